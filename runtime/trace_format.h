@@ -1,0 +1,240 @@
+/* The one definition of the trace format, shared by the runtime and the reader.
+ * docs/trace-format.md explains it and gives the rules for changing it.
+ *
+ * A trace is a header followed by sized records, in the byte order of the machine that wrote it.
+ * The runtime updates it in place, so it must be valid at every instant: a record is filled in
+ * before `used` grows over it, and a node before its `function` is set. */
+#ifndef IFLAME_TRACE_FORMAT_H
+#define IFLAME_TRACE_FORMAT_H
+
+#include <stdint.h>
+
+#define TRACE_MAGIC "\211IFLAME\n"
+
+enum {
+    TRACE_VERSION = 1,
+    TRACE_ALIGNMENT = 8,    /* of every record and node */
+    TRACE_COST_SCALE = 256, /* hook costs are in 1/256 of a tick */
+    TRACE_BUILD_ID_MAX = 64,
+    TRACE_THREAD_NAME_SIZE = 16,
+};
+
+/* A record or node, named by its file offset divided by TRACE_ALIGNMENT. 0 is none. */
+typedef uint32_t trace_ref;
+
+/* How the process ended. A trace that says RUNNING belongs to a live process as long as an open
+ * file description lock (F_OFD_GETLK) is held on it, and to one that died otherwise. */
+enum trace_state { TRACE_STATE_RUNNING, TRACE_STATE_EXITED, TRACE_STATE_EXECUTED };
+
+enum trace_timing { TRACE_TIMING_AUTO, TRACE_TIMING_ALL, TRACE_TIMING_OFF };
+enum trace_clock { TRACE_CLOCK_MONOTONIC, TRACE_CLOCK_CYCLE_COUNTER };
+
+enum trace_flag {
+    TRACE_FLAG_FORKED = 1 << 0,         /* began at a fork, with its parent's calls open */
+    TRACE_FLAG_BUDGET_REACHED = 1 << 1, /* paths were truncated to keep within `budget` */
+    TRACE_FLAG_CANNOT_GROW = 1 << 2,    /* paths were truncated because of `grow_errno` */
+    TRACE_FLAG_OUT_OF_MEMORY = 1 << 3,  /* paths were truncated because an allocation failed */
+};
+
+struct trace_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t header_size; /* where the first record starts */
+    uint64_t used;        /* where the last record ends */
+    uint64_t file_size;   /* a shorter file has been cut */
+    uint64_t budget;
+
+    uint32_t state;  /* enum trace_state */
+    uint32_t flags;  /* enum trace_flag */
+    uint32_t timing; /* enum trace_timing */
+    uint32_t clock;  /* enum trace_clock */
+    uint32_t grow_errno;
+
+    uint32_t pid;
+    uint32_t parent_pid;
+    uint32_t last_pid;      /* the system's newest pid when the process ended */
+    uint64_t process_start; /* field 22 of /proc/PID/stat, which tells a reused pid */
+
+    uint64_t ticks_per_second;
+    uint64_t start_ticks;
+    uint64_t start_monotonic_ns; /* CLOCK_MONOTONIC at start_ticks */
+    uint64_t start_unix_ns;
+    uint64_t end_ticks; /* 0 while RUNNING */
+
+    /* What one call's pair of hooks costs, measured at start-up, in ticks * TRACE_COST_SCALE. */
+    uint32_t counted_cost;     /* a call that is only counted */
+    uint32_t timed_cost;       /* a call that is timed */
+    uint32_t timed_inner_cost; /* the part of timed_cost that falls between its two timestamps */
+    uint32_t detour_cost;      /* a call that is folded or truncated */
+
+    uint64_t lost_calls;  /* calls that could not be recorded at all */
+    uint64_t early_calls; /* calls made before the runtime could start, as by ifunc resolvers */
+};
+
+enum trace_record_type {
+    TRACE_RECORD_PADDING,
+    TRACE_RECORD_PROPERTY,
+    TRACE_RECORD_MODULE,
+    TRACE_RECORD_FUNCTION,
+    TRACE_RECORD_NAME,
+    TRACE_RECORD_THREAD,
+    TRACE_RECORD_NODES,
+};
+
+/* Starts every record. A reader skips types that it does not know, and bytes past the fields that
+ * it knows. `text_at` fields give where a record's strings start, from the start of the record. */
+struct trace_record {
+    uint32_t type;
+    uint32_t size; /* with this header; a multiple of TRACE_ALIGNMENT */
+};
+
+/* A fact about the run. Its text is a key and a value, each ended by a zero byte. Keys may repeat:
+ * "argument" (one for each of argv, in order), "host", and "build" (a note that the wrapper left
+ * in `module`, such as "exclude=NAME"). */
+struct trace_property {
+    struct trace_record record;
+    trace_ref module;
+    uint32_t text_at;
+};
+
+enum trace_module_flag { TRACE_MODULE_MAIN = 1 << 0 };
+
+/* An executable or shared library. Its text is its absolute path. One that was loaded at several
+ * addresses has a record for each. Without a build ID, the size and time identify the file. */
+struct trace_module {
+    struct trace_record record;
+    uint32_t flags;
+    uint32_t text_at;
+    uint64_t bias; /* run-time address less the address in the file's own headers */
+    uint64_t file_size;
+    uint64_t modified_ns;
+    uint32_t build_id_size;
+    uint32_t unused;
+    uint8_t build_id[TRACE_BUILD_ID_MAX];
+};
+
+/* A function that was called. Addresses have their module's bias taken off; with no module they
+ * are run-time addresses. `address` is what the hooks were given, which can be a PLT slot. `site`
+ * is the return address of its first entry hook, so it lies in the function's real code. */
+struct trace_function {
+    struct trace_record record;
+    trace_ref module;
+    trace_ref site_module;
+    uint64_t address;
+    uint64_t site;
+    /* Calls, by all threads, on paths that have no node. */
+    uint64_t truncated_entries;
+    uint64_t truncated_exits;
+    uint64_t truncated_jumps;
+};
+
+enum trace_name_flag { TRACE_NAME_LOCAL = 1 << 0 };
+
+/* A function's ELF symbol, stored when the process ends. Its text is the symbol and then, for a
+ * local one, the name of its STT_FILE symbol, which may be empty; each ends with a zero byte. */
+struct trace_name {
+    struct trace_record record;
+    trace_ref function;
+    uint32_t flags;
+    uint32_t text_at;
+    uint32_t unused;
+};
+
+/* The owner of one call tree: a thread, or several that ran one after another.
+ *
+ * Nodes are timed by the thread's own clock, which is the trace's less `paused_ticks`. */
+struct trace_thread {
+    struct trace_record record;
+    uint32_t tid;          /* of the first thread */
+    uint32_t thread_count; /* how many have used this tree */
+    uint32_t running;      /* 0 once the latest has ended */
+    uint32_t unused;
+    uint64_t start_ticks;
+    uint64_t last_ticks;               /* the latest clock reading, by the trace's clock */
+    uint64_t paused_ticks;             /* spent on the runtime's bookkeeping, such as making nodes */
+    uint64_t unmatched_exits;          /* exit hooks for which no call was open */
+    char name[TRACE_THREAD_NAME_SIZE]; /* ends in '*' where the threads' names differ */
+};
+
+/* Room for `capacity` nodes of one thread, as two parallel arrays, which keeps what every call
+ * touches dense. A node's trace_ref is that of its trace_node. A parent precedes its children. */
+struct trace_nodes {
+    struct trace_record record;
+    trace_ref thread;
+    uint32_t capacity;
+    uint32_t nodes_at; /* from the start of the record */
+    uint32_t node_stride;
+    uint32_t details_at;
+    uint32_t details_stride;
+};
+
+/* One call path. The bytes between its end and the stride are the runtime's own. */
+struct trace_node {
+    uint64_t entries;   /* with the folded ones */
+    uint64_t exits;     /* normal returns */
+    trace_ref parent;   /* 0 for a root */
+    trace_ref function; /* 0 in a slot that is not in use */
+};
+
+enum { TRACE_HISTOGRAM_BUCKETS = 32, TRACE_HISTOGRAM_STEP_BITS = 4 };
+
+/* Durations of a path's calls, in ticks. A duration is counted in
+ *     buckets[(trace_histogram_position(ticks) >> scale) % TRACE_HISTOGRAM_BUCKETS],
+ * and `scale` grows as needed to keep `shortest` to `longest` within one turn of that ring.
+ * Only the proportions between buckets have meaning. */
+struct trace_histogram {
+    uint64_t shortest;
+    uint64_t longest;
+    uint16_t buckets[TRACE_HISTOGRAM_BUCKETS];
+    uint8_t scale;
+    uint8_t halvings; /* a call adds 2^-halvings to its bucket */
+    uint8_t filled;   /* 0 until a timed call has ended */
+    uint8_t unused[5];
+};
+
+/* The rest of a node. Calls still open are entries + adopted - exits - jumps. Calls that were only
+ * counted are entries - folded - timed_calls. Times include the cost of the hooks. */
+struct trace_node_details {
+    uint64_t jumps;       /* calls left by longjmp, an exception or the end of their thread */
+    uint64_t folded;      /* deeper recursive calls, whose time is within the outer call's */
+    int64_t adopted;      /* open calls taken over at a fork or from another thread, less those given away */
+    uint64_t timed_calls; /* with those still open */
+    uint64_t timed_ticks; /* without the current stretch of a call that is still running */
+    uint64_t running_since;   /* when that stretch began, or 0 */
+    uint64_t estimated_calls; /* how many of the calls that were only counted a sample stands for */
+    uint64_t estimated_ticks; /* their time, going by those samples */
+    uint64_t truncated_ticks; /* time in callees that have no node */
+    struct trace_histogram histogram;
+};
+
+/* Maps ticks onto a scale with 16 even steps to each power of two. */
+static inline uint32_t trace_histogram_position(uint64_t ticks)
+{
+    if (ticks < (1U << TRACE_HISTOGRAM_STEP_BITS))
+        return (uint32_t)ticks;
+    uint32_t shift = 63U - (uint32_t)__builtin_clzll(ticks) - TRACE_HISTOGRAM_STEP_BITS;
+    return (shift << TRACE_HISTOGRAM_STEP_BITS) + (uint32_t)(ticks >> shift);
+}
+
+/* The fewest ticks at a position; UINT64_MAX past the last one. */
+static inline uint64_t trace_histogram_ticks(uint32_t position)
+{
+    uint32_t steps = 1U << TRACE_HISTOGRAM_STEP_BITS;
+    if (position < steps)
+        return position;
+    if (position > trace_histogram_position(UINT64_MAX))
+        return UINT64_MAX;
+    return (uint64_t)(steps + position % steps) << (position / steps - 1);
+}
+
+_Static_assert(sizeof(struct trace_header) == 152, "released layout");
+_Static_assert(sizeof(struct trace_property) == 16, "released layout");
+_Static_assert(sizeof(struct trace_module) == 112, "released layout");
+_Static_assert(sizeof(struct trace_function) == 56, "released layout");
+_Static_assert(sizeof(struct trace_name) == 24, "released layout");
+_Static_assert(sizeof(struct trace_thread) == 72, "released layout");
+_Static_assert(sizeof(struct trace_nodes) == 32, "released layout");
+_Static_assert(sizeof(struct trace_node) == 24, "released layout");
+_Static_assert(sizeof(struct trace_node_details) == 160, "released layout");
+
+#endif

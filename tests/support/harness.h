@@ -1,0 +1,42 @@
+/* What every test program shares: a main function, a scratch folder and a shell.
+ *
+ * Each test runs in its own process and in a new, empty folder, which is removed afterwards.
+ * Strings that are returned live until the test ends. Commands find the tools under test on PATH,
+ * the project in $SOURCE_ROOT and its build in $BUILD_ROOT. */
+#ifndef IFLAME_TESTS_HARNESS_H
+#define IFLAME_TESTS_HARNESS_H
+
+#include <check.h>
+#include <stdint.h>
+#include <string.h>
+
+#define LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
+#define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
+
+/* Each test program defines this, and adds its tests to `tests`. */
+void add_tests(TCase *tests);
+
+struct outcome {
+    int status; /* the exit status, or 128 plus the signal */
+    const char *out;
+    const char *err;
+};
+
+/* Runs a command with sh. */
+PRINTF_LIKE struct outcome shell(const char *format, ...);
+
+/* Runs a command with sh, fails the test unless it exits 0, and returns its standard output. */
+PRINTF_LIKE const char *run(const char *format, ...);
+
+PRINTF_LIKE const char *text(const char *format, ...);
+const char *read_file(const char *path);
+void write_file(const char *path, const char *content);
+
+/* The next number of a seeded sequence, for property tests. */
+uint64_t next_random(uint64_t *state);
+
+void check_contains(const char *haystack, const char *needle, int wanted, const char *file, int line);
+#define assert_contains(haystack, needle) check_contains(haystack, needle, 1, __FILE__, __LINE__)
+#define assert_lacks(haystack, needle) check_contains(haystack, needle, 0, __FILE__, __LINE__)
+
+#endif
