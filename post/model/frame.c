@@ -1,0 +1,57 @@
+#include "post/model/frame.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+void frames_init(struct frames *frames)
+{
+    *frames = (struct frames){0};
+    frames_intern_marker(frames, FRAME_ROOT, "all");
+}
+
+void frames_deinit(struct frames *frames)
+{
+    free(frames->items);
+    map_deinit(&frames->by_id);
+    arena_deinit(&frames->texts);
+}
+
+static void append(struct frames *frames, const struct frame *frame)
+{
+    const char *name = arena_copy(&frames->texts, frame->name);
+    bool has_full_name = frame->full_name && strcmp(frame->full_name, frame->name) != 0;
+    frames->items = grow(frames->items, &frames->capacity, frames->count + 1, sizeof(*frames->items));
+    frames->items[frames->count++] = (struct frame){
+        .id = frame->id,
+        .name = name,
+        .full_name = has_full_name ? arena_copy(&frames->texts, frame->full_name) : name,
+        .module = arena_copy(&frames->texts, frame->module),
+        .kind = frame->kind,
+    };
+}
+
+uint32_t frames_intern(struct frames *frames, const struct frame *frame)
+{
+    uint32_t index = map_intern(&frames->by_id, frame->id, frames->count);
+    if (index == frames->count)
+        append(frames, frame);
+
+    struct frame *stored = &frames->items[index];
+    if (frame->file && (!stored->file || (frame->line && !stored->line))) {
+        stored->file = arena_copy(&frames->texts, frame->file);
+        stored->line = frame->line;
+    }
+    return index;
+}
+
+uint32_t frames_intern_marker(struct frames *frames, enum frame_kind kind, const char *name)
+{
+    struct frame frame = {.id = XXH3_64bits_withSeed(name, strlen(name), kind), .name = name, .kind = kind};
+    return frames_intern(frames, &frame);
+}
+
+uint32_t frames_intern_truncated(struct frames *frames)
+{
+    return frames_intern_marker(frames, FRAME_TRUNCATED, "[truncated]");
+}

@@ -1,0 +1,58 @@
+/* The things that call paths are made of, each stored once and named by its index. */
+#ifndef IFLAME_POST_MODEL_FRAME_H
+#define IFLAME_POST_MODEL_FRAME_H
+
+#include "post/support/arena.h"
+#include "post/support/map.h"
+
+#include <stdbool.h>
+
+enum frame_kind {
+    FRAME_FUNCTION,
+    FRAME_UNNAMED,   /* a function with no symbol: "module+0xoffset" */
+    FRAME_TRUNCATED, /* "[truncated]": paths that the recorder had no room for */
+    FRAME_OMITTED,   /* "[hidden]", "[deeper]": what a transform took out */
+    FRAME_THREAD,    /* heads a thread's paths when threads are kept apart */
+    FRAME_ROOT,      /* "all" */
+};
+
+/* The texts may hold any bytes but zero. */
+struct frame {
+    uint64_t id;           /* the same across runs and builds; namesakes differ in it */
+    const char *name;      /* demangled, without return type, parameters or clone suffix */
+    const char *full_name; /* with parameters */
+    const char *module;    /* the file name of the executable or library, or NULL */
+    const char *file;      /* the source's path, or NULL */
+    uint32_t line;         /* or 0 */
+    enum frame_kind kind;
+};
+
+/* The index of the frame of every tree's root. */
+enum { ROOT_FRAME = 0 };
+
+struct frames {
+    struct frame *items; /* moves when a frame is added */
+    uint32_t count;
+    size_t capacity;
+    struct map by_id;
+    struct arena texts;
+};
+
+void frames_init(struct frames *frames);
+void frames_deinit(struct frames *frames);
+
+/* Returns the index of the frame with this id, adding a copy of `frame` and its texts if there is none.
+ * A NULL full name means the name. A source position fills in for one that was missing. */
+uint32_t frames_intern(struct frames *frames, const struct frame *frame);
+
+/* The same for a frame that is no function, whose id follows from its kind and name. */
+uint32_t frames_intern_marker(struct frames *frames, enum frame_kind kind, const char *name);
+
+uint32_t frames_intern_truncated(struct frames *frames);
+
+static inline bool frame_is_function(const struct frame *frame)
+{
+    return frame->kind == FRAME_FUNCTION || frame->kind == FRAME_UNNAMED;
+}
+
+#endif

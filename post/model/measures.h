@@ -1,0 +1,55 @@
+/* What was measured on one call path. Every metric is the path's own, without its callees', so
+ * metrics add up when paths merge and totals are sums over a subtree. */
+#ifndef IFLAME_POST_MODEL_MEASURES_H
+#define IFLAME_POST_MODEL_MEASURES_H
+
+#include "post/model/distribution.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum metric {
+    METRIC_CALLS,   /* entries, with the folded ones; 0 for a call that a forked child inherited */
+    METRIC_RETURNS, /* calls that returned normally */
+    METRIC_JUMPS,   /* calls left by longjmp, an exception or the end of their thread */
+    METRIC_OPEN,    /* calls that had not ended when the input was written */
+    METRIC_FOLDED,  /* deeper recursive calls, whose time is within an outer call's on this path */
+    METRIC_SELF_NS,
+    METRIC_COUNT
+};
+
+struct metric_info {
+    const char *key; /* its name in data formats */
+    bool is_time;    /* otherwise it counts calls */
+};
+
+extern const struct metric_info metric_infos[METRIC_COUNT];
+
+enum mark {
+    MARK_SELF_ESTIMATED = 1 << 0,
+    MARK_TOTAL_ESTIMATED = 1 << 1,
+    MARK_PARTLY_TIMED = 1 << 2, /* calls with and without times were merged; set by measures_add */
+};
+
+/* Starts zeroed, with every metric unknown. */
+struct measures {
+    uint64_t values[METRIC_COUNT];  /* 0 where unknown */
+    struct distribution *durations; /* owned; of whole calls, with their callees */
+    uint16_t known;                 /* a bit for each metric */
+    uint16_t marks;                 /* enum mark */
+};
+
+static inline bool measures_know(const struct measures *measures, enum metric metric)
+{
+    return measures->known >> metric & 1;
+}
+
+/* Adds to a metric and makes it known, even if `value` is 0. */
+void measures_record(struct measures *measures, enum metric metric, uint64_t value);
+
+/* Merges everything: metrics, marks and durations. */
+void measures_add(struct measures *into, const struct measures *from);
+
+void measures_deinit(struct measures *measures);
+
+#endif

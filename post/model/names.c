@@ -1,0 +1,42 @@
+#include "post/model/names.h"
+
+#include <ctype.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* The length of "operator<<" or the like at `at`, whose brackets open and close nothing; or 0. */
+static size_t operator_length(const char *name, const char *at)
+{
+    static const char *const operators[] = {
+        "operator<=>", "operator<<=", "operator>>=", "operator->*", "operator<<", "operator>>",
+        "operator<=",  "operator>=",  "operator->",  "operator<",   "operator>",
+    };
+    if (*at != 'o' || (at > name && (isalnum((unsigned char)at[-1]) || at[-1] == '_')))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
+        if (strncmp(at, operators[i], strlen(operators[i])) == 0)
+            return strlen(operators[i]);
+    return 0;
+}
+
+const char *shorten_name(struct arena *arena, const char *name)
+{
+    if (!strchr(name, '<'))
+        return name;
+
+    char *shortened = arena_allocate(arena, strlen(name) + 1, 1);
+    char *end = shortened;
+    size_t depth = 0;
+    for (const char *at = name; *at;) {
+        size_t length = operator_length(name, at);
+        bool opens = !length && *at == '<';
+        if (!length && *at == '>' && depth)
+            depth--;
+        length += !length;
+        if (depth == 0)
+            end = mempcpy(end, at, length);
+        depth += opens;
+        at += length;
+    }
+    return depth == 0 ? shortened : name;
+}

@@ -1,0 +1,11 @@
+/* Shorter spellings of function names. */
+#ifndef IFLAME_POST_MODEL_NAMES_H
+#define IFLAME_POST_MODEL_NAMES_H
+
+#include "post/support/arena.h"
+
+/* Empties the lists of template arguments: "std::vector<int>::at" gives "std::vector<>::at".
+ * The result is `name` itself or belongs to the arena. */
+const char *shorten_name(struct arena *arena, const char *name);
+
+#endif

@@ -1,0 +1,57 @@
+#include "post/model/profile.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+void profile_init(struct profile *profile)
+{
+    *profile = (struct profile){0};
+    frames_init(&profile->frames);
+}
+
+void profile_deinit(struct profile *profile)
+{
+    for (struct run *run = profile->runs; run; run = run->next)
+        for (struct thread *thread = run->threads; thread; thread = thread->next)
+            tree_deinit(&thread->tree);
+    free(profile->notices);
+    map_deinit(&profile->notices_by_hash);
+    arena_deinit(&profile->arena);
+    frames_deinit(&profile->frames);
+}
+
+struct run *profile_add_run(struct profile *profile, const char *input)
+{
+    struct run *run = arena_allocate(&profile->arena, 1, sizeof(*run));
+    run->input = arena_copy(&profile->arena, input);
+    *(profile->last_run ? &profile->last_run->next : &profile->runs) = run;
+    profile->last_run = run;
+    profile->run_count++;
+    return run;
+}
+
+struct thread *profile_add_thread(struct profile *profile, struct run *run, const char *name, uint32_t tid)
+{
+    struct thread *thread = arena_allocate(&profile->arena, 1, sizeof(*thread));
+    *thread = (struct thread){.name = arena_copy(&profile->arena, name), .tid = tid, .thread_count = 1};
+    tree_init(&thread->tree);
+    *(run->last_thread ? &run->last_thread->next : &run->threads) = thread;
+    run->last_thread = thread;
+    return thread;
+}
+
+void profile_notice(struct profile *profile, enum notice_kind kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = allocate_text_list(format, arguments);
+    va_end(arguments);
+
+    uint32_t next = profile->notice_count;
+    if (map_intern(&profile->notices_by_hash, XXH3_64bits(text, strlen(text)), next) == next) {
+        profile->notices = grow(profile->notices, &profile->notice_capacity, next + 1, sizeof(struct notice));
+        profile->notices[profile->notice_count++] = (struct notice){kind, arena_copy(&profile->arena, text)};
+    }
+    free(text);
+}

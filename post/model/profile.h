@@ -1,0 +1,44 @@
+/* Everything that was read: the one model that every reader fills in and every output is made from. */
+#ifndef IFLAME_POST_MODEL_PROFILE_H
+#define IFLAME_POST_MODEL_PROFILE_H
+
+#include "post/model/frame.h"
+#include "post/model/run.h"
+
+enum notice_kind {
+    NOTICE_WARNING, /* something is missing from the numbers, or doubtful */
+    NOTICE_HINT,    /* how to get a better report */
+};
+
+struct notice {
+    enum notice_kind kind;
+    const char *text;
+};
+
+struct profile {
+    struct frames frames; /* shared by all runs */
+    struct arena arena;   /* for runs and what they point to */
+
+    struct run *runs; /* in the order they were added */
+    struct run *last_run;
+    size_t run_count;
+
+    struct notice *notices;
+    uint32_t notice_count;
+    size_t notice_capacity;
+    struct map notices_by_hash;
+};
+
+void profile_init(struct profile *profile);
+void profile_deinit(struct profile *profile);
+
+/* These return objects for the caller to fill in, which stay in place as long as the profile does.
+ * They copy their texts. A new thread has a thread count of 1 and a tree with only its root. */
+struct run *profile_add_run(struct profile *profile, const char *input);
+struct thread *profile_add_thread(struct profile *profile, struct run *run, const char *name, uint32_t tid);
+
+/* Adds a one-line notice, unless the same text is there already. The command prints each. */
+PRINTF_FORMAT(3, 4)
+void profile_notice(struct profile *profile, enum notice_kind kind, const char *format, ...);
+
+#endif

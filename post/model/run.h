@@ -1,0 +1,80 @@
+/* The facts about one input: a process, its threads and its modules.
+ *
+ * Texts and arrays belong to the profile's arena. A text that is unknown is NULL, and a number that is
+ * unknown is 0 unless a flag says otherwise. */
+#ifndef IFLAME_POST_MODEL_RUN_H
+#define IFLAME_POST_MODEL_RUN_H
+
+#include "post/model/tree.h"
+
+enum run_ending {
+    RUN_ENDING_UNKNOWN,
+    RUN_STILL_RUNNING,
+    RUN_EXITED,
+    RUN_EXECUTED, /* replaced itself with another program */
+    RUN_DIED,     /* a signal or _exit: the recorder saw no end */
+};
+
+enum run_timing { RUN_TIMING_UNKNOWN, RUN_TIMING_AUTO, RUN_TIMING_ALL, RUN_TIMING_OFF };
+
+struct run_module {
+    const char *path;
+    const char *build_id; /* in hexadecimal */
+    const char *problem;  /* why it gave no names or lines ("rebuilt since the run"), or NULL if usable */
+    bool is_main;
+};
+
+/* The owner of one call tree. */
+struct thread {
+    struct thread *next;
+    const char *name;
+    uint32_t tid;          /* of the first thread */
+    uint32_t thread_count; /* how many shared the tree; 0 for one that only holds truncated calls' counts */
+
+    /* Where it was when the process ended or was read, as frames from the outermost. Empty if it had ended.
+     */
+    const uint32_t *stack;
+    uint32_t stack_depth;
+
+    struct tree tree; /* has no nodes once it is gathered into a view */
+    bool selected;    /* whether it was gathered, and not dropped */
+    uint64_t calls;   /* the sums of its tree, noted when it is gathered */
+    uint64_t total_ns;
+};
+
+struct run {
+    struct run *next;
+    const char *input;   /* the file's path, as the user gave it */
+    const char *format;  /* "iflame trace, version 1" */
+    uint64_t input_size; /* in bytes */
+
+    const char *command; /* the arguments, joined by spaces */
+    const char *host;
+    uint32_t pid;
+    uint32_t parent_pid;
+    bool forked; /* began at a fork, with its parent's calls open */
+    uint64_t start_unix_ns;
+    uint64_t duration_ns; /* wall time, up to the last sign of life if it has no end */
+    enum run_ending ending;
+
+    enum run_timing timing;
+    const char *clock;      /* "cycle counter", "CLOCK_MONOTONIC" */
+    double counted_cost_ns; /* what the hooks cost for a call that is only counted */
+    double timed_cost_ns;   /* and for one that is timed */
+    bool knows_overhead;
+    uint64_t overhead_ns; /* the profiler's estimated cost, summed over threads */
+
+    uint64_t budget;          /* in bytes */
+    uint64_t truncated_calls; /* counted for their function, but on no path */
+    uint64_t lost_calls;      /* not counted at all */
+
+    struct run_module *modules;
+    size_t module_count;
+    const char **build_notes; /* "exclude=NAME", "compiler=..." */
+    size_t build_note_count;
+
+    struct thread *threads; /* in the order they were added */
+    struct thread *last_thread;
+};
+
+#endif

@@ -1,0 +1,36 @@
+/* A call tree in one array. Node 0 is a root that stands for no call, and a parent comes before its
+ * children: a forward loop goes down the tree and a backward loop goes up. Never walk a tree by
+ * recursion, since it can be a million deep. */
+#ifndef IFLAME_POST_MODEL_TREE_H
+#define IFLAME_POST_MODEL_TREE_H
+
+#include "post/model/measures.h"
+#include "post/support/map.h"
+
+enum { ROOT_NODE = 0 };
+
+struct node {
+    uint32_t parent; /* the root is its own */
+    uint32_t frame;
+    struct measures measures;
+};
+
+struct tree {
+    struct node *nodes; /* moves when a node is added */
+    uint32_t count;
+    size_t capacity;
+    struct map children; /* by parent and frame */
+};
+
+void tree_init(struct tree *tree);
+
+/* Leaves no nodes, not even the root. May be repeated. */
+void tree_deinit(struct tree *tree);
+
+/* Returns the child of `parent` with this frame, adding an empty one if there is none. */
+uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t frame);
+
+/* Adds every path of `from` to `into`, below the node `under`. */
+void tree_merge(struct tree *into, uint32_t under, const struct tree *from);
+
+#endif

@@ -1,0 +1,192 @@
+#include "post/model/view.h"
+
+#include "post/model/names.h"
+#include "post/support/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const struct weight weights[WEIGHT_COUNT] = {
+    [WEIGHT_TIME] = {"time", METRIC_SELF_NS},
+    [WEIGHT_CALLS] = {"calls", METRIC_CALLS},
+};
+
+static void choose_names(struct view *view)
+{
+    const struct frames *frames = &view->profile->frames;
+    view->names = arena_allocate(&view->arena, frames->count, sizeof(*view->names));
+    for (uint32_t i = 0; i < frames->count; i++) {
+        const struct frame *frame = &frames->items[i];
+        view->names[i] = view->settings.name_style == NAMES_FULL ? frame->full_name : frame->name;
+        if (view->settings.name_style == NAMES_SHORT && frame->kind == FRAME_FUNCTION)
+            view->names[i] = shorten_name(&view->arena, frame->name);
+    }
+}
+
+static int compare_frames(const void *left, const void *right, void *context)
+{
+    const struct view *view = context;
+    const struct frame *frames = view->profile->frames.items;
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    int order = strcmp(view->names[a], view->names[b]);
+    return order ? order : compare_numbers(frames[a].id, frames[b].id);
+}
+
+/* Lists the nodes in the order of their frames' names, by a counting sort. The caller frees the list. */
+static uint32_t *list_by_name(struct view *view, const struct tree *tree)
+{
+    uint32_t frame_count = view->profile->frames.count;
+    uint32_t *frames = allocate(frame_count, sizeof(*frames));
+    for (uint32_t i = 0; i < frame_count; i++)
+        frames[i] = i;
+    qsort_r(frames, frame_count, sizeof(*frames), compare_frames, view);
+
+    uint32_t *starts = allocate(frame_count, sizeof(*starts));
+    for (uint32_t i = 0; i < tree->count; i++)
+        starts[tree->nodes[i].frame]++;
+    for (uint32_t i = 0, start = 0; i < frame_count; i++) {
+        uint32_t uses = starts[frames[i]];
+        starts[frames[i]] = start;
+        start += uses;
+    }
+
+    uint32_t *list = allocate(tree->count, sizeof(*list));
+    for (uint32_t i = 0; i < tree->count; i++)
+        list[starts[tree->nodes[i].frame]++] = i;
+    free(starts);
+    free(frames);
+    return list;
+}
+
+/* Returns each node's index in depth-first order. The caller frees the array. */
+static uint32_t *number_depth_first(struct view *view, const struct tree *tree)
+{
+    uint32_t *descendants = allocate(tree->count, sizeof(*descendants));
+    for (uint32_t i = tree->count - 1; i > 0; i--)
+        descendants[tree->nodes[i].parent] += descendants[i] + 1;
+
+    /* A node follows its parent and the subtrees of its earlier siblings. */
+    uint32_t *by_name = list_by_name(view, tree);
+    uint32_t *placed_below = allocate(tree->count, sizeof(*placed_below));
+    uint32_t *numbers = allocate(tree->count, sizeof(*numbers));
+    for (uint32_t i = 0; i < tree->count; i++) {
+        uint32_t node = by_name[i];
+        if (node == ROOT_NODE)
+            continue;
+        numbers[node] = 1 + placed_below[tree->nodes[node].parent];
+        placed_below[tree->nodes[node].parent] += descendants[node] + 1;
+    }
+    for (uint32_t i = 1; i < tree->count; i++)
+        numbers[i] += numbers[tree->nodes[i].parent];
+
+    free(placed_below);
+    free(by_name);
+    free(descendants);
+    return numbers;
+}
+
+static void take_nodes(struct view *view, struct tree *tree)
+{
+    map_deinit(&tree->children);
+    uint32_t *numbers = number_depth_first(view, tree);
+    view->node_count = tree->count;
+    view->nodes = allocate(tree->count, sizeof(*view->nodes));
+    for (uint32_t i = 0; i < tree->count; i++) {
+        view->nodes[numbers[i]] = tree->nodes[i];
+        view->nodes[numbers[i]].parent = numbers[tree->nodes[i].parent];
+    }
+    free(numbers);
+    tree->count = 0;
+    tree_deinit(tree);
+}
+
+static void place_nodes(struct view *view)
+{
+    for (uint32_t i = 0; i < view->node_count; i++) {
+        const struct measures *measures = &view->nodes[i].measures;
+        uint32_t depth = i == ROOT_NODE ? 0 : view->places[view->nodes[i].parent].depth + 1;
+        view->places[i] = (struct place){
+            .total_weight = view_self_weight(view, i),
+            .total_ns = measures->values[METRIC_SELF_NS],
+            .total_calls = measures->values[METRIC_CALLS],
+            .end = i + 1,
+            .depth = depth,
+            .timed = measures_know(measures, METRIC_SELF_NS),
+            .estimated = measures->marks & MARK_TOTAL_ESTIMATED,
+        };
+        view->known |= measures->known;
+        if (depth > view->max_depth)
+            view->max_depth = depth;
+    }
+}
+
+static void add_up(struct view *view)
+{
+    for (uint32_t i = view->node_count - 1; i > 0; i--) {
+        const struct place *child = &view->places[i];
+        uint32_t above = view->nodes[i].parent;
+        struct place *parent = &view->places[above];
+        parent->total_weight = saturating_add(parent->total_weight, child->total_weight);
+        parent->total_ns = saturating_add(parent->total_ns, child->total_ns);
+        parent->total_calls = saturating_add(parent->total_calls, child->total_calls);
+        parent->timed |= child->timed;
+        if (child->end > parent->end)
+            parent->end = child->end;
+        /* A call that was timed has a measured total, however that is divided among its callees. */
+        if (view->settings.inverted || !frame_is_function(view_frame(view, above)))
+            parent->estimated |= child->estimated;
+    }
+}
+
+static struct summary summarize(const struct profile *profile)
+{
+    struct summary summary = {0};
+    for (const struct run *run = profile->runs; run; run = run->next) {
+        summary.duration_ns = saturating_add(summary.duration_ns, run->duration_ns);
+        summary.knows_overhead |= run->knows_overhead;
+        summary.overhead_ns = saturating_add(summary.overhead_ns, run->overhead_ns);
+        summary.truncated_calls = saturating_add(summary.truncated_calls, run->truncated_calls);
+        summary.lost_calls = saturating_add(summary.lost_calls, run->lost_calls);
+        for (const struct thread *thread = run->threads; thread; thread = thread->next) {
+            if (thread->selected) {
+                summary.thread_count += thread->thread_count;
+                summary.calls = saturating_add(summary.calls, thread->calls);
+            }
+        }
+    }
+    return summary;
+}
+
+void view_init(struct view *view, const struct profile *profile, struct tree *tree,
+               const struct view_settings *settings)
+{
+    *view = (struct view){.profile = profile, .settings = *settings, .summary = summarize(profile)};
+    choose_names(view);
+    take_nodes(view, tree);
+    view->places = allocate(view->node_count, sizeof(*view->places));
+    place_nodes(view);
+    add_up(view);
+}
+
+void view_deinit(struct view *view)
+{
+    for (uint32_t i = 0; i < view->node_count; i++)
+        measures_deinit(&view->nodes[i].measures);
+    free(view->nodes);
+    free(view->places);
+    arena_deinit(&view->arena);
+}
+
+bool view_calls(const struct view *view, uint32_t node, uint64_t *calls)
+{
+    if (!frame_is_function(view_frame(view, node)))
+        return false;
+    if (!view->settings.inverted) {
+        *calls = view->nodes[node].measures.values[METRIC_CALLS];
+        return measures_know(&view->nodes[node].measures, METRIC_CALLS);
+    }
+    enum frame_kind above = view_frame(view, view->nodes[node].parent)->kind;
+    *calls = view->places[node].total_calls;
+    return view_knows(view, METRIC_CALLS) && (above == FRAME_ROOT || above == FRAME_THREAD);
+}

@@ -1,0 +1,96 @@
+/* One tree made ready for writing: in a fixed order, with its totals worked out.
+ *
+ * Nodes are in depth-first order, with siblings sorted bytewise by name and then by frame id, so equal
+ * profiles give equal views. The children of node `n` are
+ *     for (child = n + 1; child < view->places[n].end; child = view->places[child].end) */
+#ifndef IFLAME_POST_MODEL_VIEW_H
+#define IFLAME_POST_MODEL_VIEW_H
+
+#include "post/model/profile.h"
+
+/* What widths and shares stand for. */
+struct weight {
+    const char *name; /* as --weight takes it */
+    enum metric metric;
+};
+
+enum { WEIGHT_TIME, WEIGHT_CALLS, WEIGHT_COUNT };
+extern const struct weight weights[WEIGHT_COUNT];
+
+enum name_style { NAMES_PLAIN, NAMES_FULL, NAMES_SHORT };
+
+struct view_settings {
+    const struct weight *weight;
+    enum name_style name_style;
+    bool raw_times;        /* times include the profiler's own cost */
+    bool inverted;         /* the tree runs from callees to callers */
+    const char *selection; /* the options that chose and shaped the paths ("--focus parse"), or NULL */
+};
+
+/* What follows from a node's place in the tree. Totals are sums over its subtree. */
+struct place {
+    uint64_t total_weight;
+    uint64_t total_ns;
+    uint64_t total_calls;
+    uint32_t end;   /* the first node after its subtree */
+    uint32_t depth; /* 0 for the root */
+    bool timed;     /* some node in the subtree knows its time */
+    bool estimated; /* total_ns is an estimate */
+};
+
+/* The runs as a whole, whatever paths the view leaves out. */
+struct summary {
+    uint64_t calls;        /* in the selected threads */
+    uint64_t thread_count; /* selected ones */
+    uint64_t duration_ns;  /* the runs' wall times, added up */
+    bool knows_overhead;
+    uint64_t overhead_ns; /* of all threads, selected or not */
+    uint64_t truncated_calls;
+    uint64_t lost_calls;
+};
+
+struct view {
+    const struct profile *profile;
+    struct view_settings settings;
+    struct summary summary;
+
+    struct node *nodes;
+    struct place *places; /* for each node */
+    uint32_t node_count;
+    uint32_t max_depth;
+    const char **names; /* for each frame, in the chosen style */
+    uint16_t known;     /* a bit for each metric that any node knows */
+    struct arena arena;
+};
+
+/* Takes over the nodes of `tree`. The profile must outlive the view, and gain no more frames. */
+void view_init(struct view *view, const struct profile *profile, struct tree *tree,
+               const struct view_settings *settings);
+void view_deinit(struct view *view);
+
+static inline bool view_knows(const struct view *view, enum metric metric)
+{
+    return view->known >> metric & 1;
+}
+
+static inline const struct frame *view_frame(const struct view *view, uint32_t node)
+{
+    return &view->profile->frames.items[view->nodes[node].frame];
+}
+
+static inline const char *view_name(const struct view *view, uint32_t node)
+{
+    return view->names[view->nodes[node].frame];
+}
+
+static inline uint64_t view_self_weight(const struct view *view, uint32_t node)
+{
+    return view->nodes[node].measures.values[view->settings.weight->metric];
+}
+
+/* Gets the count to show beside a node's name: how often its function was called there. Returns false
+ * where no such count exists: for a frame that is no function, an input without counts, and the callers
+ * in an inverted view, whose `total_calls` are those of the callee at the head of their path. */
+bool view_calls(const struct view *view, uint32_t node, uint64_t *calls);
+
+#endif

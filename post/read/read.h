@@ -1,0 +1,26 @@
+/* Turns an input of any known format into the profile model. */
+#ifndef IFLAME_POST_READ_READ_H
+#define IFLAME_POST_READ_READ_H
+
+#include "post/model/profile.h"
+#include "post/support/error.h"
+
+struct read_options {
+    bool raw_times; /* leave the profiler's own cost in self times and durations */
+};
+
+/* Reads inputs one after another, and keeps what they can share, such as opened modules. */
+struct reader;
+
+struct reader *reader_create(const struct read_options *options);
+void reader_destroy(struct reader *reader);
+
+/* Adds one run to the profile, with its frames, threads and trees, and a notice for whatever is missing
+ * from it: damage, truncated paths, lost calls, modules that cannot be used. An input with no calls is
+ * no failure. After a failure the profile is only fit to be freed.
+ *
+ * Time in paths that were truncated is a `[truncated]` leaf with no count. Their counts are in a thread
+ * with a thread count of 0, as children of a `[truncated]` node, with no time. */
+bool reader_read(struct reader *reader, const char *path, struct profile *profile, struct error *error);
+
+#endif

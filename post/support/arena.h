@@ -1,0 +1,22 @@
+/* Many small allocations that are freed together. An arena starts zeroed. */
+#ifndef IFLAME_POST_SUPPORT_ARENA_H
+#define IFLAME_POST_SUPPORT_ARENA_H
+
+#include "post/support/memory.h"
+
+struct arena {
+    struct arena_block *newest;
+    size_t room; /* unused bytes in the newest block */
+};
+
+/* Returns `count` zeroed items, aligned for pointers and 64-bit numbers. */
+NEVER_NULL void *arena_allocate(struct arena *arena, size_t count, size_t item_size);
+
+/* Copies a string. NULL stays NULL. */
+const char *arena_copy(struct arena *arena, const char *text);
+
+NEVER_NULL PRINTF_FORMAT(2, 3) const char *arena_print(struct arena *arena, const char *format, ...);
+
+void arena_deinit(struct arena *arena);
+
+#endif

@@ -1,0 +1,24 @@
+/* A hash table from 64-bit keys to array indexes. A map starts zeroed. */
+#ifndef IFLAME_POST_SUPPORT_MAP_H
+#define IFLAME_POST_SUPPORT_MAP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define MAP_ABSENT UINT32_MAX
+
+struct map {
+    struct map_slot *slots;
+    size_t capacity; /* a power of two, or 0 */
+    size_t count;
+};
+
+/* Returns the key's value, or MAP_ABSENT. */
+uint32_t map_find(const struct map *map, uint64_t key);
+
+/* Returns the key's value, which becomes `value` if it had none. `value` is not MAP_ABSENT. */
+uint32_t map_intern(struct map *map, uint64_t key, uint32_t value);
+
+void map_deinit(struct map *map);
+
+#endif

@@ -1,0 +1,54 @@
+#include "post/support/memory.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void out_of_memory(void)
+{
+    fprintf(stderr,
+            "%s: out of memory\n  Read fewer inputs, or narrow the report with --thread or --max-depth.\n",
+            program_invocation_short_name);
+    exit(2);
+}
+
+void *allocate(size_t count, size_t item_size)
+{
+    void *items = calloc(count ? count : 1, item_size);
+    if (!items)
+        out_of_memory();
+    return items;
+}
+
+void *reallocate(void *items, size_t count, size_t item_size)
+{
+    items = reallocarray(items, count ? count : 1, item_size);
+    if (!items)
+        out_of_memory();
+    return items;
+}
+
+void *grow(void *items, size_t *capacity, size_t needed, size_t item_size)
+{
+    if (needed <= *capacity)
+        return items;
+    *capacity = needed > 2 * *capacity ? needed : 2 * *capacity;
+    return reallocate(items, *capacity, item_size);
+}
+
+char *allocate_text_list(const char *format, va_list arguments)
+{
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        out_of_memory();
+    return text;
+}
+
+char *allocate_text(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = allocate_text_list(format, arguments);
+    va_end(arguments);
+    return text;
+}

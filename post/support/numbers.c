@@ -1,0 +1,75 @@
+#include "post/support/numbers.h"
+
+#include "post/support/memory.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static PRINTF_FORMAT(1, 2) struct number print_number(const char *format, ...)
+{
+    struct number number;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(number.text, sizeof(number.text), format, arguments);
+    va_end(arguments);
+    return number;
+}
+
+struct number format_count(uint64_t count)
+{
+    struct number digits = print_number("%" PRIu64, count);
+    size_t length = 0;
+    while (digits.text[length])
+        length++;
+
+    struct number number = {{0}};
+    for (size_t from = 0, to = 0; from < length; from++) {
+        if (from && (length - from) % 3 == 0)
+            number.text[to++] = ',';
+        number.text[to++] = digits.text[from];
+    }
+    return number;
+}
+
+/* Divides `value` by `step` until it no longer rounds to `step`. Returns how often it did. */
+static size_t scale_down(double *value, double step, size_t unit_count)
+{
+    size_t unit = 0;
+    for (; *value >= step - 0.5 && unit + 1 < unit_count; unit++)
+        *value /= step;
+    return unit;
+}
+
+struct number format_short_count(uint64_t count)
+{
+    static const char *const units[] = {"", "k", "M", "G", "T", "P", "E"};
+    double value = (double)count;
+    size_t unit = scale_down(&value, 1000, COUNT_OF(units));
+    return print_number("%.*f%s", unit && value < 9.95, value, units[unit]);
+}
+
+struct number format_duration(double ns)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = scale_down(&ns, 1000, COUNT_OF(units));
+    int decimals = (ns < 99.95) + (ns < 9.995);
+    if (unit == 0)
+        decimals = ns < 9.95 && ns != (double)(int)ns;
+    return print_number("%.*f %s", decimals, ns, units[unit]);
+}
+
+struct number format_size(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double value = (double)bytes;
+    size_t unit = scale_down(&value, 1024, COUNT_OF(units));
+    return print_number("%.4g %s", value, units[unit]);
+}
+
+struct number format_share(uint64_t part, uint64_t whole)
+{
+    double percent = whole ? 100.0 * (double)part / (double)whole : 0;
+    if (percent > 0 && percent < 0.05)
+        return print_number("<0.1%%");
+    return print_number("%.1f%%", percent);
+}

@@ -1,0 +1,32 @@
+/* Numbers as people read them, the same in every locale.
+ *
+ * Results are returned by value, and live to the end of the full expression:
+ *     printf("%s", format_count(calls).text); */
+#ifndef IFLAME_POST_SUPPORT_NUMBERS_H
+#define IFLAME_POST_SUPPORT_NUMBERS_H
+
+#include <stdint.h>
+
+struct number {
+    char text[32];
+};
+
+struct number format_count(uint64_t count);                /* "1,234,567" */
+struct number format_short_count(uint64_t count);          /* "999", "1.2k", "12k", "1.2M" */
+struct number format_duration(double ns);                  /* "12 ns", "1.23 us", "45.6 ms", "789 s" */
+struct number format_size(uint64_t bytes);                 /* "512 B", "256 MiB" */
+struct number format_share(uint64_t part, uint64_t whole); /* "12.3%", "<0.1%" */
+
+/* Sums stop at the greatest value, so that a damaged input cannot make a child exceed its parent. */
+static inline uint64_t saturating_add(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+/* Negative, zero or positive, for sorting. */
+static inline int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+#endif

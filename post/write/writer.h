@@ -1,0 +1,35 @@
+/* What every output format is given, and the table of them. */
+#ifndef IFLAME_POST_WRITE_WRITER_H
+#define IFLAME_POST_WRITE_WRITER_H
+
+#include "post/model/view.h"
+#include "post/support/error.h"
+
+#include <stdio.h>
+
+struct write_options {
+    const char *function; /* the subject of --callers */
+    const char *sort;     /* a key of the function table, or NULL for the default */
+    size_t row_limit;     /* 0 for none */
+    size_t columns;       /* the terminal's width, or 0 if lines may be of any length */
+};
+
+/* Writes the view, which has at least one node besides its root, though its weight may be 0.
+ * The caller checks `out` for errors, and discards the output after a failure. */
+typedef bool write_function(FILE *out, const struct view *view, const struct write_options *options,
+                            struct error *error);
+
+struct writer {
+    const char *name;      /* its option, without the dashes */
+    const char *argument;  /* what the option takes, or NULL */
+    const char *extension; /* of the output files that choose it, or NULL */
+    const char *help;
+    write_function *write;
+    bool shows_paths;      /* so --invert applies */
+    bool not_for_terminal; /* a picture or binary data */
+};
+
+extern const struct writer writers[]; /* the first is the default */
+extern const size_t writer_count;
+
+#endif
