@@ -1,0 +1,20 @@
+libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
+symbolizer_libraries = [dependency('libdw'), dependency('libelf'), dependency('zlib'), libiberty]
+
+symbolizer = declare_dependency(
+  link_with: static_library(
+    'symbolizer',
+    'debug_file.c',
+    'debug_info.c',
+    'demangle.c',
+    'elf_file.c',
+    'range_table.c',
+    'source_path.c',
+    'symbol_table.c',
+    'symbolizer.c',
+    dependencies: symbolizer_libraries,
+    include_directories: project_root,
+  ),
+  dependencies: symbolizer_libraries,
+  include_directories: project_root,
+)

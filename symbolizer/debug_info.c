@@ -1,0 +1,268 @@
+/* This uses libdw and not libdwfl, which may ask a debuginfod server for files and which finds
+ * nothing without .debug_aranges, a section that clang leaves out. */
+#include "symbolizer/debug_info.h"
+
+#include "symbolizer/debug_file.h"
+#include "symbolizer/source_path.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+
+enum { DEEPEST_NESTING = 256 };
+
+struct unit {
+    struct unit *next;
+    Dwarf_Die root; /* of the skeleton, if the unit is split */
+    bool indexed;
+    struct range_table functions; /* of Dwarf_Die */
+};
+
+struct debug_info {
+    const struct elf_file *file;
+    const struct range_table *code;
+    Dwarf *dwarf;
+    struct elf_file shared_file;
+    Dwarf *shared_dwarf;
+    struct objalloc *memory;
+    struct unit *units;
+    struct range_table unit_ranges; /* of struct unit pointers */
+};
+
+/* Linkers move the ranges of code that they dropped to 0 or near it, where they can cover others. */
+static void add_ranges(const struct debug_info *info, struct range_table *table, Dwarf_Die *entry,
+                       const void *value, size_t size)
+{
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;) {
+        if (range_table_find(info->code, start))
+            range_table_add(table, start, end, value, size);
+    }
+}
+
+static void list_units(struct debug_info *info)
+{
+    uint8_t type;
+    Dwarf_Die root;
+    for (Dwarf_CU *at = NULL; dwarf_get_units(info->dwarf, at, &at, NULL, &type, &root, NULL) == 0;) {
+        if (type != DW_UT_compile && type != DW_UT_skeleton)
+            continue;
+        struct unit *unit = _objalloc_alloc(info->memory, sizeof *unit);
+        if (!unit)
+            break;
+        *unit = (struct unit){.next = info->units, .root = root};
+        info->units = unit;
+        add_ranges(info, &info->unit_ranges, &root, &unit, sizeof(struct unit *));
+    }
+    range_table_sort(&info->unit_ranges);
+}
+
+/* Left to itself, libdw would open the shared file without checking what it is. */
+static bool attach_shared_file(struct debug_info *info, const char *debug_folders)
+{
+    if (!find_shared_debug_file(&info->shared_file, info->dwarf, info->file, debug_folders))
+        return false;
+    if (!info->shared_file.elf)
+        return true;
+    info->shared_dwarf = dwarf_begin_elf(info->shared_file.elf, DWARF_C_READ, NULL);
+    dwarf_setalt(info->dwarf, info->shared_dwarf);
+    return info->shared_dwarf != NULL;
+}
+
+struct debug_info *debug_info_open(const struct elf_file *file, const struct range_table *code,
+                                   const char *debug_folders)
+{
+    struct debug_info *info = elf_file_has_dwarf(file) ? malloc(sizeof *info) : NULL;
+    if (!info)
+        return NULL;
+    *info = (struct debug_info){
+        .file = file,
+        .code = code,
+        .dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL),
+        .memory = objalloc_create(),
+    };
+    if (!info->dwarf || !info->memory || !attach_shared_file(info, debug_folders)) {
+        debug_info_close(info);
+        return NULL;
+    }
+    list_units(info);
+    return info;
+}
+
+void debug_info_close(struct debug_info *info)
+{
+    if (!info)
+        return;
+    for (struct unit *unit = info->units; unit; unit = unit->next)
+        range_table_deinit(&unit->functions);
+    range_table_deinit(&info->unit_ranges);
+    if (info->memory)
+        objalloc_free(info->memory);
+    dwarf_end(info->dwarf);
+    dwarf_end(info->shared_dwarf);
+    elf_file_close(&info->shared_file);
+    free(info);
+}
+
+/* gcc nests the code of lambdas and local classes in their types, and those in their functions. */
+static bool may_hold_functions(Dwarf_Die *entry, int tag)
+{
+    if (tag == DW_TAG_subprogram)
+        return !dwarf_hasattr(entry, DW_AT_declaration);
+    return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_lexical_block ||
+           tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
+static void index_functions(const struct debug_info *info, struct unit *unit)
+{
+    Dwarf_Die root = unit->root;
+    uint8_t type;
+    Dwarf_Die split;
+    if (dwarf_cu_info(root.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) == 0 && type == DW_UT_skeleton &&
+        split_file_is_safe(&root, info->file) &&
+        dwarf_cu_info(root.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.addr)
+        root = split;
+
+    Dwarf_Die path[DEEPEST_NESTING];
+    int depth = dwarf_child(&root, &path[0]) == 0 ? 0 : -1;
+    while (depth >= 0) {
+        Dwarf_Die *entry = &path[depth];
+        int tag = dwarf_tag(entry);
+        if (tag == DW_TAG_subprogram)
+            add_ranges(info, &unit->functions, entry, entry, sizeof *entry);
+        if (depth + 1 < DEEPEST_NESTING && may_hold_functions(entry, tag) &&
+            dwarf_child(entry, entry + 1) == 0) {
+            depth++;
+            continue;
+        }
+        while (depth >= 0 && dwarf_siblingof(&path[depth], &path[depth]) != 0)
+            depth--;
+    }
+    range_table_sort(&unit->functions);
+    unit->indexed = true;
+}
+
+static struct unit *unit_at(const struct debug_info *info, uint64_t address)
+{
+    const struct range *range = info ? range_table_find(&info->unit_ranges, address) : NULL;
+    return range ? *(struct unit **)range_table_value(&info->unit_ranges, range) : NULL;
+}
+
+static Dwarf_Die *function_at(const struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+    if (!unit)
+        return NULL;
+    if (!unit->indexed)
+        index_functions(info, unit);
+    const struct range *range = range_table_find(&unit->functions, address);
+    return range ? range_table_value(&unit->functions, range) : NULL;
+}
+
+static const char *string_of(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
+}
+
+static uint32_t number_of(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    return dwarf_formudata(dwarf_attr_integrate(entry, name, &attribute), &number) == 0 ? (uint32_t)number
+                                                                                        : 0;
+}
+
+/* dwarf_decl_file() of libdw 0.188 takes file 0 for none, but in DWARF 5 it is the main source. */
+static const char *file_of(struct debug_info *info, Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word index;
+    Dwarf_Die root;
+    Dwarf_Half version;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(entry, name, &attribute), &index) != 0 ||
+        !dwarf_cu_die(attribute.cu, &root, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (index == 0 && version < 5) || dwarf_getsrcfiles(&root, &files, NULL) != 0)
+        return NULL;
+    const char *file = dwarf_filesrc(files, index, NULL, NULL);
+    return file ? source_path(info->memory, string_of(&root, DW_AT_comp_dir), file) : NULL;
+}
+
+static struct symbol describe(struct debug_info *info, Dwarf_Die *entry)
+{
+    static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
+    struct symbol function = {
+        .file = file_of(info, entry, DW_AT_decl_file),
+        .line = number_of(entry, DW_AT_decl_line),
+        .local = !dwarf_hasattr_integrate(entry, DW_AT_external),
+    };
+    for (size_t i = 0; i < sizeof names / sizeof *names && !function.linkage_name; i++)
+        function.linkage_name = string_of(entry, names[i]);
+    return function;
+}
+
+bool debug_info_function(struct debug_info *info, uint64_t address, struct symbol *function)
+{
+    *function = (struct symbol){0};
+    Dwarf_Die *entry = function_at(info, address);
+    if (!entry)
+        return false;
+    *function = describe(info, entry);
+    Dwarf_Addr base;
+    Dwarf_Addr end;
+    dwarf_ranges(entry, 0, &base, &function->address, &end);
+    return function->file != NULL;
+}
+
+void debug_info_line(struct debug_info *info, uint64_t address, const char **file, uint32_t *line)
+{
+    struct unit *unit = unit_at(info, address);
+    Dwarf_Line *row = unit ? dwarf_getsrc_die(&unit->root, address) : NULL;
+    const char *name = dwarf_linesrc(row, NULL, NULL);
+    int number;
+    if (!name || dwarf_lineno(row, &number) != 0)
+        return;
+    *file = source_path(info->memory, string_of(&unit->root, DW_AT_comp_dir), name);
+    *line = (uint32_t)number;
+}
+
+/* Replaces `scope` by the block or inlined call in it that holds `address`. */
+static bool enter_scope(Dwarf_Die *scope, uint64_t address)
+{
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
+        if (dwarf_tag(&child) != DW_TAG_subprogram && dwarf_haspc(&child, address) > 0) {
+            *scope = child;
+            return true;
+        }
+    }
+    return false;
+}
+
+size_t debug_info_inlined_calls(struct debug_info *info, uint64_t address, struct inline_frame *frames,
+                                size_t capacity, struct inline_frame *host)
+{
+    *host = (struct inline_frame){0};
+    debug_info_line(info, address, &host->file, &host->line);
+    Dwarf_Die *function = function_at(info, address);
+    if (!function)
+        return 0;
+
+    Dwarf_Die calls[DEEPEST_NESTING];
+    size_t depth = 0;
+    for (Dwarf_Die scope = *function; depth < DEEPEST_NESTING && enter_scope(&scope, address);) {
+        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+            calls[depth++] = scope;
+    }
+    size_t count = 0;
+    while (depth > 0) {
+        Dwarf_Die *call = &calls[--depth];
+        if (count < capacity)
+            frames[count++] = (struct inline_frame){describe(info, call), host->file, host->line};
+        host->file = file_of(info, call, DW_AT_call_file);
+        host->line = number_of(call, DW_AT_call_line);
+    }
+    return count;
+}

@@ -1,0 +1,28 @@
+/* What a module's DWARF says about an address. Strings live until debug_info_close(). */
+#ifndef IFLAME_SYMBOLIZER_DEBUG_INFO_H
+#define IFLAME_SYMBOLIZER_DEBUG_INFO_H
+
+#include "symbolizer/elf_file.h"
+#include "symbolizer/range_table.h"
+
+struct debug_info;
+
+/* Returns NULL if the file has no DWARF that can be used. `code` holds the module's executable
+ * sections. It and `file` must outlive the result. The other functions accept NULL. */
+struct debug_info *debug_info_open(const struct elf_file *file, const struct range_table *code,
+                                   const char *debug_folders);
+void debug_info_close(struct debug_info *info);
+
+/* Describes the function that holds `address`, as far as it is known. Returns whether its
+ * declaration was found, without which `local` means nothing. */
+bool debug_info_function(struct debug_info *info, uint64_t address, struct symbol *function);
+
+/* Stores the line table's entry for `address`, if there is one. */
+void debug_info_line(struct debug_info *info, uint64_t address, const char **file, uint32_t *line);
+
+/* Stores the inlined calls that are open at `address`, innermost first, and returns their number.
+ * `host` gets the place that is being run in the function that holds them. */
+size_t debug_info_inlined_calls(struct debug_info *info, uint64_t address, struct inline_frame *frames,
+                                size_t capacity, struct inline_frame *host);
+
+#endif

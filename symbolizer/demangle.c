@@ -1,0 +1,113 @@
+#include "symbolizer/demangle.h"
+
+#include <ctype.h>
+#include <setjmp.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Keeps libiberty.h from declaring a basename() that clashes with glibc's. */
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+/* libiberty's own limit refuses names over 1,024 bytes, which templates do reach. Its stack grows
+ * with the name's length, and a name's back-references can make its text grow exponentially. */
+enum { LONGEST_MANGLED = 8192, LONGEST_DEMANGLED = 1 << 16 };
+
+/* What link-time optimization and -funique-internal-linkage-names add to static functions. */
+static const char *const renaming_suffixes[] = {".lto_priv.", ".llvm.", ".__uniq."};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+size_t linkage_name_length(const char *linkage_name)
+{
+    /* Clang's ".omp_outlined." and "_GLOBAL__sub_I_main.cpp" have dots of their own. */
+    if (linkage_name[0] == '.' || linkage_name[0] == '@' || starts_with(linkage_name, "_GLOBAL__"))
+        return strlen(linkage_name);
+    return strcspn(linkage_name, ".@");
+}
+
+static size_t renaming_suffix_length(const char *suffix)
+{
+    for (size_t i = 0; i < sizeof renaming_suffixes / sizeof *renaming_suffixes; i++) {
+        if (starts_with(suffix, renaming_suffixes[i]))
+            return strlen(renaming_suffixes[i]);
+    }
+    return 0;
+}
+
+bool linkage_name_is_clone(const char *linkage_name)
+{
+    const char *suffix = linkage_name + linkage_name_length(linkage_name);
+    for (; (suffix = strchr(suffix, '.')); suffix++) {
+        if (!isdigit((unsigned char)suffix[1]) && renaming_suffix_length(suffix) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool linkage_name_is_private(const char *linkage_name)
+{
+    if (starts_with(linkage_name, "_ZL") || starts_with(linkage_name, "_ZZL"))
+        return true;
+    return strstr(linkage_name, "_GLOBAL__N_") ||
+           renaming_suffix_length(linkage_name + linkage_name_length(linkage_name)) > 0;
+}
+
+struct output {
+    jmp_buf too_long;
+    size_t length;
+    char text[LONGEST_DEMANGLED];
+};
+
+static void append(const char *text, size_t length, void *context)
+{
+    struct output *output = context;
+    /* The callback interface allocates nothing, so there is nothing to unwind. */
+    if (length > sizeof output->text - output->length)
+        longjmp(output->too_long, 1);
+    memcpy(output->text + output->length, text, length);
+    output->length += length;
+}
+
+static bool demangle_into(struct output *output, const char *mangled, int options)
+{
+    output->length = 0;
+    if (setjmp(output->too_long))
+        return false;
+    return cplus_demangle_v3_callback(mangled, options | DMGL_NO_RECURSE_LIMIT, append, output) != 0;
+}
+
+static char *demangle(const char *linkage_name, int options)
+{
+    size_t length = linkage_name_length(linkage_name);
+    char *plain = strndup(linkage_name, length);
+    struct output output;
+    if (!plain || !starts_with(plain, "_Z") || length > LONGEST_MANGLED ||
+        !demangle_into(&output, plain, options))
+        return plain;
+    free(plain);
+    return strndup(output.text, output.length);
+}
+
+/* A tag such as "[abi:cxx11]" stands for the return type, and nobody writes it in a call. */
+static void remove_abi_tags(char *name)
+{
+    for (char *tag = name, *end; (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)
+        memmove(tag, end + 1, strlen(end));
+}
+
+char *demangle_name(const char *linkage_name)
+{
+    char *name = demangle(linkage_name, DMGL_ANSI);
+    if (name && starts_with(linkage_name, "_Z"))
+        remove_abi_tags(name);
+    return name;
+}
+
+char *demangle_full_name(const char *linkage_name)
+{
+    return demangle(linkage_name, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP);
+}

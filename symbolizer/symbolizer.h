@@ -1,0 +1,79 @@
+/* Turns addresses in one executable or shared library into functions and source lines.
+ *
+ * Addresses are those of the file's own headers, without a load bias. The file may be for any CPU.
+ * A compilation unit is read when an address first falls in it, and only once, so a batch of
+ * look-ups costs what its units cost, in any order. Only regular files on this machine are read.
+ * When memory runs out, look-ups find less. Strings live until symbolizer_close(). */
+#ifndef IFLAME_SYMBOLIZER_SYMBOLIZER_H
+#define IFLAME_SYMBOLIZER_SYMBOLIZER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Which file is wanted. Without a build ID, its size and time must match. */
+struct module_identity {
+    const char *path;
+    const uint8_t *build_id;
+    size_t build_id_size;
+    uint64_t size;
+    uint64_t modified_ns;
+};
+
+enum module_status {
+    MODULE_FOUND,
+    MODULE_MISSING,
+    MODULE_UNREADABLE, /* not permitted, or not a regular ELF file */
+    MODULE_CHANGED,
+};
+
+/* What is unknown is NULL or 0. */
+struct symbol {
+    const char *linkage_name; /* mangled, and with any clone suffix: see demangle.h */
+    const char *file;         /* where it is defined */
+    uint32_t line;
+    bool local;            /* other functions of the module may have the same name */
+    const char *unit_name; /* for a local function, the symbol table's name for its object's source */
+    uint64_t address;      /* where it starts; 0 for an inlined call */
+};
+
+/* One level of an inline chain: a function, and the place in it that is being run. */
+struct inline_frame {
+    struct symbol function;
+    const char *file;
+    uint32_t line;
+};
+
+struct symbolizer;
+
+/* Opens a module or, failing that, a copy or debug file of the same build. `debug_folders` is NULL
+ * or a list, separated by colons, to search before /usr/lib/debug; each folder is laid out like
+ * that one or holds the files directly. Returns NULL, with the reason, if nothing matches. */
+struct symbolizer *symbolizer_open(const struct module_identity *module, const char *debug_folders,
+                                   enum module_status *status);
+void symbolizer_close(struct symbolizer *symbolizer);
+
+/* Finds the function whose code holds `address`. Take 1 from a return address first. */
+bool symbolizer_function_at(struct symbolizer *symbolizer, uint64_t address, struct symbol *function);
+
+/* Stores the calls that are open at `address`, from the innermost inlined one to the function that
+ * holds the code. Returns how many it stored, which leaves out outer ones if room is short. */
+size_t symbolizer_inline_chain(struct symbolizer *symbolizer, uint64_t address, struct inline_frame *frames,
+                               size_t capacity);
+
+/* Finds the definition that other modules get when they ask for `linkage_name`. */
+bool symbolizer_function_named(struct symbolizer *symbolizer, const char *linkage_name,
+                               struct symbol *function);
+
+/* Stores up to `capacity` of the module's other local functions that have the name and the
+ * `unit_name` of `function`, leaving out the optimizer's clones. Returns how many it stored. */
+size_t symbolizer_namesakes(struct symbolizer *symbolizer, const struct symbol *function,
+                            struct symbol *namesakes, size_t capacity);
+
+/* Whether `address` is in a procedure linkage table, and so only stands for a function. */
+bool symbolizer_is_stub(const struct symbolizer *symbolizer, uint64_t address);
+
+/* The name of the other module's function that has `address` as its official address, or NULL. */
+const char *symbolizer_import_at(const struct symbolizer *symbolizer, uint64_t address);
+
+#endif
