@@ -1,0 +1,33 @@
+/* What a gcc or clang command line asks for. */
+#ifndef IFLAME_WRAPPER_COMMAND_H
+#define IFLAME_WRAPPER_COMMAND_H
+
+#include "wrapper/text.h"
+
+/* How far the compiler goes. Of several that are asked for, the earliest wins. */
+enum goal { GOAL_QUERY, GOAL_PREPROCESS, GOAL_COMPILE, GOAL_LINK };
+
+struct command {
+    struct words arguments;
+    enum goal goal;
+    struct words sources;        /* C and C++ files, and headers to precompile; "-" is standard input */
+    bool preprocesses_assembly;  /* a .S file is among the inputs */
+    struct words linker_words;   /* inputs, -l options and whatever goes through -Wl and -Xlinker */
+    struct words user_folders;   /* -I and its like, and the folders of forced includes */
+    struct words system_folders; /* -isystem and its like */
+    struct words target_options; /* options that choose the machine and its tools, with their values */
+    const char *target;          /* a triple, or null */
+    const char *sysroot;         /* or null */
+    bool chooses_debug_level;
+    bool optimizes_at_link;
+};
+
+/* `arguments` holds neither the program's name nor response files. */
+struct command parse_command(struct words arguments);
+
+bool has_option(const struct command *command, const char *const *spellings);
+
+/* Whether the next argument is this option's value. */
+bool takes_separate_value(const char *option);
+
+#endif

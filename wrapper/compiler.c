@@ -1,0 +1,175 @@
+#include "wrapper/compiler.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "wrapper/path.h"
+#include "wrapper/process.h"
+#include "wrapper/quoting.h"
+
+/* The compilers that wrappers further up are waiting for. */
+#define IN_USE_VARIABLE "IFLAME_INTERNAL_IN_USE"
+
+static bool is_wrapper(const char *path)
+{
+    const char *file = resolve_links(path);
+    return equal(file, own_path()) || is_one_of(base_name(file), LIST("iflame-cc", "iflame-c++"));
+}
+
+static bool is_ccache(const char *path)
+{
+    return equal(base_name(resolve_links(path)), "ccache");
+}
+
+/* The programs that `name` can mean, in the order of PATH. */
+static struct words programs_named(const char *name)
+{
+    struct words places = {0};
+    struct words folders = split(getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin", ":");
+    if (strchr(name, '/'))
+        add(&places, name);
+    else
+        FOR_EACH (folder, folders)
+            add(&places, format("%s/%s", folder, name));
+    struct words programs = {0};
+    FOR_EACH (path, places)
+        if (access(path, X_OK) == 0 && is_regular_file(path))
+            add(&programs, path);
+    return programs;
+}
+
+static const char *find_program(const char *name, bool skip_ccache)
+{
+    struct words in_use = split_quoted(getenv(IN_USE_VARIABLE));
+    struct words programs = programs_named(name);
+    FOR_EACH (path, programs)
+        if (!is_wrapper(path) && !is_one_of(path, in_use.items) && !(skip_ccache && is_ccache(path)))
+            return path;
+    return NULL;
+}
+
+static const char *find_default(bool for_cxx)
+{
+    /* Reached through a link that is named after a compiler, the wrapper stands in for that one. */
+    const char *own_name = program_invocation_short_name;
+    bool stands_in = strstr(own_name, "cc") || strstr(own_name, "++") || strstr(own_name, "clang");
+    const char *path = stands_in ? find_program(own_name, false) : NULL;
+    const char *const *names = for_cxx ? LIST("c++", "g++", "clang++") : LIST("cc", "gcc", "clang");
+    for (; !path && *names; names++)
+        path = find_program(*names, false);
+    if (!path)
+        fail("no compiler found on PATH; install gcc or clang, or name one in %s",
+             for_cxx ? "IFLAME_CXX" : "IFLAME_CC");
+    return path;
+}
+
+struct compiler find_compiler(const char *choice, bool for_cxx)
+{
+    const char *variable = for_cxx ? "IFLAME_CXX" : "IFLAME_CC";
+    const char *text = choice ? choice : getenv(variable);
+    struct compiler compiler = {.command = split_quoted(is_called_by_compiler() ? NULL : text)};
+    if (!compiler.command.count)
+        add(&compiler.command, find_default(for_cxx));
+
+    const char **words = compiler.command.items;
+    while (words[compiler.position + 1] && words[compiler.position + 1][0] != '-')
+        compiler.position++;
+    const char *name = words[compiler.position];
+    const char *path = find_program(name, false);
+    if (!path && !programs_named(name).count)
+        fail("cannot find the compiler '%s'; install it, or correct %s", name,
+             choice ? "--iflame-compiler" : variable);
+    path = words[compiler.position] = path ? path : find_default(for_cxx);
+
+    const char *behind_ccache = is_ccache(path) ? find_program(base_name(path), true) : NULL;
+    compiler.file = resolve_links(behind_ccache ? behind_ccache : path);
+    return compiler;
+}
+
+bool is_called_by_compiler(void)
+{
+    return getenv(IN_USE_VARIABLE) != NULL;
+}
+
+void mark_in_use(const struct compiler *compiler)
+{
+    struct words in_use = split_quoted(getenv(IN_USE_VARIABLE));
+    add(&in_use, compiler->command.items[compiler->position]);
+    setenv(IN_USE_VARIABLE, join_quoted(in_use.items), 1);
+}
+
+struct words compiler_with(const struct compiler *compiler, const char *const *arguments)
+{
+    struct words command = {0};
+    for (size_t i = 0; i <= compiler->position; i++)
+        add(&command, compiler->command.items[i]);
+    add_each(&command, arguments);
+    return command;
+}
+
+/* Where "gcc", "clang++" or the like starts in a name such as x86_64-linux-gnu-gcc-12, or null. */
+static const char *family_in(const char *name)
+{
+    static const char *const patterns[] = {"gcc", "g++", "clang", "clang++"};
+    for (const char *part = name; part; part = strchr(part, '-') ? strchr(part, '-') + 1 : NULL)
+        for (size_t i = 0; i < LENGTH(patterns); i++)
+            if (equal(part, patterns[i]) || fnmatch(format("%s-[0-9]*", patterns[i]), part, 0) == 0)
+                return part;
+    return NULL;
+}
+
+bool is_clang(const struct compiler *compiler)
+{
+    const char *family = family_in(base_name(compiler->file));
+    if (family)
+        return starts_with(family, "clang");
+    struct outcome macros = run(compiler_with(compiler, LIST("-dM", "-E", "-xc", "/dev/null")), RUN_QUERIED);
+    return strstr(macros.messages, "#define __clang__ ") != NULL;
+}
+
+const char *triple_in_name(const struct compiler *compiler)
+{
+    /* clang takes its target from the name that it is called by. */
+    const char *names[] = {base_name(compiler->file), base_name(compiler->command.items[compiler->position])};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        const char *family = family_in(names[i]);
+        const char *prefix =
+            family && family > names[i] ? copy(names[i], (size_t)(family - names[i] - 1)) : "";
+        if (strchr(prefix, '-'))
+            return prefix;
+    }
+    return NULL;
+}
+
+static const char *cpu_of(const char *triple)
+{
+    static const char *const families[][2] = {
+        {"i[3-6]86", "x86"}, {"amd64", "x86_64"},     {"arm64", "aarch64"},
+        {"arm*", "arm"},     {"powerpc64*", "ppc64"}, {"ppc64*", "ppc64"},
+        {"powerpc", "ppc"},  {"mips64*", "mips64"},   {"mips*", "mips"},
+    };
+    const char *cpu = copy(triple, strcspn(triple, "-\n"));
+    for (size_t i = 0; i < LENGTH(families); i++)
+        if (fnmatch(families[i][0], cpu, 0) == 0)
+            return families[i][1];
+    return cpu;
+}
+
+const char *target_cpu(const struct compiler *compiler, const struct command *command)
+{
+    const char *triple = command->target ? command->target : triple_in_name(compiler);
+    if (!triple) {
+        struct outcome machine = run(compiler_with(compiler, LIST("-dumpmachine")), RUN_QUERIED);
+        triple = machine.status == 0 && strchr(machine.messages, '-') ? machine.messages : IFLAME_CPU;
+    }
+    const char *cpu = cpu_of(triple);
+    static const char *const widths[][2] = {{"-m64", "x86_64"}, {"-m32", "x86"}, {"-mx32", "x32"}};
+    if (is_one_of(cpu, LIST("x86", "x86_64")))
+        FOR_EACH (option, command->target_options)
+            for (size_t i = 0; i < LENGTH(widths); i++)
+                if (equal(option, widths[i][0]))
+                    cpu = widths[i][1];
+    return cpu;
+}

@@ -1,0 +1,34 @@
+/* Finds the real compiler, never the wrapper itself, and tells what it is. A compiler is run to learn that
+ * only when its file name does not say. */
+#ifndef IFLAME_WRAPPER_COMPILER_H
+#define IFLAME_WRAPPER_COMPILER_H
+
+#include "wrapper/command.h"
+
+struct compiler {
+    struct words command; /* any launcher, the compiler's path, and flags that were named with it */
+    size_t position;      /* of the compiler's path in `command` */
+    const char *file;     /* that path with links resolved, and seen through ccache's stand-in */
+};
+
+/* `choice` is the command that the user asked for, or null. */
+struct compiler find_compiler(const char *choice, bool for_cxx);
+
+/* Whether a compiler that the wrapper ran has led back here. The command is then complete already. */
+bool is_called_by_compiler(void);
+
+/* Makes is_called_by_compiler() true below this process, where find_compiler() then skips `compiler`. */
+void mark_in_use(const struct compiler *compiler);
+
+bool is_clang(const struct compiler *compiler);
+
+/* The target triple in the compiler's file name, or null. */
+const char *triple_in_name(const struct compiler *compiler);
+
+/* The CPU that `command` builds for, under meson's name for its family. */
+const char *target_cpu(const struct compiler *compiler, const struct command *command);
+
+/* The launcher and the compiler, followed by `arguments`. */
+struct words compiler_with(const struct compiler *compiler, const char *const *arguments);
+
+#endif

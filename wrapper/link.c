@@ -1,0 +1,107 @@
+#include "wrapper/link.h"
+
+#include <fnmatch.h>
+
+#include "wrapper/layout.h"
+#include "wrapper/path.h"
+#include "wrapper/process.h"
+
+static bool linker_gets(const struct command *command, const char *const *patterns)
+{
+    for (; *patterns; patterns++)
+        FOR_EACH (word, command->linker_words)
+            if (fnmatch(*patterns, word[0] == '-' ? word : base_name(word), 0) == 0)
+                return true;
+    return false;
+}
+
+/* Which of the runtime's archives fits, or null. */
+static const char *runtime_kind(const struct command *command)
+{
+    if (command->goal != GOAL_LINK || has_option(command, LIST("-r")) ||
+        linker_gets(command, LIST("-r", "-i", "-Ur", "--relocatable")))
+        return NULL;
+    if (has_option(command, LIST("-shared", "--shared")) ||
+        linker_gets(command, LIST("-shared", "--shared", "-Bshareable")))
+        return "module";
+    return has_option(command, LIST("-static", "--static", "-static-pie", "--static-pie")) ? "static"
+                                                                                           : "dynamic";
+}
+
+bool links_without_libc(const struct command *command)
+{
+    const char *kind = runtime_kind(command);
+    return kind && !equal(kind, "module") &&
+           has_option(command, LIST("-nostdlib", "-nodefaultlibs", "-nolibc")) &&
+           !linker_gets(command, LIST("-lc", "-l:libc.*", "libc.a", "libc.so*"));
+}
+
+/* -Xlinker, unlike -Wl, takes a path with commas, and unlike a plain input, -x does not apply to it. */
+static void add_for_linker(struct words *arguments, const char *word)
+{
+    add_each(arguments, LIST("-Xlinker", word));
+}
+
+/* An object that tells a shared library where to find the runtime when its host has none. */
+static const char *make_path_object(const struct compiler *compiler, const struct command *command,
+                                    const char *runtime)
+{
+    const char *source = temporary_path("iflame_runtime_path.c");
+    const char *object = temporary_path("iflame_runtime_path.o");
+    FILE *file = create_file(source);
+    fputs("extern const char iflame_runtime_path[] __attribute__((visibility(\"hidden\")));\n"
+          "const char iflame_runtime_path[] = \"",
+          file);
+    for (; *runtime; runtime++)
+        fprintf(file, "\\%03o", (unsigned char)*runtime);
+    fputs("\";\n", file);
+    finish_file(file, source);
+
+    struct words compile = compiler_with(compiler, command->target_options.items);
+    add_each(&compile, LIST("-w", "-fPIC", "-c", "-xc", source, "-o", object));
+    struct outcome outcome = run(compile, RUN_HELD);
+    if (outcome.status != 0) {
+        fputs(outcome.messages, stderr);
+        exit(outcome.status);
+    }
+    return object;
+}
+
+/* A C++ library that is searched before the runtime's second mention would not be searched again. */
+static bool has_early_cxx_library(const struct command *command)
+{
+    return linker_gets(command, LIST("-lstdc++", "-lc++", "-lc++abi", "-lsupc++", "-l:libstdc++.*",
+                                     "-l:libc++.*", "libstdc++.*", "libc++.*", "libc++abi.*", "libsupc++.*"));
+}
+
+void add_runtime(struct additions *additions, const struct compiler *compiler, const struct command *command)
+{
+    const char *kind = runtime_kind(command);
+    if (!kind || links_without_libc(command))
+        return;
+    const char *cpu = target_cpu(compiler, command);
+    const char *folder = runtime_folder(cpu);
+    const char *archive = format("%s/libiflame-%s.a", folder, kind);
+    if (!path_exists(archive))
+        fail(
+            "there is no runtime for %s: %s is missing; build iflame for that CPU and copy its runtime to %s",
+            cpu, archive, folder);
+
+    struct words *before = &additions->before;
+    add_for_linker(before, "--build-id");
+    add_for_linker(before, "--defsym=" IFLAME_LINK_GUARD_SYMBOL "=iflame_anchor");
+    struct words runtime_arguments = split(read_or_fail(format("%s/%s.args", folder, kind)), "\n");
+    FOR_EACH (argument, runtime_arguments)
+        add(before, format("-Wl,%s", argument));
+    if (has_early_cxx_library(command))
+        add(before, "-Wl,-u,__wrap___gxx_personality_v0");
+    if (equal(kind, "module"))
+        add_for_linker(before, make_path_object(compiler, command, format("%s/libiflame.so", folder)));
+    add_for_linker(before, archive);
+
+    add_for_linker(&additions->after, archive);
+    /* Functions that were folded into one would be counted as one. The last choice wins. */
+    if (linker_gets(command, LIST("--icf=all", "-icf=all")) ||
+        (linker_gets(command, LIST("--icf")) && linker_gets(command, LIST("all"))))
+        add_for_linker(&additions->after, "--icf=safe");
+}

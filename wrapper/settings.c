@@ -1,0 +1,152 @@
+#include "wrapper/settings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include "wrapper/quoting.h"
+
+#define PREFIX "--iflame-"
+
+static void set_compiler(struct settings *settings, const char *value)
+{
+    settings->compiler = value;
+}
+
+static void exclude_name(struct settings *settings, const char *value)
+{
+    add(&settings->excluded_names, value);
+}
+
+static void exclude_file(struct settings *settings, const char *value)
+{
+    add(&settings->excluded_files, value);
+}
+
+static const char *trim(const char *text)
+{
+    text += strspn(text, " \t");
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    return copy(text, length);
+}
+
+static void exclude_from(struct settings *settings, const char *path)
+{
+    const char *content = read_file(path);
+    if (!content)
+        fail("cannot read the exclusions in %s: %s; in a build that changes folder, give the full path", path,
+             strerror(errno));
+    struct words lines = split(content, "\n");
+    FOR_EACH (line, lines) {
+        const char *entry = trim(line);
+        const char *file = starts_with(entry, "file::") ? NULL : after(entry, "file:");
+        if (file && !*trim(file))
+            fail("%s: \"file:\" needs a part of a path after it", path);
+        if (file)
+            exclude_file(settings, trim(file));
+        else if (*entry && *entry != '#')
+            exclude_name(settings, entry);
+    }
+}
+
+static void set_system_headers(struct settings *settings, const char *value)
+{
+    (void)value;
+    settings->system_headers = true;
+}
+
+static void set_verbose(struct settings *settings, const char *value)
+{
+    (void)value;
+    settings->verbose = true;
+}
+
+static void print_help(struct settings *settings, const char *value);
+
+static const struct option {
+    const char *name;
+    const char *value_name;
+    void (*apply)(struct settings *settings, const char *value);
+    const char *help;
+} options[] = {
+    {"compiler", "CMD", set_compiler, "the real compiler, such as clang or 'ccache gcc'"},
+    {"exclude", "NAME", exclude_name, "no hooks in the functions of exactly this name"},
+    {"exclude-file", "TEXT", exclude_file, "no hooks in the files whose path contains TEXT"},
+    {"exclude-from", "FILE", exclude_from, "read exclusions: NAME or file:TEXT, one a line"},
+    {"system-headers", NULL, set_system_headers, "instrument system headers too"},
+    {"verbose", NULL, set_verbose, "print the real commands"},
+    {"help", NULL, print_help, "print this help"},
+};
+
+static const char *usage_of(const struct option *option)
+{
+    return option->value_name ? format(PREFIX "%s=%s", option->name, option->value_name)
+                              : format(PREFIX "%s", option->name);
+}
+
+static void print_help(struct settings *settings, const char *value)
+{
+    (void)settings, (void)value;
+    printf("Usage: %s [OPTION]... [COMPILER ARGUMENT]...\n"
+           "Compile and link with gcc or clang, so that the program records its calls.\n\n",
+           program_invocation_short_name);
+    for (size_t i = 0; i < LENGTH(options); i++)
+        printf("  %-28s%s\n", usage_of(&options[i]), options[i].help);
+    puts("\nThese options are also read from IFLAME_FLAGS. IFLAME_CC and IFLAME_CXX name the\n"
+         "real compilers, which are cc and c++ by default.\n\n"
+         "iflame " IFLAME_VERSION ". See iflame-cc(1).");
+    exit(EXIT_SUCCESS);
+}
+
+static void apply_option(struct settings *settings, const char *argument)
+{
+    for (size_t i = 0; i < LENGTH(options); i++) {
+        const char *rest = after(argument + strlen(PREFIX), options[i].name);
+        if (!rest || (*rest && *rest != '='))
+            continue;
+        if (options[i].value_name ? !*rest || !rest[1] : *rest != '\0')
+            fail("%s: write this option as %s", argument, usage_of(&options[i]));
+        options[i].apply(settings, *rest ? rest + 1 : NULL);
+        return;
+    }
+    fail("unknown option %s; " PREFIX "help lists the options", argument);
+}
+
+struct words take_settings(struct settings *settings, struct words arguments)
+{
+    struct words others = {0};
+    FOR_EACH (argument, arguments) {
+        if (starts_with(argument, PREFIX))
+            apply_option(settings, argument);
+        else
+            add(&others, argument);
+    }
+    return others;
+}
+
+void read_environment_settings(struct settings *settings)
+{
+    struct words others = take_settings(settings, split_quoted(getenv("IFLAME_FLAGS")));
+    if (others.count)
+        fail("IFLAME_FLAGS holds '%s', but takes only " PREFIX "* options; give the compiler's own flags in "
+             "CFLAGS or CXXFLAGS",
+             others.items[0]);
+}
+
+struct words settings_as_options(const struct settings *settings)
+{
+    struct words result = {0};
+    if (settings->compiler)
+        add(&result, format(PREFIX "compiler=%s", settings->compiler));
+    FOR_EACH (name, settings->excluded_names)
+        add(&result, format(PREFIX "exclude=%s", name));
+    FOR_EACH (file, settings->excluded_files)
+        add(&result, format(PREFIX "exclude-file=%s", file));
+    if (settings->system_headers)
+        add(&result, PREFIX "system-headers");
+    if (settings->verbose)
+        add(&result, PREFIX "verbose");
+    return result;
+}

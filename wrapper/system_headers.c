@@ -1,0 +1,93 @@
+#include "wrapper/system_headers.h"
+
+#include <string.h>
+
+#include "wrapper/path.h"
+
+bool is_below_any(const char *path, struct words folders)
+{
+    const char *absolute = absolute_path(path);
+    FOR_EACH (folder, folders)
+        if (path_below(absolute, absolute_path(folder)))
+            return true;
+    return false;
+}
+
+static bool holds_a_source(const char *folder, const struct command *command)
+{
+    FOR_EACH (source, command->sources)
+        if (path_below(absolute_path(source), absolute_path(folder)))
+            return true;
+    return false;
+}
+
+struct words declared_system_folders(const struct command *command)
+{
+    struct words declared = split(getenv("C_INCLUDE_PATH"), ":");
+    add_each(&declared, split(getenv("CPLUS_INCLUDE_PATH"), ":").items);
+    add_each(&declared, command->system_folders.items);
+    struct words folders = {0};
+    FOR_EACH (folder, declared)
+        if (*folder && !holds_a_source(folder, command))
+            add(&folders, folder);
+    return folders;
+}
+
+static void add_pattern(struct words *patterns, const char *folder)
+{
+    add_once(patterns, format("%s%s", folder, ends_with(folder, "/") ? "" : "/"));
+}
+
+struct words gcc_system_patterns(const struct compiler *compiler, const struct command *command)
+{
+    struct words patterns = {0};
+    add_each(&patterns, LIST("/usr/include/", "/usr/local/include/"));
+    const char *prefix = folder_of(folder_of(compiler->file));
+    const char *triple = triple_in_name(compiler);
+    struct words own = split("lib/gcc lib64/gcc lib/gcc-cross include/c++", " ");
+    if (triple)
+        add(&own, format("%s/include", triple));
+    FOR_EACH (folder, own)
+        if (path_exists(format("%s/%s", prefix, folder)))
+            add_pattern(&patterns, absolute_path(format("%s/%s", prefix, folder)));
+    /* A gcc that was moved, or that hides behind a script, spells its folders in ways not seen from here. */
+    if (!equal(prefix, "/usr"))
+        add_each(&patterns, LIST("/lib/gcc/", "/include/c++/"));
+
+    struct words declared = declared_system_folders(command);
+    FOR_EACH (folder, declared) {
+        add_pattern(&patterns, folder);
+        /* gcc resolves the path of a system header where that makes it shorter. */
+        add_pattern(&patterns, resolve_links(folder));
+    }
+    return patterns;
+}
+
+static bool may_overreach(const char *pattern, const char *user_folder, const struct command *command)
+{
+    if (command->sysroot && starts_with(user_folder, command->sysroot))
+        return false;
+    if (strstr(format("%s/", user_folder), pattern))
+        return true;
+    return !starts_with(pattern, "../") && path_exists(format("%s/%s", user_folder, pattern));
+}
+
+bool patterns_may_overreach(struct words patterns, const struct command *command)
+{
+    struct words user_folders = {0};
+    FOR_EACH (folder, command->user_folders)
+        if (!is_below_any(folder, patterns))
+            add(&user_folders, folder);
+    FOR_EACH (source, command->sources)
+        add(&user_folders, folder_of(source));
+
+    FOR_EACH (pattern, patterns) {
+        /* A pattern such as "include/" could be anywhere. */
+        if (!starts_with_any(pattern, LIST("/", "../")))
+            return true;
+        FOR_EACH (folder, user_folders)
+            if (may_overreach(pattern, folder, command))
+                return true;
+    }
+    return false;
+}

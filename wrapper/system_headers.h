@@ -1,0 +1,19 @@
+/* Which files are system headers: those below the compiler's own include folders, and below the folders
+ * that the command declares as such, unless one of these holds the source file too. */
+#ifndef IFLAME_WRAPPER_SYSTEM_HEADERS_H
+#define IFLAME_WRAPPER_SYSTEM_HEADERS_H
+
+#include "wrapper/compiler.h"
+
+/* The folders that are declared on the command line or in the environment, as they are spelled there. */
+struct words declared_system_folders(const struct command *command);
+
+/* Those and gcc's own folders, each with a slash at the end, for gcc to find anywhere in a path. */
+struct words gcc_system_patterns(const struct compiler *compiler, const struct command *command);
+
+/* Whether gcc may find one of `patterns` in the path of a file that is not a system header. */
+bool patterns_may_overreach(struct words patterns, const struct command *command);
+
+bool is_below_any(const char *path, struct words folders);
+
+#endif
