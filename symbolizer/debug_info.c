@@ -67,6 +67,7 @@ static bool attach_shared_file(struct debug_info *info, const char *debug_folder
         return true;
     info->shared_dwarf = dwarf_begin_elf(info->shared_file.elf, DWARF_C_READ, NULL);
     dwarf_setalt(info->dwarf, info->shared_dwarf);
+    elf_file_release_descriptor(&info->shared_file);
     return info->shared_dwarf != NULL;
 }
 

@@ -56,6 +56,14 @@ bool linkage_name_is_private(const char *linkage_name)
            renaming_suffix_length(linkage_name + linkage_name_length(linkage_name)) > 0;
 }
 
+/* GNU ld puts the symbols that it made local after a nameless file, and link-time optimization
+ * makes up a name for its output. */
+bool unit_name_is_source(const char *name)
+{
+    size_t length = strlen(name);
+    return length > 0 && name[0] != '<' && !(length > 2 && strcmp(name + length - 2, ".o") == 0);
+}
+
 struct output {
     jmp_buf too_long;
     size_t length;

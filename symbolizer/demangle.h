@@ -15,6 +15,9 @@ bool linkage_name_is_clone(const char *linkage_name);
 /* Whether the name shows that its function is private to one source file. */
 bool linkage_name_is_private(const char *linkage_name);
 
+/* Whether an STT_FILE symbol names a source file. */
+bool unit_name_is_source(const char *name);
+
 /* These return a string for the caller to free, or NULL if memory runs out. Neither has a suffix or
  * a return type. A name that cannot be demangled, like a C name, stays as it is. */
 char *demangle_name(const char *linkage_name);      /* geo::Square::area */

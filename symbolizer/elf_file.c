@@ -50,9 +50,18 @@ void elf_file_close(struct elf_file *file)
     if (!file->elf)
         return;
     elf_end(file->elf);
-    close(file->descriptor);
+    if (file->descriptor >= 0)
+        close(file->descriptor);
     free(file->folder);
     *file = (struct elf_file){0};
+}
+
+void elf_file_release_descriptor(struct elf_file *file)
+{
+    if (!file->elf || elf_cntl(file->elf, ELF_C_FDREAD) != 0)
+        return;
+    close(file->descriptor);
+    file->descriptor = -1;
 }
 
 bool elf_file_has_build_id(const struct elf_file *file, const void *build_id, size_t size)

@@ -19,6 +19,10 @@ struct elf_file {
 enum module_status elf_file_open(struct elf_file *file, const char *path);
 void elf_file_close(struct elf_file *file);
 
+/* Gives up the descriptor, of which a program with many libraries would need too many. Call it
+ * once libdw has seen the file, which finds the file's folder through it. */
+void elf_file_release_descriptor(struct elf_file *file);
+
 bool elf_file_has_build_id(const struct elf_file *file, const void *build_id, size_t size);
 
 /* The first section of a type, or NULL, as also for a closed file. */

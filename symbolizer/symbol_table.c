@@ -5,14 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* GNU ld puts the symbols that it made local after a nameless file, and link-time optimization
- * makes up a name for its output. */
-static bool names_a_source(const char *name)
-{
-    size_t length = strlen(name);
-    return length > 0 && name[0] != '<' && !(length > 2 && strcmp(name + length - 2, ".o") == 0);
-}
-
 static void add_function(struct symbol_table *table, const GElf_Sym *entry, const char *name,
                          const char *unit_name)
 {
@@ -51,7 +43,7 @@ bool symbol_table_add(struct symbol_table *table, const struct elf_file *file, u
             continue;
         const char *name = elf_strptr(file->elf, header.sh_link, entry.st_name);
         if (kind == STT_FILE)
-            unit_name = name && names_a_source(name) ? name : NULL;
+            unit_name = name && unit_name_is_source(name) ? name : NULL;
         else if (name && name[0])
             add_function(table, &entry, name, unit_name);
     }

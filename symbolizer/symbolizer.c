@@ -53,6 +53,8 @@ struct symbolizer *symbolizer_open(const struct module_identity *module, const c
         symbol_table_add(&symbolizer->symbols, binary, SHT_SYMTAB);
     symbol_table_add(&symbolizer->symbols, binary, SHT_DYNSYM);
     symbolizer->debug_info = debug_info_open(fullest, &symbolizer->code, debug_folders);
+    elf_file_release_descriptor(binary);
+    elf_file_release_descriptor(debug_file);
     return symbolizer;
 }
 

@@ -1,0 +1,27 @@
+/* What a format's reader is given. A new format is a file with these two functions, and a row of the
+ * table in read.c. */
+#ifndef IFLAME_POST_READ_FORMAT_H
+#define IFLAME_POST_READ_FORMAT_H
+
+#include "post/read/frame_identity.h"
+#include "post/read/input.h"
+#include "post/read/module_cache.h"
+#include "post/read/read.h"
+
+struct reader {
+    struct read_options options;
+    struct module_cache modules;
+    struct identities identities;
+};
+
+struct format {
+    /* `start` is the first few kilobytes of the input, and is not empty. */
+    bool (*recognizes)(struct cursor start);
+
+    /* As reader_read(). */
+    bool (*read)(struct reader *reader, struct input *input, struct profile *profile, struct error *error);
+};
+
+extern const struct format trace_format;
+
+#endif

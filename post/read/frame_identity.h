@@ -1,0 +1,30 @@
+/* Gives functions ids that hold across builds, processes and machines. docs/trace-format.md has
+ * the definition. */
+#ifndef IFLAME_POST_READ_FRAME_IDENTITY_H
+#define IFLAME_POST_READ_FRAME_IDENTITY_H
+
+#include "post/support/map.h"
+#include "symbolizer/symbolizer.h"
+
+struct identity_request {
+    const char *module_name; /* without its folder; "" if there is no module */
+    uint64_t module_build;
+    struct symbol symbol; /* without a linkage name, only the address counts */
+    uint64_t id;          /* the result */
+};
+
+/* Remembers how namesakes that no path tells apart were numbered, so that all the inputs of one
+ * build agree. Starts zeroed. */
+struct identities {
+    struct map ordinals;
+    struct map families; /* to an index in `family_sizes` */
+    uint32_t *family_sizes;
+    size_t capacity;
+};
+
+/* Fills in the ids. `requests` holds one input's functions and whatever namesakes they have. */
+void identities_assign(struct identities *identities, struct identity_request *requests, size_t count);
+
+void identities_deinit(struct identities *identities);
+
+#endif

@@ -1,0 +1,34 @@
+/* A file or pipe, copied into memory as far as its format asks. It is never mapped, because another
+ * process may be changing it or may cut it short. */
+#ifndef IFLAME_POST_READ_INPUT_H
+#define IFLAME_POST_READ_INPUT_H
+
+#include "post/read/cursor.h"
+#include "post/support/error.h"
+
+struct input {
+    const char *path;
+    int descriptor;
+    bool is_regular;
+    bool was_locked; /* before the first byte was read */
+    int read_errno;  /* of a read that failed, or 0 */
+    uint8_t *bytes;
+    size_t loaded;
+    size_t capacity;
+};
+
+/* Call input_deinit() even after a failure. */
+bool input_init(struct input *input, const char *path, struct error *error);
+void input_deinit(struct input *input);
+
+/* Returns the first `size` bytes, or all of them if there are fewer. Loading more than before moves
+ * them, which ends the life of earlier cursors. */
+struct cursor input_load(struct input *input, uint64_t size);
+
+/* The input's size now. A pipe is read to find out, but no further than `enough`. */
+uint64_t input_size(struct input *input, uint64_t enough);
+
+/* Whether a process holds a lock on the file. */
+bool input_is_locked(const struct input *input);
+
+#endif

@@ -1,0 +1,48 @@
+#include "post/read/module_cache.h"
+
+#include "post/support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+uint64_t module_build(const struct module_identity *module)
+{
+    if (module->build_id_size > 0)
+        return XXH3_64bits(module->build_id, module->build_id_size);
+    /* Two libraries of one package can have the same size and time. */
+    const char *name = basename(module->path);
+    uint64_t facts[] = {module->size, module->modified_ns, XXH3_64bits(name, strlen(name))};
+    return XXH3_64bits(facts, sizeof(facts));
+}
+
+struct symbolizer *module_cache_open(struct module_cache *cache, const struct module_identity *module,
+                                     const char *input_path, enum module_status *status)
+{
+    uint64_t build = module_build(module);
+    uint32_t index = map_find(&cache->by_build, build);
+    *status = MODULE_FOUND;
+    if (index != MAP_ABSENT)
+        return cache->symbolizers[index];
+
+    const char *named = getenv("IFLAME_DEBUG_PATH");
+    int folder_length = (int)(basename(input_path) - input_path);
+    char *folders = allocate_text("%s:%.*s.", named ? named : "", folder_length, input_path);
+    struct symbolizer *symbolizer = symbolizer_open(module, folders, status);
+    free(folders);
+    if (symbolizer) {
+        cache->symbolizers =
+            grow(cache->symbolizers, &cache->capacity, cache->count + 1, sizeof(struct symbolizer *));
+        map_intern(&cache->by_build, build, cache->count);
+        cache->symbolizers[cache->count++] = symbolizer;
+    }
+    return symbolizer;
+}
+
+void module_cache_deinit(struct module_cache *cache)
+{
+    for (uint32_t i = 0; i < cache->count; i++)
+        symbolizer_close(cache->symbolizers[i]);
+    free(cache->symbolizers);
+    map_deinit(&cache->by_build);
+}

@@ -1,0 +1,51 @@
+#include "post/read/format.h"
+
+#include <stdlib.h>
+
+enum { RECOGNITION_SIZE = 4096 };
+
+static const struct format *const formats[] = {&trace_format};
+
+struct reader *reader_create(const struct read_options *options)
+{
+    struct reader *reader = allocate(1, sizeof(*reader));
+    reader->options = *options;
+    return reader;
+}
+
+void reader_destroy(struct reader *reader)
+{
+    if (!reader)
+        return;
+    module_cache_deinit(&reader->modules);
+    identities_deinit(&reader->identities);
+    free(reader);
+}
+
+static bool read_input(struct reader *reader, struct input *input, struct profile *profile,
+                       struct error *error)
+{
+    struct cursor start = input_load(input, RECOGNITION_SIZE);
+    if (start.left == 0)
+        return fail(error, "Run the program again, and check that the disk has room for its trace.",
+                    "%s: the file is empty", input->path);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i]->recognizes(start))
+            return formats[i]->read(reader, input, profile, error);
+    if (start.left >= 4 && memcmp(start.at, "\177ELF", 4) == 0)
+        return fail(error, "Run it, and name the trace.bin that it writes.",
+                    "%s: this is a program, not an iflame trace", input->path);
+    return fail(error, "Name the trace.bin that a program built with iflame-cc writes when it runs.",
+                "%s: this is not an iflame trace", input->path);
+}
+
+bool reader_read(struct reader *reader, const char *path, struct profile *profile, struct error *error)
+{
+    struct input input;
+    bool done = input_init(&input, path, error) && read_input(reader, &input, profile, error);
+    if (input.read_errno)
+        done = fail(error, "Check the disk, or try a copy of the file.", "%s: cannot read at byte %zu: %s",
+                    path, input.loaded, strerror(input.read_errno));
+    input_deinit(&input);
+    return done;
+}

@@ -1,0 +1,38 @@
+#include "post/read/trace.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* A file that ends within the magic number is a trace that was cut. */
+static bool recognizes_trace(struct cursor start)
+{
+    size_t size = strlen(TRACE_MAGIC);
+    return memcmp(start.at, TRACE_MAGIC, start.left < size ? start.left : size) == 0;
+}
+
+static bool import_trace(struct trace_import *import, struct error *error)
+{
+    const struct trace_file *trace = &import->trace;
+    import->run = profile_add_run(import->profile, trace->path);
+    import_run(import);
+    import_frames(import);
+    import_threads(import);
+    if (trace->damage_count > 0 && !import->run->threads)
+        return fail(error, "Copy the file again, or run the program again.",
+                    "%s: the trace is damaged at byte %" PRIu64 ", and no calls can be read from it",
+                    trace->path, trace->first_damage_at);
+    import_warnings(import);
+    return true;
+}
+
+static bool read_trace(struct reader *reader, struct input *input, struct profile *profile,
+                       struct error *error)
+{
+    struct trace_import import = {.reader = reader, .profile = profile};
+    bool done = trace_file_init(&import.trace, input, error) && import_trace(&import, error);
+    trace_file_deinit(&import.trace);
+    free(import.frames);
+    return done;
+}
+
+const struct format trace_format = {recognizes_trace, read_trace};

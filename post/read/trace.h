@@ -1,0 +1,30 @@
+/* The steps that turn a checked trace into a run of the profile, in the order trace.c takes them. */
+#ifndef IFLAME_POST_READ_TRACE_H
+#define IFLAME_POST_READ_TRACE_H
+
+#include "post/read/format.h"
+#include "post/read/trace_file.h"
+#include "post/read/trace_times.h"
+
+struct trace_import {
+    struct reader *reader;
+    struct trace_file trace;
+    struct profile *profile;
+    struct run *run;
+    struct hook_costs costs; /* as recorded, whether or not they are taken out of the times */
+    uint32_t *frames;        /* for each function, by its entry's index */
+};
+
+/* trace_run.c: the facts about the run, and `costs`. */
+void import_run(struct trace_import *import);
+
+/* trace_frames.c: the run's modules, and `frames`. */
+void import_frames(struct trace_import *import);
+
+/* trace_tree.c: the threads with their trees, and the run's overhead. */
+void import_threads(struct trace_import *import);
+
+/* trace_run.c: a notice for whatever the trace lacks. */
+void import_warnings(const struct trace_import *import);
+
+#endif

@@ -1,0 +1,21 @@
+/* Turns a node's histogram into the model's distribution of call durations. */
+#ifndef IFLAME_POST_READ_TRACE_DURATIONS_H
+#define IFLAME_POST_READ_TRACE_DURATIONS_H
+
+#include "post/model/distribution.h"
+#include "post/read/trace_times.h"
+#include "runtime/trace_format.h"
+
+struct duration_source {
+    const struct trace_histogram *histogram;
+    double calls;           /* that began on the path or were open at a fork, without folded ones */
+    uint64_t running_ticks; /* of a call that has not ended, or 0 */
+    const struct path_time *time;
+    double ns_per_tick;
+    double timed_inner_ns;
+};
+
+/* No duration exceeds the path's total, and that of an only call equals it. May return NULL. */
+struct distribution *trace_durations(const struct duration_source *source);
+
+#endif

@@ -1,0 +1,272 @@
+#include "post/read/trace_file.h"
+
+#include "post/read/trace_times.h"
+#include "post/support/numbers.h"
+
+#include <byteswap.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <time.h>
+
+/* No reference reaches further. */
+#define LARGEST_TRACE ((uint64_t)UINT32_MAX * TRACE_ALIGNMENT)
+
+static const char copy_again[] = "Copy the whole file again, or run the program again.";
+
+void trace_file_note_damage(struct trace_file *trace, uint64_t offset)
+{
+    if (trace->damage_count++ == 0 || offset < trace->first_damage_at)
+        trace->first_damage_at = offset;
+}
+
+static bool read_header(struct trace_file *trace, struct input *input, struct error *error)
+{
+    struct trace_header *header = &trace->header;
+    struct cursor start = input_load(input, sizeof(*header));
+    uint32_t version = TRACE_VERSION;
+    cursor_peek(start, offsetof(struct trace_header, version), &version, sizeof(version));
+    if (version > UINT16_MAX && bswap_32(version) <= UINT8_MAX)
+        return fail(error, "Run iflame-report on a machine like the one that recorded it.",
+                    "%s: the trace was written with the other byte order", trace->path);
+    if (version > TRACE_VERSION)
+        return fail(error, "Use the iflame-report that came with the program's iflame-cc, or a newer one.",
+                    "%s: the trace has format version %" PRIu32
+                    ", newer than the version %d that this iflame reads",
+                    trace->path, version, TRACE_VERSION);
+    if (!cursor_peek(start, 0, header, sizeof(*header)))
+        return fail(error, copy_again, "%s: the trace is cut short at byte %zu, within its header",
+                    trace->path, start.left);
+    if (version == 0 || header->header_size < sizeof(*header) || header->header_size % TRACE_ALIGNMENT != 0 ||
+        header->used < header->header_size || header->used > LARGEST_TRACE)
+        return fail(error, copy_again, "%s: the trace's header is damaged", trace->path);
+
+    uint64_t expected = header->file_size > header->used ? header->file_size : header->used;
+    trace->size = input_size(input, expected);
+    if (trace->size < expected)
+        return fail(error, copy_again, "%s: the trace is cut short at byte %" PRIu64 " of %" PRIu64,
+                    trace->path, trace->size, expected);
+    return true;
+}
+
+/* Loads records for as long as they chain, and returns where the last one ends. */
+static uint64_t load_records(struct trace_file *trace, struct input *input)
+{
+    uint64_t offset = trace->header.header_size;
+    while (offset < trace->header.used) {
+        struct trace_record record;
+        if (!cursor_peek(input_load(input, offset + sizeof(record)), offset, &record, sizeof(record)) ||
+            record.size == 0 || record.size % TRACE_ALIGNMENT != 0 ||
+            record.size > trace->header.used - offset ||
+            input_load(input, offset + record.size).left < offset + record.size) {
+            trace_file_note_damage(trace, offset);
+            break;
+        }
+        offset += record.size;
+    }
+    return offset;
+}
+
+void *trace_file_entry(const struct trace_file *trace, trace_ref ref, enum trace_record_type type)
+{
+    uint32_t index = map_find(&trace->by_ref, ref);
+    return index != MAP_ABSENT && trace->entries[index]->type == type ? trace->entries[index] : NULL;
+}
+
+/* One record on its way to an entry. */
+struct parse {
+    struct trace_file *trace;
+    struct cursor bytes;
+    uint64_t offset;
+    uint32_t type;
+};
+
+static void *add_entry(const struct parse *parse, struct entry_list *list, size_t size)
+{
+    struct trace_file *trace = parse->trace;
+    struct record_entry *entry = arena_allocate(&trace->arena, 1, size);
+    *entry = (struct record_entry){.type = parse->type, .index = list->count++};
+    *(list->last ? &list->last->next : &list->first) = entry;
+    list->last = entry;
+
+    size_t index = trace->by_ref.count;
+    trace->entries = grow(trace->entries, &trace->capacity, index + 1, sizeof(struct record_entry *));
+    trace->entries[index] = entry;
+    map_intern(&trace->by_ref, parse->offset / TRACE_ALIGNMENT, (uint32_t)index);
+    return entry;
+}
+
+/* Returns the first of a record's texts, and leaves `parse` at the second. */
+static const char *first_text(struct parse *parse, uint32_t text_at, size_t fields_size)
+{
+    return text_at >= fields_size && cursor_skip(&parse->bytes, text_at) ? cursor_text(&parse->bytes) : NULL;
+}
+
+static bool parse_property(struct parse *parse)
+{
+    struct trace_property record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+        return false;
+    const char *key = first_text(parse, record.text_at, sizeof(record));
+    const char *value = key ? cursor_text(&parse->bytes) : NULL;
+    if (!value)
+        return false;
+    struct property_entry *property = add_entry(parse, &parse->trace->properties, sizeof(*property));
+    property->key = key;
+    property->value = value;
+    return true;
+}
+
+static bool parse_module(struct parse *parse)
+{
+    struct trace_module record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)) || record.build_id_size > TRACE_BUILD_ID_MAX)
+        return false;
+    /* Every frame of the module gets a copy of its name, so that must be short. */
+    const char *path = first_text(parse, record.text_at, sizeof(record));
+    if (!path || strlen(path) > PATH_MAX || strlen(basename(path)) > NAME_MAX + strlen(" (deleted)"))
+        return false;
+    struct module_entry *module = add_entry(parse, &parse->trace->modules, sizeof(*module));
+    module->record = record;
+    module->path = path;
+    return true;
+}
+
+static const struct module_entry *module_at(const struct parse *parse, trace_ref ref)
+{
+    const struct module_entry *module = trace_file_entry(parse->trace, ref, TRACE_RECORD_MODULE);
+    if (ref && !module)
+        trace_file_note_damage(parse->trace, parse->offset);
+    return module;
+}
+
+static bool parse_function(struct parse *parse)
+{
+    struct trace_function record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+        return false;
+    struct function_entry *function = add_entry(parse, &parse->trace->functions, sizeof(*function));
+    function->record = record;
+    function->module = module_at(parse, record.module);
+    function->site_module = module_at(parse, record.site_module);
+    return true;
+}
+
+static bool parse_name(struct parse *parse)
+{
+    struct trace_name record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+        return false;
+    struct function_entry *function = trace_file_entry(parse->trace, record.function, TRACE_RECORD_FUNCTION);
+    const char *name = first_text(parse, record.text_at, sizeof(record));
+    if (!function || !name || !name[0])
+        return false;
+    function->stored_name = name;
+    function->stored_as_local = record.flags & TRACE_NAME_LOCAL;
+    function->stored_unit_name = function->stored_as_local ? cursor_text(&parse->bytes) : NULL;
+    return true;
+}
+
+static bool parse_thread(struct parse *parse)
+{
+    struct trace_thread record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+        return false;
+    struct thread_entry *thread = add_entry(parse, &parse->trace->threads, sizeof(*thread));
+    thread->record = record;
+    return true;
+}
+
+static bool holds_array(struct cursor bytes, uint32_t at, uint32_t count, uint32_t stride, size_t item_size)
+{
+    return at >= sizeof(struct trace_nodes) && stride >= item_size && (at | stride) % TRACE_ALIGNMENT == 0 &&
+           cursor_skip(&bytes, at + (uint64_t)count * stride);
+}
+
+static bool parse_nodes(struct parse *parse)
+{
+    struct trace_nodes record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+        return false;
+    struct thread_entry *thread = trace_file_entry(parse->trace, record.thread, TRACE_RECORD_THREAD);
+    if (!thread ||
+        !holds_array(parse->bytes, record.nodes_at, record.capacity, record.node_stride,
+                     sizeof(struct trace_node)) ||
+        !holds_array(parse->bytes, record.details_at, record.capacity, record.details_stride,
+                     sizeof(struct trace_node_details)))
+        return false;
+    struct nodes_entry *nodes = arena_allocate(&parse->trace->arena, 1, sizeof(*nodes));
+    *nodes = (struct nodes_entry){.record = record, .bytes = parse->bytes, .offset = parse->offset};
+    *(thread->last_nodes ? &thread->last_nodes->next : &thread->first_nodes) = nodes;
+    thread->last_nodes = nodes;
+    return true;
+}
+
+static bool (*const parsers[])(struct parse *parse) = {
+    [TRACE_RECORD_PROPERTY] = parse_property, [TRACE_RECORD_MODULE] = parse_module,
+    [TRACE_RECORD_FUNCTION] = parse_function, [TRACE_RECORD_NAME] = parse_name,
+    [TRACE_RECORD_THREAD] = parse_thread,     [TRACE_RECORD_NODES] = parse_nodes,
+};
+
+static void parse_records(struct trace_file *trace, struct cursor bytes)
+{
+    struct parse parse = {.trace = trace, .offset = trace->header.header_size};
+    struct trace_record record;
+    if (!cursor_skip(&bytes, parse.offset))
+        return;
+    while (cursor_peek(bytes, 0, &record, sizeof(record)) && cursor_take(&bytes, record.size, &parse.bytes)) {
+        parse.type = record.type;
+        if (record.type < COUNT_OF(parsers) && parsers[record.type] && !parsers[record.type](&parse))
+            trace_file_note_damage(trace, parse.offset);
+        parse.offset += record.size;
+    }
+}
+
+static uint64_t ticks_now(const struct trace_header *header)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    double elapsed_ns = (double)now.tv_sec * 1e9 + (double)now.tv_nsec - (double)header->start_monotonic_ns;
+    double elapsed = elapsed_ns * (double)header->ticks_per_second / 1e9;
+#ifdef __x86_64__
+    /* The counter's rate was measured, and over hours its error outgrows a short call. */
+    uint64_t counter = __builtin_ia32_rdtsc();
+    if (header->clock == TRACE_CLOCK_CYCLE_COUNTER &&
+        fabs((double)(counter - header->start_ticks) - elapsed) < elapsed / 100)
+        return counter;
+#endif
+    return saturating_add(header->start_ticks, whole_number(elapsed));
+}
+
+static uint64_t end_of_run(const struct trace_file *trace)
+{
+    const struct trace_header *header = &trace->header;
+    uint64_t end = trace->live ? ticks_now(header) : header->end_ticks;
+    /* Other threads run on while one of them ends the process. */
+    for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
+        if (thread->record.last_ticks > end)
+            end = thread->record.last_ticks;
+    return end > header->start_ticks ? end : header->start_ticks;
+}
+
+bool trace_file_init(struct trace_file *trace, struct input *input, struct error *error)
+{
+    *trace = (struct trace_file){.path = input->path};
+    if (!read_header(trace, input, error))
+        return false;
+    trace->live = trace->header.state == TRACE_STATE_RUNNING && (input->was_locked || input_is_locked(input));
+    parse_records(trace, input_load(input, load_records(trace, input)));
+    trace->end_ticks = end_of_run(trace);
+    if (trace->header.timing != TRACE_TIMING_OFF && trace->header.ticks_per_second == 0)
+        trace_file_note_damage(trace, offsetof(struct trace_header, ticks_per_second));
+    return true;
+}
+
+void trace_file_deinit(struct trace_file *trace)
+{
+    arena_deinit(&trace->arena);
+    map_deinit(&trace->by_ref);
+    free(trace->entries);
+}

@@ -1,0 +1,98 @@
+/* A trace's records, checked and sorted by kind, with references turned into pointers. Texts point
+ * into the input. A record that makes no sense is left out and noted as damage. */
+#ifndef IFLAME_POST_READ_TRACE_FILE_H
+#define IFLAME_POST_READ_TRACE_FILE_H
+
+#include "post/read/input.h"
+#include "post/support/arena.h"
+#include "post/support/map.h"
+#include "runtime/trace_format.h"
+
+/* Every `..._entry` starts with one of these. */
+struct record_entry {
+    void *next; /* of the same type, in the order of the file */
+    uint32_t type;
+    uint32_t index; /* among those of its type */
+};
+
+struct property_entry {
+    struct record_entry entry;
+    const char *key;
+    const char *value;
+};
+
+struct module_entry {
+    struct record_entry entry;
+    struct trace_module record;
+    const char *path;
+};
+
+struct function_entry {
+    struct record_entry entry;
+    struct trace_function record;
+    const struct module_entry *module; /* these four may be NULL */
+    const struct module_entry *site_module;
+    const char *stored_name;
+    const char *stored_unit_name;
+    bool stored_as_local;
+};
+
+struct nodes_entry {
+    struct nodes_entry *next; /* of the same thread */
+    struct trace_nodes record;
+    struct cursor bytes; /* the whole record, which is known to hold both arrays */
+    uint64_t offset;
+};
+
+struct thread_entry {
+    struct record_entry entry;
+    struct trace_thread record;
+    struct nodes_entry *first_nodes;
+    struct nodes_entry *last_nodes;
+};
+
+struct entry_list {
+    void *first;
+    struct record_entry *last;
+    uint32_t count;
+};
+
+struct trace_file {
+    const char *path;
+    uint64_t size;
+    struct trace_header header;
+    bool live;          /* its process was running while it was read */
+    uint64_t end_ticks; /* when the run ended, or the best that is known */
+
+    struct entry_list properties, modules, functions, threads;
+
+    uint64_t damage_count;
+    uint64_t first_damage_at;
+
+    struct arena arena;
+    struct map by_ref; /* to an index in `entries` */
+    struct record_entry **entries;
+    size_t capacity;
+};
+
+/* Call trace_file_deinit() even after a failure. */
+bool trace_file_init(struct trace_file *trace, struct input *input, struct error *error);
+void trace_file_deinit(struct trace_file *trace);
+
+/* The entry of the record at `ref` if it has this type, or NULL. */
+void *trace_file_entry(const struct trace_file *trace, trace_ref ref, enum trace_record_type type);
+
+void trace_file_note_damage(struct trace_file *trace, uint64_t offset);
+
+/* Whether the trace has times, and a clock rate to convert them by. */
+static inline bool trace_file_is_timed(const struct trace_file *trace)
+{
+    return trace->header.timing != TRACE_TIMING_OFF && trace->header.ticks_per_second != 0;
+}
+
+static inline double trace_file_ns_per_tick(const struct trace_file *trace)
+{
+    return trace->header.ticks_per_second ? 1e9 / (double)trace->header.ticks_per_second : 0;
+}
+
+#endif

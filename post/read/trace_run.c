@@ -1,0 +1,180 @@
+/* What a trace says about its run as a whole. */
+#include "post/read/trace.h"
+#include "post/support/numbers.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+static bool has_key(const struct property_entry *property, const char *key)
+{
+    return strcmp(property->key, key) == 0;
+}
+
+static const char *join_arguments(struct arena *arena, const struct trace_file *trace)
+{
+    size_t size = 0;
+    for (const struct property_entry *property = trace->properties.first; property;
+         property = property->entry.next)
+        size += has_key(property, "argument") ? strlen(property->value) + 1 : 0;
+    if (size == 0)
+        return NULL;
+    char *command = arena_allocate(arena, size, 1);
+    char *end = command;
+    for (const struct property_entry *property = trace->properties.first; property;
+         property = property->entry.next) {
+        if (has_key(property, "argument")) {
+            end = stpcpy(end, property->value);
+            *end++ = ' ';
+        }
+    }
+    end[-1] = '\0';
+    return command;
+}
+
+static void import_properties(const struct trace_import *import)
+{
+    const struct trace_file *trace = &import->trace;
+    struct arena *arena = &import->profile->arena;
+    struct run *run = import->run;
+    run->command = join_arguments(arena, trace);
+    run->build_notes = arena_allocate(arena, trace->properties.count, sizeof(*run->build_notes));
+    struct map notes = {0};
+    for (const struct property_entry *property = trace->properties.first; property;
+         property = property->entry.next) {
+        uint32_t next = (uint32_t)run->build_note_count;
+        if (has_key(property, "host"))
+            run->host = arena_copy(arena, property->value);
+        else if (has_key(property, "build") &&
+                 map_intern(&notes, XXH3_64bits(property->value, strlen(property->value)), next) == next)
+            run->build_notes[run->build_note_count++] = arena_copy(arena, property->value);
+    }
+    map_deinit(&notes);
+}
+
+static enum run_ending ending_of(const struct trace_file *trace)
+{
+    static const enum run_ending endings[] = {
+        [TRACE_STATE_RUNNING] = RUN_DIED,
+        [TRACE_STATE_EXITED] = RUN_EXITED,
+        [TRACE_STATE_EXECUTED] = RUN_EXECUTED,
+    };
+    if (trace->live)
+        return RUN_STILL_RUNNING;
+    return trace->header.state < COUNT_OF(endings) ? endings[trace->header.state] : RUN_ENDING_UNKNOWN;
+}
+
+static void import_clock(struct trace_import *import)
+{
+    static const enum run_timing timings[] = {
+        [TRACE_TIMING_AUTO] = RUN_TIMING_AUTO,
+        [TRACE_TIMING_ALL] = RUN_TIMING_ALL,
+        [TRACE_TIMING_OFF] = RUN_TIMING_OFF,
+    };
+    static const char *const clocks[] = {
+        [TRACE_CLOCK_MONOTONIC] = "CLOCK_MONOTONIC",
+        [TRACE_CLOCK_CYCLE_COUNTER] = "cycle counter",
+    };
+    const struct trace_header *header = &import->trace.header;
+    double ns_per_tick = trace_file_ns_per_tick(&import->trace);
+    double ns_per_cost = ns_per_tick / TRACE_COST_SCALE;
+    import->costs = (struct hook_costs){
+        .counted = header->counted_cost * ns_per_cost,
+        .timed = header->timed_cost * ns_per_cost,
+        .timed_inner = header->timed_inner_cost * ns_per_cost,
+        .detour = header->detour_cost * ns_per_cost,
+    };
+    struct run *run = import->run;
+    run->timing = header->timing < COUNT_OF(timings) ? timings[header->timing] : RUN_TIMING_UNKNOWN;
+    run->clock = header->clock < COUNT_OF(clocks) ? clocks[header->clock] : NULL;
+    run->start_unix_ns = header->start_unix_ns;
+    run->duration_ns = whole_number((double)(import->trace.end_ticks - header->start_ticks) * ns_per_tick);
+    run->counted_cost_ns = import->costs.counted;
+    run->timed_cost_ns = import->costs.timed;
+}
+
+void import_run(struct trace_import *import)
+{
+    const struct trace_file *trace = &import->trace;
+    const struct trace_header *header = &trace->header;
+    struct run *run = import->run;
+    run->format = arena_print(&import->profile->arena, "iflame trace, version %" PRIu32, header->version);
+    run->input_size = trace->size;
+    run->pid = header->pid;
+    run->parent_pid = header->parent_pid;
+    run->forked = header->flags & TRACE_FLAG_FORKED;
+    run->ending = ending_of(trace);
+    run->budget = header->budget;
+    run->lost_calls = saturating_add(header->lost_calls, header->early_calls);
+    for (const struct function_entry *function = trace->functions.first; function;
+         function = function->entry.next)
+        run->truncated_calls = saturating_add(run->truncated_calls, function->record.truncated_entries);
+    import_clock(import);
+    import_properties(import);
+}
+
+static void warn_of_truncation(const struct trace_import *import)
+{
+    const struct trace_header *header = &import->trace.header;
+    struct arena *arena = &import->profile->arena;
+    const char *reason = "the runtime could not store their paths.";
+    if (header->flags & TRACE_FLAG_CANNOT_GROW)
+        reason = arena_print(
+            arena, "the trace could not grow (%s). Make room, or set IFLAME_OUTPUT to another place.",
+            strerror((int)header->grow_errno));
+    else if (header->flags & TRACE_FLAG_OUT_OF_MEMORY)
+        reason = "the program ran out of memory.";
+    else if (header->flags & TRACE_FLAG_BUDGET_REACHED)
+        reason = arena_print(arena,
+                             "the trace reached its budget of %s. Raise IFLAME_MAX_SIZE to keep their paths.",
+                             format_size(header->budget).text);
+    profile_notice(import->profile, NOTICE_WARNING, "%s: %s calls are counted under [truncated], because %s",
+                   import->trace.path, format_count(import->run->truncated_calls).text, reason);
+}
+
+static void warn_of_ending(const struct trace_import *import)
+{
+    static const struct notice notices[] = {
+        [RUN_STILL_RUNNING] = {NOTICE_WARNING, "is still running, so these are its numbers so far."},
+        [RUN_DIED] = {NOTICE_WARNING,
+                      "did not exit normally: it crashed, was killed or called _exit. Its counts "
+                      "are complete, but the times of its open calls are lower bounds."},
+        [RUN_EXECUTED] = {NOTICE_HINT,
+                          "replaced itself with another program, which has a trace of its own if it "
+                          "was built with iflame-cc."},
+    };
+    const struct run *run = import->run;
+    if (run->ending < COUNT_OF(notices) && notices[run->ending].text)
+        profile_notice(import->profile, notices[run->ending].kind, "%s: process %" PRIu32 " %s", run->input,
+                       run->pid, notices[run->ending].text);
+}
+
+static void warn_of_count(const struct trace_import *import, uint64_t count, const char *what)
+{
+    if (count > 0)
+        profile_notice(import->profile, NOTICE_WARNING, "%s: %s: %s.", import->trace.path, what,
+                       format_count(count).text);
+}
+
+void import_warnings(const struct trace_import *import)
+{
+    const struct trace_file *trace = &import->trace;
+    if (trace->damage_count > 0)
+        profile_notice(import->profile, NOTICE_WARNING,
+                       "%s: the trace is damaged, first at byte %" PRIu64
+                       ", so this report is partial. Copy the file again, or run the program again.",
+                       trace->path, trace->first_damage_at);
+    warn_of_ending(import);
+    if (import->run->truncated_calls > 0)
+        warn_of_truncation(import);
+
+    uint64_t unmatched_exits = 0;
+    for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
+        unmatched_exits = saturating_add(unmatched_exits, thread->record.unmatched_exits);
+    warn_of_count(import, trace->header.lost_calls, "calls that could not be recorded, and are in no count");
+    warn_of_count(import, trace->header.early_calls,
+                  "calls made before recording could start, as by ifunc resolvers, that are in no count");
+    warn_of_count(
+        import, unmatched_exits,
+        "returns that matched no open call, as after a stack switch that iflame did not see, which can "
+        "blur paths and times");
+}

@@ -1,0 +1,107 @@
+#include "post/read/trace_times.h"
+
+#include "post/support/memory.h"
+#include "post/support/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Times here are whole numbers, so that their sums are exact. */
+struct fit {
+    double hooks_below; /* the cost of all hooks that ran within the path's calls */
+    double floor;       /* the time that was really measured, on this path or below it */
+    double wanted;      /* the best estimate, before its parent has a say */
+    double total;
+    double children_floor;
+    double children_wanted;
+    double children_total;
+};
+
+double hook_cost_of(const struct path_time *path, const struct hook_costs *costs)
+{
+    return path->timed_calls * costs->timed + path->untimed_calls * costs->counted +
+           path->detour_calls * costs->detour;
+}
+
+static bool is_wholly_timed(const struct path_time *path)
+{
+    return path->untimed_calls == 0 && !path->incomplete;
+}
+
+/* The calls' time without the cost of their own timestamps, but with the hooks below them. */
+static double own_estimate(const struct path_time *path, const struct hook_costs *costs)
+{
+    double mean = path->sampled_mean_ns;
+    if (mean < 0)
+        mean = path->timed_calls > 0 ? path->timed_ns / path->timed_calls : 0;
+    return path->timed_ns - path->timed_calls * costs->timed_inner +
+           path->untimed_calls * fmax(mean - costs->timed_inner, 0);
+}
+
+static void find_floor(struct path_time *path, struct fit *fit, const struct hook_costs *costs)
+{
+    double hooks = fit->hooks_below + path->detour_calls * costs->detour;
+    double corrected = round(fmax(own_estimate(path, costs) - hooks, 0));
+    double measured = round(path->timed_ns - path->timed_calls * costs->timed_inner - hooks);
+    fit->floor = fmax(measured, fit->children_floor);
+    /* Whatever its children claim, a path took no longer than the clock says. */
+    if (is_wholly_timed(path))
+        fit->floor = fmin(fit->floor, round(path->timed_ns));
+    fit->wanted = fmax(corrected, fit->floor);
+    /* With nothing of its own to go by, a path took as long as its children. */
+    if (path->incomplete || (path->timed_calls == 0 && path->untimed_calls > 0 && path->sampled_mean_ns < 0))
+        fit->wanted = fmax(fit->wanted, fit->children_wanted);
+    path->total_estimated = !is_wholly_timed(path) || fit->wanted != corrected;
+}
+
+/* A cut falls on what was only estimated: on the children's estimates and the parent's self time alike. */
+static double share_of(const struct fit *parent, const struct fit *child)
+{
+    if (parent->total < parent->children_floor)
+        return floor(child->floor * (parent->total / parent->children_floor));
+    double claimed = fmax(parent->wanted, parent->children_wanted);
+    if (claimed <= parent->total)
+        return child->wanted;
+    double kept = (parent->total - parent->children_floor) / (claimed - parent->children_floor);
+    return child->floor + floor((child->wanted - child->floor) * kept);
+}
+
+static void fit_tree(struct path_time *paths, struct fit *fits, size_t count, const struct hook_costs *costs)
+{
+    for (size_t i = count - 1; i > 0; i--) {
+        struct fit *parent = &fits[paths[i].parent];
+        find_floor(&paths[i], &fits[i], costs);
+        parent->hooks_below += fits[i].hooks_below + hook_cost_of(&paths[i], costs);
+        parent->children_floor += fits[i].floor;
+        parent->children_wanted += fits[i].wanted;
+    }
+    fits[0].total = fits[0].children_wanted;
+    for (size_t i = 1; i < count; i++) {
+        struct fit *parent = &fits[paths[i].parent];
+        fits[i].total = share_of(parent, &fits[i]);
+        parent->children_total += fits[i].total;
+    }
+}
+
+void estimate_times(struct path_time *paths, size_t count, const struct hook_costs *costs)
+{
+    struct fit *fits = allocate(count, sizeof(*fits));
+    for (size_t i = 0; i < count; i++) {
+        paths[i].total_ns = paths[i].self_ns = 0;
+        paths[i].total_estimated = paths[i].self_estimated = false;
+    }
+    fit_tree(paths, fits, count, costs);
+    for (size_t i = count - 1; i > 0; i--) {
+        struct path_time *path = &paths[i];
+        struct path_time *parent = &paths[path->parent];
+        path->self_ns = whole_number(fits[i].total - fits[i].children_total);
+        path->total_ns = saturating_add(path->total_ns, path->self_ns);
+        path->total_estimated |= fits[i].total != fits[i].wanted;
+        path->self_estimated |= path->total_estimated;
+        double own = own_estimate(path, costs);
+        path->duration_scale = own > fits[i].total ? fits[i].total / own : 1;
+        parent->total_ns = saturating_add(parent->total_ns, path->total_ns);
+        parent->self_estimated |= path->total_estimated;
+    }
+    free(fits);
+}
