@@ -3,9 +3,11 @@ post_dependencies = [dependency('libxxhash'), cc.find_library('m', required: fal
 post_sources = files(
   'model/distribution.c',
   'model/frame.c',
+  'model/functions.c',
   'model/measures.c',
   'model/names.c',
   'model/profile.c',
+  'model/run.c',
   'model/tree.c',
   'model/view.c',
   'support/arena.c',
@@ -13,14 +15,38 @@ post_sources = files(
   'support/map.c',
   'support/memory.c',
   'support/numbers.c',
+  'support/text.c',
   'support/utf8.c',
+  'transform/gather.c',
+  'transform/patterns.c',
+  'transform/shape.c',
+  'write/fields.c',
+  'write/folded.c',
+  'write/writers.c',
 )
 
+model_source_count = post_sources.length()
 subdir('read')
+has_reader = post_sources.length() > model_source_count
 subdir('write/svg')
 
 post = declare_dependency(
   link_with: static_library('post', post_sources, dependencies: post_dependencies, include_directories: project_root),
   dependencies: post_dependencies,
   include_directories: project_root,
+)
+
+if not has_reader
+  subdir_done()
+endif
+
+executable(
+  'iflame-report',
+  'command/options.c',
+  'command/output.c',
+  'command/prepare.c',
+  'command/progress.c',
+  'command/report.c',
+  dependencies: post,
+  install: true,
 )

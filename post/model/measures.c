@@ -6,12 +6,6 @@
 
 _Static_assert(METRIC_COUNT <= 16, "`known` has a bit for each metric");
 
-const struct metric_info metric_infos[METRIC_COUNT] = {
-    [METRIC_CALLS] = {"calls", false},         [METRIC_RETURNS] = {"returned_calls", false},
-    [METRIC_JUMPS] = {"jumped_calls", false},  [METRIC_OPEN] = {"open_calls", false},
-    [METRIC_FOLDED] = {"folded_calls", false}, [METRIC_SELF_NS] = {"self_ns", true},
-};
-
 void measures_record(struct measures *measures, enum metric metric, uint64_t value)
 {
     measures->values[metric] = saturating_add(measures->values[metric], value);

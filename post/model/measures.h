@@ -18,13 +18,6 @@ enum metric {
     METRIC_COUNT
 };
 
-struct metric_info {
-    const char *key; /* its name in data formats */
-    bool is_time;    /* otherwise it counts calls */
-};
-
-extern const struct metric_info metric_infos[METRIC_COUNT];
-
 enum mark {
     MARK_SELF_ESTIMATED = 1 << 0,
     MARK_TOTAL_ESTIMATED = 1 << 1,

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+const char *const notice_kind_names[] = {[NOTICE_WARNING] = "warning", [NOTICE_HINT] = "hint"};
+
 void profile_init(struct profile *profile)
 {
     *profile = (struct profile){0};

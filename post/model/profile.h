@@ -10,6 +10,8 @@ enum notice_kind {
     NOTICE_HINT,    /* how to get a better report */
 };
 
+extern const char *const notice_kind_names[]; /* "warning", "hint" */
+
 struct notice {
     enum notice_kind kind;
     const char *text;

@@ -77,4 +77,7 @@ struct run {
     struct thread *last_thread;
 };
 
+/* Names a thread for people: "worker (tid 42)". The caller frees the text. */
+char *thread_label(const struct thread *thread);
+
 #endif

@@ -27,7 +27,12 @@ struct writer {
     write_function *write;
     bool shows_paths;      /* so --invert applies */
     bool not_for_terminal; /* a picture or binary data */
+    bool lists_functions;  /* so --sort and --limit apply */
+    bool is_for_reading;   /* so --limit applies, and has a default on a terminal */
+    bool needs_no_calls;   /* also takes a view that has only its root */
 };
+
+write_function write_table, write_tree, write_callers, write_info, write_folded, write_json, write_csv;
 
 extern const struct writer writers[]; /* the first is the default */
 extern const size_t writer_count;

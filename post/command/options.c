@@ -1,0 +1,298 @@
+#include "post/command/options.h"
+
+#include "post/support/text.h"
+#include "post/write/fields.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define SEE_HELP "Run 'iflame-report --help' for the options."
+
+enum { HELP_COLUMN = 26, FIRST_SETTING_CODE = 1000, FIRST_WRITER_CODE = 2000 };
+
+struct setting {
+    const char *heading; /* in the help, before this setting */
+    const char *name;
+    const char *argument; /* NULL if it takes none */
+    const char *help;
+    /* Reads the argument. A setting that has no such function sets the flag at `flag_at` in the options. */
+    bool (*read)(struct options *options, const char *argument, struct error *error);
+    size_t flag_at;
+    char letter;
+    bool changes_paths; /* so reports say that it was used */
+};
+
+static const char *join(struct arena *arena, const char *list, const char *separator, const char *item)
+{
+    return list ? arena_print(arena, "%s%s%s", list, separator, item) : item;
+}
+
+static bool read_number(const char *option, const char *text, uint32_t least, uint32_t *number,
+                        struct error *error)
+{
+    char *end;
+    errno = 0;
+    unsigned long long value = strtoull(text, &end, 10);
+    if (*text < '0' || *text > '9' || *end || value < least)
+        return fail(error,
+                    least ? "Give a whole number, 1 or more." : "Give a whole number, or 0 for no limit.",
+                    "%s cannot be '%s'", option, text);
+    *number = errno || value > UINT32_MAX ? UINT32_MAX : (uint32_t)value;
+    return true;
+}
+
+static bool read_output(struct options *options, const char *path, struct error *error)
+{
+    if (options->output)
+        return fail(error, "Run iflame-report once for each output.", "two outputs were named: '%s' and '%s'",
+                    options->output, path);
+    options->output = path;
+    return *path || fail(error, "Name a file, or - for standard output.", "the output's name is empty");
+}
+
+static bool read_weight(struct options *options, const char *name, struct error *error)
+{
+    const char *choices = NULL;
+    for (size_t i = 0; i < WEIGHT_COUNT; i++) {
+        options->view.weight = &weights[i];
+        if (strcmp(weights[i].name, name) == 0)
+            return true;
+        choices = join(&options->arena, choices, ", ", weights[i].name);
+    }
+    return fail(error, arena_print(&options->arena, "Choose one of: %s.", choices), "--weight cannot be '%s'",
+                name);
+}
+
+static bool read_sort(struct options *options, const char *key, struct error *error)
+{
+    options->write.sort = key;
+    if (field_for_sorting(key, NULL) != FIELD_COUNT)
+        return true;
+    const char *choices = NULL;
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        if (fields[i].sort_key)
+            choices = join(&options->arena, choices, ", ", fields[i].sort_key);
+    return fail(error, arena_print(&options->arena, "Choose one of: %s.", choices), "--sort cannot be '%s'",
+                key);
+}
+
+static bool read_limit(struct options *options, const char *text, struct error *error)
+{
+    uint32_t limit = 0;
+    options->has_row_limit = read_number("--limit", text, 0, &limit, error);
+    options->write.row_limit = limit;
+    return options->has_row_limit;
+}
+
+static bool read_max_depth(struct options *options, const char *text, struct error *error)
+{
+    return read_number("--max-depth", text, 1, &options->max_depth, error);
+}
+
+static bool read_thread(struct options *options, const char *glob, struct error *error)
+{
+    options->threads.globs[options->threads.glob_count++] = glob;
+    return *glob || fail(error, "Give a thread's name, a glob or a thread id.", "--thread cannot be empty");
+}
+
+static bool read_focus(struct options *options, const char *text, struct error *error)
+{
+    return patterns_add(&options->focus, text, "--focus", error);
+}
+
+static bool read_hide(struct options *options, const char *text, struct error *error)
+{
+    return patterns_add(&options->hide, text, "--hide", error);
+}
+
+static bool choose_names(struct options *options, enum name_style style, struct error *error)
+{
+    if (options->view.name_style != NAMES_PLAIN && options->view.name_style != style)
+        return fail(error, "Choose one of them.", "--full-names and --short-names cannot be combined");
+    options->view.name_style = style;
+    return true;
+}
+
+static bool read_full_names(struct options *options, const char *unused, struct error *error)
+{
+    (void)unused;
+    return choose_names(options, NAMES_FULL, error);
+}
+
+static bool read_short_names(struct options *options, const char *unused, struct error *error)
+{
+    (void)unused;
+    return choose_names(options, NAMES_SHORT, error);
+}
+
+#define FLAG(member) .flag_at = offsetof(struct options, member)
+
+static const struct setting settings[] = {
+    {"Output", "output", "FILE", "write to FILE, whose extension can choose the format", .read = read_output,
+     .letter = 'o'},
+    {NULL, "weight", "time|calls", "what widths, shares and folded values stand for", .read = read_weight},
+    {NULL, "sort", "KEY", "self, total, calls, mean, p50, p99, max, name, source", .read = read_sort},
+    {NULL, "limit", "N", "show N rows; 0 for all (the default off a terminal)", .read = read_limit,
+     .letter = 'n'},
+    {NULL, "full-names", NULL, "show parameters too", .read = read_full_names},
+    {NULL, "short-names", NULL, "leave out template arguments", .read = read_short_names},
+    {NULL, "raw-times", NULL, "keep the profiler's own cost in the times", FLAG(view.raw_times)},
+    {"Selection", "thread", "GLOB", "only threads with this name or id, or 'main'", .read = read_thread,
+     .changes_paths = true},
+    {NULL, "by-thread", NULL, "keep threads apart", FLAG(threads.keep_apart)},
+    {NULL, "focus", "REGEX", "only matching functions and what they call", .read = read_focus,
+     .changes_paths = true},
+    {NULL, "hide", "REGEX", "charge matching functions' time to their callers", .read = read_hide,
+     .changes_paths = true},
+    {"Shape", "invert", NULL, "start from where time is spent, and go to callers", FLAG(view.inverted)},
+    {NULL, "collapse-recursion", NULL, "fold recursive calls onto the outermost one",
+     FLAG(collapse_recursion), .changes_paths = true},
+    {NULL, "max-depth", "N", "cut paths after N frames", .read = read_max_depth, .changes_paths = true},
+    {"Other", "help", NULL, "show this help", FLAG(help), .letter = 'h'},
+    {NULL, "version", NULL, "show the version", FLAG(version)},
+};
+
+static bool apply_setting(struct options *options, const struct setting *setting, const char *argument,
+                          struct error *error)
+{
+    if (setting->changes_paths) {
+        struct arena *arena = &options->arena;
+        const char *spelled =
+            arena_print(arena, "--%s%s%s", setting->name, argument ? " " : "", argument ? argument : "");
+        options->view.selection = join(arena, options->view.selection, " ", spelled);
+    }
+    if (setting->read)
+        return setting->read(options, argument, error);
+    *(bool *)((char *)options + setting->flag_at) = true;
+    return true;
+}
+
+static bool choose_writer(struct options *options, const struct writer *writer, const char *argument,
+                          struct error *error)
+{
+    if (options->writer && (options->writer != writer || writer->argument))
+        return fail(error, "Run iflame-report once for each output.", "--%s and --%s cannot be combined",
+                    options->writer->name, writer->name);
+    options->writer = writer;
+    options->write.function = argument;
+    return true;
+}
+
+static void choose_writer_by_extension(struct options *options)
+{
+    const char *dot = options->output ? strrchr(base_name(options->output), '.') : NULL;
+    for (size_t i = 0; dot && i < writer_count && !options->writer; i++)
+        if (writers[i].extension && strcasecmp(writers[i].extension, dot + 1) == 0)
+            options->writer = &writers[i];
+    if (!options->writer) {
+        options->writer = &writers[0];
+        options->unknown_extension = dot != NULL;
+    }
+}
+
+/* Lists the settings and the writers for getopt_long. */
+static struct option *list_options(struct arena *arena, const char **letters)
+{
+    struct option *list = arena_allocate(arena, COUNT_OF(settings) + writer_count + 1, sizeof(*list));
+    struct option *next = list;
+    *letters = ":";
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const struct setting *setting = &settings[i];
+        *next++ =
+            (struct option){setting->name, setting->argument != NULL, NULL, FIRST_SETTING_CODE + (int)i};
+        if (setting->letter)
+            *letters = arena_print(arena, "%s%c%s", *letters, setting->letter, setting->argument ? ":" : "");
+    }
+    for (size_t i = 0; i < writer_count; i++)
+        *next++ =
+            (struct option){writers[i].name, writers[i].argument != NULL, NULL, FIRST_WRITER_CODE + (int)i};
+    return list;
+}
+
+/* Explains what getopt_long refused, offering the options that start like the word. */
+static bool refuse_option(struct options *options, const struct option *list, const char *word,
+                          struct error *error)
+{
+    if (optopt >= FIRST_SETTING_CODE)
+        return fail(error, SEE_HELP, "'%s': this option takes no value", word);
+    if (optopt)
+        return fail(error, SEE_HELP, "unknown option '-%c'", optopt);
+
+    const char *name = word + strspn(word, "-");
+    const char *similar = NULL;
+    for (size_t length = strcspn(name, "="); length > 1 && !similar; length--)
+        for (const struct option *option = list; option->name; option++)
+            if (strncmp(option->name, name, length) == 0)
+                similar = join(&options->arena, similar, " or --", option->name);
+    return fail(error,
+                similar ? arena_print(&options->arena, "Did you mean --%s? %s", similar, SEE_HELP) : SEE_HELP,
+                "unknown option '%s'", word);
+}
+
+static bool apply_code(struct options *options, int code, struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (code == FIRST_SETTING_CODE + (int)i || code == settings[i].letter)
+            return apply_setting(options, &settings[i], settings[i].argument ? optarg : NULL, error);
+    return choose_writer(options, &writers[code - FIRST_WRITER_CODE], optarg, error);
+}
+
+bool options_parse(struct options *options, int argc, char **argv, struct error *error)
+{
+    *options = (struct options){.max_depth = UINT32_MAX};
+    options->inputs = arena_allocate(&options->arena, (size_t)argc + 1, sizeof(*options->inputs));
+    options->threads.globs = arena_allocate(&options->arena, (size_t)argc, sizeof(*options->threads.globs));
+
+    const char *letters;
+    const struct option *list = list_options(&options->arena, &letters);
+    for (int code; (code = getopt_long(argc, argv, letters, list, NULL)) != -1;) {
+        if (code == ':')
+            return fail(error, SEE_HELP, "%s needs a value", argv[optind - 1]);
+        if (code == '?')
+            return refuse_option(options, list, argv[optind - 1], error);
+        if (!apply_code(options, code, error))
+            return false;
+    }
+
+    while (optind < argc)
+        options->inputs[options->input_count++] = argv[optind++];
+    if (options->input_count == 0)
+        options->inputs[options->input_count++] = "trace.bin";
+    if (!options->writer)
+        choose_writer_by_extension(options);
+    return true;
+}
+
+void options_deinit(struct options *options)
+{
+    patterns_deinit(&options->focus);
+    patterns_deinit(&options->hide);
+    arena_deinit(&options->arena);
+}
+
+static void print_option(FILE *out, char letter, const char *name, const char *argument, const char *help)
+{
+    int width = letter ? fprintf(out, "  -%c, ", letter) : fprintf(out, "  ");
+    width += fprintf(out, "--%s %s", name, argument ? argument : "");
+    fprintf(out, "%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", help);
+}
+
+void options_print_help(FILE *out)
+{
+    fputs("Usage: iflame-report [OPTION...] [INPUT...]\n"
+          "Reports on traces of programs built with iflame-cc or iflame-c++.\n"
+          "The input is trace.bin by default. Several inputs are merged.\n"
+          "\nFormat:\n",
+          out);
+    for (size_t i = 0; i < writer_count; i++)
+        print_option(out, 0, writers[i].name, writers[i].argument, writers[i].help);
+    for (const struct setting *setting = settings; setting < settings + COUNT_OF(settings); setting++) {
+        if (setting->heading)
+            fprintf(out, "\n%s:\n", setting->heading);
+        print_option(out, setting->letter, setting->name, setting->argument, setting->help);
+    }
+    fputs("\nThe exit status is 0 on success and 2 after an error. See iflame-report(1).\n", out);
+}

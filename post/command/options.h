@@ -1,0 +1,38 @@
+/* The command line of iflame-report. */
+#ifndef IFLAME_POST_COMMAND_OPTIONS_H
+#define IFLAME_POST_COMMAND_OPTIONS_H
+
+#include "post/transform/gather.h"
+#include "post/transform/patterns.h"
+#include "post/write/writer.h"
+
+/* Texts point into argv or the arena. */
+struct options {
+    const char **inputs; /* at least one */
+    size_t input_count;
+    const char *output; /* NULL if none was named */
+
+    const struct writer *writer;
+    bool unknown_extension; /* the output's extension was all there was to go by, and it chose nothing */
+    struct write_options write;
+    bool has_row_limit;
+
+    struct view_settings view; /* its weight is NULL if none was asked for */
+    struct thread_choice threads;
+    struct patterns focus;
+    struct patterns hide;
+    bool collapse_recursion;
+    uint32_t max_depth; /* UINT32_MAX for any */
+
+    bool help;
+    bool version;
+    struct arena arena;
+};
+
+/* Call options_deinit afterwards, even if this fails. */
+bool options_parse(struct options *options, int argc, char **argv, struct error *error);
+void options_deinit(struct options *options);
+
+void options_print_help(FILE *out);
+
+#endif

@@ -1,0 +1,184 @@
+#include "post/command/prepare.h"
+
+#include "post/command/progress.h"
+#include "post/read/read.h"
+#include "post/transform/shape.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LISTED_THREADS_MAX = 8 };
+
+static bool read_inputs(struct tree *tree, struct profile *profile, const struct options *options,
+                        struct error *error)
+{
+    struct reader *reader = reader_create(&(struct read_options){.raw_times = options->view.raw_times});
+    bool succeeded = true;
+    for (size_t i = 0; succeeded && i < options->input_count; i++) {
+        progress_show("Reading %s (%zu of %zu)", options->inputs[i], i + 1, options->input_count);
+        succeeded = reader_read(reader, options->inputs[i], profile, error);
+        if (succeeded)
+            gather_run(tree, profile, profile->last_run, &options->threads);
+    }
+    reader_destroy(reader);
+    return succeeded;
+}
+
+static bool explain_no_calls(const struct profile *profile, struct error *error)
+{
+    const struct run *run = profile->runs;
+    const char *remedy = "Probably no instrumented code ran. Compile the sources with iflame-cc or "
+                         "iflame-c++ as well as linking "
+                         "with it, after removing old object files, and check that no --iflame-exclude "
+                         "option covers everything.";
+    if (run->lost_calls)
+        remedy = "The program made calls, but had no room to record them. Check the free disk space, the "
+                 "file size "
+                 "limit and IFLAME_MAX_SIZE, and run it again.";
+    else if (run->ending == RUN_STILL_RUNNING)
+        remedy =
+            "The program is still running, and has not called an instrumented function yet. Try again later.";
+    else if (run->forked)
+        remedy = "This is a forked child that called no instrumented function. Report on its parent's trace.";
+    if (profile->run_count > 1)
+        return fail(error, remedy, "%s and the other inputs have no calls", run->input);
+    return fail(error, remedy, "%s: the trace has no calls", run->input);
+}
+
+/* Lists the first few threads that made calls, or returns NULL if none did. */
+static const char *list_threads(struct profile *profile)
+{
+    const char *list = NULL;
+    size_t count = 0;
+    for (const struct run *run = profile->runs; run; run = run->next) {
+        for (const struct thread *thread = run->threads; thread; thread = thread->next) {
+            if (!thread->calls || !thread->thread_count)
+                continue;
+            if (++count > LISTED_THREADS_MAX)
+                return arena_print(&profile->arena, "%s and more, which --info lists", list);
+            char *label = thread_label(thread);
+            list = arena_print(&profile->arena, "%s%s%s", list ? list : "", list ? ", " : "", label);
+            free(label);
+        }
+    }
+    return list;
+}
+
+static bool explain_empty_tree(struct profile *profile, const struct options *options, struct error *error)
+{
+    const char *threads = list_threads(profile);
+    if (!threads || !options->threads.glob_count)
+        return explain_no_calls(profile, error);
+    return fail(error, arena_print(&profile->arena, "The threads are: %s.", threads),
+                "%s: no thread that made calls matches --thread '%s'", profile->runs->input,
+                options->threads.globs[0]);
+}
+
+static bool has_times(const struct tree *tree)
+{
+    for (uint32_t i = 0; i < tree->count; i++)
+        if (measures_know(&tree->nodes[i].measures, METRIC_SELF_NS))
+            return true;
+    return false;
+}
+
+/* A script that asks for times must not be given counts, so only the default weight falls back. */
+static bool choose_weight(struct view_settings *settings, const struct tree *tree, struct profile *profile,
+                          struct error *error)
+{
+    bool timed = has_times(tree);
+    for (const struct run *run = profile->runs; timed && run; run = run->next)
+        if (run->timing == RUN_TIMING_OFF)
+            profile_notice(profile, NOTICE_WARNING,
+                           "%s has no times (IFLAME_TIMING=off), so it adds only to the counts", run->input);
+
+    if (settings->weight == &weights[WEIGHT_TIME] && !timed)
+        return fail(error, "Use --weight calls, or run the program again without IFLAME_TIMING=off.",
+                    "%s: no times were recorded", profile->runs->input);
+    if (!settings->weight && !timed)
+        profile_notice(profile, NOTICE_HINT, "no times were recorded, so this report is weighted by calls");
+    if (!settings->weight)
+        settings->weight = &weights[timed ? WEIGHT_TIME : WEIGHT_CALLS];
+    return true;
+}
+
+static bool focus(struct tree *tree, const struct profile *profile, const struct options *options,
+                  struct error *error)
+{
+    bool *chosen = patterns_match(&options->focus, &profile->frames, options->view.name_style == NAMES_FULL);
+    shape_focus(tree, &profile->frames, chosen);
+    free(chosen);
+    return tree->count > 1 ||
+           fail(error,
+                "The table lists the functions that were called. One that was excluded, or not built with "
+                "iflame-cc, is not recorded.",
+                "%s: no function matches --focus '%s'", profile->runs->input, options->focus.first->text);
+}
+
+static bool hide(struct tree *tree, struct profile *profile, const struct options *options, bool keep_calls,
+                 struct error *error)
+{
+    bool *chosen = patterns_match(&options->hide, &profile->frames, options->view.name_style == NAMES_FULL);
+    bool hides_any = false;
+    bool leaves_any = false;
+    for (uint32_t i = 1; i < tree->count; i++) {
+        uint32_t frame = tree->nodes[i].frame;
+        hides_any |= chosen[frame];
+        leaves_any |= !chosen[frame] && profile->frames.items[frame].kind != FRAME_THREAD;
+    }
+    if (hides_any)
+        shape_hide(tree, &profile->frames, chosen, keep_calls);
+    else
+        profile_notice(profile, NOTICE_WARNING, "no function matches --hide '%s'", options->hide.first->text);
+    free(chosen);
+    return leaves_any || fail(error, "A pattern matches any part of a name: write ^name$ for a whole one.",
+                              "%s: --hide leaves no function to show", profile->runs->input);
+}
+
+static bool shape(struct tree *tree, struct profile *profile, const struct options *options,
+                  const struct view_settings *settings, struct error *error)
+{
+    bool keep_calls = settings->weight->metric == METRIC_CALLS;
+    if (options->focus.first && !focus(tree, profile, options, error))
+        return false;
+    if (options->hide.first && !hide(tree, profile, options, keep_calls, error))
+        return false;
+    if (options->collapse_recursion)
+        shape_collapse_recursion(tree);
+    if (settings->inverted)
+        return shape_invert(tree, &profile->frames, options->max_depth) ||
+               fail(error, "Add --max-depth 20, --collapse-recursion or --focus.",
+                    "%s: the inverted tree would be too large", profile->runs->input);
+    if (options->max_depth != UINT32_MAX)
+        shape_limit_depth(tree, &profile->frames, options->max_depth, keep_calls);
+    return true;
+}
+
+static bool build_tree(struct tree *tree, struct profile *profile, const struct options *options,
+                       struct view_settings *settings, struct error *error)
+{
+    if (!read_inputs(tree, profile, options, error))
+        return false;
+    if (tree->count == 1) {
+        settings->weight = &weights[WEIGHT_CALLS];
+        return (options->writer->needs_no_calls && !options->threads.glob_count) ||
+               explain_empty_tree(profile, options, error);
+    }
+    progress_show("Arranging %u paths", tree->count - 1);
+    return choose_weight(settings, tree, profile, error) && shape(tree, profile, options, settings, error);
+}
+
+bool prepare_view(struct view *view, struct profile *profile, const struct options *options,
+                  struct error *error)
+{
+    struct view_settings settings = options->view;
+    settings.inverted &= options->writer->shows_paths;
+
+    struct tree tree;
+    tree_init(&tree);
+    bool succeeded = build_tree(&tree, profile, options, &settings, error);
+    if (succeeded)
+        view_init(view, profile, &tree, &settings);
+    tree_deinit(&tree);
+    return succeeded;
+}

@@ -1,0 +1,11 @@
+/* Reads the inputs, and selects and shapes their paths as the options say. */
+#ifndef IFLAME_POST_COMMAND_PREPARE_H
+#define IFLAME_POST_COMMAND_PREPARE_H
+
+#include "post/command/options.h"
+
+/* Fails, with the likely reason, if nothing is left to show. The view is initialized only on success. */
+bool prepare_view(struct view *view, struct profile *profile, const struct options *options,
+                  struct error *error);
+
+#endif

@@ -1,0 +1,135 @@
+/* iflame-report: inputs, to one view, to one writer. */
+#include "post/command/output.h"
+#include "post/command/prepare.h"
+#include "post/command/progress.h"
+#include "post/support/text.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { EXIT_ERROR = 2, TERMINAL_ROW_LIMIT = 40 };
+
+static const char *path_beside(struct arena *arena, const char *input, const char *extension)
+{
+    const char *name = base_name(input);
+    const char *dot = strrchr(name, '.');
+    size_t length = dot && dot != name ? (size_t)(dot - input) : strlen(input);
+    return arena_print(arena, "%.*s.%s", (int)length, input, extension);
+}
+
+/* Returns the output's path, or NULL for standard output. */
+static const char *choose_path(struct options *options)
+{
+    if (options->output)
+        return strcmp(options->output, "-") == 0 ? NULL : options->output;
+    if (options->writer->not_for_terminal && isatty(STDOUT_FILENO))
+        return path_beside(&options->arena, options->inputs[0], options->writer->extension);
+    return NULL;
+}
+
+static bool write_view(const struct view *view, const struct options *options, const char *path,
+                       struct error *error)
+{
+    struct output output;
+    if (!output_open(&output, path, error))
+        return false;
+
+    struct write_options write_options = options->write;
+    write_options.columns = terminal_columns(output.stream);
+    if (write_options.columns && !options->has_row_limit && options->writer->is_for_reading)
+        write_options.row_limit = TERMINAL_ROW_LIMIT;
+
+    /* A pipe may well end at the same terminal. */
+    if (output.target)
+        progress_show("Writing %s", output.name);
+    else
+        progress_hide();
+
+    if (options->writer->write(output.stream, view, &write_options, error))
+        return output_commit(&output, error);
+    output_discard(&output);
+    return false;
+}
+
+static void print_notices(const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->notice_count; i++)
+        print_wrapped(stderr, 0, 0, "iflame-report: %s: %s", notice_kind_names[profile->notices[i].kind],
+                      profile->notices[i].text);
+}
+
+static void note_idle_options(struct profile *profile, const struct options *options)
+{
+    const struct writer *writer = options->writer;
+    if (options->unknown_extension)
+        profile_notice(profile, NOTICE_HINT, "%s: no format goes by this extension, so it gets --%s",
+                       options->output, writer->name);
+    if (options->view.inverted && !writer->shows_paths)
+        profile_notice(profile, NOTICE_HINT, "--invert has no effect on --%s, which shows no paths",
+                       writer->name);
+    if (options->write.sort && !writer->lists_functions)
+        profile_notice(profile, NOTICE_HINT, "--sort has no effect on --%s", writer->name);
+    if (options->has_row_limit && !writer->lists_functions && !writer->is_for_reading)
+        profile_notice(profile, NOTICE_HINT, "--limit has no effect on --%s", writer->name);
+}
+
+static bool report(struct options *options, struct error *error)
+{
+    const char *path = choose_path(options);
+    for (size_t i = 0; i < options->input_count; i++)
+        if (!output_check_spares(path, options->inputs[i], error))
+            return false;
+
+    struct profile profile;
+    struct view view;
+    profile_init(&profile);
+    bool succeeded = prepare_view(&view, &profile, options, error);
+    if (succeeded) {
+        succeeded = write_view(&view, options, path, error);
+        view_deinit(&view);
+    }
+    if (succeeded)
+        note_idle_options(&profile, options);
+    progress_hide();
+    print_notices(&profile);
+    profile_deinit(&profile);
+
+    if (succeeded && path && !options->output)
+        print_wrapped(stdout, 0, 0, "%s", path);
+    return succeeded;
+}
+
+static bool describe_command(const struct options *options, struct error *error)
+{
+    struct output output;
+    if (!output_open(&output, NULL, error))
+        return false;
+    if (options->help)
+        options_print_help(output.stream);
+    else
+        fputs("iflame-report " IFLAME_VERSION "\n", output.stream);
+    return output_commit(&output, error);
+}
+
+int main(int argc, char **argv)
+{
+    /* Names are UTF-8 whatever the user's locale, which must not change numbers or orders either. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+
+    struct options options;
+    struct error error = {0};
+    bool succeeded = options_parse(&options, argc, argv, &error);
+    if (succeeded)
+        succeeded =
+            options.help || options.version ? describe_command(&options, &error) : report(&options, &error);
+
+    if (!succeeded)
+        print_wrapped(stderr, 0, 0, "iflame-report: %s", error.cause);
+    if (!succeeded && error.remedy)
+        print_wrapped(stderr, terminal_columns(stderr), 2, "  %s", error.remedy);
+    error_deinit(&error);
+    options_deinit(&options);
+    return succeeded ? EXIT_SUCCESS : EXIT_ERROR;
+}

@@ -1,0 +1,30 @@
+/* Makes any bytes safe to print as one line of plain text, and fits the result to a terminal.
+ * Widths come from wcwidth, so they are right for wide characters once LC_CTYPE is a UTF-8 locale. */
+#ifndef IFLAME_POST_SUPPORT_TEXT_H
+#define IFLAME_POST_SUPPORT_TEXT_H
+
+#include "post/support/arena.h"
+
+#include <stdio.h>
+
+/* Spells the bytes of controls, invalid UTF-8 and the characters in `reserved` as \xNN.
+ * The result is `text` itself or belongs to the arena. */
+const char *text_escape(struct arena *arena, const char *text, const char *reserved);
+
+/* The same for invalid UTF-8 only, for formats that have their own way to write controls. */
+const char *text_repair(struct arena *arena, const char *text);
+
+/* The columns that escaped text takes. */
+size_t text_width(const char *text);
+
+/* Replaces the middle of escaped text with "..." as far as needed to fit `width`, which is at least 3. */
+const char *text_shorten(struct arena *arena, const char *text, size_t width);
+
+/* Escapes and prints a line, broken at spaces to fit `columns` unless that is 0.
+ * Further lines start with `indent` spaces. */
+PRINTF_FORMAT(4, 5) void print_wrapped(FILE *out, size_t columns, size_t indent, const char *format, ...);
+
+/* The part of a path after its last slash. */
+const char *base_name(const char *path);
+
+#endif

@@ -1,0 +1,73 @@
+#include "post/transform/gather.h"
+
+#include "post/support/numbers.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool glob_matches(const char *glob, const struct run *run, const struct thread *thread)
+{
+    char tid[sizeof("4294967295")];
+    snprintf(tid, sizeof(tid), "%u", thread->tid);
+    if (strcmp(glob, tid) == 0 || (strcmp(glob, "main") == 0 && thread->tid == run->pid))
+        return true;
+    return thread->name && (strcmp(glob, thread->name) == 0 || fnmatch(glob, thread->name, 0) == 0);
+}
+
+static bool is_chosen(const struct thread_choice *choice, const struct run *run, const struct thread *thread)
+{
+    for (size_t i = 0; i < choice->glob_count; i++)
+        if (thread->thread_count && glob_matches(choice->globs[i], run, thread))
+            return true;
+    return choice->glob_count == 0;
+}
+
+static void add_up(struct thread *thread)
+{
+    for (uint32_t i = 0; i < thread->tree.count; i++) {
+        const uint64_t *values = thread->tree.nodes[i].measures.values;
+        thread->calls = saturating_add(thread->calls, values[METRIC_CALLS]);
+        thread->total_ns = saturating_add(thread->total_ns, values[METRIC_SELF_NS]);
+    }
+}
+
+static uint32_t heading_for(struct tree *tree, struct profile *profile, const struct thread *thread)
+{
+    char *label = thread_label(thread);
+    uint32_t frame = frames_intern_marker(&profile->frames, FRAME_THREAD, label);
+    free(label);
+    return tree_child(tree, ROOT_NODE, frame);
+}
+
+static void gather_thread(struct tree *into, struct profile *profile, struct thread *thread, bool keep_apart)
+{
+    if (thread->tree.count <= 1)
+        return;
+    if (keep_apart && thread->thread_count) {
+        tree_merge(into, heading_for(into, profile, thread), &thread->tree);
+    } else if (into->count > 1) {
+        tree_merge(into, ROOT_NODE, &thread->tree);
+    } else {
+        struct tree empty = *into;
+        *into = thread->tree;
+        thread->tree = empty;
+    }
+}
+
+void gather_run(struct tree *into, struct profile *profile, struct run *run,
+                const struct thread_choice *choice)
+{
+    for (struct thread *thread = run->threads; thread; thread = thread->next) {
+        add_up(thread);
+        thread->selected = is_chosen(choice, run, thread);
+        if (thread->selected)
+            gather_thread(into, profile, thread, choice->keep_apart);
+        else if (thread->thread_count == 0 && thread->calls)
+            profile_notice(profile, NOTICE_WARNING,
+                           "%s: --thread leaves out %s truncated calls, whose thread is unknown", run->input,
+                           format_count(thread->calls).text);
+        tree_deinit(&thread->tree);
+    }
+}

@@ -1,0 +1,17 @@
+/* Merges the chosen threads of each run into the one tree that a report is made from. */
+#ifndef IFLAME_POST_TRANSFORM_GATHER_H
+#define IFLAME_POST_TRANSFORM_GATHER_H
+
+#include "post/model/profile.h"
+
+struct thread_choice {
+    const char **globs; /* for a thread's name, its id, or "main"; with none, every thread is chosen */
+    size_t glob_count;
+    bool keep_apart; /* head each thread's paths with a frame of its own */
+};
+
+/* Frees the run's own trees, so that many runs need only the memory of their merged tree. */
+void gather_run(struct tree *into, struct profile *profile, struct run *run,
+                const struct thread_choice *choice);
+
+#endif

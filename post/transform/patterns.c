@@ -1,0 +1,46 @@
+#include "post/transform/patterns.h"
+
+#include <stdlib.h>
+
+bool patterns_add(struct patterns *patterns, const char *text, const char *option, struct error *error)
+{
+    struct pattern *pattern = allocate(1, sizeof(*pattern));
+    int status = regcomp(&pattern->expression, text, REG_EXTENDED | REG_NOSUB);
+    if (status != 0) {
+        char reason[128];
+        regerror(status, &pattern->expression, reason, sizeof(reason));
+        free(pattern);
+        return fail(
+            error,
+            "Give a POSIX extended regular expression, with a backslash before a literal ( ) [ { * + ? or |.",
+            "%s '%s': %s", option, text, reason);
+    }
+    pattern->text = text;
+    pattern->next = patterns->first;
+    patterns->first = pattern;
+    return true;
+}
+
+bool *patterns_match(const struct patterns *patterns, const struct frames *frames, bool full_names)
+{
+    bool *matches = allocate(frames->count, sizeof(*matches));
+    for (uint32_t i = 0; i < frames->count; i++) {
+        const struct frame *frame = &frames->items[i];
+        if (frame->kind == FRAME_ROOT || frame->kind == FRAME_THREAD)
+            continue;
+        for (const struct pattern *pattern = patterns->first; pattern && !matches[i]; pattern = pattern->next)
+            matches[i] = regexec(&pattern->expression, frame->name, 0, NULL, 0) == 0 ||
+                         (full_names && regexec(&pattern->expression, frame->full_name, 0, NULL, 0) == 0);
+    }
+    return matches;
+}
+
+void patterns_deinit(struct patterns *patterns)
+{
+    while (patterns->first) {
+        struct pattern *pattern = patterns->first;
+        patterns->first = pattern->next;
+        regfree(&pattern->expression);
+        free(pattern);
+    }
+}

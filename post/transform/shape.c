@@ -1,0 +1,234 @@
+#include "post/transform/shape.h"
+
+#include <stdlib.h>
+
+#define DROPPED UINT32_MAX
+
+enum { INVERTED_NODES_MAX = 16 * 1000 * 1000, INVERTED_STEPS_MAX = 200 * 1000 * 1000 };
+
+/* A new tree in the making, and where in it the callees of each old node go. */
+struct rebuild {
+    struct tree *old;
+    struct tree new;
+    uint32_t *targets;
+};
+
+static struct rebuild rebuild_begin(struct tree *tree)
+{
+    struct rebuild rebuild = {.old = tree, .targets = allocate(tree->count, sizeof(uint32_t))};
+    tree_init(&rebuild.new);
+    return rebuild;
+}
+
+static void rebuild_finish(struct rebuild *rebuild)
+{
+    free(rebuild->targets);
+    tree_deinit(rebuild->old);
+    *rebuild->old = rebuild->new;
+}
+
+static uint32_t parent_target(const struct rebuild *rebuild, uint32_t node)
+{
+    return rebuild->targets[rebuild->old->nodes[node].parent];
+}
+
+static void keep_under(struct rebuild *rebuild, uint32_t node, uint32_t parent)
+{
+    const struct node *old = &rebuild->old->nodes[node];
+    uint32_t target = tree_child(&rebuild->new, parent, old->frame);
+    measures_add(&rebuild->new.nodes[target].measures, &old->measures);
+    rebuild->targets[node] = target;
+}
+
+static void charge_time(struct measures *into, const struct measures *from)
+{
+    if (measures_know(from, METRIC_SELF_NS))
+        measures_record(into, METRIC_SELF_NS, from->values[METRIC_SELF_NS]);
+    into->marks |= from->marks & MARK_SELF_ESTIMATED;
+}
+
+static struct measures *omitted_under(struct rebuild *rebuild, uint32_t parent, uint32_t omitted_frame)
+{
+    uint32_t node = tree_child(&rebuild->new, parent, omitted_frame);
+    return &rebuild->new.nodes[node].measures;
+}
+
+static bool is_heading(const struct frames *frames, const struct node *node)
+{
+    enum frame_kind kind = frames->items[node->frame].kind;
+    return kind == FRAME_ROOT || kind == FRAME_THREAD;
+}
+
+static void omit(struct rebuild *rebuild, const struct frames *frames, uint32_t node, uint32_t omitted_frame,
+                 bool keep_calls)
+{
+    const struct measures *measures = &rebuild->old->nodes[node].measures;
+    uint32_t caller = rebuild->targets[node] = parent_target(rebuild, node);
+    if (!is_heading(frames, &rebuild->new.nodes[caller])) {
+        charge_time(&rebuild->new.nodes[caller].measures, measures);
+    } else if (measures_know(measures, METRIC_SELF_NS)) {
+        struct measures *omitted = omitted_under(rebuild, caller, omitted_frame);
+        charge_time(omitted, measures);
+        if (omitted->marks & MARK_SELF_ESTIMATED)
+            omitted->marks |= MARK_TOTAL_ESTIMATED;
+    }
+    if (keep_calls && measures->values[METRIC_CALLS])
+        measures_record(omitted_under(rebuild, caller, omitted_frame), METRIC_CALLS,
+                        measures->values[METRIC_CALLS]);
+}
+
+/* Returns each node's depth below its heading. The caller frees the array. */
+static uint32_t *measure_depths(const struct tree *tree, const struct frames *frames)
+{
+    uint32_t *depths = allocate(tree->count, sizeof(*depths));
+    for (uint32_t i = 1; i < tree->count; i++)
+        depths[i] = is_heading(frames, &tree->nodes[i]) ? 0 : depths[tree->nodes[i].parent] + 1;
+    return depths;
+}
+
+/* Returns the heading that each node is under. The caller frees the array. */
+static uint32_t *find_headings(const struct tree *tree, const struct frames *frames)
+{
+    uint32_t *headings = allocate(tree->count, sizeof(*headings));
+    for (uint32_t i = 1; i < tree->count; i++)
+        headings[i] = is_heading(frames, &tree->nodes[i]) ? i : headings[tree->nodes[i].parent];
+    return headings;
+}
+
+/* Headings are made on demand, so that a thread with nothing left does not appear. */
+static uint32_t heading_target(struct rebuild *rebuild, uint32_t heading)
+{
+    return heading == ROOT_NODE ? ROOT_NODE
+                                : tree_child(&rebuild->new, ROOT_NODE, rebuild->old->nodes[heading].frame);
+}
+
+void shape_focus(struct tree *tree, const struct frames *frames, const bool *chosen)
+{
+    uint32_t *headings = find_headings(tree, frames);
+    struct rebuild rebuild = rebuild_begin(tree);
+    rebuild.targets[ROOT_NODE] = DROPPED;
+    for (uint32_t i = 1; i < tree->count; i++) {
+        if (parent_target(&rebuild, i) != DROPPED)
+            keep_under(&rebuild, i, parent_target(&rebuild, i));
+        else if (headings[i] != i && chosen[tree->nodes[i].frame])
+            keep_under(&rebuild, i, heading_target(&rebuild, headings[i]));
+        else
+            rebuild.targets[i] = DROPPED;
+    }
+    rebuild_finish(&rebuild);
+    free(headings);
+}
+
+void shape_hide(struct tree *tree, struct frames *frames, const bool *chosen, bool keep_calls)
+{
+    uint32_t hidden = frames_intern_marker(frames, FRAME_OMITTED, "[hidden]");
+    struct rebuild rebuild = rebuild_begin(tree);
+    for (uint32_t i = 1; i < tree->count; i++) {
+        if (chosen[tree->nodes[i].frame] && !is_heading(frames, &tree->nodes[i]))
+            omit(&rebuild, frames, i, hidden, keep_calls);
+        else
+            keep_under(&rebuild, i, parent_target(&rebuild, i));
+    }
+    rebuild_finish(&rebuild);
+}
+
+/* Returns the node with this frame on the path that ends at `node`, or the root. */
+static uint32_t find_on_path(const struct tree *tree, uint32_t node, uint32_t frame)
+{
+    while (node != ROOT_NODE && tree->nodes[node].frame != frame)
+        node = tree->nodes[node].parent;
+    return node;
+}
+
+/* An inner call lies within the outer one, so it adds no duration and has no say in the total's mark. */
+static void fold_onto(struct measures *outer, const struct measures *inner)
+{
+    struct measures folded = *inner;
+    folded.values[METRIC_FOLDED] = 0;
+    folded.durations = NULL;
+    folded.marks &= (uint16_t)~MARK_TOTAL_ESTIMATED;
+    if (measures_know(inner, METRIC_CALLS))
+        measures_record(&folded, METRIC_FOLDED, inner->values[METRIC_CALLS]);
+    measures_add(outer, &folded);
+}
+
+void shape_collapse_recursion(struct tree *tree)
+{
+    struct rebuild rebuild = rebuild_begin(tree);
+    struct map first_uses = {0}; /* spares the search where a frame appears for the first time */
+    for (uint32_t i = 1; i < tree->count; i++) {
+        const struct node *node = &tree->nodes[i];
+        uint32_t caller = parent_target(&rebuild, i);
+        bool is_first = map_intern(&first_uses, node->frame, i) == i;
+        rebuild.targets[i] = is_first ? ROOT_NODE : find_on_path(&rebuild.new, caller, node->frame);
+        if (rebuild.targets[i] == ROOT_NODE)
+            keep_under(&rebuild, i, caller);
+        else
+            fold_onto(&rebuild.new.nodes[rebuild.targets[i]].measures, &node->measures);
+    }
+    map_deinit(&first_uses);
+    rebuild_finish(&rebuild);
+}
+
+void shape_limit_depth(struct tree *tree, struct frames *frames, uint32_t max_depth, bool keep_calls)
+{
+    uint32_t deeper = frames_intern_marker(frames, FRAME_OMITTED, "[deeper]");
+    uint32_t *depths = measure_depths(tree, frames);
+    struct rebuild rebuild = rebuild_begin(tree);
+    for (uint32_t i = 1; i < tree->count; i++) {
+        if (depths[i] > max_depth)
+            omit(&rebuild, frames, i, deeper, keep_calls);
+        else
+            keep_under(&rebuild, i, parent_target(&rebuild, i));
+    }
+    rebuild_finish(&rebuild);
+    free(depths);
+}
+
+static uint64_t count_inversion_steps(const struct tree *tree, const struct frames *frames,
+                                      uint32_t max_depth)
+{
+    uint32_t *depths = measure_depths(tree, frames);
+    uint64_t steps = 0;
+    for (uint32_t i = 1; i < tree->count; i++)
+        steps += depths[i] < max_depth ? depths[i] : max_depth;
+    free(depths);
+    return steps;
+}
+
+static void invert_path(struct rebuild *rebuild, uint32_t node, uint32_t heading, uint32_t max_depth)
+{
+    const struct node *nodes = rebuild->old->nodes;
+    uint32_t end = heading_target(rebuild, heading);
+    for (uint32_t at = node, depth = 0; at != heading && depth < max_depth; at = nodes[at].parent, depth++)
+        end = tree_child(&rebuild->new, end, nodes[at].frame);
+
+    /* Totals here are made of self times, which whole calls' durations say nothing about. */
+    struct measures own = nodes[node].measures;
+    own.durations = NULL;
+    own.marks &= (uint16_t)~MARK_TOTAL_ESTIMATED;
+    if (own.marks & MARK_SELF_ESTIMATED)
+        own.marks |= MARK_TOTAL_ESTIMATED;
+    measures_add(&rebuild->new.nodes[end].measures, &own);
+}
+
+bool shape_invert(struct tree *tree, const struct frames *frames, uint32_t max_depth)
+{
+    if (count_inversion_steps(tree, frames, max_depth) > INVERTED_STEPS_MAX)
+        return false;
+
+    uint32_t *headings = find_headings(tree, frames);
+    struct rebuild rebuild = rebuild_begin(tree);
+    for (uint32_t i = 1; i < tree->count && rebuild.new.count <= INVERTED_NODES_MAX; i++)
+        if (headings[i] != i)
+            invert_path(&rebuild, i, headings[i], max_depth);
+    free(headings);
+
+    if (rebuild.new.count > INVERTED_NODES_MAX) {
+        tree_deinit(&rebuild.new);
+        free(rebuild.targets);
+        return false;
+    }
+    rebuild_finish(&rebuild);
+    return true;
+}

@@ -1,0 +1,33 @@
+/* Transforms that replace a tree with one of another shape.
+ *
+ * All but focusing keep the total time. None adds one function's calls to another's: where
+ * `keep_calls` asks to keep the total of calls too, those taken out go to a frame that is no function.
+ * Frames that head threads stay on top, and never count towards a depth. */
+#ifndef IFLAME_POST_TRANSFORM_SHAPE_H
+#define IFLAME_POST_TRANSFORM_SHAPE_H
+
+#include "post/model/frame.h"
+#include "post/model/tree.h"
+
+/* Keeps only the subtrees under the outermost chosen frames, which become roots.
+ * `chosen` has an entry for each frame. */
+void shape_focus(struct tree *tree, const struct frames *frames, const bool *chosen);
+
+/* Takes the chosen frames out of every path. Their self time goes to their caller, or to "[hidden]" if
+ * they have none, and their callees move up. */
+void shape_hide(struct tree *tree, struct frames *frames, const bool *chosen, bool keep_calls);
+
+/* Folds each call of a function that is already on its path onto that outer call. */
+void shape_collapse_recursion(struct tree *tree);
+
+/* Cuts paths to `max_depth` frames. Deeper time becomes self time of the last frame that stays, and
+ * deeper calls go to "[deeper]". */
+void shape_limit_depth(struct tree *tree, struct frames *frames, uint32_t max_depth, bool keep_calls);
+
+/* Turns each path round, and cuts it to `max_depth` frames. Each node's measures end up at the far end
+ * of its path, so a node's total is the self value of the path's first function, reached that way.
+ * The result can be as large as all paths spelled out: returns false and changes nothing if it is too large.
+ */
+bool shape_invert(struct tree *tree, const struct frames *frames, uint32_t max_depth);
+
+#endif

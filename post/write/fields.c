@@ -1,0 +1,158 @@
+#include "post/write/fields.h"
+
+#include "post/support/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const struct field fields[FIELD_COUNT] = {
+    [FIELD_ID] = {"id", NULL},
+    [FIELD_NAME] = {"name", "name"},
+    [FIELD_FULL_NAME] = {"full_name", NULL},
+    [FIELD_KIND] = {"kind", NULL},
+    [FIELD_MODULE] = {"module", NULL},
+    [FIELD_FILE] = {"file", "source"},
+    [FIELD_LINE] = {"line", NULL},
+    [FIELD_CALLS] = {"calls", "calls"},
+    [FIELD_TOTAL] = {"total_ns", "total"},
+    [FIELD_SELF] = {"self_ns", "self"},
+    [FIELD_MEAN] = {"mean_ns", "mean"},
+    [FIELD_P50] = {"p50_ns", "p50"},
+    [FIELD_P99] = {"p99_ns", "p99"},
+    [FIELD_MAX] = {"max_ns", "max"},
+    [FIELD_ESTIMATED] = {"estimated", NULL},
+    [FIELD_TOTAL_ESTIMATED] = {"total_estimated", NULL},
+    [FIELD_SELF_ESTIMATED] = {"self_estimated", NULL},
+    [FIELD_PARTLY_TIMED] = {"partly_timed", NULL},
+    [FIELD_RECURSIVE] = {"recursive", NULL},
+    [FIELD_RETURNS] = {"returned_calls", NULL},
+    [FIELD_JUMPS] = {"jumped_calls", NULL},
+    [FIELD_OPEN] = {"open_calls", NULL},
+    [FIELD_FOLDED] = {"folded_calls", NULL},
+};
+
+static const char *const kind_names[] = {
+    [FRAME_FUNCTION] = "function", [FRAME_UNNAMED] = "unnamed", [FRAME_TRUNCATED] = "truncated",
+    [FRAME_OMITTED] = "omitted",   [FRAME_THREAD] = "thread",   [FRAME_ROOT] = "root",
+};
+
+static struct value text(const char *content)
+{
+    return (struct value){.type = content ? VALUE_TEXT : VALUE_UNKNOWN, .text = content};
+}
+
+static struct value integer(bool known, uint64_t number, bool estimated)
+{
+    return known ? (struct value){.type = VALUE_INTEGER, .integer = number, .estimated = estimated}
+                 : (struct value){0};
+}
+
+static struct value flag(bool set)
+{
+    return (struct value){.type = VALUE_FLAG, .integer = set};
+}
+
+static struct value metric_value(const struct measures *measures, enum metric metric)
+{
+    return integer(measures_know(measures, metric), measures->values[metric],
+                   metric == METRIC_SELF_NS && (measures->marks & MARK_SELF_ESTIMATED));
+}
+
+/* Unknown where some calls have no time, since it would come out too low. */
+static struct value mean(const struct function *function)
+{
+    uint64_t calls = function->measures.values[METRIC_CALLS];
+    if (!function->knows_total || !calls || (function->measures.marks & MARK_PARTLY_TIMED))
+        return (struct value){0};
+    return (struct value){.type = VALUE_REAL,
+                          .real = (double)function->total_ns / (double)calls,
+                          .estimated = function->total_estimated};
+}
+
+static struct value quantile(const struct measures *measures, double share)
+{
+    if (!measures->durations)
+        return (struct value){0};
+    uint64_t ns =
+        share < 1 ? distribution_quantile(measures->durations, share) : measures->durations->longest_ns;
+    return integer(true, ns, measures->marks & MARK_TOTAL_ESTIMATED);
+}
+
+struct value field_value(const struct function *function, enum field_index field)
+{
+    const struct frame *frame = function->frame;
+    const struct measures *measures = &function->measures;
+    bool self_estimated = measures->marks & MARK_SELF_ESTIMATED;
+    /* clang-format off */
+    switch (field) {
+    case FIELD_ID:              return (struct value){.type = VALUE_ID, .integer = frame->id};
+    case FIELD_NAME:            return text(function->name);
+    case FIELD_FULL_NAME:       return text(frame->full_name);
+    case FIELD_KIND:            return text(kind_names[frame->kind]);
+    case FIELD_MODULE:          return text(frame->module);
+    case FIELD_FILE:            return text(frame->file);
+    case FIELD_LINE:            return integer(frame->line != 0, frame->line, false);
+    case FIELD_CALLS:           return metric_value(measures, METRIC_CALLS);
+    case FIELD_TOTAL:           return integer(function->knows_total, function->total_ns, function->total_estimated);
+    case FIELD_SELF:            return metric_value(measures, METRIC_SELF_NS);
+    case FIELD_MEAN:            return mean(function);
+    case FIELD_P50:             return quantile(measures, 0.5);
+    case FIELD_P99:             return quantile(measures, 0.99);
+    case FIELD_MAX:             return quantile(measures, 1);
+    case FIELD_ESTIMATED:       return flag(self_estimated || function->total_estimated);
+    case FIELD_TOTAL_ESTIMATED: return flag(function->total_estimated);
+    case FIELD_SELF_ESTIMATED:  return flag(self_estimated);
+    case FIELD_PARTLY_TIMED:    return flag(measures->marks & MARK_PARTLY_TIMED);
+    case FIELD_RECURSIVE:       return flag(function->recursive);
+    case FIELD_RETURNS:         return metric_value(measures, METRIC_RETURNS);
+    case FIELD_JUMPS:           return metric_value(measures, METRIC_JUMPS);
+    case FIELD_OPEN:            return metric_value(measures, METRIC_OPEN);
+    case FIELD_FOLDED:          return metric_value(measures, METRIC_FOLDED);
+    case FIELD_COUNT:           break;
+    }
+    /* clang-format on */
+    return (struct value){0};
+}
+
+enum field_index field_for_sorting(const char *sort_key, const struct weight *weight)
+{
+    if (!sort_key)
+        return weight->metric == METRIC_CALLS ? FIELD_CALLS : FIELD_SELF;
+    enum field_index field = 0;
+    while (field < FIELD_COUNT && !(fields[field].sort_key && strcmp(fields[field].sort_key, sort_key) == 0))
+        field++;
+    return field;
+}
+
+static int compare_field(const struct function *left, const struct function *right, enum field_index field)
+{
+    struct value a = field_value(left, field);
+    struct value b = field_value(right, field);
+    if (a.type == VALUE_UNKNOWN || b.type == VALUE_UNKNOWN)
+        return (a.type == VALUE_UNKNOWN) - (b.type == VALUE_UNKNOWN);
+    if (a.type == VALUE_TEXT)
+        return strcmp(a.text, b.text);
+    if (a.type == VALUE_REAL)
+        return (a.real < b.real) - (a.real > b.real);
+    return compare_numbers(b.integer, a.integer);
+}
+
+static int compare_functions(const void *left, const void *right, void *context)
+{
+    enum field_index field = *(const enum field_index *)context;
+    int order = compare_field(left, right, field);
+    if (!order && field == FIELD_FILE)
+        order = -compare_field(left, right, FIELD_LINE);
+    if (!order)
+        order = compare_field(left, right, FIELD_NAME);
+    return order ? order : compare_field(left, right, FIELD_ID);
+}
+
+size_t list_functions(struct functions *functions, const struct view *view, const char *sort_key,
+                      size_t row_limit)
+{
+    enum field_index field = field_for_sorting(sort_key, view->settings.weight);
+    functions_init(functions, view);
+    qsort_r(functions->items, functions->count, sizeof(*functions->items), compare_functions, &field);
+    return row_limit && row_limit < functions->count ? row_limit : functions->count;
+}

@@ -1,0 +1,61 @@
+/* The facts about a function, defined once for the table, JSON, CSV and sorting. */
+#ifndef IFLAME_POST_WRITE_FIELDS_H
+#define IFLAME_POST_WRITE_FIELDS_H
+
+#include "post/model/functions.h"
+
+enum value_type { VALUE_UNKNOWN, VALUE_TEXT, VALUE_ID, VALUE_INTEGER, VALUE_REAL, VALUE_FLAG };
+
+struct value {
+    enum value_type type;
+    bool estimated;
+    const char *text;
+    uint64_t integer; /* also an id or a flag */
+    double real;
+};
+
+enum field_index {
+    FIELD_ID,
+    FIELD_NAME,
+    FIELD_FULL_NAME,
+    FIELD_KIND,
+    FIELD_MODULE,
+    FIELD_FILE,
+    FIELD_LINE,
+    FIELD_CALLS,
+    FIELD_TOTAL,
+    FIELD_SELF,
+    FIELD_MEAN,
+    FIELD_P50,
+    FIELD_P99,
+    FIELD_MAX,
+    FIELD_ESTIMATED,
+    FIELD_TOTAL_ESTIMATED,
+    FIELD_SELF_ESTIMATED,
+    FIELD_PARTLY_TIMED,
+    FIELD_RECURSIVE,
+    FIELD_RETURNS,
+    FIELD_JUMPS,
+    FIELD_OPEN,
+    FIELD_FOLDED,
+    FIELD_COUNT
+};
+
+struct field {
+    const char *key;      /* in JSON and CSV */
+    const char *sort_key; /* for --sort, or NULL */
+};
+
+extern const struct field fields[FIELD_COUNT];
+
+struct value field_value(const struct function *function, enum field_index field);
+
+/* The field with this sort key, or FIELD_COUNT. NULL gives the self value of the view's weight. */
+enum field_index field_for_sorting(const char *sort_key, const struct weight *weight);
+
+/* Adds up the view by function and sorts the result: the greatest numbers first, texts in rising order,
+ * and the unknown last. Returns how many of them `row_limit` lets through. */
+size_t list_functions(struct functions *functions, const struct view *view, const char *sort_key,
+                      size_t row_limit);
+
+#endif
