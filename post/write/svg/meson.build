@@ -1,1 +1,36 @@
-post_sources += files()
+embed = executable('embed', 'embed.c', native: true)
+
+# A script comes after those that it imports.
+svg_assets = {
+  'svg_style': files('viewer/picture.css', 'viewer/page.css'),
+  'svg_page': files('viewer/page.xhtml'),
+  'svg_script': files(
+    'viewer/dom.js',
+    'viewer/numbers.js',
+    'viewer/label.js',
+    'viewer/profile.js',
+    'viewer/layout.js',
+    'viewer/search.js',
+    'viewer/describe.js',
+    'viewer/graph.js',
+    'viewer/tooltip.js',
+    'viewer/viewer.js',
+    'viewer/main.js',
+  ),
+}
+foreach symbol, inputs : svg_assets
+  post_sources += custom_target(input: inputs, output: symbol + '.c', command: [embed, '@OUTPUT@', symbol, '@INPUT@'])
+endforeach
+
+post_sources += files(
+  'data.c',
+  'figures.c',
+  'header.c',
+  'label.c',
+  'layout.c',
+  'legend.c',
+  'outline.c',
+  'picture.c',
+  'svg.c',
+  'xml.c',
+)

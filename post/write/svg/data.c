@@ -1,0 +1,85 @@
+#include "post/write/svg/data.h"
+
+#include "post/model/names.h"
+#include "post/write/svg/figures.h"
+#include "post/write/svg/xml.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Tabs can part the fields, because escaped text has none. */
+static void write_symbol(FILE *out, struct arena *arena, const struct view *view, uint32_t node)
+{
+    const char *name = view_name(view, node);
+    const char *short_name = shorten_name(arena, name);
+    fprintf(out, "%u\t", name_colour(view_frame(view, node)));
+    xml_write(out, name);
+    fputc('\t', out);
+    xml_write(out, strcmp(short_name, name) == 0 ? "" : short_name);
+    fputc('\t', out);
+    write_source(out, view_frame(view, node));
+    fputc('\n', out);
+}
+
+/* Returns the line of each of the profile's frames, counted from 1. The caller frees the array. */
+static uint32_t *write_symbols(FILE *out, const struct outline *outline)
+{
+    const struct view *view = outline->view;
+    uint32_t *lines = allocate(view->profile->frames.count, sizeof(*lines));
+    uint32_t line_count = 0;
+    struct arena arena = {0};
+    fputs("<metadata id=\"symbols\">", out);
+    for (uint32_t i = 0; i < outline->count; i++) {
+        uint32_t node = outline->entries[i].node;
+        uint32_t *line = &lines[view->nodes[node].frame];
+        if (*line == 0) {
+            *line = ++line_count;
+            write_symbol(out, &arena, view, node);
+        }
+    }
+    fputs("</metadata>\n", out);
+    arena_deinit(&arena);
+    return lines;
+}
+
+/* Zeros at the end of the line are left off. */
+static void write_numbers(FILE *out, const uint64_t *numbers, size_t count)
+{
+    while (count > 1 && numbers[count - 1] == 0)
+        count--;
+    for (size_t i = 0; i < count; i++)
+        fprintf(out, "%" PRIu64 "%c", numbers[i], i + 1 < count ? ' ' : '\n');
+}
+
+static void write_frame(FILE *out, const struct view *view, const struct entry *entry, uint32_t symbol)
+{
+    struct figures figures = figures_of(view, entry->node);
+    const uint64_t numbers[] = {
+        entry->parent,        symbol,
+        figures.flags,        figures.heat,
+        entry->weight,        figures.calls,
+        figures.calls_within, figures.total_ns,
+        figures.self_ns,      figures.jumps,
+        figures.open,         figures.folded,
+        entry->omitted,       entry->omitted_weight,
+    };
+    write_numbers(out, numbers, COUNT_OF(numbers));
+}
+
+void write_data(FILE *out, const struct outline *outline, const struct layout *layout)
+{
+    const struct view *view = outline->view;
+    uint32_t *symbol_lines = write_symbols(out, outline);
+
+    fprintf(out, "<metadata id=\"frames\" data-weight=\"%s\" data-inverted=\"%d\" data-counted=\"%d\">",
+            view->settings.weight->name, view->settings.inverted, view_knows(view, METRIC_CALLS));
+    for (const struct entry *entry = outline->entries; entry < outline->entries + outline->count; entry++)
+        write_frame(out, view, entry, symbol_lines[view->nodes[entry->node].frame] - 1);
+    free(symbol_lines);
+
+    fputs("</metadata>\n<metadata id=\"bands\">", out);
+    for (size_t i = 0; i < layout->band_count; i++)
+        fprintf(out, "%u %u\n", layout->bands[i].first, layout->bands[i].count);
+    fputs("</metadata>\n", out);
+}

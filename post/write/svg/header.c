@@ -1,0 +1,167 @@
+#include "post/write/svg/header.h"
+
+#include "post/support/numbers.h"
+#include "post/write/svg/layout.h"
+#include "post/write/svg/legend.h"
+#include "post/write/svg/xml.h"
+
+#include <string.h>
+
+enum {
+    TITLE_BASELINE = 27,
+    FACTS_BASELINE = 48,
+    NOTE_HEIGHT = 17,
+    LEGEND_GAP = 10,
+    TITLE_COLUMNS = 110,
+    NOTE_COLUMNS = 170,
+    MOST_NOTICES = 4,
+};
+
+static void add_note(struct header *header, const char *class, const char *text)
+{
+    header->notes[header->note_count++] = (struct note){class, text};
+}
+
+static void add_warning(struct header *header, const char *text)
+{
+    int size = (int)text_start_within(text, (size_t)3 * NOTE_COLUMNS);
+    add_note(header, "warning",
+             arena_print(&header->arena, "Warning: %.*s%s", size, text, text[size] ? "…" : ""));
+}
+
+static void note_warnings(struct header *header)
+{
+    const struct profile *profile = header->view->profile;
+    unsigned count = 0;
+    for (uint32_t i = 0; i < profile->notice_count; i++) {
+        if (profile->notices[i].kind == NOTICE_WARNING && count++ < MOST_NOTICES)
+            add_warning(header, profile->notices[i].text);
+    }
+    if (count > MOST_NOTICES) {
+        add_note(header, "warning",
+                 arena_print(&header->arena, "Warnings not shown here: %u. iflame-report prints them all.",
+                             count - MOST_NOTICES));
+    }
+    if (header->view->places[ROOT_NODE].total_weight == 0)
+        add_warning(header, "these paths weigh nothing, so the widths have no meaning.");
+}
+
+static void note_shape(struct header *header, const struct outline *outline)
+{
+    const struct view *view = header->view;
+    struct arena *arena = &header->arena;
+    if (view->settings.selection)
+        add_note(header, "note", arena_print(arena, "Drawn with %s", view->settings.selection));
+    if (view->settings.inverted)
+        add_note(
+            header, "note",
+            "Inverted: each function at the top is as wide as its own share, and its callers are below it.");
+
+    uint64_t folded = 0;
+    for (uint32_t i = 0; i < view->node_count; i++)
+        folded = saturating_add(folded, view->nodes[i].measures.values[METRIC_FOLDED]);
+    if (folded) {
+        add_note(header, "note",
+                 arena_print(arena,
+                             "Recursive calls folded into a frame of the same function above them: %s. Its "
+                             "count includes them.",
+                             format_count(folded).text));
+    }
+    if (outline->count < view->node_count) {
+        add_note(header, "note",
+                 arena_print(arena,
+                             "This file holds the widest %s of %s paths. Zoom and search do not reach the "
+                             "rest; --focus does.",
+                             format_count(outline->count - 1).text, format_count(view->node_count - 1).text));
+    }
+}
+
+static const char *choose_title(struct header *header)
+{
+    const struct profile *profile = header->view->profile;
+    if (!profile->runs)
+        return "Flame graph";
+    const char *first = profile->runs->command ? profile->runs->command : profile->runs->input;
+    if (profile->run_count == 1)
+        return first;
+    return arena_print(&header->arena, "%zu runs, starting with %s", profile->run_count, first);
+}
+
+/* The size in bytes of a note's first line, which ends after a space where it can. */
+static size_t first_line_size(const char *text)
+{
+    size_t size = text_start_within(text, NOTE_COLUMNS);
+    const char *space = text[size] ? memrchr(text, ' ', size) : NULL;
+    return space ? (size_t)(space - text) + 1 : size;
+}
+
+void header_init(struct header *header, const struct outline *outline)
+{
+    *header =
+        (struct header){.view = outline->view, .height = FACTS_BASELINE + LEGEND_HEIGHT + 2 * LEGEND_GAP};
+    header->title = choose_title(header);
+    note_warnings(header);
+    note_shape(header, outline);
+    for (size_t i = 0; i < header->note_count; i++) {
+        for (const char *text = header->notes[i].text; *text; text += first_line_size(text))
+            header->height += NOTE_HEIGHT;
+    }
+}
+
+void header_deinit(struct header *header)
+{
+    arena_deinit(&header->arena);
+}
+
+static void write_amount(FILE *out, uint64_t count, const char *noun)
+{
+    fprintf(out, "%s %s%s · ", format_count(count).text, noun, count == 1 ? "" : "s");
+}
+
+static void write_facts(FILE *out, const struct view *view)
+{
+    static const char *const endings[] = {
+        [RUN_STILL_RUNNING] = " so far",
+        [RUN_EXECUTED] = " until exec",
+        [RUN_DIED] = " until it died",
+    };
+    const struct summary *summary = &view->summary;
+    const struct profile *profile = view->profile;
+    fprintf(out, "<text id=\"picture-facts\" x=\"%d\" y=\"%d\">", MARGIN, FACTS_BASELINE);
+    if (summary->duration_ns) {
+        const char *ending = profile->run_count == 1 ? endings[profile->runs->ending] : " in all";
+        fprintf(out, "%s%s · ", format_duration((double)summary->duration_ns).text, ending ? ending : "");
+    }
+    if (summary->thread_count)
+        write_amount(out, summary->thread_count, "thread");
+    if (view_knows(view, METRIC_CALLS))
+        write_amount(out, summary->calls, "call");
+    if (summary->knows_overhead) {
+        bool taken_out = view_knows(view, METRIC_SELF_NS) && !view->settings.raw_times;
+        fprintf(out, "estimated overhead ~%s%s · ", format_duration((double)summary->overhead_ns).text,
+                taken_out ? ", taken out" : "");
+    }
+    bool summed = summary->thread_count > 1 && metric_infos[view->settings.weight->metric].is_time;
+    fprintf(out, "width is %s%s</text>\n", view->settings.weight->name,
+            summed ? ", summed over threads" : "");
+}
+
+void write_header(FILE *out, const struct header *header)
+{
+    fprintf(out, "<text id=\"picture-title\" x=\"%d\" y=\"%d\">", MARGIN, TITLE_BASELINE);
+    xml_write_within(out, header->title, TITLE_COLUMNS);
+    fputs("</text>\n", out);
+    write_facts(out, header->view);
+
+    unsigned y = FACTS_BASELINE;
+    for (const struct note *note = header->notes; note < header->notes + header->note_count; note++) {
+        fprintf(out, "<text class=\"%s\">", note->class);
+        for (const char *text = note->text; *text; text += first_line_size(text)) {
+            fprintf(out, "<tspan x=\"%d\" y=\"%u\">", MARGIN, y += NOTE_HEIGHT);
+            xml_write_bytes(out, text, first_line_size(text));
+            fputs("</tspan>", out);
+        }
+        fputs("</text>\n", out);
+    }
+    write_legend(out, header->view, y + LEGEND_GAP);
+}

@@ -1,0 +1,65 @@
+#include "post/write/svg/outline.h"
+
+#include "post/support/numbers.h"
+
+#include <stdlib.h>
+
+struct rank {
+    uint64_t weight;
+    uint32_t depth;
+    uint32_t node;
+};
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const struct rank *a = left;
+    const struct rank *b = right;
+    if (a->weight != b->weight)
+        return compare_numbers(b->weight, a->weight);
+    return a->depth != b->depth ? compare_numbers(a->depth, b->depth) : compare_numbers(a->node, b->node);
+}
+
+/* Lists the nodes widest first. No node ranks before its parent, so any start of the list is a tree. */
+static struct rank *rank_nodes(const struct view *view)
+{
+    struct rank *ranks = allocate(view->node_count, sizeof(*ranks));
+    for (uint32_t i = 0; i < view->node_count; i++)
+        ranks[i] = (struct rank){view->places[i].total_weight, view->places[i].depth, i};
+    qsort(ranks, view->node_count, sizeof(*ranks), compare_ranks);
+    return ranks;
+}
+
+void outline_init(struct outline *outline, const struct view *view)
+{
+    uint32_t count = view->node_count > OUTLINE_MOST_PATHS ? OUTLINE_MOST_PATHS + 1 : view->node_count;
+    struct entry *entries = allocate(count, sizeof(*entries));
+    *outline = (struct outline){view, entries, count};
+
+    struct rank *ranks = rank_nodes(view);
+    uint32_t *rank_of_node = allocate(view->node_count, sizeof(*rank_of_node));
+    for (uint32_t i = 0; i < view->node_count; i++)
+        rank_of_node[ranks[i].node] = i;
+
+    /* Backwards, because each child is put at the front of its parent's list. */
+    for (uint32_t i = view->node_count - 1; i > 0; i--) {
+        uint32_t parent = rank_of_node[view->nodes[ranks[i].node].parent];
+        if (i < count) {
+            entries[i].node = ranks[i].node;
+            entries[i].weight = ranks[i].weight;
+            entries[i].parent = parent;
+            entries[i].next_sibling = entries[parent].first_child;
+            entries[parent].first_child = i;
+        } else if (parent < count) {
+            entries[parent].omitted++;
+            entries[parent].omitted_weight = saturating_add(entries[parent].omitted_weight, ranks[i].weight);
+        }
+    }
+    entries[0].weight = view->places[ROOT_NODE].total_weight;
+    free(rank_of_node);
+    free(ranks);
+}
+
+void outline_deinit(struct outline *outline)
+{
+    free(outline->entries);
+}

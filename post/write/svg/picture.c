@@ -1,0 +1,82 @@
+#include "post/write/svg/picture.h"
+
+#include "post/support/numbers.h"
+#include "post/write/svg/figures.h"
+#include "post/write/svg/label.h"
+#include "post/write/svg/xml.h"
+
+#include <string.h>
+
+/* In pixels; viewer/graph.js has the same. A column suits a fixed-width font of 12 pixels. */
+enum { PADDING = 3, BASELINE = 13, FOOTER_HEIGHT = 28 };
+static const double column_width = 7.25;
+
+static size_t columns_in(const struct box *box)
+{
+    return box->width > 2 * PADDING ? (size_t)((box->width - 2 * PADDING) / column_width) : 0;
+}
+
+/* Follows a box's open title. */
+static void finish_box(FILE *out, const struct box *box, const char *label)
+{
+    double gap = box->width < 4 ? box->width / 4 : 1;
+    unsigned y = box->row * ROW_HEIGHT;
+    fprintf(out, "</title><rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" rx=\"2\"/>", box->x, y,
+            box->width - gap, ROW_HEIGHT - 1);
+    if (*label) {
+        fprintf(out, "<text x=\"%.2f\" y=\"%u\">", box->x + PADDING, y + BASELINE);
+        xml_write_bytes(out, label, strlen(label));
+        fputs("</text>", out);
+    }
+    fputs("</g>\n", out);
+}
+
+static void write_frame(FILE *out, struct arena *arena, const struct outline *outline, const struct box *box)
+{
+    const struct view *view = outline->view;
+    uint32_t node = outline->entries[box->entry].node;
+    struct figures figures = figures_of(view, node);
+    fprintf(out, "<g class=\"frame c%u t%u%s\"><title>", name_colour(view_frame(view, node)), figures.heat,
+            figures.open ? " open" : "");
+    describe_frame(out, view, node, &figures);
+    const uint64_t *calls = figures.flags & HAS_CALLS ? &figures.calls : NULL;
+    finish_box(out, box, fit_label(arena, view_name(view, node), calls, columns_in(box)));
+}
+
+static void write_group(FILE *out, struct arena *arena, const struct outline *outline, const struct box *box)
+{
+    fputs("<g class=\"group\"><title>", out);
+    describe_group(out, outline->view, box->grouped, box->weight);
+    const char *label = arena_print(arena, "%s more", format_count(box->grouped).text);
+    finish_box(out, box, strlen(label) <= columns_in(box) ? label : "");
+}
+
+static void write_band(FILE *out, const struct band *band)
+{
+    unsigned y = band->row * ROW_HEIGHT;
+    fprintf(out,
+            "<g class=\"band\"><rect x=\"0.5\" y=\"%u.5\" width=\"%d\" height=\"%d\" rx=\"2\"/>"
+            "<text x=\"%d\" y=\"%u\">⋮ %s more levels of the same recursion</text></g>\n",
+            y, GRAPH_WIDTH - 2, ROW_HEIGHT - 2, PADDING, y + BASELINE, format_count(band->count).text);
+}
+
+unsigned picture_height(const struct layout *layout)
+{
+    return layout->row_count * ROW_HEIGHT + FOOTER_HEIGHT;
+}
+
+void write_picture(FILE *out, const struct outline *outline, const struct layout *layout, unsigned top)
+{
+    struct arena arena = {0};
+    fprintf(out, "<g transform=\"translate(%d %u)\">\n", MARGIN, top);
+    for (const struct box *box = layout->boxes; box < layout->boxes + layout->box_count; box++)
+        (box->grouped ? write_group : write_frame)(out, &arena, outline, box);
+    for (size_t i = 0; i < layout->band_count && layout->bands[i].row < layout->row_count; i++)
+        write_band(out, &layout->bands[i]);
+    fprintf(out,
+            "<text id=\"picture-footer\" x=\"%d\" y=\"%u\">%sMade by iflame. Open this file in a browser, "
+            "with scripts on, to zoom and search.</text>\n</g>\n",
+            GRAPH_WIDTH, picture_height(layout) - FOOTER_HEIGHT / 3,
+            layout->goes_deeper ? "Deeper frames are not drawn here. " : "");
+    arena_deinit(&arena);
+}

@@ -1,0 +1,49 @@
+#include "post/write/svg/svg.h"
+
+#include "post/write/svg/data.h"
+#include "post/write/svg/header.h"
+#include "post/write/svg/picture.h"
+#include "post/write/svg/xml.h"
+
+/* The files of viewer/, which the build embeds. */
+extern const unsigned char svg_style[], svg_page[], svg_script[];
+
+static void write_opening(FILE *out, const struct header *header, unsigned height)
+{
+    /* Some programs that show images need a size in pixels. The style sheet fits it to a window. */
+    fprintf(out,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" viewBox=\"0 0 %d "
+            "%u\">\n<title>",
+            PICTURE_WIDTH, height, PICTURE_WIDTH, height);
+    xml_write(out, header->title);
+    fprintf(out, "</title>\n<style><![CDATA[\n%s]]></style>\n", (const char *)svg_style);
+    /* A link that ends in #per-call selects this element, and through it the second colouring. */
+    fputs("<g id=\"per-call\"/>\n<g id=\"picture\">\n<rect id=\"paper\" width=\"100%\" height=\"100%\"/>\n",
+          out);
+}
+
+bool write_svg(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
+{
+    (void)options;
+    (void)error;
+    struct outline outline;
+    struct layout layout;
+    struct header header;
+    outline_init(&outline, view);
+    layout_init(&layout, &outline);
+    header_init(&header, &outline);
+
+    write_opening(out, &header, header.height + picture_height(&layout));
+    write_header(out, &header);
+    write_picture(out, &outline, &layout, header.height);
+    fprintf(out, "</g>\n%s", (const char *)svg_page);
+    write_data(out, &outline, &layout);
+    fprintf(out, "<script><![CDATA[\n'use strict';\n{\n%s}\n]]></script>\n</svg>\n",
+            (const char *)svg_script);
+
+    header_deinit(&header);
+    layout_deinit(&layout);
+    outline_deinit(&outline);
+    return true;
+}

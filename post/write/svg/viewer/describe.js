@@ -1,0 +1,112 @@
+// The words for frames and search results. Those for frames follow figures.c.
+
+import { fixed, formatCount, formatDuration, formatShare } from './numbers.js';
+import { NO_COLOUR } from './profile.js';
+
+/** @import { Box } from './layout.js' */
+/** @import { Frame, Profile } from './profile.js' */
+/** @import { Matches } from './search.js' */
+
+/** @typedef {[term: string, value: string]} Row */
+/** @typedef {{ heading: string, rows: Row[] }} Description */
+
+/**
+ * @param {bigint | number} count
+ * @param {string} noun
+ */
+function amount(count, noun) {
+  return `${formatCount(count)} ${noun}${Number(count) === 1 ? '' : 's'}`;
+}
+
+/**
+ * @param {bigint} calls
+ * @param {bigint} parentCalls
+ */
+function formatRatio(calls, parentCalls) {
+  const ratio = Number(calls) / Number(parentCalls);
+  const remainder = calls % parentCalls;
+  if (!remainder || ratio >= 1000) return formatCount(calls / parentCalls + BigInt(remainder > parentCalls / 2n));
+  return ratio >= 0.01 ? fixed(ratio, ratio < 10 ? 2 : 1) : '<0.01';
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Frame} frame
+ * @returns {Generator<Row>}
+ */
+function* callRows(profile, { calls, callsWithin, parent, symbol }) {
+  if (calls !== null) {
+    yield ['calls', formatCount(calls)];
+    if (parent?.calls) yield ['per parent call', formatRatio(calls, parent.calls)];
+  }
+  const isCaller = profile.inverted && symbol.isFunction && calls === null;
+  if (profile.counted && (isCaller || !symbol.isFunction || profile.weight === 'calls')) {
+    const share = formatShare(Number(callsWithin), Number(profile.frames[0].callsWithin));
+    yield [isCaller ? 'calls it leads to' : 'calls within', `${formatCount(callsWithin)} (${share})`];
+  }
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Frame} frame
+ * @returns {Generator<Row>}
+ */
+function* timeRows(profile, frame) {
+  if (frame.total === null) return yield ['time', 'not recorded'];
+  /** @type {(ns: number, estimated: boolean) => string} */
+  const time = (ns, estimated) => `${estimated ? '~' : ''}${formatDuration(ns)}`;
+  /** @type {typeof time} */
+  const withShare = (ns, estimated) => `${time(ns, estimated)} (${formatShare(ns, profile.frames[0].total ?? 0)})`;
+
+  const ownTime = profile.inverted && frame.symbol.isFunction;
+  const ownTerm = frame.calls === null ? 'self it leads to' : 'self';
+  yield [ownTime ? ownTerm : 'total', withShare(frame.total, frame.totalEstimated)];
+  if (frame.self !== null) yield ['self', withShare(frame.self, frame.selfEstimated)];
+  if (frame.heat !== NO_COLOUR) {
+    const calls = Number(profile.inverted ? frame.callsWithin : frame.calls);
+    yield [`${ownTime ? 'self' : 'time'} per call`, time(frame.total / calls, frame.totalEstimated)];
+  }
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Frame} frame
+ * @returns {Description}
+ */
+export function describeFrame(profile, frame) {
+  const rows = [...callRows(profile, frame), ...timeRows(profile, frame)];
+  if (frame.jumps) rows.push(['left by a jump', formatCount(frame.jumps)]);
+  if (frame.open) rows.push(['still open', formatCount(frame.open)]);
+  if (frame.folded) rows.push(['folded from deeper', formatCount(frame.folded)]);
+  if (frame.symbol.source) rows.push(['source', frame.symbol.source]);
+  return { heading: frame.symbol.name, rows };
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Box & { kind: 'group' }} group
+ * @returns {Description}
+ */
+export function describeGroup(profile, { frame, first, end, omitted, weight }) {
+  /** @type {Row[]} */
+  const rows = [['share', formatShare(weight, profile.frames[0].weight)]];
+  if (first < end) rows.push(['widest', frame.children[first].symbol.name]);
+  if (omitted) rows.push(['not in this file', formatCount(omitted)]);
+  return { heading: `${amount(end - first + omitted, 'frame')} too narrow to draw`, rows };
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Matches} matches
+ * @param {number} index of the match that was gone to, or -1
+ */
+export function describeMatches(profile, { frames, weight, literal }, index) {
+  const parts = literal ? ['Not a regex, so taken as text'] : [];
+  if (frames.length === 0) return [...parts, profile.complete ? 'No match' : 'No match in this file'].join(' · ');
+  const least = profile.complete ? '' : 'at least ';
+  parts.push(`${least}${formatShare(weight, profile.frames[0].weight)} of ${profile.weight}`);
+  const counted = frames.filter((frame) => frame.calls !== null);
+  if (counted.length > 0) parts.push(amount(counted.reduce((sum, frame) => sum + (frame.calls ?? 0n), 0n), 'call'));
+  parts.push((index < 0 ? '' : `${formatCount(index + 1)} of `) + amount(frames.length, 'frame'));
+  return parts.join(' · ');
+}

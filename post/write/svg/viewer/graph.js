@@ -1,0 +1,109 @@
+// Draws boxes into the page. Its markup follows that of picture.c, so one style sheet serves both.
+
+import { byId, fill, svg } from './dom.js';
+import { fitLabel } from './label.js';
+import { ROW_HEIGHT, rowOf } from './layout.js';
+import { formatCount } from './numbers.js';
+
+/** @import { Band, Box } from './layout.js' */
+/** @import { Frame } from './profile.js' */
+/** @import { Matches } from './search.js' */
+
+/** @typedef {{ boxes: Box[], bands: Band[], width: number, matches: Matches | null, selected: Frame | null }} Scene */
+
+const COLUMN_WIDTH = 7.25;
+const PADDING = 3;
+const BASELINE = 13;
+/** Rows further than this from the scroll position are left until they come near. */
+export const DRAWN_ROWS = 160;
+
+/** @type {WeakMap<Element, Box>} */
+const boxOfElement = new WeakMap();
+
+/** @param {EventTarget | null} target */
+export function boxAt(target) {
+  const group = target instanceof Element ? target.closest('g') : null;
+  return group ? boxOfElement.get(group) : undefined;
+}
+
+/**
+ * @param {Box} box
+ * @param {Matches} matches
+ */
+function matchClass(box, matches) {
+  if (box.kind === 'group') {
+    const children = box.frame.children.slice(box.first, box.end);
+    return children.some((child) => matches.leading.has(child)) ? 'holds-match' : 'dim';
+  }
+  return matches.named.has(box.frame) ? 'match' : 'dim';
+}
+
+/**
+ * @param {Box} box
+ * @param {Scene} scene
+ */
+function classesOf(box, { matches, selected }) {
+  const { frame, kind } = box;
+  const classes = kind === 'group' ? ['group'] : ['frame', `c${frame.symbol.colour}`, `t${frame.heat}`];
+  if (kind === 'caller') classes.push('caller');
+  if (kind !== 'group' && frame.open > 0) classes.push('open');
+  if (kind !== 'group' && frame === selected) classes.push('selected');
+  if (matches) classes.push(matchClass(box, matches));
+  return classes.join(' ');
+}
+
+/** @param {Box} box */
+function labelOf(box) {
+  const columns = Math.floor((box.width - 2 * PADDING) / COLUMN_WIDTH);
+  if (box.kind !== 'group') return fitLabel(box.frame, columns);
+  const label = `${formatCount(box.end - box.first + box.omitted)} more`;
+  return label.length <= columns ? label : '';
+}
+
+/**
+ * @param {Box} box
+ * @param {Scene} scene
+ */
+function drawBox(box, scene) {
+  const y = box.row * ROW_HEIGHT;
+  const width = box.width - Math.min(1, box.width / 4);
+  const rectangle = svg('rect', { x: box.x, y, width, height: ROW_HEIGHT - 1, rx: 2 });
+  const group = svg('g', { class: classesOf(box, scene) }, rectangle);
+  const label = labelOf(box);
+  if (label) group.append(svg('text', { x: box.x + PADDING, y: y + BASELINE }, label));
+  boxOfElement.set(group, box);
+  return group;
+}
+
+/**
+ * @param {Band} band
+ * @param {Scene} scene
+ */
+function drawBand(band, { bands, width }) {
+  const y = rowOf(band.first, bands) * ROW_HEIGHT;
+  return svg(
+    'g',
+    { class: 'band' },
+    svg('rect', { x: 0.5, y: y + 0.5, width: width - 2, height: ROW_HEIGHT - 2, rx: 2 }),
+    svg('text', { x: PADDING, y: y + BASELINE }, `⋮ ${band.text} (click to show)`),
+  );
+}
+
+/**
+ * Makes room for a scene, so that it can be scrolled before it is drawn.
+ * @param {Scene} scene
+ */
+export function sizeGraph({ boxes, width }) {
+  const rows = boxes.reduce((most, box) => Math.max(most, box.row + 1), 0);
+  byId('graph').setAttribute('width', String(width));
+  byId('graph').setAttribute('height', String(rows * ROW_HEIGHT));
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} topRow
+ */
+export function drawGraph(scene, topRow) {
+  const near = scene.boxes.filter((box) => Math.abs(box.row - topRow) < DRAWN_ROWS);
+  fill(byId('graph'), [...near.map((box) => drawBox(box, scene)), ...scene.bands.map((band) => drawBand(band, scene))]);
+}

@@ -1,0 +1,82 @@
+// The text on a frame, by the rules of label.c and xml.c.
+
+import { formatShortCount } from './numbers.js';
+
+/** @import { Frame, FrameSymbol } from './profile.js' */
+
+const FEWEST_COLUMNS = 4;
+
+/** @param {string} character */
+function characterColumns(character) {
+  const code = character.codePointAt(0) ?? 0;
+  if (code >= 0x300 && code <= 0x36f) return 0;
+  return code < 0x900 || (code >= 0x1e00 && code <= 0x2027) || code === 0xfffd ? 1 : 2;
+}
+
+/** @param {string} text */
+function textColumns(text) {
+  let columns = 0;
+  for (const character of text) columns += characterColumns(character);
+  return columns;
+}
+
+/**
+ * @param {string[]} characters
+ * @param {number} columns
+ */
+function startWithin(characters, columns) {
+  let count = 0;
+  while (count < characters.length && (columns -= characterColumns(characters[count])) >= 0) count++;
+  return characters.slice(0, count);
+}
+
+/**
+ * @param {string} name
+ * @param {number} columns
+ */
+function cutMiddle(name, columns) {
+  const start = startWithin([...name], columns >> 1);
+  const end = startWithin([...name].reverse(), (columns - 1) >> 1).reverse();
+  return `${start.join('')}…${end.slice(startWithin(end, 0).length).join('')}`;
+}
+
+/**
+ * What follows the outermost scope of a C++ name.
+ * @param {string} name
+ */
+function dropScope(name) {
+  if (name.startsWith('operator')) return null;
+  for (let i = 0, depth = 0; i < name.length; i++) {
+    depth += Number('([{'.includes(name[i])) - Number(')]}'.includes(name[i]));
+    if (depth === 0 && name.startsWith('::', i)) return name.slice(i + 2);
+  }
+  return null;
+}
+
+/**
+ * @param {FrameSymbol} symbol
+ * @param {number} columns
+ */
+function fitName(symbol, columns) {
+  if (textColumns(symbol.name) <= columns) return symbol.name;
+  if (columns < FEWEST_COLUMNS) return '';
+  let name = symbol.shortName;
+  if (textColumns(name) <= columns) return name;
+  for (let inner = dropScope(name); inner !== null; inner = dropScope(inner)) {
+    name = inner;
+    if (textColumns(name) < columns) return `…${name}`;
+  }
+  return textColumns(name) <= columns ? name : cutMiddle(name, columns);
+}
+
+/**
+ * @param {Frame} frame
+ * @param {number} columns
+ */
+export function fitLabel({ symbol, calls }, columns) {
+  if (calls === null) return fitName(symbol, columns);
+  const count = `×${formatShortCount(calls)}`;
+  if (count.length >= columns) return count.length === columns ? count : '';
+  const name = fitName(symbol, columns - count.length - 1);
+  return name ? `${name} ${count}` : count;
+}

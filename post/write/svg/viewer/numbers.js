@@ -1,0 +1,51 @@
+// Numbers as post/support/numbers.c prints them.
+
+/**
+ * Like printf's "%.*f", which rounds a tie to the even digit where toFixed rounds it up.
+ * @param {number} value
+ * @param {number} decimals
+ */
+export function fixed(value, decimals) {
+  const [, kept, rest] = /^(.*)(.{30})$/.exec(value.toFixed(decimals + 30)) ?? [];
+  const truncated = kept?.replace(/\.$/, '');
+  return /^50*$/.test(rest) && /[02468]$/.test(truncated) ? truncated : value.toFixed(decimals);
+}
+
+/**
+ * @param {number} value
+ * @param {string[]} units each a thousand times the last
+ * @returns {[number, string]}
+ */
+function scaleDown(value, units) {
+  let unit = 0;
+  for (; value >= 999.5 && unit + 1 < units.length; unit++) value /= 1000;
+  return [value, units[unit]];
+}
+
+/** @param {bigint | number} count */
+export function formatCount(count) {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** @param {bigint} count */
+export function formatShortCount(count) {
+  const [value, unit] = scaleDown(Number(count), ['', 'k', 'M', 'G', 'T', 'P', 'E']);
+  return fixed(value, unit && value < 9.95 ? 1 : 0) + unit;
+}
+
+/** @param {number} ns */
+export function formatDuration(ns) {
+  const [value, unit] = scaleDown(ns, ['ns', 'us', 'ms', 's']);
+  const decimals =
+    unit === 'ns' ? Number(value < 9.95 && !Number.isInteger(value)) : Number(value < 99.95) + Number(value < 9.995);
+  return `${fixed(value, decimals)} ${unit}`;
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
+export function formatShare(part, whole) {
+  const percent = whole ? (100 * part) / whole : 0;
+  return percent > 0 && percent < 0.05 ? '<0.1%' : `${fixed(percent, 1)}%`;
+}

@@ -1,0 +1,128 @@
+// Reads the data that data.c wrote into the file.
+
+import { byId } from './dom.js';
+import { formatCount } from './numbers.js';
+
+/** @import { Band } from './layout.js' */
+
+/** @typedef {{ name: string, shortName: string, source: string, colour: number, isFunction: boolean }} FrameSymbol */
+
+/**
+ * One call path; see `struct figures`. What is unknown is null. Counts are exact at any size.
+ * @typedef {object} Frame
+ * @property {Frame | null} parent
+ * @property {Frame[]} children widest first
+ * @property {number} depth
+ * @property {FrameSymbol} symbol
+ * @property {number} heat
+ * @property {number} weight
+ * @property {bigint | null} calls
+ * @property {bigint} callsWithin
+ * @property {number | null} total
+ * @property {number | null} self
+ * @property {boolean} totalEstimated
+ * @property {boolean} selfEstimated
+ * @property {bigint} jumps
+ * @property {bigint} open
+ * @property {bigint} folded
+ * @property {number} omitted children that are not in the file
+ * @property {number} omittedWeight
+ */
+
+/**
+ * @typedef {object} Profile
+ * @property {FrameSymbol[]} symbols
+ * @property {Frame[]} frames widest first, so the root is the first
+ * @property {Band[]} bands
+ * @property {string} weight what widths stand for
+ * @property {boolean} inverted
+ * @property {boolean} counted
+ * @property {boolean} complete whether every path is in the file
+ * @property {boolean} hasTimePerCall
+ */
+
+export const NO_COLOUR = 99;
+const HAS_CALLS = 1;
+const HAS_TOTAL = 2;
+const HAS_SELF = 4;
+const TOTAL_ESTIMATED = 8;
+const SELF_ESTIMATED = 16;
+
+/**
+ * @param {string} id
+ * @param {string} separator
+ */
+function readTable(id, separator) {
+  const lines = (byId(id).textContent ?? '').split('\n').slice(0, -1);
+  return lines.map((line) => line.split(separator));
+}
+
+/**
+ * @param {string[]} fields
+ * @returns {FrameSymbol}
+ */
+function readSymbol([colour, name, shortName, source]) {
+  return { name, shortName: shortName || name, source, colour: +colour, isFunction: +colour !== NO_COLOUR };
+}
+
+/**
+ * @param {string[]} fields
+ * @param {Frame[]} frames those read so far
+ * @param {FrameSymbol[]} symbols
+ * @returns {Frame}
+ */
+function readFrame(fields, frames, symbols) {
+  let next = 0;
+  const field = () => fields[next++] ?? '0';
+  const parent = frames[+field()] ?? null;
+  const symbol = symbols[+field()];
+  const flags = +field();
+  /** @type {<T>(flag: number, value: T) => T | null} */
+  const ifKnown = (flag, value) => (flags & flag ? value : null);
+  return {
+    parent,
+    children: [],
+    depth: parent ? parent.depth + 1 : 0,
+    symbol,
+    heat: +field(),
+    weight: +field(),
+    calls: ifKnown(HAS_CALLS, BigInt(field())),
+    callsWithin: BigInt(field()),
+    total: ifKnown(HAS_TOTAL, +field()),
+    self: ifKnown(HAS_SELF, +field()),
+    totalEstimated: Boolean(flags & TOTAL_ESTIMATED),
+    selfEstimated: Boolean(flags & SELF_ESTIMATED),
+    jumps: BigInt(field()),
+    open: BigInt(field()),
+    folded: BigInt(field()),
+    omitted: +field(),
+    omittedWeight: +field(),
+  };
+}
+
+/** @returns {Profile} */
+export function readProfile() {
+  const symbols = readTable('symbols', '\t').map(readSymbol);
+  /** @type {Frame[]} */
+  const frames = [];
+  for (const fields of readTable('frames', ' ')) {
+    const frame = readFrame(fields, frames, symbols);
+    frame.parent?.children.push(frame);
+    frames.push(frame);
+  }
+  const settings = byId('frames').dataset;
+  return {
+    symbols,
+    frames,
+    bands: readTable('bands', ' ').map(([first, count]) => ({
+      first: +first,
+      count: +count,
+      text: `${formatCount(+count)} more levels of the same recursion`,
+    })),
+    weight: settings.weight ?? '',
+    inverted: settings.inverted === '1',
+    counted: settings.counted === '1',
+    complete: frames.every((frame) => frame.omitted === 0),
+    hasTimePerCall: frames.some((frame) => frame.heat !== NO_COLOUR),
+  };
+}

@@ -1,0 +1,70 @@
+/* How a name and a count are fitted into a frame. */
+#include "post/support/utf8.h"
+#include "post/write/svg/label.h"
+#include "post/write/svg/xml.h"
+#include "tests/support/harness.h"
+
+static const uint64_t calls = 1234567;
+
+static const struct {
+    const char *name;
+    size_t columns;
+    const char *label;
+} cases[] = {
+    {"parse", 11, "parse ×1.2M"},
+    {"parse", 10, "pa…e ×1.2M"},
+    {"parse", 9, "×1.2M"},
+    {"parse", 5, "×1.2M"},
+    {"parse", 4, ""},
+    {"f", 7, "f ×1.2M"},
+    {"json::lexer<char, std::string>::scan", 42, "json::lexer<char, std::string>::scan ×1.2M"},
+    {"json::lexer<char, std::string>::scan", 41, "json::lexer<>::scan ×1.2M"},
+    {"json::lexer<char, std::string>::scan", 20, "…lexer<>::scan ×1.2M"},
+    {"json::lexer<char, std::string>::scan", 19, "…scan ×1.2M"},
+    {"json::lexer<char, std::string>::scan", 10, "scan ×1.2M"},
+    {"json::read(std::string)", 24, "…read(std::string) ×1.2M"},
+    {"json::read(std::string)", 19, "read(s…tring) ×1.2M"},
+    {"größe_ändern", 13, "grö…ern ×1.2M"},
+    {"解析する関数", 18, "解析する関数 ×1.2M"},
+    {"解析する関数", 17, "解析…関数 ×1.2M"},
+    {"e\u0301e\u0301e\u0301e\u0301e\u0301", 10, "e\u0301e\u0301…e\u0301 ×1.2M"},
+};
+
+START_TEST(cuts_the_name_and_keeps_the_count)
+{
+    struct arena arena = {0};
+    ck_assert_str_eq(fit_label(&arena, cases[_i].name, &calls, cases[_i].columns), cases[_i].label);
+    arena_deinit(&arena);
+}
+
+static void check_valid_utf8(const char *label)
+{
+    for (uint32_t character; *label;) {
+        label += utf8_decode(label, &character);
+        ck_assert_uint_ne(character, UTF8_INVALID);
+    }
+}
+
+START_TEST(any_name_fits_and_is_cut_between_characters)
+{
+    static const char *const pieces[] = {"a", "é", "語", "🔥", "\u0301", "::", "<", ">", "(", ")", "operator"};
+    struct arena arena = {0};
+    uint64_t seed = 1;
+    for (int round = 0; round < 1000; round++) {
+        const char *name = "";
+        for (uint64_t length = next_random(&seed) % 20; length > 0; length--)
+            name = arena_print(&arena, "%s%s", name, pieces[next_random(&seed) % LENGTH(pieces)]);
+        size_t columns = next_random(&seed) % 40;
+        const char *label = fit_label(&arena, name, &calls, columns);
+        ck_assert_uint_le(text_columns(label), columns);
+        ck_assert_int_eq(strstr(label, "×1.2M") != NULL, columns >= 5);
+        check_valid_utf8(label);
+    }
+    arena_deinit(&arena);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, cuts_the_name_and_keeps_the_count, 0, LENGTH(cases));
+    tcase_add_test(tests, any_name_fits_and_is_cut_between_characters);
+}
