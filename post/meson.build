@@ -1,5 +1,5 @@
 # The folders below add to these two lists.
-post_dependencies = [dependency('libxxhash'), cc.find_library('m', required: false)]
+post_dependencies = [dependency('jansson'), dependency('libxxhash'), cc.find_library('m', required: false)]
 post_sources = files(
   'model/distribution.c',
   'model/frame.c',
@@ -20,14 +20,20 @@ post_sources = files(
   'transform/gather.c',
   'transform/patterns.c',
   'transform/shape.c',
+  'write/callers.c',
+  'write/csv.c',
   'write/fields.c',
   'write/folded.c',
+  'write/grid.c',
+  'write/info.c',
+  'write/json.c',
+  'write/outline.c',
+  'write/page.c',
+  'write/table.c',
   'write/writers.c',
 )
 
-model_source_count = post_sources.length()
 subdir('read')
-has_reader = post_sources.length() > model_source_count
 subdir('write/svg')
 
 post = declare_dependency(
@@ -35,10 +41,6 @@ post = declare_dependency(
   dependencies: post_dependencies,
   include_directories: project_root,
 )
-
-if not has_reader
-  subdir_done()
-endif
 
 executable(
   'iflame-report',

@@ -25,11 +25,6 @@ struct setting {
     bool changes_paths; /* so reports say that it was used */
 };
 
-static const char *join(struct arena *arena, const char *list, const char *separator, const char *item)
-{
-    return list ? arena_print(arena, "%s%s%s", list, separator, item) : item;
-}
-
 static bool read_number(const char *option, const char *text, uint32_t least, uint32_t *number,
                         struct error *error)
 {
@@ -60,7 +55,7 @@ static bool read_weight(struct options *options, const char *name, struct error 
         options->view.weight = &weights[i];
         if (strcmp(weights[i].name, name) == 0)
             return true;
-        choices = join(&options->arena, choices, ", ", weights[i].name);
+        choices = arena_join(&options->arena, choices, ", ", weights[i].name);
     }
     return fail(error, arena_print(&options->arena, "Choose one of: %s.", choices), "--weight cannot be '%s'",
                 name);
@@ -74,7 +69,7 @@ static bool read_sort(struct options *options, const char *key, struct error *er
     const char *choices = NULL;
     for (size_t i = 0; i < FIELD_COUNT; i++)
         if (fields[i].sort_key)
-            choices = join(&options->arena, choices, ", ", fields[i].sort_key);
+            choices = arena_join(&options->arena, choices, ", ", fields[i].sort_key);
     return fail(error, arena_print(&options->arena, "Choose one of: %s.", choices), "--sort cannot be '%s'",
                 key);
 }
@@ -162,7 +157,7 @@ static bool apply_setting(struct options *options, const struct setting *setting
         struct arena *arena = &options->arena;
         const char *spelled =
             arena_print(arena, "--%s%s%s", setting->name, argument ? " " : "", argument ? argument : "");
-        options->view.selection = join(arena, options->view.selection, " ", spelled);
+        options->view.selection = arena_join(arena, options->view.selection, " ", spelled);
     }
     if (setting->read)
         return setting->read(options, argument, error);
@@ -226,7 +221,7 @@ static bool refuse_option(struct options *options, const struct option *list, co
     for (size_t length = strcspn(name, "="); length > 1 && !similar; length--)
         for (const struct option *option = list; option->name; option++)
             if (strncmp(option->name, name, length) == 0)
-                similar = join(&options->arena, similar, " or --", option->name);
+                similar = arena_join(&options->arena, similar, " or --", option->name);
     return fail(error,
                 similar ? arena_print(&options->arena, "Did you mean --%s? %s", similar, SEE_HELP) : SEE_HELP,
                 "unknown option '%s'", word);

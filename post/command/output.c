@@ -209,7 +209,7 @@ size_t terminal_columns(FILE *stream)
         return 0;
     const char *setting = getenv("COLUMNS");
     long columns = setting ? strtol(setting, NULL, 10) : 0;
-    if (columns > 0)
+    if (columns > 0 && columns <= USHRT_MAX)
         return (size_t)columns;
     struct winsize size;
     return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_COLUMNS;

@@ -57,7 +57,7 @@ static const char *list_threads(struct profile *profile)
             if (++count > LISTED_THREADS_MAX)
                 return arena_print(&profile->arena, "%s and more, which --info lists", list);
             char *label = thread_label(thread);
-            list = arena_print(&profile->arena, "%s%s%s", list ? list : "", list ? ", " : "", label);
+            list = arena_join(&profile->arena, list, ", ", label);
             free(label);
         }
     }

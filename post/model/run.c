@@ -2,6 +2,21 @@
 
 #include "post/support/memory.h"
 
+const struct run_word run_ending_infos[] = {
+    [RUN_ENDING_UNKNOWN] = {NULL, NULL},
+    [RUN_STILL_RUNNING] = {"running", "is still running"},
+    [RUN_EXITED] = {"exited", "exited normally"},
+    [RUN_EXECUTED] = {"executed", "replaced itself with another program"},
+    [RUN_DIED] = {"died", "ended abruptly: it crashed, was killed or called _exit"},
+};
+
+const struct run_word run_timing_infos[] = {
+    [RUN_TIMING_UNKNOWN] = {NULL, NULL},
+    [RUN_TIMING_AUTO] = {"auto", "every call is counted; frequent short ones are timed in part"},
+    [RUN_TIMING_ALL] = {"all", "every call is counted and timed"},
+    [RUN_TIMING_OFF] = {"off", "calls are only counted"},
+};
+
 char *thread_label(const struct thread *thread)
 {
     const char *name = thread->name && *thread->name ? thread->name : "thread";

@@ -17,6 +17,14 @@ enum run_ending {
 
 enum run_timing { RUN_TIMING_UNKNOWN, RUN_TIMING_AUTO, RUN_TIMING_ALL, RUN_TIMING_OFF };
 
+struct run_word {
+    const char *key;    /* for programs; NULL if unknown */
+    const char *phrase; /* for people */
+};
+
+extern const struct run_word run_ending_infos[]; /* for each enum run_ending */
+extern const struct run_word run_timing_infos[]; /* for each enum run_timing */
+
 struct run_module {
     const char *path;
     const char *build_id; /* in hexadecimal */

@@ -178,6 +178,14 @@ void view_deinit(struct view *view)
     arena_deinit(&view->arena);
 }
 
+uint64_t view_sum(const struct view *view, enum metric metric)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < view->node_count; i++)
+        sum = saturating_add(sum, view->nodes[i].measures.values[metric]);
+    return sum;
+}
+
 bool view_calls(const struct view *view, uint32_t node, uint64_t *calls)
 {
     if (!frame_is_function(view_frame(view, node)))

@@ -88,6 +88,9 @@ static inline uint64_t view_self_weight(const struct view *view, uint32_t node)
     return view->nodes[node].measures.values[view->settings.weight->metric];
 }
 
+/* Adds up a metric over all nodes. */
+uint64_t view_sum(const struct view *view, enum metric metric);
+
 /* Gets the count to show beside a node's name: how often its function was called there. Returns false
  * where no such count exists: for a frame that is no function, an input without counts, and the callers
  * in an inverted view, whose `total_calls` are those of the callee at the head of their path. */

@@ -46,6 +46,11 @@ const char *arena_print(struct arena *arena, const char *format, ...)
     return copy;
 }
 
+const char *arena_join(struct arena *arena, const char *list, const char *separator, const char *item)
+{
+    return list ? arena_print(arena, "%s%s%s", list, separator, item) : arena_copy(arena, item);
+}
+
 void arena_deinit(struct arena *arena)
 {
     while (arena->newest) {

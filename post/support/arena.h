@@ -17,6 +17,9 @@ const char *arena_copy(struct arena *arena, const char *text);
 
 NEVER_NULL PRINTF_FORMAT(2, 3) const char *arena_print(struct arena *arena, const char *format, ...);
 
+/* Appends an item to a list of texts, which is NULL while it is empty. */
+const char *arena_join(struct arena *arena, const char *list, const char *separator, const char *item);
+
 void arena_deinit(struct arena *arena);
 
 #endif

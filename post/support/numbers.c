@@ -73,3 +73,8 @@ struct number format_share(uint64_t part, uint64_t whole)
         return print_number("<0.1%%");
     return print_number("%.1f%%", percent);
 }
+
+struct number format_id(uint64_t id)
+{
+    return print_number("%016" PRIx64, id);
+}

@@ -17,6 +17,14 @@ struct number format_duration(double ns);                  /* "12 ns", "1.23 us"
 struct number format_size(uint64_t bytes);                 /* "512 B", "256 MiB" */
 struct number format_share(uint64_t part, uint64_t whole); /* "12.3%", "<0.1%" */
 
+struct number format_id(uint64_t id); /* 16 hexadecimal digits */
+
+/* The ending of a noun that follows this count. */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 /* Sums stop at the greatest value, so that a damaged input cannot make a child exceed its parent. */
 static inline uint64_t saturating_add(uint64_t a, uint64_t b)
 {

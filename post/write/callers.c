@@ -1,0 +1,197 @@
+/* Who calls a function, how often, and at what cost. Each function of that name gets its own rows. */
+#include "post/support/numbers.h"
+#include "post/write/page.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SUGGESTIONS_MAX = 5 };
+
+enum { CALLS, TOTAL, SHARE, SELF, MEAN, NAME, SOURCE, NOTES, COLUMN_COUNT };
+
+static const struct grid_column columns[COLUMN_COUNT] = {
+    [CALLS] = {"calls", false, 0},  [TOTAL] = {"total", false, 1},
+    [SHARE] = {"share", false, 2},  [SELF] = {"self", false, 5},
+    [MEAN] = {"mean", false, 3},    [NAME] = {"function and its callers", true, 0},
+    [SOURCE] = {"source", true, 4}, [NOTES] = {"notes", true, 6},
+};
+
+static const struct frame no_caller = {.name = "[no recorded caller]", .kind = FRAME_OMITTED};
+static const struct frame folded_caller = {.name = "[recursion]", .kind = FRAME_OMITTED};
+
+/* The calls of one function from one caller. */
+struct edge {
+    const struct frame *caller;
+    const char *caller_name;
+    struct function callee;
+    uint64_t weight;
+};
+
+struct edges {
+    struct edge *items;
+    uint32_t count;
+    size_t capacity;
+    struct map by_frames;
+};
+
+static bool is_subject(const struct function *function, const char *wanted)
+{
+    return strcmp(wanted, function->name) == 0 || strcmp(wanted, function->frame->name) == 0 ||
+           strcmp(wanted, function->frame->full_name) == 0 ||
+           strcmp(wanted, format_id(function->frame->id).text) == 0;
+}
+
+static bool refuse(const struct functions *functions, const char *wanted, struct error *error)
+{
+    struct arena arena = {0};
+    const char *similar = NULL;
+    for (size_t i = 0, found = 0; i < functions->count && found < SUGGESTIONS_MAX; i++) {
+        if (strcasestr(functions->items[i].name, wanted)) {
+            similar = arena_join(&arena, similar, ", ", functions->items[i].name);
+            found++;
+        }
+    }
+    fail(error,
+         similar ? arena_print(&arena, "Give a whole name, such as: %s", similar)
+                 : "The table lists the functions that were called.",
+         "--callers: no function named '%s' was called", wanted);
+    arena_deinit(&arena);
+    return false;
+}
+
+static uint64_t weight_of(const struct view *view, const struct function *function)
+{
+    return view->settings.weight->metric == METRIC_CALLS ? function->measures.values[METRIC_CALLS]
+                                                         : function->total_ns;
+}
+
+static void add_call_site(struct edges *edges, const struct view *view, uint32_t node, bool is_outermost)
+{
+    uint32_t parent = view->nodes[node].parent;
+    uint64_t key = (uint64_t)view->nodes[parent].frame << 32 | view->nodes[node].frame;
+    uint32_t index = map_intern(&edges->by_frames, key, edges->count);
+    if (index == edges->count) {
+        edges->items = grow(edges->items, &edges->capacity, ++edges->count, sizeof(*edges->items));
+        edges->items[index] =
+            parent == ROOT_NODE
+                ? (struct edge){.caller = &no_caller, .caller_name = no_caller.name}
+                : (struct edge){.caller = view_frame(view, parent), .caller_name = view_name(view, parent)};
+    }
+    function_add_node(&edges->items[index].callee, view, node, is_outermost);
+}
+
+/* Folded calls were made somewhere below their node, so its parent is not their caller. */
+static void remove_folded_calls(struct measures *measures)
+{
+    uint64_t *values = measures->values;
+    values[METRIC_CALLS] -=
+        values[METRIC_FOLDED] < values[METRIC_CALLS] ? values[METRIC_FOLDED] : values[METRIC_CALLS];
+    values[METRIC_FOLDED] = 0;
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+    const struct edge *a = left;
+    const struct edge *b = right;
+    int order = compare_numbers(a->callee.frame->id, b->callee.frame->id);
+    if (!order)
+        order = compare_numbers(b->weight, a->weight);
+    if (!order)
+        order =
+            compare_numbers(b->callee.measures.values[METRIC_CALLS], a->callee.measures.values[METRIC_CALLS]);
+    return order ? order : compare_numbers(a->caller->id, b->caller->id);
+}
+
+static void find_edges(struct edges *edges, const struct view *view, const bool *is_wanted)
+{
+    bool *outermost = find_outermost_nodes(view);
+    for (uint32_t i = 1; i < view->node_count; i++)
+        if (is_wanted[view->nodes[i].frame])
+            add_call_site(edges, view, i, outermost[i]);
+    free(outermost);
+
+    for (uint32_t i = 0; i < edges->count; i++) {
+        remove_folded_calls(&edges->items[i].callee.measures);
+        edges->items[i].weight = weight_of(view, &edges->items[i].callee);
+    }
+    if (edges->count)
+        qsort(edges->items, edges->count, sizeof(*edges->items), compare_edges);
+}
+
+static void add_row(struct page *page, const struct function *calls, int indent, const char *name,
+                    const struct frame *frame)
+{
+    const struct view *view = page->view;
+    bool has_weight = calls->knows_total || view->settings.weight->metric == METRIC_CALLS;
+    page_add_calls(page, field_value(calls, FIELD_CALLS));
+    page_add_time(page, field_value(calls, FIELD_TOTAL));
+    grid_add(&page->grid, "%s",
+             has_weight ? format_share(weight_of(view, calls), view->places[ROOT_NODE].total_weight).text
+                        : "-");
+    page_add_time(page, field_value(calls, FIELD_SELF));
+    page_add_time(page, field_value(calls, FIELD_MEAN));
+    grid_add(&page->grid, "%*s%s", indent, "", name);
+    page_add_source(page, frame);
+    page_add_notes(page, &calls->measures, calls->recursive);
+}
+
+/* Returns how many callers the limit left out. */
+static size_t add_section(struct page *page, const struct function *function, const struct edges *edges,
+                          size_t row_limit)
+{
+    add_row(page, function, 0, function->name, function->frame);
+    size_t count = 0;
+    for (uint32_t i = 0; i < edges->count; i++) {
+        const struct edge *edge = &edges->items[i];
+        if (edge->callee.frame == function->frame && (++count <= row_limit || !row_limit))
+            add_row(page, &edge->callee, 2, edge->caller_name, edge->caller);
+    }
+    if (function->measures.values[METRIC_FOLDED]) {
+        struct function folded = {.frame = function->frame};
+        measures_record(&folded.measures, METRIC_CALLS, function->measures.values[METRIC_FOLDED]);
+        add_row(page, &folded, 2, folded_caller.name, &folded_caller);
+    }
+    return row_limit && count > row_limit ? count - row_limit : 0;
+}
+
+static void print_sections(FILE *out, const struct view *view, const struct write_options *options,
+                           const struct functions *functions, const bool *is_wanted)
+{
+    struct edges edges = {0};
+    find_edges(&edges, view, is_wanted);
+
+    struct page page;
+    size_t left_out = 0;
+    page_begin(&page, out, view, options, columns, COLUMN_COUNT);
+    for (size_t i = 0; i < functions->count; i++)
+        if (is_wanted[functions->items[i].frame - view->profile->frames.items])
+            left_out += add_section(&page, &functions->items[i], &edges, options->row_limit);
+    page_end(&page, left_out ? arena_print(&page.grid.arena, "--limit 0 shows %zu more caller%s.", left_out,
+                                           plural(left_out))
+                             : NULL);
+
+    for (uint32_t i = 0; i < edges.count; i++)
+        measures_deinit(&edges.items[i].callee.measures);
+    free(edges.items);
+    map_deinit(&edges.by_frames);
+}
+
+bool write_callers(FILE *out, const struct view *view, const struct write_options *options,
+                   struct error *error)
+{
+    struct functions functions;
+    list_functions(&functions, view, NULL, 0);
+    bool *is_wanted = allocate(view->profile->frames.count, sizeof(*is_wanted));
+    bool found = false;
+    for (size_t i = 0; i < functions.count; i++)
+        if (is_subject(&functions.items[i], options->function))
+            found = is_wanted[functions.items[i].frame - view->profile->frames.items] = true;
+
+    if (found)
+        print_sections(out, view, options, &functions, is_wanted);
+    else
+        refuse(&functions, options->function, error);
+    free(is_wanted);
+    functions_deinit(&functions);
+    return found;
+}

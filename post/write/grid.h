@@ -1,0 +1,38 @@
+/* Rows of text in aligned columns, fitted to a terminal. */
+#ifndef IFLAME_POST_WRITE_GRID_H
+#define IFLAME_POST_WRITE_GRID_H
+
+#include "post/support/arena.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+struct grid_column {
+    const char *heading;
+    bool is_text;       /* aligned left, and shortened where room is scarce; numbers never are */
+    unsigned drop_rank; /* on a narrow terminal the highest rank goes first; 0 always stays */
+};
+
+struct grid {
+    const struct grid_column *columns;
+    size_t column_count;
+    const char **cells; /* row by row, after the headings */
+    size_t cell_count;
+    size_t capacity;
+    struct arena arena;
+};
+
+void grid_init(struct grid *grid, const struct grid_column *columns, size_t column_count);
+void grid_deinit(struct grid *grid);
+
+/* Fills the next cell, escaping its text. Leading spaces are an indent, which shortening keeps. */
+PRINTF_FORMAT(2, 3) void grid_add(struct grid *grid, const char *format, ...);
+
+/* Leaves the next `count` cells empty. */
+void grid_skip(struct grid *grid, size_t count);
+
+/* Prints all columns that have content, or with a `width` other than 0, as many as fit.
+ * Returns the headings of those that did not, or NULL. The text belongs to the grid. */
+const char *grid_print(struct grid *grid, FILE *out, size_t width);
+
+#endif

@@ -1,0 +1,178 @@
+/* The function table and the facts about each run, for programs. docs/report.md lists the fields. */
+#include "post/support/numbers.h"
+#include "post/support/text.h"
+#include "post/write/fields.h"
+#include "post/write/writer.h"
+
+#include <jansson.h>
+#include <math.h>
+
+/* Rises when a field changes its meaning or goes, but not when one is added. */
+enum { SCHEMA = 1 };
+
+enum { SIGNIFICANT_DIGITS = 15 };
+
+static void put(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) != 0)
+        out_of_memory();
+}
+
+/* Returns `value`, which now belongs to the array. */
+static json_t *append(json_t *array, json_t *value)
+{
+    if (json_array_append_new(array, value) != 0)
+        out_of_memory();
+    return value;
+}
+
+static json_t *put_array(json_t *object, const char *key)
+{
+    json_t *array = json_array();
+    put(object, key, array);
+    return array;
+}
+
+static json_t *text(const char *raw)
+{
+    if (!raw)
+        return json_null();
+    struct arena arena = {0};
+    json_t *string = json_string(text_repair(&arena, raw));
+    arena_deinit(&arena);
+    return string;
+}
+
+static json_t *integer(bool known, uint64_t number)
+{
+    if (!known)
+        return json_null();
+    return number <= INT64_MAX ? json_integer((json_int_t)number) : json_real((double)number);
+}
+
+static json_t *positive(uint64_t number)
+{
+    return integer(number != 0, number);
+}
+
+/* To a thousandth. */
+static json_t *real(bool known, double number)
+{
+    return known && isfinite(number) ? json_real(round(number * 1000) / 1000) : json_null();
+}
+
+static json_t *from_value(struct value value)
+{
+    if (value.type == VALUE_TEXT)
+        return text(value.text);
+    if (value.type == VALUE_ID)
+        return text(format_id(value.integer).text);
+    if (value.type == VALUE_FLAG)
+        return json_boolean(value.integer);
+    if (value.type == VALUE_REAL)
+        return real(true, value.real);
+    return integer(value.type == VALUE_INTEGER, value.integer);
+}
+
+static void add_functions(json_t *array, const struct view *view, const struct write_options *options)
+{
+    struct functions functions;
+    size_t shown = list_functions(&functions, view, options->sort, options->row_limit);
+    for (size_t i = 0; i < shown; i++) {
+        json_t *object = append(array, json_object());
+        for (enum field_index field = 0; field < FIELD_COUNT; field++)
+            put(object, fields[field].key, from_value(field_value(&functions.items[i], field)));
+    }
+    functions_deinit(&functions);
+}
+
+static void add_threads(json_t *array, const struct view *view, const struct run *run)
+{
+    for (const struct thread *thread = run->threads; thread; thread = thread->next) {
+        if (!thread->selected || !thread->thread_count)
+            continue;
+        json_t *object = append(array, json_object());
+        put(object, "name", text(thread->name));
+        put(object, "tid", positive(thread->tid));
+        put(object, "thread_count", positive(thread->thread_count));
+        put(object, "calls", integer(view_knows(view, METRIC_CALLS), thread->calls));
+        put(object, "total_ns", integer(run->timing != RUN_TIMING_OFF, thread->total_ns));
+        json_t *stack = put_array(object, "stack");
+        for (uint32_t i = 0; i < thread->stack_depth; i++)
+            append(stack, text(view->names[thread->stack[i]]));
+    }
+}
+
+static void add_modules(json_t *array, const struct run *run)
+{
+    for (size_t i = 0; i < run->module_count; i++) {
+        json_t *object = append(array, json_object());
+        put(object, "path", text(run->modules[i].path));
+        put(object, "build_id", text(run->modules[i].build_id));
+        put(object, "main", json_boolean(run->modules[i].is_main));
+        put(object, "problem", text(run->modules[i].problem));
+    }
+}
+
+static void describe_run(json_t *object, const struct view *view, const struct run *run)
+{
+    put(object, "input", text(run->input));
+    put(object, "command", text(run->command));
+    put(object, "host", text(run->host));
+    put(object, "pid", positive(run->pid));
+    put(object, "parent_pid", positive(run->parent_pid));
+    put(object, "forked", json_boolean(run->forked));
+    put(object, "start_unix_ns", positive(run->start_unix_ns));
+    put(object, "duration_ns", positive(run->duration_ns));
+    put(object, "state", text(run_ending_infos[run->ending].key));
+    put(object, "timing", text(run_timing_infos[run->timing].key));
+    put(object, "clock", text(run->clock));
+    put(object, "counted_cost_ns", real(run->counted_cost_ns > 0, run->counted_cost_ns));
+    put(object, "timed_cost_ns", real(run->timed_cost_ns > 0, run->timed_cost_ns));
+    put(object, "overhead_ns", integer(run->knows_overhead, run->overhead_ns));
+    put(object, "budget_bytes", positive(run->budget));
+    put(object, "truncated_calls", integer(true, run->truncated_calls));
+    put(object, "lost_calls", integer(true, run->lost_calls));
+    json_t *notes = put_array(object, "build_notes");
+    for (size_t i = 0; i < run->build_note_count; i++)
+        append(notes, text(run->build_notes[i]));
+    add_modules(put_array(object, "modules"), run);
+    add_threads(put_array(object, "threads"), view, run);
+}
+
+static void add_notices(json_t *array, const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->notice_count; i++) {
+        json_t *object = append(array, json_object());
+        put(object, "kind", text(notice_kind_names[profile->notices[i].kind]));
+        put(object, "text", text(profile->notices[i].text));
+    }
+}
+
+bool write_json(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
+{
+    (void)error;
+    const struct place *all = &view->places[ROOT_NODE];
+    json_t *report = json_object();
+    put(report, "schema", json_integer(SCHEMA));
+    put(report, "weight", text(view->settings.weight->name));
+    put(report, "selection", text(view->settings.selection));
+    put(report, "raw_times", json_boolean(view->settings.raw_times));
+    put(report, "calls", integer(view_knows(view, METRIC_CALLS), all->total_calls));
+    put(report, "total_ns", integer(all->timed, all->total_ns));
+    put(report, "estimated", json_boolean(all->estimated));
+    add_functions(put_array(report, "functions"), view, options);
+    json_t *runs = put_array(report, "runs");
+    for (const struct run *run = view->profile->runs; run; run = run->next)
+        describe_run(append(runs, json_object()), view, run);
+    add_notices(put_array(report, "notices"), view->profile);
+
+    /* Only ASCII, so that no name can act on a terminal. */
+    int status =
+        json_dumpf(report, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
+    json_decref(report);
+    if (status != 0 && !ferror(out))
+        out_of_memory();
+    fputc('\n', out);
+    return true;
+}

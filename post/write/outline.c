@@ -1,0 +1,132 @@
+/* The call tree as an indented outline, heaviest callee first. */
+#include "post/support/numbers.h"
+#include "post/write/page.h"
+
+#include <stdlib.h>
+
+/* Indents start again after this many levels, with the depth spelled out. */
+enum { LEVELS_OFF_TERMINAL = 50, COLUMNS_PER_LEVEL = 5, LEVELS_MIN = 2 };
+
+enum { SHARE, TOTAL, SELF, CALLS, NAME, NOTES, COLUMN_COUNT };
+
+static const struct grid_column columns[COLUMN_COUNT] = {
+    [SHARE] = {"share", false, 0}, [TOTAL] = {"total", false, 1},  [SELF] = {"self", false, 2},
+    [CALLS] = {"calls", false, 0}, [NAME] = {"function", true, 0}, [NOTES] = {"notes", true, 3},
+};
+
+/* Among equals an earlier node comes first, so a parent always precedes its children. */
+static int compare_heaviest_first(const void *left, const void *right, void *context)
+{
+    const struct place *places = context;
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    int order = compare_numbers(places[b].total_weight, places[a].total_weight);
+    return order ? order : compare_numbers(a, b);
+}
+
+struct links {
+    uint32_t first_child; /* ROOT_NODE for none, here and below */
+    uint32_t next_sibling;
+};
+
+/* Links the `count` heaviest nodes into a tree. The caller frees the array. */
+static struct links *link_heaviest(const struct view *view, size_t count)
+{
+    uint32_t *order = allocate(view->node_count, sizeof(*order));
+    for (uint32_t i = 0; i < view->node_count; i++)
+        order[i] = i;
+    qsort_r(order, view->node_count, sizeof(*order), compare_heaviest_first, view->places);
+
+    struct links *links = allocate(view->node_count, sizeof(*links));
+    for (size_t i = count; i > 0; i--) {
+        uint32_t node = order[i];
+        struct links *parent = &links[view->nodes[node].parent];
+        links[node].next_sibling = parent->first_child;
+        parent->first_child = node;
+    }
+    free(order);
+    return links;
+}
+
+static uint32_t next_in_outline(const struct view *view, const struct links *links, uint32_t node)
+{
+    if (links[node].first_child != ROOT_NODE)
+        return links[node].first_child;
+    while (node != ROOT_NODE && links[node].next_sibling == ROOT_NODE)
+        node = view->nodes[node].parent;
+    return links[node].next_sibling;
+}
+
+static void add_name(struct page *page, uint32_t node)
+{
+    uint32_t level = page->view->places[node].depth - 1;
+    uint32_t levels =
+        page->columns ? (uint32_t)(page->columns / COLUMNS_PER_LEVEL + LEVELS_MIN) : LEVELS_OFF_TERMINAL;
+    int indent = (int)(level % levels) * (page->columns ? 1 : 2);
+    if (level < levels)
+        grid_add(&page->grid, "%*s%s", indent, "", view_name(page->view, node));
+    else
+        grid_add(&page->grid, "%*s[%u] %s", indent, "", level + 1, view_name(page->view, node));
+}
+
+/* A frame that stands for omitted calls shows their number, so that the column adds up. */
+static struct value calls_of(const struct view *view, uint32_t node)
+{
+    struct value calls = {.type = VALUE_INTEGER};
+    if (view_calls(view, node, &calls.integer))
+        return calls;
+    const struct node *own = &view->nodes[node];
+    calls.integer = own->measures.values[METRIC_CALLS];
+    bool holds_calls =
+        view_frame(view, node)->kind == FRAME_OMITTED && calls.integer && !view->settings.inverted;
+    return holds_calls ? calls : (struct value){0};
+}
+
+static void add_row(struct page *page, uint32_t node)
+{
+    const struct view *view = page->view;
+    const struct place *place = &view->places[node];
+    struct function function = {0};
+    function_add_node(&function, view, node, true);
+
+    grid_add(&page->grid, "%s", format_share(place->total_weight, view->places[ROOT_NODE].total_weight).text);
+    page_add_time(page, field_value(&function, FIELD_TOTAL));
+    if (view->settings.inverted)
+        grid_skip(&page->grid, 1);
+    else
+        page_add_time(page, field_value(&function, FIELD_SELF));
+    page_add_calls(page, calls_of(view, node));
+    add_name(page, node);
+    if (view->settings.inverted)
+        grid_skip(&page->grid, 1);
+    else
+        page_add_notes(page, &function.measures, false);
+    measures_deinit(&function.measures);
+}
+
+bool write_tree(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
+{
+    (void)error;
+    size_t path_count = view->node_count - 1;
+    size_t shown = options->row_limit && options->row_limit < path_count ? options->row_limit : path_count;
+    struct links *links = link_heaviest(view, shown);
+
+    struct page page;
+    page_begin(&page, out, view, options, columns, COLUMN_COUNT);
+    for (uint32_t node = links[ROOT_NODE].first_child; node != ROOT_NODE;
+         node = next_in_outline(view, links, node))
+        add_row(&page, node);
+    free(links);
+
+    struct arena *arena = &page.grid.arena;
+    const char *remark = NULL;
+    if (view->settings.inverted)
+        remark = "Inverted: under each function are its callers, with the part of its own weight that came "
+                 "through them.";
+    if (shown < path_count)
+        remark = arena_join(arena, remark, " ",
+                            arena_print(arena, "These are the heaviest %s of %s paths; --limit 0 shows all.",
+                                        format_count(shown).text, format_count(path_count).text));
+    page_end(&page, remark);
+    return true;
+}

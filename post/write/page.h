@@ -1,0 +1,36 @@
+/* What the views for reading share: a caption, a grid, and notes that explain the marks used in it. */
+#ifndef IFLAME_POST_WRITE_PAGE_H
+#define IFLAME_POST_WRITE_PAGE_H
+
+#include "post/write/fields.h"
+#include "post/write/grid.h"
+#include "post/write/writer.h"
+
+struct page {
+    FILE *out;
+    const struct view *view;
+    size_t columns; /* or 0 */
+    struct grid grid;
+    bool shows_estimate;
+    bool shows_recursion;
+    bool shows_partly_timed;
+};
+
+/* Prints the caption. */
+void page_begin(struct page *page, FILE *out, const struct view *view, const struct write_options *options,
+                const struct grid_column *columns, size_t column_count);
+
+/* Each of these fills one cell. An unknown value is "-", or empty if the whole view lacks it. */
+void page_add_calls(struct page *page, struct value calls);
+void page_add_time(struct page *page, struct value ns);
+void page_add_source(struct page *page, const struct frame *frame);
+void page_add_notes(struct page *page, const struct measures *measures, bool recursive);
+
+/* Prints the grid, then `remark` unless it is NULL, then the notes. Frees the page. */
+void page_end(struct page *page, const char *remark);
+
+/* Prints the calls that a thread was in, on a line that starts with `prefix`. */
+void print_stack(FILE *out, size_t columns, const char *prefix, const struct view *view,
+                 const struct thread *thread);
+
+#endif

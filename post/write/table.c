@@ -1,0 +1,76 @@
+/* The function table. */
+#include "post/support/numbers.h"
+#include "post/write/page.h"
+
+#include <string.h>
+
+enum { CALLS, SELF, SHARE, TOTAL, MEAN, P50, P99, MAX, NAME, SOURCE, NOTES, COLUMN_COUNT };
+
+static const struct grid_column table_columns[COLUMN_COUNT] = {
+    [CALLS] = {"calls", false, 0},  [SELF] = {"self", false, 1},  [SHARE] = {"share", false, 3},
+    [TOTAL] = {"total", false, 2},  [MEAN] = {"mean", false, 4},  [P50] = {"p50", false, 8},
+    [P99] = {"p99", false, 6},      [MAX] = {"max", false, 7},    [NAME] = {"function", true, 0},
+    [SOURCE] = {"source", true, 5}, [NOTES] = {"notes", true, 9},
+};
+
+static void add_share(struct page *page, const struct measures *measures)
+{
+    enum metric metric = page->view->settings.weight->metric;
+    struct number share = format_share(measures->values[metric], page->view->places[ROOT_NODE].total_weight);
+    grid_add(&page->grid, "%s", measures_know(measures, metric) ? share.text : "-");
+}
+
+static void add_additive_cells(struct page *page, const struct function *function)
+{
+    page_add_calls(page, field_value(function, FIELD_CALLS));
+    page_add_time(page, field_value(function, FIELD_SELF));
+    add_share(page, &function->measures);
+}
+
+static void add_row(struct page *page, const struct function *function)
+{
+    static const enum field_index times[] = {FIELD_TOTAL, FIELD_MEAN, FIELD_P50, FIELD_P99, FIELD_MAX};
+    add_additive_cells(page, function);
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        page_add_time(page, field_value(function, times[i]));
+    grid_add(&page->grid, "%s", function->name);
+    page_add_source(page, function->frame);
+    page_add_notes(page, &function->measures, function->recursive);
+}
+
+/* Stands for the functions past the limit, so that the columns still add up. */
+static void add_rest(struct page *page, const struct function *functions, size_t count)
+{
+    struct function rest = {.frame = functions->frame};
+    for (size_t i = 0; i < count; i++)
+        measures_add(&rest.measures, &functions[i].measures);
+    add_additive_cells(page, &rest);
+    grid_skip(&page->grid, NAME - TOTAL);
+    grid_add(&page->grid, "(%s more)", format_count(count).text);
+    grid_skip(&page->grid, COLUMN_COUNT - SOURCE);
+    measures_deinit(&rest.measures);
+}
+
+bool write_table(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
+{
+    (void)error;
+    struct grid_column columns[COLUMN_COUNT];
+    const char *sort_key = fields[field_for_sorting(options->sort, view->settings.weight)].sort_key;
+    for (size_t i = 0; i < COLUMN_COUNT; i++) {
+        columns[i] = table_columns[i];
+        if (strcmp(columns[i].heading, sort_key) == 0)
+            columns[i].drop_rank = 0;
+    }
+
+    struct functions functions;
+    size_t shown = list_functions(&functions, view, options->sort, options->row_limit);
+    struct page page;
+    page_begin(&page, out, view, options, columns, COLUMN_COUNT);
+    for (size_t i = 0; i < shown; i++)
+        add_row(&page, &functions.items[i]);
+    if (shown < functions.count)
+        add_rest(&page, &functions.items[shown], functions.count - shown);
+    page_end(&page, shown < functions.count ? "--limit 0 shows every function." : NULL);
+    functions_deinit(&functions);
+    return true;
+}
