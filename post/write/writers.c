@@ -1,3 +1,4 @@
+#include "post/write/svg/svg.h"
 #include "post/write/writer.h"
 
 const struct writer writers[] = {
@@ -31,6 +32,12 @@ const struct writer writers[] = {
      .help = "the functions, for spreadsheets",
      .write = write_csv,
      .lists_functions = true},
+    {.name = "svg",
+     .extension = "svg",
+     .help = "a flame graph with call counts",
+     .write = write_svg,
+     .shows_paths = true,
+     .not_for_terminal = true},
     {.name = "folded",
      .extension = "folded",
      .help = "one line a call path: main;f;g VALUE",

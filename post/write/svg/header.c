@@ -141,7 +141,7 @@ static void write_facts(FILE *out, const struct view *view)
         fprintf(out, "estimated overhead ~%s%s · ", format_duration((double)summary->overhead_ns).text,
                 taken_out ? ", taken out" : "");
     }
-    bool summed = summary->thread_count > 1 && metric_infos[view->settings.weight->metric].is_time;
+    bool summed = summary->thread_count > 1 && view->settings.weight->metric == METRIC_SELF_NS;
     fprintf(out, "width is %s%s</text>\n", view->settings.weight->name,
             summed ? ", summed over threads" : "");
 }

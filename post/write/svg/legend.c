@@ -57,7 +57,7 @@ static void write_heat_key(FILE *out, const struct view *view)
                 "<text x=\"%u\" y=\"%d\">%s%.0f %s</text></g>",
                 heat, x, HEAT_WIDTH, x + HEAT_WIDTH / 2, BASELINE, last ? "≥" : "&lt;", limit, unit);
     }
-    bool by_time = metric_infos[view->settings.weight->metric].is_time;
+    bool by_time = view->settings.weight->metric == METRIC_SELF_NS;
     write_words(out, x + GAP,
                 by_time ? "a call. Wide and blue: called often. Wide and red: slow." : "a call");
     fputs("</g>\n", out);
