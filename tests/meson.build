@@ -23,6 +23,7 @@ test_env = environment({'SOURCE_ROOT': meson.project_source_root(), 'BUILD_ROOT'
 test_env.prepend('PATH', meson.project_build_root() / 'wrapper', meson.project_build_root() / 'post')
 
 subdir('symbolizer')
+subdir('reader')
 subdir('post')
 subdir('viewer')
 subdir('wrapper')

@@ -1,0 +1,232 @@
+#include "tests/reader/builder.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { NODES_IN_RECORD = 4 };
+
+static _Alignas(8) char bytes[1 << 20];
+static struct trace_header *const header = (struct trace_header *)bytes;
+static uint32_t spare_size;
+static trace_ref thread, nodes;
+static uint32_t nodes_used;
+
+struct profile loaded;
+
+struct trace_header *begin_trace(uint32_t spare)
+{
+    memset(bytes, 0, header->used);
+    spare_size = spare;
+    *header = (struct trace_header){
+        .version = TRACE_VERSION,
+        .header_size = sizeof(*header) + spare,
+        .used = sizeof(*header) + spare,
+        .state = TRACE_STATE_EXITED,
+        .pid = 42,
+        .ticks_per_second = 1000000000,
+        .start_ticks = 1000,
+        .end_ticks = 1001000,
+    };
+    memcpy(header->magic, TRACE_MAGIC, sizeof(header->magic));
+    header->file_size = header->used;
+    return header;
+}
+
+void *record_at(trace_ref ref)
+{
+    return bytes + (size_t)ref * TRACE_ALIGNMENT;
+}
+
+trace_ref add_record(uint32_t type, size_t size)
+{
+    trace_ref ref = header->used / TRACE_ALIGNMENT;
+    size = (size + spare_size + TRACE_ALIGNMENT - 1) / TRACE_ALIGNMENT * TRACE_ALIGNMENT;
+    ck_assert_uint_le(header->used + size, sizeof(bytes));
+    *(struct trace_record *)record_at(ref) = (struct trace_record){type, size};
+    header->file_size = header->used += size;
+    return ref;
+}
+
+/* In each record that has texts, `text_at` is at `field`. */
+static trace_ref add_with_texts(uint32_t type, size_t size, size_t field, const char *first,
+                                const char *second)
+{
+    trace_ref ref = add_record(type, size + strlen(first) + strlen(second) + 2);
+    char *record = record_at(ref);
+    uint32_t text_at = size + spare_size;
+    memcpy(record + field, &text_at, sizeof(text_at));
+    memset(record + size, 0xff, spare_size);
+    stpcpy(stpcpy(record + text_at, first) + 1, second);
+    return ref;
+}
+
+#define ADD_WITH_TEXTS(type, name, ...)                                                                      \
+    add_with_texts(type, sizeof(struct name), offsetof(struct name, text_at), __VA_ARGS__)
+
+void add_property(const char *key, const char *value)
+{
+    ADD_WITH_TEXTS(TRACE_RECORD_PROPERTY, trace_property, key, value);
+}
+
+trace_ref add_module(const char *path, uint8_t build)
+{
+    trace_ref ref = ADD_WITH_TEXTS(TRACE_RECORD_MODULE, trace_module, path, "");
+    struct trace_module *module = record_at(ref);
+    module->bias = 0x10000;
+    module->build_id_size = 4;
+    memset(module->build_id, build, module->build_id_size);
+    return ref;
+}
+
+trace_ref add_unnamed_function(trace_ref module, uint64_t address)
+{
+    trace_ref ref = add_record(TRACE_RECORD_FUNCTION, sizeof(struct trace_function));
+    struct trace_function *function = record_at(ref);
+    function->module = function->site_module = module;
+    function->address = address;
+    function->site = address + 9;
+    return ref;
+}
+
+trace_ref add_function_at(trace_ref module, uint64_t address, const char *name, const char *unit_name)
+{
+    trace_ref function = add_unnamed_function(module, address);
+    struct trace_name *record =
+        record_at(ADD_WITH_TEXTS(TRACE_RECORD_NAME, trace_name, name, unit_name ? unit_name : ""));
+    record->function = function;
+    record->flags = unit_name ? TRACE_NAME_LOCAL : 0;
+    return function;
+}
+
+trace_ref add_function(const char *name)
+{
+    return add_function_at(0, header->used, name, NULL);
+}
+
+struct trace_thread *add_thread(const char *name, uint32_t tid)
+{
+    thread = add_record(TRACE_RECORD_THREAD, sizeof(struct trace_thread));
+    nodes_used = NODES_IN_RECORD;
+    struct trace_thread *record = record_at(thread);
+    record->tid = tid;
+    record->thread_count = record->running = 1;
+    memcpy(record->name, name, strnlen(name, sizeof(record->name)));
+    return record;
+}
+
+static void add_room_for_nodes(void)
+{
+    struct trace_nodes layout = {
+        .thread = thread,
+        .capacity = NODES_IN_RECORD,
+        .nodes_at = sizeof(layout) + spare_size,
+        .node_stride = sizeof(struct trace_node) + spare_size,
+        .details_stride = sizeof(struct trace_node_details) + spare_size,
+    };
+    layout.details_at = layout.nodes_at + layout.capacity * layout.node_stride;
+    nodes = add_record(TRACE_RECORD_NODES, layout.details_at + layout.capacity * layout.details_stride);
+    struct trace_nodes *record = record_at(nodes);
+    layout.record = record->record;
+    *record = layout;
+    nodes_used = 0;
+}
+
+struct made_node add_node(trace_ref parent, trace_ref function, uint64_t calls, uint64_t ticks)
+{
+    if (nodes_used == NODES_IN_RECORD)
+        add_room_for_nodes();
+    const struct trace_nodes *record = record_at(nodes);
+    struct made_node made = {.ref = nodes +
+                                    (record->nodes_at + nodes_used * record->node_stride) / TRACE_ALIGNMENT};
+    made.node = record_at(made.ref);
+    made.details =
+        record_at(nodes + (record->details_at + nodes_used++ * record->details_stride) / TRACE_ALIGNMENT);
+    *made.node = (struct trace_node){calls, calls, parent, function};
+    *made.details = (struct trace_node_details){.timed_calls = calls, .timed_ticks = ticks};
+    return made;
+}
+
+void add_durations(struct trace_histogram *histogram, uint64_t ticks, uint16_t count)
+{
+    if (!histogram->filled || ticks < histogram->shortest)
+        histogram->shortest = ticks;
+    if (ticks > histogram->longest)
+        histogram->longest = ticks;
+    histogram->filled = 1;
+    histogram->buckets[(trace_histogram_position(ticks) >> histogram->scale) % TRACE_HISTOGRAM_BUCKETS] +=
+        count;
+}
+
+void save_trace(const char *path)
+{
+    FILE *file = fopen(path, "w");
+    ck_assert(file && fwrite(bytes, header->used, 1, file) == 1 && fclose(file) == 0);
+}
+
+void load(const char *path, bool raw_times)
+{
+    /* One reader for all of a test's inputs, as in the command. */
+    static struct reader *readers[2];
+    if (!readers[raw_times])
+        readers[raw_times] = reader_create(&(struct read_options){.raw_times = raw_times});
+    if (loaded.frames.count == 0)
+        profile_init(&loaded);
+    struct error error = {0};
+    bool done = reader_read(readers[raw_times], path, &loaded, &error);
+    ck_assert_msg(done, "%s", error.cause);
+}
+
+const struct run *load_built(void)
+{
+    save_trace("trace.bin");
+    load("trace.bin", false);
+    return loaded.last_run;
+}
+
+const char *refusal_of(const char *path)
+{
+    struct reader *reader = reader_create(&(struct read_options){0});
+    struct profile profile;
+    profile_init(&profile);
+    struct error error = {0};
+    const char *refusal = NULL;
+    if (!reader_read(reader, path, &profile, &error)) {
+        ck_assert(error.cause && error.remedy);
+        refusal = text("%s | %s", error.cause, error.remedy);
+    }
+    error_deinit(&error);
+    profile_deinit(&profile);
+    reader_destroy(reader);
+    return refusal;
+}
+
+static const char *entry_of(const struct tree *tree, uint32_t index, enum metric metric)
+{
+    const struct measures *measures = &tree->nodes[index].measures;
+    bool estimated = metric == METRIC_SELF_NS && measures->marks & MARK_SELF_ESTIMATED;
+    const char *entry = measures_know(measures, metric)
+                            ? text("%s%" PRIu64, estimated ? "~" : "", measures->values[metric])
+                            : "?";
+    for (uint32_t at = index; at != ROOT_NODE; at = tree->nodes[at].parent)
+        entry =
+            text("%s%c%s", loaded.frames.items[tree->nodes[at].frame].name, at == index ? '=' : ';', entry);
+    return entry;
+}
+
+const char *listing(enum metric metric)
+{
+    const char *all = "";
+    for (const struct run *input = loaded.runs; input; input = input->next)
+        for (const struct thread *owner = input->threads; owner; owner = owner->next)
+            for (uint32_t i = 1; i < owner->tree.count; i++)
+                all = text("%s%s%s", all, all[0] ? " " : "", entry_of(&owner->tree, i, metric));
+    return all;
+}
+
+const char *notices(void)
+{
+    const char *all = "";
+    for (uint32_t i = 0; i < loaded.notice_count; i++)
+        all = text("%s%s\n", all, loaded.notices[i].text);
+    return all;
+}

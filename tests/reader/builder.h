@@ -1,0 +1,60 @@
+/* Writes traces by hand, and reads them back through the real reader.
+ *
+ * There is one trace under construction. Its clock ticks once a nanosecond from 1,000 to 1,001,000,
+ * its hooks cost nothing, and its process exited. Pointers into it stay valid. */
+#ifndef IFLAME_TESTS_READER_BUILDER_H
+#define IFLAME_TESTS_READER_BUILDER_H
+
+#include "post/read/read.h"
+#include "runtime/trace_format.h"
+#include "tests/support/harness.h"
+
+struct made_node {
+    trace_ref ref;
+    struct trace_node *node;
+    struct trace_node_details *details;
+};
+
+/* `spare` bytes, as of a later version's fields, follow every structure in the trace. */
+struct trace_header *begin_trace(uint32_t spare);
+
+void *record_at(trace_ref ref);
+trace_ref add_record(uint32_t type, size_t size);
+void add_property(const char *key, const char *value);
+trace_ref add_module(const char *path, uint8_t build);
+trace_ref add_unnamed_function(trace_ref module, uint64_t address);
+
+/* With a `unit_name`, the function is local. */
+trace_ref add_function_at(trace_ref module, uint64_t address, const char *name, const char *unit_name);
+
+/* One function for each call, in no module. */
+trace_ref add_function(const char *name);
+
+/* Later nodes belong to this thread. */
+struct trace_thread *add_thread(const char *name, uint32_t tid);
+
+/* A path whose calls were all timed and have all returned. */
+struct made_node add_node(trace_ref parent, trace_ref function, uint64_t calls, uint64_t ticks);
+
+/* Notes `count` calls of one duration in a histogram that keeps the scale that it has. */
+void add_durations(struct trace_histogram *histogram, uint64_t ticks, uint16_t count);
+
+void save_trace(const char *path);
+
+/* Adds a trace to `loaded`, and fails the test if it is refused. */
+extern struct profile loaded;
+void load(const char *path, bool raw_times);
+
+/* Saves the trace and loads it. */
+const struct run *load_built(void);
+
+/* Returns "cause | remedy", or NULL if the file opens. */
+const char *refusal_of(const char *path);
+
+/* One metric of every loaded path, as "main=1 main;f=~2 main;g=?": estimated with ~, unknown as ?. */
+const char *listing(enum metric metric);
+
+/* The notices, one a line. */
+const char *notices(void);
+
+#endif

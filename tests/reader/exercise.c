@@ -1,0 +1,50 @@
+#include "tests/reader/exercise.h"
+
+#include "post/read/read.h"
+#include "post/support/numbers.h"
+
+#undef NDEBUG
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void check_thread(const struct profile *profile, const struct thread *thread)
+{
+    for (uint32_t i = 0; i < thread->stack_depth; i++)
+        assert(thread->stack[i] < profile->frames.count);
+    uint64_t *totals = allocate(thread->tree.count, sizeof(*totals));
+    for (uint32_t i = thread->tree.count - 1; i > ROOT_NODE; i--) {
+        const struct node *node = &thread->tree.nodes[i];
+        assert(node->parent < i && node->frame < profile->frames.count);
+        totals[i] = saturating_add(totals[i], node->measures.values[METRIC_SELF_NS]);
+        totals[node->parent] = saturating_add(totals[node->parent], totals[i]);
+        assert(!node->measures.durations || node->measures.durations->longest_ns <= totals[i]);
+    }
+    free(totals);
+}
+
+bool exercise_reader(const uint8_t *bytes, size_t size)
+{
+    int descriptor = memfd_create("input", MFD_CLOEXEC);
+    ssize_t written = write(descriptor, bytes, size);
+    assert(written == (ssize_t)size);
+    char path[32];
+    snprintf(path, sizeof(path), "/proc/self/fd/%d", descriptor);
+
+    struct reader *reader = reader_create(&(struct read_options){0});
+    struct profile profile;
+    profile_init(&profile);
+    struct error error = {0};
+    bool opened = reader_read(reader, path, &profile, &error);
+    assert(opened ? profile.run_count == 1 : error.cause && error.remedy);
+    for (const struct thread *thread = opened ? profile.runs->threads : NULL; thread; thread = thread->next)
+        check_thread(&profile, thread);
+
+    error_deinit(&error);
+    profile_deinit(&profile);
+    reader_destroy(reader);
+    close(descriptor);
+    return opened;
+}

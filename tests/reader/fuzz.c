@@ -1,0 +1,10 @@
+/* The reader's libFuzzer target. fuzz.sh builds and runs it. */
+#include "tests/reader/exercise.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    exercise_reader(bytes, size);
+    return 0;
+}

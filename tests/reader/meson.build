@@ -1,0 +1,18 @@
+# The fuzz target is listed so that every build checks it. fuzz.sh links it with libFuzzer.
+reader_test_support = static_library(
+  'reader-test-support',
+  'builder.c',
+  'exercise.c',
+  'fuzz.c',
+  dependencies: [post, test_support],
+)
+
+foreach name : ['damage', 'identity', 'records', 'times']
+  test(
+    name,
+    executable('test-' + name, name + '.c', link_with: reader_test_support, dependencies: [post, test_support]),
+    env: test_env,
+    suite: 'reader',
+    timeout: 600,
+  )
+endforeach
