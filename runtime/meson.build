@@ -1,0 +1,134 @@
+subdir('include')
+
+# A runtime for another processor is installed beside the native one, where the wrapper looks for it.
+runtime_target_dir = runtime_install_dir
+if meson.is_cross_build()
+  runtime_target_dir = runtime_install_dir / host_machine.cpu_family()
+endif
+
+# The libc functions that the runtime must hear of; see link/intercept.h.
+intercepted = {
+  'BEFORE_SETJMP': ['setjmp', '_setjmp', '__sigsetjmp'],
+  'BEFORE_LONGJMP': ['longjmp', '_longjmp', 'siglongjmp', '__longjmp_chk'],
+  'BEFORE_GETCONTEXT': ['getcontext'],
+  'BEFORE_MAKECONTEXT': ['makecontext'],
+  'BEFORE_SETCONTEXT': ['setcontext'],
+  'BEFORE_SWAPCONTEXT': ['swapcontext'],
+  'BEFORE_VFORK': ['vfork'],
+  'BEFORE_EXEC': ['execl', 'execle', 'execlp', 'execv', 'execve', 'execvp', 'execvpe', 'fexecve'],
+  'BEFORE_EXIT': ['_exit', '_Exit', 'quick_exit'],
+  'BEFORE_CONFINEMENT': ['setuid', 'seteuid', 'setreuid', 'setresuid', 'chroot'],
+}
+has_trampolines = host_machine.cpu_family() in ['x86_64', 'aarch64'] and cc.sizeof('void *') == 8
+
+rows = []
+link_args = ['-u,iflame_anchor', '--wrap=__gxx_personality_v0']
+wrap_sources = []
+interposer_sources = []
+interposer_args = []
+if has_trampolines
+  foreach what, names : intercepted
+    foreach name : names
+      rows += 'X(@0@, @1@)'.format(name, what)
+      link_args += '--wrap=' + name
+    endforeach
+  endforeach
+  # Asked for by name, so that they are in before any library that could refer to them.
+  link_args += '-u,iflame_wrap_entries'
+  interposer_args = ['-u,iflame_interposers']
+  wrap_sources = files('link/wrap_entries.S', 'link/wrapped.c')
+  interposer_sources = files('link/interposed.c', 'link/interposer_entries.S')
+endif
+configure_file(input: 'intercepted.h.in', output: 'intercepted.h', configuration: {'rows': ' '.join(rows)})
+
+# Whatever the build type, the runtime is optimized, and calls nothing that it does not name.
+runtime_options = ['optimization=2', 'b_lto=false', 'b_coverage=false', 'b_pgo=off', 'b_sanitize=none']
+runtime_c_args = cc.get_supported_arguments(
+  '-ffreestanding',
+  '-fno-stack-protector',
+  '-fno-tree-loop-distribute-patterns',
+  '-fno-plt',
+  '-mno-outline-atomics',
+  '-U_FORTIFY_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+)
+
+system_sources = files('link/notes.c', 'system/kernel.c', 'system/text.c', 'system/warn.c')
+module_sources = files('link/api.c', 'link/personality.c') + wrap_sources
+core_sources = system_sources + files(
+  'link/runtime.c',
+  'process.c',
+  'record/calibration.c',
+  'record/calls.c',
+  'record/children.c',
+  'record/fibers.c',
+  'record/histogram.c',
+  'record/hooks.c',
+  'record/jumps.c',
+  'record/paths.c',
+  'record/stack.c',
+  'record/thread.c',
+  'record/timing.c',
+  'record/tree.c',
+  'settings.c',
+  'system/clock.c',
+  'system/lock.c',
+  'system/memory.c',
+  'system/proc.c',
+  'trace/file.c',
+  'trace/functions.c',
+  'trace/modules.c',
+  'trace/names.c',
+  'trace/naming.c',
+  'trace/records.c',
+)
+
+runtime_kwargs = {
+  'gnu_symbol_visibility': 'hidden',
+  'include_directories': project_root,
+  'override_options': runtime_options,
+}
+executable_core = static_library(
+  'iflame-core',
+  core_sources + module_sources + files('link/executable.c'),
+  c_args: runtime_c_args + ['-DIFLAME_TLS_MODEL="local-exec"'],
+  pic: true,
+  kwargs: runtime_kwargs,
+)
+core_objects = executable_core.extract_all_objects(recursive: false)
+
+runtime_archives = {
+  'dynamic': {'sources': interposer_sources, 'objects': core_objects, 'args': interposer_args},
+  'static': {'sources': [], 'objects': core_objects, 'args': []},
+  'module': {'sources': system_sources + module_sources + files('link/stub.c'), 'objects': [], 'args': []},
+}
+runtime_targets = [iflame_header]
+foreach kind, archive : runtime_archives
+  runtime_targets += static_library(
+    'iflame-' + kind,
+    archive['sources'],
+    objects: archive['objects'],
+    c_args: runtime_c_args + ['-DIFLAME_TLS_MODEL="local-exec"'],
+    pic: true,
+    install: true,
+    install_dir: runtime_target_dir,
+    kwargs: runtime_kwargs,
+  )
+  configure_file(
+    input: 'link/lines.in',
+    output: kind + '.args',
+    configuration: {'lines': '\n'.join(link_args + archive['args'])},
+    install_dir: runtime_target_dir,
+  )
+endforeach
+
+runtime_targets += shared_library(
+  'iflame',
+  core_sources + files('link/library.c'),
+  c_args: runtime_c_args + ['-DIFLAME_TLS_MODEL="initial-exec"'],
+  link_args: ['-Wl,-z,nodelete', '-Wl,-z,now', '-Wl,--version-script=' + meson.current_source_dir() / 'link/library.map'],
+  link_depends: 'link/library.map',
+  install: true,
+  install_dir: runtime_target_dir,
+  kwargs: runtime_kwargs,
+)

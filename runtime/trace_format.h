@@ -34,6 +34,7 @@ enum trace_flag {
     TRACE_FLAG_BUDGET_REACHED = 1 << 1, /* paths were truncated to keep within `budget` */
     TRACE_FLAG_CANNOT_GROW = 1 << 2,    /* paths were truncated because of `grow_errno` */
     TRACE_FLAG_OUT_OF_MEMORY = 1 << 3,  /* paths were truncated because an allocation failed */
+    TRACE_FLAG_NOT_LIVE = 1 << 4,       /* has no records until the process ends normally */
 };
 
 struct trace_header {

@@ -1,0 +1,38 @@
+/* The functions that instrumented code calls by name. Every module has its own copy. */
+#define IFLAME_ENABLED 1
+#include "runtime/include/iflame.h"
+
+#include "runtime/link/runtime.h"
+
+/* The wrapper adds calls of these two to code from clang, which runs no exit hook for an exception:
+ * the first after a function's entry hook, and the second at each of its landing pads. */
+uint32_t iflame_frames_save(void);
+void iflame_frames_restore(uint32_t mark);
+
+uint32_t iflame_frames_save(void)
+{
+    return iflame_anchor ? iflame_anchor->mark_frames() : 0;
+}
+
+void iflame_frames_restore(uint32_t mark)
+{
+    if (iflame_anchor)
+        iflame_anchor->restore_frames(mark);
+}
+
+iflame_fiber *iflame_fiber_create(void *stack, size_t size)
+{
+    return iflame_anchor ? (iflame_fiber *)iflame_anchor->create_fiber(stack, size) : NULL;
+}
+
+void iflame_fiber_switch(iflame_fiber *fiber)
+{
+    if (iflame_anchor)
+        iflame_anchor->switch_fiber((struct fiber *)fiber);
+}
+
+void iflame_fiber_destroy(iflame_fiber *fiber)
+{
+    if (iflame_anchor)
+        iflame_anchor->destroy_fiber((struct fiber *)fiber);
+}

@@ -1,0 +1,24 @@
+/* Starts the runtime inside an executable, before the constructors of any library. */
+#include "runtime/link/runtime.h"
+#include "runtime/process.h"
+
+const struct iflame_runtime *iflame_anchor;
+
+/* From interposed.c, which only a dynamic executable links. */
+HIDDEN __attribute__((weak)) void iflame_interposed_start(void);
+
+static void start(int argc, char **argv, char **environment)
+{
+    if (iflame_interposed_start)
+        iflame_interposed_start();
+    iflame_anchor = &iflame_runtime;
+    iflame_process_begin(argc, argv, environment);
+}
+
+static void end(void)
+{
+    iflame_process_module_ended((uintptr_t)end);
+}
+
+__attribute__((used, section(".preinit_array"))) static void (*const first)(int, char **, char **) = start;
+__attribute__((used, section(".fini_array.00000"))) static void (*const last)(void) = end;

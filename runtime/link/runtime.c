@@ -1,0 +1,103 @@
+#include "runtime/link/runtime.h"
+
+#include "runtime/link/notes.h"
+#include "runtime/process.h"
+#include "runtime/record/fibers.h"
+#include "runtime/record/hooks.h"
+#include "runtime/record/jumps.h"
+#include "runtime/system/proc.h"
+
+/* A vfork child borrows its parent's memory, shadow stack included. A parked thread's hooks check
+ * the pid, so the child's calls are passed over. */
+static void before_vfork(void)
+{
+    if (!iflame_process_records(false) || iflame_local.vfork_parent)
+        return;
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    iflame_local.vfork_parent = iflame_pid();
+    iflame_thread_park();
+    iflame_pause_end(&pause);
+}
+
+static void before_exec(void)
+{
+    if (!iflame_process_records(false))
+        return;
+    iflame_process_finish(TRACE_STATE_EXECUTED);
+    iflame_local.exec_attempted = true;
+    iflame_thread_park();
+}
+
+/* Only a dynamic executable has these. */
+extern const char iflame_interposers[] HIDDEN __attribute__((weak));
+extern const char iflame_interposers_end[] HIDDEN __attribute__((weak));
+
+static void intercept(enum interception what, void *first, void *second, uintptr_t next)
+{
+    if (next >= (uintptr_t)iflame_interposers && next < (uintptr_t)iflame_interposers_end)
+        return; /* it will come by again */
+    switch (what) {
+#if ARCH_HAS_FRAME_CHAIN
+    case BEFORE_SETJMP:
+        iflame_jumps_before_setjmp(first);
+        break;
+    case BEFORE_LONGJMP:
+        iflame_jumps_before_longjmp(first);
+        break;
+#endif
+    case BEFORE_GETCONTEXT:
+        iflame_fibers_before_getcontext(first);
+        break;
+    case BEFORE_MAKECONTEXT:
+        iflame_fibers_before_makecontext(first);
+        break;
+    case BEFORE_SETCONTEXT:
+        iflame_fibers_before_setcontext(first);
+        break;
+    case BEFORE_SWAPCONTEXT:
+        iflame_fibers_before_swapcontext(first, second);
+        break;
+    case BEFORE_VFORK:
+        before_vfork();
+        break;
+    case BEFORE_EXEC:
+        before_exec();
+        break;
+    case BEFORE_EXIT:
+        iflame_process_finish(TRACE_STATE_EXITED);
+        break;
+    case BEFORE_CONFINEMENT:
+        iflame_process_before_confinement();
+        break;
+    default:
+        break;
+    }
+}
+
+__attribute__((used)) const struct iflame_runtime iflame_runtime = {
+    .size = sizeof(struct iflame_runtime),
+    .enter = __cyg_profile_func_enter,
+    .exit = __cyg_profile_func_exit,
+    .module_started = iflame_process_module_started,
+    .module_ended = iflame_process_module_ended,
+    .intercept = intercept,
+    .mark_frames = iflame_jumps_mark,
+    .restore_frames = iflame_jumps_restore,
+    .exception_aimed = iflame_jumps_exception_aimed,
+    .exception_landing = iflame_jumps_exception_landing,
+    .create_fiber = iflame_fibers_create,
+    .switch_fiber = iflame_fibers_switch,
+    .destroy_fiber = iflame_fibers_destroy,
+};
+
+/* Libraries find the runtime by a note, which no version script or RTLD_LOCAL can hide. */
+#define QUOTE(value) #value
+#define NUMBER(value) QUOTE(value)
+__asm__(".pushsection .note.iflame.runtime, \"a\", %note\n"
+        ".balign 4\n"
+        ".long 2f - 1f, 4, " NUMBER(NOTE_RUNTIME) "\n"
+                                                  "1: .asciz \"" NOTE_OWNER "\"\n"
+                                                  "2: .balign 4\n"
+                                                  ".long iflame_runtime - .\n"
+                                                  ".popsection");

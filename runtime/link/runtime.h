@@ -1,0 +1,52 @@
+/* The way from any instrumented module to the process's one runtime.
+ *
+ * Modules of different releases can meet in one process: add fields and values only at the end, and
+ * check `size` before using one that was added. */
+#ifndef IFLAME_RUNTIME_H
+#define IFLAME_RUNTIME_H
+
+#include "runtime/system/arch.h"
+
+#include <stddef.h>
+
+/* What an intercepted libc function is about to do. runtime/meson.build lists the functions. */
+enum interception {
+    BEFORE_SETJMP,
+    BEFORE_LONGJMP,
+    BEFORE_GETCONTEXT,
+    BEFORE_MAKECONTEXT,
+    BEFORE_SETCONTEXT,
+    BEFORE_SWAPCONTEXT,
+    BEFORE_VFORK,
+    BEFORE_EXEC,
+    BEFORE_EXIT,
+    BEFORE_CONFINEMENT,
+};
+
+struct fiber;
+
+struct iflame_runtime {
+    size_t size;
+    void (*enter)(void *function, void *call_site);
+    void (*exit)(void *function, void *call_site);
+    void (*module_started)(uintptr_t address, uint64_t early_calls);
+    void (*module_ended)(uintptr_t address);
+    /* `next` is where the call goes afterwards. */
+    void (*intercept)(enum interception what, void *first_argument, void *second_argument, uintptr_t next);
+    uint32_t (*mark_frames)(void);
+    void (*restore_frames)(uint32_t mark);
+    void (*exception_aimed)(uintptr_t stack_pointer);
+    void (*exception_landing)(uintptr_t stack_pointer);
+    struct fiber *(*create_fiber)(void *stack, size_t size);
+    void (*switch_fiber)(struct fiber *fiber);
+    void (*destroy_fiber)(struct fiber *fiber);
+};
+
+/* In a module that holds the runtime. */
+extern HIDDEN const struct iflame_runtime iflame_runtime;
+
+/* In every module: the runtime, or NULL until the module has started or if there is none.
+ * The linker is asked for this name, which pulls the rest out of the archive. */
+extern HIDDEN const struct iflame_runtime *iflame_anchor;
+
+#endif

@@ -1,0 +1,211 @@
+#include "runtime/process.h"
+
+#include "runtime/record/calibration.h"
+#include "runtime/record/timing.h"
+#include "runtime/record/tree.h"
+#include "runtime/settings.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/lock.h"
+#include "runtime/system/proc.h"
+#include "runtime/system/text.h"
+#include "runtime/system/warn.h"
+#include "runtime/trace/file.h"
+#include "runtime/trace/functions.h"
+#include "runtime/trace/names.h"
+#include "runtime/trace/records.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+
+int __cxa_atexit(void (*function)(void *), void *argument, void *module);
+
+static volatile enum { NOT_STARTED, RECORDING, NOT_RECORDING } phase;
+static uint64_t early_calls;
+/* What a forked child's header shares with its parent's. */
+static struct trace_header model;
+
+bool iflame_process_records(bool is_call)
+{
+    if (phase == NOT_STARTED)
+        early_calls += is_call;
+    return phase == RECORDING;
+}
+
+static void describe_run(void)
+{
+    const char *end = iflame_settings.arguments + iflame_settings.arguments_size;
+    for (const char *argument = iflame_settings.arguments; argument < end;
+         argument += iflame_length(argument) + 1)
+        iflame_records_add_property(0, "argument", argument);
+    static struct utsname system;
+    SYSCALL(uname, &system);
+    iflame_records_add_property(0, "host", system.nodename);
+}
+
+/* With the process lock. */
+static void open_trace(void)
+{
+    model.pid = iflame_pid();
+    model.parent_pid = (uint32_t)SYSCALL(getppid);
+    model.process_start = iflame_process_start(model.pid);
+    model.ticks_per_second = iflame_ticks_per_second();
+    model.start_unix_ns = iflame_clock_ns(CLOCK_REALTIME);
+    model.start_monotonic_ns = iflame_clock_ns(CLOCK_MONOTONIC);
+    model.start_ticks = iflame_ticks();
+    if (!iflame_records_open(&model)) {
+        phase = NOT_RECORDING;
+        return;
+    }
+    describe_run();
+    iflame_header->ticks_per_second = iflame_ticks_per_second();
+    phase = RECORDING;
+    iflame_gate_open();
+}
+
+bool iflame_process_restart(void)
+{
+    iflame_lock();
+    if (phase == RECORDING && !iflame_gate_is_open()) {
+        /* The parent's trace stays mapped, for a hook that the fork may have interrupted. */
+        iflame_memory_restart();
+        iflame_modules_restart();
+        iflame_functions_restart();
+        iflame_trees_restart();
+        iflame_threads_restart();
+        model.flags = TRACE_FLAG_FORKED;
+        open_trace();
+    }
+    iflame_unlock();
+    return phase == RECORDING;
+}
+
+static void after_fork_in_child(void)
+{
+    iflame_fork_page_clear();
+    iflame_thread_park();
+}
+
+/* Runs `action` with the process lock, if this very process has a trace: a vfork child has not. */
+static void with_own_trace(void (*action)(uintptr_t), uintptr_t argument)
+{
+    if (!iflame_gate_is_open() || model.pid != iflame_pid())
+        return;
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    iflame_lock();
+    action(argument);
+    iflame_unlock();
+    iflame_pause_end(&pause);
+}
+
+static void finish(uintptr_t state)
+{
+    iflame_threads_refresh_names();
+    iflame_store_names();
+    iflame_header->last_pid = iflame_newest_pid();
+    iflame_header->ticks_per_second = iflame_ticks_per_second();
+    iflame_header->end_ticks = iflame_local.pause_start;
+    iflame_header->state = (uint32_t)state;
+    iflame_records_flush();
+}
+
+void iflame_process_finish(enum trace_state state)
+{
+    with_own_trace(finish, state);
+}
+
+void iflame_process_resume(void)
+{
+    iflame_header->state = TRACE_STATE_RUNNING;
+    iflame_header->end_ticks = 0;
+}
+
+static void keep_file_open(uintptr_t unused)
+{
+    (void)unused;
+    iflame_file_keep_open();
+}
+
+void iflame_process_before_confinement(void)
+{
+    iflame_thread_if_started(); /* a forked child may not be able to create its trace afterwards */
+    with_own_trace(keep_file_open, 0);
+}
+
+static void finish_at_exit(void *unused)
+{
+    (void)unused;
+    iflame_process_finish(TRACE_STATE_EXITED);
+}
+
+static void announce(uintptr_t image)
+{
+    if (iflame_module_announce((const struct module_image *)image))
+        iflame_trees_retire_replaced();
+}
+
+void iflame_process_module_started(uintptr_t address, uint64_t calls_before)
+{
+    struct module_image image;
+    if (!iflame_process_records(false) || !iflame_module_image_of(address, &image))
+        return;
+    if (!iflame_gate_is_open())
+        iflame_thread_ready(0);
+    with_own_trace(announce, (uintptr_t)&image);
+    if (iflame_gate_is_open())
+        SHARED_ADD(&iflame_header->early_calls, calls_before);
+}
+
+static void withdraw(uintptr_t address)
+{
+    iflame_module_withdraw(address);
+    if (iflame_header->state == TRACE_STATE_EXITED)
+        finish(TRACE_STATE_EXITED);
+}
+
+void iflame_process_module_ended(uintptr_t address)
+{
+    with_own_trace(withdraw, address);
+}
+
+static void start_recording(void)
+{
+    iflame_clock_start(iflame_settings.clock == TRACE_CLOCK_CYCLE_COUNTER);
+    iflame_fork_page_start();
+    iflame_threads_start();
+    pthread_atfork(NULL, NULL, after_fork_in_child);
+    /* An executable's runtime starts before the loader registers its own handler, so this one runs
+     * after every destructor. */
+    __cxa_atexit(finish_at_exit, NULL, NULL);
+
+    iflame_copy(model.magic, TRACE_MAGIC, sizeof model.magic);
+    model.version = TRACE_VERSION;
+    model.budget = iflame_settings.budget;
+    model.timing = iflame_settings.timing;
+    model.clock = iflame_clock_counts_cycles ? TRACE_CLOCK_CYCLE_COUNTER : TRACE_CLOCK_MONOTONIC;
+    iflame_calibrate(&model);
+    iflame_timing_start((enum trace_timing)iflame_settings.timing, iflame_ticks_per_second());
+    iflame_lock();
+    open_trace();
+    iflame_unlock();
+}
+
+void iflame_process_begin(int argc, char **argv, char **environment)
+{
+    int saved_errno = errno;
+    struct signal_set mask;
+    iflame_block_signals(&mask);
+    phase = NOT_RECORDING;
+    iflame_warnings_start();
+    if (getauxval(AT_SECURE))
+        WARN("nothing is recorded, because this program runs with privileges that its user lacks");
+    else
+        iflame_settings_read(argc, argv, environment);
+    if (iflame_settings.output[0])
+        start_recording();
+    iflame_restore_signals(&mask);
+    errno = saved_errno;
+    iflame_process_module_started(0, early_calls);
+}

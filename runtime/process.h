@@ -1,0 +1,33 @@
+/* The life of a process's trace: its start, its restart in a forked child, and its end. */
+#ifndef IFLAME_PROCESS_H
+#define IFLAME_PROCESS_H
+
+#include "runtime/trace_format.h"
+
+#include <stdbool.h>
+
+/* Call once, before any other constructor that could be instrumented. */
+void iflame_process_begin(int argc, char **argv, char **environment);
+
+/* Whether calls are to be recorded. It needs no TLS, so it may come before the start; `is_call` then
+ * counts one that was too early. */
+bool iflame_process_records(bool is_call);
+
+/* Gives a forked child its own trace. Returns false if it cannot have one. With signals blocked. */
+bool iflame_process_restart(void);
+
+/* Stores names and the time of the end. Calls are still recorded afterwards, so it may be repeated.
+ * Safe in a signal handler. */
+void iflame_process_finish(enum trace_state state);
+
+/* Takes back a finish whose exec has failed. */
+void iflame_process_resume(void);
+
+/* Before the process changes its user or root folder. */
+void iflame_process_before_confinement(void);
+
+/* From a module's first constructor and last destructor, with an address in the module. */
+void iflame_process_module_started(uintptr_t address, uint64_t early_calls);
+void iflame_process_module_ended(uintptr_t address);
+
+#endif

@@ -1,0 +1,125 @@
+#include "runtime/record/calibration.h"
+
+#include "runtime/record/hooks.h"
+#include "runtime/record/timing.h"
+#include "runtime/record/tree.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/lock.h"
+
+/* The least of several rounds is one that no interrupt fell into. */
+enum { ROUNDS = 5, CALLS = 128, SCRATCH_FUNCTION = 0x100 };
+
+static struct {
+    struct thread thread;
+    struct tree tree;
+    struct node node, fold;
+    struct details details;
+    struct node *root_table[1], *node_table[1];
+} scratch;
+
+/* The shape of an instrumented function; the barrier keeps the exit hook from being a tail call. */
+__attribute__((noinline)) static void instrumented(void)
+{
+    __cyg_profile_func_enter((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
+    __cyg_profile_func_exit((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
+    __asm__ volatile("" : : "r"(__builtin_frame_address(0)));
+}
+
+__attribute__((noinline)) static void plain(void)
+{
+    __asm__ volatile("");
+}
+
+static void keep_least(uint32_t *least, uint64_t ticks)
+{
+    uint64_t cost = ticks * TRACE_COST_SCALE / CALLS;
+    *least = cost < *least ? (uint32_t)cost : *least;
+}
+
+/* `inner` gets the time that the calls measured of themselves. */
+__attribute__((noinline)) static uint32_t cost_of(void (*function)(void), uint32_t *inner)
+{
+    uint32_t least = *inner = UINT32_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        scratch.details.shared.timed_ticks = 0;
+        uint64_t start = iflame_ticks();
+        for (int i = 0; i < CALLS; i++)
+            function();
+        keep_least(&least, iflame_ticks() - start);
+        keep_least(inner, scratch.details.shared.timed_ticks);
+    }
+    return least;
+}
+
+static uint32_t cost_of_hooks(uint32_t *inner)
+{
+    uint32_t without = cost_of(plain, inner);
+    uint32_t with = cost_of(instrumented, inner);
+    return with > without ? with - without : 0;
+}
+
+static uint64_t cost_of_blocking_signals(void)
+{
+    uint64_t least = UINT64_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        struct signal_set mask;
+        uint64_t start = iflame_ticks();
+        iflame_block_signals(&mask);
+        iflame_restore_signals(&mask);
+        uint64_t ticks = iflame_ticks() - start;
+        least = ticks < least ? ticks : least;
+    }
+    return least;
+}
+
+/* A root with one child, which folds onto itself. */
+static bool build_scratch_thread(void)
+{
+    if (!iflame_stack_init(&scratch.thread.own))
+        return false;
+    iflame_node_init(&scratch.tree.root, &scratch.tree.root_details, 0);
+    iflame_node_init(&scratch.node, &scratch.details, SCRATCH_FUNCTION);
+    scratch.fold.address = ~(uintptr_t)SCRATCH_FUNCTION;
+    scratch.fold.fold_target = &scratch.node;
+    scratch.root_table[0] = &scratch.node;
+    scratch.node_table[0] = &scratch.fold;
+    scratch.tree.root.children = scratch.root_table;
+    scratch.node.children = scratch.node_table;
+    scratch.thread.tree = &scratch.tree;
+    scratch.thread.record = &scratch.tree.spare_record;
+    scratch.thread.stack = &scratch.thread.own;
+    scratch.thread.own.top->node = &scratch.tree.root;
+    return true;
+}
+
+__attribute__((noinline)) static uint32_t cost_of_folded_call(void)
+{
+    uint32_t unused;
+    __cyg_profile_func_enter((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
+    uint32_t cost = cost_of_hooks(&unused);
+    __cyg_profile_func_exit((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
+    __asm__ volatile("" : : "r"(__builtin_frame_address(0)));
+    return cost;
+}
+
+void iflame_calibrate(struct trace_header *header)
+{
+    iflame_timing_start(TRACE_TIMING_ALL, 0);
+    if (!build_scratch_thread())
+        return;
+    struct frame *parked = iflame_local.top;
+    iflame_local.thread = &scratch.thread;
+    iflame_local.top = scratch.thread.own.top;
+    iflame_gate_open();
+
+    uint32_t unused;
+    header->timed_cost = cost_of_hooks(&header->timed_inner_cost);
+    scratch.node.next_timed = UINT64_MAX;
+    header->counted_cost = cost_of_hooks(&unused);
+    header->detour_cost = cost_of_folded_call();
+    iflame_pause_set_cost(cost_of_blocking_signals());
+
+    iflame_fork_page_clear();
+    iflame_local.top = parked;
+    iflame_local.thread = NULL;
+}

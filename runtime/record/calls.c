@@ -1,0 +1,166 @@
+#include "runtime/record/calls.h"
+
+#include "runtime/record/fibers.h"
+#include "runtime/record/jumps.h"
+#include "runtime/record/paths.h"
+#include "runtime/record/timing.h"
+#include "runtime/record/tree.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/lock.h"
+#include "runtime/trace/functions.h"
+#include "runtime/trace/records.h"
+
+static struct frame *extend_stack(struct thread *thread)
+{
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    iflame_lock();
+    if (!iflame_slot_above(iflame_local.top) && !iflame_stack_extend(thread->stack))
+        iflame_records_note_out_of_memory();
+    iflame_unlock();
+    iflame_pause_end(&pause);
+    return iflame_slot_above(iflame_local.top);
+}
+
+static void count_truncated_entry(struct function *function)
+{
+    SHARED_ADD(function ? &function->record->truncated_entries : &iflame_header->lost_calls, 1);
+}
+
+/* Gives a claimed frame its node and kind. `child` is a node, a fold, or NULL for no path. */
+static void fill_frame(struct thread *thread, struct frame *frame, struct frame *caller, struct node *child,
+                       uintptr_t site)
+{
+    if (!child) {
+        frame->node = &iflame_no_node;
+        frame->function = iflame_path_function(frame->key, site);
+        frame->since = 0;
+        bool first = caller->node != &iflame_no_node && iflame_timing_is_on();
+        iflame_frame_set_kind(frame, first ? FRAME_FIRST_TRUNCATED : FRAME_TRUNCATED);
+        iflame_frame_clock_start(thread, frame);
+    } else if (!child->details) {
+        frame->node = child->fold_target;
+        frame->anchor = iflame_clocks_stop(thread, caller, frame->node);
+        iflame_frame_set_kind(frame, FRAME_FOLDED);
+    } else {
+        frame->node = child;
+    }
+}
+
+void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site)
+{
+    struct thread *thread = iflame_thread_ready(address);
+    if (!thread)
+        return;
+    if (thread->fiber)
+        iflame_fiber_note_call(thread, base);
+    base = iflame_jumps_repair(thread, base, call_site);
+
+    struct frame *caller = iflame_open_frame(iflame_local.top);
+    struct node *child = iflame_path_child(thread, caller, address, site);
+    struct frame *frame = iflame_slot_above(iflame_local.top);
+    if (!frame && !(frame = extend_stack(thread))) {
+        count_truncated_entry(iflame_path_function(address, site));
+        return;
+    }
+    iflame_frame_claim(frame, address, call_site);
+    fill_frame(thread, frame, caller, child, site);
+    iflame_frame_publish(frame, base);
+
+    if (!child) {
+        count_truncated_entry(frame->function);
+    } else if (!child->details) {
+        frame->node->shared.entries++;
+        frame->node->details->shared.folded++;
+    } else if (++child->shared.entries >= child->next_timed) {
+        iflame_timing_begin(frame);
+    }
+}
+
+static void leave(struct thread *thread, struct frame *frame, bool by_jump)
+{
+    enum frame_kind kind = iflame_frame_kind(frame);
+    if (kind == FRAME_TIMED)
+        iflame_timing_end(thread, frame, iflame_ticks());
+    else if (kind == FRAME_FOLDED)
+        iflame_clocks_start(thread, iflame_open_frame(frame - 1), frame->node);
+    else if (kind == FRAME_FIRST_TRUNCATED)
+        iflame_frame_clock_stop(thread, frame);
+
+    by_jump |= frame->key == KEY_SPECIAL && frame->unwinding;
+    if (frame->node != &iflame_no_node)
+        ++*(by_jump ? &frame->node->details->shared.jumps : &frame->node->shared.exits);
+    else if (frame->function)
+        SHARED_ADD(by_jump ? &frame->function->record->truncated_jumps
+                           : &frame->function->record->truncated_exits,
+                   1);
+    iflame_frame_pop(frame);
+}
+
+void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep)
+{
+    const struct frame *root = iflame_stack_root(thread->stack);
+    for (struct frame *frame; (frame = iflame_open_frame(iflame_local.top)) != keep && frame != root;)
+        leave(thread, frame, true);
+    iflame_local.top = iflame_open_frame(iflame_local.top);
+}
+
+static struct frame *nearest_call(struct thread *thread, uintptr_t address)
+{
+    const struct frame *root = iflame_stack_root(thread->stack);
+    struct frame *frame = iflame_open_frame(iflame_local.top);
+    while (frame != root && iflame_frame_address(frame) != address)
+        frame = iflame_open_frame(frame - 1);
+    return frame == root ? NULL : frame;
+}
+
+void iflame_calls_exit(uintptr_t address)
+{
+    struct thread *thread = iflame_thread_ready(0);
+    if (!thread)
+        return;
+    struct frame *frame = nearest_call(thread, address);
+    if (!frame && thread->fiber) {
+        iflame_fiber_note_call(thread, (uintptr_t)__builtin_frame_address(0));
+        frame = nearest_call(thread, address);
+    }
+    if (!frame) {
+        thread->record->unmatched_exits++;
+        return;
+    }
+    if (frame != iflame_local.top)
+        iflame_calls_abandon_above(thread, frame);
+    leave(thread, frame, false);
+}
+
+static void adopt_frame(struct thread *thread, struct frame *frame, struct frame *caller, bool after_fork)
+{
+    enum frame_kind old_kind = iflame_frame_kind(frame);
+    uint64_t elapsed = old_kind == FRAME_TIMED && !after_fork ? frame->elapsed : 0;
+    /* After a fork the old nodes are the parent's, and must not be touched. */
+    if (!after_fork && frame->node != &iflame_no_node)
+        SHARED_ADD(&frame->node->details->shared.adopted, -1);
+    frame->key = iflame_frame_address(frame);
+    struct node *child = iflame_path_child(thread, caller, frame->key, 0);
+    fill_frame(thread, frame, caller, child, 0);
+    if (child)
+        SHARED_ADD(&frame->node->details->shared.adopted, 1);
+    if (child && child->details && (after_fork ? iflame_timing_is_on() : old_kind == FRAME_TIMED))
+        iflame_timing_adopt(thread, frame, elapsed);
+}
+
+void iflame_calls_adopt(struct thread *thread)
+{
+    bool after_fork = !iflame_tree_is_current(thread->stack->tree);
+    struct frame *caller = iflame_stack_root(thread->stack);
+    const struct frame *last = iflame_open_frame(iflame_local.top);
+    thread->stack->tree = thread->tree;
+    caller->node = &thread->tree->root;
+    for (struct frame *frame = caller; frame != last;) {
+        frame = iflame_slot_above(frame);
+        if (frame->base != FRAME_FREE) {
+            adopt_frame(thread, frame, caller, after_fork);
+            caller = frame;
+        }
+    }
+}

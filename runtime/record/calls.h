@@ -1,0 +1,43 @@
+/* Entering and leaving calls in all the cases that the hooks' fast paths do not cover.
+ * Everything here is safe in a hook or a signal handler. */
+#ifndef IFLAME_CALLS_H
+#define IFLAME_CALLS_H
+
+#include "runtime/record/thread.h"
+
+/* `base` is the function's frame pointer, and `site` the entry hook's return address. */
+void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site);
+void iflame_calls_exit(uintptr_t address);
+
+/* Ends every call above `keep`, as left by a jump. */
+void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep);
+
+/* Moves the open calls of the thread's stack into the thread's tree, after a fork or when a fiber
+ * comes from another thread, and starts their clocks. With signals blocked. */
+void iflame_calls_adopt(struct thread *thread);
+
+/* The start and end of a push, as stack.h describes them. The node comes between the two. */
+static inline void iflame_frame_claim(struct frame *frame, uintptr_t address, uintptr_t call_site)
+{
+    iflame_local.top = frame;
+    SIGNAL_FENCE();
+    frame->key = address;
+    frame->call_site = call_site;
+}
+
+static inline void iflame_frame_publish(struct frame *frame, uintptr_t base)
+{
+    SIGNAL_FENCE();
+    frame->base = base;
+    SIGNAL_FENCE();
+}
+
+static inline void iflame_frame_pop(struct frame *frame)
+{
+    SIGNAL_FENCE();
+    frame->base = FRAME_FREE;
+    SIGNAL_FENCE();
+    iflame_local.top = frame - 1;
+}
+
+#endif

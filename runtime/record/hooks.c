@@ -1,0 +1,70 @@
+/* The fast paths: a call on a known path, and its return. All else is a tail call to calls.c. */
+#include "runtime/record/hooks.h"
+
+#include "runtime/record/calls.h"
+#include "runtime/record/children.h"
+#include "runtime/record/timing.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/lock.h"
+
+#define HOOK __attribute__((visibility("default"), aligned(CACHE_LINE)))
+
+/* Whether a call is made by the top frame's function, and not after a jump out of it: it either has
+ * a machine frame below that one's, or is inlined into the same and so shares its return address. */
+static inline bool nests_in(const struct frame *top, uintptr_t base, uintptr_t call_site)
+{
+    if (!ARCH_HAS_FRAME_CHAIN)
+        return top->base > FRAME_FIBER_ROOT;
+    return base < top->base + (call_site == top->call_site);
+}
+
+HOOK void __cyg_profile_func_enter(void *function, void *call_site)
+{
+    uintptr_t address = (uintptr_t)function;
+    uintptr_t base = CALLER_FRAME();
+    if (LIKELY(iflame_gate_is_open())) {
+        struct frame *top = iflame_local.top;
+        struct frame *frame = top + 1;
+        if (LIKELY(nests_in(top, base, (uintptr_t)call_site) && frame->base == FRAME_FREE)) {
+            struct node *node = iflame_child_guess(top->node, address);
+            if (LIKELY(node->address == address)) {
+                iflame_frame_claim(frame, address, (uintptr_t)call_site);
+                frame->node = node;
+                iflame_frame_publish(frame, base);
+                if (UNLIKELY(++node->shared.entries >= node->next_timed))
+                    iflame_timing_begin(frame);
+                return;
+            }
+        }
+    }
+    iflame_calls_enter(address, (uintptr_t)call_site, base, (uintptr_t)__builtin_return_address(0));
+}
+
+/* Apart from the rest so that the clock is read before anything else is done. */
+__attribute__((noinline)) static void exit_special(struct frame *top, uintptr_t address)
+{
+    if (top->key != KEY_SPECIAL || top->address != address || top->kind != FRAME_TIMED || top->unwinding ||
+        top->base == FRAME_FREE) {
+        iflame_calls_exit(address);
+        return;
+    }
+    iflame_timing_end(iflame_local.thread, top, iflame_ticks());
+    top->node->shared.exits++;
+    iflame_frame_pop(top);
+}
+
+HOOK void __cyg_profile_func_exit(void *function, void *call_site)
+{
+    (void)call_site;
+    if (UNLIKELY(!iflame_gate_is_open())) {
+        iflame_calls_exit((uintptr_t)function);
+        return;
+    }
+    struct frame *top = iflame_local.top;
+    if (UNLIKELY(top->key != (uintptr_t)function)) {
+        exit_special(top, (uintptr_t)function);
+        return;
+    }
+    top->node->shared.exits++;
+    iflame_frame_pop(top);
+}

@@ -1,0 +1,115 @@
+#include "runtime/record/jumps.h"
+
+#include "runtime/record/calls.h"
+
+#include <setjmp.h>
+#include <signal.h>
+
+/* Frame pointers further apart than this are not on one stack, or one of them is no frame pointer. */
+#define LARGEST_STACK ((uintptr_t)1 << 30)
+
+enum { SMALLEST_PAGE = 4096 };
+
+uint32_t iflame_jumps_mark(void)
+{
+    struct thread *thread = iflame_thread_if_started();
+    if (!thread)
+        return OWN_STACK_SALT;
+    return iflame_stack_depth(thread->stack, iflame_local.top) ^ thread->stack->salt;
+}
+
+void iflame_jumps_restore(uint32_t mark)
+{
+    struct thread *thread = iflame_thread_if_started();
+    if (!thread)
+        return;
+    struct frame *keep = iflame_open_frame(iflame_local.top);
+    while (iflame_stack_depth(thread->stack, keep) > (mark ^ thread->stack->salt))
+        keep = iflame_open_frame(keep - 1);
+    iflame_calls_abandon_above(thread, keep);
+}
+
+#if ARCH_HAS_FRAME_CHAIN
+/* The mark goes in the padding after glibc's flag for a saved signal mask. It survives a copy of the
+ * buffer, and is within the shorter buffer that pthread_cleanup_push passes. */
+#define MARK_OFFSET (offsetof(struct __jmp_buf_tag, __mask_was_saved) + sizeof(int))
+_Static_assert(offsetof(struct __jmp_buf_tag, __saved_mask) >= MARK_OFFSET + sizeof(uint32_t), "no padding");
+
+void iflame_jumps_before_setjmp(void *buffer)
+{
+    *(uint32_t *)((char *)buffer + MARK_OFFSET) = iflame_jumps_mark();
+}
+
+void iflame_jumps_before_longjmp(const void *buffer)
+{
+    iflame_jumps_restore(*(const uint32_t *)((const char *)buffer + MARK_OFFSET));
+}
+#endif
+
+static bool is_below(uintptr_t base, uintptr_t limit)
+{
+    return ARCH_HAS_FRAME_CHAIN && base < limit && limit - base < LARGEST_STACK;
+}
+
+void iflame_jumps_exception_aimed(uintptr_t stack_pointer)
+{
+    if (!iflame_thread_if_started())
+        return;
+    struct frame *frame = iflame_open_frame(iflame_local.top);
+    for (; frame->key && is_below(frame->base, stack_pointer); frame = iflame_open_frame(frame - 1)) {
+        iflame_frame_set_kind(frame, iflame_frame_kind(frame));
+        frame->unwinding = true;
+    }
+}
+
+void iflame_jumps_exception_landing(uintptr_t stack_pointer)
+{
+    struct thread *thread = iflame_thread_if_started();
+    if (!thread)
+        return;
+    struct frame *keep = iflame_open_frame(iflame_local.top);
+    while (keep->key && is_below(keep->base, stack_pointer))
+        keep = iflame_open_frame(keep - 1);
+    iflame_calls_abandon_above(thread, keep);
+}
+
+static bool has_ended(const struct frame *frame, uintptr_t base, uintptr_t call_site)
+{
+    if (!frame->key) /* the root */
+        return false;
+    if (frame->base != base)
+        return is_below(frame->base, base);
+    if (frame->call_site == call_site)
+        return false;
+    /* A function that was built without a frame pointer still has its caller's. Then the caller's
+     * return address is in place, where a new machine frame would have put its own. */
+    bool readable = base - (uintptr_t)__builtin_frame_address(0) < SMALLEST_PAGE;
+    return !readable || ((const uintptr_t *)base)[1] != frame->call_site;
+}
+
+/* A signal can arrive after a switch of fibers was announced and before it happens. */
+static bool is_between_fibers(const struct thread *thread, uintptr_t base)
+{
+    const struct stack *stack = thread->stack;
+    if (stack->high)
+        return base < stack->low || base >= stack->high;
+    return base >= thread->left_low && base < thread->left_high;
+}
+
+uintptr_t iflame_jumps_repair(struct thread *thread, uintptr_t base, uintptr_t call_site)
+{
+    struct frame *keep = iflame_open_frame(iflame_local.top);
+    if (!is_below((uintptr_t)__builtin_frame_address(0), base))
+        return keep->base > FRAME_FIBER_ROOT + 1 ? keep->base - 1 : UINTPTR_MAX - 1;
+    if (!has_ended(keep, base, call_site) || is_between_fibers(thread, base))
+        return base;
+
+    /* An alternate signal stack may lie above the calls that its handler interrupted. */
+    stack_t alternate = {.ss_flags = SS_DISABLE};
+    SYSCALL(sigaltstack, NULL, &alternate);
+    uintptr_t lowest = alternate.ss_flags & SS_ONSTACK ? (uintptr_t)alternate.ss_sp : 0;
+    while (keep->base >= lowest && has_ended(keep, base, call_site))
+        keep = iflame_open_frame(keep - 1);
+    iflame_calls_abandon_above(thread, keep);
+    return base;
+}

@@ -1,0 +1,25 @@
+/* Keeps the shadow stack true when calls end without their exit hooks. Safe in a signal handler. */
+#ifndef IFLAME_JUMPS_H
+#define IFLAME_JUMPS_H
+
+#include "runtime/record/thread.h"
+
+/* A mark for the calls that are open now. Restoring it ends all that were entered since, and does
+ * nothing if it is not a mark of the stack in use. */
+uint32_t iflame_jumps_mark(void);
+void iflame_jumps_restore(uint32_t mark);
+
+/* Before setjmp and longjmp, in any spelling, with their first argument. */
+void iflame_jumps_before_setjmp(void *buffer);
+void iflame_jumps_before_longjmp(const void *buffer);
+
+/* An exception has found its handler, or is about to run a landing pad, in the machine frame whose
+ * stack pointer is given. */
+void iflame_jumps_exception_aimed(uintptr_t stack_pointer);
+void iflame_jumps_exception_landing(uintptr_t stack_pointer);
+
+/* The backstop for jumps that no library call announces. Ends the calls that cannot be open any
+ * more, given that one is being entered with this frame pointer. Returns the `base` for its frame. */
+uintptr_t iflame_jumps_repair(struct thread *thread, uintptr_t base, uintptr_t call_site);
+
+#endif

@@ -1,0 +1,90 @@
+#include "runtime/record/paths.h"
+
+#include "runtime/record/tree.h"
+#include "runtime/system/lock.h"
+#include "runtime/trace/functions.h"
+
+enum {
+    /* A call folds onto its nearest ancestor of the same function when the path holds that function
+     * this often, or at all once the path is this deep. */
+    MOST_REPEATS = 64,
+    DEEPEST_RECURSION = 256,
+    /* A full disk or descriptor table may pass, so a tree that could not grow tries again. */
+    REFUSALS_BEFORE_RETRY = 1 << 16,
+};
+
+struct function *iflame_path_function(uintptr_t address, uintptr_t site)
+{
+    struct function *function = iflame_function_find(address);
+    if (function)
+        return function;
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    iflame_lock();
+    function = iflame_function_add(address, site);
+    iflame_unlock();
+    iflame_pause_end(&pause);
+    return function;
+}
+
+static struct node *ancestor_to_fold_onto(struct thread *thread, struct frame *caller, uintptr_t address)
+{
+    uint32_t depth = caller->node->details->depth;
+    if (depth < MOST_REPEATS)
+        return NULL;
+    const struct frame *root = iflame_stack_root(thread->stack);
+    struct node *nearest = NULL;
+    uint32_t repeats = 0;
+    for (struct frame *frame = caller; (frame = iflame_frame_on_path(frame)) != root;
+         frame = iflame_open_frame(frame - 1)) {
+        if (frame->node->address == address && repeats++ == 0)
+            nearest = frame->node;
+    }
+    return repeats >= MOST_REPEATS || depth >= DEEPEST_RECURSION ? nearest : NULL;
+}
+
+/* With signals blocked. */
+static struct node *add_child(struct thread *thread, struct frame *caller, uintptr_t address, uintptr_t site)
+{
+    struct tree *tree = thread->tree;
+    struct node *parent = caller->node;
+    struct node *child = iflame_child_find(parent, address); /* a signal handler may have added it */
+    struct function *function = child ? NULL : iflame_path_function(address, site);
+    if (!function || (child = iflame_child_revive(parent, function)))
+        return child;
+    struct node *ancestor = ancestor_to_fold_onto(thread, caller, address);
+    child = ancestor ? iflame_tree_add_fold(tree, parent, ancestor)
+                     : iflame_tree_add_node(tree, parent, function);
+    /* Threads are named after they start, and a killed process gets no other chance to ask. */
+    if (child && (tree->node_count & (tree->node_count - 1)) == 0)
+        iflame_thread_refresh_name(thread);
+    return child;
+}
+
+struct node *iflame_path_child(struct thread *thread, struct frame *caller, uintptr_t address, uintptr_t site)
+{
+    struct node *parent = caller->node;
+    struct node *child = iflame_child_guess(parent, address);
+    if (child->address == address)
+        return child;
+    if (parent == &iflame_no_node)
+        return NULL;
+
+    struct tree *tree = thread->tree;
+    child = iflame_child_find(parent, address);
+    if (child && !(child->details && iflame_children_count_miss(parent)))
+        return child;
+    if (!child && tree->refusals && tree->refusals++ < REFUSALS_BEFORE_RETRY)
+        return NULL;
+
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    if (child) {
+        iflame_children_rehash(parent, &tree->arena);
+    } else {
+        child = add_child(thread, caller, address, site);
+        tree->refusals = child ? 0 : 1;
+    }
+    iflame_pause_end(&pause);
+    return child;
+}

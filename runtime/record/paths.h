@@ -1,0 +1,15 @@
+/* Decides where in the tree a call goes: to a child, back to an ancestor, or nowhere. Safe in a hook. */
+#ifndef IFLAME_PATHS_H
+#define IFLAME_PATHS_H
+
+#include "runtime/record/thread.h"
+
+/* The node or fold for a call from the open frame `caller`, made if it is new; NULL if there is no
+ * room for it. `site` is the entry hook's return address, or 0. */
+struct node *iflame_path_child(struct thread *thread, struct frame *caller, uintptr_t address,
+                               uintptr_t site);
+
+/* The function at `address`, added to the trace if it is new; NULL if there is no room for it. */
+struct function *iflame_path_function(uintptr_t address, uintptr_t site);
+
+#endif

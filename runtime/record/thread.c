@@ -1,0 +1,263 @@
+#include "runtime/record/thread.h"
+
+#include "runtime/process.h"
+#include "runtime/record/calls.h"
+#include "runtime/record/fibers.h"
+#include "runtime/record/tree.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/lock.h"
+#include "runtime/system/proc.h"
+#include "runtime/trace/records.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+
+enum { REAP_ATTEMPTS = 4, PAUSE_STACK_NEED = 1024 };
+
+static struct frame parked[2];
+
+_Thread_local struct local iflame_local __attribute__((tls_model(IFLAME_TLS_MODEL))) = {.top = parked};
+
+static struct threads {
+    struct thread *all, *free;
+    /* A queue of threads that have begun to end. Key destructors may still make calls on them. */
+    struct thread *first_ending, *last_ending;
+} threads;
+
+static pthread_key_t end_key;
+static bool has_end_key;
+static uint64_t pause_cost;
+
+void iflame_pause_set_cost(uint64_t ticks)
+{
+    pause_cost = ticks;
+}
+
+void iflame_pause_begin(struct pause *pause)
+{
+    /* A stack that is about to overflow does so here, where the program can still catch it. */
+    (void)*((volatile const char *)__builtin_frame_address(0) - PAUSE_STACK_NEED);
+    if (iflame_local.pauses > 0) {
+        iflame_local.pauses++;
+        return;
+    }
+    iflame_block_signals(&pause->mask);
+    iflame_local.pauses = 1;
+    iflame_local.pause_start = iflame_ticks();
+}
+
+void iflame_pause_end(const struct pause *pause)
+{
+    if (--iflame_local.pauses > 0)
+        return;
+    struct thread *thread = iflame_local.thread;
+    if (thread && iflame_gate_is_open() && iflame_tree_is_current(thread->tree)) {
+        thread->record->last_ticks = iflame_ticks();
+        thread->record->paused_ticks += thread->record->last_ticks - iflame_local.pause_start + pause_cost;
+    }
+    iflame_restore_signals(&pause->mask);
+}
+
+void iflame_thread_park(void)
+{
+    struct frame *top = iflame_local.top;
+    if (top == parked)
+        return;
+    iflame_local.thread->stack->top = top;
+    SIGNAL_FENCE();
+    iflame_local.top = parked;
+}
+
+void iflame_thread_mute(void)
+{
+    iflame_local.muted++;
+    iflame_thread_park();
+}
+
+void iflame_thread_unmute(void)
+{
+    iflame_local.muted--;
+}
+
+static void refresh_own_name(struct thread *thread)
+{
+    char name[TRACE_THREAD_NAME_SIZE] = "";
+    SYSCALL(prctl, PR_GET_NAME, name);
+    iflame_tree_set_name(thread->tree, name);
+}
+
+/* A shared tree keeps what all its threads' names have in common, so it waits for the final one. */
+void iflame_thread_refresh_name(struct thread *thread)
+{
+    if (thread->record->thread_count == 1)
+        refresh_own_name(thread);
+}
+
+void iflame_threads_refresh_names(void)
+{
+    char name[TRACE_THREAD_NAME_SIZE];
+    for (struct thread *thread = threads.all; thread; thread = thread->next_of_all)
+        if (thread->tree && thread->record->running && iflame_thread_name(thread->tid, name, sizeof name))
+            iflame_tree_set_name(thread->tree, name);
+}
+
+static void queue_as_ending(struct thread *thread)
+{
+    thread->next = NULL;
+    *(threads.first_ending ? &threads.last_ending->next : &threads.first_ending) = thread;
+    threads.last_ending = thread;
+}
+
+static void end_thread(void *unused)
+{
+    (void)unused;
+    struct thread *thread = iflame_thread_if_started();
+    if (!thread)
+        return;
+    iflame_fiber_go_home(thread);
+    iflame_calls_abandon_above(thread, iflame_stack_root(thread->stack));
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    refresh_own_name(thread);
+    thread->record->running = 0;
+    iflame_lock();
+    queue_as_ending(thread);
+    iflame_unlock();
+    iflame_pause_end(&pause);
+}
+
+void iflame_threads_start(void)
+{
+    has_end_key = pthread_key_create(&end_key, end_thread) == 0;
+}
+
+void iflame_threads_restart(void)
+{
+    threads = (struct threads){0};
+}
+
+static void reap_ended_threads(void)
+{
+    for (int i = 0; i < REAP_ATTEMPTS && threads.first_ending; i++) {
+        struct thread *thread = threads.first_ending;
+        threads.first_ending = thread->next;
+        if (SYSCALL(tgkill, iflame_header->pid, thread->tid, 0) != -ESRCH) {
+            queue_as_ending(thread);
+            continue;
+        }
+        iflame_tree_release(thread->tree);
+        thread->tree = NULL;
+        /* One that ended inside a key destructor still has calls open, and is not used again. */
+        if (thread->stack == &thread->own && iflame_stack_root(&thread->own)[1].base == FRAME_FREE) {
+            thread->next = threads.free;
+            threads.free = thread;
+        }
+    }
+}
+
+static void list_thread(struct thread *thread)
+{
+    thread->next_of_all = threads.all;
+    threads.all = thread;
+}
+
+static struct thread *take_thread(void)
+{
+    reap_ended_threads();
+    struct thread *thread = threads.free;
+    if (thread) {
+        threads.free = thread->next;
+        thread->own.top = iflame_stack_root(&thread->own);
+        return thread;
+    }
+    thread = iflame_allocate(sizeof *thread);
+    if (!thread || !iflame_stack_init(&thread->own))
+        return NULL;
+    thread->stack = &thread->own;
+    thread->own.salt = OWN_STACK_SALT;
+    list_thread(thread);
+    return thread;
+}
+
+/* Gives a new thread, or the one that came through a fork, a tree in this process's trace. */
+static struct thread *join_trace(struct thread *forked, uintptr_t first_function)
+{
+    uint32_t tid = (uint32_t)SYSCALL(gettid);
+    iflame_lock();
+    struct thread *thread = forked ? forked : take_thread();
+    struct tree *tree = thread ? iflame_tree_acquire(first_function, tid) : NULL;
+    if (!tree)
+        iflame_records_note_out_of_memory();
+    else if (forked)
+        list_thread(thread);
+    if (tree) {
+        thread->tid = tid;
+        thread->record = tree->record;
+        thread->tree = tree;
+    }
+    iflame_unlock();
+    if (!tree)
+        return NULL;
+    iflame_local.thread = thread;
+    iflame_thread_refresh_name(thread);
+    if (!forked && has_end_key) {
+        iflame_thread_mute();
+        int saved_errno = errno;
+        pthread_setspecific(end_key, thread);
+        errno = saved_errno;
+        iflame_thread_unmute();
+    }
+    return thread;
+}
+
+static bool in_vfork_child(void)
+{
+    if (iflame_local.vfork_parent && iflame_local.vfork_parent != iflame_pid())
+        return true;
+    iflame_local.vfork_parent = 0;
+    return false;
+}
+
+/* With signals blocked. */
+static struct thread *unpark(uintptr_t first_function)
+{
+    if (!iflame_gate_is_open()) {
+        iflame_thread_park();
+        if (!iflame_process_restart())
+            return NULL;
+    }
+    struct thread *thread = iflame_local.thread;
+    if (iflame_local.top != parked) /* a signal handler got here first */
+        return thread;
+    if ((!thread || !iflame_tree_is_current(thread->tree)) &&
+        !(thread = join_trace(thread, first_function))) {
+        SHARED_ADD(&iflame_header->lost_calls, first_function != 0);
+        return NULL;
+    }
+    if (iflame_local.exec_attempted)
+        iflame_process_resume();
+    iflame_local.exec_attempted = false;
+    iflame_local.top = thread->stack->top;
+    if (thread->stack->tree != thread->tree)
+        iflame_calls_adopt(thread);
+    return thread;
+}
+
+struct thread *iflame_thread_ready(uintptr_t first_function)
+{
+    if (LIKELY(iflame_gate_is_open() && iflame_local.top != parked))
+        return iflame_local.thread;
+    if (!iflame_process_records(first_function != 0) || iflame_local.muted || in_vfork_child())
+        return NULL;
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    struct thread *thread = unpark(first_function);
+    iflame_pause_end(&pause);
+    return thread;
+}
+
+struct thread *iflame_thread_if_started(void)
+{
+    return iflame_process_records(false) && iflame_local.thread ? iflame_thread_ready(0) : NULL;
+}

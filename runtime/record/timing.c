@@ -1,0 +1,190 @@
+/* The adaptive clock.
+ *
+ * A path has a credit, in ticks. Each call adds its duration and pays SHORT_CALL_NS, and every call
+ * is timed while the credit lasts. So a path is timed in full until it has proved both frequent and
+ * short, and again as soon as it turns slow. Without credit, calls are timed at random intervals,
+ * and each stands for the calls skipped before it. */
+#include "runtime/record/timing.h"
+
+#include "runtime/record/histogram.h"
+#include "runtime/system/clock.h"
+
+enum {
+    SHORT_CALL_NS = 2000,
+    FIRST_CREDIT_CALLS = 256,
+    MOST_CREDIT_CALLS = 65536,
+    /* The mean interval between samples grows with the number of calls, between these. */
+    SHORTEST_INTERVAL = 16,
+    LONGEST_INTERVAL = 256,
+    INTERVAL_DIVISOR = 32,
+    /* A sample this many times SHORT_CALL_NS may be a stall that the skipped calls did not share. */
+    OUTLIER_FACTOR = 8,
+};
+
+static enum trace_timing timing_mode;
+static int64_t short_call;
+
+void iflame_timing_start(enum trace_timing mode, uint64_t ticks_per_second)
+{
+    timing_mode = mode;
+    short_call = (int64_t)((double)ticks_per_second * SHORT_CALL_NS / 1e9) + 1;
+}
+
+bool iflame_timing_is_on(void)
+{
+    return timing_mode != TRACE_TIMING_OFF;
+}
+
+void iflame_timing_init_node(struct node *node)
+{
+    node->next_timed = iflame_timing_is_on() ? 0 : UINT64_MAX;
+    node->details->credit = FIRST_CREDIT_CALLS * short_call;
+}
+
+static uint64_t thread_time(struct thread *thread, uint64_t ticks)
+{
+    struct trace_thread *record = thread->record;
+    record->last_ticks = ticks;
+    return ticks - record->paused_ticks;
+}
+
+/* Counters on different cores can disagree a little. */
+static uint64_t time_between(uint64_t start, uint64_t end)
+{
+    return start && end > start ? end - start : 0;
+}
+
+static void prepare_frame(struct frame *frame, uint64_t elapsed, uint64_t skipped)
+{
+    frame->elapsed = elapsed;
+    frame->skipped = (uint32_t)skipped;
+    iflame_frame_set_kind(frame, FRAME_TIMED);
+}
+
+void iflame_timing_begin(struct frame *frame)
+{
+    struct details *details = frame->node->details;
+    uint64_t call = frame->node->shared.entries - details->shared.folded;
+    prepare_frame(frame, 0, time_between(details->last_timed_call, call - 1));
+    details->last_timed_call = call;
+    details->shared.timed_calls++;
+    struct thread *thread = iflame_local.thread;
+    details->shared.running_since = thread_time(thread, iflame_ticks());
+}
+
+void iflame_timing_adopt(struct thread *thread, struct frame *frame, uint64_t elapsed)
+{
+    prepare_frame(frame, elapsed, 0);
+    iflame_frame_clock_start(thread, frame);
+}
+
+static void stop_timed(struct frame *frame, uint64_t now)
+{
+    struct trace_node_details *shared = &frame->node->details->shared;
+    uint64_t stretch = time_between(shared->running_since, now);
+    shared->running_since = 0;
+    shared->timed_ticks += stretch;
+    frame->elapsed += stretch;
+}
+
+static uint32_t next_random(struct thread *thread)
+{
+    thread->random = thread->random * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(thread->random >> 32);
+}
+
+static void estimate_skipped(struct details *details, uint64_t duration, uint64_t skipped, uint64_t now)
+{
+    uint64_t ticks = duration * skipped;
+    if (duration > (uint64_t)short_call * OUTLIER_FACTOR) {
+        uint64_t available = time_between(details->last_timed_end + duration, now);
+        ticks = ticks < available ? ticks : available;
+    }
+    details->shared.estimated_ticks += ticks;
+    details->shared.estimated_calls += skipped;
+}
+
+static void schedule(struct node *node, uint64_t duration, uint64_t calls, uint32_t noise)
+{
+    int64_t credit = node->details->credit + ((int64_t)duration - short_call) * (int64_t)calls;
+    int64_t most = MOST_CREDIT_CALLS * short_call;
+    node->details->credit = credit < 0 ? 0 : credit > most ? most : credit;
+    if (credit > 0) {
+        node->next_timed = 0;
+        return;
+    }
+    uint64_t mean = node->shared.entries / INTERVAL_DIVISOR;
+    mean = mean < SHORTEST_INTERVAL ? SHORTEST_INTERVAL : mean > LONGEST_INTERVAL ? LONGEST_INTERVAL : mean;
+    node->next_timed = node->shared.entries + 1 + (noise * 2 * mean >> 32);
+}
+
+void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t ticks)
+{
+    uint64_t now = thread_time(thread, ticks);
+    stop_timed(frame, now);
+    struct details *details = frame->node->details;
+    uint64_t calls = (uint64_t)frame->skipped + 1;
+    uint32_t noise = next_random(thread);
+    iflame_histogram_add(&details->shared.histogram, frame->elapsed, calls, noise);
+    if (timing_mode == TRACE_TIMING_ALL)
+        return;
+    if (frame->skipped)
+        estimate_skipped(details, frame->elapsed, frame->skipped, now);
+    details->last_timed_end = now;
+    schedule(frame->node, frame->elapsed, calls, next_random(thread));
+}
+
+/* Reads the clock when it is first needed, and only once. */
+static uint64_t lazy_time(struct thread *thread, uint64_t *now)
+{
+    if (!*now)
+        *now = thread_time(thread, iflame_local.pauses ? iflame_local.pause_start : iflame_ticks());
+    return *now;
+}
+
+static void set_clock(struct thread *thread, struct frame *frame, bool running, uint64_t *now)
+{
+    enum frame_kind kind = iflame_frame_kind(frame);
+    if (kind == FRAME_TIMED && running) {
+        frame->node->details->shared.running_since = lazy_time(thread, now);
+    } else if (kind == FRAME_TIMED) {
+        stop_timed(frame, lazy_time(thread, now));
+    } else if (kind == FRAME_FIRST_TRUNCATED) {
+        struct details *caller = iflame_open_frame(frame - 1)->node->details;
+        caller->shared.truncated_ticks += time_between(frame->since, lazy_time(thread, now));
+        frame->since = running ? *now : 0;
+    }
+}
+
+static struct frame *set_clocks(struct thread *thread, struct frame *frame, const struct node *until,
+                                bool running)
+{
+    const struct frame *root = iflame_stack_root(thread->stack);
+    uint64_t now = 0;
+    for (;; frame = iflame_open_frame(frame - 1)) {
+        frame = iflame_frame_on_path(frame);
+        if (frame == root || frame->node == until)
+            return frame;
+        set_clock(thread, frame, running, &now);
+    }
+}
+
+struct frame *iflame_clocks_stop(struct thread *thread, struct frame *top, const struct node *until)
+{
+    return set_clocks(thread, top, until, false);
+}
+
+void iflame_clocks_start(struct thread *thread, struct frame *top, const struct node *until)
+{
+    set_clocks(thread, top, until, true);
+}
+
+void iflame_frame_clock_start(struct thread *thread, struct frame *frame)
+{
+    set_clock(thread, frame, true, &(uint64_t){0});
+}
+
+void iflame_frame_clock_stop(struct thread *thread, struct frame *frame)
+{
+    set_clock(thread, frame, false, &(uint64_t){0});
+}

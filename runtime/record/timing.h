@@ -1,0 +1,31 @@
+/* Times calls, and decides which ones are worth it. Everything here is safe in a hook. */
+#ifndef IFLAME_TIMING_H
+#define IFLAME_TIMING_H
+
+#include "runtime/record/stack.h"
+#include "runtime/record/thread.h"
+
+void iflame_timing_start(enum trace_timing mode, uint64_t ticks_per_second);
+bool iflame_timing_is_on(void);
+void iflame_timing_init_node(struct node *node);
+
+/* Turns the top frame, which has just been counted, into a timed one. */
+void iflame_timing_begin(struct frame *frame);
+/* Times a call that began before its frame came to this tree. */
+void iflame_timing_adopt(struct thread *thread, struct frame *frame, uint64_t elapsed);
+/* `ticks` is the trace's clock, read as early in the exit hook as possible. */
+void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t ticks);
+
+/* Stop and start the clocks of the calls on the current path, from the open frame `top` down to the
+ * call of node `until`, or to the root. Returns the frame at which that ended.
+ *
+ * That is how time stays with one path at once: while a fiber is away its clocks stand still, and
+ * a folded call is timed as if the calls between it and its ancestor had returned. */
+struct frame *iflame_clocks_stop(struct thread *thread, struct frame *top, const struct node *until);
+void iflame_clocks_start(struct thread *thread, struct frame *top, const struct node *until);
+
+/* Start and stop the clock of one frame of any kind. */
+void iflame_frame_clock_start(struct thread *thread, struct frame *frame);
+void iflame_frame_clock_stop(struct thread *thread, struct frame *frame);
+
+#endif

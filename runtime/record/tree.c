@@ -1,0 +1,202 @@
+#include "runtime/record/tree.h"
+
+#include "runtime/record/timing.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/lock.h"
+#include "runtime/system/text.h"
+#include "runtime/trace/functions.h"
+#include "runtime/trace/records.h"
+
+enum {
+    SMALLEST_BLOCK = 4,
+    LARGEST_BLOCK = 256,
+    /* Threads get trees of their own up to this many, or this share of the budget. After that a new
+     * thread carries on in the tree of one that has ended. */
+    SEPARATE_TREES = 256,
+    SEPARATE_BUDGET_DIVISOR = 4,
+};
+
+/* The private side of a TRACE_RECORD_NODES. */
+struct node_block {
+    struct node_block *next;
+    struct node *nodes;
+    struct details *details;
+    trace_ref first_ref;
+    uint32_t used, capacity;
+};
+
+static struct {
+    struct tree *all, *idle;
+    uint32_t count, generation;
+} trees;
+
+void iflame_node_init(struct node *node, struct details *details, uintptr_t address)
+{
+    node->details = details;
+    node->address = address;
+    iflame_children_init(node);
+    iflame_timing_init_node(node);
+}
+
+static struct tree *new_tree(uintptr_t first_function, uint32_t tid)
+{
+    struct tree *tree = iflame_allocate(sizeof *tree);
+    if (!tree)
+        return NULL;
+    iflame_node_init(&tree->root, &tree->root_details, 0);
+    tree->generation = trees.generation;
+    tree->first_function = first_function;
+    tree->record =
+        iflame_records_reserve(TRACE_RECORD_THREAD, sizeof *tree->record, NEEDED_FOR_PATHS, &tree->ref);
+    if (!tree->record)
+        tree->record = &tree->spare_record;
+    tree->record->tid = tid;
+    tree->record->start_ticks = tree->record->last_ticks = iflame_ticks();
+    iflame_records_publish();
+    tree->next = trees.all;
+    trees.all = tree;
+    trees.count++;
+    return tree;
+}
+
+/* A thread with the same start routine is likely to need the same nodes. */
+static struct tree *take_idle_tree(uintptr_t first_function, bool any_will_do)
+{
+    struct tree **link = &trees.idle;
+    while (*link && (*link)->first_function != first_function)
+        link = &(*link)->next_idle;
+    if (!*link && any_will_do)
+        link = &trees.idle;
+    struct tree *tree = *link;
+    if (tree)
+        *link = tree->next_idle;
+    return tree;
+}
+
+struct tree *iflame_tree_acquire(uintptr_t first_function, uint32_t tid)
+{
+    struct tree *tree = NULL;
+    if (trees.count >= SEPARATE_TREES ||
+        iflame_header->used > iflame_header->budget / SEPARATE_BUDGET_DIVISOR)
+        tree = take_idle_tree(first_function, trees.count >= 2 * SEPARATE_TREES);
+    if (!tree && !(tree = new_tree(first_function, tid)))
+        return NULL;
+    tree->record->thread_count++;
+    tree->record->running = 1;
+    return tree;
+}
+
+void iflame_tree_release(struct tree *tree)
+{
+    tree->next_idle = trees.idle;
+    trees.idle = tree;
+}
+
+struct tree *iflame_trees(void)
+{
+    return trees.all;
+}
+
+void iflame_trees_restart(void)
+{
+    trees.all = trees.idle = NULL;
+    trees.count = 0;
+    trees.generation++;
+}
+
+bool iflame_tree_is_current(const struct tree *tree)
+{
+    return tree && tree->generation == trees.generation;
+}
+
+/* Other threads may be reading these nodes, but none can be calling the functions that are gone. */
+void iflame_trees_retire_replaced(void)
+{
+    for (struct tree *tree = trees.all; tree; tree = tree->next)
+        for (struct node_block *block = tree->blocks; block; block = block->next)
+            for (uint32_t i = 0; i < block->capacity; i++)
+                if (block->details[i].function && iflame_function_is_gone(block->details[i].function))
+                    block->nodes[i].address = 0;
+}
+
+/* Needs the process lock. */
+static bool reserve_block(struct tree *tree, struct node_block *block, uint32_t capacity)
+{
+    size_t slack = CACHE_LINE - TRACE_ALIGNMENT;
+    size_t size =
+        sizeof(struct trace_nodes) + slack + capacity * (sizeof(struct node) + sizeof(struct details));
+    trace_ref ref;
+    struct trace_nodes *record = iflame_records_reserve(TRACE_RECORD_NODES, size, NEEDED_FOR_PATHS, &ref);
+    if (!record)
+        return false;
+    struct node *nodes = (struct node *)iflame_round_up((uintptr_t)(record + 1), CACHE_LINE);
+    record->thread = tree->ref;
+    record->capacity = capacity;
+    record->nodes_at = (uint32_t)((char *)nodes - (char *)record);
+    record->node_stride = sizeof(struct node);
+    record->details_at = record->nodes_at + capacity * record->node_stride;
+    record->details_stride = sizeof(struct details);
+    iflame_records_publish();
+    *block = (struct node_block){.next = tree->blocks,
+                                 .nodes = nodes,
+                                 .details = (struct details *)(nodes + capacity),
+                                 .first_ref = ref + record->nodes_at / TRACE_ALIGNMENT,
+                                 .capacity = capacity};
+    tree->blocks = block;
+    return true;
+}
+
+static bool add_block(struct tree *tree)
+{
+    uint32_t capacity = tree->node_count / 2 + SMALLEST_BLOCK;
+    struct node_block *block = tree->ref ? iflame_arena_take(&tree->arena, sizeof *block) : NULL;
+    if (!block)
+        return false;
+    iflame_lock();
+    bool added = reserve_block(tree, block, capacity < LARGEST_BLOCK ? capacity : LARGEST_BLOCK);
+    iflame_unlock();
+    return added;
+}
+
+struct node *iflame_tree_add_node(struct tree *tree, struct node *parent, struct function *function)
+{
+    bool has_slot = tree->blocks && tree->blocks->used < tree->blocks->capacity;
+    if ((!has_slot && !add_block(tree)) || !iflame_children_make_room(parent, &tree->arena))
+        return NULL;
+    struct node_block *block = tree->blocks;
+    uint32_t index = block->used++;
+    struct node *node = &block->nodes[index];
+    iflame_node_init(node, &block->details[index], function->address);
+    node->details->function = function;
+    node->details->ref = block->first_ref + index * (trace_ref)(sizeof *node / TRACE_ALIGNMENT);
+    node->details->depth = parent->details->depth + 1;
+    node->shared.parent = parent->details->ref;
+    /* Pairs with a reader of the live file, which skips a slot without a function. */
+    __atomic_store_n(&node->shared.function, function->ref, __ATOMIC_RELEASE);
+    iflame_children_insert(parent, node);
+    tree->node_count++;
+    return node;
+}
+
+struct node *iflame_tree_add_fold(struct tree *tree, struct node *parent, struct node *target)
+{
+    struct node *fold = iflame_arena_take(&tree->arena, sizeof *fold);
+    if (!fold || !iflame_children_make_room(parent, &tree->arena))
+        return NULL;
+    fold->address = ~target->address;
+    fold->fold_target = target;
+    iflame_children_insert(parent, fold);
+    return fold;
+}
+
+void iflame_tree_set_name(struct tree *tree, const char *name)
+{
+    char *stored = tree->record->name;
+    size_t common = 0;
+    while (common < TRACE_THREAD_NAME_SIZE - 2 && stored[common] && stored[common] == name[common])
+        common++;
+    if (tree->record->thread_count == 1)
+        iflame_copy(stored, name, iflame_length(name) + 1);
+    else if (!iflame_equal(stored, name))
+        iflame_copy(stored + common, "*", 2);
+}

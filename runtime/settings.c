@@ -1,0 +1,150 @@
+#include "runtime/settings.h"
+
+#include "runtime/system/kernel.h"
+#include "runtime/system/text.h"
+#include "runtime/system/warn.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#define SMALLEST_BUDGET (UINT64_C(64) << 10)
+/* A trace_ref reaches 32 GiB, and function records may go past the budget. */
+#define LARGEST_BUDGET (UINT64_C(16) << 30)
+
+struct settings iflame_settings;
+
+static bool parse_choice(const char *value, const char *const *words, uint32_t *choice)
+{
+    for (uint32_t i = 0; words[i]; i++) {
+        if (iflame_equal(value, words[i])) {
+            *choice = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_timing(const char *value)
+{
+    return parse_choice(value, (const char *const[]){"auto", "all", "off", NULL}, &iflame_settings.timing);
+}
+
+static bool parse_clock(const char *value)
+{
+    return parse_choice(value, (const char *const[]){"monotonic", "auto", NULL}, &iflame_settings.clock);
+}
+
+static bool parse_live(const char *value)
+{
+    return parse_choice(value, (const char *const[]){"off", "on", NULL}, &iflame_settings.live);
+}
+
+static bool parse_budget(const char *value)
+{
+    uint64_t size;
+    const char *unit = iflame_parse_number(value, &size);
+    if (!unit || size == 0)
+        return false;
+    unsigned shift = 0;
+    for (unsigned i = 0; i < 3; i++)
+        if (*unit == "KMG"[i] || *unit == "kmg"[i])
+            shift = 10 * (i + 1);
+    unit += shift > 0;
+    if (*unit && !iflame_equal(unit, "B") && !(shift && iflame_equal(unit, "iB")))
+        return false;
+    size = size > LARGEST_BUDGET >> shift ? LARGEST_BUDGET : size << shift;
+    iflame_settings.budget = size < SMALLEST_BUDGET ? SMALLEST_BUDGET : size;
+    return true;
+}
+
+static bool parse_output(const char *value)
+{
+    if (iflame_length(value) >= sizeof iflame_settings.output)
+        return false;
+    for (const char *at = value; *at; at++) {
+        if (*at != '%')
+            continue;
+        at++;
+        if (*at != 'p' && *at != 'h' && *at != 'e' && *at != 'r' && *at != '%')
+            return false;
+    }
+    struct text output = TEXT_IN(iflame_settings.output);
+    if (!iflame_equal(value, "none") && !iflame_equal(value, "/dev/null"))
+        iflame_append(&output, value);
+    return true;
+}
+
+static const struct variable {
+    const char *name;
+    bool (*parse)(const char *value);
+    const char *expected;
+    const char *fallback;
+} variables[] = {
+    {"IFLAME_OUTPUT", parse_output, "a path, in which % is followed by p, h, e, r or %", "trace.bin"},
+    {"IFLAME_TIMING", parse_timing, "auto, all or off", "auto"},
+    {"IFLAME_CLOCK", parse_clock, "auto or monotonic", "auto"},
+    {"IFLAME_LIVE", parse_live, "on or off", "on"},
+    {"IFLAME_MAX_SIZE", parse_budget, "a size such as 500K, 64M or 2G", "256M"},
+};
+
+/* getenv does not work yet when an executable's runtime starts. An empty value counts as none. */
+static const char *find(char **environment, const char *name)
+{
+    for (; environment && *environment; environment++) {
+        const char *rest = iflame_after(*environment, name);
+        if (rest && *rest == '=')
+            return rest[1] ? rest + 1 : NULL;
+    }
+    return NULL;
+}
+
+static void read_rank(char **environment)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
+    uint64_t rank = 0;
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
+        const char *value = find(environment, names[i]);
+        if (value && iflame_parse_number(value, &rank))
+            break;
+    }
+    struct text text = TEXT_IN(iflame_settings.rank);
+    iflame_append_number(&text, rank);
+}
+
+/* The program may change folder before it forks, or before the trace has to grow. */
+static void read_folder(void)
+{
+    char *folder = iflame_settings.folder;
+    long size = SYSCALL(getcwd, folder, sizeof iflame_settings.folder - 1);
+    if (size <= 1 || folder[0] != '/' || SYSCALL(faccessat, AT_FDCWD, folder, X_OK))
+        folder[0] = '\0';
+    else if (size > 2)
+        iflame_copy(folder + size - 1, "/", 2);
+}
+
+static void read_arguments(int argc, char **argv)
+{
+    static const char cut[] = "...";
+    struct text all = iflame_text(iflame_settings.arguments, sizeof iflame_settings.arguments - sizeof cut);
+    for (int i = 0; i < argc && argv[i]; i++)
+        iflame_append_bytes(&all, argv[i], iflame_length(argv[i]) + 1);
+    if (all.overflowed)
+        iflame_copy(all.start + all.length, cut, sizeof cut);
+    iflame_settings.arguments_size = all.length + (all.overflowed ? sizeof cut : 0);
+}
+
+void iflame_settings_read(int argc, char **argv, char **environment)
+{
+    for (size_t i = 0; i < sizeof variables / sizeof variables[0]; i++) {
+        const struct variable *variable = &variables[i];
+        const char *value = find(environment, variable->name);
+        if (value && variable->parse(value))
+            continue;
+        if (value)
+            WARN(variable->name, "=", value, " is not ", variable->expected, "; using ", variable->fallback);
+        variable->parse(variable->fallback);
+    }
+    read_rank(environment);
+    read_folder();
+    read_arguments(argc, argv);
+}

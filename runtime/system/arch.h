@@ -1,0 +1,54 @@
+/* Everything that differs between processors, apart from link/trampolines.S.
+ * x86-64 and aarch64 have all of it; others get the portable fallback of each piece. */
+#ifndef IFLAME_ARCH_H
+#define IFLAME_ARCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#if defined(__x86_64__) && defined(__LP64__)
+#define ARCH_X86_64 1
+#elif defined(__aarch64__) && defined(__LP64__)
+#define ARCH_AARCH64 1
+#endif
+
+#if defined(ARCH_X86_64) || defined(ARCH_AARCH64)
+#define ARCH_HAS_FRAME_CHAIN 1
+/* The frame pointer of the function that called the current one. */
+#define CALLER_FRAME() (*(const uintptr_t *)__builtin_frame_address(0))
+#else
+#define ARCH_HAS_FRAME_CHAIN 0
+#define CALLER_FRAME() (UINTPTR_MAX - 1)
+#endif
+
+#if defined(__x86_64__) || defined(__i386__)
+#define ARCH_LARGEST_PAGE 4096
+#else
+#define ARCH_LARGEST_PAGE 65536
+#endif
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define HIDDEN __attribute__((visibility("hidden")))
+
+/* Keeps the order of memory accesses as a signal handler on this thread, or the reader of a killed
+ * process's trace, would see them. It costs no instruction. */
+#define SIGNAL_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+/* Adds to a counter that other threads add to as well. It orders nothing. */
+#define SHARED_ADD(counter, amount) __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED)
+
+static inline uint64_t arch_cycle_counter(void)
+{
+#if defined(ARCH_X86_64)
+    return __builtin_ia32_rdtsc();
+#elif defined(ARCH_AARCH64)
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#else
+    return 0;
+#endif
+}
+
+#endif

@@ -1,0 +1,110 @@
+#include "runtime/system/clock.h"
+
+#include "runtime/system/kernel.h"
+#include "runtime/system/text.h"
+
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+
+#ifdef ARCH_X86_64
+#include <cpuid.h>
+#endif
+
+enum { NS_PER_SECOND = 1000000000, READING_ATTEMPTS = 4 };
+
+/* The kernel's own timespec, whatever libc's time_t is. */
+struct kernel_time {
+    long seconds, nanoseconds;
+};
+
+struct reading {
+    uint64_t ticks, ns;
+};
+
+typedef int clock_function(clockid_t clock, struct kernel_time *time);
+
+bool iflame_clock_counts_cycles;
+static clock_function *vdso_clock;
+static struct reading first_reading;
+
+/* The vDSO is called directly, since the program or a preloaded library may fake clock_gettime. */
+static clock_function *find_vdso_clock(void)
+{
+    const char *image = (const char *)getauxval(AT_SYSINFO_EHDR);
+    if (!image || !ARCH_HAS_FRAME_CHAIN)
+        return NULL;
+    const ElfW(Ehdr) *header = (const void *)image;
+    const ElfW(Shdr) *sections = (const void *)(image + header->e_shoff);
+    for (const ElfW(Shdr) *table = sections; table < sections + header->e_shnum; table++) {
+        if (table->sh_type != SHT_DYNSYM)
+            continue;
+        const ElfW(Sym) *symbols = (const void *)(image + table->sh_offset);
+        for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
+            const char *name = image + sections[table->sh_link].sh_offset + symbols[i].st_name;
+            if (iflame_equal(name, "__vdso_clock_gettime") || iflame_equal(name, "__kernel_clock_gettime"))
+                return (clock_function *)((uintptr_t)image + table->sh_offset - table->sh_addr +
+                                          symbols[i].st_value);
+        }
+    }
+    return NULL;
+}
+
+static bool cycle_counter_is_invariant(void)
+{
+#if defined(ARCH_X86_64)
+    enum { POWER_MANAGEMENT_LEAF = 7, INVARIANT_BIT = 1 << 8 };
+    unsigned a, b, c, d;
+    int access = PR_TSC_ENABLE;
+    SYSCALL(prctl, PR_GET_TSC, &access);
+    return access == PR_TSC_ENABLE && __get_cpuid(0x80000000U + POWER_MANAGEMENT_LEAF, &a, &b, &c, &d) &&
+           (d & INVARIANT_BIT);
+#elif defined(ARCH_AARCH64)
+    return true;
+#else
+    return false;
+#endif
+}
+
+uint64_t iflame_clock_ns(clockid_t clock)
+{
+    struct kernel_time time = {0, 0};
+    if (!vdso_clock || vdso_clock(clock, &time))
+        SYSCALL(clock_gettime, clock, &time);
+    return (uint64_t)time.seconds * NS_PER_SECOND + (uint64_t)time.nanoseconds;
+}
+
+/* Reads both clocks at one instant. The tightest of several tries is free of interrupts. */
+static struct reading read_both(void)
+{
+    struct reading best = {0, 0};
+    uint64_t tightest = UINT64_MAX;
+    for (int i = 0; i < READING_ATTEMPTS; i++) {
+        uint64_t before = iflame_ticks();
+        uint64_t ns = iflame_clock_ns(CLOCK_MONOTONIC);
+        uint64_t width = iflame_ticks() - before;
+        if (width < tightest) {
+            tightest = width;
+            best = (struct reading){before + width / 2, ns};
+        }
+    }
+    return best;
+}
+
+void iflame_clock_start(bool allow_cycle_counter)
+{
+    vdso_clock = find_vdso_clock();
+    iflame_clock_counts_cycles = allow_cycle_counter && cycle_counter_is_invariant();
+    first_reading = read_both();
+}
+
+uint64_t iflame_ticks_per_second(void)
+{
+    if (!iflame_clock_counts_cycles)
+        return NS_PER_SECOND;
+    struct reading now = read_both();
+    if (now.ns <= first_reading.ns || now.ticks <= first_reading.ticks)
+        return NS_PER_SECOND;
+    return (uint64_t)((double)(now.ticks - first_reading.ticks) * NS_PER_SECOND /
+                      (double)(now.ns - first_reading.ns));
+}

@@ -1,0 +1,23 @@
+/* The trace's clock: the cycle counter where it is invariant, else CLOCK_MONOTONIC in nanoseconds.
+ * After iflame_clock_start, everything here may run in a hook or a signal handler. */
+#ifndef IFLAME_CLOCK_H
+#define IFLAME_CLOCK_H
+
+#include "runtime/system/arch.h"
+
+#include <time.h>
+
+extern HIDDEN bool iflame_clock_counts_cycles;
+
+void iflame_clock_start(bool allow_cycle_counter);
+uint64_t iflame_clock_ns(clockid_t clock);
+
+/* Measured over the time since iflame_clock_start, so it gets more precise as the program runs. */
+uint64_t iflame_ticks_per_second(void);
+
+static inline uint64_t iflame_ticks(void)
+{
+    return LIKELY(iflame_clock_counts_cycles) ? arch_cycle_counter() : iflame_clock_ns(CLOCK_MONOTONIC);
+}
+
+#endif

@@ -1,0 +1,54 @@
+/* System calls, made without libc: its functions set errno, are cancellation points, and may be
+ * replaced by a sanitizer or by instrumented code of the program's own.
+ * All return a negated errno on failure, and all are safe in a signal handler. */
+#ifndef IFLAME_KERNEL_H
+#define IFLAME_KERNEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+
+long iflame_syscall(long number, long a, long b, long c, long d, long e, long f);
+
+#define SYSCALL(...) SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define SYSCALL_PADDED(name, a, b, c, d, e, f, ...)                                                          \
+    iflame_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+struct file_status {
+    uint64_t device, inode, size, modified_ns;
+    uint32_t mode;
+};
+
+/* Never blocks and never leaks into an exec. A file that it creates is for its owner alone. */
+int iflame_open(const char *path, int flags);
+void iflame_close(int descriptor);
+int iflame_status_of_path(const char *path, int flags, struct file_status *status);
+int iflame_status_of_descriptor(int descriptor, struct file_status *status);
+bool iflame_same_file(const struct file_status *one, const struct file_status *other);
+
+/* Returns how many bytes there were. */
+long iflame_read_at(int descriptor, void *buffer, size_t size, uint64_t offset);
+/* Writes everything or fails. */
+int iflame_write_at(int descriptor, const void *buffer, size_t size, uint64_t offset);
+/* Reads the start of a small file as a string. Returns false if there is nothing to read. */
+bool iflame_read_text(const char *path, char *buffer, size_t size);
+/* Makes the file reach `offset + size`, with disk blocks behind that range. */
+int iflame_reserve_blocks(int descriptor, uint64_t offset, uint64_t size);
+
+/* These return NULL on failure. */
+void *iflame_map(size_t size, int protection, int flags, int descriptor, uint64_t offset);
+void *iflame_map_zeros(size_t size);
+
+/* Signals as the kernel takes them: one bit each. */
+struct signal_set {
+    unsigned long words[16 / sizeof(long)];
+};
+
+void iflame_block_signals(struct signal_set *previous);
+void iflame_restore_signals(const struct signal_set *previous);
+bool iflame_signal_pending(int number);
+/* Takes back one pending, blocked signal. */
+void iflame_discard_signal(int number);
+
+#endif

@@ -1,0 +1,43 @@
+#include "runtime/system/lock.h"
+
+#include "runtime/system/kernel.h"
+
+#include <linux/futex.h>
+#include <sys/mman.h>
+
+enum { UNLOCKED, LOCKED, CONTENDED };
+
+struct fork_page iflame_fork_page;
+
+void iflame_gate_open(void)
+{
+    __atomic_store_n(&iflame_fork_page.gate_open, 1, __ATOMIC_RELEASE);
+}
+
+void iflame_fork_page_start(void)
+{
+    SYSCALL(madvise, &iflame_fork_page, sizeof iflame_fork_page, MADV_WIPEONFORK);
+}
+
+void iflame_fork_page_clear(void)
+{
+    iflame_fork_page.gate_open = 0;
+    iflame_fork_page.lock = UNLOCKED;
+}
+
+/* The acquires here pair with the release in iflame_unlock. */
+void iflame_lock(void)
+{
+    uint32_t *lock = &iflame_fork_page.lock;
+    uint32_t expected = UNLOCKED;
+    if (__atomic_compare_exchange_n(lock, &expected, LOCKED, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+        return;
+    while (__atomic_exchange_n(lock, CONTENDED, __ATOMIC_ACQUIRE) != UNLOCKED)
+        SYSCALL(futex, lock, FUTEX_WAIT_PRIVATE, CONTENDED);
+}
+
+void iflame_unlock(void)
+{
+    if (__atomic_exchange_n(&iflame_fork_page.lock, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
+        SYSCALL(futex, &iflame_fork_page.lock, FUTEX_WAKE_PRIVATE, 1);
+}

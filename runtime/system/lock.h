@@ -1,0 +1,33 @@
+/* The process lock, and the gate that every hook tests first.
+ *
+ * Both live on a page that the kernel clears in a forked child. So the child's first hook finds the
+ * gate shut, whichever call made the child, and no lock is held by a thread that is not there. */
+#ifndef IFLAME_LOCK_H
+#define IFLAME_LOCK_H
+
+#include "runtime/system/arch.h"
+
+struct fork_page {
+    _Alignas(ARCH_LARGEST_PAGE) uint32_t gate_open; /* this process has a trace */
+    _Alignas(64) uint32_t lock;
+};
+
+extern HIDDEN struct fork_page iflame_fork_page;
+
+/* Pairs with the release in iflame_gate_open. */
+static inline bool iflame_gate_is_open(void)
+{
+    return __atomic_load_n(&iflame_fork_page.gate_open, __ATOMIC_ACQUIRE);
+}
+
+void iflame_gate_open(void);
+void iflame_fork_page_start(void);
+/* For a fork handler: kernels before 4.14, and emulators, do not clear the page. */
+void iflame_fork_page_clear(void);
+
+/* Guards the trace file, the allocator and the process's lists. Take it only with signals blocked,
+ * and never hold it around a call that could run the program's code or wait for its locks. */
+void iflame_lock(void);
+void iflame_unlock(void);
+
+#endif

@@ -1,0 +1,85 @@
+#include "runtime/system/proc.h"
+
+#include "runtime/system/kernel.h"
+#include "runtime/system/text.h"
+
+#include <fcntl.h>
+
+enum { STAT_STATE_FIELD = 3, STAT_THREADS_FIELD = 20, STAT_START_FIELD = 22, LOADAVG_PID_FIELD = 5 };
+
+uint32_t iflame_pid(void)
+{
+    return (uint32_t)SYSCALL(getpid);
+}
+
+static bool read_numbered(const char *before, uint32_t number, const char *after, char *content, size_t size)
+{
+    char buffer[48];
+    struct text path = TEXT_IN(buffer);
+    iflame_append(&path, before);
+    iflame_append_number(&path, number);
+    iflame_append(&path, after);
+    return iflame_read_text(buffer, content, size);
+}
+
+static uint64_t number_after_spaces(const char *at, int spaces)
+{
+    for (; *at && spaces > 0; at++)
+        spaces -= *at == ' ';
+    uint64_t number;
+    return iflame_parse_number(at, &number) ? number : 0;
+}
+
+uint64_t iflame_process_start(uint32_t pid)
+{
+    char line[400];
+    if (!read_numbered("/proc/", pid, "/stat", line, sizeof line))
+        return 0;
+    const char *state = NULL; /* follows the command, which may itself hold spaces and brackets */
+    for (const char *at = line; *at; at++)
+        if (at[0] == ')' && at[1] == ' ')
+            state = at + 2;
+    if (!state || (*state == 'Z' && number_after_spaces(state, STAT_THREADS_FIELD - STAT_STATE_FIELD) <= 1))
+        return 0;
+    return number_after_spaces(state, STAT_START_FIELD - STAT_STATE_FIELD);
+}
+
+uint32_t iflame_newest_pid(void)
+{
+    char line[96];
+    if (!iflame_read_text("/proc/loadavg", line, sizeof line))
+        return 0;
+    return (uint32_t)number_after_spaces(line, LOADAVG_PID_FIELD - 1);
+}
+
+bool iflame_thread_name(uint32_t tid, char *name, size_t size)
+{
+    char line[32];
+    if (!read_numbered("/proc/self/task/", tid, "/comm", line, sizeof line))
+        return false;
+    struct text text = iflame_text(name, size);
+    iflame_append_bytes(&text, line, iflame_length(line) - 1);
+    return true;
+}
+
+static void append_hexadecimal(struct text *text, uintptr_t number)
+{
+    int shift = 0;
+    while (number >> shift > 15)
+        shift += 4;
+    for (; shift >= 0; shift -= 4)
+        iflame_append_bytes(text, &"0123456789abcdef"[number >> shift & 15], 1);
+}
+
+bool iflame_mapped_path(const void *address, size_t mapped_size, char *path, size_t size)
+{
+    char buffer[64];
+    struct text link = TEXT_IN(buffer);
+    iflame_append(&link, "/proc/self/map_files/");
+    append_hexadecimal(&link, (uintptr_t)address);
+    iflame_append(&link, "-");
+    append_hexadecimal(&link, (uintptr_t)address + mapped_size);
+    long length = SYSCALL(readlinkat, AT_FDCWD, buffer, path, size - 1);
+    path[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}

@@ -1,0 +1,23 @@
+/* What /proc says about processes and threads. Each call has an answer for when it is missing. */
+#ifndef IFLAME_PROC_H
+#define IFLAME_PROC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+uint32_t iflame_pid(void);
+
+/* When a process started, in clock ticks since boot; 0 if it has ended or cannot be seen. */
+uint64_t iflame_process_start(uint32_t pid);
+
+/* The pid that the system gave out last, or 0. */
+uint32_t iflame_newest_pid(void);
+
+/* The name of one of this process's threads. */
+bool iflame_thread_name(uint32_t tid, char *name, size_t size);
+
+/* Where the file that is mapped at `address` is now, if it has been moved. Needs the process lock. */
+bool iflame_mapped_path(const void *address, size_t mapped_size, char *path, size_t size);
+
+#endif

@@ -1,0 +1,176 @@
+#include "runtime/trace/file.h"
+
+#include "runtime/settings.h"
+#include "runtime/system/kernel.h"
+#include "runtime/system/proc.h"
+#include "runtime/trace/naming.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/statfs.h>
+
+enum { NO_DESCRIPTOR = -1, HIGH_DESCRIPTOR = 1023 };
+
+static struct trace_file {
+    struct file_status identity;
+    uint64_t size;
+    const void *lock_page;
+    int kept;
+    bool live;
+} file = {.kept = NO_DESCRIPTOR};
+
+static uint64_t soft_limit(int resource)
+{
+    uint64_t limits[2] = {UINT64_MAX, UINT64_MAX};
+    SYSCALL(prlimit64, 0, resource, NULL, limits);
+    return limits[0];
+}
+
+static bool is_trace(int descriptor)
+{
+    struct file_status status;
+    return descriptor >= 0 && !iflame_status_of_descriptor(descriptor, &status) &&
+           iflame_same_file(&status, &file.identity);
+}
+
+static int open_as_trace(const char *path)
+{
+    int descriptor = iflame_open(path, O_RDWR | O_NOFOLLOW);
+    if (is_trace(descriptor))
+        return descriptor;
+    if (descriptor >= 0)
+        iflame_close(descriptor);
+    return descriptor >= 0 || descriptor == -ENOENT || descriptor == -ELOOP ? -ESTALE : descriptor;
+}
+
+static int acquire(void)
+{
+    if (is_trace(file.kept))
+        return file.kept;
+    file.kept = NO_DESCRIPTOR;
+    static char moved[PATH_MAX];
+    int descriptor = open_as_trace(iflame_naming_path());
+    if (descriptor == -ESTALE &&
+        iflame_mapped_path(file.lock_page, getauxval(AT_PAGESZ), moved, sizeof moved))
+        descriptor = open_as_trace(moved);
+    return descriptor;
+}
+
+static void release(int descriptor)
+{
+    if (descriptor >= 0 && descriptor != file.kept)
+        iflame_close(descriptor);
+}
+
+/* On these, a store to a mapped page can wait for a server or end in SIGBUS. */
+static bool is_remote(int descriptor)
+{
+    static const uint32_t types[] = {
+        NFS_SUPER_MAGIC, 0xFF534D42 /* CIFS */,   0xFE534D42 /* SMB2 */, 0x65735546 /* FUSE */,
+        V9FS_MAGIC,      0x00C36400 /* Ceph */,   AFS_FS_MAGIC,          AFS_SUPER_MAGIC,
+        SMB_SUPER_MAGIC, 0x0BD00BD0 /* Lustre */, 0x47504653 /* GPFS */,
+    };
+    struct statfs status = {0};
+    SYSCALL(fstatfs, descriptor, &status);
+    for (size_t i = 0; i < sizeof types / sizeof types[0]; i++)
+        if ((uint32_t)status.f_type == types[i])
+            return true;
+    return false;
+}
+
+/* The lock lasts as long as its open file description, which a mapping holds as well as a
+ * descriptor does. Children do not inherit this one, so it ends with the process. */
+static void mark_in_use(int descriptor)
+{
+    struct flock lock = {.l_type = F_WRLCK};
+    SYSCALL(fcntl, descriptor, F_OFD_SETLK, &lock);
+    size_t page = getauxval(AT_PAGESZ);
+    file.lock_page = iflame_map(page, PROT_NONE, MAP_PRIVATE, descriptor, 0);
+    if (file.lock_page)
+        SYSCALL(madvise, file.lock_page, page, MADV_DONTFORK);
+}
+
+int iflame_file_create(void)
+{
+    if (is_trace(file.kept)) /* the parent's */
+        iflame_close(file.kept);
+    file = (struct trace_file){.kept = NO_DESCRIPTOR};
+    int descriptor = iflame_naming_create();
+    if (descriptor < 0)
+        return descriptor;
+    iflame_status_of_descriptor(descriptor, &file.identity);
+    file.live = iflame_settings.live && !is_remote(descriptor);
+    mark_in_use(descriptor);
+    iflame_close(descriptor);
+    return 0;
+}
+
+int iflame_file_check(void)
+{
+    int descriptor = acquire();
+    release(descriptor);
+    return descriptor < 0 ? descriptor : 0;
+}
+
+static char *map_range(int descriptor, uint64_t start, size_t size)
+{
+    if (file.live) {
+        char *memory = iflame_map(size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, start);
+        if (memory || file.size > 0)
+            return memory;
+        file.live = false;
+    }
+    return iflame_map_zeros(size);
+}
+
+int iflame_file_extend(uint64_t start, uint64_t end, char **memory)
+{
+    if (end > soft_limit(RLIMIT_FSIZE)) /* trying would raise SIGXFSZ */
+        return -EFBIG;
+    int descriptor = acquire();
+    if (descriptor < 0)
+        return descriptor;
+    int error = iflame_reserve_blocks(descriptor, file.size, end - file.size);
+    if (!error && !(*memory = map_range(descriptor, start, (size_t)(end - start))))
+        error = -ENOMEM;
+    if (!error)
+        file.size = end;
+    release(descriptor);
+    return error;
+}
+
+int iflame_file_write(const void *bytes, size_t size, uint64_t offset)
+{
+    if (offset + size > soft_limit(RLIMIT_FSIZE))
+        return -EFBIG;
+    int descriptor = acquire();
+    int error = descriptor < 0 ? descriptor : iflame_write_at(descriptor, bytes, size, offset);
+    release(descriptor);
+    return error;
+}
+
+bool iflame_file_is_live(void)
+{
+    return file.live;
+}
+
+void iflame_file_keep_open(void)
+{
+    int descriptor = acquire();
+    if (descriptor < 0 || descriptor == file.kept)
+        return;
+    uint64_t limit = soft_limit(RLIMIT_NOFILE);
+    long high =
+        SYSCALL(fcntl, descriptor, F_DUPFD_CLOEXEC, limit > HIGH_DESCRIPTOR ? HIGH_DESCRIPTOR : limit - 1);
+    iflame_close(descriptor);
+    file.kept = high < 0 ? NO_DESCRIPTOR : (int)high;
+}
+
+void iflame_file_discard(void)
+{
+    SYSCALL(unlinkat, AT_FDCWD, iflame_naming_path(), 0);
+}

@@ -1,0 +1,113 @@
+#include "runtime/trace/functions.h"
+
+#include "runtime/system/memory.h"
+#include "runtime/trace/records.h"
+
+enum { FIRST_CAPACITY = 256 };
+
+/* Open addressing, at most half full. A bigger table replaces it; the old one stays readable. */
+struct table {
+    size_t capacity, count;
+    struct function *slots[];
+};
+
+static struct table *current;
+
+static size_t first_slot(const struct table *table, uintptr_t address)
+{
+    return (size_t)(address * UINT64_C(0x9E3779B97F4A7C15) >> 32) & (table->capacity - 1);
+}
+
+/* Without a module, finds the function that is there now. The acquires pair with the releases in
+ * insert and make_room. */
+static struct function *find(const struct module *module, uintptr_t address)
+{
+    const struct table *table = __atomic_load_n(&current, __ATOMIC_ACQUIRE);
+    if (!table)
+        return NULL;
+    for (size_t slot = first_slot(table, address);; slot = (slot + 1) & (table->capacity - 1)) {
+        struct function *function = __atomic_load_n(&table->slots[slot], __ATOMIC_ACQUIRE);
+        if (!function || (function->address == address &&
+                          (module ? function->module == module : !iflame_function_is_gone(function))))
+            return function;
+    }
+}
+
+struct function *iflame_function_find(uintptr_t address)
+{
+    return find(NULL, address);
+}
+
+struct function *iflame_function_in(const struct module *module, uintptr_t address)
+{
+    return find(module, address);
+}
+
+static void insert(struct table *table, struct function *function)
+{
+    size_t slot = first_slot(table, function->address);
+    while (table->slots[slot])
+        slot = (slot + 1) & (table->capacity - 1);
+    __atomic_store_n(&table->slots[slot], function, __ATOMIC_RELEASE);
+    table->count++;
+}
+
+static bool make_room(void)
+{
+    if (current && current->count < current->capacity / 2)
+        return true;
+    size_t capacity = current ? current->capacity * 2 : FIRST_CAPACITY;
+    struct table *table = iflame_allocate(sizeof *table + capacity * sizeof(struct function *));
+    if (!table)
+        return false;
+    table->capacity = capacity;
+    for (size_t slot = 0; current && slot < current->capacity; slot++)
+        if (current->slots[slot])
+            insert(table, current->slots[slot]);
+    __atomic_store_n(&current, table, __ATOMIC_RELEASE);
+    return true;
+}
+
+static bool record_function(struct function *function, uintptr_t site)
+{
+    const struct module *module = function->module;
+    const struct module *site_module = site ? iflame_module_at(site) : NULL;
+    struct trace_function *record =
+        iflame_records_reserve(TRACE_RECORD_FUNCTION, sizeof *record, NEEDED_FOR_COUNTS, &function->ref);
+    if (!record)
+        return false;
+    record->module = module ? module->ref : 0;
+    record->address = function->address - (module ? module->bias : 0);
+    record->site_module = site_module ? site_module->ref : 0;
+    record->site = site - (site_module ? site_module->bias : 0);
+    iflame_records_publish();
+    function->record = record;
+    return true;
+}
+
+struct function *iflame_function_add(uintptr_t address, uintptr_t site)
+{
+    struct module *module = iflame_module_at(address);
+    struct function *function = find(module, address);
+    if (function)
+        return function;
+    struct function added = {.address = address, .module = module};
+    if (!record_function(&added, site))
+        return NULL;
+    if (!make_room() || !(function = iflame_allocate(sizeof *function))) {
+        iflame_records_note_out_of_memory();
+        return NULL;
+    }
+    *function = added;
+    if (module) {
+        function->next_unnamed = module->unnamed;
+        module->unnamed = function;
+    }
+    insert(current, function);
+    return function;
+}
+
+void iflame_functions_restart(void)
+{
+    current = NULL;
+}

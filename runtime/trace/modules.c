@@ -1,0 +1,259 @@
+#include "runtime/trace/modules.h"
+
+#include "runtime/link/notes.h"
+#include "runtime/system/memory.h"
+#include "runtime/system/text.h"
+#include "runtime/trace/records.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/auxv.h>
+
+static struct module *modules;
+static bool any_replaced;
+
+static void find_extent(const struct module_image *image, uintptr_t *low, uintptr_t *high)
+{
+    *low = UINTPTR_MAX;
+    *high = 0;
+    for (size_t i = 0; i < image->segment_count; i++) {
+        const ElfW(Phdr) *segment = &image->segments[i];
+        uintptr_t start = image->bias + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && start < *low)
+            *low = start;
+        if (segment->p_type == PT_LOAD && start + segment->p_memsz > *high)
+            *high = start + segment->p_memsz;
+    }
+}
+
+struct search {
+    uintptr_t address;
+    struct module_image *image;
+};
+
+static int match_image(struct dl_phdr_info *info, size_t size, void *data)
+{
+    (void)size;
+    const struct search *search = data;
+    *search->image =
+        (struct module_image){info->dlpi_name, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum};
+    uintptr_t low, high;
+    find_extent(search->image, &low, &high);
+    return !search->address || (search->address >= low && search->address < high);
+}
+
+bool iflame_module_image_of(uintptr_t address, struct module_image *image)
+{
+    return dl_iterate_phdr(match_image, &(struct search){address, image});
+}
+
+/* For a module with no stub: one linked without the wrapper, or one whose copy of an inline
+ * function has won. _dl_find_object takes no lock, and came with glibc 2.35. */
+#ifdef DLFO_EH_SEGMENT_TYPE
+#pragma weak _dl_find_object
+static bool find_image_without_lock(uintptr_t address, struct module_image *image)
+{
+    struct dl_find_object found;
+    if (!_dl_find_object || _dl_find_object((void *)address, &found))
+        return false;
+    const ElfW(Ehdr) *header = found.dlfo_map_start;
+    if (!iflame_same_bytes(header->e_ident, ELFMAG, SELFMAG))
+        return false;
+    *image = (struct module_image){found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr,
+                                   (const void *)((const char *)header + header->e_phoff), header->e_phnum};
+    return true;
+}
+#else
+static bool find_image_without_lock(uintptr_t address, struct module_image *image)
+{
+    (void)address;
+    (void)image;
+    return false;
+}
+#endif
+
+/* After `ld.so PROGRAM`, /proc/self/exe is the loader. */
+static bool started_through_loader(const struct module_image *image)
+{
+    for (size_t i = 0; i < image->segment_count; i++)
+        if (image->segments[i].p_type == PT_INTERP)
+            return getauxval(AT_BASE) == 0;
+    return false;
+}
+
+static void find_path(const struct module_image *image, char *path, size_t size)
+{
+    const char *name = image->name;
+    if (!*name) {
+        long length = started_through_loader(image)
+                          ? 0
+                          : SYSCALL(readlinkat, AT_FDCWD, "/proc/self/exe", path, size - 1);
+        if (length > 0) {
+            path[length] = '\0';
+            return;
+        }
+        name = (const char *)getauxval(AT_EXECFN);
+    }
+    struct text text = iflame_text(path, size);
+    if (name && *name != '/' && SYSCALL(getcwd, path, size) > 0) {
+        text.length = iflame_length(path);
+        iflame_append(&text, "/");
+    }
+    if (name)
+        iflame_append(&text, iflame_after(name, "./") ? name + 2 : name);
+}
+
+static void describe(const struct module_image *image, struct module *module)
+{
+    static char path[PATH_MAX];
+    find_path(image, path, sizeof path);
+    module->path = path;
+    module->bias = image->bias;
+    module->segments = image->segments;
+    module->segment_count = image->segment_count;
+    module->is_main = !*image->name;
+    find_extent(image, &module->low, &module->high);
+    iflame_status_of_path(path, 0, &module->file);
+    module->build_id_size = 0;
+    struct note_cursor cursor = iflame_notes(image->bias, image->segments, image->segment_count);
+    if (iflame_next_note(&cursor, "GNU", NT_GNU_BUILD_ID) && cursor.size <= sizeof module->build_id) {
+        module->build_id_size = cursor.size;
+        iflame_copy(module->build_id, cursor.content, cursor.size);
+    }
+}
+
+static bool same_module(const struct module *one, const struct module *other)
+{
+    if (one->bias != other->bias || one->build_id_size != other->build_id_size ||
+        !iflame_equal(iflame_base_name(one->path), iflame_base_name(other->path)))
+        return false;
+    if (one->build_id_size)
+        return iflame_same_bytes(one->build_id, other->build_id, one->build_id_size);
+    return iflame_same_file(&one->file, &other->file) && one->file.modified_ns == other->file.modified_ns;
+}
+
+static struct module *add_copy(const struct module *model)
+{
+    size_t path_size = iflame_length(model->path) + 1;
+    struct module *module = iflame_allocate(sizeof *module + path_size);
+    if (!module)
+        return NULL;
+    iflame_copy(module, model, sizeof *module);
+    iflame_copy(module + 1, model->path, path_size);
+    module->path = (const char *)(module + 1);
+    module->next = modules;
+    /* A fork by another thread may copy the list at any moment. */
+    __atomic_store_n(&modules, module, __ATOMIC_RELEASE);
+    return module;
+}
+
+/* A library that comes back to its old address is the same module again, with the same nodes. */
+static struct module *adopt(const struct module_image *image, bool *replaced_another)
+{
+    static struct module found;
+    describe(image, &found);
+    struct module *known = NULL;
+    for (struct module *module = modules; module; module = module->next) {
+        if (same_module(module, &found)) {
+            known = module;
+        } else if (!module->replaced && module->low < found.high && found.low < module->high) {
+            module->replaced = any_replaced = *replaced_another = true;
+            module->announced = false;
+        }
+    }
+    if (!known)
+        return add_copy(&found);
+    known->replaced = false;
+    known->segments = image->segments;
+    return known;
+}
+
+static bool noted_earlier(const struct module *module, const char *entry)
+{
+    struct note_cursor cursor = iflame_notes(module->bias, module->segments, module->segment_count);
+    for (const char *other = NULL; (other = iflame_next_build_entry(&cursor, other)) != entry;)
+        if (iflame_equal(other, entry))
+            return true;
+    return false;
+}
+
+static void record_module(struct module *module)
+{
+    size_t path_size = iflame_length(module->path) + 1;
+    struct trace_module *record = iflame_records_reserve(TRACE_RECORD_MODULE, sizeof *record + path_size,
+                                                         NEEDED_FOR_COUNTS, &module->ref);
+    if (!record)
+        return;
+    record->flags = module->is_main ? TRACE_MODULE_MAIN : 0;
+    record->text_at = sizeof *record;
+    record->bias = module->bias;
+    record->file_size = module->file.size;
+    record->modified_ns = module->file.modified_ns;
+    record->build_id_size = module->build_id_size;
+    iflame_copy(record->build_id, module->build_id, module->build_id_size);
+    iflame_copy(record + 1, module->path, path_size);
+    iflame_records_publish();
+
+    struct note_cursor cursor = iflame_notes(module->bias, module->segments, module->segment_count);
+    for (const char *entry = NULL; (entry = iflame_next_build_entry(&cursor, entry));)
+        if (!noted_earlier(module, entry))
+            iflame_records_add_property(module->ref, "build", entry);
+}
+
+bool iflame_module_announce(const struct module_image *image)
+{
+    bool replaced_another = false;
+    struct module *module = adopt(image, &replaced_another);
+    if (module) {
+        module->announced = true;
+        if (!module->ref)
+            record_module(module);
+    }
+    return replaced_another;
+}
+
+static struct module *announced_at(uintptr_t address)
+{
+    struct module *module = modules;
+    while (module && !(module->announced && address >= module->low && address < module->high))
+        module = module->next;
+    return module;
+}
+
+void iflame_module_withdraw(uintptr_t address)
+{
+    struct module *module = announced_at(address);
+    if (module && !module->is_main)
+        module->announced = false;
+}
+
+struct module *iflame_module_at(uintptr_t address)
+{
+    struct module *module = announced_at(address);
+    struct module_image image;
+    bool replaced_another;
+    if (!module && find_image_without_lock(address, &image))
+        module = adopt(&image, &replaced_another);
+    if (module && !module->ref)
+        record_module(module);
+    return module && module->ref ? module : NULL;
+}
+
+struct module *iflame_modules(void)
+{
+    return modules;
+}
+
+bool iflame_any_module_replaced(void)
+{
+    return any_replaced;
+}
+
+void iflame_modules_restart(void)
+{
+    for (struct module *module = modules; module; module = module->next) {
+        module->ref = 0;
+        module->unnamed = NULL;
+    }
+}

@@ -1,0 +1,196 @@
+#include "runtime/trace/records.h"
+
+#include "runtime/system/clock.h"
+#include "runtime/system/memory.h"
+#include "runtime/system/text.h"
+#include "runtime/system/warn.h"
+#include "runtime/trace/file.h"
+#include "runtime/trace/naming.h"
+
+#include <errno.h>
+#include <sys/auxv.h>
+
+enum {
+    SMALLEST_GROWTH = 64 << 10,
+    GROWTH_DIVISOR = 8,
+    /* Paths leave this much of the file free, for the functions first called after it stops growing. */
+    FILE_RESERVE = 32 << 10,
+    /* And they leave an eighth of the budget, or at least this, for functions and their names. */
+    BUDGET_RESERVE = 256 << 10,
+};
+
+/* The memory for the records from `first` up to the next window's. Each window starts on the page
+ * where the previous one's records end, so the file has no gaps. */
+struct window {
+    struct window *previous;
+    char *memory;
+    uint64_t start, first, end;
+};
+
+struct trace_header *iflame_header;
+
+static struct records {
+    struct window *window;
+    uint64_t used, reserved, private_size;
+} records;
+
+static uint64_t smaller(uint64_t one, uint64_t other)
+{
+    return one < other ? one : other;
+}
+
+static int add_window(uint64_t end)
+{
+    uint64_t page = getauxval(AT_PAGESZ);
+    struct window window = {records.window, NULL, records.used / page * page, records.used,
+                            (end + page - 1) / page * page};
+    static struct window *spare;
+    if (!spare && !(spare = iflame_allocate(sizeof window)))
+        return -ENOMEM;
+    int error = iflame_file_extend(window.start, window.end, &window.memory);
+    if (error)
+        return error;
+    *spare = window;
+    records.window = spare;
+    spare = NULL;
+    return 0;
+}
+
+/* Grows by a share of the size, so that it is rare, and by as little as will do if that fails. */
+static int grow(uint64_t needed_end, uint64_t budget)
+{
+    uint64_t size = records.window ? records.window->end : 0;
+    uint64_t step = size / GROWTH_DIVISOR < SMALLEST_GROWTH ? SMALLEST_GROWTH : size / GROWTH_DIVISOR;
+    uint64_t page = getauxval(AT_PAGESZ);
+    uint64_t ample_end = smaller(size + step, budget / page * page);
+    return ample_end > needed_end && !add_window(ample_end) ? 0 : add_window(needed_end);
+}
+
+static bool make_room(uint64_t end)
+{
+    if (end <= records.window->end)
+        return true;
+    int error = grow(end, iflame_header->budget);
+    if (error) {
+        iflame_header->grow_errno = (uint32_t)-error;
+        iflame_header->flags |= error == -ENOMEM ? TRACE_FLAG_OUT_OF_MEMORY : TRACE_FLAG_CANNOT_GROW;
+        iflame_warn_failure("extend", iflame_naming_path(), error, "the profile will be incomplete");
+        return false;
+    }
+    iflame_header->file_size = records.window->end;
+    iflame_header->ticks_per_second = iflame_ticks_per_second();
+    return true;
+}
+
+static bool budget_allows_paths(size_t size)
+{
+    uint64_t budget = iflame_header->budget;
+    uint64_t reserve = budget / 8 < BUDGET_RESERVE ? smaller(BUDGET_RESERVE, budget / 2) : budget / 8;
+    if (records.used + records.private_size + size <= budget - reserve)
+        return true;
+    iflame_header->flags |= TRACE_FLAG_BUDGET_REACHED;
+    return false;
+}
+
+bool iflame_records_open(const struct trace_header *model)
+{
+    records = (struct records){0};
+    int error = iflame_file_create();
+    if (!error && (error = grow(sizeof *model, model->budget)))
+        iflame_file_discard();
+    if (error) {
+        iflame_warn_failure("create", iflame_naming_path(), error,
+                            "nothing is recorded. Set IFLAME_OUTPUT to a place that can be written");
+        return false;
+    }
+    struct trace_header *header = (struct trace_header *)records.window->memory;
+    iflame_copy(header, model, sizeof *model);
+    header->used = records.used = header->header_size = sizeof *header;
+    header->file_size = records.window->end;
+    if (!iflame_file_is_live()) {
+        header->flags |= TRACE_FLAG_NOT_LIVE;
+        iflame_file_write(header, sizeof *header, 0);
+    }
+    iflame_header = header;
+    iflame_naming_claim(header);
+    return true;
+}
+
+void *iflame_records_reserve(enum trace_record_type type, size_t size, enum record_need need, trace_ref *ref)
+{
+    size = iflame_round_up(size, TRACE_ALIGNMENT);
+    if (need == NEEDED_FOR_PATHS && !budget_allows_paths(size))
+        return NULL;
+    if (!make_room(records.used + size + (need == NEEDED_FOR_PATHS ? FILE_RESERVE : 0)))
+        return NULL;
+    struct trace_record *record = (void *)(records.window->memory + (records.used - records.window->start));
+    *record = (struct trace_record){type, (uint32_t)size};
+    records.reserved = size;
+    if (ref)
+        *ref = (trace_ref)(records.used / TRACE_ALIGNMENT);
+    return record;
+}
+
+void iflame_records_publish(void)
+{
+    records.used += records.reserved;
+    records.reserved = 0;
+    /* Pairs with a reader of the live file, which reads `used` before the records. */
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    iflame_header->used = records.used;
+}
+
+void *iflame_records_allocate_for_paths(size_t size)
+{
+    if (!budget_allows_paths(size))
+        return NULL;
+    void *memory = iflame_allocate(size);
+    if (memory)
+        records.private_size += size;
+    else
+        iflame_records_note_out_of_memory();
+    return memory;
+}
+
+void iflame_records_note_out_of_memory(void)
+{
+    iflame_header->flags |= TRACE_FLAG_OUT_OF_MEMORY;
+    iflame_warn_failure("extend", iflame_naming_path(), -ENOMEM, "the profile will be incomplete");
+}
+
+void iflame_records_add_property(trace_ref module, const char *key, const char *value)
+{
+    size_t key_size = iflame_length(key) + 1;
+    size_t value_size = iflame_length(value) + 1;
+    struct trace_property *property = iflame_records_reserve(
+        TRACE_RECORD_PROPERTY, sizeof *property + key_size + value_size, NEEDED_FOR_COUNTS, NULL);
+    if (!property)
+        return;
+    property->module = module;
+    property->text_at = sizeof *property;
+    iflame_copy(property + 1, key, key_size);
+    iflame_copy((char *)(property + 1) + key_size, value, value_size);
+    iflame_records_publish();
+}
+
+/* Last window first, so that the header never promises records that are not there yet. */
+static int write_windows(void)
+{
+    int error = 0;
+    uint64_t end = records.used;
+    for (const struct window *window = records.window; window && !error; window = window->previous) {
+        error = iflame_file_write(window->memory + (window->first - window->start),
+                                  (size_t)(end - window->first), window->first);
+        end = window->first;
+    }
+    return error;
+}
+
+void iflame_records_flush(void)
+{
+    int error = iflame_file_is_live() ? iflame_file_check() : write_windows();
+    /* A live trace is complete even if it can no longer be opened from here. */
+    bool lost = iflame_file_is_live() ? error == -ESTALE : error != 0;
+    if (lost)
+        iflame_warn_failure("finish", iflame_naming_path(), error, "this run's profile is lost");
+}

@@ -1,0 +1,32 @@
+/* Hands out the trace's records within the budget. Needs the process lock. Records never move. */
+#ifndef IFLAME_RECORDS_H
+#define IFLAME_RECORDS_H
+
+#include "runtime/system/arch.h"
+#include "runtime/trace_format.h"
+
+#include <stddef.h>
+
+extern HIDDEN struct trace_header *iflame_header;
+
+/* Paths give way first when room runs out, so that counts per function stay exact. */
+enum record_need { NEEDED_FOR_PATHS, NEEDED_FOR_COUNTS };
+
+/* Starts a trace whose header has the facts in `model`. Warns and returns false on failure. */
+bool iflame_records_open(const struct trace_header *model);
+
+/* A zeroed record with its type and size set, or NULL with the cause noted in the header.
+ * Readers see it after iflame_records_publish, which must come before the next reservation. */
+void *iflame_records_reserve(enum trace_record_type type, size_t size, enum record_need need, trace_ref *ref);
+void iflame_records_publish(void);
+
+/* Private memory that is spent on paths, and so counts against the budget. */
+void *iflame_records_allocate_for_paths(size_t size);
+
+void iflame_records_note_out_of_memory(void);
+void iflame_records_add_property(trace_ref module, const char *key, const char *value);
+
+/* Brings the file up to date if it is not live, and warns if it has gone. */
+void iflame_records_flush(void);
+
+#endif
