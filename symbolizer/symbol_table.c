@@ -80,8 +80,7 @@ const struct elf_symbol *symbol_table_at(const struct symbol_table *table, uint6
     const struct elf_symbol *best = range_table_value(functions, range);
     while (range > functions->ranges && (--range)->start == best->address) {
         const struct elf_symbol *alias = range_table_value(functions, range);
-        int lead = alias_rank(alias, preferred_name) - alias_rank(best, preferred_name);
-        if (lead > 0 || (lead == 0 && strcmp(alias->name, best->name) < 0))
+        if (alias_rank(alias, preferred_name) > alias_rank(best, preferred_name))
             best = alias;
     }
     return best;

@@ -27,7 +27,7 @@ bool symbol_table_add(struct symbol_table *table, const struct elf_file *file, u
 void symbol_table_deinit(struct symbol_table *table);
 
 /* The function that holds `address`, or NULL. Among aliases it is the one called `preferred_name`,
- * which may be NULL, and otherwise the most public. */
+ * which may be NULL, and otherwise the first of the most public, as in the names that a trace stores. */
 const struct elf_symbol *symbol_table_at(const struct symbol_table *table, uint64_t address,
                                          const char *preferred_name);
 

@@ -17,5 +17,6 @@ __attribute__((noinline, used)) static void host(int value)
 int main(void)
 {
     host(sink);
-    return left(sink) + right(sink);
+    sink = left(sink);
+    return right(sink);
 }
