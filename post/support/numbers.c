@@ -51,6 +51,8 @@ struct number format_short_count(uint64_t count)
 struct number format_duration(double ns)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};
+    if (ns > 0 && ns < 0.05)
+        return print_number("<0.1 ns");
     size_t unit = scale_down(&ns, 1000, COUNT_OF(units));
     int decimals = (ns < 99.95) + (ns < 9.995);
     if (unit == 0)

@@ -1,0 +1,16 @@
+post_test_support = static_library('post-test-support', 'sample.c', dependencies: [post, test_support])
+
+foreach name : ['support', 'shape', 'properties', 'writers', 'command', 'views']
+  test(
+    name,
+    executable(
+      'test_' + name,
+      'test_' + name + '.c',
+      link_with: post_test_support,
+      dependencies: [post, test_support],
+    ),
+    env: test_env,
+    suite: 'post',
+    timeout: 300,
+  )
+endforeach

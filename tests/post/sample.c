@@ -1,0 +1,137 @@
+#include "tests/post/sample.h"
+
+#include "post/support/text.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+struct sample sample;
+
+void sample_set_up(void)
+{
+    ck_assert_ptr_nonnull(setlocale(LC_CTYPE, "C.UTF-8"));
+    sample = (struct sample){.settings.weight = &weights[WEIGHT_TIME]};
+    profile_init(&sample.profile);
+    tree_init(&sample.tree);
+}
+
+void sample_tear_down(void)
+{
+    tree_deinit(&sample.tree);
+    profile_deinit(&sample.profile);
+}
+
+uint32_t sample_frame(const char *name, unsigned variant)
+{
+    struct frame frame = {.id = XXH3_64bits_withSeed(name, strlen(name), variant), .name = name};
+    return frames_intern(&sample.profile.frames, &frame);
+}
+
+struct measures *sample_add(const char *path, uint64_t calls, uint64_t self_ns)
+{
+    uint32_t node = ROOT_NODE;
+    char *copy = allocate_text("%s", path);
+    for (char *rest = copy; rest;)
+        node = tree_child(&sample.tree, node, sample_frame(strsep(&rest, "/"), 0));
+    free(copy);
+
+    struct measures *measures = &sample.tree.nodes[node].measures;
+    if (calls != UNKNOWN)
+        measures_record(measures, METRIC_CALLS, calls);
+    if (self_ns != UNKNOWN)
+        measures_record(measures, METRIC_SELF_NS, self_ns);
+    return measures;
+}
+
+const bool *sample_choose(const char *name)
+{
+    const struct frames *frames = &sample.profile.frames;
+    bool *chosen = arena_allocate(&sample.profile.arena, frames->count, sizeof(*chosen));
+    for (uint32_t i = 0; i < frames->count; i++)
+        chosen[i] = strcmp(frames->items[i].name, name) == 0;
+    return chosen;
+}
+
+void sample_view(struct view *view)
+{
+    struct tree copy;
+    tree_init(&copy);
+    tree_merge(&copy, ROOT_NODE, &sample.tree);
+    view_init(view, &sample.profile, &copy, &sample.settings);
+}
+
+const char *sample_write(write_function *write)
+{
+    struct view view;
+    struct error error = {0};
+    char *written = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&written, &size);
+    sample_view(&view);
+    if (!write(out, &view, &sample.options, &error))
+        fprintf(out, "error: %s\n%s\n", error.cause, error.remedy);
+    fclose(out);
+
+    const char *result = arena_copy(&sample.profile.arena, written);
+    free(written);
+    error_deinit(&error);
+    view_deinit(&view);
+    return result;
+}
+
+const char *sample_folded(int weight)
+{
+    const struct weight *before = sample.settings.weight;
+    sample.settings.weight = &weights[weight];
+    const char *folded = sample_write(write_folded);
+    sample.settings.weight = before;
+    return folded;
+}
+
+const char *squeeze(const char *lines)
+{
+    char *squeezed = arena_allocate(&sample.profile.arena, strlen(lines) + 1, 1);
+    for (char *end = squeezed; *lines; lines++)
+        if (*lines != ' ' || (end > squeezed && end[-1] != ' ' && end[-1] != '\n'))
+            *end++ = *lines;
+    return squeezed;
+}
+
+uint64_t sum_folded(const char *folded)
+{
+    uint64_t sum = 0;
+    for (const char *end; (end = strchr(folded, '\n')); folded = end + 1)
+        sum += strtoull(memrchr(folded, ' ', end - folded), NULL, 10);
+    return sum;
+}
+
+size_t widest_line(const char *lines)
+{
+    size_t widest = 0;
+    char *copy = allocate_text("%s", lines);
+    for (char *rest = copy; rest;) {
+        size_t width = text_width(strsep(&rest, "\n"));
+        widest = width > widest ? width : widest;
+    }
+    free(copy);
+    return widest;
+}
+
+json_t *parse_json(const char *source)
+{
+    json_error_t error;
+    json_t *parsed = json_loads(source, JSON_REJECT_DUPLICATES, &error);
+    ck_assert_msg(parsed, "line %d: %s", error.line, error.text);
+    return parsed;
+}
+
+json_t *find_function(json_t *report, const char *name)
+{
+    json_t *functions = json_object_get(report, "functions");
+    for (size_t i = 0; i < json_array_size(functions); i++)
+        if (strcmp(json_string_value(json_object_get(json_array_get(functions, i), "name")), name) == 0)
+            return json_array_get(functions, i);
+    ck_abort_msg("no function is named %s", name);
+    return NULL;
+}

@@ -1,0 +1,150 @@
+/* What each writer prints for a profile with known numbers. */
+#include "tests/post/sample.h"
+
+static void add_program(void)
+{
+    sample_add("main", 1, 1000);
+    struct measures *walk = sample_add("main/walk", 2, 2000);
+    distribution_add(&walk->durations, 4000, 2);
+    sample_add("main/walk/walk", 6, 3000);
+    sample_add("main/walk/walk/leaf", 1000, 3000)->marks = MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED;
+    measures_record(sample_add("main/leaf", 10, 1000), METRIC_JUMPS, 3);
+}
+
+START_TEST(the_table_has_a_row_for_each_function)
+{
+    add_program();
+    const char *table = squeeze(sample_write(write_table));
+    assert_contains(table, "100% is 10.0 us\n");
+    assert_contains(table, "calls self share total mean p50 p99 max function notes\n"
+                           "8 5.00 us 50.0% 8.00 us 1.00 us 4.00 us 4.00 us 4.00 us walk recursive\n"
+                           "1,010 ~4.00 us 40.0% ~4.00 us ~4.0 ns - - - leaf 3 jumped\n"
+                           "1 1.00 us 10.0% 10.0 us 10.0 us - - - main\n");
+    assert_contains(table, "jumped: 3 calls left by");
+    assert_contains(table, "~ marks a time estimated");
+}
+
+START_TEST(the_table_sorts_and_sums_up_the_rest)
+{
+    add_program();
+    sample.options = (struct write_options){.sort = "total", .row_limit = 1};
+    assert_contains(squeeze(sample_write(write_table)), " main\n1,018 ~9.00 us 90.0% (2 more)\n");
+}
+
+START_TEST(a_narrow_table_keeps_the_sorted_column)
+{
+    add_program();
+    sample.options = (struct write_options){.sort = "p50", .columns = 36};
+    assert_contains(squeeze(sample_write(write_table)), "calls self p50 function\n");
+}
+
+START_TEST(the_tree_puts_the_heaviest_first)
+{
+    add_program();
+    assert_contains(sample_write(write_tree), " share     total      self  calls  function    notes\n"
+                                              "100.0%   10.0 us   1.00 us      1  main\n"
+                                              " 80.0%   8.00 us   2.00 us      2    walk\n"
+                                              " 60.0%   6.00 us   3.00 us      6      walk\n"
+                                              " 30.0%  ~3.00 us  ~3.00 us  1,000        leaf\n"
+                                              " 10.0%   1.00 us   1.00 us     10    leaf      3 jumped\n");
+    sample.options.row_limit = 2;
+    assert_contains(sample_write(write_tree), "2    walk\n\nThese are the heaviest 2 of 5 paths");
+}
+
+START_TEST(callers_share_out_the_calls_and_the_total)
+{
+    add_program();
+    measures_record(sample_add("main/walk/walk", 0, 0), METRIC_FOLDED, 4);
+    sample.options.function = "walk";
+    assert_contains(squeeze(sample_write(write_callers)), "8 8.00 us 80.0% 5.00 us 1.00 us walk 4 folded\n"
+                                                          "2 8.00 us 80.0% 2.00 us 4.00 us main\n"
+                                                          "2 - - 3.00 us - walk recursive\n"
+                                                          "4 - - - - [recursion]\n");
+    sample.options.function = "LEA";
+    assert_contains(sample_write(write_callers),
+                    "no function named 'LEA' was called\nGive a whole name, such as: leaf\n");
+}
+
+START_TEST(unknown_is_never_zero)
+{
+    sample_add("counted", 5, UNKNOWN);
+    sample_add("timed", UNKNOWN, 0);
+    sample_add("timed/mixed", 1, 70);
+    sample_add("counted/mixed", 6, UNKNOWN);
+    assert_contains(sample_write(write_csv), ",counted,counted,function,,,,5,,,,,,,false,");
+    assert_contains(sample_write(write_csv), ",timed,timed,function,,,,,70,0,,,,,false,");
+    assert_contains(squeeze(sample_write(write_table)), "7 70 ns 100.0% 70 ns - - - - mixed partly timed\n");
+
+    static const char *const unknown[] = {"module",  "file",    "line",  "total_ns",
+                                          "self_ns", "mean_ns", "p99_ns"};
+    json_t *report = parse_json(sample_write(write_json));
+    for (int i = 0; i < LENGTH(unknown); i++)
+        ck_assert(json_is_null(json_object_get(find_function(report, "counted"), unknown[i])));
+    ck_assert(json_is_null(json_object_get(find_function(report, "timed"), "calls")));
+    json_decref(report);
+}
+
+START_TEST(sums_stop_at_the_greatest_number)
+{
+    sample_add("a", 1, UINT64_MAX - 1);
+    sample_add("a/b", 1, UINT64_MAX - 1);
+    assert_contains(sample_write(write_csv), ",1,18446744073709551615,18446744073709551614,");
+    json_t *report = parse_json(sample_write(write_json));
+    ck_assert_double_gt(json_number_value(json_object_get(report, "total_ns")), 1e19);
+    json_decref(report);
+}
+
+#define ODD_NAME "=a;\"b\",\033[2J\n\xff%s関"
+
+static void add_odd_names(void)
+{
+    struct frame frame = {1, ODD_NAME, ODD_NAME "()", ODD_NAME, ODD_NAME, 1, FRAME_FUNCTION};
+    static uint32_t stack[1];
+    stack[0] = frames_intern(&sample.profile.frames, &frame);
+    uint32_t node = tree_child(&sample.tree, ROOT_NODE, stack[0]);
+    measures_record(&sample.tree.nodes[node].measures, METRIC_SELF_NS, 7);
+
+    struct run *run = profile_add_run(&sample.profile, ODD_NAME);
+    run->command = run->host = ODD_NAME;
+    run->ending = RUN_DIED;
+    struct thread *thread = profile_add_thread(&sample.profile, run, ODD_NAME, 1);
+    thread->selected = true;
+    thread->stack = stack;
+    thread->stack_depth = 1;
+    sample.options.function = sample.settings.selection = ODD_NAME;
+}
+
+START_TEST(no_writer_passes_on_controls_or_invalid_bytes)
+{
+    add_odd_names();
+    const char *written = sample_write(writers[_i].write);
+    assert_contains(written, "[2J");
+    assert_lacks(written, "[2J\n");
+    assert_lacks(written, "\033");
+    assert_lacks(written, "\xff");
+}
+
+START_TEST(names_stay_one_value_in_each_data_format)
+{
+    add_odd_names();
+    ck_assert_str_eq(sample_write(write_folded), "=a\\x3b\"b\",\\x1b[2J\\x0a\\xff%s関 7\n");
+    assert_contains(sample_write(write_csv), ",\"'=a;\"\"b\"\",\\x1b[2J\\x0a\\xff%s関\",");
+    json_t *report = parse_json(sample_write(write_json));
+    json_t *function = find_function(report, "=a;\"b\",\033[2J\n\\xff%s関");
+    ck_assert_str_eq(json_string_value(json_object_get(function, "id")), "0000000000000001");
+    json_decref(report);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, sample_set_up, sample_tear_down);
+    tcase_add_test(tests, the_table_has_a_row_for_each_function);
+    tcase_add_test(tests, the_table_sorts_and_sums_up_the_rest);
+    tcase_add_test(tests, a_narrow_table_keeps_the_sorted_column);
+    tcase_add_test(tests, the_tree_puts_the_heaviest_first);
+    tcase_add_test(tests, callers_share_out_the_calls_and_the_total);
+    tcase_add_test(tests, unknown_is_never_zero);
+    tcase_add_test(tests, sums_stop_at_the_greatest_number);
+    tcase_add_loop_test(tests, no_writer_passes_on_controls_or_invalid_bytes, 0, (int)writer_count);
+    tcase_add_test(tests, names_stay_one_value_in_each_data_format);
+}
