@@ -3,7 +3,7 @@ if not scdoc.found()
   subdir_done()
 endif
 
-foreach page : []
+foreach page : ['iflame-report.1']
   custom_target(
     input: page + '.scd',
     output: page,

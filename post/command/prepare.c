@@ -24,25 +24,19 @@ static bool read_inputs(struct tree *tree, struct profile *profile, const struct
     return succeeded;
 }
 
-static bool explain_no_calls(const struct profile *profile, struct error *error)
+static const char *why_no_calls(const struct run *run)
 {
-    const struct run *run = profile->runs;
-    const char *remedy = "Probably no instrumented code ran. Compile the sources with iflame-cc or "
-                         "iflame-c++ as well as linking "
-                         "with it, after removing old object files, and check that no --iflame-exclude "
-                         "option covers everything.";
     if (run->lost_calls)
-        remedy = "The program made calls, but had no room to record them. Check the free disk space, the "
-                 "file size "
-                 "limit and IFLAME_MAX_SIZE, and run it again.";
-    else if (run->ending == RUN_STILL_RUNNING)
-        remedy =
-            "The program is still running, and has not called an instrumented function yet. Try again later.";
-    else if (run->forked)
-        remedy = "This is a forked child that called no instrumented function. Report on its parent's trace.";
-    if (profile->run_count > 1)
-        return fail(error, remedy, "%s and the other inputs have no calls", run->input);
-    return fail(error, remedy, "%s: the trace has no calls", run->input);
+        return "The program made calls, but had no room to record them. Check the free disk space, the file "
+               "size limit and IFLAME_MAX_SIZE, and run it again.";
+    if (run->ending == RUN_STILL_RUNNING)
+        return "The program is still running, and has not called an instrumented function yet. Try again "
+               "later.";
+    if (run->forked)
+        return "This is a forked child that called no instrumented function. Report on its parent's trace.";
+    return "Probably no instrumented code ran. Compile the sources with iflame-cc or iflame-c++ as well as "
+           "linking with it, after removing old object files, and check that no --iflame-exclude option "
+           "covers everything.";
 }
 
 /* Lists the first few threads that made calls, or returns NULL if none did. */
@@ -64,14 +58,22 @@ static const char *list_threads(struct profile *profile)
     return list;
 }
 
+/* Returns true if the writer can do without calls. */
 static bool explain_empty_tree(struct profile *profile, const struct options *options, struct error *error)
 {
+    const struct run *run = profile->runs;
     const char *threads = list_threads(profile);
-    if (!threads || !options->threads.glob_count)
-        return explain_no_calls(profile, error);
-    return fail(error, arena_print(&profile->arena, "The threads are: %s.", threads),
-                "%s: no thread that made calls matches --thread '%s'", profile->runs->input,
-                options->threads.globs[0]);
+    if (threads && options->threads.glob_count)
+        return fail(error, arena_print(&profile->arena, "The threads are: %s.", threads),
+                    "%s: no thread that made calls matches --thread '%s'", run->input,
+                    options->threads.globs[0]);
+
+    const char *cause =
+        profile->run_count > 1 ? "this and the other traces have no calls" : "the trace has no calls";
+    if (!options->writer->needs_no_calls)
+        return fail(error, why_no_calls(run), "%s: %s", run->input, cause);
+    profile_notice(profile, NOTICE_WARNING, "%s: %s. %s", run->input, cause, why_no_calls(run));
+    return true;
 }
 
 static bool has_times(const struct tree *tree)
@@ -161,8 +163,7 @@ static bool build_tree(struct tree *tree, struct profile *profile, const struct 
         return false;
     if (tree->count == 1) {
         settings->weight = &weights[WEIGHT_CALLS];
-        return (options->writer->needs_no_calls && !options->threads.glob_count) ||
-               explain_empty_tree(profile, options, error);
+        return explain_empty_tree(profile, options, error);
     }
     progress_show("Arranging %u paths", tree->count - 1);
     return choose_weight(settings, tree, profile, error) && shape(tree, profile, options, settings, error);

@@ -24,6 +24,20 @@ static bool is_chosen(const struct thread_choice *choice, const struct run *run,
     return choice->glob_count == 0;
 }
 
+/* Threads that shared a tree and differed in name go by the start that their names share, and a '*'. */
+static bool may_hold_chosen(const struct thread_choice *choice, const struct thread *thread)
+{
+    size_t shared = thread->name ? strcspn(thread->name, "*") : 0;
+    if (thread->thread_count < 2 || !thread->name || strcmp(thread->name + shared, "*") != 0)
+        return false;
+    for (size_t i = 0; i < choice->glob_count; i++) {
+        size_t literal = strcspn(choice->globs[i], "*?[\\");
+        if (strncmp(choice->globs[i], thread->name, literal < shared ? literal : shared) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void add_up(struct thread *thread)
 {
     for (uint32_t i = 0; i < thread->tree.count; i++) {
@@ -68,6 +82,11 @@ void gather_run(struct tree *into, struct profile *profile, struct run *run,
             profile_notice(profile, NOTICE_WARNING,
                            "%s: --thread leaves out %s truncated calls, whose thread is unknown", run->input,
                            format_count(thread->calls).text);
+        else if (may_hold_chosen(choice, thread))
+            profile_notice(profile, NOTICE_WARNING,
+                           "%s: --thread leaves out %u threads of different names that share one call tree; "
+                           "--thread '%s' takes them all",
+                           run->input, thread->thread_count, thread->name);
         tree_deinit(&thread->tree);
     }
 }

@@ -170,6 +170,14 @@ void shape_collapse_recursion(struct tree *tree)
     rebuild_finish(&rebuild);
 }
 
+/* A node that took in all of its callees has a self time as certain as its total. */
+static void mark_self_like_total(struct measures *measures)
+{
+    measures->marks &= (uint16_t)~MARK_SELF_ESTIMATED;
+    if (measures->marks & MARK_TOTAL_ESTIMATED)
+        measures->marks |= MARK_SELF_ESTIMATED;
+}
+
 void shape_limit_depth(struct tree *tree, struct frames *frames, uint32_t max_depth, bool keep_calls)
 {
     uint32_t deeper = frames_intern_marker(frames, FRAME_OMITTED, "[deeper]");
@@ -181,6 +189,9 @@ void shape_limit_depth(struct tree *tree, struct frames *frames, uint32_t max_de
         else
             keep_under(&rebuild, i, parent_target(&rebuild, i));
     }
+    for (uint32_t i = 1; i < tree->count; i++)
+        if (depths[i] > max_depth)
+            mark_self_like_total(&rebuild.new.nodes[rebuild.targets[i]].measures);
     rebuild_finish(&rebuild);
     free(depths);
 }

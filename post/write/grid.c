@@ -8,8 +8,9 @@
 enum {
     GAP = 2,
     TEXT_WIDTH_MIN = 4,
-    TEXT_WIDTH_FAIR = 14,   /* a column is dropped sooner than text is cut below this */
-    UNCUT_PADDING_MAX = 48, /* so that one long name does not pad every row */
+    TEXT_WIDTH_FAIR = 24,    /* a column is dropped sooner than text is cut below this */
+    INDENTED_WIDTH_MIN = 12, /* what an indent must leave of a column */
+    UNCUT_PADDING_MAX = 48,  /* so that one long name does not pad every row */
 };
 
 void grid_init(struct grid *grid, const struct grid_column *columns, size_t column_count)
@@ -65,10 +66,10 @@ static size_t *measure(struct grid *grid)
     return widths;
 }
 
-/* A text column that always stays is what the row is about, and gets twice the room. */
+/* A text column that always stays is what the row is about, and gets a quarter more room. */
 static size_t capped_width(const struct grid_column *column, size_t width, size_t text_cap)
 {
-    return column->is_text ? least(width, column->drop_rank ? text_cap : 2 * text_cap) : width;
+    return column->is_text ? least(width, column->drop_rank ? text_cap : text_cap + text_cap / 4) : width;
 }
 
 static size_t line_width(const struct grid *grid, const size_t *widths, size_t text_cap)
@@ -119,7 +120,7 @@ static const char *fit(struct grid *grid, size_t *widths, size_t width)
 static const char *shorten_cell(struct grid *grid, const char *cell, size_t width)
 {
     size_t indent = strspn(cell, " ");
-    size_t kept = least(indent, width > TEXT_WIDTH_FAIR ? width - TEXT_WIDTH_FAIR : 0);
+    size_t kept = least(indent, width - least(width, INDENTED_WIDTH_MIN));
     return arena_print(&grid->arena, "%*s%s", (int)kept, "",
                        text_shorten(&grid->arena, cell + indent, width - kept));
 }

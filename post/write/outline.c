@@ -57,11 +57,15 @@ static uint32_t next_in_outline(const struct view *view, const struct links *lin
     return links[node].next_sibling;
 }
 
+static uint32_t indented_levels(const struct page *page)
+{
+    return page->columns ? (uint32_t)(page->columns / COLUMNS_PER_LEVEL + LEVELS_MIN) : LEVELS_OFF_TERMINAL;
+}
+
 static void add_name(struct page *page, uint32_t node)
 {
     uint32_t level = page->view->places[node].depth - 1;
-    uint32_t levels =
-        page->columns ? (uint32_t)(page->columns / COLUMNS_PER_LEVEL + LEVELS_MIN) : LEVELS_OFF_TERMINAL;
+    uint32_t levels = indented_levels(page);
     int indent = (int)(level % levels) * (page->columns ? 1 : 2);
     if (level < levels)
         grid_add(&page->grid, "%*s%s", indent, "", view_name(page->view, node));
@@ -113,9 +117,12 @@ bool write_tree(FILE *out, const struct view *view, const struct write_options *
 
     struct page page;
     page_begin(&page, out, view, options, columns, COLUMN_COUNT);
+    bool indent_restarts = false;
     for (uint32_t node = links[ROOT_NODE].first_child; node != ROOT_NODE;
-         node = next_in_outline(view, links, node))
+         node = next_in_outline(view, links, node)) {
         add_row(&page, node);
+        indent_restarts |= view->places[node].depth > indented_levels(&page);
+    }
     free(links);
 
     struct arena *arena = &page.grid.arena;
@@ -123,6 +130,8 @@ bool write_tree(FILE *out, const struct view *view, const struct write_options *
     if (view->settings.inverted)
         remark = "Inverted: under each function are its callers, with the part of its own weight that came "
                  "through them.";
+    if (indent_restarts)
+        remark = arena_join(arena, remark, " ", "[N] gives the depth where the indent starts again.");
     if (shown < path_count)
         remark = arena_join(arena, remark, " ",
                             arena_print(arena, "These are the heaviest %s of %s paths; --limit 0 shows all.",

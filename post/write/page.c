@@ -198,7 +198,7 @@ static void print_notes(struct page *page)
     } remarks[] = {
         {page->shows_estimate, "~ marks a time estimated from some of the calls. Counts are exact."},
         {page->shows_recursion && view_knows(view, METRIC_SELF_NS),
-         "recursive: a total counts only the outermost call."},
+         "A recursive function's total counts only its outermost calls."},
         {page->shows_partly_timed, "partly timed: some calls have no time, so the times are too low."},
     };
     for (size_t i = 0; i < COUNT_OF(remarks); i++)

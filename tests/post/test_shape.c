@@ -43,6 +43,14 @@ START_TEST(a_depth_limit_moves_time_but_never_calls_up)
                      "main 1\nmain;parse 2\nmain;parse;[deeper] 30\nmain;read 4\n");
 }
 
+START_TEST(a_cut_node_is_as_certain_as_its_total)
+{
+    sample_add("timed", 1, 5)->marks = MARK_SELF_ESTIMATED;
+    sample_add("timed/sampled", 900, 20)->marks = MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED;
+    shape_limit_depth(&sample.tree, &sample.profile.frames, 1, false);
+    assert_contains(squeeze(sample_write(write_tree)), "100.0% 25 ns 25 ns 1 timed\n");
+}
+
 START_TEST(an_inverted_tree_has_counts_only_on_its_first_frames)
 {
     add_program();
@@ -107,6 +115,18 @@ START_TEST(threads_are_chosen_by_name_or_id)
     ck_assert_str_eq(sample_folded(WEIGHT_CALLS), choices[_i].folded);
 }
 
+START_TEST(leaving_out_a_shared_tree_that_may_hold_a_chosen_thread_warns)
+{
+    const char *globs[] = {"reader", "worker-3"};
+    for (int i = 0; i < LENGTH(globs); i++) {
+        struct run *run = profile_add_run(&sample.profile, "input");
+        profile_add_thread(&sample.profile, run, "worker-*", 7)->thread_count = 5;
+        gather_run(&sample.tree, &sample.profile, run, &(struct thread_choice){&globs[i], 1, false});
+        ck_assert_int_eq(sample.profile.notice_count, i);
+    }
+    assert_contains(sample.profile.notices[0].text, "--thread 'worker-*' takes them all");
+}
+
 START_TEST(threads_stay_on_top_of_every_shape)
 {
     gather_threads("w*", true);
@@ -123,9 +143,11 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, hiding_moves_time_but_never_calls_to_the_caller);
     tcase_add_test(tests, a_hidden_root_keeps_its_time);
     tcase_add_test(tests, a_depth_limit_moves_time_but_never_calls_up);
+    tcase_add_test(tests, a_cut_node_is_as_certain_as_its_total);
     tcase_add_test(tests, an_inverted_tree_has_counts_only_on_its_first_frames);
     tcase_add_test(tests, collapsing_folds_direct_and_mutual_recursion);
     tcase_add_test(tests, a_tree_a_million_deep_needs_no_stack);
     tcase_add_loop_test(tests, threads_are_chosen_by_name_or_id, 0, LENGTH(choices));
+    tcase_add_test(tests, leaving_out_a_shared_tree_that_may_hold_a_chosen_thread_warns);
     tcase_add_test(tests, threads_stay_on_top_of_every_shape);
 }

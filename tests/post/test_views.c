@@ -114,6 +114,7 @@ START_TEST(a_trace_with_no_calls_says_why)
     ck_assert_int_eq(outcome.status, 2);
     assert_contains(outcome.err, "trace.bin: the trace has no calls\n  Probably no instrumented code ran");
     assert_contains(squeeze(run("iflame-report --info")), "Calls 0\n");
+    assert_contains(shell("iflame-report --info").err, "Probably no instrumented code ran");
 }
 
 START_TEST(truncated_calls_keep_their_counts)
