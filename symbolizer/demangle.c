@@ -104,7 +104,7 @@ static char *demangle(const char *linkage_name, int options)
 static void remove_abi_tags(char *name)
 {
     for (char *tag = name, *end; (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
 }
 
 char *demangle_name(const char *linkage_name)

@@ -257,6 +257,13 @@ bool trace_file_init(struct trace_file *trace, struct input *input, struct error
     if (!read_header(trace, input, error))
         return false;
     trace->live = trace->header.state == TRACE_STATE_RUNNING && (input->was_locked || input_is_locked(input));
+    if (trace->header.state == TRACE_STATE_RUNNING && trace->header.flags & TRACE_FLAG_NOT_LIVE)
+        return fail(error,
+                    trace->live ? "Wait until it exits."
+                                : "Run it without IFLAME_LIVE=off, and with IFLAME_OUTPUT on a local disk.",
+                    "%s: this trace is only written when its process exits normally, and process %" PRIu32
+                    " %s",
+                    trace->path, trace->header.pid, trace->live ? "is still running" : "did not");
     parse_records(trace, input_load(input, load_records(trace, input)));
     trace->end_ticks = end_of_run(trace);
     if (trace->header.timing != TRACE_TIMING_OFF && trace->header.ticks_per_second == 0)

@@ -250,6 +250,8 @@ void import_frames(struct trace_import *import)
     struct naming naming = {
         .import = import,
         .modules = allocate(trace->modules.count, sizeof(*naming.modules)),
+        .requests = allocate(count, sizeof(*naming.requests)),
+        .capacity = count,
         .homes = allocate(count, sizeof(struct module_state *)),
     };
     for (const struct module_entry *entry = trace->modules.first; entry; entry = entry->entry.next) {

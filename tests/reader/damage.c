@@ -82,6 +82,16 @@ START_TEST(refuses_a_trace_that_it_cannot_begin)
 }
 END_TEST
 
+START_TEST(refuses_a_trace_that_was_to_be_written_at_exit)
+{
+    header = begin_trace(0);
+    header->state = TRACE_STATE_RUNNING;
+    header->flags = TRACE_FLAG_NOT_LIVE;
+    save_trace("trace.bin");
+    assert_contains(refusal_of("trace.bin"), "IFLAME_LIVE=off");
+}
+END_TEST
+
 static void assert_partial(const char *calls)
 {
     load_built();
@@ -170,6 +180,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, refuses_other_files, 0, LENGTH(files));
     tcase_add_test(tests, refuses_a_trace_cut_anywhere);
     tcase_add_loop_test(tests, refuses_a_trace_that_it_cannot_begin, 0, LENGTH(headers));
+    tcase_add_test(tests, refuses_a_trace_that_was_to_be_written_at_exit);
     tcase_add_loop_test(tests, leaves_out_a_subtree_with_a_bad_reference, 0, 6);
     tcase_add_loop_test(tests, keeps_what_comes_before_a_broken_record, 0, 3);
     tcase_add_test(tests, keeps_counts_without_a_clock_rate);

@@ -10,12 +10,12 @@ int right(int value);
 static inline __attribute__((always_inline)) void innermost(int value)
 {
     sink = value;
-    /* A symbol for an address inside the inlined code. */
+#ifndef IFLAME_ENABLED /* A symbol inside the inlined code, of which hooks would make copies. */
     __asm__ volatile(".globl inlined_spot\ninlined_spot: nop" ::: "memory");
-    sink = value + 1;
+#endif
 }
 
-static inline __attribute__((noinline)) int from_header(int value)
+static __attribute__((noinline, unused)) int from_header(int value)
 {
     return value * sink;
 }
