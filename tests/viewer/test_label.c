@@ -1,7 +1,7 @@
 /* How a name and a count are fitted into a frame. */
 #include "post/support/utf8.h"
+#include "post/write/svg/font.h"
 #include "post/write/svg/label.h"
-#include "post/write/svg/xml.h"
 #include "tests/support/harness.h"
 
 static const uint64_t calls = 1234567;
@@ -56,7 +56,7 @@ START_TEST(any_name_fits_and_is_cut_between_characters)
             name = arena_print(&arena, "%s%s", name, pieces[next_random(&seed) % LENGTH(pieces)]);
         size_t columns = next_random(&seed) % 40;
         const char *label = fit_label(&arena, name, &calls, columns);
-        ck_assert_uint_le(text_columns(label), columns);
+        ck_assert_uint_le(font_columns(label), columns);
         ck_assert_int_eq(strstr(label, "×1.2M") != NULL, columns >= 5);
         check_valid_utf8(label);
     }

@@ -1,6 +1,7 @@
 #include "post/write/svg/header.h"
 
 #include "post/support/numbers.h"
+#include "post/write/svg/font.h"
 #include "post/write/svg/layout.h"
 #include "post/write/svg/legend.h"
 #include "post/write/svg/xml.h"
@@ -24,7 +25,7 @@ static void add_note(struct header *header, const char *class, const char *text)
 
 static void add_warning(struct header *header, const char *text)
 {
-    int size = (int)text_start_within(text, (size_t)3 * NOTE_COLUMNS);
+    int size = (int)font_start_within(text, (size_t)3 * NOTE_COLUMNS);
     add_note(header, "warning",
              arena_print(&header->arena, "Warning: %.*s%s", size, text, text[size] ? "…" : ""));
 }
@@ -90,7 +91,7 @@ static const char *choose_title(struct header *header)
 /* The size in bytes of a note's first line, which ends after a space where it can. */
 static size_t first_line_size(const char *text)
 {
-    size_t size = text_start_within(text, NOTE_COLUMNS);
+    size_t size = font_start_within(text, NOTE_COLUMNS);
     const char *space = text[size] ? memrchr(text, ' ', size) : NULL;
     return space ? (size_t)(space - text) + 1 : size;
 }

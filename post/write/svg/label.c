@@ -2,7 +2,7 @@
 
 #include "post/model/names.h"
 #include "post/support/numbers.h"
-#include "post/write/svg/xml.h"
+#include "post/write/svg/font.h"
 
 #include <string.h>
 
@@ -24,22 +24,22 @@ static const char *drop_scope(const char *name)
 
 static const char *fit_name(struct arena *arena, const char *name, size_t columns)
 {
-    if (text_columns(name) <= columns)
+    if (font_columns(name) <= columns)
         return name;
     if (columns < FEWEST_COLUMNS)
         return "";
     name = shorten_name(arena, name);
-    if (text_columns(name) <= columns)
+    if (font_columns(name) <= columns)
         return name;
     for (const char *inner = drop_scope(name); inner; inner = drop_scope(inner)) {
         name = inner;
-        if (text_columns(name) < columns)
+        if (font_columns(name) < columns)
             return arena_print(arena, "…%s", name);
     }
-    if (text_columns(name) <= columns)
+    if (font_columns(name) <= columns)
         return name;
-    int start_size = (int)text_start_within(name, columns / 2);
-    return arena_print(arena, "%.*s…%s", start_size, name, text_end_within(name, (columns - 1) / 2));
+    int start_size = (int)font_start_within(name, columns / 2);
+    return arena_print(arena, "%.*s…%s", start_size, name, font_end_within(name, (columns - 1) / 2));
 }
 
 const char *fit_label(struct arena *arena, const char *name, const uint64_t *calls, size_t columns)
@@ -47,7 +47,7 @@ const char *fit_label(struct arena *arena, const char *name, const uint64_t *cal
     if (!calls)
         return fit_name(arena, name, columns);
     const char *count = arena_print(arena, "×%s", format_short_count(*calls).text);
-    size_t count_columns = text_columns(count);
+    size_t count_columns = font_columns(count);
     if (count_columns >= columns)
         return count_columns == columns ? count : "";
     name = fit_name(arena, name, columns - count_columns - 1);

@@ -1,8 +1,8 @@
 #include "post/write/svg/legend.h"
 
 #include "post/write/svg/figures.h"
+#include "post/write/svg/font.h"
 #include "post/write/svg/layout.h"
-#include "post/write/svg/xml.h"
 
 enum { COLUMN_WIDTH = 7, BASELINE = 13, SWATCH_WIDTH = 18, HEAT_WIDTH = 58, GAP = 6 };
 
@@ -11,7 +11,7 @@ enum { COLUMN_WIDTH = 7, BASELINE = 13, SWATCH_WIDTH = 18, HEAT_WIDTH = 58, GAP 
 static unsigned write_words(FILE *out, unsigned x, const char *words)
 {
     fprintf(out, "<text x=\"%u\" y=\"%d\">%s</text>", x, BASELINE, words);
-    return x + (unsigned)text_columns(words) * COLUMN_WIDTH + 2 * GAP;
+    return x + (unsigned)font_columns(words) * COLUMN_WIDTH + 2 * GAP;
 }
 
 static unsigned write_swatch(FILE *out, unsigned x, const char *class, const char *words)

@@ -25,6 +25,7 @@ endforeach
 post_sources += files(
   'data.c',
   'figures.c',
+  'font.c',
   'header.c',
   'label.c',
   'layout.c',

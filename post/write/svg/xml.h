@@ -1,4 +1,4 @@
-/* Text in XML: the one place where it is escaped, and how wide it is in a fixed-width font. */
+/* Text in XML: the one place where it is escaped. */
 #ifndef IFLAME_POST_WRITE_SVG_XML_H
 #define IFLAME_POST_WRITE_SVG_XML_H
 
@@ -16,14 +16,5 @@ void xml_write_within(FILE *out, const char *text, size_t columns);
 
 /* The same within XML_TEXT_COLUMNS. */
 void xml_write(FILE *out, const char *text);
-
-/* Errs on the wide side, since the reader's fonts are unknown. */
-size_t text_columns(const char *text);
-
-/* The size in bytes of the longest start of `text` that fits in `columns`. */
-size_t text_start_within(const char *text, size_t columns);
-
-/* The longest end of `text` that fits in `columns`. */
-const char *text_end_within(const char *text, size_t columns);
 
 #endif

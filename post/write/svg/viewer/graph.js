@@ -14,6 +14,7 @@ import { formatCount } from './numbers.js';
 const COLUMN_WIDTH = 7.25;
 const PADDING = 3;
 const BASELINE = 13;
+const MARKER_WIDTH = 2;
 /** Rows further than this from the scroll position are left until they come near. */
 export const DRAWN_ROWS = 160;
 
@@ -36,6 +37,15 @@ function matchClass(box, matches) {
     return children.some((child) => matches.leading.has(child)) ? 'holds-match' : 'dim';
   }
   return matches.named.has(box.frame) ? 'match' : 'dim';
+}
+
+/**
+ * A group of less than a pixel is drawn only to show where a match is.
+ * @param {Box} box
+ * @param {Matches | null} matches
+ */
+function isVisible(box, matches) {
+  return box.width >= 1 || (matches !== null && matchClass(box, matches) === 'holds-match');
 }
 
 /**
@@ -66,7 +76,7 @@ function labelOf(box) {
  */
 function drawBox(box, scene) {
   const y = box.row * ROW_HEIGHT;
-  const width = box.width - Math.min(1, box.width / 4);
+  const width = box.width < 1 ? MARKER_WIDTH : box.width - Math.min(1, box.width / 4);
   const rectangle = svg('rect', { x: box.x, y, width, height: ROW_HEIGHT - 1, rx: 2 });
   const group = svg('g', { class: classesOf(box, scene) }, rectangle);
   const label = labelOf(box);
@@ -104,6 +114,6 @@ export function sizeGraph({ boxes, width }) {
  * @param {number} topRow
  */
 export function drawGraph(scene, topRow) {
-  const near = scene.boxes.filter((box) => Math.abs(box.row - topRow) < DRAWN_ROWS);
+  const near = scene.boxes.filter((box) => Math.abs(box.row - topRow) < DRAWN_ROWS && isVisible(box, scene.matches));
   fill(byId('graph'), [...near.map((box) => drawBox(box, scene)), ...scene.bands.map((band) => drawBand(band, scene))]);
 }

@@ -1,4 +1,4 @@
-// The text on a frame, by the rules of label.c and xml.c.
+// The text on a frame, by the rules of label.c and font.c.
 
 import { formatShortCount } from './numbers.js';
 

@@ -120,7 +120,7 @@ function placeChildren({ frame, x, width, row }, part) {
   const omitted = part ? 0 : frame.omitted;
   const weight = weightOfChildren(frame, next, end) + (part ? 0 : frame.omittedWeight);
   const groupWidth = whole > 0 ? (width * weight) / whole : width;
-  if ((next < end || omitted > 0) && groupWidth >= 1) {
+  if (next < end || omitted > 0) {
     boxes.push({ kind: 'group', frame, x, width: groupWidth, row: row + 1, first: next, end, omitted, weight });
   }
   return boxes;

@@ -138,6 +138,7 @@ for (const [id, action] of Object.entries(buttons)) {
 byId('graph').addEventListener('click', clickGraph);
 byId('graph').addEventListener('mousemove', hoverGraph);
 byId('graph').addEventListener('mouseleave', hideTooltip);
+viewer.scroller.addEventListener('wheel', hideTooltip, { passive: true });
 searchBox.addEventListener('input', () => viewer.search(searchBox.value));
 viewer.scroller.addEventListener('scroll', () => viewer.scrolled());
 addEventListener('resize', () => viewer.arrange());
