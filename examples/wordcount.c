@@ -1,6 +1,7 @@
-/* Counts the words of some made-up books on two threads, while the main thread archives them.
+/* Counts the words of some made-up books, shelf by shelf. Each shelf gets a thread to
+ * count it, while the main thread archives it.
  *
- * It has two faults for a profiler to find. `same_word` is quick, but `is_stop_word` calls it for
+ * It has two faults for a profiler to find. `edit_distance` is quick, but `is_stop_word` calls it for
  * every entry of a list. `find_repeats` is called once a book, but searches by brute force. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE /* for pthread_setname_np */
@@ -15,15 +16,16 @@
 #include <strings.h>
 
 enum {
-    COUNTERS = 2,
+    SHELVES = 3,
     BOOKS = 12,
-    BOOK_SIZE = 160000,
+    BOOK_SIZE = 200000,
     LINE_SIZE = 72,
     WORD_SIZE = 16,
     VOCABULARY_SIZE = 12000,
-    STOP_WORDS = 100,
+    STOP_WORDS = 12,
     TABLE_SIZE = 16384,
-    REPEAT_WINDOW = 160,
+    REPEAT_WINDOW = 80,
+    SHORT_RUN = 1024,
 };
 
 struct entry {
@@ -46,7 +48,7 @@ struct counter {
 
 static char vocabulary[VOCABULARY_SIZE][WORD_SIZE]; /* the first are the stop words */
 static struct book books[BOOKS];
-static struct counter counters[COUNTERS];
+static struct counter counters[SHELVES];
 
 static uint32_t next_random(uint64_t *state)
 {
@@ -92,15 +94,29 @@ static void write_library(void)
         write_book(&books[i], &state);
 }
 
-static bool same_word(const char *left, const char *right)
+static int edit_distance(const char *left, const char *right)
 {
-    return strlen(left) == strlen(right) && strcasecmp(left, right) == 0;
+    int costs[WORD_SIZE];
+    int length = (int)strlen(right);
+    for (int j = 0; j <= length; j++)
+        costs[j] = j;
+    for (; *left; left++) {
+        int diagonal = costs[0]++;
+        for (int j = 1; j <= length; j++) {
+            int skip = 1 + (costs[j] < costs[j - 1] ? costs[j] : costs[j - 1]);
+            int change = diagonal + (*left != right[j - 1]);
+            diagonal = costs[j];
+            costs[j] = skip < change ? skip : change;
+        }
+    }
+    return costs[length];
 }
 
+/* Allows for one slip of the pen. */
 static bool is_stop_word(const char *word)
 {
     for (int i = 0; i < STOP_WORDS; i++) {
-        if (same_word(word, vocabulary[i]))
+        if (edit_distance(word, vocabulary[i]) <= 1)
             return true;
     }
     return false;
@@ -117,7 +133,7 @@ static uint32_t hash_word(const char *word)
 static struct entry *find_entry(struct entry *table, const char *word)
 {
     uint32_t slot = hash_word(word) % TABLE_SIZE;
-    while (table[slot].count > 0 && !same_word(table[slot].word, word))
+    while (table[slot].count > 0 && strcasecmp(table[slot].word, word) != 0)
         slot = (slot + 1) % TABLE_SIZE;
     return &table[slot];
 }
@@ -154,24 +170,44 @@ static void count_book(struct entry *table, const struct book *book)
         text = count_line(table, text);
 }
 
-static void merge_runs(const struct entry *from, struct entry *to, size_t run)
+#define RANKS_BEFORE(a, b) ((a).count != (b).count ? (a).count > (b).count : strcmp((a).word, (b).word) < 0)
+
+static void insertion_sort(struct entry *entries, size_t count)
 {
-    const struct entry *left = from;
-    const struct entry *right = from + run;
-    for (size_t i = 0; i < 2 * run; i++) {
-        bool take_left = right == from + 2 * run || (left < from + run && left->count >= right->count);
-        to[i] = take_left ? *left++ : *right++;
+    for (size_t i = 1; i < count; i++) {
+        struct entry entry = entries[i];
+        size_t at = i;
+        for (; at > 0 && RANKS_BEFORE(entry, entries[at - 1]); at--)
+            entries[at] = entries[at - 1];
+        entries[at] = entry;
     }
+}
+
+static void merge(struct entry *entries, size_t middle, size_t count, struct entry *scratch)
+{
+    memcpy(scratch, entries, middle * sizeof *entries);
+    for (size_t left = 0, right = middle, to = 0; left < middle; to++) {
+        bool take_right = right < count && RANKS_BEFORE(entries[right], scratch[left]);
+        entries[to] = take_right ? entries[right++] : scratch[left++];
+    }
+}
+
+static void merge_sort(struct entry *entries, size_t count,
+                       struct entry *scratch) /* NOLINT(misc-no-recursion) */
+{
+    if (count <= SHORT_RUN) {
+        insertion_sort(entries, count);
+        return;
+    }
+    merge_sort(entries, count / 2, scratch);
+    merge_sort(entries + count / 2, count - count / 2, scratch);
+    merge(entries, count / 2, count, scratch);
 }
 
 static void rank_words(struct counter *counter)
 {
     memcpy(counter->ranking, counter->table, sizeof counter->ranking);
-    for (size_t run = 1; run < TABLE_SIZE; run *= 2) {
-        for (size_t start = 0; start < TABLE_SIZE; start += 2 * run)
-            merge_runs(counter->ranking + start, counter->scratch + start, run);
-        memcpy(counter->ranking, counter->scratch, sizeof counter->ranking);
-    }
+    merge_sort(counter->ranking, TABLE_SIZE, counter->scratch);
 }
 
 static void *count_shelf(void *argument)
@@ -181,7 +217,7 @@ static void *count_shelf(void *argument)
     snprintf(name, sizeof name, "counter-%d", counter->number % 100);
     pthread_setname_np(pthread_self(), name);
 
-    for (int i = counter->number; i < BOOKS; i += COUNTERS) {
+    for (int i = counter->number; i < BOOKS; i += SHELVES) {
         count_book(counter->table, &books[i]);
         rank_words(counter);
     }
@@ -236,17 +272,16 @@ static void wait_for_counter(struct counter *counter)
 int main(void)
 {
     write_library();
-    for (int i = 0; i < COUNTERS; i++) {
+    for (int i = 0; i < SHELVES; i++) {
         counters[i].number = i;
         int failure = pthread_create(&counters[i].thread, NULL, count_shelf, &counters[i]);
         if (failure) {
             fprintf(stderr, "wordcount: cannot start a thread: %s\n", strerror(failure));
             return 1;
         }
-    }
-    for (int i = 0; i < BOOKS; i++)
-        archive_book(i);
-    for (int i = 0; i < COUNTERS; i++)
+        for (int book = i; book < BOOKS; book += SHELVES)
+            archive_book(book);
         wait_for_counter(&counters[i]);
+    }
     return 0;
 }

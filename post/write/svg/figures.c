@@ -1,10 +1,15 @@
 #include "post/write/svg/figures.h"
 
+#include "post/model/names.h"
 #include "post/support/numbers.h"
+#include "post/write/svg/font.h"
 #include "post/write/svg/xml.h"
 
 #include <string.h>
 #include <xxhash.h>
+
+/* A longer name heads its tooltip without its template arguments. */
+enum { HEADING_COLUMNS = 80 };
 
 unsigned name_colour(const struct frame *frame)
 {
@@ -160,7 +165,10 @@ static void describe_count(FILE *out, const char *term, uint64_t count)
 void describe_frame(FILE *out, const struct view *view, uint32_t node, const struct figures *figures)
 {
     const struct frame *frame = view_frame(view, node);
-    xml_write(out, view_name(view, node));
+    const char *name = view_name(view, node);
+    struct arena arena = {0};
+    const char *heading = font_columns(name) > HEADING_COLUMNS ? shorten_name(&arena, name) : name;
+    xml_write(out, heading);
     describe_calls(out, view, node, figures);
     describe_times(out, view, node, figures);
     describe_count(out, "left by a jump", figures->jumps);
@@ -170,6 +178,11 @@ void describe_frame(FILE *out, const struct view *view, uint32_t node, const str
         fputs("\nsource: ", out);
         write_source(out, frame);
     }
+    if (strcmp(heading, name) != 0) {
+        fputs("\nin full: ", out);
+        xml_write(out, name);
+    }
+    arena_deinit(&arena);
 }
 
 void describe_group(FILE *out, const struct view *view, uint32_t count, uint64_t weight)

@@ -64,8 +64,8 @@ static void note_shape(struct header *header, const struct outline *outline)
     if (folded) {
         add_note(header, "note",
                  arena_print(arena,
-                             "Recursive calls folded into a frame of the same function above them: %s. Its "
-                             "count includes them.",
+                             "Recursive calls too deep for frames of their own: %s. They are counted in the "
+                             "deepest frame of their function.",
                              format_count(folded).text));
     }
     if (outline->count < view->node_count) {

@@ -22,6 +22,17 @@ static const char *drop_scope(const char *name)
     return NULL;
 }
 
+/* Keeps the last words of a name with underscores if they fill most of the room, since the first are
+ * often a prefix that many names share. Otherwise cuts out the middle. */
+static const char *cut_name(struct arena *arena, const char *name, size_t columns)
+{
+    const char *word = strchr(font_end_within(name, columns), '_');
+    if (word && 3 * font_columns(word) >= 2 * columns)
+        return arena_print(arena, "…%s", word + 1);
+    int start_size = (int)font_start_within(name, columns / 2);
+    return arena_print(arena, "%.*s…%s", start_size, name, font_end_within(name, (columns - 1) / 2));
+}
+
 static const char *fit_name(struct arena *arena, const char *name, size_t columns)
 {
     if (font_columns(name) <= columns)
@@ -36,10 +47,7 @@ static const char *fit_name(struct arena *arena, const char *name, size_t column
         if (font_columns(name) < columns)
             return arena_print(arena, "…%s", name);
     }
-    if (font_columns(name) <= columns)
-        return name;
-    int start_size = (int)font_start_within(name, columns / 2);
-    return arena_print(arena, "%.*s…%s", start_size, name, font_end_within(name, (columns - 1) / 2));
+    return font_columns(name) <= columns ? name : cut_name(arena, name, columns);
 }
 
 const char *fit_label(struct arena *arena, const char *name, const uint64_t *calls, size_t columns)

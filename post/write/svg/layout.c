@@ -91,7 +91,7 @@ static void find_bands(struct layout *layout, const struct outline *outline)
     uint32_t count = layout->boxes[layout->box_count - 1].depth + 1;
     uint64_t *hashes = hash_levels(layout, outline, count);
     for (uint32_t depth = 0, row = 0; depth < count; row++) {
-        struct band band = {depth, count_repeats(hashes, count, depth), row};
+        struct band band = {depth, count_repeats(hashes, count, depth), row, .left = GRAPH_WIDTH};
         depth += band.count ? band.count : 1;
         if (band.count) {
             layout->bands = grow(layout->bands, &layout->band_capacity, layout->band_count + 1, sizeof(band));
@@ -101,19 +101,34 @@ static void find_bands(struct layout *layout, const struct outline *outline)
     free(hashes);
 }
 
+static uint32_t band_end(const struct band *band)
+{
+    return band->first + band->count;
+}
+
+static void widen_band(struct band *band, const struct box *box)
+{
+    if (box->x < band->left)
+        band->left = box->x;
+    if (box->x + box->width > band->right)
+        band->right = box->x + box->width;
+}
+
 /* Gives each box its row, and drops those that a band stands for. */
 static void assign_rows(struct layout *layout)
 {
     size_t kept = 0;
-    size_t band = 0;
+    size_t bands_passed = 0;
     uint32_t rows_saved = 0;
     for (size_t i = 0; i < layout->box_count; i++) {
         struct box box = layout->boxes[i];
-        while (band < layout->band_count &&
-               box.depth >= layout->bands[band].first + layout->bands[band].count)
-            rows_saved += layout->bands[band++].count - 1;
-        if (band < layout->band_count && box.depth >= layout->bands[band].first)
+        while (bands_passed < layout->band_count && box.depth >= band_end(&layout->bands[bands_passed]))
+            rows_saved += layout->bands[bands_passed++].count - 1;
+        struct band *band = bands_passed < layout->band_count ? &layout->bands[bands_passed] : NULL;
+        if (band && box.depth >= band->first) {
+            widen_band(band, &box);
             continue;
+        }
         box.row = box.depth - rows_saved;
         layout->boxes[kept++] = box;
     }

@@ -24,6 +24,8 @@ struct band {
     uint32_t first;
     uint32_t count;
     uint32_t row;
+    double left; /* of the frames that it stands for */
+    double right;
 };
 
 struct layout {

@@ -5,10 +5,11 @@
 #include "post/write/svg/label.h"
 #include "post/write/svg/xml.h"
 
+#include <math.h>
 #include <string.h>
 
 /* In pixels; viewer/graph.js has the same. A column suits a fixed-width font of 12 pixels. */
-enum { PADDING = 3, BASELINE = 13, FOOTER_HEIGHT = 28 };
+enum { PADDING = 3, BASELINE = 13, BAND_TEXT_WIDTH = 330, FOOTER_HEIGHT = 28 };
 static const double column_width = 7.25;
 
 static size_t columns_in(const struct box *box)
@@ -54,10 +55,12 @@ static void write_group(FILE *out, struct arena *arena, const struct outline *ou
 static void write_band(FILE *out, const struct band *band)
 {
     unsigned y = band->row * ROW_HEIGHT;
+    double width = fmax(band->right - band->left, BAND_TEXT_WIDTH);
+    double x = fmin(band->left, GRAPH_WIDTH - width);
     fprintf(out,
-            "<g class=\"band\"><rect x=\"0.5\" y=\"%u.5\" width=\"%d\" height=\"%d\" rx=\"2\"/>"
-            "<text x=\"%d\" y=\"%u\">⋮ %s more levels of the same recursion</text></g>\n",
-            y, GRAPH_WIDTH - 2, ROW_HEIGHT - 2, PADDING, y + BASELINE, format_count(band->count).text);
+            "<g class=\"band\"><rect x=\"%.2f\" y=\"%u.5\" width=\"%.2f\" height=\"%d\" rx=\"2\"/>"
+            "<text x=\"%.2f\" y=\"%u\">⋮ %s more levels of the same recursion</text></g>\n",
+            x + 0.5, y, width - 2, ROW_HEIGHT - 2, x + PADDING, y + BASELINE, format_count(band->count).text);
 }
 
 unsigned picture_height(const struct layout *layout)

@@ -1,5 +1,6 @@
 // The words for frames and search results. Those for frames follow figures.c.
 
+import { textColumns } from './label.js';
 import { fixed, formatCount, formatDuration, formatShare } from './numbers.js';
 import { NO_COLOUR } from './profile.js';
 
@@ -9,6 +10,8 @@ import { NO_COLOUR } from './profile.js';
 
 /** @typedef {[term: string, value: string]} Row */
 /** @typedef {{ heading: string, rows: Row[] }} Description */
+
+const HEADING_COLUMNS = 80;
 
 /**
  * @param {bigint | number} count
@@ -78,8 +81,11 @@ export function describeFrame(profile, frame) {
   if (frame.jumps) rows.push(['left by a jump', formatCount(frame.jumps)]);
   if (frame.open) rows.push(['still open', formatCount(frame.open)]);
   if (frame.folded) rows.push(['folded from deeper', formatCount(frame.folded)]);
-  if (frame.symbol.source) rows.push(['source', frame.symbol.source]);
-  return { heading: frame.symbol.name, rows };
+  const { name, shortName, source } = frame.symbol;
+  if (source) rows.push(['source', source]);
+  const heading = textColumns(name) > HEADING_COLUMNS ? shortName : name;
+  if (heading !== name) rows.push(['in full', name]);
+  return { heading, rows };
 }
 
 /**
@@ -90,7 +96,7 @@ export function describeFrame(profile, frame) {
 export function describeGroup(profile, { frame, first, end, omitted, weight }) {
   /** @type {Row[]} */
   const rows = [['share', formatShare(weight, profile.frames[0].weight)]];
-  if (first < end) rows.push(['widest', frame.children[first].symbol.name]);
+  if (first < end) rows.push(['widest', frame.children[first].symbol.shortName]);
   if (omitted) rows.push(['not in this file', formatCount(omitted)]);
   return { heading: `${amount(end - first + omitted, 'frame')} too narrow to draw`, rows };
 }

@@ -2,14 +2,14 @@
 
 import { byId, fill, svg } from './dom.js';
 import { fitLabel } from './label.js';
-import { ROW_HEIGHT, rowOf } from './layout.js';
+import { ROW_HEIGHT } from './layout.js';
 import { formatCount } from './numbers.js';
 
-/** @import { Band, Box } from './layout.js' */
+/** @import { Box, Strip } from './layout.js' */
 /** @import { Frame } from './profile.js' */
 /** @import { Matches } from './search.js' */
 
-/** @typedef {{ boxes: Box[], bands: Band[], width: number, matches: Matches | null, selected: Frame | null }} Scene */
+/** @typedef {{ boxes: Box[], strips: Strip[], width: number, matches: Matches | null, selected: Frame | null }} Scene */
 
 const COLUMN_WIDTH = 7.25;
 const PADDING = 3;
@@ -86,16 +86,19 @@ function drawBox(box, scene) {
 }
 
 /**
- * @param {Band} band
+ * @param {Strip} strip
  * @param {Scene} scene
  */
-function drawBand(band, { bands, width }) {
-  const y = rowOf(band.first, bands) * ROW_HEIGHT;
+function drawStrip({ text, row, left, right }, scene) {
+  const label = `⋮ ${text} (click to show)`;
+  const y = row * ROW_HEIGHT;
+  const width = Math.max(right - left, (label.length + 2) * COLUMN_WIDTH);
+  const x = Math.max(0, Math.min(left, scene.width - width));
   return svg(
     'g',
     { class: 'band' },
-    svg('rect', { x: 0.5, y: y + 0.5, width: width - 2, height: ROW_HEIGHT - 2, rx: 2 }),
-    svg('text', { x: PADDING, y: y + BASELINE }, `⋮ ${band.text} (click to show)`),
+    svg('rect', { x: x + 0.5, y: y + 0.5, width: width - 2, height: ROW_HEIGHT - 2, rx: 2 }),
+    svg('text', { x: x + PADDING, y: y + BASELINE }, label),
   );
 }
 
@@ -103,8 +106,8 @@ function drawBand(band, { bands, width }) {
  * Makes room for a scene, so that it can be scrolled before it is drawn.
  * @param {Scene} scene
  */
-export function sizeGraph({ boxes, width }) {
-  const rows = boxes.reduce((most, box) => Math.max(most, box.row + 1), 0);
+export function sizeGraph({ boxes, strips, width }) {
+  const rows = [...boxes, ...strips].reduce((most, { row }) => Math.max(most, row + 1), 0);
   byId('graph').setAttribute('width', String(width));
   byId('graph').setAttribute('height', String(rows * ROW_HEIGHT));
 }
@@ -115,5 +118,6 @@ export function sizeGraph({ boxes, width }) {
  */
 export function drawGraph(scene, topRow) {
   const near = scene.boxes.filter((box) => Math.abs(box.row - topRow) < DRAWN_ROWS && isVisible(box, scene.matches));
-  fill(byId('graph'), [...near.map((box) => drawBox(box, scene)), ...scene.bands.map((band) => drawBand(band, scene))]);
+  const strips = scene.strips.map((strip) => drawStrip(strip, scene));
+  fill(byId('graph'), [...near.map((box) => drawBox(box, scene)), ...strips]);
 }

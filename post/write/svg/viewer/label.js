@@ -14,7 +14,7 @@ function characterColumns(character) {
 }
 
 /** @param {string} text */
-function textColumns(text) {
+export function textColumns(text) {
   let columns = 0;
   for (const character of text) columns += characterColumns(character);
   return columns;
@@ -34,10 +34,19 @@ function startWithin(characters, columns) {
  * @param {string} name
  * @param {number} columns
  */
-function cutMiddle(name, columns) {
-  const start = startWithin([...name], columns >> 1);
-  const end = startWithin([...name].reverse(), (columns - 1) >> 1).reverse();
-  return `${start.join('')}…${end.slice(startWithin(end, 0).length).join('')}`;
+function endWithin(name, columns) {
+  const end = startWithin([...name].reverse(), columns).reverse();
+  return end.slice(startWithin(end, 0).length).join('');
+}
+
+/**
+ * @param {string} name
+ * @param {number} columns
+ */
+function cutName(name, columns) {
+  const words = /_.*/.exec(endWithin(name, columns))?.[0] ?? '';
+  if (3 * textColumns(words) >= 2 * columns) return `…${words.slice(1)}`;
+  return `${startWithin([...name], columns >> 1).join('')}…${endWithin(name, (columns - 1) >> 1)}`;
 }
 
 /**
@@ -66,7 +75,7 @@ function fitName(symbol, columns) {
     name = inner;
     if (textColumns(name) < columns) return `…${name}`;
   }
-  return textColumns(name) <= columns ? name : cutMiddle(name, columns);
+  return textColumns(name) <= columns ? name : cutName(name, columns);
 }
 
 /**

@@ -18,6 +18,8 @@ const NEAREST_CALLERS = 4;
  * @typedef {{ first: number, count: number, text: string }} Band
  */
 
+/** @typedef {{ text: string, row: number, left: number, right: number }} Strip where a band is drawn */
+
 /**
  * A `caller` is above the view. A `group` stands for the children of `frame` from `first` to before
  * `end`, which are too narrow to draw, and for `omitted` more that are not in the file.
@@ -42,18 +44,10 @@ function weightOfChildren(frame, first, end) {
  * @param {number} depth
  * @param {Band[]} bands
  */
-export function rowOf(depth, bands) {
+function rowOf(depth, bands) {
   let row = depth;
   for (const band of bands) row -= Math.max(0, Math.min(depth - band.first, band.count - 1));
   return row;
-}
-
-/**
- * @param {number} depth
- * @param {Band[]} bands
- */
-export function inBand(depth, bands) {
-  return bands.some((band) => depth >= band.first && depth < band.first + band.count);
 }
 
 /**
@@ -127,11 +121,30 @@ function placeChildren({ frame, x, width, row }, part) {
 }
 
 /**
- * Every box of a view, leaving out those in bands.
+ * Moves boxes up from their levels to their rows, and puts a strip in place of those in each band.
+ * @param {Box[]} boxes
+ * @param {Band[]} bands
+ */
+function applyBands(boxes, bands) {
+  /** @type {Strip[]} */
+  const strips = bands.map(({ text, first }) => ({ text, row: rowOf(first, bands), left: Infinity, right: 0 }));
+  const kept = [];
+  for (const box of boxes) {
+    const strip = strips[bands.findIndex(({ first, count }) => box.row >= first && box.row < first + count)];
+    if (!strip) {
+      kept.push({ ...box, row: rowOf(box.row, bands) });
+    } else if (box.width >= 1) {
+      strip.left = Math.min(strip.left, box.x);
+      strip.right = Math.max(strip.right, box.x + box.width);
+    }
+  }
+  return { boxes: kept, strips: strips.filter((strip) => strip.right > 0) };
+}
+
+/**
  * @param {View} view
  * @param {number} width
  * @param {Band[]} bands
- * @returns {Box[]}
  */
 export function layOut(view, width, bands) {
   /** @type {Box} */
@@ -143,5 +156,5 @@ export function layOut(view, width, bands) {
   for (let frame = view.frame.parent; frame; frame = frame.parent) {
     boxes.push({ kind: 'caller', frame, x: 0, width, row: frame.depth });
   }
-  return boxes.filter((box) => !inBand(box.row, bands)).map((box) => ({ ...box, row: rowOf(box.row, bands) }));
+  return applyBands(boxes, bands);
 }

@@ -22,7 +22,8 @@ export class Viewer {
     /** @type {View} */
     this.view = { frame: this.root };
     /** @type {Scene} */
-    this.scene = { boxes: [], bands: profile.bands, width: 0, matches: null, selected: null };
+    this.scene = { boxes: [], strips: [], width: 0, matches: null, selected: null };
+    this.bands = profile.bands;
     this.matchIndex = -1;
     this.drawnRow = 0;
   }
@@ -38,7 +39,7 @@ export class Viewer {
   arrange() {
     const { scene } = this;
     scene.width = Math.max(100, this.scroller.clientWidth - 2 * MARGIN);
-    scene.boxes = layOut(this.view, scene.width, scene.bands);
+    Object.assign(scene, layOut(this.view, scene.width, this.bands));
     sizeGraph(scene);
     byId('reset').hidden = !this.zoomed;
     this.draw();
@@ -57,7 +58,7 @@ export class Viewer {
   /** @param {View} view */
   zoom(view) {
     this.view = view;
-    this.scene.bands = this.zoomed ? callerBands(view.frame) : this.profile.bands;
+    this.bands = this.zoomed ? callerBands(view.frame) : this.profile.bands;
     this.scene.selected = null;
     this.scroller.scrollTop = 0;
     this.arrange();
@@ -69,7 +70,7 @@ export class Viewer {
   }
 
   openBands() {
-    this.scene.bands = [];
+    this.bands = [];
     this.arrange();
   }
 

@@ -1,0 +1,44 @@
+// Opens local files in the Chromium that is on PATH, or that $CHROMIUM names.
+
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium } from 'playwright-core';
+
+const OFFLINE = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-gpu',
+  '--disable-quic',
+  '--disable-sync',
+  '--no-first-run',
+];
+
+function findChromium() {
+  const folders = process.env.PATH.split(delimiter);
+  const paths = ['chromium', 'chromium-browser'].flatMap((name) => folders.map((folder) => join(folder, name)));
+  const path = process.env.CHROMIUM ?? paths.find(existsSync);
+  assert.ok(path, 'chromium is not on PATH: install it, or name it in $CHROMIUM');
+  return path;
+}
+
+export function launchBrowser() {
+  return chromium.launch({ executablePath: findChromium(), args: OFFLINE });
+}
+
+/** Runs `use` on a new page, and fails if the page logs, throws, opens a dialog or asks for more than files. */
+export async function withPage(browser, url, options, use) {
+  const page = await browser.newPage({ viewport: { width: 1400, height: 800 }, ...options });
+  const complaints = [];
+  page.on('console', (message) => complaints.push(message.text()));
+  page.on('pageerror', (error) => complaints.push(error.message));
+  page.on('dialog', (dialog) => complaints.push(dialog.message()) && dialog.dismiss());
+  page.on('request', (request) => request.url().startsWith('file:') || complaints.push(request.url()));
+  try {
+    await page.goto(url);
+    return await use(page);
+  } finally {
+    await page.close();
+    assert.deepEqual(complaints, []);
+  }
+}
