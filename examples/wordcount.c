@@ -18,14 +18,14 @@
 enum {
     SHELVES = 3,
     BOOKS = 12,
-    BOOK_SIZE = 200000,
+    BOOK_SIZE = 300000,
     LINE_SIZE = 72,
     WORD_SIZE = 16,
     VOCABULARY_SIZE = 12000,
     STOP_WORDS = 12,
     TABLE_SIZE = 16384,
-    REPEAT_WINDOW = 80,
-    SHORT_RUN = 1024,
+    REPEAT_WINDOW = 64,
+    SHORT_RUN = 2048,
 };
 
 struct entry {

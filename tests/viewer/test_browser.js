@@ -62,6 +62,7 @@ async function clickZoomsAndResetUndoesIt(page) {
   const narrow = await widthOf(frame(page, 'worker ×1'));
   assert.ok(await page.locator('#reset').isHidden());
   await frame(page, 'worker ×1').click();
+  await page.mouse.move(5, 5);
   assert.equal(await widthOf(frame(page, 'worker ×1')), whole);
   assert.deepEqual((await page.locator('#graph text').allTextContents()).sort(), [
     'all',
@@ -70,7 +71,7 @@ async function clickZoomsAndResetUndoesIt(page) {
     'worker ×1',
   ]);
   await page.locator('#reset').click();
-  assert.ok(Math.abs((await widthOf(frame(page, 'worker ×1'))) - narrow) < 2);
+  assert.equal(await widthOf(frame(page, 'worker ×1')), narrow);
 }
 
 async function searchCountsNestedMatchesOnce(page) {
