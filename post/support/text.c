@@ -125,6 +125,20 @@ void print_wrapped(FILE *out, size_t columns, size_t indent, const char *format,
     free(raw);
 }
 
+void text_buffer_open(struct text_buffer *buffer)
+{
+    buffer->stream = open_memstream(&buffer->text, &buffer->length);
+    if (!buffer->stream)
+        out_of_memory();
+}
+
+char *text_buffer_close(struct text_buffer *buffer)
+{
+    if (ferror(buffer->stream) || fclose(buffer->stream) != 0 || !buffer->text)
+        out_of_memory();
+    return buffer->text;
+}
+
 const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -24,6 +24,18 @@ const char *text_shorten(struct arena *arena, const char *text, size_t width);
  * Further lines start with `indent` spaces. */
 PRINTF_FORMAT(4, 5) void print_wrapped(FILE *out, size_t columns, size_t indent, const char *format, ...);
 
+/* Collects what is printed to its stream. It must not move while it is open. */
+struct text_buffer {
+    FILE *stream;
+    char *text;
+    size_t length;
+};
+
+void text_buffer_open(struct text_buffer *buffer);
+
+/* The caller frees the text. */
+char *text_buffer_close(struct text_buffer *buffer);
+
 /* The part of a path after its last slash. */
 const char *base_name(const char *path);
 

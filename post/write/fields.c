@@ -54,8 +54,14 @@ static struct value flag(bool set)
 
 static struct value metric_value(const struct measures *measures, enum metric metric)
 {
-    return integer(measures_know(measures, metric), measures->values[metric],
-                   metric == METRIC_SELF_NS && (measures->marks & MARK_SELF_ESTIMATED));
+    return integer(measures_know(measures, metric), measures->values[metric], false);
+}
+
+static struct value time_sum(struct value sum, bool estimated, const struct measures *measures)
+{
+    sum.estimated = estimated && sum.type != VALUE_UNKNOWN;
+    sum.too_low = (measures->marks & MARK_PARTLY_TIMED) && sum.type != VALUE_UNKNOWN;
+    return sum;
 }
 
 /* Unknown where some calls have no time, since it would come out too low. */
@@ -83,6 +89,7 @@ struct value field_value(const struct function *function, enum field_index field
     const struct frame *frame = function->frame;
     const struct measures *measures = &function->measures;
     bool self_estimated = measures->marks & MARK_SELF_ESTIMATED;
+    struct value total = integer(function->knows_total, function->total_ns, false);
     /* clang-format off */
     switch (field) {
     case FIELD_ID:              return (struct value){.type = VALUE_ID, .integer = frame->id};
@@ -93,8 +100,8 @@ struct value field_value(const struct function *function, enum field_index field
     case FIELD_FILE:            return text(frame->file);
     case FIELD_LINE:            return integer(frame->line != 0, frame->line, false);
     case FIELD_CALLS:           return metric_value(measures, METRIC_CALLS);
-    case FIELD_TOTAL:           return integer(function->knows_total, function->total_ns, function->total_estimated);
-    case FIELD_SELF:            return metric_value(measures, METRIC_SELF_NS);
+    case FIELD_TOTAL:           return time_sum(total, function->total_estimated, measures);
+    case FIELD_SELF:            return time_sum(metric_value(measures, METRIC_SELF_NS), self_estimated, measures);
     case FIELD_MEAN:            return mean(function);
     case FIELD_P50:             return quantile(measures, 0.5);
     case FIELD_P99:             return quantile(measures, 0.99);

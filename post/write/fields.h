@@ -9,6 +9,7 @@ enum value_type { VALUE_UNKNOWN, VALUE_TEXT, VALUE_ID, VALUE_INTEGER, VALUE_REAL
 struct value {
     enum value_type type;
     bool estimated;
+    bool too_low; /* some calls are missing from this time */
     const char *text;
     uint64_t integer; /* also an id or a flag */
     double real;

@@ -1,5 +1,6 @@
 #include "post/write/grid.h"
 
+#include "post/model/names.h"
 #include "post/support/text.h"
 
 #include <stdlib.h>
@@ -117,12 +118,14 @@ static const char *fit(struct grid *grid, size_t *widths, size_t width)
     return headings;
 }
 
+/* Template arguments go first, since they are most of a long name and say least. */
 static const char *shorten_cell(struct grid *grid, const char *cell, size_t width)
 {
     size_t indent = strspn(cell, " ");
+    const char *content = shorten_name(&grid->arena, cell + indent);
     size_t kept = least(indent, width - least(width, INDENTED_WIDTH_MIN));
     return arena_print(&grid->arena, "%*s%s", (int)kept, "",
-                       text_shorten(&grid->arena, cell + indent, width - kept));
+                       text_shorten(&grid->arena, content, width - kept));
 }
 
 static void print_row(struct grid *grid, FILE *out, const char **cells, const size_t *widths, bool cut)

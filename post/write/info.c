@@ -108,7 +108,7 @@ static void print_threads(const struct sheet *sheet, const struct run *run)
         if (thread->stack_depth) {
             char *prefix = allocate_text("%*s  %s in ", LABEL_WIDTH, "",
                                          run->ending == RUN_STILL_RUNNING ? "is" : "was");
-            print_stack(sheet->out, sheet->columns, prefix, sheet->view, thread);
+            print_stack(sheet->out, sheet->columns, prefix, sheet->view, thread, UINT32_MAX);
             free(prefix);
         }
     }

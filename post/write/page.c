@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STACKS_MAX = 4, STACK_OUTER_FRAMES = 4, STACK_INNER_FRAMES = 12, NOTE_INDENT = 2 };
+enum { STACKS_MAX = 4, STACK_FRAMES_MAX = 12, NOTE_INDENT = 2 };
 
 static void print_subject(struct page *page)
 {
@@ -33,13 +33,13 @@ static void print_caption(struct page *page)
     const char *facts = arena_print(arena, "%s thread%s", format_count(summary->thread_count).text,
                                     plural(summary->thread_count));
     if (view_knows(view, METRIC_CALLS))
-        facts = arena_print(arena, "%s call%s in %s", format_count(summary->calls).text,
-                            plural(summary->calls), facts);
+        facts = arena_print(arena, "%s call%s, %s", format_count(summary->calls).text, plural(summary->calls),
+                            facts);
     if (summary->duration_ns)
         facts =
-            arena_print(arena, "%s; ran for %s", facts, format_duration((double)summary->duration_ns).text);
+            arena_print(arena, "%s, ran for %s", facts, format_duration((double)summary->duration_ns).text);
     if (summary->knows_overhead && all->timed)
-        facts = arena_print(arena, "%s; profiler's cost ~%s, %s", facts,
+        facts = arena_print(arena, "%s, overhead ~%s (%s)", facts,
                             format_duration((double)summary->overhead_ns).text,
                             view->settings.raw_times ? "left in" : "taken out");
     print_wrapped(page->out, page->columns, NOTE_INDENT, "%s", facts);
@@ -80,10 +80,11 @@ void page_add_calls(struct page *page, struct value calls)
 void page_add_time(struct page *page, struct value ns)
 {
     page->shows_estimate |= ns.estimated;
+    page->shows_partly_timed |= ns.too_low;
     if (ns.type == VALUE_UNKNOWN)
         add_unknown(page, METRIC_SELF_NS);
     else
-        grid_add(&page->grid, "%s%s", ns.estimated ? "~" : "",
+        grid_add(&page->grid, "%s%s%s", ns.too_low ? ">" : "", ns.estimated ? "~" : "",
                  format_duration(ns.type == VALUE_REAL ? ns.real : (double)ns.integer).text);
 }
 
@@ -115,30 +116,37 @@ void page_add_notes(struct page *page, const struct measures *measures, bool rec
     }
     if (recursive && !measures->values[METRIC_FOLDED])
         notes = arena_join(arena, notes, ", ", "recursive");
-    if (measures->marks & MARK_PARTLY_TIMED)
-        notes = arena_join(arena, notes, ", ", "partly timed");
     page->shows_recursion |= recursive;
-    page->shows_partly_timed |= (measures->marks & MARK_PARTLY_TIMED) != 0;
     grid_add(&page->grid, "%s", notes ? notes : "");
 }
 
-void print_stack(FILE *out, size_t columns, const char *prefix, const struct view *view,
-                 const struct thread *thread)
+/* A run of one function takes the room of one frame. */
+static uint32_t first_shown(const struct thread *thread, uint32_t max_frames)
 {
-    struct arena arena = {0};
-    const char *path = NULL;
-    for (uint32_t i = 0; i < thread->stack_depth; i++) {
-        uint32_t left = thread->stack_depth - i;
-        if (i == STACK_OUTER_FRAMES && left > STACK_INNER_FRAMES + 1) {
-            path =
-                arena_join(&arena, path, " > ", arena_print(&arena, "(%u more)", left - STACK_INNER_FRAMES));
-            i = thread->stack_depth - STACK_INNER_FRAMES;
-        }
-        path = arena_join(&arena, path, " > ", view->names[thread->stack[i]]);
+    uint32_t first = thread->stack_depth;
+    for (uint32_t shown = 0; first > 0 && shown < max_frames; first--)
+        shown += first == 1 || thread->stack[first - 1] != thread->stack[first - 2];
+    return first;
+}
+
+void print_stack(FILE *out, size_t columns, const char *prefix, const struct view *view,
+                 const struct thread *thread, uint32_t max_frames)
+{
+    struct text_buffer path;
+    text_buffer_open(&path);
+    uint32_t first = first_shown(thread, max_frames);
+    fputs(first ? "... > " : "", path.stream);
+    for (uint32_t i = first; i < thread->stack_depth; i++) {
+        fprintf(path.stream, "%s%s", i > first ? " > " : "", view->names[thread->stack[i]]);
+        /* The stack has no entries for folded calls, so the length of a run would mislead. */
+        uint32_t run_start = i;
+        while (i + 1 < thread->stack_depth && thread->stack[i + 1] == thread->stack[i])
+            i++;
+        fputs(i > run_start ? " (recursive)" : "", path.stream);
     }
-    print_wrapped(out, columns, strspn(prefix, " ") + NOTE_INDENT, "%s%s", prefix,
-                  path ? path : "no recorded call");
-    arena_deinit(&arena);
+    char *text = text_buffer_close(&path);
+    print_wrapped(out, columns, strspn(prefix, " ") + NOTE_INDENT, "%s%s", prefix, text);
+    free(text);
 }
 
 /* After a crash or a hang, where the threads were is the first thing to know. */
@@ -154,7 +162,7 @@ static void print_stacks(struct page *page, const struct run *run)
         char *label = thread_label(thread);
         print_stack(page->out, page->columns,
                     arena_print(&page->grid.arena, "  %s %s in ", label, is_running ? "is" : "was"),
-                    page->view, thread);
+                    page->view, thread, STACK_FRAMES_MAX);
         free(label);
     }
     if (count > STACKS_MAX)
@@ -199,7 +207,7 @@ static void print_notes(struct page *page)
         {page->shows_estimate, "~ marks a time estimated from some of the calls. Counts are exact."},
         {page->shows_recursion && view_knows(view, METRIC_SELF_NS),
          "A recursive function's total counts only its outermost calls."},
-        {page->shows_partly_timed, "partly timed: some calls have no time, so the times are too low."},
+        {page->shows_partly_timed, "> marks a time that leaves out calls which were only counted."},
     };
     for (size_t i = 0; i < COUNT_OF(remarks); i++)
         if (remarks[i].applies)
@@ -212,11 +220,9 @@ void page_end(struct page *page, const char *remark)
 
     /* The notes are gathered first, since a blank line goes before them only if there are any. */
     FILE *out = page->out;
-    char *notes = NULL;
-    size_t size = 0;
-    page->out = open_memstream(&notes, &size);
-    if (!page->out)
-        out_of_memory();
+    struct text_buffer buffer;
+    text_buffer_open(&buffer);
+    page->out = buffer.stream;
     if (remark)
         print_wrapped(page->out, page->columns, NOTE_INDENT, "%s", remark);
     if (dropped)
@@ -224,10 +230,9 @@ void page_end(struct page *page, const char *remark)
                       dropped);
     print_notes(page);
     print_unfinished_runs(page);
-    if (fclose(page->out) != 0)
-        out_of_memory();
 
-    if (size)
+    char *notes = text_buffer_close(&buffer);
+    if (*notes)
         fprintf(out, "\n%s", notes);
     free(notes);
     grid_deinit(&page->grid);

@@ -29,8 +29,8 @@ void page_add_notes(struct page *page, const struct measures *measures, bool rec
 /* Prints the grid, then `remark` unless it is NULL, then the notes. Frees the page. */
 void page_end(struct page *page, const char *remark);
 
-/* Prints the calls that a thread was in, on a line that starts with `prefix`. */
+/* Prints the innermost calls that a thread was in, on a line that starts with `prefix`. */
 void print_stack(FILE *out, size_t columns, const char *prefix, const struct view *view,
-                 const struct thread *thread);
+                 const struct thread *thread, uint32_t max_frames);
 
 #endif

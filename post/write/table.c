@@ -7,10 +7,10 @@
 enum { CALLS, SELF, SHARE, TOTAL, MEAN, P50, P99, MAX, NAME, SOURCE, NOTES, COLUMN_COUNT };
 
 static const struct grid_column table_columns[COLUMN_COUNT] = {
-    [CALLS] = {"calls", false, 0},  [SELF] = {"self", false, 1},  [SHARE] = {"share", false, 3},
-    [TOTAL] = {"total", false, 2},  [MEAN] = {"mean", false, 4},  [P50] = {"p50", false, 8},
-    [P99] = {"p99", false, 6},      [MAX] = {"max", false, 7},    [NAME] = {"function", true, 0},
-    [SOURCE] = {"source", true, 5}, [NOTES] = {"notes", true, 9},
+    [CALLS] = {"calls", false, 0},  [SELF] = {"self", false, 1},   [SHARE] = {"share", false, 3},
+    [TOTAL] = {"total", false, 2},  [MEAN] = {"mean", false, 4},   [P50] = {"p50", false, 9},
+    [P99] = {"p99", false, 7},      [MAX] = {"max", false, 8},     [NAME] = {"function", true, 0},
+    [SOURCE] = {"source", true, 5}, [NOTES] = {"notes", true, 10},
 };
 
 static void add_share(struct page *page, const struct measures *measures)
@@ -61,6 +61,10 @@ bool write_table(FILE *out, const struct view *view, const struct write_options 
         if (strcmp(columns[i].heading, sort_key) == 0)
             columns[i].drop_rank = 0;
     }
+
+    /* Which functions were left by a jump matters more than their percentiles. */
+    if (view_sum(view, METRIC_JUMPS))
+        columns[NOTES].drop_rank = table_columns[SOURCE].drop_rank + 1;
 
     struct functions functions;
     size_t shown = list_functions(&functions, view, options->sort, options->row_limit);

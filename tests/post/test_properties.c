@@ -127,7 +127,8 @@ START_TEST(a_total_is_self_plus_the_children)
     view_deinit(&view);
 }
 
-/* The definition of a total: the time of every path that has the function on it, once. */
+/* The definition of a total: the time of every path that has the function on it, once.
+ * With no frame, any function of that name will do. */
 static uint64_t time_with(const struct frame *frame, const char *name)
 {
     const struct node *nodes = sample.tree.nodes;
@@ -136,7 +137,7 @@ static uint64_t time_with(const struct frame *frame, const char *name)
         bool found = false;
         for (uint32_t at = i; at != ROOT_NODE; at = nodes[at].parent) {
             const struct frame *here = &sample.profile.frames.items[nodes[at].frame];
-            found |= frame ? here == frame : strcmp(here->name, name) == 0;
+            found |= strcmp(here->name, name) == 0 && (!frame || here == frame);
         }
         ns += found ? nodes[i].measures.values[METRIC_SELF_NS] : 0;
     }
@@ -151,7 +152,8 @@ START_TEST(recursion_is_counted_once)
     sample_view(&view);
     functions_init(&functions, &view);
     for (size_t i = 0; i < functions.count; i++)
-        ck_assert_uint_eq(functions.items[i].total_ns, time_with(functions.items[i].frame, NULL));
+        ck_assert_uint_eq(functions.items[i].total_ns,
+                          time_with(functions.items[i].frame, functions.items[i].name));
     functions_deinit(&functions);
     view_deinit(&view);
 

@@ -10,7 +10,7 @@ static const char program[] =
     "static jmp_buf back;\n"
     "int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
     "void jump(void) { longjmp(back, 1); }\n"
-    "void quit(int hard) { if (hard) raise(SIGKILL); exit(0); }\n"
+    "void quit(int hard) { if (hard > 1) quit(hard - 1); if (hard) raise(SIGKILL); exit(0); }\n"
     "void *work(void *p) { pthread_setname_np(pthread_self(), \"worker\"); fib(5); return p; }\n"
     "int main(int argc, char **argv) {\n"
     "    pthread_t thread;\n"
@@ -18,7 +18,7 @@ static const char program[] =
     "    pthread_join(thread, 0);\n"
     "    fib(20);\n"
     "    if (!setjmp(back)) jump();\n"
-    "    quit(argc > 1);\n"
+    "    quit(argc > 1 ? 500 : 0);\n"
     "}\n";
 
 static void record(void)
@@ -71,7 +71,7 @@ START_TEST(threads_and_runs_are_chosen_and_merged)
     ck_assert_str_eq(run("%s --thread main --focus '^fib$' trace.bin trace.bin.old", folded), "fib 43782\n");
     assert_contains(run("%s --by-thread", folded), "\nworker (tid ");
     assert_contains(run("iflame-report trace.bin trace.bin.old"),
-                    "./app and 1 more run\n43,820 calls in 4 threads");
+                    "./app and 1 more run\n43,820 calls, 4 threads");
 }
 
 START_TEST(jumps_and_open_calls_show_in_the_text_views)
@@ -86,8 +86,8 @@ START_TEST(a_killed_program_shows_where_it_was)
 {
     record();
     ck_assert_int_eq(shell("./app hard").status, 137);
-    assert_contains(run("iflame-report"), " was in main > quit\n");
-    assert_contains(run("iflame-report --info"), " was in main > quit\n");
+    assert_contains(run("iflame-report"), " was in main > quit (recursive)\n");
+    assert_contains(run("iflame-report --info"), " was in main > quit (recursive)\n");
 }
 
 START_TEST(without_times_the_default_weight_is_calls)

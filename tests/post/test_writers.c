@@ -38,6 +38,14 @@ START_TEST(a_narrow_table_keeps_the_sorted_column)
     assert_contains(squeeze(sample_write(write_table)), "calls self p50 function\n");
 }
 
+START_TEST(a_long_name_loses_its_template_arguments_first)
+{
+    sample_add("Table<std::basic_string<char>, std::vector<long> >::find", 1, UNKNOWN);
+    sample.settings.weight = &weights[WEIGHT_CALLS];
+    sample.options.columns = 50;
+    assert_contains(sample_write(write_table), "  Table<>::find\n");
+}
+
 START_TEST(the_tree_puts_the_heaviest_first)
 {
     add_program();
@@ -73,7 +81,7 @@ START_TEST(unknown_is_never_zero)
     sample_add("counted/mixed", 6, UNKNOWN);
     assert_contains(sample_write(write_csv), ",counted,counted,function,,,,5,,,,,,,false,");
     assert_contains(sample_write(write_csv), ",timed,timed,function,,,,,70,0,,,,,false,");
-    assert_contains(squeeze(sample_write(write_table)), "7 70 ns 100.0% 70 ns - - - - mixed partly timed\n");
+    assert_contains(squeeze(sample_write(write_table)), "7 >70 ns 100.0% >70 ns - - - - mixed\n");
 
     static const char *const unknown[] = {"module",  "file",    "line",  "total_ns",
                                           "self_ns", "mean_ns", "p99_ns"};
@@ -141,6 +149,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_table_has_a_row_for_each_function);
     tcase_add_test(tests, the_table_sorts_and_sums_up_the_rest);
     tcase_add_test(tests, a_narrow_table_keeps_the_sorted_column);
+    tcase_add_test(tests, a_long_name_loses_its_template_arguments_first);
     tcase_add_test(tests, the_tree_puts_the_heaviest_first);
     tcase_add_test(tests, callers_share_out_the_calls_and_the_total);
     tcase_add_test(tests, unknown_is_never_zero);
