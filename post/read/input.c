@@ -55,6 +55,12 @@ struct cursor input_load(struct input *input, uint64_t size)
     return (struct cursor){input->bytes, size < input->loaded ? (size_t)size : input->loaded};
 }
 
+void input_rewind(struct input *input)
+{
+    if (lseek(input->descriptor, 0, SEEK_SET) == 0)
+        input->loaded = 0;
+}
+
 uint64_t input_size(struct input *input, uint64_t enough)
 {
     struct stat status;

@@ -25,6 +25,9 @@ void input_deinit(struct input *input);
  * them, which ends the life of earlier cursors. */
 struct cursor input_load(struct input *input, uint64_t size);
 
+/* Forgets what was loaded from a regular file, so that it is read afresh. */
+void input_rewind(struct input *input);
+
 /* The input's size now. A pipe is read to find out, but no further than `enough`. */
 uint64_t input_size(struct input *input, uint64_t enough);
 

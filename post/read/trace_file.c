@@ -233,7 +233,7 @@ static uint64_t ticks_now(const struct trace_header *header)
 #ifdef __x86_64__
     /* The counter's rate was measured, and over hours its error outgrows a short call. */
     uint64_t counter = __builtin_ia32_rdtsc();
-    if (header->clock == TRACE_CLOCK_CYCLE_COUNTER &&
+    if (header->clock == TRACE_CLOCK_CYCLE_COUNTER && counter >= header->start_ticks &&
         fabs((double)(counter - header->start_ticks) - elapsed) < elapsed / 100)
         return counter;
 #endif
@@ -243,12 +243,12 @@ static uint64_t ticks_now(const struct trace_header *header)
 static uint64_t end_of_run(const struct trace_file *trace)
 {
     const struct trace_header *header = &trace->header;
-    uint64_t end = trace->live ? ticks_now(header) : header->end_ticks;
-    /* Other threads run on while one of them ends the process. */
+    uint64_t end = header->end_ticks > header->start_ticks ? header->end_ticks : header->start_ticks;
+    /* A dead process has only these to go by, and other threads run on while one of them exits. */
     for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
         if (thread->record.last_ticks > end)
             end = thread->record.last_ticks;
-    return end > header->start_ticks ? end : header->start_ticks;
+    return end;
 }
 
 bool trace_file_init(struct trace_file *trace, struct input *input, struct error *error)
@@ -264,8 +264,15 @@ bool trace_file_init(struct trace_file *trace, struct input *input, struct error
                     "%s: this trace is only written when its process exits normally, and process %" PRIu32
                     " %s",
                     trace->path, trace->header.pid, trace->live ? "is still running" : "did not");
+    /* The clock is read before the records. Otherwise a short call that was caught running would be
+     * charged for as long as it took to read the rest of the file. */
+    if (trace->live) {
+        trace->end_ticks = ticks_now(&trace->header);
+        input_rewind(input);
+    }
     parse_records(trace, input_load(input, load_records(trace, input)));
-    trace->end_ticks = end_of_run(trace);
+    if (!trace->live)
+        trace->end_ticks = end_of_run(trace);
     if (trace->header.timing != TRACE_TIMING_OFF && trace->header.ticks_per_second == 0)
         trace_file_note_damage(trace, offsetof(struct trace_header, ticks_per_second));
     return true;

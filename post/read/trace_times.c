@@ -54,15 +54,14 @@ static void find_floor(struct path_time *path, struct fit *fit, const struct hoo
     path->total_estimated = !is_wholly_timed(path) || fit->wanted != corrected;
 }
 
-/* A cut falls on what was only estimated: on the children's estimates and the parent's self time alike. */
+/* A cut falls on what was only estimated, unless even the measurements do not fit. */
 static double share_of(const struct fit *parent, const struct fit *child)
 {
     if (parent->total < parent->children_floor)
         return floor(child->floor * (parent->total / parent->children_floor));
-    double claimed = fmax(parent->wanted, parent->children_wanted);
-    if (claimed <= parent->total)
+    if (parent->children_wanted <= parent->total)
         return child->wanted;
-    double kept = (parent->total - parent->children_floor) / (claimed - parent->children_floor);
+    double kept = (parent->total - parent->children_floor) / (parent->children_wanted - parent->children_floor);
     return child->floor + floor((child->wanted - child->floor) * kept);
 }
 

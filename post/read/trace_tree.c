@@ -78,7 +78,8 @@ static struct path_time time_of(const struct thread_import *thread, const struct
     double ns_per_tick = trace_file_ns_per_tick(&thread->import->trace);
     uint64_t outer_calls = less(slot->node.entries, details->folded);
     uint64_t timed_calls = details->timed_calls < outer_calls ? details->timed_calls : outer_calls;
-    bool end_unknown = thread->import->run->ending == RUN_DIED && details->running_since != 0;
+    bool end_unknown =
+        thread->import->trace.header.state == TRACE_STATE_RUNNING && details->running_since != 0;
     bool adopted_untimed = details->adopted > 0 && details->timed_ticks == 0 && details->running_since == 0;
     return (struct path_time){
         .parent = parent,

@@ -140,8 +140,9 @@ START_TEST(times_a_live_process_up_to_now)
     header->start_monotonic_ns = (now.tv_sec - 1) * UINT64_C(1000000000) + now.tv_nsec;
     header->state = TRACE_STATE_RUNNING;
     header->end_ticks = 0;
-    add_thread("main", 1);
+    add_thread("main", 1)->last_ticks = UINT64_MAX / 2;
     trace_ref top = add_running_node(0, "main", 1000).ref;
+    add_running_node(top, "later", UINT64_MAX / 4);
     trace_ref not_yet_written = header->used;
     add_node(top, not_yet_written, 1, 1);
     save_trace("trace.bin");
@@ -151,7 +152,8 @@ START_TEST(times_a_live_process_up_to_now)
     close(descriptor);
 
     ck_assert(loaded.runs->ending == RUN_STILL_RUNNING && loaded.runs->duration_ns >= 999999000);
-    ck_assert_str_eq(listing(METRIC_SELF_NS), text("main=%ju", (uintmax_t)loaded.runs->duration_ns));
+    ck_assert_str_eq(listing(METRIC_SELF_NS),
+                     text("main=~%ju main;later=~0", (uintmax_t)loaded.runs->duration_ns));
     assert_contains(notices(), "still running");
     assert_lacks(notices(), "damaged");
 }

@@ -20,12 +20,12 @@ static struct path_time sampled(uint32_t parent, double calls, double mean_ns)
 START_TEST(cuts_estimates_and_not_measurements)
 {
     struct path_time paths[] = {
-        {0}, timed(0, 1000), timed(1, 600), sampled(1, 10, 60), sampled(1, 10, 20), sampled(3, 10, 30)};
+        {0}, timed(0, 1000), timed(1, 600), sampled(1, 10, 60), sampled(1, 10, 20), sampled(3, 10, 20)};
     estimate_times(paths, LENGTH(paths), &no_costs);
     ck_assert(paths[1].total_ns == 1000 && !paths[1].total_estimated && paths[1].self_estimated);
     ck_assert(paths[2].total_ns == 600 && !paths[2].self_estimated);
     ck_assert(paths[3].total_ns == 300 && paths[4].total_ns == 100 && paths[3].total_estimated);
-    ck_assert(paths[5].total_ns == 150 && paths[3].self_ns == 150);
+    ck_assert(paths[5].total_ns == 200 && paths[3].self_ns == 100);
 }
 END_TEST
 
