@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 static volatile int sink;
@@ -75,6 +76,7 @@ static void scan(void)
 
 static void *worker(void *unused)
 {
+    prctl(PR_SET_NAME, "]]></g>&\"\t\n\377");
     often();
     return unused;
 }

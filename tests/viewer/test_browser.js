@@ -228,7 +228,18 @@ describe('the flame graph', () => {
   it(colouringsSwitch.name, () => open(['--focus', '^slow$'], colouringsSwitch));
   it(readsWithScriptsOff.name, readsWithScriptsOff);
 
-  for (const options of [['--raw-times'], BY_CALLS, ['--invert', ...BY_CALLS], ['--by-thread', '--invert']]) {
+  it('keeps markup in a name as text', () =>
+    open(['--by-thread', ...BY_CALLS], async (page) => {
+      await page.locator('.frame', { hasText: '</g>' }).hover();
+      assert.match(await page.evaluate(tooltipText), /^\]\]><\/g>&"\uFFFD{3} /);
+    }));
+
+  for (const options of [
+    ['--raw-times'],
+    ['--by-thread', '--invert'],
+    ['--by-thread', ...BY_CALLS],
+    ['--invert', ...BY_CALLS],
+  ]) {
     it(`is the same with and without the script: ${options.join(' ')}`, () =>
       scriptAgreesWithStaticPicture(draw(options)));
   }

@@ -23,6 +23,16 @@ START_TEST(the_tooltip_has_every_figure)
     assert_contains(picture, ">still open<");
 }
 
+START_TEST(a_long_template_name_is_given_last)
+{
+    const char *name = text("lexer<%080d>::scan", 0);
+    sample_start();
+    sample_call(ROOT_NODE, name, 1, 10);
+    const char *picture = sample_draw();
+    assert_contains(picture, "<title>lexer&lt;&gt;::scan\ncalls: 1\n");
+    assert_contains(picture, text("\nin full: lexer&lt;%080d&gt;::scan<", 0));
+}
+
 START_TEST(unknown_times_are_not_shown_as_zero)
 {
     sample_start();
@@ -62,7 +72,7 @@ START_TEST(the_header_tells_of_the_run)
     sample.thread->thread_count = 3;
     sample.settings.selection = "--focus main";
     for (int i = 0; i < 6; i++)
-        profile_notice(&sample.profile, NOTICE_WARNING, "problem %d", i);
+        profile_notice(&sample.profile, NOTICE_WARNING, "trace.bin: problem %d", i);
     sample_call(ROOT_NODE, "main", 4321, 1);
     const char *picture = sample_draw();
     assert_contains(picture, ">./app --fast<");
@@ -167,6 +177,7 @@ START_TEST(a_huge_name_is_cut)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_tooltip_has_every_figure);
+    tcase_add_test(tests, a_long_template_name_is_given_last);
     tcase_add_test(tests, unknown_times_are_not_shown_as_zero);
     tcase_add_test(tests, an_inverted_caller_is_not_given_the_count_of_its_callee);
     tcase_add_test(tests, the_header_tells_of_the_run);

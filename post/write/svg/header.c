@@ -30,13 +30,23 @@ static void add_warning(struct header *header, const char *text)
              arena_print(&header->arena, "Warning: %.*s%s", size, text, text[size] ? "…" : ""));
 }
 
+/* Where a lone input was read from is no fact about the run, and would make copies draw differently. */
+static const char *without_input_path(const struct profile *profile, const char *text)
+{
+    if (profile->run_count != 1)
+        return text;
+    size_t size = strlen(profile->runs->input);
+    bool has_path = strncmp(text, profile->runs->input, size) == 0 && strncmp(text + size, ": ", 2) == 0;
+    return has_path ? text + size + 2 : text;
+}
+
 static void note_warnings(struct header *header)
 {
     const struct profile *profile = header->view->profile;
     unsigned count = 0;
     for (uint32_t i = 0; i < profile->notice_count; i++) {
         if (profile->notices[i].kind == NOTICE_WARNING && count++ < MOST_NOTICES)
-            add_warning(header, profile->notices[i].text);
+            add_warning(header, without_input_path(profile, profile->notices[i].text));
     }
     if (count > MOST_NOTICES) {
         add_note(header, "warning",

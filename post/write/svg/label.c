@@ -28,7 +28,7 @@ static const char *cut_name(struct arena *arena, const char *name, size_t column
 {
     const char *word = strchr(font_end_within(name, columns), '_');
     if (word && 3 * font_columns(word) >= 2 * columns)
-        return arena_print(arena, "…%s", word + 1);
+        return arena_print(arena, "…%s", word + strspn(word, "_"));
     int start_size = (int)font_start_within(name, columns / 2);
     return arena_print(arena, "%.*s…%s", start_size, name, font_end_within(name, (columns - 1) / 2));
 }

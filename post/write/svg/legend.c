@@ -59,7 +59,7 @@ static void write_heat_key(FILE *out, const struct view *view)
     }
     bool by_time = view->settings.weight->metric == METRIC_SELF_NS;
     write_words(out, x + GAP,
-                by_time ? "a call. Wide and blue: called often. Wide and red: slow." : "a call");
+                by_time ? "a call. Wide and blue: called often. Wide and orange or red: slow." : "a call");
     fputs("</g>\n", out);
 }
 

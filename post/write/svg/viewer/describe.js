@@ -109,10 +109,11 @@ export function describeGroup(profile, { frame, first, end, omitted, weight }) {
 export function describeMatches(profile, { frames, weight, literal }, index) {
   const parts = literal ? ['Not a regex, so taken as text'] : [];
   if (frames.length === 0) return [...parts, profile.complete ? 'No match' : 'No match in this file'].join(' · ');
-  const least = profile.complete ? '' : 'at least ';
+  const least = profile.complete ? '' : '≥';
   parts.push(`${least}${formatShare(weight, profile.frames[0].weight)} of ${profile.weight}`);
   const counted = frames.filter((frame) => frame.calls !== null);
-  if (counted.length > 0) parts.push(amount(counted.reduce((sum, frame) => sum + (frame.calls ?? 0n), 0n), 'call'));
+  const calls = counted.reduce((sum, frame) => sum + (frame.calls ?? 0n), 0n);
+  if (counted.length > 0) parts.push(least + amount(calls, 'call'));
   parts.push((index < 0 ? '' : `${formatCount(index + 1)} of `) + amount(frames.length, 'frame'));
   return parts.join(' · ');
 }

@@ -45,7 +45,7 @@ function endWithin(name, columns) {
  */
 function cutName(name, columns) {
   const words = /_.*/.exec(endWithin(name, columns))?.[0] ?? '';
-  if (3 * textColumns(words) >= 2 * columns) return `…${words.slice(1)}`;
+  if (3 * textColumns(words) >= 2 * columns) return `…${words.replace(/^_+/, '')}`;
   return `${startWithin([...name], columns >> 1).join('')}…${endWithin(name, (columns - 1) >> 1)}`;
 }
 
