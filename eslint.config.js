@@ -7,6 +7,7 @@ export default [
     rules: {
       curly: ['error', 'multi-line'],
       eqeqeq: 'error',
+      'max-len': ['error', 120],
       'max-lines-per-function': ['error', 80],
       'no-eval': 'error',
       'no-restricted-properties': [

@@ -192,8 +192,8 @@ static void merge(struct entry *entries, size_t middle, size_t count, struct ent
     }
 }
 
-static void merge_sort(struct entry *entries, size_t count,
-                       struct entry *scratch) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void merge_sort(struct entry *entries, size_t count, struct entry *scratch)
 {
     if (count <= SHORT_RUN) {
         insertion_sort(entries, count);

@@ -172,7 +172,8 @@ async function scriptAgreesWithStaticPicture(url) {
     const spare = 1400 - Number(await page.locator('#graph').getAttribute('width'));
     await page.setViewportSize({ width: STATIC_GRAPH_WIDTH + spare, height: 800 });
     await page.locator(`#graph[width="${STATIC_GRAPH_WIDTH}"]`).waitFor();
-    return listFrames(page, `group.dispatchEvent(new MouseEvent('mousemove', { bubbles: true })) && (${tooltipText})()`);
+    const moveMouse = `group.dispatchEvent(new MouseEvent('mousemove', { bubbles: true }))`;
+    return listFrames(page, `${moveMouse} && (${tooltipText})()`);
   });
   assert.ok(fixed.length > 2);
   fixed.forEach((expected, i) => {

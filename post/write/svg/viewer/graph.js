@@ -9,7 +9,14 @@ import { formatCount } from './numbers.js';
 /** @import { Frame } from './profile.js' */
 /** @import { Matches } from './search.js' */
 
-/** @typedef {{ boxes: Box[], strips: Strip[], width: number, matches: Matches | null, selected: Frame | null }} Scene */
+/**
+ * @typedef {object} Scene
+ * @property {Box[]} boxes
+ * @property {Strip[]} strips
+ * @property {number} width
+ * @property {Matches | null} matches
+ * @property {Frame | null} selected
+ */
 
 const COLUMN_WIDTH = 7.25;
 const PADDING = 3;

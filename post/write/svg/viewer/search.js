@@ -31,7 +31,9 @@ function compileQuery(query) {
  */
 export function findMatches(profile, query) {
   const { pattern, literal } = compileQuery(query);
-  const symbols = new Set(profile.symbols.filter(({ name, shortName }) => pattern.test(name) || pattern.test(shortName)));
+  const symbols = new Set(
+    profile.symbols.filter(({ name, shortName }) => pattern.test(name) || pattern.test(shortName)),
+  );
   const frames = profile.frames.filter((frame) => frame.parent && symbols.has(frame.symbol));
   const named = new Set(frames);
 
