@@ -21,7 +21,7 @@ static const char *const options_with_value[] = {
     "--sysroot", "--undefine-macro", NULL};
 
 static const char *const source_suffixes[] = {
-    ".c", ".i", ".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", ".CC", ".ii", ".cppm", ".ccm", ".cxxm", NULL};
+    ".c", ".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", ".CC", ".cppm", ".ccm", ".cxxm", NULL};
 static const char *const header_suffixes[] = {
     ".h", ".hh", ".H", ".hp", ".hxx", ".hpp", ".HPP", ".h++", ".tcc", NULL};
 /* clang-format on */
@@ -45,17 +45,18 @@ static const char *language_by_suffix(const char *path)
         return "c";
     if (suffix && is_one_of(suffix, header_suffixes))
         return "c-header";
-    return suffix && is_one_of(suffix, LIST(".S", ".sx")) ? "assembler-with-cpp" : "other";
+    return suffix && is_one_of(suffix, LIST(".i", ".ii")) ? "cpp-output" : "other";
 }
 
 static void note_input(struct parser *parser, const char *path)
 {
     const char *language = parser->language ? parser->language : language_by_suffix(path);
-    if (is_one_of(language, LIST("c", "cpp-output")) || starts_with_any(language, LIST("c-", "c++")))
+    if (is_one_of(language, LIST("c", "cpp-output")) || starts_with_any(language, LIST("c-", "c++"))) {
         add(&parser->command.sources, path);
-    else
+        parser->command.needs_preprocessor |= !ends_with(language, "cpp-output");
+    } else {
         add(&parser->command.linker_words, path);
-    parser->command.preprocesses_assembly |= equal(language, "assembler-with-cpp");
+    }
     parser->has_link_input |= !ends_with(language, "-header");
 }
 
@@ -215,4 +216,24 @@ bool has_option(const struct command *command, const char *const *spellings)
 bool takes_separate_value(const char *option)
 {
     return option[0] == '-' && is_one_of(option, options_with_value);
+}
+
+const char *option_value(struct words arguments, const char *option)
+{
+    for (size_t i = arguments.count; i > 1; i--)
+        if (equal(arguments.items[i - 2], option))
+            return arguments.items[i - 1];
+    return NULL;
+}
+
+struct words without_options(struct words arguments, const char *const *flags, const char *const *with_value)
+{
+    struct words rest = {0};
+    for (size_t i = 0; i < arguments.count; i++) {
+        if (is_one_of(arguments.items[i], with_value))
+            i++;
+        else if (!is_one_of(arguments.items[i], flags))
+            add(&rest, arguments.items[i]);
+    }
+    return rest;
 }

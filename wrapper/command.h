@@ -11,7 +11,7 @@ struct command {
     struct words arguments;
     enum goal goal;
     struct words sources;        /* C and C++ files, and headers to precompile; "-" is standard input */
-    bool preprocesses_assembly;  /* a .S file is among the inputs */
+    bool needs_preprocessor;     /* for one of `sources` */
     struct words linker_words;   /* inputs, -l options and whatever goes through -Wl and -Xlinker */
     struct words user_folders;   /* -I and its like, and the folders of forced includes */
     struct words system_folders; /* -isystem and its like */
@@ -29,5 +29,9 @@ bool has_option(const struct command *command, const char *const *spellings);
 
 /* Whether the next argument is this option's value. */
 bool takes_separate_value(const char *option);
+
+/* These two are for the commands that a compiler's driver runs. */
+const char *option_value(struct words arguments, const char *option); /* the last one's, or null */
+struct words without_options(struct words arguments, const char *const *flags, const char *const *with_value);
 
 #endif

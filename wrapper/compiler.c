@@ -84,7 +84,12 @@ struct compiler find_compiler(const char *choice, bool for_cxx)
     path = words[compiler.position] = path ? path : find_default(for_cxx);
 
     const char *behind_ccache = is_ccache(path) ? find_program(base_name(path), true) : NULL;
-    compiler.file = resolve_links(behind_ccache ? behind_ccache : path);
+    compiler.without_ccache = behind_ccache ? behind_ccache : path;
+    compiler.file = resolve_links(compiler.without_ccache);
+    if (compiler.position == 0 && behind_ccache)
+        compiler.ccache = resolve_links(path);
+    else if (compiler.position == 1 && equal(base_name(words[0]), "ccache"))
+        compiler.ccache = words[0];
     return compiler;
 }
 

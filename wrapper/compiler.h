@@ -8,7 +8,9 @@
 struct compiler {
     struct words command; /* any launcher, the compiler's path, and flags that were named with it */
     size_t position;      /* of the compiler's path in `command` */
-    const char *file;     /* that path with links resolved, and seen through ccache's stand-in */
+    const char *file;     /* `without_ccache` with links resolved */
+    const char *ccache;   /* the program, if it is the launcher or stands in for the compiler; or null */
+    const char *without_ccache; /* the compiler's path, or that of the one behind the stand-in */
 };
 
 /* `choice` is the command that the user asked for, or null. */

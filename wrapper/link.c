@@ -1,10 +1,13 @@
 #include "wrapper/link.h"
 
 #include <fnmatch.h>
+#include <regex.h>
+#include <string.h>
 
 #include "wrapper/layout.h"
 #include "wrapper/path.h"
 #include "wrapper/process.h"
+#include "wrapper/tokens.h"
 
 static bool linker_gets(const struct command *command, const char *const *patterns)
 {
@@ -59,11 +62,7 @@ static const char *make_path_object(const struct compiler *compiler, const struc
 
     struct words compile = compiler_with(compiler, command->target_options.items);
     add_each(&compile, LIST("-w", "-fPIC", "-c", "-xc", source, "-o", object));
-    struct outcome outcome = run(compile, RUN_HELD);
-    if (outcome.status != 0) {
-        fputs(outcome.messages, stderr);
-        exit(outcome.status);
-    }
+    run_quietly(compile);
     return object;
 }
 
@@ -104,4 +103,58 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
     if (linker_gets(command, LIST("--icf=all", "-icf=all")) ||
         (linker_gets(command, LIST("--icf")) && linker_gets(command, LIST("all"))))
         add_for_linker(&additions->after, "--icf=safe");
+}
+
+static struct words undefined_c_names(const char *messages)
+{
+    static const char *const leads[] = {"undefined reference to ",
+                                        "undefined symbol: ", "undefined hidden symbol: "};
+    struct words names = {0};
+    for (size_t i = 0; i < LENGTH(leads); i++) {
+        for (const char *at = messages; (at = strstr(at, leads[i]));) {
+            at += strlen(leads[i]);
+            at += strspn(at, "`'");
+            const char *name = copy(at, word_length(at));
+            if (*name && strchr("'\n", at[strlen(name)]))
+                add_once(&names, name);
+        }
+    }
+    return names;
+}
+
+static bool defines_inline(const char *source, const char *name)
+{
+    regex_t definition;
+    if (regcomp(&definition, format("inline[^;{}#]*\\b%s *\\([^;{}]*\\{", name),
+                REG_EXTENDED | REG_ICASE | REG_NOSUB))
+        return false;
+    bool found = regexec(&definition, source, 0, NULL, 0) == 0;
+    regfree(&definition);
+    return found;
+}
+
+void explain_link_failure(const struct command *command, const char *messages)
+{
+    if (links_without_libc(command) && strstr(messages, IFLAME_LINK_GUARD_SYMBOL)) {
+        say("note: the runtime needs the C library; add -lc, or compile this program with the plain "
+            "compiler");
+        return;
+    }
+    /* The linker names the file of each reference, which for a hook call is the function's own. */
+    struct words mentions = split(messages, " \n:()");
+    add_each(&mentions, command->sources.items);
+    struct words files = {0};
+    FOR_EACH (path, mentions)
+        if ((ends_with(path, ".c") || ends_with(path, ".h")) && is_regular_file(path))
+            add_once(&files, path);
+    struct words names = undefined_c_names(messages);
+    FOR_EACH (path, files) {
+        const char *source = read_file(path);
+        FOR_EACH (name, names)
+            if (source && defines_inline(source, name))
+                say("note: '%s' is inline in %s with no external definition, and counting its calls takes "
+                    "its address; make it 'static inline', declare it 'extern' in one file, or compile with "
+                    "--iflame-exclude=%s",
+                    name, path, name);
+    }
 }

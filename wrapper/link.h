@@ -16,4 +16,7 @@ bool links_without_libc(const struct command *command);
 /* Adds nothing unless the command links an executable or a shared library. */
 void add_runtime(struct additions *additions, const struct compiler *compiler, const struct command *command);
 
+/* Adds a note to the messages of a failed link, if instrumentation is the likely cause. */
+void explain_link_failure(const struct command *command, const char *messages);
+
 #endif

@@ -32,7 +32,11 @@ foreach part : bindir.split('/')
 endforeach
 runtime_from_bindir += runtime_dir
 
+# Exclusions use the very names that reports print. A cross build may have to do without them for C++.
+demangler = cc.find_library('iberty', has_headers: 'libiberty/demangle.h', required: get_option('report'))
+
 wrapper_c_args = [
+  '-DIFLAME_CAN_DEMANGLE=@0@'.format(demangler.found().to_int()),
   '-DIFLAME_CPU="@0@"'.format(host_machine.cpu_family()),
   '-DIFLAME_RUNTIME_FROM_BINDIR="@0@"'.format(runtime_from_bindir),
   '-DIFLAME_LINK_GUARD_SYMBOL="@0@"'.format(link_guard_symbol),
@@ -43,8 +47,15 @@ wrapper_options = ['b_sanitize=none']
 
 wrapper_library = static_library(
   'wrapper',
+  'build.c',
+  'clang_jobs.c',
   'command.c',
   'compiler.c',
+  'exclusions.c',
+  'gcc_marks.c',
+  'gcc_stage.c',
+  'ir_edit.c',
+  'ir_module.c',
   'layout.c',
   'link.c',
   'path.c',
@@ -53,6 +64,9 @@ wrapper_library = static_library(
   'settings.c',
   'system_headers.c',
   'text.c',
+  'tokens.c',
+  demangler.found() ? files('../symbolizer/demangle.c') : [],
+  dependencies: demangler,
   c_args: wrapper_c_args,
   include_directories: project_root,
   override_options: wrapper_options,

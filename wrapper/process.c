@@ -219,6 +219,31 @@ struct outcome run(struct words command, enum run_mode mode)
     return run_prepared(prepare(command), mode);
 }
 
+void run_quietly(struct words command)
+{
+    struct outcome outcome = run(command, RUN_HELD);
+    if (outcome.status != 0) {
+        fputs(outcome.messages, stderr);
+        exit(outcome.status);
+    }
+}
+
+void rewind_standard_input(void)
+{
+    const char *path = temporary_path("standard-input");
+    if (access(path, F_OK) != 0) {
+        FILE *file = create_file(path);
+        for (int byte; (byte = getchar()) != EOF;)
+            putc(byte, file);
+        finish_file(file, path);
+    }
+    int descriptor = open(path, O_RDONLY);
+    if (descriptor < 0 || dup2(descriptor, STDIN_FILENO) < 0)
+        fail("cannot read %s: %s", path, strerror(errno));
+    if (descriptor != STDIN_FILENO)
+        close(descriptor);
+}
+
 void finish_with(struct words command)
 {
     command = prepare(command);

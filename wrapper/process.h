@@ -24,6 +24,12 @@ void print_commands(void);
 
 struct outcome run(struct words command, enum run_mode mode);
 
+/* Runs the command, and shows its messages and exits with its status only if it fails. */
+void run_quietly(struct words command);
+
+/* Starts standard input again for the next command. The first call must come before any has read it. */
+void rewind_standard_input(void);
+
 /* Becomes the command, or runs it and exits with its status if there are files to remove afterwards. */
 _Noreturn void finish_with(struct words command);
 

@@ -100,6 +100,14 @@ char *copy(const char *start, size_t length)
     return must_have(strndup(start, length));
 }
 
+const char *escape_quotes(const char *text, const char *code)
+{
+    const char *done = "";
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1)
+        done = format("%s%.*s\\%s", done, (int)(quote - text), text, code);
+    return format("%s%s", done, text);
+}
+
 char *read_file(const char *path)
 {
     FILE *file = fopen(path, "re");

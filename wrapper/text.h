@@ -39,6 +39,9 @@ const char *after(const char *text, const char *prefix); /* the rest, or null wi
 PRINTF_LIKE char *format(const char *pattern, ...) __attribute__((returns_nonnull));
 char *copy(const char *start, size_t length) __attribute__((returns_nonnull));
 
+/* Puts a backslash and `code` in place of each double quote: "\"" for C, "22" for LLVM. */
+const char *escape_quotes(const char *text, const char *code);
+
 /* Returns `array`, which holds `count` items and came from here or is null, with room for two more. */
 void *make_room(void *array, size_t count, size_t item_size) __attribute__((returns_nonnull));
 
