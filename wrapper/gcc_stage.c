@@ -222,7 +222,9 @@ static int compile(const struct stage *stage, const struct settings *settings)
     if (may_define_excluded_function(&exclusions, source))
         marks.names = find_excluded(list_functions(stage, source), &exclusions, &command).items;
     const char *marked = temporary_path("marked.i");
-    if (write_marked_source(source, &marks, marked) || exclusions.applied.count || is_stream)
+    bool differs = write_marked_source(source, &marks, marked) || exclusions.applied.count;
+    /* A pipe was empty by the time of the usual compile. */
+    if (differs || is_stream || !is_regular_file(stage->input))
         run_quietly(stage_with(command, LIST(exclude_file_option(FILE_MARK), "-w", "-fpreprocessed", marked,
                                              "-o", stage->output)));
     return EXIT_SUCCESS;

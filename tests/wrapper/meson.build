@@ -1,0 +1,11 @@
+toolchains = static_library('test-toolchains', 'toolchains.c', dependencies: test_support)
+
+foreach name : ['build_systems', 'commands', 'cxx', 'exclusions', 'googletest', 'linking']
+  test(
+    name,
+    executable('test_' + name, 'test_@0@.c'.format(name), dependencies: test_support, link_with: toolchains),
+    env: test_env,
+    suite: 'wrapper',
+    timeout: 1200,
+  )
+endforeach

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.16)
+project(sample C CXX)
+add_library(work work.c)
+add_executable(program main.cpp)
+target_link_libraries(program work)
+target_precompile_headers(program PRIVATE common.h)
+target_compile_options(program PRIVATE -Werror)

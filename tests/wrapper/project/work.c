@@ -1,0 +1,3 @@
+static int step(int x) { return x + 1; }
+
+int work(int x) { return step(x) + step(x); }

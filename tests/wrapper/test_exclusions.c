@@ -1,0 +1,145 @@
+/* Which functions get hooks: the same ones under every compiler. */
+#include "tests/wrapper/toolchains.h"
+
+#define NAMES "\"$SOURCE_ROOT/tests/wrapper/programs/names.cpp\""
+
+START_TEST(excludes_whole_names_in_c)
+{
+    use_toolchain(_i);
+    write_file("main.c", "int parse_row(void) { return 0; }\n"
+                         "static int (*parse(void))(void) { return parse_row; }\n"
+                         "static inline int reparse(void) { return parse()(); }\n"
+                         "int main(void) { return reparse(); }\n");
+    const char *expected = "main 1\nmain;reparse 1\nmain;reparse;parse_row 1\n";
+    assert_builds("iflame-cc -O2 --iflame-exclude=parse main.c", expected);
+    assert_builds("iflame-cc -O2 -flto -g0 --iflame-exclude=parse --iflame-exclude=row main.c", expected);
+    assert_contains(run("iflame-report --info"), "parse");
+    run("iflame-cc --iflame-exclude=parse -c main.c");
+    ck_assert_str_eq(hooked_functions("main.o"), "main\nparse_row\nreparse\n");
+}
+END_TEST
+
+START_TEST(excludes_whole_names_in_cxx)
+{
+    use_toolchain(_i);
+    write_file("list",
+               "# the hot ones\n\n  parse\r\nio::twice\nio::Box<int>::open\nio::Box::operator<\nfar_right\n"
+               "(anonymous namespace)::hidden\nio::Implicit::~Implicit\nio::Member::Member\nreparse\n");
+    const char *expected = "main 1\n"
+                           "main;far_left 1\n"
+                           "main;io::Box<int>::operator<< 1\n"
+                           "main;io::Implicit::Implicit 1\n"
+                           "main;io::Member::~Member 1\n"
+                           "main;io::parse 1\n"
+                           "main;parse_row 1\n";
+    assert_builds("iflame-c++ --iflame-exclude-from=list " NAMES, expected);
+    assert_builds("iflame-c++ -O2 -g3 --iflame-exclude-from=list " NAMES, expected);
+}
+END_TEST
+
+START_TEST(takes_back_every_name_that_reports_print)
+{
+    use_toolchain(_i);
+    run("iflame-c++ " NAMES " && ./a.out");
+    run("iflame-report --folded --weight calls | sed 's/ [0-9]*$//; s/.*;//' | grep -vx main > list");
+    ck_assert_str_eq(run("sort -u list | wc -l"), "17\n");
+    assert_builds("iflame-c++ --iflame-exclude-from=list " NAMES, "main 1\n");
+}
+END_TEST
+
+START_TEST(excludes_files)
+{
+    use_toolchain(_i);
+    run("mkdir -p vendor_project/vendor");
+    write_file("vendor_project/vendor/a,b.h", "static inline int borrowed(void) { return 0; }\n");
+    write_file("vendor_project/main.c", "#include \"vendor/a,b.h\"\nint main(void) { return borrowed(); }\n");
+    static const char *const arguments[] = {
+        "--iflame-exclude-file=vendor main.c",
+        "--iflame-exclude-file=vendor $PWD/main.c",
+        "--iflame-exclude-file=/vendor/ main.c",
+        "--iflame-exclude-file=a,b.h main.c",
+        "--iflame-exclude-file=$PWD/vendor/ $PWD/main.c -ffile-prefix-map=$PWD=/elsewhere",
+        "--iflame-exclude-from=../list main.c",
+    };
+    write_file("list", "file: vendor/\n");
+    for (int i = 0; i < LENGTH(arguments); i++)
+        assert_builds(text("cd vendor_project && iflame-cc %s -o ../a.out", arguments[i]), "main 1\n");
+    assert_builds("iflame-cc vendor_project/main.c --iflame-exclude-file=main.c", "borrowed 1\n");
+}
+END_TEST
+
+START_TEST(reports_exclusions_made_at_compile_time)
+{
+    use_toolchain(_i);
+    write_sample();
+    run("iflame-cc -c work.c --iflame-exclude=step --iflame-exclude=absent && "
+        "IFLAME_FLAGS=--iflame-exclude-file=main.c iflame-cc -c main.c");
+    assert_builds("iflame-cc main.o work.o -Wl,--gc-sections", "work 3\n");
+    const char *info = run("iflame-report --info");
+    assert_contains(info, "step");
+    assert_contains(info, "main.c");
+    assert_lacks(info, "absent");
+}
+END_TEST
+
+START_TEST(leaves_system_headers_alone)
+{
+    use_toolchain(_i);
+    run("mkdir library");
+    write_file("library/library.h", "static inline int helper(void) { return 0; }\n");
+    write_file("main.c",
+               "#include <endian.h>\n#include <library.h>\n"
+               "int main(int count, char **values) { return helper() + !__uint32_identity(count); }\n");
+    assert_builds("iflame-cc -isystem library main.c", "main 1\n");
+    assert_builds("iflame-cc -O2 -isystem $PWD/library main.c -ffile-prefix-map=$PWD=.", "main 1\n");
+    assert_builds("C_INCLUDE_PATH=$PWD/library iflame-cc main.c", "main 1\n");
+    assert_builds("iflame-cc -I library main.c", "main 1\nmain;helper 1\n");
+    assert_builds("iflame-cc -isystem $PWD -I library main.c", "main 1\nmain;helper 1\n");
+    assert_builds("iflame-cc --iflame-system-headers -isystem library main.c",
+                  "main 1\nmain;__uint32_identity 1\nmain;helper 1\n");
+}
+END_TEST
+
+START_TEST(keeps_user_files_that_look_like_system_headers)
+{
+    use_toolchain(_i);
+    run("mkdir -p root/usr/include include source/deep/include");
+    write_file("root/usr/include/mine.h",
+               "#include <endian.h>\nstatic int mine(void) { return __uint32_identity(0); }\n");
+    write_file("main.c", "#include <mine.h>\nint main(void) { return mine(); }\n");
+    run("sed 's|<mine.h>|\"usr/include/mine.h\"|' main.c > root/main.c && cp main.c root/usr/include/ && "
+        "cp root/usr/include/mine.h source/deep/include/ && "
+        "sed 's|<mine.h>|\"deep/include/mine.h\"|' main.c > source/main.c");
+    static const char *const arguments[] = {
+        "-I root/usr/include main.c",
+        "root/main.c",
+        "-I root/usr/include $PWD/root/usr/include/main.c",
+        "-isystem include source/main.c",
+    };
+    for (int i = 0; i < LENGTH(arguments); i++)
+        assert_builds(text("iflame-cc %s", arguments[i]), "main 1\nmain;mine 1\n");
+}
+END_TEST
+
+START_TEST(puts_no_hooks_in_naked_functions)
+{
+    use_toolchain(_i);
+    write_file("naked.c", "#define NAKED __attribute__((noinline, naked))\n"
+                          "NAKED void bare(void) { __asm__(\"ret\"); }\n"
+                          "int dressed(int naked) { return naked; }\n");
+    run("iflame-cc -c naked.c");
+    ck_assert_str_eq(hooked_functions("naked.o"), "dressed\n");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_for_all(tests, excludes_whole_names_in_c);
+    add_for_all(tests, excludes_whole_names_in_cxx);
+    add_for_both(tests, takes_back_every_name_that_reports_print);
+    add_for_all(tests, excludes_files);
+    add_for_both(tests, reports_exclusions_made_at_compile_time);
+    add_for_all(tests, leaves_system_headers_alone);
+    add_for_both(tests, keeps_user_files_that_look_like_system_headers);
+    add_for_all(tests, puts_no_hooks_in_naked_functions);
+}
