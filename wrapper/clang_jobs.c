@@ -147,7 +147,7 @@ static struct outcome run_jobs(const struct driver *driver)
 {
     bool is_verbose = has_option(driver->command, LIST("-v", "--verbose"));
     FOR_EACH (line, driver->others)
-        if (is_verbose || strstr(line, ": warning: ") || strstr(line, ": note: "))
+        if (is_verbose || strstr(line, "warning: ") || strstr(line, "note: "))
             fprintf(stderr, "%s\n", line);
 
     struct outcome result = {0, ""};
@@ -182,12 +182,12 @@ struct outcome run_clang_jobs(const struct compiler *compiler, const struct comm
     setenv("TMPDIR", temporary_folder(), 1);
     struct words query = compiler_with(compiler, arguments.items);
     add(&query, "-###");
-    struct outcome listing = run(query, RUN_QUERIED);
+    struct outcome listing = run(query, RUN_HELD);
     read_jobs(&driver, listing.messages);
 
     bool is_refused = listing.status != 0;
     FOR_EACH (line, driver.others)
-        is_refused |= strstr(line, ": error: ") != NULL;
+        is_refused |= strstr(line, "error: ") != NULL;
     bool needs_edit = false;
     FOR_EACH (job, driver.jobs)
         needs_edit |= compiles_source(split_quoted(job));

@@ -57,6 +57,8 @@ static void note_input(struct parser *parser, const char *path)
     } else {
         add(&parser->command.linker_words, path);
     }
+    if (path[0] == '@' && !path_exists(path))
+        stop_at(parser, GOAL_QUERY); /* a response file that is missing */
     parser->has_link_input |= !ends_with(language, "-header");
 }
 

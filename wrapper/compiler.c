@@ -81,7 +81,10 @@ struct compiler find_compiler(const char *choice, bool for_cxx)
     if (!path && !programs_named(name).count)
         fail("cannot find the compiler '%s'; install it, or correct %s", name,
              choice ? "--iflame-compiler" : variable);
-    path = words[compiler.position] = path ? path : find_default(for_cxx);
+    path = compiler.path = path ? path : find_default(for_cxx);
+    /* Compilers print the name that they were called by, so it is kept if it leads to the same program. */
+    struct words namesakes = programs_named(name);
+    words[compiler.position] = namesakes.count && equal(namesakes.items[0], path) ? name : path;
 
     const char *behind_ccache = is_ccache(path) ? find_program(base_name(path), true) : NULL;
     compiler.without_ccache = behind_ccache ? behind_ccache : path;
@@ -101,7 +104,7 @@ bool is_called_by_compiler(void)
 void mark_in_use(const struct compiler *compiler)
 {
     struct words in_use = split_quoted(getenv(IN_USE_VARIABLE));
-    add(&in_use, compiler->command.items[compiler->position]);
+    add(&in_use, compiler->path);
     setenv(IN_USE_VARIABLE, join_quoted(in_use.items), 1);
 }
 
@@ -137,7 +140,7 @@ bool is_clang(const struct compiler *compiler)
 const char *triple_in_name(const struct compiler *compiler)
 {
     /* clang takes its target from the name that it is called by. */
-    const char *names[] = {base_name(compiler->file), base_name(compiler->command.items[compiler->position])};
+    const char *names[] = {base_name(compiler->file), base_name(compiler->path)};
     for (size_t i = 0; i < LENGTH(names); i++) {
         const char *family = family_in(names[i]);
         const char *prefix =

@@ -6,11 +6,12 @@
 #include "wrapper/command.h"
 
 struct compiler {
-    struct words command; /* any launcher, the compiler's path, and flags that were named with it */
-    size_t position;      /* of the compiler's path in `command` */
-    const char *file;     /* `without_ccache` with links resolved */
-    const char *ccache;   /* the program, if it is the launcher or stands in for the compiler; or null */
-    const char *without_ccache; /* the compiler's path, or that of the one behind the stand-in */
+    struct words command;       /* any launcher, the compiler, and flags that were named with it */
+    size_t position;            /* of the compiler in `command` */
+    const char *path;           /* of the program that this word starts */
+    const char *without_ccache; /* that path, or the one behind it if it is ccache standing in */
+    const char *file;           /* `without_ccache` with links resolved */
+    const char *ccache;         /* the program, if it is the launcher or stands in; or null */
 };
 
 /* `choice` is the command that the user asked for, or null. */

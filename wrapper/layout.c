@@ -13,21 +13,26 @@ static bool is_in_build_folder(void)
     return path_exists(beside_wrapper("link_guard.s"));
 }
 
+static const char *library_folder(void)
+{
+    return beside_wrapper(is_in_build_folder() ? "../runtime" : IFLAME_RUNTIME_FROM_BINDIR);
+}
+
 const char *runtime_folder(const char *cpu)
 {
-    const char *folder = beside_wrapper(is_in_build_folder() ? "../runtime" : IFLAME_RUNTIME_FROM_BINDIR);
-    return equal(cpu, IFLAME_CPU) ? folder : format("%s/%s", folder, cpu);
+    /* A wrapper that was itself cross-built finds its own CPU's runtime in a subfolder too. */
+    const char *subfolder = format("%s/%s", library_folder(), cpu);
+    return equal(cpu, IFLAME_CPU) && !path_exists(subfolder) ? library_folder() : subfolder;
 }
 
 const char *header_folder(void)
 {
-    return format("%s/include", runtime_folder(IFLAME_CPU));
+    return format("%s/include", library_folder());
 }
 
 const char *support_file(const char *name)
 {
-    const char *path =
-        is_in_build_folder() ? beside_wrapper(name) : format("%s/%s", runtime_folder(IFLAME_CPU), name);
+    const char *path = is_in_build_folder() ? beside_wrapper(name) : format("%s/%s", library_folder(), name);
     if (!path_exists(path))
         fail("%s is missing; install iflame again, and move or link its commands only with the rest", path);
     return path;

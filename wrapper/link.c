@@ -31,12 +31,16 @@ static const char *runtime_kind(const struct command *command)
                                                                                            : "dynamic";
 }
 
+static bool leaves_out_libc(const struct command *command)
+{
+    return has_option(command, LIST("-nostdlib", "-nodefaultlibs", "-nolibc")) &&
+           !linker_gets(command, LIST("-lc", "-l:libc.*", "libc.a", "libc.so*"));
+}
+
 bool links_without_libc(const struct command *command)
 {
     const char *kind = runtime_kind(command);
-    return kind && !equal(kind, "module") &&
-           has_option(command, LIST("-nostdlib", "-nodefaultlibs", "-nolibc")) &&
-           !linker_gets(command, LIST("-lc", "-l:libc.*", "libc.a", "libc.so*"));
+    return kind && !equal(kind, "module") && leaves_out_libc(command);
 }
 
 /* -Xlinker, unlike -Wl, takes a path with commas, and unlike a plain input, -x does not apply to it. */
@@ -99,10 +103,13 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
     add_for_linker(before, archive);
 
     add_for_linker(&additions->after, archive);
-    /* Functions that were folded into one would be counted as one. The last choice wins. */
+    /* A shared library will find the C library in its host anyway. */
+    if (leaves_out_libc(command))
+        add(&additions->after, "-lc");
+    /* Functions that were folded into one would be counted as one. mold ignores a later --icf=safe. */
     if (linker_gets(command, LIST("--icf=all", "-icf=all")) ||
         (linker_gets(command, LIST("--icf")) && linker_gets(command, LIST("all"))))
-        add_for_linker(&additions->after, "--icf=safe");
+        add_for_linker(&additions->after, "--icf=none");
 }
 
 static struct words undefined_c_names(const char *messages)
@@ -133,6 +140,24 @@ static bool defines_inline(const char *source, const char *name)
     return found;
 }
 
+/* Adds to `files` the headers that `source`, the text of `path`, includes from the user's folders. */
+static void add_includes(struct words *files, const char *path, const char *source,
+                         const struct command *command)
+{
+    struct words folders = {0};
+    add_each(&folders, LIST(folder_of(path), format("%s/../include", folder_of(path))));
+    add_each(&folders, command->user_folders.items);
+    for (const char *at = source; (at = strstr(at, "#include"));) {
+        at += strlen("#include");
+        at += strspn(at, " \t\"<");
+        FOR_EACH (folder, folders) {
+            const char *header = absolute_path(format("%s/%.*s", folder, (int)strcspn(at, "\">\n"), at));
+            if (is_regular_file(header))
+                add_once(files, resolve_links(header));
+        }
+    }
+}
+
 void explain_link_failure(const struct command *command, const char *messages)
 {
     if (links_without_libc(command) && strstr(messages, IFLAME_LINK_GUARD_SYMBOL)) {
@@ -140,18 +165,22 @@ void explain_link_failure(const struct command *command, const char *messages)
             "compiler");
         return;
     }
-    /* The linker names the file of each reference, which for a hook call is the function's own. */
+    /* The linker names the source file of each reference. */
     struct words mentions = split(messages, " \n:()");
     add_each(&mentions, command->sources.items);
     struct words files = {0};
     FOR_EACH (path, mentions)
         if ((ends_with(path, ".c") || ends_with(path, ".h")) && is_regular_file(path))
-            add_once(&files, path);
+            add_once(&files, resolve_links(path));
     struct words names = undefined_c_names(messages);
-    FOR_EACH (path, files) {
+    for (size_t i = 0; i < files.count && names.count; i++) {
+        const char *path = files.items[i];
         const char *source = read_file(path);
+        if (!source)
+            continue;
+        add_includes(&files, path, source, command);
         FOR_EACH (name, names)
-            if (source && defines_inline(source, name))
+            if (defines_inline(source, name))
                 say("note: '%s' is inline in %s with no external definition, and counting its calls takes "
                     "its address; make it 'static inline', declare it 'extern' in one file, or compile with "
                     "--iflame-exclude=%s",

@@ -19,6 +19,9 @@ foreach name, content : {
   configure_file(input: 'link_guard.in', output: name, configuration: {'guard': content}, install_dir: runtime_install_dir)
 endforeach
 
+# The prefix's include folder would show the compiler other packages' headers too.
+install_data('../runtime/include/iflame.h', install_dir: runtime_install_dir / 'include')
+
 # The way from the commands to the runtime is relative, so that an installation can be moved.
 bindir = get_option('bindir')
 runtime_dir = runtime_install_dir

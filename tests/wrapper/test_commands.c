@@ -16,7 +16,7 @@ START_TEST(compiles_and_links)
         "cp work.c work.txt && iflame-cc main.c -x c work.txt",
         "iflame-cc main.c -x c - < work.c",
         "iflame-cc -r main.c work.c -o both.o && iflame-cc both.o",
-        "iflame-cc -save-temps main.c work.c && test -s work.i -o -s a-work.i",
+        "iflame-cc -gdwarf-4 -save-temps main.c work.c && test -s work.i -o -s a-work.i",
         "iflame-c++ -x c++ main.c work.c",
     };
     use_toolchain(_i);
@@ -115,7 +115,7 @@ START_TEST(keeps_side_files)
         "| sort -u",
         "$CC --coverage ../main.c ../work.c -o program && IFLAME_OUTPUT=none ./program && ls",
         "$CC -g -c $PWD/../work.c -ffile-prefix-map=$(dirname $PWD)=/mapped && strings work.o | grep -c -e "
-        "$PWD -e /[.]/; "
+        "$PWD; "
         "addr2line -e work.o 0",
         "$CC -g -O0 -c ../work.c && addr2line -e work.o 0 && readelf -wL work.o | grep -o '^[./a-z]*[.]c' | "
         "sort -u",

@@ -105,8 +105,9 @@ START_TEST(sanitizers_work_as_before)
     ck_assert_str_eq(calls_of("$(setarch -R true 2>/dev/null && echo setarch -R) ./a.out"), SAMPLE_CALLS);
 
     write_file("load.c", "int load(int *pointer) { return *pointer; }\n");
-    ck_assert_str_eq(assert_like_plain("$CC -O1 -fsanitize=thread -S load.c -o - | grep -c __tsan_read4").out,
-                     "1\n");
+    ck_assert_str_eq(
+        assert_like_plain("$CC -O1 -fsanitize=thread -S load.c -o - | grep -c '^\t[a-z]*\t__tsan_read4'").out,
+        "1\n");
     write_file("overflow.c",
                "#include <stdlib.h>\nint main(int count, char **v) { return ((char *)malloc(1))[count]; }\n");
     assert_contains(failure_of("iflame-cc -fsanitize=address overflow.c && ./a.out"), "heap-buffer-overflow");
