@@ -54,7 +54,8 @@ static const char *make_path_object(const struct compiler *compiler, const struc
                                     const char *runtime)
 {
     const char *source = temporary_path("iflame_runtime_path.c");
-    const char *object = temporary_path("iflame_runtime_path.o");
+    /* libtool takes each ".o" in a verbose link for one of the compiler's own, and asks for it later. */
+    const char *object = temporary_path("iflame_runtime_path.elf");
     FILE *file = create_file(source);
     fputs("extern const char iflame_runtime_path[] __attribute__((visibility(\"hidden\")));\n"
           "const char iflame_runtime_path[] = \"",

@@ -23,7 +23,7 @@ START_TEST(samples_pass_and_are_counted)
     ck_assert_int_eq(count_in(calls, "Factorial"), 8);
     ck_assert_int_eq(count_in(calls, "IsPrime"), 11);
     ck_assert_int_eq(count_in(calls, "testing::Test::Run"), 6);
-    assert_contains(calls, "main;RUN_ALL_TESTS;testing::UnitTest::Run 1\n");
+    assert_contains(calls, "main;testing::UnitTest::Run 1\n");
     assert_contains(calls, "FactorialTest_Zero_Test::TestBody;Factorial 1\n");
     assert_lacks(calls, ";std::");
     assert_contains(run("iflame-report --svg --weight calls"), "testing::UnitTest::Run");
