@@ -4,19 +4,22 @@
 #include <sys/stat.h>
 
 #include "wrapper/clang_jobs.h"
+#include "wrapper/gcc_redefinitions.h"
 #include "wrapper/gcc_stage.h"
 #include "wrapper/layout.h"
 #include "wrapper/link.h"
 #include "wrapper/path.h"
 #include "wrapper/quoting.h"
 #include "wrapper/system_headers.h"
+#include "wrapper/tokens.h"
 
 #define DEBUG_LINES_OPTION "-g1"
 
 enum method {
-    DIRECT,     /* one run of the compiler does it all */
-    GCC_STAGES, /* see gcc_stage.h */
-    CLANG_JOBS, /* see clang_jobs.h */
+    DIRECT,      /* one run of the compiler does it all */
+    GCC_CHECKED, /* the same, unless the object shows the need for the next; see gcc_redefinitions.h */
+    GCC_STAGES,  /* see gcc_stage.h */
+    CLANG_JOBS,  /* see clang_jobs.h */
 };
 
 struct plan {
@@ -33,10 +36,26 @@ static bool may_have_naked_function(const struct command *command)
 {
     FOR_EACH (source, command->sources) {
         const char *content = is_regular_file(source) ? read_file(source) : NULL;
-        if (content && strcasestr(content, "naked"))
-            return true;
+        if (!content || !strcasestr(content, "naked"))
+            continue;
+        for (struct token token = first_token(content); token.kind != TOKEN_END; token = next_token(token))
+            if (token.kind != TOKEN_OTHER && strcasestr(copy(token.start, token.length), "naked"))
+                return true;
     }
     return false;
+}
+
+/* The one object of machine code that the command makes from a file, or null. */
+static const char *only_object(const struct command *command)
+{
+    if (command->goal != GOAL_COMPILE || command->sources.count != 1 || command->optimizes_at_link ||
+        has_option(command, LIST("-S")) || !is_regular_file(command->sources.items[0]))
+        return NULL;
+    if (command->output)
+        return equal(command->output, "-") ? NULL : command->output;
+    const char *name = base_name(command->sources.items[0]);
+    return format("%.*s.o", (int)(strrchr(name, '.') ? (size_t)(strrchr(name, '.') - name) : strlen(name)),
+                  name);
 }
 
 static enum method add_gcc_flags(struct plan *plan)
@@ -56,7 +75,11 @@ static enum method add_gcc_flags(struct plan *plan)
     bool needs_marks = settings->excluded_names.count || settings->excluded_files.count ||
                        patterns_may_overreach(plan->system_patterns, plan->command) ||
                        may_have_naked_function(plan->command);
-    return needs_marks ? GCC_STAGES : DIRECT;
+    if (needs_marks)
+        return GCC_STAGES;
+    if (!plan->command->has_c_source || settings->system_headers)
+        return DIRECT;
+    return only_object(plan->command) ? GCC_CHECKED : GCC_STAGES;
 }
 
 static void add_compile_flags(struct plan *plan)
@@ -96,6 +119,16 @@ static _Noreturn void build_through_ccache(const struct plan *plan, const char *
     finish_with(command);
 }
 
+static _Noreturn void build_and_check(const struct plan *plan, struct words arguments)
+{
+    int status = run(compiler_with(plan->compiler, arguments.items), RUN_SHOWN).status;
+    if (status == 0 && object_may_lack_hooks(only_object(plan->command))) {
+        add_each(&arguments, LIST("-wrapper", stage_option(plan->settings, plan->system_patterns)));
+        run_quietly(compiler_with(plan->compiler, arguments.items));
+    }
+    exit(status);
+}
+
 void build(const struct compiler *compiler, const struct command *command, const struct settings *settings)
 {
     struct plan plan = {.compiler = compiler, .command = command, .settings = settings};
@@ -104,7 +137,7 @@ void build(const struct compiler *compiler, const struct command *command, const
             command->sources.items[0]);
     else if (command->sources.count)
         add_compile_flags(&plan);
-    if (plan.method != DIRECT && command->goal == GOAL_COMPILE && compiler->ccache)
+    if (plan.method > GCC_CHECKED && command->goal == GOAL_COMPILE && compiler->ccache)
         build_through_ccache(&plan, compiler->ccache);
 
     mark_in_use(compiler);
@@ -112,6 +145,8 @@ void build(const struct compiler *compiler, const struct command *command, const
     struct words arguments = plan.additions.before;
     add_each(&arguments, command->arguments.items);
     add_each(&arguments, plan.additions.after.items);
+    if (plan.method == GCC_CHECKED)
+        build_and_check(&plan, arguments);
     if (plan.method == GCC_STAGES)
         add_each(&arguments, LIST("-wrapper", stage_option(settings, plan.system_patterns)));
     if (plan.method != CLANG_JOBS && command->goal != GOAL_LINK)

@@ -20,8 +20,8 @@ static const char *const options_with_value[] = {
     "--library-directory", "--output", "--param", "--prefix", "--serialize-diagnostics", "--specs", "--std",
     "--sysroot", "--undefine-macro", NULL};
 
-static const char *const source_suffixes[] = {
-    ".c", ".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", ".CC", ".cppm", ".ccm", ".cxxm", NULL};
+static const char *const cxx_suffixes[] = {
+    ".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", ".CC", ".cppm", ".ccm", ".cxxm", NULL};
 static const char *const header_suffixes[] = {
     ".h", ".hh", ".H", ".hp", ".hxx", ".hpp", ".HPP", ".h++", ".tcc", NULL};
 /* clang-format on */
@@ -40,12 +40,15 @@ static void stop_at(struct parser *parser, enum goal goal)
 
 static const char *language_by_suffix(const char *path)
 {
-    const char *suffix = strrchr(base_name(path), '.');
-    if (equal(path, "-") || (suffix && is_one_of(suffix, source_suffixes)))
+    const char *dot = strrchr(base_name(path), '.');
+    const char *suffix = dot ? dot : "";
+    if (equal(path, "-") || equal(suffix, ".c"))
         return "c";
-    if (suffix && is_one_of(suffix, header_suffixes))
+    if (is_one_of(suffix, cxx_suffixes))
+        return "c++";
+    if (is_one_of(suffix, header_suffixes))
         return "c-header";
-    return suffix && is_one_of(suffix, LIST(".i", ".ii")) ? "cpp-output" : "other";
+    return is_one_of(suffix, LIST(".i", ".ii")) ? "cpp-output" : "other";
 }
 
 static void note_input(struct parser *parser, const char *path)
@@ -53,6 +56,7 @@ static void note_input(struct parser *parser, const char *path)
     const char *language = parser->language ? parser->language : language_by_suffix(path);
     if (is_one_of(language, LIST("c", "cpp-output")) || starts_with_any(language, LIST("c-", "c++"))) {
         add(&parser->command.sources, path);
+        parser->command.has_c_source |= is_one_of(language, LIST("c", "cpp-output"));
         parser->command.needs_preprocessor |= !ends_with(language, "cpp-output");
     } else {
         add(&parser->command.linker_words, path);
@@ -105,6 +109,11 @@ static void note_system_folder(struct parser *parser, const char *folder)
     add(&parser->command.system_folders, folder);
 }
 
+static void note_output(struct parser *parser, const char *path)
+{
+    parser->command.output = path;
+}
+
 static void note_target(struct parser *parser, const char *target)
 {
     parser->command.target = target;
@@ -124,6 +133,8 @@ static const struct {
     {"-Xlinker", note_linker_word},
     {"--for-linker", note_linker_word},
     {"-l", note_library},
+    {"-o", note_output},
+    {"--output", note_output},
     {"-x", note_language},
     {"--language", note_language},
     {"-I", note_user_folder},

@@ -12,6 +12,8 @@ struct command {
     enum goal goal;
     struct words sources;        /* C and C++ files, and headers to precompile; "-" is standard input */
     bool needs_preprocessor;     /* for one of `sources` */
+    bool has_c_source;           /* as opposed to C++, or a header */
+    const char *output;          /* or null */
     struct words linker_words;   /* inputs, -l options and whatever goes through -Wl and -Xlinker */
     struct words user_folders;   /* -I and its like, and the folders of forced includes */
     struct words system_folders; /* -isystem and its like */

@@ -83,10 +83,13 @@ static bool is_marked_file(struct writer *writer, const struct line_marker *mark
     return is_marked;
 }
 
-static void write_line_marker(FILE *out, struct line_marker marker, bool is_marked)
+static void write_line_marker(const struct writer *writer, struct line_marker marker, bool is_marked)
 {
+    if (writer->marks->ends_system_status && strstr(marker.flags, " 3"))
+        marker.flags = copy(marker.flags, (size_t)(strstr(marker.flags, " 3") - marker.flags));
     const char *mark = marker.quoted_path[0] == '/' ? ABSOLUTE_PATH_MARK : RELATIVE_PATH_MARK;
-    fprintf(out, "# %lu \"%s%s\"%s", marker.line, is_marked ? mark : "", marker.quoted_path, marker.flags);
+    fprintf(writer->out, "# %lu \"%s%s\"%s", marker.line, is_marked ? mark : "", marker.quoted_path,
+            marker.flags);
 }
 
 /* Goes on at the same line and column, under the marked or the usual name of the file. */
@@ -95,7 +98,7 @@ static void switch_file(struct writer *writer, const char *at, bool is_marked)
     struct line_marker marker = writer->place;
     marker.flags = strchr(marker.flags, '3') ? strchr(marker.flags, '3') - 1 : "";
     fputc('\n', writer->out);
-    write_line_marker(writer->out, marker, is_marked || is_marked_file(writer, &marker));
+    write_line_marker(writer, marker, is_marked || is_marked_file(writer, &marker));
     fprintf(writer->out, "\n%*s", (int)((at - writer->line_start) % LONG_LINE), "");
 }
 
@@ -142,7 +145,7 @@ bool write_marked_source(const char *source, const struct marks *marks, const ch
     const char **name = marks->names;
     for (struct token token = first_token(source); token.kind != TOKEN_END; token = next_token(token)) {
         if (read_line_marker(token, &writer.place)) {
-            write_line_marker(writer.out, writer.place, is_marked_file(&writer, &writer.place));
+            write_line_marker(&writer, writer.place, is_marked_file(&writer, &writer.place));
             writer.place.line--; /* the number is that of the next line */
             continue;
         }

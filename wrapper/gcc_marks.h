@@ -15,7 +15,8 @@
 struct marks {
     struct exclusions *exclusions;
     struct words system_patterns;
-    const char **names; /* where names to mark stand in the source, in order and null-ended; or null */
+    bool ends_system_status; /* of every header; see gcc_redefinitions.h */
+    const char **names;      /* where names to mark stand in the source, in order and null-ended; or null */
 };
 
 /* Writes the marked source. Returns false if `system_patterns` alone give the same hooks. */

@@ -5,6 +5,7 @@
 
 #include "wrapper/command.h"
 #include "wrapper/gcc_marks.h"
+#include "wrapper/gcc_redefinitions.h"
 #include "wrapper/path.h"
 #include "wrapper/process.h"
 #include "wrapper/quoting.h"
@@ -217,12 +218,13 @@ static int compile(const struct stage *stage, const struct settings *settings)
 
     const char *source = read_or_fail(preprocessed);
     struct exclusions exclusions = make_exclusions(settings);
-    struct marks marks = {&exclusions, stage->system_patterns, NULL};
+    bool redefines = equal(base_name(stage->original.items[0]), "cc1") && source_may_redefine(source);
+    struct marks marks = {&exclusions, stage->system_patterns, redefines, NULL};
     struct words command = stage_with(stage->options, unmarking_options(stage->options).items);
     if (may_define_excluded_function(&exclusions, source))
         marks.names = find_excluded(list_functions(stage, source), &exclusions, &command).items;
     const char *marked = temporary_path("marked.i");
-    bool differs = write_marked_source(source, &marks, marked) || exclusions.applied.count;
+    bool differs = write_marked_source(source, &marks, marked) || exclusions.applied.count || redefines;
     /* A pipe was empty by the time of the usual compile. */
     if (differs || is_stream || !is_regular_file(stage->input))
         run_quietly(stage_with(command, LIST(exclude_file_option(FILE_MARK), "-w", "-fpreprocessed", marked,

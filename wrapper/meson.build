@@ -14,7 +14,7 @@ link_guard = '; '.join(
 link_guard_literal = '"@0@"'.format(link_guard.replace('"', '\\"'))
 foreach name, content : {
   'link_guard.s': link_guard,
-  'link_guard.h': '#pragma GCC system_header\n__asm__(@0@);'.format(link_guard_literal),
+  'link_guard.h': '#pragma GCC system_header\n#ifndef __ASSEMBLER__\n__asm__(@0@);\n#endif'.format(link_guard_literal),
 }
   configure_file(input: 'link_guard.in', output: name, configuration: {'guard': content}, install_dir: runtime_install_dir)
 endforeach
@@ -56,6 +56,7 @@ wrapper_library = static_library(
   'compiler.c',
   'exclusions.c',
   'gcc_marks.c',
+  'gcc_redefinitions.c',
   'gcc_stage.c',
   'ir_edit.c',
   'ir_module.c',

@@ -121,6 +121,32 @@ START_TEST(keeps_user_files_that_look_like_system_headers)
 }
 END_TEST
 
+START_TEST(keeps_user_functions_that_system_headers_declare)
+{
+    use_toolchain(_i);
+    run("mkdir library");
+    write_file("library/library.h",
+               "int api(void);\nint(bracketed)(void);\nstatic inline int helper(void) { return 0; }\n");
+    write_file("main.c", "#include <library.h>\n#include <stdlib.h>\n"
+                         "int rand(void) { return helper(); }\n"
+                         "int api(void) { return rand(); }\n"
+                         "int bracketed(void) { return api(); }\n"
+                         "int main(void) { return bracketed(); }\n");
+    static const char *const builds[] = {
+        "$CC main.c",
+        "$CC -O2 -c main.c && $CC main.o",
+        "$CC -O2 -c main.c -ffunction-sections -oother.o && $CC other.o",
+        "$CC -flto -c main.c && $CC -flto main.o",
+        "iflame-c++ -isystem library -x c++ main.c",
+    };
+    setenv("CC", text("iflame-cc -isystem %s", run("printf %%s $PWD/library")), 1);
+    for (int i = 0; i < LENGTH(builds); i++)
+        assert_builds(builds[i],
+                      "main 1\nmain;bracketed 1\nmain;bracketed;api 1\nmain;bracketed;api;rand 1\n");
+    assert_builds("$CC main.c --iflame-exclude=api", "main 1\nmain;bracketed 1\nmain;bracketed;rand 1\n");
+}
+END_TEST
+
 START_TEST(puts_no_hooks_in_naked_functions)
 {
     use_toolchain(_i);
@@ -141,5 +167,6 @@ void add_tests(TCase *tests)
     add_for_both(tests, reports_exclusions_made_at_compile_time);
     add_for_all(tests, leaves_system_headers_alone);
     add_for_both(tests, keeps_user_files_that_look_like_system_headers);
+    add_for_both(tests, keeps_user_functions_that_system_headers_declare);
     add_for_all(tests, puts_no_hooks_in_naked_functions);
 }
