@@ -25,6 +25,7 @@ struct naming {
     size_t capacity;
     struct module_state **homes; /* for each function, the module that defines it, or NULL */
     struct map families;         /* whose namesakes have been added */
+    struct map definers;         /* what search_modules() has found */
 };
 
 static struct module_state *open_module(const struct naming *naming, const struct module_entry *entry)
@@ -49,27 +50,40 @@ static bool defines(const struct module_state *module, const char *name, struct 
     return is_usable(module) && symbolizer_function_named(module->symbolizer, name, symbol);
 }
 
+/* Returns the index of the first module that defines `name`, or the number of modules. */
+static uint32_t search_modules(struct naming *naming, const char *name)
+{
+    uint64_t key = XXH3_64bits(name, strlen(name));
+    uint32_t index = map_find(&naming->definers, key);
+    if (index != MAP_ABSENT)
+        return index;
+    const struct entry_list *modules = &naming->import->trace.modules;
+    const struct module_entry *entry = modules->first;
+    struct symbol symbol;
+    while (entry && !defines(open_module(naming, entry), name, &symbol))
+        entry = entry->entry.next;
+    return map_intern(&naming->definers, key, entry ? entry->entry.index : modules->count);
+}
+
 /* The first call may have been an inlined copy, in a module that does not define the function. */
-static struct module_state *find_definition(const struct naming *naming,
-                                            const struct function_entry *function, const char *name,
-                                            struct symbol *symbol)
+static struct module_state *find_definition(struct naming *naming, const struct function_entry *function,
+                                            const char *name, struct symbol *symbol)
 {
     struct module_state *site = open_module(naming, function->site_module);
     if (defines(site, name, symbol))
         return site;
-    for (const struct module_entry *entry = naming->import->trace.modules.first; entry;
-         entry = entry->entry.next)
-        if (defines(open_module(naming, entry), name, symbol))
-            return open_module(naming, entry);
+    uint32_t index = search_modules(naming, name);
+    if (index < naming->import->trace.modules.count && defines(&naming->modules[index], name, symbol))
+        return &naming->modules[index];
     *symbol = (struct symbol){.linkage_name = name};
     return site;
 }
 
 /* These ways to name a function are tried in turn. One that succeeds may change `home`. */
-typedef bool naming_way(const struct naming *naming, const struct function_entry *function,
+typedef bool naming_way(struct naming *naming, const struct function_entry *function,
                         struct module_state **home, struct symbol *symbol);
 
-static bool name_by_address(const struct naming *naming, const struct function_entry *function,
+static bool name_by_address(struct naming *naming, const struct function_entry *function,
                             struct module_state **home, struct symbol *symbol)
 {
     if (!is_usable(*home))
@@ -91,7 +105,7 @@ static bool name_by_address(const struct naming *naming, const struct function_e
     return true;
 }
 
-static bool name_from_trace(const struct naming *naming, const struct function_entry *function,
+static bool name_from_trace(struct naming *naming, const struct function_entry *function,
                             struct module_state **home, struct symbol *symbol)
 {
     if (!function->stored_name)
@@ -116,7 +130,7 @@ static bool name_from_trace(const struct naming *naming, const struct function_e
 }
 
 /* A stripped library's function may have been inlined from its header into code that has DWARF. */
-static bool name_by_inlined_call(const struct naming *naming, const struct function_entry *function,
+static bool name_by_inlined_call(struct naming *naming, const struct function_entry *function,
                                  struct module_state **home, struct symbol *symbol)
 {
     struct module_state *site = open_module(naming, function->site_module);
@@ -280,4 +294,5 @@ void import_frames(struct trace_import *import)
     free(naming.requests);
     free(naming.homes);
     map_deinit(&naming.families);
+    map_deinit(&naming.definers);
 }

@@ -61,7 +61,8 @@ static double share_of(const struct fit *parent, const struct fit *child)
         return floor(child->floor * (parent->total / parent->children_floor));
     if (parent->children_wanted <= parent->total)
         return child->wanted;
-    double kept = (parent->total - parent->children_floor) / (parent->children_wanted - parent->children_floor);
+    double kept =
+        (parent->total - parent->children_floor) / (parent->children_wanted - parent->children_floor);
     return child->floor + floor((child->wanted - child->floor) * kept);
 }
 

@@ -17,20 +17,20 @@ struct hook_costs {
 
 struct path_time {
     /* What was recorded. Path 0 is a root that stands for no call, and parents come first. */
-    uint32_t parent;
-    bool incomplete; /* an unknown part of its time went unmeasured */
     double timed_calls;
     double untimed_calls;
     double detour_calls; /* folded or truncated, and within this path's time */
     double timed_ns;
     double sampled_mean_ns; /* of the untimed calls; negative if there is no sample */
+    uint32_t parent;
+    bool incomplete; /* an unknown part of its time went unmeasured */
 
     /* The results. A total is the path's self time and its children's totals. */
+    bool total_estimated;
+    bool self_estimated;
     uint64_t total_ns;
     uint64_t self_ns;
     double duration_scale; /* for a single call's time, once `timed_inner` is taken off it */
-    bool total_estimated;
-    bool self_estimated;
 };
 
 void estimate_times(struct path_time *paths, size_t count, const struct hook_costs *costs);

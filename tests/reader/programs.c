@@ -148,6 +148,19 @@ START_TEST(finds_the_definition_behind_a_plt_slot)
 }
 END_TEST
 
+START_TEST(finds_the_definition_of_an_import_that_was_inlined)
+{
+    write_file("part.h", "inline int square(int x) { return x * x; }\n");
+    write_file("part.c", "#include \"part.h\"\nextern int square(int);\n");
+    write_file("main.c", "#include \"part.h\"\nint main(void) { return square(0); }\n");
+    run("iflame-cc -fPIC -shared part.c -o libpart.so && iflame-cc -O2 -fno-pie -no-pie main.c ./libpart.so "
+        "&& ./a.out");
+    load("trace.bin", false);
+    ck_assert_str_eq(listing(METRIC_CALLS), "main=1 main;square=1");
+    assert_contains(frame_named("square")->file, "/part.h");
+}
+END_TEST
+
 START_TEST(names_a_killed_process_from_its_binary)
 {
     write_file("main.c",
@@ -168,5 +181,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, shows_offsets_until_it_is_given_the_debug_file);
     tcase_add_test(tests, finds_a_binary_that_moved_with_its_trace);
     tcase_add_loop_test(tests, finds_the_definition_behind_a_plt_slot, 0, 4);
+    tcase_add_test(tests, finds_the_definition_of_an_import_that_was_inlined);
     tcase_add_test(tests, names_a_killed_process_from_its_binary);
 }

@@ -81,8 +81,7 @@ static const struct build line_tables_only[] = {
     {"clang -O2 -gline-tables-only", ":"},
     {"gcc -O2 -g -gsplit-dwarf", "rm main.dwo"},
     {"gcc -O2 -g -gsplit-dwarf", "rm main.dwo && mkfifo main.dwo"},
-    {"gcc -O2 -g -gsplit-dwarf",
-     "sed -i '1i int added;\\n\\n' main.c && gcc -O2 -g -gsplit-dwarf -c main.c"},
+    {"gcc -O2 -g -gsplit-dwarf", "sed -i '1i int added;\\n\\n' main.c && gcc -O2 -g -gsplit-dwarf -c main.c"},
 };
 
 START_TEST(falls_back_on_the_line_table)
