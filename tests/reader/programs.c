@@ -152,11 +152,14 @@ START_TEST(finds_the_definition_of_an_import_that_was_inlined)
 {
     write_file("part.h", "inline int square(int x) { return x * x; }\n");
     write_file("part.c", "#include \"part.h\"\nextern int square(int);\n");
-    write_file("main.c", "#include \"part.h\"\nint main(void) { return square(0); }\n");
+    write_file("main.c",
+               "#include \"part.h\"\n__attribute__((flatten)) int main(void) { return square(0); }\n");
     run("iflame-cc -fPIC -shared part.c -o libpart.so && iflame-cc -O2 -fno-pie -no-pie main.c ./libpart.so "
         "&& ./a.out");
     load("trace.bin", false);
     ck_assert_str_eq(listing(METRIC_CALLS), "main=1 main;square=1");
+    assert_lacks(run("objdump -d a.out | grep -w -e call -e bl"), "square");
+    ck_assert_str_eq(frame_named("square")->module, "libpart.so");
     assert_contains(frame_named("square")->file, "/part.h");
 }
 END_TEST
