@@ -48,10 +48,12 @@ runtime_c_args = cc.get_supported_arguments(
   '-fno-stack-protector',
   '-fno-tree-loop-distribute-patterns',
   '-fno-plt',
-  '-mno-outline-atomics',
   '-U_FORTIFY_SOURCE',
   '-D_FILE_OFFSET_BITS=64',
 )
+if host_machine.cpu_family() == 'aarch64'
+  runtime_c_args += cc.get_supported_arguments('-mno-outline-atomics')
+endif
 
 system_sources = files('link/notes.c', 'system/kernel.c', 'system/text.c', 'system/warn.c')
 module_sources = files('link/api.c', 'link/personality.c') + wrap_sources

@@ -1,7 +1,7 @@
-/* A node's table of children. Only the node's own thread uses it.
+/* A node's children. Only the node's own thread uses them.
  *
- * The entry hook tries one slot. A table in which it often misses is laid out again with another
- * multiplier, so a busy table drifts to a hash that is perfect for its busy children. */
+ * The entry hook's cost is mostly the chain of loads that leads to the child's counter. So it first
+ * tries a slot inside the parent, and only then the table that holds them all. */
 #ifndef IFLAME_CHILDREN_H
 #define IFLAME_CHILDREN_H
 
@@ -17,34 +17,48 @@ struct table_arena {
     size_t room, total;
 };
 
-static inline uint32_t iflame_child_hash(const struct node *parent, uintptr_t address)
+static inline uint32_t iflame_child_hash(uintptr_t address)
 {
-    return (uint32_t)((uint64_t)address * parent->multiplier >> 32) & parent->mask;
+    return (uint32_t)address * 0x9E3779B1U;
 }
 
-/* The child in the first slot for `address`, which may well be another function's. A signal handler
- * may replace the table meanwhile. Tables never shrink, so it is safe to read the mask first. */
-static inline struct node *iflame_child_guess(const struct node *parent, uintptr_t address)
+/* Where the child for `address` is if it was called lately. The slot may well hold another. */
+static inline struct node **iflame_recent_child(struct node *parent, uintptr_t address)
 {
-    uint32_t slot = iflame_child_hash(parent, address);
+    return &parent->recent[iflame_child_hash(address) >> (32 - RECENT_CHILDREN_BITS)];
+}
+
+static inline uint32_t iflame_first_child_slot(uintptr_t address, uint32_t mask)
+{
+    return (uint32_t)((uint64_t)iflame_child_hash(address) * (mask + 1) >> 32);
+}
+
+/* The child or fold for `address`, or NULL. Safe in a hook.
+ *
+ * A signal handler may replace the table meanwhile. Tables never shrink, so reading the mask first
+ * keeps this within bounds; at worst it misses, and the caller looks again with signals blocked. */
+static inline struct node *iflame_child_find(const struct node *parent, uintptr_t address)
+{
+    uint32_t mask = parent->mask;
     SIGNAL_FENCE();
-    return parent->children[slot];
+    struct node *const *table = parent->children;
+    uint32_t first = iflame_first_child_slot(address, mask);
+    for (uint32_t step = 0; step <= mask; step++) {
+        struct node *child = table[(first + step) & mask];
+        if (child->address == address || child->address == ~address)
+            return child;
+        if (child == &iflame_no_node)
+            break;
+    }
+    return NULL;
 }
 
 void iflame_children_init(struct node *node);
-
-/* The child or fold for `address`, or NULL. Safe in a hook. */
-struct node *iflame_child_find(const struct node *parent, uintptr_t address);
-
-/* Counts a child that was found, but not in its first slot. Returns true when it is time for
- * iflame_children_rehash. */
-bool iflame_children_count_miss(struct node *parent);
 
 /* All that follow need signals blocked, and take the process lock when the arena is empty. */
 void *iflame_arena_take(struct table_arena *arena, size_t size);
 bool iflame_children_make_room(struct node *parent, struct table_arena *arena);
 void iflame_children_insert(struct node *parent, struct node *child);
-void iflame_children_rehash(struct node *parent, struct table_arena *arena);
 /* The child of a function whose library went away and has come back, or NULL. */
 struct node *iflame_child_revive(struct node *parent, const struct function *function);
 

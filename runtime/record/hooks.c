@@ -15,7 +15,30 @@ static inline bool nests_in(const struct frame *top, uintptr_t base, uintptr_t c
 {
     if (!ARCH_HAS_FRAME_CHAIN)
         return top->base > FRAME_FIBER_ROOT;
-    return base < top->base + (call_site == top->call_site);
+    return base < top->base || (base == top->base && call_site == top->call_site);
+}
+
+static inline void push(struct frame *frame, struct node *node, uintptr_t address, uintptr_t call_site,
+                        uintptr_t base)
+{
+    iflame_frame_claim(frame, address, call_site);
+    frame->node = node;
+    iflame_frame_publish(frame, base);
+    if (UNLIKELY(++node->shared.entries >= node->next_timed))
+        iflame_timing_begin(frame);
+}
+
+/* Apart from the hook, which then needs no more registers than a call leaves it. */
+__attribute__((noinline)) static void enter_less_recent(uintptr_t address, uintptr_t call_site,
+                                                        uintptr_t base, uintptr_t site, struct frame *top)
+{
+    struct node *node = iflame_child_find(top->node, address);
+    if (UNLIKELY(!node || node->address != address)) {
+        iflame_calls_enter(address, call_site, base, site);
+        return;
+    }
+    *iflame_recent_child(top->node, address) = node;
+    push(top + 1, node, address, call_site, base);
 }
 
 HOOK void __cyg_profile_func_enter(void *function, void *call_site)
@@ -24,17 +47,14 @@ HOOK void __cyg_profile_func_enter(void *function, void *call_site)
     uintptr_t base = CALLER_FRAME();
     if (LIKELY(iflame_gate_is_open())) {
         struct frame *top = iflame_local.top;
-        struct frame *frame = top + 1;
-        if (LIKELY(nests_in(top, base, (uintptr_t)call_site) && frame->base == FRAME_FREE)) {
-            struct node *node = iflame_child_guess(top->node, address);
-            if (LIKELY(node->address == address)) {
-                iflame_frame_claim(frame, address, (uintptr_t)call_site);
-                frame->node = node;
-                iflame_frame_publish(frame, base);
-                if (UNLIKELY(++node->shared.entries >= node->next_timed))
-                    iflame_timing_begin(frame);
-                return;
-            }
+        if (LIKELY(nests_in(top, base, (uintptr_t)call_site) && !iflame_slot_may_be_end(top + 1))) {
+            struct node *node = *iflame_recent_child(top->node, address);
+            if (LIKELY(node->address == address))
+                push(top + 1, node, address, (uintptr_t)call_site, base);
+            else
+                enter_less_recent(address, (uintptr_t)call_site, base, (uintptr_t)__builtin_return_address(0),
+                                  top);
+            return;
         }
     }
     iflame_calls_enter(address, (uintptr_t)call_site, base, (uintptr_t)__builtin_return_address(0));

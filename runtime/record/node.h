@@ -12,30 +12,30 @@ struct details {
     struct function *function;
     trace_ref ref;
     uint32_t depth;
-    uint32_t child_count;
-    uint32_t misses_left; /* until the child table is laid out anew */
     /* The adaptive clock; see timing.c. */
     int64_t credit;
     uint64_t last_timed_call;
     uint64_t last_timed_end;
 };
 
-/* One cache line, with all that a call needs unless it is timed.
+enum { RECENT_CHILDREN_BITS = 3 };
+
+/* All that a call needs unless it is timed. A leaf touches only the first cache line.
  *
  * A child table may also hold a fold: a private node with no details, which stands for a call that
  * goes back to an ancestor. Its address is complemented, so the fast path never takes it. */
 struct node {
     _Alignas(CACHE_LINE) struct trace_node shared;
-    uintptr_t address; /* 0 once its library has been replaced */
+    uintptr_t address;   /* 0 once its library has been replaced */
+    uint64_t next_timed; /* a call is timed once `entries` has reached this */
+    struct details *details;
     union {
-        struct node **children; /* open addressing; a free slot holds &iflame_no_node */
+        struct node **children; /* open addressing */
         struct node *fold_target;
     };
-    uint32_t multiplier, mask; /* of the child table's hash */
-    uint64_t next_timed;       /* a call is timed once `entries` has reached this */
-    struct details *details;
+    uint32_t mask, child_count;
+    /* A cache in front of `children`. In both, a free slot holds &iflame_no_node. */
+    _Alignas(CACHE_LINE) struct node *recent[1 << RECENT_CHILDREN_BITS];
 };
-
-_Static_assert(sizeof(struct node) == CACHE_LINE, "a node is one cache line");
 
 #endif

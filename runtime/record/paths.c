@@ -64,27 +64,16 @@ static struct node *add_child(struct thread *thread, struct frame *caller, uintp
 struct node *iflame_path_child(struct thread *thread, struct frame *caller, uintptr_t address, uintptr_t site)
 {
     struct node *parent = caller->node;
-    struct node *child = iflame_child_guess(parent, address);
-    if (child->address == address)
+    struct node *child = iflame_child_find(parent, address);
+    if (child || parent == &iflame_no_node)
         return child;
-    if (parent == &iflame_no_node)
-        return NULL;
-
     struct tree *tree = thread->tree;
-    child = iflame_child_find(parent, address);
-    if (child && !(child->details && iflame_children_count_miss(parent)))
-        return child;
-    if (!child && tree->refusals && tree->refusals++ < REFUSALS_BEFORE_RETRY)
+    if (tree->refusals && tree->refusals++ < REFUSALS_BEFORE_RETRY)
         return NULL;
-
     struct pause pause;
     iflame_pause_begin(&pause);
-    if (child) {
-        iflame_children_rehash(parent, &tree->arena);
-    } else {
-        child = add_child(thread, caller, address, site);
-        tree->refusals = child ? 0 : 1;
-    }
+    child = add_child(thread, caller, address, site);
+    tree->refusals = child ? 0 : 1;
     iflame_pause_end(&pause);
     return child;
 }

@@ -1,21 +1,21 @@
 #include "runtime/record/stack.h"
 
-enum { FIRST_SEGMENT_SLOTS = 63, GROWTH = 4, LARGEST_SEGMENT_SLOTS = 1 << 18 };
+enum { GROWTH = 4, LARGEST_SEGMENT = 16 << 20 };
 
-static struct segment *new_segment(uint32_t first_depth, uint32_t size)
+static struct segment *new_segment(uint32_t first_depth, size_t bytes)
 {
-    struct segment *segment = iflame_allocate(sizeof *segment + size * sizeof(struct frame));
+    struct segment *segment = iflame_allocate_aligned(bytes, SEGMENT_UNIT);
     if (segment) {
         segment->first_depth = first_depth;
-        segment->size = size;
-        segment->slots[size - 1].base = FRAME_END;
+        segment->size = (uint32_t)((bytes - sizeof *segment) / sizeof(struct frame));
+        segment->slots[segment->size - 1].base = FRAME_END;
     }
     return segment;
 }
 
 bool iflame_stack_init(struct stack *stack)
 {
-    stack->first = new_segment(0, FIRST_SEGMENT_SLOTS);
+    stack->first = new_segment(0, SEGMENT_UNIT);
     if (!stack->first)
         return false;
     stack->top = iflame_stack_root(stack);
@@ -28,8 +28,9 @@ bool iflame_stack_extend(struct stack *stack)
     struct segment *last = stack->first;
     while (last->next)
         last = last->next;
-    uint32_t size = last->size < LARGEST_SEGMENT_SLOTS ? last->size * GROWTH : last->size;
-    struct segment *segment = new_segment(last->first_depth + last->size, size);
+    size_t bytes = sizeof *last + last->size * sizeof(struct frame);
+    struct segment *segment =
+        new_segment(last->first_depth + last->size, bytes < LARGEST_SEGMENT ? bytes * GROWTH : bytes);
     if (!segment)
         return false;
     struct frame *end = &last->slots[last->size - 1];

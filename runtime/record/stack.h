@@ -52,6 +52,8 @@ struct frame {
     };
 };
 
+enum { SEGMENT_UNIT = 4096 };
+
 struct segment {
     struct segment *next;
     uint32_t first_depth, size;
@@ -108,6 +110,12 @@ static inline struct frame *iflame_open_frame(struct frame *slot)
 static inline struct frame *iflame_frame_on_path(struct frame *frame)
 {
     return iflame_frame_kind(frame) == FRAME_FOLDED ? frame->anchor : frame;
+}
+
+/* Segments end at multiples of SEGMENT_UNIT, which lets the entry hook rule it out without a load. */
+static inline bool iflame_slot_may_be_end(const struct frame *slot)
+{
+    return (uintptr_t)(slot + 1) % SEGMENT_UNIT == 0;
 }
 
 /* The slot above one; NULL if that needs iflame_stack_extend. */

@@ -14,9 +14,9 @@ enum {
     FIRST_CREDIT_CALLS = 256,
     MOST_CREDIT_CALLS = 65536,
     /* The mean interval between samples grows with the number of calls, between these. */
-    SHORTEST_INTERVAL = 16,
+    SHORTEST_INTERVAL = 32,
     LONGEST_INTERVAL = 256,
-    INTERVAL_DIVISOR = 32,
+    INTERVAL_DIVISOR = 16,
     /* A sample this many times SHORT_CALL_NS may be a stall that the skipped calls did not share. */
     OUTLIER_FACTOR = 8,
 };

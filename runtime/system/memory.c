@@ -4,24 +4,27 @@
 
 enum { BLOCK_SIZE = 256 << 10 };
 
-static char *next_free;
+static char *block;
 static size_t room;
+
+void *iflame_allocate_aligned(size_t size, size_t alignment)
+{
+    if (size >= BLOCK_SIZE / 4)
+        return iflame_map_zeros(size);
+    if (size > room) {
+        char *fresh = iflame_map_zeros(BLOCK_SIZE);
+        if (!fresh)
+            return NULL;
+        block = fresh;
+        room = BLOCK_SIZE;
+    }
+    room = (room - size) / alignment * alignment;
+    return block + room;
+}
 
 void *iflame_allocate(size_t size)
 {
-    size = iflame_round_up(size, CACHE_LINE);
-    if (size > room) {
-        if (size >= BLOCK_SIZE / 4)
-            return iflame_map_zeros(size);
-        char *block = iflame_map_zeros(BLOCK_SIZE);
-        if (!block)
-            return NULL;
-        next_free = block;
-        room = BLOCK_SIZE;
-    }
-    room -= size;
-    next_free += size;
-    return next_free - size;
+    return iflame_allocate_aligned(size, CACHE_LINE);
 }
 
 void iflame_memory_restart(void)

@@ -9,6 +9,8 @@ enum { CACHE_LINE = 64 };
 
 /* Zeroed and aligned to a cache line, or NULL. */
 void *iflame_allocate(size_t size);
+/* `alignment` is from a cache line up to a page. */
+void *iflame_allocate_aligned(size_t size, size_t alignment);
 
 /* For a forked child, whose copy of the allocator may have been in use by another thread. */
 void iflame_memory_restart(void);

@@ -13,7 +13,7 @@
 #include <sys/resource.h>
 #include <sys/statfs.h>
 
-enum { NO_DESCRIPTOR = -1, HIGH_DESCRIPTOR = 1023 };
+enum { NO_DESCRIPTOR = -1, HIGH_DESCRIPTOR = 1023, POPULATE_WRITE = 23 /* since Linux 5.14 */ };
 
 static struct trace_file {
     struct file_status identity;
@@ -120,6 +120,9 @@ static char *map_range(int descriptor, uint64_t start, size_t size)
 {
     if (file.live) {
         char *memory = iflame_map(size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, start);
+        /* One call costs less than a fault for each page. The first range is mostly not needed. */
+        if (memory && file.size > 0)
+            SYSCALL(madvise, memory, size, POPULATE_WRITE);
         if (memory || file.size > 0)
             return memory;
         file.live = false;
