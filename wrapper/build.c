@@ -66,6 +66,8 @@ static enum method add_gcc_flags(struct plan *plan)
         plan->system_patterns = gcc_system_patterns(plan->compiler, plan->command);
     FOR_EACH (pattern, plan->system_patterns)
         add(after, exclude_file_option(pattern));
+    /* These would count each use of a thread_local variable as calls. The names are reserved. */
+    add(after, "-finstrument-functions-exclude-function-list=_ZTW,__tls_init");
     /* The assembler's input leaves dependencies and precompiled headers alone, but is lost under LTO. */
     if (plan->command->optimizes_at_link)
         add_each(after, LIST("-include", support_file("link_guard.h")));

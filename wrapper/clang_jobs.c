@@ -81,7 +81,9 @@ static struct ir_edit plan_edit(const struct driver *driver, struct words job)
 
 static struct outcome emit_ir(struct words job, const struct ir_edit *edit, const char *path)
 {
-    struct words command = job_with(without_options(job, code_actions, LIST("-o")),
+    /* With aliases, an empty destructor is replaced by its base's, and would not be counted. */
+    job = without_options(job, LIST("-mconstructor-aliases"), LIST("-o"));
+    struct words command = job_with(without_options(job, code_actions, NULL),
                                     LIST("-emit-llvm", "-disable-llvm-passes", "-o", path));
     if (edit->drops_debug_info)
         add(&command, "-debug-info-kind=line-tables-only");

@@ -75,6 +75,32 @@ static struct file_verdict judge_file(struct editor *editor, const char *node)
     return editor->files[editor->file_count++] = (struct file_verdict){node, is_system, is_excluded};
 }
 
+/* Whether two linkage names are the complete and the base variant of one constructor or destructor. */
+static bool is_base_variant(const char *complete, const char *base)
+{
+    size_t at = 0;
+    while (complete[at] && complete[at] == base[at])
+        at++;
+    return at > 0 && strchr("CDI", complete[at - 1]) && complete[at] == '1' && base[at] == '2' &&
+           equal(complete + at + 1, base + at + 1);
+}
+
+/* Code that only passes on a call of the source, which must count once. */
+static bool is_glue(const struct ir_module *module, const struct ir_function *function)
+{
+    /* These are thunks, and the access to a thread_local variable. */
+    if (starts_with_any(function->name, LIST("_ZTh", "_ZTv", "_ZTc", "_ZTW")))
+        return true;
+    if (!starts_with(function->name, "_Z"))
+        return false;
+    for (size_t i = function->header + 1; i < function->end; i++) {
+        const char *callee = strchr(module->lines.items[i], '@');
+        if (callee && is_base_variant(function->name, ir_name(callee)))
+            return true;
+    }
+    return false;
+}
+
 static void choose_hooks(struct editor *editor, const struct ir_function *function, struct plan *plan)
 {
     if (!strstr(function->attributes, HOOK_ATTRIBUTE))
@@ -83,10 +109,8 @@ static void choose_hooks(struct editor *editor, const struct ir_function *functi
     bool is_borrowed = starts_with(editor->module.lines.items[function->header], BORROWED);
     bool is_always_inline = ir_find(function->attributes, " alwaysinline ");
     bool is_intrinsic = is_always_inline && !function->file_node;
-    /* Thunks and the like, to which gcc gives no hooks either. */
-    bool is_glue = starts_with_any(function->name, LIST("_ZTh", "_ZTv", "_ZTc", "_ZTW"));
-    if ((is_borrowed && is_always_inline) || is_intrinsic || is_glue ||
-        ir_find(function->attributes, " naked "))
+    if ((is_borrowed && is_always_inline) || is_intrinsic || ir_find(function->attributes, " naked ") ||
+        is_glue(&editor->module, function))
         return;
     struct file_verdict file =
         function->file_node ? judge_file(editor, function->file_node) : (struct file_verdict){0};

@@ -3,7 +3,7 @@ if not scdoc.found()
   subdir_done()
 endif
 
-foreach page : ['iflame-report.1']
+foreach page : ['iflame-cc.1', 'iflame-report.1']
   custom_target(
     input: page + '.scd',
     output: page,
@@ -14,3 +14,4 @@ foreach page : ['iflame-report.1']
     install_dir: get_option('mandir') / 'man' + page.split('.')[-1],
   )
 endforeach
+install_symlink('iflame-c++.1', pointing_to: 'iflame-cc.1', install_dir: get_option('mandir') / 'man1')

@@ -72,6 +72,25 @@ START_TEST(thunks_are_not_calls)
 }
 END_TEST
 
+START_TEST(constructors_and_destructors_count_once)
+{
+    use_toolchain(_i);
+    write_file("main.cpp", "struct Base { Base(); ~Base(); };\n"
+                           "Base::Base() {}\nBase::~Base() {}\n"
+                           "struct Empty : Base { Empty() {} ~Empty() {} };\n"
+                           "struct Node { Node *next; ~Node() { delete next; } };\n"
+                           "int start() { return 0; }\nthread_local int local = start();\n"
+                           "int main() { Empty empty; Node node{new Node{}}; return local + local; }\n");
+    const char *expected = "main 1\n"
+                           "main;Empty::Empty 1\nmain;Empty::Empty;Base::Base 1\n"
+                           "main;Empty::~Empty 1\nmain;Empty::~Empty;Base::~Base 1\n"
+                           "main;Node::~Node 1\nmain;Node::~Node;Node::~Node 1\n"
+                           "main;start 1\n";
+    assert_builds("iflame-c++ -O0 main.cpp", expected);
+    assert_builds("iflame-c++ -O2 main.cpp", expected);
+}
+END_TEST
+
 START_TEST(builds_a_user_of_nlohmann_json)
 {
     use_toolchain(_i);
@@ -86,5 +105,6 @@ void add_tests(TCase *tests)
     add_for_all(tests, the_standard_library_costs_nothing);
     add_for_all(tests, the_standard_library_can_be_instrumented);
     add_for_both(tests, thunks_are_not_calls);
+    add_for_all(tests, constructors_and_destructors_count_once);
     add_for_both(tests, builds_a_user_of_nlohmann_json);
 }

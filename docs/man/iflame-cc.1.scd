@@ -1,0 +1,82 @@
+iflame-cc(1)
+
+# NAME
+
+iflame-cc, iflame-c++ - compile C and C++ programs that record their calls
+
+# SYNOPSIS
+
+*iflame-cc* [_OPTION_...] [_COMPILER ARGUMENT_...]
+
+*iflame-c++* [_OPTION_...] [_COMPILER ARGUMENT_...]
+
+# DESCRIPTION
+
+Runs gcc or clang with a hook added to the entry and exit of each function, and
+links the runtime that records the calls. The program then writes _trace.bin_,
+which *iflame-report*(1) reads.
+
+Use these commands both to compile and to link. A plain compiler refuses to link
+their objects, because the program would record nothing.
+
+System headers are not instrumented. Debug lines are added unless a *-g* level
+is given. *IFLAME_ENABLED* is defined, and _iflame.h_ is on the include path.
+
+# OPTIONS
+
+Every other argument goes to the compiler.
+
+*--iflame-compiler*=_CMD_
+	The real compiler, with any launcher and flags, such as _ccache gcc_.
+
+*--iflame-exclude*=_NAME_
+	Put no hooks in the functions called _NAME_. It is a whole name as reports
+	print it, and covers all its overloads and template instances.
+
+*--iflame-exclude-file*=_TEXT_
+	Put no hooks in the files whose path contains _TEXT_. For a file below the
+	working folder that is the relative path, unless _TEXT_ starts with a slash.
+
+*--iflame-exclude-from*=_FILE_
+	Read exclusions from _FILE_. Each line is a _NAME_, or *file:*_TEXT_. Empty
+	lines and lines that start with *#* are skipped.
+
+*--iflame-system-headers*
+	Instrument system headers too.
+
+*--iflame-verbose*
+	Print the real commands on standard error.
+
+*--iflame-help*
+	Print these options and iflame's version.
+
+# ENVIRONMENT
+
+*IFLAME_CC*, *IFLAME_CXX*
+	The real compilers. They are *cc* and *c++* by default, or, when the command
+	is reached through a link that is named after a compiler, the next one of
+	that name on *PATH*.
+
+*IFLAME_FLAGS*
+	Options from the list above. Quotes group words.
+
+*TMPDIR*
+	Where temporary files go.
+
+# EXIT STATUS
+
+That of the compiler, or 1 for an error of the wrapper's own.
+
+# EXAMPLES
+
+```
+iflame-cc -O2 app.c && ./a.out && iflame-report trace.bin --svg
+make CC=iflame-cc CXX=iflame-c++
+export IFLAME_CXX='ccache clang++' IFLAME_FLAGS=--iflame-exclude-file=third_party/
+CC=iflame-cc CXX=iflame-c++ cmake -B build && cmake --build build
+```
+
+# SEE ALSO
+
+*iflame-report*(1), and _docs/building.md_ in iflame's source for recipes and
+limits.
