@@ -213,6 +213,10 @@ static int compile(const struct stage *stage, const struct settings *settings)
                      .status;
     if (status != 0)
         return status;
+    /* A precompiled header can be used even when its source is gone. */
+    if (preprocessing != 0 && !is_stream && !settings->excluded_names.count &&
+        !settings->excluded_files.count)
+        return EXIT_SUCCESS;
     if (preprocessing != 0)
         fail("gcc compiles %s but cannot preprocess it, which exclusions need", stage->input);
 

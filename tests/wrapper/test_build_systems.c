@@ -100,7 +100,7 @@ START_TEST(ccache_stores_objects_and_sees_settings)
 
     /* ccache can also stand in for the compiler on PATH, or be put in front of the wrapper. */
     run("mkdir links && ln -s $(command -v ccache) links/$PLAIN_CC");
-    setenv("IFLAME_CC", getenv("PLAIN_CC"), 1);
+    use_toolchain(_i);
     assert_builds(text("PATH=$PWD/links:$PATH && %s", build), "main 1\nmain;step 6\n");
     ck_assert_int_eq(cache_hits(), 3);
     assert_builds("ccache iflame-cc -c work.c && iflame-cc main.c work.o", "main 1\nmain;step 6\n");
