@@ -118,20 +118,23 @@ void iflame_process_finish(enum trace_state state)
 
 void iflame_process_resume(void)
 {
+    if (iflame_header->state != TRACE_STATE_EXECUTED)
+        return;
     iflame_header->state = TRACE_STATE_RUNNING;
     iflame_header->end_ticks = 0;
 }
 
-static void keep_file_open(uintptr_t unused)
+static void prepare_for_confinement(uintptr_t unused)
 {
     (void)unused;
     iflame_file_keep_open();
+    iflame_store_names();
 }
 
 void iflame_process_before_confinement(void)
 {
     iflame_thread_if_started(); /* a forked child may not be able to create its trace afterwards */
-    with_own_trace(keep_file_open, 0);
+    with_own_trace(prepare_for_confinement, 0);
 }
 
 static void finish_at_exit(void *unused)
@@ -160,7 +163,10 @@ void iflame_process_module_started(uintptr_t address, uint64_t calls_before)
 
 static void withdraw(uintptr_t address)
 {
-    iflame_module_withdraw(address);
+    /* A plugin's file may be gone or rebuilt by the time the process ends. */
+    struct module *module = iflame_module_withdraw(address);
+    if (module)
+        iflame_store_names_of(module);
     if (iflame_header->state == TRACE_STATE_EXITED)
         finish(TRACE_STATE_EXITED);
 }

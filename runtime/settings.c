@@ -80,7 +80,7 @@ static const struct variable {
     const char *expected;
     const char *fallback;
 } variables[] = {
-    {"IFLAME_OUTPUT", parse_output, "a path, in which % is followed by p, h, e, r or %", "trace.bin"},
+    {"IFLAME_OUTPUT", parse_output, "a path, in which % is followed by p, h, e, r or %", DEFAULT_OUTPUT},
     {"IFLAME_TIMING", parse_timing, "auto, all or off", "auto"},
     {"IFLAME_CLOCK", parse_clock, "auto or monotonic", "auto"},
     {"IFLAME_LIVE", parse_live, "on or off", "on"},

@@ -8,6 +8,8 @@
 #include <limits.h>
 #include <stddef.h>
 
+#define DEFAULT_OUTPUT "trace.bin"
+
 struct settings {
     char output[PATH_MAX]; /* a pattern; empty for no trace */
     char folder[PATH_MAX]; /* what a relative output is relative to: ends in '/', or is empty */

@@ -38,6 +38,13 @@
 /* Adds to a counter that other threads add to as well. It orders nothing. */
 #define SHARED_ADD(counter, amount) __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED)
 
+/* Adds 1 to a counter of this thread's that a signal handler may add to as well. */
+#ifdef ARCH_X86_64
+#define SIGNAL_SAFE_INCREMENT(counter) __asm__ volatile("incq %0" : "+m"(*(counter)))
+#else
+#define SIGNAL_SAFE_INCREMENT(counter) SHARED_ADD(counter, 1)
+#endif
+
 static inline uint64_t arch_cycle_counter(void)
 {
 #if defined(ARCH_X86_64)

@@ -76,6 +76,7 @@ static int status_at(int descriptor, const char *path, int flags, struct file_st
         .size = found.stx_size,
         .modified_ns = (uint64_t)found.stx_mtime.tv_sec * 1000000000 + found.stx_mtime.tv_nsec,
         .mode = found.stx_mode,
+        .owner = found.stx_uid,
     };
     return error;
 }
@@ -144,6 +145,12 @@ void *iflame_map(size_t size, int protection, int flags, int descriptor, uint64_
 void *iflame_map_zeros(size_t size)
 {
     return iflame_map(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+/* The kernel reads the set before it finds that the request is none. */
+bool iflame_word_is_readable(const void *address)
+{
+    return SYSCALL(rt_sigprocmask, -1, address, NULL, SIGNAL_SET_BYTES) == -EINVAL;
 }
 
 void iflame_block_signals(struct signal_set *previous)

@@ -17,7 +17,7 @@ long iflame_syscall(long number, long a, long b, long c, long d, long e, long f)
 
 struct file_status {
     uint64_t device, inode, size, modified_ns;
-    uint32_t mode;
+    uint32_t mode, owner;
 };
 
 /* Never blocks and never leaks into an exec. A file that it creates is for its owner alone. */
@@ -39,6 +39,8 @@ int iflame_reserve_blocks(int descriptor, uint64_t offset, uint64_t size);
 /* These return NULL on failure. */
 void *iflame_map(size_t size, int protection, int flags, int descriptor, uint64_t offset);
 void *iflame_map_zeros(size_t size);
+
+bool iflame_word_is_readable(const void *address);
 
 /* Signals as the kernel takes them: one bit each. */
 struct signal_set {

@@ -73,6 +73,7 @@ static const char *describe(int error)
         {EMFILE, "too many open files"},
         {ENAMETOOLONG, "the name is too long"},
         {ESTALE, "it was deleted or replaced"},
+        {ELOOP, "it is a link that cannot safely be followed"},
         {EINVAL, "it is not a regular file"},
     };
     for (size_t i = 0; i < sizeof causes / sizeof causes[0]; i++)

@@ -146,12 +146,24 @@ int iflame_file_extend(uint64_t start, uint64_t end, char **memory)
     return error;
 }
 
+/* Someone may have truncated the file, and a reader takes a short one for a cut copy. */
+static void restore_size(int descriptor)
+{
+    struct file_status status;
+    if (!iflame_status_of_descriptor(descriptor, &status) && status.size < file.size &&
+        file.size <= soft_limit(RLIMIT_FSIZE))
+        iflame_write_at(descriptor, "", 1, file.size - 1);
+}
+
 int iflame_file_write(const void *bytes, size_t size, uint64_t offset)
 {
     if (offset + size > soft_limit(RLIMIT_FSIZE))
         return -EFBIG;
     int descriptor = acquire();
-    int error = descriptor < 0 ? descriptor : iflame_write_at(descriptor, bytes, size, offset);
+    if (descriptor < 0)
+        return descriptor;
+    restore_size(descriptor);
+    int error = iflame_write_at(descriptor, bytes, size, offset);
     release(descriptor);
     return error;
 }

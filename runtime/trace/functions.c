@@ -12,6 +12,7 @@ struct table {
 };
 
 static struct table *current;
+static struct function *spare;
 
 static size_t first_slot(const struct table *table, uintptr_t address)
 {
@@ -91,14 +92,16 @@ struct function *iflame_function_add(uintptr_t address, uintptr_t site)
     struct function *function = find(module, address);
     if (function)
         return function;
-    struct function added = {.address = address, .module = module};
-    if (!record_function(&added, site))
-        return NULL;
-    if (!make_room() || !(function = iflame_allocate(sizeof *function))) {
+    /* Memory comes first, or every call would add one more record while there is none. */
+    if (!make_room() || (!spare && !(spare = iflame_allocate(sizeof *spare)))) {
         iflame_records_note_out_of_memory();
         return NULL;
     }
-    *function = added;
+    *spare = (struct function){.address = address, .module = module};
+    if (!record_function(spare, site))
+        return NULL;
+    function = spare;
+    spare = NULL;
     if (module) {
         function->next_unnamed = module->unnamed;
         module->unnamed = function;
@@ -110,4 +113,5 @@ struct function *iflame_function_add(uintptr_t address, uintptr_t site)
 void iflame_functions_restart(void)
 {
     current = NULL;
+    spare = NULL;
 }

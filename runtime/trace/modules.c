@@ -221,11 +221,12 @@ static struct module *announced_at(uintptr_t address)
     return module;
 }
 
-void iflame_module_withdraw(uintptr_t address)
+struct module *iflame_module_withdraw(uintptr_t address)
 {
     struct module *module = announced_at(address);
     if (module && !module->is_main)
         module->announced = false;
+    return module;
 }
 
 struct module *iflame_module_at(uintptr_t address)

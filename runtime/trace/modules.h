@@ -42,7 +42,8 @@ bool iflame_module_image_of(uintptr_t address, struct module_image *image);
 
 /* Notes a module whose constructors are running. Returns whether it replaced another. */
 bool iflame_module_announce(const struct module_image *image);
-void iflame_module_withdraw(uintptr_t address);
+/* Notes that the module at an address has run its destructors. Returns it, or NULL. */
+struct module *iflame_module_withdraw(uintptr_t address);
 
 /* The module now at an address, with a record in the trace; NULL if there is none. */
 struct module *iflame_module_at(uintptr_t address);

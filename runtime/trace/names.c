@@ -161,11 +161,15 @@ static bool name_from_path(struct module *module, const char *path)
     return unchanged;
 }
 
+void iflame_store_names_of(struct module *module)
+{
+    if (module->unnamed && !name_from_path(module, module->path) && module->is_main)
+        name_from_path(module, "/proc/self/exe");
+    module->unnamed = NULL;
+}
+
 void iflame_store_names(void)
 {
-    for (struct module *module = iflame_modules(); module; module = module->next) {
-        if (module->unnamed && !name_from_path(module, module->path) && module->is_main)
-            name_from_path(module, "/proc/self/exe");
-        module->unnamed = NULL;
-    }
+    for (struct module *module = iflame_modules(); module; module = module->next)
+        iflame_store_names_of(module);
 }

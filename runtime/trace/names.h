@@ -2,7 +2,10 @@
 #ifndef IFLAME_NAMES_H
 #define IFLAME_NAMES_H
 
-/* Names the functions first called since the last time. Needs the process lock. */
+struct module;
+
+/* These name the functions first called since the last time. They need the process lock. */
 void iflame_store_names(void);
+void iflame_store_names_of(struct module *module);
 
 #endif

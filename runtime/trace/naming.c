@@ -84,16 +84,34 @@ static int create_current(void)
     return iflame_open(current, O_RDWR | O_CREAT | O_EXCL);
 }
 
+/* A link counts as the user's choice only if the user named it, and the user or root made it. */
+static bool is_planted_link(void)
+{
+    size_t length = iflame_length(wanted);
+    while (length > 1 && wanted[length - 1] == '/')
+        length--;
+    struct text name = TEXT_IN(scratch);
+    iflame_append_bytes(&name, wanted, length);
+    struct file_status link;
+    if (iflame_status_of_path(scratch, AT_SYMLINK_NOFOLLOW, &link) || !S_ISLNK(link.mode))
+        return false;
+    return iflame_equal(iflame_settings.output, DEFAULT_OUTPUT) ||
+           (link.owner != 0 && link.owner != (uint32_t)SYSCALL(geteuid));
+}
+
 int iflame_naming_create(void)
 {
     struct text path = TEXT_IN(wanted);
     bool has_pid = expand_pattern(&path);
     iflame_copy(current, wanted, path.length + 1);
     bool ends_in_slash = !*iflame_base_name(wanted);
+    bool planted = is_planted_link();
+    if (ends_in_slash && planted)
+        return -ELOOP;
     if (ends_in_slash)
         SYSCALL(mkdirat, AT_FDCWD, wanted, ACCESSPERMS);
     struct file_status status;
-    bool exists = !iflame_status_of_path(wanted, 0, &status);
+    bool exists = !planted && !iflame_status_of_path(wanted, 0, &status);
     bool is_folder = ends_in_slash || (exists && S_ISDIR(status.mode));
     if (is_folder)
         iflame_append(&path, ends_in_slash ? "trace.bin" : "/trace.bin");
