@@ -40,9 +40,11 @@ static void intercept(enum interception what, void *first, void *second, uintptr
     switch (what) {
 #if ARCH_HAS_FRAME_CHAIN
     case BEFORE_SETJMP:
+        iflame_fibers_catch_up();
         iflame_jumps_before_setjmp(first);
         break;
     case BEFORE_LONGJMP:
+        iflame_fibers_catch_up();
         iflame_jumps_before_longjmp(first);
         break;
 #endif
@@ -84,7 +86,6 @@ __attribute__((used)) const struct iflame_runtime iflame_runtime = {
     .intercept = intercept,
     .mark_frames = iflame_jumps_mark,
     .restore_frames = iflame_jumps_restore,
-    .exception_aimed = iflame_jumps_exception_aimed,
     .exception_landing = iflame_jumps_exception_landing,
     .create_fiber = iflame_fibers_create,
     .switch_fiber = iflame_fibers_switch,

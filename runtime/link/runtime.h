@@ -35,8 +35,7 @@ struct iflame_runtime {
     void (*intercept)(enum interception what, void *first_argument, void *second_argument, uintptr_t next);
     uint32_t (*mark_frames)(void);
     void (*restore_frames)(uint32_t mark);
-    void (*exception_aimed)(uintptr_t stack_pointer);
-    void (*exception_landing)(uintptr_t stack_pointer);
+    void (*exception_landing)(uintptr_t stack_pointer, uintptr_t catcher);
     struct fiber *(*create_fiber)(void *stack, size_t size);
     void (*switch_fiber)(struct fiber *fiber);
     void (*destroy_fiber)(struct fiber *fiber);

@@ -27,6 +27,14 @@ static void count_truncated_entry(struct function *function)
     SHARED_ADD(function ? &function->record->truncated_entries : &iflame_header->lost_calls, 1);
 }
 
+/* False for the node of an open frame only if a signal has come between its push and the count of
+ * its entry, or between the count of its exit and its pop. */
+static bool counts_an_open_call(const struct node *node)
+{
+    const struct trace_node_details *details = &node->details->shared;
+    return (int64_t)(node->shared.entries - node->shared.exits - details->jumps) + details->adopted > 0;
+}
+
 /* Gives a claimed frame its node and kind. `child` is a node, a fold, or NULL for no path. */
 static void fill_frame(struct thread *thread, struct frame *frame, struct frame *caller, struct node *child,
                        uintptr_t site)
@@ -58,6 +66,9 @@ void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, 
 
     struct frame *caller = iflame_open_frame(iflame_local.top);
     struct node *child = iflame_path_child(thread, caller, address, site);
+    /* The interrupted hook would write over a count that was added to its node now. */
+    if (child && !child->details && !counts_an_open_call(child->fold_target))
+        child = NULL;
     struct frame *frame = iflame_slot_above(iflame_local.top);
     if (!frame && !(frame = extend_stack(thread))) {
         count_truncated_entry(iflame_path_function(address, site));
@@ -70,10 +81,24 @@ void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, 
     if (!child) {
         count_truncated_entry(frame->function);
     } else if (!child->details) {
-        frame->node->shared.entries++;
-        frame->node->details->shared.folded++;
+        SIGNAL_SAFE_INCREMENT(&frame->node->shared.entries);
+        SIGNAL_SAFE_INCREMENT(&frame->node->details->shared.folded);
     } else if (++child->shared.entries >= child->next_timed) {
         iflame_timing_begin(frame);
+    }
+}
+
+static void count_end(const struct frame *frame, bool by_jump)
+{
+    struct node *node = frame->node;
+    if (node == &iflame_no_node) {
+        struct trace_function *record = frame->function ? frame->function->record : NULL;
+        if (record)
+            SHARED_ADD(by_jump ? &record->truncated_jumps : &record->truncated_exits, 1);
+    } else if (!by_jump) {
+        SIGNAL_SAFE_INCREMENT(&node->shared.exits);
+    } else if (counts_an_open_call(node)) {
+        SIGNAL_SAFE_INCREMENT(&node->details->shared.jumps);
     }
 }
 
@@ -87,30 +112,27 @@ static void leave(struct thread *thread, struct frame *frame, bool by_jump)
     else if (kind == FRAME_FIRST_TRUNCATED)
         iflame_frame_clock_stop(thread, frame);
 
-    by_jump |= frame->key == KEY_SPECIAL && frame->unwinding;
-    if (frame->node != &iflame_no_node)
-        ++*(by_jump ? &frame->node->details->shared.jumps : &frame->node->shared.exits);
-    else if (frame->function)
-        SHARED_ADD(by_jump ? &frame->function->record->truncated_jumps
-                           : &frame->function->record->truncated_exits,
-                   1);
+    count_end(frame, by_jump || (frame->key == KEY_SPECIAL && frame->unwinding));
     iflame_frame_pop(frame);
 }
 
 void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep)
 {
     const struct frame *root = iflame_stack_root(thread->stack);
-    for (struct frame *frame; (frame = iflame_open_frame(iflame_local.top)) != keep && frame != root;)
-        leave(thread, frame, true);
-    iflame_local.top = iflame_open_frame(iflame_local.top);
+    struct frame *frame = iflame_local.top;
+    for (; frame != keep && frame != root; frame = iflame_slot_below(frame))
+        if (frame->base != FRAME_FREE)
+            leave(thread, frame, true);
+    iflame_local.top = frame;
 }
 
 static struct frame *nearest_call(struct thread *thread, uintptr_t address)
 {
     const struct frame *root = iflame_stack_root(thread->stack);
-    struct frame *frame = iflame_open_frame(iflame_local.top);
+    /* The top may look free and not be: a function without a frame pointer can leave 0 in `base`. */
+    struct frame *frame = iflame_local.top;
     while (frame != root && iflame_frame_address(frame) != address)
-        frame = iflame_open_frame(frame - 1);
+        frame = iflame_open_frame(iflame_slot_below(frame));
     return frame == root ? NULL : frame;
 }
 
@@ -121,7 +143,7 @@ void iflame_calls_exit(uintptr_t address)
         return;
     struct frame *frame = nearest_call(thread, address);
     if (!frame && thread->fiber) {
-        iflame_fiber_note_call(thread, (uintptr_t)__builtin_frame_address(0));
+        iflame_fiber_note_return(thread);
         frame = nearest_call(thread, address);
     }
     if (!frame) {

@@ -9,7 +9,8 @@
 void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site);
 void iflame_calls_exit(uintptr_t address);
 
-/* Ends every call above `keep`, as left by a jump. */
+/* Ends every call above the slot `keep`, as left by a jump, and makes that slot the top. So a signal
+ * handler must keep the free frame of a hook that it will return to. */
 void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep);
 
 /* Moves the open calls of the thread's stack into the thread's tree, after a fork or when a fiber

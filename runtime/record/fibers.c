@@ -191,8 +191,7 @@ void iflame_fibers_before_makecontext(ucontext_t *context)
     struct thread *thread = iflame_thread_ready(0);
     if (!thread)
         return;
-    if (thread->fiber)
-        iflame_fiber_note_call(thread, (uintptr_t)__builtin_frame_address(0));
+    iflame_fibers_catch_up();
     struct pause pause;
     iflame_pause_begin(&pause);
     iflame_lock();
@@ -210,9 +209,8 @@ void iflame_fibers_before_makecontext(ucontext_t *context)
 
 void iflame_fibers_before_getcontext(ucontext_t *context)
 {
+    iflame_fibers_catch_up();
     struct thread *thread = iflame_thread_if_started();
-    if (thread && thread->fiber)
-        iflame_fiber_note_call(thread, (uintptr_t)__builtin_frame_address(0));
     write_tag(context, thread ? thread->fiber : NULL, iflame_jumps_mark());
 }
 
@@ -242,13 +240,41 @@ static bool holds(const struct fiber *fiber, uintptr_t position)
 /* Where a coroutine went on to is told by the machine stack: it is the one that its uc_link belonged
  * to when it was made, the one that last switched to it, or else the thread's own. The uc_link is
  * not read again, since the program may have freed it by now. */
+static void follow_return(struct thread *thread, uintptr_t position)
+{
+    const struct fiber *fiber = thread->fiber;
+    struct fiber *next = holds(fiber->resumer, position)  ? fiber->resumer
+                         : holds(fiber->sequel, position) ? fiber->sequel
+                                                          : NULL;
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    /* That stack has been running since the coroutine's last clock reading, so its clocks start then. */
+    uint64_t now = iflame_local.pause_start;
+    iflame_local.pause_start = thread->record->last_ticks;
+    attach(thread, next);
+    iflame_local.pause_start = now;
+    iflame_pause_end(&pause);
+}
+
+/* Until a coroutine has been seen to run, a call elsewhere is a signal handler's, before the switch. */
 void iflame_fiber_note_call(struct thread *thread, uintptr_t position)
 {
     struct fiber *fiber = thread->fiber;
     if (holds(fiber, position))
         fiber->started = true;
     else if (fiber->started && iflame_open_frame(iflame_local.top) == iflame_stack_root(&fiber->stack))
-        switch_to(thread, holds(fiber->resumer, position)  ? fiber->resumer
-                          : holds(fiber->sequel, position) ? fiber->sequel
-                                                           : NULL);
+        follow_return(thread, position);
+}
+
+void iflame_fiber_note_return(struct thread *thread)
+{
+    thread->fiber->started = true; /* even if it ran no hook */
+    iflame_fiber_note_call(thread, (uintptr_t)__builtin_frame_address(0));
+}
+
+void iflame_fibers_catch_up(void)
+{
+    struct thread *thread = iflame_thread_if_started();
+    if (thread && thread->fiber)
+        iflame_fiber_note_call(thread, (uintptr_t)__builtin_frame_address(0));
 }

@@ -23,6 +23,10 @@ void iflame_fibers_before_swapcontext(ucontext_t *from, const ucontext_t *to);
 /* For a hook on a thread that is in a fiber, with an address on the machine stack. A coroutine that
  * returns goes on to its uc_link without any call that could be intercepted; this notices it. */
 void iflame_fiber_note_call(struct thread *thread, uintptr_t position);
+/* The same for an exit hook that has found no open call on the fiber. */
+void iflame_fiber_note_return(struct thread *thread);
+/* The same for any thread, before it saves or restores its place. */
+void iflame_fibers_catch_up(void);
 
 void iflame_fiber_go_home(struct thread *thread);
 

@@ -23,9 +23,9 @@ void iflame_jumps_restore(uint32_t mark)
     struct thread *thread = iflame_thread_if_started();
     if (!thread)
         return;
-    struct frame *keep = iflame_open_frame(iflame_local.top);
+    struct frame *keep = iflame_local.top;
     while (iflame_stack_depth(thread->stack, keep) > (mark ^ thread->stack->salt))
-        keep = iflame_open_frame(keep - 1);
+        keep = iflame_slot_below(keep);
     iflame_calls_abandon_above(thread, keep);
 }
 
@@ -51,18 +51,26 @@ static bool is_below(uintptr_t base, uintptr_t limit)
     return ARCH_HAS_FRAME_CHAIN && base < limit && limit - base < LARGEST_STACK;
 }
 
-void iflame_jumps_exception_aimed(uintptr_t stack_pointer)
+/* Leaves the top alone if no call has ended, as iflame_calls_abandon_above asks of signal handlers. */
+static void end_calls_above(struct thread *thread, const struct frame *keep)
 {
-    if (!iflame_thread_if_started())
-        return;
-    struct frame *frame = iflame_open_frame(iflame_local.top);
-    for (; frame->key && is_below(frame->base, stack_pointer); frame = iflame_open_frame(frame - 1)) {
+    if (keep != iflame_open_frame(iflame_local.top))
+        iflame_calls_abandon_above(thread, keep);
+}
+
+/* Their exit hooks will run in landing pads, and must not count as returns. */
+static void mark_unwinding(struct frame *frame, uintptr_t catcher)
+{
+    for (; frame->key && (catcher == UINTPTR_MAX || is_below(frame->base, catcher));
+         frame = iflame_open_frame(frame - 1)) {
+        if (frame->key == KEY_SPECIAL && frame->unwinding)
+            return; /* and so is the rest, since an earlier landing */
         iflame_frame_set_kind(frame, iflame_frame_kind(frame));
         frame->unwinding = true;
     }
 }
 
-void iflame_jumps_exception_landing(uintptr_t stack_pointer)
+void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
 {
     struct thread *thread = iflame_thread_if_started();
     if (!thread)
@@ -70,21 +78,32 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer)
     struct frame *keep = iflame_open_frame(iflame_local.top);
     while (keep->key && is_below(keep->base, stack_pointer))
         keep = iflame_open_frame(keep - 1);
-    iflame_calls_abandon_above(thread, keep);
+    end_calls_above(thread, keep);
+    mark_unwinding(keep, catcher);
 }
 
 static bool has_ended(const struct frame *frame, uintptr_t base, uintptr_t call_site)
 {
     if (!frame->key) /* the root */
         return false;
-    if (frame->base != base)
-        return is_below(frame->base, base);
-    if (frame->call_site == call_site)
-        return false;
-    /* A function that was built without a frame pointer still has its caller's. Then the caller's
-     * return address is in place, where a new machine frame would have put its own. */
-    bool readable = base - (uintptr_t)__builtin_frame_address(0) < SMALLEST_PAGE;
-    return !readable || ((const uintptr_t *)base)[1] != frame->call_site;
+    return frame->base == base ? frame->call_site != call_site : is_below(frame->base, base);
+}
+
+/* A function that was built without a frame pointer has its caller's, or any other value. A true one
+ * has the return address next to it, whose upper half may hold a signature. */
+static bool is_own_frame(uintptr_t base, uintptr_t call_site)
+{
+    const uintptr_t *return_address = (const uintptr_t *)base + 1;
+    bool on_this_page =
+        (uintptr_t)return_address / SMALLEST_PAGE == (uintptr_t)__builtin_frame_address(0) / SMALLEST_PAGE;
+    return base % sizeof base == 0 && (on_this_page || iflame_word_is_readable(return_address)) &&
+           (uint32_t)*return_address == (uint32_t)call_site;
+}
+
+/* Stands in for a frame pointer: below the caller's, and above that of any callee. */
+static uintptr_t base_within(const struct frame *caller)
+{
+    return caller->base > FRAME_FIBER_ROOT + 1 ? caller->base - 1 : UINTPTR_MAX - 1;
 }
 
 /* A signal can arrive after a switch of fibers was announced and before it happens. */
@@ -100,9 +119,11 @@ uintptr_t iflame_jumps_repair(struct thread *thread, uintptr_t base, uintptr_t c
 {
     struct frame *keep = iflame_open_frame(iflame_local.top);
     if (!is_below((uintptr_t)__builtin_frame_address(0), base))
-        return keep->base > FRAME_FIBER_ROOT + 1 ? keep->base - 1 : UINTPTR_MAX - 1;
+        return base_within(keep);
     if (!has_ended(keep, base, call_site) || is_between_fibers(thread, base))
         return base;
+    if (!is_own_frame(base, call_site))
+        return base_within(keep);
 
     /* An alternate signal stack may lie above the calls that its handler interrupted. */
     stack_t alternate = {.ss_flags = SS_DISABLE};
@@ -110,6 +131,6 @@ uintptr_t iflame_jumps_repair(struct thread *thread, uintptr_t base, uintptr_t c
     uintptr_t lowest = alternate.ss_flags & SS_ONSTACK ? (uintptr_t)alternate.ss_sp : 0;
     while (keep->base >= lowest && has_ended(keep, base, call_site))
         keep = iflame_open_frame(keep - 1);
-    iflame_calls_abandon_above(thread, keep);
+    end_calls_above(thread, keep);
     return base;
 }

@@ -13,10 +13,9 @@ void iflame_jumps_restore(uint32_t mark);
 void iflame_jumps_before_setjmp(void *buffer);
 void iflame_jumps_before_longjmp(const void *buffer);
 
-/* An exception has found its handler, or is about to run a landing pad, in the machine frame whose
- * stack pointer is given. */
-void iflame_jumps_exception_aimed(uintptr_t stack_pointer);
-void iflame_jumps_exception_landing(uintptr_t stack_pointer);
+/* An exception is about to run a landing pad in the machine frame with this stack pointer. `catcher`
+ * is that of the frame that will catch it, or UINTPTR_MAX if it ends the thread. */
+void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher);
 
 /* The backstop for jumps that no library call announces. Ends the calls that cannot be open any
  * more, given that one is being entered with this frame pointer. Returns the `base` for its frame. */

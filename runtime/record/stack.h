@@ -4,7 +4,7 @@
  * first moves the top, then fills the frame, and sets its `base` last; a pop clears `base` and then
  * moves the top. A frame whose `base` is FRAME_FREE is one that is being pushed or popped: handlers
  * pass over it and push above it. A node's counters are only changed while its frame is the top,
- * where a handler cannot reach that node.
+ * where a handler can reach that node only through a fold; calls.c deals with that.
  *
  * The stack is a chain of segments that never move. The first slot of each is never pushed: it is
  * the root, or a free frame that leads to the segment below. The last one is marked FRAME_END. */
@@ -98,11 +98,16 @@ static inline void iflame_frame_set_kind(struct frame *frame, enum frame_kind ki
     frame->key = KEY_SPECIAL;
 }
 
+static inline struct frame *iflame_slot_below(struct frame *slot)
+{
+    return slot->key == KEY_LINK ? slot->link : slot - 1;
+}
+
 /* The open call at or below a slot, or the root. */
 static inline struct frame *iflame_open_frame(struct frame *slot)
 {
     while (slot->base == FRAME_FREE)
-        slot = slot->key == KEY_LINK ? slot->link : slot - 1;
+        slot = iflame_slot_below(slot);
     return slot;
 }
 
@@ -121,7 +126,8 @@ static inline bool iflame_slot_may_be_end(const struct frame *slot)
 /* The slot above one; NULL if that needs iflame_stack_extend. */
 static inline struct frame *iflame_slot_above(struct frame *slot)
 {
-    if (slot[1].base != FRAME_END)
+    /* A function without a frame pointer can leave any value in `base`. */
+    if (!iflame_slot_may_be_end(slot + 1) || slot[1].base != FRAME_END)
         return slot + 1;
     return slot[1].link ? slot[1].link + 1 : NULL;
 }

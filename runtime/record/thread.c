@@ -248,8 +248,13 @@ struct thread *iflame_thread_ready(uintptr_t first_function)
 {
     if (LIKELY(iflame_gate_is_open() && iflame_local.top != parked))
         return iflame_local.thread;
-    if (!iflame_process_records(first_function != 0) || iflame_local.muted || in_vfork_child())
+    if (!iflame_process_records(first_function != 0) || iflame_local.muted)
         return NULL;
+    if (in_vfork_child()) {
+        if (iflame_gate_is_open())
+            SHARED_ADD(&iflame_header->lost_calls, first_function != 0);
+        return NULL;
+    }
     struct pause pause;
     iflame_pause_begin(&pause);
     struct thread *thread = unpark(first_function);
