@@ -1,0 +1,71 @@
+iflame(3)
+
+# NAME
+
+iflame_fiber_create, iflame_fiber_switch, iflame_fiber_destroy - declare
+hand-written fibers to iflame
+
+# SYNOPSIS
+
+```
+#include <iflame.h>
+
+iflame_fiber *iflame_fiber_create(void *stack, size_t size);
+void iflame_fiber_switch(iflame_fiber *fiber);
+void iflame_fiber_destroy(iflame_fiber *fiber);
+```
+
+# DESCRIPTION
+
+The header works in C and C++. *iflame-cc*(1) finds it and defines
+*IFLAME_ENABLED*. With any other compiler every call compiles to nothing, and no
+library is needed.
+
+A program that switches stacks by its own means, such as assembly code or
+*longjmp*(3), declares its fibers with these calls. Each fiber's paths then
+start at its entry function, as a thread's do, and its clocks stand still while
+it is away. Without them, calls are still counted exactly, but paths and times
+may blur. Coroutines that use only *makecontext*(3), *swapcontext*(3) and
+*setcontext*(3) need no declaration.
+
+*iflame_fiber_create*() declares a fiber that runs on the _size_ bytes from
+_stack_, its lowest address.
+
+*iflame_fiber_switch*() says that the calling thread is about to switch to
+_fiber_, or to its own stack if _fiber_ is NULL. No instrumented function may be
+entered or left between this call and the switch. A fiber may move between
+threads, but runs on one at a time.
+
+*iflame_fiber_destroy*() says that _fiber_ will not run again. Its open calls
+end, and are reported as left by a jump. Call it from another stack. It does
+nothing with NULL.
+
+# RETURN VALUE
+
+*iflame_fiber_create*() returns NULL if nothing is being recorded or memory has
+run out. The other two calls accept that, so it needs no check.
+
+None of the calls changes _errno_. All are safe in any thread and in a signal
+handler.
+
+# EXAMPLE
+
+```
+void resume(struct task *task)
+{
+    iflame_fiber_switch(task->fiber);
+    switch_stacks(&scheduler, task->position);
+}
+
+void yield(struct task *task)
+{
+    iflame_fiber_switch(NULL);
+    switch_stacks(&task->position, scheduler);
+}
+```
+
+The whole of such a program is _examples/fibers.c_ in iflame's source.
+
+# SEE ALSO
+
+*iflame-cc*(1), *iflame-report*(1), *iflame*(7)
