@@ -1,0 +1,19 @@
+runs = static_library('test-runs', 'runs.c', dependencies: test_support)
+
+foreach name : ['calls', 'failures', 'fibers', 'permissions', 'processes', 'scale', 'settings', 'signals', 'structure']
+  test(
+    name,
+    executable('test_' + name, 'test_@0@.c'.format(name), dependencies: test_support, link_with: runs),
+    env: test_env,
+    suite: 'runtime',
+    timeout: 1200,
+  )
+endforeach
+
+test(
+  'histogram',
+  executable('test_histogram', 'test_histogram.c', '../../runtime/record/histogram.c', dependencies: test_support),
+  env: test_env,
+  suite: 'runtime',
+  timeout: 1200,
+)

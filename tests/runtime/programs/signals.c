@@ -1,0 +1,222 @@
+/* Signal handlers that interrupt hooks. On x86-64 the trap flag runs one after every instruction. */
+#include "tests/runtime/programs/scenario.h"
+
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <ucontext.h>
+
+enum { STACK_SIZE = 256 << 10 };
+
+static void (*volatile reaction)(void);
+static long descend_calls;
+static sigjmp_buf way_out;
+static volatile long steps_left;
+
+APART static void descend(long levels)
+{
+    COUNT(descend);
+    if (levels > 1)
+        descend(levels - 1);
+}
+
+APART static void react(void)
+{
+    leaf();
+    branch(1);
+}
+
+UNHOOKED static void call_directly(void)
+{
+    leaf();
+}
+
+UNHOOKED static void recurse(void)
+{
+    descend(2);
+}
+
+UNHOOKED static void jump_within(void)
+{
+    sigjmp_buf here;
+    if (!sigsetjmp(here, 0))
+        siglongjmp(here, 1);
+    leaf();
+}
+
+UNHOOKED static void jump_out(void)
+{
+    if (--steps_left == 0)
+        siglongjmp(way_out, 1);
+}
+
+UNHOOKED static void handle(int signal, void (*handler)(int, siginfo_t *, void *))
+{
+    REQUIRE(!sigaction(
+        signal, &(struct sigaction){.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK}, NULL));
+}
+
+UNHOOKED static void on_alarm(int signal, siginfo_t *details, void *context)
+{
+    (void)signal, (void)details, (void)context;
+    react();
+    steps_left--;
+}
+
+static void alarms(void)
+{
+    handle(SIGALRM, on_alarm);
+    steps_left = 2000;
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
+    while (steps_left > 0) {
+        branch(10);
+        call_leaf(1000);
+    }
+    signal(SIGALRM, SIG_IGN);
+    print_tallies();
+}
+
+/* Room for the kernel's frame and little more, above a page that cannot be touched. */
+static void small_signal_stack(void)
+{
+    size_t page = (size_t)getpagesize();
+    size_t size = (getauxval(AT_MINSIGSTKSZ) ? getauxval(AT_MINSIGSTKSZ) : 6144) + 2048;
+    char *memory = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(!mprotect(memory, page, PROT_NONE) && !sigaltstack(&(stack_t){memory + page, 0, size}, NULL));
+    handle(SIGALRM, on_alarm);
+    if (fork() == 0) {
+        raise(SIGALRM); /* the child's whole trace is made on that stack */
+        print_tallies();
+    }
+}
+
+#ifdef __x86_64__
+enum { TRAP_FLAG = 0x100 };
+
+/* A blocked trap is fatal, so this lets it through, and acts as if it were blocked with the others. */
+UNHOOKED static void on_step(int signal, siginfo_t *details, void *data)
+{
+    (void)details;
+    ucontext_t *context = data;
+    const greg_t *registers = context->uc_mcontext.gregs;
+    if (!memcmp((void *)registers[REG_RIP], "\x0f\x05", 2) && registers[REG_RAX] == SYS_rt_sigprocmask &&
+        registers[REG_RDI] == SIG_BLOCK && registers[REG_RSI])
+        sigdelset((sigset_t *)registers[REG_RSI], signal);
+    if (!sigismember(&context->uc_sigmask, SIGUSR1))
+        reaction();
+}
+
+UNHOOKED __attribute__((noinline)) static void set_stepping(long on)
+{
+    __asm__ volatile("pushfq; andq %0, (%%rsp); orq %1, (%%rsp); popfq"
+                     :
+                     : "i"(~TRAP_FLAG), "r"(on * TRAP_FLAG)
+                     : "memory");
+}
+
+APART static void workload(void)
+{
+    call_leaf(2);
+    branch(2);
+    descend(argument(0));
+}
+
+UNHOOKED static void step_with(void (*chosen)(void))
+{
+    reaction = chosen;
+    handle(SIGTRAP, on_step);
+    /* With new paths, then known ones, and then those that are no longer timed. */
+    for (int round = 0; round < 3; round++) {
+        set_stepping(1);
+        workload();
+        set_stepping(0);
+        for (int i = 0; i < round * 2000; i++)
+            workload();
+    }
+    print_tallies();
+    PRINT_TALLY(descend);
+}
+
+static void step_calling(void)
+{
+    step_with(react);
+}
+
+static void step_calling_the_same(void)
+{
+    step_with(call_directly);
+}
+
+static void step_recursing(void)
+{
+    step_with(recurse);
+}
+
+static void step_jumping_within(void)
+{
+    step_with(jump_within);
+}
+
+static void *use_higher_stack(void *memory)
+{
+    REQUIRE(!sigaltstack(&(stack_t){(char *)memory + STACK_SIZE, 0, STACK_SIZE}, NULL));
+    step_with(react);
+    return NULL;
+}
+
+static void step_on_higher_stack(void)
+{
+    static _Alignas(64) char memory[2 * STACK_SIZE];
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstack(&attributes, memory, STACK_SIZE);
+    REQUIRE(!pthread_create(&thread, &attributes, use_higher_stack, memory) && !pthread_join(thread, NULL));
+}
+
+APART static void interrupted(void)
+{
+    __asm__ volatile("");
+}
+
+/* Jumps out at the first instruction, then at the second, and so on until a call gets through. */
+static void step_jumping_out(void)
+{
+    reaction = jump_out;
+    handle(SIGTRAP, on_step);
+    for (volatile int round = 0; round < 2; round++) {
+        for (volatile long steps = 1; steps_left == 0; steps++) {
+            steps_left = steps;
+            if (!sigsetjmp(way_out, 1)) {
+                set_stepping(1);
+                interrupted();
+                set_stepping(0);
+            }
+            leaf();
+        }
+        steps_left = 0;
+        for (int i = 0; i < 5000; i++)
+            interrupted();
+    }
+    print_tallies();
+}
+#endif
+
+int main(int argc, char **argv)
+{
+    OFFER(alarms);
+    OFFER(small_signal_stack);
+#ifdef __x86_64__
+    OFFER(step_calling);
+    OFFER(step_calling_the_same);
+    OFFER(step_recursing);
+    OFFER(step_jumping_within);
+    OFFER(step_on_higher_stack);
+    OFFER(step_jumping_out);
+#endif
+    return 0;
+}

@@ -1,0 +1,51 @@
+/* Builds the programs in tests/runtime/programs, and reads their traces through iflame-report.
+ * `traces` is the rest of a report's command line, such as "trace.bin" or "--thread main *.bin". */
+#ifndef IFLAME_TESTS_RUNS_H
+#define IFLAME_TESTS_RUNS_H
+
+#include "tests/support/harness.h"
+
+#include <stdbool.h>
+
+#define PROGRAMS "\"$SOURCE_ROOT\"/tests/runtime/programs/"
+#define PROGRAM_FLAGS "-O2 -D_GNU_SOURCE -pthread -I\"$SOURCE_ROOT\""
+#define AS_NOBODY "setpriv --reuid=65534 --regid=65534 --clear-groups "
+
+enum { MILLISECOND = 1000 * 1000 };
+
+/* Makes ./app from a file of that folder, which flags may follow. */
+void build(const char *source);
+
+/* The same, in one of several ways: with gcc, with clang, and linked statically. */
+enum { BUILD_VARIANTS = 3 };
+void build_variant(int variant, const char *source);
+
+/* Runs a command that must exit 0 and print nothing on standard error. Returns its output. */
+const char *run_quietly(const char *command);
+
+/* Runs a command that must exit 0 with one line of warning, which holds `cause`. Returns its output. */
+const char *run_with_warning(const char *command, const char *cause);
+
+/* Entries on each path, as folded stacks. */
+const char *paths(const char *traces);
+
+/* A column of the function's CSV row. As a number, it is 0 for a function that was never called. */
+const char *field(const char *traces, const char *function, const char *column);
+uint64_t number(const char *traces, const char *function, const char *column);
+
+/* What --info prints, with its warnings. */
+const char *info(const char *traces);
+
+/* `tally` has lines of a function's name and its calls, as the program itself counted them. */
+void assert_tally(const char *traces, const char *tally);
+
+uint64_t file_size(const char *path);
+int count_files(const char *pattern);
+
+/* Returns `possible`, after printing that the test is skipped if it is not. */
+bool can_test(bool possible, const char *need);
+
+/* Whether commands can run AS_NOBODY, who is then allowed to enter the test's folder. */
+bool can_become_nobody(void);
+
+#endif

@@ -1,0 +1,92 @@
+/* Threads, paths and libraries in numbers: counts stay exact, and memory within the budget. */
+#include "tests/runtime/runs.h"
+
+#include <stdlib.h>
+
+enum { MEBIBYTE = 1 << 20 };
+
+static void check_within(uint64_t budget, const char *scenario)
+{
+    assert_tally("trace.bin", run_quietly(text("IFLAME_MAX_SIZE=%ju ./app %s", (uintmax_t)budget, scenario)));
+    ck_assert_uint_le(file_size("trace.bin"), budget);
+    ck_assert_uint_le(strtoull(read_file("peak"), NULL, 10) * 1024, budget + 32 * (uint64_t)MEBIBYTE);
+}
+
+/* These and all other threads here have stacks of PTHREAD_STACK_MIN. */
+START_TEST(a_thousand_live_threads)
+{
+    build("scale.c");
+    check_within(16 * (uint64_t)MEBIBYTE, "live_threads");
+    assert_contains(paths("trace.bin"), "\nwork_together;work;right;left 1000\n");
+    check_within(64 << 10, "live_threads");
+}
+END_TEST
+
+START_TEST(a_hundred_thousand_brief_threads)
+{
+    build("scale.c");
+    check_within(8 * (uint64_t)MEBIBYTE, "brief_threads");
+    assert_contains(paths("trace.bin"), "\nwork;right;left 100000\n");
+}
+END_TEST
+
+START_TEST(thread_names)
+{
+    build_variant(_i, "scale.c");
+    run_quietly("./app named_threads");
+    assert_tally("--thread reader", "work 1\nleaf 0\n");
+    assert_tally("--thread writer", "work 1\nleaf 1\n");
+    ck_assert_uint_eq(number("trace.bin", "leave_early", "jumped_calls"), 1);
+}
+END_TEST
+
+START_TEST(tens_of_millions_of_paths)
+{
+    build("scale.c");
+    check_within(16 * (uint64_t)MEBIBYTE, "many_paths 24");
+    assert_contains(info("trace.bin"), "IFLAME_MAX_SIZE");
+}
+END_TEST
+
+START_TEST(tiny_budget)
+{
+    build("scale.c");
+    assert_tally("trace.bin", run_quietly("IFLAME_MAX_SIZE=1 ./app many_paths 12 && rm app"));
+    ck_assert_uint_le(file_size("trace.bin"), 64 << 10);
+}
+END_TEST
+
+static void build_with_plugins(void)
+{
+    build("scale.c");
+    run("for name in one two; do iflame-cc -O2 -shared -fPIC -DNAME=$name -o $name.so " PROGRAMS
+        "plugin.c; done");
+}
+
+START_TEST(reloaded_libraries_stay_apart_and_bounded)
+{
+    build_with_plugins();
+    run_quietly("./app reload 2000");
+    ck_assert_str_eq(paths("--focus reload"), "reload 1\nreload;one 2000\nreload;two 4000\n");
+    ck_assert_uint_le(file_size("trace.bin"), 128 << 10);
+}
+END_TEST
+
+START_TEST(names_outlive_a_library_deleted_during_the_run)
+{
+    build_with_plugins();
+    run_quietly("./app reload 1 'rm one.so two.so'");
+    assert_tally("trace.bin", "one 1\ntwo 2\n");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_thousand_live_threads);
+    tcase_add_test(tests, a_hundred_thousand_brief_threads);
+    tcase_add_loop_test(tests, thread_names, 0, BUILD_VARIANTS);
+    tcase_add_test(tests, tens_of_millions_of_paths);
+    tcase_add_test(tests, tiny_budget);
+    tcase_add_test(tests, reloaded_libraries_stay_apart_and_bounded);
+    tcase_add_test(tests, names_outlive_a_library_deleted_during_the_run);
+}

@@ -1,0 +1,69 @@
+/* Signal handlers that interrupt hooks lose no count. */
+#include "tests/runtime/runs.h"
+
+static void check_all_returned(const char *command)
+{
+    assert_tally("trace.bin", run_quietly(command));
+    const char *facts = info("trace.bin");
+    assert_lacks(facts, "left by a jump");
+    assert_lacks(facts, "still open");
+    assert_lacks(facts, "matched no open call");
+}
+
+START_TEST(timer_signals)
+{
+    build_variant(_i, "signals.c");
+    check_all_returned("./app alarms");
+}
+END_TEST
+
+START_TEST(small_signal_stack)
+{
+    build("signals.c");
+    assert_tally("trace.*.bin", run_quietly("./app small_signal_stack | cat"));
+}
+END_TEST
+
+#ifdef __x86_64__
+/* The number is how deep the interrupted code recurses. At 70 it folds, and needs a second segment. */
+static const char *const stepped[] = {
+    "./app step_calling 70",
+    "./app step_calling_the_same 70",
+    "./app step_recursing 3",
+    "./app step_recursing 70",
+    "IFLAME_TIMING=off ./app step_recursing 70",
+    "./app step_jumping_within 3",
+    "./app step_on_higher_stack 3",
+    "IFLAME_MAX_SIZE=64K ./app step_calling 70",
+};
+
+START_TEST(handler_after_every_instruction)
+{
+    build("signals.c");
+    check_all_returned(stepped[_i]);
+}
+END_TEST
+
+START_TEST(jump_out_at_every_instruction)
+{
+    build("signals.c");
+    assert_tally("trace.bin", run_quietly("./app step_jumping_out"));
+    assert_lacks(paths("trace.bin"), "interrupted;");
+    uint64_t jumped = number("trace.bin", "interrupted", "jumped_calls");
+    ck_assert_uint_gt(jumped, 0);
+    ck_assert_uint_eq(jumped + number("trace.bin", "interrupted", "returned_calls"),
+                      number("trace.bin", "interrupted", "calls"));
+    assert_lacks(info("trace.bin"), "warning");
+}
+END_TEST
+#endif
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, timer_signals, 0, BUILD_VARIANTS);
+    tcase_add_test(tests, small_signal_stack);
+#ifdef __x86_64__
+    tcase_add_loop_test(tests, handler_after_every_instruction, 0, LENGTH(stepped));
+    tcase_add_test(tests, jump_out_at_every_instruction);
+#endif
+}

@@ -1,0 +1,93 @@
+/* What the runtime calls and defines, and which folder may include which. */
+#include "tests/support/harness.h"
+
+#include <fnmatch.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#define RUNTIME "\"$BUILD_ROOT\"/runtime/"
+
+/* Whoever matches the pattern `user` may use what matches `used`. */
+struct permission {
+    const char *user, *used;
+};
+
+/* `uses` has a line for each user and the thing that it uses. */
+static void assert_permitted(const char *uses, const struct permission *permissions, int count)
+{
+    char user[256], used[256];
+    int lines = 0;
+    for (int length; sscanf(uses, "%255s %255s%n", user, used, &length) == 2; uses += length, lines++) {
+        bool permitted = false;
+        for (int i = 0; i < count; i++)
+            permitted |= !fnmatch(permissions[i].user, user, FNM_EXTMATCH) &&
+                         !fnmatch(permissions[i].used, used, FNM_EXTMATCH);
+        ck_assert_msg(permitted, "%s may not use %s", user, used);
+    }
+    ck_assert_int_gt(lines, 0);
+}
+
+/* A hook can run inside any libc function, and the program may have replaced that with its own. */
+START_TEST(runtime_calls_little_of_libc)
+{
+    static const struct permission permissions[] = {
+        {"*", "@(iflame_*|__real_*|__cyg_profile_func_*|_GLOBAL_OFFSET_TABLE_)"},
+        /* Only while a module starts, or an exception is thrown. */
+        {"link_interposed.*", "dlsym"},
+        {"link_personality.*", "_Unwind_GetCFA"},
+        {"link_stub.*", "@(__errno_location|dl_iterate_phdr|dlerror|dlopen)"},
+        {"process.*", "@(__cxa_atexit|__errno_location|pthread_atfork|__register_atfork)"},
+        {"record_thread.*", "pthread_key_create"},
+        {"trace_modules.*", "dl_iterate_phdr"},
+        /* For a new thread, function or process. These take no lock. */
+        {"record_thread.*", "@(__errno_location|pthread_setspecific)"},
+        {"trace_modules.*", "_dl_find_object"},
+        {"@(process.*|system_clock.*|trace_*)", "getauxval"},
+    };
+    assert_permitted(run("nm -APu " RUNTIME "libiflame-dynamic.a " RUNTIME "libiflame-module.a | "
+                         "sed -E 's/.*\\[(.*)\\]: ([^ ]+).*/\\1 \\2/'"),
+                     permissions, LENGTH(permissions));
+}
+END_TEST
+
+START_TEST(global_symbols_cannot_clash_with_a_programs)
+{
+    const char *intercepted = run("sed -n 's/^--wrap=//p' " RUNTIME "dynamic.args | tr '\\n' '|'");
+    const struct permission permissions[] = {
+        {"*", text("@(iflame_*|__cyg_profile_func_enter|__cyg_profile_func_exit|__wrap_@(%s))", intercepted)},
+        {"*libiflame-dynamic.a*", text("@(%s)", intercepted)},
+    };
+    assert_permitted(run("cd " RUNTIME " && nm -APg --defined-only libiflame-*.a | cut -d' ' -f1,2"),
+                     permissions, LENGTH(permissions));
+    ck_assert_str_eq(run("nm -D --defined-only " RUNTIME "libiflame.so"), "");
+}
+END_TEST
+
+START_TEST(includes_follow_the_layers)
+{
+    static const struct permission permissions[] = {
+        {"runtime/!(system/*|trace/*|include/*)", "runtime/*"},
+        {"runtime/system/*", "runtime/system/*"},
+        {"runtime/trace/*", "runtime/@(trace/*|system/*|trace_format.h|settings.h|link/notes.h)"},
+        {"wrapper/*", "@(wrapper/*|symbolizer/demangle.h)"},
+        {"symbolizer/*", "symbolizer/*"},
+        {"post/*", "@(post/support/*|runtime/trace_format.h)"},
+        {"post/!(support/*)", "post/model/*"},
+        {"post/read/*", "@(post/read/*|symbolizer/*)"},
+        {"post/transform/*", "post/transform/*"},
+        {"post/write/*", "post/write/*"},
+        {"post/command/*", "post/*"},
+    };
+    assert_permitted(
+        run("cd \"$SOURCE_ROOT\" && grep -rE '^# *include *(\"|<(runtime|wrapper|symbolizer|post|tests)/)' "
+            "runtime wrapper symbolizer post | sed -E 's/:[^\"<]*.([^\">]*).*/ \\1/'"),
+        permissions, LENGTH(permissions));
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, runtime_calls_little_of_libc);
+    tcase_add_test(tests, global_symbols_cannot_clash_with_a_programs);
+    tcase_add_test(tests, includes_follow_the_layers);
+}
