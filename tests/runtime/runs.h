@@ -11,7 +11,7 @@
 #define PROGRAM_FLAGS "-O2 -D_GNU_SOURCE -pthread -I\"$SOURCE_ROOT\""
 #define AS_NOBODY "setpriv --reuid=65534 --regid=65534 --clear-groups "
 
-enum { MILLISECOND = 1000 * 1000 };
+#define MILLISECOND UINT64_C(1000000)
 
 /* Makes ./app from a file of that folder, which flags may follow. */
 void build(const char *source);

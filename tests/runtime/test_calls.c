@@ -112,6 +112,19 @@ START_TEST(function_without_a_frame_pointer)
 }
 END_TEST
 
+#ifdef __x86_64__
+START_TEST(any_value_in_the_frame_register)
+{
+    build("calls.c");
+    run_quietly("./app misuse_frame_register");
+    assert_tally("trace.bin", "frameless 20000\nleaf 40001\n");
+    assert_contains(paths("trace.bin"), "\nmain;misuse_frame_register;frameless ");
+    assert_lacks(info("trace.bin"), "left by a jump");
+    assert_lacks(info("trace.bin"), "warning");
+}
+END_TEST
+#endif
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, size_does_not_grow_with_calls);
@@ -123,4 +136,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, direct_recursion_a_million_deep, 0, 2);
     tcase_add_test(tests, mutual_recursion_a_million_deep);
     tcase_add_test(tests, function_without_a_frame_pointer);
+#ifdef __x86_64__
+    tcase_add_test(tests, any_value_in_the_frame_register);
+#endif
 }

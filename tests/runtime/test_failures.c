@@ -9,7 +9,7 @@ START_TEST(kill_at_random_moments)
     build("failures.c");
     uint64_t seed = 1;
     for (int i = 0; i < 40; i++) {
-        long delay = 1 + (long)(next_random(&seed) % (20 * (uint64_t)MILLISECOND));
+        long delay = 1 + (long)(next_random(&seed) % (20 * MILLISECOND));
         ck_assert_int_eq(shell("./app count_until_killed %ld", delay).status, 128 + SIGKILL);
         uint64_t begun = strtoull(run("od -An -tuL counter"), NULL, 10);
         uint64_t reported = number("trace.bin", "counted", "calls");

@@ -3,20 +3,20 @@
 
 #include <stdlib.h>
 
-enum { MEBIBYTE = 1 << 20 };
+#define MEBIBYTE (UINT64_C(1) << 20)
 
 static void check_within(uint64_t budget, const char *scenario)
 {
     assert_tally("trace.bin", run_quietly(text("IFLAME_MAX_SIZE=%ju ./app %s", (uintmax_t)budget, scenario)));
     ck_assert_uint_le(file_size("trace.bin"), budget);
-    ck_assert_uint_le(strtoull(read_file("peak"), NULL, 10) * 1024, budget + 32 * (uint64_t)MEBIBYTE);
+    ck_assert_uint_le(strtoull(read_file("peak"), NULL, 10) * 1024, budget + 32 * MEBIBYTE);
 }
 
 /* These and all other threads here have stacks of PTHREAD_STACK_MIN. */
 START_TEST(a_thousand_live_threads)
 {
     build("scale.c");
-    check_within(16 * (uint64_t)MEBIBYTE, "live_threads");
+    check_within(16 * MEBIBYTE, "live_threads");
     assert_contains(paths("trace.bin"), "\nwork_together;work;right;left 1000\n");
     check_within(64 << 10, "live_threads");
 }
@@ -25,7 +25,7 @@ END_TEST
 START_TEST(a_hundred_thousand_brief_threads)
 {
     build("scale.c");
-    check_within(8 * (uint64_t)MEBIBYTE, "brief_threads");
+    check_within(8 * MEBIBYTE, "brief_threads");
     assert_contains(paths("trace.bin"), "\nwork;right;left 100000\n");
 }
 END_TEST
@@ -43,7 +43,7 @@ END_TEST
 START_TEST(tens_of_millions_of_paths)
 {
     build("scale.c");
-    check_within(16 * (uint64_t)MEBIBYTE, "many_paths 24");
+    check_within(16 * MEBIBYTE, "many_paths 24");
     assert_contains(info("trace.bin"), "IFLAME_MAX_SIZE");
 }
 END_TEST

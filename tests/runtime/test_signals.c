@@ -44,6 +44,16 @@ START_TEST(handler_after_every_instruction)
 }
 END_TEST
 
+START_TEST(handler_in_the_middle_of_a_switch)
+{
+    build("signals.c");
+    check_all_returned("./app step_switching");
+    const char *descents = run("iflame-report --folded --weight calls | grep descend | grep -v react");
+    ck_assert_str_eq(descents,
+                     "coroutine;descend 4\ncoroutine;descend;descend 4\nmain;step_switching;descend 2\n");
+}
+END_TEST
+
 START_TEST(jump_out_at_every_instruction)
 {
     build("signals.c");
@@ -64,6 +74,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, small_signal_stack);
 #ifdef __x86_64__
     tcase_add_loop_test(tests, handler_after_every_instruction, 0, LENGTH(stepped));
+    tcase_add_test(tests, handler_in_the_middle_of_a_switch);
     tcase_add_test(tests, jump_out_at_every_instruction);
 #endif
 }

@@ -115,6 +115,35 @@ static void omit_frames(void)
     leaf();
 }
 
+#if defined(__x86_64__) && !defined(__clang__)
+/* Calls a function with any value in the frame pointer's register, as code without one may. */
+void call_with_register(long argument, void (*function)(long), void *value);
+__asm__(".pushsection .text\n"
+        "call_with_register: push %rbp; mov %rdx, %rbp; call *%rsi; pop %rbp; ret\n"
+        ".popsection");
+
+static void misuse_frame_register(void)
+{
+    char local[64];
+    /* The environment's strings are at the top of the stack, with nothing mapped above them. */
+    char *values[] = {NULL,
+                      (char *)1,
+                      (char *)2,
+                      (char *)99,
+                      (char *)-1,
+                      local,
+                      local + 1,
+                      arguments[-1],
+                      (char *)arguments + (1 << 24),
+                      (char *)&leaf_calls};
+    for (size_t i = 0; i < 1000 * sizeof values / sizeof *values; i++)
+        call_with_register(2, frameless, values[i % (sizeof values / sizeof *values)]);
+    leaf();
+}
+#else
+#define misuse_frame_register abort
+#endif
+
 int main(int argc, char **argv)
 {
     OFFER(repeat);
@@ -124,5 +153,6 @@ int main(int argc, char **argv)
     OFFER(direct);
     OFFER(mutual);
     OFFER(omit_frames);
+    OFFER(misuse_frame_register);
     return 0;
 }

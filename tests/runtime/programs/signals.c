@@ -178,6 +178,40 @@ static void step_on_higher_stack(void)
     REQUIRE(!pthread_create(&thread, &attributes, use_higher_stack, memory) && !pthread_join(thread, NULL));
 }
 
+static ucontext_t home, away;
+
+APART static void yield(void)
+{
+    swapcontext(&away, &home);
+}
+
+static void coroutine(void)
+{
+    descend(2);
+    yield();
+    descend(2);
+}
+
+static void step_switching(void)
+{
+    static char stack[STACK_SIZE];
+    reaction = react;
+    handle(SIGTRAP, on_step);
+    set_stepping(1);
+    for (int i = 0; i < 2; i++) {
+        getcontext(&away);
+        away.uc_stack = (stack_t){stack, 0, sizeof stack};
+        away.uc_link = &home;
+        makecontext(&away, coroutine, 0);
+        swapcontext(&home, &away);
+        swapcontext(&home, &away);
+        descend(1);
+    }
+    set_stepping(0);
+    print_tallies();
+    PRINT_TALLY(descend);
+}
+
 APART static void interrupted(void)
 {
     __asm__ volatile("");
@@ -216,6 +250,7 @@ int main(int argc, char **argv)
     OFFER(step_recursing);
     OFFER(step_jumping_within);
     OFFER(step_on_higher_stack);
+    OFFER(step_switching);
     OFFER(step_jumping_out);
 #endif
     return 0;
