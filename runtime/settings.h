@@ -5,7 +5,7 @@
 #include "runtime/system/arch.h"
 #include "runtime/trace_format.h"
 
-#include <limits.h>
+#include <linux/limits.h>
 #include <stddef.h>
 
 #define DEFAULT_OUTPUT "trace.bin"

@@ -7,7 +7,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <linux/limits.h>
 #include <sys/auxv.h>
 
 static struct module *modules;
