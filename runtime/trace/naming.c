@@ -23,7 +23,7 @@ static bool may_claim;
 
 static void append_field(struct text *path, char field)
 {
-    struct utsname system = {0};
+    static struct utsname system;
     switch (field) {
     case 'p':
         iflame_append_number(path, iflame_pid());
