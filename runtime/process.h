@@ -27,7 +27,7 @@ void iflame_process_resume(void);
 void iflame_process_before_confinement(void);
 
 /* From a module's first constructor and last destructor, with an address in the module. */
-void iflame_process_module_started(uintptr_t address, uint64_t early_calls);
+void iflame_process_module_started(uintptr_t address, uint64_t calls_before);
 void iflame_process_module_ended(uintptr_t address);
 
 #endif
