@@ -8,19 +8,26 @@ struct note_cursor iflame_notes(uintptr_t bias, const ElfW(Phdr) * segments, siz
     return (struct note_cursor){.bias = bias, .segment = segments, .segments_end = segments + count};
 }
 
+/* A segment's own alignment does not tell its notes': mold puts those of 4 and 8 bytes in one. The only
+ * ones of 8 are GNU properties, which read the same either way, but may have a word of padding in front. */
+enum { NOTE_ALIGNMENT = 4 };
+
 static bool next_in_segment(struct note_cursor *cursor, const char *owner, uint32_t type)
 {
     const char *start = (const char *)(cursor->bias + cursor->segment->p_vaddr);
     size_t size = cursor->segment->p_memsz;
-    size_t alignment = cursor->segment->p_align == 8 ? 8 : 4;
     while (cursor->offset + sizeof(ElfW(Nhdr)) <= size) {
         const ElfW(Nhdr) *note = (const void *)(start + cursor->offset);
+        if (note->n_namesz == 0 && cursor->offset % 8 != 0 && cursor->segment->p_align == 8) {
+            cursor->offset += NOTE_ALIGNMENT;
+            continue;
+        }
         if (note->n_namesz > size || note->n_descsz > size)
             return false;
-        size_t content_at = iflame_round_up(cursor->offset + sizeof *note + note->n_namesz, alignment);
+        size_t content_at = iflame_round_up(cursor->offset + sizeof *note + note->n_namesz, NOTE_ALIGNMENT);
         if (content_at + note->n_descsz > size)
             return false;
-        cursor->offset = iflame_round_up(content_at + note->n_descsz, alignment);
+        cursor->offset = iflame_round_up(content_at + note->n_descsz, NOTE_ALIGNMENT);
         if (note->n_type == type && note->n_namesz == iflame_length(owner) + 1 &&
             iflame_same_bytes(note + 1, owner, note->n_namesz)) {
             cursor->content = start + content_at;
