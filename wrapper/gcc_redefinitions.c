@@ -35,7 +35,7 @@ static bool read_object(struct object *object, const char *bytes, size_t size)
         const Elf64_Shdr *section = &object->sections[i];
         if (section->sh_type == SHT_SYMTAB) {
             object->symbols = (const void *)(bytes + section->sh_offset);
-            object->symbol_count = section->sh_size / sizeof(Elf64_Sym);
+            object->symbol_count = (size_t)(section->sh_size / sizeof(Elf64_Sym));
             object->names = bytes + object->sections[section->sh_link].sh_offset;
         }
     }
@@ -50,7 +50,7 @@ static bool calls_entry_hook(const struct object *object, const Elf64_Sym *funct
         return false;
     const Elf64_Rela *relocations = (const void *)(object->bytes + object->sections[index].sh_offset);
     for (size_t i = 0; i < object->sections[index].sh_size / sizeof *relocations; i++) {
-        size_t symbol = ELF64_R_SYM(relocations[i].r_info);
+        size_t symbol = (size_t)ELF64_R_SYM(relocations[i].r_info);
         if (relocations[i].r_offset - function->st_value < function->st_size &&
             symbol < object->symbol_count &&
             equal(object->names + object->symbols[symbol].st_name, "__cyg_profile_func_enter"))

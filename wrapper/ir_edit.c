@@ -245,7 +245,8 @@ static void write_function(const struct editor *editor, const struct ir_function
 static void write_twin_group(const struct editor *editor, const char *numbered)
 {
     char *rest;
-    fprintf(editor->out, "attributes #%zu", strtoul(numbered, &rest, 10) + editor->module.group_count);
+    fprintf(editor->out, "attributes #%zu",
+            (size_t)strtoul(numbered, &rest, 10) + editor->module.group_count);
     for (char *hook; (hook = strstr(rest, HOOK_ATTRIBUTE)); rest = strchrnul(hook + 1, ' '))
         fwrite(rest, 1, (size_t)(hook - rest), editor->out);
     /* A group may not be empty. */

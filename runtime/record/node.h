@@ -8,7 +8,7 @@
 struct function;
 
 struct details {
-    struct trace_node_details shared;
+    _Alignas(TRACE_ALIGNMENT) struct trace_node_details shared;
     struct function *function;
     trace_ref ref;
     uint32_t depth;

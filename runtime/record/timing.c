@@ -115,7 +115,7 @@ static void schedule(struct node *node, uint64_t duration, uint64_t calls, uint3
     }
     uint64_t mean = node->shared.entries / INTERVAL_DIVISOR;
     mean = mean < SHORTEST_INTERVAL ? SHORTEST_INTERVAL : mean > LONGEST_INTERVAL ? LONGEST_INTERVAL : mean;
-    node->next_timed = node->shared.entries + 1 + (noise * 2 * mean >> 32);
+    node->next_timed = node->shared.entries + 1 + (2 * mean * noise >> 32);
 }
 
 void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t ticks)
