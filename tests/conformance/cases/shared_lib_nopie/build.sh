@@ -1,0 +1,3 @@
+# shellcheck shell=sh disable=SC2086,SC2016
+$CC $FLAGS -fPIC -shared "$SRC/lib.c" -o libpart.so
+$CC $FLAGS -fno-pie -no-pie "$SRC/main.c" -L. -lpart -Wl,-rpath,'$ORIGIN' -o prog

@@ -1,0 +1,9 @@
+foreach name : ['cross', 'release']
+  test(
+    name,
+    executable('test_' + name, name + '.c', dependencies: test_support, link_with: conformance_cases),
+    env: test_env,
+    suite: 'install',
+    timeout: 1200,
+  )
+endforeach

@@ -1,0 +1,54 @@
+/* A release archive and a clone each install to a fresh prefix, and work with their source gone. */
+#include "tests/support/harness.h"
+
+/* A repository of the files as they are now, whether or not the source folder is one. */
+static void make_repository(void)
+{
+    run("mkdir origin && cd \"$SOURCE_ROOT\" && "
+        "tar -c --exclude='./build*' --exclude=./.git --exclude=node_modules . | tar -x -C "
+        "\"$OLDPWD/origin\"");
+    run("cd origin && git init -q && git add -A && "
+        "git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -qm "
+        "snapshot");
+}
+
+static void install_and_use(void)
+{
+    run("meson setup build source --prefix \"$PWD/first\" --libdir lib -Dtests=disabled -Dbuildtype=debug && "
+        "meson install -C build && rm -rf origin source build && mv first 'moved prefix'");
+    write_file("app.c", "#include <iflame.h>\n"
+                        "static int twice(int x) { return 2 * x; }\n"
+                        "int main(void) { iflame_fiber_switch(0); return twice(1) + twice(2) - 6; }\n");
+    const char *enter = "export PATH=\"$PWD/moved prefix/bin:/usr/bin:/bin\"";
+    assert_contains(run("%s; iflame-cc -O2 app.c && ./a.out && iflame-report trace.bin --svg", enter),
+                    "twice ×2");
+    ck_assert_str_eq(run("%s; iflame-report --folded --weight calls", enter), "main 1\nmain;twice 2\n");
+
+    run("mv 'moved prefix' prefix && export PKG_CONFIG_PATH=\"$PWD/prefix/lib/pkgconfig\" && "
+        "cc -Wall -Werror $(pkg-config --cflags --libs iflame) app.c -o plain && ./plain && "
+        "test -x \"$(pkg-config --variable=cc iflame)\"");
+    run("cd prefix/share/man && ls man1/iflame-cc.1 man1/iflame-c++.1 man1/iflame-report.1 man3/iflame.3 "
+        "man7/iflame.7");
+}
+
+START_TEST(an_archive_installs)
+{
+    make_repository();
+    run("meson setup origin/build origin -Dtests=disabled && meson dist -C origin/build --no-tests --formats "
+        "gztar && "
+        "mkdir source && tar -xf origin/build/meson-dist/iflame-*.tar.gz -C source --strip-components=1");
+    install_and_use();
+}
+
+START_TEST(a_clone_installs)
+{
+    make_repository();
+    run("git clone -q \"file://$PWD/origin\" source");
+    install_and_use();
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, an_archive_installs);
+    tcase_add_test(tests, a_clone_installs);
+}
