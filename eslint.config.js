@@ -25,4 +25,10 @@ export default [
   { files: ['post/**/*.js'], languageOptions: { ecmaVersion: 2020, globals: globals.browser } },
   // A test also holds functions that it runs in the page.
   { files: ['tests/**/*.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  {
+    // Duktape runs this one, and knows only ECMAScript 5.
+    files: ['tests/bench/mix.js'],
+    languageOptions: { ecmaVersion: 5, sourceType: 'script', globals: { scale: 'readonly' } },
+    rules: { 'no-var': 'off', 'no-unused-vars': ['error', { caughtErrors: 'none' }] },
+  },
 ];
