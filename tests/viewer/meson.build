@@ -11,5 +11,5 @@ endforeach
 # Needs Chromium, and the packages that `npm ci` installs in the source folder.
 node = find_program('node', required: get_option('tests'))
 if node.found()
-  test('svg-browser', node, args: files('test_browser.js'), env: test_env, suite: 'viewer', timeout: 300)
+  test('svg-browser', node, args: files('test_browser.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 300)
 endif

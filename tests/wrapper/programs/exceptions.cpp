@@ -9,13 +9,22 @@
 
 static volatile int sink;
 
-static void note() { sink = sink + 1; }
+static void note()
+{
+    sink = sink + 1;
+}
 
 struct Guard {
-    ~Guard() { note(); }
+    ~Guard()
+    {
+        note();
+    }
 };
 
-static INLINED void thrower() { throw 1; }
+static INLINED void thrower()
+{
+    throw 1;
+}
 
 static INLINED void guarded()
 {
@@ -24,11 +33,18 @@ static INLINED void guarded()
 }
 
 struct Less {
-    INLINED bool operator()(int, int) const { thrower(); return false; }
+    INLINED bool operator()(int, int) const
+    {
+        thrower();
+        return false;
+    }
 };
 
 struct Task {
-    INLINED void operator()() const { thrower(); }
+    INLINED void operator()() const
+    {
+        thrower();
+    }
 };
 
 static void catcher()

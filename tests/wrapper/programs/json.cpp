@@ -11,7 +11,10 @@ static void from_json(const nlohmann::json &json, Point &point)
     json.at("y").get_to(point.y);
 }
 
-static int rejected() { return 100; }
+static int rejected()
+{
+    return 100;
+}
 
 static int total(const char *text)
 {
@@ -25,4 +28,7 @@ static int total(const char *text)
     }
 }
 
-int main() { return total(R"([{"x": 1, "y": 2}, {"x": 3, "y": 4}])") + total(R"([{"x": 1}])") + total("[") != 210; }
+int main()
+{
+    return total(R"([{"x": 1, "y": 2}, {"x": 3, "y": 4}])") + total(R"([{"x": 1}])") + total("[") != 210;
+}

@@ -1,3 +1,9 @@
-static int step(int x) { return x + 1; }
+static int step(int x)
+{
+    return x + 1;
+}
 
-int work(int x) { return step(x) + step(x); }
+int work(int x)
+{
+    return step(x) + step(x);
+}

@@ -1,0 +1,15 @@
+#!/bin/sh
+# Configures a build folder, or changes its options, and builds it.
+#
+# Usage: scripts/build.sh FOLDER [MESON-OPTION...]
+set -eu
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+folder=$1
+shift
+if [ ! -f "$folder/build.ninja" ]; then
+    meson setup "$folder" "$root" "$@"
+elif [ $# -gt 0 ]; then
+    meson configure "$folder" "$@"
+fi
+ninja -C "$folder"

@@ -1,0 +1,35 @@
+#!/bin/sh
+# Checks the layout of all code and lints it, tests too. Run tests/run.sh first, for the npm packages.
+set -eu
+cd "$(dirname "$0")/.."
+scripts/setup.sh lint
+
+files() {
+    git ls-files --cached --others --exclude-standard -- "$@"
+}
+
+echo "clang-format"
+files '*.c' '*.h' '*.cpp' | xargs clang-format --dry-run --Werror
+
+echo "shellcheck"
+files '*.sh' .ci/run | xargs shellcheck
+
+echo "tsc and eslint"
+npm run --silent check
+
+echo "clang-tidy"
+CC=clang scripts/build.sh build/clang -Dwerror=true -Dtests=enabled -Dbuildtype=debug >build/clang.log ||
+    { cat build/clang.log && exit 1; }
+# Some files are compiled more than once. The programs that tests build are not in the list at all.
+mkdir -p build/tidy
+jq 'unique_by(.file)' build/clang/compile_commands.json >build/tidy/compile_commands.json
+jq -r '.[] | .directory + "/" + .file' build/tidy/compile_commands.json | xargs realpath --relative-to=. |
+    sort >build/tidy/built
+files '*.c' | sort >build/tidy/all
+tidy() {
+    xargs -P "$(nproc)" -I {} clang-tidy --quiet {} "$@" 2>build/tidy/errors || { cat build/tidy/errors && exit 1; }
+}
+comm -12 build/tidy/all build/tidy/built | tidy -p build/tidy
+comm -23 build/tidy/all build/tidy/built |
+    tidy -- -D_GNU_SOURCE -I. -Iruntime/include -Itests/symbolizer/program/include -isystem /usr/share/duktape
+files '*.cpp' | tidy -- -std=c++20 -I. -Iruntime/include

@@ -1,0 +1,57 @@
+#!/bin/sh
+# Installs the packages that are missing for a job, and says which. It uses apt-get, with sudo where
+# needed. Without apt-get it lists what the job needs.
+#
+# Usage: scripts/setup.sh build|test|lint|bench...
+set -eu
+
+build='gcc g++ libc6-dev meson ninja-build pkg-config scdoc
+    libdw-dev libelf-dev libiberty-dev libjansson-dev libxxhash-dev zlib1g-dev'
+test='check git bsdutils procps dwz duktape-dev
+    clang clang-19 libclang-rt-14-dev libclang-rt-19-dev libomp-dev llvm-14-linker-tools llvm-19-linker-tools
+    lld mold
+    make cmake autoconf automake libtool ccache googletest nlohmann-json3-dev python3-dev
+    gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
+    qemu-user chromium libxml2-utils fonts-dejavu-core'
+lint='check clang clang-format clang-tidy duktape-dev git jq nlohmann-json3-dev shellcheck'
+bench='duktape-dev uftrace'
+# Any Node 18 or later will do, and Debian's packages conflict with other sources' builds.
+command -v npm >/dev/null || test="$test nodejs npm"
+
+wanted=$build
+for job; do
+    case $job in
+    build) ;;
+    test) wanted="$wanted $test" ;;
+    lint) wanted="$wanted $lint" ;;
+    bench) wanted="$wanted $bench" ;;
+    *) echo "usage: $0 build|test|lint|bench..." >&2 && exit 2 ;;
+    esac
+done
+# shellcheck disable=SC2086 # one package a word
+wanted=$(printf '%s\n' $wanted | sort -u)
+
+if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    echo "This system has no apt-get. Make sure that it has its equivalents of these Debian packages:"
+    echo "$wanted" | xargs -n 8 echo '   '
+    exit 0
+fi
+
+missing=
+for package in $wanted; do
+    dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing:$missing"
+as_root=
+if [ "$(id -u)" -ne 0 ]; then
+    if ! command -v sudo >/dev/null; then
+        echo "There is no sudo. As root, run: apt-get install$missing" >&2
+        exit 2
+    fi
+    as_root=sudo
+fi
+$as_root apt-get update -qq
+# shellcheck disable=SC2086 # one package a word
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing

@@ -1,0 +1,19 @@
+#!/bin/sh
+# Installs what is missing, builds in build/, and runs every test.
+#
+# Usage: tests/run.sh [MESON-TEST-OPTION...]    for example: tests/run.sh --suite runtime
+set -eu
+cd "$(dirname "$0")/.."
+
+scripts/setup.sh test
+if ! cmp -s package-lock.json node_modules/.installed; then
+    npm ci --no-audit --no-fund
+    cp package-lock.json node_modules/.installed
+fi
+scripts/build.sh build -Dtests=enabled -Dman=enabled
+
+status=0
+meson test -C build --no-rebuild --print-errorlogs "$@" || status=$?
+passed=$(grep -c '"result": "OK"' build/meson-logs/testlog.json || true)
+echo "$passed passed, $(($(wc -l <build/meson-logs/testlog.json) - passed)) failed"
+exit "$status"
