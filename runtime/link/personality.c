@@ -6,7 +6,8 @@
 
 typedef _Unwind_Reason_Code personality(int version, _Unwind_Action actions, _Unwind_Exception_Class class,
                                         struct _Unwind_Exception *exception, struct _Unwind_Context *context);
-personality __real___gxx_personality_v0, __wrap___gxx_personality_v0;
+personality __real___gxx_personality_v0;
+WRAPPER_VISIBILITY personality __wrap___gxx_personality_v0;
 
 /* The catcher may be in a library whose personality routine is not wrapped. But libgcc and LLVM's
  * libunwind both leave its stack pointer in the exception, once their search has found it. */

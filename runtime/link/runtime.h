@@ -23,6 +23,14 @@ enum interception {
     BEFORE_CONFINEMENT,
 };
 
+/* GNU ld applies --wrap to the unversioned references of the shared libraries that an executable is
+ * linked with, and refuses to bind those to a hidden symbol. */
+#ifdef IFLAME_IN_EXECUTABLE
+#define WRAPPER_VISIBILITY __attribute__((visibility("default")))
+#else
+#define WRAPPER_VISIBILITY HIDDEN
+#endif
+
 struct fiber;
 
 struct iflame_runtime {

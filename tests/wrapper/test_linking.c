@@ -55,6 +55,15 @@ START_TEST(shared_libraries_record)
 }
 END_TEST
 
+START_TEST(libraries_with_unversioned_references_link)
+{
+    use_linker(_i);
+    write_file("quit.c", "void _exit(int);\nvoid quit(void) { _exit(1); }\n");
+    run("$PLAIN_CC -shared -fPIC -nostdlib quit.c -o libquit.so");
+    assert_builds("$CC main.o work.o -Wl,--no-as-needed ./libquit.so", SAMPLE_CALLS);
+}
+END_TEST
+
 START_TEST(plain_links_are_refused)
 {
     use_linker(_i);
@@ -200,6 +209,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, executables_record, 0, BOTH_WITH_EACH_LINKER);
     tcase_add_loop_test(tests, shared_libraries_record, 0, BOTH_WITH_EACH_LINKER);
+    tcase_add_loop_test(tests, libraries_with_unversioned_references_link, 0, BOTH_WITH_EACH_LINKER);
     tcase_add_loop_test(tests, plain_links_are_refused, 0, BOTH_WITH_EACH_LINKER);
     tcase_add_loop_test(tests, identical_functions_stay_apart, 2,
                         BOTH_WITH_EACH_LINKER); /* bfd never folds */
