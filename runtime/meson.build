@@ -84,6 +84,10 @@ core_sources = system_sources + files(
   'trace/naming.c',
   'trace/records.c',
 )
+if has_trampolines and host_machine.cpu_family() == 'x86_64'
+  core_sources += files('record/hooks_x86_64.S')
+  runtime_c_args += '-DIFLAME_ASSEMBLY_HOOKS'
+endif
 
 runtime_kwargs = {
   'gnu_symbol_visibility': 'hidden',
@@ -93,7 +97,7 @@ runtime_kwargs = {
 executable_core = static_library(
   'iflame-core',
   core_sources + module_sources + files('link/executable.c'),
-  c_args: runtime_c_args + ['-DIFLAME_TLS_MODEL="local-exec"'],
+  c_args: runtime_c_args + ['-DIFLAME_IN_EXECUTABLE'],
   pic: true,
   kwargs: runtime_kwargs,
 )
@@ -110,7 +114,7 @@ foreach kind, archive : runtime_archives
     'iflame-' + kind,
     archive['sources'],
     objects: archive['objects'],
-    c_args: runtime_c_args + ['-DIFLAME_TLS_MODEL="local-exec"'],
+    c_args: runtime_c_args,
     pic: true,
     install: true,
     install_dir: runtime_target_dir,
@@ -127,7 +131,7 @@ endforeach
 runtime_targets += shared_library(
   'iflame',
   core_sources + files('link/library.c'),
-  c_args: runtime_c_args + ['-DIFLAME_TLS_MODEL="initial-exec"'],
+  c_args: runtime_c_args,
   link_args: ['-Wl,-z,nodelete', '-Wl,-z,now', '-Wl,--version-script=' + meson.current_source_dir() / 'link/library.map'],
   link_depends: 'link/library.map',
   install: true,

@@ -19,7 +19,7 @@ struct table_arena {
 
 static inline uint32_t iflame_child_hash(uintptr_t address)
 {
-    return (uint32_t)address * 0x9E3779B1U;
+    return (uint32_t)address * CHILD_HASH_MULTIPLIER;
 }
 
 /* Where the child for `address` is if it was called lately. The slot may well hold another. */

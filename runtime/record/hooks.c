@@ -1,4 +1,5 @@
-/* The fast paths: a call on a known path, and its return. All else is a tail call to calls.c. */
+/* The fast paths: a call on a known path, and its return. All else is a tail call to calls.c.
+ * On x86-64, hooks_x86_64.S takes the place of the two hooks themselves. */
 #include "runtime/record/hooks.h"
 
 #include "runtime/record/calls.h"
@@ -7,16 +8,9 @@
 #include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
 
-#define HOOK __attribute__((visibility("default"), aligned(CACHE_LINE)))
-
-/* Whether a call is made by the top frame's function, and not after a jump out of it: it either has
- * a machine frame below that one's, or is inlined into the same and so shares its return address. */
-static inline bool nests_in(const struct frame *top, uintptr_t base, uintptr_t call_site)
-{
-    if (!ARCH_HAS_FRAME_CHAIN)
-        return top->base > FRAME_FIBER_ROOT;
-    return base < top->base || (base == top->base && call_site == top->call_site);
-}
+void iflame_enter_less_recent(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site,
+                              struct frame *top);
+void iflame_exit_special(uintptr_t address, struct frame *top);
 
 static inline void push(struct frame *frame, struct node *node, uintptr_t address, uintptr_t call_site,
                         uintptr_t base)
@@ -29,7 +23,7 @@ static inline void push(struct frame *frame, struct node *node, uintptr_t addres
 }
 
 /* Apart from the hook, which then needs no more registers than a call leaves it. */
-__attribute__((noinline)) static void enter_less_recent(uintptr_t address, uintptr_t call_site,
+__attribute__((noinline)) void iflame_enter_less_recent(uintptr_t address, uintptr_t call_site,
                                                         uintptr_t base, uintptr_t site, struct frame *top)
 {
     struct node *node = iflame_child_find(top->node, address);
@@ -37,8 +31,55 @@ __attribute__((noinline)) static void enter_less_recent(uintptr_t address, uintp
         iflame_calls_enter(address, call_site, base, site);
         return;
     }
-    *iflame_recent_child(top->node, address) = node;
+    /* Two children that take turns in one slot would always miss if each took it every time. */
+    if (node->shared.entries % CALLS_PER_PROMOTION == 1)
+        *iflame_recent_child(top->node, address) = node;
     push(top + 1, node, address, call_site, base);
+}
+
+/* Apart from the rest so that the clock is read before anything else is done. */
+__attribute__((noinline)) void iflame_exit_special(uintptr_t address, struct frame *top)
+{
+    if (top->key != KEY_SPECIAL || top->address != address || top->kind != FRAME_TIMED || top->unwinding ||
+        top->base == FRAME_FREE) {
+        iflame_calls_exit(address);
+        return;
+    }
+    iflame_timing_end(iflame_local.thread, top, iflame_ticks());
+    top->node->shared.exits++;
+    iflame_frame_pop(top);
+}
+
+#ifdef IFLAME_ASSEMBLY_HOOKS
+
+#define ASSERT_OFFSET(type, field, offset) _Static_assert(offsetof(struct type, field) == (offset), #offset)
+ASSERT_OFFSET(fork_page, gate_open, 0);
+ASSERT_OFFSET(local, top, 0);
+ASSERT_OFFSET(frame, node, FRAME_NODE_AT);
+ASSERT_OFFSET(frame, key, FRAME_KEY_AT);
+ASSERT_OFFSET(frame, base, FRAME_BASE_AT);
+ASSERT_OFFSET(frame, call_site, FRAME_CALL_SITE_AT);
+ASSERT_OFFSET(node, shared.entries, NODE_ENTRIES_AT);
+ASSERT_OFFSET(node, shared.exits, NODE_EXITS_AT);
+ASSERT_OFFSET(node, address, NODE_ADDRESS_AT);
+ASSERT_OFFSET(node, next_timed, NODE_NEXT_TIMED_AT);
+ASSERT_OFFSET(node, children, NODE_CHILDREN_AT);
+ASSERT_OFFSET(node, mask, NODE_MASK_AT);
+ASSERT_OFFSET(node, recent, NODE_RECENT_AT);
+_Static_assert(sizeof(struct frame) == FRAME_SIZE && FRAME_FREE == 0, "FRAME_SIZE");
+
+#else
+
+#define HOOK __attribute__((visibility("default"), aligned(CACHE_LINE)))
+
+/* Whether a call is made by the top frame's function, and not after a jump out of it: it either has
+ * a machine frame below that one's, or is inlined into the same and so shares its return address. */
+static inline bool nests_in(const struct frame *top, uintptr_t base, uintptr_t call_site)
+{
+    if (!ARCH_HAS_FRAME_CHAIN)
+        return top->base > FRAME_FIBER_ROOT;
+    return base < top->base + (call_site == top->call_site) &&
+           (base == top->base || arch_caller_of_frame(base) <= top->base);
 }
 
 HOOK void __cyg_profile_func_enter(void *function, void *call_site)
@@ -52,25 +93,12 @@ HOOK void __cyg_profile_func_enter(void *function, void *call_site)
             if (LIKELY(node->address == address))
                 push(top + 1, node, address, (uintptr_t)call_site, base);
             else
-                enter_less_recent(address, (uintptr_t)call_site, base, (uintptr_t)__builtin_return_address(0),
-                                  top);
+                iflame_enter_less_recent(address, (uintptr_t)call_site, base,
+                                         (uintptr_t)__builtin_return_address(0), top);
             return;
         }
     }
     iflame_calls_enter(address, (uintptr_t)call_site, base, (uintptr_t)__builtin_return_address(0));
-}
-
-/* Apart from the rest so that the clock is read before anything else is done. */
-__attribute__((noinline)) static void exit_special(struct frame *top, uintptr_t address)
-{
-    if (top->key != KEY_SPECIAL || top->address != address || top->kind != FRAME_TIMED || top->unwinding ||
-        top->base == FRAME_FREE) {
-        iflame_calls_exit(address);
-        return;
-    }
-    iflame_timing_end(iflame_local.thread, top, iflame_ticks());
-    top->node->shared.exits++;
-    iflame_frame_pop(top);
 }
 
 HOOK void __cyg_profile_func_exit(void *function, void *call_site)
@@ -82,9 +110,11 @@ HOOK void __cyg_profile_func_exit(void *function, void *call_site)
     }
     struct frame *top = iflame_local.top;
     if (UNLIKELY(top->key != (uintptr_t)function)) {
-        exit_special(top, (uintptr_t)function);
+        iflame_exit_special((uintptr_t)function, top);
         return;
     }
     top->node->shared.exits++;
     iflame_frame_pop(top);
 }
+
+#endif

@@ -86,7 +86,9 @@ static bool has_ended(const struct frame *frame, uintptr_t base, uintptr_t call_
 {
     if (!frame->key) /* the root */
         return false;
-    return frame->base == base ? frame->call_site != call_site : is_below(frame->base, base);
+    if (frame->base == base)
+        return frame->call_site != call_site;
+    return is_below(frame->base, base) || is_below(frame->base, arch_caller_of_frame(base));
 }
 
 /* A function that was built without a frame pointer has its caller's, or any other value. A true one

@@ -2,6 +2,7 @@
 #ifndef IFLAME_NODE_H
 #define IFLAME_NODE_H
 
+#include "runtime/record/hook_layout.h"
 #include "runtime/system/memory.h"
 #include "runtime/trace_format.h"
 
@@ -17,8 +18,6 @@ struct details {
     uint64_t last_timed_call;
     uint64_t last_timed_end;
 };
-
-enum { RECENT_CHILDREN_BITS = 3 };
 
 /* All that a call needs unless it is timed. A leaf touches only the first cache line.
  *

@@ -52,8 +52,6 @@ struct frame {
     };
 };
 
-enum { SEGMENT_UNIT = 4096 };
-
 struct segment {
     struct segment *next;
     uint32_t first_depth, size;
@@ -117,7 +115,7 @@ static inline struct frame *iflame_frame_on_path(struct frame *frame)
     return iflame_frame_kind(frame) == FRAME_FOLDED ? frame->anchor : frame;
 }
 
-/* Segments end at multiples of SEGMENT_UNIT, which lets the entry hook rule it out without a load. */
+/* Goes by its address alone, which saves the entry hook a load. */
 static inline bool iflame_slot_may_be_end(const struct frame *slot)
 {
     return (uintptr_t)(slot + 1) % SEGMENT_UNIT == 0;

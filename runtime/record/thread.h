@@ -32,6 +32,13 @@ struct local {
     bool exec_attempted;
 };
 
+/* Neither model calls __tls_get_addr, which may allocate. */
+#ifdef IFLAME_IN_EXECUTABLE
+#define IFLAME_TLS_MODEL "local-exec"
+#else
+#define IFLAME_TLS_MODEL "initial-exec"
+#endif
+
 extern HIDDEN _Thread_local struct local iflame_local __attribute__((tls_model(IFLAME_TLS_MODEL)));
 
 /* The salt of every thread's own stack. */

@@ -11,7 +11,7 @@
 
 enum {
     SHORT_CALL_NS = 2000,
-    FIRST_CREDIT_CALLS = 256,
+    FIRST_CREDIT_CALLS = 128,
     MOST_CREDIT_CALLS = 65536,
     /* The mean interval between samples grows with the number of calls, between these. */
     SHORTEST_INTERVAL = 32,
@@ -64,6 +64,9 @@ static void prepare_frame(struct frame *frame, uint64_t elapsed, uint64_t skippe
 void iflame_timing_begin(struct frame *frame)
 {
     struct details *details = frame->node->details;
+    /* The exit will need these. */
+    __builtin_prefetch(&details->shared.histogram, 1);
+    __builtin_prefetch(&details->shared.histogram.scale, 1);
     uint64_t call = frame->node->shared.entries - details->shared.folded;
     prepare_frame(frame, 0, time_between(details->last_timed_call, call - 1));
     details->last_timed_call = call;

@@ -45,6 +45,19 @@
 #define SIGNAL_SAFE_INCREMENT(counter) SHARED_ADD(counter, 1)
 #endif
 
+/* A bound on the machine frame that called the one at `base`: no open call lies between the two.
+ * On x86-64 a frame pointer is at the top of its frame, and so is that bound itself. On aarch64 gcc
+ * puts it at the bottom, where a big frame's can be below those of calls that have ended. */
+static inline uintptr_t arch_caller_of_frame(uintptr_t base)
+{
+#ifdef ARCH_AARCH64
+    /* Without a frame pointer, `base` could be anything. A true one is just above this hook's frame. */
+    if (base - (uintptr_t)__builtin_frame_address(0) < 4096 && base % sizeof base == 0)
+        return *(const uintptr_t *)base;
+#endif
+    return base;
+}
+
 static inline uint64_t arch_cycle_counter(void)
 {
 #if defined(ARCH_X86_64)

@@ -15,6 +15,11 @@ long iflame_syscall(long number, long a, long b, long c, long d, long e, long f)
 #define SYSCALL_PADDED(name, a, b, c, d, e, f, ...)                                                          \
     iflame_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
+/* On 32-bit processors, only this one takes the locks of an open file description. */
+#ifndef SYS_fcntl64
+#define SYS_fcntl64 SYS_fcntl
+#endif
+
 struct file_status {
     uint64_t device, inode, size, modified_ns;
     uint32_t mode, owner;

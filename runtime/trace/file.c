@@ -87,7 +87,7 @@ static bool is_remote(int descriptor)
 static void mark_in_use(int descriptor)
 {
     struct flock lock = {.l_type = F_WRLCK};
-    SYSCALL(fcntl, descriptor, F_OFD_SETLK, &lock);
+    SYSCALL(fcntl64, descriptor, F_OFD_SETLK, &lock);
     size_t page = getauxval(AT_PAGESZ);
     file.lock_page = iflame_map(page, PROT_NONE, MAP_PRIVATE, descriptor, 0);
     if (file.lock_page)

@@ -162,7 +162,7 @@ static bool born_during(const struct trace_header *own, const struct trace_heade
 static bool in_use(int descriptor, const struct trace_header *own)
 {
     struct flock lock = {.l_type = F_WRLCK};
-    if (SYSCALL(fcntl, descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK)
+    if (SYSCALL(fcntl64, descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK)
         return true;
     struct trace_header other;
     if (!read_header(descriptor, &other) || !other.process_start)

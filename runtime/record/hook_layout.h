@@ -1,0 +1,25 @@
+/* The offsets and constants that hooks_x86_64.S needs. hooks.c asserts each against its C form. */
+#ifndef IFLAME_HOOK_LAYOUT_H
+#define IFLAME_HOOK_LAYOUT_H
+
+#define FRAME_SIZE 64
+#define FRAME_NODE_AT 0
+#define FRAME_KEY_AT 8
+#define FRAME_BASE_AT 16
+#define FRAME_CALL_SITE_AT 24
+
+#define NODE_ENTRIES_AT 0
+#define NODE_EXITS_AT 8
+#define NODE_ADDRESS_AT 24
+#define NODE_NEXT_TIMED_AT 32
+#define NODE_CHILDREN_AT 48
+#define NODE_MASK_AT 56
+#define NODE_RECENT_AT 64
+
+#define RECENT_CHILDREN_BITS 3
+#define CALLS_PER_PROMOTION 64
+#define CHILD_HASH_MULTIPLIER 0x61C88647
+/* Segments of the shadow stack end at multiples of this. */
+#define SEGMENT_UNIT 4096
+
+#endif

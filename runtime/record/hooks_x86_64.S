@@ -1,0 +1,108 @@
+/* The hooks of hooks.c, for x86-64. These need no frame of their own, as the caller's frame pointer
+ * is still in %rbp, and they try the child table's first slot before they leave for C. */
+#include "runtime/record/hook_layout.h"
+
+.macro hook name
+    .globl \name
+    .type \name, @function
+    .balign 64
+\name:
+    .cfi_startproc
+#if defined(__CET__) || !defined(IFLAME_IN_EXECUTABLE)
+    endbr64
+#endif
+.endm
+
+.macro end name
+    .cfi_endproc
+    .size \name, . - \name
+.endm
+
+#ifdef IFLAME_IN_EXECUTABLE
+#define FIND_TOP
+#define TOP %fs:iflame_local@tpoff
+#else
+#define FIND_TOP mov iflame_local@gottpoff(%rip), %r9
+#define TOP %fs:(%r9)
+#endif
+
+    .section .note.GNU-stack, "", @progbits
+    .text
+
+/* %rdi is the function and %rsi the call site. */
+hook __cyg_profile_func_enter
+    cmpl $0, iflame_fork_page(%rip)
+    je .Lenter_slowly
+    FIND_TOP
+    mov TOP, %r8
+    /* nests_in, without a branch: the carry is set if the call sites are equal. */
+    mov FRAME_CALL_SITE_AT(%r8), %rax
+    xor %rsi, %rax
+    cmp $1, %rax
+    mov %rbp, %rax
+    sbb FRAME_BASE_AT(%r8), %rax
+    jae .Lenter_slowly
+    lea 2 * FRAME_SIZE(%r8), %eax
+    test $SEGMENT_UNIT - 1, %eax
+    jz .Lenter_slowly
+    imul $CHILD_HASH_MULTIPLIER, %edi, %edx
+    shr $32 - RECENT_CHILDREN_BITS, %edx
+    mov FRAME_NODE_AT(%r8), %rcx
+    mov NODE_RECENT_AT(%rcx, %rdx, 8), %rcx
+    cmp NODE_ADDRESS_AT(%rcx), %rdi
+    jne .Lenter_less_recent
+.Lpush:
+    add $FRAME_SIZE, %r8
+    mov %r8, TOP
+    mov %rcx, FRAME_NODE_AT(%r8)
+    mov %rdi, FRAME_KEY_AT(%r8)
+    mov %rsi, FRAME_CALL_SITE_AT(%r8)
+    mov %rbp, FRAME_BASE_AT(%r8)
+    mov NODE_ENTRIES_AT(%rcx), %rax
+    inc %rax
+    mov %rax, NODE_ENTRIES_AT(%rcx)
+    cmp NODE_NEXT_TIMED_AT(%rcx), %rax
+    jae .Lenter_timed
+    ret
+.Lenter_timed:
+    mov %r8, %rdi
+    jmp iflame_timing_begin
+.Lenter_less_recent:
+    /* iflame_first_child_slot; the mask is read before the table, as in iflame_child_find. */
+    mov FRAME_NODE_AT(%r8), %rcx
+    imul $CHILD_HASH_MULTIPLIER, %edi, %edx
+    mov NODE_MASK_AT(%rcx), %eax
+    inc %eax
+    imul %rax, %rdx
+    shr $32, %rdx
+    mov NODE_CHILDREN_AT(%rcx), %rcx
+    mov (%rcx, %rdx, 8), %rcx
+    cmp NODE_ADDRESS_AT(%rcx), %rdi
+    jne 1f
+    mov NODE_ENTRIES_AT(%rcx), %eax
+    dec %eax
+    test $CALLS_PER_PROMOTION - 1, %al
+    jnz .Lpush
+1:  mov %rbp, %rdx
+    mov (%rsp), %rcx
+    jmp iflame_enter_less_recent
+.Lenter_slowly:
+    mov %rbp, %rdx
+    mov (%rsp), %rcx
+    jmp iflame_calls_enter
+end __cyg_profile_func_enter
+
+hook __cyg_profile_func_exit
+    cmpl $0, iflame_fork_page(%rip)
+    je iflame_calls_exit
+    FIND_TOP
+    mov TOP, %rsi
+    cmp FRAME_KEY_AT(%rsi), %rdi
+    jne iflame_exit_special
+    mov FRAME_NODE_AT(%rsi), %rax
+    incq NODE_EXITS_AT(%rax)
+    movq $0, FRAME_BASE_AT(%rsi)
+    sub $FRAME_SIZE, %rsi
+    mov %rsi, TOP
+    ret
+end __cyg_profile_func_exit
