@@ -36,8 +36,8 @@ static bool counts_an_open_call(const struct node *node)
 }
 
 /* Gives a claimed frame its node and kind. `child` is a node, a fold, or NULL for no path. */
-static void fill_frame(struct thread *thread, struct frame *frame, struct frame *caller, struct node *child,
-                       uintptr_t site)
+static inline void fill_frame(struct thread *thread, struct frame *frame, struct frame *caller,
+                              struct node *child, uintptr_t site)
 {
     if (!child) {
         frame->node = &iflame_no_node;
@@ -55,17 +55,10 @@ static void fill_frame(struct thread *thread, struct frame *frame, struct frame 
     }
 }
 
-void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site)
+void iflame_calls_push(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site,
+                       struct frame *caller, struct node *child)
 {
-    struct thread *thread = iflame_thread_ready(address);
-    if (!thread)
-        return;
-    if (thread->fiber)
-        iflame_fiber_note_call(thread, base);
-    base = iflame_jumps_repair(thread, base, call_site);
-
-    struct frame *caller = iflame_open_frame(iflame_local.top);
-    struct node *child = iflame_path_child(thread, caller, address, site);
+    struct thread *thread = iflame_local.thread;
     /* The interrupted hook would write over a count that was added to its node now. */
     if (child && !child->details && !counts_an_open_call(child->fold_target))
         child = NULL;
@@ -88,6 +81,20 @@ void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, 
     }
 }
 
+void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site)
+{
+    struct thread *thread = iflame_thread_ready(address);
+    if (!thread)
+        return;
+    if (thread->fiber)
+        iflame_fiber_note_call(thread, base);
+    base = iflame_jumps_repair(thread, base, call_site);
+
+    struct frame *caller = iflame_open_frame(iflame_local.top);
+    iflame_calls_push(address, call_site, base, site, caller,
+                      iflame_path_child(thread, caller, address, site));
+}
+
 static void count_end(const struct frame *frame, bool by_jump)
 {
     struct node *node = frame->node;
@@ -102,7 +109,7 @@ static void count_end(const struct frame *frame, bool by_jump)
     }
 }
 
-static void leave(struct thread *thread, struct frame *frame, bool by_jump)
+void iflame_calls_leave(struct thread *thread, struct frame *frame, bool by_jump)
 {
     enum frame_kind kind = iflame_frame_kind(frame);
     if (kind == FRAME_TIMED)
@@ -122,7 +129,7 @@ void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep)
     struct frame *frame = iflame_local.top;
     for (; frame != keep && frame != root; frame = iflame_slot_below(frame))
         if (frame->base != FRAME_FREE)
-            leave(thread, frame, true);
+            iflame_calls_leave(thread, frame, true);
     iflame_local.top = frame;
 }
 
@@ -152,7 +159,7 @@ void iflame_calls_exit(uintptr_t address)
     }
     if (frame != iflame_local.top)
         iflame_calls_abandon_above(thread, frame);
-    leave(thread, frame, false);
+    iflame_calls_leave(thread, frame, false);
 }
 
 static void adopt_frame(struct thread *thread, struct frame *frame, struct frame *caller, bool after_fork)

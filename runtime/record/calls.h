@@ -9,6 +9,12 @@
 void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site);
 void iflame_calls_exit(uintptr_t address);
 
+/* The last steps of those two, for a hook that has done the rest. `caller` is the open frame at the top,
+ * and `child` a node, a fold, or NULL for no path. `frame` is open, and no open frame is above it. */
+void iflame_calls_push(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site,
+                       struct frame *caller, struct node *child);
+void iflame_calls_leave(struct thread *thread, struct frame *frame, bool by_jump);
+
 /* Ends every call above the slot `keep`, as left by a jump, and makes that slot the top. So a signal
  * handler must keep the free frame of a hook that it will return to. */
 void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep);

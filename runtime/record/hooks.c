@@ -27,8 +27,12 @@ __attribute__((noinline)) void iflame_enter_less_recent(uintptr_t address, uintp
                                                         uintptr_t base, uintptr_t site, struct frame *top)
 {
     struct node *node = iflame_child_find(top->node, address);
-    if (UNLIKELY(!node || node->address != address)) {
+    if (UNLIKELY(!node)) {
         iflame_calls_enter(address, call_site, base, site);
+        return;
+    }
+    if (UNLIKELY(node->address != address)) { /* a fold */
+        iflame_calls_push(address, call_site, base, site, top, node);
         return;
     }
     /* Two children that take turns in one slot would always miss if each took it every time. */
@@ -40,14 +44,15 @@ __attribute__((noinline)) void iflame_enter_less_recent(uintptr_t address, uintp
 /* Apart from the rest so that the clock is read before anything else is done. */
 __attribute__((noinline)) void iflame_exit_special(uintptr_t address, struct frame *top)
 {
-    if (top->key != KEY_SPECIAL || top->address != address || top->kind != FRAME_TIMED || top->unwinding ||
-        top->base == FRAME_FREE) {
+    if (top->key != KEY_SPECIAL || top->address != address || top->base == FRAME_FREE) {
         iflame_calls_exit(address);
-        return;
+    } else if (top->kind != FRAME_TIMED || top->unwinding) {
+        iflame_calls_leave(iflame_local.thread, top, false);
+    } else {
+        iflame_timing_end(iflame_local.thread, top, iflame_ticks());
+        top->node->shared.exits++;
+        iflame_frame_pop(top);
     }
-    iflame_timing_end(iflame_local.thread, top, iflame_ticks());
-    top->node->shared.exits++;
-    iflame_frame_pop(top);
 }
 
 #ifdef IFLAME_ASSEMBLY_HOOKS

@@ -172,14 +172,16 @@ static struct frame *set_clocks(struct thread *thread, struct frame *frame, cons
     }
 }
 
+/* A function that folds onto itself, the commonest case, has no calls in between. */
 struct frame *iflame_clocks_stop(struct thread *thread, struct frame *top, const struct node *until)
 {
-    return set_clocks(thread, top, until, false);
+    return top->node == until ? iflame_frame_on_path(top) : set_clocks(thread, top, until, false);
 }
 
 void iflame_clocks_start(struct thread *thread, struct frame *top, const struct node *until)
 {
-    set_clocks(thread, top, until, true);
+    if (top->node != until)
+        set_clocks(thread, top, until, true);
 }
 
 void iflame_frame_clock_start(struct thread *thread, struct frame *frame)
