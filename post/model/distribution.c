@@ -70,12 +70,17 @@ static uint64_t step_ns(const struct distribution *distribution, uint32_t positi
     return middle < distribution->shortest_ns ? distribution->shortest_ns : middle;
 }
 
-uint64_t distribution_quantile(const struct distribution *distribution, double share)
+double distribution_calls(const struct distribution *distribution)
 {
     double calls = 0;
     for (uint32_t i = 0; i < distribution->step_count; i++)
         calls += distribution->steps[i].calls;
+    return calls;
+}
 
+uint64_t distribution_quantile(const struct distribution *distribution, double share)
+{
+    double calls = distribution_calls(distribution);
     double seen = 0;
     for (uint32_t i = 0; i < distribution->step_count; i++) {
         seen += distribution->steps[i].calls;

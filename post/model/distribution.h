@@ -25,6 +25,9 @@ void distribution_add(struct distribution **distribution, uint64_t ns, double ca
 
 void distribution_merge(struct distribution **into, const struct distribution *from);
 
+/* How many calls it stands for. The distribution is not empty. */
+double distribution_calls(const struct distribution *distribution);
+
 /* The duration that `share` (0 to 1) of the calls did not exceed. The distribution is not empty. */
 uint64_t distribution_quantile(const struct distribution *distribution, double share);
 

@@ -6,6 +6,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* How far above a fold to look for the functions of its recursion. */
+enum { LONGEST_CYCLE = 256 };
+
 /* A node that is in use, or the `[truncated]` leaf of one. */
 struct path {
     const struct nodes_entry *nodes; /* NULL for such a leaf */
@@ -156,8 +159,19 @@ static void record_counts(struct measures *measures, const struct slot *slot)
     measures_record(measures, METRIC_FOLDED, slot->details.folded);
 }
 
-static void measure_path(const struct thread_import *thread, uint32_t index, const struct hook_costs *costs,
-                         struct measures *measures)
+/* A call's clock stops while it calls back into the fold above it, so the time of a function that is
+ * part of the recursion is not that of its whole calls. */
+static bool leads_back_to_fold(const struct thread_import *thread, uint32_t index, uint32_t fold)
+{
+    for (uint32_t at = fold, steps = 0; at && steps < LONGEST_CYCLE; at = thread->times[at].parent, steps++)
+        if (thread->paths[at].frame == thread->paths[index].frame)
+            return true;
+    return false;
+}
+
+/* `fold` is the nearest path above this one that has folded calls, or 0. */
+static void measure_path(const struct thread_import *thread, uint32_t index, uint32_t fold,
+                         const struct hook_costs *costs, struct measures *measures)
 {
     const struct path *path = &thread->paths[index];
     const struct path_time *time = &thread->times[index];
@@ -171,7 +185,7 @@ static void measure_path(const struct thread_import *thread, uint32_t index, con
     measures_record(measures, METRIC_SELF_NS, time->self_ns);
     measures->marks |=
         (time->self_estimated ? MARK_SELF_ESTIMATED : 0) | (time->total_estimated ? MARK_TOTAL_ESTIMATED : 0);
-    if (!counted)
+    if (!counted || leads_back_to_fold(thread, index, fold))
         return;
     struct duration_source source = {
         .histogram = &slot.details.histogram,
@@ -209,12 +223,15 @@ static void build_thread(struct thread_import *thread)
     struct thread *model = profile_add_thread(import->profile, import->run, name, thread->record->tid);
     if (thread->record->thread_count > 1)
         model->thread_count = thread->record->thread_count;
+    uint32_t *folds = allocate(thread->count, sizeof(*folds));
     for (uint32_t i = 1; i < thread->count; i++) {
         struct path *path = &thread->paths[i];
-        path->tree_node =
-            tree_child(&model->tree, thread->paths[thread->times[i].parent].tree_node, path->frame);
-        measure_path(thread, i, costs, &model->tree.nodes[path->tree_node].measures);
+        uint32_t parent = thread->times[i].parent;
+        folds[i] = thread->times[parent].detour_calls > 0 ? parent : folds[parent];
+        path->tree_node = tree_child(&model->tree, thread->paths[parent].tree_node, path->frame);
+        measure_path(thread, i, folds[i], costs, &model->tree.nodes[path->tree_node].measures);
     }
+    free(folds);
     if (thread->record->running)
         note_stack(thread, model);
 }

@@ -140,12 +140,11 @@ static uint32_t find_on_path(const struct tree *tree, uint32_t node, uint32_t fr
     return node;
 }
 
-/* An inner call lies within the outer one, so it adds no duration and has no say in the total's mark. */
+/* An inner call lies within the outer one, so it has no say in the total's mark. */
 static void fold_onto(struct measures *outer, const struct measures *inner)
 {
     struct measures folded = *inner;
     folded.values[METRIC_FOLDED] = 0;
-    folded.durations = NULL;
     folded.marks &= (uint16_t)~MARK_TOTAL_ESTIMATED;
     if (measures_know(inner, METRIC_CALLS))
         measures_record(&folded, METRIC_FOLDED, inner->values[METRIC_CALLS]);

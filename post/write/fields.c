@@ -75,13 +75,25 @@ static struct value mean(const struct function *function)
                           .estimated = function->total_estimated};
 }
 
+/* Calls with no duration, such as a recursion's deep levels, are unlike the rest and would move it. */
 static struct value quantile(const struct measures *measures, double share)
+{
+    static const double least_for_estimate = 0.9;
+    static const double least_for_measurement = 0.999;
+    if (!measures->durations)
+        return (struct value){0};
+    double covered = distribution_calls(measures->durations);
+    double calls = (double)measures->values[METRIC_CALLS];
+    return integer(covered >= least_for_estimate * calls, distribution_quantile(measures->durations, share),
+                   (measures->marks & MARK_TOTAL_ESTIMATED) || covered < least_for_measurement * calls);
+}
+
+static struct value longest(const struct measures *measures)
 {
     if (!measures->durations)
         return (struct value){0};
-    uint64_t ns =
-        share < 1 ? distribution_quantile(measures->durations, share) : measures->durations->longest_ns;
-    return integer(true, ns, measures->marks & MARK_TOTAL_ESTIMATED);
+    return integer(true, measures->durations->longest_ns,
+                   measures->marks & (MARK_TOTAL_ESTIMATED | MARK_PARTLY_TIMED));
 }
 
 struct value field_value(const struct function *function, enum field_index field)
@@ -105,7 +117,7 @@ struct value field_value(const struct function *function, enum field_index field
     case FIELD_MEAN:            return mean(function);
     case FIELD_P50:             return quantile(measures, 0.5);
     case FIELD_P99:             return quantile(measures, 0.99);
-    case FIELD_MAX:             return quantile(measures, 1);
+    case FIELD_MAX:             return longest(measures);
     case FIELD_ESTIMATED:       return flag(self_estimated || function->total_estimated);
     case FIELD_TOTAL_ESTIMATED: return flag(function->total_estimated);
     case FIELD_SELF_ESTIMATED:  return flag(self_estimated);

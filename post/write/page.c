@@ -205,6 +205,8 @@ static void print_notes(struct page *page)
         const char *text;
     } remarks[] = {
         {page->shows_estimate, "~ marks a time estimated from some of the calls. Counts are exact."},
+        {page->shows_estimate, "A rare slow call that was not timed is in a caller's self time; "
+                               "IFLAME_TIMING=all times every call."},
         {page->shows_recursion && view_knows(view, METRIC_SELF_NS),
          "A recursive function's total counts only its outermost calls."},
         {page->shows_partly_timed, "> marks a time that leaves out calls which were only counted."},

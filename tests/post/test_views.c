@@ -143,6 +143,28 @@ START_TEST(names_come_in_three_lengths)
     ck_assert_str_eq(run("%s --full-names", folded), "Box<char>::put(char) 1\nBox<char>::put(int) 1\n");
 }
 
+START_TEST(a_folded_recursion_has_no_percentiles)
+{
+    write_file("app.c", "void odd(int); void leaf(void) {}\n"
+                        "void even(int n) { leaf(); if (n) odd(n - 1); }\n"
+                        "void odd(int n) { even(n - 1); }\n"
+                        "void shallow(int n) { if (n) shallow(n - 1); }\n"
+                        "int main(void) { even(2000); shallow(30); }\n");
+    run("iflame-cc app.c && IFLAME_TIMING=all ./a.out");
+    json_t *plain = parse_json(run("iflame-report --json"));
+    json_t *collapsed = parse_json(run("iflame-report --json --collapse-recursion"));
+    static const char *const names[] = {"even", "odd", "leaf", "shallow"};
+    for (int i = 0; i < LENGTH(names); i++) {
+        json_t *function = find_function(plain, names[i]);
+        json_t *median = json_object_get(function, "p50_ns");
+        ck_assert_int_eq(json_is_null(median), i < 2);
+        ck_assert(json_equal(median, json_object_get(find_function(collapsed, names[i]), "p50_ns")));
+        ck_assert_int_le(number(function, "max_ns"), number(function, "total_ns"));
+    }
+    json_decref(collapsed);
+    json_decref(plain);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, sample_set_up, sample_tear_down);
@@ -154,4 +176,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_trace_with_no_calls_says_why);
     tcase_add_test(tests, truncated_calls_keep_their_counts);
     tcase_add_test(tests, names_come_in_three_lengths);
+    tcase_add_test(tests, a_folded_recursion_has_no_percentiles);
 }

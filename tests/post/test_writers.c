@@ -6,7 +6,7 @@ static void add_program(void)
     sample_add("main", 1, 1000);
     struct measures *walk = sample_add("main/walk", 2, 2000);
     distribution_add(&walk->durations, 4000, 2);
-    sample_add("main/walk/walk", 6, 3000);
+    distribution_add(&sample_add("main/walk/walk", 6, 3000)->durations, 1008, 6);
     sample_add("main/walk/walk/leaf", 1000, 3000)->marks = MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED;
     measures_record(sample_add("main/leaf", 10, 1000), METRIC_JUMPS, 3);
 }
@@ -17,7 +17,7 @@ START_TEST(the_table_has_a_row_for_each_function)
     const char *table = squeeze(sample_write(write_table));
     assert_contains(table, "100% is 10.0 us\n");
     assert_contains(table, "calls self share total mean p50 p99 max function notes\n"
-                           "8 5.00 us 50.0% 8.00 us 1.00 us 4.00 us 4.00 us 4.00 us walk recursive\n"
+                           "8 5.00 us 50.0% 8.00 us 1.00 us 1.01 us 4.00 us 4.00 us walk recursive\n"
                            "1,010 ~4.00 us 40.0% ~4.00 us ~4.0 ns - - - leaf 3 jumped\n"
                            "1 1.00 us 10.0% 10.0 us 10.0 us - - - main\n");
     assert_contains(table, "jumped: 3 calls left by");
@@ -143,6 +143,17 @@ START_TEST(names_stay_one_value_in_each_data_format)
     json_decref(report);
 }
 
+START_TEST(percentiles_need_the_durations_of_most_calls)
+{
+    distribution_add(&sample_add("all", 100, 3000)->durations, 30, 100);
+    distribution_add(&sample_add("most", 100, 2000)->durations, 20, 95);
+    distribution_add(&sample_add("few", 100, 1000)->durations, 10, 80);
+    const char *table = squeeze(sample_write(write_table));
+    assert_contains(table, " 30 ns 30 ns 30 ns all\n");
+    assert_contains(table, " ~20 ns ~20 ns 20 ns most\n");
+    assert_contains(table, " - - 10 ns few\n");
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, sample_set_up, sample_tear_down);
@@ -156,4 +167,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, sums_stop_at_the_greatest_number);
     tcase_add_loop_test(tests, no_writer_passes_on_controls_or_invalid_bytes, 0, (int)writer_count);
     tcase_add_test(tests, names_stay_one_value_in_each_data_format);
+    tcase_add_test(tests, percentiles_need_the_durations_of_most_calls);
 }
