@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <setjmp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,7 +116,24 @@ char *demangle_name(const char *linkage_name)
     return name;
 }
 
+/* What `delete` calls for a virtual destructor. It calls the real one, and demangles to the same text. */
+static bool is_deleting_destructor(const char *linkage_name)
+{
+    size_t length = linkage_name_length(linkage_name);
+    char *plain = length <= LONGEST_MANGLED ? strndup(linkage_name, length) : NULL;
+    bool is_deleting = plain && is_gnu_v3_mangled_dtor(plain) == gnu_v3_deleting_dtor;
+    free(plain);
+    return is_deleting;
+}
+
 char *demangle_full_name(const char *linkage_name)
 {
-    return demangle(linkage_name, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP);
+    char *name = demangle(linkage_name, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP);
+    if (!name || !is_deleting_destructor(linkage_name))
+        return name;
+    char *marked = NULL;
+    if (asprintf(&marked, "%s [deleting]", name) < 0)
+        marked = NULL;
+    free(name);
+    return marked;
 }

@@ -28,6 +28,9 @@ static const char *const names[][3] = {
      "(anonymous namespace)::Adder::operator<(int) const"},
     {"_ZZ4mainENKUliE_clEi", "main::{lambda(int)#1}::operator()",
      "main::{lambda(int)#1}::operator()(int) const"},
+    {"_ZN5ShapeD2Ev", "Shape::~Shape", "Shape::~Shape()"},
+    {"_ZN5ShapeD0Ev.cold", "Shape::~Shape", "Shape::~Shape() [deleting]"},
+    {"_ZN5Shape4toD0Ev", "Shape::toD0", "Shape::toD0()"},
     {"_Z5labelB5cxx11i", "label", "label[abi:cxx11](int)"},
 };
 
