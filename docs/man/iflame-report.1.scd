@@ -11,8 +11,8 @@ iflame-report - show call counts and times from iflame traces
 # DESCRIPTION
 
 Reads the traces that programs built with *iflame-cc*(1) write, and prints a
-table, a tree, a flame graph or data. The input is _trace.bin_ by default.
-Several inputs are merged.
+table, a tree, a flame graph or data. The input is _trace.bin_ by default,
+and *-* is standard input. Several inputs are merged.
 
 Counts are exact. Times are wall times summed over threads, less the profiler's
 own cost. A time marked *~* is estimated from some of the calls, and *-* means

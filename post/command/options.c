@@ -235,6 +235,11 @@ static bool apply_code(struct options *options, int code, struct error *error)
     return choose_writer(options, &writers[code - FIRST_WRITER_CODE], optarg, error);
 }
 
+static const char *input_path(const char *argument)
+{
+    return strcmp(argument, "-") == 0 ? "/dev/stdin" : argument;
+}
+
 bool options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
     *options = (struct options){.max_depth = UINT32_MAX};
@@ -253,7 +258,7 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
     }
 
     while (optind < argc)
-        options->inputs[options->input_count++] = argv[optind++];
+        options->inputs[options->input_count++] = input_path(argv[optind++]);
     if (options->input_count == 0)
         options->inputs[options->input_count++] = "trace.bin";
     if (!options->writer)

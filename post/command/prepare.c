@@ -6,20 +6,38 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { LISTED_THREADS_MAX = 8 };
+
+/* A trace and its copy, or a name that two shell patterns match, would double every count unnoticed. */
+static void note_repeated_run(struct profile *profile, struct map *seen)
+{
+    const struct run *run = profile->last_run;
+    if (!run->start_unix_ns)
+        return;
+    const uint64_t process[] = {run->start_unix_ns, run->pid};
+    uint32_t next = (uint32_t)seen->count;
+    if (map_intern(seen, XXH3_64bits(process, sizeof(process)), next) != next)
+        profile_notice(profile, NOTICE_WARNING,
+                       "%s: an earlier input is of the same run, so its calls are counted twice", run->input);
+}
 
 static bool read_inputs(struct tree *tree, struct profile *profile, const struct options *options,
                         struct error *error)
 {
     struct reader *reader = reader_create(&(struct read_options){.raw_times = options->view.raw_times});
+    struct map seen = {0};
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < options->input_count; i++) {
         progress_show("Reading %s (%zu of %zu)", options->inputs[i], i + 1, options->input_count);
         succeeded = reader_read(reader, options->inputs[i], profile, error);
-        if (succeeded)
+        if (succeeded) {
+            note_repeated_run(profile, &seen);
             gather_run(tree, profile, profile->last_run, &options->threads);
+        }
     }
+    map_deinit(&seen);
     reader_destroy(reader);
     return succeeded;
 }
@@ -156,6 +174,26 @@ static bool shape(struct tree *tree, struct profile *profile, const struct optio
     return true;
 }
 
+static void note_idle_patterns(struct profile *profile, const struct patterns *patterns, const char *option,
+                               bool full_names)
+{
+    for (const struct pattern *pattern = patterns->first; pattern; pattern = pattern->next)
+        if (!pattern_matches_any(pattern, &profile->frames, full_names))
+            profile_notice(profile, NOTICE_WARNING, "no function matches %s '%s'", option, pattern->text);
+}
+
+/* A mistyped pattern would otherwise hide behind another one that matches. */
+static void note_idle_selections(struct profile *profile, const struct options *options)
+{
+    bool full_names = options->view.name_style == NAMES_FULL;
+    for (size_t i = 0; i < options->threads.glob_count; i++)
+        if (!glob_matches_any_thread(options->threads.globs[i], profile))
+            profile_notice(profile, NOTICE_WARNING, "no thread matches --thread '%s'",
+                           options->threads.globs[i]);
+    note_idle_patterns(profile, &options->focus, "--focus", full_names);
+    note_idle_patterns(profile, &options->hide, "--hide", full_names);
+}
+
 static bool build_tree(struct tree *tree, struct profile *profile, const struct options *options,
                        struct view_settings *settings, struct error *error)
 {
@@ -166,7 +204,10 @@ static bool build_tree(struct tree *tree, struct profile *profile, const struct 
         return explain_empty_tree(profile, options, error);
     }
     progress_show("Arranging %u paths", tree->count - 1);
-    return choose_weight(settings, tree, profile, error) && shape(tree, profile, options, settings, error);
+    if (!choose_weight(settings, tree, profile, error) || !shape(tree, profile, options, settings, error))
+        return false;
+    note_idle_selections(profile, options);
+    return true;
 }
 
 bool prepare_view(struct view *view, struct profile *profile, const struct options *options,

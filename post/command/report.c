@@ -2,17 +2,35 @@
 #include "post/command/output.h"
 #include "post/command/prepare.h"
 #include "post/command/progress.h"
+#include "post/read/read.h"
 #include "post/support/text.h"
 
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { EXIT_ERROR = 2, TERMINAL_ROW_LIMIT = 40 };
 
+static bool is_regular_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* A pipe or an open file, like /dev/stdin, has no folder of its own. */
+static bool is_stream(const char *input)
+{
+    static const char descriptors[] = "/dev/fd/";
+    return !is_regular_file(input) || strcmp(input, "/dev/stdin") == 0 ||
+           strncmp(input, descriptors, strlen(descriptors)) == 0;
+}
+
 static const char *path_beside(struct arena *arena, const char *input, const char *extension)
 {
+    if (is_stream(input))
+        input = "trace";
     const char *name = base_name(input);
     const char *dot = strrchr(name, '.');
     size_t length = dot && dot != name ? (size_t)(dot - input) : strlen(input);
@@ -81,6 +99,10 @@ static bool report(struct options *options, struct error *error)
     for (size_t i = 0; i < options->input_count; i++)
         if (!output_check_spares(path, options->inputs[i], error))
             return false;
+    /* As after "-o *.bin". Opening a FIFO to look would release whoever waits to write to it. */
+    if (path && is_regular_file(path) && file_is_trace(path))
+        return fail(error, "Choose another output with -o FILE, or delete this one first.",
+                    "%s: writing there would destroy a trace", path);
 
     struct profile profile;
     struct view view;

@@ -39,6 +39,20 @@ static bool read_input(struct reader *reader, struct input *input, struct profil
                 "%s: this is not an iflame trace", input->path);
 }
 
+bool file_is_trace(const char *path)
+{
+    struct input input;
+    struct error error = {0};
+    bool is_trace = false;
+    if (input_init(&input, path, &error) && input.is_regular) {
+        struct cursor start = input_load(&input, RECOGNITION_SIZE);
+        is_trace = start.left > 0 && trace_format.recognizes(start);
+    }
+    input_deinit(&input);
+    error_deinit(&error);
+    return is_trace;
+}
+
 bool reader_read(struct reader *reader, const char *path, struct profile *profile, struct error *error)
 {
     struct input input;

@@ -23,4 +23,7 @@ void reader_destroy(struct reader *reader);
  * with a thread count of 0, as children of a `[truncated]` node, with no time. */
 bool reader_read(struct reader *reader, const char *path, struct profile *profile, struct error *error);
 
+/* Whether the regular file at `path` starts like a trace. */
+bool file_is_trace(const char *path);
+
 #endif

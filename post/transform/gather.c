@@ -16,6 +16,15 @@ static bool glob_matches(const char *glob, const struct run *run, const struct t
     return thread->name && (strcmp(glob, thread->name) == 0 || fnmatch(glob, thread->name, 0) == 0);
 }
 
+bool glob_matches_any_thread(const char *glob, const struct profile *profile)
+{
+    for (const struct run *run = profile->runs; run; run = run->next)
+        for (const struct thread *thread = run->threads; thread; thread = thread->next)
+            if (thread->thread_count && glob_matches(glob, run, thread))
+                return true;
+    return false;
+}
+
 static bool is_chosen(const struct thread_choice *choice, const struct run *run, const struct thread *thread)
 {
     for (size_t i = 0; i < choice->glob_count; i++)

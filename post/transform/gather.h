@@ -14,4 +14,6 @@ struct thread_choice {
 void gather_run(struct tree *into, struct profile *profile, struct run *run,
                 const struct thread_choice *choice);
 
+bool glob_matches_any_thread(const char *glob, const struct profile *profile);
+
 #endif

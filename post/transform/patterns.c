@@ -21,18 +21,29 @@ bool patterns_add(struct patterns *patterns, const char *text, const char *optio
     return true;
 }
 
+static bool matches_frame(const struct pattern *pattern, const struct frame *frame, bool full_names)
+{
+    if (frame->kind == FRAME_ROOT || frame->kind == FRAME_THREAD)
+        return false;
+    return regexec(&pattern->expression, frame->name, 0, NULL, 0) == 0 ||
+           (full_names && regexec(&pattern->expression, frame->full_name, 0, NULL, 0) == 0);
+}
+
 bool *patterns_match(const struct patterns *patterns, const struct frames *frames, bool full_names)
 {
     bool *matches = allocate(frames->count, sizeof(*matches));
-    for (uint32_t i = 0; i < frames->count; i++) {
-        const struct frame *frame = &frames->items[i];
-        if (frame->kind == FRAME_ROOT || frame->kind == FRAME_THREAD)
-            continue;
+    for (uint32_t i = 0; i < frames->count; i++)
         for (const struct pattern *pattern = patterns->first; pattern && !matches[i]; pattern = pattern->next)
-            matches[i] = regexec(&pattern->expression, frame->name, 0, NULL, 0) == 0 ||
-                         (full_names && regexec(&pattern->expression, frame->full_name, 0, NULL, 0) == 0);
-    }
+            matches[i] = matches_frame(pattern, &frames->items[i], full_names);
     return matches;
+}
+
+bool pattern_matches_any(const struct pattern *pattern, const struct frames *frames, bool full_names)
+{
+    for (uint32_t i = 0; i < frames->count; i++)
+        if (matches_frame(pattern, &frames->items[i], full_names))
+            return true;
+    return false;
 }
 
 void patterns_deinit(struct patterns *patterns)

@@ -23,6 +23,8 @@ bool patterns_add(struct patterns *patterns, const char *text, const char *optio
 /* Returns, for each frame, whether any pattern matches part of its name. The caller frees the array. */
 bool *patterns_match(const struct patterns *patterns, const struct frames *frames, bool full_names);
 
+bool pattern_matches_any(const struct pattern *pattern, const struct frames *frames, bool full_names);
+
 void patterns_deinit(struct patterns *patterns);
 
 #endif

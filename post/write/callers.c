@@ -41,14 +41,24 @@ static bool is_subject(const struct function *function, const char *wanted)
            strcmp(wanted, format_id(function->frame->id).text) == 0;
 }
 
+static bool is_listed(const char *const *names, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(names[i], name) == 0)
+            return true;
+    return false;
+}
+
 static bool refuse(const struct functions *functions, const char *wanted, struct error *error)
 {
     struct arena arena = {0};
+    const char *listed[SUGGESTIONS_MAX];
     const char *similar = NULL;
     for (size_t i = 0, found = 0; i < functions->count && found < SUGGESTIONS_MAX; i++) {
-        if (strcasestr(functions->items[i].name, wanted)) {
-            similar = arena_join(&arena, similar, ", ", functions->items[i].name);
-            found++;
+        const char *name = functions->items[i].name;
+        if (strcasestr(name, wanted) && !is_listed(listed, found, name)) {
+            similar = arena_join(&arena, similar, ", ", name);
+            listed[found++] = name;
         }
     }
     fail(error,

@@ -162,6 +162,44 @@ START_TEST(the_manuals_cover_every_option_and_field)
         "");
 }
 
+START_TEST(another_trace_is_never_the_output)
+{
+    record();
+    run("cp trace.bin a.bin");
+    assert_refused(shell("iflame-report -o *.bin"), "a.bin: writing there would destroy a trace", "-o FILE");
+    run("cmp trace.bin a.bin");
+}
+
+START_TEST(a_trace_can_come_from_standard_input)
+{
+    record();
+    ck_assert_str_eq(run("cat trace.bin | " FOLDED " -"), EXPECTED);
+    run("mv trace.bin run.bin");
+    run_on_terminal(80, "iflame-report - --svg < run.bin && rm trace.svg");
+    run_on_terminal(80, "cat run.bin | iflame-report - --svg");
+    assert_contains(read_file("trace.svg"), "<svg");
+}
+
+START_TEST(a_run_that_is_read_twice_gets_a_warning)
+{
+    record();
+    run("./app && cp trace.bin copy.bin");
+    ck_assert_str_eq(shell("iflame-report trace.bin trace.bin.old").err, "");
+    assert_contains(shell("iflame-report trace.bin trace.bin.old copy.bin").err,
+                    "copy.bin: an earlier input is of the same run");
+}
+
+START_TEST(each_pattern_that_matches_nothing_gets_a_warning)
+{
+    record();
+    ck_assert_str_eq(
+        shell("iflame-report --thread mian --thread main --focus main --focus maim --hide laef --hide leaf")
+            .err,
+        "iflame-report: warning: no thread matches --thread 'mian'\n"
+        "iflame-report: warning: no function matches --focus 'maim'\n"
+        "iflame-report: warning: no function matches --hide 'laef'\n");
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_bad_option_gets_a_cause_and_a_remedy, 0, LENGTH(bad_options));
@@ -174,4 +212,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_picture_bound_for_a_terminal_goes_beside_the_input);
     tcase_add_test(tests, only_a_terminal_gets_a_cut_table);
     tcase_add_test(tests, the_manuals_cover_every_option_and_field);
+    tcase_add_test(tests, another_trace_is_never_the_output);
+    tcase_add_test(tests, a_trace_can_come_from_standard_input);
+    tcase_add_test(tests, a_run_that_is_read_twice_gets_a_warning);
+    tcase_add_test(tests, each_pattern_that_matches_nothing_gets_a_warning);
 }
