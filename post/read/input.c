@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -53,6 +54,20 @@ struct cursor input_load(struct input *input, uint64_t size)
             input->read_errno = errno;
     }
     return (struct cursor){input->bytes, size < input->loaded ? (size_t)size : input->loaded};
+}
+
+void input_pack(struct input *input, uint64_t offset, size_t count, size_t stride, size_t item_size)
+{
+    uint8_t *array = input->bytes + offset;
+    for (size_t i = 1; i < count; i++)
+        memmove(array + i * item_size, array + i * stride, item_size);
+
+    size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
+    uint8_t *spare = array + count * item_size;
+    size_t spare_size = count * (stride - item_size);
+    size_t before_page = (page_size - (uintptr_t)spare % page_size) % page_size;
+    if (spare_size >= before_page + page_size)
+        madvise(spare + before_page, (spare_size - before_page) / page_size * page_size, MADV_DONTNEED);
 }
 
 void input_rewind(struct input *input)

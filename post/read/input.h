@@ -25,6 +25,10 @@ void input_deinit(struct input *input);
  * them, which ends the life of earlier cursors. */
 struct cursor input_load(struct input *input, uint64_t size);
 
+/* Keeps only the first `item_size` bytes of each item of a loaded array, next to one another from its
+ * start, and gives the memory of the rest back. Cursors stay valid. */
+void input_pack(struct input *input, uint64_t offset, size_t count, size_t stride, size_t item_size);
+
 /* Forgets what was loaded from a regular file, so that it is read afresh. */
 void input_rewind(struct input *input);
 

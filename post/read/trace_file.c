@@ -78,6 +78,7 @@ void *trace_file_entry(const struct trace_file *trace, trace_ref ref, enum trace
 /* One record on its way to an entry. */
 struct parse {
     struct trace_file *trace;
+    struct input *input;
     struct cursor bytes;
     uint64_t offset;
     uint32_t type;
@@ -197,6 +198,9 @@ static bool parse_nodes(struct parse *parse)
         !holds_array(parse->bytes, record.details_at, record.capacity, record.details_stride,
                      sizeof(struct trace_node_details)))
         return false;
+    /* Most of a node is the runtime's own, and a large trace is nearly all nodes. */
+    input_pack(parse->input, parse->offset + record.nodes_at, record.capacity, record.node_stride,
+               sizeof(struct trace_node));
     struct nodes_entry *nodes = arena_allocate(&parse->trace->arena, 1, sizeof(*nodes));
     *nodes = (struct nodes_entry){.record = record, .bytes = parse->bytes, .offset = parse->offset};
     *(thread->last_nodes ? &thread->last_nodes->next : &thread->first_nodes) = nodes;
@@ -210,9 +214,10 @@ static bool (*const parsers[])(struct parse *parse) = {
     [TRACE_RECORD_THREAD] = parse_thread,     [TRACE_RECORD_NODES] = parse_nodes,
 };
 
-static void parse_records(struct trace_file *trace, struct cursor bytes)
+static void parse_records(struct trace_file *trace, struct input *input)
 {
-    struct parse parse = {.trace = trace, .offset = trace->header.header_size};
+    struct cursor bytes = input_load(input, load_records(trace, input));
+    struct parse parse = {.trace = trace, .input = input, .offset = trace->header.header_size};
     struct trace_record record;
     if (!cursor_skip(&bytes, parse.offset))
         return;
@@ -270,7 +275,7 @@ bool trace_file_init(struct trace_file *trace, struct input *input, struct error
         trace->end_ticks = ticks_now(&trace->header);
         input_rewind(input);
     }
-    parse_records(trace, input_load(input, load_records(trace, input)));
+    parse_records(trace, input);
     if (!trace->live)
         trace->end_ticks = end_of_run(trace);
     if (trace->header.timing != TRACE_TIMING_OFF && trace->header.ticks_per_second == 0)

@@ -40,7 +40,7 @@ struct function_entry {
 struct nodes_entry {
     struct nodes_entry *next; /* of the same thread */
     struct trace_nodes record;
-    struct cursor bytes; /* the whole record, which is known to hold both arrays */
+    struct cursor bytes; /* the whole record, known to hold both arrays; its trace_nodes are packed */
     uint64_t offset;
 };
 

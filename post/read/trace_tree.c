@@ -45,8 +45,8 @@ static bool read_slot(const struct nodes_entry *nodes, uint32_t index, struct sl
 {
     const struct trace_nodes *record = &nodes->record;
     uint64_t details_at = record->details_at + (uint64_t)index * record->details_stride;
-    return cursor_peek(nodes->bytes, node_offset(record, index), &slot->node, sizeof(slot->node)) &&
-           slot->node.function != 0 &&
+    uint64_t node_at = record->nodes_at + (uint64_t)index * sizeof(slot->node);
+    return cursor_peek(nodes->bytes, node_at, &slot->node, sizeof(slot->node)) && slot->node.function != 0 &&
            cursor_peek(nodes->bytes, details_at, &slot->details, sizeof(slot->details));
 }
 
