@@ -7,6 +7,7 @@ post_sources = files(
   'model/measures.c',
   'model/names.c',
   'model/profile.c',
+  'model/ranking.c',
   'model/run.c',
   'model/tree.c',
   'model/view.c',

@@ -1,4 +1,5 @@
 /* The call tree as an indented outline, heaviest callee first. */
+#include "post/model/ranking.h"
 #include "post/support/numbers.h"
 #include "post/write/page.h"
 
@@ -14,16 +15,6 @@ static const struct grid_column columns[COLUMN_COUNT] = {
     [CALLS] = {"calls", false, 0}, [NAME] = {"function", true, 0}, [NOTES] = {"notes", true, 3},
 };
 
-/* Among equals an earlier node comes first, so a parent always precedes its children. */
-static int compare_heaviest_first(const void *left, const void *right, void *context)
-{
-    const struct place *places = context;
-    uint32_t a = *(const uint32_t *)left;
-    uint32_t b = *(const uint32_t *)right;
-    int order = compare_numbers(places[b].total_weight, places[a].total_weight);
-    return order ? order : compare_numbers(a, b);
-}
-
 struct links {
     uint32_t first_child; /* ROOT_NODE for none, here and below */
     uint32_t next_sibling;
@@ -32,19 +23,15 @@ struct links {
 /* Links the `count` heaviest nodes into a tree. The caller frees the array. */
 static struct links *link_heaviest(const struct view *view, size_t count)
 {
-    uint32_t *order = allocate(view->node_count, sizeof(*order));
-    for (uint32_t i = 0; i < view->node_count; i++)
-        order[i] = i;
-    qsort_r(order, view->node_count, sizeof(*order), compare_heaviest_first, view->places);
-
+    struct rank *ranks = rank_nodes(view);
     struct links *links = allocate(view->node_count, sizeof(*links));
     for (size_t i = count; i > 0; i--) {
-        uint32_t node = order[i];
+        uint32_t node = ranks[i].node;
         struct links *parent = &links[view->nodes[node].parent];
         links[node].next_sibling = parent->first_child;
         parent->first_child = node;
     }
-    free(order);
+    free(ranks);
     return links;
 }
 

@@ -1,33 +1,9 @@
 #include "post/write/svg/outline.h"
 
+#include "post/model/ranking.h"
 #include "post/support/numbers.h"
 
 #include <stdlib.h>
-
-struct rank {
-    uint64_t weight;
-    uint32_t depth;
-    uint32_t node;
-};
-
-static int compare_ranks(const void *left, const void *right)
-{
-    const struct rank *a = left;
-    const struct rank *b = right;
-    if (a->weight != b->weight)
-        return compare_numbers(b->weight, a->weight);
-    return a->depth != b->depth ? compare_numbers(a->depth, b->depth) : compare_numbers(a->node, b->node);
-}
-
-/* Lists the nodes widest first. No node ranks before its parent, so any start of the list is a tree. */
-static struct rank *rank_nodes(const struct view *view)
-{
-    struct rank *ranks = allocate(view->node_count, sizeof(*ranks));
-    for (uint32_t i = 0; i < view->node_count; i++)
-        ranks[i] = (struct rank){view->places[i].total_weight, view->places[i].depth, i};
-    qsort(ranks, view->node_count, sizeof(*ranks), compare_ranks);
-    return ranks;
-}
 
 void outline_init(struct outline *outline, const struct view *view)
 {
