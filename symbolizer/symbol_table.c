@@ -70,6 +70,15 @@ static int alias_rank(const struct elf_symbol *symbol, const char *preferred_nam
     return symbol->binding == STB_LOCAL ? 1 : symbol->binding == STB_WEAK ? 2 : 3;
 }
 
+/* The order of a table changes from build to build, so among equals the name decides. The later one is
+ * the base-object variant of a constructor or destructor, which is the one that clang keeps. */
+static bool is_better_alias(const struct elf_symbol *alias, const struct elf_symbol *best,
+                            const char *preferred_name)
+{
+    int order = alias_rank(alias, preferred_name) - alias_rank(best, preferred_name);
+    return order ? order > 0 : strcmp(alias->name, best->name) > 0;
+}
+
 const struct elf_symbol *symbol_table_at(const struct symbol_table *table, uint64_t address,
                                          const char *preferred_name)
 {
@@ -80,7 +89,7 @@ const struct elf_symbol *symbol_table_at(const struct symbol_table *table, uint6
     const struct elf_symbol *best = range_table_value(functions, range);
     while (range > functions->ranges && (--range)->start == best->address) {
         const struct elf_symbol *alias = range_table_value(functions, range);
-        if (alias_rank(alias, preferred_name) > alias_rank(best, preferred_name))
+        if (is_better_alias(alias, best, preferred_name))
             best = alias;
     }
     return best;

@@ -175,6 +175,20 @@ START_TEST(names_a_killed_process_from_its_binary)
 }
 END_TEST
 
+START_TEST(keeps_the_ids_of_constructors_across_compilers)
+{
+    run("{ for i in $(seq 8); do echo \"struct S$i { S$i() {} ~S$i() {} };\"; done; echo 'int main() {'; "
+        "for i in $(seq 8); do echo \"S$i s$i;\"; done; echo '}'; } > main.cpp");
+    run("for compiler in g++ clang++; do mkdir $compiler && IFLAME_CXX=$compiler iflame-c++ main.cpp -o "
+        "$compiler/prog "
+        "&& IFLAME_OUTPUT=$compiler.bin $compiler/prog || exit; done");
+    load("g++.bin", false);
+    uint32_t frame_count = loaded.frames.count;
+    load("clang++.bin", false);
+    ck_assert_uint_eq(loaded.frames.count, frame_count);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, tells_statics_apart_and_joins_a_headers_copies, 0, 2 * LENGTH(optimizations));
@@ -186,4 +200,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, finds_the_definition_behind_a_plt_slot, 0, 4);
     tcase_add_test(tests, finds_the_definition_of_an_import_that_was_inlined);
     tcase_add_test(tests, names_a_killed_process_from_its_binary);
+    tcase_add_test(tests, keeps_the_ids_of_constructors_across_compilers);
 }
