@@ -21,7 +21,8 @@ enum metric {
 enum mark {
     MARK_SELF_ESTIMATED = 1 << 0,
     MARK_TOTAL_ESTIMATED = 1 << 1,
-    MARK_PARTLY_TIMED = 1 << 2, /* calls with and without times were merged; set by measures_add */
+    MARK_PARTLY_TIMED = 1 << 2,     /* calls with and without times were merged; set by measures_add */
+    MARK_COARSE_DURATIONS = 1 << 3, /* percentiles may be off by more than about a tenth */
 };
 
 /* Starts zeroed, with every metric unknown. */

@@ -5,6 +5,9 @@
 /* At this scale one turn of the ring covers every duration. */
 enum { LARGEST_SCALE = 10 };
 
+/* Up to this one a bucket is at most an eighth wider than its start. */
+enum { LARGEST_FINE_SCALE = 1 };
+
 static void add(struct distribution **durations, const struct duration_source *source, uint64_t ticks,
                 double calls)
 {
@@ -45,6 +48,11 @@ static void add_histogram(struct distribution **durations, const struct duration
         if (exact > 0)
             add(durations, source, histogram->longest, exact);
     }
+}
+
+bool trace_durations_are_coarse(const struct duration_source *source)
+{
+    return source->calls > 1 && source->histogram->scale > LARGEST_FINE_SCALE;
 }
 
 struct distribution *trace_durations(const struct duration_source *source)

@@ -18,4 +18,7 @@ struct duration_source {
 /* No duration exceeds the path's total, and that of an only call equals it. May return NULL. */
 struct distribution *trace_durations(const struct duration_source *source);
 
+/* Whether the calls differ so much that the histogram had to make its buckets wide. */
+bool trace_durations_are_coarse(const struct duration_source *source);
+
 #endif

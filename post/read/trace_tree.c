@@ -195,6 +195,7 @@ static void measure_path(const struct thread_import *thread, uint32_t index, uin
         .ns_per_tick = trace_file_ns_per_tick(trace),
         .timed_inner_ns = costs->timed_inner,
     };
+    measures->marks |= trace_durations_are_coarse(&source) ? MARK_COARSE_DURATIONS : 0;
     struct distribution *durations = trace_durations(&source);
     distribution_merge(&measures->durations, durations);
     free(durations);

@@ -85,7 +85,8 @@ static struct value quantile(const struct measures *measures, double share)
     double covered = distribution_calls(measures->durations);
     double calls = (double)measures->values[METRIC_CALLS];
     return integer(covered >= least_for_estimate * calls, distribution_quantile(measures->durations, share),
-                   (measures->marks & MARK_TOTAL_ESTIMATED) || covered < least_for_measurement * calls);
+                   (measures->marks & (MARK_TOTAL_ESTIMATED | MARK_COARSE_DURATIONS)) ||
+                       covered < least_for_measurement * calls);
 }
 
 static struct value longest(const struct measures *measures)

@@ -180,6 +180,14 @@ static void print_unfinished_runs(struct page *page)
                       "%zu processes had not exited in all; see --info.", count);
 }
 
+static bool times_some_calls_only(const struct profile *profile)
+{
+    for (const struct run *run = profile->runs; run; run = run->next)
+        if (run->timing == RUN_TIMING_AUTO)
+            return true;
+    return false;
+}
+
 static void print_notes(struct page *page)
 {
     const struct view *view = page->view;
@@ -204,9 +212,11 @@ static void print_notes(struct page *page)
         bool applies;
         const char *text;
     } remarks[] = {
-        {page->shows_estimate, "~ marks a time estimated from some of the calls. Counts are exact."},
-        {page->shows_estimate, "A rare slow call that was not timed is in a caller's self time; "
-                               "IFLAME_TIMING=all times every call."},
+        {page->shows_estimate,
+         "~ marks a time estimated from some of the calls, or from a coarse histogram. Counts are exact."},
+        {page->shows_estimate && times_some_calls_only(view->profile),
+         "A rare slow call that was not timed is in a caller's self time; "
+         "IFLAME_TIMING=all times every call."},
         {page->shows_recursion && view_knows(view, METRIC_SELF_NS),
          "A recursive function's total counts only its outermost calls."},
         {page->shows_partly_timed, "> marks a time that leaves out calls which were only counted."},

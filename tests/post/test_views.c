@@ -166,6 +166,16 @@ START_TEST(a_folded_recursion_has_no_percentiles)
     json_decref(plain);
 }
 
+START_TEST(percentiles_from_wide_buckets_are_estimates)
+{
+    write_file("app.c", "#include <unistd.h>\n"
+                        "void wait_if(int slow) { if (slow) usleep(50000); }\n"
+                        "int main(void) { for (int i = 0; i < 100; i++) wait_if(i == 0); }\n");
+    run("iflame-cc app.c && IFLAME_TIMING=all ./a.out");
+    ck_assert_str_eq(run("iflame-report | grep wait_if | tr -cd '~'"), "~~");
+    assert_lacks(run("iflame-report"), "IFLAME_TIMING=all");
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, sample_set_up, sample_tear_down);
@@ -178,4 +188,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, truncated_calls_keep_their_counts);
     tcase_add_test(tests, names_come_in_three_lengths);
     tcase_add_test(tests, a_folded_recursion_has_no_percentiles);
+    tcase_add_test(tests, percentiles_from_wide_buckets_are_estimates);
 }
