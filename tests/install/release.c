@@ -16,8 +16,8 @@ static void install_and_use(void)
 {
     run("meson setup build source --prefix \"$PWD/first\" --libdir lib -Dtests=disabled -Dbuildtype=debug && "
         "meson install -C build && rm -rf origin source build && mv first 'moved prefix'");
-    write_file("app.c", "#include <iflame.h>\n"
-                        "static int twice(int x) { return 2 * x; }\n"
+    write_file("app.c", "#include <iflame.h>\n#include <unistd.h>\n"
+                        "static int twice(int x) { return usleep(20000) + 2 * x; }\n"
                         "int main(void) { iflame_fiber_switch(0); return twice(1) + twice(2) - 6; }\n");
     const char *enter = "export PATH=\"$PWD/moved prefix/bin:/usr/bin:/bin\"";
     assert_contains(run("%s; iflame-cc -O2 app.c && ./a.out && iflame-report trace.bin --svg", enter),
