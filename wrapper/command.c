@@ -21,7 +21,7 @@ static const char *const options_with_value[] = {
     "--sysroot", "--undefine-macro", NULL};
 
 static const char *const cxx_suffixes[] = {
-    ".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", ".CC", ".cppm", ".ccm", ".cxxm", NULL};
+    ".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", ".CC", ".cppm", ".ccm", ".cxxm", ".c++m", NULL};
 static const char *const header_suffixes[] = {
     ".h", ".hh", ".H", ".hp", ".hxx", ".hpp", ".HPP", ".h++", ".tcc", NULL};
 /* clang-format on */
@@ -48,16 +48,18 @@ static const char *language_by_suffix(const char *path)
         return "c++";
     if (is_one_of(suffix, header_suffixes))
         return "c-header";
+    if (equal(suffix, ".pcm")) /* a module that clang has parsed, but not yet made code of */
+        return "pcm";
     return is_one_of(suffix, LIST(".i", ".ii")) ? "cpp-output" : "other";
 }
 
 static void note_input(struct parser *parser, const char *path)
 {
     const char *language = parser->language ? parser->language : language_by_suffix(path);
-    if (is_one_of(language, LIST("c", "cpp-output")) || starts_with_any(language, LIST("c-", "c++"))) {
+    if (is_one_of(language, LIST("c", "cpp-output", "pcm")) || starts_with_any(language, LIST("c-", "c++"))) {
         add(&parser->command.sources, path);
         parser->command.has_c_source |= is_one_of(language, LIST("c", "cpp-output"));
-        parser->command.needs_preprocessor |= !ends_with(language, "cpp-output");
+        parser->command.needs_preprocessor |= !ends_with(language, "cpp-output") && !equal(language, "pcm");
     } else {
         add(&parser->command.linker_words, path);
     }

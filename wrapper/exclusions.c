@@ -35,7 +35,7 @@ static size_t angled_operator_length(const char *text)
 }
 
 /* Leaves out spaces and template arguments: gcc can exclude a template only as a whole. */
-static const char *key_of(const char *name)
+static char *without_template_arguments(const char *name)
 {
     char *key = format("%s", name);
     char *end = key;
@@ -58,11 +58,43 @@ static const char *key_of(const char *name)
     return key;
 }
 
+/* Cuts off a final parameter list, with any qualifiers after it. */
+static void cut_parameters(char *key)
+{
+    char *at = strrchr(key, ')');
+    if (!at || strpbrk(at, ":}"))
+        return;
+    for (int depth = 1; depth > 0 && at > key;) {
+        at--;
+        depth += (*at == ')') - (*at == '(');
+    }
+    if (at > key && !ends_with(format("::%.*s", (int)(at - key), key), "::operator"))
+        *at = '\0';
+}
+
+static const char *key_of(const char *name)
+{
+    char *key = without_template_arguments(starts_with(name, "::") ? after(name, "::") : name);
+    cut_parameters(key);
+    return key;
+}
+
+/* A list or a pattern would silently select nothing. Only operators and lambdas have such signs. */
+static const char *checked_key_of(const char *name)
+{
+    const char *key = key_of(name);
+    if (strpbrk(key, ",*?") && !strstr(key, "operator") && !strchr(key, '{'))
+        fail("cannot exclude '%s': give one whole function name in each option or line, with no wildcard or "
+             "return type",
+             name);
+    return key;
+}
+
 struct exclusions make_exclusions(const struct settings *settings)
 {
     struct exclusions exclusions = {.settings = settings};
     FOR_EACH (name, settings->excluded_names)
-        add(&exclusions.keys, key_of(name));
+        add(&exclusions.keys, checked_key_of(name));
     return exclusions;
 }
 

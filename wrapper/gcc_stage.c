@@ -38,9 +38,8 @@ const char *stage_option(const struct settings *settings, struct words system_pa
     write_file(temporary_path("settings"), join_quoted(words.items));
     /* gcc splits the value at commas, which the wrapper's own path may hold. */
     const char *link = temporary_path(base_name(own_path()));
-    if (strchr(link, ',') || symlink(own_path(), link) != 0)
-        fail("cannot use %s as a temporary file; set TMPDIR to a writable folder with no comma in its path",
-             link);
+    if (symlink(own_path(), link) != 0)
+        fail("cannot create the link %s; set TMPDIR to a folder that can hold links", link);
     return format("%s," STAGE_OPTION "%s", link, temporary_folder());
 }
 

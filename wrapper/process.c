@@ -90,8 +90,9 @@ const char *temporary_folder(void)
         return folder;
     catch_signals();
     const char *parents[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", "."};
+    /* gcc splits the value of -wrapper, a path in this folder, at commas. */
     for (size_t i = 0; i < LENGTH(parents) && !folder; i++)
-        if (parents[i] && *parents[i])
+        if (parents[i] && *parents[i] && !strchr(parents[i], ','))
             folder = mkdtemp(format("%s/iflame-XXXXXX", parents[i]));
     if (!folder)
         fail("cannot create a temporary folder: %s; set TMPDIR to a writable one", strerror(errno));

@@ -18,6 +18,7 @@ START_TEST(compiles_and_links)
         "iflame-cc -r main.c work.c -o both.o && iflame-cc both.o",
         "iflame-cc -gdwarf-4 -save-temps main.c work.c && test -s work.i -o -s a-work.i",
         "iflame-c++ -x c++ main.c work.c",
+        "mkdir a,b && TMPDIR=$PWD/a,b iflame-cc main.c work.c",
     };
     use_toolchain(_i);
     write_sample();

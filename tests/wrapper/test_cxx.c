@@ -99,8 +99,20 @@ START_TEST(builds_a_user_of_nlohmann_json)
 }
 END_TEST
 
+START_TEST(instruments_a_precompiled_module)
+{
+    use_toolchain(_i);
+    write_file("part.cppm", "export module part;\nexport int inside() { return 0; }\n");
+    write_file("main.cpp", "import part;\nint main() { return inside(); }\n");
+    run("iflame-c++ -std=c++20 --precompile part.cppm -o part.pcm && iflame-c++ -Werror -c part.pcm && "
+        "iflame-c++ -std=c++20 -fmodule-file=part=part.pcm main.cpp part.o");
+    assert_contains(calls_of("./a.out"), "main;inside");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, instruments_a_precompiled_module, CLANG, TOOLCHAIN_COUNT);
     add_for_all(tests, exceptions_leave_true_paths);
     add_for_all(tests, the_standard_library_costs_nothing);
     add_for_all(tests, the_standard_library_can_be_instrumented);

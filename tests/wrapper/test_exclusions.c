@@ -43,7 +43,56 @@ START_TEST(takes_back_every_name_that_reports_print)
     run("iflame-c++ " NAMES " && ./a.out");
     run("iflame-report --folded --weight calls | sed 's/ [0-9]*$//; s/.*;//' | grep -vx main > list");
     ck_assert_str_eq(run("sort -u list | wc -l"), "17\n");
+    run("iflame-report --folded --weight calls --full-names | sed 's/ [0-9]*$//' | tr ';' '\\n' | grep -vx "
+        "main > full");
+    assert_contains(run("cat full"), "parse(int)");
     assert_builds("iflame-c++ --iflame-exclude-from=list " NAMES, "main 1\n");
+    assert_builds("iflame-c++ --iflame-exclude-from=full " NAMES, "main 1\n");
+}
+END_TEST
+
+START_TEST(tells_parameters_from_the_parentheses_of_a_name)
+{
+    use_toolchain(_i);
+    write_file("main.cpp", "namespace { struct Call { void operator()(int) const {} void kept() {} }; }\n"
+                           "void take(void (*)(int, char *)) {}\n"
+                           "int main() { Call()(1); Call().kept(); take(nullptr); }\n");
+    const char *expected = "main 1\nmain;(anonymous namespace)::Call::kept 1\n";
+    write_file("list", "(anonymous namespace)::Call::operator()\n::take()\n");
+    assert_builds("iflame-c++ --iflame-exclude-from=list main.cpp", expected);
+    write_file("list", "(anonymous namespace)::Call::operator()(int) const\ntake(void (*)(int, char *))\n");
+    assert_builds("iflame-c++ --iflame-exclude-from=list main.cpp", expected);
+}
+END_TEST
+
+START_TEST(reads_exclusion_files_as_editors_save_them)
+{
+    static const char *const lists[] = {
+        "\xef\xbb\xbfstep\r\nfile:main.c\r\n",
+        "\xef\xbb\xbf# joined\nstep\n\xef\xbb\xbf"
+        "file:main.c",
+        "# old line ends\rstep\rfile:main.c\r",
+        "step  # small, and hot\nfile:main.c\t# dull\n",
+    };
+    use_toolchain(GCC);
+    write_sample();
+    for (int i = 0; i < LENGTH(lists); i++) {
+        write_file("list", lists[i]);
+        assert_builds("iflame-cc --iflame-exclude-from=list main.c work.c", "work 3\n");
+    }
+    run("echo step | iconv -t UTF-16 > list");
+    assert_contains(failure_of("iflame-cc --iflame-exclude-from=list -c work.c"), "save the file as UTF-8");
+}
+END_TEST
+
+START_TEST(refuses_lists_and_patterns_as_names)
+{
+    use_toolchain(_i);
+    write_sample();
+    assert_contains(failure_of("iflame-cc -c work.c --iflame-exclude=step,work"),
+                    "cannot exclude 'step,work'");
+    assert_contains(failure_of("iflame-cc -c work.c '--iflame-exclude=st*'"), "no wildcard");
+    run("iflame-cc -c work.c '--iflame-exclude=Map<int, char*>::at' '--iflame-exclude=Box::operator*'");
 }
 END_TEST
 
@@ -163,6 +212,9 @@ void add_tests(TCase *tests)
     add_for_all(tests, excludes_whole_names_in_c);
     add_for_all(tests, excludes_whole_names_in_cxx);
     add_for_both(tests, takes_back_every_name_that_reports_print);
+    add_for_both(tests, tells_parameters_from_the_parentheses_of_a_name);
+    tcase_add_test(tests, reads_exclusion_files_as_editors_save_them);
+    add_for_both(tests, refuses_lists_and_patterns_as_names);
     add_for_all(tests, excludes_files);
     add_for_both(tests, reports_exclusions_made_at_compile_time);
     add_for_all(tests, leaves_system_headers_alone);
