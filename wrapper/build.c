@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "wrapper/clang_jobs.h"
 #include "wrapper/gcc_redefinitions.h"
@@ -121,9 +122,45 @@ static _Noreturn void build_through_ccache(const struct plan *plan, const char *
     finish_with(command);
 }
 
+/* Whether a warning can fail the command, which can then be run again. */
+static bool is_strict_and_repeatable(const struct command *command)
+{
+    bool is_strict = false;
+    FOR_EACH (argument, command->arguments)
+        is_strict |= starts_with(argument, "-Werror");
+    FOR_EACH (source, command->sources)
+        is_strict &= is_regular_file(source);
+    return is_strict && command->goal != GOAL_PREPROCESS && command->sources.count &&
+           !(command->output && equal(command->output, "-"));
+}
+
+/* Hook calls hide facts from gcc's optimizer, which then warns of such things as uninitialized variables.
+ * So after a failure the verdict is that of a run without hooks, and `arguments` gains -w if it passes. */
+static struct outcome run_strict_gcc(const struct plan *plan, struct words *arguments)
+{
+    struct words command = compiler_with(plan->compiler, arguments->items);
+    struct outcome outcome = run(command, RUN_HELD);
+    if (outcome.status == 0) {
+        fputs(outcome.messages, stderr);
+        return outcome;
+    }
+    add(&command, "-fno-instrument-functions");
+    outcome = run(command, RUN_COPIED);
+    if (outcome.status != 0)
+        return outcome;
+    /* If the last run fails too, make must not find an object without hooks. */
+    const char *object = only_object(plan->command);
+    if (object && is_regular_file(object))
+        unlink(object);
+    add(arguments, "-w");
+    return run(compiler_with(plan->compiler, arguments->items), RUN_COPIED);
+}
+
 static _Noreturn void build_and_check(const struct plan *plan, struct words arguments)
 {
-    int status = run(compiler_with(plan->compiler, arguments.items), RUN_SHOWN).status;
+    int status = is_strict_and_repeatable(plan->command)
+                     ? run_strict_gcc(plan, &arguments).status
+                     : run(compiler_with(plan->compiler, arguments.items), RUN_SHOWN).status;
     if (status == 0 && object_may_lack_hooks(only_object(plan->command))) {
         add_each(&arguments, LIST("-wrapper", stage_option(plan->settings, plan->system_patterns)));
         run_quietly(compiler_with(plan->compiler, arguments.items));
@@ -151,13 +188,15 @@ void build(const struct compiler *compiler, const struct command *command, const
         build_and_check(&plan, arguments);
     if (plan.method == GCC_STAGES)
         add_each(&arguments, LIST("-wrapper", stage_option(settings, plan.system_patterns)));
-    if (plan.method != CLANG_JOBS && command->goal != GOAL_LINK)
+    bool is_strict = is_strict_and_repeatable(command) && !is_clang(compiler);
+    if (plan.method != CLANG_JOBS && command->goal != GOAL_LINK && !is_strict)
         finish_with(compiler_with(compiler, arguments.items));
 
     struct outcome outcome = plan.method == CLANG_JOBS
                                  ? run_clang_jobs(compiler, command, arguments, settings)
-                                 : run(compiler_with(compiler, arguments.items), RUN_COPIED);
-    if (outcome.status != 0)
+                             : is_strict ? run_strict_gcc(&plan, &arguments)
+                                         : run(compiler_with(compiler, arguments.items), RUN_COPIED);
+    if (outcome.status != 0 && command->goal == GOAL_LINK)
         explain_link_failure(command, outcome.messages);
     exit(outcome.status);
 }

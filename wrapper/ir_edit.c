@@ -21,7 +21,8 @@ struct file_verdict {
 struct plan {
     bool has_hooks;
     bool needs_own_copy;
-    bool may_hold_hooks; /* its own, or those of whatever may be inlined into it */
+    bool needs_frame_register; /* for its own assembly, so it can have no frame pointer */
+    bool may_hold_hooks;       /* its own, or those of whatever may be inlined into it */
     const struct ir_function **callees;
     size_t callee_count;
 };
@@ -101,8 +102,25 @@ static bool is_glue(const struct ir_module *module, const struct ir_function *fu
     return false;
 }
 
+/* gcc refuses such assembly where there is a frame pointer, but clang makes code that crashes. */
+static bool clobbers_frame_register(const struct ir_module *module, const struct ir_function *function)
+{
+    for (size_t i = function->header + 1; i < function->end; i++) {
+        const char *line = module->lines.items[i];
+        if (strstr(line, "~{rbp}") || strstr(line, "~{ebp}") || strstr(line, "~{bp}"))
+            return true;
+    }
+    return false;
+}
+
 static void choose_hooks(struct editor *editor, const struct ir_function *function, struct plan *plan)
 {
+    plan->needs_frame_register = function->group && clobbers_frame_register(&editor->module, function);
+    if (plan->needs_frame_register) {
+        if (!excludes_function(&editor->edit->exclusions, function->name))
+            say("warning: %s is not counted: its assembly overwrites the frame pointer", function->name);
+        return;
+    }
     if (!strstr(function->attributes, HOOK_ATTRIBUTE))
         return;
     /* A borrowed body is one whose symbol is defined elsewhere, if at all. */
@@ -207,7 +225,38 @@ static bool needs_repair(const struct editor *editor, const struct ir_function *
     return has_pad;
 }
 
-/* Attribute group N has a twin without hooks at N plus the count of groups. */
+static void cut_attributes(char *group, const char *start)
+{
+    for (char *at; (at = strstr(group, start));) {
+        const char *rest = strchrnul(at + 1, ' ');
+        memmove(at, rest, strlen(rest) + 1);
+    }
+}
+
+/* Copies a group, from its line's " = {", without the attributes that start as in `cut`. */
+static void write_group(const struct editor *editor, size_t number, const char *line, const char *const *cut,
+                        const char *added)
+{
+    char *group = format("%s", strstr(line, " = {"));
+    for (; *cut; cut++)
+        cut_attributes(group, *cut);
+    fprintf(editor->out, "attributes #%zu%.*s%s }\n", number, (int)(strlen(group) - 1), group, added);
+}
+
+/* Attribute group N has a twin without hooks at N plus the count of groups. Later numbers are for single
+ * functions. */
+static size_t hookless_group(const struct editor *editor, const struct ir_function *function,
+                             const struct plan *plan)
+{
+    if (!plan->needs_frame_register)
+        return strtoul(function->group + 1, NULL, 10) + editor->module.group_count;
+    size_t number = 2 * editor->module.group_count + (size_t)(function - editor->module.functions);
+    /* Inlined, the assembly would overwrite its host's frame pointer. */
+    write_group(editor, number, function->attributes,
+                LIST(HOOK_ATTRIBUTE, " \"frame-pointer\"=", " alwaysinline", " noinline"), "noinline");
+    return number;
+}
+
 static void write_header(const struct editor *editor, const struct ir_function *function,
                          const struct plan *plan)
 {
@@ -215,8 +264,8 @@ static void write_header(const struct editor *editor, const struct ir_function *
     if (plan->needs_own_copy) {
         fprintf(editor->out, "define linkonce_odr %s\n", after(header, BORROWED));
     } else if (!plan->has_hooks && function->group) {
-        char *rest;
-        size_t twin = strtoul(function->group + 1, &rest, 10) + editor->module.group_count;
+        const char *rest = function->group + 1 + strspn(function->group + 1, "0123456789");
+        size_t twin = hookless_group(editor, function, plan);
         fprintf(editor->out, "%.*s#%zu%s\n", (int)(function->group - header), header, twin, rest);
     } else {
         fprintf(editor->out, "%s\n", header);
@@ -242,17 +291,6 @@ static void write_function(const struct editor *editor, const struct ir_function
     }
 }
 
-static void write_twin_group(const struct editor *editor, const char *numbered)
-{
-    char *rest;
-    fprintf(editor->out, "attributes #%zu",
-            (size_t)strtoul(numbered, &rest, 10) + editor->module.group_count);
-    for (char *hook; (hook = strstr(rest, HOOK_ATTRIBUTE)); rest = strchrnul(hook + 1, ' '))
-        fwrite(rest, 1, (size_t)(hook - rest), editor->out);
-    /* A group may not be empty. */
-    fprintf(editor->out, "%.*s\"iflame-no-hooks\" }\n", (int)(strlen(rest) - 1), rest);
-}
-
 static void write_other_line(const struct editor *editor, const char *line)
 {
     if (line[0] == '^') /* a summary for link-time optimization, which clang will make again */
@@ -264,8 +302,10 @@ static void write_other_line(const struct editor *editor, const char *line)
                 kind + strcspn(kind, ",)"));
     else
         fprintf(editor->out, "%s\n", line);
-    if (starts_with(line, "attributes #"))
-        write_twin_group(editor, after(line, "attributes #"));
+    const char *number = after(line, "attributes #");
+    if (number) /* the added attribute keeps the group from being empty */
+        write_group(editor, strtoul(number, NULL, 10) + editor->module.group_count, line,
+                    LIST(HOOK_ATTRIBUTE), "\"iflame-no-hooks\"");
 }
 
 static const char *link_guard(void)

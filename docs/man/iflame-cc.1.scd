@@ -38,8 +38,8 @@ Every other argument goes to the compiler.
 	working folder that is the relative path, unless _TEXT_ starts with a slash.
 
 *--iflame-exclude-from*=_FILE_
-	Read exclusions from _FILE_. Each line is a _NAME_, or *file:*_TEXT_. Empty
-	lines and lines that start with *#* are skipped.
+	Read exclusions from _FILE_. Each line is a _NAME_, or *file:*_TEXT_. A *#* at
+	the start of a line or after a space begins a comment.
 
 *--iflame-system-headers*
 	Instrument system headers too.

@@ -106,6 +106,45 @@ START_TEST(keeps_diagnostics)
 }
 END_TEST
 
+START_TEST(fails_only_for_warnings_of_the_plain_build)
+{
+    static const char *const builds[] = {
+        "$CC -Werror main.c",
+        "$CC -Werror -c main.c && $CC main.o",
+        "$CC -Werror=maybe-uninitialized -x c++ -c main.c && $CC main.o",
+        "$CC -Werror -c main.c --iflame-exclude-file=endian.h && $CC main.o",
+    };
+    use_toolchain(GCC);
+    write_file("main.c",
+               "int flag;\nvolatile int sink;\nstatic inline int is_on(void) { return flag; }\n"
+               "int main(void) { int x; if (is_on()) x = sink; if (is_on()) sink = x; return 0; }\n");
+    assert_contains(run("iflame-cc -O2 -Wall -c main.c 2>&1"), "uninitialized");
+    ck_assert_int_eq(assert_like_plain("$CC -O2 -Wall -Werror -c main.c").status, 0);
+    setenv("CC", "iflame-cc -O2 -Wall", 1);
+    for (int i = 0; i < LENGTH(builds); i++)
+        assert_builds(builds[i], "main 1\nmain;is_on 2\n");
+
+    write_file("wrong.c", "void use(int);\nvoid wrong(void) { int x; use(x); }\n");
+    ck_assert_int_eq(assert_like_plain("$CC -O2 -Wall -Werror -c wrong.c").status, 1);
+}
+END_TEST
+
+#ifdef __x86_64__
+START_TEST(leaves_the_frame_register_to_assembly_that_takes_it)
+{
+    use_toolchain(_i);
+    write_file("main.c", "static KIND int taker(int x) { volatile int kept = x;\n"
+                         "    __asm__ volatile(\"xor %%ebp, %%ebp\" ::: \"rbp\"); return kept; }\n"
+                         "int later(int x) { return x; }\n"
+                         "int main(void) { volatile int kept = 1; return later(taker(1)) - kept; }\n");
+    assert_contains(run("iflame-cc -O2 -DKIND= main.c 2>&1"), "taker is not counted");
+    ck_assert_str_eq(calls_of("./a.out"), "main 1\nmain;later 1\n");
+    assert_builds("iflame-cc -O2 '-DKIND=__attribute__((always_inline))' --iflame-exclude=taker main.c",
+                  "main 1\nmain;later 1\n");
+}
+END_TEST
+#endif
+
 START_TEST(keeps_side_files)
 {
     static const char *const scripts[] = {
@@ -257,6 +296,10 @@ void add_tests(TCase *tests)
     add_for_both(tests, expands_response_files);
     add_for_all(tests, passes_queries_through);
     add_for_all(tests, keeps_diagnostics);
+    tcase_add_test(tests, fails_only_for_warnings_of_the_plain_build);
+#ifdef __x86_64__
+    tcase_add_loop_test(tests, leaves_the_frame_register_to_assembly_that_takes_it, CLANG, TOOLCHAIN_COUNT);
+#endif
     add_for_all(tests, keeps_side_files);
     add_for_both(tests, reads_standard_input_and_pipes);
     add_for_both(tests, adds_debug_lines_and_the_header);

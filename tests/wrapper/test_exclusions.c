@@ -68,9 +68,8 @@ END_TEST
 START_TEST(reads_exclusion_files_as_editors_save_them)
 {
     static const char *const lists[] = {
-        "\xef\xbb\xbfstep\r\nfile:main.c\r\n",
-        "\xef\xbb\xbf# joined\nstep\n\xef\xbb\xbf"
-        "file:main.c",
+        "\ufeffstep\r\nfile:main.c\r\n",
+        "\ufeff# joined\nstep\n\ufefffile:main.c",
         "# old line ends\rstep\rfile:main.c\r",
         "step  # small, and hot\nfile:main.c\t# dull\n",
     };
