@@ -48,8 +48,8 @@ static void find_floor(struct path_time *path, struct fit *fit, const struct hoo
     if (is_wholly_timed(path))
         fit->floor = fmin(fit->floor, round(path->timed_ns));
     fit->wanted = fmax(corrected, fit->floor);
-    /* With nothing of its own to go by, a path took as long as its children. */
-    if (path->incomplete || (path->timed_calls == 0 && path->untimed_calls > 0 && path->sampled_mean_ns < 0))
+    /* A path's samples can miss its rare long calls, which its children's then tell of. */
+    if (!is_wholly_timed(path))
         fit->wanted = fmax(fit->wanted, fit->children_wanted);
     path->total_estimated = !is_wholly_timed(path) || fit->wanted != corrected;
 }

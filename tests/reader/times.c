@@ -46,6 +46,16 @@ START_TEST(never_lets_children_outlast_a_timed_parent)
 }
 END_TEST
 
+/* The one long call of the second path was not among its samples. */
+START_TEST(believes_children_whose_parent_missed_a_long_call)
+{
+    struct path_time paths[] = {
+        {0}, timed(0, 10000), sampled(1, 100, 30), timed(2, 5000), sampled(2, 100, 20)};
+    estimate_times(paths, LENGTH(paths), &no_costs);
+    ck_assert(paths[3].total_ns == 5000 && paths[4].total_ns == 2000 && paths[1].self_ns == 3000);
+}
+END_TEST
+
 START_TEST(goes_by_timed_calls_without_a_sample)
 {
     struct path_time paths[] = {
@@ -126,6 +136,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, cuts_estimates_and_not_measurements);
     tcase_add_test(tests, keeps_a_measurement_below_an_over_subtraction);
     tcase_add_test(tests, never_lets_children_outlast_a_timed_parent);
+    tcase_add_test(tests, believes_children_whose_parent_missed_a_long_call);
     tcase_add_test(tests, goes_by_timed_calls_without_a_sample);
     tcase_add_test(tests, recovers_the_times_of_a_simulated_run);
     tcase_add_test(tests, withstands_bad_samples);
