@@ -22,8 +22,25 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* gcc splits a C++20 coroutine into the call that starts it and these two. */
+static const struct coroutine_part {
+    const char *suffix, *label;
+} coroutine_parts[] = {{".Frame.actor", "resume"}, {".Frame.destroy", "destroy"}};
+
+static const struct coroutine_part *coroutine_part_of(const char *linkage_name)
+{
+    for (size_t i = 0; i < sizeof coroutine_parts / sizeof *coroutine_parts; i++) {
+        if (starts_with(linkage_name, "_Z") && strstr(linkage_name, coroutine_parts[i].suffix))
+            return &coroutine_parts[i];
+    }
+    return NULL;
+}
+
 size_t linkage_name_length(const char *linkage_name)
 {
+    const struct coroutine_part *part = coroutine_part_of(linkage_name);
+    if (part)
+        return (size_t)(strstr(linkage_name, part->suffix) - linkage_name) + strlen(part->suffix);
     /* Clang's ".omp_outlined." and "_GLOBAL__sub_I_main.cpp" have dots of their own. */
     if (linkage_name[0] == '.' || linkage_name[0] == '@' || starts_with(linkage_name, "_GLOBAL__"))
         return strlen(linkage_name);
@@ -108,12 +125,23 @@ static void remove_abi_tags(char *name)
         memmove(tag, end + 1, strlen(end + 1) + 1);
 }
 
+/* Frees `name`. */
+static char *with_label(char *name, const char *label)
+{
+    char *labelled = NULL;
+    if (name && asprintf(&labelled, "%s [%s]", name, label) < 0)
+        labelled = NULL;
+    free(name);
+    return labelled;
+}
+
 char *demangle_name(const char *linkage_name)
 {
     char *name = demangle(linkage_name, DMGL_ANSI);
     if (name && starts_with(linkage_name, "_Z"))
         remove_abi_tags(name);
-    return name;
+    const struct coroutine_part *part = coroutine_part_of(linkage_name);
+    return part ? with_label(name, part->label) : name;
 }
 
 /* What `delete` calls for a virtual destructor. It calls the real one, and demangles to the same text. */
@@ -128,12 +156,8 @@ static bool is_deleting_destructor(const char *linkage_name)
 
 char *demangle_full_name(const char *linkage_name)
 {
+    if (coroutine_part_of(linkage_name)) /* its one parameter is the compiler's own */
+        return demangle_name(linkage_name);
     char *name = demangle(linkage_name, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP);
-    if (!name || !is_deleting_destructor(linkage_name))
-        return name;
-    char *marked = NULL;
-    if (asprintf(&marked, "%s [deleting]", name) < 0)
-        marked = NULL;
-    free(name);
-    return marked;
+    return is_deleting_destructor(linkage_name) ? with_label(name, "deleting") : name;
 }

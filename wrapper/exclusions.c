@@ -1,5 +1,6 @@
 #include "wrapper/exclusions.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "symbolizer/demangle.h"
@@ -72,9 +73,18 @@ static void cut_parameters(char *key)
         *at = '\0';
 }
 
+/* Cuts off a label such as "[resume]": the parts of a function go with it. */
+static void cut_label(char *key)
+{
+    char *bracket = strrchr(key, '[');
+    if (bracket && bracket[1] != ']' && strchr(bracket, ']') == key + strlen(key) - 1)
+        *bracket = '\0';
+}
+
 static const char *key_of(const char *name)
 {
     char *key = without_template_arguments(starts_with(name, "::") ? after(name, "::") : name);
+    cut_label(key);
     cut_parameters(key);
     return key;
 }
@@ -135,14 +145,22 @@ bool excludes_file(struct exclusions *exclusions, const char *path)
     return excluded;
 }
 
+static bool is_ascii(const char *text)
+{
+    while (*text && isascii((unsigned char)*text))
+        text++;
+    return !*text;
+}
+
 bool may_define_excluded_function(const struct exclusions *exclusions, const char *source)
 {
     FOR_EACH (key, exclusions->keys) {
         const char *word = key + strlen(key);
         while (word > key && is_word_character(word[-1]))
             word--;
-        /* Operators and the functions that the compiler adds need not be spelled out. */
-        if (strstr(key, "operator") || word[0] == '_' || strstr(source, word))
+        /* Operators and the functions that the compiler adds need not be spelled out, and the preprocessor
+         * respells letters outside ASCII. */
+        if (strstr(key, "operator") || word[0] == '_' || !is_ascii(word) || strstr(source, word))
             return true;
     }
     return false;

@@ -13,7 +13,9 @@ bool is_word_character(char character)
 size_t word_length(const char *text)
 {
     size_t length = 0;
-    while (is_word_character(text[length]))
+    /* The preprocessor spells letters outside ASCII as universal character names. */
+    while (is_word_character(text[length]) ||
+           (text[length] == '\\' && tolower((unsigned char)text[length + 1]) == 'u'))
         length++;
     return length;
 }

@@ -31,6 +31,8 @@ static const char *const names[][3] = {
     {"_ZN5ShapeD2Ev", "Shape::~Shape", "Shape::~Shape()"},
     {"_ZN5ShapeD0Ev.cold", "Shape::~Shape", "Shape::~Shape() [deleting]"},
     {"_ZN5Shape4toD0Ev", "Shape::toD0", "Shape::toD0()"},
+    {"_Z3genPZ3genvE13_Z3genv.Frame.actor.cold", "gen [resume]", "gen [resume]"},
+    {"_Z3genPZ3genvE13_Z3genv.Frame.destroy", "gen [destroy]", "gen [destroy]"},
     {"_Z5labelB5cxx11i", "label", "label[abi:cxx11](int)"},
 };
 

@@ -19,6 +19,28 @@ START_TEST(excludes_whole_names_in_c)
 }
 END_TEST
 
+START_TEST(excludes_names_outside_ascii)
+{
+    use_toolchain(_i);
+    write_file("main.c", "int café(void) { return 0; }\nint été(void) { return 0; }\n"
+                         "int main(void) { return café() + été(); }\n");
+    assert_builds("iflame-cc --iflame-exclude=café main.c", "main 1\nmain;été 1\n");
+    assert_builds("iflame-cc --iflame-exclude=été main.c", "main 1\nmain;café 1\n");
+}
+END_TEST
+
+START_TEST(excludes_a_coroutine_with_its_parts)
+{
+    use_toolchain(_i);
+    ck_assert_str_eq(run("iflame-c++ -std=c++20 --iflame-exclude=steps "
+                         "\"$SOURCE_ROOT\"/tests/conformance/cases/coroutine_cpp20/main.cpp 2>&1"),
+                     "");
+    const char *calls = calls_of("./a.out");
+    assert_contains(calls, "\nmain;drive;work 2\n");
+    assert_lacks(calls, "steps");
+}
+END_TEST
+
 START_TEST(excludes_whole_names_in_cxx)
 {
     use_toolchain(_i);
@@ -208,6 +230,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    add_for_both(tests, excludes_names_outside_ascii);
+    add_for_both(tests, excludes_a_coroutine_with_its_parts);
     add_for_all(tests, excludes_whole_names_in_c);
     add_for_all(tests, excludes_whole_names_in_cxx);
     add_for_both(tests, takes_back_every_name_that_reports_print);
