@@ -16,6 +16,7 @@ struct elf_file {
     int descriptor;
     struct module *module;
     ElfW(Ehdr) header;
+    uint64_t strings_at; /* of the symbol table being read */
 };
 
 static bool read_section(const struct elf_file *file, size_t index, ElfW(Shdr) * section)
@@ -39,11 +40,26 @@ static size_t read_string(const struct elf_file *file, uint64_t offset, char *bu
     return 1;
 }
 
-static void offer(struct function *function, const ElfW(Sym) * symbol, uint32_t source_file)
+static bool sorts_after(const struct elf_file *file, uint32_t name, uint32_t other_name)
+{
+    static char one[NAME_LIMIT], other[NAME_LIMIT];
+    read_string(file, file->strings_at + name, one, sizeof one);
+    read_string(file, file->strings_at + other_name, other, sizeof other);
+    size_t i = 0;
+    while (one[i] && one[i] == other[i])
+        i++;
+    return (unsigned char)one[i] > (unsigned char)other[i];
+}
+
+/* Chooses among aliases as the symbolizer does, so that a function is the same with its module gone. */
+static void offer(const struct elf_file *file, struct function *function, const ElfW(Sym) * symbol,
+                  uint32_t source_file)
 {
     unsigned binding = ELF32_ST_BIND(symbol->st_info);
     uint32_t rank = binding == STB_LOCAL ? RANK_LOCAL : binding == STB_WEAK ? RANK_WEAK : RANK_GLOBAL;
-    if (function && rank > function->symbol_rank) {
+    if (!function || rank < function->symbol_rank)
+        return;
+    if (rank > function->symbol_rank || sorts_after(file, symbol->st_name, function->symbol_name)) {
         function->symbol_rank = rank;
         function->symbol_name = symbol->st_name;
         function->symbol_file = source_file;
@@ -67,9 +83,9 @@ static void scan_symbols(const struct elf_file *file, const ElfW(Shdr) * table, 
             if ((type != STT_FUNC && type != STT_GNU_IFUNC) || !symbol->st_value)
                 continue;
             if (by_site && by_site->record->site - 1 - symbol->st_value < symbol->st_size)
-                offer(by_site, symbol, source_file);
+                offer(file, by_site, symbol, source_file);
             else if (!by_site && type == STT_FUNC)
-                offer(iflame_function_in(file->module, file->module->bias + symbol->st_value), symbol,
+                offer(file, iflame_function_in(file->module, file->module->bias + symbol->st_value), symbol,
                       source_file);
         }
     }
@@ -93,15 +109,14 @@ static bool is_plt_slot(const struct elf_file *file, const struct function *func
     return false;
 }
 
-static void store_name(const struct elf_file *file, const ElfW(Shdr) * strings,
-                       const struct function *function)
+static void store_name(const struct elf_file *file, const struct function *function)
 {
     static char text[NAME_LIMIT + FILE_NAME_LIMIT];
     bool local = function->symbol_rank == RANK_LOCAL;
-    size_t size = read_string(file, strings->sh_offset + function->symbol_name, text, NAME_LIMIT);
+    size_t size = read_string(file, file->strings_at + function->symbol_name, text, NAME_LIMIT);
     if (size == 1)
         return;
-    size += read_string(file, strings->sh_offset + (local ? function->symbol_file : 0), text + size,
+    size += read_string(file, file->strings_at + (local ? function->symbol_file : 0), text + size,
                         FILE_NAME_LIMIT);
     struct trace_name *record =
         iflame_records_reserve(TRACE_RECORD_NAME, sizeof *record + size, NEEDED_FOR_COUNTS, NULL);
@@ -114,18 +129,19 @@ static void store_name(const struct elf_file *file, const ElfW(Shdr) * strings,
     iflame_records_publish();
 }
 
-static void name_from_table(const struct elf_file *file, const ElfW(Shdr) * table)
+static void name_from_table(struct elf_file *file, const ElfW(Shdr) * table)
 {
     ElfW(Shdr) strings;
     if (!read_section(file, table->sh_link, &strings))
         return;
+    file->strings_at = strings.sh_offset;
     scan_symbols(file, table, NULL);
     for (struct function **link = &file->module->unnamed; *link;) {
         struct function *function = *link;
         if (!function->symbol_rank && table->sh_type == SHT_SYMTAB && is_plt_slot(file, function))
             scan_symbols(file, table, function);
         if (function->symbol_rank) {
-            store_name(file, &strings, function);
+            store_name(file, function);
             *link = function->next_unnamed;
         } else {
             link = &function->next_unnamed;

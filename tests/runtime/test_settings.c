@@ -86,6 +86,21 @@ START_TEST(names_outlive_the_program)
 }
 END_TEST
 
+START_TEST(stored_names_choose_among_aliases_as_the_symbolizer_does)
+{
+    write_file("app.c", "int middle(void) { return 0; }\n"
+                        "int first(void) __attribute__((alias(\"middle\")));\n"
+                        "int zeta(void) __attribute__((alias(\"middle\")));\n"
+                        "int last(void) __attribute__((alias(\"middle\")));\n"
+                        "int main(void) { return middle(); }\n");
+    run("iflame-cc app.c -o app && ./app && strip --strip-debug app");
+    const char *with_module = paths("trace.bin");
+    assert_contains(with_module, "main;zeta 1");
+    run("rm app");
+    ck_assert_str_eq(paths("trace.bin"), with_module);
+}
+END_TEST
+
 START_TEST(timing_and_clock)
 {
     build("calls.c");
@@ -102,6 +117,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, stored_names_choose_among_aliases_as_the_symbolizer_does);
     tcase_add_loop_test(tests, program_sees_what_the_plain_build_does, 0, BUILD_VARIANTS);
     tcase_add_test(tests, bad_value_gets_one_warning_and_the_default);
     tcase_add_test(tests, output_patterns);
