@@ -35,6 +35,7 @@ export function formatShortCount(count) {
 
 /** @param {number} ns */
 export function formatDuration(ns) {
+  if (ns > 0 && ns < 0.05) return '<0.1 ns';
   const [value, unit] = scaleDown(ns, ['ns', 'us', 'ms', 's']);
   const decimals =
     unit === 'ns' ? Number(value < 9.95 && !Number.isInteger(value)) : Number(value < 99.95) + Number(value < 9.995);
