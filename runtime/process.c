@@ -102,6 +102,10 @@ static void with_own_trace(void (*action)(uintptr_t), uintptr_t argument)
 
 static void finish(uintptr_t state)
 {
+    /* Once more, where the run was long enough for the cost to matter and the time to be spared. */
+    if (iflame_header->state == TRACE_STATE_RUNNING &&
+        iflame_local.pause_start - model.start_ticks > model.ticks_per_second / 100)
+        iflame_calibrate(iflame_header);
     iflame_threads_refresh_names();
     iflame_store_names();
     iflame_header->last_pid = iflame_newest_pid();
@@ -176,6 +180,11 @@ void iflame_process_module_ended(uintptr_t address)
     with_own_trace(withdraw, address);
 }
 
+static void start_timing(void)
+{
+    iflame_timing_start((enum trace_timing)iflame_settings.timing, iflame_ticks_per_second());
+}
+
 static void start_recording(void)
 {
     iflame_clock_start(iflame_settings.clock == TRACE_CLOCK_CYCLE_COUNTER);
@@ -192,9 +201,12 @@ static void start_recording(void)
     model.budget = iflame_settings.budget;
     model.timing = iflame_settings.timing;
     model.clock = iflame_clock_counts_cycles ? TRACE_CLOCK_CYCLE_COUNTER : TRACE_CLOCK_MONOTONIC;
-    iflame_calibrate(&model);
-    iflame_timing_start((enum trace_timing)iflame_settings.timing, iflame_ticks_per_second());
+    start_timing();
     iflame_lock();
+    iflame_gate_open();
+    iflame_calibrate(&model);
+    iflame_gate_close();
+    start_timing(); /* the clock's rate is known better by now */
     open_trace();
     iflame_unlock();
 }

@@ -62,7 +62,7 @@ struct trace_header {
     uint64_t start_unix_ns;
     uint64_t end_ticks; /* 0 while RUNNING */
 
-    /* What one call's pair of hooks costs, measured at start-up, in ticks * TRACE_COST_SCALE. */
+    /* What one call's pair of hooks costs, as the runtime measured it, in ticks * TRACE_COST_SCALE. */
     uint32_t counted_cost;     /* a call that is only counted */
     uint32_t timed_cost;       /* a call that is timed */
     uint32_t timed_inner_cost; /* the part of timed_cost that falls between its two timestamps */

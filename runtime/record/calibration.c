@@ -75,7 +75,7 @@ static uint64_t cost_of_blocking_signals(void)
 /* A root with one child, which folds onto itself. */
 static bool build_scratch_thread(void)
 {
-    if (!iflame_stack_init(&scratch.thread.own))
+    if (!scratch.thread.own.first && !iflame_stack_init(&scratch.thread.own))
         return false;
     iflame_node_init(&scratch.tree.root, &scratch.tree.root_details, 0);
     iflame_node_init(&scratch.node, &scratch.details, SCRATCH_FUNCTION);
@@ -102,24 +102,30 @@ __attribute__((noinline)) static uint32_t cost_of_folded_call(void)
     return cost;
 }
 
+static void lower(uint32_t *cost, uint32_t measured)
+{
+    if (*cost == 0 || measured < *cost)
+        *cost = measured;
+}
+
 void iflame_calibrate(struct trace_header *header)
 {
-    iflame_timing_start(TRACE_TIMING_ALL, 0);
     if (!build_scratch_thread())
         return;
-    struct frame *parked = iflame_local.top;
+    struct frame *own_top = iflame_local.top;
+    struct thread *own_thread = iflame_local.thread;
     iflame_local.thread = &scratch.thread;
     iflame_local.top = scratch.thread.own.top;
-    iflame_gate_open();
 
-    uint32_t unused;
-    header->timed_cost = cost_of_hooks(&header->timed_inner_cost);
+    uint32_t inner;
+    iflame_timing_insist(&scratch.node);
+    lower(&header->timed_cost, cost_of_hooks(&inner));
+    lower(&header->timed_inner_cost, inner);
     scratch.node.next_timed = UINT64_MAX;
-    header->counted_cost = cost_of_hooks(&unused);
-    header->detour_cost = cost_of_folded_call();
+    lower(&header->counted_cost, cost_of_hooks(&inner));
+    lower(&header->detour_cost, cost_of_folded_call());
     iflame_pause_set_cost(cost_of_blocking_signals());
 
-    iflame_fork_page_clear();
-    iflame_local.top = parked;
-    iflame_local.thread = NULL;
+    iflame_local.top = own_top;
+    iflame_local.thread = own_thread;
 }

@@ -4,8 +4,9 @@
 
 #include "runtime/trace_format.h"
 
-/* Runs the real hooks on a scratch tree and sets the header's costs. For start-up: with signals
- * blocked, and before the calling thread has recorded anything. */
+/* Runs the real hooks on a scratch tree, and lowers the header's costs to what it measures. A machine
+ * can be slow for a spell, and taking too much out of the times does more harm than too little.
+ * Needs signals blocked, the process lock and an open gate. */
 void iflame_calibrate(struct trace_header *header);
 
 #endif

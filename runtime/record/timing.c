@@ -15,7 +15,7 @@ enum {
     MOST_CREDIT_CALLS = 65536,
     /* The mean interval between samples grows with the number of calls, between these. */
     SHORTEST_INTERVAL = 32,
-    LONGEST_INTERVAL = 256,
+    LONGEST_INTERVAL = 128,
     INTERVAL_DIVISOR = 16,
     /* A sample this many times SHORT_CALL_NS may be a stall that the skipped calls did not share. */
     OUTLIER_FACTOR = 8,
@@ -39,6 +39,12 @@ void iflame_timing_init_node(struct node *node)
 {
     node->next_timed = iflame_timing_is_on() ? 0 : UINT64_MAX;
     node->details->credit = FIRST_CREDIT_CALLS * short_call;
+}
+
+void iflame_timing_insist(struct node *node)
+{
+    node->next_timed = 0;
+    node->details->credit = MOST_CREDIT_CALLS * short_call;
 }
 
 static uint64_t thread_time(struct thread *thread, uint64_t ticks)
@@ -118,7 +124,8 @@ static void schedule(struct node *node, uint64_t duration, uint64_t calls, uint3
     }
     uint64_t mean = node->shared.entries / INTERVAL_DIVISOR;
     mean = mean < SHORTEST_INTERVAL ? SHORTEST_INTERVAL : mean > LONGEST_INTERVAL ? LONGEST_INTERVAL : mean;
-    node->next_timed = node->shared.entries + 1 + (2 * mean * noise >> 32);
+    /* Random, so as not to fall in step with the program; never long, so that a change is soon seen. */
+    node->next_timed = node->shared.entries + mean / 2 + (mean * noise >> 32);
 }
 
 void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t ticks)

@@ -8,6 +8,8 @@
 void iflame_timing_start(enum trace_timing mode, uint64_t ticks_per_second);
 bool iflame_timing_is_on(void);
 void iflame_timing_init_node(struct node *node);
+/* Has the node's next calls timed, tens of thousands of them, however short they are. */
+void iflame_timing_insist(struct node *node);
 
 /* Turns the top frame, which has just been counted, into a timed one. */
 void iflame_timing_begin(struct frame *frame);

@@ -14,6 +14,11 @@ void iflame_gate_open(void)
     __atomic_store_n(&iflame_fork_page.gate_open, 1, __ATOMIC_RELEASE);
 }
 
+void iflame_gate_close(void)
+{
+    iflame_fork_page.gate_open = 0;
+}
+
 void iflame_fork_page_start(void)
 {
     SYSCALL(madvise, &iflame_fork_page, sizeof iflame_fork_page, MADV_WIPEONFORK);
@@ -21,7 +26,7 @@ void iflame_fork_page_start(void)
 
 void iflame_fork_page_clear(void)
 {
-    iflame_fork_page.gate_open = 0;
+    iflame_gate_close();
     iflame_fork_page.lock = UNLOCKED;
 }
 

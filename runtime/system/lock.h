@@ -21,6 +21,7 @@ static inline bool iflame_gate_is_open(void)
 }
 
 void iflame_gate_open(void);
+void iflame_gate_close(void);
 void iflame_fork_page_start(void);
 /* For a fork handler: kernels before 4.14, and emulators, do not clear the page. */
 void iflame_fork_page_clear(void);
