@@ -1,11 +1,14 @@
 #include "runtime/record/stack.h"
 
-enum { GROWTH = 4, LARGEST_SEGMENT = 16 << 20 };
+enum { GROWTH = 4, LARGEST_SEGMENT = 4 << 20 };
 
 static struct segment *new_segment(uint32_t first_depth, size_t bytes)
 {
     struct segment *segment = iflame_allocate_aligned(bytes, SEGMENT_UNIT);
     if (segment) {
+        /* The page faults come now, while the thread's clock stands still, and not in the program's time. */
+        for (size_t offset = 0; offset < bytes; offset += SEGMENT_UNIT)
+            ((volatile char *)segment)[offset] = 0;
         segment->first_depth = first_depth;
         segment->size = (uint32_t)((bytes - sizeof *segment) / sizeof(struct frame));
         segment->slots[segment->size - 1].base = FRAME_END;
