@@ -8,7 +8,7 @@ enum { SMALLEST_ARENA = 256, LARGEST_ARENA = 16 << 10 };
 
 static struct node *no_children[1] = {&iflame_no_node};
 
-struct node iflame_no_node;
+struct node iflame_no_node = {.address = NO_ADDRESS};
 
 void iflame_children_init(struct node *node)
 {
@@ -21,7 +21,7 @@ static uintptr_t key_of(const struct node *child)
 {
     if (!child->details)
         return ~child->address;
-    return child->address ? child->address : child->details->function->address;
+    return child->details->function->address;
 }
 
 struct node *iflame_child_revive(struct node *parent, const struct function *function)

@@ -61,7 +61,7 @@ static void end_calls_above(struct thread *thread, const struct frame *keep)
 /* Their exit hooks will run in landing pads, and must not count as returns. */
 static void mark_unwinding(struct frame *frame, uintptr_t catcher)
 {
-    for (; frame->key && (catcher == UINTPTR_MAX || is_below(frame->base, catcher));
+    for (; frame->key != KEY_ROOT && (catcher == UINTPTR_MAX || is_below(frame->base, catcher));
          frame = iflame_open_frame(frame - 1)) {
         if (frame->key == KEY_SPECIAL && frame->unwinding)
             return; /* and so is the rest, since an earlier landing */
@@ -76,7 +76,7 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
     if (!thread)
         return;
     struct frame *keep = iflame_open_frame(iflame_local.top);
-    while (keep->key && is_below(keep->base, stack_pointer))
+    while (keep->key != KEY_ROOT && is_below(keep->base, stack_pointer))
         keep = iflame_open_frame(keep - 1);
     end_calls_above(thread, keep);
     mark_unwinding(keep, catcher);
@@ -84,7 +84,7 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
 
 static bool has_ended(const struct frame *frame, uintptr_t base, uintptr_t call_site)
 {
-    if (!frame->key) /* the root */
+    if (frame->key == KEY_ROOT)
         return false;
     if (frame->base == base)
         return frame->call_site != call_site;

@@ -19,13 +19,16 @@ struct details {
     uint64_t last_timed_end;
 };
 
+/* Matches no call. 0 would: it is the address of an inline function that the linker left undefined. */
+enum { NO_ADDRESS = 1 };
+
 /* All that a call needs unless it is timed. A leaf touches only the first cache line.
  *
  * A child table may also hold a fold: a private node with no details, which stands for a call that
  * goes back to an ancestor. Its address is complemented, so the fast path never takes it. */
 struct node {
     _Alignas(CACHE_LINE) struct trace_node shared;
-    uintptr_t address;   /* 0 once its library has been replaced */
+    uintptr_t address;   /* NO_ADDRESS once its library has been replaced */
     uint64_t next_timed; /* a call is timed once `entries` has reached this */
     struct details *details;
     union {

@@ -22,6 +22,7 @@ bool iflame_stack_init(struct stack *stack)
     if (!stack->first)
         return false;
     stack->top = iflame_stack_root(stack);
+    stack->top->key = KEY_ROOT;
     stack->top->base = UINTPTR_MAX;
     return true;
 }

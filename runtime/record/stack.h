@@ -17,10 +17,12 @@
 /* Values of `base` that are not frame pointers. The entry hook leaves its fast path under these. */
 enum { FRAME_FREE, FRAME_END, FRAME_FIBER_ROOT };
 
-/* The `key` of a frame for which the exit hook has more to do than count. */
-enum { KEY_SPECIAL = 1 };
-/* The `key` of the first slot of every segment but the lowest. */
-enum { KEY_LINK = 2 };
+/* Values of `key` that are not addresses. */
+enum {
+    KEY_SPECIAL = 1, /* the exit hook has more to do than count */
+    KEY_LINK,        /* the first slot of every segment but the lowest */
+    KEY_ROOT,
+};
 
 enum frame_kind {
     FRAME_COUNTED,

@@ -15,7 +15,7 @@
 
 enum { REAP_ATTEMPTS = 4, PAUSE_STACK_NEED = 1024 };
 
-static struct frame parked[2];
+static struct frame parked[2] = {{.key = KEY_ROOT}};
 
 _Thread_local struct local iflame_local __attribute__((tls_model(IFLAME_TLS_MODEL))) = {.top = parked};
 

@@ -116,7 +116,7 @@ void iflame_trees_retire_replaced(void)
         for (struct node_block *block = tree->blocks; block; block = block->next)
             for (uint32_t i = 0; i < block->capacity; i++)
                 if (block->details[i].function && iflame_function_is_gone(block->details[i].function))
-                    block->nodes[i].address = 0;
+                    block->nodes[i].address = NO_ADDRESS;
 }
 
 /* Needs the process lock. */

@@ -125,8 +125,20 @@ START_TEST(any_value_in_the_frame_register)
 END_TEST
 #endif
 
+START_TEST(function_whose_address_is_null)
+{
+    write_file("app.c", "__asm__(\".weak next\");\n"
+                        "inline int next(int x) { return x + 1; }\n"
+                        "int work(int n) { int sum = 0; while (n--) sum = next(sum); return sum; }\n"
+                        "int main(void) { return work(3) - 3; }\n");
+    run_quietly("IFLAME_CC=gcc iflame-cc -O2 app.c && ./a.out");
+    ck_assert_str_eq(paths("trace.bin"), "main 1\nmain;work 1\nmain;work;next 3\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, function_whose_address_is_null);
     tcase_add_test(tests, size_does_not_grow_with_calls);
     tcase_add_test(tests, frequent_short_path_is_estimated);
     tcase_add_test(tests, path_that_turns_slow_is_timed_again);
