@@ -77,6 +77,7 @@ core_sources = system_sources + files(
   'system/lock.c',
   'system/memory.c',
   'system/proc.c',
+  'trace/code.c',
   'trace/file.c',
   'trace/functions.c',
   'trace/modules.c',

@@ -19,7 +19,12 @@ enum {
     TRACE_THREAD_NAME_SIZE = 16,
 };
 
-/* A record or node, named by its file offset divided by TRACE_ALIGNMENT. 0 is none. */
+#define TRACE_UNKNOWN UINT64_MAX
+
+/* While a thread runs it updates `last_ticks` at least this often, if it is sampled. */
+#define TRACE_HEARTBEAT_NS 25000000
+
+/* A record, node or site, named by its file offset divided by TRACE_ALIGNMENT. 0 is none. */
 typedef uint32_t trace_ref;
 
 /* How the process ended. A trace that says RUNNING belongs to a live process as long as an open
@@ -29,12 +34,19 @@ enum trace_state { TRACE_STATE_RUNNING, TRACE_STATE_EXITED, TRACE_STATE_EXECUTED
 enum trace_timing { TRACE_TIMING_AUTO, TRACE_TIMING_ALL, TRACE_TIMING_OFF };
 enum trace_clock { TRACE_CLOCK_MONOTONIC, TRACE_CLOCK_CYCLE_COUNTER };
 
+enum trace_unwind { TRACE_UNWIND_OFF, TRACE_UNWIND_FP, TRACE_UNWIND_DWARF };
+enum trace_sampler { TRACE_SAMPLER_PERF = 1 << 0, TRACE_SAMPLER_TIMER = 1 << 1 };
+
+/* Why a thread that could have had perf events took the timer, beside an errno. */
+enum { TRACE_PERF_FILTERED = 1 << 16 /* a seccomp filter might have ended the process for asking */ };
+
 enum trace_flag {
     TRACE_FLAG_FORKED = 1 << 0,         /* began at a fork, with its parent's calls open */
     TRACE_FLAG_BUDGET_REACHED = 1 << 1, /* paths were truncated to keep within `budget` */
     TRACE_FLAG_CANNOT_GROW = 1 << 2,    /* paths were truncated because of `grow_errno` */
     TRACE_FLAG_OUT_OF_MEMORY = 1 << 3,  /* paths were truncated because an allocation failed */
     TRACE_FLAG_NOT_LIVE = 1 << 4,       /* has no records until the process ends normally */
+    TRACE_FLAG_NO_HOOKS = 1 << 5,       /* the executable was built to be sampled only */
 };
 
 struct trace_header {
@@ -70,6 +82,13 @@ struct trace_header {
 
     uint64_t lost_calls;  /* calls that could not be recorded at all */
     uint64_t early_calls; /* calls made before the runtime could start, as by ifunc resolvers */
+
+    uint32_t sample_hz;    /* asked for; 0 without sampling */
+    uint32_t unwind;       /* enum trace_unwind */
+    uint32_t perf_refusal; /* the first errno, TRACE_PERF_FILTERED, or 0 */
+    /* Under the timer sampler, a wait longer than this is on the right path even in a call that is
+     * not timed. 0 if no wait is sure to be. */
+    uint32_t wait_precision_ns;
 };
 
 enum trace_record_type {
@@ -80,6 +99,8 @@ enum trace_record_type {
     TRACE_RECORD_NAME,
     TRACE_RECORD_THREAD,
     TRACE_RECORD_NODES,
+    TRACE_RECORD_SITES,
+    TRACE_RECORD_CODE,
 };
 
 /* Starts every record. A reader skips types that it does not know, and bytes past the fields that
@@ -149,12 +170,20 @@ struct trace_thread {
     uint32_t tid;          /* of the first thread */
     uint32_t thread_count; /* how many have used this tree */
     uint32_t running;      /* 0 once the latest has ended */
-    uint32_t unused;
+    uint32_t samplers;     /* enum trace_sampler; 0 if it was not sampled, and its waits are unknown */
     uint64_t start_ticks;
     uint64_t last_ticks;               /* the latest clock reading, by the trace's clock */
     uint64_t paused_ticks;             /* spent on the runtime's bookkeeping, such as making nodes */
     uint64_t unmatched_exits;          /* exit hooks for which no call was open */
     char name[TRACE_THREAD_NAME_SIZE]; /* ends in '*' where the threads' names differ */
+
+    uint64_t waited_ticks;        /* the sum of its BLOCKED and PREEMPTED sites */
+    uint64_t unplaced_wait_ticks; /* waits that are on no path, and so pass for running time */
+    /* How long it had been waiting, since `last_ticks`, when the process ended with it running.
+     * TRACE_UNKNOWN if the process has not ended normally. */
+    uint64_t open_wait_ticks;
+    uint64_t cpu_ns;       /* by its CPU clock, when it or the process ended; else 0 */
+    uint64_t lost_samples; /* taken but not stored */
 };
 
 /* Room for `capacity` nodes of one thread, as two parallel arrays, which keeps what every call
@@ -167,6 +196,8 @@ struct trace_nodes {
     uint32_t node_stride;
     uint32_t details_at;
     uint32_t details_stride;
+    uint32_t details_size; /* how much of each stride is a trace_node_details */
+    uint32_t unused;
 };
 
 /* One call path. The bytes between its end and the stride are the runtime's own. */
@@ -194,18 +225,62 @@ struct trace_histogram {
 };
 
 /* The rest of a node. Calls still open are entries + adopted - exits - jumps. Calls that were only
- * counted are entries - folded - timed_calls. Times include the cost of the hooks. */
+ * counted are entries - folded - timed_calls. Times include the cost of the hooks, and waits
+ * unless they say otherwise. */
 struct trace_node_details {
     uint64_t jumps;       /* calls left by longjmp, an exception or the end of their thread */
     uint64_t folded;      /* deeper recursive calls, whose time is within the outer call's */
     int64_t adopted;      /* open calls taken over at a fork or from another thread, less those given away */
     uint64_t timed_calls; /* with those still open */
     uint64_t timed_ticks; /* without the current stretch of a call that is still running */
-    uint64_t running_since;   /* when that stretch began, or 0 */
-    uint64_t estimated_calls; /* how many of the calls that were only counted a sample stands for */
-    uint64_t estimated_ticks; /* their time, going by those samples */
-    uint64_t truncated_ticks; /* time in callees that have no node */
+    uint64_t running_since;    /* when that stretch began, or 0 */
+    uint64_t estimated_calls;  /* how many of the calls that were only counted a sample stands for */
+    uint64_t estimated_ticks;  /* their time without waits, going by those samples */
+    uint64_t truncated_ticks;  /* time in callees that have no node */
+    uint64_t timed_wait_ticks; /* the part of timed_ticks in which the thread waited, here or below */
+    uint64_t waited_before;    /* the thread's waited_ticks at running_since */
     struct trace_histogram histogram;
+};
+
+/* Room for `capacity` sites of one thread. A site's trace_ref is that of its trace_site. */
+struct trace_sites {
+    struct trace_record record;
+    trace_ref thread;
+    uint32_t capacity;
+    uint32_t sites_at; /* from the start of the record */
+    uint32_t site_stride;
+};
+
+enum trace_site_kind {
+    TRACE_SITE_UNUSED,
+    TRACE_SITE_SAMPLE,     /* samples at the instruction at `address` */
+    TRACE_SITE_CALLER,     /* an unwound frame; `address` is within its call instruction */
+    TRACE_SITE_LOST_CHAIN, /* stands for the frames that unwinding could not reach */
+    TRACE_SITE_PROFILER,   /* samples inside the hooks */
+    TRACE_SITE_BLOCKED,    /* time asleep or waiting */
+    TRACE_SITE_PREEMPTED,  /* time spent runnable, but without a processor */
+};
+
+/* What the sampler found while a path was the top of the shadow stack. Unwound frames make a tree
+ * of sites below the node, from the machine frame of the node's function inwards. */
+struct trace_site {
+    uint64_t address; /* without the bias if `code` is a module, and a run-time address otherwise */
+    uint64_t count;   /* of samples or waits; 0 for a CALLER or LOST_CHAIN */
+    uint64_t ns;      /* the time that they stand for */
+    trace_ref parent; /* a node, or an earlier site, of the same thread; 0 outside every call */
+    trace_ref code;   /* a MODULE or CODE record, or 0 */
+    uint32_t kind;    /* enum trace_site_kind; set last */
+    uint32_t unused;
+};
+
+/* A named piece of code that no symbol table tells of. Its text is its name. With no module it was
+ * generated at run time, and `address` is a run-time address. */
+struct trace_code {
+    struct trace_record record;
+    trace_ref module;
+    uint32_t text_at;
+    uint64_t address;
+    uint64_t size; /* or 0 if unknown */
 };
 
 /* Maps ticks onto a scale with 16 even steps to each power of two. */
@@ -228,14 +303,17 @@ static inline uint64_t trace_histogram_ticks(uint32_t position)
     return (uint64_t)(steps + position % steps) << (position / steps - 1);
 }
 
-_Static_assert(sizeof(struct trace_header) == 152, "released layout");
+_Static_assert(sizeof(struct trace_header) == 168, "released layout");
 _Static_assert(sizeof(struct trace_property) == 16, "released layout");
 _Static_assert(sizeof(struct trace_module) == 112, "released layout");
 _Static_assert(sizeof(struct trace_function) == 56, "released layout");
 _Static_assert(sizeof(struct trace_name) == 24, "released layout");
-_Static_assert(sizeof(struct trace_thread) == 72, "released layout");
-_Static_assert(sizeof(struct trace_nodes) == 32, "released layout");
+_Static_assert(sizeof(struct trace_thread) == 112, "released layout");
+_Static_assert(sizeof(struct trace_nodes) == 40, "released layout");
 _Static_assert(sizeof(struct trace_node) == 24, "released layout");
-_Static_assert(sizeof(struct trace_node_details) == 160, "released layout");
+_Static_assert(sizeof(struct trace_node_details) == 176, "released layout");
+_Static_assert(sizeof(struct trace_sites) == 24, "released layout");
+_Static_assert(sizeof(struct trace_site) == 40, "released layout");
+_Static_assert(sizeof(struct trace_code) == 32, "released layout");
 
 #endif

@@ -10,6 +10,8 @@
 enum frame_kind {
     FRAME_FUNCTION,
     FRAME_UNNAMED,   /* a function with no symbol: "module+0xoffset" */
+    FRAME_LINE,      /* "parse:12": a part of its parent's self time, with that function's file */
+    FRAME_UNPLACED,  /* "[blocked]", "[incomplete stack]" and the like: time whose path is unknown */
     FRAME_TRUNCATED, /* "[truncated]": paths that the recorder had no room for */
     FRAME_OMITTED,   /* "[hidden]", "[deeper]": what a transform took out */
     FRAME_THREAD,    /* heads a thread's paths when threads are kept apart */

@@ -14,7 +14,11 @@ enum metric {
     METRIC_JUMPS,   /* calls left by longjmp, an exception or the end of their thread */
     METRIC_OPEN,    /* calls that had not ended when the input was written */
     METRIC_FOLDED,  /* deeper recursive calls, whose time is within an outer call's on this path */
-    METRIC_SELF_NS,
+    METRIC_SELF_NS, /* wall time; the sum of the next three where they are known */
+    METRIC_CPU_NS,  /* running, in the program or the kernel */
+    METRIC_BLOCKED_NS,
+    METRIC_PREEMPTED_NS,
+    METRIC_SAMPLES, /* without those inside the profiler */
     METRIC_COUNT
 };
 
@@ -23,6 +27,9 @@ enum mark {
     MARK_TOTAL_ESTIMATED = 1 << 1,
     MARK_PARTLY_TIMED = 1 << 2,     /* calls with and without times were merged; set by measures_add */
     MARK_COARSE_DURATIONS = 1 << 3, /* percentiles may be off by more than about a tenth */
+    MARK_SELF_SAMPLED = 1 << 4,     /* samples decided much of its self time, which so has sampling error */
+    MARK_TOTAL_SAMPLED = 1 << 5,    /* and of its total */
+    MARK_UNINSTRUMENTED = 1 << 6,   /* seen only by samples, so it has no count */
 };
 
 /* Starts zeroed, with every metric unknown. */

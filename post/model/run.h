@@ -32,6 +32,22 @@ struct run_module {
     bool is_main;
 };
 
+struct run_sampling {
+    uint32_t hz;           /* asked for; 0 if the run was not sampled */
+    bool without_hooks;    /* built with --iflame-no-hooks */
+    const char *unwind;    /* "off", "fp", "dwarf" */
+    uint32_t perf_threads; /* how many trees each sampler served */
+    uint32_t timer_threads;
+    const char *perf_refusal;  /* why the timer took over, as a phrase, or NULL */
+    uint64_t samples;          /* on a path */
+    uint64_t profiler_samples; /* inside the hooks */
+    uint64_t profiler_ns;      /* what those stand for */
+    uint64_t outside_samples;  /* outside every instrumented call, and left out */
+    uint64_t lost_samples;
+    uint64_t wait_precision_ns; /* under the timer: see trace_header */
+    uint64_t unplaced_wait_ns;  /* waits that pass for running time */
+};
+
 /* The owner of one call tree. */
 struct thread {
     struct thread *next;
@@ -71,6 +87,8 @@ struct run {
     double timed_cost_ns;   /* and for one that is timed */
     bool knows_overhead;
     uint64_t overhead_ns; /* the profiler's estimated cost, summed over threads */
+
+    struct run_sampling sampling;
 
     uint64_t budget;          /* in bytes */
     uint64_t truncated_calls; /* counted for their function, but on no path */

@@ -7,6 +7,7 @@
 
 struct read_options {
     bool raw_times; /* leave the profiler's own cost in self times and durations */
+    bool lines;     /* split self time among FRAME_LINE children */
 };
 
 /* Reads inputs one after another, and keeps what they can share, such as opened modules. */

@@ -182,7 +182,7 @@ static bool parse_thread(struct parse *parse)
 
 static bool holds_array(struct cursor bytes, uint32_t at, uint32_t count, uint32_t stride, size_t item_size)
 {
-    return at >= sizeof(struct trace_nodes) && stride >= item_size && (at | stride) % TRACE_ALIGNMENT == 0 &&
+    return at >= sizeof(struct trace_sites) && stride >= item_size && (at | stride) % TRACE_ALIGNMENT == 0 &&
            cursor_skip(&bytes, at + (uint64_t)count * stride);
 }
 
@@ -192,11 +192,11 @@ static bool parse_nodes(struct parse *parse)
     if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
         return false;
     struct thread_entry *thread = trace_file_entry(parse->trace, record.thread, TRACE_RECORD_THREAD);
-    if (!thread ||
+    if (!thread || record.details_size < sizeof(struct trace_node_details) ||
         !holds_array(parse->bytes, record.nodes_at, record.capacity, record.node_stride,
                      sizeof(struct trace_node)) ||
         !holds_array(parse->bytes, record.details_at, record.capacity, record.details_stride,
-                     sizeof(struct trace_node_details)))
+                     record.details_size))
         return false;
     /* Most of a node is the runtime's own, and a large trace is nearly all nodes. */
     input_pack(parse->input, parse->offset + record.nodes_at, record.capacity, record.node_stride,
@@ -208,10 +208,42 @@ static bool parse_nodes(struct parse *parse)
     return true;
 }
 
+static bool parse_sites(struct parse *parse)
+{
+    struct trace_sites record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+        return false;
+    struct thread_entry *thread = trace_file_entry(parse->trace, record.thread, TRACE_RECORD_THREAD);
+    if (!thread || !holds_array(parse->bytes, record.sites_at, record.capacity, record.site_stride,
+                                sizeof(struct trace_site)))
+        return false;
+    struct sites_entry *sites = arena_allocate(&parse->trace->arena, 1, sizeof(*sites));
+    *sites = (struct sites_entry){.record = record, .bytes = parse->bytes, .offset = parse->offset};
+    *(thread->last_sites ? &thread->last_sites->next : &thread->first_sites) = sites;
+    thread->last_sites = sites;
+    return true;
+}
+
+static bool parse_code(struct parse *parse)
+{
+    struct trace_code record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+        return false;
+    const char *name = first_text(parse, record.text_at, sizeof(record));
+    if (!name || !name[0])
+        return false;
+    struct code_entry *code = add_entry(parse, &parse->trace->codes, sizeof(*code));
+    code->record = record;
+    code->module = module_at(parse, record.module);
+    code->name = name;
+    return true;
+}
+
 static bool (*const parsers[])(struct parse *parse) = {
     [TRACE_RECORD_PROPERTY] = parse_property, [TRACE_RECORD_MODULE] = parse_module,
     [TRACE_RECORD_FUNCTION] = parse_function, [TRACE_RECORD_NAME] = parse_name,
     [TRACE_RECORD_THREAD] = parse_thread,     [TRACE_RECORD_NODES] = parse_nodes,
+    [TRACE_RECORD_SITES] = parse_sites,       [TRACE_RECORD_CODE] = parse_code,
 };
 
 static void parse_records(struct trace_file *trace, struct input *input)

@@ -44,11 +44,27 @@ struct nodes_entry {
     uint64_t offset;
 };
 
+struct sites_entry {
+    struct sites_entry *next; /* of the same thread */
+    struct trace_sites record;
+    struct cursor bytes; /* the whole record, known to hold the array */
+    uint64_t offset;
+};
+
+struct code_entry {
+    struct record_entry entry;
+    struct trace_code record;
+    const struct module_entry *module; /* or NULL */
+    const char *name;
+};
+
 struct thread_entry {
     struct record_entry entry;
     struct trace_thread record;
     struct nodes_entry *first_nodes;
     struct nodes_entry *last_nodes;
+    struct sites_entry *first_sites;
+    struct sites_entry *last_sites;
 };
 
 struct entry_list {
@@ -64,7 +80,7 @@ struct trace_file {
     bool live;          /* its process was running while it was read */
     uint64_t end_ticks; /* when the run ended, or the best that is known */
 
-    struct entry_list properties, modules, functions, threads;
+    struct entry_list properties, modules, functions, threads, codes;
 
     uint64_t damage_count;
     uint64_t first_damage_at;

@@ -136,6 +136,7 @@ static bool reserve_block(struct tree *tree, struct node_block *block, uint32_t 
     record->node_stride = sizeof(struct node);
     record->details_at = record->nodes_at + capacity * record->node_stride;
     record->details_stride = sizeof(struct details);
+    record->details_size = sizeof(struct trace_node_details);
     iflame_records_publish();
     *block = (struct node_block){.next = tree->blocks,
                                  .nodes = nodes,

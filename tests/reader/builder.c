@@ -122,6 +122,7 @@ static void add_room_for_nodes(void)
         .nodes_at = sizeof(layout) + spare_size,
         .node_stride = sizeof(struct trace_node) + spare_size,
         .details_stride = sizeof(struct trace_node_details) + spare_size,
+        .details_size = sizeof(struct trace_node_details),
     };
     layout.details_at = layout.nodes_at + layout.capacity * layout.node_stride;
     nodes = add_record(TRACE_RECORD_NODES, layout.details_at + layout.capacity * layout.details_stride);

@@ -1,0 +1,30 @@
+/* Turns the addresses that the sampler stored into frames.
+ *
+ * Ask for every place before import_frames, which names them together with the counted functions, so
+ * that a function has one frame whether it was counted or sampled. */
+#ifndef IFLAME_POST_READ_TRACE_PLACES_H
+#define IFLAME_POST_READ_TRACE_PLACES_H
+
+#include "post/read/trace.h"
+
+struct place_level {
+    uint32_t frame;
+    const char *file; /* of the instruction, or of the call to the next level; may be NULL */
+    uint32_t line;    /* or 0 */
+};
+
+struct code_place {
+    /* From the function that holds the code to the innermost one that was inlined there. There are
+     * none if its module cannot be used. */
+    const struct place_level *levels;
+    uint32_t depth;
+    bool in_profiler; /* iflame's own code: a library's stub, a trampoline, the start of a thread */
+};
+
+/* `code` and `address` are a site's. Returns a number for import_place; equal requests get the same. */
+uint32_t import_request_place(struct trace_import *import, trace_ref code, uint64_t address);
+
+/* Valid from import_frames until the import ends. */
+const struct code_place *import_place(const struct trace_import *import, uint32_t number);
+
+#endif

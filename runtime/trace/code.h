@@ -1,0 +1,20 @@
+/* Says which code a sampled address is in: a module, instrumented or not, or generated code. */
+#ifndef IFLAME_CODE_H
+#define IFLAME_CODE_H
+
+#include "runtime/trace_format.h"
+
+#include <stdint.h>
+
+/* The `code` and `address` of a trace_site. */
+struct code_address {
+    trace_ref code;
+    uint64_t address;
+};
+
+/* Finds what is at `address` now, and gives it a record in the trace if it has none. It runs for every
+ * frame of every sample, with signals blocked and perhaps in a handler, and takes the process lock only
+ * when it must. The code may have been unloaded since the sample, or be unloaded meanwhile. */
+struct code_address iflame_code_at(uintptr_t address);
+
+#endif
