@@ -84,6 +84,8 @@ core_sources = system_sources + files(
   'trace/names.c',
   'trace/naming.c',
   'trace/records.c',
+  'unwind/context.c',
+  'unwind/unwind.c',
 )
 if has_trampolines and host_machine.cpu_family() == 'x86_64'
   core_sources += files('record/hooks_x86_64.S')
