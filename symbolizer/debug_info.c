@@ -3,10 +3,12 @@
 #include "symbolizer/debug_info.h"
 
 #include "symbolizer/debug_file.h"
+#include "symbolizer/demangle.h"
 #include "symbolizer/source_path.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { DEEPEST_NESTING = 256 };
 
@@ -15,6 +17,7 @@ struct unit {
     Dwarf_Die root; /* of the skeleton, if the unit is split */
     bool indexed;
     struct range_table functions; /* of Dwarf_Die */
+    struct range_table copies;    /* from a function's origin to the address of an outlined copy */
 };
 
 struct debug_info {
@@ -95,8 +98,10 @@ void debug_info_close(struct debug_info *info)
 {
     if (!info)
         return;
-    for (struct unit *unit = info->units; unit; unit = unit->next)
+    for (struct unit *unit = info->units; unit; unit = unit->next) {
         range_table_deinit(&unit->functions);
+        range_table_deinit(&unit->copies);
+    }
     range_table_deinit(&info->unit_ranges);
     if (info->memory)
         objalloc_free(info->memory);
@@ -115,6 +120,41 @@ static bool may_hold_functions(Dwarf_Die *entry, int tag)
            tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
 
+static bool has_code(Dwarf_Die *entry)
+{
+    return dwarf_hasattr(entry, DW_AT_low_pc) || dwarf_hasattr(entry, DW_AT_ranges);
+}
+
+/* Stops at the first entry without code: the variants of a destructor have one further on in common. */
+static const void *origin_of(Dwarf_Die entry)
+{
+    Dwarf_Attribute attribute;
+    for (int step = 0; step < DEEPEST_NESTING && has_code(&entry); step++) {
+        if (!dwarf_formref_die(dwarf_attr(&entry, DW_AT_abstract_origin, &attribute), &entry))
+            break;
+    }
+    return entry.addr;
+}
+
+static uint64_t start_of(Dwarf_Die *entry)
+{
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    return dwarf_ranges(entry, 0, &base, &start, &end) > 0 ? start : 0;
+}
+
+static void index_function(const struct debug_info *info, struct unit *unit, Dwarf_Die *entry)
+{
+    size_t count = unit->functions.count;
+    add_ranges(info, &unit->functions, entry, entry, sizeof *entry);
+    if (unit->functions.count == count || !dwarf_hasattr(entry, DW_AT_abstract_origin))
+        return;
+    uintptr_t origin = (uintptr_t)origin_of(*entry);
+    uint64_t start = start_of(entry);
+    range_table_add(&unit->copies, origin, origin + 1, &start, sizeof start);
+}
+
 static void index_functions(const struct debug_info *info, struct unit *unit)
 {
     Dwarf_Die root = unit->root;
@@ -131,7 +171,7 @@ static void index_functions(const struct debug_info *info, struct unit *unit)
         Dwarf_Die *entry = &path[depth];
         int tag = dwarf_tag(entry);
         if (tag == DW_TAG_subprogram)
-            add_ranges(info, &unit->functions, entry, entry, sizeof *entry);
+            index_function(info, unit, entry);
         if (depth + 1 < DEEPEST_NESTING && may_hold_functions(entry, tag) &&
             dwarf_child(entry, entry + 1) == 0) {
             depth++;
@@ -141,6 +181,7 @@ static void index_functions(const struct debug_info *info, struct unit *unit)
             depth--;
     }
     range_table_sort(&unit->functions);
+    range_table_sort(&unit->copies);
     unit->indexed = true;
 }
 
@@ -191,16 +232,36 @@ static const char *file_of(struct debug_info *info, Dwarf_Die *entry, unsigned n
     return file ? source_path(info->memory, string_of(&root, DW_AT_comp_dir), file) : NULL;
 }
 
+/* Under link-time optimization, a function's unit is not that of its code. */
+static bool is_declared_in_cxx(Dwarf_Die *entry)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die root;
+    if (!dwarf_attr_integrate(entry, DW_AT_name, &attribute) ||
+        !dwarf_cu_die(attribute.cu, &root, NULL, NULL, NULL, NULL, NULL, NULL))
+        return false;
+    int language = dwarf_srclang(&root);
+    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+           language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
+}
+
 static struct symbol describe(struct debug_info *info, Dwarf_Die *entry)
 {
-    static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
     struct symbol function = {
+        .linkage_name = string_of(entry, DW_AT_linkage_name),
         .file = file_of(info, entry, DW_AT_decl_file),
         .line = number_of(entry, DW_AT_decl_line),
         .local = !dwarf_hasattr_integrate(entry, DW_AT_external),
+        .source_name = string_of(entry, DW_AT_name),
+        .column = number_of(entry, DW_AT_decl_column),
+        .origin = origin_of(*entry),
     };
-    for (size_t i = 0; i < sizeof names / sizeof *names && !function.linkage_name; i++)
-        function.linkage_name = string_of(entry, names[i]);
+    if (!function.linkage_name)
+        function.linkage_name = string_of(entry, DW_AT_MIPS_linkage_name);
+    if (!function.linkage_name) {
+        function.linkage_name = function.source_name;
+        function.lacks_linkage_name = function.local && is_declared_in_cxx(entry);
+    }
     return function;
 }
 
@@ -211,10 +272,22 @@ bool debug_info_function(struct debug_info *info, uint64_t address, struct symbo
     if (!entry)
         return false;
     *function = describe(info, entry);
-    Dwarf_Addr base;
-    Dwarf_Addr end;
-    dwarf_ranges(entry, 0, &base, &function->address, &end);
+    function->address = start_of(entry);
     return function->file != NULL;
+}
+
+uint64_t debug_info_outlined_copy(struct debug_info *info, uint64_t address, const void *origin)
+{
+    const struct unit *unit = unit_at(info, address);
+    const struct range *range = unit ? range_table_find(&unit->copies, (uintptr_t)origin) : NULL;
+    return range ? *(uint64_t *)range_table_value(&unit->copies, range) : 0;
+}
+
+const char *debug_info_unit_name(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+    const char *name = unit ? string_of(&unit->root, DW_AT_name) : NULL;
+    return name && unit_name_is_source(name) ? basename(name) : NULL;
 }
 
 void debug_info_line(struct debug_info *info, uint64_t address, const char **file, uint32_t *line)
@@ -242,6 +315,15 @@ static bool enter_scope(Dwarf_Die *scope, uint64_t address)
     return false;
 }
 
+/* Where gcc has split a function and inlined one half into the other, it shows a call from the function's
+ * own declaration. */
+static bool joins_split_halves(Dwarf_Die *caller, Dwarf_Die *call)
+{
+    return origin_of(*caller) == origin_of(*call) &&
+           number_of(call, DW_AT_call_line) == number_of(call, DW_AT_decl_line) &&
+           number_of(call, DW_AT_call_column) == number_of(call, DW_AT_decl_column);
+}
+
 size_t debug_info_inlined_calls(struct debug_info *info, uint64_t address, struct inline_frame *frames,
                                 size_t capacity, struct inline_frame *host)
 {
@@ -254,14 +336,15 @@ size_t debug_info_inlined_calls(struct debug_info *info, uint64_t address, struc
     Dwarf_Die calls[DEEPEST_NESTING];
     size_t depth = 0;
     for (Dwarf_Die scope = *function; depth < DEEPEST_NESTING && enter_scope(&scope, address);) {
-        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine &&
+            !joins_split_halves(depth > 0 ? &calls[depth - 1] : function, &scope))
             calls[depth++] = scope;
     }
     size_t count = 0;
     while (depth > 0) {
         Dwarf_Die *call = &calls[--depth];
         if (count < capacity)
-            frames[count++] = (struct inline_frame){describe(info, call), host->file, host->line};
+            frames[count++] = (struct inline_frame){describe(info, call), host->file, host->line, false};
         host->file = file_of(info, call, DW_AT_call_file);
         host->line = number_of(call, DW_AT_call_line);
     }

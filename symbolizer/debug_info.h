@@ -17,6 +17,13 @@ void debug_info_close(struct debug_info *info);
  * declaration was found, without which `local` means nothing. */
 bool debug_info_function(struct debug_info *info, uint64_t address, struct symbol *function);
 
+/* Where an outlined copy of the function with this origin starts, or 0. `address` is that of an inlined
+ * copy that debug_info_inlined_calls() has found. */
+uint64_t debug_info_outlined_copy(struct debug_info *info, uint64_t address, const void *origin);
+
+/* What the symbol table calls the source of the code at `address`, or NULL. */
+const char *debug_info_unit_name(struct debug_info *info, uint64_t address);
+
 /* Stores the line table's entry for `address`, if there is one. */
 void debug_info_line(struct debug_info *info, uint64_t address, const char **file, uint32_t *line);
 

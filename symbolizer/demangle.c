@@ -144,9 +144,10 @@ char *demangle_name(const char *linkage_name)
     return part ? with_label(name, part->label) : name;
 }
 
-/* What `delete` calls for a virtual destructor. It calls the real one, and demangles to the same text. */
-static bool is_deleting_destructor(const char *linkage_name)
+bool linkage_name_is_deleting(const char *linkage_name)
 {
+    if (!strstr(linkage_name, "D0"))
+        return false;
     size_t length = linkage_name_length(linkage_name);
     char *plain = length <= LONGEST_MANGLED ? strndup(linkage_name, length) : NULL;
     bool is_deleting = plain && is_gnu_v3_mangled_dtor(plain) == gnu_v3_deleting_dtor;
@@ -159,5 +160,5 @@ char *demangle_full_name(const char *linkage_name)
     if (coroutine_part_of(linkage_name)) /* its one parameter is the compiler's own */
         return demangle_name(linkage_name);
     char *name = demangle(linkage_name, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP);
-    return is_deleting_destructor(linkage_name) ? with_label(name, "deleting") : name;
+    return linkage_name_is_deleting(linkage_name) ? with_label(name, "deleting") : name;
 }

@@ -15,6 +15,10 @@ bool linkage_name_is_clone(const char *linkage_name);
 /* Whether the name shows that its function is private to one source file. */
 bool linkage_name_is_private(const char *linkage_name);
 
+/* Whether it is what `delete` calls for a virtual destructor. That calls the real one, and demangles to
+ * the same text. */
+bool linkage_name_is_deleting(const char *linkage_name);
+
 /* Whether an STT_FILE symbol names a source file. */
 bool unit_name_is_source(const char *name);
 

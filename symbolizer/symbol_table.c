@@ -95,6 +95,17 @@ const struct elf_symbol *symbol_table_at(const struct symbol_table *table, uint6
     return best;
 }
 
+const struct elf_symbol *symbol_table_next_alias(const struct symbol_table *table, uint64_t address,
+                                                 size_t *position)
+{
+    const struct range_table *functions = &table->functions;
+    const struct range *last = range_table_find(functions, address);
+    if (!last || *position > (size_t)(last - functions->ranges))
+        return NULL;
+    const struct range *range = last - (*position)++;
+    return range->start == address ? range_table_value(functions, range) : NULL;
+}
+
 static int compare_names(const void *left_pointer, const void *right_pointer)
 {
     const struct elf_symbol *left = left_pointer;

@@ -31,6 +31,10 @@ void symbol_table_deinit(struct symbol_table *table);
 const struct elf_symbol *symbol_table_at(const struct symbol_table *table, uint64_t address,
                                          const char *preferred_name);
 
+/* Gives in turn the symbols that start at `address`, and then NULL. `position` starts at 0. */
+const struct elf_symbol *symbol_table_next_alias(const struct symbol_table *table, uint64_t address,
+                                                 size_t *position);
+
 /* Returns how many functions have `name`, suffixes aside, and points `first` at them. */
 size_t symbol_table_named(struct symbol_table *table, const char *name, const struct elf_symbol **first);
 

@@ -3,6 +3,9 @@
 #include "symbolizer/debug_file.h"
 #include "symbolizer/debug_info.h"
 #include "symbolizer/demangle.h"
+#include "symbolizer/function_bounds.h"
+#include "symbolizer/public_name.h"
+#include "symbolizer/stubs.h"
 #include "symbolizer/symbol_table.h"
 
 #include <stdlib.h>
@@ -11,9 +14,12 @@
 struct symbolizer {
     struct elf_file binary; /* one of these two may be closed */
     struct elf_file debug_file;
-    struct range_table code; /* executable sections, each with whether it holds stubs */
+    struct range_table code; /* executable sections, each with its name */
     struct symbol_table symbols;
     struct debug_info *debug_info;
+    struct range_table bounds; /* this and the next are made on first use */
+    struct range_table stubs;
+    bool has_bounds, has_stubs;
 };
 
 static void list_code(struct range_table *code, const struct elf_file *file)
@@ -23,8 +29,7 @@ static void list_code(struct range_table *code, const struct elf_file *file)
         if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
             continue;
         const char *name = elf_file_section_name(file, &header);
-        bool stubs = strncmp(name, ".plt", strlen(".plt")) == 0 || strcmp(name, ".iplt") == 0;
-        range_table_add(code, header.sh_addr, header.sh_addr + header.sh_size, &stubs, sizeof stubs);
+        range_table_add(code, header.sh_addr, header.sh_addr + header.sh_size, &name, sizeof name);
     }
     range_table_sort(code);
 }
@@ -65,6 +70,8 @@ void symbolizer_close(struct symbolizer *symbolizer)
     debug_info_close(symbolizer->debug_info);
     symbol_table_deinit(&symbolizer->symbols);
     range_table_deinit(&symbolizer->code);
+    range_table_deinit(&symbolizer->bounds);
+    range_table_deinit(&symbolizer->stubs);
     elf_file_close(&symbolizer->debug_file);
     elf_file_close(&symbolizer->binary);
     free(symbolizer);
@@ -100,6 +107,7 @@ bool symbolizer_function_at(struct symbolizer *symbolizer, uint64_t address, str
         function->linkage_name = symbol->name;
         function->unit_name = function->local ? symbol->unit_name : NULL;
         function->address = symbol->address;
+        function->lacks_linkage_name = false;
     }
     if (!function->linkage_name)
         return false;
@@ -108,14 +116,80 @@ bool symbolizer_function_at(struct symbolizer *symbolizer, uint64_t address, str
     return true;
 }
 
+static bool same_text(const char *left, const char *right)
+{
+    return left && right ? strcmp(left, right) == 0 : left == right;
+}
+
+/* Whether `whole`, which has the name of `piece`, is what that was made from. */
+static bool is_made_from(const struct symbol *piece, const struct symbol *whole)
+{
+    if (!piece->file || !whole->file || !piece->origin || !whole->origin)
+        return piece->local || !whole->local;
+    return (piece->line == whole->line && same_text(piece->file, whole->file)) ||
+           (!whole->local && (!piece->local || is_mangled(piece->linkage_name)));
+}
+
+static bool find_whole(struct symbolizer *symbolizer, struct symbol *piece, const char *unit_name,
+                       bool clones)
+{
+    const struct elf_symbol *symbols;
+    size_t count = symbol_table_named(&symbolizer->symbols, piece->linkage_name, &symbols);
+    for (const struct elf_symbol *symbol = symbols; count > 0; symbol++, count--) {
+        struct symbol whole;
+        if (symbol->type == STT_FUNC && linkage_name_is_clone(symbol->name) == clones &&
+            same_text(symbol->unit_name, unit_name) &&
+            symbolizer_function_at(symbolizer, symbol->address, &whole) && is_made_from(piece, &whole)) {
+            *piece = whole;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Replaces an inlined copy, a clone or a part by the function that hooks would be told of. */
+static void make_whole(struct symbolizer *symbolizer, struct symbol *piece)
+{
+    if (!piece->linkage_name || piece->lacks_linkage_name ||
+        (piece->unit_name && find_whole(symbolizer, piece, piece->unit_name, false)) ||
+        find_whole(symbolizer, piece, NULL, false))
+        return;
+    /* There is none. Without DWARF, only a common address shows that the pieces belong together. */
+    if (!piece->origin)
+        find_whole(symbolizer, piece, piece->unit_name, true);
+    /* A clone's symbol is always local, and clang's line tables call no function external. */
+    if (is_mangled(piece->linkage_name))
+        piece->local = linkage_name_is_private(piece->linkage_name);
+}
+
+static void resolve_inlined(struct symbolizer *symbolizer, uint64_t address, struct symbol *function)
+{
+    struct debug_info *info = symbolizer->debug_info;
+    uint64_t copy =
+        function->lacks_linkage_name ? debug_info_outlined_copy(info, address, function->origin) : 0;
+    struct symbol outlined;
+    if (copy && symbolizer_function_at(symbolizer, copy, &outlined))
+        *function = outlined;
+    else if (function->local)
+        function->unit_name = debug_info_unit_name(info, address);
+    if (!function->address || linkage_name_is_clone(function->linkage_name))
+        make_whole(symbolizer, function);
+}
+
 size_t symbolizer_inline_chain(struct symbolizer *symbolizer, uint64_t address, struct inline_frame *frames,
                                size_t capacity)
 {
     struct inline_frame host;
     size_t count = debug_info_inlined_calls(symbolizer->debug_info, address, frames, capacity, &host);
-    if (count < capacity && symbolizer_function_at(symbolizer, address, &host.function))
-        frames[count++] = host;
-    return count;
+    for (size_t i = 0; i < count; i++)
+        resolve_inlined(symbolizer, address, &frames[i].function);
+    if (count == capacity || !symbolizer_function_at(symbolizer, address, &host.function))
+        return count;
+    host.is_split_part = strstr(host.function.linkage_name, ".part.") != NULL;
+    if (linkage_name_is_clone(host.function.linkage_name))
+        make_whole(symbolizer, &host.function);
+    frames[count] = host;
+    return count + 1;
 }
 
 bool symbolizer_function_named(struct symbolizer *symbolizer, const char *linkage_name,
@@ -135,11 +209,6 @@ bool symbolizer_function_named(struct symbolizer *symbolizer, const char *linkag
     return false;
 }
 
-static bool same_unit_name(const char *left, const char *right)
-{
-    return left && right ? strcmp(left, right) == 0 : left == right;
-}
-
 size_t symbolizer_namesakes(struct symbolizer *symbolizer, const struct symbol *function,
                             struct symbol *namesakes, size_t capacity)
 {
@@ -149,7 +218,7 @@ size_t symbolizer_namesakes(struct symbolizer *symbolizer, const struct symbol *
     for (size_t i = 0; i < candidates && count < capacity; i++) {
         const struct elf_symbol *symbol = &symbols[i];
         if (symbol->address == function->address || linkage_name_is_clone(symbol->name) ||
-            !same_unit_name(symbol->unit_name, function->unit_name))
+            !same_text(symbol->unit_name, function->unit_name))
             continue;
         if (symbolizer_function_at(symbolizer, symbol->address, &namesakes[count]) && namesakes[count].local)
             count++;
@@ -157,10 +226,40 @@ size_t symbolizer_namesakes(struct symbolizer *symbolizer, const struct symbol *
     return count;
 }
 
-bool symbolizer_is_stub(const struct symbolizer *symbolizer, uint64_t address)
+const char *symbolizer_public_name(struct symbolizer *symbolizer, const struct symbol *function)
+{
+    return public_name_of(&symbolizer->symbols, function);
+}
+
+bool symbolizer_function_start(struct symbolizer *symbolizer, uint64_t address, uint64_t *start)
+{
+    if (!symbolizer->has_bounds)
+        list_function_bounds(&symbolizer->bounds, &symbolizer->binary);
+    symbolizer->has_bounds = true;
+    const struct range *range = range_table_find(&symbolizer->bounds, address);
+    if (range)
+        *start = range->start;
+    return range != NULL;
+}
+
+const char *symbolizer_section_at(const struct symbolizer *symbolizer, uint64_t address)
 {
     const struct range *section = range_table_find(&symbolizer->code, address);
-    return section && *(const bool *)range_table_value(&symbolizer->code, section);
+    return section ? *(const char **)range_table_value(&symbolizer->code, section) : "";
+}
+
+const char *symbolizer_stub_target(struct symbolizer *symbolizer, uint64_t address)
+{
+    if (!symbolizer->has_stubs)
+        list_stubs(&symbolizer->stubs, &symbolizer->binary, &symbolizer->symbols);
+    symbolizer->has_stubs = true;
+    const struct range *stub = range_table_find(&symbolizer->stubs, address);
+    return stub ? *(const char **)range_table_value(&symbolizer->stubs, stub) : NULL;
+}
+
+bool symbolizer_is_stub(const struct symbolizer *symbolizer, uint64_t address)
+{
+    return section_holds_stubs(symbolizer_section_at(symbolizer, address));
 }
 
 const char *symbolizer_import_at(const struct symbolizer *symbolizer, uint64_t address)

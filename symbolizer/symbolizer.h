@@ -34,7 +34,13 @@ struct symbol {
     uint32_t line;
     bool local;            /* other functions of the module may have the same name */
     const char *unit_name; /* for a local function, the symbol table's name for its object's source */
-    uint64_t address;      /* where it starts; 0 for an inlined call */
+    uint64_t address;      /* where it starts; 0 if it exists only inlined */
+
+    const char *source_name; /* as it is declared, without its scope */
+    uint32_t column;
+    const void *origin; /* the same for a function's inlined copies and clones from one source file */
+    /* gcc gives none to a private C++ function that exists only inlined. `source_name` stands in. */
+    bool lacks_linkage_name;
 };
 
 /* One level of an inline chain: a function, and the place in it that is being run. */
@@ -42,6 +48,7 @@ struct inline_frame {
     struct symbol function;
     const char *file;
     uint32_t line;
+    bool is_split_part; /* the optimizer moved this code out of the function, which now calls it */
 };
 
 struct symbolizer;
@@ -57,7 +64,8 @@ void symbolizer_close(struct symbolizer *symbolizer);
 bool symbolizer_function_at(struct symbolizer *symbolizer, uint64_t address, struct symbol *function);
 
 /* Stores the calls that are open at `address`, from the innermost inlined one to the function that
- * holds the code. Returns how many it stored, which leaves out outer ones if room is short. */
+ * holds the code. Returns how many it stored, which leaves out outer ones if room is short.
+ * An inlined copy, a clone or a part is described as the function that it was made from. */
 size_t symbolizer_inline_chain(struct symbolizer *symbolizer, uint64_t address, struct inline_frame *frames,
                                size_t capacity);
 
@@ -69,6 +77,19 @@ bool symbolizer_function_named(struct symbolizer *symbolizer, const char *linkag
  * `unit_name` of `function`, leaving out the optimizer's clones. Returns how many it stored. */
 size_t symbolizer_namesakes(struct symbolizer *symbolizer, const struct symbol *function,
                             struct symbol *namesakes, size_t capacity);
+
+/* What callers outside the module call `function`, as `malloc` for `__libc_malloc` and `memmove` for
+ * `__memmove_avx_unaligned`. NULL unless its own name is reserved and there is a better one. */
+const char *symbolizer_public_name(struct symbolizer *symbolizer, const struct symbol *function);
+
+/* Finds where the function that holds `address` starts, by the unwind tables, which stripping keeps. */
+bool symbolizer_function_start(struct symbolizer *symbolizer, uint64_t address, uint64_t *start);
+
+/* The name of the executable section that holds `address`, or "". */
+const char *symbolizer_section_at(const struct symbolizer *symbolizer, uint64_t address);
+
+/* The linkage name of the function that the stub at `address` leads to, or NULL. */
+const char *symbolizer_stub_target(struct symbolizer *symbolizer, uint64_t address);
 
 /* Whether `address` is in a procedure linkage table, and so only stands for a function. */
 bool symbolizer_is_stub(const struct symbolizer *symbolizer, uint64_t address);

@@ -3,6 +3,7 @@
 #ifndef IFLAME_POST_READ_FORMAT_H
 #define IFLAME_POST_READ_FORMAT_H
 
+#include "post/read/counted_functions.h"
 #include "post/read/frame_identity.h"
 #include "post/read/input.h"
 #include "post/read/module_cache.h"
@@ -12,6 +13,7 @@ struct reader {
     struct read_options options;
     struct module_cache modules;
     struct identities identities;
+    struct counted_functions counted;
 };
 
 struct format {

@@ -41,12 +41,19 @@ static struct entry entry_for(struct identity_request *request)
     const char *module = request->module_name;
     uint64_t hash = XXH3_64bits_withSeed(module, unversioned_length(module), IDENTITY_VERSION);
     struct entry entry = {.request = request, .path = ""};
+    if (request->label) {
+        entry.name_hash = XXH3_64bits_withSeed(request->label, strlen(request->label), ~hash);
+        return entry;
+    }
     if (!symbol->linkage_name) {
         entry.name_hash = hash_number(hash_number(hash, request->module_build), symbol->address);
         return entry;
     }
     entry.name_hash =
         XXH3_64bits_withSeed(symbol->linkage_name, linkage_name_length(symbol->linkage_name), hash);
+    /* One file has many an "operator()", and a rank would depend on which of them were sampled. */
+    if (symbol->lacks_linkage_name)
+        entry.name_hash = hash_number(hash_number(entry.name_hash, symbol->line), symbol->column);
     if (symbol->local) {
         entry.path = symbol->file ? symbol->file : symbol->unit_name ? symbol->unit_name : "";
         entry.path_length = strlen(entry.path);

@@ -9,8 +9,11 @@
 struct identity_request {
     const char *module_name; /* without its folder; "" if there is no module */
     uint64_t module_build;
-    struct symbol symbol; /* without a linkage name, only the address counts */
-    uint64_t id;          /* the result */
+    struct symbol symbol;   /* without a linkage name, only the address counts */
+    const char *label;      /* if not NULL, the whole name of code that is no function of the module's */
+    const char *exact_name; /* the symbol, if `symbol` has been given a more public name */
+    bool is_inlined;        /* sampled within another function */
+    uint64_t id;            /* the result */
 };
 
 /* Remembers how namesakes that no path tells apart were numbered, so that all the inputs of one

@@ -19,6 +19,7 @@ void reader_destroy(struct reader *reader)
         return;
     module_cache_deinit(&reader->modules);
     identities_deinit(&reader->identities);
+    counted_functions_deinit(&reader->counted);
     free(reader);
 }
 

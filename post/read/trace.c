@@ -1,5 +1,7 @@
 #include "post/read/trace.h"
 
+#include "post/read/trace_places.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -32,6 +34,7 @@ static bool read_trace(struct reader *reader, struct input *input, struct profil
     bool done = trace_file_init(&import.trace, input, error) && import_trace(&import, error);
     trace_file_deinit(&import.trace);
     free(import.frames);
+    places_destroy(import.places);
     return done;
 }
 

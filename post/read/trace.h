@@ -13,6 +13,7 @@ struct trace_import {
     struct run *run;
     struct hook_costs costs; /* as recorded, whether or not they are taken out of the times */
     uint32_t *frames;        /* for each function, by its entry's index */
+    struct places *places;   /* see trace_places.h */
 };
 
 /* trace_run.c: the facts about the run, and `costs`. */

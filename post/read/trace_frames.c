@@ -1,5 +1,5 @@
 /* Names a trace's functions: from their modules, else from the trace, else by their offsets. */
-#include "post/read/trace.h"
+#include "post/read/trace_naming.h"
 #include "symbolizer/demangle.h"
 
 #include <inttypes.h>
@@ -7,43 +7,6 @@
 #include <xxhash.h>
 
 enum { MOST_NAMESAKES = 256 };
-
-struct module_state {
-    struct module_identity identity;
-    uint64_t build;
-    bool opened; /* on first need: a trace may list modules that no frame is in */
-    struct symbolizer *symbolizer;
-    enum module_status status;
-    bool has_frames, gave_lines, lacks_names;
-};
-
-struct naming {
-    const struct trace_import *import;
-    struct module_state *modules;
-    struct identity_request *requests; /* one for each function, and then their namesakes */
-    size_t request_count;
-    size_t capacity;
-    struct module_state **homes; /* for each function, the module that defines it, or NULL */
-    struct map families;         /* whose namesakes have been added */
-    struct map definers;         /* what search_modules() has found */
-};
-
-static struct module_state *open_module(const struct naming *naming, const struct module_entry *entry)
-{
-    if (!entry)
-        return NULL;
-    struct module_state *module = &naming->modules[entry->entry.index];
-    if (!module->opened)
-        module->symbolizer = module_cache_open(&naming->import->reader->modules, &module->identity,
-                                               naming->import->trace.path, &module->status);
-    module->opened = true;
-    return module;
-}
-
-static bool is_usable(const struct module_state *module)
-{
-    return module && module->symbolizer;
-}
 
 static bool defines(const struct module_state *module, const char *name, struct symbol *symbol)
 {
@@ -142,15 +105,18 @@ static bool name_by_inlined_call(struct naming *naming, const struct function_en
     return symbol->linkage_name != NULL;
 }
 
-static void add_request(struct naming *naming, const struct module_state *module, const struct symbol *symbol)
+uint32_t add_request(struct naming *naming, const struct module_state *module,
+                     struct identity_request request)
 {
-    naming->requests =
-        grow(naming->requests, &naming->capacity, naming->request_count + 1, sizeof(*naming->requests));
-    naming->requests[naming->request_count++] = (struct identity_request){
-        .module_name = module ? basename(module->identity.path) : "",
-        .module_build = module ? module->build : 0,
-        .symbol = *symbol,
-    };
+    size_t index = naming->request_count++;
+    naming->requests = grow(naming->requests, &naming->capacity, index + 1, sizeof(*naming->requests));
+    naming->homes = grow(naming->homes, &naming->homes_capacity, index + 1, sizeof(struct module_state *));
+    if (!request.module_name)
+        request.module_name = module ? basename(module->identity.path) : "";
+    request.module_build = module ? module->build : 0;
+    naming->requests[index] = request;
+    naming->homes[index] = module;
+    return (uint32_t)index;
 }
 
 static void name_function(struct naming *naming, const struct function_entry *function)
@@ -168,14 +134,13 @@ static void name_function(struct naming *naming, const struct function_entry *fu
         home->gave_lines |= symbol.file != NULL;
         home->lacks_names |= !named;
     }
-    naming->homes[function->entry.index] = home;
-    add_request(naming, home, &symbol);
+    add_request(naming, home, (struct identity_request){.symbol = symbol});
 }
 
 /* An id must not depend on which of a function's namesakes this run happened to call. */
 static void add_namesakes(struct naming *naming, const struct module_state *module, struct symbol symbol)
 {
-    if (!symbol.local || !is_usable(module))
+    if (!symbol.local || symbol.lacks_linkage_name || !is_usable(module))
         return;
     const char *unit_name = symbol.unit_name ? symbol.unit_name : "";
     uint64_t family = XXH3_64bits_withSeed(symbol.linkage_name, linkage_name_length(symbol.linkage_name),
@@ -186,17 +151,27 @@ static void add_namesakes(struct naming *naming, const struct module_state *modu
     struct symbol namesakes[MOST_NAMESAKES];
     size_t count = symbolizer_namesakes(module->symbolizer, &symbol, namesakes, MOST_NAMESAKES);
     for (size_t i = 0; i < count; i++)
-        add_request(naming, module, &namesakes[i]);
+        add_request(naming, module, (struct identity_request){.symbol = namesakes[i]});
+}
+
+static char *name_of(const struct identity_request *request)
+{
+    const struct symbol *symbol = &request->symbol;
+    const char *module = request->module_name;
+    if (request->label)
+        return strdup(request->label);
+    if (symbol->linkage_name)
+        return demangle_name(symbol->linkage_name);
+    return allocate_text("%s%s0x%" PRIx64, module, module[0] ? "+" : "", symbol->address);
 }
 
 static uint32_t intern_frame(struct frames *frames, const struct identity_request *request)
 {
     const struct symbol *symbol = &request->symbol;
     const char *module = request->module_name;
-    char *name = symbol->linkage_name
-                     ? demangle_name(symbol->linkage_name)
-                     : allocate_text("%s%s0x%" PRIx64, module, module[0] ? "+" : "", symbol->address);
-    char *full_name = symbol->linkage_name ? demangle_full_name(symbol->linkage_name) : NULL;
+    const char *exact_name = request->exact_name ? request->exact_name : symbol->linkage_name;
+    char *name = name_of(request);
+    char *full_name = exact_name ? demangle_full_name(exact_name) : NULL;
     if (!name)
         out_of_memory();
     struct frame frame = {
@@ -206,7 +181,7 @@ static uint32_t intern_frame(struct frames *frames, const struct identity_reques
         .module = module[0] ? module : NULL,
         .file = symbol->file,
         .line = symbol->file ? symbol->line : 0,
-        .kind = symbol->linkage_name ? FRAME_FUNCTION : FRAME_UNNAMED,
+        .kind = symbol->linkage_name || request->label ? FRAME_FUNCTION : FRAME_UNNAMED,
     };
     uint32_t index = frames_intern(frames, &frame);
     free(name);
@@ -214,81 +189,38 @@ static uint32_t intern_frame(struct frames *frames, const struct identity_reques
     return index;
 }
 
-static const char *problem_of(const struct module_state *module)
+/* A sampled function that hooks have counted takes the identity that it has there. */
+static uint32_t intern_sampled(const struct naming *naming, const struct identity_request *request)
 {
-    static const char *const problems[] = {
-        [MODULE_MISSING] = "deleted or moved since the run",
-        [MODULE_UNREADABLE] = "not a readable ELF file",
-        [MODULE_CHANGED] = "rebuilt since the run",
-    };
-    if (!module->has_frames)
-        return NULL;
-    if (!module->symbolizer)
-        return problems[module->status];
-    if (module->gave_lines)
-        return NULL;
-    return module->lacks_names ? "stripped" : "without debug information";
-}
-
-static void report_module(const struct trace_import *import, const struct module_state *module, bool is_main)
-{
-    struct profile *profile = import->profile;
-    const struct module_identity *identity = &module->identity;
-    char *build_id = arena_allocate(&profile->arena, 2 * identity->build_id_size + 1, 1);
-    for (size_t i = 0; i < 2 * identity->build_id_size; i++)
-        build_id[i] = "0123456789abcdef"[identity->build_id[i / 2] >> (i % 2 ? 0 : 4) & 0xf];
-    import->run->modules[import->run->module_count++] = (struct run_module){
-        .path = arena_copy(&profile->arena, identity->path),
-        .build_id = build_id[0] ? build_id : NULL,
-        .problem = problem_of(module),
-        .is_main = is_main,
-    };
-    if (module->has_frames && !module->symbolizer)
-        profile_notice(
-            profile, NOTICE_WARNING,
-            "%s: %s, so its %s are missing. Put a copy of the build that ran beside the trace, or in a "
-            "folder named by IFLAME_DEBUG_PATH.",
-            identity->path, problem_of(module),
-            module->lacks_names ? "function names and source lines" : "source lines");
-    else if (module->lacks_names)
-        profile_notice(
-            profile, NOTICE_HINT,
-            "Functions of stripped files are shown as module+0xoffset. Link without -s and do not strip, "
-            "or name the folder with their debug files in IFLAME_DEBUG_PATH.");
+    const struct identity_request *counted =
+        counted_functions_find(&naming->import->reader->counted, request);
+    return intern_frame(&naming->import->profile->frames, counted ? counted : request);
 }
 
 void import_frames(struct trace_import *import)
 {
     const struct trace_file *trace = &import->trace;
-    uint32_t count = trace->functions.count;
-    struct naming naming = {
-        .import = import,
-        .modules = allocate(trace->modules.count, sizeof(*naming.modules)),
-        .requests = allocate(count, sizeof(*naming.requests)),
-        .capacity = count,
-        .homes = allocate(count, sizeof(struct module_state *)),
-    };
-    for (const struct module_entry *entry = trace->modules.first; entry; entry = entry->entry.next) {
-        const struct trace_module *record = &entry->record;
-        struct module_state *module = &naming.modules[entry->entry.index];
-        module->identity = (struct module_identity){entry->path, record->build_id, record->build_id_size,
-                                                    record->file_size, record->modified_ns};
-        module->build = module_build(&module->identity);
-    }
+    struct naming naming = {.import = import};
+    list_modules(&naming);
     for (const struct function_entry *function = trace->functions.first; function;
          function = function->entry.next)
         name_function(&naming, function);
-    for (size_t i = 0, named = naming.request_count; i < named; i++)
+    size_t counted = naming.request_count;
+    name_places(&naming);
+    size_t named = naming.request_count;
+    for (size_t i = 0; i < named; i++)
         add_namesakes(&naming, naming.homes[i], naming.requests[i].symbol);
     identities_assign(&import->reader->identities, naming.requests, naming.request_count);
 
-    import->frames = allocate(count, sizeof(*import->frames));
-    for (uint32_t i = 0; i < count; i++)
+    import->frames = allocate(named, sizeof(*import->frames));
+    for (size_t i = 0; i < counted; i++) {
         import->frames[i] = intern_frame(&import->profile->frames, &naming.requests[i]);
-    import->run->modules =
-        arena_allocate(&import->profile->arena, trace->modules.count, sizeof(struct run_module));
-    for (const struct module_entry *entry = trace->modules.first; entry; entry = entry->entry.next)
-        report_module(import, &naming.modules[entry->entry.index], entry->record.flags & TRACE_MODULE_MAIN);
+        counted_functions_add(&import->reader->counted, &naming.requests[i]);
+    }
+    for (size_t i = counted; i < named; i++)
+        import->frames[i] = intern_sampled(&naming, &naming.requests[i]);
+    give_places_frames(import);
+    report_modules(&naming);
 
     free(naming.modules);
     free(naming.requests);

@@ -19,6 +19,9 @@ struct code_place {
     const struct place_level *levels;
     uint32_t depth;
     bool in_profiler; /* iflame's own code: a library's stub, a trampoline, the start of a thread */
+    /* The optimizer split the outermost function, and this half is called by the other. So if the caller's
+     * innermost level is the same frame, the two are one call. */
+    bool is_split_part;
 };
 
 /* `code` and `address` are a site's. Returns a number for import_place; equal requests get the same. */
@@ -26,5 +29,8 @@ uint32_t import_request_place(struct trace_import *import, trace_ref code, uint6
 
 /* Valid from import_frames until the import ends. */
 const struct code_place *import_place(const struct trace_import *import, uint32_t number);
+
+/* Accepts NULL. */
+void places_destroy(struct places *places);
 
 #endif

@@ -1,0 +1,127 @@
+#include "post/read/counted_functions.h"
+
+#include "symbolizer/demangle.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+/* What a key is made of. */
+enum {
+    ADDRESS = 1 << 0,
+    ORIGIN = 1 << 1,
+    MODULE = 1 << 2,
+    LINKAGE_NAME = 1 << 3,
+    SOURCE_NAME = 1 << 4,
+    PATH = 1 << 5,
+    FILE_NAME = 1 << 6, /* for a build in another checkout */
+};
+
+/* From the surest to the least sure. */
+static const unsigned recipes[] = {
+    ADDRESS,
+    ORIGIN,
+    MODULE | LINKAGE_NAME | PATH,
+    MODULE | SOURCE_NAME | PATH,
+    MODULE | LINKAGE_NAME | FILE_NAME,
+    MODULE | SOURCE_NAME | FILE_NAME,
+    LINKAGE_NAME | PATH,
+};
+
+static uint64_t hash_text(uint64_t seed, const char *text)
+{
+    return XXH3_64bits_withSeed(text, strlen(text), seed);
+}
+
+static bool has_facts(const struct identity_request *function, unsigned recipe)
+{
+    const struct symbol *symbol = &function->symbol;
+    if (recipe == ADDRESS)
+        return symbol->address && function->module_build;
+    if (recipe == ORIGIN)
+        return symbol->origin;
+    if (!symbol->file || !symbol->linkage_name)
+        return false;
+    /* The destructor that `delete` calls is declared where the real one is, which is the one to be inlined.
+     */
+    return recipe & LINKAGE_NAME || (symbol->source_name && !linkage_name_is_deleting(symbol->linkage_name));
+}
+
+static uint64_t key_of(const struct identity_request *function, unsigned recipe)
+{
+    const struct symbol *symbol = &function->symbol;
+    if (recipe == ORIGIN)
+        return (uintptr_t)symbol->origin;
+    if (recipe == ADDRESS)
+        return XXH3_64bits_withSeed(&symbol->address, sizeof(symbol->address), function->module_build);
+    uint32_t numbers[] = {recipe, symbol->line, recipe & SOURCE_NAME ? symbol->column : 0};
+    uint64_t key = XXH3_64bits(numbers, sizeof(numbers));
+    key = hash_text(key, recipe & MODULE ? function->module_name : "");
+    key = hash_text(key, recipe & PATH ? symbol->file : basename(symbol->file));
+    if (recipe & SOURCE_NAME)
+        return hash_text(key, symbol->source_name);
+    return XXH3_64bits_withSeed(symbol->linkage_name, linkage_name_length(symbol->linkage_name), key);
+}
+
+/* The names may be the input's. What else a symbol points to lives as long as the reader. */
+static void append(struct counted_functions *counted, const struct identity_request *function)
+{
+    counted->items = grow(counted->items, &counted->capacity, counted->count + 1, sizeof(*counted->items));
+    struct identity_request *copy = &counted->items[counted->count++];
+    *copy = *function;
+    copy->module_name = arena_copy(&counted->texts, function->module_name);
+    copy->symbol.linkage_name = arena_copy(&counted->texts, function->symbol.linkage_name);
+    copy->symbol.unit_name = NULL;
+}
+
+void counted_functions_add(struct counted_functions *counted, const struct identity_request *function)
+{
+    uint32_t next = (uint32_t)counted->count;
+    for (size_t i = 0; i < COUNT_OF(recipes); i++) {
+        if (!has_facts(function, recipes[i]))
+            continue;
+        uint64_t key = key_of(function, recipes[i]);
+        uint32_t index = map_intern(&counted->by_key, key, next);
+        if (index == counted->count)
+            append(counted, function);
+        else if (counted->items[index].id != function->id)
+            map_intern(&counted->ambiguous, key, 0);
+    }
+}
+
+static bool may_be(const struct identity_request *sampled, const struct identity_request *counted,
+                   unsigned recipe)
+{
+    if (recipe == ADDRESS)
+        return strcmp(sampled->module_name, counted->module_name) == 0;
+    if (recipe == ORIGIN)
+        return sampled->symbol.lacks_linkage_name;
+    if (recipe & SOURCE_NAME && !sampled->symbol.lacks_linkage_name)
+        return false;
+    if (recipe & FILE_NAME)
+        return sampled->module_build != counted->module_build;
+    return recipe & MODULE || (sampled->is_inlined && !counted->symbol.local);
+}
+
+const struct identity_request *counted_functions_find(const struct counted_functions *counted,
+                                                      const struct identity_request *sampled)
+{
+    for (size_t i = 0; i < COUNT_OF(recipes); i++) {
+        if (!has_facts(sampled, recipes[i]))
+            continue;
+        uint64_t key = key_of(sampled, recipes[i]);
+        uint32_t index = map_find(&counted->by_key, key);
+        if (index != MAP_ABSENT && map_find(&counted->ambiguous, key) == MAP_ABSENT &&
+            may_be(sampled, &counted->items[index], recipes[i]))
+            return &counted->items[index];
+    }
+    return NULL;
+}
+
+void counted_functions_deinit(struct counted_functions *counted)
+{
+    free(counted->items);
+    map_deinit(&counted->by_key);
+    map_deinit(&counted->ambiguous);
+    arena_deinit(&counted->texts);
+}
