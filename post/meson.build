@@ -9,6 +9,7 @@ post_sources = files(
   'model/profile.c',
   'model/ranking.c',
   'model/run.c',
+  'model/share.c',
   'model/tree.c',
   'model/view.c',
   'support/arena.c',
@@ -30,6 +31,7 @@ post_sources = files(
   'write/json.c',
   'write/outline.c',
   'write/page.c',
+  'write/phrases.c',
   'write/table.c',
   'write/writers.c',
 )
@@ -50,6 +52,7 @@ executable(
   'command/prepare.c',
   'command/progress.c',
   'command/report.c',
+  'command/weight.c',
   dependencies: post,
   install: true,
 )

@@ -128,8 +128,8 @@ static bool read_short_names(struct options *options, const char *unused, struct
 static const struct setting settings[] = {
     {"Output", "output", "FILE", "write to FILE, whose extension can choose the format", .read = read_output,
      .letter = 'o'},
-    {NULL, "weight", "time|calls", "what widths, shares and folded values stand for", .read = read_weight},
-    {NULL, "sort", "KEY", "self, total, calls, mean, p50, p99, max, name, source", .read = read_sort},
+    {NULL, "weight", "WEIGHT", "time, calls, cpu, blocked, preempted or samples", .read = read_weight},
+    {NULL, "sort", "KEY", "self, total, calls, mean, p99, blocked, name and more", .read = read_sort},
     {NULL, "limit", "N", "show N rows; 0 for all (the default off a terminal)", .read = read_limit,
      .letter = 'n'},
     {NULL, "full-names", NULL, "show parameters too", .read = read_full_names},
@@ -146,6 +146,7 @@ static const struct setting settings[] = {
     {NULL, "collapse-recursion", NULL, "fold recursive calls onto the outermost one",
      FLAG(collapse_recursion), .changes_paths = true},
     {NULL, "max-depth", "N", "cut paths after N frames", .read = read_max_depth, .changes_paths = true},
+    {NULL, "lines", NULL, "split self time by source line", FLAG(lines)},
     {"Other", "help", NULL, "show this help", FLAG(help), .letter = 'h'},
     {NULL, "version", NULL, "show the version", FLAG(version)},
 };

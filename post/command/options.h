@@ -21,6 +21,7 @@ struct options {
     struct thread_choice threads;
     struct patterns focus;
     struct patterns hide;
+    bool lines;
     bool collapse_recursion;
     uint32_t max_depth; /* UINT32_MAX for any */
 

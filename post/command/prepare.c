@@ -1,6 +1,7 @@
 #include "post/command/prepare.h"
 
 #include "post/command/progress.h"
+#include "post/command/weight.h"
 #include "post/read/read.h"
 #include "post/transform/shape.h"
 
@@ -26,7 +27,8 @@ static void note_repeated_run(struct profile *profile, struct map *seen)
 static bool read_inputs(struct tree *tree, struct profile *profile, const struct options *options,
                         struct error *error)
 {
-    struct reader *reader = reader_create(&(struct read_options){.raw_times = options->view.raw_times});
+    struct reader *reader =
+        reader_create(&(struct read_options){.raw_times = options->view.raw_times, .lines = options->lines});
     struct map seen = {0};
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < options->input_count; i++) {
@@ -44,6 +46,11 @@ static bool read_inputs(struct tree *tree, struct profile *profile, const struct
 
 static const char *why_no_calls(const struct run *run)
 {
+    if (run->sampling.without_hooks)
+        return run->sampling.hz
+                   ? "A build without hooks has only samples, and this run was too short for one. Run it for "
+                     "longer, or raise IFLAME_SAMPLE."
+                   : "A build without hooks has only samples. Run it again without IFLAME_SAMPLE=off.";
     if (run->lost_calls)
         return "The program made calls, but had no room to record them. Check the free disk space, the file "
                "size limit and IFLAME_MAX_SIZE, and run it again.";
@@ -57,14 +64,14 @@ static const char *why_no_calls(const struct run *run)
            "covers everything.";
 }
 
-/* Lists the first few threads that made calls, or returns NULL if none did. */
+/* Lists the first few threads of which anything was recorded, or returns NULL if there are none. */
 static const char *list_threads(struct profile *profile)
 {
     const char *list = NULL;
     size_t count = 0;
     for (const struct run *run = profile->runs; run; run = run->next) {
         for (const struct thread *thread = run->threads; thread; thread = thread->next) {
-            if (!thread->calls || !thread->thread_count)
+            if (!thread->sums.known || !thread->thread_count)
                 continue;
             if (++count > LISTED_THREADS_MAX)
                 return arena_print(&profile->arena, "%s and more, which --info lists", list);
@@ -83,42 +90,16 @@ static bool explain_empty_tree(struct profile *profile, const struct options *op
     const char *threads = list_threads(profile);
     if (threads && options->threads.glob_count)
         return fail(error, arena_print(&profile->arena, "The threads are: %s.", threads),
-                    "%s: no thread that made calls matches --thread '%s'", run->input,
+                    "%s: no thread that was recorded matches --thread '%s'", run->input,
                     options->threads.globs[0]);
 
     const char *cause =
-        profile->run_count > 1 ? "this and the other traces have no calls" : "the trace has no calls";
+        arena_print(&profile->arena, "%s no %s",
+                    profile->run_count > 1 ? "this and the other traces have" : "the trace has",
+                    run->sampling.without_hooks ? "samples" : "calls");
     if (!options->writer->needs_no_calls)
         return fail(error, why_no_calls(run), "%s: %s", run->input, cause);
     profile_notice(profile, NOTICE_WARNING, "%s: %s. %s", run->input, cause, why_no_calls(run));
-    return true;
-}
-
-static bool has_times(const struct tree *tree)
-{
-    for (uint32_t i = 0; i < tree->count; i++)
-        if (measures_know(&tree->nodes[i].measures, METRIC_SELF_NS))
-            return true;
-    return false;
-}
-
-/* A script that asks for times must not be given counts, so only the default weight falls back. */
-static bool choose_weight(struct view_settings *settings, const struct tree *tree, struct profile *profile,
-                          struct error *error)
-{
-    bool timed = has_times(tree);
-    for (const struct run *run = profile->runs; timed && run; run = run->next)
-        if (run->timing == RUN_TIMING_OFF)
-            profile_notice(profile, NOTICE_WARNING,
-                           "%s has no times (IFLAME_TIMING=off), so it adds only to the counts", run->input);
-
-    if (settings->weight == &weights[WEIGHT_TIME] && !timed)
-        return fail(error, "Use --weight calls, or run the program again without IFLAME_TIMING=off.",
-                    "%s: no times were recorded", profile->runs->input);
-    if (!settings->weight && !timed)
-        profile_notice(profile, NOTICE_HINT, "no times were recorded, so this report is weighted by calls");
-    if (!settings->weight)
-        settings->weight = &weights[timed ? WEIGHT_TIME : WEIGHT_CALLS];
     return true;
 }
 
@@ -130,8 +111,8 @@ static bool focus(struct tree *tree, const struct profile *profile, const struct
     free(chosen);
     return tree->count > 1 ||
            fail(error,
-                "The table lists the functions that were called. One that was excluded, or not built with "
-                "iflame-cc, is not recorded.",
+                "The table lists the functions that were recorded. One that was excluded, or not built with "
+                "iflame-cc, is there only if a sample fell in it.",
                 "%s: no function matches --focus '%s'", profile->runs->input, options->focus.first->text);
 }
 

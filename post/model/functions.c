@@ -4,32 +4,49 @@
 
 #include <stdlib.h>
 
-bool *find_outermost_nodes(const struct view *view)
+/* Nodes come depth first, so a frame's outermost node covers all up to its end. */
+static bool claim(uint32_t *covered_until, const struct view *view, uint32_t node)
 {
-    bool *outermost = allocate(view->node_count, sizeof(*outermost));
-    uint32_t *covered_until = allocate(view->profile->frames.count, sizeof(*covered_until));
+    uint32_t *until = &covered_until[view->nodes[node].frame];
+    if (node < *until)
+        return false;
+    *until = view->places[node].end;
+    return true;
+}
+
+struct outermost *find_outermost_nodes(const struct view *view)
+{
+    struct outermost *outermost = allocate(view->node_count, sizeof(*outermost));
+    uint32_t *by_any = allocate(view->profile->frames.count, sizeof(*by_any));
+    uint32_t *by_counted = allocate(view->profile->frames.count, sizeof(*by_counted));
     for (uint32_t i = 0; i < view->node_count; i++) {
-        uint32_t frame = view->nodes[i].frame;
-        outermost[i] = i >= covered_until[frame];
-        if (outermost[i])
-            covered_until[frame] = view->places[i].end;
+        outermost[i].of_all = claim(by_any, view, i);
+        outermost[i].of_counted =
+            measures_know(&view->nodes[i].measures, METRIC_CALLS) && claim(by_counted, view, i);
     }
-    free(covered_until);
+    free(by_counted);
+    free(by_any);
     return outermost;
 }
 
-void function_add_node(struct function *function, const struct view *view, uint32_t node, bool is_outermost)
+void function_add_node(struct function *function, const struct view *view, uint32_t node,
+                       struct outermost outermost)
 {
     const struct measures *measures = &view->nodes[node].measures;
     const struct place *place = &view->places[node];
+    function->view = view;
     function->frame = view_frame(view, node);
     function->name = view_name(view, node);
     measures_add(&function->measures, measures);
-    function->recursive |= !is_outermost || measures->values[METRIC_FOLDED];
-    if (is_outermost) {
-        function->total_ns = saturating_add(function->total_ns, place->total_ns);
-        function->knows_total |= place->timed;
+    function->recursive |= !outermost.of_all || measures->values[METRIC_FOLDED];
+    if (outermost.of_all) {
+        measures_add_sums(&function->total, &place->total);
         function->total_estimated |= place->estimated;
+        function->total_sampled |= place->sampled;
+    }
+    if (outermost.of_counted) {
+        function->counted_ns = saturating_add(function->counted_ns, place->total.values[METRIC_SELF_NS]);
+        function->counted_ns_mixed |= (measures->marks & MARK_UNINSTRUMENTED) != 0;
     }
 }
 
@@ -37,7 +54,7 @@ void functions_init(struct functions *functions, const struct view *view)
 {
     uint32_t frame_count = view->profile->frames.count;
     *functions = (struct functions){.items = allocate(frame_count, sizeof(*functions->items))};
-    bool *outermost = find_outermost_nodes(view);
+    struct outermost *outermost = find_outermost_nodes(view);
     for (uint32_t i = 1; i < view->node_count; i++)
         if (view_frame(view, i)->kind != FRAME_THREAD)
             function_add_node(&functions->items[view->nodes[i].frame], view, i, outermost[i]);

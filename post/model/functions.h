@@ -6,12 +6,15 @@
 
 /* The sum of some nodes of one frame. Starts zeroed; measures_deinit frees it. */
 struct function {
+    const struct view *view;
     const struct frame *frame;
     const char *name; /* in the view's style */
     struct measures measures;
-    uint64_t total_ns; /* of outermost calls only, so that recursion counts once */
-    bool knows_total;
+    struct measures total; /* of outermost calls only, so that recursion counts once; no durations */
+    uint64_t counted_ns;   /* the total time of the calls that were counted */
+    bool counted_ns_mixed; /* it also holds time of calls that were not */
     bool total_estimated;
+    bool total_sampled;
     bool recursive;
 };
 
@@ -20,10 +23,17 @@ struct functions {
     size_t count;
 };
 
-/* Returns, for each node, whether no node above it has the same frame. The caller frees the array. */
-bool *find_outermost_nodes(const struct view *view);
+/* Whether no node above has the same frame, and whether no counted one does. */
+struct outermost {
+    bool of_all;
+    bool of_counted;
+};
 
-void function_add_node(struct function *function, const struct view *view, uint32_t node, bool is_outermost);
+/* Returns that for each node. The caller frees the array. */
+struct outermost *find_outermost_nodes(const struct view *view);
+
+void function_add_node(struct function *function, const struct view *view, uint32_t node,
+                       struct outermost outermost);
 
 /* Has an item for each frame in the view but the root and threads, so self values add up to the view's total.
  */

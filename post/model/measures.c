@@ -18,15 +18,44 @@ static bool lacks_times_of(const struct measures *untimed, const struct measures
            measures_know(timed, METRIC_SELF_NS);
 }
 
-void measures_add(struct measures *into, const struct measures *from)
+void measures_add_time(struct measures *into, const struct measures *from)
 {
-    if (lacks_times_of(into, from) || lacks_times_of(from, into))
-        into->marks |= MARK_PARTLY_TIMED;
+    for (enum metric metric = FIRST_TIME_METRIC; metric < METRIC_COUNT; metric++)
+        if (measures_know(from, metric))
+            measures_record(into, metric, from->values[metric]);
+}
+
+void measures_add_sums(struct measures *into, const struct measures *from)
+{
     for (int metric = 0; metric < METRIC_COUNT; metric++)
         into->values[metric] = saturating_add(into->values[metric], from->values[metric]);
     into->known |= from->known;
     into->marks |= from->marks;
+}
+
+void measures_add(struct measures *into, const struct measures *from)
+{
+    if (lacks_times_of(into, from) || lacks_times_of(from, into))
+        into->marks |= MARK_PARTLY_TIMED;
+    measures_add_sums(into, from);
     distribution_merge(&into->durations, from->durations);
+}
+
+static void copy_mark(struct measures *measures, enum mark from, enum mark to)
+{
+    measures->marks = (uint16_t)(measures->marks & from ? measures->marks | to : measures->marks & ~to);
+}
+
+void measures_mark_self_like_total(struct measures *measures)
+{
+    copy_mark(measures, MARK_TOTAL_ESTIMATED, MARK_SELF_ESTIMATED);
+    copy_mark(measures, MARK_TOTAL_SAMPLED, MARK_SELF_SAMPLED);
+}
+
+void measures_mark_total_like_self(struct measures *measures)
+{
+    copy_mark(measures, MARK_SELF_ESTIMATED, MARK_TOTAL_ESTIMATED);
+    copy_mark(measures, MARK_SELF_SAMPLED, MARK_TOTAL_SAMPLED);
 }
 
 void measures_deinit(struct measures *measures)

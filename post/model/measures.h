@@ -19,8 +19,15 @@ enum metric {
     METRIC_BLOCKED_NS,
     METRIC_PREEMPTED_NS,
     METRIC_SAMPLES, /* without those inside the profiler */
+    /* The time that each sample stands for, and its square, summed. They tell how unequal the samples
+     * are, and are filled in when threads are gathered. */
+    METRIC_SAMPLE_US,
+    METRIC_SAMPLE_US_SQUARED,
     METRIC_COUNT
 };
+
+/* The metrics before this one count calls. The rest are about time, and move wherever it does. */
+#define FIRST_TIME_METRIC METRIC_SELF_NS
 
 enum mark {
     MARK_SELF_ESTIMATED = 1 << 0,
@@ -30,6 +37,11 @@ enum mark {
     MARK_SELF_SAMPLED = 1 << 4,     /* samples decided much of its self time, which so has sampling error */
     MARK_TOTAL_SAMPLED = 1 << 5,    /* and of its total */
     MARK_UNINSTRUMENTED = 1 << 6,   /* seen only by samples, so it has no count */
+};
+
+enum {
+    SELF_MARKS = MARK_SELF_ESTIMATED | MARK_SELF_SAMPLED,
+    TOTAL_MARKS = MARK_TOTAL_ESTIMATED | MARK_TOTAL_SAMPLED,
 };
 
 /* Starts zeroed, with every metric unknown. */
@@ -48,8 +60,24 @@ static inline bool measures_know(const struct measures *measures, enum metric me
 /* Adds to a metric and makes it known, even if `value` is 0. */
 void measures_record(struct measures *measures, enum metric metric, uint64_t value);
 
+/* Whether samples alone know of it. With the mark and a count, paths of both kinds were merged. */
+static inline bool measures_uninstrumented(const struct measures *measures)
+{
+    return (measures->marks & MARK_UNINSTRUMENTED) && !measures_know(measures, METRIC_CALLS);
+}
+
+/* Adds the time metrics alone. */
+void measures_add_time(struct measures *into, const struct measures *from);
+
+/* Adds all metrics and marks, but no durations. */
+void measures_add_sums(struct measures *into, const struct measures *from);
+
 /* Merges everything: metrics, marks and durations. */
 void measures_add(struct measures *into, const struct measures *from);
+
+/* These are for a path whose self time and total have become the same thing. */
+void measures_mark_self_like_total(struct measures *measures);
+void measures_mark_total_like_self(struct measures *measures);
 
 void measures_deinit(struct measures *measures);
 

@@ -17,6 +17,13 @@ const struct run_word run_timing_infos[] = {
     [RUN_TIMING_OFF] = {"off", "calls are only counted"},
 };
 
+const char *sampler_name(const struct run_sampling *sampling)
+{
+    if (sampling->perf_threads)
+        return sampling->timer_threads ? "perf and timer" : "perf";
+    return sampling->timer_threads ? "timer" : NULL;
+}
+
 char *thread_label(const struct thread *thread)
 {
     const char *name = thread->name && *thread->name ? thread->name : "thread";

@@ -60,10 +60,11 @@ struct thread {
     const uint32_t *stack;
     uint32_t stack_depth;
 
-    struct tree tree; /* has no nodes once it is gathered into a view */
-    bool selected;    /* whether it was gathered, and not dropped */
-    uint64_t calls;   /* the sums of its tree, noted when it is gathered */
-    uint64_t total_ns;
+    uint64_t sample_ns; /* the time that one of its samples stands for, on average */
+
+    struct tree tree;     /* has no nodes once it is gathered into a view */
+    bool selected;        /* whether it was gathered, and not dropped */
+    struct measures sums; /* of its tree, noted when it is gathered; without durations */
 };
 
 struct run {
@@ -102,6 +103,9 @@ struct run {
     struct thread *threads; /* in the order they were added */
     struct thread *last_thread;
 };
+
+/* "perf", "timer", "perf and timer", or NULL if no thread was sampled. */
+const char *sampler_name(const struct run_sampling *sampling);
 
 /* Names a thread for people: "worker (tid 42)". The caller frees the text. */
 char *thread_label(const struct thread *thread);

@@ -7,8 +7,12 @@
 #include <string.h>
 
 const struct weight weights[WEIGHT_COUNT] = {
-    [WEIGHT_TIME] = {"time", METRIC_SELF_NS},
-    [WEIGHT_CALLS] = {"calls", METRIC_CALLS},
+    [WEIGHT_TIME] = {"time", METRIC_SELF_NS, "time"},
+    [WEIGHT_CALLS] = {"calls", METRIC_CALLS, "calls"},
+    [WEIGHT_CPU] = {"cpu", METRIC_CPU_NS, "running time"},
+    [WEIGHT_BLOCKED] = {"blocked", METRIC_BLOCKED_NS, "blocked time"},
+    [WEIGHT_PREEMPTED] = {"preempted", METRIC_PREEMPTED_NS, "preempted time"},
+    [WEIGHT_SAMPLES] = {"samples", METRIC_SAMPLES, "samples"},
 };
 
 static void choose_names(struct view *view)
@@ -108,14 +112,12 @@ static void place_nodes(struct view *view)
         uint32_t depth = i == ROOT_NODE ? 0 : view->places[view->nodes[i].parent].depth + 1;
         view->places[i] = (struct place){
             .total_weight = view_self_weight(view, i),
-            .total_ns = measures->values[METRIC_SELF_NS],
-            .total_calls = measures->values[METRIC_CALLS],
             .end = i + 1,
             .depth = depth,
-            .timed = measures_know(measures, METRIC_SELF_NS),
             .estimated = measures->marks & MARK_TOTAL_ESTIMATED,
+            .sampled = measures->marks & MARK_TOTAL_SAMPLED,
         };
-        view->known |= measures->known;
+        measures_add_sums(&view->places[i].total, measures);
         if (depth > view->max_depth)
             view->max_depth = depth;
     }
@@ -128,14 +130,14 @@ static void add_up(struct view *view)
         uint32_t above = view->nodes[i].parent;
         struct place *parent = &view->places[above];
         parent->total_weight = saturating_add(parent->total_weight, child->total_weight);
-        parent->total_ns = saturating_add(parent->total_ns, child->total_ns);
-        parent->total_calls = saturating_add(parent->total_calls, child->total_calls);
-        parent->timed |= child->timed;
+        measures_add_sums(&parent->total, &child->total);
         if (child->end > parent->end)
             parent->end = child->end;
         /* A call that was timed has a measured total, however that is divided among its callees. */
-        if (view->settings.inverted || !frame_is_function(view_frame(view, above)))
+        if (view->settings.inverted || !frame_is_function(view_frame(view, above))) {
             parent->estimated |= child->estimated;
+            parent->sampled |= child->sampled;
+        }
     }
 }
 
@@ -151,7 +153,7 @@ static struct summary summarize(const struct profile *profile)
         for (const struct thread *thread = run->threads; thread; thread = thread->next) {
             if (thread->selected) {
                 summary.thread_count += thread->thread_count;
-                summary.calls = saturating_add(summary.calls, thread->calls);
+                summary.calls = saturating_add(summary.calls, thread->sums.values[METRIC_CALLS]);
             }
         }
     }
@@ -178,12 +180,12 @@ void view_deinit(struct view *view)
     arena_deinit(&view->arena);
 }
 
-uint64_t view_sum(const struct view *view, enum metric metric)
+bool view_shows_wait(const struct view *view, enum metric metric)
 {
-    uint64_t sum = 0;
-    for (uint32_t i = 0; i < view->node_count; i++)
-        sum = saturating_add(sum, view->nodes[i].measures.values[metric]);
-    return sum;
+    static const double least_share = 0.01;
+    uint64_t ns = view_sum(view, metric);
+    return view->settings.weight->metric == metric ||
+           (ns && (double)ns >= least_share * (double)view_sum(view, METRIC_SELF_NS));
 }
 
 bool view_calls(const struct view *view, uint32_t node, uint64_t *calls)
@@ -195,6 +197,7 @@ bool view_calls(const struct view *view, uint32_t node, uint64_t *calls)
         return measures_know(&view->nodes[node].measures, METRIC_CALLS);
     }
     enum frame_kind above = view_frame(view, view->nodes[node].parent)->kind;
-    *calls = view->places[node].total_calls;
-    return view_knows(view, METRIC_CALLS) && (above == FRAME_ROOT || above == FRAME_THREAD);
+    const struct measures *total = &view->places[node].total;
+    *calls = total->values[METRIC_CALLS];
+    return measures_know(total, METRIC_CALLS) && (above == FRAME_ROOT || above == FRAME_THREAD);
 }

@@ -12,9 +12,18 @@
 struct weight {
     const char *name; /* as --weight takes it */
     enum metric metric;
+    const char *meaning; /* for people: "running time" */
 };
 
-enum { WEIGHT_TIME, WEIGHT_CALLS, WEIGHT_COUNT };
+enum {
+    WEIGHT_TIME,
+    WEIGHT_CALLS,
+    WEIGHT_CPU,
+    WEIGHT_BLOCKED,
+    WEIGHT_PREEMPTED,
+    WEIGHT_SAMPLES,
+    WEIGHT_COUNT
+};
 extern const struct weight weights[WEIGHT_COUNT];
 
 enum name_style { NAMES_PLAIN, NAMES_FULL, NAMES_SHORT };
@@ -30,12 +39,11 @@ struct view_settings {
 /* What follows from a node's place in the tree. Totals are sums over its subtree. */
 struct place {
     uint64_t total_weight;
-    uint64_t total_ns;
-    uint64_t total_calls;
-    uint32_t end;   /* the first node after its subtree */
-    uint32_t depth; /* 0 for the root */
-    bool timed;     /* some node in the subtree knows its time */
-    bool estimated; /* total_ns is an estimate */
+    struct measures total; /* without durations; it knows, and is marked with, what any of the nodes is */
+    uint32_t end;          /* the first node after its subtree */
+    uint32_t depth;        /* 0 for the root */
+    bool estimated;        /* its total time is an estimate */
+    bool sampled;          /* and one that samples decided */
 };
 
 /* The runs as a whole, whatever paths the view leaves out. */
@@ -59,7 +67,6 @@ struct view {
     uint32_t node_count;
     uint32_t max_depth;
     const char **names; /* for each frame, in the chosen style */
-    uint16_t known;     /* a bit for each metric that any node knows */
     struct arena arena;
 };
 
@@ -70,7 +77,7 @@ void view_deinit(struct view *view);
 
 static inline bool view_knows(const struct view *view, enum metric metric)
 {
-    return view->known >> metric & 1;
+    return measures_know(&view->places[ROOT_NODE].total, metric);
 }
 
 static inline const struct frame *view_frame(const struct view *view, uint32_t node)
@@ -88,12 +95,18 @@ static inline uint64_t view_self_weight(const struct view *view, uint32_t node)
     return view->nodes[node].measures.values[view->settings.weight->metric];
 }
 
-/* Adds up a metric over all nodes. */
-uint64_t view_sum(const struct view *view, enum metric metric);
+/* A metric, added up over all nodes. */
+static inline uint64_t view_sum(const struct view *view, enum metric metric)
+{
+    return view->places[ROOT_NODE].total.values[metric];
+}
+
+/* Whether the view is weighted by this kind of wait, or has enough of it to be worth showing. */
+bool view_shows_wait(const struct view *view, enum metric metric);
 
 /* Gets the count to show beside a node's name: how often its function was called there. Returns false
- * where no such count exists: for a frame that is no function, an input without counts, and the callers
- * in an inverted view, whose `total_calls` are those of the callee at the head of their path. */
+ * where no such count exists: for a frame that is no function, one that was not counted, and the callers
+ * in an inverted view, whose total calls are those of the callee at the head of their path. */
 bool view_calls(const struct view *view, uint32_t node, uint64_t *calls);
 
 #endif

@@ -3,6 +3,7 @@
 #include "post/support/memory.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 static PRINTF_FORMAT(1, 2) struct number print_number(const char *format, ...)
@@ -74,6 +75,17 @@ struct number format_share(uint64_t part, uint64_t whole)
     if (percent > 0 && percent < 0.05)
         return print_number("<0.1%%");
     return print_number("%.1f%%", percent);
+}
+
+struct number format_interval(unsigned low, unsigned high)
+{
+    return high ? print_number("%u.%u-%u.%u%%", low / 10, low % 10, high / 10, high % 10)
+                : print_number("<0.1%%");
+}
+
+unsigned thousandths(double fraction)
+{
+    return (unsigned)lrint(1000 * fraction);
 }
 
 struct number format_id(uint64_t id)

@@ -11,11 +11,15 @@ struct number {
     char text[32];
 };
 
-struct number format_count(uint64_t count);                /* "1,234,567" */
-struct number format_short_count(uint64_t count);          /* "999", "1.2k", "12k", "1.2M" */
-struct number format_duration(double ns);                  /* "12 ns", "1.23 us", "45.6 ms", "789 s" */
-struct number format_size(uint64_t bytes);                 /* "512 B", "256 MiB" */
-struct number format_share(uint64_t part, uint64_t whole); /* "12.3%", "<0.1%" */
+struct number format_count(uint64_t count);                 /* "1,234,567" */
+struct number format_short_count(uint64_t count);           /* "999", "1.2k", "12k", "1.2M" */
+struct number format_duration(double ns);                   /* "12 ns", "1.23 us", "45.6 ms", "789 s" */
+struct number format_size(uint64_t bytes);                  /* "512 B", "256 MiB" */
+struct number format_share(uint64_t part, uint64_t whole);  /* "12.3%", "<0.1%" */
+struct number format_interval(unsigned low, unsigned high); /* from thousandths: "9.8-12.3%", "<0.1%" */
+
+/* A fraction from 0 to 1, to the nearest thousandth. */
+unsigned thousandths(double fraction);
 
 struct number format_id(uint64_t id); /* 16 hexadecimal digits */
 
@@ -29,6 +33,11 @@ static inline const char *plural(uint64_t count)
 static inline uint64_t saturating_add(uint64_t a, uint64_t b)
 {
     return a + b < a ? UINT64_MAX : a + b;
+}
+
+static inline uint64_t saturating_multiply(uint64_t a, uint64_t b)
+{
+    return b && a > UINT64_MAX / b ? UINT64_MAX : a * b;
 }
 
 /* Negative, zero or positive, for sorting. */

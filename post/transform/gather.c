@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { NS_PER_US = 1000, NS_PER_SECOND = 1000 * 1000 * 1000 };
+
 static bool glob_matches(const char *glob, const struct run *run, const struct thread *thread)
 {
     char tid[sizeof("4294967295")];
@@ -47,12 +49,24 @@ static bool may_hold_chosen(const struct thread_choice *choice, const struct thr
     return false;
 }
 
-static void add_up(struct thread *thread)
+static void weigh_samples(struct measures *measures, uint64_t sample_ns)
 {
+    uint64_t sample_us = sample_ns / NS_PER_US + 1;
+    uint64_t us = saturating_multiply(measures->values[METRIC_SAMPLES], sample_us);
+    measures_record(measures, METRIC_SAMPLE_US, us);
+    measures_record(measures, METRIC_SAMPLE_US_SQUARED, saturating_multiply(us, sample_us));
+}
+
+static void add_up(const struct run *run, struct thread *thread)
+{
+    uint64_t sample_ns = thread->sample_ns;
+    if (!sample_ns && run->sampling.hz)
+        sample_ns = NS_PER_SECOND / run->sampling.hz;
     for (uint32_t i = 0; i < thread->tree.count; i++) {
-        const uint64_t *values = thread->tree.nodes[i].measures.values;
-        thread->calls = saturating_add(thread->calls, values[METRIC_CALLS]);
-        thread->total_ns = saturating_add(thread->total_ns, values[METRIC_SELF_NS]);
+        struct measures *measures = &thread->tree.nodes[i].measures;
+        if (sample_ns && measures->values[METRIC_SAMPLES])
+            weigh_samples(measures, sample_ns);
+        measures_add_sums(&thread->sums, measures);
     }
 }
 
@@ -83,14 +97,14 @@ void gather_run(struct tree *into, struct profile *profile, struct run *run,
                 const struct thread_choice *choice)
 {
     for (struct thread *thread = run->threads; thread; thread = thread->next) {
-        add_up(thread);
+        add_up(run, thread);
         thread->selected = is_chosen(choice, run, thread);
         if (thread->selected)
             gather_thread(into, profile, thread, choice->keep_apart);
-        else if (thread->thread_count == 0 && thread->calls)
+        else if (thread->thread_count == 0 && thread->sums.values[METRIC_CALLS])
             profile_notice(profile, NOTICE_WARNING,
                            "%s: --thread leaves out %s truncated calls, whose thread is unknown", run->input,
-                           format_count(thread->calls).text);
+                           format_count(thread->sums.values[METRIC_CALLS]).text);
         else if (may_hold_chosen(choice, thread))
             profile_notice(profile, NOTICE_WARNING,
                            "%s: --thread leaves out %u threads of different names that share one call tree; "

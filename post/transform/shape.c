@@ -42,9 +42,8 @@ static void keep_under(struct rebuild *rebuild, uint32_t node, uint32_t parent)
 
 static void charge_time(struct measures *into, const struct measures *from)
 {
-    if (measures_know(from, METRIC_SELF_NS))
-        measures_record(into, METRIC_SELF_NS, from->values[METRIC_SELF_NS]);
-    into->marks |= from->marks & MARK_SELF_ESTIMATED;
+    measures_add_time(into, from);
+    into->marks |= from->marks & SELF_MARKS;
 }
 
 static struct measures *omitted_under(struct rebuild *rebuild, uint32_t parent, uint32_t omitted_frame)
@@ -66,11 +65,10 @@ static void omit(struct rebuild *rebuild, const struct frames *frames, uint32_t 
     uint32_t caller = rebuild->targets[node] = parent_target(rebuild, node);
     if (!is_heading(frames, &rebuild->new.nodes[caller])) {
         charge_time(&rebuild->new.nodes[caller].measures, measures);
-    } else if (measures_know(measures, METRIC_SELF_NS)) {
+    } else if (measures->known >> FIRST_TIME_METRIC) {
         struct measures *omitted = omitted_under(rebuild, caller, omitted_frame);
         charge_time(omitted, measures);
-        if (omitted->marks & MARK_SELF_ESTIMATED)
-            omitted->marks |= MARK_TOTAL_ESTIMATED;
+        measures_mark_total_like_self(omitted);
     }
     if (keep_calls && measures->values[METRIC_CALLS])
         measures_record(omitted_under(rebuild, caller, omitted_frame), METRIC_CALLS,
@@ -119,12 +117,22 @@ void shape_focus(struct tree *tree, const struct frames *frames, const bool *cho
     free(headings);
 }
 
+/* A function's lines go with it. */
+static bool is_hidden(const struct tree *tree, const struct frames *frames, const bool *chosen,
+                      uint32_t index)
+{
+    const struct node *node = &tree->nodes[index];
+    if (frames->items[node->frame].kind == FRAME_LINE && chosen[tree->nodes[node->parent].frame])
+        return true;
+    return chosen[node->frame] && !is_heading(frames, node);
+}
+
 void shape_hide(struct tree *tree, struct frames *frames, const bool *chosen, bool keep_calls)
 {
     uint32_t hidden = frames_intern_marker(frames, FRAME_OMITTED, "[hidden]");
     struct rebuild rebuild = rebuild_begin(tree);
     for (uint32_t i = 1; i < tree->count; i++) {
-        if (chosen[tree->nodes[i].frame] && !is_heading(frames, &tree->nodes[i]))
+        if (is_hidden(tree, frames, chosen, i))
             omit(&rebuild, frames, i, hidden, keep_calls);
         else
             keep_under(&rebuild, i, parent_target(&rebuild, i));
@@ -140,12 +148,12 @@ static uint32_t find_on_path(const struct tree *tree, uint32_t node, uint32_t fr
     return node;
 }
 
-/* An inner call lies within the outer one, so it has no say in the total's mark. */
+/* An inner call lies within the outer one, so it has no say in the total's marks. */
 static void fold_onto(struct measures *outer, const struct measures *inner)
 {
     struct measures folded = *inner;
     folded.values[METRIC_FOLDED] = 0;
-    folded.marks &= (uint16_t)~MARK_TOTAL_ESTIMATED;
+    folded.marks &= (uint16_t) ~(TOTAL_MARKS | MARK_UNINSTRUMENTED);
     if (measures_know(inner, METRIC_CALLS))
         measures_record(&folded, METRIC_FOLDED, inner->values[METRIC_CALLS]);
     measures_add(outer, &folded);
@@ -169,14 +177,6 @@ void shape_collapse_recursion(struct tree *tree)
     rebuild_finish(&rebuild);
 }
 
-/* A node that took in all of its callees has a self time as certain as its total. */
-static void mark_self_like_total(struct measures *measures)
-{
-    measures->marks &= (uint16_t)~MARK_SELF_ESTIMATED;
-    if (measures->marks & MARK_TOTAL_ESTIMATED)
-        measures->marks |= MARK_SELF_ESTIMATED;
-}
-
 void shape_limit_depth(struct tree *tree, struct frames *frames, uint32_t max_depth, bool keep_calls)
 {
     uint32_t deeper = frames_intern_marker(frames, FRAME_OMITTED, "[deeper]");
@@ -188,9 +188,10 @@ void shape_limit_depth(struct tree *tree, struct frames *frames, uint32_t max_de
         else
             keep_under(&rebuild, i, parent_target(&rebuild, i));
     }
+    /* A node that took in all of its callees has a self time as certain as its total. */
     for (uint32_t i = 1; i < tree->count; i++)
         if (depths[i] > max_depth)
-            mark_self_like_total(&rebuild.new.nodes[rebuild.targets[i]].measures);
+            measures_mark_self_like_total(&rebuild.new.nodes[rebuild.targets[i]].measures);
     rebuild_finish(&rebuild);
     free(depths);
 }
@@ -216,9 +217,7 @@ static void invert_path(struct rebuild *rebuild, uint32_t node, uint32_t heading
     /* Totals here are made of self times, which whole calls' durations say nothing about. */
     struct measures own = nodes[node].measures;
     own.durations = NULL;
-    own.marks &= (uint16_t)~MARK_TOTAL_ESTIMATED;
-    if (own.marks & MARK_SELF_ESTIMATED)
-        own.marks |= MARK_TOTAL_ESTIMATED;
+    measures_mark_total_like_self(&own);
     measures_add(&rebuild->new.nodes[end].measures, &own);
 }
 

@@ -1,7 +1,7 @@
 /* Transforms that replace a tree with one of another shape.
  *
- * All but focusing keep the total time. None adds one function's calls to another's: where
- * `keep_calls` asks to keep the total of calls too, those taken out go to a frame that is no function.
+ * All but focusing keep the totals of time, waits and samples. None adds one function's calls to another's:
+ * where `keep_calls` asks to keep the total of calls too, those taken out go to a frame that is no function.
  * Frames that head threads stay on top, and never count towards a depth. */
 #ifndef IFLAME_POST_TRANSFORM_SHAPE_H
 #define IFLAME_POST_TRANSFORM_SHAPE_H
@@ -13,8 +13,8 @@
  * `chosen` has an entry for each frame. */
 void shape_focus(struct tree *tree, const struct frames *frames, const bool *chosen);
 
-/* Takes the chosen frames out of every path. Their self time goes to their caller, or to "[hidden]" if
- * they have none, and their callees move up. */
+/* Takes the chosen frames, and their lines, out of every path. Their self time goes to their caller, or to
+ * "[hidden]" if they have none, and their callees move up. */
 void shape_hide(struct tree *tree, struct frames *frames, const bool *chosen, bool keep_calls);
 
 /* Folds each call of a function that is already on its path onto that outer call. */

@@ -71,11 +71,13 @@ static bool refuse(const struct functions *functions, const char *wanted, struct
 
 static uint64_t weight_of(const struct view *view, const struct function *function)
 {
-    return view->settings.weight->metric == METRIC_CALLS ? function->measures.values[METRIC_CALLS]
-                                                         : function->total_ns;
+    return view->settings.weight->metric == METRIC_CALLS
+               ? function->measures.values[METRIC_CALLS]
+               : function->total.values[view->settings.weight->metric];
 }
 
-static void add_call_site(struct edges *edges, const struct view *view, uint32_t node, bool is_outermost)
+static void add_call_site(struct edges *edges, const struct view *view, uint32_t node,
+                          struct outermost outermost)
 {
     uint32_t parent = view->nodes[node].parent;
     uint64_t key = (uint64_t)view->nodes[parent].frame << 32 | view->nodes[node].frame;
@@ -87,7 +89,7 @@ static void add_call_site(struct edges *edges, const struct view *view, uint32_t
                 ? (struct edge){.caller = &no_caller, .caller_name = no_caller.name}
                 : (struct edge){.caller = view_frame(view, parent), .caller_name = view_name(view, parent)};
     }
-    function_add_node(&edges->items[index].callee, view, node, is_outermost);
+    function_add_node(&edges->items[index].callee, view, node, outermost);
 }
 
 /* Folded calls were made somewhere below their node, so its parent is not their caller. */
@@ -114,7 +116,7 @@ static int compare_edges(const void *left, const void *right)
 
 static void find_edges(struct edges *edges, const struct view *view, const bool *is_wanted)
 {
-    bool *outermost = find_outermost_nodes(view);
+    struct outermost *outermost = find_outermost_nodes(view);
     for (uint32_t i = 1; i < view->node_count; i++)
         if (is_wanted[view->nodes[i].frame])
             add_call_site(edges, view, i, outermost[i]);
@@ -132,7 +134,8 @@ static void add_row(struct page *page, const struct function *calls, int indent,
                     const struct frame *frame)
 {
     const struct view *view = page->view;
-    bool has_weight = calls->knows_total || view->settings.weight->metric == METRIC_CALLS;
+    bool has_weight = measures_know(&calls->total, view->settings.weight->metric) ||
+                      view->settings.weight->metric == METRIC_CALLS;
     page_add_calls(page, field_value(calls, FIELD_CALLS));
     page_add_time(page, field_value(calls, FIELD_TOTAL));
     grid_add(&page->grid, "%s",

@@ -36,6 +36,8 @@ static void print_value(FILE *out, struct value value)
         fprintf(out, "%" PRIu64, value.integer);
     else if (value.type == VALUE_REAL)
         fprintf(out, "%.3f", value.real);
+    else if (value.type == VALUE_SHARE)
+        fprintf(out, "%.9f", value.real);
     else if (value.type == VALUE_FLAG)
         fputs(value.integer ? "true" : "false", out);
 }

@@ -29,11 +29,30 @@ const struct field fields[FIELD_COUNT] = {
     [FIELD_JUMPS] = {"jumped_calls", NULL},
     [FIELD_OPEN] = {"open_calls", NULL},
     [FIELD_FOLDED] = {"folded_calls", NULL},
+    [FIELD_UNINSTRUMENTED] = {"uninstrumented", NULL},
+    [FIELD_PARTLY_COUNTED] = {"partly_counted", NULL},
+    [FIELD_SELF_CPU] = {"self_cpu_ns", "cpu"},
+    [FIELD_SELF_BLOCKED] = {"self_blocked_ns", "blocked"},
+    [FIELD_SELF_PREEMPTED] = {"self_preempted_ns", "preempted"},
+    [FIELD_SELF_SAMPLES] = {"self_samples", "samples"},
+    [FIELD_TOTAL_CPU] = {"total_cpu_ns", NULL},
+    [FIELD_TOTAL_BLOCKED] = {"total_blocked_ns", NULL},
+    [FIELD_TOTAL_PREEMPTED] = {"total_preempted_ns", NULL},
+    [FIELD_TOTAL_SAMPLES] = {"total_samples", NULL},
+    [FIELD_SELF_SHARE] = {"self_share", NULL},
+    [FIELD_SELF_LOW] = {"self_share_low", NULL},
+    [FIELD_SELF_HIGH] = {"self_share_high", NULL},
+    [FIELD_SELF_UNCERTAIN] = {"self_uncertain", NULL},
+    [FIELD_TOTAL_SHARE] = {"total_share", NULL},
+    [FIELD_TOTAL_LOW] = {"total_share_low", NULL},
+    [FIELD_TOTAL_HIGH] = {"total_share_high", NULL},
+    [FIELD_TOTAL_UNCERTAIN] = {"total_uncertain", NULL},
 };
 
 static const char *const kind_names[] = {
-    [FRAME_FUNCTION] = "function", [FRAME_UNNAMED] = "unnamed", [FRAME_TRUNCATED] = "truncated",
-    [FRAME_OMITTED] = "omitted",   [FRAME_THREAD] = "thread",   [FRAME_ROOT] = "root",
+    [FRAME_FUNCTION] = "function", [FRAME_UNNAMED] = "unnamed",   [FRAME_TRUNCATED] = "truncated",
+    [FRAME_OMITTED] = "omitted",   [FRAME_THREAD] = "thread",     [FRAME_ROOT] = "root",
+    [FRAME_LINE] = "line",         [FRAME_UNPLACED] = "unplaced",
 };
 
 static struct value text(const char *content)
@@ -64,14 +83,53 @@ static struct value time_sum(struct value sum, bool estimated, const struct meas
     return sum;
 }
 
-/* Unknown where some calls have no time, since it would come out too low. */
+/* One of the three parts of wall time. They fall short of it where runs without samples were merged in. */
+static struct value time_part(const struct measures *measures, enum metric metric, bool wall_estimated)
+{
+    const uint64_t *values = measures->values;
+    double parts = (double)values[METRIC_CPU_NS] + (double)values[METRIC_BLOCKED_NS] +
+                   (double)values[METRIC_PREEMPTED_NS];
+    struct value part = metric_value(measures, metric);
+    if (part.type != VALUE_UNKNOWN) {
+        part.estimated = wall_estimated && metric == METRIC_CPU_NS && part.integer;
+        part.too_low = parts < 0.99 * (double)values[METRIC_SELF_NS];
+    }
+    return part;
+}
+
+struct share self_share(const struct function *function)
+{
+    return share_of(function->view, &function->measures, function->measures.marks & MARK_SELF_SAMPLED,
+                    function->view->settings.weight->metric);
+}
+
+struct share total_share(const struct function *function)
+{
+    return share_of(function->view, &function->total, function->total_sampled,
+                    function->view->settings.weight->metric);
+}
+
+/* `field` is one of a share's four, of which `first` is its value. */
+static struct value share_value(struct share share, enum field_index field, enum field_index first)
+{
+    const struct value values[] = {
+        {.type = share.known ? VALUE_SHARE : VALUE_UNKNOWN, .real = share.value},
+        {.type = share.has_interval ? VALUE_SHARE : VALUE_UNKNOWN, .real = share.low},
+        {.type = share.has_interval ? VALUE_SHARE : VALUE_UNKNOWN, .real = share.high},
+        flag(share.uncertain),
+    };
+    return values[field - first];
+}
+
+/* Of the counted calls. Unknown where some of them have no time, or cannot be told from the others. */
 static struct value mean(const struct function *function)
 {
     uint64_t calls = function->measures.values[METRIC_CALLS];
-    if (!function->knows_total || !calls || (function->measures.marks & MARK_PARTLY_TIMED))
+    if (!measures_know(&function->total, METRIC_SELF_NS) || !calls || function->counted_ns_mixed ||
+        (function->measures.marks & MARK_PARTLY_TIMED))
         return (struct value){0};
     return (struct value){.type = VALUE_REAL,
-                          .real = (double)function->total_ns / (double)calls,
+                          .real = (double)function->counted_ns / (double)calls,
                           .estimated = function->total_estimated};
 }
 
@@ -102,7 +160,8 @@ struct value field_value(const struct function *function, enum field_index field
     const struct frame *frame = function->frame;
     const struct measures *measures = &function->measures;
     bool self_estimated = measures->marks & MARK_SELF_ESTIMATED;
-    struct value total = integer(function->knows_total, function->total_ns, false);
+    bool lacks_hooks = measures->marks & MARK_UNINSTRUMENTED;
+    const struct measures *total = &function->total;
     /* clang-format off */
     switch (field) {
     case FIELD_ID:              return (struct value){.type = VALUE_ID, .integer = frame->id};
@@ -113,7 +172,7 @@ struct value field_value(const struct function *function, enum field_index field
     case FIELD_FILE:            return text(frame->file);
     case FIELD_LINE:            return integer(frame->line != 0, frame->line, false);
     case FIELD_CALLS:           return metric_value(measures, METRIC_CALLS);
-    case FIELD_TOTAL:           return time_sum(total, function->total_estimated, measures);
+    case FIELD_TOTAL:           return time_sum(metric_value(total, METRIC_SELF_NS), function->total_estimated, measures);
     case FIELD_SELF:            return time_sum(metric_value(measures, METRIC_SELF_NS), self_estimated, measures);
     case FIELD_MEAN:            return mean(function);
     case FIELD_P50:             return quantile(measures, 0.5);
@@ -128,6 +187,24 @@ struct value field_value(const struct function *function, enum field_index field
     case FIELD_JUMPS:           return metric_value(measures, METRIC_JUMPS);
     case FIELD_OPEN:            return metric_value(measures, METRIC_OPEN);
     case FIELD_FOLDED:          return metric_value(measures, METRIC_FOLDED);
+    case FIELD_UNINSTRUMENTED:  return flag(measures_uninstrumented(measures) && frame_is_function(frame));
+    case FIELD_PARTLY_COUNTED:  return flag(lacks_hooks && measures_know(measures, METRIC_CALLS));
+    case FIELD_SELF_CPU:        return time_part(measures, METRIC_CPU_NS, self_estimated);
+    case FIELD_SELF_BLOCKED:    return time_part(measures, METRIC_BLOCKED_NS, self_estimated);
+    case FIELD_SELF_PREEMPTED:  return time_part(measures, METRIC_PREEMPTED_NS, self_estimated);
+    case FIELD_SELF_SAMPLES:    return metric_value(measures, METRIC_SAMPLES);
+    case FIELD_TOTAL_CPU:       return time_part(total, METRIC_CPU_NS, function->total_estimated);
+    case FIELD_TOTAL_BLOCKED:   return time_part(total, METRIC_BLOCKED_NS, function->total_estimated);
+    case FIELD_TOTAL_PREEMPTED: return time_part(total, METRIC_PREEMPTED_NS, function->total_estimated);
+    case FIELD_TOTAL_SAMPLES:   return metric_value(total, METRIC_SAMPLES);
+    case FIELD_SELF_SHARE:
+    case FIELD_SELF_LOW:
+    case FIELD_SELF_HIGH:
+    case FIELD_SELF_UNCERTAIN:  return share_value(self_share(function), field, FIELD_SELF_SHARE);
+    case FIELD_TOTAL_SHARE:
+    case FIELD_TOTAL_LOW:
+    case FIELD_TOTAL_HIGH:
+    case FIELD_TOTAL_UNCERTAIN: return share_value(total_share(function), field, FIELD_TOTAL_SHARE);
     case FIELD_COUNT:           break;
     }
     /* clang-format on */
@@ -137,7 +214,7 @@ struct value field_value(const struct function *function, enum field_index field
 enum field_index field_for_sorting(const char *sort_key, const struct weight *weight)
 {
     if (!sort_key)
-        return weight->metric == METRIC_CALLS ? FIELD_CALLS : FIELD_SELF;
+        sort_key = weight->metric == METRIC_SELF_NS ? fields[FIELD_SELF].sort_key : weight->name;
     enum field_index field = 0;
     while (field < FIELD_COUNT && !(fields[field].sort_key && strcmp(fields[field].sort_key, sort_key) == 0))
         field++;

@@ -3,8 +3,9 @@
 #define IFLAME_POST_WRITE_FIELDS_H
 
 #include "post/model/functions.h"
+#include "post/model/share.h"
 
-enum value_type { VALUE_UNKNOWN, VALUE_TEXT, VALUE_ID, VALUE_INTEGER, VALUE_REAL, VALUE_FLAG };
+enum value_type { VALUE_UNKNOWN, VALUE_TEXT, VALUE_ID, VALUE_INTEGER, VALUE_REAL, VALUE_SHARE, VALUE_FLAG };
 
 struct value {
     enum value_type type;
@@ -12,7 +13,7 @@ struct value {
     bool too_low; /* some calls are missing from this time */
     const char *text;
     uint64_t integer; /* also an id or a flag */
-    double real;
+    double real;      /* also a share */
 };
 
 enum field_index {
@@ -39,6 +40,24 @@ enum field_index {
     FIELD_JUMPS,
     FIELD_OPEN,
     FIELD_FOLDED,
+    FIELD_UNINSTRUMENTED,
+    FIELD_PARTLY_COUNTED,
+    FIELD_SELF_CPU,
+    FIELD_SELF_BLOCKED,
+    FIELD_SELF_PREEMPTED,
+    FIELD_SELF_SAMPLES,
+    FIELD_TOTAL_CPU,
+    FIELD_TOTAL_BLOCKED,
+    FIELD_TOTAL_PREEMPTED,
+    FIELD_TOTAL_SAMPLES,
+    FIELD_SELF_SHARE,
+    FIELD_SELF_LOW,
+    FIELD_SELF_HIGH,
+    FIELD_SELF_UNCERTAIN,
+    FIELD_TOTAL_SHARE,
+    FIELD_TOTAL_LOW,
+    FIELD_TOTAL_HIGH,
+    FIELD_TOTAL_UNCERTAIN,
     FIELD_COUNT
 };
 
@@ -50,6 +69,10 @@ struct field {
 extern const struct field fields[FIELD_COUNT];
 
 struct value field_value(const struct function *function, enum field_index field);
+
+/* Its shares of the view's weight. */
+struct share self_share(const struct function *function);
+struct share total_share(const struct function *function);
 
 /* The field with this sort key, or FIELD_COUNT. NULL gives the self value of the view's weight. */
 enum field_index field_for_sorting(const char *sort_key, const struct weight *weight);

@@ -2,6 +2,7 @@
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/page.h"
+#include "post/write/phrases.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,8 +55,20 @@ static void print_process(const struct sheet *sheet, const struct run *run)
         print_fact(sheet, "State", "%s", run_ending_infos[run->ending].phrase);
 }
 
+static bool counted_any(const struct run *run)
+{
+    for (const struct thread *thread = run->threads; thread; thread = thread->next)
+        if (measures_know(&thread->sums, METRIC_CALLS))
+            return true;
+    return false;
+}
+
 static void print_recording(const struct sheet *sheet, const struct run *run)
 {
+    if (run->sampling.without_hooks)
+        print_fact(sheet, "Hooks", "none: built with --iflame-no-hooks, and only sampled");
+    if (run->sampling.without_hooks && !counted_any(run))
+        return;
     if (run->timing != RUN_TIMING_UNKNOWN)
         print_fact(sheet, "Timing", "%s: %s", run_timing_infos[run->timing].key,
                    run_timing_infos[run->timing].phrase);
@@ -78,6 +91,72 @@ static void print_recording(const struct sheet *sheet, const struct run *run)
                    plural(run->lost_calls));
 }
 
+static void print_sampler(const struct sheet *sheet, const struct run_sampling *sampling)
+{
+    const char *name = sampler_name(sampling);
+    print_fact(sheet, "Sampler", "%s, at %s Hz", name ? name : "none could be started",
+               format_count(sampling->hz).text);
+    if (sampling->perf_threads && sampling->timer_threads)
+        print_fact(sheet, "", "perf for %u thread%s, the timer for %u", sampling->perf_threads,
+                   plural(sampling->perf_threads), sampling->timer_threads);
+    if (sampling->timer_threads)
+        print_fact(sheet, "", "the timer fires at most once a kernel tick, whatever the rate");
+    if (sampling->perf_refusal)
+        print_fact(sheet, "", "why not perf: %s", sampling->perf_refusal);
+    if (sampling->unwind)
+        print_fact(sheet, "Unwinding", "%s", sampling->unwind);
+}
+
+static void print_samples(const struct sheet *sheet, const struct run_sampling *sampling)
+{
+    uint64_t taken = saturating_add(saturating_add(sampling->samples, sampling->profiler_samples),
+                                    saturating_add(sampling->outside_samples, sampling->lost_samples));
+    print_fact(sheet, "Samples", "%s taken", format_count(taken).text);
+    print_fact(sheet, "", "  %s in the program", format_count(sampling->samples).text);
+    if (sampling->profiler_samples)
+        print_fact(sheet, "", "  %s in the profiler, which stand for %s",
+                   format_count(sampling->profiler_samples).text,
+                   format_duration((double)sampling->profiler_ns).text);
+    if (sampling->outside_samples)
+        print_fact(sheet, "", "  %s outside every instrumented call, left out",
+                   format_count(sampling->outside_samples).text);
+    print_fact(sheet, "", "  %s lost", format_count(sampling->lost_samples).text);
+}
+
+static void print_waits(const struct sheet *sheet, const struct run *run)
+{
+    const struct run_sampling *sampling = &run->sampling;
+    if (!counted_any(run))
+        print_fact(sheet, "Waits", "known for each thread, but on no path");
+    else if (!sampling->timer_threads)
+        print_fact(sheet, "Waits", "from the kernel's record of each context switch");
+    else if (sampling->wait_precision_ns)
+        print_fact(sheet, "Waits",
+                   "under the timer, from threads' CPU clocks: a wait longer than %s is on the right "
+                   "path, and a shorter one may be on a path nearby",
+                   format_duration((double)sampling->wait_precision_ns).text);
+    else
+        print_fact(sheet, "Waits",
+                   "under the timer, from threads' CPU clocks: a wait in a call that was not timed "
+                   "may be on a path nearby");
+    if (sampling->unplaced_wait_ns)
+        print_fact(sheet, "", "%s could not be placed, and pass for running time",
+                   format_duration((double)sampling->unplaced_wait_ns).text);
+}
+
+static void print_sampling(const struct sheet *sheet, const struct run *run)
+{
+    if (!run->sampling.hz) {
+        print_fact(sheet, "Sampler", "off");
+        return;
+    }
+    print_sampler(sheet, &run->sampling);
+    if (sampler_name(&run->sampling)) {
+        print_samples(sheet, &run->sampling);
+        print_waits(sheet, run);
+    }
+}
+
 static void print_build(const struct sheet *sheet, const struct run *run)
 {
     for (size_t i = 0; i < run->module_count; i++) {
@@ -92,18 +171,31 @@ static void print_build(const struct sheet *sheet, const struct run *run)
         print_fact(sheet, i ? "" : "Build", "%s", run->build_notes[i]);
 }
 
+static void print_thread(const struct sheet *sheet, const char *heading, const struct thread *thread)
+{
+    struct arena arena = {0};
+    const uint64_t *sums = thread->sums.values;
+    const char *facts = NULL;
+    if (measures_know(&thread->sums, METRIC_CALLS))
+        facts = arena_print(&arena, "%s call%s", format_count(sums[METRIC_CALLS]).text,
+                            plural(sums[METRIC_CALLS]));
+    if (sums[METRIC_SELF_NS])
+        facts = arena_join(&arena, facts, ", ", format_duration((double)sums[METRIC_SELF_NS]).text);
+    if (sums[METRIC_BLOCKED_NS] || sums[METRIC_PREEMPTED_NS])
+        facts = arena_print(&arena, "%s (%s)", facts ? facts : "", describe_split(&arena, &thread->sums));
+    char *label = thread_label(thread);
+    print_fact(sheet, heading, "%s: %s", label, facts ? facts : "nothing recorded");
+    free(label);
+    arena_deinit(&arena);
+}
+
 static void print_threads(const struct sheet *sheet, const struct run *run)
 {
     const char *heading = "Threads";
     for (const struct thread *thread = run->threads; thread; thread = thread->next) {
         if (!thread->selected || !thread->thread_count)
             continue;
-        char *label = thread_label(thread);
-        bool timed = thread->total_ns != 0;
-        print_fact(sheet, heading, "%s: %s call%s%s%s", label, format_count(thread->calls).text,
-                   plural(thread->calls), timed ? ", " : "",
-                   timed ? format_duration((double)thread->total_ns).text : "");
-        free(label);
+        print_thread(sheet, heading, thread);
         heading = "";
         if (thread->stack_depth) {
             char *prefix = allocate_text("%*s  %s in ", LABEL_WIDTH, "",
@@ -128,14 +220,21 @@ static void print_totals(const struct sheet *sheet)
     const struct place *all = &view->places[ROOT_NODE];
     if (view->settings.selection)
         print_fact(sheet, "Selection", "%s", view->settings.selection);
-    print_fact(sheet, "Calls", "%s", format_count(all->total_calls).text);
+    if (view_knows(view, METRIC_CALLS) || view->node_count == 1)
+        print_fact(sheet, "Calls", "%s", format_count(view_sum(view, METRIC_CALLS)).text);
     for (size_t i = 0; i < COUNT_OF(fates); i++)
         if (view_sum(view, fates[i].metric))
             print_fact(sheet, "", "  %s %s", format_count(view_sum(view, fates[i].metric)).text,
                        fates[i].fate);
-    if (all->timed)
+    if (view_knows(view, METRIC_SELF_NS))
         print_fact(sheet, "Time", "%s%s, summed over threads, %s the overhead", all->estimated ? "~" : "",
-                   format_duration((double)all->total_ns).text, view->settings.raw_times ? "with" : "less");
+                   format_duration((double)view_sum(view, METRIC_SELF_NS)).text,
+                   view->settings.raw_times ? "with" : "less");
+    if (view_knows(view, METRIC_CPU_NS)) {
+        struct arena arena = {0};
+        print_fact(sheet, "", "  %s", describe_split(&arena, &all->total));
+        arena_deinit(&arena);
+    }
 
     struct functions functions;
     functions_init(&functions, view);
@@ -155,6 +254,7 @@ bool write_info(FILE *out, const struct view *view, const struct write_options *
     for (const struct run *run = view->profile->runs; run; run = run->next) {
         print_process(&sheet, run);
         print_recording(&sheet, run);
+        print_sampling(&sheet, run);
         print_build(&sheet, run);
         print_threads(&sheet, run);
         fputc('\n', out);

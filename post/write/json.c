@@ -71,18 +71,38 @@ static json_t *from_value(struct value value)
         return json_boolean(value.integer);
     if (value.type == VALUE_REAL)
         return real(true, value.real);
+    if (value.type == VALUE_SHARE)
+        return json_real(round(value.real * 1e9) / 1e9);
     return integer(value.type == VALUE_INTEGER, value.integer);
 }
 
-static void add_functions(json_t *array, const struct view *view, const struct write_options *options)
+static void put_sums(json_t *object, const struct measures *sums)
 {
+    static const struct {
+        const char *key;
+        enum metric metric;
+    } keys[] = {
+        {"calls", METRIC_CALLS},           {"total_ns", METRIC_SELF_NS},          {"cpu_ns", METRIC_CPU_NS},
+        {"blocked_ns", METRIC_BLOCKED_NS}, {"preempted_ns", METRIC_PREEMPTED_NS}, {"samples", METRIC_SAMPLES},
+    };
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        put(object, keys[i].key, integer(measures_know(sums, keys[i].metric), sums->values[keys[i].metric]));
+}
+
+static void put_functions(json_t *report, const struct view *view, const struct write_options *options)
+{
+    json_t *array = put_array(report, "functions");
+    double longer = 0;
     struct functions functions;
     size_t shown = list_functions(&functions, view, options->sort, options->row_limit);
     for (size_t i = 0; i < shown; i++) {
         json_t *object = append(array, json_object());
         for (enum field_index field = 0; field < FIELD_COUNT; field++)
             put(object, fields[field].key, from_value(field_value(&functions.items[i], field)));
+        longer = fmax(longer,
+                      fmax(self_share(&functions.items[i]).longer, total_share(&functions.items[i]).longer));
     }
+    put(report, "longer_run_factor", positive((uint64_t)longer));
     functions_deinit(&functions);
 }
 
@@ -95,8 +115,7 @@ static void add_threads(json_t *array, const struct view *view, const struct run
         put(object, "name", text(thread->name));
         put(object, "tid", positive(thread->tid));
         put(object, "thread_count", positive(thread->thread_count));
-        put(object, "calls", integer(view_knows(view, METRIC_CALLS), thread->calls));
-        put(object, "total_ns", integer(run->timing != RUN_TIMING_OFF, thread->total_ns));
+        put_sums(object, &thread->sums);
         json_t *stack = put_array(object, "stack");
         for (uint32_t i = 0; i < thread->stack_depth; i++)
             append(stack, text(view->names[thread->stack[i]]));
@@ -112,6 +131,28 @@ static void add_modules(json_t *array, const struct run *run)
         put(object, "main", json_boolean(run->modules[i].is_main));
         put(object, "problem", text(run->modules[i].problem));
     }
+}
+
+static json_t *describe_sampling(const struct run_sampling *sampling)
+{
+    if (!sampling->hz)
+        return json_null();
+    json_t *object = json_object();
+    put(object, "sampler", text(sampler_name(sampling)));
+    put(object, "hz", positive(sampling->hz));
+    put(object, "without_hooks", json_boolean(sampling->without_hooks));
+    put(object, "unwind", text(sampling->unwind));
+    put(object, "perf_threads", integer(true, sampling->perf_threads));
+    put(object, "timer_threads", integer(true, sampling->timer_threads));
+    put(object, "perf_refusal", text(sampling->perf_refusal));
+    put(object, "samples", integer(true, sampling->samples));
+    put(object, "profiler_samples", integer(true, sampling->profiler_samples));
+    put(object, "profiler_ns", integer(true, sampling->profiler_ns));
+    put(object, "outside_samples", integer(true, sampling->outside_samples));
+    put(object, "lost_samples", integer(true, sampling->lost_samples));
+    put(object, "wait_precision_ns", positive(sampling->timer_threads ? sampling->wait_precision_ns : 0));
+    put(object, "unplaced_wait_ns", integer(true, sampling->unplaced_wait_ns));
+    return object;
 }
 
 static void describe_run(json_t *object, const struct view *view, const struct run *run)
@@ -130,6 +171,7 @@ static void describe_run(json_t *object, const struct view *view, const struct r
     put(object, "counted_cost_ns", real(run->counted_cost_ns > 0, run->counted_cost_ns));
     put(object, "timed_cost_ns", real(run->timed_cost_ns > 0, run->timed_cost_ns));
     put(object, "overhead_ns", integer(run->knows_overhead, run->overhead_ns));
+    put(object, "sampling", describe_sampling(&run->sampling));
     put(object, "budget_bytes", positive(run->budget));
     put(object, "truncated_calls", integer(true, run->truncated_calls));
     put(object, "lost_calls", integer(true, run->lost_calls));
@@ -158,10 +200,9 @@ bool write_json(FILE *out, const struct view *view, const struct write_options *
     put(report, "weight", text(view->settings.weight->name));
     put(report, "selection", text(view->settings.selection));
     put(report, "raw_times", json_boolean(view->settings.raw_times));
-    put(report, "calls", integer(view_knows(view, METRIC_CALLS), all->total_calls));
-    put(report, "total_ns", integer(all->timed, all->total_ns));
+    put_sums(report, &all->total);
     put(report, "estimated", json_boolean(all->estimated));
-    add_functions(put_array(report, "functions"), view, options);
+    put_functions(report, view, options);
     json_t *runs = put_array(report, "runs");
     for (const struct run *run = view->profile->runs; run; run = run->next)
         describe_run(append(runs, json_object()), view, run);

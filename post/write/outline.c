@@ -78,7 +78,7 @@ static void add_row(struct page *page, uint32_t node)
     const struct view *view = page->view;
     const struct place *place = &view->places[node];
     struct function function = {0};
-    function_add_node(&function, view, node, true);
+    function_add_node(&function, view, node, (struct outermost){true, true});
 
     grid_add(&page->grid, "%s", format_share(place->total_weight, view->places[ROOT_NODE].total_weight).text);
     page_add_time(page, field_value(&function, FIELD_TOTAL));

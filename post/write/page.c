@@ -38,7 +38,7 @@ static void print_caption(struct page *page)
     if (summary->duration_ns)
         facts =
             arena_print(arena, "%s, ran for %s", facts, format_duration((double)summary->duration_ns).text);
-    if (summary->knows_overhead && all->timed)
+    if (summary->knows_overhead && view_knows(view, METRIC_SELF_NS))
         facts = arena_print(arena, "%s, overhead ~%s (%s)", facts,
                             format_duration((double)summary->overhead_ns).text,
                             view->settings.raw_times ? "left in" : "taken out");

@@ -152,7 +152,7 @@ START_TEST(recursion_is_counted_once)
     sample_view(&view);
     functions_init(&functions, &view);
     for (size_t i = 0; i < functions.count; i++)
-        ck_assert_uint_eq(functions.items[i].total_ns,
+        ck_assert_uint_eq(functions.items[i].total.values[METRIC_SELF_NS],
                           time_with(functions.items[i].frame, functions.items[i].name));
     functions_deinit(&functions);
     view_deinit(&view);

@@ -61,14 +61,15 @@ struct figures figures_of(const struct view *view, uint32_t node)
 {
     const struct place *place = &view->places[node];
     const struct measures *measures = &view->nodes[node].measures;
-    struct figures figures = {.calls_within = place->total_calls, .total_ns = place->total_ns};
+    struct figures figures = {.calls_within = place->total.values[METRIC_CALLS],
+                              .total_ns = place->total.values[METRIC_SELF_NS]};
     uint64_t calls;
     if (view_calls(view, node, &calls)) {
         figures.flags |= HAS_CALLS;
         figures.calls = calls;
         count_endings(view, node, &figures);
     }
-    if (place->timed)
+    if (measures_know(&place->total, METRIC_SELF_NS))
         figures.flags |= HAS_TOTAL;
     if (place->estimated || measures->marks & MARK_PARTLY_TIMED)
         figures.flags |= TOTAL_ESTIMATED;
@@ -104,7 +105,7 @@ static PRINTF_FORMAT(3, 4) void write_row(FILE *out, const char *term, const cha
 static void describe_time(FILE *out, const struct view *view, const char *term, uint64_t ns, bool estimated)
 {
     write_row(out, term, "%s%s (%s)", estimated ? "~" : "", format_duration((double)ns).text,
-              format_share(ns, view->places[ROOT_NODE].total_ns).text);
+              format_share(ns, view_sum(view, METRIC_SELF_NS)).text);
 }
 
 static void describe_ratio(FILE *out, uint64_t calls, uint64_t parent_calls)
@@ -134,7 +135,7 @@ static void describe_calls(FILE *out, const struct view *view, uint32_t node, co
         (is_caller || !is_function || view->settings.weight->metric == METRIC_CALLS)) {
         write_row(out, is_caller ? "calls it leads to" : "calls within", "%s (%s)",
                   format_count(figures->calls_within).text,
-                  format_share(figures->calls_within, view->places[ROOT_NODE].total_calls).text);
+                  format_share(figures->calls_within, view_sum(view, METRIC_CALLS)).text);
     }
 }
 
