@@ -106,6 +106,9 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 *--max-depth* _N_
 	Cut paths after _N_ frames. Deeper time becomes self time of the last frame.
 
+*--lines*
+	Split each function's self time among its source lines, by samples.
+
 # ENVIRONMENT
 
 *COLUMNS*
