@@ -10,8 +10,13 @@ post_sources += files(
   'trace_file.c',
   'trace_frames.c',
   'trace_modules.c',
+  'trace_paths.c',
+  'trace_placement.c',
   'trace_places.c',
   'trace_run.c',
+  'trace_sampling.c',
+  'trace_shares.c',
+  'trace_sites.c',
   'trace_times.c',
   'trace_tree.c',
 )

@@ -17,6 +17,8 @@ static bool import_trace(struct trace_import *import, struct error *error)
     const struct trace_file *trace = &import->trace;
     import->run = profile_add_run(import->profile, trace->path);
     import_run(import);
+    import_sampling(import);
+    import_site_requests(import);
     import_frames(import);
     import_threads(import);
     if (trace->damage_count > 0 && !import->run->threads)
@@ -24,6 +26,7 @@ static bool import_trace(struct trace_import *import, struct error *error)
                     "%s: the trace is damaged at byte %" PRIu64 ", and no calls can be read from it",
                     trace->path, trace->first_damage_at);
     import_warnings(import);
+    import_sampling_warnings(import);
     return true;
 }
 

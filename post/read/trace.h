@@ -14,10 +14,19 @@ struct trace_import {
     struct hook_costs costs; /* as recorded, whether or not they are taken out of the times */
     uint32_t *frames;        /* for each function, by its entry's index */
     struct places *places;   /* see trace_places.h */
+
+    double sampled_threads_ns; /* the time on all their paths */
+    double fallback_ns;        /* the part of it in partly timed paths that had too few samples */
 };
 
 /* trace_run.c: the facts about the run, and `costs`. */
 void import_run(struct trace_import *import);
+
+/* trace_sampling.c: how the run was sampled. */
+void import_sampling(const struct trace_import *import);
+
+/* trace_sites.c: asks for the place of every sampled address. */
+void import_site_requests(struct trace_import *import);
 
 /* trace_frames.c: the run's modules, and `frames`. */
 void import_frames(struct trace_import *import);
@@ -27,5 +36,8 @@ void import_threads(struct trace_import *import);
 
 /* trace_run.c: a notice for whatever the trace lacks. */
 void import_warnings(const struct trace_import *import);
+
+/* trace_sampling.c: a notice for whatever makes sampled times doubtful. */
+void import_sampling_warnings(const struct trace_import *import);
 
 #endif

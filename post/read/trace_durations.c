@@ -8,11 +8,20 @@ enum { LARGEST_SCALE = 10 };
 /* Up to this one a bucket is at most an eighth wider than its start. */
 enum { LARGEST_FINE_SCALE = 1 };
 
+/* The histogram does not say which calls waited. Those that are longer than the mean did, if any. */
+static double scaled(const struct path_time *time, double ns)
+{
+    const struct duration_scaling *scaling = &time->durations;
+    double running = fmax(ns - time->timed_wait_ns, fmin(ns, scaling->mean_ns));
+    double usual = fmin(running, scaling->usual_ns);
+    return usual * scaling->scale + (running - usual) * scaling->long_scale + (ns - running);
+}
+
 static void add(struct distribution **durations, const struct duration_source *source, uint64_t ticks,
                 double calls)
 {
     double measured_ns = (double)ticks * source->ns_per_tick - source->timed_inner_ns;
-    uint64_t ns = whole_number(measured_ns * source->time->duration_scale);
+    uint64_t ns = whole_number(scaled(source->time, measured_ns));
     distribution_add(durations, ns < source->time->total_ns ? ns : source->time->total_ns, calls);
 }
 

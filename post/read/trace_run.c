@@ -135,9 +135,8 @@ static void warn_of_ending(const struct trace_import *import)
 {
     static const struct notice notices[] = {
         [RUN_STILL_RUNNING] = {NOTICE_WARNING, "is still running, so these are its numbers so far."},
-        [RUN_DIED] = {NOTICE_WARNING,
-                      "did not exit normally: it crashed, was killed or called _exit. Its counts "
-                      "are complete, but the times of its open calls are lower bounds."},
+        [RUN_DIED] = {NOTICE_WARNING, "did not exit normally: it crashed or was killed. Its counts "
+                                      "are complete, but the times of its open calls are lower bounds."},
         [RUN_EXECUTED] = {NOTICE_HINT,
                           "replaced itself with another program, which has a trace of its own if it "
                           "was built with iflame-cc."},

@@ -28,25 +28,24 @@ static bool is_wholly_timed(const struct path_time *path)
     return path->untimed_calls == 0 && !path->incomplete;
 }
 
-/* The calls' time without the cost of their own timestamps, but with the hooks below them. */
-static double own_estimate(const struct path_time *path, const struct hook_costs *costs)
+double timed_estimate(const struct path_time *path, const struct hook_costs *costs)
 {
     double mean = path->sampled_mean_ns;
     if (mean < 0)
-        mean = path->timed_calls > 0 ? path->timed_ns / path->timed_calls : 0;
-    return path->timed_ns - path->timed_calls * costs->timed_inner +
+        mean = path->timed_calls > 0 ? timed_running_ns(path) / path->timed_calls : 0;
+    return timed_running_ns(path) - path->timed_calls * costs->timed_inner +
            path->untimed_calls * fmax(mean - costs->timed_inner, 0);
 }
 
 static void find_floor(struct path_time *path, struct fit *fit, const struct hook_costs *costs)
 {
     double hooks = fit->hooks_below + path->detour_calls * costs->detour;
-    double corrected = round(fmax(own_estimate(path, costs) - hooks, 0));
-    double measured = round(path->timed_ns - path->timed_calls * costs->timed_inner - hooks);
+    double corrected = round(fmax(timed_estimate(path, costs) - hooks, 0));
+    double measured = round(timed_running_ns(path) - path->timed_calls * costs->timed_inner - hooks);
     fit->floor = fmax(measured, fit->children_floor);
     /* Whatever its children claim, a path took no longer than the clock says. */
     if (is_wholly_timed(path))
-        fit->floor = fmin(fit->floor, round(path->timed_ns));
+        fit->floor = fmin(fit->floor, round(timed_running_ns(path)));
     fit->wanted = fmax(corrected, fit->floor);
     /* A path's samples can miss its rare long calls, which its children's then tell of. */
     if (!is_wholly_timed(path))
@@ -98,8 +97,10 @@ void estimate_times(struct path_time *paths, size_t count, const struct hook_cos
         path->total_ns = saturating_add(path->total_ns, path->self_ns);
         path->total_estimated |= fits[i].total != fits[i].wanted;
         path->self_estimated |= path->total_estimated;
-        double own = own_estimate(path, costs);
-        path->duration_scale = own > fits[i].total ? fits[i].total / own : 1;
+        double own = timed_estimate(path, costs);
+        double scale = own > fits[i].total ? fits[i].total / own : 1;
+        path->durations =
+            (struct duration_scaling){.scale = scale, .usual_ns = INFINITY, .long_scale = scale};
         parent->total_ns = saturating_add(parent->total_ns, path->total_ns);
         parent->self_estimated |= path->total_estimated;
     }

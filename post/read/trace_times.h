@@ -15,13 +15,23 @@ struct hook_costs {
     double detour;
 };
 
+/* How to bring a single call's duration, once `timed_inner` is off it, in line with its path's total.
+ * Only its running time is scaled. */
+struct duration_scaling {
+    double scale;
+    double usual_ns;   /* running time beyond this... */
+    double long_scale; /* ...is scaled by this instead */
+    double mean_ns;    /* the running time of a call that may have waited */
+};
+
 struct path_time {
     /* What was recorded. Path 0 is a root that stands for no call, and parents come first. */
     double timed_calls;
     double untimed_calls;
     double detour_calls; /* folded or truncated, and within this path's time */
     double timed_ns;
-    double sampled_mean_ns; /* of the untimed calls; negative if there is no sample */
+    double timed_wait_ns;   /* the part of timed_ns that is known to be waits, which estimate_times omits */
+    double sampled_mean_ns; /* of the untimed calls, going by timed ones; negative if there is none */
     uint32_t parent;
     bool incomplete; /* an unknown part of its time went unmeasured */
 
@@ -30,13 +40,22 @@ struct path_time {
     bool self_estimated;
     uint64_t total_ns;
     uint64_t self_ns;
-    double duration_scale; /* for a single call's time, once `timed_inner` is taken off it */
+    struct duration_scaling durations;
 };
 
 void estimate_times(struct path_time *paths, size_t count, const struct hook_costs *costs);
 
 /* What the hooks of a path's own calls cost. */
 double hook_cost_of(const struct path_time *path, const struct hook_costs *costs);
+
+/* The running time of a path's calls without the cost of their own timestamps, but with the hooks
+ * below them. */
+double timed_estimate(const struct path_time *path, const struct hook_costs *costs);
+
+static inline double timed_running_ns(const struct path_time *path)
+{
+    return path->timed_ns > path->timed_wait_ns ? path->timed_ns - path->timed_wait_ns : 0;
+}
 
 /* Rounds to the nearest number that is neither negative nor too large to hold. */
 static inline uint64_t whole_number(double value)

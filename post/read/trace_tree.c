@@ -1,6 +1,7 @@
-/* Turns each thread's nodes into a tree of the model. */
-#include "post/read/trace.h"
+/* Turns each thread's paths into a tree of the model. */
 #include "post/read/trace_durations.h"
+#include "post/read/trace_paths.h"
+#include "post/read/trace_sites.h"
 #include "post/support/numbers.h"
 
 #include <math.h>
@@ -8,147 +9,6 @@
 
 /* How far above a fold to look for the functions of its recursion. */
 enum { LONGEST_CYCLE = 256 };
-
-/* A node that is in use, or the `[truncated]` leaf of one. */
-struct path {
-    const struct nodes_entry *nodes; /* NULL for such a leaf */
-    uint32_t slot;
-    uint32_t frame;
-    uint32_t tree_node;
-    uint32_t open_child; /* the one that the thread was in, or 0 */
-    uint64_t running_since;
-};
-
-struct thread_import {
-    struct trace_import *import;
-    const struct trace_thread *record;
-    double truncated_calls_per_tick;
-    struct path *paths;      /* path 0 is the root */
-    struct path_time *times; /* for each path */
-    uint32_t count;
-    size_t path_capacity, time_capacity;
-    struct map by_ref;
-    bool has_calls;
-};
-
-struct slot {
-    struct trace_node node;
-    struct trace_node_details details;
-};
-
-static uint64_t node_offset(const struct trace_nodes *record, uint32_t index)
-{
-    return record->nodes_at + (uint64_t)index * record->node_stride;
-}
-
-static bool read_slot(const struct nodes_entry *nodes, uint32_t index, struct slot *slot)
-{
-    const struct trace_nodes *record = &nodes->record;
-    uint64_t details_at = record->details_at + (uint64_t)index * record->details_stride;
-    uint64_t node_at = record->nodes_at + (uint64_t)index * sizeof(slot->node);
-    return cursor_peek(nodes->bytes, node_at, &slot->node, sizeof(slot->node)) && slot->node.function != 0 &&
-           cursor_peek(nodes->bytes, details_at, &slot->details, sizeof(slot->details));
-}
-
-/* The counters of a live or killed process can be a little out of step. */
-static uint64_t less(uint64_t value, uint64_t taken)
-{
-    return value > taken ? value - taken : 0;
-}
-
-static uint64_t open_calls(const struct slot *slot)
-{
-    int64_t adopted = slot->details.adopted;
-    uint64_t begun = adopted < 0 ? less(slot->node.entries, 0 - (uint64_t)adopted)
-                                 : saturating_add(slot->node.entries, (uint64_t)adopted);
-    return less(less(begun, slot->node.exits), slot->details.jumps);
-}
-
-static uint64_t running_ticks(const struct thread_import *thread, const struct slot *slot)
-{
-    const struct trace_file *trace = &thread->import->trace;
-    if (slot->details.running_since == 0)
-        return 0;
-    uint64_t end = thread->record->running ? trace->end_ticks : thread->record->last_ticks;
-    uint64_t ticks = less(less(end, thread->record->paused_ticks), slot->details.running_since);
-    uint64_t whole_run = trace->end_ticks - trace->header.start_ticks;
-    return ticks < whole_run ? ticks : whole_run;
-}
-
-static struct path_time time_of(const struct thread_import *thread, const struct slot *slot, uint32_t parent)
-{
-    const struct trace_node_details *details = &slot->details;
-    double ns_per_tick = trace_file_ns_per_tick(&thread->import->trace);
-    uint64_t outer_calls = less(slot->node.entries, details->folded);
-    uint64_t timed_calls = details->timed_calls < outer_calls ? details->timed_calls : outer_calls;
-    bool end_unknown =
-        thread->import->trace.header.state == TRACE_STATE_RUNNING && details->running_since != 0;
-    bool adopted_untimed = details->adopted > 0 && details->timed_ticks == 0 && details->running_since == 0;
-    return (struct path_time){
-        .parent = parent,
-        .incomplete = end_unknown || adopted_untimed,
-        .timed_calls = (double)timed_calls,
-        .untimed_calls = (double)(outer_calls - timed_calls),
-        .detour_calls = (double)(slot->node.entries - outer_calls),
-        .timed_ns = ((double)details->timed_ticks + (double)running_ticks(thread, slot)) * ns_per_tick,
-        .sampled_mean_ns = details->estimated_calls ? (double)details->estimated_ticks /
-                                                          (double)details->estimated_calls * ns_per_tick
-                                                    : -1,
-    };
-}
-
-static uint32_t add_path(struct thread_import *thread, struct path path, struct path_time time)
-{
-    thread->paths = grow(thread->paths, &thread->path_capacity, thread->count + 1, sizeof(path));
-    thread->times = grow(thread->times, &thread->time_capacity, thread->count + 1, sizeof(time));
-    thread->paths[thread->count] = path;
-    thread->times[thread->count] = time;
-    return thread->count++;
-}
-
-static void add_truncated_leaf(struct thread_import *thread, uint32_t parent, double ticks)
-{
-    struct path path = {.frame = frames_intern_truncated(&thread->import->profile->frames)};
-    struct path_time time = {
-        .parent = parent,
-        .detour_calls = ticks * thread->truncated_calls_per_tick,
-        .timed_ns = ticks * trace_file_ns_per_tick(&thread->import->trace),
-    };
-    add_path(thread, path, time);
-}
-
-static void add_slot(struct thread_import *thread, const struct nodes_entry *nodes, uint32_t index,
-                     const struct slot *slot)
-{
-    struct trace_file *trace = &thread->import->trace;
-    uint64_t offset = nodes->offset + node_offset(&nodes->record, index);
-    const struct function_entry *function =
-        trace_file_entry(trace, slot->node.function, TRACE_RECORD_FUNCTION);
-    uint32_t parent = slot->node.parent ? map_find(&thread->by_ref, slot->node.parent) : 0;
-    if (!function || parent == MAP_ABSENT) {
-        /* In a live trace, this node was made after what it refers to had been read. */
-        if (!trace->live)
-            trace_file_note_damage(trace, offset);
-        return;
-    }
-    struct path path = {
-        .nodes = nodes,
-        .slot = index,
-        .frame = thread->import->frames[function->entry.index],
-        .running_since = slot->details.running_since,
-    };
-    uint32_t added = add_path(thread, path, time_of(thread, slot, parent));
-    map_intern(&thread->by_ref, offset / TRACE_ALIGNMENT, added);
-    thread->has_calls |= slot->node.entries > 0 || slot->details.adopted > 0;
-
-    /* Suspended coroutines have open calls too, but their clocks are stopped. */
-    uint32_t *open_child = &thread->paths[parent].open_child;
-    if (open_calls(slot) > 0 &&
-        (!*open_child || path.running_since >= thread->paths[*open_child].running_since))
-        *open_child = added;
-    if (slot->details.truncated_ticks > 0 && trace_file_is_timed(trace))
-        add_truncated_leaf(thread, added, (double)slot->details.truncated_ticks);
-}
 
 static void record_counts(struct measures *measures, const struct slot *slot)
 {
@@ -169,6 +29,17 @@ static bool leads_back_to_fold(const struct thread_import *thread, uint32_t inde
     return false;
 }
 
+static void record_shares(struct measures *measures, const struct path_share *share, bool uninstrumented)
+{
+    measures_record(measures, METRIC_CPU_NS, share->self_cpu_ns);
+    measures_record(measures, METRIC_BLOCKED_NS, share->self_blocked_ns);
+    measures_record(measures, METRIC_PREEMPTED_NS, share->self_preempted_ns);
+    measures_record(measures, METRIC_SAMPLES, whole_number(share->program.count));
+    measures->marks |= (share->self_sampled ? MARK_SELF_SAMPLED : 0) |
+                       (share->total_sampled ? MARK_TOTAL_SAMPLED : 0) |
+                       (uninstrumented ? MARK_UNINSTRUMENTED : 0);
+}
+
 /* `fold` is the nearest path above this one that has folded calls, or 0. */
 static void measure_path(const struct thread_import *thread, uint32_t index, uint32_t fold,
                          const struct hook_costs *costs, struct measures *measures)
@@ -180,12 +51,15 @@ static void measure_path(const struct thread_import *thread, uint32_t index, uin
     bool counted = path->nodes && read_slot(path->nodes, path->slot, &slot);
     if (counted)
         record_counts(measures, &slot);
-    if (!trace_file_is_timed(trace))
+    if (thread_is_sampled(thread))
+        record_shares(measures, &thread->shares[index],
+                      !counted && frame_is_function(&thread->import->profile->frames.items[path->frame]));
+    else if (!trace_file_is_timed(trace))
         return;
     measures_record(measures, METRIC_SELF_NS, time->self_ns);
     measures->marks |=
         (time->self_estimated ? MARK_SELF_ESTIMATED : 0) | (time->total_estimated ? MARK_TOTAL_ESTIMATED : 0);
-    if (!counted || leads_back_to_fold(thread, index, fold))
+    if (!counted || !trace_file_is_timed(trace) || leads_back_to_fold(thread, index, fold))
         return;
     struct duration_source source = {
         .histogram = &slot.details.histogram,
@@ -212,13 +86,45 @@ static void note_stack(const struct thread_import *thread, struct thread *model)
     model->stack = stack;
 }
 
-static void build_thread(struct thread_import *thread)
+static uint64_t take(struct measures *measures, enum metric metric, uint64_t wanted)
+{
+    uint64_t taken = wanted < measures->values[metric] ? wanted : measures->values[metric];
+    measures->values[metric] -= taken;
+    return taken;
+}
+
+static void split_off_line(const struct thread_import *thread, const struct line_tally *line,
+                           struct tree *tree)
+{
+    const struct path_share *share = &thread->shares[line->path];
+    uint32_t parent = thread->paths[line->path].tree_node;
+    struct measures *function = &tree->nodes[parent].measures;
+    double part = share->program.ns > 0 ? line->samples.ns / share->program.ns : 0;
+    struct path_share taken = {
+        .program.count = (double)take(function, METRIC_SAMPLES, whole_number(line->samples.count)),
+        .self_cpu_ns = take(function, METRIC_CPU_NS, whole_number((double)share->self_sampled_ns * part)),
+        .self_sampled = true,
+        .total_sampled = true,
+    };
+    take(function, METRIC_SELF_NS, taken.self_cpu_ns);
+    function->marks |= MARK_SELF_ESTIMATED;
+
+    uint32_t child = tree_child(tree, parent, line->frame);
+    struct measures *measures = &tree->nodes[child].measures;
+    record_shares(measures, &taken, false);
+    measures_record(measures, METRIC_SELF_NS, taken.self_cpu_ns);
+    measures->marks |= MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED;
+}
+
+static const struct hook_costs *costs_to_take_out(const struct trace_import *import)
 {
     static const struct hook_costs no_costs;
-    const struct trace_import *import = thread->import;
-    const struct hook_costs *costs = import->reader->options.raw_times ? &no_costs : &import->costs;
-    estimate_times(thread->times, thread->count, costs);
+    return import->reader->options.raw_times ? &no_costs : &import->costs;
+}
 
+static struct thread *build_thread(const struct thread_import *thread)
+{
+    const struct trace_import *import = thread->import;
     char name[TRACE_THREAD_NAME_SIZE + 1] = {0};
     memcpy(name, thread->record->name, TRACE_THREAD_NAME_SIZE);
     struct thread *model = profile_add_thread(import->profile, import->run, name, thread->record->tid);
@@ -228,37 +134,88 @@ static void build_thread(struct thread_import *thread)
     for (uint32_t i = 1; i < thread->count; i++) {
         struct path *path = &thread->paths[i];
         uint32_t parent = thread->times[i].parent;
+        if (path->unused)
+            continue;
         folds[i] = thread->times[parent].detour_calls > 0 ? parent : folds[parent];
         path->tree_node = tree_child(&model->tree, thread->paths[parent].tree_node, path->frame);
-        measure_path(thread, i, folds[i], costs, &model->tree.nodes[path->tree_node].measures);
+        measure_path(thread, i, folds[i], costs_to_take_out(import),
+                     &model->tree.nodes[path->tree_node].measures);
     }
     free(folds);
+    for (size_t i = 0; i < thread->line_count; i++)
+        split_off_line(thread, &thread->lines[i], &model->tree);
     if (thread->record->running)
         note_stack(thread, model);
+    return model;
+}
+
+static double calibrated_cost(const struct thread_import *thread, bool of_truncated_calls)
+{
+    double ns = 0;
+    for (uint32_t i = 1; i < thread->count; i++)
+        if ((thread->paths[i].nodes == NULL) == of_truncated_calls)
+            ns += hook_cost_of(&thread->times[i], &thread->import->costs);
+    return ns;
+}
+
+/* Without hooks, only the thread's CPU clock tells of time that yields no samples. */
+static void add_unsampled_time(const struct thread_import *thread, struct tree *tree, double known_ns)
+{
+    uint64_t ns = whole_number((double)thread->record->cpu_ns - known_ns);
+    if (ns == 0)
+        return;
+    uint32_t frame =
+        frames_intern_marker(&thread->import->profile->frames, FRAME_UNPLACED, "[kernel or not sampled]");
+    uint32_t node = tree_child(tree, ROOT_NODE, frame);
+    struct measures *measures = &tree->nodes[node].measures;
+    record_shares(measures, &(struct path_share){.self_cpu_ns = ns}, false);
+    measures_record(measures, METRIC_SELF_NS, ns);
+    measures->marks |= MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED;
+}
+
+/* These two return the cost of the thread's hooks, without the calibrated cost of truncated calls. */
+static double import_sampled_thread(struct thread_import *thread, double paused_ns)
+{
+    struct trace_import *import = thread->import;
+    read_sites(thread);
+    struct share_settings settings = {
+        .costs = import->costs,
+        .period_ns = sample_period_ns(thread),
+        .timed = trace_file_is_timed(&import->trace),
+        .raw = import->reader->options.raw_times,
+    };
+    struct share_summary summary = estimate_shares(thread->times, thread->shares, thread->count, &settings);
+    import->sampled_threads_ns += (double)thread->times[0].total_ns;
+    import->fallback_ns += summary.fallback_ns;
+    if (thread->has_calls || thread->has_sites) {
+        struct thread *model = build_thread(thread);
+        if (import->run->sampling.without_hooks)
+            add_unsampled_time(thread, &model->tree, summary.cpu_ns + paused_ns);
+    }
+    return summary.hooks_ns - calibrated_cost(thread, true);
+}
+
+static double import_unsampled_thread(struct thread_import *thread)
+{
+    if (thread->has_calls) {
+        estimate_times(thread->times, thread->count, costs_to_take_out(thread->import));
+        build_thread(thread);
+    }
+    return calibrated_cost(thread, false);
 }
 
 /* Returns the profiler's cost in this thread, without that of truncated calls. */
 static double import_thread(struct trace_import *import, const struct thread_entry *entry,
                             double truncated_calls_per_tick)
 {
-    struct thread_import thread = {import, &entry->record,
+    struct thread_import thread = {import, entry, &entry->record,
                                    .truncated_calls_per_tick = truncated_calls_per_tick};
-    add_path(&thread, (struct path){.tree_node = ROOT_NODE}, (struct path_time){0});
-    struct slot slot;
-    for (const struct nodes_entry *nodes = entry->first_nodes; nodes; nodes = nodes->next)
-        for (uint32_t i = 0; i < nodes->record.capacity; i++)
-            if (read_slot(nodes, i, &slot))
-                add_slot(&thread, nodes, i, &slot);
-    map_deinit(&thread.by_ref);
-    if (thread.has_calls)
-        build_thread(&thread);
-
-    double overhead_ns = (double)entry->record.paused_ticks * trace_file_ns_per_tick(&import->trace);
-    for (uint32_t i = 1; i < thread.count; i++)
-        overhead_ns += thread.paths[i].nodes ? hook_cost_of(&thread.times[i], &import->costs) : 0;
-    free(thread.paths);
-    free(thread.times);
-    return overhead_ns;
+    read_paths(&thread);
+    double paused_ns = (double)entry->record.paused_ticks * trace_file_ns_per_tick(&import->trace);
+    double hooks_ns = thread_is_sampled(&thread) ? import_sampled_thread(&thread, paused_ns)
+                                                 : import_unsampled_thread(&thread);
+    thread_import_deinit(&thread);
+    return paused_ns + hooks_ns;
 }
 
 static double all_truncated_ticks(const struct trace_file *trace)

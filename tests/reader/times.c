@@ -124,7 +124,7 @@ START_TEST(withstands_bad_samples)
             wrong += path->total_ns != path->self_ns + sums[i];
             wrong += path->untimed_calls == 0 && (path->total_ns != totals[i] || path->total_estimated);
             wrong += path->total_estimated && !paths[path->parent].self_estimated;
-            wrong += !(path->duration_scale >= 0 && path->duration_scale <= 1);
+            wrong += !(path->durations.scale >= 0 && path->durations.scale <= 1);
         }
         ck_assert_msg(wrong == 0, "tree %d has %d wrong paths", tree, wrong);
     }

@@ -1,0 +1,164 @@
+/* Reads a thread's nodes. */
+#include "post/read/trace_paths.h"
+
+#include "post/support/numbers.h"
+
+#include <stdlib.h>
+
+static uint64_t node_offset(const struct trace_nodes *record, uint32_t index)
+{
+    return record->nodes_at + (uint64_t)index * record->node_stride;
+}
+
+bool read_slot(const struct nodes_entry *nodes, uint32_t index, struct slot *slot)
+{
+    const struct trace_nodes *record = &nodes->record;
+    uint64_t details_at = record->details_at + (uint64_t)index * record->details_stride;
+    uint64_t node_at = record->nodes_at + (uint64_t)index * sizeof(slot->node);
+    return cursor_peek(nodes->bytes, node_at, &slot->node, sizeof(slot->node)) && slot->node.function != 0 &&
+           cursor_peek(nodes->bytes, details_at, &slot->details, sizeof(slot->details));
+}
+
+uint64_t open_calls(const struct slot *slot)
+{
+    int64_t adopted = slot->details.adopted;
+    uint64_t begun = adopted < 0 ? less(slot->node.entries, 0 - (uint64_t)adopted)
+                                 : saturating_add(slot->node.entries, (uint64_t)adopted);
+    return less(less(begun, slot->node.exits), slot->details.jumps);
+}
+
+uint64_t running_ticks(const struct thread_import *thread, const struct slot *slot)
+{
+    const struct trace_file *trace = &thread->import->trace;
+    if (slot->details.running_since == 0)
+        return 0;
+    uint64_t end = thread->record->running ? trace->end_ticks : thread->record->last_ticks;
+    uint64_t ticks = less(less(end, thread->record->paused_ticks), slot->details.running_since);
+    uint64_t whole_run = trace->end_ticks - trace->header.start_ticks;
+    return ticks < whole_run ? ticks : whole_run;
+}
+
+uint64_t open_wait_ticks(const struct thread_import *thread)
+{
+    const struct trace_file *trace = &thread->import->trace;
+    const struct trace_thread *record = thread->record;
+    if (!record->running)
+        return 0;
+    uint64_t since = record->last_ticks > record->start_ticks ? record->last_ticks : record->start_ticks;
+    uint64_t silence =
+        less(trace->end_ticks, since > trace->header.start_ticks ? since : trace->header.start_ticks);
+    if (record->open_wait_ticks != TRACE_UNKNOWN)
+        return record->open_wait_ticks < silence ? record->open_wait_ticks : silence;
+    return (double)silence * trace_file_ns_per_tick(trace) > TRACE_HEARTBEAT_NS ? silence : 0;
+}
+
+/* The wait that a thread is still in is in none of its counters. */
+static double timed_wait_ticks(const struct thread_import *thread, const struct slot *slot)
+{
+    if (!thread_is_sampled(thread))
+        return 0;
+    if (slot->details.running_since == 0)
+        return (double)slot->details.timed_wait_ticks;
+    return (double)slot->details.timed_wait_ticks + (double)open_wait_ticks(thread) +
+           (double)less(thread->record->waited_ticks, slot->details.waited_before);
+}
+
+static struct path_time time_of(const struct thread_import *thread, const struct slot *slot, uint32_t parent)
+{
+    const struct trace_node_details *details = &slot->details;
+    double ns_per_tick = trace_file_ns_per_tick(&thread->import->trace);
+    uint64_t outer_calls = less(slot->node.entries, details->folded);
+    uint64_t timed_calls = details->timed_calls < outer_calls ? details->timed_calls : outer_calls;
+    bool end_unknown =
+        thread->import->trace.header.state == TRACE_STATE_RUNNING && details->running_since != 0;
+    bool adopted_untimed = details->adopted > 0 && details->timed_ticks == 0 && details->running_since == 0;
+    return (struct path_time){
+        .parent = parent,
+        .incomplete = end_unknown || adopted_untimed,
+        .timed_calls = (double)timed_calls,
+        .untimed_calls = (double)(outer_calls - timed_calls),
+        .detour_calls = (double)(slot->node.entries - outer_calls),
+        .timed_ns = ((double)details->timed_ticks + (double)running_ticks(thread, slot)) * ns_per_tick,
+        .timed_wait_ns = timed_wait_ticks(thread, slot) * ns_per_tick,
+        .sampled_mean_ns = details->estimated_calls ? (double)details->estimated_ticks /
+                                                          (double)details->estimated_calls * ns_per_tick
+                                                    : -1,
+    };
+}
+
+uint32_t add_path(struct thread_import *thread, struct path path, struct path_time time)
+{
+    thread->paths = grow(thread->paths, &thread->path_capacity, thread->count + 1, sizeof(path));
+    thread->times = grow(thread->times, &thread->time_capacity, thread->count + 1, sizeof(time));
+    thread->paths[thread->count] = path;
+    thread->times[thread->count] = time;
+    if (thread_is_sampled(thread)) {
+        thread->shares =
+            grow(thread->shares, &thread->share_capacity, thread->count + 1, sizeof(*thread->shares));
+        thread->shares[thread->count] = (struct path_share){.owner = thread->count};
+    }
+    return thread->count++;
+}
+
+static void add_truncated_leaf(struct thread_import *thread, uint32_t parent, double ticks)
+{
+    struct path path = {.frame = frames_intern_truncated(&thread->import->profile->frames)};
+    struct path_time time = {
+        .parent = parent,
+        .detour_calls = ticks * thread->truncated_calls_per_tick,
+        .timed_ns = ticks * trace_file_ns_per_tick(&thread->import->trace),
+    };
+    add_path(thread, path, time);
+}
+
+static void add_slot(struct thread_import *thread, const struct nodes_entry *nodes, uint32_t index,
+                     const struct slot *slot)
+{
+    struct trace_file *trace = &thread->import->trace;
+    uint64_t offset = nodes->offset + node_offset(&nodes->record, index);
+    const struct function_entry *function =
+        trace_file_entry(trace, slot->node.function, TRACE_RECORD_FUNCTION);
+    uint32_t parent = slot->node.parent ? map_find(&thread->by_ref, slot->node.parent) : 0;
+    if (!function || parent == MAP_ABSENT) {
+        /* In a live trace, this node was made after what it refers to had been read. */
+        if (!trace->live)
+            trace_file_note_damage(trace, offset);
+        return;
+    }
+    struct path path = {
+        .nodes = nodes,
+        .slot = index,
+        .frame = thread->import->frames[function->entry.index],
+        .running_since = slot->details.running_since,
+    };
+    uint32_t added = add_path(thread, path, time_of(thread, slot, parent));
+    map_intern(&thread->by_ref, offset / TRACE_ALIGNMENT, added);
+    thread->has_calls |= slot->node.entries > 0 || slot->details.adopted > 0;
+
+    /* Suspended coroutines have open calls too, but their clocks are stopped. */
+    uint32_t *open_child = &thread->paths[parent].open_child;
+    if (open_calls(slot) > 0 &&
+        (!*open_child || path.running_since >= thread->paths[*open_child].running_since))
+        *open_child = added;
+    if (slot->details.truncated_ticks > 0 && trace_file_is_timed(trace))
+        add_truncated_leaf(thread, added, (double)slot->details.truncated_ticks);
+}
+
+void read_paths(struct thread_import *thread)
+{
+    add_path(thread, (struct path){.tree_node = ROOT_NODE}, (struct path_time){0});
+    struct slot slot;
+    for (const struct nodes_entry *nodes = thread->entry->first_nodes; nodes; nodes = nodes->next)
+        for (uint32_t i = 0; i < nodes->record.capacity; i++)
+            if (read_slot(nodes, i, &slot))
+                add_slot(thread, nodes, i, &slot);
+}
+
+void thread_import_deinit(struct thread_import *thread)
+{
+    free(thread->paths);
+    free(thread->times);
+    free(thread->shares);
+    free(thread->lines);
+    map_deinit(&thread->by_ref);
+}

@@ -1,0 +1,77 @@
+/* One thread of a trace on its way to the model: a list of paths, in which parents come first. */
+#ifndef IFLAME_POST_READ_TRACE_PATHS_H
+#define IFLAME_POST_READ_TRACE_PATHS_H
+
+#include "post/read/trace.h"
+#include "post/read/trace_shares.h"
+
+/* A node that is in use, the `[truncated]` leaf of one, or a path that only sites tell of. */
+struct path {
+    const struct nodes_entry *nodes; /* NULL unless it is a node */
+    uint32_t slot;
+    uint32_t frame;
+    uint32_t tree_node;
+    uint32_t open_child; /* the one that the thread was in, or 0 */
+    uint64_t running_since;
+    bool unused; /* a caller below which no sample stayed */
+};
+
+/* Some of a path's own samples. */
+struct line_tally {
+    uint32_t path;
+    uint32_t frame;
+    struct tally samples;
+};
+
+struct thread_import {
+    struct trace_import *import;
+    const struct thread_entry *entry;
+    const struct trace_thread *record;
+    double truncated_calls_per_tick;
+    struct path *paths;        /* path 0 is the root */
+    struct path_time *times;   /* for each path */
+    struct path_share *shares; /* for each path, if the thread was sampled */
+    uint32_t count;
+    size_t path_capacity, time_capacity, share_capacity;
+    struct line_tally *lines;
+    size_t line_count, line_capacity;
+    struct map by_ref; /* from a node or site to its path */
+    bool has_calls;
+    bool has_sites;
+};
+
+struct slot {
+    struct trace_node node;
+    struct trace_node_details details;
+};
+
+/* Adds the root and a path for each node. */
+void read_paths(struct thread_import *thread);
+void thread_import_deinit(struct thread_import *thread);
+
+/* Returns the new path's index. It is its own owner. */
+uint32_t add_path(struct thread_import *thread, struct path path, struct path_time time);
+
+/* Returns false for a slot that is not in use. */
+bool read_slot(const struct nodes_entry *nodes, uint32_t index, struct slot *slot);
+
+uint64_t open_calls(const struct slot *slot);
+
+/* The current stretch of a call that has not ended, or 0. */
+uint64_t running_ticks(const struct thread_import *thread, const struct slot *slot);
+
+/* How long a sampled thread had been waiting when the run ended. */
+uint64_t open_wait_ticks(const struct thread_import *thread);
+
+static inline bool thread_is_sampled(const struct thread_import *thread)
+{
+    return thread->record->samplers != 0;
+}
+
+/* The counters of a live or killed process can be a little out of step. */
+static inline uint64_t less(uint64_t value, uint64_t taken)
+{
+    return value > taken ? value - taken : 0;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* Decides which path a sampled address belongs to, from its inline chain and the top of the shadow stack. */
+#ifndef IFLAME_POST_READ_TRACE_PLACEMENT_H
+#define IFLAME_POST_READ_TRACE_PLACEMENT_H
+
+#include "post/read/trace_paths.h"
+#include "post/read/trace_places.h"
+
+struct placer {
+    struct thread_import *thread;
+    struct map children; /* paths, by parent and frame */
+    struct map counted;  /* the frames of the thread's nodes */
+    bool whole_chains;   /* whether code without hooks shows what was inlined into it */
+};
+
+struct placement {
+    uint32_t path;
+    const struct place_level *level; /* the one that the path stands for, or NULL */
+};
+
+/* Call it when the thread's paths are those of its nodes. */
+void placer_init(struct placer *placer, struct thread_import *thread, bool whole_chains);
+void placer_deinit(struct placer *placer);
+
+/* `from` is the path of the site's parent. Adds paths for code without hooks. */
+struct placement place_code(struct placer *placer, uint32_t from, const struct code_place *place);
+
+/* The child of `parent` that is a FRAME_UNPLACED of this name. */
+uint32_t place_marker(struct placer *placer, uint32_t parent, const char *name);
+
+#endif

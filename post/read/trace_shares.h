@@ -1,0 +1,54 @@
+/* Merges a thread's samples and waits with its timestamps. It is arithmetic only, and docs/times.md
+ * explains it. Any numbers are safe, and times are in nanoseconds. */
+#ifndef IFLAME_POST_READ_TRACE_SHARES_H
+#define IFLAME_POST_READ_TRACE_SHARES_H
+
+#include "post/read/trace_times.h"
+
+struct tally {
+    double count;
+    double ns; /* what those samples stand for */
+};
+
+static inline void tally_add(struct tally *into, struct tally from)
+{
+    into->count += from.count;
+    into->ns += from.ns;
+}
+
+/* Goes with the path_time of the same index. */
+struct path_share {
+    /* What was recorded on the path itself. */
+    struct tally program;
+    struct tally hooks; /* only on a path that is its own owner */
+    double blocked_ns;
+    double preempted_ns;
+    /* The path itself if it has hooks. Else the nearest such path above it, or 0. */
+    uint32_t owner;
+
+    /* The results, beside those in the path_time, whose self time is the sum of the first three. */
+    uint64_t self_cpu_ns;
+    uint64_t self_blocked_ns;
+    uint64_t self_preempted_ns;
+    uint64_t self_sampled_ns; /* the part of self_cpu_ns that its samples can tell about */
+    bool self_sampled;
+    bool total_sampled;
+};
+
+struct share_settings {
+    struct hook_costs costs;
+    double period_ns; /* what one sample stands for; above 0 */
+    bool timed;       /* whether there are timestamps */
+    bool raw;         /* leave the hooks' time in */
+};
+
+struct share_summary {
+    double hooks_ns;
+    double cpu_ns;      /* of all paths, with hooks_ns */
+    double fallback_ns; /* in partly timed paths that had too few samples */
+};
+
+struct share_summary estimate_shares(struct path_time *times, struct path_share *shares, size_t count,
+                                     const struct share_settings *settings);
+
+#endif

@@ -1,0 +1,216 @@
+#include "post/read/trace_sites.h"
+
+#include "post/read/trace_placement.h"
+#include "post/support/numbers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+/* For a thread with no samples, in a trace that does not give its rate. */
+enum { USUAL_PERIOD_NS = 1000000 };
+
+struct site_cursor {
+    const struct sites_entry *sites;
+    uint32_t next;
+    struct trace_site site;
+    uint64_t offset;
+};
+
+/* Moves to the next site that is in use. Kinds from a later version are skipped. */
+static bool next_site(struct site_cursor *cursor)
+{
+    for (; cursor->sites; cursor->sites = cursor->sites->next, cursor->next = 0) {
+        const struct trace_sites *record = &cursor->sites->record;
+        while (cursor->next < record->capacity) {
+            uint64_t at = record->sites_at + (uint64_t)cursor->next++ * record->site_stride;
+            cursor->offset = cursor->sites->offset + at;
+            if (cursor_peek(cursor->sites->bytes, at, &cursor->site, sizeof(cursor->site)) &&
+                cursor->site.kind != TRACE_SITE_UNUSED && cursor->site.kind <= TRACE_SITE_PREEMPTED)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool shows_whole_stacks(const struct trace_header *header)
+{
+    return header->flags & TRACE_FLAG_NO_HOOKS || header->unwind != TRACE_UNWIND_OFF;
+}
+
+static bool is_left_out(const struct trace_import *import, const struct trace_site *site)
+{
+    return site->parent == 0 && site->kind != TRACE_SITE_PROFILER &&
+           !shows_whole_stacks(&import->trace.header);
+}
+
+void import_site_requests(struct trace_import *import)
+{
+    for (const struct thread_entry *thread = import->trace.threads.first; thread;
+         thread = thread->entry.next) {
+        struct site_cursor cursor = {.sites = thread->record.samplers ? thread->first_sites : NULL};
+        const struct trace_site *site = &cursor.site;
+        while (next_site(&cursor))
+            if ((site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_CALLER) &&
+                !is_left_out(import, site))
+                import_request_place(import, site->code, site->address);
+    }
+}
+
+static const struct code_place *place_of(struct trace_import *import, const struct trace_site *site)
+{
+    return import_place(import, import_request_place(import, site->code, site->address));
+}
+
+static struct tally tally_of(const struct trace_site *site)
+{
+    return (struct tally){(double)site->count, (double)site->ns};
+}
+
+static struct path_share *use_path(struct thread_import *thread, uint32_t path)
+{
+    for (uint32_t at = path; thread->paths[at].unused; at = thread->times[at].parent)
+        thread->paths[at].unused = false;
+    thread->has_sites = true;
+    return &thread->shares[path];
+}
+
+static uint32_t line_frame(struct frames *frames, const struct place_level *level)
+{
+    struct frame function = frames->items[level->frame];
+    const char *file = level->file ? level->file : function.file;
+    /* A function can take in lines of another file, by #include. */
+    char *key = allocate_text("%s:%" PRIu32, file ? basename(file) : "", level->line);
+    char *name = allocate_text("%s:%" PRIu32, function.name, level->line);
+    char *full_name = allocate_text("%s:%" PRIu32, function.full_name, level->line);
+    struct frame frame = {
+        .id = XXH3_64bits_withSeed(key, strlen(key), function.id),
+        .name = name,
+        .full_name = full_name,
+        .module = function.module,
+        .file = file,
+        .line = level->line,
+        .kind = FRAME_LINE,
+    };
+    uint32_t index = frames_intern(frames, &frame);
+    free(key);
+    free(name);
+    free(full_name);
+    return index;
+}
+
+static void add_line(struct thread_import *thread, struct placement placement, struct tally samples)
+{
+    uint32_t frame = line_frame(&thread->import->profile->frames, placement.level);
+    thread->lines =
+        grow(thread->lines, &thread->line_capacity, thread->line_count + 1, sizeof(*thread->lines));
+    thread->lines[thread->line_count++] = (struct line_tally){placement.path, frame, samples};
+}
+
+static void add_profiler_samples(struct thread_import *thread, uint32_t path, const struct trace_site *site)
+{
+    struct run_sampling *sampling = &thread->import->run->sampling;
+    sampling->profiler_samples = saturating_add(sampling->profiler_samples, site->count);
+    sampling->profiler_ns = saturating_add(sampling->profiler_ns, site->ns);
+    tally_add(&thread->shares[thread->shares[path].owner].hooks, tally_of(site));
+}
+
+static void add_samples(struct placer *placer, uint32_t parent, const struct trace_site *site)
+{
+    struct thread_import *thread = placer->thread;
+    struct trace_import *import = thread->import;
+    const struct code_place *place = place_of(import, site);
+    if (place->in_profiler) {
+        add_profiler_samples(thread, parent, site);
+        return;
+    }
+    struct placement placement = place_code(placer, parent, place);
+    if (placement.path == 0)
+        placement.path = place_marker(placer, 0, "[unknown]");
+    tally_add(&use_path(thread, placement.path)->program, tally_of(site));
+    import->run->sampling.samples = saturating_add(import->run->sampling.samples, site->count);
+    if (import->reader->options.lines && placement.level && placement.level->line)
+        add_line(thread, placement, tally_of(site));
+}
+
+static void add_wait(struct placer *placer, uint32_t path, bool blocked, double ns)
+{
+    if (ns <= 0)
+        return;
+    if (path == 0)
+        path = place_marker(placer, 0, blocked ? "[blocked]" : "[preempted]");
+    struct path_share *share = use_path(placer->thread, path);
+    *(blocked ? &share->blocked_ns : &share->preempted_ns) += ns;
+}
+
+/* Returns the path for the sites below this one. */
+static uint32_t add_site(struct placer *placer, uint32_t parent, const struct trace_site *site)
+{
+    if (site->kind == TRACE_SITE_LOST_CHAIN)
+        return place_marker(placer, parent, "[incomplete stack]");
+    if (site->kind == TRACE_SITE_CALLER) {
+        const struct code_place *place = place_of(placer->thread->import, site);
+        return place->in_profiler ? parent : place_code(placer, parent, place).path;
+    }
+    if (site->kind == TRACE_SITE_PROFILER)
+        add_profiler_samples(placer->thread, parent, site);
+    else if (site->kind != TRACE_SITE_SAMPLE)
+        add_wait(placer, parent, site->kind == TRACE_SITE_BLOCKED, (double)site->ns);
+    else if (site->count > 0)
+        add_samples(placer, parent, site);
+    return parent;
+}
+
+static void read_site(struct placer *placer, const struct site_cursor *cursor)
+{
+    struct thread_import *thread = placer->thread;
+    struct trace_import *import = thread->import;
+    const struct trace_site *site = &cursor->site;
+    uint32_t parent = site->parent ? map_find(&thread->by_ref, site->parent) : 0;
+    if (parent == MAP_ABSENT) {
+        /* In a live trace, this site was made after what it refers to had been read. */
+        if (!import->trace.live)
+            trace_file_note_damage(&import->trace, cursor->offset);
+    } else if (!is_left_out(import, site)) {
+        map_intern(&thread->by_ref, cursor->offset / TRACE_ALIGNMENT, add_site(placer, parent, site));
+    } else if (site->kind == TRACE_SITE_SAMPLE) {
+        struct run_sampling *sampling = &import->run->sampling;
+        sampling->outside_samples = saturating_add(sampling->outside_samples, site->count);
+    }
+}
+
+static void add_open_wait(struct placer *placer)
+{
+    const struct thread_import *thread = placer->thread;
+    uint32_t top = 0;
+    while (thread->paths[top].open_child)
+        top = thread->paths[top].open_child;
+    if (top || placer->whole_chains)
+        add_wait(placer, top, true,
+                 round((double)open_wait_ticks(thread) * trace_file_ns_per_tick(&thread->import->trace)));
+}
+
+void read_sites(struct thread_import *thread)
+{
+    struct placer placer;
+    placer_init(&placer, thread, shows_whole_stacks(&thread->import->trace.header));
+    struct site_cursor cursor = {.sites = thread->entry->first_sites};
+    while (next_site(&cursor))
+        read_site(&placer, &cursor);
+    add_open_wait(&placer);
+    placer_deinit(&placer);
+}
+
+double sample_period_ns(const struct thread_import *thread)
+{
+    struct tally all = {0};
+    for (uint32_t i = 0; i < thread->count; i++) {
+        tally_add(&all, thread->shares[i].program);
+        tally_add(&all, thread->shares[i].hooks);
+    }
+    if (all.count > 0 && all.ns > 0)
+        return all.ns / all.count;
+    uint32_t hz = thread->import->trace.header.sample_hz;
+    return hz ? 1e9 / hz : USUAL_PERIOD_NS;
+}
