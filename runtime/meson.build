@@ -18,6 +18,7 @@ intercepted = {
   'BEFORE_EXEC': ['execl', 'execle', 'execlp', 'execv', 'execve', 'execvp', 'execvpe', 'fexecve'],
   'BEFORE_EXIT': ['_exit', '_Exit', 'quick_exit'],
   'BEFORE_CONFINEMENT': ['setuid', 'seteuid', 'setreuid', 'setresuid', 'chroot'],
+  'INSTEAD_OF_SIGALTSTACK': ['sigaltstack'],
 }
 has_trampolines = host_machine.cpu_family() in ['x86_64', 'aarch64'] and cc.sizeof('void *') == 8
 
@@ -56,7 +57,7 @@ if host_machine.cpu_family() == 'aarch64'
 endif
 
 system_sources = files('link/notes.c', 'system/kernel.c', 'system/text.c', 'system/warn.c')
-module_sources = files('link/api.c', 'link/personality.c') + wrap_sources
+module_sources = files('link/api.c', 'link/personality.c')
 core_sources = system_sources + files(
   'link/runtime.c',
   'process.c',
@@ -72,11 +73,19 @@ core_sources = system_sources + files(
   'record/thread.c',
   'record/timing.c',
   'record/tree.c',
+  'sample/perf.c',
+  'sample/sampler.c',
+  'sample/samples.c',
+  'sample/signal_stack.c',
+  'sample/signals.c',
+  'sample/sites.c',
+  'sample/waits.c',
   'settings.c',
   'system/clock.c',
   'system/lock.c',
   'system/memory.c',
   'system/proc.c',
+  'system/tick.c',
   'trace/code.c',
   'trace/file.c',
   'trace/functions.c',
@@ -99,25 +108,44 @@ runtime_kwargs = {
 }
 executable_core = static_library(
   'iflame-core',
-  core_sources + module_sources + files('link/executable.c'),
+  core_sources + wrap_sources + files('link/executable.c'),
   c_args: runtime_c_args + ['-DIFLAME_IN_EXECUTABLE'],
   pic: true,
   kwargs: runtime_kwargs,
 )
-core_objects = executable_core.extract_all_objects(recursive: false)
+core_object = custom_target(
+  'iflame-core.o',
+  input: executable_core,
+  output: 'iflame-core.o',
+  command: cc.cmd_array() + ['-r', '-nostdlib', '-Wl,--build-id=none', '-T', files('link/runtime.ld'), '-o', '@OUTPUT@'] +
+  ['-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive'],
+  depend_files: 'link/runtime.ld',
+)
 
+in_executable = ['-DIFLAME_IN_EXECUTABLE']
+thread_wraps = ['--wrap=pthread_create', '--wrap=pthread_cancel', '--wrap=thrd_create']
 runtime_archives = {
-  'dynamic': {'sources': interposer_sources, 'objects': core_objects, 'args': interposer_args},
-  'static': {'sources': [], 'objects': core_objects, 'args': []},
-  'module': {'sources': system_sources + module_sources + files('link/stub.c'), 'objects': [], 'args': []},
+  'dynamic': {
+    'sources': [core_object, module_sources, interposer_sources],
+    'c_args': in_executable,
+    'args': link_args + interposer_args,
+  },
+  'static': {'sources': [core_object, module_sources], 'c_args': in_executable, 'args': link_args},
+  'module': {'sources': [system_sources, module_sources, wrap_sources, 'link/stub.c'], 'c_args': [], 'args': link_args},
+  # An executable without hooks links one of these as well.
+  'dynamic-threads': {'sources': 'link/threads.c', 'c_args': in_executable, 'args': ['-u,iflame_without_hooks']},
+  'static-threads': {
+    'sources': 'link/threads.c',
+    'c_args': in_executable + ['-DIFLAME_STATIC'],
+    'args': ['-u,iflame_without_hooks'] + thread_wraps,
+  },
 }
 runtime_targets = [iflame_header]
 foreach kind, archive : runtime_archives
   runtime_targets += static_library(
     'iflame-' + kind,
     archive['sources'],
-    objects: archive['objects'],
-    c_args: runtime_c_args,
+    c_args: runtime_c_args + archive['c_args'],
     pic: true,
     install: true,
     install_dir: runtime_target_dir,
@@ -126,7 +154,7 @@ foreach kind, archive : runtime_archives
   configure_file(
     input: 'link/lines.in',
     output: kind + '.args',
-    configuration: {'lines': '\n'.join(link_args + archive['args'])},
+    configuration: {'lines': '\n'.join(archive['args'])},
     install_dir: runtime_target_dir,
   )
 endforeach

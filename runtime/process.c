@@ -3,6 +3,7 @@
 #include "runtime/record/calibration.h"
 #include "runtime/record/timing.h"
 #include "runtime/record/tree.h"
+#include "runtime/sample/sampler.h"
 #include "runtime/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
@@ -74,7 +75,7 @@ bool iflame_process_restart(void)
         iflame_functions_restart();
         iflame_trees_restart();
         iflame_threads_restart();
-        model.flags = TRACE_FLAG_FORKED;
+        model.flags |= TRACE_FLAG_FORKED;
         open_trace();
     }
     iflame_unlock();
@@ -83,8 +84,16 @@ bool iflame_process_restart(void)
 
 static void after_fork_in_child(void)
 {
+    struct signal_set mask;
+    iflame_block_signals(&mask);
     iflame_fork_page_clear();
     iflame_thread_park();
+    struct thread *thread = iflame_local.thread;
+    if (thread)
+        iflame_sampler_forget(thread);
+    if (thread && iflame_settings.without_hooks)
+        iflame_sampler_start_later(thread);
+    iflame_restore_signals(&mask);
 }
 
 /* Runs `action` with the process lock, if this very process has a trace: a vfork child has not. */
@@ -106,7 +115,7 @@ static void finish(uintptr_t state)
     if (iflame_header->state == TRACE_STATE_RUNNING &&
         iflame_local.pause_start - model.start_ticks > model.ticks_per_second / 100)
         iflame_calibrate(iflame_header);
-    iflame_threads_refresh_names();
+    iflame_threads_finish();
     iflame_store_names();
     iflame_header->last_pid = iflame_newest_pid();
     iflame_header->ticks_per_second = iflame_ticks_per_second();
@@ -185,7 +194,7 @@ static void start_timing(void)
     iflame_timing_start((enum trace_timing)iflame_settings.timing, iflame_ticks_per_second());
 }
 
-static void start_recording(void)
+static void start_recording(struct signal_set *mask)
 {
     iflame_clock_start(iflame_settings.clock == TRACE_CLOCK_CYCLE_COUNTER);
     iflame_fork_page_start();
@@ -201,6 +210,8 @@ static void start_recording(void)
     model.budget = iflame_settings.budget;
     model.timing = iflame_settings.timing;
     model.clock = iflame_clock_counts_cycles ? TRACE_CLOCK_CYCLE_COUNTER : TRACE_CLOCK_MONOTONIC;
+    model.flags = iflame_settings.without_hooks ? TRACE_FLAG_NO_HOOKS : 0;
+    iflame_sampling_start(&model, mask);
     start_timing();
     iflame_lock();
     iflame_gate_open();
@@ -223,7 +234,7 @@ void iflame_process_begin(int argc, char **argv, char **environment)
     else
         iflame_settings_read(argc, argv, environment);
     if (iflame_settings.output[0])
-        start_recording();
+        start_recording(&mask);
     iflame_restore_signals(&mask);
     errno = saved_errno;
     iflame_process_module_started(0, early_calls);

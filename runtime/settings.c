@@ -11,6 +11,9 @@
 /* A trace_ref reaches 32 GiB, and function records may go past the budget. */
 #define LARGEST_BUDGET (UINT64_C(16) << 30)
 
+/* The usual rate is a prime, so as not to fall in step with the program. */
+enum { USUAL_SAMPLE_HZ = 997, HIGHEST_SAMPLE_HZ = 20000 };
+
 struct settings iflame_settings;
 
 static bool parse_choice(const char *value, const char *const *words, uint32_t *choice)
@@ -37,6 +40,34 @@ static bool parse_clock(const char *value)
 static bool parse_live(const char *value)
 {
     return parse_choice(value, (const char *const[]){"off", "on", NULL}, &iflame_settings.live);
+}
+
+static bool parse_sample(const char *value)
+{
+    uint64_t hz = 0;
+    if (iflame_equal(value, "auto")) {
+        bool only_counts = iflame_settings.timing == TRACE_TIMING_OFF && !iflame_settings.without_hooks;
+        hz = only_counts ? 0 : USUAL_SAMPLE_HZ;
+    } else if (!iflame_equal(value, "off")) {
+        const char *unit = iflame_parse_number(value, &hz);
+        if (!unit || (*unit && !iflame_equal(unit, "Hz")) || hz > HIGHEST_SAMPLE_HZ)
+            return false;
+    }
+    iflame_settings.sample_hz = (uint32_t)hz;
+    return true;
+}
+
+static bool parse_sampler(const char *value)
+{
+    return parse_choice(value, (const char *const[]){"auto", "perf", "timer", NULL},
+                        &iflame_settings.sampler);
+}
+
+static bool parse_unwind(const char *value)
+{
+    if (iflame_equal(value, "auto"))
+        value = iflame_settings.without_hooks ? "dwarf" : "off";
+    return parse_choice(value, (const char *const[]){"off", "fp", "dwarf", NULL}, &iflame_settings.unwind);
 }
 
 static bool parse_budget(const char *value)
@@ -82,6 +113,9 @@ static const struct variable {
 } variables[] = {
     {"IFLAME_OUTPUT", parse_output, "a path, in which % is followed by p, h, e, r or %", DEFAULT_OUTPUT},
     {"IFLAME_TIMING", parse_timing, "auto, all or off", "auto"},
+    {"IFLAME_SAMPLE", parse_sample, "auto, off or a rate of up to 20000 Hz", "auto"},
+    {"IFLAME_SAMPLER", parse_sampler, "auto, perf or timer", "auto"},
+    {"IFLAME_UNWIND", parse_unwind, "auto, off, fp or dwarf", "auto"},
     {"IFLAME_CLOCK", parse_clock, "auto or monotonic", "auto"},
     {"IFLAME_LIVE", parse_live, "on or off", "on"},
     {"IFLAME_MAX_SIZE", parse_budget, "a size such as 500K, 64M or 2G", "256M"},

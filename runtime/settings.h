@@ -10,6 +10,8 @@
 
 #define DEFAULT_OUTPUT "trace.bin"
 
+enum sampler_choice { SAMPLER_AUTO, SAMPLER_PERF, SAMPLER_TIMER };
+
 struct settings {
     char output[PATH_MAX]; /* a pattern; empty for no trace */
     char folder[PATH_MAX]; /* what a relative output is relative to: ends in '/', or is empty */
@@ -18,6 +20,10 @@ struct settings {
     uint32_t clock;  /* enum trace_clock: the best one allowed */
     uint32_t live;
     uint64_t budget;
+    bool without_hooks; /* set before the rest is read, since defaults follow it */
+    uint32_t sample_hz; /* or 0 */
+    uint32_t sampler;   /* enum sampler_choice */
+    uint32_t unwind;    /* enum trace_unwind */
     /* A copy of argv, each string ended by a zero byte: programs write over theirs. */
     char arguments[4096];
     size_t arguments_size;

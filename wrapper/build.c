@@ -94,9 +94,11 @@ static void add_compile_flags(struct plan *plan)
     }
     if (command->goal == GOAL_PREPROCESS || has_option(command, LIST("-fsyntax-only", "--analyze")))
         return;
-    add(&plan->additions.before, "-finstrument-functions");
     if (!command->chooses_debug_level)
         add(&plan->additions.before, DEBUG_LINES_OPTION);
+    if (plan->settings->no_hooks)
+        return;
+    add(&plan->additions.before, "-finstrument-functions");
     add(&plan->additions.after, "-fno-omit-frame-pointer");
     enum method method = is_clang(plan->compiler) ? CLANG_JOBS : add_gcc_flags(plan);
     plan->method = has_option(command, LIST("-###")) ? DIRECT : method;
@@ -180,7 +182,7 @@ void build(const struct compiler *compiler, const struct command *command, const
         build_through_ccache(&plan, compiler->ccache);
 
     mark_in_use(compiler);
-    add_runtime(&plan.additions, compiler, command);
+    add_runtime(&plan.additions, compiler, command, settings->no_hooks);
     struct words arguments = plan.additions.before;
     add_each(&arguments, command->arguments.items);
     add_each(&arguments, plan.additions.after.items);
@@ -188,7 +190,7 @@ void build(const struct compiler *compiler, const struct command *command, const
         build_and_check(&plan, arguments);
     if (plan.method == GCC_STAGES)
         add_each(&arguments, LIST("-wrapper", stage_option(settings, plan.system_patterns)));
-    bool is_strict = is_strict_and_repeatable(command) && !is_clang(compiler);
+    bool is_strict = is_strict_and_repeatable(command) && !is_clang(compiler) && !settings->no_hooks;
     if (plan.method != CLANG_JOBS && command->goal != GOAL_LINK && !is_strict)
         finish_with(compiler_with(compiler, arguments.items));
 

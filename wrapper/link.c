@@ -78,7 +78,15 @@ static bool has_early_cxx_library(const struct command *command)
                                      "-l:libc++.*", "libstdc++.*", "libc++.*", "libc++abi.*", "libsupc++.*"));
 }
 
-void add_runtime(struct additions *additions, const struct compiler *compiler, const struct command *command)
+static void add_listed_arguments(struct words *arguments, const char *path)
+{
+    struct words listed = split(read_or_fail(path), "\n");
+    FOR_EACH (argument, listed)
+        add(arguments, format("-Wl,%s", argument));
+}
+
+void add_runtime(struct additions *additions, const struct compiler *compiler, const struct command *command,
+                 bool no_hooks)
 {
     const char *kind = runtime_kind(command);
     if (!kind || links_without_libc(command))
@@ -94,9 +102,11 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
     struct words *before = &additions->before;
     add_for_linker(before, "--build-id");
     add_for_linker(before, "--defsym=" IFLAME_LINK_GUARD_SYMBOL "=iflame_anchor");
-    struct words runtime_arguments = split(read_or_fail(format("%s/%s.args", folder, kind)), "\n");
-    FOR_EACH (argument, runtime_arguments)
-        add(before, format("-Wl,%s", argument));
+    add_listed_arguments(before, format("%s/%s.args", folder, kind));
+    if (no_hooks && !equal(kind, "module")) {
+        add_listed_arguments(before, format("%s/%s-threads.args", folder, kind));
+        add_for_linker(before, format("%s/libiflame-%s-threads.a", folder, kind));
+    }
     if (has_early_cxx_library(command))
         add(before, "-Wl,-u,__wrap___gxx_personality_v0");
     if (equal(kind, "module"))

@@ -71,6 +71,12 @@ static void set_system_headers(struct settings *settings, const char *value)
     settings->system_headers = true;
 }
 
+static void set_no_hooks(struct settings *settings, const char *value)
+{
+    (void)value;
+    settings->no_hooks = true;
+}
+
 static void set_verbose(struct settings *settings, const char *value)
 {
     (void)value;
@@ -90,6 +96,7 @@ static const struct option {
     {"exclude-file", "TEXT", exclude_file, "no hooks in the files whose path contains TEXT"},
     {"exclude-from", "FILE", exclude_from, "read exclusions: NAME or file:TEXT, one a line"},
     {"system-headers", NULL, set_system_headers, "instrument system headers too"},
+    {"no-hooks", NULL, set_no_hooks, "count nothing: build a program that is only sampled"},
     {"verbose", NULL, set_verbose, "print the real commands"},
     {"help", NULL, print_help, "print this help"},
 };
@@ -160,6 +167,8 @@ struct words settings_as_options(const struct settings *settings)
         add(&result, format(PREFIX "exclude-file=%s", file));
     if (settings->system_headers)
         add(&result, PREFIX "system-headers");
+    if (settings->no_hooks)
+        add(&result, PREFIX "no-hooks");
     if (settings->verbose)
         add(&result, PREFIX "verbose");
     return result;

@@ -9,6 +9,7 @@ struct settings {
     struct words excluded_names;
     struct words excluded_files;
     bool system_headers;
+    bool no_hooks;
     bool verbose;
 };
 

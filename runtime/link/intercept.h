@@ -11,8 +11,6 @@
 #include "runtime/intercepted.h"
 #include "runtime/link/runtime.h"
 
-typedef void any_function(void);
-
 /* `index` is the function's place in INTERCEPTED_FUNCTIONS. */
 any_function *iflame_wrapped(void *first_argument, void *second_argument, unsigned index);
 any_function *iflame_interposed(void *first_argument, void *second_argument, unsigned index);

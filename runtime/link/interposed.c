@@ -24,7 +24,8 @@ void iflame_interposed_start(void)
 
 any_function *iflame_interposed(void *first_argument, void *second_argument, unsigned index)
 {
-    if (iflame_anchor)
-        iflame_anchor->intercept(functions[index].what, first_argument, second_argument, 0);
-    return next_definition(&functions[index]);
+    any_function *next = next_definition(&functions[index]);
+    return iflame_anchor
+               ? iflame_anchor->intercept(functions[index].what, first_argument, second_argument, next)
+               : next;
 }

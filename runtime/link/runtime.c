@@ -5,6 +5,7 @@
 #include "runtime/record/fibers.h"
 #include "runtime/record/hooks.h"
 #include "runtime/record/jumps.h"
+#include "runtime/sample/signal_stack.h"
 #include "runtime/system/proc.h"
 
 /* A vfork child borrows its parent's memory, shadow stack included. A parked thread's hooks check
@@ -33,10 +34,11 @@ static void before_exec(void)
 extern const char iflame_interposers[] HIDDEN __attribute__((weak));
 extern const char iflame_interposers_end[] HIDDEN __attribute__((weak));
 
-static void intercept(enum interception what, void *first, void *second, uintptr_t next)
+static any_function *intercept(enum interception what, void *first, void *second, any_function *next)
 {
-    if (next >= (uintptr_t)iflame_interposers && next < (uintptr_t)iflame_interposers_end)
-        return; /* it will come by again */
+    if ((uintptr_t)next >= (uintptr_t)iflame_interposers &&
+        (uintptr_t)next < (uintptr_t)iflame_interposers_end)
+        return next; /* it will come by again */
     switch (what) {
 #if ARCH_HAS_FRAME_CHAIN
     case BEFORE_SETJMP:
@@ -72,9 +74,12 @@ static void intercept(enum interception what, void *first, void *second, uintptr
     case BEFORE_CONFINEMENT:
         iflame_process_before_confinement();
         break;
+    case INSTEAD_OF_SIGALTSTACK:
+        return iflame_process_records(false) ? (any_function *)iflame_sigaltstack : next;
     default:
         break;
     }
+    return next;
 }
 
 __attribute__((used)) const struct iflame_runtime iflame_runtime = {

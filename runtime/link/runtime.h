@@ -21,6 +21,7 @@ enum interception {
     BEFORE_EXEC,
     BEFORE_EXIT,
     BEFORE_CONFINEMENT,
+    INSTEAD_OF_SIGALTSTACK,
 };
 
 /* GNU ld applies --wrap to the unversioned references of the shared libraries that an executable is
@@ -33,14 +34,17 @@ enum interception {
 
 struct fiber;
 
+typedef void any_function(void);
+
 struct iflame_runtime {
     size_t size;
     void (*enter)(void *function, void *call_site);
     void (*exit)(void *function, void *call_site);
     void (*module_started)(uintptr_t address, uint64_t early_calls);
     void (*module_ended)(uintptr_t address);
-    /* `next` is where the call goes afterwards. */
-    void (*intercept)(enum interception what, void *first_argument, void *second_argument, uintptr_t next);
+    /* Returns where the call goes afterwards, which is mostly `next`. */
+    any_function *(*intercept)(enum interception what, void *first_argument, void *second_argument,
+                               any_function *next);
     uint32_t (*mark_frames)(void);
     void (*restore_frames)(uint32_t mark);
     void (*exception_landing)(uintptr_t stack_pointer, uintptr_t catcher);

@@ -11,8 +11,8 @@ static const struct {
 
 any_function *iflame_wrapped(void *first_argument, void *second_argument, unsigned index)
 {
-    if (iflame_anchor)
-        iflame_anchor->intercept(functions[index].what, first_argument, second_argument,
-                                 (uintptr_t)functions[index].real);
-    return functions[index].real;
+    any_function *real = functions[index].real;
+    return iflame_anchor
+               ? iflame_anchor->intercept(functions[index].what, first_argument, second_argument, real)
+               : real;
 }

@@ -87,6 +87,7 @@ static bool build_scratch_thread(void)
     scratch.node.children = scratch.node_table;
     scratch.thread.tree = &scratch.tree;
     scratch.thread.record = &scratch.tree.spare_record;
+    scratch.thread.sampler.long_gap = INT64_MAX;
     scratch.thread.stack = &scratch.thread.own;
     scratch.thread.own.top->node = &scratch.tree.root;
     return true;
@@ -114,6 +115,8 @@ void iflame_calibrate(struct trace_header *header)
         return;
     struct frame *own_top = iflame_local.top;
     struct thread *own_thread = iflame_local.thread;
+    const volatile uint64_t *own_watched = iflame_local.watched;
+    iflame_local.watched = &iflame_local.seen;
     iflame_local.thread = &scratch.thread;
     iflame_local.top = scratch.thread.own.top;
 
@@ -126,6 +129,7 @@ void iflame_calibrate(struct trace_header *header)
     lower(&header->detour_cost, cost_of_folded_call());
     iflame_pause_set_cost(cost_of_blocking_signals());
 
+    iflame_local.watched = own_watched;
     iflame_local.top = own_top;
     iflame_local.thread = own_thread;
 }

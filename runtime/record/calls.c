@@ -5,7 +5,6 @@
 #include "runtime/record/paths.h"
 #include "runtime/record/timing.h"
 #include "runtime/record/tree.h"
-#include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
 #include "runtime/trace/functions.h"
 #include "runtime/trace/records.h"
@@ -113,7 +112,7 @@ void iflame_calls_leave(struct thread *thread, struct frame *frame, bool by_jump
 {
     enum frame_kind kind = iflame_frame_kind(frame);
     if (kind == FRAME_TIMED)
-        iflame_timing_end(thread, frame, iflame_ticks());
+        iflame_timing_end(thread, frame, iflame_hook_ticks());
     else if (kind == FRAME_FOLDED)
         iflame_clocks_start(thread, iflame_open_frame(frame - 1), frame->node);
     else if (kind == FRAME_FIRST_TRUNCATED)

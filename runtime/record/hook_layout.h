@@ -2,6 +2,10 @@
 #ifndef IFLAME_HOOK_LAYOUT_H
 #define IFLAME_HOOK_LAYOUT_H
 
+#define LOCAL_TOP_AT 0
+#define LOCAL_WATCHED_AT 8
+#define LOCAL_SEEN_AT 16
+
 #define FRAME_SIZE 64
 #define FRAME_NODE_AT 0
 #define FRAME_KEY_AT 8

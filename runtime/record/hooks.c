@@ -5,7 +5,7 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/children.h"
 #include "runtime/record/timing.h"
-#include "runtime/system/clock.h"
+#include "runtime/sample/sampler.h"
 #include "runtime/system/lock.h"
 
 void iflame_enter_less_recent(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site,
@@ -49,7 +49,7 @@ __attribute__((noinline)) void iflame_exit_special(uintptr_t address, struct fra
     } else if (top->kind != FRAME_TIMED || top->unwinding) {
         iflame_calls_leave(iflame_local.thread, top, false);
     } else {
-        iflame_timing_end(iflame_local.thread, top, iflame_ticks());
+        iflame_timing_end(iflame_local.thread, top, iflame_hook_ticks());
         top->node->shared.exits++;
         iflame_frame_pop(top);
     }
@@ -59,7 +59,9 @@ __attribute__((noinline)) void iflame_exit_special(uintptr_t address, struct fra
 
 #define ASSERT_OFFSET(type, field, offset) _Static_assert(offsetof(struct type, field) == (offset), #offset)
 ASSERT_OFFSET(fork_page, gate_open, 0);
-ASSERT_OFFSET(local, top, 0);
+ASSERT_OFFSET(local, top, LOCAL_TOP_AT);
+ASSERT_OFFSET(local, watched, LOCAL_WATCHED_AT);
+ASSERT_OFFSET(local, seen, LOCAL_SEEN_AT);
 ASSERT_OFFSET(frame, node, FRAME_NODE_AT);
 ASSERT_OFFSET(frame, key, FRAME_KEY_AT);
 ASSERT_OFFSET(frame, base, FRAME_BASE_AT);
@@ -91,7 +93,7 @@ HOOK void __cyg_profile_func_enter(void *function, void *call_site)
 {
     uintptr_t address = (uintptr_t)function;
     uintptr_t base = CALLER_FRAME();
-    if (LIKELY(iflame_gate_is_open())) {
+    if (LIKELY(iflame_gate_is_open() && !iflame_sampler_has_news())) {
         struct frame *top = iflame_local.top;
         if (LIKELY(nests_in(top, base, (uintptr_t)call_site) && !iflame_slot_may_be_end(top + 1))) {
             struct node *node = *iflame_recent_child(top->node, address);
@@ -109,7 +111,7 @@ HOOK void __cyg_profile_func_enter(void *function, void *call_site)
 HOOK void __cyg_profile_func_exit(void *function, void *call_site)
 {
     (void)call_site;
-    if (UNLIKELY(!iflame_gate_is_open())) {
+    if (UNLIKELY(!iflame_gate_is_open() || iflame_sampler_has_news())) {
         iflame_calls_exit((uintptr_t)function);
         return;
     }

@@ -19,21 +19,31 @@
 .endm
 
 #ifdef IFLAME_IN_EXECUTABLE
-#define FIND_TOP
-#define TOP %fs:iflame_local@tpoff
+#define FIND_LOCAL
+#define LOCAL(offset) %fs:iflame_local@tpoff + offset
 #else
-#define FIND_TOP mov iflame_local@gottpoff(%rip), %r9
-#define TOP %fs:(%r9)
+#define FIND_LOCAL mov iflame_local@gottpoff(%rip), %r9
+#define LOCAL(offset) %fs:offset(%r9)
 #endif
+#define TOP LOCAL(LOCAL_TOP_AT)
+
+/* Leaves unless the gate is open and the sampler has no news. */
+.macro pass_gate otherwise
+    cmpl $0, iflame_fork_page(%rip)
+    je \otherwise
+    FIND_LOCAL
+    mov LOCAL(LOCAL_WATCHED_AT), %rax
+    mov (%rax), %rax
+    cmp LOCAL(LOCAL_SEEN_AT), %rax
+    jne \otherwise
+.endm
 
     .section .note.GNU-stack, "", @progbits
     .text
 
 /* %rdi is the function and %rsi the call site. */
 hook __cyg_profile_func_enter
-    cmpl $0, iflame_fork_page(%rip)
-    je .Lenter_slowly
-    FIND_TOP
+    pass_gate .Lenter_slowly
     mov TOP, %r8
     /* nests_in, without a branch: the carry is set if the call sites are equal. */
     mov FRAME_CALL_SITE_AT(%r8), %rax
@@ -93,9 +103,7 @@ hook __cyg_profile_func_enter
 end __cyg_profile_func_enter
 
 hook __cyg_profile_func_exit
-    cmpl $0, iflame_fork_page(%rip)
-    je iflame_calls_exit
-    FIND_TOP
+    pass_gate iflame_calls_exit
     mov TOP, %rsi
     cmp FRAME_KEY_AT(%rsi), %rdi
     jne iflame_exit_special

@@ -4,6 +4,7 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/fibers.h"
 #include "runtime/record/tree.h"
+#include "runtime/sample/sampler.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
@@ -17,7 +18,10 @@ enum { REAP_ATTEMPTS = 4, PAUSE_STACK_NEED = 1024 };
 
 static struct frame parked[2] = {{.key = KEY_ROOT}};
 
-_Thread_local struct local iflame_local __attribute__((tls_model(IFLAME_TLS_MODEL))) = {.top = parked};
+const uint64_t iflame_unchanging_word = 0;
+
+_Thread_local struct local iflame_local
+    __attribute__((tls_model(IFLAME_TLS_MODEL))) = {.top = parked, .watched = &iflame_unchanging_word};
 
 static struct threads {
     struct thread *all, *free;
@@ -34,6 +38,39 @@ void iflame_pause_set_cost(uint64_t ticks)
     pause_cost = ticks;
 }
 
+static struct thread *recording_thread(void)
+{
+    struct thread *thread = iflame_local.thread;
+    return thread && iflame_gate_is_open() && iflame_tree_is_current(thread->tree) ? thread : NULL;
+}
+
+struct thread *iflame_pause_begin_in_handler(void)
+{
+    iflame_local.pauses = 1;
+    iflame_local.pause_start = iflame_ticks();
+    struct thread *thread = recording_thread();
+    if (thread)
+        iflame_sampler_collect(thread);
+    return thread;
+}
+
+static void restart_clock(uint64_t unmeasured_ticks)
+{
+    struct thread *thread = recording_thread();
+    if (thread) {
+        iflame_sampler_skip(thread);
+        thread->record->last_ticks = iflame_ticks();
+        thread->record->paused_ticks +=
+            thread->record->last_ticks - iflame_local.pause_start + unmeasured_ticks;
+    }
+    iflame_local.pauses = 0;
+}
+
+void iflame_pause_end_in_handler(void)
+{
+    restart_clock(0);
+}
+
 void iflame_pause_begin(struct pause *pause)
 {
     /* A stack that is about to overflow does so here, where the program can still catch it. */
@@ -43,20 +80,24 @@ void iflame_pause_begin(struct pause *pause)
         return;
     }
     iflame_block_signals(&pause->mask);
-    iflame_local.pauses = 1;
-    iflame_local.pause_start = iflame_ticks();
+    iflame_pause_begin_in_handler();
 }
 
 void iflame_pause_end(const struct pause *pause)
 {
-    if (--iflame_local.pauses > 0)
+    if (iflame_local.pauses > 1) {
+        iflame_local.pauses--;
         return;
-    struct thread *thread = iflame_local.thread;
-    if (thread && iflame_gate_is_open() && iflame_tree_is_current(thread->tree)) {
-        thread->record->last_ticks = iflame_ticks();
-        thread->record->paused_ticks += thread->record->last_ticks - iflame_local.pause_start + pause_cost;
     }
+    restart_clock(pause_cost);
+    iflame_local.leaving_pause = true;
     iflame_restore_signals(&pause->mask);
+    iflame_local.leaving_pause = false;
+}
+
+struct frame *iflame_thread_top(const struct thread *thread)
+{
+    return iflame_open_frame(iflame_local.top == parked ? thread->stack->top : iflame_local.top);
 }
 
 void iflame_thread_park(void)
@@ -94,12 +135,16 @@ void iflame_thread_refresh_name(struct thread *thread)
         refresh_own_name(thread);
 }
 
-void iflame_threads_refresh_names(void)
+void iflame_threads_finish(void)
 {
     char name[TRACE_THREAD_NAME_SIZE];
-    for (struct thread *thread = threads.all; thread; thread = thread->next_of_all)
-        if (thread->tree && thread->record->running && iflame_thread_name(thread->tid, name, sizeof name))
+    for (struct thread *thread = threads.all; thread; thread = thread->next_of_all) {
+        if (!thread->tree || !thread->record->running)
+            continue;
+        iflame_sampler_finish(thread);
+        if (iflame_thread_name(thread->tid, name, sizeof name))
             iflame_tree_set_name(thread->tree, name);
+    }
 }
 
 static void queue_as_ending(struct thread *thread)
@@ -119,6 +164,7 @@ static void end_thread(void *unused)
     iflame_calls_abandon_above(thread, iflame_stack_root(thread->stack));
     struct pause pause;
     iflame_pause_begin(&pause);
+    iflame_sampler_stop(thread);
     refresh_own_name(thread);
     thread->record->running = 0;
     iflame_lock();
@@ -134,6 +180,11 @@ void iflame_threads_start(void)
 
 void iflame_threads_restart(void)
 {
+    /* A new thread may get here before the one that forked, whose hooks are then let through. */
+    bool is_forker = SYSCALL(gettid) == iflame_pid();
+    for (struct thread *thread = threads.all; thread; thread = thread->next_of_all)
+        if (!is_forker || thread == iflame_local.thread)
+            iflame_sampler_forget(thread);
     threads = (struct threads){0};
 }
 
@@ -176,6 +227,7 @@ static struct thread *take_thread(void)
         return NULL;
     thread->stack = &thread->own;
     thread->own.salt = OWN_STACK_SALT;
+    thread->sampler.long_gap = INT64_MAX;
     list_thread(thread);
     return thread;
 }
@@ -184,6 +236,8 @@ static struct thread *take_thread(void)
 static struct thread *join_trace(struct thread *forked, uintptr_t first_function)
 {
     uint32_t tid = (uint32_t)SYSCALL(gettid);
+    if (forked)
+        iflame_sampler_forget(forked);
     iflame_lock();
     struct thread *thread = forked ? forked : take_thread();
     struct tree *tree = thread ? iflame_tree_acquire(first_function, tid) : NULL;
@@ -228,10 +282,12 @@ static struct thread *unpark(uintptr_t first_function)
             return NULL;
     }
     struct thread *thread = iflame_local.thread;
-    if (iflame_local.top != parked) /* a signal handler got here first */
+    if (thread && !iflame_tree_is_current(thread->tree))
+        iflame_thread_park();
+    if (iflame_local.top != parked) /* only the sampler had news, or a signal handler got here first */
         return thread;
-    if ((!thread || !iflame_tree_is_current(thread->tree)) &&
-        !(thread = join_trace(thread, first_function))) {
+    bool joins = !thread || !iflame_tree_is_current(thread->tree);
+    if (joins && !(thread = join_trace(thread, first_function))) {
         SHARED_ADD(&iflame_header->lost_calls, first_function != 0);
         return NULL;
     }
@@ -241,12 +297,14 @@ static struct thread *unpark(uintptr_t first_function)
     iflame_local.top = thread->stack->top;
     if (thread->stack->tree != thread->tree)
         iflame_calls_adopt(thread);
+    if (joins)
+        iflame_sampler_start(thread);
     return thread;
 }
 
 struct thread *iflame_thread_ready(uintptr_t first_function)
 {
-    if (LIKELY(iflame_gate_is_open() && iflame_local.top != parked))
+    if (LIKELY(iflame_gate_is_open() && iflame_local.top != parked && !iflame_sampler_has_news()))
         return iflame_local.thread;
     if (!iflame_process_records(first_function != 0) || iflame_local.muted)
         return NULL;

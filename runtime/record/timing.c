@@ -7,7 +7,7 @@
 #include "runtime/record/timing.h"
 
 #include "runtime/record/histogram.h"
-#include "runtime/system/clock.h"
+#include "runtime/sample/waits.h"
 
 enum {
     SHORT_CALL_NS = 2000,
@@ -47,9 +47,22 @@ void iflame_timing_insist(struct node *node)
     node->details->credit = MOST_CREDIT_CALLS * short_call;
 }
 
+uint64_t iflame_hook_ticks_by_vdso(void)
+{
+    uint64_t before = *iflame_local.watched;
+    iflame_local.reading_clock = true;
+    uint64_t ticks = iflame_ticks();
+    iflame_local.reading_clock = false;
+    if (*iflame_local.watched != before)
+        iflame_local.thread->sampler.own_until = *iflame_local.watched;
+    return ticks;
+}
+
 static uint64_t thread_time(struct thread *thread, uint64_t ticks)
 {
     struct trace_thread *record = thread->record;
+    if (UNLIKELY((int64_t)(ticks - record->last_ticks) > thread->sampler.long_gap))
+        ticks = iflame_waits_look(thread, ticks);
     record->last_ticks = ticks;
     return ticks - record->paused_ticks;
 }
@@ -67,6 +80,13 @@ static void prepare_frame(struct frame *frame, uint64_t elapsed, uint64_t skippe
     iflame_frame_set_kind(frame, FRAME_TIMED);
 }
 
+static void start_timed(const struct thread *thread, struct frame *frame, uint64_t now)
+{
+    struct trace_node_details *shared = &frame->node->details->shared;
+    shared->waited_before = thread->record->waited_ticks;
+    shared->running_since = now;
+}
+
 void iflame_timing_begin(struct frame *frame)
 {
     struct details *details = frame->node->details;
@@ -78,7 +98,7 @@ void iflame_timing_begin(struct frame *frame)
     details->last_timed_call = call;
     details->shared.timed_calls++;
     struct thread *thread = iflame_local.thread;
-    details->shared.running_since = thread_time(thread, iflame_ticks());
+    start_timed(thread, frame, thread_time(thread, iflame_hook_ticks()));
 }
 
 void iflame_timing_adopt(struct thread *thread, struct frame *frame, uint64_t elapsed)
@@ -87,13 +107,18 @@ void iflame_timing_adopt(struct thread *thread, struct frame *frame, uint64_t el
     iflame_frame_clock_start(thread, frame);
 }
 
-static void stop_timed(struct frame *frame, uint64_t now)
+/* Returns how long the thread waited in this stretch. */
+static uint64_t stop_timed(const struct thread *thread, struct frame *frame, uint64_t now)
 {
     struct trace_node_details *shared = &frame->node->details->shared;
     uint64_t stretch = time_between(shared->running_since, now);
     shared->running_since = 0;
     shared->timed_ticks += stretch;
     frame->elapsed += stretch;
+    uint64_t waited = thread->record->waited_ticks - shared->waited_before;
+    waited = waited < stretch ? waited : stretch;
+    shared->timed_wait_ticks += waited;
+    return waited;
 }
 
 static uint32_t next_random(struct thread *thread)
@@ -131,7 +156,7 @@ static void schedule(struct node *node, uint64_t duration, uint64_t calls, uint3
 void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t ticks)
 {
     uint64_t now = thread_time(thread, ticks);
-    stop_timed(frame, now);
+    uint64_t waited = stop_timed(thread, frame, now);
     struct details *details = frame->node->details;
     uint64_t calls = (uint64_t)frame->skipped + 1;
     uint32_t noise = next_random(thread);
@@ -139,7 +164,7 @@ void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t tick
     if (timing_mode == TRACE_TIMING_ALL)
         return;
     if (frame->skipped)
-        estimate_skipped(details, frame->elapsed, frame->skipped, now);
+        estimate_skipped(details, frame->elapsed - waited, frame->skipped, now);
     details->last_timed_end = now;
     schedule(frame->node, frame->elapsed, calls, next_random(thread));
 }
@@ -148,7 +173,7 @@ void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t tick
 static uint64_t lazy_time(struct thread *thread, uint64_t *now)
 {
     if (!*now)
-        *now = thread_time(thread, iflame_local.pauses ? iflame_local.pause_start : iflame_ticks());
+        *now = thread_time(thread, iflame_local.pauses ? iflame_local.pause_start : iflame_hook_ticks());
     return *now;
 }
 
@@ -156,9 +181,9 @@ static void set_clock(struct thread *thread, struct frame *frame, bool running, 
 {
     enum frame_kind kind = iflame_frame_kind(frame);
     if (kind == FRAME_TIMED && running) {
-        frame->node->details->shared.running_since = lazy_time(thread, now);
+        start_timed(thread, frame, lazy_time(thread, now));
     } else if (kind == FRAME_TIMED) {
-        stop_timed(frame, lazy_time(thread, now));
+        stop_timed(thread, frame, lazy_time(thread, now));
     } else if (kind == FRAME_FIRST_TRUNCATED) {
         struct details *caller = iflame_open_frame(frame - 1)->node->details;
         caller->shared.truncated_ticks += time_between(frame->since, lazy_time(thread, now));

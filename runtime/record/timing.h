@@ -4,6 +4,15 @@
 
 #include "runtime/record/stack.h"
 #include "runtime/record/thread.h"
+#include "runtime/system/clock.h"
+
+uint64_t iflame_hook_ticks_by_vdso(void);
+
+/* The trace's clock, for a hook. Samples within the reading are the profiler's. */
+static inline uint64_t iflame_hook_ticks(void)
+{
+    return LIKELY(iflame_clock_counts_cycles) ? arch_cycle_counter() : iflame_hook_ticks_by_vdso();
+}
 
 void iflame_timing_start(enum trace_timing mode, uint64_t ticks_per_second);
 bool iflame_timing_is_on(void);

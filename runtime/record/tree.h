@@ -3,6 +3,7 @@
 #define IFLAME_TREE_H
 
 #include "runtime/record/children.h"
+#include "runtime/sample/sites.h"
 
 struct node_block;
 
@@ -17,6 +18,7 @@ struct tree {
     uint32_t refusals; /* calls without a node since one last could not be made */
     struct node_block *blocks;
     struct table_arena arena;
+    struct site_table sites;
     uintptr_t first_function;
     struct tree *next, *next_idle;
 };

@@ -27,6 +27,7 @@ typedef int clock_function(clockid_t clock, struct kernel_time *time);
 bool iflame_clock_counts_cycles;
 static clock_function *vdso_clock;
 static struct reading first_reading;
+static volatile double ticks_per_ns = 1;
 
 /* The vDSO is called directly, since the program or a preloaded library may fake clock_gettime. */
 static clock_function *find_vdso_clock(void)
@@ -105,6 +106,27 @@ uint64_t iflame_ticks_per_second(void)
     struct reading now = read_both();
     if (now.ns <= first_reading.ns || now.ticks <= first_reading.ticks)
         return NS_PER_SECOND;
-    return (uint64_t)((double)(now.ticks - first_reading.ticks) * NS_PER_SECOND /
-                      (double)(now.ns - first_reading.ns));
+    double rate = (double)(now.ticks - first_reading.ticks) / (double)(now.ns - first_reading.ns);
+    ticks_per_ns = rate;
+    return (uint64_t)(rate * NS_PER_SECOND);
+}
+
+uint64_t iflame_ticks_of(uint64_t ns)
+{
+    return (uint64_t)((double)ns * ticks_per_ns);
+}
+
+uint64_t iflame_ns_of(uint64_t ticks)
+{
+    return (uint64_t)((double)ticks / ticks_per_ns);
+}
+
+uint64_t iflame_cpu_ns(uint32_t tid)
+{
+    /* How the kernel names a thread's scheduler clock. */
+    enum { ID_SHIFT = 3, PER_THREAD = 4, SCHEDULER = 2 };
+    struct kernel_time time = {0, 0};
+    SYSCALL(clock_gettime,
+            tid ? (clockid_t)(~tid << ID_SHIFT | PER_THREAD | SCHEDULER) : CLOCK_THREAD_CPUTIME_ID, &time);
+    return (uint64_t)time.seconds * NS_PER_SECOND + (uint64_t)time.nanoseconds;
 }

@@ -15,6 +15,13 @@ uint64_t iflame_clock_ns(clockid_t clock);
 /* Measured over the time since iflame_clock_start, so it gets more precise as the program runs. */
 uint64_t iflame_ticks_per_second(void);
 
+/* Convert a duration, at the rate that was measured last. */
+uint64_t iflame_ticks_of(uint64_t ns);
+uint64_t iflame_ns_of(uint64_t ticks);
+
+/* The CPU time of one of this process's threads, or of the caller for 0; 0 if it has gone. */
+uint64_t iflame_cpu_ns(uint32_t tid);
+
 static inline uint64_t iflame_ticks(void)
 {
     return LIKELY(iflame_clock_counts_cycles) ? arch_cycle_counter() : iflame_clock_ns(CLOCK_MONOTONIC);

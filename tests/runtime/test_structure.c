@@ -33,18 +33,18 @@ START_TEST(runtime_calls_little_of_libc)
     static const struct permission permissions[] = {
         {"*", "@(iflame_*|__real_*|__cyg_profile_func_*|_GLOBAL_OFFSET_TABLE_)"},
         /* Only while a module starts, or an exception is thrown. */
-        {"link_interposed.*", "dlsym"},
         {"link_personality.*", "_Unwind_GetCFA"},
         {"link_stub.*", "@(__errno_location|dl_iterate_phdr|dlerror|dlopen)"},
         {"process.*", "@(__cxa_atexit|__errno_location|pthread_atfork|__register_atfork)"},
         {"record_thread.*", "pthread_key_create"},
         {"trace_modules.*", "dl_iterate_phdr"},
+        {"sample_signal_stack.*", "__errno_location"},
         /* For a new thread, function or process. These take no lock. */
         {"record_thread.*", "@(__errno_location|pthread_setspecific)"},
         {"trace_modules.*", "_dl_find_object"},
-        {"@(process.*|system_clock.*|trace_*)", "getauxval"},
+        {"@(process.*|system_clock.*|system_tick.*|sample_*|trace_*)", "getauxval"},
     };
-    assert_permitted(run("nm -APu " RUNTIME "libiflame-dynamic.a " RUNTIME "libiflame-module.a | "
+    assert_permitted(run("nm -APu " RUNTIME "libiflame-core.a " RUNTIME "libiflame-module.a | "
                          "sed -E 's/.*\\[(.*)\\]: ([^ ]+).*/\\1 \\2/'"),
                      permissions, LENGTH(permissions));
 }
@@ -52,10 +52,10 @@ END_TEST
 
 START_TEST(global_symbols_cannot_clash_with_a_programs)
 {
-    const char *intercepted = run("sed -n 's/^--wrap=//p' " RUNTIME "dynamic.args | tr '\\n' '|'");
+    const char *intercepted = run("sed -n 's/^--wrap=//p' " RUNTIME "*.args | tr '\\n' '|'");
     const struct permission permissions[] = {
         {"*", text("@(iflame_*|__cyg_profile_func_enter|__cyg_profile_func_exit|__wrap_@(%s))", intercepted)},
-        {"*libiflame-dynamic.a*", text("@(%s)", intercepted)},
+        {"*libiflame-dynamic*", text("@(%s)", intercepted)},
     };
     assert_permitted(run("cd " RUNTIME " && nm -APg --defined-only libiflame-*.a | cut -d' ' -f1,2"),
                      permissions, LENGTH(permissions));

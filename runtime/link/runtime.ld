@@ -1,0 +1,10 @@
+/* Joins the runtime into one object for executables. Its code then stays in one piece under any linker,
+ * so that a sample can be known for the profiler's by its address. */
+SECTIONS
+{
+    .text : {
+        HIDDEN(iflame_text_start = .);
+        *(.text .text.*)
+        HIDDEN(iflame_text_end = .);
+    }
+}

@@ -1,0 +1,239 @@
+#include "runtime/sample/sampler.h"
+
+#include "runtime/sample/perf.h"
+#include "runtime/sample/samples.h"
+#include "runtime/sample/signal_stack.h"
+#include "runtime/sample/signals.h"
+#include "runtime/sample/waits.h"
+#include "runtime/settings.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/lock.h"
+#include "runtime/system/tick.h"
+#include "runtime/trace/records.h"
+#include "runtime/unwind/unwind.h"
+
+enum {
+    /* The watchdog drains the ring of a thread that runs this long without a hook. Hooks put it off. */
+    WATCHDOG_NS = 20000000,
+    HEARTBEAT_NS = WATCHDOG_NS / 2,
+    /* Each costs up to four mappings, of which a process may have 65,530. */
+    MOST_SAMPLED_THREADS = 4096,
+};
+_Static_assert(WATCHDOG_NS < TRACE_HEARTBEAT_NS, "the format promises it");
+
+static int sampled_threads;
+
+static void watch(const volatile uint64_t *word)
+{
+    iflame_local.watched = word ? word : &iflame_unchanging_word;
+    iflame_local.seen = *iflame_local.watched;
+}
+
+void iflame_sampler_drain(void)
+{
+    if (iflame_gate_is_open() && iflame_sampler_has_news())
+        iflame_thread_if_started();
+}
+
+static void arm_timer(struct sampler *sampler)
+{
+    iflame_timer_set(sampler, sampler->source == SOURCE_TIMER ? iflame_sample_period_ns() : WATCHDOG_NS);
+}
+
+static void use_source(struct thread *thread, enum sample_source source)
+{
+    thread->sampler.source = source;
+    thread->record->samplers |= source == SOURCE_TIMER ? TRACE_SAMPLER_TIMER : TRACE_SAMPLER_PERF;
+}
+
+static void start_signals(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    if (sampler->source == SOURCE_PERF_SIGNAL && !iflame_perf_start_signals(thread))
+        use_source(thread, SOURCE_TIMER);
+    arm_timer(sampler);
+}
+
+static void stop_signals(struct sampler *sampler)
+{
+    iflame_perf_stop_signals(sampler);
+    iflame_timer_delete(sampler);
+}
+
+void iflame_sampler_adapt(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    bool allowed = sampler->source != SOURCE_NONE && iflame_signal_stack_ready(sampler);
+    if (allowed == sampler->takes_signals)
+        return;
+    sampler->takes_signals = allowed && iflame_timer_create(thread);
+    if (sampler->takes_signals)
+        start_signals(thread);
+    else
+        stop_signals(sampler);
+}
+
+void iflame_sampler_start(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    thread->record->open_wait_ticks = TRACE_UNKNOWN;
+    if (!iflame_settings.sample_hz)
+        return;
+    if (SHARED_ADD(&sampled_threads, 1) >= MOST_SAMPLED_THREADS) {
+        SHARED_ADD(&sampled_threads, -1);
+        return;
+    }
+    sampler->pid = iflame_header->pid;
+    bool by_signal = iflame_settings.unwind != TRACE_UNWIND_OFF && iflame_signals_work();
+    if (iflame_settings.sampler != SAMPLER_TIMER && iflame_perf_open_ring(sampler, !by_signal))
+        use_source(thread, by_signal ? SOURCE_PERF_SIGNAL : SOURCE_RING);
+    else
+        use_source(thread, SOURCE_TIMER);
+    iflame_signals_reclaim();
+    iflame_sampler_adapt(thread);
+    iflame_waits_start(thread);
+    watch(sampler->ring ? iflame_perf_head(sampler) : iflame_tick_word());
+}
+
+/* Counts the samples of a thread that could take no signal. */
+static void note_silence(struct thread *thread)
+{
+    struct trace_thread *record = thread->record;
+    uint64_t before = record->cpu_ns;
+    iflame_waits_note_cpu_time(thread);
+    if (thread->sampler.source != SOURCE_RING && !thread->sampler.takes_signals && record->cpu_ns > before)
+        record->lost_samples += (record->cpu_ns - before) / iflame_sample_period_ns();
+}
+
+void iflame_sampler_stop(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    if (sampler->source == SOURCE_NONE)
+        return;
+    note_silence(thread);
+    watch(NULL);
+    stop_signals(sampler);
+    iflame_perf_close_ring(sampler);
+    *sampler = (struct sampler){.room = sampler->room, .long_gap = INT64_MAX};
+    SHARED_ADD(&sampled_threads, -1);
+}
+
+void iflame_sampler_finish(struct thread *thread)
+{
+    if (thread->sampler.source == SOURCE_NONE)
+        return;
+    note_silence(thread);
+    thread->record->open_wait_ticks = iflame_waits_open_ticks(thread);
+}
+
+void iflame_sampler_forget(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    if (thread == iflame_local.thread)
+        watch(NULL);
+    if (sampler->pid == (uint32_t)SYSCALL(getpid))
+        return;
+    iflame_perf_cover_ring(sampler);
+    *sampler = (struct sampler){.room = sampler->room, .long_gap = INT64_MAX};
+    sampled_threads = 0;
+}
+
+void iflame_sampler_start_later(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    sampler->pid = thread->tid = (uint32_t)SYSCALL(getpid);
+    if (iflame_settings.sample_hz && iflame_signal_stack_ready(sampler) && iflame_timer_create(thread))
+        iflame_timer_set(sampler, iflame_sample_period_ns());
+}
+
+/* Returns whether one was due. */
+static bool heartbeat(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    if (iflame_local.pause_start - sampler->last_heartbeat < iflame_ticks_of(HEARTBEAT_NS))
+        return false;
+    sampler->last_heartbeat = iflame_local.pause_start;
+    /* Waits are turned into ticks, and the rate is known better as time goes on. */
+    iflame_header->ticks_per_second = iflame_ticks_per_second();
+    iflame_signals_reclaim();
+    if (sampler->takes_signals && sampler->source != SOURCE_TIMER)
+        arm_timer(sampler);
+    return true;
+}
+
+void iflame_sampler_collect(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    if (sampler->source == SOURCE_NONE)
+        return;
+    bool has_news = iflame_sampler_has_news();
+    bool beat = heartbeat(thread);
+    if (!sampler->ring) {
+        iflame_local.seen = *iflame_local.watched;
+        iflame_waits_collect(thread, has_news);
+        return;
+    }
+    iflame_perf_drain(thread, true);
+    if (beat)
+        iflame_waits_forgive(sampler); /* the drift between the ring and the clocks */
+}
+
+void iflame_sampler_skip(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    if (sampler->ring)
+        iflame_perf_drain(thread, false);
+    else if (sampler->source != SOURCE_NONE &&
+             (int64_t)(iflame_ticks() - iflame_local.pause_start) > sampler->long_gap)
+        iflame_waits_forgive(sampler);
+}
+
+/* Perf's signals queue up while they are blocked, and then all arrive at one instruction. */
+static bool is_stale(struct sampler *sampler)
+{
+    uint64_t since_last = iflame_local.pause_start - sampler->last_signal;
+    sampler->last_signal = iflame_local.pause_start;
+    return since_last < iflame_ticks_of(iflame_sample_period_ns() / 8);
+}
+
+static void take_signal(struct thread *thread, const struct interruption *signal)
+{
+    struct sampler *sampler = &thread->sampler;
+    if (!sampler->takes_signals ||
+        sampler->source != (signal->from_timer ? SOURCE_TIMER : SOURCE_PERF_SIGNAL))
+        return;
+    if (signal->is_last) {
+        iflame_perf_stop_signals(sampler);
+        start_signals(thread);
+    }
+    if (iflame_local.leaving_pause)
+        iflame_local.leaving_pause = false; /* it fell within the pause, whose time is in no path */
+    else if (!signal->from_timer && is_stale(sampler))
+        thread->record->lost_samples++;
+    else
+        iflame_sample_context(thread, signal->context, signal->periods * iflame_sample_period_ns());
+}
+
+static void on_signal(const struct interruption *signal)
+{
+    if (!iflame_gate_is_open()) {
+        iflame_thread_ready(0);
+        return;
+    }
+    struct thread *thread = iflame_pause_begin_in_handler();
+    if (thread)
+        take_signal(thread, signal);
+    iflame_pause_end_in_handler();
+}
+
+void iflame_sampling_start(struct trace_header *model, struct signal_set *mask)
+{
+    if (!iflame_settings.sample_hz)
+        return;
+    model->sample_hz = iflame_settings.sample_hz;
+    model->unwind = iflame_settings.unwind;
+    model->wait_precision_ns = iflame_tick_start();
+    if (iflame_settings.unwind != TRACE_UNWIND_OFF)
+        iflame_unwind_start((enum trace_unwind)iflame_settings.unwind);
+    iflame_signals_start(on_signal, mask);
+}

@@ -1,0 +1,41 @@
+/* Samples each thread, and finds its waits. docs/architecture.md gives the scheme.
+ *
+ * Every hook compares one word with the value that it last had. If that has changed, no hook has run
+ * since it did, so whatever the kernel has to tell belongs to the top of the shadow stack. */
+#ifndef IFLAME_SAMPLER_H
+#define IFLAME_SAMPLER_H
+
+#include "runtime/record/thread.h"
+
+static inline bool iflame_sampler_has_news(void)
+{
+    return *iflame_local.watched != iflame_local.seen;
+}
+
+/* Stores the calling thread's pending samples. Safe at any time. */
+void iflame_sampler_drain(void);
+
+/* For the process, at start-up. Fills in the header's facts, and unblocks the signal in `mask`. */
+void iflame_sampling_start(struct trace_header *model, struct signal_set *mask);
+
+/* All that follow need signals blocked, and are for the calling thread unless they say otherwise. */
+void iflame_sampler_start(struct thread *thread);
+void iflame_sampler_stop(struct thread *thread);
+
+/* At the two ends of a pause: stores what came before it, and drops what came within it. */
+void iflame_sampler_collect(struct thread *thread);
+void iflame_sampler_skip(struct thread *thread);
+
+/* Starts or stops the thread's signals, as its signal stack now allows. */
+void iflame_sampler_adapt(struct thread *thread);
+
+/* In a forked child, lets go of what the kernel did not copy. `thread` may be any of the parent's. */
+void iflame_sampler_forget(struct thread *thread);
+/* Has a forked child without hooks start its trace once it has used some time. One that only calls
+ * exec then leaves none. */
+void iflame_sampler_start_later(struct thread *thread);
+
+/* Notes the clocks of any running thread when the process ends. */
+void iflame_sampler_finish(struct thread *thread);
+
+#endif

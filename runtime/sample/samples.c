@@ -1,0 +1,83 @@
+#include "runtime/sample/samples.h"
+
+#include "runtime/record/tree.h"
+#include "runtime/sample/signal_stack.h"
+#include "runtime/sample/sites.h"
+#include "runtime/trace/code.h"
+#include "runtime/unwind/unwind.h"
+
+/* Where the runtime's own instructions are: link/runtime.ld gathers them for an executable. */
+#ifdef IFLAME_IN_EXECUTABLE
+extern const char iflame_text_start[] HIDDEN, iflame_text_end[] HIDDEN;
+#else
+extern const char iflame_text_start[] __asm__("__ehdr_start") HIDDEN;
+extern const char iflame_text_end[] __asm__("_etext");
+#endif
+
+static bool is_in_runtime(uintptr_t address)
+{
+    return address >= (uintptr_t)iflame_text_start && address < (uintptr_t)iflame_text_end;
+}
+
+static struct site_key key_at(trace_ref parent, enum trace_site_kind kind, uintptr_t address)
+{
+    struct code_address place = iflame_code_at(address);
+    return (struct site_key){parent, kind, place.code, place.address};
+}
+
+/* Makes `key` the parent of what comes next. */
+static bool descend(struct thread *thread, struct site_key key, trace_ref *parent)
+{
+    return iflame_site(thread->tree, key, parent) != NULL;
+}
+
+/* An empty chain stands for a sample in the profiler. */
+static bool store(struct thread *thread, const struct chain *chain, uint64_t ns)
+{
+    const struct node *node = iflame_thread_top(thread)->node;
+    if (node == &iflame_no_node)
+        return false;
+    trace_ref parent = node->details->ref;
+    if (chain->length == 0)
+        return iflame_site_add(thread->tree, (struct site_key){parent, TRACE_SITE_PROFILER, 0, 0}, ns);
+    if (!chain->complete && !descend(thread, (struct site_key){parent, TRACE_SITE_LOST_CHAIN, 0, 0}, &parent))
+        return false;
+    for (size_t i = chain->length - 1; i > 0; i--)
+        if (!is_in_runtime(chain->addresses[i]) &&
+            !descend(thread, key_at(parent, TRACE_SITE_CALLER, chain->addresses[i]), &parent))
+            return false;
+    return iflame_site_add(thread->tree, key_at(parent, TRACE_SITE_SAMPLE, chain->addresses[0]), ns);
+}
+
+static void store_or_count(struct thread *thread, const struct chain *chain, uint64_t ns)
+{
+    if (!store(thread, chain, ns))
+        thread->record->lost_samples++;
+}
+
+void iflame_sample_profiler(struct thread *thread, uint64_t ns)
+{
+    store_or_count(thread, &(struct chain){0}, ns);
+}
+
+void iflame_sample_address(struct thread *thread, uintptr_t address, uint64_t ns)
+{
+    struct chain chain = {.addresses = &address, .length = !is_in_runtime(address), .complete = true};
+    store_or_count(thread, &chain, ns);
+}
+
+void iflame_sample_context(struct thread *thread, const void *context, uint64_t ns)
+{
+    uintptr_t address = iflame_context_address(context);
+    if (iflame_local.reading_clock) {
+        iflame_sample_profiler(thread, ns);
+    } else if (iflame_settings.unwind == TRACE_UNWIND_OFF || is_in_runtime(address)) {
+        iflame_sample_address(thread, address, ns);
+    } else {
+        struct signal_room *room = thread->sampler.room;
+        const struct frame *top = iflame_thread_top(thread);
+        struct chain chain = {.addresses = room->chain, .capacity = LONGEST_CHAIN};
+        iflame_unwind(room->unwinder, context, top->key == KEY_ROOT ? 0 : top->base, &chain);
+        store_or_count(thread, &chain, ns);
+    }
+}

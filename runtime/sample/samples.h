@@ -1,0 +1,18 @@
+/* Charges a sample to the top of the thread's shadow stack. Needs a pause. */
+#ifndef IFLAME_SAMPLES_H
+#define IFLAME_SAMPLES_H
+
+#include "runtime/record/thread.h"
+#include "runtime/settings.h"
+
+static inline uint64_t iflame_sample_period_ns(void)
+{
+    return 1000000000 / iflame_settings.sample_hz;
+}
+
+void iflame_sample_address(struct thread *thread, uintptr_t address, uint64_t ns);
+void iflame_sample_profiler(struct thread *thread, uint64_t ns);
+/* From a signal handler's third argument, with its callers if unwinding is on. */
+void iflame_sample_context(struct thread *thread, const void *context, uint64_t ns);
+
+#endif

@@ -1,0 +1,130 @@
+#include "runtime/sample/signals.h"
+
+#include "runtime/sample/signal_stack.h"
+
+#include <signal.h>
+#include <time.h>
+
+enum { NS_PER_SECOND = 1000000000, HAS_RESTORER = 0x04000000 };
+
+#define SIGNAL_BIT (1UL << (SAMPLE_SIGNAL - 1))
+
+typedef void signal_action(int number, siginfo_t *info, void *context);
+
+/* As x86-64 and aarch64 have it. libc's sigaction refuses the signal. */
+struct kernel_action {
+    signal_action *handler;
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
+
+static interruption_handler *on_interruption;
+static signal_action *volatile libc_action;
+
+#ifdef ARCH_X86_64
+/* Unwinders know a signal frame by these very bytes, if no unwind table covers the one before them.
+ * gdb also wants "sigaction" in the name. */
+HIDDEN void iflame_sigaction_return(void);
+__asm__(".pushsection .text\n"
+        "nop\n"
+        ".type iflame_sigaction_return, @function\n"
+        ".globl iflame_sigaction_return\n"
+        ".hidden iflame_sigaction_return\n"
+        "iflame_sigaction_return:\n"
+        "movq $15, %rax\n"
+        "syscall\n"
+        ".size iflame_sigaction_return, . - iflame_sigaction_return\n"
+        ".popsection");
+#endif
+
+/* glibc's handler may end the thread without returning, so it gets the mask that it would have had. */
+static void pass_on(int number, siginfo_t *info, ucontext_t *context)
+{
+    signal_action *action = libc_action;
+    if (!action)
+        return;
+    struct signal_set mask = {{*(const unsigned long *)(const void *)&context->uc_sigmask | SIGNAL_BIT}};
+    iflame_restore_signals(&mask);
+    action(number, info, context);
+}
+
+static void call_handler(void *interruption)
+{
+    on_interruption(interruption);
+}
+
+static void handle(int number, siginfo_t *info, void *context)
+{
+    bool from_timer = info->si_code == SI_TIMER;
+    if (!from_timer && info->si_code != POLL_IN && info->si_code != POLL_HUP) {
+        pass_on(number, info, context);
+        return;
+    }
+    struct interruption interruption = {
+        .context = context,
+        .from_timer = from_timer,
+        .is_last = info->si_code == POLL_HUP,
+        .periods = 1 + (from_timer && info->si_overrun > 0 ? (uint64_t)info->si_overrun : 0),
+    };
+    const struct thread *thread = iflame_local.thread;
+    if (thread && thread->sampler.room)
+        iflame_run_in_room(thread->sampler.room, context, call_handler, &interruption);
+}
+
+void iflame_signals_reclaim(void)
+{
+    struct kernel_action action = {0};
+    if (!iflame_signals_work() || SYSCALL(rt_sigaction, SAMPLE_SIGNAL, NULL, &action, sizeof action.mask) ||
+        action.handler == handle)
+        return;
+    if (action.flags & SA_SIGINFO && (uintptr_t)action.handler > (uintptr_t)SIG_IGN)
+        libc_action = action.handler;
+    action = (struct kernel_action){handle, SA_SIGINFO | SA_RESTART | SA_ONSTACK, NULL, UINT64_MAX};
+#ifdef ARCH_X86_64
+    action.flags |= HAS_RESTORER;
+    action.restorer = iflame_sigaction_return;
+#endif
+    if (SYSCALL(rt_sigaction, SAMPLE_SIGNAL, &action, NULL, sizeof action.mask))
+        on_interruption = NULL;
+}
+
+void iflame_signals_start(interruption_handler *handler, struct signal_set *mask)
+{
+    if (!ARCH_HAS_FRAME_CHAIN)
+        return;
+    on_interruption = handler;
+    iflame_signals_reclaim();
+    mask->words[0] &= ~SIGNAL_BIT;
+}
+
+bool iflame_signals_work(void)
+{
+    return on_interruption != NULL;
+}
+
+/* A timer on the wall clock would make sleeping calls fail with EINTR. */
+bool iflame_timer_create(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
+    event._sigev_un._tid = (pid_t)thread->tid;
+    if (!sampler->has_timer && iflame_signals_work())
+        sampler->has_timer = !SYSCALL(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer);
+    return sampler->has_timer;
+}
+
+void iflame_timer_set(const struct sampler *sampler, uint64_t period_ns)
+{
+    long seconds = (long)(period_ns / NS_PER_SECOND);
+    long nanoseconds = (long)(period_ns % NS_PER_SECOND);
+    const long interval_and_first[] = {seconds, nanoseconds, seconds, nanoseconds};
+    SYSCALL(timer_settime, sampler->timer, 0, interval_and_first, NULL);
+}
+
+void iflame_timer_delete(struct sampler *sampler)
+{
+    if (sampler->has_timer)
+        SYSCALL(timer_delete, sampler->timer);
+    sampler->has_timer = false;
+}

@@ -1,0 +1,125 @@
+#include "runtime/sample/sites.h"
+
+#include "runtime/record/tree.h"
+#include "runtime/system/lock.h"
+#include "runtime/trace/records.h"
+
+enum { SMALLEST_TABLE = 16, SMALLEST_BLOCK = 4, LARGEST_BLOCK = 1024 };
+
+struct site_slot {
+    struct trace_site *site;
+    trace_ref ref;
+    uint32_t hash;
+};
+
+static uint32_t hash_of(struct site_key key)
+{
+    const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t mixed = ((uint64_t)key.parent << 32 | key.code) * golden;
+    return (uint32_t)((mixed ^ mixed >> 32 ^ (key.address * 8 + key.kind)) * golden >> 32);
+}
+
+static bool has_key(const struct trace_site *site, struct site_key key)
+{
+    return site->parent == key.parent && site->address == key.address && site->code == key.code &&
+           site->kind == key.kind;
+}
+
+static const struct site_slot *find(const struct site_table *table, struct site_key key, uint32_t hash)
+{
+    for (uint32_t at = hash; table->capacity; at++) {
+        const struct site_slot *slot = &table->slots[at & (table->capacity - 1)];
+        if (!slot->site)
+            break;
+        if (slot->hash == hash && has_key(slot->site, key))
+            return slot;
+    }
+    return NULL;
+}
+
+static const struct site_slot *insert(struct site_table *table, struct site_slot slot)
+{
+    uint32_t at = slot.hash & (table->capacity - 1);
+    while (table->slots[at].site)
+        at = (at + 1) & (table->capacity - 1);
+    table->slots[at] = slot;
+    return &table->slots[at];
+}
+
+static bool grow_table(struct tree *tree)
+{
+    struct site_table *table = &tree->sites;
+    const struct site_slot *old = table->slots;
+    uint32_t old_capacity = table->capacity;
+    uint32_t capacity = old_capacity ? old_capacity * 2 : SMALLEST_TABLE;
+    struct site_slot *slots = iflame_arena_take(&tree->arena, capacity * sizeof *slots);
+    if (!slots)
+        return false;
+    table->slots = slots;
+    table->capacity = capacity;
+    for (uint32_t i = 0; i < old_capacity; i++)
+        if (old[i].site)
+            insert(table, old[i]);
+    return true;
+}
+
+static bool add_block(struct tree *tree)
+{
+    struct site_table *table = &tree->sites;
+    uint32_t capacity = table->count / 4 + SMALLEST_BLOCK;
+    capacity = capacity < LARGEST_BLOCK ? capacity : LARGEST_BLOCK;
+    trace_ref ref;
+    iflame_lock();
+    struct trace_sites *record = iflame_records_reserve(
+        TRACE_RECORD_SITES, sizeof *record + capacity * sizeof *table->next, NEEDED_FOR_PATHS, &ref);
+    if (record) {
+        record->thread = tree->ref;
+        record->capacity = table->room = capacity;
+        record->sites_at = sizeof *record;
+        record->site_stride = sizeof *table->next;
+        iflame_records_publish();
+        table->next = (struct trace_site *)(record + 1);
+        table->next_ref = ref + (trace_ref)(sizeof *record / TRACE_ALIGNMENT);
+    }
+    iflame_unlock();
+    return record != NULL;
+}
+
+static const struct site_slot *add(struct tree *tree, struct site_key key, uint32_t hash)
+{
+    struct site_table *table = &tree->sites;
+    if (!tree->ref || (table->count >= table->capacity / 2 && !grow_table(tree)) ||
+        (!table->room && !add_block(tree)))
+        return NULL;
+    struct site_slot slot = {table->next++, table->next_ref, hash};
+    table->next_ref += (trace_ref)(sizeof *slot.site / TRACE_ALIGNMENT);
+    table->room--;
+    table->count++;
+    slot.site->parent = key.parent;
+    slot.site->code = key.code;
+    slot.site->address = key.address;
+    /* Pairs with a reader of the live file, which skips a site without a kind. */
+    __atomic_store_n(&slot.site->kind, key.kind, __ATOMIC_RELEASE);
+    return insert(table, slot);
+}
+
+struct trace_site *iflame_site(struct tree *tree, struct site_key key, trace_ref *ref)
+{
+    uint32_t hash = hash_of(key);
+    const struct site_slot *slot = find(&tree->sites, key, hash);
+    if (!slot && !(slot = add(tree, key, hash)))
+        return NULL;
+    *ref = slot->ref;
+    return slot->site;
+}
+
+bool iflame_site_add(struct tree *tree, struct site_key key, uint64_t ns)
+{
+    trace_ref ref;
+    struct trace_site *site = iflame_site(tree, key, &ref);
+    if (!site)
+        return false;
+    site->count++;
+    site->ns += ns;
+    return true;
+}

@@ -1,0 +1,34 @@
+/* A tree's sites in the trace. Needs signals blocked, and takes the process lock when it must grow. */
+#ifndef IFLAME_SITES_H
+#define IFLAME_SITES_H
+
+#include "runtime/trace_format.h"
+
+#include <stdbool.h>
+
+struct tree;
+
+struct site_key {
+    trace_ref parent;
+    enum trace_site_kind kind;
+    trace_ref code;
+    uint64_t address;
+};
+
+/* Starts zeroed. */
+struct site_table {
+    struct site_slot *slots; /* open addressing, at most half full */
+    uint32_t capacity, count;
+    /* What is left of the latest record. */
+    struct trace_site *next;
+    trace_ref next_ref;
+    uint32_t room;
+};
+
+/* Finds or makes a site; NULL if there is no room. */
+struct trace_site *iflame_site(struct tree *tree, struct site_key key, trace_ref *ref);
+
+/* Adds one sample or wait to a site. */
+bool iflame_site_add(struct tree *tree, struct site_key key, uint64_t ns);
+
+#endif

@@ -1,0 +1,41 @@
+/* One thread's sampler. Only that thread changes it, and only with signals blocked. */
+#ifndef IFLAME_SAMPLE_STATE_H
+#define IFLAME_SAMPLE_STATE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct perf_event_mmap_page;
+struct signal_room;
+
+enum sample_source {
+    SOURCE_NONE,        /* the thread is not sampled */
+    SOURCE_RING,        /* perf writes addresses to the ring */
+    SOURCE_PERF_SIGNAL, /* perf sends a signal, so that the live stack can be unwound */
+    SOURCE_TIMER,
+};
+
+struct sampler {
+    enum sample_source source;
+    uint32_t pid; /* that owns the mappings and the timer: a forked child inherits none of them */
+
+    /* Perf events. With a ring, waits come from its records, and the timer is only a watchdog. */
+    struct perf_event_mmap_page *ring;
+    struct perf_event_mmap_page *signal_event;
+    uint64_t own_until; /* the ring's samples before this position fell in a hook's clock reading */
+
+    struct signal_room *room; /* stays with the struct thread */
+    int timer;
+    bool has_timer;
+    bool takes_signals;
+    uint64_t last_signal, last_heartbeat; /* in ticks */
+
+    /* The thread's clocks; see waits.c. */
+    int64_t long_gap; /* two timestamps further apart than this may have a wait between them */
+    uint64_t accounted_ns;
+    uint64_t cpu_origin_ns; /* its CPU clock less its record's cpu_ns */
+    long voluntary_switches, forced_switches;
+    uint32_t fruitless_looks;
+};
+
+#endif

@@ -1,0 +1,164 @@
+/* Wall time less CPU time grows only while a thread waits. Reading the CPU clock is a system call, so
+ * it is done only where a wait is likely: after a long gap between two timestamps, and at the first
+ * hook after each kernel tick. The first finds waits in timed calls, and the second long ones anywhere. */
+#include "runtime/sample/waits.h"
+
+#include "runtime/record/tree.h"
+#include "runtime/settings.h"
+#include "runtime/system/clock.h"
+
+#include <sys/resource.h>
+
+enum {
+    /* The gap is long, so that looking costs little, until shorter waits are found to have slipped by. */
+    LONG_GAP_NS = 100000,
+    SHORT_GAP_NS = 3000,
+    FRUITLESS_LOOKS_TO_RELAX = 256,
+    /* The two clocks are not read at one instant. */
+    SHORTEST_WAIT_NS = 1500,
+    DEEPEST_SEARCH = 256,
+};
+
+static void store(struct thread *thread, const struct node *node, enum trace_site_kind kind, uint64_t ns)
+{
+    if (ns == 0)
+        return;
+    bool placed = node != &iflame_no_node &&
+                  iflame_site_add(thread->tree, (struct site_key){node->details->ref, kind, 0, 0}, ns);
+    *(placed ? &thread->record->waited_ticks : &thread->record->unplaced_wait_ticks) += iflame_ticks_of(ns);
+}
+
+void iflame_waits_store(struct thread *thread, const struct frame *frame, struct waits waits)
+{
+    store(thread, frame->node, TRACE_SITE_BLOCKED, waits.blocked_ns);
+    store(thread, frame->node, TRACE_SITE_PREEMPTED, waits.preempted_ns);
+}
+
+static uint64_t beyond_accounted(const struct sampler *sampler, uint64_t cpu_ns)
+{
+    int64_t waited = (int64_t)(iflame_clock_ns(CLOCK_MONOTONIC) - cpu_ns - sampler->accounted_ns);
+    return waited > 0 ? (uint64_t)waited : 0;
+}
+
+uint64_t iflame_waits_unaccounted(const struct sampler *sampler)
+{
+    return beyond_accounted(sampler, iflame_cpu_ns(0));
+}
+
+/* Returns whether the thread has been switched out since the last call, and whether of its own will. */
+static bool count_switches(struct sampler *sampler, bool *voluntarily)
+{
+    /* The kernel's own layout, whatever libc's time_t is. */
+    struct {
+        long earlier_fields[16], voluntary, forced;
+    } usage = {0};
+    SYSCALL(getrusage, RUSAGE_THREAD, &usage);
+    *voluntarily = usage.voluntary != sampler->voluntary_switches;
+    bool switched = *voluntarily || usage.forced != sampler->forced_switches;
+    sampler->voluntary_switches = usage.voluntary;
+    sampler->forced_switches = usage.forced;
+    return switched;
+}
+
+/* Returns how much that was. */
+static uint64_t account_for_all(struct sampler *sampler)
+{
+    uint64_t cpu_ns = iflame_cpu_ns(0);
+    uint64_t before = sampler->accounted_ns;
+    sampler->accounted_ns = iflame_clock_ns(CLOCK_MONOTONIC) - cpu_ns;
+    return (int64_t)(sampler->accounted_ns - before) > 0 ? sampler->accounted_ns - before : 0;
+}
+
+void iflame_waits_forgive(struct sampler *sampler)
+{
+    if (account_for_all(sampler) >= SHORTEST_WAIT_NS && !sampler->ring)
+        count_switches(sampler, &(bool){false});
+}
+
+void iflame_waits_start(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    sampler->cpu_origin_ns = iflame_cpu_ns(0) - thread->record->cpu_ns;
+    if (!sampler->ring) {
+        sampler->long_gap = (int64_t)iflame_ticks_of(LONG_GAP_NS);
+        count_switches(sampler, &(bool){false});
+    }
+    account_for_all(sampler);
+}
+
+/* The innermost call that was surely open ever since the last timestamp. */
+static const struct frame *nearest_timed(struct frame *top)
+{
+    struct frame *frame = top;
+    for (int steps = 0; steps < DEEPEST_SEARCH; steps++, frame = iflame_open_frame(frame - 1)) {
+        frame = iflame_frame_on_path(frame);
+        if (frame->key == KEY_ROOT)
+            return iflame_settings.timing == TRACE_TIMING_OFF ? top : frame;
+        if (iflame_frame_kind(frame) == FRAME_TIMED && frame->node->details->shared.running_since)
+            return frame;
+    }
+    return top;
+}
+
+static void note_fruitless_look(struct sampler *sampler)
+{
+    if (++sampler->fruitless_looks == FRUITLESS_LOOKS_TO_RELAX)
+        sampler->long_gap = (int64_t)iflame_ticks_of(LONG_GAP_NS);
+}
+
+void iflame_waits_collect(struct thread *thread, bool ticked)
+{
+    struct sampler *sampler = &thread->sampler;
+    int64_t gap = (int64_t)(iflame_local.pause_start - thread->record->last_ticks);
+    if (!ticked && gap <= sampler->long_gap)
+        return;
+    uint64_t waited = account_for_all(sampler);
+    bool voluntarily;
+    /* Without a switch, the clocks have drifted, or the time went to interrupts or a hypervisor. */
+    if (waited < SHORTEST_WAIT_NS || !count_switches(sampler, &voluntarily)) {
+        note_fruitless_look(sampler);
+        return;
+    }
+    sampler->fruitless_looks = 0;
+    uint64_t gap_ns = gap > 0 ? iflame_ns_of((uint64_t)gap) : 0;
+    if (waited > gap_ns + SHORTEST_WAIT_NS) {
+        thread->record->unplaced_wait_ticks += iflame_ticks_of(waited - gap_ns);
+        sampler->long_gap = (int64_t)iflame_ticks_of(SHORT_GAP_NS);
+    }
+    waited = waited < gap_ns ? waited : gap_ns;
+    /* The tick fell in the top call, and most likely in the wait if that fills most of the gap. */
+    struct frame *top = iflame_thread_top(thread);
+    iflame_waits_store(thread, ticked && waited > gap_ns / 2 ? top : nearest_timed(top),
+                       (struct waits){voluntarily ? waited : 0, voluntarily ? 0 : waited});
+}
+
+uint64_t iflame_waits_look(struct thread *thread, uint64_t ticks)
+{
+    if (iflame_local.pauses)
+        return ticks;
+    if (iflame_waits_unaccounted(&thread->sampler) < SHORTEST_WAIT_NS) {
+        note_fruitless_look(&thread->sampler);
+        return ticks;
+    }
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    iflame_pause_end(&pause);
+    return iflame_ticks();
+}
+
+void iflame_waits_note_cpu_time(struct thread *thread)
+{
+    uint64_t cpu_ns = iflame_cpu_ns(thread->tid);
+    if (cpu_ns)
+        thread->record->cpu_ns = cpu_ns - thread->sampler.cpu_origin_ns;
+}
+
+uint64_t iflame_waits_open_ticks(const struct thread *thread)
+{
+    uint64_t cpu_ns = iflame_cpu_ns(thread->tid);
+    uint64_t waited = cpu_ns ? iflame_ticks_of(beyond_accounted(&thread->sampler, cpu_ns)) : 0;
+    int64_t gap = (int64_t)(iflame_local.pause_start - thread->record->last_ticks);
+    if (thread == iflame_local.thread || gap <= 0)
+        return 0;
+    return waited < (uint64_t)gap ? waited : (uint64_t)gap;
+}

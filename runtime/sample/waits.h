@@ -1,0 +1,33 @@
+/* Stores the time that a thread spent off its processor, and finds it from the thread's clocks where
+ * no perf ring tells of it. Needs signals blocked, unless it says otherwise. */
+#ifndef IFLAME_WAITS_H
+#define IFLAME_WAITS_H
+
+#include "runtime/record/thread.h"
+
+struct waits {
+    uint64_t blocked_ns, preempted_ns;
+};
+
+/* Charges the path of an open frame. */
+void iflame_waits_store(struct thread *thread, const struct frame *frame, struct waits waits);
+
+void iflame_waits_start(struct thread *thread);
+
+/* How much more the thread has waited than is accounted for. Safe in a hook. */
+uint64_t iflame_waits_unaccounted(const struct sampler *sampler);
+/* Counts that as accounted for. */
+void iflame_waits_forgive(struct sampler *sampler);
+
+/* At the start of a pause. `ticked` says that the kernel's tick came after the last hook. */
+void iflame_waits_collect(struct thread *thread, bool ticked);
+
+/* For a hook whose timestamp `ticks` comes a long gap after the last: stores any wait in that gap.
+ * Returns a later timestamp to use in its place. Signals need not be blocked. */
+uint64_t iflame_waits_look(struct thread *thread, uint64_t ticks);
+
+/* These two may be for another thread. */
+void iflame_waits_note_cpu_time(struct thread *thread);
+uint64_t iflame_waits_open_ticks(const struct thread *thread);
+
+#endif
