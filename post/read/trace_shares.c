@@ -77,6 +77,12 @@ static double fitting(double wanted, double room)
     return wanted > room ? fmax(ratio(room, wanted), 0) : 1;
 }
 
+/* Nothing of a difference that is within its noise, and nearly all of one that is far beyond. */
+static double beyond_noise(double difference, double noise)
+{
+    return difference > noise ? difference - noise * noise / difference : 0;
+}
+
 static bool has_hooks(const struct merge *merge, size_t index)
 {
     return merge->shares[index].owner == index;
@@ -154,7 +160,7 @@ static void gather_regions(const struct merge *merge)
         struct member *member = &merge->members[i];
         struct region *region = region_of(merge, i);
         double prior = (double)merge->times[i].self_ns;
-        member->excess = fmax(prior - member->program.ns - member->blur, 0);
+        member->excess = beyond_noise(prior - member->program.ns, member->blur);
         region->members += has_hooks(merge, i);
         tally_add(&region->program, member->program);
         tally_add(&region->hooks, merge->shares[i].hooks);
@@ -182,8 +188,8 @@ static double hook_factor(const struct merge *merge)
 static double unsampled_time(const struct region *region, double period)
 {
     double shortfall = region->pool - region->program.ns - region->hooks.ns;
-    double variance = fmin(region->pool / period, region->stretches / 4) * period * period;
-    return shortfall > 0 ? fmin(fmax(shortfall - 4 * variance / shortfall, 0), region->excess) : 0;
+    double deviation = sqrt(fmin(region->pool / period, region->stretches / 4)) * period;
+    return fmin(beyond_noise(shortfall, 2 * deviation), region->excess);
 }
 
 static double hook_time(const struct region *region, double factor, double period)
@@ -191,7 +197,7 @@ static double hook_time(const struct region *region, double factor, double perio
     double seen = region->pool - region->unsampled;
     double samples = region->hooks.ns + region->program.ns;
     if (region->calibrated <= 0)
-        return 0;
+        return seen * ratio(region->hooks.ns, samples);
     double most = fmin(fmax(region->calibrated, seen * MOST_ASSUMED_HOOK_SHARE), seen);
     double expected_share = ratio(fmin(region->calibrated * factor, most), seen);
     double weight = HOOK_PRIOR_SAMPLES * period;
@@ -208,6 +214,8 @@ static void split_root_pool(struct region *root, double factor, double period)
 {
     double weight = HOOK_PRIOR_SAMPLES * period;
     root->hooks_ns = root->calibrated * (root->hooks.ns + weight) / (root->calibrated + weight / factor);
+    if (root->calibrated <= 0)
+        root->hooks_ns = root->hooks.ns;
     root->unsampled = root->excess;
     root->pool = root->trust * (root->program.ns + root->excess) + (1 - root->trust) * root->prior;
 }

@@ -3,13 +3,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { NODES_IN_RECORD = 4 };
+enum { NODES_IN_RECORD = 4, SITES_IN_RECORD = 16 };
 
-static _Alignas(8) char bytes[1 << 20];
+static _Alignas(8) char bytes[1 << 26];
 static struct trace_header *const header = (struct trace_header *)bytes;
 static uint32_t spare_size;
-static trace_ref thread, nodes;
-static uint32_t nodes_used;
+static trace_ref thread, nodes, sites;
+static uint32_t nodes_used, sites_used;
 
 struct profile loaded;
 
@@ -107,6 +107,7 @@ struct trace_thread *add_thread(const char *name, uint32_t tid)
 {
     thread = add_record(TRACE_RECORD_THREAD, sizeof(struct trace_thread));
     nodes_used = NODES_IN_RECORD;
+    sites_used = SITES_IN_RECORD;
     struct trace_thread *record = record_at(thread);
     record->tid = tid;
     record->thread_count = record->running = 1;
@@ -145,6 +146,45 @@ struct made_node add_node(trace_ref parent, trace_ref function, uint64_t calls, 
     *made.node = (struct trace_node){calls, calls, parent, function};
     *made.details = (struct trace_node_details){.timed_calls = calls, .timed_ticks = ticks};
     return made;
+}
+
+struct made_node add_untimed_node(trace_ref parent, trace_ref function, uint64_t calls, uint64_t mean)
+{
+    struct made_node made = add_node(parent, function, calls, 0);
+    *made.details = (struct trace_node_details){.estimated_calls = calls, .estimated_ticks = calls * mean};
+    return made;
+}
+
+trace_ref add_code(const char *name)
+{
+    return ADD_WITH_TEXTS(TRACE_RECORD_CODE, trace_code, name, "");
+}
+
+static void add_room_for_sites(void)
+{
+    struct trace_sites layout = {
+        .thread = thread,
+        .capacity = SITES_IN_RECORD,
+        .sites_at = sizeof(layout) + spare_size,
+        .site_stride = sizeof(struct trace_site) + spare_size,
+    };
+    sites = add_record(TRACE_RECORD_SITES, layout.sites_at + layout.capacity * layout.site_stride);
+    struct trace_sites *record = record_at(sites);
+    layout.record = record->record;
+    *record = layout;
+    sites_used = 0;
+}
+
+trace_ref add_site(trace_ref parent, enum trace_site_kind kind, trace_ref code, uint64_t count, uint64_t ns)
+{
+    if (sites_used == SITES_IN_RECORD)
+        add_room_for_sites();
+    ((struct trace_thread *)record_at(thread))->samplers |= TRACE_SAMPLER_PERF;
+    const struct trace_sites *record = record_at(sites);
+    trace_ref ref = sites + (record->sites_at + sites_used++ * record->site_stride) / TRACE_ALIGNMENT;
+    *(struct trace_site *)record_at(ref) =
+        (struct trace_site){.count = count, .ns = ns, .parent = parent, .code = code, .kind = kind};
+    return ref;
 }
 
 void add_durations(struct trace_histogram *histogram, uint64_t ticks, uint16_t count)

@@ -36,6 +36,15 @@ struct trace_thread *add_thread(const char *name, uint32_t tid);
 /* A path whose calls were all timed and have all returned. */
 struct made_node add_node(trace_ref parent, trace_ref function, uint64_t calls, uint64_t ticks);
 
+/* A path whose calls were only counted. Timed ones that are not in the trace put them at `mean` each. */
+struct made_node add_untimed_node(trace_ref parent, trace_ref function, uint64_t calls, uint64_t mean);
+
+/* A named piece of generated code. */
+trace_ref add_code(const char *name);
+
+/* Also makes the thread a sampled one. */
+trace_ref add_site(trace_ref parent, enum trace_site_kind kind, trace_ref code, uint64_t count, uint64_t ns);
+
 /* Notes `count` calls of one duration in a histogram that keeps the scale that it has. */
 void add_durations(struct trace_histogram *histogram, uint64_t ticks, uint16_t count);
 

@@ -10,6 +10,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+static void check_split(const struct measures *measures)
+{
+    const uint64_t *values = measures->values;
+    uint64_t waits = saturating_add(values[METRIC_BLOCKED_NS], values[METRIC_PREEMPTED_NS]);
+    assert(!measures_know(measures, METRIC_CPU_NS) || values[METRIC_SELF_NS] == UINT64_MAX ||
+           values[METRIC_SELF_NS] == saturating_add(values[METRIC_CPU_NS], waits));
+}
+
 static void check_thread(const struct profile *profile, const struct thread *thread)
 {
     for (uint32_t i = 0; i < thread->stack_depth; i++)
@@ -18,6 +26,7 @@ static void check_thread(const struct profile *profile, const struct thread *thr
     for (uint32_t i = thread->tree.count - 1; i > ROOT_NODE; i--) {
         const struct node *node = &thread->tree.nodes[i];
         assert(node->parent < i && node->frame < profile->frames.count);
+        check_split(&node->measures);
         totals[i] = saturating_add(totals[i], node->measures.values[METRIC_SELF_NS]);
         totals[node->parent] = saturating_add(totals[node->parent], totals[i]);
         assert(!node->measures.durations || node->measures.durations->longest_ns <= totals[i]);
@@ -33,7 +42,7 @@ bool exercise_reader(const uint8_t *bytes, size_t size)
     char path[32];
     snprintf(path, sizeof(path), "/proc/self/fd/%d", descriptor);
 
-    struct reader *reader = reader_create(&(struct read_options){0});
+    struct reader *reader = reader_create(&(struct read_options){.lines = true});
     struct profile profile;
     profile_init(&profile);
     struct error error = {0};
