@@ -183,13 +183,13 @@ static double hook_factor(const struct merge *merge)
     return sampled / calibrated;
 }
 
-/* A shortfall of samples is believed as far as it exceeds chance. Samples come at even intervals, so
- * each stretch adds at most a quarter to the variance of their number. */
+/* A shortfall of samples is believed as far as it exceeds chance, and timestamps explain half of it. Samples
+ * come at even intervals, so each stretch adds at most a quarter to the variance of their number. */
 static double unsampled_time(const struct region *region, double period)
 {
     double shortfall = region->pool - region->program.ns - region->hooks.ns;
     double deviation = sqrt(fmin(region->pool / period, region->stretches / 4)) * period;
-    return fmin(beyond_noise(shortfall, 2 * deviation), region->excess);
+    return fmin(beyond_noise(shortfall, 2 * deviation), 2 * region->excess);
 }
 
 static double hook_time(const struct region *region, double factor, double period)
