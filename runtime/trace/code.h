@@ -17,4 +17,11 @@ struct code_address {
  * when it must. The code may have been unloaded since the sample, or be unloaded meanwhile. */
 struct code_address iflame_code_at(uintptr_t address);
 
+/* Notes the modules that the program started with. It takes the loader's lock and then the process lock, so
+ * call it at start-up with signals blocked, before the first sample. */
+void iflame_code_start(void);
+
+/* For a forked child, with the process lock. */
+void iflame_code_restart(void);
+
 #endif

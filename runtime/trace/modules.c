@@ -1,6 +1,7 @@
 #include "runtime/trace/modules.h"
 
 #include "runtime/link/notes.h"
+#include "runtime/system/lock.h"
 #include "runtime/system/memory.h"
 #include "runtime/system/text.h"
 #include "runtime/trace/records.h"
@@ -13,18 +14,28 @@
 static struct module *modules;
 static bool any_replaced;
 
-static void find_extent(const struct module_image *image, uintptr_t *low, uintptr_t *high)
+/* Of the segments that have all of `flags`. */
+static void find_extent(const struct module_image *image, uint32_t flags, uintptr_t *low, uintptr_t *high)
 {
     *low = UINTPTR_MAX;
     *high = 0;
     for (size_t i = 0; i < image->segment_count; i++) {
         const ElfW(Phdr) *segment = &image->segments[i];
         uintptr_t start = image->bias + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && start < *low)
+        if (segment->p_type != PT_LOAD || (segment->p_flags & flags) != flags)
+            continue;
+        if (start < *low)
             *low = start;
-        if (segment->p_type == PT_LOAD && start + segment->p_memsz > *high)
+        if (start + segment->p_memsz > *high)
             *high = start + segment->p_memsz;
     }
+}
+
+static bool holds_address(const struct module_image *image, uintptr_t address)
+{
+    uintptr_t low, high;
+    find_extent(image, 0, &low, &high);
+    return address >= low && address < high;
 }
 
 struct search {
@@ -38,9 +49,7 @@ static int match_image(struct dl_phdr_info *info, size_t size, void *data)
     const struct search *search = data;
     *search->image =
         (struct module_image){info->dlpi_name, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum};
-    uintptr_t low, high;
-    find_extent(search->image, &low, &high);
-    return !search->address || (search->address >= low && search->address < high);
+    return !search->address || holds_address(search->image, search->address);
 }
 
 bool iflame_module_image_of(uintptr_t address, struct module_image *image)
@@ -104,26 +113,58 @@ static void find_path(const struct module_image *image, char *path, size_t size)
         iflame_append(&text, iflame_after(name, "./") ? name + 2 : name);
 }
 
-static void describe(const struct module_image *image, struct module *module)
+/* `notes_bias` leads to where the notes can be read. */
+static void describe_contents(const struct module_image *image, uintptr_t notes_bias, struct module *module)
 {
-    static char path[PATH_MAX];
-    find_path(image, path, sizeof path);
-    module->path = path;
     module->bias = image->bias;
-    module->segments = image->segments;
-    module->segment_count = image->segment_count;
-    module->is_main = !*image->name;
-    find_extent(image, &module->low, &module->high);
-    iflame_status_of_path(path, 0, &module->file);
+    find_extent(image, 0, &module->low, &module->high);
+    find_extent(image, PF_X, &module->code_low, &module->code_high);
+    iflame_status_of_path(module->path, 0, &module->file);
     module->build_id_size = 0;
-    struct note_cursor cursor = iflame_notes(image->bias, image->segments, image->segment_count);
+    struct note_cursor cursor = iflame_notes(notes_bias, image->segments, image->segment_count);
     if (iflame_next_note(&cursor, "GNU", NT_GNU_BUILD_ID) && cursor.size <= sizeof module->build_id) {
         module->build_id_size = cursor.size;
         iflame_copy(module->build_id, cursor.content, cursor.size);
     }
 }
 
-static bool same_module(const struct module *one, const struct module *other)
+static bool is_vdso(const struct module_image *image)
+{
+    return holds_address(image, getauxval(AT_SYSINFO_EHDR));
+}
+
+static void describe(const struct module_image *image, struct module *module)
+{
+    static char path[PATH_MAX];
+    find_path(image, path, sizeof path);
+    module->path = is_vdso(image) ? VDSO_PATH : path;
+    module->segments = image->segments;
+    module->segment_count = image->segment_count;
+    module->is_main = !*image->name && !is_vdso(image);
+    describe_contents(image, image->bias, module);
+}
+
+bool iflame_module_describe_copy(struct module *module, ElfW(Ehdr) * copy, size_t size, uintptr_t start)
+{
+    if (size < sizeof *copy || !iflame_same_bytes(copy->e_ident, ELFMAG, SELFMAG) || copy->e_phoff > size ||
+        copy->e_phoff % sizeof(uintptr_t) || copy->e_phnum * sizeof(ElfW(Phdr)) > size - copy->e_phoff)
+        return false;
+    ElfW(Phdr) *segments = (void *)((char *)copy + copy->e_phoff);
+    struct module_image image = {module->path, 0, segments, copy->e_phnum};
+    uintptr_t first, end;
+    find_extent(&image, 0, &first, &end);
+    for (ElfW(Phdr) *segment = segments; segment < segments + copy->e_phnum; segment++) {
+        uintptr_t at = segment->p_vaddr - first;
+        if (segment->p_type == PT_NOTE &&
+            (at > size || at % sizeof(uint32_t) || segment->p_memsz > size - at))
+            segment->p_type = PT_NULL;
+    }
+    image.bias = start - first;
+    describe_contents(&image, (uintptr_t)copy - first, module);
+    return first < end;
+}
+
+bool iflame_same_module(const struct module *one, const struct module *other)
 {
     if (one->bias != other->bias || one->build_id_size != other->build_id_size ||
         !iflame_equal(iflame_base_name(one->path), iflame_base_name(other->path)))
@@ -155,7 +196,7 @@ static struct module *adopt(const struct module_image *image, bool *replaced_ano
     describe(image, &found);
     struct module *known = NULL;
     for (struct module *module = modules; module; module = module->next) {
-        if (same_module(module, &found)) {
+        if (iflame_same_module(module, &found)) {
             known = module;
         } else if (!module->replaced && module->low < found.high && found.low < module->high) {
             module->replaced = any_replaced = *replaced_another = true;
@@ -201,14 +242,54 @@ static void record_module(struct module *module)
             iflame_records_add_property(module->ref, "build", entry);
 }
 
+trace_ref iflame_module_record(struct module *module)
+{
+    if (!module->ref)
+        record_module(module);
+    return module->ref;
+}
+
+static bool is_permanent(const struct module_image *image)
+{
+#ifdef IFLAME_IN_EXECUTABLE
+    (void)image;
+    return true; /* no code of the program has run yet, to open a library */
+#else
+    /* libiflame.so is never unloaded, and so neither is libc. */
+    return !*image->name || is_vdso(image) || holds_address(image, getauxval(AT_BASE)) ||
+           holds_address(image, (uintptr_t)is_permanent) ||
+           iflame_equal(iflame_base_name(image->name), "libc.so.6");
+#endif
+}
+
+static int note_if_permanent(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    struct module_image image = {info->dlpi_name, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum};
+    if (!is_permanent(&image))
+        return 0;
+    bool replaced_another;
+    iflame_lock();
+    struct module *module = adopt(&image, &replaced_another);
+    if (module)
+        module->permanent = true;
+    iflame_unlock();
+    return 0;
+}
+
+void iflame_modules_note_permanent(void)
+{
+    dl_iterate_phdr(note_if_permanent, NULL);
+}
+
 bool iflame_module_announce(const struct module_image *image)
 {
     bool replaced_another = false;
     struct module *module = adopt(image, &replaced_another);
     if (module) {
         module->announced = true;
-        if (!module->ref)
-            record_module(module);
+        iflame_module_record(module);
     }
     return replaced_another;
 }
@@ -236,14 +317,12 @@ struct module *iflame_module_at(uintptr_t address)
     bool replaced_another;
     if (!module && find_image_without_lock(address, &image))
         module = adopt(&image, &replaced_another);
-    if (module && !module->ref)
-        record_module(module);
-    return module && module->ref ? module : NULL;
+    return module && iflame_module_record(module) ? module : NULL;
 }
 
 struct module *iflame_modules(void)
 {
-    return modules;
+    return __atomic_load_n(&modules, __ATOMIC_ACQUIRE); /* pairs with the release in add_copy */
 }
 
 bool iflame_any_module_replaced(void)

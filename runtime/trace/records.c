@@ -173,6 +173,23 @@ void iflame_records_add_property(trace_ref module, const char *key, const char *
     iflame_records_publish();
 }
 
+trace_ref iflame_records_add_code(trace_ref module, uint64_t address, uint64_t size, const char *name)
+{
+    size_t name_size = iflame_length(name) + 1;
+    trace_ref ref = 0;
+    struct trace_code *code =
+        iflame_records_reserve(TRACE_RECORD_CODE, sizeof *code + name_size, NEEDED_FOR_PATHS, &ref);
+    if (!code)
+        return 0;
+    code->module = module;
+    code->text_at = sizeof *code;
+    code->address = address;
+    code->size = size;
+    iflame_copy(code + 1, name, name_size);
+    iflame_records_publish();
+    return ref;
+}
+
 /* Last window first, so that the header never promises records that are not there yet. */
 static int write_windows(void)
 {

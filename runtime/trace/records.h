@@ -25,6 +25,8 @@ void *iflame_records_allocate_for_paths(size_t size);
 
 void iflame_records_note_out_of_memory(void);
 void iflame_records_add_property(trace_ref module, const char *key, const char *value);
+/* Returns 0 if there is no room, for which it gives way as paths do. */
+trace_ref iflame_records_add_code(trace_ref module, uint64_t address, uint64_t size, const char *name);
 
 /* Brings the file up to date if it is not live, and warns if it has gone. */
 void iflame_records_flush(void);

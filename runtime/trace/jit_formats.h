@@ -1,0 +1,22 @@
+/* The two formats in which JITs list their code for perf. Both read only whole entries that start before
+ * `end`, so a file that is being written can be read again from where they stopped. Needs the process lock.
+ */
+#ifndef IFLAME_JIT_FORMATS_H
+#define IFLAME_JIT_FORMATS_H
+
+#include "runtime/trace/jit_files.h"
+#include "runtime/trace/lines.h"
+
+/* The malformed lines of a map. */
+struct map_problems {
+    uint64_t count;
+    char first[120];
+};
+
+void iflame_read_perf_map(struct lines *lines, uint64_t end, const struct jit_listener *listener,
+                          struct map_problems *problems);
+
+/* Advances `offset`, which starts at 0. Returns false if the file makes no sense there. */
+bool iflame_read_jitdump(int descriptor, uint64_t *offset, uint64_t end, const struct jit_listener *listener);
+
+#endif
