@@ -10,13 +10,16 @@
 #include "runtime/system/proc.h"
 #include "runtime/system/text.h"
 #include "runtime/system/warn.h"
+#include "runtime/trace/code.h"
 #include "runtime/trace/file.h"
 #include "runtime/trace/functions.h"
+#include "runtime/trace/generated.h"
 #include "runtime/trace/names.h"
 #include "runtime/trace/records.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 
@@ -77,6 +80,8 @@ bool iflame_process_restart(void)
         iflame_threads_restart();
         model.flags |= TRACE_FLAG_FORKED;
         open_trace();
+        if (phase == RECORDING && model.sample_hz)
+            iflame_code_restart();
     }
     iflame_unlock();
     return phase == RECORDING;
@@ -116,6 +121,7 @@ static void finish(uintptr_t state)
         iflame_local.pause_start - model.start_ticks > model.ticks_per_second / 100)
         iflame_calibrate(iflame_header);
     iflame_threads_finish();
+    iflame_generated_finish();
     iflame_store_names();
     iflame_header->last_pid = iflame_newest_pid();
     iflame_header->ticks_per_second = iflame_ticks_per_second();
@@ -150,9 +156,29 @@ void iflame_process_before_confinement(void)
     with_own_trace(prepare_for_confinement, 0);
 }
 
+#ifdef IFLAME_IN_EXECUTABLE
+static void ask_if_names_are_awaited(uintptr_t answer)
+{
+    *(bool *)answer = iflame_generated_awaits_names();
+}
+
+/* A JIT's last entries may be in a stream's buffer. glibc's fcloseall closes nothing: it is the very flush
+ * that exit makes next, and unlike fflush it waits for no lock that exit would not. */
+static void flush_jit_files(void)
+{
+    bool awaited = false;
+    with_own_trace(ask_if_names_are_awaited, (uintptr_t)&awaited);
+    if (awaited)
+        fcloseall();
+}
+#endif
+
 static void finish_at_exit(void *unused)
 {
     (void)unused;
+#ifdef IFLAME_IN_EXECUTABLE
+    flush_jit_files();
+#endif
     iflame_process_finish(TRACE_STATE_EXITED);
 }
 
@@ -220,6 +246,8 @@ static void start_recording(struct signal_set *mask)
     start_timing(); /* the clock's rate is known better by now */
     open_trace();
     iflame_unlock();
+    if (phase == RECORDING && model.sample_hz)
+        iflame_code_start();
 }
 
 void iflame_process_begin(int argc, char **argv, char **environment)

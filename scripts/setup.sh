@@ -7,13 +7,13 @@ set -eu
 
 build='gcc g++ libc6-dev meson ninja-build pkg-config scdoc
     libdw-dev libelf-dev libiberty-dev libjansson-dev libxxhash-dev zlib1g-dev'
-test='check git bsdutils procps dwz duktape-dev
+test='check git bsdutils procps dwz duktape-dev libtcc-dev
     clang clang-19 libclang-rt-14-dev libclang-rt-19-dev libomp-dev llvm-14-linker-tools llvm-19-linker-tools
     lld mold
     make cmake autoconf automake libtool ccache googletest nlohmann-json3-dev python3-dev
     gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
     qemu-user chromium libxml2-utils fonts-dejavu-core'
-lint='check clang clang-format clang-tidy duktape-dev git jq nlohmann-json3-dev shellcheck'
+lint='check clang clang-format clang-tidy duktape-dev git jq libtcc-dev nlohmann-json3-dev shellcheck'
 bench='duktape-dev uftrace'
 # Any Node 18 or later will do, and Debian's packages conflict with other sources' builds.
 command -v npm >/dev/null || test="$test nodejs npm"

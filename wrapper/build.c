@@ -96,6 +96,9 @@ static void add_compile_flags(struct plan *plan)
         return;
     if (!command->chooses_debug_level)
         add(&plan->additions.before, DEBUG_LINES_OPTION);
+    /* Without this, clang's line tables give an inlined function neither its linkage name nor its file. */
+    if (is_clang(plan->compiler))
+        add(&plan->additions.before, "-fdebug-info-for-profiling");
     if (plan->settings->no_hooks)
         return;
     add(&plan->additions.before, "-finstrument-functions");

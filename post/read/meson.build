@@ -9,6 +9,7 @@ post_sources += files(
   'trace_durations.c',
   'trace_file.c',
   'trace_frames.c',
+  'trace_generated.c',
   'trace_modules.c',
   'trace_paths.c',
   'trace_placement.c',

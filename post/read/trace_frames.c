@@ -221,6 +221,7 @@ void import_frames(struct trace_import *import)
         import->frames[i] = intern_sampled(&naming, &naming.requests[i]);
     give_places_frames(import);
     report_modules(&naming);
+    report_generated_code(import);
 
     free(naming.modules);
     free(naming.requests);

@@ -193,14 +193,9 @@ static void note_quality(const struct naming *naming, const struct place *place,
 static bool is_profiler_code(const struct naming *naming, const struct place *place,
                              const struct module_state *module)
 {
-    static const char *const prefixes[] = {"iflame_", "__cyg_profile_func_", "__wrap___cyg_profile_func_"};
     const char *name = naming->requests[place->levels[0].frame].symbol.linkage_name;
-    for (size_t i = 0; name && i < COUNT_OF(prefixes); i++) {
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    }
-    return strncmp(symbolizer_section_at(module->symbolizer, place->address), "iflame_", strlen("iflame_")) ==
-           0;
+    return (name && strncmp(name, "iflame_", strlen("iflame_")) == 0) ||
+           strcmp(symbolizer_section_at(module->symbolizer, place->address), "iflame_text") == 0;
 }
 
 static void name_in_module(struct naming *naming, struct place *place, const struct module_entry *entry)

@@ -28,11 +28,24 @@ void iflame_fiber_switch(iflame_fiber *fiber);
 /* Call when a fiber will not run again. Its open calls end, as left by a jump. */
 void iflame_fiber_destroy(iflame_fiber *fiber);
 
+/* Names the `size` bytes of generated code from `start`, in place of any name that they had.
+ * Call it before the code runs. The name is copied. */
+void iflame_code_add(const void *start, size_t size, const char *name);
+
+/* The code that was added at `from` is now at `to`. */
+void iflame_code_move(const void *from, const void *to);
+
+/* Forgets the names of all code in the range. Samples that have been taken keep theirs. */
+void iflame_code_remove(const void *start, size_t size);
+
 #else
 
 #define iflame_fiber_create(stack, size) ((void)(stack), (void)(size), (iflame_fiber *)0)
 #define iflame_fiber_switch(fiber) ((void)(fiber))
 #define iflame_fiber_destroy(fiber) ((void)(fiber))
+#define iflame_code_add(start, size, name) ((void)(start), (void)(size), (void)(name))
+#define iflame_code_move(from, to) ((void)(from), (void)(to))
+#define iflame_code_remove(start, size) ((void)(start), (void)(size))
 
 #endif
 

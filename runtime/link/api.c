@@ -9,30 +9,51 @@
 uint32_t iflame_frames_save(void);
 void iflame_frames_restore(uint32_t mark);
 
-uint32_t iflame_frames_save(void)
+PROFILER_CODE uint32_t iflame_frames_save(void)
 {
     return iflame_anchor ? iflame_anchor->mark_frames() : 0;
 }
 
-void iflame_frames_restore(uint32_t mark)
+PROFILER_CODE void iflame_frames_restore(uint32_t mark)
 {
     if (iflame_anchor)
         iflame_anchor->restore_frames(mark);
 }
 
-iflame_fiber *iflame_fiber_create(void *stack, size_t size)
+PROFILER_CODE iflame_fiber *iflame_fiber_create(void *stack, size_t size)
 {
     return iflame_anchor ? (iflame_fiber *)iflame_anchor->create_fiber(stack, size) : NULL;
 }
 
-void iflame_fiber_switch(iflame_fiber *fiber)
+PROFILER_CODE void iflame_fiber_switch(iflame_fiber *fiber)
 {
     if (iflame_anchor)
         iflame_anchor->switch_fiber((struct fiber *)fiber);
 }
 
-void iflame_fiber_destroy(iflame_fiber *fiber)
+PROFILER_CODE void iflame_fiber_destroy(iflame_fiber *fiber)
 {
     if (iflame_anchor)
         iflame_anchor->destroy_fiber((struct fiber *)fiber);
+}
+
+/* The process's runtime may be older than this module. */
+#define RUNTIME_HAS(field) (iflame_anchor && iflame_anchor->size > offsetof(struct iflame_runtime, field))
+
+PROFILER_CODE void iflame_code_add(const void *start, size_t size, const char *name)
+{
+    if (RUNTIME_HAS(name_code))
+        iflame_anchor->name_code(start, size, name);
+}
+
+PROFILER_CODE void iflame_code_move(const void *from, const void *to)
+{
+    if (RUNTIME_HAS(move_code))
+        iflame_anchor->move_code(from, to);
+}
+
+PROFILER_CODE void iflame_code_remove(const void *start, size_t size)
+{
+    if (RUNTIME_HAS(name_code))
+        iflame_anchor->name_code(start, size, NULL);
 }

@@ -23,10 +23,10 @@ static uintptr_t catcher_of(const struct _Unwind_Exception *exception, _Unwind_A
 #endif
 }
 
-_Unwind_Reason_Code __wrap___gxx_personality_v0(int version, _Unwind_Action actions,
-                                                _Unwind_Exception_Class class,
-                                                struct _Unwind_Exception *exception,
-                                                struct _Unwind_Context *context)
+PROFILER_CODE _Unwind_Reason_Code __wrap___gxx_personality_v0(int version, _Unwind_Action actions,
+                                                              _Unwind_Exception_Class class,
+                                                              struct _Unwind_Exception *exception,
+                                                              struct _Unwind_Context *context)
 {
     _Unwind_Reason_Code reason = __real___gxx_personality_v0(version, actions, class, exception, context);
     /* The context's CFA is that of the frame's callee, which is the frame's own stack pointer. */

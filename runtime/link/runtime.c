@@ -5,8 +5,12 @@
 #include "runtime/record/fibers.h"
 #include "runtime/record/hooks.h"
 #include "runtime/record/jumps.h"
+#include "runtime/sample/sampler.h"
 #include "runtime/sample/signal_stack.h"
+#include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
+#include "runtime/trace/generated.h"
+#include "runtime/trace/records.h"
 
 /* A vfork child borrows its parent's memory, shadow stack included. A parked thread's hooks check
  * the pid, so the child's calls are passed over. */
@@ -82,6 +86,45 @@ static any_function *intercept(enum interception what, void *first, void *second
     return next;
 }
 
+/* The thread's samples so far are stored first, under the names that they were taken with. */
+static bool begin_code_change(struct pause *pause)
+{
+    if (!iflame_process_records(false))
+        return false;
+    if (!iflame_gate_is_open())
+        iflame_thread_ready(0);
+    if (!iflame_gate_is_open() || !iflame_header->sample_hz)
+        return false;
+    iflame_sampler_drain();
+    iflame_pause_begin(pause);
+    iflame_lock();
+    return true;
+}
+
+static void end_code_change(const struct pause *pause)
+{
+    iflame_unlock();
+    iflame_pause_end(pause);
+}
+
+static void name_code(const void *start, size_t size, const char *name)
+{
+    struct pause pause;
+    if (!begin_code_change(&pause))
+        return;
+    iflame_generated_name((uintptr_t)start, size, name);
+    end_code_change(&pause);
+}
+
+static void move_code(const void *from, const void *to)
+{
+    struct pause pause;
+    if (!begin_code_change(&pause))
+        return;
+    iflame_generated_move((uintptr_t)from, (uintptr_t)to);
+    end_code_change(&pause);
+}
+
 __attribute__((used)) const struct iflame_runtime iflame_runtime = {
     .size = sizeof(struct iflame_runtime),
     .enter = __cyg_profile_func_enter,
@@ -95,6 +138,8 @@ __attribute__((used)) const struct iflame_runtime iflame_runtime = {
     .create_fiber = iflame_fibers_create,
     .switch_fiber = iflame_fibers_switch,
     .destroy_fiber = iflame_fibers_destroy,
+    .name_code = name_code,
+    .move_code = move_code,
 };
 
 /* Libraries find the runtime by a note, which no version script or RTLD_LOCAL can hide. */

@@ -32,6 +32,10 @@ enum interception {
 #define WRAPPER_VISIBILITY HIDDEN
 #endif
 
+/* For code that is linked apart from the runtime's main text. The reader knows its samples for the
+ * profiler's by the section's name, even in a stripped file. */
+#define PROFILER_CODE __attribute__((section("iflame_text")))
+
 struct fiber;
 
 typedef void any_function(void);
@@ -51,6 +55,8 @@ struct iflame_runtime {
     struct fiber *(*create_fiber)(void *stack, size_t size);
     void (*switch_fiber)(struct fiber *fiber);
     void (*destroy_fiber)(struct fiber *fiber);
+    void (*name_code)(const void *start, size_t size, const char *name);
+    void (*move_code)(const void *from, const void *to);
 };
 
 /* In a module that holds the runtime. */

@@ -4,7 +4,7 @@ SECTIONS
 {
     .text : {
         HIDDEN(iflame_text_start = .);
-        *(.text .text.*)
+        *(.text .text.* iflame_text)
         HIDDEN(iflame_text_end = .);
     }
 }

@@ -16,7 +16,7 @@ extern const char iflame_runtime_path[] HIDDEN __attribute__((weak));
 static uint64_t early_calls;
 
 /* These must compile to jumps, so that the runtime sees the instrumented function's frame. */
-HIDDEN void __cyg_profile_func_enter(void *function, void *call_site)
+PROFILER_CODE HIDDEN void __cyg_profile_func_enter(void *function, void *call_site)
 {
     if (LIKELY(iflame_anchor))
         iflame_anchor->enter(function, call_site);
@@ -24,7 +24,7 @@ HIDDEN void __cyg_profile_func_enter(void *function, void *call_site)
         early_calls++;
 }
 
-HIDDEN void __cyg_profile_func_exit(void *function, void *call_site)
+PROFILER_CODE HIDDEN void __cyg_profile_func_exit(void *function, void *call_site)
 {
     if (LIKELY(iflame_anchor))
         iflame_anchor->exit(function, call_site);

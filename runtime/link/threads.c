@@ -1,6 +1,7 @@
 /* Linked only into a program that is built without hooks, whose threads would otherwise go unnoticed.
  * A dynamic executable defines libc's names itself, which serves its libraries too. A static one uses --wrap.
  */
+#include "runtime/link/runtime.h"
 #include "runtime/process.h"
 #include "runtime/record/thread.h"
 #include "runtime/sample/signals.h"
@@ -48,7 +49,7 @@ static void discard(struct launch *launch)
     SYSCALL(munmap, launch, sizeof *launch);
 }
 
-static struct launch begin(struct launch *copy)
+PROFILER_CODE static struct launch begin(struct launch *copy)
 {
     struct launch launch = *copy;
     discard(copy);
@@ -71,8 +72,8 @@ static int iflame_run_c11_thread(void *copy)
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved */
-int OURS(pthread_create)(pthread_t *thread, const pthread_attr_t *attributes, void *(*routine)(void *),
-                         void *argument)
+PROFILER_CODE int OURS(pthread_create)(pthread_t *thread, const pthread_attr_t *attributes,
+                                       void *(*routine)(void *), void *argument)
 {
     struct launch *launch = copy_launch((struct launch){.posix_routine = routine, .argument = argument});
     int error = NEXT(pthread_create)(thread, attributes, launch ? iflame_run_posix_thread : routine,
@@ -82,7 +83,7 @@ int OURS(pthread_create)(pthread_t *thread, const pthread_attr_t *attributes, vo
     return error;
 }
 
-int OURS(thrd_create)(thrd_t *thread, thrd_start_t routine, void *argument)
+PROFILER_CODE int OURS(thrd_create)(thrd_t *thread, thrd_start_t routine, void *argument)
 {
     struct launch *launch = copy_launch((struct launch){.c11_routine = routine, .argument = argument});
     int outcome =
@@ -92,7 +93,7 @@ int OURS(thrd_create)(thrd_t *thread, thrd_start_t routine, void *argument)
     return outcome;
 }
 
-int OURS(pthread_cancel)(pthread_t thread)
+PROFILER_CODE int OURS(pthread_cancel)(pthread_t thread)
 {
     int error = NEXT(pthread_cancel)(thread);
     iflame_signals_reclaim();

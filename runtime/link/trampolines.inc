@@ -68,5 +68,5 @@ dispatch:
 .endm
 
     .section .note.GNU-stack, "", %progbits
-    .text
+    .section iflame_text, "ax", %progbits /* see PROFILER_CODE in runtime.h */
     .balign 16

@@ -1,6 +1,7 @@
 #include "runtime/trace/jit_files.h"
 
 #include "runtime/system/clock.h"
+#include "runtime/system/kernel.h"
 #include "runtime/system/text.h"
 #include "runtime/trace/jit_formats.h"
 #include "runtime/trace/records.h"

@@ -84,9 +84,8 @@ bool iflame_next_mapping(struct lines *lines, struct mapping *mapping)
     const char *at = iflame_parse_hexadecimal(iflame_next_line(lines), &mapping->start);
     if (!at || *at != '-' || !(at = iflame_parse_hexadecimal(at + 1, &mapping->end)))
         return false;
-    const char *after_permissions = after_word(at);
-    mapping->executable = after_permissions[-2] == 'x';
-    at = iflame_parse_hexadecimal(after_permissions, &mapping->offset);
+    mapping->readable = *iflame_skip_blanks(at) == 'r';
+    at = iflame_parse_hexadecimal(after_word(at), &mapping->offset);
     if (!at || !(at = iflame_parse_number(iflame_skip_blanks(after_word(at)), &mapping->inode)))
         return false;
     mapping->path = iflame_skip_blanks(at);

@@ -26,7 +26,7 @@ const char *iflame_skip_blanks(const char *text);
 /* A line of /proc/self/maps. */
 struct mapping {
     uint64_t start, end, offset, inode;
-    bool executable;
+    bool readable;
     const char *path; /* "" for none; valid until the next line is read */
 };
 

@@ -91,11 +91,14 @@ static bool find_head(uintptr_t address, struct mapping *head)
         return false;
     struct mapping mapping;
     bool found = false;
-    head->inode = 0;
+    bool in_first_page = false;
+    *head = (struct mapping){0};
     while (!found && iflame_next_mapping(&maps, &mapping) && mapping.start <= address) {
         /* lld packs a small library so that several of its segments start in the first page. */
-        if (mapping.offset == 0 && mapping.inode && mapping.inode != head->inode)
+        if (mapping.offset == 0 && mapping.inode && !(in_first_page && mapping.inode == head->inode))
             *head = mapping;
+        if (mapping.readable)
+            in_first_page = mapping.offset == 0 && mapping.inode;
         found = address < mapping.end;
     }
     iflame_close(maps.descriptor);

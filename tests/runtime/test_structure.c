@@ -39,9 +39,11 @@ START_TEST(runtime_calls_little_of_libc)
         {"record_thread.*", "pthread_key_create"},
         {"trace_modules.*", "dl_iterate_phdr"},
         {"sample_signal_stack.*", "__errno_location"},
+        /* At exit, which is about to do the same. */
+        {"process.*", "fcloseall"},
         /* For a new thread, function or process. These take no lock. */
         {"record_thread.*", "@(__errno_location|pthread_setspecific)"},
-        {"trace_modules.*", "_dl_find_object"},
+        {"trace_@(modules|plain_libraries).*", "_dl_find_object"},
         {"@(process.*|system_clock.*|system_tick.*|sample_*|trace_*)", "getauxval"},
     };
     assert_permitted(run("nm -APu " RUNTIME "libiflame-core.a " RUNTIME "libiflame-module.a | "
