@@ -14,6 +14,8 @@ struct reader {
     struct module_cache modules;
     struct identities identities;
     struct counted_functions counted;
+    char *executable_name; /* of the first input, or NULL */
+    bool pairs_executables;
 };
 
 struct format {

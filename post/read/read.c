@@ -20,7 +20,13 @@ void reader_destroy(struct reader *reader)
     module_cache_deinit(&reader->modules);
     identities_deinit(&reader->identities);
     counted_functions_deinit(&reader->counted);
+    free(reader->executable_name);
     free(reader);
+}
+
+void reader_pair_executables(struct reader *reader)
+{
+    reader->pairs_executables = true;
 }
 
 static bool read_input(struct reader *reader, struct input *input, struct profile *profile,

@@ -24,6 +24,11 @@ void reader_destroy(struct reader *reader);
  * with a thread count of 0, as children of a `[truncated]` node, with no time. */
 bool reader_read(struct reader *reader, const char *path, struct profile *profile, struct error *error);
 
+/* From now on, an input's executable counts as the first input's, whatever it is called. To join two builds,
+ * read the counted one, call this, and read the other with the same reader: only so can it recognize the
+ * functions that a build without hooks has merely inlined. */
+void reader_pair_executables(struct reader *reader);
+
 /* Whether the regular file at `path` starts like a trace. */
 bool file_is_trace(const char *path);
 

@@ -112,7 +112,7 @@ uint32_t add_request(struct naming *naming, const struct module_state *module,
     naming->requests = grow(naming->requests, &naming->capacity, index + 1, sizeof(*naming->requests));
     naming->homes = grow(naming->homes, &naming->homes_capacity, index + 1, sizeof(struct module_state *));
     if (!request.module_name)
-        request.module_name = module ? basename(module->identity.path) : "";
+        request.module_name = module ? module->name : "";
     request.module_build = module ? module->build : 0;
     naming->requests[index] = request;
     naming->homes[index] = module;

@@ -1,6 +1,16 @@
 /* Opens a trace's modules, and says what is wrong with those that its frames are in. */
 #include "post/read/trace_naming.h"
 
+static const char *name_of(struct reader *reader, const struct module_entry *entry)
+{
+    const char *name = basename(entry->path);
+    if (!(entry->record.flags & TRACE_MODULE_MAIN))
+        return name;
+    if (!reader->executable_name)
+        reader->executable_name = allocate_text("%s", name);
+    return reader->pairs_executables ? reader->executable_name : name;
+}
+
 void list_modules(struct naming *naming)
 {
     const struct entry_list *modules = &naming->import->trace.modules;
@@ -10,6 +20,7 @@ void list_modules(struct naming *naming)
         struct module_state *module = &naming->modules[entry->entry.index];
         module->identity = (struct module_identity){entry->path, record->build_id, record->build_id_size,
                                                     record->file_size, record->modified_ns};
+        module->name = name_of(naming->import->reader, entry);
         module->build = module_build(&module->identity);
     }
 }

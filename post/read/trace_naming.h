@@ -6,6 +6,7 @@
 
 struct module_state {
     struct module_identity identity;
+    const char *name; /* in its frames and their ids */
     uint64_t build;
     bool opened; /* on first need: a trace may list modules that no frame is in */
     struct symbolizer *symbolizer;

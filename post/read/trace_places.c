@@ -155,7 +155,7 @@ static void name_by_bounds(struct naming *naming, struct place *place, const str
     struct identity_request request = {0};
     uint64_t start;
     if (!symbolizer_function_start(module->symbolizer, place->address, &start))
-        request.label = arena_print(&naming->import->places->arena, "[%s]", basename(module->identity.path));
+        request.label = arena_print(&naming->import->places->arena, "[%s]", module->name);
     else if (!symbolizer_function_at(module->symbolizer, start, &request.symbol) ||
              request.symbol.address != start)
         request.symbol = (struct symbol){.address = start};

@@ -4,7 +4,7 @@
 
 static struct identity_request local(const char *file, uint32_t line, uint64_t address)
 {
-    return (struct identity_request){"prog", 1, {"step", file, line, true, .address = address}, 0};
+    return (struct identity_request){"prog", 1, .symbol = {"step", file, line, true, .address = address}};
 }
 
 /* The id of the first request, in a session of its own. */
