@@ -4,6 +4,7 @@
 #include "runtime/record/jumps.h"
 #include "runtime/record/timing.h"
 #include "runtime/record/tree.h"
+#include "runtime/sample/sampler.h"
 #include "runtime/system/lock.h"
 #include "runtime/trace/records.h"
 
@@ -247,22 +248,29 @@ static void follow_return(struct thread *thread, uintptr_t position)
                          : holds(fiber->sequel, position) ? fiber->sequel
                                                           : NULL;
     struct pause pause;
-    iflame_pause_begin(&pause);
+    iflame_pause_begin_uncollected(&pause);
     /* That stack has been running since the coroutine's last clock reading, so its clocks start then. */
     uint64_t now = iflame_local.pause_start;
     iflame_local.pause_start = thread->record->last_ticks;
     attach(thread, next);
     iflame_local.pause_start = now;
+    iflame_sampler_collect(thread);
     iflame_pause_end(&pause);
 }
 
 /* Until a coroutine has been seen to run, a call elsewhere is a signal handler's, before the switch. */
+bool iflame_fiber_may_have_returned(const struct thread *thread)
+{
+    const struct fiber *fiber = thread->fiber;
+    return fiber && fiber->started && iflame_thread_top(thread) == iflame_stack_root(&fiber->stack);
+}
+
 void iflame_fiber_note_call(struct thread *thread, uintptr_t position)
 {
     struct fiber *fiber = thread->fiber;
     if (holds(fiber, position))
         fiber->started = true;
-    else if (fiber->started && iflame_open_frame(iflame_local.top) == iflame_stack_root(&fiber->stack))
+    else if (iflame_fiber_may_have_returned(thread) && !iflame_signal_stack_in_use())
         follow_return(thread, position);
 }
 

@@ -30,4 +30,7 @@ void iflame_fibers_catch_up(void);
 
 void iflame_fiber_go_home(struct thread *thread);
 
+/* Whether the thread's coroutine has no open call, so that the thread may be on another stack by now. */
+bool iflame_fiber_may_have_returned(const struct thread *thread);
+
 #endif

@@ -3,7 +3,6 @@
 #include "runtime/record/calls.h"
 
 #include <setjmp.h>
-#include <signal.h>
 
 /* Frame pointers further apart than this are not on one stack, or one of them is no frame pointer. */
 #define LARGEST_STACK ((uintptr_t)1 << 30)
@@ -128,9 +127,7 @@ uintptr_t iflame_jumps_repair(struct thread *thread, uintptr_t base, uintptr_t c
         return base_within(keep);
 
     /* An alternate signal stack may lie above the calls that its handler interrupted. */
-    stack_t alternate = {.ss_flags = SS_DISABLE};
-    SYSCALL(sigaltstack, NULL, &alternate);
-    uintptr_t lowest = alternate.ss_flags & SS_ONSTACK ? (uintptr_t)alternate.ss_sp : 0;
+    uintptr_t lowest = iflame_signal_stack_in_use();
     while (keep->base >= lowest && has_ended(keep, base, call_site))
         keep = iflame_open_frame(keep - 1);
     end_calls_above(thread, keep);

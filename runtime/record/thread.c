@@ -38,25 +38,34 @@ void iflame_pause_set_cost(uint64_t ticks)
     pause_cost = ticks;
 }
 
-static struct thread *recording_thread(void)
+struct thread *iflame_thread_recording(void)
 {
     struct thread *thread = iflame_local.thread;
     return thread && iflame_gate_is_open() && iflame_tree_is_current(thread->tree) ? thread : NULL;
 }
 
-struct thread *iflame_pause_begin_in_handler(void)
+static void stop_clock(void)
 {
     iflame_local.pauses = 1;
     iflame_local.pause_start = iflame_ticks();
-    struct thread *thread = recording_thread();
+}
+
+static void collect(void)
+{
+    struct thread *thread = iflame_thread_recording();
     if (thread)
         iflame_sampler_collect(thread);
-    return thread;
+}
+
+void iflame_pause_begin_in_handler(void)
+{
+    stop_clock();
+    collect();
 }
 
 static void restart_clock(uint64_t unmeasured_ticks)
 {
-    struct thread *thread = recording_thread();
+    struct thread *thread = iflame_thread_recording();
     if (thread) {
         iflame_sampler_skip(thread);
         thread->record->last_ticks = iflame_ticks();
@@ -71,7 +80,7 @@ void iflame_pause_end_in_handler(void)
     restart_clock(0);
 }
 
-void iflame_pause_begin(struct pause *pause)
+void iflame_pause_begin_uncollected(struct pause *pause)
 {
     /* A stack that is about to overflow does so here, where the program can still catch it. */
     (void)*((volatile const char *)__builtin_frame_address(0) - PAUSE_STACK_NEED);
@@ -80,7 +89,14 @@ void iflame_pause_begin(struct pause *pause)
         return;
     }
     iflame_block_signals(&pause->mask);
-    iflame_pause_begin_in_handler();
+    stop_clock();
+}
+
+void iflame_pause_begin(struct pause *pause)
+{
+    iflame_pause_begin_uncollected(pause);
+    if (iflame_local.pauses == 1)
+        collect();
 }
 
 void iflame_pause_end(const struct pause *pause)
@@ -313,9 +329,13 @@ struct thread *iflame_thread_ready(uintptr_t first_function)
             SHARED_ADD(&iflame_header->lost_calls, first_function != 0);
         return NULL;
     }
+    /* The sampler's news belongs to the stack that the thread is really on. */
+    struct thread *thread = iflame_thread_recording();
+    if (thread && thread->fiber && iflame_local.top != parked)
+        iflame_fiber_note_call(thread, (uintptr_t)__builtin_frame_address(0));
     struct pause pause;
     iflame_pause_begin(&pause);
-    struct thread *thread = unpark(first_function);
+    thread = unpark(first_function);
     iflame_pause_end(&pause);
     return thread;
 }

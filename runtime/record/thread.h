@@ -62,6 +62,8 @@ void iflame_threads_restart(void);
 struct thread *iflame_thread_ready(uintptr_t first_function);
 /* The same, but NULL for a thread that has made no call yet. */
 struct thread *iflame_thread_if_started(void);
+/* The calling thread as it is, parked or not, if it has a tree in this process's trace. */
+struct thread *iflame_thread_recording(void);
 
 /* The calling thread's innermost open call, or the root, even while it is parked. */
 struct frame *iflame_thread_top(const struct thread *thread);
@@ -80,9 +82,11 @@ struct pause {
 };
 
 void iflame_pause_begin(struct pause *pause);
+/* For a caller that must mend the shadow stack first, and then calls iflame_sampler_collect. */
+void iflame_pause_begin_uncollected(struct pause *pause);
 void iflame_pause_end(const struct pause *pause);
-/* The same for a handler that has all signals blocked. Returns the thread if it is recording. */
-struct thread *iflame_pause_begin_in_handler(void);
+/* The same for a handler that has all signals blocked. */
+void iflame_pause_begin_in_handler(void);
 void iflame_pause_end_in_handler(void);
 /* Sets what blocking and unblocking signals costs, which a pause cannot measure itself. */
 void iflame_pause_set_cost(uint64_t ticks);

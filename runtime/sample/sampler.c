@@ -1,5 +1,6 @@
 #include "runtime/sample/sampler.h"
 
+#include "runtime/record/fibers.h"
 #include "runtime/sample/perf.h"
 #include "runtime/sample/samples.h"
 #include "runtime/sample/signal_stack.h"
@@ -202,10 +203,6 @@ static void take_signal(struct thread *thread, const struct interruption *signal
     if (!sampler->takes_signals ||
         sampler->source != (signal->from_timer ? SOURCE_TIMER : SOURCE_PERF_SIGNAL))
         return;
-    if (signal->is_last) {
-        iflame_perf_stop_signals(sampler);
-        start_signals(thread);
-    }
     if (iflame_local.leaving_pause)
         iflame_local.leaving_pause = false; /* it fell within the pause, whose time is in no path */
     else if (!signal->from_timer && is_stale(sampler))
@@ -220,9 +217,18 @@ static void on_signal(const struct interruption *signal)
         iflame_thread_ready(0);
         return;
     }
-    struct thread *thread = iflame_pause_begin_in_handler();
-    if (thread)
-        take_signal(thread, signal);
+    struct thread *thread = iflame_thread_recording();
+    if (!thread)
+        return;
+    if (signal->is_last && thread->sampler.signal_event) {
+        iflame_perf_stop_signals(&thread->sampler);
+        start_signals(thread);
+    }
+    /* Only a hook can tell whose time this is. */
+    if (!iflame_settings.without_hooks && iflame_fiber_may_have_returned(thread))
+        return;
+    iflame_pause_begin_in_handler();
+    take_signal(thread, signal);
     iflame_pause_end_in_handler();
 }
 

@@ -166,6 +166,13 @@ void iflame_restore_signals(const struct signal_set *previous)
     SYSCALL(rt_sigprocmask, SIG_SETMASK, previous, NULL, SIGNAL_SET_BYTES);
 }
 
+uintptr_t iflame_signal_stack_in_use(void)
+{
+    stack_t alternate = {.ss_flags = SS_DISABLE};
+    SYSCALL(sigaltstack, NULL, &alternate);
+    return alternate.ss_flags & SS_ONSTACK ? (uintptr_t)alternate.ss_sp : 0;
+}
+
 bool iflame_signal_pending(int number)
 {
     struct signal_set pending = {0};

@@ -54,6 +54,8 @@ struct signal_set {
 
 void iflame_block_signals(struct signal_set *previous);
 void iflame_restore_signals(const struct signal_set *previous);
+/* The bottom of the alternate signal stack if the caller is running on it, and 0 otherwise. */
+uintptr_t iflame_signal_stack_in_use(void);
 bool iflame_signal_pending(int number);
 /* Takes back one pending, blocked signal. */
 void iflame_discard_signal(int number);

@@ -46,8 +46,8 @@ START_TEST(runtime_calls_little_of_libc)
         {"trace_@(modules|plain_libraries).*", "_dl_find_object"},
         {"@(process.*|system_clock.*|system_tick.*|sample_*|trace_*)", "getauxval"},
     };
-    assert_permitted(run("nm -APu " RUNTIME "libiflame-core.a " RUNTIME "libiflame-module.a | "
-                         "sed -E 's/.*\\[(.*)\\]: ([^ ]+).*/\\1 \\2/'"),
+    assert_permitted(run("cd " RUNTIME " && nm -APu libiflame-core.a.p/*.o libiflame-module.a.p/*.o | "
+                         "sed -E 's|.*/(.*): ([^ ]+).*|\\1 \\2|'"),
                      permissions, LENGTH(permissions));
 }
 END_TEST
