@@ -21,6 +21,7 @@ enum {
     RING_BYTES = 32 << 10,
     /* With less room than this, the kernel may have dropped a record. */
     FULL_MARGIN = 64,
+    CROWDED_DIVISOR = 8,
     /* If a blocked signal's queue overflows, the kernel sends SIGIO, which would end the process.
      * So an event sends no more than this many, and its last one has it replaced. */
     SIGNALS_PER_EVENT = 1024,
@@ -182,6 +183,7 @@ void iflame_perf_drain(struct thread *thread, bool keep)
         at = header.size ? at + header.size : head;
     }
     thread->sampler.accounted_ns += drain.waits.blocked_ns + drain.waits.preempted_ns;
+    thread->sampler.ring_was_crowded |= head - tail > mask / CROWDED_DIVISOR;
     if (head - tail > mask - FULL_MARGIN)
         make_up_for_overflow(&drain, *(const uint64_t *)(const void *)(data + ((head - sizeof head) & mask)));
     SIGNAL_FENCE();

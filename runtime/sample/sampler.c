@@ -16,6 +16,7 @@
 enum {
     /* The watchdog drains the ring of a thread that runs this long without a hook. Hooks put it off. */
     WATCHDOG_NS = 20000000,
+    HASTY_WATCHDOG_NS = 1000000, /* while waits come so fast that they crowd the ring */
     HEARTBEAT_NS = WATCHDOG_NS / 2,
     /* Each costs up to four mappings, of which a process may have 65,530. */
     MOST_SAMPLED_THREADS = 4096,
@@ -38,7 +39,9 @@ void iflame_sampler_drain(void)
 
 static void arm_timer(struct sampler *sampler)
 {
-    iflame_timer_set(sampler, sampler->source == SOURCE_TIMER ? iflame_sample_period_ns() : WATCHDOG_NS);
+    uint64_t watchdog_ns = sampler->ring_was_crowded ? HASTY_WATCHDOG_NS : WATCHDOG_NS;
+    iflame_timer_set(sampler, sampler->source == SOURCE_TIMER ? iflame_sample_period_ns() : watchdog_ns);
+    sampler->ring_was_crowded = false;
 }
 
 static void use_source(struct thread *thread, enum sample_source source)
@@ -157,8 +160,6 @@ static bool heartbeat(struct thread *thread)
     /* Waits are turned into ticks, and the rate is known better as time goes on. */
     iflame_header->ticks_per_second = iflame_ticks_per_second();
     iflame_signals_reclaim();
-    if (sampler->takes_signals && sampler->source != SOURCE_TIMER)
-        arm_timer(sampler);
     return true;
 }
 
@@ -175,8 +176,11 @@ void iflame_sampler_collect(struct thread *thread)
         return;
     }
     iflame_perf_drain(thread, true);
-    if (beat)
-        iflame_waits_forgive(sampler); /* the drift between the ring and the clocks */
+    if (!beat)
+        return;
+    iflame_waits_forgive(sampler); /* the drift between the ring and the clocks */
+    if (sampler->takes_signals && sampler->source != SOURCE_TIMER)
+        arm_timer(sampler);
 }
 
 void iflame_sampler_skip(struct thread *thread)

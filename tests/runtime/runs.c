@@ -94,6 +94,11 @@ bool can_test(bool possible, const char *need)
     return possible;
 }
 
+const char *sampler(int index)
+{
+    return index % SAMPLERS ? "IFLAME_SAMPLER=timer" : "IFLAME_SAMPLER=perf";
+}
+
 bool can_become_nobody(void)
 {
     return shell("chmod 711 .. && chmod 755 . && " AS_NOBODY "test -x \"$PWD\"").status == 0;

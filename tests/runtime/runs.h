@@ -45,6 +45,11 @@ int count_files(const char *pattern);
 /* Returns `possible`, after printing that the test is skipped if it is not. */
 bool can_test(bool possible, const char *need);
 
+/* "IFLAME_SAMPLER=perf" for 0 and "IFLAME_SAMPLER=timer" for 1. Where perf events are refused, both give the
+ * timer. */
+enum { SAMPLERS = 2 };
+const char *sampler(int index);
+
 /* Whether commands can run AS_NOBODY, who is then allowed to enter the test's folder. */
 bool can_become_nobody(void);
 

@@ -1,0 +1,100 @@
+/* Running, blocked and preempted time, against what the program measured of itself. */
+#include "tests/runtime/runs.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+struct spent {
+    double wall, cpu;
+};
+
+static struct spent spent_in(const char *output, const char *function)
+{
+    const char *line = strstr(output, function);
+    ck_assert_ptr_nonnull(line);
+    char *end;
+    double wall = strtod(line + strlen(function), &end);
+    return (struct spent){wall, strtod(end, NULL)};
+}
+
+static double reported(const char *function, const char *column)
+{
+    return (double)number("trace.bin", function, column);
+}
+
+/* Within five points of `whole`. A busy machine preempts at will, so the two kinds of wait count as one. */
+static void assert_split(const char *output, const char *function, double whole)
+{
+    struct spent spent = spent_in(output, function);
+    double waited = reported(function, "total_blocked_ns") + reported(function, "total_preempted_ns");
+    ck_assert_double_eq_tol(reported(function, "total_ns"), spent.wall, whole / 20);
+    ck_assert_double_eq_tol(waited, spent.wall - spent.cpu, whole / 20);
+}
+
+START_TEST(known_shares)
+{
+    static const char *const functions[] = {"computing", "sleeping", "locking", "reading"};
+    bool as_nobody = _i >= SAMPLERS;
+    if (as_nobody && !can_test(can_become_nobody(), "root"))
+        return;
+    build("waits.c");
+    const char *output =
+        run_quietly(text("chmod 777 . && %s %s ./app shares", sampler(_i), as_nobody ? AS_NOBODY : ""));
+    for (int i = 0; i < LENGTH(functions); i++)
+        assert_split(output, functions[i], reported("main", "total_ns"));
+    ck_assert_double_ge(reported("sleeping", "self_blocked_ns"), 15 * 11.0 * MILLISECOND);
+    ck_assert_double_eq(reported("computing", "total_blocked_ns"), 0);
+}
+END_TEST
+
+START_TEST(one_sleep_among_millions_of_calls)
+{
+    build("waits.c");
+    run_quietly(text("%s ./app one_sleep", sampler(_i)));
+    bool is_exact =
+        !strstr(info("trace.bin"), "under the timer") || strstr(info("trace.bin"), "a wait longer than");
+    if (!can_test(is_exact, "perf events, or a kernel whose tick can be watched"))
+        return;
+    ck_assert_double_ge(reported("mostly_quick", "self_blocked_ns"), 49.0 * MILLISECOND);
+    ck_assert_double_ge(reported("mostly_quick", "self_ns"), 49.0 * MILLISECOND);
+    ck_assert_double_eq(reported("leaf", "self_blocked_ns") + reported("one_sleep", "self_blocked_ns"), 0);
+}
+END_TEST
+
+START_TEST(more_waits_than_a_ring_holds)
+{
+    build("waits.c");
+    const char *output = run_quietly(text("%s ./app many_waits", sampler(_i)));
+    /* Perf and the CPU clock differ by a microsecond or two on where each switch begins. */
+    assert_split(output, "chatting", 4 * reported("main", "total_ns"));
+    ck_assert_double_ge(reported("chatting", "total_blocked_ns"), 195.0 * MILLISECOND);
+}
+END_TEST
+
+START_TEST(preemption_is_not_blocking)
+{
+    build("waits.c");
+    const char *output = run_quietly(text("%s ./app shared_processor", sampler(_i)));
+    assert_split(output, "competing", reported("main", "total_ns"));
+    ck_assert_double_ge(reported("competing", "total_preempted_ns"), 75.0 * MILLISECOND);
+    ck_assert_double_eq(reported("competing", "total_blocked_ns"), 0);
+}
+END_TEST
+
+START_TEST(threads_that_outlive_main)
+{
+    build("waits.c");
+    run_quietly(text("%s ./app left_behind", sampler(_i)));
+    ck_assert_double_ge(reported("stuck", "total_blocked_ns"), 290.0 * MILLISECOND);
+    ck_assert_double_le(reported("spinning", "total_blocked_ns"), reported("spinning", "total_ns") / 2);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, known_shares, 0, 2 * SAMPLERS);
+    tcase_add_loop_test(tests, one_sleep_among_millions_of_calls, 0, SAMPLERS);
+    tcase_add_loop_test(tests, more_waits_than_a_ring_holds, 0, SAMPLERS);
+    tcase_add_loop_test(tests, preemption_is_not_blocking, 0, SAMPLERS);
+    tcase_add_loop_test(tests, threads_that_outlive_main, 0, SAMPLERS);
+}
