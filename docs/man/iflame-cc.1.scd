@@ -44,6 +44,10 @@ Every other argument goes to the compiler.
 *--iflame-system-headers*
 	Instrument system headers too.
 
+*--iflame-no-hooks*
+	Add no hooks, and link a program that samples all its threads. Its trace has
+	times and no counts; see *--times-from* in *iflame-report*(1).
+
 *--iflame-verbose*
 	Print the real commands on standard error.
 

@@ -29,6 +29,21 @@ unset. A bad value gets one warning, and the default.
 	short, and from then on a random few; reports mark those times as estimates.
 	*all* times every call. *off* only counts.
 
+*IFLAME_SAMPLE*
+	How often each thread is sampled, in a second of its CPU time: a rate of up
+	to 20000, or *off*. *auto*, the default, is 997, or off with
+	*IFLAME_TIMING=off*. Sampling also tells running from waiting.
+
+*IFLAME_SAMPLER*
+	*perf* uses perf events, and a CPU-time timer where they are refused.
+	*timer* never asks for them. *auto*, the default, is *perf* unless a seccomp
+	filter is in force.
+
+*IFLAME_UNWIND*
+	How samples find the calls within uninstrumented code: *off*, *fp* by frame
+	pointers, or *dwarf* by unwind tables. *auto*, the default, is *dwarf* in a
+	build without hooks, and else *off*.
+
 *IFLAME_CLOCK*
 	*auto*, the default, uses the processor's cycle counter where it is
 	invariant. *monotonic* always uses CLOCK_MONOTONIC.
@@ -43,6 +58,12 @@ unset. A bad value gets one warning, and the default.
 	*on* by default. *off* keeps the trace in private memory and writes it at
 	exit or exec, so a crash or kill loses it. That is chosen by itself on
 	network and FUSE file systems.
+
+# SIGNALS
+
+The sampler uses signal 32, which glibc keeps for *pthread_cancel*(3) and hides
+from programs. It runs on an alternate stack. While a thread has one of its own
+that is too small for two signal frames and 4 KiB, it gets no such signal.
 
 # TRACE NAMES
 

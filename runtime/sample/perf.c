@@ -155,8 +155,8 @@ static void make_up_for_overflow(struct drain *drain, uint64_t last_time)
     uint64_t waited_ns = iflame_waits_unaccounted(sampler);
     waited_ns = waited_ns < missed_ns ? waited_ns : missed_ns;
     sampler->accounted_ns += waited_ns;
-    bool mostly_preempted = drain->waits.preempted_ns > drain->waits.blocked_ns;
-    *(mostly_preempted ? &drain->waits.preempted_ns : &drain->waits.blocked_ns) += waited_ns;
+    bool only_preempted = drain->waits.preempted_ns && !drain->waits.blocked_ns;
+    *(only_preempted ? &drain->waits.preempted_ns : &drain->waits.blocked_ns) += waited_ns;
     if (sampler->source == SOURCE_RING)
         drain->thread->record->lost_samples += (missed_ns - waited_ns) / iflame_sample_period_ns();
 }
