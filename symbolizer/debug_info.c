@@ -7,6 +7,7 @@
 #include "symbolizer/source_path.h"
 
 #include <dwarf.h>
+#include <libiberty/hashtab.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,6 +30,7 @@ struct debug_info {
     struct objalloc *memory;
     struct unit *units;
     struct range_table unit_ranges; /* of struct unit pointers */
+    htab_t inlined;                 /* of struct symbol, by origin */
 };
 
 /* Linkers move the ranges of code that they dropped to 0 or near it, where they can cover others. */
@@ -74,6 +76,16 @@ static bool attach_shared_file(struct debug_info *info, const char *debug_folder
     return info->shared_dwarf != NULL;
 }
 
+static hashval_t hash_origin(const void *function)
+{
+    return htab_hash_pointer(((const struct symbol *)function)->origin);
+}
+
+static int same_origin(const void *one, const void *other)
+{
+    return ((const struct symbol *)one)->origin == ((const struct symbol *)other)->origin;
+}
+
 struct debug_info *debug_info_open(const struct elf_file *file, const struct range_table *code,
                                    const char *debug_folders)
 {
@@ -85,8 +97,9 @@ struct debug_info *debug_info_open(const struct elf_file *file, const struct ran
         .code = code,
         .dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL),
         .memory = objalloc_create(),
+        .inlined = htab_try_create(1, hash_origin, same_origin, NULL),
     };
-    if (!info->dwarf || !info->memory || !attach_shared_file(info, debug_folders)) {
+    if (!info->dwarf || !info->memory || !info->inlined || !attach_shared_file(info, debug_folders)) {
         debug_info_close(info);
         return NULL;
     }
@@ -105,6 +118,8 @@ void debug_info_close(struct debug_info *info)
     range_table_deinit(&info->unit_ranges);
     if (info->memory)
         objalloc_free(info->memory);
+    if (info->inlined)
+        htab_delete(info->inlined);
     dwarf_end(info->dwarf);
     dwarf_end(info->shared_dwarf);
     elf_file_close(&info->shared_file);
@@ -125,7 +140,7 @@ static bool has_code(Dwarf_Die *entry)
     return dwarf_hasattr(entry, DW_AT_low_pc) || dwarf_hasattr(entry, DW_AT_ranges);
 }
 
-/* Stops at the first entry without code: the variants of a destructor have one further on in common. */
+/* Stops at the first entry without code, which may be that of one variant of a destructor. */
 static const void *origin_of(Dwarf_Die entry)
 {
     Dwarf_Attribute attribute;
@@ -265,6 +280,28 @@ static struct symbol describe(struct debug_info *info, Dwarf_Die *entry)
     return function;
 }
 
+/* A function is described once, however often it was inlined. */
+static struct symbol describe_inlined(struct debug_info *info, Dwarf_Die *call)
+{
+    const struct symbol *known = htab_find(info->inlined, &(struct symbol){.origin = origin_of(*call)});
+    if (known)
+        return *known;
+    struct symbol function = describe(info, call);
+    size_t name_size = function.linkage_name ? strlen(function.linkage_name) + 1 : 0;
+    struct symbol *copy = _objalloc_alloc(info->memory, sizeof *copy + name_size);
+    void **slot = copy ? htab_find_slot(info->inlined, &function, INSERT) : NULL;
+    if (!slot)
+        return function;
+    if (function.linkage_name) {
+        char *name = memcpy(copy + 1, function.linkage_name, name_size);
+        linkage_name_choose_variant(name);
+        function.linkage_name = name;
+    }
+    *copy = function;
+    *slot = copy;
+    return function;
+}
+
 bool debug_info_function(struct debug_info *info, uint64_t address, struct symbol *function)
 {
     *function = (struct symbol){0};
@@ -276,11 +313,14 @@ bool debug_info_function(struct debug_info *info, uint64_t address, struct symbo
     return function->file != NULL;
 }
 
-uint64_t debug_info_outlined_copy(struct debug_info *info, uint64_t address, const void *origin)
+uint64_t debug_info_outlined_copy(struct debug_info *info, uint64_t address, const void *origin,
+                                  size_t number)
 {
     const struct unit *unit = unit_at(info, address);
-    const struct range *range = unit ? range_table_find(&unit->copies, (uintptr_t)origin) : NULL;
-    return range ? *(uint64_t *)range_table_value(&unit->copies, range) : 0;
+    const struct range *last = unit ? range_table_find(&unit->copies, (uintptr_t)origin) : NULL;
+    if (!last || number > (size_t)(last - unit->copies.ranges) || (last - number)->start != last->start)
+        return 0;
+    return *(uint64_t *)range_table_value(&unit->copies, last - number);
 }
 
 const char *debug_info_unit_name(struct debug_info *info, uint64_t address)
@@ -344,7 +384,8 @@ size_t debug_info_inlined_calls(struct debug_info *info, uint64_t address, struc
     while (depth > 0) {
         Dwarf_Die *call = &calls[--depth];
         if (count < capacity)
-            frames[count++] = (struct inline_frame){describe(info, call), host->file, host->line, false};
+            frames[count++] =
+                (struct inline_frame){describe_inlined(info, call), host->file, host->line, false};
         host->file = file_of(info, call, DW_AT_call_file);
         host->line = number_of(call, DW_AT_call_line);
     }

@@ -17,9 +17,10 @@ void debug_info_close(struct debug_info *info);
  * declaration was found, without which `local` means nothing. */
 bool debug_info_function(struct debug_info *info, uint64_t address, struct symbol *function);
 
-/* Where an outlined copy of the function with this origin starts, or 0. `address` is that of an inlined
- * copy that debug_info_inlined_calls() has found. */
-uint64_t debug_info_outlined_copy(struct debug_info *info, uint64_t address, const void *origin);
+/* Where an outlined copy of the function with this origin starts; 0 once `number` is past the last.
+ * `address` is that of an inlined copy that debug_info_inlined_calls() has found. */
+uint64_t debug_info_outlined_copy(struct debug_info *info, uint64_t address, const void *origin,
+                                  size_t number);
 
 /* What the symbol table calls the source of the code at `address`, or NULL. */
 const char *debug_info_unit_name(struct debug_info *info, uint64_t address);

@@ -155,6 +155,27 @@ bool linkage_name_is_deleting(const char *linkage_name)
     return is_deleting;
 }
 
+static bool is_unified(const char *linkage_name)
+{
+    return is_gnu_v3_mangled_ctor(linkage_name) == gnu_v3_unified_ctor ||
+           is_gnu_v3_mangled_dtor(linkage_name) == gnu_v3_unified_dtor;
+}
+
+void linkage_name_choose_variant(char *linkage_name)
+{
+    if (!starts_with(linkage_name, "_Z") || strlen(linkage_name) > LONGEST_MANGLED)
+        return;
+    for (char *digit = linkage_name; (digit = strchr(digit, '4')); digit++) {
+        if ((digit[-1] != 'C' && digit[-1] != 'D') || !is_unified(linkage_name))
+            continue;
+        /* The same two characters may be part of a class's name. */
+        *digit = '2';
+        if (is_gnu_v3_mangled_ctor(linkage_name) != gnu_v3_base_object_ctor &&
+            is_gnu_v3_mangled_dtor(linkage_name) != gnu_v3_base_object_dtor)
+            *digit = '4';
+    }
+}
+
 char *demangle_full_name(const char *linkage_name)
 {
     if (coroutine_part_of(linkage_name)) /* its one parameter is the compiler's own */

@@ -19,6 +19,10 @@ bool linkage_name_is_private(const char *linkage_name);
  * the same text. */
 bool linkage_name_is_deleting(const char *linkage_name);
 
+/* gcc's DWARF can call an inlined constructor or destructor by a name that stands for all its variants,
+ * and that no symbol has. This changes such a name into that of the base-object variant. */
+void linkage_name_choose_variant(char *linkage_name);
+
 /* Whether an STT_FILE symbol names a source file. */
 bool unit_name_is_source(const char *name);
 

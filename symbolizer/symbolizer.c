@@ -126,7 +126,8 @@ static bool is_made_from(const struct symbol *piece, const struct symbol *whole)
 {
     if (!piece->file || !whole->file || !piece->origin || !whole->origin)
         return piece->local || !whole->local;
-    return (piece->line == whole->line && same_text(piece->file, whole->file)) ||
+    return piece->origin == whole->origin ||
+           (piece->line == whole->line && same_text(piece->file, whole->file)) ||
            (!whole->local && (!piece->local || is_mangled(piece->linkage_name)));
 }
 
@@ -162,16 +163,26 @@ static void make_whole(struct symbolizer *symbolizer, struct symbol *piece)
         piece->local = linkage_name_is_private(piece->linkage_name);
 }
 
+/* The destructor that `delete` calls can have the origin of the real one. */
+static bool find_outlined(struct symbolizer *symbolizer, uint64_t address, const void *origin,
+                          struct symbol *outlined)
+{
+    uint64_t copy;
+    for (size_t i = 0; (copy = debug_info_outlined_copy(symbolizer->debug_info, address, origin, i)); i++) {
+        if (symbolizer_function_at(symbolizer, copy, outlined) &&
+            !linkage_name_is_deleting(outlined->linkage_name))
+            return true;
+    }
+    return false;
+}
+
 static void resolve_inlined(struct symbolizer *symbolizer, uint64_t address, struct symbol *function)
 {
-    struct debug_info *info = symbolizer->debug_info;
-    uint64_t copy =
-        function->lacks_linkage_name ? debug_info_outlined_copy(info, address, function->origin) : 0;
     struct symbol outlined;
-    if (copy && symbolizer_function_at(symbolizer, copy, &outlined))
+    if (function->lacks_linkage_name && find_outlined(symbolizer, address, function->origin, &outlined))
         *function = outlined;
     else if (function->local)
-        function->unit_name = debug_info_unit_name(info, address);
+        function->unit_name = debug_info_unit_name(symbolizer->debug_info, address);
     if (!function->address || linkage_name_is_clone(function->linkage_name))
         make_whole(symbolizer, function);
 }

@@ -15,6 +15,8 @@ enum {
     SOURCE_NAME = 1 << 4,
     PATH = 1 << 5,
     FILE_NAME = 1 << 6, /* for a build in another checkout */
+    ANY_VARIANT =
+        1 << 7, /* of a constructor or destructor: clang has one call the other, or makes them one */
 };
 
 /* From the surest to the least sure. */
@@ -25,7 +27,10 @@ static const unsigned recipes[] = {
     MODULE | SOURCE_NAME | PATH,
     MODULE | LINKAGE_NAME | FILE_NAME,
     MODULE | SOURCE_NAME | FILE_NAME,
+    MODULE | LINKAGE_NAME | ANY_VARIANT | PATH,
+    MODULE | LINKAGE_NAME | ANY_VARIANT | FILE_NAME,
     LINKAGE_NAME | PATH,
+    MODULE | SOURCE_NAME, /* for a member that the compiler wrote, which is declared nowhere */
 };
 
 static uint64_t hash_text(uint64_t seed, const char *text)
@@ -33,14 +38,24 @@ static uint64_t hash_text(uint64_t seed, const char *text)
     return XXH3_64bits_withSeed(text, strlen(text), seed);
 }
 
+/* Takes "C1" for "C2" and "D1" for "D2" anywhere in the name. The declaration's line makes up for that. */
+static uint64_t hash_any_variant(uint64_t seed, const char *linkage_name)
+{
+    char *name = allocate_text("%.*s", (int)linkage_name_length(linkage_name), linkage_name);
+    for (char *at = name; (at = strpbrk(at, "CD")); at++)
+        if (at[1] == '1')
+            at[1] = '2';
+    uint64_t hash = hash_text(seed, name);
+    free(name);
+    return hash;
+}
+
 static bool has_facts(const struct identity_request *function, unsigned recipe)
 {
     const struct symbol *symbol = &function->symbol;
     if (recipe == ADDRESS)
         return symbol->address && function->module_build;
-    if (recipe == ORIGIN)
-        return symbol->origin;
-    if (!symbol->file || !symbol->linkage_name)
+    if (!symbol->linkage_name || (recipe & (PATH | FILE_NAME) && !symbol->file))
         return false;
     /* The destructor that `delete` calls is declared where the real one is, which is the one to be inlined.
      */
@@ -54,12 +69,17 @@ static uint64_t key_of(const struct identity_request *function, unsigned recipe)
         return (uintptr_t)symbol->origin;
     if (recipe == ADDRESS)
         return XXH3_64bits_withSeed(&symbol->address, sizeof(symbol->address), function->module_build);
-    uint32_t numbers[] = {recipe, symbol->line, recipe & SOURCE_NAME ? symbol->column : 0};
+    bool has_place = recipe & (PATH | FILE_NAME);
+    uint32_t numbers[] = {recipe, has_place ? symbol->line : 0,
+                          has_place && recipe & SOURCE_NAME ? symbol->column : 0};
     uint64_t key = XXH3_64bits(numbers, sizeof(numbers));
     key = hash_text(key, recipe & MODULE ? function->module_name : "");
-    key = hash_text(key, recipe & PATH ? symbol->file : basename(symbol->file));
+    if (has_place)
+        key = hash_text(key, recipe & PATH ? symbol->file : basename(symbol->file));
     if (recipe & SOURCE_NAME)
         return hash_text(key, symbol->source_name);
+    if (recipe & ANY_VARIANT)
+        return hash_any_variant(key, symbol->linkage_name);
     return XXH3_64bits_withSeed(symbol->linkage_name, linkage_name_length(symbol->linkage_name), key);
 }
 
@@ -98,6 +118,8 @@ static bool may_be(const struct identity_request *sampled, const struct identity
         return sampled->symbol.lacks_linkage_name;
     if (recipe & SOURCE_NAME && !sampled->symbol.lacks_linkage_name)
         return false;
+    if (!(recipe & (PATH | FILE_NAME)))
+        return !sampled->symbol.file && counted->symbol.local;
     if (recipe & FILE_NAME)
         return sampled->module_build != counted->module_build;
     return recipe & MODULE || (sampled->is_inlined && !counted->symbol.local);

@@ -219,7 +219,7 @@ void import_frames(struct trace_import *import)
     }
     for (size_t i = counted; i < named; i++)
         import->frames[i] = intern_sampled(&naming, &naming.requests[i]);
-    give_places_frames(import);
+    give_places_frames(&naming);
     report_modules(&naming);
     report_generated_code(import);
 

@@ -44,7 +44,7 @@ uint32_t add_request(struct naming *naming, const struct module_state *module,
 
 /* trace_places.c: adds the requests of the places, and later gives them the frames that those got. */
 void name_places(struct naming *naming);
-void give_places_frames(struct trace_import *import);
+void give_places_frames(const struct naming *naming);
 
 /* trace_generated.c: a notice for each of the runtime's problems with the names of generated code. */
 void report_generated_code(const struct trace_import *import);

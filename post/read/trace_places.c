@@ -256,14 +256,34 @@ void name_places(struct naming *naming)
         range_table_deinit(&places->records[i]);
 }
 
-void give_places_frames(struct trace_import *import)
+/* Two variants of a constructor or destructor that were counted as one are one call, and no recursion. */
+static bool is_same_call(const struct naming *naming, uint32_t outer, uint32_t inner)
 {
-    for (uint32_t i = 0; import->places && i < import->places->count; i++) {
-        const struct place *place = &import->places->items[i];
-        for (struct place_level *level = place->levels; level && level < place->levels + place->result.depth;
-             level++)
-            level->frame = place->is_unknown
-                               ? frames_intern_marker(&import->profile->frames, FRAME_UNPLACED, "[unknown]")
-                               : import->frames[level->frame];
+    const char *outer_name = naming->requests[outer].symbol.linkage_name;
+    const char *inner_name = naming->requests[inner].symbol.linkage_name;
+    return naming->import->frames[outer] == naming->import->frames[inner] && outer_name && inner_name &&
+           strncmp(outer_name, inner_name, linkage_name_length(outer_name)) != 0 &&
+           !naming->requests[inner].symbol.lacks_linkage_name;
+}
+
+static void give_frames(const struct naming *naming, struct place *place)
+{
+    uint32_t count = place->result.depth;
+    place->result.depth = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        struct place_level level = place->levels[i];
+        if (i + 1 < count && is_same_call(naming, level.frame, place->levels[i + 1].frame))
+            continue;
+        level.frame = place->is_unknown ? frames_intern_marker(&naming->import->profile->frames,
+                                                               FRAME_UNPLACED, "[unknown]")
+                                        : naming->import->frames[level.frame];
+        place->levels[place->result.depth++] = level;
     }
+}
+
+void give_places_frames(const struct naming *naming)
+{
+    const struct places *places = naming->import->places;
+    for (uint32_t i = 0; places && i < places->count; i++)
+        give_frames(naming, &places->items[i]);
 }

@@ -4,7 +4,8 @@
 
 static struct identity_request local(const char *file, uint32_t line, uint64_t address)
 {
-    return (struct identity_request){"prog", 1, .symbol = {"step", file, line, true, .address = address}};
+    return (struct identity_request){
+        .module_name = "prog", .module_build = 1, .symbol = {"step", file, line, true, .address = address}};
 }
 
 /* The id of the first request, in a session of its own. */
