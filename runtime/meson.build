@@ -23,7 +23,8 @@ intercepted = {
 has_trampolines = host_machine.cpu_family() in ['x86_64', 'aarch64'] and cc.sizeof('void *') == 8
 
 rows = []
-link_args = ['-u,iflame_anchor', '--wrap=__gxx_personality_v0']
+# gcc leaves the index of the unwind tables out of a static program.
+link_args = ['-u,iflame_anchor', '--wrap=__gxx_personality_v0', '--eh-frame-hdr']
 wrap_sources = []
 interposer_sources = []
 interposer_args = []
@@ -101,8 +102,24 @@ core_sources = system_sources + files(
   'trace/ranges.c',
   'trace/records.c',
   'unwind/context.c',
-  'unwind/unwind.c',
 )
+if has_trampolines and host_machine.endian() == 'little'
+  core_sources += files(
+    'unwind/cursor.c',
+    'unwind/entries.c',
+    'unwind/expression.c',
+    'unwind/images.c',
+    'unwind/machine_aarch64.c',
+    'unwind/machine_x86_64.c',
+    'unwind/plans.c',
+    'unwind/probe.c',
+    'unwind/rules.c',
+    'unwind/steps.c',
+    'unwind/unwind.c',
+  )
+else
+  core_sources += files('unwind/fallback.c')
+endif
 if has_trampolines and host_machine.cpu_family() == 'x86_64'
   core_sources += files('record/hooks_x86_64.S')
   runtime_c_args += '-DIFLAME_ASSEMBLY_HOOKS'

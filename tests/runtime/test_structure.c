@@ -37,13 +37,14 @@ START_TEST(runtime_calls_little_of_libc)
         {"link_stub.*", "@(__errno_location|dl_iterate_phdr|dlerror|dlopen)"},
         {"process.*", "@(__cxa_atexit|__errno_location|pthread_atfork|__register_atfork)"},
         {"record_thread.*", "pthread_key_create"},
-        {"trace_modules.*", "dl_iterate_phdr"},
+        {"@(trace_modules.*|unwind_images.*)", "dl_iterate_phdr"},
         {"sample_signal_stack.*", "__errno_location"},
         /* At exit, which is about to do the same. */
         {"process.*", "fcloseall"},
         /* For a new thread, function or process. These take no lock. */
         {"record_thread.*", "@(__errno_location|pthread_setspecific)"},
         {"trace_@(modules|plain_libraries).*", "_dl_find_object"},
+        {"unwind_images.*", "_dl_find_object"},
         {"@(process.*|system_clock.*|system_tick.*|sample_*|trace_*)", "getauxval"},
     };
     assert_permitted(run("cd " RUNTIME " && nm -APu libiflame-core.a.p/*.o libiflame-module.a.p/*.o | "
