@@ -120,20 +120,12 @@ static struct placement place_without_hooks(struct placer *placer, uint32_t from
     return extend(placer, (struct placement){.path = from}, first, end);
 }
 
-/* A truncated leaf directly follows its node. */
-static uint32_t truncated_leaf_of(const struct thread_import *thread, uint32_t path)
-{
-    bool has_leaf = path + 1 < thread->count && thread->times[path + 1].parent == path &&
-                    !thread->paths[path + 1].nodes && thread->shares[path + 1].owner == path + 1;
-    return has_leaf ? path + 1 : NO_PATH;
-}
-
 struct placement place_code(struct placer *placer, uint32_t from, const struct code_place *place)
 {
     const struct thread_import *thread = placer->thread;
     struct placement stay = {.path = from};
     uint32_t top = thread->shares[from].owner;
-    if (place->depth == 0 || (top && !thread->paths[top].nodes))
+    if (place->depth == 0)
         return stay;
     const struct place_level *first = place->levels;
     const struct place_level *end = first + place->depth;
@@ -146,9 +138,8 @@ struct placement place_code(struct placer *placer, uint32_t from, const struct c
     uint32_t node = counted_end > first ? find_node(placer, top, first, counted_end) : NO_PATH;
     if (node != NO_PATH)
         return extend(placer, (struct placement){node, counted_end - 1}, counted_end, end);
-    if (truncated_leaf_of(thread, top) != NO_PATH)
-        return (struct placement){.path = truncated_leaf_of(thread, top)};
-    /* The hooks say that this function was not called here: the optimizer has shared its code. */
+    /* The hooks say that this function was not called here: the optimizer has shared its code, or the call
+     * has no path. */
     if (counted_end > first)
         return stay;
     return place_without_hooks(placer, from, place);

@@ -10,7 +10,8 @@ enum {
     /* The expected cost of the hooks weighs as much as this many samples in them. */
     HOOK_PRIOR_SAMPLES = 4,
     /* With this many samples in a region, they and the timed calls count equally. */
-    EVEN_SAMPLES = 4,
+    EVEN_SAMPLES = 2,
+    SMALL_REGION_SAMPLES = 16,
     /* A call this many times the mean owes its length to real work, not to its timestamps. */
     USUAL_CALL_FACTOR = 16,
 };
@@ -170,15 +171,16 @@ static void gather_regions(const struct merge *merge)
     }
 }
 
-/* How many times their calibrated cost the hooks took, over the whole thread. */
-static double hook_factor(const struct merge *merge)
+/* How many times their calibrated cost the hooks took in the regions up to a size, starting from a guess. */
+static double hook_factor(const struct merge *merge, double largest_pool, double guess)
 {
-    double weight = HOOK_PRIOR_SAMPLES * merge->settings->period_ns;
-    double sampled = weight;
-    double calibrated = weight;
+    double sampled = HOOK_PRIOR_SAMPLES * merge->settings->period_ns;
+    double calibrated = sampled / guess;
     for (uint32_t i = 0; i < merge->region_count; i++) {
-        sampled += merge->regions[i].hooks.ns;
-        calibrated += merge->regions[i].calibrated;
+        if (merge->regions[i].pool <= largest_pool) {
+            sampled += merge->regions[i].hooks.ns;
+            calibrated += merge->regions[i].calibrated;
+        }
     }
     return sampled / calibrated;
 }
@@ -223,7 +225,8 @@ static void split_root_pool(struct region *root, double factor, double period)
 static void split_pools(struct merge *merge)
 {
     double period = merge->settings->period_ns;
-    double factor = hook_factor(merge);
+    /* Only small regions depend on the factor, and their hooks run with colder caches than the others'. */
+    double factor = hook_factor(merge, SMALL_REGION_SAMPLES * period, hook_factor(merge, INFINITY, 1));
     for (uint32_t i = 0; i < merge->region_count; i++) {
         struct region *region = &merge->regions[i];
         region->trust = trust_in(region->program.count);

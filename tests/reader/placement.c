@@ -5,7 +5,7 @@
 #include <ctype.h>
 
 static const struct example {
-    const char *paths; /* that have nodes, parents first; `#` is a truncated leaf */
+    const char *paths; /* that have nodes, parents first */
     const char *top;
     /* Inline chains from the outside in, separated by spaces if they were unwound. One that starts with
      * `+` is a split-off part, and with `-` has no debug information. */
@@ -44,8 +44,6 @@ static const struct example {
     {"M MF", "MF", "-M", "MF"},
     {"M MF", "M", "-F", "MF"},
     {"M MF", "MF", "", "MF"},
-    {"M M# F", "M", "F", "M#"},
-    {"M M#", "M", "M", "M"},
     {"", "", "a bc", "abc"},
 };
 
@@ -72,8 +70,7 @@ static void add_paths(const char *names)
     static const struct nodes_entry nodes;
     add_path(&thread, (struct path){0}, (struct path_time){0});
     for (size_t length; (length = strcspn(names, " ")) > 0; names += length + (names[length] == ' ')) {
-        char last = names[length - 1];
-        add_path(&thread, (struct path){.nodes = isupper(last) ? &nodes : NULL, .frame = (uint32_t)last},
+        add_path(&thread, (struct path){.nodes = &nodes, .frame = (uint32_t)names[length - 1]},
                  (struct path_time){.parent = path_named(names, length - 1)});
     }
 }
