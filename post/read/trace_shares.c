@@ -19,6 +19,9 @@ enum {
 /* So that the hooks' cost elsewhere in the thread does not wipe out a region that has no samples. */
 #define MOST_ASSUMED_HOOK_SHARE 0.9
 
+/* A time is marked as sampled if samples decided this much of it. */
+#define LEAST_DECIDING_SHARE 0.25
+
 /* A wholly timed path, its head, and all below it down to the next heads. Region 0 is headed by the
  * root, and no clock bounds it. */
 struct region {
@@ -53,7 +56,9 @@ struct member {
     double taken_below;      /* by hooks and by the next heads */
     double reserved_share;   /* of `self`, by measurements on this path or above */
     double sampled;          /* the part of `self` that its samples divide */
+    double unsampled;        /* and the part that they cannot have seen */
     double cpu_below;
+    double decided_below; /* by samples, and not bounded by a clock */
 };
 
 struct merge {
@@ -317,7 +322,8 @@ static void settle_members(struct merge *merge)
             kept = region->head == i ? region->left : fmin(kept, region->left);
         region->left -= kept;
         merge->shares[i].self_cpu_ns = whole_part(kept);
-        member->sampled = fmin(round(fmax(self - unsampled_part(region, member), 0)), kept);
+        member->unsampled = unsampled_part(region, member);
+        member->sampled = fmin(round(fmax(self - member->unsampled, 0)), kept);
         merge->shares[i].self_sampled = region->members > 1 && region->trust >= 0.5;
         merge->summary.fallback_ns += region->head != i && region->trust < 0.5 ? self : 0;
     }
@@ -388,20 +394,29 @@ static void scale_durations(const struct merge *merge, size_t index)
     time->durations.usual_ns = mean * USUAL_CALL_FACTOR;
 }
 
-static void mark(const struct merge *merge, size_t index)
+static void mark_estimates(const struct merge *merge, size_t index, bool by_clock)
 {
     struct path_time *time = &merge->times[index];
-    struct path_share *share = &merge->shares[index];
-    bool by_clock = merge->settings->timed && is_head(merge, index);
-    bool exact_wait = !has_hooks(merge, index) && time->total_ns == time->self_ns && share->self_cpu_ns == 0;
+    const struct path_share *share = &merge->shares[index];
+    bool exact_wait = !has_hooks(merge, index) && time->total_ns == time->self_ns && !share->self_sampled;
     time->total_estimated =
         by_clock ? time->incomplete || region_of(merge, time->parent)->clock_scale < 1 : !exact_wait;
     time->self_estimated |= time->total_estimated || share->self_sampled;
-    share->total_sampled = !by_clock && (share->total_sampled || share->self_sampled);
-    /* Samples do not decide the time of a path that mostly waits, or calls what is timed. */
-    share->self_sampled &= share->self_cpu_ns >= time->self_ns / 4;
     merge->times[time->parent].self_estimated |= time->total_estimated;
-    merge->shares[time->parent].total_sampled |= share->total_sampled;
+}
+
+/* Samples do not decide the time of a path that mostly waits, runs in the kernel, or calls what is timed. */
+static void mark_sampling(const struct merge *merge, size_t index, bool by_clock)
+{
+    const struct path_time *time = &merge->times[index];
+    struct path_share *share = &merge->shares[index];
+    struct member *member = &merge->members[index];
+    double decided = share->self_sampled ? fmax((double)share->self_cpu_ns - member->unsampled, 0) : 0;
+    member->decided_below = by_clock ? 0 : member->decided_below + decided;
+    share->total_sampled = !by_clock && (share->self_sampled || member->decided_below > 0) &&
+                           member->decided_below >= (double)time->total_ns * LEAST_DECIDING_SHARE;
+    share->self_sampled &= decided >= (double)time->self_ns * LEAST_DECIDING_SHARE;
+    merge->members[time->parent].decided_below += member->decided_below;
 }
 
 static void add_up(struct merge *merge)
@@ -421,7 +436,9 @@ static void add_up(struct merge *merge)
         member->cpu_below += (double)share->self_cpu_ns;
         member->hooks_below += member->hooks_ns;
         scale_durations(merge, i);
-        mark(merge, i);
+        bool by_clock = merge->settings->timed && is_head(merge, i);
+        mark_estimates(merge, i, by_clock);
+        mark_sampling(merge, i, by_clock);
 
         uint64_t *parent_total = &merge->times[time->parent].total_ns;
         *parent_total = saturating_add(*parent_total, time->total_ns);

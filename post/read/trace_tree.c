@@ -259,6 +259,7 @@ void import_threads(struct trace_import *import)
             import_thread(import, thread, truncated_ticks > 0 ? truncated_calls / truncated_ticks : 0);
     if (run->truncated_calls > 0)
         import_truncated_calls(import);
-    run->knows_overhead = import->costs.counted > 0 || import->costs.timed > 0;
+    run->knows_overhead =
+        import->costs.counted > 0 || import->costs.timed > 0 || run->sampling.profiler_ns > 0;
     run->overhead_ns = run->knows_overhead ? whole_number(overhead_ns) : 0;
 }

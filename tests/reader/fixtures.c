@@ -24,8 +24,17 @@ START_TEST(tells_how_the_calls_ended)
 }
 END_TEST
 
+START_TEST(keeps_samples_waits_and_generated_names)
+{
+    const char *report = "iflame-report \"$SOURCE_ROOT\"/tests/reader/fixtures/sampled.bin --folded";
+    assert_contains(run("%s --weight cpu", report), "main;run_generated;countdown ");
+    assert_contains(run("%s --weight blocked", report), "main;step ");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, gives_the_recorded_counts_and_times, 1, TRACE_VERSION + 1);
     tcase_add_loop_test(tests, tells_how_the_calls_ended, 1, TRACE_VERSION + 1);
+    tcase_add_test(tests, keeps_samples_waits_and_generated_names);
 }

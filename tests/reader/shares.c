@@ -60,6 +60,7 @@ START_TEST(gives_kernel_time_to_the_calls_that_were_timed_in_it)
                     &(struct share_settings){{.timed = 40, .timed_inner = 15}, MS, true, false});
     assert_self_ms(calling, 700, 40);
     assert_self_ms(tiny, 170, 15);
+    ck_assert(shares[tiny].self_sampled && !shares[calling].self_sampled && !shares[calling].total_sampled);
 }
 END_TEST
 
