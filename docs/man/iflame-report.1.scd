@@ -15,8 +15,14 @@ table, a tree, a flame graph or data. The input is _trace.bin_ by default,
 and *-* is standard input. Several inputs are merged.
 
 Counts are exact. Times are wall times summed over threads, less the profiler's
-own cost. A time marked *~* is estimated from some of the calls, and *-* means
-unknown. The total of a recursive function counts only its outermost calls.
+own cost. A time marked *~* is estimated from samples or from some of the calls,
+and *-* means unknown. The total of a recursive function counts only its
+outermost calls.
+
+A share that samples decided has a 95% Wilson interval, marked *?* if it is
+wider than the share is large. Uninstrumented functions that samples fell in
+have rows of their own, with no count. Where threads wait, time is split into
+running (cpu), blocked and preempted.
 
 # FORMATS
 
@@ -32,8 +38,8 @@ unknown. The total of a recursive function counts only its outermost calls.
 	with parameters, or an id from *--json*.
 
 *--info*
-	Each run's command, state, overhead, modules, exclusions and threads, and the
-	calls that each thread was in.
+	Each run's command, state, overhead, sampler, samples, modules, exclusions and
+	threads, and the calls that each thread was in.
 
 *--svg*
 	A flame graph with call counts. If standard output is a terminal, it is
@@ -41,7 +47,7 @@ unknown. The total of a recursive function counts only its outermost calls.
 
 *--folded*
 	One line a path, sorted bytewise: "main;f;g VALUE". VALUE is self nanoseconds
-	or entries.
+	or a count.
 
 *--json*, *--csv*
 	The function table as data. What is unknown is null, or empty.
@@ -53,12 +59,13 @@ unknown. The total of a recursive function counts only its outermost calls.
 	extension chooses: .txt, .svg, .folded, .json or .csv. An existing file is
 	replaced only by a complete report, and an input never is.
 
-*--weight* *time*|*calls*
+*--weight* *time*|*calls*|*cpu*|*blocked*|*preempted*|*samples*
 	What widths, shares and folded values stand for. The default is time, or
-	calls if the trace has no times.
+	calls if the trace has no times. A weight that the input lacks is an error.
 
 *--sort* _KEY_
-	Order functions by self, total, calls, mean, p50, p99, max, name or source.
+	Order functions by self, total, calls, mean, p50, p99, max, cpu, blocked,
+	preempted, samples, name or source.
 
 *-n*, *--limit* _N_
 	Show _N_ rows, or all for 0. The default is 40 for text on a terminal, and
@@ -69,6 +76,11 @@ unknown. The total of a recursive function counts only its outermost calls.
 
 *--short-names*
 	Leave out template arguments.
+
+*--times-from* _INPUT_
+	Keep the counts, and take the times from _INPUT_, joined by call path. It is
+	usually the trace of a build with *--iflame-no-hooks* that did the same work.
+	What fits no counted path is under [unmatched]. May be repeated.
 
 *--raw-times*
 	Keep the profiler's own cost in the times.
@@ -81,6 +93,9 @@ unknown. The total of a recursive function counts only its outermost calls.
 These apply in the order below. _REGEX_ is a POSIX extended regular expression
 that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 *--max-depth* take out go to a leaf named [hidden] or [deeper].
+
+*--lines*
+	Move each function's sampled self time to leaves such as "parse:12".
 
 *--thread* _GLOB_
 	Keep threads with this name or id; "main" is a process's first thread. May be
@@ -106,9 +121,6 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 *--max-depth* _N_
 	Cut paths after _N_ frames. Deeper time becomes self time of the last frame.
 
-*--lines*
-	Split each function's self time among its source lines, by samples.
-
 # ENVIRONMENT
 
 *COLUMNS*
@@ -120,7 +132,8 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 # EXIT STATUS
 
 0 on success, and 2 after an error, such as a bad option, an input that cannot
-be read, a trace with no calls or a selection that matches nothing.
+be read, a trace with neither calls nor samples, or a selection
+that matches nothing.
 
 # EXAMPLES
 
@@ -128,6 +141,8 @@ be read, a trace with no calls or a selection that matches nothing.
 iflame-cc -O2 app.c && ./a.out && iflame-report --svg
 iflame-report --sort p99 --limit 10
 iflame-report --tree --focus '^parse$' --thread 'worker*'
+iflame-report --tree --weight blocked
+iflame-report counts.bin --times-from times.bin --svg
 iflame-report trace*.bin -o all.json
 ```
 

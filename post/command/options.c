@@ -48,6 +48,17 @@ static bool read_output(struct options *options, const char *path, struct error 
     return *path || fail(error, "Name a file, or - for standard output.", "the output's name is empty");
 }
 
+static const char *input_path(const char *argument)
+{
+    return strcmp(argument, "-") == 0 ? "/dev/stdin" : argument;
+}
+
+static bool read_times_input(struct options *options, const char *path, struct error *error)
+{
+    options->times_inputs[options->times_input_count++] = input_path(path);
+    return *path || fail(error, "Name the trace of a build with --iflame-no-hooks.", "--times-from cannot be empty");
+}
+
 static bool read_weight(struct options *options, const char *name, struct error *error)
 {
     const char *choices = NULL;
@@ -134,6 +145,7 @@ static const struct setting settings[] = {
      .letter = 'n'},
     {NULL, "full-names", NULL, "show parameters too", .read = read_full_names},
     {NULL, "short-names", NULL, "leave out template arguments", .read = read_short_names},
+    {"Time", "times-from", "INPUT", "take times from another run, such as one without hooks", .read = read_times_input},
     {NULL, "raw-times", NULL, "keep the profiler's own cost in the times", FLAG(view.raw_times)},
     {"Selection", "thread", "GLOB", "only threads with this name or id, or 'main'", .read = read_thread,
      .changes_paths = true},
@@ -236,15 +248,11 @@ static bool apply_code(struct options *options, int code, struct error *error)
     return choose_writer(options, &writers[code - FIRST_WRITER_CODE], optarg, error);
 }
 
-static const char *input_path(const char *argument)
-{
-    return strcmp(argument, "-") == 0 ? "/dev/stdin" : argument;
-}
-
 bool options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
     *options = (struct options){.max_depth = UINT32_MAX};
     options->inputs = arena_allocate(&options->arena, (size_t)argc + 1, sizeof(*options->inputs));
+    options->times_inputs = arena_allocate(&options->arena, (size_t)argc, sizeof(*options->times_inputs));
     options->threads.globs = arena_allocate(&options->arena, (size_t)argc, sizeof(*options->threads.globs));
 
     const char *letters;

@@ -10,6 +10,8 @@
 struct options {
     const char **inputs; /* at least one */
     size_t input_count;
+    const char **times_inputs; /* those of --times-from */
+    size_t times_input_count;
     const char *output; /* NULL if none was named */
 
     const struct writer *writer;

@@ -3,6 +3,7 @@
 #include "post/command/progress.h"
 #include "post/command/weight.h"
 #include "post/read/read.h"
+#include "post/transform/join/join.h"
 #include "post/transform/shape.h"
 
 #include <stdlib.h>
@@ -24,24 +25,43 @@ static void note_repeated_run(struct profile *profile, struct map *seen)
                        "%s: an earlier input is of the same run, so its calls are counted twice", run->input);
 }
 
-static bool read_inputs(struct tree *tree, struct profile *profile, const struct options *options,
-                        struct error *error)
+/* Unless `tree` is NULL, each run is gathered into it as soon as it is read. */
+static bool read_runs(struct tree *tree, struct profile *profile, const struct options *options, bool for_times,
+                      struct error *error)
 {
-    struct reader *reader =
-        reader_create(&(struct read_options){.raw_times = options->view.raw_times, .lines = options->lines});
+    const char **paths = for_times ? options->times_inputs : options->inputs;
+    size_t count = for_times ? options->times_input_count : options->input_count;
+    struct read_options read_options = {.raw_times = options->view.raw_times,
+                                        .lines = options->lines && (for_times || !options->times_input_count)};
+    struct reader *reader = reader_create(&read_options);
     struct map seen = {0};
     bool succeeded = true;
-    for (size_t i = 0; succeeded && i < options->input_count; i++) {
-        progress_show("Reading %s (%zu of %zu)", options->inputs[i], i + 1, options->input_count);
-        succeeded = reader_read(reader, options->inputs[i], profile, error);
-        if (succeeded) {
+    for (size_t i = 0; succeeded && i < count; i++) {
+        progress_show("Reading %s (%zu of %zu)", paths[i], i + 1, count);
+        succeeded = reader_read(reader, paths[i], profile, error);
+        if (succeeded)
             note_repeated_run(profile, &seen);
+        if (succeeded && tree)
             gather_run(tree, profile, profile->last_run, &options->threads);
-        }
     }
     map_deinit(&seen);
     reader_destroy(reader);
     return succeeded;
+}
+
+static bool read_inputs(struct tree *tree, struct profile *profile, const struct options *options,
+                        struct error *error)
+{
+    if (!options->times_input_count)
+        return read_runs(tree, profile, options, false, error);
+    if (!read_runs(NULL, profile, options, false, error))
+        return false;
+    struct run *last_counted = profile->last_run;
+    if (!read_runs(NULL, profile, options, true, error))
+        return false;
+    profile_take_times_after(profile, last_counted);
+    progress_show("Joining the times to the counts");
+    return join_runs(tree, profile, &options->threads, error);
 }
 
 static const char *why_no_calls(const struct run *run)
@@ -163,6 +183,14 @@ static void note_idle_patterns(struct profile *profile, const struct patterns *p
             profile_notice(profile, NOTICE_WARNING, "no function matches %s '%s'", option, pattern->text);
 }
 
+static bool has_lines(const struct frames *frames)
+{
+    for (uint32_t i = 0; i < frames->count; i++)
+        if (frames->items[i].kind == FRAME_LINE)
+            return true;
+    return false;
+}
+
 /* A mistyped pattern would otherwise hide behind another one that matches. */
 static void note_idle_selections(struct profile *profile, const struct options *options)
 {
@@ -171,6 +199,8 @@ static void note_idle_selections(struct profile *profile, const struct options *
         if (!glob_matches_any_thread(options->threads.globs[i], profile))
             profile_notice(profile, NOTICE_WARNING, "no thread matches --thread '%s'",
                            options->threads.globs[i]);
+    if (options->lines && !has_lines(&profile->frames))
+        profile_notice(profile, NOTICE_WARNING, "--lines found no sample with a source line. It needs a sampled run, and the program's debug information.");
     note_idle_patterns(profile, &options->focus, "--focus", full_names);
     note_idle_patterns(profile, &options->hide, "--hide", full_names);
 }

@@ -99,6 +99,9 @@ static bool report(struct options *options, struct error *error)
     for (size_t i = 0; i < options->input_count; i++)
         if (!output_check_spares(path, options->inputs[i], error))
             return false;
+    for (size_t i = 0; i < options->times_input_count; i++)
+        if (!output_check_spares(path, options->times_inputs[i], error))
+            return false;
     /* As after "-o *.bin". Opening a FIFO to look would release whoever waits to write to it. */
     if (path && is_regular_file(path) && file_is_trace(path))
         return fail(error, "Choose another output with -o FILE, or delete this one first.",

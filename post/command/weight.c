@@ -22,7 +22,7 @@ static void note_lacks(struct profile *profile, const struct run *run, const str
             "%s was not sampled, so it adds nothing to samples or to running and waiting time, and its "
             "self times hold its library calls",
             run->input);
-    if (measures_know(&lacked, METRIC_CALLS))
+    if (measures_know(&lacked, METRIC_CALLS) && !profile->times.runs)
         profile_notice(profile, NOTICE_WARNING,
                        "%s has no counts, so its time is added on paths of its own. To give its times to the "
                        "counted paths, name it with --times-from.",
@@ -63,12 +63,12 @@ bool choose_weight(struct view_settings *settings, const struct tree *tree, stru
     struct measures all = {0};
     for (uint32_t i = 0; i < tree->count; i++)
         measures_add_sums(&all, &tree->nodes[i].measures);
-    for (const struct run *run = profile->runs; run; run = run->next)
+    for (const struct run *run = profile_timed_runs(profile); run; run = run->next)
         note_lacks(profile, run, &all);
 
     if (settings->weight)
         return measures_know(&all, settings->weight->metric) ||
-               refuse(settings->weight, profile->runs, error);
+               refuse(settings->weight, profile_timed_runs(profile), error);
 
     static const int defaults[] = {WEIGHT_TIME, WEIGHT_CALLS, WEIGHT_SAMPLES};
     for (size_t i = 0;

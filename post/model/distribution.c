@@ -1,6 +1,7 @@
 #include "post/model/distribution.h"
 
 #include "post/support/memory.h"
+#include "post/support/numbers.h"
 #include "runtime/trace_format.h"
 
 #include <string.h>
@@ -68,6 +69,16 @@ static uint64_t step_ns(const struct distribution *distribution, uint32_t positi
     uint64_t least = trace_histogram_ticks(position);
     uint64_t middle = least + (trace_histogram_ticks(position + 1) - least) / 2;
     return middle < distribution->shortest_ns ? distribution->shortest_ns : middle;
+}
+
+struct distribution *distribution_scaled(const struct distribution *from, double factor)
+{
+    struct distribution *scaled = NULL;
+    distribution_add(&scaled, scale_number(from->shortest_ns, factor), 0);
+    distribution_add(&scaled, scale_number(from->longest_ns, factor), 0);
+    for (const struct distribution_step *step = from->steps; step < from->steps + from->step_count; step++)
+        distribution_add(&scaled, scale_number(step_ns(from, step->position), factor), step->calls);
+    return scaled;
 }
 
 double distribution_calls(const struct distribution *distribution)

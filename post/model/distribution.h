@@ -25,6 +25,9 @@ void distribution_add(struct distribution **distribution, uint64_t ns, double ca
 
 void distribution_merge(struct distribution **into, const struct distribution *from);
 
+/* Returns a copy in which every call takes `factor` times as long. `from` is not empty. */
+struct distribution *distribution_scaled(const struct distribution *from, double factor);
+
 /* How many calls it stands for. The distribution is not empty. */
 double distribution_calls(const struct distribution *distribution);
 

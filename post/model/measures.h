@@ -37,6 +37,7 @@ enum mark {
     MARK_SELF_SAMPLED = 1 << 4,     /* samples decided much of its self time, which so has sampling error */
     MARK_TOTAL_SAMPLED = 1 << 5,    /* and of its total */
     MARK_UNINSTRUMENTED = 1 << 6,   /* seen only by samples, so it has no count */
+    MARK_DURATIONS_DROPPED = 1 << 7, /* they belonged to another run than its time */
 };
 
 enum {

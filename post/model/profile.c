@@ -1,10 +1,17 @@
 #include "post/model/profile.h"
 
+#include "post/support/numbers.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
 const char *const notice_kind_names[] = {[NOTICE_WARNING] = "warning", [NOTICE_HINT] = "hint"};
+
+uint64_t times_on_paths_ns(const struct times_source *source)
+{
+    return saturating_add(source->matched_ns, saturating_add(source->guessed_ns, source->unmatched_ns));
+}
 
 void profile_init(struct profile *profile)
 {
@@ -12,11 +19,17 @@ void profile_init(struct profile *profile)
     frames_init(&profile->frames);
 }
 
-void profile_deinit(struct profile *profile)
+static void free_trees(struct run *runs)
 {
-    for (struct run *run = profile->runs; run; run = run->next)
+    for (struct run *run = runs; run; run = run->next)
         for (struct thread *thread = run->threads; thread; thread = thread->next)
             tree_deinit(&thread->tree);
+}
+
+void profile_deinit(struct profile *profile)
+{
+    free_trees(profile->runs);
+    free_trees(profile->times.runs);
     free(profile->notices);
     map_deinit(&profile->notices_by_hash);
     arena_deinit(&profile->arena);
@@ -41,6 +54,16 @@ struct thread *profile_add_thread(struct profile *profile, struct run *run, cons
     *(run->last_thread ? &run->last_thread->next : &run->threads) = thread;
     run->last_thread = thread;
     return thread;
+}
+
+void profile_take_times_after(struct profile *profile, struct run *last_counted)
+{
+    profile->times = (struct times_source){.runs = last_counted->next, .scale = 1};
+    for (const struct run *run = profile->times.runs; run; run = run->next)
+        profile->times.run_count++;
+    profile->run_count -= profile->times.run_count;
+    profile->last_run = last_counted;
+    last_counted->next = NULL;
 }
 
 void profile_notice(struct profile *profile, enum notice_kind kind, const char *format, ...)

@@ -17,6 +17,20 @@ struct notice {
     const char *text;
 };
 
+/* Where the times come from, if not from the runs that were counted. */
+struct times_source {
+    struct run *runs; /* NULL if there is no such source */
+    size_t run_count;
+    double scale; /* what their times were multiplied by, to stand for as many runs as were counted */
+
+    /* What became of the time that they had on paths. */
+    uint64_t matched_ns;
+    uint64_t guessed_ns; /* of incomplete stacks, put on the likeliest path */
+    uint64_t unmatched_ns;
+};
+
+uint64_t times_on_paths_ns(const struct times_source *source);
+
 struct profile {
     struct frames frames; /* shared by all runs */
     struct arena arena;   /* for runs and what they point to */
@@ -24,6 +38,7 @@ struct profile {
     struct run *runs; /* in the order they were added */
     struct run *last_run;
     size_t run_count;
+    struct times_source times;
 
     struct notice *notices;
     uint32_t notice_count;
@@ -38,6 +53,15 @@ void profile_deinit(struct profile *profile);
  * They copy their texts. A new thread has a thread count of 1 and a tree with only its root. */
 struct run *profile_add_run(struct profile *profile, const char *input);
 struct thread *profile_add_thread(struct profile *profile, struct run *run, const char *name, uint32_t tid);
+
+/* Makes the runs after `last_counted`, of which there are some, the source of times. */
+void profile_take_times_after(struct profile *profile, struct run *last_counted);
+
+/* The runs that the times come from. */
+static inline const struct run *profile_timed_runs(const struct profile *profile)
+{
+    return profile->times.runs ? profile->times.runs : profile->runs;
+}
 
 /* Adds a one-line notice, unless the same text is there already. The command prints each. */
 PRINTF_FORMAT(3, 4)

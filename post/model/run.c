@@ -1,6 +1,7 @@
 #include "post/model/run.h"
 
 #include "post/support/memory.h"
+#include "post/support/text.h"
 
 const struct run_word run_ending_infos[] = {
     [RUN_ENDING_UNKNOWN] = {NULL, NULL},
@@ -16,6 +17,14 @@ const struct run_word run_timing_infos[] = {
     [RUN_TIMING_ALL] = {"all", "every call is counted and timed"},
     [RUN_TIMING_OFF] = {"off", "calls are only counted"},
 };
+
+const char *run_executable(const struct run *run)
+{
+    for (size_t i = 0; i < run->module_count; i++)
+        if (run->modules[i].is_main && run->modules[i].path)
+            return base_name(run->modules[i].path);
+    return NULL;
+}
 
 const char *sampler_name(const struct run_sampling *sampling)
 {

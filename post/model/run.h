@@ -63,6 +63,8 @@ struct thread {
     uint64_t sample_ns; /* the time that one of its samples stands for, on average */
 
     struct tree tree;     /* has no nodes once it is gathered into a view */
+    /* For a thread of a run that gives times, the counted thread that did the same work, or NULL. */
+    const struct thread *counterpart;
     bool selected;        /* whether it was gathered, and not dropped */
     struct measures sums; /* of its tree, noted when it is gathered; without durations */
 };
@@ -103,6 +105,9 @@ struct run {
     struct thread *threads; /* in the order they were added */
     struct thread *last_thread;
 };
+
+/* The file name of the main executable, or NULL. */
+const char *run_executable(const struct run *run);
 
 /* "perf", "timer", "perf and timer", or NULL if no thread was sampled. */
 const char *sampler_name(const struct run_sampling *sampling);

@@ -27,9 +27,20 @@ void tree_deinit(struct tree *tree)
     *tree = (struct tree){0};
 }
 
+static uint64_t child_key(uint32_t parent, uint32_t frame)
+{
+    return (uint64_t)parent << 32 | frame;
+}
+
+uint32_t tree_find_child(const struct tree *tree, uint32_t parent, uint32_t frame)
+{
+    uint32_t child = map_find(&tree->children, child_key(parent, frame));
+    return child == MAP_ABSENT ? ROOT_NODE : child;
+}
+
 uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t frame)
 {
-    uint32_t child = map_intern(&tree->children, (uint64_t)parent << 32 | frame, tree->count);
+    uint32_t child = map_intern(&tree->children, child_key(parent, frame), tree->count);
     if (child == tree->count)
         append(tree, parent, frame);
     return child;

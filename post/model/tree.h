@@ -30,6 +30,9 @@ void tree_deinit(struct tree *tree);
 /* Returns the child of `parent` with this frame, adding an empty one if there is none. */
 uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t frame);
 
+/* The same, but returns the root if there is none. */
+uint32_t tree_find_child(const struct tree *tree, uint32_t parent, uint32_t frame);
+
 /* Adds every path of `from` to `into`, below the node `under`. */
 void tree_merge(struct tree *into, uint32_t under, const struct tree *from);
 

@@ -144,10 +144,14 @@ static void add_up(struct view *view)
 static struct summary summarize(const struct profile *profile)
 {
     struct summary summary = {0};
-    for (const struct run *run = profile->runs; run; run = run->next) {
+    for (const struct run *run = profile_timed_runs(profile); run; run = run->next) {
         summary.duration_ns = saturating_add(summary.duration_ns, run->duration_ns);
-        summary.knows_overhead |= run->knows_overhead;
+        summary.knows_overhead |= run->knows_overhead && !run->sampling.without_hooks;
         summary.overhead_ns = saturating_add(summary.overhead_ns, run->overhead_ns);
+    }
+    if (profile->times.runs)
+        summary.duration_ns = scale_number(summary.duration_ns, profile->times.scale);
+    for (const struct run *run = profile->runs; run; run = run->next) {
         summary.truncated_calls = saturating_add(summary.truncated_calls, run->truncated_calls);
         summary.lost_calls = saturating_add(summary.lost_calls, run->lost_calls);
         for (const struct thread *thread = run->threads; thread; thread = thread->next) {
@@ -180,12 +184,35 @@ void view_deinit(struct view *view)
     arena_deinit(&view->arena);
 }
 
+bool view_has_kind(const struct view *view, enum frame_kind kind)
+{
+    for (uint32_t i = 0; i < view->node_count; i++)
+        if (view_frame(view, i)->kind == kind)
+            return true;
+    return false;
+}
+
 bool view_shows_wait(const struct view *view, enum metric metric)
 {
     static const double least_share = 0.01;
     uint64_t ns = view_sum(view, metric);
     return view->settings.weight->metric == metric ||
            (ns && (double)ns >= least_share * (double)view_sum(view, METRIC_SELF_NS));
+}
+
+bool view_is_top(const struct view *view, uint32_t node)
+{
+    enum frame_kind above = view_frame(view, view->nodes[node].parent)->kind;
+    return above == FRAME_ROOT || above == FRAME_THREAD;
+}
+
+bool view_uninstrumented(const struct view *view, uint32_t node)
+{
+    if (!view_knows(view, METRIC_CALLS) || !frame_is_function(view_frame(view, node)))
+        return false;
+    if (!view->settings.inverted)
+        return measures_uninstrumented(&view->nodes[node].measures);
+    return view_is_top(view, node) && measures_uninstrumented(&view->places[node].total);
 }
 
 bool view_calls(const struct view *view, uint32_t node, uint64_t *calls)
@@ -196,8 +223,7 @@ bool view_calls(const struct view *view, uint32_t node, uint64_t *calls)
         *calls = view->nodes[node].measures.values[METRIC_CALLS];
         return measures_know(&view->nodes[node].measures, METRIC_CALLS);
     }
-    enum frame_kind above = view_frame(view, view->nodes[node].parent)->kind;
     const struct measures *total = &view->places[node].total;
     *calls = total->values[METRIC_CALLS];
-    return measures_know(total, METRIC_CALLS) && (above == FRAME_ROOT || above == FRAME_THREAD);
+    return measures_know(total, METRIC_CALLS) && view_is_top(view, node);
 }

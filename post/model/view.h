@@ -101,8 +101,16 @@ static inline uint64_t view_sum(const struct view *view, enum metric metric)
     return view->places[ROOT_NODE].total.values[metric];
 }
 
+bool view_has_kind(const struct view *view, enum frame_kind kind);
+
 /* Whether the view is weighted by this kind of wait, or has enough of it to be worth showing. */
 bool view_shows_wait(const struct view *view, enum metric metric);
+
+/* Whether nothing but the root or a thread is above the node. */
+bool view_is_top(const struct view *view, uint32_t node);
+
+/* Whether the node is a function that only samples saw, in a view that has counts for others. */
+bool view_uninstrumented(const struct view *view, uint32_t node);
 
 /* Gets the count to show beside a node's name: how often its function was called there. Returns false
  * where no such count exists: for a frame that is no function, one that was not counted, and the callers

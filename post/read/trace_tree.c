@@ -189,6 +189,7 @@ static double import_sampled_thread(struct thread_import *thread, double paused_
     import->fallback_ns += summary.fallback_ns;
     if (thread->has_calls || thread->has_sites) {
         struct thread *model = build_thread(thread);
+        model->sample_ns = whole_number(settings.period_ns);
         if (import->run->sampling.without_hooks)
             add_unsampled_time(thread, &model->tree, summary.cpu_ns + paused_ns);
     }

@@ -69,12 +69,21 @@ struct number format_size(uint64_t bytes)
     return print_number("%.4g %s", value, units[unit]);
 }
 
-struct number format_share(uint64_t part, uint64_t whole)
+static struct number format_percent(double percent)
 {
-    double percent = whole ? 100.0 * (double)part / (double)whole : 0;
     if (percent > 0 && percent < 0.05)
         return print_number("<0.1%%");
     return print_number("%.1f%%", percent);
+}
+
+struct number format_share(uint64_t part, uint64_t whole)
+{
+    return format_percent(whole ? 100.0 * (double)part / (double)whole : 0);
+}
+
+struct number format_fraction(double fraction)
+{
+    return format_percent(100 * fraction);
 }
 
 struct number format_interval(unsigned low, unsigned high)

@@ -16,6 +16,7 @@ struct number format_short_count(uint64_t count);           /* "999", "1.2k", "1
 struct number format_duration(double ns);                   /* "12 ns", "1.23 us", "45.6 ms", "789 s" */
 struct number format_size(uint64_t bytes);                  /* "512 B", "256 MiB" */
 struct number format_share(uint64_t part, uint64_t whole);  /* "12.3%", "<0.1%" */
+struct number format_fraction(double fraction); /* the same */
 struct number format_interval(unsigned low, unsigned high); /* from thousandths: "9.8-12.3%", "<0.1%" */
 
 /* A fraction from 0 to 1, to the nearest thousandth. */
@@ -38,6 +39,18 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b)
 static inline uint64_t saturating_multiply(uint64_t a, uint64_t b)
 {
     return b && a > UINT64_MAX / b ? UINT64_MAX : a * b;
+}
+
+/* Rounds to the nearest. `factor` is not negative. */
+static inline uint64_t scale_number(uint64_t number, double factor)
+{
+    double scaled = (double)number * factor + 0.5;
+    return factor == 1 ? number : scaled < 0x1p64 ? (uint64_t)scaled : UINT64_MAX;
+}
+
+static inline uint64_t least_number(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
 }
 
 /* Negative, zero or positive, for sorting. */

@@ -70,22 +70,24 @@ static void add_up(const struct run *run, struct thread *thread)
     }
 }
 
-static uint32_t heading_for(struct tree *tree, struct profile *profile, const struct thread *thread)
+uint32_t gather_heading(struct tree *tree, struct profile *profile, const struct thread *thread,
+                        const struct thread_choice *choice)
 {
-    char *label = thread_label(thread);
+    if (!choice->keep_apart || !thread->thread_count)
+        return ROOT_NODE;
+    char *label = thread_label(thread->counterpart ? thread->counterpart : thread);
     uint32_t frame = frames_intern_marker(&profile->frames, FRAME_THREAD, label);
     free(label);
     return tree_child(tree, ROOT_NODE, frame);
 }
 
-static void gather_thread(struct tree *into, struct profile *profile, struct thread *thread, bool keep_apart)
+static void gather_thread(struct tree *into, struct profile *profile, struct thread *thread, const struct thread_choice *choice)
 {
     if (thread->tree.count <= 1)
         return;
-    if (keep_apart && thread->thread_count) {
-        tree_merge(into, heading_for(into, profile, thread), &thread->tree);
-    } else if (into->count > 1) {
-        tree_merge(into, ROOT_NODE, &thread->tree);
+    uint32_t heading = gather_heading(into, profile, thread, choice);
+    if (into->count > 1) {
+        tree_merge(into, heading, &thread->tree);
     } else {
         struct tree empty = *into;
         *into = thread->tree;
@@ -93,14 +95,20 @@ static void gather_thread(struct tree *into, struct profile *profile, struct thr
     }
 }
 
-void gather_run(struct tree *into, struct profile *profile, struct run *run,
-                const struct thread_choice *choice)
+void gather_sums(struct run *run, const struct thread_choice *choice)
 {
     for (struct thread *thread = run->threads; thread; thread = thread->next) {
         add_up(run, thread);
-        thread->selected = is_chosen(choice, run, thread);
+        thread->selected = thread->counterpart ? thread->counterpart->selected : is_chosen(choice, run, thread);
+    }
+}
+
+void gather_trees(struct tree *into, struct profile *profile, struct run *run,
+                const struct thread_choice *choice)
+{
+    for (struct thread *thread = run->threads; thread; thread = thread->next) {
         if (thread->selected)
-            gather_thread(into, profile, thread, choice->keep_apart);
+            gather_thread(into, profile, thread, choice);
         else if (thread->thread_count == 0 && thread->sums.values[METRIC_CALLS])
             profile_notice(profile, NOTICE_WARNING,
                            "%s: --thread leaves out %s truncated calls, whose thread is unknown", run->input,
@@ -112,4 +120,10 @@ void gather_run(struct tree *into, struct profile *profile, struct run *run,
                            run->input, thread->thread_count, thread->name);
         tree_deinit(&thread->tree);
     }
+}
+
+void gather_run(struct tree *into, struct profile *profile, struct run *run, const struct thread_choice *choice)
+{
+    gather_sums(run, choice);
+    gather_trees(into, profile, run, choice);
 }

@@ -7,13 +7,37 @@
 
 enum { SUGGESTIONS_MAX = 5 };
 
-enum { CALLS, TOTAL, SHARE, SELF, MEAN, NAME, SOURCE, NOTES, COLUMN_COUNT };
+enum {
+    CALLS,
+    TOTAL,
+    SHARE,
+    INTERVAL,
+    CPU,
+    BLOCKED,
+    PREEMPTED,
+    SAMPLES,
+    SELF,
+    MEAN,
+    NAME,
+    SOURCE,
+    NOTES,
+    COLUMN_COUNT
+};
 
 static const struct grid_column columns[COLUMN_COUNT] = {
-    [CALLS] = {"calls", false, 0},  [TOTAL] = {"total", false, 1},
-    [SHARE] = {"share", false, 2},  [SELF] = {"self", false, 5},
-    [MEAN] = {"mean", false, 3},    [NAME] = {"function and its callers", true, 0},
-    [SOURCE] = {"source", true, 4}, [NOTES] = {"notes", true, 6},
+    [CALLS] = {"calls", false, 0},
+    [TOTAL] = {"total", false, 1},
+    [SHARE] = {"share", false, 2},
+    [INTERVAL] = {"95%", false, 5},
+    [CPU] = {"cpu", false, 9},
+    [BLOCKED] = {"blocked", false, 3},
+    [PREEMPTED] = {"preempted", false, 8},
+    [SAMPLES] = {"samples", false, 0},
+    [SELF] = {"self", false, 7},
+    [MEAN] = {"mean", false, 4},
+    [NAME] = {"function and its callers", true, 0},
+    [SOURCE] = {"source", true, 6},
+    [NOTES] = {"notes", true, 10},
 };
 
 static const struct frame no_caller = {.name = "[no recorded caller]", .kind = FRAME_OMITTED};
@@ -63,8 +87,8 @@ static bool refuse(const struct functions *functions, const char *wanted, struct
     }
     fail(error,
          similar ? arena_print(&arena, "Give a whole name, such as: %s", similar)
-                 : "The table lists the functions that were called.",
-         "--callers: no function named '%s' was called", wanted);
+                 : "The table lists the functions that were recorded.",
+         "--callers: no function named '%s' was recorded", wanted);
     arena_deinit(&arena);
     return false;
 }
@@ -133,19 +157,16 @@ static void find_edges(struct edges *edges, const struct view *view, const bool 
 static void add_row(struct page *page, const struct function *calls, int indent, const char *name,
                     const struct frame *frame)
 {
-    const struct view *view = page->view;
-    bool has_weight = measures_know(&calls->total, view->settings.weight->metric) ||
-                      view->settings.weight->metric == METRIC_CALLS;
+    bool by_calls = page->view->settings.weight->metric == METRIC_CALLS;
     page_add_calls(page, field_value(calls, FIELD_CALLS));
     page_add_time(page, field_value(calls, FIELD_TOTAL));
-    grid_add(&page->grid, "%s",
-             has_weight ? format_share(weight_of(view, calls), view->places[ROOT_NODE].total_weight).text
-                        : "-");
+    page_add_share(page, by_calls ? self_share(calls) : total_share(calls));
+    page_add_parts(page, calls, FIELD_TOTAL_CPU);
     page_add_time(page, field_value(calls, FIELD_SELF));
-    page_add_time(page, field_value(calls, FIELD_MEAN));
+    page_add_call_time(page, field_value(calls, FIELD_MEAN));
     grid_add(&page->grid, "%*s%s", indent, "", name);
     page_add_source(page, frame);
-    page_add_notes(page, &calls->measures, calls->recursive);
+    page_add_notes(page, calls);
 }
 
 /* Returns how many callers the limit left out. */
@@ -160,7 +181,7 @@ static size_t add_section(struct page *page, const struct function *function, co
             add_row(page, &edge->callee, 2, edge->caller_name, edge->caller);
     }
     if (function->measures.values[METRIC_FOLDED]) {
-        struct function folded = {.frame = function->frame};
+        struct function folded = {.view = page->view, .frame = function->frame};
         measures_record(&folded.measures, METRIC_CALLS, function->measures.values[METRIC_FOLDED]);
         add_row(page, &folded, 2, folded_caller.name, &folded_caller);
     }

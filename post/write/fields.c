@@ -128,6 +128,9 @@ static struct value mean(const struct function *function)
     if (!measures_know(&function->total, METRIC_SELF_NS) || !calls || function->counted_ns_mixed ||
         (function->measures.marks & MARK_PARTLY_TIMED))
         return (struct value){0};
+    /* Calls that no sample fell in still took some time. */
+    if (function->total_sampled && function->counted_ns == 0)
+        return (struct value){0};
     return (struct value){.type = VALUE_REAL,
                           .real = (double)function->counted_ns / (double)calls,
                           .estimated = function->total_estimated};
@@ -151,8 +154,9 @@ static struct value longest(const struct measures *measures)
 {
     if (!measures->durations)
         return (struct value){0};
-    return integer(true, measures->durations->longest_ns,
-                   measures->marks & (MARK_TOTAL_ESTIMATED | MARK_PARTLY_TIMED));
+    bool known = !(measures->marks & MARK_DURATIONS_DROPPED) || quantile(measures, 1).type != VALUE_UNKNOWN;
+    return integer(known, measures->durations->longest_ns,
+                   measures->marks & (MARK_TOTAL_ESTIMATED | MARK_PARTLY_TIMED | MARK_DURATIONS_DROPPED));
 }
 
 struct value field_value(const struct function *function, enum field_index field)

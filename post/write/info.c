@@ -36,9 +36,9 @@ static void print_start(const struct sheet *sheet, uint64_t unix_ns)
         print_fact(sheet, "Started", "%s", text);
 }
 
-static void print_process(const struct sheet *sheet, const struct run *run)
+static void print_process(const struct sheet *sheet, const char *heading, const struct run *run)
 {
-    print_fact(sheet, "Input", "%s (%s, %s)", run->input, run->format ? run->format : "unknown format",
+    print_fact(sheet, heading, "%s (%s, %s)", run->input, run->format ? run->format : "unknown format",
                format_size(run->input_size).text);
     if (run->command)
         print_fact(sheet, "Command", "%s", run->command);
@@ -227,14 +227,15 @@ static void print_totals(const struct sheet *sheet)
             print_fact(sheet, "", "  %s %s", format_count(view_sum(view, fates[i].metric)).text,
                        fates[i].fate);
     if (view_knows(view, METRIC_SELF_NS))
-        print_fact(sheet, "Time", "%s%s, summed over threads, %s the overhead", all->estimated ? "~" : "",
+        print_fact(sheet, "Time", "%s%s, summed over threads%s", all->estimated ? "~" : "",
                    format_duration((double)view_sum(view, METRIC_SELF_NS)).text,
-                   view->settings.raw_times ? "with" : "less");
-    if (view_knows(view, METRIC_CPU_NS)) {
-        struct arena arena = {0};
+                   !view->summary.knows_overhead ? "" : view->settings.raw_times ? ", with the overhead" : ", less the overhead");
+    struct arena arena = {0};
+    if (view_knows(view, METRIC_CPU_NS))
         print_fact(sheet, "", "  %s", describe_split(&arena, &all->total));
-        arena_deinit(&arena);
-    }
+    if (view->profile->times.runs)
+        print_fact(sheet, "", "  %s", describe_join(&arena, &view->profile->times));
+    arena_deinit(&arena);
 
     struct functions functions;
     functions_init(&functions, view);
@@ -247,18 +248,24 @@ static void print_totals(const struct sheet *sheet)
                format_count(view->max_depth).text);
 }
 
+static void print_runs(const struct sheet *sheet, const char *heading, const struct run *runs)
+{
+    for (const struct run *run = runs; run; run = run->next) {
+        print_process(sheet, heading, run);
+        print_recording(sheet, run);
+        print_sampling(sheet, run);
+        print_build(sheet, run);
+        print_threads(sheet, run);
+        fputc('\n', sheet->out);
+    }
+}
+
 bool write_info(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
 {
     (void)error;
     const struct sheet sheet = {out, view, options->columns};
-    for (const struct run *run = view->profile->runs; run; run = run->next) {
-        print_process(&sheet, run);
-        print_recording(&sheet, run);
-        print_sampling(&sheet, run);
-        print_build(&sheet, run);
-        print_threads(&sheet, run);
-        fputc('\n', out);
-    }
+    print_runs(&sheet, "Input", view->profile->runs);
+    print_runs(&sheet, "Times from", view->profile->times.runs);
     print_totals(&sheet);
     return true;
 }

@@ -182,6 +182,26 @@ static void describe_run(json_t *object, const struct view *view, const struct r
     add_threads(put_array(object, "threads"), view, run);
 }
 
+static void add_runs(json_t *array, const struct view *view, const struct run *runs)
+{
+    for (const struct run *run = runs; run; run = run->next)
+        describe_run(append(array, json_object()), view, run);
+}
+
+static json_t *describe_times_source(const struct view *view)
+{
+    const struct times_source *source = &view->profile->times;
+    if (!source->runs)
+        return json_null();
+    json_t *object = json_object();
+    put(object, "scale", real(true, source->scale));
+    put(object, "matched_ns", integer(true, source->matched_ns));
+    put(object, "guessed_ns", integer(true, source->guessed_ns));
+    put(object, "unmatched_ns", integer(true, source->unmatched_ns));
+    add_runs(put_array(object, "runs"), view, source->runs);
+    return object;
+}
+
 static void add_notices(json_t *array, const struct profile *profile)
 {
     for (uint32_t i = 0; i < profile->notice_count; i++) {
@@ -203,9 +223,8 @@ bool write_json(FILE *out, const struct view *view, const struct write_options *
     put_sums(report, &all->total);
     put(report, "estimated", json_boolean(all->estimated));
     put_functions(report, view, options);
-    json_t *runs = put_array(report, "runs");
-    for (const struct run *run = view->profile->runs; run; run = run->next)
-        describe_run(append(runs, json_object()), view, run);
+    add_runs(put_array(report, "runs"), view, view->profile->runs);
+    put(report, "times_from", describe_times_source(view));
     add_notices(put_array(report, "notices"), view->profile);
 
     /* Only ASCII, so that no name can act on a terminal. */

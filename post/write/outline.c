@@ -8,11 +8,13 @@
 /* Indents start again after this many levels, with the depth spelled out. */
 enum { LEVELS_OFF_TERMINAL = 50, COLUMNS_PER_LEVEL = 5, LEVELS_MIN = 2 };
 
-enum { SHARE, TOTAL, SELF, CALLS, NAME, NOTES, COLUMN_COUNT };
+enum { SHARE, INTERVAL, TOTAL, CPU, BLOCKED, PREEMPTED, SAMPLES, SELF, CALLS, NAME, NOTES, COLUMN_COUNT };
 
 static const struct grid_column columns[COLUMN_COUNT] = {
-    [SHARE] = {"share", false, 0}, [TOTAL] = {"total", false, 1},  [SELF] = {"self", false, 2},
-    [CALLS] = {"calls", false, 0}, [NAME] = {"function", true, 0}, [NOTES] = {"notes", true, 3},
+    [SHARE] = {"share", false, 0}, [INTERVAL] = {"95%", false, 4}, [TOTAL] = {"total", false, 1},
+    [CPU] = {"cpu", false, 6}, [BLOCKED] = {"blocked", false, 3}, [PREEMPTED] = {"preempted", false, 5},
+    [SAMPLES] = {"samples", false, 0}, [SELF] = {"self", false, 2},
+    [CALLS] = {"calls", false, 0}, [NAME] = {"function", true, 0}, [NOTES] = {"notes", true, 7},
 };
 
 struct links {
@@ -73,25 +75,32 @@ static struct value calls_of(const struct view *view, uint32_t node)
     return holds_calls ? calls : (struct value){0};
 }
 
+/* In an inverted view a node's own measures are those of the callee at the head of its path. */
+static void add_notes(struct page *page, const struct function *function, uint32_t node)
+{
+    struct function noted = *function;
+    noted.recursive = false;
+    if (page->view->settings.inverted)
+        noted.measures = (struct measures){.marks = view_uninstrumented(page->view, node) ? MARK_UNINSTRUMENTED : 0};
+    page_add_notes(page, &noted);
+}
+
 static void add_row(struct page *page, uint32_t node)
 {
     const struct view *view = page->view;
-    const struct place *place = &view->places[node];
     struct function function = {0};
     function_add_node(&function, view, node, (struct outermost){true, true});
 
-    grid_add(&page->grid, "%s", format_share(place->total_weight, view->places[ROOT_NODE].total_weight).text);
+    page_add_share(page, total_share(&function));
     page_add_time(page, field_value(&function, FIELD_TOTAL));
+    page_add_parts(page, &function, FIELD_TOTAL_CPU);
     if (view->settings.inverted)
         grid_skip(&page->grid, 1);
     else
         page_add_time(page, field_value(&function, FIELD_SELF));
     page_add_calls(page, calls_of(view, node));
     add_name(page, node);
-    if (view->settings.inverted)
-        grid_skip(&page->grid, 1);
-    else
-        page_add_notes(page, &function.measures, false);
+    add_notes(page, &function, node);
     measures_deinit(&function.measures);
 }
 

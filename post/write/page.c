@@ -2,6 +2,7 @@
 
 #include "post/support/numbers.h"
 #include "post/support/text.h"
+#include "post/write/phrases.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,12 +27,14 @@ static void print_caption(struct page *page)
 {
     const struct view *view = page->view;
     const struct summary *summary = &view->summary;
-    const struct place *all = &view->places[ROOT_NODE];
     struct arena *arena = &page->grid.arena;
     print_subject(page);
 
     const char *facts = arena_print(arena, "%s thread%s", format_count(summary->thread_count).text,
                                     plural(summary->thread_count));
+    if (view_sum(view, METRIC_SAMPLES) && !view->settings.selection)
+        facts = arena_print(arena, "%s sample%s, %s", format_count(view_sum(view, METRIC_SAMPLES)).text,
+                            plural(view_sum(view, METRIC_SAMPLES)), facts);
     if (view_knows(view, METRIC_CALLS))
         facts = arena_print(arena, "%s call%s, %s", format_count(summary->calls).text, plural(summary->calls),
                             facts);
@@ -44,23 +47,36 @@ static void print_caption(struct page *page)
                             view->settings.raw_times ? "left in" : "taken out");
     print_wrapped(page->out, page->columns, NOTE_INDENT, "%s", facts);
 
-    const char *whole =
-        view->settings.weight->metric == METRIC_CALLS
-            ? arena_print(arena, "%s call%s", format_count(all->total_weight).text, plural(all->total_weight))
-            : arena_print(arena, "%s%s%s", all->estimated ? "~" : "",
-                          format_duration((double)all->total_weight).text,
-                          summary->thread_count > 1 ? ", summed over threads" : "");
+    const struct times_source *times = &view->profile->times;
+    if (times->runs)
+        print_wrapped(page->out, page->columns, NOTE_INDENT, "Times from %s%s: %s", times->runs->input,
+                      times->run_count > 1 ? arena_print(arena, " and %zu more", times->run_count - 1) : "",
+                      describe_join(arena, times));
+
+    const char *whole = describe_whole(arena, view);
     const char *selection = view->settings.selection;
     print_wrapped(page->out, page->columns, NOTE_INDENT, "100%% is %s%s%s", whole, selection ? ", with " : "",
                   selection ? selection : "");
     fputc('\n', page->out);
 }
 
+/* The column that shares are of stays on the narrowest terminal. */
+static const struct grid_column *keep_weight_column(struct page *page, const struct grid_column *columns,
+                                                    size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        page->layout[i] = columns[i];
+        if (strcmp(columns[i].heading, page->view->settings.weight->name) == 0)
+            page->layout[i].drop_rank = 0;
+    }
+    return page->layout;
+}
+
 void page_begin(struct page *page, FILE *out, const struct view *view, const struct write_options *options,
                 const struct grid_column *columns, size_t column_count)
 {
-    *page = (struct page){.out = out, .view = view, .columns = options->columns};
-    grid_init(&page->grid, columns, column_count);
+    *page = (struct page){.out = out, .view = view, .columns = options->columns, .sorted_by = METRIC_COUNT};
+    grid_init(&page->grid, keep_weight_column(page, columns, column_count), column_count);
     print_caption(page);
 }
 
@@ -88,6 +104,54 @@ void page_add_time(struct page *page, struct value ns)
                  format_duration(ns.type == VALUE_REAL ? ns.real : (double)ns.integer).text);
 }
 
+void page_add_call_time(struct page *page, struct value ns)
+{
+    if (view_knows(page->view, METRIC_CALLS))
+        page_add_time(page, ns);
+    else
+        grid_skip(&page->grid, 1);
+}
+
+void page_add_share(struct page *page, struct share share)
+{
+    grid_add(&page->grid, "%s", share.known ? format_fraction(share.value).text : "-");
+    if (share.has_interval)
+        grid_add(&page->grid, "%s%s", share.uncertain ? "?" : "",
+                 format_interval(thousandths(share.low), thousandths(share.high)).text);
+    else
+        grid_skip(&page->grid, 1);
+    page->shows_interval |= share.has_interval;
+    page->shows_uncertain |= share.uncertain;
+    if (share.longer > page->longer)
+        page->longer = share.longer;
+}
+
+static bool shows_part(const struct page *page, enum metric metric)
+{
+    const struct view *view = page->view;
+    if (view->settings.weight->metric == metric || page->sorted_by == metric)
+        return view_knows(view, metric);
+    if (metric == METRIC_CPU_NS)
+        return view_shows_wait(view, METRIC_BLOCKED_NS) || view_shows_wait(view, METRIC_PREEMPTED_NS);
+    return metric != METRIC_SAMPLES && view_shows_wait(view, metric);
+}
+
+void page_add_parts(struct page *page, const struct function *function, enum field_index first)
+{
+    for (int i = 0; i < PART_COUNT; i++) {
+        enum metric metric = (enum metric)(METRIC_CPU_NS + i);
+        struct value value = field_value(function, (enum field_index)((int)first + i));
+        if (!shows_part(page, metric))
+            grid_skip(&page->grid, 1);
+        else if (metric == METRIC_SAMPLES)
+            grid_add(&page->grid, "%s", value.type == VALUE_UNKNOWN ? "-" : format_count(value.integer).text);
+        else if (value.type == VALUE_INTEGER && value.integer == 0 && !value.too_low)
+            grid_add(&page->grid, "0");
+        else
+            page_add_time(page, value);
+    }
+}
+
 void page_add_source(struct page *page, const struct frame *frame)
 {
     const char *file = frame->file && page->columns ? base_name(frame->file) : frame->file;
@@ -99,15 +163,30 @@ void page_add_source(struct page *page, const struct frame *frame)
         grid_skip(&page->grid, 1);
 }
 
-void page_add_notes(struct page *page, const struct measures *measures, bool recursive)
+/* Where nothing was counted, a note on every row would say nothing. */
+static const char *note_on_hooks(struct page *page, const struct function *function)
 {
+    if (!view_knows(page->view, METRIC_CALLS) || !frame_is_function(function->frame) ||
+        !(function->measures.marks & MARK_UNINSTRUMENTED))
+        return NULL;
+    bool counted = measures_know(&function->measures, METRIC_CALLS);
+    page->shows_uninstrumented |= !counted;
+    page->shows_partly_counted |= counted;
+    return counted ? "partly counted" : "uninstrumented";
+}
+
+void page_add_notes(struct page *page, const struct function *function)
+{
+    const struct measures *measures = &function->measures;
+    bool recursive = function->recursive;
     static const struct {
         enum metric metric;
         const char *word;
     } counted[] = {{METRIC_JUMPS, "jumped"}, {METRIC_OPEN, "open"}, {METRIC_FOLDED, "folded"}};
 
     struct arena *arena = &page->grid.arena;
-    const char *notes = NULL;
+    const char *notes = note_on_hooks(page, function);
+    page->shows_lines |= function->frame->kind == FRAME_LINE;
     for (size_t i = 0; i < COUNT_OF(counted); i++) {
         uint64_t count = measures->values[counted[i].metric];
         if (count)
@@ -182,10 +261,29 @@ static void print_unfinished_runs(struct page *page)
 
 static bool times_some_calls_only(const struct profile *profile)
 {
-    for (const struct run *run = profile->runs; run; run = run->next)
-        if (run->timing == RUN_TIMING_AUTO)
+    for (const struct run *run = profile_timed_runs(profile); run; run = run->next)
+        if (run->timing == RUN_TIMING_AUTO && !sampler_name(&run->sampling))
             return true;
     return false;
+}
+
+static const char *explain_estimates(const struct view *view)
+{
+    if (!view_knows(view, METRIC_CALLS))
+        return "~ marks a time estimated from samples.";
+    if (view_knows(view, METRIC_SAMPLES))
+        return "~ marks a time estimated from samples, some of the calls or a coarse histogram. Counts are "
+               "exact.";
+    return "~ marks a time estimated from some of the calls, or from a coarse histogram. Counts are exact.";
+}
+
+static const char *explain_uncertainty(struct page *page)
+{
+    const char *meaning = "? marks a share with too few samples.";
+    struct arena *arena = &page->grid.arena;
+    return page->longer
+               ? arena_join(arena, meaning, " ", describe_longer_run(arena, page->view, page->longer))
+               : meaning;
 }
 
 static void print_notes(struct page *page)
@@ -212,14 +310,21 @@ static void print_notes(struct page *page)
         bool applies;
         const char *text;
     } remarks[] = {
-        {page->shows_estimate,
-         "~ marks a time estimated from some of the calls, or from a coarse histogram. Counts are exact."},
+        {page->shows_estimate, explain_estimates(view)},
+        {page->shows_interval,
+         "95% is the interval that holds the true share 19 times in 20, given the samples."},
+        {page->shows_uncertain, explain_uncertainty(page)},
+        {page->shows_uninstrumented, "A function with no count is uninstrumented: only samples saw it."},
+        {page->shows_partly_counted,
+         "partly counted: samples also saw it on paths that have no count. The mean leaves those out."},
+        {page->shows_lines,
+         "NAME:LINE is one source line. Its time is no longer in its function's self time."},
         {page->shows_estimate && times_some_calls_only(view->profile),
          "A rare slow call that was not timed is in a caller's self time; "
          "IFLAME_TIMING=all times every call."},
         {page->shows_recursion && view_knows(view, METRIC_SELF_NS),
          "A recursive function's total counts only its outermost calls."},
-        {page->shows_partly_timed, "> marks a time that leaves out calls which were only counted."},
+        {page->shows_partly_timed, "> marks a time that leaves out calls or runs for which it is unknown."},
     };
     for (size_t i = 0; i < COUNT_OF(remarks); i++)
         if (remarks[i].applies)

@@ -6,14 +6,25 @@
 #include "post/write/grid.h"
 #include "post/write/writer.h"
 
+/* The parts of wall time and the samples, which every view has as neighbouring columns. */
+enum { PART_COUNT = 4, PAGE_COLUMNS_MAX = 16 };
+
 struct page {
     FILE *out;
     const struct view *view;
     size_t columns; /* or 0 */
     struct grid grid;
+    struct grid_column layout[PAGE_COLUMNS_MAX];
+    enum metric sorted_by; /* a part that gets a column for that reason, or METRIC_COUNT */
+    unsigned longer;       /* the greatest among the shares shown */
     bool shows_estimate;
     bool shows_recursion;
     bool shows_partly_timed;
+    bool shows_partly_counted;
+    bool shows_uninstrumented;
+    bool shows_interval;
+    bool shows_uncertain;
+    bool shows_lines;
 };
 
 /* Prints the caption. */
@@ -23,8 +34,16 @@ void page_begin(struct page *page, FILE *out, const struct view *view, const str
 /* Each of these fills one cell. An unknown value is "-", or empty if the whole view lacks it. */
 void page_add_calls(struct page *page, struct value calls);
 void page_add_time(struct page *page, struct value ns);
+void page_add_call_time(struct page *page, struct value ns); /* of single calls, which needs counts */
 void page_add_source(struct page *page, const struct frame *frame);
-void page_add_notes(struct page *page, const struct measures *measures, bool recursive);
+void page_add_notes(struct page *page, const struct function *function);
+
+/* Fills two cells: the share and its interval. */
+void page_add_share(struct page *page, struct share share);
+
+/* Fills PART_COUNT cells, of which those not worth a column stay empty. `first` is FIELD_SELF_CPU or
+ * FIELD_TOTAL_CPU. */
+void page_add_parts(struct page *page, const struct function *function, enum field_index first);
 
 /* Prints the grid, then `remark` unless it is NULL, then the notes. Frees the page. */
 void page_end(struct page *page, const char *remark);

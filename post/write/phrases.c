@@ -21,9 +21,41 @@ const char *describe_split(struct arena *arena, const struct measures *measures)
 
 const char *describe_longer_run(struct arena *arena, const struct view *view, unsigned longer)
 {
-    bool rate_would_help = view->profile->runs != NULL;
-    for (const struct run *run = view->profile->runs; run; run = run->next)
+    bool rate_would_help = true;
+    for (const struct run *run = profile_timed_runs(view->profile); run; run = run->next)
         rate_would_help &= run->sampling.timer_threads == 0;
     return arena_print(arena, "A run about %s times as long%s would settle those of 1%% or more.",
                        format_count(longer).text, rate_would_help ? ", or a higher IFLAME_SAMPLE," : "");
+}
+
+const char *describe_join(struct arena *arena, const struct times_source *source)
+{
+    uint64_t all_ns = times_on_paths_ns(source);
+    if (all_ns == 0)
+        return "none of them is on a path";
+    const char *text = arena_print(arena, "%s matched to counted paths", format_share(source->matched_ns, all_ns).text);
+    if (source->guessed_ns)
+        text = arena_print(arena, "%s, %s from incomplete stacks put on the likeliest path", text,
+                           format_share(source->guessed_ns, all_ns).text);
+    if (source->unmatched_ns)
+        text = arena_print(arena, "%s, %s under [unmatched]", text, format_share(source->unmatched_ns, all_ns).text);
+    return text;
+}
+
+const char *describe_whole(struct arena *arena, const struct view *view)
+{
+    const struct weight *weight = view->settings.weight;
+    const struct place *all = &view->places[ROOT_NODE];
+    if (weight->metric == METRIC_CALLS || weight->metric == METRIC_SAMPLES)
+        return arena_print(arena, "%s %s%s", format_count(all->total_weight).text,
+                           weight->metric == METRIC_CALLS ? "call" : "sample", plural(all->total_weight));
+
+    bool is_wall = weight->metric == METRIC_SELF_NS;
+    bool estimated = all->estimated && (is_wall || weight->metric == METRIC_CPU_NS);
+    const char *whole = arena_print(arena, "%s%s", estimated ? "~" : "", format_duration((double)all->total_weight).text);
+    if (!is_wall)
+        whole = arena_print(arena, "%s of %s", whole, weight->meaning);
+    else if (view_shows_wait(view, METRIC_BLOCKED_NS) || view_shows_wait(view, METRIC_PREEMPTED_NS))
+        whole = arena_print(arena, "%s (%s)", whole, describe_split(arena, &all->total));
+    return view->summary.thread_count > 1 ? arena_print(arena, "%s, summed over threads", whole) : whole;
 }

@@ -10,4 +10,10 @@ const char *describe_split(struct arena *arena, const struct measures *measures)
 /* What to do about uncertain shares, given the greatest `longer` among them. A sentence. */
 const char *describe_longer_run(struct arena *arena, const struct view *view, unsigned longer);
 
+/* What became of the times of --times-from: "98.0% matched to counted paths, 2.0% under [unmatched]". */
+const char *describe_join(struct arena *arena, const struct times_source *source);
+
+/* The view's total weight: "1,200 calls", "300 ms of blocked time, summed over threads". */
+const char *describe_whole(struct arena *arena, const struct view *view);
+
 #endif

@@ -4,44 +4,69 @@
 
 #include <string.h>
 
-enum { CALLS, SELF, SHARE, TOTAL, MEAN, P50, P99, MAX, NAME, SOURCE, NOTES, COLUMN_COUNT };
-
-static const struct grid_column table_columns[COLUMN_COUNT] = {
-    [CALLS] = {"calls", false, 0},  [SELF] = {"self", false, 1},   [SHARE] = {"share", false, 3},
-    [TOTAL] = {"total", false, 2},  [MEAN] = {"mean", false, 4},   [P50] = {"p50", false, 9},
-    [P99] = {"p99", false, 7},      [MAX] = {"max", false, 8},     [NAME] = {"function", true, 0},
-    [SOURCE] = {"source", true, 5}, [NOTES] = {"notes", true, 10},
+enum {
+    CALLS,
+    SELF,
+    SHARE,
+    INTERVAL,
+    CPU,
+    BLOCKED,
+    PREEMPTED,
+    SAMPLES,
+    TOTAL,
+    MEAN,
+    P50,
+    P99,
+    MAX,
+    NAME,
+    SOURCE,
+    NOTES,
+    COLUMN_COUNT
 };
 
-static void add_share(struct page *page, const struct measures *measures)
-{
-    enum metric metric = page->view->settings.weight->metric;
-    struct number share = format_share(measures->values[metric], page->view->places[ROOT_NODE].total_weight);
-    grid_add(&page->grid, "%s", measures_know(measures, metric) ? share.text : "-");
-}
+static const struct grid_column table_columns[COLUMN_COUNT] = {
+    [CALLS] = {"calls", false, 0},
+    [SELF] = {"self", false, 1},
+    [SHARE] = {"share", false, 3},
+    [INTERVAL] = {"95%", false, 5},
+    [CPU] = {"cpu", false, 11},
+    [BLOCKED] = {"blocked", false, 4},
+    [PREEMPTED] = {"preempted", false, 10},
+    [SAMPLES] = {"samples", false, 0},
+    [TOTAL] = {"total", false, 2},
+    [MEAN] = {"mean", false, 7},
+    [P50] = {"p50", false, 14},
+    [P99] = {"p99", false, 12},
+    [MAX] = {"max", false, 13},
+    [NAME] = {"function", true, 0},
+    [SOURCE] = {"source", true, 8},
+    [NOTES] = {"notes", true, 15},
+};
 
 static void add_additive_cells(struct page *page, const struct function *function)
 {
     page_add_calls(page, field_value(function, FIELD_CALLS));
     page_add_time(page, field_value(function, FIELD_SELF));
-    add_share(page, &function->measures);
+    page_add_share(page, self_share(function));
+    page_add_parts(page, function, FIELD_SELF_CPU);
 }
 
 static void add_row(struct page *page, const struct function *function)
 {
-    static const enum field_index times[] = {FIELD_TOTAL, FIELD_MEAN, FIELD_P50, FIELD_P99, FIELD_MAX};
+    static const enum field_index times[] = {FIELD_MEAN, FIELD_P50, FIELD_P99, FIELD_MAX};
     add_additive_cells(page, function);
+    page_add_time(page, field_value(function, FIELD_TOTAL));
     for (size_t i = 0; i < COUNT_OF(times); i++)
-        page_add_time(page, field_value(function, times[i]));
+        page_add_call_time(page, field_value(function, times[i]));
     grid_add(&page->grid, "%s", function->name);
     page_add_source(page, function->frame);
-    page_add_notes(page, &function->measures, function->recursive);
+    page_add_notes(page, function);
 }
 
 /* Stands for the functions past the limit, so that the columns still add up. */
 static void add_rest(struct page *page, const struct function *functions, size_t count)
 {
-    struct function rest = {.frame = functions->frame};
+    struct function rest = {.view = page->view, .frame = functions->frame};
     for (size_t i = 0; i < count; i++)
         measures_add(&rest.measures, &functions[i].measures);
     add_additive_cells(page, &rest);
@@ -55,21 +80,25 @@ bool write_table(FILE *out, const struct view *view, const struct write_options 
 {
     (void)error;
     struct grid_column columns[COLUMN_COUNT];
-    const char *sort_key = fields[field_for_sorting(options->sort, view->settings.weight)].sort_key;
+    enum field_index sort_field = field_for_sorting(options->sort, view->settings.weight);
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
         columns[i] = table_columns[i];
-        if (strcmp(columns[i].heading, sort_key) == 0)
+        if (strcmp(columns[i].heading, fields[sort_field].sort_key) == 0)
             columns[i].drop_rank = 0;
     }
 
     /* Which functions were left by a jump matters more than their percentiles. */
     if (view_sum(view, METRIC_JUMPS))
         columns[NOTES].drop_rank = table_columns[SOURCE].drop_rank + 1;
+    if (view_has_kind(view, FRAME_LINE))
+        columns[SOURCE].drop_rank = table_columns[SHARE].drop_rank + 1;
 
     struct functions functions;
     size_t shown = list_functions(&functions, view, options->sort, options->row_limit);
     struct page page;
     page_begin(&page, out, view, options, columns, COLUMN_COUNT);
+    if (sort_field >= FIELD_SELF_CPU && sort_field <= FIELD_SELF_SAMPLES)
+        page.sorted_by = (enum metric)(METRIC_CPU_NS + (sort_field - FIELD_SELF_CPU));
     for (size_t i = 0; i < shown; i++)
         add_row(&page, &functions.items[i]);
     if (shown < functions.count)

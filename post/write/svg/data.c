@@ -1,7 +1,7 @@
 #include "post/write/svg/data.h"
 
 #include "post/model/names.h"
-#include "post/write/svg/figures.h"
+#include "post/write/svg/describe.h"
 #include "post/write/svg/xml.h"
 
 #include <inttypes.h>
@@ -56,13 +56,30 @@ static void write_frame(FILE *out, const struct view *view, const struct entry *
 {
     struct figures figures = figures_of(view, entry->node);
     const uint64_t numbers[] = {
-        entry->parent,        symbol,
-        figures.flags,        figures.heat,
-        entry->weight,        figures.calls,
-        figures.calls_within, figures.total_ns,
-        figures.self_ns,      figures.jumps,
-        figures.open,         figures.folded,
-        entry->omitted,       entry->omitted_weight,
+        entry->parent,
+        symbol,
+        figures.flags,
+        figures.heat,
+        entry->weight,
+        figures.calls,
+        figures.calls_within,
+        figures.total_ns,
+        figures.self_ns,
+        figures.total_interval.low,
+        figures.total_interval.end,
+        figures.self_interval.low,
+        figures.self_interval.end,
+        figures.cpu_ns,
+        figures.samples,
+        figures.blocked_ns,
+        figures.preempted_ns,
+        figures.weight_interval.low,
+        figures.weight_interval.end,
+        figures.jumps,
+        figures.open,
+        figures.folded,
+        entry->omitted,
+        entry->omitted_weight,
     };
     write_numbers(out, numbers, COUNT_OF(numbers));
 }
@@ -72,8 +89,11 @@ void write_data(FILE *out, const struct outline *outline, const struct layout *l
     const struct view *view = outline->view;
     uint32_t *symbol_lines = write_symbols(out, outline);
 
-    fprintf(out, "<metadata id=\"frames\" data-weight=\"%s\" data-inverted=\"%d\" data-counted=\"%d\">",
-            view->settings.weight->name, view->settings.inverted, view_knows(view, METRIC_CALLS));
+    fprintf(out,
+            "<metadata id=\"frames\" data-weight=\"%s\" data-inverted=\"%d\" data-blocked=\"%d\" "
+            "data-preempted=\"%d\">",
+            view->settings.weight->meaning, view->settings.inverted, draws_wait(view, METRIC_BLOCKED_NS),
+            draws_wait(view, METRIC_PREEMPTED_NS));
     for (const struct entry *entry = outline->entries; entry < outline->entries + outline->count; entry++)
         write_frame(out, view, entry, symbol_lines[view->nodes[entry->node].frame] - 1);
     free(symbol_lines);

@@ -1,13 +1,11 @@
-/* What the picture says about one frame: its numbers, its colours and its tooltip. */
+/* What the picture says about one frame: its numbers and its colours. */
 #ifndef IFLAME_POST_WRITE_SVG_FIGURES_H
 #define IFLAME_POST_WRITE_SVG_FIGURES_H
 
-#include "post/model/view.h"
-
-#include <stdio.h>
+#include "post/model/share.h"
 
 /* picture.css has a class for each colour: c0, c1... by function, and t0, t1... by time per call. */
-enum { NAME_COLOURS = 12, HEAT_COLOURS = 8, NO_COLOUR = 99 };
+enum { NAME_COLOURS = 12, HEAT_COLOURS = 8, LINE_COLOUR = 98, NO_COLOUR = 99 };
 
 /* viewer/profile.js has the same bits. */
 enum figure_flag {
@@ -16,6 +14,19 @@ enum figure_flag {
     HAS_SELF = 1 << 2,
     TOTAL_ESTIMATED = 1 << 3,
     SELF_ESTIMATED = 1 << 4,
+    HAS_CALLS_WITHIN = 1 << 5,
+    HAS_SPLIT = 1 << 6,
+    HAS_SAMPLES = 1 << 7,
+    IS_CALLER = 1 << 8, /* below the top of an inverted view */
+    UNINSTRUMENTED = 1 << 9,
+    PARTLY_COUNTED = 1 << 10,
+    UNCERTAIN = 1 << 11, /* its width is */
+};
+
+/* In thousandths. `end` is one more than the upper limit, so that 0 means no interval. */
+struct interval {
+    unsigned low;
+    unsigned end;
 };
 
 /* In an inverted view the times, and `calls_within`, are those of the callee at the head of the path. */
@@ -29,9 +40,22 @@ struct figures {
     uint64_t jumps;
     uint64_t open;
     uint64_t folded;
+    uint64_t cpu_ns; /* the parts of the total */
+    uint64_t blocked_ns;
+    uint64_t preempted_ns;
+    uint64_t samples;
+    struct interval total_interval;
+    struct interval self_interval;
+    struct interval weight_interval; /* unless that is time */
 };
 
 struct figures figures_of(const struct view *view, uint32_t node);
+
+/* The share of the view's weight that the frame is as wide as. */
+struct share width_share(const struct view *view, uint32_t node);
+
+/* Whether frames show how much of their width is this kind of wait. */
+bool draws_wait(const struct view *view, enum metric metric);
 
 /* Depends on the name alone, so a function keeps its colour from run to run. */
 unsigned name_colour(const struct frame *frame);
@@ -39,11 +63,7 @@ unsigned name_colour(const struct frame *frame);
 /* The time per call at which a colour ends. The last has no end. */
 double heat_limit_ns(unsigned heat);
 
-/* Writes "file:line", or the module if the file is unknown, or nothing. */
-void write_source(FILE *out, const struct frame *frame);
-
-/* These write the lines of a tooltip. viewer/describe.js gives the same ones. */
-void describe_frame(FILE *out, const struct view *view, uint32_t node, const struct figures *figures);
-void describe_group(FILE *out, const struct view *view, uint32_t count, uint64_t weight);
+/* For a frame whose `heat` is a colour. */
+double time_per_call(const struct view *view, const struct figures *figures);
 
 #endif

@@ -1,9 +1,9 @@
 #include "post/write/svg/header.h"
 
 #include "post/support/numbers.h"
+#include "post/write/phrases.h"
 #include "post/write/svg/font.h"
 #include "post/write/svg/layout.h"
-#include "post/write/svg/legend.h"
 #include "post/write/svg/xml.h"
 
 #include <string.h>
@@ -57,6 +57,21 @@ static void note_warnings(struct header *header)
         add_warning(header, "these paths weigh nothing, so the widths have no meaning.");
 }
 
+static void note_sampling(struct header *header)
+{
+    struct arena *arena = &header->arena;
+    const struct times_source *times = &header->view->profile->times;
+    if (times->runs)
+        add_note(header, "note",
+                 arena_print(arena, "Times are from %s: %s.",
+                             times->runs->command ? times->runs->command : times->runs->input,
+                             describe_join(arena, times)));
+    if (header->legend.longer)
+        add_note(header, "note",
+                 arena_print(arena, "Hatched frames have too few samples. %s",
+                             describe_longer_run(arena, header->view, header->legend.longer)));
+}
+
 static void note_shape(struct header *header, const struct outline *outline)
 {
     const struct view *view = header->view;
@@ -108,10 +123,11 @@ static size_t first_line_size(const char *text)
 
 void header_init(struct header *header, const struct outline *outline)
 {
-    *header =
-        (struct header){.view = outline->view, .height = FACTS_BASELINE + LEGEND_HEIGHT + 2 * LEGEND_GAP};
+    *header = (struct header){.view = outline->view, .legend = legend_for(outline->view)};
+    header->height = FACTS_BASELINE + header->legend.height + 2 * LEGEND_GAP;
     header->title = choose_title(header);
     note_warnings(header);
+    note_sampling(header);
     note_shape(header, outline);
     for (size_t i = 0; i < header->note_count; i++) {
         for (const char *text = header->notes[i].text; *text; text += first_line_size(text))
@@ -147,13 +163,16 @@ static void write_facts(FILE *out, const struct view *view)
         write_amount(out, summary->thread_count, "thread");
     if (view_knows(view, METRIC_CALLS))
         write_amount(out, summary->calls, "call");
+    if (view_sum(view, METRIC_SAMPLES) && !view->settings.selection)
+        write_amount(out, view_sum(view, METRIC_SAMPLES), "sample");
     if (summary->knows_overhead) {
         bool taken_out = view_knows(view, METRIC_SELF_NS) && !view->settings.raw_times;
         fprintf(out, "estimated overhead ~%s%s · ", format_duration((double)summary->overhead_ns).text,
                 taken_out ? ", taken out" : "");
     }
-    bool summed = summary->thread_count > 1 && view->settings.weight->metric == METRIC_SELF_NS;
-    fprintf(out, "width is %s%s</text>\n", view->settings.weight->name,
+    enum metric metric = view->settings.weight->metric;
+    bool summed = summary->thread_count > 1 && metric != METRIC_CALLS && metric != METRIC_SAMPLES;
+    fprintf(out, "width is %s%s</text>\n", view->settings.weight->meaning,
             summed ? ", summed over threads" : "");
 }
 
@@ -174,5 +193,5 @@ void write_header(FILE *out, const struct header *header)
         }
         fputs("</text>\n", out);
     }
-    write_legend(out, header->view, y + LEGEND_GAP);
+    write_legend(out, &header->legend, y + LEGEND_GAP);
 }

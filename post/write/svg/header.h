@@ -3,6 +3,7 @@
 #ifndef IFLAME_POST_WRITE_SVG_HEADER_H
 #define IFLAME_POST_WRITE_SVG_HEADER_H
 
+#include "post/write/svg/legend.h"
 #include "post/write/svg/outline.h"
 
 #include <stdio.h>
@@ -12,11 +13,12 @@ struct note {
     const char *text;
 };
 
-enum { MOST_NOTES = 10 };
+enum { MOST_NOTES = 12 };
 
 struct header {
     const struct view *view;
     const char *title;
+    struct legend legend;
     struct note notes[MOST_NOTES];
     size_t note_count;
     unsigned height; /* in pixels */

@@ -4,7 +4,24 @@
 #include "post/write/svg/font.h"
 #include "post/write/svg/layout.h"
 
-enum { COLUMN_WIDTH = 7, BASELINE = 13, SWATCH_WIDTH = 18, HEAT_WIDTH = 58, GAP = 6 };
+enum { COLUMN_WIDTH = 7, BASELINE = 13, SWATCH_WIDTH = 18, HEAT_WIDTH = 58, GAP = 6, LINE_HEIGHT = 20 };
+
+struct legend legend_for(const struct view *view)
+{
+    struct legend legend = {
+        .view = view, .has_lines = view_has_kind(view, FRAME_LINE), .height = LINE_HEIGHT};
+    for (uint32_t i = 0; i < view->node_count; i++) {
+        struct share share = width_share(view, i);
+        legend.has_open |= view->nodes[i].measures.values[METRIC_OPEN] != 0;
+        legend.has_uninstrumented |= view_uninstrumented(view, i);
+        legend.has_uncertain |= share.uncertain && share.value > 0;
+        legend.longer = share.longer > legend.longer ? share.longer : legend.longer;
+    }
+    if (legend.has_lines || legend.has_uninstrumented || legend.has_uncertain ||
+        draws_wait(view, METRIC_BLOCKED_NS) || draws_wait(view, METRIC_PREEMPTED_NS))
+        legend.height += LINE_HEIGHT;
+    return legend;
+}
 
 /* These write an item at `x`, and return where the next one goes. */
 
@@ -21,18 +38,16 @@ static unsigned write_swatch(FILE *out, unsigned x, const char *class, const cha
     return write_words(out, x + SWATCH_WIDTH + GAP, words);
 }
 
-static void write_name_key(FILE *out, const struct view *view)
+static void write_name_key(FILE *out, const struct legend *legend)
 {
+    const struct view *view = legend->view;
     unsigned x = 0;
     fputs("<g class=\"name-key\">", out);
     for (unsigned colour = 0; colour < NAME_COLOURS; colour += 2, x += GAP)
         fprintf(out, "<rect class=\"c%u\" x=\"%u\" y=\"2\" width=\"%d\" height=\"14\"/>", colour, x, GAP);
     x = write_words(out, x + GAP, "colour by function");
     x = write_swatch(out, x, "group", "too narrow to draw");
-    uint32_t open = 0;
-    while (open < view->node_count && view->nodes[open].measures.values[METRIC_OPEN] == 0)
-        open++;
-    if (open < view->node_count)
+    if (legend->has_open)
         x = write_swatch(out, x, "open c0", "still open");
     if (view_knows(view, METRIC_CALLS))
         x = write_words(out, x, "×N: calls");
@@ -63,10 +78,37 @@ static void write_heat_key(FILE *out, const struct view *view)
     fputs("</g>\n", out);
 }
 
-void write_legend(FILE *out, const struct view *view, unsigned top)
+static unsigned write_covered_swatch(FILE *out, unsigned x, const char *cover, const char *words)
 {
-    fprintf(out, "<g id=\"picture-legend\" transform=\"translate(%d %u)\">\n", MARGIN, top);
-    write_name_key(out, view);
-    write_heat_key(out, view);
+    unsigned next = write_swatch(out, x, "c3", words);
+    fprintf(out, "<path class=\"%s\" d=\"M%u 2h%dv14H%uz\"/>", cover, x, SWATCH_WIDTH, x);
+    return next;
+}
+
+static void write_sampling_key(FILE *out, const struct legend *legend)
+{
+    unsigned x = 0;
+    fprintf(out, "<g id=\"sampling-key\" transform=\"translate(0 %d)\">", LINE_HEIGHT);
+    if (legend->has_uncertain)
+        x = write_covered_swatch(out, x, "doubt", "too few samples");
+    fputs("<g class=\"colour-key\">", out);
+    if (legend->has_uninstrumented)
+        x = write_swatch(out, x, "uninstrumented", "uninstrumented: no count");
+    if (legend->has_lines)
+        x = write_swatch(out, x, "c98", "source line");
+    if (draws_wait(legend->view, METRIC_BLOCKED_NS))
+        x = write_covered_swatch(out, x, "blocked", "part spent blocked");
+    if (draws_wait(legend->view, METRIC_PREEMPTED_NS))
+        write_covered_swatch(out, x, "preempted", "part spent preempted");
+    fputs("</g></g>\n", out);
+}
+
+void write_legend(FILE *out, const struct legend *legend, unsigned top)
+{
+    fprintf(out, "<g id=\"picture-legend\" transform=\"translate(%d %u)\" data-height=\"%u\">\n", MARGIN, top,
+            legend->height);
+    write_name_key(out, legend);
+    write_heat_key(out, legend->view);
+    write_sampling_key(out, legend);
     fputs("</g>\n", out);
 }

@@ -6,8 +6,19 @@
 
 #include <stdio.h>
 
-enum { LEGEND_HEIGHT = 18 };
+/* What a view has that needs a key. */
+struct legend {
+    const struct view *view;
+    bool has_open;
+    bool has_uninstrumented;
+    bool has_lines;
+    bool has_uncertain;
+    unsigned longer; /* the greatest among the frames' shares */
+    unsigned height; /* in pixels */
+};
 
-void write_legend(FILE *out, const struct view *view, unsigned top);
+struct legend legend_for(const struct view *view);
+
+void write_legend(FILE *out, const struct legend *legend, unsigned top);
 
 #endif

@@ -24,6 +24,7 @@ endforeach
 
 post_sources += files(
   'data.c',
+  'describe.c',
   'figures.c',
   'font.c',
   'header.c',

@@ -1,7 +1,7 @@
 #include "post/write/svg/picture.h"
 
 #include "post/support/numbers.h"
-#include "post/write/svg/figures.h"
+#include "post/write/svg/describe.h"
 #include "post/write/svg/label.h"
 #include "post/write/svg/xml.h"
 
@@ -17,13 +17,42 @@ static size_t columns_in(const struct box *box)
     return box->width > 2 * PADDING ? (size_t)((box->width - 2 * PADDING) / column_width) : 0;
 }
 
+static double drawn_width(const struct box *box)
+{
+    return box->width - (box->width < 4 ? box->width / 4 : 1);
+}
+
 /* Follows a box's open title. */
+static void write_rectangle(FILE *out, const struct box *box)
+{
+    fprintf(out, "</title><rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" rx=\"2\"/>", box->x,
+            box->row * ROW_HEIGHT, drawn_width(box), ROW_HEIGHT - 1);
+}
+
+/* Covers `width` pixels of a box, up to `right`, if that can be seen. */
+static void write_cover(FILE *out, const struct box *box, const char *class, double right, double width)
+{
+    if (width >= 1)
+        fprintf(out, "<path class=\"%s\" d=\"M%.2f %uh%.2fv%dH%.2fz\"/>", class, right, box->row * ROW_HEIGHT,
+                -width, ROW_HEIGHT - 1, right);
+}
+
+static void write_covers(FILE *out, const struct view *view, const struct box *box,
+                         const struct figures *figures)
+{
+    double right = box->x + drawn_width(box);
+    double pixels_per_ns = figures->total_ns ? drawn_width(box) / (double)figures->total_ns : 0;
+    double blocked = draws_wait(view, METRIC_BLOCKED_NS) ? (double)figures->blocked_ns * pixels_per_ns : 0;
+    double preempted =
+        draws_wait(view, METRIC_PREEMPTED_NS) ? (double)figures->preempted_ns * pixels_per_ns : 0;
+    write_cover(out, box, "blocked", right, blocked);
+    write_cover(out, box, "preempted", right - blocked, preempted);
+    write_cover(out, box, "doubt", right, figures->flags & UNCERTAIN ? drawn_width(box) : 0);
+}
+
 static void finish_box(FILE *out, const struct box *box, const char *label)
 {
-    double gap = box->width < 4 ? box->width / 4 : 1;
     unsigned y = box->row * ROW_HEIGHT;
-    fprintf(out, "</title><rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" rx=\"2\"/>", box->x, y,
-            box->width - gap, ROW_HEIGHT - 1);
     if (*label) {
         fprintf(out, "<text x=\"%.2f\" y=\"%u\">", box->x + PADDING, y + BASELINE);
         xml_write_bytes(out, label, strlen(label));
@@ -37,9 +66,11 @@ static void write_frame(FILE *out, struct arena *arena, const struct outline *ou
     const struct view *view = outline->view;
     uint32_t node = outline->entries[box->entry].node;
     struct figures figures = figures_of(view, node);
-    fprintf(out, "<g class=\"frame c%u t%u%s\"><title>", name_colour(view_frame(view, node)), figures.heat,
-            figures.open ? " open" : "");
+    fprintf(out, "<g class=\"frame c%u t%u%s%s\"><title>", name_colour(view_frame(view, node)), figures.heat,
+            figures.flags & UNINSTRUMENTED ? " uninstrumented" : "", figures.open ? " open" : "");
     describe_frame(out, view, node, &figures);
+    write_rectangle(out, box);
+    write_covers(out, view, box, &figures);
     const uint64_t *calls = figures.flags & HAS_CALLS ? &figures.calls : NULL;
     finish_box(out, box, fit_label(arena, view_name(view, node), calls, columns_in(box)));
 }
@@ -48,6 +79,7 @@ static void write_group(FILE *out, struct arena *arena, const struct outline *ou
 {
     fputs("<g class=\"group\"><title>", out);
     describe_group(out, outline->view, box->grouped, box->weight);
+    write_rectangle(out, box);
     const char *label = arena_print(arena, "%s more", format_count(box->grouped).text);
     finish_box(out, box, strlen(label) <= columns_in(box) ? label : "");
 }

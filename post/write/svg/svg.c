@@ -19,7 +19,10 @@ static void write_opening(FILE *out, const struct header *header, unsigned heigh
     xml_write(out, header->title);
     fprintf(out, "</title>\n<style><![CDATA[\n%s]]></style>\n", (const char *)svg_style);
     fputs("<pattern id=\"stripes\" width=\"3\" height=\"8\" patternUnits=\"userSpaceOnUse\">"
-          "<rect width=\"2\" height=\"8\"/></pattern>\n",
+          "<rect width=\"2\" height=\"8\"/></pattern>\n"
+          "<pattern id=\"hatching\" width=\"5\" height=\"5\" patternUnits=\"userSpaceOnUse\" "
+          "patternTransform=\"rotate(45)\">"
+          "<rect width=\"2\" height=\"5\"/></pattern>\n",
           out);
     /* A link that ends in #per-call selects this element, and through it the second colouring. */
     fputs("<g id=\"per-call\"/>\n<g id=\"picture\">\n<rect id=\"paper\" width=\"100%\" height=\"100%\"/>\n",

@@ -1,11 +1,11 @@
-// The words for frames and search results. Those for frames follow figures.c.
+// The words for frames and search results. Those for frames follow describe.c.
 
 import { textColumns } from './label.js';
-import { fixed, formatCount, formatDuration, formatShare } from './numbers.js';
+import { fixed, formatCount, formatDuration, formatInterval, formatShare } from './numbers.js';
 import { NO_COLOUR } from './profile.js';
 
 /** @import { Box } from './layout.js' */
-/** @import { Frame, Profile } from './profile.js' */
+/** @import { Frame, Interval, Profile } from './profile.js' */
 /** @import { Matches } from './search.js' */
 
 /** @typedef {[term: string, value: string]} Row */
@@ -37,15 +37,44 @@ function formatRatio(calls, parentCalls) {
  * @param {Frame} frame
  * @returns {Generator<Row>}
  */
-function* callRows(profile, { calls, callsWithin, parent, symbol }) {
+function* callRows(profile, { calls, callsWithin, parent, symbol, isCaller, uninstrumented, partlyCounted }) {
   if (calls !== null) {
-    yield ['calls', formatCount(calls)];
+    yield ['calls', formatCount(calls) + (partlyCounted ? ', and others not counted' : '')];
     if (parent?.calls) yield ['per parent call', formatRatio(calls, parent.calls)];
   }
-  const isCaller = profile.inverted && symbol.isFunction && calls === null;
-  if (profile.counted && (isCaller || !symbol.isFunction || profile.weight === 'calls')) {
+  if (uninstrumented) yield ['calls', 'not counted: seen only by samples'];
+  if (callsWithin !== null && (isCaller || !symbol.isFunction || profile.weight === 'calls')) {
     const share = formatShare(Number(callsWithin), Number(profile.frames[0].callsWithin));
     yield [isCaller ? 'calls it leads to' : 'calls within', `${formatCount(callsWithin)} (${share})`];
+  }
+}
+
+/** @param {Interval} interval */
+function intervalText(interval) {
+  return interval ? `, 95%: ${formatInterval(interval)}` : '';
+}
+
+/**
+ * @param {Frame} frame
+ * @returns {Generator<Row>}
+ */
+function* splitRows({ total, running, blocked, preempted }) {
+  if (running === null) return;
+  for (const [term, ns] of Object.entries({ running, blocked, preempted })) {
+    if (ns) yield [term, `${formatDuration(ns)} (${formatShare(ns, total ?? 0)} of that)`];
+  }
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Frame} frame
+ * @returns {Generator<Row>}
+ */
+function* sampleRows(profile, { samples, uncertain, weight, weightInterval }) {
+  if (samples !== null) yield ['samples', formatCount(samples) + (uncertain ? ', too few to settle its width' : '')];
+  if (profile.weight !== 'time' && profile.weight !== 'calls') {
+    const share = formatShare(weight, profile.frames[0].weight);
+    yield ['width', `${share} of all ${profile.weight}${intervalText(weightInterval)}`];
   }
 }
 
@@ -58,13 +87,15 @@ function* timeRows(profile, frame) {
   if (frame.total === null) return yield ['time', 'not recorded'];
   /** @type {(ns: number, estimated: boolean) => string} */
   const time = (ns, estimated) => `${estimated ? '~' : ''}${formatDuration(ns)}`;
-  /** @type {typeof time} */
-  const withShare = (ns, estimated) => `${time(ns, estimated)} (${formatShare(ns, profile.frames[0].total ?? 0)})`;
+  /** @type {(ns: number, estimated: boolean, interval: Interval) => string} */
+  const withShare = (ns, estimated, interval) =>
+    `${time(ns, estimated)} (${formatShare(ns, profile.frames[0].total ?? 0)}${intervalText(interval)})`;
 
   const ownTime = profile.inverted && frame.symbol.isFunction;
-  const ownTerm = frame.calls === null ? 'self it leads to' : 'self';
-  yield [ownTime ? ownTerm : 'total', withShare(frame.total, frame.totalEstimated)];
-  if (frame.self !== null) yield ['self', withShare(frame.self, frame.selfEstimated)];
+  const ownTerm = frame.isCaller ? 'self it leads to' : 'self';
+  yield [ownTime ? ownTerm : 'total', withShare(frame.total, frame.totalEstimated, frame.totalInterval)];
+  yield* splitRows(frame);
+  if (frame.self !== null) yield ['self', withShare(frame.self, frame.selfEstimated, frame.selfInterval)];
   if (frame.heat !== NO_COLOUR) {
     const calls = Number(profile.inverted ? frame.callsWithin : frame.calls);
     yield [`${ownTime ? 'self' : 'time'} per call`, time(frame.total / calls, frame.totalEstimated)];
@@ -77,7 +108,7 @@ function* timeRows(profile, frame) {
  * @returns {Description}
  */
 export function describeFrame(profile, frame) {
-  const rows = [...callRows(profile, frame), ...timeRows(profile, frame)];
+  const rows = [...callRows(profile, frame), ...timeRows(profile, frame), ...sampleRows(profile, frame)];
   if (frame.jumps) rows.push(['left by a jump', formatCount(frame.jumps)]);
   if (frame.open) rows.push(['still open', formatCount(frame.open)]);
   if (frame.folded) rows.push(['folded from deeper', formatCount(frame.folded)]);

@@ -6,11 +6,12 @@ import { ROW_HEIGHT } from './layout.js';
 import { formatCount } from './numbers.js';
 
 /** @import { Box, Strip } from './layout.js' */
-/** @import { Frame } from './profile.js' */
+/** @import { Frame, Profile } from './profile.js' */
 /** @import { Matches } from './search.js' */
 
 /**
  * @typedef {object} Scene
+ * @property {Profile} profile
  * @property {Box[]} boxes
  * @property {Strip[]} strips
  * @property {number} width
@@ -63,6 +64,7 @@ function classesOf(box, { matches, selected }) {
   const { frame, kind } = box;
   const classes = kind === 'group' ? ['group'] : ['frame', `c${frame.symbol.colour}`, `t${frame.heat}`];
   if (kind === 'caller') classes.push('caller');
+  if (kind !== 'group' && frame.uninstrumented) classes.push('uninstrumented');
   if (kind !== 'group' && frame.open > 0) classes.push('open');
   if (kind !== 'group' && frame === selected) classes.push('selected');
   if (matches) classes.push(matchClass(box, matches));
@@ -78,6 +80,27 @@ function labelOf(box) {
 }
 
 /**
+ * What lies over a frame's rectangle: the parts of it that are waits, and hatching for too few samples.
+ * @param {Box} box
+ * @param {number} width as drawn
+ * @param {Profile} profile
+ */
+function drawCovers({ frame, x, row }, width, { drawsBlocked, drawsPreempted }) {
+  const pixelsPerNs = frame.total ? width / frame.total : 0;
+  const blocked = drawsBlocked ? frame.blocked * pixelsPerNs : 0;
+  const covers = [
+    { name: 'blocked', right: x + width, size: blocked },
+    { name: 'preempted', right: x + width - blocked, size: drawsPreempted ? frame.preempted * pixelsPerNs : 0 },
+    { name: 'doubt', right: x + width, size: frame.uncertain ? width : 0 },
+  ];
+  return covers
+    .filter(({ size }) => size >= 1)
+    .map(({ name, right, size }) =>
+      svg('path', { class: name, d: `M${right} ${row * ROW_HEIGHT}h${-size}v${ROW_HEIGHT - 1}H${right}z` }),
+    );
+}
+
+/**
  * @param {Box} box
  * @param {Scene} scene
  */
@@ -86,6 +109,7 @@ function drawBox(box, scene) {
   const width = box.width < 1 ? MARKER_WIDTH : box.width - Math.min(1, box.width / 4);
   const rectangle = svg('rect', { x: box.x, y, width, height: ROW_HEIGHT - 1, rx: 2 });
   const group = svg('g', { class: classesOf(box, scene) }, rectangle);
+  if (box.kind !== 'group') group.append(...drawCovers(box, width, scene.profile));
   const label = labelOf(box);
   if (label) group.append(svg('text', { x: box.x + PADDING, y: y + BASELINE }, label));
   boxOfElement.set(group, box);

@@ -27,6 +27,7 @@ function openPage() {
     notes.map((note) => html('p', { class: note.getAttribute('class') ?? '' }, note.textContent ?? '')),
   );
   byId('legend').append(byId('picture-legend'));
+  byId('legend').setAttribute('height', byId('picture-legend').dataset.height ?? '');
   byId('picture-legend').removeAttribute('transform');
   byId('picture').remove();
   byId('colourings').hidden = !viewer.profile.hasTimePerCall;

@@ -50,3 +50,8 @@ export function formatShare(part, whole) {
   const percent = whole ? (100 * part) / whole : 0;
   return percent > 0 && percent < 0.05 ? '<0.1%' : `${fixed(percent, 1)}%`;
 }
+
+/** @param {{ low: number, high: number }} interval in thousandths */
+export function formatInterval({ low, high }) {
+  return high ? `${(low / 10).toFixed(1)}-${(high / 10).toFixed(1)}%` : '<0.1%';
+}

@@ -7,6 +7,8 @@ import { formatCount } from './numbers.js';
 
 /** @typedef {{ name: string, shortName: string, source: string, colour: number, isFunction: boolean }} FrameSymbol */
 
+/** @typedef {{ low: number, high: number } | null} Interval in thousandths */
+
 /**
  * One call path; see `struct figures`. What is unknown is null. Counts are exact at any size.
  * @typedef {object} Frame
@@ -17,11 +19,22 @@ import { formatCount } from './numbers.js';
  * @property {number} heat
  * @property {number} weight
  * @property {bigint | null} calls
- * @property {bigint} callsWithin
+ * @property {bigint | null} callsWithin
  * @property {number | null} total
  * @property {number | null} self
  * @property {boolean} totalEstimated
  * @property {boolean} selfEstimated
+ * @property {Interval} totalInterval
+ * @property {Interval} selfInterval
+ * @property {Interval} weightInterval
+ * @property {number | null} running
+ * @property {number} blocked
+ * @property {number} preempted
+ * @property {bigint | null} samples
+ * @property {boolean} isCaller
+ * @property {boolean} uninstrumented
+ * @property {boolean} partlyCounted
+ * @property {boolean} uncertain
  * @property {bigint} jumps
  * @property {bigint} open
  * @property {bigint} folded
@@ -36,17 +49,26 @@ import { formatCount } from './numbers.js';
  * @property {Band[]} bands
  * @property {string} weight what widths stand for
  * @property {boolean} inverted
- * @property {boolean} counted
+ * @property {boolean} drawsBlocked
+ * @property {boolean} drawsPreempted
  * @property {boolean} complete whether every path is in the file
  * @property {boolean} hasTimePerCall
  */
 
 export const NO_COLOUR = 99;
+const LINE_COLOUR = 98;
 const HAS_CALLS = 1;
 const HAS_TOTAL = 2;
 const HAS_SELF = 4;
 const TOTAL_ESTIMATED = 8;
 const SELF_ESTIMATED = 16;
+const HAS_CALLS_WITHIN = 32;
+const HAS_SPLIT = 64;
+const HAS_SAMPLES = 128;
+const IS_CALLER = 256;
+const UNINSTRUMENTED = 512;
+const PARTLY_COUNTED = 1024;
+const UNCERTAIN = 2048;
 
 /**
  * @param {string} id
@@ -62,7 +84,7 @@ function readTable(id, separator) {
  * @returns {FrameSymbol}
  */
 function readSymbol([colour, name, shortName, source]) {
-  return { name, shortName: shortName || name, source, colour: +colour, isFunction: +colour !== NO_COLOUR };
+  return { name, shortName: shortName || name, source, colour: +colour, isFunction: +colour < LINE_COLOUR };
 }
 
 /**
@@ -79,6 +101,10 @@ function readFrame(fields, frames, symbols) {
   const flags = +field();
   /** @type {<T>(flag: number, value: T) => T | null} */
   const ifKnown = (flag, value) => (flags & flag ? value : null);
+  const interval = () => {
+    const [low, end] = [+field(), +field()];
+    return end ? { low, high: end - 1 } : null;
+  };
   return {
     parent,
     children: [],
@@ -87,11 +113,22 @@ function readFrame(fields, frames, symbols) {
     heat: +field(),
     weight: +field(),
     calls: ifKnown(HAS_CALLS, BigInt(field())),
-    callsWithin: BigInt(field()),
+    callsWithin: ifKnown(HAS_CALLS_WITHIN, BigInt(field())),
     total: ifKnown(HAS_TOTAL, +field()),
     self: ifKnown(HAS_SELF, +field()),
     totalEstimated: Boolean(flags & TOTAL_ESTIMATED),
     selfEstimated: Boolean(flags & SELF_ESTIMATED),
+    totalInterval: interval(),
+    selfInterval: interval(),
+    running: ifKnown(HAS_SPLIT, +field()),
+    samples: ifKnown(HAS_SAMPLES, BigInt(field())),
+    blocked: +field(),
+    preempted: +field(),
+    weightInterval: interval(),
+    isCaller: Boolean(flags & IS_CALLER),
+    uninstrumented: Boolean(flags & UNINSTRUMENTED),
+    partlyCounted: Boolean(flags & PARTLY_COUNTED),
+    uncertain: Boolean(flags & UNCERTAIN),
     jumps: BigInt(field()),
     open: BigInt(field()),
     folded: BigInt(field()),
@@ -121,7 +158,8 @@ export function readProfile() {
     })),
     weight: settings.weight ?? '',
     inverted: settings.inverted === '1',
-    counted: settings.counted === '1',
+    drawsBlocked: settings.blocked === '1',
+    drawsPreempted: settings.preempted === '1',
     complete: frames.every((frame) => frame.omitted === 0),
     hasTimePerCall: frames.some((frame) => frame.heat !== NO_COLOUR),
   };

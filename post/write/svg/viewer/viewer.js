@@ -22,7 +22,7 @@ export class Viewer {
     /** @type {View} */
     this.view = { frame: this.root };
     /** @type {Scene} */
-    this.scene = { boxes: [], strips: [], width: 0, matches: null, selected: null };
+    this.scene = { profile, boxes: [], strips: [], width: 0, matches: null, selected: null };
     this.bands = profile.bands;
     this.matchIndex = -1;
     this.drawnRow = 0;

@@ -1,0 +1,161 @@
+#include "post/transform/join/join.h"
+
+#include "post/model/pairing.h"
+#include "post/support/numbers.h"
+#include "post/transform/join/paths.h"
+#include "post/transform/join/threads.h"
+#include "post/transform/join/waits.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* More unmatched time than one part in this many gets a warning. */
+enum { UNMATCHED_PARTS = 10 };
+
+static bool run_knows(const struct run *run, enum metric metric)
+{
+    for (const struct thread *thread = run->threads; thread; thread = thread->next)
+        for (uint32_t i = 0; i < thread->tree.count; i++)
+            if (measures_know(&thread->tree.nodes[i].measures, metric))
+                return true;
+    return false;
+}
+
+static bool any_run_knows(const struct run *runs, enum metric metric)
+{
+    while (runs && !run_knows(runs, metric))
+        runs = runs->next;
+    return runs != NULL;
+}
+
+static bool check_sides(const struct profile *profile, struct error *error)
+{
+    if (!any_run_knows(profile->runs, METRIC_CALLS))
+        return fail(error, "Name the trace of a build with hooks as the input, and the other one after --times-from.",
+                    "%s: --times-from needs counts, and this input has none", profile->runs->input);
+    if (!any_run_knows(profile->times.runs, METRIC_SELF_NS))
+        return fail(error, "Run the program again without IFLAME_SAMPLE=off or IFLAME_TIMING=off, for long enough to be sampled.",
+                    "%s: --times-from needs times, and this input has none", profile->times.runs->input);
+    return true;
+}
+
+/* What follows the program's name, whose folders may have spaces in theirs. */
+static const char *arguments_of(const struct run *run)
+{
+    const char *name = run_executable(run);
+    for (const char *at = run->command; name && *name && (at = strstr(at, name)); at++) {
+        const char *end = at + strlen(name);
+        if ((at == run->command || at[-1] == '/') && (*end == ' ' || !*end))
+            return end;
+    }
+    return run->command + strcspn(run->command, " ");
+}
+
+static void note_other_arguments(struct profile *profile, const struct run *timed)
+{
+    for (const struct run *run = profile->runs; run; run = run->next)
+        if (!run->command || !timed->command || strcmp(arguments_of(run), arguments_of(timed)) == 0)
+            return;
+    profile_notice(profile, NOTICE_WARNING,
+                   "%s ran '%s', but %s ran '%s'. With other arguments, the times may not belong to these counts.",
+                   timed->input, timed->command, profile->runs->input, profile->runs->command);
+}
+
+/* How often the program was started: a child process is a part of its parent's run. */
+static double count_starts(const struct run *runs)
+{
+    struct map pids = {0};
+    for (const struct run *run = runs; run; run = run->next)
+        map_intern(&pids, run->pid, 0);
+    size_t count = 0;
+    for (const struct run *run = runs; run; run = run->next)
+        count += !run->parent_pid || map_find(&pids, run->parent_pid) == MAP_ABSENT;
+    map_deinit(&pids);
+    return count ? (double)count : 1;
+}
+
+static void rename_frames(struct tree *tree, const uint32_t *partners)
+{
+    for (uint32_t i = 0; i < tree->count; i++)
+        tree->nodes[i].frame = partners[tree->nodes[i].frame];
+    struct tree renamed;
+    tree_init(&renamed);
+    tree_merge(&renamed, ROOT_NODE, tree);
+    tree_deinit(tree);
+    *tree = renamed;
+}
+
+static void use_counted_frames(struct profile *profile)
+{
+    uint32_t *partners = pair_frames(&profile->frames, profile->runs, profile->times.runs);
+    for (const struct run *run = profile->times.runs; run; run = run->next)
+        for (struct thread *thread = run->threads; thread; thread = thread->next)
+            rename_frames(&thread->tree, partners);
+    free(partners);
+}
+
+static uint64_t sum_parts(const uint64_t *values)
+{
+    return saturating_add(values[METRIC_CPU_NS], saturating_add(values[METRIC_BLOCKED_NS], values[METRIC_PREEMPTED_NS]));
+}
+
+/* The number of samples stays, and each stands for more or less time. */
+static void scale_times(struct tree *tree, double scale)
+{
+    static const enum metric metrics[] = {METRIC_CPU_NS, METRIC_BLOCKED_NS, METRIC_PREEMPTED_NS, METRIC_SAMPLE_US};
+    for (uint32_t i = 0; i < tree->count; i++) {
+        uint64_t *values = tree->nodes[i].measures.values;
+        uint64_t unsplit = values[METRIC_SELF_NS] - least_number(values[METRIC_SELF_NS], sum_parts(values));
+        for (size_t j = 0; j < COUNT_OF(metrics); j++)
+            values[metrics[j]] = scale_number(values[metrics[j]], scale);
+        values[METRIC_SAMPLE_US_SQUARED] = scale_number(values[METRIC_SAMPLE_US_SQUARED], scale * scale);
+        values[METRIC_SELF_NS] = saturating_add(sum_parts(values), scale_number(unsplit, scale));
+    }
+}
+
+static void gather_sides(struct tree *counts, struct tree *times, struct profile *profile, const struct thread_choice *choice)
+{
+    for (struct run *run = profile->runs; run; run = run->next)
+        gather_sums(run, choice);
+    for (struct run *run = profile->times.runs; run; run = run->next)
+        gather_sums(run, choice);
+    place_waits(times, profile, choice);
+    for (struct run *run = profile->runs; run; run = run->next)
+        gather_trees(counts, profile, run, choice);
+    for (struct run *run = profile->times.runs; run; run = run->next)
+        gather_trees(times, profile, run, choice);
+}
+
+static void note_outcome(struct profile *profile)
+{
+    const struct times_source *source = &profile->times;
+    uint64_t all_ns = times_on_paths_ns(source);
+    if (source->unmatched_ns > all_ns / UNMATCHED_PARTS)
+        profile_notice(profile, NOTICE_WARNING,
+                       "%s: %s of the time fits no counted path, and is under [unmatched]. Check that both programs "
+                       "were built from the same source with debug information, and did the same work.",
+                       source->runs->input, format_share(source->unmatched_ns, all_ns).text);
+    if (source->scale != 1)
+        profile_notice(profile, NOTICE_HINT, "the times are multiplied by %.3g, to stand for as many runs as were counted", source->scale);
+}
+
+bool join_runs(struct tree *into, struct profile *profile, const struct thread_choice *choice, struct error *error)
+{
+    if (!check_sides(profile, error))
+        return false;
+    for (const struct run *run = profile->times.runs; run; run = run->next)
+        note_other_arguments(profile, run);
+    profile->times.scale = count_starts(profile->runs) / count_starts(profile->times.runs);
+    use_counted_frames(profile);
+    pair_threads(profile);
+
+    struct tree times;
+    tree_init(&times);
+    gather_sides(into, &times, profile, choice);
+    if (profile->times.scale != 1)
+        scale_times(&times, profile->times.scale);
+    join_paths(into, &times, profile);
+    tree_deinit(&times);
+    note_outcome(profile);
+    return true;
+}

@@ -1,0 +1,12 @@
+/* --times-from: counts from some runs and times from others, joined by call path. */
+#ifndef IFLAME_POST_TRANSFORM_JOIN_JOIN_H
+#define IFLAME_POST_TRANSFORM_JOIN_JOIN_H
+
+#include "post/support/error.h"
+#include "post/transform/gather.h"
+
+/* Gathers the profile's runs into the empty tree `into`, with the times of its source of times. No run
+ * may have been gathered yet. Fails if one side has no counts or the other no times. */
+bool join_runs(struct tree *into, struct profile *profile, const struct thread_choice *choice, struct error *error);
+
+#endif

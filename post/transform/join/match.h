@@ -1,0 +1,27 @@
+/* Finds the counted path that each sampled path stands for.
+ *
+ * A sampled path has frames that no hook saw, which are passed over, and lacks callers that made a tail
+ * call, which are filled in. Where a step can be read in several ways, the few best readings are kept,
+ * so that the frames below can decide among them. */
+#ifndef IFLAME_POST_TRANSFORM_JOIN_MATCH_H
+#define IFLAME_POST_TRANSFORM_JOIN_MATCH_H
+
+#include "post/model/frame.h"
+#include "post/model/tree.h"
+
+enum match_kind {
+    MATCH_FOUND,
+    MATCH_GUESSED,   /* its stack was incomplete, and this is the busiest path that ends like it */
+    MATCH_UNCOUNTED, /* its frame is no counted function */
+    MATCH_NONE,      /* its function was counted, but on no path like this one */
+};
+
+struct match {
+    enum match_kind kind;
+    uint32_t node; /* in the counted tree, if it was found or guessed */
+};
+
+/* Returns a match for each node of `sampled`. The trees use the same frames. The caller frees the array. */
+struct match *match_paths(const struct tree *counted, const struct tree *sampled, const struct frames *frames);
+
+#endif

@@ -1,0 +1,188 @@
+#include "post/transform/join/paths.h"
+
+#include "post/support/numbers.h"
+#include "post/transform/join/match.h"
+
+#include <stdlib.h>
+
+/* The counted run's durations stay, scaled, for a path whose total changes by less than this factor. */
+static const double most_change = 1.25;
+
+/* Where a node of the times goes in the joined tree. */
+struct landing {
+    uint32_t node;
+    enum match_kind outcome; /* MATCH_UNCOUNTED while no function has been met */
+    bool is_needed;
+};
+
+struct joining {
+    struct tree joined;
+    uint32_t *kept; /* for each counted node, its joined one; the root if it is dropped */
+    struct landing *landings;
+    const struct frames *frames;
+    uint32_t unmatched_frame;
+};
+
+/* What only the counted run's own samples saw goes with their time. */
+static void keep_counts(struct joining *joining, const struct tree *counted)
+{
+    uint32_t *kept = joining->kept;
+    for (uint32_t i = counted->count - 1; i > 0; i--)
+        if (kept[i] || measures_know(&counted->nodes[i].measures, METRIC_CALLS))
+            kept[i] = kept[counted->nodes[i].parent] = 1;
+    kept[ROOT_NODE] = ROOT_NODE;
+    for (uint32_t i = 1; i < counted->count; i++) {
+        const struct node *node = &counted->nodes[i];
+        if (!kept[i])
+            continue;
+        kept[i] = tree_child(&joining->joined, kept[node->parent], node->frame);
+        for (enum metric metric = 0; metric < FIRST_TIME_METRIC; metric++)
+            if (measures_know(&node->measures, metric))
+                measures_record(&joining->joined.nodes[kept[i]].measures, metric,
+                                node->measures.values[metric]);
+    }
+}
+
+static bool has_time(const struct measures *measures)
+{
+    return measures->values[METRIC_SELF_NS] || measures->values[METRIC_SAMPLES];
+}
+
+static bool is_placed(const struct match *match)
+{
+    return match->kind == MATCH_FOUND || match->kind == MATCH_GUESSED;
+}
+
+/* A frame without a counted node is kept only if time ends in it or in more such frames below it. */
+static void find_needed(struct joining *joining, const struct tree *times, const struct match *matches)
+{
+    for (uint32_t i = times->count - 1; i > 0; i--) {
+        joining->landings[i].is_needed |= has_time(&times->nodes[i].measures);
+        if (joining->landings[i].is_needed && !is_placed(&matches[i]))
+            joining->landings[times->nodes[i].parent].is_needed = true;
+    }
+}
+
+static void land_beside_counts(struct joining *joining, struct landing *landing, struct landing above,
+                               uint32_t frame, enum match_kind kind)
+{
+    bool is_function = frame_is_function(&joining->frames->items[frame]);
+    bool goes_astray =
+        above.outcome == MATCH_UNCOUNTED ? is_function : kind == MATCH_NONE && above.outcome != MATCH_NONE;
+    landing->outcome = goes_astray ? MATCH_NONE : above.outcome;
+    if (!landing->is_needed)
+        return;
+    if (goes_astray)
+        above.node = tree_child(&joining->joined, above.node, joining->unmatched_frame);
+    landing->node = tree_child(&joining->joined, above.node, frame);
+    if (is_function)
+        joining->joined.nodes[landing->node].measures.marks |= MARK_UNINSTRUMENTED;
+}
+
+static void tally(struct times_source *source, enum match_kind outcome, uint64_t ns)
+{
+    uint64_t *sums[] = {[MATCH_FOUND] = &source->matched_ns,
+                        [MATCH_GUESSED] = &source->guessed_ns,
+                        [MATCH_UNCOUNTED] = NULL,
+                        [MATCH_NONE] = &source->unmatched_ns};
+    if (sums[outcome])
+        *sums[outcome] = saturating_add(*sums[outcome], ns);
+}
+
+static void land_times(struct joining *joining, const struct tree *times, const struct match *matches,
+                       struct times_source *source)
+{
+    joining->landings[ROOT_NODE].outcome = MATCH_UNCOUNTED;
+    for (uint32_t i = 1; i < times->count; i++) {
+        const struct node *node = &times->nodes[i];
+        struct landing *landing = &joining->landings[i];
+        if (is_placed(&matches[i]))
+            *landing = (struct landing){joining->kept[matches[i].node], matches[i].kind, true};
+        else
+            land_beside_counts(joining, landing, joining->landings[node->parent], node->frame,
+                               matches[i].kind);
+        if (!landing->is_needed)
+            continue;
+        struct measures *measures = &joining->joined.nodes[landing->node].measures;
+        measures_add_time(measures, &node->measures);
+        measures->marks |= node->measures.marks & (SELF_MARKS | TOTAL_MARKS);
+        tally(source, landing->outcome, node->measures.values[METRIC_SELF_NS]);
+    }
+}
+
+/* A counted path that no sample fell in has a time of 0, as far as samples can tell. */
+static void fill_in_zeros(struct joining *joining, const struct tree *times)
+{
+    struct measures all = {0};
+    for (uint32_t i = 0; i < times->count; i++)
+        measures_add_sums(&all, &times->nodes[i].measures);
+    const struct measures zeros = {.known = all.known};
+    enum metric evidence = measures_know(&all, METRIC_SAMPLES) ? METRIC_SAMPLES : METRIC_SELF_NS;
+    struct node *nodes = joining->joined.nodes;
+    for (uint32_t i = 1; i < joining->joined.count; i++) {
+        struct measures *measures = &nodes[i].measures;
+        enum frame_kind above = joining->frames->items[nodes[nodes[i].parent].frame].kind;
+        enum frame_kind kind = joining->frames->items[nodes[i].frame].kind;
+        if (kind == FRAME_THREAD || kind == FRAME_TRUNCATED || above == FRAME_TRUNCATED)
+            continue;
+        if (!measures_know(measures, evidence))
+            measures->marks |= all.marks & (SELF_MARKS | TOTAL_MARKS);
+        measures_add_time(measures, &zeros);
+    }
+}
+
+/* Returns each node's total time. The caller frees the array. */
+static uint64_t *add_up_times(const struct tree *tree)
+{
+    uint64_t *totals = allocate(tree->count, sizeof(*totals));
+    for (uint32_t i = tree->count - 1; i > 0; i--) {
+        totals[i] = saturating_add(totals[i], tree->nodes[i].measures.values[METRIC_SELF_NS]);
+        totals[tree->nodes[i].parent] = saturating_add(totals[tree->nodes[i].parent], totals[i]);
+    }
+    return totals;
+}
+
+static void carry_durations(struct joining *joining, const struct tree *counted)
+{
+    uint64_t *before = add_up_times(counted);
+    uint64_t *after = add_up_times(&joining->joined);
+    for (uint32_t i = 1; i < counted->count; i++) {
+        const struct distribution *durations = counted->nodes[i].measures.durations;
+        if (!durations || !joining->kept[i])
+            continue;
+        struct measures *measures = &joining->joined.nodes[joining->kept[i]].measures;
+        double change = before[i] ? (double)after[joining->kept[i]] / (double)before[i] : 0;
+        if (change < most_change && change > 1 / most_change) {
+            measures->durations = distribution_scaled(durations, change);
+            measures->marks |= MARK_COARSE_DURATIONS;
+        } else {
+            measures->marks |= MARK_DURATIONS_DROPPED;
+        }
+    }
+    free(after);
+    free(before);
+}
+
+void join_paths(struct tree *counted, const struct tree *times, struct profile *profile)
+{
+    struct joining joining = {
+        .kept = allocate(counted->count, sizeof(uint32_t)),
+        .landings = allocate(times->count, sizeof(struct landing)),
+        .frames = &profile->frames,
+        .unmatched_frame = frames_intern_marker(&profile->frames, FRAME_UNPLACED, "[unmatched]"),
+    };
+    tree_init(&joining.joined);
+    keep_counts(&joining, counted);
+
+    struct match *matches = match_paths(counted, times, &profile->frames);
+    find_needed(&joining, times, matches);
+    land_times(&joining, times, matches, &profile->times);
+    free(matches);
+    fill_in_zeros(&joining, times);
+    carry_durations(&joining, counted);
+
+    free(joining.landings);
+    free(joining.kept);
+    tree_deinit(counted);
+    *counted = joining.joined;
+}

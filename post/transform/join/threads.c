@@ -1,0 +1,136 @@
+#include "post/transform/join/threads.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What speaks for a pair, weakest first. Each outweighs all before it. */
+enum { HAS_ROOM = 1, SAME_START = 2, SAME_NAME = 4, BOTH_FIRST = 8 };
+
+/* The kernel cuts a thread's name, which starts out as the executable's. */
+enum { NAME_LENGTH_MAX = 15 };
+
+struct candidate {
+    const struct run *run;
+    const struct thread *thread;
+    uint32_t start;  /* the frame of its busiest outermost call */
+    uint64_t taken; /* how many threads it has been paired with */
+};
+
+struct candidates {
+    struct candidate *items;
+    size_t count;
+    size_t capacity;
+};
+
+static uint32_t find_start(const struct tree *tree)
+{
+    uint32_t *sizes = allocate(tree->count, sizeof(*sizes));
+    uint32_t best = ROOT_NODE;
+    for (uint32_t i = tree->count - 1; i > 0; i--) {
+        const struct node *node = &tree->nodes[i];
+        sizes[i] += measures_know(&node->measures, METRIC_CALLS);
+        if (node->parent != ROOT_NODE)
+            sizes[node->parent] += sizes[i];
+        else if (sizes[i] >= sizes[best])
+            best = i;
+    }
+    free(sizes);
+    return tree->nodes[best].frame;
+}
+
+static void list_candidates(struct candidates *list, const struct run *runs)
+{
+    for (const struct run *run = runs; run; run = run->next) {
+        for (const struct thread *thread = run->threads; thread; thread = thread->next) {
+            if (!thread->thread_count)
+                continue;
+            list->items = grow(list->items, &list->capacity, list->count + 1, sizeof(*list->items));
+            list->items[list->count++] = (struct candidate){run, thread, find_start(&thread->tree), 0};
+        }
+    }
+}
+
+static bool has_default_name(const struct run *run, const struct thread *thread)
+{
+    const char *executable = run_executable(run);
+    return !thread->name || !*thread->name || (executable && strncmp(thread->name, executable, NAME_LENGTH_MAX) == 0);
+}
+
+/* A name that ends in '*' stands for several. */
+static bool names_agree(const char *a, const char *b)
+{
+    size_t at = 0;
+    while (a[at] && a[at] == b[at])
+        at++;
+    return a[at] == b[at] || a[at] == '*' || b[at] == '*';
+}
+
+/* Returns 0 for threads that cannot be a pair. */
+static unsigned score_pair(const struct candidate *candidate, const struct run *run, const struct thread *thread,
+                           const bool *has_frame)
+{
+    bool is_first = thread->tid == run->pid;
+    if (is_first != (candidate->thread->tid == candidate->run->pid))
+        return 0;
+    bool unnamed = has_default_name(run, thread);
+    bool names_alike = unnamed == has_default_name(candidate->run, candidate->thread) &&
+                       (unnamed || names_agree(thread->name, candidate->thread->name));
+    bool same_start = has_frame[candidate->start];
+    unsigned score = (is_first ? BOTH_FIRST : 0) | (names_alike && !unnamed ? SAME_NAME : 0) | (same_start ? SAME_START : 0);
+    if (!score && !names_alike)
+        return 0;
+    return 1 + (score | (candidate->taken < candidate->thread->thread_count ? HAS_ROOM : 0));
+}
+
+static void pair_thread(struct candidates *list, const struct run *run, struct thread *thread, const bool *has_frame)
+{
+    struct candidate *best = NULL;
+    unsigned most = 0;
+    for (struct candidate *candidate = list->items; candidate < list->items + list->count; candidate++) {
+        unsigned score = score_pair(candidate, run, thread, has_frame);
+        /* Repeated runs take their turns among equals. */
+        if (score > most || (best && score == most && !((score - 1) & HAS_ROOM) && candidate->taken < best->taken)) {
+            best = candidate;
+            most = score;
+        }
+    }
+    if (best) {
+        thread->counterpart = best->thread;
+        best->taken += thread->thread_count;
+    }
+}
+
+static void set_frames(bool *has_frame, const struct tree *tree, bool value)
+{
+    for (uint32_t i = 1; i < tree->count; i++)
+        has_frame[tree->nodes[i].frame] = value;
+}
+
+static bool has_any_start(const struct candidates *list, const bool *has_frame)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (has_frame[list->items[i].start])
+            return true;
+    return false;
+}
+
+void pair_threads(struct profile *profile)
+{
+    struct candidates list = {0};
+    list_candidates(&list, profile->runs);
+    bool *has_frame = allocate(profile->frames.count, sizeof(*has_frame));
+
+    /* Threads whose samples show where they start choose before those that only waited. */
+    for (int known_start = 1; known_start >= 0; known_start--) {
+        for (const struct run *run = profile->times.runs; run; run = run->next) {
+            for (struct thread *thread = run->threads; thread; thread = thread->next) {
+                set_frames(has_frame, &thread->tree, true);
+                if (thread->thread_count && has_any_start(&list, has_frame) == known_start)
+                    pair_thread(&list, run, thread, has_frame);
+                set_frames(has_frame, &thread->tree, false);
+            }
+        }
+    }
+    free(has_frame);
+    free(list.items);
+}

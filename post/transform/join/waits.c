@@ -1,0 +1,122 @@
+#include "post/transform/join/waits.h"
+
+#include "post/support/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Beyond this multiple of what the counted run saw, the time had other causes, and stays unplaced. */
+static const double most_growth = 1.25;
+
+/* Running time is in the kernel as far as it exceeds the most that the path's samples can stand for. */
+static uint64_t kernel_ns(const struct run *run, const struct thread *thread, const struct measures *measures)
+{
+    if (!run->sampling.hz || run->sampling.timer_threads || (measures->marks & MARK_SELF_SAMPLED))
+        return 0;
+    double sample_ns = thread->sample_ns ? (double)thread->sample_ns : 1e9 / run->sampling.hz;
+    double samples = (double)measures->values[METRIC_SAMPLES];
+    double running_ns = (double)measures->values[METRIC_CPU_NS];
+    if (running_ns <= sample_ns * (samples + 3 * sqrt(samples + 1)))
+        return 0;
+    return scale_number(1, running_ns - sample_ns * samples);
+}
+
+static bool is_unplaced(const struct frames *frames, const struct node *node)
+{
+    return node->parent == ROOT_NODE && frames->items[node->frame].kind == FRAME_UNPLACED &&
+           node->measures.values[METRIC_SAMPLES] == 0;
+}
+
+/* Takes up to `wanted` of the metric out of the tree's unplaced time, and returns how much it got. */
+static uint64_t take_unplaced(struct tree *tree, const struct frames *frames, enum metric metric, uint64_t wanted)
+{
+    uint64_t taken = 0;
+    for (struct node *node = tree->nodes; node < tree->nodes + tree->count; node++) {
+        if (!is_unplaced(frames, node))
+            continue;
+        uint64_t *values = node->measures.values;
+        uint64_t part = least_number(least_number(values[metric], values[METRIC_SELF_NS]), wanted - taken);
+        values[metric] -= part;
+        values[METRIC_SELF_NS] -= part;
+        taken += part;
+    }
+    return taken;
+}
+
+/* How much of the metric is to be put on the thread's paths, which have `known` of it. */
+static uint64_t take_for(struct profile *profile, const struct thread *counted, enum metric metric, uint64_t known)
+{
+    uint64_t expected = scale_number(known, 1 / profile->times.scale);
+    uint64_t limit = scale_number(expected, most_growth);
+    uint64_t taken = 0;
+    bool only_running = true; /* as in a profile of samples alone */
+    for (const struct run *run = profile->times.runs; run; run = run->next) {
+        for (struct thread *thread = run->threads; thread; thread = thread->next) {
+            const struct measures *sums = &thread->sums;
+            only_running &= !sums->known || (measures_know(sums, METRIC_CPU_NS) && !measures_know(sums, METRIC_BLOCKED_NS));
+            if (thread->counterpart == counted)
+                taken += take_unplaced(&thread->tree, &profile->frames, metric, limit - taken);
+        }
+    }
+    return only_running && metric != METRIC_CPU_NS ? expected : taken;
+}
+
+/* Divides `amount` in the proportions of `parts`, one for each node, leaving nothing over. */
+static void divide(uint64_t *parts, uint32_t count, uint64_t known, uint64_t amount)
+{
+    uint64_t seen = 0;
+    uint64_t given = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        seen = saturating_add(seen, parts[i]);
+        uint64_t due = least_number(amount, scale_number(amount, (double)seen / (double)known));
+        parts[i] = due - given;
+        given = due;
+    }
+}
+
+static void add_parts(struct tree *into, uint32_t under, const struct tree *paths, const uint64_t *parts, enum metric metric)
+{
+    uint32_t *targets = allocate(paths->count, sizeof(*targets));
+    for (uint32_t i = paths->count - 1; i > 0; i--)
+        if (parts[i] || targets[i])
+            targets[i] = targets[paths->nodes[i].parent] = 1;
+    targets[ROOT_NODE] = under;
+    for (uint32_t i = 1; i < paths->count; i++) {
+        if (!targets[i])
+            continue;
+        targets[i] = tree_child(into, targets[paths->nodes[i].parent], paths->nodes[i].frame);
+        struct measures *measures = &into->nodes[targets[i]].measures;
+        measures_record(measures, metric, parts[i]);
+        measures_record(measures, METRIC_SELF_NS, parts[i]);
+        measures->marks |= MARK_TOTAL_ESTIMATED | (parts[i] ? MARK_SELF_ESTIMATED : 0);
+    }
+    free(targets);
+}
+
+static void place_metric(struct tree *times, struct profile *profile, const struct thread_choice *choice,
+                         const struct run *run, const struct thread *thread, enum metric metric)
+{
+    const struct tree *paths = &thread->tree;
+    uint64_t *parts = allocate(paths->count, sizeof(*parts));
+    uint64_t known = 0;
+    for (uint32_t i = 1; i < paths->count; i++) {
+        const struct measures *measures = &paths->nodes[i].measures;
+        parts[i] = metric == METRIC_CPU_NS ? kernel_ns(run, thread, measures) : measures->values[metric];
+        known = saturating_add(known, parts[i]);
+    }
+    uint64_t amount = known ? take_for(profile, thread, metric, known) : 0;
+    if (amount) {
+        divide(parts, paths->count, known, amount);
+        add_parts(times, gather_heading(times, profile, thread, choice), paths, parts, metric);
+    }
+    free(parts);
+}
+
+void place_waits(struct tree *times, struct profile *profile, const struct thread_choice *choice)
+{
+    static const enum metric metrics[] = {METRIC_CPU_NS, METRIC_BLOCKED_NS, METRIC_PREEMPTED_NS};
+    for (const struct run *run = profile->runs; run; run = run->next)
+        for (const struct thread *thread = run->threads; thread; thread = thread->next)
+            for (size_t i = 0; thread->selected && i < COUNT_OF(metrics); i++)
+                place_metric(times, profile, choice, run, thread, metrics[i]);
+}
