@@ -48,15 +48,16 @@ static bool read_output(struct options *options, const char *path, struct error 
     return *path || fail(error, "Name a file, or - for standard output.", "the output's name is empty");
 }
 
-static const char *input_path(const char *argument)
+static void add_input(struct inputs *inputs, const char *argument)
 {
-    return strcmp(argument, "-") == 0 ? "/dev/stdin" : argument;
+    inputs->paths[inputs->count++] = strcmp(argument, "-") == 0 ? "/dev/stdin" : argument;
 }
 
 static bool read_times_input(struct options *options, const char *path, struct error *error)
 {
-    options->times_inputs[options->times_input_count++] = input_path(path);
-    return *path || fail(error, "Name the trace of a build with --iflame-no-hooks.", "--times-from cannot be empty");
+    add_input(&options->times_inputs, path);
+    return *path ||
+           fail(error, "Name the trace of a build with --iflame-no-hooks.", "--times-from cannot be empty");
 }
 
 static bool read_weight(struct options *options, const char *name, struct error *error)
@@ -145,7 +146,8 @@ static const struct setting settings[] = {
      .letter = 'n'},
     {NULL, "full-names", NULL, "show parameters too", .read = read_full_names},
     {NULL, "short-names", NULL, "leave out template arguments", .read = read_short_names},
-    {"Time", "times-from", "INPUT", "take times from another run, such as one without hooks", .read = read_times_input},
+    {"Time", "times-from", "INPUT", "take times from another run, such as one without hooks",
+     .read = read_times_input},
     {NULL, "raw-times", NULL, "keep the profiler's own cost in the times", FLAG(view.raw_times)},
     {"Selection", "thread", "GLOB", "only threads with this name or id, or 'main'", .read = read_thread,
      .changes_paths = true},
@@ -251,8 +253,8 @@ static bool apply_code(struct options *options, int code, struct error *error)
 bool options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
     *options = (struct options){.max_depth = UINT32_MAX};
-    options->inputs = arena_allocate(&options->arena, (size_t)argc + 1, sizeof(*options->inputs));
-    options->times_inputs = arena_allocate(&options->arena, (size_t)argc, sizeof(*options->times_inputs));
+    options->inputs.paths = arena_allocate(&options->arena, (size_t)argc + 1, sizeof(char *));
+    options->times_inputs.paths = arena_allocate(&options->arena, (size_t)argc, sizeof(char *));
     options->threads.globs = arena_allocate(&options->arena, (size_t)argc, sizeof(*options->threads.globs));
 
     const char *letters;
@@ -267,9 +269,9 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
     }
 
     while (optind < argc)
-        options->inputs[options->input_count++] = input_path(argv[optind++]);
-    if (options->input_count == 0)
-        options->inputs[options->input_count++] = "trace.bin";
+        add_input(&options->inputs, argv[optind++]);
+    if (options->inputs.count == 0)
+        add_input(&options->inputs, "trace.bin");
     if (!options->writer)
         choose_writer_by_extension(options);
     return true;

@@ -6,13 +6,16 @@
 #include "post/transform/patterns.h"
 #include "post/write/writer.h"
 
+struct inputs {
+    const char **paths;
+    size_t count;
+};
+
 /* Texts point into argv or the arena. */
 struct options {
-    const char **inputs; /* at least one */
-    size_t input_count;
-    const char **times_inputs; /* those of --times-from */
-    size_t times_input_count;
-    const char *output; /* NULL if none was named */
+    struct inputs inputs;       /* at least one */
+    struct inputs times_inputs; /* those of --times-from */
+    const char *output;         /* NULL if none was named */
 
     const struct writer *writer;
     bool unknown_extension; /* the output's extension was all there was to go by, and it chose nothing */

@@ -26,42 +26,47 @@ static void note_repeated_run(struct profile *profile, struct map *seen)
 }
 
 /* Unless `tree` is NULL, each run is gathered into it as soon as it is read. */
-static bool read_runs(struct tree *tree, struct profile *profile, const struct options *options, bool for_times,
-                      struct error *error)
+static bool read_runs(struct tree *tree, struct profile *profile, struct reader *reader,
+                      const struct inputs *inputs, const struct thread_choice *threads, struct error *error)
 {
-    const char **paths = for_times ? options->times_inputs : options->inputs;
-    size_t count = for_times ? options->times_input_count : options->input_count;
-    struct read_options read_options = {.raw_times = options->view.raw_times,
-                                        .lines = options->lines && (for_times || !options->times_input_count)};
-    struct reader *reader = reader_create(&read_options);
     struct map seen = {0};
     bool succeeded = true;
-    for (size_t i = 0; succeeded && i < count; i++) {
-        progress_show("Reading %s (%zu of %zu)", paths[i], i + 1, count);
-        succeeded = reader_read(reader, paths[i], profile, error);
+    for (size_t i = 0; succeeded && i < inputs->count; i++) {
+        progress_show("Reading %s (%zu of %zu)", inputs->paths[i], i + 1, inputs->count);
+        succeeded = reader_read(reader, inputs->paths[i], profile, error);
         if (succeeded)
             note_repeated_run(profile, &seen);
         if (succeeded && tree)
-            gather_run(tree, profile, profile->last_run, &options->threads);
+            gather_run(tree, profile, profile->last_run, threads);
     }
     map_deinit(&seen);
-    reader_destroy(reader);
     return succeeded;
+}
+
+static bool read_and_join(struct tree *tree, struct profile *profile, struct reader *reader,
+                          const struct options *options, struct error *error)
+{
+    if (!read_runs(NULL, profile, reader, &options->inputs, NULL, error))
+        return false;
+    struct run *last_counted = profile->last_run;
+    reader_pair_executables(reader);
+    if (!read_runs(NULL, profile, reader, &options->times_inputs, NULL, error))
+        return false;
+    profile_take_times_after(profile, last_counted);
+    progress_show("Joining the times to the counts");
+    return join_runs(tree, profile, &options->threads, error);
 }
 
 static bool read_inputs(struct tree *tree, struct profile *profile, const struct options *options,
                         struct error *error)
 {
-    if (!options->times_input_count)
-        return read_runs(tree, profile, options, false, error);
-    if (!read_runs(NULL, profile, options, false, error))
-        return false;
-    struct run *last_counted = profile->last_run;
-    if (!read_runs(NULL, profile, options, true, error))
-        return false;
-    profile_take_times_after(profile, last_counted);
-    progress_show("Joining the times to the counts");
-    return join_runs(tree, profile, &options->threads, error);
+    struct reader *reader =
+        reader_create(&(struct read_options){.raw_times = options->view.raw_times, .lines = options->lines});
+    bool succeeded = options->times_inputs.count
+                         ? read_and_join(tree, profile, reader, options, error)
+                         : read_runs(tree, profile, reader, &options->inputs, &options->threads, error);
+    reader_destroy(reader);
+    return succeeded;
 }
 
 static const char *why_no_calls(const struct run *run)
@@ -200,7 +205,9 @@ static void note_idle_selections(struct profile *profile, const struct options *
             profile_notice(profile, NOTICE_WARNING, "no thread matches --thread '%s'",
                            options->threads.globs[i]);
     if (options->lines && !has_lines(&profile->frames))
-        profile_notice(profile, NOTICE_WARNING, "--lines found no sample with a source line. It needs a sampled run, and the program's debug information.");
+        profile_notice(profile, NOTICE_WARNING,
+                       "--lines found no sample with a source line. It needs a sampled run, and the "
+                       "program's debug information.");
     note_idle_patterns(profile, &options->focus, "--focus", full_names);
     note_idle_patterns(profile, &options->hide, "--hide", full_names);
 }

@@ -43,7 +43,7 @@ static const char *choose_path(struct options *options)
     if (options->output)
         return strcmp(options->output, "-") == 0 ? NULL : options->output;
     if (options->writer->not_for_terminal && isatty(STDOUT_FILENO))
-        return path_beside(&options->arena, options->inputs[0], options->writer->extension);
+        return path_beside(&options->arena, options->inputs.paths[0], options->writer->extension);
     return NULL;
 }
 
@@ -93,15 +93,19 @@ static void note_idle_options(struct profile *profile, const struct options *opt
         profile_notice(profile, NOTICE_HINT, "--limit has no effect on --%s", writer->name);
 }
 
+static bool spares_inputs(const char *path, const struct inputs *inputs, struct error *error)
+{
+    for (size_t i = 0; i < inputs->count; i++)
+        if (!output_check_spares(path, inputs->paths[i], error))
+            return false;
+    return true;
+}
+
 static bool report(struct options *options, struct error *error)
 {
     const char *path = choose_path(options);
-    for (size_t i = 0; i < options->input_count; i++)
-        if (!output_check_spares(path, options->inputs[i], error))
-            return false;
-    for (size_t i = 0; i < options->times_input_count; i++)
-        if (!output_check_spares(path, options->times_inputs[i], error))
-            return false;
+    if (!spares_inputs(path, &options->inputs, error) || !spares_inputs(path, &options->times_inputs, error))
+        return false;
     /* As after "-o *.bin". Opening a FIFO to look would release whoever waits to write to it. */
     if (path && is_regular_file(path) && file_is_trace(path))
         return fail(error, "Choose another output with -o FILE, or delete this one first.",

@@ -22,6 +22,7 @@ struct times_source {
     struct run *runs; /* NULL if there is no such source */
     size_t run_count;
     double scale; /* what their times were multiplied by, to stand for as many runs as were counted */
+    bool preemption_by_samples; /* samples divided preempted time as well as running time */
 
     /* What became of the time that they had on paths. */
     uint64_t matched_ns;

@@ -41,20 +41,29 @@ static double count_as_equal(const struct measures *part, const struct measures 
     return all_us / ((1 - hit_rate) * inside + hit_rate * outside);
 }
 
+/* The part of the metric that samples may have divided. */
+static double drawn_ns(const struct view *view, const struct measures *measures, enum metric metric)
+{
+    if (!view_knows(view, METRIC_CPU_NS))
+        return (double)measures->values[metric];
+    bool with_preempted = metric == METRIC_SELF_NS && view->profile->times.preemption_by_samples;
+    return (double)measures->values[METRIC_CPU_NS] +
+           (with_preempted ? (double)measures->values[METRIC_PREEMPTED_NS] : 0);
+}
+
 static struct draws draws_for_time(const struct view *view, const struct measures *part, enum metric metric)
 {
     const struct measures *all = &view->places[ROOT_NODE].total;
-    enum metric running = measures_know(all, METRIC_CPU_NS) ? METRIC_CPU_NS : METRIC_SELF_NS;
-    double running_ns = (double)all->values[running];
-    if (running_ns == 0)
+    double all_ns = drawn_ns(view, all, metric);
+    if (all_ns == 0)
         return (struct draws){0};
 
-    struct draws draws = {.hit_rate = fmin(1, (double)part->values[running] / running_ns),
-                          .scale = running_ns / (double)all->values[metric]};
+    struct draws draws = {.hit_rate = fmin(1, drawn_ns(view, part, metric) / all_ns),
+                          .scale = all_ns / (double)all->values[metric]};
     draws.count = count_as_equal(part, all, draws.hit_rate);
     double sampled_ns = (double)all->values[METRIC_SAMPLE_US] * NS_PER_US;
     if (sampled_ns > 0 && !view->settings.raw_times)
-        draws.count *= fmax(1, running_ns / (most_stretch * sampled_ns));
+        draws.count *= fmax(1, (double)all->values[METRIC_CPU_NS] / (most_stretch * sampled_ns));
     return draws;
 }
 

@@ -28,15 +28,45 @@ uint32_t sample_frame(const char *name, unsigned variant)
     return frames_intern(&sample.profile.frames, &frame);
 }
 
-struct measures *sample_add(const char *path, uint64_t calls, uint64_t self_ns)
+static uint32_t frame_named(const char *name)
+{
+    if (name[0] == '[')
+        return frames_intern_marker(&sample.profile.frames, FRAME_UNPLACED, name);
+    if (strchr(name, ':') && !strstr(name, "::"))
+        return frames_intern_marker(&sample.profile.frames, FRAME_LINE, name);
+    return sample_frame(name, 0);
+}
+
+struct measures *sample_path(struct tree *tree, const char *path)
 {
     uint32_t node = ROOT_NODE;
     char *copy = allocate_text("%s", path);
     for (char *rest = copy; rest;)
-        node = tree_child(&sample.tree, node, sample_frame(strsep(&rest, "/"), 0));
+        node = tree_child(tree, node, frame_named(strsep(&rest, "/")));
     free(copy);
+    return &tree->nodes[node].measures;
+}
 
-    struct measures *measures = &sample.tree.nodes[node].measures;
+void sample_spend(struct measures *measures, enum metric metric, uint64_t ns)
+{
+    for (enum metric known = METRIC_CPU_NS; known <= METRIC_SAMPLES; known++)
+        measures_record(measures, known, known == metric ? ns : 0);
+    measures_record(measures, METRIC_SELF_NS, ns);
+}
+
+struct measures *sample_hit(struct tree *tree, const char *path, uint64_t samples, uint64_t sample_ns)
+{
+    struct measures *measures = sample_path(tree, path);
+    sample_spend(measures, METRIC_CPU_NS, samples * sample_ns);
+    measures_record(measures, METRIC_SAMPLES, samples);
+    measures->marks |=
+        SELF_MARKS | TOTAL_MARKS | (measures_know(measures, METRIC_CALLS) ? 0 : MARK_UNINSTRUMENTED);
+    return measures;
+}
+
+struct measures *sample_add(const char *path, uint64_t calls, uint64_t self_ns)
+{
+    struct measures *measures = sample_path(&sample.tree, path);
     if (calls != UNKNOWN)
         measures_record(measures, METRIC_CALLS, calls);
     if (self_ns != UNKNOWN)
@@ -134,4 +164,10 @@ json_t *find_function(json_t *report, const char *name)
             return json_array_get(functions, i);
     ck_abort_msg("no function is named %s", name);
     return NULL;
+}
+
+double number_at(json_t *object, const char *key)
+{
+    ck_assert_msg(json_is_number(json_object_get(object, key)), "%s is no number", key);
+    return json_number_value(json_object_get(object, key));
 }

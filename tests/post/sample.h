@@ -28,6 +28,15 @@ uint32_t sample_frame(const char *name, unsigned variant);
 /* Adds to the path "a/b/c". Either number may be UNKNOWN. The result is good until the tree next grows. */
 struct measures *sample_add(const char *path, uint64_t calls, uint64_t self_ns);
 
+/* The measures of a path of any tree. Names in brackets are unplaced frames, and those with a colon lines. */
+struct measures *sample_path(struct tree *tree, const char *path);
+
+/* Gives a path `samples` that stand for `sample_ns` each, as a reader would. */
+struct measures *sample_hit(struct tree *tree, const char *path, uint64_t samples, uint64_t sample_ns);
+
+/* Adds a wait, or running time that no sample saw. */
+void sample_spend(struct measures *measures, enum metric metric, uint64_t ns);
+
 /* Returns an entry for each frame, which is set if it has this name. It lives until the test ends. */
 const bool *sample_choose(const char *name);
 
@@ -49,5 +58,8 @@ size_t widest_line(const char *lines);
 /* The caller releases the result. */
 json_t *parse_json(const char *source);
 json_t *find_function(json_t *report, const char *name);
+
+/* Fails the test unless the field is a number. */
+double number_at(json_t *object, const char *key);
 
 #endif

@@ -1,6 +1,7 @@
 /* What must hold for any profile, on random ones. The loop index is the seed. */
 #include "post/model/functions.h"
 #include "post/transform/gather.h"
+#include "post/transform/join/paths.h"
 #include "post/transform/shape.h"
 #include "tests/post/sample.h"
 
@@ -14,6 +15,7 @@ static const char *const names[] = {
 
 static uint64_t seed;
 static uint64_t all_calls, all_ns;
+static struct measures all_parts;
 
 static uint32_t below(uint32_t limit)
 {
@@ -27,9 +29,20 @@ static void add_random_node(struct tree *tree)
     uint32_t node = tree_child(tree, parent, sample_frame(names[function], function));
     uint64_t calls = below(5) ? 1 + below(100) : 0;
     uint64_t ns = below(5) ? below(1000000) : 0;
-    measures_record(&tree->nodes[node].measures, METRIC_CALLS, calls);
-    measures_record(&tree->nodes[node].measures, METRIC_SELF_NS, ns);
-    distribution_add(&tree->nodes[node].measures.durations, ns, (double)calls);
+    struct measures *measures = &tree->nodes[node].measures;
+    if (calls || node == 1) {
+        measures_record(measures, METRIC_CALLS, calls);
+        distribution_add(&measures->durations, ns, (double)calls);
+    } else {
+        measures->marks |= MARK_UNINSTRUMENTED;
+    }
+    struct measures time = {0};
+    sample_spend(&time, METRIC_CPU_NS + below(3), ns / 3);
+    sample_spend(&time, METRIC_CPU_NS, ns - ns / 3);
+    measures_record(&time, METRIC_SAMPLES, ns / 10000);
+    measures_add_time(measures, &time);
+    measures_add_time(&all_parts, &time);
+    measures->marks |= below(2) ? SELF_MARKS | TOTAL_MARKS : 0;
     all_calls += calls;
     all_ns += ns;
 }
@@ -38,6 +51,7 @@ static void make_profile(int test_seed)
 {
     seed = test_seed;
     all_calls = all_ns = 0;
+    all_parts = (struct measures){0};
     struct run *run = profile_add_run(&sample.profile, "random");
     for (uint32_t tid = 1; tid <= THREADS; tid++) {
         struct thread *thread = profile_add_thread(&sample.profile, run, "thread", tid);
@@ -97,12 +111,16 @@ START_TEST(every_view_of_every_shape_has_the_same_total)
     ck_assert_uint_eq(sum_json("calls"), all_calls);
     ck_assert_uint_eq(sum_column(sample_write(write_csv), 7, ","), all_calls);
     ck_assert_uint_eq(sum_column(sample_write(write_csv), 9, ","), all_ns);
+    ck_assert_uint_eq(sum_json("self_blocked_ns"), all_parts.values[METRIC_BLOCKED_NS]);
+    ck_assert_uint_eq(sum_json("self_samples"), all_parts.values[METRIC_SAMPLES]);
     sample.options.row_limit = below(4);
     ck_assert_uint_eq(sum_column(after_caption(sample_write(write_table)), 0, " "), all_calls);
 
     for (int inverted = 0; inverted < 2; inverted++) {
         ck_assert_uint_eq(sum_folded(sample_folded(WEIGHT_TIME)), all_ns);
         ck_assert_uint_eq(sum_folded(sample_folded(WEIGHT_CALLS)), all_calls);
+        for (int weight = WEIGHT_CPU; weight < WEIGHT_COUNT; weight++)
+            ck_assert_uint_eq(sum_folded(sample_folded(weight)), all_parts.values[weights[weight].metric]);
         ck_assert(shape_invert(&sample.tree, &sample.profile.frames, 1 + below(8)));
     }
 }
@@ -162,22 +180,22 @@ START_TEST(recursion_is_counted_once)
     ck_assert_uint_eq(sum_folded(sample_folded(WEIGHT_TIME)), focused_ns);
 }
 
-static uint64_t calls_of(uint32_t frame)
+static uint64_t sum_of(const struct tree *tree, uint32_t frame, enum metric metric)
 {
-    uint64_t calls = 0;
-    for (uint32_t i = 1; i < sample.tree.count; i++)
-        calls += sample.tree.nodes[i].frame == frame ? sample.tree.nodes[i].measures.values[METRIC_CALLS] : 0;
-    return calls;
+    uint64_t sum = 0;
+    for (uint32_t i = 1; i < tree->count; i++)
+        sum += tree->nodes[i].frame == frame ? tree->nodes[i].measures.values[metric] : 0;
+    return sum;
 }
 
 START_TEST(no_shape_changes_the_count_of_a_function_that_it_keeps)
 {
     make_profile(_i);
     uint32_t frame = sample_frame(names[0], 0);
-    uint64_t calls = calls_of(frame);
+    uint64_t calls = sum_of(&sample.tree, frame, METRIC_CALLS);
     shape_hide(&sample.tree, &sample.profile.frames, sample_choose("f2"), below(2));
     shape_collapse_recursion(&sample.tree);
-    ck_assert_uint_eq(calls_of(frame), calls);
+    ck_assert_uint_eq(sum_of(&sample.tree, frame, METRIC_CALLS), calls);
 
     ck_assert(shape_invert(&sample.tree, &sample.profile.frames, 1 + below(4)));
     sample.settings.inverted = true;
@@ -202,10 +220,55 @@ START_TEST(folded_lines_are_sorted_and_each_path_comes_once)
     assert_lacks(read_file("folded"), " 0\n");
 }
 
+static void assert_within_interval(json_t *function, const char *key)
+{
+    if (json_is_null(json_object_get(function, text("%s_low", key))))
+        return;
+    double low = number_at(function, text("%s_low", key));
+    double high = number_at(function, text("%s_high", key));
+    double share = number_at(function, key);
+    ck_assert_msg(0 <= low && low <= share && share <= high && high <= 1 && low < high, "%g, %g, %g", low,
+                  share, high);
+}
+
+START_TEST(an_interval_holds_its_share)
+{
+    make_profile(_i);
+    shape_at_random();
+    sample.settings.weight = &weights[below(WEIGHT_COUNT)];
+    json_t *report = parse_json(sample_write(write_json));
+    json_t *functions = json_object_get(report, "functions");
+    for (size_t i = 0; i < json_array_size(functions); i++) {
+        assert_within_interval(json_array_get(functions, i), "self_share");
+        assert_within_interval(json_array_get(functions, i), "total_share");
+    }
+    json_decref(report);
+}
+
+START_TEST(a_join_keeps_each_count_and_each_function_its_time)
+{
+    make_profile(_i);
+    struct tree times;
+    tree_init(&times);
+    for (uint32_t count = 1 + below(NODES_MAX); count > 0; count--) {
+        add_random_node(&times);
+        if (below(20) == 0)
+            sample_path(&times, below(2) ? "[incomplete stack]" : "qsort");
+    }
+    const char *counts = sample_folded(WEIGHT_CALLS);
+    join_paths(&sample.tree, &times, &sample.profile);
+    ck_assert_str_eq(sample_folded(WEIGHT_CALLS), counts);
+    for (uint32_t frame = 0; frame < sample.profile.frames.count; frame++)
+        for (enum metric metric = FIRST_TIME_METRIC; metric < METRIC_COUNT; metric++)
+            ck_assert_uint_eq(sum_of(&sample.tree, frame, metric), sum_of(&times, frame, metric));
+    tree_deinit(&times);
+}
+
 START_TEST(text_views_fit_the_terminal)
 {
     write_function *const writes[] = {write_table, write_tree, write_callers, write_info};
     make_profile(_i);
+    sample.settings.weight = &weights[below(WEIGHT_COUNT)];
     sample.options = (struct write_options){.function = "f", .columns = 30 + below(120)};
     for (int i = 0; i < LENGTH(writes); i++)
         ck_assert_uint_le(widest_line(sample_write(writes[i])), sample.options.columns);
@@ -219,6 +282,8 @@ void add_tests(TCase *tests)
         recursion_is_counted_once,
         no_shape_changes_the_count_of_a_function_that_it_keeps,
         folded_lines_are_sorted_and_each_path_comes_once,
+        an_interval_holds_its_share,
+        a_join_keeps_each_count_and_each_function_its_time,
         text_views_fit_the_terminal,
     };
     tcase_add_checked_fixture(tests, sample_set_up, sample_tear_down);

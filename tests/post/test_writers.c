@@ -70,7 +70,7 @@ START_TEST(callers_share_out_the_calls_and_the_total)
                                                           "4 - - - - [recursion]\n");
     sample.options.function = "LEA";
     assert_contains(sample_write(write_callers),
-                    "no function named 'LEA' was called\nGive a whole name, such as: leaf\n");
+                    "no function named 'LEA' was recorded\nGive a whole name, such as: leaf\n");
 }
 
 START_TEST(unknown_is_never_zero)

@@ -29,7 +29,7 @@ uint32_t sample_call(uint32_t parent, const char *name, uint64_t calls, uint64_t
     measures_record(sample_measures(node), METRIC_CALLS, calls);
     if (self_ns != UNTIMED)
         measures_record(sample_measures(node), METRIC_SELF_NS, self_ns);
-    sample.thread->calls += calls;
+    measures_record(&sample.thread->sums, METRIC_CALLS, calls);
     return node;
 }
 

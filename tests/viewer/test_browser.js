@@ -51,7 +51,7 @@ async function press(page, ...keys) {
 async function hoverShowsTheFigures(page) {
   const text = await hover(page, 'quick ×600k');
   assert.match(text, /^quick\ncalls: 600,000\nper parent call: 300,000\n/);
-  assert.match(text, /\ntotal: ~.*\nself: ~.*\ntime per call: ~.*\nsource: .*program\.c:\d+$/);
+  assert.match(text, /\ntotal: ~.*\n(.*\n)*self: ~.*\ntime per call: ~.*\nsamples: \d+.*\nsource: .*program\.c:\d+$/);
   assert.match(await hover(page, 'main ×1'), /\nstill open: 1\n/);
   await page.mouse.move(5, 5);
   assert.ok(await page.locator('#tooltip').isHidden());
@@ -149,7 +149,7 @@ async function followsTheWindow(page) {
 
 async function commandStaysText(page) {
   assert.ok((await textOf(page, '#title')).includes(HOSTILE));
-  assert.match(await textOf(page, '#facts'), /s · 2 threads · 1,200,000 calls · estimated overhead ~/);
+  assert.match(await textOf(page, '#facts'), /s · 2 threads · 1,200,000 calls · .*estimated overhead ~/);
   assert.equal(await page.locator('img').count(), 0);
 }
 
@@ -160,6 +160,8 @@ function listFrames(page, describeFrame) {
     const label = group.querySelector('text');
     const overflows = label && label.getComputedTextLength() > rectangle.width.baseVal.value;
     return { y: rectangle.y.baseVal.value, x: rectangle.x.baseVal.value, classes: group.getAttribute('class'),
+             covers: [...group.querySelectorAll('path')].filter((path) => path.getBBox().width > 1.5)
+               .map((path) => path.getAttribute('class')),
              label: label?.textContent, overflows, tooltip: ${describeFrame} };
   }).sort((a, b) => a.y - b.y || a.x - b.x)`);
 }
@@ -202,18 +204,47 @@ async function readsWithScriptsOff() {
   });
 }
 
-describe('the flame graph', () => {
-  before(async () => {
-    run('iflame-cc', ['-O2', '-pthread', join(process.env.SOURCE_ROOT, 'tests/viewer/program.c'), '-o', 'program']);
-    run('./program', [HOSTILE]);
-    run('./program', [], { IFLAME_OUTPUT: 'untimed.bin', IFLAME_TIMING: 'off' });
-    browser = await launchBrowser();
+function waitsAndLibrariesStandOut() {
+  return withPage(browser, draw([], 'counts.bin'), {}, async (page) => {
+    const nap = frame(page, 'nap ×1');
+    assert.ok((await nap.locator('.blocked').boundingBox()).width > 0.5 * (await widthOf(nap)));
+    assert.match(await hover(page, 'nap ×1'), /\nblocked: \d+ ms \(/);
+    const library = page.locator('#graph .uninstrumented').first();
+    await library.hover();
+    assert.match(await page.evaluate(tooltipText), /\ncalls: not counted.*\ntotal: ~.*, 95%: [\d.]+-[\d.]+%\)/);
+    assert.equal(await fillOf(library), await fillOf(page.locator('#legend .uninstrumented')));
+    assert.notEqual(await fillOf(library), await fillOf(nap));
+    await press(page, 'c');
+    assert.ok(await nap.locator('.blocked').isHidden());
   });
-  after(async () => {
-    await browser?.close();
-    rmSync(folder, { recursive: true });
-  });
+}
 
+function fewSamplesLookUncertain() {
+  return withPage(browser, draw(['--weight', 'samples'], 'few.bin'), { javaScriptEnabled: false }, async (page) => {
+    assert.ok(await page.locator('.frame .doubt').first().isVisible());
+    assert.ok(await page.locator('#picture-legend .doubt').isVisible());
+    assert.match(await textOf(page, '.note'), /A run about \d+ times as long/);
+  });
+}
+
+before(async () => {
+  run('iflame-cc', ['-O2', '-pthread', join(process.env.SOURCE_ROOT, 'tests/viewer/program.c'), '-o', 'program']);
+  run('./program', [HOSTILE]);
+  run('./program', [], { IFLAME_OUTPUT: 'untimed.bin', IFLAME_TIMING: 'off' });
+  const sampled = ['-O2', join(process.env.SOURCE_ROOT, 'tests/viewer/sampled.c')];
+  run('iflame-cc', [...sampled, '-o', 'counted']);
+  run('iflame-cc', [...sampled, '--iflame-no-hooks', '-o', 'sampled']);
+  run('./counted', [], { IFLAME_OUTPUT: 'counts.bin' });
+  run('./sampled', [], { IFLAME_OUTPUT: 'few.bin', IFLAME_SAMPLE: '32' });
+  run('./sampled', [], { IFLAME_OUTPUT: 'times.bin' });
+  browser = await launchBrowser();
+});
+after(async () => {
+  await browser?.close();
+  rmSync(folder, { recursive: true });
+});
+
+describe('the flame graph', () => {
   for (const use of [
     hoverShowsTheFigures,
     clickZoomsAndResetUndoesIt,
@@ -257,4 +288,27 @@ describe('the flame graph', () => {
   it('is the same bytes each time', () => {
     assert.ok(readFileSync(new URL(draw([]))).equals(readFileSync(new URL(draw([])))));
   });
+});
+
+describe('the flame graph of a sampled run', () => {
+  for (const options of [
+    ['counts.bin', '--lines'],
+    ['counts.bin', '--invert', '--weight', 'cpu'],
+    ['few.bin', '--weight', 'samples'],
+    ['times.bin'],
+    ['counts.bin', '--times-from', 'times.bin'],
+  ]) {
+    it(`shows sampling the same with and without the script: ${options.join(' ')}`, () =>
+      scriptAgreesWithStaticPicture(draw(options.slice(1), options[0])));
+  }
+
+  it(waitsAndLibrariesStandOut.name, waitsAndLibrariesStandOut);
+  it(fewSamplesLookUncertain.name, fewSamplesLookUncertain);
+
+  it('has no word of calls for a build without hooks', () =>
+    withPage(browser, draw([], 'times.bin'), {}, async (page) => {
+      assert.doesNotMatch((await textOf(page, '#facts')) + (await textOf(page, '.name-key')), /calls/);
+      assert.doesNotMatch(await hover(page, 'all'), /calls/);
+      assert.equal(await page.locator('.uninstrumented').count(), 0);
+    }));
 });

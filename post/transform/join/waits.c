@@ -28,7 +28,8 @@ static bool is_unplaced(const struct frames *frames, const struct node *node)
 }
 
 /* Takes up to `wanted` of the metric out of the tree's unplaced time, and returns how much it got. */
-static uint64_t take_unplaced(struct tree *tree, const struct frames *frames, enum metric metric, uint64_t wanted)
+static uint64_t take_unplaced(struct tree *tree, const struct frames *frames, enum metric metric,
+                              uint64_t wanted)
 {
     uint64_t taken = 0;
     for (struct node *node = tree->nodes; node < tree->nodes + tree->count; node++) {
@@ -44,7 +45,8 @@ static uint64_t take_unplaced(struct tree *tree, const struct frames *frames, en
 }
 
 /* How much of the metric is to be put on the thread's paths, which have `known` of it. */
-static uint64_t take_for(struct profile *profile, const struct thread *counted, enum metric metric, uint64_t known)
+static uint64_t take_for(struct profile *profile, const struct thread *counted, enum metric metric,
+                         uint64_t known)
 {
     uint64_t expected = scale_number(known, 1 / profile->times.scale);
     uint64_t limit = scale_number(expected, most_growth);
@@ -53,12 +55,13 @@ static uint64_t take_for(struct profile *profile, const struct thread *counted, 
     for (const struct run *run = profile->times.runs; run; run = run->next) {
         for (struct thread *thread = run->threads; thread; thread = thread->next) {
             const struct measures *sums = &thread->sums;
-            only_running &= !sums->known || (measures_know(sums, METRIC_CPU_NS) && !measures_know(sums, METRIC_BLOCKED_NS));
+            only_running &= !sums->known ||
+                            (measures_know(sums, METRIC_CPU_NS) && !measures_know(sums, METRIC_BLOCKED_NS));
             if (thread->counterpart == counted)
                 taken += take_unplaced(&thread->tree, &profile->frames, metric, limit - taken);
         }
     }
-    return only_running && metric != METRIC_CPU_NS ? expected : taken;
+    return only_running && metric == METRIC_BLOCKED_NS ? expected : taken;
 }
 
 /* Divides `amount` in the proportions of `parts`, one for each node, leaving nothing over. */
@@ -74,7 +77,15 @@ static void divide(uint64_t *parts, uint32_t count, uint64_t known, uint64_t amo
     }
 }
 
-static void add_parts(struct tree *into, uint32_t under, const struct tree *paths, const uint64_t *parts, enum metric metric)
+static void add_part(struct measures *measures, enum metric metric, uint64_t ns)
+{
+    measures_record(measures, metric, ns);
+    measures_record(measures, METRIC_SELF_NS, ns);
+    measures->marks |= MARK_TOTAL_ESTIMATED | (ns ? MARK_SELF_ESTIMATED : 0);
+}
+
+static void add_parts(struct tree *into, uint32_t under, const struct tree *paths, const uint64_t *parts,
+                      enum metric metric)
 {
     uint32_t *targets = allocate(paths->count, sizeof(*targets));
     for (uint32_t i = paths->count - 1; i > 0; i--)
@@ -85,10 +96,7 @@ static void add_parts(struct tree *into, uint32_t under, const struct tree *path
         if (!targets[i])
             continue;
         targets[i] = tree_child(into, targets[paths->nodes[i].parent], paths->nodes[i].frame);
-        struct measures *measures = &into->nodes[targets[i]].measures;
-        measures_record(measures, metric, parts[i]);
-        measures_record(measures, METRIC_SELF_NS, parts[i]);
-        measures->marks |= MARK_TOTAL_ESTIMATED | (parts[i] ? MARK_SELF_ESTIMATED : 0);
+        add_part(&into->nodes[targets[i]].measures, metric, parts[i]);
     }
     free(targets);
 }
@@ -101,7 +109,11 @@ static void place_metric(struct tree *times, struct profile *profile, const stru
     uint64_t known = 0;
     for (uint32_t i = 1; i < paths->count; i++) {
         const struct measures *measures = &paths->nodes[i].measures;
-        parts[i] = metric == METRIC_CPU_NS ? kernel_ns(run, thread, measures) : measures->values[metric];
+        uint64_t in_kernel = kernel_ns(run, thread, measures);
+        if (metric == METRIC_CPU_NS)
+            parts[i] = in_kernel;
+        else if (metric == METRIC_BLOCKED_NS || in_kernel)
+            parts[i] = measures->values[metric];
         known = saturating_add(known, parts[i]);
     }
     uint64_t amount = known ? take_for(profile, thread, metric, known) : 0;
@@ -112,9 +124,41 @@ static void place_metric(struct tree *times, struct profile *profile, const stru
     free(parts);
 }
 
+/* Where the counted run was preempted follows its own, distorted, running time. So sampled paths take
+ * their part by theirs, and only the part that falls to the kernel is left for the counted paths. */
+static bool spread_preemption(struct thread *thread, const struct frames *frames)
+{
+    struct tree *tree = &thread->tree;
+    uint64_t *parts = allocate(tree->count, sizeof(*parts));
+    uint64_t sampled_ns = 0;
+    uint64_t unplaced_ns = 0;
+    for (uint32_t i = 1; i < tree->count; i++) {
+        const uint64_t *values = tree->nodes[i].measures.values;
+        if (is_unplaced(frames, &tree->nodes[i]))
+            unplaced_ns = saturating_add(unplaced_ns, values[METRIC_PREEMPTED_NS]);
+        else
+            parts[i] = values[METRIC_CPU_NS];
+        sampled_ns = saturating_add(sampled_ns, parts[i]);
+    }
+    uint64_t amount = 0;
+    if (sampled_ns) {
+        double share = (double)sampled_ns / (double)thread->sums.values[METRIC_CPU_NS];
+        amount = take_unplaced(tree, frames, METRIC_PREEMPTED_NS, scale_number(unplaced_ns, share));
+        divide(parts, tree->count, sampled_ns, amount);
+    }
+    for (uint32_t i = 1; amount && i < tree->count; i++)
+        if (parts[i])
+            add_part(&tree->nodes[i].measures, METRIC_PREEMPTED_NS, parts[i]);
+    free(parts);
+    return amount != 0;
+}
+
 void place_waits(struct tree *times, struct profile *profile, const struct thread_choice *choice)
 {
     static const enum metric metrics[] = {METRIC_CPU_NS, METRIC_BLOCKED_NS, METRIC_PREEMPTED_NS};
+    for (const struct run *run = profile->times.runs; run; run = run->next)
+        for (struct thread *thread = run->threads; thread; thread = thread->next)
+            profile->times.preemption_by_samples |= spread_preemption(thread, &profile->frames);
     for (const struct run *run = profile->runs; run; run = run->next)
         for (const struct thread *thread = run->threads; thread; thread = thread->next)
             for (size_t i = 0; thread->selected && i < COUNT_OF(metrics); i++)

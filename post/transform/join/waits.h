@@ -1,5 +1,5 @@
 /* A build without hooks knows how long each thread waited and ran in the kernel, but not where. The
- * counted run knows where, so its paths divide those amounts. */
+ * counted run knows where, so its paths divide those amounts. Preemption goes with running time. */
 #ifndef IFLAME_POST_TRANSFORM_JOIN_WAITS_H
 #define IFLAME_POST_TRANSFORM_JOIN_WAITS_H
 
