@@ -19,6 +19,7 @@ intercepted = {
   'BEFORE_EXIT': ['_exit', '_Exit', 'quick_exit'],
   'BEFORE_CONFINEMENT': ['setuid', 'seteuid', 'setreuid', 'setresuid', 'chroot'],
   'INSTEAD_OF_SIGALTSTACK': ['sigaltstack'],
+  'BEFORE_DLCLOSE': ['dlclose'],
 }
 has_trampolines = host_machine.cpu_family() in ['x86_64', 'aarch64'] and cc.sizeof('void *') == 8
 

@@ -2,6 +2,7 @@
 
 #include "symbolizer/demangle.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_FAMILY = 128 };
@@ -55,13 +56,10 @@ static const struct elf_symbol *symbol_named(struct symbol_table *table, const c
 /* The public name of the ifunc `family`, which may have been given with underscores before it. */
 static const struct elf_symbol *ifunc_named(struct symbol_table *table, const char *family)
 {
-    static const char kernel[] = "__ieee754_"; /* libm's work, without its error handling */
     const struct elf_symbol *ifunc = symbol_named(table, family + strspn(family, "_"), true);
     if (ifunc)
         return ifunc;
     ifunc = symbol_named(table, family, true);
-    if (ifunc && strncmp(family, kernel, strlen(kernel)) == 0)
-        return symbol_named(table, family + strlen(kernel), false);
     return ifunc ? most_public_alias(table, ifunc->address, STT_GNU_IFUNC, family) : NULL;
 }
 
@@ -83,6 +81,17 @@ static const struct elf_symbol *ifunc_choosing(struct symbol_table *table, const
     return NULL;
 }
 
+/* libm does the work of NAME, less its error handling, in __ieee754_NAME, which it once exported as
+ * __NAME_finite. */
+static const struct elf_symbol *libm_wrapper_of(struct symbol_table *table, const char *name)
+{
+    char wrapper[LONGEST_FAMILY];
+    int end = 0;
+    if (sscanf(name, "__ieee754_%31[a-z0-9]%n", wrapper, &end) < 1)
+        sscanf(name, "__%31[a-z0-9]_finite%n", wrapper, &end);
+    return end > 0 ? symbol_named(table, wrapper, false) : NULL;
+}
+
 const char *public_name_of(struct symbol_table *table, const struct symbol *function)
 {
     const char *name = function->linkage_name;
@@ -94,7 +103,11 @@ const char *public_name_of(struct symbol_table *table, const struct symbol *func
     if (!best || (name[0] != '_' && function->source_name))
         return NULL;
     const struct elf_symbol *ifunc = best->name[0] == '_' ? ifunc_choosing(table, hint) : NULL;
-    if (ifunc && ifunc->name[0] != '_')
-        best = ifunc;
-    return strcmp(best->name, name) != 0 ? best->name : NULL;
+    const struct elf_symbol *wrapper = libm_wrapper_of(table, hint);
+    if (wrapper || (ifunc && ifunc->name[0] != '_'))
+        best = wrapper ? wrapper : ifunc;
+    /* glibc calls its own functions by such names. */
+    const char *text =
+        best->name + (strncmp(best->name, "__GI_", strlen("__GI_")) == 0 ? strlen("__GI_") : 0);
+    return strcmp(text, name) != 0 ? text : NULL;
 }

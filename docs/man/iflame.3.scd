@@ -2,8 +2,9 @@ iflame(3)
 
 # NAME
 
-iflame_fiber_create, iflame_fiber_switch, iflame_fiber_destroy - declare
-hand-written fibers to iflame
+iflame_fiber_create, iflame_fiber_switch, iflame_fiber_destroy,
+iflame_code_add, iflame_code_move, iflame_code_remove - declare hand-written
+fibers and generated code to iflame
 
 # SYNOPSIS
 
@@ -13,6 +14,10 @@ hand-written fibers to iflame
 iflame_fiber *iflame_fiber_create(void *stack, size_t size);
 void iflame_fiber_switch(iflame_fiber *fiber);
 void iflame_fiber_destroy(iflame_fiber *fiber);
+
+void iflame_code_add(const void *start, size_t size, const char *name);
+void iflame_code_move(const void *from, const void *to);
+void iflame_code_remove(const void *start, size_t size);
 ```
 
 # DESCRIPTION
@@ -20,6 +25,8 @@ void iflame_fiber_destroy(iflame_fiber *fiber);
 The header works in C and C++. *iflame-cc*(1) finds it and defines
 *IFLAME_ENABLED*. With any other compiler every call compiles to nothing, and no
 library is needed.
+
+## Fibers
 
 A program that switches stacks by its own means, such as assembly code or
 *longjmp*(3), declares its fibers with these calls. Each fiber's paths then
@@ -40,10 +47,26 @@ threads, but runs on one at a time.
 end, and are reported as left by a jump. Call it from another stack. It does
 nothing with NULL.
 
+## Generated code
+
+A program that makes machine code while it runs names it with these calls.
+Samples in it then appear under that name, with no count. A sample keeps the
+name that its code had when it was taken. A JIT that writes _/tmp/perf-PID.map_
+or maps a _jit-PID.dump_ file needs no calls.
+
+*iflame_code_add*() names the _size_ bytes from _start_, in place of any name
+that they had. Call it before the code runs. It copies the first 2,000 bytes of
+_name_.
+
+*iflame_code_move*() says that the code that was added at _from_ is now at _to_.
+
+*iflame_code_remove*() forgets the names of all code in the _size_ bytes from
+_start_.
+
 # RETURN VALUE
 
 *iflame_fiber_create*() returns NULL if nothing is being recorded or memory has
-run out. The other two calls accept that, so it needs no check.
+run out. The other fiber calls accept that, so it needs no check.
 
 None of the calls changes _errno_. All are safe in any thread and in a signal
 handler.
@@ -64,7 +87,8 @@ void yield(struct task *task)
 }
 ```
 
-The whole of such a program is _examples/fibers.c_ in iflame's source.
+The whole of such a program is _examples/fibers.c_ in iflame's source, and
+_examples/jit.c_ names the code that libtcc generates.
 
 # SEE ALSO
 

@@ -146,6 +146,8 @@ static bool name_by_chain(struct naming *naming, struct place *place, const stru
             place->levels[place->result.depth++] =
                 (struct place_level){request_once(naming, module, request), chain[i].file, chain[i].line};
     }
+    /* A library's inner function may have been given the name of the public one that calls it. */
+    place->result.is_split_part |= naming->requests[place->levels[0].frame].exact_name != NULL;
     return true;
 }
 

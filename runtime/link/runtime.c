@@ -80,6 +80,9 @@ static any_function *intercept(enum interception what, void *first, void *second
         break;
     case INSTEAD_OF_SIGALTSTACK:
         return iflame_process_records(false) ? (any_function *)iflame_sigaltstack : next;
+    case BEFORE_DLCLOSE:
+        iflame_sampler_drain(); /* while the samples' library is still there */
+        break;
     default:
         break;
     }

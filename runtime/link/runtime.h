@@ -22,6 +22,7 @@ enum interception {
     BEFORE_EXIT,
     BEFORE_CONFINEMENT,
     INSTEAD_OF_SIGALTSTACK,
+    BEFORE_DLCLOSE,
 };
 
 /* GNU ld applies --wrap to the unversioned references of the shared libraries that an executable is

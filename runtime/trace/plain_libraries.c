@@ -15,9 +15,9 @@
 enum {
     /* A library of the same size can take over everything that the loader says of another, so only the
      * kernel can tell them apart. It is asked about once a sample, and not for every frame. */
-    CHECKS_PER_SECOND = 5000,
+    CHECKS_PER_SECOND = 50000,
     /* Where the loader cannot say whether an address is in a library, or reading of one has failed. */
-    VAIN_SEARCHES_PER_SECOND = 20,
+    VAIN_SEARCHES_PER_SECOND = 200,
     HEAD_SIZE = 8 << 10,
 };
 

@@ -22,7 +22,7 @@ static uint64_t first_id(struct identity_request *requests, size_t count)
 
 static uint64_t global_id(const char *module, uint64_t build, const char *name)
 {
-    return FIRST_ID({module, build, {name, "/src/a.c", build, false, .address = build}, 0});
+    return FIRST_ID({module, build, .symbol = {name, "/src/a.c", build, false, .address = build}});
 }
 
 START_TEST(a_global_function_is_its_module_and_name)

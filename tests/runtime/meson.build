@@ -1,6 +1,6 @@
 runs = static_library('test-runs', 'runs.c', dependencies: test_support)
 
-foreach name : ['calls', 'failures', 'fibers', 'permissions', 'processes', 'sampling', 'scale', 'settings', 'signals', 'structure', 'unwind', 'unwind_sampling', 'waits', 'walk']
+foreach name : ['calls', 'failures', 'fibers', 'generated', 'libraries', 'permissions', 'processes', 'sampling', 'scale', 'settings', 'signals', 'structure', 'unwind', 'unwind_sampling', 'waits', 'walk']
   test(
     name,
     executable('test_' + name, 'test_@0@.c'.format(name), dependencies: test_support, link_with: runs),
@@ -13,6 +13,18 @@ endforeach
 test(
   'histogram',
   executable('test_histogram', 'test_histogram.c', '../../runtime/record/histogram.c', dependencies: test_support),
+  env: test_env,
+  suite: 'runtime',
+  timeout: 1200,
+)
+
+test(
+  'ranges',
+  executable(
+    'test_ranges',
+    ['test_ranges.c', '../../runtime/trace/ranges.c', '../../runtime/system/text.c'],
+    dependencies: test_support,
+  ),
   env: test_env,
   suite: 'runtime',
   timeout: 1200,
