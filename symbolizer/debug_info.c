@@ -21,6 +21,11 @@ struct unit {
     struct range_table copies;    /* from a function's origin to the address of an outlined copy */
 };
 
+struct inlined_function {
+    const void *entry; /* that its calls refer to */
+    struct symbol symbol;
+};
+
 struct debug_info {
     const struct elf_file *file;
     const struct range_table *code;
@@ -30,7 +35,7 @@ struct debug_info {
     struct objalloc *memory;
     struct unit *units;
     struct range_table unit_ranges; /* of struct unit pointers */
-    htab_t inlined;                 /* of struct symbol, by origin */
+    htab_t inlined;                 /* of struct inlined_function */
 };
 
 /* Linkers move the ranges of code that they dropped to 0 or near it, where they can cover others. */
@@ -76,14 +81,14 @@ static bool attach_shared_file(struct debug_info *info, const char *debug_folder
     return info->shared_dwarf != NULL;
 }
 
-static hashval_t hash_origin(const void *function)
+static hashval_t hash_inlined(const void *inlined)
 {
-    return htab_hash_pointer(((const struct symbol *)function)->origin);
+    return htab_hash_pointer(((const struct inlined_function *)inlined)->entry);
 }
 
-static int same_origin(const void *one, const void *other)
+static int same_inlined(const void *one, const void *other)
 {
-    return ((const struct symbol *)one)->origin == ((const struct symbol *)other)->origin;
+    return ((const struct inlined_function *)one)->entry == ((const struct inlined_function *)other)->entry;
 }
 
 struct debug_info *debug_info_open(const struct elf_file *file, const struct range_table *code,
@@ -97,7 +102,7 @@ struct debug_info *debug_info_open(const struct elf_file *file, const struct ran
         .code = code,
         .dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL),
         .memory = objalloc_create(),
-        .inlined = htab_try_create(1, hash_origin, same_origin, NULL),
+        .inlined = htab_try_create(1, hash_inlined, same_inlined, NULL),
     };
     if (!info->dwarf || !info->memory || !info->inlined || !attach_shared_file(info, debug_folders)) {
         debug_info_close(info);
@@ -135,19 +140,17 @@ static bool may_hold_functions(Dwarf_Die *entry, int tag)
            tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
 
-static bool has_code(Dwarf_Die *entry)
-{
-    return dwarf_hasattr(entry, DW_AT_low_pc) || dwarf_hasattr(entry, DW_AT_ranges);
-}
-
-/* Stops at the first entry without code, which may be that of one variant of a destructor. */
-static const void *origin_of(Dwarf_Die entry)
+static bool step_to_origin(Dwarf_Die *entry)
 {
     Dwarf_Attribute attribute;
-    for (int step = 0; step < DEEPEST_NESTING && has_code(&entry); step++) {
-        if (!dwarf_formref_die(dwarf_attr(&entry, DW_AT_abstract_origin, &attribute), &entry))
-            break;
-    }
+    return dwarf_formref_die(dwarf_attr(entry, DW_AT_abstract_origin, &attribute), entry) != NULL;
+}
+
+/* The variants of a constructor or destructor have one in common. */
+static const void *origin_of(Dwarf_Die entry)
+{
+    for (int step = 0; step < DEEPEST_NESTING && step_to_origin(&entry);)
+        step++;
     return entry.addr;
 }
 
@@ -283,23 +286,26 @@ static struct symbol describe(struct debug_info *info, Dwarf_Die *entry)
 /* A function is described once, however often it was inlined. */
 static struct symbol describe_inlined(struct debug_info *info, Dwarf_Die *call)
 {
-    const struct symbol *known = htab_find(info->inlined, &(struct symbol){.origin = origin_of(*call)});
+    Dwarf_Die entry = *call;
+    step_to_origin(&entry);
+    struct inlined_function function = {.entry = entry.addr};
+    const struct inlined_function *known = htab_find(info->inlined, &function);
     if (known)
-        return *known;
-    struct symbol function = describe(info, call);
-    size_t name_size = function.linkage_name ? strlen(function.linkage_name) + 1 : 0;
-    struct symbol *copy = _objalloc_alloc(info->memory, sizeof *copy + name_size);
+        return known->symbol;
+    function.symbol = describe(info, call);
+    const char *name = function.symbol.linkage_name;
+    size_t name_size = name ? strlen(name) + 1 : 0;
+    struct inlined_function *copy = _objalloc_alloc(info->memory, sizeof *copy + name_size);
     void **slot = copy ? htab_find_slot(info->inlined, &function, INSERT) : NULL;
     if (!slot)
-        return function;
-    if (function.linkage_name) {
-        char *name = memcpy(copy + 1, function.linkage_name, name_size);
-        linkage_name_choose_variant(name);
-        function.linkage_name = name;
+        return function.symbol;
+    if (name) {
+        function.symbol.linkage_name = memcpy(copy + 1, name, name_size);
+        linkage_name_choose_variant((char *)(copy + 1));
     }
     *copy = function;
     *slot = copy;
-    return function;
+    return function.symbol;
 }
 
 bool debug_info_function(struct debug_info *info, uint64_t address, struct symbol *function)

@@ -258,14 +258,19 @@ void name_places(struct naming *naming)
         range_table_deinit(&places->records[i]);
 }
 
-/* Two variants of a constructor or destructor that were counted as one are one call, and no recursion. */
-static bool is_same_call(const struct naming *naming, uint32_t outer, uint32_t inner)
+/* One variant of a constructor or destructor calls another. Where they are one frame, that is no recursion.
+ */
+static bool is_same_call(const struct naming *naming, uint32_t outer_index, uint32_t inner_index)
 {
-    const char *outer_name = naming->requests[outer].symbol.linkage_name;
-    const char *inner_name = naming->requests[inner].symbol.linkage_name;
-    return naming->import->frames[outer] == naming->import->frames[inner] && outer_name && inner_name &&
-           strncmp(outer_name, inner_name, linkage_name_length(outer_name)) != 0 &&
-           !naming->requests[inner].symbol.lacks_linkage_name;
+    const struct identity_request *outer = &naming->requests[outer_index];
+    const struct symbol *inner = &naming->requests[inner_index].symbol;
+    const char *outer_name = outer->symbol.linkage_name;
+    if (naming->import->frames[outer_index] != naming->import->frames[inner_index] || !outer_name)
+        return false;
+    if (outer->is_inlined && inner->source_name && inner->source_name[0] == '~')
+        return true;
+    return !inner->lacks_linkage_name &&
+           strncmp(outer_name, inner->linkage_name, linkage_name_length(outer_name)) != 0;
 }
 
 static void give_frames(const struct naming *naming, struct place *place)

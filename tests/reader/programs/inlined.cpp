@@ -81,7 +81,7 @@ int main(int argc, char **)
     Public visible(argc);
     visible.member();
     twice([] { private_inline(); });
-    twice([] { sink = sink + 5; });
+    twice([](int step = 5) { sink = sink + step; });
     split(argc);
     split(sink % 2);
     split(sink % 3);
