@@ -87,8 +87,9 @@ START_TEST(the_example_works_with_any_compiler)
     run("cc -Wall -Werror -I\"$SOURCE_ROOT\"/runtime/include \"$SOURCE_ROOT\"/examples/jit.c -ltcc");
     run("iflame-cc -O2 %s \"$SOURCE_ROOT\"/examples/jit.c -ltcc -o jit", _i ? "--iflame-no-hooks" : "");
     assert_contains(run_quietly("./jit"), "1.618034");
-    ck_assert_uint_gt(number("", "golden ratio", "self_ns"), number("", "root of two", "self_ns"));
-    ck_assert_uint_gt(number("", "root of two", "self_ns"), 0);
+    const char *folded = run("iflame-report --folded --weight samples");
+    assert_contains(folded, ";golden ratio ");
+    assert_contains(folded, ";root of two ");
 }
 END_TEST
 

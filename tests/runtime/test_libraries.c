@@ -50,19 +50,19 @@ START_TEST(a_library_in_anothers_place_has_its_own_names)
     static const char *const settings[][2] = {{"auto", ""}, {"timer", "-fuse-ld=lld"}};
     build("libraries.c -lm");
     build_library("red", settings[_i][1]);
-    build_library("tan", settings[_i][1]);
-    run("mkdir kept && mv red.so plugin.so && IFLAME_SAMPLER=%s ./app reload tan.so >places",
+    build_library("sky", settings[_i][1]);
+    run("mkdir kept && mv red.so plugin.so && IFLAME_SAMPLER=%s ./app reload sky.so >places",
         settings[_i][0]);
     can_test(shell("test $(uniq places | wc -l) = 1").status == 0, "one address for both, to be thorough");
 
     const char *folded = run("IFLAME_DEBUG_PATH=kept iflame-report --folded --weight samples");
     assert_contains(folded, "use_first;red");
-    assert_contains(folded, "use_second;tan");
-    assert_lacks(folded, "use_first;tan");
+    assert_contains(folded, "use_second;sky");
+    assert_lacks(folded, "use_first;sky");
     assert_lacks(folded, "use_second;red");
     assert_lacks(folded, "[unknown]");
 
-    assert_lacks(samples(""), "use_first;tan");
+    assert_lacks(samples(""), "use_first;sky");
     assert_contains(read_file("warnings"), "plugin.so: rebuilt since the run, so the samples in it have no");
 }
 END_TEST
@@ -73,7 +73,7 @@ START_TEST(stripped_code_is_one_frame_a_function)
     build_library("red", "");
     const char *start = run("nm red.so | sed -n 's/^0*\\([^ ]*\\) t red.*/\\1/p' | tr -d '\\n'");
     run("mkdir kept && strip red.so && cp red.so plugin.so && ./app reload red.so");
-    ck_assert_str_eq(run("iflame-report --csv 2>warnings | grep -o 'plugin.so+[0-9a-fx]*'"),
+    ck_assert_str_eq(run("iflame-report --csv 2>warnings | grep -o 'plugin.so+[0-9a-fx]*' | uniq"),
                      text("plugin.so+0x%s\n", start));
     assert_lacks(samples(""), "before");
     assert_lacks(read_file("warnings"), "stripped");
@@ -85,10 +85,10 @@ START_TEST(libraries_may_be_closed_at_any_moment)
     static const char *const settings[] = {"", "IFLAME_SAMPLER=timer", "IFLAME_UNWIND=fp"};
     build("libraries.c -lm");
     build_library("red", "");
-    build_library("tan", "");
-    run_quietly(text("IFLAME_SAMPLE=9973 %s ./app churn ./red.so ./tan.so", settings[_i]));
+    build_library("sky", "");
+    run_quietly(text("IFLAME_SAMPLE=9973 %s ./app churn ./red.so ./sky.so", settings[_i]));
     assert_contains(samples(""), ";red");
-    assert_contains(samples(""), ";tan");
+    assert_contains(samples(""), ";sky");
 }
 END_TEST
 
