@@ -109,6 +109,24 @@ START_TEST(deep_recursion_folds_as_the_counts_did)
     ck_assert_str_eq(join(WEIGHT_SAMPLES), "main;even 2\nmain;even;odd;leaf 1\n");
 }
 
+START_TEST(a_tail_call_into_a_library_keeps_its_caller)
+{
+    static const char *const paths[] = {"main/sort", "main/copy", "main/grow"};
+    for (int i = 0; i < LENGTH(paths); i++)
+        count(counted, paths[i]);
+    sample_hit(counted, "main/sort/merge", 5, MS);
+    sample_hit(sampled, "main/qsort/merge", 1, MS);
+    /* These are main's own: `copy` is on the stack when it calls, and main was seen to call malloc. */
+    sample_hit(counted, "main/copy/memcpy", 5, MS);
+    sample_hit(sampled, "main/copy/memcpy", 2, MS);
+    sample_hit(sampled, "main/memcpy", 3, MS);
+    sample_hit(counted, "main/grow/malloc", 5, MS);
+    sample_hit(counted, "main/malloc", 1, MS);
+    sample_hit(sampled, "main/malloc", 4, MS);
+    ck_assert_str_eq(join(WEIGHT_SAMPLES),
+                     "main;copy;memcpy 2\nmain;malloc 4\nmain;memcpy 3\nmain;sort;qsort;merge 1\n");
+}
+
 START_TEST(old_times_go_and_counts_stay)
 {
     static const char *const paths[] = {"main/steady", "main/slowed", "main/unseen"};
@@ -266,6 +284,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, sample_tear_down);
     tcase_add_loop_test(tests, a_sample_finds_its_counted_path, 0, LENGTH(cases));
     tcase_add_test(tests, deep_recursion_folds_as_the_counts_did);
+    tcase_add_test(tests, a_tail_call_into_a_library_keeps_its_caller);
     tcase_add_test(tests, old_times_go_and_counts_stay);
     tcase_add_test(tests, waits_go_where_the_counted_thread_waited);
     tcase_add_test(tests, a_source_that_knows_no_waits_takes_the_counted_ones);

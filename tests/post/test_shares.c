@@ -148,7 +148,7 @@ static void simulate(const struct scene *scene, uint64_t *seed)
 
 START_TEST(intervals_cover_the_true_share_19_times_in_20)
 {
-    enum { TRIALS = 500 };
+    enum { TRIALS = 2000 };
     const struct scene *scene = &scenes[_i];
     const double running[] = {running_ns(scene, 0), running_ns(scene, 1)};
     double all = running[0] + running[1] + (double)scene->sleep_ns;

@@ -1,6 +1,6 @@
 #include "post/transform/join/match.h"
 
-#include "post/transform/join/path_index.h"
+#include "post/transform/join/library_calls.h"
 
 #include <stdlib.h>
 
@@ -54,10 +54,13 @@ static void offer(const struct path_index *index, struct readings *readings, str
     readings->items[at] = reading;
 }
 
-static void offer_below(const struct path_index *index, struct readings *readings, struct reading from, uint32_t node)
+static void offer_below(const struct path_index *index, struct readings *readings, struct reading from,
+                        uint32_t node)
 {
     if (node != ROOT_NODE)
-        offer(index, readings, (struct reading){node, from.cost + index->facts[node].depth - index->facts[from.node].depth - 1});
+        offer(
+            index, readings,
+            (struct reading){node, from.cost + index->facts[node].depth - index->facts[from.node].depth - 1});
 }
 
 /* Returns the node at or above `node` that calls of this frame were folded onto, or the root. */
@@ -118,7 +121,8 @@ static struct match match_frame(struct matcher *matcher, struct readings *readin
     enum frame_kind kind = matcher->frames->items[frame].kind;
     if (kind == FRAME_THREAD) {
         uint32_t heading = tree_find_child(index->tree, ROOT_NODE, frame);
-        *readings = (struct readings){.items[0].node = heading, .count = heading != ROOT_NODE, .heading = heading};
+        *readings =
+            (struct readings){.items[0].node = heading, .count = heading != ROOT_NODE, .heading = heading};
     }
     if (kind == FRAME_UNPLACED && readings->count && readings->items[0].node == readings->heading)
         *readings = (struct readings){.adrift = true, .heading = readings->heading};
@@ -148,6 +152,7 @@ struct match *match_paths(const struct tree *counted, const struct tree *sampled
         matches[i] = match_frame(&matcher, &readings[i], sampled->nodes[i].frame);
     }
     free(readings);
+    find_library_callers(&matcher.index, sampled, matches);
     free(matcher.starts);
     map_deinit(&matcher.starts_by_key);
     path_index_deinit(&matcher.index);

@@ -18,10 +18,18 @@ enum match_kind {
 
 struct match {
     enum match_kind kind;
-    uint32_t node; /* in the counted tree, if it was found or guessed */
+    /* In the counted tree, if it was found or guessed. For an uncounted frame, the caller that a tail call
+     * took off the stack, or else the root. */
+    uint32_t node;
 };
 
+static inline bool match_is_placed(const struct match *match)
+{
+    return match->kind == MATCH_FOUND || match->kind == MATCH_GUESSED;
+}
+
 /* Returns a match for each node of `sampled`. The trees use the same frames. The caller frees the array. */
-struct match *match_paths(const struct tree *counted, const struct tree *sampled, const struct frames *frames);
+struct match *match_paths(const struct tree *counted, const struct tree *sampled,
+                          const struct frames *frames);
 
 #endif

@@ -49,10 +49,11 @@ static uint32_t likelier(const struct path_index *index, uint32_t a, uint32_t b)
 }
 
 /* The calls under [truncated] are on no real path. */
-static bool is_counted_path(const struct tree *tree, const struct frames *frames, uint32_t index)
+static bool is_indexed(const struct path_index *index, const struct frames *frames, const struct node *node)
 {
-    const struct node *node = &tree->nodes[index];
-    return measures_know(&node->measures, METRIC_CALLS) && frame_is_function(&frames->items[node->frame]) &&
+    const struct tree *tree = index->tree;
+    return measures_know(&node->measures, METRIC_CALLS) == index->is_counted[node->frame] &&
+           frame_is_function(&frames->items[node->frame]) &&
            frames->items[tree->nodes[node->parent].frame].kind != FRAME_TRUNCATED;
 }
 
@@ -61,7 +62,7 @@ static void sort_by_frame(struct path_index *index, const struct frames *frames)
     const struct tree *tree = index->tree;
     uint32_t *in_order = allocate(tree->count, sizeof(*in_order));
     for (uint32_t i = 1; i < tree->count; i++) {
-        if (is_counted_path(tree, frames, i)) {
+        if (is_indexed(index, frames, &tree->nodes[i])) {
             in_order[index->facts[i].first] = i;
             index->frame_starts[tree->nodes[i].frame]++;
             index->count++;
@@ -88,7 +89,8 @@ void path_index_init(struct path_index *index, const struct tree *tree, const st
         .is_folded = allocate(frames->count, sizeof(bool)),
     };
     for (const struct node *node = tree->nodes; node < tree->nodes + tree->count; node++) {
-        index->is_counted[node->frame] |= measures_know(&node->measures, METRIC_CALLS) && frame_is_function(&frames->items[node->frame]);
+        index->is_counted[node->frame] |=
+            measures_know(&node->measures, METRIC_CALLS) && frame_is_function(&frames->items[node->frame]);
         index->is_folded[node->frame] |= node->measures.values[METRIC_FOLDED] != 0;
     }
     sort_by_frame(index, frames);

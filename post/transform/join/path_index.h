@@ -1,4 +1,5 @@
-/* Finds the counted nodes of a tree by their frame and their place. */
+/* Finds the nodes of a counted tree by their frame and their place. A function that was counted anywhere
+ * is found only where it was. */
 #ifndef IFLAME_POST_TRANSFORM_JOIN_PATH_INDEX_H
 #define IFLAME_POST_TRANSFORM_JOIN_PATH_INDEX_H
 

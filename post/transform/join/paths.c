@@ -48,27 +48,25 @@ static bool has_time(const struct measures *measures)
     return measures->values[METRIC_SELF_NS] || measures->values[METRIC_SAMPLES];
 }
 
-static bool is_placed(const struct match *match)
-{
-    return match->kind == MATCH_FOUND || match->kind == MATCH_GUESSED;
-}
-
 /* A frame without a counted node is kept only if time ends in it or in more such frames below it. */
 static void find_needed(struct joining *joining, const struct tree *times, const struct match *matches)
 {
     for (uint32_t i = times->count - 1; i > 0; i--) {
         joining->landings[i].is_needed |= has_time(&times->nodes[i].measures);
-        if (joining->landings[i].is_needed && !is_placed(&matches[i]))
+        if (joining->landings[i].is_needed && !match_is_placed(&matches[i]))
             joining->landings[times->nodes[i].parent].is_needed = true;
     }
 }
 
 static void land_beside_counts(struct joining *joining, struct landing *landing, struct landing above,
-                               uint32_t frame, enum match_kind kind)
+                               uint32_t frame, struct match match)
 {
+    if (match.node != ROOT_NODE)
+        above.node = joining->kept[match.node];
     bool is_function = frame_is_function(&joining->frames->items[frame]);
-    bool goes_astray =
-        above.outcome == MATCH_UNCOUNTED ? is_function : kind == MATCH_NONE && above.outcome != MATCH_NONE;
+    bool goes_astray = above.outcome == MATCH_UNCOUNTED
+                           ? is_function
+                           : match.kind == MATCH_NONE && above.outcome != MATCH_NONE;
     landing->outcome = goes_astray ? MATCH_NONE : above.outcome;
     if (!landing->is_needed)
         return;
@@ -96,11 +94,10 @@ static void land_times(struct joining *joining, const struct tree *times, const 
     for (uint32_t i = 1; i < times->count; i++) {
         const struct node *node = &times->nodes[i];
         struct landing *landing = &joining->landings[i];
-        if (is_placed(&matches[i]))
+        if (match_is_placed(&matches[i]))
             *landing = (struct landing){joining->kept[matches[i].node], matches[i].kind, true};
         else
-            land_beside_counts(joining, landing, joining->landings[node->parent], node->frame,
-                               matches[i].kind);
+            land_beside_counts(joining, landing, joining->landings[node->parent], node->frame, matches[i]);
         if (!landing->is_needed)
             continue;
         struct measures *measures = &joining->joined.nodes[landing->node].measures;

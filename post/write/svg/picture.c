@@ -9,8 +9,9 @@
 #include <string.h>
 
 /* In pixels; viewer/graph.js has the same. A column suits a fixed-width font of 12 pixels. */
-enum { PADDING = 3, BASELINE = 13, BAND_TEXT_WIDTH = 330, FOOTER_HEIGHT = 28 };
+enum { PADDING = 3, BASELINE = 13, STRIP_HEIGHT = 4, BAND_TEXT_WIDTH = 330, FOOTER_HEIGHT = 28 };
 static const double column_width = 7.25;
+static const double nearly_all = 0.9;
 
 static size_t columns_in(const struct box *box)
 {
@@ -29,25 +30,29 @@ static void write_rectangle(FILE *out, const struct box *box)
             box->row * ROW_HEIGHT, drawn_width(box), ROW_HEIGHT - 1);
 }
 
-/* Covers `width` pixels of a box, up to `right`, if that can be seen. */
-static void write_cover(FILE *out, const struct box *box, const char *class, double right, double width)
+/* Covers the lower part of a box, `width` pixels up to `right`, if that can be seen. */
+static void write_cover(FILE *out, const struct box *box, const char *class, double right, double width,
+                        int height)
 {
     if (width >= 1)
-        fprintf(out, "<path class=\"%s\" d=\"M%.2f %uh%.2fv%dH%.2fz\"/>", class, right, box->row * ROW_HEIGHT,
-                -width, ROW_HEIGHT - 1, right);
+        fprintf(out, "<path class=\"%s\" d=\"M%.2f %uh%.2fv%dH%.2fz\"/>", class, right,
+                (box->row + 1) * ROW_HEIGHT - 1, -width, -height, right);
 }
 
+/* Waits are a strip, since a block would pass for another frame, unless they are nearly all of it. */
 static void write_covers(FILE *out, const struct view *view, const struct box *box,
                          const struct figures *figures)
 {
-    double right = box->x + drawn_width(box);
-    double pixels_per_ns = figures->total_ns ? drawn_width(box) / (double)figures->total_ns : 0;
-    double blocked = draws_wait(view, METRIC_BLOCKED_NS) ? (double)figures->blocked_ns * pixels_per_ns : 0;
-    double preempted =
-        draws_wait(view, METRIC_PREEMPTED_NS) ? (double)figures->preempted_ns * pixels_per_ns : 0;
-    write_cover(out, box, "blocked", right, blocked);
-    write_cover(out, box, "preempted", right - blocked, preempted);
-    write_cover(out, box, "doubt", right, figures->flags & UNCERTAIN ? drawn_width(box) : 0);
+    double width = drawn_width(box);
+    double right = box->x + width;
+    double total = figures->total_ns ? (double)figures->total_ns : 1;
+    double blocked = draws_wait(view, METRIC_BLOCKED_NS) ? (double)figures->blocked_ns / total : 0;
+    double preempted = draws_wait(view, METRIC_PREEMPTED_NS) ? (double)figures->preempted_ns / total : 0;
+    write_cover(out, box, "blocked", right, blocked * width,
+                blocked >= nearly_all ? ROW_HEIGHT - 1 : STRIP_HEIGHT);
+    write_cover(out, box, "preempted", right - blocked * width, preempted * width,
+                preempted >= nearly_all ? ROW_HEIGHT - 1 : STRIP_HEIGHT);
+    write_cover(out, box, "doubt", right, figures->flags & UNCERTAIN ? width : 0, ROW_HEIGHT - 1);
 }
 
 static void finish_box(FILE *out, const struct box *box, const char *label)

@@ -22,6 +22,8 @@ import { formatCount } from './numbers.js';
 const COLUMN_WIDTH = 7.25;
 const PADDING = 3;
 const BASELINE = 13;
+const STRIP_HEIGHT = 4;
+const NEARLY_ALL = 0.9;
 const MARKER_WIDTH = 2;
 /** Rows further than this from the scroll position are left until they come near. */
 export const DRAWN_ROWS = 160;
@@ -86,18 +88,20 @@ function labelOf(box) {
  * @param {Profile} profile
  */
 function drawCovers({ frame, x, row }, width, { drawsBlocked, drawsPreempted }) {
-  const pixelsPerNs = frame.total ? width / frame.total : 0;
-  const blocked = drawsBlocked ? frame.blocked * pixelsPerNs : 0;
+  const blocked = drawsBlocked ? frame.blocked / (frame.total || 1) : 0;
+  const preempted = drawsPreempted ? frame.preempted / (frame.total || 1) : 0;
   const covers = [
-    { name: 'blocked', right: x + width, size: blocked },
-    { name: 'preempted', right: x + width - blocked, size: drawsPreempted ? frame.preempted * pixelsPerNs : 0 },
-    { name: 'doubt', right: x + width, size: frame.uncertain ? width : 0 },
+    { name: 'blocked', right: x + width, part: blocked },
+    { name: 'preempted', right: x + width - blocked * width, part: preempted },
+    { name: 'doubt', right: x + width, part: Number(frame.uncertain) },
   ];
   return covers
-    .filter(({ size }) => size >= 1)
-    .map(({ name, right, size }) =>
-      svg('path', { class: name, d: `M${right} ${row * ROW_HEIGHT}h${-size}v${ROW_HEIGHT - 1}H${right}z` }),
-    );
+    .filter(({ part }) => part * width >= 1)
+    .map(({ name, right, part }) => {
+      const height = part >= NEARLY_ALL ? ROW_HEIGHT - 1 : STRIP_HEIGHT;
+      const outline = `M${right} ${(row + 1) * ROW_HEIGHT - 1}h${-part * width}v${-height}H${right}z`;
+      return svg('path', { class: name, d: outline });
+    });
 }
 
 /**
