@@ -14,6 +14,7 @@ post_sources += files(
   'trace_paths.c',
   'trace_placement.c',
   'trace_places.c',
+  'trace_regions.c',
   'trace_run.c',
   'trace_sampling.c',
   'trace_shares.c',

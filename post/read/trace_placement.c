@@ -125,7 +125,7 @@ struct placement place_code(struct placer *placer, uint32_t from, const struct c
     const struct thread_import *thread = placer->thread;
     struct placement stay = {.path = from};
     uint32_t top = thread->shares[from].owner;
-    if (place->depth == 0)
+    if (place->depth == 0 || !place->levels)
         return stay;
     const struct place_level *first = place->levels;
     const struct place_level *end = first + place->depth;

@@ -26,13 +26,13 @@ struct path_share {
     /* The path itself if it has hooks. Else the nearest such path above it, or 0. */
     uint32_t owner;
 
-    /* The results, beside those in the path_time, whose self time is the sum of the first three. */
-    uint64_t self_cpu_ns;
+    /* The results, beside those in the path_time. */
+    bool self_sampled;
+    bool total_sampled;
+    uint64_t self_cpu_ns; /* these three add up to its self time */
     uint64_t self_blocked_ns;
     uint64_t self_preempted_ns;
     uint64_t self_sampled_ns; /* the part of self_cpu_ns that its samples can tell about */
-    bool self_sampled;
-    bool total_sampled;
 };
 
 struct share_settings {

@@ -80,7 +80,8 @@ static uint32_t place_chain(struct placer *placer, uint32_t from, const char *ch
     struct place_level levels[8];
     struct code_place place = {.levels = levels, .is_split_part = chain[0] == '+'};
     for (const char *at = chain + strspn(chain, "+-"); isalpha(*at); at++)
-        levels[place.depth++] = (struct place_level){(uint32_t)*at, chain[0] == '-' ? NULL : "file.c", 1};
+        levels[place.depth++] =
+            (struct place_level){.frame = (uint32_t)*at, .file = chain[0] == '-' ? NULL : "file.c"};
     struct placement placement = place_code(placer, from, &place);
     ck_assert(!placement.level || placement.level->frame == thread.paths[placement.path].frame);
     return placement.path;

@@ -227,7 +227,7 @@ START_TEST(warns_of_losses_that_matter)
     load_built();
     ck_assert_int_eq(strstr(notices(), "200 of 1,000 samples were lost") != NULL, _i);
     ck_assert_int_eq(strstr(notices(), "200 ms of waiting") != NULL, _i);
-    ck_assert_int_eq(loaded.notice_count, 2 * _i);
+    ck_assert_int_eq(loaded.notice_count, _i ? 2 : 0);
 }
 END_TEST
 

@@ -1,0 +1,168 @@
+#include "post/read/trace_regions.h"
+
+#include "post/support/memory.h"
+
+enum {
+    /* With this many samples in a region, they and the timed calls count equally. */
+    EVEN_SAMPLES = 2,
+    SMALL_REGION_SAMPLES = 16,
+};
+
+/* So that the hooks' cost elsewhere in the thread does not wipe out a region that has no samples. */
+#define MOST_ASSUMED_HOOK_SHARE 0.9
+
+/* Nothing of a difference that is within its noise, and nearly all of one that is far beyond. */
+static double beyond_noise(double difference, double noise)
+{
+    return difference > noise ? difference - noise * noise / difference : 0;
+}
+
+static void find_regions(struct merge *merge)
+{
+    merge->region_count = 1;
+    for (size_t i = 1; i < merge->count; i++)
+        merge->members[i].region =
+            is_head(merge, i) ? merge->region_count++ : merge->members[merge->times[i].parent].region;
+    merge->regions = allocate(merge->region_count, sizeof(*merge->regions));
+    for (uint32_t i = 1; i < merge->count; i++) {
+        const struct path_time *time = &merge->times[i];
+        struct region *region = region_of(merge, i);
+        region->waits += merge->shares[i].blocked_ns + merge->shares[i].preempted_ns;
+        if (!is_head(merge, i))
+            continue;
+        region->head = i;
+        region->stretches += time->timed_calls + 1;
+        region_of(merge, time->parent)->stretches += time->timed_calls;
+        region_of(merge, time->parent)->inner_clocks += round(time->timed_ns);
+    }
+}
+
+/* Clocks nest exactly, but a wait that began inside a hook can be on the wrong side of a timestamp. So
+ * waits give way first. */
+static void fill_pools(const struct merge *merge)
+{
+    merge->regions[0].clock_scale = merge->regions[0].wait_scale = 1;
+    for (uint32_t i = 1; i < merge->region_count; i++) {
+        struct region *region = &merge->regions[i];
+        const struct path_time *head = &merge->times[region->head];
+        double clock = floor(round(head->timed_ns) * region_of(merge, head->parent)->clock_scale);
+        double room = fmax(clock - region->inner_clocks, 0);
+        region->clock_scale = fitting(region->inner_clocks, clock);
+        region->wait_scale = fitting(region->waits, room);
+        region->pool = fmax(room - region->waits, 0);
+    }
+}
+
+static void gather_members(const struct merge *merge)
+{
+    const struct hook_costs *costs = &merge->settings->costs;
+    for (size_t i = 1; i < merge->count; i++) {
+        const struct path_time *time = &merge->times[i];
+        struct member *member = &merge->members[i];
+        struct member *parent = &merge->members[time->parent];
+        double inside = time->timed_calls * costs->timed_inner + time->detour_calls * costs->detour;
+        double blur = (time->timed_calls + time->untimed_calls) * costs->timed;
+        member->calibrated += inside;
+        parent->calibrated += fmax(hook_cost_of(time, costs) - inside, 0);
+        member->blur += blur;
+        parent->blur += blur;
+        if (merge->shares[i].owner)
+            tally_add(&merge->members[merge->shares[i].owner].program, merge->shares[i].program);
+    }
+}
+
+static void gather_regions(const struct merge *merge)
+{
+    for (size_t i = 0; i < merge->count; i++) {
+        struct member *member = &merge->members[i];
+        struct region *region = region_of(merge, i);
+        double prior = (double)merge->times[i].self_ns;
+        member->excess = beyond_noise(prior - member->program.ns, member->blur);
+        region->members += has_hooks(merge, i);
+        tally_add(&region->program, member->program);
+        tally_add(&region->hooks, merge->shares[i].hooks);
+        region->calibrated += member->calibrated;
+        region->prior += prior;
+        region->excess += member->excess;
+    }
+}
+
+/* How many times their calibrated cost the hooks took in the regions up to a size, starting from a guess. */
+static double hook_factor(const struct merge *merge, double largest_pool, double guess)
+{
+    double sampled = HOOK_PRIOR_SAMPLES * merge->settings->period_ns;
+    double calibrated = sampled / guess;
+    for (uint32_t i = 0; i < merge->region_count; i++) {
+        if (merge->regions[i].pool <= largest_pool) {
+            sampled += merge->regions[i].hooks.ns;
+            calibrated += merge->regions[i].calibrated;
+        }
+    }
+    return sampled / calibrated;
+}
+
+/* A shortfall of samples is believed as far as it exceeds chance, and timestamps explain half of it. Samples
+ * come at even intervals, so each stretch adds at most a quarter to the variance of their number. */
+static double unsampled_time(const struct region *region, double period)
+{
+    double shortfall = region->pool - region->program.ns - region->hooks.ns;
+    double deviation = sqrt(fmin(region->pool / period, region->stretches / 4)) * period;
+    return fmin(beyond_noise(shortfall, 2 * deviation), 2 * region->excess);
+}
+
+static double hook_time(const struct region *region, double factor, double period)
+{
+    double seen = region->pool - region->unsampled;
+    double samples = region->hooks.ns + region->program.ns;
+    if (region->calibrated <= 0)
+        return seen * ratio(region->hooks.ns, samples);
+    double most = fmin(fmax(region->calibrated, seen * MOST_ASSUMED_HOOK_SHARE), seen);
+    double expected_share = ratio(fmin(region->calibrated * factor, most), seen);
+    double weight = HOOK_PRIOR_SAMPLES * period;
+    return seen * expected_share * (region->hooks.ns + weight) / (samples * expected_share + weight);
+}
+
+static double trust_in(double samples)
+{
+    return samples * samples / (samples * samples + EVEN_SAMPLES * EVEN_SAMPLES);
+}
+
+/* With no clock around them, calls take what their samples and timed calls say. */
+static void split_root_pool(struct region *root, double factor, double period)
+{
+    double weight = HOOK_PRIOR_SAMPLES * period;
+    root->hooks_ns = root->calibrated * (root->hooks.ns + weight) / (root->calibrated + weight / factor);
+    if (root->calibrated <= 0)
+        root->hooks_ns = root->hooks.ns;
+    root->unsampled = root->excess;
+    root->pool = root->trust * (root->program.ns + root->excess) + (1 - root->trust) * root->prior;
+}
+
+static void split_pools(struct merge *merge)
+{
+    double period = merge->settings->period_ns;
+    /* Only small regions depend on the factor, and their hooks run with colder caches than the others'. */
+    double factor = hook_factor(merge, SMALL_REGION_SAMPLES * period, hook_factor(merge, INFINITY, 1));
+    for (uint32_t i = 0; i < merge->region_count; i++) {
+        struct region *region = &merge->regions[i];
+        region->trust = trust_in(region->program.count);
+        if (i == 0) {
+            split_root_pool(region, factor, period);
+        } else {
+            region->unsampled = unsampled_time(region, period);
+            region->hooks_ns = hook_time(region, factor, period);
+            region->pool = fmax(region->pool - region->hooks_ns, 0);
+        }
+        region->left = round(region->pool + (merge->settings->raw ? region->hooks_ns : 0));
+        merge->summary.hooks_ns += region->hooks_ns;
+    }
+}
+
+void measure_regions(struct merge *merge)
+{
+    find_regions(merge);
+    fill_pools(merge);
+    gather_members(merge);
+    gather_regions(merge);
+    split_pools(merge);
+}
