@@ -13,8 +13,8 @@ test='check git bsdutils procps dwz duktape-dev libtcc-dev
     make cmake autoconf automake libtool ccache googletest nlohmann-json3-dev python3-dev
     gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
     qemu-user chromium libxml2-utils fonts-dejavu-core'
-lint='check clang clang-format clang-tidy duktape-dev git jq libtcc-dev nlohmann-json3-dev shellcheck'
-bench='duktape-dev uftrace'
+lint='check clang clang-format clang-tidy duktape-dev git jq libstb-dev libtcc-dev nlohmann-json3-dev shellcheck'
+bench='binutils duktape-dev libstb-dev linux-perf nlohmann-json3-dev uftrace'
 # Any Node 18 or later will do, and Debian's packages conflict with other sources' builds.
 command -v npm >/dev/null || test="$test nodejs npm"
 
