@@ -22,6 +22,7 @@ post_sources = files(
   'support/utf8.c',
   'transform/gather.c',
   'transform/join/join.c',
+  'transform/join/lambdas.c',
   'transform/join/library_calls.c',
   'transform/join/match.c',
   'transform/join/path_index.c',

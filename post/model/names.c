@@ -40,3 +40,8 @@ const char *shorten_name(struct arena *arena, const char *name)
     }
     return depth == 0 ? shortened : name;
 }
+
+bool is_bare_call_operator(const char *name)
+{
+    return name && strncmp(name, "operator()", strlen("operator()")) == 0;
+}

@@ -1,5 +1,6 @@
 #include "post/model/pairing.h"
 
+#include "post/model/names.h"
 #include "post/support/text.h"
 
 #include <stdlib.h>
@@ -47,7 +48,8 @@ static bool *find_functions(const struct frames *frames, const struct run *runs)
     bool *used = allocate(frames->count, sizeof(*used));
     for (const struct run *run = runs; run; run = run->next)
         for (const struct thread *thread = run->threads; thread; thread = thread->next)
-            for (const struct node *node = thread->tree.nodes; node < thread->tree.nodes + thread->tree.count; node++)
+            for (const struct node *node = thread->tree.nodes; node < thread->tree.nodes + thread->tree.count;
+                 node++)
                 used[node->frame] = frames->items[node->frame].kind == FRAME_FUNCTION;
     return used;
 }
@@ -108,7 +110,8 @@ static uint32_t find_likest(const struct pairing *pairing, const struct chains *
 {
     uint32_t best = MAP_ABSENT;
     size_t most = 0;
-    for (uint32_t at = map_find(&chains->firsts, key); at != MAP_ABSENT && at != ROOT_FRAME; at = chains->next[at]) {
+    for (uint32_t at = map_find(&chains->firsts, key); at != MAP_ABSENT && at != ROOT_FRAME;
+         at = chains->next[at]) {
         size_t score = likeness(pairing, frame, &pairing->frames->items[at]);
         if (score && score >= most)
             best = score > most ? at : MAP_ABSENT;
@@ -122,7 +125,7 @@ static uint32_t find_partner(const struct pairing *pairing, uint32_t index)
 {
     const struct frame *frame = &pairing->frames->items[index];
     uint32_t partner = find_likest(pairing, &pairing->by_name, hash_text(frame->name, 0), frame);
-    if (partner == MAP_ABSENT && has_position(frame))
+    if (partner == MAP_ABSENT && has_position(frame) && !is_bare_call_operator(frame->name))
         partner = find_likest(pairing, &pairing->by_position, position_key(frame), frame);
     return partner == MAP_ABSENT ? index : partner;
 }

@@ -1,5 +1,6 @@
 #include "post/read/trace_places.h"
 
+#include "post/model/names.h"
 #include "post/read/trace_naming.h"
 #include "symbolizer/demangle.h"
 #include "symbolizer/range_table.h"
@@ -142,6 +143,12 @@ static bool name_by_chain(struct naming *naming, struct place *place, const stru
     place->result.depth = 0;
     for (size_t i = count; i-- > 0;) {
         struct identity_request request = {.symbol = chain[i].function, .is_inlined = i + 1 < count};
+        /* gcc does not say where an inlined lambda is defined, so a line within it has to do. */
+        if (request.symbol.lacks_linkage_name && !request.symbol.file &&
+            is_bare_call_operator(request.symbol.linkage_name)) {
+            request.symbol.file = chain[i].file;
+            request.symbol.line = chain[i].line;
+        }
         if (request.symbol.linkage_name || !request.is_inlined)
             place->levels[place->result.depth++] =
                 (struct place_level){request_once(naming, module, request), chain[i].file, chain[i].line};

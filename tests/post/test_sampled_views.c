@@ -98,9 +98,31 @@ START_TEST(two_builds_are_joined)
         "");
 }
 
+START_TEST(inlined_lambdas_get_their_own_times)
+{
+    write_file("app.cpp", "static volatile unsigned sink;\n"
+                          "int main() {\n"
+                          "    auto often = [] {\n"
+                          "        for (int i = 0; i < 20000; i++) sink += i * sink;\n"
+                          "    };\n"
+                          "    auto seldom = [] {\n"
+                          "        for (int i = 0; i < 20000; i++) sink ^= i * sink;\n"
+                          "    };\n"
+                          "    for (int i = 0; i < 5000; i++) often();\n"
+                          "    for (int i = 0; i < 4000; i++) seldom();\n"
+                          "}\n");
+    run("export IFLAME_CXX=g++; iflame-c++ -O2 app.cpp -o traced && ./traced && "
+        "iflame-c++ -O2 --iflame-no-hooks app.cpp -o sampled && IFLAME_OUTPUT=times.bin ./sampled");
+    const char *folded = run("iflame-report --times-from times.bin --folded --weight samples");
+    assert_contains(folded, "main;main::{lambda()#1}::operator() ");
+    assert_contains(folded, "main;main::{lambda()#2}::operator() ");
+    assert_lacks(folded, ";operator()");
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_sampled_run_shows_its_waits_lines_and_sampler);
     tcase_add_test(tests, what_an_input_lacks_is_explained);
     tcase_add_test(tests, two_builds_are_joined);
+    tcase_add_test(tests, inlined_lambdas_get_their_own_times);
 }

@@ -1,11 +1,13 @@
 #include "post/transform/join/match.h"
 
+#include "post/transform/join/lambdas.h"
 #include "post/transform/join/library_calls.h"
 
 #include <stdlib.h>
 
 enum {
     READINGS_MAX = 6,
+    LAMBDAS_MAX = 32,
     FOLD_REACH = 1024, /* how far above a call its fold is looked for */
     /* A reading pays for each level that it fills in, and this for taking a frame as a part of its
      * caller, as when the compiler splits a function. */
@@ -28,6 +30,7 @@ struct readings {
 struct matcher {
     struct path_index index;
     const struct frames *frames;
+    struct lambdas lambdas;
     struct readings *starts; /* remembered results of start_anywhere */
     size_t start_capacity;
     struct map starts_by_key;
@@ -94,6 +97,38 @@ static void step(const struct path_index *index, struct readings *next, struct r
         offer(index, next, (struct reading){from.node, from.cost + SPLIT_COST});
 }
 
+static struct readings advance(const struct path_index *index, const struct readings *readings,
+                               uint32_t frame)
+{
+    struct readings next = {.adrift = readings->adrift, .heading = readings->heading};
+    for (uint32_t i = 0; i < readings->count; i++)
+        step(index, &next, readings->items[i], frame);
+    return next;
+}
+
+/* Takes the lambda that fits best, and among equals the one that starts nearest above the sampled line. */
+static struct readings advance_to_lambda(const struct matcher *matcher, const struct readings *readings,
+                                         uint32_t frame)
+{
+    const uint32_t *lambdas = NULL;
+    uint32_t count = lambdas_find(&matcher->lambdas, matcher->frames, frame, LAMBDAS_MAX, &lambdas);
+    struct readings best = {0};
+    uint32_t best_line = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        struct readings next = advance(&matcher->index, readings, lambdas[i]);
+        uint32_t line = matcher->frames->items[lambdas[i]].line;
+        if (!next.count)
+            continue;
+        if (!best.count || next.items[0].cost < best.items[0].cost) {
+            best = next;
+            best_line = line;
+        } else if (line == best_line) {
+            offer(&matcher->index, &best, next.items[0]);
+        }
+    }
+    return best;
+}
+
 /* The busiest nodes of a frame, anywhere under a heading. */
 static struct readings start_anywhere(struct matcher *matcher, uint32_t heading, uint32_t frame)
 {
@@ -126,16 +161,14 @@ static struct match match_frame(struct matcher *matcher, struct readings *readin
     }
     if (kind == FRAME_UNPLACED && readings->count && readings->items[0].node == readings->heading)
         *readings = (struct readings){.adrift = true, .heading = readings->heading};
-    if (!index->is_counted[frame])
-        return (struct match){.kind = MATCH_UNCOUNTED};
 
-    struct readings next = {.adrift = readings->adrift, .heading = readings->heading};
-    for (uint32_t i = 0; i < readings->count; i++)
-        step(index, &next, readings->items[i], frame);
-    if (!next.count && next.adrift)
+    bool is_counted = index->is_counted[frame];
+    struct readings next =
+        is_counted ? advance(index, readings, frame) : advance_to_lambda(matcher, readings, frame);
+    if (is_counted && !next.count && next.adrift)
         next = start_anywhere(matcher, next.heading, frame);
     if (!next.count)
-        return (struct match){.kind = MATCH_NONE};
+        return (struct match){.kind = is_counted ? MATCH_NONE : MATCH_UNCOUNTED};
     *readings = next;
     return (struct match){next.adrift ? MATCH_GUESSED : MATCH_FOUND, next.items[0].node};
 }
@@ -144,6 +177,7 @@ struct match *match_paths(const struct tree *counted, const struct tree *sampled
 {
     struct matcher matcher = {.frames = frames};
     path_index_init(&matcher.index, counted, frames);
+    lambdas_init(&matcher.lambdas, frames, matcher.index.is_counted);
     struct match *matches = allocate(sampled->count, sizeof(*matches));
     struct readings *readings = allocate(sampled->count, sizeof(*readings));
     readings[ROOT_NODE].count = 1;
@@ -155,6 +189,7 @@ struct match *match_paths(const struct tree *counted, const struct tree *sampled
     find_library_callers(&matcher.index, sampled, matches);
     free(matcher.starts);
     map_deinit(&matcher.starts_by_key);
+    lambdas_deinit(&matcher.lambdas);
     path_index_deinit(&matcher.index);
     return matches;
 }
