@@ -32,15 +32,15 @@ struct symbol {
     const char *linkage_name; /* mangled, and with any clone suffix: see demangle.h */
     const char *file;         /* where it is defined */
     uint32_t line;
-    bool local;            /* other functions of the module may have the same name */
+    bool local; /* other functions of the module may have the same name */
+    /* gcc gives none to a private C++ function that exists only inlined. `source_name` stands in. */
+    bool lacks_linkage_name;
     const char *unit_name; /* for a local function, the symbol table's name for its object's source */
     uint64_t address;      /* where it starts; 0 if it exists only inlined */
 
     const char *source_name; /* as it is declared, without its scope */
+    const void *origin;      /* the same for a function's inlined copies and clones from one source file */
     uint32_t column;
-    const void *origin; /* the same for a function's inlined copies and clones from one source file */
-    /* gcc gives none to a private C++ function that exists only inlined. `source_name` stands in. */
-    bool lacks_linkage_name;
 };
 
 /* One level of an inline chain: a function, and the place in it that is being run. */

@@ -27,7 +27,7 @@ const char *iflame_next_line(struct lines *lines)
     int byte;
     while ((byte = next_byte(lines, offset)) >= 0) {
         offset++;
-        if (byte == '\n')
+        if (byte == '\n' || byte == '\r')
             break;
         if (length < sizeof line - 1)
             line[length++] = (char)(byte ? byte : '?');
@@ -35,7 +35,9 @@ const char *iflame_next_line(struct lines *lines)
     if (byte < 0 && !(length > 0 && lines->takes_unfinished))
         return NULL;
     lines->offset = offset;
-    line[length > 0 && line[length - 1] == '\r' ? length - 1 : length] = '\0';
+    while (length > 0 && (line[length - 1] == ' ' || line[length - 1] == '\t'))
+        length--;
+    line[length] = '\0';
     return line;
 }
 

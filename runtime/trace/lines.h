@@ -14,7 +14,8 @@ struct lines {
     size_t at, filled;
 };
 
-/* The next line, without its "\n" or "\r\n", or NULL. One that is very long is cut short. */
+/* The next line, without its end and the blanks before that, or NULL. "\r\n" ends one and then an empty one.
+ * One that is very long is cut short. */
 const char *iflame_next_line(struct lines *lines);
 
 /* Reads a number, with or without "0x", after any blanks. Returns what follows it, or NULL if there is

@@ -70,7 +70,7 @@ static bool add(struct ranges *ranges, uint64_t start, uint64_t end, const char 
 static void discard(struct ranges *ranges, struct named_range *range)
 {
     struct named_range **link = &ranges->root;
-    while (*link != range)
+    while (*link && *link != range)
         link = range->start < (*link)->start ? &(*link)->below : &(*link)->above;
     struct named_range *below = range->below, *above = range->above;
     while (below && above) {

@@ -78,7 +78,7 @@ static void perf_map(void)
     char *copy = generate();
     list_now(code, "old");
     run_first(code);
-    fprintf(map, "0x%lX\t0x%x  new one\r\n\n%lx %x new", (unsigned long)code, SIZE, (unsigned long)copy,
+    fprintf(map, "0x%lX\t0x%x  new one \r\n\n%lx %x new", (unsigned long)code, SIZE, (unsigned long)copy,
             SIZE);
     fflush(map);
     run_second(code);
