@@ -44,6 +44,7 @@ struct member {
     double reserved_share;   /* of `self`, by measurements on this path or above */
     double sampled;          /* the part of `self` that its samples divide */
     double unsampled;        /* and the part that they cannot have seen */
+    double hook_share;       /* of its running time */
     double cpu_below;
     double decided_below; /* by samples, and not bounded by a clock */
 };

@@ -89,6 +89,7 @@ static void settle_members(struct merge *merge)
         region->left -= kept;
         merge->shares[i].self_cpu_ns = whole_part(kept);
         member->unsampled = unsampled_part(region, member);
+        member->hook_share = merge->settings->raw ? 0 : ratio(member->hooks_ns, member->hooks_ns + self);
         member->sampled = fmin(round(fmax(self - member->unsampled, 0)), kept);
         merge->shares[i].self_sampled = region->members > 1 && region->trust >= 0.5;
         merge->summary.fallback_ns += region->head != i && region->trust < 0.5 ? self : 0;
@@ -181,6 +182,18 @@ static void mark_sampling(const struct merge *merge, size_t index, bool by_clock
     merge->members[time->parent].decided_below += member->decided_below;
 }
 
+/* A thread loses the processor in proportion to its use of it, so the hooks answer for their share. */
+static void settle_waits(struct merge *merge, size_t index)
+{
+    struct path_share *share = &merge->shares[index];
+    double scale = region_of(merge, index)->wait_scale;
+    double preempted = share->preempted_ns * scale;
+    double in_hooks = round(preempted * merge->members[index].hook_share);
+    share->self_blocked_ns = whole_part(share->blocked_ns * scale);
+    share->self_preempted_ns = whole_part(preempted - in_hooks);
+    merge->summary.hooks_preempted_ns += in_hooks;
+}
+
 static void add_up(struct merge *merge)
 {
     for (size_t i = 0; i < merge->count; i++) {
@@ -191,8 +204,7 @@ static void add_up(struct merge *merge)
         struct path_time *time = &merge->times[i];
         struct path_share *share = &merge->shares[i];
         struct member *member = &merge->members[i];
-        share->self_blocked_ns = whole_part(share->blocked_ns * region_of(merge, i)->wait_scale);
-        share->self_preempted_ns = whole_part(share->preempted_ns * region_of(merge, i)->wait_scale);
+        settle_waits(merge, i);
         time->self_ns = share->self_cpu_ns + share->self_blocked_ns + share->self_preempted_ns;
         time->total_ns = saturating_add(time->total_ns, time->self_ns);
         member->cpu_below += (double)share->self_cpu_ns;

@@ -44,6 +44,7 @@ struct share_settings {
 
 struct share_summary {
     double hooks_ns;
+    double hooks_preempted_ns;
     double cpu_ns;      /* of all paths, with hooks_ns */
     double fallback_ns; /* in partly timed paths that had too few samples */
 };

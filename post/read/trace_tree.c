@@ -193,7 +193,7 @@ static double import_sampled_thread(struct thread_import *thread, double paused_
         if (import->run->sampling.without_hooks)
             add_unsampled_time(thread, &model->tree, summary.cpu_ns + paused_ns);
     }
-    return summary.hooks_ns - calibrated_cost(thread, true);
+    return summary.hooks_ns + summary.hooks_preempted_ns - calibrated_cost(thread, true);
 }
 
 static double import_unsampled_thread(struct thread_import *thread)

@@ -103,6 +103,23 @@ START_TEST(takes_out_what_the_hooks_really_cost)
 }
 END_TEST
 
+START_TEST(takes_out_the_hooks_share_of_preemption_but_not_of_sleep)
+{
+    begin_sampled();
+    struct made_node top = add_node(0, add_function("main"), 1, 1000 * MS);
+    top.details->timed_wait_ticks = 600 * MS;
+    add_samples(top.ref, lost_module, 100);
+    add_site(top.ref, TRACE_SITE_PROFILER, 0, 300, 300 * MS);
+    add_site(top.ref, TRACE_SITE_PREEMPTED, 0, 100, 400 * MS);
+    add_site(top.ref, TRACE_SITE_BLOCKED, 0, 1, 200 * MS);
+    ck_assert_uint_eq(load_built()->overhead_ns, 600 * MS);
+    ck_assert_str_eq(listing(METRIC_PREEMPTED_NS), "main=100000000");
+    ck_assert_str_eq(listing(METRIC_BLOCKED_NS), "main=200000000");
+    load("trace.bin", true);
+    assert_ms("main", METRIC_PREEMPTED_NS, 400, 0.001);
+}
+END_TEST
+
 /* Whether or not the call that waited happened to be timed. */
 START_TEST(puts_a_rare_wait_on_its_function)
 {
@@ -319,6 +336,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, falls_back_on_timed_calls_and_says_so, 0, 2);
     tcase_add_test(tests, knows_no_split_without_sampling);
     tcase_add_test(tests, takes_out_what_the_hooks_really_cost);
+    tcase_add_test(tests, takes_out_the_hooks_share_of_preemption_but_not_of_sleep);
     tcase_add_loop_test(tests, puts_a_rare_wait_on_its_function, 0, 2);
     tcase_add_loop_test(tests, charges_the_last_wait_to_the_open_path, 0, 4);
     tcase_add_test(tests, names_code_without_hooks_and_leaves_the_kernel_to_its_caller);
