@@ -15,6 +15,8 @@
 enum { USUAL_SAMPLE_HZ = 997, HIGHEST_SAMPLE_HZ = 20000 };
 
 struct settings iflame_settings;
+/* Its samples would be of its own code. */
+static bool under_valgrind;
 
 static bool parse_choice(const char *value, const char *const *words, uint32_t *choice)
 {
@@ -47,7 +49,7 @@ static bool parse_sample(const char *value)
     uint64_t hz = 0;
     if (iflame_equal(value, "auto")) {
         bool only_counts = iflame_settings.timing == TRACE_TIMING_OFF && !iflame_settings.without_hooks;
-        hz = only_counts ? 0 : USUAL_SAMPLE_HZ;
+        hz = only_counts || under_valgrind ? 0 : USUAL_SAMPLE_HZ;
     } else if (!iflame_equal(value, "off")) {
         const char *unit = iflame_parse_number(value, &hz);
         if (!unit || (*unit && !iflame_equal(unit, "Hz")) || hz > HIGHEST_SAMPLE_HZ)
@@ -169,6 +171,8 @@ static void read_arguments(int argc, char **argv)
 
 void iflame_settings_read(int argc, char **argv, char **environment)
 {
+    for (const char *at = find(environment, "LD_PRELOAD"); at && *at; at++)
+        under_valgrind |= iflame_after(at, "/vgpreload_core") != NULL;
     for (size_t i = 0; i < sizeof variables / sizeof variables[0]; i++) {
         const struct variable *variable = &variables[i];
         const char *value = find(environment, variable->name);

@@ -18,6 +18,7 @@ enum {
     WATCHDOG_NS = 20000000,
     HASTY_WATCHDOG_NS = 1000000, /* while waits come so fast that they crowd the ring */
     HEARTBEAT_NS = WATCHDOG_NS / 2,
+    BRIEF_THREAD_NS = 1000000,
     /* Each costs up to four mappings, of which a process may have 65,530. */
     MOST_SAMPLED_THREADS = 4096,
 };
@@ -77,6 +78,32 @@ void iflame_sampler_adapt(struct thread *thread)
         stop_signals(sampler);
 }
 
+static void choose_source(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    bool by_signal = iflame_settings.unwind != TRACE_UNWIND_OFF && iflame_signals_work();
+    if (iflame_settings.sampler != SAMPLER_TIMER && !sampler->on_trial &&
+        iflame_perf_open_ring(sampler, !by_signal))
+        use_source(thread, by_signal ? SOURCE_PERF_SIGNAL : SOURCE_RING);
+    else
+        use_source(thread, SOURCE_TIMER);
+    iflame_waits_start(thread);
+    watch(sampler->ring ? iflame_perf_head(sampler) : iflame_tick_word());
+}
+
+/* A ring costs more to open and close than a thread does to start. */
+static bool follows_brief_threads(const struct trace_thread *record)
+{
+    return record->thread_count > 1 && record->cpu_ns / (record->thread_count - 1) < BRIEF_THREAD_NS;
+}
+
+static void end_trial(struct thread *thread)
+{
+    thread->sampler.on_trial = false;
+    choose_source(thread);
+    start_signals(thread);
+}
+
 void iflame_sampler_start(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
@@ -88,15 +115,11 @@ void iflame_sampler_start(struct thread *thread)
         return;
     }
     sampler->pid = iflame_header->pid;
-    bool by_signal = iflame_settings.unwind != TRACE_UNWIND_OFF && iflame_signals_work();
-    if (iflame_settings.sampler != SAMPLER_TIMER && iflame_perf_open_ring(sampler, !by_signal))
-        use_source(thread, by_signal ? SOURCE_PERF_SIGNAL : SOURCE_RING);
-    else
-        use_source(thread, SOURCE_TIMER);
+    sampler->cpu_origin_ns = iflame_cpu_ns(0) - thread->record->cpu_ns;
+    sampler->on_trial = follows_brief_threads(thread->record) && iflame_signals_work();
+    choose_source(thread);
     iflame_signals_reclaim();
     iflame_sampler_adapt(thread);
-    iflame_waits_start(thread);
-    watch(sampler->ring ? iflame_perf_head(sampler) : iflame_tick_word());
 }
 
 /* Counts the samples of a thread that could take no signal. */
@@ -233,6 +256,8 @@ static void on_signal(const struct interruption *signal)
         return;
     iflame_pause_begin_in_handler();
     take_signal(thread, signal);
+    if (thread->sampler.on_trial && thread->sampler.takes_signals)
+        end_trial(thread);
     iflame_pause_end_in_handler();
 }
 

@@ -17,7 +17,8 @@ enum sample_source {
 
 struct sampler {
     enum sample_source source;
-    uint32_t pid; /* that owns the mappings and the timer: a forked child inherits none of them */
+    bool on_trial; /* it has the timer until its first signal, as it is likely to end before that */
+    uint32_t pid;  /* that owns the mappings and the timer: a forked child inherits none of them */
 
     /* Perf events. With a ring, waits come from its records, and the timer is only a watchdog. */
     struct perf_event_mmap_page *ring;

@@ -78,11 +78,9 @@ void iflame_waits_forgive(struct sampler *sampler)
 void iflame_waits_start(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
-    sampler->cpu_origin_ns = iflame_cpu_ns(0) - thread->record->cpu_ns;
-    if (!sampler->ring) {
-        sampler->long_gap = (int64_t)iflame_ticks_of(LONG_GAP_NS);
+    sampler->long_gap = sampler->ring ? INT64_MAX : (int64_t)iflame_ticks_of(LONG_GAP_NS);
+    if (!sampler->ring)
         count_switches(sampler, &(bool){false});
-    }
     account_for_all(sampler);
 }
 

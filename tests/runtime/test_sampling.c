@@ -52,6 +52,7 @@ START_TEST(sampling_goes_on_in_threads_and_children)
 {
     build_in(&modes[_i]);
     check_scenario(&modes[_i], "threads", "trace.bin", 2);
+    check_scenario(&modes[_i], "after_brief_threads", "trace.bin", 1);
     check_scenario(&modes[_i], "forks", "trace.*.bin", 1);
     check_scenario(&modes[_i], "forks_unseen", "trace.*.bin", 1);
     check_scenario(&modes[_i], "executes 20", "*.bin", 1);

@@ -244,10 +244,18 @@ static void threads(void)
             thrd_join(thread, NULL) == thrd_success);
 }
 
-static void *meet(void *unused)
+static void *meet(void *stays)
 {
     pthread_barrier_wait(&started);
-    return unused;
+    return stays ? run_busy(NULL) : NULL;
+}
+
+static void after_brief_threads(void)
+{
+    pthread_barrier_init(&started, NULL, 1);
+    for (int i = 0; i < 600; i++)
+        in_thread(meet, NULL);
+    in_thread(meet, &started);
 }
 
 static void crowd(void)
@@ -297,6 +305,7 @@ int main(int argc, char **argv)
     OFFER(forks);
     OFFER(forks_unseen);
     OFFER(threads);
+    OFFER(after_brief_threads);
     OFFER(crowd);
     OFFER(filtered);
     OFFER(library);
