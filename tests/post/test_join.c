@@ -5,7 +5,9 @@
 
 #include <stdlib.h>
 
-enum { MS = 1000 * 1000, COUNTED_PID = 100, SAMPLED_PID = 200 };
+#define MS UINT64_C(1000000)
+
+enum { COUNTED_PID = 100, SAMPLED_PID = 200 };
 
 static struct run *counted_run, *sampled_run;
 static struct tree *counted, *sampled; /* of the first threads */

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MS = 1000 * 1000 };
+#define MS UINT64_C(1000000)
 
 static json_t *report;
 
@@ -75,7 +75,7 @@ START_TEST(time_in_the_kernel_does_not_blur_the_sampled_rest)
     struct run *run = profile_add_run(&sample.profile, "run");
     struct thread *thread = add_thread(run, MS);
     sample_hit(&thread->tree, "a", 20, MS);
-    sample_spend(sample_path(&thread->tree, "io"), METRIC_CPU_NS, (uint64_t)9980 * MS);
+    sample_spend(sample_path(&thread->tree, "io"), METRIC_CPU_NS, 9980 * MS);
     gather_run(&sample.tree, &sample.profile, run, &(struct thread_choice){0});
     ck_assert_double_lt(number_at(function("a"), "self_share_high"), 0.004);
     ck_assert_double_gt(number_at(function("a"), "self_share_high"), 0.003);

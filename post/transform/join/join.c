@@ -23,18 +23,22 @@ static bool run_knows(const struct run *run, enum metric metric)
 
 static bool any_run_knows(const struct run *runs, enum metric metric)
 {
-    while (runs && !run_knows(runs, metric))
-        runs = runs->next;
-    return runs != NULL;
+    for (const struct run *run = runs; !run_knows(run, metric); run = run->next)
+        if (!run->next)
+            return false;
+    return true;
 }
 
 static bool check_sides(const struct profile *profile, struct error *error)
 {
     if (!any_run_knows(profile->runs, METRIC_CALLS))
-        return fail(error, "Name the trace of a build with hooks as the input, and the other one after --times-from.",
-                    "%s: --times-from needs counts, and this input has none", profile->runs->input);
+        return fail(
+            error, "Name the trace of a build with hooks as the input, and the other one after --times-from.",
+            "%s: --times-from needs counts, and this input has none", profile->runs->input);
     if (!any_run_knows(profile->times.runs, METRIC_SELF_NS))
-        return fail(error, "Run the program again without IFLAME_SAMPLE=off or IFLAME_TIMING=off, for long enough to be sampled.",
+        return fail(error,
+                    "Run the program again without IFLAME_SAMPLE=off or IFLAME_TIMING=off, for long enough "
+                    "to be sampled.",
                     "%s: --times-from needs times, and this input has none", profile->times.runs->input);
     return true;
 }
@@ -56,9 +60,10 @@ static void note_other_arguments(struct profile *profile, const struct run *time
     for (const struct run *run = profile->runs; run; run = run->next)
         if (!run->command || !timed->command || strcmp(arguments_of(run), arguments_of(timed)) == 0)
             return;
-    profile_notice(profile, NOTICE_WARNING,
-                   "%s ran '%s', but %s ran '%s'. With other arguments, the times may not belong to these counts.",
-                   timed->input, timed->command, profile->runs->input, profile->runs->command);
+    profile_notice(
+        profile, NOTICE_WARNING,
+        "%s ran '%s', but %s ran '%s'. With other arguments, the times may not belong to these counts.",
+        timed->input, timed->command, profile->runs->input, profile->runs->command);
 }
 
 /* How often the program was started: a child process is a part of its parent's run. */
@@ -96,13 +101,15 @@ static void use_counted_frames(struct profile *profile)
 
 static uint64_t sum_parts(const uint64_t *values)
 {
-    return saturating_add(values[METRIC_CPU_NS], saturating_add(values[METRIC_BLOCKED_NS], values[METRIC_PREEMPTED_NS]));
+    return saturating_add(values[METRIC_CPU_NS],
+                          saturating_add(values[METRIC_BLOCKED_NS], values[METRIC_PREEMPTED_NS]));
 }
 
 /* The number of samples stays, and each stands for more or less time. */
 static void scale_times(struct tree *tree, double scale)
 {
-    static const enum metric metrics[] = {METRIC_CPU_NS, METRIC_BLOCKED_NS, METRIC_PREEMPTED_NS, METRIC_SAMPLE_US};
+    static const enum metric metrics[] = {METRIC_CPU_NS, METRIC_BLOCKED_NS, METRIC_PREEMPTED_NS,
+                                          METRIC_SAMPLE_US};
     for (uint32_t i = 0; i < tree->count; i++) {
         uint64_t *values = tree->nodes[i].measures.values;
         uint64_t unsplit = values[METRIC_SELF_NS] - least_number(values[METRIC_SELF_NS], sum_parts(values));
@@ -113,7 +120,8 @@ static void scale_times(struct tree *tree, double scale)
     }
 }
 
-static void gather_sides(struct tree *counts, struct tree *times, struct profile *profile, const struct thread_choice *choice)
+static void gather_sides(struct tree *counts, struct tree *times, struct profile *profile,
+                         const struct thread_choice *choice)
 {
     for (struct run *run = profile->runs; run; run = run->next)
         gather_sums(run, choice);
@@ -131,15 +139,19 @@ static void note_outcome(struct profile *profile)
     const struct times_source *source = &profile->times;
     uint64_t all_ns = times_on_paths_ns(source);
     if (source->unmatched_ns > all_ns / UNMATCHED_PARTS)
-        profile_notice(profile, NOTICE_WARNING,
-                       "%s: %s of the time fits no counted path, and is under [unmatched]. Check that both programs "
-                       "were built from the same source with debug information, and did the same work.",
-                       source->runs->input, format_share(source->unmatched_ns, all_ns).text);
+        profile_notice(
+            profile, NOTICE_WARNING,
+            "%s: %s of the time fits no counted path, and is under [unmatched]. Check that both programs "
+            "were built from the same source with debug information, and did the same work.",
+            source->runs->input, format_share(source->unmatched_ns, all_ns).text);
     if (source->scale != 1)
-        profile_notice(profile, NOTICE_HINT, "the times are multiplied by %.3g, to stand for as many runs as were counted", source->scale);
+        profile_notice(profile, NOTICE_HINT,
+                       "the times are multiplied by %.3g, to stand for as many runs as were counted",
+                       source->scale);
 }
 
-bool join_runs(struct tree *into, struct profile *profile, const struct thread_choice *choice, struct error *error)
+bool join_runs(struct tree *into, struct profile *profile, const struct thread_choice *choice,
+               struct error *error)
 {
     if (!check_sides(profile, error))
         return false;
