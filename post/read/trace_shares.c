@@ -29,10 +29,9 @@ static void divide_pools(const struct merge *merge)
             seen * ratio(member->program.ns, region->program.ns) + unsampled_part(region, member);
         double by_clock = region->pool * ratio((double)merge->times[i].self_ns, region->prior);
         member->self = region->trust * by_samples + (1 - region->trust) * by_clock;
-        member->hooks_ns =
-            region->hooks_ns *
-            (merge->shares[i].hooks.ns + weight * ratio(member->calibrated, region->calibrated)) /
-            (region->hooks.ns + weight);
+        double expected = ratio(member->calibrated, region->calibrated);
+        member->hooks_ns = region->hooks_ns * ratio(merge->shares[i].hooks.ns + weight * expected,
+                                                    region->hooks.ns + (region->calibrated > 0 ? weight : 0));
     }
 }
 
