@@ -101,7 +101,8 @@ static size_t likeness(const struct pairing *pairing, const struct frame *a, con
     bool same_module = modules_agree(pairing, a->module, b->module);
     if (!same_module && !same_line)
         return 0;
-    return 1 + same_module + 2 * same_line + 4 * (have_files ? common_suffix_length(a->file, b->file) : 0);
+    return (same_module ? 2U : 1U) + (same_line ? 2U : 0U) +
+           4 * (have_files ? common_suffix_length(a->file, b->file) : 0);
 }
 
 /* Returns the one frame of a chain that is most like `frame`, or MAP_ABSENT if none or several are. */

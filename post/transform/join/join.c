@@ -55,11 +55,18 @@ static const char *arguments_of(const struct run *run)
     return run->command + strcspn(run->command, " ");
 }
 
+static bool arguments_differ(const struct run *a, const struct run *b)
+{
+    return a->command && b->command && strcmp(arguments_of(a), arguments_of(b)) != 0;
+}
+
 static void note_other_arguments(struct profile *profile, const struct run *timed)
 {
-    for (const struct run *run = profile->runs; run; run = run->next)
-        if (!run->command || !timed->command || strcmp(arguments_of(run), arguments_of(timed)) == 0)
-            return;
+    const struct run *run = profile->runs;
+    while (run->next && arguments_differ(run, timed))
+        run = run->next;
+    if (!arguments_differ(run, timed))
+        return;
     profile_notice(
         profile, NOTICE_WARNING,
         "%s ran '%s', but %s ran '%s'. With other arguments, the times may not belong to these counts.",
