@@ -8,7 +8,7 @@ const struct run_word run_ending_infos[] = {
     [RUN_STILL_RUNNING] = {"running", "is still running"},
     [RUN_EXITED] = {"exited", "exited normally"},
     [RUN_EXECUTED] = {"executed", "replaced itself with another program"},
-    [RUN_DIED] = {"died", "ended abruptly: it crashed, was killed or called _exit"},
+    [RUN_DIED] = {"died", "ended abruptly: it crashed or was killed"},
 };
 
 const struct run_word run_timing_infos[] = {

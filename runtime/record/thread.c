@@ -109,6 +109,9 @@ void iflame_pause_end(const struct pause *pause)
     iflame_local.leaving_pause = true;
     iflame_restore_signals(&pause->mask);
     iflame_local.leaving_pause = false;
+    struct thread *thread = iflame_thread_recording();
+    if (thread)
+        iflame_sampler_after_pause(thread);
 }
 
 struct frame *iflame_thread_top(const struct thread *thread)

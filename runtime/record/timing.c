@@ -12,11 +12,18 @@
 enum {
     SHORT_CALL_NS = 2000,
     FIRST_CREDIT_CALLS = 128,
+    /* Each path pays for its first credit, so those of a large tree get less. */
+    MANY_PATHS = 1024,
+    LATE_CREDIT_CALLS = 32,
     MOST_CREDIT_CALLS = 65536,
     /* The mean interval between samples grows with the number of calls, between these. */
     SHORTEST_INTERVAL = 32,
     LONGEST_INTERVAL = 128,
     INTERVAL_DIVISOR = 16,
+    /* Where the sampler divides the time, timed calls only feed the histogram. */
+    LONGEST_SAMPLED_INTERVAL = 4096,
+    SAMPLED_INTERVAL_DIVISOR = 4,
+    HURRIED_CALLS = 4,
     /* A sample this many times SHORT_CALL_NS may be a stall that the skipped calls did not share. */
     OUTLIER_FACTOR = 8,
 };
@@ -35,10 +42,11 @@ bool iflame_timing_is_on(void)
     return timing_mode != TRACE_TIMING_OFF;
 }
 
-void iflame_timing_init_node(struct node *node)
+void iflame_timing_init_node(struct node *node, uint32_t earlier_paths)
 {
     node->next_timed = iflame_timing_is_on() ? 0 : UINT64_MAX;
-    node->details->credit = FIRST_CREDIT_CALLS * short_call;
+    node->details->credit =
+        (earlier_paths < MANY_PATHS ? FIRST_CREDIT_CALLS : LATE_CREDIT_CALLS) * short_call;
 }
 
 void iflame_timing_insist(struct node *node)
@@ -138,8 +146,28 @@ static void estimate_skipped(struct details *details, uint64_t duration, uint64_
     details->shared.estimated_calls += skipped;
 }
 
-static void schedule(struct node *node, uint64_t duration, uint64_t calls, uint32_t noise)
+static uint64_t mean_interval(const struct thread *thread, uint64_t entries)
 {
+    bool is_sampled = thread->sampler.ring || thread->sampler.takes_signals;
+    uint64_t mean = is_sampled ? entries / SAMPLED_INTERVAL_DIVISOR : entries / INTERVAL_DIVISOR;
+    uint64_t longest = is_sampled ? LONGEST_SAMPLED_INTERVAL : LONGEST_INTERVAL;
+    return mean < SHORTEST_INTERVAL ? SHORTEST_INTERVAL : mean > longest ? longest : mean;
+}
+
+void iflame_timing_hurry(struct frame *top)
+{
+    for (int i = 0; i < HURRIED_CALLS && iflame_frame_kind(top) == FRAME_COUNTED && top->key != KEY_ROOT;
+         i++) {
+        if (iflame_timing_is_on() && top->node->next_timed > top->node->shared.entries + SHORTEST_INTERVAL)
+            top->node->next_timed = top->node->shared.entries + SHORTEST_INTERVAL;
+        top = iflame_open_frame(top - 1);
+    }
+}
+
+static void schedule(struct thread *thread, struct node *node, uint64_t duration, uint64_t calls)
+{
+    /* One interrupt in a timed call says little about thousands that were skipped. */
+    calls = calls < SHORTEST_INTERVAL ? calls : SHORTEST_INTERVAL;
     int64_t credit = node->details->credit + ((int64_t)duration - short_call) * (int64_t)calls;
     int64_t most = MOST_CREDIT_CALLS * short_call;
     node->details->credit = credit < 0 ? 0 : credit > most ? most : credit;
@@ -147,10 +175,9 @@ static void schedule(struct node *node, uint64_t duration, uint64_t calls, uint3
         node->next_timed = 0;
         return;
     }
-    uint64_t mean = node->shared.entries / INTERVAL_DIVISOR;
-    mean = mean < SHORTEST_INTERVAL ? SHORTEST_INTERVAL : mean > LONGEST_INTERVAL ? LONGEST_INTERVAL : mean;
-    /* Random, so as not to fall in step with the program; never long, so that a change is soon seen. */
-    node->next_timed = node->shared.entries + mean / 2 + (mean * noise >> 32);
+    uint64_t mean = mean_interval(thread, node->shared.entries);
+    /* Random, so as not to fall in step with the program; bounded, so that a change is seen. */
+    node->next_timed = node->shared.entries + mean / 2 + (mean * next_random(thread) >> 32);
 }
 
 void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t ticks)
@@ -166,7 +193,7 @@ void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t tick
     if (frame->skipped)
         estimate_skipped(details, frame->elapsed - waited, frame->skipped, now);
     details->last_timed_end = now;
-    schedule(frame->node, frame->elapsed, calls, next_random(thread));
+    schedule(thread, frame->node, frame->elapsed, calls);
 }
 
 /* Reads the clock when it is first needed, and only once. */

@@ -16,9 +16,13 @@ static inline uint64_t iflame_hook_ticks(void)
 
 void iflame_timing_start(enum trace_timing mode, uint64_t ticks_per_second);
 bool iflame_timing_is_on(void);
-void iflame_timing_init_node(struct node *node);
+void iflame_timing_init_node(struct node *node, uint32_t earlier_paths);
 /* Has the node's next calls timed, tens of thousands of them, however short they are. */
 void iflame_timing_insist(struct node *node);
+
+/* Has a call of each of the innermost untimed paths timed soon. For the sampler, which is likely to
+ * find a path that has turned slow. */
+void iflame_timing_hurry(struct frame *top);
 
 /* Turns the top frame, which has just been counted, into a timed one. */
 void iflame_timing_begin(struct frame *frame);

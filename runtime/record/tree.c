@@ -35,7 +35,6 @@ void iflame_node_init(struct node *node, struct details *details, uintptr_t addr
     node->details = details;
     node->address = address;
     iflame_children_init(node);
-    iflame_timing_init_node(node);
 }
 
 static struct tree *new_tree(uintptr_t first_function, uint32_t tid)
@@ -168,6 +167,7 @@ struct node *iflame_tree_add_node(struct tree *tree, struct node *parent, struct
     uint32_t index = block->used++;
     struct node *node = &block->nodes[index];
     iflame_node_init(node, &block->details[index], function->address);
+    iflame_timing_init_node(node, tree->node_count);
     node->details->function = function;
     node->details->ref = block->first_ref + index * (trace_ref)(sizeof *node / TRACE_ALIGNMENT);
     node->details->depth = parent->details->depth + 1;

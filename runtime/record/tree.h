@@ -35,7 +35,7 @@ bool iflame_tree_is_current(const struct tree *tree);
 /* Hides the nodes of replaced libraries from the hooks. */
 void iflame_trees_retire_replaced(void);
 
-/* Makes a node with no children, whose calls are all timed at first. */
+/* Makes a node with no children. */
 void iflame_node_init(struct node *node, struct details *details, uintptr_t address);
 
 /* These return NULL if there is no room. A fold leads from `parent` back to `target`. */

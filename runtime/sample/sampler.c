@@ -1,6 +1,7 @@
 #include "runtime/sample/sampler.h"
 
 #include "runtime/record/fibers.h"
+#include "runtime/record/timing.h"
 #include "runtime/sample/perf.h"
 #include "runtime/sample/samples.h"
 #include "runtime/sample/signal_stack.h"
@@ -19,6 +20,7 @@ enum {
     HASTY_WATCHDOG_NS = 1000000, /* while waits come so fast that they crowd the ring */
     HEARTBEAT_NS = WATCHDOG_NS / 2,
     BRIEF_THREAD_NS = 1000000,
+    MOST_ECHOES = 3,
     /* Each costs up to four mappings, of which a process may have 65,530. */
     MOST_SAMPLED_THREADS = 4096,
 };
@@ -193,6 +195,8 @@ void iflame_sampler_collect(struct thread *thread)
         return;
     bool has_news = iflame_sampler_has_news();
     bool beat = heartbeat(thread);
+    if (has_news || beat)
+        iflame_timing_hurry(iflame_thread_top(thread));
     if (!sampler->ring) {
         iflame_local.seen = *iflame_local.watched;
         iflame_waits_collect(thread, has_news);
@@ -214,6 +218,23 @@ void iflame_sampler_skip(struct thread *thread)
     else if (sampler->source != SOURCE_NONE &&
              (int64_t)(iflame_ticks() - iflame_local.pause_start) > sampler->long_gap)
         iflame_waits_forgive(sampler);
+}
+
+/* Under strace each system call is a wait, so the one that ends a pause would cause the next pause. */
+void iflame_sampler_after_pause(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    if (sampler->source == SOURCE_NONE)
+        return;
+    bool waited = sampler->ring ? iflame_sampler_has_news()
+                                : (int64_t)(iflame_ticks() - thread->record->last_ticks) > sampler->long_gap;
+    sampler->echoes = waited ? sampler->echoes + 1 : 0;
+    if (sampler->echoes < MOST_ECHOES)
+        return;
+    if (sampler->ring)
+        iflame_local.seen = *iflame_local.watched;
+    else
+        iflame_waits_look_seldom(thread);
 }
 
 /* Perf's signals queue up while they are blocked, and then all arrive at one instruction. */

@@ -26,6 +26,9 @@ void iflame_sampler_stop(struct thread *thread);
 void iflame_sampler_collect(struct thread *thread);
 void iflame_sampler_skip(struct thread *thread);
 
+/* Once signals are let through again. */
+void iflame_sampler_after_pause(struct thread *thread);
+
 /* Starts or stops the thread's signals, as its signal stack now allows. */
 void iflame_sampler_adapt(struct thread *thread);
 

@@ -31,6 +31,7 @@ struct sampler {
     bool has_timer;
     bool takes_signals;
     uint64_t last_signal, last_heartbeat; /* in ticks */
+    uint32_t echoes;                      /* pauses in a row whose own end made the thread wait */
 
     /* The thread's clocks; see waits.c. */
     int64_t long_gap; /* two timestamps further apart than this may have a wait between them */
@@ -38,6 +39,7 @@ struct sampler {
     uint64_t cpu_origin_ns; /* its CPU clock less its record's cpu_ns */
     long voluntary_switches, forced_switches;
     uint32_t fruitless_looks;
+    bool looks_seldom;
 };
 
 #endif

@@ -121,7 +121,8 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
     uint64_t gap_ns = gap > 0 ? iflame_ns_of((uint64_t)gap) : 0;
     if (waited > gap_ns + SHORTEST_WAIT_NS) {
         thread->record->unplaced_wait_ticks += iflame_ticks_of(waited - gap_ns);
-        sampler->long_gap = (int64_t)iflame_ticks_of(SHORT_GAP_NS);
+        if (!sampler->looks_seldom)
+            sampler->long_gap = (int64_t)iflame_ticks_of(SHORT_GAP_NS);
     }
     waited = waited < gap_ns ? waited : gap_ns;
     /* The tick fell in the top call, and most likely in the wait if that fills most of the gap. */
@@ -142,6 +143,13 @@ uint64_t iflame_waits_look(struct thread *thread, uint64_t ticks)
     iflame_pause_begin(&pause);
     iflame_pause_end(&pause);
     return iflame_ticks();
+}
+
+void iflame_waits_look_seldom(struct thread *thread)
+{
+    thread->sampler.looks_seldom = true;
+    thread->sampler.long_gap = (int64_t)iflame_ticks_of(LONG_GAP_NS);
+    thread->record->last_ticks = iflame_ticks();
 }
 
 void iflame_waits_note_cpu_time(struct thread *thread)

@@ -26,6 +26,9 @@ void iflame_waits_collect(struct thread *thread, bool ticked);
  * Returns a later timestamp to use in its place. Signals need not be blocked. */
 uint64_t iflame_waits_look(struct thread *thread, uint64_t ticks);
 
+/* For a thread whose system calls are slow. */
+void iflame_waits_look_seldom(struct thread *thread);
+
 /* These two may be for another thread. */
 void iflame_waits_note_cpu_time(struct thread *thread);
 uint64_t iflame_waits_open_ticks(const struct thread *thread);

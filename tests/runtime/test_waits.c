@@ -90,6 +90,18 @@ START_TEST(threads_that_outlive_main)
 }
 END_TEST
 
+/* Each system call is a wait there, the sampler's own too, which must not feed on itself. */
+START_TEST(under_strace)
+{
+    build("waits.c");
+    if (!can_test(shell("strace -o /dev/null true").status == 0, "the right to trace"))
+        return;
+    run_quietly(text("%s timeout 100 strace -o calls ./app one_sleep", sampler(_i)));
+    uint64_t pauses = strtoull(run("grep -c SIG_SETMASK calls"), NULL, 10);
+    ck_assert_uint_lt(pauses, number("trace.bin", "leaf", "calls") / 400);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, known_shares, 0, 2 * SAMPLERS);
@@ -97,4 +109,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, more_waits_than_a_ring_holds, 0, SAMPLERS);
     tcase_add_loop_test(tests, preemption_is_not_blocking, 0, SAMPLERS);
     tcase_add_loop_test(tests, threads_that_outlive_main, 0, SAMPLERS);
+    tcase_add_loop_test(tests, under_strace, 0, SAMPLERS);
 }
