@@ -151,7 +151,7 @@ static bool name_by_chain(struct naming *naming, struct place *place, const stru
         }
         if (request.symbol.linkage_name || !request.is_inlined)
             place->levels[place->result.depth++] =
-                (struct place_level){request_once(naming, module, request), chain[i].file, chain[i].line};
+                (struct place_level){chain[i].file, chain[i].line, request_once(naming, module, request)};
     }
     /* A library's inner function may have been given the name of the public one that calls it. */
     place->result.is_split_part |= naming->requests[place->levels[0].frame].exact_name != NULL;

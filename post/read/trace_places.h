@@ -8,9 +8,9 @@
 #include "post/read/trace.h"
 
 struct place_level {
-    uint32_t frame;
     const char *file; /* of the instruction, or of the call to the next level; may be NULL */
     uint32_t line;    /* or 0 */
+    uint32_t frame;
 };
 
 struct code_place {
