@@ -5,6 +5,7 @@
 #ifndef IFLAME_POST_MODEL_RUN_H
 #define IFLAME_POST_MODEL_RUN_H
 
+#include "post/model/timeline.h"
 #include "post/model/tree.h"
 
 enum run_ending {
@@ -62,6 +63,8 @@ struct thread {
 
     uint64_t sample_ns; /* the time that one of its samples stands for, on average */
 
+    struct timeline *timeline; /* NULL unless the input has one and the reader was asked for it */
+
     struct tree tree;     /* has no nodes once it is gathered into a view */
     /* For a thread of a run that gives times, the counted thread that did the same work, or NULL. */
     const struct thread *counterpart;
@@ -81,6 +84,7 @@ struct run {
     uint32_t parent_pid;
     bool forked; /* began at a fork, with its parent's calls open */
     uint64_t start_unix_ns;
+    uint64_t start_monotonic_ns;
     uint64_t duration_ns; /* wall time, up to the last sign of life if it has no end */
     enum run_ending ending;
 
