@@ -4,6 +4,7 @@ post_sources = files(
   'model/distribution.c',
   'model/frame.c',
   'model/functions.c',
+  'model/labels.c',
   'model/measures.c',
   'model/names.c',
   'model/pairing.c',

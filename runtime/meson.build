@@ -61,6 +61,7 @@ endif
 system_sources = files('link/notes.c', 'system/kernel.c', 'system/text.c', 'system/warn.c')
 module_sources = files('link/api.c', 'link/personality.c')
 core_sources = system_sources + files(
+  'annotate/texts.c',
   'link/runtime.c',
   'process.c',
   'record/calibration.c',

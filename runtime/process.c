@@ -1,5 +1,6 @@
 #include "runtime/process.h"
 
+#include "runtime/annotate/texts.h"
 #include "runtime/record/calibration.h"
 #include "runtime/record/timing.h"
 #include "runtime/record/tree.h"
@@ -76,6 +77,7 @@ bool iflame_process_restart(void)
         iflame_memory_restart();
         iflame_modules_restart();
         iflame_functions_restart();
+        iflame_texts_restart();
         iflame_trees_restart();
         iflame_threads_restart();
         model.flags |= TRACE_FLAG_FORKED;

@@ -101,6 +101,9 @@ enum trace_record_type {
     TRACE_RECORD_NODES,
     TRACE_RECORD_SITES,
     TRACE_RECORD_CODE,
+    TRACE_RECORD_TEXT,
+    TRACE_RECORD_LABELS,
+    TRACE_RECORD_MISUSE,
 };
 
 /* Starts every record. A reader skips types that it does not know, and bytes past the fields that
@@ -150,7 +153,10 @@ struct trace_function {
     uint64_t truncated_jumps;
 };
 
-enum trace_name_flag { TRACE_NAME_LOCAL = 1 << 0 };
+enum trace_name_flag {
+    TRACE_NAME_LOCAL = 1 << 0,
+    TRACE_NAME_ZONE = 1 << 1, /* the function is a zone, and this is its name, stored at once */
+};
 
 /* A function's ELF symbol, stored when the process ends. Its text is the symbol and then, for a
  * local one, the name of its STT_FILE symbol, which may be empty; each ends with a zero byte. */
@@ -283,6 +289,59 @@ struct trace_code {
     uint64_t size; /* or 0 if unknown */
 };
 
+/* The bounds on what a program passes to iflame.h. */
+enum {
+    TRACE_LONGEST_TEXT = 255,      /* in bytes */
+    TRACE_MOST_NAMES = 4096,       /* of zones, and again of marks */
+    TRACE_MOST_LABEL_KEYS = 16,
+    TRACE_MOST_LABEL_VALUES = 256, /* of one key */
+    TRACE_MOST_LABEL_SETS = 1024,
+    TRACE_DEEPEST_ZONES = 65536,
+};
+
+/* Stands for the names and values past those bounds. */
+#define TRACE_OTHER_TEXT "[other]"
+
+/* A string of the program's, which other records refer to. */
+struct trace_text {
+    struct trace_record record;
+    uint32_t text_at;
+    uint32_t unused;
+};
+
+struct trace_label {
+    trace_ref key, value; /* TEXT records */
+};
+
+/* A set of labels. A node with no parent may have one as its `function`. It then stands for no call,
+ * and is the root of the paths and sites that its thread had under these labels. */
+struct trace_labels {
+    struct trace_record record;
+    uint32_t count;
+    uint32_t labels_at; /* an array of trace_label, from the start of the record */
+};
+
+enum trace_misuse_kind {
+    TRACE_MISUSE_NO_NAME,
+    TRACE_MISUSE_LONG_TEXT,
+    TRACE_MISUSE_ZONE_NAMES, /* these five: calls past one of the bounds */
+    TRACE_MISUSE_MARK_NAMES,
+    TRACE_MISUSE_LABEL_KEYS,
+    TRACE_MISUSE_LABEL_VALUES,
+    TRACE_MISUSE_LABEL_SETS,
+    TRACE_MISUSE_ZONE_NOT_BEGUN,
+    TRACE_MISUSE_ZONE_NOT_ENDED,
+    TRACE_MISUSE_ZONE_DEPTH,
+    TRACE_MISUSE_LABEL_IGNORED, /* no room for it, or set by a signal handler amid another change */
+    TRACE_MISUSE_KINDS = 16,
+};
+
+/* How often the program misused iflame.h. A trace has one of these at most. */
+struct trace_misuse {
+    struct trace_record record;
+    uint64_t counts[TRACE_MISUSE_KINDS];
+};
+
 /* Maps ticks onto a scale with 16 even steps to each power of two. */
 static inline uint32_t trace_histogram_position(uint64_t ticks)
 {
@@ -315,5 +374,8 @@ _Static_assert(sizeof(struct trace_node_details) == 176, "released layout");
 _Static_assert(sizeof(struct trace_sites) == 24, "released layout");
 _Static_assert(sizeof(struct trace_site) == 40, "released layout");
 _Static_assert(sizeof(struct trace_code) == 32, "released layout");
+_Static_assert(sizeof(struct trace_text) == 16, "released layout");
+_Static_assert(sizeof(struct trace_labels) == 16, "released layout");
+_Static_assert(sizeof(struct trace_misuse) == 136, "released layout");
 
 #endif

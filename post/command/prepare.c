@@ -150,7 +150,7 @@ static bool hide(struct tree *tree, struct profile *profile, const struct option
     for (uint32_t i = 1; i < tree->count; i++) {
         uint32_t frame = tree->nodes[i].frame;
         hides_any |= chosen[frame];
-        leaves_any |= !chosen[frame] && profile->frames.items[frame].kind != FRAME_THREAD;
+        leaves_any |= !chosen[frame] && !frame_kind_is_heading(profile->frames.items[frame].kind);
     }
     if (hides_any)
         shape_hide(tree, &profile->frames, chosen, keep_calls);

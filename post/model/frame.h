@@ -16,6 +16,8 @@ enum frame_kind {
     FRAME_OMITTED,   /* "[hidden]", "[deeper]": what a transform took out */
     FRAME_THREAD,    /* heads a thread's paths when threads are kept apart */
     FRAME_ROOT,      /* "all" */
+    FRAME_ZONE,      /* counted and timed like a function, but named by the program */
+    FRAME_LABEL,     /* "request=get": heads paths when labels are kept apart */
 };
 
 /* The texts may hold any bytes but zero. */
@@ -54,7 +56,12 @@ uint32_t frames_intern_truncated(struct frames *frames);
 
 static inline bool frame_is_function(const struct frame *frame)
 {
-    return frame->kind == FRAME_FUNCTION || frame->kind == FRAME_UNNAMED;
+    return frame->kind == FRAME_FUNCTION || frame->kind == FRAME_UNNAMED || frame->kind == FRAME_ZONE;
+}
+
+static inline bool frame_kind_is_heading(enum frame_kind kind)
+{
+    return kind == FRAME_THREAD || kind == FRAME_LABEL;
 }
 
 #endif

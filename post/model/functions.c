@@ -56,7 +56,7 @@ void functions_init(struct functions *functions, const struct view *view)
     *functions = (struct functions){.items = allocate(frame_count, sizeof(*functions->items))};
     struct outermost *outermost = find_outermost_nodes(view);
     for (uint32_t i = 1; i < view->node_count; i++)
-        if (view_frame(view, i)->kind != FRAME_THREAD)
+        if (!frame_kind_is_heading(view_frame(view, i)->kind))
             function_add_node(&functions->items[view->nodes[i].frame], view, i, outermost[i]);
     free(outermost);
 

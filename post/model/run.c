@@ -18,6 +18,20 @@ const struct run_word run_timing_infos[] = {
     [RUN_TIMING_OFF] = {"off", "calls are only counted"},
 };
 
+bool thread_selected_sums(const struct thread *thread, struct measures *sums)
+{
+    struct measures all = {0};
+    bool selected = false;
+    for (const struct thread *part = thread->labels ? NULL : thread; part; part = thread_next_part(part)) {
+        if (part->selected)
+            measures_add_sums(&all, &part->sums);
+        selected |= part->selected;
+    }
+    if (sums)
+        *sums = all;
+    return selected;
+}
+
 const char *run_executable(const struct run *run)
 {
     for (size_t i = 0; i < run->module_count; i++)

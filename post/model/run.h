@@ -5,6 +5,7 @@
 #ifndef IFLAME_POST_MODEL_RUN_H
 #define IFLAME_POST_MODEL_RUN_H
 
+#include "post/model/labels.h"
 #include "post/model/timeline.h"
 #include "post/model/tree.h"
 
@@ -49,9 +50,12 @@ struct run_sampling {
     uint64_t unplaced_wait_ns;  /* waits that pass for running time */
 };
 
-/* The owner of one call tree. */
+/* The owner of one call tree. A thread that had labels comes in parts, which follow one another in the
+ * list: first what it did without labels, even if that is nothing, and then one for each set. All have its
+ * name, id and thread count; only the first has its stack and timeline. */
 struct thread {
     struct thread *next;
+    const struct label_set *labels; /* NULL for a first or only part */
     const char *name;
     uint32_t tid;          /* of the first thread */
     uint32_t thread_count; /* how many shared the tree; 0 for one that only holds truncated calls' counts */
@@ -109,6 +113,16 @@ struct run {
     struct thread *threads; /* in the order they were added */
     struct thread *last_thread;
 };
+
+/* The same thread's next part, or NULL. */
+static inline struct thread *thread_next_part(const struct thread *part)
+{
+    return part->next && part->next->labels ? part->next : NULL;
+}
+
+/* For a thread's first part: whether any part is selected, and what those add up to. False for other parts,
+ * so that a walk over a run's list meets each thread once. `sums` may be NULL. */
+bool thread_selected_sums(const struct thread *thread, struct measures *sums);
 
 /* The file name of the main executable, or NULL. */
 const char *run_executable(const struct run *run);

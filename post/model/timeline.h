@@ -6,6 +6,8 @@
 #ifndef IFLAME_POST_MODEL_TIMELINE_H
 #define IFLAME_POST_MODEL_TIMELINE_H
 
+#include "post/model/labels.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,6 +20,7 @@ struct timeline_path {
     uint32_t depth; /* 1 for an outermost call */
     uint64_t calls;
     uint64_t untimed_calls; /* only counted, or folded into a recursion: these have no event */
+    const struct label_set *labels; /* those of the thread's part that it is in */
 };
 
 enum event_kind {

@@ -155,9 +155,10 @@ static struct summary summarize(const struct profile *profile)
         summary.truncated_calls = saturating_add(summary.truncated_calls, run->truncated_calls);
         summary.lost_calls = saturating_add(summary.lost_calls, run->lost_calls);
         for (const struct thread *thread = run->threads; thread; thread = thread->next) {
-            if (thread->selected) {
+            struct measures sums;
+            if (thread_selected_sums(thread, &sums)) {
                 summary.thread_count += thread->thread_count;
-                summary.calls = saturating_add(summary.calls, thread->sums.values[METRIC_CALLS]);
+                summary.calls = saturating_add(summary.calls, sums.values[METRIC_CALLS]);
             }
         }
     }
@@ -203,7 +204,7 @@ bool view_shows_wait(const struct view *view, enum metric metric)
 bool view_is_top(const struct view *view, uint32_t node)
 {
     enum frame_kind above = view_frame(view, view->nodes[node].parent)->kind;
-    return above == FRAME_ROOT || above == FRAME_THREAD;
+    return above == FRAME_ROOT || frame_kind_is_heading(above);
 }
 
 bool view_uninstrumented(const struct view *view, uint32_t node)

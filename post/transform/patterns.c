@@ -23,7 +23,7 @@ bool patterns_add(struct patterns *patterns, const char *text, const char *optio
 
 static bool matches_frame(const struct pattern *pattern, const struct frame *frame, bool full_names)
 {
-    if (frame->kind == FRAME_ROOT || frame->kind == FRAME_THREAD)
+    if (frame->kind == FRAME_ROOT || frame_kind_is_heading(frame->kind))
         return false;
     return regexec(&pattern->expression, frame->name, 0, NULL, 0) == 0 ||
            (full_names && regexec(&pattern->expression, frame->full_name, 0, NULL, 0) == 0);

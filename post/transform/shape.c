@@ -55,7 +55,7 @@ static struct measures *omitted_under(struct rebuild *rebuild, uint32_t parent, 
 static bool is_heading(const struct frames *frames, const struct node *node)
 {
     enum frame_kind kind = frames->items[node->frame].kind;
-    return kind == FRAME_ROOT || kind == FRAME_THREAD;
+    return kind == FRAME_ROOT || frame_kind_is_heading(kind);
 }
 
 static void omit(struct rebuild *rebuild, const struct frames *frames, uint32_t node, uint32_t omitted_frame,

@@ -109,13 +109,14 @@ static void put_functions(json_t *report, const struct view *view, const struct 
 static void add_threads(json_t *array, const struct view *view, const struct run *run)
 {
     for (const struct thread *thread = run->threads; thread; thread = thread->next) {
-        if (!thread->selected || !thread->thread_count)
+        struct measures sums;
+        if (!thread_selected_sums(thread, &sums) || !thread->thread_count)
             continue;
         json_t *object = append(array, json_object());
         put(object, "name", text(thread->name));
         put(object, "tid", positive(thread->tid));
         put(object, "thread_count", positive(thread->thread_count));
-        put_sums(object, &thread->sums);
+        put_sums(object, &sums);
         json_t *stack = put_array(object, "stack");
         for (uint32_t i = 0; i < thread->stack_depth; i++)
             append(stack, text(view->names[thread->stack[i]]));

@@ -236,7 +236,7 @@ static void print_stacks(struct page *page, const struct run *run)
                   run_ending_infos[run->ending].phrase);
     size_t count = 0;
     for (const struct thread *thread = run->threads; thread; thread = thread->next) {
-        if (!thread->selected || !thread->stack_depth || ++count > STACKS_MAX)
+        if (!thread_selected_sums(thread, NULL) || !thread->stack_depth || ++count > STACKS_MAX)
             continue;
         char *label = thread_label(thread);
         print_stack(page->out, page->columns,

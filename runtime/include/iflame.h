@@ -17,6 +17,26 @@ typedef struct iflame_fiber iflame_fiber;
 
 #ifdef IFLAME_ENABLED
 
+/* A zone is a named frame that is not a function. It ends in the function that began it, and the one
+ * begun last ends first. Names, keys and values are copied. */
+void iflame_zone_begin(const char *name);
+void iflame_zone_end(void);
+
+/* A zone from here to the end of the block. It is a declaration. */
+#define IFLAME_ZONE(name) IFLAME_ZONE_NUMBERED(name, __COUNTER__)
+
+/* Charges the calling thread's calls and time to `value` from now on, beside its other keys. */
+void iflame_label_set(const char *key, const char *value);
+void iflame_label_clear(const char *key);
+
+/* These serve IFLAME_ZONE alone. */
+size_t iflame_scope_begin(const char *name);
+void iflame_scope_end(const size_t *scope);
+#define IFLAME_ZONE_NUMBERED(name, number) IFLAME_ZONE_DECLARED(name, number)
+#define IFLAME_ZONE_DECLARED(name, number) \
+    const size_t iflame_zone_##number __attribute__((__cleanup__(iflame_scope_end), __unused__)) = \
+        iflame_scope_begin(name)
+
 /* Declares a fiber that runs on the `size` bytes from `stack`, its lowest address.
  * Returns NULL if nothing is being recorded; the other calls accept that. */
 iflame_fiber *iflame_fiber_create(void *stack, size_t size);
@@ -40,6 +60,11 @@ void iflame_code_remove(const void *start, size_t size);
 
 #else
 
+#define iflame_zone_begin(name) ((void)(name))
+#define iflame_zone_end() ((void)0)
+#define IFLAME_ZONE(name) ((void)(name))
+#define iflame_label_set(key, value) ((void)(key), (void)(value))
+#define iflame_label_clear(key) ((void)(key))
 #define iflame_fiber_create(stack, size) ((void)(stack), (void)(size), (iflame_fiber *)0)
 #define iflame_fiber_switch(fiber) ((void)(fiber))
 #define iflame_fiber_destroy(fiber) ((void)(fiber))

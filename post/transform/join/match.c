@@ -154,7 +154,7 @@ static struct match match_frame(struct matcher *matcher, struct readings *readin
 {
     const struct path_index *index = &matcher->index;
     enum frame_kind kind = matcher->frames->items[frame].kind;
-    if (kind == FRAME_THREAD) {
+    if (frame_kind_is_heading(kind)) {
         uint32_t heading = tree_find_child(index->tree, ROOT_NODE, frame);
         *readings =
             (struct readings){.items[0].node = heading, .count = heading != ROOT_NODE, .heading = heading};

@@ -120,7 +120,7 @@ static void fill_in_zeros(struct joining *joining, const struct tree *times)
         struct measures *measures = &nodes[i].measures;
         enum frame_kind above = joining->frames->items[nodes[nodes[i].parent].frame].kind;
         enum frame_kind kind = joining->frames->items[nodes[i].frame].kind;
-        if (kind == FRAME_THREAD || kind == FRAME_TRUNCATED || above == FRAME_TRUNCATED)
+        if (frame_kind_is_heading(kind) || kind == FRAME_TRUNCATED || above == FRAME_TRUNCATED)
             continue;
         if (!measures_know(measures, evidence))
             measures->marks |= all.marks & (SELF_MARKS | TOTAL_MARKS);

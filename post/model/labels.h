@@ -1,0 +1,28 @@
+/* The labels that a thread had while it made some of its calls. */
+#ifndef IFLAME_POST_MODEL_LABELS_H
+#define IFLAME_POST_MODEL_LABELS_H
+
+#include "post/support/arena.h"
+
+#include <stdbool.h>
+
+struct label {
+    const char *key;
+    const char *value;
+};
+
+/* Has each key once, sorted bytewise. Wherever a set is pointed to, NULL is the empty one. */
+struct label_set {
+    const struct label *items;
+    size_t count;
+};
+
+/* The value of `key`, or NULL. */
+const char *label_set_value(const struct label_set *set, const char *key);
+
+bool label_sets_equal(const struct label_set *one, const struct label_set *other);
+
+/* "request=get, tenant=7", or NULL for the empty set. */
+const char *label_set_text(struct arena *arena, const struct label_set *set);
+
+#endif
