@@ -66,3 +66,7 @@ executable(
   dependencies: post,
   install: true,
 )
+
+control_sources = files('command/output.c', 'control/control.c', 'control/ctl.c')
+control_dependencies = [post]
+executable('iflame-ctl', control_sources, dependencies: control_dependencies, install: true)

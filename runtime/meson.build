@@ -18,6 +18,8 @@ intercepted = {
   'BEFORE_EXEC': ['execl', 'execle', 'execlp', 'execv', 'execve', 'execvp', 'execvpe', 'fexecve'],
   'BEFORE_EXIT': ['_exit', '_Exit', 'quick_exit'],
   'BEFORE_CONFINEMENT': ['setuid', 'seteuid', 'setreuid', 'setresuid', 'chroot'],
+  'BEFORE_PRCTL': ['prctl'],
+  'INSTEAD_OF_SETNAME': ['pthread_setname_np'],
   'INSTEAD_OF_SIGALTSTACK': ['sigaltstack'],
   'BEFORE_DLCLOSE': ['dlclose'],
 }
@@ -76,6 +78,7 @@ core_sources = system_sources + files(
   'record/thread.c',
   'record/timing.c',
   'record/tree.c',
+  'record/windows.c',
   'sample/perf.c',
   'sample/sampler.c',
   'sample/samples.c',
@@ -85,6 +88,7 @@ core_sources = system_sources + files(
   'sample/waits.c',
   'settings.c',
   'system/clock.c',
+  'system/glob.c',
   'system/lock.c',
   'system/memory.c',
   'system/proc.c',
@@ -103,6 +107,7 @@ core_sources = system_sources + files(
   'trace/plain_libraries.c',
   'trace/ranges.c',
   'trace/records.c',
+  'trace/snapshot.c',
   'unwind/context.c',
 )
 if has_trampolines and host_machine.endian() == 'little'

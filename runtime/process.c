@@ -17,6 +17,7 @@
 #include "runtime/trace/generated.h"
 #include "runtime/trace/names.h"
 #include "runtime/trace/records.h"
+#include "runtime/trace/snapshot.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -59,6 +60,8 @@ static void open_trace(void)
     model.start_unix_ns = iflame_clock_ns(CLOCK_REALTIME);
     model.start_monotonic_ns = iflame_clock_ns(CLOCK_MONOTONIC);
     model.start_ticks = iflame_ticks();
+    model.pause_switch = 0;
+    trace_switch_set(&model.pause_switch, iflame_settings.starts_paused, model.start_monotonic_ns);
     if (!iflame_records_open(&model)) {
         phase = NOT_RECORDING;
         return;
@@ -66,7 +69,7 @@ static void open_trace(void)
     describe_run();
     iflame_header->ticks_per_second = iflame_ticks_per_second();
     phase = RECORDING;
-    iflame_gate_open();
+    iflame_gate_stir();
 }
 
 bool iflame_process_restart(void)
@@ -81,6 +84,9 @@ bool iflame_process_restart(void)
         iflame_trees_restart();
         iflame_threads_restart();
         model.flags |= TRACE_FLAG_FORKED;
+        iflame_settings.starts_paused = iflame_local.thread
+                                            ? iflame_local.thread->window.process_was_off
+                                            : trace_switch_is_off(iflame_header->pause_switch);
         open_trace();
         if (phase == RECORDING && model.sample_hz)
             iflame_code_restart();
@@ -135,6 +141,27 @@ static void finish(uintptr_t state)
 void iflame_process_finish(enum trace_state state)
 {
     with_own_trace(finish, state);
+}
+
+struct snapshot_request {
+    const char *path;
+    int error;
+};
+
+static void take_snapshot(uintptr_t argument)
+{
+    struct snapshot_request *request = (struct snapshot_request *)argument;
+    iflame_store_names();
+    request->error = iflame_snapshot_write(request->path, iflame_local.pause_start);
+}
+
+int iflame_process_snapshot(const char *path)
+{
+    struct snapshot_request request = {path, -ENODATA};
+    if (iflame_process_records(false) && !iflame_gate_is_open())
+        iflame_thread_ready(0); /* a forked child, which has no trace yet */
+    with_own_trace(take_snapshot, (uintptr_t)&request);
+    return -request.error;
 }
 
 void iflame_process_resume(void)
@@ -242,7 +269,7 @@ static void start_recording(struct signal_set *mask)
     iflame_sampling_start(&model, mask);
     start_timing();
     iflame_lock();
-    iflame_gate_open();
+    iflame_gate_stir();
     iflame_calibrate(&model);
     iflame_gate_close();
     start_timing(); /* the clock's rate is known better by now */

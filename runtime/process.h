@@ -20,6 +20,9 @@ bool iflame_process_restart(void);
  * Safe in a signal handler. */
 void iflame_process_finish(enum trace_state state);
 
+/* iflame_snapshot: returns 0 or an errno. */
+int iflame_process_snapshot(const char *path);
+
 /* Takes back a finish whose exec has failed. */
 void iflame_process_resume(void);
 

@@ -39,6 +39,19 @@ static bool parse_clock(const char *value)
     return parse_choice(value, (const char *const[]){"monotonic", "auto", NULL}, &iflame_settings.clock);
 }
 
+static bool parse_start(const char *value)
+{
+    return parse_choice(value, (const char *const[]){"on", "paused", NULL}, &iflame_settings.starts_paused);
+}
+
+static bool parse_threads(const char *value)
+{
+    struct text patterns = TEXT_IN(iflame_settings.threads);
+    if (!iflame_equal(value, "all"))
+        iflame_append(&patterns, value);
+    return !patterns.overflowed;
+}
+
 static bool parse_live(const char *value)
 {
     return parse_choice(value, (const char *const[]){"off", "on", NULL}, &iflame_settings.live);
@@ -118,6 +131,8 @@ static const struct variable {
     {"IFLAME_SAMPLE", parse_sample, "auto, off or a rate of up to 20000 Hz", "auto"},
     {"IFLAME_SAMPLER", parse_sampler, "auto, perf or timer", "auto"},
     {"IFLAME_UNWIND", parse_unwind, "auto, off, fp or dwarf", "auto"},
+    {"IFLAME_START", parse_start, "on or paused", "on"},
+    {"IFLAME_THREADS", parse_threads, "a list of patterns of under 1024 bytes", "all"},
     {"IFLAME_CLOCK", parse_clock, "auto or monotonic", "auto"},
     {"IFLAME_LIVE", parse_live, "on or off", "on"},
     {"IFLAME_MAX_SIZE", parse_budget, "a size such as 500K, 64M or 2G", "256M"},

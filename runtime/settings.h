@@ -19,6 +19,8 @@ struct settings {
     uint32_t timing; /* enum trace_timing */
     uint32_t clock;  /* enum trace_clock: the best one allowed */
     uint32_t live;
+    uint32_t starts_paused;
+    char threads[1024]; /* patterns of the names to record; empty for all */
     uint64_t budget;
     bool without_hooks; /* set before the rest is read, since defaults follow it */
     uint32_t sample_hz; /* or 0 */

@@ -7,6 +7,7 @@
 #ifndef IFLAME_TRACE_FORMAT_H
 #define IFLAME_TRACE_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define TRACE_MAGIC "\211IFLAME\n"
@@ -29,7 +30,12 @@ typedef uint32_t trace_ref;
 
 /* How the process ended. A trace that says RUNNING belongs to a live process as long as an open
  * file description lock (F_OFD_GETLK) is held on it, and to one that died otherwise. */
-enum trace_state { TRACE_STATE_RUNNING, TRACE_STATE_EXITED, TRACE_STATE_EXECUTED };
+enum trace_state {
+    TRACE_STATE_RUNNING,
+    TRACE_STATE_EXITED,
+    TRACE_STATE_EXECUTED,
+    TRACE_STATE_SNAPSHOT /* a copy of a live one */
+};
 
 enum trace_timing { TRACE_TIMING_AUTO, TRACE_TIMING_ALL, TRACE_TIMING_OFF };
 enum trace_clock { TRACE_CLOCK_MONOTONIC, TRACE_CLOCK_CYCLE_COUNTER };
@@ -89,6 +95,10 @@ struct trace_header {
     /* Under the timer sampler, a wait longer than this is on the right path even in a call that is
      * not timed. 0 if no wait is sure to be. */
     uint32_t wait_precision_ns;
+
+    /* These two, and each thread's `pause_switch`, are all that another process may write. */
+    uint64_t pause_switch; /* see trace_switch_set */
+    uint64_t switch_count; /* goes up after any switch has been set from outside */
 };
 
 enum trace_record_type {
@@ -168,6 +178,11 @@ struct trace_name {
     uint32_t unused;
 };
 
+enum trace_thread_flag {
+    TRACE_THREAD_SUSPENDED = 1 << 0, /* it has found a switch off, and has recorded nothing since */
+    TRACE_THREAD_LEFT_OUT = 1 << 1,  /* it was only recorded before it got a name that is not selected */
+};
+
 /* The owner of one call tree: a thread, or several that ran one after another.
  *
  * Nodes are timed by the thread's own clock, which is the trace's less `paused_ticks`. */
@@ -190,6 +205,13 @@ struct trace_thread {
     uint64_t open_wait_ticks;
     uint64_t cpu_ns;       /* by its CPU clock, when it or the process ended; else 0 */
     uint64_t lost_samples; /* taken but not stored */
+
+    uint64_t pause_switch;
+    uint64_t process_pause_seen_ns; /* how long the two switches had been off when it last looked */
+    uint64_t own_pause_seen_ns;
+    uint64_t unrecorded_ticks; /* the part of paused_ticks in which a switch was off */
+    uint32_t flags;            /* enum trace_thread_flag */
+    uint32_t unused;
 };
 
 /* Room for `capacity` nodes of one thread, as two parallel arrays, which keeps what every call
@@ -342,6 +364,43 @@ struct trace_misuse {
     uint64_t counts[TRACE_MISUSE_KINDS];
 };
 
+/* A switch turns recording off and on, and keeps the time that it has been off, in one word so that any
+ * process can set it at any moment. Its lowest bit is set while it is off. The rest is that time while it
+ * is on, and CLOCK_MONOTONIC less that time while it is off. */
+static inline bool trace_switch_is_off(uint64_t word)
+{
+    return word & 1;
+}
+
+static inline uint64_t trace_switch_off_ns(uint64_t word, uint64_t now_ns)
+{
+    if (!trace_switch_is_off(word))
+        return word >> 1;
+    return now_ns > word >> 1 ? now_ns - (word >> 1) : 0;
+}
+
+static inline void trace_switch_set(uint64_t *word, bool off,
+                                    uint64_t now_ns) /* NOLINT(readability-non-const-parameter) */
+{
+    uint64_t old = __atomic_load_n(word, __ATOMIC_RELAXED);
+    while (trace_switch_is_off(old) != off &&
+           !__atomic_compare_exchange_n(word, &old, (now_ns > old >> 1 ? now_ns - (old >> 1) : 0) << 1 | off,
+                                        true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+}
+
+/* How long a thread's recording has been off since it last looked, taking the two switches to overlap. */
+static inline uint64_t trace_thread_unseen_pause_ns(const struct trace_thread *thread,
+                                                    uint64_t process_switch, uint64_t own_switch,
+                                                    uint64_t now_ns)
+{
+    uint64_t process = trace_switch_off_ns(process_switch, now_ns);
+    uint64_t own = trace_switch_off_ns(own_switch, now_ns);
+    process = process > thread->process_pause_seen_ns ? process - thread->process_pause_seen_ns : 0;
+    own = own > thread->own_pause_seen_ns ? own - thread->own_pause_seen_ns : 0;
+    return process > own ? process : own;
+}
+
 /* Maps ticks onto a scale with 16 even steps to each power of two. */
 static inline uint32_t trace_histogram_position(uint64_t ticks)
 {
@@ -362,12 +421,12 @@ static inline uint64_t trace_histogram_ticks(uint32_t position)
     return (uint64_t)(steps + position % steps) << (position / steps - 1);
 }
 
-_Static_assert(sizeof(struct trace_header) == 168, "released layout");
+_Static_assert(sizeof(struct trace_header) == 184, "released layout");
 _Static_assert(sizeof(struct trace_property) == 16, "released layout");
 _Static_assert(sizeof(struct trace_module) == 112, "released layout");
 _Static_assert(sizeof(struct trace_function) == 56, "released layout");
 _Static_assert(sizeof(struct trace_name) == 24, "released layout");
-_Static_assert(sizeof(struct trace_thread) == 112, "released layout");
+_Static_assert(sizeof(struct trace_thread) == 152, "released layout");
 _Static_assert(sizeof(struct trace_nodes) == 40, "released layout");
 _Static_assert(sizeof(struct trace_node) == 24, "released layout");
 _Static_assert(sizeof(struct trace_node_details) == 176, "released layout");

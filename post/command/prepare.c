@@ -79,6 +79,10 @@ static const char *why_no_calls(const struct run *run)
     if (run->lost_calls)
         return "The program made calls, but had no room to record them. Check the free disk space, the file "
                "size limit and IFLAME_MAX_SIZE, and run it again.";
+    if (run->paused_ns || run->is_paused)
+        return "Recording was paused. Call iflame_resume(), run 'iflame-ctl resume', or unset IFLAME_START.";
+    if (run->threads_left_out)
+        return "No thread that made calls was selected. Check IFLAME_THREADS against the threads' names.";
     if (run->ending == RUN_STILL_RUNNING)
         return "The program is still running, and has not called an instrumented function yet. Try again "
                "later.";

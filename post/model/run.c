@@ -8,6 +8,7 @@ const struct run_word run_ending_infos[] = {
     [RUN_STILL_RUNNING] = {"running", "is still running"},
     [RUN_EXITED] = {"exited", "exited normally"},
     [RUN_EXECUTED] = {"executed", "replaced itself with another program"},
+    [RUN_SNAPSHOT] = {"snapshot", "was running when this snapshot was taken"},
     [RUN_DIED] = {"died", "ended abruptly: it crashed or was killed"},
 };
 

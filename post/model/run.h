@@ -14,6 +14,7 @@ enum run_ending {
     RUN_STILL_RUNNING,
     RUN_EXITED,
     RUN_EXECUTED, /* replaced itself with another program */
+    RUN_SNAPSHOT, /* a copy that was made while it ran */
     RUN_DIED,     /* a signal or _exit: the recorder saw no end */
 };
 
@@ -69,7 +70,7 @@ struct thread {
 
     struct timeline *timeline; /* NULL unless the input has one and the reader was asked for it */
 
-    struct tree tree;     /* has no nodes once it is gathered into a view */
+    struct tree tree; /* has no nodes once it is gathered into a view */
     /* For a thread of a run that gives times, the counted thread that did the same work, or NULL. */
     const struct thread *counterpart;
     bool selected;        /* whether it was gathered, and not dropped */
@@ -91,6 +92,9 @@ struct run {
     uint64_t start_monotonic_ns;
     uint64_t duration_ns; /* wall time, up to the last sign of life if it has no end */
     enum run_ending ending;
+    uint64_t paused_ns;        /* the part of the duration in which the whole process was not recorded */
+    bool is_paused;            /* at the end */
+    uint32_t threads_left_out; /* trees that their own switch kept from recording, at the end */
 
     enum run_timing timing;
     const char *clock;      /* "cycle counter", "CLOCK_MONOTONIC" */

@@ -261,7 +261,7 @@ static void parse_records(struct trace_file *trace, struct input *input)
     }
 }
 
-static uint64_t ticks_now(const struct trace_header *header)
+uint64_t trace_ticks_now(const struct trace_header *header)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -288,12 +288,38 @@ static uint64_t end_of_run(const struct trace_file *trace)
     return end;
 }
 
+uint64_t trace_file_end_ns(const struct trace_file *trace)
+{
+    double elapsed = (double)(trace->end_ticks - trace->header.start_ticks) * trace_file_ns_per_tick(trace);
+    return saturating_add(trace->header.start_monotonic_ns, whole_number(elapsed));
+}
+
+/* A thread takes a pause out of its clock only when it next runs. This does it for one that has not. */
+static void catch_up_with_switches(const struct trace_file *trace, struct thread_entry *thread)
+{
+    struct trace_thread *record = &thread->record;
+    if (record->flags & TRACE_THREAD_LEFT_OUT)
+        *thread = (struct thread_entry){.entry = thread->entry, .record = *record};
+    if (!record->running || record->last_ticks >= trace->end_ticks)
+        return;
+    uint64_t off = trace->end_ticks - record->last_ticks;
+    if (!(record->flags & TRACE_THREAD_SUSPENDED)) {
+        uint64_t ns = trace_thread_unseen_pause_ns(record, trace->header.pause_switch, record->pause_switch,
+                                                   trace_file_end_ns(trace));
+        off = whole_number(fmin((double)ns * (double)trace->header.ticks_per_second / 1e9, (double)off));
+    }
+    record->last_ticks += off;
+    record->paused_ticks = saturating_add(record->paused_ticks, off);
+    record->unrecorded_ticks = saturating_add(record->unrecorded_ticks, off);
+}
+
 bool trace_file_init(struct trace_file *trace, struct input *input, struct error *error)
 {
     *trace = (struct trace_file){.path = input->path};
     if (!read_header(trace, input, error))
         return false;
     trace->live = trace->header.state == TRACE_STATE_RUNNING && (input->was_locked || input_is_locked(input));
+    trace->in_flux = trace->live || trace->header.state == TRACE_STATE_SNAPSHOT;
     if (trace->header.state == TRACE_STATE_RUNNING && trace->header.flags & TRACE_FLAG_NOT_LIVE)
         return fail(error,
                     trace->live ? "Wait until it exits."
@@ -304,12 +330,14 @@ bool trace_file_init(struct trace_file *trace, struct input *input, struct error
     /* The clock is read before the records. Otherwise a short call that was caught running would be
      * charged for as long as it took to read the rest of the file. */
     if (trace->live) {
-        trace->end_ticks = ticks_now(&trace->header);
+        trace->end_ticks = trace_ticks_now(&trace->header);
         input_rewind(input);
     }
     parse_records(trace, input);
     if (!trace->live)
         trace->end_ticks = end_of_run(trace);
+    for (struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
+        catch_up_with_switches(trace, thread);
     if (trace->header.timing != TRACE_TIMING_OFF && trace->header.ticks_per_second == 0)
         trace_file_note_damage(trace, offsetof(struct trace_header, ticks_per_second));
     return true;

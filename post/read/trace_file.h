@@ -78,6 +78,7 @@ struct trace_file {
     uint64_t size;
     struct trace_header header;
     bool live;          /* its process was running while it was read */
+    bool in_flux;       /* or while it was copied: its parts are not all of one moment */
     uint64_t end_ticks; /* when the run ended, or the best that is known */
 
     struct entry_list properties, modules, functions, threads, codes;
@@ -97,6 +98,12 @@ void trace_file_deinit(struct trace_file *trace);
 
 /* The entry of the record at `ref` if it has this type, or NULL. */
 void *trace_file_entry(const struct trace_file *trace, trace_ref ref, enum trace_record_type type);
+
+/* The trace's clock at this moment, if its process is on this machine. */
+uint64_t trace_ticks_now(const struct trace_header *header);
+
+/* CLOCK_MONOTONIC at `end_ticks`. */
+uint64_t trace_file_end_ns(const struct trace_file *trace);
 
 void trace_file_note_damage(struct trace_file *trace, uint64_t offset);
 

@@ -121,7 +121,7 @@ static void add_slot(struct thread_import *thread, const struct nodes_entry *nod
     uint32_t parent = slot->node.parent ? map_find(&thread->by_ref, slot->node.parent) : 0;
     if (!function || parent == MAP_ABSENT) {
         /* In a live trace, this node was made after what it refers to had been read. */
-        if (!trace->live)
+        if (!trace->in_flux)
             trace_file_note_damage(trace, offset);
         return;
     }

@@ -57,6 +57,7 @@ static enum run_ending ending_of(const struct trace_file *trace)
         [TRACE_STATE_RUNNING] = RUN_DIED,
         [TRACE_STATE_EXITED] = RUN_EXITED,
         [TRACE_STATE_EXECUTED] = RUN_EXECUTED,
+        [TRACE_STATE_SNAPSHOT] = RUN_SNAPSHOT,
     };
     if (trace->live)
         return RUN_STILL_RUNNING;
@@ -88,6 +89,11 @@ static void import_clock(struct trace_import *import)
     run->clock = header->clock < COUNT_OF(clocks) ? clocks[header->clock] : NULL;
     run->start_unix_ns = header->start_unix_ns;
     run->duration_ns = whole_number((double)(import->trace.end_ticks - header->start_ticks) * ns_per_tick);
+    uint64_t paused_ns = trace_switch_off_ns(header->pause_switch, trace_file_end_ns(&import->trace));
+    run->paused_ns = paused_ns < run->duration_ns ? paused_ns : run->duration_ns;
+    run->is_paused = trace_switch_is_off(header->pause_switch);
+    for (const struct thread_entry *thread = import->trace.threads.first; thread; thread = thread->entry.next)
+        run->threads_left_out += trace_switch_is_off(thread->record.pause_switch);
     run->counted_cost_ns = import->costs.counted;
     run->timed_cost_ns = import->costs.timed;
 }

@@ -170,7 +170,7 @@ static void read_site(struct placer *placer, const struct site_cursor *cursor)
     uint32_t parent = site->parent ? map_find(&thread->by_ref, site->parent) : 0;
     if (parent == MAP_ABSENT) {
         /* In a live trace, this site was made after what it refers to had been read. */
-        if (!import->trace.live)
+        if (!import->trace.in_flux)
             trace_file_note_damage(&import->trace, cursor->offset);
     } else if (!is_left_out(import, site)) {
         map_intern(&thread->by_ref, cursor->offset / TRACE_ALIGNMENT, add_site(placer, parent, site));

@@ -212,7 +212,8 @@ static double import_thread(struct trace_import *import, const struct thread_ent
     struct thread_import thread = {import, entry, &entry->record,
                                    .truncated_calls_per_tick = truncated_calls_per_tick};
     read_paths(&thread);
-    double paused_ns = (double)entry->record.paused_ticks * trace_file_ns_per_tick(&import->trace);
+    double paused_ns = fmax((double)entry->record.paused_ticks - (double)entry->record.unrecorded_ticks, 0) *
+                       trace_file_ns_per_tick(&import->trace);
     double hooks_ns = thread_is_sampled(&thread) ? import_sampled_thread(&thread, paused_ns)
                                                  : import_unsampled_thread(&thread);
     thread_import_deinit(&thread);

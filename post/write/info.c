@@ -51,6 +51,12 @@ static void print_process(const struct sheet *sheet, const char *heading, const 
         print_start(sheet, run->start_unix_ns);
     if (run->duration_ns)
         print_fact(sheet, "Duration", "%s", format_duration((double)run->duration_ns).text);
+    if (run->paused_ns || run->is_paused)
+        print_fact(sheet, "Paused", "for %s of that%s", format_duration((double)run->paused_ns).text,
+                   run->is_paused ? ", and at the end" : "");
+    if (run->threads_left_out)
+        print_fact(sheet, "Left out", "%s %s not selected", format_count(run->threads_left_out).text,
+                   run->threads_left_out == 1 ? "thread was" : "threads were");
     if (run->ending != RUN_ENDING_UNKNOWN)
         print_fact(sheet, "State", "%s", run_ending_infos[run->ending].phrase);
 }
@@ -229,7 +235,9 @@ static void print_totals(const struct sheet *sheet)
     if (view_knows(view, METRIC_SELF_NS))
         print_fact(sheet, "Time", "%s%s, summed over threads%s", all->estimated ? "~" : "",
                    format_duration((double)view_sum(view, METRIC_SELF_NS)).text,
-                   !view->summary.knows_overhead ? "" : view->settings.raw_times ? ", with the overhead" : ", less the overhead");
+                   !view->summary.knows_overhead ? ""
+                   : view->settings.raw_times    ? ", with the overhead"
+                                                 : ", less the overhead");
     struct arena arena = {0};
     if (view_knows(view, METRIC_CPU_NS))
         print_fact(sheet, "", "  %s", describe_split(&arena, &all->total));

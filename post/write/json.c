@@ -166,6 +166,7 @@ static void describe_run(json_t *object, const struct view *view, const struct r
     put(object, "forked", json_boolean(run->forked));
     put(object, "start_unix_ns", positive(run->start_unix_ns));
     put(object, "duration_ns", positive(run->duration_ns));
+    put(object, "paused_ns", positive(run->paused_ns));
     put(object, "state", text(run_ending_infos[run->ending].key));
     put(object, "timing", text(run_timing_infos[run->timing].key));
     put(object, "clock", text(run->clock));

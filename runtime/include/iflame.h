@@ -37,6 +37,14 @@ void iflame_scope_end(const size_t *scope);
     const size_t iflame_zone_##number __attribute__((__cleanup__(iflame_scope_end), __unused__)) = \
         iflame_scope_begin(name)
 
+/* Stop and start recording, in all threads. They do not nest. Calls that are open at iflame_resume
+ * are on the paths from then on, without being counted. */
+void iflame_pause(void);
+void iflame_resume(void);
+
+/* Saves the trace so far to a file. Returns 0, or an errno value: ENODATA if nothing is being recorded. */
+int iflame_snapshot(const char *path);
+
 /* Declares a fiber that runs on the `size` bytes from `stack`, its lowest address.
  * Returns NULL if nothing is being recorded; the other calls accept that. */
 iflame_fiber *iflame_fiber_create(void *stack, size_t size);
@@ -65,6 +73,15 @@ void iflame_code_remove(const void *start, size_t size);
 #define IFLAME_ZONE(name) ((void)(name))
 #define iflame_label_set(key, value) ((void)(key), (void)(value))
 #define iflame_label_clear(key) ((void)(key))
+
+#define iflame_pause() ((void)0)
+#define iflame_resume() ((void)0)
+#define iflame_snapshot(path) iflame_no_snapshot(path)
+static __inline int iflame_no_snapshot(const char *path)
+{
+    (void)path;
+    return 0;
+}
 #define iflame_fiber_create(stack, size) ((void)(stack), (void)(size), (iflame_fiber *)0)
 #define iflame_fiber_switch(fiber) ((void)(fiber))
 #define iflame_fiber_destroy(fiber) ((void)(fiber))

@@ -4,6 +4,8 @@
 
 #include "runtime/link/runtime.h"
 
+#include <errno.h>
+
 /* The wrapper adds calls of these two to code from clang, which runs no exit hook for an exception:
  * the first after a function's entry hook, and the second at each of its landing pads. */
 uint32_t iflame_frames_save(void);
@@ -39,6 +41,23 @@ PROFILER_CODE void iflame_fiber_destroy(iflame_fiber *fiber)
 
 /* The process's runtime may be older than this module. */
 #define RUNTIME_HAS(field) (iflame_anchor && iflame_anchor->size > offsetof(struct iflame_runtime, field))
+
+PROFILER_CODE void iflame_pause(void)
+{
+    if (RUNTIME_HAS(set_paused))
+        iflame_anchor->set_paused(true);
+}
+
+PROFILER_CODE void iflame_resume(void)
+{
+    if (RUNTIME_HAS(set_paused))
+        iflame_anchor->set_paused(false);
+}
+
+PROFILER_CODE int iflame_snapshot(const char *path)
+{
+    return RUNTIME_HAS(snapshot) ? iflame_anchor->snapshot(path) : ENODATA;
+}
 
 PROFILER_CODE void iflame_code_add(const void *start, size_t size, const char *name)
 {

@@ -5,12 +5,17 @@
 #include "runtime/record/fibers.h"
 #include "runtime/record/hooks.h"
 #include "runtime/record/jumps.h"
+#include "runtime/record/windows.h"
 #include "runtime/sample/sampler.h"
 #include "runtime/sample/signal_stack.h"
+#include "runtime/settings.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
 #include "runtime/trace/generated.h"
 #include "runtime/trace/records.h"
+
+#include <pthread.h>
+#include <sys/prctl.h>
 
 /* A vfork child borrows its parent's memory, shadow stack included. A parked thread's hooks check
  * the pid, so the child's calls are passed over. */
@@ -32,6 +37,14 @@ static void before_exec(void)
     iflame_process_finish(TRACE_STATE_EXECUTED);
     iflame_local.exec_attempted = true;
     iflame_thread_park();
+}
+
+/* The name may be another thread's, which must not look before it has changed. */
+static int set_thread_name(pthread_t thread, const char *name)
+{
+    int error = ((int (*)(pthread_t, const char *))iflame_local.next_setname)(thread, name);
+    iflame_windows_note_renaming();
+    return error;
 }
 
 /* Only a dynamic executable has these. */
@@ -80,6 +93,15 @@ static any_function *intercept(enum interception what, void *first, void *second
         break;
     case INSTEAD_OF_SIGALTSTACK:
         return iflame_process_records(false) ? (any_function *)iflame_sigaltstack : next;
+    case BEFORE_PRCTL:
+        if ((int)(intptr_t)first == PR_SET_NAME)
+            iflame_windows_note_renaming();
+        break;
+    case INSTEAD_OF_SETNAME:
+        if (!iflame_settings.threads[0])
+            break;
+        iflame_local.next_setname = next;
+        return (any_function *)set_thread_name;
     case BEFORE_DLCLOSE:
         iflame_sampler_drain(); /* while the samples' library is still there */
         break;
@@ -143,6 +165,8 @@ __attribute__((used)) const struct iflame_runtime iflame_runtime = {
     .destroy_fiber = iflame_fibers_destroy,
     .name_code = name_code,
     .move_code = move_code,
+    .set_paused = iflame_windows_set_paused,
+    .snapshot = iflame_process_snapshot,
 };
 
 /* Libraries find the runtime by a note, which no version script or RTLD_LOCAL can hide. */

@@ -23,6 +23,8 @@ enum interception {
     BEFORE_CONFINEMENT,
     INSTEAD_OF_SIGALTSTACK,
     BEFORE_DLCLOSE,
+    BEFORE_PRCTL,
+    INSTEAD_OF_SETNAME,
 };
 
 /* GNU ld applies --wrap to the unversioned references of the shared libraries that an executable is
@@ -58,6 +60,8 @@ struct iflame_runtime {
     void (*destroy_fiber)(struct fiber *fiber);
     void (*name_code)(const void *start, size_t size, const char *name);
     void (*move_code)(const void *from, const void *to);
+    void (*set_paused)(bool paused);
+    int (*snapshot)(const char *path);
 };
 
 /* In a module that holds the runtime. */

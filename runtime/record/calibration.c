@@ -5,6 +5,7 @@
 #include "runtime/record/tree.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
+#include "runtime/system/text.h"
 
 /* The least of several rounds is one that no interrupt fell into. */
 enum { ROUNDS = 5, CALLS = 128, SCRATCH_FUNCTION = 0x100 };
@@ -113,12 +114,12 @@ void iflame_calibrate(struct trace_header *header)
 {
     if (!build_scratch_thread())
         return;
-    struct frame *own_top = iflame_local.top;
-    struct thread *own_thread = iflame_local.thread;
-    const volatile uint64_t *own_watched = iflame_local.watched;
-    iflame_local.watched = &iflame_local.seen;
+    struct local own;
+    iflame_copy(&own, &iflame_local, sizeof own);
     iflame_local.thread = &scratch.thread;
     iflame_local.top = scratch.thread.own.top;
+    iflame_local.gate = iflame_gate();
+    iflame_hooks_watch(NULL);
 
     uint32_t inner;
     iflame_timing_insist(&scratch.node);
@@ -129,7 +130,5 @@ void iflame_calibrate(struct trace_header *header)
     lower(&header->detour_cost, cost_of_folded_call());
     iflame_pause_set_cost(cost_of_blocking_signals());
 
-    iflame_local.watched = own_watched;
-    iflame_local.top = own_top;
-    iflame_local.thread = own_thread;
+    iflame_copy(&iflame_local, &own, sizeof own);
 }

@@ -80,6 +80,39 @@ void iflame_calls_push(uintptr_t address, uintptr_t call_site, uintptr_t base, u
     }
 }
 
+static void push_unrecorded(struct thread *thread, uintptr_t address, uintptr_t call_site, uintptr_t base)
+{
+    struct frame *frame = iflame_slot_above(iflame_local.top);
+    if (!frame && !(frame = extend_stack(thread)))
+        return;
+    iflame_frame_claim(frame, KEY_UNRECORDED, call_site);
+    frame->address = address;
+    frame->node = &iflame_no_node;
+    iflame_frame_publish(frame, base);
+}
+
+/* Returns false if a signal handler has adopted the frame, as it can until the frame looks free. */
+static bool pop_unrecorded(struct frame *frame)
+{
+    frame->base = FRAME_FREE;
+    SIGNAL_FENCE();
+    if (iflame_frame_kind(frame) != FRAME_UNRECORDED)
+        return false;
+    iflame_frame_pop(frame);
+    return true;
+}
+
+/* Resuming adopts only the stack that is in use, and no frame that is half pushed. */
+static void adopt_latecomers(struct thread *thread)
+{
+    if (thread->suspended || iflame_frame_kind(iflame_open_frame(iflame_local.top)) != FRAME_UNRECORDED)
+        return;
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    iflame_calls_adopt_unrecorded(thread, false);
+    iflame_pause_end(&pause);
+}
+
 void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site)
 {
     struct thread *thread = iflame_thread_ready(address);
@@ -88,8 +121,13 @@ void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, 
     if (thread->fiber)
         iflame_fiber_note_call(thread, base);
     base = iflame_jumps_repair(thread, base, call_site);
+    adopt_latecomers(thread);
 
     struct frame *caller = iflame_open_frame(iflame_local.top);
+    if (thread->suspended || iflame_frame_kind(caller) == FRAME_UNRECORDED) {
+        push_unrecorded(thread, address, call_site, base);
+        return;
+    }
     iflame_calls_push(address, call_site, base, site, caller,
                       iflame_path_child(thread, caller, address, site));
 }
@@ -110,6 +148,8 @@ static void count_end(const struct frame *frame, bool by_jump)
 
 void iflame_calls_leave(struct thread *thread, struct frame *frame, bool by_jump)
 {
+    if (iflame_frame_kind(frame) == FRAME_UNRECORDED && pop_unrecorded(frame))
+        return;
     enum frame_kind kind = iflame_frame_kind(frame);
     if (kind == FRAME_TIMED)
         iflame_timing_end(thread, frame, iflame_hook_ticks());
@@ -173,7 +213,8 @@ static void adopt_frame(struct thread *thread, struct frame *frame, struct frame
     fill_frame(thread, frame, caller, child, 0);
     if (child)
         SHARED_ADD(&frame->node->details->shared.adopted, 1);
-    if (child && child->details && (after_fork ? iflame_timing_is_on() : old_kind == FRAME_TIMED))
+    if (child && child->details &&
+        (after_fork || old_kind == FRAME_UNRECORDED ? iflame_timing_is_on() : old_kind == FRAME_TIMED))
         iflame_timing_adopt(thread, frame, elapsed);
 }
 
@@ -186,9 +227,42 @@ void iflame_calls_adopt(struct thread *thread)
     caller->node = &thread->tree->root;
     for (struct frame *frame = caller; frame != last;) {
         frame = iflame_slot_above(frame);
-        if (frame->base != FRAME_FREE) {
+        if (frame->base != FRAME_FREE && iflame_frame_kind(frame) != FRAME_UNRECORDED) {
             adopt_frame(thread, frame, caller, after_fork);
             caller = frame;
         }
+    }
+}
+
+static void count_as_entered(struct frame *frame)
+{
+    enum frame_kind kind = iflame_frame_kind(frame);
+    if (frame->node == &iflame_no_node) {
+        count_truncated_entry(frame->function);
+        return;
+    }
+    struct trace_node_details *details = &frame->node->details->shared;
+    frame->node->shared.entries++;
+    details->adopted--;
+    details->folded += kind == FRAME_FOLDED;
+    details->timed_calls += kind == FRAME_TIMED;
+}
+
+void iflame_calls_adopt_unrecorded(struct thread *thread, bool count_entries)
+{
+    struct frame *last = iflame_thread_top(thread);
+    struct frame *caller = last;
+    if (thread->suspended)
+        return;
+    while (iflame_frame_kind(caller) == FRAME_UNRECORDED)
+        caller = iflame_open_frame(caller - 1);
+    for (struct frame *frame = caller; frame != last;) {
+        frame = iflame_slot_above(frame);
+        if (frame->base == FRAME_FREE)
+            continue;
+        adopt_frame(thread, frame, caller, false);
+        if (count_entries)
+            count_as_entered(frame);
+        caller = frame;
     }
 }

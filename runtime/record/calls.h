@@ -23,6 +23,10 @@ void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep)
  * comes from another thread, and starts their clocks. With signals blocked. */
 void iflame_calls_adopt(struct thread *thread);
 
+/* The same for the open calls that were entered while the thread was suspended. They are in no count,
+ * unless `count_entries` says so. */
+void iflame_calls_adopt_unrecorded(struct thread *thread, bool count_entries);
+
 /* The start and end of a push, as stack.h describes them. The node comes between the two. */
 static inline void iflame_frame_claim(struct frame *frame, uintptr_t address, uintptr_t call_site)
 {

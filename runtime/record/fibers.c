@@ -4,7 +4,7 @@
 #include "runtime/record/jumps.h"
 #include "runtime/record/timing.h"
 #include "runtime/record/tree.h"
-#include "runtime/sample/sampler.h"
+#include "runtime/record/windows.h"
 #include "runtime/system/lock.h"
 #include "runtime/trace/records.h"
 
@@ -254,7 +254,7 @@ static void follow_return(struct thread *thread, uintptr_t position)
     iflame_local.pause_start = thread->record->last_ticks;
     attach(thread, next);
     iflame_local.pause_start = now;
-    iflame_sampler_collect(thread);
+    iflame_window_update(thread);
     iflame_pause_end(&pause);
 }
 

@@ -5,7 +5,6 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/children.h"
 #include "runtime/record/timing.h"
-#include "runtime/sample/sampler.h"
 #include "runtime/system/lock.h"
 
 void iflame_enter_less_recent(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site,
@@ -58,10 +57,13 @@ __attribute__((noinline)) void iflame_exit_special(uintptr_t address, struct fra
 #ifdef IFLAME_ASSEMBLY_HOOKS
 
 #define ASSERT_OFFSET(type, field, offset) _Static_assert(offsetof(struct type, field) == (offset), #offset)
-ASSERT_OFFSET(fork_page, gate_open, 0);
+ASSERT_OFFSET(fork_page, gate, 0);
 ASSERT_OFFSET(local, top, LOCAL_TOP_AT);
 ASSERT_OFFSET(local, watched, LOCAL_WATCHED_AT);
-ASSERT_OFFSET(local, seen, LOCAL_SEEN_AT);
+ASSERT_OFFSET(local, expected, LOCAL_EXPECTED_AT);
+ASSERT_OFFSET(local, expected_suspended, LOCAL_EXPECTED_SUSPENDED_AT);
+ASSERT_OFFSET(frame, address, FRAME_ADDRESS_AT);
+_Static_assert(KEY_UNRECORDED == FRAME_KEY_UNRECORDED, "FRAME_KEY_UNRECORDED");
 ASSERT_OFFSET(frame, node, FRAME_NODE_AT);
 ASSERT_OFFSET(frame, key, FRAME_KEY_AT);
 ASSERT_OFFSET(frame, base, FRAME_BASE_AT);
@@ -89,11 +91,17 @@ static inline bool nests_in(const struct frame *top, uintptr_t base, uintptr_t c
            (base == top->base || arch_caller_of_frame(base) <= top->base);
 }
 
+static inline bool may_record(void)
+{
+    uint64_t gate = iflame_gate();
+    return gate && gate + *iflame_local.watched == iflame_local.expected;
+}
+
 HOOK void __cyg_profile_func_enter(void *function, void *call_site)
 {
     uintptr_t address = (uintptr_t)function;
     uintptr_t base = CALLER_FRAME();
-    if (LIKELY(iflame_gate_is_open() && !iflame_sampler_has_news())) {
+    if (LIKELY(may_record())) {
         struct frame *top = iflame_local.top;
         if (LIKELY(nests_in(top, base, (uintptr_t)call_site) && !iflame_slot_may_be_end(top + 1))) {
             struct node *node = *iflame_recent_child(top->node, address);
@@ -111,7 +119,7 @@ HOOK void __cyg_profile_func_enter(void *function, void *call_site)
 HOOK void __cyg_profile_func_exit(void *function, void *call_site)
 {
     (void)call_site;
-    if (UNLIKELY(!iflame_gate_is_open() || iflame_sampler_has_news())) {
+    if (UNLIKELY(!may_record())) {
         iflame_calls_exit((uintptr_t)function);
         return;
     }

@@ -27,23 +27,20 @@
 #endif
 #define TOP LOCAL(LOCAL_TOP_AT)
 
-/* Leaves unless the gate is open and the sampler has no news. */
-.macro pass_gate otherwise
-    cmpl $0, iflame_fork_page(%rip)
-    je \otherwise
+/* Leaves if the gate is shut, or with the sum in %rax if that is not the one expected for recording. */
+.macro pass_gate shut, unexpected
+    mov iflame_fork_page(%rip), %rax
+    test %rax, %rax
+    jz \shut
     FIND_LOCAL
-    mov LOCAL(LOCAL_WATCHED_AT), %rax
-    mov (%rax), %rax
-    cmp LOCAL(LOCAL_SEEN_AT), %rax
-    jne \otherwise
+    mov LOCAL(LOCAL_WATCHED_AT), %rdx
+    add (%rdx), %rax
+    cmp LOCAL(LOCAL_EXPECTED_AT), %rax
+    jne \unexpected
 .endm
 
-    .section .note.GNU-stack, "", @progbits
-    .text
-
-/* %rdi is the function and %rsi the call site. */
-hook __cyg_profile_func_enter
-    pass_gate .Lenter_slowly
+/* Leaves the top in %r8 if the call nests in it and the next slot is there. */
+.macro check_top otherwise
     mov TOP, %r8
     /* nests_in, without a branch: the carry is set if the call sites are equal. */
     mov FRAME_CALL_SITE_AT(%r8), %rax
@@ -51,10 +48,19 @@ hook __cyg_profile_func_enter
     cmp $1, %rax
     mov %rbp, %rax
     sbb FRAME_BASE_AT(%r8), %rax
-    jae .Lenter_slowly
+    jae \otherwise
     lea 2 * FRAME_SIZE(%r8), %eax
     test $SEGMENT_UNIT - 1, %eax
-    jz .Lenter_slowly
+    jz \otherwise
+.endm
+
+    .section .note.GNU-stack, "", @progbits
+    .text
+
+/* %rdi is the function and %rsi the call site. */
+hook __cyg_profile_func_enter
+    pass_gate .Lenter_slowly, .Lenter_suspended
+    check_top .Lenter_slowly
     imul $CHILD_HASH_MULTIPLIER, %edi, %edx
     shr $32 - RECENT_CHILDREN_BITS, %edx
     mov FRAME_NODE_AT(%r8), %rcx
@@ -100,16 +106,46 @@ hook __cyg_profile_func_enter
     mov %rbp, %rdx
     mov (%rsp), %rcx
     jmp iflame_calls_enter
+    .balign 16
+.Lenter_suspended:
+    cmp LOCAL(LOCAL_EXPECTED_SUSPENDED_AT), %rax
+    jne .Lenter_slowly
+    check_top .Lenter_slowly
+    add $FRAME_SIZE, %r8
+    mov %r8, TOP
+    lea iflame_no_node(%rip), %rax
+    mov %rax, FRAME_NODE_AT(%r8)
+    movq $FRAME_KEY_UNRECORDED, FRAME_KEY_AT(%r8)
+    mov %rdi, FRAME_ADDRESS_AT(%r8)
+    mov %rsi, FRAME_CALL_SITE_AT(%r8)
+    mov %rbp, FRAME_BASE_AT(%r8)
+    ret
 end __cyg_profile_func_enter
 
 hook __cyg_profile_func_exit
-    pass_gate iflame_calls_exit
+    pass_gate iflame_calls_exit, .Lexit_suspended
     mov TOP, %rsi
     cmp FRAME_KEY_AT(%rsi), %rdi
     jne iflame_exit_special
     mov FRAME_NODE_AT(%rsi), %rax
     incq NODE_EXITS_AT(%rax)
     movq $0, FRAME_BASE_AT(%rsi)
+    sub $FRAME_SIZE, %rsi
+    mov %rsi, TOP
+    ret
+    .balign 16
+.Lexit_suspended:
+    cmp LOCAL(LOCAL_EXPECTED_SUSPENDED_AT), %rax
+    jne iflame_calls_exit
+    mov TOP, %rsi
+    cmpq $FRAME_KEY_UNRECORDED, FRAME_KEY_AT(%rsi)
+    jne iflame_calls_exit
+    cmp FRAME_ADDRESS_AT(%rsi), %rdi
+    jne iflame_calls_exit
+    /* As pop_unrecorded in calls.c. */
+    movq $0, FRAME_BASE_AT(%rsi)
+    cmpq $FRAME_KEY_UNRECORDED, FRAME_KEY_AT(%rsi)
+    jne iflame_calls_exit
     sub $FRAME_SIZE, %rsi
     mov %rsi, TOP
     ret

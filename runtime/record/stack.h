@@ -22,6 +22,7 @@ enum {
     KEY_SPECIAL = 1, /* the exit hook has more to do than count */
     KEY_LINK,        /* the first slot of every segment but the lowest */
     KEY_ROOT,
+    KEY_UNRECORDED, /* pushed while the thread was suspended */
 };
 
 enum frame_kind {
@@ -30,15 +31,16 @@ enum frame_kind {
     FRAME_FOLDED,          /* its node is an ancestor's */
     FRAME_TRUNCATED,       /* it has no node */
     FRAME_FIRST_TRUNCATED, /* and its caller has one, which is charged with its time */
+    FRAME_UNRECORDED,      /* it has no node yet, and is in no count */
 };
 
 struct frame {
     _Alignas(CACHE_LINE) struct node *node;
-    uintptr_t key;  /* the function's address, or KEY_SPECIAL */
+    uintptr_t key;  /* the function's address, or one of the KEY values */
     uintptr_t base; /* the frame pointer of its machine frame, which inlined calls share */
     uintptr_t call_site;
 
-    /* Valid only with KEY_SPECIAL. */
+    /* Valid only with KEY_SPECIAL, and the address with KEY_UNRECORDED. */
     uintptr_t address;
     uint8_t kind;
     bool unwinding;   /* an exception is on its way through */
@@ -78,11 +80,13 @@ static inline struct frame *iflame_stack_root(const struct stack *stack)
 
 static inline uintptr_t iflame_frame_address(const struct frame *frame)
 {
-    return frame->key == KEY_SPECIAL ? frame->address : frame->key;
+    return frame->key == KEY_SPECIAL || frame->key == KEY_UNRECORDED ? frame->address : frame->key;
 }
 
 static inline enum frame_kind iflame_frame_kind(const struct frame *frame)
 {
+    if (frame->key == KEY_UNRECORDED)
+        return FRAME_UNRECORDED;
     return frame->key == KEY_SPECIAL ? (enum frame_kind)frame->kind : FRAME_COUNTED;
 }
 
@@ -90,7 +94,7 @@ static inline enum frame_kind iflame_frame_kind(const struct frame *frame)
 static inline void iflame_frame_set_kind(struct frame *frame, enum frame_kind kind)
 {
     if (frame->key != KEY_SPECIAL) {
-        frame->address = frame->key;
+        frame->address = iflame_frame_address(frame);
         frame->unwinding = false;
     }
     frame->kind = (uint8_t)kind;

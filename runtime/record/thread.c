@@ -4,6 +4,7 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/fibers.h"
 #include "runtime/record/tree.h"
+#include "runtime/record/windows.h"
 #include "runtime/sample/sampler.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
@@ -18,10 +19,10 @@ enum { REAP_ATTEMPTS = 4, PAUSE_STACK_NEED = 1024 };
 
 static struct frame parked[2] = {{.key = KEY_ROOT}};
 
-const uint64_t iflame_unchanging_word = 0;
+static const uint64_t unchanging_word = 0;
 
 _Thread_local struct local iflame_local
-    __attribute__((tls_model(IFLAME_TLS_MODEL))) = {.top = parked, .watched = &iflame_unchanging_word};
+    __attribute__((tls_model(IFLAME_TLS_MODEL))) = {.top = parked, .watched = &unchanging_word};
 
 static struct threads {
     struct thread *all, *free;
@@ -32,6 +33,20 @@ static struct threads {
 static pthread_key_t end_key;
 static bool has_end_key;
 static uint64_t pause_cost;
+
+void iflame_hooks_expect(uint64_t word)
+{
+    bool suspended = iflame_local.thread && iflame_local.thread->suspended;
+    iflame_local.seen_word = word;
+    iflame_local.expected = suspended ? 0 : iflame_local.gate + word;
+    iflame_local.expected_suspended = suspended ? iflame_local.gate + word : 0;
+}
+
+void iflame_hooks_watch(const volatile uint64_t *word)
+{
+    iflame_local.watched = word ? word : &unchanging_word;
+    iflame_hooks_expect(*iflame_local.watched);
+}
 
 void iflame_pause_set_cost(uint64_t ticks)
 {
@@ -54,7 +69,7 @@ static void collect(void)
 {
     struct thread *thread = iflame_thread_recording();
     if (thread)
-        iflame_sampler_collect(thread);
+        iflame_window_update(thread);
 }
 
 void iflame_pause_begin_in_handler(void)
@@ -69,8 +84,9 @@ static void restart_clock(uint64_t unmeasured_ticks)
     if (thread) {
         iflame_sampler_skip(thread);
         thread->record->last_ticks = iflame_ticks();
-        thread->record->paused_ticks +=
-            thread->record->last_ticks - iflame_local.pause_start + unmeasured_ticks;
+        uint64_t ticks = thread->record->last_ticks - iflame_local.pause_start;
+        thread->record->paused_ticks += ticks + (thread->suspended ? 0 : unmeasured_ticks);
+        thread->record->unrecorded_ticks += thread->suspended ? ticks : 0;
     }
     iflame_local.pauses = 0;
 }
@@ -314,6 +330,8 @@ static struct thread *unpark(uintptr_t first_function)
         iflame_process_resume();
     iflame_local.exec_attempted = false;
     iflame_local.top = thread->stack->top;
+    if (joins)
+        iflame_window_start(thread);
     if (thread->stack->tree != thread->tree)
         iflame_calls_adopt(thread);
     if (joins)
@@ -323,7 +341,7 @@ static struct thread *unpark(uintptr_t first_function)
 
 struct thread *iflame_thread_ready(uintptr_t first_function)
 {
-    if (LIKELY(iflame_gate_is_open() && iflame_local.top != parked && !iflame_sampler_has_news()))
+    if (LIKELY(iflame_gate_is_open() && iflame_local.top != parked && !iflame_hooks_have_news()))
         return iflame_local.thread;
     if (!iflame_process_records(first_function != 0) || iflame_local.muted)
         return NULL;

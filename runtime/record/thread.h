@@ -5,8 +5,21 @@
 #include "runtime/record/stack.h"
 #include "runtime/sample/state.h"
 #include "runtime/system/kernel.h"
+#include "runtime/system/lock.h"
 
 struct fiber;
+
+/* See windows.c. */
+struct window {
+    bool process_was_off;
+    /* While the sampler collects: */
+    uint64_t off_ns;         /* how long recording was off since the thread's last timestamp */
+    struct waits held_waits; /* what it has found of a suspended thread */
+    /* With IFLAME_THREADS: */
+    char name[TRACE_THREAD_NAME_SIZE];
+    uint32_t names_seen;
+    uint64_t name_checked;
+};
 
 struct thread {
     struct tree *tree;
@@ -16,7 +29,9 @@ struct thread {
     struct stack own;
     uintptr_t left_low, left_high; /* the machine stack of the fiber that it left last */
     uint64_t random;
+    bool suspended;
     struct sampler sampler;
+    struct window window;
     uint32_t tid;
     struct thread *next; /* among those that are ending or free */
     struct thread *next_of_all;
@@ -26,15 +41,18 @@ struct local {
     /* The top of the shadow stack in use, or a parked frame, which sends both hooks down the slow
      * path. It is volatile so that it is never read before the gate: there may be no TLS yet. */
     struct frame *volatile top;
-    /* The hooks leave their fast path when this word is no longer `seen`; see sample/sampler.h. */
+    /* The hooks leave their fast path when the sum of this word and the gate is not the one expected:
+     * the first for recording, and the second for a suspended thread. The other is 0. */
     const volatile uint64_t *volatile watched;
-    volatile uint64_t seen;
+    volatile uint64_t expected, expected_suspended;
+    uint64_t seen_word, gate; /* the parts of that sum */
     struct thread *thread;
     uint32_t pauses; /* how many have begun and not ended */
     uint64_t pause_start;
     uint32_t muted;        /* inside libc on the runtime's behalf: calls are not the program's */
     uint32_t vfork_parent; /* the pid that called vfork, until that process runs again */
     bool exec_attempted;
+    void (*next_setname)(void); /* where an intercepted pthread_setname_np goes on */
     /* These tell the sampler's signal that it has fallen in the profiler's time. */
     volatile bool leaving_pause, reading_clock;
 };
@@ -48,7 +66,16 @@ struct local {
 
 extern HIDDEN _Thread_local struct local iflame_local __attribute__((tls_model(IFLAME_TLS_MODEL)));
 
-extern HIDDEN const uint64_t iflame_unchanging_word;
+/* Whether the calling thread's hooks have been sent down the slow path. Needs an open gate. */
+static inline bool iflame_hooks_have_news(void)
+{
+    return iflame_gate() + *iflame_local.watched != (iflame_local.expected | iflame_local.expected_suspended);
+}
+
+/* Lets them through while the watched word has this value. */
+void iflame_hooks_expect(uint64_t word);
+/* NULL is a word that never changes. */
+void iflame_hooks_watch(const volatile uint64_t *word);
 
 /* The salt of every thread's own stack. */
 #define OWN_STACK_SALT 0xA5C3961EU
@@ -82,7 +109,7 @@ struct pause {
 };
 
 void iflame_pause_begin(struct pause *pause);
-/* For a caller that must mend the shadow stack first, and then calls iflame_sampler_collect. */
+/* For a caller that must mend the shadow stack first, and then calls iflame_window_update. */
 void iflame_pause_begin_uncollected(struct pause *pause);
 void iflame_pause_end(const struct pause *pause);
 /* The same for a handler that has all signals blocked. */

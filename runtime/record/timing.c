@@ -69,8 +69,10 @@ uint64_t iflame_hook_ticks_by_vdso(void)
 static uint64_t thread_time(struct thread *thread, uint64_t ticks)
 {
     struct trace_thread *record = thread->record;
-    if (UNLIKELY((int64_t)(ticks - record->last_ticks) > thread->sampler.long_gap))
+    if (UNLIKELY((int64_t)(ticks - record->last_ticks) > thread->sampler.long_gap) && !thread->suspended)
         ticks = iflame_waits_look(thread, ticks);
+    if (UNLIKELY(thread->suspended))
+        ticks = record->last_ticks;
     record->last_ticks = ticks;
     return ticks - record->paused_ticks;
 }

@@ -28,12 +28,6 @@ _Static_assert(WATCHDOG_NS < TRACE_HEARTBEAT_NS, "the format promises it");
 
 static int sampled_threads;
 
-static void watch(const volatile uint64_t *word)
-{
-    iflame_local.watched = word ? word : &iflame_unchanging_word;
-    iflame_local.seen = *iflame_local.watched;
-}
-
 void iflame_sampler_drain(void)
 {
     if (iflame_gate_is_open() && iflame_sampler_has_news())
@@ -90,7 +84,8 @@ static void choose_source(struct thread *thread)
     else
         use_source(thread, SOURCE_TIMER);
     iflame_waits_start(thread);
-    watch(sampler->ring ? iflame_perf_head(sampler) : iflame_tick_word());
+    if (sampler->ring || iflame_tick_word())
+        iflame_hooks_watch(sampler->ring ? iflame_perf_head(sampler) : iflame_tick_word());
 }
 
 /* A ring costs more to open and close than a thread does to start. */
@@ -129,9 +124,19 @@ static void note_silence(struct thread *thread)
 {
     struct trace_thread *record = thread->record;
     uint64_t before = record->cpu_ns;
+    if (thread->suspended)
+        return;
     iflame_waits_note_cpu_time(thread);
     if (thread->sampler.source != SOURCE_RING && !thread->sampler.takes_signals && record->cpu_ns > before)
         record->lost_samples += (record->cpu_ns - before) / iflame_sample_period_ns();
+}
+
+void iflame_sampler_count_cpu(struct thread *thread, bool counts)
+{
+    if (thread->sampler.source != SOURCE_NONE && counts)
+        note_silence(thread);
+    else if (thread->sampler.source != SOURCE_NONE)
+        thread->sampler.cpu_origin_ns = iflame_cpu_ns(0) - thread->record->cpu_ns;
 }
 
 void iflame_sampler_stop(struct thread *thread)
@@ -140,7 +145,7 @@ void iflame_sampler_stop(struct thread *thread)
     if (sampler->source == SOURCE_NONE)
         return;
     note_silence(thread);
-    watch(NULL);
+    iflame_hooks_watch(NULL);
     stop_signals(sampler);
     iflame_perf_close_ring(sampler);
     *sampler = (struct sampler){.room = sampler->room, .long_gap = INT64_MAX};
@@ -159,7 +164,7 @@ void iflame_sampler_forget(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
     if (thread == iflame_local.thread)
-        watch(NULL);
+        iflame_hooks_watch(NULL);
     if (sampler->pid == (uint32_t)SYSCALL(getpid))
         return;
     iflame_perf_cover_ring(sampler);
@@ -198,7 +203,7 @@ void iflame_sampler_collect(struct thread *thread)
     if (has_news || beat)
         iflame_timing_hurry(iflame_thread_top(thread));
     if (!sampler->ring) {
-        iflame_local.seen = *iflame_local.watched;
+        iflame_hooks_expect(*iflame_local.watched);
         iflame_waits_collect(thread, has_news);
         return;
     }
@@ -232,7 +237,7 @@ void iflame_sampler_after_pause(struct thread *thread)
     if (sampler->echoes < MOST_ECHOES)
         return;
     if (sampler->ring)
-        iflame_local.seen = *iflame_local.watched;
+        iflame_hooks_expect(*iflame_local.watched);
     else
         iflame_waits_look_seldom(thread);
 }

@@ -9,7 +9,7 @@
 
 static inline bool iflame_sampler_has_news(void)
 {
-    return *iflame_local.watched != iflame_local.seen;
+    return *iflame_local.watched != iflame_local.seen_word;
 }
 
 /* Stores the calling thread's pending samples. Safe at any time. */
@@ -25,6 +25,9 @@ void iflame_sampler_stop(struct thread *thread);
 /* At the two ends of a pause: stores what came before it, and drops what came within it. */
 void iflame_sampler_collect(struct thread *thread);
 void iflame_sampler_skip(struct thread *thread);
+
+/* Adds the CPU time since the last such call to the thread's record, or leaves it out. */
+void iflame_sampler_count_cpu(struct thread *thread, bool counts);
 
 /* Once signals are let through again. */
 void iflame_sampler_after_pause(struct thread *thread);

@@ -51,7 +51,7 @@ static bool store(struct thread *thread, const struct chain *chain, uint64_t ns)
 
 static void store_or_count(struct thread *thread, const struct chain *chain, uint64_t ns)
 {
-    if (!store(thread, chain, ns))
+    if (!thread->suspended && !store(thread, chain, ns))
         thread->record->lost_samples++;
 }
 
@@ -69,7 +69,7 @@ void iflame_sample_address(struct thread *thread, uintptr_t address, uint64_t ns
 void iflame_sample_context(struct thread *thread, const void *context, uint64_t ns)
 {
     uintptr_t address = iflame_context_address(context);
-    if (iflame_local.reading_clock) {
+    if (iflame_local.reading_clock || thread->suspended) {
         iflame_sample_profiler(thread, ns);
     } else if (iflame_settings.unwind == TRACE_UNWIND_OFF || is_in_runtime(address)) {
         iflame_sample_address(thread, address, ns);

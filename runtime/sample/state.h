@@ -8,6 +8,10 @@
 struct perf_event_mmap_page;
 struct signal_room;
 
+struct waits {
+    uint64_t blocked_ns, preempted_ns;
+};
+
 enum sample_source {
     SOURCE_NONE,        /* the thread is not sampled */
     SOURCE_RING,        /* perf writes addresses to the ring */

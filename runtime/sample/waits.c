@@ -4,6 +4,7 @@
 #include "runtime/sample/waits.h"
 
 #include "runtime/record/tree.h"
+#include "runtime/record/windows.h"
 #include "runtime/settings.h"
 #include "runtime/system/clock.h"
 
@@ -30,6 +31,7 @@ static void store(struct thread *thread, const struct node *node, enum trace_sit
 
 void iflame_waits_store(struct thread *thread, const struct frame *frame, struct waits waits)
 {
+    waits = iflame_window_filter_waits(thread, waits);
     store(thread, frame->node, TRACE_SITE_BLOCKED, waits.blocked_ns);
     store(thread, frame->node, TRACE_SITE_PREEMPTED, waits.preempted_ns);
 }

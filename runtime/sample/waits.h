@@ -5,10 +5,6 @@
 
 #include "runtime/record/thread.h"
 
-struct waits {
-    uint64_t blocked_ns, preempted_ns;
-};
-
 /* Charges the path of an open frame. */
 void iflame_waits_store(struct thread *thread, const struct frame *frame, struct waits waits);
 

@@ -9,14 +9,17 @@ enum { UNLOCKED, LOCKED, CONTENDED };
 
 struct fork_page iflame_fork_page;
 
-void iflame_gate_open(void)
+/* Hooks add a watched word to it. That only grows, or stays below the step, so a sum never comes again. */
+void iflame_gate_stir(void)
 {
-    __atomic_store_n(&iflame_fork_page.gate_open, 1, __ATOMIC_RELEASE);
+    static uint32_t stirs;
+    stirs += stirs == UINT32_MAX ? 2 : 1;
+    __atomic_store_n(&iflame_fork_page.gate, (uint64_t)stirs << 32, __ATOMIC_RELEASE);
 }
 
 void iflame_gate_close(void)
 {
-    iflame_fork_page.gate_open = 0;
+    iflame_fork_page.gate = 0;
 }
 
 void iflame_fork_page_start(void)

@@ -8,19 +8,25 @@
 #include "runtime/system/arch.h"
 
 struct fork_page {
-    _Alignas(ARCH_LARGEST_PAGE) uint32_t gate_open; /* this process has a trace */
+    _Alignas(ARCH_LARGEST_PAGE) uint64_t gate; /* 0 unless this process has a trace */
     _Alignas(64) uint32_t lock;
 };
 
 extern HIDDEN struct fork_page iflame_fork_page;
 
-/* Pairs with the release in iflame_gate_open. */
-static inline bool iflame_gate_is_open(void)
+/* Pairs with the release in iflame_gate_stir. */
+static inline uint64_t iflame_gate(void)
 {
-    return __atomic_load_n(&iflame_fork_page.gate_open, __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&iflame_fork_page.gate, __ATOMIC_ACQUIRE);
 }
 
-void iflame_gate_open(void);
+static inline bool iflame_gate_is_open(void)
+{
+    return iflame_gate() != 0;
+}
+
+/* Opens the gate with a new value, which sends each thread's next hook down the slow path. With the lock. */
+void iflame_gate_stir(void);
 void iflame_gate_close(void);
 void iflame_fork_page_start(void);
 /* For a fork handler: kernels before 4.14, and emulators, do not clear the page. */

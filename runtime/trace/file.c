@@ -30,11 +30,20 @@ static uint64_t soft_limit(int resource)
     return limits[0];
 }
 
+bool iflame_file_size_is_allowed(uint64_t size)
+{
+    return size <= soft_limit(RLIMIT_FSIZE);
+}
+
+bool iflame_file_is(const struct file_status *status)
+{
+    return iflame_same_file(status, &file.identity);
+}
+
 static bool is_trace(int descriptor)
 {
     struct file_status status;
-    return descriptor >= 0 && !iflame_status_of_descriptor(descriptor, &status) &&
-           iflame_same_file(&status, &file.identity);
+    return descriptor >= 0 && !iflame_status_of_descriptor(descriptor, &status) && iflame_file_is(&status);
 }
 
 static int open_as_trace(const char *path)
@@ -132,7 +141,7 @@ static char *map_range(int descriptor, uint64_t start, size_t size)
 
 int iflame_file_extend(uint64_t start, uint64_t end, char **memory)
 {
-    if (end > soft_limit(RLIMIT_FSIZE)) /* trying would raise SIGXFSZ */
+    if (!iflame_file_size_is_allowed(end))
         return -EFBIG;
     int descriptor = acquire();
     if (descriptor < 0)
@@ -151,13 +160,13 @@ static void restore_size(int descriptor)
 {
     struct file_status status;
     if (!iflame_status_of_descriptor(descriptor, &status) && status.size < file.size &&
-        file.size <= soft_limit(RLIMIT_FSIZE))
+        iflame_file_size_is_allowed(file.size))
         iflame_write_at(descriptor, "", 1, file.size - 1);
 }
 
 int iflame_file_write(const void *bytes, size_t size, uint64_t offset)
 {
-    if (offset + size > soft_limit(RLIMIT_FSIZE))
+    if (!iflame_file_size_is_allowed(offset + size))
         return -EFBIG;
     int descriptor = acquire();
     if (descriptor < 0)

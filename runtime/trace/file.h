@@ -5,6 +5,8 @@
 #ifndef IFLAME_FILE_H
 #define IFLAME_FILE_H
 
+#include "runtime/system/kernel.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,6 +20,9 @@ int iflame_file_extend(uint64_t start, uint64_t end, char **memory);
 int iflame_file_write(const void *bytes, size_t size, uint64_t offset);
 
 bool iflame_file_is_live(void);
+bool iflame_file_is(const struct file_status *status);
+/* Writing past the limit would raise SIGXFSZ. */
+bool iflame_file_size_is_allowed(uint64_t size);
 
 /* For a process that is about to lose the right to open its trace: holds a high descriptor. */
 void iflame_file_keep_open(void);

@@ -190,22 +190,30 @@ trace_ref iflame_records_add_code(trace_ref module, uint64_t address, uint64_t s
     return ref;
 }
 
-/* Last window first, so that the header never promises records that are not there yet. */
-static int write_windows(void)
+/* Last window first, so that the header never promises records that are not there yet.
+ * Without a descriptor they go to the trace's own file. */
+static int write_windows(int descriptor)
 {
     int error = 0;
     uint64_t end = records.used;
     for (const struct window *window = records.window; window && !error; window = window->previous) {
-        error = iflame_file_write(window->memory + (window->first - window->start),
-                                  (size_t)(end - window->first), window->first);
+        const char *bytes = window->memory + (window->first - window->start);
+        size_t size = (size_t)(end - window->first);
+        error = descriptor < 0 ? iflame_file_write(bytes, size, window->first)
+                               : iflame_write_at(descriptor, bytes, size, window->first);
         end = window->first;
     }
     return error;
 }
 
+int iflame_records_copy(int descriptor)
+{
+    return write_windows(descriptor);
+}
+
 void iflame_records_flush(void)
 {
-    int error = iflame_file_is_live() ? iflame_file_check() : write_windows();
+    int error = iflame_file_is_live() ? iflame_file_check() : write_windows(-1);
     /* A live trace is complete even if it can no longer be opened from here. */
     bool lost = iflame_file_is_live() ? error == -ESTALE : error != 0;
     if (lost)

@@ -28,6 +28,9 @@ void iflame_records_add_property(trace_ref module, const char *key, const char *
 /* Returns 0 if there is no room, for which it gives way as paths do. */
 trace_ref iflame_records_add_code(trace_ref module, uint64_t address, uint64_t size, const char *name);
 
+/* Writes all records to another file. Returns 0 or a negated errno. */
+int iflame_records_copy(int descriptor);
+
 /* Brings the file up to date if it is not live, and warns if it has gone. */
 void iflame_records_flush(void);
 

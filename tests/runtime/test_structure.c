@@ -79,7 +79,7 @@ START_TEST(includes_follow_the_layers)
         {"post/read/*", "@(post/read/*|symbolizer/*)"},
         {"post/transform/*", "post/transform/*"},
         {"post/write/*", "post/write/*"},
-        {"post/command/*", "post/*"},
+        {"post/@(command|control)/*", "post/*"},
     };
     assert_permitted(
         run("cd \"$SOURCE_ROOT\" && grep -rE '^# *include *(\"|<(runtime|wrapper|symbolizer|post|tests)/)' "

@@ -1,0 +1,200 @@
+#include "runtime/record/windows.h"
+
+#include "runtime/process.h"
+#include "runtime/record/calls.h"
+#include "runtime/sample/sampler.h"
+#include "runtime/sample/waits.h"
+#include "runtime/settings.h"
+#include "runtime/system/clock.h"
+#include "runtime/system/glob.h"
+#include "runtime/system/lock.h"
+#include "runtime/system/text.h"
+#include "runtime/trace/records.h"
+
+#include <sys/prctl.h>
+
+/* For a name that was changed in a way that is not intercepted. */
+enum { NAME_CHECK_NS = 10000000 };
+
+static uint64_t smaller(uint64_t one, uint64_t other)
+{
+    return one < other ? one : other;
+}
+
+static uint64_t read_switch(const uint64_t *word)
+{
+    return __atomic_load_n(word, __ATOMIC_RELAXED);
+}
+
+static void set_suspended(struct thread *thread, bool suspended)
+{
+    thread->suspended = suspended;
+    thread->record->flags &= ~(uint32_t)(suspended ? 0 : TRACE_THREAD_SUSPENDED | TRACE_THREAD_LEFT_OUT);
+    thread->record->flags |= suspended ? TRACE_THREAD_SUSPENDED : 0;
+    iflame_hooks_expect(iflame_local.seen_word);
+}
+
+/* Returns whether a thread has been given its first name of its own: it starts with its creator's. */
+static bool judge_name(struct thread *thread)
+{
+    struct window *window = &thread->window;
+    char name[TRACE_THREAD_NAME_SIZE] = "";
+    SYSCALL(prctl, PR_GET_NAME, name);
+    window->name_checked = iflame_local.pause_start;
+    if (window->names_seen && iflame_equal(name, window->name))
+        return false;
+    iflame_copy(window->name, name, sizeof name);
+    bool selected = iflame_matches_any(iflame_settings.threads, name);
+    trace_switch_set(&thread->record->pause_switch, !selected, iflame_clock_ns(CLOCK_MONOTONIC));
+    iflame_thread_refresh_name(thread);
+    bool is_first_own = ++window->names_seen == 2 && thread->tid != iflame_header->pid;
+    if (is_first_own && !selected && thread->record->thread_count == 1)
+        thread->record->flags |= TRACE_THREAD_LEFT_OUT;
+    return is_first_own;
+}
+
+/* Returns how long the switches have been off since the last look, and whether one is off now. */
+static uint64_t look_at_switches(struct thread *thread, bool *is_off)
+{
+    struct trace_thread *record = thread->record;
+    uint64_t process = read_switch(&iflame_header->pause_switch);
+    uint64_t own = read_switch(&record->pause_switch);
+    thread->window.process_was_off = trace_switch_is_off(process);
+    *is_off = trace_switch_is_off(process) || trace_switch_is_off(own);
+    uint64_t now = *is_off ? iflame_clock_ns(CLOCK_MONOTONIC) : 0;
+    uint64_t off_ns = trace_thread_unseen_pause_ns(record, process, own, now);
+    record->process_pause_seen_ns = trace_switch_off_ns(process, now);
+    record->own_pause_seen_ns = trace_switch_off_ns(own, now);
+    return off_ns;
+}
+
+void iflame_window_start(struct thread *thread)
+{
+    thread->window = (struct window){0};
+    iflame_local.gate = iflame_gate();
+    iflame_hooks_watch(&iflame_header->switch_count);
+    if (iflame_settings.threads[0])
+        judge_name(thread);
+    else
+        trace_switch_set(&thread->record->pause_switch, false, iflame_clock_ns(CLOCK_MONOTONIC));
+    bool is_off;
+    look_at_switches(thread, &is_off);
+    set_suspended(thread, is_off);
+}
+
+static struct waits at_most(struct waits waits, uint64_t ns)
+{
+    uint64_t preempted_ns = smaller(waits.preempted_ns, ns);
+    return (struct waits){smaller(waits.blocked_ns, ns - preempted_ns), preempted_ns};
+}
+
+struct waits iflame_window_filter_waits(struct thread *thread, struct waits waits)
+{
+    if (thread->suspended) {
+        thread->window.held_waits = waits;
+        return (struct waits){0};
+    }
+    uint64_t all_ns = waits.blocked_ns + waits.preempted_ns;
+    return at_most(waits, all_ns - smaller(all_ns, thread->window.off_ns));
+}
+
+static void leave_out(struct thread *thread, uint64_t from, uint64_t ticks)
+{
+    thread->record->paused_ticks += ticks;
+    thread->record->unrecorded_ticks += ticks;
+    (void)from;
+}
+
+/* Its open calls have been running for the last `recorded` ticks. */
+static void resume(struct thread *thread, uint64_t recorded, bool count_entries)
+{
+    set_suspended(thread, false);
+    uint64_t now = iflame_local.pause_start;
+    iflame_local.pause_start -= recorded;
+    iflame_calls_adopt_unrecorded(thread, count_entries);
+    iflame_local.pause_start = now;
+    thread->record->last_ticks = now;
+    iflame_waits_store(thread, iflame_thread_top(thread),
+                       at_most(thread->window.held_waits, iflame_ns_of(recorded)));
+}
+
+void iflame_window_update(struct thread *thread)
+{
+    struct trace_thread *record = thread->record;
+    struct window *window = &thread->window;
+    /* Pairs with iflame_gate_stir, which comes after the switch has been set. */
+    uint64_t gate = iflame_gate();
+    bool no_hook_ran = gate != iflame_local.gate;
+    iflame_local.gate = gate;
+    if (iflame_local.watched == &iflame_header->switch_count)
+        no_hook_ran = true;
+    iflame_hooks_expect(iflame_local.seen_word);
+    uint64_t switch_count = __atomic_load_n(&iflame_header->switch_count, __ATOMIC_ACQUIRE);
+
+    bool is_off;
+    uint64_t since = record->last_ticks;
+    uint64_t gap = iflame_local.pause_start > since ? iflame_local.pause_start - since : 0;
+    bool named =
+        iflame_settings.threads[0] &&
+        (no_hook_ran || iflame_local.pause_start - window->name_checked > iflame_ticks_of(NAME_CHECK_NS)) &&
+        judge_name(thread);
+    uint64_t off = smaller(iflame_ticks_of(look_at_switches(thread, &is_off)), gap);
+    window->off_ns = iflame_ns_of(off);
+    window->held_waits = (struct waits){0};
+    iflame_sampler_collect(thread);
+    window->off_ns = 0;
+    if (iflame_local.watched == &iflame_header->switch_count)
+        iflame_hooks_expect(switch_count);
+    if (!off && !is_off && !thread->suspended)
+        return;
+
+    record->last_ticks = iflame_local.pause_start;
+    iflame_sampler_count_cpu(thread, !thread->suspended);
+    if (!thread->suspended) {
+        leave_out(thread, iflame_local.pause_start - off, off);
+        set_suspended(thread, is_off);
+        return;
+    }
+    /* Calls may have come and gone since a switch was set from outside, but not while the thread waited. */
+    uint64_t waited = iflame_ticks_of(window->held_waits.blocked_ns + window->held_waits.preempted_ns);
+    uint64_t recorded = is_off ? 0 : no_hook_ran ? gap - off : smaller(gap - off, waited);
+    leave_out(thread, since, gap - recorded);
+    if (!is_off)
+        resume(thread, recorded, named);
+}
+
+static bool begin_change(struct pause *pause)
+{
+    if (!iflame_process_records(false))
+        return false;
+    if (!iflame_gate_is_open())
+        iflame_thread_ready(0); /* a forked child, which has no trace yet */
+    if (!iflame_gate_is_open() || iflame_header->pid != (uint32_t)SYSCALL(getpid))
+        return false;
+    iflame_pause_begin(pause);
+    iflame_lock();
+    return true;
+}
+
+void iflame_windows_set_paused(bool paused)
+{
+    struct pause pause;
+    if (!begin_change(&pause))
+        return;
+    trace_switch_set(&iflame_header->pause_switch, paused, iflame_clock_ns(CLOCK_MONOTONIC));
+    iflame_gate_stir();
+    iflame_unlock();
+    iflame_pause_end(&pause);
+    iflame_thread_if_started(); /* without hooks, nothing else would tell this thread before its next sample
+                                 */
+}
+
+void iflame_windows_note_renaming(void)
+{
+    struct pause pause;
+    if (!iflame_settings.threads[0] || !begin_change(&pause))
+        return;
+    iflame_gate_stir();
+    iflame_unlock();
+    iflame_pause_end(&pause);
+}
