@@ -2,14 +2,19 @@ iflame(3)
 
 # NAME
 
+iflame_pause, iflame_resume, iflame_snapshot,
 iflame_fiber_create, iflame_fiber_switch, iflame_fiber_destroy,
-iflame_code_add, iflame_code_move, iflame_code_remove - declare hand-written
-fibers and generated code to iflame
+iflame_code_add, iflame_code_move, iflame_code_remove - steer and annotate
+the recording
 
 # SYNOPSIS
 
 ```
 #include <iflame.h>
+
+void iflame_pause(void);
+void iflame_resume(void);
+int iflame_snapshot(const char *path);
 
 iflame_fiber *iflame_fiber_create(void *stack, size_t size);
 void iflame_fiber_switch(iflame_fiber *fiber);
@@ -25,6 +30,16 @@ void iflame_code_remove(const void *start, size_t size);
 The header works in C and C++. *iflame-cc*(1) finds it and defines
 *IFLAME_ENABLED*. With any other compiler every call compiles to nothing, and no
 library is needed.
+
+## Pausing and snapshots
+
+*iflame_pause*() and *iflame_resume*() stop and start recording in all threads.
+They do not nest, and may be called in a signal handler. Calls that are open
+when recording starts are on the paths, without being counted.
+
+*iflame_snapshot*() saves the trace so far at _path_. It returns 0, or an
+*errno* value: *ENODATA* if nothing is being recorded, and *EEXIST* if _path_ is
+the live trace or not a plain file.
 
 ## Fibers
 

@@ -44,6 +44,14 @@ unset. A bad value gets one warning, and the default.
 	pointers, or *dwarf* by unwind tables. *auto*, the default, is *dwarf* in a
 	build without hooks, and else *off*.
 
+*IFLAME_START*
+	*on* by default. *paused* records nothing until *iflame_resume*(3) or
+	*iflame-ctl resume*.
+
+*IFLAME_THREADS*
+	*all* by default, or patterns of the names of the threads to record,
+	separated by commas.
+
 *IFLAME_CLOCK*
 	*auto*, the default, uses the processor's cycle counter where it is
 	invariant. *monotonic* always uses CLOCK_MONOTONIC.
