@@ -194,6 +194,7 @@ static void serve_request(const struct job *job)
 {
     const struct handler *handler = &handlers[job->request.kind];
     uint32_t reply = handler->handle(&job->request);
+    IFLAME_ZONE("send reply");
     send(job->socket, &reply, sizeof(reply), MSG_NOSIGNAL);
     requests_served++;
 }
@@ -233,8 +234,11 @@ static void *run_worker(void *number)
 {
     name_thread("worker", (int)(intptr_t)number);
     struct job job;
-    while (take_job(&job))
+    while (take_job(&job)) {
+        iflame_label_set("request", handlers[job.request.kind].name);
         serve_request(&job);
+        iflame_label_clear("request");
+    }
     return NULL;
 }
 
