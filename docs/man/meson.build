@@ -14,4 +14,4 @@ foreach page : ['iflame-cc.1', 'iflame-ctl.1', 'iflame-report.1', 'iflame.3', 'i
     install_dir: get_option('mandir') / 'man' + page.split('.')[-1],
   )
 endforeach
-install_symlink('iflame-c++.1', pointing_to: 'iflame-cc.1', 'iflame-ctl.1', install_dir: get_option('mandir') / 'man1')
+install_symlink('iflame-c++.1', pointing_to: 'iflame-cc.1', install_dir: get_option('mandir') / 'man1')
