@@ -85,6 +85,7 @@ core_sources = system_sources + files(
   'sample/signal_stack.c',
   'sample/signals.c',
   'sample/sites.c',
+  'sample/sources.c',
   'sample/waits.c',
   'settings.c',
   'system/clock.c',

@@ -44,7 +44,10 @@ enum trace_unwind { TRACE_UNWIND_OFF, TRACE_UNWIND_FP, TRACE_UNWIND_DWARF };
 enum trace_sampler { TRACE_SAMPLER_PERF = 1 << 0, TRACE_SAMPLER_TIMER = 1 << 1 };
 
 /* Why a thread that could have had perf events took the timer, beside an errno. */
-enum { TRACE_PERF_FILTERED = 1 << 16 /* a seccomp filter might have ended the process for asking */ };
+enum {
+    TRACE_PERF_FILTERED = 1 << 16, /* a seccomp filter might have ended the process for asking */
+    TRACE_PERF_COSTLY,             /* it switched so often that they would have slowed it */
+};
 
 enum trace_flag {
     TRACE_FLAG_FORKED = 1 << 0,         /* began at a fork, with its parent's calls open */
@@ -91,7 +94,7 @@ struct trace_header {
 
     uint32_t sample_hz;    /* asked for; 0 without sampling */
     uint32_t unwind;       /* enum trace_unwind */
-    uint32_t perf_refusal; /* the first errno, TRACE_PERF_FILTERED, or 0 */
+    uint32_t perf_refusal; /* the first errno or TRACE_PERF value, or 0 */
     /* Under the timer sampler, a wait longer than this is on the right path even in a call that is
      * not timed. 0 if no wait is sure to be. */
     uint32_t wait_precision_ns;
@@ -313,8 +316,8 @@ struct trace_code {
 
 /* The bounds on what a program passes to iflame.h. */
 enum {
-    TRACE_LONGEST_TEXT = 255,      /* in bytes */
-    TRACE_MOST_NAMES = 4096,       /* of zones, and again of marks */
+    TRACE_LONGEST_TEXT = 255, /* in bytes */
+    TRACE_MOST_NAMES = 4096,  /* of zones, and again of marks */
     TRACE_MOST_LABEL_KEYS = 16,
     TRACE_MOST_LABEL_VALUES = 256, /* of one key */
     TRACE_MOST_LABEL_SETS = 1024,

@@ -15,6 +15,7 @@ struct trace_import {
     uint32_t *frames;        /* for each function, by its entry's index */
     struct places *places;   /* see trace_places.h */
 
+    double oversampled_ns;     /* without hooks: how far their samples have exceeded their CPU time */
     double sampled_threads_ns; /* the time on all their paths */
     double fallback_ns;        /* the part of it in partly timed paths that had too few samples */
 };

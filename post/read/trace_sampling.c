@@ -16,6 +16,8 @@ static const char *refusal_phrase(struct arena *arena, uint32_t refusal)
         return NULL;
     case TRACE_PERF_FILTERED:
         return "a seccomp filter might forbid perf events";
+    case TRACE_PERF_COSTLY:
+        return "perf's samples would slow a thread that switches this often";
     case EACCES:
         return "kernel.perf_event_paranoid forbids perf events";
     case ENOSYS:

@@ -158,10 +158,24 @@ static double calibrated_cost(const struct thread_import *thread, bool of_trunca
     return ns;
 }
 
-/* Without hooks, only the thread's CPU clock tells of time that yields no samples. */
+/* Perf's waits and the CPU clock both hold the time that the switches take. */
+static double cpu_ns_beside_waits(const struct thread_import *thread)
+{
+    const struct trace_thread *record = thread->record;
+    const struct trace_file *trace = &thread->import->trace;
+    double life =
+        (double)(record->running ? trace->end_ticks : record->last_ticks) - (double)record->start_ticks;
+    return fmin((double)record->cpu_ns,
+                (life - (double)record->waited_ticks) * trace_file_ns_per_tick(trace));
+}
+
+/* Without hooks, only the thread's CPU clock tells of time that yields no samples. One brief thread's
+ * sample stands for others that got none, so what it has too much makes up for them. */
 static void add_unsampled_time(const struct thread_import *thread, struct tree *tree, double known_ns)
 {
-    uint64_t ns = whole_number((double)thread->record->cpu_ns - known_ns);
+    double missing_ns = cpu_ns_beside_waits(thread) - known_ns - thread->import->oversampled_ns;
+    thread->import->oversampled_ns = fmax(-missing_ns, 0);
+    uint64_t ns = whole_number(missing_ns);
     if (ns == 0)
         return;
     uint32_t frame =
@@ -187,7 +201,8 @@ static double import_sampled_thread(struct thread_import *thread, double paused_
     struct share_summary summary = estimate_shares(thread->times, thread->shares, thread->count, &settings);
     import->sampled_threads_ns += (double)thread->times[0].total_ns;
     import->fallback_ns += summary.fallback_ns;
-    if (thread->has_calls || thread->has_sites) {
+    if (thread->has_calls || thread->has_sites ||
+        (import->run->sampling.without_hooks && thread->record->cpu_ns)) {
         struct thread *model = build_thread(thread);
         model->sample_ns = whole_number(settings.period_ns);
         if (import->run->sampling.without_hooks)

@@ -38,10 +38,15 @@ static size_t data_size(void)
     return page_size() > RING_BYTES ? page_size() : RING_BYTES;
 }
 
-static bool refuse(uint32_t reason)
+void iflame_perf_note_refusal(uint32_t reason)
 {
     if (!iflame_header->perf_refusal)
         iflame_header->perf_refusal = reason;
+}
+
+static bool refuse(uint32_t reason)
+{
+    iflame_perf_note_refusal(reason);
     return false;
 }
 
@@ -79,13 +84,40 @@ static struct perf_event_mmap_page *map_event(int descriptor, size_t data_bytes)
     return memory;
 }
 
-bool iflame_perf_open_ring(struct sampler *sampler, bool with_samples)
+static int open_ring_event(bool with_samples)
 {
     struct perf_event_attr event = describe_event(with_samples);
     event.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TIME;
     event.context_switch = event.sample_id_all = event.use_clockid = 1;
     event.clockid = CLOCK_MONOTONIC;
-    int descriptor = open_event(&event);
+    return open_event(&event);
+}
+
+/* The address stays, as a hook that has been interrupted may be about to read there. */
+bool iflame_perf_end_samples(struct sampler *sampler)
+{
+    int descriptor = open_ring_event(false);
+    if (descriptor < 0)
+        return false;
+    size_t size = page_size() + data_size();
+    void *fresh = map_event(descriptor, data_size());
+    long address = (long)sampler->ring;
+    bool moved = fresh && SYSCALL(mmap, address, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+                                  descriptor, 0) == address;
+    iflame_close(descriptor);
+    if (fresh)
+        SYSCALL(munmap, fresh, size);
+    /* A failure may have left nothing there. */
+    if (fresh && !moved)
+        SYSCALL(mmap, address, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    if (fresh)
+        sampler->own_until = 0;
+    return fresh != NULL;
+}
+
+bool iflame_perf_open_ring(struct sampler *sampler, bool with_samples)
+{
+    int descriptor = open_ring_event(with_samples);
     if (descriptor < 0)
         return false;
     sampler->ring = map_event(descriptor, data_size());
@@ -127,6 +159,7 @@ static void read_switch(struct drain *drain, uint16_t flags, uint64_t time)
 {
     if (flags & PERF_RECORD_MISC_SWITCH_OUT) {
         drain->left_at = time;
+        drain->thread->sampler.switches++;
         drain->was_preempted = flags & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
     } else if (drain->left_at && time > drain->left_at) {
         *(drain->was_preempted ? &drain->waits.preempted_ns : &drain->waits.blocked_ns) +=
@@ -200,12 +233,13 @@ static bool signal_queue_has_room(void)
 }
 
 /* It has no ring: since Linux 6.10 a ring that fills sends the signal too, and might do so in a sleep. */
-bool iflame_perf_start_signals(struct thread *thread)
+bool iflame_perf_start_signals(struct thread *thread, uint64_t first_ns)
 {
     if (!signal_queue_has_room())
         return refuse(EAGAIN);
     struct perf_event_attr event = describe_event(true);
     event.disabled = 1;
+    event.sample_period = first_ns ? first_ns : event.sample_period;
     int descriptor = -EINVAL;
 #ifdef PERF_ATTR_SIZE_VER7
     /* A child may hold on to the event, which must not then signal the next program. */
@@ -224,7 +258,7 @@ bool iflame_perf_start_signals(struct thread *thread)
     bool started = thread->sampler.signal_event && !SYSCALL(fcntl64, descriptor, F_SETOWN_EX, &owner) &&
                    !SYSCALL(fcntl64, descriptor, F_SETSIG, SAMPLE_SIGNAL) &&
                    !SYSCALL(fcntl64, descriptor, F_SETFL, O_ASYNC) &&
-                   !SYSCALL(ioctl, descriptor, PERF_EVENT_IOC_REFRESH, SIGNALS_PER_EVENT);
+                   !SYSCALL(ioctl, descriptor, PERF_EVENT_IOC_REFRESH, first_ns ? 1 : SIGNALS_PER_EVENT);
     iflame_close(descriptor);
     if (!started)
         iflame_perf_stop_signals(&thread->sampler);

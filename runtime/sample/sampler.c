@@ -5,7 +5,7 @@
 #include "runtime/sample/perf.h"
 #include "runtime/sample/samples.h"
 #include "runtime/sample/signal_stack.h"
-#include "runtime/sample/signals.h"
+#include "runtime/sample/sources.h"
 #include "runtime/sample/waits.h"
 #include "runtime/settings.h"
 #include "runtime/system/clock.h"
@@ -15,11 +15,7 @@
 #include "runtime/unwind/unwind.h"
 
 enum {
-    /* The watchdog drains the ring of a thread that runs this long without a hook. Hooks put it off. */
-    WATCHDOG_NS = 20000000,
-    HASTY_WATCHDOG_NS = 1000000, /* while waits come so fast that they crowd the ring */
     HEARTBEAT_NS = WATCHDOG_NS / 2,
-    BRIEF_THREAD_NS = 1000000,
     MOST_ECHOES = 3,
     /* Each costs up to four mappings, of which a process may have 65,530. */
     MOST_SAMPLED_THREADS = 4096,
@@ -34,73 +30,6 @@ void iflame_sampler_drain(void)
         iflame_thread_if_started();
 }
 
-static void arm_timer(struct sampler *sampler)
-{
-    uint64_t watchdog_ns = sampler->ring_was_crowded ? HASTY_WATCHDOG_NS : WATCHDOG_NS;
-    iflame_timer_set(sampler, sampler->source == SOURCE_TIMER ? iflame_sample_period_ns() : watchdog_ns);
-    sampler->ring_was_crowded = false;
-}
-
-static void use_source(struct thread *thread, enum sample_source source)
-{
-    thread->sampler.source = source;
-    thread->record->samplers |= source == SOURCE_TIMER ? TRACE_SAMPLER_TIMER : TRACE_SAMPLER_PERF;
-}
-
-static void start_signals(struct thread *thread)
-{
-    struct sampler *sampler = &thread->sampler;
-    if (sampler->source == SOURCE_PERF_SIGNAL && !iflame_perf_start_signals(thread))
-        use_source(thread, SOURCE_TIMER);
-    arm_timer(sampler);
-}
-
-static void stop_signals(struct sampler *sampler)
-{
-    iflame_perf_stop_signals(sampler);
-    iflame_timer_delete(sampler);
-}
-
-void iflame_sampler_adapt(struct thread *thread)
-{
-    struct sampler *sampler = &thread->sampler;
-    bool allowed = sampler->source != SOURCE_NONE && iflame_signal_stack_ready(sampler);
-    if (allowed == sampler->takes_signals)
-        return;
-    sampler->takes_signals = allowed && iflame_timer_create(thread);
-    if (sampler->takes_signals)
-        start_signals(thread);
-    else
-        stop_signals(sampler);
-}
-
-static void choose_source(struct thread *thread)
-{
-    struct sampler *sampler = &thread->sampler;
-    bool by_signal = iflame_settings.unwind != TRACE_UNWIND_OFF && iflame_signals_work();
-    if (iflame_settings.sampler != SAMPLER_TIMER && !sampler->on_trial &&
-        iflame_perf_open_ring(sampler, !by_signal))
-        use_source(thread, by_signal ? SOURCE_PERF_SIGNAL : SOURCE_RING);
-    else
-        use_source(thread, SOURCE_TIMER);
-    iflame_waits_start(thread);
-    if (sampler->ring || iflame_tick_word())
-        iflame_hooks_watch(sampler->ring ? iflame_perf_head(sampler) : iflame_tick_word());
-}
-
-/* A ring costs more to open and close than a thread does to start. */
-static bool follows_brief_threads(const struct trace_thread *record)
-{
-    return record->thread_count > 1 && record->cpu_ns / (record->thread_count - 1) < BRIEF_THREAD_NS;
-}
-
-static void end_trial(struct thread *thread)
-{
-    thread->sampler.on_trial = false;
-    choose_source(thread);
-    start_signals(thread);
-}
-
 void iflame_sampler_start(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
@@ -113,10 +42,7 @@ void iflame_sampler_start(struct thread *thread)
     }
     sampler->pid = iflame_header->pid;
     sampler->cpu_origin_ns = iflame_cpu_ns(0) - thread->record->cpu_ns;
-    sampler->on_trial = follows_brief_threads(thread->record) && iflame_signals_work();
-    choose_source(thread);
-    iflame_signals_reclaim();
-    iflame_sampler_adapt(thread);
+    iflame_source_start(thread);
 }
 
 /* Counts the samples of a thread that could take no signal. */
@@ -145,9 +71,7 @@ void iflame_sampler_stop(struct thread *thread)
     if (sampler->source == SOURCE_NONE)
         return;
     note_silence(thread);
-    iflame_hooks_watch(NULL);
-    stop_signals(sampler);
-    iflame_perf_close_ring(sampler);
+    iflame_source_stop(sampler);
     *sampler = (struct sampler){.room = sampler->room, .long_gap = INT64_MAX};
     SHARED_ADD(&sampled_threads, -1);
 }
@@ -177,20 +101,17 @@ void iflame_sampler_start_later(struct thread *thread)
     struct sampler *sampler = &thread->sampler;
     sampler->pid = thread->tid = (uint32_t)SYSCALL(getpid);
     if (iflame_settings.sample_hz && iflame_signal_stack_ready(sampler) && iflame_timer_create(thread))
-        iflame_timer_set(sampler, iflame_sample_period_ns());
+        iflame_timer_set(sampler, iflame_sample_period_ns(), iflame_sample_period_ns());
 }
 
-/* Returns whether one was due. */
-static bool heartbeat(struct thread *thread)
+static void heartbeat(struct thread *thread, uint64_t elapsed_ns)
 {
     struct sampler *sampler = &thread->sampler;
-    if (iflame_local.pause_start - sampler->last_heartbeat < iflame_ticks_of(HEARTBEAT_NS))
-        return false;
     sampler->last_heartbeat = iflame_local.pause_start;
-    /* Waits are turned into ticks, and the rate is known better as time goes on. */
-    iflame_header->ticks_per_second = iflame_ticks_per_second();
     iflame_signals_reclaim();
-    return true;
+    if (sampler->ring)
+        iflame_waits_forgive(sampler); /* the drift between the ring and the clocks */
+    iflame_source_review(thread, elapsed_ns);
 }
 
 void iflame_sampler_collect(struct thread *thread)
@@ -199,20 +120,21 @@ void iflame_sampler_collect(struct thread *thread)
     if (sampler->source == SOURCE_NONE)
         return;
     bool has_news = iflame_sampler_has_news();
-    bool beat = heartbeat(thread);
-    if (has_news || beat)
+    uint64_t elapsed_ns = iflame_ns_of(iflame_local.pause_start - sampler->last_heartbeat);
+    bool beats = elapsed_ns >= HEARTBEAT_NS;
+    /* Waits are turned into ticks, and the rate is known better as time goes on. */
+    if (beats)
+        iflame_header->ticks_per_second = iflame_ticks_per_second();
+    if (has_news || beats)
         iflame_timing_hurry(iflame_thread_top(thread));
-    if (!sampler->ring) {
+    if (sampler->ring) {
+        iflame_perf_drain(thread, true);
+    } else {
         iflame_hooks_expect(*iflame_local.watched);
         iflame_waits_collect(thread, has_news);
-        return;
     }
-    iflame_perf_drain(thread, true);
-    if (!beat)
-        return;
-    iflame_waits_forgive(sampler); /* the drift between the ring and the clocks */
-    if (sampler->takes_signals && sampler->source != SOURCE_TIMER)
-        arm_timer(sampler);
+    if (beats)
+        heartbeat(thread, elapsed_ns);
 }
 
 void iflame_sampler_skip(struct thread *thread)
@@ -242,26 +164,22 @@ void iflame_sampler_after_pause(struct thread *thread)
         iflame_waits_look_seldom(thread);
 }
 
-/* Perf's signals queue up while they are blocked, and then all arrive at one instruction. */
-static bool is_stale(struct sampler *sampler)
-{
-    uint64_t since_last = iflame_local.pause_start - sampler->last_signal;
-    sampler->last_signal = iflame_local.pause_start;
-    return since_last < iflame_ticks_of(iflame_sample_period_ns() / 8);
-}
-
 static void take_signal(struct thread *thread, const struct interruption *signal)
 {
     struct sampler *sampler = &thread->sampler;
     if (!sampler->takes_signals ||
         sampler->source != (signal->from_timer ? SOURCE_TIMER : SOURCE_PERF_SIGNAL))
         return;
+    uint64_t since_last_ns = iflame_ns_of(iflame_local.pause_start - sampler->last_signal);
+    sampler->last_signal = iflame_local.pause_start;
+    /* Perf's signals queue up while they are blocked, and then all arrive at one instruction. */
+    bool is_stale = !signal->from_timer && since_last_ns < iflame_sample_period_ns() / 8;
     if (iflame_local.leaving_pause)
         iflame_local.leaving_pause = false; /* it fell within the pause, whose time is in no path */
-    else if (!signal->from_timer && is_stale(sampler))
+    else if (is_stale)
         thread->record->lost_samples++;
     else
-        iflame_sample_context(thread, signal->context, signal->periods * iflame_sample_period_ns());
+        iflame_sample_context(thread, signal->context, iflame_source_weigh(signal, since_last_ns));
 }
 
 static void on_signal(const struct interruption *signal)
@@ -273,17 +191,15 @@ static void on_signal(const struct interruption *signal)
     struct thread *thread = iflame_thread_recording();
     if (!thread)
         return;
-    if (signal->is_last && thread->sampler.signal_event) {
-        iflame_perf_stop_signals(&thread->sampler);
-        start_signals(thread);
-    }
+    if (signal->is_last && thread->sampler.signal_event)
+        iflame_source_renew(thread);
     /* Only a hook can tell whose time this is. */
     if (!iflame_settings.without_hooks && iflame_fiber_may_have_returned(thread))
         return;
     iflame_pause_begin_in_handler();
     take_signal(thread, signal);
     if (thread->sampler.on_trial && thread->sampler.takes_signals)
-        end_trial(thread);
+        iflame_source_end_trial(thread);
     iflame_pause_end_in_handler();
 }
 

@@ -32,9 +32,6 @@ void iflame_sampler_count_cpu(struct thread *thread, bool counts);
 /* Once signals are let through again. */
 void iflame_sampler_after_pause(struct thread *thread);
 
-/* Starts or stops the thread's signals, as its signal stack now allows. */
-void iflame_sampler_adapt(struct thread *thread);
-
 /* In a forked child, lets go of what the kernel did not copy. `thread` may be any of the parent's. */
 void iflame_sampler_forget(struct thread *thread);
 /* Has a forked child without hooks start its trace once it has used some time. One that only calls

@@ -1,6 +1,6 @@
 #include "runtime/sample/signal_stack.h"
 
-#include "runtime/sample/sampler.h"
+#include "runtime/sample/sources.h"
 #include "runtime/settings.h"
 #include "runtime/unwind/unwind.h"
 
@@ -10,7 +10,7 @@
 
 enum {
     /* Those of the program's handlers that ask for an alternate stack run here too, if it has set none. */
-    STACK_SIZE = 256 << 10,
+    STACK_SIZE = 1 << 20,
     /* What the kernel pushes for a signal, if it does not say. */
     USUAL_FRAME_SIZE = 3584,
     HANDLER_ALLOWANCE = 4096,
@@ -102,7 +102,7 @@ int iflame_sigaltstack(const stack_t *stack, stack_t *previous)
         *previous = (stack_t){.ss_flags = SS_DISABLE};
     /* A child of fork or vfork has no timer to adapt. */
     if (!error && stack && room && thread->sampler.pid == (uint32_t)SYSCALL(getpid))
-        iflame_sampler_adapt(thread);
+        iflame_source_adapt(thread);
     iflame_restore_signals(&mask);
     if (error)
         errno = (int)-error;

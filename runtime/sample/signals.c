@@ -49,6 +49,19 @@ static void pass_on(int number, siginfo_t *info, ucontext_t *context)
     action(number, info, context);
 }
 
+static bool ends_system_call(const ucontext_t *context)
+{
+#if defined(ARCH_X86_64)
+    /* The instruction leaves its return address there. */
+    return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
+#elif defined(ARCH_AARCH64)
+    const uint32_t *previous = (const uint32_t *)context->uc_mcontext.pc - 1;
+    return iflame_word_is_readable(previous) && *previous == 0xD4000001; /* svc 0 */
+#else
+    return context == NULL;
+#endif
+}
+
 static void call_handler(void *interruption)
 {
     on_interruption(interruption);
@@ -65,6 +78,7 @@ static void handle(int number, siginfo_t *info, void *context)
         .context = context,
         .from_timer = from_timer,
         .is_last = info->si_code == POLL_HUP,
+        .ends_system_call = from_timer && ends_system_call(context),
         .periods = 1 + (from_timer && info->si_overrun > 0 ? (uint64_t)info->si_overrun : 0),
     };
     const struct thread *thread = iflame_local.thread;
@@ -114,11 +128,10 @@ bool iflame_timer_create(struct thread *thread)
     return sampler->has_timer;
 }
 
-void iflame_timer_set(const struct sampler *sampler, uint64_t period_ns)
+void iflame_timer_set(const struct sampler *sampler, uint64_t first_ns, uint64_t period_ns)
 {
-    long seconds = (long)(period_ns / NS_PER_SECOND);
-    long nanoseconds = (long)(period_ns % NS_PER_SECOND);
-    const long interval_and_first[] = {seconds, nanoseconds, seconds, nanoseconds};
+    const long interval_and_first[] = {(long)(period_ns / NS_PER_SECOND), (long)(period_ns % NS_PER_SECOND),
+                                       (long)(first_ns / NS_PER_SECOND), (long)(first_ns % NS_PER_SECOND)};
     SYSCALL(timer_settime, sampler->timer, 0, interval_and_first, NULL);
 }
 

@@ -11,8 +11,9 @@ enum { SAMPLE_SIGNAL = 32 };
 
 struct interruption {
     const void *context;
-    bool from_timer;  /* or else from perf */
-    bool is_last;     /* that its perf event will send */
+    bool from_timer; /* or else from perf */
+    bool is_last;    /* that its perf event will send */
+    bool ends_system_call;
     uint64_t periods; /* that it stands for: a timer fires at most once a kernel tick */
 };
 
@@ -26,7 +27,7 @@ bool iflame_signals_work(void);
 void iflame_signals_reclaim(void);
 
 bool iflame_timer_create(struct thread *thread);
-void iflame_timer_set(const struct sampler *sampler, uint64_t period_ns);
+void iflame_timer_set(const struct sampler *sampler, uint64_t first_ns, uint64_t period_ns);
 void iflame_timer_delete(struct sampler *sampler);
 
 #endif

@@ -27,8 +27,10 @@ struct sampler {
     /* Perf events. With a ring, waits come from its records, and the timer is only a watchdog. */
     struct perf_event_mmap_page *ring;
     struct perf_event_mmap_page *signal_event;
-    uint64_t own_until;    /* the ring's samples before this position fell in a hook's clock reading */
-    bool ring_was_crowded; /* since the watchdog was last set */
+    uint64_t own_until;      /* the ring's samples before this position fell in a hook's clock reading */
+    uint32_t switches;       /* since the last heartbeat */
+    uint32_t costly_reviews; /* heartbeats in a row with too many of them */
+    bool ring_was_crowded;   /* since the watchdog was last set */
 
     struct signal_room *room; /* stays with the struct thread */
     int timer;

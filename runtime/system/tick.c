@@ -10,6 +10,7 @@
 enum { NS_PER_SECOND = 1000000000, PAGES_BELOW_VDSO = 6, ATTEMPTS = 3 };
 
 static const volatile uint64_t *tick_word;
+static uint32_t tick_ns;
 
 static const volatile uint64_t *search_page(const volatile uint64_t *words, size_t count)
 {
@@ -34,9 +35,14 @@ uint32_t iflame_tick_start(void)
             tick_word = search_page(words, page / sizeof *words);
     }
     long resolution[2] = {0, 0};
-    if (tick_word)
-        SYSCALL(clock_getres, CLOCK_MONOTONIC_COARSE, resolution);
-    return (uint32_t)resolution[1];
+    SYSCALL(clock_getres, CLOCK_MONOTONIC_COARSE, resolution);
+    tick_ns = (uint32_t)resolution[1];
+    return tick_word ? tick_ns : 0;
+}
+
+uint32_t iflame_tick_ns(void)
+{
+    return tick_ns;
 }
 
 const volatile uint64_t *iflame_tick_word(void)

@@ -8,6 +8,9 @@
  */
 uint32_t iflame_tick_start(void);
 
+/* The time between ticks, with or without that word. */
+uint32_t iflame_tick_ns(void);
+
 /* NULL if there is none. */
 const volatile uint64_t *iflame_tick_word(void);
 

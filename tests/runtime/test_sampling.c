@@ -1,6 +1,8 @@
 /* The samplers leave the program alone, and keep sampling whatever it does. */
 #include "tests/runtime/runs.h"
 
+#include <stdlib.h>
+
 /* Each way of taking samples, with hooks and without. */
 static const struct mode {
     const char *flags, *variables;
@@ -104,6 +106,29 @@ START_TEST(long_library_call_is_a_named_leaf)
 }
 END_TEST
 
+START_TEST(threads_shorter_than_a_period_get_their_share)
+{
+    build("sampled.c --iflame-no-hooks");
+    const char *spent = run_quietly(text("%s ./app brief_threads 400000", sampler(_i)));
+    uint64_t cpu_ns = strtoull(spent, NULL, 10) * MILLISECOND;
+    /* On a busy machine a thread starts at a tick and so meets few, but its CPU clock still counts. */
+    uint64_t unplaced_ns = number("trace.bin", "[kernel or not sampled]", "self_ns");
+    ck_assert_uint_ge(number("trace.bin", "brief_job", "total_samples"), 1);
+    ck_assert_uint_ge(number("trace.bin", "brief_job", "total_cpu_ns") + unplaced_ns, cpu_ns / 2);
+    ck_assert_uint_le(number("trace.bin", "brief_job", "total_cpu_ns"), cpu_ns * 2);
+}
+END_TEST
+
+START_TEST(sampling_goes_on_after_many_switches)
+{
+    build(text("sampled.c %s", _i ? "--iflame-no-hooks" : ""));
+    check_scenario(&(struct mode){"", "taskset -c \"$(taskset -cp $$ | grep -oE '[0-9]+$')\""},
+                   "switches_often", "trace.bin", 1);
+    ck_assert_uint_ge(number("trace.bin", _i ? "[blocked]" : "switches_often", "self_blocked_ns"),
+                      95 * MILLISECOND);
+}
+END_TEST
+
 START_TEST(rate_and_switches)
 {
     build("sampled.c");
@@ -145,6 +170,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, timer_takes_over_under_a_filter);
     tcase_add_test(tests, timer_takes_over_when_rings_run_out);
     tcase_add_loop_test(tests, long_library_call_is_a_named_leaf, 0, SAMPLERS);
+    tcase_add_loop_test(tests, threads_shorter_than_a_period_get_their_share, 0, SAMPLERS);
+    tcase_add_loop_test(tests, sampling_goes_on_after_many_switches, 0, 2);
     tcase_add_test(tests, rate_and_switches);
     tcase_add_test(tests, build_without_hooks_has_the_plain_code);
 }

@@ -258,6 +258,36 @@ static void after_brief_threads(void)
     in_thread(meet, &started);
 }
 
+APART static void *brief_job(void *unused)
+{
+    SPIN(argument(0));
+    return unused;
+}
+
+/* Prints the CPU time of a thousand threads that are each shorter than a period. */
+static void brief_threads(void)
+{
+    for (int i = 0; i < 1000; i++)
+        in_thread(brief_job, NULL);
+    printf("%ld\n", clock() / (CLOCKS_PER_SEC / 1000) - cpu_ms());
+}
+
+static void *take_turns(void *unused)
+{
+    for (int i = 0; i < 50000; i++)
+        pthread_barrier_wait(&started);
+    return unused;
+}
+
+static void switches_often(void)
+{
+    pthread_barrier_init(&started, NULL, 2);
+    REQUIRE(!pthread_create(&(pthread_t){0}, NULL, take_turns, NULL));
+    take_turns(NULL);
+    busy();
+    sleep_ms(100);
+}
+
 static void crowd(void)
 {
     pthread_barrier_init(&started, NULL, (unsigned)argument(0) + 1);
@@ -306,6 +336,8 @@ int main(int argc, char **argv)
     OFFER(forks_unseen);
     OFFER(threads);
     OFFER(after_brief_threads);
+    OFFER(brief_threads);
+    OFFER(switches_often);
     OFFER(crowd);
     OFFER(filtered);
     OFFER(library);

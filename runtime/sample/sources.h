@@ -1,0 +1,29 @@
+/* Chooses where a thread's samples come from, and changes that as the thread turns out to behave.
+ * For the calling thread, with signals blocked. */
+#ifndef IFLAME_SOURCES_H
+#define IFLAME_SOURCES_H
+
+#include "runtime/record/thread.h"
+#include "runtime/sample/signals.h"
+
+/* The watchdog drains the ring of a thread that runs this long without a hook. Hooks put it off. */
+enum { WATCHDOG_NS = 20000000 };
+
+void iflame_source_start(struct thread *thread);
+void iflame_source_stop(struct sampler *sampler);
+
+/* Starts or stops the thread's signals, as its signal stack now allows. */
+void iflame_source_adapt(struct thread *thread);
+
+/* At each heartbeat, `elapsed_ns` after the last, with the ring empty. */
+void iflame_source_review(struct thread *thread, uint64_t elapsed_ns);
+
+/* After a perf event has sent its last signal. */
+void iflame_source_renew(struct thread *thread);
+/* After the first signal of a thread that is on trial. */
+void iflame_source_end_trial(struct thread *thread);
+
+/* The CPU time that a signal of the thread's source stands for. */
+uint64_t iflame_source_weigh(const struct interruption *signal, uint64_t ns_since_last);
+
+#endif
