@@ -93,7 +93,19 @@ static int open_ring_event(bool with_samples)
     return open_event(&event);
 }
 
-/* The address stays, as a hook that has been interrupted may be about to read there. */
+/* The address stays in use, as a hook that has been interrupted may be about to read there. */
+static void blank_ring(const struct sampler *sampler)
+{
+    SYSCALL(mmap, sampler->ring, page_size() + data_size(), PROT_READ | PROT_WRITE,
+            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+}
+
+void iflame_perf_abandon_ring(struct sampler *sampler)
+{
+    blank_ring(sampler);
+    sampler->ring = NULL;
+}
+
 bool iflame_perf_end_samples(struct sampler *sampler)
 {
     int descriptor = open_ring_event(false);
@@ -109,7 +121,7 @@ bool iflame_perf_end_samples(struct sampler *sampler)
         SYSCALL(munmap, fresh, size);
     /* A failure may have left nothing there. */
     if (fresh && !moved)
-        SYSCALL(mmap, address, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+        blank_ring(sampler);
     if (fresh)
         sampler->own_until = 0;
     return fresh != NULL;

@@ -9,6 +9,8 @@
 bool iflame_perf_open_ring(struct sampler *sampler, bool with_samples);
 /* Puts a ring without samples in the place of the empty one. */
 bool iflame_perf_end_samples(struct sampler *sampler);
+/* Closes the ring where a hook may have been interrupted. */
+void iflame_perf_abandon_ring(struct sampler *sampler);
 void iflame_perf_note_refusal(uint32_t reason);
 void iflame_perf_close_ring(struct sampler *sampler);
 /* The word that changes when the kernel adds a record. */

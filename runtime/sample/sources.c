@@ -6,6 +6,7 @@
 #include "runtime/sample/waits.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/tick.h"
+#include "runtime/trace/records.h"
 
 enum {
     HASTY_WATCHDOG_NS = 1000000, /* while waits come so fast that they crowd the ring */
@@ -85,6 +86,16 @@ void iflame_source_adapt(struct thread *thread)
         stop_signals(sampler);
 }
 
+static void watch_for_waits(struct thread *thread)
+{
+    const struct sampler *sampler = &thread->sampler;
+    iflame_waits_start(thread);
+    if (sampler->ring || iflame_tick_word())
+        iflame_hooks_watch(sampler->ring ? iflame_perf_head(sampler) : iflame_tick_word());
+    else
+        iflame_hooks_watch(&iflame_header->switch_count);
+}
+
 static void choose_source(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
@@ -94,9 +105,7 @@ static void choose_source(struct thread *thread)
         use_source(thread, by_signal ? SOURCE_PERF_SIGNAL : SOURCE_RING);
     else
         use_source(thread, SOURCE_TIMER);
-    iflame_waits_start(thread);
-    if (sampler->ring || iflame_tick_word())
-        iflame_hooks_watch(sampler->ring ? iflame_perf_head(sampler) : iflame_tick_word());
+    watch_for_waits(thread);
 }
 
 void iflame_source_start(struct thread *thread)
@@ -130,13 +139,15 @@ void iflame_source_stop(struct sampler *sampler)
     iflame_perf_close_ring(sampler);
 }
 
-/* The ring goes on telling of waits, which costs little. */
+/* A ring of waits alone costs much less, and is kept where there are hooks to give them a path. */
 static void give_way_to_timer(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
-    if (sampler->source == SOURCE_RING && !iflame_perf_end_samples(sampler))
+    if (iflame_settings.without_hooks)
+        iflame_perf_abandon_ring(sampler);
+    else if (sampler->source == SOURCE_RING && !iflame_perf_end_samples(sampler))
         return;
-    iflame_hooks_watch(iflame_perf_head(sampler));
+    watch_for_waits(thread);
     iflame_perf_stop_signals(sampler);
     iflame_perf_note_refusal(TRACE_PERF_COSTLY);
     use_source(thread, SOURCE_TIMER);
