@@ -210,8 +210,8 @@ static void note_idle_selections(struct profile *profile, const struct options *
                            options->threads.globs[i]);
     if (options->lines && !has_lines(&profile->frames))
         profile_notice(profile, NOTICE_WARNING,
-                       "--lines found no sample with a source line. It needs a sampled run, and the "
-                       "program's debug information.");
+                       "--lines found no sample with a source line. It needs the program's debug "
+                       "information, and a sampled run of more than a few milliseconds.");
     note_idle_patterns(profile, &options->focus, "--focus", full_names);
     note_idle_patterns(profile, &options->hide, "--hide", full_names);
 }

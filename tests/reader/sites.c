@@ -205,7 +205,7 @@ START_TEST(takes_times_from_samples_alone_without_hooks)
     begin_sampled();
     header->flags = TRACE_FLAG_NO_HOOKS;
     thread->cpu_ns = 12 * MS;
-    header->end_ticks = 20 * MS;
+    thread->last_ticks = 20 * MS;
     trace_ref work = add_code("work");
     trace_ref caller = add_site(0, TRACE_SITE_CALLER, add_code("main"), 0, 0);
     add_site(caller, TRACE_SITE_CALLER, add_code("never_sampled"), 0, 0);
