@@ -48,6 +48,7 @@ post_sources = files(
 
 subdir('read')
 subdir('write/svg')
+subdir('write/html')
 
 post = declare_dependency(
   link_with: static_library('post', post_sources, dependencies: post_dependencies, include_directories: project_root),

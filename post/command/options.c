@@ -146,6 +146,7 @@ static const struct setting settings[] = {
      .letter = 'n'},
     {NULL, "full-names", NULL, "show parameters too", .read = read_full_names},
     {NULL, "short-names", NULL, "leave out template arguments", .read = read_short_names},
+    {NULL, "no-source", NULL, "leave source code out of --html", FLAG(write.no_source)},
     {"Time", "times-from", "INPUT", "take times from another run, such as one without hooks",
      .read = read_times_input},
     {NULL, "raw-times", NULL, "keep the profiler's own cost in the times", FLAG(view.raw_times)},
@@ -201,6 +202,16 @@ static void choose_writer_by_extension(struct options *options)
         options->writer = &writers[0];
         options->unknown_extension = dot != NULL;
     }
+}
+
+/* These options then only choose how the page opens. */
+static void leave_shape_to_writer(struct options *options)
+{
+    options->write.inverted = options->view.inverted;
+    options->write.lines = options->lines;
+    options->write.group = options->threads.keep_apart ? "thread" : NULL;
+    options->view.inverted = false;
+    options->threads.keep_each = true;
 }
 
 /* Lists the settings and the writers for getopt_long. */
@@ -274,6 +285,8 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
         add_input(&options->inputs, "trace.bin");
     if (!options->writer)
         choose_writer_by_extension(options);
+    if (options->writer->is_interactive)
+        leave_shape_to_writer(options);
     return true;
 }
 

@@ -57,11 +57,19 @@ static bool read_and_join(struct tree *tree, struct profile *profile, struct rea
     return join_runs(tree, profile, &options->threads, error);
 }
 
+/* The page shows time by line beside the source, and as frames only with --lines. */
+static bool lines_rejoin(const struct options *options)
+{
+    return options->writer->is_interactive && !options->lines;
+}
+
 static bool read_inputs(struct tree *tree, struct profile *profile, const struct options *options,
                         struct error *error)
 {
     struct reader *reader =
-        reader_create(&(struct read_options){.raw_times = options->view.raw_times, .lines = options->lines});
+        reader_create(&(struct read_options){.raw_times = options->view.raw_times,
+                                             .lines = options->lines || lines_rejoin(options),
+                                             .lines_rejoin = lines_rejoin(options)});
     bool succeeded = options->times_inputs.count
                          ? read_and_join(tree, profile, reader, options, error)
                          : read_runs(tree, profile, reader, &options->inputs, &options->threads, error);
@@ -132,10 +140,20 @@ static bool explain_empty_tree(struct profile *profile, const struct options *op
     return true;
 }
 
+/* Returns whether each frame matches. The caller frees the array. */
+static bool *choose_frames(const struct patterns *patterns, const struct profile *profile,
+                           const struct options *options)
+{
+    bool *chosen = patterns_match(patterns, &profile->frames, options->view.name_style == NAMES_FULL);
+    for (uint32_t i = 0; lines_rejoin(options) && i < profile->frames.count; i++)
+        chosen[i] &= profile->frames.items[i].kind != FRAME_LINE;
+    return chosen;
+}
+
 static bool focus(struct tree *tree, const struct profile *profile, const struct options *options,
                   struct error *error)
 {
-    bool *chosen = patterns_match(&options->focus, &profile->frames, options->view.name_style == NAMES_FULL);
+    bool *chosen = choose_frames(&options->focus, profile, options);
     shape_focus(tree, &profile->frames, chosen);
     free(chosen);
     return tree->count > 1 ||
@@ -148,7 +166,7 @@ static bool focus(struct tree *tree, const struct profile *profile, const struct
 static bool hide(struct tree *tree, struct profile *profile, const struct options *options, bool keep_calls,
                  struct error *error)
 {
-    bool *chosen = patterns_match(&options->hide, &profile->frames, options->view.name_style == NAMES_FULL);
+    bool *chosen = choose_frames(&options->hide, profile, options);
     bool hides_any = false;
     bool leaves_any = false;
     for (uint32_t i = 1; i < tree->count; i++) {

@@ -87,8 +87,10 @@ static void note_idle_options(struct profile *profile, const struct options *opt
     if (options->view.inverted && !writer->shows_paths)
         profile_notice(profile, NOTICE_HINT, "--invert has no effect on --%s, which shows no paths",
                        writer->name);
-    if (options->write.sort && !writer->lists_functions)
+    if (options->write.sort && !writer->lists_functions && !writer->is_interactive)
         profile_notice(profile, NOTICE_HINT, "--sort has no effect on --%s", writer->name);
+    if (options->write.no_source && !writer->is_interactive)
+        profile_notice(profile, NOTICE_HINT, "--no-source has no effect on --%s", writer->name);
     if (options->has_row_limit && !writer->lists_functions && !writer->is_for_reading)
         profile_notice(profile, NOTICE_HINT, "--limit has no effect on --%s", writer->name);
 }

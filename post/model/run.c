@@ -3,6 +3,9 @@
 #include "post/support/memory.h"
 #include "post/support/text.h"
 
+#include <string.h>
+#include <xxhash.h>
+
 const struct run_word run_ending_infos[] = {
     [RUN_ENDING_UNKNOWN] = {NULL, NULL},
     [RUN_STILL_RUNNING] = {"running", "is still running"},
@@ -46,6 +49,17 @@ const char *sampler_name(const struct run_sampling *sampling)
     if (sampling->perf_threads)
         return sampling->timer_threads ? "perf and timer" : "perf";
     return sampling->timer_threads ? "timer" : NULL;
+}
+
+uint64_t thread_identity(const struct thread *thread)
+{
+    uint64_t hash = XXH3_64bits(&thread->tid, sizeof(thread->tid));
+    for (size_t i = 0; thread->labels && i < thread->labels->count; i++) {
+        const struct label *label = &thread->labels->items[i];
+        hash = XXH3_64bits_withSeed(label->key, strlen(label->key), hash);
+        hash = XXH3_64bits_withSeed(label->value, strlen(label->value), hash);
+    }
+    return hash;
 }
 
 char *thread_label(const struct thread *thread)

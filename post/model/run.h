@@ -134,6 +134,9 @@ const char *run_executable(const struct run *run);
 /* "perf", "timer", "perf and timer", or NULL if no thread was sampled. */
 const char *sampler_name(const struct run_sampling *sampling);
 
+/* A hash of a part's thread id and labels, which stays the same while its trace grows. */
+uint64_t thread_identity(const struct thread *thread);
+
 /* Names a thread for people: "worker (tid 42)". The caller frees the text. */
 char *thread_label(const struct thread *thread);
 

@@ -107,7 +107,8 @@ static void split_off_line(const struct thread_import *thread, const struct line
         .total_sampled = true,
     };
     take(function, METRIC_SELF_NS, taken.self_cpu_ns);
-    function->marks |= MARK_SELF_ESTIMATED;
+    if (!thread->import->reader->options.lines_rejoin)
+        function->marks |= MARK_SELF_ESTIMATED;
 
     uint32_t child = tree_child(tree, parent, line->frame);
     struct measures *measures = &tree->nodes[child].measures;

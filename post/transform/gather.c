@@ -73,6 +73,11 @@ static void add_up(const struct run *run, struct thread *thread)
 uint32_t gather_heading(struct tree *tree, struct profile *profile, const struct thread *thread,
                         const struct thread_choice *choice)
 {
+    if (choice->keep_each && thread->thread_count) {
+        uint64_t id = thread_identity(thread->counterpart ? thread->counterpart : thread);
+        const struct frame frame = {.id = id, .name = "thread", .kind = FRAME_THREAD};
+        return tree_child(tree, ROOT_NODE, frames_intern(&profile->frames, &frame));
+    }
     if (!choice->keep_apart || !thread->thread_count)
         return ROOT_NODE;
     char *label = thread_label(thread->counterpart ? thread->counterpart : thread);

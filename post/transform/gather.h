@@ -8,6 +8,7 @@ struct thread_choice {
     const char **globs; /* for a thread's name, its id, or "main"; with none, every thread is chosen */
     size_t glob_count;
     bool keep_apart; /* head each thread's paths with a frame of its own */
+    bool keep_each;  /* instead, head those of each part of a thread with a frame of its thread_identity */
 };
 
 /* Frees the run's own trees, so that many runs need only the memory of their merged tree. */

@@ -12,6 +12,12 @@ struct write_options {
     const char *sort;     /* a key of the function table, or NULL for the default */
     size_t row_limit;     /* 0 for none */
     size_t columns;       /* the terminal's width, or 0 if lines may be of any length */
+
+    /* For an interactive writer. */
+    bool no_source;
+    bool inverted;     /* how its paths start out */
+    bool lines;        /* whether it shows the view's source lines as frames */
+    const char *group; /* what it keeps apart at first: "thread", "label:KEY" or NULL */
 };
 
 /* Writes the view, which has at least one node besides its root, though its weight may be 0.
@@ -30,6 +36,7 @@ struct writer {
     bool lists_functions;  /* so --sort and --limit apply */
     bool is_for_reading;   /* so --limit applies, and has a default on a terminal */
     bool needs_no_calls;   /* also takes a view that has only its root */
+    bool is_interactive;   /* takes a view that is upright, with lines, and with every tree kept apart */
 };
 
 write_function write_table, write_tree, write_callers, write_info, write_folded, write_json, write_csv;

@@ -1,3 +1,4 @@
+#include "post/write/html/html.h"
 #include "post/write/svg/svg.h"
 #include "post/write/writer.h"
 
@@ -38,6 +39,13 @@ const struct writer writers[] = {
      .write = write_svg,
      .shows_paths = true,
      .not_for_terminal = true},
+    {.name = "html",
+     .extension = "html",
+     .help = "an interactive viewer in one file",
+     .write = write_html,
+     .shows_paths = true,
+     .not_for_terminal = true,
+     .is_interactive = true},
     {.name = "folded",
      .extension = "folded",
      .help = "one line a call path: main;f;g VALUE",

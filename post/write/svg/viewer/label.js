@@ -2,7 +2,7 @@
 
 import { formatShortCount } from './numbers.js';
 
-/** @import { Frame, FrameSymbol } from './profile.js' */
+/** @typedef {{ name: string, shortName: string }} Names */
 
 const FEWEST_COLUMNS = 4;
 
@@ -63,7 +63,7 @@ function dropScope(name) {
 }
 
 /**
- * @param {FrameSymbol} symbol
+ * @param {Names} symbol
  * @param {number} columns
  */
 function fitName(symbol, columns) {
@@ -79,7 +79,7 @@ function fitName(symbol, columns) {
 }
 
 /**
- * @param {Frame} frame
+ * @param {{ symbol: Names, calls: bigint | number | null }} frame
  * @param {number} columns
  */
 export function fitLabel({ symbol, calls }, columns) {

@@ -27,7 +27,7 @@ export function formatCount(count) {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
-/** @param {bigint} count */
+/** @param {bigint | number} count */
 export function formatShortCount(count) {
   const [value, unit] = scaleDown(Number(count), ['', 'k', 'M', 'G', 'T', 'P', 'E']);
   return fixed(value, unit && value < 9.95 ? 1 : 0) + unit;

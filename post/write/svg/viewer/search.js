@@ -15,7 +15,7 @@
  * Case matters only in a query that has capitals.
  * @param {string} query
  */
-function compileQuery(query) {
+export function compileQuery(query) {
   const flags = /\p{Lu}/u.test(query.replace(/\\./g, '')) ? '' : 'i';
   try {
     return { pattern: new RegExp(query, flags), literal: false };

@@ -1,0 +1,187 @@
+/* The page's data, which viewer/data.js describes. */
+#include "post/model/names.h"
+#include "post/write/html/html.h"
+#include "post/write/html/nodes.h"
+#include "post/write/html/sources.h"
+#include "post/write/html/values.h"
+#include "post/write/phrases.h"
+#include "post/write/svg/figures.h"
+
+#include <string.h>
+
+enum { DATA_VERSION = 1 };
+
+/* Returns one more than the text's index in `texts`, an object that is used as an ordered set; 0 for NULL. */
+static uint64_t number_text(json_t *texts, const char *raw)
+{
+    if (!raw)
+        return 0;
+    json_t *text = page_text(raw);
+    const char *key = json_string_value(text);
+    if (!json_object_get(texts, key))
+        json_object_set_new(texts, key, json_integer((json_int_t)json_object_size(texts) + 1));
+    uint64_t number = (uint64_t)json_integer_value(json_object_get(texts, key));
+    json_decref(text);
+    return number;
+}
+
+static json_t *finish_texts(json_t *texts)
+{
+    json_t *list = json_pack("[n]");
+    for (void *at = json_object_iter(texts); at; at = json_object_iter_next(texts, at))
+        json_array_append_new(list, json_string(json_object_iter_key(at)));
+    json_decref(texts);
+    return list;
+}
+
+static const char *unless_same(const char *text, const char *name)
+{
+    return strcmp(text, name) == 0 ? NULL : text;
+}
+
+static json_t *pack_frames(const struct view *view)
+{
+    enum { KIND, COLOUR, LINE, FILE_PATH, MODULE, SHORT_NAME, FULL_NAME, COLUMN_COUNT };
+    static const char *const keys[] = {"kind", "colour", "line", "file", "module", "shortName", "fullName"};
+    struct packed_column columns[COLUMN_COUNT] = {0};
+    struct arena arena = {0};
+    json_t *ids = json_array();
+    json_t *names = json_array();
+    json_t *texts = json_object();
+    for (uint32_t i = 0; i < view->profile->frames.count; i++) {
+        const struct frame *frame = &view->profile->frames.items[i];
+        const char *name = view->names[i];
+        const char *short_name = frame->kind == FRAME_FUNCTION ? shorten_name(&arena, frame->name) : name;
+        json_array_append_new(ids, page_id(frame->id));
+        json_array_append_new(names, page_text(name));
+        packed_column_add(&columns[KIND], frame->kind);
+        packed_column_add(&columns[COLOUR], name_colour(frame));
+        packed_column_add(&columns[LINE], frame->line);
+        packed_column_add(&columns[FILE_PATH], number_text(texts, frame->file));
+        packed_column_add(&columns[MODULE], number_text(texts, frame->module));
+        packed_column_add(&columns[SHORT_NAME], number_text(texts, unless_same(short_name, name)));
+        packed_column_add(&columns[FULL_NAME], number_text(texts, unless_same(frame->full_name, name)));
+    }
+    arena_deinit(&arena);
+    json_t *frames = json_pack("{so so so}", "id", ids, "name", names, "texts", finish_texts(texts));
+    for (size_t i = 0; i < COLUMN_COUNT; i++)
+        json_object_set_new(frames, keys[i], packed_column_finish(&columns[i]));
+    return frames;
+}
+
+static json_t *pack_labels(const struct thread *thread)
+{
+    json_t *labels = json_array();
+    for (size_t i = 0; thread->labels && i < thread->labels->count; i++) {
+        const struct label *label = &thread->labels->items[i];
+        json_array_append_new(labels, json_pack("[oo]", page_text(label->key), page_text(label->value)));
+    }
+    return labels;
+}
+
+static json_t *pack_trees(struct node_finder *finder)
+{
+    json_t *trees = json_array();
+    struct map listed = {0};
+    for (const struct run *run = finder->view->profile->runs; run; run = run->next) {
+        for (const struct thread *thread = run->threads; thread; thread = thread->next) {
+            uint32_t node = find_thread_node(finder, thread);
+            uint32_t next = (uint32_t)listed.count;
+            if (node == ROOT_NODE || map_intern(&listed, node, next) != next)
+                continue;
+            json_array_append_new(trees, json_pack("{sI sI sI so so}", "node", (json_int_t)node, "tid",
+                                                   (json_int_t)thread->tid, "threads",
+                                                   (json_int_t)thread->thread_count, "name",
+                                                   page_text(thread->name), "labels", pack_labels(thread)));
+        }
+    }
+    map_deinit(&listed);
+    return trees;
+}
+
+static json_t *pack_weights(const struct view *view)
+{
+    json_t *list = json_array();
+    for (const struct weight *weight = weights; weight < weights + WEIGHT_COUNT; weight++) {
+        bool is_count = weight->metric == METRIC_CALLS || weight->metric == METRIC_SAMPLES;
+        if (view_knows(view, weight->metric) || weight == view->settings.weight)
+            json_array_append_new(list, json_pack("{ss ss ss ss}", "name", weight->name, "metric",
+                                                  metric_key(weight->metric), "meaning", weight->meaning,
+                                                  "unit", is_count ? "count" : "ns"));
+    }
+    return list;
+}
+
+static json_t *pack_notice(enum notice_kind kind, const char *text)
+{
+    return json_pack("{ss so}", "kind", notice_kind_names[kind], "text", page_text(text));
+}
+
+static json_t *pack_notices(const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    const struct run *timed = profile->times.runs;
+    struct arena arena = {0};
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < profile->notice_count; i++)
+        json_array_append_new(list, pack_notice(profile->notices[i].kind, profile->notices[i].text));
+    if (timed)
+        json_array_append_new(
+            list, pack_notice(NOTICE_HINT, arena_print(&arena, "Times are from %s: %s.",
+                                                       timed->command ? timed->command : timed->input,
+                                                       describe_join(&arena, &profile->times))));
+    arena_deinit(&arena);
+    return list;
+}
+
+static json_t *pack_run(const struct view *view)
+{
+    static const struct run none;
+    const struct run *run = view->profile->runs ? view->profile->runs : &none;
+    const struct summary *summary = &view->summary;
+    return json_pack(
+        "{so sI so so so}", "command", page_text(run->command ? run->command : run->input), "count",
+        (json_int_t)view->profile->run_count, "ending", page_text(run_ending_infos[run->ending].key),
+        "durationNs", summary->duration_ns ? json_real((double)summary->duration_ns) : json_null(),
+        "overheadNs", summary->knows_overhead ? json_real((double)summary->overhead_ns) : json_null());
+}
+
+static json_t *pack_settings(const struct view *view, const struct write_options *options)
+{
+    return json_pack("{ss so so so sb sb sb sb}", "weight", view->settings.weight->name, "selection",
+                     page_text(view->settings.selection), "sort", page_text(options->sort), "group",
+                     page_text(options->group), "inverted", options->inverted, "lines", options->lines,
+                     "rawTimes", view->settings.raw_times, "preemptionBySamples",
+                     view->profile->times.preemption_by_samples);
+}
+
+/* In JSON a '<' can only be within a string, where this spelling means the same and ends no element. */
+static int write_without_tags(const char *text, size_t size, void *out)
+{
+    for (const char *tag; (tag = memchr(text, '<', size)); text = tag + 1) {
+        fwrite(text, 1, (size_t)(tag - text), out);
+        fputs("\\u003c", out);
+        size -= (size_t)(tag - text) + 1;
+    }
+    fwrite(text, 1, size, out);
+    return 0;
+}
+
+void write_html_data(FILE *out, const struct view *view, const struct write_options *options)
+{
+    struct node_finder finder = {.view = view};
+    json_t *data = json_pack("{si}", "version", DATA_VERSION);
+    int failed = json_object_set_new(data, "run", pack_run(view));
+    failed |= json_object_set_new(data, "settings", pack_settings(view, options));
+    failed |= json_object_set_new(data, "notices", pack_notices(view));
+    failed |= json_object_set_new(data, "weights", pack_weights(view));
+    failed |= json_object_set_new(data, "frames", pack_frames(view));
+    failed |= json_object_set_new(data, "trees", pack_trees(&finder));
+    failed |= json_object_set_new(data, "nodes", pack_nodes(view));
+    failed |= json_object_set_new(data, "durations", pack_durations(view));
+    failed |= json_object_set_new(data, "sources", options->no_source ? json_null() : pack_sources(view));
+    if (failed || json_dump_callback(data, write_without_tags, out, JSON_COMPACT) != 0)
+        out_of_memory();
+    json_decref(data);
+    map_deinit(&finder.children);
+}

@@ -1,0 +1,204 @@
+// Holds the data and the state, works out what follows from them, and has the current view draw it.
+
+import { byId, make } from './dom.js';
+import { Functions } from './functions.js';
+import { Matches } from './matches.js';
+import { Palette } from './palette.js';
+import { Profile } from './profile.js';
+import { State } from './state.js';
+
+/** @import { Data, Tree } from './data.js' */
+
+/**
+ * @typedef {object} Key
+ * @property {string[]} keys as KeyboardEvent.key spells them, with 'Shift+' before a named key
+ * @property {string} help
+ * @property {(index: number) => void} run is told which of the keys was pressed
+ */
+
+/**
+ * @typedef {object} View
+ * @property {() => void} draw is called while the view is shown, after any change of data, state, theme or size
+ * @property {Key[]} [keys] come before the page's own, and are listed in the help
+ * @property {(step: number) => [index: number, count: number]} [goToMatch] the next for 1, the previous for -1
+ */
+
+/**
+ * @typedef {object} ViewKind
+ * @property {string} name in the URL
+ * @property {string} title on its tab
+ * @property {(app: App, element: HTMLElement) => View} create is called when it is first shown
+ */
+
+/**
+ * Makes the views show other values than the data's, such as those of a range of time.
+ * @typedef {object} Narrowing
+ * @property {string} caption
+ * @property {(data: Data) => Data} derive is called again for new data; see derive.js
+ * @property {() => void} clear is called when the user dismisses it
+ */
+
+/** Returns a function that calls `compute` again only when its inputs change. */
+export function remember() {
+  /** @type {{ inputs: unknown[], result: any } | null} */
+  let last = null;
+  /** @type {<Result>(inputs: unknown[], compute: () => Result) => Result} */
+  return (inputs, compute) => {
+    if (!last || inputs.some((input, i) => input !== last?.inputs[i])) last = { inputs, result: compute() };
+    return last.result;
+  };
+}
+
+export class App {
+  /**
+   * @param {Data} data
+   * @param {ViewKind[]} kinds the first is the default
+   */
+  constructor(data, kinds) {
+    const { weight, inverted, group, sort } = data.settings;
+    this.data = data;
+    this.kinds = kinds;
+    this.state = new State({
+      view: kinds[0].name,
+      weight,
+      inverted: inverted ? '1' : '',
+      group: group ?? '',
+      sort: sort ?? 'self',
+    });
+    /** @type {Narrowing | null} */
+    this.narrowing = null;
+    /** @type {Map<ViewKind, { element: HTMLElement, view: View }>} */
+    this.views = new Map();
+    /** @type {(() => void)[]} are called before each drawing, for what lies outside the views */
+    this.painters = [];
+    /** @type {Key[]} that work in every view */
+    this.keys = [];
+    this.memory = { shown: remember(), profile: remember(), functions: remember(), matches: remember() };
+    this.theme = '';
+    this.palette = new Palette();
+    this.request = 0;
+    this.darkness = matchMedia('(prefers-color-scheme: dark)');
+    this.darkness.addEventListener('change', () => this.redraw());
+    this.state.subscribe(() => this.redraw());
+    new ResizeObserver(() => this.redraw()).observe(byId('views'));
+  }
+
+  /** @param {Data} data replaces the old, whose sources it inherits if it has none. The state stays. */
+  setData(data) {
+    this.data = data.sources ? data : { ...data, sources: this.data.sources };
+    this.redraw();
+  }
+
+  /** @param {Narrowing | null} narrowing */
+  narrow(narrowing) {
+    this.narrowing = narrowing;
+    this.redraw();
+  }
+
+  /** The data, narrowed. */
+  get shown() {
+    const { data, narrowing } = this;
+    return this.memory.shown([data, narrowing], () => narrowing?.derive(data) ?? data);
+  }
+
+  /** @param {Tree | undefined} tree whether the pickers take it. Labels of one key are alternatives. */
+  takes(tree) {
+    const threads = this.state.get('threads');
+    const labels = new URLSearchParams(this.state.get('labels'));
+    if (threads && !(tree && threads.split('.').includes(String(tree.tid)))) return false;
+    return [...labels.keys()].every((key) =>
+      tree?.labels.some((label) => label[0] === key && labels.getAll(key).includes(label[1])),
+    );
+  }
+
+  get profile() {
+    const { shown, state } = this;
+    const group = state.get('group');
+    return this.memory.profile(
+      [shown, state.get('threads'), state.get('labels'), group],
+      () => new Profile(shown, { takes: (tree) => this.takes(tree), group }),
+    );
+  }
+
+  get functions() {
+    const { profile } = this;
+    return this.memory.functions([profile], () => new Functions(profile));
+  }
+
+  /** Null while nothing is searched for. */
+  get matches() {
+    const [profile, query] = [this.profile, this.state.get('search')];
+    return this.memory.matches([profile, query], () => (query ? new Matches(profile, query) : null));
+  }
+
+  get weight() {
+    const { weights } = this.shown;
+    return weights.find(({ name }) => name === this.state.get('weight')) ?? weights[0];
+  }
+
+  /** The frame that is selected in all views, or -1. */
+  get selectedFrame() {
+    const id = this.state.get('function');
+    return id ? this.data.frames.find(id) : -1;
+  }
+
+  /** The node of the profile, if one path of the selected function is selected; or -1. */
+  get selectedNode() {
+    const path = this.state.get('path');
+    return path ? this.profile.findPath(path) : -1;
+  }
+
+  /**
+   * @param {number} frame or -1 for none
+   * @param {number} node of the profile, or -1 for all paths of the frame
+   */
+  select(frame, node = -1) {
+    const id = frame < 0 || this.profile.isHeading(frame) ? '' : this.data.frames.id[frame];
+    this.state.set({ function: id, path: node > 0 ? this.profile.pathOf(node) : '' });
+  }
+
+  get kind() {
+    return this.kinds.find(({ name }) => name === this.state.get('view')) ?? this.kinds[0];
+  }
+
+  /** The view that is shown. */
+  get view() {
+    const { kind } = this;
+    let made = this.views.get(kind);
+    if (!made) {
+      const element = byId('views').appendChild(make('section', { id: `${kind.name}-view`, className: 'view' }));
+      made = { element, view: kind.create(this, element) };
+      this.views.set(kind, made);
+    }
+    return made.view;
+  }
+
+  /** Draws before the next frame. */
+  redraw() {
+    document.body.setAttribute('aria-busy', 'true');
+    this.request = this.request || requestAnimationFrame(() => this.draw());
+  }
+
+  applyTheme() {
+    const chosen = this.state.get('theme');
+    const theme = chosen === 'dark' || (chosen !== 'light' && this.darkness.matches) ? 'dark' : 'light';
+    if (theme === this.theme) return;
+    document.documentElement.dataset.theme = this.theme = theme;
+    this.palette = new Palette();
+  }
+
+  /** Leaves a measure named "draw" for the browser's performance tools. */
+  draw() {
+    const start = performance.now();
+    cancelAnimationFrame(this.request);
+    this.request = 0;
+    this.applyTheme();
+    this.painters.forEach((paint) => paint());
+    const { view } = this;
+    for (const made of this.views.values()) made.element.classList.toggle('away', made.view !== view);
+    view.draw();
+    document.body.setAttribute('aria-busy', String(this.request !== 0));
+    performance.clearMeasures('draw');
+    performance.measure('draw', { start });
+  }
+}

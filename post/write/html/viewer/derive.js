@@ -1,0 +1,95 @@
+// Data with the same paths and other values: those of a range of time, or of the time since an earlier write.
+
+import { ChildIndex } from './child_index.js';
+import { MARK } from './data.js';
+import { stepStartNs } from './durations.js';
+
+/** @import { Data, Durations } from './data.js' */
+
+/**
+ * Metrics and weights that are not supplied become unknown, and so do durations.
+ * @param {Data} data
+ * @param {Record<string, Float64Array>} values for metrics that the data has, each node's own value; NaN if unknown
+ * @param {Data['nodes']['marks']} marks bits of MARK for each node
+ * @returns {Data}
+ */
+export function withValues(data, values, marks = new Int32Array(data.nodes.count)) {
+  const known = new Int32Array(data.nodes.count);
+  /** @type {Data['nodes']} */
+  const nodes = { ...data.nodes, known, marks, values: {}, bits: {} };
+  for (const [metric, column] of Object.entries(values)) {
+    const bit = data.nodes.bits[metric];
+    if (!bit) continue;
+    nodes.bits[metric] = bit;
+    nodes.values[metric] = column.map((value) => value || 0);
+    for (let i = 0; i < column.length; i++) if (!Number.isNaN(column[i])) known[i] |= bit & data.nodes.known[i];
+  }
+  const weights = data.weights.filter(({ metric }) => metric in nodes.values);
+  return { ...data, nodes, weights: weights.length ? weights : data.weights, durations: null, isPart: true };
+}
+
+/**
+ * For each node of `data`, the node of `other` with the same path, or -1.
+ * @param {Data} data
+ * @param {Data} other
+ */
+export function matchNodes(data, other) {
+  const children = new ChildIndex(other.nodes.parent, other.nodes.frame);
+  for (let node = 1; node < other.nodes.count; node++) children.add(node);
+  const frames = data.frames.id.map((id, frame) => (other.frames.id[frame] === id ? frame : other.frames.find(id)));
+  const { count, parent, frame } = data.nodes;
+  const partners = new Int32Array(count);
+  for (let node = 1; node < count; node++) {
+    partners[node] = children.find(partners[parent[node]], frames[frame[node]]) || -1;
+  }
+  return partners;
+}
+
+/**
+ * The shortest and longest calls may be earlier ones, so they are narrowed to the steps that are left.
+ * @param {Durations} now
+ * @param {Durations} before
+ * @param {Int32Array} partners
+ * @returns {Durations}
+ */
+function durationsSince(now, before, partners) {
+  const [calls, shortest, longest] = [now.calls, now.shortest, now.longest].map((column) => column.slice());
+  partners.forEach((partner, node) => {
+    if (partner < 0) return;
+    let [earlier, least, most] = [before.starts[partner], Infinity, 0];
+    const end = before.starts[partner + 1];
+    for (let step = now.starts[node]; step < now.starts[node + 1]; step++) {
+      const position = now.position[step];
+      while (earlier < end && before.position[earlier] < position) earlier++;
+      if (earlier < end && before.position[earlier] === position) calls[step] -= before.calls[earlier];
+      calls[step] = Math.max(0, calls[step]);
+      if (calls[step]) [least, most] = [Math.min(least, stepStartNs(position)), stepStartNs(position + 1)];
+    }
+    longest[node] = Math.min(longest[node], most);
+    shortest[node] = Math.min(Math.max(shortest[node], least), longest[node]);
+  });
+  return { ...now, calls, shortest, longest };
+}
+
+/**
+ * What a growing trace gained between two writes. An estimate that fell counts as no gain.
+ * @param {Data} now
+ * @param {Data} before
+ * @returns {Data}
+ */
+export function dataSince(now, before) {
+  const partners = matchNodes(now, before);
+  const values = { ...now.nodes.values };
+  for (const [metric, earlier] of Object.entries(before.nodes.values)) {
+    if (metric === 'open' || !values[metric]) continue;
+    values[metric] = values[metric].map((value, node) =>
+      partners[node] < 0 ? value : Math.max(0, value - earlier[partners[node]]),
+    );
+  }
+  const marks = now.nodes.marks.map((own) => own | MARK.coarseDurations);
+  const durations = now.durations && before.durations && durationsSince(now.durations, before.durations, partners);
+  /** @type {(key: 'durationNs' | 'overheadNs') => number | null} */
+  const gain = (key) => now.run[key] && Math.max(0, now.run[key] - (before.run[key] ?? 0));
+  const run = { ...now.run, durationNs: gain('durationNs'), overheadNs: gain('overheadNs') };
+  return { ...now, run, nodes: { ...now.nodes, values, marks }, durations, isPart: true };
+}

@@ -1,0 +1,120 @@
+// The words and numbers for a cell or a function.
+
+import { fixed, formatCount, formatDuration, formatInterval, formatShare } from '../../svg/viewer/numbers.js';
+import { MARK } from './data.js';
+import { shareInterval } from './share.js';
+
+/** @import { Cell } from './cells.js' */
+/** @import { Frames, Weight } from './data.js' */
+/** @import { Figure, FunctionSums } from './functions.js' */
+/** @import { Sum } from './sum.js' */
+
+/** @typedef {[term: string, value: string]} Fact */
+
+/** @type {(count: number, noun: string) => string} */
+export const countOf = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+/** @type {(amount: number, unit: Weight['unit']) => string} */
+export const formatAmount = (amount, unit) =>
+  unit === 'ns' ? formatDuration(amount) : formatCount(Math.round(amount));
+
+/** @type {(figure: Figure, unit?: Weight['unit']) => string} */
+export const formatFigure = (figure, unit = 'ns') =>
+  figure ? (figure.estimated ? '~' : '') + formatAmount(figure.value, unit) : '–';
+
+/** @type {(sum: Sum, metric: string) => Figure} */
+export const figureOf = (sum, metric) =>
+  sum.knows(metric) ? { value: sum.amount(metric), estimated: sum.isEstimate(metric) } : null;
+
+/** @type {(frames: Frames, frame: number) => string} */
+export function placeOf({ file, line, module }, frame) {
+  const name = file[frame]?.replace(/.*\//, '');
+  return name ? name + (line[frame] ? `:${line[frame]}` : '') : (module[frame] ?? '');
+}
+
+/**
+ * "~1.20 ms (12.0%, 95%: 10.1-14.2%)"
+ * @type {(sum: Sum, metric: string, unit: Weight['unit']) => string}
+ */
+function withShare(sum, metric, unit) {
+  const interval = shareInterval(sum, metric);
+  const limits = interval && { low: Math.round(1000 * interval.low), high: Math.round(1000 * interval.high) };
+  const share = formatShare(sum.amount(metric), sum.profile.whole(metric));
+  return `${formatFigure(figureOf(sum, metric), unit)} (${share}${limits ? `, 95%: ${formatInterval(limits)}` : ''})`;
+}
+
+/**
+ * @param {Sum} own
+ * @returns {Generator<Fact>}
+ */
+function* callFacts(own) {
+  const others = own.marks & MARK.uninstrumented ? ', and others not counted' : '';
+  if (own.knows('calls')) yield ['calls', formatCount(own.amount('calls')) + others];
+  if (own.uninstrumented) yield ['calls', 'not counted: seen only by samples'];
+  for (const [metric, term] of Object.entries({ jumps: 'left by a jump', open: 'still open', folded: 'folded' })) {
+    if (own.amount(metric)) yield [term, formatCount(own.amount(metric))];
+  }
+}
+
+/**
+ * @param {string} term for the time of `sum`
+ * @param {Sum} sum
+ * @param {Sum | null} own
+ * @param {Weight} weight
+ * @returns {Generator<Fact>}
+ */
+function* weightFacts(term, sum, own, { metric, meaning, unit }) {
+  if (sum.knows('time')) yield [term, withShare(sum, 'time', 'ns')];
+  if (own?.knows('time')) yield ['self', withShare(own, 'time', 'ns')];
+  if (sum.amount('blocked') || sum.amount('preempted')) {
+    for (const [part, word] of Object.entries({ cpu: 'running', blocked: 'blocked', preempted: 'preempted' })) {
+      const ns = sum.amount(part);
+      if (ns) yield [word, `${formatDuration(ns)} (${formatShare(ns, sum.amount('time'))} of ${term})`];
+    }
+  }
+  if (metric !== 'time' && sum.knows(metric)) yield [`${meaning} within`, withShare(sum, metric, unit)];
+  if (metric !== 'samples' && sum.knows('samples')) yield ['samples', formatCount(sum.amount('samples'))];
+  if (shareInterval(sum, metric)?.uncertain) yield ['uncertain', 'too few samples to settle its share'];
+}
+
+/** @param {Cell} cell null where calls and time do not belong together */
+export function timePerCall({ own, sum, shape, frame }) {
+  const calls = own.amount('calls');
+  const isMixed = own.partlyTimed || own.marks & MARK.uninstrumented;
+  if (!shape.profile.isFunction(frame) || !sum.knows('time') || !calls || isMixed) return null;
+  return sum.sampled && !sum.amount('time') ? null : sum.amount('time') / calls;
+}
+
+/**
+ * @param {Cell} cell
+ * @param {Weight} weight
+ * @returns {Generator<Fact>}
+ */
+export function* cellFacts(cell, weight) {
+  const { own, sum, parent, calls, isCaller } = cell;
+  const { direction, profile } = cell.shape;
+  const term = direction === 'inverted' ? 'self' : 'total';
+  if (isCaller && own.knows('calls')) yield ['calls it leads to', formatCount(own.amount('calls'))];
+  if (!isCaller && profile.isFunction(cell.frame)) yield* callFacts(own);
+  if (calls && parent?.calls) {
+    const ratio = calls / parent.calls;
+    const isWhole = Number.isInteger(ratio) || ratio >= 100;
+    yield ['per parent call', isWhole ? formatCount(Math.round(ratio)) : ratio < 0.01 ? '<0.01' : fixed(ratio, 2)];
+  }
+  const hasSelf = direction === 'callees' && !profile.isHeading(cell.frame);
+  yield* weightFacts(isCaller ? `${term} it leads to` : term, sum, hasSelf ? own : null, weight);
+  const value = timePerCall(cell);
+  if (value !== null) yield [`${term} per call`, formatFigure({ value, estimated: sum.estimated })];
+}
+
+/**
+ * @param {FunctionSums} sums
+ * @param {Weight} weight
+ * @returns {Generator<Fact>}
+ */
+export function* functionFacts(sums, weight) {
+  yield* callFacts(sums.own);
+  yield* weightFacts('total', sums.total, sums.own, weight);
+  const mean = sums.mean();
+  if (mean) yield ['total per call', formatFigure(mean)];
+}
