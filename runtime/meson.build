@@ -63,7 +63,10 @@ endif
 system_sources = files('link/notes.c', 'system/kernel.c', 'system/text.c', 'system/warn.c')
 module_sources = files('link/api.c', 'link/personality.c')
 core_sources = system_sources + files(
+  'annotate/label_sets.c',
+  'annotate/labels.c',
   'annotate/texts.c',
+  'annotate/zones.c',
   'link/runtime.c',
   'process.c',
   'record/calibration.c',

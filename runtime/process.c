@@ -1,6 +1,6 @@
 #include "runtime/process.h"
 
-#include "runtime/annotate/texts.h"
+#include "runtime/annotate/label_sets.h"
 #include "runtime/record/calibration.h"
 #include "runtime/record/timing.h"
 #include "runtime/record/tree.h"
@@ -81,6 +81,7 @@ bool iflame_process_restart(void)
         iflame_modules_restart();
         iflame_functions_restart();
         iflame_texts_restart();
+        iflame_label_sets_restart();
         iflame_trees_restart();
         iflame_threads_restart();
         model.flags |= TRACE_FLAG_FORKED;

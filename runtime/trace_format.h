@@ -252,7 +252,8 @@ struct trace_histogram {
     uint8_t scale;
     uint8_t halvings; /* a call adds 2^-halvings to its bucket */
     uint8_t filled;   /* 0 until a timed call has ended */
-    uint8_t unused[5];
+    uint8_t split;    /* some calls spent a part of their time on this path under other labels */
+    uint8_t unused[4];
 };
 
 /* The rest of a node. Calls still open are entries + adopted - exits - jumps. Calls that were only

@@ -76,3 +76,38 @@ PROFILER_CODE void iflame_code_remove(const void *start, size_t size)
     if (RUNTIME_HAS(name_code))
         iflame_anchor->name_code(start, size, NULL);
 }
+
+PROFILER_CODE void iflame_zone_begin(const char *name)
+{
+    if (RUNTIME_HAS(begin_zone))
+        iflame_anchor->begin_zone(name);
+}
+
+PROFILER_CODE void iflame_zone_end(void)
+{
+    if (RUNTIME_HAS(end_zone))
+        iflame_anchor->end_zone();
+}
+
+PROFILER_CODE size_t iflame_scope_begin(const char *name)
+{
+    return RUNTIME_HAS(begin_zone) ? iflame_anchor->begin_zone(name) : 0;
+}
+
+PROFILER_CODE void iflame_scope_end(const size_t *scope)
+{
+    if (RUNTIME_HAS(end_scope))
+        iflame_anchor->end_scope(*scope);
+}
+
+PROFILER_CODE void iflame_label_set(const char *key, const char *value)
+{
+    if (RUNTIME_HAS(set_label))
+        iflame_anchor->set_label(key, value);
+}
+
+PROFILER_CODE void iflame_label_clear(const char *key)
+{
+    if (RUNTIME_HAS(clear_label))
+        iflame_anchor->clear_label(key);
+}

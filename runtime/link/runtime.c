@@ -1,5 +1,7 @@
 #include "runtime/link/runtime.h"
 
+#include "runtime/annotate/labels.h"
+#include "runtime/annotate/zones.h"
 #include "runtime/link/notes.h"
 #include "runtime/process.h"
 #include "runtime/record/fibers.h"
@@ -158,7 +160,7 @@ __attribute__((used)) const struct iflame_runtime iflame_runtime = {
     .module_ended = iflame_process_module_ended,
     .intercept = intercept,
     .mark_frames = iflame_jumps_mark,
-    .restore_frames = iflame_jumps_restore,
+    .restore_frames = iflame_jumps_restore_at_landing,
     .exception_landing = iflame_jumps_exception_landing,
     .create_fiber = iflame_fibers_create,
     .switch_fiber = iflame_fibers_switch,
@@ -167,6 +169,11 @@ __attribute__((used)) const struct iflame_runtime iflame_runtime = {
     .move_code = move_code,
     .set_paused = iflame_windows_set_paused,
     .snapshot = iflame_process_snapshot,
+    .begin_zone = iflame_zones_begin,
+    .end_zone = iflame_zones_end,
+    .end_scope = iflame_zones_end_scope,
+    .set_label = iflame_labels_set,
+    .clear_label = iflame_labels_clear,
 };
 
 /* Libraries find the runtime by a note, which no version script or RTLD_LOCAL can hide. */

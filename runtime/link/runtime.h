@@ -62,6 +62,11 @@ struct iflame_runtime {
     void (*move_code)(const void *from, const void *to);
     void (*set_paused)(bool paused);
     int (*snapshot)(const char *path);
+    size_t (*begin_zone)(const char *name);
+    void (*end_zone)(void);
+    void (*end_scope)(size_t scope);
+    void (*set_label)(const char *key, const char *value);
+    void (*clear_label)(const char *key);
 };
 
 /* In a module that holds the runtime. */

@@ -196,8 +196,10 @@ void iflame_calls_exit(uintptr_t address)
         thread->record->unmatched_exits++;
         return;
     }
-    if (frame != iflame_local.top)
+    if (frame != iflame_local.top) {
+        iflame_zones_note_unended(frame);
         iflame_calls_abandon_above(thread, frame);
+    }
     iflame_calls_leave(thread, frame, false);
 }
 
@@ -224,7 +226,7 @@ void iflame_calls_adopt(struct thread *thread)
     struct frame *caller = iflame_stack_root(thread->stack);
     const struct frame *last = iflame_open_frame(iflame_local.top);
     thread->stack->tree = thread->tree;
-    caller->node = &thread->tree->root;
+    caller->node = iflame_labels_root(thread);
     for (struct frame *frame = caller; frame != last;) {
         frame = iflame_slot_above(frame);
         if (frame->base != FRAME_FREE && iflame_frame_kind(frame) != FRAME_UNRECORDED) {

@@ -72,10 +72,12 @@ static void attach(struct thread *thread, struct fiber *fiber)
     thread->fiber = fiber;
     thread->stack = fiber ? &fiber->stack : &thread->own;
     iflame_local.top = thread->stack->top;
-    if (thread->stack->tree == thread->tree)
-        iflame_clocks_start(thread, iflame_open_frame(iflame_local.top), NULL);
-    else
+    if (thread->stack->tree != thread->tree)
         iflame_calls_adopt(thread);
+    else if (iflame_stack_root(thread->stack)->node != iflame_labels_root(thread))
+        iflame_labels_adopt(thread);
+    else
+        iflame_clocks_start(thread, iflame_open_frame(iflame_local.top), NULL);
 }
 
 static void switch_to(struct thread *thread, struct fiber *fiber)

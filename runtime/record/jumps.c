@@ -17,15 +17,29 @@ uint32_t iflame_jumps_mark(void)
     return iflame_stack_depth(thread->stack, iflame_local.top) ^ thread->stack->salt;
 }
 
-void iflame_jumps_restore(uint32_t mark)
+static void restore(uint32_t mark, bool keep_zones)
 {
     struct thread *thread = iflame_thread_if_started();
     if (!thread)
         return;
+    iflame_labels_finish_change(thread);
     struct frame *keep = iflame_local.top;
     while (iflame_stack_depth(thread->stack, keep) > (mark ^ thread->stack->salt))
         keep = iflame_slot_below(keep);
+    while (keep_zones && keep != iflame_open_frame(iflame_local.top) && keep != iflame_local.top &&
+           iflame_frame_is_zone(iflame_slot_above(keep)))
+        keep = iflame_slot_above(keep);
     iflame_calls_abandon_above(thread, keep);
+}
+
+void iflame_jumps_restore(uint32_t mark)
+{
+    restore(mark, false);
+}
+
+void iflame_jumps_restore_at_landing(uint32_t mark)
+{
+    restore(mark, true);
 }
 
 #if ARCH_HAS_FRAME_CHAIN

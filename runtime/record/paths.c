@@ -21,7 +21,8 @@ struct function *iflame_path_function(uintptr_t address, uintptr_t site)
     struct pause pause;
     iflame_pause_begin(&pause);
     iflame_lock();
-    function = iflame_function_add(address, site);
+    const char *zone = iflame_zone_name(address);
+    function = zone ? iflame_function_add_zone(address, zone) : iflame_function_add(address, site);
     iflame_unlock();
     iflame_pause_end(&pause);
     return function;

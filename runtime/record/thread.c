@@ -255,6 +255,9 @@ static struct thread *take_thread(void)
     if (thread) {
         threads.free = thread->next;
         thread->own.top = iflame_stack_root(&thread->own);
+        thread->own.tree = NULL; /* its root may be that of the last thread's labels */
+        thread->labels.wanted.count = 0;
+        thread->labels.set = NULL;
         return thread;
     }
     thread = iflame_allocate(sizeof *thread);

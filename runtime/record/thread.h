@@ -2,6 +2,8 @@
 #ifndef IFLAME_THREAD_H
 #define IFLAME_THREAD_H
 
+#include "runtime/annotate/labels.h"
+#include "runtime/annotate/zones.h"
 #include "runtime/record/stack.h"
 #include "runtime/sample/state.h"
 #include "runtime/system/kernel.h"
@@ -32,6 +34,8 @@ struct thread {
     bool suspended;
     struct sampler sampler;
     struct window window;
+    struct thread_labels labels;
+    struct refused_zones refused_zones;
     uint32_t tid;
     struct thread *next; /* among those that are ending or free */
     struct thread *next_of_all;

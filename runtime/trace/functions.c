@@ -1,6 +1,7 @@
 #include "runtime/trace/functions.h"
 
 #include "runtime/system/memory.h"
+#include "runtime/system/text.h"
 #include "runtime/trace/records.h"
 
 enum { FIRST_CAPACITY = 256 };
@@ -86,12 +87,8 @@ static bool record_function(struct function *function, uintptr_t site)
     return true;
 }
 
-struct function *iflame_function_add(uintptr_t address, uintptr_t site)
+static struct function *add(struct module *module, uintptr_t address, uintptr_t site)
 {
-    struct module *module = iflame_module_at(address);
-    struct function *function = find(module, address);
-    if (function)
-        return function;
     /* Memory comes first, or every call would add one more record while there is none. */
     if (!make_room() || (!spare && !(spare = iflame_allocate(sizeof *spare)))) {
         iflame_records_note_out_of_memory();
@@ -100,13 +97,37 @@ struct function *iflame_function_add(uintptr_t address, uintptr_t site)
     *spare = (struct function){.address = address, .module = module};
     if (!record_function(spare, site))
         return NULL;
-    function = spare;
+    struct function *function = spare;
     spare = NULL;
     if (module) {
         function->next_unnamed = module->unnamed;
         module->unnamed = function;
     }
     insert(current, function);
+    return function;
+}
+
+struct function *iflame_function_add(uintptr_t address, uintptr_t site)
+{
+    struct module *module = iflame_module_at(address);
+    struct function *function = find(module, address);
+    return function ? function : add(module, address, site);
+}
+
+struct function *iflame_function_add_zone(uintptr_t address, const char *name)
+{
+    struct function *function = find(NULL, address);
+    if (function || !(function = add(NULL, address, 0)))
+        return function;
+    size_t size = iflame_length(name) + 1;
+    struct trace_name *record = iflame_records_reserve(TRACE_RECORD_NAME, sizeof *record + size, NEEDED_FOR_COUNTS, NULL);
+    if (record) {
+        record->function = function->ref;
+        record->flags = TRACE_NAME_ZONE;
+        record->text_at = sizeof *record;
+        iflame_copy(record + 1, name, size);
+        iflame_records_publish();
+    }
     return function;
 }
 

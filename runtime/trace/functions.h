@@ -25,6 +25,9 @@ struct function *iflame_function_in(const struct module *module, uintptr_t addre
  * hook, or 0. Needs the process lock. */
 struct function *iflame_function_add(uintptr_t address, uintptr_t site);
 
+/* The same for a zone, which is in no module and has its name stored at once. */
+struct function *iflame_function_add_zone(uintptr_t address, const char *name);
+
 static inline bool iflame_function_is_gone(const struct function *function)
 {
     return function->module && function->module->replaced;

@@ -1,0 +1,128 @@
+#include "runtime/annotate/zones.h"
+
+#include "runtime/record/calls.h"
+#include "runtime/record/fibers.h"
+#include "runtime/record/timing.h"
+
+/* A scope is its zone's depth and the index of its text, or one of these. No zone is at depth 0. */
+enum { SCOPE_UNRECORDED, SCOPE_REFUSED };
+
+/* Deep recursion has functions between its zones, and a loop that ends none has not. */
+enum { LONGEST_DEEP_RUN = 16 };
+
+static size_t scope_of(const struct thread *thread, const struct frame *frame)
+{
+    size_t text = (iflame_frame_address(frame) - (uintptr_t)iflame_texts) / sizeof(struct user_text);
+    return (size_t)iflame_stack_depth(thread->stack, frame) * MOST_TEXTS + text;
+}
+
+static struct thread *thread_on_its_stack(void)
+{
+    struct thread *thread = iflame_thread_ready(0);
+    if (thread && thread->fiber)
+        iflame_fibers_catch_up();
+    return thread;
+}
+
+static bool is_too_deep(const struct thread *thread, struct frame *top)
+{
+    if (iflame_stack_depth(thread->stack, top) < TRACE_DEEPEST_ZONES)
+        return false;
+    for (int i = 0; i < LONGEST_DEEP_RUN; i++, top = iflame_open_frame(top - 1))
+        if (!iflame_frame_is_zone(top))
+            return false;
+    return true;
+}
+
+static void refuse(struct thread *thread, const struct frame *top)
+{
+    if (thread->refused_zones.under != top)
+        thread->refused_zones = (struct refused_zones){.under = top};
+    thread->refused_zones.count++;
+    iflame_misuse(TRACE_MISUSE_ZONE_DEPTH);
+}
+
+static bool end_refused(struct thread *thread, const struct frame *top)
+{
+    if (thread->refused_zones.under != top || thread->refused_zones.count == 0)
+        return false;
+    thread->refused_zones.count--;
+    return true;
+}
+
+/* Outside every call a zone lies above all machine frames, so that no call is taken for a jump out of it. */
+static uintptr_t base_under(const struct thread *thread, const struct frame *top)
+{
+    if (top->key != KEY_ROOT)
+        return top->base;
+    return (thread->stack->high ? thread->stack->high : UINTPTR_MAX) - 1;
+}
+
+size_t iflame_zones_begin(const char *name)
+{
+    struct thread *thread = thread_on_its_stack();
+    if (!thread)
+        return SCOPE_UNRECORDED;
+    uintptr_t address = (uintptr_t)iflame_text_intern(TEXT_ZONE, name);
+    struct frame *top = iflame_open_frame(iflame_local.top);
+    if (UNLIKELY(is_too_deep(thread, top))) {
+        refuse(thread, top);
+        return SCOPE_REFUSED;
+    }
+    iflame_calls_enter(address, top->call_site, base_under(thread, top), 0);
+    struct frame *frame = iflame_local.top;
+    if (frame == top || iflame_frame_address(frame) != address)
+        return SCOPE_UNRECORDED;
+    if (thread->refused_zones.under == frame) /* an earlier frame in this slot was left by a jump */
+        thread->refused_zones.count = 0;
+    size_t scope = scope_of(thread, frame);
+    /* Whoever marks a zone wants it timed, however short it is. */
+    if (iflame_frame_kind(frame) == FRAME_COUNTED && iflame_timing_is_on())
+        iflame_timing_begin(frame);
+    return scope;
+}
+
+void iflame_zones_end(void)
+{
+    struct thread *thread = thread_on_its_stack();
+    if (!thread)
+        return;
+    struct frame *top = iflame_open_frame(iflame_local.top);
+    if (top != iflame_local.top || !iflame_frame_is_zone(top))
+        iflame_misuse(TRACE_MISUSE_ZONE_NOT_BEGUN);
+    else if (!end_refused(thread, top))
+        iflame_calls_leave(thread, top, false);
+}
+
+/* The zone may be gone, as when its C++ coroutine has been suspended. Whatever then looks like it below
+ * a function is another, so the search stops there. */
+void iflame_zones_end_scope(size_t scope)
+{
+    struct thread *thread = scope == SCOPE_UNRECORDED ? NULL : thread_on_its_stack();
+    if (!thread)
+        return;
+    struct frame *frame = iflame_open_frame(iflame_local.top);
+    if (scope == SCOPE_REFUSED) {
+        end_refused(thread, frame);
+        return;
+    }
+    while (iflame_frame_is_zone(frame) && scope_of(thread, frame) > scope)
+        frame = iflame_open_frame(frame - 1);
+    if (!iflame_frame_is_zone(frame) || scope_of(thread, frame) != scope) {
+        iflame_misuse(TRACE_MISUSE_ZONE_NOT_BEGUN);
+        return;
+    }
+    if (frame != iflame_local.top) {
+        iflame_zones_note_unended(frame);
+        iflame_calls_abandon_above(thread, frame);
+    }
+    iflame_calls_leave(thread, frame, false);
+}
+
+void iflame_zones_note_unended(const struct frame *ending)
+{
+    for (struct frame *frame = iflame_open_frame(iflame_local.top); frame != ending && iflame_frame_is_zone(frame);
+         frame = iflame_open_frame(frame - 1))
+        if (frame->key != KEY_SPECIAL || !frame->unwinding)
+            iflame_misuse(TRACE_MISUSE_ZONE_NOT_ENDED);
+}
