@@ -4,6 +4,7 @@ post_sources = files(
   'model/distribution.c',
   'model/frame.c',
   'model/functions.c',
+  'model/label_totals.c',
   'model/labels.c',
   'model/measures.c',
   'model/names.c',
@@ -58,6 +59,7 @@ post = declare_dependency(
 
 executable(
   'iflame-report',
+  'command/label_notes.c',
   'command/options.c',
   'command/output.c',
   'command/prepare.c',

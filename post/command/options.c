@@ -105,6 +105,22 @@ static bool read_thread(struct options *options, const char *glob, struct error 
     return *glob || fail(error, "Give a thread's name, a glob or a thread id.", "--thread cannot be empty");
 }
 
+static bool read_label(struct options *options, const char *text, struct error *error)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text)
+        return fail(error, "Write KEY=VALUE, or use --by-label KEY to see every value.", "--label cannot be '%s'", text);
+    options->threads.labels[options->threads.label_count++] =
+        (struct label){arena_print(&options->arena, "%.*s", (int)(equals - text), text), equals + 1};
+    return true;
+}
+
+static bool read_heading_key(struct options *options, const char *key, struct error *error)
+{
+    options->threads.heading_keys[options->threads.heading_key_count++] = key;
+    return *key || fail(error, "Give a label's key, which --info lists.", "--by-label cannot be empty");
+}
+
 static bool read_focus(struct options *options, const char *text, struct error *error)
 {
     return patterns_add(&options->focus, text, "--focus", error);
@@ -153,6 +169,8 @@ static const struct setting settings[] = {
     {"Selection", "thread", "GLOB", "only threads with this name or id, or 'main'", .read = read_thread,
      .changes_paths = true},
     {NULL, "by-thread", NULL, "keep threads apart", FLAG(threads.keep_apart)},
+    {NULL, "label", "KEY=VALUE", "only what was done under this label", .read = read_label, .changes_paths = true},
+    {NULL, "by-label", "KEY", "keep the values of a label apart", .read = read_heading_key},
     {NULL, "focus", "REGEX", "only matching functions and what they call", .read = read_focus,
      .changes_paths = true},
     {NULL, "hide", "REGEX", "charge matching functions' time to their callers", .read = read_hide,
@@ -267,6 +285,8 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
     options->inputs.paths = arena_allocate(&options->arena, (size_t)argc + 1, sizeof(char *));
     options->times_inputs.paths = arena_allocate(&options->arena, (size_t)argc, sizeof(char *));
     options->threads.globs = arena_allocate(&options->arena, (size_t)argc, sizeof(*options->threads.globs));
+    options->threads.labels = arena_allocate(&options->arena, (size_t)argc, sizeof(struct label));
+    options->threads.heading_keys = arena_allocate(&options->arena, (size_t)argc, sizeof(char *));
 
     const char *letters;
     const struct option *list = list_options(&options->arena, &letters);

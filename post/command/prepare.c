@@ -1,5 +1,6 @@
 #include "post/command/prepare.h"
 
+#include "post/command/label_notes.h"
 #include "post/command/progress.h"
 #include "post/command/weight.h"
 #include "post/read/read.h"
@@ -108,7 +109,7 @@ static const char *list_threads(struct profile *profile)
     size_t count = 0;
     for (const struct run *run = profile->runs; run; run = run->next) {
         for (const struct thread *thread = run->threads; thread; thread = thread->next) {
-            if (!thread->sums.known || !thread->thread_count)
+            if (thread->labels || (!thread->sums.known && !thread_next_part(thread)) || !thread->thread_count)
                 continue;
             if (++count > LISTED_THREADS_MAX)
                 return arena_print(&profile->arena, "%s and more, which --info lists", list);
@@ -125,6 +126,8 @@ static bool explain_empty_tree(struct profile *profile, const struct options *op
 {
     const struct run *run = profile->runs;
     const char *threads = list_threads(profile);
+    if (threads && !check_label_choice(profile, &options->threads, error))
+        return false;
     if (threads && options->threads.glob_count)
         return fail(error, arena_print(&profile->arena, "The threads are: %s.", threads),
                     "%s: no thread that was recorded matches --thread '%s'", run->input,
@@ -226,6 +229,7 @@ static void note_idle_selections(struct profile *profile, const struct options *
         if (!glob_matches_any_thread(options->threads.globs[i], profile))
             profile_notice(profile, NOTICE_WARNING, "no thread matches --thread '%s'",
                            options->threads.globs[i]);
+    note_idle_labels(profile, &options->threads);
     if (options->lines && !has_lines(&profile->frames))
         profile_notice(profile, NOTICE_WARNING,
                        "--lines found no sample with a source line. It needs the program's debug "

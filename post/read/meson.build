@@ -10,6 +10,8 @@ post_sources += files(
   'trace_file.c',
   'trace_frames.c',
   'trace_generated.c',
+  'trace_labels.c',
+  'trace_misuse.c',
   'trace_modules.c',
   'trace_paths.c',
   'trace_placement.c',

@@ -26,6 +26,7 @@ static bool import_trace(struct trace_import *import, struct error *error)
                     "%s: the trace is damaged at byte %" PRIu64 ", and no calls can be read from it",
                     trace->path, trace->first_damage_at);
     import_warnings(import);
+    import_misuse_warnings(import);
     import_sampling_warnings(import);
     return true;
 }

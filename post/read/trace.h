@@ -38,6 +38,9 @@ void import_threads(struct trace_import *import);
 /* trace_run.c: a notice for whatever the trace lacks. */
 void import_warnings(const struct trace_import *import);
 
+/* trace_misuse.c: a notice for each way in which the program misused iflame.h. */
+void import_misuse_warnings(const struct trace_import *import);
+
 /* trace_sampling.c: a notice for whatever makes sampled times doubtful. */
 void import_sampling_warnings(const struct trace_import *import);
 

@@ -67,9 +67,9 @@ bool trace_durations_are_coarse(const struct duration_source *source)
 struct distribution *trace_durations(const struct duration_source *source)
 {
     struct distribution *durations = NULL;
-    if (source->calls == 1) {
+    if (source->calls == 1 && !source->shares_time) {
         distribution_add(&durations, source->time->total_ns, 1);
-    } else if (source->calls > 1) {
+    } else if (source->calls >= 1) {
         add_histogram(&durations, source, source->calls - (source->running_ticks > 0));
         if (source->running_ticks > 0)
             add(&durations, source, source->running_ticks, 1);

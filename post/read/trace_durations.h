@@ -11,6 +11,7 @@ struct duration_source {
     double calls;           /* that began on the path or were open at a fork, without folded ones */
     uint64_t running_ticks; /* of a call that has not ended, or 0 */
     const struct path_time *time;
+    bool shares_time; /* `time` is also that of other calls, under other labels */
     double ns_per_tick;
     double timed_inner_ns;
 };

@@ -165,6 +165,7 @@ static bool parse_name(struct parse *parse)
     if (!function || !name || !name[0])
         return false;
     function->stored_name = name;
+    function->is_zone = record.flags & TRACE_NAME_ZONE;
     function->stored_as_local = record.flags & TRACE_NAME_LOCAL;
     function->stored_unit_name = function->stored_as_local ? cursor_text(&parse->bytes) : NULL;
     return true;
@@ -239,11 +240,51 @@ static bool parse_code(struct parse *parse)
     return true;
 }
 
+static bool parse_text(struct parse *parse)
+{
+    struct trace_text record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+        return false;
+    const char *text = first_text(parse, record.text_at, sizeof(record));
+    if (!text || strlen(text) > TRACE_LONGEST_TEXT)
+        return false;
+    ((struct text_entry *)add_entry(parse, &parse->trace->texts, sizeof(struct text_entry)))->text = text;
+    return true;
+}
+
+static bool parse_labels(struct parse *parse)
+{
+    struct trace_labels record;
+    struct trace_label labels[TRACE_MOST_LABEL_KEYS];
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)) || record.count == 0 ||
+        record.count > COUNT_OF(labels) ||
+        !cursor_peek(parse->bytes, record.labels_at, labels, record.count * sizeof(*labels)))
+        return false;
+    struct labels_entry found = {.count = record.count};
+    for (uint32_t i = 0; i < record.count; i++) {
+        found.keys[i] = trace_file_entry(parse->trace, labels[i].key, TRACE_RECORD_TEXT);
+        found.values[i] = trace_file_entry(parse->trace, labels[i].value, TRACE_RECORD_TEXT);
+        if (!found.keys[i] || !found.values[i])
+            return false;
+    }
+    struct labels_entry *entry = add_entry(parse, &parse->trace->label_sets, sizeof(*entry));
+    found.entry = entry->entry;
+    *entry = found;
+    return true;
+}
+
+static bool parse_misuse(struct parse *parse)
+{
+    return cursor_peek(parse->bytes, 0, &parse->trace->misuse, sizeof(parse->trace->misuse));
+}
+
 static bool (*const parsers[])(struct parse *parse) = {
     [TRACE_RECORD_PROPERTY] = parse_property, [TRACE_RECORD_MODULE] = parse_module,
     [TRACE_RECORD_FUNCTION] = parse_function, [TRACE_RECORD_NAME] = parse_name,
     [TRACE_RECORD_THREAD] = parse_thread,     [TRACE_RECORD_NODES] = parse_nodes,
     [TRACE_RECORD_SITES] = parse_sites,       [TRACE_RECORD_CODE] = parse_code,
+    [TRACE_RECORD_TEXT] = parse_text, [TRACE_RECORD_LABELS] = parse_labels,
+    [TRACE_RECORD_MISUSE] = parse_misuse,
 };
 
 static void parse_records(struct trace_file *trace, struct input *input)

@@ -35,6 +35,7 @@ struct function_entry {
     const char *stored_name;
     const char *stored_unit_name;
     bool stored_as_local;
+    bool is_zone;
 };
 
 struct nodes_entry {
@@ -56,6 +57,19 @@ struct code_entry {
     struct trace_code record;
     const struct module_entry *module; /* or NULL */
     const char *name;
+};
+
+struct text_entry {
+    struct record_entry entry;
+    const char *text;
+    const char *copy; /* in the profile's arena, once it is needed there */
+};
+
+struct labels_entry {
+    struct record_entry entry;
+    uint32_t count; /* at least 1 */
+    struct text_entry *keys[TRACE_MOST_LABEL_KEYS], *values[TRACE_MOST_LABEL_KEYS];
+    const struct label_set *set; /* see import_label_set */
 };
 
 struct thread_entry {
@@ -81,7 +95,8 @@ struct trace_file {
     bool in_flux;       /* or while it was copied: its parts are not all of one moment */
     uint64_t end_ticks; /* when the run ended, or the best that is known */
 
-    struct entry_list properties, modules, functions, threads, codes;
+    struct entry_list properties, modules, functions, threads, codes, texts, label_sets;
+    struct trace_misuse misuse;
 
     uint64_t damage_count;
     uint64_t first_damage_at;

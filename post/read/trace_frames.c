@@ -122,6 +122,10 @@ uint32_t add_request(struct naming *naming, const struct module_state *module,
 static void name_function(struct naming *naming, const struct function_entry *function)
 {
     static naming_way *const ways[] = {name_by_address, name_from_trace, name_by_inlined_call};
+    if (function->is_zone) {
+        add_request(naming, NULL, (struct identity_request){0}); /* keeps the others at their indexes */
+        return;
+    }
     struct module_state *home = open_module(naming, function->module);
     struct symbol symbol;
     bool named = false;
@@ -189,6 +193,17 @@ static uint32_t intern_frame(struct frames *frames, const struct identity_reques
     return index;
 }
 
+static uint32_t intern_counted(const struct naming *naming, const struct function_entry *function)
+{
+    struct frames *frames = &naming->import->profile->frames;
+    if (function->is_zone)
+        return frames_intern_marker(frames, FRAME_ZONE, function->stored_name);
+    const struct identity_request *request = &naming->requests[function->entry.index];
+    uint32_t frame = intern_frame(frames, request);
+    counted_functions_add(&naming->import->reader->counted, request);
+    return frame;
+}
+
 /* A sampled function that hooks have counted takes the identity that it has there. */
 static uint32_t intern_sampled(const struct naming *naming, const struct identity_request *request)
 {
@@ -213,10 +228,9 @@ void import_frames(struct trace_import *import)
     identities_assign(&import->reader->identities, naming.requests, naming.request_count);
 
     import->frames = allocate(named, sizeof(*import->frames));
-    for (size_t i = 0; i < counted; i++) {
-        import->frames[i] = intern_frame(&import->profile->frames, &naming.requests[i]);
-        counted_functions_add(&import->reader->counted, &naming.requests[i]);
-    }
+    for (const struct function_entry *function = trace->functions.first; function;
+         function = function->entry.next)
+        import->frames[function->entry.index] = intern_counted(&naming, function);
     for (size_t i = counted; i < named; i++)
         import->frames[i] = intern_sampled(&naming, &naming.requests[i]);
     give_places_frames(&naming);

@@ -1,6 +1,7 @@
 /* Reads a thread's nodes. */
 #include "post/read/trace_paths.h"
 
+#include "post/read/trace_labels.h"
 #include "post/support/numbers.h"
 
 #include <stdlib.h>
@@ -90,6 +91,11 @@ uint32_t add_path(struct thread_import *thread, struct path path, struct path_ti
 {
     thread->paths = grow(thread->paths, &thread->path_capacity, thread->count + 1, sizeof(path));
     thread->times = grow(thread->times, &thread->time_capacity, thread->count + 1, sizeof(time));
+    if (thread->count > 0 && !path.root) {
+        path.root = thread->paths[time.parent].root;
+        path.labels = thread->paths[time.parent].labels;
+        time.parent = is_root(thread, time.parent) ? 0 : time.parent;
+    }
     thread->paths[thread->count] = path;
     thread->times[thread->count] = time;
     if (thread_is_sampled(thread)) {
@@ -111,11 +117,27 @@ static void add_truncated_leaf(struct thread_import *thread, uint32_t parent, do
     add_path(thread, path, time);
 }
 
+static void add_label_root(struct thread_import *thread, struct labels_entry *labels, uint64_t offset)
+{
+    struct path path = {.root = thread->count, .labels = import_label_set(thread->import, labels), .unused = true};
+    uint32_t added = add_path(thread, path, (struct path_time){0});
+    if (thread_is_sampled(thread))
+        thread->shares[added].owner = 0;
+    map_intern(&thread->by_ref, offset / TRACE_ALIGNMENT, added);
+    thread->has_labels = true;
+}
+
 static void add_slot(struct thread_import *thread, const struct nodes_entry *nodes, uint32_t index,
                      const struct slot *slot)
 {
     struct trace_file *trace = &thread->import->trace;
     uint64_t offset = nodes->offset + node_offset(&nodes->record, index);
+    struct labels_entry *labels =
+        slot->node.parent ? NULL : trace_file_entry(trace, slot->node.function, TRACE_RECORD_LABELS);
+    if (labels) {
+        add_label_root(thread, labels, offset);
+        return;
+    }
     const struct function_entry *function =
         trace_file_entry(trace, slot->node.function, TRACE_RECORD_FUNCTION);
     uint32_t parent = slot->node.parent ? map_find(&thread->by_ref, slot->node.parent) : 0;
@@ -136,7 +158,7 @@ static void add_slot(struct thread_import *thread, const struct nodes_entry *nod
     thread->has_calls |= slot->node.entries > 0 || slot->details.adopted > 0;
 
     /* Suspended coroutines have open calls too, but their clocks are stopped. */
-    uint32_t *open_child = &thread->paths[parent].open_child;
+    uint32_t *open_child = &thread->paths[thread->times[added].parent].open_child;
     if (open_calls(slot) > 0 &&
         (!*open_child || path.running_since >= thread->paths[*open_child].running_since))
         *open_child = added;

@@ -5,12 +5,15 @@
 #include "post/read/trace.h"
 #include "post/read/trace_shares.h"
 
-/* A node that is in use, the `[truncated]` leaf of one, or a path that only sites tell of. */
+/* A node that is in use, the `[truncated]` leaf of one, a path that only sites tell of, or a root.
+ * The root of a set of labels stays unused, and its children have path 0 for their parent. */
 struct path {
     const struct nodes_entry *nodes; /* NULL unless it is a node */
     uint32_t slot;
     uint32_t frame;
-    uint32_t tree_node;
+    uint32_t root;                  /* the one that it is under, or itself */
+    const struct label_set *labels; /* of that root */
+    uint32_t tree_node;             /* in the tree of the thread's part with those labels */
     uint32_t open_child; /* the one that the thread was in, or 0 */
     uint64_t running_since;
     bool unused; /* a caller below which no sample stayed */
@@ -38,6 +41,7 @@ struct thread_import {
     struct map by_ref; /* from a node or site to its path */
     bool has_calls;
     bool has_sites;
+    bool has_labels;
 };
 
 struct slot {
@@ -49,8 +53,13 @@ struct slot {
 void read_paths(struct thread_import *thread);
 void thread_import_deinit(struct thread_import *thread);
 
-/* Returns the new path's index. It is its own owner. */
+/* Returns the new path's index. It is its own owner. `time.parent` may be any root. */
 uint32_t add_path(struct thread_import *thread, struct path path, struct path_time time);
+
+static inline bool is_root(const struct thread_import *thread, uint32_t path)
+{
+    return thread->paths[path].root == path;
+}
 
 /* Returns false for a slot that is not in use. */
 bool read_slot(const struct nodes_entry *nodes, uint32_t index, struct slot *slot);

@@ -14,7 +14,10 @@ void placer_init(struct placer *placer, struct thread_import *thread, bool whole
 {
     *placer = (struct placer){.thread = thread, .whole_chains = whole_chains};
     for (uint32_t i = 1; i < thread->count; i++) {
-        map_intern(&placer->children, child_key(thread->times[i].parent, thread->paths[i].frame), i);
+        if (is_root(thread, i))
+            continue;
+        uint32_t parent = thread->times[i].parent ? thread->times[i].parent : thread->paths[i].root;
+        map_intern(&placer->children, child_key(parent, thread->paths[i].frame), i);
         map_intern(&placer->counted, thread->paths[i].frame, 0);
     }
 }
@@ -62,13 +65,22 @@ static uint32_t descend(const struct placer *placer, uint32_t path, const struct
     return path;
 }
 
+/* The frame of the function whose code runs on a path: a zone has none of its own. */
+static uint32_t host_frame(const struct thread_import *thread, uint32_t path)
+{
+    const struct frame *frames = thread->import->profile->frames.items;
+    for (int steps = 0; frames[thread->paths[path].frame].kind == FRAME_ZONE && steps < FARTHEST_ANCESTOR; steps++)
+        path = thread->times[path].parent;
+    return thread->paths[path].frame;
+}
+
 /* Returns what follows the innermost level that is this path's function, or NULL. */
 static const struct place_level *after_level_of(const struct placer *placer, uint32_t path,
                                                 const struct place_level *first,
                                                 const struct place_level *end)
 {
-    for (; end > first; end--)
-        if (end[-1].frame == placer->thread->paths[path].frame)
+    for (uint32_t frame = host_frame(placer->thread, path); end > first; end--)
+        if (end[-1].frame == frame)
             return end;
     return NULL;
 }

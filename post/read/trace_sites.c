@@ -39,9 +39,9 @@ static bool shows_whole_stacks(const struct trace_header *header)
     return header->flags & TRACE_FLAG_NO_HOOKS || header->unwind != TRACE_UNWIND_OFF;
 }
 
-static bool is_left_out(const struct trace_import *import, const struct trace_site *site)
+static bool is_left_out(const struct trace_import *import, const struct trace_site *site, bool is_at_root)
 {
-    return site->parent == 0 && site->kind != TRACE_SITE_PROFILER &&
+    return is_at_root && site->kind != TRACE_SITE_PROFILER &&
            !shows_whole_stacks(&import->trace.header);
 }
 
@@ -53,7 +53,7 @@ void import_site_requests(struct trace_import *import)
         const struct trace_site *site = &cursor.site;
         while (next_site(&cursor))
             if ((site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_CALLER) &&
-                !is_left_out(import, site))
+                !is_left_out(import, site, site->parent == 0))
                 import_request_place(import, site->code, site->address);
     }
 }
@@ -126,8 +126,8 @@ static void add_samples(struct placer *placer, uint32_t parent, const struct tra
         return;
     }
     struct placement placement = place_code(placer, parent, place);
-    if (placement.path == 0)
-        placement.path = place_marker(placer, 0, "[unknown]");
+    if (is_root(thread, placement.path))
+        placement.path = place_marker(placer, placement.path, "[unknown]");
     tally_add(&use_path(thread, placement.path)->program, tally_of(site));
     import->run->sampling.samples = saturating_add(import->run->sampling.samples, site->count);
     if (import->reader->options.lines && placement.level && placement.level->line)
@@ -138,8 +138,8 @@ static void add_wait(struct placer *placer, uint32_t path, bool blocked, double 
 {
     if (ns <= 0)
         return;
-    if (path == 0)
-        path = place_marker(placer, 0, blocked ? "[blocked]" : "[preempted]");
+    if (is_root(placer->thread, path))
+        path = place_marker(placer, path, blocked ? "[blocked]" : "[preempted]");
     struct path_share *share = use_path(placer->thread, path);
     *(blocked ? &share->blocked_ns : &share->preempted_ns) += ns;
 }
@@ -172,7 +172,7 @@ static void read_site(struct placer *placer, const struct site_cursor *cursor)
         /* In a live trace, this site was made after what it refers to had been read. */
         if (!import->trace.in_flux)
             trace_file_note_damage(&import->trace, cursor->offset);
-    } else if (!is_left_out(import, site)) {
+    } else if (!is_left_out(import, site, is_root(thread, parent))) {
         map_intern(&thread->by_ref, cursor->offset / TRACE_ALIGNMENT, add_site(placer, parent, site));
     } else if (site->kind == TRACE_SITE_SAMPLE) {
         struct run_sampling *sampling = &import->run->sampling;

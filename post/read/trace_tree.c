@@ -1,6 +1,6 @@
 /* Turns each thread's paths into a tree of the model. */
 #include "post/read/trace_durations.h"
-#include "post/read/trace_paths.h"
+#include "post/read/trace_labels.h"
 #include "post/read/trace_sites.h"
 #include "post/support/numbers.h"
 
@@ -40,9 +40,39 @@ static void record_shares(struct measures *measures, const struct path_share *sh
                        (uninstrumented ? MARK_UNINSTRUMENTED : 0);
 }
 
+static const struct hook_costs *costs_to_take_out(const struct trace_import *import)
+{
+    static const struct hook_costs no_costs;
+    return import->reader->options.raw_times ? &no_costs : &import->costs;
+}
+
+static void measure_durations(const struct thread_import *thread, uint32_t index, const struct slot *slot,
+                              const struct whole_paths *whole, struct measures *measures)
+{
+    const struct path_time *time = &thread->times[index];
+    double own_calls = time->timed_calls + time->untimed_calls;
+    struct duration_source source = {
+        .histogram = &slot->details.histogram,
+        .calls = own_calls + fmax((double)slot->details.adopted, 0),
+        .running_ticks = running_ticks(thread, slot),
+        .time = time,
+        .ns_per_tick = trace_file_ns_per_tick(&thread->import->trace),
+        .timed_inner_ns = costs_to_take_out(thread->import)->timed_inner,
+    };
+    if (slot->details.histogram.split && whole->of_path) {
+        source.calls = own_calls + (double)slot->details.adopted;
+        source.time = &whole->times[whole->of_path[index]];
+        source.shares_time = whole->calls[whole->of_path[index]] > 1;
+    }
+    measures->marks |= trace_durations_are_coarse(&source) ? MARK_COARSE_DURATIONS : 0;
+    struct distribution *durations = trace_durations(&source);
+    distribution_merge(&measures->durations, durations);
+    free(durations);
+}
+
 /* `fold` is the nearest path above this one that has folded calls, or 0. */
 static void measure_path(const struct thread_import *thread, uint32_t index, uint32_t fold,
-                         const struct hook_costs *costs, struct measures *measures)
+                         const struct whole_paths *whole, struct measures *measures)
 {
     const struct path *path = &thread->paths[index];
     const struct path_time *time = &thread->times[index];
@@ -59,20 +89,8 @@ static void measure_path(const struct thread_import *thread, uint32_t index, uin
     measures_record(measures, METRIC_SELF_NS, time->self_ns);
     measures->marks |=
         (time->self_estimated ? MARK_SELF_ESTIMATED : 0) | (time->total_estimated ? MARK_TOTAL_ESTIMATED : 0);
-    if (!counted || !trace_file_is_timed(trace) || leads_back_to_fold(thread, index, fold))
-        return;
-    struct duration_source source = {
-        .histogram = &slot.details.histogram,
-        .calls = time->timed_calls + time->untimed_calls + fmax((double)slot.details.adopted, 0),
-        .running_ticks = running_ticks(thread, &slot),
-        .time = time,
-        .ns_per_tick = trace_file_ns_per_tick(trace),
-        .timed_inner_ns = costs->timed_inner,
-    };
-    measures->marks |= trace_durations_are_coarse(&source) ? MARK_COARSE_DURATIONS : 0;
-    struct distribution *durations = trace_durations(&source);
-    distribution_merge(&measures->durations, durations);
-    free(durations);
+    if (counted && trace_file_is_timed(trace) && !leads_back_to_fold(thread, index, fold))
+        measure_durations(thread, index, &slot, whole, measures);
 }
 
 static void note_stack(const struct thread_import *thread, struct thread *model)
@@ -117,34 +135,49 @@ static void split_off_line(const struct thread_import *thread, const struct line
     measures->marks |= MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED;
 }
 
-static const struct hook_costs *costs_to_take_out(const struct trace_import *import)
-{
-    static const struct hook_costs no_costs;
-    return import->reader->options.raw_times ? &no_costs : &import->costs;
-}
-
-static struct thread *build_thread(const struct thread_import *thread)
+static struct thread *add_part(const struct thread_import *thread, const struct label_set *labels)
 {
     const struct trace_import *import = thread->import;
     char name[TRACE_THREAD_NAME_SIZE + 1] = {0};
     memcpy(name, thread->record->name, TRACE_THREAD_NAME_SIZE);
-    struct thread *model = profile_add_thread(import->profile, import->run, name, thread->record->tid);
+    struct thread *part = profile_add_thread(import->profile, import->run, name, thread->record->tid);
     if (thread->record->thread_count > 1)
-        model->thread_count = thread->record->thread_count;
+        part->thread_count = thread->record->thread_count;
+    part->labels = labels;
+    return part;
+}
+
+/* `parts` has a place for each root. */
+static void build_trees(const struct thread_import *thread, struct thread **parts)
+{
+    struct whole_paths whole;
+    whole_paths_init(&whole, thread, costs_to_take_out(thread->import));
     uint32_t *folds = allocate(thread->count, sizeof(*folds));
     for (uint32_t i = 1; i < thread->count; i++) {
         struct path *path = &thread->paths[i];
         uint32_t parent = thread->times[i].parent;
         if (path->unused)
             continue;
+        if (!parts[path->root])
+            parts[path->root] = add_part(thread, path->labels);
+        struct tree *tree = &parts[path->root]->tree;
         folds[i] = thread->times[parent].detour_calls > 0 ? parent : folds[parent];
-        path->tree_node = tree_child(&model->tree, thread->paths[parent].tree_node, path->frame);
-        measure_path(thread, i, folds[i], costs_to_take_out(import),
-                     &model->tree.nodes[path->tree_node].measures);
+        path->tree_node = tree_child(tree, thread->paths[parent].tree_node, path->frame);
+        measure_path(thread, i, folds[i], &whole, &tree->nodes[path->tree_node].measures);
     }
     free(folds);
+    whole_paths_deinit(&whole);
+}
+
+/* Returns its first part. */
+static struct thread *build_thread(const struct thread_import *thread)
+{
+    struct thread **parts = allocate(thread->count, sizeof(struct thread *));
+    struct thread *model = parts[0] = add_part(thread, NULL);
+    build_trees(thread, parts);
     for (size_t i = 0; i < thread->line_count; i++)
-        split_off_line(thread, &thread->lines[i], &model->tree);
+        split_off_line(thread, &thread->lines[i], &parts[thread->paths[thread->lines[i].path].root]->tree);
+    free(parts);
     if (thread->record->running)
         note_stack(thread, model);
     return model;
@@ -205,7 +238,8 @@ static double import_sampled_thread(struct thread_import *thread, double paused_
     if (thread->has_calls || thread->has_sites ||
         (import->run->sampling.without_hooks && thread->record->cpu_ns)) {
         struct thread *model = build_thread(thread);
-        model->sample_ns = whole_number(settings.period_ns);
+        for (struct thread *part = model; part; part = thread_next_part(part))
+            part->sample_ns = whole_number(settings.period_ns);
         if (import->run->sampling.without_hooks)
             add_unsampled_time(thread, &model->tree, summary.cpu_ns + paused_ns);
     }

@@ -27,12 +27,29 @@ bool glob_matches_any_thread(const char *glob, const struct profile *profile)
     return false;
 }
 
-static bool is_chosen(const struct thread_choice *choice, const struct run *run, const struct thread *thread)
+static bool has_chosen_name(const struct thread_choice *choice, const struct run *run, const struct thread *thread)
 {
     for (size_t i = 0; i < choice->glob_count; i++)
         if (thread->thread_count && glob_matches(choice->globs[i], run, thread))
             return true;
     return choice->glob_count == 0;
+}
+
+static bool has_chosen_value(const struct thread_choice *choice, const struct thread *thread, const char *key)
+{
+    const char *value = label_set_value(thread->labels, key);
+    for (size_t i = 0; i < choice->label_count; i++)
+        if (strcmp(choice->labels[i].key, key) == 0 && strcmp(choice->labels[i].value, value ? value : "") == 0)
+            return true;
+    return false;
+}
+
+static bool is_chosen(const struct thread_choice *choice, const struct run *run, const struct thread *thread)
+{
+    for (size_t i = 0; i < choice->label_count; i++)
+        if (!thread->thread_count || !has_chosen_value(choice, thread, choice->labels[i].key))
+            return false;
+    return has_chosen_name(choice, run, thread);
 }
 
 /* Threads that shared a tree and differed in name go by the start that their names share, and a '*'. */
@@ -70,6 +87,14 @@ static void add_up(const struct run *run, struct thread *thread)
     }
 }
 
+static uint32_t add_heading(struct tree *tree, uint32_t parent, struct profile *profile, enum frame_kind kind,
+                            char *name)
+{
+    uint32_t frame = frames_intern_marker(&profile->frames, kind, name);
+    free(name);
+    return tree_child(tree, parent, frame);
+}
+
 uint32_t gather_heading(struct tree *tree, struct profile *profile, const struct thread *thread,
                         const struct thread_choice *choice)
 {
@@ -78,12 +103,19 @@ uint32_t gather_heading(struct tree *tree, struct profile *profile, const struct
         const struct frame frame = {.id = id, .name = "thread", .kind = FRAME_THREAD};
         return tree_child(tree, ROOT_NODE, frames_intern(&profile->frames, &frame));
     }
-    if (!choice->keep_apart || !thread->thread_count)
-        return ROOT_NODE;
-    char *label = thread_label(thread->counterpart ? thread->counterpart : thread);
-    uint32_t frame = frames_intern_marker(&profile->frames, FRAME_THREAD, label);
-    free(label);
-    return tree_child(tree, ROOT_NODE, frame);
+    uint32_t node = ROOT_NODE;
+    if (!thread->thread_count)
+        return node;
+    if (choice->keep_apart)
+        node = add_heading(tree, node, profile, FRAME_THREAD,
+                           thread_label(thread->counterpart ? thread->counterpart : thread));
+    for (size_t i = 0; i < choice->heading_key_count; i++) {
+        const char *key = choice->heading_keys[i];
+        const char *value = label_set_value(thread->labels, key);
+        node = add_heading(tree, node, profile, FRAME_LABEL,
+                           value ? allocate_text("%s=%s", key, value) : allocate_text("[no %s]", key));
+    }
+    return node;
 }
 
 static void gather_thread(struct tree *into, struct profile *profile, struct thread *thread, const struct thread_choice *choice)
@@ -111,14 +143,15 @@ void gather_sums(struct run *run, const struct thread_choice *choice)
 void gather_trees(struct tree *into, struct profile *profile, struct run *run,
                 const struct thread_choice *choice)
 {
+    const char *what = choice->glob_count ? "thread" : "label";
     for (struct thread *thread = run->threads; thread; thread = thread->next) {
         if (thread->selected)
             gather_thread(into, profile, thread, choice);
         else if (thread->thread_count == 0 && thread->sums.values[METRIC_CALLS])
             profile_notice(profile, NOTICE_WARNING,
-                           "%s: --thread leaves out %s truncated calls, whose thread is unknown", run->input,
-                           format_count(thread->sums.values[METRIC_CALLS]).text);
-        else if (may_hold_chosen(choice, thread))
+                           "%s: --%s leaves out %s truncated calls, whose %s is unknown", run->input, what,
+                           format_count(thread->sums.values[METRIC_CALLS]).text, what);
+        else if (may_hold_chosen(choice, thread) && !has_chosen_name(choice, run, thread))
             profile_notice(profile, NOTICE_WARNING,
                            "%s: --thread leaves out %u threads of different names that share one call tree; "
                            "--thread '%s' takes them all",

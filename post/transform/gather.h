@@ -9,6 +9,13 @@ struct thread_choice {
     size_t glob_count;
     bool keep_apart; /* head each thread's paths with a frame of its own */
     bool keep_each;  /* instead, head those of each part of a thread with a frame of its thread_identity */
+
+    /* A thread's part is chosen if it has one of these values for each of their keys. An empty value
+     * also matches a part without the key. */
+    struct label *labels;
+    size_t label_count;
+    const char **heading_keys; /* head paths with a frame for their value of each of these */
+    size_t heading_key_count;
 };
 
 /* Frees the run's own trees, so that many runs need only the memory of their merged tree. */

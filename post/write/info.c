@@ -1,4 +1,5 @@
 /* The facts about each run, and about what the report covers. */
+#include "post/model/label_totals.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/page.h"
@@ -177,31 +178,44 @@ static void print_build(const struct sheet *sheet, const struct run *run)
         print_fact(sheet, i ? "" : "Build", "%s", run->build_notes[i]);
 }
 
-static void print_thread(const struct sheet *sheet, const char *heading, const struct thread *thread)
+static void print_sums(const struct sheet *sheet, const char *heading, const char *name, const struct measures *measures)
 {
     struct arena arena = {0};
-    const uint64_t *sums = thread->sums.values;
+    const uint64_t *sums = measures->values;
     const char *facts = NULL;
-    if (measures_know(&thread->sums, METRIC_CALLS))
+    if (measures_know(measures, METRIC_CALLS))
         facts = arena_print(&arena, "%s call%s", format_count(sums[METRIC_CALLS]).text,
                             plural(sums[METRIC_CALLS]));
     if (sums[METRIC_SELF_NS])
         facts = arena_join(&arena, facts, ", ", format_duration((double)sums[METRIC_SELF_NS]).text);
     if (sums[METRIC_BLOCKED_NS] || sums[METRIC_PREEMPTED_NS])
-        facts = arena_print(&arena, "%s (%s)", facts ? facts : "", describe_split(&arena, &thread->sums));
-    char *label = thread_label(thread);
-    print_fact(sheet, heading, "%s: %s", label, facts ? facts : "nothing recorded");
-    free(label);
+        facts = arena_print(&arena, "%s (%s)", facts ? facts : "", describe_split(&arena, measures));
+    print_fact(sheet, heading, "%s: %s", name, facts ? facts : "nothing recorded");
     arena_deinit(&arena);
+}
+
+static void print_labels(const struct sheet *sheet, const struct run *run)
+{
+    struct label_totals totals = {0};
+    label_totals_add(&totals, run, true);
+    for (size_t i = 0; i < totals.count; i++) {
+        char *name = allocate_text("%s=%s", totals.items[i].label.key, totals.items[i].label.value);
+        print_sums(sheet, i ? "" : "Labels", name, &totals.items[i].sums);
+        free(name);
+    }
+    label_totals_deinit(&totals);
 }
 
 static void print_threads(const struct sheet *sheet, const struct run *run)
 {
     const char *heading = "Threads";
     for (const struct thread *thread = run->threads; thread; thread = thread->next) {
-        if (!thread->selected || !thread->thread_count)
+        struct measures sums;
+        if (!thread_selected_sums(thread, &sums) || !thread->thread_count)
             continue;
-        print_thread(sheet, heading, thread);
+        char *name = thread_label(thread);
+        print_sums(sheet, heading, name, &sums);
+        free(name);
         heading = "";
         if (thread->stack_depth) {
             char *prefix = allocate_text("%*s  %s in ", LABEL_WIDTH, "",
@@ -264,6 +278,7 @@ static void print_runs(const struct sheet *sheet, const char *heading, const str
         print_sampling(sheet, run);
         print_build(sheet, run);
         print_threads(sheet, run);
+        print_labels(sheet, run);
         fputc('\n', sheet->out);
     }
 }

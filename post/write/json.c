@@ -1,4 +1,5 @@
 /* The function table and the facts about each run, for programs. docs/report.md lists the fields. */
+#include "post/model/label_totals.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/fields.h"
@@ -123,6 +124,19 @@ static void add_threads(json_t *array, const struct view *view, const struct run
     }
 }
 
+static void add_labels(json_t *array, const struct run *run)
+{
+    struct label_totals totals = {0};
+    label_totals_add(&totals, run, true);
+    for (size_t i = 0; i < totals.count; i++) {
+        json_t *object = append(array, json_object());
+        put(object, "key", text(totals.items[i].label.key));
+        put(object, "value", text(totals.items[i].label.value));
+        put_sums(object, &totals.items[i].sums);
+    }
+    label_totals_deinit(&totals);
+}
+
 static void add_modules(json_t *array, const struct run *run)
 {
     for (size_t i = 0; i < run->module_count; i++) {
@@ -182,6 +196,7 @@ static void describe_run(json_t *object, const struct view *view, const struct r
         append(notes, text(run->build_notes[i]));
     add_modules(put_array(object, "modules"), run);
     add_threads(put_array(object, "threads"), view, run);
+    add_labels(put_array(object, "labels"), run);
 }
 
 static void add_runs(json_t *array, const struct view *view, const struct run *runs)

@@ -70,7 +70,8 @@ static unsigned score_pair(const struct candidate *candidate, const struct run *
                            const bool *has_frame)
 {
     bool is_first = thread->tid == run->pid;
-    if (is_first != (candidate->thread->tid == candidate->run->pid))
+    if (is_first != (candidate->thread->tid == candidate->run->pid) ||
+        !label_sets_equal(thread->labels, candidate->thread->labels))
         return 0;
     bool unnamed = has_default_name(run, thread);
     bool names_alike = unnamed == has_default_name(candidate->run, candidate->thread) &&
