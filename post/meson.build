@@ -43,6 +43,8 @@ post_sources = files(
   'write/outline.c',
   'write/page.c',
   'write/phrases.c',
+  'write/slowest.c',
+  'write/subject.c',
   'write/table.c',
   'write/writers.c',
 )

@@ -11,6 +11,7 @@
 #include "runtime/system/proc.h"
 #include "runtime/system/text.h"
 #include "runtime/system/warn.h"
+#include "runtime/timeline/slowest.h"
 #include "runtime/trace/code.h"
 #include "runtime/trace/file.h"
 #include "runtime/trace/functions.h"
@@ -83,6 +84,7 @@ bool iflame_process_restart(void)
         iflame_texts_restart();
         iflame_label_sets_restart();
         iflame_trees_restart();
+        iflame_slowest_restart();
         iflame_threads_restart();
         model.flags |= TRACE_FLAG_FORKED;
         iflame_settings.starts_paused = iflame_local.thread

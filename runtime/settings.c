@@ -11,6 +11,8 @@
 /* A trace_ref reaches 32 GiB, and function records may go past the budget. */
 #define LARGEST_BUDGET (UINT64_C(16) << 30)
 
+#define USUAL_TIMELINE (UINT64_C(256) << 10)
+
 /* The usual rate is a prime, so as not to fall in step with the program. */
 enum { USUAL_SAMPLE_HZ = 997, HIGHEST_SAMPLE_HZ = 20000 };
 
@@ -85,7 +87,7 @@ static bool parse_unwind(const char *value)
     return parse_choice(value, (const char *const[]){"off", "fp", "dwarf", NULL}, &iflame_settings.unwind);
 }
 
-static bool parse_budget(const char *value)
+static bool parse_size(const char *value, uint64_t *bytes)
 {
     uint64_t size;
     const char *unit = iflame_parse_number(value, &size);
@@ -98,7 +100,29 @@ static bool parse_budget(const char *value)
     unit += shift > 0;
     if (*unit && !iflame_equal(unit, "B") && !(shift && iflame_equal(unit, "iB")))
         return false;
-    size = size > LARGEST_BUDGET >> shift ? LARGEST_BUDGET : size << shift;
+    *bytes = size > LARGEST_BUDGET >> shift ? LARGEST_BUDGET : size << shift;
+    return true;
+}
+
+static bool parse_timeline(const char *value)
+{
+    uint64_t size = 0;
+    if (iflame_equal(value, "auto"))
+        size = USUAL_TIMELINE;
+    else if (iflame_equal(value, "all"))
+        size = LARGEST_BUDGET;
+    else if (!iflame_equal(value, "off") && !iflame_equal(value, "0") && !parse_size(value, &size))
+        return false;
+    iflame_settings.timeline_size = size;
+    iflame_settings.timeline_beyond_budget = size && !iflame_equal(value, "auto");
+    return true;
+}
+
+static bool parse_budget(const char *value)
+{
+    uint64_t size;
+    if (!parse_size(value, &size))
+        return false;
     iflame_settings.budget = size < SMALLEST_BUDGET ? SMALLEST_BUDGET : size;
     return true;
 }
@@ -136,6 +160,7 @@ static const struct variable {
     {"IFLAME_CLOCK", parse_clock, "auto or monotonic", "auto"},
     {"IFLAME_LIVE", parse_live, "on or off", "on"},
     {"IFLAME_MAX_SIZE", parse_budget, "a size such as 500K, 64M or 2G", "256M"},
+    {"IFLAME_TIMELINE", parse_timeline, "auto, all, off or a size such as 64M", "auto"},
 };
 
 /* getenv does not work yet when an executable's runtime starts. An empty value counts as none. */

@@ -117,6 +117,8 @@ enum trace_record_type {
     TRACE_RECORD_TEXT,
     TRACE_RECORD_LABELS,
     TRACE_RECORD_MISUSE,
+    TRACE_RECORD_EVENTS,
+    TRACE_RECORD_SLOWEST,
 };
 
 /* Starts every record. A reader skips types that it does not know, and bytes past the fields that
@@ -228,7 +230,7 @@ struct trace_nodes {
     uint32_t details_at;
     uint32_t details_stride;
     uint32_t details_size; /* how much of each stride is a trace_node_details */
-    uint32_t unused;
+    uint32_t moments_at;   /* where in each stride a trace_node_moments is, or 0 */
 };
 
 /* One call path. The bytes between its end and the stride are the runtime's own. */
@@ -272,6 +274,79 @@ struct trace_node_details {
     uint64_t timed_wait_ticks; /* the part of timed_ticks in which the thread waited, here or below */
     uint64_t waited_before;    /* the thread's waited_ticks at running_since */
     struct trace_histogram histogram;
+};
+
+#define TRACE_HAS_LIST UINT32_MAX
+#define TRACE_RESUMED (UINT64_C(1) << 63)
+
+/* When some of a node's timed calls began, by the trace's clock. */
+struct trace_node_moments {
+    /* Goes with `running_since`. It has TRACE_RESUMED added unless the stretch is its call's first. */
+    uint64_t stretch_start;
+    /* The call that is the histogram's `longest`; a start of 0 is none. An ordinal of TRACE_HAS_LIST says
+     * that the node has a SLOWEST record instead, and that the start is the runtime's own. */
+    uint64_t longest_start;
+    uint32_t longest_ordinal;
+    uint32_t unlisted_ticks; /* the longest call that is in neither place; UINT32_MAX if that is too small */
+};
+
+#define TRACE_AT_LEAST (UINT64_C(1) << 63)
+
+struct trace_slow_call {
+    uint64_t ticks; /* 0 in a slot that is not in use */
+    uint64_t start_ticks;
+    /* 1 for the first call on its path, and 0 if unknown. It has TRACE_AT_LEAST added for a call that was
+     * not timed, but which the sampler found open for this long. */
+    uint64_t ordinal;
+};
+
+/* The longest calls of one node, in no order. */
+struct trace_slowest {
+    struct trace_record record;
+    trace_ref thread;
+    trace_ref node;
+    uint32_t capacity;
+    uint32_t calls_at; /* an array of trace_slow_call, from the start of the record */
+};
+
+enum trace_event_kind {
+    TRACE_EVENT_CALL,           /* a timed call, or its last stretch; the subject is its node */
+    TRACE_EVENT_SUSPENDED_CALL, /* an earlier stretch */
+    TRACE_EVENT_BLOCKED,        /* the subject of a wait is the node that was on top, or 0 */
+    TRACE_EVENT_PREEMPTED,
+    TRACE_EVENT_ABOUT_BLOCKED, /* these two have the right length, but may have been earlier or in pieces */
+    TRACE_EVENT_ABOUT_PREEMPTED,
+    TRACE_EVENT_MARK,   /* the subject is a TEXT record, or 0 */
+    TRACE_EVENT_PAUSED, /* recording was */
+};
+
+/* The events that a thread has lost so far. */
+struct trace_losses {
+    uint64_t overwritten_until; /* none of the overwritten ones ended after this tick */
+    uint64_t overwritten;
+    uint64_t dropped; /* at other times */
+};
+
+enum { TRACE_ONE_EVENT = 1 << 16, TRACE_NODE_UNIT = 8 };
+
+/* A chunk of one thread's timeline, which may be used again and again. Its last 8 bytes repeat `sequence`;
+ * if the two differ, it was read while it was being emptied.
+ *
+ * An event is a few unsigned LEB128 numbers, of which the last is its duration. Differences are from the end
+ * of the chunk's previous event, and from the node of its previous short form; both start as 0. Signed ones
+ * are doubled, and complemented if negative.
+ *     Long form:  0, kind, subject, the signed difference of its end, duration.
+ *     Short form: 1 + 2 * the signed difference of its node / TRACE_NODE_UNIT + E, a difference, duration.
+ * The short form is a TRACE_EVENT_CALL. The difference is of its end if E is 1, and of its start if E is 0. */
+struct trace_events {
+    struct trace_record record;
+    trace_ref thread;
+    uint32_t events_at;         /* from the start of the record */
+    uint64_t sequence;          /* among the thread's chunks, from 1; 0 before its first use */
+    uint64_t closed_ticks;      /* when it took its last event, or 0 while it may take more */
+    struct trace_losses losses; /* the greatest among a thread's chunks hold */
+    uint32_t filled;            /* its events' bytes, plus TRACE_ONE_EVENT for each */
+    uint32_t unused;
 };
 
 /* Room for `capacity` sites of one thread. A site's trace_ref is that of its trace_site. */
@@ -434,6 +509,10 @@ _Static_assert(sizeof(struct trace_thread) == 152, "released layout");
 _Static_assert(sizeof(struct trace_nodes) == 40, "released layout");
 _Static_assert(sizeof(struct trace_node) == 24, "released layout");
 _Static_assert(sizeof(struct trace_node_details) == 176, "released layout");
+_Static_assert(sizeof(struct trace_node_moments) == 24, "released layout");
+_Static_assert(sizeof(struct trace_slow_call) == 24, "released layout");
+_Static_assert(sizeof(struct trace_slowest) == 24, "released layout");
+_Static_assert(sizeof(struct trace_events) == 64, "released layout");
 _Static_assert(sizeof(struct trace_sites) == 24, "released layout");
 _Static_assert(sizeof(struct trace_site) == 40, "released layout");
 _Static_assert(sizeof(struct trace_code) == 32, "released layout");

@@ -4,10 +4,12 @@
 #include "post/write/fields.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define SEE_HELP "Run 'iflame-report --help' for the options."
 
@@ -245,9 +247,10 @@ static struct option *list_options(struct arena *arena, const char **letters)
         if (setting->letter)
             *letters = arena_print(arena, "%s%c%s", *letters, setting->letter, setting->argument ? ":" : "");
     }
-    for (size_t i = 0; i < writer_count; i++)
-        *next++ =
-            (struct option){writers[i].name, writers[i].argument != NULL, NULL, FIRST_WRITER_CODE + (int)i};
+    for (size_t i = 0; i < writer_count; i++) {
+        int argument = writers[i].argument_is_optional ? optional_argument : writers[i].argument != NULL;
+        *next++ = (struct option){writers[i].name, argument, NULL, FIRST_WRITER_CODE + (int)i};
+    }
     return list;
 }
 
@@ -271,12 +274,24 @@ static bool refuse_option(struct options *options, const struct option *list, co
                 "unknown option '%s'", word);
 }
 
-static bool apply_code(struct options *options, int code, struct error *error)
+/* getopt_long takes an optional argument only after '='. The next word is one as well unless it is an option
+ * or a file, or looks like the name of a trace that is missing. */
+static const char *take_optional_argument(char **argv)
+{
+    const char *word = argv[optind];
+    if (!word || *word == '-' || access(word, F_OK) == 0 || fnmatch("*.bin*", word, 0) == 0 ||
+        (strchr(word, '/') && !strstr(word, "operator")))
+        return NULL;
+    return argv[optind++];
+}
+
+static bool apply_code(struct options *options, int code, char **argv, struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         if (code == FIRST_SETTING_CODE + (int)i || code == settings[i].letter)
             return apply_setting(options, &settings[i], settings[i].argument ? optarg : NULL, error);
-    return choose_writer(options, &writers[code - FIRST_WRITER_CODE], optarg, error);
+    const struct writer *writer = &writers[code - FIRST_WRITER_CODE];
+    return choose_writer(options, writer, writer->argument_is_optional && !optarg ? take_optional_argument(argv) : optarg, error);
 }
 
 bool options_parse(struct options *options, int argc, char **argv, struct error *error)
@@ -295,7 +310,7 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
             return fail(error, SEE_HELP, "%s needs a value", argv[optind - 1]);
         if (code == '?')
             return refuse_option(options, list, argv[optind - 1], error);
-        if (!apply_code(options, code, error))
+        if (!apply_code(options, code, argv, error))
             return false;
     }
 

@@ -47,6 +47,19 @@ static const char *choose_path(struct options *options)
     return NULL;
 }
 
+/* Single calls are not in the tree that these options shape. The caller frees the array. */
+static bool *choose_frames(const struct view *view, const struct options *options)
+{
+    const struct frames *frames = &view->profile->frames;
+    bool full_names = options->view.name_style == NAMES_FULL;
+    bool *chosen = patterns_match(&options->focus, frames, full_names);
+    bool *hidden = patterns_match(&options->hide, frames, full_names);
+    for (uint32_t i = 0; i < frames->count; i++)
+        chosen[i] = (chosen[i] || !options->focus.first) && !hidden[i];
+    free(hidden);
+    return chosen;
+}
+
 static bool write_view(const struct view *view, const struct options *options, const char *path,
                        struct error *error)
 {
@@ -65,7 +78,11 @@ static bool write_view(const struct view *view, const struct options *options, c
     else
         progress_hide();
 
-    if (options->writer->write(output.stream, view, &write_options, error))
+    bool *chosen_frames = options->writer->timeline ? choose_frames(view, options) : NULL;
+    write_options.chosen_frames = chosen_frames;
+    bool written = options->writer->write(output.stream, view, &write_options, error);
+    free(chosen_frames);
+    if (written)
         return output_commit(&output, error);
     output_discard(&output);
     return false;

@@ -34,7 +34,7 @@ enum event_kind {
 
 enum event_flag {
     EVENT_OPEN = 1 << 0, /* had not ended when the process ended or was read */
-    /* A call that was not timed lasted at least this long; a wait lay somewhere about here. */
+    /* A slow call that was not timed lasted at least this long; a wait or pause lay about here. */
     EVENT_ESTIMATED = 1 << 1,
     /* A call that goes on in a later event: its fiber was switched out, or a recursion folded. */
     EVENT_SUSPENDED = 1 << 2,
@@ -53,7 +53,7 @@ struct event {
 struct slow_call {
     uint64_t start_ns;
     uint64_t duration_ns; /* without the time in which it was suspended */
-    uint64_t ordinal;     /* 1 for the first call on its path in its thread; 0 if unknown */
+    uint64_t ordinal;     /* 1 for its thread's first call on the path where it began; 0 if unknown */
     uint32_t path;
     uint8_t flags; /* EVENT_OPEN, EVENT_ESTIMATED */
 };
@@ -74,7 +74,7 @@ struct timeline {
     uint64_t complete_from_ns;
     uint64_t overwritten_events; /* that ended before then */
     uint64_t dropped_events;     /* lost at other times */
-    uint64_t untimed_calls;      /* the sum over the paths, and the truncated calls */
+    uint64_t untimed_calls;      /* the sum over the paths; the run's truncated calls have no events either */
 
     struct slow_call *slowest; /* the longest first */
     size_t slowest_count;

@@ -7,6 +7,7 @@ post_sources += files(
   'read.c',
   'trace.c',
   'trace_durations.c',
+  'trace_events.c',
   'trace_file.c',
   'trace_frames.c',
   'trace_generated.c',
@@ -21,6 +22,8 @@ post_sources += files(
   'trace_sampling.c',
   'trace_shares.c',
   'trace_sites.c',
+  'trace_slowest.c',
+  'trace_timeline.c',
   'trace_times.c',
   'trace_tree.c',
 )

@@ -9,6 +9,7 @@ struct read_options {
     bool raw_times; /* leave the profiler's own cost in self times and durations */
     bool lines;     /* split self time among FRAME_LINE children */
     bool lines_rejoin; /* they will be added back, so the split makes no function's self time an estimate */
+    enum timeline_detail timeline;
 };
 
 /* Reads inputs one after another, and keeps what they can share, such as opened modules. */

@@ -225,6 +225,35 @@ static bool parse_sites(struct parse *parse)
     return true;
 }
 
+static bool add_thread_record(const struct parse *parse, struct thread_record **list)
+{
+    struct thread_record *added = arena_allocate(&parse->trace->arena, 1, sizeof(*added));
+    *added = (struct thread_record){*list, parse->bytes, parse->offset};
+    *list = added;
+    return true;
+}
+
+static bool parse_events(struct parse *parse)
+{
+    struct trace_events record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+        return false;
+    struct thread_entry *thread = trace_file_entry(parse->trace, record.thread, TRACE_RECORD_THREAD);
+    return thread && add_thread_record(parse, &thread->chunks);
+}
+
+static bool parse_slowest(struct parse *parse)
+{
+    struct trace_slowest record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+        return false;
+    struct thread_entry *thread = trace_file_entry(parse->trace, record.thread, TRACE_RECORD_THREAD);
+    return thread &&
+           holds_array(parse->bytes, record.calls_at, record.capacity, sizeof(struct trace_slow_call),
+                       sizeof(struct trace_slow_call)) &&
+           add_thread_record(parse, &thread->slow_lists);
+}
+
 static bool parse_code(struct parse *parse)
 {
     struct trace_code record;
@@ -285,6 +314,7 @@ static bool (*const parsers[])(struct parse *parse) = {
     [TRACE_RECORD_SITES] = parse_sites,       [TRACE_RECORD_CODE] = parse_code,
     [TRACE_RECORD_TEXT] = parse_text, [TRACE_RECORD_LABELS] = parse_labels,
     [TRACE_RECORD_MISUSE] = parse_misuse,
+    [TRACE_RECORD_EVENTS] = parse_events,     [TRACE_RECORD_SLOWEST] = parse_slowest,
 };
 
 static void parse_records(struct trace_file *trace, struct input *input)
@@ -349,6 +379,7 @@ static void catch_up_with_switches(const struct trace_file *trace, struct thread
                                                    trace_file_end_ns(trace));
         off = whole_number(fmin((double)ns * (double)trace->header.ticks_per_second / 1e9, (double)off));
     }
+    thread->unseen_pause_ticks = off;
     record->last_ticks += off;
     record->paused_ticks = saturating_add(record->paused_ticks, off);
     record->unrecorded_ticks = saturating_add(record->unrecorded_ticks, off);

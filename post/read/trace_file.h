@@ -52,6 +52,13 @@ struct sites_entry {
     uint64_t offset;
 };
 
+/* An EVENTS or SLOWEST record, known to hold its fields. */
+struct thread_record {
+    struct thread_record *next; /* of the same thread and type, in no order */
+    struct cursor bytes;
+    uint64_t offset;
+};
+
 struct code_entry {
     struct record_entry entry;
     struct trace_code record;
@@ -79,6 +86,9 @@ struct thread_entry {
     struct nodes_entry *last_nodes;
     struct sites_entry *first_sites;
     struct sites_entry *last_sites;
+    struct thread_record *chunks;
+    struct thread_record *slow_lists;
+    uint64_t unseen_pause_ticks; /* recording was paused for this long since the thread last ran */
 };
 
 struct entry_list {

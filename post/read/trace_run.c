@@ -87,6 +87,7 @@ static void import_clock(struct trace_import *import)
     struct run *run = import->run;
     run->timing = header->timing < COUNT_OF(timings) ? timings[header->timing] : RUN_TIMING_UNKNOWN;
     run->clock = header->clock < COUNT_OF(clocks) ? clocks[header->clock] : NULL;
+    run->start_monotonic_ns = header->start_monotonic_ns;
     run->start_unix_ns = header->start_unix_ns;
     run->duration_ns = whole_number((double)(import->trace.end_ticks - header->start_ticks) * ns_per_tick);
     uint64_t paused_ns = trace_switch_off_ns(header->pause_switch, trace_file_end_ns(&import->trace));

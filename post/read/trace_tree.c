@@ -2,6 +2,7 @@
 #include "post/read/trace_durations.h"
 #include "post/read/trace_labels.h"
 #include "post/read/trace_sites.h"
+#include "post/read/trace_timeline.h"
 #include "post/support/numbers.h"
 
 #include <math.h>
@@ -68,6 +69,9 @@ static void measure_durations(const struct thread_import *thread, uint32_t index
     struct distribution *durations = trace_durations(&source);
     distribution_merge(&measures->durations, durations);
     free(durations);
+    uint64_t sighted_ns = scale_number(thread->paths[index].sighted_ticks, source.ns_per_tick);
+    if (sighted_ns && measures->durations)
+        distribution_add(&measures->durations, least_number(sighted_ns, source.time->total_ns), 0);
 }
 
 /* `fold` is the nearest path above this one that has folded calls, or 0. */
@@ -180,6 +184,7 @@ static struct thread *build_thread(const struct thread_import *thread)
     free(parts);
     if (thread->record->running)
         note_stack(thread, model);
+    model->timeline = import_timeline(thread);
     return model;
 }
 
@@ -262,6 +267,7 @@ static double import_thread(struct trace_import *import, const struct thread_ent
     struct thread_import thread = {import, entry, &entry->record,
                                    .truncated_calls_per_tick = truncated_calls_per_tick};
     read_paths(&thread);
+    read_sightings(&thread);
     double paused_ns = fmax((double)entry->record.paused_ticks - (double)entry->record.unrecorded_ticks, 0) *
                        trace_file_ns_per_tick(&import->trace);
     double hooks_ns = thread_is_sampled(&thread) ? import_sampled_thread(&thread, paused_ns)

@@ -1,11 +1,9 @@
 /* Who calls a function, how often, and at what cost. Each function of that name gets its own rows. */
 #include "post/support/numbers.h"
 #include "post/write/page.h"
+#include "post/write/subject.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-enum { SUGGESTIONS_MAX = 5 };
 
 enum {
     CALLS,
@@ -57,41 +55,6 @@ struct edges {
     size_t capacity;
     struct map by_frames;
 };
-
-static bool is_subject(const struct function *function, const char *wanted)
-{
-    return strcmp(wanted, function->name) == 0 || strcmp(wanted, function->frame->name) == 0 ||
-           strcmp(wanted, function->frame->full_name) == 0 ||
-           strcmp(wanted, format_id(function->frame->id).text) == 0;
-}
-
-static bool is_listed(const char *const *names, size_t count, const char *name)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(names[i], name) == 0)
-            return true;
-    return false;
-}
-
-static bool refuse(const struct functions *functions, const char *wanted, struct error *error)
-{
-    struct arena arena = {0};
-    const char *listed[SUGGESTIONS_MAX];
-    const char *similar = NULL;
-    for (size_t i = 0, found = 0; i < functions->count && found < SUGGESTIONS_MAX; i++) {
-        const char *name = functions->items[i].name;
-        if (strcasestr(name, wanted) && !is_listed(listed, found, name)) {
-            similar = arena_join(&arena, similar, ", ", name);
-            listed[found++] = name;
-        }
-    }
-    fail(error,
-         similar ? arena_print(&arena, "Give a whole name, such as: %s", similar)
-                 : "The table lists the functions that were recorded.",
-         "--callers: no function named '%s' was recorded", wanted);
-    arena_deinit(&arena);
-    return false;
-}
 
 static uint64_t weight_of(const struct view *view, const struct function *function)
 {
@@ -213,19 +176,13 @@ static void print_sections(FILE *out, const struct view *view, const struct writ
 bool write_callers(FILE *out, const struct view *view, const struct write_options *options,
                    struct error *error)
 {
+    bool *is_wanted = find_subject(view, "--callers", options->function, error);
+    if (!is_wanted)
+        return false;
     struct functions functions;
     list_functions(&functions, view, NULL, 0);
-    bool *is_wanted = allocate(view->profile->frames.count, sizeof(*is_wanted));
-    bool found = false;
-    for (size_t i = 0; i < functions.count; i++)
-        if (is_subject(&functions.items[i], options->function))
-            found = is_wanted[functions.items[i].frame - view->profile->frames.items] = true;
-
-    if (found)
-        print_sections(out, view, options, &functions, is_wanted);
-    else
-        refuse(&functions, options->function, error);
+    print_sections(out, view, options, &functions, is_wanted);
     free(is_wanted);
     functions_deinit(&functions);
-    return found;
+    return true;
 }

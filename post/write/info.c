@@ -164,6 +164,47 @@ static void print_sampling(const struct sheet *sheet, const struct run *run)
     }
 }
 
+/* Adds up the selected threads' timelines. `complete_from_ns` is the latest among those that lost events. */
+static size_t add_up_timelines(const struct run *run, struct timeline *sums)
+{
+    size_t without = 0;
+    for (const struct thread *thread = run->threads; thread; thread = thread->next) {
+        const struct timeline *timeline = thread->timeline;
+        if (!timeline || !thread_selected_sums(thread, NULL))
+            continue;
+        without += !timeline->recorded && timeline->slowest_count > 0;
+        sums->recorded |= timeline->recorded;
+        sums->event_count += timeline->event_count;
+        sums->overwritten_events = saturating_add(sums->overwritten_events, timeline->overwritten_events);
+        sums->dropped_events = saturating_add(sums->dropped_events, timeline->dropped_events);
+        sums->untimed_calls = saturating_add(sums->untimed_calls, timeline->untimed_calls);
+        if (timeline->overwritten_events && timeline->complete_from_ns > sums->complete_from_ns)
+            sums->complete_from_ns = timeline->complete_from_ns;
+    }
+    return without;
+}
+
+static void print_timeline(const struct sheet *sheet, const struct run *run)
+{
+    struct timeline sums = {0};
+    size_t without = add_up_timelines(run, &sums);
+    if (!sums.recorded) {
+        print_fact(sheet, "Timeline", "none");
+        return;
+    }
+    print_fact(sheet, "Timeline", "%s event%s", format_count(sums.event_count).text, plural(sums.event_count));
+    if (sums.overwritten_events)
+        print_fact(sheet, "", "  %s earlier ones were overwritten; it is complete from %s after the start",
+                   format_count(sums.overwritten_events).text, format_duration((double)sums.complete_from_ns).text);
+    if (sums.dropped_events)
+        print_fact(sheet, "", "  up to %s were dropped", format_count(sums.dropped_events).text);
+    uint64_t absent = saturating_add(sums.untimed_calls, run->truncated_calls);
+    if (absent)
+        print_fact(sheet, "", "  without %s call%s only counted", format_count(absent).text, absent == 1 ? " that was" : "s that were");
+    if (without)
+        print_fact(sheet, "", "  none for %zu thread%s", without, plural(without));
+}
+
 static void print_build(const struct sheet *sheet, const struct run *run)
 {
     for (size_t i = 0; i < run->module_count; i++) {
@@ -276,6 +317,7 @@ static void print_runs(const struct sheet *sheet, const char *heading, const str
         print_process(sheet, heading, run);
         print_recording(sheet, run);
         print_sampling(sheet, run);
+        print_timeline(sheet, run);
         print_build(sheet, run);
         print_threads(sheet, run);
         print_labels(sheet, run);

@@ -8,7 +8,8 @@
 #include <stdio.h>
 
 struct write_options {
-    const char *function; /* the subject of --callers */
+    const char *function; /* the subject of --callers or --slowest, or NULL */
+    const bool *chosen_frames; /* for each frame, whether --focus names it and --hide does not; or NULL */
     const char *sort;     /* a key of the function table, or NULL for the default */
     size_t row_limit;     /* 0 for none */
     size_t columns;       /* the terminal's width, or 0 if lines may be of any length */
@@ -31,6 +32,8 @@ struct writer {
     const char *extension; /* of the output files that choose it, or NULL */
     const char *help;
     write_function *write;
+    enum timeline_detail timeline; /* how much of the timelines it needs */
+    bool argument_is_optional;
     bool shows_paths;      /* so --invert applies */
     bool not_for_terminal; /* a picture or binary data */
     bool lists_functions;  /* so --sort and --limit apply */
@@ -39,7 +42,7 @@ struct writer {
     bool is_interactive;   /* takes a view that is upright, with lines, and with every tree kept apart */
 };
 
-write_function write_table, write_tree, write_callers, write_info, write_folded, write_json, write_csv;
+write_function write_table, write_tree, write_callers, write_slowest, write_info, write_folded, write_json, write_csv;
 
 extern const struct writer writers[]; /* the first is the default */
 extern const size_t writer_count;

@@ -45,6 +45,9 @@ void iflame_resume(void);
 /* Saves the trace so far to a file. Returns 0, or an errno value: ENODATA if nothing is being recorded. */
 int iflame_snapshot(const char *path);
 
+/* An instant on the calling thread's timeline. The name is copied. */
+void iflame_mark(const char *name);
+
 /* Declares a fiber that runs on the `size` bytes from `stack`, its lowest address.
  * Returns NULL if nothing is being recorded; the other calls accept that. */
 iflame_fiber *iflame_fiber_create(void *stack, size_t size);
@@ -82,6 +85,7 @@ static __inline int iflame_no_snapshot(const char *path)
     (void)path;
     return 0;
 }
+#define iflame_mark(name) ((void)(name))
 #define iflame_fiber_create(stack, size) ((void)(stack), (void)(size), (iflame_fiber *)0)
 #define iflame_fiber_switch(fiber) ((void)(fiber))
 #define iflame_fiber_destroy(fiber) ((void)(fiber))

@@ -59,6 +59,12 @@ PROFILER_CODE int iflame_snapshot(const char *path)
     return RUNTIME_HAS(snapshot) ? iflame_anchor->snapshot(path) : ENODATA;
 }
 
+PROFILER_CODE void iflame_mark(const char *name)
+{
+    if (RUNTIME_HAS(mark))
+        iflame_anchor->mark(name);
+}
+
 PROFILER_CODE void iflame_code_add(const void *start, size_t size, const char *name)
 {
     if (RUNTIME_HAS(name_code))

@@ -12,6 +12,7 @@
 #include "runtime/sample/signal_stack.h"
 #include "runtime/settings.h"
 #include "runtime/system/lock.h"
+#include "runtime/timeline/events.h"
 #include "runtime/system/proc.h"
 #include "runtime/trace/generated.h"
 #include "runtime/trace/records.h"
@@ -174,6 +175,7 @@ __attribute__((used)) const struct iflame_runtime iflame_runtime = {
     .end_scope = iflame_zones_end_scope,
     .set_label = iflame_labels_set,
     .clear_label = iflame_labels_clear,
+    .mark = iflame_timeline_mark,
 };
 
 /* Libraries find the runtime by a note, which no version script or RTLD_LOCAL can hide. */

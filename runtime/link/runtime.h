@@ -67,6 +67,7 @@ struct iflame_runtime {
     void (*end_scope)(size_t scope);
     void (*set_label)(const char *key, const char *value);
     void (*clear_label)(const char *key);
+    void (*mark)(const char *name);
 };
 
 /* In a module that holds the runtime. */

@@ -5,6 +5,7 @@
 #include "runtime/record/tree.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
+#include "runtime/timeline/ring.h"
 #include "runtime/system/text.h"
 
 /* The least of several rounds is one that no interrupt fell into. */
@@ -43,6 +44,7 @@ __attribute__((noinline)) static uint32_t cost_of(void (*function)(void), uint32
     uint32_t least = *inner = UINT32_MAX;
     for (int round = 0; round < ROUNDS; round++) {
         scratch.details.shared.timed_ticks = 0;
+        iflame_ring_rehearse(&scratch.tree.ring);
         uint64_t start = iflame_ticks();
         for (int i = 0; i < CALLS; i++)
             function();

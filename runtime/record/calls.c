@@ -6,6 +6,7 @@
 #include "runtime/record/timing.h"
 #include "runtime/record/tree.h"
 #include "runtime/system/lock.h"
+#include "runtime/timeline/events.h"
 #include "runtime/trace/functions.h"
 #include "runtime/trace/records.h"
 
@@ -166,9 +167,11 @@ void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep)
 {
     const struct frame *root = iflame_stack_root(thread->stack);
     struct frame *frame = iflame_local.top;
-    for (; frame != keep && frame != root; frame = iflame_slot_below(frame))
+    for (; frame != keep && frame != root; frame = iflame_slot_below(frame)) {
+        iflame_timeline_abandon(thread, frame);
         if (frame->base != FRAME_FREE)
             iflame_calls_leave(thread, frame, true);
+    }
     iflame_local.top = frame;
 }
 

@@ -10,6 +10,7 @@ struct function;
 
 struct details {
     _Alignas(TRACE_ALIGNMENT) struct trace_node_details shared;
+    struct trace_node_moments moments;
     struct function *function;
     trace_ref ref;
     uint32_t depth;

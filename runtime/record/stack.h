@@ -44,12 +44,14 @@ struct frame {
     uintptr_t address;
     uint8_t kind;
     bool unwinding;   /* an exception is on its way through */
-    uint32_t skipped; /* FRAME_TIMED: the untimed calls before it that it stands for */
+    uint16_t skipped; /* FRAME_TIMED: the untimed calls before it that it stands for */
+    uint32_t ordinal; /* FRAME_TIMED: the low half of its number among its path's calls, or 0 */
     union {
         uint64_t elapsed; /* FRAME_TIMED: its earlier stretches */
         uint64_t since;   /* FRAME_FIRST_TRUNCATED: when its clock started, or 0 */
     };
     union {
+        uint64_t started;          /* FRAME_TIMED: when it began, by the trace's clock */
         struct frame *anchor;      /* FRAME_FOLDED: the frame of the ancestor */
         struct function *function; /* the truncated kinds */
         struct frame *link;        /* a segment's first slot: the slot below; its last: the next first */

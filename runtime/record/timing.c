@@ -8,6 +8,8 @@
 
 #include "runtime/record/histogram.h"
 #include "runtime/sample/waits.h"
+#include "runtime/timeline/events.h"
+#include "runtime/timeline/slowest.h"
 
 enum {
     SHORT_CALL_NS = 2000,
@@ -66,7 +68,12 @@ uint64_t iflame_hook_ticks_by_vdso(void)
     return ticks;
 }
 
-static uint64_t thread_time(struct thread *thread, uint64_t ticks)
+/* One reading, by the trace's clock and by the thread's. */
+struct instant {
+    uint64_t ticks, own;
+};
+
+static struct instant thread_time(struct thread *thread, uint64_t ticks)
 {
     struct trace_thread *record = thread->record;
     if (UNLIKELY((int64_t)(ticks - record->last_ticks) > thread->sampler.long_gap) && !thread->suspended)
@@ -74,7 +81,7 @@ static uint64_t thread_time(struct thread *thread, uint64_t ticks)
     if (UNLIKELY(thread->suspended))
         ticks = record->last_ticks;
     record->last_ticks = ticks;
-    return ticks - record->paused_ticks;
+    return (struct instant){ticks, ticks - record->paused_ticks};
 }
 
 /* Counters on different cores can disagree a little. */
@@ -86,15 +93,17 @@ static uint64_t time_between(uint64_t start, uint64_t end)
 static void prepare_frame(struct frame *frame, uint64_t elapsed, uint64_t skipped)
 {
     frame->elapsed = elapsed;
-    frame->skipped = (uint32_t)skipped;
+    frame->skipped = skipped < UINT16_MAX ? (uint16_t)skipped : UINT16_MAX;
     iflame_frame_set_kind(frame, FRAME_TIMED);
 }
 
-static void start_timed(const struct thread *thread, struct frame *frame, uint64_t now)
+static void start_timed(const struct thread *thread, struct frame *frame, struct instant now, uint64_t resumed)
 {
-    struct trace_node_details *shared = &frame->node->details->shared;
-    shared->waited_before = thread->record->waited_ticks;
-    shared->running_since = now;
+    struct details *details = frame->node->details;
+    details->shared.waited_before = thread->record->waited_ticks;
+    details->moments.stretch_start = now.ticks | resumed;
+    SIGNAL_FENCE();
+    details->shared.running_since = now.own;
 }
 
 void iflame_timing_begin(struct frame *frame)
@@ -105,16 +114,30 @@ void iflame_timing_begin(struct frame *frame)
     __builtin_prefetch(&details->shared.histogram.scale, 1);
     uint64_t call = frame->node->shared.entries - details->shared.folded;
     prepare_frame(frame, 0, time_between(details->last_timed_call, call - 1));
+    frame->ordinal = (uint32_t)call;
     details->last_timed_call = call;
     details->shared.timed_calls++;
     struct thread *thread = iflame_local.thread;
-    start_timed(thread, frame, thread_time(thread, iflame_hook_ticks()));
+    struct instant now = thread_time(thread, iflame_hook_ticks());
+    frame->started = now.ticks;
+    start_timed(thread, frame, now, 0);
 }
 
 void iflame_timing_adopt(struct thread *thread, struct frame *frame, uint64_t elapsed)
 {
     prepare_frame(frame, elapsed, 0);
     iflame_frame_clock_start(thread, frame);
+    if (elapsed == 0) {
+        frame->started = frame->node->details->moments.stretch_start & ~TRACE_RESUMED;
+        frame->ordinal = 0;
+    }
+}
+
+/* When the frame's clock started, by the trace's clock; 0 if it is not running. */
+static uint64_t stretch_start(const struct frame *frame)
+{
+    const struct details *details = frame->node->details;
+    return details->shared.running_since ? details->moments.stretch_start & ~TRACE_RESUMED : 0;
 }
 
 /* Returns how long the thread waited in this stretch. */
@@ -184,8 +207,12 @@ static void schedule(struct thread *thread, struct node *node, uint64_t duration
 
 void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t ticks)
 {
-    uint64_t now = thread_time(thread, ticks);
-    uint64_t waited = stop_timed(thread, frame, now);
+    struct instant now = thread_time(thread, ticks);
+    uint64_t start = stretch_start(frame);
+    uint64_t waited = stop_timed(thread, frame, now.own);
+    if (LIKELY(start))
+        iflame_timeline_call(thread, frame->node, start, now.ticks);
+    iflame_slowest_note(thread, frame);
     struct details *details = frame->node->details;
     uint64_t calls = (uint64_t)frame->skipped + 1;
     uint32_t noise = next_random(thread);
@@ -193,30 +220,38 @@ void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t tick
     if (timing_mode == TRACE_TIMING_ALL)
         return;
     if (frame->skipped)
-        estimate_skipped(details, frame->elapsed - waited, frame->skipped, now);
-    details->last_timed_end = now;
+        estimate_skipped(details, frame->elapsed - waited, frame->skipped, now.own);
+    details->last_timed_end = now.own;
     schedule(thread, frame->node, frame->elapsed, calls);
 }
 
 /* Reads the clock when it is first needed, and only once. */
-static uint64_t lazy_time(struct thread *thread, uint64_t *now)
+static struct instant lazy_time(struct thread *thread, struct instant *now)
 {
-    if (!*now)
+    if (!now->ticks)
         *now = thread_time(thread, iflame_local.pauses ? iflame_local.pause_start : iflame_hook_ticks());
     return *now;
 }
 
-static void set_clock(struct thread *thread, struct frame *frame, bool running, uint64_t *now)
+static void suspend(struct thread *thread, struct frame *frame, struct instant now)
+{
+    uint64_t start = stretch_start(frame);
+    stop_timed(thread, frame, now.own);
+    if (start)
+        iflame_timeline_suspended(thread, frame->node, start, now.ticks);
+}
+
+static void set_clock(struct thread *thread, struct frame *frame, bool running, struct instant *now)
 {
     enum frame_kind kind = iflame_frame_kind(frame);
     if (kind == FRAME_TIMED && running) {
-        start_timed(thread, frame, lazy_time(thread, now));
+        start_timed(thread, frame, lazy_time(thread, now), TRACE_RESUMED);
     } else if (kind == FRAME_TIMED) {
-        stop_timed(thread, frame, lazy_time(thread, now));
+        suspend(thread, frame, lazy_time(thread, now));
     } else if (kind == FRAME_FIRST_TRUNCATED) {
         struct details *caller = iflame_open_frame(frame - 1)->node->details;
-        caller->shared.truncated_ticks += time_between(frame->since, lazy_time(thread, now));
-        frame->since = running ? *now : 0;
+        caller->shared.truncated_ticks += time_between(frame->since, lazy_time(thread, now).own);
+        frame->since = running ? now->own : 0;
     }
 }
 
@@ -224,7 +259,9 @@ static struct frame *set_clocks(struct thread *thread, struct frame *frame, cons
                                 bool running)
 {
     const struct frame *root = iflame_stack_root(thread->stack);
-    uint64_t now = 0;
+    struct instant now = {0, 0};
+    if (!until)
+        thread->tree->sightings.void_until = lazy_time(thread, &now).ticks;
     for (;; frame = iflame_open_frame(frame - 1)) {
         frame = iflame_frame_on_path(frame);
         if (frame == root || frame->node == until)
@@ -247,10 +284,10 @@ void iflame_clocks_start(struct thread *thread, struct frame *top, const struct 
 
 void iflame_frame_clock_start(struct thread *thread, struct frame *frame)
 {
-    set_clock(thread, frame, true, &(uint64_t){0});
+    set_clock(thread, frame, true, &(struct instant){0, 0});
 }
 
 void iflame_frame_clock_stop(struct thread *thread, struct frame *frame)
 {
-    set_clock(thread, frame, false, &(uint64_t){0});
+    set_clock(thread, frame, false, &(struct instant){0, 0});
 }

@@ -76,7 +76,7 @@ struct tree *iflame_tree_acquire(uintptr_t first_function, uint32_t tid)
 {
     struct tree *tree = NULL;
     if (trees.count >= SEPARATE_TREES ||
-        iflame_header->used > iflame_header->budget / SEPARATE_BUDGET_DIVISOR)
+        iflame_records_budget_used() > iflame_header->budget / SEPARATE_BUDGET_DIVISOR)
         tree = take_idle_tree(first_function, trees.count >= 2 * SEPARATE_TREES);
     if (!tree && !(tree = new_tree(first_function, tid)))
         return NULL;
@@ -136,6 +136,7 @@ static bool reserve_block(struct tree *tree, struct node_block *block, uint32_t 
     record->details_at = record->nodes_at + capacity * record->node_stride;
     record->details_stride = sizeof(struct details);
     record->details_size = sizeof(struct trace_node_details);
+    record->moments_at = offsetof(struct details, moments);
     iflame_records_publish();
     *block = (struct node_block){.next = tree->blocks,
                                  .nodes = nodes,

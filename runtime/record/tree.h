@@ -4,6 +4,7 @@
 
 #include "runtime/record/children.h"
 #include "runtime/sample/sites.h"
+#include "runtime/timeline/state.h"
 
 struct node_block;
 
@@ -21,6 +22,8 @@ struct tree {
     struct site_table sites;
     uintptr_t first_function;
     struct tree *next, *next_idle;
+    struct ring ring;
+    struct sightings sightings;
 };
 
 /* These need the process lock as well. */

@@ -9,6 +9,7 @@
 #include "runtime/system/glob.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/text.h"
+#include "runtime/timeline/events.h"
 #include "runtime/trace/records.h"
 
 #include <sys/prctl.h>
@@ -80,6 +81,8 @@ void iflame_window_start(struct thread *thread)
     bool is_off;
     look_at_switches(thread, &is_off);
     set_suspended(thread, is_off);
+    if (is_off)
+        iflame_timeline_paused(thread, iflame_local.pause_start, iflame_local.pause_start);
 }
 
 static struct waits at_most(struct waits waits, uint64_t ns)
@@ -98,11 +101,10 @@ struct waits iflame_window_filter_waits(struct thread *thread, struct waits wait
     return at_most(waits, all_ns - smaller(all_ns, thread->window.off_ns));
 }
 
-static void leave_out(struct thread *thread, uint64_t from, uint64_t ticks)
+static void leave_out(struct thread *thread, uint64_t ticks)
 {
     thread->record->paused_ticks += ticks;
     thread->record->unrecorded_ticks += ticks;
-    (void)from;
 }
 
 /* Its open calls have been running for the last `recorded` ticks. */
@@ -111,11 +113,14 @@ static void resume(struct thread *thread, uint64_t recorded, bool count_entries)
     set_suspended(thread, false);
     uint64_t now = iflame_local.pause_start;
     iflame_local.pause_start -= recorded;
+    iflame_timeline_resumed(thread, iflame_local.pause_start);
     iflame_calls_adopt_unrecorded(thread, count_entries);
     iflame_local.pause_start = now;
     thread->record->last_ticks = now;
-    iflame_waits_store(thread, iflame_thread_top(thread),
-                       at_most(thread->window.held_waits, iflame_ns_of(recorded)));
+    struct waits waits = at_most(thread->window.held_waits, iflame_ns_of(recorded));
+    iflame_waits_store(thread, iflame_thread_top(thread), waits);
+    iflame_timeline_waited(thread, iflame_thread_top(thread), TRACE_EVENT_ABOUT_BLOCKED,
+                           now - iflame_ticks_of(waits.blocked_ns), now);
 }
 
 void iflame_window_update(struct thread *thread)
@@ -151,14 +156,15 @@ void iflame_window_update(struct thread *thread)
     record->last_ticks = iflame_local.pause_start;
     iflame_sampler_count_cpu(thread, !thread->suspended);
     if (!thread->suspended) {
-        leave_out(thread, iflame_local.pause_start - off, off);
+        leave_out(thread, off);
+        iflame_timeline_paused(thread, iflame_local.pause_start - off, iflame_local.pause_start);
         set_suspended(thread, is_off);
         return;
     }
     /* Calls may have come and gone since a switch was set from outside, but not while the thread waited. */
     uint64_t waited = iflame_ticks_of(window->held_waits.blocked_ns + window->held_waits.preempted_ns);
     uint64_t recorded = is_off ? 0 : no_hook_ran ? gap - off : smaller(gap - off, waited);
-    leave_out(thread, since, gap - recorded);
+    leave_out(thread, gap - recorded);
     if (!is_off)
         resume(thread, recorded, named);
 }

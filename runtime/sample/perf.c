@@ -4,6 +4,8 @@
 #include "runtime/sample/signals.h"
 #include "runtime/sample/waits.h"
 #include "runtime/system/clock.h"
+#include "runtime/timeline/events.h"
+#include "runtime/timeline/slowest.h"
 #include "runtime/trace/records.h"
 
 #include <errno.h>
@@ -165,7 +167,25 @@ struct drain {
     uint64_t left_at; /* when the thread was last switched out, or 0 */
     bool was_preempted;
     struct waits waits;
+    uint64_t now_ns, now_ticks; /* one instant, by the ring's clock and the trace's */
+    uint64_t first_time;        /* of its records, or 0 */
 };
+
+/* No later than the pause that is draining the ring. */
+static uint64_t ticks_at(const struct drain *drain, uint64_t time)
+{
+    uint64_t ticks = drain->now_ticks - iflame_ticks_of(drain->now_ns > time ? drain->now_ns - time : 0);
+    return ticks < iflame_local.pause_start ? ticks : iflame_local.pause_start;
+}
+
+/* The clocks' rates are not known exactly, and a wait must not seem to start before the call that made it. */
+static void show_wait(const struct drain *drain, enum trace_event_kind kind, uint64_t from, uint64_t until)
+{
+    uint64_t start = ticks_at(drain, from), end = ticks_at(drain, until);
+    uint64_t last = drain->thread->record->last_ticks;
+    if (drain->keep)
+        iflame_timeline_waited(drain->thread, iflame_thread_top(drain->thread), kind, start < last && last < start + (end - start) / 2 ? last : start, end);
+}
 
 static void read_switch(struct drain *drain, uint16_t flags, uint64_t time)
 {
@@ -176,6 +196,7 @@ static void read_switch(struct drain *drain, uint16_t flags, uint64_t time)
     } else if (drain->left_at && time > drain->left_at) {
         *(drain->was_preempted ? &drain->waits.preempted_ns : &drain->waits.blocked_ns) +=
             time - drain->left_at;
+        show_wait(drain, drain->was_preempted ? TRACE_EVENT_PREEMPTED : TRACE_EVENT_BLOCKED, drain->left_at, time);
         drain->left_at = 0;
     }
 }
@@ -202,6 +223,7 @@ static void make_up_for_overflow(struct drain *drain, uint64_t last_time)
     sampler->accounted_ns += waited_ns;
     bool only_preempted = drain->waits.preempted_ns && !drain->waits.blocked_ns;
     *(only_preempted ? &drain->waits.preempted_ns : &drain->waits.blocked_ns) += waited_ns;
+    show_wait(drain, only_preempted ? TRACE_EVENT_ABOUT_PREEMPTED : TRACE_EVENT_ABOUT_BLOCKED, last_time + missed_ns - waited_ns, last_time + missed_ns);
     if (sampler->source == SOURCE_RING)
         drain->thread->record->lost_samples += (missed_ns - waited_ns) / iflame_sample_period_ns();
 }
@@ -219,6 +241,8 @@ void iflame_perf_drain(struct thread *thread, bool keep)
     const char *data = (const char *)ring + page_size();
     uint64_t mask = data_size() - 1;
     struct drain drain = {.thread = thread, .keep = keep};
+    if (keep)
+        iflame_clock_read_both(&drain.now_ticks, &drain.now_ns);
     /* Records are multiples of 8 bytes, so no word of one wraps round. Each ends with its time. */
     for (uint64_t at = tail; at < head;) {
         struct perf_event_header header =
@@ -226,6 +250,8 @@ void iflame_perf_drain(struct thread *thread, bool keep)
         read_record(&drain, header, *(const uint64_t *)(const void *)(data + ((at + sizeof header) & mask)),
                     at);
         at = header.size ? at + header.size : head;
+        if (!drain.first_time)
+            drain.first_time = *(const uint64_t *)(const void *)(data + ((at - sizeof at) & mask));
     }
     thread->sampler.accounted_ns += drain.waits.blocked_ns + drain.waits.preempted_ns;
     thread->sampler.ring_was_crowded |= head - tail > mask / CROWDED_DIVISOR;
@@ -233,8 +259,11 @@ void iflame_perf_drain(struct thread *thread, bool keep)
         make_up_for_overflow(&drain, *(const uint64_t *)(const void *)(data + ((head - sizeof head) & mask)));
     SIGNAL_FENCE();
     ring->data_tail = head;
-    if (keep)
-        iflame_waits_store(thread, iflame_thread_top(thread), drain.waits);
+    if (!keep)
+        return;
+    iflame_waits_store(thread, iflame_thread_top(thread), drain.waits);
+    uint64_t first = ticks_at(&drain, drain.first_time);
+    iflame_slowest_observe(thread, first > thread->record->last_ticks ? first : thread->record->last_ticks);
 }
 
 static bool signal_queue_has_room(void)

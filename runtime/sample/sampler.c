@@ -11,6 +11,7 @@
 #include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/tick.h"
+#include "runtime/timeline/slowest.h"
 #include "runtime/trace/records.h"
 #include "runtime/unwind/unwind.h"
 
@@ -133,6 +134,8 @@ void iflame_sampler_collect(struct thread *thread)
         iflame_hooks_expect(*iflame_local.watched);
         iflame_waits_collect(thread, has_news);
     }
+    if (has_news || beats)
+        iflame_slowest_observe(thread, iflame_local.pause_start);
     if (beats)
         heartbeat(thread, elapsed_ns);
 }

@@ -7,6 +7,9 @@
 #include "runtime/record/windows.h"
 #include "runtime/settings.h"
 #include "runtime/system/clock.h"
+#include "runtime/timeline/events.h"
+#include "runtime/timeline/slowest.h"
+#include "runtime/trace/records.h"
 
 #include <sys/resource.h>
 
@@ -129,8 +132,13 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
     waited = waited < gap_ns ? waited : gap_ns;
     /* The tick fell in the top call, and most likely in the wait if that fills most of the gap. */
     struct frame *top = iflame_thread_top(thread);
-    iflame_waits_store(thread, ticked && waited > gap_ns / 2 ? top : nearest_timed(top),
-                       (struct waits){voluntarily ? waited : 0, voluntarily ? 0 : waited});
+    const struct frame *waiter = ticked && waited > gap_ns / 2 ? top : nearest_timed(top);
+    iflame_waits_store(thread, waiter, (struct waits){voluntarily ? waited : 0, voluntarily ? 0 : waited});
+    uint64_t start = iflame_local.pause_start - iflame_ticks_of(waited);
+    iflame_timeline_waited(thread, waiter, voluntarily ? TRACE_EVENT_ABOUT_BLOCKED : TRACE_EVENT_ABOUT_PREEMPTED, start, iflame_local.pause_start);
+    /* Shorter waits in earlier calls could add up to as much. */
+    if (waiter == top && waited > iflame_header->wait_precision_ns)
+        iflame_slowest_observe(thread, start);
 }
 
 uint64_t iflame_waits_look(struct thread *thread, uint64_t ticks)

@@ -92,6 +92,13 @@ static struct reading read_both(void)
     return best;
 }
 
+void iflame_clock_read_both(uint64_t *ticks, uint64_t *ns)
+{
+    struct reading now = read_both();
+    *ticks = now.ticks;
+    *ns = now.ns;
+}
+
 void iflame_clock_start(bool allow_cycle_counter)
 {
     vdso_clock = find_vdso_clock();

@@ -12,6 +12,9 @@ extern HIDDEN bool iflame_clock_counts_cycles;
 void iflame_clock_start(bool allow_cycle_counter);
 uint64_t iflame_clock_ns(clockid_t clock);
 
+/* The trace's clock and CLOCK_MONOTONIC at one instant. */
+void iflame_clock_read_both(uint64_t *ticks, uint64_t *ns);
+
 /* Measured over the time since iflame_clock_start, so it gets more precise as the program runs. */
 uint64_t iflame_ticks_per_second(void);
 

@@ -17,7 +17,7 @@ enum { NO_DESCRIPTOR = -1, HIGH_DESCRIPTOR = 1023, POPULATE_WRITE = 23 /* since 
 
 static struct trace_file {
     struct file_status identity;
-    uint64_t size;
+    uint64_t size, room;
     const void *lock_page;
     int kept;
     bool live;
@@ -91,6 +91,16 @@ static bool is_remote(int descriptor)
     return false;
 }
 
+static uint64_t room_for(int descriptor)
+{
+    struct statfs status = {0};
+    SYSCALL(fstatfs, descriptor, &status);
+    /* Some file systems have no size to tell. */
+    uint64_t room = status.f_blocks ? (uint64_t)status.f_bavail * (uint64_t)status.f_bsize : UINT64_MAX;
+    uint64_t limit = soft_limit(RLIMIT_FSIZE);
+    return room < limit ? room : limit;
+}
+
 /* The lock lasts as long as its open file description, which a mapping holds as well as a
  * descriptor does. Children do not inherit this one, so it ends with the process. */
 static void mark_in_use(int descriptor)
@@ -113,6 +123,7 @@ int iflame_file_create(void)
         return descriptor;
     iflame_status_of_descriptor(descriptor, &file.identity);
     file.live = iflame_settings.live && !is_remote(descriptor);
+    file.room = room_for(descriptor);
     mark_in_use(descriptor);
     iflame_close(descriptor);
     return 0;
@@ -180,6 +191,11 @@ int iflame_file_write(const void *bytes, size_t size, uint64_t offset)
 bool iflame_file_is_live(void)
 {
     return file.live;
+}
+
+uint64_t iflame_file_room(void)
+{
+    return file.room;
 }
 
 void iflame_file_keep_open(void)

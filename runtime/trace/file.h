@@ -20,6 +20,9 @@ int iflame_file_extend(uint64_t start, uint64_t end, char **memory);
 int iflame_file_write(const void *bytes, size_t size, uint64_t offset);
 
 bool iflame_file_is_live(void);
+
+/* How large it could have grown when it was created, going by its disk and the process's limit. */
+uint64_t iflame_file_room(void);
 bool iflame_file_is(const struct file_status *status);
 /* Writing past the limit would raise SIGXFSZ. */
 bool iflame_file_size_is_allowed(uint64_t size);

@@ -1,5 +1,6 @@
 #include "runtime/trace/records.h"
 
+#include "runtime/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/memory.h"
 #include "runtime/system/text.h"
@@ -17,7 +18,12 @@ enum {
     FILE_RESERVE = 32 << 10,
     /* And they leave an eighth of the budget, or at least this, for functions and their names. */
     BUDGET_RESERVE = 256 << 10,
+    /* Timelines of the usual size take at most half of that eighth. */
+    TIMELINE_DIVISOR = 16,
 };
+
+/* With the largest budget, this stays within the reach of a trace_ref. */
+#define LARGEST_TIMELINES (UINT64_C(12) << 30)
 
 /* The memory for the records from `first` up to the next window's. Each window starts on the page
  * where the previous one's records end, so the file has no gaps. */
@@ -32,6 +38,7 @@ struct trace_header *iflame_header;
 static struct records {
     struct window *window;
     uint64_t used, reserved, private_size;
+    uint64_t timeline_size, timeline_share;
 } records;
 
 static uint64_t smaller(uint64_t one, uint64_t other)
@@ -66,11 +73,16 @@ static int grow(uint64_t needed_end, uint64_t budget)
     return ample_end > needed_end && !add_window(ample_end) ? 0 : add_window(needed_end);
 }
 
+static uint64_t largest_size(void)
+{
+    return iflame_header->budget + (iflame_settings.timeline_beyond_budget ? records.timeline_share : 0);
+}
+
 static bool make_room(uint64_t end)
 {
     if (end <= records.window->end)
         return true;
-    int error = grow(end, iflame_header->budget);
+    int error = grow(end, largest_size());
     if (error) {
         iflame_header->grow_errno = (uint32_t)-error;
         iflame_header->flags |= error == -ENOMEM ? TRACE_FLAG_OUT_OF_MEMORY : TRACE_FLAG_CANNOT_GROW;
@@ -82,11 +94,41 @@ static bool make_room(uint64_t end)
     return true;
 }
 
+/* A larger share leaves enough of the disk for the whole budget. */
+static uint64_t timeline_share(uint64_t budget)
+{
+    uint64_t room = iflame_file_room();
+    if (!iflame_settings.timeline_beyond_budget)
+        return smaller(budget, room) / TIMELINE_DIVISOR;
+    uint64_t spare = room - smaller(room, budget);
+    return smaller(spare > room / TIMELINE_DIVISOR ? spare : room / TIMELINE_DIVISOR, LARGEST_TIMELINES);
+}
+
+static bool make_room_for_timeline(size_t size, enum record_need need)
+{
+    uint64_t share = need == WANTED_FOR_TIMELINE ? records.timeline_share : records.timeline_share / 2;
+    uint64_t end = records.used + size + FILE_RESERVE;
+    if (records.timeline_size + size > share)
+        return false;
+    if (end > records.window->end && grow(end, largest_size())) {
+        records.timeline_share = 0;
+        return false;
+    }
+    iflame_header->file_size = records.window->end;
+    records.timeline_size += size;
+    return true;
+}
+
+uint64_t iflame_records_budget_used(void)
+{
+    return records.used - records.timeline_size;
+}
+
 static bool budget_allows_paths(size_t size)
 {
     uint64_t budget = iflame_header->budget;
     uint64_t reserve = budget / 8 < BUDGET_RESERVE ? smaller(BUDGET_RESERVE, budget / 2) : budget / 8;
-    if (records.used + records.private_size + size <= budget - reserve)
+    if (iflame_records_budget_used() + records.private_size + size <= budget - reserve)
         return true;
     iflame_header->flags |= TRACE_FLAG_BUDGET_REACHED;
     return false;
@@ -111,6 +153,7 @@ bool iflame_records_open(const struct trace_header *model)
         header->flags |= TRACE_FLAG_NOT_LIVE;
         iflame_file_write(header, sizeof *header, 0);
     }
+    records.timeline_share = timeline_share(model->budget);
     iflame_header = header;
     iflame_naming_claim(header);
     return true;
@@ -121,7 +164,7 @@ void *iflame_records_reserve(enum trace_record_type type, size_t size, enum reco
     size = iflame_round_up(size, TRACE_ALIGNMENT);
     if (need == NEEDED_FOR_PATHS && !budget_allows_paths(size))
         return NULL;
-    if (!make_room(records.used + size + (need == NEEDED_FOR_PATHS ? FILE_RESERVE : 0)))
+    if (need >= WANTED_FOR_TIMELINE ? !make_room_for_timeline(size, need) : !make_room(records.used + size + (need == NEEDED_FOR_PATHS ? FILE_RESERVE : 0)))
         return NULL;
     struct trace_record *record = (void *)(records.window->memory + (records.used - records.window->start));
     *record = (struct trace_record){type, (uint32_t)size};

@@ -9,8 +9,9 @@
 
 extern HIDDEN struct trace_header *iflame_header;
 
-/* Paths give way first when room runs out, so that counts per function stay exact. */
-enum record_need { NEEDED_FOR_PATHS, NEEDED_FOR_COUNTS };
+/* Paths give way first when room runs out, so that counts per function stay exact. Timelines have a share
+ * of their own, and being refused more of it is no failure. A longer one leaves room for others to start. */
+enum record_need { NEEDED_FOR_PATHS, NEEDED_FOR_COUNTS, WANTED_FOR_TIMELINE, WANTED_FOR_LONGER_TIMELINE };
 
 /* Starts a trace whose header has the facts in `model`. Warns and returns false on failure. */
 bool iflame_records_open(const struct trace_header *model);
@@ -19,6 +20,9 @@ bool iflame_records_open(const struct trace_header *model);
  * Readers see it after iflame_records_publish, which must come before the next reservation. */
 void *iflame_records_reserve(enum trace_record_type type, size_t size, enum record_need need, trace_ref *ref);
 void iflame_records_publish(void);
+
+/* The size of the records, without those of timelines. */
+uint64_t iflame_records_budget_used(void);
 
 /* Private memory that is spent on paths, and so counts against the budget. */
 void *iflame_records_allocate_for_paths(size_t size);

@@ -1,0 +1,23 @@
+/* Keeps each path's longest calls, however far the timeline has moved on. */
+#ifndef IFLAME_SLOWEST_H
+#define IFLAME_SLOWEST_H
+
+#include "runtime/record/thread.h"
+
+/* For a forked child, with the process lock. */
+void iflame_slowest_restart(void);
+
+void iflame_slowest_offer(struct thread *thread, const struct frame *frame);
+
+/* For a timed call that has ended, before its duration goes into the histogram. Safe in a hook. */
+static inline void iflame_slowest_note(struct thread *thread, const struct frame *frame)
+{
+    if (UNLIKELY(frame->elapsed > frame->node->details->moments.unlisted_ticks))
+        iflame_slowest_offer(thread, frame);
+}
+
+/* For the sampler, in a pause: the calls that are open have been so since at least the tick `since`.
+ * Lists the untimed ones that have lasted long. It changes no frame. */
+void iflame_slowest_observe(struct thread *thread, uint64_t since);
+
+#endif
