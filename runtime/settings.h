@@ -22,7 +22,7 @@ struct settings {
     uint32_t starts_paused;
     char threads[1024]; /* patterns of the names to record; empty for all */
     uint64_t budget;
-    uint64_t timeline_size;     /* of each thread's ring, or 0 */
+    uint64_t timeline_size;      /* of each thread's ring, or 0 */
     bool timeline_beyond_budget; /* the user has chosen that size */
     bool without_hooks; /* set before the rest is read, since defaults follow it */
     uint32_t sample_hz; /* or 0 */

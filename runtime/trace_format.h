@@ -284,7 +284,8 @@ struct trace_node_moments {
     /* Goes with `running_since`. It has TRACE_RESUMED added unless the stretch is its call's first. */
     uint64_t stretch_start;
     /* The call that is the histogram's `longest`; a start of 0 is none. An ordinal of TRACE_HAS_LIST says
-     * that the node has a SLOWEST record instead, and that the start is the runtime's own. */
+     * that the node has a SLOWEST record instead, and that the start is the runtime's own. Before a call has
+     * ended, the start is that of the first one to be resumed. */
     uint64_t longest_start;
     uint32_t longest_ordinal;
     uint32_t unlisted_ticks; /* the longest call that is in neither place; UINT32_MAX if that is too small */
@@ -337,7 +338,8 @@ enum { TRACE_ONE_EVENT = 1 << 16, TRACE_NODE_UNIT = 8 };
  * are doubled, and complemented if negative.
  *     Long form:  0, kind, subject, the signed difference of its end, duration.
  *     Short form: 1 + 2 * the signed difference of its node / TRACE_NODE_UNIT + E, a difference, duration.
- * The short form is a TRACE_EVENT_CALL. The difference is of its end if E is 1, and of its start if E is 0. */
+ * The short form is a TRACE_EVENT_CALL. The difference is of its end if E is 1, and of its start if E is 0.
+ */
 struct trace_events {
     struct trace_record record;
     trace_ref thread;

@@ -291,7 +291,9 @@ static bool apply_code(struct options *options, int code, char **argv, struct er
         if (code == FIRST_SETTING_CODE + (int)i || code == settings[i].letter)
             return apply_setting(options, &settings[i], settings[i].argument ? optarg : NULL, error);
     const struct writer *writer = &writers[code - FIRST_WRITER_CODE];
-    return choose_writer(options, writer, writer->argument_is_optional && !optarg ? take_optional_argument(argv) : optarg, error);
+    return choose_writer(options, writer,
+                         writer->argument_is_optional && !optarg ? take_optional_argument(argv) : optarg,
+                         error);
 }
 
 bool options_parse(struct options *options, int argc, char **argv, struct error *error)

@@ -19,7 +19,7 @@ struct timeline_path {
     uint32_t frame;
     uint32_t depth; /* 1 for an outermost call */
     uint64_t calls;
-    uint64_t untimed_calls; /* only counted, or folded into a recursion: these have no event */
+    uint64_t untimed_calls;         /* only counted, or folded into a recursion: these have no event */
     const struct label_set *labels; /* those of the thread's part that it is in */
 };
 

@@ -195,8 +195,10 @@ static void add_open_events(const struct decoder *decoder)
     while (thread->paths[top].open_child)
         top = thread->paths[top].open_child;
     if (waited)
-        add_event(import, (struct event){.kind = EVENT_BLOCKED, .flags = EVENT_ESTIMATED, .subject = import->numbers[top]},
-                  less(import->end_ticks, waited), UINT64_MAX);
+        add_event(
+            import,
+            (struct event){.kind = EVENT_BLOCKED, .flags = EVENT_ESTIMATED, .subject = import->numbers[top]},
+            less(import->end_ticks, waited), UINT64_MAX);
 
     if (thread->record->flags & TRACE_THREAD_SUSPENDED && decoder->paused_until)
         add_event(import, (struct event){.kind = EVENT_PAUSED}, decoder->paused_until, UINT64_MAX);
@@ -225,7 +227,8 @@ static void join_pauses(struct timeline *timeline)
     for (size_t i = 0; i < timeline->event_count; i++) {
         const struct event event = timeline->events[i];
         if (event.kind == EVENT_PAUSED && pause && event.start_ns - pause->start_ns <= pause->duration_ns) {
-            pause->duration_ns = greater(pause->duration_ns, event.start_ns - pause->start_ns + event.duration_ns);
+            pause->duration_ns =
+                greater(pause->duration_ns, event.start_ns - pause->start_ns + event.duration_ns);
             pause->flags |= event.flags;
             continue;
         }

@@ -312,9 +312,9 @@ static bool (*const parsers[])(struct parse *parse) = {
     [TRACE_RECORD_FUNCTION] = parse_function, [TRACE_RECORD_NAME] = parse_name,
     [TRACE_RECORD_THREAD] = parse_thread,     [TRACE_RECORD_NODES] = parse_nodes,
     [TRACE_RECORD_SITES] = parse_sites,       [TRACE_RECORD_CODE] = parse_code,
-    [TRACE_RECORD_TEXT] = parse_text, [TRACE_RECORD_LABELS] = parse_labels,
-    [TRACE_RECORD_MISUSE] = parse_misuse,
-    [TRACE_RECORD_EVENTS] = parse_events,     [TRACE_RECORD_SLOWEST] = parse_slowest,
+    [TRACE_RECORD_TEXT] = parse_text,         [TRACE_RECORD_LABELS] = parse_labels,
+    [TRACE_RECORD_MISUSE] = parse_misuse,     [TRACE_RECORD_EVENTS] = parse_events,
+    [TRACE_RECORD_SLOWEST] = parse_slowest,
 };
 
 static void parse_records(struct trace_file *trace, struct input *input)

@@ -54,7 +54,8 @@ static void add_call(struct gathering *gathering, uint32_t path, struct trace_sl
     const struct timeline_import *import = gathering->import;
     if (call.ticks == 0 || call.start_ticks == 0 || call.start_ticks > import->end_ticks)
         return;
-    gathering->calls = grow(gathering->calls, &gathering->capacity, gathering->count + 1, sizeof(struct slow_call));
+    gathering->calls =
+        grow(gathering->calls, &gathering->capacity, gathering->count + 1, sizeof(struct slow_call));
     gathering->calls[gathering->count++] = (struct slow_call){
         .start_ns = timeline_ns(import, call.start_ticks),
         .duration_ns = ns_of(import, call.ticks),
@@ -109,7 +110,8 @@ static uint64_t read_node(struct gathering *gathering, uint32_t path, const stru
                  (struct trace_slow_call){longest, moments->longest_start, moments->longest_ordinal}, 0);
     if (moments->unlisted_ticks < UINT32_MAX)
         return least_number(moments->unlisted_ticks, longest);
-    return listing->exists && listing->shortest_ticks ? least_number(listing->shortest_ticks, longest) : longest;
+    return listing->exists && listing->shortest_ticks ? least_number(listing->shortest_ticks, longest)
+                                                      : longest;
 }
 
 static void add_open_timed_call(struct gathering *gathering, uint32_t path, const struct slot *slot)
@@ -117,12 +119,14 @@ static void add_open_timed_call(struct gathering *gathering, uint32_t path, cons
     const struct timeline_source *source = &gathering->import->sources[path];
     struct trace_slow_call call = {running_ticks(gathering->import->thread, slot), source->open_since, 0};
     uint64_t outer_calls = less(slot->node.entries, slot->details.folded);
+    const struct trace_node_moments *moments = &source->moments;
     /* After a suspension, later calls may have begun, and earlier stretches are only in the node's sum. */
-    if (outer_calls <= 1 && !slot->details.histogram.filled)
-        call = (struct trace_slow_call){saturating_add(call.ticks, slot->details.timed_ticks),
-                                        less(call.start_ticks, slot->details.timed_ticks), outer_calls};
-    else if (!(source->moments.stretch_start & TRACE_RESUMED))
+    if (!(moments->stretch_start & TRACE_RESUMED))
         call.ordinal = outer_calls;
+    else if (outer_calls <= 1 && open_calls(slot) == 1 && !slot->details.histogram.filled &&
+             moments->longest_start && moments->longest_ordinal != TRACE_HAS_LIST)
+        call = (struct trace_slow_call){saturating_add(call.ticks, slot->details.timed_ticks),
+                                        moments->longest_start, outer_calls};
     call.ordinal &= ~TRACE_AT_LEAST;
     add_call(gathering, path, call, EVENT_OPEN);
 }
@@ -146,7 +150,8 @@ static void add_open_call(struct gathering *gathering, uint32_t path, const stru
         add_open_timed_call(gathering, path, slot);
     else if (since)
         add_call(gathering, path,
-                 (struct trace_slow_call){less(import->end_ticks, since), since, open_ordinal(slot) | TRACE_AT_LEAST},
+                 (struct trace_slow_call){less(import->end_ticks, since), since,
+                                          open_ordinal(slot) | TRACE_AT_LEAST},
                  EVENT_OPEN);
 }
 
@@ -167,7 +172,8 @@ void import_slowest(const struct timeline_import *import)
     for (const struct thread_record *entry = import->thread->entry->slow_lists; entry; entry = entry->next)
         read_list(&gathering, entry);
     note_open_wait(&gathering);
-    timeline->unlisted_ns = arena_allocate(import->arena, timeline->path_count, sizeof(*timeline->unlisted_ns));
+    timeline->unlisted_ns =
+        arena_allocate(import->arena, timeline->path_count, sizeof(*timeline->unlisted_ns));
     for (uint32_t path = 1; path < timeline->path_count; path++) {
         struct slot slot = slot_of(import, path);
         timeline->unlisted_ns[path] = ns_of(import, read_node(&gathering, path, &slot));

@@ -12,7 +12,8 @@ uint32_t timeline_path_at(const struct timeline_import *import, uint64_t ref)
 
 uint64_t timeline_ns(const struct timeline_import *import, uint64_t ticks)
 {
-    return scale_number(less(ticks, import->trace->header.start_ticks), trace_file_ns_per_tick(import->trace));
+    return scale_number(less(ticks, import->trace->header.start_ticks),
+                        trace_file_ns_per_tick(import->trace));
 }
 
 static struct timeline_source source_of(const struct path *path, const struct slot *slot)

@@ -192,15 +192,18 @@ static void print_timeline(const struct sheet *sheet, const struct run *run)
         print_fact(sheet, "Timeline", "none");
         return;
     }
-    print_fact(sheet, "Timeline", "%s event%s", format_count(sums.event_count).text, plural(sums.event_count));
+    print_fact(sheet, "Timeline", "%s event%s", format_count(sums.event_count).text,
+               plural(sums.event_count));
     if (sums.overwritten_events)
         print_fact(sheet, "", "  %s earlier ones were overwritten; it is complete from %s after the start",
-                   format_count(sums.overwritten_events).text, format_duration((double)sums.complete_from_ns).text);
+                   format_count(sums.overwritten_events).text,
+                   format_duration((double)sums.complete_from_ns).text);
     if (sums.dropped_events)
         print_fact(sheet, "", "  up to %s were dropped", format_count(sums.dropped_events).text);
     uint64_t absent = saturating_add(sums.untimed_calls, run->truncated_calls);
     if (absent)
-        print_fact(sheet, "", "  without %s call%s only counted", format_count(absent).text, absent == 1 ? " that was" : "s that were");
+        print_fact(sheet, "", "  without %s call%s only counted", format_count(absent).text,
+                   absent == 1 ? " that was" : "s that were");
     if (without)
         print_fact(sheet, "", "  none for %zu thread%s", without, plural(without));
 }

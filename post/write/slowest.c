@@ -11,10 +11,11 @@ enum { NOTE_INDENT = 2, PATH_FRAMES_MAX = 512 };
 enum { DURATION, FUNCTION, START, ORDINAL, CALLS, PROCESS, THREAD, LABELS, NOTES, PATH, COLUMN_COUNT };
 
 static const struct grid_column columns[COLUMN_COUNT] = {
-    [DURATION] = {"duration", false, 0}, [FUNCTION] = {"function", true, 0}, [START] = {"start", false, 1},
-    [ORDINAL] = {"ordinal", false, 2},   [CALLS] = {"of", false, 7},         [PROCESS] = {"process", false, 6},
-    [THREAD] = {"thread", true, 4},      [LABELS] = {"labels", true, 5},     [NOTES] = {"notes", true, 0},
-    [PATH] = {"path", true, 3},
+    [DURATION] = {"duration", false, 0}, [FUNCTION] = {"function", true, 0},
+    [START] = {"start", false, 1},       [ORDINAL] = {"ordinal", false, 2},
+    [CALLS] = {"of", false, 7},          [PROCESS] = {"process", false, 6},
+    [THREAD] = {"thread", true, 4},      [LABELS] = {"labels", true, 5},
+    [NOTES] = {"notes", true, 0},        [PATH] = {"path", true, 3},
 };
 
 struct row {
@@ -54,7 +55,8 @@ static void gather_thread(struct listing *listing, const struct run *run, const 
                        part_is_selected(thread, path->labels);
         if (is_wanted[i] && timeline->unlisted_ns[i] > listing->unlisted_ns)
             listing->unlisted_ns = timeline->unlisted_ns[i];
-        listing->untimed_calls = saturating_add(listing->untimed_calls, is_wanted[i] ? path->untimed_calls : 0);
+        listing->untimed_calls =
+            saturating_add(listing->untimed_calls, is_wanted[i] ? path->untimed_calls : 0);
     }
     for (size_t i = 0; i < timeline->slowest_count; i++) {
         if (!is_wanted[timeline->slowest[i].path])
@@ -74,7 +76,8 @@ static int compare_rows(const void *left, const void *right)
     return order ? order : compare_numbers(a->rank, b->rank);
 }
 
-static void add_path(struct grid *grid, const struct view *view, const struct timeline *timeline, uint32_t path)
+static void add_path(struct grid *grid, const struct view *view, const struct timeline *timeline,
+                     uint32_t path)
 {
     uint32_t frames[PATH_FRAMES_MAX], count = 0;
     for (; path && count < PATH_FRAMES_MAX; path = timeline->paths[path].parent)
@@ -118,21 +121,28 @@ static void print_notes(FILE *out, const struct listing *listing, size_t shown, 
         bool applies;
         const char *text;
     } notes[] = {
-        {shown < listing->count, arena_print(&arena, "--limit 0 shows %s more call%s.",
-                                             format_count(listing->count - shown).text, plural(listing->count - shown))},
-        {dropped != NULL, arena_print(&arena, "A wider terminal, or a pipe, also gets: %s.", dropped ? dropped : "")},
+        {shown < listing->count,
+         arena_print(&arena, "--limit 0 shows %s more call%s.", format_count(listing->count - shown).text,
+                     plural(listing->count - shown))},
+        {dropped != NULL,
+         arena_print(&arena, "A wider terminal, or a pipe, also gets: %s.", dropped ? dropped : "")},
         {listing->unlisted_ns <= last_ns, "No timed call that is longer than these is missing."},
         {listing->unlisted_ns > last_ns,
-         arena_print(&arena, "The list is complete down to %s. Below that, it has only each path's longest calls.",
+         arena_print(&arena,
+                     "The list is complete down to %s. Below that, it has only each path's longest calls.",
                      format_duration((double)listing->unlisted_ns).text)},
         {listing->untimed_calls > 0,
-         arena_print(&arena, "%s call%s only counted. A slow one is listed if the sampler found it; "
+         arena_print(&arena,
+                     "%s call%s only counted. A slow one is listed if the sampler found it; "
                      "IFLAME_TIMING=all times every call that is not folded into a recursion.",
-                     format_count(listing->untimed_calls).text, listing->untimed_calls == 1 ? " was" : "s were")},
-        {listing->flags & EVENT_ESTIMATED, "estimated: the call was not timed, and lasted at least as long as the sampler saw it."},
+                     format_count(listing->untimed_calls).text,
+                     listing->untimed_calls == 1 ? " was" : "s were")},
+        {listing->flags & EVENT_ESTIMATED,
+         "estimated: the call was not timed, and lasted at least as long as the sampler saw it."},
         {listing->flags & EVENT_OPEN, "open: the call had not ended when the trace was written."},
-        {true, "The start is since the process began. The ordinal counts the thread's calls on that path, from 1. "
-               "Durations include the cost of the hooks within the call."},
+        {true,
+         "The start is since the process began. The ordinal counts the thread's calls on that path, from 1. "
+         "Durations include the cost of the hooks within the call."},
     };
     fputc('\n', out);
     for (size_t i = 0; i < COUNT_OF(notes); i++)
@@ -158,7 +168,8 @@ static void print_listing(FILE *out, struct listing *listing)
 
 static bool refuse(const struct run *run, struct error *error)
 {
-    const char *remedy = "Check the selection. Calls that only samples saw, and truncated ones, have no durations.";
+    const char *remedy =
+        "Check the selection. Calls that only samples saw, and truncated ones, have no durations.";
     if (run && run->sampling.without_hooks)
         remedy = "A build with --iflame-no-hooks sees no single calls. Build it with hooks.";
     else if (run && run->timing == RUN_TIMING_OFF)
@@ -166,7 +177,8 @@ static bool refuse(const struct run *run, struct error *error)
     return fail(error, remedy, "%s: --slowest found no timed call", run ? run->input : "the input");
 }
 
-bool write_slowest(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
+bool write_slowest(FILE *out, const struct view *view, const struct write_options *options,
+                   struct error *error)
 {
     bool *is_subject = NULL;
     if (options->function && !(is_subject = find_subject(view, "--slowest", options->function, error)))

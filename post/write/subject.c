@@ -23,7 +23,8 @@ static bool is_listed(const char *const *names, size_t count, const char *name)
     return false;
 }
 
-static void refuse(const struct functions *functions, const char *option, const char *wanted, struct error *error)
+static void refuse(const struct functions *functions, const char *option, const char *wanted,
+                   struct error *error)
 {
     struct arena arena = {0};
     const char *listed[SUGGESTIONS_MAX];

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 struct write_options {
-    const char *function; /* the subject of --callers or --slowest, or NULL */
+    const char *function;      /* the subject of --callers or --slowest, or NULL */
     const bool *chosen_frames; /* for each frame, whether --focus names it and --hide does not; or NULL */
     const char *sort;     /* a key of the function table, or NULL for the default */
     size_t row_limit;     /* 0 for none */
@@ -42,7 +42,8 @@ struct writer {
     bool is_interactive;   /* takes a view that is upright, with lines, and with every tree kept apart */
 };
 
-write_function write_table, write_tree, write_callers, write_slowest, write_info, write_folded, write_json, write_csv;
+write_function write_table, write_tree, write_callers, write_slowest, write_info, write_folded, write_json,
+    write_csv;
 
 extern const struct writer writers[]; /* the first is the default */
 extern const size_t writer_count;

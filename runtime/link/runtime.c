@@ -12,8 +12,8 @@
 #include "runtime/sample/signal_stack.h"
 #include "runtime/settings.h"
 #include "runtime/system/lock.h"
-#include "runtime/timeline/events.h"
 #include "runtime/system/proc.h"
+#include "runtime/timeline/events.h"
 #include "runtime/trace/generated.h"
 #include "runtime/trace/records.h"
 

@@ -5,8 +5,8 @@
 #include "runtime/record/tree.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
-#include "runtime/timeline/ring.h"
 #include "runtime/system/text.h"
+#include "runtime/timeline/ring.h"
 
 /* The least of several rounds is one that no interrupt fell into. */
 enum { ROUNDS = 5, CALLS = 128, SCRATCH_FUNCTION = 0x100 };

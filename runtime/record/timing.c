@@ -97,7 +97,8 @@ static void prepare_frame(struct frame *frame, uint64_t elapsed, uint64_t skippe
     iflame_frame_set_kind(frame, FRAME_TIMED);
 }
 
-static void start_timed(const struct thread *thread, struct frame *frame, struct instant now, uint64_t resumed)
+static void start_timed(const struct thread *thread, struct frame *frame, struct instant now,
+                        uint64_t resumed)
 {
     struct details *details = frame->node->details;
     details->shared.waited_before = thread->record->waited_ticks;
@@ -125,12 +126,12 @@ void iflame_timing_begin(struct frame *frame)
 
 void iflame_timing_adopt(struct thread *thread, struct frame *frame, uint64_t elapsed)
 {
-    prepare_frame(frame, elapsed, 0);
-    iflame_frame_clock_start(thread, frame);
     if (elapsed == 0) {
-        frame->started = frame->node->details->moments.stretch_start & ~TRACE_RESUMED;
+        frame->started = 0;
         frame->ordinal = 0;
     }
+    prepare_frame(frame, elapsed, 0);
+    iflame_frame_clock_start(thread, frame);
 }
 
 /* When the frame's clock started, by the trace's clock; 0 if it is not running. */
@@ -241,11 +242,22 @@ static void suspend(struct thread *thread, struct frame *frame, struct instant n
         iflame_timeline_suspended(thread, frame->node, start, now.ticks);
 }
 
+static void resume(const struct thread *thread, struct frame *frame, struct instant now)
+{
+    struct trace_node_moments *moments = &frame->node->details->moments;
+    if (!frame->started)
+        frame->started = now.ticks;
+    /* Until a call has ended here, this is where a reader finds the start of the open one. */
+    if (!moments->longest_start)
+        moments->longest_start = frame->started;
+    start_timed(thread, frame, now, TRACE_RESUMED);
+}
+
 static void set_clock(struct thread *thread, struct frame *frame, bool running, struct instant *now)
 {
     enum frame_kind kind = iflame_frame_kind(frame);
     if (kind == FRAME_TIMED && running) {
-        start_timed(thread, frame, lazy_time(thread, now), TRACE_RESUMED);
+        resume(thread, frame, lazy_time(thread, now));
     } else if (kind == FRAME_TIMED) {
         suspend(thread, frame, lazy_time(thread, now));
     } else if (kind == FRAME_FIRST_TRUNCATED) {

@@ -184,7 +184,8 @@ static void show_wait(const struct drain *drain, enum trace_event_kind kind, uin
     uint64_t start = ticks_at(drain, from), end = ticks_at(drain, until);
     uint64_t last = drain->thread->record->last_ticks;
     if (drain->keep)
-        iflame_timeline_waited(drain->thread, iflame_thread_top(drain->thread), kind, start < last && last < start + (end - start) / 2 ? last : start, end);
+        iflame_timeline_waited(drain->thread, iflame_thread_top(drain->thread), kind,
+                               start < last && last < start + (end - start) / 2 ? last : start, end);
 }
 
 static void read_switch(struct drain *drain, uint16_t flags, uint64_t time)
@@ -196,7 +197,8 @@ static void read_switch(struct drain *drain, uint16_t flags, uint64_t time)
     } else if (drain->left_at && time > drain->left_at) {
         *(drain->was_preempted ? &drain->waits.preempted_ns : &drain->waits.blocked_ns) +=
             time - drain->left_at;
-        show_wait(drain, drain->was_preempted ? TRACE_EVENT_PREEMPTED : TRACE_EVENT_BLOCKED, drain->left_at, time);
+        show_wait(drain, drain->was_preempted ? TRACE_EVENT_PREEMPTED : TRACE_EVENT_BLOCKED, drain->left_at,
+                  time);
         drain->left_at = 0;
     }
 }
@@ -223,7 +225,8 @@ static void make_up_for_overflow(struct drain *drain, uint64_t last_time)
     sampler->accounted_ns += waited_ns;
     bool only_preempted = drain->waits.preempted_ns && !drain->waits.blocked_ns;
     *(only_preempted ? &drain->waits.preempted_ns : &drain->waits.blocked_ns) += waited_ns;
-    show_wait(drain, only_preempted ? TRACE_EVENT_ABOUT_PREEMPTED : TRACE_EVENT_ABOUT_BLOCKED, last_time + missed_ns - waited_ns, last_time + missed_ns);
+    show_wait(drain, only_preempted ? TRACE_EVENT_ABOUT_PREEMPTED : TRACE_EVENT_ABOUT_BLOCKED,
+              last_time + missed_ns - waited_ns, last_time + missed_ns);
     if (sampler->source == SOURCE_RING)
         drain->thread->record->lost_samples += (missed_ns - waited_ns) / iflame_sample_period_ns();
 }

@@ -135,7 +135,9 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
     const struct frame *waiter = ticked && waited > gap_ns / 2 ? top : nearest_timed(top);
     iflame_waits_store(thread, waiter, (struct waits){voluntarily ? waited : 0, voluntarily ? 0 : waited});
     uint64_t start = iflame_local.pause_start - iflame_ticks_of(waited);
-    iflame_timeline_waited(thread, waiter, voluntarily ? TRACE_EVENT_ABOUT_BLOCKED : TRACE_EVENT_ABOUT_PREEMPTED, start, iflame_local.pause_start);
+    iflame_timeline_waited(thread, waiter,
+                           voluntarily ? TRACE_EVENT_ABOUT_BLOCKED : TRACE_EVENT_ABOUT_PREEMPTED, start,
+                           iflame_local.pause_start);
     /* Shorter waits in earlier calls could add up to as much. */
     if (waiter == top && waited > iflame_header->wait_precision_ns)
         iflame_slowest_observe(thread, start);

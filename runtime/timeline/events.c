@@ -111,11 +111,13 @@ void iflame_timeline_suspended(struct thread *thread, const struct node *node, u
     add_in_hook(thread->tree, (struct event){TRACE_EVENT_SUSPENDED_CALL, node->details->ref, start, end});
 }
 
-void iflame_timeline_waited(struct thread *thread, const struct frame *frame, enum trace_event_kind kind, uint64_t start, uint64_t end)
+void iflame_timeline_waited(struct thread *thread, const struct frame *frame, enum trace_event_kind kind,
+                            uint64_t start, uint64_t end)
 {
     const struct node *node = frame->node;
     if (!thread->suspended && end > start)
-    add_event(thread->tree, (struct event){kind, node == &iflame_no_node ? 0 : node->details->ref, start, end});
+        add_event(thread->tree,
+                  (struct event){kind, node == &iflame_no_node ? 0 : node->details->ref, start, end});
 }
 
 void iflame_timeline_paused(struct thread *thread, uint64_t start, uint64_t end)

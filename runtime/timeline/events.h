@@ -12,7 +12,8 @@ void iflame_timeline_suspended(struct thread *thread, const struct node *node, u
 
 /* These three need signals blocked. `kind` is one of the kinds of wait. A pause is noted as far as it has
  * come when the thread finds it, and the rest when the thread goes on. */
-void iflame_timeline_waited(struct thread *thread, const struct frame *frame, enum trace_event_kind kind, uint64_t start, uint64_t end);
+void iflame_timeline_waited(struct thread *thread, const struct frame *frame, enum trace_event_kind kind,
+                            uint64_t start, uint64_t end);
 void iflame_timeline_paused(struct thread *thread, uint64_t start, uint64_t end);
 void iflame_timeline_resumed(struct thread *thread, uint64_t ticks);
 

@@ -13,7 +13,7 @@ enum {
     LEAST_CHUNKS_IN_FULL_RING = 16,
     REHEARSAL_BYTES = 4 << 10,
 };
-_Static_assert(LARGEST_CHUNK < TRACE_ONE_EVENT, "`filled` has 16 bits for the bytes");
+_Static_assert((int)LARGEST_CHUNK < TRACE_ONE_EVENT, "`filled` has 16 bits for the bytes");
 
 static uint64_t *closing_sequence(struct chunk *chunk)
 {

@@ -164,7 +164,9 @@ void *iflame_records_reserve(enum trace_record_type type, size_t size, enum reco
     size = iflame_round_up(size, TRACE_ALIGNMENT);
     if (need == NEEDED_FOR_PATHS && !budget_allows_paths(size))
         return NULL;
-    if (need >= WANTED_FOR_TIMELINE ? !make_room_for_timeline(size, need) : !make_room(records.used + size + (need == NEEDED_FOR_PATHS ? FILE_RESERVE : 0)))
+    if (need >= WANTED_FOR_TIMELINE
+            ? !make_room_for_timeline(size, need)
+            : !make_room(records.used + size + (need == NEEDED_FOR_PATHS ? FILE_RESERVE : 0)))
         return NULL;
     struct trace_record *record = (void *)(records.window->memory + (records.used - records.window->start));
     *record = (struct trace_record){type, (uint32_t)size};
