@@ -73,7 +73,13 @@ export class App {
     this.painters = [];
     /** @type {Key[]} that work in every view */
     this.keys = [];
-    this.memory = { shown: remember(), profile: remember(), functions: remember(), matches: remember() };
+    this.memory = {
+      shown: remember(),
+      profile: remember(),
+      functions: remember(),
+      matches: remember(),
+      heaviest: remember(),
+    };
     this.theme = '';
     this.palette = new Palette();
     this.request = 0;
@@ -140,6 +146,16 @@ export class App {
   get selectedFrame() {
     const id = this.state.get('function');
     return id ? this.data.frames.find(id) : -1;
+  }
+
+  /** The selected frame, or else the one with the most weight of its own. */
+  get subjectFrame() {
+    const { selectedFrame, functions, weight } = this;
+    if (selectedFrame >= 0) return selectedFrame;
+    return this.memory.heaviest([functions, weight.metric], () => {
+      const sums = functions.column(weight.metric, false);
+      return functions.frames.reduce((a, b) => (sums[b] > sums[a] ? b : a), functions.frames[0] ?? 0);
+    });
   }
 
   /** The node of the profile, if one path of the selected function is selected; or -1. */

@@ -69,7 +69,7 @@ function* weightFacts(term, sum, own, { metric, meaning, unit }) {
   if (sum.amount('blocked') || sum.amount('preempted')) {
     for (const [part, word] of Object.entries({ cpu: 'running', blocked: 'blocked', preempted: 'preempted' })) {
       const ns = sum.amount(part);
-      if (ns) yield [word, `${formatDuration(ns)} (${formatShare(ns, sum.amount('time'))} of ${term})`];
+      if (ns) yield [word, `${formatFigure(figureOf(sum, part))} (${formatShare(ns, sum.amount('time'))} of ${term})`];
     }
   }
   if (metric !== 'time' && sum.knows(metric)) yield [`${meaning} within`, withShare(sum, metric, unit)];

@@ -2,7 +2,7 @@
 
 /** @import { Durations } from './data.js' */
 
-export const STEPS_PER_DOUBLING = 16;
+const STEPS_PER_DOUBLING = 16;
 
 /** @param {number} position */
 export function stepStartNs(position) {
@@ -39,8 +39,12 @@ export class Distribution {
   quantile(share) {
     let seen = 0;
     const found = this.steps.find(([, calls]) => (seen += calls) >= share * this.calls);
-    if (!found) return this.longest;
-    const [start, end] = [stepStartNs(found[0]), stepStartNs(found[0] + 1)];
+    return found ? this.stepNs(found[0]) : this.longest;
+  }
+
+  /** @param {number} position gives its middle, or for the last step the longest call, which is known exactly */
+  stepNs(position) {
+    const [start, end] = [stepStartNs(position), stepStartNs(position + 1)];
     return this.longest < end ? this.longest : Math.max(this.shortest, start + Math.floor((end - start) / 2));
   }
 }

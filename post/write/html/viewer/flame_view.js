@@ -6,6 +6,7 @@ import { make, updateChildren } from './dom.js';
 import { drawnWaits } from './flame_paint.js';
 import { Flame } from './flame.js';
 import { stepThrough } from './matches.js';
+import { swatch } from './rows.js';
 
 /** @import { App, View, ViewKind } from './app.js' */
 /** @import { Cell } from './cells.js' */
@@ -22,11 +23,7 @@ const HEAT_LABELS = ['<100 ns', '<1 us', '<10 us', '<100 us', '<1 ms', '<10 ms',
 function legendItems(app) {
   const { profile } = app;
   /** @type {(colour: string, text: string) => HTMLElement} */
-  const item = (colour, text) => {
-    const swatch = make('i', { className: 'swatch' });
-    swatch.style.background = `var(--${colour})`;
-    return make('span', {}, swatch, text);
-  };
+  const item = (colour, text) => make('span', {}, swatch(colour), text);
   if (app.state.get('heat')) return HEAT_LABELS.map((text, step) => item(`t${step}`, text));
   const items = drawnWaits(app).map((wait) => item(wait, wait));
   if (profile.knows('samples') && profile.knows('calls')) items.push(item('uninstrumented', 'not counted'));

@@ -13,10 +13,10 @@ const OUTERMOST = 1;
 const OUTERMOST_COUNTED = 2;
 
 /**
- * Whether no node above has the same frame, and whether no counted one does.
+ * In depth-first order, a node's subtree is the `size` nodes from its `place` on.
  * @param {Profile} profile
  */
-function findOutermost({ count, parent, frame, frames, known, bits }) {
+function orderDepthFirst({ count, parent }) {
   const size = new Int32Array(count).fill(1);
   for (let node = count - 1; node > 0; node--) size[parent[node]] += size[node];
   const place = new Int32Array(count);
@@ -27,6 +27,15 @@ function findOutermost({ count, parent, frame, frames, known, bits }) {
     placed[parent[node]] += size[node];
     depthFirst[place[node]] = node;
   }
+  return { size, place, depthFirst };
+}
+
+/**
+ * Whether no node above has the same frame, and whether no counted one does.
+ * @param {Profile} profile
+ * @param {ReturnType<typeof orderDepthFirst>} order
+ */
+function findOutermost({ count, frame, frames, known, bits }, { size, depthFirst }) {
   const flags = new Uint8Array(count);
   for (const flag of [OUTERMOST, OUTERMOST_COUNTED]) {
     const coveredUntil = new Int32Array(frames.id.length);
@@ -100,7 +109,8 @@ export class Functions {
   constructor(profile) {
     const frameCount = profile.frames.id.length;
     this.profile = profile;
-    this.outermost = findOutermost(profile);
+    this.order = orderDepthFirst(profile);
+    this.outermost = findOutermost(profile, this.order);
     this.nodesOf = indexByKey(profile.frame.subarray(0, profile.count), frameCount);
     const recorded = profile.data.nodes.frame.map((frame, node) => (profile.target[node] < 0 ? -1 : frame));
     /** Lists nodes of the data, not of the profile. */
@@ -114,6 +124,14 @@ export class Functions {
   /** @param {number} frame */
   sumsOf(frame) {
     return new FunctionSums(this, frame);
+  }
+
+  /** @param {number[]} nodes gives those that lie beneath no other of them */
+  outermostAmong(nodes) {
+    const { place, size } = this.order;
+    let coveredUntil = 0;
+    const sorted = [...nodes].sort((a, b) => place[a] - place[b]);
+    return sorted.filter((node) => place[node] >= coveredUntil && (coveredUntil = place[node] + size[node]));
   }
 
   /**

@@ -1,10 +1,16 @@
 // Starts the page. A new view is one module, and one item in the list here.
 
 import { App } from './app.js';
+import { callersView } from './callers_view.js';
 import { unpackData } from './data.js';
+import { installDetails } from './details.js';
 import { byId } from './dom.js';
 import { flameView } from './flame_view.js';
 import { installKeys } from './keys.js';
+import { installPickers } from './pickers.js';
+import { installSearch } from './search_box.js';
+import { sourceView } from './source_view.js';
+import { tableView } from './table_view.js';
 import { timelineView } from './timeline_view.js';
 import { installToolbar } from './toolbar.js';
 
@@ -12,9 +18,15 @@ function startPage() {
   const app = new App(unpackData(JSON.parse(byId('data').textContent ?? '')), [
     flameView,
     timelineView,
+    tableView,
+    callersView,
+    sourceView,
   ]);
   byId('data').remove();
   installToolbar(app);
+  installSearch(app);
+  installPickers(app);
+  installDetails(app);
   installKeys(app);
   app.draw();
   // For the browser's console, and for tests.

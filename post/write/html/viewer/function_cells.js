@@ -1,0 +1,34 @@
+// The cells that tables of functions share.
+
+import { formatShare } from '../../svg/viewer/numbers.js';
+import { figureOf, formatFigure } from './describe.js';
+import { make } from './dom.js';
+import { meterCell, swatch, tableCell } from './rows.js';
+import { shareInterval } from './share.js';
+
+/** @import { Weight } from './data.js' */
+/** @import { Sum } from './sum.js' */
+
+/** @type {(frame: number, own: Sum) => HTMLElement} */
+export const frameSwatch = (frame, { profile, uninstrumented }) =>
+  swatch(uninstrumented ? 'uninstrumented' : `c${profile.frames.colour[frame]}`);
+
+/** @type {(frame: number, own: Sum) => HTMLElement} */
+export function nameCell(frame, own) {
+  const { profile } = own;
+  const name = make('span', { title: profile.frames.fullName[frame] }, profile.nameOf(frame));
+  return tableCell('name', frameSwatch(frame, own), name);
+}
+
+/** @type {(sum: Sum, weight: Weight, whole?: number) => HTMLElement} marks a share with too few samples by '?' */
+export function weightCell(sum, { metric, unit }, whole = sum.profile.whole(metric)) {
+  const figure = figureOf(sum, metric);
+  if (!figure) return meterCell('–', 0);
+  const doubt = shareInterval(sum, metric)?.uncertain ? '?' : '';
+  const cell = meterCell(formatFigure(figure, unit), figure.value / whole, formatShare(figure.value, whole) + doubt);
+  if (doubt) cell.title = 'Too few samples to settle this share';
+  return cell;
+}
+
+/** @type {(own: Sum) => HTMLElement} */
+export const callsCell = (own) => tableCell('number', formatFigure(figureOf(own, 'calls'), 'count'));

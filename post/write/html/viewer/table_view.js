@@ -1,0 +1,155 @@
+// The sortable table of functions. A search leaves only its matches.
+
+import { remember } from './app.js';
+import { formatFigure, placeOf } from './describe.js';
+import { callsCell, nameCell, weightCell } from './function_cells.js';
+import { stepThrough } from './matches.js';
+import { Rows, tableCell } from './rows.js';
+
+/** @import { App, View, ViewKind } from './app.js' */
+/** @import { Figure, FunctionSums } from './functions.js' */
+
+/**
+ * @typedef {object} TableColumn
+ * @property {string} name as --sort takes it
+ * @property {string} title
+ * @property {string} width
+ * @property {boolean} [isText] so it starts out rising
+ * @property {(sums: FunctionSums) => HTMLElement} cell
+ * @property {() => (frame: number) => number | string} sortKeys
+ */
+
+/** @type {(app: App, name: string, title: string, get: (sums: FunctionSums) => Figure) => TableColumn} */
+const durationColumn = (app, name, title, get) => ({
+  name,
+  title,
+  width: '88px',
+  cell: (sums) => tableCell('number', formatFigure(get(sums))),
+  sortKeys: () => (frame) => get(app.functions.sumsOf(frame))?.value ?? -1,
+});
+
+/**
+ * @param {App} app
+ * @returns {TableColumn[]}
+ */
+function tableColumns(app) {
+  const { profile, weight, functions } = app;
+  /** @type {(metric: string, withCallees: boolean) => TableColumn['sortKeys']} */
+  const bySum = (metric, withCallees) => () => {
+    const sums = functions.column(metric, withCallees);
+    return (frame) => sums[frame];
+  };
+  const isTimed = profile.knows('calls') && profile.knows('time');
+  const hasDurations = isTimed && Boolean(profile.data.durations?.position.length);
+  /** @type {(TableColumn | false)[]} */
+  const columns = [
+    { name: 'total', title: `Total ${weight.meaning}`, width: '172px', sortKeys: bySum(weight.metric, true),
+      cell: ({ total }) => weightCell(total, weight) },
+    { name: 'self', title: `Self ${weight.meaning}`, width: '172px', sortKeys: bySum(weight.metric, false),
+      cell: ({ own }) => weightCell(own, weight) },
+    profile.knows('calls') &&
+      { name: 'calls', title: 'Calls', width: '116px', sortKeys: bySum('calls', false),
+        cell: ({ own }) => callsCell(own) },
+    { name: 'name', title: 'Function', width: 'minmax(200px, 3fr)', isText: true,
+      sortKeys: () => (frame) => profile.nameOf(frame), cell: ({ frame, own }) => nameCell(frame, own) },
+    isTimed && durationColumn(app, 'mean', 'Mean', (sums) => sums.mean()),
+    hasDurations && durationColumn(app, 'p50', 'Median', (sums) => sums.quantile(0.5)),
+    hasDurations && durationColumn(app, 'p99', 'p99', (sums) => sums.quantile(0.99)),
+    hasDurations && durationColumn(app, 'max', 'Longest', (sums) => sums.longest()),
+    { name: 'source', title: 'Source', width: 'minmax(120px, 1.6fr)', isText: true,
+      sortKeys: () => (frame) => placeOf(profile.frames, frame).replace(/\d+$/, (line) => line.padStart(10)),
+      cell: ({ frame }) => tableCell('place', placeOf(profile.frames, frame)) },
+  ];
+  return columns.filter((column) => column !== false);
+}
+
+/** @implements {View} */
+class TableView {
+  /**
+   * @param {App} app
+   * @param {HTMLElement} element
+   */
+  constructor(app, element) {
+    this.app = app;
+    this.memory = { sorted: remember(), listed: remember(), revealed: remember() };
+    this.rows = new Rows(() => app.redraw(), {
+      className: 'functions',
+      height: 24,
+      pick: (index) => app.select(this.listed[index]),
+      open: () => app.state.set({ view: 'callers' }),
+    });
+    element.append(this.rows.element);
+    this.keys = [
+      ...this.rows.keys(() => this.listed.indexOf(app.selectedFrame)),
+      { keys: ['ArrowLeft', 'ArrowRight', 'h', 'l'], help: 'Sort by another column', run: this.sortByNext.bind(this) },
+      { keys: ['r'], help: 'Reverse the order', run: () => app.state.toggle('reversed') },
+      { keys: ['Enter'], help: 'Show callers and callees', run: () => app.state.set({ view: 'callers' }) },
+    ];
+  }
+
+  /** @param {TableColumn[]} columns */
+  sortIndex(columns) {
+    const index = columns.findIndex(({ name }) => name === this.app.state.get('sort'));
+    return index < 0 ? columns.findIndex(({ name }) => name === 'self') : index;
+  }
+
+  /** @param {number} key is odd for the column to the right */
+  sortByNext(key) {
+    const columns = tableColumns(this.app);
+    const { name } = columns[stepThrough(this.sortIndex(columns), key % 2 ? 1 : -1, columns.length)];
+    this.app.state.set({ sort: name, reversed: '' });
+  }
+
+  /** The frames in the order of the rows. */
+  get listed() {
+    const { functions, weight, matches, state } = this.app;
+    const sorted = this.memory.sorted([functions, weight.metric, state.get('sort'), state.get('reversed')], () => {
+      const columns = tableColumns(this.app);
+      const { sortKeys, isText } = columns[this.sortIndex(columns)];
+      const keys = Array.from(functions.frames, sortKeys());
+      const sign = Boolean(isText) === Boolean(state.get('reversed')) ? -1 : 1;
+      const order = keys.map((_, i) => i).sort((a, b) => (keys[a] < keys[b] ? -sign : keys[a] > keys[b] ? sign : 0));
+      return order.map((i) => functions.frames[i]);
+    });
+    return this.memory.listed([sorted, matches], () => sorted.filter((frame) => !matches || matches.frames[frame]));
+  }
+
+  /**
+   * @param {number} step
+   * @returns {[number, number]}
+   */
+  goToMatch(step) {
+    const { listed, app } = this;
+    const index = stepThrough(listed.indexOf(app.selectedFrame), step, listed.length);
+    if (index >= 0) app.select(listed[index]);
+    return [index, listed.length];
+  }
+
+  /** @type {(column: TableColumn, isSorted: boolean) => HTMLElement} */
+  heading({ name, title, isText }, isSorted) {
+    const { state } = this.app;
+    const rises = Boolean(isText) !== Boolean(state.get('reversed'));
+    const heading = tableCell(isText ? 'sorts' : 'sorts number', title);
+    if (isSorted) heading.setAttribute('aria-sort', rises ? 'ascending' : 'descending');
+    heading.onclick = () => (isSorted ? state.toggle('reversed') : state.set({ sort: name, reversed: '' }));
+    return heading;
+  }
+
+  draw() {
+    const { app, rows, listed } = this;
+    const { selectedFrame, state } = app;
+    const columns = tableColumns(app);
+    const sorted = this.sortIndex(columns);
+    this.memory.revealed(['function', 'sort', 'reversed', 'search'].map((name) => state.get(name)), () => {
+      if (!state.get('search') || selectedFrame >= 0) rows.reveal(listed.indexOf(selectedFrame));
+    });
+    rows.element.style.setProperty('--columns', columns.map(({ width }) => width).join(' '));
+    rows.draw(columns.map((column, i) => this.heading(column, i === sorted)), listed.length, (index) => {
+      const sums = app.functions.sumsOf(listed[index]);
+      return { cells: columns.map(({ cell }) => cell(sums)), className: sums.frame === selectedFrame ? 'chosen' : '' };
+    });
+  }
+}
+
+/** @type {ViewKind} */
+export const tableView = { name: 'table', title: 'Functions', create: (app, element) => new TableView(app, element) };
