@@ -230,6 +230,8 @@ static void leave_shape_to_writer(struct options *options)
     options->write.inverted = options->view.inverted;
     options->write.lines = options->lines;
     options->write.group = options->threads.keep_apart ? "thread" : NULL;
+    if (options->threads.heading_key_count)
+        options->write.group = arena_print(&options->arena, "label:%s", options->threads.heading_keys[0]);
     options->view.inverted = false;
     options->threads.keep_each = true;
 }

@@ -12,4 +12,6 @@ endforeach
 node = find_program('node', required: get_option('tests'))
 if node.found()
   test('svg-browser', node, args: files('test_browser.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 300)
+  test('html-model', node, args: files('test_html_model.js'), env: test_env, suite: 'viewer', timeout: 300)
+  test('html-browser', node, args: files('test_html_browser.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 600)
 endif

@@ -51,7 +51,8 @@ export function installDetails(app) {
     const { frames, target, data } = app.profile;
     const sums = app.functions.sumsOf(frame);
     const place = make('span', { title: frames.file[frame] ?? '' }, placeOf(frames, frame));
-    const name = make('code', { title: frames.fullName[frame] }, frames.fullName[frame]);
+    const [plain, full] = [frames.name[frame], frames.fullName[frame]];
+    const name = make('code', { title: full }, full.startsWith(plain) ? full : plain);
     updateChildren(heading, [frameSwatch(frame, sums.own), name, place]);
 
     /** @type {(title: string, facts: Iterable<[string, string]>) => HTMLElement} */

@@ -30,7 +30,7 @@ function startPage() {
   installKeys(app);
   app.draw();
   // For the browser's console, and for tests.
-  Object.assign(window, { iflame: app });
+  Object.assign(window, { iflame: Object.assign(app, { unpackData }) });
 }
 
 startPage();

@@ -61,8 +61,8 @@ class Picker {
   constructor(app, kind) {
     this.app = app;
     this.kind = kind;
-    /** @type {(() => void)[]} set the boxes by the state */
-    this.refreshers = [];
+    /** @type {Map<HTMLInputElement, () => boolean>} with whether the state has them ticked */
+    this.boxes = new Map();
     this.button = make('button', { id: `pick-${kind.name}`, title: `Choose ${kind.name} (${kind.key})` });
     this.dialog = make('dialog', { className: 'picker' });
     this.button.onclick = () => this.open();
@@ -90,8 +90,8 @@ class Picker {
   /** @type {(title: string, isOn: () => boolean, turn: (on: boolean) => void) => HTMLElement} */
   tickBox(title, isOn, turn) {
     const box = make('input', { type: 'checkbox', checked: isOn() });
-    box.onchange = () => turn(box.checked);
-    this.refreshers.push(() => void (box.checked = isOn()));
+    box.addEventListener('change', () => turn(box.checked));
+    this.boxes.set(box, isOn);
     return make('label', { title }, box, make('span', {}, title));
   }
 
@@ -121,7 +121,7 @@ class Picker {
   open() {
     const { dialog, button, kind } = this;
     if (button.hidden) return;
-    this.refreshers = [];
+    this.boxes.clear();
     const all = this.tickBox(`All ${kind.name}`, () => this.chosen.length === 0, () => {
       this.choose([]);
       this.app.redraw();
@@ -143,7 +143,7 @@ class Picker {
     button.hidden = count < (kind.name === 'threads' ? 2 : 1) && !chosen.length && !isApart;
     updateChildren(button, [new Text(summary + (isApart ? ', apart' : ''))]);
     button.classList.toggle('narrowed', chosen.length > 0);
-    this.refreshers.forEach((refresh) => refresh());
+    for (const [box, isOn] of this.boxes) box.checked = isOn();
   }
 }
 

@@ -60,9 +60,8 @@ class SourceView {
   /** Samples give lines only running time. */
   get weight() {
     const { weight, shown } = this.app;
-    return weight.metric === 'samples' || weight.metric === 'cpu'
-      ? weight
-      : (shown.weights.find(({ metric }) => metric === 'time') ?? weight);
+    const [running, time] = ['cpu', 'time'].map((wanted) => shown.weights.find(({ metric }) => metric === wanted));
+    return weight.metric === 'samples' ? weight : (running ?? time ?? weight);
   }
 
   get hotLines() {
@@ -131,7 +130,7 @@ class SourceView {
   drawList() {
     const { hotLines, hotIndex, app: { profile } } = this;
     const title = tableCell('title', hotLines.length ? 'Heaviest lines' : 'No sample has a line');
-    this.list.draw([title, tableCell('number', `Self ${this.weight.meaning}`)], hotLines.length, (index) => {
+    this.list.draw([title, tableCell('number', `Own ${this.weight.meaning}`)], hotLines.length, (index) => {
       const { frame, amount } = hotLines[index];
       const name = profile.nameOf(frame);
       const cells = [tableCell('name', make('span', { title: name }, name)), this.amountCell(amount)];
@@ -146,7 +145,7 @@ class SourceView {
     const margin = this.marginOf(file);
     const warning = make('b', {}, newer ? 'Newer than the binary, so lines may have moved: ' : '');
     const headings = [
-      tableCell('number', `Self ${this.weight.meaning}`),
+      tableCell('number', `Own ${this.weight.meaning}`),
       tableCell('number', 'Calls'),
       tableCell('number', 'Line'),
       tableCell('title', warning, make('code', {}, file ?? '')),
