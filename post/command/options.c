@@ -123,6 +123,15 @@ static bool read_heading_key(struct options *options, const char *key, struct er
     return *key || fail(error, "Give a label's key, which --info lists.", "--by-label cannot be empty");
 }
 
+static bool read_since(struct options *options, const char *path, struct error *error)
+{
+    if (options->since)
+        return fail(error, "For the time between two, name the later one as the input.",
+                    "--since names two snapshots: '%s' and '%s'", options->since, path);
+    options->since = path;
+    return *path || fail(error, "Name a snapshot of the same run.", "--since cannot be empty");
+}
+
 static bool read_focus(struct options *options, const char *text, struct error *error)
 {
     return patterns_add(&options->focus, text, "--focus", error);
@@ -173,6 +182,7 @@ static const struct setting settings[] = {
     {NULL, "by-thread", NULL, "keep threads apart", FLAG(threads.keep_apart)},
     {NULL, "label", "KEY=VALUE", "only what was done under this label", .read = read_label, .changes_paths = true},
     {NULL, "by-label", "KEY", "keep the values of a label apart", .read = read_heading_key},
+    {NULL, "since", "SNAPSHOT", "only what came after this snapshot of the run", .read = read_since, .changes_paths = true},
     {NULL, "focus", "REGEX", "only matching functions and what they call", .read = read_focus,
      .changes_paths = true},
     {NULL, "hide", "REGEX", "charge matching functions' time to their callers", .read = read_hide,
@@ -322,6 +332,9 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
         add_input(&options->inputs, argv[optind++]);
     if (options->inputs.count == 0)
         add_input(&options->inputs, "trace.bin");
+    if (options->since && options->inputs.count + options->times_inputs.count > 1)
+        return fail(error, "A snapshot is of one process: name only that one's trace.",
+                    "--since cannot be combined with %s", options->inputs.count > 1 ? "several inputs" : "--times-from");
     if (!options->writer)
         choose_writer_by_extension(options);
     if (options->writer->is_interactive)

@@ -28,17 +28,17 @@ static void note_repeated_run(struct profile *profile, struct map *seen)
 
 /* Unless `tree` is NULL, each run is gathered into it as soon as it is read. */
 static bool read_runs(struct tree *tree, struct profile *profile, struct reader *reader,
-                      const struct inputs *inputs, const struct thread_choice *threads, struct error *error)
+                      const struct inputs *inputs, const struct options *options, struct error *error)
 {
     struct map seen = {0};
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < inputs->count; i++) {
         progress_show("Reading %s (%zu of %zu)", inputs->paths[i], i + 1, inputs->count);
-        succeeded = reader_read(reader, inputs->paths[i], profile, error);
+        succeeded = reader_read_since(reader, inputs->paths[i], options->since, profile, error);
         if (succeeded)
             note_repeated_run(profile, &seen);
         if (succeeded && tree)
-            gather_run(tree, profile, profile->last_run, threads);
+            gather_run(tree, profile, profile->last_run, &options->threads);
     }
     map_deinit(&seen);
     return succeeded;
@@ -47,11 +47,11 @@ static bool read_runs(struct tree *tree, struct profile *profile, struct reader 
 static bool read_and_join(struct tree *tree, struct profile *profile, struct reader *reader,
                           const struct options *options, struct error *error)
 {
-    if (!read_runs(NULL, profile, reader, &options->inputs, NULL, error))
+    if (!read_runs(NULL, profile, reader, &options->inputs, options, error))
         return false;
     struct run *last_counted = profile->last_run;
     reader_pair_executables(reader);
-    if (!read_runs(NULL, profile, reader, &options->times_inputs, NULL, error))
+    if (!read_runs(NULL, profile, reader, &options->times_inputs, options, error))
         return false;
     profile_take_times_after(profile, last_counted);
     progress_show("Joining the times to the counts");
@@ -74,13 +74,15 @@ static bool read_inputs(struct tree *tree, struct profile *profile, const struct
                                              .timeline = options->writer->timeline});
     bool succeeded = options->times_inputs.count
                          ? read_and_join(tree, profile, reader, options, error)
-                         : read_runs(tree, profile, reader, &options->inputs, &options->threads, error);
+                         : read_runs(tree, profile, reader, &options->inputs, options, error);
     reader_destroy(reader);
     return succeeded;
 }
 
 static const char *why_no_calls(const struct run *run)
 {
+    if (run->since)
+        return "Nothing was recorded after the snapshot. Name an earlier one.";
     if (run->sampling.without_hooks)
         return run->sampling.hz
                    ? "A build without hooks has only samples, and this run was too short for one. Run it for "

@@ -38,6 +38,7 @@ enum mark {
     MARK_TOTAL_SAMPLED = 1 << 5,    /* and of its total */
     MARK_UNINSTRUMENTED = 1 << 6,   /* seen only by samples, so it has no count */
     MARK_DURATIONS_DROPPED = 1 << 7, /* they belonged to another run than its time */
+    MARK_LONGEST_ESTIMATED = 1 << 8, /* the longest duration is only the upper end of its bucket */
 };
 
 enum {

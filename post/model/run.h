@@ -91,6 +91,10 @@ struct run {
     uint64_t start_unix_ns;
     uint64_t start_monotonic_ns;
     uint64_t duration_ns; /* wall time, up to the last sign of life if it has no end */
+    /* The path of a snapshot that was subtracted, and when after the start it was taken. The duration and
+     * all that was measured are then from that moment on; a timeline still counts from the start. */
+    const char *since;
+    uint64_t since_ns;
     enum run_ending ending;
     uint64_t paused_ns;        /* the part of the duration in which the whole process was not recorded */
     bool is_paused;            /* at the end */

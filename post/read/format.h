@@ -16,6 +16,7 @@ struct reader {
     struct counted_functions counted;
     char *executable_name; /* of the first input, or NULL */
     bool pairs_executables;
+    const char *snapshot; /* to subtract from the input that is being read, or NULL */
 };
 
 struct format {

@@ -21,6 +21,8 @@ post_sources += files(
   'trace_run.c',
   'trace_sampling.c',
   'trace_shares.c',
+  'trace_since.c',
+  'trace_since_histogram.c',
   'trace_sites.c',
   'trace_slowest.c',
   'trace_timeline.c',

@@ -70,3 +70,12 @@ bool reader_read(struct reader *reader, const char *path, struct profile *profil
     input_deinit(&input);
     return done;
 }
+
+bool reader_read_since(struct reader *reader, const char *path, const char *snapshot, struct profile *profile,
+                       struct error *error)
+{
+    reader->snapshot = snapshot;
+    bool done = reader_read(reader, path, profile, error);
+    reader->snapshot = NULL;
+    return done;
+}

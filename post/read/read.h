@@ -26,6 +26,11 @@ void reader_destroy(struct reader *reader);
  * with a thread count of 0, as children of a `[truncated]` node, with no time. */
 bool reader_read(struct reader *reader, const char *path, struct profile *profile, struct error *error);
 
+/* The same for what happened after `snapshot`, which is an earlier copy of the same run's trace, or NULL
+ * for the whole run. Calls that were open then have their later time and no count. */
+bool reader_read_since(struct reader *reader, const char *path, const char *snapshot, struct profile *profile,
+                       struct error *error);
+
 /* From now on, an input's executable counts as the first input's, whatever it is called. To join two builds,
  * read the counted one, call this, and read the other with the same reader: only so can it recognize the
  * functions that a build without hooks has merely inlined. */

@@ -1,6 +1,7 @@
 #include "post/read/trace.h"
 
 #include "post/read/trace_places.h"
+#include "post/read/trace_since.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -35,7 +36,8 @@ static bool read_trace(struct reader *reader, struct input *input, struct profil
                        struct error *error)
 {
     struct trace_import import = {.reader = reader, .profile = profile};
-    bool done = trace_file_init(&import.trace, input, error) && import_trace(&import, error);
+    bool done = trace_file_init(&import.trace, input, error) &&
+ (!reader->snapshot || subtract_snapshot(&import, reader->snapshot, error)) && import_trace(&import, error);
     trace_file_deinit(&import.trace);
     free(import.frames);
     places_destroy(import.places);

@@ -43,6 +43,7 @@ struct nodes_entry {
     struct trace_nodes record;
     struct cursor bytes; /* the whole record, known to hold both arrays; its trace_nodes are packed */
     uint64_t offset;
+    bool *longest_unknown; /* for each slot, once a snapshot has been subtracted; else NULL */
 };
 
 struct sites_entry {
@@ -97,6 +98,13 @@ struct entry_list {
     uint32_t count;
 };
 
+/* The moment of a snapshot that has been subtracted. All zero if none has. */
+struct trace_cut {
+    const char *path;
+    uint64_t ticks;
+    uint64_t paused_ns; /* how long recording had been paused by then */
+};
+
 struct trace_file {
     const char *path;
     uint64_t size;
@@ -104,6 +112,7 @@ struct trace_file {
     bool live;          /* its process was running while it was read */
     bool in_flux;       /* or while it was copied: its parts are not all of one moment */
     uint64_t end_ticks; /* when the run ended, or the best that is known */
+    struct trace_cut since;
 
     struct entry_list properties, modules, functions, threads, codes, texts, label_sets;
     struct trace_misuse misuse;

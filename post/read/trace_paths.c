@@ -6,11 +6,6 @@
 
 #include <stdlib.h>
 
-static uint64_t node_offset(const struct trace_nodes *record, uint32_t index)
-{
-    return record->nodes_at + (uint64_t)index * record->node_stride;
-}
-
 bool read_slot(const struct nodes_entry *nodes, uint32_t index, struct slot *slot)
 {
     const struct trace_nodes *record = &nodes->record;
@@ -106,6 +101,19 @@ uint32_t add_path(struct thread_import *thread, struct path path, struct path_ti
     return thread->count++;
 }
 
+void use_path(struct thread_import *thread, uint32_t path)
+{
+    for (; thread->paths[path].unused; path = thread->times[path].parent)
+        thread->paths[path].unused = false;
+}
+
+static bool is_idle(const struct slot *slot)
+{
+    const struct trace_node_details *details = &slot->details;
+    return !(slot->node.entries | slot->node.exits | details->jumps | details->timed_ticks | details->truncated_ticks) &&
+           !open_calls(slot);
+}
+
 static void add_truncated_leaf(struct thread_import *thread, uint32_t parent, double ticks)
 {
     struct path path = {.frame = frames_intern_truncated(&thread->import->profile->frames)};
@@ -152,9 +160,12 @@ static void add_slot(struct thread_import *thread, const struct nodes_entry *nod
         .slot = index,
         .frame = thread->import->frames[function->entry.index],
         .running_since = slot->details.running_since,
+        .unused = true,
     };
     uint32_t added = add_path(thread, path, time_of(thread, slot, parent));
     map_intern(&thread->by_ref, offset / TRACE_ALIGNMENT, added);
+    if (!trace->since.path || !is_idle(slot))
+        use_path(thread, added);
     thread->has_calls |= slot->node.entries > 0 || slot->details.adopted > 0;
 
     /* Suspended coroutines have open calls too, but their clocks are stopped. */

@@ -17,7 +17,7 @@ struct path {
     uint32_t open_child; /* the one that the thread was in, or 0 */
     uint64_t running_since;
     uint64_t sighted_ticks; /* the longest that the sampler saw an untimed call last */
-    bool unused; /* a caller below which no sample stayed */
+    bool unused; /* a caller below which no sample stayed, or a node that has been idle since a snapshot */
 };
 
 /* Some of a path's own samples. */
@@ -60,6 +60,15 @@ uint32_t add_path(struct thread_import *thread, struct path path, struct path_ti
 static inline bool is_root(const struct thread_import *thread, uint32_t path)
 {
     return thread->paths[path].root == path;
+}
+
+/* Clears `unused` on a path and those above it. */
+void use_path(struct thread_import *thread, uint32_t path);
+
+/* From the start of the record, as it is in the file. */
+static inline uint64_t node_offset(const struct trace_nodes *record, uint32_t index)
+{
+    return record->nodes_at + (uint64_t)index * record->node_stride;
 }
 
 /* Returns false for a slot that is not in use. */

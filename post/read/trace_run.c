@@ -89,8 +89,13 @@ static void import_clock(struct trace_import *import)
     run->clock = header->clock < COUNT_OF(clocks) ? clocks[header->clock] : NULL;
     run->start_monotonic_ns = header->start_monotonic_ns;
     run->start_unix_ns = header->start_unix_ns;
-    run->duration_ns = whole_number((double)(import->trace.end_ticks - header->start_ticks) * ns_per_tick);
+    const struct trace_cut *since = &import->trace.since;
+    uint64_t start = since->ticks > header->start_ticks ? since->ticks : header->start_ticks;
+    run->since = arena_copy(&import->profile->arena, since->path);
+    run->since_ns = whole_number((double)(start - header->start_ticks) * ns_per_tick);
+    run->duration_ns = whole_number((double)(import->trace.end_ticks - start) * ns_per_tick);
     uint64_t paused_ns = trace_switch_off_ns(header->pause_switch, trace_file_end_ns(&import->trace));
+    paused_ns -= least_number(paused_ns, since->paused_ns);
     run->paused_ns = paused_ns < run->duration_ns ? paused_ns : run->duration_ns;
     run->is_paused = trace_switch_is_off(header->pause_switch);
     for (const struct thread_entry *thread = import->trace.threads.first; thread; thread = thread->entry.next)
@@ -170,6 +175,10 @@ void import_warnings(const struct trace_import *import)
                        ", so this report is partial. Copy the file again, or run the program again.",
                        trace->path, trace->first_damage_at);
     warn_of_ending(import);
+    if (trace->since.path && import->run->sampling.without_hooks)
+        profile_notice(import->profile, NOTICE_WARNING,
+                       "%s: with --since, a build without hooks lacks the time that yields no samples, as in the kernel.",
+                       trace->path);
     if (import->run->truncated_calls > 0)
         warn_of_truncation(import);
 

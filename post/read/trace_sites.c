@@ -68,10 +68,9 @@ static struct tally tally_of(const struct trace_site *site)
     return (struct tally){(double)site->count, (double)site->ns};
 }
 
-static struct path_share *use_path(struct thread_import *thread, uint32_t path)
+static struct path_share *share_to_fill(struct thread_import *thread, uint32_t path)
 {
-    for (uint32_t at = path; thread->paths[at].unused; at = thread->times[at].parent)
-        thread->paths[at].unused = false;
+    use_path(thread, path);
     thread->has_sites = true;
     return &thread->shares[path];
 }
@@ -128,7 +127,7 @@ static void add_samples(struct placer *placer, uint32_t parent, const struct tra
     struct placement placement = place_code(placer, parent, place);
     if (is_root(thread, placement.path))
         placement.path = place_marker(placer, placement.path, "[unknown]");
-    tally_add(&use_path(thread, placement.path)->program, tally_of(site));
+    tally_add(&share_to_fill(thread, placement.path)->program, tally_of(site));
     import->run->sampling.samples = saturating_add(import->run->sampling.samples, site->count);
     if (import->reader->options.lines && placement.level && placement.level->line)
         add_line(thread, placement, tally_of(site));
@@ -140,7 +139,7 @@ static void add_wait(struct placer *placer, uint32_t path, bool blocked, double 
         return;
     if (is_root(placer->thread, path))
         path = place_marker(placer, path, blocked ? "[blocked]" : "[preempted]");
-    struct path_share *share = use_path(placer->thread, path);
+    struct path_share *share = share_to_fill(placer->thread, path);
     *(blocked ? &share->blocked_ns : &share->preempted_ns) += ns;
 }
 

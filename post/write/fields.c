@@ -157,7 +157,7 @@ static struct value longest(const struct measures *measures)
         return (struct value){0};
     bool known = !(measures->marks & MARK_DURATIONS_DROPPED) || quantile(measures, 1).type != VALUE_UNKNOWN;
     return integer(known, measures->durations->longest_ns,
-                   measures->marks & (MARK_TOTAL_ESTIMATED | MARK_PARTLY_TIMED | MARK_DURATIONS_DROPPED));
+                   measures->marks & (MARK_TOTAL_ESTIMATED | MARK_PARTLY_TIMED | MARK_DURATIONS_DROPPED | MARK_LONGEST_ESTIMATED));
 }
 
 struct value field_value(const struct function *function, enum field_index field)

@@ -50,6 +50,8 @@ static void print_process(const struct sheet *sheet, const char *heading, const 
                    run->parent_pid);
     if (run->start_unix_ns)
         print_start(sheet, run->start_unix_ns);
+    if (run->since)
+        print_fact(sheet, "Since", "%s, taken %s after the start", run->since, format_duration((double)run->since_ns).text);
     if (run->duration_ns)
         print_fact(sheet, "Duration", "%s", format_duration((double)run->duration_ns).text);
     if (run->paused_ns || run->is_paused)

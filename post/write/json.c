@@ -179,6 +179,8 @@ static void describe_run(json_t *object, const struct view *view, const struct r
     put(object, "parent_pid", positive(run->parent_pid));
     put(object, "forked", json_boolean(run->forked));
     put(object, "start_unix_ns", positive(run->start_unix_ns));
+    put(object, "since", text(run->since));
+    put(object, "since_ns", integer(run->since, run->since_ns));
     put(object, "duration_ns", positive(run->duration_ns));
     put(object, "paused_ns", positive(run->paused_ns));
     put(object, "state", text(run_ending_infos[run->ending].key));

@@ -166,6 +166,8 @@ void page_add_source(struct page *page, const struct frame *frame)
 /* Where nothing was counted, a note on every row would say nothing. */
 static const char *note_on_hooks(struct page *page, const struct function *function)
 {
+    if (function->frame->kind == FRAME_ZONE)
+        return "zone";
     if (!view_knows(page->view, METRIC_CALLS) || !frame_is_function(function->frame) ||
         !(function->measures.marks & MARK_UNINSTRUMENTED))
         return NULL;

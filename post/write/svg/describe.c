@@ -12,7 +12,7 @@ enum { HEADING_COLUMNS = 80 };
 
 void write_source(FILE *out, const struct frame *frame)
 {
-    const char *place = frame->file ? frame->file : frame->module;
+    const char *place = frame->kind == FRAME_ZONE ? "a zone" : frame->file ? frame->file : frame->module;
     xml_write(out, place ? place : "");
     if (frame->file && frame->line)
         fprintf(out, ":%u", frame->line);
@@ -145,7 +145,7 @@ void describe_frame(FILE *out, const struct view *view, uint32_t node, const str
     describe_count(out, "left by a jump", figures->jumps);
     describe_count(out, "still open", figures->open);
     describe_count(out, "folded from deeper", figures->folded);
-    if (frame->file || frame->module) {
+    if (frame->file || frame->module || frame->kind == FRAME_ZONE) {
         fputs("\nsource: ", out);
         write_source(out, frame);
     }

@@ -7,6 +7,8 @@
 
 unsigned name_colour(const struct frame *frame)
 {
+    if (frame->kind == FRAME_ZONE)
+        return ZONE_COLOUR;
     if (!frame_is_function(frame))
         return frame->kind == FRAME_LINE ? LINE_COLOUR : NO_COLOUR;
     return (unsigned)(XXH3_64bits(frame->name, strlen(frame->name)) % NAME_COLOURS);

@@ -5,7 +5,7 @@
 #include "post/model/share.h"
 
 /* picture.css has a class for each colour: c0, c1... by function, and t0, t1... by time per call. */
-enum { NAME_COLOURS = 12, HEAT_COLOURS = 8, LINE_COLOUR = 98, NO_COLOUR = 99 };
+enum { NAME_COLOURS = 12, HEAT_COLOURS = 8, ZONE_COLOUR = 97, LINE_COLOUR = 98, NO_COLOUR = 99 };
 
 /* viewer/profile.js has the same bits. */
 enum figure_flag {

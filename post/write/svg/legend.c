@@ -47,6 +47,8 @@ static void write_name_key(FILE *out, const struct legend *legend)
         fprintf(out, "<rect class=\"c%u\" x=\"%u\" y=\"2\" width=\"%d\" height=\"14\"/>", colour, x, GAP);
     x = write_words(out, x + GAP, "colour by function");
     x = write_swatch(out, x, "group", "too narrow to draw");
+    if (view_has_kind(view, FRAME_ZONE))
+        x = write_swatch(out, x, "c97", "zone");
     if (legend->has_open)
         x = write_swatch(out, x, "open c0", "still open");
     if (view_knows(view, METRIC_CALLS))
