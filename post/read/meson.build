@@ -23,6 +23,7 @@ post_sources += files(
   'trace_shares.c',
   'trace_since.c',
   'trace_since_histogram.c',
+  'trace_since_timeline.c',
   'trace_sites.c',
   'trace_slowest.c',
   'trace_timeline.c',

@@ -38,12 +38,18 @@ struct function_entry {
     bool is_zone;
 };
 
+/* What remains to be known of a node's past when a snapshot has been subtracted. */
+struct node_cut {
+    uint64_t earlier_calls; /* without folded ones */
+    bool longest_unknown;
+};
+
 struct nodes_entry {
     struct nodes_entry *next; /* of the same thread */
     struct trace_nodes record;
     struct cursor bytes; /* the whole record, known to hold both arrays; its trace_nodes are packed */
     uint64_t offset;
-    bool *longest_unknown; /* for each slot, once a snapshot has been subtracted; else NULL */
+    struct node_cut *cuts; /* for each slot, once a snapshot has been subtracted; else NULL */
 };
 
 struct sites_entry {

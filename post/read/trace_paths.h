@@ -62,6 +62,12 @@ static inline bool is_root(const struct thread_import *thread, uint32_t path)
     return thread->paths[path].root == path;
 }
 
+/* For the path of a node. All zero unless a snapshot has been subtracted. */
+static inline struct node_cut cut_of(const struct path *path)
+{
+    return path->nodes->cuts ? path->nodes->cuts[path->slot] : (struct node_cut){0};
+}
+
 /* Clears `unused` on a path and those above it. */
 void use_path(struct thread_import *thread, uint32_t path);
 

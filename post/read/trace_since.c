@@ -68,7 +68,7 @@ static void subtract_counts(struct slot *slot, const struct slot *earlier)
 static void subtract_nodes(struct thread_pair *pair, struct nodes_entry *nodes, const struct nodes_entry *earlier_nodes)
 {
     const struct trace_nodes *record = &nodes->record;
-    nodes->longest_unknown = arena_allocate(&pair->later.import->trace.arena, record->capacity, sizeof(bool));
+    nodes->cuts = arena_allocate(&pair->later.import->trace.arena, record->capacity, sizeof(*nodes->cuts));
     for (uint32_t i = 0; i < record->capacity && i < earlier_nodes->record.capacity; i++) {
         struct slot slot, earlier;
         if (!read_slot(nodes, i, &slot) || !read_slot(earlier_nodes, i, &earlier))
@@ -77,7 +77,8 @@ static void subtract_nodes(struct thread_pair *pair, struct nodes_entry *nodes, 
             map_intern(&pair->open_nodes, (nodes->offset + node_offset(record, i)) / TRACE_ALIGNMENT, 0);
         subtract_counts(&slot, &earlier);
         subtract_times(pair, &slot.details, &earlier);
-        nodes->longest_unknown[i] = subtract_histogram(&slot.details.histogram, &earlier.details.histogram);
+        nodes->cuts[i].earlier_calls = less(earlier.node.entries, earlier.details.folded);
+        nodes->cuts[i].longest_unknown = subtract_histogram(&slot.details.histogram, &earlier.details.histogram);
         overwrite(nodes->bytes, record->nodes_at + (uint64_t)i * sizeof(slot.node), &slot.node, sizeof(slot.node));
         overwrite(nodes->bytes, record->details_at + (uint64_t)i * record->details_stride, &slot.details,
                   sizeof(slot.details));

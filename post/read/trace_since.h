@@ -13,4 +13,7 @@ bool subtract_snapshot(struct trace_import *import, const char *snapshot_path, s
  * then only known by its bucket. */
 bool subtract_histogram(struct trace_histogram *later, const struct trace_histogram *earlier);
 
+/* Leaves what happened from this moment on. */
+void cut_timeline(struct timeline *timeline, uint64_t since_ns);
+
 #endif

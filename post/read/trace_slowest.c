@@ -39,7 +39,8 @@ void read_sightings(struct thread_import *thread)
         trace_ref node = list_record(entry).node;
         uint32_t path = node ? map_find(&thread->by_ref, node) : MAP_ABSENT;
         for (uint32_t i = 0; path != MAP_ABSENT && read_call(entry, i, &call); i++)
-            if (call.ordinal & TRACE_AT_LEAST && call.ticks > thread->paths[path].sighted_ticks)
+            if (call.ordinal & TRACE_AT_LEAST && call.ticks > thread->paths[path].sighted_ticks &&
+                call.start_ticks >= thread->import->trace.since.ticks)
                 thread->paths[path].sighted_ticks = call.ticks;
     }
 }
@@ -59,16 +60,20 @@ static void add_call(struct gathering *gathering, uint32_t path, struct trace_sl
     gathering->calls[gathering->count++] = (struct slow_call){
         .start_ns = timeline_ns(import, call.start_ticks),
         .duration_ns = ns_of(import, call.ticks),
-        .ordinal = call.ordinal & ~TRACE_AT_LEAST,
+        .ordinal = less(call.ordinal & ~TRACE_AT_LEAST, cut_of(import->sources[path].path).earlier_calls),
         .path = path,
         .flags = flags | (call.ordinal & TRACE_AT_LEAST ? EVENT_ESTIMATED : 0),
     };
 }
 
+/* Its calls are numbered as the runtime did, from the start of the run. */
 static struct slot slot_of(const struct timeline_import *import, uint32_t path)
 {
     struct slot slot = {0};
     read_slot(import->sources[path].path->nodes, import->sources[path].path->slot, &slot);
+    uint64_t earlier_calls = cut_of(import->sources[path].path).earlier_calls;
+    slot.node.entries += earlier_calls;
+    slot.node.exits += earlier_calls;
     return slot;
 }
 

@@ -1,5 +1,6 @@
 #include "post/read/trace_timeline.h"
 
+#include "post/read/trace_since.h"
 #include "post/support/numbers.h"
 
 #include <stdlib.h>
@@ -81,6 +82,8 @@ struct timeline *import_timeline(const struct thread_import *thread)
     import_paths(&import);
     import_slowest(&import);
     import_events(&import, detail != TIMELINE_EVENTS);
+    if (trace->since.path)
+        cut_timeline(import.timeline, timeline_ns(&import, trace->since.ticks));
     free(import.numbers);
     free(import.sources);
     return import.timeline;

@@ -65,8 +65,7 @@ static void measure_durations(const struct thread_import *thread, uint32_t index
         source.time = &whole->times[whole->of_path[index]];
         source.shares_time = whole->calls[whole->of_path[index]] > 1;
     }
-    const struct path *path = &thread->paths[index];
-    if (path->nodes->longest_unknown && path->nodes->longest_unknown[path->slot] && (source.calls > 1 || source.shares_time))
+    if (cut_of(&thread->paths[index]).longest_unknown && (source.calls > 1 || source.shares_time))
         measures->marks |= MARK_LONGEST_ESTIMATED;
     measures->marks |= trace_durations_are_coarse(&source) ? MARK_COARSE_DURATIONS : 0;
     struct distribution *durations = trace_durations(&source);

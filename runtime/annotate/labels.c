@@ -67,8 +67,10 @@ static void move_calls(struct thread *thread)
     bool is_deep = iflame_stack_depth(thread->stack, iflame_local.top) > DEEPEST_OPEN_MOVE;
     if (is_deep)
         iflame_pause_begin(&pause);
+    iflame_clocks_hold(thread, iflame_timing_is_on());
     iflame_clocks_stop(thread, iflame_open_frame(iflame_local.top), NULL);
     iflame_labels_adopt(thread);
+    iflame_clocks_hold(thread, false);
     if (is_deep)
         iflame_pause_end(&pause);
 }

@@ -23,6 +23,11 @@ struct window {
     uint64_t name_checked;
 };
 
+/* One reading, by the trace's clock and by the thread's. */
+struct instant {
+    uint64_t ticks, own;
+};
+
 struct thread {
     struct tree *tree;
     struct trace_thread *record; /* the tree's */
@@ -34,6 +39,7 @@ struct thread {
     bool suspended;
     struct sampler sampler;
     struct window window;
+    struct instant held; /* see iflame_clocks_hold */
     struct thread_labels labels;
     struct refused_zones refused_zones;
     uint32_t tid;

@@ -68,11 +68,6 @@ uint64_t iflame_hook_ticks_by_vdso(void)
     return ticks;
 }
 
-/* One reading, by the trace's clock and by the thread's. */
-struct instant {
-    uint64_t ticks, own;
-};
-
 static struct instant thread_time(struct thread *thread, uint64_t ticks)
 {
     struct trace_thread *record = thread->record;
@@ -230,8 +225,21 @@ void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t tick
 static struct instant lazy_time(struct thread *thread, struct instant *now)
 {
     if (!now->ticks)
+        *now = thread->held;
+    if (!now->ticks)
         *now = thread_time(thread, iflame_local.pauses ? iflame_local.pause_start : iflame_hook_ticks());
     return *now;
+}
+
+void iflame_clocks_hold(struct thread *thread, bool hold)
+{
+    thread->held.ticks = 0;
+    if (!hold)
+        return;
+    struct instant now = lazy_time(thread, &(struct instant){0, 0});
+    thread->held.own = now.own;
+    SIGNAL_FENCE();
+    thread->held.ticks = now.ticks;
 }
 
 static void suspend(struct thread *thread, struct frame *frame, struct instant now)

@@ -39,6 +39,9 @@ void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t tick
 struct frame *iflame_clocks_stop(struct thread *thread, struct frame *top, const struct node *until);
 void iflame_clocks_start(struct thread *thread, struct frame *top, const struct node *until);
 
+/* While it holds, all clocks that are stopped or started do so at the moment when that began. */
+void iflame_clocks_hold(struct thread *thread, bool hold);
+
 /* Start and stop the clock of one frame of any kind. */
 void iflame_frame_clock_start(struct thread *thread, struct frame *frame);
 void iflame_frame_clock_stop(struct thread *thread, struct frame *frame);

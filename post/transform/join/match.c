@@ -78,6 +78,20 @@ static uint32_t find_fold(const struct path_index *index, uint32_t node, uint32_
     return ROOT_NODE;
 }
 
+/* Without hooks, a sample in a zone has its whole stack below the zone, the zone's own callers included. */
+static bool leads_to_zone(const struct path_index *index, uint32_t node, uint32_t frame)
+{
+    const struct node *nodes = index->tree->nodes;
+    if (index->frames->items[nodes[node].frame].kind != FRAME_ZONE)
+        return false;
+    for (uint32_t steps = 0; node != ROOT_NODE && steps < FOLD_REACH; steps++) {
+        node = nodes[node].parent;
+        if (nodes[node].frame == frame)
+            return true;
+    }
+    return false;
+}
+
 static void step(const struct path_index *index, struct readings *next, struct reading from, uint32_t frame)
 {
     const struct path_facts *facts = index->facts;
@@ -93,7 +107,7 @@ static void step(const struct path_index *index, struct readings *next, struct r
     uint32_t fold = is_child ? ROOT_NODE : find_fold(index, from.node, frame);
     if (fold != ROOT_NODE)
         offer(index, next, (struct reading){fold, from.cost});
-    if (index->tree->nodes[from.node].frame == frame)
+    if (index->tree->nodes[from.node].frame == frame || leads_to_zone(index, from.node, frame))
         offer(index, next, (struct reading){from.node, from.cost + SPLIT_COST});
 }
 
@@ -155,7 +169,7 @@ static struct match match_frame(struct matcher *matcher, struct readings *readin
     const struct path_index *index = &matcher->index;
     enum frame_kind kind = matcher->frames->items[frame].kind;
     if (frame_kind_is_heading(kind)) {
-        uint32_t heading = tree_find_child(index->tree, ROOT_NODE, frame);
+        uint32_t heading = tree_find_child(index->tree, readings->heading, frame);
         *readings =
             (struct readings){.items[0].node = heading, .count = heading != ROOT_NODE, .heading = heading};
     }

@@ -83,6 +83,7 @@ void path_index_init(struct path_index *index, const struct tree *tree, const st
 {
     *index = (struct path_index){
         .tree = tree,
+        .frames = frames,
         .facts = gather_facts(tree),
         .frame_starts = allocate((size_t)frames->count + 1, sizeof(uint32_t)),
         .is_counted = allocate(frames->count, sizeof(bool)),

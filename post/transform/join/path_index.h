@@ -16,6 +16,7 @@ struct path_facts {
 
 struct path_index {
     const struct tree *tree;
+    const struct frames *frames;
     struct path_facts *facts; /* for each node */
     uint32_t *frame_starts;   /* where each frame's nodes start in `nodes`, and where the last one's end */
     uint32_t *nodes;          /* by frame, and then depth first */

@@ -135,9 +135,23 @@ APART static void endless(void)
         leaf();
     }
     for (int i = 0; i < 20; i++)
-        iflame_label_set((char[]){(char)('a' + i), 0}, i ? "x" : NULL);
+        iflame_label_set(((char[]){(char)('a' + i), 0}), i ? "x" : NULL);
     iflame_label_set(NULL, "x");
     iflame_label_clear(NULL);
+}
+
+APART static void combinations(void)
+{
+    for (int i = 0; i < 10000; i++) {
+        char text[16];
+        snprintf(text, sizeof text, "%d", i % 4);
+        iflame_label_set("day", text);
+        snprintf(text, sizeof text, "%d", i / 4 % 50);
+        iflame_label_set("row", text);
+        snprintf(text, sizeof text, "%d", i / 200);
+        iflame_label_set("column", text);
+        leaf();
+    }
 }
 
 /* A seeded walk that keeps its own count of leaves for each pair of values; 0 is none. */
@@ -157,7 +171,7 @@ APART static void wander(long depth)
     static const char *const keys[] = {"x", "y"};
     for (int choice; steps_left-- > 0 && (choice = roll(8)) > 0;) {
         int key = roll(2);
-        if (choice < 3 && depth < argument(1)) {
+        if (choice < 4 && depth < argument(1)) {
             wander(depth + 1);
         } else if (choice < 6) {
             leaves_under[values[0]][values[1]]++;
@@ -205,6 +219,7 @@ int main(int argc, char **argv)
     OFFER(from_untimed_call);
     OFFER(elsewhere);
     OFFER(endless);
+    OFFER(combinations);
     OFFER(walk);
     OFFER(interrupted);
     return 0;
