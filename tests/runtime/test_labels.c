@@ -132,7 +132,7 @@ END_TEST
 START_TEST(a_build_without_hooks_labels_its_samples)
 {
     build("labels.c --iflame-no-hooks");
-    run_quietly("./app from_untimed_call && mv trace.bin sampled.bin");
+    run_quietly("mv app plain && IFLAME_OUTPUT=sampled.bin ./plain from_untimed_call");
     ck_assert_uint_ge(number("--label rare=yes sampled.bin", "rarely", "total_ns"), 60 * MILLISECOND);
     build("labels.c");
     run_quietly("./app from_untimed_call");

@@ -67,7 +67,7 @@ END_TEST
 START_TEST(times_from_a_build_without_hooks_find_their_zone)
 {
     build("zones.c --iflame-no-hooks");
-    run_quietly("IFLAME_OUTPUT=sampled.bin ./app busy");
+    run_quietly("mv app plain && IFLAME_OUTPUT=sampled.bin ./plain busy");
     build("zones.c");
     run_quietly("./app busy");
     assert_lacks(run("iflame-report --folded --times-from sampled.bin"), "unmatched");
