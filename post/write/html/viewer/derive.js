@@ -46,6 +46,27 @@ export function matchNodes(data, other) {
 }
 
 /**
+ * Each write measures the profiler's cost afresh, so an earlier call may since have moved to a nearby step.
+ * @param {Float64Array} calls of one node's steps
+ * @param {Int32Array} positions of those steps
+ * @param {number} position
+ * @param {number} amount of calls to take out
+ */
+function takeNearestCalls(calls, positions, position, amount) {
+  while (amount > 0) {
+    let nearest = -1;
+    for (let step = 0; step < calls.length; step++) {
+      const isNearer = nearest < 0 || Math.abs(positions[step] - position) < Math.abs(positions[nearest] - position);
+      if (calls[step] && isNearer) nearest = step;
+    }
+    if (nearest < 0) return;
+    const taken = Math.min(amount, calls[nearest]);
+    calls[nearest] -= taken;
+    amount -= taken;
+  }
+}
+
+/**
  * The shortest and longest calls may be earlier ones, so they are narrowed to the steps that are left.
  * @param {Durations} now
  * @param {Durations} before
@@ -56,14 +77,16 @@ function durationsSince(now, before, partners) {
   const [calls, shortest, longest] = [now.calls, now.shortest, now.longest].map((column) => column.slice());
   partners.forEach((partner, node) => {
     if (partner < 0) return;
-    let [earlier, least, most] = [before.starts[partner], Infinity, 0];
-    const end = before.starts[partner + 1];
-    for (let step = now.starts[node]; step < now.starts[node + 1]; step++) {
-      const position = now.position[step];
-      while (earlier < end && before.position[earlier] < position) earlier++;
-      if (earlier < end && before.position[earlier] === position) calls[step] -= before.calls[earlier];
-      calls[step] = Math.max(0, calls[step]);
-      if (calls[step]) [least, most] = [Math.min(least, stepStartNs(position)), stepStartNs(position + 1)];
+    const own = calls.subarray(now.starts[node], now.starts[node + 1]);
+    const positions = now.position.subarray(now.starts[node], now.starts[node + 1]);
+    for (let step = before.starts[partner]; step < before.starts[partner + 1]; step++) {
+      takeNearestCalls(own, positions, before.position[step], before.calls[step]);
+    }
+    let [least, most] = [Infinity, 0];
+    for (let step = 0; step < own.length; step++) {
+      if (!own[step]) continue;
+      least = Math.min(least, stepStartNs(positions[step]));
+      most = stepStartNs(positions[step] + 1);
     }
     longest[node] = Math.min(longest[node], most);
     shortest[node] = Math.min(Math.max(shortest[node], least), longest[node]);

@@ -72,7 +72,7 @@ function* weightFacts(term, sum, own, { metric, meaning, unit }) {
       if (ns) yield [word, `${formatFigure(figureOf(sum, part))} (${formatShare(ns, sum.amount('time'))} of ${term})`];
     }
   }
-  if (metric !== 'time' && sum.knows(metric)) yield [`${meaning} within`, withShare(sum, metric, unit)];
+  if (metric !== 'time' && sum.knows(metric)) yield [`of all ${meaning}`, withShare(sum, metric, unit)];
   if (metric !== 'samples' && sum.knows('samples')) yield ['samples', formatCount(sum.amount('samples'))];
   if (shareInterval(sum, metric)?.uncertain) yield ['uncertain', 'too few samples to settle its share'];
 }

@@ -27,8 +27,8 @@ function durationCaption(sums) {
   const { distribution, own } = sums;
   if (own.profile.data.isPart && !own.profile.data.durations) return 'Durations are kept only for the whole run';
   if (!distribution.calls) return 'No call was timed';
-  const figures = Object.entries({ median: sums.quantile(0.5), p99: sums.quantile(0.99), longest: sums.longest() });
-  const parts = figures.filter(([, figure]) => figure).map(([term, figure]) => `${term} ${formatFigure(figure)}`);
+  const figures = { median: sums.quantile(0.5), p99: sums.quantile(0.99), '▴ longest': sums.longest() };
+  const parts = Object.entries(figures).flatMap(([term, figure]) => (figure ? `${term} ${formatFigure(figure)}` : []));
   const calls = own.amount('calls');
   if (distribution.calls < 0.999 * calls) parts.push(`covers ${formatShare(distribution.calls, calls)} of calls`);
   return `Call durations: ${parts.join(' · ')}`;

@@ -196,7 +196,7 @@ export class Flame {
       },
       {
         keys: ['Enter'],
-        help: 'Open the frame, as a double click does',
+        help: 'Zoom to the frame or open it, as a double click does',
         run: run((flame) => flame.open(flame.options.cursor() ?? flame.options.root())),
       },
       {

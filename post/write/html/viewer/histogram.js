@@ -10,6 +10,7 @@ import { hideTooltip, showTooltip } from './tooltip.js';
 const AXIS_HEIGHT = 18;
 const AXIS_MARGIN = 22;
 const LEAST_BAR_HEIGHT = 2;
+const LEAST_DECADES = 3;
 
 /** The trace keeps few steps for each path, so finer bars would show gaps that are not there. */
 const BARS_PER_DECADE = 6;
@@ -54,8 +55,10 @@ export class Histogram {
     this.bars = [];
     if (bars.size === 0) return;
 
-    const least = Math.floor(Math.min(...bars.keys()) / BARS_PER_DECADE);
-    const most = Math.max(least + 3, Math.ceil((Math.max(...bars.keys()) + 1) / BARS_PER_DECADE));
+    const longest = Math.log10(Math.max(1, all.longest));
+    const first = Math.floor(Math.min(...bars.keys()) / BARS_PER_DECADE);
+    const most = Math.max(LEAST_DECADES, Math.floor(longest) + 1);
+    const least = Math.min(first, most - LEAST_DECADES);
     const axisWidth = width - 2 * AXIS_MARGIN;
     /** @type {(exponent: number) => number} */
     const xOf = (exponent) => Math.round(AXIS_MARGIN + ((exponent - least) / (most - least)) * axisWidth);
@@ -83,5 +86,8 @@ export class Histogram {
       const count = (estimated ? '~' : '') + formatCount(Math.round(calls));
       this.bars.push({ left, right, heading, calls: `${count} (${formatShare(calls, all.calls)})` });
     }
+    // The longest call is known even where too few are like it to make a bar.
+    context.fillStyle = palette.get('ink');
+    context.fill(new Path2D(`M${xOf(longest)} ${floor + 1}l4 5h-8z`));
   }
 }

@@ -42,7 +42,7 @@ export function installKeys(app) {
   );
   byId('show-help').onclick = showHelp;
   help.onclick = () => help.close();
-  help.onkeydown = (event) => event.key === '?' && (event.stopPropagation(), help.close());
+  help.addEventListener('keydown', (event) => event.key === '?' && help.close());
 
   // A button that was clicked would keep Enter from the view.
   addEventListener('click', ({ detail }) => {

@@ -66,7 +66,7 @@ class Picker {
     this.button = make('button', { id: `pick-${kind.name}`, title: `Choose ${kind.name} (${kind.key})` });
     this.dialog = make('dialog', { className: 'picker' });
     this.button.onclick = () => this.open();
-    this.dialog.onclick = (event) => event.target === this.dialog && this.dialog.close();
+    this.dialog.addEventListener('click', (event) => event.target === this.dialog && this.dialog.close());
     this.dialog.onclose = () => this.button.blur();
     this.dialog.onkeydown = (event) => this.handleKey(event);
     byId('pickers').append(this.button, this.dialog);

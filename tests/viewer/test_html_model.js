@@ -1,0 +1,164 @@
+// The page works out its own numbers. They must be those of the other reports.
+
+import assert from 'node:assert/strict';
+import { readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { after, it } from 'node:test';
+
+import { rootCell } from '../../post/write/html/viewer/cells.js';
+import { unpackColumn } from '../../post/write/html/viewer/columns.js';
+import { unpackData } from '../../post/write/html/viewer/data.js';
+import { dataSince, withValues } from '../../post/write/html/viewer/derive.js';
+import { Functions } from '../../post/write/html/viewer/functions.js';
+import { Profile } from '../../post/write/html/viewer/profile.js';
+import { shareInterval } from '../../post/write/html/viewer/share.js';
+import { Shop } from './shop.js';
+
+const shop = new Shop();
+after(() => shop.remove());
+
+const load = (...words) => unpackData(shop.packed(...words));
+const merge = (data, choice = {}) => new Profile(data, { takes: () => true, group: '', ...choice });
+const folded = (...words) => shop.report('--folded', ...words).trimEnd().split('\n').sort();
+
+/** The lines of --folded, from a flame graph's cells. */
+function foldCells(profile, metric, direction = 'callees') {
+  const fold = (cell, names) => {
+    const own = cell.children.reduce((rest, child) => rest - child.weight, cell.weight);
+    const below = cell.children.flatMap((child) => fold(child, [...names, profile.nameOf(child.frame)]));
+    return own ? [`${names.join(';')} ${own}`, ...below] : below;
+  };
+  return fold(rootCell({ profile, metric, direction, byName: false }), []).sort();
+}
+
+function assertClose(actual, expected, margin, what) {
+  if (expected === null) assert.equal(actual ?? null, null, what);
+  else assert.ok(Math.abs(actual - expected) <= margin, `${what}: ${actual} is not ${expected}`);
+}
+
+function assertSameFunctions(...words) {
+  const profile = merge(load(...words));
+  const functions = new Functions(profile);
+  const expected = JSON.parse(shop.report('--json', ...words)).functions;
+  assert.equal(functions.frames.length, expected.length);
+  for (const row of expected) {
+    const sums = functions.sumsOf(profile.frames.find(row.id));
+    const { own, total } = sums;
+    assert.deepEqual(
+      [row.name, own.value('calls'), own.value('time'), total.value('time'), own.value('blocked')],
+      [row.name, row.calls, row.self_ns, row.total_ns, row.self_blocked_ns],
+    );
+    if (row.total_ns !== null) assert.equal(total.estimated, row.total_estimated, row.name);
+    if (row.self_ns !== null) assert.equal(own.estimated, row.self_estimated, row.name);
+    assertClose(sums.mean()?.value, row.mean_ns, 0.001 * row.mean_ns + 0.1, `mean of ${row.name}`);
+    assertClose(sums.quantile(0.5)?.value, row.p50_ns, 0.1 * row.p50_ns + 1, `median of ${row.name}`);
+    assertClose(sums.longest()?.value, row.max_ns, 0, `longest of ${row.name}`);
+    assertClose(shareInterval(own, 'time')?.low, row.self_share_low, 0.001, `interval of ${row.name}`);
+    assertClose(shareInterval(total, 'time')?.high, row.total_share_high, 0.001, `interval of ${row.name}`);
+  }
+}
+
+it('reads numbers of any length', () => {
+  assert.deepEqual([...unpackColumn('AfgB__________H')], [0, 31, 32, 2 ** 53 - 1]);
+});
+
+const SELECTIONS = [
+  [],
+  ['--lines'],
+  ['--thread', 'clerk'],
+  ['--label', 'request=buy'],
+  ['--focus', 'descend|spin'],
+  ['--hide', 'weigh|[0-9]'],
+  ['--collapse-recursion'],
+  ['--max-depth', '3'],
+  ['--raw-times'],
+];
+
+for (const words of SELECTIONS) {
+  it(`has the paths and functions of the reports with [${words.join(' ')}]`, () => {
+    for (const weight of ['calls', 'time']) {
+      const profile = merge(load('--weight', weight, ...words));
+      assert.deepEqual(foldCells(profile, weight), folded('--weight', weight, ...words));
+    }
+    assertSameFunctions(...words);
+  });
+}
+
+it('inverts, and keeps threads and labels apart, as the command does', () => {
+  const data = load();
+  const groups = { '': [], thread: ['--by-thread'], 'label:request': ['--by-label', 'request'] };
+  for (const [group, words] of Object.entries(groups)) {
+    const profile = merge(data, { group });
+    assert.deepEqual(foldCells(profile, 'time'), folded(...words));
+    assert.deepEqual(foldCells(profile, 'calls', 'inverted'), folded('--invert', '--weight', 'calls', ...words));
+    assert.equal(load(...words).settings.group, group || null);
+  }
+});
+
+it('takes times from another run', () => {
+  shop.record('plain', 'plain.bin', ['--iflame-no-hooks']);
+  const words = ['--times-from', 'plain.bin'];
+  const profile = merge(load(...words), { group: 'thread' });
+  for (const weight of ['calls', 'time']) {
+    assert.deepEqual(foldCells(profile, weight), folded('--weight', weight, '--by-thread', ...words));
+  }
+  assert.match(profile.data.notices.at(-1).text, /^Times are from \.\/plain/);
+});
+
+it('offers only the weights that were recorded', () => {
+  shop.record('counting', 'counts.bin', [], { IFLAME_TIMING: 'off', IFLAME_SAMPLE: 'off' });
+  assert.deepEqual(load('counts.bin').weights.map(({ name }) => name), ['calls']);
+  assertSameFunctions('counts.bin');
+});
+
+it('finds what a trace gained since an earlier write', () => {
+  shop.record('again', 'late.bin');
+  const profile = merge(dataSince(load('late.bin'), load('early.bin')));
+  const lines = foldCells(profile, 'calls');
+  assert.ok(lines.includes('main;weigh;count 7000') && lines.includes('main;nap 5'), lines.join('\n'));
+  assert.deepEqual(lines.filter((line) => /^work|descend/.test(line)), []);
+  const functions = new Functions(profile);
+  assert.equal(functions.sumsOf(profile.frames.name.indexOf('weigh')).distribution.calls, 2);
+});
+
+it('shows values that are supplied for its nodes', () => {
+  const data = load();
+  const nap = data.frames.name.indexOf('nap');
+  const time = Float64Array.from(data.nodes.frame, (frame) => (frame === nap ? 123 : 0));
+  const profile = merge(withValues(data, { time }));
+  assert.deepEqual(foldCells(profile, 'time'), ['main;nap 123']);
+  assert.equal(profile.knows('calls'), false);
+});
+
+it('holds the source unless it is told not to, and notes a newer one', () => {
+  const source = () => shop.packed().sources[shop.path('shop.c')];
+  assert.deepEqual(source(), { text: readFileSync(shop.path('shop.c'), 'utf8'), newer: false });
+  assert.doesNotMatch(shop.report('--html', '--no-source'), /the hot line/);
+  const later = new Date(Date.now() + 5000);
+  utimesSync(shop.path('shop.c'), later, later);
+  assert.equal(source().newer, true);
+});
+
+it('leaves out whatever else debug information names', () => {
+  const problems = {
+    'secret.txt': /not that of a source file/,
+    'link.c': /not that of a source file/,
+    'pipe.c': /not a regular file/,
+    'binary.c': /not text/,
+    'huge.c': /larger than/,
+    'missing.c': /not found/,
+  };
+  writeFileSync(shop.path('secret.txt'), 'a secret');
+  symlinkSync('secret.txt', shop.path('link.c'));
+  shop.run('mkfifo', ['pipe.c']);
+  writeFileSync(shop.path('binary.c'), 'a secret\0');
+  writeFileSync(shop.path('huge.c'), 'a secret'.repeat(600000));
+  const names = Object.keys(problems);
+  const functions = names.map((name, i) => `#line 1 "${name}"\nvoid f${i}(void) {}\n`).join('');
+  writeFileSync(shop.path('odd.c'), `${functions}int main(void) { ${names.map((_, i) => `f${i}();`).join('')} }\n`);
+  shop.run('iflame-cc', ['odd.c', '-o', 'odd']);
+  shop.run('./odd', [], { IFLAME_OUTPUT: 'odd.bin' });
+
+  const { sources } = shop.packed('odd.bin');
+  for (const name of names) assert.match(sources[shop.path(name)].problem, problems[name]);
+  assert.doesNotMatch(JSON.stringify(sources), /a secret/);
+});
