@@ -43,7 +43,7 @@ class FlameView {
     this.app = app;
     this.memory = { root: remember(), matches: remember() };
     /** The function that this view selected last. Another one was selected elsewhere, and is looked for. */
-    this.picked = '';
+    this.picked = app.state.get('zoom') ? app.state.get('function') : '';
     /** The cursor's path, where the selection does not tell it. */
     this.trail = /** @type {string | null} */ (null);
     this.flame = new Flame(app, {
@@ -148,7 +148,7 @@ class FlameView {
       this.trail = null;
       this.picked = state.get('function');
       const { cursor } = this;
-      if (cursor && !state.get('zoom')) this.flame.reveal(cursor);
+      if (cursor) this.flame.reveal(cursor);
     }
     this.flame.draw();
   }

@@ -16,7 +16,7 @@ const COMMENT_START = '/*';
 export class SourceText {
   /** @param {string} text */
   constructor(text) {
-    this.lines = text.replace(/\r?\n$/, '').split(/\r?\n/);
+    this.lines = text.replace(/^\ufeff|\r?\n$/g, '').split(/\r?\n/);
     /** For each line as far as one was needed, whether it starts within a comment. */
     this.inComment = [false];
   }
