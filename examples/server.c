@@ -124,6 +124,7 @@ static uint32_t sign_log(void)
 
 static uint32_t compact_log(void)
 {
+    iflame_mark("log is full");
     drop_old_entries();
     return sign_log();
 }

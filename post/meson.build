@@ -59,19 +59,27 @@ post = declare_dependency(
   include_directories: project_root,
 )
 
-executable(
-  'iflame-report',
-  'command/label_notes.c',
-  'command/options.c',
-  'command/output.c',
-  'command/prepare.c',
-  'command/progress.c',
-  'command/report.c',
-  'command/weight.c',
+command = declare_dependency(
+  link_with: static_library(
+    'command',
+    'command/label_notes.c',
+    'command/options.c',
+    'command/output.c',
+    'command/prepare.c',
+    'command/progress.c',
+    'command/weight.c',
+    dependencies: post,
+  ),
   dependencies: post,
-  install: true,
 )
 
-control_sources = files('command/output.c', 'control/control.c', 'control/ctl.c')
-control_dependencies = [post]
+executable('iflame-report', 'command/report.c', dependencies: command, install: true)
+
+control_sources = files('control/control.c', 'control/ctl.c')
+control_dependencies = [command]
+microhttpd = dependency('libmicrohttpd', version: '>=0.9.71', required: get_option('serve'))
+if microhttpd.found()
+  control_sources += files('control/serve/guard.c', 'control/serve/routes.c', 'control/serve/serve.c')
+  control_dependencies += [microhttpd, dependency('threads'), declare_dependency(compile_args: '-DIFLAME_SERVE')]
+endif
 executable('iflame-ctl', control_sources, dependencies: control_dependencies, install: true)

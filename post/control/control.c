@@ -77,6 +77,8 @@ bool control_read_status(const char *trace_path, struct control_status *status, 
     struct target target;
     bool opened = open_target(&target, trace_path, error);
     *status = (struct control_status){
+        .pid = target.header.pid,
+        .start_unix_ns = target.header.start_unix_ns,
         .running = opened && target.running,
         .paused = opened && trace_switch_is_off(target.header.pause_switch),
     };

@@ -15,6 +15,8 @@ struct controlled_thread {
 };
 
 struct control_status {
+    uint32_t pid;
+    uint64_t start_unix_ns; /* with the pid, it tells one run from the next */
     bool running;
     bool paused;
     struct controlled_thread *threads; /* those that have not ended; the caller frees the array */

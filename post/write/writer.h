@@ -15,6 +15,7 @@ struct write_options {
     size_t columns;       /* the terminal's width, or 0 if lines may be of any length */
 
     /* For an interactive writer. */
+    size_t event_limit; /* how many of the latest timeline events it holds; 0 for its default */
     bool no_source;
     bool inverted;     /* how its paths start out */
     bool lines;        /* whether it shows the view's source lines as frames */

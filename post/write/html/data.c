@@ -3,6 +3,7 @@
 #include "post/write/html/html.h"
 #include "post/write/html/nodes.h"
 #include "post/write/html/sources.h"
+#include "post/write/html/timeline.h"
 #include "post/write/html/values.h"
 #include "post/write/phrases.h"
 #include "post/write/svg/figures.h"
@@ -179,6 +180,7 @@ void write_html_data(FILE *out, const struct view *view, const struct write_opti
     failed |= json_object_set_new(data, "trees", pack_trees(&finder));
     failed |= json_object_set_new(data, "nodes", pack_nodes(view));
     failed |= json_object_set_new(data, "durations", pack_durations(view));
+    failed |= json_object_set_new(data, "timeline", pack_timeline(&finder, options->event_limit));
     failed |= json_object_set_new(data, "sources", options->no_source ? json_null() : pack_sources(view));
     if (failed || json_dump_callback(data, write_without_tags, out, JSON_COMPACT) != 0)
         out_of_memory();

@@ -1,6 +1,6 @@
 # The scripts become one module, so their top-level names must differ. Each comes after those that it imports.
 html_assets = {
-  'html_style': files('viewer/theme.css', 'viewer/page.css', 'viewer/views.css'),
+  'html_style': files('viewer/theme.css', 'viewer/page.css', 'viewer/views.css', 'viewer/timeline.css'),
   'html_body': files('viewer/body.html'),
   'html_script': files(
     '../svg/viewer/numbers.js',
@@ -36,7 +36,22 @@ html_assets = {
     'viewer/details.js',
     'viewer/search_box.js',
     'viewer/pickers.js',
+    'viewer/timeline/axis.js',
+    'viewer/timeline/lanes.js',
+    'viewer/timeline/strip.js',
+    'viewer/timeline/range.js',
+    'viewer/timeline/layout.js',
+    'viewer/timeline/place.js',
+    'viewer/timeline/event_facts.js',
+    'viewer/timeline/lane_paint.js',
+    'viewer/timeline/gestures.js',
+    'viewer/narrowings.js',
+    'viewer/timeline/time_window.js',
+    'viewer/timeline/rulers.js',
+    'viewer/timeline/board.js',
+    'viewer/timeline/slowest.js',
     'viewer/timeline_view.js',
+    'viewer/live.js',
     'viewer/toolbar.js',
     'viewer/keys.js',
     'viewer/main.js',
@@ -51,5 +66,6 @@ post_sources += files(
   'html.c',
   'nodes.c',
   'sources.c',
+  'timeline.c',
   'values.c',
 )

@@ -38,6 +38,7 @@ import { startsOf, unpackColumn, unpackIndexes } from './columns.js';
  *   callees', and known where `known` has the metric's bit.
  * @property {Record<'steps' | 'shortest' | 'longest' | 'position' | 'calls', Column>} durations
  *   the first three for each node, and the others for each step; see post/model/distribution.h
+ * @property {import('./timeline/lanes.js').PackedLane[]} timeline
  * @property {Record<string, Source> | null} sources by path; null if they were left out
  */
 

@@ -37,7 +37,7 @@ export function drawnWaits({ profile, weight, state }) {
 }
 
 /** @type {(context: CanvasRenderingContext2D, colour: string) => CanvasPattern | string} */
-function hatching(context, colour) {
+export function hatching(context, colour) {
   const tile = Object.assign(document.createElement('canvas'), { width: 7, height: 7 });
   const pen = /** @type {CanvasRenderingContext2D} */ (tile.getContext('2d'));
   Object.assign(pen, { strokeStyle: colour, lineWidth: 1.5 });

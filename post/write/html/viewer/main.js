@@ -11,6 +11,8 @@ import { installPickers } from './pickers.js';
 import { installSearch } from './search_box.js';
 import { sourceView } from './source_view.js';
 import { tableView } from './table_view.js';
+import { installLive } from './live.js';
+import { installNarrowings, RecentPast } from './narrowings.js';
 import { timelineView } from './timeline_view.js';
 import { installToolbar } from './toolbar.js';
 
@@ -27,6 +29,9 @@ function startPage() {
   installSearch(app);
   installPickers(app);
   installDetails(app);
+  const past = new RecentPast();
+  installNarrowings(app, past);
+  installLive(app, past);
   installKeys(app);
   app.draw();
   // For the browser's console, and for tests.

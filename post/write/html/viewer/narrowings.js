@@ -1,0 +1,46 @@
+// Keeps the views narrowed to what the state names: a range of the timeline, or a running program's last seconds.
+
+import { remember } from './app.js';
+import { dataSince } from './derive.js';
+import { rangeNarrowing } from './timeline/range.js';
+
+/** @import { App, Narrowing } from './app.js' */
+/** @import { Data } from './data.js' */
+
+export const RECENT_NS = 5e9;
+
+/** The few earlier states of a running program that its last seconds are measured from. */
+export class RecentPast {
+  constructor() {
+    /** @type {Data[]} the oldest first */
+    this.states = [];
+  }
+
+  /** @param {Data} data */
+  add(data) {
+    const now = data.run.durationNs ?? 0;
+    const last = this.states[this.states.length - 1]?.run.durationNs ?? -Infinity;
+    if (now - last >= RECENT_NS / 10) this.states.push({ ...data, timeline: [], sources: null });
+    while (this.states.length > 1 && now - (this.states[1].run.durationNs ?? 0) >= 0.9 * RECENT_NS) this.states.shift();
+  }
+
+  /** @type {(app: App) => Narrowing | null} */
+  narrowing({ state }) {
+    const [baseline] = this.states;
+    if (!baseline || !state.get('recent')) return null;
+    const clear = () => state.toggle('recent');
+    return { caption: 'Last seconds', derive: (data) => dataSince(data, baseline), clear };
+  }
+}
+
+/**
+ * @param {App} app
+ * @param {RecentPast} past
+ */
+export function installNarrowings(app, past) {
+  const memory = remember();
+  app.painters.unshift(() => {
+    const inputs = [app.data, app.state.get('range'), app.state.get('recent')];
+    app.narrowing = memory(inputs, () => rangeNarrowing(app) ?? past.narrowing(app));
+  });
+}

@@ -1,0 +1,107 @@
+// The part of the run that the timeline shows, and the range that is selected in it.
+
+import { clamp } from '../dom.js';
+import { RECENT_NS } from '../narrowings.js';
+import { confineSpan, parseSpan, scaleSpan, spanText } from './axis.js';
+import { gapOf } from './lanes.js';
+
+/** @import { App } from '../app.js' */
+/** @import { Span } from './axis.js' */
+/** @import { DragMove } from './gestures.js' */
+
+export class TimeWindow {
+  /** @param {App} app */
+  constructor(app) {
+    this.app = app;
+    /** @type {Span | null} a range while it is being dragged out */
+    this.draft = null;
+  }
+
+  /** @returns {Span} */
+  get whole() {
+    return [0, this.app.data.timeline.reduce((latest, { end }) => Math.max(latest, end), 1)];
+  }
+
+  /**
+   * What is shown until the user chooses: not the time for which no busy thread has events left.
+   * @returns {Span}
+   */
+  get home() {
+    const [, end] = this.whole;
+    const gaps = this.app.data.timeline.filter(({ recorded }) => recorded).map(gapOf);
+    const kept = gaps.reduce((earliest, gap) => Math.min(earliest, gap?.[1] ?? end), end);
+    const start = kept < end ? kept - (end - kept) / 8 : 0;
+    return [Math.max(0, start, this.app.state.get('recent') ? end - RECENT_NS : 0), end];
+  }
+
+  get span() {
+    const text = this.app.state.get('span');
+    return confineSpan(parseSpan(text) ?? (text === 'all' ? this.whole : this.home), this.whole);
+  }
+
+  get range() {
+    return this.draft ?? parseSpan(this.app.state.get('range'));
+  }
+
+  /** @param {Span} span */
+  show(span) {
+    const [from, to] = confineSpan(span, this.whole);
+    this.app.state.set({ span: to - from < this.whole[1] ? spanText([from, to]) : 'all' });
+  }
+
+  /** @param {Span} span is shown with some of what surrounds it */
+  frame(span) {
+    this.show(scaleSpan([span[0], Math.max(span[1], span[0] + 1)], 1.5, (span[0] + span[1]) / 2));
+  }
+
+  /** @type {(factor: number, anchor: number) => void} the anchor is a share of the width, and stays in place */
+  magnify(factor, anchor) {
+    const [from, to] = this.span;
+    this.show(scaleSpan([from, to], 1 / factor, from + anchor * (to - from)));
+  }
+
+  /** @type {(share: number, span?: Span) => void} by a share of the width */
+  pan(share, [from, to] = this.span) {
+    this.show([from + share * (to - from), to + share * (to - from)]);
+  }
+
+  /** @param {Span | null} range */
+  select(range) {
+    this.app.state.set({ range: range ? spanText(range) : '', rangeZoom: '' });
+  }
+
+  /**
+   * Drags out a range. It takes effect when the button is let go, since the views below then move.
+   * @type {(element: HTMLElement, down: PointerEvent) => DragMove}
+   */
+  dragRange(element, down) {
+    const { span } = this;
+    const finish = () => {
+      this.select(this.draft);
+      this.draft = null;
+      this.app.redraw();
+    };
+    element.addEventListener('lostpointercapture', finish, { once: true });
+    return (event) => {
+      const [one, other] = [down, event].map((pointer) => timeAt(element, pointer, span));
+      this.draft = [Math.min(one, other), Math.max(one, other)];
+      this.app.redraw();
+    };
+  }
+
+  /** @type {(event: WheelEvent, element: HTMLElement, alwaysZooms: boolean) => void} */
+  wheel(event, element, alwaysZooms) {
+    const across = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
+    if (event.shiftKey || Math.abs(across) > Math.abs(event.deltaY)) this.pan(across / element.clientWidth);
+    else if (alwaysZooms || event.ctrlKey || event.metaKey) {
+      this.magnify(Math.exp(-clamp(event.deltaY, -40, 40) / 100), timeAt(element, event, [0, 1]));
+    } else return;
+    event.preventDefault();
+  }
+}
+
+/** @type {(element: HTMLElement, pointer: MouseEvent, span: Span) => number} where the element's width is the span */
+export function timeAt(element, { clientX }, [from, to]) {
+  const { left, width } = element.getBoundingClientRect();
+  return from + clamp((clientX - left) / width, 0, 1) * (to - from);
+}
