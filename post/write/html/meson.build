@@ -37,6 +37,8 @@ html_assets = {
     'viewer/search_box.js',
     'viewer/pickers.js',
     'viewer/timeline/axis.js',
+    'viewer/timeline/track.js',
+    'viewer/timeline/rows.js',
     'viewer/timeline/lanes.js',
     'viewer/timeline/strip.js',
     'viewer/timeline/range.js',

@@ -7,7 +7,7 @@
 
 /* An event's kind, flags and subject share one number. */
 enum { KIND_BITS = 3, FLAG_BITS = 3 };
-_Static_assert(EVENT_KIND_COUNT <= 1 << KIND_BITS && EVENT_SUSPENDED < 1 << FLAG_BITS, "see lanes.js");
+_Static_assert(EVENT_KIND_COUNT <= 1 << KIND_BITS && EVENT_SUSPENDED < 1 << FLAG_BITS, "see track.js");
 
 enum { DEFAULT_EVENT_LIMIT = 4000000 };
 
@@ -140,6 +140,11 @@ static json_t *pack_paths(const struct thread *thread, struct node_finder *finde
     return finish_columns(keys, columns, COLUMN_COUNT);
 }
 
+static uint64_t tag_subject(uint64_t subject, uint8_t flags, uint8_t kind)
+{
+    return (subject << FLAG_BITS | flags) << KIND_BITS | kind;
+}
+
 static json_t *pack_events(const struct lane *lane, uint64_t cut_ns)
 {
     enum { GAP, DURATION, TAGGED, COLUMN_COUNT };
@@ -154,8 +159,7 @@ static json_t *pack_events(const struct lane *lane, uint64_t cut_ns)
         uint64_t start_ns = lane->offset_ns + event->start_ns;
         packed_column_add(&columns[GAP], start_ns - previous_ns);
         packed_column_add(&columns[DURATION], event->duration_ns);
-        packed_column_add(&columns[TAGGED],
-                          ((uint64_t)event->subject << FLAG_BITS | event->flags) << KIND_BITS | event->kind);
+        packed_column_add(&columns[TAGGED], tag_subject(event->subject, event->flags, event->kind));
         previous_ns = start_ns;
     }
     return finish_columns(keys, columns, COLUMN_COUNT);
@@ -169,17 +173,20 @@ static json_t *list_marks(const struct timeline *timeline)
     return names;
 }
 
-static json_t *list_slowest(const struct lane *lane)
+static json_t *pack_slowest(const struct lane *lane)
 {
+    enum { START, DURATION, ORDINAL, TAGGED, COLUMN_COUNT };
+    static const char *const keys[] = {"start", "duration", "ordinal", "tagged"};
+    struct packed_column columns[COLUMN_COUNT] = {0};
     const struct timeline *timeline = lane->thread->timeline;
-    json_t *calls = json_array();
     for (size_t i = 0; i < timeline->slowest_count; i++) {
         const struct slow_call *call = &timeline->slowest[i];
-        json_array_append_new(calls, json_pack("[IIIIi]", (json_int_t)(lane->offset_ns + call->start_ns),
-                                               (json_int_t)call->duration_ns, (json_int_t)call->ordinal,
-                                               (json_int_t)call->path, call->flags << KIND_BITS));
+        packed_column_add(&columns[START], lane->offset_ns + call->start_ns);
+        packed_column_add(&columns[DURATION], call->duration_ns);
+        packed_column_add(&columns[ORDINAL], call->ordinal);
+        packed_column_add(&columns[TAGGED], tag_subject(call->path, call->flags, EVENT_CALL));
     }
-    return calls;
+    return finish_columns(keys, columns, COLUMN_COUNT);
 }
 
 static void set_number(json_t *object, const char *key, uint64_t value)
@@ -196,7 +203,7 @@ static json_t *describe_lane(const struct lane *lane, uint64_t cut_ns, struct no
     json_t *object =
         json_pack("{so sb so so so so}", "name", page_text(label), "recorded", timeline->recorded, "marks",
                   list_marks(timeline), "paths", pack_paths(lane->thread, finder), "events",
-                  pack_events(lane, cut_ns), "slowest", list_slowest(lane));
+                  pack_events(lane, cut_ns), "slowest", pack_slowest(lane));
     free(label);
     set_number(object, "tid", lane->thread->tid);
     set_number(object, "start", lane->offset_ns + timeline->start_ns);

@@ -135,8 +135,7 @@ class LiveControls {
   threadItem({ ref, tid, name, recorded }) {
     const onchange = () =>
       this.act(() => askServer('POST', recorded ? 'pause' : 'resume', { thread: String(ref) }));
-    const box = make('input', { type: 'checkbox', defaultChecked: recorded, value: String(ref) });
-    box.onchange = onchange;
+    const box = make('input', { type: 'checkbox', defaultChecked: recorded, value: String(ref), onchange });
     return make('label', {}, box, `${name || 'thread'} (tid ${tid})`);
   }
 

@@ -7,12 +7,12 @@ import { installDetails } from './details.js';
 import { byId } from './dom.js';
 import { flameView } from './flame_view.js';
 import { installKeys } from './keys.js';
+import { installLive } from './live.js';
+import { installNarrowings, RecentPast } from './narrowings.js';
 import { installPickers } from './pickers.js';
 import { installSearch } from './search_box.js';
 import { sourceView } from './source_view.js';
 import { tableView } from './table_view.js';
-import { installLive } from './live.js';
-import { installNarrowings, RecentPast } from './narrowings.js';
 import { timelineView } from './timeline_view.js';
 import { installToolbar } from './toolbar.js';
 

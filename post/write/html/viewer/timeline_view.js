@@ -52,7 +52,7 @@ class TimelineView {
     /** @type {(text: string, title: string, onclick: () => void) => HTMLButtonElement} */
     const button = (text, title, onclick) => make('button', { title, onclick }, text);
     this.buttons = {
-      whole: button('Whole run', 'Show the whole run (0)', () => state.set({ span: 'all' })),
+      whole: button('Show all', 'Show the whole run (0)', () => state.set({ span: 'all' })),
       latest: button('Latest events', 'Show the latest events, and follow them (e)', () => state.set({ span: '' })),
       fold: button('', 'Collapse or expand all threads (c)', () => this.foldAll()),
       list: button('Slowest calls', 'Show or hide the slowest calls (s)', () => state.toggle('noSlowest')),
@@ -169,6 +169,7 @@ class TimelineView {
     this.nothing.hidden = !this.content.hidden;
     if (this.content.hidden) return;
     const range = parseSpan(state.get('range'));
+    if (range && this.rangePanel.hidden) this.board.wantsCursor = true;
     this.rangePanel.hidden = !range;
     this.slowest.element.hidden = Boolean(state.get('noSlowest'));
     this.drawButtons();

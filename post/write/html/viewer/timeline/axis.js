@@ -53,7 +53,7 @@ export function spanText([from, to]) {
 export function formatInstant(time, step, largest = time) {
   const [unit, digits] = TIME_UNITS.find(([, power]) => largest >= 10 ** power) ?? ['ns', 0];
   const decimals = Math.max(0, digits - Math.floor(Math.log10(Math.max(1, step))));
-  return `${(time / 10 ** digits).toFixed(decimals).replace(/(?<=\.(\d{3})+)(?=\d)/g, '\u202f')} ${unit}`;
+  return `${(time / 10 ** digits).toFixed(decimals)} ${unit}`;
 }
 
 /**

@@ -6,20 +6,22 @@ import { hideTooltip, showTooltip } from '../tooltip.js';
 import { describeEvent, gapFacts } from './event_facts.js';
 import { onDragOrClick } from './gestures.js';
 import { LanePainter } from './lane_paint.js';
-import { eventsBetween, gapOf, lanesOf } from './lanes.js';
+import { gapOf, lanesOf } from './lanes.js';
 import { BAND, flipLane, layOutLanes, trackAt } from './layout.js';
 import { callAt, findPlace, placeText } from './place.js';
 import { Strip } from './strip.js';
 import { timeAt } from './time_window.js';
+import { eventsBetween } from './track.js';
 
 /** @import { App } from '../app.js' */
 /** @import { Fact } from '../describe.js' */
 /** @import { DragMove } from './gestures.js' */
 /** @import { Looks } from './lane_paint.js' */
-/** @import { Lane, Track } from './lanes.js' */
+/** @import { Lane } from './lanes.js' */
 /** @import { Band } from './layout.js' */
 /** @import { Place } from './place.js' */
 /** @import { TimeWindow } from './time_window.js' */
+/** @import { Track } from './track.js' */
 
 /**
  * What lies under the pointer.
@@ -143,7 +145,7 @@ export class Board {
     const { lane } = band;
     const time = timeAt(this.canvas, pointer, span);
     const pixel = (span[1] - span[0]) / this.canvas.clientWidth;
-    const under = trackAt(band, y);
+    const under = y - this.element.scrollTop < BAND.title ? undefined : trackAt(band, y);
     const isOnMark = !band.open && under && eventNear(lane.marks, time, MARK_REACH * pixel)[0] >= 0;
     const isPaused = under && eventNear(lane.pauses, time, 0)[0] >= 0;
     const track = isOnMark ? lane.marks : isPaused ? lane.pauses : under;
@@ -234,13 +236,14 @@ export class Board {
     const painter = new LanePainter(app, context, this.strip, { span, top, width, height });
     const hit = pointer && this.hitAt(pointer);
     painter.paintGrid();
-    for (const band of this.bands) {
-      if (band.bottom <= top || band.top >= top + height) continue;
+    const inSight = this.bands.filter((band) => band.bottom > top && band.top < top + height);
+    for (const band of inSight) {
       painter.paintBand(band, (lane) => this.looksOf(lane));
       if (hit?.place?.lane === band.lane) painter.outline(band, hit.place, 'ink', 1);
       if (cursor?.lane === band.lane) painter.outline(band, cursor, 'selected', 2);
     }
     if (range) painter.paintRange(range);
+    inSight.forEach((band) => painter.paintTitle(band));
 
     this.canvas.style.cursor = hit && (!hit.track || !hit.band.open) ? 'pointer' : '';
     const description = hit && this.describe(hit);

@@ -3,11 +3,13 @@
 import { formatCount, formatDuration } from '../../../svg/viewer/numbers.js';
 import { countOf, placeOf } from '../describe.js';
 import { formatInstant } from './axis.js';
-import { EVENT, EVENT_FLAG, eventsBetween, framesOfPath } from './lanes.js';
+import { framesOfPath } from './lanes.js';
+import { EVENT, EVENT_FLAG, eventsBetween } from './track.js';
 
 /** @import { Data } from '../data.js' */
 /** @import { Fact } from '../describe.js' */
-/** @import { Lane, PackedLane, Track } from './lanes.js' */
+/** @import { Lane, PackedLane } from './lanes.js' */
+/** @import { Track } from './track.js' */
 
 const CALLERS_SHOWN = 3;
 
@@ -66,12 +68,16 @@ function* callEventFacts(data, lane, track, event) {
   if (tag & EVENT_FLAG.estimated) yield ['estimate', 'it was not timed from its start'];
   if (tag & EVENT_FLAG.suspended) yield ['suspended', 'it goes on later'];
   if (start >= lane.facts.completeFrom) yield* waitsWithin(lane, start, track.ends[event]);
-  const ordinal = lane.facts.slowest.find((call) => call[0] === start && call[3] === path)?.[2];
-  if (ordinal) yield ['call', `number ${formatCount(ordinal)} on this path`];
+  const { frames } = lane.paths;
+  const slow = lane.slowest.find((call) => call.start === start && frames[call.path] === frames[path]);
+  if (slow?.ordinal) yield ['call', `number ${formatCount(slow.ordinal)} on this path`];
+  if (slow && formatDuration(slow.duration) !== formatDuration(track.ends[event] - start)) {
+    yield ['listed as', `${formatDuration(slow.duration)}, without the profiler's bookkeeping or time suspended`];
+  }
   if (lane.paths.parents[path]) yield ['called from', pathText(data, lane, lane.paths.parents[path])];
   if (labelsText(data, lane, path)) yield ['labels', labelsText(data, lane, path)];
   if (lane.paths.untimed[path]) yield ['not shown', `${countOf(lane.paths.untimed[path], 'call')} on this path`];
-  const source = placeOf(data.frames, lane.paths.frames[path]);
+  const source = placeOf(data.frames, frames[path]);
   if (source) yield ['source', source];
 }
 

@@ -5,16 +5,18 @@ import { formatDuration } from '../../../svg/viewer/numbers.js';
 import { hatching } from '../flame_paint.js';
 import { axisTicks } from './axis.js';
 import { describeGap, laneCaveats } from './event_facts.js';
-import { EVENT, EVENT_FLAG, eventsBetween, gapOf } from './lanes.js';
+import { gapOf } from './lanes.js';
 import { BAND } from './layout.js';
 import { callAt } from './place.js';
+import { EVENT, EVENT_FLAG, eventsBetween } from './track.js';
 
 /** @import { App } from '../app.js' */
 /** @import { Span } from './axis.js' */
-/** @import { Lane, Track } from './lanes.js' */
+/** @import { Lane } from './lanes.js' */
 /** @import { Band } from './layout.js' */
 /** @import { Place } from './place.js' */
 /** @import { Strip } from './strip.js' */
+/** @import { Track } from './track.js' */
 
 /**
  * How a lane's paths look.
@@ -43,7 +45,6 @@ export class LanePainter {
     this.scale = sight.width / (sight.span[1] - sight.span[0]);
     this.hatching = hatching(context, this.palette.get('gap-hatch'));
     this.estimateHatching = hatching(context, this.palette.get('hatch'));
-    this.titleEnd = 0;
     /** @type {Map<number, number>} */
     this.packedColours = new Map();
     strip.resize(Math.max(1, Math.round(sight.width * devicePixelRatio)));
@@ -88,12 +89,19 @@ export class LanePainter {
     }
   }
 
+  /** @param {Band} band its title stays in sight as long as a part of it is */
+  titleTop({ top, bottom }) {
+    return Math.max(top, Math.min(this.sight.top, bottom - BAND.title));
+  }
+
   /** @param {Band} band */
-  paintTitle({ lane, open, top }) {
+  paintTitle(band) {
     const { context, palette } = this;
+    const { lane, open } = band;
+    const top = this.titleTop(band);
     const y = top + BAND.title / 2 + 1;
-    context.fillStyle = palette.get('rule');
-    if (top) context.fillRect(0, top, this.sight.width, 1);
+    context.fillStyle = palette.get(top > band.top ? 'paper' : 'rule');
+    if (top) context.fillRect(0, top, this.sight.width, top > band.top ? BAND.title : 1);
     context.fillStyle = palette.get('muted');
     context.fill(new Path2D(open ? `M2 ${y - 3}h8l-4 6z` : `M4 ${y - 4}v8l6 -4z`));
     context.font = `600 12px ${palette.get('sans')}`;
@@ -104,8 +112,11 @@ export class LanePainter {
     context.fillStyle = palette.get('muted');
     const caveats = laneCaveats(lane).join(' · ');
     context.fillText(caveats, 28 + nameWidth, y);
-    this.titleEnd = 40 + nameWidth + context.measureText(caveats).width;
-    context.font = `11px ${palette.get('mono')}`;
+    const taken = 40 + nameWidth + context.measureText(caveats).width;
+    const gap = gapOf(lane.facts);
+    if (gap) this.captionSpan(describeGap(lane.facts), gap, taken, y);
+    const { starts, ends } = lane.pauses;
+    this.visitApart(lane.pauses, (event) => this.captionSpan('paused', [starts[event], ends[event]], taken, y));
   }
 
   /** @param {Band} band */
@@ -196,15 +207,11 @@ export class LanePainter {
     }
   }
 
-  /** @type {(text: string, span: Span, band: Band) => void} writes it at the span's right end, on the title's line */
-  captionSpan(text, span, { top }) {
-    const { context } = this;
+  /** @type {(text: string, span: Span, taken: number, y: number) => void} at the span's end, if there is room */
+  captionSpan(text, span, taken, y) {
     const [x, width] = this.across(...span);
-    context.font = `11px ${this.palette.get('sans')}`;
-    const left = x + width - context.measureText(text).width - 2 * TEXT_PADDING;
-    context.fillStyle = this.palette.get('muted');
-    if (left > Math.max(x, this.titleEnd)) context.fillText(text, left + TEXT_PADDING, top + BAND.title / 2 + 1);
-    context.font = `11px ${this.palette.get('mono')}`;
+    const left = x + width - this.context.measureText(text).width - TEXT_PADDING;
+    if (left > Math.max(x, taken)) this.context.fillText(text, left, y);
   }
 
   /** @param {Band} band */
@@ -214,7 +221,6 @@ export class LanePainter {
     const height = band.bottom - band.waitsTop;
     this.fillSpan(this.palette.get('veil'), gap, band.waitsTop, height);
     this.fillSpan(this.hatching, gap, band.waitsTop, height);
-    this.captionSpan(describeGap(band.lane.facts), gap, band);
   }
 
   /** @param {Band} band */
@@ -223,7 +229,7 @@ export class LanePainter {
     this.visitApart(pauses, (event) => {
       const span = /** @type {Span} */ ([pauses.starts[event], pauses.ends[event]]);
       this.fillSpan(this.palette.get('paused'), span, band.waitsTop, band.bottom - band.waitsTop);
-      this.captionSpan('recording paused', span, band);
+      this.fillSpan(this.palette.get('narrow'), span, band.waitsTop, BAND.waits - 2);
     });
   }
 
@@ -231,7 +237,6 @@ export class LanePainter {
   paintBand(band, looksOf) {
     const { lane, rowsTop } = band;
     const { top, height } = this.sight;
-    this.paintTitle(band);
     this.shadeGap(band);
     this.paintWaits(band);
     const last = band.open ? Math.min(lane.rows.length, (top + height - rowsTop) / BAND.row) : 0;

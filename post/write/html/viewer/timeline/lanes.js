@@ -1,8 +1,11 @@
-// The threads' events, unpacked into tracks. Times are nanoseconds since the first run's start.
+// The threads' events, unpacked into tracks.
 
 import { unpackColumn, unpackIndexes } from '../columns.js';
+import { rowOfCalls } from './rows.js';
+import { appendEvent, emptyTrack, EVENT } from './track.js';
 
 /** @import { Column, Data } from '../data.js' */
+/** @import { Track } from './track.js' */
 
 /**
  * What post/write/html/timeline.c writes for a thread.
@@ -21,18 +24,10 @@ import { unpackColumn, unpackIndexes } from '../columns.js';
  * @property {Record<'parent' | 'frame' | 'tree' | 'untimed' | 'unlisted', Column>} paths
  * @property {Record<'gap' | 'duration' | 'tagged', Column>} events by start, which is `gap` after the last one's;
  *   `tagged` is 64 times the subject, plus the tag
- * @property {[number, number, number, number, number][]} slowest start, duration, ordinal, path and flags
+ * @property {Record<'start' | 'duration' | 'ordinal' | 'tagged', Column>} slowest
  */
 
-/**
- * Events that lie one after another.
- * @typedef {object} Track
- * @property {number} count
- * @property {Float64Array} starts
- * @property {Float64Array} ends
- * @property {Uint32Array} subjects a path, or the index of a mark's name
- * @property {Uint8Array} tags the kind, and the flags
- */
+/** @typedef {{ start: number, duration: number, ordinal: number, path: number, flags: number }} SlowCall */
 
 /**
  * @typedef {object} Paths
@@ -49,6 +44,8 @@ import { unpackColumn, unpackIndexes } from '../columns.js';
  * @property {string} key tells it from the others, also after a refresh
  * @property {PackedLane} facts
  * @property {Paths} paths
+ * @property {SlowCall[]} slowest the longest first
+ * @property {Track[]} pieces the calls as they were recorded, for each depth
  * @property {Track[]} rows the calls of each depth that has any, from the outermost
  * @property {number[]} rowDepths
  * @property {Track} waits
@@ -56,9 +53,6 @@ import { unpackColumn, unpackIndexes } from '../columns.js';
  * @property {Track} pauses
  */
 
-/** As in post/model/timeline.h. A call that is `remembered` is known only from the list of the slowest. */
-export const EVENT = { call: 0, blocked: 1, preempted: 2, mark: 3, paused: 4, kinds: 7 };
-export const EVENT_FLAG = { open: 8, estimated: 16, suspended: 32, remembered: 64 };
 const TAG_RANGE = 64;
 
 /** Events are sorted into slots: these, and from CALLS_SLOT on one for each depth. */
@@ -74,52 +68,41 @@ function unpackPaths({ paths }) {
   return { parents, frames, trees, depths, untimed, unlisted };
 }
 
-/** @param {number} room */
-function emptyTrack(room) {
-  const [starts, ends] = [new Float64Array(room), new Float64Array(room)];
-  return { count: 0, starts, ends, subjects: new Uint32Array(room), tags: new Uint8Array(room) };
-}
-
-/** @type {(track: Track, start: number, duration: number, subject: number, tag: number) => void} */
-function appendEvent(track, start, duration, subject, tag) {
-  const at = track.count++;
-  track.starts[at] = start;
-  track.ends[at] = start + duration;
-  track.subjects[at] = subject;
-  track.tags[at] = tag;
-}
-
 /**
  * @param {PackedLane} facts
  * @param {Int32Array} depths
  * @returns {Track[]} for each slot
  */
-function unpackTracks({ events, slowest }, depths) {
-  const [starts, durations, tagged] = [events.gap, events.duration, events.tagged].map(unpackColumn);
-  const slots = new Int32Array(starts.length);
+function unpackTracks({ events }, depths) {
+  const [gaps, durations, tagged] = [events.gap, events.duration, events.tagged].map(unpackColumn);
+  const slots = new Int32Array(gaps.length);
   const sizes = new Int32Array(CALLS_SLOT + 1 + depths.reduce((most, depth) => Math.max(most, depth), 0));
-  const firstStarts = new Float64Array(sizes.length).fill(Infinity);
-  for (let i = 0; i < starts.length; i++) {
-    if (i) starts[i] += starts[i - 1];
+  for (let i = 0; i < gaps.length; i++) {
     const kind = tagged[i] & EVENT.kinds;
-    const slot = (slots[i] = SLOT_OF_KIND[kind] + (kind ? 0 : depths[Math.floor(tagged[i] / TAG_RANGE)]));
-    if (!sizes[slot]++) firstStarts[slot] = starts[i];
+    slots[i] = SLOT_OF_KIND[kind] + (kind ? 0 : depths[Math.floor(tagged[i] / TAG_RANGE)]);
+    sizes[slots[i]]++;
   }
-  const remembered = slowest
-    .filter(([start, duration, , path]) => start + Math.max(1, duration) <= firstStarts[CALLS_SLOT + depths[path]])
-    .sort((one, other) => one[0] - other[0]);
-  for (const [, , , path] of remembered) sizes[CALLS_SLOT + depths[path]]++;
-
   const none = emptyTrack(0);
   const tracks = Array.from(sizes, (size) => (size ? emptyTrack(size) : none));
-  for (const [start, duration, , path, flags] of remembered) {
-    appendEvent(tracks[CALLS_SLOT + depths[path]], start, duration, path, flags | EVENT_FLAG.remembered);
-  }
-  for (let i = 0; i < starts.length; i++) {
+  for (let i = 0, start = 0; i < gaps.length; i++) {
+    start += gaps[i];
     const subject = Math.floor(tagged[i] / TAG_RANGE);
-    appendEvent(tracks[slots[i]], starts[i], durations[i], subject, tagged[i] & (TAG_RANGE - 1));
+    appendEvent(tracks[slots[i]], start, start + durations[i], subject, tagged[i] & (TAG_RANGE - 1));
   }
   return tracks;
+}
+
+/** @type {(packed: PackedLane['slowest']) => SlowCall[]} */
+function unpackSlowest(packed) {
+  const { start, duration, ordinal, tagged } = packed;
+  const [starts, durations, ordinals, tags] = [start, duration, ordinal, tagged].map(unpackColumn);
+  return Array.from(starts, (_, i) => ({
+    start: starts[i],
+    duration: durations[i],
+    ordinal: ordinals[i],
+    path: Math.floor(tags[i] / TAG_RANGE),
+    flags: tags[i] & (TAG_RANGE - 1),
+  }));
 }
 
 /**
@@ -129,11 +112,16 @@ function unpackTracks({ events, slowest }, depths) {
  */
 function unpackLane(facts, key) {
   const paths = unpackPaths(facts);
+  const slowest = unpackSlowest(facts.slowest);
   const tracks = unpackTracks(facts, paths.depths);
-  const rowDepths = [...tracks.slice(CALLS_SLOT).keys()].filter((depth) => tracks[CALLS_SLOT + depth].count);
-  const rows = rowDepths.map((depth) => tracks[CALLS_SLOT + depth]);
-  const [waits, marks, pauses] = tracks;
-  return { key, facts, paths, rows, rowDepths, waits, marks, pauses };
+  const [[waits, marks, pauses], pieces] = [tracks, tracks.slice(CALLS_SLOT)];
+  const slowAt = pieces.map(() => /** @type {SlowCall[]} */ ([]));
+  for (const call of slowest) slowAt[paths.depths[call.path]].push(call);
+  const rowDepths = [...pieces.keys()].filter((depth) => pieces[depth].count || slowAt[depth].length);
+  const rows = rowDepths.map((depth) =>
+    rowOfCalls(pieces[depth], slowAt[depth].sort((one, other) => one.start - other.start), paths),
+  );
+  return { key, facts, paths, slowest, pieces, rows, rowDepths, waits, marks, pauses };
 }
 
 /** @type {WeakMap<PackedLane[], Lane[]>} */
@@ -145,7 +133,7 @@ export function lanesOf({ timeline }) {
   const uses = new Map();
   const lanes =
     unpackedLanes.get(timeline) ??
-    timeline.map((facts) => {
+    [...timeline].sort((one, other) => one.tid - other.tid).map((facts) => {
       const earlier = uses.get(facts.tid) ?? 0;
       uses.set(facts.tid, earlier + 1);
       return unpackLane(facts, earlier ? `${facts.tid}_${earlier}` : String(facts.tid));
@@ -162,34 +150,6 @@ export function lanesOf({ timeline }) {
 export function gapOf({ start, end, recorded, completeFrom }) {
   if (!recorded) return [start, end];
   return completeFrom > start ? [start, Math.min(end, completeFrom)] : null;
-}
-
-/**
- * The first event that ends at `time` or later, or the count.
- * @param {Track} track
- * @param {number} time
- */
-function firstEventFrom(track, time) {
-  let [low, high] = [0, track.count];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (track.ends[middle] < time) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-/**
- * The indexes of the events that touch a span, from the first to one past the last.
- * @param {Track} track
- * @param {number} from
- * @param {number} to
- */
-export function eventsBetween(track, from, to) {
-  const first = firstEventFrom(track, from);
-  let last = Math.max(first, firstEventFrom(track, to));
-  while (last < track.count && track.starts[last] <= to) last++;
-  return [first, last];
 }
 
 /**

@@ -1,7 +1,8 @@
 // Where each lane and each of its tracks lies, from the top of the sheet.
 
 /** @import { State } from '../state.js' */
-/** @import { Lane, Track } from './lanes.js' */
+/** @import { Lane } from './lanes.js' */
+/** @import { Track } from './track.js' */
 
 /**
  * @typedef {object} Band

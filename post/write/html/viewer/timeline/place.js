@@ -1,6 +1,6 @@
 // A call on the timeline, named so that it is found again in new data, and the ways from one call to another.
 
-import { eventsBetween } from './lanes.js';
+import { eventsBetween } from './track.js';
 
 /** @import { Lane } from './lanes.js' */
 

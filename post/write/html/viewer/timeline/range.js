@@ -5,28 +5,40 @@ import { formatDuration } from '../../../svg/viewer/numbers.js';
 import { ChildIndex } from '../child_index.js';
 import { MARK } from '../data.js';
 import { formatInstant, parseSpan } from './axis.js';
-import { EVENT_FLAG, eventsBetween, gapOf, lanesOf } from './lanes.js';
+import { gapOf, lanesOf } from './lanes.js';
+import { EVENT_FLAG, eventsBetween } from './track.js';
 
 /** @import { App, Narrowing } from '../app.js' */
 /** @import { Data } from '../data.js' */
 /** @import { Span } from './axis.js' */
 /** @import { Lane } from './lanes.js' */
+/** @import { Track } from './track.js' */
+
+/** @type {(pauses: Track, span: Span) => Generator<Span>} */
+function* recordedParts(pauses, [from, to]) {
+  const [first, last] = eventsBetween(pauses, from, to);
+  for (let pause = first; pause < last; pause++) {
+    if (pauses.starts[pause] > from) yield [from, pauses.starts[pause]];
+    from = Math.max(from, pauses.ends[pause]);
+  }
+  if (from < to) yield [from, to];
+}
 
 /**
  * For each path, its time in the range with and without its callees', and whether that is in doubt.
  * @param {Lane} lane
  * @param {Span} span
  */
-function timeOfPaths({ paths, rows }, [from, to]) {
+function timeOfPaths({ paths, pieces, pauses }, span) {
   const totals = new Float64Array(paths.parents.length);
   const doubted = Uint8Array.from(paths.untimed, Math.sign);
-  for (const row of rows) {
-    const [first, last] = eventsBetween(row, from, to);
-    for (let event = first; event < last; event++) {
-      // A few slow calls, without the many around them, would give a false picture.
-      if (row.tags[event] & EVENT_FLAG.remembered) continue;
-      totals[row.subjects[event]] += Math.min(to, row.ends[event]) - Math.max(from, row.starts[event]);
-      if (row.tags[event] & EVENT_FLAG.estimated) doubted[row.subjects[event]] = 1;
+  for (const [from, to] of recordedParts(pauses, span)) {
+    for (const row of pieces) {
+      const [first, last] = eventsBetween(row, from, to);
+      for (let event = first; event < last; event++) {
+        totals[row.subjects[event]] += Math.min(to, row.ends[event]) - Math.max(from, row.starts[event]);
+        if (row.tags[event] & EVENT_FLAG.estimated) doubted[row.subjects[event]] = 1;
+      }
     }
   }
   const selves = new Float64Array(totals.length);

@@ -5,14 +5,14 @@ import { remember } from '../app.js';
 import { make, updateChildren } from '../dom.js';
 import { formatInstant } from './axis.js';
 import { labelsText, pathText } from './event_facts.js';
-import { EVENT_FLAG } from './lanes.js';
 import { findPlace, placeText } from './place.js';
+import { EVENT_FLAG } from './track.js';
 
 /** @import { App } from '../app.js' */
 /** @import { Board } from './board.js' */
-/** @import { Lane } from './lanes.js' */
+/** @import { Lane, SlowCall } from './lanes.js' */
 
-/** @typedef {{ lane: Lane, start: number, duration: number, ordinal: number, path: number, flags: number }} SlowCall */
+/** @typedef {SlowCall & { lane: Lane }} ListedCall */
 
 const SLOWEST_SHOWN = 50;
 
@@ -22,15 +22,14 @@ const SLOWEST_SHOWN = 50;
  * @param {number} frame or -1 for all
  */
 function findSlowest(board, frame) {
-  /** @type {SlowCall[]} */
+  /** @type {ListedCall[]} */
   const calls = [];
   let unlisted = 0;
   for (const lane of board.lanes) {
     const taken = board.takenPaths(lane);
     const counts = (/** @type {number} */ path) => taken[path] && (frame < 0 || lane.paths.frames[path] === frame);
-    for (const [start, duration, ordinal, path, flags] of lane.facts.slowest) {
-      if (counts(path)) calls.push({ lane, start, duration, ordinal, path, flags });
-    }
+    const longest = lane.slowest.filter(({ path }) => counts(path)).slice(0, SLOWEST_SHOWN);
+    calls.push(...longest.map((call) => ({ ...call, lane })));
     lane.paths.unlisted.forEach((ns, path) => ns > unlisted && counts(path) && (unlisted = ns));
   }
   return { calls: calls.sort((one, other) => other.duration - one.duration).slice(0, SLOWEST_SHOWN), unlisted };
@@ -67,7 +66,7 @@ export class SlowestList {
     board.time.frame([starts[place.event], ends[place.event]]);
   }
 
-  /** @type {(call: SlowCall, longest: number, isOverall: boolean) => HTMLElement} */
+  /** @type {(call: ListedCall, longest: number, isOverall: boolean) => HTMLElement} */
   item({ lane, start, duration, ordinal, path, flags }, longest, isOverall) {
     const { data, state } = this.app;
     const value = placeText(lane, path, start);
