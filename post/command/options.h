@@ -31,6 +31,7 @@ struct options {
     bool collapse_recursion;
     uint32_t max_depth; /* UINT32_MAX for any */
 
+    bool is_live; /* for iflame-ctl serve */
     bool help;
     bool version;
     struct arena arena;

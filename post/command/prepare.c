@@ -71,6 +71,7 @@ static bool read_inputs(struct tree *tree, struct profile *profile, const struct
         reader_create(&(struct read_options){.raw_times = options->view.raw_times,
                                              .lines = options->lines || lines_rejoin(options),
                                              .lines_rejoin = lines_rejoin(options),
+                                             .expects_running = options->is_live,
                                              .timeline = options->writer->timeline});
     bool succeeded = options->times_inputs.count
                          ? read_and_join(tree, profile, reader, options, error)

@@ -154,6 +154,8 @@ static void warn_of_ending(const struct trace_import *import)
                           "was built with iflame-cc."},
     };
     const struct run *run = import->run;
+    if (run->ending == RUN_STILL_RUNNING && import->reader->options.expects_running)
+        return;
     if (run->ending < COUNT_OF(notices) && notices[run->ending].text)
         profile_notice(import->profile, notices[run->ending].kind, "%s: process %" PRIu32 " %s", run->input,
                        run->pid, notices[run->ending].text);

@@ -46,6 +46,7 @@ static bool answer_data(FILE *out, const char *trace_path, uint32_t with_sources
         writer.needs_no_calls = true;
         struct options live = options;
         live.writer = &writer;
+        live.is_live = true;
         live.inputs = (struct inputs){&trace_path, 1};
         live.write.no_source = !with_sources;
         live.write.event_limit = LIVE_EVENT_LIMIT;

@@ -136,7 +136,9 @@ class LiveControls {
     const onchange = () =>
       this.act(() => askServer('POST', recorded ? 'pause' : 'resume', { thread: String(ref) }));
     const box = make('input', { type: 'checkbox', defaultChecked: recorded, value: String(ref), onchange });
-    return make('label', {}, box, `${name || 'thread'} (tid ${tid})`);
+    const label = make('label');
+    label.append(box, `${name || 'thread'} (tid ${tid})`);
+    return label;
   }
 
   /** @returns {[className: string, text: string]} */
