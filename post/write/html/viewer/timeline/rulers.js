@@ -16,7 +16,7 @@ import { timeAt } from './time_window.js';
 /** @import { TimeWindow } from './time_window.js' */
 
 const MINIMAP_HEIGHT = 38;
-const AXIS_HEIGHT = 24;
+const RULER_HEIGHT = 24;
 const GRIP_PIXELS = 4;
 
 /**
@@ -123,25 +123,25 @@ export class Axis {
     const { palette } = this.app;
     const { span, range } = this.time;
     const scale = width / (span[1] - span[0]);
-    const context = prepareCanvas(this.canvas, width, AXIS_HEIGHT);
+    const context = prepareCanvas(this.canvas, width, RULER_HEIGHT);
     Object.assign(context, { font: `11px ${palette.get('sans')}`, textBaseline: 'middle' });
     for (const { time, label } of axisTicks(span, width)) {
       const x = Math.round((time - span[0]) * scale);
       context.fillStyle = palette.get('faint');
-      context.fillRect(x, 6, 1, AXIS_HEIGHT);
+      context.fillRect(x, 6, 1, RULER_HEIGHT);
       context.fillStyle = palette.get('muted');
-      if (x + 5 + context.measureText(label).width < width) context.fillText(label, x + 5, AXIS_HEIGHT / 2 + 2);
+      if (x + 5 + context.measureText(label).width < width) context.fillText(label, x + 5, RULER_HEIGHT / 2 + 2);
     }
     context.fillStyle = palette.get('rule');
-    context.fillRect(0, AXIS_HEIGHT - 1, width, 1);
+    context.fillRect(0, RULER_HEIGHT - 1, width, 1);
     if (!range || range[1] < span[0] || range[0] > span[1]) return;
 
     const [x, length] = pixelsOf([Math.max(range[0], span[0]), Math.min(range[1], span[1])], scale, span[0]);
     const label = formatDuration(range[1] - range[0]);
     context.fillStyle = palette.get('accent');
-    context.fillRect(x, 5, length + 1, AXIS_HEIGHT - 5);
+    context.fillRect(x, 5, length + 1, RULER_HEIGHT - 5);
     Object.assign(context, { fillStyle: palette.get('paper'), textAlign: 'center', font: `600 ${context.font}` });
-    if (context.measureText(label).width < length) context.fillText(label, x + length / 2, AXIS_HEIGHT / 2 + 3);
+    if (context.measureText(label).width < length) context.fillText(label, x + length / 2, RULER_HEIGHT / 2 + 3);
     context.textAlign = 'start';
   }
 }
