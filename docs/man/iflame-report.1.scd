@@ -94,6 +94,10 @@ These apply in the order below. _REGEX_ is a POSIX extended regular expression
 that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 *--max-depth* take out go to a leaf named [hidden] or [deeper].
 
+*--since* _SNAPSHOT_
+	Subtract an earlier snapshot of the same process from the one input. Calls
+	that were open then keep their later time, and have no count.
+
 *--lines*
 	Move each function's sampled self time to leaves such as "parse:12".
 
@@ -103,6 +107,13 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 
 *--by-thread*
 	Head each thread's paths with a frame of its own.
+
+*--label* _KEY_=_VALUE_
+	Keep what was done under this label; see *iflame*(3). Repeated, it takes any
+	of the values for each of the keys. An empty _VALUE_ also takes what lacks the key.
+
+*--by-label* _KEY_
+	Head paths with a frame for their value of this key. May be repeated.
 
 *--focus* _REGEX_
 	Keep matching functions, as roots, and what they call. May be repeated.

@@ -3,6 +3,8 @@ iflame(3)
 # NAME
 
 iflame_pause, iflame_resume, iflame_snapshot,
+IFLAME_ZONE, iflame_zone_begin, iflame_zone_end,
+iflame_label_set, iflame_label_clear,
 iflame_fiber_create, iflame_fiber_switch, iflame_fiber_destroy,
 iflame_code_add, iflame_code_move, iflame_code_remove - steer and annotate
 the recording
@@ -15,6 +17,13 @@ the recording
 void iflame_pause(void);
 void iflame_resume(void);
 int iflame_snapshot(const char *path);
+
+IFLAME_ZONE(const char *name);
+void iflame_zone_begin(const char *name);
+void iflame_zone_end(void);
+
+void iflame_label_set(const char *key, const char *value);
+void iflame_label_clear(const char *key);
 
 iflame_fiber *iflame_fiber_create(void *stack, size_t size);
 void iflame_fiber_switch(iflame_fiber *fiber);
@@ -40,6 +49,26 @@ when recording starts are on the paths, without being counted.
 *iflame_snapshot*() saves the trace so far at _path_. It returns 0, or an
 *errno* value: *ENODATA* if nothing is being recorded, and *EEXIST* if _path_ is
 the live trace or not a plain file.
+
+## Zones
+
+A zone is a named frame that is not a function. It is counted and timed, and
+nests with calls. *IFLAME_ZONE*() declares one that lasts to the end of its
+block. *iflame_zone_begin*() begins one, and *iflame_zone_end*() ends the latest,
+which the same function must have begun. A zone that is still open when its
+function returns, or that a jump or an exception leaves, ends there.
+
+## Labels
+
+*iflame_label_set*() charges the calling thread's calls, times, samples and waits
+to _value_ from now on, beside its other keys. *iflame_label_clear*() takes _key_
+away. Open calls keep their count where they were entered, and their time is
+split. A new thread has no labels. *iflame-report*(1) selects by them with
+*--label* and *--by-label*.
+
+Names, keys and values are copied, up to 255 bytes. Past 4,096 zone names, 256
+values of a key or 1,024 sets of labels, the rest are [other]. Keys past 16 are
+ignored. The report warns of these, of null names and of unbalanced zones.
 
 ## Fibers
 

@@ -62,7 +62,8 @@ bool check_label_choice(struct profile *profile, const struct thread_choice *cho
     const char *remedy = tell_what_exists(&profile->arena, &totals, idle ? idle->key : NULL);
     label_totals_deinit(&totals);
     if (idle)
-        return fail(error, remedy, "%s: nothing has the label %s=%s", profile->runs->input, idle->key, idle->value);
+        return fail(error, remedy, "%s: nothing has the label %s=%s", profile->runs->input, idle->key,
+                    idle->value);
     return fail(error, remedy, "%s: nothing matches %s at once", profile->runs->input,
                 choice->glob_count ? "--thread and --label" : "every key of --label");
 }

@@ -111,7 +111,8 @@ static bool read_label(struct options *options, const char *text, struct error *
 {
     const char *equals = strchr(text, '=');
     if (!equals || equals == text)
-        return fail(error, "Write KEY=VALUE, or use --by-label KEY to see every value.", "--label cannot be '%s'", text);
+        return fail(error, "Write KEY=VALUE, or use --by-label KEY to see every value.",
+                    "--label cannot be '%s'", text);
     options->threads.labels[options->threads.label_count++] =
         (struct label){arena_print(&options->arena, "%.*s", (int)(equals - text), text), equals + 1};
     return true;
@@ -180,9 +181,11 @@ static const struct setting settings[] = {
     {"Selection", "thread", "GLOB", "only threads with this name or id, or 'main'", .read = read_thread,
      .changes_paths = true},
     {NULL, "by-thread", NULL, "keep threads apart", FLAG(threads.keep_apart)},
-    {NULL, "label", "KEY=VALUE", "only what was done under this label", .read = read_label, .changes_paths = true},
+    {NULL, "label", "KEY=VALUE", "only what was done under this label", .read = read_label,
+     .changes_paths = true},
     {NULL, "by-label", "KEY", "keep the values of a label apart", .read = read_heading_key},
-    {NULL, "since", "SNAPSHOT", "only what came after this snapshot of the run", .read = read_since, .changes_paths = true},
+    {NULL, "since", "SNAPSHOT", "only what came after this snapshot of the run", .read = read_since,
+     .changes_paths = true},
     {NULL, "focus", "REGEX", "only matching functions and what they call", .read = read_focus,
      .changes_paths = true},
     {NULL, "hide", "REGEX", "charge matching functions' time to their callers", .read = read_hide,
@@ -334,7 +337,8 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
         add_input(&options->inputs, "trace.bin");
     if (options->since && options->inputs.count + options->times_inputs.count > 1)
         return fail(error, "A snapshot is of one process: name only that one's trace.",
-                    "--since cannot be combined with %s", options->inputs.count > 1 ? "several inputs" : "--times-from");
+                    "--since cannot be combined with %s",
+                    options->inputs.count > 1 ? "several inputs" : "--times-from");
     if (!options->writer)
         choose_writer_by_extension(options);
     if (options->writer->is_interactive)

@@ -30,6 +30,7 @@ const char *label_set_text(struct arena *arena, const struct label_set *set)
 {
     const char *text = NULL;
     for (size_t i = 0; i < size_of(set); i++)
-        text = arena_join(arena, text, ", ", arena_print(arena, "%s=%s", set->items[i].key, set->items[i].value));
+        text = arena_join(arena, text, ", ",
+                          arena_print(arena, "%s=%s", set->items[i].key, set->items[i].value));
     return text;
 }

@@ -32,11 +32,11 @@ enum metric {
 enum mark {
     MARK_SELF_ESTIMATED = 1 << 0,
     MARK_TOTAL_ESTIMATED = 1 << 1,
-    MARK_PARTLY_TIMED = 1 << 2,     /* calls with and without times were merged; set by measures_add */
-    MARK_COARSE_DURATIONS = 1 << 3, /* percentiles may be off by more than about a tenth */
-    MARK_SELF_SAMPLED = 1 << 4,     /* samples decided much of its self time, which so has sampling error */
-    MARK_TOTAL_SAMPLED = 1 << 5,    /* and of its total */
-    MARK_UNINSTRUMENTED = 1 << 6,   /* seen only by samples, so it has no count */
+    MARK_PARTLY_TIMED = 1 << 2,      /* calls with and without times were merged; set by measures_add */
+    MARK_COARSE_DURATIONS = 1 << 3,  /* percentiles may be off by more than about a tenth */
+    MARK_SELF_SAMPLED = 1 << 4,      /* samples decided much of its self time, which so has sampling error */
+    MARK_TOTAL_SAMPLED = 1 << 5,     /* and of its total */
+    MARK_UNINSTRUMENTED = 1 << 6,    /* seen only by samples, so it has no count */
     MARK_DURATIONS_DROPPED = 1 << 7, /* they belonged to another run than its time */
     MARK_LONGEST_ESTIMATED = 1 << 8, /* the longest duration is only the upper end of its bucket */
 };

@@ -6,8 +6,8 @@
 #include "post/support/error.h"
 
 struct read_options {
-    bool raw_times; /* leave the profiler's own cost in self times and durations */
-    bool lines;     /* split self time among FRAME_LINE children */
+    bool raw_times;    /* leave the profiler's own cost in self times and durations */
+    bool lines;        /* split self time among FRAME_LINE children */
     bool lines_rejoin; /* they will be added back, so the split makes no function's self time an estimate */
     bool expects_running; /* so that a program is still running needs no notice */
     enum timeline_detail timeline;

@@ -37,7 +37,8 @@ static bool read_trace(struct reader *reader, struct input *input, struct profil
 {
     struct trace_import import = {.reader = reader, .profile = profile};
     bool done = trace_file_init(&import.trace, input, error) &&
- (!reader->snapshot || subtract_snapshot(&import, reader->snapshot, error)) && import_trace(&import, error);
+                (!reader->snapshot || subtract_snapshot(&import, reader->snapshot, error)) &&
+                import_trace(&import, error);
     trace_file_deinit(&import.trace);
     free(import.frames);
     places_destroy(import.places);

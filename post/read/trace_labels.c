@@ -45,11 +45,14 @@ static void scale_whole(struct path_time *sum, double calls)
 {
     double running = fmax((double)sum->total_ns - sum->timed_wait_ns, 0);
     double scale = sum->timed_ns > running ? running / sum->timed_ns : 1;
-    sum->durations = (struct duration_scaling){
-        .scale = scale, .long_scale = scale, .usual_ns = INFINITY, .mean_ns = fmax(sum->timed_ns, 0) / fmax(calls, 1)};
+    sum->durations = (struct duration_scaling){.scale = scale,
+                                               .long_scale = scale,
+                                               .usual_ns = INFINITY,
+                                               .mean_ns = fmax(sum->timed_ns, 0) / fmax(calls, 1)};
 }
 
-void whole_paths_init(struct whole_paths *whole, const struct thread_import *thread, const struct hook_costs *costs)
+void whole_paths_init(struct whole_paths *whole, const struct thread_import *thread,
+                      const struct hook_costs *costs)
 {
     *whole = (struct whole_paths){0};
     if (!thread->has_labels)

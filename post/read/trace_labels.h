@@ -16,7 +16,8 @@ struct whole_paths {
 };
 
 /* Call it once the thread's times have been estimated with these costs. */
-void whole_paths_init(struct whole_paths *whole, const struct thread_import *thread, const struct hook_costs *costs);
+void whole_paths_init(struct whole_paths *whole, const struct thread_import *thread,
+                      const struct hook_costs *costs);
 void whole_paths_deinit(struct whole_paths *whole);
 
 #endif

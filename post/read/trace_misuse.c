@@ -23,10 +23,12 @@ static const struct {
     [TRACE_MISUSE_LABEL_SETS] = {"label changes that put a value under [other], past ", TRACE_MOST_LABEL_SETS,
                                  " combinations or a quarter of the trace's budget",
                                  "Set fewer keys at once, or raise IFLAME_MAX_SIZE."},
-    [TRACE_MISUSE_ZONE_NOT_BEGUN] = {"zone ends that were ignored, as their function had no zone open", 0, "",
-                                     "End a zone in the function that began it; a wrapper needs --iflame-exclude."},
-    [TRACE_MISUSE_ZONE_NOT_ENDED] = {"zones that were left open, and ended with the function or zone around them",
-                                     0, "", "Call iflame_zone_end on every way out, or use IFLAME_ZONE."},
+    [TRACE_MISUSE_ZONE_NOT_BEGUN] =
+        {"zone ends that were ignored, as their function had no zone open", 0, "",
+         "End a zone in the function that began it; a wrapper needs --iflame-exclude."},
+    [TRACE_MISUSE_ZONE_NOT_ENDED] =
+        {"zones that were left open, and ended with the function or zone around them", 0, "",
+         "Call iflame_zone_end on every way out, or use IFLAME_ZONE."},
     [TRACE_MISUSE_ZONE_DEPTH] = {"zones that were ignored, as ", TRACE_DEEPEST_ZONES, " frames were open",
                                  "Look for a loop that begins zones and does not end them."},
     [TRACE_MISUSE_LABEL_IGNORED] = {"label changes that could not be recorded", 0, "",

@@ -110,7 +110,8 @@ void use_path(struct thread_import *thread, uint32_t path)
 static bool is_idle(const struct slot *slot)
 {
     const struct trace_node_details *details = &slot->details;
-    return !(slot->node.entries | slot->node.exits | details->jumps | details->timed_ticks | details->truncated_ticks) &&
+    return !(slot->node.entries | slot->node.exits | details->jumps | details->timed_ticks |
+             details->truncated_ticks) &&
            !open_calls(slot);
 }
 
@@ -127,7 +128,8 @@ static void add_truncated_leaf(struct thread_import *thread, uint32_t parent, do
 
 static void add_label_root(struct thread_import *thread, struct labels_entry *labels, uint64_t offset)
 {
-    struct path path = {.root = thread->count, .labels = import_label_set(thread->import, labels), .unused = true};
+    struct path path = {
+        .root = thread->count, .labels = import_label_set(thread->import, labels), .unused = true};
     uint32_t added = add_path(thread, path, (struct path_time){0});
     if (thread_is_sampled(thread))
         thread->shares[added].owner = 0;

@@ -14,7 +14,7 @@ struct path {
     uint32_t root;                  /* the one that it is under, or itself */
     const struct label_set *labels; /* of that root */
     uint32_t tree_node;             /* in the tree of the thread's part with those labels */
-    uint32_t open_child; /* the one that the thread was in, or 0 */
+    uint32_t open_child;            /* the one that the thread was in, or 0 */
     uint64_t running_since;
     uint64_t sighted_ticks; /* the longest that the sampler saw an untimed call last */
     bool unused; /* a caller below which no sample stayed, or a node that has been idle since a snapshot */

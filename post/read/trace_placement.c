@@ -69,7 +69,8 @@ static uint32_t descend(const struct placer *placer, uint32_t path, const struct
 static uint32_t host_frame(const struct thread_import *thread, uint32_t path)
 {
     const struct frame *frames = thread->import->profile->frames.items;
-    for (int steps = 0; frames[thread->paths[path].frame].kind == FRAME_ZONE && steps < FARTHEST_ANCESTOR; steps++)
+    for (int steps = 0; frames[thread->paths[path].frame].kind == FRAME_ZONE && steps < FARTHEST_ANCESTOR;
+         steps++)
         path = thread->times[path].parent;
     return thread->paths[path].frame;
 }

@@ -179,7 +179,8 @@ void import_warnings(const struct trace_import *import)
     warn_of_ending(import);
     if (trace->since.path && import->run->sampling.without_hooks)
         profile_notice(import->profile, NOTICE_WARNING,
-                       "%s: with --since, a build without hooks lacks the time that yields no samples, as in the kernel.",
+                       "%s: with --since, a build without hooks lacks the time that yields no samples, as in "
+                       "the kernel.",
                        trace->path);
     if (import->run->truncated_calls > 0)
         warn_of_truncation(import);

@@ -9,9 +9,9 @@
 struct thread_pair {
     struct thread_entry *entry;
     struct thread_import later, earlier;
-    uint64_t earlier_wait;  /* the ticks of the wait that it was in at the snapshot */
-    bool is_in_same_wait;   /* it has not run since */
-    struct map open_nodes;  /* the refs of those with a call open at the snapshot */
+    uint64_t earlier_wait; /* the ticks of the wait that it was in at the snapshot */
+    bool is_in_same_wait;  /* it has not run since */
+    struct map open_nodes; /* the refs of those with a call open at the snapshot */
 };
 
 static void subtract(uint64_t *value, uint64_t earlier)
@@ -34,7 +34,8 @@ static void subtract_stretches(uint64_t *finished, uint64_t *start, uint64_t ear
     subtract(finished, earlier);
 }
 
-static void subtract_times(const struct thread_pair *pair, struct trace_node_details *details, const struct slot *earlier)
+static void subtract_times(const struct thread_pair *pair, struct trace_node_details *details,
+                           const struct slot *earlier)
 {
     const struct trace_node_details *before = &earlier->details;
     uint64_t waited = before->timed_wait_ticks;
@@ -45,7 +46,8 @@ static void subtract_times(const struct thread_pair *pair, struct trace_node_det
     bool is_running = details->running_since != 0;
     subtract_stretches(&details->timed_wait_ticks, &details->waited_before, waited, is_running);
     subtract_stretches(&details->timed_ticks, &details->running_since,
-                       saturating_add(before->timed_ticks, running_ticks(&pair->earlier, earlier)), is_running);
+                       saturating_add(before->timed_ticks, running_ticks(&pair->earlier, earlier)),
+                       is_running);
     subtract(&details->truncated_ticks, before->truncated_ticks);
     /* Only their ratio is used. With no timed call since, the earlier ones are the best guide. */
     if (details->estimated_calls > before->estimated_calls) {
@@ -65,7 +67,8 @@ static void subtract_counts(struct slot *slot, const struct slot *earlier)
         (int64_t)((uint64_t)slot->details.adopted - (uint64_t)earlier->details.adopted + open_calls(earlier));
 }
 
-static void subtract_nodes(struct thread_pair *pair, struct nodes_entry *nodes, const struct nodes_entry *earlier_nodes)
+static void subtract_nodes(struct thread_pair *pair, struct nodes_entry *nodes,
+                           const struct nodes_entry *earlier_nodes)
 {
     const struct trace_nodes *record = &nodes->record;
     nodes->cuts = arena_allocate(&pair->later.import->trace.arena, record->capacity, sizeof(*nodes->cuts));
@@ -78,8 +81,10 @@ static void subtract_nodes(struct thread_pair *pair, struct nodes_entry *nodes, 
         subtract_counts(&slot, &earlier);
         subtract_times(pair, &slot.details, &earlier);
         nodes->cuts[i].earlier_calls = less(earlier.node.entries, earlier.details.folded);
-        nodes->cuts[i].longest_unknown = subtract_histogram(&slot.details.histogram, &earlier.details.histogram);
-        overwrite(nodes->bytes, record->nodes_at + (uint64_t)i * sizeof(slot.node), &slot.node, sizeof(slot.node));
+        nodes->cuts[i].longest_unknown =
+            subtract_histogram(&slot.details.histogram, &earlier.details.histogram);
+        overwrite(nodes->bytes, record->nodes_at + (uint64_t)i * sizeof(slot.node), &slot.node,
+                  sizeof(slot.node));
         overwrite(nodes->bytes, record->details_at + (uint64_t)i * record->details_stride, &slot.details,
                   sizeof(slot.details));
     }
@@ -92,7 +97,8 @@ static uint64_t site_offset(const struct sites_entry *sites, uint32_t index)
 
 static bool read_site(const struct sites_entry *sites, uint32_t index, struct trace_site *site)
 {
-    return index < sites->record.capacity && cursor_peek(sites->bytes, site_offset(sites, index), site, sizeof(*site)) &&
+    return index < sites->record.capacity &&
+           cursor_peek(sites->bytes, site_offset(sites, index), site, sizeof(*site)) &&
            site->kind != TRACE_SITE_UNUSED;
 }
 
@@ -119,7 +125,8 @@ static void shorten_spanning_wait(const struct thread_pair *pair)
     for (const struct sites_entry *sites = pair->entry->first_sites; ns && sites; sites = sites->next) {
         for (uint32_t i = 0; i < sites->record.capacity; i++) {
             if (read_site(sites, i, &site) && site.kind == TRACE_SITE_BLOCKED && site.ns >= ns / 2 &&
-                site.parent >= best.parent && (!site.parent || map_find(&pair->open_nodes, site.parent) != MAP_ABSENT)) {
+                site.parent >= best.parent &&
+                (!site.parent || map_find(&pair->open_nodes, site.parent) != MAP_ABSENT)) {
                 best = site;
                 best_sites = sites;
                 best_index = i;
@@ -137,8 +144,9 @@ static void subtract_record(const struct thread_pair *pair)
     struct trace_thread *record = &pair->entry->record;
     const struct trace_thread *earlier = pair->earlier.record;
     if (pair->is_in_same_wait)
-        record->open_wait_ticks = least_number(open_wait_ticks(&pair->later),
- less(pair->later.import->trace.end_ticks, pair->earlier.import->trace.end_ticks));
+        record->open_wait_ticks =
+            least_number(open_wait_ticks(&pair->later),
+                         less(pair->later.import->trace.end_ticks, pair->earlier.import->trace.end_ticks));
     record->unrecorded_ticks =
         saturating_add(record->unrecorded_ticks, less(earlier->paused_ticks, earlier->unrecorded_ticks));
     subtract(&record->unmatched_exits, earlier->unmatched_exits);
@@ -148,14 +156,15 @@ static void subtract_record(const struct thread_pair *pair)
     record->cpu_ns = earlier->running ? 0 : less(record->cpu_ns, earlier->cpu_ns);
 }
 
-static void subtract_thread(struct trace_import *import, struct thread_entry *entry, struct trace_import *snapshot,
-                            const struct thread_entry *earlier)
+static void subtract_thread(struct trace_import *import, struct thread_entry *entry,
+                            struct trace_import *snapshot, const struct thread_entry *earlier)
 {
     struct thread_pair pair = {
         .entry = entry,
         .later = {import, entry, &entry->record},
         .earlier = {snapshot, earlier, &earlier->record},
-        .is_in_same_wait = entry->record.running && entry->record.waited_ticks == earlier->record.waited_ticks &&
+        .is_in_same_wait = entry->record.running &&
+                           entry->record.waited_ticks == earlier->record.waited_ticks &&
                            less(entry->record.last_ticks, entry->record.paused_ticks) <=
                                less(snapshot->trace.end_ticks, earlier->record.paused_ticks),
     };
@@ -179,7 +188,8 @@ static void subtract_trace(struct trace_import *import, struct trace_import *sna
     struct trace_file *trace = &import->trace;
     const struct trace_file *earlier = &snapshot->trace;
     struct thread_entry *thread = trace->threads.first;
-    for (const struct thread_entry *old = earlier->threads.first; thread && old; thread = thread->entry.next, old = old->entry.next)
+    for (const struct thread_entry *old = earlier->threads.first; thread && old;
+         thread = thread->entry.next, old = old->entry.next)
         subtract_thread(import, thread, snapshot, old);
     struct function_entry *function = trace->functions.first;
     for (const struct function_entry *old = earlier->functions.first; function && old;
@@ -221,7 +231,8 @@ static bool is_later(const struct trace_file *snapshot, const struct trace_file 
     return count_hooks(snapshot) > count_hooks(trace);
 }
 
-static bool check_snapshot(const struct trace_file *snapshot, const struct trace_file *trace, struct error *error)
+static bool check_snapshot(const struct trace_file *snapshot, const struct trace_file *trace,
+                           struct error *error)
 {
     const struct trace_header *header = &snapshot->header;
     if (header->pid != trace->header.pid || header->start_unix_ns != trace->header.start_unix_ns ||
@@ -234,7 +245,8 @@ static bool check_snapshot(const struct trace_file *snapshot, const struct trace
                     "%s: this trace is still being written", snapshot->path);
     if (snapshot->damage_count > 0)
         return fail(error, "Copy the file again, or take another snapshot.",
-                    "%s: the snapshot is damaged at byte %" PRIu64, snapshot->path, snapshot->first_damage_at);
+                    "%s: the snapshot is damaged at byte %" PRIu64, snapshot->path,
+                    snapshot->first_damage_at);
     if (is_later(snapshot, trace))
         return fail(error, "Name the earlier of the two after --since.", "%s: this is later than %s",
                     snapshot->path, trace->path);

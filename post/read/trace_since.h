@@ -4,7 +4,7 @@
 #ifndef IFLAME_POST_READ_TRACE_SINCE_H
 #define IFLAME_POST_READ_TRACE_SINCE_H
 
-#include "post/read/trace.h"
+#include "post/read/trace_timeline.h"
 
 /* Changes the trace's bytes, before anything has been imported from them. */
 bool subtract_snapshot(struct trace_import *import, const char *snapshot_path, struct error *error);
@@ -13,7 +13,7 @@ bool subtract_snapshot(struct trace_import *import, const char *snapshot_path, s
  * then only known by its bucket. */
 bool subtract_histogram(struct trace_histogram *later, const struct trace_histogram *earlier);
 
-/* Leaves what happened from this moment on. */
-void cut_timeline(struct timeline *timeline, uint64_t since_ns);
+/* Leaves what happened from the snapshot on. The events must have been loaded. */
+void cut_timeline(const struct timeline_import *import);
 
 #endif

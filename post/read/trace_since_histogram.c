@@ -10,7 +10,8 @@ static uint32_t bucket_number(const struct trace_histogram *histogram, uint64_t 
 
 static bool is_sound(const struct trace_histogram *histogram)
 {
-    return histogram->filled && histogram->shortest <= histogram->longest && histogram->scale <= LARGEST_SCALE;
+    return histogram->filled && histogram->shortest <= histogram->longest &&
+           histogram->scale <= LARGEST_SCALE;
 }
 
 /* Buckets have only been merged and halved since, and halving rounds up. */
@@ -30,7 +31,8 @@ static void subtract_buckets(struct trace_histogram *later, const struct trace_h
 
 bool subtract_histogram(struct trace_histogram *later, const struct trace_histogram *earlier)
 {
-    if (!is_sound(earlier) || !is_sound(later) || later->scale < earlier->scale || later->halvings < earlier->halvings)
+    if (!is_sound(earlier) || !is_sound(later) || later->scale < earlier->scale ||
+        later->halvings < earlier->halvings)
         return earlier->filled;
     subtract_buckets(later, earlier);
     uint32_t first = bucket_number(later, later->shortest);

@@ -41,8 +41,7 @@ static bool shows_whole_stacks(const struct trace_header *header)
 
 static bool is_left_out(const struct trace_import *import, const struct trace_site *site, bool is_at_root)
 {
-    return is_at_root && site->kind != TRACE_SITE_PROFILER &&
-           !shows_whole_stacks(&import->trace.header);
+    return is_at_root && site->kind != TRACE_SITE_PROFILER && !shows_whole_stacks(&import->trace.header);
 }
 
 void import_site_requests(struct trace_import *import)

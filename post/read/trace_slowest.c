@@ -160,7 +160,7 @@ static void add_open_call(struct gathering *gathering, uint32_t path, const stru
                  EVENT_OPEN);
 }
 
-static int compare_calls(const void *left, const void *right)
+int compare_slow_calls(const void *left, const void *right)
 {
     const struct slow_call *a = left;
     const struct slow_call *b = right;
@@ -189,7 +189,7 @@ void import_slowest(const struct timeline_import *import)
     timeline->slowest = arena_allocate(import->arena, gathering.count, sizeof(*timeline->slowest));
     if (gathering.count > 0) {
         memcpy(timeline->slowest, gathering.calls, gathering.count * sizeof(*gathering.calls));
-        qsort(timeline->slowest, gathering.count, sizeof(*gathering.calls), compare_calls);
+        qsort(timeline->slowest, gathering.count, sizeof(*gathering.calls), compare_slow_calls);
     }
     free(gathering.calls);
     free(gathering.listings);

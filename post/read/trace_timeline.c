@@ -81,9 +81,9 @@ struct timeline *import_timeline(const struct thread_import *thread)
     import.timeline->start_ns = timeline_ns(&import, least_number(record->start_ticks, import.end_ticks));
     import_paths(&import);
     import_slowest(&import);
-    import_events(&import, detail != TIMELINE_EVENTS);
+    import_events(&import, detail != TIMELINE_EVENTS && !trace->since.path);
     if (trace->since.path)
-        cut_timeline(import.timeline, timeline_ns(&import, trace->since.ticks));
+        cut_timeline(&import);
     free(import.numbers);
     free(import.sources);
     return import.timeline;

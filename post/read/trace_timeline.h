@@ -36,6 +36,9 @@ void import_events(const struct timeline_import *import, bool only_counts);
 /* trace_slowest.c */
 void import_slowest(const struct timeline_import *import);
 
+/* For qsort: the longest first. */
+int compare_slow_calls(const void *left, const void *right);
+
 /* Gives each path its `sighted_ticks`. Every report needs these. */
 void read_sightings(struct thread_import *thread);
 

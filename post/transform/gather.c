@@ -27,7 +27,8 @@ bool glob_matches_any_thread(const char *glob, const struct profile *profile)
     return false;
 }
 
-static bool has_chosen_name(const struct thread_choice *choice, const struct run *run, const struct thread *thread)
+static bool has_chosen_name(const struct thread_choice *choice, const struct run *run,
+                            const struct thread *thread)
 {
     for (size_t i = 0; i < choice->glob_count; i++)
         if (thread->thread_count && glob_matches(choice->globs[i], run, thread))
@@ -39,7 +40,8 @@ static bool has_chosen_value(const struct thread_choice *choice, const struct th
 {
     const char *value = label_set_value(thread->labels, key);
     for (size_t i = 0; i < choice->label_count; i++)
-        if (strcmp(choice->labels[i].key, key) == 0 && strcmp(choice->labels[i].value, value ? value : "") == 0)
+        if (strcmp(choice->labels[i].key, key) == 0 &&
+            strcmp(choice->labels[i].value, value ? value : "") == 0)
             return true;
     return false;
 }
@@ -118,7 +120,8 @@ uint32_t gather_heading(struct tree *tree, struct profile *profile, const struct
     return node;
 }
 
-static void gather_thread(struct tree *into, struct profile *profile, struct thread *thread, const struct thread_choice *choice)
+static void gather_thread(struct tree *into, struct profile *profile, struct thread *thread,
+                          const struct thread_choice *choice)
 {
     if (thread->tree.count <= 1)
         return;
@@ -136,12 +139,13 @@ void gather_sums(struct run *run, const struct thread_choice *choice)
 {
     for (struct thread *thread = run->threads; thread; thread = thread->next) {
         add_up(run, thread);
-        thread->selected = thread->counterpart ? thread->counterpart->selected : is_chosen(choice, run, thread);
+        thread->selected =
+            thread->counterpart ? thread->counterpart->selected : is_chosen(choice, run, thread);
     }
 }
 
 void gather_trees(struct tree *into, struct profile *profile, struct run *run,
-                const struct thread_choice *choice)
+                  const struct thread_choice *choice)
 {
     const char *what = choice->glob_count ? "thread" : "label";
     for (struct thread *thread = run->threads; thread; thread = thread->next) {
@@ -160,7 +164,8 @@ void gather_trees(struct tree *into, struct profile *profile, struct run *run,
     }
 }
 
-void gather_run(struct tree *into, struct profile *profile, struct run *run, const struct thread_choice *choice)
+void gather_run(struct tree *into, struct profile *profile, struct run *run,
+                const struct thread_choice *choice)
 {
     gather_sums(run, choice);
     gather_trees(into, profile, run, choice);

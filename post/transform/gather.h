@@ -25,7 +25,8 @@ void gather_run(struct tree *into, struct profile *profile, struct run *run,
 /* The two halves of that. The first fills in each thread's `sums` and `selected`. A thread with a
  * counterpart is selected and headed as that one is. */
 void gather_sums(struct run *run, const struct thread_choice *choice);
-void gather_trees(struct tree *into, struct profile *profile, struct run *run, const struct thread_choice *choice);
+void gather_trees(struct tree *into, struct profile *profile, struct run *run,
+                  const struct thread_choice *choice);
 
 /* The node of `tree` that the thread's paths go under. */
 uint32_t gather_heading(struct tree *tree, struct profile *profile, const struct thread *thread,

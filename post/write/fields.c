@@ -50,10 +50,10 @@ const struct field fields[FIELD_COUNT] = {
 };
 
 static const char *const kind_names[] = {
-    [FRAME_FUNCTION] = "function", [FRAME_UNNAMED] = "unnamed",   [FRAME_TRUNCATED] = "truncated",
-    [FRAME_OMITTED] = "omitted",   [FRAME_THREAD] = "thread",     [FRAME_ROOT] = "root",
-    [FRAME_ZONE] = "zone",         [FRAME_LABEL] = "label",
-    [FRAME_LINE] = "line",         [FRAME_UNPLACED] = "unplaced",
+    [FRAME_FUNCTION] = "function", [FRAME_UNNAMED] = "unnamed", [FRAME_TRUNCATED] = "truncated",
+    [FRAME_OMITTED] = "omitted",   [FRAME_THREAD] = "thread",   [FRAME_ROOT] = "root",
+    [FRAME_ZONE] = "zone",         [FRAME_LABEL] = "label",     [FRAME_LINE] = "line",
+    [FRAME_UNPLACED] = "unplaced",
 };
 
 static struct value text(const char *content)
@@ -157,7 +157,8 @@ static struct value longest(const struct measures *measures)
         return (struct value){0};
     bool known = !(measures->marks & MARK_DURATIONS_DROPPED) || quantile(measures, 1).type != VALUE_UNKNOWN;
     return integer(known, measures->durations->longest_ns,
-                   measures->marks & (MARK_TOTAL_ESTIMATED | MARK_PARTLY_TIMED | MARK_DURATIONS_DROPPED | MARK_LONGEST_ESTIMATED));
+                   measures->marks & (MARK_TOTAL_ESTIMATED | MARK_PARTLY_TIMED | MARK_DURATIONS_DROPPED |
+                                      MARK_LONGEST_ESTIMATED));
 }
 
 struct value field_value(const struct function *function, enum field_index field)

@@ -51,7 +51,8 @@ static void print_process(const struct sheet *sheet, const char *heading, const 
     if (run->start_unix_ns)
         print_start(sheet, run->start_unix_ns);
     if (run->since)
-        print_fact(sheet, "Since", "%s, taken %s after the start", run->since, format_duration((double)run->since_ns).text);
+        print_fact(sheet, "Since", "%s, taken %s after the start", run->since,
+                   format_duration((double)run->since_ns).text);
     if (run->duration_ns)
         print_fact(sheet, "Duration", "%s", format_duration((double)run->duration_ns).text);
     if (run->paused_ns || run->is_paused)
@@ -224,7 +225,8 @@ static void print_build(const struct sheet *sheet, const struct run *run)
         print_fact(sheet, i ? "" : "Build", "%s", run->build_notes[i]);
 }
 
-static void print_sums(const struct sheet *sheet, const char *heading, const char *name, const struct measures *measures)
+static void print_sums(const struct sheet *sheet, const char *heading, const char *name,
+                       const struct measures *measures)
 {
     struct arena arena = {0};
     const uint64_t *sums = measures->values;

@@ -22,7 +22,8 @@ static uint16_t index_of(const struct user_text *text)
     return (uint16_t)(text - iflame_texts);
 }
 
-void iflame_label_list_put(struct label_list *list, const struct user_text *key, const struct user_text *value)
+void iflame_label_list_put(struct label_list *list, const struct user_text *key,
+                           const struct user_text *value)
 {
     uint32_t at = 0;
     while (at < list->count && list->pairs[at].key < index_of(key))
@@ -44,7 +45,8 @@ static uint32_t first_slot(const struct label_list *list)
 {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < list->count; i++)
-        hash = (hash + ((uint32_t)list->pairs[i].key << 16 | list->pairs[i].value)) * UINT64_C(0x9E3779B97F4A7C15);
+        hash = (hash + ((uint32_t)list->pairs[i].key << 16 | list->pairs[i].value)) *
+               UINT64_C(0x9E3779B97F4A7C15);
     return (uint32_t)(hash >> 40) % SLOT_COUNT;
 }
 
@@ -126,7 +128,8 @@ static void write_record(struct label_set *set, const struct trace_label *labels
 {
     size_t size = set->list.count * sizeof *labels;
     trace_ref ref;
-    struct trace_labels *record = iflame_records_reserve(TRACE_RECORD_LABELS, sizeof *record + size, NEEDED_FOR_PATHS, &ref);
+    struct trace_labels *record =
+        iflame_records_reserve(TRACE_RECORD_LABELS, sizeof *record + size, NEEDED_FOR_PATHS, &ref);
     if (!record)
         return;
     record->count = set->list.count;

@@ -21,7 +21,8 @@ struct label_set {
 };
 
 /* Gives `key` this value, or none for NULL. */
-void iflame_label_list_put(struct label_list *list, const struct user_text *key, const struct user_text *value);
+void iflame_label_list_put(struct label_list *list, const struct user_text *key,
+                           const struct user_text *value);
 
 /* The set for a list that is not empty. Past the bound it has "[other]" for some values or all, and at
  * last it is NULL. */

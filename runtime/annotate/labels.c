@@ -13,7 +13,8 @@ enum { DEEPEST_OPEN_MOVE = 48 };
 static struct node *add_root(struct tree *tree, struct label_set *set)
 {
     struct node *root = iflame_child_find(&tree->root, set->function.address);
-    if (!root && iflame_label_set_record(set) && (root = iflame_tree_add_node(tree, &tree->root, &set->function)))
+    if (!root && iflame_label_set_record(set) &&
+        (root = iflame_tree_add_node(tree, &tree->root, &set->function)))
         root->details->depth = 0;
     return root;
 }

@@ -17,7 +17,8 @@ static const struct {
     [TEXT_LABEL_VALUE] = {TRACE_MOST_LABEL_KEYS * TRACE_MOST_LABEL_VALUES, TRACE_MISUSE_LABEL_VALUES},
 };
 
-_Static_assert(FIRST_OF_PROGRAM + 2 * TRACE_MOST_NAMES + TRACE_MOST_LABEL_KEYS * (1 + TRACE_MOST_LABEL_VALUES) <=
+_Static_assert(FIRST_OF_PROGRAM + 2 * TRACE_MOST_NAMES +
+                       TRACE_MOST_LABEL_KEYS * (1 + TRACE_MOST_LABEL_VALUES) <=
                    MOST_TEXTS,
                "the bounds keep the table from filling");
 
@@ -38,7 +39,8 @@ struct query {
 
 static struct user_text *stand_in(int index)
 {
-    __atomic_store_n(&iflame_texts[index].string, index == OTHER ? TRACE_OTHER_TEXT : "[unnamed]", __ATOMIC_RELAXED);
+    __atomic_store_n(&iflame_texts[index].string, index == OTHER ? TRACE_OTHER_TEXT : "[unnamed]",
+                     __ATOMIC_RELAXED);
     return &iflame_texts[index];
 }
 
@@ -65,7 +67,8 @@ static struct user_text *find(const struct query *query, uint32_t *slot)
 static bool has_room(const struct query *query)
 {
     return __atomic_load_n(&counts[query->use], __ATOMIC_RELAXED) < bounds[query->use].most &&
-           (!query->key || __atomic_load_n(&query->key->value_count, __ATOMIC_RELAXED) < TRACE_MOST_LABEL_VALUES);
+           (!query->key ||
+            __atomic_load_n(&query->key->value_count, __ATOMIC_RELAXED) < TRACE_MOST_LABEL_VALUES);
 }
 
 /* With the process lock. */
@@ -81,8 +84,11 @@ static struct user_text *add(const struct query *query)
     if (query->key)
         query->key->value_count++;
     uint16_t index = (uint16_t)(FIRST_OF_PROGRAM + program_texts++);
-    iflame_texts[index] = (struct user_text){
-        .string = copy, .key = query->key, .hash = query->hash, .length = (uint16_t)query->length, .use = (uint16_t)query->use};
+    iflame_texts[index] = (struct user_text){.string = copy,
+                                             .key = query->key,
+                                             .hash = query->hash,
+                                             .length = (uint16_t)query->length,
+                                             .use = (uint16_t)query->use};
     __atomic_store_n(&slots[slot], index, __ATOMIC_RELEASE);
     return &iflame_texts[index];
 }
@@ -148,7 +154,8 @@ static void record_text(struct user_text *text)
 {
     size_t size = iflame_length(text->string) + 1;
     trace_ref ref;
-    struct trace_text *record = iflame_records_reserve(TRACE_RECORD_TEXT, sizeof *record + size, NEEDED_FOR_COUNTS, &ref);
+    struct trace_text *record =
+        iflame_records_reserve(TRACE_RECORD_TEXT, sizeof *record + size, NEEDED_FOR_COUNTS, &ref);
     if (!record)
         return;
     record->text_at = sizeof *record;
@@ -178,7 +185,8 @@ static void record_misuse(void)
     iflame_pause_begin(&pause);
     iflame_lock();
     if (!misuse) {
-        __atomic_store_n(&misuse, iflame_records_reserve(TRACE_RECORD_MISUSE, sizeof *misuse, NEEDED_FOR_COUNTS, NULL),
+        __atomic_store_n(&misuse,
+                         iflame_records_reserve(TRACE_RECORD_MISUSE, sizeof *misuse, NEEDED_FOR_COUNTS, NULL),
                          __ATOMIC_RELEASE);
         iflame_records_publish();
     }

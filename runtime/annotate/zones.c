@@ -82,16 +82,25 @@ size_t iflame_zones_begin(const char *name)
     return scope;
 }
 
+static void end(struct thread *thread, struct frame *zone)
+{
+    if (zone != iflame_local.top) {
+        iflame_zones_note_unended(zone);
+        iflame_calls_abandon_above(thread, zone);
+    }
+    iflame_calls_leave(thread, zone, false);
+}
+
 void iflame_zones_end(void)
 {
     struct thread *thread = thread_on_its_stack();
     if (!thread)
         return;
     struct frame *top = iflame_open_frame(iflame_local.top);
-    if (top != iflame_local.top || !iflame_frame_is_zone(top))
+    if (!iflame_frame_is_zone(top))
         iflame_misuse(TRACE_MISUSE_ZONE_NOT_BEGUN);
     else if (!end_refused(thread, top))
-        iflame_calls_leave(thread, top, false);
+        end(thread, top);
 }
 
 /* The zone may be gone, as when its C++ coroutine has been suspended. Whatever then looks like it below
@@ -108,21 +117,16 @@ void iflame_zones_end_scope(size_t scope)
     }
     while (iflame_frame_is_zone(frame) && scope_of(thread, frame) > scope)
         frame = iflame_open_frame(frame - 1);
-    if (!iflame_frame_is_zone(frame) || scope_of(thread, frame) != scope) {
+    if (iflame_frame_is_zone(frame) && scope_of(thread, frame) == scope)
+        end(thread, frame);
+    else
         iflame_misuse(TRACE_MISUSE_ZONE_NOT_BEGUN);
-        return;
-    }
-    if (frame != iflame_local.top) {
-        iflame_zones_note_unended(frame);
-        iflame_calls_abandon_above(thread, frame);
-    }
-    iflame_calls_leave(thread, frame, false);
 }
 
 void iflame_zones_note_unended(const struct frame *ending)
 {
-    for (struct frame *frame = iflame_open_frame(iflame_local.top); frame != ending && iflame_frame_is_zone(frame);
-         frame = iflame_open_frame(frame - 1))
+    for (struct frame *frame = iflame_open_frame(iflame_local.top);
+         frame != ending && iflame_frame_is_zone(frame); frame = iflame_open_frame(frame - 1))
         if (frame->key != KEY_SPECIAL || !frame->unwinding)
             iflame_misuse(TRACE_MISUSE_ZONE_NOT_ENDED);
 }

@@ -33,8 +33,8 @@ void iflame_label_clear(const char *key);
 size_t iflame_scope_begin(const char *name);
 void iflame_scope_end(const size_t *scope);
 #define IFLAME_ZONE_NUMBERED(name, number) IFLAME_ZONE_DECLARED(name, number)
-#define IFLAME_ZONE_DECLARED(name, number) \
-    const size_t iflame_zone_##number __attribute__((__cleanup__(iflame_scope_end), __unused__)) = \
+#define IFLAME_ZONE_DECLARED(name, number)                                                                   \
+    const size_t iflame_zone_##number __attribute__((__cleanup__(iflame_scope_end), __unused__)) =           \
         iflame_scope_begin(name)
 
 /* Stop and start recording, in all threads. They do not nest. Calls that are open at iflame_resume

@@ -120,7 +120,8 @@ struct function *iflame_function_add_zone(uintptr_t address, const char *name)
     if (function || !(function = add(NULL, address, 0)))
         return function;
     size_t size = iflame_length(name) + 1;
-    struct trace_name *record = iflame_records_reserve(TRACE_RECORD_NAME, sizeof *record + size, NEEDED_FOR_COUNTS, NULL);
+    struct trace_name *record =
+        iflame_records_reserve(TRACE_RECORD_NAME, sizeof *record + size, NEEDED_FOR_COUNTS, NULL);
     if (record) {
         record->function = function->ref;
         record->flags = TRACE_NAME_ZONE;

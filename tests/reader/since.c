@@ -105,7 +105,8 @@ START_TEST(a_histogram_loses_its_earlier_calls)
     add_durations(&later, 1000, 3);
     struct trace_histogram inner = later;
     ck_assert(subtract_histogram(&inner, &earlier));
-    ck_assert(inner.shortest > 500 && inner.shortest <= 1000 && inner.longest >= 1000 && inner.longest < 2000);
+    ck_assert(inner.shortest > 500 && inner.shortest <= 1000 && inner.longest >= 1000 &&
+              inner.longest < 2000);
 
     add_durations(&later, 20000, 1);
     ck_assert(!subtract_histogram(&later, &earlier));
@@ -127,7 +128,8 @@ START_TEST(no_damage_is_fatal)
     add_durations(&add_node(top.ref, add_function("f"), 9, 900).details->histogram, 100, 9);
     add_site(top.ref, TRACE_SITE_BLOCKED, 0, 1, 2000);
     for (int round = 0; round < 200; round++) {
-        uint8_t *byte = (uint8_t *)header + sizeof(*header) + next_random(&random) % (header->used - sizeof(*header));
+        uint8_t *byte =
+            (uint8_t *)header + sizeof(*header) + next_random(&random) % (header->used - sizeof(*header));
         save_trace(round % 2 ? "early.bin" : "late.bin");
         uint8_t flipped = (uint8_t)next_random(&random);
         *byte ^= flipped;

@@ -16,15 +16,19 @@ START_TEST(labels_select_and_split_calls)
     ck_assert_str_eq(paths("--label request=put --by-label tenant"),
                      "[no tenant];main;requests;serve;handle;leaf 2000\n"
                      "tenant=a;serve;handle;leaf 2000\ntenant=b;serve;handle;leaf 2000\n");
-    ck_assert_str_eq(paths("--label tenant=a --label tenant=b --label request=get"), "serve;handle;leaf 2000\n");
+    ck_assert_str_eq(paths("--label tenant=a --label tenant=b --label request=get"),
+                     "serve;handle;leaf 2000\n");
     ck_assert_str_eq(paths("--label tenant=a --label request="), "serve;handle 2000\n");
     ck_assert_str_eq(paths("--by-label request --thread main --focus leaf --invert"),
                      "request=get;leaf 1000\nrequest=put;leaf 2000\n");
-    ck_assert_str_eq(run("iflame-report --folded --by-thread --by-label request | cut -d';' -f1 | sort -u | wc -l"), "3\n");
+    ck_assert_str_eq(
+        run("iflame-report --folded --by-thread --by-label request | cut -d';' -f1 | sort -u | wc -l"),
+        "3\n");
     assert_contains(run("iflame-report"), " 3 threads");
     assert_contains(run("iflame-report --label tenant=b"), " 1 thread");
     assert_contains(info("trace.bin"), "request=put: 6,000 calls");
-    assert_contains(run("iflame-report --json | tr -d ' \\n'"), "{\"key\":\"tenant\",\"value\":\"a\",\"calls\":5000,");
+    assert_contains(run("iflame-report --json | tr -d ' \\n'"),
+                    "{\"key\":\"tenant\",\"value\":\"a\",\"calls\":5000,");
     assert_lacks(info("trace.bin"), "warning");
     assert_lacks(info("trace.bin"), "still open");
 }
@@ -32,18 +36,22 @@ END_TEST
 
 START_TEST(every_view_takes_label_options)
 {
-    static const char *const views[] = {"--table", "--tree", "--callers leaf", "--csv", "--json", "--svg", "--slowest"};
+    static const char *const views[] = {"--table", "--tree", "--callers leaf", "--csv",
+                                        "--json",  "--svg",  "--slowest"};
     build("labels.c");
     run_quietly("./app requests");
     for (int i = 0; i < LENGTH(views); i++) {
         assert_contains(run("iflame-report %s --label request=get --by-label tenant", views[i]), "leaf");
-        assert_lacks(run("iflame-report %s --label tenant=a --by-label request | grep -v './app'", views[i]), "requests");
+        assert_lacks(run("iflame-report %s --label tenant=a --by-label request | grep -v './app'", views[i]),
+                     "requests");
     }
-    assert_refused("--label request=post", "nothing has the label request=post", "There are request=get, request=put.");
+    assert_refused("--label request=post", "nothing has the label request=post",
+                   "There are request=get, request=put.");
     assert_refused("--label colour=red", "colour=red", "request=put, tenant=a");
     assert_refused("--label tenant=a --thread main", "--thread and --label", "There are");
     assert_refused("--label request", "cannot be 'request'", "KEY=VALUE");
-    assert_contains(info("--label request=get --label request=gte"), "no label matches --label 'request=gte'");
+    assert_contains(info("--label request=get --label request=gte"),
+                    "no label matches --label 'request=gte'");
     assert_contains(info("--by-label colour"), "no label has the key");
 }
 END_TEST
@@ -64,8 +72,10 @@ START_TEST(any_walk_keeps_its_totals_and_divides_exactly)
                                 "iflame-report --folded --weight calls --label x=$x --label y=$y | "
                                 "awk '/;leaf / { sum += $2 } END { print sum }'; done; done");
         ck_assert_str_eq(found, expected);
-        run("iflame-report --folded >whole && iflame-report --folded --by-label x --by-label y | cut -d';' -f3- | "
-            "awk '{ sum[$1] += $2 } END { for (path in sum) printf \"%%s %%.0f\\n\", path, sum[path] }' | LC_ALL=C sort | cmp - whole");
+        run("iflame-report --folded >whole && iflame-report --folded --by-label x --by-label y | cut -d';' "
+            "-f3- | "
+            "awk '{ sum[$1] += $2 } END { for (path in sum) printf \"%%s %%.0f\\n\", path, sum[path] }' | "
+            "LC_ALL=C sort | cmp - whole");
     }
 }
 END_TEST
@@ -136,7 +146,8 @@ START_TEST(a_build_without_hooks_labels_its_samples)
     ck_assert_uint_ge(number("--label rare=yes sampled.bin", "rarely", "total_ns"), 60 * MILLISECOND);
     build("labels.c");
     run_quietly("./app from_untimed_call");
-    ck_assert_uint_ge(number("--label rare=yes --times-from sampled.bin", "rarely", "total_ns"), 60 * MILLISECOND);
+    ck_assert_uint_ge(number("--label rare=yes --times-from sampled.bin", "rarely", "total_ns"),
+                      60 * MILLISECOND);
 }
 END_TEST
 

@@ -9,10 +9,11 @@ START_TEST(a_snapshot_and_the_rest_make_the_whole)
 {
     build_variant(_i % 2, "since.c");
     run_quietly(text("./app walk %d", _i));
-    ck_assert_str_eq(run("report='iflame-report --folded --weight calls --by-label side'; "
-                         "{ $report early.bin && $report " SINCE "; } | sed 's/no side/no-side/' | "
-                         "awk '{ sum[$1] += $2 } END { for (path in sum) print path, sum[path] }' | LC_ALL=C sort"),
-                     run("iflame-report --folded --weight calls --by-label side | sed 's/no side/no-side/'"));
+    ck_assert_str_eq(
+        run("report='iflame-report --folded --weight calls --by-label side'; "
+            "{ $report early.bin && $report " SINCE "; } | sed 's/no side/no-side/' | "
+            "awk '{ sum[$1] += $2 } END { for (path in sum) print path, sum[path] }' | LC_ALL=C sort"),
+        run("iflame-report --folded --weight calls --by-label side | sed 's/no side/no-side/'"));
     ck_assert_uint_gt(number("early.bin", "step", "calls"), 1000);
     ck_assert_uint_gt(number(SINCE, "step", "calls"), 1000);
     assert_lacks(info(SINCE), "still open");
@@ -23,7 +24,8 @@ END_TEST
 START_TEST(the_warm_up_leaves_no_mark)
 {
     build("since.c");
-    uint64_t most_ns = strtoull(run_quietly(text("%s ./app phases", sampler(_i))), NULL, 10) + 100 * MILLISECOND;
+    uint64_t most_ns =
+        strtoull(run_quietly(text("%s ./app phases", sampler(_i))), NULL, 10) + 100 * MILLISECOND;
     ck_assert_str_eq(paths(SINCE), "main;phases;leaf 7\nmain;phases;nap 10\n");
     ck_assert_str_eq(paths("--since copy.bin"), paths(SINCE));
     ck_assert_str_eq(paths(SINCE " late.bin"), "main;phases;nap 10\n");
@@ -33,17 +35,21 @@ START_TEST(the_warm_up_leaves_no_mark)
 
     /* The other thread is still in its wait at the second snapshot, and has left it at the end. */
     static const char *const windows[] = {SINCE, SINCE " late.bin"};
-    static const char *const times[][2] = {
-        {"main", "total_ns"}, {"nap", "total_blocked_ns"}, {"wait_for_byte", "total_ns"}, {"wait_for_byte", "total_blocked_ns"}};
+    static const char *const times[][2] = {{"main", "total_ns"},
+                                           {"nap", "total_blocked_ns"},
+                                           {"wait_for_byte", "total_ns"},
+                                           {"wait_for_byte", "total_blocked_ns"}};
     for (int i = 0; i < LENGTH(windows); i++) {
         for (int j = 0; j < LENGTH(times); j++) {
             uint64_t ns = number(windows[i], times[j][0], times[j][1]);
-            ck_assert_msg(ns >= 20 * MILLISECOND && ns <= most_ns, "%s: %s of %s is %lu", windows[i], times[j][1], times[j][0], (unsigned long)ns);
+            ck_assert_msg(ns >= 20 * MILLISECOND && ns <= most_ns, "%s: %s of %s is %lu", windows[i],
+                          times[j][1], times[j][0], (unsigned long)ns);
         }
     }
     ck_assert_uint_le(number(SINCE, "nap", "max_ns"), most_ns);
-    /* Every nap that is listed has an ordinal among the last ten. */
-    run("iflame-report --slowest " SINCE " | awk '$3 == \"nap\" { seen = 1; wrong += $6 > 10 || $7 != 10 } END { exit wrong || !seen }'");
+    /* Slower naps have filled the list, and an ordinal that is known is among the last ten. */
+    run("iflame-report --slowest " SINCE
+        " | awk '$3 == \"nap\" { seen = 1; wrong += $6 > 10 || $7 != 10 } END { exit wrong || !seen }'");
 }
 END_TEST
 

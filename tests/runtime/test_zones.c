@@ -14,9 +14,10 @@ static void assert_clean_paths(const char *scenario, const char *expected)
 START_TEST(zones_nest_with_calls)
 {
     build_variant(_i, "zones.c");
-    assert_clean_paths("nested", ";leaf 1\n;outer 1000\n;outer;inner 1000\n"
-                                 ";outer;inner;built 0 250\n;outer;inner;built 0;leaf 250\n"
-                                 ";outer;inner;built 2 250\n;outer;inner;built 2;leaf 250\n;outer;leaf 1000\n");
+    assert_clean_paths("nested",
+                       ";leaf 1\n;outer 1000\n;outer;inner 1000\n"
+                       ";outer;inner;built 0 250\n;outer;inner;built 0;leaf 250\n"
+                       ";outer;inner;built 2 250\n;outer;inner;built 2;leaf 250\n;outer;leaf 1000\n");
     ck_assert_str_eq(field("trace.bin", "inner", "kind"), "zone");
     ck_assert_str_eq(field("trace.bin", "inner", "total_estimated"), "false");
     ck_assert_uint_eq(number("trace.bin", "inner", "returned_calls"), 1000);
@@ -25,7 +26,8 @@ START_TEST(zones_nest_with_calls)
     assert_clean_paths("unhooked", ";leaf 1\n;one 1\n;one;two 1\n;one;two;leaf 1\n"
                                    "one 1\none;two 1\none;two;leaf 1\n");
     assert_clean_paths("fiber", "away 1\naway;leaf 2\n;home 2\n;leaf 1\n");
-    assert_clean_paths("forking", ";both 1\n;both;child 1\n;both;child;leaf 1\n;both;parent 1\n;both;parent;leaf 1\n");
+    assert_clean_paths("forking",
+                       ";both 1\n;both;child 1\n;both;child;leaf 1\n;both;parent 1\n;both;parent;leaf 1\n");
     assert_clean_paths("pausing", ";begun while paused;leaf 1\n");
 
     run_quietly("./app recursion 70000");
@@ -39,11 +41,12 @@ START_TEST(an_exception_ends_only_the_zones_that_it_leaves)
 {
     build_variant(_i, "zones_and_exceptions.cpp");
     run_quietly("./app");
-    ck_assert_str_eq(paths("trace.bin"),
-                     "main 1\nmain;kept 1\nmain;kept;caught 3\nmain;kept;caught;leaf 3\nmain;kept;leaf 3\n"
-                     "main;kept;tried 3\nmain;kept;tried;passer 3\nmain;kept;tried;passer;passed 3\n"
-                     "main;kept;tried;passer;passed;thrower 3\nmain;kept;tried;passer;passed;thrower;scoped 3\n"
-                     "main;kept;tried;passer;passed;thrower;scoped;by hand 3\n");
+    ck_assert_str_eq(
+        paths("trace.bin"),
+        "main 1\nmain;kept 1\nmain;kept;caught 3\nmain;kept;caught;leaf 3\nmain;kept;leaf 3\n"
+        "main;kept;tried 3\nmain;kept;tried;passer 3\nmain;kept;tried;passer;passed 3\n"
+        "main;kept;tried;passer;passed;thrower 3\nmain;kept;tried;passer;passed;thrower;scoped 3\n"
+        "main;kept;tried;passer;passed;thrower;scoped;by hand 3\n");
     assert_lacks(info("trace.bin"), "warning");
     assert_lacks(info("trace.bin"), "still open");
 }
@@ -93,9 +96,10 @@ START_TEST(misuse_is_bounded_and_reported)
 {
     build_variant(_i, "zones.c");
     run_quietly("./app unbalanced");
-    ck_assert_str_eq(run("iflame-report --folded --weight calls | sed s/^main.unbalanced//"),
-                     "main 1\n 1\n;good 1\n;good;[unnamed] 1\n;good;[unnamed];open 1\n;good;ends_none 1\n"
-                     ";good;ends_none;leaf 1\n;good;leaf 1\n;good;leaves_one_open 1\n;good;leaves_one_open;open 1\n");
+    ck_assert_str_eq(
+        run("iflame-report --folded --weight calls | sed s/^main.unbalanced//"),
+        "main 1\n 1\n;good 1\n;good;[unnamed] 1\n;good;[unnamed];open 1\n;good;ends_none 1\n"
+        ";good;ends_none;leaf 1\n;good;leaf 1\n;good;leaves_one_open 1\n;good;leaves_one_open;open 1\n");
     assert_contains(info("trace.bin"), "label's key: 1.");
     assert_contains(info("trace.bin"), "had no zone open: 2.");
     assert_contains(info("trace.bin"), "around them: 2.");
@@ -128,8 +132,9 @@ START_TEST(the_header_compiles_cleanly_everywhere)
                         "}\n");
     for (int i = 0; i < LENGTH(standards); i++) {
         bool is_cxx = strchr(standards[i], '+');
-        const char *command = text("%s -std=%s -Wall -Wextra -Wshadow -pedantic -I\"$SOURCE_ROOT\"/runtime/include -x %s use.c",
-                                   compilers[_i][is_cxx], standards[i], is_cxx ? "c++" : "c");
+        const char *command =
+            text("%s -std=%s -Wall -Wextra -Wshadow -pedantic -I\"$SOURCE_ROOT\"/runtime/include -x %s use.c",
+                 compilers[_i][is_cxx], standards[i], is_cxx ? "c++" : "c");
         run_quietly(text("%s -DIFLAME_ENABLED -fsyntax-only", command));
         assert_lacks(run_quietly(text("%s -S -o -", command)), "iflame");
     }

@@ -12,7 +12,7 @@ enum { NAME_LENGTH_MAX = 15 };
 struct candidate {
     const struct run *run;
     const struct thread *thread;
-    uint32_t start;  /* the frame of its busiest outermost call */
+    uint32_t start; /* the frame of its busiest outermost call */
     uint64_t taken; /* how many threads it has been paired with */
 };
 
@@ -53,7 +53,8 @@ static void list_candidates(struct candidates *list, const struct run *runs)
 static bool has_default_name(const struct run *run, const struct thread *thread)
 {
     const char *executable = run_executable(run);
-    return !thread->name || !*thread->name || (executable && strncmp(thread->name, executable, NAME_LENGTH_MAX) == 0);
+    return !thread->name || !*thread->name ||
+           (executable && strncmp(thread->name, executable, NAME_LENGTH_MAX) == 0);
 }
 
 /* A name that ends in '*' stands for several. */
@@ -66,8 +67,8 @@ static bool names_agree(const char *a, const char *b)
 }
 
 /* Returns 0 for threads that cannot be a pair. */
-static unsigned score_pair(const struct candidate *candidate, const struct run *run, const struct thread *thread,
-                           const bool *has_frame)
+static unsigned score_pair(const struct candidate *candidate, const struct run *run,
+                           const struct thread *thread, const bool *has_frame)
 {
     bool is_first = thread->tid == run->pid;
     if (is_first != (candidate->thread->tid == candidate->run->pid) ||
@@ -77,20 +78,23 @@ static unsigned score_pair(const struct candidate *candidate, const struct run *
     bool names_alike = unnamed == has_default_name(candidate->run, candidate->thread) &&
                        (unnamed || names_agree(thread->name, candidate->thread->name));
     bool same_start = has_frame[candidate->start];
-    unsigned score = (is_first ? BOTH_FIRST : 0) | (names_alike && !unnamed ? SAME_NAME : 0) | (same_start ? SAME_START : 0);
+    unsigned score = (is_first ? BOTH_FIRST : 0) | (names_alike && !unnamed ? SAME_NAME : 0) |
+                     (same_start ? SAME_START : 0);
     if (!score && !names_alike)
         return 0;
     return 1 + (score | (candidate->taken < candidate->thread->thread_count ? HAS_ROOM : 0));
 }
 
-static void pair_thread(struct candidates *list, const struct run *run, struct thread *thread, const bool *has_frame)
+static void pair_thread(struct candidates *list, const struct run *run, struct thread *thread,
+                        const bool *has_frame)
 {
     struct candidate *best = NULL;
     unsigned most = 0;
     for (struct candidate *candidate = list->items; candidate < list->items + list->count; candidate++) {
         unsigned score = score_pair(candidate, run, thread, has_frame);
         /* Repeated runs take their turns among equals. */
-        if (score > most || (best && score == most && !((score - 1) & HAS_ROOM) && candidate->taken < best->taken)) {
+        if (score > most ||
+            (best && score == most && !((score - 1) & HAS_ROOM) && candidate->taken < best->taken)) {
             best = candidate;
             most = score;
         }

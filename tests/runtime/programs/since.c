@@ -70,8 +70,8 @@ APART static void phases(void)
     pthread_t thread;
     REQUIRE(pipe(ends) == 0 && pthread_create(&thread, NULL, wait_for_byte, ends) == 0);
     warm_up();
-    for (int i = 0; i < 12; i++)
-        nap(i ? 10 : 400);
+    for (int i = 0; i < 20; i++)
+        nap(i ? 12 : 400);
     long start = now_ns();
     REQUIRE(iflame_snapshot("early.bin") == 0);
     REQUIRE(system("cp trace.bin copy.bin") == 0);

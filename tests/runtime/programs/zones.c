@@ -30,8 +30,10 @@ APART static void nested(void)
 APART static void descend(long levels)
 {
     IFLAME_ZONE("level");
+    iflame_zone_begin("by hand");
     if (levels > 1)
         descend(levels - 1);
+    iflame_zone_end();
 }
 
 APART static void recursion(void)
