@@ -31,5 +31,5 @@ tidy() {
 }
 comm -12 build/tidy/all build/tidy/built | tidy -p build/tidy
 comm -23 build/tidy/all build/tidy/built |
-    tidy -- -D_GNU_SOURCE -I. -Iruntime/include -Itests/symbolizer/program/include -isystem /usr/share/duktape
+    tidy -- -D_GNU_SOURCE -DIFLAME_ENABLED -I. -Iruntime/include -Itests/symbolizer/program/include -isystem /usr/share/duktape
 files '*.cpp' | tidy -- -std=c++20 -I. -Iruntime/include

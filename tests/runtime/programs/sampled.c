@@ -27,6 +27,7 @@ UNHOOKED static long cpu_ms(void)
     return time.tv_sec * 1000 + time.tv_nsec / 1000000;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these are statements */
 #define SPIN(rounds)                                                                                         \
     for (long round = 0; round < (rounds); round++)                                                          \
     sink = sink * 3 + 1
@@ -34,6 +35,7 @@ UNHOOKED static long cpu_ms(void)
 #define BURN(milliseconds)                                                                                   \
     for (long end = cpu_ms() + (milliseconds); cpu_ms() < end;)                                              \
     SPIN(200000)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 APART static void busy(void)
 {

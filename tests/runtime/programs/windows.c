@@ -12,6 +12,11 @@
 
 static pthread_barrier_t turn;
 
+UNHOOKED static void set_paused(int paused)
+{
+    paused ? iflame_pause() : iflame_resume();
+}
+
 APART static void unseen(void)
 {
     __asm__ volatile("");
@@ -84,7 +89,7 @@ static void other_threads(void)
     pthread_barrier_init(&turn, NULL, 2);
     pthread_t thread = start(take_turns, NULL);
     for (int round = 0; round < 100; round++) {
-        (round % 2 ? iflame_pause : iflame_resume)();
+        set_paused(round % 2);
         pthread_barrier_wait(&turn);
         pthread_barrier_wait(&turn);
     }
@@ -155,7 +160,7 @@ static volatile sig_atomic_t toggles;
 UNHOOKED static void toggle(int signal)
 {
     (void)signal;
-    (toggles++ % 2 ? iflame_resume : iflame_pause)();
+    set_paused(toggles++ % 2 == 0);
 }
 
 static void toggled_by_signals(void)
