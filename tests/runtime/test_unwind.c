@@ -109,7 +109,7 @@ START_TEST(aarch64_has_true_chains)
         CROSS_CC " -fomit-frame-pointer -static",
         /* gcc 12's libgcc, which gives the truth here, crashes in what gcc itself signs. */
         "clang-19 --target=aarch64-linux-gnu -mbranch-protection=standard",
-        "clang-19 --target=aarch64-linux-gnu -mbranch-protection=pac-ret+b-key " FRAME_POINTERS,
+        ("clang-19 --target=aarch64-linux-gnu -mbranch-protection=pac-ret+b-key " FRAME_POINTERS),
     };
     const char *unwinder = compile_unwinder(CROSS_CC);
     for (int i = 0; i < LENGTH(compilers); i++)
