@@ -18,10 +18,27 @@ static void check_split(const struct measures *measures)
            values[METRIC_SELF_NS] == saturating_add(values[METRIC_CPU_NS], waits));
 }
 
+static void check_timeline(const struct profile *profile, const struct timeline *timeline)
+{
+    for (uint32_t i = 1; i < timeline->path_count; i++)
+        assert(timeline->paths[i].parent < i && timeline->paths[i].frame < profile->frames.count);
+    for (size_t i = 0; i < timeline->event_count; i++) {
+        const struct event *event = &timeline->events[i];
+        assert(event->kind < EVENT_KIND_COUNT && (i == 0 || event[-1].start_ns <= event->start_ns));
+        assert(event->subject < (event->kind == EVENT_MARK ? timeline->mark_name_count : timeline->path_count));
+        assert(event->start_ns <= timeline->end_ns && event->duration_ns <= timeline->end_ns - event->start_ns);
+    }
+    for (size_t i = 0; i < timeline->slowest_count; i++)
+        assert(timeline->slowest[i].path > 0 && timeline->slowest[i].path < timeline->path_count);
+    assert(timeline->start_ns <= timeline->complete_from_ns && timeline->complete_from_ns <= timeline->end_ns);
+}
+
 static void check_thread(const struct profile *profile, const struct thread *thread)
 {
     for (uint32_t i = 0; i < thread->stack_depth; i++)
         assert(thread->stack[i] < profile->frames.count);
+    if (thread->timeline)
+        check_timeline(profile, thread->timeline);
     uint64_t *totals = allocate(thread->tree.count, sizeof(*totals));
     for (uint32_t i = thread->tree.count - 1; i > ROOT_NODE; i--) {
         const struct node *node = &thread->tree.nodes[i];
@@ -42,7 +59,7 @@ bool exercise_reader(const uint8_t *bytes, size_t size)
     char path[32];
     snprintf(path, sizeof(path), "/proc/self/fd/%d", descriptor);
 
-    struct reader *reader = reader_create(&(struct read_options){.lines = true});
+    struct reader *reader = reader_create(&(struct read_options){.lines = true, .timeline = TIMELINE_EVENTS});
     struct profile profile;
     profile_init(&profile);
     struct error error = {0};
