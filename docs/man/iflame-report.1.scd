@@ -37,6 +37,10 @@ running (cpu), blocked and preempted.
 	The calls and time of _FUNCTION_, split by caller. It is a whole name, a name
 	with parameters, or an id from *--json*.
 
+*--slowest*[=_FUNCTION_]
+	The longest single calls, with start, ordinal, thread and path: of all
+	functions, of _FUNCTION_, or of those that match *--focus*.
+
 *--info*
 	Each run's command, state, overhead, sampler, samples, modules, exclusions and
 	threads, and the calls that each thread was in.

@@ -4,7 +4,7 @@ iflame(3)
 
 iflame_pause, iflame_resume, iflame_snapshot,
 IFLAME_ZONE, iflame_zone_begin, iflame_zone_end,
-iflame_label_set, iflame_label_clear,
+iflame_label_set, iflame_label_clear, iflame_mark,
 iflame_fiber_create, iflame_fiber_switch, iflame_fiber_destroy,
 iflame_code_add, iflame_code_move, iflame_code_remove - steer and annotate
 the recording
@@ -24,6 +24,8 @@ void iflame_zone_end(void);
 
 void iflame_label_set(const char *key, const char *value);
 void iflame_label_clear(const char *key);
+
+void iflame_mark(const char *name);
 
 iflame_fiber *iflame_fiber_create(void *stack, size_t size);
 void iflame_fiber_switch(iflame_fiber *fiber);
@@ -69,6 +71,11 @@ split. A new thread has no labels. *iflame-report*(1) selects by them with
 Names, keys and values are copied, up to 255 bytes. Past 4,096 zone names, 256
 values of a key or 1,024 sets of labels, the rest are [other]. Keys past 16 are
 ignored. The report warns of these, of null names and of unbalanced zones.
+
+## Marks
+
+*iflame_mark*() puts an instant on the calling thread's timeline. _name_ is
+copied, and bounded like a zone's. It may be called in a signal handler.
 
 ## Fibers
 

@@ -52,6 +52,11 @@ unset. A bad value gets one warning, and the default.
 	*all* by default, or patterns of the names of the threads to record,
 	separated by commas.
 
+*IFLAME_TIMELINE*
+	How many of its latest events each thread keeps: *auto*, the default, up to
+	256K of them; a size such as *64M*; *all*; or *off*. A size and *all* are
+	beside the budget of *IFLAME_MAX_SIZE*.
+
 *IFLAME_CLOCK*
 	*auto*, the default, uses the processor's cycle counter where it is
 	invariant. *monotonic* always uses CLOCK_MONOTONIC.

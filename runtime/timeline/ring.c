@@ -11,6 +11,7 @@ enum {
     LARGEST_CHUNK = 32 << 10,
     GROWTH_DIVISOR = 4,
     LEAST_CHUNKS_IN_FULL_RING = 16,
+    USUAL_SHARE_DIVISOR = 64,
     REHEARSAL_BYTES = 4 << 10,
 };
 _Static_assert((int)LARGEST_CHUNK < TRACE_ONE_EVENT, "`filled` has 16 bits for the bytes");
@@ -29,6 +30,13 @@ static uint32_t next_size(const struct ring *ring)
     return (uint32_t)size / TRACE_ALIGNMENT * TRACE_ALIGNMENT;
 }
 
+/* A ring leaves room for those that come later. Needs the process lock. */
+static bool may_grow_to(uint64_t size)
+{
+    uint64_t room = iflame_records_timeline_room();
+    return size <= (iflame_settings.timeline_beyond_budget ? room : room / USUAL_SHARE_DIVISOR);
+}
+
 static struct chunk *add_chunk(struct tree *tree)
 {
     struct ring *ring = &tree->ring;
@@ -36,8 +44,9 @@ static struct chunk *add_chunk(struct tree *tree)
     if (!tree->ref || (ring->oldest && ring->size + size > iflame_settings.timeline_size))
         return NULL;
     iflame_lock();
-    struct chunk *chunk = iflame_records_reserve(
-        TRACE_RECORD_EVENTS, size, ring->oldest ? WANTED_FOR_LONGER_TIMELINE : WANTED_FOR_TIMELINE, NULL);
+    struct chunk *chunk = NULL;
+    if (!ring->oldest || may_grow_to(ring->size + size))
+        chunk = iflame_records_reserve(TRACE_RECORD_EVENTS, size, WANTED_FOR_TIMELINE, NULL);
     if (chunk) {
         chunk->shared.thread = tree->ref;
         chunk->shared.events_at = sizeof *chunk;

@@ -13,7 +13,7 @@
 
 enum {
     SMALLEST_GROWTH = 64 << 10,
-    GROWTH_DIVISOR = 8,
+    GROWTH_DIVISOR = 32,
     /* Paths leave this much of the file free, for the functions first called after it stops growing. */
     FILE_RESERVE = 32 << 10,
     /* And they leave an eighth of the budget, or at least this, for functions and their names. */
@@ -104,14 +104,18 @@ static uint64_t timeline_share(uint64_t budget)
     return smaller(spare > room / TIMELINE_DIVISOR ? spare : room / TIMELINE_DIVISOR, LARGEST_TIMELINES);
 }
 
-static bool make_room_for_timeline(size_t size, enum record_need need)
+uint64_t iflame_records_timeline_room(void)
 {
-    uint64_t share = need == WANTED_FOR_TIMELINE ? records.timeline_share : records.timeline_share / 2;
+    return records.timeline_share - records.timeline_size;
+}
+
+static bool make_room_for_timeline(size_t size)
+{
     uint64_t end = records.used + size + FILE_RESERVE;
-    if (records.timeline_size + size > share)
+    if (size > iflame_records_timeline_room())
         return false;
     if (end > records.window->end && grow(end, largest_size())) {
-        records.timeline_share = 0;
+        records.timeline_share = records.timeline_size;
         return false;
     }
     iflame_header->file_size = records.window->end;
@@ -164,8 +168,8 @@ void *iflame_records_reserve(enum trace_record_type type, size_t size, enum reco
     size = iflame_round_up(size, TRACE_ALIGNMENT);
     if (need == NEEDED_FOR_PATHS && !budget_allows_paths(size))
         return NULL;
-    if (need >= WANTED_FOR_TIMELINE
-            ? !make_room_for_timeline(size, need)
+    if (need == WANTED_FOR_TIMELINE
+            ? !make_room_for_timeline(size)
             : !make_room(records.used + size + (need == NEEDED_FOR_PATHS ? FILE_RESERVE : 0)))
         return NULL;
     struct trace_record *record = (void *)(records.window->memory + (records.used - records.window->start));

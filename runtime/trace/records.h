@@ -10,8 +10,8 @@
 extern HIDDEN struct trace_header *iflame_header;
 
 /* Paths give way first when room runs out, so that counts per function stay exact. Timelines have a share
- * of their own, and being refused more of it is no failure. A longer one leaves room for others to start. */
-enum record_need { NEEDED_FOR_PATHS, NEEDED_FOR_COUNTS, WANTED_FOR_TIMELINE, WANTED_FOR_LONGER_TIMELINE };
+ * of their own, and being refused more of it is no failure. */
+enum record_need { NEEDED_FOR_PATHS, NEEDED_FOR_COUNTS, WANTED_FOR_TIMELINE };
 
 /* Starts a trace whose header has the facts in `model`. Warns and returns false on failure. */
 bool iflame_records_open(const struct trace_header *model);
@@ -23,6 +23,9 @@ void iflame_records_publish(void);
 
 /* The size of the records, without those of timelines. */
 uint64_t iflame_records_budget_used(void);
+
+/* What is left of the timelines' share. */
+uint64_t iflame_records_timeline_room(void);
 
 /* Private memory that is spent on paths, and so counts against the budget. */
 void *iflame_records_allocate_for_paths(size_t size);

@@ -25,12 +25,15 @@ static void check_timeline(const struct profile *profile, const struct timeline 
     for (size_t i = 0; i < timeline->event_count; i++) {
         const struct event *event = &timeline->events[i];
         assert(event->kind < EVENT_KIND_COUNT && (i == 0 || event[-1].start_ns <= event->start_ns));
-        assert(event->subject < (event->kind == EVENT_MARK ? timeline->mark_name_count : timeline->path_count));
-        assert(event->start_ns <= timeline->end_ns && event->duration_ns <= timeline->end_ns - event->start_ns);
+        assert(event->subject <
+               (event->kind == EVENT_MARK ? timeline->mark_name_count : timeline->path_count));
+        assert(event->start_ns <= timeline->end_ns &&
+               event->duration_ns <= timeline->end_ns - event->start_ns);
     }
     for (size_t i = 0; i < timeline->slowest_count; i++)
         assert(timeline->slowest[i].path > 0 && timeline->slowest[i].path < timeline->path_count);
-    assert(timeline->start_ns <= timeline->complete_from_ns && timeline->complete_from_ns <= timeline->end_ns);
+    assert(timeline->start_ns <= timeline->complete_from_ns &&
+           timeline->complete_from_ns <= timeline->end_ns);
 }
 
 static void check_thread(const struct profile *profile, const struct thread *thread)
@@ -39,6 +42,8 @@ static void check_thread(const struct profile *profile, const struct thread *thr
         assert(thread->stack[i] < profile->frames.count);
     if (thread->timeline)
         check_timeline(profile, thread->timeline);
+    /* A call that changes labels has its whole duration in one of the parts that share its time. */
+    bool is_split = thread->labels || thread_next_part(thread);
     uint64_t *totals = allocate(thread->tree.count, sizeof(*totals));
     for (uint32_t i = thread->tree.count - 1; i > ROOT_NODE; i--) {
         const struct node *node = &thread->tree.nodes[i];
@@ -46,7 +51,7 @@ static void check_thread(const struct profile *profile, const struct thread *thr
         check_split(&node->measures);
         totals[i] = saturating_add(totals[i], node->measures.values[METRIC_SELF_NS]);
         totals[node->parent] = saturating_add(totals[node->parent], totals[i]);
-        assert(!node->measures.durations || node->measures.durations->longest_ns <= totals[i]);
+        assert(!node->measures.durations || is_split || node->measures.durations->longest_ns <= totals[i]);
     }
     free(totals);
 }

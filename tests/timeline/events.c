@@ -33,7 +33,8 @@ static const struct {
 START_TEST(ring_keeps_the_latest_calls)
 {
     build("timeline.c");
-    assert_tally("trace.bin", run_quietly(text("IFLAME_TIMING=all IFLAME_SAMPLE=off %s ./app many 4000", rings[_i].settings)));
+    assert_tally("trace.bin", run_quietly(text("IFLAME_TIMING=all IFLAME_SAMPLE=off %s ./app many 4000",
+                                               rings[_i].settings)));
     const struct timeline *timeline = load_timeline("trace.bin");
     assert_nested(timeline);
     ck_assert_uint_ge(timeline->event_count, rings[_i].least_events);
@@ -44,7 +45,8 @@ START_TEST(ring_keeps_the_latest_calls)
     /* Only the call that found the chunk full ended before the lost ones were closed. */
     size_t earlier = 0;
     for (size_t i = 0; i < timeline->event_count; i++)
-        earlier += timeline->events[i].start_ns + timeline->events[i].duration_ns < timeline->complete_from_ns;
+        earlier +=
+            timeline->events[i].start_ns + timeline->events[i].duration_ns < timeline->complete_from_ns;
     ck_assert_uint_eq(earlier, 1);
     assert_contains(info("trace.bin"), "were overwritten; it is complete from");
 }
@@ -80,7 +82,8 @@ START_TEST(paths_lose_no_room_to_it)
     run_quietly(text("%s IFLAME_TIMELINE=off ./app wide 12", settings));
     const char *without = paths("trace.bin 2>/dev/null");
     assert_contains(without, "[truncated]");
-    assert_tally("trace.bin", run_quietly(text("%s IFLAME_TIMELINE=%s ./app wide 12", settings, _i ? "all" : "auto")));
+    assert_tally("trace.bin",
+                 run_quietly(text("%s IFLAME_TIMELINE=%s ./app wide 12", settings, _i ? "all" : "auto")));
     ck_assert(strcmp(paths("trace.bin 2>/dev/null"), without) == 0);
     ck_assert(load_timeline("trace.bin")->recorded);
     ck_assert(_i || file_size("trace.bin") <= 600 << 10);
@@ -112,10 +115,21 @@ END_TEST
 START_TEST(many_threads_stay_small)
 {
     build("timeline.c");
-    run_quietly("./app threads 1000 10");
+    run_quietly("IFLAME_TIMING=all ./app threads 1000 10");
     load_timeline("trace.bin");
     ck_assert_uint_eq(assert_every_call(), 1000 * 11 + 2);
     ck_assert_uint_le(file_size("trace.bin"), 5 << 20);
+}
+END_TEST
+
+START_TEST(late_threads_get_a_share)
+{
+    build("timeline.c");
+    run_quietly("IFLAME_TIMING=all IFLAME_SAMPLE=off ./app threads 100 80000");
+    load_timeline("trace.bin");
+    for (const struct thread *thread = profile.runs->threads->next; thread; thread = thread->next)
+        ck_assert_uint_gt(thread->timeline->event_count, 4000);
+    ck_assert_uint_le(file_size("trace.bin"), 18 << 20);
 }
 END_TEST
 
@@ -182,7 +196,8 @@ END_TEST
 static const struct event *longest(const struct timeline *timeline, enum event_kind kind, const char *name)
 {
     const struct event *found = NULL;
-    for (const struct event *event = timeline->events; event < timeline->events + timeline->event_count; event++)
+    for (const struct event *event = timeline->events; event < timeline->events + timeline->event_count;
+         event++)
         if (event->kind == kind && strcmp(path_name(timeline, event->subject), name) == 0 &&
             (!found || event->duration_ns > found->duration_ns))
             found = event;
@@ -197,15 +212,18 @@ START_TEST(waits_and_marks_are_in_place)
     uint64_t before = strtoull(run_quietly(text("%s ./app waiting", sampler(_i))), &rest, 10);
     uint64_t after = strtoull(rest, NULL, 10);
     const struct timeline *timeline = load_timeline("trace.bin");
-    const struct event *nap = longest(timeline, EVENT_CALL, "nap"), *wait = longest(timeline, EVENT_BLOCKED, "nap");
+    const struct event *nap = longest(timeline, EVENT_CALL, "nap"),
+                       *wait = longest(timeline, EVENT_BLOCKED, "nap");
     ck_assert_uint_ge(wait->duration_ns, 45 * MILLISECOND);
     ck_assert_uint_ge(wait->start_ns, nap->start_ns);
     ck_assert_uint_le(wait->start_ns + wait->duration_ns, nap->start_ns + nap->duration_ns);
     ck_assert_uint_ge(profile.runs->start_monotonic_ns + nap->start_ns + MILLISECOND, before);
-    ck_assert_uint_le(profile.runs->start_monotonic_ns + nap->start_ns + nap->duration_ns, after + MILLISECOND);
+    ck_assert_uint_le(profile.runs->start_monotonic_ns + nap->start_ns + nap->duration_ns,
+                      after + MILLISECOND);
 
     const char *order = "";
-    for (const struct event *event = timeline->events; event < timeline->events + timeline->event_count; event++)
+    for (const struct event *event = timeline->events; event < timeline->events + timeline->event_count;
+         event++)
         if (event->kind == EVENT_MARK || event == nap)
             order = text("%s %s", order, event == nap ? "nap" : timeline->mark_names[event->subject]);
     ck_assert_str_eq(order, " before nap after before");
@@ -272,7 +290,8 @@ START_TEST(jump_out_of_a_handler_spoils_no_other_event)
     assert_nested(timeline);
     ck_assert_uint_gt(timeline->dropped_events, 0);
     ck_assert_uint_eq(count_events(timeline, EVENT_CALL, 0, "leaf"), number("trace.bin", "leaf", "calls"));
-    ck_assert_uint_le(count_events(timeline, EVENT_CALL, 0, "interrupted"), number("trace.bin", "interrupted", "calls"));
+    ck_assert_uint_le(count_events(timeline, EVENT_CALL, 0, "interrupted"),
+                      number("trace.bin", "interrupted", "calls"));
 }
 END_TEST
 #endif
@@ -287,6 +306,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, all_becomes_a_ring_on_a_small_disk);
     tcase_add_test(tests, each_thread_has_its_own);
     tcase_add_test(tests, many_threads_stay_small);
+    tcase_add_test(tests, late_threads_get_a_share);
     tcase_add_test(tests, forked_child_starts_its_own);
     tcase_add_test(tests, jumps_end_their_calls);
     tcase_add_test(tests, folded_calls_count_as_untimed);

@@ -21,7 +21,8 @@ size_t count_events(const struct timeline *timeline, enum event_kind kind, uint8
 /* Events are in order, and a call lies only within calls on the way to its path. */
 void assert_nested(const struct timeline *timeline);
 
-/* In every thread, each call that was timed has one last stretch, and nothing is lost. Returns their number. */
+/* In every thread, each call that was timed has one last stretch, and nothing is lost. Returns their number.
+ */
 uint64_t assert_every_call(void);
 
 /* Starts ./app, and waits until it has made the file "ready". It is killed when the test ends. */

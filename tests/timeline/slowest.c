@@ -90,7 +90,8 @@ START_TEST(list_is_complete_as_far_as_it_says)
                        : event->duration_ns <= timeline->unlisted_ns[path] + 2);
     }
     ck_assert_uint_eq(ordinal, GRADED_CALLS);
-    assert_contains(run("iflame-report --slowest request"), "No timed call that is longer than these is missing");
+    assert_contains(run("iflame-report --slowest request"),
+                    "No timed call longer than the last of these is missing");
 }
 END_TEST
 
