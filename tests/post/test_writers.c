@@ -119,6 +119,13 @@ static void add_odd_names(void)
     thread->selected = true;
     thread->stack = stack;
     thread->stack_depth = 1;
+    static struct timeline_path paths[2];
+    static struct slow_call call = {.duration_ns = 1, .path = 1};
+    static uint64_t unlisted_ns[2];
+    static struct timeline timeline = {paths, 2, .slowest = &call, .slowest_count = 1,
+                                       .unlisted_ns = unlisted_ns};
+    paths[1].frame = stack[0];
+    thread->timeline = &timeline;
     sample.options.function = sample.settings.selection = ODD_NAME;
 }
 
