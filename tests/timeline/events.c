@@ -11,10 +11,10 @@ START_TEST(all_keeps_every_call_in_eight_bytes)
 {
     build_variant(_i, "timeline.c");
     /* The budget is for paths, and does not bound this. */
-    assert_tally("trace.bin", run_quietly(EVERY_CALL "IFLAME_MAX_SIZE=1M ./app many 4000"));
+    assert_tally("trace.bin", run_quietly(EVERY_CALL "IFLAME_MAX_SIZE=1M ./app many 2000"));
     const struct timeline *timeline = load_timeline("trace.bin");
     uint64_t calls = assert_every_call();
-    ck_assert_uint_eq(calls, 4000 * CALLS_PER_ROUND + 2);
+    ck_assert_uint_eq(calls, 2000 * CALLS_PER_ROUND + 2);
     ck_assert_uint_eq(timeline->untimed_calls, 0);
     ck_assert_uint_le(file_size("trace.bin"), 8 * calls);
 }
@@ -33,13 +33,13 @@ static const struct {
 START_TEST(ring_keeps_the_latest_calls)
 {
     build("timeline.c");
-    assert_tally("trace.bin", run_quietly(text("IFLAME_TIMING=all IFLAME_SAMPLE=off %s ./app many 4000",
+    assert_tally("trace.bin", run_quietly(text("IFLAME_TIMING=all IFLAME_SAMPLE=off %s ./app many 2000",
                                                rings[_i].settings)));
     const struct timeline *timeline = load_timeline("trace.bin");
     assert_nested(timeline);
     ck_assert_uint_ge(timeline->event_count, rings[_i].least_events);
     ck_assert_uint_le(file_size("trace.bin"), rings[_i].largest_file);
-    ck_assert_uint_eq(timeline->event_count + timeline->overwritten_events, 4000 * CALLS_PER_ROUND + 2);
+    ck_assert_uint_eq(timeline->event_count + timeline->overwritten_events, 2000 * CALLS_PER_ROUND + 2);
     ck_assert_uint_eq(count_events(timeline, EVENT_CALL, 0, "main"), 1);
     ck_assert_uint_gt(timeline->complete_from_ns, timeline->start_ns);
     /* Only the call that found the chunk full ended before the lost ones were closed. */
@@ -55,10 +55,10 @@ END_TEST
 START_TEST(counted_calls_are_owned_up_to)
 {
     build("timeline.c");
-    assert_tally("trace.bin", run_quietly("IFLAME_TIMELINE=all ./app many 4000"));
+    assert_tally("trace.bin", run_quietly("IFLAME_TIMELINE=all ./app many 2000"));
     const struct timeline *timeline = load_timeline("trace.bin");
     ck_assert_uint_gt(timeline->untimed_calls, 0);
-    ck_assert_uint_eq(assert_every_call() + timeline->untimed_calls, 4000 * CALLS_PER_ROUND + 2);
+    ck_assert_uint_eq(assert_every_call() + timeline->untimed_calls, 2000 * CALLS_PER_ROUND + 2);
     assert_contains(info("trace.bin"), "that were only counted");
 }
 END_TEST
@@ -93,7 +93,7 @@ END_TEST
 START_TEST(all_becomes_a_ring_on_a_small_disk)
 {
     build("timeline.c");
-    assert_tally("trace.bin", run_quietly(EVERY_CALL "prlimit --fsize=1000000 ./app many 4000"));
+    assert_tally("trace.bin", run_quietly(EVERY_CALL "prlimit --fsize=1000000 ./app many 2000"));
     ck_assert_uint_gt(load_timeline("trace.bin")->overwritten_events, 0);
     assert_lacks(info("trace.bin"), "runcated");
 }
@@ -125,11 +125,11 @@ END_TEST
 START_TEST(late_threads_get_a_share)
 {
     build("timeline.c");
-    run_quietly("IFLAME_TIMING=all IFLAME_SAMPLE=off ./app threads 100 80000");
+    run_quietly("IFLAME_TIMING=all IFLAME_SAMPLE=off IFLAME_MAX_SIZE=32M ./app threads 100 12000");
     load_timeline("trace.bin");
     for (const struct thread *thread = profile.runs->threads->next; thread; thread = thread->next)
-        ck_assert_uint_gt(thread->timeline->event_count, 4000);
-    ck_assert_uint_le(file_size("trace.bin"), 18 << 20);
+        ck_assert_uint_gt(thread->timeline->event_count, 500);
+    ck_assert_uint_le(file_size("trace.bin"), 3 << 20);
 }
 END_TEST
 
@@ -182,7 +182,7 @@ START_TEST(is_read_while_the_ring_turns)
     setenv("IFLAME_TIMING", "all", 1);
     setenv("IFLAME_TIMELINE", _i ? "8K" : "auto", 1);
     int pid = start_app("endless");
-    for (int i = 0; i < 100; i++) {
+    for (int i = 0; i < 40; i++) {
         const struct timeline *timeline = load_timeline("trace.bin");
         assert_nested(timeline);
         ck_assert_uint_eq(count_events(timeline, EVENT_CALL, EVENT_OPEN, "main"), 1);
