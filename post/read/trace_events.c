@@ -257,7 +257,7 @@ void import_events(const struct timeline_import *import, bool only_counts)
     join_pauses(timeline);
 
     timeline->mark_names = arena_allocate(import->arena, timeline->mark_name_count, sizeof(*decoder.names));
-    for (uint32_t i = 0; i < timeline->mark_name_count; i++)
+    for (uint32_t i = 0; decoder.names && i < timeline->mark_name_count; i++)
         timeline->mark_names[i] = decoder.names[i];
     free(decoder.names);
     map_deinit(&decoder.marks);

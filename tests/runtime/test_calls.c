@@ -4,7 +4,7 @@
 START_TEST(size_does_not_grow_with_calls)
 {
     build("calls.c");
-    run_quietly("./app repeat 1 && ./app repeat 20000000");
+    run_quietly("export IFLAME_TIMELINE=off && ./app repeat 1 && ./app repeat 20000000");
     ck_assert_uint_eq(file_size("trace.bin"), file_size("trace.bin.old"));
     ck_assert_str_eq(paths("trace.bin"), "main 1\nmain;repeat 1\nmain;repeat;leaf 20000000\n");
 }

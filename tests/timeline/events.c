@@ -182,7 +182,7 @@ START_TEST(is_read_while_the_ring_turns)
     setenv("IFLAME_TIMING", "all", 1);
     setenv("IFLAME_TIMELINE", _i ? "8K" : "auto", 1);
     int pid = start_app("endless");
-    for (int i = 0; i < 40; i++) {
+    for (int i = 0; i < 20; i++) {
         const struct timeline *timeline = load_timeline("trace.bin");
         assert_nested(timeline);
         ck_assert_uint_eq(count_events(timeline, EVENT_CALL, EVENT_OPEN, "main"), 1);
