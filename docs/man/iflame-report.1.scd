@@ -49,6 +49,10 @@ running (cpu), blocked and preempted.
 	A flame graph with call counts. If standard output is a terminal, it is
 	written beside the first input and its path is printed.
 
+*--html*
+	An interactive viewer in one file, which needs no network. It holds the
+	source of the recorded functions. It is written like *--svg*.
+
 *--folded*
 	One line a path, sorted bytewise: "main;f;g VALUE". VALUE is self nanoseconds
 	or a count.
@@ -80,6 +84,9 @@ running (cpu), blocked and preempted.
 
 *--short-names*
 	Leave out template arguments.
+
+*--no-source*
+	Leave source code out of *--html*.
 
 *--times-from* _INPUT_
 	Keep the counts, and take the times from _INPUT_, joined by call path. It is

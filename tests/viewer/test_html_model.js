@@ -71,6 +71,8 @@ const SELECTIONS = [
   ['--collapse-recursion'],
   ['--max-depth', '3'],
   ['--raw-times'],
+  ['--since', 'early.bin'],
+  ['trace.bin', 'early.bin'],
 ];
 
 for (const words of SELECTIONS) {
@@ -102,12 +104,26 @@ it('takes times from another run', () => {
     assert.deepEqual(foldCells(profile, weight), folded('--weight', weight, '--by-thread', ...words));
   }
   assert.match(profile.data.notices.at(-1).text, /^Times are from \.\/plain/);
+  assertSameFunctions('plain.bin');
 });
 
 it('offers only the weights that were recorded', () => {
   shop.record('counting', 'counts.bin', [], { IFLAME_TIMING: 'off', IFLAME_SAMPLE: 'off' });
   assert.deepEqual(load('counts.bin').weights.map(({ name }) => name), ['calls']);
   assertSameFunctions('counts.bin');
+});
+
+it('counts the calls of truncated paths', () => {
+  const levels = Array.from({ length: 14 }, (_, i) => i + 1);
+  const pair = (i) => [`a${i}`, `b${i}`].map((name) => `void ${name}(void) { a${i - 1}(); b${i - 1}(); }\n`).join('');
+  const source = `void a0(void) {}\nvoid b0(void) {}\n${levels.map(pair).join('')}int main(void) { a14(); }\n`;
+  writeFileSync(shop.path('wide.c'), source);
+  shop.run('iflame-cc', ['wide.c', '-o', 'wide']);
+  shop.run('./wide', [], { IFLAME_OUTPUT: 'wide.bin', IFLAME_MAX_SIZE: '1M' });
+  const lines = foldCells(merge(load('wide.bin')), 'calls');
+  assert.ok(lines.some((line) => line.startsWith('[truncated];a0 ')));
+  assert.deepEqual(lines, folded('wide.bin', '--weight', 'calls'));
+  assertSameFunctions('wide.bin');
 });
 
 it('finds what a trace gained since an earlier write', () => {
