@@ -47,10 +47,12 @@ function assertSameFunctions(...words) {
       [row.name, own.value('calls'), own.value('time'), total.value('time'), own.value('blocked')],
       [row.name, row.calls, row.self_ns, row.total_ns, row.self_blocked_ns],
     );
-    if (row.total_ns !== null) assert.equal(total.estimated, row.total_estimated, row.name);
-    if (row.self_ns !== null) assert.equal(own.estimated, row.self_estimated, row.name);
+    if (row.total_ns !== null) assert.equal(total.estimated, row.total_estimated || row.partly_timed, row.name);
+    if (row.self_ns !== null) assert.equal(own.estimated, row.self_estimated || row.partly_timed, row.name);
     assertClose(sums.mean()?.value, row.mean_ns, 0.001 * row.mean_ns + 0.1, `mean of ${row.name}`);
-    assertClose(sums.quantile(0.5)?.value, row.p50_ns, 0.1 * row.p50_ns + 1, `median of ${row.name}`);
+    // Weights are rounded, which can tip a tie between two steps.
+    const tie = sums.distribution.quantile(0.505) - sums.distribution.quantile(0.495);
+    assertClose(sums.quantile(0.5)?.value, row.p50_ns, tie, `median of ${row.name}`);
     assertClose(sums.longest()?.value, row.max_ns, 0, `longest of ${row.name}`);
     assertClose(shareInterval(own, 'time')?.low, row.self_share_low, 0.001, `interval of ${row.name}`);
     assertClose(shareInterval(total, 'time')?.high, row.total_share_high, 0.001, `interval of ${row.name}`);

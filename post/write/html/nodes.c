@@ -4,7 +4,7 @@
 #include "post/write/html/values.h"
 
 /* A step's calls are a weight and need not be whole. viewer/data.js has the same number. */
-enum { PARTS_OF_A_CALL = 16 };
+enum { PARTS_OF_A_CALL = 1024 };
 
 const char *metric_key(enum metric metric)
 {

@@ -67,7 +67,7 @@ export const MARK = {
   durationsDropped: 128,
 };
 
-const PARTS_OF_A_CALL = 16;
+const PARTS_OF_A_CALL = 1024;
 
 /** @param {PackedData['frames']} packed */
 function unpackFrames(packed) {

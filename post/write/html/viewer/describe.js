@@ -69,10 +69,11 @@ function* weightFacts(term, sum, own, { metric, meaning, unit }) {
   if (sum.amount('blocked') || sum.amount('preempted')) {
     for (const [part, word] of Object.entries({ cpu: 'running', blocked: 'blocked', preempted: 'preempted' })) {
       const ns = sum.amount(part);
-      if (ns) yield [word, `${formatFigure(figureOf(sum, part))} (${formatShare(ns, sum.amount('time'))} of ${term})`];
+      if (ns && part !== metric) yield [word, `${formatFigure(figureOf(sum, part))} (${formatShare(ns, sum.amount('time'))} of ${term})`];
     }
   }
-  if (metric !== 'time' && sum.knows(metric)) yield [`of all ${meaning}`, withShare(sum, metric, unit)];
+  const weightTerm = metric === 'calls' ? 'calls within' : meaning;
+  if (metric !== 'time' && sum.knows(metric)) yield [weightTerm, withShare(sum, metric, unit)];
   if (metric !== 'samples' && sum.knows('samples')) yield ['samples', formatCount(sum.amount('samples'))];
   if (shareInterval(sum, metric)?.uncertain) yield ['uncertain', 'too few samples to settle its share'];
 }

@@ -18,17 +18,18 @@ export class Sum {
     this.marks = 0;
     const known = withCallees ? profile.totalKnown : profile.known;
     const marks = withCallees ? profile.totalMarks : profile.marks;
-    let own = 0;
+    let [own, ownKnown] = [0, 0];
     let untimed = false;
     for (let i = 0; i < nodes.length; i++) {
       const node = nodes[i];
       this.known |= known[node];
       this.marks |= marks[node];
       own |= profile.marks[node];
-      if (known[node] & profile.bits.calls && !(known[node] & profile.bits.time)) untimed = true;
+      ownKnown |= profile.known[node];
+      if (!(profile.known[node] & profile.bits.time) && profile.own('calls')[node]) untimed = true;
     }
     /** Whether some of the calls have a time and others none. */
-    this.partlyTimed = (own & MARK.partlyTimed) !== 0 || (untimed && this.knows('time'));
+    this.partlyTimed = (own & MARK.partlyTimed) !== 0 || (untimed && (ownKnown & profile.bits.time) !== 0);
     this.estimated = this.partlyTimed || (this.marks & (withCallees ? MARK.totalEstimated : MARK.selfEstimated)) !== 0;
     this.sampled = (this.marks & (withCallees ? MARK.totalSampled : MARK.selfSampled)) !== 0;
     /** @type {Record<string, number> | null} kept only where adding up again would take long */
