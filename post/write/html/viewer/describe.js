@@ -69,7 +69,8 @@ function* weightFacts(term, sum, own, { metric, meaning, unit }) {
   if (sum.amount('blocked') || sum.amount('preempted')) {
     for (const [part, word] of Object.entries({ cpu: 'running', blocked: 'blocked', preempted: 'preempted' })) {
       const ns = sum.amount(part);
-      if (ns && part !== metric) yield [word, `${formatFigure(figureOf(sum, part))} (${formatShare(ns, sum.amount('time'))} of ${term})`];
+      const share = formatShare(ns, sum.amount('time'));
+      if (ns && part !== metric) yield [word, `${formatFigure(figureOf(sum, part))} (${share} of ${term})`];
     }
   }
   const weightTerm = metric === 'calls' ? 'calls within' : meaning;
