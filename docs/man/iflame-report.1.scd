@@ -73,7 +73,7 @@ running (cpu), blocked and preempted.
 
 *--sort* _KEY_
 	Order functions by self, total, calls, mean, p50, p99, max, cpu, blocked,
-	preempted, samples, name or source.
+	preempted, samples, name, source or labels.
 
 *-n*, *--limit* _N_
 	Show _N_ rows, or all for 0. The default is 40 for text on a terminal, and
@@ -124,7 +124,8 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 	of the values for each of the keys. An empty _VALUE_ also takes what lacks the key.
 
 *--by-label* _KEY_
-	Head paths with a frame for their value of this key. May be repeated.
+	Head paths with a frame for their value of this key, and give each function a
+	row for each value. May be repeated.
 
 *--focus* _REGEX_
 	Keep matching functions, as roots, and what they call. May be repeated.

@@ -3,6 +3,7 @@
 #include "post/support/numbers.h"
 
 #include <stdlib.h>
+#include <xxhash.h>
 
 /* Nodes come depth first, so a frame's outermost node covers all up to its end. */
 static bool claim(uint32_t *covered_until, const struct view *view, uint32_t node)
@@ -37,6 +38,7 @@ void function_add_node(struct function *function, const struct view *view, uint3
     function->view = view;
     function->frame = view_frame(view, node);
     function->name = view_name(view, node);
+    function->labels = view_labels(view, node);
     measures_add(&function->measures, measures);
     function->recursive |= !outermost.of_all || measures->values[METRIC_FOLDED];
     if (outermost.of_all) {
@@ -50,19 +52,33 @@ void function_add_node(struct function *function, const struct view *view, uint3
     }
 }
 
+uint64_t key_within_labels(const struct view *view, uint32_t node, uint64_t key)
+{
+    const char *labels = view_labels(view, node);
+    return labels ? XXH3_64bits_withSeed(&key, sizeof(key), (uintptr_t)labels) : key;
+}
+
 void functions_init(struct functions *functions, const struct view *view)
 {
-    uint32_t frame_count = view->profile->frames.count;
-    *functions = (struct functions){.items = allocate(frame_count, sizeof(*functions->items))};
+    *functions = (struct functions){0};
+    size_t capacity = 0;
+    functions->items = grow(NULL, &capacity, 1, sizeof(*functions->items));
+    struct map indexes = {0};
     struct outermost *outermost = find_outermost_nodes(view);
-    for (uint32_t i = 1; i < view->node_count; i++)
-        if (!frame_kind_is_heading(view_frame(view, i)->kind))
-            function_add_node(&functions->items[view->nodes[i].frame], view, i, outermost[i]);
+    for (uint32_t i = 1; i < view->node_count; i++) {
+        if (frame_kind_is_heading(view_frame(view, i)->kind))
+            continue;
+        uint32_t next = (uint32_t)functions->count;
+        uint32_t index = map_intern(&indexes, key_within_labels(view, i, view->nodes[i].frame), next);
+        if (index == next) {
+            functions->items =
+                grow(functions->items, &capacity, ++functions->count, sizeof(*functions->items));
+            functions->items[index] = (struct function){0};
+        }
+        function_add_node(&functions->items[index], view, i, outermost[i]);
+    }
     free(outermost);
-
-    for (uint32_t i = 0; i < frame_count; i++)
-        if (functions->items[i].frame)
-            functions->items[functions->count++] = functions->items[i];
+    map_deinit(&indexes);
 }
 
 void functions_deinit(struct functions *functions)

@@ -8,7 +8,8 @@
 struct function {
     const struct view *view;
     const struct frame *frame;
-    const char *name; /* in the view's style */
+    const char *name;   /* in the view's style */
+    const char *labels; /* see view_labels */
     struct measures measures;
     struct measures total; /* of outermost calls only, so that recursion counts once; no durations */
     uint64_t counted_ns;   /* the total time of the calls that were counted */
@@ -35,8 +36,11 @@ struct outermost *find_outermost_nodes(const struct view *view);
 void function_add_node(struct function *function, const struct view *view, uint32_t node,
                        struct outermost outermost);
 
-/* Has an item for each frame in the view but the root and threads, so self values add up to the view's total.
- */
+/* Tells apart what has the same `key`, but is under other labels than this node. */
+uint64_t key_within_labels(const struct view *view, uint32_t node, uint64_t key);
+
+/* Has an item for each frame in the view but the root and headings, so self values add up to the view's
+ * total. Where labels head the paths, a frame has an item for each of them. */
 void functions_init(struct functions *functions, const struct view *view);
 void functions_deinit(struct functions *functions);
 

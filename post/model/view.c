@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 const struct weight weights[WEIGHT_COUNT] = {
     [WEIGHT_TIME] = {"time", METRIC_SELF_NS, "time"},
@@ -141,6 +142,22 @@ static void add_up(struct view *view)
     }
 }
 
+static void note_labels(struct view *view)
+{
+    if (!view_has_kind(view, FRAME_LABEL))
+        return;
+    const char **labels = view->labels = arena_allocate(&view->arena, view->node_count, sizeof(*labels));
+    struct map firsts = {0};
+    for (uint32_t i = 1; i < view->node_count; i++) {
+        labels[i] = labels[view->nodes[i].parent];
+        if (view_frame(view, i)->kind != FRAME_LABEL)
+            continue;
+        labels[i] = arena_join(&view->arena, labels[i], ", ", view_name(view, i));
+        labels[i] = labels[map_intern(&firsts, XXH3_64bits(labels[i], strlen(labels[i])), i)];
+    }
+    map_deinit(&firsts);
+}
+
 static struct summary summarize(const struct profile *profile)
 {
     struct summary summary = {0};
@@ -172,6 +189,7 @@ void view_init(struct view *view, const struct profile *profile, struct tree *tr
     choose_names(view);
     take_nodes(view, tree);
     view->places = allocate(view->node_count, sizeof(*view->places));
+    note_labels(view);
     place_nodes(view);
     add_up(view);
 }

@@ -66,7 +66,8 @@ struct view {
     struct place *places; /* for each node */
     uint32_t node_count;
     uint32_t max_depth;
-    const char **names; /* for each frame, in the chosen style */
+    const char **names;  /* for each frame, in the chosen style */
+    const char **labels; /* see view_labels; NULL unless labels head the paths */
     struct arena arena;
 };
 
@@ -88,6 +89,12 @@ static inline const struct frame *view_frame(const struct view *view, uint32_t n
 static inline const char *view_name(const struct view *view, uint32_t node)
 {
     return view->names[view->nodes[node].frame];
+}
+
+/* The labels that head the node's path, as "request=get, tenant=7", or NULL. Equal texts have one address. */
+static inline const char *view_labels(const struct view *view, uint32_t node)
+{
+    return view->labels ? view->labels[node] : NULL;
 }
 
 static inline uint64_t view_self_weight(const struct view *view, uint32_t node)

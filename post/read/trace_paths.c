@@ -162,6 +162,7 @@ static void add_slot(struct thread_import *thread, const struct nodes_entry *nod
         .slot = index,
         .frame = thread->import->frames[function->entry.index],
         .running_since = slot->details.running_since,
+        .is_zone = function->is_zone,
         .unused = true,
     };
     uint32_t added = add_path(thread, path, time_of(thread, slot, parent));

@@ -17,6 +17,7 @@ struct path {
     uint32_t open_child;            /* the one that the thread was in, or 0 */
     uint64_t running_since;
     uint64_t sighted_ticks; /* the longest that the sampler saw an untimed call last */
+    bool is_zone;
     bool unused; /* a caller below which no sample stayed, or a node that has been idle since a snapshot */
 };
 

@@ -68,9 +68,7 @@ static uint32_t descend(const struct placer *placer, uint32_t path, const struct
 /* The frame of the function whose code runs on a path: a zone has none of its own. */
 static uint32_t host_frame(const struct thread_import *thread, uint32_t path)
 {
-    const struct frame *frames = thread->import->profile->frames.items;
-    for (int steps = 0; frames[thread->paths[path].frame].kind == FRAME_ZONE && steps < FARTHEST_ANCESTOR;
-         steps++)
+    for (int steps = 0; thread->paths[path].is_zone && steps < FARTHEST_ANCESTOR; steps++)
         path = thread->times[path].parent;
     return thread->paths[path].frame;
 }

@@ -40,7 +40,8 @@ static uint8_t *allow_paths(const struct timeline_import *import)
     for (uint32_t i = 1; i < timeline->path_count; i++) {
         const struct path *path = import->sources[i].path;
         struct slot slot;
-        if (timeline->unlisted_ns[i] && read_slot(path->nodes, path->slot, &slot) && !slot.details.histogram.split)
+        if (timeline->unlisted_ns[i] && read_slot(path->nodes, path->slot, &slot) &&
+            !slot.details.histogram.split)
             room[i] = RECOVERED_PER_PATH;
     }
     for (size_t i = 0; i < timeline->event_count; i++)
@@ -92,7 +93,8 @@ static void recover_slowest(const struct timeline_import *import)
     for (size_t i = 0; i < timeline->slowest_count; i++)
         calls[count++] = timeline->slowest[i];
     qsort(calls, count, sizeof(*calls), compare_slow_calls);
-    timeline->slowest = memcpy(arena_allocate(import->arena, count, sizeof(*calls)), calls, count * sizeof(*calls));
+    timeline->slowest =
+        memcpy(arena_allocate(import->arena, count, sizeof(*calls)), calls, count * sizeof(*calls));
     timeline->slowest_count = count;
     free(calls);
     free(room);

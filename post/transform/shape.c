@@ -96,8 +96,16 @@ static uint32_t *find_headings(const struct tree *tree, const struct frames *fra
 /* Headings are made on demand, so that a thread with nothing left does not appear. */
 static uint32_t heading_target(struct rebuild *rebuild, uint32_t heading)
 {
-    return heading == ROOT_NODE ? ROOT_NODE
-                                : tree_child(&rebuild->new, ROOT_NODE, rebuild->old->nodes[heading].frame);
+    const struct node *nodes = rebuild->old->nodes;
+    uint32_t target = ROOT_NODE;
+    for (uint32_t made = ROOT_NODE; made != heading;) {
+        uint32_t next = heading;
+        while (nodes[next].parent != made)
+            next = nodes[next].parent;
+        target = tree_child(&rebuild->new, target, nodes[next].frame);
+        made = next;
+    }
+    return target;
 }
 
 void shape_focus(struct tree *tree, const struct frames *frames, const bool *chosen)

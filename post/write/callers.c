@@ -16,6 +16,7 @@ enum {
     SAMPLES,
     SELF,
     MEAN,
+    LABELS,
     NAME,
     SOURCE,
     NOTES,
@@ -33,6 +34,7 @@ static const struct grid_column columns[COLUMN_COUNT] = {
     [SAMPLES] = {"samples", false, 0},
     [SELF] = {"self", false, 7},
     [MEAN] = {"mean", false, 4},
+    [LABELS] = {"labels", true, 0},
     [NAME] = {"function and its callers", true, 0},
     [SOURCE] = {"source", true, 6},
     [NOTES] = {"notes", true, 10},
@@ -68,7 +70,7 @@ static void add_call_site(struct edges *edges, const struct view *view, uint32_t
 {
     uint32_t parent = view->nodes[node].parent;
     uint64_t key = (uint64_t)view->nodes[parent].frame << 32 | view->nodes[node].frame;
-    uint32_t index = map_intern(&edges->by_frames, key, edges->count);
+    uint32_t index = map_intern(&edges->by_frames, key_within_labels(view, node, key), edges->count);
     if (index == edges->count) {
         edges->items = grow(edges->items, &edges->capacity, ++edges->count, sizeof(*edges->items));
         edges->items[index] =
@@ -127,6 +129,7 @@ static void add_row(struct page *page, const struct function *calls, int indent,
     page_add_parts(page, calls, FIELD_TOTAL_CPU);
     page_add_time(page, field_value(calls, FIELD_SELF));
     page_add_call_time(page, field_value(calls, FIELD_MEAN));
+    grid_add(&page->grid, "%s", calls->labels && !indent ? calls->labels : "");
     grid_add(&page->grid, "%*s%s", indent, "", name);
     page_add_source(page, frame);
     page_add_notes(page, calls);
@@ -140,7 +143,8 @@ static size_t add_section(struct page *page, const struct function *function, co
     size_t count = 0;
     for (uint32_t i = 0; i < edges->count; i++) {
         const struct edge *edge = &edges->items[i];
-        if (edge->callee.frame == function->frame && (++count <= row_limit || !row_limit))
+        if (edge->callee.frame == function->frame && edge->callee.labels == function->labels &&
+            (++count <= row_limit || !row_limit))
             add_row(page, &edge->callee, 2, edge->caller_name, edge->caller);
     }
     if (function->measures.values[METRIC_FOLDED]) {

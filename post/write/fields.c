@@ -47,6 +47,7 @@ const struct field fields[FIELD_COUNT] = {
     [FIELD_TOTAL_LOW] = {"total_share_low", NULL},
     [FIELD_TOTAL_HIGH] = {"total_share_high", NULL},
     [FIELD_TOTAL_UNCERTAIN] = {"total_uncertain", NULL},
+    [FIELD_LABELS] = {"labels", "labels"},
 };
 
 static const char *const kind_names[] = {
@@ -211,6 +212,7 @@ struct value field_value(const struct function *function, enum field_index field
     case FIELD_TOTAL_LOW:
     case FIELD_TOTAL_HIGH:
     case FIELD_TOTAL_UNCERTAIN: return share_value(total_share(function), field, FIELD_TOTAL_SHARE);
+    case FIELD_LABELS:          return text(function->labels);
     case FIELD_COUNT:           break;
     }
     /* clang-format on */
@@ -248,7 +250,9 @@ static int compare_functions(const void *left, const void *right, void *context)
         order = -compare_field(left, right, FIELD_LINE);
     if (!order)
         order = compare_field(left, right, FIELD_NAME);
-    return order ? order : compare_field(left, right, FIELD_ID);
+    if (!order)
+        order = compare_field(left, right, FIELD_ID);
+    return order ? order : compare_field(left, right, FIELD_LABELS);
 }
 
 size_t list_functions(struct functions *functions, const struct view *view, const char *sort_key,

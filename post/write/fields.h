@@ -58,6 +58,7 @@ enum field_index {
     FIELD_TOTAL_LOW,
     FIELD_TOTAL_HIGH,
     FIELD_TOTAL_UNCERTAIN,
+    FIELD_LABELS,
     FIELD_COUNT
 };
 

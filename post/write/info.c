@@ -309,11 +309,13 @@ static void print_totals(const struct sheet *sheet)
 
     struct functions functions;
     functions_init(&functions, view);
-    size_t function_count = 0;
+    struct map ids = {0};
     for (size_t i = 0; i < functions.count; i++)
-        function_count += frame_is_function(functions.items[i].frame);
+        if (frame_is_function(functions.items[i].frame))
+            map_intern(&ids, functions.items[i].frame->id, 0);
     functions_deinit(&functions);
-    print_fact(sheet, "Functions", "%s", format_count(function_count).text);
+    print_fact(sheet, "Functions", "%s", format_count(ids.count).text);
+    map_deinit(&ids);
     print_fact(sheet, "Paths", "%s, up to %s deep", format_count(view->node_count - 1).text,
                format_count(view->max_depth).text);
 }

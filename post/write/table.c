@@ -18,6 +18,7 @@ enum {
     P50,
     P99,
     MAX,
+    LABELS,
     NAME,
     SOURCE,
     NOTES,
@@ -38,6 +39,7 @@ static const struct grid_column table_columns[COLUMN_COUNT] = {
     [P50] = {"p50", false, 14},
     [P99] = {"p99", false, 12},
     [MAX] = {"max", false, 13},
+    [LABELS] = {"labels", true, 0},
     [NAME] = {"function", true, 0},
     [SOURCE] = {"source", true, 8},
     [NOTES] = {"notes", true, 15},
@@ -58,6 +60,7 @@ static void add_row(struct page *page, const struct function *function)
     page_add_time(page, field_value(function, FIELD_TOTAL));
     for (size_t i = 0; i < COUNT_OF(times); i++)
         page_add_call_time(page, field_value(function, times[i]));
+    grid_add(&page->grid, "%s", function->labels ? function->labels : "");
     grid_add(&page->grid, "%s", function->name);
     page_add_source(page, function->frame);
     page_add_notes(page, function);

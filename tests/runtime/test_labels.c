@@ -24,6 +24,16 @@ START_TEST(labels_select_and_split_calls)
     ck_assert_str_eq(
         run("iflame-report --folded --by-thread --by-label request | cut -d';' -f1 | sort -u | wc -l"),
         "3\n");
+    ck_assert_str_eq(paths("--by-label tenant --by-label request --label request=get --invert --max-depth 1"),
+                     "[no tenant];request=get;leaf 1000\ntenant=a;request=get;leaf "
+                     "1000\ntenant=b;request=get;leaf 1000\n");
+    ck_assert_str_eq(field("--by-thread --by-label request --sort labels", "leaf", "labels"),
+                     "request=getrequest=put");
+    ck_assert_str_eq(run("iflame-report --by-label request --sort calls | awk '/ leaf / { print $1 }'"),
+                     "6,000\n3,000\n");
+    ck_assert_str_eq(
+        run("iflame-report --by-label request --callers leaf | awk '/ handle / { print $1 }' | sort"),
+        "3,000\n6,000\n");
     assert_contains(run("iflame-report"), " 3 threads");
     assert_contains(run("iflame-report --label tenant=b"), " 1 thread");
     assert_contains(info("trace.bin"), "request=put: 6,000 calls");
