@@ -7,7 +7,7 @@
 #include "post/write/writer.h"
 
 /* The parts of wall time and the samples, which every view has as neighbouring columns. */
-enum { PART_COUNT = 4, PAGE_COLUMNS_MAX = 16 };
+enum { PART_COUNT = 4, PAGE_COLUMNS_MAX = 20 };
 
 struct page {
     FILE *out;

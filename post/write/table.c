@@ -25,6 +25,8 @@ enum {
     COLUMN_COUNT
 };
 
+_Static_assert((int)COLUMN_COUNT <= PAGE_COLUMNS_MAX, "a page has room for them");
+
 static const struct grid_column table_columns[COLUMN_COUNT] = {
     [CALLS] = {"calls", false, 0},
     [SELF] = {"self", false, 1},

@@ -102,7 +102,8 @@ static void gather_threads(const char *glob, bool keep_apart)
         uint32_t node = tree_child(tree, ROOT_NODE, sample_frame("f", 0));
         measures_record(&tree->nodes[node].measures, METRIC_CALLS, 1U << i);
     }
-    gather_run(&sample.tree, &sample.profile, run, &(struct thread_choice){&glob, glob != NULL, keep_apart});
+    gather_run(&sample.tree, &sample.profile, run,
+               &(struct thread_choice){&glob, .glob_count = glob != NULL, .keep_apart = keep_apart});
 }
 
 static const struct {
@@ -121,7 +122,7 @@ START_TEST(leaving_out_a_shared_tree_that_may_hold_a_chosen_thread_warns)
     for (int i = 0; i < LENGTH(globs); i++) {
         struct run *run = profile_add_run(&sample.profile, "input");
         profile_add_thread(&sample.profile, run, "worker-*", 7)->thread_count = 5;
-        gather_run(&sample.tree, &sample.profile, run, &(struct thread_choice){&globs[i], 1, false});
+        gather_run(&sample.tree, &sample.profile, run, &(struct thread_choice){&globs[i], .glob_count = 1});
         ck_assert_int_eq(sample.profile.notice_count, i);
     }
     assert_contains(sample.profile.notices[0].text, "--thread 'worker-*' takes them all");
