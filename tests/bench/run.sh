@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs both benchmarks. Run nothing else meanwhile.
+# Runs all benchmarks. Run nothing else meanwhile.
 #
 # Usage: tests/bench/run.sh [--brief] [ROUNDS]
 # --brief only shows that they work: its runs are too short for its figures to mean anything.
@@ -11,3 +11,5 @@ brief=()
 "$bench/overhead.sh" "${brief[@]}" "$@"
 echo
 "$bench/overlap.sh" "${brief[@]}"
+echo
+"$bench/viewer.sh" "${brief[@]}"

@@ -26,14 +26,15 @@ export function launchBrowser() {
   return chromium.launch({ executablePath: findChromium(), args: OFFLINE });
 }
 
-/** Runs `use` on a new page, and fails if the page logs, throws, opens a dialog or asks for more than files. */
+/** Runs `use` on a new page, and fails if the page logs, throws, opens a dialog or asks another origin. */
 export async function withPage(browser, url, options, use) {
   const page = await browser.newPage({ viewport: { width: 1400, height: 800 }, ...options });
   const complaints = [];
+  const isOwn = (asked) => asked.startsWith(url.startsWith('file:') ? 'file:' : `${new URL(url).origin}/`);
   page.on('console', (message) => complaints.push(message.text()));
   page.on('pageerror', (error) => complaints.push(error.message));
   page.on('dialog', (dialog) => complaints.push(dialog.message()) && dialog.dismiss());
-  page.on('request', (request) => request.url().startsWith('file:') || complaints.push(request.url()));
+  page.on('request', (request) => isOwn(request.url()) || complaints.push(request.url()));
   try {
     await page.goto(url);
     return await use(page);

@@ -14,4 +14,9 @@ if node.found()
   test('svg-browser', node, args: files('test_browser.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 300)
   test('html-model', node, args: files('test_html_model.js'), env: test_env, suite: 'viewer', timeout: 300)
   test('html-browser', node, args: files('test_html_browser.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 600)
+  test('html-timeline', node, args: files('test_timeline.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 600)
+  if microhttpd.found()
+    test('serve', node, args: files('test_serve.js'), env: test_env, suite: 'viewer', timeout: 300)
+    test('html-live', node, args: files('test_live.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 600)
+  endif
 endif

@@ -12,6 +12,7 @@ import { EVENT, EVENT_FLAG, eventsBetween } from './track.js';
 /** @import { Track } from './track.js' */
 
 const CALLERS_SHOWN = 3;
+const NOTABLY_SHORTER = 0.98;
 
 /** @param {Lane} lane */
 export function laneCaveats({ facts: { untimed, dropped } }) {
@@ -71,8 +72,8 @@ function* callEventFacts(data, lane, track, event) {
   const { frames } = lane.paths;
   const slow = lane.slowest.find((call) => call.start === start && frames[call.path] === frames[path]);
   if (slow?.ordinal) yield ['call', `number ${formatCount(slow.ordinal)} on this path`];
-  if (slow && formatDuration(slow.duration) !== formatDuration(track.ends[event] - start)) {
-    yield ['listed as', `${formatDuration(slow.duration)}, without the profiler's bookkeeping or time suspended`];
+  if (slow && slow.duration < NOTABLY_SHORTER * (track.ends[event] - start)) {
+    yield ['listed as', `${formatDuration(slow.duration)}, without pauses and the profiler's bookkeeping`];
   }
   if (lane.paths.parents[path]) yield ['called from', pathText(data, lane, lane.paths.parents[path])];
   if (labelsText(data, lane, path)) yield ['labels', labelsText(data, lane, path)];

@@ -88,9 +88,9 @@ export class Minimap {
     };
     const [left, shown] = pixelsOf(span, scale);
     fill(palette.get('panel'), [0, width]);
+    fill(palette.get('window'), [left, shown]);
     const missing = lanes.reduce((latest, { facts }) => Math.max(latest, gapOf(facts)?.[1] ?? 0), 0);
     if (missing) fill(hatching(context, palette.get('gap-hatch')), pixelsOf([0, missing], scale));
-    fill(palette.get('window'), [left, shown]);
 
     const { calls, marks } = this.memory([lanes, width], () => countStarts(lanes, whole[1], width));
     const most = calls.reduce((one, other) => Math.max(one, other), 1);
