@@ -59,7 +59,7 @@ export class Board {
     this.app = app;
     this.time = time;
     this.strip = new Strip();
-    this.memory = { lanes: remember(), bands: remember(), looks: remember() };
+    this.memory = { lanes: remember(), bands: remember(), trees: remember(), looks: remember() };
     this.canvas = make('canvas', { id: 'lanes' });
     this.canvas.setAttribute('role', 'img');
     this.canvas.setAttribute('aria-label', 'Timeline');
@@ -97,8 +97,10 @@ export class Board {
   /** @param {Lane} lane tells for each of its paths whether the pickers take it */
   takenPaths({ paths }) {
     const { data } = this.app;
-    const taken = new Set(data.trees.filter((tree) => this.app.takes(tree)).map(({ node }) => node));
-    return Uint8Array.from(paths.trees, (tree) => Number(taken.has(tree)));
+    const taken = this.memory.trees([this.lanes], () =>
+      new Set(data.trees.filter((tree) => this.app.takes(tree)).map(({ node }) => node)),
+    );
+    return new Uint8Array(paths.trees.length).map((_, path) => Number(taken.has(paths.trees[path])));
   }
 
   /** @type {(lane: Lane) => Looks} */

@@ -31,7 +31,7 @@ function* recordedParts(pauses, [from, to]) {
  */
 function timeOfPaths({ paths, pieces, pauses }, span) {
   const totals = new Float64Array(paths.parents.length);
-  const doubted = Uint8Array.from(paths.untimed, Math.sign);
+  const doubted = paths.untimed.slice();
   for (const [from, to] of recordedParts(pauses, span)) {
     for (const row of pieces) {
       const [first, last] = eventsBetween(row, from, to);
