@@ -161,8 +161,8 @@ static void subtract_thread(struct trace_import *import, struct thread_entry *en
 {
     struct thread_pair pair = {
         .entry = entry,
-        .later = {import, entry, &entry->record},
-        .earlier = {snapshot, earlier, &earlier->record},
+        .later = {.import = import, .entry = entry, .record = &entry->record},
+        .earlier = {.import = snapshot, .entry = earlier, .record = &earlier->record},
         .is_in_same_wait = entry->record.running &&
                            entry->record.waited_ticks == earlier->record.waited_ticks &&
                            less(entry->record.last_ticks, entry->record.paused_ticks) <=
