@@ -93,8 +93,8 @@ static void gather_crowd(void)
 static void linger(void)
 {
     pthread_setname_np(pthread_self(), "<img src=x>\"\xff");
-    for (;;)
-        nap();
+    tell_story(); /* a running thread's name is read as its tree grows */
+    pause();
 }
 
 int main(int argc, char **argv)

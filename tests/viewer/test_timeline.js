@@ -214,7 +214,8 @@ check(
     assert.deepEqual(await selectedCall(page), ['early', early.start, early.end]);
     const point = await locate(page, 'early');
     assert.equal(await colourAt(page, point), await flameColourOf(page, 'early'));
-    assert.match(await tooltipAt(page, { x: 30, y: point.y }), /^Incomplete\n[^]*earlier events overwritten/);
+    const { y } = await locate(page, 'waits');
+    assert.match(await tooltipAt(page, { x: point.x, y }), /^Incomplete\n[^]*earlier events overwritten/);
     await page.locator('#slowest .segments button', { hasText: 'early' }).click();
     await settled(page);
     assert.deepEqual(await page.locator('#slowest li b').allTextContents(), ['early']);

@@ -91,7 +91,7 @@ export function describeEvent(data, lane, track, event) {
   const kind = tag & EVENT.kinds;
   const duration = track.ends[event] - start;
   if (kind === EVENT.mark) return [lane.facts.marks[subject], [['mark at', formatInstant(start, 1000)]]];
-  const isLeast = tag & EVENT_FLAG.open || (kind === EVENT.call && tag & EVENT_FLAG.estimated);
+  const isLeast = tag & (EVENT_FLAG.open | EVENT_FLAG.suspended) || (kind === EVENT.call && tag & EVENT_FLAG.estimated);
   /** @type {Fact[]} */
   const facts = [
     ['duration', (isLeast ? 'at least ' : '') + formatDuration(duration)],

@@ -120,11 +120,20 @@ export class LanePainter {
   }
 
   /** @param {Band} band */
-  paintWaits({ lane: { facts, waits }, waitsTop: y }) {
+  paintWaits({ lane: { facts, waits, rows }, waitsTop: y }) {
     const { span, width } = this.sight;
     const height = BAND.waits - 2;
     const known = /** @type {Span} */ ([gapOf(facts)?.[1] ?? facts.start, facts.end]);
-    this.fillSpan(this.palette.get(waits.count ? 'running' : 'narrow'), known, y, height);
+    this.fillSpan(this.palette.get('narrow'), known, y, height);
+    // Waits are known only within calls, and only where the timeline is complete.
+    if (waits.count && rows.length && this.strip.measure(rows[0], ...span)) {
+      const [x, length] = this.across(...known);
+      const running = this.packed('running');
+      this.context.save();
+      this.context.clip(new Path2D(`M${x} ${y}h${length}v${height}h${-length}z`));
+      this.strip.paint(this.context, { y, width, height }, () => running, 0);
+      this.context.restore();
+    }
     if (!this.strip.measure(waits, ...span)) return;
     const [blocked, preempted] = [this.packed('blocked'), this.packed('preempted')];
     const colourOf = (/** @type {number} */ event) =>
@@ -178,7 +187,7 @@ export class LanePainter {
     if (columns < 2) return;
     const frame = lane.paths.frames[track.subjects[event]];
     const label = this.fit(this.frames.name[frame], this.frames.shortName[frame], columns);
-    const isLeast = track.tags[event] & (EVENT_FLAG.estimated | EVENT_FLAG.open);
+    const isLeast = track.tags[event] & (EVENT_FLAG.estimated | EVENT_FLAG.open | EVENT_FLAG.suspended);
     const duration = (isLeast ? '≥' : '') + formatDuration(track.ends[event] - track.starts[event]);
     context.fillStyle = this.palette.get(isDimmed ? 'dimmed-ink' : 'frame-ink');
     context.fillText(label, x + TEXT_PADDING, y + BAND.row / 2, width - TEXT_PADDING);

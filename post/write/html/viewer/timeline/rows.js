@@ -33,7 +33,7 @@ export function rowOfCalls(pieces, slowCalls, { frames, trees }) {
       piece > 0 &&
       pieces.tags[piece - 1] & EVENT_FLAG.suspended &&
       frames[lastPath] === frames[path] &&
-      trees[lastPath] !== trees[path];
+      (trees[lastPath] !== trees[path] || pieces.ends[piece - 1] === pieces.starts[piece]);
     if (isRelabelled || addSlowCalls(pieces.starts[piece], path)) {
       row.ends[row.count - 1] = pieces.ends[piece];
       row.tags[row.count - 1] = pieces.tags[piece] | (row.tags[row.count - 1] & EVENT_FLAG.estimated);

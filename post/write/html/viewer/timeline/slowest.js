@@ -72,7 +72,9 @@ export class SlowestList {
     const value = placeText(lane, path, start);
     const name = data.frames.shortName[lane.paths.frames[path]];
     const length = (flags & (EVENT_FLAG.open | EVENT_FLAG.estimated) ? '≥' : '') + formatDuration(duration);
-    const where = [lane.facts.name.replace(/ \(tid .*\)$/, ''), `at ${formatInstant(start, start / 1e4)}`];
+    const brief = lane.facts.name.replace(/ \(tid .*\)$/, '');
+    const hasNamesake = this.board.lanes.some((other) => other !== lane && other.facts.name.startsWith(`${brief} (`));
+    const where = [hasNamesake ? lane.facts.name : brief, `at ${formatInstant(start, start / 1e4)}`];
     if (ordinal) where.push(`call ${formatCount(ordinal)}`);
     const title = [pathText(data, lane, path), lane.facts.name, labelsText(data, lane, path)].join('\n').trim();
     const button = make(
