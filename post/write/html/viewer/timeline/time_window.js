@@ -23,13 +23,14 @@ export class TimeWindow {
   }
 
   /**
-   * What is shown until the user chooses: not the time for which no busy thread has events left.
+   * What is shown until the user chooses: the time in which half of the rings that moved on are complete.
    * @returns {Span}
    */
   get home() {
     const [, end] = this.whole;
     const gaps = this.app.data.timeline.filter(({ recorded }) => recorded).map(gapOf);
-    const kept = gaps.reduce((earliest, gap) => Math.min(earliest, gap?.[1] ?? end), end);
+    const gapEnds = gaps.flatMap((gap) => (gap ? [gap[1]] : [])).sort((one, other) => one - other);
+    const kept = gapEnds[gapEnds.length >> 1] ?? end;
     const start = kept < end ? kept - (end - kept) / 8 : 0;
     return [Math.max(0, start, this.app.state.get('recent') ? end - RECENT_NS : 0), end];
   }
