@@ -7,9 +7,11 @@
 source "$(dirname "$0")/common.sh"
 rounds=${1:-11}
 workload=("$bench/mix.js" -5)
+long_workload=("$bench/mix.js" -60)
 if $brief; then
     rounds=${1:-1}
     workload=("$bench/mix.js" -1)
+    long_workload=("$bench/mix.js" -2)
 fi
 
 echo "Building Duktape six ways..." >&2
@@ -64,6 +66,9 @@ for ((round = 0; round < rounds; round++)); do
         [[ -z $output ]] || size[$name]=$(du -sb "$output" | cut -f1)
         rm -rf uftrace.data
     done
+    # Opening the first perf event is a large part of the short run.
+    keep_best long-plain env ./plain "${long_workload[@]}"
+    keep_best long-no-hooks env IFLAME_OUTPUT=no-hooks.bin ./no-hooks "${long_workload[@]}"
     keep_best svg iflame-report auto.bin -o duktape.svg
 done
 
@@ -78,3 +83,5 @@ for contender in "${contenders[@]}"; do
         }'
 done
 awk -v time="${best[svg]}" 'BEGIN { printf "From the trace to an SVG: %.2f s\n", time / 1e6 }'
+awk -v plain="${best[long-plain]}" -v time="${best[long-no-hooks]}" \
+    'BEGIN { printf "Without hooks, on a run of %.2f s: %.3f times the plain build\n", plain / 1e6, time / plain }'
