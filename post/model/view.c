@@ -163,6 +163,7 @@ static struct summary summarize(const struct profile *profile)
     struct summary summary = {0};
     for (const struct run *run = profile_timed_runs(profile); run; run = run->next) {
         summary.duration_ns = saturating_add(summary.duration_ns, run->duration_ns);
+        summary.paused_ns = saturating_add(summary.paused_ns, run->paused_ns);
         summary.knows_overhead |= run->knows_overhead && !run->sampling.without_hooks;
         summary.overhead_ns = saturating_add(summary.overhead_ns, run->overhead_ns);
     }

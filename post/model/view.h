@@ -51,6 +51,7 @@ struct summary {
     uint64_t calls;        /* in the selected threads */
     uint64_t thread_count; /* selected ones */
     uint64_t duration_ns;  /* the runs' wall times, added up */
+    uint64_t paused_ns;    /* the part of that in which recording was paused */
     bool knows_overhead;
     uint64_t overhead_ns; /* of all threads, selected or not */
     uint64_t truncated_calls;

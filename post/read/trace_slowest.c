@@ -119,6 +119,12 @@ static uint64_t read_node(struct gathering *gathering, uint32_t path, const stru
                                                       : longest;
 }
 
+static uint64_t unlisted_before_cut(const struct gathering *gathering, uint32_t path)
+{
+    uint32_t ticks = gathering->import->sources[path].moments.unlisted_ticks;
+    return gathering->listings[path].exists && ticks < UINT32_MAX ? ticks : UINT64_MAX;
+}
+
 static void add_open_timed_call(struct gathering *gathering, uint32_t path, const struct slot *slot)
 {
     const struct timeline_source *source = &gathering->import->sources[path];
@@ -181,7 +187,11 @@ void import_slowest(const struct timeline_import *import)
         arena_allocate(import->arena, timeline->path_count, sizeof(*timeline->unlisted_ns));
     for (uint32_t path = 1; path < timeline->path_count; path++) {
         struct slot slot = slot_of(import, path);
-        timeline->unlisted_ns[path] = ns_of(import, read_node(&gathering, path, &slot));
+        uint64_t unlisted = read_node(&gathering, path, &slot);
+        /* The difference of two histograms can miss a rare call, which the sums still hold. */
+        if (cut_of(import->sources[path].path).longest_unknown)
+            unlisted = least_number(slot.details.timed_ticks, unlisted_before_cut(&gathering, path));
+        timeline->unlisted_ns[path] = ns_of(import, unlisted);
         add_open_call(&gathering, path, &slot);
     }
 

@@ -41,6 +41,8 @@ static void print_caption(struct page *page)
     if (summary->duration_ns)
         facts =
             arena_print(arena, "%s, ran for %s", facts, format_duration((double)summary->duration_ns).text);
+    if (summary->paused_ns)
+        facts = arena_print(arena, "%s (%s paused)", facts, format_duration((double)summary->paused_ns).text);
     if (summary->knows_overhead && view_knows(view, METRIC_SELF_NS))
         facts = arena_print(arena, "%s, overhead ~%s (%s)", facts,
                             format_duration((double)summary->overhead_ns).text,

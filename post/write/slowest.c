@@ -102,7 +102,8 @@ static void add_row(struct grid *grid, const struct view *view, const struct row
     grid_add(grid, "%s", view->names[path->frame]);
     grid_add(grid, "%.6f s", (double)call->start_ns / 1e9);
     grid_add(grid, "%s", call->ordinal ? format_count(call->ordinal).text : "-");
-    grid_add(grid, "%s", format_count(path->calls).text);
+    /* A call is numbered under the labels that it began with, but listed under those that it ended with. */
+    grid_add(grid, "%s", thread_next_part(row->thread) ? "" : format_count(path->calls).text);
     grid_add(grid, "%s", view->profile->run_count > 1 ? arena_print(&grid->arena, "%u", row->run->pid) : "");
     grid_add(grid, "%s", thread);
     grid_add(grid, "%s", labels ? labels : "");
@@ -140,9 +141,9 @@ static void print_notes(FILE *out, const struct listing *listing, size_t shown, 
         {listing->flags & EVENT_ESTIMATED,
          "estimated: the call was not timed, and lasted at least as long as the sampler saw it."},
         {listing->flags & EVENT_OPEN, "open: the call had not ended when the trace was written."},
-        {true,
-         "The start is since the process began. The ordinal counts the thread's calls on that path, from 1. "
-         "Durations include the cost of the hooks within the call."},
+        {true, "The start is since the process began. The ordinal counts the thread's calls on that path and "
+               "with those labels, from 1. "
+               "Durations include the cost of the hooks within the call."},
     };
     fputc('\n', out);
     for (size_t i = 0; i < COUNT_OF(notes); i++)

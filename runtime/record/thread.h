@@ -14,6 +14,7 @@ struct fiber;
 /* See windows.c. */
 struct window {
     bool process_was_off;
+    uint64_t suspended_since, stopped_at; /* by the trace's clock, and by its own */
     /* While the sampler collects: */
     uint64_t off_ns;         /* how long recording was off since the thread's last timestamp */
     struct waits held_waits; /* what it has found of a suspended thread */

@@ -74,7 +74,7 @@ static struct instant thread_time(struct thread *thread, uint64_t ticks)
     if (UNLIKELY((int64_t)(ticks - record->last_ticks) > thread->sampler.long_gap) && !thread->suspended)
         ticks = iflame_waits_look(thread, ticks);
     if (UNLIKELY(thread->suspended))
-        ticks = record->last_ticks;
+        return (struct instant){record->last_ticks, thread->window.stopped_at};
     record->last_ticks = ticks;
     return (struct instant){ticks, ticks - record->paused_ticks};
 }
@@ -246,7 +246,8 @@ static void suspend(struct thread *thread, struct frame *frame, struct instant n
 {
     uint64_t start = stretch_start(frame);
     stop_timed(thread, frame, now.own);
-    if (start)
+    /* A stretch that lies within a pause has no length. */
+    if (start && (!thread->suspended || start < thread->window.suspended_since))
         iflame_timeline_suspended(thread, frame->node, start, now.ticks);
 }
 

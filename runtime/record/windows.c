@@ -3,6 +3,7 @@
 #include "runtime/process.h"
 #include "runtime/record/calls.h"
 #include "runtime/sample/sampler.h"
+#include "runtime/sample/sources.h"
 #include "runtime/sample/waits.h"
 #include "runtime/settings.h"
 #include "runtime/system/clock.h"
@@ -16,6 +17,7 @@
 
 /* For a name that was changed in a way that is not intercepted. */
 enum { NAME_CHECK_NS = 10000000 };
+enum { SHORTEST_WINDOW_NS = 1000000, CLOCK_ERROR_DIVISOR = 500 };
 
 static uint64_t smaller(uint64_t one, uint64_t other)
 {
@@ -29,6 +31,8 @@ static uint64_t read_switch(const uint64_t *word)
 
 static void set_suspended(struct thread *thread, bool suspended)
 {
+    thread->window.suspended_since = iflame_local.pause_start;
+    thread->window.stopped_at = iflame_local.pause_start - thread->record->paused_ticks;
     thread->suspended = suspended;
     thread->record->flags &= ~(uint32_t)(suspended ? 0 : TRACE_THREAD_SUSPENDED | TRACE_THREAD_LEFT_OUT);
     thread->record->flags |= suspended ? TRACE_THREAD_SUSPENDED : 0;
@@ -163,10 +167,18 @@ void iflame_window_update(struct thread *thread)
     }
     /* Calls may have come and gone since a switch was set from outside, but not while the thread waited. */
     uint64_t waited = iflame_ticks_of(window->held_waits.blocked_ns + window->held_waits.preempted_ns);
-    uint64_t recorded = is_off ? 0 : no_hook_ran ? gap - off : smaller(gap - off, waited);
+    uint64_t recorded = no_hook_ran ? gap - off : smaller(gap - off, waited);
+    /* It may have slept through a whole window. The two clocks differ a little even if it has not. */
+    if (is_off && recorded < gap / CLOCK_ERROR_DIVISOR + iflame_ticks_of(SHORTEST_WINDOW_NS))
+        recorded = 0;
     leave_out(thread, gap - recorded);
-    if (!is_off)
+    if (!is_off || recorded)
         resume(thread, recorded, named);
+    if (is_off && recorded) {
+        iflame_timeline_paused(thread, iflame_local.pause_start, iflame_local.pause_start);
+        set_suspended(thread, true);
+    }
+    iflame_source_end_trial(thread);
 }
 
 static bool begin_change(struct pause *pause)

@@ -110,6 +110,7 @@ static void heartbeat(struct thread *thread, uint64_t elapsed_ns)
     struct sampler *sampler = &thread->sampler;
     sampler->last_heartbeat = iflame_local.pause_start;
     iflame_signals_reclaim();
+    iflame_thread_refresh_name(thread);
     if (sampler->ring)
         iflame_waits_forgive(sampler); /* the drift between the ring and the clocks */
     iflame_source_review(thread, elapsed_ns);
@@ -201,8 +202,7 @@ static void on_signal(const struct interruption *signal)
         return;
     iflame_pause_begin_in_handler();
     take_signal(thread, signal);
-    if (thread->sampler.on_trial && thread->sampler.takes_signals)
-        iflame_source_end_trial(thread);
+    iflame_source_end_trial(thread);
     iflame_pause_end_in_handler();
 }
 

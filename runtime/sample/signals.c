@@ -21,6 +21,7 @@ struct kernel_action {
 
 static interruption_handler *on_interruption;
 static signal_action *volatile libc_action;
+static uint32_t reclaims;
 
 #ifdef ARCH_X86_64
 /* Unwinders know a signal frame by these very bytes, if no unwind table covers the one before them.
@@ -101,6 +102,12 @@ void iflame_signals_reclaim(void)
 #endif
     if (SYSCALL(rt_sigaction, SAMPLE_SIGNAL, &action, NULL, sizeof action.mask))
         on_interruption = NULL;
+    SHARED_ADD(&reclaims, 1);
+}
+
+uint32_t iflame_signals_reclaims(void)
+{
+    return __atomic_load_n(&reclaims, __ATOMIC_RELAXED);
 }
 
 void iflame_signals_start(interruption_handler *handler, struct signal_set *mask)

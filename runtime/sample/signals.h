@@ -25,6 +25,8 @@ void iflame_signals_start(interruption_handler *handler, struct signal_set *mask
 bool iflame_signals_work(void);
 /* Takes the signal back, if the first pthread_cancel has given it glibc's handler. */
 void iflame_signals_reclaim(void);
+/* How often that has happened. Signals that came in the meantime are lost. */
+uint32_t iflame_signals_reclaims(void);
 
 bool iflame_timer_create(struct thread *thread);
 void iflame_timer_set(const struct sampler *sampler, uint64_t first_ns, uint64_t period_ns);

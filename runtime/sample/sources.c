@@ -62,6 +62,7 @@ static void use_source(struct thread *thread, enum sample_source source)
 static void start_signals(struct thread *thread, uint64_t first_ns)
 {
     struct sampler *sampler = &thread->sampler;
+    sampler->reclaims_seen = iflame_signals_reclaims();
     if (sampler->source == SOURCE_PERF_SIGNAL && !iflame_perf_start_signals(thread, first_ns))
         use_source(thread, SOURCE_TIMER);
     arm_timer(sampler);
@@ -110,10 +111,12 @@ static void choose_source(struct thread *thread)
 
 void iflame_source_start(struct thread *thread)
 {
-    /* A ring costs more to open and close than a thread does to start. */
+    /* A ring costs more to open and close than a thread does to start, and a paused thread may never need
+     * one. */
     const struct trace_thread *record = thread->record;
-    thread->sampler.on_trial = record->thread_count > 1 && iflame_signals_work() &&
-                               record->cpu_ns / (record->thread_count - 1) < BRIEF_THREAD_NS;
+    bool follows_brief_threads =
+        record->thread_count > 1 && record->cpu_ns / (record->thread_count - 1) < BRIEF_THREAD_NS;
+    thread->sampler.on_trial = (follows_brief_threads || thread->suspended) && iflame_signals_work();
     choose_source(thread);
     iflame_signals_reclaim();
     iflame_source_adapt(thread);
@@ -121,7 +124,11 @@ void iflame_source_start(struct thread *thread)
 
 void iflame_source_end_trial(struct thread *thread)
 {
+    if (!thread->sampler.on_trial || !thread->sampler.takes_signals || thread->suspended)
+        return;
     thread->sampler.on_trial = false;
+    if (thread->record->thread_count == 1)
+        thread->record->samplers = 0; /* it has been paused until now */
     choose_source(thread);
     start_signals(thread, first_period(iflame_sample_period_ns()));
 }
@@ -163,6 +170,9 @@ void iflame_source_review(struct thread *thread, uint64_t elapsed_ns)
     iflame_source_adapt(thread); /* not every call of sigaltstack is intercepted */
     if (!sampler->takes_signals || sampler->source == SOURCE_TIMER)
         return;
+    /* The signal that asks for a new event may have been among the lost ones. */
+    if (sampler->source == SOURCE_PERF_SIGNAL && sampler->reclaims_seen != iflame_signals_reclaims())
+        iflame_source_renew(thread);
     arm_timer(sampler);
     if (sampler->costly_reviews == COSTLY_REVIEWS && iflame_settings.sampler == SAMPLER_AUTO)
         give_way_to_timer(thread);

@@ -20,7 +20,7 @@ void iflame_source_review(struct thread *thread, uint64_t elapsed_ns);
 
 /* After a perf event has sent its last signal. */
 void iflame_source_renew(struct thread *thread);
-/* After the first signal of a thread that is on trial. */
+/* After each signal, and on resuming. */
 void iflame_source_end_trial(struct thread *thread);
 
 /* The CPU time that a signal of the thread's source stands for. */

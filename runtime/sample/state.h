@@ -21,7 +21,7 @@ enum sample_source {
 
 struct sampler {
     enum sample_source source;
-    bool on_trial; /* it has the timer until its first signal, as it is likely to end before that */
+    bool on_trial; /* it has the timer until it is seen to need more */
     uint32_t pid;  /* that owns the mappings and the timer: a forked child inherits none of them */
 
     /* Perf events. With a ring, waits come from its records, and the timer is only a watchdog. */
@@ -34,6 +34,7 @@ struct sampler {
 
     struct signal_room *room; /* stays with the struct thread */
     int timer;
+    uint32_t reclaims_seen;
     bool has_timer;
     bool takes_signals;
     uint64_t last_signal, last_heartbeat; /* in ticks */

@@ -124,7 +124,7 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
     }
     sampler->fruitless_looks = 0;
     uint64_t gap_ns = gap > 0 ? iflame_ns_of((uint64_t)gap) : 0;
-    if (waited > gap_ns + SHORTEST_WAIT_NS) {
+    if (waited > gap_ns + SHORTEST_WAIT_NS && !thread->suspended) {
         thread->record->unplaced_wait_ticks += iflame_ticks_of(waited - gap_ns);
         if (!sampler->looks_seldom)
             sampler->long_gap = (int64_t)iflame_ticks_of(SHORT_GAP_NS);
@@ -161,7 +161,8 @@ void iflame_waits_look_seldom(struct thread *thread)
 {
     thread->sampler.looks_seldom = true;
     thread->sampler.long_gap = (int64_t)iflame_ticks_of(LONG_GAP_NS);
-    thread->record->last_ticks = iflame_ticks();
+    if (!thread->suspended)
+        thread->record->last_ticks = iflame_ticks();
 }
 
 void iflame_waits_note_cpu_time(struct thread *thread)

@@ -61,6 +61,9 @@ START_TEST(paused_time_is_in_no_path)
         run_app(_i, text("sleeper %d", wakes));
         assert_pause_left_out("sleep_through");
     }
+    run_app(_i, "whole_window_asleep");
+    assert_pause_left_out("sleep_through");
+    assert_contains(run("iflame-report"), " paused)");
 }
 END_TEST
 

@@ -111,6 +111,21 @@ static void sleeper(void)
     }
 }
 
+/* The thread begins its wait in a pause, and ends it in the next. */
+static void whole_window_asleep(void)
+{
+    iflame_pause();
+    pthread_barrier_init(&turn, NULL, 2);
+    pthread_t thread = start(sleep_through, NULL);
+    pthread_barrier_wait(&turn);
+    sleep_ms(600);
+    iflame_resume();
+    sleep_ms(100);
+    iflame_pause();
+    pthread_barrier_wait(&turn);
+    pthread_join(thread, NULL);
+}
+
 static jmp_buf way_out;
 static ucontext_t home, away;
 
@@ -225,6 +240,7 @@ int main(int argc, char **argv)
     OFFER(times);
     OFFER(other_threads);
     OFFER(sleeper);
+    OFFER(whole_window_asleep);
     OFFER(jumps);
     OFFER(forks);
     OFFER(toggled_by_signals);
