@@ -24,10 +24,10 @@ struct settings {
     uint64_t budget;
     uint64_t timeline_size;      /* of each thread's ring, or 0 */
     bool timeline_beyond_budget; /* the user has chosen that size */
-    bool without_hooks; /* set before the rest is read, since defaults follow it */
-    uint32_t sample_hz; /* or 0 */
-    uint32_t sampler;   /* enum sampler_choice */
-    uint32_t unwind;    /* enum trace_unwind */
+    bool without_hooks;          /* set before the rest is read, since defaults follow it */
+    uint32_t sample_hz;          /* or 0 */
+    uint32_t sampler;            /* enum sampler_choice */
+    uint32_t unwind;             /* enum trace_unwind */
     /* A copy of argv, each string ended by a zero byte: programs write over theirs. */
     char arguments[4096];
     size_t arguments_size;

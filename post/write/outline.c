@@ -11,10 +11,12 @@ enum { LEVELS_OFF_TERMINAL = 50, COLUMNS_PER_LEVEL = 5, LEVELS_MIN = 2 };
 enum { SHARE, INTERVAL, TOTAL, CPU, BLOCKED, PREEMPTED, SAMPLES, SELF, CALLS, NAME, NOTES, COLUMN_COUNT };
 
 static const struct grid_column columns[COLUMN_COUNT] = {
-    [SHARE] = {"share", false, 0}, [INTERVAL] = {"95%", false, 4}, [TOTAL] = {"total", false, 1},
-    [CPU] = {"cpu", false, 6}, [BLOCKED] = {"blocked", false, 3}, [PREEMPTED] = {"preempted", false, 5},
+    [SHARE] = {"share", false, 0},     [INTERVAL] = {"95%", false, 4},
+    [TOTAL] = {"total", false, 1},     [CPU] = {"cpu", false, 6},
+    [BLOCKED] = {"blocked", false, 3}, [PREEMPTED] = {"preempted", false, 5},
     [SAMPLES] = {"samples", false, 0}, [SELF] = {"self", false, 2},
-    [CALLS] = {"calls", false, 0}, [NAME] = {"function", true, 0}, [NOTES] = {"notes", true, 7},
+    [CALLS] = {"calls", false, 0},     [NAME] = {"function", true, 0},
+    [NOTES] = {"notes", true, 7},
 };
 
 struct links {
@@ -81,7 +83,8 @@ static void add_notes(struct page *page, const struct function *function, uint32
     struct function noted = *function;
     noted.recursive = false;
     if (page->view->settings.inverted)
-        noted.measures = (struct measures){.marks = view_uninstrumented(page->view, node) ? MARK_UNINSTRUMENTED : 0};
+        noted.measures =
+            (struct measures){.marks = view_uninstrumented(page->view, node) ? MARK_UNINSTRUMENTED : 0};
     page_add_notes(page, &noted);
 }
 

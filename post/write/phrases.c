@@ -33,12 +33,14 @@ const char *describe_join(struct arena *arena, const struct times_source *source
     uint64_t all_ns = times_on_paths_ns(source);
     if (all_ns == 0)
         return "none of them is on a path";
-    const char *text = arena_print(arena, "%s matched to counted paths", format_share(source->matched_ns, all_ns).text);
+    const char *text =
+        arena_print(arena, "%s matched to counted paths", format_share(source->matched_ns, all_ns).text);
     if (source->guessed_ns)
         text = arena_print(arena, "%s, %s from incomplete stacks put on the likeliest path", text,
                            format_share(source->guessed_ns, all_ns).text);
     if (source->unmatched_ns)
-        text = arena_print(arena, "%s, %s under [unmatched]", text, format_share(source->unmatched_ns, all_ns).text);
+        text = arena_print(arena, "%s, %s under [unmatched]", text,
+                           format_share(source->unmatched_ns, all_ns).text);
     return text;
 }
 
@@ -52,7 +54,8 @@ const char *describe_whole(struct arena *arena, const struct view *view)
 
     bool is_wall = weight->metric == METRIC_SELF_NS;
     bool estimated = all->estimated && (is_wall || weight->metric == METRIC_CPU_NS);
-    const char *whole = arena_print(arena, "%s%s", estimated ? "~" : "", format_duration((double)all->total_weight).text);
+    const char *whole =
+        arena_print(arena, "%s%s", estimated ? "~" : "", format_duration((double)all->total_weight).text);
     if (!is_wall)
         whole = arena_print(arena, "%s of %s", whole, weight->meaning);
     else if (view_shows_wait(view, METRIC_BLOCKED_NS) || view_shows_wait(view, METRIC_PREEMPTED_NS))

@@ -106,7 +106,7 @@ hook __cyg_profile_func_enter
     mov %rbp, %rdx
     mov (%rsp), %rcx
     jmp iflame_calls_enter
-    .balign 16
+    .balign 64
 .Lenter_suspended:
     cmp LOCAL(LOCAL_EXPECTED_SUSPENDED_AT), %rax
     jne .Lenter_slowly
@@ -133,7 +133,7 @@ hook __cyg_profile_func_exit
     sub $FRAME_SIZE, %rsi
     mov %rsi, TOP
     ret
-    .balign 16
+    .balign 64
 .Lexit_suspended:
     cmp LOCAL(LOCAL_EXPECTED_SUSPENDED_AT), %rax
     jne iflame_calls_exit

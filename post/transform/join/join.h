@@ -7,6 +7,7 @@
 
 /* Gathers the profile's runs into the empty tree `into`, with the times of its source of times. No run
  * may have been gathered yet. Fails if one side has no counts or the other no times. */
-bool join_runs(struct tree *into, struct profile *profile, const struct thread_choice *choice, struct error *error);
+bool join_runs(struct tree *into, struct profile *profile, const struct thread_choice *choice,
+               struct error *error);
 
 #endif
