@@ -143,9 +143,9 @@ START_TEST(labels_select_calls)
 {
     build("timeline.c");
     run_quietly("./app labelled");
-    assert_contains(first_row("--slowest nap"), " s 2 2 app");
+    assert_contains(first_row("--slowest nap"), " s 2 app");
     assert_contains(first_row("--slowest nap"), "kind=long");
-    assert_contains(first_row("--slowest nap --label kind=short"), " s 1 1 app");
+    assert_contains(first_row("--slowest nap --label kind=short"), " s 1 app");
     assert_lacks(read_file("report"), "kind=long");
 }
 END_TEST

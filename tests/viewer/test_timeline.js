@@ -77,6 +77,13 @@ const colourAt = (page, point) =>
     return `#${bytes.map((byte) => byte.toString(16).padStart(2, '0')).join('')}`;
   }, point);
 
+/** The commonest colour near a point, as a letter of a label may be at the point itself. */
+async function fillAround(page, { x, y }) {
+  const colours = await Promise.all(Array.from({ length: 15 }, (_, step) => colourAt(page, { x: x + step - 7, y })));
+  const count = (colour) => colours.filter((other) => other === colour).length;
+  return colours.reduce((best, colour) => (count(colour) > count(best) ? colour : best));
+}
+
 const flameColourOf = (page, name) =>
   page.evaluate((wanted) => {
     const { palette, data } = window.iflame;
@@ -118,15 +125,15 @@ check('describes calls, waits, marks and pauses, and keeps their names text', as
 
 check('draws in the colours of the flame graph, in both themes, and dims what is not found', async (page) => {
   const [early, late] = [await locate(page, 'early'), await locate(page, 'late')];
-  const light = await colourAt(page, early);
+  const light = await fillAround(page, early);
   assert.equal(light, await flameColourOf(page, 'early'));
   await type(page, 't');
-  assert.notEqual(await colourAt(page, early), light);
-  assert.equal(await colourAt(page, early), await flameColourOf(page, 'early'));
+  assert.notEqual(await fillAround(page, early), light);
+  assert.equal(await fillAround(page, early), await flameColourOf(page, 'early'));
   await page.fill('#search', '^late$');
   await page.waitForSelector('#search-result');
-  assert.equal(await colourAt(page, late), await flameColourOf(page, 'late'));
-  assert.equal(await colourAt(page, early), await page.evaluate(() => window.iflame.palette.get('dimmed')));
+  assert.equal(await fillAround(page, late), await flameColourOf(page, 'late'));
+  assert.equal(await fillAround(page, early), await page.evaluate(() => window.iflame.palette.get('dimmed')));
 });
 
 check('pans and zooms by keys, wheel, dragging and the minimap', async (page) => {
