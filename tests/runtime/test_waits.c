@@ -22,13 +22,31 @@ static double reported(const char *function, const char *column)
     return (double)number("trace.bin", function, column);
 }
 
+/* A hypervisor takes time without a context switch, which is in no CPU clock and in no wait. */
+static double stolen_ns;
+
+static double stolen_so_far(void)
+{
+    return strtod(run("awk -v hz=$(getconf CLK_TCK) 'NR == 1 { print $9 * 1e3 / hz }' OFMT=%%.0f /proc/stat"),
+                  NULL) *
+           MILLISECOND;
+}
+
+static const char *run_measured(const char *command)
+{
+    double before = stolen_so_far();
+    const char *output = run_quietly(command);
+    stolen_ns = stolen_so_far() - before;
+    return output;
+}
+
 /* Within five points of `whole`. A busy machine preempts at will, so the two kinds of wait count as one. */
 static void assert_split(const char *output, const char *function, double whole)
 {
     struct spent spent = spent_in(output, function);
     double waited = reported(function, "total_blocked_ns") + reported(function, "total_preempted_ns");
     ck_assert_double_eq_tol(reported(function, "total_ns"), spent.wall, whole / 20);
-    ck_assert_double_eq_tol(waited, spent.wall - spent.cpu, whole / 20);
+    ck_assert_double_eq_tol(waited, spent.wall - spent.cpu, whole / 20 + stolen_ns);
 }
 
 START_TEST(known_shares)
@@ -39,7 +57,7 @@ START_TEST(known_shares)
         return;
     build("waits.c");
     const char *output =
-        run_quietly(text("chmod 777 . && %s %s ./app shares", sampler(_i), as_nobody ? AS_NOBODY : ""));
+        run_measured(text("chmod 777 . && %s %s ./app shares", sampler(_i), as_nobody ? AS_NOBODY : ""));
     for (int i = 0; i < LENGTH(functions); i++)
         assert_split(output, functions[i], reported("main", "total_ns"));
     ck_assert_double_ge(reported("sleeping", "self_blocked_ns"), 15 * 11.0 * MILLISECOND);
@@ -64,7 +82,7 @@ END_TEST
 START_TEST(more_waits_than_a_ring_holds)
 {
     build("waits.c");
-    const char *output = run_quietly(text("%s ./app many_waits", sampler(_i)));
+    const char *output = run_measured(text("%s ./app many_waits", sampler(_i)));
     /* Perf and the CPU clock differ by a microsecond or two on where each switch begins. */
     assert_split(output, "chatting", 4 * reported("main", "total_ns"));
     ck_assert_double_ge(reported("chatting", "total_blocked_ns"), 150.0 * MILLISECOND);
@@ -74,7 +92,7 @@ END_TEST
 START_TEST(preemption_is_not_blocking)
 {
     build("waits.c");
-    const char *output = run_quietly(text("%s ./app shared_processor", sampler(_i)));
+    const char *output = run_measured(text("%s ./app shared_processor", sampler(_i)));
     assert_split(output, "competing", reported("main", "total_ns"));
     ck_assert_double_ge(reported("competing", "total_preempted_ns"), 75.0 * MILLISECOND);
     ck_assert_double_eq(reported("competing", "total_blocked_ns"), 0);
