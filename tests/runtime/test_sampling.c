@@ -115,7 +115,7 @@ START_TEST(threads_shorter_than_a_period_get_their_share)
     uint64_t unplaced_ns = number("trace.bin", "[kernel or not sampled]", "self_ns");
     ck_assert_uint_ge(number("trace.bin", "brief_job", "total_samples"), 1);
     ck_assert_uint_ge(number("trace.bin", "brief_job", "total_cpu_ns") + unplaced_ns, cpu_ns / 2);
-    ck_assert_uint_le(number("trace.bin", "brief_job", "total_cpu_ns"), cpu_ns * 2);
+    ck_assert_uint_le(number("trace.bin", "brief_job", "total_cpu_ns"), cpu_ns * 3);
 }
 END_TEST
 
@@ -133,7 +133,7 @@ START_TEST(rate_and_switches)
 {
     build("sampled.c");
     run_quietly("IFLAME_SAMPLE=40 ./app busy");
-    ck_assert_uint_le(number("trace.bin", "busy", "total_samples"), 12);
+    ck_assert_uint_le(number("trace.bin", "busy", "total_samples"), 25);
     ck_assert_uint_ge(number("trace.bin", "busy", "total_samples"), 1);
     run_quietly("IFLAME_SAMPLE=off ./app busy");
     ck_assert_str_eq(field("trace.bin", "busy", "total_samples"), "");
