@@ -4,12 +4,12 @@
 
 #include <stdlib.h>
 
-_Static_assert(METRIC_COUNT <= 16, "`known` has a bit for each metric");
+_Static_assert(METRIC_COUNT < 32, "`known` has a bit for each metric");
 
 void measures_record(struct measures *measures, enum metric metric, uint64_t value)
 {
     measures->values[metric] = saturating_add(measures->values[metric], value);
-    measures->known |= (uint16_t)(1U << metric);
+    measures->known |= 1U << metric;
 }
 
 static bool lacks_times_of(const struct measures *untimed, const struct measures *timed)

@@ -23,6 +23,11 @@ enum metric {
      * are, and are filled in when threads are gathered. */
     METRIC_SAMPLE_US,
     METRIC_SAMPLE_US_SQUARED,
+    METRIC_AMOUNT,      /* what an imported profile measured, in its run's `unit`, where that is no time */
+    METRIC_ALLOC_BYTES, /* as asked for */
+    METRIC_ALLOC_COUNT,
+    METRIC_LEAKED_BYTES, /* still live at the end */
+    METRIC_PEAK_BYTES,   /* live when the process had the most */
     METRIC_COUNT
 };
 
@@ -50,7 +55,7 @@ enum {
 struct measures {
     uint64_t values[METRIC_COUNT];  /* 0 where unknown */
     struct distribution *durations; /* owned; of whole calls, with their callees */
-    uint16_t known;                 /* a bit for each metric */
+    uint32_t known;                 /* a bit for each metric */
     uint16_t marks;                 /* enum mark */
 };
 

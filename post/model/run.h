@@ -77,14 +77,29 @@ struct thread {
     struct measures sums; /* of its tree, noted when it is gathered; without durations */
 };
 
+/* What METRIC_AMOUNT stands for. */
+struct unit {
+    const char *name; /* "samples", "cycles", "inuse_space"; NULL if the run has no amounts */
+    bool is_bytes;
+    uint32_t decimals; /* amounts are multiplied by ten to this power, to keep their fractions */
+};
+
 struct run {
     struct run *next;
     const char *input;   /* the file's path, as the user gave it */
     const char *format;  /* "iflame trace, version 1" */
     uint64_t input_size; /* in bytes */
+    bool is_imported;    /* another tool wrote it */
+    struct unit unit;
 
     const char *command; /* the arguments, joined by spaces */
     const char *host;
+    const char *cpu; /* the processor's model */
+    uint32_t cpu_count;
+    bool knows_load;
+    double load;              /* the system's one-minute load average at the start */
+    const struct label *tags; /* sorted by key */
+    size_t tag_count;
     uint32_t pid;
     uint32_t parent_pid;
     bool forked; /* began at a fork, with its parent's calls open */

@@ -21,6 +21,11 @@ const char *metric_key(enum metric metric)
         [METRIC_SAMPLES] = "samples",
         [METRIC_SAMPLE_US] = "sampleUs",
         [METRIC_SAMPLE_US_SQUARED] = "sampleUsSquared",
+        [METRIC_AMOUNT] = "amount",
+        [METRIC_ALLOC_BYTES] = "allocBytes",
+        [METRIC_ALLOC_COUNT] = "allocCount",
+        [METRIC_LEAKED_BYTES] = "leakedBytes",
+        [METRIC_PEAK_BYTES] = "peakBytes",
     };
     _Static_assert(COUNT_OF(keys) == METRIC_COUNT, "each metric has a key");
     return keys[metric];
