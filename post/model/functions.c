@@ -42,12 +42,14 @@ void function_add_node(struct function *function, const struct view *view, uint3
     measures_add(&function->measures, measures);
     function->recursive |= !outermost.of_all || measures->values[METRIC_FOLDED];
     if (outermost.of_all) {
-        measures_add_sums(&function->total, &place->total);
+        const struct measures total = view_total(view, node);
+        measures_add_sums(&function->total, &total);
         function->total_estimated |= place->estimated;
         function->total_sampled |= place->sampled;
     }
     if (outermost.of_counted) {
-        function->counted_ns = saturating_add(function->counted_ns, place->total.values[METRIC_SELF_NS]);
+        function->counted_ns =
+            saturating_add(function->counted_ns, view_total_value(view, node, METRIC_SELF_NS));
         function->counted_ns_mixed |= (measures->marks & MARK_UNINSTRUMENTED) != 0;
     }
 }

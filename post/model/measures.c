@@ -27,8 +27,10 @@ void measures_add_time(struct measures *into, const struct measures *from)
 
 void measures_add_sums(struct measures *into, const struct measures *from)
 {
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
+    for (uint32_t left = from->known; left; left &= left - 1) {
+        int metric = __builtin_ctz(left);
         into->values[metric] = saturating_add(into->values[metric], from->values[metric]);
+    }
     into->known |= from->known;
     into->marks |= from->marks;
 }

@@ -53,7 +53,7 @@ static double drawn_ns(const struct view *view, const struct measures *measures,
 
 static struct draws draws_for_time(const struct view *view, const struct measures *part, enum metric metric)
 {
-    const struct measures *all = &view->places[ROOT_NODE].total;
+    const struct measures *all = &view->sums;
     double all_ns = drawn_ns(view, all, metric);
     if (all_ns == 0)
         return (struct draws){0};

@@ -91,19 +91,32 @@ static uint32_t *number_depth_first(struct view *view, const struct tree *tree)
     return numbers;
 }
 
+/* Puts each node at its number, in place: the nodes are most of a large report's memory. */
+static void move_nodes(struct node *nodes, uint32_t *numbers, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        while (numbers[i] != i) {
+            uint32_t target = numbers[i];
+            struct node displaced = nodes[target];
+            nodes[target] = nodes[i];
+            nodes[i] = displaced;
+            numbers[i] = numbers[target];
+            numbers[target] = target;
+        }
+    }
+}
+
 static void take_nodes(struct view *view, struct tree *tree)
 {
     map_deinit(&tree->children);
     uint32_t *numbers = number_depth_first(view, tree);
     view->node_count = tree->count;
-    view->nodes = allocate(tree->count, sizeof(*view->nodes));
-    for (uint32_t i = 0; i < tree->count; i++) {
-        view->nodes[numbers[i]] = tree->nodes[i];
-        view->nodes[numbers[i]].parent = numbers[tree->nodes[i].parent];
-    }
+    view->nodes = tree->nodes;
+    *tree = (struct tree){0};
+    for (uint32_t i = 0; i < view->node_count; i++)
+        view->nodes[i].parent = numbers[view->nodes[i].parent];
+    move_nodes(view->nodes, numbers, view->node_count);
     free(numbers);
-    tree->count = 0;
-    tree_deinit(tree);
 }
 
 static void place_nodes(struct view *view)
@@ -113,12 +126,20 @@ static void place_nodes(struct view *view)
         uint32_t depth = i == ROOT_NODE ? 0 : view->places[view->nodes[i].parent].depth + 1;
         view->places[i] = (struct place){
             .total_weight = view_self_weight(view, i),
+            .known = measures->known,
+            .marks = measures->marks,
             .end = i + 1,
             .depth = depth,
             .estimated = measures->marks & MARK_TOTAL_ESTIMATED,
             .sampled = measures->marks & MARK_TOTAL_SAMPLED,
         };
-        measures_add_sums(&view->places[i].total, measures);
+        for (uint32_t left = measures->known; left; left &= left - 1) {
+            int metric = __builtin_ctz(left);
+            if (!view->totals[metric] && measures->values[metric])
+                view->totals[metric] = allocate(view->node_count, sizeof(uint64_t));
+            if (view->totals[metric])
+                view->totals[metric][i] = measures->values[metric];
+        }
         if (depth > view->max_depth)
             view->max_depth = depth;
     }
@@ -131,7 +152,13 @@ static void add_up(struct view *view)
         uint32_t above = view->nodes[i].parent;
         struct place *parent = &view->places[above];
         parent->total_weight = saturating_add(parent->total_weight, child->total_weight);
-        measures_add_sums(&parent->total, &child->total);
+        parent->known |= child->known;
+        parent->marks |= child->marks;
+        for (uint32_t left = child->known; left; left &= left - 1) {
+            uint64_t *totals = view->totals[__builtin_ctz(left)];
+            if (totals)
+                totals[above] = saturating_add(totals[above], totals[i]);
+        }
         if (child->end > parent->end)
             parent->end = child->end;
         /* A call that was timed has a measured total, however that is divided among its callees. */
@@ -193,6 +220,7 @@ void view_init(struct view *view, const struct profile *profile, struct tree *tr
     note_labels(view);
     place_nodes(view);
     add_up(view);
+    view->sums = view_total(view, ROOT_NODE);
 }
 
 void view_deinit(struct view *view)
@@ -201,7 +229,19 @@ void view_deinit(struct view *view)
         measures_deinit(&view->nodes[i].measures);
     free(view->nodes);
     free(view->places);
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        free(view->totals[metric]);
     arena_deinit(&view->arena);
+}
+
+struct measures view_total(const struct view *view, uint32_t node)
+{
+    struct measures total = {.known = view->places[node].known, .marks = view->places[node].marks};
+    for (uint32_t left = total.known; left; left &= left - 1) {
+        enum metric metric = (enum metric)__builtin_ctz(left);
+        total.values[metric] = view_total_value(view, node, metric);
+    }
+    return total;
 }
 
 bool view_has_kind(const struct view *view, enum frame_kind kind)
@@ -232,7 +272,8 @@ bool view_uninstrumented(const struct view *view, uint32_t node)
         return false;
     if (!view->settings.inverted)
         return measures_uninstrumented(&view->nodes[node].measures);
-    return view_is_top(view, node) && measures_uninstrumented(&view->places[node].total);
+    const struct measures total = view_total(view, node);
+    return view_is_top(view, node) && measures_uninstrumented(&total);
 }
 
 bool view_calls(const struct view *view, uint32_t node, uint64_t *calls)
@@ -243,7 +284,7 @@ bool view_calls(const struct view *view, uint32_t node, uint64_t *calls)
         *calls = view->nodes[node].measures.values[METRIC_CALLS];
         return measures_know(&view->nodes[node].measures, METRIC_CALLS);
     }
-    const struct measures *total = &view->places[node].total;
-    *calls = total->values[METRIC_CALLS];
-    return measures_know(total, METRIC_CALLS) && view_is_top(view, node);
+    const struct measures total = view_total(view, node);
+    *calls = total.values[METRIC_CALLS];
+    return measures_know(&total, METRIC_CALLS) && view_is_top(view, node);
 }

@@ -39,11 +39,12 @@ struct view_settings {
 /* What follows from a node's place in the tree. Totals are sums over its subtree. */
 struct place {
     uint64_t total_weight;
-    struct measures total; /* without durations; it knows, and is marked with, what any of the nodes is */
-    uint32_t end;          /* the first node after its subtree */
-    uint32_t depth;        /* 0 for the root */
-    bool estimated;        /* its total time is an estimate */
-    bool sampled;          /* and one that samples decided */
+    uint32_t known; /* this and `marks` are those of view_total */
+    uint32_t end;   /* the first node after its subtree */
+    uint32_t depth; /* 0 for the root */
+    uint16_t marks;
+    bool estimated; /* its total time is an estimate */
+    bool sampled;   /* and one that samples decided */
 };
 
 /* The runs as a whole, whatever paths the view leaves out. */
@@ -64,7 +65,9 @@ struct view {
     struct summary summary;
 
     struct node *nodes;
-    struct place *places; /* for each node */
+    struct place *places;           /* for each node */
+    uint64_t *totals[METRIC_COUNT]; /* for each node; NULL for a metric that is 0 everywhere */
+    struct measures sums;           /* the root's total */
     uint32_t node_count;
     uint32_t max_depth;
     const char **names;  /* for each frame, in the chosen style */
@@ -79,7 +82,7 @@ void view_deinit(struct view *view);
 
 static inline bool view_knows(const struct view *view, enum metric metric)
 {
-    return measures_know(&view->places[ROOT_NODE].total, metric);
+    return measures_know(&view->sums, metric);
 }
 
 static inline const struct frame *view_frame(const struct view *view, uint32_t node)
@@ -106,8 +109,17 @@ static inline uint64_t view_self_weight(const struct view *view, uint32_t node)
 /* A metric, added up over all nodes. */
 static inline uint64_t view_sum(const struct view *view, enum metric metric)
 {
-    return view->places[ROOT_NODE].total.values[metric];
+    return view->sums.values[metric];
 }
+
+/* A metric, added up over the node's subtree. */
+static inline uint64_t view_total_value(const struct view *view, uint32_t node, enum metric metric)
+{
+    return view->totals[metric] ? view->totals[metric][node] : 0;
+}
+
+/* All of them, without durations. It knows, and is marked with, what any of those nodes is. */
+struct measures view_total(const struct view *view, uint32_t node);
 
 bool view_has_kind(const struct view *view, enum frame_kind kind);
 

@@ -302,7 +302,7 @@ static void print_totals(const struct sheet *sheet)
                                                  : ", less the overhead");
     struct arena arena = {0};
     if (view_knows(view, METRIC_CPU_NS))
-        print_fact(sheet, "", "  %s", describe_split(&arena, &all->total));
+        print_fact(sheet, "", "  %s", describe_split(&arena, &view->sums));
     if (view->profile->times.runs)
         print_fact(sheet, "", "  %s", describe_join(&arena, &view->profile->times));
     arena_deinit(&arena);

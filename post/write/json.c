@@ -239,7 +239,7 @@ bool write_json(FILE *out, const struct view *view, const struct write_options *
     put(report, "weight", text(view->settings.weight->name));
     put(report, "selection", text(view->settings.selection));
     put(report, "raw_times", json_boolean(view->settings.raw_times));
-    put_sums(report, &all->total);
+    put_sums(report, &view->sums);
     put(report, "estimated", json_boolean(all->estimated));
     put_functions(report, view, options);
     add_runs(put_array(report, "runs"), view, view->profile->runs);

@@ -59,6 +59,6 @@ const char *describe_whole(struct arena *arena, const struct view *view)
     if (!is_wall)
         whole = arena_print(arena, "%s of %s", whole, weight->meaning);
     else if (view_shows_wait(view, METRIC_BLOCKED_NS) || view_shows_wait(view, METRIC_PREEMPTED_NS))
-        whole = arena_print(arena, "%s (%s)", whole, describe_split(arena, &all->total));
+        whole = arena_print(arena, "%s (%s)", whole, describe_split(arena, &view->sums));
     return view->summary.thread_count > 1 ? arena_print(arena, "%s, summed over threads", whole) : whole;
 }

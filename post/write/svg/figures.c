@@ -36,8 +36,8 @@ static unsigned heat_of(const struct view *view, uint32_t node, const struct fig
         calls_timed(view, figures) == 0 || view->nodes[node].measures.marks & MARK_PARTLY_TIMED)
         return NO_COLOUR;
     const struct place *place = &view->places[node];
-    const struct measures *timed = view->settings.inverted ? &place->total : &view->nodes[node].measures;
-    if ((timed->marks & MARK_UNINSTRUMENTED) || (place->sampled && figures->total_ns == 0))
+    uint16_t marks = view->settings.inverted ? place->marks : view->nodes[node].measures.marks;
+    if ((marks & MARK_UNINSTRUMENTED) || (place->sampled && figures->total_ns == 0))
         return NO_COLOUR;
     unsigned heat = 0;
     while (heat < HEAT_COLOURS - 1 && time_per_call(view, figures) >= heat_limit_ns(heat))
@@ -60,8 +60,8 @@ static void count_endings(const struct view *view, uint32_t node, struct figures
 /* The whole is certain to be 100% of itself. */
 static struct share total_share_of(const struct view *view, uint32_t node, enum metric metric)
 {
-    const struct place *place = &view->places[node];
-    return node == ROOT_NODE ? (struct share){0} : share_of(view, &place->total, place->sampled, metric);
+    const struct measures total = view_total(view, node);
+    return node == ROOT_NODE ? (struct share){0} : share_of(view, &total, view->places[node].sampled, metric);
 }
 
 struct share width_share(const struct view *view, uint32_t node)
@@ -80,10 +80,10 @@ static struct interval interval_of(struct share share)
                               : (struct interval){0};
 }
 
-static void add_sampling(const struct view *view, uint32_t node, struct figures *figures)
+static void add_sampling(const struct view *view, uint32_t node, const struct measures *total,
+                         struct figures *figures)
 {
     const struct measures *own = &view->nodes[node].measures;
-    const struct measures *total = &view->places[node].total;
     struct share width = width_share(view, node);
     figures->cpu_ns = total->values[METRIC_CPU_NS];
     figures->blocked_ns = total->values[METRIC_BLOCKED_NS];
@@ -109,15 +109,16 @@ struct figures figures_of(const struct view *view, uint32_t node)
 {
     const struct place *place = &view->places[node];
     const struct measures *measures = &view->nodes[node].measures;
-    struct figures figures = {.calls_within = place->total.values[METRIC_CALLS],
-                              .total_ns = place->total.values[METRIC_SELF_NS]};
+    const struct measures total = view_total(view, node);
+    struct figures figures = {.calls_within = total.values[METRIC_CALLS],
+                              .total_ns = total.values[METRIC_SELF_NS]};
     uint64_t calls;
     if (view_calls(view, node, &calls)) {
         figures.flags |= HAS_CALLS;
         figures.calls = calls;
         count_endings(view, node, &figures);
     }
-    if (measures_know(&place->total, METRIC_SELF_NS))
+    if (measures_know(&total, METRIC_SELF_NS))
         figures.flags |= HAS_TOTAL;
     if (place->estimated || measures->marks & MARK_PARTLY_TIMED)
         figures.flags |= TOTAL_ESTIMATED;
@@ -127,11 +128,11 @@ struct figures figures_of(const struct view *view, uint32_t node)
     }
     if (measures->marks & (MARK_SELF_ESTIMATED | MARK_PARTLY_TIMED))
         figures.flags |= SELF_ESTIMATED;
-    if (measures_know(&place->total, METRIC_CALLS))
+    if (measures_know(&total, METRIC_CALLS))
         figures.flags |= HAS_CALLS_WITHIN;
     if (view->settings.inverted && frame_is_function(view_frame(view, node)) && !view_is_top(view, node))
         figures.flags |= IS_CALLER;
-    add_sampling(view, node, &figures);
+    add_sampling(view, node, &total, &figures);
     figures.heat = heat_of(view, node, &figures);
     return figures;
 }
