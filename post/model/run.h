@@ -100,6 +100,10 @@ struct run {
     double load;              /* the system's one-minute load average at the start */
     const struct label *tags; /* sorted by key */
     size_t tag_count;
+    bool has_rank; /* it is one process of a parallel job, or a child of one */
+    uint32_t rank;
+    uint32_t rank_count;
+    const char *job; /* the launcher's name for that job */
     uint32_t pid;
     uint32_t parent_pid;
     bool forked; /* began at a fork, with its parent's calls open */
