@@ -1,0 +1,121 @@
+/* Two sets of runs, compared: the one model that every output of `iflame-report diff` is made from.
+ * docs/diff.md gives the method. Texts are not escaped. */
+#ifndef IFLAME_POST_DIFF_DIFF_H
+#define IFLAME_POST_DIFF_DIFF_H
+
+#include "post/model/functions.h"
+
+enum side { BEFORE, AFTER, SIDE_COUNT };
+
+enum verdict {
+    VERDICT_UNKNOWN, /* a side lacks the quantity, so the change has no values either */
+    VERDICT_SAME,    /* equal, or within the noise */
+    VERDICT_MORE,    /* these two are above the noise, and only they get a colour */
+    VERDICT_LESS,
+};
+
+/* One quantity on both sides. Print it with the functions of wording.h. */
+struct change {
+    double values[SIDE_COUNT]; /* the mean of a side's runs, normalised; the values of paths add up */
+    /* After over before, as it was judged: for a time, without what the machine did to whole runs.
+     * Infinite for what is new. */
+    double ratio;
+    double least_ratio; /* the one nearest to 1 that the noise leaves likely; 1 for VERDICT_SAME */
+    double detectable;  /* the smallest rise that could have shown, as a fraction; infinite if none could */
+    enum verdict verdict;
+    bool is_exact; /* a count that all the runs of each side agree on */
+};
+
+enum presence { PRESENT_IN_BOTH, PRESENT_APPEARED, PRESENT_VANISHED };
+
+/* A path or a function. */
+struct diff_entry {
+    struct change self; /* of the weight */
+    struct change total;
+    struct change calls; /* for the root, all calls */
+    enum presence presence;
+    bool estimated; /* its time is an estimate */
+};
+
+/* One run, or one join of a counted run with a timed one. */
+struct diff_run {
+    const struct run *run;
+    const struct run *timed_run; /* the same, but for --times-from */
+    struct tree tree;            /* upright, with the frames that all runs share */
+    struct tree inverted_tree;   /* has no nodes unless the diff is inverted */
+    double divisor;              /* 1, or its calls of the function of --per-call */
+};
+
+enum normalisation { NORMALISE_ABSOLUTE, NORMALISE_SHARE, NORMALISE_PER_CALL };
+
+struct diff_settings {
+    struct view_settings view;
+    enum normalisation normalisation; /* a share applies to the weight alone, and is a fraction */
+    const char *per_call;             /* the function's name, for NORMALISE_PER_CALL */
+};
+
+/* Every path of either side. The view gives their order, names and frames, and how they nest; its own
+ * values are sums over all runs of both sides. */
+struct diff_paths {
+    struct view view;
+    struct diff_entry *entries; /* for each node; the root's stands for the whole */
+};
+
+struct diff_function {
+    const struct function *function; /* its name, frame and labels */
+    struct diff_entry entry;
+    uint32_t node; /* the upright path on which it changed most */
+};
+
+struct sentences {
+    const char **items;
+    size_t count, capacity;
+};
+
+struct diff {
+    struct diff_settings settings;
+    const struct diff_run *runs; /* those of BEFORE, then those of AFTER */
+    size_t run_counts[SIDE_COUNT];
+
+    struct diff_paths upright;
+    const struct diff_paths *paths; /* the ones to draw: inverted if the settings say so */
+    struct diff_function *functions; /* changed counts first, then changed weights, then the heaviest */
+    size_t function_count;
+    double common_ratio; /* how much slower most functions ran AFTER, which may be the machine; or 1 */
+
+    const char *captions[SIDE_COUNT]; /* "old.bin and 4 more: 5 runs, 1,200 calls and 130 ms a run" */
+    struct sentences findings;        /* to lead with, the weightiest first; there is at least one */
+    struct sentences noise;           /* what the noise is, and the smallest change that could have shown */
+    struct sentences warnings;        /* facts in which the runs differ */
+
+    struct diff_paths inverted;
+    struct functions sums;
+    struct arena arena;
+};
+
+/* `profile` has the frames of all the runs' trees. It and the runs must outlive the diff, which must not
+ * move. Each side has a run, and every run knows the weight. */
+void diff_init(struct diff *diff, const struct profile *profile, const struct diff_run *runs,
+               const size_t run_counts[SIDE_COUNT], const struct diff_settings *settings);
+void diff_deinit(struct diff *diff);
+
+static inline bool change_is_real(const struct change *change)
+{
+    return change->verdict == VERDICT_MORE || change->verdict == VERDICT_LESS;
+}
+
+static inline double change_difference(const struct change *change)
+{
+    return change->values[AFTER] - change->values[BEFORE];
+}
+
+/* The change of an entry's total, in two parts that add up to it. */
+struct split {
+    bool known;        /* it needs counts, and a weight other than calls */
+    double by_count;   /* what the calls that came or went would take at the old cost of a call */
+    double by_cost;    /* the rest: slower or faster calls */
+};
+
+struct split diff_split(const struct diff *diff, const struct diff_entry *entry);
+
+#endif

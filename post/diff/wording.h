@@ -1,0 +1,25 @@
+/* A diff's numbers and paths as people read them, for all its outputs. */
+#ifndef IFLAME_POST_DIFF_WORDING_H
+#define IFLAME_POST_DIFF_WORDING_H
+
+#include "post/diff/diff.h"
+#include "post/support/numbers.h"
+
+/* A value of `self` or `total`, in the weight's unit: "1.20 ms", "3 KiB", "12.3%". */
+struct number diff_format_weight(const struct diff *diff, double value);
+
+/* The same with a sign, for a difference: "+1.20 ms". */
+struct number diff_format_difference(const struct diff *diff, double difference);
+
+/* A value of `calls`, which may have a fraction: "1,200", "2.5". */
+struct number diff_format_calls(double calls);
+
+/* A ratio: "+12%", "-3.5%", "+<0.1%", "x40", "new", "gone", "0%". */
+struct number diff_format_ratio(double ratio);
+
+/* "main > parse_row > lookup", with the middle of a long path left out. */
+const char *diff_path_text(struct arena *arena, const struct view *view, uint32_t node);
+
+PRINTF_FORMAT(3, 4) void sentences_add(struct sentences *sentences, struct arena *arena, const char *format, ...);
+
+#endif
