@@ -15,6 +15,7 @@ post_sources = files(
   'model/share.c',
   'model/tree.c',
   'model/view.c',
+    'model/weight.c',
   'support/arena.c',
   'support/error.c',
   'support/map.c',

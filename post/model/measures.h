@@ -31,8 +31,10 @@ enum metric {
     METRIC_COUNT
 };
 
-/* The metrics before this one count calls. The rest are about time, and move wherever it does. */
+/* The metrics before this one count calls. The rest are costs, which a caller takes over with a callee. */
 #define FIRST_TIME_METRIC METRIC_SELF_NS
+/* The costs from this one on are as exact as counts, so they stay with them when times are replaced. */
+#define FIRST_HEAP_METRIC METRIC_ALLOC_BYTES
 
 enum mark {
     MARK_SELF_ESTIMATED = 1 << 0,
@@ -73,7 +75,7 @@ static inline bool measures_uninstrumented(const struct measures *measures)
     return (measures->marks & MARK_UNINSTRUMENTED) && !measures_know(measures, METRIC_CALLS);
 }
 
-/* Adds the time metrics alone. */
+/* Adds the costs alone. */
 void measures_add_time(struct measures *into, const struct measures *from);
 
 /* Adds all metrics and marks, but no durations. */

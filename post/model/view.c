@@ -7,15 +7,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-const struct weight weights[WEIGHT_COUNT] = {
-    [WEIGHT_TIME] = {"time", METRIC_SELF_NS, "time"},
-    [WEIGHT_CALLS] = {"calls", METRIC_CALLS, "calls"},
-    [WEIGHT_CPU] = {"cpu", METRIC_CPU_NS, "running time"},
-    [WEIGHT_BLOCKED] = {"blocked", METRIC_BLOCKED_NS, "blocked time"},
-    [WEIGHT_PREEMPTED] = {"preempted", METRIC_PREEMPTED_NS, "preempted time"},
-    [WEIGHT_SAMPLES] = {"samples", METRIC_SAMPLES, "samples"},
-};
-
 static void choose_names(struct view *view)
 {
     const struct frames *frames = &view->profile->frames;

@@ -6,25 +6,7 @@
 #ifndef IFLAME_POST_MODEL_VIEW_H
 #define IFLAME_POST_MODEL_VIEW_H
 
-#include "post/model/profile.h"
-
-/* What widths and shares stand for. */
-struct weight {
-    const char *name; /* as --weight takes it */
-    enum metric metric;
-    const char *meaning; /* for people: "running time" */
-};
-
-enum {
-    WEIGHT_TIME,
-    WEIGHT_CALLS,
-    WEIGHT_CPU,
-    WEIGHT_BLOCKED,
-    WEIGHT_PREEMPTED,
-    WEIGHT_SAMPLES,
-    WEIGHT_COUNT
-};
-extern const struct weight weights[WEIGHT_COUNT];
+#include "post/model/weight.h"
 
 enum name_style { NAMES_PLAIN, NAMES_FULL, NAMES_SHORT };
 

@@ -61,12 +61,16 @@ struct number format_duration(double ns)
     return print_number("%.*f %s", decimals, ns, units[unit]);
 }
 
-struct number format_size(uint64_t bytes)
+struct number format_real_size(double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    double value = (double)bytes;
-    size_t unit = scale_down(&value, 1024, COUNT_OF(units));
-    return print_number("%.4g %s", value, units[unit]);
+    size_t unit = scale_down(&bytes, 1024, COUNT_OF(units));
+    return print_number("%.4g %s", bytes, units[unit]);
+}
+
+struct number format_size(uint64_t bytes)
+{
+    return format_real_size((double)bytes);
 }
 
 static struct number format_percent(double percent)

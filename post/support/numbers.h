@@ -15,6 +15,7 @@ struct number format_count(uint64_t count);                 /* "1,234,567" */
 struct number format_short_count(uint64_t count);           /* "999", "1.2k", "12k", "1.2M" */
 struct number format_duration(double ns);                   /* "12 ns", "1.23 us", "45.6 ms", "789 s" */
 struct number format_size(uint64_t bytes);                  /* "512 B", "256 MiB" */
+struct number format_real_size(double bytes);               /* the same, and "2.5 B" */
 struct number format_share(uint64_t part, uint64_t whole);  /* "12.3%", "<0.1%" */
 struct number format_fraction(double fraction);             /* the same */
 struct number format_interval(unsigned low, unsigned high); /* from thousandths: "9.8-12.3%", "<0.1%" */

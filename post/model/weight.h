@@ -1,0 +1,52 @@
+/* What widths and shares can stand for, and how such a value is written. */
+#ifndef IFLAME_POST_MODEL_WEIGHT_H
+#define IFLAME_POST_MODEL_WEIGHT_H
+
+#include "post/model/profile.h"
+#include "post/support/numbers.h"
+
+enum weight_unit { UNIT_NANOSECONDS, UNIT_COUNT, UNIT_BYTES };
+
+extern const char *const weight_unit_names[]; /* "ns", "count", "bytes" */
+
+struct weight {
+    const char *name; /* as --weight takes it; for an imported amount, any text that its file gave */
+    enum metric metric;
+    const char *meaning; /* for people: "running time", "allocations" */
+    enum weight_unit unit;
+    const char *singular; /* the meaning of a count of one, or NULL if it is the same */
+    uint32_t decimals;    /* values are multiplied by ten to this power */
+};
+
+enum {
+    WEIGHT_TIME,
+    WEIGHT_CALLS,
+    WEIGHT_CPU,
+    WEIGHT_BLOCKED,
+    WEIGHT_PREEMPTED,
+    WEIGHT_SAMPLES,
+    WEIGHT_ALLOC_BYTES,
+    WEIGHT_ALLOC_COUNT,
+    WEIGHT_LEAKED_BYTES,
+    WEIGHT_PEAK_BYTES,
+    WEIGHT_AMOUNT, /* only a request for amount_weight, which has the name and unit */
+    WEIGHT_COUNT
+};
+extern const struct weight weights[WEIGHT_COUNT];
+
+/* The weight of METRIC_AMOUNT, in the unit of the first run that has one. Its texts are the profile's. */
+struct weight amount_weight(const struct profile *profile);
+
+/* For people: "1.23 ms", "1,234", "1,234.5", "12.5 MiB". `value` is as stored, and may be a mean. */
+struct number format_weight(const struct weight *weight, double value);
+
+/* For programs, with every digit and no unit: "1230000", "1234.5". */
+struct number format_weight_exactly(const struct weight *weight, uint64_t value);
+
+/* With its meaning: "1.23 ms of running time", "1 call", "12.5 MiB of leaked memory". */
+const char *describe_weight(struct arena *arena, const struct weight *weight, uint64_t value);
+
+/* What a stored value is divided by: ten to the power of its decimals. */
+uint64_t weight_divisor(const struct weight *weight);
+
+#endif
