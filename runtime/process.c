@@ -13,6 +13,7 @@
 #include "runtime/system/warn.h"
 #include "runtime/timeline/slowest.h"
 #include "runtime/trace/code.h"
+#include "runtime/trace/facts.h"
 #include "runtime/trace/file.h"
 #include "runtime/trace/functions.h"
 #include "runtime/trace/generated.h"
@@ -24,7 +25,6 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/auxv.h>
-#include <sys/utsname.h>
 
 int __cxa_atexit(void (*function)(void *), void *argument, void *module);
 
@@ -38,17 +38,6 @@ bool iflame_process_records(bool is_call)
     if (phase == NOT_STARTED)
         early_calls += is_call;
     return phase == RECORDING;
-}
-
-static void describe_run(void)
-{
-    const char *end = iflame_settings.arguments + iflame_settings.arguments_size;
-    for (const char *argument = iflame_settings.arguments; argument < end;
-         argument += iflame_length(argument) + 1)
-        iflame_records_add_property(0, "argument", argument);
-    static struct utsname system;
-    SYSCALL(uname, &system);
-    iflame_records_add_property(0, "host", system.nodename);
 }
 
 /* With the process lock. */
@@ -67,7 +56,7 @@ static void open_trace(void)
         phase = NOT_RECORDING;
         return;
     }
-    describe_run();
+    iflame_store_run_facts();
     iflame_header->ticks_per_second = iflame_ticks_per_second();
     phase = RECORDING;
     iflame_gate_stir();

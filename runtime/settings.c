@@ -54,6 +54,23 @@ static bool parse_threads(const char *value)
     return !patterns.overflowed;
 }
 
+static bool parse_tags(const char *value)
+{
+    if (iflame_equal(value, "none"))
+        return true;
+    bool has_key = false, has_equals = false;
+    for (const char *at = value; *at; at++) {
+        if (!has_equals && *at == (has_key ? ',' : '='))
+            return false;
+        has_equals = *at != ',' && (has_equals || *at == '=');
+        has_key = *at != ',' && (has_key || *at != ' ');
+    }
+    if (has_key != has_equals || iflame_length(value) >= sizeof iflame_settings.tags)
+        return false;
+    iflame_copy(iflame_settings.tags, value, iflame_length(value) + 1);
+    return true;
+}
+
 static bool parse_live(const char *value)
 {
     return parse_choice(value, (const char *const[]){"off", "on", NULL}, &iflame_settings.live);
@@ -157,6 +174,7 @@ static const struct variable {
     {"IFLAME_UNWIND", parse_unwind, "auto, off, fp or dwarf", "auto"},
     {"IFLAME_START", parse_start, "on or paused", "on"},
     {"IFLAME_THREADS", parse_threads, "a list of patterns of under 1024 bytes", "all"},
+    {"IFLAME_TAGS", parse_tags, "a list of KEY=VALUE, with commas, of under 2048 bytes", "none"},
     {"IFLAME_CLOCK", parse_clock, "auto or monotonic", "auto"},
     {"IFLAME_LIVE", parse_live, "on or off", "on"},
     {"IFLAME_MAX_SIZE", parse_budget, "a size such as 500K, 64M or 2G", "256M"},

@@ -21,6 +21,7 @@ struct settings {
     uint32_t live;
     uint32_t starts_paused;
     char threads[1024]; /* patterns of the names to record; empty for all */
+    char tags[2048];    /* "key=value,key=value" */
     uint64_t budget;
     uint64_t timeline_size;      /* of each thread's ring, or 0 */
     bool timeline_beyond_budget; /* the user has chosen that size */

@@ -129,8 +129,8 @@ struct trace_record {
 };
 
 /* A fact about the run. Its text is a key and a value, each ended by a zero byte. Keys may repeat:
- * "argument" (one for each of argv, in order), "host", and "build" (a note that the wrapper left
- * in `module`, such as "exclude=NAME"). */
+ * "argument" (one for each of argv, in order), "host", "build" (a note that the wrapper left
+ * in `module`, such as "exclude=NAME"), and the others in docs/trace-format.md. */
 struct trace_property {
     struct trace_record record;
     trace_ref module;

@@ -25,6 +25,7 @@ test_env.prepend('PATH', meson.project_build_root() / 'wrapper', meson.project_b
 subdir('symbolizer')
 subdir('reader')
 subdir('post')
+subdir('saved')
 subdir('viewer')
 subdir('wrapper')
 subdir('runtime')

@@ -67,6 +67,10 @@ unset. A bad value gets one warning, and the default.
 	counted by function, under *[truncated]*. Only those counts and the names of
 	functions can take a trace beyond it.
 
+*IFLAME_TAGS*
+	_KEY_=_VALUE_ pairs, separated by commas, to store with the run. No other
+	part of the environment is stored.
+
 *IFLAME_LIVE*
 	*on* by default. *off* keeps the trace in private memory and writes it at
 	exit or exec, so a crash or kill loses it. That is chosen by itself on

@@ -36,6 +36,14 @@ bool thread_selected_sums(const struct thread *thread, struct measures *sums)
     return selected;
 }
 
+uint64_t run_thread_count(const struct run *run)
+{
+    uint64_t count = 0;
+    for (const struct thread *thread = run->threads; thread; thread = thread->next)
+        count += thread->labels ? 0 : thread->thread_count;
+    return count;
+}
+
 const char *run_executable(const struct run *run)
 {
     for (size_t i = 0; i < run->module_count; i++)

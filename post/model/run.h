@@ -94,8 +94,9 @@ struct run {
 
     const char *command; /* the arguments, joined by spaces */
     const char *host;
-    const char *cpu; /* the processor's model */
-    uint32_t cpu_count;
+    const char *compiler; /* those that signed its instrumented modules, sorted and joined by "; " */
+    const char *cpu;      /* the processor's model */
+    uint32_t cpu_count;   /* how many it was allowed to run on */
     bool knows_load;
     double load;              /* the system's one-minute load average at the start */
     const struct label *tags; /* sorted by key */
@@ -150,6 +151,9 @@ static inline struct thread *thread_next_part(const struct thread *part)
 /* For a thread's first part: whether any part is selected, and what those add up to. False for other parts,
  * so that a walk over a run's list meets each thread once. `sums` may be NULL. */
 bool thread_selected_sums(const struct thread *thread, struct measures *sums);
+
+/* How many threads it recorded, selected or not. */
+uint64_t run_thread_count(const struct run *run);
 
 /* The file name of the main executable, or NULL. */
 const char *run_executable(const struct run *run);

@@ -8,6 +8,7 @@ post_sources += files(
   'trace.c',
   'trace_durations.c',
   'trace_events.c',
+  'trace_facts.c',
   'trace_file.c',
   'trace_frames.c',
   'trace_generated.c',

@@ -18,6 +18,7 @@ static bool import_trace(struct trace_import *import, struct error *error)
     const struct trace_file *trace = &import->trace;
     import->run = profile_add_run(import->profile, trace->path);
     import_run(import);
+    import_facts(import);
     import_sampling(import);
     import_site_requests(import);
     import_frames(import);

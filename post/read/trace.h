@@ -23,6 +23,9 @@ struct trace_import {
 /* trace_run.c: the facts about the run, and `costs`. */
 void import_run(struct trace_import *import);
 
+/* trace_facts.c: the compiler, the machine and the tags. */
+void import_facts(const struct trace_import *import);
+
 /* trace_sampling.c: how the run was sampled. */
 void import_sampling(const struct trace_import *import);
 

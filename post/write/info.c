@@ -65,6 +65,25 @@ static void print_process(const struct sheet *sheet, const char *heading, const 
         print_fact(sheet, "State", "%s", run_ending_infos[run->ending].phrase);
 }
 
+static void print_conditions(const struct sheet *sheet, const struct run *run)
+{
+    struct arena arena = {0};
+    if (run->tag_count)
+        print_fact(sheet, "Tags", "%s",
+                   label_set_text(&arena, &(struct label_set){run->tags, run->tag_count}));
+    arena_deinit(&arena);
+    if (run->compiler)
+        print_fact(sheet, "Compiler", "%s", run->compiler);
+    if (run->cpu)
+        print_fact(sheet, "CPU", "%s", run->cpu);
+    uint64_t threads = run_thread_count(run);
+    if (run->cpu_count)
+        print_fact(sheet, run->cpu ? "" : "CPU", "%u available, for %s recorded thread%s", run->cpu_count,
+                   format_count(threads).text, plural(threads));
+    if (run->knows_load)
+        print_fact(sheet, "Load", "%.2f, over the minute before the start", run->load);
+}
+
 static bool counted_any(const struct run *run)
 {
     for (const struct thread *thread = run->threads; thread; thread = thread->next)
@@ -324,6 +343,7 @@ static void print_runs(const struct sheet *sheet, const char *heading, const str
 {
     for (const struct run *run = runs; run; run = run->next) {
         print_process(sheet, heading, run);
+        print_conditions(sheet, run);
         print_recording(sheet, run);
         print_sampling(sheet, run);
         print_timeline(sheet, run);

@@ -170,11 +170,27 @@ static json_t *describe_sampling(const struct run_sampling *sampling)
     return object;
 }
 
+static void put_conditions(json_t *object, const struct run *run)
+{
+    put(object, "compiler", text(run->compiler));
+    put(object, "cpu", text(run->cpu));
+    put(object, "cpu_count", positive(run->cpu_count));
+    put(object, "load", real(run->knows_load, run->load));
+    put(object, "thread_count", positive(run->is_imported ? 0 : run_thread_count(run)));
+    json_t *tags = json_object();
+    struct arena arena = {0};
+    for (size_t i = 0; i < run->tag_count; i++)
+        put(tags, text_repair(&arena, run->tags[i].key), text(run->tags[i].value));
+    arena_deinit(&arena);
+    put(object, "tags", tags);
+}
+
 static void describe_run(json_t *object, const struct view *view, const struct run *run)
 {
     put(object, "input", text(run->input));
     put(object, "command", text(run->command));
     put(object, "host", text(run->host));
+    put_conditions(object, run);
     put(object, "pid", positive(run->pid));
     put(object, "parent_pid", positive(run->parent_pid));
     put(object, "forked", json_boolean(run->forked));

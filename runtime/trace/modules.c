@@ -4,6 +4,7 @@
 #include "runtime/system/lock.h"
 #include "runtime/system/memory.h"
 #include "runtime/system/text.h"
+#include "runtime/trace/facts.h"
 #include "runtime/trace/records.h"
 
 #include <dlfcn.h>
@@ -240,6 +241,8 @@ static void record_module(struct module *module)
     for (const char *entry = NULL; (entry = iflame_next_build_entry(&cursor, entry));)
         if (!noted_earlier(module, entry))
             iflame_records_add_property(module->ref, "build", entry);
+    if (module->announced)
+        iflame_store_compilers(module);
 }
 
 trace_ref iflame_module_record(struct module *module)
