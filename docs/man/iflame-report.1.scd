@@ -127,6 +127,9 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 	Head paths with a frame for their value of this key, and give each function a
 	row for each value. May be repeated.
 
+*--event* _NAME_
+	Read this event of an imported profile, and not its first.
+
 *--focus* _REGEX_
 	Keep matching functions, as roots, and what they call. May be repeated.
 

@@ -133,6 +133,12 @@ static bool read_since(struct options *options, const char *path, struct error *
     return *path || fail(error, "Name a snapshot of the same run.", "--since cannot be empty");
 }
 
+static bool read_event(struct options *options, const char *name, struct error *error)
+{
+    options->event = name;
+    return *name || fail(error, "Name an event of the profile, such as cycles.", "--event cannot be empty");
+}
+
 static bool read_focus(struct options *options, const char *text, struct error *error)
 {
     return patterns_add(&options->focus, text, "--focus", error);
@@ -186,6 +192,7 @@ static const struct setting settings[] = {
     {NULL, "by-label", "KEY", "keep the values of a label apart", .read = read_heading_key},
     {NULL, "since", "SNAPSHOT", "only what came after this snapshot of the run", .read = read_since,
      .changes_paths = true},
+    {NULL, "event", "NAME", "which event of an imported profile to read", .read = read_event},
     {NULL, "focus", "REGEX", "only matching functions and what they call", .read = read_focus,
      .changes_paths = true},
     {NULL, "hide", "REGEX", "charge matching functions' time to their callers", .read = read_hide,

@@ -16,6 +16,7 @@ struct options {
     struct inputs inputs;       /* at least one */
     struct inputs times_inputs; /* those of --times-from */
     const char *since;          /* a snapshot of the one input, or NULL */
+    const char *event;          /* of imported profiles, or NULL for their first */
     const char *output;         /* NULL if none was named */
 
     const struct writer *writer;

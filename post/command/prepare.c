@@ -72,6 +72,7 @@ static bool read_inputs(struct tree *tree, struct profile *profile, const struct
                                              .lines = options->lines || lines_rejoin(options),
                                              .lines_rejoin = lines_rejoin(options),
                                              .expects_running = options->is_live,
+                                             .event = options->event,
                                              .timeline = options->writer->timeline});
     bool succeeded = options->times_inputs.count
                          ? read_and_join(tree, profile, reader, options, error)

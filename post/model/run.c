@@ -62,6 +62,8 @@ const char *sampler_name(const struct run_sampling *sampling)
 uint64_t thread_identity(const struct thread *thread)
 {
     uint64_t hash = XXH3_64bits(&thread->tid, sizeof(thread->tid));
+    if (thread->heading)
+        hash = XXH3_64bits_withSeed(thread->heading, strlen(thread->heading), hash);
     for (size_t i = 0; thread->labels && i < thread->labels->count; i++) {
         const struct label *label = &thread->labels->items[i];
         hash = XXH3_64bits_withSeed(label->key, strlen(label->key), hash);
@@ -72,6 +74,8 @@ uint64_t thread_identity(const struct thread *thread)
 
 char *thread_label(const struct thread *thread)
 {
+    if (thread->heading)
+        return allocate_text("%s", thread->heading);
     const char *name = thread->name && *thread->name ? thread->name : "thread";
     if (thread->thread_count > 1)
         return allocate_text("%s (tid %u and %u more)", name, thread->tid, thread->thread_count - 1);

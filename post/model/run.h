@@ -58,6 +58,8 @@ struct thread {
     struct thread *next;
     const struct label_set *labels; /* NULL for a first or only part */
     const char *name;
+    const char *heading;   /* what an imported profile calls it, or NULL for its name and id */
+    bool is_unknown;       /* it holds the stacks for which an imported profile names no thread */
     uint32_t tid;          /* of the first thread */
     uint32_t thread_count; /* how many shared the tree; 0 for one that only holds truncated calls' counts */
 
@@ -91,6 +93,7 @@ struct run {
     uint64_t input_size; /* in bytes */
     bool is_imported;    /* another tool wrote it */
     struct unit unit;
+    bool has_line_frames; /* its functions are split by line at every level, as "parse:12" */
 
     const char *command; /* the arguments, joined by spaces */
     const char *host;

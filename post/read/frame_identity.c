@@ -26,8 +26,7 @@ static uint64_t hash_number(uint64_t seed, uint64_t number)
     return XXH3_64bits_withSeed(&portable, sizeof(portable), seed);
 }
 
-/* "libz.so.1.3" gives the length of "libz.so". */
-static size_t unversioned_length(const char *name)
+size_t unversioned_length(const char *name)
 {
     for (const char *suffix = name; (suffix = strstr(suffix, ".so.")); suffix++)
         if (suffix[4] >= '0' && suffix[4] <= '9')

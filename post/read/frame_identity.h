@@ -30,4 +30,7 @@ void identities_assign(struct identities *identities, struct identity_request *r
 
 void identities_deinit(struct identities *identities);
 
+/* "libz.so.1.3" gives the length of "libz.so". */
+size_t unversioned_length(const char *name);
+
 #endif

@@ -1,14 +1,18 @@
 #include "post/read/input.h"
 
+#include "post/read/gunzip.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* Memory grows with the bytes that have arrived, not with the size that they claim. */
-enum { READ_SIZE = 1 << 18 };
+enum { READ_SIZE = 1 << 18, MAGIC_SIZE = 4 };
 
 static const char *remedy_for(int number)
 {
@@ -18,18 +22,24 @@ static const char *remedy_for(int number)
     return number == EACCES ? "Ask the file's owner for permission to read it." : "Check the name.";
 }
 
+/* A socket, or another user's pipe, cannot be opened again by its name. */
+static bool is_standard_input(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0;
+}
+
 bool input_init(struct input *input, const char *path, struct error *error)
 {
     /* Without O_NONBLOCK, opening a FIFO that nobody writes to would wait for ever. */
-    *input =
-        (struct input){.path = path, .descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY)};
+    int descriptor = is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                             : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+    *input = (struct input){.path = path, .descriptor = descriptor};
     struct stat status;
     if (input->descriptor < 0 || fstat(input->descriptor, &status) != 0)
         return fail(error, remedy_for(errno), "%s: %s", path, strerror(errno));
     if (S_ISDIR(status.st_mode))
         return fail(error, "Name the traces in it, as in FOLDER/*.bin.", "%s: this is a folder", path);
-    fcntl(input->descriptor, F_SETFL, 0);
-    input->is_regular = S_ISREG(status.st_mode);
+    input->is_regular = S_ISREG(status.st_mode) && lseek(descriptor, 0, SEEK_CUR) == 0;
     input->was_locked = input_is_locked(input);
     return true;
 }
@@ -38,22 +48,71 @@ void input_deinit(struct input *input)
 {
     if (input->descriptor >= 0)
         close(input->descriptor);
+    gunzip_destroy(input->gunzip);
+    error_deinit(&input->failure);
     free(input->bytes);
+}
+
+static size_t read_file(void *context, uint8_t *into, size_t size)
+{
+    struct input *input = context;
+    while (!input->failure.cause) {
+        ssize_t length = read(input->descriptor, into, size);
+        if (length >= 0) {
+            input->file_bytes_read += (size_t)length;
+            return (size_t)length;
+        }
+        if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = input->descriptor, .events = POLLIN}, 1, -1);
+        else if (errno != EINTR)
+            fail(&input->failure, "Check the disk, or try a copy of the file.",
+                 "%s: cannot read at byte %" PRIu64 ": %s", input->path, input->file_bytes_read,
+                 strerror(errno));
+    }
+    return 0;
+}
+
+static size_t read_content(struct input *input, uint8_t *into, size_t size)
+{
+    if (input->has_ended)
+        return 0;
+    size_t length =
+        input->gunzip ? gunzip_read(input->gunzip, into, size, &input->failure) : read_file(input, into, size);
+    input->has_ended = length == 0;
+    return length;
 }
 
 struct cursor input_load(struct input *input, uint64_t size)
 {
-    while (input->loaded < size && !input->read_errno) {
+    while (input->loaded < size && !input->has_ended) {
         input->bytes = grow(input->bytes, &input->capacity, input->loaded + READ_SIZE, 1);
-        ssize_t length = read(input->descriptor, input->bytes + input->loaded, READ_SIZE);
-        if (length == 0)
-            break;
-        if (length > 0)
-            input->loaded += (size_t)length;
-        else if (errno != EINTR)
-            input->read_errno = errno;
+        input->loaded += read_content(input, input->bytes + input->loaded, READ_SIZE);
     }
     return (struct cursor){input->bytes, size < input->loaded ? (size_t)size : input->loaded};
+}
+
+void input_unpack(struct input *input)
+{
+    if (!is_gzip(input_load(input, MAGIC_SIZE)))
+        return;
+    input->gunzip = gunzip_create(input->path, (struct cursor){input->bytes, input->loaded}, read_file, input);
+    input->loaded = 0;
+    input->is_regular = input->was_locked = input->has_ended = false;
+}
+
+size_t input_stream(struct input *input, void *into, size_t size)
+{
+    if (input->streamed == input->loaded)
+        return read_content(input, into, size);
+    size_t length = size < input->loaded - input->streamed ? size : input->loaded - input->streamed;
+    memcpy(into, input->bytes + input->streamed, length);
+    input->streamed += length;
+    return length;
+}
+
+bool input_check(const struct input *input, struct error *error)
+{
+    return !input->failure.cause || fail(error, input->failure.remedy, "%s", input->failure.cause);
 }
 
 void input_pack(struct input *input, uint64_t offset, size_t count, size_t stride, size_t item_size)
@@ -72,8 +131,10 @@ void input_pack(struct input *input, uint64_t offset, size_t count, size_t strid
 
 void input_rewind(struct input *input)
 {
-    if (lseek(input->descriptor, 0, SEEK_SET) == 0)
-        input->loaded = 0;
+    if (lseek(input->descriptor, 0, SEEK_SET) == 0) {
+        input->file_bytes_read = input->loaded = 0;
+        input->has_ended = false;
+    }
 }
 
 uint64_t input_size(struct input *input, uint64_t enough)

@@ -11,15 +11,29 @@ struct input {
     int descriptor;
     bool is_regular;
     bool was_locked; /* before the first byte was read */
-    int read_errno;  /* of a read that failed, or 0 */
+    bool has_ended;
+    uint64_t file_bytes_read; /* before unpacking */
+    struct gunzip *gunzip;    /* NULL unless it is being unpacked */
+    struct error failure;     /* why it ended early, if it did */
     uint8_t *bytes;
     size_t loaded;
     size_t capacity;
+    size_t streamed; /* of the loaded bytes */
 };
 
-/* Call input_deinit() even after a failure. */
+/* The path "-" is standard input. Call input_deinit() even after a failure. */
 bool input_init(struct input *input, const char *path, struct error *error);
 void input_deinit(struct input *input);
+
+/* If the input is gzipped, everything below gives its unpacked content. Call this first, and once. */
+void input_unpack(struct input *input);
+
+/* Copies the next bytes without keeping them, from the very first on, and returns how many, or 0 at the end.
+ * Nothing can be loaded afterwards. */
+size_t input_stream(struct input *input, void *into, size_t size);
+
+/* Fails if what looked like the end was a failure to read or unpack. */
+bool input_check(const struct input *input, struct error *error);
 
 /* Returns the first `size` bytes, or all of them if there are fewer. Loading more than before moves
  * them, which ends the life of earlier cursors. */

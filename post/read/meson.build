@@ -1,7 +1,10 @@
-post_dependencies += symbolizer
+post_dependencies += [symbolizer, dependency('zlib')]
 post_sources += files(
   'counted_functions.c',
   'frame_identity.c',
+  'gunzip.c',
+  'import/importer.c',
+  'import/symbol_names.c',
   'input.c',
   'module_cache.c',
   'read.c',

@@ -32,6 +32,7 @@ void reader_pair_executables(struct reader *reader)
 static bool read_input(struct reader *reader, struct input *input, struct profile *profile,
                        struct error *error)
 {
+    input_unpack(input);
     struct cursor start = input_load(input, RECOGNITION_SIZE);
     if (start.left == 0)
         return fail(error, "Run the program again, and check that the disk has room for its trace.",
@@ -52,6 +53,7 @@ bool file_is_trace(const char *path)
     struct error error = {0};
     bool is_trace = false;
     if (input_init(&input, path, &error) && input.is_regular) {
+        input_unpack(&input);
         struct cursor start = input_load(&input, RECOGNITION_SIZE);
         is_trace = start.left > 0 && trace_format.recognizes(start);
     }
@@ -64,9 +66,7 @@ bool reader_read(struct reader *reader, const char *path, struct profile *profil
 {
     struct input input;
     bool done = input_init(&input, path, error) && read_input(reader, &input, profile, error);
-    if (input.read_errno)
-        done = fail(error, "Check the disk, or try a copy of the file.", "%s: cannot read at byte %zu: %s",
-                    path, input.loaded, strerror(input.read_errno));
+    done = input_check(&input, error) && done;
     input_deinit(&input);
     return done;
 }

@@ -11,6 +11,7 @@ struct read_options {
     bool lines_rejoin; /* they will be added back, so the split makes no function's self time an estimate */
     bool expects_running; /* so that a program is still running needs no notice */
     enum timeline_detail timeline;
+    const char *event; /* which of an imported profile's events to read; NULL for its first */
 };
 
 /* Reads inputs one after another, and keeps what they can share, such as opened modules. */

@@ -255,6 +255,7 @@ static bool check_snapshot(const struct trace_file *snapshot, const struct trace
 
 static bool check_format(struct input *input, struct error *error)
 {
+    input_unpack(input);
     struct cursor start = input_load(input, sizeof(struct trace_header));
     return (start.left > 0 && trace_format.recognizes(start)) ||
            fail(error, "Name a file that iflame-ctl snapshot or iflame_snapshot wrote.",

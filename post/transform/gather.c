@@ -15,6 +15,8 @@ static bool glob_matches(const char *glob, const struct run *run, const struct t
     snprintf(tid, sizeof(tid), "%u", thread->tid);
     if (strcmp(glob, tid) == 0 || (strcmp(glob, "main") == 0 && thread->tid == run->pid))
         return true;
+    if (thread->heading && fnmatch(glob, thread->heading, 0) == 0)
+        return true;
     return thread->name && (strcmp(glob, thread->name) == 0 || fnmatch(glob, thread->name, 0) == 0);
 }
 
@@ -108,7 +110,7 @@ uint32_t gather_heading(struct tree *tree, struct profile *profile, const struct
     uint32_t node = ROOT_NODE;
     if (!thread->thread_count)
         return node;
-    if (choice->keep_apart)
+    if (choice->keep_apart && !thread->is_unknown)
         node = add_heading(tree, node, profile, FRAME_THREAD,
                            thread_label(thread->counterpart ? thread->counterpart : thread));
     for (size_t i = 0; i < choice->heading_key_count; i++) {

@@ -1,0 +1,128 @@
+#include "post/read/import/importer.h"
+
+#include "post/read/import/symbol_names.h"
+#include "post/support/numbers.h"
+#include "post/support/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+/* Users keep ids. Change this with any change to what goes into one. */
+enum { IDENTITY_SEED = 0x1001 };
+
+void importer_init(struct importer *importer, const struct reader *reader, struct input *input,
+                   struct profile *profile, const char *format)
+{
+    *importer = (struct importer){.options = &reader->options, .input = input, .profile = profile};
+    importer->run = profile_add_run(profile, input->path);
+    importer->run->format = format;
+    importer->run->is_imported = true;
+}
+
+void importer_deinit(struct importer *importer)
+{
+    importer->run->input_size = importer->input->file_bytes_read;
+    map_deinit(&importer->threads_by_key);
+    free(importer->threads);
+}
+
+struct thread *importer_thread(struct importer *importer, uint64_t key, uint64_t id)
+{
+    uint32_t count = (uint32_t)importer->threads_by_key.count;
+    uint32_t index = map_intern(&importer->threads_by_key, key, count);
+    if (index < count)
+        return importer->threads[index];
+
+    /* An id that is an address does not fit, and only its heading has it. */
+    uint32_t tid = id <= UINT32_MAX ? (uint32_t)id : count + 1;
+    struct thread *thread = profile_add_thread(importer->profile, importer->run, NULL, tid);
+    thread->heading = arena_print(&importer->profile->arena, "Thread %" PRIu64, id);
+    importer->threads = grow(importer->threads, &importer->thread_capacity, count + 1, sizeof(struct thread *));
+    return importer->threads[index] = thread;
+}
+
+struct thread *importer_unknown_thread(struct importer *importer)
+{
+    struct thread *thread = importer_thread(importer, UINT64_MAX, 0);
+    thread->heading = "all threads";
+    thread->is_unknown = true;
+    return thread;
+}
+
+static uint64_t hash_text(const char *text, uint64_t seed)
+{
+    return XXH3_64bits_withSeed(text, strlen(text), seed);
+}
+
+uint32_t importer_function(struct importer *importer, const struct frame *function)
+{
+    struct frame frame = *function;
+    frame.kind = FRAME_FUNCTION;
+    frame.module = frame.module && *frame.module ? base_name(frame.module) : NULL;
+    uint64_t seed = IDENTITY_SEED;
+    if (frame.module)
+        seed = XXH3_64bits_withSeed(frame.module, unversioned_length(frame.module), seed);
+    frame.id = hash_text(frame.full_name ? frame.full_name : frame.name, seed);
+    return frames_intern(&importer->profile->frames, &frame);
+}
+
+uint32_t importer_symbol(struct importer *importer, const char *symbol, const char *module, const char *file)
+{
+    struct symbol_names names = symbol_names_of(symbol);
+    uint32_t index = importer_function(
+        importer,
+        &(struct frame){.name = names.name, .full_name = names.full_name, .module = module, .file = file});
+    symbol_names_deinit(&names);
+    return index;
+}
+
+static uint32_t intern_line(struct frames *frames, uint32_t function, uint32_t line, enum frame_kind kind)
+{
+    struct frame frame = frames->items[function];
+    frame.id = XXH3_64bits_withSeed(&kind, sizeof(kind), frame.id + line);
+    uint32_t index = map_find(&frames->by_id, frame.id);
+    if (index != MAP_ABSENT)
+        return index;
+
+    char *name = allocate_text("%s:%" PRIu32, frame.name, line);
+    char *full_name = allocate_text("%s:%" PRIu32, frame.full_name, line);
+    frame.name = name;
+    frame.full_name = full_name;
+    frame.line = line;
+    frame.kind = kind;
+    index = frames_intern(frames, &frame);
+    free(name);
+    free(full_name);
+    return index;
+}
+
+uint32_t importer_function_at(struct importer *importer, uint32_t function, uint32_t line)
+{
+    if (!line || !importer->options->lines || importer->options->lines_rejoin)
+        return function;
+    importer->run->has_line_frames = true;
+    return intern_line(&importer->profile->frames, function, line, FRAME_FUNCTION);
+}
+
+uint32_t importer_line_node(struct importer *importer, struct tree *tree, uint32_t node, uint32_t line)
+{
+    if (!line || !importer->options->lines || importer->run->has_line_frames)
+        return node;
+    uint32_t frame = intern_line(&importer->profile->frames, tree->nodes[node].frame, line, FRAME_LINE);
+    return tree_child(tree, node, frame);
+}
+
+bool importer_refuse_depth(const struct importer *importer, struct error *error)
+{
+    return fail(error, "Record it again with a limit on the depth of stacks.",
+                "%s: a stack is deeper than the limit of %s frames", importer->input->path,
+                format_count(IMPORT_DEPTH_MAX).text);
+}
+
+bool importer_refuse_event(const struct importer *importer, const char *events, struct error *error)
+{
+    const char *remedy = events ? arena_print(&importer->profile->arena, "Its events are: %s.", events)
+                                : "It names no events. Leave out --event.";
+    return fail(error, remedy, "%s: there is no event '%s'", importer->input->path, importer->options->event);
+}
