@@ -119,6 +119,9 @@ enum trace_record_type {
     TRACE_RECORD_MISUSE,
     TRACE_RECORD_EVENTS,
     TRACE_RECORD_SLOWEST,
+    TRACE_RECORD_HEAP, /* these three only with IFLAME_ALLOC=on */
+    TRACE_RECORD_ACCOUNT,
+    TRACE_RECORD_HEAP_SERIES,
 };
 
 /* Starts every record. A reader skips types that it does not know, and bytes past the fields that
@@ -400,6 +403,8 @@ enum {
     TRACE_MOST_LABEL_VALUES = 256, /* of one key */
     TRACE_MOST_LABEL_SETS = 1024,
     TRACE_DEEPEST_ZONES = 65536,
+    TRACE_MOST_HEAPS = 64,
+    TRACE_MOST_TYPES = 2048, /* of all heaps together */
 };
 
 /* Stands for the names and values past those bounds. */
@@ -436,6 +441,8 @@ enum trace_misuse_kind {
     TRACE_MISUSE_ZONE_NOT_ENDED,
     TRACE_MISUSE_ZONE_DEPTH,
     TRACE_MISUSE_LABEL_IGNORED, /* no room for it, or set by a signal handler amid another change */
+    TRACE_MISUSE_HEAP_NAMES,    /* these two: calls past one of the bounds */
+    TRACE_MISUSE_TYPE_NAMES,
     TRACE_MISUSE_KINDS = 16,
 };
 
@@ -444,6 +451,132 @@ struct trace_misuse {
     struct trace_record record;
     uint64_t counts[TRACE_MISUSE_KINDS];
 };
+
+enum trace_heap_state {
+    TRACE_HEAP_OBSERVED,
+    TRACE_HEAP_PARTLY_OBSERVED, /* its counts are lower bounds */
+    TRACE_HEAP_UNOBSERVED,      /* its counts are unknown, and not zero */
+};
+
+/* Why the process's allocator was not observed in full. */
+enum trace_heap_obstacle {
+    TRACE_OBSTACLE_NONE,
+    TRACE_OBSTACLE_PROCESSOR,    /* the runtime cannot divert calls on this one */
+    TRACE_OBSTACLE_NOT_FOUND,    /* no module defines the function */
+    TRACE_OBSTACLE_CODE,         /* the function's first instructions cannot be moved */
+    TRACE_OBSTACLE_REFUSED,      /* the system would not let code be changed; see `obstacle_errno` */
+    TRACE_OBSTACLE_THREADS,      /* libiflame.so was loaded after threads had started: preload it */
+    TRACE_OBSTACLE_PROBE_FAILED, /* a trial allocation went past the runtime, as under valgrind */
+    TRACE_OBSTACLE_INLINED,      /* the compiler has copied the program's own allocator into its callers */
+    TRACE_OBSTACLE_NO_ROOM,      /* for the table of blocks */
+};
+
+enum trace_heap_flag {
+    TRACE_HEAP_DECLARED = 1 << 0,   /* by iflame_heap_*; without it, this is the heap of malloc and new */
+    TRACE_HEAP_LATE = 1 << 1,       /* blocks from before the trace are unknown: a fork, or a late runtime */
+    TRACE_HEAP_SERIES_CUT = 1 << 2, /* there was no room for a HEAP_SERIES record after its last one */
+};
+
+enum { TRACE_SIZE_CLASSES = 48 };
+
+/* The blocks of one heap for which trace_size_class_of gives one number. Each greatest value has its own
+ * moment. A realloc takes a block out of one class, and is an allocation in another. */
+struct trace_size_class {
+    uint64_t allocations, bytes; /* these two only grow */
+    uint64_t live_blocks, live_bytes;
+    uint64_t greatest_blocks, greatest_bytes;
+};
+
+/* One heap. A trace has the one of malloc if and only if IFLAME_ALLOC was on, and one more for each name
+ * given to iflame_heap_*. A declared heap often lies within blocks of another, and each has its own peak.
+ *
+ * Its allocations, bytes and live bytes are the sums over its size classes, and also over its accounts. In a
+ * live or killed process those can disagree by the calls that were in progress.
+ *
+ * Its text is three strings, each ended by a zero byte: its name ("malloc" unless it is declared), the path
+ * of the module that holds the allocator, and the function that met the obstacle. The last two may be empty.
+ */
+struct trace_heap {
+    struct trace_record record;
+    uint32_t text_at;
+    uint32_t flags;    /* enum trace_heap_flag */
+    uint32_t state;    /* enum trace_heap_state */
+    uint32_t obstacle; /* enum trace_heap_obstacle */
+    uint32_t obstacle_errno;
+    uint32_t class_count;
+    uint32_t classes_at; /* an array of trace_size_class, from the start of the record */
+    uint32_t class_stride;
+
+    uint64_t live_blocks, greatest_blocks;
+    uint64_t greatest_bytes; /* the peak */
+    uint64_t peak_ticks;     /* when it was first reached, by the trace's clock */
+    uint64_t peak_number;    /* how many times it has risen */
+
+    /* Losses, which only grow. */
+    uint64_t untracked_blocks, untracked_bytes; /* no room in the table: allocated, but in no live count */
+    uint64_t paused_allocations;                /* made while recording was off, and in no other count */
+    uint64_t unknown_frees;                     /* of blocks that were not in the table; harmless */
+    uint64_t missed_frees; /* a live block's address was given out again; it counts as freed then */
+};
+
+enum trace_account_flag {
+    TRACE_ACCOUNT_TRUNCATED = 1 << 0, /* it is for the paths below `node` that had no room */
+};
+
+/* What one path has allocated itself, without its callees, in one heap and under one type name. Whoever
+ * frees, moves or reallocates a block, it stays in this account; a realloc adds one allocation, of the new
+ * size. A reader adds up the accounts of one path. */
+struct trace_account {
+    struct trace_record record;
+    trace_ref heap;
+    trace_ref type;   /* a TEXT record, or 0 */
+    trace_ref thread; /* or 0, if it has no record or the account is shared for lack of room */
+    trace_ref node;   /* of that thread, and maybe the root of a set of labels; 0 outside every call */
+    uint32_t flags;   /* enum trace_account_flag */
+    uint32_t unused;
+    uint64_t allocations, bytes; /* these two only grow */
+    uint64_t live_blocks, live_bytes;
+    /* Read these through trace_account_bytes_at_peak. Each has a turn in its low TRACE_TURN_BITS. Above that,
+     * one has a `peak_number`, and the other the signed change of `live_bytes` since that peak, which holds
+     * only if the turns are equal. So a new peak touches no account. */
+    uint64_t peak_stamp, peak_change;
+};
+
+enum { TRACE_TURN_BITS = 16 };
+
+/* Live bytes during one step of time. Both have 1 added. Either is 0 if nothing has happened in the step,
+ * which then has the `last` of the step before. `greatest` leaves out the value that the step began with. */
+struct trace_heap_point {
+    uint64_t greatest, last;
+};
+
+/* A stretch of one heap's live bytes over time. Each stretch is as long as all the time before it, so there
+ * are a few dozen at most, in order. One in which nothing happened is left out. A heap starts at 0 bytes. */
+struct trace_heap_series {
+    struct trace_record record;
+    trace_ref heap;
+    uint32_t count;
+    uint32_t points_at; /* an array of trace_heap_point, from the start of the record */
+    uint32_t unused;
+    uint64_t start_ticks; /* of the first point, by the trace's clock */
+    uint64_t step_ticks;
+};
+
+/* Class N has the sizes above 2^(N-1) up to 2^N. The first has 0 as well, and the last all greater ones. */
+static inline uint32_t trace_size_class_of(uint64_t size)
+{
+    uint32_t bits = size <= 1 ? 0 : 64U - (uint32_t)__builtin_clzll(size - 1);
+    return bits < TRACE_SIZE_CLASSES ? bits : TRACE_SIZE_CLASSES - 1;
+}
+
+/* The account's share of its heap's `greatest_bytes`. */
+static inline uint64_t trace_account_bytes_at_peak(const struct trace_account *account, uint64_t peak_number)
+{
+    bool has_changed = account->peak_stamp >> TRACE_TURN_BITS >= peak_number &&
+                       (uint16_t)account->peak_stamp == (uint16_t)account->peak_change;
+    uint64_t change = has_changed ? (uint64_t)((int64_t)account->peak_change >> TRACE_TURN_BITS) : 0;
+    return (int64_t)(account->live_bytes - change) > 0 ? account->live_bytes - change : 0;
+}
 
 /* A switch turns recording off and on, and keeps the time that it has been off, in one word so that any
  * process can set it at any moment. Its lowest bit is set while it is off. The rest is that time while it
@@ -521,5 +654,9 @@ _Static_assert(sizeof(struct trace_code) == 32, "released layout");
 _Static_assert(sizeof(struct trace_text) == 16, "released layout");
 _Static_assert(sizeof(struct trace_labels) == 16, "released layout");
 _Static_assert(sizeof(struct trace_misuse) == 136, "released layout");
+_Static_assert(sizeof(struct trace_size_class) == 48, "released layout");
+_Static_assert(sizeof(struct trace_heap) == 120, "released layout");
+_Static_assert(sizeof(struct trace_account) == 80, "released layout");
+_Static_assert(sizeof(struct trace_heap_series) == 40, "released layout");
 
 #endif
