@@ -41,6 +41,7 @@ post_sources = files(
   'write/grid.c',
   'write/info.c',
   'write/json.c',
+  'write/lanes.c',
   'write/outline.c',
   'write/page.c',
   'write/phrases.c',
@@ -51,6 +52,8 @@ post_sources = files(
 )
 
 subdir('read')
+subdir('pprof')
+subdir('write/export')
 subdir('write/svg')
 subdir('write/html')
 

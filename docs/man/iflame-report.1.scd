@@ -60,6 +60,23 @@ running (cpu), blocked and preempted.
 *--json*, *--csv*
 	The function table as data. What is unknown is null, or empty.
 
+*--pprof*
+	A gzipped pprof profile with a sample type for each metric (.pb.gz, .pprof).
+
+*--speedscope*
+	The call tree for speedscope (.speedscope.json), with a profile for each thread
+	or label that is kept apart.
+
+*--chrome*
+	The timeline as trace events for Perfetto (.chrome.json, .perfetto.json). The
+	shortest events are dropped to fit *--max-size* _SIZE_, which is 128M by default,
+	and 0 for no limit.
+
+*--callgrind*
+	The call graph with exact counts (.callgrind, callgrind.out.N). Calls without
+	a count are left out. *--uncounted-calls* writes them with a count of 0, which
+	suits KCachegrind but spoils the self costs in callgrind_annotate.
+
 # OUTPUT
 
 *-o*, *--output* _FILE_

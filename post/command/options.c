@@ -1,8 +1,10 @@
 #include "post/command/options.h"
 
+#include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/fields.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <getopt.h>
@@ -101,6 +103,20 @@ static bool read_max_depth(struct options *options, const char *text, struct err
     return read_number("--max-depth", text, 1, &options->max_depth, error);
 }
 
+static bool read_max_size(struct options *options, const char *text, struct error *error)
+{
+    static const char suffixes[] = "KMG";
+    char *end;
+    uint64_t size = strtoull(text, &end, 10);
+    const char *suffix = *end ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
+    if (*text < '0' || *text > '9' || end[suffix != NULL])
+        return fail(error, "Give a size such as 500K, 64M or 1G, or 0 for no limit.",
+                    "--max-size cannot be '%s'", text);
+    uint64_t unit = suffix ? UINT64_C(1) << 10 * (suffix - suffixes + 1) : 1;
+    options->write.size_limit = size ? saturating_multiply(size, unit) : UINT64_MAX;
+    return true;
+}
+
 static bool read_thread(struct options *options, const char *glob, struct error *error)
 {
     options->threads.globs[options->threads.glob_count++] = glob;
@@ -181,6 +197,9 @@ static const struct setting settings[] = {
     {NULL, "full-names", NULL, "show parameters too", .read = read_full_names},
     {NULL, "short-names", NULL, "leave out template arguments", .read = read_short_names},
     {NULL, "no-source", NULL, "leave source code out of --html", FLAG(write.no_source)},
+    {NULL, "max-size", "SIZE", "keep --chrome within SIZE (128M); 0 for no limit", .read = read_max_size},
+    {NULL, "uncounted-calls", NULL, "give --callgrind the calls that have no count too",
+     FLAG(write.uncounted_calls)},
     {"Time", "times-from", "INPUT", "take times from another run, such as one without hooks",
      .read = read_times_input},
     {NULL, "raw-times", NULL, "keep the profiler's own cost in the times", FLAG(view.raw_times)},
@@ -235,6 +254,10 @@ static bool choose_writer(struct options *options, const struct writer *writer, 
 static void choose_writer_by_extension(struct options *options)
 {
     const char *dot = options->output ? strrchr(base_name(options->output), '.') : NULL;
+    for (size_t i = 0; dot && i < writer_count && !options->writer; i++)
+        if (writers[i].file_names &&
+            fnmatch(writers[i].file_names, base_name(options->output), FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            options->writer = &writers[i];
     for (size_t i = 0; dot && i < writer_count && !options->writer; i++)
         if (writers[i].extension && strcasecmp(writers[i].extension, dot + 1) == 0)
             options->writer = &writers[i];

@@ -4,6 +4,7 @@
 #include "post/command/progress.h"
 #include "post/read/read.h"
 #include "post/support/text.h"
+#include "post/write/export/export.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -80,6 +81,7 @@ static bool write_view(const struct view *view, const struct options *options, c
 
     bool *chosen_frames = options->writer->timeline ? choose_frames(view, options) : NULL;
     write_options.chosen_frames = chosen_frames;
+    write_options.max_depth = options->max_depth;
     bool written = options->writer->write(output.stream, view, &write_options, error);
     free(chosen_frames);
     if (written)
@@ -108,6 +110,10 @@ static void note_idle_options(struct profile *profile, const struct options *opt
         profile_notice(profile, NOTICE_HINT, "--sort has no effect on --%s", writer->name);
     if (options->write.no_source && !writer->is_interactive)
         profile_notice(profile, NOTICE_HINT, "--no-source has no effect on --%s", writer->name);
+    if (options->write.size_limit && writer->write != write_chrome)
+        profile_notice(profile, NOTICE_HINT, "--max-size has no effect on --%s", writer->name);
+    if (options->write.uncounted_calls && writer->write != write_callgrind)
+        profile_notice(profile, NOTICE_HINT, "--uncounted-calls has no effect on --%s", writer->name);
     if (options->has_row_limit && !writer->lists_functions && !writer->is_for_reading)
         profile_notice(profile, NOTICE_HINT, "--limit has no effect on --%s", writer->name);
 }
@@ -133,6 +139,7 @@ static bool report(struct options *options, struct error *error)
     struct profile profile;
     struct view view;
     profile_init(&profile);
+    options->write.notices = &profile;
     bool succeeded = prepare_view(&view, &profile, options, error);
     if (succeeded) {
         succeeded = write_view(&view, options, path, error);

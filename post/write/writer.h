@@ -13,6 +13,10 @@ struct write_options {
     const char *sort;          /* a key of the function table, or NULL for the default */
     size_t row_limit;          /* 0 for none */
     size_t columns;            /* the terminal's width, or 0 if lines may be of any length */
+    uint32_t max_depth;        /* for a timeline, which is not in the view; 0 for any */
+    uint64_t size_limit;       /* of --chrome, in bytes; 0 for its default */
+    bool uncounted_calls;      /* --callgrind writes them with a count of 0 */
+    struct profile *notices;   /* the view's profile, to be told what the output lacks; or NULL */
 
     /* For an interactive writer. */
     size_t event_limit; /* how many of the latest timeline events it holds; 0 for its default */
@@ -28,9 +32,10 @@ typedef bool write_function(FILE *out, const struct view *view, const struct wri
                             struct error *error);
 
 struct writer {
-    const char *name;      /* its option, without the dashes */
-    const char *argument;  /* what the option takes, or NULL */
-    const char *extension; /* of the output files that choose it, or NULL */
+    const char *name;       /* its option, without the dashes */
+    const char *argument;   /* what the option takes, or NULL */
+    const char *extension;  /* of the output files that choose it, or NULL */
+    const char *file_names; /* an extended glob for more such files, which goes before extensions; or NULL */
     const char *help;
     write_function *write;
     enum timeline_detail timeline; /* how much of the timelines it needs */

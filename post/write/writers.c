@@ -1,3 +1,4 @@
+#include "post/write/export/export.h"
 #include "post/write/html/html.h"
 #include "post/write/svg/svg.h"
 #include "post/write/writer.h"
@@ -60,6 +61,31 @@ const struct writer writers[] = {
      .help = "one line a call path: main;f;g VALUE",
      .write = write_folded,
      .shows_paths = true},
+    {.name = "pprof",
+     .extension = "pb.gz",
+     .file_names = "*.@(pb|pprof)?(.gz)",
+     .help = "every metric of every path, for pprof",
+     .write = write_pprof,
+     .not_for_terminal = true},
+    {.name = "speedscope",
+     .extension = "speedscope.json",
+     .file_names = "*.speedscope?(.json)",
+     .help = "the call tree, for speedscope",
+     .write = write_speedscope,
+     .shows_paths = true,
+     .not_for_terminal = true},
+    {.name = "chrome",
+     .timeline = TIMELINE_EVENTS,
+     .extension = "chrome.json",
+     .file_names = "*.@(chrome|perfetto)?(.json)",
+     .help = "the timeline, for Perfetto",
+     .write = write_chrome,
+     .not_for_terminal = true},
+    {.name = "callgrind",
+     .extension = "callgrind",
+     .file_names = "callgrind.out?(.+([0-9]))",
+     .help = "the call graph with counts, for KCachegrind",
+     .write = write_callgrind},
 };
 
 const size_t writer_count = COUNT_OF(writers);

@@ -77,6 +77,8 @@ START_TEST(includes_follow_the_layers)
         {"post/*", "@(post/support/*|runtime/trace_format.h)"},
         {"post/!(support/*)", "post/model/*"},
         {"post/read/*", "@(post/read/*|symbolizer/*)"},
+        {"post/@(pprof|read|write/export)/*", "post/pprof/*"},
+        {"post/pprof/read*", "@(post/read/*|symbolizer/demangle.h)"},
         {"post/transform/*", "post/transform/*"},
         {"post/write/*", "post/write/*"},
         {"post/@(command|control)/*", "post/*"},

@@ -1,57 +1,15 @@
 #include "post/write/html/timeline.h"
 
 #include "post/write/html/values.h"
+#include "post/write/lanes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* An event's kind, flags and subject share one number. */
 enum { KIND_BITS = 3, FLAG_BITS = 3 };
 _Static_assert(EVENT_KIND_COUNT <= 1 << KIND_BITS && EVENT_SUSPENDED < 1 << FLAG_BITS, "see track.js");
 
 enum { DEFAULT_EVENT_LIMIT = 4000000 };
-
-struct lane {
-    const struct thread *thread;
-    uint64_t offset_ns; /* from the page's time 0 to its run's start */
-};
-
-struct lanes {
-    struct lane *items;
-    size_t count, capacity;
-};
-
-static bool shares_clock(const struct run *one, const struct run *other)
-{
-    return one->start_monotonic_ns && other->start_monotonic_ns && one->host && other->host &&
-           strcmp(one->host, other->host) == 0;
-}
-
-/* Runs on the first one's machine are shown as they lay in time. Others start at 0. */
-static uint64_t offset_of_run(const struct run *run, const struct run *first, uint64_t earliest_ns)
-{
-    return shares_clock(run, first) ? run->start_monotonic_ns - earliest_ns : 0;
-}
-
-static struct lanes list_lanes(const struct profile *profile)
-{
-    uint64_t earliest_ns = UINT64_MAX;
-    for (const struct run *run = profile->runs; run; run = run->next)
-        if (shares_clock(run, profile->runs) && run->start_monotonic_ns < earliest_ns)
-            earliest_ns = run->start_monotonic_ns;
-
-    struct lanes lanes = {0};
-    for (const struct run *run = profile->runs; run; run = run->next) {
-        for (const struct thread *thread = run->threads; thread; thread = thread->next) {
-            if (!thread->timeline || !thread_selected_sums(thread, NULL))
-                continue;
-            lanes.items = grow(lanes.items, &lanes.capacity, lanes.count + 1, sizeof(*lanes.items));
-            lanes.items[lanes.count++] =
-                (struct lane){thread, offset_of_run(run, profile->runs, earliest_ns)};
-        }
-    }
-    return lanes;
-}
 
 static size_t loaded_events(const struct timeline *timeline)
 {

@@ -1,0 +1,21 @@
+/* The selected threads' timelines, on one axis of time. */
+#ifndef IFLAME_POST_WRITE_LANES_H
+#define IFLAME_POST_WRITE_LANES_H
+
+#include "post/model/profile.h"
+
+struct lane {
+    const struct run *run;
+    const struct thread *thread;
+    uint64_t offset_ns; /* from the axis's time 0 to its run's start */
+};
+
+struct lanes {
+    struct lane *items;
+    size_t count, capacity;
+};
+
+/* The caller frees the items. */
+struct lanes list_lanes(const struct profile *profile);
+
+#endif
