@@ -190,7 +190,7 @@ static bool read_short_names(struct options *options, const char *unused, struct
 static const struct setting settings[] = {
     {"Output", "output", "FILE", "write to FILE, whose extension can choose the format", .read = read_output,
      .letter = 'o'},
-    {NULL, "weight", "WEIGHT", "time, calls, cpu, blocked, preempted or samples", .read = read_weight},
+    {NULL, "weight", "WEIGHT", "time, calls, cpu, blocked, alloc-bytes and more", .read = read_weight},
     {NULL, "sort", "KEY", "self, total, calls, mean, p99, blocked, name and more", .read = read_sort},
     {NULL, "limit", "N", "show N rows; 0 for all (the default off a terminal)", .read = read_limit,
      .letter = 'n'},

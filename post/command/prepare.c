@@ -166,6 +166,7 @@ static bool focus(struct tree *tree, const struct profile *profile, const struct
     free(chosen);
     return tree->count > 1 ||
            fail(error,
+                profile->runs->is_imported ? "The table lists the functions in the profile." :
                 "The table lists the functions that were recorded. One that was excluded, or not built with "
                 "iflame-cc, is there only if a sample fell in it.",
                 "%s: no function matches --focus '%s'", profile->runs->input, options->focus.first->text);

@@ -18,11 +18,21 @@ static bool lacks_times_of(const struct measures *untimed, const struct measures
            measures_know(timed, METRIC_SELF_NS);
 }
 
-void measures_add_time(struct measures *into, const struct measures *from)
+static void add_range(struct measures *into, const struct measures *from, enum metric first, enum metric end)
 {
-    for (enum metric metric = FIRST_TIME_METRIC; metric < METRIC_COUNT; metric++)
+    for (enum metric metric = first; metric < end; metric++)
         if (measures_know(from, metric))
             measures_record(into, metric, from->values[metric]);
+}
+
+void measures_add_time(struct measures *into, const struct measures *from)
+{
+    add_range(into, from, FIRST_TIME_METRIC, FIRST_HEAP_METRIC);
+}
+
+void measures_add_heap(struct measures *into, const struct measures *from)
+{
+    add_range(into, from, FIRST_HEAP_METRIC, METRIC_COUNT);
 }
 
 void measures_add_sums(struct measures *into, const struct measures *from)

@@ -75,8 +75,9 @@ static inline bool measures_uninstrumented(const struct measures *measures)
     return (measures->marks & MARK_UNINSTRUMENTED) && !measures_know(measures, METRIC_CALLS);
 }
 
-/* Adds the costs alone. */
+/* These add the two kinds of cost: times with samples and amounts, and the heap's figures. */
 void measures_add_time(struct measures *into, const struct measures *from);
+void measures_add_heap(struct measures *into, const struct measures *from);
 
 /* Adds all metrics and marks, but no durations. */
 void measures_add_sums(struct measures *into, const struct measures *from);

@@ -151,6 +151,12 @@ static inline struct thread *thread_next_part(const struct thread *part)
     return part->next && part->next->labels ? part->next : NULL;
 }
 
+/* An imported profile that tells of no threads has its paths in one that stands for them all. */
+static inline bool thread_is_known(const struct run *run, const struct thread *thread)
+{
+    return !run->is_imported || thread->tid || thread->name;
+}
+
 /* For a thread's first part: whether any part is selected, and what those add up to. False for other parts,
  * so that a walk over a run's list meets each thread once. `sums` may be NULL. */
 bool thread_selected_sums(const struct thread *thread, struct measures *sums);

@@ -178,7 +178,7 @@ static void note_labels(struct view *view)
 
 static struct summary summarize(const struct profile *profile)
 {
-    struct summary summary = {0};
+    struct summary summary = {.is_imported = profile->runs != NULL};
     for (const struct run *run = profile_timed_runs(profile); run; run = run->next) {
         summary.duration_ns = saturating_add(summary.duration_ns, run->duration_ns);
         summary.paused_ns = saturating_add(summary.paused_ns, run->paused_ns);
@@ -188,12 +188,13 @@ static struct summary summarize(const struct profile *profile)
     if (profile->times.runs)
         summary.duration_ns = scale_number(summary.duration_ns, profile->times.scale);
     for (const struct run *run = profile->runs; run; run = run->next) {
+        summary.is_imported &= run->is_imported;
         summary.truncated_calls = saturating_add(summary.truncated_calls, run->truncated_calls);
         summary.lost_calls = saturating_add(summary.lost_calls, run->lost_calls);
         for (const struct thread *thread = run->threads; thread; thread = thread->next) {
             struct measures sums;
             if (thread_selected_sums(thread, &sums)) {
-                summary.thread_count += thread->thread_count;
+                summary.thread_count += thread_is_known(run, thread) ? thread->thread_count : 0;
                 summary.calls = saturating_add(summary.calls, sums.values[METRIC_CALLS]);
             }
         }

@@ -34,6 +34,17 @@ enum {
 };
 extern const struct weight weights[WEIGHT_COUNT];
 
+/* Whether reports give self, total and mean values in this weight, where they otherwise give times. */
+static inline bool weight_replaces_time(const struct weight *weight)
+{
+    return weight->metric >= METRIC_AMOUNT;
+}
+
+static inline bool weight_is_of_heap(const struct weight *weight)
+{
+    return weight->metric >= FIRST_HEAP_METRIC;
+}
+
 /* The weight of METRIC_AMOUNT, in the unit of the first run that has one. Its texts are the profile's. */
 struct weight amount_weight(const struct profile *profile);
 

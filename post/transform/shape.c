@@ -40,9 +40,10 @@ static void keep_under(struct rebuild *rebuild, uint32_t node, uint32_t parent)
     rebuild->targets[node] = target;
 }
 
-static void charge_time(struct measures *into, const struct measures *from)
+static void charge_costs(struct measures *into, const struct measures *from)
 {
     measures_add_time(into, from);
+    measures_add_heap(into, from);
     into->marks |= from->marks & SELF_MARKS;
 }
 
@@ -64,10 +65,10 @@ static void omit(struct rebuild *rebuild, const struct frames *frames, uint32_t 
     const struct measures *measures = &rebuild->old->nodes[node].measures;
     uint32_t caller = rebuild->targets[node] = parent_target(rebuild, node);
     if (!is_heading(frames, &rebuild->new.nodes[caller])) {
-        charge_time(&rebuild->new.nodes[caller].measures, measures);
+        charge_costs(&rebuild->new.nodes[caller].measures, measures);
     } else if (measures->known >> FIRST_TIME_METRIC) {
         struct measures *omitted = omitted_under(rebuild, caller, omitted_frame);
-        charge_time(omitted, measures);
+        charge_costs(omitted, measures);
         measures_mark_total_like_self(omitted);
     }
     if (keep_calls && measures->values[METRIC_CALLS])

@@ -14,7 +14,8 @@ enum {
     BLOCKED,
     PREEMPTED,
     SAMPLES,
-    SELF,
+    HEAP,
+    SELF = CPU + PART_COUNT,
     MEAN,
     LABELS,
     NAME,
@@ -32,6 +33,7 @@ static const struct grid_column columns[COLUMN_COUNT] = {
     [BLOCKED] = {"blocked", false, 3},
     [PREEMPTED] = {"preempted", false, 8},
     [SAMPLES] = {"samples", false, 0},
+    HEAP_COLUMNS(HEAP, 8),
     [SELF] = {"self", false, 7},
     [MEAN] = {"mean", false, 4},
     [LABELS] = {"labels", true, 0},
@@ -124,11 +126,11 @@ static void add_row(struct page *page, const struct function *calls, int indent,
 {
     bool by_calls = page->view->settings.weight->metric == METRIC_CALLS;
     page_add_calls(page, field_value(calls, FIELD_CALLS));
-    page_add_time(page, field_value(calls, FIELD_TOTAL));
+    page_add_cost(page, calls, FIELD_TOTAL);
     page_add_share(page, by_calls ? self_share(calls) : total_share(calls));
-    page_add_parts(page, calls, FIELD_TOTAL_CPU);
-    page_add_time(page, field_value(calls, FIELD_SELF));
-    page_add_call_time(page, field_value(calls, FIELD_MEAN));
+    page_add_parts(page, calls, true);
+    page_add_cost(page, calls, FIELD_SELF);
+    page_add_cost(page, calls, FIELD_MEAN);
     grid_add(&page->grid, "%s", calls->labels && !indent ? calls->labels : "");
     grid_add(&page->grid, "%*s%s", indent, "", name);
     page_add_source(page, frame);

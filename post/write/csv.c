@@ -4,7 +4,6 @@
 #include "post/write/fields.h"
 #include "post/write/writer.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 static void print_text(FILE *out, const char *raw)
@@ -28,14 +27,15 @@ static void print_text(FILE *out, const char *raw)
 
 static void print_value(FILE *out, struct value value)
 {
+    const struct weight scale = {.decimals = value.decimals};
     if (value.type == VALUE_TEXT)
         print_text(out, value.text);
     else if (value.type == VALUE_ID)
         fputs(format_id(value.integer).text, out);
     else if (value.type == VALUE_INTEGER)
-        fprintf(out, "%" PRIu64, value.integer);
+        fputs(format_weight_exactly(&scale, value.integer).text, out);
     else if (value.type == VALUE_REAL)
-        fprintf(out, "%.3f", value.real);
+        fprintf(out, "%.*f", 3 + (int)value.decimals, value.real / (double)weight_divisor(&scale));
     else if (value.type == VALUE_SHARE)
         fprintf(out, "%.9f", value.real);
     else if (value.type == VALUE_FLAG)

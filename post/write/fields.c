@@ -48,6 +48,17 @@ const struct field fields[FIELD_COUNT] = {
     [FIELD_TOTAL_HIGH] = {"total_share_high", NULL},
     [FIELD_TOTAL_UNCERTAIN] = {"total_uncertain", NULL},
     [FIELD_LABELS] = {"labels", "labels"},
+    [FIELD_SELF_AMOUNT] = {"self_amount", "amount"},
+    [FIELD_SELF_ALLOC_BYTES] = {"self_alloc_bytes", "alloc-bytes"},
+    [FIELD_SELF_ALLOC_COUNT] = {"self_alloc_count", "alloc-count"},
+    [FIELD_SELF_LEAKED_BYTES] = {"self_leaked_bytes", "leaked-bytes"},
+    [FIELD_SELF_PEAK_BYTES] = {"self_peak_bytes", "peak-bytes"},
+    [FIELD_TOTAL_AMOUNT] = {"total_amount", NULL},
+    [FIELD_TOTAL_ALLOC_BYTES] = {"total_alloc_bytes", NULL},
+    [FIELD_TOTAL_ALLOC_COUNT] = {"total_alloc_count", NULL},
+    [FIELD_TOTAL_LEAKED_BYTES] = {"total_leaked_bytes", NULL},
+    [FIELD_TOTAL_PEAK_BYTES] = {"total_peak_bytes", NULL},
+    [FIELD_WEIGHT_PER_CALL] = {"weight_per_call", NULL},
 };
 
 static const char *const kind_names[] = {
@@ -138,6 +149,29 @@ static struct value mean(const struct function *function)
                           .estimated = function->total_estimated};
 }
 
+/* `field` is one of five, of which `first` is the amount. */
+static struct value quantity(const struct function *function, const struct measures *measures,
+                             enum field_index field, enum field_index first)
+{
+    struct value value = metric_value(measures, (enum metric)(METRIC_AMOUNT + (field - first)));
+    if (field == first && value.type != VALUE_UNKNOWN)
+        value.decimals = amount_weight(function->view->profile).decimals;
+    return value;
+}
+
+/* Samples also divide an amount among calls that were not counted, but no allocation is on those. */
+static struct value weight_per_call(const struct function *function)
+{
+    const struct weight *weight = function->view->settings.weight;
+    uint64_t calls = function->measures.values[METRIC_CALLS];
+    if (!weight_replaces_time(weight) || !measures_know(&function->total, weight->metric) || !calls ||
+        (!weight_is_of_heap(weight) && (function->measures.marks & MARK_UNINSTRUMENTED)))
+        return (struct value){0};
+    return (struct value){.type = VALUE_REAL,
+                          .real = (double)function->total.values[weight->metric] / (double)calls,
+                          .decimals = weight->decimals};
+}
+
 /* Calls with no duration, such as a recursion's deep levels, are unlike the rest and would move it. */
 static struct value quantile(const struct measures *measures, double share)
 {
@@ -213,16 +247,37 @@ struct value field_value(const struct function *function, enum field_index field
     case FIELD_TOTAL_HIGH:
     case FIELD_TOTAL_UNCERTAIN: return share_value(total_share(function), field, FIELD_TOTAL_SHARE);
     case FIELD_LABELS:          return text(function->labels);
+    case FIELD_SELF_AMOUNT:
+    case FIELD_SELF_ALLOC_BYTES:
+    case FIELD_SELF_ALLOC_COUNT:
+    case FIELD_SELF_LEAKED_BYTES:
+    case FIELD_SELF_PEAK_BYTES: return quantity(function, measures, field, FIELD_SELF_AMOUNT);
+    case FIELD_TOTAL_AMOUNT:
+    case FIELD_TOTAL_ALLOC_BYTES:
+    case FIELD_TOTAL_ALLOC_COUNT:
+    case FIELD_TOTAL_LEAKED_BYTES:
+    case FIELD_TOTAL_PEAK_BYTES: return quantity(function, total, field, FIELD_TOTAL_AMOUNT);
+    case FIELD_WEIGHT_PER_CALL: return weight_per_call(function);
     case FIELD_COUNT:           break;
     }
     /* clang-format on */
     return (struct value){0};
 }
 
+enum field_index field_in_weight(enum field_index field, const struct weight *weight)
+{
+    if (!weight_replaces_time(weight))
+        return field;
+    if (field == FIELD_SELF || field == FIELD_TOTAL)
+        return (enum field_index)((field == FIELD_SELF ? FIELD_SELF_AMOUNT : FIELD_TOTAL_AMOUNT) +
+                                  (weight->metric - METRIC_AMOUNT));
+    return field == FIELD_MEAN ? FIELD_WEIGHT_PER_CALL : field;
+}
+
 enum field_index field_for_sorting(const char *sort_key, const struct weight *weight)
 {
     if (!sort_key)
-        sort_key = weight->metric == METRIC_SELF_NS ? fields[FIELD_SELF].sort_key : weight->name;
+        sort_key = weight->metric == METRIC_SELF_NS || weight_replaces_time(weight) ? fields[FIELD_SELF].sort_key : weight->name;
     enum field_index field = 0;
     while (field < FIELD_COUNT && !(fields[field].sort_key && strcmp(fields[field].sort_key, sort_key) == 0))
         field++;
@@ -258,7 +313,7 @@ static int compare_functions(const void *left, const void *right, void *context)
 size_t list_functions(struct functions *functions, const struct view *view, const char *sort_key,
                       size_t row_limit)
 {
-    enum field_index field = field_for_sorting(sort_key, view->settings.weight);
+    enum field_index field = field_in_weight(field_for_sorting(sort_key, view->settings.weight), view->settings.weight);
     functions_init(functions, view);
     qsort_r(functions->items, functions->count, sizeof(*functions->items), compare_functions, &field);
     return row_limit && row_limit < functions->count ? row_limit : functions->count;

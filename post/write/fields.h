@@ -14,6 +14,7 @@ struct value {
     const char *text;
     uint64_t integer; /* also an id or a flag */
     double real;      /* also a share */
+    uint32_t decimals; /* the integer or real is multiplied by ten to this power */
 };
 
 enum field_index {
@@ -59,6 +60,17 @@ enum field_index {
     FIELD_TOTAL_HIGH,
     FIELD_TOTAL_UNCERTAIN,
     FIELD_LABELS,
+    FIELD_SELF_AMOUNT, /* from here on, in the order of their metrics */
+    FIELD_SELF_ALLOC_BYTES,
+    FIELD_SELF_ALLOC_COUNT,
+    FIELD_SELF_LEAKED_BYTES,
+    FIELD_SELF_PEAK_BYTES,
+    FIELD_TOTAL_AMOUNT,
+    FIELD_TOTAL_ALLOC_BYTES,
+    FIELD_TOTAL_ALLOC_COUNT,
+    FIELD_TOTAL_LEAKED_BYTES,
+    FIELD_TOTAL_PEAK_BYTES,
+    FIELD_WEIGHT_PER_CALL,
     FIELD_COUNT
 };
 
@@ -71,11 +83,15 @@ extern const struct field fields[FIELD_COUNT];
 
 struct value field_value(const struct function *function, enum field_index field);
 
+/* FIELD_SELF, FIELD_TOTAL and FIELD_MEAN become their like in a weight that replaces time. */
+enum field_index field_in_weight(enum field_index field, const struct weight *weight);
+
 /* Its shares of the view's weight. */
 struct share self_share(const struct function *function);
 struct share total_share(const struct function *function);
 
-/* The field with this sort key, or FIELD_COUNT. NULL gives the self value of the view's weight. */
+/* The field with this sort key, or FIELD_COUNT. NULL gives the self value of the weight, which only a
+ * key that is given can do without. */
 enum field_index field_for_sorting(const char *sort_key, const struct weight *weight);
 
 /* Adds up the view by function and sorts the result: the greatest numbers first, texts in rising order,

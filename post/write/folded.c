@@ -6,7 +6,6 @@
 #include "post/support/text.h"
 #include "post/write/writer.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -58,7 +57,7 @@ static int compare_pieces(const void *left, const void *right)
     return a->parent != b->parent ? compare_numbers(a->parent, b->parent) : strcmp(a->text, b->text);
 }
 
-static void cut_pieces(struct folding *folding, enum metric metric)
+static void cut_pieces(struct folding *folding, const struct weight *weight)
 {
     const struct tree *tree = &folding->tree;
     bool *has_children = allocate(tree->count, sizeof(*has_children));
@@ -66,11 +65,11 @@ static void cut_pieces(struct folding *folding, enum metric metric)
     for (uint32_t i = tree->count - 1; i > 0; i--) {
         const struct node *node = &tree->nodes[i];
         const char *name = folding->names[node->frame];
-        uint64_t value = node->measures.values[metric];
+        uint64_t value = node->measures.values[weight->metric];
         has_children[node->parent] = true;
         if (value)
             folding->pieces[folding->piece_count++] = (struct piece){
-                arena_print(&folding->arena, "%s %" PRIu64, name, value), node->parent, ROOT_NODE};
+                arena_print(&folding->arena, "%s %s", name, format_weight_exactly(weight, value).text), node->parent, ROOT_NODE};
         if (has_children[i])
             folding->pieces[folding->piece_count++] =
                 (struct piece){arena_print(&folding->arena, "%s;", name), node->parent, i};
@@ -119,7 +118,7 @@ bool write_folded(FILE *out, const struct view *view, const struct write_options
     struct folding folding = {0};
     tree_init(&folding.tree);
     merge_namesakes(&folding, view);
-    cut_pieces(&folding, view->settings.weight->metric);
+    cut_pieces(&folding, view->settings.weight);
     print_pieces(out, &folding);
     free(folding.pieces);
     tree_deinit(&folding.tree);

@@ -45,7 +45,9 @@ static void print_process(const struct sheet *sheet, const char *heading, const 
         print_fact(sheet, "Command", "%s", run->command);
     if (run->host)
         print_fact(sheet, "Host", "%s", run->host);
-    if (run->pid)
+    if (run->pid && !run->parent_pid && run->is_imported)
+        print_fact(sheet, "Process", "%u", run->pid);
+    else if (run->pid)
         print_fact(sheet, "Process", "%u, %s %u", run->pid, run->forked ? "forked from" : "child of",
                    run->parent_pid);
     if (run->start_unix_ns)
@@ -257,6 +259,12 @@ static void print_sums(const struct sheet *sheet, const char *heading, const cha
         facts = arena_join(&arena, facts, ", ", format_duration((double)sums[METRIC_SELF_NS]).text);
     if (sums[METRIC_BLOCKED_NS] || sums[METRIC_PREEMPTED_NS])
         facts = arena_print(&arena, "%s (%s)", facts ? facts : "", describe_split(&arena, measures));
+    const struct weight others[] = {amount_weight(sheet->view->profile), weights[WEIGHT_ALLOC_BYTES]};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (sums[others[i].metric])
+            facts = arena_join(&arena, facts, ", ", describe_weight(&arena, &others[i], sums[others[i].metric]));
+    if (!facts && sums[METRIC_SAMPLES])
+        facts = describe_weight(&arena, &weights[WEIGHT_SAMPLES], sums[METRIC_SAMPLES]);
     print_fact(sheet, heading, "%s: %s", name, facts ? facts : "nothing recorded");
     arena_deinit(&arena);
 }
@@ -278,7 +286,7 @@ static void print_threads(const struct sheet *sheet, const struct run *run)
     const char *heading = "Threads";
     for (const struct thread *thread = run->threads; thread; thread = thread->next) {
         struct measures sums;
-        if (!thread_selected_sums(thread, &sums) || !thread->thread_count)
+        if (!thread_selected_sums(thread, &sums) || !thread->thread_count || !thread_is_known(run, thread))
             continue;
         char *name = thread_label(thread);
         print_sums(sheet, heading, name, &sums);
@@ -307,7 +315,7 @@ static void print_totals(const struct sheet *sheet)
     const struct place *all = &view->places[ROOT_NODE];
     if (view->settings.selection)
         print_fact(sheet, "Selection", "%s", view->settings.selection);
-    if (view_knows(view, METRIC_CALLS) || view->node_count == 1)
+    if (view_knows(view, METRIC_CALLS) || (view->node_count == 1 && !view->summary.is_imported))
         print_fact(sheet, "Calls", "%s", format_count(view_sum(view, METRIC_CALLS)).text);
     for (size_t i = 0; i < COUNT_OF(fates); i++)
         if (view_sum(view, fates[i].metric))
@@ -324,6 +332,11 @@ static void print_totals(const struct sheet *sheet)
         print_fact(sheet, "", "  %s", describe_split(&arena, &view->sums));
     if (view->profile->times.runs)
         print_fact(sheet, "", "  %s", describe_join(&arena, &view->profile->times));
+    const struct weight amount = amount_weight(view->profile);
+    if (view_knows(view, METRIC_AMOUNT))
+        print_fact(sheet, "Amount", "%s", describe_weight(&arena, &amount, view_sum(view, METRIC_AMOUNT)));
+    if (view->summary.is_imported && view_knows(view, METRIC_SAMPLES))
+        print_fact(sheet, "Samples", "%s", format_count(view_sum(view, METRIC_SAMPLES)).text);
     arena_deinit(&arena);
 
     struct functions functions;
@@ -344,9 +357,11 @@ static void print_runs(const struct sheet *sheet, const char *heading, const str
     for (const struct run *run = runs; run; run = run->next) {
         print_process(sheet, heading, run);
         print_conditions(sheet, run);
-        print_recording(sheet, run);
-        print_sampling(sheet, run);
-        print_timeline(sheet, run);
+        if (!run->is_imported) {
+            print_recording(sheet, run);
+            print_sampling(sheet, run);
+            print_timeline(sheet, run);
+        }
         print_build(sheet, run);
         print_threads(sheet, run);
         print_labels(sheet, run);

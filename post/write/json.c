@@ -64,6 +64,9 @@ static json_t *real(bool known, double number)
 
 static json_t *from_value(struct value value)
 {
+    if (value.decimals)
+        return json_real((value.type == VALUE_REAL ? value.real : (double)value.integer) /
+                         (double)weight_divisor(&(struct weight){.decimals = value.decimals}));
     if (value.type == VALUE_TEXT)
         return text(value.text);
     if (value.type == VALUE_ID)
@@ -77,7 +80,7 @@ static json_t *from_value(struct value value)
     return integer(value.type == VALUE_INTEGER, value.integer);
 }
 
-static void put_sums(json_t *object, const struct measures *sums)
+static void put_sums(json_t *object, const struct view *view, const struct measures *sums)
 {
     static const struct {
         const char *key;
@@ -85,9 +88,14 @@ static void put_sums(json_t *object, const struct measures *sums)
     } keys[] = {
         {"calls", METRIC_CALLS},           {"total_ns", METRIC_SELF_NS},          {"cpu_ns", METRIC_CPU_NS},
         {"blocked_ns", METRIC_BLOCKED_NS}, {"preempted_ns", METRIC_PREEMPTED_NS}, {"samples", METRIC_SAMPLES},
+        {"alloc_bytes", METRIC_ALLOC_BYTES}, {"alloc_count", METRIC_ALLOC_COUNT}, {"leaked_bytes", METRIC_LEAKED_BYTES}, {"peak_bytes", METRIC_PEAK_BYTES},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         put(object, keys[i].key, integer(measures_know(sums, keys[i].metric), sums->values[keys[i].metric]));
+    const struct value amount = {.type = VALUE_INTEGER,
+                                 .integer = sums->values[METRIC_AMOUNT],
+                                 .decimals = amount_weight(view->profile).decimals};
+    put(object, "amount", measures_know(sums, METRIC_AMOUNT) ? from_value(amount) : json_null());
 }
 
 static void put_functions(json_t *report, const struct view *view, const struct write_options *options)
@@ -117,14 +125,14 @@ static void add_threads(json_t *array, const struct view *view, const struct run
         put(object, "name", text(thread->name));
         put(object, "tid", positive(thread->tid));
         put(object, "thread_count", positive(thread->thread_count));
-        put_sums(object, &sums);
+        put_sums(object, view, &sums);
         json_t *stack = put_array(object, "stack");
         for (uint32_t i = 0; i < thread->stack_depth; i++)
             append(stack, text(view->names[thread->stack[i]]));
     }
 }
 
-static void add_labels(json_t *array, const struct run *run)
+static void add_labels(json_t *array, const struct view *view, const struct run *run)
 {
     struct label_totals totals = {0};
     label_totals_add(&totals, run, true);
@@ -132,7 +140,7 @@ static void add_labels(json_t *array, const struct run *run)
         json_t *object = append(array, json_object());
         put(object, "key", text(totals.items[i].label.key));
         put(object, "value", text(totals.items[i].label.value));
-        put_sums(object, &totals.items[i].sums);
+        put_sums(object, view, &totals.items[i].sums);
     }
     label_totals_deinit(&totals);
 }
@@ -207,14 +215,14 @@ static void describe_run(json_t *object, const struct view *view, const struct r
     put(object, "overhead_ns", integer(run->knows_overhead, run->overhead_ns));
     put(object, "sampling", describe_sampling(&run->sampling));
     put(object, "budget_bytes", positive(run->budget));
-    put(object, "truncated_calls", integer(true, run->truncated_calls));
-    put(object, "lost_calls", integer(true, run->lost_calls));
+    put(object, "truncated_calls", integer(!run->is_imported, run->truncated_calls));
+    put(object, "lost_calls", integer(!run->is_imported, run->lost_calls));
     json_t *notes = put_array(object, "build_notes");
     for (size_t i = 0; i < run->build_note_count; i++)
         append(notes, text(run->build_notes[i]));
     add_modules(put_array(object, "modules"), run);
     add_threads(put_array(object, "threads"), view, run);
-    add_labels(put_array(object, "labels"), run);
+    add_labels(put_array(object, "labels"), view, run);
 }
 
 static void add_runs(json_t *array, const struct view *view, const struct run *runs)
@@ -253,9 +261,11 @@ bool write_json(FILE *out, const struct view *view, const struct write_options *
     json_t *report = json_object();
     put(report, "schema", json_integer(SCHEMA));
     put(report, "weight", text(view->settings.weight->name));
+    put(report, "weight_unit", text(weight_unit_names[view->settings.weight->unit]));
+    put(report, "amount_unit", text(view_knows(view, METRIC_AMOUNT) ? amount_weight(view->profile).name : NULL));
     put(report, "selection", text(view->settings.selection));
     put(report, "raw_times", json_boolean(view->settings.raw_times));
-    put_sums(report, &view->sums);
+    put_sums(report, view, &view->sums);
     put(report, "estimated", json_boolean(all->estimated));
     put_functions(report, view, options);
     add_runs(put_array(report, "runs"), view, view->profile->runs);

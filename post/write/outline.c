@@ -8,7 +8,7 @@
 /* Indents start again after this many levels, with the depth spelled out. */
 enum { LEVELS_OFF_TERMINAL = 50, COLUMNS_PER_LEVEL = 5, LEVELS_MIN = 2 };
 
-enum { SHARE, INTERVAL, TOTAL, CPU, BLOCKED, PREEMPTED, SAMPLES, SELF, CALLS, NAME, NOTES, COLUMN_COUNT };
+enum { SHARE, INTERVAL, TOTAL, CPU, BLOCKED, PREEMPTED, SAMPLES, HEAP, SELF = CPU + PART_COUNT, PER_CALL, CALLS, NAME, NOTES, COLUMN_COUNT };
 
 static const struct grid_column columns[COLUMN_COUNT] = {
     [SHARE] = {"share", false, 0},     [INTERVAL] = {"95%", false, 4},
@@ -16,7 +16,7 @@ static const struct grid_column columns[COLUMN_COUNT] = {
     [BLOCKED] = {"blocked", false, 3}, [PREEMPTED] = {"preempted", false, 5},
     [SAMPLES] = {"samples", false, 0}, [SELF] = {"self", false, 2},
     [CALLS] = {"calls", false, 0},     [NAME] = {"function", true, 0},
-    [NOTES] = {"notes", true, 7},
+    [NOTES] = {"notes", true, 7}, HEAP_COLUMNS(HEAP, 5), [PER_CALL] = {"per call", false, 3},
 };
 
 struct links {
@@ -95,12 +95,16 @@ static void add_row(struct page *page, uint32_t node)
     function_add_node(&function, view, node, (struct outermost){true, true});
 
     page_add_share(page, total_share(&function));
-    page_add_time(page, field_value(&function, FIELD_TOTAL));
-    page_add_parts(page, &function, FIELD_TOTAL_CPU);
+    page_add_cost(page, &function, FIELD_TOTAL);
+    page_add_parts(page, &function, true);
     if (view->settings.inverted)
         grid_skip(&page->grid, 1);
     else
-        page_add_time(page, field_value(&function, FIELD_SELF));
+        page_add_cost(page, &function, FIELD_SELF);
+    if (view->settings.inverted || !weight_replaces_time(view->settings.weight))
+        grid_skip(&page->grid, 1);
+    else
+        page_add_cost(page, &function, FIELD_MEAN);
     page_add_calls(page, calls_of(view, node));
     add_name(page, node);
     add_notes(page, &function, node);

@@ -30,24 +30,27 @@ static void print_caption(struct page *page)
     struct arena *arena = &page->grid.arena;
     print_subject(page);
 
-    const char *facts = arena_print(arena, "%s thread%s", format_count(summary->thread_count).text,
-                                    plural(summary->thread_count));
-    if (view_sum(view, METRIC_SAMPLES) && !view->settings.selection)
-        facts = arena_print(arena, "%s sample%s, %s", format_count(view_sum(view, METRIC_SAMPLES)).text,
-                            plural(view_sum(view, METRIC_SAMPLES)), facts);
+    const char *facts = NULL;
     if (view_knows(view, METRIC_CALLS))
-        facts = arena_print(arena, "%s call%s, %s", format_count(summary->calls).text, plural(summary->calls),
-                            facts);
+        facts = describe_weight(arena, &weights[WEIGHT_CALLS], summary->calls);
+    if (view_sum(view, METRIC_SAMPLES) && !view->settings.selection)
+        facts = arena_join(arena, facts, ", ",
+                           describe_weight(arena, &weights[WEIGHT_SAMPLES], view_sum(view, METRIC_SAMPLES)));
+    if (summary->thread_count || !summary->is_imported)
+        facts = arena_join(arena, facts, ", ",
+                           arena_print(arena, "%s thread%s", format_count(summary->thread_count).text,
+                                       plural(summary->thread_count)));
     if (summary->duration_ns)
-        facts =
-            arena_print(arena, "%s, ran for %s", facts, format_duration((double)summary->duration_ns).text);
-    if (summary->paused_ns)
+        facts = arena_join(arena, facts, ", ",
+                           arena_print(arena, "ran for %s", format_duration((double)summary->duration_ns).text));
+    if (summary->paused_ns && facts)
         facts = arena_print(arena, "%s (%s paused)", facts, format_duration((double)summary->paused_ns).text);
-    if (summary->knows_overhead && view_knows(view, METRIC_SELF_NS))
+    if (facts && summary->knows_overhead && view_knows(view, METRIC_SELF_NS))
         facts = arena_print(arena, "%s, overhead ~%s (%s)", facts,
                             format_duration((double)summary->overhead_ns).text,
                             view->settings.raw_times ? "left in" : "taken out");
-    print_wrapped(page->out, page->columns, NOTE_INDENT, "%s", facts);
+    if (facts)
+        print_wrapped(page->out, page->columns, NOTE_INDENT, "%s", facts);
 
     const struct times_source *times = &view->profile->times;
     if (times->runs)
@@ -66,10 +69,13 @@ static void print_caption(struct page *page)
 static const struct grid_column *keep_weight_column(struct page *page, const struct grid_column *columns,
                                                     size_t count)
 {
+    const struct weight *weight = page->view->settings.weight;
     for (size_t i = 0; i < count; i++) {
         page->layout[i] = columns[i];
-        if (strcmp(columns[i].heading, page->view->settings.weight->name) == 0)
+        if (strcmp(columns[i].heading, weight->name) == 0)
             page->layout[i].drop_rank = 0;
+        if (strcmp(columns[i].heading, "mean") == 0 && weight_replaces_time(weight))
+            page->layout[i].heading = "per call";
     }
     return page->layout;
 }
@@ -77,7 +83,10 @@ static const struct grid_column *keep_weight_column(struct page *page, const str
 void page_begin(struct page *page, FILE *out, const struct view *view, const struct write_options *options,
                 const struct grid_column *columns, size_t column_count)
 {
-    *page = (struct page){.out = out, .view = view, .columns = options->columns, .sorted_by = METRIC_COUNT};
+    *page = (struct page){.out = out, .view = view, .columns = options->columns, .sorted_by = FIELD_COUNT};
+    page->has_durations = !view->summary.is_imported;
+    for (uint32_t i = 0; i < view->node_count && !page->has_durations; i++)
+        page->has_durations = view->nodes[i].measures.durations;
     grid_init(&page->grid, keep_weight_column(page, columns, column_count), column_count);
     print_caption(page);
 }
@@ -106,12 +115,38 @@ void page_add_time(struct page *page, struct value ns)
                  format_duration(ns.type == VALUE_REAL ? ns.real : (double)ns.integer).text);
 }
 
-void page_add_call_time(struct page *page, struct value ns)
+static void add_in_weight(struct page *page, struct value value, const struct weight *weight)
 {
-    if (view_knows(page->view, METRIC_CALLS))
-        page_add_time(page, ns);
+    if (weight->unit == UNIT_NANOSECONDS)
+        page_add_time(page, value);
+    else if (value.type == VALUE_UNKNOWN)
+        add_unknown(page, weight->metric);
     else
+        grid_add(&page->grid, "%s",
+                 format_weight(weight, value.type == VALUE_REAL ? value.real : (double)value.integer).text);
+}
+
+void page_add_cost(struct page *page, const struct function *function, enum field_index field)
+{
+    const struct weight *weight = page->view->settings.weight;
+    if (field == FIELD_MEAN && !view_knows(page->view, METRIC_CALLS)) {
         grid_skip(&page->grid, 1);
+        return;
+    }
+    field = field_in_weight(field, weight);
+    page->shows_per_call |= field == FIELD_WEIGHT_PER_CALL;
+    add_in_weight(page, field_value(function, field), weight_replaces_time(weight) ? weight : &weights[WEIGHT_TIME]);
+}
+
+void page_add_durations(struct page *page, const struct function *function)
+{
+    bool shown = page->has_durations && view_knows(page->view, METRIC_CALLS);
+    for (enum field_index field = FIELD_P50; field <= FIELD_MAX; field++) {
+        if (shown && (!weight_replaces_time(page->view->settings.weight) || page->sorted_by == field))
+            page_add_time(page, field_value(function, field));
+        else
+            grid_skip(&page->grid, 1);
+    }
 }
 
 void page_add_share(struct page *page, struct share share)
@@ -128,29 +163,49 @@ void page_add_share(struct page *page, struct share share)
         page->longer = share.longer;
 }
 
-static bool shows_part(const struct page *page, enum metric metric)
+static const struct part {
+    int weight;
+    enum field_index self;
+    enum field_index total;
+} parts[PART_COUNT] = {
+    {WEIGHT_CPU, FIELD_SELF_CPU, FIELD_TOTAL_CPU},
+    {WEIGHT_BLOCKED, FIELD_SELF_BLOCKED, FIELD_TOTAL_BLOCKED},
+    {WEIGHT_PREEMPTED, FIELD_SELF_PREEMPTED, FIELD_TOTAL_PREEMPTED},
+    {WEIGHT_SAMPLES, FIELD_SELF_SAMPLES, FIELD_TOTAL_SAMPLES},
+    {WEIGHT_ALLOC_BYTES, FIELD_SELF_ALLOC_BYTES, FIELD_TOTAL_ALLOC_BYTES},
+    {WEIGHT_ALLOC_COUNT, FIELD_SELF_ALLOC_COUNT, FIELD_TOTAL_ALLOC_COUNT},
+    {WEIGHT_LEAKED_BYTES, FIELD_SELF_LEAKED_BYTES, FIELD_TOTAL_LEAKED_BYTES},
+    {WEIGHT_PEAK_BYTES, FIELD_SELF_PEAK_BYTES, FIELD_TOTAL_PEAK_BYTES},
+};
+
+static bool shows_part(const struct page *page, const struct part *part)
 {
     const struct view *view = page->view;
-    if (view->settings.weight->metric == metric || page->sorted_by == metric)
-        return view_knows(view, metric);
+    const struct weight *weight = view->settings.weight;
+    enum metric metric = weights[part->weight].metric;
+    if (!view_knows(view, metric))
+        return false;
+    if (metric == weight->metric)
+        return !weight_replaces_time(weight);
+    if (page->sorted_by == part->self)
+        return true;
+    if (weight_replaces_time(weight))
+        return weight_is_of_heap(weight) && (metric == METRIC_ALLOC_BYTES || metric == METRIC_ALLOC_COUNT);
     if (metric == METRIC_CPU_NS)
         return view_shows_wait(view, METRIC_BLOCKED_NS) || view_shows_wait(view, METRIC_PREEMPTED_NS);
-    return metric != METRIC_SAMPLES && view_shows_wait(view, metric);
+    return metric < METRIC_SAMPLES && view_shows_wait(view, metric);
 }
 
-void page_add_parts(struct page *page, const struct function *function, enum field_index first)
+void page_add_parts(struct page *page, const struct function *function, bool with_callees)
 {
-    for (int i = 0; i < PART_COUNT; i++) {
-        enum metric metric = (enum metric)(METRIC_CPU_NS + i);
-        struct value value = field_value(function, (enum field_index)((int)first + i));
-        if (!shows_part(page, metric))
+    for (const struct part *part = parts; part < parts + PART_COUNT; part++) {
+        struct value value = field_value(function, with_callees ? part->total : part->self);
+        if (!shows_part(page, part))
             grid_skip(&page->grid, 1);
-        else if (metric == METRIC_SAMPLES)
-            grid_add(&page->grid, "%s", value.type == VALUE_UNKNOWN ? "-" : format_count(value.integer).text);
         else if (value.type == VALUE_INTEGER && value.integer == 0 && !value.too_low)
             grid_add(&page->grid, "0");
         else
-            page_add_time(page, value);
+            add_in_weight(page, value, &weights[part->weight]);
     }
 }
 
@@ -321,13 +376,16 @@ static void print_notes(struct page *page)
         {page->shows_uninstrumented, "A function with no count is uninstrumented: only samples saw it."},
         {page->shows_partly_counted,
          "partly counted: samples also saw it on paths that have no count. The mean leaves those out."},
-        {page->shows_lines,
+        {page->shows_lines && !view->summary.is_imported,
          "NAME:LINE is one source line. Its time is no longer in its function's self time."},
         {page->shows_estimate && times_some_calls_only(view->profile),
          "A rare slow call that was not timed is in a caller's self time; "
          "IFLAME_TIMING=all times every call."},
-        {page->shows_recursion && view_knows(view, METRIC_SELF_NS),
+        {page->shows_recursion &&
+             (view_knows(view, METRIC_SELF_NS) || weight_replaces_time(view->settings.weight)),
          "A recursive function's total counts only its outermost calls."},
+        {page->shows_per_call,
+         "per call is the total, with callees, divided by the calls."},
         {page->shows_partly_timed, "> marks a time that leaves out calls or runs for which it is unknown."},
     };
     for (size_t i = 0; i < COUNT_OF(remarks); i++)

@@ -6,8 +6,12 @@
 #include "post/write/grid.h"
 #include "post/write/writer.h"
 
-/* The parts of wall time and the samples, which every view has as neighbouring columns. */
-enum { PART_COUNT = 4, PAGE_COLUMNS_MAX = 20 };
+/* Every view has these further weights as neighbouring columns, and shows those that matter to it. */
+enum { PART_COUNT = 8, PAGE_COLUMNS_MAX = 24 };
+
+/* The last four of them, in a table of columns. */
+#define HEAP_COLUMNS(first, rank) \
+    [first] = {"allocated", false, rank}, {"allocations", false, rank}, {"leaked", false, 0}, {"at peak", false, 0}
 
 struct page {
     FILE *out;
@@ -15,7 +19,8 @@ struct page {
     size_t columns; /* or 0 */
     struct grid grid;
     struct grid_column layout[PAGE_COLUMNS_MAX];
-    enum metric sorted_by; /* a part that gets a column for that reason, or METRIC_COUNT */
+    enum field_index sorted_by; /* gets a column for that reason; or FIELD_COUNT */
+    bool has_durations;
     unsigned longer;       /* the greatest among the shares shown */
     bool shows_estimate;
     bool shows_recursion;
@@ -25,6 +30,7 @@ struct page {
     bool shows_interval;
     bool shows_uncertain;
     bool shows_lines;
+    bool shows_per_call;
 };
 
 /* Prints the caption. */
@@ -34,16 +40,19 @@ void page_begin(struct page *page, FILE *out, const struct view *view, const str
 /* Each of these fills one cell. An unknown value is "-", or empty if the whole view lacks it. */
 void page_add_calls(struct page *page, struct value calls);
 void page_add_time(struct page *page, struct value ns);
-void page_add_call_time(struct page *page, struct value ns); /* of single calls, which needs counts */
+void page_add_cost(struct page *page, const struct function *function,
+                   enum field_index field); /* FIELD_SELF, FIELD_TOTAL or FIELD_MEAN; see field_in_weight */
 void page_add_source(struct page *page, const struct frame *frame);
 void page_add_notes(struct page *page, const struct function *function);
 
 /* Fills two cells: the share and its interval. */
 void page_add_share(struct page *page, struct share share);
 
-/* Fills PART_COUNT cells, of which those not worth a column stay empty. `first` is FIELD_SELF_CPU or
- * FIELD_TOTAL_CPU. */
-void page_add_parts(struct page *page, const struct function *function, enum field_index first);
+/* Fills PART_COUNT cells with self values or totals. Those not worth a column stay empty. */
+void page_add_parts(struct page *page, const struct function *function, bool with_callees);
+
+/* Fills three cells: p50, p99 and max. */
+void page_add_durations(struct page *page, const struct function *function);
 
 /* Prints the grid, then `remark` unless it is NULL, then the notes. Frees the page. */
 void page_end(struct page *page, const char *remark);

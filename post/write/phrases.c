@@ -23,7 +23,7 @@ const char *describe_longer_run(struct arena *arena, const struct view *view, un
 {
     bool rate_would_help = true;
     for (const struct run *run = profile_timed_runs(view->profile); run; run = run->next)
-        rate_would_help &= run->sampling.timer_threads == 0;
+        rate_would_help &= run->sampling.timer_threads == 0 && !run->is_imported;
     return arena_print(arena, "A run about %s times as long%s would settle those of 1%% or more.",
                        format_count(longer).text, rate_would_help ? ", or a higher IFLAME_SAMPLE," : "");
 }
@@ -48,9 +48,8 @@ const char *describe_whole(struct arena *arena, const struct view *view)
 {
     const struct weight *weight = view->settings.weight;
     const struct place *all = &view->places[ROOT_NODE];
-    if (weight->metric == METRIC_CALLS || weight->metric == METRIC_SAMPLES)
-        return arena_print(arena, "%s %s%s", format_count(all->total_weight).text,
-                           weight->metric == METRIC_CALLS ? "call" : "sample", plural(all->total_weight));
+    if (weight->unit != UNIT_NANOSECONDS)
+        return describe_weight(arena, weight, all->total_weight);
 
     bool is_wall = weight->metric == METRIC_SELF_NS;
     bool estimated = all->estimated && (is_wall || weight->metric == METRIC_CPU_NS);

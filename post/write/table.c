@@ -13,7 +13,8 @@ enum {
     BLOCKED,
     PREEMPTED,
     SAMPLES,
-    TOTAL,
+    HEAP,
+    TOTAL = CPU + PART_COUNT,
     MEAN,
     P50,
     P99,
@@ -36,6 +37,7 @@ static const struct grid_column table_columns[COLUMN_COUNT] = {
     [BLOCKED] = {"blocked", false, 4},
     [PREEMPTED] = {"preempted", false, 10},
     [SAMPLES] = {"samples", false, 0},
+    HEAP_COLUMNS(HEAP, 9),
     [TOTAL] = {"total", false, 2},
     [MEAN] = {"mean", false, 7},
     [P50] = {"p50", false, 14},
@@ -50,18 +52,17 @@ static const struct grid_column table_columns[COLUMN_COUNT] = {
 static void add_additive_cells(struct page *page, const struct function *function)
 {
     page_add_calls(page, field_value(function, FIELD_CALLS));
-    page_add_time(page, field_value(function, FIELD_SELF));
+    page_add_cost(page, function, FIELD_SELF);
     page_add_share(page, self_share(function));
-    page_add_parts(page, function, FIELD_SELF_CPU);
+    page_add_parts(page, function, false);
 }
 
 static void add_row(struct page *page, const struct function *function)
 {
-    static const enum field_index times[] = {FIELD_MEAN, FIELD_P50, FIELD_P99, FIELD_MAX};
     add_additive_cells(page, function);
-    page_add_time(page, field_value(function, FIELD_TOTAL));
-    for (size_t i = 0; i < COUNT_OF(times); i++)
-        page_add_call_time(page, field_value(function, times[i]));
+    page_add_cost(page, function, FIELD_TOTAL);
+    page_add_cost(page, function, FIELD_MEAN);
+    page_add_durations(page, function);
     grid_add(&page->grid, "%s", function->labels ? function->labels : "");
     grid_add(&page->grid, "%s", function->name);
     page_add_source(page, function->frame);
@@ -102,8 +103,7 @@ bool write_table(FILE *out, const struct view *view, const struct write_options 
     size_t shown = list_functions(&functions, view, options->sort, options->row_limit);
     struct page page;
     page_begin(&page, out, view, options, columns, COLUMN_COUNT);
-    if (sort_field >= FIELD_SELF_CPU && sort_field <= FIELD_SELF_SAMPLES)
-        page.sorted_by = (enum metric)(METRIC_CPU_NS + (sort_field - FIELD_SELF_CPU));
+    page.sorted_by = sort_field;
     for (size_t i = 0; i < shown; i++)
         add_row(&page, &functions.items[i]);
     if (shown < functions.count)

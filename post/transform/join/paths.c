@@ -8,6 +8,9 @@
 /* The counted run's durations stay, scaled, for a path whose total changes by less than this factor. */
 static const double most_change = 1.25;
 
+/* The bits of the metrics that stay with the counted run. */
+enum { EXACT_METRICS = ((1 << FIRST_TIME_METRIC) - 1) | ((1 << METRIC_COUNT) - (1 << FIRST_HEAP_METRIC)) };
+
 /* Where a node of the times goes in the joined tree. */
 struct landing {
     uint32_t node;
@@ -28,7 +31,7 @@ static void keep_counts(struct joining *joining, const struct tree *counted)
 {
     uint32_t *kept = joining->kept;
     for (uint32_t i = counted->count - 1; i > 0; i--)
-        if (kept[i] || measures_know(&counted->nodes[i].measures, METRIC_CALLS))
+        if (kept[i] || (counted->nodes[i].measures.known & EXACT_METRICS))
             kept[i] = kept[counted->nodes[i].parent] = 1;
     kept[ROOT_NODE] = ROOT_NODE;
     for (uint32_t i = 1; i < counted->count; i++) {
@@ -36,8 +39,8 @@ static void keep_counts(struct joining *joining, const struct tree *counted)
         if (!kept[i])
             continue;
         kept[i] = tree_child(&joining->joined, kept[node->parent], node->frame);
-        for (enum metric metric = 0; metric < FIRST_TIME_METRIC; metric++)
-            if (measures_know(&node->measures, metric))
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+            if (node->measures.known & EXACT_METRICS & 1U << metric)
                 measures_record(&joining->joined.nodes[kept[i]].measures, metric,
                                 node->measures.values[metric]);
     }
@@ -45,7 +48,7 @@ static void keep_counts(struct joining *joining, const struct tree *counted)
 
 static bool has_time(const struct measures *measures)
 {
-    return measures->values[METRIC_SELF_NS] || measures->values[METRIC_SAMPLES];
+    return measures->values[METRIC_SELF_NS] || measures->values[METRIC_SAMPLES] || measures->values[METRIC_AMOUNT];
 }
 
 /* A frame without a counted node is kept only if time ends in it or in more such frames below it. */

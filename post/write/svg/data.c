@@ -80,6 +80,8 @@ static void write_frame(FILE *out, const struct view *view, const struct entry *
         figures.folded,
         entry->omitted,
         entry->omitted_weight,
+        figures.self_weight,
+        figures.allocations,
     };
     write_numbers(out, numbers, COUNT_OF(numbers));
 }
@@ -89,11 +91,14 @@ void write_data(FILE *out, const struct outline *outline, const struct layout *l
     const struct view *view = outline->view;
     uint32_t *symbol_lines = write_symbols(out, outline);
 
-    fprintf(out,
-            "<metadata id=\"frames\" data-weight=\"%s\" data-inverted=\"%d\" data-blocked=\"%d\" "
-            "data-preempted=\"%d\">",
-            view->settings.weight->meaning, view->settings.inverted, draws_wait(view, METRIC_BLOCKED_NS),
-            draws_wait(view, METRIC_PREEMPTED_NS));
+    const struct weight *weight = view->settings.weight;
+    fputs("<metadata id=\"frames\" data-weight=\"", out);
+    xml_write(out, weight->meaning);
+    if (weight_replaces_time(weight))
+        fprintf(out, "\" data-unit=\"%s\" data-decimals=\"%u", weight_unit_names[weight->unit], weight->decimals);
+    fprintf(out, "\" data-inverted=\"%d\" data-blocked=\"%d\" data-preempted=\"%d\"%s>", view->settings.inverted,
+            draws_wait(view, METRIC_BLOCKED_NS), draws_wait(view, METRIC_PREEMPTED_NS),
+            lacks_times(view) ? " data-lacks-times=\"1\"" : "");
     for (const struct entry *entry = outline->entries; entry < outline->entries + outline->count; entry++)
         write_frame(out, view, entry, symbol_lines[view->nodes[entry->node].frame] - 1);
     free(symbol_lines);

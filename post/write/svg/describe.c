@@ -25,7 +25,9 @@ static PRINTF_FORMAT(3, 4) void write_row(FILE *out, const char *term, const cha
     va_start(arguments, format);
     vsnprintf(value, sizeof(value), format, arguments);
     va_end(arguments);
-    fprintf(out, "\n%s: ", term);
+    fputc('\n', out);
+    xml_write(out, term);
+    fputs(": ", out);
     xml_write(out, value);
 }
 
@@ -99,7 +101,7 @@ static void describe_samples(FILE *out, const struct view *view, uint32_t node, 
     if (figures->flags & HAS_SAMPLES)
         write_row(out, "samples", "%s%s", format_count(figures->samples).text,
                   figures->flags & UNCERTAIN ? ", too few to settle its width" : "");
-    if (weight->metric != METRIC_SELF_NS && weight->metric != METRIC_CALLS)
+    if (weight->metric != METRIC_SELF_NS && weight->metric != METRIC_CALLS && !weight_replaces_time(weight))
         write_row(out, "width", "%s of all %s%s",
                   format_share(view->places[node].total_weight, view_sum(view, weight->metric)).text,
                   weight->meaning, interval_text(figures->weight_interval).text);
@@ -110,7 +112,8 @@ static void describe_times(FILE *out, const struct view *view, uint32_t node, co
     bool own_time = view->settings.inverted && frame_is_function(view_frame(view, node));
     const char *total_term = !own_time ? "total" : figures->flags & IS_CALLER ? "self it leads to" : "self";
     if (!(figures->flags & HAS_TOTAL)) {
-        write_row(out, "time", "not recorded");
+        if (lacks_times(view))
+            write_row(out, "time", "not recorded");
         return;
     }
     describe_time(out, view, total_term, figures->total_ns, figures->flags & TOTAL_ESTIMATED,
@@ -132,6 +135,26 @@ static void describe_count(FILE *out, const char *term, uint64_t count)
         write_row(out, term, "%s", format_count(count).text);
 }
 
+static void describe_weight_share(FILE *out, const struct view *view, const char *term, uint64_t value)
+{
+    write_row(out, term, "%s (%s)", format_weight(view->settings.weight, (double)value).text,
+              format_share(value, view->places[ROOT_NODE].total_weight).text);
+}
+
+static void describe_width(FILE *out, const struct view *view, uint32_t node, const struct figures *figures)
+{
+    const struct weight *weight = view->settings.weight;
+    uint64_t total = view->places[node].total_weight;
+    if (!weight_replaces_time(weight))
+        return;
+    describe_weight_share(out, view, weight->meaning, total);
+    if (figures->flags & HAS_SELF_WEIGHT)
+        describe_weight_share(out, view, "of that, its own", figures->self_weight);
+    if (figures->flags & HAS_WEIGHT_PER_CALL)
+        write_row(out, "per call", "%s", format_weight(weight, (double)total / (double)figures->calls).text);
+    describe_count(out, "allocations", figures->allocations);
+}
+
 void describe_frame(FILE *out, const struct view *view, uint32_t node, const struct figures *figures)
 {
     const struct frame *frame = view_frame(view, node);
@@ -140,6 +163,7 @@ void describe_frame(FILE *out, const struct view *view, uint32_t node, const str
     const char *heading = font_columns(name) > HEADING_COLUMNS ? shorten_name(&arena, name) : name;
     xml_write(out, heading);
     describe_calls(out, view, node, figures);
+    describe_width(out, view, node, figures);
     describe_times(out, view, node, figures);
     describe_samples(out, view, node, figures);
     describe_count(out, "left by a jump", figures->jumps);

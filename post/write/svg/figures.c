@@ -74,6 +74,11 @@ bool draws_wait(const struct view *view, enum metric metric)
     return view->settings.weight->metric == METRIC_SELF_NS && view_shows_wait(view, metric);
 }
 
+bool lacks_times(const struct view *view)
+{
+    return !weight_replaces_time(view->settings.weight) && !view->summary.is_imported;
+}
+
 static struct interval interval_of(struct share share)
 {
     return share.has_interval ? (struct interval){thousandths(share.low), thousandths(share.high) + 1}
@@ -105,6 +110,21 @@ static void add_sampling(const struct view *view, uint32_t node, const struct me
         (width.uncertain ? UNCERTAIN : 0);
 }
 
+static void add_weight(const struct view *view, uint32_t node, struct figures *figures)
+{
+    const struct weight *weight = view->settings.weight;
+    if (!weight_replaces_time(weight))
+        return;
+    if (!view->settings.inverted && measures_know(&view->nodes[node].measures, weight->metric)) {
+        figures->flags |= HAS_SELF_WEIGHT;
+        figures->self_weight = view_self_weight(view, node);
+    }
+    if (figures->calls && (weight_is_of_heap(weight) || !(figures->flags & PARTLY_COUNTED)))
+        figures->flags |= HAS_WEIGHT_PER_CALL;
+    if (weight_is_of_heap(weight) && weight->unit == UNIT_BYTES)
+        figures->allocations = view_total_value(view, node, METRIC_ALLOC_COUNT);
+}
+
 struct figures figures_of(const struct view *view, uint32_t node)
 {
     const struct place *place = &view->places[node];
@@ -133,6 +153,7 @@ struct figures figures_of(const struct view *view, uint32_t node)
     if (view->settings.inverted && frame_is_function(view_frame(view, node)) && !view_is_top(view, node))
         figures.flags |= IS_CALLER;
     add_sampling(view, node, &total, &figures);
+    add_weight(view, node, &figures);
     figures.heat = heat_of(view, node, &figures);
     return figures;
 }

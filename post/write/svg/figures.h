@@ -21,6 +21,8 @@ enum figure_flag {
     UNINSTRUMENTED = 1 << 9,
     PARTLY_COUNTED = 1 << 10,
     UNCERTAIN = 1 << 11, /* its width is */
+    HAS_SELF_WEIGHT = 1 << 12,
+    HAS_WEIGHT_PER_CALL = 1 << 13,
 };
 
 /* In thousandths. `end` is one more than the upper limit, so that 0 means no interval. */
@@ -47,6 +49,8 @@ struct figures {
     struct interval total_interval;
     struct interval self_interval;
     struct interval weight_interval; /* unless that is time */
+    uint64_t self_weight;            /* of a weight that replaces time */
+    uint64_t allocations;            /* with its callees', beside a weight in bytes of the heap */
 };
 
 struct figures figures_of(const struct view *view, uint32_t node);
@@ -56,6 +60,9 @@ struct share width_share(const struct view *view, uint32_t node);
 
 /* Whether frames show how much of their width is this kind of wait. */
 bool draws_wait(const struct view *view, enum metric metric);
+
+/* Whether a frame without a time should say so. */
+bool lacks_times(const struct view *view);
 
 /* Depends on the name alone, so a function keeps its colour from run to run. */
 unsigned name_colour(const struct frame *frame);

@@ -170,10 +170,13 @@ static void write_facts(FILE *out, const struct view *view)
         fprintf(out, "estimated overhead ~%s%s · ", format_duration((double)summary->overhead_ns).text,
                 taken_out ? ", taken out" : "");
     }
-    enum metric metric = view->settings.weight->metric;
-    bool summed = summary->thread_count > 1 && metric != METRIC_CALLS && metric != METRIC_SAMPLES;
-    fprintf(out, "width is %s%s</text>\n", view->settings.weight->meaning,
-            summed ? ", summed over threads" : "");
+    const struct weight *weight = view->settings.weight;
+    bool summed = summary->thread_count > 1 && weight->unit == UNIT_NANOSECONDS;
+    fputs("width is ", out);
+    xml_write_within(out, weight->meaning, TITLE_COLUMNS / 2);
+    if (weight_replaces_time(weight))
+        fprintf(out, ", %s in all", format_weight(weight, (double)view->places[ROOT_NODE].total_weight).text);
+    fprintf(out, "%s</text>\n", summed ? ", summed over threads" : "");
 }
 
 void write_header(FILE *out, const struct header *header)

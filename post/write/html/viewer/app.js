@@ -27,6 +27,7 @@ import { State } from './state.js';
  * @typedef {object} ViewKind
  * @property {string} name in the URL
  * @property {string} title on its tab
+ * @property {(data: Data) => boolean} [suits] whether it gets a tab
  * @property {(app: App, element: HTMLElement) => View} create is called when it is first shown
  */
 
@@ -57,7 +58,7 @@ export class App {
   constructor(data, kinds) {
     const { weight, inverted, group, sort } = data.settings;
     this.data = data;
-    this.kinds = kinds;
+    this.kinds = kinds.filter(({ suits }) => suits?.(data) ?? true);
     this.state = new State({
       view: kinds[0].name,
       weight,
@@ -140,6 +141,15 @@ export class App {
   get weight() {
     const { weights } = this.shown;
     return weights.find(({ name }) => name === this.state.get('weight')) ?? weights[0];
+  }
+
+  get knowsTimePerCall() {
+    return this.profile.knows('time') && this.profile.knows('calls');
+  }
+
+  /** Whether frames are coloured by time per call. */
+  get showsHeat() {
+    return Boolean(this.state.get('heat')) && this.knowsTimePerCall;
   }
 
   /** The frame that is selected in all views, or -1. */

@@ -4,7 +4,7 @@ import { remember } from './app.js';
 import { Cell } from './cells.js';
 import { make } from './dom.js';
 import { Flame } from './flame.js';
-import { callsCell, nameCell, weightCell } from './function_cells.js';
+import { callsCell, nameCell, weightCell, weightHeading } from './function_cells.js';
 import { Rows, tableCell } from './rows.js';
 import { Sum } from './sum.js';
 
@@ -79,7 +79,7 @@ class NeighbourPane {
     const ofCallers = this.direction === 'callers';
     const name = make('code', {}, profile.nameOf(subjectFrame));
     const title = tableCell('title', ofCallers ? 'Callers of ' : 'Called by ', name);
-    const headings = [title, tableCell('number', 'Calls'), tableCell('number', `Total ${weight.meaning}`)];
+    const headings = [title, tableCell('number', 'Calls'), tableCell('number', weightHeading('Total', weight))];
     this.rows.draw(headings, neighbours.length, (index) => {
       const { frame, own, total } = neighbours[index];
       const named = nameCell(frame, ofCallers ? functions.sumsOf(frame).own : own);

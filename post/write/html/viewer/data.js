@@ -6,7 +6,12 @@
 import { startsOf, unpackColumn, unpackIndexes } from './columns.js';
 
 /** @typedef {string} Column */
-/** @typedef {{ name: string, metric: string, meaning: string, unit: 'ns' | 'count' }} Weight */
+/**
+ * As `struct weight`. The title is the name, but for an imported amount, whose title is its unit's.
+ * @typedef {{ name: string, title?: string, metric: string, meaning: string, unit: 'ns' | 'count' | 'bytes',
+ *   decimals?: number, replacesTime?: boolean }} Weight
+ */
+
 /** @typedef {{ text?: string, newer?: boolean, problem?: string }} Source */
 
 /**
@@ -23,7 +28,7 @@ import { startsOf, unpackColumn, unpackIndexes } from './columns.js';
  * @typedef {object} PackedData
  * @property {1} version
  * @property {{ command: string | null, count: number, ending: string | null, durationNs: number | null,
- *   overheadNs: number | null }} run the first one's command and ending, and the sums of all
+ *   overheadNs: number | null, imported: boolean }} run the first one's command and ending, and the sums of all
  * @property {{ weight: string, selection: string | null, sort: string | null, group: string | null, inverted: boolean,
  *   lines: boolean, rawTimes: boolean, preemptionBySamples: boolean }} settings what the command was asked for
  * @property {{ kind: 'warning' | 'hint', text: string }[]} notices

@@ -1,9 +1,10 @@
 // The words and numbers for a cell or a function.
 
-import { fixed, formatCount, formatDuration, formatInterval, formatShare } from '../../svg/viewer/numbers.js';
+import { fixed, formatCount, formatInterval, formatShare, formatWeight } from '../../svg/viewer/numbers.js';
 import { MARK } from './data.js';
 import { shareInterval } from './share.js';
 
+/** @import { Unit } from '../../svg/viewer/numbers.js' */
 /** @import { Cell } from './cells.js' */
 /** @import { Frames, Weight } from './data.js' */
 /** @import { Figure, FunctionSums } from './functions.js' */
@@ -14,13 +15,9 @@ import { shareInterval } from './share.js';
 /** @type {(count: number, noun: string) => string} */
 export const countOf = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
-/** @type {(amount: number, unit: Weight['unit']) => string} */
-export const formatAmount = (amount, unit) =>
-  unit === 'ns' ? formatDuration(amount) : formatCount(Math.round(amount));
-
-/** @type {(figure: Figure, unit?: Weight['unit']) => string} */
-export const formatFigure = (figure, unit = 'ns') =>
-  figure ? (figure.estimated ? '~' : '') + formatAmount(figure.value, unit) : '–';
+/** @type {(figure: Figure, unit?: Unit) => string} */
+export const formatFigure = (figure, unit = { unit: 'ns' }) =>
+  figure ? (figure.estimated ? '~' : '') + formatWeight(figure.value, unit) : '–';
 
 /** @type {(sum: Sum, metric: string) => Figure} */
 export const figureOf = (sum, metric) =>
@@ -34,7 +31,7 @@ export function placeOf({ file, line, module }, frame) {
 
 /**
  * "~1.20 ms (12.0%, 95%: 10.1-14.2%)"
- * @type {(sum: Sum, metric: string, unit: Weight['unit']) => string}
+ * @type {(sum: Sum, metric: string, unit?: Unit) => string}
  */
 function withShare(sum, metric, unit) {
   const interval = shareInterval(sum, metric);
@@ -57,15 +54,32 @@ function* callFacts(own) {
 }
 
 /**
+ * For a weight that replaces time. Beside one of the heap's weights come the others.
+ * @type {(term: string, sum: Sum, own: Sum | null, weight: Weight) => Generator<Fact>}
+ */
+function* quantityFacts(term, sum, own, weight) {
+  if (sum.knows(weight.metric)) yield [term, withShare(sum, weight.metric, weight)];
+  if (own?.knows(weight.metric)) yield ['self', withShare(own, weight.metric, weight)];
+  for (const other of sum.profile.data.weights) {
+    const isRelated = other.replacesTime || other.metric === 'time' || other.metric === 'samples';
+    if (isRelated && other.metric !== weight.metric && sum.amount(other.metric)) {
+      yield [other.meaning, formatFigure(figureOf(sum, other.metric), other)];
+    }
+  }
+}
+
+/**
  * @param {string} term for the time of `sum`
  * @param {Sum} sum
  * @param {Sum | null} own
  * @param {Weight} weight
  * @returns {Generator<Fact>}
  */
-function* weightFacts(term, sum, own, { metric, meaning, unit }) {
-  if (sum.knows('time')) yield [term, withShare(sum, 'time', 'ns')];
-  if (own?.knows('time')) yield ['self', withShare(own, 'time', 'ns')];
+function* weightFacts(term, sum, own, weight) {
+  const { metric, meaning } = weight;
+  if (weight.replacesTime) return yield* quantityFacts(term, sum, own, weight);
+  if (sum.knows('time')) yield [term, withShare(sum, 'time')];
+  if (own?.knows('time')) yield ['self', withShare(own, 'time')];
   if (sum.amount('blocked') || sum.amount('preempted')) {
     for (const [part, word] of Object.entries({ cpu: 'running', blocked: 'blocked', preempted: 'preempted' })) {
       const ns = sum.amount(part);
@@ -74,7 +88,7 @@ function* weightFacts(term, sum, own, { metric, meaning, unit }) {
     }
   }
   const weightTerm = metric === 'calls' ? 'calls within' : meaning;
-  if (metric !== 'time' && sum.knows(metric)) yield [weightTerm, withShare(sum, metric, unit)];
+  if (metric !== 'time' && sum.knows(metric)) yield [weightTerm, withShare(sum, metric, weight)];
   if (metric !== 'samples' && sum.knows('samples')) yield ['samples', formatCount(sum.amount('samples'))];
   if (shareInterval(sum, metric)?.uncertain) yield ['uncertain', 'too few samples to settle its share'];
 }
@@ -105,8 +119,10 @@ export function* cellFacts(cell, weight) {
   }
   const hasSelf = direction === 'callees' && !profile.isHeading(cell.frame);
   yield* weightFacts(isCaller ? `${term} it leads to` : term, sum, hasSelf ? own : null, weight);
-  const value = timePerCall(cell);
+  const value = weight.replacesTime ? null : timePerCall(cell);
   if (value !== null) yield [`${term} per call`, formatFigure({ value, estimated: sum.estimated })];
+  const perCall = weight.replacesTime && calls && sum.perCall(weight.metric, own);
+  if (perCall) yield [`${term} per call`, formatFigure(perCall, weight)];
 }
 
 /**
@@ -117,6 +133,6 @@ export function* cellFacts(cell, weight) {
 export function* functionFacts(sums, weight) {
   yield* callFacts(sums.own);
   yield* weightFacts('total', sums.total, sums.own, weight);
-  const mean = sums.mean();
-  if (mean) yield ['total per call', formatFigure(mean)];
+  const mean = weight.replacesTime ? sums.total.perCall(weight.metric, sums.own) : sums.mean();
+  if (mean) yield ['total per call', formatFigure(mean, weight.replacesTime ? weight : undefined)];
 }

@@ -43,7 +43,7 @@ export function installDetails(app) {
   const columns = make('div', { className: 'columns' });
   const caption = make('h3', { id: 'durations' });
   const close = make('button', { className: 'icon', title: 'Close (Esc)', onclick: () => app.select(-1) }, '✕');
-  const chart = make('div', { className: 'chart' }, caption, histogram.element);
+  const chart = make('div', { className: 'chart', hidden: app.data.run.imported }, caption, histogram.element);
   panel.append(make('div', { className: 'bar' }, heading, close), make('div', { className: 'body' }, columns, chart));
 
   /** @type {(frame: number, node: number) => void} */

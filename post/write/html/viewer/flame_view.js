@@ -24,13 +24,15 @@ function legendItems(app) {
   const { profile } = app;
   /** @type {(colour: string, text: string) => HTMLElement} */
   const item = (colour, text) => make('span', {}, swatch(colour), text);
-  if (app.state.get('heat')) return HEAT_LABELS.map((text, step) => item(`t${step}`, text));
+  if (app.showsHeat) return HEAT_LABELS.map((text, step) => item(`t${step}`, text));
   const items = drawnWaits(app).map((wait) => item(wait, wait));
-  if (profile.knows('samples') && profile.knows('calls')) items.push(item('uninstrumented', 'not counted'));
-  if (profile.knows('samples')) items.push(item('hatched', 'too few samples'));
+  const isSampled = profile.knows('samples') && !app.weight.replacesTime;
+  if (isSampled && profile.knows('calls')) items.push(item('uninstrumented', 'not counted'));
+  if (isSampled) items.push(item('hatched', 'too few samples'));
   items.push(item('narrow', 'too narrow'));
   if (profile.knows('calls')) items.push(make('span', {}, '×N calls'));
-  return [...items, make('span', {}, '~ estimate')];
+  const mayEstimate = app.weight.unit === 'ns' && (!profile.data.run.imported || profile.knows('samples'));
+  return mayEstimate ? [...items, make('span', {}, '~ estimate')] : items;
 }
 
 /** @implements {View} */
@@ -142,6 +144,7 @@ class FlameView {
   draw() {
     const { state } = this.app;
     FLAME_SWITCHES.forEach(({ name }, i) => this.buttons[i].setAttribute('aria-pressed', String(!!state.get(name))));
+    this.buttons[FLAME_SWITCHES.findIndex(({ name }) => name === 'heat')].hidden = !this.app.knowsTimePerCall;
     this.reset.disabled = !state.get('zoom');
     updateChildren(this.legend, legendItems(this.app));
     if (this.picked !== state.get('function')) {

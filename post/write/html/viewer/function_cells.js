@@ -21,14 +21,18 @@ export function nameCell(frame, own) {
 }
 
 /** @type {(sum: Sum, weight: Weight, whole?: number) => HTMLElement} marks a share with too few samples by '?' */
-export function weightCell(sum, { metric, unit }, whole = sum.profile.whole(metric)) {
+export function weightCell(sum, weight, whole = sum.profile.whole(weight.metric)) {
+  const { metric } = weight;
   const figure = figureOf(sum, metric);
   if (!figure) return meterCell('–', 0);
   const doubt = shareInterval(sum, metric)?.uncertain ? '?' : '';
-  const cell = meterCell(formatFigure(figure, unit), figure.value / whole, formatShare(figure.value, whole) + doubt);
+  const cell = meterCell(formatFigure(figure, weight), figure.value / whole, formatShare(figure.value, whole) + doubt);
   if (doubt) cell.title = 'Too few samples to settle this share';
   return cell;
 }
 
 /** @type {(own: Sum) => HTMLElement} */
-export const callsCell = (own) => tableCell('number', formatFigure(figureOf(own, 'calls'), 'count'));
+export const callsCell = (own) => tableCell('number', formatFigure(figureOf(own, 'calls'), { unit: 'count' }));
+
+/** @type {(word: string, weight: Weight) => string} */
+export const weightHeading = (word, { replacesTime, title, meaning }) => `${word} ${replacesTime ? title : meaning}`;

@@ -1,7 +1,7 @@
 // The lists to choose threads and labels from. With nothing ticked, all are shown.
 
+import { formatWeight } from '../../svg/viewer/numbers.js';
 import { threadTitle } from './data.js';
-import { formatAmount } from './describe.js';
 import { byId, clamp, make, updateChildren } from './dom.js';
 import { meterCell } from './rows.js';
 
@@ -109,7 +109,7 @@ class Picker {
       const row = this.tickBox(text, () => this.chosen.includes(value), (on) => {
         this.choose(on ? [...others(), value] : others());
       });
-      row.append(meterCell(formatAmount(amount, weight.unit), amount / heaviest));
+      row.append(meterCell(formatWeight(amount, weight), amount / heaviest));
       return row;
     });
     const apart = this.tickBox('Keep apart', () => state.get('group') === group, (on) => {

@@ -61,7 +61,7 @@ class SourceView {
   get weight() {
     const { weight, shown } = this.app;
     const [running, time] = ['cpu', 'time'].map((wanted) => shown.weights.find(({ metric }) => metric === wanted));
-    return weight.metric === 'samples' ? weight : (running ?? time ?? weight);
+    return weight.metric === 'samples' || shown.run.imported ? weight : (running ?? time ?? weight);
   }
 
   get hotLines() {
@@ -123,7 +123,7 @@ class SourceView {
   /** @param {number} amount */
   amountCell(amount) {
     const { unit, metric } = this.weight;
-    const text = formatFigure({ value: amount, estimated: unit === 'ns' }, unit);
+    const text = formatFigure({ value: amount, estimated: unit === 'ns' }, this.weight);
     return meterCell(text, amount / this.hotLines[0].amount, formatShare(amount, this.app.profile.whole(metric)));
   }
 
@@ -176,7 +176,7 @@ class SourceView {
     this.code.element.hidden = source?.text === undefined;
     this.note.hidden = !this.code.element.hidden;
     if (source?.text !== undefined) return this.drawCode(source.text, Boolean(source.newer));
-    let text = `No debug information names the source of ${frames.name[frame]}.`;
+    let text = `${this.app.data.run.imported ? 'Nothing' : 'No debug information'} names the source of ${frames.name[frame]}.`;
     if (!sources) text = 'The source was left out of this file, by --no-source.';
     else if (source) text = `${file} is not shown: ${source.problem}.`;
     updateChildren(this.note, [new Text(text)]);
@@ -184,4 +184,9 @@ class SourceView {
 }
 
 /** @type {ViewKind} */
-export const sourceView = { name: 'source', title: 'Source', create: (app, element) => new SourceView(app, element) };
+export const sourceView = {
+  name: 'source',
+  title: 'Source',
+  suits: ({ run, frames }) => !run.imported || frames.file.some(Boolean),
+  create: (app, element) => new SourceView(app, element),
+};

@@ -62,6 +62,17 @@ export class Sum {
     return this.estimated && (metric === 'time' || metric === 'cpu');
   }
 
+  /**
+   * For a weight that replaces time; see weight_per_call in post/write/fields.c.
+   * @param {string} metric
+   * @param {Sum} own has the calls
+   */
+  perCall(metric, own) {
+    const calls = own.amount('calls');
+    const isMixed = metric === 'amount' && own.marks & MARK.uninstrumented;
+    return this.knows(metric) && calls && !isMixed ? { value: this.amount(metric) / calls, estimated: false } : null;
+  }
+
   /** Whether only samples saw these calls, in a profile that has counts for others. */
   get uninstrumented() {
     return (this.marks & MARK.uninstrumented) !== 0 && !this.knows('calls') && this.profile.knows('calls');

@@ -1,12 +1,13 @@
 // The sortable table of functions. A search leaves only its matches.
 
 import { remember } from './app.js';
-import { formatFigure, placeOf } from './describe.js';
-import { callsCell, nameCell, weightCell } from './function_cells.js';
+import { figureOf, formatFigure, placeOf } from './describe.js';
+import { callsCell, nameCell, weightCell, weightHeading } from './function_cells.js';
 import { stepThrough } from './matches.js';
 import { Rows, tableCell } from './rows.js';
 
 /** @import { App, View, ViewKind } from './app.js' */
+/** @import { Weight } from './data.js' */
 /** @import { Figure, FunctionSums } from './functions.js' */
 
 /**
@@ -19,12 +20,12 @@ import { Rows, tableCell } from './rows.js';
  * @property {() => (frame: number) => number | string} sortKeys
  */
 
-/** @type {(app: App, name: string, title: string, get: (sums: FunctionSums) => Figure) => TableColumn} */
-const durationColumn = (app, name, title, get) => ({
+/** @type {(app: App, name: string, title: string, get: (sums: FunctionSums) => Figure, unit?: Weight) => TableColumn} */
+const figureColumn = (app, name, title, get, unit) => ({
   name,
   title,
-  width: '88px',
-  cell: (sums) => tableCell('number', formatFigure(get(sums))),
+  width: unit ? '112px' : '88px',
+  cell: (sums) => tableCell('number', formatFigure(get(sums), unit)),
   sortKeys: () => (frame) => get(app.functions.sumsOf(frame))?.value ?? -1,
 });
 
@@ -39,23 +40,29 @@ function tableColumns(app) {
     const sums = functions.column(metric, withCallees);
     return (frame) => sums[frame];
   };
-  const isTimed = profile.knows('calls') && profile.knows('time');
+  const isTimed = profile.knows('calls') && profile.knows('time') && !weight.replacesTime;
+  const others = app.shown.weights.filter((other) => weight.replacesTime && other.replacesTime && other !== weight);
   const hasDurations = isTimed && Boolean(profile.data.durations?.position.length);
   /** @type {(TableColumn | false)[]} */
   const columns = [
-    { name: 'total', title: `Total ${weight.meaning}`, width: '172px', sortKeys: bySum(weight.metric, true),
+    { name: 'total', title: weightHeading('Total', weight), width: '172px', sortKeys: bySum(weight.metric, true),
       cell: ({ total }) => weightCell(total, weight) },
-    { name: 'self', title: `Self ${weight.meaning}`, width: '172px', sortKeys: bySum(weight.metric, false),
+    { name: 'self', title: weightHeading('Self', weight), width: '172px', sortKeys: bySum(weight.metric, false),
       cell: ({ own }) => weightCell(own, weight) },
     profile.knows('calls') &&
       { name: 'calls', title: 'Calls', width: '116px', sortKeys: bySum('calls', false),
         cell: ({ own }) => callsCell(own) },
     { name: 'name', title: 'Function', width: 'minmax(200px, 3fr)', isText: true,
       sortKeys: () => (frame) => profile.nameOf(frame), cell: ({ frame, own }) => nameCell(frame, own) },
-    isTimed && durationColumn(app, 'mean', 'Mean', (sums) => sums.mean()),
-    hasDurations && durationColumn(app, 'p50', 'Median', (sums) => sums.quantile(0.5)),
-    hasDurations && durationColumn(app, 'p99', 'p99', (sums) => sums.quantile(0.99)),
-    hasDurations && durationColumn(app, 'max', 'Longest', (sums) => sums.longest()),
+    Boolean(weight.replacesTime) && profile.knows('calls') &&
+      figureColumn(app, 'mean', 'Total per call', ({ total, own }) => total.perCall(weight.metric, own), weight),
+    ...others.map((other) =>
+      figureColumn(app, other.name, other.title ?? other.name, ({ own }) => figureOf(own, other.metric), other)),
+    isTimed && figureColumn(app, 'mean', 'Mean', (sums) => sums.mean()),
+    hasDurations && figureColumn(app, 'p50', 'Median', (sums) => sums.quantile(0.5)),
+    hasDurations && figureColumn(app, 'p99', 'p99', (sums) => sums.quantile(0.99)),
+    hasDurations && figureColumn(app, 'max', 'Longest', (sums) => sums.longest()),
+    (!profile.data.run.imported || functions.frames.some((frame) => placeOf(profile.frames, frame))) &&
     { name: 'source', title: 'Source', width: 'minmax(120px, 1.6fr)', isText: true,
       sortKeys: () => (frame) => placeOf(profile.frames, frame).replace(/\d+$/, (line) => line.padStart(10)),
       cell: ({ frame }) => tableCell('place', placeOf(profile.frames, frame)) },

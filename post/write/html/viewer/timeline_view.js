@@ -191,5 +191,6 @@ class TimelineView {
 export const timelineView = {
   name: 'timeline',
   title: 'Timeline',
+  suits: ({ run }) => !run.imported,
   create: (app, element) => new TimelineView(app, element),
 };

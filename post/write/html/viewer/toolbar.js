@@ -1,6 +1,6 @@
 // What lies above the views: the title, the tabs, the weights and the notices.
 
-import { formatDuration } from '../../svg/viewer/numbers.js';
+import { formatDuration, formatWeight } from '../../svg/viewer/numbers.js';
 import { countOf } from './describe.js';
 import { byId, make, updateChildren } from './dom.js';
 import { hideTooltip } from './tooltip.js';
@@ -11,13 +11,14 @@ import { hideTooltip } from './tooltip.js';
 const ENDINGS = { snapshot: ' until saved', running: ' so far', executed: ' until exec', died: ' until it died' };
 
 /** @param {App} app */
-function runFacts({ shown, profile }) {
+function runFacts({ shown, profile, weight }) {
   const { run, settings } = shown;
   const facts = [];
   const ending = run.count > 1 ? ` in ${run.count} runs` : shown.isPart ? '' : (ENDINGS[run.ending ?? ''] ?? '');
   if (run.durationNs) facts.push(formatDuration(run.durationNs) + ending);
   if (profile.knows('calls')) facts.push(countOf(profile.whole('calls'), 'call'));
   if (profile.knows('samples')) facts.push(countOf(profile.whole('samples'), 'sample'));
+  if (weight.replacesTime) facts.push(`${weight.meaning}: ${formatWeight(profile.whole(weight.metric), weight)}`);
   if (run.overheadNs) {
     facts.push(`profiler's cost ~${formatDuration(run.overheadNs)}, ${settings.rawTimes ? 'left in' : 'taken out'}`);
   }
@@ -54,8 +55,8 @@ function paintToolbar(app) {
   const tabs = app.kinds.map(({ name, title }, i) =>
     choiceButton(title, `${title} (${i + 1})`, name === app.kind.name, () => state.set({ view: name })),
   );
-  const weights = app.shown.weights.map(({ name, meaning }) =>
-    choiceButton(name, `Weigh by ${meaning} (w)`, name === app.weight.name, () => state.set({ weight: name })),
+  const weights = app.shown.weights.map(({ name, title = name, meaning }) =>
+    choiceButton(title, `Weigh by ${meaning} (w)`, name === app.weight.name, () => state.set({ weight: name })),
   );
   updateChildren(byId('tabs'), tabs);
   updateChildren(byId('weights'), weights);

@@ -1,7 +1,7 @@
 // The words for frames and search results. Those for frames follow describe.c.
 
 import { textColumns } from './label.js';
-import { fixed, formatCount, formatDuration, formatInterval, formatShare } from './numbers.js';
+import { fixed, formatCount, formatDuration, formatInterval, formatShare, formatWeight } from './numbers.js';
 import { NO_COLOUR } from './profile.js';
 
 /** @import { Box } from './layout.js' */
@@ -43,7 +43,7 @@ function* callRows(profile, { calls, callsWithin, parent, symbol, isCaller, unin
     if (parent?.calls) yield ['per parent call', formatRatio(calls, parent.calls)];
   }
   if (uninstrumented) yield ['calls', 'not counted: seen only by samples'];
-  if (callsWithin !== null && (isCaller || !symbol.isFunction || profile.weight === 'calls')) {
+  if (callsWithin !== null && (isCaller || !symbol.isFunction || (!profile.unit && profile.weight === 'calls'))) {
     const share = formatShare(Number(callsWithin), Number(profile.frames[0].callsWithin));
     yield [isCaller ? 'calls it leads to' : 'calls within', `${formatCount(callsWithin)} (${share})`];
   }
@@ -72,7 +72,7 @@ function* splitRows({ total, running, blocked, preempted }) {
  */
 function* sampleRows(profile, { samples, uncertain, weight, weightInterval }) {
   if (samples !== null) yield ['samples', formatCount(samples) + (uncertain ? ', too few to settle its width' : '')];
-  if (profile.weight !== 'time' && profile.weight !== 'calls') {
+  if (!profile.unit && profile.weight !== 'time' && profile.weight !== 'calls') {
     const share = formatShare(weight, profile.frames[0].weight);
     yield ['width', `${share} of all ${profile.weight}${intervalText(weightInterval)}`];
   }
@@ -84,7 +84,8 @@ function* sampleRows(profile, { samples, uncertain, weight, weightInterval }) {
  * @returns {Generator<Row>}
  */
 function* timeRows(profile, frame) {
-  if (frame.total === null) return yield ['time', 'not recorded'];
+  if (frame.total === null && profile.lacksTimes) yield ['time', 'not recorded'];
+  if (frame.total === null) return;
   /** @type {(ns: number, estimated: boolean) => string} */
   const time = (ns, estimated) => `${estimated ? '~' : ''}${formatDuration(ns)}`;
   /** @type {(ns: number, estimated: boolean, interval: Interval) => string} */
@@ -105,10 +106,25 @@ function* timeRows(profile, frame) {
 /**
  * @param {Profile} profile
  * @param {Frame} frame
+ * @returns {Generator<Row>}
+ */
+function* widthRows({ unit, weight: meaning, frames }, { weight, selfWeight, hasWeightPerCall, calls, allocations }) {
+  if (!unit) return;
+  /** @param {number} value */
+  const withShare = (value) => `${formatWeight(value, unit)} (${formatShare(value, frames[0].weight)})`;
+  yield [meaning, withShare(weight)];
+  if (selfWeight !== null) yield ['of that, its own', withShare(selfWeight)];
+  if (hasWeightPerCall) yield ['per call', formatWeight(weight / Number(calls), unit)];
+  if (allocations) yield ['allocations', formatCount(allocations)];
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Frame} frame
  * @returns {Description}
  */
 export function describeFrame(profile, frame) {
-  const rows = [...callRows(profile, frame), ...timeRows(profile, frame), ...sampleRows(profile, frame)];
+  const rows = [callRows, widthRows, timeRows, sampleRows].flatMap((list) => [...list(profile, frame)]);
   if (frame.jumps) rows.push(['left by a jump', formatCount(frame.jumps)]);
   if (frame.open) rows.push(['still open', formatCount(frame.open)]);
   if (frame.folded) rows.push(['folded from deeper', formatCount(frame.folded)]);

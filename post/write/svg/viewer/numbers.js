@@ -13,12 +13,12 @@ export function fixed(value, decimals) {
 
 /**
  * @param {number} value
- * @param {string[]} units each a thousand times the last
+ * @param {string[]} units each `step` times the last
  * @returns {[number, string]}
  */
-function scaleDown(value, units) {
+function scaleDown(value, units, step = 1000) {
   let unit = 0;
-  for (; value >= 999.5 && unit + 1 < units.length; unit++) value /= 1000;
+  for (; value >= step - 0.5 && unit + 1 < units.length; unit++) value /= step;
   return [value, units[unit]];
 }
 
@@ -40,6 +40,30 @@ export function formatDuration(ns) {
   const decimals =
     unit === 'ns' ? Number(value < 9.95 && !Number.isInteger(value)) : Number(value < 99.95) + Number(value < 9.995);
   return `${fixed(value, decimals)} ${unit}`;
+}
+
+/** @param {number} bytes */
+export function formatSize(bytes) {
+  const [value, unit] = scaleDown(bytes, ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'], 1024);
+  const decimals = value ? Math.min(20, Math.max(0, 3 - Math.floor(Math.log10(value)))) : 0;
+  return `${Number(fixed(value, decimals))} ${unit}`;
+}
+
+/** @typedef {{ unit: string, decimals?: number }} Unit as in `struct weight`: 'ns', 'count' or 'bytes' */
+
+/**
+ * As format_weight in post/model/weight.c.
+ * @param {number} stored
+ * @param {Unit} unit
+ */
+export function formatWeight(stored, { unit, decimals = 0 }) {
+  const value = stored / 10 ** decimals;
+  if (unit !== 'count') return unit === 'ns' ? formatDuration(value) : formatSize(value);
+  let places = Number.isInteger(value) ? 0 : 2;
+  while (places && places < 17 && value * 10 ** places < 100) places++;
+  const digits = String(BigInt(Math.round(value * 10 ** places))).padStart(places + 1, '0');
+  const point = digits.length - places;
+  return `${formatCount(BigInt(digits.slice(0, point)))}.${digits.slice(point)}`.replace(/\.?0*$/, '');
 }
 
 /**

@@ -40,6 +40,9 @@ import { formatCount } from './numbers.js';
  * @property {bigint} folded
  * @property {number} omitted children that are not in the file
  * @property {number} omittedWeight
+ * @property {number | null} selfWeight
+ * @property {boolean} hasWeightPerCall
+ * @property {bigint} allocations
  */
 
 /**
@@ -48,6 +51,8 @@ import { formatCount } from './numbers.js';
  * @property {Frame[]} frames widest first, so the root is the first
  * @property {Band[]} bands
  * @property {string} weight what widths stand for
+ * @property {import('./numbers.js').Unit | null} unit of a weight that replaces time
+ * @property {boolean} lacksTimes whether a frame without a time says so
  * @property {boolean} inverted
  * @property {boolean} drawsBlocked
  * @property {boolean} drawsPreempted
@@ -69,6 +74,8 @@ const IS_CALLER = 256;
 const UNINSTRUMENTED = 512;
 const PARTLY_COUNTED = 1024;
 const UNCERTAIN = 2048;
+const HAS_SELF_WEIGHT = 4096;
+const HAS_WEIGHT_PER_CALL = 8192;
 
 /**
  * @param {string} id
@@ -134,6 +141,9 @@ function readFrame(fields, frames, symbols) {
     folded: BigInt(field()),
     omitted: +field(),
     omittedWeight: +field(),
+    selfWeight: ifKnown(HAS_SELF_WEIGHT, +field()),
+    hasWeightPerCall: Boolean(flags & HAS_WEIGHT_PER_CALL),
+    allocations: BigInt(field()),
   };
 }
 
@@ -157,6 +167,8 @@ export function readProfile() {
       text: `${formatCount(+count)} more levels of the same recursion`,
     })),
     weight: settings.weight ?? '',
+    unit: settings.unit ? { unit: settings.unit, decimals: Number(settings.decimals) } : null,
+    lacksTimes: settings.lacksTimes === '1',
     inverted: settings.inverted === '1',
     drawsBlocked: settings.blocked === '1',
     drawsPreempted: settings.preempted === '1',
