@@ -84,13 +84,16 @@ running (cpu), blocked and preempted.
 	extension chooses: .txt, .svg, .folded, .json or .csv. An existing file is
 	replaced only by a complete report, and an input never is.
 
-*--weight* *time*|*calls*|*cpu*|*blocked*|*preempted*|*samples*
-	What widths, shares and folded values stand for. The default is time, or
-	calls if the trace has no times. A weight that the input lacks is an error.
+*--weight* _WEIGHT_
+	What widths, shares and folded values stand for: time, calls, cpu, blocked,
+	preempted or samples; alloc-bytes, alloc-count, leaked-bytes or peak-bytes,
+	which need IFLAME_ALLOC=on; or amount, an imported profile's own unit and its
+	default. Otherwise the default is time, or calls if the trace has no times. A
+	weight that the input lacks is an error.
 
 *--sort* _KEY_
-	Order functions by self, total, calls, mean, p50, p99, max, cpu, blocked,
-	preempted, samples, name, source or labels.
+	Order functions by self, total, calls, mean, p50, p99, max, name, source,
+	labels, or any weight but time.
 
 *-n*, *--limit* _N_
 	Show _N_ rows, or all for 0. The default is 40 for text on a terminal, and

@@ -24,7 +24,7 @@ struct times_source {
     double scale; /* what their times were multiplied by, to stand for as many runs as were counted */
     bool preemption_by_samples; /* samples divided preempted time as well as running time */
 
-    /* What became of the time that they had on paths. */
+    /* What became of the time that they had on paths, or of their amount if they have a unit. */
     uint64_t matched_ns;
     uint64_t guessed_ns; /* of incomplete stacks, put on the likeliest path */
     uint64_t unmatched_ns;

@@ -238,9 +238,9 @@ static json_t *describe_times_source(const struct view *view)
         return json_null();
     json_t *object = json_object();
     put(object, "scale", real(true, source->scale));
-    put(object, "matched_ns", integer(true, source->matched_ns));
-    put(object, "guessed_ns", integer(true, source->guessed_ns));
-    put(object, "unmatched_ns", integer(true, source->unmatched_ns));
+    put(object, "matched_ns", integer(!source->runs->unit.name, source->matched_ns));
+    put(object, "guessed_ns", integer(!source->runs->unit.name, source->guessed_ns));
+    put(object, "unmatched_ns", integer(!source->runs->unit.name, source->unmatched_ns));
     add_runs(put_array(object, "runs"), view, source->runs);
     return object;
 }

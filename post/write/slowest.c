@@ -171,7 +171,9 @@ static bool refuse(const struct run *run, struct error *error)
 {
     const char *remedy =
         "Check the selection. Calls that only samples saw, and truncated ones, have no durations.";
-    if (run && run->sampling.without_hooks)
+    if (run && run->is_imported)
+        remedy = "An imported profile has only sums, and no single calls. Use --table or --tree.";
+    else if (run && run->sampling.without_hooks)
         remedy = "A build with --iflame-no-hooks sees no single calls. Build it with hooks.";
     else if (run && run->timing == RUN_TIMING_OFF)
         remedy = "Run the program again without IFLAME_TIMING=off.";

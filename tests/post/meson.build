@@ -1,13 +1,13 @@
 post_test_support = static_library('post-test-support', 'sample.c', dependencies: [post, test_support])
 
-foreach name : ['support', 'shape', 'properties', 'writers', 'shares', 'join', 'command', 'views', 'sampled_views']
+foreach name : ['support', 'shape', 'properties', 'writers', 'shares', 'join', 'command', 'views', 'sampled_views', 'weights']
   test(
     name,
     executable(
       'test_' + name,
       'test_' + name + '.c',
       link_with: post_test_support,
-      dependencies: [post, test_support],
+      dependencies: [command, test_support],
     ),
     env: test_env,
     suite: 'post',

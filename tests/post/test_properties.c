@@ -119,7 +119,7 @@ START_TEST(every_view_of_every_shape_has_the_same_total)
     for (int inverted = 0; inverted < 2; inverted++) {
         ck_assert_uint_eq(sum_folded(sample_folded(WEIGHT_TIME)), all_ns);
         ck_assert_uint_eq(sum_folded(sample_folded(WEIGHT_CALLS)), all_calls);
-        for (int weight = WEIGHT_CPU; weight < WEIGHT_COUNT; weight++)
+        for (int weight = WEIGHT_CPU; weight <= WEIGHT_SAMPLES; weight++)
             ck_assert_uint_eq(sum_folded(sample_folded(weight)), all_parts.values[weights[weight].metric]);
         ck_assert(shape_invert(&sample.tree, &sample.profile.frames, 1 + below(8)));
     }

@@ -35,7 +35,7 @@ static bool check_sides(const struct profile *profile, struct error *error)
         return fail(
             error, "Name the trace of a build with hooks as the input, and the other one after --times-from.",
             "%s: --times-from needs counts, and this input has none", profile->runs->input);
-    if (!any_run_knows(profile->times.runs, METRIC_SELF_NS))
+    if (!any_run_knows(profile->times.runs, METRIC_SELF_NS) && !any_run_knows(profile->times.runs, METRIC_AMOUNT))
         return fail(error,
                     "Run the program again without IFLAME_SAMPLE=off or IFLAME_TIMING=off, for long enough "
                     "to be sampled.",
@@ -116,7 +116,7 @@ static uint64_t sum_parts(const uint64_t *values)
 static void scale_times(struct tree *tree, double scale)
 {
     static const enum metric metrics[] = {METRIC_CPU_NS, METRIC_BLOCKED_NS, METRIC_PREEMPTED_NS,
-                                          METRIC_SAMPLE_US};
+                                          METRIC_SAMPLE_US, METRIC_AMOUNT};
     for (uint32_t i = 0; i < tree->count; i++) {
         uint64_t *values = tree->nodes[i].measures.values;
         uint64_t unsplit = values[METRIC_SELF_NS] - least_number(values[METRIC_SELF_NS], sum_parts(values));

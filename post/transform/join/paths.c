@@ -106,7 +106,7 @@ static void land_times(struct joining *joining, const struct tree *times, const 
         struct measures *measures = &joining->joined.nodes[landing->node].measures;
         measures_add_time(measures, &node->measures);
         measures->marks |= node->measures.marks & (SELF_MARKS | TOTAL_MARKS);
-        tally(source, landing->outcome, node->measures.values[METRIC_SELF_NS]);
+        tally(source, landing->outcome, node->measures.values[source->runs && source->runs->unit.name ? METRIC_AMOUNT : METRIC_SELF_NS]);
     }
 }
 

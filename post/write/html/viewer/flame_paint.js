@@ -58,7 +58,7 @@ export class FlamePainter {
     this.palette = app.palette;
     this.matches = app.matches;
     this.selectedFrame = app.selectedFrame;
-    this.byHeat = Boolean(app.state.get('heat'));
+    this.byHeat = app.showsHeat;
     this.waits = drawnWaits(app);
     this.hatching = hatching(context, this.palette.get('hatch'));
     context.font = `12px ${this.palette.get('mono')}`;
