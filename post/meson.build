@@ -4,6 +4,7 @@ post_sources = files(
   'model/distribution.c',
   'model/frame.c',
   'model/functions.c',
+  'model/heap.c',
   'model/label_totals.c',
   'model/labels.c',
   'model/measures.c',

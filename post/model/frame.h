@@ -18,6 +18,7 @@ enum frame_kind {
     FRAME_ROOT,      /* "all" */
     FRAME_ZONE,      /* counted and timed like a function, but named by the program */
     FRAME_LABEL,     /* "request=get": heads paths when labels are kept apart */
+    FRAME_TYPE,      /* "[type Node]": the blocks of one type that its parent declared in a heap */
 };
 
 /* The texts may hold any bytes but zero. */

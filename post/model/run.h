@@ -5,6 +5,7 @@
 #ifndef IFLAME_POST_MODEL_RUN_H
 #define IFLAME_POST_MODEL_RUN_H
 
+#include "post/model/heap.h"
 #include "post/model/labels.h"
 #include "post/model/timeline.h"
 #include "post/model/tree.h"
@@ -131,6 +132,8 @@ struct run {
     uint64_t overhead_ns; /* the profiler's estimated cost, summed over threads */
 
     struct run_sampling sampling;
+
+    struct heap *heaps; /* that of malloc first; NULL unless IFLAME_ALLOC was on */
 
     uint64_t budget;          /* in bytes */
     uint64_t truncated_calls; /* counted for their function, but on no path */

@@ -65,7 +65,7 @@ static const char *const kind_names[] = {
     [FRAME_FUNCTION] = "function", [FRAME_UNNAMED] = "unnamed", [FRAME_TRUNCATED] = "truncated",
     [FRAME_OMITTED] = "omitted",   [FRAME_THREAD] = "thread",   [FRAME_ROOT] = "root",
     [FRAME_ZONE] = "zone",         [FRAME_LABEL] = "label",     [FRAME_LINE] = "line",
-    [FRAME_UNPLACED] = "unplaced",
+    [FRAME_UNPLACED] = "unplaced", [FRAME_TYPE] = "type",
 };
 
 static struct value text(const char *content)

@@ -64,9 +64,9 @@ START_TEST(an_import_shows_its_amount_and_nothing_else)
     import("cycles");
     ck_assert_uint_eq(sample.profile.notice_count, 0);
     ck_assert_str_eq(squeeze(sample_write(write_table)), "stacks.txt\n100% is 1,234.25 cycles\n\n"
-                                                         " self share total function\n"
+                                                         "self share total function\n"
                                                          "1,234 100.0% 1,234 parse\n"
-                                                         " 0.25 <0.1% 1,234.25 main\n");
+                                                         "0.25 <0.1% 1,234.25 main\n");
     ck_assert_str_eq(sample_write(write_folded), "main 0.25\nmain;parse 1234\n");
     assert_contains(sample_write(write_csv), ",0.25,,,,,1234.25,");
     assert_contains(squeeze(sample_write(write_tree)), "100.0% 1,234.25 0.25 main");
