@@ -14,6 +14,7 @@ post_sources = files(
   'model/ranking.c',
   'model/run.c',
   'model/share.c',
+  'model/spread.c',
   'model/tree.c',
   'model/view.c',
     'model/weight.c',
@@ -40,6 +41,7 @@ post_sources = files(
   'write/fields.c',
   'write/folded.c',
   'write/grid.c',
+  'write/imbalance.c',
   'write/info.c',
   'write/json.c',
   'write/lanes.c',
@@ -67,6 +69,8 @@ post = declare_dependency(
 command = declare_dependency(
   link_with: static_library(
     'command',
+    'command/inputs.c',
+    'command/job_notes.c',
     'command/label_notes.c',
     'command/options.c',
     'command/output.c',

@@ -68,6 +68,7 @@ core_sources = system_sources + files(
   'annotate/texts.c',
   'annotate/zones.c',
   'link/runtime.c',
+  'job.c',
   'process.c',
   'record/calibration.c',
   'record/calls.c',

@@ -57,6 +57,7 @@ static void open_trace(void)
         return;
     }
     iflame_store_run_facts();
+    iflame_job_describe(&iflame_settings.job);
     iflame_header->ticks_per_second = iflame_ticks_per_second();
     phase = RECORDING;
     iflame_gate_stir();

@@ -181,30 +181,6 @@ static const struct variable {
     {"IFLAME_TIMELINE", parse_timeline, "auto, all, off or a size such as 64M", "auto"},
 };
 
-/* getenv does not work yet when an executable's runtime starts. An empty value counts as none. */
-static const char *find(char **environment, const char *name)
-{
-    for (; environment && *environment; environment++) {
-        const char *rest = iflame_after(*environment, name);
-        if (rest && *rest == '=')
-            return rest[1] ? rest + 1 : NULL;
-    }
-    return NULL;
-}
-
-static void read_rank(char **environment)
-{
-    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
-    uint64_t rank = 0;
-    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
-        const char *value = find(environment, names[i]);
-        if (value && iflame_parse_number(value, &rank))
-            break;
-    }
-    struct text text = TEXT_IN(iflame_settings.rank);
-    iflame_append_number(&text, rank);
-}
-
 /* The program may change folder before it forks, or before the trace has to grow. */
 static void read_folder(void)
 {
@@ -229,18 +205,18 @@ static void read_arguments(int argc, char **argv)
 
 void iflame_settings_read(int argc, char **argv, char **environment)
 {
-    for (const char *at = find(environment, "LD_PRELOAD"); at && *at; at++)
+    for (const char *at = iflame_variable(environment, "LD_PRELOAD"); at && *at; at++)
         under_valgrind |= iflame_after(at, "/vgpreload_core") != NULL;
     for (size_t i = 0; i < sizeof variables / sizeof variables[0]; i++) {
         const struct variable *variable = &variables[i];
-        const char *value = find(environment, variable->name);
+        const char *value = iflame_variable(environment, variable->name);
         if (value && variable->parse(value))
             continue;
         if (value)
             WARN(variable->name, "=", value, " is not ", variable->expected, "; using ", variable->fallback);
         variable->parse(variable->fallback);
     }
-    read_rank(environment);
+    iflame_job_read(&iflame_settings.job, environment);
     read_folder();
     read_arguments(argc, argv);
 }

@@ -2,6 +2,7 @@
 #ifndef IFLAME_SETTINGS_H
 #define IFLAME_SETTINGS_H
 
+#include "runtime/job.h"
 #include "runtime/system/arch.h"
 #include "runtime/trace_format.h"
 
@@ -15,7 +16,7 @@ enum sampler_choice { SAMPLER_AUTO, SAMPLER_PERF, SAMPLER_TIMER };
 struct settings {
     char output[PATH_MAX]; /* a pattern; empty for no trace */
     char folder[PATH_MAX]; /* what a relative output is relative to: ends in '/', or is empty */
-    char rank[24];
+    struct job job;
     uint32_t timing; /* enum trace_timing */
     uint32_t clock;  /* enum trace_clock: the best one allowed */
     uint32_t live;

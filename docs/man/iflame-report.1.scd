@@ -12,7 +12,8 @@ iflame-report - show call counts and times from iflame traces
 
 Reads the traces that programs built with *iflame-cc*(1) write, and prints a
 table, a tree, a flame graph or data. The input is _trace.bin_ by default,
-and *-* is standard input. Several inputs are merged.
+and *-* is standard input. Several inputs are merged. A folder stands for the
+traces in it; those that cannot be read are named, counted and left out.
 
 Counts are exact. Times are wall times summed over threads, less the profiler's
 own cost. A time marked *~* is estimated from samples or from some of the calls,
@@ -135,6 +136,10 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 *--thread* _GLOB_
 	Keep threads with this name or id; "main" is a process's first thread. May be
 	repeated.
+
+*--by-process*
+	Head each process's paths with a frame of its own. The table and JSON give
+	each function's least, mean and greatest over the processes or MPI ranks.
 
 *--by-thread*
 	Head each thread's paths with a frame of its own.

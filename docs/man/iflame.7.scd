@@ -94,6 +94,10 @@ _trace.bin.old_
 	What was there before it. Earlier runs are not kept, so give a batch of short
 	runs, such as a test suite, a folder.
 
+_trace.rankN.bin_
+	Rank N of an MPI or Slurm job. Its children and its earlier run are named
+	after it in the same way.
+
 _trace.PID.bin_, or _trace.PID.N.bin_ if that exists
 	A forked or executed child, a process that found the name in use by a living
 	one, and every process when the output is a folder.

@@ -206,6 +206,7 @@ static const struct setting settings[] = {
     {"Selection", "thread", "GLOB", "only threads with this name or id, or 'main'", .read = read_thread,
      .changes_paths = true},
     {NULL, "by-thread", NULL, "keep threads apart", FLAG(threads.keep_apart)},
+    {NULL, "by-process", NULL, "keep processes apart; compare them in the table", FLAG(write.by_process)},
     {NULL, "label", "KEY=VALUE", "only what was done under this label", .read = read_label,
      .changes_paths = true},
     {NULL, "by-label", "KEY", "keep the values of a label apart", .read = read_heading_key},
@@ -273,6 +274,8 @@ static void leave_shape_to_writer(struct options *options)
     options->write.inverted = options->view.inverted;
     options->write.lines = options->lines;
     options->write.group = options->threads.keep_apart ? "thread" : NULL;
+    if (options->write.by_process)
+        options->write.group = "process";
     if (options->threads.heading_key_count)
         options->write.group = arena_print(&options->arena, "label:%s", options->threads.heading_keys[0]);
     options->view.inverted = false;
@@ -369,8 +372,12 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
         return fail(error, "A snapshot is of one process: name only that one's trace.",
                     "--since cannot be combined with %s",
                     options->inputs.count > 1 ? "several inputs" : "--times-from");
+    if (options->write.by_process && options->times_inputs.count)
+        return fail(error, "Times from another run cannot be given to single processes. Choose one of them.",
+                    "--by-process and --times-from cannot be combined");
     if (!options->writer)
         choose_writer_by_extension(options);
+    options->threads.keep_processes_apart = options->write.by_process && options->writer->shows_paths;
     if (options->writer->is_interactive)
         leave_shape_to_writer(options);
     return true;
@@ -394,7 +401,7 @@ void options_print_help(FILE *out)
 {
     fputs("Usage: iflame-report [OPTION...] [INPUT...]\n"
           "Reports on traces of programs built with iflame-cc or iflame-c++.\n"
-          "The input is trace.bin by default. Several inputs are merged.\n"
+          "The input is trace.bin by default. Several inputs, or a folder of them, are merged.\n"
           "\nFormat:\n",
           out);
     for (size_t i = 0; i < writer_count; i++)

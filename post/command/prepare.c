@@ -1,85 +1,15 @@
 #include "post/command/prepare.h"
 
+#include "post/command/inputs.h"
 #include "post/command/label_notes.h"
 #include "post/command/progress.h"
 #include "post/command/weight.h"
-#include "post/read/read.h"
-#include "post/transform/join/join.h"
 #include "post/transform/shape.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 enum { LISTED_THREADS_MAX = 8 };
-
-/* A trace and its copy, or a name that two shell patterns match, would double every count unnoticed. */
-static void note_repeated_run(struct profile *profile, struct map *seen)
-{
-    const struct run *run = profile->last_run;
-    if (!run->start_unix_ns)
-        return;
-    const uint64_t process[] = {run->start_unix_ns, run->pid};
-    uint32_t next = (uint32_t)seen->count;
-    if (map_intern(seen, XXH3_64bits(process, sizeof(process)), next) != next)
-        profile_notice(profile, NOTICE_WARNING,
-                       "%s: an earlier input is of the same run, so its calls are counted twice", run->input);
-}
-
-/* Unless `tree` is NULL, each run is gathered into it as soon as it is read. */
-static bool read_runs(struct tree *tree, struct profile *profile, struct reader *reader,
-                      const struct inputs *inputs, const struct options *options, struct error *error)
-{
-    struct map seen = {0};
-    bool succeeded = true;
-    for (size_t i = 0; succeeded && i < inputs->count; i++) {
-        progress_show("Reading %s (%zu of %zu)", inputs->paths[i], i + 1, inputs->count);
-        succeeded = reader_read_since(reader, inputs->paths[i], options->since, profile, error);
-        if (succeeded)
-            note_repeated_run(profile, &seen);
-        if (succeeded && tree)
-            gather_run(tree, profile, profile->last_run, &options->threads);
-    }
-    map_deinit(&seen);
-    return succeeded;
-}
-
-static bool read_and_join(struct tree *tree, struct profile *profile, struct reader *reader,
-                          const struct options *options, struct error *error)
-{
-    if (!read_runs(NULL, profile, reader, &options->inputs, options, error))
-        return false;
-    struct run *last_counted = profile->last_run;
-    reader_pair_executables(reader);
-    if (!read_runs(NULL, profile, reader, &options->times_inputs, options, error))
-        return false;
-    profile_take_times_after(profile, last_counted);
-    progress_show("Joining the times to the counts");
-    return join_runs(tree, profile, &options->threads, error);
-}
-
-/* The page shows time by line beside the source, and as frames only with --lines. */
-static bool lines_rejoin(const struct options *options)
-{
-    return options->writer->is_interactive && !options->lines;
-}
-
-static bool read_inputs(struct tree *tree, struct profile *profile, const struct options *options,
-                        struct error *error)
-{
-    struct reader *reader =
-        reader_create(&(struct read_options){.raw_times = options->view.raw_times,
-                                             .lines = options->lines || lines_rejoin(options),
-                                             .lines_rejoin = lines_rejoin(options),
-                                             .expects_running = options->is_live,
-                                             .event = options->event,
-                                             .timeline = options->writer->timeline});
-    bool succeeded = options->times_inputs.count
-                         ? read_and_join(tree, profile, reader, options, error)
-                         : read_runs(tree, profile, reader, &options->inputs, options, error);
-    reader_destroy(reader);
-    return succeeded;
-}
 
 static const char *why_no_calls(const struct run *run)
 {

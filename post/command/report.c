@@ -2,6 +2,7 @@
 #include "post/command/output.h"
 #include "post/command/prepare.h"
 #include "post/command/progress.h"
+#include "post/read/folder.h"
 #include "post/read/read.h"
 #include "post/support/text.h"
 #include "post/write/export/export.h"
@@ -12,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { EXIT_ERROR = 2, TERMINAL_ROW_LIMIT = 40 };
+enum { EXIT_ERROR = 2, TERMINAL_ROW_LIMIT = 40, LIKE_NOTICES_MAX = 5 };
 
 static bool is_regular_file(const char *path)
 {
@@ -30,6 +31,8 @@ static bool is_stream(const char *input)
 
 static const char *path_beside(struct arena *arena, const char *input, const char *extension)
 {
+    if (is_folder(input))
+        return arena_print(arena, "%s%strace.%s", input, *base_name(input) ? "/" : "", extension);
     if (is_stream(input))
         input = "trace";
     const char *name = base_name(input);
@@ -90,11 +93,25 @@ static bool write_view(const struct view *view, const struct options *options, c
     return false;
 }
 
+/* A thousand traces may each get the same remark, which starts with their name. */
 static void print_notices(const struct profile *profile)
 {
-    for (uint32_t i = 0; i < profile->notice_count; i++)
-        print_wrapped(stderr, 0, 0, "iflame-report: %s: %s", notice_kind_names[profile->notices[i].kind],
-                      profile->notices[i].text);
+    struct map kinds = {0};
+    uint32_t *counts = allocate(profile->notice_count, sizeof(*counts));
+    uint32_t left_out = 0;
+    for (uint32_t i = 0; i < profile->notice_count; i++) {
+        const struct notice *notice = &profile->notices[i];
+        bool may_repeat = profile->run_count > LIKE_NOTICES_MAX && strncmp(notice->format, "%s", 2) == 0;
+        if (may_repeat && ++counts[map_intern(&kinds, (uintptr_t)notice->format, i)] > LIKE_NOTICES_MAX)
+            left_out++;
+        else
+            print_wrapped(stderr, 0, 0, "iflame-report: %s: %s", notice_kind_names[notice->kind],
+                          notice->text);
+    }
+    if (left_out)
+        fprintf(stderr, "iflame-report: and %u more like these, which --json lists\n", left_out);
+    free(counts);
+    map_deinit(&kinds);
 }
 
 static void note_idle_options(struct profile *profile, const struct options *options)
@@ -106,6 +123,8 @@ static void note_idle_options(struct profile *profile, const struct options *opt
     if (options->view.inverted && !writer->shows_paths)
         profile_notice(profile, NOTICE_HINT, "--invert has no effect on --%s, which shows no paths",
                        writer->name);
+    if (options->write.by_process && !writer->shows_paths && !writer->compares_processes)
+        profile_notice(profile, NOTICE_HINT, "--by-process has no effect on --%s", writer->name);
     if (options->write.sort && !writer->lists_functions && !writer->is_interactive)
         profile_notice(profile, NOTICE_HINT, "--sort has no effect on --%s", writer->name);
     if (options->write.no_source && !writer->is_interactive)

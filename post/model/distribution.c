@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { FIRST_CAPACITY = 2, GROWTH = 6 };
+
 static size_t size_with(uint32_t step_count)
 {
     return sizeof(struct distribution) + step_count * sizeof(struct distribution_step);
@@ -29,8 +31,12 @@ static uint32_t add_step(struct distribution **distribution, uint32_t at, struct
         into->steps[at].calls += step.calls;
         return at;
     }
-    *distribution = into = reallocate(into, 1, size_with(into->step_count + 1));
-    memmove(&into->steps[at + 1], &into->steps[at], (into->step_count - at) * sizeof(step));
+    if (into->step_count >= into->capacity) {
+        into->capacity = into->step_count + into->step_count / 2 + GROWTH;
+        *distribution = into = reallocate(into, 1, size_with(into->capacity));
+    }
+    for (uint32_t i = into->step_count; i > at; i--)
+        into->steps[i] = into->steps[i - 1];
     into->steps[at] = step;
     into->step_count++;
     return at;
@@ -39,12 +45,18 @@ static uint32_t add_step(struct distribution **distribution, uint32_t at, struct
 void distribution_add(struct distribution **distribution, uint64_t ns, double calls)
 {
     if (!*distribution) {
-        *distribution = allocate(1, size_with(1));
-        (*distribution)->shortest_ns = ns;
+        *distribution = reallocate(NULL, 1, size_with(FIRST_CAPACITY));
+        **distribution = (struct distribution){.shortest_ns = ns, .capacity = FIRST_CAPACITY};
     }
     widen(*distribution, ns, ns);
-    if (calls > 0)
-        add_step(distribution, 0, (struct distribution_step){trace_histogram_position(ns), (float)calls});
+    if (!(calls > 0))
+        return;
+    /* Durations mostly come in rising order. */
+    struct distribution_step step = {trace_histogram_position(ns), (float)calls};
+    uint32_t at = (*distribution)->step_count;
+    while (at > 0 && (*distribution)->steps[at - 1].position >= step.position)
+        at--;
+    add_step(distribution, at, step);
 }
 
 void distribution_merge(struct distribution **into, const struct distribution *from)
@@ -54,6 +66,7 @@ void distribution_merge(struct distribution **into, const struct distribution *f
     if (!*into) {
         size_t size = size_with(from->step_count);
         *into = memcpy(reallocate(NULL, 1, size), from, size);
+        (*into)->capacity = from->step_count;
         return;
     }
     widen(*into, from->shortest_ns, from->longest_ns);

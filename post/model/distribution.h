@@ -15,7 +15,7 @@ struct distribution_step {
 struct distribution {
     uint64_t shortest_ns;
     uint64_t longest_ns;
-    uint32_t step_count;
+    uint32_t step_count, capacity;
     struct distribution_step steps[]; /* by rising position */
 };
 

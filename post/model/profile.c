@@ -1,5 +1,6 @@
 #include "post/model/profile.h"
 
+#include "post/model/spread.h"
 #include "post/support/numbers.h"
 
 #include <stdlib.h>
@@ -30,6 +31,7 @@ void profile_deinit(struct profile *profile)
 {
     free_trees(profile->runs);
     free_trees(profile->times.runs);
+    spread_destroy(profile->spread);
     free(profile->notices);
     map_deinit(&profile->notices_by_hash);
     arena_deinit(&profile->arena);
@@ -49,11 +51,26 @@ struct run *profile_add_run(struct profile *profile, const char *input)
 struct thread *profile_add_thread(struct profile *profile, struct run *run, const char *name, uint32_t tid)
 {
     struct thread *thread = arena_allocate(&profile->arena, 1, sizeof(*thread));
-    *thread = (struct thread){.name = arena_copy(&profile->arena, name), .tid = tid, .thread_count = 1};
+    *thread =
+        (struct thread){.run = run, .name = arena_copy(&profile->arena, name), .tid = tid, .thread_count = 1};
     tree_init(&thread->tree);
     *(run->last_thread ? &run->last_thread->next : &run->threads) = thread;
     run->last_thread = thread;
     return thread;
+}
+
+void profile_drop_runs(struct profile *profile, struct run *first, struct run *last)
+{
+    struct run *earlier = NULL;
+    for (struct run *run = profile->runs; run != first; run = run->next)
+        earlier = run;
+    *(earlier ? &earlier->next : &profile->runs) = last->next;
+    if (profile->last_run == last)
+        profile->last_run = earlier;
+    last->next = NULL;
+    free_trees(first);
+    for (const struct run *run = first; run; run = run->next)
+        profile->run_count--;
 }
 
 void profile_take_times_after(struct profile *profile, struct run *last_counted)
@@ -76,7 +93,8 @@ void profile_notice(struct profile *profile, enum notice_kind kind, const char *
     uint32_t next = profile->notice_count;
     if (map_intern(&profile->notices_by_hash, XXH3_64bits(text, strlen(text)), next) == next) {
         profile->notices = grow(profile->notices, &profile->notice_capacity, next + 1, sizeof(struct notice));
-        profile->notices[profile->notice_count++] = (struct notice){kind, arena_copy(&profile->arena, text)};
+        profile->notices[profile->notice_count++] =
+            (struct notice){kind, arena_copy(&profile->arena, text), format};
     }
     free(text);
 }

@@ -15,6 +15,7 @@ extern const char *const notice_kind_names[]; /* "warning", "hint" */
 struct notice {
     enum notice_kind kind;
     const char *text;
+    const char *format; /* which notices of one kind share */
 };
 
 /* Where the times come from, if not from the runs that were counted. */
@@ -40,6 +41,8 @@ struct profile {
     struct run *last_run;
     size_t run_count;
     struct times_source times;
+    size_t unreadable_count; /* of the traces in folders */
+    struct spread *spread;   /* owned; NULL unless processes were compared */
 
     struct notice *notices;
     uint32_t notice_count;
@@ -54,6 +57,9 @@ void profile_deinit(struct profile *profile);
  * They copy their texts. A new thread has a thread count of 1 and a tree with only its root. */
 struct run *profile_add_run(struct profile *profile, const char *input);
 struct thread *profile_add_thread(struct profile *profile, struct run *run, const char *name, uint32_t tid);
+
+/* Takes the runs from `first` to `last` out of the list, and frees their trees. */
+void profile_drop_runs(struct profile *profile, struct run *first, struct run *last);
 
 /* Makes the runs after `last_counted`, of which there are some, the source of times. */
 void profile_take_times_after(struct profile *profile, struct run *last_counted);

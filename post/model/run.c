@@ -61,7 +61,11 @@ const char *sampler_name(const struct run_sampling *sampling)
 
 uint64_t thread_identity(const struct thread *thread)
 {
-    uint64_t hash = XXH3_64bits(&thread->tid, sizeof(thread->tid));
+    const struct run *run = thread->run;
+    const uint32_t numbers[] = {thread->tid, run->pid, run->rank};
+    const char *text = run->is_one_of_many ? thread->name : run->pid ? run->host : run->input;
+    uint64_t hash = run->is_one_of_many ? 0 : XXH3_64bits(numbers, sizeof(numbers));
+    hash = XXH3_64bits_withSeed(text ? text : "", text ? strlen(text) : 0, hash);
     if (thread->heading)
         hash = XXH3_64bits_withSeed(thread->heading, strlen(thread->heading), hash);
     for (size_t i = 0; thread->labels && i < thread->labels->count; i++) {
@@ -70,6 +74,17 @@ uint64_t thread_identity(const struct thread *thread)
         hash = XXH3_64bits_withSeed(label->value, strlen(label->value), hash);
     }
     return hash;
+}
+
+char *process_label(const struct run *run)
+{
+    const char *name = run_executable(run);
+    if (run->has_rank)
+        return allocate_text("rank %u", run->rank);
+    if (!run->pid)
+        return allocate_text("%s", run->input);
+    return allocate_text("%s (pid %u%s%s)", name ? name : "process", run->pid, run->host ? " on " : "",
+                         run->host ? run->host : "");
 }
 
 char *thread_label(const struct thread *thread)

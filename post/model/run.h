@@ -57,6 +57,7 @@ struct run_sampling {
  * name, id and thread count; only the first has its stack and timeline. */
 struct thread {
     struct thread *next;
+    const struct run *run;
     const struct label_set *labels; /* NULL for a first or only part */
     const char *name;
     const char *heading;   /* what an imported profile calls it, or NULL for its name and id */
@@ -144,6 +145,7 @@ struct run {
     const char **build_notes; /* "exclude=NAME", "compiler=..." */
     size_t build_note_count;
 
+    bool is_one_of_many; /* so its threads go by their names alone, and share their namesakes' identities */
     struct thread *threads; /* in the order they were added */
     struct thread *last_thread;
 };
@@ -173,8 +175,11 @@ const char *run_executable(const struct run *run);
 /* "perf", "timer", "perf and timer", or NULL if no thread was sampled. */
 const char *sampler_name(const struct run_sampling *sampling);
 
-/* A hash of a part's thread id and labels, which stays the same while its trace grows. */
+/* A hash of a part's process, thread and labels, which stays the same while its trace grows. */
 uint64_t thread_identity(const struct thread *thread);
+
+/* Names its process for people: "rank 3", or "app (pid 42 on node7)". The caller frees the text. */
+char *process_label(const struct run *run);
 
 /* Names a thread for people: "worker (tid 42)". The caller frees the text. */
 char *thread_label(const struct thread *thread);

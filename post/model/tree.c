@@ -27,6 +27,12 @@ void tree_deinit(struct tree *tree)
     *tree = (struct tree){0};
 }
 
+void tree_reserve(struct tree *tree, uint32_t count)
+{
+    tree->nodes = grow(tree->nodes, &tree->capacity, count, sizeof(*tree->nodes));
+    map_reserve(&tree->children, count);
+}
+
 static uint64_t child_key(uint32_t parent, uint32_t frame)
 {
     return (uint64_t)parent << 32 | frame;
@@ -44,6 +50,33 @@ uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t frame)
     if (child == tree->count)
         append(tree, parent, frame);
     return child;
+}
+
+bool *tree_find_outermost(const struct tree *tree, uint32_t frame_count)
+{
+    uint32_t *next_children = allocate(tree->count, sizeof(*next_children));
+    uint32_t *siblings = allocate(tree->count, sizeof(*siblings));
+    for (uint32_t i = 1; i < tree->count; i++) {
+        siblings[i] = next_children[tree->nodes[i].parent];
+        next_children[tree->nodes[i].parent] = i;
+    }
+    bool *outermost = allocate(tree->count, sizeof(*outermost));
+    uint32_t *depths = allocate(frame_count, sizeof(*depths));
+    for (uint32_t at = ROOT_NODE; at != ROOT_NODE || next_children[at];) {
+        uint32_t child = next_children[at];
+        if (child) {
+            next_children[at] = siblings[child];
+            outermost[child] = depths[tree->nodes[child].frame]++ == 0;
+            at = child;
+        } else {
+            depths[tree->nodes[at].frame]--;
+            at = tree->nodes[at].parent;
+        }
+    }
+    free(depths);
+    free(siblings);
+    free(next_children);
+    return outermost;
 }
 
 void tree_merge(struct tree *into, uint32_t under, const struct tree *from)

@@ -27,11 +27,17 @@ void tree_init(struct tree *tree);
 /* Leaves no nodes, not even the root. May be repeated. */
 void tree_deinit(struct tree *tree);
 
+/* Makes room for `count` nodes in all. */
+void tree_reserve(struct tree *tree, uint32_t count);
+
 /* Returns the child of `parent` with this frame, adding an empty one if there is none. */
 uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t frame);
 
 /* The same, but returns the root if there is none. */
 uint32_t tree_find_child(const struct tree *tree, uint32_t parent, uint32_t frame);
+
+/* Returns, for each node, whether none above it has the same frame. The caller frees the array. */
+bool *tree_find_outermost(const struct tree *tree, uint32_t frame_count);
 
 /* Adds every path of `from` to `into`, below the node `under`. */
 void tree_merge(struct tree *into, uint32_t under, const struct tree *from);

@@ -14,11 +14,14 @@
 /* Memory grows with the bytes that have arrived, not with the size that they claim. */
 enum { READ_SIZE = 1 << 18, MAGIC_SIZE = 4 };
 
+/* Below this, giving pages back costs more time than the memory is worth. */
+enum { SMALL_INPUT = 16 << 20 };
+
 static const char *remedy_for(int number)
 {
     if (number == ENOENT)
         return "Check the name. A program built with iflame-cc writes trace.bin in the folder that it runs "
-               "in.";
+               "in. For all ranks of a job, name that folder, as in 'iflame-report .'.";
     return number == EACCES ? "Ask the file's owner for permission to read it." : "Check the name.";
 }
 
@@ -76,8 +79,8 @@ static size_t read_content(struct input *input, uint8_t *into, size_t size)
 {
     if (input->has_ended)
         return 0;
-    size_t length =
-        input->gunzip ? gunzip_read(input->gunzip, into, size, &input->failure) : read_file(input, into, size);
+    size_t length = input->gunzip ? gunzip_read(input->gunzip, into, size, &input->failure)
+                                  : read_file(input, into, size);
     input->has_ended = length == 0;
     return length;
 }
@@ -95,7 +98,8 @@ void input_unpack(struct input *input)
 {
     if (!is_gzip(input_load(input, MAGIC_SIZE)))
         return;
-    input->gunzip = gunzip_create(input->path, (struct cursor){input->bytes, input->loaded}, read_file, input);
+    input->gunzip =
+        gunzip_create(input->path, (struct cursor){input->bytes, input->loaded}, read_file, input);
     input->loaded = 0;
     input->is_regular = input->was_locked = input->has_ended = false;
 }
@@ -121,6 +125,8 @@ void input_pack(struct input *input, uint64_t offset, size_t count, size_t strid
     for (size_t i = 1; i < count; i++)
         memmove(array + i * item_size, array + i * stride, item_size);
 
+    if (input->loaded < SMALL_INPUT)
+        return;
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     uint8_t *spare = array + count * item_size;
     size_t spare_size = count * (stride - item_size);

@@ -1,6 +1,8 @@
-post_dependencies += [symbolizer, dependency('zlib')]
+post_dependencies += [symbolizer, dependency('threads'), dependency('zlib')]
 post_sources += files(
+  'batch.c',
   'counted_functions.c',
+  'folder.c',
   'frame_identity.c',
   'gunzip.c',
   'import/importer.c',

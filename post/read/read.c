@@ -32,7 +32,6 @@ void reader_pair_executables(struct reader *reader)
 static bool read_input(struct reader *reader, struct input *input, struct profile *profile,
                        struct error *error)
 {
-    input_unpack(input);
     struct cursor start = input_load(input, RECOGNITION_SIZE);
     if (start.left == 0)
         return fail(error, "Run the program again, and check that the disk has room for its trace.",
@@ -47,6 +46,12 @@ static bool read_input(struct reader *reader, struct input *input, struct profil
                 "%s: this is not an iflame trace", input->path);
 }
 
+static bool holds_trace(struct input *input)
+{
+    struct cursor start = input_load(input, RECOGNITION_SIZE);
+    return start.left > 0 && trace_format.recognizes(start);
+}
+
 bool file_is_trace(const char *path)
 {
     struct input input;
@@ -54,19 +59,34 @@ bool file_is_trace(const char *path)
     bool is_trace = false;
     if (input_init(&input, path, &error) && input.is_regular) {
         input_unpack(&input);
-        struct cursor start = input_load(&input, RECOGNITION_SIZE);
-        is_trace = start.left > 0 && trace_format.recognizes(start);
+        is_trace = holds_trace(&input);
     }
     input_deinit(&input);
     error_deinit(&error);
     return is_trace;
 }
 
+bool open_input(struct input *input, const char *path, uint64_t preload, struct error *error)
+{
+    if (!input_init(input, path, error))
+        return false;
+    input_unpack(input);
+    if (input->is_regular && holds_trace(input))
+        input_load(input, preload);
+    return true;
+}
+
+bool reader_read_input(struct reader *reader, struct input *input, struct profile *profile,
+                       struct error *error)
+{
+    bool done = read_input(reader, input, profile, error);
+    return input_check(input, error) && done;
+}
+
 bool reader_read(struct reader *reader, const char *path, struct profile *profile, struct error *error)
 {
     struct input input;
-    bool done = input_init(&input, path, error) && read_input(reader, &input, profile, error);
-    done = input_check(&input, error) && done;
+    bool done = open_input(&input, path, 0, error) && reader_read_input(reader, &input, profile, error);
     input_deinit(&input);
     return done;
 }

@@ -46,6 +46,8 @@ static void add_histogram(struct distribution **durations, const struct duration
     add(durations, source, histogram->shortest, 0);
     add(durations, source, histogram->longest, 0);
     for (uint32_t i = first; i <= last; i++) {
+        if (!histogram->buckets[i % TRACE_HISTOGRAM_BUCKETS])
+            continue;
         double share = calls * histogram->buckets[i % TRACE_HISTOGRAM_BUCKETS] / weight;
         double low = fmax((double)trace_histogram_ticks(i << histogram->scale), (double)histogram->shortest);
         double high =

@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+/* A guess that saves moving the paths when those of the samples are added. */
+enum { SLOTS_PER_SAMPLED_PATH = 16 };
+
 bool read_slot(const struct nodes_entry *nodes, uint32_t index, struct slot *slot)
 {
     const struct trace_nodes *record = &nodes->record;
@@ -82,10 +85,19 @@ static struct path_time time_of(const struct thread_import *thread, const struct
     };
 }
 
+static void reserve_paths(struct thread_import *thread, size_t count)
+{
+    if (count <= thread->path_capacity)
+        return;
+    thread->paths = grow(thread->paths, &thread->path_capacity, count, sizeof(*thread->paths));
+    thread->times = reallocate(thread->times, thread->path_capacity, sizeof(*thread->times));
+    if (thread_is_sampled(thread))
+        thread->shares = reallocate(thread->shares, thread->path_capacity, sizeof(*thread->shares));
+}
+
 uint32_t add_path(struct thread_import *thread, struct path path, struct path_time time)
 {
-    thread->paths = grow(thread->paths, &thread->path_capacity, thread->count + 1, sizeof(path));
-    thread->times = grow(thread->times, &thread->time_capacity, thread->count + 1, sizeof(time));
+    reserve_paths(thread, thread->count + 1);
     if (thread->count > 0 && !path.root) {
         path.root = thread->paths[time.parent].root;
         path.labels = thread->paths[time.parent].labels;
@@ -93,11 +105,8 @@ uint32_t add_path(struct thread_import *thread, struct path path, struct path_ti
     }
     thread->paths[thread->count] = path;
     thread->times[thread->count] = time;
-    if (thread_is_sampled(thread)) {
-        thread->shares =
-            grow(thread->shares, &thread->share_capacity, thread->count + 1, sizeof(*thread->shares));
+    if (thread_is_sampled(thread))
         thread->shares[thread->count] = (struct path_share){.owner = thread->count};
-    }
     return thread->count++;
 }
 
@@ -117,7 +126,9 @@ static bool is_idle(const struct slot *slot)
 
 static void add_truncated_leaf(struct thread_import *thread, uint32_t parent, double ticks)
 {
+    reader_take_hold(thread->import->reader);
     struct path path = {.frame = frames_intern_truncated(&thread->import->profile->frames)};
+    reader_let_go(thread->import->reader);
     struct path_time time = {
         .parent = parent,
         .detour_calls = ticks * thread->truncated_calls_per_tick,
@@ -128,8 +139,10 @@ static void add_truncated_leaf(struct thread_import *thread, uint32_t parent, do
 
 static void add_label_root(struct thread_import *thread, struct labels_entry *labels, uint64_t offset)
 {
+    reader_take_hold(thread->import->reader);
     struct path path = {
         .root = thread->count, .labels = import_label_set(thread->import, labels), .unused = true};
+    reader_let_go(thread->import->reader);
     uint32_t added = add_path(thread, path, (struct path_time){0});
     if (thread_is_sampled(thread))
         thread->shares[added].owner = 0;
@@ -182,12 +195,20 @@ static void add_slot(struct thread_import *thread, const struct nodes_entry *nod
 
 void read_paths(struct thread_import *thread)
 {
+    reader_let_go(thread->import->reader);
+    size_t slots = 1;
+    for (const struct nodes_entry *nodes = thread->entry->first_nodes; nodes; nodes = nodes->next)
+        slots += nodes->record.capacity;
+    reserve_paths(thread, slots + slots / SLOTS_PER_SAMPLED_PATH);
+    map_reserve(&thread->by_ref, slots);
+
     add_path(thread, (struct path){.tree_node = ROOT_NODE}, (struct path_time){0});
     struct slot slot;
     for (const struct nodes_entry *nodes = thread->entry->first_nodes; nodes; nodes = nodes->next)
         for (uint32_t i = 0; i < nodes->record.capacity; i++)
             if (read_slot(nodes, i, &slot))
                 add_slot(thread, nodes, i, &slot);
+    reader_take_hold(thread->import->reader);
 }
 
 void thread_import_deinit(struct thread_import *thread)

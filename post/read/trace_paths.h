@@ -18,6 +18,7 @@ struct path {
     uint64_t running_since;
     uint64_t sighted_ticks; /* the longest that the sampler saw an untimed call last */
     bool is_zone;
+    bool is_uninstrumented; /* a function that only sites tell of */
     bool unused; /* a caller below which no sample stayed, or a node that has been idle since a snapshot */
 };
 
@@ -37,7 +38,7 @@ struct thread_import {
     struct path_time *times;   /* for each path */
     struct path_share *shares; /* for each path, if the thread was sampled */
     uint32_t count;
-    size_t path_capacity, time_capacity, share_capacity;
+    size_t path_capacity;
     struct line_tally *lines;
     size_t line_count, line_capacity;
     struct map by_ref; /* from a node or site to its path */

@@ -13,6 +13,8 @@ static uint64_t child_key(uint32_t parent, uint32_t frame)
 void placer_init(struct placer *placer, struct thread_import *thread, bool whole_chains)
 {
     *placer = (struct placer){.thread = thread, .whole_chains = whole_chains};
+    reader_let_go(thread->import->reader);
+    map_reserve(&placer->children, thread->count);
     for (uint32_t i = 1; i < thread->count; i++) {
         if (is_root(thread, i))
             continue;
@@ -20,6 +22,7 @@ void placer_init(struct placer *placer, struct thread_import *thread, bool whole
         map_intern(&placer->children, child_key(parent, thread->paths[i].frame), i);
         map_intern(&placer->counted, thread->paths[i].frame, 0);
     }
+    reader_take_hold(thread->import->reader);
 }
 
 void placer_deinit(struct placer *placer)
@@ -33,7 +36,9 @@ static uint32_t uncounted_child(struct placer *placer, uint32_t parent, uint32_t
     struct thread_import *thread = placer->thread;
     uint32_t child = map_intern(&placer->children, child_key(parent, frame), thread->count);
     if (child == thread->count) {
-        add_path(thread, (struct path){.frame = frame, .unused = true}, (struct path_time){.parent = parent});
+        bool is_function = frame_is_function(&thread->import->profile->frames.items[frame]);
+        add_path(thread, (struct path){.frame = frame, .is_uninstrumented = is_function, .unused = true},
+                 (struct path_time){.parent = parent});
         thread->shares[child].owner = thread->shares[parent].owner;
     }
     return child;

@@ -3,6 +3,7 @@
 #include "post/support/numbers.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <xxhash.h>
 
 static bool has_key(const struct property_entry *property, const char *key)
@@ -31,6 +32,15 @@ static const char *join_arguments(struct arena *arena, const struct trace_file *
     return command;
 }
 
+static bool read_count(const char *text, uint32_t *count)
+{
+    char *end;
+    unsigned long long number = strtoull(text, &end, 10);
+    bool valid = end != text && !*end && number < UINT32_MAX;
+    *count = valid ? (uint32_t)number : 0;
+    return valid;
+}
+
 static void import_properties(const struct trace_import *import)
 {
     const struct trace_file *trace = &import->trace;
@@ -44,6 +54,12 @@ static void import_properties(const struct trace_import *import)
         uint32_t next = (uint32_t)run->build_note_count;
         if (has_key(property, "host"))
             run->host = arena_copy(arena, property->value);
+        else if (has_key(property, "rank"))
+            run->has_rank = read_count(property->value, &run->rank);
+        else if (has_key(property, "ranks"))
+            read_count(property->value, &run->rank_count);
+        else if (has_key(property, "job"))
+            run->job = arena_copy(arena, property->value);
         else if (has_key(property, "build") &&
                  map_intern(&notes, XXH3_64bits(property->value, strlen(property->value)), next) == next)
             run->build_notes[run->build_note_count++] = arena_copy(arena, property->value);

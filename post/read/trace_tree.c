@@ -69,8 +69,12 @@ static void measure_durations(const struct thread_import *thread, uint32_t index
         measures->marks |= MARK_LONGEST_ESTIMATED;
     measures->marks |= trace_durations_are_coarse(&source) ? MARK_COARSE_DURATIONS : 0;
     struct distribution *durations = trace_durations(&source);
-    distribution_merge(&measures->durations, durations);
-    free(durations);
+    if (measures->durations) {
+        distribution_merge(&measures->durations, durations);
+        free(durations);
+    } else {
+        measures->durations = durations;
+    }
     uint64_t sighted_ns = scale_number(thread->paths[index].sighted_ticks, source.ns_per_tick);
     if (sighted_ns && measures->durations)
         distribution_add(&measures->durations, least_number(sighted_ns, source.time->total_ns), 0);
@@ -88,8 +92,7 @@ static void measure_path(const struct thread_import *thread, uint32_t index, uin
     if (counted)
         record_counts(measures, &slot);
     if (thread_is_sampled(thread))
-        record_shares(measures, &thread->shares[index],
-                      !counted && frame_is_function(&thread->import->profile->frames.items[path->frame]));
+        record_shares(measures, &thread->shares[index], path->is_uninstrumented);
     else if (!trace_file_is_timed(trace))
         return;
     measures_record(measures, METRIC_SELF_NS, time->self_ns);
@@ -156,6 +159,11 @@ static struct thread *add_part(const struct thread_import *thread, const struct 
 /* `parts` has a place for each root. */
 static void build_trees(const struct thread_import *thread, struct thread **parts)
 {
+    for (uint32_t i = 1; i < thread->count; i++)
+        if (!thread->paths[i].unused && !parts[thread->paths[i].root])
+            parts[thread->paths[i].root] = add_part(thread, thread->paths[i].labels);
+
+    reader_let_go(thread->import->reader);
     struct whole_paths whole;
     whole_paths_init(&whole, thread, costs_to_take_out(thread->import));
     uint32_t *folds = allocate(thread->count, sizeof(*folds));
@@ -164,8 +172,6 @@ static void build_trees(const struct thread_import *thread, struct thread **part
         uint32_t parent = thread->times[i].parent;
         if (path->unused)
             continue;
-        if (!parts[path->root])
-            parts[path->root] = add_part(thread, path->labels);
         struct tree *tree = &parts[path->root]->tree;
         folds[i] = thread->times[parent].detour_calls > 0 ? parent : folds[parent];
         path->tree_node = tree_child(tree, thread->paths[parent].tree_node, path->frame);
@@ -173,6 +179,7 @@ static void build_trees(const struct thread_import *thread, struct thread **part
     }
     free(folds);
     whole_paths_deinit(&whole);
+    reader_take_hold(thread->import->reader);
 }
 
 /* Returns its first part. */
@@ -180,6 +187,8 @@ static struct thread *build_thread(const struct thread_import *thread)
 {
     struct thread **parts = allocate(thread->count, sizeof(struct thread *));
     struct thread *model = parts[0] = add_part(thread, NULL);
+    if (!thread->has_labels)
+        tree_reserve(&model->tree, thread->count);
     build_trees(thread, parts);
     for (size_t i = 0; i < thread->line_count; i++)
         split_off_line(thread, &thread->lines[i], &parts[thread->paths[thread->lines[i].path].root]->tree);
@@ -239,7 +248,9 @@ static double import_sampled_thread(struct thread_import *thread, double paused_
         .timed = trace_file_is_timed(&import->trace),
         .raw = import->reader->options.raw_times,
     };
+    reader_let_go(import->reader);
     struct share_summary summary = estimate_shares(thread->times, thread->shares, thread->count, &settings);
+    reader_take_hold(import->reader);
     import->sampled_threads_ns += (double)thread->times[0].total_ns;
     import->fallback_ns += summary.fallback_ns;
     if (thread->has_calls || thread->has_sites ||
@@ -256,7 +267,9 @@ static double import_sampled_thread(struct thread_import *thread, double paused_
 static double import_unsampled_thread(struct thread_import *thread)
 {
     if (thread->has_calls) {
+        reader_let_go(thread->import->reader);
         estimate_times(thread->times, thread->count, costs_to_take_out(thread->import));
+        reader_take_hold(thread->import->reader);
         build_thread(thread);
     }
     return calibrated_cost(thread, false);

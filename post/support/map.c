@@ -2,6 +2,7 @@
 
 #include "post/support/memory.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 #define XXH_INLINE_ALL
@@ -23,10 +24,18 @@ static struct map_slot *slot_for(const struct map *map, uint64_t key)
     return &map->slots[at];
 }
 
-static void enlarge(struct map *map)
+static bool has_room(const struct map *map, size_t count)
 {
+    return count <= map->capacity / 4 * 3;
+}
+
+void map_reserve(struct map *map, size_t count)
+{
+    if (has_room(map, count))
+        return;
     struct map old = *map;
-    map->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
+    while (!has_room(map, count))
+        map->capacity = map->capacity ? 2 * map->capacity : FIRST_CAPACITY;
     map->slots = allocate(map->capacity, sizeof(*map->slots));
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].value_plus_one)
@@ -41,8 +50,7 @@ uint32_t map_find(const struct map *map, uint64_t key)
 
 uint32_t map_intern(struct map *map, uint64_t key, uint32_t value)
 {
-    if (map->count >= map->capacity / 4 * 3)
-        enlarge(map);
+    map_reserve(map, map->count + 1);
     struct map_slot *slot = slot_for(map, key);
     if (!slot->value_plus_one) {
         *slot = (struct map_slot){key, value + 1};

@@ -108,6 +108,8 @@ uint32_t gather_heading(struct tree *tree, struct profile *profile, const struct
         return tree_child(tree, ROOT_NODE, frames_intern(&profile->frames, &frame));
     }
     uint32_t node = ROOT_NODE;
+    if (choice->keep_processes_apart && !choice->keep_each)
+        node = add_heading(tree, node, profile, FRAME_THREAD, process_label(thread->run));
     if (!thread->thread_count)
         return node;
     if (choice->keep_apart && !thread->is_unknown)

@@ -7,8 +7,9 @@
 struct thread_choice {
     const char **globs; /* for a thread's name, its id, or "main"; with none, every thread is chosen */
     size_t glob_count;
-    bool keep_apart; /* head each thread's paths with a frame of its own */
-    bool keep_each;  /* instead, head those of each part of a thread with a frame of its thread_identity */
+    bool keep_processes_apart; /* head each process's paths with a frame of its own */
+    bool keep_apart;           /* head each thread's paths with a frame of its own */
+    bool keep_each; /* instead, head those of each part of a thread with a frame of its thread_identity */
 
     /* A thread's part is chosen if it has one of these values for each of their keys. An empty value
      * also matches a part without the key. */

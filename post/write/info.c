@@ -45,6 +45,10 @@ static void print_process(const struct sheet *sheet, const char *heading, const 
         print_fact(sheet, "Command", "%s", run->command);
     if (run->host)
         print_fact(sheet, "Host", "%s", run->host);
+    if (run->has_rank)
+        print_fact(sheet, "Rank", "%u%s%s%s%s", run->rank, run->rank_count ? " of " : "",
+                   run->rank_count ? format_count(run->rank_count).text : "", run->job ? ", in job " : "",
+                   run->job ? run->job : "");
     if (run->pid && !run->parent_pid && run->is_imported)
         print_fact(sheet, "Process", "%u", run->pid);
     else if (run->pid)

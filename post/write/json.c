@@ -1,5 +1,6 @@
 /* The function table and the facts about each run, for programs. docs/report.md lists the fields. */
 #include "post/model/label_totals.h"
+#include "post/model/spread.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/fields.h"
@@ -98,6 +99,34 @@ static void put_sums(json_t *object, const struct view *view, const struct measu
     put(object, "amount", measures_know(sums, METRIC_AMOUNT) ? from_value(amount) : json_null());
 }
 
+static json_t *describe_range(const struct view *view, const struct frame *frame, const struct weight *weight,
+                              enum spread_part part)
+{
+    struct range_of_values range;
+    if (!spread_range(view->profile->spread, (uint32_t)(frame - view->profile->frames.items), weight->metric,
+                      part, &range))
+        return json_null();
+    double divisor = (double)weight_divisor(weight);
+    json_t *object = json_object();
+    put(object, "least",
+        divisor > 1 ? real(true, (double)range.least / divisor) : integer(true, range.least));
+    put(object, "least_in", text(range.least_in));
+    put(object, "mean", real(true, range.mean / divisor));
+    put(object, "greatest",
+        divisor > 1 ? real(true, (double)range.greatest / divisor) : integer(true, range.greatest));
+    put(object, "greatest_in", text(range.greatest_in));
+    return object;
+}
+
+static json_t *describe_spread(const struct view *view, const struct frame *frame)
+{
+    json_t *object = json_object();
+    put(object, "calls", describe_range(view, frame, &weights[WEIGHT_CALLS], SPREAD_SELF));
+    put(object, "self", describe_range(view, frame, view->settings.weight, SPREAD_SELF));
+    put(object, "total", describe_range(view, frame, view->settings.weight, SPREAD_TOTAL));
+    return object;
+}
+
 static void put_functions(json_t *report, const struct view *view, const struct write_options *options)
 {
     json_t *array = put_array(report, "functions");
@@ -108,6 +137,8 @@ static void put_functions(json_t *report, const struct view *view, const struct 
         json_t *object = append(array, json_object());
         for (enum field_index field = 0; field < FIELD_COUNT; field++)
             put(object, fields[field].key, from_value(field_value(&functions.items[i], field)));
+        if (view->profile->spread)
+            put(object, "by_process", describe_spread(view, functions.items[i].frame));
         longer = fmax(longer,
                       fmax(self_share(&functions.items[i]).longer, total_share(&functions.items[i]).longer));
     }
@@ -199,6 +230,9 @@ static void describe_run(json_t *object, const struct view *view, const struct r
     put(object, "command", text(run->command));
     put(object, "host", text(run->host));
     put_conditions(object, run);
+    put(object, "rank", integer(run->has_rank, run->rank));
+    put(object, "rank_count", positive(run->rank_count));
+    put(object, "job", text(run->job));
     put(object, "pid", positive(run->pid));
     put(object, "parent_pid", positive(run->parent_pid));
     put(object, "forked", json_boolean(run->forked));
@@ -269,6 +303,7 @@ bool write_json(FILE *out, const struct view *view, const struct write_options *
     put(report, "estimated", json_boolean(all->estimated));
     put_functions(report, view, options);
     add_runs(put_array(report, "runs"), view, view->profile->runs);
+    put(report, "unreadable_inputs", integer(true, view->profile->unreadable_count));
     put(report, "times_from", describe_times_source(view));
     add_notices(put_array(report, "notices"), view->profile);
 

@@ -1,6 +1,6 @@
 /* The function table. */
 #include "post/support/numbers.h"
-#include "post/write/page.h"
+#include "post/write/imbalance.h"
 
 #include <string.h>
 
@@ -85,6 +85,10 @@ static void add_rest(struct page *page, const struct function *functions, size_t
 bool write_table(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
 {
     (void)error;
+    if (options->by_process) {
+        write_imbalance_table(out, view, options);
+        return true;
+    }
     struct grid_column columns[COLUMN_COUNT];
     enum field_index sort_field = field_for_sorting(options->sort, view->settings.weight);
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
@@ -103,6 +107,7 @@ bool write_table(FILE *out, const struct view *view, const struct write_options 
     size_t shown = list_functions(&functions, view, options->sort, options->row_limit);
     struct page page;
     page_begin(&page, out, view, options, columns, COLUMN_COUNT);
+    print_imbalance(&page);
     page.sorted_by = sort_field;
     for (size_t i = 0; i < shown; i++)
         add_row(&page, &functions.items[i]);

@@ -15,6 +15,7 @@ struct write_options {
     size_t columns;            /* the terminal's width, or 0 if lines may be of any length */
     uint32_t max_depth;        /* for a timeline, which is not in the view; 0 for any */
     uint64_t size_limit;       /* of --chrome, in bytes; 0 for its default */
+    bool by_process;           /* compare the processes, where that applies */
     bool uncounted_calls;      /* --callgrind writes them with a count of 0 */
     struct profile *notices;   /* the view's profile, to be told what the output lacks; or NULL */
 
@@ -40,12 +41,13 @@ struct writer {
     write_function *write;
     enum timeline_detail timeline; /* how much of the timelines it needs */
     bool argument_is_optional;
-    bool shows_paths;      /* so --invert applies */
-    bool not_for_terminal; /* a picture or binary data */
-    bool lists_functions;  /* so --sort and --limit apply */
-    bool is_for_reading;   /* so --limit applies, and has a default on a terminal */
-    bool needs_no_calls;   /* also takes a view that has only its root */
-    bool is_interactive;   /* takes a view that is upright, with lines, and with every tree kept apart */
+    bool shows_paths;        /* so --invert applies */
+    bool not_for_terminal;   /* a picture or binary data */
+    bool lists_functions;    /* so --sort and --limit apply */
+    bool compares_processes; /* shows the profile's spread */
+    bool is_for_reading;     /* so --limit applies, and has a default on a terminal */
+    bool needs_no_calls;     /* also takes a view that has only its root */
+    bool is_interactive;     /* takes a view that is upright, with lines, and with every tree kept apart */
 };
 
 write_function write_table, write_tree, write_callers, write_slowest, write_info, write_folded, write_json,

@@ -54,6 +54,16 @@ const char *iflame_parse_number(const char *string, uint64_t *number)
     return at == string ? NULL : at;
 }
 
+const char *iflame_variable(char **environment, const char *name)
+{
+    for (; environment && *environment; environment++) {
+        const char *rest = iflame_after(*environment, name);
+        if (rest && *rest == '=')
+            return rest[1] ? rest + 1 : NULL;
+    }
+    return NULL;
+}
+
 struct text iflame_text(char *buffer, size_t size)
 {
     buffer[0] = '\0';

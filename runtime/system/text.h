@@ -16,6 +16,8 @@ const char *iflame_after(const char *string, const char *prefix);
 const char *iflame_base_name(const char *path);
 /* Reads a decimal number and returns what follows it, or NULL if there is none or it overflows. */
 const char *iflame_parse_number(const char *string, uint64_t *number);
+/* A variable's value, or NULL if it is unset or empty. getenv does not work yet when a runtime starts. */
+const char *iflame_variable(char **environment, const char *name);
 
 /* Builds a string in the caller's buffer. It always ends in a zero byte. */
 struct text {

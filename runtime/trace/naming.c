@@ -36,39 +36,65 @@ static void append_field(struct text *path, char field)
         iflame_append(path, iflame_base_name(iflame_settings.arguments));
         break;
     case 'r':
-        iflame_append(path, iflame_settings.rank);
+        iflame_append_number(path, iflame_settings.job.rank);
         break;
     default:
         iflame_append(path, "%");
     }
 }
 
-/* Returns whether the name holds the pid. */
-static bool expand_pattern(struct text *path)
+struct fields {
+    bool pid, rank;
+};
+
+/* Returns what the name holds. */
+static struct fields expand_pattern(struct text *path)
 {
-    bool has_pid = false;
+    struct fields has = {0};
     if (iflame_settings.output[0] != '/')
         iflame_append(path, iflame_settings.folder);
     for (const char *at = iflame_settings.output; *at; at++) {
         if (*at == '%') {
             append_field(path, *++at);
-            has_pid |= *at == 'p';
+            has.pid |= *at == 'p';
+            has.rank |= *at == 'r';
         } else {
             iflame_append_bytes(path, at, 1);
         }
     }
-    return has_pid;
+    return has;
 }
 
-/* Makes NAME.PID.EXTENSION from the wanted name, or NAME.PID.ATTEMPT.EXTENSION. */
-static bool numbered_name(struct text path, unsigned attempt)
+/* Appends the wanted name up to its extension, and returns that. */
+static const char *append_stem(struct text *path)
 {
     const char *name = iflame_base_name(wanted);
     const char *extension = name + iflame_length(name);
     for (const char *at = name + 1; *at; at++)
         if (*at == '.')
             extension = at;
-    iflame_append_bytes(&path, wanted, (size_t)(extension - wanted));
+    iflame_append_bytes(path, wanted, (size_t)(extension - wanted));
+    return extension;
+}
+
+/* Makes the wanted name NAME.rankRANK.EXTENSION. A rank that shared a name with the others could take it
+ * from one that had ended, or that runs on a host whose locks it cannot see. */
+static void add_rank(struct text *path)
+{
+    struct text ranked = TEXT_IN(scratch);
+    const char *extension = append_stem(&ranked);
+    iflame_append(&ranked, ".rank");
+    iflame_append_number(&ranked, iflame_settings.job.rank);
+    iflame_append(&ranked, extension);
+    *path = TEXT_IN(wanted);
+    iflame_append(path, scratch);
+    path->overflowed |= ranked.overflowed;
+}
+
+/* Makes NAME.PID.EXTENSION from the wanted name, or NAME.PID.ATTEMPT.EXTENSION. */
+static bool numbered_name(struct text path, unsigned attempt)
+{
+    const char *extension = append_stem(&path);
     iflame_append(&path, ".");
     iflame_append_number(&path, iflame_pid());
     if (attempt) {
@@ -102,7 +128,7 @@ static bool is_planted_link(void)
 int iflame_naming_create(void)
 {
     struct text path = TEXT_IN(wanted);
-    bool has_pid = expand_pattern(&path);
+    struct fields has = expand_pattern(&path);
     iflame_copy(current, wanted, path.length + 1);
     bool ends_in_slash = !*iflame_base_name(wanted);
     bool planted = is_planted_link();
@@ -117,11 +143,13 @@ int iflame_naming_create(void)
         iflame_append(&path, ends_in_slash ? "trace.bin" : "/trace.bin");
     else if (exists && !S_ISREG(status.mode))
         return -EINVAL;
+    if (iflame_settings.job.has_others && !has.rank && !has.pid && !path.overflowed)
+        add_rank(&path);
     if (path.overflowed)
         return -ENAMETOOLONG;
 
-    may_claim = !is_folder && !has_pid;
-    int descriptor = has_pid && !is_folder ? create_current() : -EEXIST;
+    may_claim = !is_folder && !has.pid;
+    int descriptor = has.pid && !is_folder ? create_current() : -EEXIST;
     for (unsigned attempt = 0; descriptor == -EEXIST && attempt < NAME_ATTEMPTS; attempt++)
         descriptor = numbered_name(TEXT_IN(current), attempt) ? create_current() : -ENAMETOOLONG;
     if (descriptor < 0)

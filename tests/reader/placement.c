@@ -3,6 +3,7 @@
 #include "tests/support/harness.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 static const struct example {
     const char *paths; /* that have nodes, parents first */
@@ -90,6 +91,11 @@ static uint32_t place_chain(struct placer *placer, uint32_t from, const char *ch
 START_TEST(places_an_address)
 {
     const struct example *example = &examples[_i];
+    static struct frame frames[UCHAR_MAX + 1];
+    static struct profile profile = {.frames = {.items = frames}};
+    static struct reader reader;
+    struct trace_import import = {.reader = &reader, .profile = &profile};
+    thread.import = &import;
     add_paths(example->paths);
     struct placer placer;
     placer_init(&placer, &thread, strchr(example->chains, ' '));

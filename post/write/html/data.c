@@ -8,6 +8,7 @@
 #include "post/write/phrases.h"
 #include "post/write/svg/figures.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { DATA_VERSION = 1 };
@@ -80,6 +81,16 @@ static json_t *pack_labels(const struct thread *thread)
     return labels;
 }
 
+static json_t *pack_tree(const struct thread *thread, uint32_t node)
+{
+    char *process = thread->run->is_one_of_many ? NULL : process_label(thread->run);
+    json_t *tree = json_pack("{sI sI sI so so so}", "node", (json_int_t)node, "tid", (json_int_t)thread->tid,
+                             "threads", (json_int_t)thread->thread_count, "name", page_text(thread->name),
+                             "process", page_text(process), "labels", pack_labels(thread));
+    free(process);
+    return tree;
+}
+
 static json_t *pack_trees(struct node_finder *finder)
 {
     json_t *trees = json_array();
@@ -88,12 +99,13 @@ static json_t *pack_trees(struct node_finder *finder)
         for (const struct thread *thread = run->threads; thread; thread = thread->next) {
             uint32_t node = find_thread_node(finder, thread);
             uint32_t next = (uint32_t)listed.count;
-            if (node == ROOT_NODE || map_intern(&listed, node, next) != next)
-                continue;
-            json_array_append_new(trees, json_pack("{sI sI sI so so}", "node", (json_int_t)node, "tid",
-                                                   (json_int_t)thread->tid, "threads",
-                                                   (json_int_t)thread->thread_count, "name",
-                                                   page_text(thread->name), "labels", pack_labels(thread)));
+            uint32_t index = node == ROOT_NODE ? MAP_ABSENT : map_intern(&listed, node, next);
+            if (index == next) {
+                json_array_append_new(trees, pack_tree(thread, node));
+            } else if (index != MAP_ABSENT && run->is_one_of_many) {
+                json_t *count = json_object_get(json_array_get(trees, index), "threads");
+                json_integer_set(count, json_integer_value(count) + thread->thread_count);
+            }
         }
     }
     map_deinit(&listed);

@@ -113,6 +113,8 @@ export class App {
     const threads = this.state.get('threads');
     const labels = new URLSearchParams(this.state.get('labels'));
     if (threads && !(tree && threads.split('.').includes(String(tree.tid)))) return false;
+    const processes = this.state.get('processes');
+    if (processes && !processes.split('/').includes(encodeURIComponent(tree?.process ?? ''))) return false;
     return [...labels.keys()].every((key) =>
       tree?.labels.some((label) => label[0] === key && labels.getAll(key).includes(label[1])),
     );
@@ -122,7 +124,7 @@ export class App {
     const { shown, state } = this;
     const group = state.get('group');
     return this.memory.profile(
-      [shown, state.get('threads'), state.get('labels'), group],
+      [shown, state.get('processes'), state.get('threads'), state.get('labels'), group],
       () => new Profile(shown, { takes: (tree) => this.takes(tree), group }),
     );
   }

@@ -20,6 +20,7 @@ import { startsOf, unpackColumn, unpackIndexes } from './columns.js';
  * @property {number} node its heading, a child of the root
  * @property {number} tid
  * @property {number} threads
+ * @property {string | null} process null if the threads of many were merged
  * @property {string | null} name
  * @property {[key: string, value: string][]} labels
  */

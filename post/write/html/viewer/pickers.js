@@ -1,4 +1,4 @@
-// The lists to choose threads and labels from. With nothing ticked, all are shown.
+// The lists to choose processes, threads and labels from. With nothing ticked, all are shown.
 
 import { formatWeight } from '../../svg/viewer/numbers.js';
 import { threadTitle } from './data.js';
@@ -12,7 +12,7 @@ import { meterCell } from './rows.js';
 
 /**
  * @typedef {object} PickerKind
- * @property {'threads' | 'labels'} name in the state
+ * @property {'processes' | 'threads' | 'labels'} name in the state
  * @property {string} key
  * @property {string} separator between the values in the state
  * @property {(tree: import('./data.js').Tree) => { group: string, section: string, value: string, title: string }[]} of
@@ -20,6 +20,13 @@ import { meterCell } from './rows.js';
 
 /** @type {PickerKind[]} */
 const PICKER_KINDS = [
+  {
+    name: 'processes',
+    key: 'P',
+    separator: '/',
+    of: ({ process }) =>
+      process ? [{ group: 'process', section: 'Processes', value: encodeURIComponent(process), title: process }] : [],
+  },
   {
     name: 'threads',
     key: 'T',
@@ -140,7 +147,7 @@ class Picker {
     const isApart = items.some(({ group }) => group === app.state.get('group'));
     const single = chosen.length === 1 && items.find(({ value }) => value === chosen[0])?.title;
     const summary = single || (chosen.length ? `${chosen.length} of ${count} ${kind.name}` : `All ${kind.name}`);
-    button.hidden = count < (kind.name === 'threads' ? 2 : 1) && !chosen.length && !isApart;
+    button.hidden = count < (kind.name === 'labels' ? 1 : 2) && !chosen.length && !isApart;
     updateChildren(button, [new Text(summary + (isApart ? ', apart' : ''))]);
     button.classList.toggle('narrowed', chosen.length > 0);
     for (const [box, isOn] of this.boxes) box.checked = isOn();

@@ -9,7 +9,7 @@ import { KIND, MARK, threadTitle } from './data.js';
 /**
  * @typedef {object} Choice
  * @property {(tree: Tree | undefined) => boolean} takes is given no tree for calls whose thread is unknown
- * @property {string} group '' to merge all, 'thread', or 'label:KEY'
+ * @property {string} group '' to merge all, 'process', 'thread', or 'label:KEY'
  */
 
 const TOTAL_MARKS = MARK.totalEstimated | MARK.totalSampled;
@@ -23,7 +23,8 @@ function headingOf(tree, group) {
   if (group === 'thread') return { id: `tid${tree.tid}`, name: threadTitle(tree) };
   const key = group.slice('label:'.length);
   const value = tree.labels.find((label) => label[0] === key)?.[1];
-  const name = value === undefined ? `[no ${key}]` : `${key}=${value}`;
+  const label = value === undefined ? `[no ${key}]` : `${key}=${value}`;
+  const name = group === 'process' ? (tree.process ?? 'all processes') : label;
   return { id: `=${name.replace(/[%.]/g, (sign) => `%${sign.charCodeAt(0)}`)}`, name };
 }
 

@@ -76,9 +76,9 @@ export class Board {
   /** Those that the pickers take. */
   get lanes() {
     const { data, state } = this.app;
-    return this.memory.lanes([data, state.get('threads'), state.get('labels')], () => {
+    return this.memory.lanes([data, state.get('processes'), state.get('threads'), state.get('labels')], () => {
       const taken = new Set(data.trees.filter((tree) => this.app.takes(tree)).map(({ tid }) => tid));
-      const takesAll = !state.get('threads') && !state.get('labels');
+      const takesAll = !state.get('processes') && !state.get('threads') && !state.get('labels');
       return lanesOf(data).filter(({ facts }) => takesAll || taken.has(facts.tid));
     });
   }

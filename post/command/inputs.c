@@ -1,0 +1,192 @@
+#include "post/command/inputs.h"
+
+#include "post/command/job_notes.h"
+#include "post/command/progress.h"
+#include "post/model/spread.h"
+#include "post/read/batch.h"
+#include "post/support/numbers.h"
+#include "post/transform/join/join.h"
+#include "post/transform/shape.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+/* A page of more processes than this merges their threads by name, and has no timeline. */
+enum { MOST_PROCESSES_ON_A_PAGE = 64 };
+
+struct reading {
+    struct tree *tree; /* that each run is gathered into as soon as it is read, or NULL */
+    struct profile *profile;
+    const struct options *options;
+    const struct sources *sources;
+    size_t done, unreadable_count;
+    struct map seen_runs;
+    struct error *error;
+};
+
+/* A trace and its copy, or a name that two shell patterns match, would double every count unnoticed. */
+static void note_repeated_run(struct reading *reading, const struct run *run)
+{
+    if (!run->start_unix_ns)
+        return;
+    const uint64_t process[] = {run->start_unix_ns, run->pid};
+    uint32_t next = (uint32_t)reading->seen_runs.count;
+    if (map_intern(&reading->seen_runs, XXH3_64bits(process, sizeof(process)), next) != next)
+        profile_notice(reading->profile, NOTICE_WARNING,
+                       "%s: an earlier input is of the same run, so its calls are counted twice", run->input);
+}
+
+/* Applies the options that change a function's figures. What they find is reported for the whole tree. */
+static void shape_like_whole(struct tree *tree, struct frames *frames, const struct options *options)
+{
+    bool full_names = options->view.name_style == NAMES_FULL;
+    bool keep_calls = options->view.weight == &weights[WEIGHT_CALLS];
+    if (options->focus.first) {
+        bool *chosen = patterns_match(&options->focus, frames, full_names);
+        shape_focus(tree, frames, chosen);
+        free(chosen);
+    }
+    if (options->hide.first) {
+        bool *chosen = patterns_match(&options->hide, frames, full_names);
+        shape_hide(tree, frames, chosen, keep_calls);
+        free(chosen);
+    }
+    if (options->max_depth == UINT32_MAX)
+        return;
+    if (options->collapse_recursion)
+        shape_collapse_recursion(tree);
+    shape_limit_depth(tree, frames, options->max_depth, keep_calls);
+}
+
+static void gather_into_spread(struct reading *reading, struct run *run)
+{
+    struct profile *profile = reading->profile;
+    struct tree own;
+    tree_init(&own);
+    gather_run(&own, profile, run, &reading->options->threads);
+    tree_merge(reading->tree, ROOT_NODE, &own);
+    shape_like_whole(&own, &profile->frames, reading->options);
+    if (!profile->spread)
+        profile->spread = spread_create();
+    spread_add(profile->spread, &profile->frames, run, &own);
+    tree_deinit(&own);
+}
+
+static void gather(struct reading *reading, struct run *run)
+{
+    const struct options *options = reading->options;
+    if (options->writer->compares_processes && (options->write.by_process || run->has_rank))
+        gather_into_spread(reading, run);
+    else
+        gather_run(reading->tree, reading->profile, run, &options->threads);
+}
+
+static bool are_too_many(const struct sources *sources, const struct options *options)
+{
+    return options->writer->is_interactive && !options->write.by_process &&
+           sources->count > MOST_PROCESSES_ON_A_PAGE;
+}
+
+static bool take_result(const struct read_result *result, void *context)
+{
+    struct reading *reading = context;
+    progress_show("Reading %s (%zu of %zu)", result->source->path, ++reading->done, reading->sources->count);
+    if (!result->first_run && result->source->in_folder && reading->sources->count > 1) {
+        profile_notice(reading->profile, NOTICE_WARNING, "left out %s", result->error->cause);
+        reading->unreadable_count++;
+        return true;
+    }
+    if (!result->first_run)
+        return fail(reading->error, result->error->remedy, "%s", result->error->cause);
+    for (struct run *run = result->first_run;; run = run->next) {
+        run->is_one_of_many = are_too_many(reading->sources, reading->options);
+        note_repeated_run(reading, run);
+        if (reading->tree)
+            gather(reading, run);
+        if (run == result->last_run)
+            return true;
+    }
+}
+
+static bool read_runs(struct tree *tree, struct profile *profile, struct reader *reader,
+                      const struct sources *sources, const struct options *options, struct error *error)
+{
+    struct reading reading = {tree, profile, options, sources, .error = error};
+    progress_show("Reading %s", sources->items[0].path);
+    bool succeeded = reader_read_all(reader, sources, options->since, profile, take_result, &reading);
+    map_deinit(&reading.seen_runs);
+    profile->unreadable_count += reading.unreadable_count;
+    if (reading.unreadable_count == sources->count)
+        return fail(error, "The warnings above say why.", "none of the %zu traces can be read",
+                    sources->count);
+    if (reading.unreadable_count)
+        profile_notice(profile, NOTICE_WARNING, "the figures lack %s of the %s traces, which cannot be read",
+                       format_count(reading.unreadable_count).text, format_count(sources->count).text);
+    return succeeded;
+}
+
+static bool read_and_join(struct tree *tree, struct profile *profile, struct reader *reader,
+                          const struct sources *counted, const struct sources *timed,
+                          const struct options *options, struct error *error)
+{
+    if (!read_runs(NULL, profile, reader, counted, options, error))
+        return false;
+    struct run *last_counted = profile->last_run;
+    reader_pair_executables(reader);
+    if (!read_runs(NULL, profile, reader, timed, options, error))
+        return false;
+    profile_take_times_after(profile, last_counted);
+    progress_show("Joining the times to the counts");
+    return join_runs(tree, profile, &options->threads, error);
+}
+
+static bool read_sources(struct tree *tree, struct profile *profile, const struct sources *counted,
+                         const struct sources *timed, const struct options *options, struct error *error)
+{
+    if (options->since && counted->count > 1)
+        return fail(error, "A snapshot is of one process: name only that one's trace.",
+                    "--since cannot be combined with a folder of several traces");
+    bool too_many = are_too_many(counted, options);
+    if (too_many)
+        profile_notice(profile, NOTICE_HINT,
+                       "with over %d processes, the page merges threads by name and has no timeline; "
+                       "--by-process keeps all",
+                       MOST_PROCESSES_ON_A_PAGE);
+    struct reader *reader = reader_create(
+        &(struct read_options){.raw_times = options->view.raw_times,
+                               .lines = options->lines || lines_rejoin(options),
+                               .lines_rejoin = lines_rejoin(options),
+                               .expects_running = options->is_live,
+                               .event = options->event,
+                               .timeline = too_many ? TIMELINE_NONE : options->writer->timeline});
+    bool succeeded = timed->count ? read_and_join(tree, profile, reader, counted, timed, options, error)
+                                  : read_runs(tree, profile, reader, counted, options, error);
+    reader_destroy(reader);
+    if (profile->spread)
+        spread_finish(profile->spread);
+    if (succeeded && (counted->count > 1 || counted->items[0].in_folder))
+        note_jobs(profile);
+    return succeeded;
+}
+
+static bool list_sources(struct sources *sources, struct profile *profile, const struct inputs *inputs,
+                         struct error *error)
+{
+    for (size_t i = 0; i < inputs->count; i++)
+        if (!sources_add(sources, &profile->arena, inputs->paths[i], error))
+            return false;
+    return true;
+}
+
+bool read_inputs(struct tree *tree, struct profile *profile, const struct options *options,
+                 struct error *error)
+{
+    struct sources counted = {0};
+    struct sources timed = {0};
+    bool succeeded = list_sources(&counted, profile, &options->inputs, error) &&
+                     list_sources(&timed, profile, &options->times_inputs, error) &&
+                     read_sources(tree, profile, &counted, &timed, options, error);
+    free(counted.items);
+    free(timed.items);
+    return succeeded;
+}

@@ -1,0 +1,17 @@
+/* Reads the inputs that the options name, and gathers them into one tree. */
+#ifndef IFLAME_POST_COMMAND_INPUTS_H
+#define IFLAME_POST_COMMAND_INPUTS_H
+
+#include "post/command/options.h"
+
+/* A trace in a folder that cannot be read gets a warning; any other such input is a failure. */
+bool read_inputs(struct tree *tree, struct profile *profile, const struct options *options,
+                 struct error *error);
+
+/* The page shows time by line beside the source, and as frames only with --lines. */
+static inline bool lines_rejoin(const struct options *options)
+{
+    return options->writer->is_interactive && !options->lines;
+}
+
+#endif

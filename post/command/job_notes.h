@@ -1,0 +1,9 @@
+/* Warns where the ranks that were read do not make up one whole job. */
+#ifndef IFLAME_POST_COMMAND_JOB_NOTES_H
+#define IFLAME_POST_COMMAND_JOB_NOTES_H
+
+#include "post/model/profile.h"
+
+void note_jobs(struct profile *profile);
+
+#endif

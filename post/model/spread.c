@@ -1,0 +1,208 @@
+#include "post/model/spread.h"
+
+#include "post/model/weight.h"
+#include "post/support/numbers.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NS_PER_US = 1000 };
+
+struct cell {
+    uint64_t current; /* in the process that is being added */
+    uint64_t least, greatest;
+    double sum;
+    uint32_t least_at, greatest_at;
+    bool is_known;
+};
+
+/* Has a cell for each frame. One that is added late stands for the zeros of the earlier processes. */
+struct column {
+    struct cell *cells;
+    size_t count;
+};
+
+struct spread {
+    struct column columns[METRIC_COUNT][SPREAD_PART_COUNT];
+    const char **names; /* of the processes */
+    uint32_t count;
+    size_t capacity;
+    const struct run *current; /* the first run of the process that is being added, or NULL */
+    bool has_others_than_ranks;
+    bool *is_mpi; /* for each frame */
+    uint32_t frame_count;
+    struct arena arena;
+};
+
+struct spread *spread_create(void)
+{
+    return allocate(1, sizeof(struct spread));
+}
+
+void spread_destroy(struct spread *spread)
+{
+    if (!spread)
+        return;
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        for (int part = 0; part < SPREAD_PART_COUNT; part++)
+            free(spread->columns[metric][part].cells);
+    free(spread->names);
+    free(spread->is_mpi);
+    arena_deinit(&spread->arena);
+    free(spread);
+}
+
+static bool is_of_mpi(const struct frame *frame)
+{
+    static const char libraries[] = "@(libmpi|libopen-pal|libpmix|libfabric|libuc[pst].so|mca_)*";
+    return (frame->module && fnmatch(libraries, frame->module, FNM_EXTMATCH) == 0) ||
+           fnmatch("?(P)MPI?([DR]|DI)_*", frame->name, FNM_EXTMATCH) == 0;
+}
+
+static void meet_frames(struct spread *spread, const struct frames *frames)
+{
+    spread->is_mpi = reallocate(spread->is_mpi, frames->count, sizeof(bool));
+    for (; spread->frame_count < frames->count; spread->frame_count++)
+        spread->is_mpi[spread->frame_count] = is_of_mpi(&frames->items[spread->frame_count]);
+}
+
+static struct cell *cells_of(struct spread *spread, enum metric metric, enum spread_part part)
+{
+    struct column *column = &spread->columns[metric][part];
+    if (column->count < spread->frame_count) {
+        column->cells = reallocate(column->cells, spread->frame_count, sizeof(struct cell));
+        memset(column->cells + column->count, 0, (spread->frame_count - column->count) * sizeof(struct cell));
+        column->count = spread->frame_count;
+    }
+    return column->cells;
+}
+
+static void add_to_cell(struct cell *cell, uint64_t value)
+{
+    cell->current = saturating_add(cell->current, value);
+    cell->is_known = true;
+}
+
+static void close_cell(struct cell *cell, uint32_t process)
+{
+    if (process == 0 || cell->current < cell->least) {
+        cell->least = cell->current;
+        cell->least_at = process;
+    }
+    if (cell->current > cell->greatest) {
+        cell->greatest = cell->current;
+        cell->greatest_at = process;
+    }
+    cell->sum += (double)cell->current;
+    cell->current = 0;
+}
+
+void spread_finish(struct spread *spread)
+{
+    if (!spread->current)
+        return;
+    spread->current = NULL;
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        for (int part = 0; part < SPREAD_PART_COUNT; part++)
+            for (size_t i = 0; i < spread->columns[metric][part].count; i++)
+                close_cell(&spread->columns[metric][part].cells[i], spread->count - 1);
+}
+
+static void begin_process(struct spread *spread, const struct run *run)
+{
+    const struct run *current = spread->current;
+    if (current && current->has_rank && run->has_rank && current->rank == run->rank)
+        return;
+    spread_finish(spread);
+    char *name = process_label(run);
+    spread->names = grow(spread->names, &spread->capacity, spread->count + 1, sizeof(*spread->names));
+    spread->names[spread->count++] = arena_copy(&spread->arena, name);
+    free(name);
+    spread->current = run;
+    spread->has_others_than_ranks |= !run->has_rank;
+}
+
+static void add_metric(struct spread *spread, const struct tree *tree, const bool *outermost,
+                       enum metric metric)
+{
+    struct cell *selves = cells_of(spread, metric, SPREAD_SELF);
+    struct cell *totals = cells_of(spread, metric, SPREAD_TOTAL);
+    uint64_t *sums = allocate(tree->count, sizeof(*sums));
+    for (uint32_t i = tree->count - 1; i > 0; i--) {
+        const struct node *node = &tree->nodes[i];
+        sums[i] = saturating_add(sums[i], node->measures.values[metric]);
+        sums[node->parent] = saturating_add(sums[node->parent], sums[i]);
+        if (measures_know(&node->measures, metric))
+            add_to_cell(&selves[node->frame], node->measures.values[metric]);
+        if (outermost[i] && (sums[i] || measures_know(&node->measures, metric)))
+            add_to_cell(&totals[node->frame], sums[i]);
+    }
+    free(sums);
+}
+
+/* Ranks that finish early wait in MPI, so that all take equally long. Only samples show those calls, and the
+ * time that they spend in the kernel or preempted stays with their caller, so a caller's work is what its own
+ * samples stand for. */
+static void add_work(struct spread *spread, const struct tree *tree)
+{
+    enum { OUTSIDE, CALLS_MPI, INSIDE };
+    uint8_t *relations = allocate(tree->count, sizeof(*relations));
+    for (uint32_t i = 1; i < tree->count; i++)
+        if (spread->is_mpi[tree->nodes[i].frame])
+            relations[tree->nodes[i].parent] = CALLS_MPI;
+    struct cell *cells = cells_of(spread, METRIC_SELF_NS, SPREAD_WORK);
+    for (uint32_t i = 1; i < tree->count; i++) {
+        const struct node *node = &tree->nodes[i];
+        if (spread->is_mpi[node->frame] || relations[node->parent] == INSIDE) {
+            relations[i] = INSIDE;
+            continue;
+        }
+        uint64_t ns = node->measures.values[METRIC_SELF_NS];
+        if (relations[i] == CALLS_MPI)
+            ns = least_number(ns, saturating_multiply(node->measures.values[METRIC_SAMPLE_US], NS_PER_US));
+        add_to_cell(&cells[node->frame], ns);
+        add_to_cell(&cells[ROOT_FRAME], ns);
+    }
+    free(relations);
+}
+
+void spread_add(struct spread *spread, const struct frames *frames, const struct run *run,
+                const struct tree *tree)
+{
+    begin_process(spread, run);
+    meet_frames(spread, frames);
+    struct measures all = {0};
+    for (uint32_t i = 1; i < tree->count; i++)
+        all.known |= tree->nodes[i].measures.known;
+
+    bool *outermost = tree_find_outermost(tree, frames->count);
+    for (size_t i = 0; i < WEIGHT_COUNT; i++)
+        if (measures_know(&all, weights[i].metric))
+            add_metric(spread, tree, outermost, weights[i].metric);
+    free(outermost);
+    if (measures_know(&all, METRIC_SELF_NS))
+        add_work(spread, tree);
+}
+
+uint32_t spread_process_count(const struct spread *spread)
+{
+    return spread->count;
+}
+
+bool spread_is_of_ranks(const struct spread *spread)
+{
+    return !spread->has_others_than_ranks;
+}
+
+bool spread_range(const struct spread *spread, uint32_t frame, enum metric metric, enum spread_part part,
+                  struct range_of_values *range)
+{
+    const struct column *column = &spread->columns[metric][part];
+    if (frame >= column->count || !column->cells[frame].is_known)
+        return false;
+    const struct cell *cell = &column->cells[frame];
+    *range = (struct range_of_values){cell->least, cell->greatest, cell->sum / spread->count,
+                                      spread->names[cell->least_at], spread->names[cell->greatest_at]};
+    return true;
+}

@@ -1,0 +1,47 @@
+/* How each function's figures differ from one process to the next. It is added up while the processes are
+ * read, so it needs none of their trees afterwards. */
+#ifndef IFLAME_POST_MODEL_SPREAD_H
+#define IFLAME_POST_MODEL_SPREAD_H
+
+#include "post/model/frame.h"
+#include "post/model/run.h"
+
+enum spread_part {
+    SPREAD_SELF,
+    SPREAD_TOTAL,
+    /* Of METRIC_SELF_NS alone: self time, without what was spent in MPI or waiting for it. The root frame
+     * has the sum. */
+    SPREAD_WORK,
+    SPREAD_PART_COUNT
+};
+
+/* A process that never met the function counts, with 0. */
+struct range_of_values {
+    uint64_t least, greatest;
+    double mean;
+    const char *least_in, *greatest_in; /* the first process with that value */
+};
+
+struct spread;
+
+struct spread *spread_create(void);
+void spread_destroy(struct spread *spread);
+
+/* Adds the tree of one run. Runs of one rank that follow one another, as a rank's and its children's do in a
+ * folder, count as one process. */
+void spread_add(struct spread *spread, const struct frames *frames, const struct run *run,
+                const struct tree *tree);
+
+/* Call this after the last run, and before those below. */
+void spread_finish(struct spread *spread);
+
+uint32_t spread_process_count(const struct spread *spread);
+
+/* Whether all processes are ranks of parallel jobs. */
+bool spread_is_of_ranks(const struct spread *spread);
+
+/* Returns false if no process measured this for the frame. */
+bool spread_range(const struct spread *spread, uint32_t frame, enum metric metric, enum spread_part part,
+                  struct range_of_values *range);
+
+#endif

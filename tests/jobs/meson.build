@@ -1,0 +1,7 @@
+test(
+  'jobs',
+  executable('test_jobs', 'test_jobs.c', dependencies: [post, test_support]),
+  env: test_env,
+  suite: 'jobs',
+  timeout: 300,
+)
