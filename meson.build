@@ -12,6 +12,7 @@ add_project_arguments(
   '-D_GNU_SOURCE',
   '-DIFLAME_VERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments(
+    '-fno-math-errno',
     '-Wconversion',
     '-Wformat=2',
     '-Wmissing-prototypes',

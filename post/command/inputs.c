@@ -156,6 +156,7 @@ static bool read_sources(struct tree *tree, struct profile *profile, const struc
         &(struct read_options){.raw_times = options->view.raw_times,
                                .lines = options->lines || lines_rejoin(options),
                                .lines_rejoin = lines_rejoin(options),
+                               .without_durations = options->writer->ignores_durations,
                                .expects_running = options->is_live,
                                .event = options->event,
                                .timeline = too_many ? TIMELINE_NONE : options->writer->timeline});

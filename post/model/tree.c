@@ -85,7 +85,11 @@ void tree_merge(struct tree *into, uint32_t under, const struct tree *from)
     targets[ROOT_NODE] = under;
     for (uint32_t i = 1; i < from->count; i++) {
         const struct node *node = &from->nodes[i];
-        targets[i] = tree_child(into, targets[node->parent], node->frame);
+        /* Runs of one program meet most paths in the same order, which saves looking them up. */
+        uint32_t next = targets[i - 1] + 1;
+        bool follows = next < into->count && into->nodes[next].parent == targets[node->parent] &&
+                       into->nodes[next].frame == node->frame;
+        targets[i] = follows ? next : tree_child(into, targets[node->parent], node->frame);
         measures_add(&into->nodes[targets[i]].measures, &node->measures);
     }
     free(targets);

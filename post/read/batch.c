@@ -109,10 +109,13 @@ static void *work(void *argument)
     return NULL;
 }
 
-static size_t count_processors(void)
+/* Twice the processors, so that none is idle while a thread waits for its turn. */
+static uint64_t count_threads(void)
 {
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : MOST_THREADS;
+    int processors =
+        sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : MOST_THREADS;
+    return processors > 1 ? least_number(2 * (uint64_t)processors, MOST_THREADS) : 1;
 }
 
 /* Each input takes and frees the same large blocks, and fresh pages would cost more than the reading. */
@@ -138,7 +141,7 @@ bool reader_read_all(struct reader *reader, const struct sources *sources, const
     reader->snapshot = snapshot;
 
     pthread_t others[MOST_THREADS];
-    size_t wanted = (size_t)least_number(least_number(count_processors(), MOST_THREADS), sources->count);
+    size_t wanted = (size_t)least_number(count_threads(), sources->count);
     size_t other_count = 0;
     while (other_count + 1 < wanted && pthread_create(&others[other_count], NULL, work, &batch) == 0)
         other_count++;

@@ -15,7 +15,7 @@ struct read_result {
 /* Is given each input's result in turn, while no other thread uses the profile. Returns false to stop. */
 typedef bool result_function(const struct read_result *result, void *context);
 
-/* Returns false if it was stopped. No more inputs are in memory at once than there are processors. */
+/* Returns false if it was stopped. Only a few inputs are in memory at once. */
 bool reader_read_all(struct reader *reader, const struct sources *sources, const char *snapshot,
                      struct profile *profile, result_function *take_result, void *context);
 

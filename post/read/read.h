@@ -9,7 +9,8 @@ struct read_options {
     bool raw_times;    /* leave the profiler's own cost in self times and durations */
     bool lines;        /* split self time among FRAME_LINE children */
     bool lines_rejoin; /* they will be added back, so the split makes no function's self time an estimate */
-    bool expects_running; /* so that a program is still running needs no notice */
+    bool without_durations; /* leave out how long single calls took, which saves a quarter of the time */
+    bool expects_running;   /* so that a program is still running needs no notice */
     enum timeline_detail timeline;
     const char *event; /* which of an imported profile's events to read; NULL for its first */
 };

@@ -8,12 +8,23 @@ enum { LARGEST_SCALE = 10 };
 /* Up to this one a bucket is at most an eighth wider than its start. */
 enum { LARGEST_FINE_SCALE = 1 };
 
+/* fmin and fmax are calls, and these run for every bucket of every path. */
+static double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static double greater(double a, double b)
+{
+    return a > b ? a : b;
+}
+
 /* The histogram does not say which calls waited. Those that are longer than the mean did, if any. */
 static double scaled(const struct path_time *time, double ns)
 {
     const struct duration_scaling *scaling = &time->durations;
-    double running = fmax(ns - time->timed_wait_ns, fmin(ns, scaling->mean_ns));
-    double usual = fmin(running, scaling->usual_ns);
+    double running = greater(ns - time->timed_wait_ns, lesser(ns, scaling->mean_ns));
+    double usual = lesser(running, scaling->usual_ns);
     return usual * scaling->scale + (running - usual) * scaling->long_scale + (ns - running);
 }
 
@@ -49,13 +60,14 @@ static void add_histogram(struct distribution **durations, const struct duration
         if (!histogram->buckets[i % TRACE_HISTOGRAM_BUCKETS])
             continue;
         double share = calls * histogram->buckets[i % TRACE_HISTOGRAM_BUCKETS] / weight;
-        double low = fmax((double)trace_histogram_ticks(i << histogram->scale), (double)histogram->shortest);
-        double high =
-            fmin((double)trace_histogram_ticks((i + 1) << histogram->scale) - 1, (double)histogram->longest);
+        double low =
+            greater((double)trace_histogram_ticks(i << histogram->scale), (double)histogram->shortest);
+        double high = lesser((double)trace_histogram_ticks((i + 1) << histogram->scale) - 1,
+                             (double)histogram->longest);
         /* One call of the last bucket is known exactly. */
-        double exact = i == last ? fmin(share, 1) : 0;
+        double exact = i == last ? lesser(share, 1) : 0;
         if (share > exact)
-            add(durations, source, whole_number(fmin(sqrt(low * high), high)), share - exact);
+            add(durations, source, whole_number(lesser(sqrt(low * high), high)), share - exact);
         if (exact > 0)
             add(durations, source, histogram->longest, exact);
     }

@@ -1,5 +1,7 @@
 #include "post/read/trace_placement.h"
 
+#include <stdlib.h>
+
 /* How far above the top to look for a function: past any inlining, and as far as most folds lead. */
 enum { FARTHEST_ANCESTOR = 256 };
 
@@ -12,29 +14,43 @@ static uint64_t child_key(uint32_t parent, uint32_t frame)
 
 void placer_init(struct placer *placer, struct thread_import *thread, bool whole_chains)
 {
-    *placer = (struct placer){.thread = thread, .whole_chains = whole_chains};
-    reader_let_go(thread->import->reader);
-    map_reserve(&placer->children, thread->count);
-    for (uint32_t i = 1; i < thread->count; i++) {
+    *placer = (struct placer){.thread = thread,
+                              .first_waiting = allocate(thread->count, sizeof(uint32_t)),
+                              .next_waiting = allocate(thread->count, sizeof(uint32_t)),
+                              .node_count = thread->count,
+                              .whole_chains = whole_chains};
+    for (uint32_t i = thread->count - 1; i > 0; i--) {
         if (is_root(thread, i))
             continue;
         uint32_t parent = thread->times[i].parent ? thread->times[i].parent : thread->paths[i].root;
-        map_intern(&placer->children, child_key(parent, thread->paths[i].frame), i);
+        placer->next_waiting[i] = placer->first_waiting[parent];
+        placer->first_waiting[parent] = i;
         map_intern(&placer->counted, thread->paths[i].frame, 0);
     }
-    reader_take_hold(thread->import->reader);
 }
 
 void placer_deinit(struct placer *placer)
 {
+    free(placer->first_waiting);
+    free(placer->next_waiting);
     map_deinit(&placer->children);
     map_deinit(&placer->counted);
+}
+
+static struct map *children_of(struct placer *placer, uint32_t parent)
+{
+    if (parent < placer->node_count) {
+        for (uint32_t i = placer->first_waiting[parent]; i; i = placer->next_waiting[i])
+            map_intern(&placer->children, child_key(parent, placer->thread->paths[i].frame), i);
+        placer->first_waiting[parent] = 0;
+    }
+    return &placer->children;
 }
 
 static uint32_t uncounted_child(struct placer *placer, uint32_t parent, uint32_t frame)
 {
     struct thread_import *thread = placer->thread;
-    uint32_t child = map_intern(&placer->children, child_key(parent, frame), thread->count);
+    uint32_t child = map_intern(children_of(placer, parent), child_key(parent, frame), thread->count);
     if (child == thread->count) {
         bool is_function = frame_is_function(&thread->import->profile->frames.items[frame]);
         add_path(thread, (struct path){.frame = frame, .is_uninstrumented = is_function, .unused = true},
@@ -57,11 +73,11 @@ static bool is_counted(const struct placer *placer, const struct place_level *le
 
 /* Follows levels `first` to `end` through existing nodes. Those with no node are passed over, as the
  * hooks passed over them, but the last must have one. */
-static uint32_t descend(const struct placer *placer, uint32_t path, const struct place_level *first,
+static uint32_t descend(struct placer *placer, uint32_t path, const struct place_level *first,
                         const struct place_level *end)
 {
     for (const struct place_level *level = first; level < end; level++) {
-        uint32_t child = map_find(&placer->children, child_key(path, level->frame));
+        uint32_t child = map_find(children_of(placer, path), child_key(path, level->frame));
         if (child != MAP_ABSENT && placer->thread->paths[child].nodes)
             path = child;
         else if (level + 1 == end)
@@ -91,7 +107,7 @@ static const struct place_level *after_level_of(const struct placer *placer, uin
 
 /* Finds the node of the level before `end`. Chains are matched from their inner end, which withstands
  * inlined recursion and levels that DWARF omits. */
-static uint32_t find_node(const struct placer *placer, uint32_t top, const struct place_level *first,
+static uint32_t find_node(struct placer *placer, uint32_t top, const struct place_level *first,
                           const struct place_level *end)
 {
     const struct place_level *rest = after_level_of(placer, top, first, end);

@@ -8,8 +8,11 @@
 struct placer {
     struct thread_import *thread;
     struct map children; /* paths, by parent and frame */
-    struct map counted;  /* the frames of the thread's nodes */
-    bool whole_chains;   /* whether code without hooks shows what was inlined into it */
+    /* Samples fall under few paths, so a node's children wait in a list until one is looked for. */
+    uint32_t *first_waiting, *next_waiting;
+    uint32_t node_count;
+    struct map counted; /* the frames of the thread's nodes */
+    bool whole_chains;  /* whether code without hooks shows what was inlined into it */
 };
 
 struct placement {

@@ -98,7 +98,8 @@ static void measure_path(const struct thread_import *thread, uint32_t index, uin
     measures_record(measures, METRIC_SELF_NS, time->self_ns);
     measures->marks |=
         (time->self_estimated ? MARK_SELF_ESTIMATED : 0) | (time->total_estimated ? MARK_TOTAL_ESTIMATED : 0);
-    if (counted && trace_file_is_timed(trace) && !leads_back_to_fold(thread, index, fold))
+    if (counted && trace_file_is_timed(trace) && !thread->import->reader->options.without_durations &&
+        !leads_back_to_fold(thread, index, fold))
         measure_durations(thread, index, &slot, whole, measures);
 }
 

@@ -46,6 +46,7 @@ struct writer {
     bool lists_functions;    /* so --sort and --limit apply */
     bool compares_processes; /* shows the profile's spread */
     bool is_for_reading;     /* so --limit applies, and has a default on a terminal */
+    bool ignores_durations;  /* of single calls */
     bool needs_no_calls;     /* also takes a view that has only its root */
     bool is_interactive;     /* takes a view that is upright, with lines, and with every tree kept apart */
 };

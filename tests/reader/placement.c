@@ -93,8 +93,7 @@ START_TEST(places_an_address)
     const struct example *example = &examples[_i];
     static struct frame frames[UCHAR_MAX + 1];
     static struct profile profile = {.frames = {.items = frames}};
-    static struct reader reader;
-    struct trace_import import = {.reader = &reader, .profile = &profile};
+    struct trace_import import = {.profile = &profile};
     thread.import = &import;
     add_paths(example->paths);
     struct placer placer;
