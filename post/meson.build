@@ -55,6 +55,7 @@ post_sources = files(
 )
 
 subdir('read')
+subdir('saved')
 subdir('pprof')
 subdir('write/export')
 subdir('write/svg')
@@ -76,6 +77,7 @@ command = declare_dependency(
     'command/output.c',
     'command/prepare.c',
     'command/progress.c',
+    'command/saving.c',
     'command/weight.c',
     dependencies: post,
   ),

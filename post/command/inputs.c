@@ -2,6 +2,7 @@
 
 #include "post/command/job_notes.h"
 #include "post/command/progress.h"
+#include "post/command/saving.h"
 #include "post/model/spread.h"
 #include "post/read/batch.h"
 #include "post/support/numbers.h"
@@ -152,11 +153,13 @@ static bool read_sources(struct tree *tree, struct profile *profile, const struc
                        "with over %d processes, the page merges threads by name and has no timeline; "
                        "--by-process keeps all",
                        MOST_PROCESSES_ON_A_PAGE);
+    too_many |= options->saving && counted->count > options->saving->keeper.apart_max;
     struct reader *reader = reader_create(
         &(struct read_options){.raw_times = options->view.raw_times,
                                .lines = options->lines || lines_rejoin(options),
                                .lines_rejoin = lines_rejoin(options),
                                .without_durations = options->writer->ignores_durations,
+.caller_lines = options->saving && !timed->count && !options->collapse_recursion,
                                .expects_running = options->is_live,
                                .event = options->event,
                                .timeline = too_many ? TIMELINE_NONE : options->writer->timeline});

@@ -8,10 +8,11 @@
 bool read_inputs(struct tree *tree, struct profile *profile, const struct options *options,
                  struct error *error);
 
-/* The page shows time by line beside the source, and as frames only with --lines. */
+/* The page shows time by line beside the source, and as frames only with --lines. A saved trace leaves
+ * the choice to its reader. */
 static inline bool lines_rejoin(const struct options *options)
 {
-    return options->writer->is_interactive && !options->lines;
+    return options->writer->saves_runs || (options->writer->is_interactive && !options->lines);
 }
 
 #endif

@@ -32,6 +32,8 @@ struct options {
     bool collapse_recursion;
     uint32_t max_depth; /* UINT32_MAX for any */
 
+    struct saving *saving; /* while a trace is being saved */
+
     bool is_live; /* for iflame-ctl serve */
     bool help;
     bool version;

@@ -3,6 +3,7 @@
 #include "post/command/inputs.h"
 #include "post/command/label_notes.h"
 #include "post/command/progress.h"
+#include "post/command/saving.h"
 #include "post/command/weight.h"
 #include "post/transform/shape.h"
 
@@ -78,8 +79,7 @@ static bool explain_empty_tree(struct profile *profile, const struct options *op
     return true;
 }
 
-/* Returns whether each frame matches. The caller frees the array. */
-static bool *choose_frames(const struct patterns *patterns, const struct profile *profile,
+bool *choose_matching_frames(const struct patterns *patterns, const struct profile *profile,
                            const struct options *options)
 {
     bool *chosen = patterns_match(patterns, &profile->frames, options->view.name_style == NAMES_FULL);
@@ -91,7 +91,7 @@ static bool *choose_frames(const struct patterns *patterns, const struct profile
 static bool focus(struct tree *tree, const struct profile *profile, const struct options *options,
                   struct error *error)
 {
-    bool *chosen = choose_frames(&options->focus, profile, options);
+    bool *chosen = choose_matching_frames(&options->focus, profile, options);
     shape_focus(tree, &profile->frames, chosen);
     free(chosen);
     return tree->count > 1 ||
@@ -105,7 +105,7 @@ static bool focus(struct tree *tree, const struct profile *profile, const struct
 static bool hide(struct tree *tree, struct profile *profile, const struct options *options, bool keep_calls,
                  struct error *error)
 {
-    bool *chosen = choose_frames(&options->hide, profile, options);
+    bool *chosen = choose_matching_frames(&options->hide, profile, options);
     bool hides_any = false;
     bool leaves_any = false;
     for (uint32_t i = 1; i < tree->count; i++) {
@@ -179,6 +179,8 @@ static bool build_tree(struct tree *tree, struct profile *profile, const struct 
 {
     if (!read_inputs(tree, profile, options, error))
         return false;
+    if (options->saving)
+        saving_end_reading(options->saving, tree, options);
     if (tree->count == 1) {
         settings->weight = &weights[WEIGHT_CALLS];
         return explain_empty_tree(profile, options, error);
@@ -190,6 +192,13 @@ static bool build_tree(struct tree *tree, struct profile *profile, const struct 
     return true;
 }
 
+/* Adds the options that the first input was saved with. */
+static const char *whole_selection(struct profile *profile, const char *selection)
+{
+    const char *saved = profile->runs->saved.selection;
+    return selection ? arena_join(&profile->arena, saved, " ", selection) : saved;
+}
+
 bool prepare_view(struct view *view, struct profile *profile, const struct options *options,
                   struct error *error)
 {
@@ -199,8 +208,10 @@ bool prepare_view(struct view *view, struct profile *profile, const struct optio
     struct tree tree;
     tree_init(&tree);
     bool succeeded = build_tree(&tree, profile, options, &settings, error);
-    if (succeeded)
+    if (succeeded) {
+        settings.selection = whole_selection(profile, settings.selection);
         view_init(view, profile, &tree, &settings);
+    }
     tree_deinit(&tree);
     return succeeded;
 }

@@ -3,7 +3,9 @@
 #include "post/command/prepare.h"
 #include "post/command/progress.h"
 #include "post/read/folder.h"
+#include "post/command/saving.h"
 #include "post/read/read.h"
+#include "post/saved/saved.h"
 #include "post/support/text.h"
 #include "post/write/export/export.h"
 
@@ -145,25 +147,56 @@ static bool spares_inputs(const char *path, const struct inputs *inputs, struct 
     return true;
 }
 
+static bool spares_runs(const char *path, const struct run *runs, struct error *error)
+{
+    for (const struct run *run = runs; run; run = run->next)
+        if (!output_check_spares(path, run->input, error))
+            return false;
+    return true;
+}
+
+static bool show(struct profile *profile, const struct options *options, const char *path, struct error *error)
+{
+    struct view view;
+    if (!prepare_view(&view, profile, options, error))
+        return false;
+    bool written = write_view(&view, options, path, error);
+    view_deinit(&view);
+    return written;
+}
+
+/* The earlier saved trace that it replaces may lie in a folder that was read. */
+static bool save(struct profile *profile, struct options *options, const char *path, struct error *error)
+{
+    struct saving saving;
+    struct view view;
+    saving_init(&saving, profile, options);
+    bool succeeded = prepare_view(&view, profile, options, error);
+    if (succeeded) {
+        options->write.to_save = saving_finish(&saving, options, view.settings.weight->metric == METRIC_CALLS);
+        succeeded = spares_runs(path, profile->runs, error) && spares_runs(path, profile->times.runs, error) &&
+                    write_view(&view, options, path, error);
+        view_deinit(&view);
+    }
+    saving_deinit(&saving, options);
+    return succeeded;
+}
+
 static bool report(struct options *options, struct error *error)
 {
     const char *path = choose_path(options);
     if (!spares_inputs(path, &options->inputs, error) || !spares_inputs(path, &options->times_inputs, error))
         return false;
     /* As after "-o *.bin". Opening a FIFO to look would release whoever waits to write to it. */
-    if (path && is_regular_file(path) && file_is_trace(path))
+    if (path && is_regular_file(path) && file_is_trace(path) &&
+        !(options->writer->saves_runs && file_is_saved_trace(path)))
         return fail(error, "Choose another output with -o FILE, or delete this one first.",
                     "%s: writing there would destroy a trace", path);
 
     struct profile profile;
-    struct view view;
     profile_init(&profile);
     options->write.notices = &profile;
-    bool succeeded = prepare_view(&view, &profile, options, error);
-    if (succeeded) {
-        succeeded = write_view(&view, options, path, error);
-        view_deinit(&view);
-    }
+    bool succeeded = options->writer->saves_runs ? save(&profile, options, path, error) : show(&profile, options, path, error);
     if (succeeded)
         note_idle_options(&profile, options);
     progress_hide();

@@ -1,6 +1,7 @@
 #include "post/control/control.h"
 
 #include "post/read/trace_file.h"
+#include "post/saved/saved.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,6 +27,9 @@ static bool check_header(const struct target *target, bool is_whole, struct erro
         memcmp(header->magic, TRACE_MAGIC, sizeof(header->magic)) != 0)
         return fail(error, "Name the file that a running program records into, such as trace.bin.",
                     "%s: this is not an iflame trace", target->path);
+    if (file_is_saved_trace(target->path))
+        return fail(error, "Name the file that a running program records into, such as trace.bin.",
+                    "%s: this trace was saved by iflame-report, and has no process", target->path);
     if (header->version != TRACE_VERSION || header->header_size < sizeof(*header))
         return fail(error, "Use the iflame-ctl that came with the program's iflame-cc.",
                     "%s: the trace is of another format version", target->path);

@@ -28,6 +28,7 @@ static void append(struct frames *frames, const struct frame *frame)
         .full_name = has_full_name ? arena_copy(&frames->texts, frame->full_name) : name,
         .module = arena_copy(&frames->texts, frame->module),
         .kind = frame->kind,
+        .function_id = frame->function_id,
     };
 }
 
@@ -49,6 +50,13 @@ uint32_t frames_intern_marker(struct frames *frames, enum frame_kind kind, const
 {
     struct frame frame = {.id = XXH3_64bits_withSeed(name, strlen(name), kind), .name = name, .kind = kind};
     return frames_intern(frames, &frame);
+}
+
+uint32_t frames_whole_function(const struct frames *frames, uint32_t frame)
+{
+    uint64_t id = frames->items[frame].function_id;
+    uint32_t function = id ? map_find(&frames->by_id, id) : MAP_ABSENT;
+    return function < frame ? function : ROOT_FRAME;
 }
 
 uint32_t frames_intern_truncated(struct frames *frames)

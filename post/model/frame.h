@@ -30,6 +30,7 @@ struct frame {
     const char *file;      /* the source's path, or NULL */
     uint32_t line;         /* or 0 */
     enum frame_kind kind;
+    uint64_t function_id; /* for an imported function at one of its lines, the id of the whole; or 0 */
 };
 
 /* The index of the frame of every tree's root. */
@@ -54,6 +55,9 @@ uint32_t frames_intern(struct frames *frames, const struct frame *frame);
 uint32_t frames_intern_marker(struct frames *frames, enum frame_kind kind, const char *name);
 
 uint32_t frames_intern_truncated(struct frames *frames);
+
+/* The earlier frame that has this one's `function_id`, or the root's. */
+uint32_t frames_whole_function(const struct frames *frames, uint32_t frame);
 
 static inline bool frame_is_function(const struct frame *frame)
 {

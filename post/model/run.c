@@ -3,6 +3,7 @@
 #include "post/support/memory.h"
 #include "post/support/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -36,6 +37,14 @@ bool thread_selected_sums(const struct thread *thread, struct measures *sums)
     return selected;
 }
 
+uint64_t count_merged_runs(const struct run *runs)
+{
+    uint64_t count = 0;
+    for (const struct run *run = runs; run; run = run->next)
+        count += run_merged_count(run);
+    return count;
+}
+
 uint64_t run_thread_count(const struct run *run)
 {
     uint64_t count = 0;
@@ -63,7 +72,7 @@ uint64_t thread_identity(const struct thread *thread)
 {
     const struct run *run = thread->run;
     const uint32_t numbers[] = {thread->tid, run->pid, run->rank};
-    const char *text = run->is_one_of_many ? thread->name : run->pid ? run->host : run->input;
+    const char *text = run->is_one_of_many ? thread->name : run->pid ? run->host : run_origin(run);
     uint64_t hash = run->is_one_of_many ? 0 : XXH3_64bits(numbers, sizeof(numbers));
     hash = XXH3_64bits_withSeed(text ? text : "", text ? strlen(text) : 0, hash);
     if (thread->heading)
@@ -81,8 +90,10 @@ char *process_label(const struct run *run)
     const char *name = run_executable(run);
     if (run->has_rank)
         return allocate_text("rank %u", run->rank);
+    if (run->saved.merged_runs > 1)
+        return allocate_text("%s (%" PRIu64 " runs)", run->input, run->saved.merged_runs);
     if (!run->pid)
-        return allocate_text("%s", run->input);
+        return allocate_text("%s", run_origin(run));
     return allocate_text("%s (pid %u%s%s)", name ? name : "process", run->pid, run->host ? " on " : "",
                          run->host ? run->host : "");
 }

@@ -88,6 +88,16 @@ struct unit {
     uint32_t decimals; /* amounts are multiplied by ten to this power, to keep their fractions */
 };
 
+/* For a run that comes from a saved trace, or goes into one. */
+struct run_saved {
+    const char *origin;     /* the input that it was first saved from; NULL for any other run */
+    const char *selection;  /* the options that chose and shaped its paths then */
+    bool raw_times;         /* its times hold the profiler's own cost */
+    bool preemption_by_samples; /* as in the times_source that was joined to it */
+    uint64_t merged_runs;   /* how many it is the sum of, or 0. Its process and start are the first one's. */
+    uint64_t merged_starts; /* how many of those were not children of others */
+};
+
 struct run {
     struct run *next;
     const char *input;   /* the file's path, as the user gave it */
@@ -95,6 +105,7 @@ struct run {
     uint64_t input_size; /* in bytes */
     bool is_imported;    /* another tool wrote it */
     struct unit unit;
+    struct run_saved saved;
     bool has_line_frames; /* its functions are split by line at every level, as "parse:12" */
 
     const char *command; /* the arguments, joined by spaces */
@@ -165,6 +176,19 @@ static inline bool thread_is_known(const struct run *run, const struct thread *t
 /* For a thread's first part: whether any part is selected, and what those add up to. False for other parts,
  * so that a walk over a run's list meets each thread once. `sums` may be NULL. */
 bool thread_selected_sums(const struct thread *thread, struct measures *sums);
+
+/* What tells it from the other runs of its input. */
+static inline const char *run_origin(const struct run *run)
+{
+    return run->saved.origin ? run->saved.origin : run->input;
+}
+
+/* How many runs it stands for, and the same for a list of them. */
+static inline uint64_t run_merged_count(const struct run *run)
+{
+    return run->saved.merged_runs ? run->saved.merged_runs : 1;
+}
+uint64_t count_merged_runs(const struct run *runs);
 
 /* How many threads it recorded, selected or not. */
 uint64_t run_thread_count(const struct run *run);

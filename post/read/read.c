@@ -1,10 +1,11 @@
 #include "post/read/format.h"
+#include "post/saved/saved.h"
 
 #include <stdlib.h>
 
 enum { RECOGNITION_SIZE = 4096 };
 
-static const struct format *const formats[] = {&trace_format};
+static const struct format *const formats[] = {&saved_format, &trace_format};
 
 struct reader *reader_create(const struct read_options *options)
 {

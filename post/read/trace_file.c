@@ -1,6 +1,7 @@
 #include "post/read/trace_file.h"
 
 #include "post/read/trace_times.h"
+#include "post/saved/format.h"
 #include "post/support/numbers.h"
 
 #include <byteswap.h>
@@ -31,6 +32,9 @@ static bool read_header(struct trace_file *trace, struct input *input, struct er
     if (version > UINT16_MAX && bswap_32(version) <= UINT8_MAX)
         return fail(error, "Run iflame-report on a machine like the one that recorded it.",
                     "%s: the trace was written with the other byte order", trace->path);
+    if (version >= SAVED_FIRST_VERSION && version <= UINT16_MAX)
+        return fail(error, "Name a snapshot that iflame_snapshot() or iflame-ctl made.",
+                    "%s: this trace was saved by iflame-report, and is no snapshot", trace->path);
     if (version > TRACE_VERSION)
         return fail(error, "Use the iflame-report that came with the program's iflame-cc, or a newer one.",
                     "%s: the trace has format version %" PRIu32

@@ -85,7 +85,7 @@ static void add_up(const struct run *run, struct thread *thread)
         sample_ns = NS_PER_SECOND / run->sampling.hz;
     for (uint32_t i = 0; i < thread->tree.count; i++) {
         struct measures *measures = &thread->tree.nodes[i].measures;
-        if (sample_ns && measures->values[METRIC_SAMPLES])
+        if (sample_ns && measures->values[METRIC_SAMPLES] && !measures_know(measures, METRIC_SAMPLE_US))
             weigh_samples(measures, sample_ns);
         measures_add_sums(&thread->sums, measures);
     }
@@ -172,5 +172,7 @@ void gather_run(struct tree *into, struct profile *profile, struct run *run,
                 const struct thread_choice *choice)
 {
     gather_sums(run, choice);
+    if (choice->observe)
+        choice->observe(run, choice->observer);
     gather_trees(into, profile, run, choice);
 }

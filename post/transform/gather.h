@@ -17,6 +17,10 @@ struct thread_choice {
     size_t label_count;
     const char **heading_keys; /* head paths with a frame for their value of each of these */
     size_t heading_key_count;
+
+    /* Unless it is NULL, gather_run shows it each run, with its selection made and its trees still there. */
+    void (*observe)(const struct run *run, void *observer);
+    void *observer;
 };
 
 /* Frees the run's own trees, so that many runs need only the memory of their merged tree. */

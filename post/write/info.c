@@ -37,10 +37,21 @@ static void print_start(const struct sheet *sheet, uint64_t unix_ns)
         print_fact(sheet, "Started", "%s", text);
 }
 
+static void print_origin(const struct sheet *sheet, const struct run_saved *saved)
+{
+    print_fact(sheet, "Saved from", "%s%s%s", saved->origin, saved->selection ? ", with " : "",
+               saved->selection ? saved->selection : "");
+    if (saved->merged_runs > 1)
+        print_fact(sheet, "Sum of", "%s runs; the process and its start are the first one's, and the load the greatest",
+                   format_count(saved->merged_runs).text);
+}
+
 static void print_process(const struct sheet *sheet, const char *heading, const struct run *run)
 {
     print_fact(sheet, heading, "%s (%s, %s)", run->input, run->format ? run->format : "unknown format",
                format_size(run->input_size).text);
+    if (run->saved.origin)
+        print_origin(sheet, &run->saved);
     if (run->command)
         print_fact(sheet, "Command", "%s", run->command);
     if (run->host)

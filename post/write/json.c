@@ -227,6 +227,8 @@ static void put_conditions(json_t *object, const struct run *run)
 static void describe_run(json_t *object, const struct view *view, const struct run *run)
 {
     put(object, "input", text(run->input));
+    put(object, "saved_from", text(run->saved.origin));
+    put(object, "merged_runs", positive(run_merged_count(run)));
     put(object, "command", text(run->command));
     put(object, "host", text(run->host));
     put_conditions(object, run);

@@ -17,9 +17,9 @@ static void print_subject(struct page *page)
         return;
     struct arena *arena = &page->grid.arena;
     const char *subject = text_escape(arena, run->command ? run->command : run->input, "");
-    if (profile->run_count > 1)
-        subject = arena_print(arena, "%s and %zu more run%s", subject, profile->run_count - 1,
-                              plural(profile->run_count - 1));
+    size_t others = (size_t)count_merged_runs(run) - 1;
+    if (others)
+        subject = arena_print(arena, "%s and %zu more run%s", subject, others, plural(others));
     fprintf(page->out, "%s\n", page->columns > 3 ? text_shorten(arena, subject, page->columns) : subject);
 }
 

@@ -18,6 +18,7 @@ struct write_options {
     bool by_process;           /* compare the processes, where that applies */
     bool uncounted_calls;      /* --callgrind writes them with a count of 0 */
     struct profile *notices;   /* the view's profile, to be told what the output lacks; or NULL */
+    const struct profile *to_save; /* for --trace: the selected runs, each with its own trees */
 
     /* For an interactive writer. */
     size_t event_limit; /* how many of the latest timeline events it holds; 0 for its default */
@@ -48,6 +49,7 @@ struct writer {
     bool is_for_reading;     /* so --limit applies, and has a default on a terminal */
     bool ignores_durations;  /* of single calls */
     bool needs_no_calls;     /* also takes a view that has only its root */
+    bool saves_runs; /* writes `to_save`, and not the view */
     bool is_interactive;     /* takes a view that is upright, with lines, and with every tree kept apart */
 };
 

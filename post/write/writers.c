@@ -1,7 +1,16 @@
+#include "post/saved/saved.h"
 #include "post/write/export/export.h"
 #include "post/write/html/html.h"
 #include "post/write/svg/svg.h"
 #include "post/write/writer.h"
+
+static bool write_trace(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
+{
+    (void)view;
+    (void)error;
+    saved_write(out, options->to_save);
+    return true;
+}
 
 const struct writer writers[] = {
     {.name = "table",
@@ -90,6 +99,13 @@ const struct writer writers[] = {
      .file_names = "callgrind.out?(.+([0-9]))",
      .help = "the call graph with counts, for KCachegrind",
      .write = write_callgrind},
+    {.name = "trace",
+     .timeline = TIMELINE_EVENTS,
+     .extension = "iflame",
+     .help = "a merge or a selection, as a trace that needs no module",
+     .write = write_trace,
+     .not_for_terminal = true,
+     .saves_runs = true},
 };
 
 const size_t writer_count = COUNT_OF(writers);

@@ -69,7 +69,7 @@ bool exercise_reader(const uint8_t *bytes, size_t size)
     profile_init(&profile);
     struct error error = {0};
     bool opened = reader_read(reader, path, &profile, &error);
-    assert(opened ? profile.run_count == 1 : error.cause && error.remedy);
+    assert(opened ? profile.run_count >= 1 : error.cause && error.remedy);
     for (const struct thread *thread = opened ? profile.runs->threads : NULL; thread; thread = thread->next)
         check_thread(&profile, thread);
 

@@ -14,7 +14,7 @@ trap 'rm -rf "$work"' EXIT
 "${FUZZ_CC:-clang}" -std=c11 -D_GNU_SOURCE -O1 -g -I"$root" -o "$work/fuzz" \
     -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
     "$root"/tests/reader/fuzz.c "$root"/tests/reader/exercise.c \
-    "$root"/post/read/*.c "$root"/post/read/import/*.c "$root"/post/model/*.c "$root"/post/support/*.c "$root"/symbolizer/*.c \
+    "$root"/post/read/*.c "$root"/post/read/import/*.c "$root"/post/saved/*.c "$root"/post/model/*.c "$root"/post/support/*.c "$root"/symbolizer/*.c \
     $(pkg-config --cflags --libs libdw libelf libxxhash zlib) -liberty -lm
 
 mkdir "$work/corpus"

@@ -79,6 +79,8 @@ START_TEST(includes_follow_the_layers)
         {"post/read/*", "@(post/read/*|symbolizer/*)"},
         {"post/@(pprof|read|write/export)/*", "post/pprof/*"},
         {"post/pprof/read*", "@(post/read/*|symbolizer/demangle.h)"},
+        {"post/@(saved/*|read/read.c|read/trace_file.c|write/writers.c)", "post/saved/*"},
+        {"post/saved/*", "post/read/*"},
         {"post/transform/*", "post/transform/*"},
         {"post/write/*", "post/write/*"},
         {"post/@(command|control)/*", "post/*"},

@@ -1,4 +1,4 @@
-foreach name : ['facts']
+foreach name : ['facts', 'round_trip']
   test(
     'saved_' + name,
     executable('test_saved_' + name, name + '.c', dependencies: [post, test_support]),

@@ -80,6 +80,7 @@ uint32_t importer_symbol(struct importer *importer, const char *symbol, const ch
 static uint32_t intern_line(struct frames *frames, uint32_t function, uint32_t line, enum frame_kind kind)
 {
     struct frame frame = frames->items[function];
+    frame.function_id = kind == FRAME_FUNCTION ? frame.id : 0;
     frame.id = XXH3_64bits_withSeed(&kind, sizeof(kind), frame.id + line);
     uint32_t index = map_find(&frames->by_id, frame.id);
     if (index != MAP_ABSENT)
@@ -99,7 +100,7 @@ static uint32_t intern_line(struct frames *frames, uint32_t function, uint32_t l
 
 uint32_t importer_function_at(struct importer *importer, uint32_t function, uint32_t line)
 {
-    if (!line || !importer->options->lines || importer->options->lines_rejoin)
+    if (!line || !read_splits_callers_by_line(importer->options))
         return function;
     importer->run->has_line_frames = true;
     return intern_line(&importer->profile->frames, function, line, FRAME_FUNCTION);

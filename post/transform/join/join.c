@@ -81,7 +81,10 @@ static double count_starts(const struct run *runs)
         map_intern(&pids, run->pid, 0);
     size_t count = 0;
     for (const struct run *run = runs; run; run = run->next)
-        count += !run->parent_pid || map_find(&pids, run->parent_pid) == MAP_ABSENT;
+        if (run->saved.merged_runs)
+            count += (size_t)run->saved.merged_starts;
+        else
+            count += !run->parent_pid || map_find(&pids, run->parent_pid) == MAP_ABSENT;
     map_deinit(&pids);
     return count ? (double)count : 1;
 }

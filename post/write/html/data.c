@@ -156,7 +156,7 @@ static json_t *pack_run(const struct view *view)
     const struct summary *summary = &view->summary;
     return json_pack(
         "{sb so sI so so so}", "imported", summary->is_imported, "command", page_text(run->command ? run->command : run->input), "count",
-        (json_int_t)view->profile->run_count, "ending", page_text(run_ending_infos[run->ending].key),
+        (json_int_t)count_merged_runs(run), "ending", page_text(run_ending_infos[run->ending].key),
         "durationNs", summary->duration_ns ? json_real((double)summary->duration_ns) : json_null(),
         "overheadNs", summary->knows_overhead ? json_real((double)summary->overhead_ns) : json_null());
 }

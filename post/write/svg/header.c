@@ -108,9 +108,8 @@ static const char *choose_title(struct header *header)
     if (!profile->runs)
         return "Flame graph";
     const char *first = profile->runs->command ? profile->runs->command : profile->runs->input;
-    if (profile->run_count == 1)
-        return first;
-    return arena_print(&header->arena, "%zu runs, starting with %s", profile->run_count, first);
+    size_t count = (size_t)count_merged_runs(profile->runs);
+    return count == 1 ? first : arena_print(&header->arena, "%zu runs, starting with %s", count, first);
 }
 
 /* The size in bytes of a note's first line, which ends after a space where it can. */
@@ -156,7 +155,7 @@ static void write_facts(FILE *out, const struct view *view)
     const struct profile *profile = view->profile;
     fprintf(out, "<text id=\"picture-facts\" x=\"%d\" y=\"%d\">", MARGIN, FACTS_BASELINE);
     if (summary->duration_ns) {
-        const char *ending = profile->run_count == 1 ? endings[profile->runs->ending] : " in all";
+        const char *ending = count_merged_runs(profile->runs) == 1 ? endings[profile->runs->ending] : " in all";
         fprintf(out, "%s%s · ", format_duration((double)summary->duration_ns).text, ending ? ending : "");
     }
     if (summary->thread_count)

@@ -1,0 +1,11 @@
+post_sources += files(
+  'bytes.c',
+  'heaps.c',
+  'keeper.c',
+  'layouts.c',
+  'read.c',
+  'records.c',
+  'timelines.c',
+  'trees.c',
+  'write.c',
+)

@@ -1,0 +1,172 @@
+/* A saved trace gives what its inputs gave, without their programs. */
+#include "tests/support/harness.h"
+
+#define BUILD "iflame-cc -O1 -pthread \"$SOURCE_ROOT\"/tests/saved/program.c"
+
+/* Without the lines that say which file was read, or count events: a recorded trace's count lacks open calls. */
+static const char *report(const char *arguments)
+{
+    return run("iflame-report %s >out 2>err && cat out err | grep -av '^Input \\|^Saved from\\|^Timeline \\|\"saved_from\"'",
+               arguments);
+}
+
+static const char *figures(const char *arguments)
+{
+    return run("iflame-report %s 2>err", arguments);
+}
+
+static void assert_same_text(const char *actual, const char *expected)
+{
+    write_file("actual", actual);
+    write_file("expected", expected);
+    ck_assert_str_ne(expected, "");
+    ck_assert_str_eq(run("diff expected actual | cut -c 1-400 | head -n 12"), "");
+}
+
+static const char *const views[] = {
+    "--table",
+    "--json",
+    "--info",
+    "--svg",
+    "--tree --by-thread --by-label request",
+    "--csv --lines",
+    "--csv --thread main --hide spin",
+    "--folded --weight calls --label request=get",
+    "--tree --invert --weight cpu",
+    "--callers leaf",
+    "--slowest",
+    "--chrome",
+    "--callgrind",
+};
+
+START_TEST(every_view_is_the_same)
+{
+    static const char *const commands[] = {"IFLAME_ALLOC=on IFLAME_TAGS=a=1,b=2 ./app",
+                                           "IFLAME_SAMPLER=timer IFLAME_TIMELINE=2K ./app die"};
+    const char *expected[LENGTH(commands)][LENGTH(views)];
+    run(BUILD " -o app");
+    for (int i = 0; i < LENGTH(commands); i++) {
+        shell("%s", commands[i]);
+        for (int j = 0; j < LENGTH(views); j++)
+            expected[i][j] = report(views[j]);
+        run("iflame-report -o %d.iflame", i);
+        run("test $(stat -c %%s %d.iflame) -lt $(($(stat -c %%s trace.bin) / 2))", i);
+    }
+    assert_contains(expected[0][5], "spin:2");
+    assert_contains(expected[1][0], "did not exit normally");
+    run("rm app");
+    for (int i = 0; i < LENGTH(commands); i++) {
+        /* Saving it again loses nothing either. */
+        run("cp %d.iflame trace.bin && iflame-report --trace >again && mv again trace.bin", i);
+        for (int j = 0; j < LENGTH(views); j++)
+            assert_same_text(report(views[j]), expected[i][j]);
+    }
+}
+END_TEST
+
+START_TEST(a_selection_is_saved)
+{
+    static const char *const selections[] = {
+        "--thread worker",  "--label request=put",  "--focus '^s(erve|pin)$'", "--hide '^spin$|serving'",
+        "--max-depth 2",    "--collapse-recursion", "--hide leaf --weight calls"};
+    run(BUILD " -o app && ./app");
+    for (int i = 0; i < LENGTH(selections); i++) {
+        const char *weight = strstr(selections[i], "--weight") ? "--weight calls" : "";
+        run("iflame-report %s --trace -o part.bin", selections[i]);
+        assert_same_text(figures(text("part.bin --csv %s", weight)), figures(text("--csv %s", selections[i])));
+        assert_same_text(figures(text("part.bin --folded --by-thread --lines %s", weight)),
+                         figures(text("--folded --by-thread --lines %s", selections[i])));
+    }
+    run("iflame-report --label request=put --trace -o part.bin");
+    assert_contains(figures("part.bin"), "--label request=put");
+    assert_contains(figures("part.bin --slowest"), "request=put");
+    assert_lacks(figures("part.bin --slowest"), "request=get");
+    assert_lacks(figures("part.bin --slowest"), "main");
+    assert_contains(shell("iflame-report --focus nothing --trace -o none.bin").err, "no function matches");
+    run("test ! -e none.bin");
+}
+END_TEST
+
+START_TEST(few_runs_stay_apart_and_many_are_summed)
+{
+    run(BUILD " -o app && for i in $(seq 40); do IFLAME_TAGS=all=same,run=$i IFLAME_OUTPUT=runs/$i.bin; "
+              "export IFLAME_TAGS IFLAME_OUTPUT; mkdir -p runs; ./app; done");
+    run("iflame-report runs/1.bin --trace -o one.bin && iflame-report runs/[123].bin --trace -o three.bin");
+    assert_contains(shell("iflame-report runs --trace -o all.bin").err, "saved as their sum");
+    run("iflame-report runs --by-process --trace -o apart.bin");
+    assert_same_text(figures("three.bin --slowest"), figures("runs/[123].bin --slowest"));
+    assert_same_text(figures("three.bin --tree --by-thread"), figures("runs/[123].bin --tree --by-thread"));
+    assert_same_text(figures("apart.bin --by-process"), figures("runs --by-process"));
+
+    static const char *const sums[] = {"--table", "--csv --lines", "--csv --thread main",
+                                       "--tree --thread worker --by-label request"};
+    for (int i = 0; i < LENGTH(sums); i++)
+        assert_same_text(figures(text("all.bin %s", sums[i])), figures(text("runs %s", sums[i])));
+    const char *info = figures("all.bin --info");
+    assert_contains(info, "Sum of      40 runs");
+    assert_contains(info, "Tags        all=same\n");
+    run("test $(stat -c %%s all.bin) -lt $(($(stat -c %%s one.bin) * 2))");
+
+    run("iflame-report all.bin apart.bin --trace -o twice.bin");
+    assert_contains(figures("twice.bin --folded --weight calls"), "main;spin 80\n");
+    assert_contains(figures("twice.bin --json"), "\"merged_runs\": 80,");
+    assert_contains(shell("iflame-report twice.bin").err, "counted twice");
+    assert_contains(shell("iflame-report all.bin --times-from one.bin").err, "multiplied by 40");
+}
+END_TEST
+
+/* A join scales them with their thread when it is saved, and else with their path over all threads. */
+#define WITHOUT_DURATIONS " | cut -d, -f1-11,15-"
+
+START_TEST(times_are_joined_before_or_after_saving)
+{
+    run(BUILD " -o app && " BUILD " --iflame-no-hooks -o plain && ./app && IFLAME_OUTPUT=times.bin ./plain");
+    const char *expected = figures("trace.bin --times-from times.bin --csv --lines" WITHOUT_DURATIONS);
+    const char *threads = figures("trace.bin --times-from times.bin --folded --by-thread");
+    run("iflame-report trace.bin -o counts.iflame && iflame-report times.bin -o times.iflame && "
+        "iflame-report trace.bin --times-from times.bin -o joined.iflame && rm app plain");
+    assert_same_text(figures("joined.iflame --csv --lines" WITHOUT_DURATIONS), expected);
+    assert_same_text(figures("joined.iflame --folded --by-thread"), threads);
+    assert_same_text(figures("counts.iflame --times-from times.iflame --folded --by-thread"), threads);
+}
+END_TEST
+
+static void assert_refused(const char *command, const char *cause)
+{
+    struct outcome outcome = shell("%s", command);
+    ck_assert_msg(outcome.status == 2, "%s: status %d", command, outcome.status);
+    assert_contains(outcome.err, cause);
+}
+
+START_TEST(only_an_earlier_saved_trace_is_replaced)
+{
+    run("mkdir runs && cp \"$SOURCE_ROOT\"/tests/reader/fixtures/version-1.bin runs/a.bin && cp runs/a.bin b.bin");
+    run("iflame-report runs --trace -o runs/saved.bin && iflame-report b.bin --trace -o runs/saved.bin");
+    const char *before = run("cksum runs/* b.bin");
+    assert_refused("iflame-report runs/a.bin --trace -o b.bin", "would destroy a trace");
+    assert_refused("iflame-report b.bin --trace -o b.bin", "would destroy the input");
+    assert_refused("iflame-report runs/saved.bin --trace -o runs/saved.bin", "would destroy the input");
+    assert_refused("iflame-report runs --trace -o runs/saved.bin", "would destroy the input");
+    assert_refused("iflame-report b.bin --svg -o runs/saved.bin", "would destroy a trace");
+    assert_refused("iflame-report b.bin -o runs/saved.bin", "would destroy a trace");
+    ck_assert_str_eq(run("cksum runs/* b.bin"), before);
+
+    assert_refused("iflame-report runs/saved.bin --raw-times", "taken out before saving");
+    assert_refused("iflame-report runs/saved.bin --since b.bin", "cannot subtract from a saved trace");
+    assert_refused("iflame-report b.bin --since runs/saved.bin", "saved");
+    assert_refused("iflame-ctl pause runs/saved.bin", "has no process");
+    run("iflame-report b.bin --raw-times -o raw.iflame");
+    assert_refused("iflame-report raw.iflame", "Add --raw-times");
+    assert_same_text(figures("raw.iflame --raw-times --csv"), figures("b.bin --raw-times --csv"));
+    assert_same_text(run("gzip <runs/saved.bin | iflame-report - --csv"), figures("b.bin --csv"));
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, every_view_is_the_same);
+    tcase_add_test(tests, a_selection_is_saved);
+    tcase_add_test(tests, few_runs_stay_apart_and_many_are_summed);
+    tcase_add_test(tests, times_are_joined_before_or_after_saving);
+    tcase_add_test(tests, only_an_earlier_saved_trace_is_replaced);
+}
