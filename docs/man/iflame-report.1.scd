@@ -78,6 +78,12 @@ running (cpu), blocked and preempted.
 	a count are left out. *--uncounted-calls* writes them with a count of 0, which
 	suits KCachegrind but spoils the self costs in callgrind_annotate.
 
+*--trace*
+	The inputs, or the selection, as one trace that needs no program or library
+	(.iflame). Up to 32 runs stay apart, or any number with *--by-process*; more
+	are saved as their sum. It replaces an earlier saved trace, but never an
+	input or a recorded one.
+
 # OUTPUT
 
 *-o*, *--output* _FILE_

@@ -154,15 +154,15 @@ static bool read_sources(struct tree *tree, struct profile *profile, const struc
                        "--by-process keeps all",
                        MOST_PROCESSES_ON_A_PAGE);
     too_many |= options->saving && counted->count > options->saving->keeper.apart_max;
-    struct reader *reader = reader_create(
-        &(struct read_options){.raw_times = options->view.raw_times,
-                               .lines = options->lines || lines_rejoin(options),
-                               .lines_rejoin = lines_rejoin(options),
-                               .without_durations = options->writer->ignores_durations,
-.caller_lines = options->saving && !timed->count && !options->collapse_recursion,
-                               .expects_running = options->is_live,
-                               .event = options->event,
-                               .timeline = too_many ? TIMELINE_NONE : options->writer->timeline});
+    struct reader *reader = reader_create(&(struct read_options){
+        .raw_times = options->view.raw_times,
+        .lines = options->lines || lines_rejoin(options),
+        .lines_rejoin = lines_rejoin(options),
+        .without_durations = options->writer->ignores_durations,
+        .caller_lines = options->saving && !timed->count && !options->collapse_recursion,
+        .expects_running = options->is_live,
+        .event = options->event,
+        .timeline = too_many ? TIMELINE_NONE : options->writer->timeline});
     bool succeeded = timed->count ? read_and_join(tree, profile, reader, counted, timed, options, error)
                                   : read_runs(tree, profile, reader, counted, options, error);
     reader_destroy(reader);

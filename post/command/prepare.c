@@ -80,7 +80,7 @@ static bool explain_empty_tree(struct profile *profile, const struct options *op
 }
 
 bool *choose_matching_frames(const struct patterns *patterns, const struct profile *profile,
-                           const struct options *options)
+                             const struct options *options)
 {
     bool *chosen = patterns_match(patterns, &profile->frames, options->view.name_style == NAMES_FULL);
     for (uint32_t i = 0; lines_rejoin(options) && i < profile->frames.count; i++)
@@ -96,9 +96,10 @@ static bool focus(struct tree *tree, const struct profile *profile, const struct
     free(chosen);
     return tree->count > 1 ||
            fail(error,
-                profile->runs->is_imported ? "The table lists the functions in the profile." :
-                "The table lists the functions that were recorded. One that was excluded, or not built with "
-                "iflame-cc, is there only if a sample fell in it.",
+                profile->runs->is_imported ? "The table lists the functions in the profile."
+                                           : "The table lists the functions that were recorded. One that was "
+                                             "excluded, or not built with "
+                                             "iflame-cc, is there only if a sample fell in it.",
                 "%s: no function matches --focus '%s'", profile->runs->input, options->focus.first->text);
 }
 

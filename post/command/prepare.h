@@ -9,6 +9,7 @@ bool prepare_view(struct view *view, struct profile *profile, const struct optio
                   struct error *error);
 
 /* Returns whether each frame matches --focus or --hide. The caller frees the array. */
-bool *choose_matching_frames(const struct patterns *patterns, const struct profile *profile, const struct options *options);
+bool *choose_matching_frames(const struct patterns *patterns, const struct profile *profile,
+                             const struct options *options);
 
 #endif

@@ -2,8 +2,8 @@
 #include "post/command/output.h"
 #include "post/command/prepare.h"
 #include "post/command/progress.h"
-#include "post/read/folder.h"
 #include "post/command/saving.h"
+#include "post/read/folder.h"
 #include "post/read/read.h"
 #include "post/saved/saved.h"
 #include "post/support/text.h"
@@ -155,7 +155,8 @@ static bool spares_runs(const char *path, const struct run *runs, struct error *
     return true;
 }
 
-static bool show(struct profile *profile, const struct options *options, const char *path, struct error *error)
+static bool show(struct profile *profile, const struct options *options, const char *path,
+                 struct error *error)
 {
     struct view view;
     if (!prepare_view(&view, profile, options, error))
@@ -173,9 +174,10 @@ static bool save(struct profile *profile, struct options *options, const char *p
     saving_init(&saving, profile, options);
     bool succeeded = prepare_view(&view, profile, options, error);
     if (succeeded) {
-        options->write.to_save = saving_finish(&saving, options, view.settings.weight->metric == METRIC_CALLS);
-        succeeded = spares_runs(path, profile->runs, error) && spares_runs(path, profile->times.runs, error) &&
-                    write_view(&view, options, path, error);
+        options->write.to_save =
+            saving_finish(&saving, options, view.settings.weight->metric == METRIC_CALLS);
+        succeeded = spares_runs(path, profile->runs, error) &&
+                    spares_runs(path, profile->times.runs, error) && write_view(&view, options, path, error);
         view_deinit(&view);
     }
     saving_deinit(&saving, options);
@@ -196,7 +198,8 @@ static bool report(struct options *options, struct error *error)
     struct profile profile;
     profile_init(&profile);
     options->write.notices = &profile;
-    bool succeeded = options->writer->saves_runs ? save(&profile, options, path, error) : show(&profile, options, path, error);
+    bool succeeded = options->writer->saves_runs ? save(&profile, options, path, error)
+                                                 : show(&profile, options, path, error);
     if (succeeded)
         note_idle_options(&profile, options);
     progress_hide();

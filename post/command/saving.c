@@ -124,10 +124,11 @@ void saving_end_reading(struct saving *saving, const struct tree *tree, const st
     keeper_finish(&saving->keeper);
     saving->notice_count = profile->notice_count;
     if (saving->keeper.is_merging)
-        profile_notice(profile, NOTICE_HINT,
-                       "the runs are saved as their sum, without timelines or the spread that diff can use. "
-                       "Up to %d stay apart, and any number with --by-process, unless --times-from joins them.",
-                       RUNS_APART_MAX);
+        profile_notice(
+            profile, NOTICE_HINT,
+            "the runs are saved as their sum, without timelines or the spread that diff can use. "
+            "Up to %d stay apart, and any number with --by-process, unless --times-from joins them.",
+            RUNS_APART_MAX);
 }
 
 struct shaping {
@@ -227,12 +228,13 @@ static void shape_run(const struct shaping *shaping, const struct run *run)
     }
 }
 
-static const char *describe_selection(struct arena *arena, const struct run *run, const struct options *options)
+static const char *describe_selection(struct arena *arena, const struct run *run,
+                                      const struct options *options)
 {
     const char *selection = run->saved.selection;
     for (size_t i = 0; i < options->times_inputs.count; i++)
-        selection =
-            arena_join(arena, selection, " ", arena_print(arena, "--times-from %s", options->times_inputs.paths[i]));
+        selection = arena_join(arena, selection, " ",
+                               arena_print(arena, "--times-from %s", options->times_inputs.paths[i]));
     return options->view.selection ? arena_join(arena, selection, " ", options->view.selection) : selection;
 }
 

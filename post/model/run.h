@@ -90,9 +90,9 @@ struct unit {
 
 /* For a run that comes from a saved trace, or goes into one. */
 struct run_saved {
-    const char *origin;     /* the input that it was first saved from; NULL for any other run */
-    const char *selection;  /* the options that chose and shaped its paths then */
-    bool raw_times;         /* its times hold the profiler's own cost */
+    const char *origin;         /* the input that it was first saved from; NULL for any other run */
+    const char *selection;      /* the options that chose and shaped its paths then */
+    bool raw_times;             /* its times hold the profiler's own cost */
     bool preemption_by_samples; /* as in the times_source that was joined to it */
     uint64_t merged_runs;   /* how many it is the sum of, or 0. Its process and start are the first one's. */
     uint64_t merged_starts; /* how many of those were not children of others */

@@ -10,8 +10,8 @@ struct read_options {
     bool lines;        /* split self time among FRAME_LINE children */
     bool lines_rejoin; /* they will be added back, so the split makes no function's self time an estimate */
     bool without_durations; /* leave out how long single calls took, which saves a quarter of the time */
-    bool caller_lines; /* split an imported profile's callers by line even so */
-    bool expects_running; /* so that a program is still running needs no notice */
+    bool caller_lines;      /* split an imported profile's callers by line even so */
+    bool expects_running;   /* so that a program is still running needs no notice */
     enum timeline_detail timeline;
     const char *event; /* which of an imported profile's events to read; NULL for its first */
 };
@@ -27,9 +27,9 @@ struct reader;
 struct reader *reader_create(const struct read_options *options);
 void reader_destroy(struct reader *reader);
 
-/* Adds one run to the profile, or all those of a saved trace, with its frames, threads and trees, and a notice for whatever is missing
- * from it: damage, truncated paths, lost calls, modules that cannot be used. An input with no calls is
- * no failure. After a failure the profile is only fit to be freed.
+/* Adds one run to the profile, or all those of a saved trace, with its frames, threads and trees, and a
+ * notice for whatever is missing from it: damage, truncated paths, lost calls, modules that cannot be used.
+ * An input with no calls is no failure. After a failure the profile is only fit to be freed.
  *
  * Time in paths that were truncated is a `[truncated]` leaf with no count. Their counts are in a thread
  * with a thread count of 0, as children of a `[truncated]` node, with no time. */

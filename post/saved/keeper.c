@@ -88,7 +88,8 @@ static void keep_shared_tags(struct arena *arena, struct run *into, const struct
     struct label *tags = arena_allocate(arena, into->tag_count, sizeof(*tags));
     size_t count = 0;
     for (size_t i = 0; i < into->tag_count; i++) {
-        const char *value = label_set_value(&(struct label_set){run->tags, run->tag_count}, into->tags[i].key);
+        const char *value =
+            label_set_value(&(struct label_set){run->tags, run->tag_count}, into->tags[i].key);
         if (value && strcmp(value, into->tags[i].value) == 0)
             tags[count++] = into->tags[i];
     }
@@ -158,7 +159,8 @@ static void merge_run(struct keeper *keeper, const struct run *run)
     for (const struct thread *thread = run->threads; thread; thread = thread->next) {
         if (!thread_selected_sums(thread, NULL))
             continue;
-        struct thread *first = merge_part(keeper, into, into->last_thread, thread, part_key(run, thread, key));
+        struct thread *first =
+            merge_part(keeper, into, into->last_thread, thread, part_key(run, thread, key));
         if (thread->tid == run->pid && thread->thread_count)
             first->tid = into->pid;
         for (const struct thread *part = thread; (part = thread_next_part(part));)
@@ -192,7 +194,8 @@ void keeper_finish(struct keeper *keeper)
 {
     for (size_t i = 0; i < keeper->process_count; i++) {
         uint32_t parent = keeper->processes[i].parent_pid;
-        keeper->processes[i].into->saved.merged_starts += !parent || map_find(&keeper->pids, parent) == MAP_ABSENT;
+        keeper->processes[i].into->saved.merged_starts +=
+            !parent || map_find(&keeper->pids, parent) == MAP_ABSENT;
     }
     for (const struct run *run = keeper->runs; run; run = run->next) {
         for (struct thread *part = run->threads; part; part = part->next) {

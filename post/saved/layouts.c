@@ -52,7 +52,9 @@ struct layout_field {
         double: TYPE_REAL,                                                                                   \
         default: sizeof(value) == sizeof(uint32_t) ? TYPE_32_BITS : TYPE_64_BITS)
 #define FIELD(owner, member, ...)                                                                            \
-    {offsetof(struct owner, member), TYPE_OF(((struct owner *)0)->member), .merging = __VA_ARGS__}
+    {                                                                                                        \
+        offsetof(struct owner, member), TYPE_OF(((struct owner *)0)->member), .merging = __VA_ARGS__         \
+    }
 
 static const struct layout_field frame_fields[] = {
     [1] = FIELD(saved_frame, frame.id, KEY),     [2] = FIELD(saved_frame, frame.kind, KEY),
@@ -179,12 +181,9 @@ static const struct layout_field heap_fields[] = {
 };
 
 static const struct layout_field heap_counts_fields[] = {
-    [1] = FIELD(heap_counts, allocations, KEY),
-    [2] = FIELD(heap_counts, bytes, KEY),
-    [3] = FIELD(heap_counts, live_blocks, KEY),
-    [4] = FIELD(heap_counts, live_bytes, KEY),
-    [5] = FIELD(heap_counts, greatest_blocks, KEY),
-    [6] = FIELD(heap_counts, greatest_bytes, KEY),
+    [1] = FIELD(heap_counts, allocations, KEY),     [2] = FIELD(heap_counts, bytes, KEY),
+    [3] = FIELD(heap_counts, live_blocks, KEY),     [4] = FIELD(heap_counts, live_bytes, KEY),
+    [5] = FIELD(heap_counts, greatest_blocks, KEY), [6] = FIELD(heap_counts, greatest_bytes, KEY),
 };
 
 const struct layout frame_layout = {frame_fields, COUNT_OF(frame_fields)};
@@ -261,7 +260,8 @@ void unpack_fields(struct unpacker *unpacker, const struct layout *layout, void 
         const char *text = key % 2 ? unpack_text(unpacker) : NULL;
         uint64_t number = text ? 0 : unpack_number(unpacker);
         const struct layout_field *field = key / 2 < layout->count ? &layout->fields[key / 2] : NULL;
-        if (!field || field->type == TYPE_NONE || !unpack_require(unpacker, !text == (field->type != TYPE_TEXT)))
+        if (!field || field->type == TYPE_NONE ||
+            !unpack_require(unpacker, !text == (field->type != TYPE_TEXT)))
             continue;
         if (text)
             set_text(field, object, arena ? arena_copy(arena, text) : text);

@@ -87,12 +87,14 @@ static bool check_options(const struct read_options *options, const struct run *
 {
     if (run->knows_overhead && run->saved.raw_times && !options->raw_times)
         return fail(error, "Add --raw-times, or save the recorded trace again without it.",
-                    "%s: it was saved with --raw-times, so its times hold the profiler's own cost", run->input);
+                    "%s: it was saved with --raw-times, so its times hold the profiler's own cost",
+                    run->input);
     if (run->knows_overhead && !run->saved.raw_times && options->raw_times)
         return fail(error, "Use the recorded trace, or save that with --trace --raw-times.",
                     "%s: --raw-times needs the profiler's own cost, which was taken out before saving",
                     run->input);
-    if (options->event && run->is_imported && (!run->unit.name || strcmp(run->unit.name, options->event) != 0))
+    if (options->event && run->is_imported &&
+        (!run->unit.name || strcmp(run->unit.name, options->event) != 0))
         return fail(error, "Leave out --event, or use it on the profile that this was saved from.",
                     "%s: a saved trace holds only the event that it was saved with", run->input);
     return true;
@@ -120,7 +122,8 @@ static bool read_saved(struct reader *reader, struct input *input, struct profil
     struct loading loading;
     loading_init(&loading, &reader->options, profile, input->path);
     bool done = load_records(&loading, file, error);
-    const char *format = arena_print(&profile->arena, "saved iflame trace, version %" PRIu64, version_of(file));
+    const char *format =
+        arena_print(&profile->arena, "saved iflame trace, version %" PRIu64, version_of(file));
     for (struct run *run = loading.first_run; done && run; run = run->next) {
         run->format = format;
         run->input_size = file.left;

@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-/* Returns `items` with room for one more. An array in an arena doubles whenever its count is a power of two. */
+/* Returns `items` with room for one more. An array in an arena doubles whenever its count is a power of two.
+ */
 static void *make_room(struct loading *loading, const void *items, size_t count, size_t item_size)
 {
     if (count & (count - 1))
@@ -93,7 +94,8 @@ static void load_notice(struct loading *loading, struct unpacker *body)
     unpack_fields(body, &notice_layout, &notice, NULL);
     if (!unpack_require(body, notice.text != NULL))
         return;
-    const char *origin = loading->run && loading->run == loading->first_run ? loading->run->saved.origin : NULL;
+    const char *origin =
+        loading->run && loading->run == loading->first_run ? loading->run->saved.origin : NULL;
     size_t length = origin ? strnlen(origin, strlen(notice.text) + 1) : 0;
     if (origin && strncmp(notice.text, origin, length) == 0 && strncmp(notice.text + length, ": ", 2) == 0)
         notice.text += length + 2;

@@ -72,7 +72,8 @@ static struct distribution *unpack_durations(struct unpacker *unpacker)
     uint32_t last = trace_histogram_position(longest_ns);
     while (durations->step_count < count && unpack_require(unpacker, next <= last)) {
         uint32_t position = next + (uint32_t)unpack_at_most(unpacker, last - next);
-        durations->steps[durations->step_count++] = (struct distribution_step){position, unpack_calls(unpacker)};
+        durations->steps[durations->step_count++] =
+            (struct distribution_step){position, unpack_calls(unpacker)};
         next = position + 1;
     }
     return durations;

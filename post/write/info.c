@@ -42,7 +42,8 @@ static void print_origin(const struct sheet *sheet, const struct run_saved *save
     print_fact(sheet, "Saved from", "%s%s%s", saved->origin, saved->selection ? ", with " : "",
                saved->selection ? saved->selection : "");
     if (saved->merged_runs > 1)
-        print_fact(sheet, "Sum of", "%s runs; the process and its start are the first one's, and the load the greatest",
+        print_fact(sheet, "Sum of",
+                   "%s runs; the process and its start are the first one's, and the load the greatest",
                    format_count(saved->merged_runs).text);
 }
 
@@ -277,7 +278,8 @@ static void print_sums(const struct sheet *sheet, const char *heading, const cha
     const struct weight others[] = {amount_weight(sheet->view->profile), weights[WEIGHT_ALLOC_BYTES]};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (sums[others[i].metric])
-            facts = arena_join(&arena, facts, ", ", describe_weight(&arena, &others[i], sums[others[i].metric]));
+            facts =
+                arena_join(&arena, facts, ", ", describe_weight(&arena, &others[i], sums[others[i].metric]));
     if (!facts && sums[METRIC_SAMPLES])
         facts = describe_weight(&arena, &weights[WEIGHT_SAMPLES], sums[METRIC_SAMPLES]);
     print_fact(sheet, heading, "%s: %s", name, facts ? facts : "nothing recorded");

@@ -87,9 +87,16 @@ static void put_sums(json_t *object, const struct view *view, const struct measu
         const char *key;
         enum metric metric;
     } keys[] = {
-        {"calls", METRIC_CALLS},           {"total_ns", METRIC_SELF_NS},          {"cpu_ns", METRIC_CPU_NS},
-        {"blocked_ns", METRIC_BLOCKED_NS}, {"preempted_ns", METRIC_PREEMPTED_NS}, {"samples", METRIC_SAMPLES},
-        {"alloc_bytes", METRIC_ALLOC_BYTES}, {"alloc_count", METRIC_ALLOC_COUNT}, {"leaked_bytes", METRIC_LEAKED_BYTES}, {"peak_bytes", METRIC_PEAK_BYTES},
+        {"calls", METRIC_CALLS},
+        {"total_ns", METRIC_SELF_NS},
+        {"cpu_ns", METRIC_CPU_NS},
+        {"blocked_ns", METRIC_BLOCKED_NS},
+        {"preempted_ns", METRIC_PREEMPTED_NS},
+        {"samples", METRIC_SAMPLES},
+        {"alloc_bytes", METRIC_ALLOC_BYTES},
+        {"alloc_count", METRIC_ALLOC_COUNT},
+        {"leaked_bytes", METRIC_LEAKED_BYTES},
+        {"peak_bytes", METRIC_PEAK_BYTES},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         put(object, keys[i].key, integer(measures_know(sums, keys[i].metric), sums->values[keys[i].metric]));
@@ -298,7 +305,8 @@ bool write_json(FILE *out, const struct view *view, const struct write_options *
     put(report, "schema", json_integer(SCHEMA));
     put(report, "weight", text(view->settings.weight->name));
     put(report, "weight_unit", text(weight_unit_names[view->settings.weight->unit]));
-    put(report, "amount_unit", text(view_knows(view, METRIC_AMOUNT) ? amount_weight(view->profile).name : NULL));
+    put(report, "amount_unit",
+        text(view_knows(view, METRIC_AMOUNT) ? amount_weight(view->profile).name : NULL));
     put(report, "selection", text(view->settings.selection));
     put(report, "raw_times", json_boolean(view->settings.raw_times));
     put_sums(report, view, &view->sums);

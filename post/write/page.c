@@ -41,8 +41,9 @@ static void print_caption(struct page *page)
                            arena_print(arena, "%s thread%s", format_count(summary->thread_count).text,
                                        plural(summary->thread_count)));
     if (summary->duration_ns)
-        facts = arena_join(arena, facts, ", ",
-                           arena_print(arena, "ran for %s", format_duration((double)summary->duration_ns).text));
+        facts =
+            arena_join(arena, facts, ", ",
+                       arena_print(arena, "ran for %s", format_duration((double)summary->duration_ns).text));
     if (summary->paused_ns && facts)
         facts = arena_print(arena, "%s (%s paused)", facts, format_duration((double)summary->paused_ns).text);
     if (facts && summary->knows_overhead && view_knows(view, METRIC_SELF_NS))
@@ -135,7 +136,8 @@ void page_add_cost(struct page *page, const struct function *function, enum fiel
     }
     field = field_in_weight(field, weight);
     page->shows_per_call |= field == FIELD_WEIGHT_PER_CALL;
-    add_in_weight(page, field_value(function, field), weight_replaces_time(weight) ? weight : &weights[WEIGHT_TIME]);
+    add_in_weight(page, field_value(function, field),
+                  weight_replaces_time(weight) ? weight : &weights[WEIGHT_TIME]);
 }
 
 void page_add_durations(struct page *page, const struct function *function)
@@ -384,8 +386,7 @@ static void print_notes(struct page *page)
         {page->shows_recursion &&
              (view_knows(view, METRIC_SELF_NS) || weight_replaces_time(view->settings.weight)),
          "A recursive function's total counts only its outermost calls."},
-        {page->shows_per_call,
-         "per call is the total, with callees, divided by the calls."},
+        {page->shows_per_call, "per call is the total, with callees, divided by the calls."},
         {page->shows_partly_timed, "> marks a time that leaves out calls or runs for which it is unknown."},
     };
     for (size_t i = 0; i < COUNT_OF(remarks); i++)

@@ -8,16 +8,16 @@
 #include <stdio.h>
 
 struct write_options {
-    const char *function;      /* the subject of --callers or --slowest, or NULL */
-    const bool *chosen_frames; /* for each frame, whether --focus names it and --hide does not; or NULL */
-    const char *sort;          /* a key of the function table, or NULL for the default */
-    size_t row_limit;          /* 0 for none */
-    size_t columns;            /* the terminal's width, or 0 if lines may be of any length */
-    uint32_t max_depth;        /* for a timeline, which is not in the view; 0 for any */
-    uint64_t size_limit;       /* of --chrome, in bytes; 0 for its default */
-    bool by_process;           /* compare the processes, where that applies */
-    bool uncounted_calls;      /* --callgrind writes them with a count of 0 */
-    struct profile *notices;   /* the view's profile, to be told what the output lacks; or NULL */
+    const char *function;          /* the subject of --callers or --slowest, or NULL */
+    const bool *chosen_frames;     /* for each frame, whether --focus names it and --hide does not; or NULL */
+    const char *sort;              /* a key of the function table, or NULL for the default */
+    size_t row_limit;              /* 0 for none */
+    size_t columns;                /* the terminal's width, or 0 if lines may be of any length */
+    uint32_t max_depth;            /* for a timeline, which is not in the view; 0 for any */
+    uint64_t size_limit;           /* of --chrome, in bytes; 0 for its default */
+    bool by_process;               /* compare the processes, where that applies */
+    bool uncounted_calls;          /* --callgrind writes them with a count of 0 */
+    struct profile *notices;       /* the view's profile, to be told what the output lacks; or NULL */
     const struct profile *to_save; /* for --trace: the selected runs, each with its own trees */
 
     /* For an interactive writer. */
@@ -49,7 +49,7 @@ struct writer {
     bool is_for_reading;     /* so --limit applies, and has a default on a terminal */
     bool ignores_durations;  /* of single calls */
     bool needs_no_calls;     /* also takes a view that has only its root */
-    bool saves_runs; /* writes `to_save`, and not the view */
+    bool saves_runs;         /* writes `to_save`, and not the view */
     bool is_interactive;     /* takes a view that is upright, with lines, and with every tree kept apart */
 };
 

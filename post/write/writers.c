@@ -4,7 +4,8 @@
 #include "post/write/svg/svg.h"
 #include "post/write/writer.h"
 
-static bool write_trace(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
+static bool write_trace(FILE *out, const struct view *view, const struct write_options *options,
+                        struct error *error)
 {
     (void)view;
     (void)error;

@@ -3,10 +3,12 @@
 
 #define BUILD "iflame-cc -O1 -pthread \"$SOURCE_ROOT\"/tests/saved/program.c"
 
-/* Without the lines that say which file was read, or count events: a recorded trace's count lacks open calls. */
+/* Without the lines that say which file was read, or count events: a recorded trace's count lacks open calls.
+ */
 static const char *report(const char *arguments)
 {
-    return run("iflame-report %s >out 2>err && cat out err | grep -av '^Input \\|^Saved from\\|^Timeline \\|\"saved_from\"'",
+    return run("iflame-report %s >out 2>err && cat out err | grep -av '^Input \\|^Saved from\\|^Timeline "
+               "\\|\"saved_from\"'",
                arguments);
 }
 
@@ -67,13 +69,14 @@ END_TEST
 START_TEST(a_selection_is_saved)
 {
     static const char *const selections[] = {
-        "--thread worker",  "--label request=put",  "--focus '^s(erve|pin)$'", "--hide '^spin$|serving'",
-        "--max-depth 2",    "--collapse-recursion", "--hide leaf --weight calls"};
+        "--thread worker", "--label request=put",  "--focus '^s(erve|pin)$'",   "--hide '^spin$|serving'",
+        "--max-depth 2",   "--collapse-recursion", "--hide leaf --weight calls"};
     run(BUILD " -o app && ./app");
     for (int i = 0; i < LENGTH(selections); i++) {
         const char *weight = strstr(selections[i], "--weight") ? "--weight calls" : "";
         run("iflame-report %s --trace -o part.bin", selections[i]);
-        assert_same_text(figures(text("part.bin --csv %s", weight)), figures(text("--csv %s", selections[i])));
+        assert_same_text(figures(text("part.bin --csv %s", weight)),
+                         figures(text("--csv %s", selections[i])));
         assert_same_text(figures(text("part.bin --folded --by-thread --lines %s", weight)),
                          figures(text("--folded --by-thread --lines %s", selections[i])));
     }
@@ -140,7 +143,8 @@ static void assert_refused(const char *command, const char *cause)
 
 START_TEST(only_an_earlier_saved_trace_is_replaced)
 {
-    run("mkdir runs && cp \"$SOURCE_ROOT\"/tests/reader/fixtures/version-1.bin runs/a.bin && cp runs/a.bin b.bin");
+    run("mkdir runs && cp \"$SOURCE_ROOT\"/tests/reader/fixtures/version-1.bin runs/a.bin && cp runs/a.bin "
+        "b.bin");
     run("iflame-report runs --trace -o runs/saved.bin && iflame-report b.bin --trace -o runs/saved.bin");
     const char *before = run("cksum runs/* b.bin");
     assert_refused("iflame-report runs/a.bin --trace -o b.bin", "would destroy a trace");

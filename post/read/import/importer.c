@@ -38,7 +38,8 @@ struct thread *importer_thread(struct importer *importer, uint64_t key, uint64_t
     uint32_t tid = id <= UINT32_MAX ? (uint32_t)id : count + 1;
     struct thread *thread = profile_add_thread(importer->profile, importer->run, NULL, tid);
     thread->heading = arena_print(&importer->profile->arena, "Thread %" PRIu64, id);
-    importer->threads = grow(importer->threads, &importer->thread_capacity, count + 1, sizeof(struct thread *));
+    importer->threads =
+        grow(importer->threads, &importer->thread_capacity, count + 1, sizeof(struct thread *));
     return importer->threads[index] = thread;
 }
 

@@ -35,7 +35,8 @@ static bool check_sides(const struct profile *profile, struct error *error)
         return fail(
             error, "Name the trace of a build with hooks as the input, and the other one after --times-from.",
             "%s: --times-from needs counts, and this input has none", profile->runs->input);
-    if (!any_run_knows(profile->times.runs, METRIC_SELF_NS) && !any_run_knows(profile->times.runs, METRIC_AMOUNT))
+    if (!any_run_knows(profile->times.runs, METRIC_SELF_NS) &&
+        !any_run_knows(profile->times.runs, METRIC_AMOUNT))
         return fail(error,
                     "Run the program again without IFLAME_SAMPLE=off or IFLAME_TIMING=off, for long enough "
                     "to be sampled.",

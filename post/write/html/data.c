@@ -119,10 +119,10 @@ static json_t *pack_weights(const struct view *view)
         const struct weight weight = i == WEIGHT_AMOUNT ? amount_weight(view->profile) : weights[i];
         if (view_knows(view, weight.metric) || weight.metric == view->settings.weight->metric)
             json_array_append_new(
-                list, json_pack("{ss so ss so ss si sb}", "name", weights[i].name, "title", page_text(weight.name),
-                                "metric", metric_key(weight.metric), "meaning", page_text(weight.meaning), "unit",
-                                weight_unit_names[weight.unit], "decimals", (int)weight.decimals, "replacesTime",
-                                weight_replaces_time(&weight)));
+                list, json_pack("{ss so ss so ss si sb}", "name", weights[i].name, "title",
+                                page_text(weight.name), "metric", metric_key(weight.metric), "meaning",
+                                page_text(weight.meaning), "unit", weight_unit_names[weight.unit], "decimals",
+                                (int)weight.decimals, "replacesTime", weight_replaces_time(&weight)));
     }
     return list;
 }
@@ -155,19 +155,21 @@ static json_t *pack_run(const struct view *view)
     const struct run *run = view->profile->runs ? view->profile->runs : &none;
     const struct summary *summary = &view->summary;
     return json_pack(
-        "{sb so sI so so so}", "imported", summary->is_imported, "command", page_text(run->command ? run->command : run->input), "count",
-        (json_int_t)count_merged_runs(run), "ending", page_text(run_ending_infos[run->ending].key),
-        "durationNs", summary->duration_ns ? json_real((double)summary->duration_ns) : json_null(),
-        "overheadNs", summary->knows_overhead ? json_real((double)summary->overhead_ns) : json_null());
+        "{sb so sI so so so}", "imported", summary->is_imported, "command",
+        page_text(run->command ? run->command : run->input), "count", (json_int_t)count_merged_runs(run),
+        "ending", page_text(run_ending_infos[run->ending].key), "durationNs",
+        summary->duration_ns ? json_real((double)summary->duration_ns) : json_null(), "overheadNs",
+        summary->knows_overhead ? json_real((double)summary->overhead_ns) : json_null());
 }
 
 static json_t *pack_settings(const struct view *view, const struct write_options *options)
 {
     const struct weight *weight = view->settings.weight;
-    return json_pack("{ss so so so sb sb sb sb}", "weight", weight->metric == METRIC_AMOUNT ? weights[WEIGHT_AMOUNT].name : weight->name, "selection",
-                     page_text(view->settings.selection), "sort", page_text(options->sort), "group",
-                     page_text(options->group), "inverted", options->inverted, "lines", options->lines,
-                     "rawTimes", view->settings.raw_times, "preemptionBySamples",
+    return json_pack("{ss so so so sb sb sb sb}", "weight",
+                     weight->metric == METRIC_AMOUNT ? weights[WEIGHT_AMOUNT].name : weight->name,
+                     "selection", page_text(view->settings.selection), "sort", page_text(options->sort),
+                     "group", page_text(options->group), "inverted", options->inverted, "lines",
+                     options->lines, "rawTimes", view->settings.raw_times, "preemptionBySamples",
                      view->profile->times.preemption_by_samples);
 }
 

@@ -155,7 +155,8 @@ static void write_facts(FILE *out, const struct view *view)
     const struct profile *profile = view->profile;
     fprintf(out, "<text id=\"picture-facts\" x=\"%d\" y=\"%d\">", MARGIN, FACTS_BASELINE);
     if (summary->duration_ns) {
-        const char *ending = count_merged_runs(profile->runs) == 1 ? endings[profile->runs->ending] : " in all";
+        const char *ending =
+            count_merged_runs(profile->runs) == 1 ? endings[profile->runs->ending] : " in all";
         fprintf(out, "%s%s · ", format_duration((double)summary->duration_ns).text, ending ? ending : "");
     }
     if (summary->thread_count)
