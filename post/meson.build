@@ -54,6 +54,7 @@ post_sources = files(
   'write/writers.c',
 )
 
+subdir('diff')
 subdir('read')
 subdir('saved')
 subdir('pprof')
@@ -70,6 +71,10 @@ post = declare_dependency(
 command = declare_dependency(
   link_with: static_library(
     'command',
+    'command/diff_command.c',
+    'command/diff_inputs.c',
+    'command/diff_options.c',
+    'command/diff_runs.c',
     'command/inputs.c',
     'command/job_notes.c',
     'command/label_notes.c',

@@ -8,6 +8,10 @@ iflame-report - show call counts and times from iflame traces
 
 *iflame-report* [_OPTION_...] [_INPUT_...]
 
+*iflame-report diff* [_OPTION_...] _BEFORE_ _AFTER_
+
+*iflame-report diff* [_OPTION_...] _BEFORE_... *--vs* _AFTER_...
+
 # DESCRIPTION
 
 Reads the traces that programs built with *iflame-cc*(1) write, and prints a
@@ -178,6 +182,30 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 *--max-depth* _N_
 	Cut paths after _N_ frames. Deeper time becomes self time of the last frame.
 
+# DIFF
+
+*diff* compares two sets of runs, as *--table*, *--tree*, *--json*, *--svg* or
+*--html*. It leads with the counts that changed, and gives a change in time a
+figure only if it is above the noise. Five runs a side let it measure that noise.
+*--weight* and the options of selection and shape apply to both sides. *--since*
+and *--times-from* apply to the side on which they are written.
+
+*--vs*
+	End the runs of _BEFORE_, and start those of _AFTER_.
+
+*--fail-on* _QUANTITY_[*:*_FUNCTION_]*=*_N_*%*
+	Exit 1, and print the paths at fault, if _QUANTITY_ rose by more than _N_
+	percent and that is above the noise. _QUANTITY_ is *calls*, *time* or any other
+	weight. Without _FUNCTION_ the limit is on the sum over the program, and *\**
+	puts it on each function. A gate that cannot be evaluated is an error. May be
+	repeated.
+
+*--normalize* *absolute*|*share*
+	Compare the mean of each side's runs (the default), or shares of the whole.
+
+*--per-call* _FUNCTION_
+	Divide each run by its calls of _FUNCTION_.
+
 # ENVIRONMENT
 
 *COLUMNS*
@@ -188,7 +216,7 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 
 # EXIT STATUS
 
-0 on success, and 2 after an error, such as a bad option, an input that cannot
+0 on success, 1 if a gate fails, and 2 after an error, such as a bad option, an input that cannot
 be read, a trace with neither calls nor samples, or a selection
 that matches nothing.
 
@@ -201,6 +229,7 @@ iflame-report --tree --focus '^parse$' --thread 'worker*'
 iflame-report --tree --weight blocked
 iflame-report counts.bin --times-from times.bin --svg
 iflame-report trace*.bin -o all.json
+iflame-report diff old/*.bin --vs new/*.bin --fail-on calls=5%
 ```
 
 # SEE ALSO

@@ -15,7 +15,7 @@
 
 #define SEE_HELP "Run 'iflame-report --help' for the options."
 
-enum { HELP_COLUMN = 26, FIRST_SETTING_CODE = 1000, FIRST_WRITER_CODE = 2000 };
+enum { HELP_COLUMN = 26, INPUT_CODE = 1, FIRST_SETTING_CODE = 1000, FIRST_WRITER_CODE = 2000 };
 
 struct setting {
     const char *heading; /* in the help, before this setting */
@@ -60,6 +60,7 @@ static void add_input(struct inputs *inputs, const char *argument)
 static bool read_times_input(struct options *options, const char *path, struct error *error)
 {
     add_input(&options->times_inputs, path);
+    options->diff.before_times_count += current_side(options) == BEFORE;
     return *path ||
            fail(error, "Name the trace of a build with --iflame-no-hooks.", "--times-from cannot be empty");
 }
@@ -142,10 +143,12 @@ static bool read_heading_key(struct options *options, const char *key, struct er
 
 static bool read_since(struct options *options, const char *path, struct error *error)
 {
-    if (options->since)
+    const char **since =
+        options->diff.is_wanted ? &options->diff.since[current_side(options)] : &options->since;
+    if (*since)
         return fail(error, "For the time between two, name the later one as the input.",
-                    "--since names two snapshots: '%s' and '%s'", options->since, path);
-    options->since = path;
+                    "--since names two snapshots: '%s' and '%s'", *since, path);
+    *since = path;
     return *path || fail(error, "Name a snapshot of the same run.", "--since cannot be empty");
 }
 
@@ -222,6 +225,11 @@ static const struct setting settings[] = {
      FLAG(collapse_recursion), .changes_paths = true},
     {NULL, "max-depth", "N", "cut paths after N frames", .read = read_max_depth, .changes_paths = true},
     {NULL, "lines", NULL, "split self time by source line", FLAG(lines)},
+    {"Diff", "vs", NULL, "end the runs of BEFORE, and start those of AFTER", .read = read_vs},
+    {NULL, "fail-on", "GATE", "exit 1 on a rise: calls=5%, time:FUNCTION=10%", .read = read_gate},
+    {NULL, "normalize", "HOW", "compare absolute values (the default), or each share",
+     .read = read_normalisation},
+    {NULL, "per-call", "FUNCTION", "divide each run by its calls of FUNCTION", .read = read_per_call},
     {"Other", "help", NULL, "show this help", FLAG(help), .letter = 'h'},
     {NULL, "version", NULL, "show the version", FLAG(version)},
 };
@@ -287,7 +295,7 @@ static struct option *list_options(struct arena *arena, const char **letters)
 {
     struct option *list = arena_allocate(arena, COUNT_OF(settings) + writer_count + 1, sizeof(*list));
     struct option *next = list;
-    *letters = ":";
+    *letters = "-:"; /* inputs come in their order, since a diff's sides go by it */
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         const struct setting *setting = &settings[i];
         *next++ =
@@ -353,6 +361,10 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
     options->threads.labels = arena_allocate(&options->arena, (size_t)argc, sizeof(struct label));
     options->threads.heading_keys = arena_allocate(&options->arena, (size_t)argc, sizeof(char *));
 
+    options->diff.is_wanted = argc > 1 && strcmp(argv[1], "diff") == 0;
+    argc -= options->diff.is_wanted;
+    argv += options->diff.is_wanted;
+
     const char *letters;
     const struct option *list = list_options(&options->arena, &letters);
     for (int code; (code = getopt_long(argc, argv, letters, list, NULL)) != -1;) {
@@ -360,13 +372,15 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
             return fail(error, SEE_HELP, "%s needs a value", argv[optind - 1]);
         if (code == '?')
             return refuse_option(options, list, argv[optind - 1], error);
-        if (!apply_code(options, code, argv, error))
+        if (code == INPUT_CODE)
+            add_input(&options->inputs, optarg);
+        else if (!apply_code(options, code, argv, error))
             return false;
     }
 
     while (optind < argc)
         add_input(&options->inputs, argv[optind++]);
-    if (options->inputs.count == 0)
+    if (options->inputs.count == 0 && !options->diff.is_wanted)
         add_input(&options->inputs, "trace.bin");
     if (options->since && options->inputs.count + options->times_inputs.count > 1)
         return fail(error, "A snapshot is of one process: name only that one's trace.",
@@ -378,6 +392,8 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
     if (!options->writer)
         choose_writer_by_extension(options);
     options->threads.keep_processes_apart = options->write.by_process && options->writer->shows_paths;
+    if (options->diff.is_wanted)
+        return finish_diff_options(options, error);
     if (options->writer->is_interactive)
         leave_shape_to_writer(options);
     return true;
@@ -387,6 +403,7 @@ void options_deinit(struct options *options)
 {
     patterns_deinit(&options->focus);
     patterns_deinit(&options->hide);
+    gates_deinit(&options->diff.gates);
     arena_deinit(&options->arena);
 }
 
@@ -400,6 +417,8 @@ static void print_option(FILE *out, char letter, const char *name, const char *a
 void options_print_help(FILE *out)
 {
     fputs("Usage: iflame-report [OPTION...] [INPUT...]\n"
+          "  or:  iflame-report diff [OPTION...] BEFORE AFTER\n"
+          "  or:  iflame-report diff [OPTION...] BEFORE... --vs AFTER...\n"
           "Reports on traces of programs built with iflame-cc or iflame-c++.\n"
           "The input is trace.bin by default. Several inputs, or a folder of them, are merged.\n"
           "\nFormat:\n",
@@ -411,5 +430,7 @@ void options_print_help(FILE *out)
             fprintf(out, "\n%s:\n", setting->heading);
         print_option(out, setting->letter, setting->name, setting->argument, setting->help);
     }
-    fputs("\nThe exit status is 0 on success and 2 after an error. See iflame-report(1).\n", out);
+    fputs(
+        "\nThe exit status is 0 on success, 1 if a gate fails and 2 after an error.\nSee iflame-report(1).\n",
+        out);
 }

@@ -2,6 +2,7 @@
 #ifndef IFLAME_POST_COMMAND_OPTIONS_H
 #define IFLAME_POST_COMMAND_OPTIONS_H
 
+#include "post/command/diff_options.h"
 #include "post/transform/gather.h"
 #include "post/transform/patterns.h"
 #include "post/write/writer.h"
@@ -33,6 +34,8 @@ struct options {
     uint32_t max_depth; /* UINT32_MAX for any */
 
     struct saving *saving; /* while a trace is being saved */
+
+    struct diff_options diff;
 
     bool is_live; /* for iflame-ctl serve */
     bool help;

@@ -7,6 +7,8 @@
 
 #include <stdio.h>
 
+enum { TERMINAL_ROW_LIMIT = 40 };
+
 struct output {
     FILE *stream;
     const char *name; /* for messages */

@@ -57,8 +57,7 @@ static const char *list_threads(struct profile *profile)
     return list;
 }
 
-/* Returns true if the writer can do without calls. */
-static bool explain_empty_tree(struct profile *profile, const struct options *options, struct error *error)
+bool explain_empty_tree(struct profile *profile, const struct options *options, struct error *error)
 {
     const struct run *run = profile->runs;
     const char *threads = list_threads(profile);
@@ -104,7 +103,7 @@ static bool focus(struct tree *tree, const struct profile *profile, const struct
 }
 
 static bool hide(struct tree *tree, struct profile *profile, const struct options *options, bool keep_calls,
-                 struct error *error)
+                 bool is_part, struct error *error)
 {
     bool *chosen = choose_matching_frames(&options->hide, profile, options);
     bool hides_any = false;
@@ -116,7 +115,7 @@ static bool hide(struct tree *tree, struct profile *profile, const struct option
     }
     if (hides_any)
         shape_hide(tree, &profile->frames, chosen, keep_calls);
-    else
+    else if (!is_part)
         profile_notice(profile, NOTICE_WARNING, "no function matches --hide '%s'", options->hide.first->text);
     free(chosen);
     return leaves_any || fail(error, "A pattern matches any part of a name: write ^name$ for a whole one.",
@@ -124,12 +123,12 @@ static bool hide(struct tree *tree, struct profile *profile, const struct option
 }
 
 static bool shape(struct tree *tree, struct profile *profile, const struct options *options,
-                  const struct view_settings *settings, struct error *error)
+                  const struct view_settings *settings, bool is_part, struct error *error)
 {
     bool keep_calls = settings->weight->metric == METRIC_CALLS;
     if (options->focus.first && !focus(tree, profile, options, error))
         return false;
-    if (options->hide.first && !hide(tree, profile, options, keep_calls, error))
+    if (options->hide.first && !hide(tree, profile, options, keep_calls, is_part, error))
         return false;
     if (options->collapse_recursion)
         shape_collapse_recursion(tree);
@@ -175,6 +174,23 @@ static void note_idle_selections(struct profile *profile, const struct options *
     note_idle_patterns(profile, &options->hide, "--hide", full_names);
 }
 
+bool prepare_shape(struct tree *tree, struct profile *profile, const struct options *options,
+                   const struct view_settings *settings, struct error *error)
+{
+    if (!shape(tree, profile, options, settings, false, error))
+        return false;
+    note_idle_selections(profile, options);
+    return true;
+}
+
+void prepare_part(struct tree *tree, struct profile *profile, const struct options *options,
+                  const struct view_settings *settings)
+{
+    struct error emptied = {0};
+    shape(tree, profile, options, settings, true, &emptied);
+    error_deinit(&emptied);
+}
+
 static bool build_tree(struct tree *tree, struct profile *profile, const struct options *options,
                        struct view_settings *settings, struct error *error)
 {
@@ -187,10 +203,8 @@ static bool build_tree(struct tree *tree, struct profile *profile, const struct 
         return explain_empty_tree(profile, options, error);
     }
     progress_show("Arranging %u paths", tree->count - 1);
-    if (!choose_weight(settings, tree, profile, error) || !shape(tree, profile, options, settings, error))
-        return false;
-    note_idle_selections(profile, options);
-    return true;
+    return choose_weight(settings, tree, profile, error) &&
+           prepare_shape(tree, profile, options, settings, error);
 }
 
 /* Adds the options that the first input was saved with. */

@@ -12,4 +12,14 @@ bool prepare_view(struct view *view, struct profile *profile, const struct optio
 bool *choose_matching_frames(const struct patterns *patterns, const struct profile *profile,
                              const struct options *options);
 
+/* Steps of that, for a caller that reads the inputs itself. The first is for a tree without paths, and
+ * returns true if the writer can do without calls. */
+bool explain_empty_tree(struct profile *profile, const struct options *options, struct error *error);
+bool prepare_shape(struct tree *tree, struct profile *profile, const struct options *options,
+                   const struct view_settings *settings, struct error *error);
+
+/* Shapes a part of a tree that prepare_shape took. Nothing of it need be left. */
+void prepare_part(struct tree *tree, struct profile *profile, const struct options *options,
+                  const struct view_settings *settings);
+
 #endif

@@ -1,4 +1,5 @@
 /* iflame-report: inputs, to one view, to one writer. */
+#include "post/command/diff_command.h"
 #include "post/command/output.h"
 #include "post/command/prepare.h"
 #include "post/command/progress.h"
@@ -15,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { EXIT_ERROR = 2, TERMINAL_ROW_LIMIT = 40, LIKE_NOTICES_MAX = 5 };
+enum { EXIT_GATE = 1, EXIT_ERROR = 2, LIKE_NOTICES_MAX = 5 };
 
 static bool is_regular_file(const char *path)
 {
@@ -48,9 +49,12 @@ static const char *choose_path(struct options *options)
 {
     if (options->output)
         return strcmp(options->output, "-") == 0 ? NULL : options->output;
-    if (options->writer->not_for_terminal && isatty(STDOUT_FILENO))
-        return path_beside(&options->arena, options->inputs.paths[0], options->writer->extension);
-    return NULL;
+    if (!options->writer->not_for_terminal || !isatty(STDOUT_FILENO))
+        return NULL;
+    const char *extension = options->writer->extension;
+    return path_beside(&options->arena, options->inputs.paths[options->diff.before_count],
+                       options->diff.is_wanted ? arena_print(&options->arena, "diff.%s", extension)
+                                               : extension);
 }
 
 /* Single calls are not in the tree that these options shape. The caller frees the array. */
@@ -198,8 +202,9 @@ static bool report(struct options *options, struct error *error)
     struct profile profile;
     profile_init(&profile);
     options->write.notices = &profile;
-    bool succeeded = options->writer->saves_runs ? save(&profile, options, path, error)
-                                                 : show(&profile, options, path, error);
+    bool succeeded = options->diff.is_wanted       ? run_diff(&profile, options, path, error)
+                     : options->writer->saves_runs ? save(&profile, options, path, error)
+                                                   : show(&profile, options, path, error);
     if (succeeded)
         note_idle_options(&profile, options);
     progress_hide();
@@ -239,7 +244,8 @@ int main(int argc, char **argv)
         print_wrapped(stderr, 0, 0, "iflame-report: %s", error.cause);
     if (!succeeded && error.remedy)
         print_wrapped(stderr, terminal_columns(stderr), 2, "  %s", error.remedy);
+    int status = !succeeded ? EXIT_ERROR : gates_failed(&options.diff.gates) ? EXIT_GATE : EXIT_SUCCESS;
     error_deinit(&error);
     options_deinit(&options);
-    return succeeded ? EXIT_SUCCESS : EXIT_ERROR;
+    return status;
 }

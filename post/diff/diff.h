@@ -3,9 +3,8 @@
 #ifndef IFLAME_POST_DIFF_DIFF_H
 #define IFLAME_POST_DIFF_DIFF_H
 
+#include "post/diff/side.h"
 #include "post/model/functions.h"
-
-enum side { BEFORE, AFTER, SIDE_COUNT };
 
 enum verdict {
     VERDICT_UNKNOWN, /* a side lacks the quantity, so the change has no values either */
@@ -43,7 +42,10 @@ struct diff_run {
     const struct run *timed_run; /* the same, but for --times-from */
     struct tree tree;            /* upright, with the frames that all runs share */
     struct tree inverted_tree;   /* has no nodes unless the diff is inverted */
-    double divisor;              /* 1, or its calls of the function of --per-call */
+    struct measures sums;        /* of its tree; it also knows what a selection happened to leave out */
+    size_t joined_count;         /* how many more processes were added to the first */
+    bool lost_calls;             /* in any of its processes */
+    double divisor;              /* how many runs it is the sum of, or its calls for --per-call */
 };
 
 enum normalisation { NORMALISE_ABSOLUTE, NORMALISE_SHARE, NORMALISE_PER_CALL };
@@ -78,7 +80,7 @@ struct diff {
     size_t run_counts[SIDE_COUNT];
 
     struct diff_paths upright;
-    const struct diff_paths *paths; /* the ones to draw: inverted if the settings say so */
+    const struct diff_paths *paths;  /* the ones to draw: inverted if the settings say so */
     struct diff_function *functions; /* changed counts first, then changed weights, then the heaviest */
     size_t function_count;
     double common_ratio; /* how much slower most functions ran AFTER, which may be the machine; or 1 */
@@ -89,7 +91,7 @@ struct diff {
     struct sentences warnings;        /* facts in which the runs differ */
 
     struct diff_paths inverted;
-    struct functions sums;
+    struct layout *layout; /* of the upright paths */
     struct arena arena;
 };
 
@@ -98,6 +100,14 @@ struct diff {
 void diff_init(struct diff *diff, const struct profile *profile, const struct diff_run *runs,
                const size_t run_counts[SIDE_COUNT], const struct diff_settings *settings);
 void diff_deinit(struct diff *diff);
+
+/* Whether every run recorded it. */
+bool diff_knows(const struct diff *diff, enum metric metric);
+
+static inline const struct diff_run *diff_runs(const struct diff *diff, enum side side)
+{
+    return diff->runs + (side == AFTER ? diff->run_counts[BEFORE] : 0);
+}
 
 static inline bool change_is_real(const struct change *change)
 {
@@ -109,11 +119,19 @@ static inline double change_difference(const struct change *change)
     return change->values[AFTER] - change->values[BEFORE];
 }
 
+static inline bool diff_entry_changed(const struct diff_entry *entry)
+{
+    return change_is_real(&entry->calls) || change_is_real(&entry->self) || change_is_real(&entry->total);
+}
+
+/* Returns, for each node, whether it or something below it changed. The caller frees the array. */
+bool *diff_changed_branches(const struct diff_paths *paths);
+
 /* The change of an entry's total, in two parts that add up to it. */
 struct split {
-    bool known;        /* it needs counts, and a weight other than calls */
-    double by_count;   /* what the calls that came or went would take at the old cost of a call */
-    double by_cost;    /* the rest: slower or faster calls */
+    bool known;      /* it needs counts, and a weight other than calls */
+    double by_count; /* what the calls that came or went would take at the old cost of a call */
+    double by_cost;  /* the rest: slower or faster calls */
 };
 
 struct split diff_split(const struct diff *diff, const struct diff_entry *entry);

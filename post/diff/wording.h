@@ -14,12 +14,16 @@ struct number diff_format_difference(const struct diff *diff, double difference)
 /* A value of `calls`, which may have a fraction: "1,200", "2.5". */
 struct number diff_format_calls(double calls);
 
+struct number diff_format_factor(double ratio);     /* "2.5", "40" */
+struct number diff_format_percent(double fraction); /* "3.5%", "12%" */
+
 /* A ratio: "+12%", "-3.5%", "+<0.1%", "x40", "new", "gone", "0%". */
 struct number diff_format_ratio(double ratio);
 
 /* "main > parse_row > lookup", with the middle of a long path left out. */
 const char *diff_path_text(struct arena *arena, const struct view *view, uint32_t node);
 
-PRINTF_FORMAT(3, 4) void sentences_add(struct sentences *sentences, struct arena *arena, const char *format, ...);
+PRINTF_FORMAT(3, 4)
+void sentences_add(struct sentences *sentences, struct arena *arena, const char *format, ...);
 
 #endif

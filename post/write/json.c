@@ -4,6 +4,7 @@
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/fields.h"
+#include "post/write/json_values.h"
 #include "post/write/writer.h"
 
 #include <jansson.h>
@@ -11,57 +12,6 @@
 
 /* Rises when a field changes its meaning or goes, but not when one is added. */
 enum { SCHEMA = 1 };
-
-enum { SIGNIFICANT_DIGITS = 15 };
-
-static void put(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new(object, key, value) != 0)
-        out_of_memory();
-}
-
-/* Returns `value`, which now belongs to the array. */
-static json_t *append(json_t *array, json_t *value)
-{
-    if (json_array_append_new(array, value) != 0)
-        out_of_memory();
-    return value;
-}
-
-static json_t *put_array(json_t *object, const char *key)
-{
-    json_t *array = json_array();
-    put(object, key, array);
-    return array;
-}
-
-static json_t *text(const char *raw)
-{
-    if (!raw)
-        return json_null();
-    struct arena arena = {0};
-    json_t *string = json_string(text_repair(&arena, raw));
-    arena_deinit(&arena);
-    return string;
-}
-
-static json_t *integer(bool known, uint64_t number)
-{
-    if (!known)
-        return json_null();
-    return number <= INT64_MAX ? json_integer((json_int_t)number) : json_real((double)number);
-}
-
-static json_t *positive(uint64_t number)
-{
-    return integer(number != 0, number);
-}
-
-/* To a thousandth. */
-static json_t *real(bool known, double number)
-{
-    return known && isfinite(number) ? json_real(round(number * 1000) / 1000) : json_null();
-}
 
 static json_t *from_value(struct value value)
 {
@@ -288,15 +238,6 @@ static json_t *describe_times_source(const struct view *view)
     return object;
 }
 
-static void add_notices(json_t *array, const struct profile *profile)
-{
-    for (uint32_t i = 0; i < profile->notice_count; i++) {
-        json_t *object = append(array, json_object());
-        put(object, "kind", text(notice_kind_names[profile->notices[i].kind]));
-        put(object, "text", text(profile->notices[i].text));
-    }
-}
-
 bool write_json(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
 {
     (void)error;
@@ -316,13 +257,6 @@ bool write_json(FILE *out, const struct view *view, const struct write_options *
     put(report, "unreadable_inputs", integer(true, view->profile->unreadable_count));
     put(report, "times_from", describe_times_source(view));
     add_notices(put_array(report, "notices"), view->profile);
-
-    /* Only ASCII, so that no name can act on a terminal. */
-    int status =
-        json_dumpf(report, out, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
-    json_decref(report);
-    if (status != 0 && !ferror(out))
-        out_of_memory();
-    fputc('\n', out);
+    print_json(out, report);
     return true;
 }

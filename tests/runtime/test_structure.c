@@ -81,6 +81,8 @@ START_TEST(includes_follow_the_layers)
         {"post/pprof/read*", "@(post/read/*|symbolizer/demangle.h)"},
         {"post/@(saved/*|read/read.c|read/trace_file.c|write/writers.c)", "post/saved/*"},
         {"post/saved/*", "post/read/*"},
+        {"post/diff/*", "post/@(diff|write)/*"},
+        {"post/write/@(svg|html)/*", "post/diff/*"},
         {"post/transform/*", "post/transform/*"},
         {"post/write/*", "post/write/*"},
         {"post/@(command|control)/*", "post/*"},

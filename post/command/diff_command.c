@@ -1,0 +1,51 @@
+#include "post/command/diff_command.h"
+
+#include "post/command/diff_inputs.h"
+#include "post/command/output.h"
+#include "post/command/progress.h"
+
+static bool write_diff(const struct diff *diff, const struct options *options, const char *path,
+                       struct error *error)
+{
+    struct output output;
+    if (!output_open(&output, path, error))
+        return false;
+    struct write_options write_options = options->write;
+    write_options.columns = terminal_columns(output.stream);
+    if (write_options.columns && !options->has_row_limit && options->writer->is_for_reading)
+        write_options.row_limit = TERMINAL_ROW_LIMIT;
+    progress_hide();
+    options->diff.writer->write(output.stream, diff, &options->diff.gates, &write_options);
+    if (!output_commit(&output, error))
+        return false;
+    if (path || !options->writer->is_for_reading)
+        gates_print(&options->diff.gates, diff, stderr, terminal_columns(stderr));
+    return true;
+}
+
+static bool spares_runs(const char *path, const struct diff_inputs *inputs, struct error *error)
+{
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        for (const struct holder *holder = inputs->sides[side].holders; holder; holder = holder->next)
+            if (!output_check_spares(path, holder->profile.runs->input, error))
+                return false;
+    return true;
+}
+
+bool run_diff(struct profile *profile, struct options *options, const char *path, struct error *error)
+{
+    struct diff_inputs inputs;
+    bool succeeded = diff_inputs_read(&inputs, profile, options, error) && spares_runs(path, &inputs, error);
+    if (succeeded) {
+        progress_show("Comparing");
+        struct diff diff;
+        diff_init(&diff, profile, inputs.runs, inputs.run_counts, &inputs.settings);
+        succeeded =
+            gates_judge(&options->diff.gates, &diff, error) && write_diff(&diff, options, path, error);
+        for (size_t i = 0; i < diff.warnings.count; i++)
+            profile_notice(profile, NOTICE_WARNING, "%s", diff.warnings.items[i]);
+        diff_deinit(&diff);
+    }
+    diff_inputs_deinit(&inputs);
+    return succeeded;
+}

@@ -1,0 +1,23 @@
+/* Judges one metric in every row: which changes are above the noise. docs/diff.md gives the method. */
+#ifndef IFLAME_POST_DIFF_COMPARISON_H
+#define IFLAME_POST_DIFF_COMPARISON_H
+
+#include "post/diff/layout.h"
+
+struct comparison {
+    struct change *self; /* for each row */
+    struct change *total;
+};
+
+/* Every run knows the metric. `calls` is their comparison, or NULL if there is none. */
+void comparison_init(struct comparison *comparison, const struct layout *layout, enum metric metric,
+                     const struct comparison *calls);
+void comparison_deinit(struct comparison *comparison);
+
+/* Whether a program that does the same work always gives the same value. */
+static inline bool metric_is_exact(enum metric metric)
+{
+    return metric < FIRST_TIME_METRIC || metric >= FIRST_HEAP_METRIC;
+}
+
+#endif

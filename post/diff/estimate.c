@@ -1,0 +1,187 @@
+#include "post/diff/estimate.h"
+
+#include <math.h>
+#include <stdint.h>
+
+/* How many runs the usual error counts for. */
+static const double usual_degrees = 4;
+
+/* The gauge has errors of its own, which flatten a fitted slope. So this part of the doubt always stays. */
+static const double least_slope_doubt = 0.3;
+
+/* A run is set aside if it lies this many of the others' errors above them, on a side of enough runs. */
+static const double spike_errors = 4;
+enum { RUNS_TO_SPARE_ONE = 4, BISECTIONS = 40 };
+
+#define NO_RUN SIZE_MAX
+
+struct fit {
+    size_t spared[SIDE_COUNT]; /* a run that is left out, or NO_RUN */
+    double counts[SIDE_COUNT];
+    double means[SIDE_COUNT];
+    double levels[SIDE_COUNT]; /* the gauge's means */
+    double slope;
+    double slope_variance;
+    double known_variance; /* of one run, from sampling and jitter */
+    double variance;       /* of one run, in all */
+    double degrees;
+};
+
+static size_t first_run(const struct series *series, enum side side)
+{
+    return side == AFTER ? series->counts[BEFORE] : 0;
+}
+
+static size_t end_run(const struct series *series, enum side side)
+{
+    return first_run(series, side) + series->counts[side];
+}
+
+static double level_of(const struct gauge *gauge, size_t run)
+{
+    return gauge->levels ? gauge->levels[run] : 0;
+}
+
+/* Keeps the logarithm of a side without samples finite. */
+static double offset(const struct series *series)
+{
+    return (series->grain + series->jitter) / 2;
+}
+
+static double deviation(const struct fit *fit, const struct series *series, enum side side, size_t run)
+{
+    return (series->values[run] - fit->means[side]) / (fit->means[side] + offset(series));
+}
+
+static void fit_means(struct fit *fit, const struct series *series, const struct gauge *gauge)
+{
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        fit->counts[side] = (double)(series->counts[side] - (fit->spared[side] != NO_RUN));
+        for (size_t run = first_run(series, side); run < end_run(series, side); run++) {
+            if (run == fit->spared[side])
+                continue;
+            fit->means[side] += series->values[run] / fit->counts[side];
+            fit->levels[side] += level_of(gauge, run) / fit->counts[side];
+        }
+    }
+    double mean = (fit->means[BEFORE] * fit->counts[BEFORE] + fit->means[AFTER] * fit->counts[AFTER]) /
+                  (fit->counts[BEFORE] + fit->counts[AFTER]);
+    mean = fmax(mean, offset(series));
+    fit->known_variance = series->grain / mean + pow(series->jitter / mean, 2);
+}
+
+/* Sums of squares and products about each side's means. */
+struct moments {
+    double levels, cross, values;
+};
+
+static struct moments sum_moments(const struct fit *fit, const struct series *series,
+                                  const struct gauge *gauge)
+{
+    struct moments sums = {0};
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        for (size_t run = first_run(series, side); run < end_run(series, side); run++) {
+            if (run == fit->spared[side])
+                continue;
+            double level = level_of(gauge, run) - fit->levels[side];
+            double value = deviation(fit, series, side, run);
+            sums.levels += level * level;
+            sums.cross += level * value;
+            sums.values += value * value;
+        }
+    }
+    return sums;
+}
+
+/* A regression within the sides, with a prior on the slope and on the variance. Each needs the other, and
+ * a few rounds settle both. */
+static struct fit fit_series(const struct series *series, const struct gauge *gauge, const size_t *spared)
+{
+    struct fit fit = {.spared = {spared[BEFORE], spared[AFTER]}, .slope = gauge->slope};
+    fit_means(&fit, series, gauge);
+    const struct moments sums = sum_moments(&fit, series, gauge);
+    double prior_degrees = series->usual_error > 0 ? usual_degrees : 0;
+    double prior_squares = prior_degrees * (pow(series->usual_error, 2) + fit.known_variance);
+    double slope_prior = gauge->levels ? pow(gauge->slope_error, 2) : 0;
+    double learned = 0;
+    for (int round = 0; round < 4; round++) {
+        double squares = sums.values - 2 * fit.slope * sums.cross + fit.slope * fit.slope * sums.levels;
+        fit.degrees = fmax(1, prior_degrees + fit.counts[BEFORE] + fit.counts[AFTER] - 2 - learned);
+        fit.variance = fmax(fit.known_variance, (prior_squares + fmax(0, squares)) / fit.degrees);
+        learned = slope_prior * sums.levels / (slope_prior * sums.levels + fit.variance);
+        if (learned > 0)
+            fit.slope = fmax(0, gauge->slope + learned * (sums.cross / sums.levels - gauge->slope));
+    }
+    fit.slope_variance = slope_prior * fmax(1 - learned, pow(least_slope_doubt, 2));
+    return fit;
+}
+
+static double residual(const struct fit *fit, const struct series *series, const struct gauge *gauge,
+                       enum side side, size_t run)
+{
+    return deviation(fit, series, side, run) - fit->slope * (level_of(gauge, run) - fit->levels[side]);
+}
+
+static size_t find_highest(const struct fit *fit, const struct series *series, const struct gauge *gauge,
+                           enum side side)
+{
+    size_t highest = first_run(series, side);
+    for (size_t run = highest + 1; run < end_run(series, side); run++)
+        if (residual(fit, series, gauge, side, run) > residual(fit, series, gauge, side, highest))
+            highest = run;
+    return highest;
+}
+
+/* Stolen time lands on one function in one run, and only ever adds. One such run would hide any change. */
+static struct fit fit_without_spikes(const struct series *series, const struct gauge *gauge)
+{
+    size_t spared[SIDE_COUNT] = {NO_RUN, NO_RUN};
+    const struct fit whole = fit_series(series, gauge, spared);
+    if (series->usual_error == 0)
+        return whole;
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        if (series->counts[side] >= RUNS_TO_SPARE_ONE)
+            spared[side] = find_highest(&whole, series, gauge, side);
+    const struct fit rest = fit_series(series, gauge, spared);
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        if (spared[side] != NO_RUN &&
+            residual(&rest, series, gauge, side, spared[side]) < spike_errors * sqrt(rest.variance))
+            spared[side] = NO_RUN;
+    return fit_series(series, gauge, spared);
+}
+
+struct estimate estimate_shift(const struct series *series, const struct gauge *gauge)
+{
+    const struct fit fit = fit_without_spikes(series, gauge);
+    double raw_shift = log((fit.means[AFTER] + offset(series)) / (fit.means[BEFORE] + offset(series)));
+    double level_shift = fit.levels[AFTER] - fit.levels[BEFORE];
+    double averaging = 1 / fit.counts[BEFORE] + 1 / fit.counts[AFTER];
+    double measured = (fit.variance - fit.known_variance) * (averaging + series->drift);
+    double variance = measured + fit.known_variance * averaging + pow(series->side_error, 2) +
+                      level_shift * level_shift * fit.slope_variance;
+    /* Satterthwaite's rule. A variance that happens to fall to its known part is still partly a guess. */
+    double guessed = fmax(measured, series->usual_error > 0 ? variance / 4 : variance);
+    return (struct estimate){
+        .shift = raw_shift - fit.slope * level_shift,
+        .raw_shift = raw_shift,
+        .error = sqrt(variance),
+        .degrees = fit.degrees * pow(variance / guessed, 2),
+    };
+}
+
+static double normal_margin(double probability)
+{
+    double low = 0, high = 16;
+    for (int i = 0; i < BISECTIONS; i++) {
+        double middle = (low + high) / 2;
+        *(erfc(middle / M_SQRT2) > probability ? &low : &high) = middle;
+    }
+    return high;
+}
+
+/* Wallace's upper bound on the quantile of Student's t, which is within 2% of it from 8 degrees on. */
+double estimate_margin(const struct estimate *estimate, double probability)
+{
+    double z = normal_margin(probability);
+    return estimate->error * sqrt(estimate->degrees * expm1(z * z / (estimate->degrees - 0.5)));
+}

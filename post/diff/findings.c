@@ -1,0 +1,321 @@
+#include "post/diff/findings.h"
+
+#include "post/diff/comparison.h"
+#include "post/diff/wording.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { COUNT_FINDINGS_MAX = 4, WEIGHT_FINDINGS_MAX = 4 };
+
+/* The weight's findings leave out a function whose callee explains this much of its change. */
+static const double explained_part = 0.75;
+
+/* A function that a sentence might be about. */
+struct lead {
+    const struct diff_function *function;
+    double size;
+};
+
+static int compare_leads(const void *left, const void *right)
+{
+    const struct lead *a = left, *b = right;
+    if (a->size != b->size)
+        return a->size < b->size ? 1 : -1;
+    return (a->function > b->function) - (a->function < b->function);
+}
+
+static size_t index_of(const struct diff *diff, const struct diff_function *function)
+{
+    return (size_t)(function->function - diff->layout->functions.items);
+}
+
+static const char *name_of(struct diff *diff, const struct diff_function *function)
+{
+    const char *labels = function->function->labels;
+    return arena_print(&diff->arena, "`%s`%s%s", function->function->name, labels ? " under " : "",
+                       labels ? labels : "");
+}
+
+static uint32_t counted_caller(const struct diff *diff, uint32_t node)
+{
+    const struct view *view = &diff->upright.view;
+    do
+        node = view->nodes[node].parent;
+    while (node != ROOT_NODE && diff->upright.entries[node].calls.verdict == VERDICT_UNKNOWN);
+    return node;
+}
+
+/* The calls that came or went on a path for another reason than that its caller's did. */
+static double own_count_change(const struct diff *diff, uint32_t node)
+{
+    const struct change *calls = &diff->upright.entries[node].calls;
+    uint32_t caller = counted_caller(diff, node);
+    double ratio = caller == ROOT_NODE ? 1 : diff->upright.entries[caller].calls.ratio;
+    return isinf(ratio) ? 0 : calls->values[AFTER] - calls->values[BEFORE] * ratio;
+}
+
+/* The calling function from which most of the change came: ", from `parse_row`", or "". */
+static const char *blame_caller(struct diff *diff, const struct diff_function *function)
+{
+    const struct view *view = &diff->upright.view;
+    size_t row = view->node_count + index_of(diff, function);
+    double *parts = allocate(view->profile->frames.count, sizeof(*parts));
+    for (uint32_t node = 1; node < view->node_count; node++)
+        if (diff->layout->function_rows[node] == row)
+            parts[view->nodes[counted_caller(diff, node)].frame] +=
+                change_difference(&diff->upright.entries[node].calls) /
+                change_difference(&function->entry.calls);
+    uint32_t most = ROOT_FRAME;
+    for (uint32_t frame = 1; frame < view->profile->frames.count; frame++)
+        if (parts[frame] > parts[most])
+            most = frame;
+    const char *how = parts[most] > 0.95 ? "" : parts[most] > 0.5 ? "mostly " : "partly ";
+    free(parts);
+    if (!frame_is_function(&view->profile->frames.items[most]))
+        return "";
+    return arena_print(&diff->arena, ", %sfrom `%s`", how, view->names[most]);
+}
+
+static const char *describe_count(struct arena *arena, const struct change *calls)
+{
+    double difference = fabs(change_difference(calls));
+    if (isinf(calls->ratio))
+        return "is newly called";
+    if (calls->ratio == 0)
+        return "is no longer called";
+    if (calls->ratio >= 2)
+        return arena_print(arena, "is called %s times as often", diff_format_factor(calls->ratio).text);
+    const char *direction = calls->verdict == VERDICT_MORE ? "more" : "less";
+    if (difference == 1)
+        return arena_print(arena, "is called once %s", direction);
+    if (fabs(calls->ratio - 1) < 0.01)
+        return arena_print(arena, "is called %s times %s", diff_format_calls(difference).text, direction);
+    return arena_print(arena, "is called %s %s often", diff_format_percent(fabs(calls->ratio - 1)).text,
+                       direction);
+}
+
+/* A function that is called more only because its caller is does not lead. Returns how many changed. */
+static size_t list_count_leads(const struct diff *diff, struct lead *leads, size_t *lead_count)
+{
+    const struct view *view = &diff->upright.view;
+    double *own = allocate(diff->function_count, sizeof(*own));
+    for (uint32_t node = 1; node < view->node_count; node++)
+        if (diff->layout->function_rows[node] != NO_ROW)
+            own[diff->layout->function_rows[node] - view->node_count] += own_count_change(diff, node);
+    size_t changed = 0;
+    *lead_count = 0;
+    for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count;
+         at++) {
+        if (!change_is_real(&at->entry.calls))
+            continue;
+        changed++;
+        double part = own[index_of(diff, at)] / change_difference(&at->entry.calls);
+        if (part > 1 - explained_part)
+            leads[(*lead_count)++] = (struct lead){at, fabs(own[index_of(diff, at)])};
+    }
+    if (changed && !*lead_count)
+        leads[(*lead_count)++] = (struct lead){diff->functions, 0};
+    qsort(leads, *lead_count, sizeof(*leads), compare_leads);
+    free(own);
+    return changed;
+}
+
+static size_t count_changed_paths(const struct diff *diff)
+{
+    size_t count = 0;
+    for (uint32_t node = 1; node < diff->upright.view.node_count; node++)
+        count += change_is_real(&diff->upright.entries[node].calls);
+    return count;
+}
+
+static void describe_counts(struct diff *diff, struct lead *leads)
+{
+    size_t count;
+    size_t changed = list_count_leads(diff, leads, &count);
+    count = least_number(count, COUNT_FINDINGS_MAX);
+    for (size_t i = 0; i < count; i++) {
+        const struct change *calls = &leads[i].function->entry.calls;
+        sentences_add(&diff->findings, &diff->arena, "%s %s%s: %s to %s call%s.",
+                      name_of(diff, leads[i].function), describe_count(&diff->arena, calls),
+                      blame_caller(diff, leads[i].function), diff_format_calls(calls->values[BEFORE]).text,
+                      diff_format_calls(calls->values[AFTER]).text, calls->values[AFTER] == 1 ? "" : "s");
+    }
+    if (changed > count)
+        sentences_add(&diff->findings, &diff->arena, "The count of %s more function%s changed.",
+                      format_count(changed - count).text, plural(changed - count));
+    if (changed)
+        return;
+    if (count_changed_paths(diff))
+        sentences_add(&diff->findings, &diff->arena,
+                      "Every function is called as often as before, but on other paths.");
+    else
+        sentences_add(&diff->findings, &diff->arena, "No count changed%s.",
+                      diff->upright.entries[ROOT_NODE].calls.is_exact ? "" : " by more than its noise");
+}
+
+/* "+20%, 10 ms to 12 ms", with both ratios where the machine or preemption set them apart. */
+static const char *describe_change(struct diff *diff, const struct change *change)
+{
+    const double *values = change->values;
+    double plain = values[BEFORE] > 0 ? values[AFTER] / values[BEFORE] : INFINITY;
+    const char *text =
+        arena_print(&diff->arena, "%s to %s (%s", diff_format_weight(diff, values[BEFORE]).text,
+                    diff_format_weight(diff, values[AFTER]).text, diff_format_ratio(plain).text);
+    if (isfinite(plain) && fabs(plain - change->ratio) > 0.03 * plain)
+        return arena_print(&diff->arena, "%s; %s without the noise)", text,
+                           diff_format_ratio(change->ratio).text);
+    return arena_print(&diff->arena, "%s)", text);
+}
+
+static const char *describe_cause(struct diff *diff, const struct diff_entry *entry,
+                                  const struct change *change)
+{
+    struct diff_entry part = *entry;
+    part.total = *change;
+    const struct split split = diff_split(diff, &part);
+    bool is_time = diff->settings.view.weight->unit == UNIT_NANOSECONDS;
+    const char *cost =
+        split.by_cost > 0 ? (is_time ? "slower" : "costlier") : (is_time ? "faster" : "cheaper");
+    const char *count = split.by_count > 0 ? "more" : "fewer";
+    if (!split.known)
+        return "";
+    if (!change_is_real(&entry->calls))
+        return arena_print(&diff->arena, ", from %s calls", cost);
+    if (split.by_cost == 0)
+        return arena_print(&diff->arena, ", from %s calls", count);
+    return arena_print(&diff->arena, ": %s from %s calls, %s from %s calls",
+                       diff_format_difference(diff, split.by_count).text, count,
+                       diff_format_difference(diff, split.by_cost).text, cost);
+}
+
+/* The most that the real changes of its own callees explain, on the path where it changed most. */
+static bool callees_explain(const struct diff *diff, uint32_t node)
+{
+    const struct view *view = &diff->upright.view;
+    double explained = 0;
+    for (uint32_t child = node + 1; child < view->places[node].end; child = view->places[child].end)
+        if (change_is_real(&diff->upright.entries[child].total))
+            explained += change_difference(&diff->upright.entries[child].total);
+    return explained / change_difference(&diff->upright.entries[node].total) > 1 - explained_part;
+}
+
+static const struct change *leading_change(const struct diff *diff, const struct diff_function *function)
+{
+    if (change_is_real(&function->entry.self))
+        return &function->entry.self;
+    bool is_own = change_is_real(&function->entry.total) && !callees_explain(diff, function->node);
+    return is_own ? &function->entry.total : NULL;
+}
+
+static void describe_weights(struct diff *diff, struct lead *leads)
+{
+    const char *meaning = diff->settings.view.weight->meaning;
+    size_t count = 0;
+    for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count; at++)
+        if (leading_change(diff, at))
+            leads[count++] = (struct lead){at, fabs(change_difference(leading_change(diff, at)))};
+    qsort(leads, count, sizeof(*leads), compare_leads);
+    for (size_t i = 0; i < least_number(count, WEIGHT_FINDINGS_MAX); i++) {
+        const struct diff_entry *entry = &leads[i].function->entry;
+        const struct change *change = leading_change(diff, leads[i].function);
+        sentences_add(&diff->findings, &diff->arena, "The %s %s of %s went from %s%s.",
+                      change == &entry->self ? "self" : "total", meaning, name_of(diff, leads[i].function),
+                      describe_change(diff, change), describe_cause(diff, entry, change));
+    }
+
+    const struct change *whole = &diff->upright.entries[ROOT_NODE].total;
+    if (change_is_real(whole))
+        sentences_add(&diff->findings, &diff->arena, "Overall, the %s went from %s.", meaning,
+                      describe_change(diff, whole));
+    else if (!count)
+        sentences_add(&diff->findings, &diff->arena, "No change in %s%s.", meaning,
+                      whole->is_exact ? "" : " is above the noise");
+}
+
+void describe_findings(struct diff *diff)
+{
+    struct lead *leads = allocate(diff->function_count, sizeof(*leads));
+    if (diff_knows(diff, METRIC_CALLS))
+        describe_counts(diff, leads);
+    if (diff->settings.view.weight->metric != METRIC_CALLS)
+        describe_weights(diff, leads);
+    free(leads);
+}
+
+static void describe_count_noise(struct diff *diff)
+{
+    size_t varying = 0;
+    for (size_t i = 0; i < diff->function_count; i++)
+        varying += diff->functions[i].entry.calls.verdict != VERDICT_UNKNOWN &&
+                   !diff->functions[i].entry.calls.is_exact;
+    if (varying)
+        sentences_add(
+            &diff->noise, &diff->arena,
+            "The count of %s function%s varies between the runs of a side, and is judged by its spread. "
+            "In any other, one call would have shown.",
+            format_count(varying).text, plural(varying));
+    else
+        sentences_add(&diff->noise, &diff->arena, "Counts are exact: one call would have shown.");
+}
+
+static void describe_reach(struct diff *diff)
+{
+    const struct diff_function *best = NULL;
+    for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count; at++)
+        if (!at->entry.self.is_exact && (!best || at->entry.self.detectable < best->entry.self.detectable))
+            best = at;
+    const struct change *whole = &diff->upright.entries[ROOT_NODE].total;
+    const char *reach = NULL;
+    if (isfinite(whole->detectable) && !whole->is_exact && diff->settings.normalisation != NORMALISE_SHARE)
+        reach = arena_print(&diff->arena, "%s overall", diff_format_ratio(1 + whole->detectable).text);
+    if (best && isfinite(best->entry.self.detectable))
+        reach = arena_join(&diff->arena, reach, ", and ",
+                           arena_print(&diff->arena, "%s in %s, the steadiest function",
+                                       diff_format_ratio(1 + best->entry.self.detectable).text,
+                                       name_of(diff, best)));
+    if (reach)
+        sentences_add(&diff->noise, &diff->arena, "The smallest change in %s that could have shown is %s.",
+                      diff->settings.view.weight->meaning, reach);
+}
+
+static void describe_set_aside(struct diff *diff)
+{
+    static const double worth_a_word = 0.05;
+    const struct view *view = &diff->upright.view;
+    const struct change *whole = &diff->upright.entries[ROOT_NODE].total;
+    if (view->settings.weight->metric == METRIC_SELF_NS &&
+        (double)view_sum(view, METRIC_PREEMPTED_NS) > worth_a_word * (double)view_sum(view, METRIC_SELF_NS))
+        sentences_add(
+            &diff->noise, &diff->arena,
+            "Waiting for a processor is %s of the time. It is in the figures, but not in the verdicts; "
+            "--weight cpu leaves it out of both.",
+            format_share(view_sum(view, METRIC_PREEMPTED_NS), view_sum(view, METRIC_SELF_NS)).text);
+    if (!change_is_real(whole) && fabs(whole->ratio - 1) > worth_a_word)
+        sentences_add(
+            &diff->noise, &diff->arena,
+            "The whole differs by %s, which cannot be told from noise or a change in the machine's speed.",
+            diff_format_ratio(whole->ratio).text);
+}
+
+void describe_noise(struct diff *diff)
+{
+    const size_t *counts = diff->run_counts;
+    bool is_exact = metric_is_exact(diff->settings.view.weight->metric);
+    if (counts[BEFORE] + counts[AFTER] == 2)
+        sentences_add(
+            &diff->noise, &diff->arena,
+            "With one run a side, run-to-run noise is unknown: %s. For more, write BEFORE... --vs AFTER...",
+            is_exact ? "the program is taken to do the same work every time"
+                     : "only sampling error and a small allowance are taken into account");
+    else if (!is_exact)
+        sentences_add(
+            &diff->noise, &diff->arena,
+            "Noise is judged by the spread of %zu and %zu runs, corrected for the number of frames tested.",
+            counts[BEFORE], counts[AFTER]);
+    if (diff_knows(diff, METRIC_CALLS))
+        describe_count_noise(diff);
+    describe_reach(diff);
+    if (!is_exact)
+        describe_set_aside(diff);
+}

@@ -1,0 +1,335 @@
+#include "post/diff/gates.h"
+
+#include "post/diff/comparison.h"
+#include "post/diff/noise.h"
+#include "post/diff/wording.h"
+#include "post/support/text.h"
+#include "post/write/subject.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GATE_FORMS "Write calls=5%, time=10%, calls:FUNCTION=0%, or calls:*=5% for each function."
+
+enum { FAULTS_MAX = 10 };
+
+/* 105 over 100 is a little more than 1.05 in binary. One call in a million million still counts. */
+static const double rounding = 1e-14;
+
+/* With "*", a time is gated only in functions that have this share of the whole. */
+static const double least_time_share = 0.01;
+
+static bool read_limit(const char *text, double *limit)
+{
+    size_t length = strspn(text, "0123456789.");
+    char *end;
+    *limit = strtod(text, &end) / 100;
+    return length && end == text + length && strcmp(end, "%") == 0 && isfinite(*limit);
+}
+
+bool gates_add(struct gates *gates, const char *text, struct error *error)
+{
+    /* A C++ name may hold both separators. */
+    const char *equals = strrchr(text, '=');
+    size_t length = strcspn(text, ":=");
+    struct gate gate = {.text = text};
+    if (!equals || !length ||
+        (text + length != equals && (text[length] != ':' || text + length + 1 == equals)))
+        return fail(error, GATE_FORMS, "--fail-on cannot be '%s'", text);
+    if (!read_limit(equals + 1, &gate.limit))
+        return fail(error, GATE_FORMS, "--fail-on '%s': the limit must be a number from 0 up, and a %% sign",
+                    text);
+    gate.quantity = arena_print(&gates->arena, "%.*s", (int)length, text);
+    if (text + length != equals)
+        gate.function = arena_print(&gates->arena, "%.*s", (int)(equals - text - (ptrdiff_t)length - 1),
+                                    text + length + 1);
+    gates->items = grow(gates->items, &gates->capacity, gates->count + 1, sizeof(*gates->items));
+    gates->items[gates->count++] = gate;
+    return true;
+}
+
+/* An imported amount also goes by the name of its unit. */
+static bool find_weight(struct gate *gate, const struct diff *diff, struct arena *arena, struct error *error)
+{
+    gate->weight = amount_weight(diff->upright.view.profile);
+    if (strcmp(gate->quantity, weights[WEIGHT_AMOUNT].name) == 0 ||
+        (strcmp(gate->quantity, gate->weight.name) == 0 && diff_knows(diff, METRIC_AMOUNT)))
+        return true;
+    const char *choices = NULL;
+    for (size_t i = 0; i < WEIGHT_COUNT; i++) {
+        gate->weight = weights[i];
+        if (strcmp(gate->quantity, weights[i].name) == 0)
+            return true;
+        choices = arena_join(arena, choices, ", ", weights[i].name);
+    }
+    return fail(error,
+                arena_print(arena,
+                            "Choose one of: %s. "
+                            "%s",
+                            choices, GATE_FORMS),
+                "--fail-on '%s': there is no quantity '%s'", gate->text, gate->quantity);
+}
+
+static bool check_runs(const struct gate *gate, const struct diff *diff, struct error *error)
+{
+    enum metric metric = gate->weight.metric;
+    for (const struct diff_run *at = diff->runs; at < diff_runs(diff, AFTER) + diff->run_counts[AFTER];
+         at++) {
+        if (!measures_know(&at->sums, metric))
+            return fail(error, "Record it in every run, or gate on what they all have.",
+                        "%s: --fail-on '%s' needs %s, which this run did not record", at->run->input,
+                        gate->text, gate->weight.meaning);
+        if (metric == METRIC_CALLS && at->lost_calls)
+            return fail(error, "Give it more disk space or a higher IFLAME_MAX_SIZE, and run it again.",
+                        "%s: --fail-on '%s' needs exact counts, and this run lost calls", at->run->input,
+                        gate->text);
+    }
+    if (!gate->function && diff_is_share(diff, metric))
+        return fail(error, "Name a function, or leave out --normalize share.",
+                    "--fail-on '%s': the whole is always 100%% of itself", gate->text);
+    return true;
+}
+
+static bool is_each(const struct gate *gate)
+{
+    return gate->function && strcmp(gate->function, "*") == 0;
+}
+
+/* A named function answers for its callees' costs, but not for their calls. */
+static bool uses_total(const struct gate *gate)
+{
+    return gate->weight.metric != METRIC_CALLS && !is_each(gate);
+}
+
+static bool exceeds(const struct gate *gate, const struct change *change)
+{
+    return change->verdict == VERDICT_MORE && change->ratio > (1 + gate->limit) * (1 + rounding);
+}
+
+/* One gate at work. */
+struct trial {
+    struct gate *gate;
+    const struct diff *diff;
+    struct arena *arena;
+    struct comparison comparison;
+    bool *guilty; /* for each row of a function */
+    const char *subject;
+};
+
+static const struct change *judged_change(const struct trial *trial, size_t row)
+{
+    return uses_total(trial->gate) ? &trial->comparison.total[row] : &trial->comparison.self[row];
+}
+
+static bool is_gated(const struct trial *trial, const bool *named, size_t row)
+{
+    const struct layout *layout = trial->diff->layout;
+    if (named)
+        return named[layout_function(layout, row)->frame - layout->view->profile->frames.items];
+    return metric_is_exact(trial->gate->weight.metric) ||
+           judged_change(trial, row)->values[AFTER] >=
+               least_time_share * trial->comparison.total[ROOT_NODE].values[AFTER];
+}
+
+static bool is_worse(const struct gate *gate, const struct change *change, const struct change *other)
+{
+    if (exceeds(gate, change) != exceeds(gate, other))
+        return exceeds(gate, change);
+    if (change_is_real(change) != change_is_real(other))
+        return change->verdict == VERDICT_MORE || other->verdict == VERDICT_LESS;
+    return change_difference(change) > change_difference(other);
+}
+
+/* Namesakes are judged one by one. */
+static bool try_functions(struct trial *trial, const bool *named, struct error *error)
+{
+    struct gate *gate = trial->gate;
+    const struct layout *layout = trial->diff->layout;
+    for (size_t row = layout->view->node_count; row < layout->row_count; row++) {
+        if (!is_gated(trial, named, row) ||
+            (gate->weight.metric == METRIC_CALLS && !layout_is_counted(layout, row)))
+            continue;
+        const struct change *change = judged_change(trial, row);
+        trial->guilty[row] = exceeds(gate, change);
+        if (!trial->subject || is_worse(gate, change, &gate->change)) {
+            gate->change = *change;
+            trial->subject = arena_print(trial->arena, "`%s`", layout_function(layout, row)->name);
+        }
+    }
+    if (!trial->subject && !named) {
+        gate->change = trial->comparison.total[ROOT_NODE];
+        trial->subject = "the whole";
+    }
+    return trial->subject ||
+           fail(error, "Only a function that has hooks on both sides has counts to compare.",
+                "--fail-on '%s': a side has no count of '%s'", gate->text, gate->function);
+}
+
+static bool try_subject(struct trial *trial, struct error *error)
+{
+    struct gate *gate = trial->gate;
+    if (!gate->function) {
+        gate->change = trial->comparison.total[ROOT_NODE];
+        trial->subject = "the whole";
+        return true;
+    }
+    if (is_each(gate))
+        return try_functions(trial, NULL, error);
+    bool *named = find_subject(&trial->diff->upright.view, "--fail-on", gate->function, error);
+    bool succeeded = named && try_functions(trial, named, error);
+    free(named);
+    return succeeded;
+}
+
+static void consider_fault(struct gate *gate, uint32_t node, const struct change *change)
+{
+    size_t at = gate->fault_count;
+    while (at > 0 && change_difference(change) > change_difference(&gate->faults[at - 1].change))
+        at--;
+    if (at == FAULTS_MAX)
+        return;
+    gate->fault_count = least_number(gate->fault_count + 1, FAULTS_MAX);
+    memmove(&gate->faults[at + 1], &gate->faults[at], (gate->fault_count - at - 1) * sizeof(*gate->faults));
+    gate->faults[at] = (struct fault){node, *change};
+}
+
+/* A path answers for its total if that rose and no callee's did, and otherwise for its own part. */
+static const struct change *own_rise(const struct trial *trial, uint32_t node)
+{
+    const struct view *view = &trial->diff->upright.view;
+    const struct change *totals = trial->comparison.total;
+    if (trial->comparison.self[node].verdict == VERDICT_MORE || metric_is_exact(trial->gate->weight.metric))
+        return &trial->comparison.self[node];
+    for (uint32_t child = node + 1; child < view->places[node].end; child = view->places[child].end)
+        if (totals[child].verdict == VERDICT_MORE)
+            return &trial->comparison.self[node];
+    return totals[node].verdict == VERDICT_MORE ? &totals[node] : &trial->comparison.self[node];
+}
+
+/* A rise that is spread over many paths may be above the noise on none, and then the greatest are given. */
+static void find_faults(struct trial *trial)
+{
+    struct gate *gate = trial->gate;
+    const struct layout *layout = trial->diff->layout;
+    gate->faults = arena_allocate(trial->arena, FAULTS_MAX, sizeof(*gate->faults));
+    for (int is_strict = 1; is_strict >= 0 && !gate->fault_count; is_strict--) {
+        uint32_t covered_until = gate->function ? 0 : layout->view->node_count;
+        for (uint32_t node = 1; node < layout->view->node_count; node++) {
+            uint32_t row = layout->function_rows[node];
+            if (row != NO_ROW && trial->guilty[row] && node >= covered_until)
+                covered_until = uses_total(gate) ? layout->view->places[node].end : node + 1;
+            const struct change *change = own_rise(trial, node);
+            if (node < covered_until &&
+                (is_strict ? change->verdict == VERDICT_MORE : change_difference(change) > 0))
+                consider_fault(gate, node, change);
+        }
+    }
+}
+
+static const char *describe_values(struct arena *arena, const struct gate *gate, const struct diff *diff,
+                                   const struct change *change)
+{
+    struct number values[SIDE_COUNT];
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        values[side] = diff_is_share(diff, gate->weight.metric)
+                           ? format_fraction(change->values[side])
+                           : format_weight(&gate->weight, change->values[side]);
+    return arena_print(arena, "%s to %s (%s)", values[BEFORE].text, values[AFTER].text,
+                       diff_format_ratio(change->ratio).text);
+}
+
+/* A sum can stay within its limit while a part of it does not. */
+static const char *note_hidden_rises(const struct trial *trial)
+{
+    const struct layout *layout = trial->diff->layout;
+    size_t count = 0;
+    for (size_t row = layout->view->node_count; row < layout->row_count; row++)
+        count += is_gated(trial, NULL, row) && exceeds(trial->gate, &trial->comparison.self[row]);
+    if (!count)
+        return "";
+    return arena_print(trial->arena, " %s function%s rose by more, which --fail-on '%s:*%s' would catch.",
+                       format_count(count).text, plural(count), trial->gate->quantity,
+                       strrchr(trial->gate->text, '='));
+}
+
+static const char *note_blindness(const struct trial *trial)
+{
+    const struct change *change = &trial->gate->change;
+    if (change_is_real(change) || change->is_exact)
+        return "";
+    if (change->detectable <= trial->gate->limit)
+        return " That is within the noise.";
+    if (isinf(change->detectable))
+        return " That is too little to be judged.";
+    return arena_print(trial->arena, " That is within the noise, which hides any rise below %s.",
+                       diff_format_ratio(1 + change->detectable).text);
+}
+
+static void conclude(struct trial *trial)
+{
+    struct gate *gate = trial->gate;
+    gate->failed = exceeds(gate, &gate->change);
+    if (gate->failed)
+        find_faults(trial);
+    gate->outcome = arena_print(
+        trial->arena, "--fail-on %s %s: %s went from %s.%s%s", gate->text, gate->failed ? "FAILED" : "passed",
+        trial->subject, describe_values(trial->arena, gate, trial->diff, &gate->change),
+        note_blindness(trial), gate->failed || gate->function ? "" : note_hidden_rises(trial));
+}
+
+static bool judge_gate(struct gate *gate, const struct diff *diff, struct arena *arena, struct error *error)
+{
+    if (!find_weight(gate, diff, arena, error) || !check_runs(gate, diff, error))
+        return false;
+    struct comparison calls = {0};
+    if (!metric_is_exact(gate->weight.metric) && diff_knows(diff, METRIC_CALLS))
+        comparison_init(&calls, diff->layout, METRIC_CALLS, NULL);
+    struct trial trial = {.gate = gate,
+                          .diff = diff,
+                          .arena = arena,
+                          .guilty = allocate(diff->layout->row_count, sizeof(bool))};
+    comparison_init(&trial.comparison, diff->layout, gate->weight.metric, calls.self ? &calls : NULL);
+    bool succeeded = try_subject(&trial, error);
+    if (succeeded)
+        conclude(&trial);
+    comparison_deinit(&trial.comparison);
+    comparison_deinit(&calls);
+    free(trial.guilty);
+    return succeeded;
+}
+
+bool gates_judge(struct gates *gates, const struct diff *diff, struct error *error)
+{
+    for (size_t i = 0; i < gates->count; i++)
+        if (!judge_gate(&gates->items[i], diff, &gates->arena, error))
+            return false;
+    return true;
+}
+
+bool gates_failed(const struct gates *gates)
+{
+    for (size_t i = 0; i < gates->count; i++)
+        if (gates->items[i].failed)
+            return true;
+    return false;
+}
+
+void gates_print(const struct gates *gates, const struct diff *diff, FILE *out, size_t columns)
+{
+    struct arena arena = {0};
+    for (const struct gate *gate = gates->items; gate < gates->items + gates->count; gate++) {
+        print_wrapped(out, columns, 2, "%s", gate->outcome);
+        for (const struct fault *fault = gate->faults; fault < gate->faults + gate->fault_count; fault++)
+            print_wrapped(out, columns, 4, "  %s: %s",
+                          diff_path_text(&arena, &diff->upright.view, fault->node),
+                          describe_values(&arena, gate, diff, &fault->change));
+    }
+    arena_deinit(&arena);
+}
+
+void gates_deinit(struct gates *gates)
+{
+    free(gates->items);
+    arena_deinit(&gates->arena);
+}

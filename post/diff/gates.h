@@ -1,0 +1,51 @@
+/* --fail-on: limits on how much a quantity may rise, overall or in a function. */
+#ifndef IFLAME_POST_DIFF_GATES_H
+#define IFLAME_POST_DIFF_GATES_H
+
+#include "post/diff/diff.h"
+#include "post/support/error.h"
+
+#include <stdio.h>
+
+/* A path at fault. */
+struct fault {
+    uint32_t node; /* of the upright view */
+    struct change change;
+};
+
+struct gate {
+    const char *text;     /* as it was given */
+    const char *quantity; /* a weight's name */
+    const char *function; /* NULL for overall, "*" for each function */
+    double limit;         /* a fraction */
+
+    /* Once it is judged: */
+    struct weight weight;
+    bool failed;
+    struct change change; /* of the whole, or of the function that rose most */
+    const char *outcome;  /* a sentence or two */
+    struct fault *faults; /* the greatest first */
+    size_t fault_count;
+};
+
+/* Starts zeroed. */
+struct gates {
+    struct gate *items;
+    size_t count, capacity;
+    struct arena arena;
+};
+
+/* Reads "QUANTITY[:FUNCTION]=N%". The text must outlive the gates. */
+bool gates_add(struct gates *gates, const char *text, struct error *error);
+
+/* Fails if a gate cannot be evaluated. */
+bool gates_judge(struct gates *gates, const struct diff *diff, struct error *error);
+
+bool gates_failed(const struct gates *gates);
+
+/* Prints each outcome with its paths at fault. */
+void gates_print(const struct gates *gates, const struct diff *diff, FILE *out, size_t columns);
+
+void gates_deinit(struct gates *gates);
+
+#endif

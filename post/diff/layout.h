@@ -1,0 +1,62 @@
+/* Lines up the runs of a comparison. A row is a node of their merged tree, or after those, a function. */
+#ifndef IFLAME_POST_DIFF_LAYOUT_H
+#define IFLAME_POST_DIFF_LAYOUT_H
+
+#include "post/diff/diff.h"
+
+#define NO_ROW UINT32_MAX
+
+struct row_facts {
+    bool present[SIDE_COUNT];
+    bool counted[SIDE_COUNT];
+};
+
+struct layout {
+    const struct diff *diff;
+    const struct view *view;
+    size_t run_count;
+    size_t row_count;
+    struct functions functions; /* none if the view is inverted */
+    uint32_t *function_rows;    /* for each node, or NO_ROW */
+    struct outermost *outermost;
+    uint32_t **nodes_of_runs; /* for each run and node of its tree, the view's node */
+    struct row_facts *facts;  /* for each row */
+};
+
+/* Initializes `view` too, which must outlive the layout. The diff needs only its runs and settings. */
+struct layout *layout_create(struct view *view, const struct profile *profile, const struct diff *diff,
+                             bool inverted);
+void layout_destroy(struct layout *layout);
+
+static inline const struct function *layout_function(const struct layout *layout, size_t row)
+{
+    return &layout->functions.items[row - layout->view->node_count];
+}
+
+/* Whether the row has a count on each side on which it occurs. */
+static inline bool layout_is_counted(const struct layout *layout, size_t row)
+{
+    const struct row_facts *facts = &layout->facts[row];
+    return facts->present[BEFORE] == facts->counted[BEFORE] && facts->present[AFTER] == facts->counted[AFTER];
+}
+
+/* One quantity, for each row and run. */
+struct tally {
+    size_t run_count;
+    double *self;
+    double *total;
+};
+
+/* Takes `metric` less `without`, which may be METRIC_COUNT. `left_out` is NULL, or says for each node
+ * whether its own value is to count as 0. */
+void tally_init(struct tally *tally, const struct layout *layout, enum metric metric, enum metric without,
+                const bool *left_out);
+void tally_deinit(struct tally *tally);
+
+/* The row's value in each run. */
+static inline double *tally_row(const struct tally *tally, size_t row, bool total)
+{
+    return (total ? tally->total : tally->self) + row * tally->run_count;
+}
+
+#endif

@@ -1,0 +1,16 @@
+post_sources += files(
+  'comparison.c',
+  'diff.c',
+  'estimate.c',
+  'facts.c',
+  'findings.c',
+  'gates.c',
+  'json.c',
+  'layout.c',
+  'likeness.c',
+  'matching.c',
+  'noise.c',
+  'table.c',
+  'wording.c',
+  'writers.c',
+)

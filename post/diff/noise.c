@@ -1,0 +1,185 @@
+/* The figures here come from runs of several programs on a shared virtual machine. tests/bench/diff.sh
+ * shows what they lead to. */
+#include "post/diff/noise.h"
+
+#include "post/diff/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double usual_error = 0.03;
+static const double side_error = 0.02;
+static const double drift = 0.1;
+
+/* An interrupt or a few page faults. */
+static const double jitter_ns = 30e3;
+
+/* A neighbour on the same core slows one function not at all, and another twice as much as the average. */
+static const double slope_error = 0.7;
+
+bool diff_is_share(const struct diff *diff, enum metric metric)
+{
+    return diff->settings.normalisation == NORMALISE_SHARE && metric == diff->settings.view.weight->metric;
+}
+
+static bool is_time(enum metric metric)
+{
+    return metric >= METRIC_SELF_NS && metric <= METRIC_PREEMPTED_NS;
+}
+
+/* Some formats do not say what a sample weighs, but all their values are multiples of it. */
+static double common_divisor(const struct layout *layout, enum metric metric)
+{
+    uint64_t divisor = 0;
+    for (size_t run = 0; run < layout->run_count; run++) {
+        const struct tree *tree = &layout->diff->runs[run].tree;
+        for (uint32_t i = 0; i < tree->count && divisor != 1; i++) {
+            for (uint64_t value = tree->nodes[i].measures.values[metric]; value;) {
+                uint64_t rest = divisor % value;
+                divisor = value;
+                value = rest;
+            }
+        }
+    }
+    return (double)divisor;
+}
+
+/* The greatest among the runs. */
+static double recorded_sample_ns(const struct layout *layout)
+{
+    double most = 0;
+    for (size_t i = 0; i < layout->run_count; i++) {
+        const struct run *run = layout->diff->runs[i].timed_run;
+        double ns = 0, samples = 0;
+        for (const struct thread *thread = run->threads; thread; thread = thread->next) {
+            ns += 1e3 * (double)thread->sums.values[METRIC_SAMPLE_US];
+            samples += (double)thread->sums.values[METRIC_SAMPLES];
+        }
+        most = fmax(most, samples > 0 && ns > 0 ? ns / samples
+                          : run->sampling.hz    ? 1e9 / run->sampling.hz
+                                                : 0);
+    }
+    return most;
+}
+
+static double find_grain(const struct noise *noise)
+{
+    const struct view *view = noise->layout->view;
+    if (metric_is_exact(noise->metric))
+        return 0;
+    if (!noise->all_sampled)
+        return recorded_sample_ns(noise->layout);
+    if (view_sum(view, METRIC_SAMPLES))
+        return (double)view_sum(view, noise->metric) / (double)view_sum(view, METRIC_SAMPLES);
+    /* Round numbers are no sign of few samples, so a count of them is taken at its word. */
+    const struct weight amount = amount_weight(view->profile);
+    if (noise->metric == METRIC_AMOUNT && strcmp(amount.name, weights[WEIGHT_SAMPLES].name) == 0)
+        return fmin((double)weight_divisor(&amount), common_divisor(noise->layout, noise->metric));
+    return common_divisor(noise->layout, noise->metric);
+}
+
+static double find_hooks_share(const struct layout *layout)
+{
+    double hooks = 0, all = 0;
+    for (size_t i = 0; i < layout->run_count && !layout->view->settings.raw_times; i++) {
+        const struct run_sampling *sampling = &layout->diff->runs[i].timed_run->sampling;
+        hooks += (double)sampling->profiler_samples;
+        all += (double)sampling->profiler_samples + (double)sampling->samples;
+    }
+    return all > 0 ? hooks / all : 0;
+}
+
+/* The runtime times its own hooks in every run. They are the same code on both sides. */
+static double *find_hook_levels(const struct layout *layout)
+{
+    double *levels = allocate(layout->run_count, sizeof(*levels));
+    for (size_t i = 0; i < layout->run_count; i++) {
+        const struct run *run = layout->diff->runs[i].timed_run;
+        if (!(run->timed_cost_ns > 0 && isfinite(run->timed_cost_ns))) {
+            free(levels);
+            return NULL;
+        }
+        levels[i] = log(run->timed_cost_ns);
+    }
+    return levels;
+}
+
+void noise_init(struct noise *noise, const struct layout *layout, enum metric metric, const double *divisors)
+{
+    *noise = (struct noise){
+        .layout = layout,
+        .metric = metric,
+        .is_share = diff_is_share(layout->diff, metric),
+        .all_sampled = !is_time(metric),
+        .hooks_share = find_hooks_share(layout),
+        .hook_levels = find_hook_levels(layout),
+    };
+    for (size_t i = 0; i < layout->run_count; i++) {
+        noise->unit = fmax(noise->unit, 1 / divisors[i]);
+        noise->all_sampled |= layout->diff->runs[i].timed_run->is_imported;
+    }
+    noise->grain = noise->unit * find_grain(noise);
+}
+
+void noise_deinit(struct noise *noise)
+{
+    free(noise->hook_levels);
+}
+
+static struct measures sums_of(const struct layout *layout, size_t row, bool total)
+{
+    if (row >= layout->view->node_count)
+        return total ? layout_function(layout, row)->total : layout_function(layout, row)->measures;
+    return total ? view_total(layout->view, (uint32_t)row) : layout->view->nodes[row].measures;
+}
+
+static bool is_total_sampled(const struct layout *layout, size_t row)
+{
+    return row < layout->view->node_count ? layout->view->places[row].sampled
+                                          : layout_function(layout, row)->total_sampled;
+}
+
+/* Waits are measured, so only this part of a time has sampling error or follows the machine's speed. */
+static double running_part(const struct noise *noise, const struct measures *sums)
+{
+    double running = (double)sums->values[METRIC_CPU_NS], blocked = (double)sums->values[METRIC_BLOCKED_NS];
+    if (noise->metric == METRIC_BLOCKED_NS || noise->metric == METRIC_PREEMPTED_NS)
+        return 0;
+    return noise->metric == METRIC_SELF_NS && blocked > 0 ? running / (running + blocked) : 1;
+}
+
+/* A clock gives the time around short calls, but samples decide how much of it the hooks took. */
+static double sampled_part(const struct noise *noise, size_t row, bool total)
+{
+    const struct measures sums = sums_of(noise->layout, row, total);
+    if (noise->all_sampled)
+        return 1;
+    if (total ? is_total_sampled(noise->layout, row) : sums.marks & MARK_SELF_SAMPLED)
+        return running_part(noise, &sums);
+    return sums.marks & (SELF_MARKS | TOTAL_MARKS) ? running_part(noise, &sums) * noise->hooks_share : 0;
+}
+
+struct series noise_series(const struct noise *noise, size_t row, bool total, const double *values)
+{
+    struct series series = {.values = values, .counts = noise->layout->diff->run_counts};
+    if (metric_is_exact(noise->metric)) {
+        /* Such a count varies with a seed or with timing, and nothing says that the next runs are alike. */
+        series.jitter = noise->unit;
+        series.drift = 1;
+        return series;
+    }
+    series.grain = noise->grain * sampled_part(noise, row, total);
+    series.jitter = noise->unit * (is_time(noise->metric) ? jitter_ns : 1) / 2;
+    series.usual_error = usual_error;
+    series.side_error = side_error;
+    series.drift = drift;
+    return series;
+}
+
+struct gauge noise_gauge(const struct noise *noise, size_t row, bool total, const double *levels)
+{
+    const struct measures sums = sums_of(noise->layout, row, total);
+    bool follows = !noise->is_share && !metric_is_exact(noise->metric);
+    return (struct gauge){levels, follows ? running_part(noise, &sums) : 0, slope_error};
+}

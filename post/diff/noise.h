@@ -1,0 +1,31 @@
+/* What is known of one metric's noise before any row is looked at. */
+#ifndef IFLAME_POST_DIFF_NOISE_H
+#define IFLAME_POST_DIFF_NOISE_H
+
+#include "post/diff/estimate.h"
+#include "post/diff/layout.h"
+
+struct noise {
+    const struct layout *layout;
+    enum metric metric;
+    bool is_share;
+    double unit;         /* 1 of the metric as it was recorded, once it is normalised */
+    double grain;        /* what one sample stands for, likewise; or 0 */
+    bool all_sampled;    /* no value was read from a clock */
+    double hooks_share;  /* of the time that was measured, which was then taken out by samples */
+    double *hook_levels; /* for each run, the logarithm of what a timed call cost; or NULL */
+};
+
+/* `divisors` has what normalises each run. */
+void noise_init(struct noise *noise, const struct layout *layout, enum metric metric, const double *divisors);
+void noise_deinit(struct noise *noise);
+
+struct series noise_series(const struct noise *noise, size_t row, bool total, const double *values);
+
+/* How a row is expected to follow `levels`, which may be NULL. */
+struct gauge noise_gauge(const struct noise *noise, size_t row, bool total, const double *levels);
+
+/* Whether the metric of this diff is shown and judged as a share of its whole. */
+bool diff_is_share(const struct diff *diff, enum metric metric);
+
+#endif

@@ -1,0 +1,90 @@
+#include "post/diff/wording.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { PATH_START = 2, PATH_END = 6 };
+
+static PRINTF_FORMAT(1, 2) struct number print_number(const char *format, ...)
+{
+    struct number number;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(number.text, sizeof(number.text), format, arguments);
+    va_end(arguments);
+    return number;
+}
+
+struct number diff_format_weight(const struct diff *diff, double value)
+{
+    return diff->settings.normalisation == NORMALISE_SHARE ? format_fraction(value)
+                                                           : format_weight(diff->settings.view.weight, value);
+}
+
+struct number diff_format_difference(const struct diff *diff, double difference)
+{
+    const char *sign = difference > 0 ? "+" : difference < 0 ? "-" : "";
+    return print_number("%s%s", sign, diff_format_weight(diff, fabs(difference)).text);
+}
+
+struct number diff_format_calls(double calls)
+{
+    return format_weight(&weights[WEIGHT_CALLS], calls);
+}
+
+struct number diff_format_factor(double ratio)
+{
+    if (ratio >= 9.95)
+        return format_count(scale_number(1, ratio));
+    return print_number("%.2g", ratio);
+}
+
+struct number diff_format_percent(double fraction)
+{
+    double percent = 100 * fraction;
+    if (percent > 0 && percent < 0.05)
+        return print_number("<0.1%%");
+    /* Something that is left must not read as if all had gone. */
+    bool needs_decimal = percent < 9.95 || (percent > 99.5 && percent < 100);
+    return print_number("%.*f%%", needs_decimal && percent > 0,
+                        percent < 100 ? fmin(percent, 99.9) : percent);
+}
+
+struct number diff_format_ratio(double ratio)
+{
+    if (isinf(ratio) || ratio == 0)
+        return print_number("%s", ratio == 0 ? "gone" : "new");
+    if (ratio >= 2)
+        return print_number("x%s", diff_format_factor(ratio).text);
+    return print_number("%s%s",
+                        ratio > 1   ? "+"
+                        : ratio < 1 ? "-"
+                                    : "",
+                        diff_format_percent(fabs(ratio - 1)).text);
+}
+
+const char *diff_path_text(struct arena *arena, const struct view *view, uint32_t node)
+{
+    uint32_t depth = view->places[node].depth;
+    const char *text = view_name(view, node);
+    for (uint32_t at = view->nodes[node].parent; at != ROOT_NODE; at = view->nodes[at].parent) {
+        uint32_t level = view->places[at].depth;
+        if (level <= PATH_START || level + PATH_END > depth || depth == PATH_START + PATH_END + 1)
+            text = arena_print(arena, "%s > %s", view_name(view, at), text);
+        else if (level + PATH_END == depth)
+            text = arena_print(arena, "(%u more) > %s", level - PATH_START, text);
+    }
+    return text;
+}
+
+void sentences_add(struct sentences *sentences, struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = allocate_text_list(format, arguments);
+    va_end(arguments);
+    sentences->items = grow(sentences->items, &sentences->capacity, sentences->count + 1, sizeof(char *));
+    sentences->items[sentences->count++] = arena_copy(arena, text);
+    free(text);
+}
