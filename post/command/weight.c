@@ -119,6 +119,9 @@ static const struct weight *default_weight(struct profile *profile, const struct
                                    WEIGHT_SAMPLES,    WEIGHT_CPU,         WEIGHT_ALLOC_BYTES,
                                    WEIGHT_ALLOC_COUNT, WEIGHT_LEAKED_BYTES, WEIGHT_PEAK_BYTES};
     const struct run *run = profile_timed_runs(profile);
+    for (size_t i = 0; i < WEIGHT_COUNT; i++)
+        if ((run->default_metrics & all->known) >> weights[i].metric & 1)
+            return &weights[i];
     if (run->unit.name && measures_know(all, METRIC_AMOUNT))
         return &weights[WEIGHT_AMOUNT];
     const struct weight *weight = &weights[WEIGHT_SAMPLES];

@@ -106,6 +106,7 @@ struct run {
     bool is_imported;    /* another tool wrote it */
     struct unit unit;
     struct run_saved saved;
+    uint32_t default_metrics; /* has the bit of the metric that its file wants shown first, if any */
     bool has_line_frames; /* its functions are split by line at every level, as "parse:12" */
 
     const char *command; /* the arguments, joined by spaces */

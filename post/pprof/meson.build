@@ -13,4 +13,4 @@ post_dependencies += [
     dependencies: protobuf,
   ),
 ]
-post_sources += files('vocabulary.c')
+post_sources += files('read.c', 'read_file.c', 'read_frames.c', 'read_parts.c', 'read_types.c', 'vocabulary.c')

@@ -12,4 +12,5 @@ const struct pprof_type pprof_types[PPROF_TYPE_COUNT] = {
     {METRIC_ALLOC_BYTES, "alloc_space", "bytes"},
     {METRIC_LEAKED_BYTES, "inuse_space", "bytes"},
     {METRIC_PEAK_BYTES, "peak_space", "bytes"},
+    {METRIC_FOLDED, "folded_calls", "count"},
 };

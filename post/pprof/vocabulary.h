@@ -21,7 +21,7 @@ struct pprof_type {
     const char *unit;
 };
 
-enum { PPROF_TYPE_COUNT = 11 };
+enum { PPROF_TYPE_COUNT = 12 };
 extern const struct pprof_type pprof_types[PPROF_TYPE_COUNT];
 
 #endif

@@ -1,3 +1,4 @@
+#include "post/pprof/read.h"
 #include "post/read/format.h"
 #include "post/saved/saved.h"
 
@@ -5,7 +6,7 @@
 
 enum { RECOGNITION_SIZE = 4096 };
 
-static const struct format *const formats[] = {&saved_format, &trace_format};
+static const struct format *const formats[] = {&saved_format, &trace_format, &pprof_format};
 
 struct reader *reader_create(const struct read_options *options)
 {

@@ -48,7 +48,8 @@ static void check_thread(const struct profile *profile, const struct thread *thr
     for (uint32_t i = thread->tree.count - 1; i > ROOT_NODE; i--) {
         const struct node *node = &thread->tree.nodes[i];
         assert(node->parent < i && node->frame < profile->frames.count);
-        check_split(&node->measures);
+        if (!profile->runs->is_imported)
+            check_split(&node->measures);
         totals[i] = saturating_add(totals[i], node->measures.values[METRIC_SELF_NS]);
         totals[node->parent] = saturating_add(totals[node->parent], totals[i]);
         assert(!node->measures.durations || is_split || node->measures.durations->longest_ns <= totals[i]);

@@ -10,12 +10,16 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+mkdir -p "$work/post/pprof"
+protoc-c --proto_path="$root/post/pprof" --c_out="$work/post/pprof" profile.proto
+
 # shellcheck disable=SC2046 # pkg-config prints several words
-"${FUZZ_CC:-clang}" -std=c11 -D_GNU_SOURCE -O1 -g -I"$root" -o "$work/fuzz" \
+"${FUZZ_CC:-clang}" -std=c11 -D_GNU_SOURCE -O1 -g -I"$root" -I"$work" -o "$work/fuzz" \
     -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
     "$root"/tests/reader/fuzz.c "$root"/tests/reader/exercise.c \
     "$root"/post/read/*.c "$root"/post/read/import/*.c "$root"/post/saved/*.c "$root"/post/model/*.c "$root"/post/support/*.c "$root"/symbolizer/*.c \
-    $(pkg-config --cflags --libs libdw libelf libxxhash zlib) -liberty -lm
+    "$root"/post/pprof/*.c "$work"/post/pprof/*.c \
+    $(pkg-config --cflags --libs libdw libelf libprotobuf-c libxxhash zlib) -liberty -lm
 
 mkdir "$work/corpus"
 cp "$root"/tests/reader/fixtures/*.bin "$work/corpus"

@@ -7,24 +7,40 @@
 
 static struct column amount_column(struct arena *arena, const struct view *view)
 {
-    const struct run *run = profile_timed_runs(view->profile);
-    while (run && !run->unit.name)
-        run = run->next;
-    const struct unit unit = run ? run->unit : (struct unit){.name = "amount"};
-    struct column column = {METRIC_AMOUNT, unit.name, unit.is_bytes ? "bytes" : "count", unit.decimals};
+    const struct weight amount = amount_weight(view->profile);
+    struct column column = {METRIC_AMOUNT, amount.name, amount.unit == UNIT_BYTES ? "bytes" : "count",
+                            amount.decimals};
     for (const struct pprof_type *type = pprof_types; type < pprof_types + PPROF_TYPE_COUNT; type++)
-        if (type->name && view_knows(view, type->metric) && strcmp(type->name, unit.name) == 0)
-            column.name = arena_print(arena, "imported_%s", unit.name);
+        if (type->name && view_knows(view, type->metric) && strcmp(type->name, amount.name) == 0)
+            column.name = arena_print(arena, "imported_%s", amount.name);
     return column;
+}
+
+/* An importer gives a number of samples as its amount too. */
+static bool amount_repeats_samples(const struct view *view)
+{
+    return view_knows(view, METRIC_SAMPLES) &&
+           view_sum(view, METRIC_SAMPLES) == view_sum(view, METRIC_AMOUNT) &&
+           strcmp(amount_weight(view->profile).name, weights[WEIGHT_SAMPLES].name) == 0;
+}
+
+static bool has_column(const struct view *view, enum metric metric)
+{
+    if (metric == METRIC_FOLDED)
+        return view_sum(view, metric) != 0;
+    return view_knows(view, metric) && (metric != METRIC_AMOUNT || !amount_repeats_samples(view));
 }
 
 struct columns list_columns(struct arena *arena, const struct view *view)
 {
+    enum metric weight = view->settings.weight->metric;
+    if (weight == METRIC_AMOUNT && amount_repeats_samples(view))
+        weight = METRIC_SAMPLES;
     struct columns columns = {0};
     for (const struct pprof_type *type = pprof_types; type < pprof_types + PPROF_TYPE_COUNT; type++) {
-        if (type->metric == view->settings.weight->metric)
+        if (type->metric == weight)
             columns.weight = columns.count;
-        else if (!view_knows(view, type->metric))
+        else if (!has_column(view, type->metric))
             continue;
         columns.items[columns.count++] = type->name ? (struct column){type->metric, type->name, type->unit, 0}
                                                     : amount_column(arena, view);
