@@ -211,7 +211,7 @@ static bool read_tables(struct pprof_file *file, struct leftovers *leftovers, st
             succeeded = add_leftover(file, leftovers, field.whole, error);
         else if (field.number == STRINGS)
             succeeded = add_string(file, &field, error);
-        else if (field.number != SAMPLES)
+        else if (field.number == TYPES || field.number >= MAPPINGS)
             succeeded = add_entry(file, &field, &pool, error);
     }
     return succeeded;

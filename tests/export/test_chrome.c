@@ -89,7 +89,7 @@ START_TEST(the_budget_holds_and_says_what_it_dropped)
     size_t kept = find_events(trace, WORK_NAME, NULL), longer = 0;
     ck_assert_int_eq(kept + number_at(facts, "dropped_events"), CALLS);
     for (size_t i = 1; i <= CALLS; i++)
-        longer += timeline->events[i].duration_ns > number_at(facts, "longest_dropped_ns");
+        longer += timeline->events[i].duration_ns > (uint64_t)number_at(facts, "longest_dropped_ns");
     ck_assert(longer <= kept && (_i || longer > kept * 9 / 10));
     assert_contains(sample.profile.notices[0].text, "of 1,502 events to fit 32");
     assert_contains(read_file("out.json"), "of 1,502 events to fit 32");

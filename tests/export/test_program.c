@@ -5,11 +5,13 @@
 
 static void check_pprof(void)
 {
-    run("iflame-report --by-thread --by-label request -o out.pb.gz");
+    run("iflame-report --by-process --by-thread --by-label request -o out.pb.gz");
     const char *decoded = decode_pprof("out.pb.gz", true);
     assert_contains(decoded, "types calls/count time/nanoseconds*");
     assert_contains(decoded, "/tests/export/program.c:9 30 ");
     assert_contains(decoded, "/app:");
+    assert_contains(decoded, " process=app");
+    assert_contains(decoded, " thread=odd ");
     assert_contains(decoded, ") request=get\n");
     static const char *const views[] = {"--weight calls", "--weight time", "--weight blocked",
                                         "--weight calls --by-label request --thread 'odd*'"};

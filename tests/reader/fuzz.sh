@@ -23,5 +23,7 @@ protoc-c --proto_path="$root/post/pprof" --c_out="$work/post/pprof" profile.prot
 
 mkdir "$work/corpus"
 cp "$root"/tests/reader/fixtures/*.bin "$work/corpus"
+protoc -I/usr/share/gocode/src/github.com/google/pprof/proto --encode=perftools.profiles.Profile profile.proto \
+    <"$root/tests/export/processor.textproto" >"$work/corpus/processor.pb"
 "$work/fuzz" -seed=1 -runs=40000 -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb=128 -verbosity=0 \
     -print_final_stats=1 "$@" "$work/corpus"

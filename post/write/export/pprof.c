@@ -13,6 +13,7 @@ enum { STACK_FRAMES_MAX = 200 * 1000 * 1000 };
 
 struct pprof {
     const struct view *view;
+    bool by_process;
     struct pprof_stream stream;
     struct arena arena;
     struct columns columns;
@@ -128,11 +129,13 @@ static void add_locations(struct pprof *file)
 }
 
 /* Returns false for the heading of paths that lack a label. */
-static bool make_label(struct pprof *file, const struct frame *heading, Pprof__Label *label)
+static bool make_label(struct pprof *file, uint32_t node, Pprof__Label *label)
 {
+    const struct frame *heading = view_frame(file->view, node);
+    bool is_process = file->by_process && file->view->nodes[node].parent == ROOT_NODE;
     pprof__label__init(label);
     if (heading->kind != FRAME_LABEL) {
-        label->key_at = string(file, heading->kind == FRAME_THREAD ? PPROF_THREAD_KEY : "process");
+        label->key_at = string(file, is_process ? "process" : PPROF_THREAD_KEY);
         label->text_at = string(file, heading->name);
         return true;
     }
@@ -170,7 +173,7 @@ static void add_sample(struct pprof *file, uint32_t node)
         Pprof__Label *label = &file->labels[sample.n_labels];
         if (file->location_ids[node])
             sample.location_ids[sample.n_location_ids++] = file->location_ids[node];
-        else if (make_label(file, view_frame(view, node), label))
+        else if (make_label(file, node, label))
             sample.labels[sample.n_labels++] = label;
         if (is_line_of_parent(view, node))
             node = view->nodes[node].parent;
@@ -245,8 +248,7 @@ static void write_profile(struct pprof *file, FILE *out)
 
 bool write_pprof(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
 {
-    (void)options;
-    struct pprof file = {.view = view};
+    struct pprof file = {.view = view, .by_process = options->by_process};
     file.columns = list_columns(&file.arena, view);
     bool fits = check_size(&file, error);
     if (fits)
