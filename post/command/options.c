@@ -391,7 +391,8 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
                     "--by-process and --times-from cannot be combined");
     if (!options->writer)
         choose_writer_by_extension(options);
-    options->threads.keep_processes_apart = options->write.by_process && options->writer->shows_paths;
+    options->threads.keep_processes_apart =
+        options->write.by_process && (options->writer->shows_paths || options->writer->labels_paths);
     if (options->diff.is_wanted)
         return finish_diff_options(options, error);
     if (options->writer->is_interactive)

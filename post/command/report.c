@@ -129,7 +129,7 @@ static void note_idle_options(struct profile *profile, const struct options *opt
     if (options->view.inverted && !writer->shows_paths)
         profile_notice(profile, NOTICE_HINT, "--invert has no effect on --%s, which shows no paths",
                        writer->name);
-    if (options->write.by_process && !writer->shows_paths && !writer->compares_processes)
+    if (options->write.by_process && !options->threads.keep_processes_apart && !writer->compares_processes)
         profile_notice(profile, NOTICE_HINT, "--by-process has no effect on --%s", writer->name);
     if (options->write.sort && !writer->lists_functions && !writer->is_interactive)
         profile_notice(profile, NOTICE_HINT, "--sort has no effect on --%s", writer->name);

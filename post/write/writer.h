@@ -43,6 +43,7 @@ struct writer {
     enum timeline_detail timeline; /* how much of the timelines it needs */
     bool argument_is_optional;
     bool shows_paths;        /* so --invert applies */
+    bool labels_paths;       /* shows no paths, but keeps what heads them */
     bool not_for_terminal;   /* a picture or binary data */
     bool lists_functions;    /* so --sort and --limit apply */
     bool compares_processes; /* shows the profile's spread */

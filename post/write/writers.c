@@ -80,6 +80,7 @@ const struct writer writers[] = {
      .file_names = "*.@(pb|pprof)?(.gz)",
      .help = "every metric of every path, for pprof",
      .write = write_pprof,
+     .labels_paths = true,
      .not_for_terminal = true},
     {.name = "speedscope",
      .extension = "speedscope.json",
