@@ -140,6 +140,10 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 	Subtract an earlier snapshot of the same process from the one input. Calls
 	that were open then keep their later time, and have no count.
 
+*--heap* _NAME_
+	Weigh memory in a heap that the program declared, and not in that of malloc.
+	Type names become leaves such as "[type Node]".
+
 *--lines*
 	Move each function's sampled self time to leaves such as "parse:12".
 

@@ -162,6 +162,7 @@ static bool read_sources(struct tree *tree, struct profile *profile, const struc
         .caller_lines = options->saving && !timed->count && !options->collapse_recursion,
         .expects_running = options->is_live,
         .event = options->event,
+        .heap = options->view.heap,
         .timeline = too_many ? TIMELINE_NONE : options->writer->timeline});
     bool succeeded = timed->count ? read_and_join(tree, profile, reader, counted, timed, options, error)
                                   : read_runs(tree, profile, reader, counted, options, error);

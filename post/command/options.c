@@ -158,6 +158,12 @@ static bool read_event(struct options *options, const char *name, struct error *
     return *name || fail(error, "Name an event of the profile, such as cycles.", "--event cannot be empty");
 }
 
+static bool read_heap(struct options *options, const char *name, struct error *error)
+{
+    options->view.heap = name;
+    return *name || fail(error, "--info lists the heaps.", "--heap cannot be empty");
+}
+
 static bool read_focus(struct options *options, const char *text, struct error *error)
 {
     return patterns_add(&options->focus, text, "--focus", error);
@@ -216,6 +222,8 @@ static const struct setting settings[] = {
     {NULL, "since", "SNAPSHOT", "only what came after this snapshot of the run", .read = read_since,
      .changes_paths = true},
     {NULL, "event", "NAME", "which event of an imported profile to read", .read = read_event},
+    {NULL, "heap", "NAME", "memory in a heap that the program declared", .read = read_heap,
+     .changes_paths = true},
     {NULL, "focus", "REGEX", "only matching functions and what they call", .read = read_focus,
      .changes_paths = true},
     {NULL, "hide", "REGEX", "charge matching functions' time to their callers", .read = read_hide,

@@ -1,5 +1,7 @@
 #include "post/command/weight.h"
 
+#include "post/command/heap_notes.h"
+
 #include <string.h>
 
 static struct measures sum_run(const struct run *run)
@@ -29,16 +31,6 @@ static void note_import_lacks(struct profile *profile, const struct run *run, st
     if (list)
         profile_notice(profile, NOTICE_WARNING, "%s lacks what other inputs have, and adds nothing to: %s",
                        run->input, list);
-}
-
-static void note_heap_lacks(struct profile *profile, const struct weight *weight)
-{
-    for (const struct run *run = profile->runs; run; run = run->next) {
-        const struct measures own = sum_run(run);
-        if (own.known && !measures_know(&own, weight->metric))
-            profile_notice(profile, NOTICE_WARNING, "%s has no record of %s, and adds nothing to --weight %s",
-                           run->input, weight->meaning, weight->name);
-    }
 }
 
 static void note_lacks(struct profile *profile, const struct run *run, const struct measures *all)
@@ -95,12 +87,6 @@ static bool refuse_timing(const struct weight *weight, const struct run *run, st
                 weight->meaning);
 }
 
-static bool refuse_heap(const struct weight *weight, const struct run *run, struct error *error)
-{
-    return fail(error, "Run the program again with IFLAME_ALLOC=on.",
-                "%s: --weight %s needs allocations, which this run did not record", run->input, weight->name);
-}
-
 static bool refuse(const struct weight *weight, struct profile *profile, const struct measures *all,
                    struct error *error)
 {
@@ -108,15 +94,18 @@ static bool refuse(const struct weight *weight, struct profile *profile, const s
     const struct run *run = is_exact ? profile->runs : profile_timed_runs(profile);
     const char *list = list_weights(profile, all, WEIGHT_COUNT);
     if (run->is_imported || weight->metric == METRIC_AMOUNT)
-        return fail(error, arena_print(&profile->arena, "Leave --weight out, or choose from: %s.", list ? list : "none"),
-                    "%s: this profile has nothing for --weight %s", run->input, weight->name);
-    return weight_is_of_heap(weight) ? refuse_heap(weight, run, error) : refuse_timing(weight, run, error);
+        return fail(
+            error,
+            arena_print(&profile->arena, "Leave --weight out, or choose from: %s.", list ? list : "none"),
+            "%s: this profile has nothing for --weight %s", run->input, weight->name);
+    return weight_is_of_heap(weight) ? refuse_heap_weight(weight, profile, error)
+                                     : refuse_timing(weight, run, error);
 }
 
 static const struct weight *default_weight(struct profile *profile, const struct measures *all)
 {
-    static const int defaults[] = {WEIGHT_TIME,       WEIGHT_AMOUNT,      WEIGHT_CALLS,
-                                   WEIGHT_SAMPLES,    WEIGHT_CPU,         WEIGHT_ALLOC_BYTES,
+    static const int defaults[] = {WEIGHT_TIME,        WEIGHT_AMOUNT,       WEIGHT_CALLS,
+                                   WEIGHT_SAMPLES,     WEIGHT_CPU,          WEIGHT_ALLOC_BYTES,
                                    WEIGHT_ALLOC_COUNT, WEIGHT_LEAKED_BYTES, WEIGHT_PEAK_BYTES};
     const struct run *run = profile_timed_runs(profile);
     for (size_t i = 0; i < WEIGHT_COUNT; i++)
@@ -157,12 +146,16 @@ bool choose_weight(struct view_settings *settings, const struct tree *tree, stru
     for (const struct run *run = profile_timed_runs(profile); run; run = run->next)
         note_lacks(profile, run, &all);
 
+    if (settings->heap && !check_heap_name(settings->heap, profile, error))
+        return false;
+    if (settings->heap && !settings->weight)
+        settings->weight = &weights[WEIGHT_ALLOC_BYTES];
     bool is_asked_for = settings->weight;
     const struct weight *weight = settings->weight =
         resolve_amount(is_asked_for ? settings->weight : default_weight(profile, &all), profile, &all);
     if (is_asked_for && !measures_know(&all, weight->metric))
         return refuse(weight, profile, &all, error);
     if (weight_is_of_heap(weight))
-        note_heap_lacks(profile, weight);
-    return true;
+        note_heap_weight(settings, profile);
+    return check_heaps_agree(profile, error);
 }

@@ -18,13 +18,6 @@ uint64_t heap_class_most(uint32_t index)
     return index + 1 < HEAP_SIZE_CLASSES ? UINT64_C(1) << index : HEAP_UNKNOWN;
 }
 
-double heap_allocations_per_second(const struct heap *heap)
-{
-    if (heap->observation == HEAP_UNOBSERVED || !heap->recorded_ns)
-        return -1;
-    return 1e9 * (double)heap->counts.allocations / (double)heap->recorded_ns;
-}
-
 const struct heap *heap_on_paths(const struct run *run)
 {
     const struct heap *heap = run->heaps;

@@ -71,9 +71,6 @@ struct heap {
 uint64_t heap_class_least(uint32_t index);
 uint64_t heap_class_most(uint32_t index);
 
-/* Negative if unknown. */
-double heap_allocations_per_second(const struct heap *heap);
-
 /* The run's heap that the heap metrics are of, or NULL. */
 const struct heap *heap_on_paths(const struct run *run);
 

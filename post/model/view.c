@@ -206,6 +206,7 @@ void view_init(struct view *view, const struct profile *profile, struct tree *tr
                const struct view_settings *settings)
 {
     *view = (struct view){.profile = profile, .settings = *settings, .summary = summarize(profile)};
+    view->heaps = heaps_merge(&view->arena, profile->runs);
     choose_names(view);
     take_nodes(view, tree);
     view->places = allocate(view->node_count, sizeof(*view->places));

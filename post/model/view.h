@@ -15,6 +15,7 @@ struct view_settings {
     enum name_style name_style;
     bool raw_times;        /* times include the profiler's own cost */
     bool inverted;         /* the tree runs from callees to callers */
+    const char *heap;      /* the name after --heap, or NULL */
     const char *selection; /* the options that chose and shaped the paths ("--focus parse"), or NULL */
 };
 
@@ -46,6 +47,7 @@ struct view {
     const struct profile *profile;
     struct view_settings settings;
     struct summary summary;
+    const struct heap *heaps; /* of the runs as a whole; see heaps_merge */
 
     struct node *nodes;
     struct place *places;           /* for each node */

@@ -1,5 +1,6 @@
 #include "post/read/trace.h"
 
+#include "post/read/trace_heap.h"
 #include "post/read/trace_places.h"
 #include "post/read/trace_since.h"
 
@@ -22,7 +23,9 @@ static bool import_trace(struct trace_import *import, struct error *error)
     import_sampling(import);
     import_site_requests(import);
     import_frames(import);
+    import_heaps(import);
     import_threads(import);
+    finish_accounts(import);
     if (trace->damage_count > 0 && !import->run->threads)
         return fail(error, "Copy the file again, or run the program again.",
                     "%s: the trace is damaged at byte %" PRIu64 ", and no calls can be read from it",

@@ -11,9 +11,10 @@ struct trace_import {
     struct trace_file trace;
     struct profile *profile;
     struct run *run;
-    struct hook_costs costs; /* as recorded, whether or not they are taken out of the times */
-    uint32_t *frames;        /* for each function, by its entry's index */
-    struct places *places;   /* see trace_places.h */
+    struct hook_costs costs;       /* as recorded, whether or not they are taken out of the times */
+    uint32_t *frames;              /* for each function, by its entry's index */
+    const struct heap_entry *heap; /* whose accounts go on the paths, or NULL */
+    struct places *places;         /* see trace_places.h */
 
     double oversampled_ns;     /* without hooks: how far their samples have exceeded their CPU time */
     double sampled_threads_ns; /* the time on all their paths */

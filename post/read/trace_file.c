@@ -311,6 +311,65 @@ static bool parse_misuse(struct parse *parse)
     return cursor_peek(parse->bytes, 0, &parse->trace->misuse, sizeof(parse->trace->misuse));
 }
 
+static bool parse_heap(struct parse *parse)
+{
+    struct heap_entry found = {0};
+    const struct trace_heap *record = &found.record;
+    if (!cursor_peek(parse->bytes, 0, &found.record, sizeof(*record)) ||
+        parse->trace->heaps.count > 2 * TRACE_MOST_HEAPS ||
+        !holds_array(parse->bytes, record->classes_at, record->class_count, record->class_stride,
+                     sizeof(*found.classes)))
+        return false;
+    for (uint32_t i = 0; i < record->class_count && i < TRACE_SIZE_CLASSES; i++)
+        cursor_peek(parse->bytes, record->classes_at + (uint64_t)i * record->class_stride, &found.classes[i],
+                    sizeof(*found.classes));
+    found.name = first_text(parse, record->text_at, sizeof(*record));
+    found.allocator = found.name ? cursor_text(&parse->bytes) : NULL;
+    found.function = found.allocator ? cursor_text(&parse->bytes) : NULL;
+    if (!found.function)
+        return false;
+    struct heap_entry *heap = add_entry(parse, &parse->trace->heaps, sizeof(*heap));
+    found.entry = heap->entry;
+    *heap = found;
+    return true;
+}
+
+static bool parse_account(struct parse *parse)
+{
+    struct trace_file *trace = parse->trace;
+    struct account_entry found = {.offset = parse->offset};
+    const struct trace_account *record = &found.record;
+    if (!cursor_peek(parse->bytes, 0, &found.record, sizeof(*record)))
+        return false;
+    found.heap = trace_file_entry(trace, record->heap, TRACE_RECORD_HEAP);
+    found.type = trace_file_entry(trace, record->type, TRACE_RECORD_TEXT);
+    struct thread_entry *thread = trace_file_entry(trace, record->thread, TRACE_RECORD_THREAD);
+    if (!found.heap || (record->type && !found.type) || (record->thread && !thread))
+        return false;
+    found.peak_bytes = trace_account_bytes_at_peak(record, found.heap->record.peak_number);
+    struct account_entry **list = thread ? &thread->accounts : &trace->accounts;
+    found.next = *list;
+    *list = arena_allocate(&trace->arena, 1, sizeof(found));
+    **list = found;
+    return true;
+}
+
+static bool parse_heap_series(struct parse *parse)
+{
+    struct trace_heap_series record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+        return false;
+    struct heap_entry *heap = trace_file_entry(parse->trace, record.heap, TRACE_RECORD_HEAP);
+    if (!heap || !holds_array(parse->bytes, record.points_at, record.count, sizeof(struct trace_heap_point),
+                              sizeof(struct trace_heap_point)))
+        return false;
+    struct series_entry *series = arena_allocate(&parse->trace->arena, 1, sizeof(*series));
+    *series = (struct series_entry){.record = record, .bytes = parse->bytes};
+    *(heap->last_series ? &heap->last_series->next : &heap->first_series) = series;
+    heap->last_series = series;
+    return true;
+}
+
 static bool (*const parsers[])(struct parse *parse) = {
     [TRACE_RECORD_PROPERTY] = parse_property, [TRACE_RECORD_MODULE] = parse_module,
     [TRACE_RECORD_FUNCTION] = parse_function, [TRACE_RECORD_NAME] = parse_name,
@@ -318,7 +377,8 @@ static bool (*const parsers[])(struct parse *parse) = {
     [TRACE_RECORD_SITES] = parse_sites,       [TRACE_RECORD_CODE] = parse_code,
     [TRACE_RECORD_TEXT] = parse_text,         [TRACE_RECORD_LABELS] = parse_labels,
     [TRACE_RECORD_MISUSE] = parse_misuse,     [TRACE_RECORD_EVENTS] = parse_events,
-    [TRACE_RECORD_SLOWEST] = parse_slowest,
+    [TRACE_RECORD_SLOWEST] = parse_slowest,   [TRACE_RECORD_HEAP] = parse_heap,
+    [TRACE_RECORD_ACCOUNT] = parse_account,   [TRACE_RECORD_HEAP_SERIES] = parse_heap_series,
 };
 
 static void parse_records(struct trace_file *trace, struct input *input)

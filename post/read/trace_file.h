@@ -86,6 +86,30 @@ struct labels_entry {
     const struct label_set *set; /* see import_label_set */
 };
 
+struct series_entry {
+    struct series_entry *next; /* of the same heap */
+    struct trace_heap_series record;
+    struct cursor bytes; /* the whole record, known to hold the array */
+};
+
+/* Once a snapshot has been subtracted, a greatest value may be HEAP_UNKNOWN. */
+struct heap_entry {
+    struct record_entry entry;
+    struct trace_heap record;
+    const char *name, *allocator, *function;
+    struct trace_size_class classes[TRACE_SIZE_CLASSES];
+    struct series_entry *first_series, *last_series;
+};
+
+struct account_entry {
+    struct account_entry *next; /* of the same thread, or of none; the latest comes first */
+    struct trace_account record;
+    const struct heap_entry *heap;
+    const struct text_entry *type; /* or NULL */
+    uint64_t peak_bytes;
+    uint64_t offset;
+};
+
 struct thread_entry {
     struct record_entry entry;
     struct trace_thread record;
@@ -95,6 +119,7 @@ struct thread_entry {
     struct sites_entry *last_sites;
     struct thread_record *chunks;
     struct thread_record *slow_lists;
+    struct account_entry *accounts;
     uint64_t unseen_pause_ticks; /* recording was paused for this long since the thread last ran */
 };
 
@@ -120,7 +145,8 @@ struct trace_file {
     uint64_t end_ticks; /* when the run ended, or the best that is known */
     struct trace_cut since;
 
-    struct entry_list properties, modules, functions, threads, codes, texts, label_sets;
+    struct entry_list properties, modules, functions, threads, codes, texts, label_sets, heaps;
+    struct account_entry *accounts; /* of no thread */
     struct trace_misuse misuse;
 
     uint64_t damage_count;

@@ -33,6 +33,10 @@ static const struct {
                                  "Look for a loop that begins zones and does not end them."},
     [TRACE_MISUSE_LABEL_IGNORED] = {"label changes that could not be recorded", 0, "",
                                     "Raise IFLAME_MAX_SIZE, and set no label in a signal handler."},
+    [TRACE_MISUSE_HEAP_NAMES] = {"uses of a heap's name past the first ", TRACE_MOST_HEAPS, " names",
+                                 "Give one name to all pools of a kind."},
+    [TRACE_MISUSE_TYPE_NAMES] = {"blocks whose type's name is past the first ", TRACE_MOST_TYPES, " names",
+                                 "Keep ids and counters out of the names."},
 };
 
 void import_misuse_warnings(const struct trace_import *import)

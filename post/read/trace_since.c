@@ -1,6 +1,6 @@
 #include "post/read/trace_since.h"
 
-#include "post/read/trace_paths.h"
+#include "post/read/trace_heap.h"
 #include "post/support/numbers.h"
 
 #include <inttypes.h>
@@ -200,6 +200,7 @@ static void subtract_trace(struct trace_import *import, struct trace_import *sna
     }
     for (size_t i = 0; i < COUNT_OF(trace->misuse.counts); i++)
         subtract(&trace->misuse.counts[i], earlier->misuse.counts[i]);
+    subtract_heaps(trace, earlier);
     subtract(&trace->header.lost_calls, earlier->header.lost_calls);
     subtract(&trace->header.early_calls, earlier->header.early_calls);
     trace->since = (struct trace_cut){

@@ -1,5 +1,6 @@
 /* Turns each thread's paths into a tree of the model. */
 #include "post/read/trace_durations.h"
+#include "post/read/trace_heap.h"
 #include "post/read/trace_labels.h"
 #include "post/read/trace_sites.h"
 #include "post/read/trace_timeline.h"
@@ -183,6 +184,18 @@ static void build_trees(const struct thread_import *thread, struct thread **part
     reader_take_hold(thread->import->reader);
 }
 
+static void charge_accounts(const struct thread_import *thread, struct thread **parts)
+{
+    for (const struct account_entry *account = thread->entry->accounts; account; account = account->next) {
+        if (!account_is_wanted(thread->import, account))
+            continue;
+        const struct path *path = &thread->paths[path_of_account(thread, account)];
+        if (!parts[path->root])
+            parts[path->root] = add_part(thread, path->labels);
+        charge_account(thread->import, account, &parts[path->root]->tree, path->tree_node);
+    }
+}
+
 /* Returns its first part. */
 static struct thread *build_thread(const struct thread_import *thread)
 {
@@ -191,6 +204,7 @@ static struct thread *build_thread(const struct thread_import *thread)
     if (!thread->has_labels)
         tree_reserve(&model->tree, thread->count);
     build_trees(thread, parts);
+    charge_accounts(thread, parts);
     for (size_t i = 0; i < thread->line_count; i++)
         split_off_line(thread, &thread->lines[i], &parts[thread->paths[thread->lines[i].path].root]->tree);
     free(parts);
@@ -283,6 +297,7 @@ static double import_thread(struct trace_import *import, const struct thread_ent
     struct thread_import thread = {import, entry, &entry->record,
                                    .truncated_calls_per_tick = truncated_calls_per_tick};
     read_paths(&thread);
+    use_allocating_paths(&thread);
     read_sightings(&thread);
     double paused_ns = fmax((double)entry->record.paused_ticks - (double)entry->record.unrecorded_ticks, 0) *
                        trace_file_ns_per_tick(&import->trace);

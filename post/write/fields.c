@@ -277,7 +277,9 @@ enum field_index field_in_weight(enum field_index field, const struct weight *we
 enum field_index field_for_sorting(const char *sort_key, const struct weight *weight)
 {
     if (!sort_key)
-        sort_key = weight->metric == METRIC_SELF_NS || weight_replaces_time(weight) ? fields[FIELD_SELF].sort_key : weight->name;
+        sort_key = weight->metric == METRIC_SELF_NS || weight_replaces_time(weight)
+                       ? fields[FIELD_SELF].sort_key
+                       : weight->name;
     enum field_index field = 0;
     while (field < FIELD_COUNT && !(fields[field].sort_key && strcmp(fields[field].sort_key, sort_key) == 0))
         field++;
@@ -313,7 +315,8 @@ static int compare_functions(const void *left, const void *right, void *context)
 size_t list_functions(struct functions *functions, const struct view *view, const char *sort_key,
                       size_t row_limit)
 {
-    enum field_index field = field_in_weight(field_for_sorting(sort_key, view->settings.weight), view->settings.weight);
+    enum field_index field =
+        field_in_weight(field_for_sorting(sort_key, view->settings.weight), view->settings.weight);
     functions_init(functions, view);
     qsort_r(functions->items, functions->count, sizeof(*functions->items), compare_functions, &field);
     return row_limit && row_limit < functions->count ? row_limit : functions->count;

@@ -12,8 +12,8 @@ struct value {
     bool estimated;
     bool too_low; /* some calls are missing from this time */
     const char *text;
-    uint64_t integer; /* also an id or a flag */
-    double real;      /* also a share */
+    uint64_t integer;  /* also an id or a flag */
+    double real;       /* also a share */
     uint32_t decimals; /* the integer or real is multiplied by ten to this power */
 };
 

@@ -69,7 +69,8 @@ static void cut_pieces(struct folding *folding, const struct weight *weight)
         has_children[node->parent] = true;
         if (value)
             folding->pieces[folding->piece_count++] = (struct piece){
-                arena_print(&folding->arena, "%s %s", name, format_weight_exactly(weight, value).text), node->parent, ROOT_NODE};
+                arena_print(&folding->arena, "%s %s", name, format_weight_exactly(weight, value).text),
+                node->parent, ROOT_NODE};
         if (has_children[i])
             folding->pieces[folding->piece_count++] =
                 (struct piece){arena_print(&folding->arena, "%s;", name), node->parent, i};

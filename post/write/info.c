@@ -2,6 +2,7 @@
 #include "post/model/label_totals.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
+#include "post/write/heap_facts.h"
 #include "post/write/page.h"
 #include "post/write/phrases.h"
 
@@ -369,6 +370,12 @@ static void print_totals(const struct sheet *sheet)
                format_count(view->max_depth).text);
 }
 
+static void print_heaps(const struct sheet *sheet, const struct heap *heaps)
+{
+    for (const struct heap *heap = heaps; heap; heap = heap->next)
+        print_heap(sheet->out, sheet->columns, LABEL_WIDTH, heap);
+}
+
 static void print_runs(const struct sheet *sheet, const char *heading, const struct run *runs)
 {
     for (const struct run *run = runs; run; run = run->next) {
@@ -382,6 +389,7 @@ static void print_runs(const struct sheet *sheet, const char *heading, const str
         print_build(sheet, run);
         print_threads(sheet, run);
         print_labels(sheet, run);
+        print_heaps(sheet, run->heaps);
         fputc('\n', sheet->out);
     }
 }
@@ -393,5 +401,7 @@ bool write_info(FILE *out, const struct view *view, const struct write_options *
     print_runs(&sheet, "Input", view->profile->runs);
     print_runs(&sheet, "Times from", view->profile->times.runs);
     print_totals(&sheet);
+    if (view->profile->run_count > 1)
+        print_heaps(&sheet, view->heaps);
     return true;
 }

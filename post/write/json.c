@@ -4,6 +4,7 @@
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/fields.h"
+#include "post/write/heap_facts.h"
 #include "post/write/json_values.h"
 #include "post/write/writer.h"
 
@@ -213,6 +214,7 @@ static void describe_run(json_t *object, const struct view *view, const struct r
     json_t *notes = put_array(object, "build_notes");
     for (size_t i = 0; i < run->build_note_count; i++)
         append(notes, text(run->build_notes[i]));
+    put(object, "heaps", run->heaps ? heaps_to_json(run->heaps) : json_null());
     add_modules(put_array(object, "modules"), run);
     add_threads(put_array(object, "threads"), view, run);
     add_labels(put_array(object, "labels"), view, run);
@@ -252,6 +254,7 @@ bool write_json(FILE *out, const struct view *view, const struct write_options *
     put(report, "raw_times", json_boolean(view->settings.raw_times));
     put_sums(report, view, &view->sums);
     put(report, "estimated", json_boolean(all->estimated));
+    put(report, "heaps", view->heaps ? heaps_to_json(view->heaps) : json_null());
     put_functions(report, view, options);
     add_runs(put_array(report, "runs"), view, view->profile->runs);
     put(report, "unreadable_inputs", integer(true, view->profile->unreadable_count));

@@ -15,6 +15,11 @@ struct lanes {
     size_t count, capacity;
 };
 
+/* Runs on the first one's machine are shown as they lay in time, from the earliest start among them, which
+ * is the origin. Others start at 0. */
+uint64_t axis_origin_ns(const struct profile *profile);
+uint64_t offset_of_run(const struct run *run, const struct profile *profile, uint64_t origin_ns);
+
 /* The caller frees the items. */
 struct lanes list_lanes(const struct profile *profile);
 

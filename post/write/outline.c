@@ -8,15 +8,31 @@
 /* Indents start again after this many levels, with the depth spelled out. */
 enum { LEVELS_OFF_TERMINAL = 50, COLUMNS_PER_LEVEL = 5, LEVELS_MIN = 2 };
 
-enum { SHARE, INTERVAL, TOTAL, CPU, BLOCKED, PREEMPTED, SAMPLES, HEAP, SELF = CPU + PART_COUNT, PER_CALL, CALLS, NAME, NOTES, COLUMN_COUNT };
+enum {
+    SHARE,
+    INTERVAL,
+    TOTAL,
+    CPU,
+    BLOCKED,
+    PREEMPTED,
+    SAMPLES,
+    HEAP,
+    SELF = CPU + PART_COUNT,
+    PER_CALL,
+    CALLS,
+    NAME,
+    NOTES,
+    COLUMN_COUNT
+};
 
 static const struct grid_column columns[COLUMN_COUNT] = {
-    [SHARE] = {"share", false, 0},     [INTERVAL] = {"95%", false, 4},
-    [TOTAL] = {"total", false, 1},     [CPU] = {"cpu", false, 6},
-    [BLOCKED] = {"blocked", false, 3}, [PREEMPTED] = {"preempted", false, 5},
-    [SAMPLES] = {"samples", false, 0}, [SELF] = {"self", false, 2},
-    [CALLS] = {"calls", false, 0},     [NAME] = {"function", true, 0},
-    [NOTES] = {"notes", true, 7}, HEAP_COLUMNS(HEAP, 5), [PER_CALL] = {"per call", false, 3},
+    [SHARE] = {"share", false, 0},       [INTERVAL] = {"95%", false, 4},
+    [TOTAL] = {"total", false, 1},       [CPU] = {"cpu", false, 6},
+    [BLOCKED] = {"blocked", false, 3},   [PREEMPTED] = {"preempted", false, 5},
+    [SAMPLES] = {"samples", false, 0},   [SELF] = {"self", false, 2},
+    [CALLS] = {"calls", false, 0},       [NAME] = {"function", true, 0},
+    [NOTES] = {"notes", true, 7},        HEAP_COLUMNS(HEAP, 5),
+    [PER_CALL] = {"per call", false, 3},
 };
 
 struct links {

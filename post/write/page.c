@@ -2,6 +2,7 @@
 
 #include "post/support/numbers.h"
 #include "post/support/text.h"
+#include "post/write/heap_facts.h"
 #include "post/write/phrases.h"
 
 #include <stdlib.h>
@@ -52,6 +53,11 @@ static void print_caption(struct page *page)
                             view->settings.raw_times ? "left in" : "taken out");
     if (facts)
         print_wrapped(page->out, page->columns, NOTE_INDENT, "%s", facts);
+
+    for (const struct heap *heap = view->heaps; heap; heap = heap->next)
+        if (heap->is_on_paths)
+            print_wrapped(page->out, page->columns, NOTE_INDENT, "%s",
+                          describe_heap(arena, heap, view->profile->runs));
 
     const struct times_source *times = &view->profile->times;
     if (times->runs)

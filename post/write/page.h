@@ -10,8 +10,11 @@
 enum { PART_COUNT = 8, PAGE_COLUMNS_MAX = 24 };
 
 /* The last four of them, in a table of columns. */
-#define HEAP_COLUMNS(first, rank) \
-    [first] = {"allocated", false, rank}, {"allocations", false, rank}, {"leaked", false, 0}, {"at peak", false, 0}
+#define HEAP_COLUMNS(first, rank)                                                                            \
+    [first] = {"allocated", false, rank}, {"allocations", false, rank}, {"leaked", false, 0},                \
+    {                                                                                                        \
+        "at peak", false, 0                                                                                  \
+    }
 
 struct page {
     FILE *out;
@@ -21,7 +24,7 @@ struct page {
     struct grid_column layout[PAGE_COLUMNS_MAX];
     enum field_index sorted_by; /* gets a column for that reason; or FIELD_COUNT */
     bool has_durations;
-    unsigned longer;       /* the greatest among the shares shown */
+    unsigned longer; /* the greatest among the shares shown */
     bool shows_estimate;
     bool shows_recursion;
     bool shows_partly_timed;

@@ -72,7 +72,8 @@ START_TEST(an_import_shows_its_amount_and_nothing_else)
     assert_contains(squeeze(sample_write(write_tree)), "100.0% 1,234.25 0.25 main");
     const char *info = squeeze(sample_write(write_info));
     assert_contains(info, "Amount 1,234.25 cycles");
-    for (const char *const *word = (const char *[]){"Sampler", "Timeline", "Threads", "Calls", NULL}; *word; word++)
+    for (const char *const *word = (const char *[]){"Sampler", "Timeline", "Threads", "Calls", NULL}; *word;
+         word++)
         assert_lacks(info, *word);
 
     json_t *report = parse_json(sample_write(write_json));
@@ -98,7 +99,8 @@ START_TEST(an_import_refuses_what_it_lacks_without_advice_on_recording)
     import("samples");
     choose(&weights[WEIGHT_SAMPLES]);
     ck_assert_int_eq(sample.settings.weight->metric, METRIC_AMOUNT);
-    for (const int *weight = (int[]){WEIGHT_CALLS, WEIGHT_PEAK_BYTES, WEIGHT_CPU, -1}; *weight >= 0; weight++) {
+    for (const int *weight = (int[]){WEIGHT_CALLS, WEIGHT_PEAK_BYTES, WEIGHT_CPU, -1}; *weight >= 0;
+         weight++) {
         assert_contains(refusal(*weight), "choose from: amount.");
         assert_lacks(refusal(*weight), "IFLAME");
     }
@@ -135,12 +137,14 @@ START_TEST(frames_keep_their_counts_and_show_bytes_per_call)
     assert_contains(squeeze(sample_write(write_tree)), "88.9% 800 B 8 200 B 200 B 4 parse");
     sample.options.function = "grow";
     assert_contains(squeeze(sample_write(write_callers)), "2 400 B 44.4% 4 400 B 200 B parse");
-    assert_contains(sample_write(write_svg), "grow\ncalls: 2\nper parent call: 0.50\nallocated memory: 400 B (44.4%)\n"
-                                             "of that, its own: 400 B (44.4%)\nper call: 200 B\nallocations: 4");
+    assert_contains(sample_write(write_svg),
+                    "grow\ncalls: 2\nper parent call: 0.50\nallocated memory: 400 B (44.4%)\n"
+                    "of that, its own: 400 B (44.4%)\nper call: 200 B\nallocations: 4");
     sample.options.sort = "mean";
     assert_contains(sample_write(write_csv), "weight_per_call\n");
     table = sample_write(write_table);
-    ck_assert(strstr(table, "main") < strstr(table, "grow") && strstr(table, "grow") < strstr(table, "parse"));
+    ck_assert(strstr(table, "main") < strstr(table, "grow") &&
+              strstr(table, "grow") < strstr(table, "parse"));
 }
 
 START_TEST(bytes_follow_every_shape)
@@ -173,8 +177,8 @@ START_TEST(bytes_stay_with_the_counted_run)
     struct run *counted = profile_add_run(&sample.profile, "counted");
     allocate_in(&profile_add_thread(&sample.profile, counted, "app", 1)->tree);
     struct run *timed = _i ? add_import("cycles") : profile_add_run(&sample.profile, "timed");
-    allocate_on(_i ? &timed->threads->tree : &profile_add_thread(&sample.profile, timed, "app", 2)->tree, "main", 1,
-                7000);
+    allocate_on(_i ? &timed->threads->tree : &profile_add_thread(&sample.profile, timed, "app", 2)->tree,
+                "main", 1, 7000);
     struct error error = {0};
     profile_take_times_after(&sample.profile, counted);
     ck_assert(join_runs(&sample.tree, &sample.profile, &(struct thread_choice){0}, &error));

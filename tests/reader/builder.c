@@ -198,6 +198,72 @@ void add_durations(struct trace_histogram *histogram, uint64_t ticks, uint16_t c
         count;
 }
 
+trace_ref add_text(const char *content)
+{
+    return ADD_WITH_TEXTS(TRACE_RECORD_TEXT, trace_text, content, "");
+}
+
+trace_ref add_label(const char *key, const char *value)
+{
+    const struct trace_label label = {.key = add_text(key), .value = add_text(value)};
+    trace_ref ref = add_record(TRACE_RECORD_LABELS, sizeof(struct trace_labels) + sizeof(label));
+    struct trace_labels *record = record_at(ref);
+    record->count = 1;
+    record->labels_at = sizeof(*record);
+    memcpy(record + 1, &label, sizeof(label));
+    return ref;
+}
+
+struct made_heap add_heap(const char *name, uint32_t flags)
+{
+    size_t text_at = sizeof(struct trace_heap) + TRACE_SIZE_CLASSES * sizeof(struct trace_size_class);
+    trace_ref ref = add_record(TRACE_RECORD_HEAP, text_at + strlen(name) + 3);
+    struct trace_heap *record = record_at(ref);
+    *record = (struct trace_heap){.record = record->record,
+                                  .text_at = text_at,
+                                  .flags = flags,
+                                  .class_count = TRACE_SIZE_CLASSES,
+                                  .classes_at = sizeof(*record),
+                                  .class_stride = sizeof(struct trace_size_class)};
+    stpcpy((char *)record + text_at, name);
+    return (struct made_heap){ref, record, (struct trace_size_class *)(record + 1)};
+}
+
+void allocate_more(struct made_heap heap, struct trace_account *account, uint64_t count, uint64_t size,
+                   uint64_t live)
+{
+    struct trace_size_class *class = &heap.classes[trace_size_class_of(size)];
+    account->allocations += count;
+    account->bytes += count * size;
+    account->live_blocks += live;
+    account->live_bytes += live * size;
+    class->allocations += count;
+    class->bytes += count * size;
+    class->live_blocks += live;
+    class->live_bytes += live * size;
+}
+
+struct trace_account *add_account(struct made_heap heap, trace_ref node, uint64_t count, uint64_t size,
+                                  uint64_t live)
+{
+    struct trace_account *account = record_at(add_record(TRACE_RECORD_ACCOUNT, sizeof(*account)));
+    account->heap = heap.ref;
+    account->thread = thread;
+    account->node = node;
+    allocate_more(heap, account, count, size, live);
+    return account;
+}
+
+struct trace_heap_point *add_series(struct made_heap heap, uint64_t start_ticks, uint64_t step_ticks,
+                                    uint32_t count)
+{
+    struct trace_heap_series *series = record_at(
+        add_record(TRACE_RECORD_HEAP_SERIES, sizeof(*series) + count * sizeof(struct trace_heap_point)));
+    *series = (struct trace_heap_series){series->record, heap.ref,  count, sizeof(*series), 0,
+                                         start_ticks,    step_ticks};
+    return (struct trace_heap_point *)(series + 1);
+}
+
 void save_trace(const char *path)
 {
     FILE *file = fopen(path, "w");

@@ -48,6 +48,28 @@ trace_ref add_site(trace_ref parent, enum trace_site_kind kind, trace_ref code, 
 /* Notes `count` calls of one duration in a histogram that keeps the scale that it has. */
 void add_durations(struct trace_histogram *histogram, uint64_t ticks, uint16_t count);
 
+trace_ref add_text(const char *content);
+
+/* A set of one label. A node without a parent that has it for its function is the set's root. */
+trace_ref add_label(const char *key, const char *value);
+
+struct made_heap {
+    trace_ref ref;
+    struct trace_heap *record;
+    struct trace_size_class *classes;
+};
+
+struct made_heap add_heap(const char *name, uint32_t flags);
+
+/* For a node of the latest thread: `count` blocks of one size, of which `live` were not freed. */
+struct trace_account *add_account(struct made_heap heap, trace_ref node, uint64_t count, uint64_t size,
+                                  uint64_t live);
+void allocate_more(struct made_heap heap, struct trace_account *account, uint64_t count, uint64_t size,
+                   uint64_t live);
+
+struct trace_heap_point *add_series(struct made_heap heap, uint64_t start_ticks, uint64_t step_ticks,
+                                    uint32_t count);
+
 void save_trace(const char *path);
 
 /* Adds a trace to `loaded`, and fails the test if it is refused. */

@@ -156,10 +156,22 @@ static void mutate(uint8_t *bytes, size_t size, uint64_t *state)
         memmove(bytes + at, bytes + next_random(state) % (size / 4) * 4, 4);
 }
 
+static void add_allocations(void)
+{
+    struct made_heap heap = add_heap("malloc", 0);
+    trace_ref type = add_text("Node");
+    add_account(heap, middle.ref, 8, 100, 1)->type = type;
+    add_account(heap, 0, 2, 10, 2)->thread = 0;
+    for (uint64_t start = 1000; start < 4000; start += 1000)
+        *add_series(heap, start, 500, 2) = (struct trace_heap_point){start, 121};
+}
+
 START_TEST(survives_seeded_mutations)
 {
     enum { ROUNDS = 5000 };
     build_trace();
+    if (_i)
+        add_allocations();
     size_t size = header->used;
     uint8_t *copy = allocate(size, 1);
     uint64_t state = 1;
@@ -185,5 +197,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, keeps_what_comes_before_a_broken_record, 0, 3);
     tcase_add_test(tests, keeps_counts_without_a_clock_rate);
     tcase_add_test(tests, does_not_load_what_a_header_only_claims);
-    tcase_add_test(tests, survives_seeded_mutations);
+    tcase_add_loop_test(tests, survives_seeded_mutations, 0, 2);
 }

@@ -57,6 +57,16 @@ static void check_thread(const struct profile *profile, const struct thread *thr
     free(totals);
 }
 
+static void check_heap(const struct heap *heap)
+{
+    assert(heap->counts.live_bytes <= heap->counts.greatest_bytes);
+    for (size_t i = 0; i < heap->step_count; i++) {
+        const struct heap_step *step = &heap->steps[i];
+        assert(step->start_ns <= step->end_ns && step->last <= step->greatest);
+        assert(i == 0 || step[-1].end_ns <= step->start_ns);
+    }
+}
+
 bool exercise_reader(const uint8_t *bytes, size_t size)
 {
     int descriptor = memfd_create("input", MFD_CLOEXEC);
@@ -73,6 +83,8 @@ bool exercise_reader(const uint8_t *bytes, size_t size)
     assert(opened ? profile.run_count >= 1 : error.cause && error.remedy);
     for (const struct thread *thread = opened ? profile.runs->threads : NULL; thread; thread = thread->next)
         check_thread(&profile, thread);
+    for (const struct heap *heap = opened ? profile.runs->heaps : NULL; heap; heap = heap->next)
+        check_heap(heap);
 
     error_deinit(&error);
     profile_deinit(&profile);

@@ -48,7 +48,8 @@ static void keep_counts(struct joining *joining, const struct tree *counted)
 
 static bool has_time(const struct measures *measures)
 {
-    return measures->values[METRIC_SELF_NS] || measures->values[METRIC_SAMPLES] || measures->values[METRIC_AMOUNT];
+    return measures->values[METRIC_SELF_NS] || measures->values[METRIC_SAMPLES] ||
+           measures->values[METRIC_AMOUNT];
 }
 
 /* A frame without a counted node is kept only if time ends in it or in more such frames below it. */
@@ -106,7 +107,9 @@ static void land_times(struct joining *joining, const struct tree *times, const 
         struct measures *measures = &joining->joined.nodes[landing->node].measures;
         measures_add_time(measures, &node->measures);
         measures->marks |= node->measures.marks & (SELF_MARKS | TOTAL_MARKS);
-        tally(source, landing->outcome, node->measures.values[source->runs && source->runs->unit.name ? METRIC_AMOUNT : METRIC_SELF_NS]);
+        tally(
+            source, landing->outcome,
+            node->measures.values[source->runs && source->runs->unit.name ? METRIC_AMOUNT : METRIC_SELF_NS]);
     }
 }
 

@@ -1,5 +1,6 @@
 /* The page's data, which viewer/data.js describes. */
 #include "post/model/names.h"
+#include "post/write/html/heaps.h"
 #include "post/write/html/html.h"
 #include "post/write/html/nodes.h"
 #include "post/write/html/sources.h"
@@ -198,6 +199,7 @@ void write_html_data(FILE *out, const struct view *view, const struct write_opti
     failed |= json_object_set_new(data, "nodes", pack_nodes(view));
     failed |= json_object_set_new(data, "durations", pack_durations(view));
     failed |= json_object_set_new(data, "timeline", pack_timeline(&finder, options->event_limit));
+    failed |= json_object_set_new(data, "heaps", pack_heaps(view));
     failed |= json_object_set_new(data, "sources", options->no_source ? json_null() : pack_sources(view));
     if (failed || json_dump_callback(data, write_without_tags, out, JSON_COMPACT) != 0)
         out_of_memory();

@@ -1,6 +1,6 @@
 # The scripts become one module, so their top-level names must differ. Each comes after those that it imports.
 html_assets = {
-  'html_style': files('viewer/theme.css', 'viewer/page.css', 'viewer/views.css', 'viewer/timeline.css'),
+  'html_style': files('viewer/theme.css', 'viewer/page.css', 'viewer/views.css', 'viewer/timeline.css', 'viewer/heap.css'),
   'html_body': files('viewer/body.html'),
   'html_script': files(
     '../svg/viewer/numbers.js',
@@ -8,6 +8,7 @@ html_assets = {
     '../svg/viewer/search.js',
     'viewer/dom.js',
     'viewer/columns.js',
+    'viewer/heap/data.js',
     'viewer/data.js',
     'viewer/child_index.js',
     'viewer/derive.js',
@@ -52,6 +53,9 @@ html_assets = {
     'viewer/timeline/rulers.js',
     'viewer/timeline/board.js',
     'viewer/timeline/slowest.js',
+    'viewer/heap/curve.js',
+    'viewer/heap/sizes.js',
+    'viewer/heap/panel.js',
     'viewer/timeline_view.js',
     'viewer/live.js',
     'viewer/toolbar.js',
@@ -65,6 +69,7 @@ endforeach
 
 post_sources += files(
   'data.c',
+  'heaps.c',
   'html.c',
   'nodes.c',
   'sources.c',

@@ -95,10 +95,11 @@ void write_data(FILE *out, const struct outline *outline, const struct layout *l
     fputs("<metadata id=\"frames\" data-weight=\"", out);
     xml_write(out, weight->meaning);
     if (weight_replaces_time(weight))
-        fprintf(out, "\" data-unit=\"%s\" data-decimals=\"%u", weight_unit_names[weight->unit], weight->decimals);
-    fprintf(out, "\" data-inverted=\"%d\" data-blocked=\"%d\" data-preempted=\"%d\"%s>", view->settings.inverted,
-            draws_wait(view, METRIC_BLOCKED_NS), draws_wait(view, METRIC_PREEMPTED_NS),
-            lacks_times(view) ? " data-lacks-times=\"1\"" : "");
+        fprintf(out, "\" data-unit=\"%s\" data-decimals=\"%u", weight_unit_names[weight->unit],
+                weight->decimals);
+    fprintf(out, "\" data-inverted=\"%d\" data-blocked=\"%d\" data-preempted=\"%d\"%s>",
+            view->settings.inverted, draws_wait(view, METRIC_BLOCKED_NS),
+            draws_wait(view, METRIC_PREEMPTED_NS), lacks_times(view) ? " data-lacks-times=\"1\"" : "");
     for (const struct entry *entry = outline->entries; entry < outline->entries + outline->count; entry++)
         write_frame(out, view, entry, symbol_lines[view->nodes[entry->node].frame] - 1);
     free(symbol_lines);

@@ -4,6 +4,9 @@
 // is that of its thread and label set.
 
 import { startsOf, unpackColumn, unpackIndexes } from './columns.js';
+import { unpackHeap } from './heap/data.js';
+
+/** @import { Heap } from './heap/data.js' */
 
 /** @typedef {string} Column */
 /**
@@ -45,6 +48,7 @@ import { startsOf, unpackColumn, unpackIndexes } from './columns.js';
  * @property {Record<'steps' | 'shortest' | 'longest' | 'position' | 'calls', Column>} durations
  *   the first three for each node, and the others for each step; see post/model/distribution.h
  * @property {import('./timeline/lanes.js').PackedLane[]} timeline
+ * @property {Heap<Column>[]} heaps
  * @property {Record<string, Source> | null} sources by path; null if they were left out
  */
 
@@ -54,8 +58,8 @@ import { startsOf, unpackColumn, unpackIndexes } from './columns.js';
 
 /**
  * `isPart` says that the values cover only a part of the run, so that paths without any are left out.
- * @typedef {Omit<PackedData, 'frames' | 'nodes' | 'durations'>
- *   & { frames: Frames, nodes: Nodes, durations: Durations | null, isPart: boolean }} Data
+ * @typedef {Omit<PackedData, 'frames' | 'nodes' | 'durations' | 'heaps'>
+ *   & { frames: Frames, nodes: Nodes, durations: Durations | null, heaps: Heap[], isPart: boolean }} Data
  */
 
 /** As enum frame_kind. */
@@ -137,7 +141,8 @@ function unpackDurations(packed) {
 export function unpackData(packed) {
   const frames = unpackFrames(packed.frames);
   const nodes = unpackNodes(packed.nodes);
-  return { ...packed, frames, nodes, durations: unpackDurations(packed.durations), isPart: false };
+  const heaps = packed.heaps.map(unpackHeap);
+  return { ...packed, frames, nodes, heaps, durations: unpackDurations(packed.durations), isPart: false };
 }
 
 /** @param {Tree} tree */

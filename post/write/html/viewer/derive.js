@@ -114,5 +114,9 @@ export function dataSince(now, before) {
   /** @type {(key: 'durationNs' | 'overheadNs') => number | null} */
   const gain = (key) => now.run[key] && Math.max(0, now.run[key] - (before.run[key] ?? 0));
   const run = { ...now.run, durationNs: gain('durationNs'), overheadNs: gain('overheadNs') };
-  return { ...now, run, nodes: { ...now.nodes, values, marks }, durations, isPart: true };
+  // The peak is one moment of the whole run, which has no part in the time between.
+  const weights = now.weights
+    .filter(({ metric }) => metric !== 'peakBytes')
+    .map((weight) => (weight.metric === 'leakedBytes' ? { ...weight, meaning: 'growth of live memory' } : weight));
+  return { ...now, run, weights, nodes: { ...now.nodes, values, marks }, durations, isPart: true };
 }

@@ -176,7 +176,8 @@ class SourceView {
     this.code.element.hidden = source?.text === undefined;
     this.note.hidden = !this.code.element.hidden;
     if (source?.text !== undefined) return this.drawCode(source.text, Boolean(source.newer));
-    let text = `${this.app.data.run.imported ? 'Nothing' : 'No debug information'} names the source of ${frames.name[frame]}.`;
+    const lacking = this.app.data.run.imported ? 'Nothing in the profile' : 'No debug information';
+    let text = `${lacking} names the source of ${frames.name[frame]}.`;
     if (!sources) text = 'The source was left out of this file, by --no-source.';
     else if (source) text = `${file} is not shown: ${source.problem}.`;
     updateChildren(this.note, [new Text(text)]);

@@ -20,7 +20,9 @@ import { Rows, tableCell } from './rows.js';
  * @property {() => (frame: number) => number | string} sortKeys
  */
 
-/** @type {(app: App, name: string, title: string, get: (sums: FunctionSums) => Figure, unit?: Weight) => TableColumn} */
+/** @typedef {(sums: FunctionSums) => Figure} GetFigure */
+
+/** @type {(app: App, name: string, title: string, get: GetFigure, unit?: Weight) => TableColumn} */
 const figureColumn = (app, name, title, get, unit) => ({
   name,
   title,

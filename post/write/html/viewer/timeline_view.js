@@ -4,6 +4,7 @@ import { remember } from './app.js';
 import { rootCell } from './cells.js';
 import { make } from './dom.js';
 import { Flame } from './flame.js';
+import { HeapPanel } from './heap/panel.js';
 import { stepThrough } from './matches.js';
 import { parseSpan } from './timeline/axis.js';
 import { Board } from './timeline/board.js';
@@ -43,6 +44,7 @@ class TimelineView {
     this.minimap = new Minimap(app, this.time);
     this.axis = new Axis(app, this.time);
     this.slowest = new SlowestList(app, this.board);
+    this.heap = new HeapPanel(app, this.time);
     this.flame = new Flame(app, {
       name: 'rangeZoom',
       root: () => this.rangeRoot,
@@ -56,6 +58,7 @@ class TimelineView {
       latest: button('Latest events', 'Show the latest events, and follow them (e)', () => state.set({ span: '' })),
       fold: button('', 'Collapse or expand all threads (c)', () => this.foldAll()),
       list: button('Slowest calls', 'Show or hide the slowest calls (s)', () => state.toggle('noSlowest')),
+      memory: button('Memory', 'Show or hide the heap (m)', () => state.toggle('noMemory')),
     };
     this.rangeCaption = make('p');
     const rangeBar = make('div', { className: 'bar' }, make('h2', {}, 'Selected range'), this.rangeCaption);
@@ -63,7 +66,8 @@ class TimelineView {
     const legend = make('div', { className: 'legend' }, ...TIMELINE_LEGEND.map(timelineLegendItem));
     const bar = make('div', { className: 'bar' }, ...Object.values(this.buttons), legend);
     const { minimap, axis, board, rangePanel } = this;
-    const column = make('div', { className: 'column' }, bar, minimap.canvas, axis.canvas, board.element, rangePanel);
+    const parts = [bar, minimap.canvas, axis.canvas, board.element, this.heap.element, rangePanel];
+    const column = make('div', { className: 'column' }, ...parts);
     this.content = make('div', { className: 'timeline' }, column, this.slowest.element);
     this.nothing = make('p', { className: 'empty' }, NO_TIMELINE);
     element.append(this.content, this.nothing);
@@ -95,6 +99,7 @@ class TimelineView {
       },
       { keys: ['c'], help: 'Collapse or expand all threads', run: () => this.foldAll() },
       { keys: ['s'], help: 'Show or hide the slowest calls', run: () => state.toggle('noSlowest') },
+      { keys: ['m'], help: 'Show or hide the heap', run: () => state.toggle('noMemory') },
     ];
   }
 
@@ -154,8 +159,11 @@ class TimelineView {
   }
 
   drawButtons() {
-    const { state } = this.app;
-    const { whole, latest, fold, list } = this.buttons;
+    const { state, data } = this.app;
+    const { whole, latest, fold, list, memory } = this.buttons;
+    fold.hidden = list.hidden = !data.timeline.length;
+    memory.hidden = !data.heaps.length || !data.timeline.length;
+    memory.setAttribute('aria-pressed', String(!state.get('noMemory')));
     whole.disabled = this.time.span[1] - this.time.span[0] >= this.time.whole[1];
     latest.hidden = this.time.home[0] === 0;
     latest.disabled = !state.get('span');
@@ -165,17 +173,20 @@ class TimelineView {
 
   draw() {
     const { state, data } = this.app;
-    this.content.hidden = !data.timeline.length;
+    this.content.hidden = !data.timeline.length && !data.heaps.length;
+    this.content.classList.toggle('no-lanes', !data.timeline.length);
     this.nothing.hidden = !this.content.hidden;
     if (this.content.hidden) return;
     const range = parseSpan(state.get('range'));
     if (range && this.rangePanel.hidden) this.board.wantsCursor = true;
     this.rangePanel.hidden = !range;
-    this.slowest.element.hidden = Boolean(state.get('noSlowest'));
+    this.slowest.element.hidden = Boolean(state.get('noSlowest')) || !data.timeline.length;
+    this.heap.element.hidden = !data.heaps.length || (Boolean(state.get('noMemory')) && data.timeline.length > 0);
     this.drawButtons();
     if (!this.slowest.element.hidden) this.slowest.draw();
     // The rulers' heights leave the board its own, and the board's scroll bar leaves them their width.
     const width = this.board.element.clientWidth;
+    if (!this.heap.element.hidden) this.heap.draw(width);
     this.minimap.draw(this.board.lanes, width);
     this.axis.draw(width);
     this.board.draw();

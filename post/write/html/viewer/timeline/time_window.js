@@ -19,11 +19,14 @@ export class TimeWindow {
 
   /** @returns {Span} */
   get whole() {
-    return [0, this.app.data.timeline.reduce((latest, { end }) => Math.max(latest, end), 1)];
+    const { timeline, heaps } = this.app.data;
+    const drawn = [...timeline, ...heaps.flatMap(({ curves }) => curves)];
+    return [0, drawn.reduce((latest, { end }) => Math.max(latest, end), 1)];
   }
 
   /**
-   * What is shown until the user chooses: the time in which half of the rings that moved on are complete.
+   * What is shown until the user chooses: the time in which half of the rings that moved on are complete. Memory is
+   * known for the whole run, so all of that is shown with its weights.
    * @returns {Span}
    */
   get home() {
@@ -31,8 +34,10 @@ export class TimeWindow {
     const gaps = this.app.data.timeline.filter(({ recorded }) => recorded).map(gapOf);
     const gapEnds = gaps.flatMap((gap) => (gap ? [gap[1]] : [])).sort((one, other) => one - other);
     const kept = gapEnds[gapEnds.length >> 1] ?? end;
-    const start = kept < end ? kept - (end - kept) / 8 : 0;
-    return [Math.max(0, start, this.app.state.get('recent') ? end - RECENT_NS : 0), end];
+    const { data, state } = this.app;
+    const isOnMemory = data.weights.some(({ name, replacesTime }) => replacesTime && name === state.get('weight'));
+    const start = kept < end && !isOnMemory ? kept - (end - kept) / 8 : 0;
+    return [Math.max(0, start, state.get('recent') ? end - RECENT_NS : 0), end];
   }
 
   get span() {

@@ -1,0 +1,11 @@
+/* The heaps in the page's data, which viewer/heap/data.js describes. */
+#ifndef IFLAME_POST_WRITE_HTML_HEAPS_H
+#define IFLAME_POST_WRITE_HTML_HEAPS_H
+
+#include "post/model/view.h"
+
+#include <jansson.h>
+
+json_t *pack_heaps(const struct view *view);
+
+#endif
