@@ -1,5 +1,6 @@
 #include "post/pprof/read_frames.h"
 
+#include "post/pprof/vocabulary.h"
 #include "post/read/import/symbol_names.h"
 #include "post/support/text.h"
 
@@ -68,15 +69,26 @@ static const char *module_of(struct pprof_file *file, const Pprof__Mapping *mapp
     return *name ? name : NULL;
 }
 
+static uint32_t intern_address(struct frames *frames, const char *name, const char *module)
+{
+    const struct frame frame = {
+        .id = hash_text(name, FRAME_UNNAMED), .name = name, .module = module, .kind = FRAME_UNNAMED};
+    return frames_intern(frames, &frame);
+}
+
+static bool is_offset_in(const char *name, const char *module)
+{
+    size_t length = strlen(module);
+    return strncmp(name, module, length) == 0 && strncmp(name + length, "+0x", strlen("+0x")) == 0;
+}
+
 static uint32_t intern_unnamed(struct pprof_frames *frames, const Pprof__Mapping *mapping, uint64_t address)
 {
     const char *module = module_of(frames->file, mapping);
     char *name = module
                      ? allocate_text("%s+0x%" PRIx64, module, address - mapping->start + mapping->file_offset)
                      : allocate_text("0x%" PRIx64, address);
-    const struct frame frame = {
-        .id = hash_text(name, FRAME_UNNAMED), .name = name, .module = module, .kind = FRAME_UNNAMED};
-    uint32_t index = frames_intern(&frames->importer->profile->frames, &frame);
+    uint32_t index = intern_address(&frames->importer->profile->frames, name, module);
     free(name);
     frames->unnamed_count++;
     return index;
@@ -93,9 +105,13 @@ static uint32_t intern_named(struct pprof_frames *frames, const Pprof__Function 
                              struct frame *frame)
 {
     struct frames *all = &frames->importer->profile->frames;
+    if (frames->is_own && frame->full_name && strcmp(frame->full_name, PPROF_ZONE_SYSTEM_NAME) == 0)
+        return frames_intern_marker(all, FRAME_ZONE, frame->name);
     bool is_bracketed = *frame->name == '[' && strchr(frame->name, '\0')[-1] == ']';
     if (frames->is_own && is_bracketed && !frame->module && !frame->file)
         return frames_intern_marker(all, kind_of_marker(frame->name), frame->name);
+    if (frames->is_own && frame->module && is_offset_in(frame->name, frame->module))
+        return intern_address(all, frame->name, frame->module);
     uint64_t hash = hash_names(frames->file, function);
     if (!frame->line || map_find(&frames->shared_names, hash) == MAP_ABSENT)
         return importer_function(frames->importer, frame);

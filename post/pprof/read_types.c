@@ -84,6 +84,13 @@ static void plan_own(struct pprof_plan *plan, struct pprof_file *file, struct im
         if (i == chosen)
             importer->run->default_metrics = 1U << metric;
     }
+    /* Samples without waits were imported, and were then the amount as well. */
+    const struct pprof_source *sources = plan->sources;
+    if (sources[METRIC_SAMPLES].factor && sources[METRIC_SAMPLES].type == chosen &&
+        !sources[METRIC_BLOCKED_NS].factor && !sources[METRIC_AMOUNT].factor) {
+        plan_amount(plan, file, importer, chosen);
+        importer->run->default_metrics = 0;
+    }
     if (has_comment(file, PPROF_ESTIMATE_COMMENT))
         plan->marks = MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED;
 }

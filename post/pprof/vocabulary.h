@@ -11,6 +11,7 @@
 #define PPROF_ESTIMATE_COMMENT "Some times are estimates."
 
 #define PPROF_THREAD_KEY "thread"
+#define PPROF_ZONE_SYSTEM_NAME "[zone]"
 
 /* Values are whole numbers, so amounts with three decimals have the unit "1e-3 count". */
 #define PPROF_FRACTION_PREFIX "1e-"

@@ -78,6 +78,14 @@ START_TEST(its_times_join_counts)
     json_decref(report);
 }
 
+START_TEST(it_compares_equal_to_its_own_export)
+{
+    encode_with("");
+    run("iflame-report in.pb -o out.pb.gz");
+    ck_assert_str_eq(run("iflame-report out.pb.gz --folded"), run("iflame-report in.pb --folded"));
+    assert_lacks(run("iflame-report diff in.pb out.pb.gz"), "Paths that appeared");
+}
+
 START_TEST(negative_values_are_left_out_aloud)
 {
     encode_with("sample { location_id: 10 value: [-5, -50000000] } sample { value: [6, 1] }");
@@ -148,6 +156,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, labels_choose_threads_and_parts);
     tcase_add_test(tests, every_view_takes_it_and_shows_no_counts);
     tcase_add_test(tests, its_times_join_counts);
+    tcase_add_test(tests, it_compares_equal_to_its_own_export);
     tcase_add_test(tests, negative_values_are_left_out_aloud);
     tcase_add_test(tests, damage_is_named);
     tcase_add_test(tests, inlining_cannot_pass_the_limit_of_depth);

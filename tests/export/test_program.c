@@ -19,6 +19,8 @@ static void check_pprof(void)
         ck_assert_str_eq(run("iflame-report out.pb.gz --folded %s", views[i]),
                          run("iflame-report --folded %s", views[i]));
     assert_contains(squeeze(run("iflame-report out.pb.gz --callers descend")), "[recursion]");
+    run("iflame-report --weight calls -o calls.pb.gz && iflame-report diff trace.bin calls.pb.gz --fail-on "
+        "calls=0%%");
 }
 
 static void check_callgrind(void)

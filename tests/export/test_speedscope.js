@@ -64,3 +64,9 @@ test('speedscope reads --pprof too', async () => {
   stage.run('iflame-report', ['--weight', 'calls', '-o', 'out.pb.gz']);
   assert.deepEqual((await readTable('out.pb.gz')).leaf, [42, 42]);
 });
+
+test('speedscope reads --chrome too', async () => {
+  stage.run('iflame-report', ['--focus', 'main', '-o', 'out.perfetto.json']);
+  const names = Object.keys(await readTable('out.perfetto.json'));
+  for (const name of ['main', 'descend', 'leaf']) assert.ok(names.includes(name), `${name} is not in ${names}`);
+});

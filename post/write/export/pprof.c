@@ -84,7 +84,8 @@ static void add_function(struct pprof *file, uint32_t index)
     function.id = index;
     function.name_at = string(file, name);
     /* pprof takes a name that equals the system's for raw, and cuts what is in brackets out of it. */
-    function.system_name_at = string(file, strcmp(name, frame->full_name) == 0 ? NULL : frame->full_name);
+    const char *system_name = strcmp(name, frame->full_name) == 0 ? NULL : frame->full_name;
+    function.system_name_at = string(file, frame->kind == FRAME_ZONE ? PPROF_ZONE_SYSTEM_NAME : system_name);
     function.file_at = string(file, frame->file);
     function.first_line = frame->line;
     ADD_ONE(file, functions, function);
