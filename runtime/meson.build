@@ -174,11 +174,11 @@ runtime_archives = {
   'static': {'sources': [core_object, module_sources], 'c_args': in_executable, 'args': link_args},
   'module': {'sources': [system_sources, module_sources, wrap_sources, 'link/stub.c'], 'c_args': [], 'args': link_args},
   # An executable without hooks links one of these as well.
-  'dynamic-threads': {'sources': 'link/threads.c', 'c_args': in_executable, 'args': ['-u,iflame_without_hooks']},
+  'dynamic-threads': {'sources': 'link/threads.c', 'c_args': in_executable, 'args': ['-u,iflame_thread_wrappers']},
   'static-threads': {
     'sources': 'link/threads.c',
     'c_args': in_executable + ['-DIFLAME_STATIC'],
-    'args': ['-u,iflame_without_hooks'] + thread_wraps,
+    'args': ['-u,iflame_thread_wrappers'] + thread_wraps,
   },
 }
 runtime_targets = [iflame_header]

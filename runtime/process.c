@@ -102,17 +102,38 @@ static void after_fork_in_child(void)
     iflame_restore_signals(&mask);
 }
 
-/* Runs `action` with the process lock, if this very process has a trace: a vfork child has not. */
-static void with_own_trace(void (*action)(uintptr_t), uintptr_t argument)
+/* A vfork child has no trace of its own. */
+static bool lock_own_trace(struct pause *pause)
 {
     if (!iflame_gate_is_open() || model.pid != iflame_pid())
-        return;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+        return false;
+    iflame_pause_begin(pause);
     iflame_lock();
-    action(argument);
+    return true;
+}
+
+bool iflame_process_begin_change(struct pause *pause)
+{
+    if (!iflame_process_records(false))
+        return false;
+    if (!iflame_gate_is_open())
+        iflame_thread_ready(0); /* a forked child, which has no trace yet */
+    return lock_own_trace(pause);
+}
+
+void iflame_process_end_change(const struct pause *pause)
+{
     iflame_unlock();
-    iflame_pause_end(&pause);
+    iflame_pause_end(pause);
+}
+
+static void with_own_trace(void (*action)(uintptr_t), uintptr_t argument)
+{
+    struct pause pause;
+    if (!lock_own_trace(&pause))
+        return;
+    action(argument);
+    iflame_process_end_change(&pause);
 }
 
 static void finish(uintptr_t state)
@@ -136,25 +157,15 @@ void iflame_process_finish(enum trace_state state)
     with_own_trace(finish, state);
 }
 
-struct snapshot_request {
-    const char *path;
-    int error;
-};
-
-static void take_snapshot(uintptr_t argument)
-{
-    struct snapshot_request *request = (struct snapshot_request *)argument;
-    iflame_store_names();
-    request->error = iflame_snapshot_write(request->path, iflame_local.pause_start);
-}
-
 int iflame_process_snapshot(const char *path)
 {
-    struct snapshot_request request = {path, -ENODATA};
-    if (iflame_process_records(false) && !iflame_gate_is_open())
-        iflame_thread_ready(0); /* a forked child, which has no trace yet */
-    with_own_trace(take_snapshot, (uintptr_t)&request);
-    return -request.error;
+    struct pause pause;
+    if (!iflame_process_begin_change(&pause))
+        return ENODATA;
+    iflame_store_names();
+    int error = iflame_snapshot_write(path, iflame_local.pause_start);
+    iflame_process_end_change(&pause);
+    return -error;
 }
 
 void iflame_process_resume(void)

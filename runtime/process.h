@@ -20,6 +20,12 @@ bool iflame_process_restart(void);
  * Safe in a signal handler. */
 void iflame_process_finish(enum trace_state state);
 
+/* Stores the thread's samples so far, stops its clock and takes the process lock. A forked child is given its
+ * trace first. Returns false, and does none of it, in a process that has no trace. */
+struct pause;
+bool iflame_process_begin_change(struct pause *pause);
+void iflame_process_end_change(const struct pause *pause);
+
 /* iflame_snapshot: returns 0 or an errno. */
 int iflame_process_snapshot(const char *path);
 

@@ -161,7 +161,10 @@ static void warn_of_truncation(const struct trace_import *import)
 
 static void warn_of_ending(const struct trace_import *import)
 {
-    static const struct notice notices[] = {
+    static const struct {
+        enum notice_kind kind;
+        const char *text;
+    } notices[] = {
         [RUN_STILL_RUNNING] = {NOTICE_WARNING, "is still running, so these are its numbers so far."},
         [RUN_DIED] = {NOTICE_WARNING, "did not exit normally: it crashed or was killed. Its counts "
                                       "are complete, but the times of its open calls are lower bounds."},

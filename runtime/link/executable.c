@@ -8,15 +8,16 @@ const struct iflame_runtime *iflame_anchor;
 
 /* From interposed.c, which only a dynamic executable links. */
 HIDDEN __attribute__((weak)) void iflame_interposed_start(void);
-/* From threads.c, which only an executable without hooks links. */
-extern HIDDEN __attribute__((weak)) const char iflame_without_hooks;
+/* threads.c, which only an executable without hooks links, overrides this. It cannot be left undefined: in a
+ * position-independent executable, gold would give it an address all the same. */
+HIDDEN __attribute__((weak)) bool iflame_without_hooks;
 
 static void start(int argc, char **argv, char **environment)
 {
     if (iflame_interposed_start)
         iflame_interposed_start();
     iflame_anchor = &iflame_runtime;
-    iflame_settings.without_hooks = &iflame_without_hooks != NULL;
+    iflame_settings.without_hooks = iflame_without_hooks;
     iflame_process_begin(argc, argv, environment);
     if (iflame_settings.without_hooks)
         iflame_thread_ready(0);

@@ -11,7 +11,6 @@
 #include "runtime/sample/sampler.h"
 #include "runtime/sample/signal_stack.h"
 #include "runtime/settings.h"
-#include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
 #include "runtime/timeline/events.h"
 #include "runtime/trace/generated.h"
@@ -117,22 +116,7 @@ static any_function *intercept(enum interception what, void *first, void *second
 /* The thread's samples so far are stored first, under the names that they were taken with. */
 static bool begin_code_change(struct pause *pause)
 {
-    if (!iflame_process_records(false))
-        return false;
-    if (!iflame_gate_is_open())
-        iflame_thread_ready(0);
-    if (!iflame_gate_is_open() || !iflame_header->sample_hz)
-        return false;
-    iflame_sampler_drain();
-    iflame_pause_begin(pause);
-    iflame_lock();
-    return true;
-}
-
-static void end_code_change(const struct pause *pause)
-{
-    iflame_unlock();
-    iflame_pause_end(pause);
+    return iflame_settings.sample_hz && iflame_process_begin_change(pause);
 }
 
 static void name_code(const void *start, size_t size, const char *name)
@@ -141,7 +125,7 @@ static void name_code(const void *start, size_t size, const char *name)
     if (!begin_code_change(&pause))
         return;
     iflame_generated_name((uintptr_t)start, size, name);
-    end_code_change(&pause);
+    iflame_process_end_change(&pause);
 }
 
 static void move_code(const void *from, const void *to)
@@ -150,7 +134,7 @@ static void move_code(const void *from, const void *to)
     if (!begin_code_change(&pause))
         return;
     iflame_generated_move((uintptr_t)from, (uintptr_t)to);
-    end_code_change(&pause);
+    iflame_process_end_change(&pause);
 }
 
 __attribute__((used)) const struct iflame_runtime iflame_runtime = {

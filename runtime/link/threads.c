@@ -27,7 +27,8 @@ DECLARE(pthread_create);
 DECLARE(pthread_cancel);
 DECLARE(thrd_create);
 
-const char iflame_without_hooks = 1;
+bool iflame_without_hooks = true;
+const char iflame_thread_wrappers = 1; /* what the wrapper asks the linker for */
 
 /* On a page of its own: malloc may be the program's, and would make the new thread an arena. */
 struct launch {

@@ -8,7 +8,6 @@
 #include "runtime/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/glob.h"
-#include "runtime/system/lock.h"
 #include "runtime/system/text.h"
 #include "runtime/timeline/events.h"
 #include "runtime/trace/records.h"
@@ -18,11 +17,6 @@
 /* For a name that was changed in a way that is not intercepted. */
 enum { NAME_CHECK_NS = 10000000 };
 enum { SHORTEST_WINDOW_NS = 1000000, CLOCK_ERROR_DIVISOR = 500 };
-
-static uint64_t smaller(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
 
 static uint64_t read_switch(const uint64_t *word)
 {
@@ -91,8 +85,8 @@ void iflame_window_start(struct thread *thread)
 
 static struct waits at_most(struct waits waits, uint64_t ns)
 {
-    uint64_t preempted_ns = smaller(waits.preempted_ns, ns);
-    return (struct waits){smaller(waits.blocked_ns, ns - preempted_ns), preempted_ns};
+    uint64_t preempted_ns = iflame_smaller(waits.preempted_ns, ns);
+    return (struct waits){iflame_smaller(waits.blocked_ns, ns - preempted_ns), preempted_ns};
 }
 
 struct waits iflame_window_filter_waits(struct thread *thread, struct waits waits)
@@ -102,7 +96,7 @@ struct waits iflame_window_filter_waits(struct thread *thread, struct waits wait
         return (struct waits){0};
     }
     uint64_t all_ns = waits.blocked_ns + waits.preempted_ns;
-    return at_most(waits, all_ns - smaller(all_ns, thread->window.off_ns));
+    return at_most(waits, all_ns - iflame_smaller(all_ns, thread->window.off_ns));
 }
 
 static void leave_out(struct thread *thread, uint64_t ticks)
@@ -127,92 +121,93 @@ static void resume(struct thread *thread, uint64_t recorded, bool count_entries)
                            now - iflame_ticks_of(waits.blocked_ns), now);
 }
 
-void iflame_window_update(struct thread *thread)
+/* What a thread finds when it looks at the switches. */
+struct look {
+    uint64_t gap, off; /* the ticks since its last sign of life, and how many of them a switch was off */
+    bool is_off;
+    bool no_hook_ran; /* since a switch was set */
+    bool named;       /* see judge_name */
+};
+
+static struct look look_and_collect(struct thread *thread)
 {
-    struct trace_thread *record = thread->record;
     struct window *window = &thread->window;
     /* Pairs with iflame_gate_stir, which comes after the switch has been set. */
     uint64_t gate = iflame_gate();
-    bool no_hook_ran = gate != iflame_local.gate;
+    struct look look = {.no_hook_ran = gate != iflame_local.gate ||
+                                       iflame_local.watched == &iflame_header->switch_count};
     iflame_local.gate = gate;
-    if (iflame_local.watched == &iflame_header->switch_count)
-        no_hook_ran = true;
     iflame_hooks_expect(iflame_local.seen_word);
     uint64_t switch_count = __atomic_load_n(&iflame_header->switch_count, __ATOMIC_ACQUIRE);
 
-    bool is_off;
-    uint64_t since = record->last_ticks;
-    uint64_t gap = iflame_local.pause_start > since ? iflame_local.pause_start - since : 0;
-    bool named =
-        iflame_settings.threads[0] &&
-        (no_hook_ran || iflame_local.pause_start - window->name_checked > iflame_ticks_of(NAME_CHECK_NS)) &&
-        judge_name(thread);
-    uint64_t off = smaller(iflame_ticks_of(look_at_switches(thread, &is_off)), gap);
-    window->off_ns = iflame_ns_of(off);
+    uint64_t now = iflame_local.pause_start;
+    look.gap = now - iflame_smaller(now, thread->record->last_ticks);
+    look.named = iflame_settings.threads[0] &&
+                 (look.no_hook_ran || now - window->name_checked > iflame_ticks_of(NAME_CHECK_NS)) &&
+                 judge_name(thread);
+    look.off = iflame_smaller(iflame_ticks_of(look_at_switches(thread, &look.is_off)), look.gap);
+    window->off_ns = iflame_ns_of(look.off);
     window->held_waits = (struct waits){0};
     iflame_sampler_collect(thread);
     window->off_ns = 0;
     if (iflame_local.watched == &iflame_header->switch_count)
         iflame_hooks_expect(switch_count);
-    if (!off && !is_off && !thread->suspended)
-        return;
+    return look;
+}
 
-    record->last_ticks = iflame_local.pause_start;
-    iflame_sampler_count_cpu(thread, !thread->suspended);
-    if (!thread->suspended) {
-        leave_out(thread, off);
-        iflame_timeline_paused(thread, iflame_local.pause_start - off, iflame_local.pause_start);
-        set_suspended(thread, is_off);
-        return;
-    }
+static void update_suspended(struct thread *thread, struct look look)
+{
     /* Calls may have come and gone since a switch was set from outside, but not while the thread waited. */
-    uint64_t waited = iflame_ticks_of(window->held_waits.blocked_ns + window->held_waits.preempted_ns);
-    uint64_t recorded = no_hook_ran ? gap - off : smaller(gap - off, waited);
+    struct waits held = thread->window.held_waits;
+    uint64_t recorded = look.gap - look.off;
+    if (!look.no_hook_ran)
+        recorded = iflame_smaller(recorded, iflame_ticks_of(held.blocked_ns + held.preempted_ns));
     /* It may have slept through a whole window. The two clocks differ a little even if it has not. */
-    if (is_off && recorded < gap / CLOCK_ERROR_DIVISOR + iflame_ticks_of(SHORTEST_WINDOW_NS))
+    if (look.is_off && recorded < look.gap / CLOCK_ERROR_DIVISOR + iflame_ticks_of(SHORTEST_WINDOW_NS))
         recorded = 0;
-    leave_out(thread, gap - recorded);
-    if (!is_off || recorded)
-        resume(thread, recorded, named);
-    if (is_off && recorded) {
+    leave_out(thread, look.gap - recorded);
+    if (!look.is_off || recorded)
+        resume(thread, recorded, look.named);
+    if (look.is_off && recorded) {
         iflame_timeline_paused(thread, iflame_local.pause_start, iflame_local.pause_start);
         set_suspended(thread, true);
     }
     iflame_source_end_trial(thread);
 }
 
-static bool begin_change(struct pause *pause)
+void iflame_window_update(struct thread *thread)
 {
-    if (!iflame_process_records(false))
-        return false;
-    if (!iflame_gate_is_open())
-        iflame_thread_ready(0); /* a forked child, which has no trace yet */
-    if (!iflame_gate_is_open() || iflame_header->pid != (uint32_t)SYSCALL(getpid))
-        return false;
-    iflame_pause_begin(pause);
-    iflame_lock();
-    return true;
+    struct look look = look_and_collect(thread);
+    if (!look.off && !look.is_off && !thread->suspended)
+        return;
+    thread->record->last_ticks = iflame_local.pause_start;
+    iflame_sampler_count_cpu(thread, !thread->suspended);
+    if (thread->suspended) {
+        update_suspended(thread, look);
+        return;
+    }
+    leave_out(thread, look.off);
+    iflame_timeline_paused(thread, iflame_local.pause_start - look.off, iflame_local.pause_start);
+    set_suspended(thread, look.is_off);
 }
 
 void iflame_windows_set_paused(bool paused)
 {
     struct pause pause;
-    if (!begin_change(&pause))
+    if (!iflame_process_begin_change(&pause))
         return;
     trace_switch_set(&iflame_header->pause_switch, paused, iflame_clock_ns(CLOCK_MONOTONIC));
     iflame_gate_stir();
-    iflame_unlock();
-    iflame_pause_end(&pause);
-    iflame_thread_if_started(); /* without hooks, nothing else would tell this thread before its next sample
-                                 */
+    iflame_process_end_change(&pause);
+    /* Without hooks, nothing else would tell this thread before its next sample. */
+    iflame_thread_if_started();
 }
 
 void iflame_windows_note_renaming(void)
 {
     struct pause pause;
-    if (!iflame_settings.threads[0] || !begin_change(&pause))
+    if (!iflame_settings.threads[0] || !iflame_process_begin_change(&pause))
         return;
     iflame_gate_stir();
-    iflame_unlock();
-    iflame_pause_end(&pause);
+    iflame_process_end_change(&pause);
 }

@@ -1,11 +1,12 @@
 #include "runtime/sample/signals.h"
 
 #include "runtime/sample/signal_stack.h"
+#include "runtime/system/clock.h"
 
 #include <signal.h>
 #include <time.h>
 
-enum { NS_PER_SECOND = 1000000000, HAS_RESTORER = 0x04000000 };
+enum { HAS_RESTORER = 0x04000000 };
 
 #define SIGNAL_BIT (1UL << (SAMPLE_SIGNAL - 1))
 

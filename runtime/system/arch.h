@@ -71,4 +71,9 @@ static inline uint64_t arch_cycle_counter(void)
 #endif
 }
 
+static inline uint64_t iflame_smaller(uint64_t one, uint64_t other)
+{
+    return one < other ? one : other;
+}
+
 #endif

@@ -11,7 +11,7 @@
 #include <cpuid.h>
 #endif
 
-enum { NS_PER_SECOND = 1000000000, READING_ATTEMPTS = 4 };
+enum { READING_ATTEMPTS = 4 };
 
 /* The kernel's own timespec, whatever libc's time_t is. */
 struct kernel_time {

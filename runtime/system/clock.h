@@ -7,6 +7,8 @@
 
 #include <time.h>
 
+enum { NS_PER_SECOND = 1000000000 };
+
 extern HIDDEN bool iflame_clock_counts_cycles;
 
 void iflame_clock_start(bool allow_cycle_counter);

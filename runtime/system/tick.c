@@ -7,7 +7,7 @@
 
 #include <sys/auxv.h>
 
-enum { NS_PER_SECOND = 1000000000, PAGES_BELOW_VDSO = 6, ATTEMPTS = 3 };
+enum { PAGES_BELOW_VDSO = 6, ATTEMPTS = 3 };
 
 static const volatile uint64_t *tick_word;
 static uint32_t tick_ns;

@@ -11,7 +11,7 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
-enum { TAIL_SIZE = 256, NS_PER_SECOND = 1000000000 };
+enum { TAIL_SIZE = 256 };
 
 struct jit_file {
     char path[PATH_MAX]; /* empty until it is known */

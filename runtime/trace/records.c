@@ -41,11 +41,6 @@ static struct records {
     uint64_t timeline_size, timeline_share;
 } records;
 
-static uint64_t smaller(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
-
 static int add_window(uint64_t end)
 {
     uint64_t page = getauxval(AT_PAGESZ);
@@ -69,7 +64,7 @@ static int grow(uint64_t needed_end, uint64_t budget)
     uint64_t size = records.window ? records.window->end : 0;
     uint64_t step = size / GROWTH_DIVISOR < SMALLEST_GROWTH ? SMALLEST_GROWTH : size / GROWTH_DIVISOR;
     uint64_t page = getauxval(AT_PAGESZ);
-    uint64_t ample_end = smaller(size + step, budget / page * page);
+    uint64_t ample_end = iflame_smaller(size + step, budget / page * page);
     return ample_end > needed_end && !add_window(ample_end) ? 0 : add_window(needed_end);
 }
 
@@ -99,9 +94,10 @@ static uint64_t timeline_share(uint64_t budget)
 {
     uint64_t room = iflame_file_room();
     if (!iflame_settings.timeline_beyond_budget)
-        return smaller(budget, room) / TIMELINE_DIVISOR;
-    uint64_t spare = room - smaller(room, budget);
-    return smaller(spare > room / TIMELINE_DIVISOR ? spare : room / TIMELINE_DIVISOR, LARGEST_TIMELINES);
+        return iflame_smaller(budget, room) / TIMELINE_DIVISOR;
+    uint64_t spare = room - iflame_smaller(room, budget);
+    return iflame_smaller(spare > room / TIMELINE_DIVISOR ? spare : room / TIMELINE_DIVISOR,
+                          LARGEST_TIMELINES);
 }
 
 uint64_t iflame_records_timeline_room(void)
@@ -131,7 +127,7 @@ uint64_t iflame_records_budget_used(void)
 static bool budget_allows_paths(size_t size)
 {
     uint64_t budget = iflame_header->budget;
-    uint64_t reserve = budget / 8 < BUDGET_RESERVE ? smaller(BUDGET_RESERVE, budget / 2) : budget / 8;
+    uint64_t reserve = budget / 8 < BUDGET_RESERVE ? iflame_smaller(BUDGET_RESERVE, budget / 2) : budget / 8;
     if (iflame_records_budget_used() + records.private_size + size <= budget - reserve)
         return true;
     iflame_header->flags |= TRACE_FLAG_BUDGET_REACHED;

@@ -1,4 +1,4 @@
-/* A release archive and a clone each install to a fresh prefix, and work with their source gone. */
+/* A release installs to a fresh prefix, and works with its source gone. */
 #include "tests/support/harness.h"
 
 /* A repository of the files as they are now, whether or not the source folder is one. */
@@ -31,24 +31,18 @@ static void install_and_use(void)
         "man7/iflame.7");
 }
 
-START_TEST(an_archive_installs)
+/* The two have the same files, so one build stands for both. */
+START_TEST(an_archive_and_a_clone_install)
 {
     make_repository();
     run("meson setup origin/build origin -Dtests=disabled && meson dist -C origin/build --no-tests --formats "
         "gztar && "
         "mkdir source && tar -xf origin/build/meson-dist/iflame-*.tar.gz -C source --strip-components=1");
-    install_and_use();
-}
-
-START_TEST(a_clone_installs)
-{
-    make_repository();
-    run("git clone -q \"file://$PWD/origin\" source");
+    run("git clone -q \"file://$PWD/origin\" clone && diff -r --exclude=.git clone source && rm -rf clone");
     install_and_use();
 }
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, an_archive_installs);
-    tcase_add_test(tests, a_clone_installs);
+    tcase_add_test(tests, an_archive_and_a_clone_install);
 }
