@@ -147,6 +147,7 @@ static bool add_string(struct pprof_file *file, const struct field *field, struc
     return true;
 }
 
+/* Passes over a sample, which is in no table. */
 static bool add_entry(struct pprof_file *file, const struct field *field, struct pool *pool,
                       struct error *error)
 {
@@ -163,6 +164,8 @@ static bool add_entry(struct pprof_file *file, const struct field *field, struct
         },
       *kind = &kinds[field->number];
     struct pprof_table *table = kind->table;
+    if (!table)
+        return true;
     if (table->count == TABLE_SIZE_MAX)
         return pprof_refuse_size(file, TABLE_SIZE_MAX, "entries in a table", error);
     if (pool->used > TABLES_MEMORY_MAX)
@@ -211,7 +214,7 @@ static bool read_tables(struct pprof_file *file, struct leftovers *leftovers, st
             succeeded = add_leftover(file, leftovers, field.whole, error);
         else if (field.number == STRINGS)
             succeeded = add_string(file, &field, error);
-        else if (field.number == TYPES || field.number >= MAPPINGS)
+        else
             succeeded = add_entry(file, &field, &pool, error);
     }
     return succeeded;
