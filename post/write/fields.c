@@ -305,6 +305,10 @@ static int compare_functions(const void *left, const void *right, void *context)
     int order = compare_field(left, right, field);
     if (!order && field == FIELD_FILE)
         order = -compare_field(left, right, FIELD_LINE);
+    /* Most functions allocate nothing themselves, and those that lead to allocations matter more. */
+    if (!order && field >= FIELD_SELF_AMOUNT && field < FIELD_TOTAL_AMOUNT)
+        order =
+            compare_field(left, right, (enum field_index)(field + (FIELD_TOTAL_AMOUNT - FIELD_SELF_AMOUNT)));
     if (!order)
         order = compare_field(left, right, FIELD_NAME);
     if (!order)

@@ -127,10 +127,19 @@ static void add_row(struct page *page, uint32_t node)
     measures_deinit(&function.measures);
 }
 
+/* Few paths allocate, and fewer leak. The others would bury them. */
+static size_t count_paths(const struct view *view)
+{
+    size_t count = 0;
+    for (uint32_t i = 1; i < view->node_count; i++)
+        count += view->places[i].total_weight || !weight_is_of_heap(view->settings.weight);
+    return count;
+}
+
 bool write_tree(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
 {
     (void)error;
-    size_t path_count = view->node_count - 1;
+    size_t path_count = count_paths(view);
     size_t shown = options->row_limit && options->row_limit < path_count ? options->row_limit : path_count;
     struct links *links = link_heaviest(view, shown);
 
@@ -149,6 +158,8 @@ bool write_tree(FILE *out, const struct view *view, const struct write_options *
     if (view->settings.inverted)
         remark = "Inverted: under each function are its callers, with the part of its own weight that came "
                  "through them.";
+    if (path_count < view->node_count - 1)
+        remark = arena_join(arena, remark, " ", "Paths that weigh nothing are left out.");
     if (indent_restarts)
         remark = arena_join(arena, remark, " ", "[N] gives the depth where the indent starts again.");
     if (shown < path_count)

@@ -135,6 +135,8 @@ START_TEST(frames_keep_their_counts_and_show_bytes_per_call)
     assert_contains(table, "2 400 B 44.4% 4 400 B 200 B grow");
     assert_contains(table, "8 400 B 44.4% 4 800 B 100 B parse");
     assert_contains(squeeze(sample_write(write_tree)), "88.9% 800 B 8 200 B 200 B 4 parse");
+    allocate_on(&sample.tree, "main/idle", 1, 0);
+    assert_lacks(sample_write(write_tree), "idle");
     sample.options.function = "grow";
     assert_contains(squeeze(sample_write(write_callers)), "2 400 B 44.4% 4 400 B 200 B parse");
     assert_contains(sample_write(write_svg),

@@ -13,7 +13,8 @@ struct legend legend_for(const struct view *view)
     for (uint32_t i = 0; i < view->node_count; i++) {
         struct share share = width_share(view, i);
         legend.has_open |= view->nodes[i].measures.values[METRIC_OPEN] != 0;
-        legend.has_uninstrumented |= view_uninstrumented(view, i);
+        legend.has_uninstrumented |=
+            view_uninstrumented(view, i) && !weight_is_of_heap(view->settings.weight);
         legend.has_uncertain |= share.uncertain && share.value > 0;
         legend.longer = share.longer > legend.longer ? share.longer : legend.longer;
     }

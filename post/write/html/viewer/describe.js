@@ -54,18 +54,19 @@ function* callFacts(own) {
 }
 
 /**
- * For a weight that replaces time. Beside one of the heap's weights come the others.
- * @type {(term: string, sum: Sum, own: Sum | null, weight: Weight) => Generator<Fact>}
+ * For a weight that replaces time. After it come the others of its kind, and the time.
+ * @type {(term: string, sum: Sum, own: Sum | null, perCall: Figure, weight: Weight) => Generator<Fact>}
  */
-function* quantityFacts(term, sum, own, weight) {
+function* quantityFacts(term, sum, own, perCall, weight) {
   if (sum.knows(weight.metric)) yield [term, withShare(sum, weight.metric, weight)];
   if (own?.knows(weight.metric)) yield ['self', withShare(own, weight.metric, weight)];
+  if (perCall) yield [`${term} per call`, formatFigure(perCall, weight)];
   for (const other of sum.profile.data.weights) {
-    const isRelated = other.replacesTime || other.metric === 'time' || other.metric === 'samples';
-    if (isRelated && other.metric !== weight.metric && sum.amount(other.metric)) {
+    if (other.replacesTime && other.metric !== weight.metric && sum.amount(other.metric)) {
       yield [other.meaning, formatFigure(figureOf(sum, other.metric), other)];
     }
   }
+  if (sum.knows('time')) yield ['time', formatFigure(figureOf(sum, 'time'))];
 }
 
 /**
@@ -77,7 +78,6 @@ function* quantityFacts(term, sum, own, weight) {
  */
 function* weightFacts(term, sum, own, weight) {
   const { metric, meaning } = weight;
-  if (weight.replacesTime) return yield* quantityFacts(term, sum, own, weight);
   if (sum.knows('time')) yield [term, withShare(sum, 'time')];
   if (own?.knows('time')) yield ['self', withShare(own, 'time')];
   if (sum.amount('blocked') || sum.amount('preempted')) {
@@ -118,11 +118,14 @@ export function* cellFacts(cell, weight) {
     yield ['per parent call', isWhole ? formatCount(Math.round(ratio)) : ratio < 0.01 ? '<0.01' : fixed(ratio, 2)];
   }
   const hasSelf = direction === 'callees' && !profile.isHeading(cell.frame);
-  yield* weightFacts(isCaller ? `${term} it leads to` : term, sum, hasSelf ? own : null, weight);
-  const value = weight.replacesTime ? null : timePerCall(cell);
+  const sumTerm = isCaller ? `${term} it leads to` : term;
+  if (weight.replacesTime) {
+    const perCall = calls ? sum.perCall(weight.metric, own) : null;
+    return yield* quantityFacts(sumTerm, sum, hasSelf ? own : null, perCall, weight);
+  }
+  yield* weightFacts(sumTerm, sum, hasSelf ? own : null, weight);
+  const value = timePerCall(cell);
   if (value !== null) yield [`${term} per call`, formatFigure({ value, estimated: sum.estimated })];
-  const perCall = weight.replacesTime && calls && sum.perCall(weight.metric, own);
-  if (perCall) yield [`${term} per call`, formatFigure(perCall, weight)];
 }
 
 /**
@@ -131,8 +134,10 @@ export function* cellFacts(cell, weight) {
  * @returns {Generator<Fact>}
  */
 export function* functionFacts(sums, weight) {
-  yield* callFacts(sums.own);
-  yield* weightFacts('total', sums.total, sums.own, weight);
-  const mean = weight.replacesTime ? sums.total.perCall(weight.metric, sums.own) : sums.mean();
-  if (mean) yield ['total per call', formatFigure(mean, weight.replacesTime ? weight : undefined)];
+  const { own, total } = sums;
+  yield* callFacts(own);
+  if (weight.replacesTime) return yield* quantityFacts('total', total, own, total.perCall(weight.metric, own), weight);
+  yield* weightFacts('total', total, own, weight);
+  const mean = sums.mean();
+  if (mean) yield ['total per call', formatFigure(mean)];
 }

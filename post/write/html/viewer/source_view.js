@@ -5,6 +5,7 @@ import { remember } from './app.js';
 import { KIND } from './data.js';
 import { formatFigure } from './describe.js';
 import { make, updateChildren } from './dom.js';
+import { weightHeading } from './function_cells.js';
 import { stepThrough } from './matches.js';
 import { meterCell, Rows, tableCell } from './rows.js';
 import { SourceText } from './syntax.js';
@@ -34,6 +35,21 @@ function listHotLines({ data: { nodes }, frames, target }, metric) {
   return [...lines.values()].sort((a, b) => b.amount - a.amount);
 }
 
+/**
+ * Allocations have paths but no lines, so a function's own are shown where it starts.
+ * @param {import('./functions.js').Functions} functions
+ * @param {string} metric
+ * @returns {HotLine[]}
+ */
+function listHotFunctions(functions, metric) {
+  const { file, line } = functions.profile.frames;
+  const amounts = functions.column(metric, false);
+  return Array.from(functions.frames)
+    .filter((frame) => amounts[frame] && file[frame])
+    .map((frame) => ({ frame, owner: frame, file: file[frame], line: line[frame], amount: amounts[frame] }))
+    .sort((a, b) => b.amount - a.amount);
+}
+
 /** @implements {View} */
 class SourceView {
   /**
@@ -61,12 +77,16 @@ class SourceView {
   get weight() {
     const { weight, shown } = this.app;
     const [running, time] = ['cpu', 'time'].map((wanted) => shown.weights.find(({ metric }) => metric === wanted));
-    return weight.metric === 'samples' || shown.run.imported ? weight : (running ?? time ?? weight);
+    const isKept = weight.metric === 'samples' || weight.replacesTime || shown.run.imported;
+    return isKept ? weight : (running ?? time ?? weight);
   }
 
   get hotLines() {
-    const [{ profile }, { metric }] = [this.app, this.weight];
-    return this.memory.hot([profile, metric], () => listHotLines(profile, metric));
+    const [{ profile, functions }, { metric, replacesTime }] = [this.app, this.weight];
+    return this.memory.hot([profile, metric], () => {
+      const lines = listHotLines(profile, metric);
+      return lines.length || !(replacesTime || profile.data.run.imported) ? lines : listHotFunctions(functions, metric);
+    });
   }
 
   get hotIndex() {
@@ -129,8 +149,10 @@ class SourceView {
 
   drawList() {
     const { hotLines, hotIndex, app: { profile } } = this;
-    const title = tableCell('title', hotLines.length ? 'Heaviest lines' : 'No sample has a line');
-    this.list.draw([title, tableCell('number', `Own ${this.weight.meaning}`)], hotLines.length, (index) => {
+    const [first] = hotLines;
+    const none = this.weight.replacesTime ? 'None has a source' : 'No sample has a line';
+    const title = tableCell('title', first ? `Heaviest ${first.frame === first.owner ? 'functions' : 'lines'}` : none);
+    this.list.draw([title, tableCell('number', weightHeading('Own', this.weight))], hotLines.length, (index) => {
       const { frame, amount } = hotLines[index];
       const name = profile.nameOf(frame);
       const cells = [tableCell('name', make('span', { title: name }, name)), this.amountCell(amount)];
@@ -145,7 +167,7 @@ class SourceView {
     const margin = this.marginOf(file);
     const warning = make('b', {}, newer ? 'Newer than the binary, so lines may have moved: ' : '');
     const headings = [
-      tableCell('number', `Own ${this.weight.meaning}`),
+      tableCell('number', weightHeading('Own', this.weight)),
       tableCell('number', 'Calls'),
       tableCell('number', 'Line'),
       tableCell('title', warning, make('code', {}, file ?? '')),

@@ -26,7 +26,7 @@ import { Rows, tableCell } from './rows.js';
 const figureColumn = (app, name, title, get, unit) => ({
   name,
   title,
-  width: unit ? '112px' : '88px',
+  width: unit ? '132px' : '88px',
   cell: (sums) => tableCell('number', formatFigure(get(sums), unit)),
   sortKeys: () => (frame) => get(app.functions.sumsOf(frame))?.value ?? -1,
 });
@@ -59,7 +59,7 @@ function tableColumns(app) {
     Boolean(weight.replacesTime) && profile.knows('calls') &&
       figureColumn(app, 'mean', 'Total per call', ({ total, own }) => total.perCall(weight.metric, own), weight),
     ...others.map((other) =>
-      figureColumn(app, other.name, other.title ?? other.name, ({ own }) => figureOf(own, other.metric), other)),
+      figureColumn(app, other.name, weightHeading('Total', other), (of) => figureOf(of.total, other.metric), other)),
     isTimed && figureColumn(app, 'mean', 'Mean', (sums) => sums.mean()),
     hasDurations && figureColumn(app, 'p50', 'Median', (sums) => sums.quantile(0.5)),
     hasDurations && figureColumn(app, 'p99', 'p99', (sums) => sums.quantile(0.99)),
@@ -117,7 +117,11 @@ class TableView {
       const { sortKeys, isText } = columns[this.sortIndex(columns)];
       const keys = Array.from(functions.frames, sortKeys());
       const sign = Boolean(isText) === Boolean(state.get('reversed')) ? -1 : 1;
-      const order = keys.map((_, i) => i).sort((a, b) => (keys[a] < keys[b] ? -sign : keys[a] > keys[b] ? sign : 0));
+      const totals = functions.column(weight.metric, true);
+      /** @type {(a: number, b: number) => number} */
+      const breakTie = (a, b) => totals[functions.frames[b]] - totals[functions.frames[a]];
+      const order = keys.map((_, i) => i);
+      order.sort((a, b) => (keys[a] < keys[b] ? -sign : keys[a] > keys[b] ? sign : breakTie(a, b)));
       return order.map((i) => functions.frames[i]);
     });
     return this.memory.listed([sorted, matches], () => sorted.filter((frame) => !matches || matches.frames[frame]));

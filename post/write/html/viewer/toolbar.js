@@ -7,6 +7,8 @@ import { hideTooltip } from './tooltip.js';
 
 /** @import { App } from './app.js' */
 
+const MOST_WEIGHT_BUTTONS = 7;
+
 /** @type {Record<string, string>} */
 const ENDINGS = { snapshot: ' until saved', running: ' so far', executed: ' until exec', died: ' until it died' };
 
@@ -45,6 +47,19 @@ function paintNotices({ data: { notices } }) {
   updateChildren(byId('other-notices'), others.map(({ kind, text }) => make('li', { className: kind }, text)));
 }
 
+/**
+ * All ten would not fit. Of the family that is not in use, one button leads to it.
+ * @param {App} app
+ */
+function offeredWeights({ shown: { weights }, weight }) {
+  if (weights.length <= MOST_WEIGHT_BUTTONS) return weights;
+  const others = weights.filter(({ replacesTime }) => replacesTime !== weight.replacesTime);
+  return weights.flatMap((each) => {
+    if (!others.includes(each) || each.name === 'calls') return each;
+    return each === others[0] ? { ...each, title: `${each.name === 'alloc-bytes' ? 'memory' : each.title}…` } : [];
+  });
+}
+
 /** @param {App} app */
 function paintToolbar(app) {
   const { state, narrowing } = app;
@@ -55,7 +70,7 @@ function paintToolbar(app) {
   const tabs = app.kinds.map(({ name, title }, i) =>
     choiceButton(title, `${title} (${i + 1})`, name === app.kind.name, () => state.set({ view: name })),
   );
-  const weights = app.shown.weights.map(({ name, title = name, meaning }) =>
+  const weights = offeredWeights(app).map(({ name, title = name, meaning }) =>
     choiceButton(title, `Weigh by ${meaning} (w)`, name === app.weight.name, () => state.set({ weight: name })),
   );
   updateChildren(byId('tabs'), tabs);
