@@ -153,14 +153,17 @@ async function commandStaysText(page) {
   assert.equal(await page.locator('img').count(), 0);
 }
 
-/** Each frame as "row left label tooltip", with `describeFrame` giving the tooltip. */
+/**
+ * Each frame as "row left label tooltip", with `describeFrame` giving the tooltip. The static picture rounds widths to
+ * hundredths, so the least width of a cover lies between two.
+ */
 function listFrames(page, describeFrame) {
   return page.evaluate(`[...document.querySelectorAll('.frame')].map((group) => {
     const rectangle = group.querySelector('rect');
     const label = group.querySelector('text');
     const overflows = label && label.getComputedTextLength() > rectangle.width.baseVal.value;
     return { y: rectangle.y.baseVal.value, x: rectangle.x.baseVal.value, classes: group.getAttribute('class'),
-             covers: [...group.querySelectorAll('path')].filter((path) => path.getBBox().width > 1.5)
+             covers: [...group.querySelectorAll('path')].filter((path) => path.getBBox().width > 1.505)
                .map((path) => path.getAttribute('class')),
              label: label?.textContent, overflows, tooltip: ${describeFrame} };
   }).sort((a, b) => a.y - b.y || a.x - b.x)`);

@@ -20,7 +20,7 @@ export class HeapPanel {
     this.heaps = make('select', { id: 'heap', ariaLabel: 'Heap' });
     this.heaps.onchange = () => app.state.set({ heap: this.heaps.value });
     this.measures = make('div', { className: 'segments' });
-    this.sizeBar = make('div', { className: 'bar' }, make('h2', {}, 'Block sizes'), this.measures);
+    this.sizeBar = make('div', { className: 'bar' }, make('h2', {}, 'Block sizes, in bytes'), this.measures);
     const bar = make('div', { className: 'bar' }, make('h2', {}, 'Live memory'), this.heaps, this.summary);
     this.element = make('div', { id: 'memory' }, bar, this.curve.element, this.sizeBar, this.sizes.element);
   }

@@ -15,6 +15,12 @@ export const SIZE_MEASURES = [
   { key: 'greatest_bytes', title: 'most live', help: 'The most bytes that were ever live in blocks of each size' },
 ];
 
+/** @param {number} bytes gives "512", "7.8K", "64M", which fit a narrow column */
+function formatShortSize(bytes) {
+  const [digits, unit] = formatSize(bytes).split(' ');
+  return Number(Number(digits).toFixed(Number(digits) < 10 ? 1 : 0)) + (unit === 'B' ? '' : unit[0]);
+}
+
 /** @type {(size: SizeClass) => number} */
 const classNumber = ({ least_size: least }) => (least ? Math.round(Math.log2(least - 1)) + 1 : 0);
 
@@ -52,13 +58,13 @@ export class SizeHistogram {
     const length = classes.length ? numbers[numbers.length - 1] - numbers[0] + 1 : 0;
     this.shown = Array.from({ length }, (_, i) => classes[numbers.indexOf(numbers[0] + i)]);
     const tallest = Math.max(1, ...classes.map((size) => size[key] ?? 0));
-    const format = key === 'allocations' ? formatShortCount : formatSize;
+    const format = key === 'allocations' ? formatShortCount : formatShortSize;
     const columns = this.shown.map((size, i) => {
       const value = size ? size[key] : 0;
       const bar = make('i');
       bar.style.setProperty('--share', String((value ?? 0) / tallest));
       bar.hidden = !value;
-      const limit = size?.greatest_size === null ? 'more' : `≤${formatSize(2 ** (numbers[0] + i))}`;
+      const limit = size?.greatest_size === null ? 'more' : `≤${formatShortSize(2 ** (numbers[0] + i))}`;
       const figure = value === null ? '–' : value ? format(value) : '';
       return make('div', {}, make('b', {}, figure), bar, make('small', {}, limit));
     });
