@@ -71,11 +71,12 @@ const char *describe_heap(struct arena *arena, const struct heap *heap, const st
     const char *title = heap->is_declared ? arena_print(arena, "Heap %s", heap->name) : "Heap";
     if (heap->observation == HEAP_UNOBSERVED)
         return arena_print(arena, "%s: unknown, as the allocator could not be observed", title);
-    bool is_now = false;
+    bool is_unfinished = false;
     for (const struct run *run = runs; run; run = run->next)
-        is_now |= run->ending == RUN_STILL_RUNNING || run->ending == RUN_SNAPSHOT;
+        is_unfinished |= run->ending != RUN_EXITED;
     return arena_print(arena, "%s: %s, peak %s, %s %s", title, describe_allocations(arena, heap),
-                       describe_peak(arena, heap), describe_live(arena, heap), is_now ? "live" : "not freed");
+                       describe_peak(arena, heap), describe_live(arena, heap),
+                       is_unfinished ? "live" : "not freed");
 }
 
 static void add_counts(struct grid *grid, uint64_t blocks, uint64_t bytes)

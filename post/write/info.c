@@ -319,6 +319,21 @@ static void print_threads(const struct sheet *sheet, const struct run *run)
     }
 }
 
+/* Of the paths that were selected, where a heap's own figures are of the whole process. */
+static void print_memory(const struct sheet *sheet)
+{
+    struct arena arena = {0};
+    const char *label = "Memory";
+    for (const struct weight *weight = weights; weight < weights + WEIGHT_COUNT; weight++) {
+        if (!weight_is_of_heap(weight) || !view_knows(sheet->view, weight->metric))
+            continue;
+        print_fact(sheet, label, "%s",
+                   describe_weight(&arena, weight, view_sum(sheet->view, weight->metric)));
+        label = "";
+    }
+    arena_deinit(&arena);
+}
+
 static void print_totals(const struct sheet *sheet)
 {
     static const struct {
@@ -353,9 +368,11 @@ static void print_totals(const struct sheet *sheet)
     const struct weight amount = amount_weight(view->profile);
     if (view_knows(view, METRIC_AMOUNT))
         print_fact(sheet, "Amount", "%s", describe_weight(&arena, &amount, view_sum(view, METRIC_AMOUNT)));
-    if (view->summary.is_imported && view_knows(view, METRIC_SAMPLES))
+    if (view->summary.is_imported && view_sum(view, METRIC_SAMPLES))
         print_fact(sheet, "Samples", "%s", format_count(view_sum(view, METRIC_SAMPLES)).text);
     arena_deinit(&arena);
+    if (view->settings.selection || !view->heaps)
+        print_memory(sheet);
 
     struct functions functions;
     functions_init(&functions, view);

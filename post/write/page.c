@@ -253,6 +253,8 @@ void page_add_notes(struct page *page, const struct function *function)
 
     struct arena *arena = &page->grid.arena;
     const char *notes = note_on_hooks(page, function);
+    page->shows_outside |= function->frame->kind == FRAME_UNPLACED &&
+                           measures_know(measures, METRIC_ALLOC_COUNT) && !page->view->summary.is_imported;
     page->shows_lines |= function->frame->kind == FRAME_LINE;
     for (size_t i = 0; i < COUNT_OF(counted); i++) {
         uint64_t count = measures->values[counted[i].metric];
@@ -392,6 +394,9 @@ static void print_notes(struct page *page)
         {page->shows_recursion &&
              (view_knows(view, METRIC_SELF_NS) || weight_replaces_time(view->settings.weight)),
          "A recursive function's total counts only its outermost calls."},
+        {page->shows_outside,
+         "[outside every call] is what was allocated while no instrumented call was open, as by "
+         "libraries before main."},
         {page->shows_per_call, "per call is the total, with callees, divided by the calls."},
         {page->shows_partly_timed, "> marks a time that leaves out calls or runs for which it is unknown."},
     };

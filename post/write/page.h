@@ -34,6 +34,7 @@ struct page {
     bool shows_uncertain;
     bool shows_lines;
     bool shows_per_call;
+    bool shows_outside;
 };
 
 /* Prints the caption. */

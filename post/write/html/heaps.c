@@ -31,7 +31,7 @@ static json_t *pack_curves(const struct profile *profile, const struct heap *mer
     uint64_t origin_ns = axis_origin_ns(profile);
     for (const struct run *run = profile->runs; run; run = run->next)
         for (const struct heap *heap = run->heaps; heap; heap = heap->next)
-            if (heap->step_count && heaps_are_namesakes(heap, merged))
+            if (heap->step_count && !run->is_one_of_many && heaps_are_namesakes(heap, merged))
                 json_array_append_new(curves, pack_curve(run, heap, offset_of_run(run, profile, origin_ns)));
     return curves;
 }

@@ -19,7 +19,7 @@ function runFacts({ shown, profile, weight }) {
   const ending = run.count > 1 ? ` in ${run.count} runs` : shown.isPart ? '' : (ENDINGS[run.ending ?? ''] ?? '');
   if (run.durationNs) facts.push(formatDuration(run.durationNs) + ending);
   if (profile.knows('calls')) facts.push(countOf(profile.whole('calls'), 'call'));
-  if (profile.knows('samples')) facts.push(countOf(profile.whole('samples'), 'sample'));
+  if (profile.whole('samples')) facts.push(countOf(profile.whole('samples'), 'sample'));
   if (weight.replacesTime) facts.push(`${weight.meaning}: ${formatWeight(profile.whole(weight.metric), weight)}`);
   if (run.overheadNs) {
     facts.push(`profiler's cost ~${formatDuration(run.overheadNs)}, ${settings.rawTimes ? 'left in' : 'taken out'}`);
