@@ -67,6 +67,18 @@ core_sources = system_sources + files(
   'annotate/labels.c',
   'annotate/texts.c',
   'annotate/zones.c',
+  'heap/accounts.c',
+  'heap/allocator.c',
+  'heap/blocks.c',
+  'heap/calls.c',
+  'heap/cells.c',
+  'heap/declared.c',
+  'heap/divert.c',
+  'heap/exports.c',
+  'heap/functions.c',
+  'heap/heaps.c',
+  'heap/ledger.c',
+  'heap/series.c',
   'link/runtime.c',
   'job.c',
   'process.c',
@@ -140,6 +152,11 @@ endif
 if has_trampolines and host_machine.cpu_family() == 'x86_64'
   core_sources += files('record/hooks_x86_64.S')
   runtime_c_args += '-DIFLAME_ASSEMBLY_HOOKS'
+endif
+
+if has_trampolines and host_machine.endian() == 'little'
+  core_sources += files('heap/divert_@0@.c'.format(host_machine.cpu_family()), 'heap/divert_entry.S')
+  core_sources += host_machine.cpu_family() == 'x86_64' ? files('heap/instruction_x86_64.c') : []
 endif
 
 runtime_kwargs = {

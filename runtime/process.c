@@ -1,6 +1,7 @@
 #include "runtime/process.h"
 
 #include "runtime/annotate/label_sets.h"
+#include "runtime/heap/allocator.h"
 #include "runtime/record/calibration.h"
 #include "runtime/record/timing.h"
 #include "runtime/record/tree.h"
@@ -58,6 +59,8 @@ static void open_trace(void)
     }
     iflame_store_run_facts();
     iflame_job_describe(&iflame_settings.job);
+    if (iflame_settings.records_allocations)
+        iflame_allocator_start_trace();
     iflame_header->ticks_per_second = iflame_ticks_per_second();
     phase = RECORDING;
     iflame_gate_stir();
@@ -263,6 +266,8 @@ static void start_recording(struct signal_set *mask)
     /* An executable's runtime starts before the loader registers its own handler, so this one runs
      * after every destructor. */
     __cxa_atexit(finish_at_exit, NULL, NULL);
+    if (iflame_settings.records_allocations)
+        iflame_allocator_observe();
 
     iflame_copy(model.magic, TRACE_MAGIC, sizeof model.magic);
     model.version = TRACE_VERSION;

@@ -76,6 +76,12 @@ static bool parse_live(const char *value)
     return parse_choice(value, (const char *const[]){"off", "on", NULL}, &iflame_settings.live);
 }
 
+static bool parse_alloc(const char *value)
+{
+    return parse_choice(value, (const char *const[]){"off", "on", NULL},
+                        &iflame_settings.records_allocations);
+}
+
 static bool parse_sample(const char *value)
 {
     uint64_t hz = 0;
@@ -175,6 +181,7 @@ static const struct variable {
     {"IFLAME_START", parse_start, "on or paused", "on"},
     {"IFLAME_THREADS", parse_threads, "a list of patterns of under 1024 bytes", "all"},
     {"IFLAME_TAGS", parse_tags, "a list of KEY=VALUE, with commas, of under 2048 bytes", "none"},
+    {"IFLAME_ALLOC", parse_alloc, "off or on", "off"},
     {"IFLAME_CLOCK", parse_clock, "auto or monotonic", "auto"},
     {"IFLAME_LIVE", parse_live, "on or off", "on"},
     {"IFLAME_MAX_SIZE", parse_budget, "a size such as 500K, 64M or 2G", "256M"},

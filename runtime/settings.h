@@ -21,6 +21,7 @@ struct settings {
     uint32_t clock;  /* enum trace_clock: the best one allowed */
     uint32_t live;
     uint32_t starts_paused;
+    uint32_t records_allocations;
     char threads[1024]; /* patterns of the names to record; empty for all */
     char tags[2048];    /* "key=value,key=value" */
     uint64_t budget;

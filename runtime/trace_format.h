@@ -443,6 +443,7 @@ enum trace_misuse_kind {
     TRACE_MISUSE_LABEL_IGNORED, /* no room for it, or set by a signal handler amid another change */
     TRACE_MISUSE_HEAP_NAMES,    /* these two: calls past one of the bounds */
     TRACE_MISUSE_TYPE_NAMES,
+    TRACE_MISUSE_HEAP_IGNORED, /* an allocation in a declared heap that has no room for its record */
     TRACE_MISUSE_KINDS = 16,
 };
 

@@ -9,7 +9,15 @@
 
 enum { MOST_TEXTS = 4 * TRACE_MOST_NAMES };
 
-enum text_use { TEXT_ZONE, TEXT_MARK, TEXT_LABEL_KEY, TEXT_LABEL_VALUE, TEXT_USE_COUNT };
+enum text_use {
+    TEXT_ZONE,
+    TEXT_MARK,
+    TEXT_LABEL_KEY,
+    TEXT_LABEL_VALUE,
+    TEXT_HEAP,
+    TEXT_TYPE,
+    TEXT_USE_COUNT
+};
 
 /* Stays in place for good, also in a forked child. */
 struct user_text {
@@ -25,8 +33,8 @@ struct user_text {
 /* Zones use the addresses of their texts as those of functions. */
 extern HIDDEN struct user_text iflame_texts[MOST_TEXTS];
 
-/* A zone's or mark's name, or a label's key. Misuse is counted, and never gives NULL: a null or empty
- * string becomes "[unnamed]", a long one is cut, and one too many becomes "[other]". */
+/* The name of a zone, mark, heap or type, or a label's key. Misuse is counted, and never gives NULL: a null
+ * or empty string becomes "[unnamed]", a long one is cut, and one too many becomes "[other]". */
 struct user_text *iflame_text_intern(enum text_use use, const char *string);
 /* The same for a value of the label `key`. */
 struct user_text *iflame_text_intern_value(struct user_text *key, const char *string);

@@ -69,6 +69,19 @@ void iflame_code_move(const void *from, const void *to);
 /* Forgets the names of all code in the range. Samples that have been taken keep theirs. */
 void iflame_code_remove(const void *start, size_t size);
 
+/* With IFLAME_ALLOC=on, charges a block of an arena, a pool or a collector to the current path. `heap` names
+ * it, and `type` may be NULL; both are copied. A block of NULL is a failure, and is ignored. */
+void iflame_heap_alloc(const char *heap, void *block, size_t size, const char *type);
+
+/* The block has a new size, and maybe a new address. It counts as an allocation of the path that made it. */
+void iflame_heap_realloc(const char *heap, void *from, void *to, size_t size);
+
+/* Call these before another thread can be given the old address. A reset frees every block of the heap that
+ * starts within the `size` bytes from `start`. */
+void iflame_heap_free(const char *heap, void *block);
+void iflame_heap_move(const char *heap, void *from, void *to);
+void iflame_heap_reset(const char *heap, void *start, size_t size);
+
 #else
 
 #define iflame_zone_begin(name) ((void)(name))
@@ -92,6 +105,11 @@ static __inline int iflame_no_snapshot(const char *path)
 #define iflame_code_add(start, size, name) ((void)(start), (void)(size), (void)(name))
 #define iflame_code_move(from, to) ((void)(from), (void)(to))
 #define iflame_code_remove(start, size) ((void)(start), (void)(size))
+#define iflame_heap_alloc(heap, block, size, type) ((void)(heap), (void)(block), (void)(size), (void)(type))
+#define iflame_heap_realloc(heap, from, to, size) ((void)(heap), (void)(from), (void)(to), (void)(size))
+#define iflame_heap_free(heap, block) ((void)(heap), (void)(block))
+#define iflame_heap_move(heap, from, to) ((void)(heap), (void)(from), (void)(to))
+#define iflame_heap_reset(heap, start, size) ((void)(heap), (void)(start), (void)(size))
 
 #endif
 

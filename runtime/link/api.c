@@ -117,3 +117,33 @@ PROFILER_CODE void iflame_label_clear(const char *key)
     if (RUNTIME_HAS(clear_label))
         iflame_anchor->clear_label(key);
 }
+
+PROFILER_CODE void iflame_heap_alloc(const char *heap, void *block, size_t size, const char *type)
+{
+    if (RUNTIME_HAS(allocate_block))
+        iflame_anchor->allocate_block(heap, NULL, block, size, type);
+}
+
+PROFILER_CODE void iflame_heap_realloc(const char *heap, void *from, void *to, size_t size)
+{
+    if (RUNTIME_HAS(allocate_block))
+        iflame_anchor->allocate_block(heap, from, to, size, NULL);
+}
+
+PROFILER_CODE void iflame_heap_free(const char *heap, void *block)
+{
+    if (RUNTIME_HAS(free_block))
+        iflame_anchor->free_block(heap, block);
+}
+
+PROFILER_CODE void iflame_heap_move(const char *heap, void *from, void *to)
+{
+    if (RUNTIME_HAS(move_block))
+        iflame_anchor->move_block(heap, from, to);
+}
+
+PROFILER_CODE void iflame_heap_reset(const char *heap, void *start, size_t size)
+{
+    if (RUNTIME_HAS(reset_heap))
+        iflame_anchor->reset_heap(heap, start, size);
+}

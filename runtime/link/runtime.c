@@ -2,6 +2,7 @@
 
 #include "runtime/annotate/labels.h"
 #include "runtime/annotate/zones.h"
+#include "runtime/heap/declared.h"
 #include "runtime/link/notes.h"
 #include "runtime/process.h"
 #include "runtime/record/fibers.h"
@@ -65,6 +66,8 @@ static any_function *intercept(enum interception what, void *first, void *second
         iflame_jumps_before_setjmp(first);
         break;
     case BEFORE_LONGJMP:
+        if (iflame_process_records(false))
+            iflame_local.in_allocator = false; /* as when it has run out of memory */
         iflame_fibers_catch_up();
         iflame_jumps_before_longjmp(first);
         break;
@@ -160,6 +163,10 @@ __attribute__((used)) const struct iflame_runtime iflame_runtime = {
     .set_label = iflame_labels_set,
     .clear_label = iflame_labels_clear,
     .mark = iflame_timeline_mark,
+    .allocate_block = iflame_declared_allocate,
+    .free_block = iflame_declared_free,
+    .move_block = iflame_declared_move,
+    .reset_heap = iflame_declared_reset,
 };
 
 /* Libraries find the runtime by a note, which no version script or RTLD_LOCAL can hide. */

@@ -68,6 +68,10 @@ struct iflame_runtime {
     void (*set_label)(const char *key, const char *value);
     void (*clear_label)(const char *key);
     void (*mark)(const char *name);
+    void (*allocate_block)(const char *heap, const void *from, const void *to, size_t size, const char *type);
+    void (*free_block)(const char *heap, const void *block);
+    void (*move_block)(const char *heap, const void *from, const void *to);
+    void (*reset_heap)(const char *heap, const void *start, size_t size);
 };
 
 /* In a module that holds the runtime. */

@@ -63,6 +63,7 @@ struct local {
     uint32_t muted;        /* inside libc on the runtime's behalf: calls are not the program's */
     uint32_t vfork_parent; /* the pid that called vfork, until that process runs again */
     bool exec_attempted;
+    bool in_allocator;          /* see heap/calls.h */
     void (*next_setname)(void); /* where an intercepted pthread_setname_np goes on */
     /* These tell the sampler's signal that it has fallen in the profiler's time. */
     volatile bool leaving_pause, reading_clock;

@@ -1,5 +1,6 @@
 #include "runtime/record/tree.h"
 
+#include "runtime/heap/calls.h"
 #include "runtime/record/timing.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
@@ -177,6 +178,7 @@ struct node *iflame_tree_add_node(struct tree *tree, struct node *parent, struct
     __atomic_store_n(&node->shared.function, function->ref, __ATOMIC_RELEASE);
     iflame_children_insert(parent, node);
     tree->node_count++;
+    iflame_allocator_note_path(function->address);
     return node;
 }
 

@@ -21,6 +21,13 @@
 #define CALLER_FRAME() (UINTPTR_MAX - 1)
 #endif
 
+/* See heap/divert.h. */
+#if ARCH_HAS_FRAME_CHAIN && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define ARCH_CAN_DIVERT 1
+#else
+#define ARCH_CAN_DIVERT 0
+#endif
+
 #if defined(__x86_64__) || defined(__i386__)
 #define ARCH_LARGEST_PAGE 4096
 #else
@@ -37,6 +44,16 @@
 
 /* Adds to a counter that other threads add to as well. It orders nothing. */
 #define SHARED_ADD(counter, amount) __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED)
+
+/* Raises a greatest value that other threads raise as well. It orders nothing. */
+static inline void iflame_shared_raise(uint64_t *greatest,
+                                       uint64_t value) /* NOLINT(readability-non-const-parameter) */
+{
+    uint64_t old = __atomic_load_n(greatest, __ATOMIC_RELAXED);
+    while (old < value &&
+           !__atomic_compare_exchange_n(greatest, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+}
 
 /* Adds 1 to a counter of this thread's that a signal handler may add to as well. */
 #ifdef ARCH_X86_64

@@ -9,7 +9,7 @@ static size_t room;
 
 void *iflame_allocate_aligned(size_t size, size_t alignment)
 {
-    if (size >= BLOCK_SIZE / 4)
+    if (size >= SEPARATELY_MAPPED_SIZE)
         return iflame_map_zeros(size);
     if (size > room) {
         char *fresh = iflame_map_zeros(BLOCK_SIZE);

@@ -7,6 +7,9 @@
 
 enum { CACHE_LINE = 64 };
 
+/* From this size up, an allocation has its pages to itself. */
+enum { SEPARATELY_MAPPED_SIZE = 64 << 10 };
+
 /* Zeroed and aligned to a cache line, or NULL. */
 void *iflame_allocate(size_t size);
 /* `alignment` is from a cache line up to a page. */

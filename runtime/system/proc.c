@@ -30,15 +30,27 @@ static uint64_t number_after_spaces(const char *at, int spaces)
     return iflame_parse_number(at, &number) ? number : 0;
 }
 
-uint64_t iflame_process_start(uint32_t pid)
+/* It follows the command, which may itself hold spaces and brackets. */
+static const char *state_field(const char *line)
 {
-    char line[400];
-    if (!read_numbered("/proc/", pid, "/stat", line, sizeof line))
-        return 0;
-    const char *state = NULL; /* follows the command, which may itself hold spaces and brackets */
+    const char *state = NULL;
     for (const char *at = line; *at; at++)
         if (at[0] == ')' && at[1] == ' ')
             state = at + 2;
+    return state;
+}
+
+uint32_t iflame_thread_count(void)
+{
+    char line[400];
+    const char *state = iflame_read_text("/proc/self/stat", line, sizeof line) ? state_field(line) : NULL;
+    return state ? (uint32_t)number_after_spaces(state, STAT_THREADS_FIELD - STAT_STATE_FIELD) : 0;
+}
+
+uint64_t iflame_process_start(uint32_t pid)
+{
+    char line[400];
+    const char *state = read_numbered("/proc/", pid, "/stat", line, sizeof line) ? state_field(line) : NULL;
     if (!state || (*state == 'Z' && number_after_spaces(state, STAT_THREADS_FIELD - STAT_STATE_FIELD) <= 1))
         return 0;
     return number_after_spaces(state, STAT_START_FIELD - STAT_STATE_FIELD);

@@ -11,6 +11,9 @@ uint32_t iflame_pid(void);
 /* When a process started, in clock ticks since boot; 0 if it has ended or cannot be seen. */
 uint64_t iflame_process_start(uint32_t pid);
 
+/* How many threads this process has, or 0. */
+uint32_t iflame_thread_count(void);
+
 /* The pid that the system gave out last, or 0. */
 uint32_t iflame_newest_pid(void);
 

@@ -37,7 +37,11 @@ START_TEST(runtime_calls_little_of_libc)
         {"link_stub.*", "@(__errno_location|dl_iterate_phdr|dlerror|dlopen)"},
         {"process.*", "@(__cxa_atexit|__errno_location|pthread_atfork|__register_atfork)"},
         {"record_thread.*", "pthread_key_create"},
-        {"@(trace_modules.*|unwind_images.*)", "dl_iterate_phdr"},
+        {"@(trace_modules.*|unwind_images.*|heap_exports.*)", "dl_iterate_phdr"},
+        {"heap_allocator.*", "strdup"},
+        {"heap_divert.*", "getauxval"},
+        /* Weak references, which find the allocator. */
+        {"heap_functions.*", "@(*alloc*|*free*|*memalign|_Z[nd]*)"},
         {"sample_signal_stack.*", "__errno_location"},
         /* At exit, which is about to do the same. */
         {"process.*", "fcloseall"},

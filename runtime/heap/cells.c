@@ -1,0 +1,59 @@
+#include "runtime/heap/cells.h"
+
+#include "runtime/record/thread.h"
+#include "runtime/settings.h"
+#include "runtime/trace/records.h"
+
+enum { FEWEST_CHUNK_BITS = 4, LARGEST_SHARE = 256 << 20 };
+
+struct cells iflame_cells;
+
+size_t iflame_budget_share(unsigned divisor)
+{
+    size_t share = LARGEST_SHARE;
+    while ((uint64_t)share * divisor > iflame_settings.budget)
+        share /= 2;
+    return share;
+}
+
+void iflame_cells_start(void)
+{
+    for (size_t i = 0; i < MOST_CELL_CHUNKS && iflame_cells.chunks[i]; i++)
+        iflame_cells.chunks[i] = NULL;
+    iflame_cells.chunk_bits = FEWEST_CHUNK_BITS;
+    while ((uint64_t)MOST_CELL_CHUNKS * CACHE_LINE << iflame_cells.chunk_bits < iflame_settings.budget)
+        iflame_cells.chunk_bits++;
+    iflame_cells.refused = false;
+    iflame_cells.count = 1;
+}
+
+static bool has_chunk(uint32_t index)
+{
+    if (index >= MOST_CELL_CHUNKS)
+        return false;
+    char **chunk = &iflame_cells.chunks[index];
+    /* Pairs with the release below. */
+    if (!__atomic_load_n(chunk, __ATOMIC_ACQUIRE) && !iflame_cells.refused) {
+        struct pause pause;
+        iflame_pause_begin(&pause);
+        iflame_lock();
+        size_t size = (size_t)CACHE_LINE << iflame_cells.chunk_bits;
+        if (!*chunk)
+            __atomic_store_n(chunk, iflame_records_allocate_for_paths(size), __ATOMIC_RELEASE);
+        iflame_cells.refused |= !*chunk;
+        iflame_unlock();
+        iflame_pause_end(&pause);
+    }
+    return *chunk != NULL;
+}
+
+uint32_t iflame_cell_take(uint64_t most_bytes)
+{
+    uint32_t number = __atomic_load_n(&iflame_cells.count, __ATOMIC_RELAXED);
+    do {
+        if (number >= most_bytes / CACHE_LINE || !has_chunk(number >> iflame_cells.chunk_bits))
+            return 0;
+    } while (!__atomic_compare_exchange_n(&iflame_cells.count, &number, number + 1, true, __ATOMIC_RELAXED,
+                                          __ATOMIC_RELAXED));
+    return number;
+}

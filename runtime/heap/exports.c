@@ -1,0 +1,80 @@
+#include "runtime/heap/exports.h"
+
+#include "runtime/system/text.h"
+
+#include <link.h>
+
+struct search {
+    const char *name;
+    struct export found;
+    /* Of the module in hand: */
+    uintptr_t bias;
+    const ElfW(Sym) * symbols;
+    const char *strings;
+};
+
+/* The loader adds the bias to the dynamic section where that is writable. */
+static const void *dynamic_table(const struct dl_phdr_info *module, int64_t tag)
+{
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        if (module->dlpi_phdr[i].p_type != PT_DYNAMIC)
+            continue;
+        const ElfW(Dyn) *entry = (const void *)(module->dlpi_addr + module->dlpi_phdr[i].p_vaddr);
+        for (; entry->d_tag != DT_NULL; entry++)
+            if (entry->d_tag == tag)
+                return (const void *)(entry->d_un.d_ptr +
+                                      (entry->d_un.d_ptr < module->dlpi_addr ? module->dlpi_addr : 0));
+    }
+    return NULL;
+}
+
+static void consider(struct search *search, uint32_t index)
+{
+    const ElfW(Sym) *symbol = &search->symbols[index];
+    if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || !symbol->st_value ||
+        !iflame_equal(search->strings + symbol->st_name, search->name))
+        return;
+    *(symbol->st_shndx == SHN_UNDEF ? &search->found.stand_in : &search->found.address) =
+        search->bias + symbol->st_value;
+}
+
+static void search_gnu_table(struct search *search, const uint32_t *table)
+{
+    uint32_t bucket_count = table[0], first_hashed = table[1], filter_words = table[2];
+    const uint32_t *buckets = table + 4 + filter_words * (sizeof(uintptr_t) / sizeof *table);
+    const uint32_t *hashes = buckets + bucket_count;
+    uint32_t hash = 5381;
+    for (const char *at = search->name; *at; at++)
+        hash = hash * 33 + (uint8_t)*at;
+    for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
+        consider(search, index);
+        if (hashes[index - first_hashed] & 1)
+            break;
+    }
+}
+
+static int search_module(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    struct search *search = context;
+    search->bias = module->dlpi_addr;
+    search->symbols = dynamic_table(module, DT_SYMTAB);
+    search->strings = dynamic_table(module, DT_STRTAB);
+    if (!search->symbols || !search->strings)
+        return 0;
+    const uint32_t *gnu_table = dynamic_table(module, DT_GNU_HASH);
+    const uint32_t *old_table = dynamic_table(module, DT_HASH);
+    if (gnu_table)
+        search_gnu_table(search, gnu_table);
+    else if (old_table)
+        for (uint32_t index = 0; index < old_table[1]; index++)
+            consider(search, index);
+    return search->found.address != 0;
+}
+
+struct export iflame_export_find(const char *name)
+{
+    struct search search = {.name = name};
+    dl_iterate_phdr(search_module, &search);
+    return search.found;
+}

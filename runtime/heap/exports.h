@@ -1,0 +1,17 @@
+/* Looks up a function among the loaded modules' dynamic symbols. dlsym would allocate when it fails, may
+ * answer with a PLT entry, and is missing from a static program. */
+#ifndef IFLAME_EXPORTS_H
+#define IFLAME_EXPORTS_H
+
+#include <stdint.h>
+
+struct export
+{
+    uintptr_t address;  /* of the first definition in the order of loading, or 0 */
+    uintptr_t stand_in; /* the PLT entry that an executable uses for that address, or 0 */
+};
+
+/* Takes the loader's lock. */
+struct export iflame_export_find(const char *name);
+
+#endif
