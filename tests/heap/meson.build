@@ -1,0 +1,23 @@
+heap_tests = {'counts': [], 'allocators': []}
+if host_machine.cpu_family() == 'x86_64'
+  heap_tests += {
+    'divert': files(
+      '../../runtime/heap/divert.c',
+      '../../runtime/heap/divert_entry.S',
+      '../../runtime/heap/divert_x86_64.c',
+      '../../runtime/heap/instruction_x86_64.c',
+      '../../runtime/system/kernel.c',
+      '../../runtime/system/text.c',
+    ),
+  }
+endif
+
+foreach name, sources : heap_tests
+  test(
+    'heap_' + name,
+    executable('test_' + name, 'test_@0@.c'.format(name), sources, dependencies: test_support, link_with: runs),
+    env: test_env,
+    suite: 'heap',
+    timeout: 1200,
+  )
+endforeach
