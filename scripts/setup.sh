@@ -13,10 +13,10 @@ test='check git bsdutils procps strace dwz duktape-dev libtcc-dev
     lld mold mpich libmpich-dev
     make cmake autoconf automake libtool ccache googletest nlohmann-json3-dev python3-dev
     gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
-    valgrind protobuf-compiler golang-github-google-pprof-dev libdevel-nytprof-perl
+    jq libjemalloc2 valgrind protobuf-compiler golang-github-google-pprof-dev libdevel-nytprof-perl
     qemu-user chromium libxml2-utils fonts-dejavu-core'
 lint='check clang clang-format clang-tidy duktape-dev git jq libmpich-dev libstb-dev libtcc-dev nlohmann-json3-dev shellcheck'
-bench='binutils duktape-dev libstb-dev linux-perf nlohmann-json3-dev time uftrace'
+bench='binutils duktape-dev heaptrack jq libstb-dev linux-perf nlohmann-json3-dev time uftrace valgrind'
 # Any Node 18 or later will do, and Debian's packages conflict with other sources' builds.
 command -v npm >/dev/null || test="$test nodejs npm"
 

@@ -37,6 +37,8 @@ static const struct {
                                  "Give one name to all pools of a kind."},
     [TRACE_MISUSE_TYPE_NAMES] = {"blocks whose type's name is past the first ", TRACE_MOST_TYPES, " names",
                                  "Keep ids and counters out of the names."},
+    [TRACE_MISUSE_HEAP_IGNORED] = {"allocations that are left out, as their heap had no room", 0, "",
+                                   "Raise IFLAME_MAX_SIZE."},
 };
 
 void import_misuse_warnings(const struct trace_import *import)

@@ -62,16 +62,23 @@ static bool add(const struct account *key, uint32_t cell, enum record_need need)
     return true;
 }
 
+bool iflame_account_add_shared(struct heap *heap)
+{
+    heap->shared_account = iflame_cell_take();
+    return heap->shared_account && add(&(struct account){.heap = heap, .flags = TRACE_ACCOUNT_TRUNCATED},
+                                       heap->shared_account, NEEDED_FOR_COUNTS);
+}
+
 /* Two threads may both make the account of one key, and a reader adds them up. */
-static uint32_t make(const struct account *key, enum record_need need)
+static uint32_t make(const struct account *key)
 {
     struct pause pause;
     iflame_pause_begin(&pause);
     if (key->type)
         iflame_text_ref(key->type);
-    uint32_t cell = iflame_cell_take(UINT64_MAX);
     iflame_lock();
-    bool added = cell && add(key, cell, need);
+    uint32_t cell = iflame_cell_take();
+    bool added = cell && add(key, cell, NEEDED_FOR_PATHS);
     refused |= !added;
     iflame_unlock();
     iflame_pause_end(&pause);
@@ -91,16 +98,12 @@ static void set_path(struct account *key, const struct thread *thread)
 
 uint32_t iflame_account_here(struct thread *thread, struct heap *heap, struct user_text *type)
 {
-    /* It is made first, while there is still room. */
-    if (UNLIKELY(!heap->shared_account) && !refused)
-        heap->shared_account =
-            make(&(struct account){.heap = heap, .flags = TRACE_ACCOUNT_TRUNCATED}, NEEDED_FOR_COUNTS);
     struct account key = {.heap = heap, .type = type};
     if (thread)
         set_path(&key, thread);
     uint32_t cell = find(&key);
     if (UNLIKELY(!cell) && !refused)
-        cell = make(&key, NEEDED_FOR_PATHS);
+        cell = make(&key);
     return cell ? cell : heap->shared_account;
 }
 

@@ -21,8 +21,11 @@ struct account {
 /* For a new trace, with the process lock. Returns false if there is no room. */
 bool iflame_accounts_start(void);
 
-/* The account of the calling thread's current path, or failing that one that the heap's paths share; 0 if
- * there is no room even for that. `thread` may be NULL. Without the process lock. */
+/* Gives a new heap the account of the paths that get no room for their own. With the process lock. */
+bool iflame_account_add_shared(struct heap *heap);
+
+/* The account of the calling thread's current path, or else the shared one. `thread` may be NULL.
+ * Without the process lock. */
 uint32_t iflame_account_here(struct thread *thread, struct heap *heap, struct user_text *type);
 
 static inline struct account *iflame_account(uint32_t cell)

@@ -109,7 +109,7 @@ static bool fill(struct bucket *bucket, uintptr_t address, struct block block)
 
 static bool lengthen(struct bucket *bucket)
 {
-    uint32_t cell = iflame_cell_take(iflame_settings.budget / TABLE_DIVISOR * CHAIN_SHARES);
+    uint32_t cell = iflame_cell_take_unlocked(iflame_settings.budget / TABLE_DIVISOR * CHAIN_SHARES);
     while (cell && !__atomic_compare_exchange_n(&bucket->next, &(uint32_t){0}, cell, false, __ATOMIC_RELEASE,
                                                 __ATOMIC_RELAXED))
         bucket = next_of(bucket);

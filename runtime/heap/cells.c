@@ -27,33 +27,48 @@ void iflame_cells_start(void)
     iflame_cells.count = 1;
 }
 
-static bool has_chunk(uint32_t index)
+/* With the process lock. */
+static void add_chunk(char **chunk)
 {
-    if (index >= MOST_CELL_CHUNKS)
-        return false;
-    char **chunk = &iflame_cells.chunks[index];
-    /* Pairs with the release below. */
-    if (!__atomic_load_n(chunk, __ATOMIC_ACQUIRE) && !iflame_cells.refused) {
-        struct pause pause;
-        iflame_pause_begin(&pause);
-        iflame_lock();
-        size_t size = (size_t)CACHE_LINE << iflame_cells.chunk_bits;
-        if (!*chunk)
-            __atomic_store_n(chunk, iflame_records_allocate_for_paths(size), __ATOMIC_RELEASE);
-        iflame_cells.refused |= !*chunk;
-        iflame_unlock();
-        iflame_pause_end(&pause);
-    }
-    return *chunk != NULL;
+    size_t size = (size_t)CACHE_LINE << iflame_cells.chunk_bits;
+    if (!*chunk)
+        __atomic_store_n(chunk, iflame_records_allocate_for_paths(size), __ATOMIC_RELEASE);
+    iflame_cells.refused |= !*chunk;
 }
 
-uint32_t iflame_cell_take(uint64_t most_bytes)
+static void lock_and_add_chunk(char **chunk)
+{
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    iflame_lock();
+    add_chunk(chunk);
+    iflame_unlock();
+    iflame_pause_end(&pause);
+}
+
+static uint32_t take(uint64_t most_bytes, void (*add)(char **chunk))
 {
     uint32_t number = __atomic_load_n(&iflame_cells.count, __ATOMIC_RELAXED);
     do {
-        if (number >= most_bytes / CACHE_LINE || !has_chunk(number >> iflame_cells.chunk_bits))
+        if (number >= most_bytes / CACHE_LINE || number >> iflame_cells.chunk_bits >= MOST_CELL_CHUNKS)
+            return 0;
+        char **chunk = &iflame_cells.chunks[number >> iflame_cells.chunk_bits];
+        if (!*chunk && !iflame_cells.refused)
+            add(chunk);
+        /* Pairs with the release in add_chunk. */
+        if (!__atomic_load_n(chunk, __ATOMIC_ACQUIRE))
             return 0;
     } while (!__atomic_compare_exchange_n(&iflame_cells.count, &number, number + 1, true, __ATOMIC_RELAXED,
                                           __ATOMIC_RELAXED));
     return number;
+}
+
+uint32_t iflame_cell_take(void)
+{
+    return take(UINT64_MAX, add_chunk);
+}
+
+uint32_t iflame_cell_take_unlocked(uint64_t most_bytes)
+{
+    return take(most_bytes, lock_and_add_chunk);
 }

@@ -20,9 +20,10 @@ extern HIDDEN struct cells iflame_cells;
 /* For a new trace, with the process lock. */
 void iflame_cells_start(void);
 
-/* A zeroed cell, or 0 if there is no room or the cells would then take more than `most_bytes`.
- * Without the process lock. */
-uint32_t iflame_cell_take(uint64_t most_bytes);
+/* A zeroed cell, or 0 if there is no room. With the process lock. */
+uint32_t iflame_cell_take(void);
+/* The same without that lock, and 0 also if all cells would then take more than `most_bytes`. */
+uint32_t iflame_cell_take_unlocked(uint64_t most_bytes);
 
 static inline void *iflame_cell(uint32_t number)
 {

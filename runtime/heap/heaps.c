@@ -48,17 +48,21 @@ static struct heap *new_heap(const char *name, const struct observation *observa
     return heap;
 }
 
+static void give_up(struct heap *heap)
+{
+    heap->record->state = TRACE_HEAP_UNOBSERVED;
+    heap->record->obstacle = TRACE_OBSTACLE_NO_ROOM;
+}
+
 void iflame_heaps_start(struct observation observation, uint32_t flags)
 {
     declared = NULL;
     iflame_cells_start();
-    takes_more = iflame_blocks_start() && iflame_accounts_start();
-    if (!takes_more) {
-        observation.state = TRACE_HEAP_UNOBSERVED;
-        observation.obstacle = TRACE_OBSTACLE_NO_ROOM;
-    }
     struct heap *heap = new_heap("malloc", &observation, flags);
-    iflame_process_heap = observation.state == TRACE_HEAP_UNOBSERVED ? NULL : heap;
+    takes_more = heap && iflame_blocks_start() && iflame_accounts_start() && iflame_account_add_shared(heap);
+    if (heap && !takes_more)
+        give_up(heap);
+    iflame_process_heap = takes_more && observation.state != TRACE_HEAP_UNOBSERVED ? heap : NULL;
 }
 
 struct heap *iflame_heap_find(const struct user_text *name)
@@ -75,9 +79,12 @@ static void declare(const struct user_text *name)
 {
     uint32_t flags = TRACE_HEAP_DECLARED | (iflame_header->flags & TRACE_FLAG_FORKED ? TRACE_HEAP_LATE : 0);
     struct heap *heap = new_heap(name->string, &(struct observation){.module = "", .function = ""}, flags);
-    takes_more = heap != NULL;
-    if (!heap)
+    takes_more = heap && iflame_account_add_shared(heap);
+    if (!takes_more) {
+        if (heap)
+            give_up(heap);
         return;
+    }
     heap->name = name;
     heap->next = declared;
     __atomic_store_n(&declared, heap, __ATOMIC_RELEASE);

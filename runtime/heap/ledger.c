@@ -61,9 +61,9 @@ void iflame_ledger_allocate(struct thread *thread, struct heap *heap, struct blo
     if (paused && !old.account)
         return;
     struct block block = {size, old.account ? old.account : iflame_account_here(thread, heap, type)};
-    if (block.account && !paused)
+    if (!paused)
         iflame_heap_count(block);
-    if (LIKELY(block.account && size <= LARGEST_BLOCK && iflame_blocks_put(address, block))) {
+    if (LIKELY(size <= LARGEST_BLOCK && iflame_blocks_put(address, block))) {
         iflame_heap_replace(old, block);
     } else {
         note_untracked(heap, size);

@@ -10,14 +10,16 @@
 /* The folded stacks by a weight, of those that match an extended regular expression. */
 static inline const char *weighed(const char *traces, const char *weight, const char *pattern)
 {
-    return run("iflame-report --folded --weight %s %s >folded && sed -En '/%s/p' folded", weight, traces, pattern);
+    return run("iflame-report --folded --weight %s %s >folded && sed -En '/%s/p' folded", weight, traces,
+               pattern);
 }
 
 /* The values of a jq filter over one heap's JSON, with spaces between them. */
 static inline const char *heap_facts(const char *traces, const char *heap, const char *filter)
 {
     return run("iflame-report --json %s >json && "
-               "jq -j '[first(.. | .heaps? // empty)[] | select(.name == \"%s\") | %s | tostring] | join(\" \")' json",
+               "jq -j '[first(.. | .heaps? // empty)[] | select(.name == \"%s\") | %s | tostring] | join(\" "
+               "\")' json",
                traces, heap, filter);
 }
 

@@ -3,19 +3,24 @@
 
 static void assert_sum(const char *traces, const char *weight, const char *fact)
 {
-    ck_assert_str_eq(run("iflame-report --folded --weight %s %s | awk '{ sum += $NF } END { printf \"%%d\", sum }'", weight, traces),
-                     heap_facts(traces, "malloc", fact));
+    ck_assert_str_eq(
+        run("iflame-report --folded --weight %s %s | awk '{ sum += $NF } END { printf \"%%d\", sum }'",
+            weight, traces),
+        heap_facts(traces, "malloc", fact));
 }
 
 static void check_peak(void)
 {
     run_quietly(ON "./app peak");
-    ck_assert_str_eq(weighed("", "peak-bytes", "."), "main;peak;get 4000\nmain;peak;get_early 3000\nmain;peak;get_late 5000\n");
+    ck_assert_str_eq(weighed("", "peak-bytes", "."),
+                     "main;peak;get 4000\nmain;peak;get_early 3000\nmain;peak;get_late 5000\n");
     ck_assert_str_eq(weighed("", "leaked-bytes", "."), "main;peak;get 100\n");
-    ck_assert_str_eq(heap_facts("", "malloc", ".allocations, .bytes, .live_blocks, .greatest_blocks, .greatest_bytes"),
-                     "6 32100 1 3 12000");
-    ck_assert_str_eq(heap_facts("", "malloc", "(.size_classes[] | .greatest_size, .greatest_bytes, .live_bytes)"),
-                     "128 100 100 4096 7000 0 8192 5000 0 16384 11000 0");
+    ck_assert_str_eq(
+        heap_facts("", "malloc", ".allocations, .bytes, .live_blocks, .greatest_blocks, .greatest_bytes"),
+        "6 32100 1 3 12000");
+    ck_assert_str_eq(
+        heap_facts("", "malloc", "(.size_classes[] | .greatest_size, .greatest_bytes, .live_bytes)"),
+        "128 100 100 4096 7000 0 8192 5000 0 16384 11000 0");
 
     run_quietly("./app peak");
     assert_contains(shell("iflame-report --weight alloc-bytes").err, "IFLAME_ALLOC=on");
@@ -24,8 +29,10 @@ static void check_peak(void)
 static void check_threads_and_forks(void)
 {
     run_quietly("mkdir all && IFLAME_OUTPUT=all " ON "./app threads 0 && " ON "./app threads 5");
-    ck_assert_str_eq(weighed("", "alloc-count", "get"), "main;threads;get 1\ntrade;get_early 100000\ntrade;get_late 100000\n");
-    ck_assert_str_eq(weighed("", "alloc-bytes", "trade"), "trade;get_early 25050000\ntrade;get_late 25050000\n");
+    ck_assert_str_eq(weighed("", "alloc-count", "get"),
+                     "main;threads;get 1\ntrade;get_early 100000\ntrade;get_late 100000\n");
+    ck_assert_str_eq(weighed("", "alloc-bytes", "trade"),
+                     "trade;get_early 25050000\ntrade;get_late 25050000\n");
     ck_assert_str_eq(weighed("", "leaked-bytes", "get"), "main;threads;get 500\n");
     ck_assert_str_eq(heap_facts("", "malloc", ".missed_frees, .unknown_frees, .untracked_blocks"), "0 0 0");
     assert_sum("trace.bin", "peak-bytes", ".greatest_bytes");
@@ -53,10 +60,13 @@ static void check_limits(void)
         assert_sum("", "alloc-count", ".allocations");
     }
     run_quietly(ON "./app many");
-    ck_assert_str_eq(heap_facts("", "malloc", ".greatest_blocks, .untracked_blocks, .live_blocks"), "100000 0 0");
+    ck_assert_str_eq(heap_facts("", "malloc", ".greatest_blocks, .untracked_blocks, .live_blocks"),
+                     "100000 0 0");
     run_quietly("IFLAME_MAX_SIZE=1M " ON "./app many");
-    ck_assert_str_eq(heap_facts("", "malloc", ".allocations, .greatest_blocks + .untracked_blocks, .untracked_blocks > 0, .live_blocks"),
-                     "100000 100000 true 0");
+    ck_assert_str_eq(
+        heap_facts("", "malloc",
+                   ".allocations, .greatest_blocks + .untracked_blocks, .untracked_blocks > 0, .live_blocks"),
+        "100000 100000 true 0");
     assert_contains(info(""), "no room in the table");
 }
 
@@ -70,7 +80,8 @@ static void check_kill_and_snapshot(void)
 
 static void check_declared_heaps(void)
 {
-    static const char facts[] = ".allocations, .bytes, .live_blocks, .live_bytes, .greatest_bytes, .unknown_frees";
+    static const char facts[] =
+        ".allocations, .bytes, .live_blocks, .live_bytes, .greatest_bytes, .unknown_frees";
     run_quietly("./app declared && " ON "./app declared");
     ck_assert_str_eq(heap_facts("", "arena", facts), "1025 10265 2 35 10240 1");
     ck_assert_str_eq(heap_facts("", "pool", facts), "2 8 0 0 8 0");
@@ -116,14 +127,16 @@ END_TEST
 
 START_TEST(the_example_declares_three_heaps)
 {
-    run("cc -Wall -Wextra -Werror -I\"$SOURCE_ROOT\"/runtime/include \"$SOURCE_ROOT\"/examples/heaps.c -o plain");
+    run("cc -Wall -Wextra -Werror -I\"$SOURCE_ROOT\"/runtime/include \"$SOURCE_ROOT\"/examples/heaps.c -o "
+        "plain");
     run("iflame-cc -O2 -Wall -Werror \"$SOURCE_ROOT\"/examples/heaps.c -o app");
     ck_assert_str_eq(run_quietly(ON "./app"), run("./plain"));
     static const char facts[] = ".allocations, .live_blocks, .missed_frees, .unknown_frees";
     ck_assert_str_eq(heap_facts("", "scratch", facts), "4000 0 0 0");
     ck_assert_str_eq(heap_facts("", "requests", facts), "2000 4 0 0");
     ck_assert_str_eq(heap_facts("", "collected", facts), "42000 2000 0 0");
-    ck_assert_str_eq(weighed("--heap collected", "leaked-bytes", "remember"), weighed("--heap collected", "leaked-bytes", "."));
+    ck_assert_str_eq(weighed("--heap collected", "leaked-bytes", "remember"),
+                     weighed("--heap collected", "leaked-bytes", "."));
 }
 END_TEST
 

@@ -24,7 +24,8 @@ __asm__(".pushsection .text\n"
         ".popsection");
 
 typedef uintptr_t function(uintptr_t);
-HIDDEN function tests_first, loads_first, compares_first, calls_first, calls_by_pointer, is_padded, is_short, loops_first, keeps_registers;
+HIDDEN function tests_first, loads_first, compares_first, calls_first, calls_by_pointer, is_padded, is_short,
+    loops_first, keeps_registers;
 
 static uintptr_t original;
 static int diverted_calls;
@@ -46,10 +47,10 @@ static const struct {
     function *diverted, *called;
     int error;
 } cases[] = {
-    {tests_first, tests_first, 0},       {loads_first, keeps_registers, 0},
-    {compares_first, compares_first, 0}, {calls_first, calls_first, 0},
+    {tests_first, tests_first, 0},           {loads_first, keeps_registers, 0},
+    {compares_first, compares_first, 0},     {calls_first, calls_first, 0},
     {calls_by_pointer, calls_by_pointer, 0}, {is_padded, is_padded, 0},
-    {is_short, is_short, -ENOEXEC},      {loops_first, loops_first, -ENOEXEC},
+    {is_short, is_short, -ENOEXEC},          {loops_first, loops_first, -ENOEXEC},
 };
 
 START_TEST(a_function_is_diverted_or_left_alone)

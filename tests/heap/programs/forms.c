@@ -49,7 +49,8 @@ APART static void grow(void)
 
 APART static int fail(void)
 {
-    void *volatile results[] = {malloc(too_much), calloc(too_much, 4), realloc(block, too_much), reallocarray(block, too_much + 1, 2)};
+    void *volatile results[] = {malloc(too_much), calloc(too_much, 4), realloc(block, too_much),
+                                reallocarray(block, too_much + 1, 2)};
     return results[0] || results[1] || results[2] || results[3];
 }
 

@@ -1,4 +1,5 @@
-/* Allocations with known answers. Each that a test looks at is made by a function whose name starts with get. */
+/* Allocations with known answers. Each that a test looks at is made by a function whose name starts with get.
+ */
 #include "tests/runtime/programs/scenario.h"
 
 #include <iflame.h>
@@ -8,11 +9,11 @@
 #include <sys/wait.h>
 #include <ucontext.h>
 
-#define GETTER(name) \
-    APART static void *name(size_t size) \
-    { \
-        void *volatile block = malloc(size); \
-        return block; \
+#define GETTER(name)                                                                                         \
+    APART static void *name(size_t size)                                                                     \
+    {                                                                                                        \
+        void *volatile block = malloc(size);                                                                 \
+        return block;                                                                                        \
     }
 
 GETTER(get)
