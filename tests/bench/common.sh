@@ -25,3 +25,18 @@ total_calls() {
 describe_machine() {
     echo "$(gcc --version | head -n 1), $(sed -n '/^model name/ { s/.*: //p; q; }' /proc/cpuinfo)"
 }
+
+microseconds() {
+    local start=${EPOCHREALTIME/./}
+    "$@" >/dev/null
+    echo $((${EPOCHREALTIME/./} - start))
+}
+
+# Runs a command, and keeps its shortest time so far in best[NAME].
+declare -A best
+keep_best() {
+    local name=$1 time
+    shift
+    time=$(microseconds "$@")
+    ((${best[$name]:-$time} < time)) || best[$name]=$time
+}

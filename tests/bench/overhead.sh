@@ -42,20 +42,7 @@ contenders=(
     "uftrace|uftrace record --no-libcall --no-event -d uftrace.data ./for-uftrace|uftrace.data"
 )
 
-microseconds() {
-    local start=${EPOCHREALTIME/./}
-    "$@" >/dev/null
-    echo $((${EPOCHREALTIME/./} - start))
-}
-
-declare -A best size
-keep_best() {
-    local name=$1 time
-    shift
-    time=$(microseconds "$@")
-    ((${best[$name]:-$time} < time)) || best[$name]=$time
-}
-
+declare -A size
 for ((round = 0; round < rounds; round++)); do
     for contender in "${contenders[@]}"; do
         IFS='|' read -r name command output <<<"$contender"

@@ -10,6 +10,8 @@ brief=()
 
 "$bench/overhead.sh" "${brief[@]}" "$@"
 echo
+"$bench/heap.sh" "${brief[@]}" "$@"
+echo
 "$bench/overlap.sh" "${brief[@]}"
 echo
 "$bench/viewer.sh" "${brief[@]}"

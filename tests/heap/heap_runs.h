@@ -18,7 +18,7 @@ static inline const char *weighed(const char *traces, const char *weight, const 
 static inline const char *heap_facts(const char *traces, const char *heap, const char *filter)
 {
     return run("iflame-report --json %s >json && "
-               "jq -j '[first(.. | .heaps? // empty)[] | select(.name == \"%s\") | %s | tostring] | join(\" "
+               "jq -j '[.heaps[] | select(.name == \"%s\") | %s | tostring] | join(\" "
                "\")' json",
                traces, heap, filter);
 }
