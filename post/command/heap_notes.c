@@ -14,17 +14,24 @@ static const char *list_other_heaps(struct profile *profile)
     return list;
 }
 
+static bool has_on_paths(const struct profile *profile, const char *name)
+{
+    for (const struct run *run = profile->runs; run; run = run->next) {
+        const struct heap *heap = heap_on_paths(run);
+        if (heap && strcmp(heap->name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool check_heap_name(const char *name, struct profile *profile, struct error *error)
 {
     bool is_named = false;
-    for (const struct run *run = profile->runs; run; run = run->next) {
-        for (const struct heap *heap = run->heaps; heap; heap = heap->next) {
-            if (strcmp(heap->name, name) == 0 && heap->is_on_paths)
-                return true;
-            is_named |= strcmp(heap->name, name) == 0;
-        }
-    }
+    for (const struct heap *heap = heaps_merge(&profile->arena, profile->runs); heap; heap = heap->next)
+        is_named |= strcmp(heap->name, name) == 0;
     const struct run *run = profile->runs;
+    if (!run || has_on_paths(profile, name))
+        return true;
     if (is_named)
         return fail(error, "Save the original trace again with this --heap.",
                     "%s: this was saved with the paths of another heap than '%s'", run->input, name);

@@ -93,6 +93,8 @@ static bool refuse(const struct weight *weight, struct profile *profile, const s
     bool is_exact = weight_is_of_heap(weight) || weight->metric == METRIC_CALLS;
     const struct run *run = is_exact ? profile->runs : profile_timed_runs(profile);
     const char *list = list_weights(profile, all, WEIGHT_COUNT);
+    if (!run)
+        return fail(error, NULL, "there is no input");
     if (run->is_imported || weight->metric == METRIC_AMOUNT)
         return fail(
             error,

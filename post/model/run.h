@@ -98,6 +98,7 @@ struct run_saved {
     uint64_t merged_starts; /* how many of those were not children of others */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): runs are few, and fields go by topic */
 struct run {
     struct run *next;
     const char *input;   /* the file's path, as the user gave it */

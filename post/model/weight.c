@@ -11,17 +11,17 @@ const char *const weight_unit_names[] = {
     [UNIT_NANOSECONDS] = "ns", [UNIT_COUNT] = "count", [UNIT_BYTES] = "bytes"};
 
 const struct weight weights[WEIGHT_COUNT] = {
-    [WEIGHT_TIME] = {"time", METRIC_SELF_NS, "time", UNIT_NANOSECONDS, NULL, 0},
-    [WEIGHT_CALLS] = {"calls", METRIC_CALLS, "calls", UNIT_COUNT, "call", 0},
-    [WEIGHT_CPU] = {"cpu", METRIC_CPU_NS, "running time", UNIT_NANOSECONDS, NULL, 0},
-    [WEIGHT_BLOCKED] = {"blocked", METRIC_BLOCKED_NS, "blocked time", UNIT_NANOSECONDS, NULL, 0},
-    [WEIGHT_PREEMPTED] = {"preempted", METRIC_PREEMPTED_NS, "preempted time", UNIT_NANOSECONDS, NULL, 0},
-    [WEIGHT_SAMPLES] = {"samples", METRIC_SAMPLES, "samples", UNIT_COUNT, "sample", 0},
-    [WEIGHT_ALLOC_BYTES] = {"alloc-bytes", METRIC_ALLOC_BYTES, "allocated memory", UNIT_BYTES, NULL, 0},
-    [WEIGHT_ALLOC_COUNT] = {"alloc-count", METRIC_ALLOC_COUNT, "allocations", UNIT_COUNT, "allocation", 0},
-    [WEIGHT_LEAKED_BYTES] = {"leaked-bytes", METRIC_LEAKED_BYTES, "memory not freed", UNIT_BYTES, NULL, 0},
-    [WEIGHT_PEAK_BYTES] = {"peak-bytes", METRIC_PEAK_BYTES, "memory at the peak", UNIT_BYTES, NULL, 0},
-    [WEIGHT_AMOUNT] = {"amount", METRIC_AMOUNT, "units", UNIT_COUNT, "unit", 0},
+    [WEIGHT_TIME] = {"time", "time", NULL, METRIC_SELF_NS, UNIT_NANOSECONDS, 0},
+    [WEIGHT_CALLS] = {"calls", "calls", "call", METRIC_CALLS, UNIT_COUNT, 0},
+    [WEIGHT_CPU] = {"cpu", "running time", NULL, METRIC_CPU_NS, UNIT_NANOSECONDS, 0},
+    [WEIGHT_BLOCKED] = {"blocked", "blocked time", NULL, METRIC_BLOCKED_NS, UNIT_NANOSECONDS, 0},
+    [WEIGHT_PREEMPTED] = {"preempted", "preempted time", NULL, METRIC_PREEMPTED_NS, UNIT_NANOSECONDS, 0},
+    [WEIGHT_SAMPLES] = {"samples", "samples", "sample", METRIC_SAMPLES, UNIT_COUNT, 0},
+    [WEIGHT_ALLOC_BYTES] = {"alloc-bytes", "allocated memory", NULL, METRIC_ALLOC_BYTES, UNIT_BYTES, 0},
+    [WEIGHT_ALLOC_COUNT] = {"alloc-count", "allocations", "allocation", METRIC_ALLOC_COUNT, UNIT_COUNT, 0},
+    [WEIGHT_LEAKED_BYTES] = {"leaked-bytes", "memory not freed", NULL, METRIC_LEAKED_BYTES, UNIT_BYTES, 0},
+    [WEIGHT_PEAK_BYTES] = {"peak-bytes", "memory at the peak", NULL, METRIC_PEAK_BYTES, UNIT_BYTES, 0},
+    [WEIGHT_AMOUNT] = {"amount", "units", "unit", METRIC_AMOUNT, UNIT_COUNT, 0},
 };
 
 static const struct unit *first_unit(const struct run *run)

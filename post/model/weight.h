@@ -10,12 +10,12 @@ enum weight_unit { UNIT_NANOSECONDS, UNIT_COUNT, UNIT_BYTES };
 extern const char *const weight_unit_names[]; /* "ns", "count", "bytes" */
 
 struct weight {
-    const char *name; /* as --weight takes it; for an imported amount, any text that its file gave */
-    enum metric metric;
-    const char *meaning; /* for people: "running time", "allocations" */
-    enum weight_unit unit;
+    const char *name;     /* as --weight takes it; for an imported amount, any text that its file gave */
+    const char *meaning;  /* for people: "running time", "allocations" */
     const char *singular; /* the meaning of a count of one, or NULL if it is the same */
-    uint32_t decimals;    /* values are multiplied by ten to this power */
+    enum metric metric;
+    enum weight_unit unit;
+    uint32_t decimals; /* values are multiplied by ten to this power */
 };
 
 enum {
