@@ -38,6 +38,8 @@ post_sources = files(
   'transform/shape.c',
   'write/callers.c',
   'write/csv.c',
+  'write/diff_cells.c',
+  'write/diff_notes.c',
   'write/fields.c',
   'write/folded.c',
   'write/grid.c',

@@ -1,9 +1,10 @@
 #include "post/diff/writer.h"
+#include "post/write/html/diff.h"
+#include "post/write/svg/diff.h"
 
 const struct diff_writer diff_writers[] = {
-    {"table", write_diff_table},
-    {"tree", write_diff_tree},
-    {"json", write_diff_json},
+    {"table", write_diff_table}, {"tree", write_diff_tree}, {"json", write_diff_json},
+    {"svg", write_diff_svg},     {"html", write_diff_html},
 };
 
 const size_t diff_writer_count = COUNT_OF(diff_writers);

@@ -86,7 +86,7 @@ START_TEST(includes_follow_the_layers)
         {"post/@(saved/*|read/read.c|read/trace_file.c|write/writers.c)", "post/saved/*"},
         {"post/saved/*", "post/read/*"},
         {"post/diff/*", "post/@(diff|write)/*"},
-        {"post/write/@(svg|html)/*", "post/diff/*"},
+        {"post/write/@(svg/|html/|)diff*", "post/diff/*"},
         {"post/transform/*", "post/transform/*"},
         {"post/write/*", "post/write/*"},
         {"post/@(command|control)/*", "post/*"},

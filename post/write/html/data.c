@@ -174,18 +174,6 @@ static json_t *pack_settings(const struct view *view, const struct write_options
                      view->profile->times.preemption_by_samples);
 }
 
-/* In JSON a '<' can only be within a string, where this spelling means the same and ends no element. */
-static int write_without_tags(const char *text, size_t size, void *out)
-{
-    for (const char *tag; (tag = memchr(text, '<', size)); text = tag + 1) {
-        fwrite(text, 1, (size_t)(tag - text), out);
-        fputs("\\u003c", out);
-        size -= (size_t)(tag - text) + 1;
-    }
-    fwrite(text, 1, size, out);
-    return 0;
-}
-
 void write_html_data(FILE *out, const struct view *view, const struct write_options *options)
 {
     struct node_finder finder = {.view = view};
@@ -201,8 +189,8 @@ void write_html_data(FILE *out, const struct view *view, const struct write_opti
     failed |= json_object_set_new(data, "timeline", pack_timeline(&finder, options->event_limit));
     failed |= json_object_set_new(data, "heaps", pack_heaps(view));
     failed |= json_object_set_new(data, "sources", options->no_source ? json_null() : pack_sources(view));
-    if (failed || json_dump_callback(data, write_without_tags, out, JSON_COMPACT) != 0)
+    if (failed)
         out_of_memory();
-    json_decref(data);
+    write_page_data(out, data);
     map_deinit(&finder.children);
 }

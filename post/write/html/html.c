@@ -10,7 +10,7 @@
 /* The files of viewer/, which the build embeds. */
 extern const unsigned char html_style[], html_body[], html_script[];
 
-void write_html_page(FILE *out, const char *data, bool served)
+void write_page_with(FILE *out, const char *style, const char *script, const char *data, bool served)
 {
     /* Equal profiles give equal files, and yet no name in the data can be chosen to hold the nonce. */
     XXH128_hash_t hash = XXH3_128bits(data, strlen(data));
@@ -21,13 +21,16 @@ void write_html_page(FILE *out, const char *data, bool served)
             "script-src 'nonce-%s'; style-src 'nonce-%s'; img-src data:; base-uri 'none'; "
             "form-action 'none'%s\">\n",
             served ? " data-served" : "", nonce, nonce, served ? "; connect-src 'self'" : "");
-    fprintf(out, "<style nonce=\"%s\">\n%s</style>\n%s", nonce, (const char *)html_style,
-            (const char *)html_body);
+    fprintf(out, "<style nonce=\"%s\">\n%s</style>\n%s", nonce, style, (const char *)html_body);
     fputs("<script id=\"data\" type=\"application/json\">", out);
     fputs(data, out);
-    fprintf(out, "</script>\n<script type=\"module\" nonce=\"%s\">\n%s</script>\n</html>\n", nonce,
-            (const char *)html_script);
+    fprintf(out, "</script>\n<script type=\"module\" nonce=\"%s\">\n%s</script>\n</html>\n", nonce, script);
     free(nonce);
+}
+
+void write_html_page(FILE *out, const char *data, bool served)
+{
+    write_page_with(out, (const char *)html_style, (const char *)html_script, data, served);
 }
 
 bool write_html(FILE *out, const struct view *view, const struct write_options *options, struct error *error)

@@ -16,4 +16,7 @@ void write_html_data(FILE *out, const struct view *view, const struct write_opti
  * own origin. */
 void write_html_page(FILE *out, const char *data, bool served);
 
+/* The same with another style sheet and script. */
+void write_page_with(FILE *out, const char *style, const char *script, const char *data, bool served);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { DIGIT_BITS = 5, MORE_DIGITS = 1 << DIGIT_BITS, MOST_DIGITS = 13 };
 
@@ -37,4 +38,23 @@ json_t *page_text(const char *raw)
 json_t *page_id(uint64_t id)
 {
     return json_sprintf("%016" PRIx64, id);
+}
+
+/* In JSON a '<' can only be within a string, where this spelling means the same and ends no element. */
+static int write_without_tags(const char *text, size_t size, void *out)
+{
+    for (const char *tag; (tag = memchr(text, '<', size)); text = tag + 1) {
+        fwrite(text, 1, (size_t)(tag - text), out);
+        fputs("\\u003c", out);
+        size -= (size_t)(tag - text) + 1;
+    }
+    fwrite(text, 1, size, out);
+    return 0;
+}
+
+void write_page_data(FILE *out, json_t *data)
+{
+    if (!data || json_dump_callback(data, write_without_tags, out, JSON_COMPACT) != 0)
+        out_of_memory();
+    json_decref(data);
 }

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* Whole numbers in the making, which viewer/columns.js reads. Starts zeroed. */
 struct packed_column {
@@ -22,5 +23,8 @@ json_t *page_text(const char *raw);
 
 /* 16 hexadecimal digits, since JavaScript's numbers have only 53 bits. */
 json_t *page_id(uint64_t id);
+
+/* Writes it without any '<', and frees it. */
+void write_page_data(FILE *out, json_t *data);
 
 #endif

@@ -52,9 +52,8 @@ static void write_numbers(FILE *out, const uint64_t *numbers, size_t count)
         fprintf(out, "%" PRIu64 "%c", numbers[i], i + 1 < count ? ' ' : '\n');
 }
 
-static void write_frame(FILE *out, const struct view *view, const struct entry *entry, uint32_t symbol)
+static void write_frame(FILE *out, const struct entry *entry, uint32_t symbol, struct figures figures)
 {
-    struct figures figures = figures_of(view, entry->node);
     const uint64_t numbers[] = {
         entry->parent,
         symbol,
@@ -86,7 +85,8 @@ static void write_frame(FILE *out, const struct view *view, const struct entry *
     write_numbers(out, numbers, COUNT_OF(numbers));
 }
 
-void write_data(FILE *out, const struct outline *outline, const struct layout *layout)
+static void write_tables(FILE *out, const struct outline *outline, const struct layout *layout,
+                         bool has_figures)
 {
     const struct view *view = outline->view;
     uint32_t *symbol_lines = write_symbols(out, outline);
@@ -101,11 +101,22 @@ void write_data(FILE *out, const struct outline *outline, const struct layout *l
             view->settings.inverted, draws_wait(view, METRIC_BLOCKED_NS),
             draws_wait(view, METRIC_PREEMPTED_NS), lacks_times(view) ? " data-lacks-times=\"1\"" : "");
     for (const struct entry *entry = outline->entries; entry < outline->entries + outline->count; entry++)
-        write_frame(out, view, entry, symbol_lines[view->nodes[entry->node].frame] - 1);
+        write_frame(out, entry, symbol_lines[view->nodes[entry->node].frame] - 1,
+                    has_figures ? figures_of(view, entry->node) : (struct figures){.heat = NO_COLOUR});
     free(symbol_lines);
 
     fputs("</metadata>\n<metadata id=\"bands\">", out);
     for (size_t i = 0; i < layout->band_count; i++)
         fprintf(out, "%u %u\n", layout->bands[i].first, layout->bands[i].count);
     fputs("</metadata>\n", out);
+}
+
+void write_data(FILE *out, const struct outline *outline, const struct layout *layout)
+{
+    write_tables(out, outline, layout, true);
+}
+
+void write_outline_data(FILE *out, const struct outline *outline, const struct layout *layout)
+{
+    write_tables(out, outline, layout, false);
 }

@@ -8,4 +8,7 @@
 
 void write_data(FILE *out, const struct outline *outline, const struct layout *layout);
 
+/* The same with only the frames' names and widths. */
+void write_outline_data(FILE *out, const struct outline *outline, const struct layout *layout);
+
 #endif

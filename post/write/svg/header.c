@@ -72,6 +72,14 @@ static void note_sampling(struct header *header)
                              describe_longer_run(arena, header->view, header->legend.longer)));
 }
 
+const char *describe_outline(struct arena *arena, const struct outline *outline)
+{
+    return arena_print(
+        arena,
+        "This file holds the widest %s of %s paths. Zoom and search do not reach the rest; --focus does.",
+        format_count(outline->count - 1).text, format_count(outline->view->node_count - 1).text);
+}
+
 static void note_shape(struct header *header, const struct outline *outline)
 {
     const struct view *view = header->view;
@@ -93,13 +101,8 @@ static void note_shape(struct header *header, const struct outline *outline)
                              "deepest frame of their function.",
                              format_count(folded).text));
     }
-    if (outline->count < view->node_count) {
-        add_note(header, "note",
-                 arena_print(arena,
-                             "This file holds the widest %s of %s paths. Zoom and search do not reach the "
-                             "rest; --focus does.",
-                             format_count(outline->count - 1).text, format_count(view->node_count - 1).text));
-    }
+    if (outline->count < view->node_count)
+        add_note(header, "note", describe_outline(arena, outline));
 }
 
 static const char *choose_title(struct header *header)
@@ -120,18 +123,28 @@ static size_t first_line_size(const char *text)
     return space ? (size_t)(space - text) + 1 : size;
 }
 
+unsigned notes_height(const struct note *notes, size_t count)
+{
+    unsigned height = 0;
+    for (size_t i = 0; i < count; i++)
+        for (const char *text = notes[i].text; *text; text += first_line_size(text))
+            height += NOTE_HEIGHT;
+    return height;
+}
+
+unsigned header_height(const struct note *notes, size_t count, unsigned legend_height)
+{
+    return FACTS_BASELINE + notes_height(notes, count) + legend_height + 2 * LEGEND_GAP;
+}
+
 void header_init(struct header *header, const struct outline *outline)
 {
     *header = (struct header){.view = outline->view, .legend = legend_for(outline->view)};
-    header->height = FACTS_BASELINE + header->legend.height + 2 * LEGEND_GAP;
     header->title = choose_title(header);
     note_warnings(header);
     note_sampling(header);
     note_shape(header, outline);
-    for (size_t i = 0; i < header->note_count; i++) {
-        for (const char *text = header->notes[i].text; *text; text += first_line_size(text))
-            header->height += NOTE_HEIGHT;
-    }
+    header->height = header_height(header->notes, header->note_count, header->legend.height);
 }
 
 void header_deinit(struct header *header)
@@ -153,7 +166,6 @@ static void write_facts(FILE *out, const struct view *view)
     };
     const struct summary *summary = &view->summary;
     const struct profile *profile = view->profile;
-    fprintf(out, "<text id=\"picture-facts\" x=\"%d\" y=\"%d\">", MARGIN, FACTS_BASELINE);
     if (summary->duration_ns) {
         const char *ending =
             count_merged_runs(profile->runs) == 1 ? endings[profile->runs->ending] : " in all";
@@ -176,18 +188,19 @@ static void write_facts(FILE *out, const struct view *view)
     xml_write_within(out, weight->meaning, TITLE_COLUMNS / 2);
     if (weight_replaces_time(weight))
         fprintf(out, ", %s in all", format_weight(weight, (double)view->places[ROOT_NODE].total_weight).text);
-    fprintf(out, "%s</text>\n", summed ? ", summed over threads" : "");
+    fprintf(out, "%s", summed ? ", summed over threads" : "");
 }
 
-void write_header(FILE *out, const struct header *header)
+static void open_facts(FILE *out, const char *title)
 {
     fprintf(out, "<text id=\"picture-title\" x=\"%d\" y=\"%d\">", MARGIN, TITLE_BASELINE);
-    xml_write_within(out, header->title, TITLE_COLUMNS);
-    fputs("</text>\n", out);
-    write_facts(out, header->view);
+    xml_write_within(out, title, TITLE_COLUMNS);
+    fprintf(out, "</text>\n<text id=\"picture-facts\" x=\"%d\" y=\"%d\">", MARGIN, FACTS_BASELINE);
+}
 
-    unsigned y = FACTS_BASELINE;
-    for (const struct note *note = header->notes; note < header->notes + header->note_count; note++) {
+void write_notes(FILE *out, const struct note *notes, size_t count, unsigned y)
+{
+    for (const struct note *note = notes; note < notes + count; note++) {
         fprintf(out, "<text class=\"%s\">", note->class);
         for (const char *text = note->text; *text; text += first_line_size(text)) {
             fprintf(out, "<tspan x=\"%d\" y=\"%u\">", MARGIN, y += NOTE_HEIGHT);
@@ -196,5 +209,27 @@ void write_header(FILE *out, const struct header *header)
         }
         fputs("</text>\n", out);
     }
-    write_legend(out, &header->legend, y + LEGEND_GAP);
+}
+
+/* Follows the facts, and returns where the legend goes. */
+static unsigned close_facts(FILE *out, const struct note *notes, size_t count)
+{
+    fputs("</text>\n", out);
+    write_notes(out, notes, count, FACTS_BASELINE);
+    return FACTS_BASELINE + notes_height(notes, count) + LEGEND_GAP;
+}
+
+unsigned write_heading(FILE *out, const char *title, const char *facts, const struct note *notes,
+                       size_t count)
+{
+    open_facts(out, title);
+    xml_write_within(out, facts, NOTE_COLUMNS);
+    return close_facts(out, notes, count);
+}
+
+void write_header(FILE *out, const struct header *header)
+{
+    open_facts(out, header->title);
+    write_facts(out, header->view);
+    write_legend(out, &header->legend, close_facts(out, header->notes, header->note_count));
 }

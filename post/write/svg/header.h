@@ -30,4 +30,16 @@ void header_deinit(struct header *header);
 
 void write_header(FILE *out, const struct header *header);
 
+/* For a header of other words. The second writes all but the legend, and returns where that goes. */
+unsigned header_height(const struct note *notes, size_t count, unsigned legend_height);
+unsigned write_heading(FILE *out, const char *title, const char *facts, const struct note *notes,
+                       size_t count);
+
+/* Notes elsewhere, below `y`. */
+unsigned notes_height(const struct note *notes, size_t count);
+void write_notes(FILE *out, const struct note *notes, size_t count, unsigned y);
+
+/* Says that the outline lacks some paths. */
+const char *describe_outline(struct arena *arena, const struct outline *outline);
+
 #endif

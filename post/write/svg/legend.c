@@ -4,12 +4,12 @@
 #include "post/write/svg/font.h"
 #include "post/write/svg/layout.h"
 
-enum { COLUMN_WIDTH = 7, BASELINE = 13, SWATCH_WIDTH = 18, HEAT_WIDTH = 58, GAP = 6, LINE_HEIGHT = 20 };
+enum { COLUMN_WIDTH = 7, BASELINE = 13, SWATCH_WIDTH = 18, HEAT_WIDTH = 58, GAP = 6 };
 
 struct legend legend_for(const struct view *view)
 {
     struct legend legend = {
-        .view = view, .has_lines = view_has_kind(view, FRAME_LINE), .height = LINE_HEIGHT};
+        .view = view, .has_lines = view_has_kind(view, FRAME_LINE), .height = LEGEND_LINE_HEIGHT};
     for (uint32_t i = 0; i < view->node_count; i++) {
         struct share share = width_share(view, i);
         legend.has_open |= view->nodes[i].measures.values[METRIC_OPEN] != 0;
@@ -20,7 +20,7 @@ struct legend legend_for(const struct view *view)
     }
     if (legend.has_lines || legend.has_uninstrumented || legend.has_uncertain ||
         draws_wait(view, METRIC_BLOCKED_NS) || draws_wait(view, METRIC_PREEMPTED_NS))
-        legend.height += LINE_HEIGHT;
+        legend.height += LEGEND_LINE_HEIGHT;
     return legend;
 }
 
@@ -32,7 +32,7 @@ static unsigned write_words(FILE *out, unsigned x, const char *words)
     return x + (unsigned)font_columns(words) * COLUMN_WIDTH + 2 * GAP;
 }
 
-static unsigned write_swatch(FILE *out, unsigned x, const char *class, const char *words)
+unsigned write_swatch(FILE *out, unsigned x, const char *class, const char *words)
 {
     fprintf(out, "<g class=\"%s\"><rect x=\"%u\" y=\"2\" width=\"%d\" height=\"14\" rx=\"2\"/></g>", class, x,
             SWATCH_WIDTH);
@@ -91,7 +91,7 @@ static unsigned write_covered_swatch(FILE *out, unsigned x, const char *cover, c
 static void write_sampling_key(FILE *out, const struct legend *legend)
 {
     unsigned x = 0;
-    fprintf(out, "<g id=\"sampling-key\" transform=\"translate(0 %d)\">", LINE_HEIGHT);
+    fprintf(out, "<g id=\"sampling-key\" transform=\"translate(0 %d)\">", LEGEND_LINE_HEIGHT);
     if (legend->has_uncertain)
         x = write_covered_swatch(out, x, "doubt", "too few samples");
     fputs("<g class=\"colour-key\">", out);
@@ -106,10 +106,15 @@ static void write_sampling_key(FILE *out, const struct legend *legend)
     fputs("</g></g>\n", out);
 }
 
-void write_legend(FILE *out, const struct legend *legend, unsigned top)
+void open_legend(FILE *out, unsigned top, unsigned height)
 {
     fprintf(out, "<g id=\"picture-legend\" transform=\"translate(%d %u)\" data-height=\"%u\">\n", MARGIN, top,
-            legend->height);
+            height);
+}
+
+void write_legend(FILE *out, const struct legend *legend, unsigned top)
+{
+    open_legend(out, top, legend->height);
     write_name_key(out, legend);
     write_heat_key(out, legend->view);
     write_sampling_key(out, legend);

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+enum { LEGEND_LINE_HEIGHT = 20 };
+
 /* What a view has that needs a key. */
 struct legend {
     const struct view *view;
@@ -20,5 +22,10 @@ struct legend {
 struct legend legend_for(const struct view *view);
 
 void write_legend(FILE *out, const struct legend *legend, unsigned top);
+
+/* The parts of a legend, whose `g` element the caller closes. `words` are not escaped. A swatch returns where
+ * the next one goes. */
+void open_legend(FILE *out, unsigned top, unsigned height);
+unsigned write_swatch(FILE *out, unsigned x, const char *class, const char *words);
 
 #endif

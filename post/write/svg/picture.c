@@ -13,7 +13,7 @@ enum { PADDING = 3, BASELINE = 13, STRIP_HEIGHT = 4, BAND_TEXT_WIDTH = 330, FOOT
 static const double column_width = 7.25;
 static const double nearly_all = 0.9;
 
-static size_t columns_in(const struct box *box)
+size_t box_columns(const struct box *box)
 {
     return box->width > 2 * PADDING ? (size_t)((box->width - 2 * PADDING) / column_width) : 0;
 }
@@ -23,8 +23,7 @@ static double drawn_width(const struct box *box)
     return box->width - (box->width < 4 ? box->width / 4 : 1);
 }
 
-/* Follows a box's open title. */
-static void write_rectangle(FILE *out, const struct box *box)
+void write_box_rectangle(FILE *out, const struct box *box)
 {
     fprintf(out, "</title><rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%d\" rx=\"2\"/>", box->x,
             box->row * ROW_HEIGHT, drawn_width(box), ROW_HEIGHT - 1);
@@ -37,6 +36,11 @@ static void write_cover(FILE *out, const struct box *box, const char *class, dou
     if (width >= 1)
         fprintf(out, "<path class=\"%s\" d=\"M%.2f %uh%.2fv%dH%.2fz\"/>", class, right,
                 (box->row + 1) * ROW_HEIGHT - 1, -width, -height, right);
+}
+
+void write_box_strip(FILE *out, const struct box *box, const char *class)
+{
+    write_cover(out, box, class, box->x + drawn_width(box), drawn_width(box), STRIP_HEIGHT);
 }
 
 /* Waits are a strip, since a block would pass for another frame, unless they are nearly all of it. */
@@ -55,7 +59,7 @@ static void write_covers(FILE *out, const struct view *view, const struct box *b
     write_cover(out, box, "doubt", right, figures->flags & UNCERTAIN ? width : 0, ROW_HEIGHT - 1);
 }
 
-static void finish_box(FILE *out, const struct box *box, const char *label)
+void finish_box(FILE *out, const struct box *box, const char *label)
 {
     unsigned y = box->row * ROW_HEIGHT;
     if (*label) {
@@ -74,19 +78,28 @@ static void write_frame(FILE *out, struct arena *arena, const struct outline *ou
     fprintf(out, "<g class=\"frame c%u t%u%s%s\"><title>", name_colour(view_frame(view, node)), figures.heat,
             figures.flags & UNINSTRUMENTED ? " uninstrumented" : "", figures.open ? " open" : "");
     describe_frame(out, view, node, &figures);
-    write_rectangle(out, box);
+    write_box_rectangle(out, box);
     write_covers(out, view, box, &figures);
     const uint64_t *calls = figures.flags & HAS_CALLS ? &figures.calls : NULL;
-    finish_box(out, box, fit_label(arena, view_name(view, node), calls, columns_in(box)));
+    finish_box(out, box, fit_label(arena, view_name(view, node), calls, box_columns(box)));
 }
 
-static void write_group(FILE *out, struct arena *arena, const struct outline *outline, const struct box *box)
+void write_group(FILE *out, struct arena *arena, const struct outline *outline, const struct box *box,
+                 const char *classes)
 {
-    fputs("<g class=\"group\"><title>", out);
+    fprintf(out, "<g class=\"group%s\"><title>", classes);
     describe_group(out, outline->view, box->grouped, box->weight);
-    write_rectangle(out, box);
+    write_box_rectangle(out, box);
     const char *label = arena_print(arena, "%s more", format_count(box->grouped).text);
-    finish_box(out, box, strlen(label) <= columns_in(box) ? label : "");
+    finish_box(out, box, strlen(label) <= box_columns(box) ? label : "");
+}
+
+static void write_box(FILE *out, struct arena *arena, const struct box *box, const void *outline)
+{
+    if (box->grouped)
+        write_group(out, arena, outline, box, "");
+    else
+        write_frame(out, arena, outline, box);
 }
 
 static void write_band(FILE *out, const struct band *band)
@@ -105,12 +118,13 @@ unsigned picture_height(const struct layout *layout)
     return layout->row_count * ROW_HEIGHT + FOOTER_HEIGHT;
 }
 
-void write_picture(FILE *out, const struct outline *outline, const struct layout *layout, unsigned top)
+void write_picture_with(FILE *out, const struct layout *layout, unsigned top, box_function *write,
+                        const void *context)
 {
     struct arena arena = {0};
     fprintf(out, "<g transform=\"translate(%d %u)\">\n", MARGIN, top);
     for (const struct box *box = layout->boxes; box < layout->boxes + layout->box_count; box++)
-        (box->grouped ? write_group : write_frame)(out, &arena, outline, box);
+        write(out, &arena, box, context);
     for (size_t i = 0; i < layout->band_count && layout->bands[i].row < layout->row_count; i++)
         write_band(out, &layout->bands[i]);
     fprintf(out,
@@ -119,4 +133,9 @@ void write_picture(FILE *out, const struct outline *outline, const struct layout
             GRAPH_WIDTH, picture_height(layout) - FOOTER_HEIGHT / 3,
             layout->goes_deeper ? "Deeper frames are not drawn here. " : "");
     arena_deinit(&arena);
+}
+
+void write_picture(FILE *out, const struct outline *outline, const struct layout *layout, unsigned top)
+{
+    write_picture_with(out, layout, top, write_box, outline);
 }

@@ -7,4 +7,9 @@
 
 write_function write_svg;
 
+/* The parts of such a file. The static picture follows the first, and the data the second. */
+void write_svg_opening(FILE *out, const char *title, unsigned height, const char *more_style);
+void write_svg_page(FILE *out);
+void write_svg_closing(FILE *out);
+
 #endif

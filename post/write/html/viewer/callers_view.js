@@ -1,14 +1,15 @@
 // Who calls one function and what it calls, each as a list and as a flame graph that starts from that function.
 
-import { remember } from './app.js';
 import { Cell } from './cells.js';
 import { make } from './dom.js';
 import { Flame } from './flame.js';
 import { callsCell, nameCell, weightCell, weightHeading } from './function_cells.js';
 import { Rows, tableCell } from './rows.js';
+import { remember } from './shell.js';
 import { Sum } from './sum.js';
 
-/** @import { App, View, ViewKind } from './app.js' */
+/** @import { App, ViewKind } from './app.js' */
+/** @import { View } from './shell.js' */
 /** @import { FunctionSums } from './functions.js' */
 
 /**

@@ -1,13 +1,13 @@
 // The panel below the views: the selected path's and function's figures, and the histogram of its durations.
 
 import { formatShare } from '../../svg/viewer/numbers.js';
-import { remember } from './app.js';
 import { Cell } from './cells.js';
 import { cellFacts, countOf, formatFigure, functionFacts, placeOf } from './describe.js';
 import { byId, make, updateChildren } from './dom.js';
 import { Distribution } from './durations.js';
 import { frameSwatch } from './function_cells.js';
 import { Histogram } from './histogram.js';
+import { remember } from './shell.js';
 import { factList } from './tooltip.js';
 
 /** @import { App } from './app.js' */

@@ -1,23 +1,14 @@
-// Draws the cells of a flame graph that are in sight and at least a pixel wide.
+// Colours and labels the cells of a profile's flame graph.
 
 import { fitLabel } from '../../svg/viewer/label.js';
+import { BoxPainter, ROW_HEIGHT } from './box_paint.js';
 import { timePerCall } from './describe.js';
 import { shareInterval } from './share.js';
 
 /** @import { App } from './app.js' */
+/** @import { Sight } from './box_paint.js' */
 /** @import { Cell } from './cells.js' */
 
-/**
- * @typedef {object} Sight
- * @property {number} left in weight
- * @property {number} right
- * @property {number} top in pixels
- * @property {number} width
- * @property {number} height
- */
-
-export const ROW_HEIGHT = 20;
-const LABEL_PADDING = 4;
 const HEAT_STEPS = 8;
 
 /** Below this width a frame is too narrow for its marks to be seen. */
@@ -45,32 +36,20 @@ export function hatching(context, colour) {
   return context.createPattern(tile, 'repeat') ?? colour;
 }
 
-export class FlamePainter {
+/** @extends {BoxPainter<Cell>} */
+export class FlamePainter extends BoxPainter {
   /**
    * @param {App} app
    * @param {CanvasRenderingContext2D} context
    * @param {Sight} sight
    */
   constructor(app, context, sight) {
-    this.context = context;
-    this.sight = sight;
-    this.scale = sight.width / (sight.right - sight.left);
-    this.palette = app.palette;
+    super(app.palette, context, sight);
     this.matches = app.matches;
     this.selectedFrame = app.selectedFrame;
     this.byHeat = app.showsHeat;
     this.waits = drawnWaits(app);
     this.hatching = hatching(context, this.palette.get('hatch'));
-    context.font = `12px ${this.palette.get('mono')}`;
-    context.textBaseline = 'middle';
-    this.columnWidth = context.measureText('M').width;
-  }
-
-  /** @param {Cell} cell its part that is in sight */
-  boxOf({ offset, weight, depth }) {
-    const x = Math.round(Math.max(0, (offset - this.sight.left) * this.scale));
-    const end = Math.round(Math.min(this.sight.width, (offset + weight - this.sight.left) * this.scale));
-    return { x, y: depth * ROW_HEIGHT - this.sight.top, width: Math.max(1, end - x - 1) };
   }
 
   /** @param {Cell} cell */
@@ -102,16 +81,6 @@ export class FlamePainter {
     if (cell.calls !== null && cell.own.amount('open')) this.outline(cell, 'frame-ink', 1, [3, 2]);
   }
 
-  /** @type {(cell: Cell, colour: string, thickness: number, dashes?: number[]) => void} */
-  outline(cell, colour, thickness, dashes = []) {
-    const { x, y, width } = this.boxOf(cell);
-    if (x >= this.sight.width || cell.offset + cell.weight <= this.sight.left) return;
-    Object.assign(this.context, { strokeStyle: this.palette.get(colour), lineWidth: thickness });
-    this.context.setLineDash(dashes);
-    const inset = thickness / 2;
-    this.context.strokeRect(x + inset, y + inset, Math.max(0, width - thickness), ROW_HEIGHT - 1 - thickness);
-  }
-
   /** @param {Cell} cell */
   paintCell(cell) {
     const { context } = this;
@@ -123,25 +92,10 @@ export class FlamePainter {
     if (box.width >= MARKED_WIDTH && !isDimmed) this.paintMarks(cell, box);
     if (cell.frame === this.selectedFrame) this.outline(cell, 'selected', 1);
 
-    const columns = Math.floor((box.width - LABEL_PADDING - 1) / this.columnWidth);
-    if (columns < 2) return;
     const name = profile.nameOf(cell.frame);
     const shortName = profile.isHeading(cell.frame) ? name : profile.frames.shortName[cell.frame];
-    context.fillStyle = this.palette.get(isDimmed ? 'dimmed-ink' : 'frame-ink');
-    const label = fitLabel({ symbol: { name, shortName }, calls: cell.calls }, columns);
-    context.fillText(label, box.x + LABEL_PADDING, box.y + ROW_HEIGHT / 2, box.width - LABEL_PADDING);
-  }
-
-  /**
-   * One strip stands for a run of siblings that are each narrower than a pixel.
-   * @type {(first: Cell, last: Cell, holdsMatch: boolean) => void}
-   */
-  paintNarrow(first, last, holdsMatch) {
-    const weight = last.offset + last.weight - first.offset;
-    if (weight * this.scale < 1 && !holdsMatch) return;
-    const { x, y, width } = this.boxOf(/** @type {Cell} */ ({ offset: first.offset, weight, depth: first.depth }));
-    this.context.fillStyle = this.palette.get(holdsMatch ? 'accent' : 'narrow');
-    this.context.fillRect(x, y, width, ROW_HEIGHT - 1);
+    const ink = isDimmed ? 'dimmed-ink' : 'frame-ink';
+    this.label(box, ink, 2, (columns) => fitLabel({ symbol: { name, shortName }, calls: cell.calls }, columns));
   }
 
   /** @param {Cell} cell */
@@ -150,37 +104,5 @@ export class FlamePainter {
     if (shape.direction !== 'callees') return this.matches.frames[frame] !== 0;
     for (let i = 0; i < nodes.length; i++) if (this.matches.leading[nodes[i]]) return true;
     return false;
-  }
-
-  /**
-   * Returns how many rows are known to be there: those in sight, and a screenful more.
-   * @param {Cell} root
-   */
-  paint(root) {
-    const { left, right, top, height } = this.sight;
-    const [firstRow, lastRow] = [Math.floor(top / ROW_HEIGHT), (top + height) / ROW_HEIGHT];
-    let rows = 0;
-    for (const pending = root.weight ? [root] : []; pending.length; ) {
-      const cell = /** @type {Cell} */ (pending.pop());
-      rows = Math.max(rows, cell.depth + 1);
-      if (cell.depth >= firstRow && cell.depth <= lastRow) this.paintCell(cell);
-      if (cell.depth > lastRow + height / ROW_HEIGHT) continue;
-      const { children } = cell;
-      for (let i = 0; i < children.length && children[i].offset < right; i++) {
-        const first = children[i];
-        if (first.offset + first.weight <= left) continue;
-        if (first.weight * this.scale >= 1) {
-          pending.push(first);
-          continue;
-        }
-        const holdsMatch = this.holdsMatch(first);
-        /** @type {(next: Cell | undefined) => boolean} */
-        const joins = (next) => !!next && next.weight * this.scale < 1 && this.holdsMatch(next) === holdsMatch;
-        while (joins(children[i + 1])) i++;
-        rows = Math.max(rows, first.depth + 1);
-        this.paintNarrow(first, children[i], holdsMatch);
-      }
-    }
-    return rows;
   }
 }

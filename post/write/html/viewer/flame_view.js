@@ -1,14 +1,15 @@
 // The flame graph of the whole profile, with its switches and its legend.
 
-import { remember } from './app.js';
 import { rootCell } from './cells.js';
 import { make, updateChildren } from './dom.js';
-import { drawnWaits } from './flame_paint.js';
 import { Flame } from './flame.js';
-import { stepThrough } from './matches.js';
+import { drawnWaits } from './flame_paint.js';
 import { swatch } from './rows.js';
+import { stepThrough } from './search_box.js';
+import { remember } from './shell.js';
 
-/** @import { App, View, ViewKind } from './app.js' */
+/** @import { App, ViewKind } from './app.js' */
+/** @import { View } from './shell.js' */
 /** @import { Cell } from './cells.js' */
 
 const FLAME_SWITCHES = [

@@ -2,7 +2,7 @@
 
 import { byId, make } from './dom.js';
 
-/** @import { App, Key } from './app.js' */
+/** @import { Key, Shell } from './shell.js' */
 
 /** @type {Record<string, string>} */
 const KEY_SIGNS = { ArrowLeft: '←', ArrowDown: '↓', ArrowUp: '↑', ArrowRight: '→', Escape: 'Esc', ' ': 'Space' };
@@ -23,7 +23,7 @@ function belongsToControl({ target, key }) {
   return (key === 'Enter' || key === ' ') && target.matches('button, summary, a');
 }
 
-/** @param {App} app */
+/** @param {Shell & { backOut: () => void }} app */
 export function installKeys(app) {
   const help = /** @type {HTMLDialogElement} */ (byId('help'));
   const showHelp = () => {
@@ -33,8 +33,7 @@ export function installKeys(app) {
   };
   const backOut = () => {
     if (app.state.get('search')) app.state.set({ search: '' });
-    else if (app.state.get('function') || app.state.get('path')) app.select(-1);
-    else app.narrowing?.clear();
+    else app.backOut();
   };
   app.keys.push(
     { keys: ['Escape'], help: 'Clear the search, then the selection', run: backOut },

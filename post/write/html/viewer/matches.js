@@ -42,10 +42,3 @@ export class Matches {
     }
   }
 }
-
-/**
- * The index after or before `index` in a ring of `count`. From -1 it is the first or the last.
- * @type {(index: number, step: number, count: number) => number}
- */
-export const stepThrough = (index, step, count) =>
-  count ? ((index < 0 && step < 0 ? 0 : index) + step + count) % count : -1;

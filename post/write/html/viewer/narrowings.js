@@ -1,7 +1,7 @@
 // Keeps the views narrowed to what the state names: a range of the timeline, or a running program's last seconds.
 
-import { remember } from './app.js';
 import { dataSince } from './derive.js';
+import { remember } from './shell.js';
 import { rangeNarrowing } from './timeline/range.js';
 
 /** @import { App, Narrowing } from './app.js' */

@@ -2,7 +2,8 @@
 
 import { clamp, make, updateChildren } from './dom.js';
 
-/** @import { Key } from './app.js' */
+/** @import { Key } from './shell.js' */
+/** @import { State } from './state.js' */
 
 /**
  * @typedef {object} RowsOptions
@@ -31,6 +32,19 @@ export function swatch(colour) {
   const element = make('i', { className: 'swatch' });
   element.style.background = `var(--${colour})`;
   return element;
+}
+
+/**
+ * @param {State} state
+ * @param {{ name: string, title: string, isText?: boolean }} column
+ * @param {boolean} isSorted
+ */
+export function sortHeading(state, { name, title, isText }, isSorted) {
+  const rises = Boolean(isText) !== Boolean(state.get('reversed'));
+  const heading = tableCell(isText ? 'sorts' : 'sorts number', title);
+  if (isSorted) heading.setAttribute('aria-sort', rises ? 'ascending' : 'descending');
+  heading.onclick = () => (isSorted ? state.toggle('reversed') : state.set({ sort: name, reversed: '' }));
+  return heading;
 }
 
 export class Rows {

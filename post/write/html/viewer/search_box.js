@@ -1,54 +1,37 @@
-// The search box, and what it says about the matches.
+// The search box, and going from match to match.
 
-import { formatCount, formatShare } from '../../svg/viewer/numbers.js';
-import { remember } from './app.js';
-import { countOf } from './describe.js';
+import { formatCount } from '../../svg/viewer/numbers.js';
 import { byId } from './dom.js';
-import { stepThrough } from './matches.js';
-import { Sum } from './sum.js';
 
-/** @import { App } from './app.js' */
-/** @import { Matches } from './matches.js' */
-
-/** @type {(matches: Matches, app: App) => string[]} nested matches weigh once */
-function matchFacts({ profile, nodes, outermost, literal }, { weight: { metric, meaning } }) {
-  const facts = literal ? ['Not a regex, so taken as text'] : [];
-  if (nodes.length === 0) return [...facts, 'No match'];
-  const [total, own] = [new Sum(profile, outermost, true), new Sum(profile, nodes, false)];
-  const share = formatShare(total.amount(metric), profile.whole(metric));
-  facts.push(`${total.isEstimate(metric) ? '~' : ''}${share} of ${meaning}`);
-  if (own.knows('calls')) facts.push(countOf(own.amount('calls'), 'call'));
-  return [...facts, countOf(nodes.length, 'path')];
-}
+/** @import { Shell } from './shell.js' */
 
 /**
- * For a view with no way of its own: selects the matching functions in turn, heaviest first.
- * @type {(app: App, step: number) => [number, number]}
+ * @typedef {object} Finder
+ * @property {() => string[] | null} facts about what was found; null while there is nothing to go through
+ * @property {(step: number) => [index: number, count: number]} go
+ * @property {() => string} excuse for a view that shows none of them
  */
-function goToMatchingFunction(app, step) {
-  const totals = app.functions.column(app.weight.metric, true);
-  const { matches } = app;
-  const found = app.functions.frames.filter((frame) => matches?.frames[frame]).sort((a, b) => totals[b] - totals[a]);
-  const index = stepThrough(found.indexOf(app.selectedFrame), step, found.length);
-  if (index >= 0) app.select(found[index]);
-  return [index, found.length];
-}
 
-/** @param {App} app */
-export function installSearch(app) {
+/**
+ * The index after or before `index` in a ring of `count`. From -1 it is the first or the last.
+ * @type {(index: number, step: number, count: number) => number}
+ */
+export const stepThrough = (index, step, count) =>
+  count ? ((index < 0 && step < 0 ? 0 : index) + step + count) % count : -1;
+
+/** @type {(app: Shell, finder: Finder) => void} */
+export function installSearchBox(app, finder) {
   const { state } = app;
   const input = /** @type {HTMLInputElement} */ (byId('search'));
   const result = byId('search-result');
-  const memory = remember();
   /** Which match was gone to, which holds until anything else changes. */
   let position = { text: '', state: '' };
 
   /** @param {number} step */
   const go = (step) => {
-    if (!app.matches) return;
-    const [index, count] = app.view.goToMatch?.(step) ?? goToMatchingFunction(app, step);
-    const none = app.matches.nodes.length ? `none has ${app.weight.meaning} of its own here` : '';
-    const text = count ? `${formatCount(index + 1)} of ${formatCount(count)}` : none;
+    if (!finder.facts()) return;
+    const [index, count] = finder.go(step);
+    const text = count ? `${formatCount(index + 1)} of ${formatCount(count)}` : finder.excuse();
     position = { text, state: String(state.values) };
     app.redraw();
   };
@@ -66,12 +49,11 @@ export function installSearch(app) {
     { keys: ['n', 'N'], help: 'Next or previous match', run: (index) => go(index ? -1 : 1) },
   );
   app.painters.push(() => {
-    const { matches } = app;
+    const facts = finder.facts();
     if (input.value !== state.get('search')) input.value = state.get('search');
-    for (const id of ['next-match', 'previous-match']) byId(id).toggleAttribute('disabled', !matches);
-    result.hidden = !matches;
-    const facts = memory([matches, app.weight], () => (matches ? matchFacts(matches, app) : []));
+    for (const id of ['next-match', 'previous-match']) byId(id).toggleAttribute('disabled', !facts);
     const holds = position.text && position.state === String(state.values);
-    result.textContent = [...facts, ...(holds ? [position.text] : [])].join(' · ');
+    result.textContent = facts ? [...facts, ...(holds ? [position.text] : [])].join(' · ') : '';
+    result.hidden = !result.textContent;
   });
 }

@@ -1,16 +1,17 @@
 // The selected function's source with the samples of each line, beside the heaviest lines of the profile.
 
 import { formatCount, formatShare, formatShortCount } from '../../svg/viewer/numbers.js';
-import { remember } from './app.js';
 import { KIND } from './data.js';
 import { formatFigure } from './describe.js';
 import { make, updateChildren } from './dom.js';
 import { weightHeading } from './function_cells.js';
-import { stepThrough } from './matches.js';
 import { meterCell, Rows, tableCell } from './rows.js';
+import { stepThrough } from './search_box.js';
+import { remember } from './shell.js';
 import { SourceText } from './syntax.js';
 
-/** @import { App, View, ViewKind } from './app.js' */
+/** @import { App, ViewKind } from './app.js' */
+/** @import { View } from './shell.js' */
 /** @import { Profile } from './profile.js' */
 
 /** @typedef {{ frame: number, owner: number, file: string | null, line: number, amount: number }} HotLine */

@@ -1,12 +1,13 @@
 // The sortable table of functions. A search leaves only its matches.
 
-import { remember } from './app.js';
 import { figureOf, formatFigure, placeOf } from './describe.js';
 import { callsCell, nameCell, weightCell, weightHeading } from './function_cells.js';
-import { stepThrough } from './matches.js';
-import { Rows, tableCell } from './rows.js';
+import { Rows, sortHeading, tableCell } from './rows.js';
+import { stepThrough } from './search_box.js';
+import { remember } from './shell.js';
 
-/** @import { App, View, ViewKind } from './app.js' */
+/** @import { App, ViewKind } from './app.js' */
+/** @import { View } from './shell.js' */
 /** @import { Weight } from './data.js' */
 /** @import { Figure, FunctionSums } from './functions.js' */
 
@@ -138,16 +139,6 @@ class TableView {
     return [index, listed.length];
   }
 
-  /** @type {(column: TableColumn, isSorted: boolean) => HTMLElement} */
-  heading({ name, title, isText }, isSorted) {
-    const { state } = this.app;
-    const rises = Boolean(isText) !== Boolean(state.get('reversed'));
-    const heading = tableCell(isText ? 'sorts' : 'sorts number', title);
-    if (isSorted) heading.setAttribute('aria-sort', rises ? 'ascending' : 'descending');
-    heading.onclick = () => (isSorted ? state.toggle('reversed') : state.set({ sort: name, reversed: '' }));
-    return heading;
-  }
-
   draw() {
     const { app, rows, listed } = this;
     const { selectedFrame, state } = app;
@@ -157,7 +148,7 @@ class TableView {
       if (!state.get('search') || selectedFrame >= 0) rows.reveal(listed.indexOf(selectedFrame));
     });
     rows.element.style.setProperty('--columns', columns.map(({ width }) => width).join(' '));
-    rows.draw(columns.map((column, i) => this.heading(column, i === sorted)), listed.length, (index) => {
+    rows.draw(columns.map((column, i) => sortHeading(state, column, i === sorted)), listed.length, (index) => {
       const sums = app.functions.sumsOf(listed[index]);
       return { cells: columns.map(({ cell }) => cell(sums)), className: sums.frame === selectedFrame ? 'chosen' : '' };
     });

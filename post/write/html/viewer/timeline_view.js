@@ -1,11 +1,11 @@
 // The timeline: one lane a thread, the slowest calls beside them, and the flame graph of a selected range below.
 
-import { remember } from './app.js';
 import { rootCell } from './cells.js';
 import { make } from './dom.js';
 import { Flame } from './flame.js';
 import { HeapPanel } from './heap/panel.js';
-import { stepThrough } from './matches.js';
+import { stepThrough } from './search_box.js';
+import { remember } from './shell.js';
 import { parseSpan } from './timeline/axis.js';
 import { Board } from './timeline/board.js';
 import { opensLanes } from './timeline/layout.js';
@@ -15,7 +15,8 @@ import { Axis, Minimap } from './timeline/rulers.js';
 import { SlowestList } from './timeline/slowest.js';
 import { TimeWindow } from './timeline/time_window.js';
 
-/** @import { App, Key, View, ViewKind } from './app.js' */
+/** @import { App, ViewKind } from './app.js' */
+/** @import { Key, View } from './shell.js' */
 /** @import { Span } from './timeline/axis.js' */
 
 const TIMELINE_LEGEND = ['running', 'blocked', 'preempted', 'mark', 'paused', 'incomplete'];

@@ -2,8 +2,8 @@
 
 import { formatDuration, formatWeight } from '../../svg/viewer/numbers.js';
 import { countOf } from './describe.js';
-import { byId, make, updateChildren } from './dom.js';
-import { hideTooltip } from './tooltip.js';
+import { byId, updateChildren } from './dom.js';
+import { choiceButton, installHeader, paintHeader } from './header.js';
 
 /** @import { App } from './app.js' */
 
@@ -28,25 +28,6 @@ function runFacts({ shown, profile, weight }) {
   return facts.join(' · ');
 }
 
-/** @type {(text: string, title: string, isOn: boolean, onclick: () => void) => HTMLElement} */
-function choiceButton(text, title, isOn, onclick) {
-  const button = make('button', { title, onclick }, text);
-  button.setAttribute('aria-pressed', String(isOn));
-  return button;
-}
-
-/** @param {App} app */
-function paintNotices({ data: { notices } }) {
-  const warnings = notices.filter(({ kind }) => kind === 'warning');
-  const [first] = [...warnings, ...notices];
-  byId('notices').hidden = !first;
-  byId('notices').classList.toggle('warning', warnings.length > 0);
-  const more = notices.length > 1 ? ` (and ${notices.length - 1} more)` : '';
-  byId('first-notice').textContent = first ? `${warnings.length ? 'Warning' : 'Note'}${more}: ${first.text}` : '';
-  const others = notices.filter((notice) => notice !== first);
-  updateChildren(byId('other-notices'), others.map(({ kind, text }) => make('li', { className: kind }, text)));
-}
-
 /**
  * All ten would not fit. Of the family that is not in use, one button leads to it.
  * @param {App} app
@@ -64,44 +45,25 @@ function offeredWeights({ shown: { weights }, weight }) {
 function paintToolbar(app) {
   const { state, narrowing } = app;
   const command = app.data.run.command ?? 'Profile';
-  document.title = `${command} – iflame`;
-  updateChildren(byId('title'), [make('span', { title: command }, command)]);
-  updateChildren(byId('run-facts'), [make('span', { title: runFacts(app) }, runFacts(app))]);
-  const tabs = app.kinds.map(({ name, title }, i) =>
-    choiceButton(title, `${title} (${i + 1})`, name === app.kind.name, () => state.set({ view: name })),
-  );
+  paintHeader(app, command, runFacts(app), app.data.notices);
   const weights = offeredWeights(app).map(({ name, title = name, meaning }) =>
     choiceButton(title, `Weigh by ${meaning} (w)`, name === app.weight.name, () => state.set({ weight: name })),
   );
-  updateChildren(byId('tabs'), tabs);
   updateChildren(byId('weights'), weights);
   byId('narrowing').hidden = !narrowing;
   byId('narrowing').textContent = narrowing ? `${narrowing.caption} ✕` : '';
-  paintNotices(app);
 }
 
 /** @param {App} app */
 export function installToolbar(app) {
   const { state } = app;
-  const toggleTheme = () => state.set({ theme: app.theme === 'dark' ? 'light' : 'dark' });
   /** @param {number} backwards */
   const nextWeight = (backwards) => {
     const { weights } = app.shown;
     const index = weights.indexOf(app.weight) + (backwards ? weights.length - 1 : 1);
     state.set({ weight: weights[index % weights.length].name });
   };
-  byId('theme').onclick = toggleTheme;
   byId('narrowing').onclick = () => app.narrowing?.clear();
-  state.subscribe(hideTooltip);
   app.painters.push(() => paintToolbar(app));
-  app.keys.push(
-    {
-      keys: app.kinds.map((_, i) => String(i + 1)),
-      help: 'Switch views',
-      run: (index) => state.set({ view: app.kinds[index].name }),
-    },
-    { keys: ['w', 'W'], help: 'Next or previous weight', run: nextWeight },
-    { keys: ['t'], help: 'Light or dark theme', run: toggleTheme },
-    { keys: ['!'], help: 'Show all warnings', run: () => byId('notices').toggleAttribute('open') },
-  );
+  installHeader(app, [{ keys: ['w', 'W'], help: 'Next or previous weight', run: nextWeight }]);
 }

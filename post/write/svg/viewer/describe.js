@@ -1,5 +1,6 @@
 // The words for frames and search results. Those for frames follow describe.c.
 
+import { changeRows } from './change.js';
 import { textColumns } from './label.js';
 import { fixed, formatCount, formatDuration, formatInterval, formatShare, formatWeight } from './numbers.js';
 import { NO_COLOUR } from './profile.js';
@@ -124,7 +125,9 @@ function* widthRows({ unit, weight: meaning, frames }, { weight, selfWeight, has
  * @returns {Description}
  */
 export function describeFrame(profile, frame) {
-  const rows = [callRows, widthRows, timeRows, sampleRows].flatMap((list) => [...list(profile, frame)]);
+  const rows = frame.change
+    ? changeRows(frame.change, profile.changeTerms ?? [])
+    : [callRows, widthRows, timeRows, sampleRows].flatMap((list) => [...list(profile, frame)]);
   if (frame.jumps) rows.push(['left by a jump', formatCount(frame.jumps)]);
   if (frame.open) rows.push(['still open', formatCount(frame.open)]);
   if (frame.folded) rows.push(['folded from deeper', formatCount(frame.folded)]);

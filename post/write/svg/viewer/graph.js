@@ -1,5 +1,6 @@
 // Draws boxes into the page. Its markup follows that of picture.c, so one style sheet serves both.
 
+import { TONES, fitChangeLabel, opposedTone } from './change.js';
 import { byId, fill, svg } from './dom.js';
 import { fitLabel } from './label.js';
 import { ROW_HEIGHT } from './layout.js';
@@ -49,13 +50,18 @@ function matchClass(box, matches) {
   return matches.named.has(box.frame) ? 'match' : 'dim';
 }
 
+/** @param {Box} box */
+function holdsChange(box) {
+  return box.kind === 'group' && box.frame.children.slice(box.first, box.end).some((child) => child.leadsToChange);
+}
+
 /**
- * A group of less than a pixel is drawn only to show where a match is.
+ * A group of less than a pixel is drawn only to show where a match or a change is.
  * @param {Box} box
  * @param {Matches | null} matches
  */
 function isVisible(box, matches) {
-  return box.width >= 1 || (matches !== null && matchClass(box, matches) === 'holds-match');
+  return box.width >= 1 || (matches ? matchClass(box, matches) === 'holds-match' : holdsChange(box));
 }
 
 /**
@@ -64,7 +70,9 @@ function isVisible(box, matches) {
  */
 function classesOf(box, { matches, selected }) {
   const { frame, kind } = box;
-  const classes = kind === 'group' ? ['group'] : ['frame', `c${frame.symbol.colour}`, `t${frame.heat}`];
+  const colours = frame.change ? [TONES[frame.change.tone].name] : [`c${frame.symbol.colour}`, `t${frame.heat}`];
+  const classes = kind === 'group' ? ['group'] : ['frame', ...colours];
+  if (!matches && holdsChange(box)) classes.push('holds-change');
   if (kind === 'caller') classes.push('caller');
   if (kind !== 'group' && frame.uninstrumented) classes.push('uninstrumented');
   if (kind !== 'group' && frame.open > 0) classes.push('open');
@@ -76,13 +84,15 @@ function classesOf(box, { matches, selected }) {
 /** @param {Box} box */
 function labelOf(box) {
   const columns = Math.floor((box.width - 2 * PADDING) / COLUMN_WIDTH);
-  if (box.kind !== 'group') return fitLabel(box.frame, columns);
+  const { symbol, change } = box.frame;
+  if (box.kind !== 'group') return change ? fitChangeLabel(symbol, change, columns) : fitLabel(box.frame, columns);
   const label = `${formatCount(box.end - box.first + box.omitted)} more`;
   return label.length <= columns ? label : '';
 }
 
 /**
- * What lies over a frame's rectangle: the parts of it that are waits, and hatching for too few samples.
+ * What lies over a frame's rectangle: the parts of it that are waits, hatching for too few samples, and in a diff a
+ * weight that went against its count.
  * @param {Box} box
  * @param {number} width as drawn
  * @param {Profile} profile
@@ -90,15 +100,17 @@ function labelOf(box) {
 function drawCovers({ frame, x, row }, width, { drawsBlocked, drawsPreempted }) {
   const blocked = drawsBlocked ? frame.blocked / (frame.total || 1) : 0;
   const preempted = drawsPreempted ? frame.preempted / (frame.total || 1) : 0;
+  const opposed = frame.change ? opposedTone(frame.change) : null;
   const covers = [
     { name: 'blocked', right: x + width, part: blocked },
     { name: 'preempted', right: x + width - blocked * width, part: preempted },
     { name: 'doubt', right: x + width, part: Number(frame.uncertain) },
+    { name: opposed ?? '', right: x + width, part: Number(opposed !== null) },
   ];
   return covers
     .filter(({ part }) => part * width >= 1)
     .map(({ name, right, part }) => {
-      const height = part >= NEARLY_ALL ? ROW_HEIGHT - 1 : STRIP_HEIGHT;
+      const height = part >= NEARLY_ALL && name !== opposed ? ROW_HEIGHT - 1 : STRIP_HEIGHT;
       const outline = `M${right} ${(row + 1) * ROW_HEIGHT - 1}h${-part * width}v${-height}H${right}z`;
       return svg('path', { class: name, d: outline });
     });

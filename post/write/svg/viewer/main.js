@@ -1,7 +1,7 @@
 // Swaps the static picture for the interactive page, and connects the mouse and the keys to it.
 
 import { describeFrame, describeGroup } from './describe.js';
-import { byId, fill, html } from './dom.js';
+import { byId, html } from './dom.js';
 import { boxAt } from './graph.js';
 import { childAt, partFrom } from './layout.js';
 import { readProfile } from './profile.js';
@@ -22,10 +22,10 @@ function openPage() {
   byId('title').textContent = byId('title').title = document.title;
   byId('facts').textContent = byId('picture-facts').textContent;
   const notes = [...byId('picture').querySelectorAll('.note, .warning')];
-  fill(
-    byId('notes'),
-    notes.map((note) => html('p', { class: note.getAttribute('class') ?? '' }, note.textContent ?? '')),
-  );
+  for (const note of notes) {
+    const paragraph = html('p', { class: note.getAttribute('class') ?? '' }, note.textContent ?? '');
+    byId(note.matches('.context') ? 'context' : 'notes').append(paragraph);
+  }
   byId('legend').append(byId('picture-legend'));
   byId('legend').setAttribute('height', byId('picture-legend').dataset.height ?? '');
   byId('picture-legend').removeAttribute('transform');

@@ -1,8 +1,10 @@
 // Reads the data that data.c wrote into the file.
 
+import { changeOf } from './change.js';
 import { byId } from './dom.js';
 import { formatCount } from './numbers.js';
 
+/** @import { Change } from './change.js' */
 /** @import { Band } from './layout.js' */
 
 /** @typedef {{ name: string, shortName: string, source: string, colour: number, isFunction: boolean }} FrameSymbol */
@@ -43,6 +45,8 @@ import { formatCount } from './numbers.js';
  * @property {number | null} selfWeight
  * @property {boolean} hasWeightPerCall
  * @property {bigint} allocations
+ * @property {Change} [change] in a diff, in place of all its figures
+ * @property {boolean} [leadsToChange] whether it or a frame below it has changed
  */
 
 /**
@@ -58,6 +62,7 @@ import { formatCount } from './numbers.js';
  * @property {boolean} drawsPreempted
  * @property {boolean} complete whether every path is in the file
  * @property {boolean} hasTimePerCall
+ * @property {string[] | null} changeTerms for the cells of a diff
  */
 
 export const NO_COLOUR = 99;
@@ -147,6 +152,18 @@ function readFrame(fields, frames, symbols) {
   };
 }
 
+/** @param {Frame[]} frames are given their changes, if this is a diff. Returns its terms. */
+function readChanges(frames) {
+  if (!document.getElementById('changes')) return null;
+  const texts = readTable('change-texts', '\n').flat();
+  readTable('changes', ' ').forEach((fields, i) => (frames[i].change = changeOf(fields.map(Number), texts)));
+  for (const frame of [...frames].reverse()) {
+    if (frame.change?.tone) frame.leadsToChange = true;
+    if (frame.leadsToChange && frame.parent) frame.parent.leadsToChange = true;
+  }
+  return readTable('change-terms', '\n').flat();
+}
+
 /** @returns {Profile} */
 export function readProfile() {
   const symbols = readTable('symbols', '\t').map(readSymbol);
@@ -174,5 +191,6 @@ export function readProfile() {
     drawsPreempted: settings.preempted === '1',
     complete: frames.every((frame) => frame.omitted === 0),
     hasTimePerCall: frames.some((frame) => frame.heat !== NO_COLOUR),
+    changeTerms: readChanges(frames),
   };
 }

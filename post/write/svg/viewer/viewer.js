@@ -1,5 +1,6 @@
 // What is zoomed, selected and searched for, and the actions that change it.
 
+import { sortChanges } from './change.js';
 import { describeFrame, describeMatches } from './describe.js';
 import { byId } from './dom.js';
 import { DRAWN_ROWS, drawGraph, sizeGraph } from './graph.js';
@@ -24,6 +25,8 @@ export class Viewer {
     /** @type {Scene} */
     this.scene = { profile, boxes: [], strips: [], width: 0, matches: null, selected: null };
     this.bands = profile.bands;
+    /** In a diff, what is gone through while nothing is searched for. */
+    this.changes = sortChanges(profile.frames.filter((frame) => frame.parent && frame.change?.tone));
     this.matchIndex = -1;
     this.drawnRow = 0;
   }
@@ -119,7 +122,7 @@ export class Viewer {
 
   /** @param {1 | -1} direction */
   goToMatch(direction) {
-    const frames = this.scene.matches?.frames ?? [];
+    const frames = this.scene.matches?.frames ?? this.changes;
     if (frames.length === 0) return;
     const from = this.matchIndex < 0 && direction < 0 ? 0 : this.matchIndex;
     this.matchIndex = (from + direction + frames.length) % frames.length;
@@ -127,5 +130,6 @@ export class Viewer {
     this.zoom({ frame });
     this.select(frame);
     this.showMatches();
+    if (!this.scene.matches) byId('matched').textContent = `change ${this.matchIndex + 1} of ${frames.length}`;
   }
 }

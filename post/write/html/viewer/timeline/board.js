@@ -1,7 +1,7 @@
 // The lanes, on a sheet that scrolls under one canvas, and what the pointer does there.
 
-import { remember } from '../app.js';
 import { clamp, make, prepareCanvas } from '../dom.js';
+import { remember } from '../shell.js';
 import { hideTooltip, showTooltip } from '../tooltip.js';
 import { describeEvent, gapFacts } from './event_facts.js';
 import { onDragOrClick } from './gestures.js';

@@ -1,9 +1,9 @@
 // Above the lanes: the minimap of the whole run, and the axis of what is shown.
 
 import { formatDuration } from '../../../svg/viewer/numbers.js';
-import { remember } from '../app.js';
 import { make, prepareCanvas } from '../dom.js';
 import { hatching } from '../flame_paint.js';
+import { remember } from '../shell.js';
 import { axisTicks } from './axis.js';
 import { onDragOrClick } from './gestures.js';
 import { gapOf } from './lanes.js';

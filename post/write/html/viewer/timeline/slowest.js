@@ -1,8 +1,8 @@
 // The list of the slowest calls, of all functions or of the selected one.
 
 import { formatCount, formatDuration } from '../../../svg/viewer/numbers.js';
-import { remember } from '../app.js';
 import { make, updateChildren } from '../dom.js';
+import { remember } from '../shell.js';
 import { formatInstant } from './axis.js';
 import { labelsText, pathText } from './event_facts.js';
 import { findPlace, placeText } from './place.js';

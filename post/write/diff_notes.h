@@ -1,0 +1,18 @@
+/* The sentences that stand above a diff's graph, in the picture and the page. */
+#ifndef IFLAME_POST_WRITE_DIFF_NOTES_H
+#define IFLAME_POST_WRITE_DIFF_NOTES_H
+
+#include "post/diff/gates.h"
+
+/* Their texts belong to the arena or the diff. */
+struct diff_notes {
+    struct sentences findings; /* counts first; then the paths that came and went, and gates that passed */
+    struct sentences warnings; /* gates that failed, facts that differ, and what the inputs lack */
+    struct sentences context;  /* the two sides, the selection and the noise */
+};
+
+void diff_notes_init(struct diff_notes *notes, struct arena *arena, const struct diff *diff,
+                     const struct gates *gates);
+void diff_notes_deinit(struct diff_notes *notes);
+
+#endif
