@@ -23,6 +23,9 @@ const LEGEND_TONES = [3, 4, 5, 6, 1, 2, 0];
 const OPPOSED_STRIP = 4;
 const OUTLINED_WIDTH = 4;
 
+/** @type {(className: string, text: string) => HTMLElement} */
+const legendItem = (className, text) => make('span', { className }, swatch(className), text);
+
 class DiffCell {
   /**
    * @param {DiffCell[]} cells all of them, by node
@@ -146,9 +149,9 @@ class GraphView {
     this.sides = make('div', { className: 'segments' });
     this.reset = make('button', { title: 'Show all (0)', onclick: () => state.set({ zoom: '' }) }, 'Reset zoom');
     const items = LEGEND_TONES.filter((tone) => words.tones[tone]).map((tone) =>
-      make('span', { className: TONES[tone].name }, swatch(TONES[tone].name), `${TONES[tone].sign} ${words.tones[tone]}`),
+      legendItem(TONES[tone].name, `${TONES[tone].sign} ${words.tones[tone]}`),
     );
-    items.push(make('span', {}, swatch('holds-change'), 'narrow, changed'));
+    items.push(legendItem('holds-change', 'narrow, changed'));
     const legend = make('div', { className: 'legend' }, ...items);
     element.append(make('div', { className: 'bar' }, this.weights, this.sides, this.reset, legend), this.flame.element);
     const nextSide = () => SIDE_CHOICES[stepThrough(SIDE_CHOICES.indexOf(this.side), 1, SIDE_CHOICES.length)].name;
