@@ -6,8 +6,9 @@ iflame_pause, iflame_resume, iflame_snapshot,
 IFLAME_ZONE, iflame_zone_begin, iflame_zone_end,
 iflame_label_set, iflame_label_clear, iflame_mark,
 iflame_fiber_create, iflame_fiber_switch, iflame_fiber_destroy,
-iflame_code_add, iflame_code_move, iflame_code_remove - steer and annotate
-the recording
+iflame_code_add, iflame_code_move, iflame_code_remove,
+iflame_heap_alloc, iflame_heap_realloc, iflame_heap_move, iflame_heap_free,
+iflame_heap_reset - steer and annotate the recording
 
 # SYNOPSIS
 
@@ -34,6 +35,14 @@ void iflame_fiber_destroy(iflame_fiber *fiber);
 void iflame_code_add(const void *start, size_t size, const char *name);
 void iflame_code_move(const void *from, const void *to);
 void iflame_code_remove(const void *start, size_t size);
+
+void iflame_heap_alloc(const char *heap, void *block, size_t size,
+                       const char *type);
+void iflame_heap_realloc(const char *heap, void *from, void *to,
+                         size_t size);
+void iflame_heap_move(const char *heap, void *from, void *to);
+void iflame_heap_free(const char *heap, void *block);
+void iflame_heap_reset(const char *heap, void *start, size_t size);
 ```
 
 # DESCRIPTION
@@ -114,6 +123,24 @@ _name_.
 *iflame_code_remove*() forgets the names of all code in the _size_ bytes from
 _start_.
 
+## Heaps
+
+An arena, a pool or a garbage collector declares its blocks with these calls,
+which do nothing unless *IFLAME_ALLOC* is *on*. _heap_ and _type_ are names, and
+are copied. Past 64 heaps or 2,048 types, the rest are [other].
+*iflame-report*(1) chooses a heap with *--heap*.
+
+*iflame_heap_alloc*() charges _size_ bytes at _block_ to the current path.
+_type_ may be NULL. A _block_ of NULL is ignored.
+
+*iflame_heap_realloc*() gives the block at _from_ a new size and address, and
+counts as an allocation of the path that made it. *iflame_heap_move*() only
+changes its address.
+
+*iflame_heap_free*() frees one block, and *iflame_heap_reset*() every block that
+starts in the _size_ bytes from _start_. An unknown block is ignored. Declare a
+free, move or reset before another thread can be given the old address.
+
 # RETURN VALUE
 
 *iflame_fiber_create*() returns NULL if nothing is being recorded or memory has
@@ -138,8 +165,9 @@ void yield(struct task *task)
 }
 ```
 
-The whole of such a program is _examples/fibers.c_ in iflame's source, and
-_examples/jit.c_ names the code that libtcc generates.
+The whole of such a program is _examples/fibers.c_ in iflame's source.
+_examples/jit.c_ names the code that libtcc generates, and _examples/heaps.c_
+declares a pool, an arena and a copying collector.
 
 # SEE ALSO
 

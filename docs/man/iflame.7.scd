@@ -48,6 +48,10 @@ unset. A bad value gets one warning, and the default.
 	*on* by default. *paused* records nothing until *iflame_resume*(3) or
 	*iflame-ctl resume*.
 
+*IFLAME_ALLOC*
+	*off* by default. *on* charges each allocation by *malloc*(3), its kin and
+	C++'s *new* to its call path, for the memory weights of *iflame-report*(1).
+
 *IFLAME_THREADS*
 	*all* by default, or patterns of the names of the threads to record,
 	separated by commas.

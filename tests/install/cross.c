@@ -57,6 +57,14 @@ START_TEST(aarch64_passes_the_conformance_cases)
     for (int i = 0; i < case_count(); i++)
         for (int level = 0; level <= 2 && !case_has(case_name(i), "x86-only"); level += 2)
             check_case(case_name(i), &target, level);
+
+    for (int is_static = 0; is_static <= 1; is_static++) {
+        run("IFLAME_CXX=%s iflame-c++ -O2 -std=c++17 %s \"$SOURCE_ROOT\"/tests/heap/programs/operators.cpp "
+            "&& IFLAME_ALLOC=on %s ./a.out",
+            target.cxx, is_static ? "-static" : "", target.runner);
+        ck_assert_str_eq(run("iflame-report --folded --weight leaked-bytes | grep ^main"),
+                         "main;afterwards 9\nmain;arrays 3\nmain;objects 8\n");
+    }
 }
 
 /* i686 takes the portable fallback, which cannot follow jumps at once but never miscounts. */
@@ -81,6 +89,11 @@ START_TEST(the_fallback_counts_exactly)
     ck_assert_str_eq(
         run("iflame-report --folded --weight calls --invert --max-depth 1 | grep -v deeper"),
         "big 2\nmain 1\none 6\nsmall 3\nthen_big 2\nthen_return 2\nthen_small 2\nthree 6\ntwo 6\n");
+
+    run("IFLAME_CC=%s iflame-cc -O2 \"$SOURCE_ROOT\"/examples/heaps.c && IFLAME_ALLOC=on %s ./a.out",
+        target.cc, target.runner);
+    ck_assert_str_eq(run("iflame-report --json | jq -c '[.heaps[].allocations]'"),
+                     "[null,2000,4000,42000]\n");
 }
 
 void add_tests(TCase *tests)
