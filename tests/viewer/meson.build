@@ -17,6 +17,7 @@ if node.found()
   test('html-timeline', node, args: files('test_timeline.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 600)
   if microhttpd.found()
     test('serve', node, args: files('test_serve.js'), env: test_env, suite: 'viewer', timeout: 300)
+    test('html-memory', node, args: files('test_memory.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 600)
     test('html-live', node, args: files('test_live.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 600)
   endif
 endif
