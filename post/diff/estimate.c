@@ -9,6 +9,17 @@ static const double usual_degrees = 4;
 /* The gauge has errors of its own, which flatten a fitted slope. So this part of the doubt always stays. */
 static const double least_slope_doubt = 0.3;
 
+/* A function that swings more than the gauge may follow it that much more steeply. */
+static const double swing_doubt = 0.5;
+static const double gauge_error = 0.02;
+
+/* The part of a variance that counts as guessed from the runs, even where they fall short of its known part. */
+static const double least_guessed = 0.25;
+
+/* Small errors come and go from run to run. From about this size on they are phases that last. */
+static const double wild_error = 0.05;
+static const double most_wildness = 4;
+
 /* A run is set aside if it lies this many of the others' errors above them, on a side of enough runs. */
 static const double spike_errors = 4;
 enum { RUNS_TO_SPARE_ONE = 4, BISECTIONS = 40 };
@@ -102,11 +113,13 @@ static struct fit fit_series(const struct series *series, const struct gauge *ga
     const struct moments sums = sum_moments(&fit, series, gauge);
     double prior_degrees = series->usual_error > 0 ? usual_degrees : 0;
     double prior_squares = prior_degrees * (pow(series->usual_error, 2) + fit.known_variance);
-    double slope_prior = gauge->levels ? pow(gauge->slope_error, 2) : 0;
+    double run_count = fit.counts[BEFORE] + fit.counts[AFTER];
+    double swing = fmax(0, sums.values - run_count * fit.known_variance) / (sums.levels + run_count * pow(gauge_error, 2));
+    double slope_prior = gauge->levels ? pow(gauge->slope_error, 2) + pow(swing_doubt, 2) * swing : 0;
     double learned = 0;
     for (int round = 0; round < 4; round++) {
         double squares = sums.values - 2 * fit.slope * sums.cross + fit.slope * fit.slope * sums.levels;
-        fit.degrees = fmax(1, prior_degrees + fit.counts[BEFORE] + fit.counts[AFTER] - 2 - learned);
+        fit.degrees = fmax(1, prior_degrees + run_count - 2 - learned);
         fit.variance = fmax(fit.known_variance, (prior_squares + fmax(0, squares)) / fit.degrees);
         learned = slope_prior * sums.levels / (slope_prior * sums.levels + fit.variance);
         if (learned > 0)
@@ -155,12 +168,15 @@ struct estimate estimate_shift(const struct series *series, const struct gauge *
     const struct fit fit = fit_without_spikes(series, gauge);
     double raw_shift = log((fit.means[AFTER] + offset(series)) / (fit.means[BEFORE] + offset(series)));
     double level_shift = fit.levels[AFTER] - fit.levels[BEFORE];
+    double larger = fmax(fit.means[BEFORE], fit.means[AFTER]) + offset(series);
     double averaging = 1 / fit.counts[BEFORE] + 1 / fit.counts[AFTER];
-    double measured = (fit.variance - fit.known_variance) * (averaging + series->drift);
-    double variance = measured + fit.known_variance * averaging + pow(series->side_error, 2) +
+    double excess = fit.variance - fit.known_variance;
+    double wildness = series->usual_error > 0 ? fmin(most_wildness, excess / pow(wild_error, 2)) : 0;
+    double measured = excess * (averaging + gauge->drift * (1 + wildness));
+    double variance = measured + fit.known_variance * averaging + pow(gauge->side_error, 2) + pow(series->side_jitter / larger, 2) +
                       level_shift * level_shift * fit.slope_variance;
-    /* Satterthwaite's rule. A variance that happens to fall to its known part is still partly a guess. */
-    double guessed = fmax(measured, series->usual_error > 0 ? variance / 4 : variance);
+    /* Satterthwaite's rule. */
+    double guessed = fmax(measured, series->usual_error > 0 ? variance * least_guessed : variance);
     return (struct estimate){
         .shift = raw_shift - fit.slope * level_shift,
         .raw_shift = raw_shift,

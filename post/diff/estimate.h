@@ -14,8 +14,7 @@ struct series {
     double grain;         /* what one sample adds to a value, or 0 if samples play no part */
     double jitter;        /* an error of each run that does not grow with the value, in its unit; above 0 */
     double usual_error;   /* of a run, which is believed until the runs show better; or 0 */
-    double side_error;    /* of a whole side, which no number of runs averages out */
-    double drift;         /* the part of the runs' variance that a whole side may share as well */
+    double side_jitter; /* like `jitter`, but of a whole side */
 };
 
 /* A measure of how slow the machine was in each run. Functions follow it unequally, so each one's slope is
@@ -24,6 +23,9 @@ struct gauge {
     const double *levels; /* logarithms; NULL for no gauge */
     double slope;
     double slope_error;
+    /* What it leaves unexplained: */
+    double side_error;    /* of a whole side, which no number of runs averages out */
+    double drift;         /* the part of the runs' variance that a whole side may share as well */
 };
 
 /* Shifts are logarithms of after over before. */

@@ -8,9 +8,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double usual_error = 0.03;
+static const double usual_error = 0.02;
 static const double side_error = 0.02;
-static const double drift = 0.1;
+static const double drift = 0.15;
+static const double count_drift = 1;
+
+/* The hooks are timed at two moments of a run, which says less than the rest of the program does. */
+static const double rough_side_error = 0.03;
+static const double rough_drift = 1;
+
+/* Small times go astray by the layout of memory, and by where the first estimates put a few samples. */
+static const double side_jitter_share = 0.0025;
+static const double most_side_jitter_ns = 500e3;
 
 /* An interrupt or a few page faults. */
 static const double jitter_ns = 30e3;
@@ -90,6 +99,13 @@ static double find_hooks_share(const struct layout *layout)
     return all > 0 ? hooks / all : 0;
 }
 
+/* Other programs that take the processor also take its caches, for as long as they run. */
+static double find_crowding(const struct view *view)
+{
+    double preempted = (double)view_sum(view, METRIC_PREEMPTED_NS);
+    return preempted > 0 ? preempted / (preempted + (double)view_sum(view, METRIC_CPU_NS)) : 0;
+}
+
 /* The runtime times its own hooks in every run. They are the same code on both sides. */
 static double *find_hook_levels(const struct layout *layout)
 {
@@ -112,6 +128,7 @@ void noise_init(struct noise *noise, const struct layout *layout, enum metric me
         .metric = metric,
         .is_share = diff_is_share(layout->diff, metric),
         .all_sampled = !is_time(metric),
+        .crowding = find_crowding(layout->view),
         .hooks_share = find_hooks_share(layout),
         .hook_levels = find_hook_levels(layout),
     };
@@ -119,6 +136,8 @@ void noise_init(struct noise *noise, const struct layout *layout, enum metric me
         noise->unit = fmax(noise->unit, 1 / divisors[i]);
         noise->all_sampled |= layout->diff->runs[i].timed_run->is_imported;
     }
+    if (is_time(metric))
+        noise->side_jitter = noise->unit * fmin(most_side_jitter_ns, side_jitter_share * (double)view_sum(layout->view, metric) / (double)layout->run_count);
     noise->grain = noise->unit * find_grain(noise);
 }
 
@@ -164,22 +183,28 @@ struct series noise_series(const struct noise *noise, size_t row, bool total, co
 {
     struct series series = {.values = values, .counts = noise->layout->diff->run_counts};
     if (metric_is_exact(noise->metric)) {
-        /* Such a count varies with a seed or with timing, and nothing says that the next runs are alike. */
         series.jitter = noise->unit;
-        series.drift = 1;
         return series;
     }
     series.grain = noise->grain * sampled_part(noise, row, total);
     series.jitter = noise->unit * (is_time(noise->metric) ? jitter_ns : 1) / 2;
     series.usual_error = usual_error;
-    series.side_error = side_error;
-    series.drift = drift;
+    series.side_jitter = noise->side_jitter;
     return series;
 }
 
 struct gauge noise_gauge(const struct noise *noise, size_t row, bool total, const double *levels)
 {
     const struct measures sums = sums_of(noise->layout, row, total);
-    bool follows = !noise->is_share && !metric_is_exact(noise->metric);
-    return (struct gauge){levels, follows ? running_part(noise, &sums) : 0, slope_error};
+    /* Such a count varies with a seed or with timing, and nothing says that the next runs are alike. */
+    if (metric_is_exact(noise->metric))
+        return (struct gauge){levels, 0, slope_error, 0, count_drift};
+    bool is_rough = levels == noise->hook_levels;
+    return (struct gauge){
+        .levels = levels,
+        .slope = noise->is_share ? 0 : running_part(noise, &sums),
+        .slope_error = slope_error,
+        .side_error = is_rough ? rough_side_error : side_error,
+        .drift = (is_rough ? rough_drift : drift) + noise->crowding,
+    };
 }
