@@ -2,6 +2,7 @@
 
 #include "post/command/prepare.h"
 #include "post/command/weight.h"
+#include "post/transform/shape.h"
 #include "post/write/subject.h"
 
 #include <stdlib.h>
@@ -175,6 +176,49 @@ static bool find_divisors(struct diff_inputs *inputs, struct error *error)
     return succeeded;
 }
 
+static const struct run_module *find_unusable_module(const struct diff_inputs *inputs, enum side side)
+{
+    const struct diff_run *runs = inputs->runs + (side == AFTER ? inputs->run_counts[BEFORE] : 0);
+    for (const struct diff_run *at = runs; at < runs + inputs->run_counts[side]; at++)
+        for (size_t i = 0; i < at->timed_run->module_count; i++)
+            if (at->timed_run->modules[i].is_main && at->timed_run->modules[i].problem)
+                return &at->timed_run->modules[i];
+    return NULL;
+}
+
+/* Returns, for each frame, whether it is code that only samples saw. The caller frees the array. */
+static bool *find_uncounted(const struct diff_inputs *inputs)
+{
+    const struct frames *frames = &inputs->profile->frames;
+    bool *uncounted = allocate(frames->count, sizeof(*uncounted));
+    for (uint32_t i = 0; i < frames->count; i++)
+        uncounted[i] = frame_is_function(&frames->items[i]) || frames->items[i].kind == FRAME_LINE;
+    for (const struct diff_run *run = inputs->runs; run < inputs->runs + run_count(inputs); run++)
+        for (uint32_t i = 0; i < run->tree.count; i++)
+            uncounted[run->tree.nodes[i].frame] &= !measures_know(&run->tree.nodes[i].measures, METRIC_CALLS);
+    return uncounted;
+}
+
+/* Without its executable a run cannot tell a function from the code without hooks that was inlined into it.
+ * That code would seem new on the other side, and the function faster. */
+static void level_detail(struct diff_inputs *inputs)
+{
+    const struct run_module *before = find_unusable_module(inputs, BEFORE);
+    const struct run_module *module = before ? before : find_unusable_module(inputs, AFTER);
+    if (!module || first_without(inputs, METRIC_CALLS) ||
+        inputs->settings.view.weight->metric == METRIC_CALLS)
+        return;
+    bool *uncounted = find_uncounted(inputs);
+    for (size_t i = 0; i < run_count(inputs); i++)
+        shape_hide(&inputs->runs[i].tree, &inputs->profile->frames, uncounted, false);
+    free(uncounted);
+    profile_notice(
+        inputs->profile, NOTICE_HINT,
+        "without %s, both sides charge code that has no hooks to its callers, and the times of short "
+        "functions compare less well. Save runs with --trace before a rebuild.",
+        module->path);
+}
+
 /* A pattern need match on one side only, so it is the merged tree that is complained about. */
 static bool shape_runs(struct diff_inputs *inputs, const struct options *options, struct error *error)
 {
@@ -225,6 +269,7 @@ bool diff_inputs_read(struct diff_inputs *inputs, struct profile *profile, const
     if (!read_sides(inputs, options, error))
         return false;
     note_repeated_runs(inputs);
+    level_detail(inputs);
     return (!options->diff.per_call || find_divisors(inputs, error)) && shape_runs(inputs, options, error);
 }
 

@@ -74,10 +74,9 @@ static bool read_named_input(struct side_runs *runs, struct reader *reader, size
 static bool read_plainly(struct side_runs *runs, struct matcher *matcher, const struct options *options,
                          struct error *error)
 {
-    struct reader *reader = reader_create(&(struct read_options){.raw_times = options->view.raw_times,
-                                                                 .lines = options->lines,
-                                                                 .event = options->event,
-                                                                 .heap = options->view.heap});
+    struct read_options read_options = read_options_for(options);
+    read_options.without_durations = true;
+    struct reader *reader = reader_create(&read_options);
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < options->inputs.count; i++)
         succeeded = read_named_input(runs, reader, i, matcher, options, error);

@@ -4,12 +4,14 @@
 #include "post/command/progress.h"
 #include "post/command/saving.h"
 #include "post/model/spread.h"
+#include "post/model/stability.h"
 #include "post/read/batch.h"
 #include "post/support/numbers.h"
 #include "post/transform/join/join.h"
 #include "post/transform/shape.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <xxhash.h>
 
 /* A page of more processes than this merges their threads by name, and has no timeline. */
@@ -59,18 +61,47 @@ static void shape_like_whole(struct tree *tree, struct frames *frames, const str
     shape_limit_depth(tree, frames, options->max_depth, keep_calls);
 }
 
+/* Leaves the run's own tree, shaped, in `own`. */
+static void gather_apart(struct tree *own, struct reading *reading, struct run *run)
+{
+    tree_init(own);
+    gather_run(own, reading->profile, run, &reading->options->threads);
+    tree_merge(reading->tree, ROOT_NODE, own);
+    shape_like_whole(own, &reading->profile->frames, reading->options);
+}
+
 static void gather_into_spread(struct reading *reading, struct run *run)
 {
     struct profile *profile = reading->profile;
     struct tree own;
-    tree_init(&own);
-    gather_run(&own, profile, run, &reading->options->threads);
-    tree_merge(reading->tree, ROOT_NODE, &own);
-    shape_like_whole(&own, &profile->frames, reading->options);
+    gather_apart(&own, reading, run);
     if (!profile->spread)
         profile->spread = spread_create();
     spread_add(profile->spread, &profile->frames, run, &own);
     tree_deinit(&own);
+}
+
+/* The weight is not settled yet. An imported amount is the only one that goes by another's name. */
+static void gather_into_stability(struct reading *reading, struct run *run)
+{
+    struct profile *profile = reading->profile;
+    const struct weight *asked = reading->options->view.weight;
+    bool is_amount = run->unit.name && (!asked || strcmp(asked->name, run->unit.name) == 0);
+    struct tree own;
+    gather_apart(&own, reading, run);
+    if (!profile->stability)
+        profile->stability = stability_create();
+    stability_add(profile->stability, &profile->frames, run, &own,
+                  is_amount ? METRIC_AMOUNT
+                  : asked   ? asked->metric
+                            : METRIC_SELF_NS);
+    tree_deinit(&own);
+}
+
+/* A rank or a forked child is a part of a run, and not a repetition of it. */
+static bool may_repeat_others(const struct reading *reading, const struct run *run)
+{
+    return (reading->sources->count > 1 || run->saved.origin) && !run->has_rank && !run->forked;
 }
 
 static void gather(struct reading *reading, struct run *run)
@@ -78,6 +109,8 @@ static void gather(struct reading *reading, struct run *run)
     const struct options *options = reading->options;
     if (options->writer->compares_processes && (options->write.by_process || run->has_rank))
         gather_into_spread(reading, run);
+    else if (options->writer->write == write_info && may_repeat_others(reading, run))
+        gather_into_stability(reading, run);
     else
         gather_run(reading->tree, reading->profile, run, &options->threads);
 }
@@ -141,6 +174,21 @@ static bool read_and_join(struct tree *tree, struct profile *profile, struct rea
     return join_runs(tree, profile, &options->threads, error);
 }
 
+struct read_options read_options_for(const struct options *options)
+{
+    return (struct read_options){
+        .raw_times = options->view.raw_times,
+        .lines = options->lines || lines_rejoin(options),
+        .lines_rejoin = lines_rejoin(options),
+        .without_durations = options->writer->ignores_durations,
+        .caller_lines = options->saving && !options->times_inputs.count && !options->collapse_recursion,
+        .expects_running = options->is_live,
+        .event = options->event,
+        .heap = options->view.heap,
+        .timeline = options->writer->timeline,
+    };
+}
+
 static bool read_sources(struct tree *tree, struct profile *profile, const struct sources *counted,
                          const struct sources *timed, const struct options *options, struct error *error)
 {
@@ -154,16 +202,10 @@ static bool read_sources(struct tree *tree, struct profile *profile, const struc
                        "--by-process keeps all",
                        MOST_PROCESSES_ON_A_PAGE);
     too_many |= options->saving && counted->count > options->saving->keeper.apart_max;
-    struct reader *reader = reader_create(&(struct read_options){
-        .raw_times = options->view.raw_times,
-        .lines = options->lines || lines_rejoin(options),
-        .lines_rejoin = lines_rejoin(options),
-        .without_durations = options->writer->ignores_durations,
-        .caller_lines = options->saving && !timed->count && !options->collapse_recursion,
-        .expects_running = options->is_live,
-        .event = options->event,
-        .heap = options->view.heap,
-        .timeline = too_many ? TIMELINE_NONE : options->writer->timeline});
+    struct read_options read_options = read_options_for(options);
+    if (too_many)
+        read_options.timeline = TIMELINE_NONE;
+    struct reader *reader = reader_create(&read_options);
     bool succeeded = timed->count ? read_and_join(tree, profile, reader, counted, timed, options, error)
                                   : read_runs(tree, profile, reader, counted, options, error);
     reader_destroy(reader);

@@ -3,6 +3,9 @@
 #define IFLAME_POST_COMMAND_INPUTS_H
 
 #include "post/command/options.h"
+#include "post/read/read.h"
+
+struct read_options read_options_for(const struct options *options);
 
 /* A trace in a folder that cannot be read gets a warning; any other such input is a failure. */
 bool read_inputs(struct tree *tree, struct profile *profile, const struct options *options,

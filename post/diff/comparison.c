@@ -244,10 +244,19 @@ static void judge_against_rest(struct judge *judge, const struct comparison *cal
     bool *left_out = allocate(layout->view->node_count, sizeof(*left_out));
     for (int round = 0; round < 2 && (leave_out_changed(judge, calls, left_out) || round == 0); round++) {
         tally_deinit(&judge->steady);
-        tally_init(&judge->steady, layout, running, METRIC_COUNT, left_out);
+        tally_init_steady(&judge->steady, layout, running, left_out);
         judge_rows(judge);
     }
     free(left_out);
+}
+
+static void test_named(const struct judge *judge, const bool *named)
+{
+    const struct layout *layout = judge->layout;
+    for (size_t row = layout->view->node_count; row < layout->row_count; row++)
+        for (int total = 0; total < 2 && named[layout_frame(layout, row)]; total++)
+            if (!change_of(judge, row, total)->is_exact)
+                test(judge, row, total, judge->is_exact ? count_risk : follow_up_risk);
 }
 
 static void follow_up(const struct judge *judge, size_t row, bool total, const struct change *lead)
@@ -340,19 +349,19 @@ static void load(struct judge *judge, enum metric metric)
 {
     const struct layout *layout = judge->layout;
     judge->noise.metric = metric;
-    tally_init(&judge->judged, layout, metric, METRIC_COUNT, NULL);
+    tally_init(&judge->judged, layout, metric, METRIC_COUNT);
     normalise(judge, &judge->judged);
     note_values(judge, &judge->judged);
     if (metric == METRIC_SELF_NS) {
         tally_deinit(&judge->judged);
-        tally_init(&judge->judged, layout, metric, METRIC_PREEMPTED_NS, NULL);
+        tally_init(&judge->judged, layout, metric, METRIC_PREEMPTED_NS);
         normalise(judge, &judge->judged);
     }
     noise_init(&judge->noise, layout, metric, judge->divisors);
 }
 
 void comparison_init(struct comparison *comparison, const struct layout *layout, enum metric metric,
-                     const struct comparison *calls)
+                     const struct comparison *calls, const bool *named)
 {
     comparison->self = allocate(layout->row_count, sizeof(*comparison->self));
     comparison->total = allocate(layout->row_count, sizeof(*comparison->total));
@@ -371,6 +380,8 @@ void comparison_init(struct comparison *comparison, const struct layout *layout,
         judge_rows(&judge);
     else
         judge_against_rest(&judge, calls);
+    if (named)
+        test_named(&judge, named);
     follow_findings(&judge);
     if (!judge.noise.is_share)
         inherit_findings(&judge);

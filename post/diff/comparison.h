@@ -9,9 +9,10 @@ struct comparison {
     struct change *total;
 };
 
-/* Every run knows the metric. `calls` is their comparison, or NULL if there is none. */
+/* Every run knows the metric. `calls` is their comparison, or NULL if there is none. `named` is
+ * NULL, or says for each frame whether it was asked about, so that its test needs no correction. */
 void comparison_init(struct comparison *comparison, const struct layout *layout, enum metric metric,
-                     const struct comparison *calls);
+                     const struct comparison *calls, const bool *named);
 void comparison_deinit(struct comparison *comparison);
 
 /* Whether a program that does the same work always gives the same value. */

@@ -27,9 +27,9 @@ static void results_init(struct results *results, const struct layout *layout)
 {
     *results = (struct results){.layout = layout};
     if (diff_knows(layout->diff, METRIC_CALLS))
-        comparison_init(&results->calls, layout, METRIC_CALLS, NULL);
+        comparison_init(&results->calls, layout, METRIC_CALLS, NULL, NULL);
     comparison_init(&results->weight, layout, layout->view->settings.weight->metric,
-                    results->calls.self ? &results->calls : NULL);
+                    results->calls.self ? &results->calls : NULL, NULL);
 }
 
 static void results_deinit(struct results *results)

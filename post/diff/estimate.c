@@ -13,7 +13,8 @@ static const double least_slope_doubt = 0.3;
 static const double swing_doubt = 0.5;
 static const double gauge_error = 0.02;
 
-/* The part of a variance that counts as guessed from the runs, even where they fall short of its known part. */
+/* The part of a variance that counts as guessed from the runs, even where they fall short of its known part.
+ */
 static const double least_guessed = 0.25;
 
 /* Small errors come and go from run to run. From about this size on they are phases that last. */
@@ -114,7 +115,8 @@ static struct fit fit_series(const struct series *series, const struct gauge *ga
     double prior_degrees = series->usual_error > 0 ? usual_degrees : 0;
     double prior_squares = prior_degrees * (pow(series->usual_error, 2) + fit.known_variance);
     double run_count = fit.counts[BEFORE] + fit.counts[AFTER];
-    double swing = fmax(0, sums.values - run_count * fit.known_variance) / (sums.levels + run_count * pow(gauge_error, 2));
+    double swing = fmax(0, sums.values - run_count * fit.known_variance) /
+                   (sums.levels + run_count * pow(gauge_error, 2));
     double slope_prior = gauge->levels ? pow(gauge->slope_error, 2) + pow(swing_doubt, 2) * swing : 0;
     double learned = 0;
     for (int round = 0; round < 4; round++) {
@@ -125,7 +127,11 @@ static struct fit fit_series(const struct series *series, const struct gauge *ga
         if (learned > 0)
             fit.slope = fmax(0, gauge->slope + learned * (sums.cross / sums.levels - gauge->slope));
     }
-    fit.slope_variance = slope_prior * fmax(1 - learned, pow(least_slope_doubt, 2));
+    /* A flat slope is believed of a steady series. One that swings was more likely fitted to a bad gauge. */
+    double unrest = fmin(1, (fit.variance - fit.known_variance) / pow(wild_error, 2));
+    double flattening = gauge->levels ? fmax(0, gauge->slope - fit.slope) : 0;
+    fit.slope_variance =
+        slope_prior * fmax(1 - learned, pow(least_slope_doubt, 2)) + unrest * pow(flattening, 2);
     return fit;
 }
 
@@ -173,8 +179,8 @@ struct estimate estimate_shift(const struct series *series, const struct gauge *
     double excess = fit.variance - fit.known_variance;
     double wildness = series->usual_error > 0 ? fmin(most_wildness, excess / pow(wild_error, 2)) : 0;
     double measured = excess * (averaging + gauge->drift * (1 + wildness));
-    double variance = measured + fit.known_variance * averaging + pow(gauge->side_error, 2) + pow(series->side_jitter / larger, 2) +
-                      level_shift * level_shift * fit.slope_variance;
+    double variance = measured + fit.known_variance * averaging + pow(gauge->side_error, 2) +
+                      pow(series->side_jitter / larger, 2) + level_shift * level_shift * fit.slope_variance;
     /* Satterthwaite's rule. */
     double guessed = fmax(measured, series->usual_error > 0 ? variance * least_guessed : variance);
     return (struct estimate){

@@ -14,7 +14,7 @@ struct series {
     double grain;         /* what one sample adds to a value, or 0 if samples play no part */
     double jitter;        /* an error of each run that does not grow with the value, in its unit; above 0 */
     double usual_error;   /* of a run, which is believed until the runs show better; or 0 */
-    double side_jitter; /* like `jitter`, but of a whole side */
+    double side_jitter;   /* like `jitter`, but of a whole side */
 };
 
 /* A measure of how slow the machine was in each run. Functions follow it unequally, so each one's slope is
@@ -24,8 +24,8 @@ struct gauge {
     double slope;
     double slope_error;
     /* What it leaves unexplained: */
-    double side_error;    /* of a whole side, which no number of runs averages out */
-    double drift;         /* the part of the runs' variance that a whole side may share as well */
+    double side_error; /* of a whole side, which no number of runs averages out */
+    double drift;      /* the part of the runs' variance that a whole side may share as well */
 };
 
 /* Shifts are logarithms of after over before. */
@@ -36,7 +36,6 @@ struct estimate {
     double degrees; /* of freedom of the error */
 };
 
-/* Some value is above 0. */
 struct estimate estimate_shift(const struct series *series, const struct gauge *gauge);
 
 /* The size of shift that noise alone exceeds, in either direction, with no more than this probability. */

@@ -126,7 +126,7 @@ static bool is_gated(const struct trial *trial, const bool *named, size_t row)
 {
     const struct layout *layout = trial->diff->layout;
     if (named)
-        return named[layout_function(layout, row)->frame - layout->view->profile->frames.items];
+        return named[layout_frame(layout, row)];
     return metric_is_exact(trial->gate->weight.metric) ||
            judged_change(trial, row)->values[AFTER] >=
                least_time_share * trial->comparison.total[ROOT_NODE].values[AFTER];
@@ -166,7 +166,7 @@ static bool try_functions(struct trial *trial, const bool *named, struct error *
                 "--fail-on '%s': a side has no count of '%s'", gate->text, gate->function);
 }
 
-static bool try_subject(struct trial *trial, struct error *error)
+static bool try_subject(struct trial *trial, const bool *named, struct error *error)
 {
     struct gate *gate = trial->gate;
     if (!gate->function) {
@@ -174,12 +174,7 @@ static bool try_subject(struct trial *trial, struct error *error)
         trial->subject = "the whole";
         return true;
     }
-    if (is_each(gate))
-        return try_functions(trial, NULL, error);
-    bool *named = find_subject(&trial->diff->upright.view, "--fail-on", gate->function, error);
-    bool succeeded = named && try_functions(trial, named, error);
-    free(named);
-    return succeeded;
+    return try_functions(trial, named, error);
 }
 
 static void consider_fault(struct gate *gate, uint32_t node, const struct change *change)
@@ -282,20 +277,25 @@ static bool judge_gate(struct gate *gate, const struct diff *diff, struct arena 
 {
     if (!find_weight(gate, diff, arena, error) || !check_runs(gate, diff, error))
         return false;
+    bool is_named = gate->function && !is_each(gate);
+    bool *named = is_named ? find_subject(&diff->upright.view, "--fail-on", gate->function, error) : NULL;
+    if (is_named && !named)
+        return false;
     struct comparison calls = {0};
     if (!metric_is_exact(gate->weight.metric) && diff_knows(diff, METRIC_CALLS))
-        comparison_init(&calls, diff->layout, METRIC_CALLS, NULL);
+        comparison_init(&calls, diff->layout, METRIC_CALLS, NULL, NULL);
     struct trial trial = {.gate = gate,
                           .diff = diff,
                           .arena = arena,
                           .guilty = allocate(diff->layout->row_count, sizeof(bool))};
-    comparison_init(&trial.comparison, diff->layout, gate->weight.metric, calls.self ? &calls : NULL);
-    bool succeeded = try_subject(&trial, error);
+    comparison_init(&trial.comparison, diff->layout, gate->weight.metric, calls.self ? &calls : NULL, named);
+    bool succeeded = try_subject(&trial, named, error);
     if (succeeded)
         conclude(&trial);
     comparison_deinit(&trial.comparison);
     comparison_deinit(&calls);
     free(trial.guilty);
+    free(named);
     return succeeded;
 }
 

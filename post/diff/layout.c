@@ -1,6 +1,9 @@
 #include "post/diff/layout.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+enum { RUNS_TO_CUT_ONE = 4 };
 
 static const struct tree *tree_of(const struct diff *diff, size_t run, bool inverted)
 {
@@ -123,8 +126,8 @@ static void add_up(struct tally *tally, const struct layout *layout)
     }
 }
 
-void tally_init(struct tally *tally, const struct layout *layout, enum metric metric, enum metric without,
-                const bool *left_out)
+static void fill_nodes(struct tally *tally, const struct layout *layout, enum metric metric,
+                       enum metric without, const bool *left_out)
 {
     *tally = (struct tally){
         .run_count = layout->run_count,
@@ -140,6 +143,42 @@ void tally_init(struct tally *tally, const struct layout *layout, enum metric me
             if (!left_out || !left_out[node])
                 tally_row(tally, node, false)[run] = (double)(values[metric] - aside);
         }
+    }
+}
+
+void tally_init(struct tally *tally, const struct layout *layout, enum metric metric, enum metric without)
+{
+    fill_nodes(tally, layout, metric, without, NULL);
+    add_up(tally, layout);
+}
+
+/* Lowers the greatest of one side's values to the next, if it stands far above that. */
+static void cut_spike(double *values, size_t count)
+{
+    static const double spike_ratio = 1.25;
+    size_t highest = 0;
+    double next = 0;
+    for (size_t run = 1; run < count; run++) {
+        next = fmax(next, fmin(values[run], values[highest]));
+        highest = values[run] > values[highest] ? run : highest;
+    }
+    if (count >= RUNS_TO_CUT_ONE && values[highest] > spike_ratio * next)
+        values[highest] = next;
+}
+
+/* A sampled value is left alone: its highs and lows make up for those of its neighbours. */
+void tally_init_steady(struct tally *tally, const struct layout *layout, enum metric metric,
+                       const bool *left_out)
+{
+    const size_t *counts = layout->diff->run_counts;
+    fill_nodes(tally, layout, metric, METRIC_COUNT, left_out);
+    bool is_timed =
+        (metric == METRIC_SELF_NS || metric == METRIC_CPU_NS) && !layout->view->summary.is_imported;
+    for (uint32_t node = 1; is_timed && node < layout->view->node_count; node++) {
+        if (layout->view->nodes[node].measures.marks & MARK_SELF_SAMPLED)
+            continue;
+        cut_spike(tally_row(tally, node, false), counts[BEFORE]);
+        cut_spike(tally_row(tally, node, false) + counts[BEFORE], counts[AFTER]);
     }
     add_up(tally, layout);
 }

@@ -33,6 +33,12 @@ static inline const struct function *layout_function(const struct layout *layout
     return &layout->functions.items[row - layout->view->node_count];
 }
 
+/* The index of a function's frame. */
+static inline size_t layout_frame(const struct layout *layout, size_t row)
+{
+    return (size_t)(layout_function(layout, row)->frame - layout->view->profile->frames.items);
+}
+
 /* Whether the row has a count on each side on which it occurs. */
 static inline bool layout_is_counted(const struct layout *layout, size_t row)
 {
@@ -47,10 +53,14 @@ struct tally {
     double *total;
 };
 
-/* Takes `metric` less `without`, which may be METRIC_COUNT. `left_out` is NULL, or says for each node
- * whether its own value is to count as 0. */
-void tally_init(struct tally *tally, const struct layout *layout, enum metric metric, enum metric without,
-                const bool *left_out);
+/* Takes `metric` less `without`, which may be METRIC_COUNT. */
+void tally_init(struct tally *tally, const struct layout *layout, enum metric metric, enum metric without);
+
+/* The same for a gauge of the machine: without the own values of the nodes that are `left_out`, and without
+ * the time that one run lost in one function. */
+void tally_init_steady(struct tally *tally, const struct layout *layout, enum metric metric,
+                       const bool *left_out);
+
 void tally_deinit(struct tally *tally);
 
 /* The row's value in each run. */

@@ -27,6 +27,9 @@ static const double jitter_ns = 30e3;
 /* A neighbour on the same core slows one function not at all, and another twice as much as the average. */
 static const double slope_error = 0.7;
 
+/* Even a wait follows the machine a little, since it is often for another thread's work. */
+static const double least_following = 0.3;
+
 bool diff_is_share(const struct diff *diff, enum metric metric)
 {
     return diff->settings.normalisation == NORMALISE_SHARE && metric == diff->settings.view.weight->metric;
@@ -137,7 +140,9 @@ void noise_init(struct noise *noise, const struct layout *layout, enum metric me
         noise->all_sampled |= layout->diff->runs[i].timed_run->is_imported;
     }
     if (is_time(metric))
-        noise->side_jitter = noise->unit * fmin(most_side_jitter_ns, side_jitter_share * (double)view_sum(layout->view, metric) / (double)layout->run_count);
+        noise->side_jitter = noise->unit * fmin(most_side_jitter_ns,
+                                                side_jitter_share * (double)view_sum(layout->view, metric) /
+                                                    (double)layout->run_count);
     noise->grain = noise->unit * find_grain(noise);
 }
 
@@ -203,7 +208,8 @@ struct gauge noise_gauge(const struct noise *noise, size_t row, bool total, cons
     return (struct gauge){
         .levels = levels,
         .slope = noise->is_share ? 0 : running_part(noise, &sums),
-        .slope_error = slope_error,
+        .slope_error =
+            slope_error * (noise->is_share ? 1 : fmax(least_following, running_part(noise, &sums))),
         .side_error = is_rough ? rough_side_error : side_error,
         .drift = (is_rough ? rough_drift : drift) + noise->crowding,
     };

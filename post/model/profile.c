@@ -1,6 +1,7 @@
 #include "post/model/profile.h"
 
 #include "post/model/spread.h"
+#include "post/model/stability.h"
 #include "post/support/numbers.h"
 
 #include <stdlib.h>
@@ -32,6 +33,7 @@ void profile_deinit(struct profile *profile)
     free_trees(profile->runs);
     free_trees(profile->times.runs);
     spread_destroy(profile->spread);
+    stability_destroy(profile->stability);
     free(profile->notices);
     map_deinit(&profile->notices_by_hash);
     arena_deinit(&profile->arena);

@@ -41,8 +41,9 @@ struct profile {
     struct run *last_run;
     size_t run_count;
     struct times_source times;
-    size_t unreadable_count; /* of the traces in folders */
-    struct spread *spread;   /* owned; NULL unless processes were compared */
+    size_t unreadable_count;     /* of the traces in folders */
+    struct stability *stability; /* owned; NULL unless --info has several runs */
+    struct spread *spread;       /* owned; NULL unless processes were compared */
 
     struct notice *notices;
     uint32_t notice_count;

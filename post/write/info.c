@@ -5,6 +5,7 @@
 #include "post/write/heap_facts.h"
 #include "post/write/page.h"
 #include "post/write/phrases.h"
+#include "post/write/stability_facts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -393,6 +394,20 @@ static void print_heaps(const struct sheet *sheet, const struct heap *heaps)
         print_heap(sheet->out, sheet->columns, LABEL_WIDTH, heap);
 }
 
+static void print_stability(const struct sheet *sheet)
+{
+    struct arena arena = {0};
+    const struct weight *weight = sheet->view->settings.weight;
+    struct stability_facts facts[2] = {describe_stability(&arena, sheet->view, &weights[WEIGHT_CALLS])};
+    if (weight->metric != METRIC_CALLS)
+        facts[facts[0].stability != NULL] = describe_stability(&arena, sheet->view, weight);
+    for (size_t i = 0; i < COUNT_OF(facts) && facts[i].stability; i++)
+        print_fact(sheet, i ? "" : "Stability", "%s", facts[i].stability);
+    for (size_t i = 0; i < COUNT_OF(facts) && facts[i].overlap; i++)
+        print_fact(sheet, i ? "" : "Overlap", "%s", facts[i].overlap);
+    arena_deinit(&arena);
+}
+
 static void print_runs(const struct sheet *sheet, const char *heading, const struct run *runs)
 {
     for (const struct run *run = runs; run; run = run->next) {
@@ -418,6 +433,7 @@ bool write_info(FILE *out, const struct view *view, const struct write_options *
     print_runs(&sheet, "Input", view->profile->runs);
     print_runs(&sheet, "Times from", view->profile->times.runs);
     print_totals(&sheet);
+    print_stability(&sheet);
     if (view->profile->run_count > 1)
         print_heaps(&sheet, view->heaps);
     return true;

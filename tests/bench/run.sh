@@ -15,3 +15,5 @@ echo
 "$bench/overlap.sh" "${brief[@]}"
 echo
 "$bench/viewer.sh" "${brief[@]}"
+echo
+"$bench/diff.sh" "${brief[@]}"

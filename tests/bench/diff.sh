@@ -1,0 +1,62 @@
+#!/bin/bash
+# Prints how often a diff of five runs against the next five finds a change that is not there, and one that is.
+# The runs of a side follow one another, as users make them. Run nothing else meanwhile.
+#
+# Usage: tests/bench/diff.sh [--brief] [COMPARISONS]
+# shellcheck source=tests/bench/common.sh
+source "$(dirname "$0")/common.sh"
+comparisons=${1:-100}
+! $brief || comparisons=2
+export IFLAME_TIMELINE=off
+
+# record FOLDER COMMAND...
+record() {
+    rm -rf "$1"
+    mkdir "$1"
+    for _ in 1 2 3 4 5; do
+        IFLAME_OUTPUT=$1 "${@:2}" >/dev/null
+    done
+}
+
+compare() {
+    iflame-report diff before after >report.txt 2>/dev/null
+}
+
+# Each side serves as AFTER and then as BEFORE.
+compare_with_itself() {
+    local times=0 counts=0
+    record after "$@"
+    for ((i = 0; i < comparisons; i++)); do
+        rm -rf before
+        mv after before
+        record after "$@"
+        compare
+        grep -q '^No change in time' report.txt || times=$((times + 1))
+        grep -q '^No count changed' report.txt || counts=$((counts + 1))
+    done
+    printf '%-8s against itself: %3d flag a time, %3d a count\n' "${1#./}" $times $counts
+}
+
+# The stages take turns at being slower.
+compare_with_planted() {
+    local names=(mix checksum chase) slowdowns=0 calls=0
+    for ((i = 0; i < comparisons; i++)); do
+        record before ./stages
+        record after ./stages $((i % 3)) 20 1
+        compare
+        ! grep -q "time of .${names[i % 3]}. went from .*(+" report.txt || slowdowns=$((slowdowns + 1))
+        ! grep -q '^.lookup. is called once more' report.txt || calls=$((calls + 1))
+    done
+    printf '%-8s with changes:   %3d find 20%% in a stage, %3d one call\n' stages $slowdowns $calls
+}
+
+mkdir -p diff/include
+cd diff
+cp -r /usr/include/stb include
+iflame-cc -O2 "$bench/stages.c" -o stages
+iflame-cc -O2 -Iinclude "$bench/image.c" -lm -o image
+
+echo "Of $comparisons comparisons, $(describe_machine)"
+compare_with_itself ./stages
+compare_with_itself ./image 1
+compare_with_planted

@@ -1,0 +1,297 @@
+/* iflame-report diff and the stability in --info, on a real program and on imported profiles. */
+#include "tests/support/harness.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+/* Each test's folder is new, so the program is built once in a folder that they share. */
+static char home[] = "/tmp/iflame-diff-XXXXXX";
+
+static void build(void)
+{
+    ck_assert_ptr_nonnull(mkdtemp(home));
+    run("iflame-cc -pthread \"$SOURCE_ROOT/tests/diff/programs/rows.c\" -o %s/rows", home);
+}
+
+static void clean(void)
+{
+    run("rm -r %s", home);
+}
+
+/* Samples in libc would have each report read its debug information. */
+static void record(const char *name, const char *arguments)
+{
+    run("IFLAME_SAMPLE=off IFLAME_OUTPUT=%s %s/rows %s", name, home, arguments);
+}
+
+static const char *diff(const char *arguments)
+{
+    return run("iflame-report diff %s >out && tr -s ' ' <out", arguments);
+}
+
+static struct outcome expect(int status, const char *arguments)
+{
+    const struct outcome outcome = shell("iflame-report diff %s", arguments);
+    ck_assert_msg(outcome.status == status, "%s: status %d\n%s%s", arguments, outcome.status, outcome.out,
+                  outcome.err);
+    return outcome;
+}
+
+START_TEST(it_leads_with_the_count_that_caused_the_others)
+{
+    record("a", "100 1");
+    record("b", "100 40 0 cache");
+    const char *report = diff("a b");
+    ck_assert_ptr_eq(
+        strstr(report, "`lookup` is called 40 times as often, from `parse_row`: 100 to 4,000 calls."),
+        report);
+    assert_lacks(report, "`compare` is called");
+    assert_contains(report, "Paths that appeared:\n main > fill_cache: 1 call");
+    assert_lacks(report, "fill_cache > compare");
+    assert_contains(report, "run-to-run noise is unknown");
+    assert_contains(report, "smallest change in time that could have shown");
+    assert_contains(report, "differ in the command's arguments: '100 1' before, and '100 40 0 cache' after");
+    assert_contains(diff("b a"), "Paths that vanished:\n main > fill_cache");
+}
+END_TEST
+
+static double number_at(const json_t *object, const char *key, const char *inner)
+{
+    const json_t *value = json_object_get(object, key);
+    value = inner ? json_object_get(value, inner) : value;
+    ck_assert_msg(json_is_number(value), "%s is no number", key);
+    return json_number_value(value);
+}
+
+static void assert_documented(const json_t *value, const char *manual)
+{
+    const char *key;
+    json_t *inner;
+    json_object_foreach((json_t *)value, key, inner)
+    {
+        assert_contains(manual, text("`%s`", key));
+        assert_documented(inner, manual);
+    }
+    for (size_t i = 0; i < json_array_size(value); i++)
+        assert_documented(json_array_get(value, i), manual);
+}
+
+START_TEST(json_splits_a_change_and_has_only_documented_keys)
+{
+    record("a", "100 1");
+    record("b", "100 3");
+    const struct outcome outcome = expect(1, "a b --json --fail-on calls=0%");
+    assert_contains(outcome.err, "main > parse_row > lookup: 100 to 300");
+    json_t *report = json_loads(outcome.out, 0, NULL);
+    const json_t *lookup = json_array_get(json_object_get(report, "functions"), 1);
+    ck_assert_str_eq(json_string_value(json_object_get(lookup, "name")), "lookup");
+    ck_assert_double_eq(number_at(lookup, "calls", "ratio"), 3);
+    double before = number_at(lookup, "total", "before");
+    ck_assert_double_eq_tol(number_at(lookup, "by_count", NULL), 2 * before, 0.01);
+    ck_assert_double_eq_tol(number_at(lookup, "by_cost", NULL),
+                            number_at(lookup, "total", "after") - 3 * before, 0.01);
+    ck_assert_int_eq(json_array_size(json_object_get(report, "paths")), 4);
+    assert_documented(report, run("cat \"$SOURCE_ROOT/docs/diff.md\""));
+    json_decref(report);
+}
+END_TEST
+
+START_TEST(gates_fail_past_their_limit_and_not_at_it)
+{
+    record("a", "1000 1 100");
+    record("b", "1000 1 105");
+    expect(0, "a a --fail-on calls=0% --fail-on time=0%");
+    expect(0, "b a --fail-on calls=0%");
+    assert_contains(expect(1, "a b --fail-on calls=0%").out, "  main > poll_once: 100 to 105");
+    assert_contains(expect(0, "a b --fail-on calls=1%").out, "'calls:*=1%' would catch");
+    expect(1, "a b --fail-on 'calls:*=1%'");
+    expect(0, "a b --fail-on calls:poll_once=5% --fail-on calls:lookup=0%");
+    expect(1, "a b --fail-on calls:poll_once=4.9% --fail-on calls:lookup=0%");
+    record("c", "1000 1 100 cache");
+    expect(1, "a c --fail-on calls:fill_cache=1000%");
+}
+END_TEST
+
+static const struct {
+    const char *arguments, *cause;
+} refusals[] = {
+    {"a", "two inputs"},
+    {"a a a", "two inputs"},
+    {"a --vs", "no input is named for AFTER"},
+    {"a --vs a --vs a", "twice"},
+    {"a missing", "missing"},
+    {"a a --csv", "cannot be written as --csv"},
+    {"a a -o a", "a:"},
+    {"a a --fail-on calls", "cannot be 'calls'"},
+    {"a a --fail-on calls=5", "% sign"},
+    {"a a --fail-on calls=-5%", "% sign"},
+    {"a a --fail-on calls=nan%", "% sign"},
+    {"a a --fail-on calls:=5%", "cannot be"},
+    {"a a --fail-on cals=5%", "no quantity 'cals'"},
+    {"a a --fail-on calls:look=5%", "such as: lookup"},
+    {"a a --fail-on alloc-bytes=5%", "did not record"},
+    {"a counts --fail-on time=5%", "counts: --fail-on 'time=5%' needs time"},
+    {"a counts --weight time", "no times"},
+    {"a a --normalize share --fail-on time=5%", "always 100%"},
+    {"a a --normalize most", "--normalize cannot be"},
+    {"a a --per-call nobody", "no function named 'nobody'"},
+    {"a a --focus nobody", "no function matches"},
+    {"a a --times-from a", "BEFORE has 1 input and 0 --times-from"},
+    {"stacks stacks --fail-on calls=5%", "did not record"},
+    {"a stacks", "a measures time, but stacks does not"},
+};
+
+START_TEST(what_cannot_be_evaluated_is_an_error)
+{
+    record("a", "10 1");
+    run("IFLAME_TIMING=off IFLAME_OUTPUT=counts %s/rows 10 1 && echo 'main;f 3' >stacks", home);
+    for (int i = 0; i < LENGTH(refusals); i++) {
+        const struct outcome outcome = expect(2, refusals[i].arguments);
+        assert_contains(outcome.err, refusals[i].cause);
+        ck_assert_str_eq(outcome.out, "");
+    }
+    ck_assert_int_eq(shell("iflame-report a --fail-on calls=5%%").status, 2);
+    assert_contains(expect(0, "a counts").err, "only counts are compared");
+}
+END_TEST
+
+START_TEST(a_count_that_varies_is_noisy_and_hides_no_other)
+{
+    for (int i = 0; i < 3; i++) {
+        record(text("a%d", i), text("1 1 %d", 1000 + 40 * i));
+        record(text("b%d", i), text("1 1 %d", 1030 + 50 * i));
+        record(text("c%d", i), text("1 2 %d", 900 + 50 * i));
+        record(text("d%d", i), text("1 1 %d", 50000 + 50 * i));
+    }
+    assert_contains(expect(0, "a? --vs b? --fail-on calls=0%").out, "The count of 1 function varies");
+    assert_contains(expect(1, "a? --vs c? --fail-on calls=0%").out, "`lookup` is called 2 times as often");
+    expect(1, "a? --vs d? --fail-on calls:poll_once=100%");
+    assert_contains(expect(0, "a0 a0 --vs b0").err, "is the same run");
+}
+END_TEST
+
+START_TEST(runs_are_found_in_folders_and_saved_traces)
+{
+    run("mkdir same forks suite");
+    for (int i = 0; i < 3; i++) {
+        record("same", "10 1");
+        record("suite", text("%d 1", 10 + i));
+    }
+    record("forks", "10 1 0 fork");
+    record("forks", "10 1 0 fork");
+    run("iflame-report same --trace -o saved");
+    assert_contains(diff("saved same --fail-on calls=0%"), "Before 3 runs");
+    assert_contains(diff("same forks"), "After 2 runs");
+    assert_contains(diff("same forks"), "`fill_cache` is newly called, from `main`: 0 to 1 call.");
+    assert_contains(diff("same suite"), "After 3 processes");
+    assert_contains(diff("same suite"), " 10 33 x3.3 ");
+}
+END_TEST
+
+START_TEST(normalising_takes_out_the_size_of_the_workload)
+{
+    record("a", "100 2");
+    record("b", "300 2");
+    record("c", "300 3");
+    expect(0, "a b --per-call parse_row --fail-on calls:lookup=0%");
+    assert_contains(diff("a c --per-call parse_row --focus lookup"),
+                    "`lookup` is called once more: 2 to 3 calls");
+    write_file("d", "main;f 3000\nmain;g 1000\n");
+    write_file("e", "main;f 30000\nmain;g 10000\n");
+    write_file("f", "main;f 10000\nmain;g 30000\n");
+    assert_contains(diff("d e --normalize share"), "No change in samples is above the noise");
+    assert_contains(diff("d f --normalize share"), "of `g` went from 25.0% to 75.0%");
+}
+END_TEST
+
+START_TEST(selections_and_shapes_apply_to_both_sides)
+{
+    record("a", "10 1 0 thread");
+    record("b", "10 2 1 thread");
+    assert_contains(diff("a b --focus poll_once"), "`poll_once` is newly called");
+    assert_lacks(diff("a b --focus poll_once"), "lookup");
+    assert_lacks(expect(0, "a b --hide poll_once").err, "no function matches");
+    assert_lacks(diff("a b --thread main"), "fill_cache");
+    assert_lacks(diff("a b --max-depth 2"), "lookup");
+    assert_contains(diff("a b --tree --by-thread --by-process"), "main thread");
+    assert_lacks(diff("a b --by-thread"), "vanished");
+    assert_contains(diff("a b --tree --invert --weight calls"), "21 41 +95% 21 41 +95% compare");
+    assert_contains(diff("a --times-from a --vs b --times-from b"), "`lookup` is called 2 times as often");
+}
+END_TEST
+
+START_TEST(samples_are_judged_by_their_error)
+{
+    write_file("a", "main;f 1000\nmain;g 1000\nmain;h 10\nmain;i 2000\n");
+    write_file("b", "main;f 1030\nmain;g 1600\nmain;h 17\nmain;i 2000\nmain;j 1.5\n");
+    const char *report = diff("a b");
+    assert_contains(report, "1,000 1,600 +");
+    assert_contains(report, "1,000 1,030 noise");
+    assert_contains(report, "10 17 noise");
+    assert_lacks(report, "appeared");
+    assert_lacks(report, "calls");
+    assert_contains(expect(1, "a b --fail-on samples:g=20%").out, "main > g");
+    expect(0, "a b --fail-on samples:f=0% --fail-on amount:g=80%");
+}
+END_TEST
+
+START_TEST(a_time_gate_names_the_path)
+{
+    write_file("nap.c", "#include <stdlib.h>\n#include <unistd.h>\nvoid nap(int us) { usleep(us); }\n"
+                        "int main(int count, char **words) { nap(atoi(words[1])); }\n");
+    /* Without waking late by a third of a second, the short run cannot hide the long one. */
+    run("iflame-cc nap.c && IFLAME_OUTPUT=a ./a.out 1000 && IFLAME_OUTPUT=b ./a.out 1000000");
+    const struct outcome outcome = expect(1, "a b --fail-on time=10% --fail-on time:nap=10%");
+    assert_contains(outcome.out, "time=10% FAILED");
+    assert_contains(outcome.out, "  main > nap: ");
+    assert_contains(outcome.out, "from slower calls");
+    expect(0, "b a --fail-on time=10%");
+}
+END_TEST
+
+START_TEST(tags_that_differ_get_a_warning)
+{
+    run("IFLAME_TAGS=size=small IFLAME_OUTPUT=a %s/rows 1 1; IFLAME_TAGS=size=big IFLAME_OUTPUT=b %s/rows 1 "
+        "1",
+        home, home);
+    assert_contains(expect(0, "a b").err, "the tags: size=small before, and size=big after");
+    assert_lacks(expect(0, "a a").err, "differ");
+}
+END_TEST
+
+START_TEST(info_says_how_alike_runs_are)
+{
+    write_file("a", "f 60\ng 40\n");
+    write_file("b", "f 120\ng 80\n");
+    write_file("c", "f 60\nh 240\n");
+    const char *info = run("iflame-report --info a b c");
+    assert_contains(
+        info, "100 to 300 samples a run, with a standard deviation of 50.0%; f is the heaviest in 2 of 3");
+    assert_contains(
+        info,
+        "46.7% of a run's samples are in the same functions as the other runs'; least in c, with 20.0%");
+    record("d", "10 1");
+    record("e", "10 1");
+    record("f", "10 1 5");
+    assert_contains(run("iflame-report --info d e"), "every function is called equally often in all 2 runs");
+    assert_contains(run("iflame-report --info d e f"), "the counts of 1 of 5 functions vary");
+    assert_lacks(run("iflame-report --info d"), "Stability");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_unchecked_fixture(tests, build, clean);
+    tcase_add_test(tests, it_leads_with_the_count_that_caused_the_others);
+    tcase_add_test(tests, json_splits_a_change_and_has_only_documented_keys);
+    tcase_add_test(tests, gates_fail_past_their_limit_and_not_at_it);
+    tcase_add_test(tests, what_cannot_be_evaluated_is_an_error);
+    tcase_add_test(tests, a_count_that_varies_is_noisy_and_hides_no_other);
+    tcase_add_test(tests, runs_are_found_in_folders_and_saved_traces);
+    tcase_add_test(tests, normalising_takes_out_the_size_of_the_workload);
+    tcase_add_test(tests, selections_and_shapes_apply_to_both_sides);
+    tcase_add_test(tests, samples_are_judged_by_their_error);
+    tcase_add_test(tests, a_time_gate_names_the_path);
+    tcase_add_test(tests, tags_that_differ_get_a_warning);
+    tcase_add_test(tests, info_says_how_alike_runs_are);
+}

@@ -1,0 +1,9 @@
+foreach name : ['command', 'matching', 'statistics']
+  test(
+    'diff-' + name,
+    executable('test-diff-' + name, name + '.c', dependencies: [post, test_support]),
+    env: test_env,
+    suite: 'diff',
+    timeout: 1200,
+  )
+endforeach
