@@ -214,7 +214,7 @@ struct split diff_split(const struct diff *diff, const struct diff_entry *entry)
     double difference = change_difference(&entry->total);
     double by_count = calls[BEFORE] == 0 || calls[AFTER] == 0
                           ? difference
-                          : entry->total.values[BEFORE] * (calls[AFTER] / calls[BEFORE] - 1);
+                          : entry->total.values[BEFORE] * (calls[AFTER] - calls[BEFORE]) / calls[BEFORE];
     return (struct split){true, by_count, difference - by_count};
 }
 

@@ -8,8 +8,10 @@
 
 enum { COUNT_FINDINGS_MAX = 4, WEIGHT_FINDINGS_MAX = 4 };
 
-/* The weight's findings leave out a function whose callee explains this much of its change. */
-static const double explained_part = 0.75;
+/* The part of a change that it takes to count as one of its causes. */
+static const double notable_part = 0.25;
+
+static const double rounding = 1e-9;
 
 /* A function that a sentence might be about. */
 struct lead {
@@ -111,7 +113,7 @@ static size_t list_count_leads(const struct diff *diff, struct lead *leads, size
             continue;
         changed++;
         double part = own[index_of(diff, at)] / change_difference(&at->entry.calls);
-        if (part > 1 - explained_part)
+        if (part > notable_part)
             leads[(*lead_count)++] = (struct lead){at, fabs(own[index_of(diff, at)])};
     }
     if (changed && !*lead_count)
@@ -182,14 +184,14 @@ static const char *describe_cause(struct diff *diff, const struct diff_entry *en
         return "";
     if (!change_is_real(&entry->calls))
         return arena_print(&diff->arena, ", from %s calls", cost);
-    if (split.by_cost == 0)
+    if (fabs(split.by_cost) <= rounding * fabs(split.by_count))
         return arena_print(&diff->arena, ", from %s calls", count);
     return arena_print(&diff->arena, ": %s from %s calls, %s from %s calls",
                        diff_format_difference(diff, split.by_count).text, count,
                        diff_format_difference(diff, split.by_cost).text, cost);
 }
 
-/* The most that the real changes of its own callees explain, on the path where it changed most. */
+/* Whether real changes in its callees account for much of a path's. */
 static bool callees_explain(const struct diff *diff, uint32_t node)
 {
     const struct view *view = &diff->upright.view;
@@ -197,7 +199,7 @@ static bool callees_explain(const struct diff *diff, uint32_t node)
     for (uint32_t child = node + 1; child < view->places[node].end; child = view->places[child].end)
         if (change_is_real(&diff->upright.entries[child].total))
             explained += change_difference(&diff->upright.entries[child].total);
-    return explained / change_difference(&diff->upright.entries[node].total) > 1 - explained_part;
+    return explained / change_difference(&diff->upright.entries[node].total) > notable_part;
 }
 
 static const struct change *leading_change(const struct diff *diff, const struct diff_function *function)

@@ -1,4 +1,5 @@
 /* iflame-report diff and the stability in --info, on a real program and on imported profiles. */
+#include "tests/export/consumers.h"
 #include "tests/support/harness.h"
 
 #include <jansson.h>
@@ -22,6 +23,22 @@ static void clean(void)
 static void record(const char *name, const char *arguments)
 {
     run("IFLAME_SAMPLE=off IFLAME_OUTPUT=%s %s/rows %s", name, home, arguments);
+}
+
+/* A pprof file in which main calls f, g, h and i, which have these numbers of samples. */
+static void import(const char *name, int f, int g, int h, int i)
+{
+    const int samples[] = {f, g, h, i};
+    const char *profile = "string_table: ['', 'main', 'f', 'g', 'h', 'i', 'samples', 'count']"
+                          " sample_type {type: 6 unit: 7}";
+    for (int id = 1; id <= LENGTH(samples) + 1; id++) {
+        profile = text("%s function {id: %d name: %d} location {id: %d line {function_id: %d}}", profile, id,
+                       id, id, id);
+        if (id > 1 && samples[id - 2])
+            profile = text("%s sample {location_id: [%d, 1] value: %d}", profile, id, samples[id - 2]);
+    }
+    write_file("profile.txt", profile);
+    run(PROTOC "--encode=perftools.profiles.Profile <profile.txt | gzip >%s", name);
 }
 
 static const char *diff(const char *arguments)
@@ -55,7 +72,7 @@ START_TEST(it_leads_with_the_count_that_caused_the_others)
 }
 END_TEST
 
-static double number_at(const json_t *object, const char *key, const char *inner)
+static double figure_at(const json_t *object, const char *key, const char *inner)
 {
     const json_t *value = json_object_get(object, key);
     value = inner ? json_object_get(value, inner) : value;
@@ -85,11 +102,11 @@ START_TEST(json_splits_a_change_and_has_only_documented_keys)
     json_t *report = json_loads(outcome.out, 0, NULL);
     const json_t *lookup = json_array_get(json_object_get(report, "functions"), 1);
     ck_assert_str_eq(json_string_value(json_object_get(lookup, "name")), "lookup");
-    ck_assert_double_eq(number_at(lookup, "calls", "ratio"), 3);
-    double before = number_at(lookup, "total", "before");
-    ck_assert_double_eq_tol(number_at(lookup, "by_count", NULL), 2 * before, 0.01);
-    ck_assert_double_eq_tol(number_at(lookup, "by_cost", NULL),
-                            number_at(lookup, "total", "after") - 3 * before, 0.01);
+    ck_assert_double_eq(figure_at(lookup, "calls", "ratio"), 3);
+    double before = figure_at(lookup, "total", "before");
+    ck_assert_double_eq_tol(figure_at(lookup, "by_count", NULL), 2 * before, 0.01);
+    ck_assert_double_eq_tol(figure_at(lookup, "by_cost", NULL),
+                            figure_at(lookup, "total", "after") - 3 * before, 0.01);
     ck_assert_int_eq(json_array_size(json_object_get(report, "paths")), 4);
     assert_documented(report, run("cat \"$SOURCE_ROOT/docs/diff.md\""));
     json_decref(report);
@@ -144,7 +161,8 @@ static const struct {
 START_TEST(what_cannot_be_evaluated_is_an_error)
 {
     record("a", "10 1");
-    run("IFLAME_TIMING=off IFLAME_OUTPUT=counts %s/rows 10 1 && echo 'main;f 3' >stacks", home);
+    run("IFLAME_TIMING=off IFLAME_OUTPUT=counts %s/rows 10 1", home);
+    import("stacks", 3, 0, 0, 0);
     for (int i = 0; i < LENGTH(refusals); i++) {
         const struct outcome outcome = expect(2, refusals[i].arguments);
         assert_contains(outcome.err, refusals[i].cause);
@@ -196,9 +214,9 @@ START_TEST(normalising_takes_out_the_size_of_the_workload)
     expect(0, "a b --per-call parse_row --fail-on calls:lookup=0%");
     assert_contains(diff("a c --per-call parse_row --focus lookup"),
                     "`lookup` is called once more: 2 to 3 calls");
-    write_file("d", "main;f 3000\nmain;g 1000\n");
-    write_file("e", "main;f 30000\nmain;g 10000\n");
-    write_file("f", "main;f 10000\nmain;g 30000\n");
+    import("d", 3000, 1000, 0, 0);
+    import("e", 30000, 10000, 0, 0);
+    import("f", 10000, 30000, 0, 0);
     assert_contains(diff("d e --normalize share"), "No change in samples is above the noise");
     assert_contains(diff("d f --normalize share"), "of `g` went from 25.0% to 75.0%");
 }
@@ -222,8 +240,8 @@ END_TEST
 
 START_TEST(samples_are_judged_by_their_error)
 {
-    write_file("a", "main;f 1000\nmain;g 1000\nmain;h 10\nmain;i 2000\n");
-    write_file("b", "main;f 1030\nmain;g 1600\nmain;h 17\nmain;i 2000\nmain;j 1.5\n");
+    import("a", 1000, 1000, 10, 0);
+    import("b", 1030, 1600, 17, 2);
     const char *report = diff("a b");
     assert_contains(report, "1,000 1,600 +");
     assert_contains(report, "1,000 1,030 noise");
@@ -249,6 +267,19 @@ START_TEST(a_time_gate_names_the_path)
 }
 END_TEST
 
+START_TEST(heap_figures_are_as_exact_as_counts)
+{
+    run("export IFLAME_ALLOC=on IFLAME_SAMPLE=off; IFLAME_OUTPUT=a %s/rows 100 1 && IFLAME_OUTPUT=b %s/rows "
+        "101 1",
+        home, home);
+    expect(0, "a a --fail-on alloc-bytes=0% --fail-on leaked-bytes=0%");
+    expect(0, "a b --fail-on alloc-bytes:parse_row=1%");
+    assert_contains(expect(1, "a b --fail-on alloc-count=0%").out, "main > parse_row > lookup: 100 to 101");
+    assert_contains(diff("a b --weight alloc-bytes"),
+                    "of `lookup` went from 9.766 KiB to 9.863 KiB (+1.0%), from more calls.");
+}
+END_TEST
+
 START_TEST(tags_that_differ_get_a_warning)
 {
     run("IFLAME_TAGS=size=small IFLAME_OUTPUT=a %s/rows 1 1; IFLAME_TAGS=size=big IFLAME_OUTPUT=b %s/rows 1 "
@@ -261,9 +292,9 @@ END_TEST
 
 START_TEST(info_says_how_alike_runs_are)
 {
-    write_file("a", "f 60\ng 40\n");
-    write_file("b", "f 120\ng 80\n");
-    write_file("c", "f 60\nh 240\n");
+    import("a", 60, 40, 0, 0);
+    import("b", 120, 80, 0, 0);
+    import("c", 60, 0, 240, 0);
     const char *info = run("iflame-report --info a b c");
     assert_contains(
         info, "100 to 300 samples a run, with a standard deviation of 50.0%; f is the heaviest in 2 of 3");
@@ -292,6 +323,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, selections_and_shapes_apply_to_both_sides);
     tcase_add_test(tests, samples_are_judged_by_their_error);
     tcase_add_test(tests, a_time_gate_names_the_path);
+    tcase_add_test(tests, heap_figures_are_as_exact_as_counts);
     tcase_add_test(tests, tags_that_differ_get_a_warning);
     tcase_add_test(tests, info_says_how_alike_runs_are);
 }
