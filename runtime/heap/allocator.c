@@ -66,13 +66,14 @@ static void divert_all(void)
 }
 
 /* A sanitizer allocates without calling malloc, as in its strdup, and LeakSanitizer excuses the loader's
- * blocks by who called. So its hooks are used, which only cannot tell a reallocation. */
+ * blocks by who called. So its hooks are used. But they cannot tell a reallocation, and the ThreadSanitizer
+ * of gcc 12 and clang 14 runs none for the aligned forms. */
 static void join_sanitizer(uintptr_t installer)
 {
     typedef int install(void (*allocated)(const void *, size_t), void (*freeing)(const void *));
     ((install *)installer)(iflame_sanitizer_allocated, iflame_sanitizer_freeing);
-    divert_definitions(FUNCTION_realloc);
-    divert_definitions(FUNCTION_reallocarray);
+    for (int i = FUNCTION_realloc; i <= FUNCTION_pvalloc; i++)
+        divert_definitions((enum allocator_function)i);
 }
 
 /* Has libc allocate. A diverted malloc is not run for it: the program's own may not be ready yet. */

@@ -15,9 +15,21 @@ enum { REACH = 120 << 20 };
 #else
 enum { REACH = 1 << 30 };
 #endif
-enum { SEARCH_STEP = 256 << 10 };
+enum { SEARCH_STEP = 256 << 10, MOST_PAGES = 16 };
 
-static uintptr_t next_stub, stubs_end;
+/* Each holds the stubs of the functions near it. */
+static struct stub_page {
+    uintptr_t start;
+    size_t used;
+} pages[MOST_PAGES];
+
+bool iflame_divert_holds(uintptr_t address)
+{
+    for (size_t i = 0; i < MOST_PAGES && pages[i].start; i++)
+        if (address - pages[i].start < pages[i].used)
+            return true;
+    return false;
+}
 
 static bool is_near(uintptr_t one, uintptr_t other)
 {
@@ -37,6 +49,17 @@ static uintptr_t map_near(uintptr_t function, size_t page)
         SYSCALL(munmap, mapped, page);
     }
     return 0;
+}
+
+static struct stub_page *page_near(uintptr_t function, size_t page_size)
+{
+    for (struct stub_page *page = pages; page < pages + MOST_PAGES; page++) {
+        if (!page->start && !(page->start = map_near(function, page_size)))
+            break;
+        if (page->used < page_size && is_near(page->start, function))
+            return page;
+    }
+    return NULL;
 }
 
 /* The pages stay executable meanwhile, as this very code may be on one. */
@@ -64,27 +87,29 @@ void iflame_divert_emit(struct divert_plan *plan, const void *bytes, size_t size
 int iflame_divert(uintptr_t function, uint32_t number, uintptr_t *original)
 {
     size_t page = getauxval(AT_PAGESZ);
-    if (next_stub == stubs_end || !is_near(next_stub, function)) {
-        uintptr_t fresh = map_near(function, page);
-        if (!fresh)
-            return -ENOMEM;
-        next_stub = fresh;
-        stubs_end = fresh + page;
-    }
+    struct stub_page *stubs = page_near(function, page);
+    if (!stubs)
+        return -ENOMEM;
     static struct divert_plan plan;
     plan.function = function;
-    plan.stub = next_stub;
+    plan.stub = stubs->start + stubs->used;
     plan.number = number;
     plan.code_size = 0;
     if (!iflame_divert_plan(&plan))
         return -ENOEXEC;
-    next_stub += STUB_SIZE;
+    stubs->used += STUB_SIZE;
     *original = plan.original;
     int error = write_code(plan.stub, plan.code, plan.code_size, page);
     return error ? error : write_code(function, plan.patch, plan.patch_size, page);
 }
 
 #else
+
+bool iflame_divert_holds(uintptr_t address)
+{
+    (void)address;
+    return false;
+}
 
 int iflame_divert(uintptr_t function, uint32_t number, uintptr_t *original)
 {

@@ -11,6 +11,9 @@
  * moved safely, or another negated errno. No other thread may be running it, nor any diverted function. */
 int iflame_divert(uintptr_t function, uint32_t number, uintptr_t *original);
 
+/* Whether an instruction is in one of the stubs. Safe in a signal handler. */
+bool iflame_divert_holds(uintptr_t address);
+
 /* Every register but the result's is as before the call afterwards: a compiler that sees the function's body
  * may keep values in those that it leaves alone. */
 struct diverted_call {

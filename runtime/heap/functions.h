@@ -15,7 +15,8 @@ enum signature {
     FREES,             /* block */
 };
 
-/* X(symbol, enum signature). Nothing can be said of a heap without the first two. */
+/* X(symbol, enum signature). Nothing can be said of a heap without the first two, and those from realloc
+ * to pvalloc are diverted under a sanitizer too. */
 #define ALLOCATOR_FUNCTIONS(X)                                                                               \
     X(malloc, ALLOCATES)                                                                                     \
     X(free, FREES)                                                                                           \

@@ -22,7 +22,7 @@ struct heap {
     _Alignas(CACHE_LINE) uint64_t level;
 };
 
-/* How well the process's allocator is observed. The strings stay. */
+/* How well the process's allocator is observed. The strings last as long as the process. */
 struct observation {
     enum trace_heap_state state;
     enum trace_heap_obstacle obstacle;

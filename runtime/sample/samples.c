@@ -1,5 +1,6 @@
 #include "runtime/sample/samples.h"
 
+#include "runtime/heap/divert.h"
 #include "runtime/record/tree.h"
 #include "runtime/sample/signal_stack.h"
 #include "runtime/sample/sites.h"
@@ -16,7 +17,8 @@ extern const char iflame_text_end[] __asm__("_etext");
 
 static bool is_in_runtime(uintptr_t address)
 {
-    return address >= (uintptr_t)iflame_text_start && address < (uintptr_t)iflame_text_end;
+    return (address >= (uintptr_t)iflame_text_start && address < (uintptr_t)iflame_text_end) ||
+           iflame_divert_holds(address);
 }
 
 static struct site_key key_at(trace_ref parent, enum trace_site_kind kind, uintptr_t address)

@@ -33,6 +33,7 @@ static const struct {
     {"cc -O2 -fPIC -shared -o bump.so" BUMP "&& iflame-cc -O2" FORMS "./bump.so", "", "own\n"},
     {HIDE_ALL "iflame-cc -O2 -Wl,--version-script=map -Dreallocarray=array" FORMS BUMP "array.c", "",
      "own\n"},
+    {"iflame-cc -O2 -fsanitize=thread" FORMS, "TSAN_OPTIONS=allocator_may_return_null=1", ""},
     {"iflame-cc -O2 -fsanitize=address" FORMS, "ASAN_OPTIONS=allocator_may_return_null=1:detect_leaks=0", ""},
     {CLANG "iflame-cc -O2 -fsanitize=address" FORMS,
      "ASAN_OPTIONS=allocator_may_return_null=1:detect_leaks=0", ""},
@@ -47,6 +48,19 @@ START_TEST(each_allocator_is_observed)
     run("%s", allocators[_i].build);
     ck_assert_str_eq(run("%s " ON "./a.out", allocators[_i].environment), allocators[_i].output);
     assert_forms();
+}
+END_TEST
+
+START_TEST(the_runtime_draws_no_allocator_into_a_link)
+{
+    write_file("main.c", "int main(void) { return 0; }\n");
+    run("cc -c" BUMP "&& ar rc libbump.a bump.o && iflame-cc -c main.c");
+    ck_assert_str_eq(
+        run("for linker in bfd gold lld mold; do"
+            "    iflame-cc -fuse-ld=$linker main.o libbump.a -Wl,--as-needed -l:libjemalloc.so.2 || exit;"
+            "    readelf -Wds a.out | grep -Eo 'libjemalloc|bump[.]c|libc[.]so';"
+            "done"),
+        "libc.so\nlibc.so\nlibc.so\nlibc.so\n");
 }
 END_TEST
 
@@ -108,6 +122,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_allocator_is_observed, 0, LENGTH(allocators));
+    tcase_add_test(tests, the_runtime_draws_no_allocator_into_a_link);
     tcase_add_loop_test(tests, new_and_delete_count_once, 0, 4);
     tcase_add_loop_test(tests, an_inlined_allocator_is_reported_unless_it_calls_malloc, 0, 2);
     tcase_add_test(tests, a_malloc_that_lto_has_inlined_is_reported);

@@ -1,5 +1,9 @@
 /* Counts and bytes, on programs with known answers. */
+#include "runtime/trace_format.h"
 #include "tests/heap/heap_runs.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
 
 static void assert_sum(const char *traces, const char *weight, const char *fact)
 {
@@ -7,6 +11,29 @@ static void assert_sum(const char *traces, const char *weight, const char *fact)
         run("iflame-report --folded --weight %s %s | awk '{ sum += $NF } END { printf \"%%d\", sum }'",
             weight, traces),
         heap_facts(traces, "malloc", fact));
+}
+
+/* The greatest and the last of the live bytes in trace.bin's series. */
+static const char *series_summary(void)
+{
+    const char *trace =
+        mmap(NULL, file_size("trace.bin"), PROT_READ, MAP_PRIVATE, open("trace.bin", O_RDONLY), 0);
+    const struct trace_header *header = (const void *)trace;
+    uint64_t greatest = 0, last = 0, end_ticks = header->start_ticks;
+    for (uint64_t at = header->header_size; at < header->used;) {
+        const struct trace_heap_series *series = (const void *)(trace + at);
+        if (series->record.type == TRACE_RECORD_HEAP_SERIES) {
+            const struct trace_heap_point *points = (const void *)(trace + at + series->points_at);
+            ck_assert(series->start_ticks >= end_ticks && series->start_ticks < header->end_ticks);
+            end_ticks = series->start_ticks + series->count * series->step_ticks;
+            for (uint32_t i = 0; i < series->count; i++) {
+                greatest = points[i].greatest > greatest ? points[i].greatest : greatest;
+                last = points[i].last ? points[i].last : last;
+            }
+        }
+        at += series->record.size;
+    }
+    return text("%ju %ju", (uintmax_t)greatest - 1, (uintmax_t)last - 1);
 }
 
 static void check_peak(void)
@@ -21,6 +48,7 @@ static void check_peak(void)
     ck_assert_str_eq(
         heap_facts("", "malloc", "(.size_classes[] | .greatest_size, .greatest_bytes, .live_bytes)"),
         "128 100 100 4096 7000 0 8192 5000 0 16384 11000 0");
+    ck_assert_str_eq(series_summary(), "12000 100");
 
     run_quietly("./app peak");
     assert_contains(shell("iflame-report --weight alloc-bytes").err, "IFLAME_ALLOC=on");
