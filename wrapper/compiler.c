@@ -69,7 +69,8 @@ struct compiler find_compiler(const char *choice, bool for_cxx)
 {
     const char *variable = for_cxx ? "IFLAME_CXX" : "IFLAME_CC";
     const char *text = choice ? choice : getenv(variable);
-    struct compiler compiler = {.command = split_quoted(is_called_by_compiler() ? NULL : text)};
+    struct compiler compiler = {.command = split_quoted(is_called_by_compiler() ? NULL : text),
+                                .is_for_cxx = for_cxx};
     if (!compiler.command.count)
         add(&compiler.command, find_default(for_cxx));
 

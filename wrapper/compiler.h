@@ -12,6 +12,7 @@ struct compiler {
     const char *without_ccache; /* that path, or the one behind it if it is ccache standing in */
     const char *file;           /* `without_ccache` with links resolved */
     const char *ccache;         /* the program, if it is the launcher or stands in; or null */
+    bool is_for_cxx;
 };
 
 /* `choice` is the command that the user asked for, or null. */

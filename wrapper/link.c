@@ -78,11 +78,21 @@ static bool has_early_cxx_library(const struct command *command)
                                      "-l:libc++.*", "libstdc++.*", "libc++.*", "libc++abi.*", "libsupc++.*"));
 }
 
-static void add_listed_arguments(struct words *arguments, const char *path)
+/* gold applies --wrap to a shared library's references too. So a library in C++, such as jemalloc, would draw
+ * the wrapper of the personality routine into a C program, which has no C++ library for it. */
+static bool must_leave_personality(const struct compiler *compiler, const struct command *command)
+{
+    return has_option(command, LIST("-fuse-ld=gold")) && equal(runtime_kind(command), "dynamic") &&
+           !compiler->is_for_cxx && !strstr(base_name(compiler->path), "++") &&
+           !has_early_cxx_library(command);
+}
+
+static void add_listed_arguments(struct words *arguments, const char *path, const char *but)
 {
     struct words listed = split(read_or_fail(path), "\n");
     FOR_EACH (argument, listed)
-        add(arguments, format("-Wl,%s", argument));
+        if (!equal(argument, but))
+            add(arguments, format("-Wl,%s", argument));
 }
 
 void add_runtime(struct additions *additions, const struct compiler *compiler, const struct command *command,
@@ -102,9 +112,10 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
     struct words *before = &additions->before;
     add_for_linker(before, "--build-id");
     add_for_linker(before, "--defsym=" IFLAME_LINK_GUARD_SYMBOL "=iflame_anchor");
-    add_listed_arguments(before, format("%s/%s.args", folder, kind));
+    add_listed_arguments(before, format("%s/%s.args", folder, kind),
+                         must_leave_personality(compiler, command) ? "--wrap=__gxx_personality_v0" : "");
     if (no_hooks && !equal(kind, "module")) {
-        add_listed_arguments(before, format("%s/%s-threads.args", folder, kind));
+        add_listed_arguments(before, format("%s/%s-threads.args", folder, kind), "");
         add_for_linker(before, format("%s/libiflame-%s-threads.a", folder, kind));
     }
     if (has_early_cxx_library(command))

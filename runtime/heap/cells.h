@@ -9,10 +9,10 @@
 enum { MOST_CELL_CHUNKS = 8192 };
 
 struct cells {
+    uint32_t count;
     char *chunks[MOST_CELL_CHUNKS];
     uint32_t chunk_bits; /* a chunk has 2^chunk_bits cells */
     bool refused;
-    _Alignas(CACHE_LINE) uint32_t count;
 };
 
 extern HIDDEN struct cells iflame_cells;

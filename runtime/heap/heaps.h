@@ -9,6 +9,10 @@
 struct user_text;
 
 struct heap {
+    /* How far it is below its peak, over the low TRACE_TURN_BITS of that peak's number. Changes of this one
+     * word give all threads' calls the order in which the peak is exact. */
+    uint64_t level;
+    char rest_of_line[CACHE_LINE - sizeof(uint64_t)]; /* all threads read what follows */
     struct trace_heap *record;
     struct trace_size_class *classes;
     trace_ref ref;
@@ -17,9 +21,6 @@ struct heap {
     struct heap *next;
     uintptr_t lowest, highest; /* the addresses that a declared one's blocks have had */
     struct series series;
-    /* How far it is below its peak, over the low TRACE_TURN_BITS of that peak's number. Changes of this one
-     * word give all threads' calls the order in which the peak is exact. */
-    _Alignas(CACHE_LINE) uint64_t level;
 };
 
 /* How well the process's allocator is observed. The strings last as long as the process. */

@@ -20,19 +20,19 @@ if $brief; then
 fi
 
 echo "Building Duktape two ways..." >&2
-gcc $optimization "${duktape[@]}" -lm -o plain &
-iflame-cc $optimization "${duktape[@]}" -lm -o iflame
+gcc $optimization "${duktape[@]}" -lm -o heap-plain &
+iflame-cc $optimization "${duktape[@]}" -lm -o heap-iflame
 wait $!
 gcc -O2 -pthread "$bench/malloc_loop.c" -o loop-plain
 iflame-cc -O2 -pthread "$bench/malloc_loop.c" -o loop-iflame
 
 workload=("$bench/mix.js" "$size")
 for ((round = 0; round < rounds; round++)); do
-    keep_best plain env ./plain "${workload[@]}"
-    keep_best heaptrack heaptrack -o heaptrack ./plain "${workload[@]}" 2>/dev/null
+    keep_best plain env ./heap-plain "${workload[@]}"
+    keep_best heaptrack heaptrack -o heaptrack ./heap-plain "${workload[@]}" 2>/dev/null
     keep_best heaptrack-start heaptrack -o heaptrack ./loop-plain 0 1 2>/dev/null
-    keep_best off env IFLAME_OUTPUT=heap-off.bin ./iflame "${workload[@]}"
-    keep_best on env IFLAME_ALLOC=on IFLAME_OUTPUT=heap-on.bin ./iflame "${workload[@]}"
+    keep_best off env IFLAME_OUTPUT=heap-off.bin ./heap-iflame "${workload[@]}"
+    keep_best on env IFLAME_ALLOC=on IFLAME_OUTPUT=heap-on.bin ./heap-iflame "${workload[@]}"
     keep_best loop-plain env ./loop-plain $pairs_off 1
     keep_best loop-off env IFLAME_OUTPUT=loop.bin ./loop-iflame $pairs_off 1
     for threads in 1 2; do
@@ -41,7 +41,7 @@ for ((round = 0; round < rounds; round++)); do
 done
 
 recorded=$(iflame-report --json heap-on.bin | jq -r '.heaps[0] | "\(.allocations) allocations of \(.bytes) bytes"')
-expected=$(valgrind --undef-value-errors=no ./plain "${workload[@]}" 2>&1 >/dev/null | tr -d , |
+expected=$(valgrind --undef-value-errors=no ./heap-plain "${workload[@]}" 2>&1 >/dev/null | tr -d , |
     awk '/total heap usage/ { print $5, "allocations of", $9, "bytes" }')
 
 describe_machine
