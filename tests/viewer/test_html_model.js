@@ -180,3 +180,12 @@ it('leaves out whatever else debug information names', () => {
   for (const name of names) assert.match(sources[shop.path(name)].problem, problems[name]);
   assert.doesNotMatch(JSON.stringify(sources), /a secret/);
 });
+
+it('has each colour of the SVG in both themes', () => {
+  const style = (path) => readFileSync(new URL(`../../post/write/${path}`, import.meta.url), 'utf8');
+  const colours = Array.from(style('svg/viewer/picture.css').matchAll(/\.([ct]\d+)\b/g), (found) => found[1]);
+  assert.ok(colours.includes('c97'));
+  for (const theme of style('html/viewer/theme.css').split(':root').slice(1)) {
+    assert.deepEqual(colours.filter((name) => name !== 't99' && !theme.includes(`--${name}:`)), []);
+  }
+});

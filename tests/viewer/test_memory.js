@@ -72,9 +72,13 @@ it('weighs every view by memory, and plots it under the timeline', () =>
     await press(page, 'Timeline');
     assert.match(await page.textContent('#heap-summary'), /72 allocations.*peak 4 MiB, 7.812 KiB in 8 blocks not/);
     const heights = await curveHeights(page);
-    const highest = heights.indexOf(Math.max(...heights));
-    assert.ok(heights[highest] > 0.7 && heights[0] < 0.1 && heights.at(-1) < 0.1, String(heights));
-    await page.locator('#live-bytes').hover({ position: { x: heights.findIndex((h) => h > 0.7) + 5, y: 40 } });
+    const x = await page.evaluate(() => {
+      const [{ starts, ends, last, end }] = window.iflame.data.heaps[0].curves;
+      const full = last.indexOf(4 << 20);
+      return (ends[full] + starts[full + 1]) / 2 / end;
+    }).then((share) => Math.floor(share * heights.length));
+    assert.ok(heights[x] > 0.7 && heights[0] < 0.1 && heights.at(-1) < 0.1, String(heights));
+    await page.locator('#live-bytes').hover({ position: { x, y: 40 } });
     await until(async () => /at most 4 MiB/.test(await wordsOf(page.locator('#tooltip'))));
     assert.match(await wordsOf(page.locator('#sizes')), /^8 ≤1K ≤2K .* 64 ≤64K$/);
     await press(page, 'live');

@@ -1,9 +1,10 @@
 // What lies above the views: the title, the tabs, the weights and the notices.
 
-import { formatDuration, formatWeight } from '../../svg/viewer/numbers.js';
-import { countOf } from './describe.js';
+import { formatDuration } from '../../svg/viewer/numbers.js';
+import { countOf, figureOf, formatFigure } from './describe.js';
 import { byId, updateChildren } from './dom.js';
 import { choiceButton, installHeader, paintHeader } from './header.js';
+import { Sum } from './sum.js';
 
 /** @import { App } from './app.js' */
 
@@ -20,7 +21,11 @@ function runFacts({ shown, profile, weight }) {
   if (run.durationNs) facts.push(formatDuration(run.durationNs) + ending);
   if (profile.knows('calls')) facts.push(countOf(profile.whole('calls'), 'call'));
   if (profile.whole('samples')) facts.push(countOf(profile.whole('samples'), 'sample'));
-  if (weight.replacesTime) facts.push(`${weight.meaning}: ${formatWeight(profile.whole(weight.metric), weight)}`);
+  const whole = `${weight.meaning}: ${formatFigure(figureOf(new Sum(profile, [0], true), weight.metric), weight)}`;
+  // Otherwise a frame would seem to take longer than the run.
+  const hasThreads = shown.trees.some(({ tid, threads }) => threads > 1 || tid !== shown.trees[0].tid);
+  const isSummed = weight.unit === 'ns' && hasThreads;
+  if (weight.replacesTime || isSummed) facts.push(whole + (isSummed ? ', summed over threads' : ''));
   if (run.overheadNs) {
     facts.push(`profiler's cost ~${formatDuration(run.overheadNs)}, ${settings.rawTimes ? 'left in' : 'taken out'}`);
   }
