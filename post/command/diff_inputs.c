@@ -115,7 +115,7 @@ static const struct run *first_without(const struct diff_inputs *inputs, enum me
 static bool choose_shared_weight(struct diff_inputs *inputs, const struct options *options,
                                  struct error *error)
 {
-    const struct weight *weight = NULL;
+    const struct weight *weight = &weights[WEIGHT_TIME];
     for (size_t i = run_count(inputs); i-- > 0;) {
         struct view_settings own = options->view;
         if (!choose_weight(&own, &inputs->runs[i].tree, source_of(inputs, i), error))

@@ -17,6 +17,7 @@ static const double rounding = 1e-9;
 struct lead {
     const struct diff_function *function;
     double size;
+    bool is_self; /* for a weight: it is about the self value, and not the total */
 };
 
 static int compare_leads(const void *left, const void *right)
@@ -114,10 +115,10 @@ static size_t list_count_leads(const struct diff *diff, struct lead *leads, size
         changed++;
         double part = own[index_of(diff, at)] / change_difference(&at->entry.calls);
         if (part > notable_part)
-            leads[(*lead_count)++] = (struct lead){at, fabs(own[index_of(diff, at)])};
+            leads[(*lead_count)++] = (struct lead){at, fabs(own[index_of(diff, at)]), false};
     }
     if (changed && !*lead_count)
-        leads[(*lead_count)++] = (struct lead){diff->functions, 0};
+        leads[(*lead_count)++] = (struct lead){diff->functions, 0, false};
     qsort(leads, *lead_count, sizeof(*leads), compare_leads);
     free(own);
     return changed;
@@ -214,15 +215,18 @@ static void describe_weights(struct diff *diff, struct lead *leads)
 {
     const char *meaning = diff->settings.view.weight->meaning;
     size_t count = 0;
-    for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count; at++)
-        if (leading_change(diff, at))
-            leads[count++] = (struct lead){at, fabs(change_difference(leading_change(diff, at)))};
+    for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count;
+         at++) {
+        const struct change *change = leading_change(diff, at);
+        if (change)
+            leads[count++] = (struct lead){at, fabs(change_difference(change)), change == &at->entry.self};
+    }
     qsort(leads, count, sizeof(*leads), compare_leads);
     for (size_t i = 0; i < least_number(count, WEIGHT_FINDINGS_MAX); i++) {
         const struct diff_entry *entry = &leads[i].function->entry;
-        const struct change *change = leading_change(diff, leads[i].function);
+        const struct change *change = leads[i].is_self ? &entry->self : &entry->total;
         sentences_add(&diff->findings, &diff->arena, "The %s %s of %s went from %s%s.",
-                      change == &entry->self ? "self" : "total", meaning, name_of(diff, leads[i].function),
+                      leads[i].is_self ? "self" : "total", meaning, name_of(diff, leads[i].function),
                       describe_change(diff, change), describe_cause(diff, entry, change));
     }
 

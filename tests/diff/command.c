@@ -80,19 +80,6 @@ static double figure_at(const json_t *object, const char *key, const char *inner
     return json_number_value(value);
 }
 
-static void assert_documented(const json_t *value, const char *manual)
-{
-    const char *key;
-    json_t *inner;
-    json_object_foreach((json_t *)value, key, inner)
-    {
-        assert_contains(manual, text("`%s`", key));
-        assert_documented(inner, manual);
-    }
-    for (size_t i = 0; i < json_array_size(value); i++)
-        assert_documented(json_array_get(value, i), manual);
-}
-
 START_TEST(json_splits_a_change_and_has_only_documented_keys)
 {
     record("a", "100 1");
@@ -108,7 +95,12 @@ START_TEST(json_splits_a_change_and_has_only_documented_keys)
     ck_assert_double_eq_tol(figure_at(lookup, "by_cost", NULL),
                             figure_at(lookup, "total", "after") - 3 * before, 0.01);
     ck_assert_int_eq(json_array_size(json_object_get(report, "paths")), 4);
-    assert_documented(report, run("cat \"$SOURCE_ROOT/docs/diff.md\""));
+    write_file("report.json", outcome.out);
+    ck_assert_str_eq(
+        run("for key in $(sed -n 's/^ *\"\\([a-z_]*\\)\":.*/\\1/p' report.json | sort -u); do "
+            "grep -q \"\\`$key\\`\" \"$SOURCE_ROOT/docs/diff.md\" && found=1 || echo $key; done; "
+            "test $found"),
+        "");
     json_decref(report);
 }
 END_TEST

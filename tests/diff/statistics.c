@@ -12,8 +12,8 @@ static const double sample_ns = 1e6;
 
 struct world {
     double swing; /* the standard deviation of the machine's speed, in phases that last a few runs */
-    int slowed;   /* a function, NOBODY or EVERYBODY */
     double slowdown;
+    int slowed;         /* a function, NOBODY or EVERYBODY */
     bool extra_call;    /* of function 7 */
     bool one_dominates; /* function 0 is most of the program */
     bool crowded_after; /* AFTER waits for a processor as long as it runs */
