@@ -155,7 +155,10 @@ static void test_by_gauge(const struct judge *judge, size_t row, bool total, con
     const struct series series =
         noise_series(&judge->noise, row, total, tally_row(&judge->judged, row, total));
     const struct gauge gauge = noise_gauge(&judge->noise, row, total, levels);
-    const struct estimate estimate = estimate_shift(&series, &gauge);
+    struct estimate estimate = estimate_shift(&series, &gauge);
+    /* The hooks are too rough a gauge to do more than explain a change away. */
+    if (levels == judge->noise.hook_levels && estimate.shift / estimate.raw_shift > 1)
+        estimate.shift = estimate.raw_shift;
     double margin = estimate_margin(&estimate, risk);
     double beyond = fabs(estimate.shift) - margin;
     struct change *change = change_of(judge, row, total);

@@ -21,6 +21,10 @@ static const double rough_drift = 1;
 static const double side_jitter_share = 0.0025;
 static const double most_side_jitter_ns = 500e3;
 
+/* With one run a side there is no spread to go by, and no telling that a run was robbed of some time. */
+static const double lone_error_factor = 2;
+static const double lone_jitter_factor = 5;
+
 /* An interrupt or a few page faults. */
 static const double jitter_ns = 30e3;
 
@@ -193,8 +197,8 @@ struct series noise_series(const struct noise *noise, size_t row, bool total, co
     }
     series.grain = noise->grain * sampled_part(noise, row, total);
     series.jitter = noise->unit * (is_time(noise->metric) ? jitter_ns : 1) / 2;
-    series.usual_error = usual_error;
-    series.side_jitter = noise->side_jitter;
+    series.usual_error = usual_error * (noise->layout->run_count > 2 ? 1 : lone_error_factor);
+    series.side_jitter = noise->side_jitter * (noise->layout->run_count > 2 ? 1 : lone_jitter_factor);
     return series;
 }
 

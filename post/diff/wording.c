@@ -1,20 +1,9 @@
 #include "post/diff/wording.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { PATH_START = 2, PATH_END = 6 };
-
-static PRINTF_FORMAT(1, 2) struct number print_number(const char *format, ...)
-{
-    struct number number;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(number.text, sizeof(number.text), format, arguments);
-    va_end(arguments);
-    return number;
-}
 
 struct number diff_format_weight(const struct diff *diff, double value)
 {

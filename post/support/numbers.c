@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-static PRINTF_FORMAT(1, 2) struct number print_number(const char *format, ...)
+struct number print_number(const char *format, ...)
 {
     struct number number;
     va_list arguments;

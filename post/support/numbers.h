@@ -5,11 +5,15 @@
 #ifndef IFLAME_POST_SUPPORT_NUMBERS_H
 #define IFLAME_POST_SUPPORT_NUMBERS_H
 
+#include "post/support/memory.h"
+
 #include <stdint.h>
 
 struct number {
     char text[32];
 };
+
+PRINTF_FORMAT(1, 2) struct number print_number(const char *format, ...);
 
 struct number format_count(uint64_t count);                 /* "1,234,567" */
 struct number format_short_count(uint64_t count);           /* "999", "1.2k", "12k", "1.2M" */
