@@ -105,3 +105,9 @@ if microhttpd.found()
   control_dependencies += [microhttpd, dependency('threads'), declare_dependency(compile_args: '-DIFLAME_SERVE')]
 endif
 executable('iflame-ctl', control_sources, dependencies: control_dependencies, install: true)
+
+curl = dependency('libcurl', version: '>=7.62.0', required: get_option('fleet'))
+if curl.found()
+  subdir('fleet')
+  executable('iflame-fleet', 'fleet/fleet.c', dependencies: fleet, install: true)
+endif

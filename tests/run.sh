@@ -6,11 +6,12 @@ set -eu
 cd "$(dirname "$0")/.."
 
 scripts/setup.sh test
+scripts/influxdb.sh fetch
 if ! cmp -s package-lock.json node_modules/.installed; then
     npm ci --no-audit --no-fund
     cp package-lock.json node_modules/.installed
 fi
-scripts/build.sh build -Dtests=enabled -Dman=enabled
+scripts/build.sh build -Dtests=enabled -Dman=enabled -Dfleet=enabled
 
 status=0
 meson test -C build --no-rebuild --print-errorlogs "$@" || status=$?

@@ -89,7 +89,7 @@ START_TEST(includes_follow_the_layers)
         {"post/write/@(svg/|html/|)diff*", "post/diff/*"},
         {"post/transform/*", "post/transform/*"},
         {"post/write/*", "post/write/*"},
-        {"post/@(command|control)/*", "post/*"},
+        {"post/@(command|control|fleet)/*", "post/*"},
     };
     assert_permitted(
         run("cd \"$SOURCE_ROOT\" && grep -rE '^# *include *(\"|<(runtime|wrapper|symbolizer|post|tests)/)' "

@@ -1,0 +1,26 @@
+if not curl.found()
+  subdir_done()
+endif
+
+fleet_test_support = static_library(
+  'fleet-test-support',
+  'relay.c',
+  'server.c',
+  'traces.c',
+  dependencies: [post, test_support],
+)
+
+foreach name : ['access', 'exact', 'layout', 'pull']
+  test(
+    'fleet_' + name,
+    executable(
+      'test_fleet_' + name,
+      name + '.c',
+      link_with: fleet_test_support,
+      dependencies: [fleet, test_support],
+    ),
+    env: test_env,
+    suite: 'fleet',
+    timeout: 600,
+  )
+endforeach
