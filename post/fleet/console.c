@@ -9,8 +9,6 @@
 #include <signal.h>
 #include <stdlib.h>
 
-enum { GRACE_SECONDS = 20 };
-
 static volatile sig_atomic_t stop_requested;
 
 void say(const char *format, ...)
@@ -49,14 +47,6 @@ void catch_stop_signals(void)
 bool stop_is_requested(void)
 {
     return stop_requested;
-}
-
-bool stop_is_overdue(void)
-{
-    static int64_t deadline;
-    if (stop_requested && !deadline)
-        deadline = monotonic_ns() + GRACE_SECONDS * NS_PER_SECOND;
-    return deadline && monotonic_ns() > deadline;
 }
 
 void sleep_until(int64_t deadline_ns)

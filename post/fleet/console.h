@@ -14,9 +14,6 @@ void say_error(const struct error *error);
 void catch_stop_signals(void);
 bool stop_is_requested(void);
 
-/* Whether the time for last words has run out. */
-bool stop_is_overdue(void);
-
 /* Takes a time from monotonic_ns(). Returns early once a stop is requested. */
 void sleep_until(int64_t deadline_ns);
 

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#define SECRET "s3cret: &p=%41"
+#define SECRET "s3cret: &p=+41"
 #define AS_ADMIN "INFLUX_USERNAME=admin INFLUX_PASSWORD='" SECRET "' "
 
 static void save_trace(void)

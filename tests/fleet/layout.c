@@ -64,7 +64,7 @@ START_TEST(sums_past_64_bits_are_refused)
 {
     for (uint32_t pid = 1; pid <= 3; pid++)
         save_made_up(text("%u.bin", pid),
-                     (struct made_up){pid, 1, RUN_EXITED, {{"main", 1, (UINT64_C(1) << 63) + pid - 3}}});
+                     (struct made_up){pid, 1, RUN_EXITED, {{"main", 1, (UINT64_C(1) << 61) * (pid + 1)}}});
     server_start("");
     assert_refused(PUSH "3.bin", "too large for InfluxDB");
     run(PUSH "1.bin 2.bin");

@@ -1,5 +1,7 @@
 #include "tests/fleet/traces.h"
 
+/* Check has a macro of the name of post/'s function. */
+#undef fail
 #include "post/saved/saved.h"
 
 #include <stdlib.h>

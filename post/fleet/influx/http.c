@@ -1,13 +1,14 @@
 #include "post/fleet/influx/http.h"
 
 #include "post/fleet/console.h"
+#include "post/fleet/times.h"
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CONNECT_SECONDS = 10, WRITE_SILENCE_SECONDS = 60, QUERY_SILENCE_SECONDS = 600 };
+enum { CONNECT_SECONDS = 10, WRITE_SILENCE_SECONDS = 60, QUERY_SILENCE_SECONDS = 600, STOPPING_SECONDS = 30 };
 
 struct http {
     CURL *curl;
@@ -17,6 +18,7 @@ struct http {
     const struct http_request *request;
     struct http_response *response;
     size_t text_length;
+    int64_t start_ns;
 };
 
 static bool has_part(CURLU *url, CURLUPart which)
@@ -76,8 +78,9 @@ static size_t receive(char *bytes, size_t one, size_t size, void *context)
 
 static int gives_up(void *context, curl_off_t to_get, curl_off_t got, curl_off_t to_send, curl_off_t sent)
 {
-    (void)context, (void)to_get, (void)got, (void)to_send, (void)sent;
-    return stop_is_overdue();
+    (void)to_get, (void)got, (void)to_send, (void)sent;
+    const struct http *http = context;
+    return stop_is_requested() && monotonic_ns() - http->start_ns > STOPPING_SECONDS * NS_PER_SECOND;
 }
 
 static struct curl_slist *make_headers(const char *type, const char *token)
@@ -100,6 +103,7 @@ static void configure(struct http *http, const struct http_settings *settings)
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, http);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, gives_up);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, http);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
@@ -155,6 +159,7 @@ void http_post(struct http *http, const struct http_request *request, struct htt
     http->request = request;
     http->response = response;
     http->text_length = 0;
+    http->start_ns = monotonic_ns();
     CURL *curl = http->curl;
     char *url = allocate_text("%s%s", http->url, request->target);
     curl_easy_setopt(curl, CURLOPT_URL, url);

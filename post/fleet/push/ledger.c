@@ -179,3 +179,9 @@ bool ledger_close(struct ledger *ledger, struct influx *influx, const struct rea
     ledger->latest.is_open = false;
     return influx_flush(influx, error);
 }
+
+bool ledger_reopen(struct influx *influx, const struct reading *reading, int64_t time, struct error *error)
+{
+    fprintf(influx_line(influx), LEDGER_MEASUREMENT "%s push_open=1i %" PRId64, reading->tags, time);
+    return influx_end_line(influx, error) && influx_flush(influx, error);
+}

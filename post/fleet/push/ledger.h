@@ -39,4 +39,6 @@ bool ledger_open(struct ledger *ledger, struct influx *influx, const struct read
 bool ledger_close(struct ledger *ledger, struct influx *influx, const struct reading *reading,
                   struct error *error);
 
+bool ledger_reopen(struct influx *influx, const struct reading *reading, int64_t time, struct error *error);
+
 #endif

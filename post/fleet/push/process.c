@@ -100,6 +100,11 @@ static bool checkpoint_is_due(const struct push *push)
                CHECKPOINT_PERIOD_NS;
 }
 
+static bool is_first_push(const struct push *push)
+{
+    return push->ledger.count == 1 && !push->ledger.latest.checkpoint;
+}
+
 static bool send_difference(struct push *push)
 {
     return send_growth(push->influx, push->reading, &push->memo->sent, push->ledger.latest.time, push->error);
@@ -113,55 +118,51 @@ static bool send(struct push *push, bool knows_sent)
     bool resumes = ledger->latest.is_open && ledger->latest.digest == push->reading->digest;
     if (!resumes && !ledger_open(ledger, push->influx, push->reading, push->error))
         return false;
-    if (ledger->count == 1 && !ledger->latest.checkpoint)
+    if (is_first_push(push))
         totals_deinit(&push->memo->sent);
     else if (!knows_sent && !load_sent(push, ledger->latest.time))
         return false;
     return send_difference(push);
 }
 
+/* Reads the ledger again after a write. A pusher that has come by with a later reading may have missed our
+ * points, and only it can take them back. So our entry is left open, which makes its next push check. */
+static bool look_again(struct push *push, int64_t since, enum push_outcome *outcome)
+{
+    struct entry own = push->ledger.latest;
+    if (!read_ledger(push, since))
+        return false;
+    if (push->ledger.latest.time <= own.time || push->ledger.latest.digest == own.digest)
+        return true;
+    *outcome = PUSH_OUTDATED;
+    return ledger_reopen(push->influx, push->reading, own.time, push->error);
+}
+
 /* Another pusher, or a write that arrived after its sender had given up, may have added to the sums. */
 static bool check_and_correct(struct push *push, enum push_outcome *outcome)
 {
-    for (unsigned corrections = 0;; corrections++) {
-        if (!read_ledger(push, 0))
-            return false;
-        if (is_outdated(push)) {
-            *outcome = PUSH_OUTDATED;
-            return true;
-        }
-        if (push->ledger.count == 1 && !push->ledger.latest.checkpoint)
-            return true;
+    for (unsigned corrections = 0; *outcome == PUSH_SENT && !is_first_push(push); corrections++) {
         if (!load_sent(push, push->ledger.latest.time + 1))
             return false;
         if (totals_agree(&push->memo->sent, &push->reading->totals))
-            return true;
+            break;
         if (corrections == CORRECTIONS_MAX) {
             push->influx->failure = INFLUX_REFUSED;
             return fail(push->error, "Let only one iflame-fleet push it, and push it again.",
                         "%s: the server's sums keep differing from the trace's", push->reading->run->input);
         }
-        if (!ledger_open(&push->ledger, push->influx, push->reading, push->error) || !send_difference(push))
+        if (!ledger_open(&push->ledger, push->influx, push->reading, push->error) || !send_difference(push) ||
+            !look_again(push, 0, outcome))
             return false;
     }
+    return true;
 }
 
-static bool update(struct push *push, enum push_outcome *outcome)
+static bool finish(struct push *push, bool takes_checkpoint)
 {
     struct memo *memo = push->memo;
     struct entry *latest = &push->ledger.latest;
-    bool knows_sent = memo->is_valid;
-    bool takes_checkpoint = checkpoint_is_due(push);
-    bool checks = takes_checkpoint || push->reading->run->ending != RUN_STILL_RUNNING;
-    memo->process = push->reading->process;
-    memo->is_valid = false;
-    memo->previous_time = latest->time;
-    if (!send(push, knows_sent) || (checks && !check_and_correct(push, outcome)))
-        return false;
-    /* Its entry stays open, so that the next push of the later reading checks the sums. */
-    if (*outcome == PUSH_OUTDATED)
-        return true;
-    if (takes_checkpoint && latest->is_open && latest->digest == push->reading->digest) {
+    if (takes_checkpoint && latest->is_open) {
         if (!send_checkpoint(push->influx, push->reading, latest->time, push->error))
             return false;
         latest->checkpoint = latest->time;
@@ -174,6 +175,20 @@ static bool update(struct push *push, enum push_outcome *outcome)
     memo->latest_time = latest->time;
     memo->is_valid = true;
     return true;
+}
+
+static bool update(struct push *push, enum push_outcome *outcome)
+{
+    struct memo *memo = push->memo;
+    bool knows_sent = memo->is_valid;
+    bool takes_checkpoint = checkpoint_is_due(push);
+    bool checks = takes_checkpoint || push->reading->run->ending != RUN_STILL_RUNNING;
+    memo->process = push->reading->process;
+    memo->is_valid = false;
+    memo->previous_time = push->ledger.latest.time;
+    return send(push, knows_sent) && look_again(push, knows_sent ? memo->previous_time : 0, outcome) &&
+           (!checks || check_and_correct(push, outcome)) &&
+           (*outcome != PUSH_SENT || finish(push, takes_checkpoint));
 }
 
 bool push_process(struct influx *influx, struct reading *reading, struct memo *memo, bool only_if_begun,

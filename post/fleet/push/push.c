@@ -87,7 +87,7 @@ static void give_up(struct pusher *pusher, struct trace_source *source, const st
     pusher->unsent++;
 }
 
-/* A program that writes its trace only at exit holds a lock on it until then. */
+/* It is tried again, since its program may write it only at exit. */
 static void fail_to_read(struct pusher *pusher, struct trace_source *source, const struct error *error)
 {
     if (source->is_former)
