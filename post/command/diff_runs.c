@@ -29,12 +29,6 @@ static struct diff_run *add_run(struct side_runs *runs, struct profile *profile,
     return added;
 }
 
-/* A saved trace of very many runs has only their sum, which is compared by its mean. */
-static double starts_in(const struct run *run)
-{
-    return run->saved.merged_starts && !run->has_rank ? (double)run->saved.merged_starts : 1;
-}
-
 /* A saved trace may hold several runs. */
 static bool read_file(struct side_runs *runs, struct reader *reader, const char *path,
                       struct matcher *matcher, const struct options *options, struct error *error)
@@ -45,7 +39,7 @@ static bool read_file(struct side_runs *runs, struct reader *reader, const char 
     for (struct run *run = profile->runs; run; run = run->next) {
         struct diff_run *added = add_run(runs, profile, run);
         added->lost_calls = run->lost_calls;
-        added->divisor = starts_in(run);
+        added->divisor = (double)run_repetitions(run);
         gather_run(&added->tree, profile, run, &options->threads);
         matcher_translate(matcher, &added->tree, profile, run);
     }
@@ -107,7 +101,7 @@ static double count_starts(const struct run *runs)
         const struct run *other = runs;
         while (other && !belongs_to(run, other))
             other = other->next;
-        count += other ? 0 : starts_in(run);
+        count += other ? 0 : (double)run_repetitions(run);
     }
     return count > 0 ? count : 1;
 }

@@ -45,6 +45,13 @@ uint64_t count_merged_runs(const struct run *runs)
     return count;
 }
 
+uint64_t run_repetitions(const struct run *run)
+{
+    if (!run->saved.merged_starts || run->has_rank || (!run->command && !run->is_imported))
+        return 1;
+    return run->saved.merged_jobs ? run->saved.merged_jobs : run->saved.merged_starts;
+}
+
 uint64_t run_thread_count(const struct run *run)
 {
     uint64_t count = 0;

@@ -96,6 +96,7 @@ struct run_saved {
     bool preemption_by_samples; /* as in the times_source that was joined to it */
     uint64_t merged_runs;   /* how many it is the sum of, or 0. Its process and start are the first one's. */
     uint64_t merged_starts; /* how many of those were not children of others */
+    uint64_t merged_jobs; /* and how many of these were rank 0 of a job */
 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): runs are few, and fields go by topic */
@@ -191,6 +192,10 @@ static inline uint64_t run_merged_count(const struct run *run)
     return run->saved.merged_runs ? run->saved.merged_runs : 1;
 }
 uint64_t count_merged_runs(const struct run *runs);
+
+/* How many times over a sum holds the same work. The ranks of a job, a parent and its children, and different
+ * commands are parts of one piece of work. */
+uint64_t run_repetitions(const struct run *run);
 
 /* How many threads it recorded, selected or not. */
 uint64_t run_thread_count(const struct run *run);

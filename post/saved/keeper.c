@@ -8,6 +8,7 @@
 struct merged_process {
     struct run *into;
     uint32_t parent_pid;
+    bool leads_job;
 };
 
 void keeper_init(struct keeper *keeper, struct profile *profile, size_t apart_max)
@@ -121,7 +122,7 @@ static struct run *merge_facts(struct keeper *keeper, const struct run *run, uin
     if (!run->saved.merged_runs) {
         keeper->processes = grow(keeper->processes, &keeper->process_capacity, keeper->process_count + 1,
                                  sizeof(*keeper->processes));
-        keeper->processes[keeper->process_count++] = (struct merged_process){into, run->parent_pid};
+        keeper->processes[keeper->process_count++] = (struct merged_process){into, run->parent_pid, run->has_rank && run->rank == 0};
     }
     return into;
 }
@@ -193,9 +194,10 @@ void keeper_add(struct keeper *keeper, const struct run *run)
 void keeper_finish(struct keeper *keeper)
 {
     for (size_t i = 0; i < keeper->process_count; i++) {
-        uint32_t parent = keeper->processes[i].parent_pid;
-        keeper->processes[i].into->saved.merged_starts +=
-            !parent || map_find(&keeper->pids, parent) == MAP_ABSENT;
+        const struct merged_process *process = &keeper->processes[i];
+        bool is_start = !process->parent_pid || map_find(&keeper->pids, process->parent_pid) == MAP_ABSENT;
+        process->into->saved.merged_starts += is_start;
+        process->into->saved.merged_jobs += is_start && process->leads_job;
     }
     for (const struct run *run = keeper->runs; run; run = run->next) {
         for (struct thread *part = run->threads; part; part = part->next) {

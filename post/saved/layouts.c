@@ -126,6 +126,8 @@ static const struct layout_field run_fields[] = {
     [54] = FIELD(run, truncated_calls, SUM),
     [55] = FIELD(run, lost_calls, SUM),
     [56] = FIELD(run, saved.preemption_by_samples, MOST),
+    [57] = FIELD(run, saved.merged_jobs, SUM, .greatest = UINT32_MAX),
+    [58] = FIELD(run, default_metrics, SHARED), /* as a mask of the file's columns */
 };
 
 static const struct layout_field label_fields[] = {

@@ -97,6 +97,10 @@ static bool check_options(const struct read_options *options, const struct run *
         (!run->unit.name || strcmp(run->unit.name, options->event) != 0))
         return fail(error, "Leave out --event, or use it on the profile that this was saved from.",
                     "%s: a saved trace holds only the event that it was saved with", run->input);
+    const struct heap *heap = heap_on_paths(run);
+    if (options->heap && (!heap || strcmp(heap->name, options->heap) != 0))
+        return fail(error, "Leave out --heap, or use it on the trace that this was saved from.",
+                    "%s: a saved trace has only the heap that it was saved with on its paths", run->input);
     return true;
 }
 

@@ -110,6 +110,11 @@ static void load_run(struct loading *loading, struct unpacker *body)
     loading->heap = NULL;
     unpack_fields(body, &run_layout, run, &loading->profile->arena);
     run->has_line_frames &= read_splits_callers_by_line(loading->options);
+    uint32_t columns = run->default_metrics;
+    run->default_metrics = 0;
+    for (uint32_t i = 0; i < loading->key.column_count && columns; i++, columns /= 2)
+        if (columns % 2 && loading->key.columns[i] < METRIC_COUNT)
+            run->default_metrics |= 1U << loading->key.columns[i];
 }
 
 static void append_label(struct loading *loading, struct unpacker *body, struct label **labels, size_t *count)

@@ -4,6 +4,7 @@ reader_test_support = static_library(
   'builder.c',
   'exercise.c',
   'fuzz.c',
+  '../saved/exercise.c',
   dependencies: [post, test_support],
 )
 

@@ -1,9 +1,13 @@
-foreach name : ['facts', 'round_trip']
+foreach name : ['facts', 'format', 'round_trip']
   test(
     'saved_' + name,
-    executable('test_saved_' + name, name + '.c', dependencies: [post, test_support]),
+    executable('test_saved_' + name, name + '.c', link_with: reader_test_support, dependencies: [post, test_support]),
     env: test_env,
-    suite: 'saved',
+    suite: name == 'format' ? ['saved', 'reader'] : 'saved',
     timeout: 300,
   )
 endforeach
+
+if node.found()
+  test('diff-browser', node, args: files('test_diff_browser.js'), env: test_env, suite: ['saved', 'browser'], timeout: 300)
+endif

@@ -39,6 +39,7 @@ static const char *const views[] = {
     "--slowest",
     "--chrome",
     "--callgrind",
+    "--speedscope",
 };
 
 START_TEST(every_view_is_the_same)
@@ -55,6 +56,7 @@ START_TEST(every_view_is_the_same)
         run("test $(stat -c %%s %d.iflame) -lt $(($(stat -c %%s trace.bin) / 2))", i);
     }
     assert_contains(expected[0][5], "spin:2");
+    assert_contains(expected[0][2], "malloc");
     assert_contains(expected[1][0], "did not exit normally");
     run("rm app");
     for (int i = 0; i < LENGTH(commands); i++) {
@@ -90,6 +92,8 @@ START_TEST(a_selection_is_saved)
 }
 END_TEST
 
+#define WITHOUT_INPUTS " | grep -v '[.]bin\\|\"saved_from\"'"
+
 START_TEST(few_runs_stay_apart_and_many_are_summed)
 {
     run(BUILD " -o app && for i in $(seq 40); do IFLAME_TAGS=all=same,run=$i IFLAME_OUTPUT=runs/$i.bin; "
@@ -100,6 +104,10 @@ START_TEST(few_runs_stay_apart_and_many_are_summed)
     assert_same_text(figures("three.bin --slowest"), figures("runs/[123].bin --slowest"));
     assert_same_text(figures("three.bin --tree --by-thread"), figures("runs/[123].bin --tree --by-thread"));
     assert_same_text(figures("apart.bin --by-process"), figures("runs --by-process"));
+
+    run("iflame-report runs/[456].bin --trace -o other.bin");
+    assert_same_text(figures("diff three.bin other.bin --json" WITHOUT_INPUTS), figures("diff runs/[123].bin --vs runs/[456].bin --json" WITHOUT_INPUTS));
+    assert_contains(figures("diff all.bin one.bin"), "No count changed");
 
     static const char *const sums[] = {"--table", "--csv --lines", "--csv --thread main",
                                        "--tree --thread worker --by-label request"};
@@ -131,6 +139,47 @@ START_TEST(times_are_joined_before_or_after_saving)
     assert_same_text(figures("joined.iflame --csv --lines" WITHOUT_DURATIONS), expected);
     assert_same_text(figures("joined.iflame --folded --by-thread"), threads);
     assert_same_text(figures("counts.iflame --times-from times.iflame --folded --by-thread"), threads);
+}
+END_TEST
+
+START_TEST(a_sum_of_ranks_or_of_commands_is_one_piece_of_work)
+{
+    write_file("app.c", "int main(void) { return 0; }\n");
+    run("iflame-cc app.c -o app && for i in $(seq 0 33); do PMI_RANK=$i PMI_SIZE=34 IFLAME_OUTPUT=job/ ./app; "
+        "IFLAME_OUTPUT=suite/ ./app $i; done");
+    static const char *const folders[] = {"job", "suite"};
+    for (int i = 0; i < LENGTH(folders); i++) {
+        run("iflame-report %s --trace -o sum.bin", folders[i]);
+        assert_contains(figures("sum.bin --json"), "\"merged_runs\": 34,");
+        assert_contains(run("iflame-report diff suite sum.bin"), "No count changed");
+    }
+}
+END_TEST
+
+START_TEST(an_imported_profile_is_saved)
+{
+    static const char *const imported_views[] = {"--csv", "--json", "--tree --lines", "--folded --by-thread", "--svg"};
+    run(BUILD " -o app && ./app && iflame-report --lines --pprof -o one");
+    write_file("two", "main;parse row 1.5\nmain;é;f 2\nmain 0.25\n");
+    write_file("three", "THREAD START (obj=1, id = 7, name=\"io\", group=\"main\")\n"
+                        "TRACE 1: (thread=7)\n\ta.B.leaf(B.java:3)\n\ta.B.main(B.java:10)\n"
+                        "TRACE 2: (thread=7)\n\ta.B.leaf(B.java:4)\n\ta.B.main(B.java:11)\n"
+                        "CPU SAMPLES BEGIN (total = 5) Thu Jan  1 00:00:00 2015\n"
+                        "rank   self  accum   count trace method\n"
+                        "   1 60.00% 60.00%       3 1 a.B.leaf\n   2 40.00% 100.00%      2 2 a.B.leaf\n"
+                        "CPU SAMPLES END\n");
+    static const char *const names[] = {"one", "two", "three"};
+    for (int i = 0; i < LENGTH(names); i++) {
+        const char *expected[LENGTH(imported_views)];
+        run("cp %s trace.bin", names[i]);
+        for (int j = 0; j < LENGTH(imported_views); j++)
+            expected[j] = report(imported_views[j]);
+        run("iflame-report --trace >saved && mv saved trace.bin");
+        for (int j = 0; j < LENGTH(imported_views); j++)
+            assert_same_text(report(imported_views[j]), expected[j]);
+    }
+    assert_contains(figures("--folded --lines"), "main:10;a.B.leaf:3 3\n");
+    assert_contains(figures("--html"), "leaf:3");
 }
 END_TEST
 
@@ -172,5 +221,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_selection_is_saved);
     tcase_add_test(tests, few_runs_stay_apart_and_many_are_summed);
     tcase_add_test(tests, times_are_joined_before_or_after_saving);
+    tcase_add_test(tests, a_sum_of_ranks_or_of_commands_is_one_piece_of_work);
+    tcase_add_test(tests, an_imported_profile_is_saved);
     tcase_add_test(tests, only_an_earlier_saved_trace_is_replaced);
 }
