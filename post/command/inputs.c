@@ -182,6 +182,7 @@ struct read_options read_options_for(const struct options *options)
         .lines_rejoin = lines_rejoin(options),
         .without_durations = options->writer->ignores_durations,
         .caller_lines = options->saving && !options->times_inputs.count && !options->collapse_recursion,
+        .symbols = options->saving != NULL,
         .expects_running = options->is_live,
         .event = options->event,
         .heap = options->view.heap,

@@ -1,5 +1,6 @@
 #include "post/model/frame.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -32,6 +33,15 @@ static void append(struct frames *frames, const struct frame *frame)
     };
 }
 
+static const struct frame_symbol *copy_symbol(struct arena *arena, const struct frame_symbol *symbol)
+{
+    struct frame_symbol *copy = arena_allocate(arena, 1, sizeof(*copy));
+    *copy = *symbol;
+    copy->linkage_name = arena_copy(arena, symbol->linkage_name);
+    copy->source_name = arena_copy(arena, symbol->source_name);
+    return copy;
+}
+
 uint32_t frames_intern(struct frames *frames, const struct frame *frame)
 {
     uint32_t index = map_intern(&frames->by_id, frame->id, frames->count);
@@ -43,6 +53,8 @@ uint32_t frames_intern(struct frames *frames, const struct frame *frame)
         stored->file = arena_copy(&frames->texts, frame->file);
         stored->line = frame->line;
     }
+    if (frame->symbol && (!stored->symbol || (frame->symbol->is_counted && !stored->symbol->is_counted)))
+        stored->symbol = copy_symbol(&frames->texts, frame->symbol);
     return index;
 }
 
@@ -50,6 +62,31 @@ uint32_t frames_intern_marker(struct frames *frames, enum frame_kind kind, const
 {
     struct frame frame = {.id = XXH3_64bits_withSeed(name, strlen(name), kind), .name = name, .kind = kind};
     return frames_intern(frames, &frame);
+}
+
+uint32_t frames_intern_line(struct frames *frames, uint32_t function_index, const char *file, uint32_t line)
+{
+    struct frame function = frames->items[function_index];
+    file = file ? file : function.file;
+    /* A function can take in lines of another file, by #include. */
+    char *key = allocate_text("%s:%" PRIu32, file ? basename(file) : "", line);
+    char *name = allocate_text("%s:%" PRIu32, function.name, line);
+    char *full_name = allocate_text("%s:%" PRIu32, function.full_name, line);
+    struct frame frame = {
+        .id = XXH3_64bits_withSeed(key, strlen(key), function.id),
+        .name = name,
+        .full_name = full_name,
+        .module = function.module,
+        .file = file,
+        .line = line,
+        .kind = FRAME_LINE,
+        .function_id = function.id,
+    };
+    uint32_t index = frames_intern(frames, &frame);
+    free(key);
+    free(name);
+    free(full_name);
+    return index;
 }
 
 uint32_t frames_whole_function(const struct frames *frames, uint32_t frame)

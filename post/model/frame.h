@@ -21,6 +21,16 @@ enum frame_kind {
     FRAME_TYPE,      /* "[type Node]": the blocks of one type that its parent declared in a heap */
 };
 
+/* What a sampled function is recognized by, as one that was counted in another build. A saved trace keeps it
+ * for the lack of modules. See `struct symbol`. */
+struct frame_symbol {
+    const char *linkage_name, *source_name;
+    uint64_t address, module_build;
+    uint32_t column;
+    bool is_local, lacks_linkage_name, is_inlined;
+    bool is_counted;
+};
+
 /* The texts may hold any bytes but zero. */
 struct frame {
     uint64_t id;           /* the same across runs and builds; namesakes differ in it */
@@ -30,7 +40,8 @@ struct frame {
     const char *file;      /* the source's path, or NULL */
     uint32_t line;         /* or 0 */
     enum frame_kind kind;
-    uint64_t function_id; /* for an imported function at one of its lines, the id of the whole; or 0 */
+    uint64_t function_id; /* for a function at one of its lines, the id of the whole; or 0 */
+    const struct frame_symbol *symbol; /* NULL unless the reader was asked for it */
 };
 
 /* The index of the frame of every tree's root. */
@@ -53,6 +64,9 @@ uint32_t frames_intern(struct frames *frames, const struct frame *frame);
 
 /* The same for a frame that is no function, whose id follows from its kind and name. */
 uint32_t frames_intern_marker(struct frames *frames, enum frame_kind kind, const char *name);
+
+/* The same for a FRAME_LINE of a recorded function. A NULL file means the function's. */
+uint32_t frames_intern_line(struct frames *frames, uint32_t function_index, const char *file, uint32_t line);
 
 uint32_t frames_intern_truncated(struct frames *frames);
 

@@ -169,8 +169,25 @@ static char *name_of(const struct identity_request *request)
     return allocate_text("%s%s0x%" PRIx64, module, module[0] ? "+" : "", symbol->address);
 }
 
-static uint32_t intern_frame(struct frames *frames, const struct identity_request *request)
+static struct frame_symbol symbol_of(const struct identity_request *request, bool is_counted)
 {
+    return (struct frame_symbol){
+        .linkage_name = request->symbol.linkage_name,
+        .source_name = request->symbol.source_name,
+        .address = request->symbol.address,
+        .module_build = request->module_build,
+        .column = request->symbol.column,
+        .is_local = request->symbol.local,
+        .lacks_linkage_name = request->symbol.lacks_linkage_name,
+        .is_inlined = request->is_inlined,
+        .is_counted = is_counted,
+    };
+}
+
+static uint32_t intern_frame(const struct trace_import *import, const struct identity_request *request, bool is_counted)
+{
+    struct frames *frames = &import->profile->frames;
+    const struct frame_symbol kept = symbol_of(request, is_counted);
     const struct symbol *symbol = &request->symbol;
     const char *module = request->module_name;
     const char *exact_name = request->exact_name ? request->exact_name : symbol->linkage_name;
@@ -186,6 +203,7 @@ static uint32_t intern_frame(struct frames *frames, const struct identity_reques
         .file = symbol->file,
         .line = symbol->file ? symbol->line : 0,
         .kind = symbol->linkage_name || request->label ? FRAME_FUNCTION : FRAME_UNNAMED,
+        .symbol = import->reader->options.symbols ? &kept : NULL,
     };
     uint32_t index = frames_intern(frames, &frame);
     free(name);
@@ -199,7 +217,7 @@ static uint32_t intern_counted(const struct naming *naming, const struct functio
     if (function->is_zone)
         return frames_intern_marker(frames, FRAME_ZONE, function->stored_name);
     const struct identity_request *request = &naming->requests[function->entry.index];
-    uint32_t frame = intern_frame(frames, request);
+    uint32_t frame = intern_frame(naming->import, request, true);
     counted_functions_add(&naming->import->reader->counted, request);
     return frame;
 }
@@ -209,7 +227,7 @@ static uint32_t intern_sampled(const struct naming *naming, const struct identit
 {
     const struct identity_request *counted =
         counted_functions_find(&naming->import->reader->counted, request);
-    return intern_frame(&naming->import->profile->frames, counted ? counted : request);
+    return intern_frame(naming->import, counted ? counted : request, counted != NULL);
 }
 
 void import_frames(struct trace_import *import)

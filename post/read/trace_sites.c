@@ -3,10 +3,8 @@
 #include "post/read/trace_placement.h"
 #include "post/support/numbers.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <xxhash.h>
 
 /* For a thread with no samples, in a trace that does not give its rate. */
 enum { USUAL_PERIOD_NS = 1000000 };
@@ -74,33 +72,9 @@ static struct path_share *share_to_fill(struct thread_import *thread, uint32_t p
     return &thread->shares[path];
 }
 
-static uint32_t line_frame(struct frames *frames, const struct place_level *level)
-{
-    struct frame function = frames->items[level->frame];
-    const char *file = level->file ? level->file : function.file;
-    /* A function can take in lines of another file, by #include. */
-    char *key = allocate_text("%s:%" PRIu32, file ? basename(file) : "", level->line);
-    char *name = allocate_text("%s:%" PRIu32, function.name, level->line);
-    char *full_name = allocate_text("%s:%" PRIu32, function.full_name, level->line);
-    struct frame frame = {
-        .id = XXH3_64bits_withSeed(key, strlen(key), function.id),
-        .name = name,
-        .full_name = full_name,
-        .module = function.module,
-        .file = file,
-        .line = level->line,
-        .kind = FRAME_LINE,
-    };
-    uint32_t index = frames_intern(frames, &frame);
-    free(key);
-    free(name);
-    free(full_name);
-    return index;
-}
-
 static void add_line(struct thread_import *thread, struct placement placement, struct tally samples)
 {
-    uint32_t frame = line_frame(&thread->import->profile->frames, placement.level);
+    uint32_t frame = frames_intern_line(&thread->import->profile->frames, placement.level->frame, placement.level->file, placement.level->line);
     thread->lines =
         grow(thread->lines, &thread->line_capacity, thread->line_count + 1, sizeof(*thread->lines));
     thread->lines[thread->line_count++] = (struct line_tally){placement.path, frame, samples};

@@ -43,9 +43,11 @@ enum saved_record {
 /* A frame as its record has it. References count from 1, and 0 is none. */
 struct saved_frame {
     struct frame frame;
+    struct frame_symbol symbol;
     uint32_t shared_module; /* a SAVED_TEXT record, instead of the frame's own text */
     uint32_t shared_file;
     uint32_t function; /* the earlier frame that has its `function_id` */
+    bool is_in_executable; /* of one of the runs */
 };
 
 /* What each metric is called in a file. */

@@ -62,6 +62,16 @@ static const struct layout_field frame_fields[] = {
     [5] = FIELD(saved_frame, frame.module, KEY), [6] = FIELD(saved_frame, shared_module, KEY),
     [7] = FIELD(saved_frame, frame.file, KEY),   [8] = FIELD(saved_frame, shared_file, KEY),
     [9] = FIELD(saved_frame, frame.line, KEY),   [10] = FIELD(saved_frame, function, KEY),
+    [11] = FIELD(saved_frame, symbol.linkage_name, KEY),
+    [12] = FIELD(saved_frame, symbol.source_name, KEY),
+    [13] = FIELD(saved_frame, symbol.address, KEY),
+    [14] = FIELD(saved_frame, symbol.module_build, KEY),
+    [15] = FIELD(saved_frame, symbol.column, KEY),
+    [16] = FIELD(saved_frame, symbol.is_local, KEY),
+    [17] = FIELD(saved_frame, symbol.lacks_linkage_name, KEY),
+    [18] = FIELD(saved_frame, symbol.is_inlined, KEY),
+    [19] = FIELD(saved_frame, symbol.is_counted, KEY),
+    [20] = FIELD(saved_frame, is_in_executable, KEY),
 };
 
 static const struct layout_field notice_fields[] = {

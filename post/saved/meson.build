@@ -1,5 +1,6 @@
 post_sources += files(
   'bytes.c',
+  'frames.c',
   'heaps.c',
   'keeper.c',
   'layouts.c',

@@ -124,7 +124,7 @@ static bool read_saved(struct reader *reader, struct input *input, struct profil
     if (!check_whole(file, input->path, error))
         return false;
     struct loading loading;
-    loading_init(&loading, &reader->options, profile, input->path);
+    loading_init(&loading, reader, profile, input->path);
     bool done = load_records(&loading, file, error);
     const char *format =
         arena_print(&profile->arena, "saved iflame trace, version %" PRIu64, version_of(file));

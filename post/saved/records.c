@@ -1,5 +1,6 @@
 #include "post/saved/records.h"
 
+#include "post/saved/frames.h"
 #include "post/saved/heaps.h"
 #include "post/saved/layouts.h"
 #include "post/saved/timelines.h"
@@ -24,67 +25,6 @@ static const char *copy_text(struct loading *loading, struct unpacker *body)
 static void load_metrics(struct loading *loading, struct unpacker *body)
 {
     unpack_metrics(body, &loading->key);
-}
-
-static void load_text(struct loading *loading, struct unpacker *body)
-{
-    const char *text = unpack_text(body);
-    unpack_require(body, strlen(text) <= SAVED_SHARED_TEXT_MAX);
-    loading->texts = grow(loading->texts, &loading->text_capacity, loading->text_count + 1, sizeof(text));
-    loading->texts[loading->text_count++] = text;
-}
-
-static void append_frame(struct loading *loading, struct loaded_frame frame)
-{
-    struct saved_key *key = &loading->key;
-    key->frames = grow(key->frames, &loading->frame_capacity, key->frame_count + 1, sizeof(frame));
-    key->frames[key->frame_count++] = frame;
-}
-
-static uint32_t intern_frame(struct loading *loading, struct unpacker *body, const struct frame *frame)
-{
-    struct frames *frames = &loading->profile->frames;
-    uint32_t index = frames_intern(frames, frame);
-    enum frame_kind kind = frames->items[index].kind;
-    unpack_require(body, kind != FRAME_ROOT && !frame_kind_is_heading(kind));
-    return index;
-}
-
-/* An imported function at one of its lines is that, the whole function, or the whole with a line below it. */
-static struct loaded_frame load_function_at_line(struct loading *loading, struct unpacker *body,
-                                                 struct frame frame, uint32_t function)
-{
-    const struct read_options *options = loading->options;
-    frame.function_id = loading->profile->frames.items[function].id;
-    if (read_splits_callers_by_line(options))
-        return (struct loaded_frame){.frame = intern_frame(loading, body, &frame)};
-    frame.id = ~frame.id;
-    frame.function_id = 0;
-    frame.kind = FRAME_LINE;
-    return (struct loaded_frame){function, .line = options->lines ? intern_frame(loading, body, &frame) : 0};
-}
-
-static void load_frame(struct loading *loading, struct unpacker *body)
-{
-    struct saved_frame saved = {0};
-    struct frame *frame = &saved.frame;
-    unpack_fields(body, &frame_layout, &saved, NULL);
-    if (!unpack_require(body, frame->name && saved.shared_module <= loading->text_count &&
-                                  saved.shared_file <= loading->text_count &&
-                                  saved.function < loading->key.frame_count &&
-                                  !loading->key.frames[saved.function].is_line))
-        return;
-    frame->module = saved.shared_module ? loading->texts[saved.shared_module - 1] : frame->module;
-    frame->file = saved.shared_file ? loading->texts[saved.shared_file - 1] : frame->file;
-    if (frame->kind > FRAME_LABEL)
-        frame->kind = FRAME_UNPLACED;
-
-    struct loaded_frame loaded = {.is_line = frame->kind == FRAME_LINE};
-    if (saved.function && !loaded.is_line)
-        loaded = load_function_at_line(loading, body, *frame, loading->key.frames[saved.function].frame);
-    else if (!loaded.is_line || loading->options->lines)
-        loaded.frame = intern_frame(loading, body, frame);
-    append_frame(loading, loaded);
 }
 
 /* A notice starts with the name of its input, for which a lone run now has this file's. */
@@ -289,11 +229,11 @@ void load_record(struct loading *loading, uint64_t type, struct unpacker *body)
         loader->load(loading, body);
 }
 
-void loading_init(struct loading *loading, const struct read_options *options, struct profile *profile,
+void loading_init(struct loading *loading, struct reader *reader, struct profile *profile,
                   const char *path)
 {
-    *loading = (struct loading){.options = options, .profile = profile, .path = path};
-    append_frame(loading, (struct loaded_frame){.frame = ROOT_FRAME});
+    *loading = (struct loading){.reader = reader, .options = &reader->options, .profile = profile, .path = path};
+    load_root_frame(loading);
 }
 
 void loading_deinit(struct loading *loading)

@@ -2,9 +2,11 @@
 #ifndef IFLAME_POST_SAVED_RECORDS_H
 #define IFLAME_POST_SAVED_RECORDS_H
 
+#include "post/read/format.h"
 #include "post/saved/trees.h"
 
 struct loading {
+    struct reader *reader;
     const struct read_options *options;
     struct profile *profile;
     const char *path;
@@ -23,7 +25,7 @@ struct loading {
 };
 
 /* The file's bytes must stay in place until loading_deinit(). */
-void loading_init(struct loading *loading, const struct read_options *options, struct profile *profile,
+void loading_init(struct loading *loading, struct reader *reader, struct profile *profile,
                   const char *path);
 void loading_deinit(struct loading *loading);
 

@@ -14,6 +14,7 @@ struct saving {
     const struct frames *frames;
     uint32_t *numbers; /* for each frame, its number in the file; 0 if it is not used */
     struct map shared_texts;
+    struct map executables; /* by a hash of their names */
 };
 
 static void emit(struct saving *saving, struct packer *packer)
@@ -46,13 +47,18 @@ static void write_text(struct saving *saving, enum saved_record type, const char
     end_record(saving, type);
 }
 
+static uint64_t hash_text(const char *text)
+{
+    return XXH3_64bits(text ? text : "", text ? strlen(text) + 1 : 0);
+}
+
 /* Returns the number of the text's record and clears it, or returns 0 and leaves it. */
 static uint32_t share_text(struct saving *saving, const char **text)
 {
     if (!*text || strlen(*text) > SAVED_SHARED_TEXT_MAX)
         return 0;
     uint32_t next = (uint32_t)saving->shared_texts.count + 1;
-    uint32_t number = map_intern(&saving->shared_texts, XXH3_64bits(*text, strlen(*text)), next);
+    uint32_t number = map_intern(&saving->shared_texts, hash_text(*text), next);
     if (number == next)
         write_text(saving, SAVED_TEXT, *text);
     *text = NULL;
@@ -69,13 +75,29 @@ static void mark_used_frames(uint32_t *used, const struct thread *thread)
         used[thread->timeline->paths[i].frame] = true;
 }
 
+static void write_frame(struct saving *saving, uint32_t index)
+{
+    struct saved_frame saved = {saving->frames->items[index], .function = saving->numbers[frames_whole_function(saving->frames, index)]};
+    if (saved.frame.symbol) {
+        saved.symbol = *saved.frame.symbol;
+        saved.is_in_executable = saved.frame.module && map_find(&saving->executables, hash_text(saved.frame.module)) != MAP_ABSENT;
+    }
+    if (strcmp(saved.frame.full_name, saved.frame.name) == 0)
+        saved.frame.full_name = NULL;
+    saved.shared_module = share_text(saving, &saved.frame.module);
+    saved.shared_file = share_text(saving, &saved.frame.file);
+    write_fields(saving, SAVED_FRAME, &frame_layout, &saved);
+}
+
 static void write_frames(struct saving *saving, const struct run *runs)
 {
     const struct frames *frames = saving->frames;
     uint32_t *numbers = saving->numbers;
-    for (const struct run *run = runs; run; run = run->next)
+    for (const struct run *run = runs; run; run = run->next) {
+        map_intern(&saving->executables, hash_text(run_executable(run)), 0);
         for (const struct thread *thread = run->threads; thread; thread = thread->next)
             mark_used_frames(numbers, thread);
+    }
     for (uint32_t i = frames->count - 1; i > 0; i--)
         numbers[frames_whole_function(frames, i)] |= numbers[i];
     numbers[ROOT_FRAME] = 0;
@@ -83,12 +105,7 @@ static void write_frames(struct saving *saving, const struct run *runs)
         if (!numbers[i])
             continue;
         numbers[i] = ++count;
-        struct saved_frame saved = {frames->items[i], .function = numbers[frames_whole_function(frames, i)]};
-        if (strcmp(saved.frame.full_name, saved.frame.name) == 0)
-            saved.frame.full_name = NULL;
-        saved.shared_module = share_text(saving, &saved.frame.module);
-        saved.shared_file = share_text(saving, &saved.frame.file);
-        write_fields(saving, SAVED_FRAME, &frame_layout, &saved);
+        write_frame(saving, i);
     }
 }
 
@@ -184,6 +201,7 @@ void saved_write(FILE *out, const struct profile *profile)
 
     XXH3_freeState(saving.checksum);
     map_deinit(&saving.shared_texts);
+    map_deinit(&saving.executables);
     free(saving.head.bytes);
     free(saving.body.bytes);
     free(saving.numbers);

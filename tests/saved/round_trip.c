@@ -183,6 +183,24 @@ START_TEST(an_imported_profile_is_saved)
 }
 END_TEST
 
+/* g++ gives these no linkage name where they are only inlined, so their frames alone would not tell. */
+START_TEST(private_inlined_functions_are_joined_without_their_modules)
+{
+    write_file("app.cpp", "volatile unsigned long sink;\n"
+                          "#define SPIN for (long i = 0; i < 6000000; i++) sink += sink / 3;\n"
+                          "namespace { struct Box { Box() { SPIN } void add(int) { SPIN } void add(char) { SPIN } }; }\n"
+                          "int main() { Box box; box.add(1); box.add('c'); }\n");
+    run("export IFLAME_CXX=g++; iflame-c++ -O2 app.cpp -o app && iflame-c++ -O2 --iflame-no-hooks app.cpp -o plain && "
+        "./app && IFLAME_OUTPUT=times.bin ./plain");
+    const char *expected = figures("trace.bin --times-from times.bin --folded --full-names --lines");
+    assert_contains(expected, "Box::add(char):3 ");
+    run("iflame-report trace.bin -o counts.iflame && iflame-report times.bin -o times.iflame && rm app");
+    assert_same_text(figures("counts.iflame --times-from times.bin --folded --full-names --lines"), expected);
+    run("rm plain");
+    assert_same_text(figures("counts.iflame --times-from times.iflame --folded --full-names --lines"), expected);
+}
+END_TEST
+
 static void assert_refused(const char *command, const char *cause)
 {
     struct outcome outcome = shell("%s", command);
@@ -223,5 +241,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, times_are_joined_before_or_after_saving);
     tcase_add_test(tests, a_sum_of_ranks_or_of_commands_is_one_piece_of_work);
     tcase_add_test(tests, an_imported_profile_is_saved);
+    tcase_add_test(tests, private_inlined_functions_are_joined_without_their_modules);
     tcase_add_test(tests, only_an_earlier_saved_trace_is_replaced);
 }
