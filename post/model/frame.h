@@ -40,7 +40,7 @@ struct frame {
     const char *file;      /* the source's path, or NULL */
     uint32_t line;         /* or 0 */
     enum frame_kind kind;
-    uint64_t function_id; /* for a function at one of its lines, the id of the whole; or 0 */
+    uint64_t function_id;              /* for a function at one of its lines, the id of the whole; or 0 */
     const struct frame_symbol *symbol; /* NULL unless the reader was asked for it */
 };
 

@@ -96,7 +96,7 @@ struct run_saved {
     bool preemption_by_samples; /* as in the times_source that was joined to it */
     uint64_t merged_runs;   /* how many it is the sum of, or 0. Its process and start are the first one's. */
     uint64_t merged_starts; /* how many of those were not children of others */
-    uint64_t merged_jobs; /* and how many of these were rank 0 of a job */
+    uint64_t merged_jobs;   /* and how many of these were rank 0 of a job */
 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): runs are few, and fields go by topic */
@@ -109,7 +109,7 @@ struct run {
     struct unit unit;
     struct run_saved saved;
     uint32_t default_metrics; /* has the bit of the metric that its file wants shown first, if any */
-    bool has_line_frames; /* its functions are split by line at every level, as "parse:12" */
+    bool has_line_frames;     /* its functions are split by line at every level, as "parse:12" */
 
     const char *command; /* the arguments, joined by spaces */
     const char *host;

@@ -55,7 +55,8 @@ static bool has_facts(const struct identity_request *function, unsigned recipe)
     const struct symbol *symbol = &function->symbol;
     if (recipe == ADDRESS)
         return symbol->address && function->module_build;
-    if (!symbol->linkage_name || (recipe == ORIGIN && !symbol->origin) || (recipe & (PATH | FILE_NAME) && !symbol->file))
+    if (!symbol->linkage_name || (recipe == ORIGIN && !symbol->origin) ||
+        (recipe & (PATH | FILE_NAME) && !symbol->file))
         return false;
     /* The destructor that `delete` calls is declared where the real one is, which is the one to be inlined.
      */

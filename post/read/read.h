@@ -11,7 +11,7 @@ struct read_options {
     bool lines_rejoin; /* they will be added back, so the split makes no function's self time an estimate */
     bool without_durations; /* leave out how long single calls took, which saves a quarter of the time */
     bool caller_lines;      /* split an imported profile's callers by line even so */
-    bool symbols; /* give frames theirs */
+    bool symbols;           /* give frames theirs */
     bool expects_running;   /* so that a program is still running needs no notice */
     enum timeline_detail timeline;
     const char *heap;  /* whose allocations go on the paths; NULL for that of malloc */

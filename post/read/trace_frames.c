@@ -184,7 +184,8 @@ static struct frame_symbol symbol_of(const struct identity_request *request, boo
     };
 }
 
-static uint32_t intern_frame(const struct trace_import *import, const struct identity_request *request, bool is_counted)
+static uint32_t intern_frame(const struct trace_import *import, const struct identity_request *request,
+                             bool is_counted)
 {
     struct frames *frames = &import->profile->frames;
     const struct frame_symbol kept = symbol_of(request, is_counted);

@@ -74,7 +74,8 @@ static struct path_share *share_to_fill(struct thread_import *thread, uint32_t p
 
 static void add_line(struct thread_import *thread, struct placement placement, struct tally samples)
 {
-    uint32_t frame = frames_intern_line(&thread->import->profile->frames, placement.level->frame, placement.level->file, placement.level->line);
+    uint32_t frame = frames_intern_line(&thread->import->profile->frames, placement.level->frame,
+                                        placement.level->file, placement.level->line);
     thread->lines =
         grow(thread->lines, &thread->line_capacity, thread->line_count + 1, sizeof(*thread->lines));
     thread->lines[thread->line_count++] = (struct line_tally){placement.path, frame, samples};

@@ -46,7 +46,7 @@ struct saved_frame {
     struct frame_symbol symbol;
     uint32_t shared_module; /* a SAVED_TEXT record, instead of the frame's own text */
     uint32_t shared_file;
-    uint32_t function; /* the earlier frame that has its `function_id` */
+    uint32_t function;     /* the earlier frame that has its `function_id` */
     bool is_in_executable; /* of one of the runs */
 };
 

@@ -64,13 +64,14 @@ static uint32_t load_function(struct loading *loading, struct unpacker *body, st
     return frame != MAP_ABSENT ? frame : intern_frame(loading, body, &saved->frame);
 }
 
-/* A line goes with its function, if that has become another. It gets a copy of that one's name, so a long name
- * keeps the lines that were saved. */
+/* A line goes with its function, if that has become another. It gets a copy of that one's name, so a long
+ * name keeps the lines that were saved. */
 static uint32_t load_line(struct loading *loading, struct unpacker *body, const struct saved_frame *saved)
 {
     struct frames *frames = &loading->profile->frames;
     uint32_t function = loading->key.frames[saved->function].frame;
-    if (!saved->function || strlen(frames->items[function].full_name) + strlen(frames->items[function].name) > SAVED_SHARED_TEXT_MAX)
+    if (!saved->function || strlen(frames->items[function].full_name) + strlen(frames->items[function].name) >
+                                SAVED_SHARED_TEXT_MAX)
         return intern_frame(loading, body, &saved->frame);
     return frames_intern_line(frames, function, saved->frame.file, saved->frame.line);
 }

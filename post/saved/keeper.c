@@ -122,7 +122,8 @@ static struct run *merge_facts(struct keeper *keeper, const struct run *run, uin
     if (!run->saved.merged_runs) {
         keeper->processes = grow(keeper->processes, &keeper->process_capacity, keeper->process_count + 1,
                                  sizeof(*keeper->processes));
-        keeper->processes[keeper->process_count++] = (struct merged_process){into, run->parent_pid, run->has_rank && run->rank == 0};
+        keeper->processes[keeper->process_count++] =
+            (struct merged_process){into, run->parent_pid, run->has_rank && run->rank == 0};
     }
     return into;
 }

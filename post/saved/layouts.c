@@ -57,11 +57,16 @@ struct layout_field {
     }
 
 static const struct layout_field frame_fields[] = {
-    [1] = FIELD(saved_frame, frame.id, KEY),     [2] = FIELD(saved_frame, frame.kind, KEY),
-    [3] = FIELD(saved_frame, frame.name, KEY),   [4] = FIELD(saved_frame, frame.full_name, KEY),
-    [5] = FIELD(saved_frame, frame.module, KEY), [6] = FIELD(saved_frame, shared_module, KEY),
-    [7] = FIELD(saved_frame, frame.file, KEY),   [8] = FIELD(saved_frame, shared_file, KEY),
-    [9] = FIELD(saved_frame, frame.line, KEY),   [10] = FIELD(saved_frame, function, KEY),
+    [1] = FIELD(saved_frame, frame.id, KEY),
+    [2] = FIELD(saved_frame, frame.kind, KEY),
+    [3] = FIELD(saved_frame, frame.name, KEY),
+    [4] = FIELD(saved_frame, frame.full_name, KEY),
+    [5] = FIELD(saved_frame, frame.module, KEY),
+    [6] = FIELD(saved_frame, shared_module, KEY),
+    [7] = FIELD(saved_frame, frame.file, KEY),
+    [8] = FIELD(saved_frame, shared_file, KEY),
+    [9] = FIELD(saved_frame, frame.line, KEY),
+    [10] = FIELD(saved_frame, function, KEY),
     [11] = FIELD(saved_frame, symbol.linkage_name, KEY),
     [12] = FIELD(saved_frame, symbol.source_name, KEY),
     [13] = FIELD(saved_frame, symbol.address, KEY),

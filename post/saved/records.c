@@ -229,10 +229,10 @@ void load_record(struct loading *loading, uint64_t type, struct unpacker *body)
         loader->load(loading, body);
 }
 
-void loading_init(struct loading *loading, struct reader *reader, struct profile *profile,
-                  const char *path)
+void loading_init(struct loading *loading, struct reader *reader, struct profile *profile, const char *path)
 {
-    *loading = (struct loading){.reader = reader, .options = &reader->options, .profile = profile, .path = path};
+    *loading =
+        (struct loading){.reader = reader, .options = &reader->options, .profile = profile, .path = path};
     load_root_frame(loading);
 }
 

@@ -25,8 +25,7 @@ struct loading {
 };
 
 /* The file's bytes must stay in place until loading_deinit(). */
-void loading_init(struct loading *loading, struct reader *reader, struct profile *profile,
-                  const char *path);
+void loading_init(struct loading *loading, struct reader *reader, struct profile *profile, const char *path);
 void loading_deinit(struct loading *loading);
 
 /* Fails `body` if the record is impossible here. Skips a type that it does not know. */

@@ -77,10 +77,12 @@ static void mark_used_frames(uint32_t *used, const struct thread *thread)
 
 static void write_frame(struct saving *saving, uint32_t index)
 {
-    struct saved_frame saved = {saving->frames->items[index], .function = saving->numbers[frames_whole_function(saving->frames, index)]};
+    struct saved_frame saved = {saving->frames->items[index],
+                                .function = saving->numbers[frames_whole_function(saving->frames, index)]};
     if (saved.frame.symbol) {
         saved.symbol = *saved.frame.symbol;
-        saved.is_in_executable = saved.frame.module && map_find(&saving->executables, hash_text(saved.frame.module)) != MAP_ABSENT;
+        saved.is_in_executable =
+            saved.frame.module && map_find(&saving->executables, hash_text(saved.frame.module)) != MAP_ABSENT;
     }
     if (strcmp(saved.frame.full_name, saved.frame.name) == 0)
         saved.frame.full_name = NULL;

@@ -46,8 +46,7 @@ void diff_notes_init(struct diff_notes *notes, struct arena *arena, const struct
     note_branches(&notes->findings, arena, diff, PRESENT_VANISHED);
     for (size_t i = 0; i < gates->count; i++) {
         const struct gate *gate = &gates->items[i];
-        sentences_add(gate->failed ? &notes->warnings : &notes->findings, arena, "--fail-on %s %s: %s",
-                      gate->text, gate->failed ? "failed" : "passed", gate->outcome);
+        sentences_add(gate->failed ? &notes->warnings : &notes->findings, arena, "%s", gate->outcome);
     }
 
     for (size_t i = 0; i < diff->warnings.count; i++)

@@ -1,6 +1,6 @@
 /* The saved format itself: its fixture, what later versions may add, and damage. */
-#include "post/saved/bytes.h"
 #include "post/saved/format.h"
+#include "post/saved/bytes.h"
 #include "post/support/text.h"
 #include "post/transform/gather.h"
 #include "post/write/writer.h"
@@ -36,8 +36,9 @@ START_TEST(the_fixture_gives_what_was_saved)
     ck_assert_str_eq(run("iflame-report " FIXTURE ".bin --folded --weight calls --by-label request"),
                      run("cat " FIXTURE ".calls"));
     ck_assert_str_eq(run("iflame-report " FIXTURE ".bin --folded --lines"), run("cat " FIXTURE ".times"));
-    ck_assert_str_eq(run("iflame-report " FIXTURE ".bin --folded --weight alloc-bytes --thread main --max-depth 1"),
-                     run("cat " FIXTURE ".bytes"));
+    ck_assert_str_eq(
+        run("iflame-report " FIXTURE ".bin --folded --weight alloc-bytes --thread main --max-depth 1"),
+        run("cat " FIXTURE ".bytes"));
     const char *info = run("iflame-report " FIXTURE ".bin --info");
     assert_contains(info, "Tags        a=1\n");
     assert_contains(info, "Host        example\n");
@@ -127,7 +128,8 @@ static void write_view(struct profile *profile, const struct writer *writer)
         struct text_buffer buffer;
         view_init(&view, profile, &tree, &(struct view_settings){.weight = &weights[WEIGHT_TIME]});
         text_buffer_open(&buffer);
-        const struct write_options options = {.function = writer->argument ? "leaf" : NULL, .no_source = true};
+        const struct write_options options = {.function = writer->argument ? "leaf" : NULL,
+                                              .no_source = true};
         ck_assert(writer->write(buffer.stream, &view, &options, &error) || error.cause);
         free(text_buffer_close(&buffer));
         error_deinit(&error);
@@ -151,7 +153,8 @@ START_TEST(damage_with_a_right_checksum_harms_no_view)
         ck_assert(exercise_saved(bytes, file.size));
         seal_saved(bytes, file.size);
         const struct writer *writer = &writers[i % writer_count];
-        const struct read_options options = {.lines = i % 3, .lines_rejoin = i % 3 == 2, .timeline = writer->timeline};
+        const struct read_options options = {
+            .lines = i % 3, .lines_rejoin = i % 3 == 2, .timeline = writer->timeline};
         struct profile profile;
         struct error error = {0};
         if (read_bytes(&profile, bytes, file.size, &options, &error) && !writer->saves_runs) {

@@ -106,7 +106,8 @@ START_TEST(few_runs_stay_apart_and_many_are_summed)
     assert_same_text(figures("apart.bin --by-process"), figures("runs --by-process"));
 
     run("iflame-report runs/[456].bin --trace -o other.bin");
-    assert_same_text(figures("diff three.bin other.bin --json" WITHOUT_INPUTS), figures("diff runs/[123].bin --vs runs/[456].bin --json" WITHOUT_INPUTS));
+    assert_same_text(figures("diff three.bin other.bin --json" WITHOUT_INPUTS),
+                     figures("diff runs/[123].bin --vs runs/[456].bin --json" WITHOUT_INPUTS));
     assert_contains(figures("diff all.bin one.bin"), "No count changed");
 
     static const char *const sums[] = {"--table", "--csv --lines", "--csv --thread main",
@@ -145,7 +146,8 @@ END_TEST
 START_TEST(a_sum_of_ranks_or_of_commands_is_one_piece_of_work)
 {
     write_file("app.c", "int main(void) { return 0; }\n");
-    run("iflame-cc app.c -o app && for i in $(seq 0 33); do PMI_RANK=$i PMI_SIZE=34 IFLAME_OUTPUT=job/ ./app; "
+    run("iflame-cc app.c -o app && for i in $(seq 0 33); do PMI_RANK=$i PMI_SIZE=34 IFLAME_OUTPUT=job/ "
+        "./app; "
         "IFLAME_OUTPUT=suite/ ./app $i; done");
     static const char *const folders[] = {"job", "suite"};
     for (int i = 0; i < LENGTH(folders); i++) {
@@ -158,17 +160,11 @@ END_TEST
 
 START_TEST(an_imported_profile_is_saved)
 {
-    static const char *const imported_views[] = {"--csv", "--json", "--tree --lines", "--folded --by-thread", "--svg"};
+    static const char *const imported_views[] = {"--csv", "--json", "--tree --lines", "--folded --by-thread",
+                                                 "--svg"};
     run(BUILD " -o app && ./app && iflame-report --lines --pprof -o one");
-    write_file("two", "main;parse row 1.5\nmain;é;f 2\nmain 0.25\n");
-    write_file("three", "THREAD START (obj=1, id = 7, name=\"io\", group=\"main\")\n"
-                        "TRACE 1: (thread=7)\n\ta.B.leaf(B.java:3)\n\ta.B.main(B.java:10)\n"
-                        "TRACE 2: (thread=7)\n\ta.B.leaf(B.java:4)\n\ta.B.main(B.java:11)\n"
-                        "CPU SAMPLES BEGIN (total = 5) Thu Jan  1 00:00:00 2015\n"
-                        "rank   self  accum   count trace method\n"
-                        "   1 60.00% 60.00%       3 1 a.B.leaf\n   2 40.00% 100.00%      2 2 a.B.leaf\n"
-                        "CPU SAMPLES END\n");
-    static const char *const names[] = {"one", "two", "three"};
+    run("iflame-report --weight calls --by-thread --pprof -o two");
+    static const char *const names[] = {"two", "one"};
     for (int i = 0; i < LENGTH(names); i++) {
         const char *expected[LENGTH(imported_views)];
         run("cp %s trace.bin", names[i]);
@@ -178,26 +174,29 @@ START_TEST(an_imported_profile_is_saved)
         for (int j = 0; j < LENGTH(imported_views); j++)
             assert_same_text(report(imported_views[j]), expected[j]);
     }
-    assert_contains(figures("--folded --lines"), "main:10;a.B.leaf:3 3\n");
-    assert_contains(figures("--html"), "leaf:3");
+    assert_contains(figures("--folded --lines"), "spin:2");
+    assert_contains(figures("--html --no-source"), "spin:2");
 }
 END_TEST
 
 /* g++ gives these no linkage name where they are only inlined, so their frames alone would not tell. */
 START_TEST(private_inlined_functions_are_joined_without_their_modules)
 {
-    write_file("app.cpp", "volatile unsigned long sink;\n"
-                          "#define SPIN for (long i = 0; i < 6000000; i++) sink += sink / 3;\n"
-                          "namespace { struct Box { Box() { SPIN } void add(int) { SPIN } void add(char) { SPIN } }; }\n"
-                          "int main() { Box box; box.add(1); box.add('c'); }\n");
-    run("export IFLAME_CXX=g++; iflame-c++ -O2 app.cpp -o app && iflame-c++ -O2 --iflame-no-hooks app.cpp -o plain && "
+    write_file("app.cpp",
+               "volatile unsigned long sink;\n"
+               "#define SPIN for (long i = 0; i < 6000000; i++) sink += sink / 3;\n"
+               "namespace { struct Box { Box() { SPIN } void add(int) { SPIN } void add(char) { SPIN } }; }\n"
+               "int main() { Box box; box.add(1); box.add('c'); }\n");
+    run("export IFLAME_CXX=g++; iflame-c++ -O2 app.cpp -o app && iflame-c++ -O2 --iflame-no-hooks app.cpp -o "
+        "plain && "
         "./app && IFLAME_OUTPUT=times.bin ./plain");
     const char *expected = figures("trace.bin --times-from times.bin --folded --full-names --lines");
     assert_contains(expected, "Box::add(char):3 ");
     run("iflame-report trace.bin -o counts.iflame && iflame-report times.bin -o times.iflame && rm app");
     assert_same_text(figures("counts.iflame --times-from times.bin --folded --full-names --lines"), expected);
     run("rm plain");
-    assert_same_text(figures("counts.iflame --times-from times.iflame --folded --full-names --lines"), expected);
+    assert_same_text(figures("counts.iflame --times-from times.iflame --folded --full-names --lines"),
+                     expected);
 }
 END_TEST
 

@@ -41,7 +41,7 @@ static struct place *weigh_both_sides(const struct diff_paths *paths)
 struct note_list {
     struct note *items;
     size_t count, capacity;
-    size_t above; /* how many stand above the graph; the rest are below it */
+    size_t above; /* how many stand above the graph; the script moves any "context" below it */
 };
 
 static void add_note(struct note_list *list, const char *class, const char *text)
@@ -57,9 +57,9 @@ static struct note_list list_notes(struct arena *arena, const struct diff_notes 
     for (size_t i = 0; i < notes->findings.count; i++)
         add_note(&list, i == 0 ? "note finding lead" : "note finding", notes->findings.items[i]);
     for (size_t i = 0; i < least_number(notes->warnings.count, MOST_WARNINGS); i++)
-        add_note(&list, "warning", arena_print(arena, "Warning: %s", notes->warnings.items[i]));
+        add_note(&list, "warning context", arena_print(arena, "Warning: %s", notes->warnings.items[i]));
     if (notes->warnings.count > MOST_WARNINGS)
-        add_note(&list, "warning",
+        add_note(&list, "warning context",
                  arena_print(arena, "Warnings not shown here: %zu. iflame-report prints them all.",
                              notes->warnings.count - MOST_WARNINGS));
     list.above = list.count;
