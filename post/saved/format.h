@@ -50,6 +50,11 @@ struct saved_frame {
     bool is_in_executable; /* of one of the runs */
 };
 
+struct saved_notice {
+    struct notice notice;
+    uint32_t family; /* the same for those that differ only in their input and figures */
+};
+
 /* What each metric is called in a file. */
 extern const char *const saved_metric_names[METRIC_COUNT];
 

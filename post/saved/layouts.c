@@ -80,8 +80,9 @@ static const struct layout_field frame_fields[] = {
 };
 
 static const struct layout_field notice_fields[] = {
-    [1] = FIELD(notice, kind, KEY, .greatest = NOTICE_HINT),
-    [2] = FIELD(notice, text, KEY),
+    [1] = FIELD(saved_notice, notice.kind, KEY, .greatest = NOTICE_HINT),
+    [2] = FIELD(saved_notice, notice.text, KEY),
+    [3] = FIELD(saved_notice, family, KEY),
 };
 
 static const struct layout_field run_fields[] = {

@@ -11,7 +11,7 @@ struct layout {
     size_t count;
 };
 
-/* For struct saved_frame, notice, run, label, run_module, thread, timeline, heap and heap_counts. */
+/* For struct saved_frame, saved_notice, run, label, run_module, thread, timeline, heap and heap_counts. */
 extern const struct layout frame_layout, notice_layout, run_layout, label_layout, module_layout,
     thread_layout, timeline_layout, heap_layout, heap_counts_layout;
 

@@ -28,18 +28,34 @@ static void load_metrics(struct loading *loading, struct unpacker *body)
 }
 
 /* A notice starts with the name of its input, for which a lone run now has this file's. */
-static void load_notice(struct loading *loading, struct unpacker *body)
+static const char *without_origin(const struct loading *loading, const char *text)
 {
-    struct notice notice = {0};
-    unpack_fields(body, &notice_layout, &notice, NULL);
-    if (!unpack_require(body, notice.text != NULL))
-        return;
     const char *origin =
         loading->run && loading->run == loading->first_run ? loading->run->saved.origin : NULL;
-    size_t length = origin ? strnlen(origin, strlen(notice.text) + 1) : 0;
-    if (origin && strncmp(notice.text, origin, length) == 0 && strncmp(notice.text + length, ": ", 2) == 0)
-        notice.text += length + 2;
-    profile_notice(loading->profile, notice.kind, "%s: %s", loading->path, notice.text);
+    const char *rest = text;
+    for (; origin && *origin && *origin == *rest; origin++)
+        rest++;
+    return origin && !*origin && strncmp(rest, ": ", 2) == 0 ? rest + 2 : text;
+}
+
+/* Notices are told apart by the address of their format, lest many of one kind crowd out another. */
+static void load_notice(struct loading *loading, struct unpacker *body)
+{
+    struct profile *profile = loading->profile;
+    struct saved_notice saved = {0};
+    unpack_fields(body, &notice_layout, &saved, NULL);
+    if (!saved.notice.text) {
+        unpack_require(body, false);
+        return;
+    }
+    uint32_t index = profile->notice_count;
+    profile_notice(profile, saved.notice.kind, "%s: %s", loading->path,
+                   without_origin(loading, saved.notice.text));
+    if (index == profile->notice_count)
+        return;
+    uint32_t first = map_intern(&loading->notices_by_family, saved.family, index);
+    profile->notices[index].format =
+        first == index ? arena_copy(&profile->arena, "%s: %s") : profile->notices[first].format;
 }
 
 static void load_run(struct loading *loading, struct unpacker *body)
@@ -245,4 +261,5 @@ void loading_deinit(struct loading *loading)
                 thread->timeline = NULL;
     free(loading->key.frames);
     free(loading->texts);
+    map_deinit(&loading->notices_by_family);
 }

@@ -14,6 +14,7 @@ struct loading {
     size_t frame_capacity;
     const char **texts; /* these point into the file */
     size_t text_count, text_capacity;
+    struct map notices_by_family;
 
     struct run *first_run, *run;
     struct label *tags;    /* of `run` */

@@ -7,10 +7,10 @@ enum { KIND_BITS = 4, ALL_FLAGS = EVENT_OPEN | EVENT_ESTIMATED | EVENT_SUSPENDED
 
 void pack_paths(struct packer *packer, const struct thread *thread, const uint32_t *numbers)
 {
+    const struct timeline *timeline = thread->timeline;
     struct map parts = {0};
     for (const struct thread *part = thread; part; part = thread_next_part(part))
         map_intern(&parts, (uintptr_t)part->labels, (uint32_t)parts.count);
-    const struct timeline *timeline = thread->timeline;
     pack_number(packer, timeline->path_count - 1);
     for (uint32_t i = 1; i < timeline->path_count; i++) {
         const struct timeline_path *path = &timeline->paths[i];
@@ -28,13 +28,13 @@ void pack_paths(struct packer *packer, const struct thread *thread, const uint32
 void unpack_paths(struct unpacker *unpacker, const struct saved_key *key, const struct thread *thread,
                   struct arena *arena)
 {
+    struct timeline *timeline = thread->timeline;
     const struct label_set **sets = NULL;
     size_t set_count = 0, capacity = 0;
     for (const struct thread *part = thread; part; part = thread_next_part(part)) {
         sets = grow(sets, &capacity, set_count + 1, sizeof(const struct label_set *));
         sets[set_count++] = part->labels;
     }
-    struct timeline *timeline = thread->timeline;
     timeline->path_count = unpack_count(unpacker, PATH_SIZE_LEAST) + 1;
     timeline->paths = arena_allocate(arena, timeline->path_count, sizeof(*timeline->paths));
     timeline->unlisted_ns = arena_allocate(arena, timeline->path_count, sizeof(*timeline->unlisted_ns));

@@ -176,6 +176,17 @@ static void write_run(struct saving *saving, const struct run *run)
     }
 }
 
+static void write_notices(struct saving *saving, const struct profile *profile)
+{
+    struct map families = {0};
+    for (uint32_t i = 0; i < profile->notice_count; i++) {
+        const struct notice *notice = &profile->notices[i];
+        const struct saved_notice saved = {*notice, map_intern(&families, (uintptr_t)notice->format, i)};
+        write_fields(saving, SAVED_NOTICE, &notice_layout, &saved);
+    }
+    map_deinit(&families);
+}
+
 void saved_write(FILE *out, const struct profile *profile)
 {
     struct saving saving = {
@@ -196,8 +207,7 @@ void saved_write(FILE *out, const struct profile *profile)
     write_frames(&saving, profile->runs);
     for (const struct run *run = profile->runs; run; run = run->next)
         write_run(&saving, run);
-    for (uint32_t i = 0; i < profile->notice_count; i++)
-        write_fields(&saving, SAVED_NOTICE, &notice_layout, &profile->notices[i]);
+    write_notices(&saving, profile);
     pack_fixed(&saving.body, XXH3_64bits_digest(saving.checksum), SAVED_CHECKSUM_SIZE);
     end_record(&saving, SAVED_END);
 

@@ -21,6 +21,7 @@ static struct packer load_fixture(void)
     for (int byte; (byte = fgetc(stream)) != EOF;)
         pack_fixed(&file, (uint64_t)byte, 1);
     fclose(stream);
+    ck_assert(file.bytes && file.size > SAVED_HEADER_SIZE);
     return file;
 }
 

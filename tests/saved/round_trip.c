@@ -1,7 +1,7 @@
 /* A saved trace gives what its inputs gave, without their programs. */
 #include "tests/support/harness.h"
 
-#define BUILD "iflame-cc -O1 -pthread \"$SOURCE_ROOT\"/tests/saved/program.c"
+#define BUILD "iflame-cc -O1 -D_GNU_SOURCE -pthread \"$SOURCE_ROOT\"/tests/saved/programs/program.c"
 
 /* Without the lines that say which file was read, or count events: a recorded trace's count lacks open calls.
  */

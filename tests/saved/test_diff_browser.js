@@ -51,7 +51,7 @@ const rowsOf = (page, view) =>
   page.$$eval(`#${view}-view .row:not(.head)`, (all) => all.map((row) => [...row.children].map((c) => c.textContent)));
 
 before(async () => {
-  const source = fileURLToPath(new URL('changing.c', import.meta.url));
+  const source = fileURLToPath(new URL('programs/changing.c', import.meta.url));
   for (const [i, side] of ['before', 'after'].entries()) {
     run('iflame-cc', ['-O1', `-DAFTER=${i}`, source, '-o', side]);
     run(`./${side}`, [], { IFLAME_OUTPUT: `${side}.bin` });

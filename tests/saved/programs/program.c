@@ -1,5 +1,4 @@
 /* Has a little of everything that a trace can hold. With an argument, it dies in mid-call. */
-#define _GNU_SOURCE
 #include <iflame.h>
 #include <pthread.h>
 #include <signal.h>

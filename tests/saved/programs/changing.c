@@ -1,4 +1,8 @@
 /* Does its work differently when it is built with -DAFTER=1. */
+#ifndef AFTER
+#define AFTER 0
+#endif
+
 static volatile unsigned long sink;
 
 #define SPIN(rounds)                                                                                         \
