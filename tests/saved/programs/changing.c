@@ -6,8 +6,10 @@
 static volatile unsigned long sink;
 
 #define SPIN(rounds)                                                                                         \
-    for (long spun = 0; spun < (rounds); spun++)                                                             \
-    sink += sink / 3
+    do {                                                                                                     \
+        for (long spun = 0; spun < (rounds); spun++)                                                         \
+            sink += sink / 3;                                                                                \
+    } while (0)
 
 static void lookup(void)
 {
