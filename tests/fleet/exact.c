@@ -131,6 +131,7 @@ START_TEST(processes_add_no_series)
     assert_contains(run(PUSH "traces 2>&1"), "pushed 9 traces; the server had 1 already");
     ck_assert_str_eq(server_query("SHOW SERIES"), series);
     ck_assert_str_eq(pull_folded("", "calls"), "main 10\nmain;work 55\n");
+    assert_contains(run("iflame-report pulled.bin"), "10 threads");
 }
 
 START_TEST(shrunk_times_and_new_names_end_as_the_last_trace_has_them)

@@ -27,6 +27,7 @@ START_TEST(a_real_profile_comes_back_without_its_program)
         assert_same(text("--folded --weight %s", weights[i]));
     assert_same(
         "--json | grep -E '^      \"(id|full_name|module|file|line|calls|self_ns|estimated)\":' | sort");
+    assert_same("| grep -o '^[0-9,]* calls, [0-9,]* samples*, [0-9]* threads'");
     assert_contains(run("iflame-report pulled.bin --json"), "\"estimated\": true");
     assert_refused("iflame-report pulled.bin --weight peak-bytes", "peak-bytes");
     assert_contains(run("iflame-report pulled.bin --info"), "zone=north");

@@ -2,6 +2,7 @@
 
 #include "post/fleet/influx/syntax.h"
 #include "post/fleet/schema.h"
+#include "post/support/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@ static bool take_pushes(void *context, const struct row *row)
         .sample_hz = row_integer(row, "hz"),
         .perf_threads = row_integer(row, "perf"),
         .timer_threads = row_integer(row, "timer"),
+        .wait_precision_ns = row_integer(row, "waits"),
         .partial_heap = row_integer(row, "heap"),
         .sample_ns = json_number_value(row_cell(row, "mean")),
     };
@@ -27,6 +29,7 @@ bool count_pushes(struct pushes *pushes, struct influx *influx, const char *cond
     return influx_query(influx, (struct row_taker){take_pushes, pushes}, error,
                         "SELECT count(process_key), sum(push_open) AS \"open\", max(push_sample_hz) AS hz, "
                         "max(push_perf_threads) AS perf, max(push_timer_threads) AS timer, "
+                        "max(push_wait_precision_ns) AS waits, "
                         "max(push_partial_heap) AS heap, mean(push_sample_ns) FROM " LEDGER_MEASUREMENT
                         " WHERE %s",
                         condition);
@@ -34,8 +37,11 @@ bool count_pushes(struct pushes *pushes, struct influx *influx, const char *cond
 
 struct survey {
     struct run *run;
-    json_t *shared_tags; /* NULL before the first row */
-    json_t *programs;    /* to the build ID, which is "" if there are several */
+    json_t *shared_tags;  /* NULL before the first row */
+    json_t *programs;     /* to the build ID, which is "" if there are several */
+    struct map processes; /* to an index in `threads` */
+    uint64_t *threads;
+    size_t capacity;
 };
 
 static void keep_shared_tags(struct survey *survey, const struct row *row)
@@ -68,12 +74,30 @@ static bool take_tagset(void *context, const struct row *row)
     return row_integer(row, "time") >= 0;
 }
 
-static bool take_process_count(void *context, const struct row *row)
+/* A row is a process, and a number of threads that it has had. */
+static bool take_threads(void *context, const struct row *row)
 {
-    struct run *run = context;
-    int64_t count = row_integer(row, "count");
-    run->saved.merged_runs = count > 1 && count <= UINT32_MAX ? (uint64_t)count : 0;
+    struct survey *survey = context;
+    const char *pair = row_text(row, "distinct");
+    if (!pair)
+        return false;
+    char *end;
+    uint32_t count = (uint32_t)survey->processes.count;
+    uint32_t index = map_intern(&survey->processes, strtoull(pair, &end, 10), count);
+    uint64_t threads = strtoull(end, NULL, 10);
+    survey->threads = grow(survey->threads, &survey->capacity, index + 1, sizeof(*survey->threads));
+    if (index == count || threads > survey->threads[index])
+        survey->threads[index] = threads;
     return true;
+}
+
+static void give_counts(struct run *run, const struct survey *survey)
+{
+    uint64_t threads = 0;
+    for (size_t i = 0; i < survey->processes.count; i++)
+        threads = saturating_add(threads, survey->threads[i]);
+    run->threads->thread_count = threads ? (uint32_t)least_number(threads, UINT32_MAX) : 1;
+    run->saved.merged_runs = survey->processes.count > 1 ? survey->processes.count : 0;
 }
 
 static void give_programs(struct arena *arena, struct run *run, json_t *programs)
@@ -125,10 +149,13 @@ bool load_facts(struct profile *profile, struct run *run, struct influx *influx,
         influx_query(influx, (struct row_taker){take_tagset, &survey}, error,
                      "SELECT first(process_key), duration_ns FROM " LEDGER_MEASUREMENT " WHERE %s GROUP BY *",
                      condition) &&
-        influx_query(influx, (struct row_taker){take_process_count, run}, error,
-                     "SELECT count(distinct(process_key)) FROM " LEDGER_MEASUREMENT " WHERE %s", condition);
+        influx_query(influx, (struct row_taker){take_threads, &survey}, error,
+                     "SELECT distinct(push_threads) FROM " LEDGER_MEASUREMENT " WHERE %s", condition);
     give_programs(&profile->arena, run, survey.programs);
     give_tags(&profile->arena, run, survey.shared_tags);
+    give_counts(run, &survey);
+    map_deinit(&survey.processes);
+    free(survey.threads);
     json_decref(survey.programs);
     json_decref(survey.shared_tags);
     return loaded;

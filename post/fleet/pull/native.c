@@ -153,6 +153,7 @@ static void describe_run(struct run *run, const struct totals *totals, const str
     run->sampling.hz = (uint32_t)pushes->sample_hz;
     run->sampling.perf_threads = (uint32_t)pushes->perf_threads;
     run->sampling.timer_threads = (uint32_t)pushes->timer_threads;
+    run->sampling.wait_precision_ns = (uint64_t)pushes->wait_precision_ns;
     struct measures all = {0};
     for (uint32_t i = 0; i < totals->count; i++)
         traits_apply(totals->items[i].traits, &all);
@@ -191,6 +192,9 @@ static bool read_sums(struct influx *influx, const char *condition, struct profi
     if (before.count == 0)
         return true;
     struct run *run = profile_add_run(profile, database_label(&profile->arena, influx));
+    struct thread *thread = profile_add_thread(profile, run, NULL, 0);
+    thread->heading = "all threads";
+    thread->is_unknown = true;
     struct totals totals = {0};
     bool succeeded = totals_add_stored(&totals, influx, "", condition, error) &&
                      check_sums(&totals, run->input, error) &&
@@ -198,9 +202,6 @@ static bool read_sums(struct influx *influx, const char *condition, struct profi
                      name_frames(profile, &totals, influx, condition, error) &&
                      load_facts(profile, run, influx, condition, error);
     if (succeeded) {
-        struct thread *thread = profile_add_thread(profile, run, NULL, 0);
-        thread->heading = "all threads";
-        thread->is_unknown = true;
         thread->sample_ns = after.sample_ns > 0 ? scale_number(1, after.sample_ns) : 0;
         describe_run(run, &totals, &after);
         grow_tree(profile, run, &thread->tree, &totals);

@@ -123,12 +123,16 @@ static bool write_entry(struct influx *influx, const struct reading *reading, co
         {"sample_hz", run->sampling.hz},
         {"perf_threads", run->sampling.perf_threads},
         {"timer_threads", run->sampling.timer_threads},
+        {"wait_precision_ns", (int64_t)least_number(run->sampling.wait_precision_ns, INT64_MAX)},
         {"partial_heap", heap && heap->observation != HEAP_OBSERVED},
     };
     fprintf(influx_line(influx), LEDGER_MEASUREMENT "%s process_key=%" PRId64 "i", reading->tags,
             reading->process);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         fprintf(influx_line(influx), ",push_%s=%" PRId64 "i", fields[i].name, fields[i].value);
+    /* The server cannot group by a field, but it can list the distinct values of this pair. */
+    fprintf(influx_line(influx), ",push_threads=\"%" PRId64 " %" PRIu64 "\"", reading->process,
+            run_thread_count(run));
     if (mean_sample_ns(run))
         fprintf(influx_line(influx), ",push_sample_ns=%" PRId64 "i", mean_sample_ns(run));
     fprintf(influx_line(influx), " %" PRId64, entry->time);
