@@ -34,3 +34,13 @@ const char *label_set_text(struct arena *arena, const struct label_set *set)
                           arena_print(arena, "%s=%s", set->items[i].key, set->items[i].value));
     return text;
 }
+
+void labels_put(struct label *labels, size_t *count, struct label label)
+{
+    size_t at = 0;
+    while (at < *count && strcmp(labels[at].key, label.key) < 0)
+        at++;
+    if (at == *count || strcmp(labels[at].key, label.key) != 0)
+        memmove(&labels[at + 1], &labels[at], ((*count)++ - at) * sizeof(*labels));
+    labels[at] = label;
+}

@@ -25,4 +25,7 @@ bool label_sets_equal(const struct label_set *one, const struct label_set *other
 /* "request=get, tenant=7", or NULL for the empty set. */
 const char *label_set_text(struct arena *arena, const struct label_set *set);
 
+/* Adds to a sorted array that has room for one more, or replaces the label with the same key. */
+void labels_put(struct label *labels, size_t *count, struct label label);
+
 #endif

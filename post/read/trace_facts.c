@@ -16,17 +16,6 @@ static const char *trimmed(struct arena *arena, const char *start, const char *e
     return arena_print(arena, "%.*s", (int)(end - start), start);
 }
 
-/* Keeps the tags sorted. Of two with one key, the later holds. */
-static void put_tag(struct label *tags, size_t *count, struct label tag)
-{
-    size_t at = 0;
-    while (at < *count && strcmp(tags[at].key, tag.key) < 0)
-        at++;
-    if (at == *count || strcmp(tags[at].key, tag.key) != 0)
-        memmove(&tags[at + 1], &tags[at], ((*count)++ - at) * sizeof(*tags));
-    tags[at] = tag;
-}
-
 static void import_tags(struct run *run, struct arena *arena, const char *list)
 {
     size_t room = 1;
@@ -39,8 +28,8 @@ static void import_tags(struct run *run, struct arena *arena, const char *list)
         end = strchrnul(list, ',');
         const char *equals = memchr(list, '=', (size_t)(end - list));
         if (equals)
-            put_tag(tags, &run->tag_count,
-                    (struct label){trimmed(arena, list, equals), trimmed(arena, equals + 1, end)});
+            labels_put(tags, &run->tag_count,
+                       (struct label){trimmed(arena, list, equals), trimmed(arena, equals + 1, end)});
     }
 }
 

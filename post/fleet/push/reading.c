@@ -31,16 +31,9 @@ static const char *main_build_id(const struct run *run)
     return NULL;
 }
 
-/* Keeps the tags sorted. Of two with one key, the later holds. */
-static void put_tag(struct label *tags, size_t *count, struct arena *arena, struct label tag)
+static struct label stored_tag(struct arena *arena, struct label tag)
 {
-    tag = (struct label){stored_tag_key(arena, tag.key), influx_encode(arena, tag.value ? tag.value : "")};
-    size_t at = 0;
-    while (at < *count && strcmp(tags[at].key, tag.key) < 0)
-        at++;
-    if (at == *count || strcmp(tags[at].key, tag.key) != 0)
-        memmove(&tags[at + 1], &tags[at], ((*count)++ - at) * sizeof(*tags));
-    tags[at] = tag;
+    return (struct label){stored_tag_key(arena, tag.key), influx_encode(arena, tag.value ? tag.value : "")};
 }
 
 /* The caller frees the text. */
@@ -54,7 +47,7 @@ static char *spell_tags(struct arena *arena, const struct run *run, const struct
     size_t count = 0;
     for (const struct label_set *set = sets; set < sets + COUNT_OF(sets); set++)
         for (size_t i = 0; i < set->count; i++)
-            put_tag(tags, &count, arena, set->items[i]);
+            labels_put(tags, &count, stored_tag(arena, set->items[i]));
 
     struct text_buffer text;
     text_buffer_open(&text);
