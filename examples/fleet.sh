@@ -58,6 +58,6 @@ show iflame-fleet pull --url "$url" --db demo -o fleet.bin
 show iflame-report fleet.bin --limit 10
 show iflame-fleet pull --url "$url" --db demo --where service=east --from -1h -o east.bin
 show iflame-fleet pull --url "$url" --db demo --where service=west --from -1h -o west.bin
-show iflame-report diff east.bin west.bin --svg -o east-to-west.svg
-show iflame-report fleet.bin --svg -o fleet.svg
+show iflame-report diff east.bin west.bin --weight calls --svg -o east-to-west.svg
+show iflame-report fleet.bin --weight cpu --svg -o fleet.svg
 printf '\nOpen this in a browser: %s\n' "$PWD/fleet.svg"
