@@ -134,12 +134,13 @@ START_TEST(times_are_joined_before_or_after_saving)
 {
     run(BUILD " -o app && " BUILD " --iflame-no-hooks -o plain && ./app && IFLAME_OUTPUT=times.bin ./plain");
     const char *expected = figures("trace.bin --times-from times.bin --csv --lines" WITHOUT_DURATIONS);
-    const char *threads = figures("trace.bin --times-from times.bin --folded --by-thread");
+    const char *threads = figures("trace.bin --times-from times.bin --folded --by-thread --lines");
     run("iflame-report trace.bin -o counts.iflame && iflame-report times.bin -o times.iflame && "
         "iflame-report trace.bin --times-from times.bin -o joined.iflame && rm app plain");
     assert_same_text(figures("joined.iflame --csv --lines" WITHOUT_DURATIONS), expected);
-    assert_same_text(figures("joined.iflame --folded --by-thread"), threads);
-    assert_same_text(figures("counts.iflame --times-from times.iflame --folded --by-thread"), threads);
+    assert_same_text(figures("joined.iflame --folded --by-thread --lines"), threads);
+    assert_same_text(figures("counts.iflame --times-from times.iflame --folded --by-thread --lines"),
+                     threads);
 }
 END_TEST
 

@@ -8,14 +8,33 @@
 /* Beyond this multiple of what the counted run saw, the time had other causes, and stays unplaced. */
 static const double most_growth = 1.25;
 
+/* What was split off a path into its source lines. */
+struct on_lines {
+    double samples, running_ns;
+};
+
+/* Returns one for each node. The caller frees the array. */
+static struct on_lines *add_up_lines(const struct tree *tree, const struct frames *frames)
+{
+    struct on_lines *sums = allocate(tree->count, sizeof(*sums));
+    for (const struct node *node = tree->nodes; node < tree->nodes + tree->count; node++) {
+        if (frames->items[node->frame].kind != FRAME_LINE)
+            continue;
+        sums[node->parent].samples += (double)node->measures.values[METRIC_SAMPLES];
+        sums[node->parent].running_ns += (double)node->measures.values[METRIC_CPU_NS];
+    }
+    return sums;
+}
+
 /* Running time is in the kernel as far as it exceeds the most that the path's samples can stand for. */
-static uint64_t kernel_ns(const struct run *run, const struct thread *thread, const struct measures *measures)
+static uint64_t kernel_ns(const struct run *run, const struct thread *thread, const struct measures *measures,
+                          struct on_lines lines)
 {
     if (!run->sampling.hz || run->sampling.timer_threads || (measures->marks & MARK_SELF_SAMPLED))
         return 0;
     double sample_ns = thread->sample_ns ? (double)thread->sample_ns : 1e9 / run->sampling.hz;
-    double samples = (double)measures->values[METRIC_SAMPLES];
-    double running_ns = (double)measures->values[METRIC_CPU_NS];
+    double samples = (double)measures->values[METRIC_SAMPLES] + lines.samples;
+    double running_ns = (double)measures->values[METRIC_CPU_NS] + lines.running_ns;
     if (running_ns <= sample_ns * (samples + 3 * sqrt(samples + 1)))
         return 0;
     return scale_number(1, running_ns - sample_ns * samples);
@@ -106,16 +125,18 @@ static void place_metric(struct tree *times, struct profile *profile, const stru
 {
     const struct tree *paths = &thread->tree;
     uint64_t *parts = allocate(paths->count, sizeof(*parts));
+    struct on_lines *lines = add_up_lines(paths, &profile->frames);
     uint64_t known = 0;
     for (uint32_t i = 1; i < paths->count; i++) {
         const struct measures *measures = &paths->nodes[i].measures;
-        uint64_t in_kernel = kernel_ns(run, thread, measures);
+        uint64_t in_kernel = kernel_ns(run, thread, measures, lines[i]);
         if (metric == METRIC_CPU_NS)
             parts[i] = in_kernel;
         else if (metric == METRIC_BLOCKED_NS || in_kernel)
             parts[i] = measures->values[metric];
         known = saturating_add(known, parts[i]);
     }
+    free(lines);
     uint64_t amount = known ? take_for(profile, thread, metric, known) : 0;
     if (amount) {
         divide(parts, paths->count, known, amount);
