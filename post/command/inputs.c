@@ -202,7 +202,7 @@ static bool read_sources(struct tree *tree, struct profile *profile, const struc
                        "with over %d processes, the page merges threads by name and has no timeline; "
                        "--by-process keeps all",
                        MOST_PROCESSES_ON_A_PAGE);
-    too_many |= options->saving && counted->count > options->saving->keeper.apart_max;
+    too_many |= options->saving && !keeper_expect(&options->saving->keeper, counted->count);
     struct read_options read_options = read_options_for(options);
     if (too_many)
         read_options.timeline = TIMELINE_NONE;

@@ -182,6 +182,13 @@ static void start_merging(struct keeper *keeper)
     free_trees(apart);
 }
 
+bool keeper_expect(struct keeper *keeper, size_t count)
+{
+    if (count > keeper->apart_max && !keeper->is_merging)
+        start_merging(keeper);
+    return !keeper->is_merging;
+}
+
 void keeper_add(struct keeper *keeper, const struct run *run)
 {
     if (!keeper->is_merging && keeper->run_count == keeper->apart_max)

@@ -26,6 +26,10 @@ struct keeper {
 void keeper_init(struct keeper *keeper, struct profile *profile, size_t apart_max);
 void keeper_deinit(struct keeper *keeper);
 
+/* Says that at least so many runs will come, which spares it keeping the first of them apart in vain. Returns
+ * whether they may stay apart. */
+bool keeper_expect(struct keeper *keeper, size_t count);
+
 /* Takes the selected threads of a run that has been through gather_sums(). */
 void keeper_add(struct keeper *keeper, const struct run *run);
 

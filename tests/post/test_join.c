@@ -281,6 +281,16 @@ START_TEST(hundreds_of_thousands_of_paths_are_joined)
     ck_assert_uint_eq(right, ALL);
 }
 
+START_TEST(samples_on_a_functions_lines_are_no_time_in_the_kernel)
+{
+    sample_spend(count(counted, "main"), METRIC_CPU_NS, 5 * MS);
+    sample_hit(counted, "main/main:3", 20, MS);
+    sample_hit(sampled, "main", 10, MS);
+    sample_spend(sample_path(sampled, "[kernel or not sampled]"), METRIC_CPU_NS, 2 * MS);
+    assert_contains(join(WEIGHT_TIME), "main 10000000\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, sample_tear_down);
@@ -294,4 +304,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, repeated_runs_add_samples_but_no_time);
     tcase_add_test(tests, functions_pair_unless_something_tells_them_apart);
     tcase_add_test(tests, hundreds_of_thousands_of_paths_are_joined);
+    tcase_add_test(tests, samples_on_a_functions_lines_are_no_time_in_the_kernel);
 }
