@@ -16,7 +16,8 @@ test='check curl openssl git bsdutils procps strace dwz duktape-dev libtcc-dev
     jq libjemalloc2 valgrind protobuf-compiler golang-github-google-pprof-dev libdevel-nytprof-perl
     qemu-user chromium libxml2-utils fonts-dejavu-core'
 lint='check clang clang-format clang-tidy duktape-dev git jq libmpich-dev libstb-dev libtcc-dev nlohmann-json3-dev shellcheck'
-bench='binutils duktape-dev heaptrack jq libstb-dev linux-perf nlohmann-json3-dev time uftrace valgrind'
+bench='binutils clang duktape-dev heaptrack jq libclang-rt-dev libdevel-nytprof-perl libstb-dev linux-perf llvm
+    nlohmann-json3-dev time uftrace valgrind'
 # Any Node 18 or later will do, and Debian's packages conflict with other sources' builds.
 command -v npm >/dev/null || test="$test nodejs npm"
 

@@ -1,74 +1,152 @@
 #!/bin/bash
-# Times Duktape under iflame, two baselines and uftrace, and prints ratios from this one run.
-# The contenders take turns, and each one's best time counts. Run nothing else meanwhile.
-#
-# Usage: tests/bench/overhead.sh [--brief] [ROUNDS]
+# Runs each workload under iflame, two baselines and its peers, and prints tables of ratios from this one run.
+# The contenders take turns, and each one's best time counts; the slow ones run once. Run nothing else meanwhile.
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "$0")/common.sh"
-rounds=${1:-11}
-workload=("$bench/mix.js" -5)
-long_workload=("$bench/mix.js" -60)
-if $brief; then
-    rounds=${1:-1}
-    workload=("$bench/mix.js" -1)
-    long_workload=("$bench/mix.js" -2)
-fi
+# shellcheck source=tests/bench/workloads.sh
+source "$bench/workloads.sh"
+# shellcheck source=tests/bench/contenders.sh
+source "$bench/contenders.sh"
 
-echo "Building Duktape six ways..." >&2
-gcc -O2 "${duktape[@]}" -lm -o plain &
-gcc -O2 -finstrument-functions -c "${duktape[@]}"
-wait $!
-iflame-cc -O2 --iflame-no-hooks "${duktape[@]}" -lm -o no-hooks &
-iflame-cc -O2 "${duktape[@]}" -lm -o iflame
-wait $!
-for hooks in empty stamp; do
-    gcc -O2 "$bench/${hooks}_hooks.c" duktape.o duk_main.o -lm -o "$hooks"
-done
-gcc duktape.o duk_main.o -lm -o for-uftrace
+workloads=("${all_workloads[@]}")
+compilers=(gcc clang)
+contenders=()
+usual_contenders=(plain empty off auto stamp all gprof uftrace xray callgrind)
+rounds=5 scale=1 patience=60
+! $brief || rounds=1 workloads=(recursion threads)
+# gprof is usually quick, but searches a list for each call through a pointer.
+slow_gprof_microseconds=2000000
 
-# Each is a name, a command, and what it leaves behind. All pay for starting through env.
-contenders=(
-    "not instrumented|env ./plain|"
-    "iflame, --iflame-no-hooks|env IFLAME_OUTPUT=no-hooks.bin ./no-hooks|no-hooks.bin"
-    "empty hooks|env ./empty|"
-    "iflame, IFLAME_START=paused|env IFLAME_START=paused IFLAME_OUTPUT=paused.bin ./iflame|paused.bin"
-    "iflame, IFLAME_TIMING=off|env IFLAME_TIMING=off IFLAME_OUTPUT=off.bin ./iflame|off.bin"
-    "iflame, IFLAME_SAMPLE=off|env IFLAME_SAMPLE=off IFLAME_OUTPUT=unsampled.bin ./iflame|unsampled.bin"
-    "iflame, IFLAME_TIMELINE=off|env IFLAME_TIMELINE=off IFLAME_OUTPUT=no-timeline.bin ./iflame|no-timeline.bin"
-    "iflame|env IFLAME_OUTPUT=auto.bin ./iflame|auto.bin"
-    "iflame, IFLAME_SAMPLER=timer|env IFLAME_SAMPLER=timer IFLAME_OUTPUT=timer.bin ./iflame|timer.bin"
-    "a timestamp on every event|env ./stamp|"
-    "iflame, IFLAME_TIMING=all|env IFLAME_TIMING=all IFLAME_OUTPUT=all.bin ./iflame|all.bin"
-    "uftrace|uftrace record --no-libcall --no-event -d uftrace.data ./for-uftrace|uftrace.data"
-)
+usage() {
+    cat <<END
+Usage: tests/bench/overhead.sh [--brief] [OPTION]... [ROUNDS]
+  --workloads A,B   of: ${all_workloads[*]}
+  --compilers A,B   of: gcc clang
+  --contenders A,B  of: ${all_contenders[*]}
+                    The default is all of them for Duktape under gcc, and elsewhere: ${usual_contenders[*]}
+  --scale N         make every run N times as long
+  --patience N      give up on a recording or a flame graph after N seconds ($patience)
+END
+}
 
-declare -A size
-for ((round = 0; round < rounds; round++)); do
-    for contender in "${contenders[@]}"; do
-        IFS='|' read -r name command output <<<"$contender"
-        # Writing back its gigabytes would disturb the others, so it runs once, last.
-        [[ $name != uftrace ]] || ((round == rounds - 1)) || continue
-        read -ra words <<<"$command"
-        keep_best "$name" "${words[@]}" "${workload[@]}"
-        [[ -z $output ]] || size[$name]=$(du -sb "$output" | cut -f1)
-        rm -rf uftrace.data
+refuse() {
+    echo "$0: $1" >&2
+    usage >&2
+    exit 2
+}
+
+# read_list ARRAY LIST CHOICE...
+read_list() {
+    local -n list=$1
+    IFS=, read -ra list <<<"$2"
+    ((${#list[@]})) || refuse "--$1 needs a list"
+    for name in "${list[@]}"; do
+        [[ " ${*:3} " == *" $name "* ]] || refuse "'$name' is not one of the $1"
     done
-    # Opening the first perf event is a large part of the short run.
-    keep_best long-plain env ./plain "${long_workload[@]}"
-    keep_best long-no-hooks env IFLAME_OUTPUT=no-hooks.bin ./no-hooks "${long_workload[@]}"
-    keep_best svg iflame-report auto.bin -o duktape.svg
+}
+
+# read_number VARIABLE TEXT
+read_number() {
+    [[ $2 =~ ^[1-9][0-9]*$ ]] || refuse "'$2' is not a positive whole number"
+    printf -v "$1" %s "$2"
+}
+
+while (($#)); do
+    case $1 in
+    --workloads) read_list workloads "${2:-}" "${all_workloads[@]}" && shift ;;
+    --compilers) read_list compilers "${2:-}" gcc clang && shift ;;
+    --contenders) read_list contenders "${2:-}" "${all_contenders[@]}" && shift ;;
+    --scale | --patience) read_number "${1#--}" "${2:-}" && shift ;;
+    --help) usage && exit ;;
+    -*) refuse "there is no option $1" ;;
+    *) read_number rounds "$1" ;;
+    esac
+    shift
 done
 
-echo "Duktape, $(total_calls auto.bin) calls, $(describe_machine)"
-printf '%-30s %8s %9s %15s %12s\n' '' seconds 'to plain' 'to empty hooks' 'output, MB'
-for contender in "${contenders[@]}"; do
-    name=${contender%%|*}
-    awk -v name="$name" -v time="${best[$name]}" -v size="${size[$name]:-}" \
-        -v plain="${best[not instrumented]}" -v floor="${best[empty hooks]}" 'BEGIN {
-            megabytes = size ? sprintf("%.1f", size / 1e6) : ""
-            printf "%-30s %8.3f %9.2f %15.2f %12s\n", name, time / 1e6, time / plain, time / floor, megabytes
-        }'
-done
-awk -v time="${best[svg]}" 'BEGIN { printf "From the trace to an SVG: %.2f s\n", time / 1e6 }'
-awk -v plain="${best[long-plain]}" -v time="${best[long-no-hooks]}" \
-    'BEGIN { printf "Without hooks, on a run of %.2f s: %.3f times the plain build\n", plain / 1e6, time / plain }'
+# Sets `chosen`, in the table's order. The plain build is always there, as the measure of time and output.
+choose_contenders() {
+    local wanted=("${contenders[@]}")
+    ((${#wanted[@]})) || wanted=("${usual_contenders[@]}")
+    ((${#contenders[@]})) || [[ $1-$2 != duktape-gcc ]] || wanted=("${all_contenders[@]}")
+    chosen=()
+    for name in "${all_contenders[@]}"; do
+        [[ " plain ${wanted[*]} " != *" $name "* || $name-$2 == xray-gcc ]] || chosen+=("$name")
+    done
+}
+
+# Runs `command` within the patience, and sets `elapsed`. After a failure, `trouble` says how it ended.
+attempt() {
+    local start=${EPOCHREALTIME/./} status=0
+    timeout -k 5 "$patience" "${command[@]}" >printed 2>messages || status=$?
+    elapsed=$((${EPOCHREALTIME/./} - start))
+    ((status != 0)) || return 0
+    tail -n 3 messages >&2
+    ((status == 124)) && trouble="not done in $patience s" || trouble="fails with status $status"
+    return 1
+}
+
+# A contender's first run gives a time, and all its other figures.
+declare -A facts
+examine() {
+    local name=$1 kilobytes='' bytes='' calls='' drawing='' note=''
+    prepare_run "$name"
+    command=(time -o usage -f %M "${command[@]}")
+    if ! attempt; then
+        note=$trouble
+    elif ! cmp -s printed expected; then
+        note="changes the program's output"
+    else
+        best[$name]=$elapsed kilobytes=$(<usage) calls=$(recorded_calls "$name")
+        bytes=$(find recorded -type f -printf '%s\n' | awk '{ sum += $1 } END { if (sum) printf "%.0f", sum }')
+        if prepare_drawing "$name"; then
+            attempt && drawing=$elapsed || note="flame graph: $trouble"
+        elif [[ -n $calls ]]; then
+            note="no call paths"
+        fi
+    fi
+    rm -rf recorded
+    facts[$name]="$kilobytes|$bytes|$calls|$drawing|$note"
+}
+
+# Prints the lines that overhead.awk reads.
+measure_workload() {
+    local name programs=() quick=()
+    best=()
+    choose_contenders "$1" "$2"
+    enter_workload "$1" "$2" "$scale"
+    for name in "${chosen[@]}"; do
+        programs+=("$(contender_program "$name")")
+    done
+    echo "$1 under $2, after $SECONDS s..." >&2
+    build_programs "${programs[@]}"
+    ./plain "${arguments[@]}" >expected
+    for name in "${chosen[@]}"; do
+        is_slow "$name" || examine "$name"
+        [[ -z ${best[$name]:-} || $name == gprof && ${best[$name]} -gt $slow_gprof_microseconds ]] || quick+=("$name")
+    done
+    for ((round = 1; round < rounds; round++)); do
+        for name in "${quick[@]}"; do
+            prepare_run "$name"
+            keep_best "$name" "${command[@]}"
+        done
+    done
+    for name in "${chosen[@]}"; do
+        ! is_slow "$name" || examine "$name"
+        echo "$(workload_title "$1"), $2|$name|$(contender_title "$name")|${best[$name]:-}|${facts[$name]}"
+    done
+    rm -rf recorded
+}
+
+results=$PWD/overhead.results
+trap 'rm -rf "$build"/bench/cost/*/recorded' EXIT
+for workload in "${workloads[@]}"; do
+    for family in "${compilers[@]}"; do
+        measure_workload "$workload" "$family"
+    done
+done >"$results"
+
+echo "$(describe_machine), $(clang --version | head -n 1)."
+echo "A time is the best of $rounds runs. uftrace, XRay and callgrind run once, as does gprof where it takes seconds."
+echo "The peak is the resident memory of the largest process."
+awk -f "$bench/overhead.awk" "$results"

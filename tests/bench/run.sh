@@ -10,6 +10,8 @@ brief=()
 
 "$bench/overhead.sh" "${brief[@]}" "$@"
 echo
+"$bench/targets.sh" "${brief[@]}"
+echo
 "$bench/heap.sh" "${brief[@]}" "$@"
 echo
 "$bench/overlap.sh" "${brief[@]}"
@@ -17,3 +19,5 @@ echo
 "$bench/viewer.sh" "${brief[@]}"
 echo
 "$bench/diff.sh" "${brief[@]}"
+echo
+"$bench/merge.sh" "${brief[@]}"

@@ -1,8 +1,12 @@
-/* Makes a large profile for the viewer: 200,000 paths, and a million calls over them on four threads. */
+/* Makes a large profile on four threads: wide [PATHS]. It calls each path five times, and makes 200,000
+ * unless told otherwise. */
 #include <pthread.h>
-#include <stddef.h>
+#include <stdlib.h>
 
-enum { THREADS = 4, PATHS = 200000, ROUNDS = 5, BRANCHES = 5, LEVELS = 7 };
+enum { THREADS = 4, ROUNDS = 5, BRANCHES = 5, LEVELS = 8 };
+
+static long paths = 200000;
+static int levels;
 
 /* A thread walks the first `paths_left` nodes of a full tree, in which each child is another function. */
 struct walk {
@@ -25,10 +29,10 @@ static inline __attribute__((always_inline, no_instrument_function)) void descen
     }
 
 // clang-format off
-LEVEL(0) LEVEL(1) LEVEL(2) LEVEL(3) LEVEL(4) LEVEL(5) LEVEL(6)
+LEVEL(0) LEVEL(1) LEVEL(2) LEVEL(3) LEVEL(4) LEVEL(5) LEVEL(6) LEVEL(7)
 
 static void (*const steps[LEVELS][BRANCHES])(struct walk *) = {
-    ROW(0), ROW(1), ROW(2), ROW(3), ROW(4), ROW(5), ROW(6),
+    ROW(0), ROW(1), ROW(2), ROW(3), ROW(4), ROW(5), ROW(6), ROW(7),
 };
 // clang-format on
 
@@ -36,7 +40,7 @@ static inline void descend(struct walk *walk, int level)
 {
     for (unsigned i = 0; i < 100; i++)
         walk->sum += i;
-    for (int branch = 0; level < LEVELS && branch < BRANCHES && walk->paths_left > 0; branch++) {
+    for (int branch = 0; level < levels && branch < BRANCHES && walk->paths_left > 0; branch++) {
         walk->paths_left--;
         steps[level][branch](walk);
     }
@@ -45,7 +49,7 @@ static inline void descend(struct walk *walk, int level)
 static void walk_paths(void)
 {
     for (int round = 0; round < ROUNDS; round++)
-        descend(&(struct walk){.paths_left = PATHS / THREADS}, 0);
+        descend(&(struct walk){.paths_left = paths / THREADS}, 0);
 }
 
 /* Each thread has an entry of its own, or their paths would merge. */
@@ -61,8 +65,15 @@ ENTRY(1)
 ENTRY(2)
 ENTRY(3)
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1)
+        paths = atol(argv[1]);
+    /* The tree is the lowest that holds a thread's share. */
+    for (long nodes = 0; nodes < paths / THREADS; nodes = (nodes + 1) * BRANCHES)
+        levels++;
+    if (levels > LEVELS)
+        return 2;
     void *(*const entries[THREADS])(void *) = {run_0, run_1, run_2, run_3};
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
