@@ -106,7 +106,12 @@ START_TEST(sums_stop_at_the_greatest_number)
 
 static void add_odd_names(void)
 {
-    struct frame frame = {1, ODD_NAME, ODD_NAME "()", ODD_NAME, ODD_NAME, 1, FRAME_FUNCTION};
+    struct frame frame = {.id = 1,
+                          .name = ODD_NAME,
+                          .full_name = ODD_NAME "()",
+                          .module = ODD_NAME,
+                          .file = ODD_NAME,
+                          .line = 1};
     static uint32_t stack[1];
     stack[0] = frames_intern(&sample.profile.frames, &frame);
     uint32_t node = tree_child(&sample.tree, ROOT_NODE, stack[0]);
