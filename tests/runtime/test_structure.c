@@ -79,7 +79,7 @@ START_TEST(includes_follow_the_layers)
         {"wrapper/*", "@(wrapper/*|symbolizer/demangle.h)"},
         {"symbolizer/*", "symbolizer/*"},
         {"post/*", "@(post/support/*|runtime/trace_format.h)"},
-        {"post/!(support/*)", "post/model/*"},
+        {"post/!(support/*|fleet/influx/*)", "post/model/*"},
         {"post/read/*", "@(post/read/*|symbolizer/*)"},
         {"post/@(pprof|read|write/export)/*", "post/pprof/*"},
         {"post/pprof/read*", "@(post/read/*|symbolizer/demangle.h)"},
@@ -89,7 +89,13 @@ START_TEST(includes_follow_the_layers)
         {"post/write/@(svg/|html/|)diff*", "post/diff/*"},
         {"post/transform/*", "post/transform/*"},
         {"post/write/*", "post/write/*"},
-        {"post/@(command|control|fleet)/*", "post/*"},
+        {"post/fleet/influx/*", "post/fleet/@(influx/*|console.h|times.h)"},
+        {"post/fleet/!(influx/*)", "post/@(fleet/!(*/*)|fleet/influx/*|command/@(output|progress).h)"},
+        {"post/fleet/@(push/*|fleet.c|options.h)",
+         "post/@(fleet/push/*|read/@(read|folder).h|transform/gather.h)"},
+        {"post/fleet/@(pull/*|fleet.c|options.h)",
+         "post/@(fleet/pull/*|read/import/importer.h|saved/saved.h)"},
+        {"post/@(command|control)/*", "post/!(fleet/*)"},
     };
     assert_permitted(
         run("cd \"$SOURCE_ROOT\" && grep -rE '^# *include *(\"|<(runtime|wrapper|symbolizer|post|tests)/)' "
