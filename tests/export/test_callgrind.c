@@ -98,12 +98,27 @@ START_TEST(the_weight_comes_first_and_lines_stay_in_their_function)
     assert_contains(read_file("out"), "\n12 0 0 20\n");
 }
 
+START_TEST(a_function_stays_one_when_read_in_its_sources_folder)
+{
+    static const char *const paths[] = {"main", "main/leaf", "main/helper", "main/helper/leaf"};
+    const char *folder = run("printf %%s \"$PWD\"");
+    for (int i = 0; i < LENGTH(paths); i++)
+        sample_add(paths[i], 1, 1 << i);
+    for (uint32_t i = 1; i < sample.profile.frames.count; i++) {
+        struct frame *frame = &sample.profile.frames.items[i];
+        frame->file = text("%s/%s.c", folder, strcmp(frame->name, "main") == 0 ? "main" : "library");
+    }
+    write_file("out.txt", annotate_sample("--show=TimeNs --inclusive=yes"));
+    ck_assert_str_eq(run("sed -n 's/ .*:leaf.*//p' out.txt"), "10\n");
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, sample_set_up, sample_tear_down);
     tcase_add_test(tests, recursion_counts_once_in_inclusive_costs);
     tcase_add_test(tests, folded_calls_are_not_given_to_the_outer_caller);
     tcase_add_test(tests, a_call_without_a_count_gets_none);
+    tcase_add_test(tests, a_function_stays_one_when_read_in_its_sources_folder);
     tcase_add_test(tests, awkward_names_stay_whole_and_apart);
     tcase_add_test(tests, the_weight_comes_first_and_lines_stay_in_their_function);
 }

@@ -34,7 +34,7 @@ static void check_callgrind(void)
     static const char *const names[] = {"main", "descend", "leaf"};
     for (int i = 0; i < LENGTH(names); i++)
         assert_contains(tree,
-                        text("\n%.0f * %s:%s [app]", number_at(find_function(report, names[i]), "total_ns"),
+                        text("\n%.0f * /.%s:%s [app]", number_at(find_function(report, names[i]), "total_ns"),
                              json_string_value(json_object_get(find_function(report, names[i]), "file")),
                              names[i]));
     json_decref(report);

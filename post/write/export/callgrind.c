@@ -134,6 +134,13 @@ static const char *spell_name(struct arena *arena, const char *name)
     return *name == ' ' ? arena_print(arena, "\\x20%s", name + 1) : name;
 }
 
+/* callgrind_annotate 3.19 takes its working folder off the path of a caller but not of a callee, and so makes
+ * two functions of one. This spelling of the path starts with no folder's name. */
+static const char *spell_path(struct arena *arena, const char *path)
+{
+    return spell_name(arena, path && *path == '/' ? arena_print(arena, "/.%s", path) : path);
+}
+
 static uint64_t hash_name(const struct graph_function *function)
 {
     return XXH3_64bits_withSeed(function->name, strlen(function->name),
@@ -173,7 +180,7 @@ static void name_functions(struct callgrind *file)
         function->name = is_frame          ? spell_name(&file->arena, file->view->names[i])
                          : i == ROOT_FRAME ? "[all]"
                                            : "[recursion]";
-        function->file = spell_name(&file->arena, frame->file);
+        function->file = spell_path(&file->arena, frame->file);
         function->module = spell_name(&file->arena, frame->module);
         function->line = frame->line;
     }
