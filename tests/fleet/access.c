@@ -36,6 +36,38 @@ START_TEST(credentials_come_from_the_environment_or_a_file)
     assert_refused_quietly(PULL "-o pulled.bin --credentials bare", "bare:1: this line is not NAME=VALUE");
 }
 
+/* InfluxDB 1.6 knows no tokens, so the relay stands where a gateway would. */
+START_TEST(a_token_goes_with_every_request_and_nowhere_else)
+{
+    static const char *const commands[] = {
+        "export " AS_ADMIN "INFLUX_TOKEN=s3cret-token==; " RELAYED_PUSH "trace.bin",
+        "export INFLUX_TOKEN=other; " RELAYED_PULL "-o pulled.bin --credentials token",
+    };
+    save_trace();
+    write_file("token", "INFLUX_TOKEN='s3cret-token=='\n");
+    server_start("");
+    relay_open();
+    for (int i = 0; i < LENGTH(commands); i++) {
+        pid_t client = spawn("%s 2>said", commands[i]);
+        for (struct request request; relay_take(&request, client);) {
+            assert_contains(request.headers, "Authorization: Token s3cret-token==\r\n");
+            assert_lacks(request.headers, "Basic");
+            assert_lacks(text("%s %s", request.target, request.body), "s3cret");
+            relay_answer(&request, relay_forward(&request));
+        }
+        ck_assert_int_eq(wait_for(client), 0);
+        assert_lacks(read_file("said"), "s3cret");
+    }
+    ck_assert_str_eq(run("iflame-report pulled.bin --folded --weight calls"), "main 1\n");
+
+    pid_t refused = spawn("%s 2>said", commands[0]);
+    for (struct request request; relay_take(&request, refused);)
+        relay_answer(&request, "HTTP/1.0 401 No\r\n\r\n{\"error\": \"s3cret-token== has expired\"}");
+    ck_assert_int_eq(wait_for(refused), 2);
+    assert_contains(read_file("said"), "************** has expired");
+    assert_refused_quietly("INFLUX_TOKEN='s3cret\nX-Other: 1' " PUSH "trace.bin", "holds a line break");
+}
+
 START_TEST(tls_is_verified)
 {
     save_trace();
@@ -119,6 +151,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, server_teardown);
     tcase_add_test(tests, credentials_come_from_the_environment_or_a_file);
+    tcase_add_test(tests, a_token_goes_with_every_request_and_nowhere_else);
     tcase_add_test(tests, tls_is_verified);
     tcase_add_test(tests, what_is_no_influxdb_gets_nothing_more);
     tcase_add_test(tests, mistakes_are_explained_without_secrets);

@@ -42,9 +42,12 @@ bool relay_take(struct request *request, pid_t client)
     char line[1024], target[1024];
     ck_assert(fgets(line, sizeof(line), in) && sscanf(line, "POST %1023s", target) == 1);
     int size = 0;
-    while (fgets(line, sizeof(line), in) && *line != '\r')
+    request->headers = "";
+    while (fgets(line, sizeof(line), in) && *line != '\r') {
+        request->headers = text("%s%s", request->headers, line);
         if (strncmp(line, "Content-Length:", strlen("Content-Length:")) == 0)
             size = (int)strtol(line + strlen("Content-Length:"), NULL, 10);
+    }
     request->target = text("%s", target);
     request->body = (char *)text("%*s", size, "");
     ck_assert_int_eq(fread(request->body, 1, size, in), size);

@@ -11,6 +11,7 @@
 struct request {
     int connection;
     const char *target;
+    const char *headers;
     char *body; /* lives as long as the test, and may be shortened */
 };
 
