@@ -63,6 +63,18 @@ static bool average(const struct judge *judge, const double *values, enum side s
     return agree;
 }
 
+struct means {
+    double before, difference;
+};
+
+static struct means judged_means(const struct judge *judge, size_t row, bool total)
+{
+    double before, after;
+    average(judge, tally_row(&judge->judged, row, total), BEFORE, &before);
+    average(judge, tally_row(&judge->judged, row, total), AFTER, &after);
+    return (struct means){before, after - before};
+}
+
 static double ratio_of(double before, double after)
 {
     return before == after ? 1 : before > 0 ? after / before : INFINITY;
@@ -118,10 +130,8 @@ static double size_of(const struct judge *judge, size_t row, bool total)
 {
     if (judge->is_exact)
         return !change_of(judge, row, total)->is_exact;
-    double before, after;
-    average(judge, tally_row(&judge->judged, row, total), BEFORE, &before);
-    average(judge, tally_row(&judge->judged, row, total), AFTER, &after);
-    double size = fmax(before, after);
+    const struct means means = judged_means(judge, row, total);
+    double size = means.before + fmax(0, means.difference);
     return size >= least_share * judge->whole ? size : 0;
 }
 
@@ -289,20 +299,22 @@ static void follow_findings(const struct judge *judge)
             follow_up(judge, node, total, change_of(judge, layout->function_rows[node], total));
 }
 
-/* What of a row's value has been shown to change, and at least how much. */
+/* What of a row's value has been shown to change, and at least how much. Like the ratios that they come from
+ * and lead to, these are without preemption. */
 struct proven {
     double likely, least;
 };
 
-/* The part of `change` that falls on a row whose values are `part`. */
-static struct proven proven_in(const struct change *change, const struct change *part)
+/* The part of a row's change that falls on a node, which is the row or one of its paths. */
+static struct proven proven_in(const struct judge *judge, size_t row, uint32_t node, bool total)
 {
+    const struct change *change = change_of(judge, row, total);
     if (!change_is_real(change))
         return (struct proven){0};
-    double whole = change_difference(change);
-    if (change->is_exact || change->values[BEFORE] == 0)
-        return (struct proven){change_difference(part), change_difference(part)};
-    double scale = change->values[BEFORE] * change_difference(part) / whole;
+    const struct means whole = judged_means(judge, row, total), part = judged_means(judge, node, total);
+    if (change->is_exact || whole.before == 0 || whole.difference == 0)
+        return (struct proven){part.difference, part.difference};
+    double scale = whole.before * part.difference / whole.difference;
     return (struct proven){scale * (change->ratio - 1), scale * (change->least_ratio - 1)};
 }
 
@@ -312,13 +324,16 @@ static void add_proven(struct proven *sum, struct proven more)
     sum->least += more.least;
 }
 
-static void inherit(const struct judge *judge, struct change *total, struct proven below)
+static void inherit(const struct judge *judge, size_t row, struct proven below)
 {
-    double before = total->values[BEFORE];
+    struct change *total = change_of(judge, row, true);
+    const struct means means = judged_means(judge, row, true);
+    double before = means.before;
     if (total->is_exact || change_is_real(total) || below.likely == 0 || before == 0)
         return;
-    if (!judge->is_exact && (fabs(below.likely) < least_inherited * before ||
-                             change_difference(total) / below.likely < least_raw_part))
+    if (!judge->is_exact &&
+        (fabs(below.likely) < least_inherited * before || means.difference / below.likely < least_raw_part ||
+         change_difference(total) * below.likely <= 0))
         return;
     total->verdict = below.likely > 0 ? VERDICT_MORE : VERDICT_LESS;
     total->ratio = fmax(0, 1 + below.likely / before);
@@ -333,18 +348,17 @@ static void inherit_findings(const struct judge *judge)
     for (uint32_t node = layout->view->node_count; node-- > 0;) {
         uint32_t function = layout->function_rows[node];
         struct change *total = change_of(judge, node, true);
-        add_proven(&below[node], proven_in(change_of(judge, function == NO_ROW ? node : function, false),
-                                           change_of(judge, node, false)));
+        add_proven(&below[node], proven_in(judge, function == NO_ROW ? node : function, node, false));
         if (change_is_real(total) && !judge->is_exact)
-            below[node] = proven_in(total, total);
-        inherit(judge, total, below[node]);
+            below[node] = proven_in(judge, node, node, true);
+        inherit(judge, node, below[node]);
         if (node != ROOT_NODE)
             add_proven(&below[layout->view->nodes[node].parent], below[node]);
         if (function != NO_ROW && layout->outermost[node].of_all)
             add_proven(&below[function], below[node]);
     }
     for (size_t row = layout->view->node_count; row < layout->row_count; row++)
-        inherit(judge, change_of(judge, row, true), below[row]);
+        inherit(judge, row, below[row]);
     free(below);
 }
 

@@ -28,6 +28,9 @@ static const double lone_jitter_factor = 5;
 /* An interrupt or a few page faults. */
 static const double jitter_ns = 30e3;
 
+/* A preemption inside a hook can be charged to the call beside the one that it made longer. */
+static const double time_slice_ns = 4e6;
+
 /* A neighbour on the same core slows one function not at all, and another twice as much as the average. */
 static const double slope_error = 0.7;
 
@@ -113,6 +116,13 @@ static double find_crowding(const struct view *view)
     return preempted > 0 ? preempted / (preempted + (double)view_sum(view, METRIC_CPU_NS)) : 0;
 }
 
+/* Several runs show a stray time slice by their spread. */
+static double find_jitter_ns(const struct layout *layout)
+{
+    double preempted = (double)view_sum(layout->view, METRIC_PREEMPTED_NS);
+    return jitter_ns + (layout->run_count > 2 ? 0 : fmin(time_slice_ns, preempted));
+}
+
 /* The runtime times its own hooks in every run. They are the same code on both sides. */
 static double *find_hook_levels(const struct layout *layout)
 {
@@ -196,7 +206,7 @@ struct series noise_series(const struct noise *noise, size_t row, bool total, co
         return series;
     }
     series.grain = noise->grain * sampled_part(noise, row, total);
-    series.jitter = noise->unit * (is_time(noise->metric) ? jitter_ns : 1) / 2;
+    series.jitter = noise->unit * (is_time(noise->metric) ? find_jitter_ns(noise->layout) : 1) / 2;
     series.usual_error = usual_error * (noise->layout->run_count > 2 ? 1 : lone_error_factor);
     series.side_jitter = noise->side_jitter * (noise->layout->run_count > 2 ? 1 : lone_jitter_factor);
     return series;

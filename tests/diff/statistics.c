@@ -190,6 +190,75 @@ START_TEST(one_call_is_always_found_though_another_count_varies)
 }
 END_TEST
 
+enum { SMALL, LARGE, LEAF };
+
+/* One run a side, in which SMALL and LARGE call LEAF. */
+struct pair {
+    uint64_t running_ns[SIDE_COUNT][LEAF], preempted_ns[SIDE_COUNT][LEAF];
+};
+
+/* Gives the change in each function's total. */
+static void compare_pair(const struct pair *pair, struct change totals[LEAF + 1])
+{
+    struct profile profile;
+    struct diff_run runs[SIDE_COUNT];
+    profile_init(&profile);
+    uint32_t frames[LEAF + 1];
+    for (unsigned i = 0; i <= LEAF; i++)
+        frames[i] = frames_intern(&profile.frames, &(struct frame){.id = i + 1, .name = "f"});
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        const struct run *run = profile_add_run(&profile, "simulated");
+        runs[side] = (struct diff_run){.run = run, .timed_run = run, .divisor = 1};
+        struct tree *tree = &runs[side].tree;
+        tree_init(tree);
+        for (int caller = SMALL; caller <= LARGE; caller++) {
+            uint32_t node = tree_child(tree, tree_child(tree, ROOT_NODE, frames[caller]), frames[LEAF]);
+            struct measures *measures = &tree->nodes[node].measures;
+            uint64_t preempted = pair->preempted_ns[side][caller];
+            measures_record(measures, METRIC_PREEMPTED_NS, preempted);
+            measures_record(measures, METRIC_SELF_NS, pair->running_ns[side][caller] + preempted);
+            measures_add_sums(&runs[side].sums, measures);
+        }
+    }
+    struct diff diff;
+    diff_init(&diff, &profile, runs, (size_t[]){1, 1},
+              &(struct diff_settings){.view.weight = &weights[WEIGHT_TIME]});
+    ck_assert_uint_eq(diff.function_count, LEAF + 1);
+    for (size_t i = 0; i < diff.function_count; i++)
+        totals[diff.functions[i].function->frame->id - 1] = diff.functions[i].entry.total;
+    diff_deinit(&diff);
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        tree_deinit(&runs[side].tree);
+    profile_deinit(&profile);
+}
+
+START_TEST(a_callers_change_leaves_out_its_preemption)
+{
+    struct pair pair = {.running_ns = {{1e6, 900e6}, {2e6, 1800e6}}};
+    pair.preempted_ns[_i][SMALL] = 200e6;
+    struct change totals[LEAF + 1];
+    compare_pair(&pair, totals);
+    ck_assert_int_eq(totals[LARGE].verdict, VERDICT_MORE);
+    ck_assert_double_eq_tol(totals[LARGE].ratio, 2, 0.01);
+    /* A verdict never contradicts the figures beside it. */
+    ck_assert_int_eq(totals[SMALL].verdict, _i == BEFORE ? VERDICT_SAME : VERDICT_MORE);
+    if (_i == AFTER)
+        ck_assert_double_eq_tol(totals[SMALL].ratio, 2, 0.01);
+}
+END_TEST
+
+START_TEST(one_time_slice_is_no_finding_in_a_lone_run_that_was_preempted)
+{
+    struct pair pair = {.running_ns = {{5e3, 100e6}, {4e6, 100e6}}};
+    struct change totals[LEAF + 1];
+    compare_pair(&pair, totals);
+    ck_assert_int_eq(totals[SMALL].verdict, VERDICT_MORE);
+    pair.preempted_ns[AFTER][LARGE] = 40e6;
+    compare_pair(&pair, totals);
+    ck_assert_int_eq(totals[SMALL].verdict, VERDICT_SAME);
+}
+END_TEST
+
 START_TEST(margins_are_just_above_students_quantiles)
 {
     static const struct {
@@ -210,5 +279,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_fifth_more_in_a_major_function_is_found_and_blamed_on_no_other, 0, 2);
     tcase_add_loop_test(tests, a_slowdown_of_all_or_of_most_is_not_put_down_to_the_machine, 0, 2);
     tcase_add_test(tests, one_call_is_always_found_though_another_count_varies);
+    tcase_add_loop_test(tests, a_callers_change_leaves_out_its_preemption, BEFORE, SIDE_COUNT);
+    tcase_add_test(tests, one_time_slice_is_no_finding_in_a_lone_run_that_was_preempted);
     tcase_add_test(tests, margins_are_just_above_students_quantiles);
 }
