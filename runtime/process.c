@@ -44,8 +44,9 @@ bool iflame_process_records(bool is_call)
 /* With the process lock. */
 static void open_trace(void)
 {
+    /* The process that a daemon was forked from may be gone by now. */
+    model.parent_pid = model.flags & TRACE_FLAG_FORKED ? model.pid : (uint32_t)SYSCALL(getppid);
     model.pid = iflame_pid();
-    model.parent_pid = (uint32_t)SYSCALL(getppid);
     model.process_start = iflame_process_start(model.pid);
     model.ticks_per_second = iflame_ticks_per_second();
     model.start_unix_ns = iflame_clock_ns(CLOCK_REALTIME);

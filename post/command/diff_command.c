@@ -1,23 +1,19 @@
 #include "post/command/diff_command.h"
 
 #include "post/command/diff_inputs.h"
-#include "post/command/output.h"
 #include "post/command/progress.h"
+#include "post/command/writing.h"
 
 static bool write_diff(const struct diff *diff, const struct options *options, const char *path,
                        struct error *error)
 {
-    struct output output;
-    if (!output_open(&output, path, error))
+    struct writing writing;
+    if (!writing_begin(&writing, options, path, error))
         return false;
-    struct write_options write_options = options->write;
-    write_options.columns = terminal_columns(output.stream);
-    if (write_options.columns && !options->has_row_limit && options->writer->is_for_reading)
-        write_options.row_limit = TERMINAL_ROW_LIMIT;
+    options->diff.writer->write(writing.output.stream, diff, &options->diff.gates, &writing.options);
+    if (!writing_end(&writing, true, error))
+        return false;
     progress_hide();
-    options->diff.writer->write(output.stream, diff, &options->diff.gates, &write_options);
-    if (!output_commit(&output, error))
-        return false;
     if (path || !options->writer->is_for_reading)
         gates_print(&options->diff.gates, diff, stderr, terminal_columns(stderr));
     return true;
@@ -40,6 +36,8 @@ bool run_diff(struct profile *profile, struct options *options, const char *path
         progress_show("Comparing");
         struct diff diff;
         diff_init(&diff, profile, inputs.runs, inputs.run_counts, &inputs.settings);
+        if (options->write.sort && options->writer->lists_functions)
+            diff_sort_functions(&diff, options->write.sort);
         succeeded =
             gates_judge(&options->diff.gates, &diff, error) && write_diff(&diff, options, path, error);
         for (size_t i = 0; i < diff.warnings.count; i++)

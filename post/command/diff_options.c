@@ -101,6 +101,9 @@ bool finish_diff_options(struct options *options, struct error *error)
     if (!options->diff.has_vs && options->inputs.count != 2)
         return fail(error, DIFF_FORMS, "a diff without --vs takes two inputs, not %zu",
                     options->inputs.count);
+    if (options->write.sort && !diff_sorts_by(options->write.sort))
+        return fail(error, "Choose one of: " DIFF_SORT_KEYS ".", "a diff cannot be sorted by '%s'",
+                    options->write.sort);
     if (!options->diff.has_vs)
         options->diff.before_count = 1;
     return check_side(options, BEFORE, error) && check_side(options, AFTER, error) &&

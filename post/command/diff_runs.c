@@ -1,8 +1,10 @@
 #include "post/command/diff_runs.h"
 
 #include "post/command/inputs.h"
+#include "post/command/job_notes.h"
 #include "post/command/prepare.h"
 #include "post/command/progress.h"
+#include "post/model/starts.h"
 #include "post/read/folder.h"
 #include "post/read/read.h"
 
@@ -78,34 +80,6 @@ static bool read_plainly(struct side_runs *runs, struct matcher *matcher, const 
     return succeeded;
 }
 
-static bool texts_equal(const char *a, const char *b)
-{
-    return a && b && strcmp(a, b) == 0;
-}
-
-/* A process id comes again, above all in containers, so a child must also begin within its parent's life. */
-static bool belongs_to(const struct run *run, const struct run *other)
-{
-    if (run->has_rank && other->has_rank && texts_equal(run->job, other->job) && run->rank != other->rank)
-        return other->rank < run->rank && run->start_unix_ns <= other->start_unix_ns + other->duration_ns &&
-               other->start_unix_ns <= run->start_unix_ns + run->duration_ns;
-    return run->parent_pid && run->parent_pid == other->pid && texts_equal(run->host, other->host) &&
-           run->start_unix_ns > other->start_unix_ns &&
-           run->start_unix_ns - other->start_unix_ns <= other->duration_ns;
-}
-
-static double count_starts(const struct run *runs)
-{
-    double count = 0;
-    for (const struct run *run = runs; run; run = run->next) {
-        const struct run *other = runs;
-        while (other && !belongs_to(run, other))
-            other = other->next;
-        count += other ? 0 : (double)run_repetitions(run);
-    }
-    return count > 0 ? count : 1;
-}
-
 static bool read_joins(struct side_runs *runs, struct matcher *matcher, const struct options *options,
                        struct error *error)
 {
@@ -119,7 +93,7 @@ static bool read_joins(struct side_runs *runs, struct matcher *matcher, const st
             return false;
         added->run = profile->runs;
         added->timed_run = profile->times.runs;
-        added->divisor = count_starts(profile->runs);
+        added->divisor = (double)count_starts(profile->runs);
         for (const struct run *run = profile->runs; run; run = run->next)
             added->lost_calls |= run->lost_calls != 0;
         matcher_translate(matcher, &added->tree, profile, profile->runs);
@@ -127,45 +101,10 @@ static bool read_joins(struct side_runs *runs, struct matcher *matcher, const st
     return true;
 }
 
-/* Returns the run that the one at `index` is a part of, or `index`. */
-typedef size_t head_function(const struct side_runs *runs, size_t index);
-
-/* Taken as runs, a parent and its children would make all that either does look like noise. */
-static size_t find_ancestor(const struct side_runs *runs, size_t index)
+/* Adds each run to the one that `heads` names for it. */
+static void join_runs(struct side_runs *runs, const size_t *heads)
 {
-    for (size_t steps = 0; steps < runs->count; steps++) {
-        size_t other = 0;
-        while (other < runs->count && !belongs_to(runs->items[index].run, runs->items[other].run))
-            other++;
-        if (other == runs->count)
-            break;
-        index = other;
-    }
-    return index;
-}
-
-/* So would the different commands of a test suite, which fill one folder or one saved trace. */
-static size_t find_batch(const struct side_runs *runs, size_t index)
-{
-    size_t first = index;
-    while (first > 0 && runs->origins[first - 1].input == runs->origins[index].input)
-        first--;
-    const char *command = runs->items[first].run->command;
-    for (size_t i = first; command && i < runs->count && runs->origins[i].input == runs->origins[first].input;
-         i++)
-        if (!texts_equal(command, runs->items[i].run->command))
-            return first;
-    return index;
-}
-
-static void join_runs_by(struct side_runs *runs, head_function *find_head)
-{
-    size_t *heads = allocate(runs->count, sizeof(*heads));
-    for (size_t i = 0; i < runs->count; i++)
-        heads[i] = find_head(runs, i);
     for (size_t i = 0; i < runs->count; i++) {
-        if (heads[heads[i]] != heads[i])
-            heads[i] = i;
         if (heads[i] == i)
             continue;
         struct diff_run *head = &runs->items[heads[i]];
@@ -182,6 +121,49 @@ static void join_runs_by(struct side_runs *runs, head_function *find_head)
         }
     }
     runs->count = kept;
+}
+
+/* Taken as runs, a parent and its children, or the ranks of a job, would make all that they do differently
+ * look like noise. */
+static void join_starts(struct side_runs *runs)
+{
+    const struct run **list = allocate(runs->count, sizeof(const struct run *));
+    for (size_t i = 0; i < runs->count; i++)
+        list[i] = runs->items[i].run;
+    size_t *heads = find_start_heads(list, runs->count);
+    for (size_t head = 0; head < runs->count; head++) {
+        if (heads[head] != head || !list[head]->has_rank)
+            continue;
+        struct map ranks = {0};
+        for (size_t i = 0; i < runs->count; i++)
+            if (heads[i] == head && list[i]->rank < list[head]->rank_count)
+                map_intern(&ranks, list[i]->rank, 0);
+        note_missing_ranks(runs->origins[head].profile, list[head], &ranks);
+        map_deinit(&ranks);
+    }
+    join_runs(runs, heads);
+    free(heads);
+    free(list);
+}
+
+static bool has_command(const struct run *run, const char *command)
+{
+    return run->command && strcmp(run->command, command) == 0;
+}
+
+/* So would the different commands of a test suite, which fill one folder or one saved trace. */
+static void join_batches(struct side_runs *runs)
+{
+    size_t *heads = allocate(runs->count, sizeof(*heads));
+    for (size_t first = 0, end = 0; first < runs->count; first = end) {
+        const char *command = runs->items[first].run->command;
+        bool is_batch = false;
+        for (; end < runs->count && runs->origins[end].input == runs->origins[first].input; end++)
+            is_batch |= command && !has_command(runs->items[end].run, command);
+        for (size_t i = first; i < end; i++)
+            heads[i] = is_batch ? first : i;
+    }
+    join_runs(runs, heads);
     free(heads);
 }
 
@@ -199,10 +181,13 @@ bool side_runs_read(struct side_runs *runs, enum side side, struct matcher *matc
     own.times_inputs = side_of(options->times_inputs, side, options->diff.before_times_count);
     own.since = options->diff.since[side];
     own.writer = &writers[0]; /* which needs no timeline, and takes the paths as they are shaped */
-    if (!(own.times_inputs.count ? read_joins : read_plainly)(runs, matcher, &own, error))
+    bool joins = own.times_inputs.count > 0;
+    if (!(joins ? read_joins : read_plainly)(runs, matcher, &own, error))
         return false;
-    join_runs_by(runs, find_ancestor);
-    join_runs_by(runs, find_batch);
+    if (!joins) {
+        join_starts(runs);
+        join_batches(runs);
+    }
     for (size_t i = 0; i < runs->count; i++)
         if (runs->items[i].tree.count == 1)
             return explain_empty_tree(runs->origins[i].profile, &own, error);

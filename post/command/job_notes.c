@@ -12,24 +12,19 @@ static bool in_same_job(const struct run *a, const struct run *b)
            strcmp(a->job ? a->job : "", b->job ? b->job : "") == 0;
 }
 
-static void note_missing_ranks(struct profile *profile, uint32_t rank_count)
+void note_missing_ranks(struct profile *profile, const struct run *member, const struct map *present)
 {
-    struct map present = {0};
-    for (const struct run *run = profile->runs; run; run = run->next)
-        if (run->rank < rank_count)
-            map_intern(&present, run->rank, 0);
-    size_t missing = rank_count - present.count;
+    size_t missing = member->rank_count - present->count;
     const char *list = NULL;
     for (uint32_t rank = 0, listed = 0; listed < least_number(missing, LISTED_RANKS_MAX); rank++) {
-        if (map_find(&present, rank) != MAP_ABSENT)
+        if (map_find(present, rank) != MAP_ABSENT)
             continue;
         list = arena_join(&profile->arena, list, ", ", arena_print(&profile->arena, "%u", rank));
         listed++;
     }
-    map_deinit(&present);
     if (missing)
-        profile_notice(profile, NOTICE_WARNING, "the figures lack %s of the job's %s ranks: %s%s",
-                       format_count(missing).text, format_count(rank_count).text, list,
+        profile_notice(profile, NOTICE_WARNING, "%s: the figures lack %s of the job's %s ranks: %s%s",
+                       member->input, format_count(missing).text, format_count(member->rank_count).text, list,
                        missing > LISTED_RANKS_MAX ? " and more" : "");
 }
 
@@ -50,5 +45,10 @@ void note_jobs(struct profile *profile)
                        ranked->input, run->input);
         return;
     }
-    note_missing_ranks(profile, ranked->rank_count);
+    struct map present = {0};
+    for (const struct run *run = profile->runs; run; run = run->next)
+        if (run->rank < ranked->rank_count)
+            map_intern(&present, run->rank, 0);
+    note_missing_ranks(profile, ranked, &present);
+    map_deinit(&present);
 }

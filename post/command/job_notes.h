@@ -6,4 +6,7 @@
 
 void note_jobs(struct profile *profile);
 
+/* `present` has as its keys those ranks of the job of `member` that were read. */
+void note_missing_ranks(struct profile *profile, const struct run *member, const struct map *present);
+
 #endif

@@ -1,9 +1,9 @@
 /* iflame-report: inputs, to one view, to one writer. */
 #include "post/command/diff_command.h"
-#include "post/command/output.h"
 #include "post/command/prepare.h"
 #include "post/command/progress.h"
 #include "post/command/saving.h"
+#include "post/command/writing.h"
 #include "post/read/folder.h"
 #include "post/read/read.h"
 #include "post/saved/saved.h"
@@ -73,30 +73,14 @@ static bool *choose_frames(const struct view *view, const struct options *option
 static bool write_view(const struct view *view, const struct options *options, const char *path,
                        struct error *error)
 {
-    struct output output;
-    if (!output_open(&output, path, error))
+    struct writing writing;
+    if (!writing_begin(&writing, options, path, error))
         return false;
-
-    struct write_options write_options = options->write;
-    write_options.columns = terminal_columns(output.stream);
-    if (write_options.columns && !options->has_row_limit && options->writer->is_for_reading)
-        write_options.row_limit = TERMINAL_ROW_LIMIT;
-
-    /* A pipe may well end at the same terminal. */
-    if (output.target)
-        progress_show("Writing %s", output.name);
-    else
-        progress_hide();
-
     bool *chosen_frames = options->writer->timeline ? choose_frames(view, options) : NULL;
-    write_options.chosen_frames = chosen_frames;
-    write_options.max_depth = options->max_depth;
-    bool written = options->writer->write(output.stream, view, &write_options, error);
+    writing.options.chosen_frames = chosen_frames;
+    bool written = options->writer->write(writing.output.stream, view, &writing.options, error);
     free(chosen_frames);
-    if (written)
-        return output_commit(&output, error);
-    output_discard(&output);
-    return false;
+    return writing_end(&writing, written, error);
 }
 
 /* A thousand traces may each get the same remark, which starts with their name. */
@@ -123,16 +107,19 @@ static void print_notices(const struct profile *profile)
 static void note_idle_options(struct profile *profile, const struct options *options)
 {
     const struct writer *writer = options->writer;
+    bool is_diff = options->diff.is_wanted;
+    const char *of_diff = is_diff ? "a diff's " : "";
     if (options->unknown_extension)
         profile_notice(profile, NOTICE_HINT, "%s: no format goes by this extension, so it gets --%s",
                        options->output, writer->name);
     if (options->view.inverted && !writer->shows_paths)
         profile_notice(profile, NOTICE_HINT, "--invert has no effect on --%s, which shows no paths",
                        writer->name);
-    if (options->write.by_process && !options->threads.keep_processes_apart && !writer->compares_processes)
-        profile_notice(profile, NOTICE_HINT, "--by-process has no effect on --%s", writer->name);
-    if (options->write.sort && !writer->lists_functions && !writer->is_interactive)
-        profile_notice(profile, NOTICE_HINT, "--sort has no effect on --%s", writer->name);
+    if (options->write.by_process && !options->threads.keep_processes_apart &&
+        (is_diff || !writer->compares_processes))
+        profile_notice(profile, NOTICE_HINT, "--by-process has no effect on %s--%s", of_diff, writer->name);
+    if (options->write.sort && !writer->lists_functions && (is_diff || !writer->is_interactive))
+        profile_notice(profile, NOTICE_HINT, "--sort has no effect on %s--%s", of_diff, writer->name);
     if (options->write.no_source && !writer->is_interactive)
         profile_notice(profile, NOTICE_HINT, "--no-source has no effect on --%s", writer->name);
     if (options->write.size_limit && writer->write != write_chrome)

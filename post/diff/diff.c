@@ -107,6 +107,51 @@ static int compare_functions(const void *left, const void *right)
     return order ? order : compare_numbers(a->node, b->node);
 }
 
+static const struct sort_key {
+    const char *name;
+    size_t change_at; /* in an entry; SIZE_MAX to go by the name */
+} sort_keys[] = {
+    {"calls", offsetof(struct diff_entry, calls)},
+    {"self", offsetof(struct diff_entry, self)},
+    {"total", offsetof(struct diff_entry, total)},
+    {"name", SIZE_MAX},
+};
+
+static const struct sort_key *find_sort_key(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(sort_keys); i++)
+        if (strcmp(sort_keys[i].name, name) == 0)
+            return &sort_keys[i];
+    return NULL;
+}
+
+static int compare_changes(const struct change *a, const struct change *b)
+{
+    int order = compare_reals(real_difference(b), real_difference(a));
+    return order ? order : compare_reals(fabs(change_difference(b)), fabs(change_difference(a)));
+}
+
+static int compare_by_key(const void *left, const void *right, void *context)
+{
+    const struct diff_function *a = left, *b = right;
+    size_t at = *(const size_t *)context;
+    int order = at == SIZE_MAX ? strcmp(a->function->name, b->function->name)
+                               : compare_changes((const void *)((const char *)&a->entry + at),
+                                                 (const void *)((const char *)&b->entry + at));
+    return order ? order : compare_functions(left, right);
+}
+
+bool diff_sorts_by(const char *key)
+{
+    return find_sort_key(key) != NULL;
+}
+
+void diff_sort_functions(struct diff *diff, const char *key)
+{
+    size_t at = find_sort_key(key)->change_at;
+    qsort_r(diff->functions, diff->function_count, sizeof(*diff->functions), compare_by_key, &at);
+}
+
 static double path_change(const struct diff *diff, const struct diff_function *function, uint32_t node)
 {
     const struct diff_entry *entry = &diff->upright.entries[node];

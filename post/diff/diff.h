@@ -101,6 +101,12 @@ void diff_init(struct diff *diff, const struct profile *profile, const struct di
                const size_t run_counts[SIDE_COUNT], const struct diff_settings *settings);
 void diff_deinit(struct diff *diff);
 
+/* Orders the functions by a key of --sort: by name, or by the size of their change in calls, self or total,
+ * with those above the noise first. */
+#define DIFF_SORT_KEYS "calls, self, total, name"
+bool diff_sorts_by(const char *key);
+void diff_sort_functions(struct diff *diff, const char *key);
+
 /* Whether every run recorded it. */
 bool diff_knows(const struct diff *diff, enum metric metric);
 

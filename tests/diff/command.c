@@ -130,6 +130,7 @@ static const struct {
     {"a --vs a --vs a", "twice"},
     {"a missing", "missing"},
     {"a a --csv", "cannot be written as --csv"},
+    {"a a --sort p99", "cannot be sorted by 'p99'"},
     {"a a -o a", "a:"},
     {"a a --fail-on calls", "cannot be 'calls'"},
     {"a a --fail-on calls=5", "% sign"},
@@ -195,6 +196,63 @@ START_TEST(runs_are_found_in_folders_and_saved_traces)
     assert_contains(diff("same forks"), "`fill_cache` is newly called, from `main`: 0 to 1 call.");
     assert_contains(diff("same suite"), "After 3 processes");
     assert_contains(diff("same suite"), " 10 33 x3.3 ");
+}
+END_TEST
+
+/* Like MPICH's, these jobs have no name. Their ranks do not even run at one time. */
+static void record_job(const char *folder, int ranks, int last_rows)
+{
+    run("for rank in $(seq 0 %d); do rows=10; [ $rank = 2 ] && rows=%d; ROWS=$rows PMI_RANK=$rank PMI_SIZE=3 "
+        "IFLAME_SAMPLE=off IFLAME_OUTPUT=%s/ %s/rows 0 1 0 fork; done",
+        ranks - 1, last_rows, folder, home);
+}
+
+START_TEST(the_ranks_of_a_job_are_one_run)
+{
+    for (int job = 0; job < 2; job++) {
+        record_job("a", 3, 40);
+        record_job("b", 3, 41);
+    }
+    const char *report = expect(1, "a b --fail-on calls=0%").out;
+    assert_contains(report, "Before  2 runs");
+    assert_contains(report, "main > parse_row: 60 to 61");
+    assert_contains(diff("a b --by-process --tree"), "rank 2");
+    assert_contains(expect(0, "a b --by-process").err, "--by-process has no effect on a diff's --table");
+    run("iflame-report a --trace -o saved");
+    assert_contains(diff("saved b"), ": 60 to 61 calls");
+    record_job("short", 2, 0);
+    assert_contains(expect(0, "a short").err, "lack 1 of the job's 3 ranks: 2\n");
+    assert_lacks(expect(0, "a b").err, "lack");
+}
+END_TEST
+
+START_TEST(a_daemon_and_a_program_that_replaces_itself_are_one_run)
+{
+    run("iflame-cc \"$SOURCE_ROOT/tests/diff/programs/daemon.c\" && for run in 1 2; do "
+        "IFLAME_SAMPLE=off IFLAME_OUTPUT=runs/ ./a.out | cat; done");
+    ck_assert_str_eq(run("ls runs | wc -l"), "6\n");
+    assert_contains(diff("runs runs"), "Before 2 runs");
+    assert_lacks(diff("runs runs"), "varies");
+}
+END_TEST
+
+static const char *order_of(const char *options)
+{
+    return run("iflame-report diff a b --weight calls --json %s | "
+               "sed -n '/\"functions\"/,/\"paths\"/s/^ *\"name\": \"\\(.*\\)\",/\\1/p' | xargs",
+               options);
+}
+
+START_TEST(sort_orders_by_the_size_of_a_change)
+{
+    record("a", "10 1 50");
+    record("b", "10 3 20");
+    ck_assert_str_eq(order_of("--sort calls"), "compare poll_once lookup parse_row main\n");
+    ck_assert_str_eq(order_of("--sort total"), "lookup parse_row compare poll_once main\n");
+    ck_assert_str_eq(order_of("--sort name"), "compare lookup main parse_row poll_once\n");
+    assert_contains(diff("a b --sort name --limit 2"), " lookup /");
+    assert_lacks(diff("a b --sort name --limit 2"), " poll_once /");
+    assert_contains(expect(0, "a b --sort name --html").err, "--sort has no effect");
 }
 END_TEST
 
@@ -311,6 +369,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, what_cannot_be_evaluated_is_an_error);
     tcase_add_test(tests, a_count_that_varies_is_noisy_and_hides_no_other);
     tcase_add_test(tests, runs_are_found_in_folders_and_saved_traces);
+    tcase_add_test(tests, the_ranks_of_a_job_are_one_run);
+    tcase_add_test(tests, a_daemon_and_a_program_that_replaces_itself_are_one_run);
+    tcase_add_test(tests, sort_orders_by_the_size_of_a_change);
     tcase_add_test(tests, normalising_takes_out_the_size_of_the_workload);
     tcase_add_test(tests, selections_and_shapes_apply_to_both_sides);
     tcase_add_test(tests, samples_are_judged_by_their_error);

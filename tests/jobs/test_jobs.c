@@ -58,6 +58,8 @@ START_TEST(a_job_adds_up_exactly_and_names_its_slow_rank)
     assert_contains(run("iflame-report . --by-process --sort calls | grep ' step  ' | tr -s ' '"),
                     " 10 rank 0 17.5 40 rank 2 2.29x step ");
     assert_contains(run("iflame-report trace.rank2.bin --info | tr -s ' '"), "Rank 2 of 4\n");
+    assert_contains(run("iflame-report diff . . --weight calls"),
+                    "Before  4 processes, from ./trace.rank0.bin on: 82 calls");
 }
 END_TEST
 

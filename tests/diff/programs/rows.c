@@ -1,4 +1,5 @@
 /* rows ROWS LOOKUPS [POLLS [WHAT]]: looks up LOOKUPS times in each row. WHAT is "cache", "fork" or "thread".
+ * The variable ROWS overrides the argument.
  */
 #include <pthread.h>
 #include <stdlib.h>
@@ -39,7 +40,7 @@ static void *fill_cache(void *unused)
 int main(int argc, char **argv)
 {
     const char *what = argc > 4 ? argv[4] : "";
-    for (int rows = atoi(argv[1]); rows > 0; rows--)
+    for (int rows = atoi(getenv("ROWS") ? getenv("ROWS") : argv[1]); rows > 0; rows--)
         parse_row(atoi(argv[2]));
     for (int polls = argc > 3 ? atoi(argv[3]) : 0; polls > 0; polls--)
         poll_once();

@@ -1,0 +1,21 @@
+/* The steps around every writer of iflame-report: opening the output, fitting it to a terminal, and keeping
+ * or discarding it. */
+#ifndef IFLAME_POST_COMMAND_WRITING_H
+#define IFLAME_POST_COMMAND_WRITING_H
+
+#include "post/command/options.h"
+#include "post/command/output.h"
+
+struct writing {
+    struct output output;
+    struct write_options options;
+};
+
+/* A NULL path means standard output. writing_end follows, unless this fails. */
+bool writing_begin(struct writing *writing, const struct options *options, const char *path,
+                   struct error *error);
+
+/* Keeps the output only if it was written. */
+bool writing_end(struct writing *writing, bool written, struct error *error);
+
+#endif
