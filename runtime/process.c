@@ -72,6 +72,7 @@ bool iflame_process_restart(void)
     iflame_lock();
     if (phase == RECORDING && !iflame_gate_is_open()) {
         /* The parent's trace stays mapped, for a hook that the fork may have interrupted. */
+        iflame_allocator_leave_parent();
         iflame_memory_restart();
         iflame_modules_restart();
         iflame_functions_restart();
@@ -97,6 +98,8 @@ static void after_fork_in_child(void)
     struct signal_set mask;
     iflame_block_signals(&mask);
     iflame_fork_page_clear();
+    iflame_allocator_leave_parent();
+    iflame_local.in_allocator = false; /* a signal handler that has forked there need never return */
     iflame_thread_park();
     struct thread *thread = iflame_local.thread;
     if (thread)

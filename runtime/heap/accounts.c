@@ -77,9 +77,10 @@ static uint32_t make(const struct account *key)
     if (key->type)
         iflame_text_ref(key->type);
     iflame_lock();
-    uint32_t cell = iflame_cell_take();
+    bool is_current = key->heap->trace == iflame_header;
+    uint32_t cell = is_current ? iflame_cell_take() : 0;
     bool added = cell && add(key, cell, NEEDED_FOR_PATHS);
-    refused |= !added;
+    refused |= is_current && !added;
     iflame_unlock();
     iflame_pause_end(&pause);
     return added ? cell : 0;

@@ -3,7 +3,7 @@
 #include "runtime/heap/calls.h"
 #include "runtime/heap/divert.h"
 #include "runtime/heap/heaps.h"
-#include "runtime/record/thread.h"
+#include "runtime/heap/update.h"
 #include "runtime/settings.h"
 #include "runtime/system/proc.h"
 #include "runtime/trace/modules.h"
@@ -116,6 +116,12 @@ void iflame_allocator_observe(void)
         divert_all();
     if (observation.state != TRACE_HEAP_UNOBSERVED)
         probe();
+}
+
+void iflame_allocator_leave_parent(void)
+{
+    if (iflame_heap_updating)
+        iflame_records_make_private();
 }
 
 void iflame_allocator_start_trace(void)

@@ -110,20 +110,26 @@ static bool fill(struct bucket *bucket, uintptr_t address, struct block block)
 static bool lengthen(struct bucket *bucket)
 {
     uint32_t cell = iflame_cell_take_unlocked(iflame_settings.budget / TABLE_DIVISOR * CHAIN_SHARES);
-    while (cell && !__atomic_compare_exchange_n(&bucket->next, &(uint32_t){0}, cell, false, __ATOMIC_RELEASE,
-                                                __ATOMIC_RELAXED))
+    while (cell && bucket &&
+           !__atomic_compare_exchange_n(&bucket->next, &(uint32_t){0}, cell, false, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
         bucket = next_of(bucket);
     return cell != 0;
 }
 
+/* Here and in lengthen, a chain can end early: in a child that a signal handler has forked, the table is
+ * wiped. */
 bool iflame_blocks_put(uintptr_t address, struct block block)
 {
     if (address == VACANT || address == CLAIMED)
         return false;
-    for (struct bucket *bucket = chain_of(address); !fill(bucket, address, block); bucket = next_of(bucket))
+    for (struct bucket *bucket = chain_of(address); bucket; bucket = next_of(bucket)) {
+        if (fill(bucket, address, block))
+            return true;
         if (!next_of(bucket) && !lengthen(bucket))
-            return false;
-    return true;
+            break;
+    }
+    return false;
 }
 
 static void take_from_chain(struct bucket *bucket, const struct heap *heap, uintptr_t first, uintptr_t last,

@@ -2,7 +2,7 @@
 
 #include "runtime/heap/divert.h"
 #include "runtime/heap/ledger.h"
-#include "runtime/record/thread.h"
+#include "runtime/heap/update.h"
 
 #include <unwind.h>
 
@@ -21,10 +21,9 @@ struct diversion *iflame_diversion_at(uintptr_t address)
     return NULL;
 }
 
-/* A forked child's gate is shut while the heap is still its parent's. */
 static struct heap *own_heap(void)
 {
-    return iflame_gate_is_open() ? iflame_process_heap : NULL;
+    return iflame_heap_update_begin() ? iflame_process_heap : NULL;
 }
 
 static void judge_inlining(struct trace_heap *record)
@@ -40,6 +39,7 @@ static void judge_inlining(struct trace_heap *record)
 
 void iflame_allocator_note_path(uintptr_t function)
 {
+    HEAP_UPDATE_SCOPE;
     struct heap *heap = own_heap();
     struct diversion *diversion = heap && !iflame_local.in_allocator ? iflame_diversion_at(function) : NULL;
     if (!diversion)
@@ -66,10 +66,11 @@ static void note_forwarding(struct heap *heap)
 static void allocated(struct block old, uintptr_t address, uint64_t size)
 {
     struct thread *thread;
-    if (!address || !iflame_ledger_ready(&thread) || !iflame_process_heap)
+    struct heap *heap = address && iflame_ledger_ready(&thread) ? iflame_process_heap : NULL;
+    if (!heap)
         return;
-    note_forwarding(iflame_process_heap);
-    iflame_ledger_allocate(thread, iflame_process_heap, old, address, size, NULL);
+    note_forwarding(heap);
+    iflame_ledger_allocate(thread, heap, old, address, size, NULL);
 }
 
 /* A nested call can free one of the program's blocks too, as a new-handler does. */
@@ -138,6 +139,7 @@ static uintptr_t allocate(const struct diversion *diversion, const uintptr_t *ar
 
 void iflame_diverted(uint32_t number, struct diverted_call *call)
 {
+    HEAP_UPDATE_SCOPE;
     const struct diversion *diversion = &iflame_diversions[number];
     if (diversion->signature == FREES) {
         iflame_ledger_free(take(call->arguments[0]));
@@ -164,6 +166,7 @@ int iflame_diverted_personality(int version, int actions)
 
 void iflame_sanitizer_allocated(const void *block, size_t size)
 {
+    HEAP_UPDATE_SCOPE;
     if (iflame_probe.running)
         iflame_probe.seen = true;
     else if (!iflame_local.in_allocator)
@@ -172,5 +175,6 @@ void iflame_sanitizer_allocated(const void *block, size_t size)
 
 void iflame_sanitizer_freeing(const void *block)
 {
+    HEAP_UPDATE_SCOPE;
     iflame_ledger_free(take((uintptr_t)block));
 }

@@ -2,12 +2,12 @@
 
 #include "runtime/annotate/texts.h"
 #include "runtime/heap/ledger.h"
-#include "runtime/record/thread.h"
+#include "runtime/heap/update.h"
 #include "runtime/settings.h"
 
 static struct heap *existing_heap(const char *name)
 {
-    if (!iflame_settings.records_allocations || !iflame_gate_is_open())
+    if (!iflame_settings.records_allocations || !iflame_heap_update_begin())
         return NULL;
     return iflame_heap_find(iflame_text_intern(TEXT_HEAP, name));
 }
@@ -28,6 +28,7 @@ static void widen_bounds(struct heap *heap, uintptr_t address)
 void iflame_declared_allocate(const char *name, const void *from, const void *to, size_t size,
                               const char *type)
 {
+    HEAP_UPDATE_SCOPE;
     struct thread *thread;
     if (!iflame_settings.records_allocations || !to || !iflame_ledger_ready(&thread))
         return;
@@ -43,6 +44,7 @@ void iflame_declared_allocate(const char *name, const void *from, const void *to
 
 void iflame_declared_free(const char *name, const void *block)
 {
+    HEAP_UPDATE_SCOPE;
     struct heap *heap = existing_heap(name);
     if (heap)
         iflame_ledger_free(iflame_ledger_take(heap, (uintptr_t)block));
@@ -50,6 +52,7 @@ void iflame_declared_free(const char *name, const void *block)
 
 void iflame_declared_move(const char *name, const void *from, const void *to)
 {
+    HEAP_UPDATE_SCOPE;
     struct heap *heap = to ? existing_heap(name) : NULL;
     if (!heap)
         return;
@@ -59,6 +62,7 @@ void iflame_declared_move(const char *name, const void *from, const void *to)
 
 void iflame_declared_reset(const char *name, const void *start, size_t size)
 {
+    HEAP_UPDATE_SCOPE;
     struct heap *heap = size ? existing_heap(name) : NULL;
     if (!heap)
         return;

@@ -1,12 +1,13 @@
 #include "runtime/heap/heaps.h"
 
 #include "runtime/heap/accounts.h"
-#include "runtime/record/thread.h"
+#include "runtime/heap/update.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/text.h"
 #include "runtime/trace/records.h"
 
 struct heap *iflame_process_heap;
+_Thread_local bool iflame_heap_updating __attribute__((tls_model(IFLAME_TLS_MODEL)));
 
 static struct heap *declared;
 static bool takes_more;
@@ -41,6 +42,7 @@ static struct heap *new_heap(const char *name, const struct observation *observa
     put_string(put_string(put_string((char *)record + text_at, name), observation->module),
                observation->function);
     iflame_records_publish();
+    heap->trace = iflame_header;
     heap->record = record;
     heap->classes = (struct trace_size_class *)(record + 1);
     heap->lowest = UINTPTR_MAX;
@@ -57,7 +59,8 @@ static void give_up(struct heap *heap)
 void iflame_heaps_start(struct observation observation, uint32_t flags)
 {
     declared = NULL;
-    iflame_cells_start();
+    if (!iflame_heap_updating)
+        iflame_cells_start();
     struct heap *heap = new_heap("malloc", &observation, flags);
     takes_more = heap && iflame_blocks_start() && iflame_accounts_start() && iflame_account_add_shared(heap);
     if (heap && !takes_more)

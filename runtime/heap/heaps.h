@@ -13,6 +13,7 @@ struct heap {
      * word give all threads' calls the order in which the peak is exact. */
     uint64_t level;
     char rest_of_line[CACHE_LINE - sizeof(uint64_t)]; /* all threads read what follows */
+    const struct trace_header *trace; /* records may be added for it only while this is the process's */
     struct trace_heap *record;
     struct trace_size_class *classes;
     trace_ref ref;

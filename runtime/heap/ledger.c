@@ -1,6 +1,7 @@
 #include "runtime/heap/ledger.h"
 
 #include "runtime/heap/accounts.h"
+#include "runtime/heap/update.h"
 #include "runtime/record/fibers.h"
 
 /* A declared size may be anything, and a heap's level has 48 bits. */
@@ -15,7 +16,7 @@ bool iflame_ledger_ready(struct thread **thread)
     *thread = iflame_thread_ready(0);
     if (*thread && (*thread)->fiber)
         iflame_fibers_catch_up();
-    return iflame_gate_is_open();
+    return iflame_heap_update_begin();
 }
 
 void iflame_ledger_free(struct block block)

@@ -1,5 +1,5 @@
-/* What allocating, freeing and moving a block do to the records, in any heap. All need an open gate, and are
- * safe in a signal handler. */
+/* What allocating, freeing and moving a block do to the records, in any heap. All need an update to have
+ * begun (update.h), and are safe in a signal handler. */
 #ifndef IFLAME_LEDGER_H
 #define IFLAME_LEDGER_H
 
@@ -7,8 +7,9 @@
 
 struct thread;
 
-/* Call before an allocation is entered, since it gives a forked child its trace. Returns false if there is no
- * trace, or the allocation is the runtime's own. `thread` gets NULL for one that has no path. */
+/* Call before an allocation is entered, since it gives a forked child its trace, and begins an update.
+ * Returns false if there is no trace, or the allocation is the runtime's own. `thread` gets NULL for one that
+ * has no path. */
 bool iflame_ledger_ready(struct thread **thread);
 
 /* Enters an allocation. `old` is the block that it reallocates, already taken from the table, or no block. */

@@ -57,7 +57,7 @@ static struct trace_heap_point *add_stretch(struct heap *heap, uint32_t stretch)
     struct pause pause;
     iflame_pause_begin(&pause);
     iflame_lock();
-    if (!is_overtaken(&heap->series, stretch))
+    if (heap->trace == iflame_header && !is_overtaken(&heap->series, stretch))
         record_stretch(heap, stretch);
     iflame_unlock();
     iflame_pause_end(&pause);

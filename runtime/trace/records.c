@@ -2,6 +2,7 @@
 
 #include "runtime/settings.h"
 #include "runtime/system/clock.h"
+#include "runtime/system/kernel.h"
 #include "runtime/system/memory.h"
 #include "runtime/system/text.h"
 #include "runtime/system/warn.h"
@@ -10,6 +11,7 @@
 
 #include <errno.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 enum {
     SMALLEST_GROWTH = 64 << 10,
@@ -39,6 +41,7 @@ static struct records {
     struct window *window;
     uint64_t used, reserved, private_size;
     uint64_t timeline_size, timeline_share;
+    bool is_private_copy;
 } records;
 
 static int add_window(uint64_t end)
@@ -254,6 +257,23 @@ static int write_windows(int descriptor)
 int iflame_records_copy(int descriptor)
 {
     return write_windows(descriptor);
+}
+
+void iflame_records_make_private(void)
+{
+    if (records.is_private_copy || !iflame_file_is_live())
+        return;
+    records.is_private_copy = true;
+    for (const struct window *window = records.window; window; window = window->previous) {
+        size_t size = (size_t)(window->end - window->start);
+        void *copy = iflame_map_zeros(size);
+        if (!copy)
+            continue;
+        iflame_copy(copy, window->memory, size);
+        if (SYSCALL(mremap, copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, window->memory) !=
+            (long)window->memory)
+            SYSCALL(munmap, copy, size);
+    }
 }
 
 void iflame_records_flush(void)

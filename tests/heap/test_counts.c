@@ -68,6 +68,17 @@ static void check_threads_and_forks(void)
     ck_assert_str_eq(weighed("trace.*.bin", "leaked-bytes", "."), "main;threads;fork_and_allocate;get 385\n");
 }
 
+static void check_forks_in_a_signal_handler(void)
+{
+    const char *count =
+        run("mkdir forks && IFLAME_OUTPUT=forks/%%p.bin " ON "sh -c 'ln -s forks/$$.bin parent && "
+            "exec ./app forking_handler' 2>&1");
+    ck_assert_str_eq(
+        heap_facts("parent", "malloc", ".allocations, .live_blocks, .live_bytes, .greatest_bytes"),
+        text("%s 0 0 20", count));
+    ck_assert_str_eq(weighed("forks", "alloc-count", "get_late"), "main;get_late 25\n");
+}
+
 static void check_places(void)
 {
     run_quietly(ON "./app places");
@@ -123,6 +134,7 @@ START_TEST(scenarios_have_their_known_answers)
     run("iflame-cc " PROGRAM_FLAGS " -o app " HEAP_PROGRAMS "scenarios.c");
     check_peak();
     check_threads_and_forks();
+    check_forks_in_a_signal_handler();
     check_places();
     check_limits();
     check_kill_and_snapshot();

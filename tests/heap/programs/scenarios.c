@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 
@@ -75,6 +76,51 @@ static void threads(void)
         pthread_join(traders[i], NULL);
     for (int i = 0; i < SHELF_SIZE; i++)
         free(shelf[i]);
+}
+
+enum { HANDLER_FORKS = 100 };
+
+static volatile sig_atomic_t handler_forks, is_child;
+
+UNHOOKED static void set_alarm(void)
+{
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 100}, NULL);
+}
+
+/* Of the children, some return at once, some make a call first, and some allocate and never return. */
+UNHOOKED static void fork_in_handler(int number)
+{
+    (void)number;
+    pid_t child = fork();
+    if (child == 0) {
+        is_child = 1;
+        if (handler_forks % 4 == 0) {
+            get_late(1000);
+            _exit(0);
+        }
+        call_leaf(handler_forks % 2);
+        return;
+    }
+    int status;
+    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+    if (++handler_forks < HANDLER_FORKS)
+        set_alarm();
+}
+
+/* It has no hooks, so that the signals fall in the allocator. Prints how often it has allocated. */
+UNHOOKED static void forking_handler(void)
+{
+    long count = 0;
+    free(get(10));
+    signal(SIGALRM, fork_in_handler);
+    for (set_alarm(); handler_forks < HANDLER_FORKS && !is_child; count += 2) {
+        void *volatile block = malloc(10);
+        block = realloc(block, 20);
+        free(block);
+    }
+    if (is_child)
+        _exit(0);
+    fprintf(stderr, "%ld", count + 1);
 }
 
 static void handler(int number)
@@ -181,6 +227,7 @@ int main(int argc, char **argv)
 {
     OFFER(peak);
     OFFER(threads);
+    OFFER(forking_handler);
     OFFER(places);
     OFFER(outside);
     OFFER(deep);
