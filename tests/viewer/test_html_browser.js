@@ -208,6 +208,31 @@ check('picks threads and labels, whose names stay text', BY_CALLS, async (page) 
   assert.equal(await page.locator('img').count(), 0);
 });
 
+for (const rank of [0, 1]) shop.run('./shop', [], { IFLAME_OUTPUT: 'job/', PMI_RANK: rank, PMI_SIZE: 2 });
+
+check('picks processes, and keeps them apart or adds them up', ['job', '--by-process', ...BY_CALLS], async (page) => {
+  const calls = async () => Number(/ ([\d,]+) calls/.exec(await textOf(page, '#run-facts'))[1].replaceAll(',', ''));
+  const headings = async () => (await drawnLabels(page)).filter((label) => /^(rank|main)/.test(label)).sort();
+  const callsOf = (input) => JSON.parse(shop.report('--json', input)).functions.reduce((sum, f) => sum + f.calls, 0);
+  assert.equal(await calls(), callsOf('job'));
+  assert.equal(await textOf(page, '#pick-processes'), 'All processes, apart');
+  assert.deepEqual((await headings()).filter((label) => label.startsWith('rank')), ['rank 0', 'rank 1']);
+
+  await press(page, 'P');
+  await click(page, 'dialog[open] label:has-text("rank 1")');
+  assert.equal(await textOf(page, '#pick-processes'), 'rank 1, apart');
+  assert.equal(await calls(), callsOf('job') / 2);
+  await click(page, 'dialog[open] label:has-text("Keep apart")');
+  await click(page, 'dialog[open] label:has-text("All processes")');
+  assert.equal(await calls(), callsOf('job'));
+  assert.ok(!(await headings()).includes('rank 1'));
+
+  // The very next key is the page's again.
+  await page.keyboard.press('Enter');
+  await press(page, '3');
+  assert.ok(await page.locator('#table-view').isVisible());
+});
+
 check('opens again as the URL says, and bears a wrong one', BY_CALLS, async (page) => {
   await press(page, 't', 'j', 'l', 'Enter', '+', 'o');
   const labels = await drawnLabels(page);

@@ -18,7 +18,8 @@ function helpSection(title, keys) {
 
 /** @param {KeyboardEvent} event whether the focused control has its own use for the key */
 function belongsToControl({ target, key }) {
-  if (!(target instanceof Element)) return false;
+  // A dialog's control keeps the focus for a moment after it has closed.
+  if (!(target instanceof Element) || target.closest('dialog:not([open])')) return false;
   if (target.matches('input, select, textarea') || target.closest('dialog')) return true;
   return (key === 'Enter' || key === ' ') && target.matches('button, summary, a');
 }
