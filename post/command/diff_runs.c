@@ -42,6 +42,7 @@ static bool read_file(struct side_runs *runs, struct reader *reader, const char 
         struct diff_run *added = add_run(runs, profile, run);
         added->lost_calls = run->lost_calls;
         added->divisor = (double)run_repetitions(run);
+        added->thread_count = (double)run_thread_count(run) / added->divisor;
         gather_run(&added->tree, profile, run, &options->threads);
         matcher_translate(matcher, &added->tree, profile, run);
     }
@@ -94,8 +95,10 @@ static bool read_joins(struct side_runs *runs, struct matcher *matcher, const st
         added->run = profile->runs;
         added->timed_run = profile->times.runs;
         added->divisor = (double)count_starts(profile->runs);
-        for (const struct run *run = profile->runs; run; run = run->next)
+        for (const struct run *run = profile->runs; run; run = run->next) {
             added->lost_calls |= run->lost_calls != 0;
+            added->thread_count += (double)run_thread_count(run) / added->divisor;
+        }
         matcher_translate(matcher, &added->tree, profile, profile->runs);
     }
     return true;
@@ -111,6 +114,7 @@ static void join_runs(struct side_runs *runs, const size_t *heads)
         tree_merge(&head->tree, ROOT_NODE, &runs->items[i].tree);
         tree_deinit(&runs->items[i].tree);
         head->lost_calls |= runs->items[i].lost_calls;
+        head->thread_count += runs->items[i].thread_count;
         head->joined_count += runs->items[i].joined_count + 1;
     }
     size_t kept = 0;

@@ -47,6 +47,9 @@ bool refuse_heap_weight(const struct weight *weight, struct profile *profile, st
 {
     const struct run *run = profile->runs;
     const struct heap *heap = heap_on_paths(run);
+    if (run_is_pulled(run) && weight->metric == METRIC_PEAK_BYTES)
+        return fail(error, "Name the traces that were pushed.", "%s: a pulled trace has no %s", run->input,
+                    weight->name);
     if (!heap)
         return fail(error, record_them, "%s: --weight %s needs allocations, which this run did not record",
                     run->input, weight->name);
@@ -82,7 +85,7 @@ static void note_run(const struct weight *weight, const struct run *run, struct 
     const struct heap *heap = heap_on_paths(run);
     bool is_about_live = weight->metric == METRIC_LEAKED_BYTES || weight->metric == METRIC_PEAK_BYTES;
     if (!heap) {
-        if (!run->is_imported)
+        if (!run->is_imported && !(run->threads && measures_know(&run->threads->sums, weight->metric)))
             profile_notice(profile, NOTICE_WARNING,
                            "%s has no record of this heap, and adds nothing to --weight %s", run->input,
                            weight->name);

@@ -107,6 +107,10 @@ static bool may_repeat_others(const struct reading *reading, const struct run *r
 static void gather(struct reading *reading, struct run *run)
 {
     const struct options *options = reading->options;
+    if (options->write.by_process && run_merged_count(run) > 1)
+        profile_notice(reading->profile, NOTICE_WARNING,
+                       "%s is the sum of %s processes, which --by-process cannot take apart", run->input,
+                       format_count(run_merged_count(run)).text);
     if (options->writer->compares_processes && (options->write.by_process || run->has_rank))
         gather_into_spread(reading, run);
     else if (options->writer->write == write_info && may_repeat_others(reading, run))

@@ -1,5 +1,7 @@
 #include "post/command/output.h"
 
+#include "post/read/read.h"
+#include "post/saved/saved.h"
 #include "post/support/text.h"
 
 #include <errno.h>
@@ -64,6 +66,17 @@ bool output_check_spares(const char *path, const char *input, struct error *erro
         return fail(error, "Choose another output with -o FILE.",
                     "%s: writing there would destroy the input %s", path ? path : "standard output", input);
     return true;
+}
+
+bool output_check_spares_trace(const char *path, bool may_replace_saved, struct error *error)
+{
+    /* Opening a FIFO to look would release whoever waits to write to it. */
+    struct stat status;
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !file_is_trace(path) ||
+        (may_replace_saved && file_is_saved_trace(path)))
+        return true;
+    return fail(error, "Choose another output with -o FILE, or delete this one first.",
+                "%s: writing there would destroy a trace", path);
 }
 
 static int folder_length(const char *path)

@@ -18,6 +18,9 @@ struct output {
 /* A NULL path means standard output, here and below. */
 bool output_check_spares(const char *path, const char *input, struct error *error);
 
+/* Fails if the file is a trace, as after "-o *.bin". */
+bool output_check_spares_trace(const char *path, bool may_replace_saved, struct error *error);
+
 bool output_open(struct output *output, const char *path, struct error *error);
 
 /* Exactly one of these follows a successful output_open. */

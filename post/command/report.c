@@ -5,8 +5,6 @@
 #include "post/command/saving.h"
 #include "post/command/writing.h"
 #include "post/read/folder.h"
-#include "post/read/read.h"
-#include "post/saved/saved.h"
 #include "post/support/text.h"
 #include "post/write/export/export.h"
 
@@ -180,11 +178,8 @@ static bool report(struct options *options, struct error *error)
     const char *path = choose_path(options);
     if (!spares_inputs(path, &options->inputs, error) || !spares_inputs(path, &options->times_inputs, error))
         return false;
-    /* As after "-o *.bin". Opening a FIFO to look would release whoever waits to write to it. */
-    if (path && is_regular_file(path) && file_is_trace(path) &&
-        !(options->writer->saves_runs && file_is_saved_trace(path)))
-        return fail(error, "Choose another output with -o FILE, or delete this one first.",
-                    "%s: writing there would destroy a trace", path);
+    if (!output_check_spares_trace(path, options->writer->saves_runs, error))
+        return false;
 
     struct profile profile;
     profile_init(&profile);

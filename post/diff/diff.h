@@ -44,6 +44,7 @@ struct diff_run {
     struct tree inverted_tree;   /* has no nodes unless the diff is inverted */
     struct measures sums;        /* of its tree; it also knows what a selection happened to leave out */
     size_t joined_count;         /* how many more processes were added to the first */
+    double thread_count;         /* in all of them; for a sum, the mean of its runs */
     bool lost_calls;             /* in any of its processes */
     double divisor;              /* how many runs it is the sum of, or its calls for --per-call */
 };

@@ -18,7 +18,7 @@ typedef const char *fact_function(struct arena *arena, const struct run *run);
 /* The executable may have any name. */
 static const char *arguments_of(struct arena *arena, const struct run *run)
 {
-    if (!run->command)
+    if (!run->command || run_is_pulled(run))
         return NULL;
     const char *executable = run_executable(run);
     const char *start = executable && strchr(executable, ' ') ? strstr(run->command, executable) : NULL;
@@ -43,9 +43,9 @@ static const char *cpu_count_of(struct arena *arena, const struct run *run)
     return run->cpu_count ? arena_print(arena, "%u", run->cpu_count) : NULL;
 }
 
-static const char *thread_count_of(struct arena *arena, const struct run *run)
+static const char *thread_count_of(struct arena *arena, const struct diff_run *run)
 {
-    return run->is_imported ? NULL : arena_copy(arena, format_count(run_thread_count(run)).text);
+    return run->run->is_imported ? NULL : arena_copy(arena, diff_format_calls(run->thread_count).text);
 }
 
 static const char *clock_of(struct arena *arena, const struct run *run)
@@ -100,15 +100,15 @@ static const char *tags_of(struct arena *arena, const struct run *run)
 
 static const struct fact {
     const char *name;
-    fact_function *of;
-    bool is_of_times; /* so --times-from decides it */
+    fact_function *of; /* NULL for the thread count, which is of all the run's processes */
+    bool is_of_times;  /* so --times-from decides it */
 } facts[] = {
     {"the command's arguments", arguments_of, false},
     {"the compiler", compiler_of, false},
     {"the exclusions", exclusions_of, false},
     {"the CPU", cpu_of, true},
     {"the number of CPUs", cpu_count_of, true},
-    {"the thread count", thread_count_of, false},
+    {"the thread count", NULL, false},
     {"the clock", clock_of, true},
     {"the timing", timing_of, true},
     {"the sampler", sampler_of, true},
@@ -137,7 +137,9 @@ static struct values collect(struct diff *diff, enum side side, const struct fac
     struct values values = {0};
     const struct diff_run *runs = diff_runs(diff, side);
     for (size_t i = 0; i < diff->run_counts[side]; i++) {
-        const char *value = fact->of(&diff->arena, fact->is_of_times ? runs[i].timed_run : runs[i].run);
+        const char *value = fact->of
+                                ? fact->of(&diff->arena, fact->is_of_times ? runs[i].timed_run : runs[i].run)
+                                : thread_count_of(&diff->arena, &runs[i]);
         if (!value || has_value(&values, value))
             continue;
         if (values.count < LISTED_VALUES_MAX)

@@ -92,8 +92,10 @@ static const char *describe_count(struct arena *arena, const struct change *call
     const char *direction = calls->verdict == VERDICT_MORE ? "more" : "less";
     if (difference == 1)
         return arena_print(arena, "is called once %s", direction);
+    /* "3 times more" would be read as a factor. */
     if (fabs(calls->ratio - 1) < 0.01)
-        return arena_print(arena, "is called %s times %s", diff_format_calls(difference).text, direction);
+        return arena_print(arena, "gets %s %s calls", diff_format_calls(difference).text,
+                           calls->verdict == VERDICT_MORE ? "more" : "fewer");
     return arena_print(arena, "is called %s %s often", diff_format_percent(fabs(calls->ratio - 1)).text,
                        direction);
 }

@@ -180,6 +180,13 @@ static inline bool thread_is_known(const struct run *run, const struct thread *t
  * so that a walk over a run's list meets each thread once. `sums` may be NULL. */
 bool thread_selected_sums(const struct thread *thread, struct measures *sums);
 
+/* Only a sum from a fleet is iflame's own and of no process. It knows the names of its programs, but neither
+ * their arguments nor their heaps. */
+static inline bool run_is_pulled(const struct run *run)
+{
+    return run->saved.origin && !run->is_imported && !run->pid;
+}
+
 /* What tells it from the other runs of its input. */
 static inline const char *run_origin(const struct run *run)
 {

@@ -150,8 +150,11 @@ static const char *name_side(struct arena *arena, const struct diff *diff, enum 
 {
     const char *first = diff_runs(diff, side)->run->input;
     size_t others = 0;
-    for (size_t i = 1; i < diff->run_counts[side]; i++)
-        others += strcmp(diff_runs(diff, side)[i].run->input, first) != 0;
+    for (size_t i = 0; i < diff->run_counts[side]; i++) {
+        const struct diff_run *run = &diff_runs(diff, side)[i];
+        /* The processes of a saved trace share its name. */
+        others += (strcmp(run->run->input, first) != 0) + (run->run->saved.origin ? 0 : run->joined_count);
+    }
     return others ? arena_print(arena, "%s and %zu more", first, others) : first;
 }
 

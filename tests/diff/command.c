@@ -116,6 +116,8 @@ START_TEST(gates_fail_past_their_limit_and_not_at_it)
     expect(1, "a b --fail-on 'calls:*=1%'");
     expect(0, "a b --fail-on calls:poll_once=5% --fail-on calls:lookup=0%");
     expect(1, "a b --fail-on calls:poll_once=4.9% --fail-on calls:lookup=0%");
+    record("d", "1003 1 100");
+    assert_contains(diff("a d"), "`parse_row` gets 3 more calls, from `main`: 1,000 to 1,003 calls.");
     record("c", "1000 1 100 cache");
     expect(1, "a c --fail-on calls:fill_cache=1000%");
 }
@@ -219,9 +221,12 @@ START_TEST(the_ranks_of_a_job_are_one_run)
     assert_contains(diff("a b --by-process --tree"), "rank 2");
     assert_contains(expect(0, "a b --by-process").err, "--by-process has no effect on a diff's --table");
     run("iflame-report a --trace -o saved");
+    assert_contains(diff("saved b --svg"), ">saved → b/trace.rank0.");
+    assert_contains(diff("saved b --svg"), ".bin and 11 more<");
     assert_contains(diff("saved b"), ": 60 to 61 calls");
     record_job("short", 2, 0);
     assert_contains(expect(0, "a short").err, "lack 1 of the job's 3 ranks: 2\n");
+    assert_contains(expect(0, "a short").err, "the thread count: 6 before, and 4 after");
     assert_lacks(expect(0, "a b").err, "lack");
 }
 END_TEST
@@ -233,6 +238,35 @@ START_TEST(a_daemon_and_a_program_that_replaces_itself_are_one_run)
     ck_assert_str_eq(run("ls runs | wc -l"), "6\n");
     assert_contains(diff("runs runs"), "Before 2 runs");
     assert_lacks(diff("runs runs"), "varies");
+}
+END_TEST
+
+/* The second build has the same source, three lines further down and in another folder. */
+static void record_phases(void)
+{
+    run("mkdir moved && cp \"$SOURCE_ROOT/tests/diff/programs/phases.c\" . && "
+        "{ echo; echo; echo; cat phases.c; } >moved/phases.c && iflame-cc phases.c -o old && "
+        "iflame-cc moved/phases.c -o new && IFLAME_OUTPUT=a ./old 10 early-a 2 && "
+        "IFLAME_OUTPUT=b ./new 500 early-b 3");
+}
+
+START_TEST(each_side_has_its_own_snapshot_and_lines_pair_where_they_moved)
+{
+    record_phases();
+    assert_contains(diff("a b"), "`warm_up` is called 50 times as often");
+    static const char *const forms[] = {"a --since early-a --vs b --since early-b",
+                                        "a --since early-a b --since early-b"};
+    for (int i = 0; i < LENGTH(forms); i++) {
+        assert_contains(diff(forms[i]), "`work` is called once more, from `main`: 2 to 3 calls.");
+        assert_lacks(diff(forms[i]), "warm_up");
+    }
+    assert_contains(diff("a b --since early-b --weight calls"), "\n 10 0 gone ");
+    assert_contains(expect(2, "a --since early-b b").err, "is of another run");
+
+    /* One row, with samples on both sides. */
+    run("iflame-report diff a b --lines --weight samples >out");
+    ck_assert_str_eq(run("awk '/ work:(9|12) .*phases.c/ && $4 != 0 && $5 != 0 { print $(NF - 1) }' out"),
+                     "work:12\n");
 }
 END_TEST
 
@@ -371,6 +405,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, runs_are_found_in_folders_and_saved_traces);
     tcase_add_test(tests, the_ranks_of_a_job_are_one_run);
     tcase_add_test(tests, a_daemon_and_a_program_that_replaces_itself_are_one_run);
+    tcase_add_test(tests, each_side_has_its_own_snapshot_and_lines_pair_where_they_moved);
     tcase_add_test(tests, sort_orders_by_the_size_of_a_change);
     tcase_add_test(tests, normalising_takes_out_the_size_of_the_workload);
     tcase_add_test(tests, selections_and_shapes_apply_to_both_sides);

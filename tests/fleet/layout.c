@@ -17,7 +17,7 @@ START_TEST(a_real_profile_comes_back_without_its_program)
         "IFLAME_ALLOC=on IFLAME_TAGS=zone=north,release=1 ./store 60 3000");
     run(PUSH "trace.bin --tag release=2 && iflame-report trace.bin --trace -o saved.bin && rm store");
     assert_contains(run(PUSH "trace.bin --tag release=2 2>&1"), "the server had 1 already");
-    run("mv saved.bin trace.bin");
+    run("mv trace.bin recorded.bin && mv saved.bin trace.bin");
     assert_pull_equals(
         "--where program=store --where zone=north --where release=2 --where host=\"$(uname -n)\" "
         "--from -1h --to now",
@@ -29,11 +29,15 @@ START_TEST(a_real_profile_comes_back_without_its_program)
         "--json | grep -E '^      \"(id|full_name|module|file|line|calls|self_ns|estimated)\":' | sort");
     assert_same("| grep -o '^[0-9,]* calls, [0-9,]* samples*, [0-9]* threads'");
     assert_contains(run("iflame-report pulled.bin --json"), "\"estimated\": true");
-    assert_refused("iflame-report pulled.bin --weight peak-bytes", "peak-bytes");
+    assert_refused("iflame-report pulled.bin --weight peak-bytes", "a pulled trace has no peak-bytes");
+    assert_lacks(shell("iflame-report pulled.bin --weight alloc-bytes").err, "no record");
     assert_contains(run("iflame-report pulled.bin --info"), "zone=north");
     run("for view in table tree svg html csv pprof speedscope callgrind trace; do "
         "iflame-report pulled.bin --$view -o out || exit 1; done");
-    run("iflame-report diff trace.bin pulled.bin --fail-on calls=0%%");
+    const char *report = run("iflame-report diff trace.bin pulled.bin --fail-on calls=0%%");
+    assert_lacks(report, "arguments");
+    assert_lacks(report, "thread count");
+    assert_refused(PULL "-o recorded.bin", "destroy a trace");
     assert_refused(PUSH "pulled.bin", "not the trace of one process");
 }
 

@@ -21,6 +21,8 @@ START_TEST(tags_and_times_select)
     assert_refused(PULL "-o pulled.bin", "holds no profiles");
     push_two_releases();
     assert_pull_equals("", "1.bin 2.bin");
+    assert_contains(shell("iflame-report pulled.bin --by-process").err, "is the sum of 2 processes");
+    assert_refused(PUSH "1.bin --db a/b", "invalid name");
     assert_pull_equals("--where release=1 --where release=2", "1.bin 2.bin");
     assert_pull_equals("--to 2023-11-15", "1.bin");
     assert_pull_equals("--from 2023-11-14T22:13:30.000000001Z", "2.bin");

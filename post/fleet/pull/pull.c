@@ -66,7 +66,7 @@ bool pull_profile(struct influx *influx, const struct pull_settings *settings, s
     if (!path && isatty(STDOUT_FILENO))
         return fail(error, "Give -o a file.", "a trace is not for a terminal");
     struct output output;
-    if (!output_open(&output, path, error))
+    if (!output_check_spares_trace(path, true, error) || !output_open(&output, path, error))
         return false;
     struct profile profile;
     profile_init(&profile);

@@ -33,8 +33,7 @@ static bool make_database(struct influx *influx, struct error *error)
         return false;
     influx->failure = INFLUX_DENIED;
     return fail(error, "Check --db, or have an administrator create it.",
-                "%s: there is no database %s, and this user cannot create it", influx->settings->http.url,
-                name);
+                "there is no database %s, and it cannot be created: %s", name, error->cause);
 }
 
 static bool push_reading(struct pusher *pusher, struct trace_source *source, struct reading *reading,
