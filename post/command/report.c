@@ -191,6 +191,7 @@ static bool report(struct options *options, struct error *error)
         note_idle_options(&profile, options);
     progress_hide();
     print_notices(&profile);
+    options->write.notices = NULL;
     profile_deinit(&profile);
 
     if (succeeded && path && !options->output)

@@ -194,7 +194,7 @@ enum { SMALL, LARGE, LEAF };
 
 /* One run a side, in which SMALL and LARGE call LEAF. */
 struct pair {
-    uint64_t running_ns[SIDE_COUNT][LEAF], preempted_ns[SIDE_COUNT][LEAF];
+    double running_ns[SIDE_COUNT][LEAF], preempted_ns[SIDE_COUNT][LEAF];
 };
 
 /* Gives the change in each function's total. */
@@ -214,9 +214,9 @@ static void compare_pair(const struct pair *pair, struct change totals[LEAF + 1]
         for (int caller = SMALL; caller <= LARGE; caller++) {
             uint32_t node = tree_child(tree, tree_child(tree, ROOT_NODE, frames[caller]), frames[LEAF]);
             struct measures *measures = &tree->nodes[node].measures;
-            uint64_t preempted = pair->preempted_ns[side][caller];
+            uint64_t preempted = (uint64_t)pair->preempted_ns[side][caller];
             measures_record(measures, METRIC_PREEMPTED_NS, preempted);
-            measures_record(measures, METRIC_SELF_NS, pair->running_ns[side][caller] + preempted);
+            measures_record(measures, METRIC_SELF_NS, (uint64_t)pair->running_ns[side][caller] + preempted);
             measures_add_sums(&runs[side].sums, measures);
         }
     }

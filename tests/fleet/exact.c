@@ -233,8 +233,11 @@ START_TEST(a_restarted_pusher_finishes_the_run_that_became_old)
         "echo 2 | IFLAME_OUTPUT=other.bin ../service");
     pid_t pusher = spawn(RELAYED_PUSH ". --every 1h 2>said");
     relay_pushes(3, pusher);
+    /* It is read once more, but is no fourth trace. */
+    run("touch -d yesterday other.bin");
     kill(pusher, SIGTERM);
     ck_assert_int_eq(relay_finish(pusher), 0);
+    assert_contains(read_file("said"), "pushed 3 traces\n");
     assert_pull_equals("", "trace.bin.old trace.bin other.bin");
 }
 

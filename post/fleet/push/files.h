@@ -18,6 +18,7 @@ struct trace_source {
     bool is_settled;    /* there is nothing to do until it changes */
     unsigned failed_reads;
     bool has_warned, is_refused; /* so that each is said once */
+    int64_t counted_process; /* the last whose end is in the summary, which its file may yet change after */
     struct memo memo;
     /* It keeps the modules open, and so their names, when a new build replaces them. */
     struct shared_reader *reader;

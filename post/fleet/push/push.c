@@ -61,13 +61,17 @@ static bool push_runs(struct pusher *pusher, struct trace_source *source, struct
         struct reading reading;
         bool is_fit = reading_init(&reading, profile, run, &pusher->settings->tags, error);
         bool succeeded = is_fit && push_reading(pusher, source, &reading, &outcome, error);
+        int64_t process = reading.process;
         reading_deinit(&reading);
         if (!is_fit)
             pusher->influx->failure = INFLUX_HOPELESS;
         if (!succeeded)
             return false;
         is_running |= run->ending == RUN_STILL_RUNNING;
-        pusher->outcomes[outcome] += !is_running || pusher->is_last_round;
+        if ((!is_running || pusher->is_last_round) && process != source->counted_process) {
+            pusher->outcomes[outcome]++;
+            source->counted_process = process;
+        }
     }
     if (outcome == PUSH_SENT && (!source->has_warned || !is_running))
         for (uint32_t i = 0; i < profile->notice_count; i++)

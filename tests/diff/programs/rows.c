@@ -40,7 +40,8 @@ static void *fill_cache(void *unused)
 int main(int argc, char **argv)
 {
     const char *what = argc > 4 ? argv[4] : "";
-    for (int rows = atoi(getenv("ROWS") ? getenv("ROWS") : argv[1]); rows > 0; rows--)
+    const char *row_count = getenv("ROWS");
+    for (int rows = atoi(row_count ? row_count : argv[1]); rows > 0; rows--)
         parse_row(atoi(argv[2]));
     for (int polls = argc > 3 ? atoi(argv[3]) : 0; polls > 0; polls--)
         poll_once();
