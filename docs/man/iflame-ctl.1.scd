@@ -10,7 +10,7 @@ iflame-ctl - control the recording of a running program
 
 *iflame-ctl* *snapshot* [_TRACE_] *-o* _FILE_
 
-*iflame-ctl* *serve* [_TRACE_] [*--port* _N_]
+*iflame-ctl* *serve* [_TRACE_] [*--port* _N_] [*--heap* _NAME_]
 
 # DESCRIPTION
 
@@ -32,7 +32,8 @@ program. It needs the same user and machine, and a trace that is live, so not
 *serve*
 	Serve the interactive viewer on 127.0.0.1, on port _N_ or any free one, and
 	print its address. The address holds a random token, without which nothing is
-	served. It runs until it is interrupted.
+	served. It runs until it is interrupted. With *--heap*, the memory weights are
+	those of a heap that the program declares, as in *iflame-report*(1).
 
 # EXIT STATUS
 

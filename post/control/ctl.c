@@ -15,12 +15,13 @@
 
 #define SEE_HELP "Run 'iflame-ctl --help' for the commands."
 
-enum { EXIT_ERROR = 2, PORT_OPTION = 1000, HELP_OPTION, VERSION_OPTION };
+enum { EXIT_ERROR = 2, PORT_OPTION = 1000, HEAP_OPTION, HELP_OPTION, VERSION_OPTION };
 
 struct request {
     const char *trace;
     const char *output;
     const char *port;
+    const char *heap;
 };
 
 static bool pause_recording(const struct request *request, struct error *error)
@@ -73,8 +74,10 @@ static bool serve_viewer(const struct request *request, struct error *error)
     if (*text < '0' || *text > '9' || *end || port > UINT16_MAX)
         return fail(error, "Give a number up to 65535, or 0 for any free port.", "--port cannot be '%s'",
                     text);
+    if (request->heap && !*request->heap)
+        return fail(error, "'iflame-report --info' lists the heaps.", "--heap cannot be empty");
 #ifdef IFLAME_SERVE
-    return serve(request->trace, (unsigned)port, error);
+    return serve(&(struct served){request->trace, request->heap}, (unsigned)port, error);
 #else
     return fail(error, "Install libmicrohttpd-dev and build iflame again, or use 'iflame-report --html'.",
                 "this iflame-ctl was built without its web server");
@@ -84,13 +87,12 @@ static bool serve_viewer(const struct request *request, struct error *error)
 static const struct command {
     const char *name, *arguments, *help;
     bool (*run)(const struct request *request, struct error *error);
-    bool takes_output, takes_port;
+    bool takes_output, serves;
 } commands[] = {
     {"pause", "[TRACE]", "stop recording, in all threads", pause_recording, false, false},
     {"resume", "[TRACE]", "go on recording", resume_recording, false, false},
     {"snapshot", "[TRACE] -o FILE", "save the trace so far", save_snapshot, true, false},
-    {"serve", "[TRACE] [--port N]", "show it live in a browser, on this machine only", serve_viewer, false,
-     true},
+    {"serve", "[TRACE] [--port N] [--heap NAME]", "show it live in a browser", serve_viewer, false, true},
 };
 
 static bool describe(bool help, struct error *error)
@@ -103,9 +105,10 @@ static bool describe(bool help, struct error *error)
               "Control the recording of a running program. TRACE is its file: trace.bin by default.\n\n",
               output.stream);
         for (size_t i = 0; i < COUNT_OF(commands); i++)
-            fprintf(output.stream, "  %-9s%-20s%s\n", commands[i].name, commands[i].arguments,
+            fprintf(output.stream, "  %-9s%-34s%s\n", commands[i].name, commands[i].arguments,
                     commands[i].help);
-        fputs("  --help, --version\n\nSee iflame-ctl(1).\n", output.stream);
+        fputs("  --help, --version\n\nThe server answers this machine only. See iflame-ctl(1).\n",
+              output.stream);
     } else {
         fputs("iflame-ctl " IFLAME_VERSION "\n", output.stream);
     }
@@ -122,7 +125,8 @@ static bool run_command(struct request *request, char **words, int count, struct
     for (const struct command *command = commands; command < commands + COUNT_OF(commands); command++) {
         if (strcmp(words[0], command->name) != 0)
             continue;
-        if ((request->output && !command->takes_output) || (request->port && !command->takes_port))
+        if ((request->output && !command->takes_output) ||
+            ((request->port || request->heap) && !command->serves))
             return fail(error, SEE_HELP, "%s takes only %s", command->name, command->arguments);
         return command->run(request, error);
     }
@@ -132,20 +136,18 @@ static bool run_command(struct request *request, char **words, int count, struct
 static bool obey(int argc, char **argv, struct error *error)
 {
     static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"port", required_argument, NULL, PORT_OPTION},
-        {"help", no_argument, NULL, HELP_OPTION},
-        {"version", no_argument, NULL, VERSION_OPTION},
-        {0},
+        {"output", required_argument, NULL, 'o'},       {"port", required_argument, NULL, PORT_OPTION},
+        {"heap", required_argument, NULL, HEAP_OPTION}, {"help", no_argument, NULL, HELP_OPTION},
+        {"version", no_argument, NULL, VERSION_OPTION}, {0},
     };
     struct request request = {0};
     for (int code; (code = getopt_long(argc, argv, ":o:", options, NULL)) != -1;) {
         if (code == HELP_OPTION || code == VERSION_OPTION)
             return describe(code == HELP_OPTION, error);
-        if (code != 'o' && code != PORT_OPTION)
+        if (code != 'o' && code != PORT_OPTION && code != HEAP_OPTION)
             return fail(error, SEE_HELP, "'%s' %s", argv[optind - 1],
                         code == ':' ? "needs a value" : "is not an option");
-        *(code == 'o' ? &request.output : &request.port) = optarg;
+        *(code == 'o' ? &request.output : code == PORT_OPTION ? &request.port : &request.heap) = optarg;
     }
     return run_command(&request, argv + optind, argc - optind, error);
 }

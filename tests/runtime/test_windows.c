@@ -138,6 +138,8 @@ START_TEST(control_refuses_clearly)
         {"iflame-ctl snapshot trace.bin -o trace.bin", "trace.bin"},
         {"head -c 300 trace.bin >cut && iflame-ctl snapshot cut -o x", "cut short"},
         {"iflame-ctl serve trace.bin --port 70000", "65535"},
+        {"iflame-ctl serve trace.bin --heap=", "empty"},
+        {"iflame-ctl pause trace.bin --heap pool", "takes only"},
     };
     build("windows.c");
     run_quietly("./app commanded true");

@@ -33,7 +33,7 @@ static bool write_prepared(FILE *out, const struct options *options, struct erro
 }
 
 /* Reads the trace as iflame-report --html does. */
-static bool answer_data(FILE *out, const char *trace_path, uint32_t with_sources, struct error *error)
+static bool answer_data(FILE *out, const struct served *served, uint32_t with_sources, struct error *error)
 {
     char program[] = "iflame-ctl", format[] = "--html";
     char *arguments[] = {program, format, NULL};
@@ -44,10 +44,12 @@ static bool answer_data(FILE *out, const char *trace_path, uint32_t with_sources
         /* A program that starts paused has no calls, and needs the page to be resumed from. */
         struct writer writer = *options.writer;
         writer.needs_no_calls = true;
+        const char *trace_path = served->trace_path;
         struct options live = options;
         live.writer = &writer;
         live.is_live = true;
         live.inputs = (struct inputs){&trace_path, 1};
+        live.view.heap = served->heap;
         live.write.no_source = !with_sources;
         live.write.event_limit = LIVE_EVENT_LIMIT;
         succeeded = write_prepared(out, &live, error);
@@ -56,12 +58,12 @@ static bool answer_data(FILE *out, const char *trace_path, uint32_t with_sources
     return succeeded;
 }
 
-static bool answer_page(FILE *out, const char *trace_path, uint32_t unused, struct error *error)
+static bool answer_page(FILE *out, const struct served *served, uint32_t unused, struct error *error)
 {
     (void)unused;
     struct text_buffer buffer;
     text_buffer_open(&buffer);
-    bool succeeded = answer_data(buffer.stream, trace_path, true, error);
+    bool succeeded = answer_data(buffer.stream, served, true, error);
     char *data = text_buffer_close(&buffer);
     if (succeeded)
         write_html_page(out, data, true);
@@ -84,13 +86,13 @@ static json_t *describe_status(const struct control_status *status)
 }
 
 /* That the trace is gone is a status too: a new run may bring it back. */
-static bool answer_status(FILE *out, const char *trace_path, uint32_t unused, struct error *error)
+static bool answer_status(FILE *out, const struct served *served, uint32_t unused, struct error *error)
 {
     (void)unused;
     (void)error;
     struct control_status status;
     struct error problem = {0};
-    json_t *answer = control_read_status(trace_path, &status, &problem)
+    json_t *answer = control_read_status(served->trace_path, &status, &problem)
                          ? describe_status(&status)
                          : json_pack("{so}", "problem", page_text(problem.cause));
     if (json_dumpf(answer, out, JSON_COMPACT) != 0)
@@ -101,29 +103,29 @@ static bool answer_status(FILE *out, const char *trace_path, uint32_t unused, st
     return true;
 }
 
-static bool answer_snapshot(FILE *out, const char *trace_path, uint32_t unused, struct error *error)
+static bool answer_snapshot(FILE *out, const struct served *served, uint32_t unused, struct error *error)
 {
     (void)unused;
-    return control_snapshot(trace_path, out, error);
+    return control_snapshot(served->trace_path, out, error);
 }
 
 /* Thread 0 stands for the whole process. */
-static bool switch_and_answer(FILE *out, const char *trace_path, trace_ref thread, bool on,
+static bool switch_and_answer(FILE *out, const struct served *served, trace_ref thread, bool on,
                               struct error *error)
 {
-    bool switched = thread ? control_set_thread(trace_path, thread, on, error)
-                           : control_set_paused(trace_path, !on, error);
-    return switched && answer_status(out, trace_path, 0, error);
+    bool switched = thread ? control_set_thread(served->trace_path, thread, on, error)
+                           : control_set_paused(served->trace_path, !on, error);
+    return switched && answer_status(out, served, 0, error);
 }
 
-static bool answer_pause(FILE *out, const char *trace_path, uint32_t thread, struct error *error)
+static bool answer_pause(FILE *out, const struct served *served, uint32_t thread, struct error *error)
 {
-    return switch_and_answer(out, trace_path, thread, false, error);
+    return switch_and_answer(out, served, thread, false, error);
 }
 
-static bool answer_resume(FILE *out, const char *trace_path, uint32_t thread, struct error *error)
+static bool answer_resume(FILE *out, const struct served *served, uint32_t thread, struct error *error)
 {
-    return switch_and_answer(out, trace_path, thread, true, error);
+    return switch_and_answer(out, served, thread, true, error);
 }
 
 static const struct route routes[] = {

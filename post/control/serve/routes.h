@@ -7,6 +7,12 @@
 #include <stdint.h>
 #include <stdio.h>
 
+/* What the command line has chosen. */
+struct served {
+    const char *trace_path;
+    const char *heap; /* as for iflame-report --heap, or NULL */
+};
+
 struct route {
     const char *path;
     const char *method;    /* POST for all that change something */
@@ -14,7 +20,7 @@ struct route {
     const char *type;
     const char *download; /* the name to save the answer under, or NULL */
     /* `number` is 0 if none was given. The caller discards the output after a failure. */
-    bool (*answer)(FILE *out, const char *trace_path, uint32_t number, struct error *error);
+    bool (*answer)(FILE *out, const struct served *served, uint32_t number, struct error *error);
 };
 
 /* Returns NULL if there is none. */

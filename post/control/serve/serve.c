@@ -20,7 +20,7 @@ enum { CONNECTIONS_MAX = 64, IDLE_SECONDS = 30 };
 /* Nothing is kept from one request to the next, so the trace may be replaced at any time. */
 struct server {
     struct guard guard;
-    const char *trace_path;
+    const struct served *served;
 };
 
 static const struct {
@@ -67,13 +67,13 @@ static enum MHD_Result send_error(struct MHD_Connection *connection, struct erro
     return send_response(connection, MHD_HTTP_CONFLICT, response);
 }
 
-static enum MHD_Result send_answer(struct MHD_Connection *connection, const char *trace_path,
+static enum MHD_Result send_answer(struct MHD_Connection *connection, const struct served *served,
                                    const struct route *route, uint32_t number)
 {
     struct text_buffer buffer;
     struct error error = {0};
     text_buffer_open(&buffer);
-    bool answered = route->answer(buffer.stream, trace_path, number, &error);
+    bool answered = route->answer(buffer.stream, served, number, &error);
     char *body = text_buffer_close(&buffer);
     if (!answered) {
         free(body);
@@ -110,8 +110,8 @@ static const char *find_refusal(const struct guard *guard, struct MHD_Connection
     return guard_check(guard, &credentials);
 }
 
-static enum MHD_Result dispatch(const char *trace_path, struct MHD_Connection *connection, const char *path,
-                                const char *method)
+static enum MHD_Result dispatch(const struct served *served, struct MHD_Connection *connection,
+                                const char *path, const char *method)
 {
     const struct route *route = find_route(path);
     if (!route)
@@ -124,7 +124,7 @@ static enum MHD_Result dispatch(const char *trace_path, struct MHD_Connection *c
     uint32_t number;
     if (!read_number(connection, route->parameter, &number))
         return send_response(connection, MHD_HTTP_BAD_REQUEST, make_message("A whole number is expected."));
-    return send_answer(connection, trace_path, route, number);
+    return send_answer(connection, served, route, number);
 }
 
 /* Is called once with the headers, then for each piece of a body, and once more at the request's end. An
@@ -147,7 +147,7 @@ static enum MHD_Result handle_request(void *context, struct MHD_Connection *conn
         *body_size = 0;
         return MHD_YES;
     }
-    return dispatch(server->trace_path, connection, path, method);
+    return dispatch(server->served, connection, path, method);
 }
 
 /* Returns the socket, or -1. Sets `port` to the one that it got. */
@@ -212,11 +212,11 @@ static bool run_server(struct server *server, unsigned port, struct error *error
     return announced;
 }
 
-bool serve(const char *trace_path, unsigned port, struct error *error)
+bool serve(const struct served *served, unsigned port, struct error *error)
 {
     struct control_status status;
-    bool is_trace = control_read_status(trace_path, &status, error);
+    bool is_trace = control_read_status(served->trace_path, &status, error);
     free(status.threads);
-    struct server server = {.trace_path = trace_path};
+    struct server server = {.served = served};
     return is_trace && guard_init(&server.guard, error) && run_server(&server, port, error);
 }

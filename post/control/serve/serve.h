@@ -2,10 +2,10 @@
 #ifndef IFLAME_POST_CONTROL_SERVE_SERVE_H
 #define IFLAME_POST_CONTROL_SERVE_SERVE_H
 
-#include "post/support/error.h"
+#include "post/control/serve/routes.h"
 
 /* Listens on 127.0.0.1, at a free port if `port` is 0, prints the page's URL, and answers until SIGINT or
  * SIGTERM, which is no failure. */
-bool serve(const char *trace_path, unsigned port, struct error *error);
+bool serve(const struct served *served, unsigned port, struct error *error);
 
 #endif
