@@ -133,6 +133,12 @@ START_TEST(stubs_are_named_for_their_targets)
     struct survey survey;
     survey_init(&survey, "app", "app", links[_i][1]);
     assert_contains(outermost_names(&survey), " printf@plt");
+    survey_deinit(&survey);
+
+    /* The runtime takes its address, so all linkers but lld put its stub with those that are bound at once.
+     */
+    survey_init(&survey, "app", "app",
+                shell("objdump -h app | grep -q '[.]plt[.]got'").status ? ".plt" : ".plt.got");
     assert_contains(outermost_names(&survey), " operator new@plt");
     survey_deinit(&survey);
 }
