@@ -168,23 +168,31 @@ static void print_branches(FILE *out, const struct diff *diff, enum presence pre
     free(nodes);
 }
 
+static size_t rows_past_limit(size_t count, const struct write_options *options)
+{
+    return options->row_limit && count > options->row_limit ? count - options->row_limit : 0;
+}
+
 void write_diff_table(FILE *out, const struct diff *diff, const struct gates *gates,
                       const struct write_options *options)
 {
     print_lead(out, diff, options->columns);
     print_branches(out, diff, PRESENT_APPEARED, options->columns);
     print_branches(out, diff, PRESENT_VANISHED, options->columns);
-    size_t shown =
-        options->row_limit ? least_number(options->row_limit, diff->function_count) : diff->function_count;
     struct grid grid;
     grid_init(&grid, diff_columns, COUNT_OF(diff_columns));
-    for (const struct diff_function *at = diff->functions; at < diff->functions + shown; at++) {
+    size_t count = 0;
+    for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count;
+         at++) {
+        if (!weight_concerns(diff->upright.view.settings.weight, &at->function->total) ||
+            (++count > options->row_limit && options->row_limit))
+            continue;
         add_figures(&grid, diff, &at->entry, &at->function->measures);
         grid_add(&grid, "%s", at->function->labels ? at->function->labels : "");
         grid_add(&grid, "%s", at->function->name);
         add_source(&grid, at->function->frame);
     }
-    end_grid(&grid, out, options->columns, diff->function_count - shown);
+    end_grid(&grid, out, options->columns, rows_past_limit(count, options));
     print_end(out, diff, gates, options->columns);
 }
 
@@ -198,7 +206,8 @@ void write_diff_tree(FILE *out, const struct diff *diff, const struct gates *gat
     grid_init(&grid, diff_columns, COUNT_OF(diff_columns));
     size_t count = 0;
     for (uint32_t node = 1; node < view->node_count; node++) {
-        if (!(changed[node] || view_is_top(view, node)) ||
+        const struct measures total = view_total(view, node);
+        if (!(changed[node] || view_is_top(view, node)) || !weight_concerns(view->settings.weight, &total) ||
             (++count > options->row_limit && options->row_limit))
             continue;
         add_figures(&grid, diff, &diff->paths->entries[node], &view->nodes[node].measures);
@@ -208,8 +217,7 @@ void write_diff_tree(FILE *out, const struct diff *diff, const struct gates *gat
         add_source(&grid, view_frame(view, node));
     }
     free(changed);
-    end_grid(&grid, out, options->columns,
-             options->row_limit && count > options->row_limit ? count - options->row_limit : 0);
+    end_grid(&grid, out, options->columns, rows_past_limit(count, options));
     print_wrapped(out, options->columns, 2, "Paths on which nothing changed are left out.");
     print_end(out, diff, gates, options->columns);
 }

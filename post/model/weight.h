@@ -45,6 +45,16 @@ static inline bool weight_is_of_heap(const struct weight *weight)
     return weight->metric >= FIRST_HEAP_METRIC;
 }
 
+/* Whether a frame with these totals has a place in a report in this weight. One that only holds allocations
+ * has nothing to show beside times, and one that only samples saw has nothing beside bytes. */
+static inline bool weight_concerns(const struct weight *weight, const struct measures *total)
+{
+    bool has_heap_figures = total->known >> FIRST_HEAP_METRIC;
+    if (weight_is_of_heap(weight))
+        return has_heap_figures || measures_know(total, METRIC_CALLS);
+    return !has_heap_figures || (total->known & ((1U << FIRST_HEAP_METRIC) - 1));
+}
+
 /* The weight of METRIC_AMOUNT, in the unit of the first run that has one. Its texts are the profile's. */
 struct weight amount_weight(const struct profile *profile);
 

@@ -40,11 +40,24 @@ struct links {
     uint32_t next_sibling;
 };
 
-/* Links the `count` heaviest nodes into a tree. The caller frees the array. */
+/* Few paths allocate, and fewer leak. The others would bury them. */
+static bool is_listed(const struct view *view, uint32_t node)
+{
+    const struct weight *weight = view->settings.weight;
+    if (weight_is_of_heap(weight))
+        return view->places[node].total_weight;
+    const struct measures total = view_total(view, node);
+    return weight_concerns(weight, &total);
+}
+
+/* Links the `count` heaviest of the listed nodes into a tree. The caller frees the array. */
 static struct links *link_heaviest(const struct view *view, size_t count)
 {
     struct rank *ranks = rank_nodes(view);
     struct links *links = allocate(view->node_count, sizeof(*links));
+    for (size_t kept = 0, i = 1; kept < count; i++)
+        if (is_listed(view, ranks[i].node))
+            ranks[++kept] = ranks[i];
     for (size_t i = count; i > 0; i--) {
         uint32_t node = ranks[i].node;
         struct links *parent = &links[view->nodes[node].parent];
@@ -127,12 +140,11 @@ static void add_row(struct page *page, uint32_t node)
     measures_deinit(&function.measures);
 }
 
-/* Few paths allocate, and fewer leak. The others would bury them. */
 static size_t count_paths(const struct view *view)
 {
     size_t count = 0;
     for (uint32_t i = 1; i < view->node_count; i++)
-        count += view->places[i].total_weight || !weight_is_of_heap(view->settings.weight);
+        count += is_listed(view, i);
     return count;
 }
 
@@ -158,7 +170,7 @@ bool write_tree(FILE *out, const struct view *view, const struct write_options *
     if (view->settings.inverted)
         remark = "Inverted: under each function are its callers, with the part of its own weight that came "
                  "through them.";
-    if (path_count < view->node_count - 1)
+    if (path_count < view->node_count - 1 && weight_is_of_heap(view->settings.weight))
         remark = arena_join(arena, remark, " ", "Paths that weigh nothing are left out.");
     if (indent_restarts)
         remark = arena_join(arena, remark, " ", "[N] gives the depth where the indent starts again.");

@@ -82,6 +82,22 @@ static void add_rest(struct page *page, const struct function *functions, size_t
     measures_deinit(&rest.measures);
 }
 
+/* Keeps the order. A function that has a number to be sorted by stays, as that column is shown. */
+static void drop_blank_rows(struct functions *functions, enum field_index sort_field)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < functions->count; i++) {
+        struct function *function = &functions->items[i];
+        const struct weight *weight = function->view->settings.weight;
+        if (weight_concerns(weight, &function->total) ||
+            field_value(function, field_in_weight(sort_field, weight)).type == VALUE_INTEGER)
+            functions->items[kept++] = *function;
+        else
+            measures_deinit(&function->measures);
+    }
+    functions->count = kept;
+}
+
 bool write_table(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
 {
     (void)error;
@@ -104,7 +120,10 @@ bool write_table(FILE *out, const struct view *view, const struct write_options 
         columns[SOURCE].drop_rank = table_columns[SHARE].drop_rank + 1;
 
     struct functions functions;
-    size_t shown = list_functions(&functions, view, options->sort, options->row_limit);
+    list_functions(&functions, view, options->sort, 0);
+    drop_blank_rows(&functions, sort_field);
+    size_t shown =
+        options->row_limit ? (size_t)least_number(options->row_limit, functions.count) : functions.count;
     struct page page;
     page_begin(&page, out, view, options, columns, COLUMN_COUNT);
     print_imbalance(&page);

@@ -89,6 +89,9 @@ static void check_places(void)
 
     run_quietly(ON "./app outside");
     assert_contains(weighed("", "leaked-bytes", "^\\["), " 100000\n");
+    assert_contains(run("iflame-report diff trace.bin trace.bin --weight alloc-bytes"), "[outside");
+    assert_lacks(run("iflame-report diff trace.bin trace.bin"), "[outside");
+    assert_lacks(run("iflame-report diff trace.bin trace.bin --tree"), "[outside");
 }
 
 static void check_limits(void)

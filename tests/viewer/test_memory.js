@@ -145,4 +145,13 @@ it('follows the heap of a running program', async () => {
     await press(page, 'Last 5 s');
     await until(async () => !(await page.textContent('#weights')).includes('peak'));
   });
+  await withPage(browser, `${(await stage.serve('--heap', 'pool')).url}#view=table`, {}, async (page) => {
+    await settled(page);
+    const types = page.locator('.functions .row', { hasText: '[type Node]' });
+    assert.match(await wordsOf(types), /^2 MiB/);
+    await press(page, 'time…');
+    assert.equal(await types.count(), 0);
+  });
+  const refusal = await fetch((await stage.serve('--heap', 'other')).url);
+  assert.match(await refusal.text(), /no heap named 'other'.*malloc, pool/);
 });

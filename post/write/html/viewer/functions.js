@@ -5,6 +5,7 @@ import { MARK } from './data.js';
 import { Distribution } from './durations.js';
 import { Sum } from './sum.js';
 
+/** @import { Weight } from './data.js' */
 /** @import { Profile } from './profile.js' */
 
 /** @typedef {{ value: number, estimated: boolean } | null} Figure null if it is unknown */
@@ -124,6 +125,21 @@ export class Functions {
   /** @param {number} frame */
   sumsOf(frame) {
     return new FunctionSums(this, frame);
+  }
+
+  /**
+   * The frames that have a place in a table in this weight; see weight_concerns in post/model/weight.h.
+   * @param {Weight} weight
+   */
+  framesOf({ metric }) {
+    const { count, frame, frames, totalKnown, bits, data } = this.profile;
+    const heapBits = data.weights
+      .filter((weight) => weight.replacesTime && weight.metric !== 'amount')
+      .reduce((all, weight) => all | bits[weight.metric], 0);
+    const known = new Int32Array(frames.id.length);
+    for (let node = 1; node < count; node++) known[frame[node]] |= totalKnown[node];
+    if (bits[metric] & heapBits) return this.frames.filter((listed) => known[listed] & (heapBits | bits.calls));
+    return this.frames.filter((listed) => !known[listed] || known[listed] & ~heapBits);
   }
 
   /** @param {number[]} nodes gives those that lie beneath no other of them */

@@ -116,14 +116,15 @@ class TableView {
     const sorted = this.memory.sorted([functions, weight.metric, state.get('sort'), state.get('reversed')], () => {
       const columns = tableColumns(this.app);
       const { sortKeys, isText } = columns[this.sortIndex(columns)];
-      const keys = Array.from(functions.frames, sortKeys());
+      const frames = functions.framesOf(weight);
+      const keys = Array.from(frames, sortKeys());
       const sign = Boolean(isText) === Boolean(state.get('reversed')) ? -1 : 1;
       const totals = functions.column(weight.metric, true);
       /** @type {(a: number, b: number) => number} */
-      const breakTie = (a, b) => totals[functions.frames[b]] - totals[functions.frames[a]];
+      const breakTie = (a, b) => totals[frames[b]] - totals[frames[a]];
       const order = keys.map((_, i) => i);
       order.sort((a, b) => (keys[a] < keys[b] ? -sign : keys[a] > keys[b] ? sign : breakTie(a, b)));
-      return order.map((i) => functions.frames[i]);
+      return order.map((i) => frames[i]);
     });
     return this.memory.listed([sorted, matches], () => sorted.filter((frame) => !matches || matches.frames[frame]));
   }
