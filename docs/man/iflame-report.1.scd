@@ -114,7 +114,7 @@ running (cpu), blocked and preempted.
 	Show parameters too.
 
 *--short-names*
-	Leave out template arguments.
+	Leave out template arguments, and abbreviate Java's packages.
 
 *--no-source*
 	Leave source code out of *--html*.

@@ -2,6 +2,7 @@
 
 #include "post/command/prepare.h"
 #include "post/command/weight.h"
+#include "post/model/units.h"
 #include "post/transform/shape.h"
 #include "post/write/subject.h"
 
@@ -87,17 +88,13 @@ static bool align_units(struct diff_inputs *inputs, struct error *error)
             continue;
         first = first ? first : run;
         decimals = run->unit.decimals > decimals ? run->unit.decimals : decimals;
-        if (strcmp(run->unit.name, first->unit.name) != 0)
-            return fail(error, "Compare profiles of one kind; --event chooses among those of a file.",
-                        "%s measures %s, but %s measures %s", first->input, first->unit.name, run->input,
-                        run->unit.name);
+        if (!check_same_unit(first, run,
+                             "Compare profiles of one kind; --event chooses among those of a file.", error))
+            return false;
     }
     struct diff_run *at = inputs->runs;
     for (struct run *run = inputs->profile->runs; run; run = run->next, at++) {
-        uint64_t factor = weight_divisor(&(struct weight){.decimals = decimals - run->unit.decimals});
-        for (struct node *node = at->tree.nodes; factor > 1 && node < at->tree.nodes + at->tree.count; node++)
-            node->measures.values[METRIC_AMOUNT] =
-                saturating_multiply(node->measures.values[METRIC_AMOUNT], factor);
+        shift_amounts(&at->tree, decimals - run->unit.decimals);
         run->unit.decimals = decimals;
     }
     return true;

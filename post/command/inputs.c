@@ -5,6 +5,7 @@
 #include "post/command/saving.h"
 #include "post/model/spread.h"
 #include "post/model/stability.h"
+#include "post/model/units.h"
 #include "post/read/batch.h"
 #include "post/support/numbers.h"
 #include "post/transform/join/join.h"
@@ -139,6 +140,8 @@ static bool take_result(const struct read_result *result, void *context)
     for (struct run *run = result->first_run;; run = run->next) {
         run->is_one_of_many = are_too_many(reading->sources, reading->options);
         note_repeated_run(reading, run);
+        if (!align_unit(reading->profile, run, reading->tree, reading->error))
+            return false;
         if (reading->tree)
             gather(reading, run);
         if (run == result->last_run)
@@ -188,6 +191,7 @@ struct read_options read_options_for(const struct options *options)
         .caller_lines = options->saving && !options->times_inputs.count && !options->collapse_recursion,
         .symbols = options->saving != NULL,
         .expects_running = options->is_live,
+        .joins = options->times_inputs.count > 0,
         .event = options->event,
         .heap = options->view.heap,
         .timeline = options->writer->timeline,

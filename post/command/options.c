@@ -204,7 +204,7 @@ static const struct setting settings[] = {
     {NULL, "limit", "N", "show N rows; 0 for all (the default off a terminal)", .read = read_limit,
      .letter = 'n'},
     {NULL, "full-names", NULL, "show parameters too", .read = read_full_names},
-    {NULL, "short-names", NULL, "leave out template arguments", .read = read_short_names},
+    {NULL, "short-names", NULL, "abbreviate template arguments and Java packages", .read = read_short_names},
     {NULL, "no-source", NULL, "leave source code out of --html", FLAG(write.no_source)},
     {NULL, "max-size", "SIZE", "keep --chrome within SIZE (128M); 0 for no limit", .read = read_max_size},
     {NULL, "uncounted-calls", NULL, "give --callgrind the calls that have no count too",

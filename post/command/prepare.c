@@ -152,7 +152,7 @@ static void note_idle_patterns(struct profile *profile, const struct patterns *p
 static bool has_lines(const struct frames *frames)
 {
     for (uint32_t i = 0; i < frames->count; i++)
-        if (frames->items[i].kind == FRAME_LINE)
+        if (frames->items[i].kind == FRAME_LINE || frames->items[i].function_id)
             return true;
     return false;
 }
@@ -167,9 +167,11 @@ static void note_idle_selections(struct profile *profile, const struct options *
                            options->threads.globs[i]);
     note_idle_labels(profile, &options->threads);
     if (options->lines && !has_lines(&profile->frames))
-        profile_notice(profile, NOTICE_WARNING,
-                       "--lines found no sample with a source line. It needs the program's debug "
-                       "information, and a sampled run of more than a few milliseconds.");
+        profile_notice(profile, NOTICE_WARNING, "--lines found no sample with a source line. %s",
+                       profile_timed_runs(profile)->is_imported
+                           ? "The profile has none; perf script prints them with -F +srcline."
+                           : "It needs the program's debug information, and a sampled run of more than a few "
+                             "milliseconds.");
     note_idle_patterns(profile, &options->focus, "--focus", full_names);
     note_idle_patterns(profile, &options->hide, "--hide", full_names);
 }

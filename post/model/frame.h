@@ -6,6 +6,7 @@
 #include "post/support/map.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 enum frame_kind {
     FRAME_FUNCTION,
@@ -76,6 +77,14 @@ uint32_t frames_whole_function(const struct frames *frames, uint32_t frame);
 static inline bool frame_is_function(const struct frame *frame)
 {
     return frame->kind == FRAME_FUNCTION || frame->kind == FRAME_UNNAMED || frame->kind == FRAME_ZONE;
+}
+
+/* perf starts each stack with the name of its task, which is kept as a function of this module. */
+#define COMMAND_MODULE "[command]"
+
+static inline bool frame_is_command(const struct frame *frame)
+{
+    return frame->module && strcmp(frame->module, COMMAND_MODULE) == 0;
 }
 
 static inline bool frame_kind_is_heading(enum frame_kind kind)

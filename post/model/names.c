@@ -19,7 +19,13 @@ static size_t operator_length(const char *name, const char *at)
     return 0;
 }
 
-const char *shorten_name(struct arena *arena, const char *name)
+/* Other languages have names such as "Point.<init>" and "app.py:<module>". */
+static bool may_open_arguments(const char *name, const char *at)
+{
+    return at > name && at[-1] != '.' && (at[-1] != ':' || (at - 1 > name && at[-2] == ':'));
+}
+
+static const char *empty_arguments(struct arena *arena, const char *name)
 {
     if (!strchr(name, '<'))
         return name;
@@ -29,7 +35,7 @@ const char *shorten_name(struct arena *arena, const char *name)
     size_t depth = 0;
     for (const char *at = name; *at;) {
         size_t length = operator_length(name, at);
-        bool opens = !length && *at == '<';
+        bool opens = !length && *at == '<' && (depth || may_open_arguments(name, at));
         if (!length && *at == '>' && depth)
             depth--;
         length += !length;
@@ -39,6 +45,31 @@ const char *shorten_name(struct arena *arena, const char *name)
         at += length;
     }
     return depth == 0 ? shortened : name;
+}
+
+/* Packages are the words in lower case before a class, which starts in upper case and has a member. */
+static const char *abbreviate_packages(struct arena *arena, const char *name)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789_";
+    const char *class = name;
+    for (size_t length; (length = strspn(class, letters)) && (class[length] == '.' || class[length] == '/');)
+        class += length + 1;
+    if (class == name || !isupper((unsigned char)*class) || !strpbrk(class, ".:"))
+        return name;
+    char *shortened = arena_allocate(arena, strlen(name) + 1, 1);
+    char *end = shortened;
+    for (const char *at = name; at < class; at++) {
+        *end++ = *at;
+        at += strspn(at, letters);
+        *end++ = *at;
+    }
+    memcpy(end, class, strlen(class) + 1);
+    return shortened;
+}
+
+const char *shorten_name(struct arena *arena, const char *name)
+{
+    return empty_arguments(arena, abbreviate_packages(arena, name));
 }
 
 bool is_bare_call_operator(const char *name)

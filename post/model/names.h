@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 /* Empties the lists of template arguments: "std::vector<int>::at" gives "std::vector<>::at".
+ * Abbreviates Java's packages: "java.util.List.add" gives "j.u.List.add".
  * The result is `name` itself or belongs to the arena. */
 const char *shorten_name(struct arena *arena, const char *name);
 

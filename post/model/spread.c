@@ -98,6 +98,19 @@ static void close_cell(struct cell *cell, uint32_t process)
     cell->current = 0;
 }
 
+void spread_scale(struct spread *spread, enum metric metric, uint64_t factor)
+{
+    for (int part = 0; part < SPREAD_PART_COUNT; part++) {
+        for (size_t i = 0; i < spread->columns[metric][part].count; i++) {
+            struct cell *cell = &spread->columns[metric][part].cells[i];
+            cell->current = saturating_multiply(cell->current, factor);
+            cell->least = saturating_multiply(cell->least, factor);
+            cell->greatest = saturating_multiply(cell->greatest, factor);
+            cell->sum *= (double)factor;
+        }
+    }
+}
+
 void spread_finish(struct spread *spread)
 {
     if (!spread->current)

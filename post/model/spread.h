@@ -32,6 +32,9 @@ void spread_destroy(struct spread *spread);
 void spread_add(struct spread *spread, const struct frames *frames, const struct run *run,
                 const struct tree *tree);
 
+/* Multiplies what has been added of one metric. */
+void spread_scale(struct spread *spread, enum metric metric, uint64_t factor);
+
 /* Call this after the last run, and before those below. */
 void spread_finish(struct spread *spread);
 

@@ -51,10 +51,7 @@ struct weight amount_weight(const struct profile *profile)
 
 uint64_t weight_divisor(const struct weight *weight)
 {
-    uint64_t divisor = 1;
-    for (uint32_t i = 0; i < weight->decimals && i < DECIMALS_MAX; i++)
-        divisor *= 10;
-    return divisor;
+    return power_of_ten((uint32_t)least_number(weight->decimals, DECIMALS_MAX));
 }
 
 /* Appends the digits of `value / divisor` that follow the point, up to the last that is not 0. */

@@ -13,6 +13,7 @@ struct read_options {
     bool caller_lines;      /* split an imported profile's callers by line even so */
     bool symbols;           /* give frames theirs */
     bool expects_running;   /* so that a program is still running needs no notice */
+    bool joins;             /* an imported profile's names have to match those of a trace */
     enum timeline_detail timeline;
     const char *heap;  /* whose allocations go on the paths; NULL for that of malloc */
     const char *event; /* which of an imported profile's events to read; NULL for its first */

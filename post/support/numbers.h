@@ -53,6 +53,15 @@ static inline uint64_t scale_number(uint64_t number, double factor)
     return factor == 1 ? number : scaled < 0x1p64 ? (uint64_t)scaled : UINT64_MAX;
 }
 
+/* `exponent` is at most 19. */
+static inline uint64_t power_of_ten(uint32_t exponent)
+{
+    uint64_t power = 1;
+    while (exponent--)
+        power *= 10;
+    return power;
+}
+
 static inline uint64_t least_number(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;

@@ -38,7 +38,7 @@ static const struct {
     {":", ".", "folder"},
     {":", "/dev/zero", "not an iflame trace"},
     {":", "/bin/sh", "this is a program"},
-    {"echo 'main;f 1' >trace.bin", "trace.bin", "not an iflame trace"},
+    {"echo 'main;f' >trace.bin", "trace.bin", "not an iflame trace"},
 };
 
 START_TEST(refuses_other_files)

@@ -112,7 +112,41 @@ uint32_t importer_line_node(struct importer *importer, struct tree *tree, uint32
     if (!line || !importer->options->lines || importer->run->has_line_frames)
         return node;
     uint32_t frame = intern_line(&importer->profile->frames, tree->nodes[node].frame, line, FRAME_LINE);
-    return tree_child(tree, node, frame);
+    return importer_child(importer, tree, node, frame);
+}
+
+uint32_t importer_child(struct importer *importer, struct tree *tree, uint32_t parent, uint32_t frame)
+{
+    uint32_t old_count = tree->count, child = tree_child(tree, parent, frame);
+    importer->path_count += tree->count - old_count;
+    return child;
+}
+
+bool importer_end_stack(struct importer *importer, struct tree *tree, uint32_t *node, struct error *error)
+{
+    struct frames *frames = &importer->profile->frames;
+    if (*node == ROOT_NODE || frame_is_command(&frames->items[tree->nodes[*node].frame]))
+        *node =
+            importer_child(importer, tree, *node, frames_intern_marker(frames, FRAME_UNPLACED, "[unknown]"));
+    return importer->path_count <= IMPORT_PATHS_MAX ||
+           fail(error, "Record for a shorter time, or with shallower stacks.",
+                "%s: it has more than the limit of %s call paths", importer->input->path,
+                format_count(IMPORT_PATHS_MAX).text);
+}
+
+void importer_complete(struct importer *importer, uint32_t metrics, uint16_t marks)
+{
+    for (struct thread *thread = importer->run->threads; thread; thread = thread->next) {
+        uint64_t samples = 0, ns = 0;
+        for (uint32_t i = 1; i < thread->tree.count; i++) {
+            struct measures *measures = &thread->tree.nodes[i].measures;
+            measures->known |= metrics;
+            measures->marks |= marks;
+            samples = saturating_add(samples, measures->values[METRIC_SAMPLES]);
+            ns = saturating_add(ns, measures->values[METRIC_CPU_NS]);
+        }
+        thread->sample_ns = samples ? ns / samples : 0;
+    }
 }
 
 bool importer_refuse_depth(const struct importer *importer, struct error *error)

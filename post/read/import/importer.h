@@ -9,8 +9,9 @@
 
 /* docs/importing.md states these, and the limits of post/read/gunzip.h. */
 enum {
-    IMPORT_LINE_MAX = 16 << 20,  /* bytes */
-    IMPORT_DEPTH_MAX = 100000,   /* frames in a stack */
+    IMPORT_LINE_MAX = 16 << 20, /* bytes */
+    IMPORT_DEPTH_MAX = 100000,  /* frames in a stack */
+    IMPORT_PATHS_MAX = 16 * 1000 * 1000,
     IMPORT_LOADED_MAX = 1 << 30, /* bytes, unpacked, of a format that cannot be streamed */
 };
 
@@ -23,6 +24,7 @@ struct importer {
     struct map threads_by_key;
     struct thread **threads;
     size_t thread_capacity;
+    uint64_t path_count;
 };
 
 /* Adds a run to the profile. `format` is for people, as in "folded stacks", and is not copied. */
@@ -52,6 +54,16 @@ uint32_t importer_function_at(struct importer *importer, uint32_t function, uint
 /* Returns the node that takes the self values of `node` at this line: a FRAME_LINE child if lines are wanted,
  * `line` is not 0 and the node's frame does not stand for a line already; otherwise `node`. */
 uint32_t importer_line_node(struct importer *importer, struct tree *tree, uint32_t node, uint32_t line);
+
+/* As tree_child(), but counts the paths. */
+uint32_t importer_child(struct importer *importer, struct tree *tree, uint32_t parent, uint32_t frame);
+
+/* Call this with a stack's last node. It gives "[unknown]" to a stack without frames, and fails past the
+ * limit on paths. */
+bool importer_end_stack(struct importer *importer, struct tree *tree, uint32_t *node, struct error *error);
+
+/* Makes some metrics, given as bits, known on every path, and marks them all. */
+void importer_complete(struct importer *importer, uint32_t metrics, uint16_t marks);
 
 /* These fill in the error and return false. `events` lists the input's, or is NULL if it has no choice. */
 bool importer_refuse_depth(const struct importer *importer, struct error *error);

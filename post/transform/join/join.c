@@ -90,13 +90,20 @@ static double count_starts(const struct run *runs)
     return count ? (double)count : 1;
 }
 
-static void rename_frames(struct tree *tree, const uint32_t *partners)
+/* Commands are left out, since no counted path starts with one. */
+static void rename_frames(struct tree *tree, const struct frames *frames, const uint32_t *partners)
 {
-    for (uint32_t i = 0; i < tree->count; i++)
-        tree->nodes[i].frame = partners[tree->nodes[i].frame];
     struct tree renamed;
     tree_init(&renamed);
-    tree_merge(&renamed, ROOT_NODE, tree);
+    uint32_t *targets = allocate(tree->count, sizeof(*targets));
+    for (uint32_t i = 1; i < tree->count; i++) {
+        const struct node *node = &tree->nodes[i];
+        if (frame_is_command(&frames->items[node->frame]))
+            continue;
+        targets[i] = tree_child(&renamed, targets[node->parent], partners[node->frame]);
+        measures_add(&renamed.nodes[targets[i]].measures, &node->measures);
+    }
+    free(targets);
     tree_deinit(tree);
     *tree = renamed;
 }
@@ -106,7 +113,7 @@ static void use_counted_frames(struct profile *profile)
     uint32_t *partners = pair_frames(&profile->frames, profile->runs, profile->times.runs);
     for (const struct run *run = profile->times.runs; run; run = run->next)
         for (struct thread *thread = run->threads; thread; thread = thread->next)
-            rename_frames(&thread->tree, partners);
+            rename_frames(&thread->tree, &profile->frames, partners);
     free(partners);
 }
 

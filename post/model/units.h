@@ -1,0 +1,18 @@
+/* Keeps the amounts of imported profiles fit to be added up. */
+#ifndef IFLAME_POST_MODEL_UNITS_H
+#define IFLAME_POST_MODEL_UNITS_H
+
+#include "post/model/profile.h"
+#include "post/support/error.h"
+
+/* Fails unless two runs that have units have the same. `remedy` says what they are wanted for. */
+bool check_same_unit(const struct run *first, const struct run *run, const char *remedy, struct error *error);
+
+/* Multiplies every amount by ten to the power of `places`. */
+void shift_amounts(struct tree *tree, uint32_t places);
+
+/* Gives a run that has just been read, and those before it, the same decimals. `gathered` holds what has been
+ * taken out of those, or is NULL. Fails if their units differ. */
+bool align_unit(struct profile *profile, struct run *run, struct tree *gathered, struct error *error);
+
+#endif

@@ -1,0 +1,226 @@
+/* Folded stacks: "main;f;g VALUE", or "main;f;g BEFORE AFTER" as the tools that compare two profiles write.
+ */
+#include "post/read/import/decimal.h"
+#include "post/read/import/text.h"
+#include "post/support/numbers.h"
+
+#include <stdlib.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* Leaves room for sums over many such inputs. */
+#define SCALED_TOTAL_MAX (UINT64_C(1) << 56)
+
+enum column { ONLY_COLUMN, BEFORE_COLUMN, AFTER_COLUMN };
+
+/* A frame of the previous line, with which the next often starts. */
+struct step {
+    uint64_t name_hash;
+    uint32_t node;
+};
+
+struct folding {
+    struct importer *importer;
+    struct tree *tree;
+    enum column column;
+    struct map frames_by_hash;
+    struct step *steps;
+    size_t step_count, step_capacity;
+
+    /* METRIC_AMOUNT holds the whole numbers until all places are known. */
+    uint32_t *fractions; /* for each node, as far as any has one */
+    size_t fraction_count, fraction_capacity;
+    uint32_t places;
+    struct decimal total;
+};
+
+/* Takes a number and the blanks before it off the end of a line. */
+static bool take_last_number(struct line *line, struct decimal *number)
+{
+    size_t start = line->length;
+    while (start && !is_blank(line->text[start - 1]))
+        start--;
+    if (!start || !decimal_parse(line->text + start, line->text + line->length, number))
+        return false;
+    for (line->length = start; line->length && is_blank(line->text[line->length - 1]);)
+        line->length--;
+    return true;
+}
+
+static unsigned vouch_for_folded(struct line line)
+{
+    struct decimal value;
+    return take_last_number(&line, &value) && line.length;
+}
+
+static bool take_value(struct line *line, enum column column, struct decimal *value)
+{
+    struct decimal before;
+    if (!take_last_number(line, value) || (column != ONLY_COLUMN && !take_last_number(line, &before)))
+        return false;
+    if (column == BEFORE_COLUMN)
+        *value = before;
+    return true;
+}
+
+/* Austin says in comments what its values are. Other files are taken to count samples. */
+static void read_unit(char *comment, bool *is_austin, struct unit *unit)
+{
+    *is_austin |= skip_word(&comment, "austin: ");
+    if (!*is_austin || !skip_word(&comment, "mode: "))
+        return;
+    unit->is_bytes = strcmp(comment, "memory") == 0;
+    unit->name = unit->is_bytes ? "bytes" : "microseconds";
+}
+
+/* A name can end in a number too, so it takes several lines, all of them so, to tell two columns. */
+static bool survey(struct lines *lines, struct unit *unit)
+{
+    size_t pair_count = 0;
+    bool is_austin = false, has_single = false, has_path = false;
+    char *preview = lines_preview(lines, PREVIEW_SIZE), *rest = preview;
+    for (struct line line; !has_single && preview_take(&rest, &line);) {
+        struct decimal value;
+        if (comment_of(line)) {
+            read_unit(comment_of(line), &is_austin, unit);
+        } else if (take_last_number(&line, &value)) {
+            has_single = !take_last_number(&line, &value) || !line.length;
+            has_path |= strchr(line.text, ';') != NULL;
+            pair_count++;
+        }
+    }
+    free(preview);
+    return !has_single && has_path && pair_count > 1;
+}
+
+static bool choose_column(struct folding *folding, struct lines *lines, struct error *error)
+{
+    struct importer *importer = folding->importer;
+    struct unit *unit = &importer->run->unit;
+    const char *event = importer->options->event;
+    unit->name = "samples";
+    bool has_pairs = survey(lines, unit);
+    if (event ? strcmp(event, unit->name) == 0 : !has_pairs)
+        return true;
+    if (!has_pairs)
+        return importer_refuse_event(importer, unit->name, error);
+    if (event && strcmp(event, "before") != 0 && strcmp(event, "after") != 0)
+        return importer_refuse_event(importer, "after, before", error);
+    folding->column = event && strcmp(event, "before") == 0 ? BEFORE_COLUMN : AFTER_COLUMN;
+    if (!event)
+        profile_notice(importer->profile, NOTICE_HINT,
+                       "%s: its lines end in two numbers, and this shows the second. '--event before' shows "
+                       "the first, and '--event %s' takes it for a part of the name.",
+                       importer->input->path, unit->name);
+    return true;
+}
+
+/* Names stay as their tool wrote them, unless they are mangled or have to match those of a trace. */
+static uint32_t find_frame(struct folding *folding, const char *name, uint64_t hash)
+{
+    uint32_t frame = map_find(&folding->frames_by_hash, hash);
+    if (frame != MAP_ABSENT)
+        return frame;
+    struct importer *importer = folding->importer;
+    frame = importer->options->joins || strncmp(name, "_Z", 2) == 0
+                ? importer_symbol(importer, name, NULL, NULL)
+                : importer_function(importer, &(struct frame){.name = name});
+    return map_intern(&folding->frames_by_hash, hash, frame);
+}
+
+static bool follow_stack(struct folding *folding, struct line stack, uint32_t *node, struct error *error)
+{
+    size_t depth = 0;
+    char *end = stack.text + stack.length;
+    for (char *name = skip_blanks(stack.text), *name_end; name < end; name = name_end + 1) {
+        name_end = memchr(name, ';', (size_t)(end - name));
+        name_end = name_end ? name_end : end;
+        if (name_end == name)
+            continue;
+        uint64_t hash = XXH3_64bits(name, (size_t)(name_end - name));
+        if (depth == folding->step_count || folding->steps[depth].name_hash != hash) {
+            if (depth == IMPORT_DEPTH_MAX)
+                return importer_refuse_depth(folding->importer, error);
+            *name_end = '\0';
+            folding->steps = grow(folding->steps, &folding->step_capacity, depth + 1, sizeof(struct step));
+            folding->steps[depth] =
+                (struct step){hash, importer_child(folding->importer, folding->tree, *node,
+                                                   find_frame(folding, name, hash))};
+            folding->step_count = depth + 1;
+        }
+        *node = folding->steps[depth++].node;
+    }
+    return importer_end_stack(folding->importer, folding->tree, node, error);
+}
+
+static void add_value(struct folding *folding, uint32_t node, struct decimal value)
+{
+    folding->total = decimal_add(folding->total, value);
+    if (value.fraction) {
+        folding->fractions =
+            grow(folding->fractions, &folding->fraction_capacity, node + 1, sizeof(uint32_t));
+        while (folding->fraction_count <= node)
+            folding->fractions[folding->fraction_count++] = 0;
+        if (decimal_places(value) > folding->places)
+            folding->places = decimal_places(value);
+        value = decimal_add(value, (struct decimal){0, folding->fractions[node]});
+        folding->fractions[node] = value.fraction;
+    }
+    measures_record(&folding->tree->nodes[node].measures, METRIC_AMOUNT, value.whole);
+}
+
+static void scale_amounts(struct folding *folding)
+{
+    uint32_t places = folding->places;
+    while (places && decimal_scaled(folding->total, places) > SCALED_TOTAL_MAX)
+        places--;
+    folding->importer->run->unit.decimals = places;
+    for (uint32_t i = 0; folding->places && i < folding->tree->count; i++) {
+        uint64_t *amount = &folding->tree->nodes[i].measures.values[METRIC_AMOUNT];
+        uint32_t fraction = i < folding->fraction_count ? folding->fractions[i] : 0;
+        *amount = decimal_scaled((struct decimal){*amount, fraction}, places);
+    }
+}
+
+static bool read_stacks(struct folding *folding, struct lines *lines, struct error *error)
+{
+    for (struct line line; lines_take(lines, &line);) {
+        if (comment_of(line))
+            continue;
+        struct line stack = line;
+        struct decimal value;
+        uint32_t node = ROOT_NODE;
+        if (!take_value(&stack, folding->column, &value))
+            lines_reject(lines, line);
+        else if (!value.whole && !value.fraction)
+            continue;
+        else if (follow_stack(folding, stack, &node, error))
+            add_value(folding, node, value);
+        else
+            return false;
+    }
+    if (folding->total.whole == UINT64_MAX)
+        return fail(error, "Write them in a larger unit.", "%s: its values add up to more than 2^64",
+                    lines->input->path);
+    scale_amounts(folding);
+    importer_complete(folding->importer, 1U << METRIC_AMOUNT, 0);
+    return true;
+}
+
+static bool read_folded(struct importer *importer, struct lines *lines, struct error *error)
+{
+    struct folding folding = {.importer = importer, .tree = &importer_unknown_thread(importer)->tree};
+    bool succeeded = choose_column(&folding, lines, error) && read_stacks(&folding, lines, error);
+    map_deinit(&folding.frames_by_hash);
+    free(folding.steps);
+    free(folding.fractions);
+    return succeeded;
+}
+
+const struct text_format folded_format = {
+    .name = "folded stacks",
+    .expected = "a stack followed by a number such as 12 or 1.5",
+    .vouches = vouch_for_folded,
+    .read = read_folded,
+};

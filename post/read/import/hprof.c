@@ -1,0 +1,289 @@
+/* The text of Java's HPROF agent: numbered traces, and tables that give them samples or times. */
+#include "post/read/import/text.h"
+#include "post/support/numbers.h"
+
+#include <stdlib.h>
+
+enum { NS_PER_MS = 1000 * 1000, PERCENT_PLACES = 2, WHOLE_SHARE = 100 * 100 };
+
+enum section { ELSEWHERE, IN_TRACE, IN_TABLE };
+enum table { NO_TABLE, SAMPLES_TABLE, TIMES_TABLE };
+
+static const char *const event_names[] = {[SAMPLES_TABLE] = "samples", [TIMES_TABLE] = "time"};
+
+struct java_trace {
+    uint64_t thread; /* or 0 */
+    size_t start;    /* in the frames, leaf first */
+    uint32_t depth;
+    uint32_t line; /* the leaf's */
+};
+
+struct hprof {
+    struct importer *importer;
+    enum section section;
+    struct java_trace *traces;
+    size_t trace_count, trace_capacity;
+    struct map traces_by_id;
+    uint32_t *frames;
+    size_t frame_count, frame_capacity;
+    const char **thread_names;
+    size_t thread_name_capacity;
+    struct map thread_names_by_id;
+
+    enum table table;
+    uint64_t total;      /* of the open table: samples, or nanoseconds */
+    uint64_t listed;     /* the part of that which its rows had so far */
+    uint64_t last_share; /* their last running sum, in parts of WHOLE_SHARE */
+    uint64_t all, unlisted;
+};
+
+/* The legend at the top is many lines of prose, so this one line decides. */
+static unsigned vouch_for_hprof(struct line line)
+{
+    return skip_word(&line.text, "JAVA PROFILE 1.0") ? PREVIEW_SIZE : 0;
+}
+
+/* THREAD START (obj=50000198, id = 200001, name="main", group="main") */
+static void name_thread(struct hprof *hprof, char *text)
+{
+    char *at = strstr(text, "id = ");
+    uint64_t id;
+    if (!at || !skip_word(&at, "id = ") || !take_number(&at, &id) || !skip_word(&at, ", name=\""))
+        return;
+    char *end = strstr(at, "\", group=");
+    uint32_t count = (uint32_t)hprof->thread_names_by_id.count;
+    if (!end || map_intern(&hprof->thread_names_by_id, id, count) != count)
+        return;
+    hprof->thread_names = grow(hprof->thread_names, &hprof->thread_name_capacity, count + 1, sizeof(char *));
+    hprof->thread_names[count] = arena_print(&hprof->importer->profile->arena, "%.*s", (int)(end - at), at);
+}
+
+/* TRACE 300160: (thread=200004) */
+static bool begin_trace(struct hprof *hprof, char *text)
+{
+    uint64_t id;
+    struct java_trace trace = {.start = hprof->frame_count};
+    if (!skip_word(&text, "TRACE ") || !take_number(&text, &id) || !skip_word(&text, ":"))
+        return false;
+    text = skip_blanks(text);
+    if (skip_word(&text, "(thread="))
+        take_number(&text, &trace.thread);
+    map_intern(&hprof->traces_by_id, id, (uint32_t)hprof->trace_count);
+    hprof->traces = grow(hprof->traces, &hprof->trace_capacity, hprof->trace_count + 1, sizeof(trace));
+    hprof->traces[hprof->trace_count++] = trace;
+    return true;
+}
+
+/* java.net.ServerSocket.accept(ServerSocket.java:513) */
+static bool add_frame(struct hprof *hprof, char *name)
+{
+    char *file = strchr(name, '(');
+    char *end = name + strlen(name) - 1;
+    if (!file || file == name || *end != ')')
+        return strcmp(name, "<empty>") == 0;
+    *file++ = *end = '\0';
+    uint64_t line = 0;
+    char *colon = strrchr(file, ':');
+    if (colon) {
+        *colon++ = '\0';
+        line = take_number(&colon, &line) && line <= UINT32_MAX ? line : 0;
+    }
+    struct java_trace *trace = &hprof->traces[hprof->trace_count - 1];
+    if (trace->depth++ == 0)
+        trace->line = (uint32_t)line;
+    struct frame function = {.name = name, .file = colon && *file != '<' ? file : NULL};
+    hprof->frames = grow(hprof->frames, &hprof->frame_capacity, hprof->frame_count + 1, sizeof(uint32_t));
+    hprof->frames[hprof->frame_count++] =
+        importer_function_at(hprof->importer, importer_function(hprof->importer, &function), (uint32_t)line);
+    return true;
+}
+
+static void add_cost(const struct hprof *hprof, struct measures *measures, uint64_t cost)
+{
+    measures_record(measures, hprof->table == TIMES_TABLE ? METRIC_SELF_NS : METRIC_AMOUNT, cost);
+    if (hprof->table == SAMPLES_TABLE)
+        measures_record(measures, METRIC_SAMPLES, cost);
+}
+
+/* The agent leaves out the traces below its cutoff. Their cost keeps the shares of the others true. */
+static void end_table(struct hprof *hprof)
+{
+    bool is_whole = hprof->table == TIMES_TABLE && hprof->last_share >= WHOLE_SHARE;
+    hprof->section = ELSEWHERE;
+    hprof->all = saturating_add(hprof->all, hprof->total);
+    if (is_whole || hprof->listed >= hprof->total)
+        return;
+    struct tree *tree = &importer_unknown_thread(hprof->importer)->tree;
+    uint32_t frame = frames_intern_marker(&hprof->importer->profile->frames, FRAME_UNPLACED, "[not listed]");
+    uint32_t node = tree_child(tree, ROOT_NODE, frame);
+    add_cost(hprof, &tree->nodes[node].measures, hprof->total - hprof->listed);
+    hprof->unlisted = saturating_add(hprof->unlisted, hprof->total - hprof->listed);
+}
+
+/* CPU SAMPLES BEGIN (total = 266) Mon Mar 27 23:52:28 2017
+ * The agent starts afresh after each table that it writes, so they add up. */
+static bool begin_table(struct hprof *hprof, char *text)
+{
+    enum table table = skip_word(&text, "CPU SAMPLES ")     ? SAMPLES_TABLE
+                       : skip_word(&text, "CPU TIME (ms) ") ? TIMES_TABLE
+                                                            : NO_TABLE;
+    uint64_t total;
+    if (!table || (hprof->table && hprof->table != table) || !skip_word(&text, "BEGIN (total = ") ||
+        !take_number(&text, &total))
+        return false;
+    if (hprof->section == IN_TABLE)
+        end_table(hprof);
+    hprof->table = table;
+    hprof->total = saturating_multiply(total, table == TIMES_TABLE ? NS_PER_MS : 1);
+    hprof->listed = hprof->last_share = 0;
+    return true;
+}
+
+static bool take_column(char **text, uint64_t *number)
+{
+    *text = skip_blanks(*text);
+    return take_number(text, number);
+}
+
+/* The decimal mark is that of the program's locale. */
+static bool take_share(char **text, uint64_t *share)
+{
+    uint64_t whole, hundredths;
+    if (!take_column(text, &whole) || whole > WHOLE_SHARE || !(skip_word(text, ".") || skip_word(text, ",")))
+        return false;
+    const char *start = *text;
+    if (!take_number(text, &hundredths) || *text - start != PERCENT_PLACES)
+        return false;
+    *share = whole * power_of_ten(PERCENT_PLACES) + hundredths;
+    return skip_word(text, "%");
+}
+
+struct row {
+    uint64_t share, running_share, count;
+    const struct java_trace *trace;
+};
+
+/* rank   self  accum   count trace method */
+static bool parse_row(const struct hprof *hprof, char *text, struct row *row)
+{
+    uint64_t rank, id;
+    if (!take_column(&text, &rank) || !take_share(&text, &row->share) ||
+        !take_share(&text, &row->running_share) || !take_column(&text, &row->count) ||
+        !take_column(&text, &id))
+        return false;
+    uint32_t index = map_find(&hprof->traces_by_id, id);
+    row->trace = index == MAP_ABSENT ? NULL : &hprof->traces[index];
+    return row->trace;
+}
+
+static struct thread *find_thread(struct hprof *hprof, uint64_t id)
+{
+    if (!id)
+        return importer_unknown_thread(hprof->importer);
+    struct thread *thread = importer_thread(hprof->importer, id, id);
+    uint32_t name = map_find(&hprof->thread_names_by_id, id);
+    thread->name = name == MAP_ABSENT ? NULL : hprof->thread_names[name];
+    return thread;
+}
+
+static bool add_row(struct hprof *hprof, const struct row *row, struct error *error)
+{
+    const struct java_trace *trace = row->trace;
+    if (trace->depth > IMPORT_DEPTH_MAX)
+        return importer_refuse_depth(hprof->importer, error);
+    struct tree *tree = &find_thread(hprof, trace->thread)->tree;
+    uint32_t node = ROOT_NODE;
+    for (size_t i = trace->depth; i-- > 0;)
+        node = importer_child(hprof->importer, tree, node, hprof->frames[trace->start + i]);
+    if (!importer_end_stack(hprof->importer, tree, &node, error))
+        return false;
+
+    uint64_t cost = row->count;
+    if (hprof->table == TIMES_TABLE) {
+        measures_record(&tree->nodes[node].measures, METRIC_CALLS, row->count);
+        cost = saturating_multiply(hprof->total / WHOLE_SHARE, row->share);
+    }
+    node = importer_line_node(hprof->importer, tree, node, trace->line);
+    add_cost(hprof, &tree->nodes[node].measures, cost);
+    hprof->listed = saturating_add(hprof->listed, cost);
+    hprof->last_share = row->running_share;
+    return true;
+}
+
+/* Other records, such as those of the heap, are passed over. */
+static bool read_line(struct hprof *hprof, struct lines *lines, struct line line, struct error *error)
+{
+    char *text = skip_blanks(line.text);
+    struct row row;
+    if (comment_of(line))
+        return true;
+    if (begin_table(hprof, text)) {
+        hprof->section = IN_TABLE;
+    } else if (hprof->section == IN_TABLE) {
+        if (parse_row(hprof, text, &row))
+            return add_row(hprof, &row, error);
+        if (skip_word(&text, "CPU "))
+            end_table(hprof);
+        else if (!skip_word(&text, "rank"))
+            lines_reject(lines, line);
+    } else if (begin_trace(hprof, text)) {
+        hprof->section = IN_TRACE;
+    } else if (hprof->section == IN_TRACE && text > line.text) {
+        if (!add_frame(hprof, text))
+            lines_reject(lines, line);
+    } else {
+        hprof->section = ELSEWHERE;
+        if (skip_word(&text, "THREAD START "))
+            name_thread(hprof, text);
+    }
+    return true;
+}
+
+static bool finish(struct hprof *hprof, struct error *error)
+{
+    struct importer *importer = hprof->importer;
+    const char *path = importer->input->path, *event = importer->options->event;
+    if (!hprof->table)
+        return fail(error, "Run Java with -agentlib:hprof=cpu=samples or cpu=times, and let it exit.",
+                    "%s: this HPROF file has no table of CPU samples or times", path);
+    if (event && strcmp(event, event_names[hprof->table]) != 0)
+        return importer_refuse_event(importer, event_names[hprof->table], error);
+    if (hprof->section == IN_TABLE) {
+        profile_notice(importer->profile, NOTICE_WARNING, "%s: the file ends within a table", path);
+        end_table(hprof);
+    }
+    if (hprof->unlisted)
+        profile_notice(importer->profile, NOTICE_WARNING,
+                       "%s: %s of the %s is on traces that it does not list%s. Record with cutoff=0 for all.",
+                       path, format_share(hprof->unlisted, hprof->all).text, event_names[hprof->table],
+                       hprof->table == TIMES_TABLE ? ", and their calls are missing from the counts" : "");
+    if (hprof->table == TIMES_TABLE) {
+        importer_complete(importer, 1U << METRIC_SELF_NS, MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED);
+    } else {
+        importer->run->unit.name = "samples";
+        importer_complete(importer, 1U << METRIC_AMOUNT | 1U << METRIC_SAMPLES, 0);
+    }
+    return true;
+}
+
+static bool read_hprof(struct importer *importer, struct lines *lines, struct error *error)
+{
+    struct hprof hprof = {.importer = importer};
+    bool succeeded = true;
+    for (struct line line; succeeded && lines_take(lines, &line);)
+        succeeded = read_line(&hprof, lines, line, error);
+    succeeded = succeeded && finish(&hprof, error);
+    free(hprof.traces);
+    free(hprof.frames);
+    free(hprof.thread_names);
+    map_deinit(&hprof.traces_by_id);
+    map_deinit(&hprof.thread_names_by_id);
+    return succeeded;
+}
+
+const struct text_format hprof_format = {
+    .name = "Java HPROF text",
+    .expected = "a frame, or the row of a known trace",
+    .vouches = vouch_for_hprof,
+    .read = read_hprof,
+};

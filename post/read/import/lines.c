@@ -1,0 +1,210 @@
+#include "post/read/import/lines.h"
+
+#include "post/read/import/importer.h"
+#include "post/support/numbers.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { CHUNK_SIZE = 1 << 16, QUOTED_LENGTH = 100, CONTROLS_IN_TEXT = 50 };
+
+#define UTF8_MARK "\xef\xbb\xbf"
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+
+static bool has_start(struct cursor bytes, const char *start)
+{
+    return bytes.left >= strlen(start) && memcmp(bytes.at, start, strlen(start)) == 0;
+}
+
+static bool is_utf16(struct cursor start)
+{
+    return has_start(start, "\xff\xfe") || has_start(start, "\xfe\xff");
+}
+
+bool looks_like_text(struct cursor start)
+{
+    size_t controls = 0;
+    for (size_t i = 0; i < start.left; i++)
+        controls += start.at[i] < '\t';
+    return is_utf16(start) || controls <= start.left / CONTROLS_IN_TEXT;
+}
+
+/* Appends a chunk of UTF-16 as UTF-8, which is at most half as long again. */
+static size_t convert_chunk(struct lines *lines)
+{
+    char chunk[CHUNK_SIZE / 2];
+    memcpy(chunk, lines->unconverted, lines->unconverted_count);
+    size_t length = input_stream(lines->input, chunk + lines->unconverted_count,
+                                 sizeof(chunk) - lines->unconverted_count);
+    char *from = chunk, *to = lines->buffer + lines->end;
+    size_t left = lines->unconverted_count + length, room = CHUNK_SIZE;
+    while (iconv(lines->converter, &from, &left, &to, &room) == (size_t)-1 && errno == EILSEQ) {
+        to = mempcpy(to, REPLACEMENT_CHARACTER, strlen(REPLACEMENT_CHARACTER));
+        room -= strlen(REPLACEMENT_CHARACTER);
+        from += sizeof(uint16_t);
+        left -= sizeof(uint16_t);
+    }
+    lines->unconverted_count = (size_t)least_number(left, sizeof(lines->unconverted));
+    memcpy(lines->unconverted, from, lines->unconverted_count);
+    lines->end = (size_t)(to - lines->buffer);
+    return length;
+}
+
+static void read_chunk(struct lines *lines)
+{
+    if (lines->start) {
+        memmove(lines->buffer, lines->buffer + lines->start, lines->end - lines->start);
+        lines->end -= lines->start;
+        lines->start = 0;
+    }
+    lines->buffer = grow(lines->buffer, &lines->capacity, lines->end + CHUNK_SIZE + 1, 1);
+    size_t length;
+    if (lines->is_converted)
+        length = convert_chunk(lines);
+    else
+        lines->end += length = input_stream(lines->input, lines->buffer + lines->end, CHUNK_SIZE);
+    lines->has_ended = length == 0;
+}
+
+void lines_init(struct lines *lines, struct input *input)
+{
+    *lines = (struct lines){.input = input, .ending = '\n'};
+    if (is_utf16(input_load(input, sizeof(uint16_t)))) {
+        lines->converter = iconv_open("UTF-8", "UTF-16");
+        lines->is_converted = (intptr_t)lines->converter != -1;
+        if (!lines->is_converted)
+            fail(&lines->failure, "Save the file as UTF-8.", "%s: this system cannot convert UTF-16",
+                 input->path);
+    }
+    do
+        read_chunk(lines);
+    while (lines->end < CHUNK_SIZE && !lines->has_ended);
+    char *first_return = memchr(lines->buffer, '\r', lines->end - (lines->end > 0));
+    if (first_return && !memchr(lines->buffer, '\n', lines->end))
+        lines->ending = '\r';
+}
+
+void lines_deinit(struct lines *lines)
+{
+    if (lines->is_converted)
+        iconv_close(lines->converter);
+    error_deinit(&lines->failure);
+    free(lines->first_bad);
+    free(lines->buffer);
+}
+
+/* Returns the length of what is buffered, up to the first ending that is `skipped` or more bytes in. */
+static size_t find_ending(struct lines *lines, size_t skipped)
+{
+    for (size_t from = skipped;; read_chunk(lines)) {
+        char *start = lines->buffer + lines->start;
+        size_t left = lines->end - lines->start;
+        char *ending = from < left ? memchr(start + from, lines->ending, left - from) : NULL;
+        size_t length = ending ? (size_t)(ending - start) : left;
+        if (ending || lines->has_ended || length > skipped + IMPORT_LINE_MAX)
+            return length;
+        from = left > from ? left : from;
+    }
+}
+
+/* Files that were joined with cat have a byte-order mark each. */
+static bool trim(char *text, size_t length, struct line *line)
+{
+    while (length && (is_blank(text[length - 1]) || text[length - 1] == '\r'))
+        length--;
+    text[length] = '\0';
+    *line = (struct line){text, length};
+    if (skip_word(&line->text, UTF8_MARK))
+        line->length -= strlen(UTF8_MARK);
+    return line->length > 0;
+}
+
+char *lines_preview(struct lines *lines, size_t size)
+{
+    size_t length = find_ending(lines, size);
+    char *copy = allocate(length + 2, 1);
+    for (size_t i = 0; i < length; i++) {
+        char character = lines->buffer[lines->start + i];
+        copy[i] = (char)(character == lines->ending ? '\n' : character ? character : '?');
+    }
+    copy[length] = '\n';
+    return copy;
+}
+
+bool preview_take(char **preview, struct line *line)
+{
+    for (char *ending; (ending = strchr(*preview, '\n'));) {
+        char *text = *preview;
+        *preview = ending + 1;
+        if (trim(text, (size_t)(ending - text), line))
+            return true;
+    }
+    return false;
+}
+
+bool lines_take(struct lines *lines, struct line *line)
+{
+    lines->follows_blank = false;
+    while (!lines->failure.cause && (lines->start < lines->end || !lines->has_ended)) {
+        size_t length = find_ending(lines, 0);
+        lines->number++;
+        if (length > IMPORT_LINE_MAX)
+            return fail(&lines->failure, "Check that the file is whole, and has a newline after each line.",
+                        "%s: line %s is longer than the limit of %s", lines->input->path,
+                        format_count(lines->number).text, format_size(IMPORT_LINE_MAX).text);
+        char *text = lines->buffer + lines->start;
+        lines->lacks_ending = lines->start + length == lines->end;
+        lines->start = (size_t)least_number(lines->start + length + 1, lines->end);
+        if (!trim(text, length, line))
+            lines->follows_blank = true;
+        else if (memchr(line->text, '\0', line->length))
+            lines_reject(lines, *line);
+        else
+            return true;
+    }
+    return false;
+}
+
+void lines_reject(struct lines *lines, struct line line)
+{
+    if (lines->bad_count++)
+        return;
+    lines->first_bad_number = lines->number;
+    size_t length = strlen(line.text);
+    /* What is wrong is often at the end. */
+    lines->first_bad = length <= QUOTED_LENGTH ? allocate_text("%s", line.text)
+                                               : allocate_text("%.*s...%s", QUOTED_LENGTH / 2, line.text,
+                                                               line.text + length - QUOTED_LENGTH / 2);
+}
+
+void lines_note_rejects(const struct lines *lines, struct profile *profile, const char *expected)
+{
+    if (lines->bad_count)
+        profile_notice(profile, NOTICE_WARNING,
+                       "%s: left out %s bad line%s. %s %" PRIu64 ", '%s', is not %s.", lines->input->path,
+                       format_count(lines->bad_count).text, plural(lines->bad_count),
+                       lines->bad_count > 1 ? "The first, line" : "That one, line", lines->first_bad_number,
+                       lines->first_bad, expected);
+}
+
+bool skip_word(char **text, const char *word)
+{
+    bool matches = **text == *word && strncmp(*text, word, strlen(word)) == 0;
+    *text += matches ? strlen(word) : 0;
+    return matches;
+}
+
+bool take_number(char **text, uint64_t *number)
+{
+    char *at = *text;
+    uint64_t value = 0;
+    for (; is_digit(*at); at++)
+        if (__builtin_mul_overflow(value, 10, &value) || __builtin_add_overflow(value, *at - '0', &value))
+            return false;
+    if (at == *text)
+        return false;
+    *text = at;
+    *number = value;
+    return true;
+}

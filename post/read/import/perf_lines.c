@@ -1,0 +1,218 @@
+#include "post/read/import/perf_lines.h"
+
+#include "post/read/import/decimal.h"
+
+#define DIGITS "0123456789"
+#define HEX_DIGITS DIGITS "abcdef"
+
+/* perf pads a period to this width, which no thread id reaches. */
+enum { PERIOD_WIDTH = 10 };
+
+/* Far more than the fields before the event take, even with a command of one-letter words. */
+enum { WORDS_MAX = 24 };
+
+static struct span next_word(char *text)
+{
+    text = skip_blanks(text);
+    return (struct span){text, strcspn(text, " \t")};
+}
+
+static char *end_of(struct span span)
+{
+    return span.at + span.length;
+}
+
+static bool parse_number(struct span word, uint64_t *number)
+{
+    char *at = word.at;
+    return take_number(&at, number) && at == end_of(word);
+}
+
+static bool is_cpu(struct span word)
+{
+    return word.length > 2 && word.at[0] == '[' && strspn(word.at + 1, "-" DIGITS) == word.length - 2 &&
+           end_of(word)[-1] == ']';
+}
+
+static bool take_id(char **at, uint64_t *id)
+{
+    *id = 0;
+    return skip_word(at, "-1") || take_number(at, id);
+}
+
+static bool parse_ids(struct span word, struct perf_head *head)
+{
+    char *at = word.at;
+    uint64_t first, second;
+    if (!take_id(&at, &first))
+        return false;
+    bool has_both = skip_word(&at, "/");
+    if ((has_both && !take_id(&at, &second)) || at != end_of(word))
+        return false;
+    head->pid = has_both ? first : 0;
+    head->tid = has_both ? second : first;
+    return head->has_tid = true;
+}
+
+static bool ends_in_colon(struct span word)
+{
+    return word.length > 1 && end_of(word)[-1] == ':';
+}
+
+static bool parse_time(struct span word, uint64_t *ns)
+{
+    struct decimal seconds;
+    if (!ends_in_colon(word) || !memchr(word.at, '.', word.length) ||
+        !decimal_parse(word.at, end_of(word) - 1, &seconds))
+        return false;
+    *ns = decimal_scaled(seconds, DECIMAL_PLACES);
+    return true;
+}
+
+/* Reads backwards, since only the command can have blanks in it. */
+static void parse_task(const struct span *words, size_t count, struct perf_head *head)
+{
+    count -= count && is_cpu(words[count - 1]);
+    count -= count && parse_ids(words[count - 1], head);
+    if (count)
+        head->command = (struct span){words[0].at, (size_t)(end_of(words[count - 1]) - words[0].at)};
+}
+
+static char *parse_event(char *at, struct perf_head *head)
+{
+    struct span word = next_word(at);
+    if (!ends_in_colon(word))
+        return at;
+    head->event = (struct span){word.at, word.length - 1};
+    return end_of(word);
+}
+
+/* Without an event, what follows the time may be an address that has only decimal digits. */
+static char *parse_after_time(char *at, struct perf_head *head)
+{
+    struct span word = next_word(at), next = next_word(end_of(word));
+    bool is_last_or_followed =
+        !next.length || ends_in_colon(next) || strspn(next.at, HEX_DIGITS) == next.length;
+    head->has_period = is_last_or_followed && parse_number(word, &head->period);
+    return parse_event(head->has_period ? end_of(word) : at, head);
+}
+
+static bool is_field(struct span word)
+{
+    struct perf_head head;
+    return is_cpu(word) || parse_ids(word, &head);
+}
+
+/* Without a time, the fields end at the event, or else at the end of a line that is not indented. */
+static char *parse_without_time(const struct span *words, size_t count, struct line line,
+                                struct perf_head *head)
+{
+    size_t end = 2;
+    while (end < count && !(ends_in_colon(words[end]) && is_field(words[end - 1])))
+        end++;
+    if (end > count || end == WORDS_MAX || (end == count && is_blank(*line.text)))
+        return NULL;
+    char *after = end_of(words[end - 1]);
+    head->has_period = after - end_of(words[end - 2]) > PERIOD_WIDTH && is_field(words[end - 2]) &&
+                       parse_number(words[end - 1], &head->period);
+    parse_task(words, end - head->has_period, head);
+    return head->has_tid ? parse_event(after, head) : NULL;
+}
+
+bool parse_perf_head(struct line line, struct perf_head *head)
+{
+    *head = (struct perf_head){0};
+    struct span words[WORDS_MAX];
+    size_t count = 0;
+    struct span word = next_word(line.text);
+    for (; word.length && count < WORDS_MAX; word = next_word(end_of(word))) {
+        if ((head->has_time = parse_time(word, &head->time_ns)))
+            break;
+        words[count++] = word;
+    }
+    if (head->has_time)
+        parse_task(words, count, head);
+    char *rest =
+        head->has_time ? parse_after_time(end_of(word), head) : parse_without_time(words, count, line, head);
+    if (rest)
+        head->rest = (struct line){rest, line.length - (size_t)(rest - line.text)};
+    return rest;
+}
+
+/* Takes " (TEXT)" off the end, and returns TEXT, which may have brackets of its own. */
+static struct span take_bracketed(struct span *span)
+{
+    size_t depth = 0, at = span->length;
+    if (!at || span->at[at - 1] != ')')
+        return (struct span){0};
+    do {
+        at--;
+        depth += span->at[at] == ')';
+        depth -= span->at[at] == '(';
+    } while (depth && at);
+    if (depth || (at && span->at[at - 1] != ' '))
+        return (struct span){0};
+    struct span inside = {span->at + at + 1, span->length - at - 2};
+    span->length = at - (at > 0);
+    return inside;
+}
+
+static bool take_ending(struct span *span, const char *ending)
+{
+    size_t length = strlen(ending);
+    bool matches = span->length >= length && memcmp(end_of(*span) - length, ending, length) == 0;
+    span->length -= matches ? length : 0;
+    return matches;
+}
+
+/* Takes `start` and the digits that follow it off the end, if there are any. */
+static bool take_numbered_ending(struct span *span, const char *start, const char *digits)
+{
+    struct span rest = *span;
+    while (rest.length && strchr(digits, end_of(rest)[-1]))
+        rest.length--;
+    if (rest.length == span->length || !take_ending(&rest, start))
+        return false;
+    *span = rest;
+    return true;
+}
+
+bool parse_perf_frame(struct line line, struct perf_frame *frame)
+{
+    *frame = (struct perf_frame){.address = next_word(line.text)};
+    if (!is_blank(*line.text) || !frame->address.length ||
+        strspn(frame->address.at, HEX_DIGITS) != frame->address.length)
+        return false;
+    char *symbol = skip_blanks(end_of(frame->address));
+    frame->symbol = (struct span){symbol, line.length - (size_t)(symbol - line.text)};
+    frame->is_inlined = take_ending(&frame->symbol, " (inlined)");
+    if (!frame->is_inlined)
+        frame->module = take_bracketed(&frame->symbol);
+    take_ending(&frame->module, " (deleted)");
+    take_numbered_ending(&frame->symbol, "+0x", HEX_DIGITS);
+    if (span_is(frame->symbol, "[unknown]"))
+        frame->symbol.length = 0;
+    if (span_is(frame->module, "[unknown]"))
+        frame->module.length = 0;
+    return true;
+}
+
+bool parse_perf_source(struct line line, struct perf_source *source)
+{
+    char *start = skip_blanks(line.text);
+    struct span file = {start, line.length - (size_t)(start - line.text)};
+    *source = (struct perf_source){.is_inlined = take_ending(&file, " (inlined)")};
+    if (start == line.text)
+        return false;
+    if (take_ending(&file, "]"))
+        return take_numbered_ending(&file, "[", HEX_DIGITS);
+    uint64_t number;
+    if (!take_numbered_ending(&file, ":", DIGITS))
+        return take_numbered_ending(&file, "+", DIGITS);
+    char *digits = end_of(file) + 1;
+    if (take_number(&digits, &number) && number && number <= UINT32_MAX) {
+        source->file = file;
+        source->line = (uint32_t)number;
+    }
+    return true;
+}

@@ -1,0 +1,45 @@
+/* Takes apart the lines that 'perf script' prints. Which fields they have depends on its version and options.
+ */
+#ifndef IFLAME_POST_READ_IMPORT_PERF_LINES_H
+#define IFLAME_POST_READ_IMPORT_PERF_LINES_H
+
+#include "post/read/import/lines.h"
+
+/* A part of a line. A field that is absent has no length. */
+struct span {
+    char *at;
+    size_t length;
+};
+
+/* "COMMAND PID/TID [CPU] TIME: PERIOD EVENT: REST" */
+struct perf_head {
+    struct span command, event;
+    struct line rest; /* a tracepoint's arguments, or the only frame of a sample without a stack */
+    uint64_t pid, tid, period, time_ns;
+    bool has_tid, has_period, has_time;
+};
+
+/* "ADDRESS SYMBOL+0xOFFSET (MODULE)" */
+struct perf_frame {
+    struct span address, symbol, module;
+    bool is_inlined;
+};
+
+/* "FILE:LINE", below a frame. It has neither where perf knew none. */
+struct perf_source {
+    struct span file;
+    uint32_t line;
+    bool is_inlined;
+};
+
+/* These return false for a line of another kind, and leave it as it is. */
+bool parse_perf_head(struct line line, struct perf_head *head);
+bool parse_perf_frame(struct line line, struct perf_frame *frame);
+bool parse_perf_source(struct line line, struct perf_source *source);
+
+static inline bool span_is(struct span span, const char *text)
+{
+    return span.length == strlen(text) && memcmp(span.at, text, span.length) == 0;
+}
+
+#endif

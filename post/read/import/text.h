@@ -1,0 +1,32 @@
+/* The formats that are text. They are told apart by their first lines, once those are decoded. */
+#ifndef IFLAME_POST_READ_IMPORT_TEXT_H
+#define IFLAME_POST_READ_IMPORT_TEXT_H
+
+#include "post/read/import/importer.h"
+#include "post/read/import/lines.h"
+
+struct text_format {
+    const char *name;     /* for people */
+    const char *expected; /* what a bad line is not */
+
+    /* How much a line speaks for this format: 1 for an ordinary good one, and 0 for a bad one. */
+    unsigned (*vouches)(struct line line);
+
+    /* Takes all lines, and fills in the importer's run. */
+    bool (*read)(struct importer *importer, struct lines *lines, struct error *error);
+};
+
+enum { PREVIEW_SIZE = 1 << 18 };
+
+extern const struct text_format folded_format, hprof_format, perf_script_format;
+
+extern const struct format text_format;
+
+/* Returns what follows the '#' of a comment, or NULL for any other line. */
+static inline char *comment_of(struct line line)
+{
+    char *text = skip_blanks(line.text);
+    return *text == '#' ? skip_blanks(text + 1) : NULL;
+}
+
+#endif

@@ -1,0 +1,20 @@
+import_test_support = static_library(
+  'import-test-support',
+  'checks.c',
+  '../reader/exercise.c',
+  dependencies: [post, test_support],
+)
+
+foreach name : ['folded', 'inputs', 'java', 'perf_script']
+  test(
+    'import-' + name,
+    executable('test_' + name, 'test_' + name + '.c', link_with: import_test_support, dependencies: [post, test_support]),
+    env: test_env,
+    suite: 'import',
+    timeout: 300,
+  )
+endforeach
+
+foreach name : ['public_files', 'real_perf']
+  test('import-' + name, files(name + '.sh'), env: test_env, suite: 'import', timeout: 300)
+endforeach

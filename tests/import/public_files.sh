@@ -1,0 +1,31 @@
+#!/bin/bash
+# Reads other projects' profiles, which are not part of this one, and compares with what their converters give.
+# It is skipped unless PUBLIC_FORMATS, or ../shared/formats, is a folder of them.
+set -euo pipefail
+export LC_ALL=C
+cd "${PUBLIC_FORMATS:-$SOURCE_ROOT/../shared/formats}" 2>/dev/null || exit 77
+
+# Each line's depth and value, since names may be tidied differently.
+shape() {
+    awk -F';' '{ n = split($0, words, " "); print NF, words[n] }' | sort
+}
+
+total() {
+    awk '$NF ~ /^[0-9.]+$/ && !/^#/ { sum += $NF } END { printf "%.3f\n", sum }'
+}
+
+for expected in hprof/*.expected hpl/*.expected; do
+    echo "$expected"
+    iflame-report "${expected%.expected}".hp* --folded --by-thread --lines | diff - <(sort "$expected")
+done
+for expected in perf-script/*.expected; do
+    echo "$expected"
+    iflame-report "${expected%.expected}.txt" --folded | shape | diff - <(shape <"$expected")
+done
+for file in folded/*; do
+    echo "$file"
+    iflame-report "$file" --folded | total | diff - <(total <"$file")
+done
+iflame-report hprof/times.hprof.txt --folded --weight calls | total |
+    diff - <(awk '$2 ~ /%$/ && $3 ~ /%$/ { print $4 }' hprof/times.hprof.txt | total)
+iflame-report hpl/example-first-method-removed.hpl --folded | total | diff - <(total <hpl/example.expected)

@@ -1,0 +1,112 @@
+/* Folded stacks. */
+#include "tests/import/checks.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const struct {
+    const char *content, *expected;
+} files[] = {
+    {"b;c 1\na 2\nb;c 3\nb 1\n", "a 2\nb 1\nb;c 4\n"},
+    {"a;b\t7\n  a;c \t 2  \n# a;d 9\n\na;;e; 1", "a;b 7\na;c 2\na;e 1\n"},
+    {"step 2;f(int) const 5\nmain;step 2 7\n", "main;step 2 7\nstep 2;f(int) const 5\n"},
+    {"a;b 0.1\na;b 0.2\na 3\na;c .75\na;c 0.25\n", "a 3\na;b 0.3\na;c 1\n"},
+    {"a;b 1.5e+06\na;c 25E-3\na;d 0\n", "a;b 1500000\na;c 0.025\n"},
+    {"a;b 0.0000000014\na;c 0.9999999999\n", "a;b 0.000000001\na;c 1\n"},
+    {"a;b 9007199254740993\na;c 0.75\n", "a;b 9007199254740993\na;c 1\n"},
+    {"a;b 18446744073709551614\n", "a;b 18446744073709551614\n"},
+    {"main;_ZN3Box3putEi 1\n 4\n", "[unknown] 4\nmain;Box::put 1\n"},
+    {"main;caf\xe9;\x1b[31m 1\n", "main;caf\\xe9;\\x1b[31m 1\n"},
+    {"add 1\ndead;beef 2\n", "add 1\ndead;beef 2\n"},
+};
+
+START_TEST(reads_the_values_and_names_as_written)
+{
+    struct outcome outcome = fold(files[_i].content, "");
+    ck_assert_str_eq(outcome.out, files[_i].expected);
+    ck_assert_str_eq(outcome.err, "");
+}
+
+START_TEST(counts_bad_lines_and_quotes_the_first)
+{
+    struct outcome outcome = fold("a;b 1\n\na;b 1,5\na;b -3\na;b 1e99\na;b 2\nb 4\n", "");
+    ck_assert_str_eq(outcome.out, "a;b 3\nb 4\n");
+    assert_contains(outcome.err, "left out 3 bad lines. The first, line 3, 'a;b 1,5', is not");
+    assert_contains(shell("printf 'a;b 1\\na;\\0b 2\\n%%0200d;c 3\\n' 0 | iflame-report - --folded").err,
+                    "left out 1 bad line");
+}
+
+START_TEST(two_columns_are_two_events)
+{
+    const char *content = "a;b 1 2\na;c 30 0\n";
+    struct outcome outcome = fold(content, "");
+    ck_assert_str_eq(outcome.out, "a;b 2\n");
+    assert_contains(outcome.err, "--event before");
+    ck_assert_str_eq(fold(content, "--event before").out, "a;b 1\na;c 30\n");
+    ck_assert_str_eq(fold(content, "--event samples").out, "a;b 1 2\n");
+    assert_refused("iflame-report in --event cycles", "Its events are: after, before.");
+}
+
+START_TEST(fractions_add_up_across_inputs_in_any_order)
+{
+    write_file("whole", "a;b 2\n");
+    write_file("tenths", "a;b 0.5\n");
+    write_file("fine", "a;b 0.125\n");
+    ck_assert_str_eq(run("iflame-report whole tenths fine --folded"), "a;b 2.625\n");
+    ck_assert_str_eq(run("iflame-report fine whole tenths --folded"), "a;b 2.625\n");
+    ck_assert_str_eq(
+        run("iflame-report whole fine tenths --trace -o all.bin && iflame-report all.bin --folded"),
+        "a;b 2.625\n");
+    ck_assert_str_eq(run("iflame-report whole fine --by-process --json | "
+                         "jq -c '.functions[0].by_process.self | [.least, .greatest]'"), "[0.125,2]\n");
+    assert_contains(run("iflame-report diff whole tenths"), "0.5");
+}
+
+START_TEST(different_units_are_not_added_up)
+{
+    write_file("plain", "a;b 2\n");
+    write_file("austin", "# austin: 3.3.0\n# mode: wall\na;b 100\n");
+    assert_refused("iflame-report plain austin", "plain measures samples, but austin measures microseconds");
+    assert_refused("iflame-report diff plain austin",
+                   "plain measures samples, but austin measures microseconds");
+}
+
+START_TEST(refuses_what_passes_a_limit)
+{
+    assert_refused("{ echo 'a;b 1'; yes | tr -d '\\n'; } | iflame-report -",
+                   "line 2 is longer than the limit of 16 MiB");
+    assert_refused("yes | tr -d '\\n' | iflame-report -", "line 1 is longer than the limit of 16 MiB");
+    run("{ yes 'f;' | head -n 99999 | tr -d '\\n'; echo 'g 1'; } > deep");
+    assert_contains(run("iflame-report deep --info"), "up to 100,000 deep");
+    assert_refused("sed 's/^/main;/' deep | iflame-report -", "deeper than the limit of 100,000 frames");
+    write_file("large", "a;b 18446744073709551614\na;c 5\n");
+    assert_refused("iflame-report large", "add up to more than");
+}
+
+/* Lines share their starts and outgrow the reader's buffer, and awk does the same sums. */
+START_TEST(random_stacks_add_up)
+{
+    uint64_t seed = 6;
+    FILE *file = fopen("in", "w");
+    for (int line = 0; line < 20000; line++) {
+        for (uint64_t depth = next_random(&seed) % 8; depth > 0; depth--)
+            fprintf(file, "frame%" PRIu64 ";", next_random(&seed) % 3);
+        fprintf(file, "größe %" PRIu64 "\n", 1 + next_random(&seed) % 100);
+    }
+    fclose(file);
+    const char *expected =
+        run("awk '{ sums[$1] += $2 } END { for (s in sums) print s, sums[s] }' in | LC_ALL=C sort");
+    ck_assert(strcmp(run("iflame-report in --folded"), expected) == 0);
+    ck_assert(strcmp(run("iconv -f UTF-8 -t UTF-16 in | iflame-report - --folded"), expected) == 0);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, reads_the_values_and_names_as_written, 0, LENGTH(files));
+    tcase_add_test(tests, counts_bad_lines_and_quotes_the_first);
+    tcase_add_test(tests, two_columns_are_two_events);
+    tcase_add_test(tests, fractions_add_up_across_inputs_in_any_order);
+    tcase_add_test(tests, different_units_are_not_added_up);
+    tcase_add_test(tests, refuses_what_passes_a_limit);
+    tcase_add_test(tests, random_stacks_add_up);
+}

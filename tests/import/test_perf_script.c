@@ -1,0 +1,102 @@
+/* The text of 'perf script'. real_perf.sh tries what perf itself prints. */
+#include "tests/import/checks.h"
+
+#define STACK "\t11 f+0x1 (/app)\n\t22 main+0x2 (/app)\n"
+
+START_TEST(stacks_start_at_their_command_and_weigh_their_period)
+{
+    copy_samples();
+    struct outcome outcome = shell("iflame-report script.txt --folded");
+    ck_assert_str_eq(outcome.out, "my app 2;main;Box::put;tiny 1000\n"
+                                  "worker;[unknown] 500\n"
+                                  "worker;[unknown];Box::get;tiny;[libz.so.1] 3000\n");
+    assert_contains(outcome.err, "this shows cycles:ppp. --event chooses among: cycles:ppp, faults");
+    assert_lacks(outcome.err, "bad line");
+    ck_assert_str_eq(run("iflame-report script.txt --folded --event faults"), "worker;touch 77\n");
+    ck_assert_str_eq(
+        run("iflame-report script.txt --folded --event cycles --thread main --by-thread --weight samples"),
+        "my app 2 (tid 100);my app 2;main;Box::put;tiny 1\n");
+    assert_refused("iflame-report script.txt --event cpu-clock", "Its events are: cycles:ppp, faults.");
+    assert_contains(run("iflame-report script.txt --info"), "node7");
+}
+
+START_TEST(an_inlined_copy_is_the_same_function)
+{
+    copy_samples();
+    ck_assert_str_eq(
+        run("iflame-report script.txt --json | jq -c '.functions[] | select(.name == \"tiny\") | "
+            "[.module, .total_amount, .calls]'"),
+        "[\"my app\",4000,null]\n");
+}
+
+static const struct {
+    const char *content, *expected;
+} heads[] = {
+    {"app 7 1.5: 250 cpu-clock: \n" STACK, "app;main;f 250\n"},
+    {"app 7 [003] 1.5: cpu-clock:\n" STACK, "app;main;f 1\n"},
+    {"app 7 cpu-clock:\n" STACK, "app;main;f 1\n"},
+    {"app 2  7777        250 cycles:u:\n" STACK, "app 2;main;f 250\n"},
+    {"app 2  7777 cycles:u:\n" STACK, "app 2;main;f 1\n"},
+    {"app  7777\n" STACK, "app;main;f 1\n"},
+    {"tmux: server 7 1.5: 9 cycles:\n" STACK, "tmux: server;main;f 9\n"},
+    {":-1 -1/-1 [000] 1.5: 9 cycles:\n" STACK, ":-1;main;f 9\n"},
+    {"app 7 [0] 1.5: sched:sched_switch: prev_comm=app prev_pid=7\n" STACK, "app;main;f 1\n"},
+    {"      dd 7 1.5: 9 cycles:  4005 f+0x1 (/dd)\n      dd 7 1.6: 2 cycles:  4006 g (/dd)\n",
+     "dd;f 9\ndd;g 2\n"},
+    {"app 7 1.5: 9 cycles:\n   11 Stub: f (x) (/tmp/perf-7.map)\n   22 main (/app)\n",
+     "app;main;Stub: f (x) 9\n"},
+};
+
+START_TEST(heads_have_any_of_their_fields)
+{
+    struct outcome outcome = fold(heads[_i].content, "");
+    ck_assert_str_eq(outcome.out, heads[_i].expected);
+    ck_assert_str_eq(outcome.err, "");
+}
+
+START_TEST(only_a_clock_gives_times)
+{
+    const char *clock = "app 7 1.5: 250 task-clock:u:\n" STACK;
+    ck_assert_str_eq(fold(clock, "--weight time").out, "app;main;f 250\n");
+    assert_contains(fold("app 7 1.5: 250 cycles:\n" STACK, "--weight time").err, "nothing for --weight time");
+    write_file("faults", "app 7 1.5: faults:\n" STACK);
+    assert_refused("iflame-report in faults", "in measures cycles, but faults measures samples of faults");
+}
+
+START_TEST(source_lines_divide_the_leaf)
+{
+    const char *content = "app 7 1.5: 9 cycles:\n\t11 f+0x1\n  a.c:3 (inlined)\n\t11 main (/app)\n  a.c:8\n"
+                          "\t33 _start (/app)\n  app[33]\n";
+    ck_assert_str_eq(fold(content, "--lines").out, "app;_start;main;f;f:3 9\n");
+    ck_assert_str_eq(fold(content, "").err, "");
+}
+
+START_TEST(the_frames_of_a_bad_head_join_no_other_stack)
+{
+    struct outcome outcome = fold("app 7 1.5: 9 cycles:\n" STACK "\napp 7 1.6 oops\n" STACK
+                                  "\napp 7 1.7: 1 cycles:\n\t11 f (/app)\nWarning:\n\t22 main (/app)\n\n",
+                                  "");
+    ck_assert_str_eq(outcome.out, "app;main;f 10\n");
+    assert_contains(outcome.err, "left out 4 bad lines. The first, line 5, 'app 7 1.6 oops'");
+}
+
+START_TEST(a_stack_that_was_cut_is_left_out_with_a_warning)
+{
+    const char *first = "app 7 1.5: 9 cycles:\n" STACK "\napp 7 1.6: 1 cycles:\n\t11 f (/app)\n";
+    struct outcome outcome = fold(first, "");
+    ck_assert_str_eq(outcome.out, "app;main;f 9\n");
+    assert_contains(outcome.err, "left out the last sample");
+    ck_assert_str_eq(fold(text("%s\t22 main (/app)", first), "").out, "app;main;f 10\n");
+    ck_assert_str_eq(fold(text("%s\t22 main (/app)\n\n# end\n", first), "").out, "app;main;f 10\n");
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, stacks_start_at_their_command_and_weigh_their_period);
+    tcase_add_test(tests, an_inlined_copy_is_the_same_function);
+    tcase_add_loop_test(tests, heads_have_any_of_their_fields, 0, LENGTH(heads));
+    tcase_add_test(tests, only_a_clock_gives_times);
+    tcase_add_test(tests, source_lines_divide_the_leaf);
+    tcase_add_test(tests, the_frames_of_a_bad_head_join_no_other_stack);
+    tcase_add_test(tests, a_stack_that_was_cut_is_left_out_with_a_warning);
+}
