@@ -18,8 +18,9 @@ echo "tsc and eslint"
 npm run --silent check
 
 echo "clang-tidy"
-CC=clang scripts/build.sh build/clang -Dwerror=true -Dtests=enabled -Dbuildtype=debug >build/clang.log ||
-    { cat build/clang.log && exit 1; }
+# The sanitizers are for .ci/run, which runs tests from this build too.
+CC=clang scripts/build.sh build/clang -Dwerror=true -Dtests=enabled -Dbuildtype=debug -Db_sanitize=address,undefined \
+    -Db_lundef=false >build/clang.log || { cat build/clang.log && exit 1; }
 # Some files are compiled more than once. The programs that tests build are not in the list at all.
 mkdir -p build/tidy
 jq 'unique_by(.file)' build/clang/compile_commands.json >build/tidy/compile_commands.json

@@ -19,6 +19,9 @@ table, a tree, a flame graph or data. The input is _trace.bin_ by default,
 and *-* is standard input. Several inputs are merged. A folder stands for the
 traces in it; those that cannot be read are named, counted and left out.
 
+An input can also be another tool's profile, gzipped or not: folded stacks, the
+text of *perf script*, pprof, Java HPROF text, or an Honest Profiler log.
+
 Counts are exact. Times are wall times summed over threads, less the profiler's
 own cost. A time marked *~* is estimated from samples or from some of the calls,
 and *-* means unknown. The total of a recursive function counts only its

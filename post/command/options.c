@@ -430,6 +430,7 @@ void options_print_help(FILE *out)
           "  or:  iflame-report diff [OPTION...] BEFORE... --vs AFTER...\n"
           "Reports on traces of programs built with iflame-cc or iflame-c++.\n"
           "The input is trace.bin by default. Several inputs, or a folder of them, are merged.\n"
+          "It also reads folded stacks, 'perf script' text, pprof, HPROF text and Honest Profiler logs.\n"
           "\nFormat:\n",
           out);
     for (size_t i = 0; i < writer_count; i++)

@@ -48,7 +48,7 @@ for skew in 60 15; do
     paths=$(iflame-report whole.folded --info | awk '$1 == "Paths" { sub(/,$/, "", $2); print $2 }')
     read -r seconds memory < <(measure 3 iflame-report whole.folded --svg)
     read -r tenth _ < <(measure 3 iflame-report tenth.folded --svg)
-    read -r peer_seconds peer_memory < <(measure 1 flamegraph.pl whole.folded)
+    read -r peer_seconds peer_memory < <(measure 1 perl /usr/share/perl5/Devel/NYTProf/flamegraph.pl whole.folded)
     awk -v m=$megabytes -v p="$paths" -v s="$seconds" -v k="$memory" -v t="$tenth" -v ps="$peer_seconds" -v pk="$peer_memory" \
         'BEGIN { printf "| %d MB | %s | %.2f s, %.0f MB | %.1f s, %.0f MB | %.1f | %.1f |\n", m, p, s, k, ps, pk, ps / s, s / t }'
 done

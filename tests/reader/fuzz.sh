@@ -1,8 +1,8 @@
 #!/bin/sh
-# Fuzzes the trace reader under ASan and UBSan, starting from the fixture traces.
+# Fuzzes the reader of each format under ASan and UBSan, starting from the tests' samples.
 #
 # Usage: tests/reader/fuzz.sh [LIBFUZZER-OPTION...]
-# The default is a short seeded run; for a long one, pass -runs=-1 -seed=0 -max_total_time=600.
+# The default is a short seeded run of each; for long ones, pass -runs=-1 -seed=0 -max_total_time=600.
 # An input that fails is left in the current folder. Needs clang and its runtime libraries.
 set -eu
 
@@ -13,17 +13,33 @@ trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/post/pprof"
 protoc-c --proto_path="$root/post/pprof" --c_out="$work/post/pprof" profile.proto
 
-# shellcheck disable=SC2046 # pkg-config prints several words
-"${FUZZ_CC:-clang}" -std=c11 -D_GNU_SOURCE -O1 -g -I"$root" -I"$work" -o "$work/fuzz" \
-    -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-    "$root"/tests/reader/fuzz.c "$root"/tests/reader/exercise.c "$root"/tests/saved/exercise.c \
-    "$root"/post/read/*.c "$root"/post/read/import/*.c "$root"/post/saved/*.c "$root"/post/model/*.c "$root"/post/support/*.c "$root"/symbolizer/*.c \
-    "$root"/post/pprof/*.c "$work"/post/pprof/*.c \
-    $(pkg-config --cflags --libs libdw libelf libprotobuf-c libxxhash zlib) -liberty -lm
+compiler="${FUZZ_CC:-clang} -std=c11 -D_GNU_SOURCE -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all"
+libraries='libdw libelf libprotobuf-c libxxhash zlib'
+# shellcheck disable=SC2016,SC2086 # the inner shell expands; several words
+(cd "$root" && ls tests/reader/fuzz.c tests/reader/exercise.c tests/saved/exercise.c post/read/*.c post/read/import/*.c \
+    post/saved/*.c post/model/*.c post/support/*.c symbolizer/*.c post/pprof/*.c "$work"/post/pprof/*.c |
+    xargs -P "$(nproc)" -I {} sh -c '$2 -I. -I"$1" -c "$0" -o "$1/$(echo "$0" | tr / _).o"' {} "$work" \
+        "$compiler $(pkg-config --cflags $libraries)")
+# shellcheck disable=SC2046,SC2086 # several words
+$compiler -o "$work/fuzz" "$work"/*.o $(pkg-config --libs $libraries) -liberty -lm
 
-mkdir "$work/corpus"
-cp "$root"/tests/reader/fixtures/*.bin "$root"/tests/saved/fixtures/*.bin "$work/corpus"
+samples=$root/tests/import/samples
+formats='trace saved pprof folded perf hprof hpl'
+for format in $formats; do
+    mkdir "$work/$format"
+done
+cp "$root"/tests/reader/fixtures/*.bin "$work/trace"
+cp "$root"/tests/saved/fixtures/*.bin "$work/saved"
 protoc -I/usr/share/gocode/src/github.com/google/pprof/proto --encode=perftools.profiles.Profile profile.proto \
-    <"$root/tests/export/processor.textproto" >"$work/corpus/processor.pb"
-"$work/fuzz" -seed=1 -runs=40000 -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb=128 -verbosity=0 \
-    -print_final_stats=1 "$@" "$work/corpus"
+    <"$root/tests/export/processor.textproto" >"$work/pprof/processor.pb"
+cp "$samples/stacks.folded" "$work/folded"
+gzip <"$samples/stacks.folded" >"$work/folded/packed"
+iconv -f UTF-8 -t UTF-16 "$samples/stacks.folded" >"$work/folded/wide"
+cp "$samples/script.txt" "$work/perf"
+cp "$samples"/*.hprof.txt "$work/hprof"
+"$root/tests/import/write_hpl.pl" <"$samples/samples.hpl.txt" >"$work/hpl/samples.hpl"
+
+for format in $formats; do
+    echo "$work/$format"
+done | xargs -P "$(nproc)" -I {} "$work/fuzz" -seed=1 -runs=10000 -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb=128 \
+    -verbosity=0 "$@" {}
