@@ -4,12 +4,32 @@
 
 #include <stdlib.h>
 
-static void append(struct tree *tree, uint32_t parent, uint32_t frame)
+/* Most nodes have few children, and a short list is in the cache more often than a slot of a large map. */
+enum { LISTED_CHILDREN = 8 };
+
+/* A list ends with ROOT_NODE. */
+struct node_links {
+    uint32_t frame; /* a copy, so that a search need not touch the nodes */
+    uint32_t first_child;
+    uint32_t next_sibling;
+};
+
+void tree_reserve(struct tree *tree, uint32_t count)
+{
+    if (count <= tree->capacity)
+        return;
+    tree->nodes = grow(tree->nodes, &tree->capacity, count, sizeof(*tree->nodes));
+    tree->links = reallocate(tree->links, tree->capacity, sizeof(*tree->links));
+}
+
+static uint32_t append(struct tree *tree, uint32_t parent, uint32_t frame)
 {
     if (tree->count == MAP_ABSENT - 1)
         out_of_memory();
-    tree->nodes = grow(tree->nodes, &tree->capacity, tree->count + 1, sizeof(*tree->nodes));
-    tree->nodes[tree->count++] = (struct node){.parent = parent, .frame = frame};
+    tree_reserve(tree, tree->count + 1);
+    tree->nodes[tree->count] = (struct node){.parent = parent, .frame = frame};
+    tree->links[tree->count] = (struct node_links){.frame = frame};
+    return tree->count++;
 }
 
 void tree_init(struct tree *tree)
@@ -18,19 +38,20 @@ void tree_init(struct tree *tree)
     append(tree, ROOT_NODE, ROOT_FRAME);
 }
 
+struct node *tree_take_nodes(struct tree *tree)
+{
+    struct node *nodes = tree->nodes;
+    free(tree->links);
+    map_deinit(&tree->later_children);
+    *tree = (struct tree){0};
+    return nodes;
+}
+
 void tree_deinit(struct tree *tree)
 {
     for (uint32_t i = 0; i < tree->count; i++)
         measures_deinit(&tree->nodes[i].measures);
-    free(tree->nodes);
-    map_deinit(&tree->children);
-    *tree = (struct tree){0};
-}
-
-void tree_reserve(struct tree *tree, uint32_t count)
-{
-    tree->nodes = grow(tree->nodes, &tree->capacity, count, sizeof(*tree->nodes));
-    map_reserve(&tree->children, count);
+    free(tree_take_nodes(tree));
 }
 
 static uint64_t child_key(uint32_t parent, uint32_t frame)
@@ -38,17 +59,37 @@ static uint64_t child_key(uint32_t parent, uint32_t frame)
     return (uint64_t)parent << 32 | frame;
 }
 
+/* Returns the root if there is no such child, and then `passed` is the length of the parent's list. */
+static uint32_t search(const struct tree *tree, uint32_t parent, uint32_t frame, unsigned *passed)
+{
+    *passed = 0;
+    for (uint32_t child = tree->links[parent].first_child; child; child = tree->links[child].next_sibling) {
+        if (tree->links[child].frame == frame)
+            return child;
+        ++*passed;
+    }
+    uint32_t later =
+        *passed < LISTED_CHILDREN ? MAP_ABSENT : map_find(&tree->later_children, child_key(parent, frame));
+    return later == MAP_ABSENT ? ROOT_NODE : later;
+}
+
 uint32_t tree_find_child(const struct tree *tree, uint32_t parent, uint32_t frame)
 {
-    uint32_t child = map_find(&tree->children, child_key(parent, frame));
-    return child == MAP_ABSENT ? ROOT_NODE : child;
+    unsigned passed;
+    return parent < tree->count ? search(tree, parent, frame, &passed) : ROOT_NODE;
 }
 
 uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t frame)
 {
-    uint32_t child = map_intern(&tree->children, child_key(parent, frame), tree->count);
-    if (child == tree->count)
-        append(tree, parent, frame);
+    unsigned listed;
+    uint32_t child = search(tree, parent, frame, &listed);
+    if (child != ROOT_NODE)
+        return child;
+    child = append(tree, parent, frame);
+    if (listed == LISTED_CHILDREN)
+        return map_intern(&tree->later_children, child_key(parent, frame), child);
+    tree->links[child].next_sibling = tree->links[parent].first_child;
+    tree->links[parent].first_child = child;
     return child;
 }
 

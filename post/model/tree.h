@@ -19,13 +19,18 @@ struct tree {
     struct node *nodes; /* moves when a node is added */
     uint32_t count;
     size_t capacity;
-    struct map children; /* by parent and frame */
+    /* These find a child: the first few of each node are in a list, and the others in the map. */
+    struct node_links *links; /* for each node */
+    struct map later_children;
 };
 
 void tree_init(struct tree *tree);
 
 /* Leaves no nodes, not even the root. May be repeated. */
 void tree_deinit(struct tree *tree);
+
+/* Frees what finds children, and leaves an empty tree like tree_deinit. The caller owns the nodes. */
+struct node *tree_take_nodes(struct tree *tree);
 
 /* Makes room for `count` nodes in all. */
 void tree_reserve(struct tree *tree, uint32_t count);

@@ -99,11 +99,9 @@ static void move_nodes(struct node *nodes, uint32_t *numbers, uint32_t count)
 
 static void take_nodes(struct view *view, struct tree *tree)
 {
-    map_deinit(&tree->children);
     uint32_t *numbers = number_depth_first(view, tree);
     view->node_count = tree->count;
-    view->nodes = tree->nodes;
-    *tree = (struct tree){0};
+    view->nodes = tree_take_nodes(tree);
     for (uint32_t i = 0; i < view->node_count; i++)
         view->nodes[i].parent = numbers[view->nodes[i].parent];
     move_nodes(view->nodes, numbers, view->node_count);
@@ -239,7 +237,12 @@ struct measures view_total(const struct view *view, uint32_t node)
 
 bool view_has_kind(const struct view *view, enum frame_kind kind)
 {
-    for (uint32_t i = 0; i < view->node_count; i++)
+    /* The frames are far fewer than the nodes, and most profiles have no lines, zones or labels. */
+    const struct frames *frames = &view->profile->frames;
+    bool may_have = false;
+    for (uint32_t i = 0; i < frames->count && !may_have; i++)
+        may_have = frames->items[i].kind == kind;
+    for (uint32_t i = 0; may_have && i < view->node_count; i++)
         if (view_frame(view, i)->kind == kind)
             return true;
     return false;

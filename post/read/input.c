@@ -119,20 +119,23 @@ bool input_check(const struct input *input, struct error *error)
     return !input->failure.cause || fail(error, input->failure.remedy, "%s", input->failure.cause);
 }
 
+void input_drop(struct input *input, uint64_t offset, size_t size)
+{
+    if (input->loaded < SMALL_INPUT)
+        return;
+    size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
+    uint8_t *spare = input->bytes + offset;
+    size_t before_page = (page_size - (uintptr_t)spare % page_size) % page_size;
+    if (size >= before_page + page_size)
+        madvise(spare + before_page, (size - before_page) / page_size * page_size, MADV_DONTNEED);
+}
+
 void input_pack(struct input *input, uint64_t offset, size_t count, size_t stride, size_t item_size)
 {
     uint8_t *array = input->bytes + offset;
     for (size_t i = 1; i < count; i++)
         memmove(array + i * item_size, array + i * stride, item_size);
-
-    if (input->loaded < SMALL_INPUT)
-        return;
-    size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
-    uint8_t *spare = array + count * item_size;
-    size_t spare_size = count * (stride - item_size);
-    size_t before_page = (page_size - (uintptr_t)spare % page_size) % page_size;
-    if (spare_size >= before_page + page_size)
-        madvise(spare + before_page, (spare_size - before_page) / page_size * page_size, MADV_DONTNEED);
+    input_drop(input, offset + count * item_size, count * (stride - item_size));
 }
 
 void input_rewind(struct input *input)

@@ -39,6 +39,9 @@ bool input_check(const struct input *input, struct error *error);
  * them, which ends the life of earlier cursors. */
 struct cursor input_load(struct input *input, uint64_t size);
 
+/* Gives back the memory of loaded bytes that will not be read again. Cursors to the others stay valid. */
+void input_drop(struct input *input, uint64_t offset, size_t size);
+
 /* Keeps only the first `item_size` bytes of each item of a loaded array, next to one another from its
  * start, and gives the memory of the rest back. Cursors stay valid. */
 void input_pack(struct input *input, uint64_t offset, size_t count, size_t stride, size_t item_size);

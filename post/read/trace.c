@@ -39,7 +39,7 @@ static bool import_trace(struct trace_import *import, struct error *error)
 static bool read_trace(struct reader *reader, struct input *input, struct profile *profile,
                        struct error *error)
 {
-    struct trace_import import = {.reader = reader, .profile = profile};
+    struct trace_import import = {.reader = reader, .input = input, .profile = profile};
     bool done = trace_file_init(&import.trace, input, error) &&
                 (!reader->snapshot || subtract_snapshot(&import, reader->snapshot, error)) &&
                 import_trace(&import, error);

@@ -8,6 +8,7 @@
 
 struct trace_import {
     struct reader *reader;
+    struct input *input;
     struct trace_file trace;
     struct profile *profile;
     struct run *run;

@@ -304,6 +304,8 @@ static double import_thread(struct trace_import *import, const struct thread_ent
     double hooks_ns = thread_is_sampled(&thread) ? import_sampled_thread(&thread, paused_ns)
                                                  : import_unsampled_thread(&thread);
     thread_import_deinit(&thread);
+    for (const struct nodes_entry *nodes = entry->first_nodes; nodes; nodes = nodes->next)
+        input_drop(import->input, nodes->offset, nodes->bytes.left);
     return paused_ns + hooks_ns;
 }
 

@@ -1,8 +1,14 @@
 #include "post/support/memory.h"
 
 #include <errno.h>
+#include <malloc.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { LARGE_ARRAY = 16 << 20 };
 
 void out_of_memory(void)
 {
@@ -12,12 +18,23 @@ void out_of_memory(void)
     exit(2);
 }
 
+/* Page faults would be a quarter of the time for a large profile. The advice covers all of the block's pages,
+ * since realloc cannot move a mapping that it has split. */
+static void *prefer_huge_pages(void *items, size_t size)
+{
+    if (size >= LARGE_ARRAY) {
+        size_t into_page = (uintptr_t)items % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)items - into_page, into_page + malloc_usable_size(items), MADV_HUGEPAGE);
+    }
+    return items;
+}
+
 void *allocate(size_t count, size_t item_size)
 {
     void *items = calloc(count ? count : 1, item_size);
     if (!items)
         out_of_memory();
-    return items;
+    return prefer_huge_pages(items, count * item_size);
 }
 
 void *reallocate(void *items, size_t count, size_t item_size)
@@ -25,7 +42,7 @@ void *reallocate(void *items, size_t count, size_t item_size)
     items = reallocarray(items, count ? count : 1, item_size);
     if (!items)
         out_of_memory();
-    return items;
+    return prefer_huge_pages(items, count * item_size);
 }
 
 void *grow(void *items, size_t *capacity, size_t needed, size_t item_size)

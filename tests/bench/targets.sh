@@ -15,7 +15,7 @@ parts=(wrapper picture threads start million)
 for part; do
     [[ " ${parts[*]} " == *" $part "* ]] || { echo "$0: there is no part '$part'. Choose from: ${parts[*]}" >&2 && exit 2; }
 done
-rounds=5 starts=200 paths=1000000
+rounds=3 starts=200 paths=1000000
 ! $brief || rounds=1 starts=5 paths=10000
 
 # print_row WHAT EXPRESSION UNIT ['at most'|'at least'|under LIMIT]
@@ -147,19 +147,28 @@ measure_start() {
     print_row "With sampling on, from cold" "($(median cold.start) - $plain) / 1e3" ms
 }
 
-measure_million() {
-    iflame-cc -O2 -pthread "$bench/wide.c" -o wide
-    mkdir -p recorded
-    IFLAME_MAX_SIZE=1G IFLAME_OUTPUT=recorded/wide.bin ./wide $paths
-    sync recorded/wide.bin
+# draw_paths THREADS WORDS
+draw_paths() {
     local found draw=(iflame-report recorded/wide.bin -o wide.svg)
+    mkdir recorded
+    IFLAME_MAX_SIZE=1G IFLAME_OUTPUT=recorded/wide.bin ./wide $paths "$1"
+    sync recorded/wide.bin
     found=$(iflame-report recorded/wide.bin --folded --weight calls | wc -l)
     ((found >= paths)) || { echo "$0: the trace has only $found paths" >&2 && exit 1; }
     for ((round = 0; round < rounds; round++)); do
-        keep_best million "${draw[@]}"
+        keep_best "paths-$1" "${draw[@]}"
     done
-    print_row "An SVG from $found paths" "${best[million]} / 1e6" s under 2
+    print_row "An SVG from $found paths $2" "${best[paths-$1]} / 1e6" s under 2
     print_row "Its peak memory" "$(peak_kilobytes "${draw[@]}") * 1024 / 1e6" MB under 500
+    rm -r recorded
+}
+
+# Times are estimated a thread at a time, so one large thread takes the most memory.
+measure_million() {
+    iflame-cc -O2 -pthread "$bench/wide.c" -o wide
+    rm -rf recorded
+    draw_paths 4 "on four threads"
+    draw_paths 1 "on one thread"
 }
 
 trap 'rm -rf "$build"/bench/cost/*/recorded' EXIT

@@ -1,11 +1,11 @@
-/* Makes a large profile on four threads: wide [PATHS]. It calls each path five times, and makes 200,000
- * unless told otherwise. */
+/* Makes a large profile: wide [PATHS [THREADS]]. It calls each path five times, and makes 200,000 on four
+ * threads unless told otherwise. */
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { THREADS = 4, ROUNDS = 5, BRANCHES = 5, LEVELS = 8 };
+enum { MOST_THREADS = 4, ROUNDS = 5, BRANCHES = 5, LEVELS = 9 };
 
-static long paths = 200000;
+static long paths_a_thread;
 static int levels;
 
 /* A thread walks the first `paths_left` nodes of a full tree, in which each child is another function. */
@@ -29,10 +29,10 @@ static inline __attribute__((always_inline, no_instrument_function)) void descen
     }
 
 // clang-format off
-LEVEL(0) LEVEL(1) LEVEL(2) LEVEL(3) LEVEL(4) LEVEL(5) LEVEL(6) LEVEL(7)
+LEVEL(0) LEVEL(1) LEVEL(2) LEVEL(3) LEVEL(4) LEVEL(5) LEVEL(6) LEVEL(7) LEVEL(8)
 
 static void (*const steps[LEVELS][BRANCHES])(struct walk *) = {
-    ROW(0), ROW(1), ROW(2), ROW(3), ROW(4), ROW(5), ROW(6), ROW(7),
+    ROW(0), ROW(1), ROW(2), ROW(3), ROW(4), ROW(5), ROW(6), ROW(7), ROW(8),
 };
 // clang-format on
 
@@ -49,7 +49,7 @@ static inline void descend(struct walk *walk, int level)
 static void walk_paths(void)
 {
     for (int round = 0; round < ROUNDS; round++)
-        descend(&(struct walk){.paths_left = paths / THREADS}, 0);
+        descend(&(struct walk){.paths_left = paths_a_thread}, 0);
 }
 
 /* Each thread has an entry of its own, or their paths would merge. */
@@ -67,19 +67,21 @@ ENTRY(3)
 
 int main(int argc, char **argv)
 {
-    if (argc > 1)
-        paths = atol(argv[1]);
+    int count = argc > 2 ? atoi(argv[2]) : MOST_THREADS;
+    if (count < 1 || count > MOST_THREADS)
+        return 2;
+    paths_a_thread = (argc > 1 ? atol(argv[1]) : 200000) / count;
     /* The tree is the lowest that holds a thread's share. */
-    for (long nodes = 0; nodes < paths / THREADS; nodes = (nodes + 1) * BRANCHES)
+    for (long nodes = 0; nodes < paths_a_thread; nodes = (nodes + 1) * BRANCHES)
         levels++;
     if (levels > LEVELS)
         return 2;
-    void *(*const entries[THREADS])(void *) = {run_0, run_1, run_2, run_3};
-    pthread_t threads[THREADS];
-    for (int i = 0; i < THREADS; i++)
+    void *(*const entries[MOST_THREADS])(void *) = {run_0, run_1, run_2, run_3};
+    pthread_t threads[MOST_THREADS];
+    for (int i = 0; i < count; i++)
         if (pthread_create(&threads[i], NULL, entries[i], NULL) != 0)
             return 1;
-    for (int i = 0; i < THREADS; i++)
+    for (int i = 0; i < count; i++)
         pthread_join(threads[i], NULL);
     return 0;
 }

@@ -4,11 +4,11 @@
 # A name, a title, and the rounds that make a run.
 workload_table=(
     "duktape|Duktape|5"
-    "json|nlohmann-json|8"
+    "json|nlohmann-json|6"
     "kernel|Compute kernel|20"
-    "recursion|Deep recursion|12"
-    "callees|512 callees|12"
-    "threads|Two threads|6"
+    "recursion|Deep recursion|10"
+    "callees|512 callees|10"
+    "threads|Two threads|5"
 )
 all_workloads=("${workload_table[@]%%|*}")
 no_system_hooks=-finstrument-functions-exclude-file-list=/usr/include/,/usr/lib/

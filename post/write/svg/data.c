@@ -4,7 +4,6 @@
 #include "post/write/svg/describe.h"
 #include "post/write/svg/xml.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,13 +42,26 @@ static uint32_t *write_symbols(FILE *out, const struct outline *outline)
     return lines;
 }
 
+/* There are millions of these, and fprintf takes several times as long. */
+static void write_number(FILE *out, uint64_t number, char ending)
+{
+    char text[sizeof("18446744073709551615")];
+    char *end = text + sizeof(text);
+    char *start = end;
+    *--start = ending;
+    do
+        *--start = (char)('0' + number % 10);
+    while (number /= 10);
+    fwrite_unlocked(start, 1, (size_t)(end - start), out);
+}
+
 /* Zeros at the end of the line are left off. */
 static void write_numbers(FILE *out, const uint64_t *numbers, size_t count)
 {
     while (count > 1 && numbers[count - 1] == 0)
         count--;
     for (size_t i = 0; i < count; i++)
-        fprintf(out, "%" PRIu64 "%c", numbers[i], i + 1 < count ? ' ' : '\n');
+        write_number(out, numbers[i], i + 1 < count ? ' ' : '\n');
 }
 
 static void write_frame(FILE *out, const struct entry *entry, uint32_t symbol, struct figures figures)

@@ -11,7 +11,8 @@ struct legend legend_for(const struct view *view)
     struct legend legend = {
         .view = view, .has_lines = view_has_kind(view, FRAME_LINE), .height = LEGEND_LINE_HEIGHT};
     for (uint32_t i = 0; i < view->node_count; i++) {
-        struct share share = width_share(view, i);
+        bool has_interval = view->places[i].sampled || view->settings.weight->metric == METRIC_SAMPLES;
+        struct share share = has_interval ? width_share(view, i) : (struct share){0};
         legend.has_open |= view->nodes[i].measures.values[METRIC_OPEN] != 0;
         legend.has_uninstrumented |=
             view_uninstrumented(view, i) && !weight_is_of_heap(view->settings.weight);
