@@ -15,6 +15,7 @@
 /* A 64-bit object in this machine's byte order, fresh from the compiler. */
 struct object {
     const char *bytes;
+    Elf64_Half machine;
     const Elf64_Shdr *sections;
     size_t section_count;
     const Elf64_Sym *symbols;
@@ -29,6 +30,7 @@ static bool read_object(struct object *object, const char *bytes, size_t size)
         header->e_type != ET_REL || header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr) > size)
         return false;
     *object = (struct object){.bytes = bytes,
+                              .machine = header->e_machine,
                               .sections = (const void *)(bytes + header->e_shoff),
                               .section_count = header->e_shnum};
     for (size_t i = 0; i < object->section_count; i++) {
@@ -42,18 +44,35 @@ static bool read_object(struct object *object, const char *bytes, size_t size)
     return object->symbols != NULL;
 }
 
-static bool calls_entry_hook(const struct object *object, const Elf64_Sym *function)
+static bool is_call(const struct object *object, const Elf64_Rela *relocation)
+{
+    uint64_t type = ELF64_R_TYPE(relocation->r_info);
+    if (object->machine == EM_AARCH64)
+        return type == R_AARCH64_CALL26 || type == R_AARCH64_JUMP26;
+    return object->machine == EM_X86_64 && type == R_X86_64_PLT32;
+}
+
+/* A call of the hook may be that of a function inlined here. The function's own hooks also take its address.
+ */
+static bool has_own_hooks(const struct object *object, const Elf64_Sym *function)
 {
     /* The assembler puts a section's relocations right after it. */
     size_t index = (size_t)function->st_shndx + 1;
     if (index >= object->section_count || object->sections[index].sh_type != SHT_RELA)
         return false;
     const Elf64_Rela *relocations = (const void *)(object->bytes + object->sections[index].sh_offset);
+    bool calls_hook = false, takes_address = false;
     for (size_t i = 0; i < object->sections[index].sh_size / sizeof *relocations; i++) {
         size_t symbol = (size_t)ELF64_R_SYM(relocations[i].r_info);
-        if (relocations[i].r_offset - function->st_value < function->st_size &&
-            symbol < object->symbol_count &&
-            equal(object->names + object->symbols[symbol].st_name, "__cyg_profile_func_enter"))
+        if (relocations[i].r_offset - function->st_value >= function->st_size ||
+            symbol >= object->symbol_count)
+            continue;
+        const Elf64_Sym *target = &object->symbols[symbol];
+        calls_hook |= equal(object->names + target->st_name, "__cyg_profile_func_enter");
+        takes_address |= ELF64_ST_TYPE(target->st_info) == STT_FUNC &&
+                         target->st_shndx == function->st_shndx && target->st_value == function->st_value &&
+                         !is_call(object, &relocations[i]);
+        if (calls_hook && takes_address)
             return true;
     }
     return false;
@@ -75,7 +94,7 @@ bool object_may_lack_hooks(const char *path)
     for (size_t i = 0; i < object.symbol_count; i++) {
         const Elf64_Sym *symbol = &object.symbols[i];
         if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL &&
-            symbol->st_shndx != SHN_UNDEF && !calls_entry_hook(&object, symbol))
+            symbol->st_shndx != SHN_UNDEF && !has_own_hooks(&object, symbol))
             return true;
     }
     return false;

@@ -217,6 +217,29 @@ START_TEST(keeps_user_functions_that_system_headers_declare)
 }
 END_TEST
 
+START_TEST(keeps_such_a_function_when_it_holds_inlined_hooks)
+{
+    use_toolchain(_i);
+    write_file("main.c", "#include <stdlib.h>\nint main(void) { return rand(); }\n");
+    write_file("own.c", "#include <stdlib.h>\nstatic volatile int left = 1;\n"
+                        "static int take(void) { return left--; }\n"
+                        "int rand(void) { return take() ? rand() * left : 0; }\n");
+    assert_builds("iflame-cc -O2 -c own.c && iflame-cc main.c own.o",
+                  "main 1\nmain;rand 1\nmain;rand;rand 1\nmain;rand;rand;take 1\nmain;rand;take 1\n");
+}
+END_TEST
+
+START_TEST(an_ordinary_file_is_compiled_once)
+{
+    write_file("plain.c", "#include <stdlib.h>\nstatic int inner(int x) { return abs(x); }\n"
+                          "int outer(int x) { return x > 9 ? outer(x / 3) / x : inner(x); }\n"
+                          "int twin(int x) __attribute__((alias(\"outer\")));\n");
+    ck_assert_str_eq(run("for options in -O0 -O2 '-O2 -fno-pie' '-O2 -fPIC -fvisibility=hidden'; do "
+                         "IFLAME_CC=gcc iflame-cc --iflame-verbose $options -c plain.c 2>&1 | wc -l; done"),
+                     "1\n1\n1\n1\n");
+}
+END_TEST
+
 START_TEST(puts_no_hooks_in_naked_functions)
 {
     use_toolchain(_i);
@@ -243,5 +266,7 @@ void add_tests(TCase *tests)
     add_for_all(tests, leaves_system_headers_alone);
     add_for_both(tests, keeps_user_files_that_look_like_system_headers);
     add_for_both(tests, keeps_user_functions_that_system_headers_declare);
+    add_for_both(tests, keeps_such_a_function_when_it_holds_inlined_hooks);
+    tcase_add_test(tests, an_ordinary_file_is_compiled_once);
     add_for_all(tests, puts_no_hooks_in_naked_functions);
 }
