@@ -43,8 +43,13 @@ build_each() (
     mkdir -p "$1"
     cd "$1"
     TIMEFORMAT='%3U + %3S'
-    { time for input in "${inputs[@]}"; do "${@:2}" "$input" 2>&3; done; } 3>&2 2>seconds
+    { time for input in "${inputs[@]}"; do "$2" "$input" "${@:3}" 2>&3; done; } 3>&2 2>seconds
 )
+
+runtime_options() {
+    sed 's/^/-Wl,/' "$build/runtime/dynamic.args"
+    echo "$build/runtime/libiflame-dynamic.a"
+}
 
 # compare_builds WHAT OPTION...
 # The two sides run at once, so that the same noise reaches both.
@@ -55,10 +60,11 @@ compare_builds() {
     else
         same+=(-fdebug-info-for-profiling)
     fi
+    [[ $2 == -c ]] || mapfile -t -O ${#same[@]} same < <(runtime_options)
     build_each direct "$family" -O2 "${same[@]}" "${@:2}" &
     build_each wrapped iflame-cc --iflame-compiler="$family" -O2 "${@:2}"
     wait $!
-    print_row "Processor time of the wrapper, to $family's with the same flags: $1" \
+    print_row "The wrapper's processor time, to $family's with the same flags: $1" \
         "($(<wrapped/seconds)) / ($(<direct/seconds))" times "${limit[@]}"
 }
 
