@@ -9,6 +9,7 @@ symbolizer = declare_dependency(
     'demangle.c',
     'elf_file.c',
     'function_bounds.c',
+    'name_key.c',
     'public_name.c',
     'range_table.c',
     'source_path.c',

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "symbolizer/demangle.h"
+#include "symbolizer/name_key.h"
 #include "wrapper/path.h"
 #include "wrapper/tokens.h"
 
@@ -24,76 +25,18 @@ const char *function_name(const char *linkage_name)
 #endif
 }
 
-/* The length of a leading "operator<<" or the like, whose angles are not brackets, or else 0. */
-static size_t angled_operator_length(const char *text)
-{
-    static const char *const signs[] = {"<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "<", ">"};
-    const char *rest = after(text, "operator");
-    for (size_t i = 0; rest && i < LENGTH(signs); i++)
-        if (starts_with(rest, signs[i]))
-            return (size_t)(rest - text) + strlen(signs[i]);
-    return 0;
-}
-
-/* Leaves out spaces and template arguments: gcc can exclude a template only as a whole. */
-static char *without_template_arguments(const char *name)
-{
-    char *key = format("%s", name);
-    char *end = key;
-    int angles = 0;
-    int parentheses = 0; /* within template arguments, where they may hold comparisons */
-    for (const char *at = name; *at; at++) {
-        size_t length = at > name && is_word_character(at[-1]) ? 0 : angled_operator_length(at);
-        if (length) {
-            end = angles ? end : mempcpy(end, at, length);
-            at += length - 1;
-        } else if (angles && (*at == '(' || *at == ')')) {
-            parentheses += *at == '(' ? 1 : -1;
-        } else if (!parentheses && (*at == '<' || (angles && *at == '>'))) {
-            angles += *at == '<' ? 1 : -1;
-        } else if (!angles && *at != ' ') {
-            *end++ = *at;
-        }
-    }
-    *end = '\0';
-    return key;
-}
-
-/* Cuts off a final parameter list, with any qualifiers after it. */
-static void cut_parameters(char *key)
-{
-    char *at = strrchr(key, ')');
-    if (!at || strpbrk(at, ":}"))
-        return;
-    for (int depth = 1; depth > 0 && at > key;) {
-        at--;
-        depth += (*at == ')') - (*at == '(');
-    }
-    if (at > key && !ends_with(format("::%.*s", (int)(at - key), key), "::operator"))
-        *at = '\0';
-}
-
-/* Cuts off a label such as "[resume]": the parts of a function go with it. */
-static void cut_label(char *key)
-{
-    char *bracket = strrchr(key, '[');
-    if (bracket && bracket[1] != ']' && strchr(bracket, ']') == key + strlen(key) - 1)
-        *bracket = '\0';
-}
-
 static const char *key_of(const char *name)
 {
-    char *key = without_template_arguments(starts_with(name, "::") ? after(name, "::") : name);
-    cut_label(key);
-    cut_parameters(key);
+    char *key = format("%s", name);
+    name_key_write(key, name);
     return key;
 }
 
-/* A list or a pattern would silently select nothing. Only operators and lambdas have such signs. */
+/* A list or a pattern would silently select nothing. */
 static const char *checked_key_of(const char *name)
 {
     const char *key = key_of(name);
-    if (strpbrk(key, ",*?") && !strstr(key, "operator") && !strchr(key, '{'))
+    if (name_key_is_pattern(key))
         fail("cannot exclude '%s': give one whole function name in each option or line, with no wildcard or "
              "return type",
              name);

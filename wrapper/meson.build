@@ -69,6 +69,7 @@ wrapper_library = static_library(
   'system_headers.c',
   'text.c',
   'tokens.c',
+  files('../symbolizer/name_key.c'),
   demangler.found() ? files('../symbolizer/demangle.c') : [],
   dependencies: demangler,
   c_args: wrapper_c_args,
