@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <getopt.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -118,6 +119,15 @@ static bool read_max_size(struct options *options, const char *text, struct erro
     return true;
 }
 
+static bool read_max_slowdown(struct options *options, const char *text, struct error *error)
+{
+    char *end;
+    double ratio = options->write.max_slowdown = strtod(text, &end);
+    return (isdigit((unsigned char)*text) && !*end && ratio > 1 && isfinite(ratio)) ||
+           fail(error, "Give a multiple of the plain build's time, above 1: 1.1 allows 10% more.",
+                "--max-slowdown cannot be '%s'", text);
+}
+
 static bool read_thread(struct options *options, const char *glob, struct error *error)
 {
     options->threads.globs[options->threads.glob_count++] = glob;
@@ -207,6 +217,8 @@ static const struct setting settings[] = {
     {NULL, "short-names", NULL, "abbreviate template arguments and Java packages", .read = read_short_names},
     {NULL, "no-source", NULL, "leave source code out of --html", FLAG(write.no_source)},
     {NULL, "max-size", "SIZE", "keep --chrome within SIZE (128M); 0 for no limit", .read = read_max_size},
+    {NULL, "max-slowdown", "RATIO", "aim --suggest-excludes at RATIO times plain (1.2)",
+     .read = read_max_slowdown},
     {NULL, "uncounted-calls", NULL, "give --callgrind the calls that have no count too",
      FLAG(write.uncounted_calls)},
     {"Time", "times-from", "INPUT", "take times from another run, such as one without hooks",

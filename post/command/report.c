@@ -6,6 +6,7 @@
 #include "post/command/writing.h"
 #include "post/read/folder.h"
 #include "post/support/text.h"
+#include "post/write/culling/excludes.h"
 #include "post/write/export/export.h"
 
 #include <locale.h>
@@ -122,6 +123,8 @@ static void note_idle_options(struct profile *profile, const struct options *opt
         profile_notice(profile, NOTICE_HINT, "--no-source has no effect on --%s", writer->name);
     if (options->write.size_limit && writer->write != write_chrome)
         profile_notice(profile, NOTICE_HINT, "--max-size has no effect on --%s", writer->name);
+    if (options->write.max_slowdown > 0 && writer->write != write_excludes)
+        profile_notice(profile, NOTICE_HINT, "--max-slowdown has no effect on --%s", writer->name);
     if (options->write.uncounted_calls && writer->write != write_callgrind)
         profile_notice(profile, NOTICE_HINT, "--uncounted-calls has no effect on --%s", writer->name);
     if (options->has_row_limit && !writer->lists_functions && !writer->is_for_reading)

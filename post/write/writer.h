@@ -15,6 +15,7 @@ struct write_options {
     size_t columns;                /* the terminal's width, or 0 if lines may be of any length */
     uint32_t max_depth;            /* for a timeline, which is not in the view; 0 for any */
     uint64_t size_limit;           /* of --chrome, in bytes; 0 for its default */
+    double max_slowdown;           /* the target of --suggest-excludes; 0 for its default */
     bool by_process;               /* compare the processes, where that applies */
     bool uncounted_calls;          /* --callgrind writes them with a count of 0 */
     struct profile *notices;       /* the view's profile, to be told what the output lacks; or NULL */

@@ -1,4 +1,5 @@
 #include "post/saved/saved.h"
+#include "post/write/culling/excludes.h"
 #include "post/write/export/export.h"
 #include "post/write/html/html.h"
 #include "post/write/svg/svg.h"
@@ -43,6 +44,10 @@ const struct writer writers[] = {
      .help = "the run, its modules, and where each thread was",
      .write = write_info,
      .needs_no_calls = true},
+    {.name = "suggest-excludes",
+     .help = "a file for --iflame-exclude-from that cuts the overhead",
+     .write = write_excludes,
+     .ignores_durations = true},
     {.name = "json",
      .extension = "json",
      .help = "the functions and the runs, for programs",

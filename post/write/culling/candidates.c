@@ -1,0 +1,167 @@
+#include "post/write/culling/candidates.h"
+
+#include "post/model/functions.h"
+#include "post/model/names.h"
+#include "post/support/numbers.h"
+#include "post/support/text.h"
+#include "symbolizer/name_key.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+uint64_t unpreempted_ns(const struct measures *total)
+{
+    const uint64_t *values = total->values;
+    return values[METRIC_SELF_NS] - least_number(values[METRIC_SELF_NS], values[METRIC_PREEMPTED_NS]);
+}
+
+bool fits_on_exclusion_line(struct arena *arena, const char *text)
+{
+    return *text && *text != '#' && *text != ' ' && text[strlen(text) - 1] != ' ' && !strstr(text, " #") &&
+           strcmp(text_escape(arena, text, ""), text) == 0;
+}
+
+static const char *key_of(struct arena *arena, const char *name)
+{
+    char *key = arena_allocate(arena, strlen(name) + 1, 1);
+    name_key_write(key, name);
+    return key;
+}
+
+static uint64_t hash_of(const char *text)
+{
+    return XXH3_64bits(text, strlen(text));
+}
+
+/* Template arguments would suggest that a line takes only one instance. */
+static const char *spell(struct arena *arena, const char *name, const char *key)
+{
+    const char *shortened = shorten_name(arena, name);
+    return strcmp(key_of(arena, shortened), key) == 0 ? shortened : name;
+}
+
+static bool may_be_excluded(struct arena *arena, const char *name, const char *key)
+{
+    bool reads_as_file = strncmp(name, "file:", strlen("file:")) == 0 && name[strlen("file:")] != ':';
+    return *key && strcmp(key, "main") != 0 && !name_key_is_pattern(key) && !is_bare_call_operator(key) &&
+           !reads_as_file && fits_on_exclusion_line(arena, name);
+}
+
+static bool is_counted_function(const struct function *function)
+{
+    return function->frame->kind == FRAME_FUNCTION && function->measures.values[METRIC_CALLS];
+}
+
+static size_t frame_index(const struct function *function)
+{
+    return (size_t)(function->frame - function->view->profile->frames.items);
+}
+
+/* Leaves each frame's item in `ranks`. */
+static void gather_by_key(struct candidates *all, struct arena *arena, const struct functions *functions)
+{
+    struct map by_key = {0};
+    for (size_t i = 0; i < functions->count; i++) {
+        const struct function *function = &functions->items[i];
+        if (!is_counted_function(function))
+            continue;
+        const char *key = key_of(arena, function->frame->name);
+        uint32_t number = map_intern(&by_key, hash_of(key), all->count);
+        struct candidate *item = &all->items[number];
+        if (number == all->count) {
+            const char *name = spell(arena, function->frame->name, key);
+            *item = (struct candidate){
+                .name = name, .is_barred = !may_be_excluded(arena, name, key), .number = all->count++};
+        }
+        item->calls = saturating_add(item->calls, function->measures.values[METRIC_CALLS]);
+        item->total_ns = saturating_add(item->total_ns, unpreempted_ns(&function->total));
+        uint32_t *rank = &all->ranks[frame_index(function)];
+        item->function_count += *rank == NO_RANK; /* labels give a function several items */
+        *rank = number;
+    }
+    map_deinit(&by_key);
+}
+
+/* Whether it is of a constructor, destructor or assignment, which the compiler may write by itself. */
+static bool is_special_member(const char *key)
+{
+    const char *member = strrchr(key, ':');
+    if (!member || member == key)
+        return false;
+    size_t scope_length = (size_t)(member++ - key) - 1;
+    size_t length = strlen(member);
+    return *member == '~' || strcmp(member, "operator=") == 0 ||
+           (length <= scope_length && strncmp(key + scope_length - length, member, length) == 0);
+}
+
+/* gcc signs a clang build too, through its start-up files. */
+static bool is_built_by_clang(const struct run *run)
+{
+    while (run && run->compiler && strstr(run->compiler, "clang"))
+        run = run->next;
+    return !run;
+}
+
+/* The members that gcc writes for a class template all have the class's line, and it can exclude them only
+ * together. */
+static void bar_inseparable_members(struct candidates *all, struct arena *arena, const struct frames *frames)
+{
+    struct map by_place = {0};
+    for (uint32_t i = 0; i < frames->count; i++) {
+        const struct frame *frame = &frames->items[i];
+        uint32_t number = all->ranks[i];
+        if (number == NO_RANK || !frame->file || !strchr(frame->name, '<') ||
+            !is_special_member(key_of(arena, frame->name)))
+            continue;
+        uint32_t first = map_intern(&by_place, hash_of(frame->file) + frame->line, number);
+        if (first != number)
+            all->items[first].is_barred = all->items[number].is_barred = true;
+    }
+    map_deinit(&by_place);
+}
+
+static bool is_worth_excluding(const struct candidate *item)
+{
+    return !item->is_barred && item->calls >= FREQUENT_CALLS && item->total_ns / item->calls < SHORT_CALL_NS;
+}
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const struct candidate *a = left;
+    const struct candidate *b = right;
+    int order = is_worth_excluding(b) - is_worth_excluding(a);
+    if (!order)
+        order = compare_numbers(b->calls, a->calls);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static void keep_worthy(struct candidates *all, struct arena *arena, uint32_t frame_count)
+{
+    qsort(all->items, all->count, sizeof(*all->items), compare_candidates);
+    uint32_t *by_number = arena_allocate(arena, all->count, sizeof(*by_number));
+    uint32_t worthy = 0;
+    for (uint32_t i = 0; i < all->count; i++)
+        by_number[all->items[i].number] = is_worth_excluding(&all->items[i]) ? worthy++ : NO_RANK;
+    for (uint32_t i = 0; i < frame_count; i++)
+        if (all->ranks[i] != NO_RANK)
+            all->ranks[i] = by_number[all->ranks[i]];
+    all->count = worthy;
+}
+
+struct candidates find_candidates(struct arena *arena, const struct view *view)
+{
+    uint32_t frame_count = view->profile->frames.count;
+    struct candidates all = {.items = arena_allocate(arena, frame_count, sizeof(*all.items)),
+                             .ranks = arena_allocate(arena, frame_count, sizeof(*all.ranks))};
+    for (uint32_t i = 0; i < frame_count; i++)
+        all.ranks[i] = NO_RANK;
+    struct functions functions;
+    functions_init(&functions, view);
+    gather_by_key(&all, arena, &functions);
+    functions_deinit(&functions);
+    if (!is_built_by_clang(view->profile->runs))
+        bar_inseparable_members(&all, arena, &view->profile->frames);
+    keep_worthy(&all, arena, frame_count);
+    return all;
+}

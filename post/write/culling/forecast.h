@@ -1,0 +1,33 @@
+/* How long a build would run without the hooks of some functions. docs/culling.md gives the model. */
+#ifndef IFLAME_POST_WRITE_CULLING_FORECAST_H
+#define IFLAME_POST_WRITE_CULLING_FORECAST_H
+
+#include "post/support/error.h"
+#include "post/write/culling/candidates.h"
+
+/* Times are summed over threads and runs. */
+struct forecast {
+    const struct view *view;
+    const struct candidates *candidates;
+    double plain_ns;
+    double fixed_ns; /* what a build takes even if no function has hooks */
+    double call_ns;  /* what a call adds: its hooks, and what they do to the code around them */
+    double timed_ns; /* what its timestamps add to that */
+    bool is_plain_measured;
+    bool includes_waits; /* the times are wall time, for lack of running time */
+    bool has_few_samples;
+};
+
+struct prediction {
+    double slowdown; /* as a multiple of the plain build */
+    uint64_t calls;  /* that are still counted */
+};
+
+/* Fails if the view cannot tell. The view and the candidates must outlive the forecast. */
+bool forecast_init(struct forecast *forecast, const struct view *view, const struct candidates *candidates,
+                   struct error *error);
+
+/* For a build that excludes the first `count` candidates. */
+struct prediction predict(const struct forecast *forecast, uint32_t count);
+
+#endif

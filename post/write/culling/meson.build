@@ -1,0 +1,1 @@
+post_sources += files('candidates.c', 'excludes.c', 'forecast.c')
