@@ -53,6 +53,14 @@ running (cpu), blocked and preempted.
 	Each run's command, state, overhead, sampler, samples, modules, exclusions and
 	threads, and the calls that each thread was in.
 
+*--suggest-excludes*
+	A file for *--iflame-exclude-from* of *iflame-cc*(1): the fewest frequent
+	short functions whose removal meets the target of *--max-slowdown*, after
+	those that the build excludes already. Comments give the predicted slowdown
+	and the calls that each line removes. A target that cannot be met gets a
+	warning. It needs a whole run with counts, and either samples or
+	*--times-from*, which gives the plain build's time.
+
 *--svg*
 	A flame graph with call counts. If standard output is a terminal, it is
 	written beside the first input and its path is printed.
@@ -121,6 +129,10 @@ running (cpu), blocked and preempted.
 
 *--no-source*
 	Leave source code out of *--html*.
+
+*--max-slowdown* _RATIO_
+	The target of *--suggest-excludes*, as a multiple of the plain build's running
+	time. It is above 1, and 1.2 by default.
 
 *--times-from* _INPUT_
 	Keep the counts, and take the times from _INPUT_, joined by call path. It is
@@ -235,6 +247,7 @@ iflame-report --sort p99 --limit 10
 iflame-report --tree --focus '^parse$' --thread 'worker*'
 iflame-report --tree --weight blocked
 iflame-report counts.bin --times-from times.bin --svg
+iflame-report --suggest-excludes --max-slowdown 1.1 -o excludes.txt
 iflame-report trace*.bin -o all.json
 iflame-report diff old/*.bin --vs new/*.bin --fail-on calls=5%
 ```

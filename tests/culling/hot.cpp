@@ -8,14 +8,11 @@ template <class T> struct Box {
     static T twice(T value) { return value + value; }
 };
 
-namespace
-{
-inline __attribute__((always_inline)) void inlined()
+static inline __attribute__((always_inline)) void inlined()
 {
     state = state * 3 + 1;
     state = state * 5 + 1;
 }
-} // namespace
 
 __attribute__((noinline)) static void called(int amount)
 {

@@ -38,7 +38,7 @@ START_TEST(a_rebuild_loses_the_hooks_and_keeps_the_rest)
                      "main 1\nmain;batch 20\nmain;batch;loop 20\nmain;batch;loop;rare 20\n");
     run(SAMPLED "./a.out 2000");
     assert_sampled_without_count("called");
-    assert_sampled_without_count("(anonymous namespace)::inlined");
+    assert_sampled_without_count("inlined");
 
     const char *names = "sed -e 's/ *# .*//' -e '/^$/d' | sort";
     ck_assert_str_eq(run("iflame-report --suggest-excludes | %s", names), run("cat excludes | %s", names));
@@ -56,10 +56,10 @@ START_TEST(each_input_gives_a_prediction_or_says_what_it_lacks)
 {
     run(COMPILE " && " COMPILE " --iflame-no-hooks -o plain && " SAMPLED "./a.out 20 && " SAMPLED
                 "IFLAME_OUTPUT=plain.bin ./plain 400 && IFLAME_OUTPUT=untimed.bin IFLAME_TIMING=off ./a.out "
-                "&& IFLAME_OUTPUT=unsampled.bin IFLAME_SAMPLE=off ./a.out && iflame-report -o a.callgrind");
+                "&& IFLAME_OUTPUT=unsampled.bin IFLAME_SAMPLE=off ./a.out && iflame-report -o a.pb.gz");
     assert_contains(refusal("plain.bin"), "plain.bin: --suggest-excludes needs counts");
     assert_contains(refusal("trace.bin plain.bin"), "plain.bin: --suggest-excludes needs counts");
-    assert_contains(refusal("a.callgrind"), "a.callgrind: --suggest-excludes needs the cost of the hooks");
+    assert_contains(refusal("a.pb.gz"), "a.pb.gz: --suggest-excludes needs the cost of the hooks");
     assert_contains(refusal("untimed.bin"), "untimed.bin: --suggest-excludes needs times");
     assert_contains(refusal("unsampled.bin"), "unsampled.bin: --suggest-excludes needs samples");
     assert_contains(refusal("--hide step"), "this is with --hide step");
