@@ -5,7 +5,10 @@
 static volatile unsigned state;
 
 template <class T> struct Box {
-    static T twice(T value) { return value + value; }
+    static T twice(T value)
+    {
+        return value + value;
+    }
 };
 
 static inline __attribute__((always_inline)) void inlined()

@@ -38,7 +38,8 @@ static void set_up(void)
     measures_record(sample_path(&sample.tree, "main"), METRIC_CALLS, 0);
 }
 
-/* The plain build takes 1 s, one without hooks 1.03 s, and each of 100 million calls 10 ns more. */
+/* The plain build takes 1 s, one without hooks 1.03 s, and each of 100 million calls 10 ns more.
+ * When 5 million are left, each takes 12.4 ns. */
 static void count_usual_calls(void)
 {
     count("third", 15 * MILLION, 15 * MILLION);
@@ -68,13 +69,13 @@ START_TEST(the_fewest_names_meet_the_target)
                                  "hooks measures it\n"
                                  "# Target: 1.2 times the plain build\n"
                                  "# Before: ~2.03 times, with 100,000,000 calls at ~10 ns each\n"
-                                 "# Predicted: ~1.08 times, with 5,000,000 calls, after excluding 3 names\n"
+                                 "# Predicted: ~1.09 times, with 5,000,000 calls, after excluding 3 names\n"
                                  "\n# Each name, and the calls that it removes\n"
                                  "first # 50,000,000 calls, 50.0%\n"
                                  "second # 30,000,000 calls, 30.0%\n"
                                  "third # 15,000,000 calls, 15.0%\n");
-    ck_assert_str_eq(entries(1.24), "first\nsecond\n");
-    ck_assert_str_eq(entries(1.54), "first\n");
+    ck_assert_str_eq(entries(1.28), "first\nsecond\n");
+    ck_assert_str_eq(entries(1.6), "first\n");
     ck_assert_str_eq(entries(2.04), "");
     assert_contains(suggest(2.04), "# The build meets the target as it is.\n");
 }
@@ -100,8 +101,8 @@ START_TEST(a_run_without_hooks_gives_the_plain_time)
 
     plain->sampling.without_hooks = true;
     assert_contains(suggest(0), "# Plain: ~500 ms of running time, from plain.bin\n");
-    assert_contains(suggest(0), "# Before: ~4.06 times, with 100,000,000 calls at ~15 ns each\n"
-                                "# Predicted: ~1.18 times, with 5,000,000 calls");
+    assert_contains(suggest(1.25), "# Before: ~4.06 times, with 100,000,000 calls at ~15 ns each\n"
+                                   "# Predicted: ~1.22 times, with 5,000,000 calls");
 }
 
 START_TEST(a_name_counts_all_that_it_covers)
@@ -118,8 +119,8 @@ START_TEST(a_name_counts_all_that_it_covers)
 
 START_TEST(only_what_the_wrapper_can_exclude_is_named)
 {
-    static const char *const barred[] = {"main",  "a,b",  "any*",  "file:x",    "#hash",     "a #b",
-                                         "a\nb",  "\xff", "a\033", " indented", "operator()"};
+    static const char *const barred[] = {"main", "a,b",  "any*",  "file:x",    "#hash",     "a #b",
+                                         "a\nb", "\xff", "a\033", " indented", "operator()"};
     for (int i = 0; i < LENGTH(barred); i++)
         count(barred[i], 10 * MILLION, 10 * MILLION);
     count_frame(frames_intern_marker(&sample.profile.frames, FRAME_ZONE, "zone"), 10 * MILLION, 0);
@@ -152,12 +153,13 @@ START_TEST(a_target_out_of_reach_is_reported)
     count_usual_calls();
     count("negligible", 1000, 0);
     ck_assert_str_eq(entries(1.01), "first\nsecond\nthird\nfourth\n");
-    assert_contains(suggest(1.01), "# Warning: the target of 1.01 times the plain build cannot be met; expect "
-                                   "~1.03. Start-up, sampling and frame pointers alone make it ~1.03.\n");
+    assert_contains(suggest(1.01),
+                    "# Warning: the target of 1.01 times the plain build cannot be met; expect "
+                    "~1.03. Start-up, sampling and frame pointers alone make it ~1.03.\n");
 
     count("long", 2 * MILLION, 4000 * MILLION);
     assert_lacks(entries(1.04), "long");
-    assert_contains(suggest(1.04), "cannot be met; expect ~1.06. The rest is in calls that are rare, long");
+    assert_contains(suggest(1.04), "cannot be met; expect ~1.05. The rest is in calls that are rare, long");
 }
 
 START_TEST(a_second_round_keeps_the_first)
@@ -178,7 +180,7 @@ START_TEST(doubtful_inputs_are_refused_or_marked)
     assert_contains(suggest(0), "# Warning: the prediction rests on few samples");
     sample.settings.selection = "--since a.bin";
     counted_run->since = "a.bin";
-    assert_contains(suggest(0), "# Predicted: ~1.08");
+    assert_contains(suggest(0), "# Predicted: ~1.09");
     sample.settings.selection = "--since a.bin --focus f";
     assert_contains(suggest(0), "error: app.bin: --suggest-excludes needs the whole run");
     counted_run->knows_overhead = false;

@@ -13,6 +13,10 @@ static const double frame_pointers_and_sampling = 1.03;
 static const double start_ns = 1e6;
 static const double new_path_ns = 2000;
 
+/* The calls that remain are the rarer ones, whose nodes and branches are colder. The last cost this much
+ * more. */
+static const double cold_call_surcharge = 0.25;
+
 /* Without a plain run: calling the hooks takes a few instructions in the program's own code. They are taken
  * as this share of the hooks' calibrated cost, and as no more than this share of the program's time. */
 static const double call_site_share = 0.25;
@@ -79,8 +83,9 @@ static double cost_beside_calls(const struct forecast *forecast, const struct lo
 struct prediction predict(const struct forecast *forecast, uint32_t count)
 {
     struct load load = load_without(forecast, count);
-    double ns =
-        forecast->fixed_ns + (double)load.calls * forecast->call_ns + cost_beside_calls(forecast, &load);
+    double removed = fmax(1 - (double)load.calls / (double)forecast->view->summary.calls, 0);
+    double call_ns = forecast->call_ns * (1 + cold_call_surcharge * removed);
+    double ns = forecast->fixed_ns + (double)load.calls * call_ns + cost_beside_calls(forecast, &load);
     return (struct prediction){ns / forecast->plain_ns, load.calls};
 }
 
