@@ -1,4 +1,6 @@
 /* What each writer prints for a profile with known numbers. */
+#include "post/write/culling/excludes.h"
+#include "post/write/export/export.h"
 #include "tests/post/sample.h"
 
 static void add_program(void)
@@ -134,6 +136,13 @@ static void add_odd_names(void)
     sample.options.function = sample.settings.selection = ODD_NAME;
 }
 
+/* The others write binary data, or refuse a profile without events or costs. */
+static bool gives_text_for_odd_names(const struct writer *writer)
+{
+    return writer->write != write_pprof && !writer->saves_runs && writer->write != write_chrome &&
+           writer->write != write_excludes;
+}
+
 START_TEST(no_writer_passes_on_controls_or_invalid_bytes)
 {
     add_odd_names();
@@ -177,7 +186,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, callers_share_out_the_calls_and_the_total);
     tcase_add_test(tests, unknown_is_never_zero);
     tcase_add_test(tests, sums_stop_at_the_greatest_number);
-    tcase_add_loop_test(tests, no_writer_passes_on_controls_or_invalid_bytes, 0, (int)writer_count);
+    for (int i = 0; i < (int)writer_count; i++)
+        if (gives_text_for_odd_names(&writers[i]))
+            tcase_add_loop_test(tests, no_writer_passes_on_controls_or_invalid_bytes, i, i + 1);
     tcase_add_test(tests, names_stay_one_value_in_each_data_format);
     tcase_add_test(tests, percentiles_need_the_durations_of_most_calls);
 }
