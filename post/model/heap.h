@@ -25,7 +25,7 @@ struct heap_counts {
 
 enum heap_observation {
     HEAP_OBSERVED,
-    HEAP_PARTLY_OBSERVED, /* its counts are lower bounds */
+    HEAP_PARTLY_OBSERVED, /* some allocations or frees are missing */
     HEAP_UNOBSERVED,      /* its counts are unknown, and not zero */
 };
 

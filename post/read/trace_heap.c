@@ -31,12 +31,16 @@ static const struct {
     [TRACE_OBSTACLE_NO_ROOM] = {"there was no room for the table of blocks", "Raise IFLAME_MAX_SIZE."},
 };
 
-static void explain_obstacle(struct arena *arena, struct heap *heap, const struct heap_entry *entry)
+static void explain_obstacle(const struct trace_import *import, struct heap *heap,
+                             const struct heap_entry *entry)
 {
+    struct arena *arena = &import->profile->arena;
     const struct trace_heap *record = &entry->record;
     uint32_t known = record->obstacle < COUNT_OF(obstacles) ? record->obstacle : TRACE_OBSTACLE_NONE;
     heap->obstacle = obstacles[known].phrase;
     heap->remedy = obstacles[known].remedy;
+    if (known == TRACE_OBSTACLE_NO_ROOM && import->trace.header.flags & TRACE_FLAG_OUT_OF_MEMORY)
+        heap->remedy = "Raise the limit on memory, or lower IFLAME_MAX_SIZE, which sets the table's size.";
     if (record->obstacle_errno)
         heap->obstacle = arena_print(arena, "%s (%s)", heap->obstacle, strerror((int)record->obstacle_errno));
     if (*entry->function)
@@ -152,7 +156,7 @@ static struct heap *import_heap(struct trace_import *import, const struct heap_e
         .run_count = 1,
     };
     if (heap->observation != HEAP_OBSERVED)
-        explain_obstacle(arena, heap, entry);
+        explain_obstacle(import, heap, entry);
     if (heap->observation == HEAP_UNOBSERVED)
         return heap;
     import_counts(heap, entry);
@@ -171,7 +175,8 @@ static void warn_of_losses(const struct trace_import *import, const struct heap 
         profile_notice(import->profile, NOTICE_WARNING, "%s: %s: %s. %s", import->trace.path,
                        heap->observation == HEAP_UNOBSERVED
                            ? "the allocator could not be observed, so its figures are unknown"
-                           : "the allocator was only partly observed, so its figures are too low",
+                           : "the allocator was only partly observed, so allocations may be missing, and "
+                             "freed blocks may pass for live ones",
                        heap->obstacle, heap->remedy);
     if (losses->untracked_blocks)
         profile_notice(import->profile, NOTICE_WARNING,

@@ -123,9 +123,12 @@ static const char *describe_greatest(struct arena *arena, const struct heap *hea
         words =
             arena_print(arena, "%s, %s after the start", words, format_duration((double)heap->peak_ns).text);
     uint64_t blocks = heap->counts.greatest_blocks;
-    return blocks == HEAP_UNKNOWN ? words
-                                  : arena_print(arena, "%s; at most %s block%s", words,
-                                                format_count(blocks).text, plural(blocks));
+    if (blocks == HEAP_UNKNOWN)
+        return words;
+    if (heap->losses.untracked_blocks || heap->observation != HEAP_OBSERVED)
+        return arena_print(arena, "%s; %s recorded block%s at once", words, format_count(blocks).text,
+                           plural(blocks));
+    return arena_print(arena, "%s; at most %s block%s", words, format_count(blocks).text, plural(blocks));
 }
 
 void print_heap(FILE *out, size_t columns, size_t indent, const struct heap *heap)

@@ -110,6 +110,8 @@ static void check_limits(void)
                    ".allocations, .greatest_blocks + .untracked_blocks, .untracked_blocks > 0, .live_blocks"),
         "100000 100000 true 0");
     assert_contains(info(""), "no room in the table");
+    run("ulimit -v 200000 && IFLAME_MAX_SIZE=16G " ON "./app peak");
+    assert_contains(shell("iflame-report").err, "lower IFLAME_MAX_SIZE");
 }
 
 static void check_kill_and_snapshot(void)

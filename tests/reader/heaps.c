@@ -155,6 +155,8 @@ START_TEST(losses_are_reported)
     assert_contains(table, "Heap: at least 1000 B");
     assert_contains(table, "peak at least 800 B");
     assert_contains(table, "no room for 5 of malloc's (50 B)");
+    assert_contains(table, "freed blocks may pass for live ones");
+    assert_contains(report("--info"), "; 8 recorded blocks at once");
     assert_contains(table, "recording was paused: 7");
     assert_contains(first_heap(""), "\"untracked_blocks\":5,\"untracked_bytes\":50,\"paused_allocations\":7");
 }
