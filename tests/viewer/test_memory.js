@@ -144,6 +144,7 @@ it('follows the heap of a running program', async () => {
     await until(async () => (await blocks()) !== firstBlocks && (await level()) > firstLevel);
     await press(page, 'Last 5 s');
     await until(async () => !(await page.textContent('#weights')).includes('peak'));
+    assert.match(await page.textContent('#heap-summary'), /over the whole run$/);
   });
   await withPage(browser, `${(await stage.serve('--heap', 'pool')).url}#view=table`, {}, async (page) => {
     await settled(page);

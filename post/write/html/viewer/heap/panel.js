@@ -51,6 +51,7 @@ export class HeapPanel {
     const { summary, obstacle, curves, size_classes: classes } = this.heap;
     const remarks = [
       obstacle,
+      this.app.state.get('recent') && 'over the whole run',
       curves.length > 1 && 'one curve a process',
       curves.some(({ cut }) => cut) && 'the curve ends early, for lack of room',
     ];
