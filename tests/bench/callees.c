@@ -5,17 +5,17 @@
 enum { PROGRAM_LENGTH = 2000, RUNS_A_ROUND = 500 };
 
 /* These give `apply` each octal number of three digits. */
-#define EIGHT(apply, start)                                                                                  \
-    apply(start##0) apply(start##1) apply(start##2) apply(start##3) apply(start##4) apply(start##5)          \
-        apply(start##6) apply(start##7)
-#define SIXTY_FOUR(apply, start)                                                                             \
-    EIGHT(apply, start##0)                                                                                   \
-    EIGHT(apply, start##1) EIGHT(apply, start##2) EIGHT(apply, start##3) EIGHT(apply, start##4)              \
-        EIGHT(apply, start##5) EIGHT(apply, start##6) EIGHT(apply, start##7)
-#define ALL(apply)                                                                                           \
-    SIXTY_FOUR(apply, 00)                                                                                    \
-    SIXTY_FOUR(apply, 01) SIXTY_FOUR(apply, 02) SIXTY_FOUR(apply, 03) SIXTY_FOUR(apply, 04)                  \
-        SIXTY_FOUR(apply, 05) SIXTY_FOUR(apply, 06) SIXTY_FOUR(apply, 07)
+// clang-format off
+#define EIGHT(apply, start) \
+    apply(start##0) apply(start##1) apply(start##2) apply(start##3) \
+    apply(start##4) apply(start##5) apply(start##6) apply(start##7)
+#define SIXTY_FOUR(apply, start) \
+    EIGHT(apply, start##0) EIGHT(apply, start##1) EIGHT(apply, start##2) EIGHT(apply, start##3) \
+    EIGHT(apply, start##4) EIGHT(apply, start##5) EIGHT(apply, start##6) EIGHT(apply, start##7)
+#define ALL(apply) \
+    SIXTY_FOUR(apply, 00) SIXTY_FOUR(apply, 01) SIXTY_FOUR(apply, 02) SIXTY_FOUR(apply, 03) \
+    SIXTY_FOUR(apply, 04) SIXTY_FOUR(apply, 05) SIXTY_FOUR(apply, 06) SIXTY_FOUR(apply, 07)
+// clang-format on
 
 #define DEFINE(number)                                                                                       \
     static unsigned instruction_##number(unsigned state)                                                     \

@@ -10,6 +10,7 @@ struct link {
     unsigned value;
 };
 
+// NOLINTNEXTLINE(misc-no-recursion): the recursion is what is measured
 static unsigned hash_from(const struct link *link)
 {
     unsigned rest = link->next ? hash_from(link->next) : 0;

@@ -8,16 +8,18 @@ bench=$(dirname "$0")
 brief=()
 [[ ${1:-} != --brief ]] || { brief=(--brief) && shift; }
 
-"$bench/overhead.sh" "${brief[@]}" "$@"
-echo
-"$bench/targets.sh" "${brief[@]}"
-echo
-"$bench/heap.sh" "${brief[@]}" "$@"
-echo
-"$bench/overlap.sh" "${brief[@]}"
-echo
-"$bench/viewer.sh" "${brief[@]}"
-echo
-"$bench/diff.sh" "${brief[@]}"
-echo
-"$bench/merge.sh" "${brief[@]}"
+# run NAME ARGUMENT...
+run() {
+    printf '\n## %s.sh\n\n' "$1"
+    "$bench/$1.sh" "${brief[@]}" "${@:2}"
+}
+
+run overhead "$@"
+run targets
+run culling gcc "$@"
+run heap "$@"
+run overlap
+run viewer
+run diff
+run merge
+run folded
