@@ -83,6 +83,23 @@ static void add_chain(uint32_t depth, uint32_t function_count)
     }
 }
 
+START_TEST(each_child_is_found_again_however_many_there_are)
+{
+    struct tree tree;
+    tree_init(&tree);
+    for (uint32_t frame = 1; frame <= 40; frame++) {
+        ck_assert_uint_eq(tree_find_child(&tree, ROOT_NODE, frame), ROOT_NODE);
+        ck_assert_uint_eq(tree_child(&tree, ROOT_NODE, frame), frame);
+        for (uint32_t earlier = 1; earlier <= frame; earlier++) {
+            ck_assert_uint_eq(tree_find_child(&tree, ROOT_NODE, earlier), earlier);
+            ck_assert_uint_eq(tree_child(&tree, ROOT_NODE, earlier), earlier);
+            ck_assert_uint_eq(tree_find_child(&tree, frame, earlier), ROOT_NODE);
+        }
+    }
+    tree_deinit(&tree);
+}
+END_TEST
+
 START_TEST(a_tree_a_million_deep_needs_no_stack)
 {
     add_chain(1000000, 2);
@@ -147,6 +164,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_cut_node_is_as_certain_as_its_total);
     tcase_add_test(tests, an_inverted_tree_has_counts_only_on_its_first_frames);
     tcase_add_test(tests, collapsing_folds_direct_and_mutual_recursion);
+    tcase_add_test(tests, each_child_is_found_again_however_many_there_are);
     tcase_add_test(tests, a_tree_a_million_deep_needs_no_stack);
     tcase_add_loop_test(tests, threads_are_chosen_by_name_or_id, 0, LENGTH(choices));
     tcase_add_test(tests, leaving_out_a_shared_tree_that_may_hold_a_chosen_thread_warns);
