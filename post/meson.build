@@ -34,6 +34,7 @@ post_sources = files(
   'transform/join/library_calls.c',
   'transform/join/match.c',
   'transform/join/path_index.c',
+  'transform/join/namesakes.c',
   'transform/join/paths.c',
   'transform/join/threads.c',
   'transform/join/waits.c',

@@ -94,7 +94,8 @@ static bool align_units(struct diff_inputs *inputs, struct error *error)
     }
     struct diff_run *at = inputs->runs;
     for (struct run *run = inputs->profile->runs; run; run = run->next, at++) {
-        shift_amounts(&at->tree, decimals - run->unit.decimals);
+        if (!shift_amounts(&at->tree, run->unit.decimals, decimals, error))
+            return false;
         run->unit.decimals = decimals;
     }
     return true;

@@ -68,6 +68,9 @@ bool explain_empty_tree(struct profile *profile, const struct options *options, 
                     "%s: no thread that was recorded matches --thread '%s'", run->input,
                     options->threads.globs[0]);
 
+    if (run->is_imported && !options->writer->needs_no_calls)
+        return fail(error, "Check that the profiler took any samples.",
+                    "%s: the profile has no stack with a value", run->input);
     const char *cause =
         arena_print(&profile->arena, "%s no %s",
                     profile->run_count > 1 ? "this and the other traces have" : "the trace has",

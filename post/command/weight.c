@@ -27,6 +27,9 @@ static void note_import_lacks(struct profile *profile, const struct run *run, st
 {
     if (profile->times.runs)
         lacked.known &= ~(1U << METRIC_CALLS);
+    /* A join takes the waits from the counted run. */
+    if (run == profile->times.runs && !run->next)
+        lacked.known &= ~(1U << METRIC_BLOCKED_NS | 1U << METRIC_PREEMPTED_NS);
     const char *list = list_weights(profile, &lacked, WEIGHT_ALLOC_BYTES);
     if (list)
         profile_notice(profile, NOTICE_WARNING, "%s lacks what other inputs have, and adds nothing to: %s",

@@ -36,7 +36,7 @@ static const char *empty_arguments(struct arena *arena, const char *name)
     for (const char *at = name; *at;) {
         size_t length = operator_length(name, at);
         bool opens = !length && *at == '<' && (depth || may_open_arguments(name, at));
-        if (!length && *at == '>' && depth)
+        if (!length && *at == '>' && depth && at[-1] != '-')
             depth--;
         length += !length;
         if (depth == 0)

@@ -79,6 +79,18 @@ void stability_add(struct stability *stability, const struct frames *frames, con
         add_sheet(stability, frames, run, tree, metric);
 }
 
+void stability_scale(struct stability *stability, enum metric metric, uint64_t factor)
+{
+    for (size_t i = 0; i < stability->count; i++) {
+        struct sheet *sheet = &stability->sheets[i];
+        if (sheet->metric != metric)
+            continue;
+        sheet->sum = saturating_multiply(sheet->sum, factor);
+        for (uint32_t part = 0; part < sheet->part_count; part++)
+            sheet->parts[part].value = saturating_multiply(sheet->parts[part].value, factor);
+    }
+}
+
 static double share_in(const struct sheet *sheet, const struct part *part)
 {
     return (double)part->value / (double)sheet->sum;

@@ -29,6 +29,9 @@ void stability_destroy(struct stability *stability);
 void stability_add(struct stability *stability, const struct frames *frames, const struct run *run,
                    const struct tree *tree, enum metric metric);
 
+/* Multiplies what has been noted of `metric`. */
+void stability_scale(struct stability *stability, enum metric metric, uint64_t factor);
+
 struct agreement stability_agreement(const struct stability *stability, enum metric metric);
 
 #endif

@@ -8,11 +8,11 @@
 /* Fails unless two runs that have units have the same. `remedy` says what they are wanted for. */
 bool check_same_unit(const struct run *first, const struct run *run, const char *remedy, struct error *error);
 
-/* Multiplies every amount by ten to the power of `places`. */
-void shift_amounts(struct tree *tree, uint32_t places);
+/* Gives `decimals` to amounts that had `from`, which is no more. Fails if their sum would be too large. */
+bool shift_amounts(struct tree *tree, uint32_t from, uint32_t decimals, struct error *error);
 
 /* Gives a run that has just been read, and those before it, the same decimals. `gathered` holds what has been
- * taken out of those, or is NULL. Fails if their units differ. */
+ * taken out of those, or is NULL. Fails if their units differ, or the amounts do not fit. */
 bool align_unit(struct profile *profile, struct run *run, struct tree *gathered, struct error *error);
 
 #endif

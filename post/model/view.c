@@ -14,7 +14,8 @@ static void choose_names(struct view *view)
     for (uint32_t i = 0; i < frames->count; i++) {
         const struct frame *frame = &frames->items[i];
         view->names[i] = view->settings.name_style == NAMES_FULL ? frame->full_name : frame->name;
-        if (view->settings.name_style == NAMES_SHORT && frame->kind == FRAME_FUNCTION)
+        if (view->settings.name_style == NAMES_SHORT &&
+            (frame->kind == FRAME_FUNCTION || frame->kind == FRAME_LINE))
             view->names[i] = shorten_name(&view->arena, frame->name);
     }
 }

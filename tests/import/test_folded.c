@@ -18,6 +18,8 @@ static const struct {
     {"main;_ZN3Box3putEi 1\n 4\n", "[unknown] 4\nmain;Box::put 1\n"},
     {"main;caf\xe9;\x1b[31m 1\n", "main;caf\\xe9;\\x1b[31m 1\n"},
     {"add 1\ndead;beef 2\n", "add 1\ndead;beef 2\n"},
+    {"#<Class:File>#open;f 3\n", "#<Class:File>#open;f 3\n"},
+    {"at 12.5: x;f 3\n", "at 12.5: x;f 3\n"},
 };
 
 START_TEST(reads_the_values_and_names_as_written)
@@ -58,8 +60,27 @@ START_TEST(fractions_add_up_across_inputs_in_any_order)
         run("iflame-report whole fine tenths --trace -o all.bin && iflame-report all.bin --folded"),
         "a;b 2.625\n");
     ck_assert_str_eq(run("iflame-report whole fine --by-process --json | "
-                         "jq -c '.functions[0].by_process.self | [.least, .greatest]'"), "[0.125,2]\n");
+                         "jq -c '.functions[0].by_process.self | [.least, .greatest]'"),
+                     "[0.125,2]\n");
     assert_contains(run("iflame-report diff whole tenths"), "0.5");
+    assert_contains(run("iflame-report whole fine --info"), "0.125 to 2 samples a run");
+}
+
+START_TEST(values_too_large_for_anothers_decimals_are_refused)
+{
+    write_file("large", "a;b 50000000000\n");
+    write_file("fine", "a;c 0.333333333\n");
+    assert_refused("iflame-report large fine", "values with 9 decimals");
+    assert_refused("iflame-report fine large", "values with 9 decimals");
+    assert_refused("iflame-report diff large fine", "values with 9 decimals");
+}
+
+START_TEST(says_what_is_wrong_with_a_file_of_no_use)
+{
+    write_file("zero", "a;b 0\n");
+    assert_refused("iflame-report zero", "no stack with a value");
+    write_file("unfolded", "@[\n    f+12\n]: 15\n");
+    assert_refused("iflame-report unfolded", "stackcollapse-bpftrace.pl");
 }
 
 START_TEST(different_units_are_not_added_up)
@@ -106,6 +127,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, counts_bad_lines_and_quotes_the_first);
     tcase_add_test(tests, two_columns_are_two_events);
     tcase_add_test(tests, fractions_add_up_across_inputs_in_any_order);
+    tcase_add_test(tests, values_too_large_for_anothers_decimals_are_refused);
+    tcase_add_test(tests, says_what_is_wrong_with_a_file_of_no_use);
     tcase_add_test(tests, different_units_are_not_added_up);
     tcase_add_test(tests, refuses_what_passes_a_limit);
     tcase_add_test(tests, random_stacks_add_up);

@@ -29,6 +29,23 @@ START_TEST(hprof_times_have_counts_and_keep_their_shares)
                      "[[\"Cart.add\",742,true],[\"Shop.main\",1,true],[\"Shop.restock\",null,true]]\n");
 }
 
+START_TEST(hprof_times_that_round_to_nothing_still_add_up)
+{
+    struct outcome outcome = fold("JAVA PROFILE 1.0.1, created today\nTRACE 1:\n\tA.f(A.java:1)\n"
+                                  "TRACE 2:\n\tA.g(A.java:2)\nCPU TIME (ms) BEGIN (total = 10000)\n"
+                                  "1 99.99% 99.99% 1 1 A.f\n2 0.00% 99.99% 1 2 A.g\n"
+                                  "3 0.00% 100.00% 1 2 A.g\nCPU TIME (ms) END\n",
+                                  "");
+    ck_assert_str_eq(outcome.out, "A.f 9999000000\nA.g 1000000\n");
+}
+
+START_TEST(a_page_offers_samples_once)
+{
+    copy_samples();
+    ck_assert_str_eq(run("iflame-report samples.hpl --html | grep -o '\"title\":\"samples\"' | wc -l"),
+                     "1\n");
+}
+
 START_TEST(hprof_tables_add_up_and_say_what_they_lack)
 {
     copy_samples();
@@ -90,6 +107,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, hprof_keeps_threads_and_lines_when_asked);
     tcase_add_test(tests, hprof_times_have_counts_and_keep_their_shares);
+    tcase_add_test(tests, hprof_times_that_round_to_nothing_still_add_up);
+    tcase_add_test(tests, a_page_offers_samples_once);
     tcase_add_test(tests, hprof_tables_add_up_and_say_what_they_lack);
     tcase_add_test(tests, a_log_has_every_kind_of_record);
     tcase_add_test(tests, a_log_that_lacks_a_part_keeps_the_rest);

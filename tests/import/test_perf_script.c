@@ -45,6 +45,19 @@ static const struct {
      "dd;f 9\ndd;g 2\n"},
     {"app 7 1.5: 9 cycles:\n   11 Stub: f (x) (/tmp/perf-7.map)\n   22 main (/app)\n",
      "app;main;Stub: f (x) 9\n"},
+    {"app 7 K     1.5: 9 cycles:\n" STACK "\napp 7 [001] U     1.6: 1 cycles:\n" STACK "\n",
+     "app;main;f 10\n"},
+    {"app 7 2024-05-01 12:00:00.000001 1.5: 9 cycles:\n" STACK, "app;main;f 9\n"},
+    {"app 7 1.5: 9 faults:     7f44534f9000 [unknown] (//anon)     7f4453f7154a f+0xca (/app)\n",
+     "app;f 9\n"},
+    {"app 7 1.5: 9 cycles:      7f4453f7154a f+0xca (/app)        1234f000 4K\n", "app;f 9\n"},
+    {"app 7 1.5: 9 cycles:      7f4453f7154a f+0xca insn: 85 c0\n", "app;f 9\n"},
+    {"app 7 1.5: 9 cycles:      7f4453f7154a  insn: 85 c0\n", "app;[unknown] 9\n"},
+    {"app 7 1.5: a:b: pid=7 ffffffff823e9b3e f ([kernel.kallsyms])\n", "app;f 1\n"},
+    {"app 7 1.5: lock:lock_acquire: 00000000823e9b3e read rcu\n", "app;[unknown] 1\n"},
+    {"app 7 1.5: 9 cycles:\n" STACK " insn: 85 c0\napp 7 1.6: 1 cycles:\n" STACK " ABI:2    SP:0x7f\n",
+     "app;main;f 10\n"},
+    {"app 7 1.5: 9 cycles:\n" STACK "\n|13       sink++;\nPERF_RECORD_FINISHED_ROUND\n", "app;main;f 9\n"},
 };
 
 START_TEST(heads_have_any_of_their_fields)
@@ -61,6 +74,41 @@ START_TEST(only_a_clock_gives_times)
     assert_contains(fold("app 7 1.5: 250 cycles:\n" STACK, "--weight time").err, "nothing for --weight time");
     write_file("faults", "app 7 1.5: faults:\n" STACK);
     assert_refused("iflame-report in faults", "in measures cycles, but faults measures samples of faults");
+}
+
+START_TEST(how_an_event_was_sampled_is_no_part_of_its_unit)
+{
+    ck_assert_str_eq(
+        fold("app 7 1.5: 250 cpu-clock/freq=500/u:\n" STACK, "--weight time --event cpu-clock").out,
+        "app;main;f 250\n");
+    write_file("raw", "app 7 1.5: 9 cpu/period=9,event=0x3c/u:\n" STACK);
+    assert_contains(run("iflame-report raw"), "100% is 9 cpu/period=9,event=0x3c/\n");
+}
+
+START_TEST(a_name_that_fits_two_events_says_which_was_read)
+{
+    const char *content = "app 7 1.5: 9 cycles:u:\n" STACK "\napp 7 1.6: 1 cycles:k:\n" STACK;
+    assert_contains(fold(content, "--event cycles").err, "this shows cycles:u");
+    ck_assert_str_eq(fold(content, "--event cycles:k").err, "");
+}
+
+START_TEST(short_names_apply_to_lines)
+{
+    ck_assert_str_eq(fold("app 7 1.5: 9 cycles:\n\t11 f<int> (/app)\n  a.c:3\n", "--lines --short-names").out,
+                     "app;f<>;f<>:3 9\n");
+}
+
+START_TEST(overloads_that_perf_does_not_tell_apart_get_a_warning)
+{
+    write_file("app.cc", "void f(int) {}\nvoid f(char) {}\nint main() { f(1); f('1'); }\n");
+    run("iflame-c++ app.cc -o app && ./app");
+    write_file("plain", "app 7 1.5: 9 cpu-clock:\n" STACK);
+    assert_contains(shell("iflame-report trace.bin --times-from plain").err,
+                    "several counted functions are called 'f'");
+    struct outcome outcome =
+        shell("sed 's/ f+/ _Z1fc+/' plain | iflame-report trace.bin --times-from - --folded --full-names");
+    assert_contains(outcome.out, "main;f(char) 9\n");
+    ck_assert_str_eq(outcome.err, "");
 }
 
 START_TEST(source_lines_divide_the_leaf)
@@ -96,6 +144,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_inlined_copy_is_the_same_function);
     tcase_add_loop_test(tests, heads_have_any_of_their_fields, 0, LENGTH(heads));
     tcase_add_test(tests, only_a_clock_gives_times);
+    tcase_add_test(tests, how_an_event_was_sampled_is_no_part_of_its_unit);
+    tcase_add_test(tests, a_name_that_fits_two_events_says_which_was_read);
+    tcase_add_test(tests, short_names_apply_to_lines);
+    tcase_add_test(tests, overloads_that_perf_does_not_tell_apart_get_a_warning);
     tcase_add_test(tests, source_lines_divide_the_leaf);
     tcase_add_test(tests, the_frames_of_a_bad_head_join_no_other_stack);
     tcase_add_test(tests, a_stack_that_was_cut_is_left_out_with_a_warning);

@@ -67,6 +67,7 @@ static const struct {
     {"operator<< <int>", "operator<< <>"},
     {"A<&B::operator> >::operator->", "A<>::operator->"},
     {"my_operator<int>", "my_operator<>"},
+    {"f<decltype(a->b)>", "f<>"},
     {"unbalanced<a", "unbalanced<a"},
 };
 

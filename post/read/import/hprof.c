@@ -201,7 +201,9 @@ static bool add_row(struct hprof *hprof, const struct row *row, struct error *er
     uint64_t cost = row->count;
     if (hprof->table == TIMES_TABLE) {
         measures_record(&tree->nodes[node].measures, METRIC_CALLS, row->count);
-        cost = saturating_multiply(hprof->total / WHOLE_SHARE, row->share);
+        /* Thousands of rows can say 0.00%, and only the running sum shows what they take together. */
+        uint64_t share = row->share ? row->share : row->running_share > hprof->last_share;
+        cost = saturating_multiply(hprof->total / WHOLE_SHARE, share);
     }
     node = importer_line_node(hprof->importer, tree, node, trace->line);
     add_cost(hprof, &tree->nodes[node].measures, cost);

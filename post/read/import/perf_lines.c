@@ -8,6 +8,9 @@
 /* perf pads a period to this width, which no thread id reaches. */
 enum { PERIOD_WIDTH = 10 };
 
+/* And an address to this one, after a blank. */
+enum { ADDRESS_WIDTH = 16 };
+
 /* Far more than the fields before the event take, even with a command of one-letter words. */
 enum { WORDS_MAX = 24 };
 
@@ -69,9 +72,30 @@ static bool parse_time(struct span word, uint64_t *ns)
     return true;
 }
 
+static bool is_field(struct span word)
+{
+    struct perf_head head;
+    return is_cpu(word) || parse_ids(word, &head);
+}
+
+static bool consists_of(struct span word, const char *characters)
+{
+    return word.length && strspn(word.at, characters) >= word.length;
+}
+
+/* Leaves out the fields 'misc', as in "K", and 'tod', as in "2024-05-01 12:00:00.000001". */
+static size_t count_task_words(const struct span *words, size_t count)
+{
+    if (count > 2 && consists_of(words[count - 1], DIGITS ":.") &&
+        consists_of(words[count - 2], DIGITS "-") && !is_field(words[count - 1]))
+        count -= 2;
+    return count - (count > 1 && consists_of(words[count - 1], "KUHGgMESp") && is_field(words[count - 2]));
+}
+
 /* Reads backwards, since only the command can have blanks in it. */
 static void parse_task(const struct span *words, size_t count, struct perf_head *head)
 {
+    count = count_task_words(words, count);
     count -= count && is_cpu(words[count - 1]);
     count -= count && parse_ids(words[count - 1], head);
     if (count)
@@ -95,12 +119,6 @@ static char *parse_after_time(char *at, struct perf_head *head)
         !next.length || ends_in_colon(next) || strspn(next.at, HEX_DIGITS) == next.length;
     head->has_period = is_last_or_followed && parse_number(word, &head->period);
     return parse_event(head->has_period ? end_of(word) : at, head);
-}
-
-static bool is_field(struct span word)
-{
-    struct perf_head head;
-    return is_cpu(word) || parse_ids(word, &head);
 }
 
 /* Without a time, the fields end at the event, or else at the end of a line that is not indented. */
@@ -184,7 +202,8 @@ bool parse_perf_frame(struct line line, struct perf_frame *frame)
         strspn(frame->address.at, HEX_DIGITS) != frame->address.length)
         return false;
     char *symbol = skip_blanks(end_of(frame->address));
-    frame->symbol = (struct span){symbol, line.length - (size_t)(symbol - line.text)};
+    size_t offset = (size_t)(symbol - line.text);
+    frame->symbol = (struct span){symbol, offset < line.length ? line.length - offset : 0};
     frame->is_inlined = take_ending(&frame->symbol, " (inlined)");
     if (!frame->is_inlined)
         frame->module = take_bracketed(&frame->symbol);
@@ -195,6 +214,68 @@ bool parse_perf_frame(struct line line, struct perf_frame *frame)
     if (span_is(frame->module, "[unknown]"))
         frame->module.length = 0;
     return true;
+}
+
+/* Other numbers, such as the address of the data, come before that of the code. */
+static char *find_code_address(char *text)
+{
+    char *found = text;
+    for (struct span word; (word = next_word(text)).length; text = end_of(word))
+        if (is_blank(*text) && end_of(word) - text > ADDRESS_WIDTH && consists_of(word, HEX_DIGITS))
+            found = text;
+    return found;
+}
+
+static char *find_trailer(char *text)
+{
+    static const char *const starts[] = {" ABI:", " ilen: ", " insn: "};
+    char *first = strchr(text, '\0');
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        char *start = strstr(text, starts[i]);
+        first = start && start < first ? start : first;
+    }
+    return first;
+}
+
+bool is_perf_trailer(struct line line)
+{
+    return find_trailer(line.text) == line.text;
+}
+
+bool parse_perf_head_frame(const struct perf_head *head, struct perf_frame *frame)
+{
+    char *start = find_code_address(head->rest.text), *end = find_trailer(start);
+    char *module = strstr(start, " (/");
+    module = module ? module : strstr(start, " ([");
+    char *bracket = module && module < end ? memrchr(module, ')', (size_t)(end - module)) : NULL;
+    end = bracket ? bracket + 1 : end;
+    /* A tracepoint's arguments may have what looks like an address. */
+    bool is_tracepoint = head->event.length && memchr(head->event.at, ':', perf_event_length(head->event));
+    return parse_perf_frame((struct line){start, (size_t)(end - start)}, frame) &&
+           (frame->module.length || !is_tracepoint);
+}
+
+/* Whether all the terms, as in "period=1000,call-graph=fp", only say how an event is sampled. */
+static bool are_sampling_terms(char *at, const char *end)
+{
+    for (; at < end; at += strcspn(at, ",/") + 1)
+        if (!skip_word(&at, "period=") && !skip_word(&at, "freq=") && !skip_word(&at, "call-graph=") &&
+            !skip_word(&at, "stack-size=") && !skip_word(&at, "max-stack="))
+            return false;
+    return true;
+}
+
+size_t perf_event_length(struct span event)
+{
+    struct span name = event;
+    while (name.length && strchr("ukhIGHpPSDWeb", end_of(name)[-1]))
+        name.length--;
+    if (take_ending(&name, ":"))
+        event = name;
+    if (!take_ending(&name, "/"))
+        return event.length;
+    char *slash = memchr(name.at, '/', name.length);
+    return slash && are_sampling_terms(slash + 1, end_of(name)) ? (size_t)(slash - name.at) : name.length + 1;
 }
 
 bool parse_perf_source(struct line line, struct perf_source *source)

@@ -37,6 +37,15 @@ bool parse_perf_head(struct line line, struct perf_head *head);
 bool parse_perf_frame(struct line line, struct perf_frame *frame);
 bool parse_perf_source(struct line line, struct perf_source *source);
 
+/* The frame on a head's own line, among whatever other fields were asked for. */
+bool parse_perf_head_frame(const struct perf_head *head, struct perf_frame *frame);
+
+/* Registers or an instruction's bytes, which stand in place of the blank line after a stack. */
+bool is_perf_trailer(struct line line);
+
+/* The length of an event's name without modifiers such as ":ppp" or "/period=1000/u". */
+size_t perf_event_length(struct span event);
+
 static inline bool span_is(struct span span, const char *text)
 {
     return span.length == strlen(text) && memcmp(span.at, text, span.length) == 0;

@@ -26,6 +26,7 @@ struct script {
     size_t event_count;
 
     const char *event; /* the one that is read, once a sample of it was seen */
+    bool has_rivals;   /* other events that the options would fit as well */
     bool has_periods, is_clock;
     uint64_t first_ns, last_ns;
 
@@ -46,19 +47,13 @@ static unsigned vouch_for_script(struct line line)
 {
     struct perf_head head;
     struct perf_frame frame;
-    if (parse_perf_head(line, &head) &&
-        (head.has_time || (head.event.length && (!*head.rest.text || parse_perf_frame(head.rest, &frame)))))
-        return 1;
+    if (parse_perf_head(line, &head)) {
+        bool ends_well = !*head.rest.text || parse_perf_head_frame(&head, &frame);
+        if (head.has_time ? ends_well || head.has_tid || head.event.length : ends_well && head.event.length)
+            return 1;
+    }
     /* An indented folded stack could start with "add", but would end in its value. */
     return parse_perf_frame(line, &frame) && (*line.text == '\t' || frame.module.length);
-}
-
-/* The length of an event's name without modifiers such as ":ppp". */
-static size_t unmodified_length(struct span event)
-{
-    char *colon = memrchr(event.at, ':', event.length);
-    size_t length = colon ? (size_t)(colon - event.at) : 0;
-    return colon && strspn(colon + 1, "ukhIGHpPSDWeb") == event.length - length - 1 ? length : event.length;
 }
 
 static void list_event(struct script *script, struct span event)
@@ -85,7 +80,7 @@ static void choose_event(struct script *script, const struct perf_head *head)
     struct arena *arena = &script->importer->profile->arena;
     struct span event = head->event.length ? head->event : (struct span){head->rest.text, 0};
     script->event = arena_print(arena, "%.*s", (int)event.length, event.at);
-    const char *name = arena_print(arena, "%.*s", (int)unmodified_length(event), event.at);
+    const char *name = arena_print(arena, "%.*s", (int)perf_event_length(event), event.at);
     bool is_clock = strcmp(name, "cpu-clock") == 0 || strcmp(name, "task-clock") == 0;
     script->has_periods = head->has_period;
     script->is_clock = is_clock && head->has_period;
@@ -95,17 +90,23 @@ static void choose_event(struct script *script, const struct perf_head *head)
                                                                 : arena_print(arena, "samples of %s", name);
 }
 
+static bool is_named(struct span event, const char *name)
+{
+    return event.length &&
+           (span_is(event, name) || span_is((struct span){event.at, perf_event_length(event)}, name));
+}
+
 static bool is_wanted(struct script *script, const struct perf_head *head)
 {
     const char *asked = script->importer->options->event;
     struct span event = head->event;
-    if (script->event)
-        return event.length ? span_is(event, script->event) : !*script->event;
-    if (asked && (!event.length || (!span_is(event, asked) &&
-                                    !span_is((struct span){event.at, unmodified_length(event)}, asked))))
+    if (asked && !is_named(event, asked))
         return false;
-    choose_event(script, head);
-    return true;
+    if (!script->event)
+        choose_event(script, head);
+    bool is_chosen = event.length ? span_is(event, script->event) : !*script->event;
+    script->has_rivals |= !is_chosen;
+    return is_chosen;
 }
 
 static bool end_sample(struct script *script, struct error *error)
@@ -175,7 +176,7 @@ static bool begin_sample(struct script *script, const struct perf_head *head, st
     script->thread = head->has_tid ? importer_thread(script->importer, head->tid, head->tid)
                                    : importer_unknown_thread(script->importer);
     struct perf_frame frame;
-    bool has_frame = parse_perf_frame(head->rest, &frame);
+    bool has_frame = parse_perf_head_frame(head, &frame);
     enter_command(script, head->command);
     return !has_frame || perf_stack_add_caller(&script->stack, &frame, error);
 }
@@ -215,13 +216,22 @@ static void read_comment(struct script *script, char *comment)
         run->cpu_count = (uint32_t)count;
 }
 
+/* Source code, as in "|12   return 0;", or a record that belongs to no thread. */
+static bool is_remark(struct line line)
+{
+    return (line.text[0] == '|' && is_digit(line.text[1])) || skip_word(&line.text, "PERF_RECORD_");
+}
+
 static bool read_line(struct script *script, struct lines *lines, struct line line, struct error *error)
 {
     struct perf_head head;
     struct perf_frame frame;
     struct perf_source source;
-    if (lines->follows_blank && script->state == WITH_STACK)
+    bool is_trailer = script->state != NO_SAMPLE && is_perf_trailer(line);
+    if ((lines->follows_blank || is_trailer) && script->state == WITH_STACK)
         script->closes_stacks = script->is_closed = true;
+    if (is_trailer || is_remark(line))
+        return true;
     if (comment_of(line)) {
         read_comment(script, comment_of(line));
     } else if (is_head(script, line, &head)) {
@@ -280,7 +290,7 @@ static bool finish(struct script *script, const struct lines *lines, struct erro
     if (!script->event)
         return fail(error, "Print them with 'perf script' and its default fields.",
                     "%s: no sample can be read from this output of perf", importer->input->path);
-    if (!importer->options->event && script->event_count > 1)
+    if (script->has_rivals)
         profile_notice(importer->profile, NOTICE_HINT, "%s: this shows %s. --event chooses among: %s",
                        importer->input->path, script->event, join_events(script));
     note_executable(script);

@@ -27,6 +27,17 @@ static const struct text_format *choose_format(struct lines *lines)
     return votes[best] && votes[best] * LINES_FOR_EACH_GOOD_ONE >= line_count ? formats[best] : NULL;
 }
 
+/* bpftrace ends each stack with "]: 12", which would pass for a folded one. */
+static bool is_from_bpftrace(struct lines *lines)
+{
+    bool opens_stack = false;
+    char *preview = lines_preview(lines, PREVIEW_SIZE), *rest = preview;
+    for (struct line line; !opens_stack && preview_take(&rest, &line);)
+        opens_stack = *line.text == '@' && strchr(line.text, '[') && strchr("[,", line.text[line.length - 1]);
+    free(preview);
+    return opens_stack;
+}
+
 /* A limit or a broken stream says more than that no format fits. */
 static bool refuse(struct lines *lines, struct error *error)
 {
@@ -58,7 +69,12 @@ static bool read_text(struct reader *reader, struct input *input, struct profile
     struct lines lines;
     lines_init(&lines, input);
     const struct text_format *format = choose_format(&lines);
-    bool succeeded = format ? read_as(format, reader, &lines, profile, error) : refuse(&lines, error);
+    bool succeeded;
+    if (is_from_bpftrace(&lines))
+        succeeded = fail(error, "Fold them first, as with stackcollapse-bpftrace.pl.",
+                         "%s: these are bpftrace's stacks, with a line for each frame", input->path);
+    else
+        succeeded = format ? read_as(format, reader, &lines, profile, error) : refuse(&lines, error);
     if (lines.failure.cause)
         succeeded = fail(error, lines.failure.remedy, "%s", lines.failure.cause);
     lines_deinit(&lines);

@@ -22,11 +22,11 @@ extern const struct text_format folded_format, hprof_format, perf_script_format;
 
 extern const struct format text_format;
 
-/* Returns what follows the '#' of a comment, or NULL for any other line. */
+/* Returns what follows the '#' of a comment, or NULL for any other line. Ruby has "#<Class:File>#open". */
 static inline char *comment_of(struct line line)
 {
     char *text = skip_blanks(line.text);
-    return *text == '#' ? skip_blanks(text + 1) : NULL;
+    return *text == '#' && text[1] != '<' ? skip_blanks(text + 1) : NULL;
 }
 
 #endif

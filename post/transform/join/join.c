@@ -2,6 +2,7 @@
 
 #include "post/model/pairing.h"
 #include "post/support/numbers.h"
+#include "post/transform/join/namesakes.h"
 #include "post/transform/join/paths.h"
 #include "post/transform/join/threads.h"
 #include "post/transform/join/waits.h"
@@ -177,6 +178,7 @@ bool join_runs(struct tree *into, struct profile *profile, const struct thread_c
         note_other_arguments(profile, run);
     profile->times.scale = count_starts(profile->runs) / count_starts(profile->times.runs);
     use_counted_frames(profile);
+    note_namesakes(profile);
     pair_threads(profile);
 
     struct tree times;

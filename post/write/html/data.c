@@ -113,12 +113,21 @@ static json_t *pack_trees(struct node_finder *finder)
     return trees;
 }
 
+/* An amount can be a number of samples, and is then offered only once. */
+static bool is_duplicate(const struct view *view, int index)
+{
+    bool prefers_samples = view->settings.weight->metric == METRIC_SAMPLES;
+    return index == (prefers_samples ? WEIGHT_AMOUNT : WEIGHT_SAMPLES) && view_knows(view, METRIC_AMOUNT) &&
+           strcmp(amount_weight(view->profile).name, weights[WEIGHT_SAMPLES].name) == 0;
+}
+
 static json_t *pack_weights(const struct view *view)
 {
     json_t *list = json_array();
     for (int i = 0; i < WEIGHT_COUNT; i++) {
         const struct weight weight = i == WEIGHT_AMOUNT ? amount_weight(view->profile) : weights[i];
-        if (view_knows(view, weight.metric) || weight.metric == view->settings.weight->metric)
+        if ((view_knows(view, weight.metric) && !is_duplicate(view, i)) ||
+            weight.metric == view->settings.weight->metric)
             json_array_append_new(
                 list, json_pack("{ss so ss so ss si sb}", "name", weights[i].name, "title",
                                 page_text(weight.name), "metric", metric_key(weight.metric), "meaning",

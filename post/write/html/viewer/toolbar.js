@@ -25,7 +25,8 @@ function runFacts({ shown, profile, weight }) {
   // Otherwise a frame would seem to take longer than the run.
   const hasThreads = shown.trees.some(({ tid, threads }) => threads > 1 || tid !== shown.trees[0].tid);
   const isSummed = weight.unit === 'ns' && hasThreads;
-  if (weight.replacesTime || isSummed) facts.push(whole + (isSummed ? ', summed over threads' : ''));
+  const isSaid = weight.meaning === 'samples' && profile.whole(weight.metric) === profile.whole('samples');
+  if ((weight.replacesTime && !isSaid) || isSummed) facts.push(whole + (isSummed ? ', summed over threads' : ''));
   if (run.overheadNs) {
     facts.push(`profiler's cost ~${formatDuration(run.overheadNs)}, ${settings.rawTimes ? 'left in' : 'taken out'}`);
   }
