@@ -81,7 +81,8 @@ static const struct grid_column *keep_weight_column(struct page *page, const str
         page->layout[i] = columns[i];
         if (strcmp(columns[i].heading, weight->name) == 0)
             page->layout[i].drop_rank = 0;
-        if (strcmp(columns[i].heading, "mean") == 0 && weight_replaces_time(weight))
+        /* One that is never dropped is a mean over something other than calls. */
+        if (strcmp(columns[i].heading, "mean") == 0 && columns[i].drop_rank && weight_replaces_time(weight))
             page->layout[i].heading = "per call";
     }
     return page->layout;
