@@ -42,4 +42,4 @@ cp "$samples"/*.hprof.txt "$work/hprof"
 for format in $formats; do
     echo "$work/$format"
 done | xargs -P "$(nproc)" -I {} "$work/fuzz" -seed=1 -runs=10000 -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb=128 \
-    -verbosity=0 "$@" {}
+    -verbosity=0 -print_funcs=0 "$@" {}
