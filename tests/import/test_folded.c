@@ -62,7 +62,6 @@ START_TEST(fractions_add_up_across_inputs_in_any_order)
     ck_assert_str_eq(run("iflame-report whole fine --by-process --json | "
                          "jq -c '.functions[0].by_process.self | [.least, .greatest]'"),
                      "[0.125,2]\n");
-                         "jq -c '.functions[0].by_process.self | [.least, .greatest]'"), "[0.125,2]\n");
     assert_lacks(run("iflame-report whole fine --by-process"), "per call");
     assert_contains(run("iflame-report diff whole tenths"), "0.5");
     assert_contains(run("iflame-report whole fine --info"), "0.125 to 2 samples a run");
