@@ -70,7 +70,8 @@ static bool check_limits(const struct gunzip *gunzip, struct error *error)
 /* Returns whether there is more to unpack. */
 static bool step(struct gunzip *gunzip, struct error *error)
 {
-    static const char remedy[] = "Copy the file again. 'zcat FILE | iflame-report -' reads what is left of it.";
+    static const char remedy[] =
+        "Copy the file again. 'zcat FILE | iflame-report -' reads what is left of it.";
     z_stream *stream = &gunzip->stream;
     bool has_input = refill(gunzip);
     /* Tapes and some archivers pad a file with zeros. */

@@ -20,9 +20,9 @@ static bool is_identifier_part(char character)
 /* Go, Java and Python have dots in their names, so only the suffixes that compilers add are taken off. */
 static bool is_clone_suffix(const char *suffix)
 {
-    static const char *const numbered[] = {".isra.",     ".part.", ".constprop.", ".cold.",       ".lto_priv.",
-                                           ".llvm.",     ".__uniq.", ".clone.",   ".localalias.", "._omp_fn.",
-                                           ".specialized."};
+    static const char *const numbered[] = {".isra.",       ".part.",    ".constprop.",  ".cold.",
+                                           ".lto_priv.",   ".llvm.",    ".__uniq.",     ".clone.",
+                                           ".localalias.", "._omp_fn.", ".specialized."};
     for (size_t i = 0; i < COUNT_OF(numbered); i++)
         if (starts_with(suffix, numbered[i]) && isdigit((unsigned char)suffix[strlen(numbered[i])]))
             return true;
@@ -31,7 +31,8 @@ static bool is_clone_suffix(const char *suffix)
 
 static bool is_version(const char *suffix)
 {
-    return suffix[0] == '@' && (suffix[1] == '@' || (isupper((unsigned char)suffix[1]) && strchr(suffix, '_')));
+    return suffix[0] == '@' &&
+           (suffix[1] == '@' || (isupper((unsigned char)suffix[1]) && strchr(suffix, '_')));
 }
 
 static void remove_suffixes(char *name)
