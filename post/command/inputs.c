@@ -153,7 +153,8 @@ static bool read_runs(struct tree *tree, struct profile *profile, struct reader 
                       const struct sources *sources, const struct options *options, struct error *error)
 {
     struct reading reading = {tree, profile, options, sources, .error = error};
-    progress_show("Reading %s", sources->items[0].path);
+    if (sources->count)
+        progress_show("Reading %s", sources->items[0].path);
     bool succeeded = reader_read_all(reader, sources, options->since, profile, take_result, &reading);
     map_deinit(&reading.seen_runs);
     profile->unreadable_count += reading.unreadable_count;
@@ -220,7 +221,7 @@ static bool read_sources(struct tree *tree, struct profile *profile, const struc
     reader_destroy(reader);
     if (profile->spread)
         spread_finish(profile->spread);
-    if (succeeded && (counted->count > 1 || counted->items[0].in_folder))
+    if (succeeded && counted->count && (counted->count > 1 || counted->items[0].in_folder))
         note_jobs(profile);
     return succeeded;
 }
