@@ -84,18 +84,24 @@ static uint32_t *number_depth_first(struct view *view, const struct tree *tree)
 }
 
 /* Puts each node at its number, in place: the nodes are most of a large report's memory. */
-static void move_nodes(struct node *nodes, uint32_t *numbers, uint32_t count)
+static void move_nodes(struct node *nodes, const uint32_t *numbers, uint32_t count)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        while (numbers[i] != i) {
-            uint32_t target = numbers[i];
-            struct node displaced = nodes[target];
-            nodes[target] = nodes[i];
-            nodes[i] = displaced;
-            numbers[i] = numbers[target];
-            numbers[target] = target;
+    uint32_t *sources = allocate(count, sizeof(*sources));
+    for (uint32_t i = 0; i < count; i++)
+        sources[numbers[i]] = i;
+    for (uint32_t first = 0; first < count; first++) {
+        if (sources[first] == first)
+            continue;
+        struct node displaced = nodes[first];
+        uint32_t gap = first;
+        for (uint32_t source; (source = sources[gap]) != first; gap = source) {
+            nodes[gap] = nodes[source];
+            sources[gap] = gap;
         }
+        nodes[gap] = displaced;
+        sources[gap] = gap;
     }
+    free(sources);
 }
 
 static void take_nodes(struct view *view, struct tree *tree)

@@ -1,6 +1,7 @@
 #include "post/read/input.h"
 
 #include "post/read/gunzip.h"
+#include "post/support/numbers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +16,7 @@
 enum { READ_SIZE = 1 << 18, MAGIC_SIZE = 4 };
 
 /* Below this, giving pages back costs more time than the memory is worth. */
-enum { SMALL_INPUT = 16 << 20 };
+enum { LEAST_DROP = 16 << 20 };
 
 static const char *remedy_for(int number)
 {
@@ -119,29 +120,42 @@ bool input_check(const struct input *input, struct error *error)
     return !input->failure.cause || fail(error, input->failure.remedy, "%s", input->failure.cause);
 }
 
-void input_drop(struct input *input, uint64_t offset, size_t size)
+/* A pipe has been loaded whole, to learn its size. */
+static void drop_pages_before(struct input *input, size_t end)
 {
-    if (input->loaded < SMALL_INPUT)
+    if (end - input->dropped < LEAST_DROP)
         return;
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
-    uint8_t *spare = input->bytes + offset;
+    uint8_t *spare = input->bytes + input->dropped;
     size_t before_page = (page_size - (uintptr_t)spare % page_size) % page_size;
-    if (size >= before_page + page_size)
-        madvise(spare + before_page, (size - before_page) / page_size * page_size, MADV_DONTNEED);
+    madvise(spare + before_page, (end - input->dropped - before_page) / page_size * page_size, MADV_DONTNEED);
+    input->dropped = end;
 }
 
-void input_pack(struct input *input, uint64_t offset, size_t count, size_t stride, size_t item_size)
+static void forget(struct input *input, size_t count)
 {
-    uint8_t *array = input->bytes + offset;
-    for (size_t i = 1; i < count; i++)
-        memmove(array + i * item_size, array + i * stride, item_size);
-    input_drop(input, offset + count * item_size, count * (stride - item_size));
+    memmove(input->bytes, input->bytes + count, input->loaded - count);
+    input->forgotten += count;
+    input->loaded -= count;
+    input->dropped = 0;
+}
+
+struct cursor input_move_to(struct input *input, uint64_t offset, size_t size)
+{
+    if (offset - input->forgotten + size > input->loaded)
+        forget(input, least_number(offset - input->forgotten, input->loaded));
+    size_t start = offset - input->forgotten;
+    struct cursor bytes = input_load(input, start + size);
+    if (!cursor_skip(&bytes, start))
+        return (struct cursor){bytes.at, 0};
+    drop_pages_before(input, start);
+    return bytes;
 }
 
 void input_rewind(struct input *input)
 {
     if (lseek(input->descriptor, 0, SEEK_SET) == 0) {
-        input->file_bytes_read = input->loaded = 0;
+        input->file_bytes_read = input->forgotten = input->loaded = input->dropped = 0;
         input->has_ended = false;
     }
 }

@@ -16,6 +16,8 @@ struct input {
     struct gunzip *gunzip;    /* NULL unless it is being unpacked */
     struct error failure;     /* why it ended early, if it did */
     uint8_t *bytes;
+    uint64_t forgotten; /* how many came before `bytes` */
+    size_t dropped;     /* how many of `bytes` have no memory any more */
     size_t loaded;
     size_t capacity;
     size_t streamed; /* of the loaded bytes */
@@ -39,12 +41,9 @@ bool input_check(const struct input *input, struct error *error);
  * them, which ends the life of earlier cursors. */
 struct cursor input_load(struct input *input, uint64_t size);
 
-/* Gives back the memory of loaded bytes that will not be read again. Cursors to the others stay valid. */
-void input_drop(struct input *input, uint64_t offset, size_t size);
-
-/* Keeps only the first `item_size` bytes of each item of a loaded array, next to one another from its
- * start, and gives the memory of the rest back. Cursors stay valid. */
-void input_pack(struct input *input, uint64_t offset, size_t count, size_t stride, size_t item_size);
+/* Returns the `size` bytes at an offset, or as many as there are, and forgets those before them. It ends the
+ * life of earlier cursors, and from then on is the only way to read. */
+struct cursor input_move_to(struct input *input, uint64_t offset, size_t size);
 
 /* Forgets what was loaded from a regular file, so that it is read afresh. */
 void input_rewind(struct input *input);

@@ -43,6 +43,7 @@ post_sources += files(
   'trace_since_histogram.c',
   'trace_since_timeline.c',
   'trace_sites.c',
+  'trace_slots.c',
   'trace_slowest.c',
   'trace_timeline.c',
   'trace_times.c',

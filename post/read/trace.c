@@ -39,8 +39,10 @@ static bool import_trace(struct trace_import *import, struct error *error)
 static bool read_trace(struct reader *reader, struct input *input, struct profile *profile,
                        struct error *error)
 {
-    struct trace_import import = {.reader = reader, .input = input, .profile = profile};
-    bool done = trace_file_init(&import.trace, input, error) &&
+    struct trace_import import = {.reader = reader, .profile = profile};
+    bool shows_single_calls = !reader->options.without_durations || reader->options.timeline != TIMELINE_NONE;
+    enum slot_extent extent = shows_single_calls ? SLOT_WHOLE : SLOT_WITHOUT_SINGLE_CALLS;
+    bool done = trace_file_init(&import.trace, input, extent, error) &&
                 (!reader->snapshot || subtract_snapshot(&import, reader->snapshot, error)) &&
                 import_trace(&import, error);
     trace_file_deinit(&import.trace);

@@ -8,7 +8,6 @@
 
 struct trace_import {
     struct reader *reader;
-    struct input *input;
     struct trace_file trace;
     struct profile *profile;
     struct run *run;

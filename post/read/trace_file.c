@@ -55,24 +55,6 @@ static bool read_header(struct trace_file *trace, struct input *input, struct er
     return true;
 }
 
-/* Loads records for as long as they chain, and returns where the last one ends. */
-static uint64_t load_records(struct trace_file *trace, struct input *input)
-{
-    uint64_t offset = trace->header.header_size;
-    while (offset < trace->header.used) {
-        struct trace_record record;
-        if (!cursor_peek(input_load(input, offset + sizeof(record)), offset, &record, sizeof(record)) ||
-            record.size == 0 || record.size % TRACE_ALIGNMENT != 0 ||
-            record.size > trace->header.used - offset ||
-            input_load(input, offset + record.size).left < offset + record.size) {
-            trace_file_note_damage(trace, offset);
-            break;
-        }
-        offset += record.size;
-    }
-    return offset;
-}
-
 void *trace_file_entry(const struct trace_file *trace, trace_ref ref, enum trace_record_type type)
 {
     uint32_t index = map_find(&trace->by_ref, ref);
@@ -82,7 +64,7 @@ void *trace_file_entry(const struct trace_file *trace, trace_ref ref, enum trace
 /* One record on its way to an entry. */
 struct parse {
     struct trace_file *trace;
-    struct input *input;
+    enum slot_extent extent;
     struct cursor bytes;
     uint64_t offset;
     uint32_t type;
@@ -191,6 +173,26 @@ static bool holds_array(struct cursor bytes, uint32_t at, uint32_t count, uint32
            cursor_skip(&bytes, at + (uint64_t)count * stride);
 }
 
+static const struct packed_slot **pack_slots(const struct parse *parse, const struct trace_nodes *record)
+{
+    struct arena *arena = &parse->trace->arena;
+    const struct packed_slot **slots = arena_allocate(arena, record->capacity, sizeof(struct packed_slot *));
+    struct slot slot = {0};
+    bool has_moments =
+        record->moments_at && (uint64_t)record->moments_at + sizeof(slot.moments) <= record->details_stride;
+    for (uint64_t i = 0; i < record->capacity; i++) {
+        uint64_t details_at = record->details_at + i * record->details_stride;
+        cursor_peek(parse->bytes, record->nodes_at + i * record->node_stride, &slot.node, sizeof(slot.node));
+        if (slot.node.function == 0)
+            continue;
+        cursor_peek(parse->bytes, details_at, &slot.details, sizeof(slot.details));
+        if (has_moments)
+            cursor_peek(parse->bytes, details_at + record->moments_at, &slot.moments, sizeof(slot.moments));
+        slots[i] = pack_slot(arena, &slot, parse->extent);
+    }
+    return slots;
+}
+
 static bool parse_nodes(struct parse *parse)
 {
     struct trace_nodes record;
@@ -203,11 +205,9 @@ static bool parse_nodes(struct parse *parse)
         !holds_array(parse->bytes, record.details_at, record.capacity, record.details_stride,
                      record.details_size))
         return false;
-    /* Most of a node is the runtime's own, and a large trace is nearly all nodes. */
-    input_pack(parse->input, parse->offset + record.nodes_at, record.capacity, record.node_stride,
-               sizeof(struct trace_node));
     struct nodes_entry *nodes = arena_allocate(&parse->trace->arena, 1, sizeof(*nodes));
-    *nodes = (struct nodes_entry){.record = record, .bytes = parse->bytes, .offset = parse->offset};
+    *nodes =
+        (struct nodes_entry){.record = record, .slots = pack_slots(parse, &record), .offset = parse->offset};
     *(thread->last_nodes ? &thread->last_nodes->next : &thread->first_nodes) = nodes;
     thread->last_nodes = nodes;
     return true;
@@ -381,18 +381,45 @@ static bool (*const parsers[])(struct parse *parse) = {
     [TRACE_RECORD_ACCOUNT] = parse_account,   [TRACE_RECORD_HEAP_SERIES] = parse_heap_series,
 };
 
-static void parse_records(struct trace_file *trace, struct input *input)
+/* Fails where the records no longer chain. */
+static bool load_record(struct parse *parse, struct input *input, struct trace_record *record)
 {
-    struct cursor bytes = input_load(input, load_records(trace, input));
-    struct parse parse = {.trace = trace, .input = input, .offset = trace->header.header_size};
-    struct trace_record record;
-    if (!cursor_skip(&bytes, parse.offset))
-        return;
-    while (cursor_peek(bytes, 0, &record, sizeof(record)) && cursor_take(&bytes, record.size, &parse.bytes)) {
-        parse.type = record.type;
-        if (record.type < COUNT_OF(parsers) && parsers[record.type] && !parsers[record.type](&parse))
+    if (!cursor_peek(input_move_to(input, parse->offset, sizeof(*record)), 0, record, sizeof(*record)) ||
+        record->size == 0 || record->size % TRACE_ALIGNMENT != 0 ||
+        record->size > parse->trace->header.used - parse->offset)
+        return false;
+    parse->type = record->type;
+    parse->bytes = input_move_to(input, parse->offset, record->size);
+    return parse->bytes.left == record->size;
+}
+
+/* Not in the arena, in whose blocks large records would leave large gaps. */
+static const uint8_t *keep_copy(struct trace_file *trace, struct cursor bytes)
+{
+    trace->copies = grow(trace->copies, &trace->copy_capacity, trace->copy_count + 1, sizeof(void *));
+    return trace->copies[trace->copy_count++] = memcpy(reallocate(NULL, bytes.left, 1), bytes.at, bytes.left);
+}
+
+static bool parse_record(struct parse *parse)
+{
+    if (parse->type >= COUNT_OF(parsers) || !parsers[parse->type])
+        return true;
+    /* Entries point into their records, but nodes are packed. */
+    if (parse->type != TRACE_RECORD_NODES)
+        parse->bytes.at = keep_copy(parse->trace, parse->bytes);
+    return parsers[parse->type](parse);
+}
+
+static void parse_records(struct trace_file *trace, struct input *input, enum slot_extent extent)
+{
+    struct parse parse = {.trace = trace, .extent = extent, .offset = trace->header.header_size};
+    for (struct trace_record record; parse.offset < trace->header.used; parse.offset += record.size) {
+        if (!load_record(&parse, input, &record)) {
             trace_file_note_damage(trace, parse.offset);
-        parse.offset += record.size;
+            return;
+        }
+        if (!parse_record(&parse))
+            trace_file_note_damage(trace, parse.offset);
     }
 }
 
@@ -449,7 +476,8 @@ static void catch_up_with_switches(const struct trace_file *trace, struct thread
     record->unrecorded_ticks = saturating_add(record->unrecorded_ticks, off);
 }
 
-bool trace_file_init(struct trace_file *trace, struct input *input, struct error *error)
+bool trace_file_init(struct trace_file *trace, struct input *input, enum slot_extent extent,
+                     struct error *error)
 {
     *trace = (struct trace_file){.path = input->path};
     if (!read_header(trace, input, error))
@@ -469,7 +497,7 @@ bool trace_file_init(struct trace_file *trace, struct input *input, struct error
         trace->end_ticks = trace_ticks_now(&trace->header);
         input_rewind(input);
     }
-    parse_records(trace, input);
+    parse_records(trace, input, extent);
     if (!trace->live)
         trace->end_ticks = end_of_run(trace);
     for (struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
@@ -484,4 +512,7 @@ void trace_file_deinit(struct trace_file *trace)
     arena_deinit(&trace->arena);
     map_deinit(&trace->by_ref);
     free(trace->entries);
+    for (size_t i = 0; i < trace->copy_count; i++)
+        free(trace->copies[i]);
+    free(trace->copies);
 }

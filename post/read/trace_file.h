@@ -1,10 +1,10 @@
-/* A trace's records, checked and sorted by kind, with references turned into pointers. Texts point
- * into the input. A record that makes no sense is left out and noted as damage. */
+/* A trace's records, checked and sorted by kind, with references turned into pointers. It needs
+ * the input no more. A record that makes no sense is left out and noted as damage. */
 #ifndef IFLAME_POST_READ_TRACE_FILE_H
 #define IFLAME_POST_READ_TRACE_FILE_H
 
 #include "post/read/input.h"
-#include "post/support/arena.h"
+#include "post/read/trace_slots.h"
 #include "post/support/map.h"
 #include "runtime/trace_format.h"
 
@@ -47,7 +47,7 @@ struct node_cut {
 struct nodes_entry {
     struct nodes_entry *next; /* of the same thread */
     struct trace_nodes record;
-    struct cursor bytes; /* the whole record, known to hold both arrays; its trace_nodes are packed */
+    const struct packed_slot **slots; /* NULL for one that is not in use */
     uint64_t offset;
     struct node_cut *cuts; /* for each slot, once a snapshot has been subtracted; else NULL */
 };
@@ -156,10 +156,13 @@ struct trace_file {
     struct map by_ref; /* to an index in `entries` */
     struct record_entry **entries;
     size_t capacity;
+    void **copies; /* of the records that entries point into */
+    size_t copy_count, copy_capacity;
 };
 
 /* Call trace_file_deinit() even after a failure. */
-bool trace_file_init(struct trace_file *trace, struct input *input, struct error *error);
+bool trace_file_init(struct trace_file *trace, struct input *input, enum slot_extent extent,
+                     struct error *error);
 void trace_file_deinit(struct trace_file *trace);
 
 /* The entry of the record at `ref` if it has this type, or NULL. */

@@ -11,7 +11,7 @@ bool account_is_wanted(const struct trace_import *import, const struct account_e
 
 uint32_t path_of_account(const struct thread_import *thread, const struct account_entry *account)
 {
-    uint32_t path = map_find(&thread->by_ref, account->record.node);
+    uint32_t path = find_path(thread, account->record.node);
     return account->record.node && path != MAP_ABSENT ? path : 0;
 }
 

@@ -55,7 +55,7 @@ void whole_paths_init(struct whole_paths *whole, const struct thread_import *thr
                       const struct hook_costs *costs)
 {
     *whole = (struct whole_paths){0};
-    if (!thread->has_labels)
+    if (!thread_has_labels(thread))
         return;
     whole->of_path = allocate(thread->count, sizeof(*whole->of_path));
     whole->times = allocate(thread->count, sizeof(*whole->times));

@@ -9,13 +9,18 @@
 /* A guess that saves moving the paths when those of the samples are added. */
 enum { SLOTS_PER_SAMPLED_PATH = 16 };
 
+struct node_block {
+    uint64_t offset; /* of its first node */
+    const struct nodes_entry *nodes;
+    uint32_t *paths; /* its part of `slot_paths` */
+};
+
 bool read_slot(const struct nodes_entry *nodes, uint32_t index, struct slot *slot)
 {
-    const struct trace_nodes *record = &nodes->record;
-    uint64_t details_at = record->details_at + (uint64_t)index * record->details_stride;
-    uint64_t node_at = record->nodes_at + (uint64_t)index * sizeof(slot->node);
-    return cursor_peek(nodes->bytes, node_at, &slot->node, sizeof(slot->node)) && slot->node.function != 0 &&
-           cursor_peek(nodes->bytes, details_at, &slot->details, sizeof(slot->details));
+    if (!nodes->slots[index])
+        return false;
+    unpack_slot(nodes->slots[index], slot);
+    return true;
 }
 
 uint64_t open_calls(const struct slot *slot)
@@ -100,7 +105,6 @@ uint32_t add_path(struct thread_import *thread, struct path path, struct path_ti
     reserve_paths(thread, thread->count + 1);
     if (thread->count > 0 && !path.root) {
         path.root = thread->paths[time.parent].root;
-        path.labels = thread->paths[time.parent].labels;
         time.parent = is_root(thread, time.parent) ? 0 : time.parent;
     }
     thread->paths[thread->count] = path;
@@ -108,6 +112,30 @@ uint32_t add_path(struct thread_import *thread, struct path path, struct path_ti
     if (thread_is_sampled(thread))
         thread->shares[thread->count] = (struct path_share){.owner = thread->count};
     return thread->count++;
+}
+
+uint32_t find_path(const struct thread_import *thread, trace_ref ref)
+{
+    uint64_t offset = (uint64_t)ref * TRACE_ALIGNMENT;
+    const struct node_block *block = thread->blocks;
+    for (size_t left = thread->block_count; left > 1; left -= left / 2)
+        block += block[left / 2].offset <= offset ? left / 2 : 0;
+    if (thread->block_count > 0 && block->offset <= offset) {
+        uint64_t slot = (offset - block->offset) / block->nodes->record.node_stride;
+        if (slot < block->nodes->record.capacity &&
+            (offset - block->offset) % block->nodes->record.node_stride == 0)
+            return block->paths[slot];
+    }
+    return map_find(&thread->site_paths, ref);
+}
+
+const struct label_set *labels_of(const struct thread_import *thread, const struct path *path)
+{
+    if (path->root == 0)
+        return NULL;
+    const struct labels_entry *labels = trace_file_entry(
+        &thread->import->trace, map_find(&thread->label_sets, path->root), TRACE_RECORD_LABELS);
+    return labels->set;
 }
 
 void use_path(struct thread_import *thread, uint32_t path)
@@ -137,49 +165,51 @@ static void add_truncated_leaf(struct thread_import *thread, uint32_t parent, do
     add_path(thread, path, time);
 }
 
-static void add_label_root(struct thread_import *thread, struct labels_entry *labels, uint64_t offset)
+static uint32_t add_label_root(struct thread_import *thread, struct labels_entry *labels, trace_ref ref)
 {
     reader_take_hold(thread->import->reader);
-    struct path path = {
-        .root = thread->count, .labels = import_label_set(thread->import, labels), .unused = true};
+    import_label_set(thread->import, labels);
     reader_let_go(thread->import->reader);
-    uint32_t added = add_path(thread, path, (struct path_time){0});
+    uint32_t added =
+        add_path(thread, (struct path){.root = thread->count, .unused = true}, (struct path_time){0});
     if (thread_is_sampled(thread))
         thread->shares[added].owner = 0;
-    map_intern(&thread->by_ref, offset / TRACE_ALIGNMENT, added);
-    thread->has_labels = true;
+    map_intern(&thread->label_sets, added, ref);
+    return added;
 }
 
-static void add_slot(struct thread_import *thread, const struct nodes_entry *nodes, uint32_t index,
-                     const struct slot *slot)
+static uint64_t running_since(const struct path *path)
+{
+    struct slot slot;
+    return read_slot(path->nodes, path->slot, &slot) ? slot.details.running_since : 0;
+}
+
+/* Returns its path, or MAP_ABSENT. */
+static uint32_t add_slot(struct thread_import *thread, const struct nodes_entry *nodes, uint32_t index,
+                         const struct slot *slot)
 {
     struct trace_file *trace = &thread->import->trace;
-    uint64_t offset = nodes->offset + node_offset(&nodes->record, index);
     struct labels_entry *labels =
         slot->node.parent ? NULL : trace_file_entry(trace, slot->node.function, TRACE_RECORD_LABELS);
-    if (labels) {
-        add_label_root(thread, labels, offset);
-        return;
-    }
+    if (labels)
+        return add_label_root(thread, labels, slot->node.function);
     const struct function_entry *function =
         trace_file_entry(trace, slot->node.function, TRACE_RECORD_FUNCTION);
-    uint32_t parent = slot->node.parent ? map_find(&thread->by_ref, slot->node.parent) : 0;
+    uint32_t parent = slot->node.parent ? find_path(thread, slot->node.parent) : 0;
     if (!function || parent == MAP_ABSENT) {
         /* In a live trace, this node was made after what it refers to had been read. */
         if (!trace->in_flux)
-            trace_file_note_damage(trace, offset);
-        return;
+            trace_file_note_damage(trace, nodes->offset + node_offset(&nodes->record, index));
+        return MAP_ABSENT;
     }
     struct path path = {
         .nodes = nodes,
         .slot = index,
         .frame = thread->import->frames[function->entry.index],
-        .running_since = slot->details.running_since,
         .is_zone = function->is_zone,
         .unused = true,
     };
     uint32_t added = add_path(thread, path, time_of(thread, slot, parent));
-    map_intern(&thread->by_ref, offset / TRACE_ALIGNMENT, added);
     if (!trace->since.path || !is_idle(slot))
         use_path(thread, added);
     thread->has_calls |= slot->node.entries > 0 || slot->details.adopted > 0;
@@ -187,27 +217,45 @@ static void add_slot(struct thread_import *thread, const struct nodes_entry *nod
     /* Suspended coroutines have open calls too, but their clocks are stopped. */
     uint32_t *open_child = &thread->paths[thread->times[added].parent].open_child;
     if (open_calls(slot) > 0 &&
-        (!*open_child || path.running_since >= thread->paths[*open_child].running_since))
+        (!*open_child || slot->details.running_since >= running_since(&thread->paths[*open_child])))
         *open_child = added;
     if (slot->details.truncated_ticks > 0 && trace_file_is_timed(trace))
         add_truncated_leaf(thread, added, (double)slot->details.truncated_ticks);
+    return added;
+}
+
+/* Returns the number of slots. */
+static size_t list_blocks(struct thread_import *thread)
+{
+    size_t slots = 0;
+    for (const struct nodes_entry *nodes = thread->entry->first_nodes; nodes; nodes = nodes->next) {
+        slots += nodes->record.capacity;
+        thread->block_count++;
+    }
+    thread->slot_paths = allocate(slots, sizeof(*thread->slot_paths));
+    for (size_t i = 0; i < slots; i++)
+        thread->slot_paths[i] = MAP_ABSENT;
+    struct node_block *block = thread->blocks = allocate(thread->block_count, sizeof(*block));
+    uint32_t *paths = thread->slot_paths;
+    for (const struct nodes_entry *nodes = thread->entry->first_nodes; nodes; nodes = nodes->next) {
+        *block++ = (struct node_block){nodes->offset + nodes->record.nodes_at, nodes, paths};
+        paths += nodes->record.capacity;
+    }
+    return slots;
 }
 
 void read_paths(struct thread_import *thread)
 {
     reader_let_go(thread->import->reader);
-    size_t slots = 1;
-    for (const struct nodes_entry *nodes = thread->entry->first_nodes; nodes; nodes = nodes->next)
-        slots += nodes->record.capacity;
+    size_t slots = 1 + list_blocks(thread);
     reserve_paths(thread, slots + slots / SLOTS_PER_SAMPLED_PATH);
-    map_reserve(&thread->by_ref, slots);
 
     add_path(thread, (struct path){.tree_node = ROOT_NODE}, (struct path_time){0});
     struct slot slot;
-    for (const struct nodes_entry *nodes = thread->entry->first_nodes; nodes; nodes = nodes->next)
-        for (uint32_t i = 0; i < nodes->record.capacity; i++)
-            if (read_slot(nodes, i, &slot))
-                add_slot(thread, nodes, i, &slot);
+    for (struct node_block *block = thread->blocks; block < thread->blocks + thread->block_count; block++)
+        for (uint32_t i = 0; i < block->nodes->record.capacity; i++)
+            if (read_slot(block->nodes, i, &slot))
+                block->paths[i] = add_slot(thread, block->nodes, i, &slot);
     reader_take_hold(thread->import->reader);
 }
 
@@ -217,5 +265,8 @@ void thread_import_deinit(struct thread_import *thread)
     free(thread->times);
     free(thread->shares);
     free(thread->lines);
-    map_deinit(&thread->by_ref);
+    free(thread->blocks);
+    free(thread->slot_paths);
+    map_deinit(&thread->site_paths);
+    map_deinit(&thread->label_sets);
 }

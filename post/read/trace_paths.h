@@ -9,14 +9,12 @@
  * The root of a set of labels stays unused, and its children have path 0 for their parent. */
 struct path {
     const struct nodes_entry *nodes; /* NULL unless it is a node */
+    uint64_t sighted_ticks;          /* the longest that the sampler saw an untimed call last */
     uint32_t slot;
     uint32_t frame;
-    uint32_t root;                  /* the one that it is under, or itself */
-    const struct label_set *labels; /* of that root */
-    uint32_t tree_node;             /* in the tree of the thread's part with those labels */
-    uint32_t open_child;            /* the one that the thread was in, or 0 */
-    uint64_t running_since;
-    uint64_t sighted_ticks; /* the longest that the sampler saw an untimed call last */
+    uint32_t root;       /* the one that it is under, or itself */
+    uint32_t tree_node;  /* in the tree of the thread's part with its labels */
+    uint32_t open_child; /* the one that the thread was in, or 0 */
     bool is_zone;
     bool is_uninstrumented; /* a function that only sites tell of */
     bool unused; /* a caller below which no sample stayed, or a node that has been idle since a snapshot */
@@ -41,15 +39,13 @@ struct thread_import {
     size_t path_capacity;
     struct line_tally *lines;
     size_t line_count, line_capacity;
-    struct map by_ref; /* from a node or site to its path */
+    struct node_block *blocks; /* for each of its NODES records, in the order of the file */
+    size_t block_count;
+    uint32_t *slot_paths;  /* for each of their slots, its path or MAP_ABSENT */
+    struct map site_paths; /* by the sites' refs */
+    struct map label_sets; /* from a root to the ref of its LABELS record */
     bool has_calls;
     bool has_sites;
-    bool has_labels;
-};
-
-struct slot {
-    struct trace_node node;
-    struct trace_node_details details;
 };
 
 /* Adds the root and a path for each node. */
@@ -58,6 +54,17 @@ void thread_import_deinit(struct thread_import *thread);
 
 /* Returns the new path's index. It is its own owner. `time.parent` may be any root. */
 uint32_t add_path(struct thread_import *thread, struct path path, struct path_time time);
+
+/* The path of a node or site that has been read, or MAP_ABSENT. */
+uint32_t find_path(const struct thread_import *thread, trace_ref ref);
+
+/* Those of the path's root, or NULL. */
+const struct label_set *labels_of(const struct thread_import *thread, const struct path *path);
+
+static inline bool thread_has_labels(const struct thread_import *thread)
+{
+    return thread->label_sets.count > 0;
+}
 
 static inline bool is_root(const struct thread_import *thread, uint32_t path)
 {

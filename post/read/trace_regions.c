@@ -27,13 +27,11 @@ static void find_regions(struct merge *merge)
     for (uint32_t i = 1; i < merge->count; i++) {
         const struct path_time *time = &merge->times[i];
         struct region *region = region_of(merge, i);
-        region->waits += merge->shares[i].blocked_ns + merge->shares[i].preempted_ns;
+        region->load.waits += merge->shares[i].blocked_ns + merge->shares[i].preempted_ns;
         if (!is_head(merge, i))
             continue;
         region->head = i;
-        region->stretches += time->timed_calls + 1;
-        region_of(merge, time->parent)->stretches += time->timed_calls;
-        region_of(merge, time->parent)->inner_clocks += round(time->timed_ns);
+        region_of(merge, time->parent)->load.inner_clocks += round(time->timed_ns);
     }
 }
 
@@ -46,10 +44,21 @@ static void fill_pools(const struct merge *merge)
         struct region *region = &merge->regions[i];
         const struct path_time *head = &merge->times[region->head];
         double clock = floor(round(head->timed_ns) * region_of(merge, head->parent)->clock_scale);
-        double room = fmax(clock - region->inner_clocks, 0);
-        region->clock_scale = fitting(region->inner_clocks, clock);
-        region->wait_scale = fitting(region->waits, room);
-        region->pool = fmax(room - region->waits, 0);
+        double room = fmax(clock - region->load.inner_clocks, 0);
+        region->clock_scale = fitting(region->load.inner_clocks, clock);
+        region->wait_scale = fitting(region->load.waits, room);
+        region->pool = fmax(room - region->load.waits, 0);
+    }
+}
+
+static void count_stretches(const struct merge *merge)
+{
+    for (uint32_t i = 0; i < merge->region_count; i++)
+        merge->regions[i].evidence = (struct region_evidence){0};
+    for (uint32_t i = 1; i < merge->region_count; i++) {
+        const struct path_time *head = &merge->times[merge->regions[i].head];
+        merge->regions[i].evidence.stretches += head->timed_calls + 1;
+        region_of(merge, head->parent)->evidence.stretches += head->timed_calls;
     }
 }
 
@@ -62,12 +71,15 @@ static void gather_members(const struct merge *merge)
         struct member *parent = &merge->members[time->parent];
         double inside = time->timed_calls * costs->timed_inner + time->detour_calls * costs->detour;
         double blur = (time->timed_calls + time->untimed_calls) * costs->timed;
-        member->calibrated += inside;
-        parent->calibrated += fmax(hook_cost_of(time, costs) - inside, 0);
-        member->blur += blur;
-        parent->blur += blur;
-        if (merge->shares[i].owner)
-            tally_add(&merge->members[merge->shares[i].owner].program, merge->shares[i].program);
+        member->evidence.calibrated += inside;
+        parent->evidence.calibrated += fmax(hook_cost_of(time, costs) - inside, 0);
+        member->evidence.blur += blur;
+        parent->evidence.blur += blur;
+        const struct path_share *share = &merge->shares[i];
+        if (share->owner) {
+            merge->members[share->owner].program_ns += share->program.ns;
+            region_of(merge, share->owner)->evidence.program.count += share->program.count;
+        }
     }
 }
 
@@ -77,13 +89,13 @@ static void gather_regions(const struct merge *merge)
         struct member *member = &merge->members[i];
         struct region *region = region_of(merge, i);
         double prior = (double)merge->times[i].self_ns;
-        member->excess = beyond_noise(prior - member->program.ns, member->blur);
+        member->evidence.excess = beyond_noise(prior - member->program_ns, member->evidence.blur);
         region->members += has_hooks(merge, i);
-        tally_add(&region->program, member->program);
-        tally_add(&region->hooks, merge->shares[i].hooks);
-        region->calibrated += member->calibrated;
-        region->prior += prior;
-        region->excess += member->excess;
+        region->evidence.program.ns += member->program_ns;
+        region->evidence.hook_samples_ns += merge->shares[i].hooks.ns;
+        region->evidence.calibrated += member->evidence.calibrated;
+        region->evidence.prior += prior;
+        region->evidence.excess += member->evidence.excess;
     }
 }
 
@@ -94,8 +106,8 @@ static double hook_factor(const struct merge *merge, double largest_pool, double
     double calibrated = sampled / guess;
     for (uint32_t i = 0; i < merge->region_count; i++) {
         if (merge->regions[i].pool <= largest_pool) {
-            sampled += merge->regions[i].hooks.ns;
-            calibrated += merge->regions[i].calibrated;
+            sampled += merge->regions[i].evidence.hook_samples_ns;
+            calibrated += merge->regions[i].evidence.calibrated;
         }
     }
     return sampled / calibrated;
@@ -105,21 +117,22 @@ static double hook_factor(const struct merge *merge, double largest_pool, double
  * come at even intervals, so each stretch adds at most a quarter to the variance of their number. */
 static double unsampled_time(const struct region *region, double period)
 {
-    double shortfall = region->pool - region->program.ns - region->hooks.ns;
-    double deviation = sqrt(fmin(region->pool / period, region->stretches / 4)) * period;
-    return fmin(beyond_noise(shortfall, 2 * deviation), 2 * region->excess);
+    double shortfall = region->pool - region->evidence.program.ns - region->evidence.hook_samples_ns;
+    double deviation = sqrt(fmin(region->pool / period, region->evidence.stretches / 4)) * period;
+    return fmin(beyond_noise(shortfall, 2 * deviation), 2 * region->evidence.excess);
 }
 
 static double hook_time(const struct region *region, double factor, double period)
 {
-    double seen = region->pool - region->unsampled;
-    double samples = region->hooks.ns + region->program.ns;
-    if (region->calibrated <= 0)
-        return seen * ratio(region->hooks.ns, samples);
-    double most = fmin(fmax(region->calibrated, seen * MOST_ASSUMED_HOOK_SHARE), seen);
-    double expected_share = ratio(fmin(region->calibrated * factor, most), seen);
+    double seen = region->pool - region->evidence.unsampled;
+    double samples = region->evidence.hook_samples_ns + region->evidence.program.ns;
+    if (region->evidence.calibrated <= 0)
+        return seen * ratio(region->evidence.hook_samples_ns, samples);
+    double most = fmin(fmax(region->evidence.calibrated, seen * MOST_ASSUMED_HOOK_SHARE), seen);
+    double expected_share = ratio(fmin(region->evidence.calibrated * factor, most), seen);
     double weight = HOOK_PRIOR_SAMPLES * period;
-    return seen * expected_share * (region->hooks.ns + weight) / (samples * expected_share + weight);
+    return seen * expected_share * (region->evidence.hook_samples_ns + weight) /
+           (samples * expected_share + weight);
 }
 
 static double trust_in(double samples)
@@ -131,11 +144,13 @@ static double trust_in(double samples)
 static void split_root_pool(struct region *root, double factor, double period)
 {
     double weight = HOOK_PRIOR_SAMPLES * period;
-    root->hooks_ns = root->calibrated * (root->hooks.ns + weight) / (root->calibrated + weight / factor);
-    if (root->calibrated <= 0)
-        root->hooks_ns = root->hooks.ns;
-    root->unsampled = root->excess;
-    root->pool = root->trust * (root->program.ns + root->excess) + (1 - root->trust) * root->prior;
+    root->hooks_ns = root->evidence.calibrated * (root->evidence.hook_samples_ns + weight) /
+                     (root->evidence.calibrated + weight / factor);
+    if (root->evidence.calibrated <= 0)
+        root->hooks_ns = root->evidence.hook_samples_ns;
+    root->evidence.unsampled = root->evidence.excess;
+    root->pool = root->trust * (root->evidence.program.ns + root->evidence.excess) +
+                 (1 - root->trust) * root->evidence.prior;
 }
 
 static void split_pools(struct merge *merge)
@@ -145,15 +160,14 @@ static void split_pools(struct merge *merge)
     double factor = hook_factor(merge, SMALL_REGION_SAMPLES * period, hook_factor(merge, INFINITY, 1));
     for (uint32_t i = 0; i < merge->region_count; i++) {
         struct region *region = &merge->regions[i];
-        region->trust = trust_in(region->program.count);
+        region->trust = trust_in(region->evidence.program.count);
         if (i == 0) {
             split_root_pool(region, factor, period);
         } else {
-            region->unsampled = unsampled_time(region, period);
+            region->evidence.unsampled = unsampled_time(region, period);
             region->hooks_ns = hook_time(region, factor, period);
             region->pool = fmax(region->pool - region->hooks_ns, 0);
         }
-        region->left = round(region->pool + (merge->settings->raw ? region->hooks_ns : 0));
         merge->summary.hooks_ns += region->hooks_ns;
     }
 }
@@ -162,6 +176,7 @@ void measure_regions(struct merge *merge)
 {
     find_regions(merge);
     fill_pools(merge);
+    count_stretches(merge);
     gather_members(merge);
     gather_regions(merge);
     split_pools(merge);

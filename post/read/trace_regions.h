@@ -9,44 +9,75 @@
 /* The expected cost of the hooks weighs as much as this many samples in them. */
 enum { HOOK_PRIOR_SAMPLES = 4 };
 
-/* A wholly timed path, its head, and all below it down to the next heads. Region 0 is headed by the
- * root, and no clock bounds it. */
-struct region {
-    uint32_t head;
-    uint32_t members;    /* the paths that have hooks */
+/* A thread can have millions of regions and members, so what only one step needs shares its memory with
+ * that of the other steps, in a union. Each step clears its part before it starts. */
+
+struct region_load {
     double inner_clocks; /* the time of the next heads */
     double waits;
+};
+
+struct region_evidence {
     double stretches; /* how often the thread came into the region */
-    double clock_scale, wait_scale;
-
-    struct tally program, hooks;
+    struct tally program;
+    double hook_samples_ns;
     double calibrated, prior, excess;
-
-    double pool;      /* running time, at first with the hooks' */
     double unsampled; /* the part of the pool that samples cannot have seen */
-    double hooks_ns;
-    double trust; /* in the samples, from 0 to 1 */
+};
 
+struct region_claims {
     double reserved, unreserved;
     double left; /* of the pool, while whole nanoseconds are handed out */
 };
 
-/* What is worked out for a path that has hooks. `..._below` is with the path itself. */
+/* A wholly timed path, its head, and all below it down to the next heads. Region 0 is headed by the
+ * root, and no clock bounds it. */
+struct region {
+    uint32_t head;
+    uint32_t members; /* the paths that have hooks */
+    double clock_scale, wait_scale;
+    double pool; /* running time, at first with the hooks' */
+    double hooks_ns;
+    double trust; /* in the samples, from 0 to 1 */
+    union {
+        struct region_load load;         /* until the pools are filled */
+        struct region_evidence evidence; /* until they are divided */
+        struct region_claims claims;     /* until the paths are settled */
+    };
+};
+
+struct member_evidence {
+    double calibrated; /* the hooks' cost within its self time */
+    double blur;       /* how far timestamps can put its self time off */
+    double excess;     /* how far timestamps put it above its samples, beyond that */
+};
+
+/* `..._below` is with the path itself. */
+struct member_claims {
+    double self_below;     /* within the region */
+    double taken_below;    /* by hooks and by the next heads */
+    double reserved_share; /* of `self`, by measurements on this path or above */
+    double sampled;        /* the part of `self` that its samples divide */
+};
+
+/* Of the path and all below it. */
+struct member_totals {
+    double hooks_ns, cpu_ns;
+    double decided_ns; /* by samples, and not bounded by a clock */
+};
+
+/* What is worked out for a path that has hooks. */
 struct member {
     uint32_t region;
-    struct tally program; /* with the paths that it owns */
-    double calibrated;    /* the hooks' cost within its self time */
-    double blur;          /* how far timestamps can put its self time off */
-    double excess;        /* how far timestamps put it above its samples, beyond that */
-    double hooks_ns, hooks_below;
-    double self, self_below; /* running time, within the region */
-    double taken_below;      /* by hooks and by the next heads */
-    double reserved_share;   /* of `self`, by measurements on this path or above */
-    double sampled;          /* the part of `self` that its samples divide */
-    double unsampled;        /* and the part that they cannot have seen */
-    double hook_share;       /* of its running time */
-    double cpu_below;
-    double decided_below; /* by samples, and not bounded by a clock */
+    double program_ns; /* its samples, with those of the paths that it owns */
+    double hooks_ns;
+    double self;      /* running time */
+    double unsampled; /* the part of `self` that its samples cannot have seen */
+    union {
+        struct member_evidence evidence; /* until the pools are divided */
+        struct member_claims claims;     /* until the paths are settled */
+        struct member_totals totals;
+    };
 };
 
 struct merge {

@@ -13,25 +13,33 @@ enum { USUAL_CALL_FACTOR = 16 };
 /* A time is marked as sampled if samples decided this much of it. */
 #define LEAST_DECIDING_SHARE 0.25
 
-static double unsampled_part(const struct region *region, const struct member *member)
-{
-    return fmin(region->unsampled, region->pool) * ratio(member->excess, region->excess);
-}
-
 static void divide_pools(const struct merge *merge)
 {
     double weight = HOOK_PRIOR_SAMPLES * merge->settings->period_ns;
     for (size_t i = 0; i < merge->count; i++) {
         struct member *member = &merge->members[i];
         const struct region *region = region_of(merge, i);
-        double seen = fmax(region->pool - region->unsampled, 0);
-        double by_samples =
-            seen * ratio(member->program.ns, region->program.ns) + unsampled_part(region, member);
-        double by_clock = region->pool * ratio((double)merge->times[i].self_ns, region->prior);
+        double seen = fmax(region->pool - region->evidence.unsampled, 0);
+        member->unsampled = fmin(region->evidence.unsampled, region->pool) *
+                            ratio(member->evidence.excess, region->evidence.excess);
+        double by_samples = seen * ratio(member->program_ns, region->evidence.program.ns) + member->unsampled;
+        double by_clock = region->pool * ratio((double)merge->times[i].self_ns, region->evidence.prior);
         member->self = region->trust * by_samples + (1 - region->trust) * by_clock;
-        double expected = ratio(member->calibrated, region->calibrated);
+        double expected = ratio(member->evidence.calibrated, region->evidence.calibrated);
         member->hooks_ns = region->hooks_ns * ratio(merge->shares[i].hooks.ns + weight * expected,
-                                                    region->hooks.ns + (region->calibrated > 0 ? weight : 0));
+                                                    region->evidence.hook_samples_ns +
+                                                        (region->evidence.calibrated > 0 ? weight : 0));
+    }
+}
+
+static void open_claims(const struct merge *merge)
+{
+    for (size_t i = 0; i < merge->count; i++)
+        merge->members[i].claims = (struct member_claims){0};
+    for (uint32_t i = 0; i < merge->region_count; i++) {
+        struct region *region = &merge->regions[i];
+        region->claims = (struct region_claims){
+            .left = round(region->pool + (merge->settings->raw ? region->hooks_ns : 0))};
     }
 }
 
@@ -42,31 +50,32 @@ static void reserve_measurements(const struct merge *merge)
         const struct path_time *time = &merge->times[i];
         struct member *member = &merge->members[i];
         struct member *parent = &merge->members[time->parent];
-        member->self_below += member->self;
-        member->taken_below += member->hooks_ns;
-        parent->self_below += is_head(merge, i) ? 0 : member->self_below;
-        parent->taken_below += is_head(merge, i) ? timed_running_ns(time) : member->taken_below;
+        member->claims.self_below += member->self;
+        member->claims.taken_below += member->hooks_ns;
+        parent->claims.self_below += is_head(merge, i) ? 0 : member->claims.self_below;
+        parent->claims.taken_below += is_head(merge, i) ? timed_running_ns(time) : member->claims.taken_below;
     }
     for (size_t i = 1; i < merge->count; i++) {
         const struct path_time *time = &merge->times[i];
         struct member *member = &merge->members[i];
         double measured = timed_running_ns(time) - time->timed_calls * merge->settings->costs.timed_inner -
-                          member->taken_below;
+                          member->claims.taken_below;
         if (!is_head(merge, i))
-            member->reserved_share =
-                fmax(merge->members[time->parent].reserved_share, ratio(measured, member->self_below));
-        region_of(merge, i)->reserved += member->self * member->reserved_share;
-        region_of(merge, i)->unreserved += member->self * fmax(1 - member->reserved_share, 0);
+            member->claims.reserved_share = fmax(merge->members[time->parent].claims.reserved_share,
+                                                 ratio(measured, member->claims.self_below));
+        region_of(merge, i)->claims.reserved += member->self * member->claims.reserved_share;
+        region_of(merge, i)->claims.unreserved += member->self * fmax(1 - member->claims.reserved_share, 0);
     }
 }
 
 static double fitted_self(const struct region *region, const struct member *member)
 {
     if (region->head == 0)
-        return member->self * fmax(member->reserved_share, 1);
-    double reserved = member->reserved_share * fitting(region->reserved, region->pool);
-    double rest = fmax(1 - member->reserved_share, 0);
-    return member->self * (reserved + rest * fitting(region->unreserved, region->pool - region->reserved));
+        return member->self * fmax(member->claims.reserved_share, 1);
+    double reserved = member->claims.reserved_share * fitting(region->claims.reserved, region->pool);
+    double rest = fmax(1 - member->claims.reserved_share, 0);
+    return member->self *
+           (reserved + rest * fitting(region->claims.unreserved, region->pool - region->claims.reserved));
 }
 
 /* Small enough that a path's three parts add up without overflow. */
@@ -81,15 +90,13 @@ static void settle_members(struct merge *merge)
     for (size_t i = merge->count - 1; i > 0; i--) {
         struct member *member = &merge->members[i];
         struct region *region = region_of(merge, i);
-        double self = fitted_self(region, member);
+        double self = member->self = fitted_self(region, member);
         double kept = floor(self + (merge->settings->raw ? member->hooks_ns : 0));
         if (region->head)
-            kept = region->head == i ? region->left : fmin(kept, region->left);
-        region->left -= kept;
+            kept = region->head == i ? region->claims.left : fmin(kept, region->claims.left);
+        region->claims.left -= kept;
         merge->shares[i].self_cpu_ns = whole_part(kept);
-        member->unsampled = unsampled_part(region, member);
-        member->hook_share = merge->settings->raw ? 0 : ratio(member->hooks_ns, member->hooks_ns + self);
-        member->sampled = fmin(round(fmax(self - member->unsampled, 0)), kept);
+        member->claims.sampled = fmin(round(fmax(self - member->unsampled, 0)), kept);
         merge->shares[i].self_sampled = region->members > 1 && region->trust >= 0.5;
         merge->summary.fallback_ns += region->head != i && region->trust < 0.5 ? self : 0;
     }
@@ -101,8 +108,8 @@ static void settle_owned_paths(const struct merge *merge)
     for (size_t i = 1; i < merge->count; i++) {
         struct path_share *share = &merge->shares[i];
         const struct member *owner = &merge->members[share->owner];
-        double ns =
-            share->owner ? owner->sampled * ratio(share->program.ns, owner->program.ns) : share->program.ns;
+        double ns = share->owner ? owner->claims.sampled * ratio(share->program.ns, owner->program_ns)
+                                 : share->program.ns;
         share->self_sampled_ns = whole_part(ns);
         if (has_hooks(merge, i))
             continue;
@@ -123,6 +130,7 @@ static void merge_with_timestamps(struct merge *merge)
     estimate_times(merge->times, merge->count, &merge->settings->costs);
     measure_regions(merge);
     divide_pools(merge);
+    open_claims(merge);
     reserve_measurements(merge);
     settle_members(merge);
     settle_owned_paths(merge);
@@ -147,11 +155,11 @@ static void scale_durations(const struct merge *merge, size_t index)
     const struct member *member = &merge->members[index];
     double own =
         timed_estimate(time, merge->settings->raw ? &(struct hook_costs){0} : &merge->settings->costs);
-    double hooks = merge->settings->raw ? 0 : member->hooks_below;
+    double hooks = merge->settings->raw ? 0 : member->totals.hooks_ns;
     double mean = ratio(own, time->timed_calls + time->untimed_calls);
-    time->durations.scale = fitting(own, member->cpu_below);
+    time->durations.scale = fitting(own, member->totals.cpu_ns);
     time->durations.long_scale =
-        fmax(fitting(member->cpu_below + hooks, member->cpu_below), time->durations.scale);
+        fmax(fitting(member->totals.cpu_ns + hooks, member->totals.cpu_ns), time->durations.scale);
     time->durations.mean_ns = mean;
     time->durations.usual_ns = mean * USUAL_CALL_FACTOR;
 }
@@ -174,11 +182,11 @@ static void mark_sampling(const struct merge *merge, size_t index, bool by_clock
     struct path_share *share = &merge->shares[index];
     struct member *member = &merge->members[index];
     double decided = share->self_sampled ? fmax((double)share->self_cpu_ns - member->unsampled, 0) : 0;
-    member->decided_below = by_clock ? 0 : member->decided_below + decided;
-    share->total_sampled = !by_clock && (share->self_sampled || member->decided_below > 0) &&
-                           member->decided_below >= (double)time->total_ns * LEAST_DECIDING_SHARE;
+    member->totals.decided_ns = by_clock ? 0 : member->totals.decided_ns + decided;
+    share->total_sampled = !by_clock && (share->self_sampled || member->totals.decided_ns > 0) &&
+                           member->totals.decided_ns >= (double)time->total_ns * LEAST_DECIDING_SHARE;
     share->self_sampled &= decided >= (double)time->self_ns * LEAST_DECIDING_SHARE;
-    merge->members[time->parent].decided_below += member->decided_below;
+    merge->members[time->parent].totals.decided_ns += member->totals.decided_ns;
 }
 
 /* A thread loses the processor in proportion to its use of it, so the hooks answer for their share. */
@@ -187,7 +195,9 @@ static void settle_waits(struct merge *merge, size_t index)
     struct path_share *share = &merge->shares[index];
     double scale = region_of(merge, index)->wait_scale;
     double preempted = share->preempted_ns * scale;
-    double in_hooks = round(preempted * merge->members[index].hook_share);
+    const struct member *member = &merge->members[index];
+    double hook_share = merge->settings->raw ? 0 : ratio(member->hooks_ns, member->hooks_ns + member->self);
+    double in_hooks = round(preempted * hook_share);
     share->self_blocked_ns = whole_part(share->blocked_ns * scale);
     share->self_preempted_ns = whole_part(preempted - in_hooks);
     merge->summary.hooks_preempted_ns += in_hooks;
@@ -198,6 +208,7 @@ static void add_up(struct merge *merge)
     for (size_t i = 0; i < merge->count; i++) {
         merge->times[i].total_ns = 0;
         merge->times[i].self_estimated = false;
+        merge->members[i].totals = (struct member_totals){0};
     }
     for (size_t i = merge->count - 1; i > 0; i--) {
         struct path_time *time = &merge->times[i];
@@ -206,8 +217,8 @@ static void add_up(struct merge *merge)
         settle_waits(merge, i);
         time->self_ns = share->self_cpu_ns + share->self_blocked_ns + share->self_preempted_ns;
         time->total_ns = saturating_add(time->total_ns, time->self_ns);
-        member->cpu_below += (double)share->self_cpu_ns;
-        member->hooks_below += member->hooks_ns;
+        member->totals.cpu_ns += (double)share->self_cpu_ns;
+        member->totals.hooks_ns += member->hooks_ns;
         scale_durations(merge, i);
         bool by_clock = merge->settings->timed && is_head(merge, i);
         mark_estimates(merge, i, by_clock);
@@ -215,11 +226,11 @@ static void add_up(struct merge *merge)
 
         uint64_t *parent_total = &merge->times[time->parent].total_ns;
         *parent_total = saturating_add(*parent_total, time->total_ns);
-        merge->members[time->parent].cpu_below += member->cpu_below;
-        merge->members[time->parent].hooks_below += member->hooks_below;
+        merge->members[time->parent].totals.cpu_ns += member->totals.cpu_ns;
+        merge->members[time->parent].totals.hooks_ns += member->totals.hooks_ns;
     }
     merge->summary.cpu_ns =
-        merge->members[0].cpu_below + (merge->settings->raw ? 0 : merge->summary.hooks_ns);
+        merge->members[0].totals.cpu_ns + (merge->settings->raw ? 0 : merge->summary.hooks_ns);
 }
 
 struct share_summary estimate_shares(struct path_time *times, struct path_share *shares, size_t count,

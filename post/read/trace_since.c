@@ -19,7 +19,7 @@ static void subtract(uint64_t *value, uint64_t earlier)
     *value = less(*value, earlier);
 }
 
-/* The input owns these bytes, and the record is known to hold the place. */
+/* The trace owns these bytes, and the record is known to hold the place. */
 static void overwrite(struct cursor bytes, uint64_t at, const void *value, size_t size)
 {
     memcpy((uint8_t *)(uintptr_t)bytes.at + at, value, size);
@@ -71,7 +71,8 @@ static void subtract_nodes(struct thread_pair *pair, struct nodes_entry *nodes,
                            const struct nodes_entry *earlier_nodes)
 {
     const struct trace_nodes *record = &nodes->record;
-    nodes->cuts = arena_allocate(&pair->later.import->trace.arena, record->capacity, sizeof(*nodes->cuts));
+    struct arena *arena = &pair->later.import->trace.arena;
+    nodes->cuts = arena_allocate(arena, record->capacity, sizeof(*nodes->cuts));
     for (uint32_t i = 0; i < record->capacity && i < earlier_nodes->record.capacity; i++) {
         struct slot slot, earlier;
         if (!read_slot(nodes, i, &slot) || !read_slot(earlier_nodes, i, &earlier))
@@ -83,10 +84,7 @@ static void subtract_nodes(struct thread_pair *pair, struct nodes_entry *nodes,
         nodes->cuts[i].earlier_calls = less(earlier.node.entries, earlier.details.folded);
         nodes->cuts[i].longest_unknown =
             subtract_histogram(&slot.details.histogram, &earlier.details.histogram);
-        overwrite(nodes->bytes, record->nodes_at + (uint64_t)i * sizeof(slot.node), &slot.node,
-                  sizeof(slot.node));
-        overwrite(nodes->bytes, record->details_at + (uint64_t)i * record->details_stride, &slot.details,
-                  sizeof(slot.details));
+        nodes->slots[i] = pack_slot(arena, &slot, SLOT_WHOLE);
     }
 }
 
@@ -268,7 +266,7 @@ bool subtract_snapshot(struct trace_import *import, const char *snapshot_path, s
     struct input input;
     struct trace_import snapshot = {0};
     bool done = input_init(&input, snapshot_path, error) && check_format(&input, error) &&
-                trace_file_init(&snapshot.trace, &input, error) &&
+                trace_file_init(&snapshot.trace, &input, SLOT_WHOLE, error) &&
                 check_snapshot(&snapshot.trace, &import->trace, error);
     if (done)
         subtract_trace(import, &snapshot);

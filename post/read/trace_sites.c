@@ -140,13 +140,13 @@ static void read_site(struct placer *placer, const struct site_cursor *cursor)
     struct thread_import *thread = placer->thread;
     struct trace_import *import = thread->import;
     const struct trace_site *site = &cursor->site;
-    uint32_t parent = site->parent ? map_find(&thread->by_ref, site->parent) : 0;
+    uint32_t parent = site->parent ? find_path(thread, site->parent) : 0;
     if (parent == MAP_ABSENT) {
         /* In a live trace, this site was made after what it refers to had been read. */
         if (!import->trace.in_flux)
             trace_file_note_damage(&import->trace, cursor->offset);
     } else if (!is_left_out(import, site, is_root(thread, parent))) {
-        map_intern(&thread->by_ref, cursor->offset / TRACE_ALIGNMENT, add_site(placer, parent, site));
+        map_intern(&thread->site_paths, cursor->offset / TRACE_ALIGNMENT, add_site(placer, parent, site));
     } else if (site->kind == TRACE_SITE_SAMPLE) {
         struct run_sampling *sampling = &import->run->sampling;
         sampling->outside_samples = saturating_add(sampling->outside_samples, site->count);

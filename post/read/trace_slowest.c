@@ -37,7 +37,7 @@ void read_sightings(struct thread_import *thread)
     struct trace_slow_call call;
     for (const struct thread_record *entry = thread->entry->slow_lists; entry; entry = entry->next) {
         trace_ref node = list_record(entry).node;
-        uint32_t path = node ? map_find(&thread->by_ref, node) : MAP_ABSENT;
+        uint32_t path = node ? find_path(thread, node) : MAP_ABSENT;
         for (uint32_t i = 0; path != MAP_ABSENT && read_call(entry, i, &call); i++)
             if (call.ordinal & TRACE_AT_LEAST && call.ticks > thread->paths[path].sighted_ticks &&
                 call.start_ticks >= thread->import->trace.since.ticks)

@@ -7,7 +7,7 @@
 
 uint32_t timeline_path_at(const struct timeline_import *import, uint64_t ref)
 {
-    uint32_t path = ref && ref <= UINT32_MAX ? map_find(&import->thread->by_ref, ref) : MAP_ABSENT;
+    uint32_t path = ref && ref <= UINT32_MAX ? find_path(import->thread, (trace_ref)ref) : MAP_ABSENT;
     return path == MAP_ABSENT ? 0 : import->numbers[path];
 }
 
@@ -19,12 +19,7 @@ uint64_t timeline_ns(const struct timeline_import *import, uint64_t ticks)
 
 static struct timeline_source source_of(const struct path *path, const struct slot *slot)
 {
-    struct timeline_source source = {.path = path};
-    const struct trace_nodes *record = &path->nodes->record;
-    if (record->moments_at && (uint64_t)record->moments_at + sizeof(source.moments) <= record->details_stride)
-        cursor_peek(path->nodes->bytes,
-                    record->details_at + (uint64_t)path->slot * record->details_stride + record->moments_at,
-                    &source.moments, sizeof(source.moments));
+    struct timeline_source source = {.path = path, .moments = slot->moments};
     if (slot->details.running_since && open_calls(slot))
         source.open_since = source.moments.stretch_start & ~TRACE_RESUMED;
     return source;
@@ -42,7 +37,7 @@ static void add_timeline_path(const struct timeline_import *import, uint32_t ind
         .depth = timeline->paths[parent].depth + 1,
         .calls = slot->node.entries,
         .untimed_calls = less(slot->node.entries, slot->details.timed_calls),
-        .labels = path->labels,
+        .labels = labels_of(import->thread, path),
     };
     timeline->untimed_calls = saturating_add(timeline->untimed_calls, timeline->paths[number].untimed_calls);
     import->sources[number] = source_of(path, slot);

@@ -163,7 +163,7 @@ static void build_trees(const struct thread_import *thread, struct thread **part
 {
     for (uint32_t i = 1; i < thread->count; i++)
         if (!thread->paths[i].unused && !parts[thread->paths[i].root])
-            parts[thread->paths[i].root] = add_part(thread, thread->paths[i].labels);
+            parts[thread->paths[i].root] = add_part(thread, labels_of(thread, &thread->paths[i]));
 
     reader_let_go(thread->import->reader);
     struct whole_paths whole;
@@ -191,7 +191,7 @@ static void charge_accounts(const struct thread_import *thread, struct thread **
             continue;
         const struct path *path = &thread->paths[path_of_account(thread, account)];
         if (!parts[path->root])
-            parts[path->root] = add_part(thread, path->labels);
+            parts[path->root] = add_part(thread, labels_of(thread, path));
         charge_account(thread->import, account, &parts[path->root]->tree, path->tree_node);
     }
 }
@@ -201,7 +201,7 @@ static struct thread *build_thread(const struct thread_import *thread)
 {
     struct thread **parts = allocate(thread->count, sizeof(struct thread *));
     struct thread *model = parts[0] = add_part(thread, NULL);
-    if (!thread->has_labels)
+    if (!thread_has_labels(thread))
         tree_reserve(&model->tree, thread->count);
     build_trees(thread, parts);
     charge_accounts(thread, parts);
@@ -304,8 +304,6 @@ static double import_thread(struct trace_import *import, const struct thread_ent
     double hooks_ns = thread_is_sampled(&thread) ? import_sampled_thread(&thread, paused_ns)
                                                  : import_unsampled_thread(&thread);
     thread_import_deinit(&thread);
-    for (const struct nodes_entry *nodes = entry->first_nodes; nodes; nodes = nodes->next)
-        input_drop(import->input, nodes->offset, nodes->bytes.left);
     return paused_ns + hooks_ns;
 }
 

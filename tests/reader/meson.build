@@ -8,7 +8,7 @@ reader_test_support = static_library(
   dependencies: [post, test_support],
 )
 
-foreach name : ['damage', 'fixtures', 'heaps', 'identity', 'placement', 'places', 'programs', 'records', 'sampled', 'shares', 'since', 'sites', 'times']
+foreach name : ['damage', 'fixtures', 'heaps', 'identity', 'placement', 'places', 'programs', 'records', 'sampled', 'shares', 'since', 'sites', 'slots', 'times']
   test(
     name,
     executable('test-' + name, name + '.c', link_with: reader_test_support, dependencies: [post, test_support]),

@@ -38,7 +38,7 @@ static void survey_init(struct survey *survey, const char *module, const char *f
     struct trace_import *import = &survey->import;
     *survey = (struct survey){.import = {.reader = reader, .profile = &profile}};
     ck_assert(input_init(&survey->input, "trace.bin", &error) &&
-              trace_file_init(&import->trace, &survey->input, &error));
+              trace_file_init(&import->trace, &survey->input, SLOT_WHOLE, &error));
     import->run = profile_add_run(&profile, "trace.bin");
 
     char *rest;
