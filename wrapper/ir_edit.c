@@ -326,7 +326,8 @@ static void write_module(const struct editor *editor)
             write_other_line(editor, module->lines.items[i]);
         }
     }
-    fputs("declare i32 @iflame_frames_save() nounwind\n"
+    /* As a mere reading of the runtime's state, a save goes when the optimizer removes its landing pads. */
+    fputs("declare i32 @iflame_frames_save() inaccessiblememonly readonly nounwind willreturn\n"
           "declare void @iflame_frames_restore(i32) nounwind\n",
           editor->out);
     fprintf(editor->out, "module asm \"%s\"\n", escape_quotes(link_guard(), "22"));

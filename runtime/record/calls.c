@@ -27,14 +27,6 @@ static void count_truncated_entry(struct function *function)
     SHARED_ADD(function ? &function->record->truncated_entries : &iflame_header->lost_calls, 1);
 }
 
-/* False for the node of an open frame only if a signal has come between its push and the count of
- * its entry, or between the count of its exit and its pop. */
-static bool counts_an_open_call(const struct node *node)
-{
-    const struct trace_node_details *details = &node->details->shared;
-    return (int64_t)(node->shared.entries - node->shared.exits - details->jumps) + details->adopted > 0;
-}
-
 /* Gives a claimed frame its node and kind. `child` is a node, a fold, or NULL for no path. */
 static inline void fill_frame(struct thread *thread, struct frame *frame, struct frame *caller,
                               struct node *child, uintptr_t site)
@@ -60,7 +52,7 @@ void iflame_calls_push(uintptr_t address, uintptr_t call_site, uintptr_t base, u
 {
     struct thread *thread = iflame_local.thread;
     /* The interrupted hook would write over a count that was added to its node now. */
-    if (child && !child->details && !counts_an_open_call(child->fold_target))
+    if (child && !child->details && !iflame_counts_an_open_call(child->fold_target))
         child = NULL;
     struct frame *frame = iflame_slot_above(iflame_local.top);
     if (!frame && !(frame = extend_stack(thread))) {
@@ -74,8 +66,7 @@ void iflame_calls_push(uintptr_t address, uintptr_t call_site, uintptr_t base, u
     if (!child) {
         count_truncated_entry(frame->function);
     } else if (!child->details) {
-        SIGNAL_SAFE_INCREMENT(&frame->node->shared.entries);
-        SIGNAL_SAFE_INCREMENT(&frame->node->details->shared.folded);
+        iflame_count_folded_entry(frame->node);
     } else if (++child->shared.entries >= child->next_timed) {
         iflame_timing_begin(frame);
     }
@@ -142,7 +133,7 @@ static void count_end(const struct frame *frame, bool by_jump)
             SHARED_ADD(by_jump ? &record->truncated_jumps : &record->truncated_exits, 1);
     } else if (!by_jump) {
         SIGNAL_SAFE_INCREMENT(&node->shared.exits);
-    } else if (counts_an_open_call(node)) {
+    } else if (iflame_counts_an_open_call(node)) {
         SIGNAL_SAFE_INCREMENT(&node->details->shared.jumps);
     }
 }

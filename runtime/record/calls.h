@@ -27,6 +27,20 @@ void iflame_calls_adopt(struct thread *thread);
  * unless `count_entries` says so. */
 void iflame_calls_adopt_unrecorded(struct thread *thread, bool count_entries);
 
+/* False for the node of an open frame only if a signal has come between its push and the count of
+ * its entry, or between the count of its exit and its pop. */
+static inline bool iflame_counts_an_open_call(const struct node *node)
+{
+    const struct trace_node_details *details = &node->details->shared;
+    return (int64_t)(node->shared.entries - node->shared.exits - details->jumps) + details->adopted > 0;
+}
+
+static inline void iflame_count_folded_entry(struct node *node)
+{
+    SIGNAL_SAFE_INCREMENT(&node->shared.entries);
+    SIGNAL_SAFE_INCREMENT(&node->details->shared.folded);
+}
+
 /* The start and end of a push, as stack.h describes them. The node comes between the two. */
 static inline void iflame_frame_claim(struct frame *frame, uintptr_t address, uintptr_t call_site)
 {

@@ -21,6 +21,29 @@ static inline void push(struct frame *frame, struct node *node, uintptr_t addres
         iflame_timing_begin(frame);
 }
 
+/* A function that folds onto itself, the commonest deep recursion, has no clocks to stop and start. */
+static inline void push_folded_onto_caller(struct frame *top, uintptr_t address, uintptr_t call_site,
+                                           uintptr_t base)
+{
+    struct node *node = top->node;
+    struct frame *frame = top + 1;
+    iflame_frame_claim(frame, address, call_site);
+    frame->node = node;
+    frame->anchor = iflame_frame_on_path(top);
+    frame->address = address;
+    frame->unwinding = false;
+    frame->kind = FRAME_FOLDED;
+    SIGNAL_FENCE();
+    frame->key = KEY_SPECIAL;
+    iflame_frame_publish(frame, base);
+    iflame_count_folded_entry(node);
+}
+
+static inline bool is_folded_onto_caller(const struct frame *top)
+{
+    return top->kind == FRAME_FOLDED && top[-1].base != FRAME_FREE && top[-1].node == top->node;
+}
+
 /* Apart from the hook, which then needs no more registers than a call leaves it. */
 __attribute__((noinline)) void iflame_enter_less_recent(uintptr_t address, uintptr_t call_site,
                                                         uintptr_t base, uintptr_t site, struct frame *top)
@@ -31,7 +54,10 @@ __attribute__((noinline)) void iflame_enter_less_recent(uintptr_t address, uintp
         return;
     }
     if (UNLIKELY(node->address != address)) { /* a fold */
-        iflame_calls_push(address, call_site, base, site, top, node);
+        if (node->fold_target == top->node && iflame_counts_an_open_call(top->node))
+            push_folded_onto_caller(top, address, call_site, base);
+        else
+            iflame_calls_push(address, call_site, base, site, top, node);
         return;
     }
     /* Two children that take turns in one slot would always miss if each took it every time. */
@@ -45,6 +71,9 @@ __attribute__((noinline)) void iflame_exit_special(uintptr_t address, struct fra
 {
     if (top->key != KEY_SPECIAL || top->address != address || top->base == FRAME_FREE) {
         iflame_calls_exit(address);
+    } else if (!top->unwinding && is_folded_onto_caller(top)) {
+        SIGNAL_SAFE_INCREMENT(&top->node->shared.exits);
+        iflame_frame_pop(top);
     } else if (top->kind != FRAME_TIMED || top->unwinding) {
         iflame_calls_leave(iflame_local.thread, top, false);
     } else {

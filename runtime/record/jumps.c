@@ -9,12 +9,23 @@
 
 enum { SMALLEST_PAGE = 4096 };
 
-uint32_t iflame_jumps_mark(void)
+__attribute__((noinline)) static uint32_t mark_any_stack(void)
 {
     struct thread *thread = iflame_thread_if_started();
     if (!thread)
         return OWN_STACK_SALT;
     return iflame_stack_depth(thread->stack, iflame_local.top) ^ thread->stack->salt;
+}
+
+/* Code from clang comes here for most calls of C++ functions. A parked top is in no segment. */
+uint32_t iflame_jumps_mark(void)
+{
+    const struct thread *thread = iflame_gate_is_open() ? iflame_local.thread : NULL;
+    if (UNLIKELY(!thread || thread->fiber))
+        return mark_any_stack();
+    const struct segment *first = thread->own.first;
+    size_t depth = ((uintptr_t)iflame_local.top - (uintptr_t)first->slots) / sizeof(struct frame);
+    return LIKELY(depth < first->size) ? (uint32_t)depth ^ OWN_STACK_SALT : mark_any_stack();
 }
 
 static void restore(uint32_t mark, bool keep_zones)

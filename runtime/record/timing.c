@@ -68,13 +68,22 @@ uint64_t iflame_hook_ticks_by_vdso(void)
     return ticks;
 }
 
-static struct instant thread_time(struct thread *thread, uint64_t ticks)
+__attribute__((noinline)) static struct instant thread_time_after_gap(struct thread *thread, uint64_t ticks)
 {
     struct trace_thread *record = thread->record;
-    if (UNLIKELY((int64_t)(ticks - record->last_ticks) > thread->sampler.long_gap) && !thread->suspended)
+    if (!thread->suspended)
         ticks = iflame_waits_look(thread, ticks);
-    if (UNLIKELY(thread->suspended))
+    if (thread->suspended)
         return (struct instant){record->last_ticks, thread->window.stopped_at};
+    record->last_ticks = ticks;
+    return (struct instant){ticks, ticks - record->paused_ticks};
+}
+
+static inline struct instant thread_time(struct thread *thread, uint64_t ticks)
+{
+    struct trace_thread *record = thread->record;
+    if (UNLIKELY((int64_t)(ticks - record->last_ticks) > thread->sampler.long_gap || thread->suspended))
+        return thread_time_after_gap(thread, ticks);
     record->last_ticks = ticks;
     return (struct instant){ticks, ticks - record->paused_ticks};
 }
@@ -137,7 +146,7 @@ static uint64_t stretch_start(const struct frame *frame)
 }
 
 /* Returns how long the thread waited in this stretch. */
-static uint64_t stop_timed(const struct thread *thread, struct frame *frame, uint64_t now)
+static inline uint64_t stop_timed(const struct thread *thread, struct frame *frame, uint64_t now)
 {
     struct trace_node_details *shared = &frame->node->details->shared;
     uint64_t stretch = time_between(shared->running_since, now);

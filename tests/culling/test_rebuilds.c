@@ -20,7 +20,6 @@ START_TEST(a_rebuild_loses_the_hooks_and_keeps_the_rest)
     struct outcome suggested = shell(SUGGEST " -o excludes");
     ck_assert_int_eq(suggested.status, 0);
     assert_contains(suggested.err, "warning: the target of 1.001 times the plain build cannot be met");
-    ck_assert_int_eq(strstr(suggested.err, "expect more than the prediction") != NULL, _i != GCC);
     const char *file = run("tr -s ' ' <excludes");
     assert_contains(file, "with 6,000,081 calls");
     assert_contains(file, "with 61 calls, after excluding 5 names\n");

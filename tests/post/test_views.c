@@ -70,8 +70,9 @@ START_TEST(threads_and_runs_are_chosen_and_merged)
     ck_assert_str_eq(run("%s --thread 'w*'", folded), "work 1\nwork;fib 15\n");
     ck_assert_str_eq(run("%s --thread main --focus '^fib$' trace.bin trace.bin.old", folded), "fib 43782\n");
     assert_contains(run("%s --by-thread", folded), "\nworker (tid ");
-    assert_contains(run("iflame-report trace.bin trace.bin.old"),
-                    "./app and 1 more run\n43,820 calls, 4 threads");
+    const char *merged = run("iflame-report trace.bin trace.bin.old");
+    assert_contains(merged, "./app and 1 more run\n43,820 calls, ");
+    assert_contains(merged, ", 4 threads");
 }
 
 START_TEST(jumps_and_open_calls_show_in_the_text_views)

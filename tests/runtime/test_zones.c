@@ -73,7 +73,8 @@ START_TEST(times_from_a_build_without_hooks_find_their_zone)
     run_quietly("mv app plain && IFLAME_OUTPUT=sampled.bin ./plain busy");
     build("zones.c");
     run_quietly("./app busy");
-    assert_lacks(run("iflame-report --folded --times-from sampled.bin"), "unmatched");
+    /* A sample may fall before or after main, and then rightly has no counted path. */
+    assert_lacks(run("iflame-report --folded --times-from sampled.bin | grep busy"), "unmatched");
     ck_assert_uint_ge(number("--times-from sampled.bin", "work", "self_ns"), 60 * MILLISECOND);
 }
 END_TEST

@@ -96,7 +96,7 @@ static bool is_special_member(const char *key)
 }
 
 /* gcc signs a clang build too, through its start-up files. */
-bool is_built_by_clang(const struct run *run)
+static bool is_built_by_clang(const struct run *run)
 {
     while (run && run->compiler && strstr(run->compiler, "clang"))
         run = run->next;

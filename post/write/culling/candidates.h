@@ -31,9 +31,6 @@ struct candidates find_candidates(struct arena *arena, const struct view *view);
 /* Whether a line of an exclusion file that holds this text is read back as the same text. */
 bool fits_on_exclusion_line(struct arena *arena, const char *text);
 
-/* Whether all runs of the list are known to be. */
-bool is_built_by_clang(const struct run *run);
-
 /* The time of whole calls, without what other programs took from them. */
 uint64_t unpreempted_ns(const struct measures *total);
 

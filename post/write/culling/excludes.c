@@ -82,16 +82,6 @@ static void print_header(FILE *out, struct arena *arena, const struct forecast *
             format_count(suggestion->count).text, plural(suggestion->count));
 }
 
-/* Only C++ gives a function's full name its parameters. */
-static bool counts_cxx(const struct forecast *forecast)
-{
-    const struct frames *frames = &forecast->view->profile->frames;
-    for (uint32_t i = 0; i < frames->count; i++)
-        if (forecast->candidates->ranks[i] != NO_RANK && strchr(frames->items[i].full_name, '('))
-            return true;
-    return false;
-}
-
 static const char *after_prefix(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
@@ -148,10 +138,6 @@ static void print_file(FILE *out, struct arena *arena, const struct forecast *fo
         warn(out, options, explain_miss(arena, forecast, &suggestion));
     if (forecast->has_few_samples)
         warn(out, options, "the prediction rests on few samples. Run the program for longer.");
-    if (is_built_by_clang(forecast->view->profile->runs) && counts_cxx(forecast))
-        warn(out, options,
-             "expect more than the prediction. Under clang, a C++ function with destructors to run calls the "
-             "runtime even without hooks, and no trace counts those calls.");
     print_earlier_exclusions(out, arena, forecast->view->profile->runs, options);
     print_names(out, forecast->candidates, &suggestion);
 }
