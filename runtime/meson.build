@@ -86,6 +86,7 @@ core_sources = system_sources + files(
   'record/calls.c',
   'record/children.c',
   'record/fibers.c',
+  'record/guesses.c',
   'record/histogram.c',
   'record/hooks.c',
   'record/jumps.c',

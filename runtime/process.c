@@ -265,7 +265,7 @@ static void start_recording(struct signal_set *mask)
     iflame_clock_start(iflame_settings.clock == TRACE_CLOCK_CYCLE_COUNTER);
     iflame_fork_page_start();
     iflame_threads_start();
-    iflame_children_init(&iflame_no_node);
+    iflame_children_start();
     pthread_atfork(NULL, NULL, after_fork_in_child);
     /* An executable's runtime starts before the loader registers its own handler, so this one runs
      * after every destructor. */

@@ -1,5 +1,6 @@
 #include "runtime/record/calibration.h"
 
+#include "runtime/record/guesses.h"
 #include "runtime/record/hooks.h"
 #include "runtime/record/timing.h"
 #include "runtime/record/tree.h"
@@ -7,6 +8,7 @@
 #include "runtime/system/lock.h"
 #include "runtime/system/text.h"
 #include "runtime/timeline/ring.h"
+#include "runtime/trace/functions.h"
 
 /* The least of several rounds is one that no interrupt fell into. */
 enum { ROUNDS = 5, CALLS = 128, SCRATCH_FUNCTION = 0x100 };
@@ -16,7 +18,8 @@ static struct {
     struct tree tree;
     struct node node, fold;
     struct details details;
-    struct node *root_table[1], *node_table[1];
+    struct function function;
+    _Alignas(CACHE_LINE) char tables[CACHE_LINE];
 } scratch;
 
 /* The shape of an instrumented function; the barrier keeps the exit hook from being a tail call. */
@@ -82,12 +85,15 @@ static bool build_scratch_thread(void)
         return false;
     iflame_node_init(&scratch.tree.root, &scratch.tree.root_details, 0);
     iflame_node_init(&scratch.node, &scratch.details, SCRATCH_FUNCTION);
+    scratch.function.address = SCRATCH_FUNCTION;
+    scratch.details.function = &scratch.function;
     scratch.fold.address = ~(uintptr_t)SCRATCH_FUNCTION;
     scratch.fold.fold_target = &scratch.node;
-    scratch.root_table[0] = &scratch.node;
-    scratch.node_table[0] = &scratch.fold;
-    scratch.tree.root.children = scratch.root_table;
-    scratch.node.children = scratch.node_table;
+    struct table_arena arena = {.next = scratch.tables, .room = sizeof scratch.tables};
+    iflame_children_make_room(&scratch.tree.root, &arena);
+    iflame_children_make_room(&scratch.node, &arena);
+    iflame_children_insert(&scratch.tree.root, &scratch.node);
+    iflame_children_insert(&scratch.node, &scratch.fold);
     scratch.thread.tree = &scratch.tree;
     scratch.thread.record = &scratch.tree.spare_record;
     scratch.thread.sampler.long_gap = INT64_MAX;
@@ -122,6 +128,7 @@ void iflame_calibrate(struct trace_header *header)
     iflame_local.top = scratch.thread.own.top;
     iflame_local.gate = iflame_gate();
     iflame_hooks_watch(NULL);
+    iflame_guesses_start(&scratch.thread.guesses, false);
 
     uint32_t inner;
     iflame_timing_insist(&scratch.node);

@@ -1,6 +1,7 @@
 #include "runtime/record/calls.h"
 
 #include "runtime/record/fibers.h"
+#include "runtime/record/guesses.h"
 #include "runtime/record/jumps.h"
 #include "runtime/record/paths.h"
 #include "runtime/record/timing.h"
@@ -114,6 +115,8 @@ void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, 
         iflame_fiber_note_call(thread, base);
     base = iflame_jumps_repair(thread, base, call_site);
     adopt_latecomers(thread);
+    if (iflame_local.misses_left < 0)
+        iflame_guesses_grow(&thread->guesses);
 
     struct frame *caller = iflame_open_frame(iflame_local.top);
     if (thread->suspended || iflame_frame_kind(caller) == FRAME_UNRECORDED) {

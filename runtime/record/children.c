@@ -6,15 +6,22 @@
 
 enum { SMALLEST_ARENA = 256, LARGEST_ARENA = 16 << 10 };
 
-static struct node *no_children[1] = {&iflame_no_node};
+static union {
+    struct children table;
+    char room[sizeof(struct children) + sizeof(struct node *)];
+} no_children;
 
 struct node iflame_no_node = {.address = NO_ADDRESS};
 
 void iflame_children_init(struct node *node)
 {
-    node->children = no_children;
-    for (size_t i = 0; i < sizeof node->recent / sizeof node->recent[0]; i++)
-        node->recent[i] = &iflame_no_node;
+    node->children = &no_children.table;
+}
+
+void iflame_children_start(void)
+{
+    no_children.table.slots[0] = &iflame_no_node;
+    iflame_children_init(&iflame_no_node);
 }
 
 static uintptr_t key_of(const struct node *child)
@@ -26,17 +33,17 @@ static uintptr_t key_of(const struct node *child)
 
 struct node *iflame_child_revive(struct node *parent, const struct function *function)
 {
-    uint32_t first = iflame_first_child_slot(function->address, parent->mask);
-    for (uint32_t step = 0; step <= parent->mask; step++) {
-        struct node *child = parent->children[(first + step) & parent->mask];
+    const struct children *table = parent->children;
+    for (uint32_t slot = iflame_first_child_slot(function->address, table->mask);;
+         slot = (slot + 1) & table->mask) {
+        struct node *child = table->slots[slot];
         if (child == &iflame_no_node)
-            break;
+            return NULL;
         if (child->details && child->details->function == function) {
             child->address = function->address;
             return child;
         }
     }
-    return NULL;
 }
 
 void *iflame_arena_take(struct table_arena *arena, size_t size)
@@ -58,41 +65,38 @@ void *iflame_arena_take(struct table_arena *arena, size_t size)
     return arena->next - size;
 }
 
-static void place(struct node *parent, struct node *child)
+static void place(struct children *table, struct node *child)
 {
-    uint32_t slot = iflame_first_child_slot(key_of(child), parent->mask);
-    while (parent->children[slot] != &iflame_no_node)
-        slot = (slot + 1) & parent->mask;
-    parent->children[slot] = child;
+    uint32_t slot = iflame_first_child_slot(key_of(child), table->mask);
+    while (table->slots[slot] != &iflame_no_node)
+        slot = (slot + 1) & table->mask;
+    table->slots[slot] = child;
+    table->count++;
 }
 
-static bool lay_out(struct node *parent, struct table_arena *arena, uint32_t size)
-{
-    struct node **table = iflame_arena_take(arena, size * sizeof(struct node *));
-    if (!table)
-        return false;
-    for (uint32_t slot = 0; slot < size; slot++)
-        table[slot] = &iflame_no_node;
-    struct node *const *old = parent->children;
-    uint32_t old_mask = parent->mask;
-    parent->children = table;
-    parent->mask = size - 1;
-    for (uint32_t slot = 0; slot <= old_mask; slot++)
-        if (old[slot] != &iflame_no_node)
-            place(parent, old[slot]);
-    return true;
-}
-
+/* At least half of a table stays free, which ends every search. */
 bool iflame_children_make_room(struct node *parent, struct table_arena *arena)
 {
-    uint32_t count = parent->child_count;
-    if (count == 0)
-        return lay_out(parent, arena, 1);
-    return (count + 1) * 2 <= parent->mask + 1 || lay_out(parent, arena, count * 4);
+    const struct children *old = parent->children;
+    if ((old->count + 1) * 2 <= old->mask + 1)
+        return true;
+    uint32_t size = old->count ? old->count * 4 : 2;
+    struct children *table = iflame_arena_take(arena, sizeof *table + size * sizeof(struct node *));
+    if (!table)
+        return false;
+    table->mask = size - 1;
+    table->count = 0;
+    for (uint32_t slot = 0; slot < size; slot++)
+        table->slots[slot] = &iflame_no_node;
+    for (uint32_t slot = 0; slot <= old->mask; slot++)
+        if (old->slots[slot] != &iflame_no_node)
+            place(table, old->slots[slot]);
+    parent->children = table;
+    return true;
 }
 
 void iflame_children_insert(struct node *parent, struct node *child)
 {
-    place(parent, child);
-    parent->child_count++;
+    child->parent = parent;
+    place(parent->children, child);
 }

@@ -1,7 +1,4 @@
-/* A node's children. Only the node's own thread uses them.
- *
- * The entry hook's cost is mostly the chain of loads that leads to the child's counter. So it first
- * tries a slot inside the parent, and only then the table that holds them all. */
+/* A node's children. Only the node's own thread uses them. */
 #ifndef IFLAME_CHILDREN_H
 #define IFLAME_CHILDREN_H
 
@@ -17,42 +14,30 @@ struct table_arena {
     size_t room, total;
 };
 
-static inline uint32_t iflame_child_hash(uintptr_t address)
-{
-    return (uint32_t)address * CHILD_HASH_MULTIPLIER;
-}
-
-/* Where the child for `address` is if it was called lately. The slot may well hold another. */
-static inline struct node **iflame_recent_child(struct node *parent, uintptr_t address)
-{
-    return &parent->recent[iflame_child_hash(address) >> (32 - RECENT_CHILDREN_BITS)];
-}
-
 static inline uint32_t iflame_first_child_slot(uintptr_t address, uint32_t mask)
 {
-    return (uint32_t)((uint64_t)iflame_child_hash(address) * (mask + 1) >> 32);
+    return (uint32_t)((uint64_t)((uint32_t)address * 0x61C88647U) * (mask + 1) >> 32);
 }
 
 /* The child or fold for `address`, or NULL. Safe in a hook.
  *
- * A signal handler may replace the table meanwhile. Tables never shrink, so reading the mask first
- * keeps this within bounds; at worst it misses, and the caller looks again with signals blocked. */
+ * A signal handler may replace the table meanwhile. The old one stays as it was, so at worst this misses, and
+ * the caller looks again with signals blocked. */
 static inline struct node *iflame_child_find(const struct node *parent, uintptr_t address)
 {
-    uint32_t mask = parent->mask;
+    const struct children *table = parent->children;
     SIGNAL_FENCE();
-    struct node *const *table = parent->children;
-    uint32_t first = iflame_first_child_slot(address, mask);
-    for (uint32_t step = 0; step <= mask; step++) {
-        struct node *child = table[(first + step) & mask];
+    for (uint32_t slot = iflame_first_child_slot(address, table->mask);; slot = (slot + 1) & table->mask) {
+        struct node *child = table->slots[slot];
         if (child->address == address || child->address == ~address)
             return child;
         if (child == &iflame_no_node)
-            break;
+            return NULL;
     }
-    return NULL;
 }
 
+/* Comes before any other call. */
+void iflame_children_start(void);
 void iflame_children_init(struct node *node);
 
 /* All that follow need signals blocked, and take the process lock when the arena is empty. */

@@ -6,6 +6,8 @@
 #define LOCAL_WATCHED_AT 8
 #define LOCAL_EXPECTED_AT 16
 #define LOCAL_EXPECTED_SUSPENDED_AT 24
+#define LOCAL_GUESSES_AT 32
+#define LOCAL_GUESS_MASK_AT 40
 
 #define FRAME_SIZE 64
 #define FRAME_NODE_AT 0
@@ -19,13 +21,8 @@
 #define NODE_EXITS_AT 8
 #define NODE_ADDRESS_AT 24
 #define NODE_NEXT_TIMED_AT 32
-#define NODE_CHILDREN_AT 48
-#define NODE_MASK_AT 56
-#define NODE_RECENT_AT 64
+#define NODE_PARENT_AT 48
 
-#define RECENT_CHILDREN_BITS 3
-#define CALLS_PER_PROMOTION 64
-#define CHILD_HASH_MULTIPLIER 0x61C88647
 /* Segments of the shadow stack end at multiples of this. */
 #define SEGMENT_UNIT 4096
 

@@ -4,11 +4,12 @@
 
 #include "runtime/record/calls.h"
 #include "runtime/record/children.h"
+#include "runtime/record/guesses.h"
 #include "runtime/record/timing.h"
 #include "runtime/system/lock.h"
 
-void iflame_enter_less_recent(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site,
-                              struct frame *top);
+void iflame_enter_unguessed(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site,
+                            struct frame *top);
 void iflame_exit_special(uintptr_t address, struct frame *top);
 
 static inline void push(struct frame *frame, struct node *node, uintptr_t address, uintptr_t call_site,
@@ -45,8 +46,8 @@ static inline bool is_folded_onto_caller(const struct frame *top)
 }
 
 /* Apart from the hook, which then needs no more registers than a call leaves it. */
-__attribute__((noinline)) void iflame_enter_less_recent(uintptr_t address, uintptr_t call_site,
-                                                        uintptr_t base, uintptr_t site, struct frame *top)
+__attribute__((noinline)) void iflame_enter_unguessed(uintptr_t address, uintptr_t call_site, uintptr_t base,
+                                                      uintptr_t site, struct frame *top)
 {
     struct node *node = iflame_child_find(top->node, address);
     if (UNLIKELY(!node)) {
@@ -60,9 +61,11 @@ __attribute__((noinline)) void iflame_enter_less_recent(uintptr_t address, uintp
             iflame_calls_push(address, call_site, base, site, top, node);
         return;
     }
-    /* Two children that take turns in one slot would always miss if each took it every time. */
-    if (node->shared.entries % CALLS_PER_PROMOTION == 1)
-        *iflame_recent_child(top->node, address) = node;
+    if (UNLIKELY(--iflame_local.misses_left < 0)) {
+        iflame_calls_enter(address, call_site, base, site);
+        return;
+    }
+    *iflame_first_guess(address, call_site, base) = *iflame_second_guess(top->node, address) = node;
     push(top + 1, node, address, call_site, base);
 }
 
@@ -91,6 +94,8 @@ ASSERT_OFFSET(local, top, LOCAL_TOP_AT);
 ASSERT_OFFSET(local, watched, LOCAL_WATCHED_AT);
 ASSERT_OFFSET(local, expected, LOCAL_EXPECTED_AT);
 ASSERT_OFFSET(local, expected_suspended, LOCAL_EXPECTED_SUSPENDED_AT);
+ASSERT_OFFSET(local, guesses, LOCAL_GUESSES_AT);
+ASSERT_OFFSET(local, guess_mask, LOCAL_GUESS_MASK_AT);
 ASSERT_OFFSET(frame, address, FRAME_ADDRESS_AT);
 _Static_assert(KEY_UNRECORDED == FRAME_KEY_UNRECORDED, "FRAME_KEY_UNRECORDED");
 ASSERT_OFFSET(frame, node, FRAME_NODE_AT);
@@ -101,9 +106,7 @@ ASSERT_OFFSET(node, shared.entries, NODE_ENTRIES_AT);
 ASSERT_OFFSET(node, shared.exits, NODE_EXITS_AT);
 ASSERT_OFFSET(node, address, NODE_ADDRESS_AT);
 ASSERT_OFFSET(node, next_timed, NODE_NEXT_TIMED_AT);
-ASSERT_OFFSET(node, children, NODE_CHILDREN_AT);
-ASSERT_OFFSET(node, mask, NODE_MASK_AT);
-ASSERT_OFFSET(node, recent, NODE_RECENT_AT);
+ASSERT_OFFSET(node, parent, NODE_PARENT_AT);
 _Static_assert(sizeof(struct frame) == FRAME_SIZE && FRAME_FREE == 0, "FRAME_SIZE");
 
 #else
@@ -133,12 +136,15 @@ HOOK void __cyg_profile_func_enter(void *function, void *call_site)
     if (LIKELY(may_record())) {
         struct frame *top = iflame_local.top;
         if (LIKELY(nests_in(top, base, (uintptr_t)call_site) && !iflame_slot_may_be_end(top + 1))) {
-            struct node *node = *iflame_recent_child(top->node, address);
-            if (LIKELY(node->address == address))
+            struct node **first = iflame_first_guess(address, (uintptr_t)call_site, base);
+            struct node *node = *first;
+            if (UNLIKELY(!iflame_guess_is_right(node, top->node, address)))
+                *first = node = *iflame_second_guess(top->node, address);
+            if (LIKELY(iflame_guess_is_right(node, top->node, address)))
                 push(top + 1, node, address, (uintptr_t)call_site, base);
             else
-                iflame_enter_less_recent(address, (uintptr_t)call_site, base,
-                                         (uintptr_t)__builtin_return_address(0), top);
+                iflame_enter_unguessed(address, (uintptr_t)call_site, base,
+                                       (uintptr_t)__builtin_return_address(0), top);
             return;
         }
     }

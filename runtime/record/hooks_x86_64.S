@@ -1,5 +1,5 @@
 /* The hooks of hooks.c, for x86-64. These need no frame of their own, as the caller's frame pointer
- * is still in %rbp, and they try the child table's first slot before they leave for C. */
+ * is still in %rbp. */
 #include "runtime/record/hook_layout.h"
 
 .macro hook name
@@ -27,12 +27,16 @@
 #endif
 #define TOP LOCAL(LOCAL_TOP_AT)
 
-/* Leaves if the gate is shut, or with the sum in %rax if that is not the one expected for recording. */
-.macro pass_gate shut, unexpected
+/* Leaves if the gate is shut, as it is while there may be no TLS. */
+.macro pass_gate shut
     mov iflame_fork_page(%rip), %rax
     test %rax, %rax
     jz \shut
     FIND_LOCAL
+.endm
+
+/* With the gate in %rax. Leaves with the sum there if that is not the one expected for recording. */
+.macro check_news unexpected
     mov LOCAL(LOCAL_WATCHED_AT), %rdx
     add (%rdx), %rax
     cmp LOCAL(LOCAL_EXPECTED_AT), %rax
@@ -54,19 +58,37 @@
     jz \otherwise
 .endm
 
+/* iflame_guess_at: turns a hash into the address of its slot, in the same register. The guess goes in %rcx. */
+.macro load_guess hash, slot
+    and LOCAL(LOCAL_GUESS_MASK_AT), \hash
+    add LOCAL(LOCAL_GUESSES_AT), \slot
+    mov (\slot), %rcx
+.endm
+
+/* iflame_guess_is_right, with one branch. %rax is the parent. */
+.macro check_guess wrong
+    mov NODE_PARENT_AT(%rcx), %rdx
+    mov NODE_ADDRESS_AT(%rcx), %r11
+    xor %rax, %rdx
+    xor %rdi, %r11
+    or %r11, %rdx
+    jnz \wrong
+.endm
+
     .section .note.GNU-stack, "", @progbits
     .text
 
 /* %rdi is the function and %rsi the call site. */
 hook __cyg_profile_func_enter
-    pass_gate .Lenter_slowly, .Lenter_suspended
+    pass_gate .Lenter_slowly
+    /* iflame_first_guess, whose load is wanted first. */
+    lea (%rdi, %rsi, 2), %r10d
+    lea (%r10, %rbp, 8), %r10d
+    load_guess %r10d, %r10
+    check_news .Lenter_suspended
     check_top .Lenter_slowly
-    imul $CHILD_HASH_MULTIPLIER, %edi, %edx
-    shr $32 - RECENT_CHILDREN_BITS, %edx
-    mov FRAME_NODE_AT(%r8), %rcx
-    mov NODE_RECENT_AT(%rcx, %rdx, 8), %rcx
-    cmp NODE_ADDRESS_AT(%rcx), %rdi
-    jne .Lenter_less_recent
+    mov FRAME_NODE_AT(%r8), %rax
+    check_guess .Lguess_again
 .Lpush:
     add $FRAME_SIZE, %r8
     mov %r8, TOP
@@ -83,25 +105,17 @@ hook __cyg_profile_func_enter
 .Lenter_timed:
     mov %r8, %rdi
     jmp iflame_timing_begin
-.Lenter_less_recent:
-    /* iflame_first_child_slot; the mask is read before the table, as in iflame_child_find. */
-    mov FRAME_NODE_AT(%r8), %rcx
-    imul $CHILD_HASH_MULTIPLIER, %edi, %edx
-    mov NODE_MASK_AT(%rcx), %eax
-    inc %eax
-    imul %rax, %rdx
-    shr $32, %rdx
-    mov NODE_CHILDREN_AT(%rcx), %rcx
-    mov (%rcx, %rdx, 8), %rcx
-    cmp NODE_ADDRESS_AT(%rcx), %rdi
-    jne 1f
-    mov NODE_ENTRIES_AT(%rcx), %eax
-    dec %eax
-    test $CALLS_PER_PROMOTION - 1, %al
-    jnz .Lpush
-1:  mov %rbp, %rdx
+.Lguess_again:
+    lea (%rax, %rdi, 4), %edx
+    shr $3, %edx
+    load_guess %edx, %rdx
+    check_guess .Lenter_unguessed
+    mov %rcx, (%r10)
+    jmp .Lpush
+.Lenter_unguessed:
+    mov %rbp, %rdx
     mov (%rsp), %rcx
-    jmp iflame_enter_less_recent
+    jmp iflame_enter_unguessed
 .Lenter_slowly:
     mov %rbp, %rdx
     mov (%rsp), %rcx
@@ -123,7 +137,8 @@ hook __cyg_profile_func_enter
 end __cyg_profile_func_enter
 
 hook __cyg_profile_func_exit
-    pass_gate iflame_calls_exit, .Lexit_suspended
+    pass_gate iflame_calls_exit
+    check_news .Lexit_suspended
     mov TOP, %rsi
     cmp FRAME_KEY_AT(%rsi), %rdi
     jne iflame_exit_special

@@ -23,7 +23,7 @@ struct details {
 /* Matches no call. 0 would: it is the address of an inline function that the linker left undefined. */
 enum { NO_ADDRESS = 1 };
 
-/* All that a call needs unless it is timed. A leaf touches only the first cache line.
+/* All that a call needs unless it is timed. It fills one cache line.
  *
  * A child table may also hold a fold: a private node with no details, which stands for a call that
  * goes back to an ancestor. Its address is complemented, so the fast path never takes it. */
@@ -32,13 +32,17 @@ struct node {
     uintptr_t address;   /* NO_ADDRESS once its library has been replaced */
     uint64_t next_timed; /* a call is timed once `entries` has reached this */
     struct details *details;
+    struct node *parent; /* NULL for a root */
     union {
-        struct node **children; /* open addressing */
+        struct children *children;
         struct node *fold_target;
     };
-    uint32_t mask, child_count;
-    /* A cache in front of `children`. In both, a free slot holds &iflame_no_node. */
-    _Alignas(CACHE_LINE) struct node *recent[1 << RECENT_CHILDREN_BITS];
+};
+
+/* Open addressing. A free slot holds &iflame_no_node. */
+struct children {
+    uint32_t mask, count;
+    struct node *slots[];
 };
 
 #endif

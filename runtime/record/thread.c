@@ -3,6 +3,7 @@
 #include "runtime/process.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/fibers.h"
+#include "runtime/record/guesses.h"
 #include "runtime/record/tree.h"
 #include "runtime/record/windows.h"
 #include "runtime/sample/sampler.h"
@@ -20,9 +21,10 @@ enum { REAP_ATTEMPTS = 4, PAUSE_STACK_NEED = 1024 };
 static struct frame parked[2] = {{.key = KEY_ROOT}};
 
 static const uint64_t unchanging_word = 0;
+static struct node *no_guesses[1];
 
-_Thread_local struct local iflame_local
-    __attribute__((tls_model(IFLAME_TLS_MODEL))) = {.top = parked, .watched = &unchanging_word};
+_Thread_local struct local iflame_local __attribute__((tls_model(IFLAME_TLS_MODEL))) = {
+    .top = parked, .watched = &unchanging_word, .guesses = no_guesses};
 
 static struct threads {
     struct thread *all, *free;
@@ -292,6 +294,7 @@ static struct thread *join_trace(struct thread *forked, uintptr_t first_function
     if (!tree)
         return NULL;
     iflame_local.thread = thread;
+    iflame_guesses_start(&thread->guesses, forked);
     iflame_thread_refresh_name(thread);
     if (!forked && has_end_key) {
         iflame_thread_mute();

@@ -29,6 +29,14 @@ struct instant {
     uint64_t ticks, own;
 };
 
+enum { FEW_GUESSES = 32 };
+
+/* See guesses.h. */
+struct guesses {
+    struct node **many; /* or NULL */
+    struct node *few[FEW_GUESSES];
+};
+
 struct thread {
     struct tree *tree;
     struct trace_thread *record; /* the tree's */
@@ -43,6 +51,7 @@ struct thread {
     struct instant held; /* see iflame_clocks_hold */
     struct thread_labels labels;
     struct refused_zones refused_zones;
+    struct guesses guesses;
     uint32_t tid;
     struct thread *next; /* among those that are ending or free */
     struct thread *next_of_all;
@@ -56,6 +65,9 @@ struct local {
      * the first for recording, and the second for a suspended thread. The other is 0. */
     const volatile uint64_t *volatile watched;
     volatile uint64_t expected, expected_suspended;
+    struct node **guesses;
+    uint32_t guess_mask; /* for an offset in bytes */
+    int32_t misses_left;
     uint64_t seen_word, gate; /* the parts of that sum */
     struct thread *thread;
     uint32_t pauses; /* how many have begun and not ended */

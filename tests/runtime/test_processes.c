@@ -24,6 +24,24 @@ START_TEST(parent_and_child_have_a_trace_each)
 }
 END_TEST
 
+/* Prints how many paths end in leaf, and how many of those have another count than they should. */
+static const char *check_leaves(const char *arguments, int walks)
+{
+    return run("iflame-report %s --folded --weight calls | awk '/;leaf / { paths++; "
+               "wrong += $2 != %d * 20 * (gsub(/;left;/, \"&\") + 1) } END { print paths, wrong }'",
+               arguments, walks);
+}
+
+START_TEST(calls_that_look_alike_find_their_own_paths)
+{
+    build_variant(_i, "guesses.c -pthread");
+    run_quietly("./app");
+    ck_assert_str_eq(check_leaves("trace.bin --thread main", 2), "2047 0\n");
+    ck_assert_str_eq(check_leaves("trace.bin --focus '^walk$'", 5), "2047 0\n");
+    ck_assert_str_eq(check_leaves("trace.*.bin", 1), "2047 0\n");
+}
+END_TEST
+
 START_TEST(calls_of_a_vfork_child_are_reported_as_lost)
 {
     build("processes.c");
@@ -88,6 +106,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, parent_and_child_have_a_trace_each, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, calls_that_look_alike_find_their_own_paths, 0, BUILD_VARIANTS);
     tcase_add_test(tests, calls_of_a_vfork_child_are_reported_as_lost);
     tcase_add_test(tests, failed_exec_is_taken_back);
     tcase_add_test(tests, fork_among_threads);
