@@ -49,6 +49,7 @@ prepare_run() {
 # Sets `command` to what writes flame.svg. It fails for a contender that keeps no call paths.
 prepare_drawing() {
     local fold
+    [[ $1 != paused ]] || return 1
     case $(contender_program "$1") in
     iflame | no-hooks) command=(iflame-report recorded/trace.bin -o flame.svg) && return ;;
     uftrace) fold="uftrace dump --flame-graph -d recorded/uftrace" ;;

@@ -1,36 +1,31 @@
 #!/bin/bash
-# Prints how often a diff of five runs against the next five finds a change that is not there, and one that is.
-# The runs of a side follow one another, as users make them. Run nothing else meanwhile.
+# Prints how often a diff of five runs against five finds a change that is not there, and one that is.
+# The sides take turns, as docs/diff.md advises; with --in-blocks, all of one side's runs come first.
+# Run nothing else meanwhile.
 #
-# Usage: tests/bench/diff.sh [--brief] [COMPARISONS]
+# Usage: tests/bench/diff.sh [--brief] [--in-blocks] [COMPARISONS]
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "$0")/common.sh"
+order=(before after before after before after before after before after)
+[[ ${1:-} != --in-blocks ]] || { order=(before before before before before after after after after after) && shift; }
 comparisons=${1:-100}
 ! $brief || comparisons=2
 export IFLAME_TIMELINE=off
 
-# record FOLDER COMMAND...
-record() {
-    rm -rf "$1"
-    mkdir "$1"
-    for _ in 1 2 3 4 5; do
-        IFLAME_OUTPUT=$1 "${@:2}" >/dev/null
-    done
-}
-
+# compare BEFORE_COMMAND AFTER_COMMAND
 compare() {
+    local -A commands=([before]=$1 [after]=$2)
+    rm -rf before after
+    for side in "${order[@]}"; do
+        IFLAME_OUTPUT=$side/ ${commands[$side]} >/dev/null
+    done
     iflame-report diff before after >report.txt 2>/dev/null
 }
 
-# Each side serves as AFTER and then as BEFORE.
 compare_with_itself() {
     local times=0 counts=0
-    record after "$@"
     for ((i = 0; i < comparisons; i++)); do
-        rm -rf before
-        mv after before
-        record after "$@"
-        compare
+        compare "$*" "$*"
         grep -q '^No change in time' report.txt || times=$((times + 1))
         grep -q '^No count changed' report.txt || counts=$((counts + 1))
     done
@@ -41,9 +36,7 @@ compare_with_itself() {
 compare_with_planted() {
     local names=(mix checksum chase) slowdowns=0 calls=0
     for ((i = 0; i < comparisons; i++)); do
-        record before ./stages
-        record after ./stages $((i % 3)) 20 1
-        compare
+        compare ./stages "./stages $((i % 3)) 20 1"
         ! grep -q "time of .${names[i % 3]}. went from .*(+" report.txt || slowdowns=$((slowdowns + 1))
         ! grep -q '^.lookup. is called once more' report.txt || calls=$((calls + 1))
     done

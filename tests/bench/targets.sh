@@ -37,22 +37,13 @@ peak_kilobytes() {
     cat usage
 }
 
-# build_each FOLDER COMMAND...
-# Runs the command on each of `inputs`, and leaves the processor seconds of them all in FOLDER/seconds.
-build_each() (
-    mkdir -p "$1"
-    cd "$1"
-    TIMEFORMAT='%3U + %3S'
-    { time for input in "${inputs[@]}"; do "$2" "$input" "${@:3}" 2>&3; done; } 3>&2 2>seconds
-)
-
 runtime_options() {
     sed 's/^/-Wl,/' "$build/runtime/dynamic.args"
     echo "$build/runtime/libiflame-dynamic.a"
 }
 
 # compare_builds WHAT OPTION...
-# The two sides run at once, so that the same noise reaches both.
+# The two sides take turns on each of `inputs`, and each one's best times are added up.
 compare_builds() {
     local same=(-g1 -finstrument-functions -fno-omit-frame-pointer) limit=()
     if [[ $family == gcc ]]; then
@@ -61,11 +52,16 @@ compare_builds() {
         same+=(-fdebug-info-for-profiling)
     fi
     [[ $2 == -c ]] || mapfile -t -O ${#same[@]} same < <(runtime_options)
-    build_each direct "$family" -O2 "${same[@]}" "${@:2}" &
-    build_each wrapped iflame-cc --iflame-compiler="$family" -O2 "${@:2}"
-    wait $!
-    print_row "The wrapper's processor time, to $family's with the same flags: $1" \
-        "($(<wrapped/seconds)) / ($(<direct/seconds))" times "${limit[@]}"
+    local input round direct=0 wrapped=0
+    for input in "${inputs[@]}"; do
+        best=()
+        for ((round = 0; round < (${#inputs[@]} > 1 ? rounds : 1); round++)); do
+            keep_best direct "$family" "$input" -O2 "${same[@]}" "${@:2}" -o built
+            keep_best wrapped iflame-cc "$input" --iflame-compiler="$family" -O2 "${@:2}" -o built
+        done
+        direct=$((direct + best[direct])) wrapped=$((wrapped + best[wrapped]))
+    done
+    print_row "The wrapper's time, to $family's with the same flags: $1" "$wrapped / $direct" times "${limit[@]}"
 }
 
 # clang's figures have no limit, since each of its files goes through the IR step.
