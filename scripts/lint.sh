@@ -28,7 +28,7 @@ jq -r '.[] | .directory + "/" + .file' build/tidy/compile_commands.json | xargs 
     sort >build/tidy/built
 files '*.c' | sort >build/tidy/all
 tidy() {
-    xargs -P "$(nproc)" -I {} clang-tidy --quiet {} "$@" 2>build/tidy/errors || { grep -v "warnings* generated" build/tidy/errors; exit 1; }
+    xargs -P "$(nproc)" -I {} clang-tidy --quiet {} "$@" 2>build/tidy/errors || { grep -v ' generated\.$' build/tidy/errors; exit 1; }
 }
 comm -12 build/tidy/all build/tidy/built | tidy -p build/tidy
 comm -23 build/tidy/all build/tidy/built |

@@ -16,5 +16,6 @@ scripts/build.sh build -Dtests=enabled -Dman=enabled -Dfleet=enabled
 status=0
 meson test -C build --no-rebuild --print-errorlogs "$@" || status=$?
 passed=$(grep -c '"result": "OK"' build/meson-logs/testlog.json || true)
-echo "$passed passed, $(($(wc -l <build/meson-logs/testlog.json) - passed)) failed"
+skipped=$(grep -c '"result": "SKIP"' build/meson-logs/testlog.json || true)
+echo "$passed passed, $skipped skipped, $(($(wc -l <build/meson-logs/testlog.json) - passed - skipped)) failed"
 exit "$status"
