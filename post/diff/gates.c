@@ -318,12 +318,13 @@ bool gates_failed(const struct gates *gates)
 void gates_print(const struct gates *gates, const struct diff *diff, FILE *out, size_t columns)
 {
     struct arena arena = {0};
-    for (const struct gate *gate = gates->items; gate < gates->items + gates->count; gate++) {
+    for (size_t i = 0; i < gates->count; i++) {
+        const struct gate *gate = &gates->items[i];
         print_wrapped(out, columns, 2, "%s", gate->outcome);
-        for (const struct fault *fault = gate->faults; fault < gate->faults + gate->fault_count; fault++)
+        for (size_t j = 0; j < gate->fault_count; j++)
             print_wrapped(out, columns, 4, "  %s: %s",
-                          diff_path_text(&arena, &diff->upright.view, fault->node),
-                          describe_values(&arena, gate, diff, &fault->change));
+                          diff_path_text(&arena, &diff->upright.view, gate->faults[j].node),
+                          describe_values(&arena, gate, diff, &gate->faults[j].change));
     }
     arena_deinit(&arena);
 }

@@ -79,9 +79,11 @@ static void join_sanitizer(uintptr_t installer)
 /* Has libc allocate. A diverted malloc is not run for it: the program's own may not be ready yet. */
 static void probe(void)
 {
+    /* Its declaration would let the compiler assume that it returns no block of ours. */
+    char *(*volatile duplicate)(const char *) = strdup;
     iflame_thread_mute();
     iflame_probe.running = true;
-    char *copy = strdup("");
+    char *copy = duplicate("");
     iflame_probe.running = false;
     struct definitions free = iflame_allocator_function_find(FUNCTION_free);
     uintptr_t release = free.exported ? free.exported : free.linked;

@@ -4,6 +4,7 @@ foreach name : ['cross', 'release']
     executable('test_' + name, name + '.c', dependencies: test_support, link_with: conformance_cases),
     env: test_env,
     suite: 'install',
+    priority: 1, # they are the longest
     timeout: 1200,
   )
 endforeach
