@@ -50,6 +50,8 @@ configure_file(input: 'intercepted.h.in', output: 'intercepted.h', configuration
 runtime_options = ['optimization=2', 'b_lto=false', 'b_coverage=false', 'b_pgo=off', 'b_sanitize=none']
 runtime_c_args = cc.get_supported_arguments(
   '-ffreestanding',
+  '-fasynchronous-unwind-tables', # exceptions pass through it, and a freestanding clang would leave them out
+  '-fno-ident', # a trace names the compilers that signed the program
   '-fno-stack-protector',
   '-fno-tree-loop-distribute-patterns',
   '-fno-plt',

@@ -50,7 +50,7 @@ START_TEST(every_process_has_the_facts_and_none_the_environment)
     }
     const char *info = run("iflame-report --info traces/*");
     assert_contains(info, "Tags        branch=a b, rev=x=2\n");
-    assert_contains(run("iflame-report --info traces/* | grep ^Compiler"), "GCC");
+    assert_contains(info, "Compiler    GCC");
     assert_contains(info, "Load        ");
 
     run("taskset -c $(taskset -cp $$ | sed 's/.*: //; s/[-,].*//') ./app");
