@@ -6,13 +6,15 @@ export class State {
   /** @param {Record<string, string>} defaults any other name has the default '' */
   constructor(defaults) {
     this.defaults = defaults;
-    this.values = new URLSearchParams(location.hash.slice(1));
+    this.fragment = location.hash;
+    this.values = new URLSearchParams(this.fragment.slice(1));
     /** @type {(() => void)[]} */
     this.listeners = [];
     this.timer = 0;
     addEventListener('hashchange', () => {
       clearTimeout(this.timer);
-      this.values = new URLSearchParams(location.hash.slice(1));
+      this.fragment = location.hash;
+      this.values = new URLSearchParams(this.fragment.slice(1));
       this.listeners.forEach((listener) => listener());
     });
   }
@@ -32,8 +34,15 @@ export class State {
     }
     // Browsers limit how often a page may change its URL.
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => history.replaceState(null, '', `#${this.values}`), URL_DELAY_MS);
+    this.timer = setTimeout(() => this.writeUrl(), URL_DELAY_MS);
     this.listeners.forEach((listener) => listener());
+  }
+
+  writeUrl() {
+    // The user has gone to another fragment, and its event is yet to come.
+    if (location.hash !== this.fragment) return;
+    history.replaceState(null, '', `#${this.values}`);
+    this.fragment = location.hash;
   }
 
   /** @param {string} name turns it from '' to '1', or back */
