@@ -215,8 +215,11 @@ void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t tick
     struct instant now = thread_time(thread, ticks);
     uint64_t start = stretch_start(frame);
     uint64_t waited = stop_timed(thread, frame, now.own);
-    if (LIKELY(start))
+    if (LIKELY(start)) {
         iflame_timeline_call(thread, frame->node, start, now.ticks);
+        /* The estimated cost of a pause can exceed the call around it, and readers take 0 for no call. */
+        frame->elapsed += !frame->elapsed && !thread->suspended;
+    }
     iflame_slowest_note(thread, frame);
     struct details *details = frame->node->details;
     uint64_t calls = (uint64_t)frame->skipped + 1;
