@@ -29,7 +29,7 @@ UNHOOKED static long cpu_ms(void)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are statements */
 #define SPIN(rounds)                                                                                         \
-    for (long round = 0; round < (rounds); round++)                                                          \
+    for (long left = (rounds); left > 0; left--)                                                             \
     sink = sink * 3 + 1
 
 #define BURN(milliseconds)                                                                                   \
