@@ -1,5 +1,7 @@
 #!/bin/sh
 # Checks the layout of all code and lints it, tests too. Run tests/run.sh first, for the npm packages.
+#
+# Usage: scripts/lint.sh [--thorough]
 set -eu
 cd "$(dirname "$0")/.."
 scripts/setup.sh lint
@@ -27,8 +29,12 @@ jq 'unique_by(.file)' build/clang/compile_commands.json >build/tidy/compile_comm
 jq -r '.[] | .directory + "/" + .file' build/tidy/compile_commands.json | xargs realpath --relative-to=. |
     sort >build/tidy/built
 files '*.c' | sort >build/tidy/all
+# At the analyzer's own limit of states in a function, it takes longer than all the builds.
+states=10000
+[ "${1:-}" != --thorough ] || states=225000
 tidy() {
-    xargs -P "$(nproc)" -I {} clang-tidy --quiet {} "$@" 2>build/tidy/errors || { grep -v ' generated\.$' build/tidy/errors; exit 1; }
+    xargs -P "$(nproc)" -I {} clang-tidy --quiet --extra-arg=-Xclang --extra-arg=-analyzer-config --extra-arg=-Xclang \
+        --extra-arg=max-nodes=$states {} "$@" 2>build/tidy/errors || { grep -v ' generated\.$' build/tidy/errors; exit 1; }
 }
 comm -12 build/tidy/all build/tidy/built | tidy -p build/tidy
 comm -23 build/tidy/all build/tidy/built |

@@ -14,7 +14,7 @@ test='check curl openssl git bsdutils procps strace dwz duktape-dev libtcc-dev
     make cmake autoconf automake libtool ccache googletest nlohmann-json3-dev python3-dev
     gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
     jq linux-perf libjemalloc2 valgrind protobuf-compiler golang-github-google-pprof-dev libdevel-nytprof-perl
-    qemu-user chromium libxml2-utils fonts-dejavu-core'
+    qemu-user chromium-headless-shell libxml2-utils fonts-dejavu-core'
 lint='check clang clang-format clang-tidy duktape-dev git jq libmpich-dev libstb-dev libtcc-dev nlohmann-json3-dev shellcheck'
 bench='binutils clang duktape-dev heaptrack jq libclang-rt-dev libdevel-nytprof-perl libstb-dev linux-perf llvm
     nlohmann-json3-dev time uftrace valgrind'

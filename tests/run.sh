@@ -1,9 +1,15 @@
 #!/bin/sh
 # Installs what is missing, builds in build/, and runs every test.
 #
-# Usage: tests/run.sh [MESON-TEST-OPTION...]    for example: tests/run.sh --suite runtime
+# Usage: tests/run.sh [--thorough] [MESON-TEST-OPTION...]    for example: tests/run.sh --suite runtime
+# --thorough tries every combination of compiler, linker and flags, where a few usually stand for the rest.
 set -eu
 cd "$(dirname "$0")/.."
+
+if [ "${1:-}" = --thorough ]; then
+    export TEST_THOROUGH=1
+    shift
+fi
 
 scripts/setup.sh test
 scripts/influxdb.sh fetch

@@ -91,11 +91,14 @@ static void judge(const char *name, const char *label)
     ck_assert_msg(strcmp(got, expected) == 0, "%s: expected\n%sbut got\n%s", label, expected, got);
 }
 
-static void judge_under_samplers(const char *name, const struct target *target, const char *label)
+/* Unless thorough, each level of optimization takes one sampler. */
+static void judge_under_samplers(const char *name, const struct target *target, int level, const char *label)
 {
     static const char *const settings[] = {"IFLAME_SAMPLER=timer", "IFLAME_SAMPLER=perf IFLAME_UNWIND=dwarf"};
     /* An emulator has only the timer. */
     for (int i = 0; i < LENGTH(settings) && !*target->runner; i++) {
+        if (!is_thorough() && i != (level > 0))
+            continue;
         run("rm -f trace*.bin && IFLAME_SAMPLE=9973 %s ./prog", settings[i]);
         judge(name, text("%s with %s", label, settings[i]));
     }
@@ -116,7 +119,7 @@ void check_case(const char *name, const struct target *target, int level)
     } else {
         ck_assert_msg(outcome.status == 0, "%s exited %d:\n%.3000s", label, outcome.status, outcome.err);
         judge(name, label);
-        judge_under_samplers(name, target, label);
+        judge_under_samplers(name, target, level, label);
     }
     ck_assert_int_eq(chdir(".."), 0);
 }

@@ -1,4 +1,5 @@
-/* Every conformance case, under the compilers in $TEST_CC and $TEST_CXX. */
+/* Every conformance case, under the compilers in $TEST_CC and $TEST_CXX, at -O0 and -O2. A second version
+ * of clang takes only -O2 unless thorough. */
 #include "tests/conformance/cases.h"
 #include "tests/support/harness.h"
 
@@ -12,5 +13,8 @@ START_TEST(case_gives_its_calls)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, case_gives_its_calls, 0, case_count() * 2);
+    bool both_levels = is_thorough() || !strstr(getenv("TEST_CC"), "clang-");
+    for (int i = 0; i < case_count() * 2; i++)
+        if (i % 2 || both_levels)
+            tcase_add_loop_test(tests, case_gives_its_calls, i, i + 1);
 }

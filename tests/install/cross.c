@@ -17,7 +17,7 @@ static void cross_install(const char *family, const char *triple)
                text("[binaries]\nc = '%s-gcc'\nar = '%s-ar'\nstrip = '%s-strip'\n"
                     "[host_machine]\nsystem = 'linux'\ncpu_family = '%s'\ncpu = '%s'\nendian = 'little'\n",
                     triple, triple, triple, family, family));
-    run("meson setup build \"$SOURCE_ROOT\" --cross-file cross.ini -Dreport=false "
+    run("meson setup build \"$SOURCE_ROOT\" --cross-file cross.ini -Dreport=false -Ddebug=false "
         "--prefix \"$PWD/prefix\" --libdir lib && meson install -C build");
 }
 
@@ -55,7 +55,7 @@ START_TEST(aarch64_passes_the_conformance_cases)
     use_emulated_wrappers(&target);
     run("ln -s \"$(command -v ld.lld)\" bin/aarch64-linux-gnu-ld.lld");
     for (int i = 0; i < case_count(); i++)
-        for (int level = 0; level <= 2 && !case_has(case_name(i), "x86-only"); level += 2)
+        for (int level = is_thorough() ? 0 : 2; level <= 2 && !case_has(case_name(i), "x86-only"); level += 2)
             check_case(case_name(i), &target, level);
 
     for (int is_static = 0; is_static <= 1; is_static++) {

@@ -14,8 +14,12 @@ static void make_repository(void)
 
 static void install_and_use(void)
 {
-    run("meson setup build source --prefix \"$PWD/first\" --libdir lib -Dtests=disabled -Dbuildtype=debug && "
-        "meson install -C build && rm -rf origin source build && mv first 'moved prefix'");
+    /* With the same commands as in the main build, ccache can supply the objects. */
+    run("export CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1 && "
+        "werror=$(grep -q ' -Werror ' \"$BUILD_ROOT/compile_commands.json\" && echo true || echo false) && "
+        "meson setup source/build source --prefix \"$PWD/first\" --libdir lib -Dtests=disabled "
+        "-Dwerror=$werror && "
+        "meson install -C source/build && rm -rf origin source && mv first 'moved prefix'");
     write_file("app.c", "#include <iflame.h>\n#include <unistd.h>\n"
                         "static int twice(int x) { return usleep(20000) + 2 * x; }\n"
                         "int main(void) { iflame_fiber_switch(0); return twice(1) + twice(2) - 6; }\n");

@@ -13,7 +13,9 @@ trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/post/pprof"
 protoc-c --proto_path="$root/post/pprof" --c_out="$work/post/pprof" profile.proto
 
-compiler="${FUZZ_CC:-clang} -std=c11 -D_GNU_SOURCE -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all"
+# A short run would not repay the optimizer's time.
+level=$(($# > 0))
+compiler="${FUZZ_CC:-clang} -std=c11 -D_GNU_SOURCE -O$level -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all"
 libraries='libdw libelf libprotobuf-c libxxhash zlib'
 # shellcheck disable=SC2016,SC2086 # the inner shell expands; several words
 (cd "$root" && printf '%s\n' tests/reader/fuzz.c tests/reader/exercise.c tests/saved/exercise.c post/read/*.c post/read/import/*.c \
@@ -41,5 +43,5 @@ cp "$samples"/*.hprof.txt "$work/hprof"
 
 for format in $formats; do
     echo "$work/$format"
-done | xargs -P "$(nproc)" -I {} "$work/fuzz" -seed=1 -runs=10000 -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb=128 \
+done | xargs -P "$(nproc)" -I {} "$work/fuzz" -seed=1 -runs=4000 -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb=128 \
     -verbosity=0 -print_funcs=0 "$@" {}

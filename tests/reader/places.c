@@ -169,7 +169,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_function_is_one_frame_with_hooks_or_without, 0, LENGTH(builds));
+    add_variants(tests, a_function_is_one_frame_with_hooks_or_without, LENGTH(builds), 2, 4);
     tcase_add_loop_test(tests, stubs_are_named_for_their_targets, 0, 4);
     tcase_add_loop_test(tests, a_stripped_librarys_stub_is_the_profilers, 0, 2);
     tcase_add_test(tests, a_rebuilt_module_names_nothing);

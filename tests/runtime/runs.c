@@ -11,8 +11,15 @@ void build_variant(int variant, const char *source)
         {"IFLAME_CC=clang IFLAME_CXX=clang++", ""},
         {"IFLAME_CC=gcc IFLAME_CXX=g++", "-static"},
     };
-    run("%s %s " PROGRAM_FLAGS " %s -o app " PROGRAMS "%s", settings[variant][0],
-        strstr(source, ".cpp") ? "iflame-c++" : "iflame-cc", settings[variant][1], source);
+    const char *command =
+        text("%s %s " PROGRAM_FLAGS " %s -o app " PROGRAMS "%s", settings[variant][0],
+             strstr(source, ".cpp") ? "iflame-c++" : "iflame-cc", settings[variant][1], source);
+    /* Later tests take a copy, unless the build uses a file of this one. */
+    const char *kept = text("'%s/app %d %s'", shared_folder(), variant, source);
+    if (strstr(source, ".o") || strstr(source, ".so"))
+        run("%s", command);
+    else
+        run("if [ -e %s ]; then rm -f app && cp %s app; else %s && cp app %s; fi", kept, kept, command, kept);
 }
 
 void build(const char *source)

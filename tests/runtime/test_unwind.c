@@ -105,14 +105,14 @@ END_TEST
 START_TEST(aarch64_has_true_chains)
 {
     static const char *const compilers[] = {
-        CROSS_CC " -O0",
         CROSS_CC " -fomit-frame-pointer -static",
         /* gcc 12's libgcc, which gives the truth here, crashes in what gcc itself signs. */
         "clang-19 --target=aarch64-linux-gnu -mbranch-protection=standard",
+        CROSS_CC " -O0",
         ("clang-19 --target=aarch64-linux-gnu -mbranch-protection=pac-ret+b-key " FRAME_POINTERS),
     };
     const char *unwinder = compile_unwinder(CROSS_CC);
-    for (int i = 0; i < LENGTH(compilers); i++)
+    for (int i = 0; i < (is_thorough() ? LENGTH(compilers) : 2); i++)
         assert_right_everywhere(compilers[i], unwinder, EMULATOR);
     assert_stacks_unwind(CROSS_CC " -mbranch-protection=standard", unwinder, FAST_EMULATOR);
 }
@@ -128,7 +128,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, every_instruction_has_its_true_chain, 0, 16);
+    /* Every pair of its four choices occurs among these. */
+    add_variants(tests, every_instruction_has_its_true_chain, 16, 0, 7, 11, 13, 14);
     tcase_add_loop_test(tests, other_ways_to_build_have_true_chains, 0, LENGTH(other_builds));
     tcase_add_loop_test(tests, unusual_stacks_unwind_and_false_ones_do_no_harm, 0, 3);
     tcase_add_test(tests, an_old_glibc_unwinds_what_was_there_at_the_start);

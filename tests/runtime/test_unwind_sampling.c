@@ -56,6 +56,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_chain_through_a_library_is_whole, 0, 2 * BUILD_VARIANTS);
+    add_variants(tests, the_chain_through_a_library_is_whole, 2 * BUILD_VARIANTS, 0, 2, 4);
     tcase_add_loop_test(tests, dlopen_and_malloc_in_other_threads_do_no_harm, 0, 2);
 }

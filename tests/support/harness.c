@@ -125,6 +125,25 @@ void check_contains(const char *haystack, const char *needle, int wanted, const 
                   needle, wanted ? "missing from" : "in", haystack);
 }
 
+bool is_thorough(void)
+{
+    return getenv("TEST_THOROUGH") != NULL;
+}
+
+void add_listed_variants(TCase *tests, const TTest *test, int count, const int *usual)
+{
+    if (is_thorough())
+        tcase_add_loop_test(tests, test, 0, count);
+    else
+        for (; *usual >= 0; usual++)
+            tcase_add_loop_test(tests, test, *usual, *usual + 1);
+}
+
+const char *shared_folder(void)
+{
+    return scratch_root;
+}
+
 static void enter_scratch_folder(void)
 {
     char *folder = (char *)text("%s/XXXXXX", scratch_root);

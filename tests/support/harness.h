@@ -7,6 +7,7 @@
 #define IFLAME_TESTS_HARNESS_H
 
 #include <check.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -15,6 +16,18 @@
 
 /* Each test program defines this, and adds its tests to `tests`. */
 void add_tests(TCase *tests);
+
+/* Whether tests/run.sh was given --thorough. Otherwise a test with many costly variants, such as each
+ * compiler with each linker, takes a few that cover every part. */
+bool is_thorough(void);
+
+/* Adds a test that runs with _i from 0 to below `count` if thorough, and else with the values that follow. */
+#define add_variants(tests, test, count, ...)                                                                \
+    add_listed_variants(tests, test, count, (const int[]){__VA_ARGS__, -1})
+void add_listed_variants(TCase *tests, const TTest *test, int count, const int *usual);
+
+/* A folder that all the tests of one program share. */
+const char *shared_folder(void);
 
 struct outcome {
     int status; /* the exit status, or 128 plus the signal */

@@ -16,7 +16,9 @@ const OFFLINE = [
 
 function findChromium() {
   const folders = process.env.PATH.split(delimiter);
-  const paths = ['chromium', 'chromium-browser'].flatMap((name) => folders.map((folder) => join(folder, name)));
+  // The first has no windows to set up, and so opens a page in half the time.
+  const names = ['chromium-headless-shell', 'chromium', 'chromium-browser'];
+  const paths = names.flatMap((name) => folders.map((folder) => join(folder, name)));
   const path = process.env.CHROMIUM ?? paths.find(existsSync);
   assert.ok(path, 'chromium is not on PATH: install it, or name it in $CHROMIUM');
   return path;

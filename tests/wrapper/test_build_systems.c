@@ -110,10 +110,10 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_for_both(tests, make_builds);
-    add_for_both(tests, cmake_builds_with_makefiles);
-    add_for_both(tests, cmake_builds_with_ninja_and_response_files);
-    add_for_both(tests, meson_builds);
-    add_for_both(tests, autoconf_and_libtool_build);
+    add_for_either(tests, cmake_builds_with_makefiles, GCC);
+    add_for_either(tests, cmake_builds_with_ninja_and_response_files, CLANG);
+    add_for_either(tests, meson_builds, CLANG);
+    add_for_either(tests, autoconf_and_libtool_build, GCC);
     add_for_all(tests, precompiled_headers_are_used);
     add_for_both(tests, ccache_stores_objects_and_sees_settings);
 }

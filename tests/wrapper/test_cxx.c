@@ -118,5 +118,5 @@ void add_tests(TCase *tests)
     add_for_all(tests, the_standard_library_can_be_instrumented);
     add_for_both(tests, thunks_are_not_calls);
     add_for_all(tests, constructors_and_destructors_count_once);
-    add_for_both(tests, builds_a_user_of_nlohmann_json);
+    add_for_either(tests, builds_a_user_of_nlohmann_json, GCC);
 }

@@ -32,5 +32,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    add_for_both(tests, samples_pass_and_are_counted);
+    add_for_either(tests, samples_pass_and_are_counted, CLANG);
 }

@@ -211,10 +211,10 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, executables_record, 0, BOTH_WITH_EACH_LINKER);
-    tcase_add_loop_test(tests, shared_libraries_record, 0, BOTH_WITH_EACH_LINKER);
-    tcase_add_loop_test(tests, libraries_with_unversioned_references_link, 0, BOTH_WITH_EACH_LINKER);
-    tcase_add_loop_test(tests, plain_links_are_refused, 0, BOTH_WITH_EACH_LINKER);
+    add_variants(tests, executables_record, BOTH_WITH_EACH_LINKER, 0, 3, 5, 6);
+    add_variants(tests, shared_libraries_record, BOTH_WITH_EACH_LINKER, 1, 2, 4, 7);
+    add_variants(tests, libraries_with_unversioned_references_link, BOTH_WITH_EACH_LINKER, 0, 3, 5, 6);
+    add_variants(tests, plain_links_are_refused, BOTH_WITH_EACH_LINKER, 1, 2, 4, 7);
     tcase_add_loop_test(tests, identical_functions_stay_apart, 2,
                         BOTH_WITH_EACH_LINKER); /* bfd never folds */
     add_for_all(tests, link_time_optimization_records);

@@ -12,9 +12,11 @@ enum toolchain { GCC, CLANG, NEWER_CLANG, TOOLCHAIN_COUNT };
 /* Makes the wrappers use a toolchain, and names its plain compilers in $PLAIN_CC and $PLAIN_CXX. */
 void use_toolchain(int toolchain);
 
-/* Adds a test that runs once for each toolchain, or for gcc and one clang, with the toolchain in _i. */
-#define add_for_all(tests, test) tcase_add_loop_test(tests, test, GCC, TOOLCHAIN_COUNT)
+/* Adds a test that runs for gcc and one clang, with the toolchain in _i. The first takes the newer clang, and
+ * both if thorough. The last is for a costly test, which takes only `usual` unless thorough. */
+#define add_for_all(tests, test) add_variants(tests, test, TOOLCHAIN_COUNT, GCC, NEWER_CLANG)
 #define add_for_both(tests, test) tcase_add_loop_test(tests, test, GCC, NEWER_CLANG)
+#define add_for_either(tests, test, usual) add_variants(tests, test, NEWER_CLANG, usual)
 
 /* Writes main.c and work.c, which together make the calls in SAMPLE_CALLS. */
 void write_sample(void);
