@@ -13,7 +13,8 @@ START_TEST(case_gives_its_calls)
 
 void add_tests(TCase *tests)
 {
-    bool both_levels = is_thorough() || !strstr(getenv("TEST_CC"), "clang-");
+    const char *compiler = getenv("TEST_CC");
+    bool both_levels = is_thorough() || !compiler || !strstr(compiler, "clang-");
     for (int i = 0; i < case_count() * 2; i++)
         if (i % 2 || both_levels)
             tcase_add_loop_test(tests, case_gives_its_calls, i, i + 1);
