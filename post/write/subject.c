@@ -23,19 +23,30 @@ static bool is_listed(const char *const *names, size_t count, const char *name)
     return false;
 }
 
+/* Whether `name` is `wanted` in a namespace or class. */
+static bool is_qualified(const char *name, const char *wanted)
+{
+    size_t length = strlen(name), tail = strlen(wanted) + strlen("::");
+    return length > tail && strncmp(name + length - tail, "::", 2) == 0 &&
+           strcmp(name + length - tail + 2, wanted) == 0;
+}
+
 static void refuse(const struct functions *functions, const char *option, const char *wanted,
                    struct error *error)
 {
     struct arena arena = {0};
     const char *listed[SUGGESTIONS_MAX];
     const char *similar = NULL;
-    for (size_t i = 0, found = 0; i < functions->count && found < SUGGESTIONS_MAX; i++) {
-        const char *name = functions->items[i].name;
-        if (strcasestr(name, wanted) && !is_listed(listed, found, name)) {
-            similar = arena_join(&arena, similar, ", ", name);
-            listed[found++] = name;
+    size_t found = 0;
+    for (int is_loose = 0; is_loose <= 1; is_loose++)
+        for (size_t i = 0; i < functions->count && found < SUGGESTIONS_MAX; i++) {
+            const char *name = functions->items[i].name;
+            bool matches = is_loose ? strcasestr(name, wanted) != NULL : is_qualified(name, wanted);
+            if (matches && !is_listed(listed, found, name)) {
+                similar = arena_join(&arena, similar, ", ", name);
+                listed[found++] = name;
+            }
         }
-    }
     fail(error,
          similar ? arena_print(&arena, "Give a whole name, such as: %s", similar)
                  : "The table lists the functions that were recorded.",

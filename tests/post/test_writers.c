@@ -75,6 +75,14 @@ START_TEST(callers_share_out_the_calls_and_the_total)
                     "no function named 'LEA' was recorded\nGive a whole name, such as: leaf\n");
 }
 
+START_TEST(a_name_without_its_namespace_is_suggested_first)
+{
+    sample_add("main/lib::parser::next", 1, 9000);
+    sample_add("main/lib::parse", 1, 1000);
+    sample.options.function = "parse";
+    assert_contains(sample_write(write_callers), "such as: lib::parse, lib::parser::next\n");
+}
+
 START_TEST(unknown_is_never_zero)
 {
     sample_add("counted", 5, UNKNOWN);
@@ -184,6 +192,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_long_name_loses_its_template_arguments_first);
     tcase_add_test(tests, the_tree_puts_the_heaviest_first);
     tcase_add_test(tests, callers_share_out_the_calls_and_the_total);
+    tcase_add_test(tests, a_name_without_its_namespace_is_suggested_first);
     tcase_add_test(tests, unknown_is_never_zero);
     tcase_add_test(tests, sums_stop_at_the_greatest_number);
     for (int i = 0; i < (int)writer_count; i++)
