@@ -105,6 +105,15 @@ START_TEST(a_run_without_hooks_gives_the_plain_time)
                                    "# Predicted: ~1.22 times, with 5,000,000 calls");
 }
 
+START_TEST(few_calls_are_not_charged_for_the_sampler)
+{
+    count("short", 1000, 1000);
+    count("long", 1, 1030 * MILLION);
+    counted_run->overhead_ns += 100 * MILLION;
+    assert_contains(suggest(0), "# Before: ~1.13 times, with 1,001 calls at ~176 ns each\n");
+    assert_contains(suggest(1.1), "# Predicted: ~1.13 times");
+}
+
 START_TEST(a_name_counts_all_that_it_covers)
 {
     count("lone", 30 * MILLION, 530 * MILLION);
@@ -193,6 +202,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_fewest_names_meet_the_target);
     tcase_add_test(tests, waits_change_nothing);
     tcase_add_test(tests, a_run_without_hooks_gives_the_plain_time);
+    tcase_add_test(tests, few_calls_are_not_charged_for_the_sampler);
     tcase_add_test(tests, a_name_counts_all_that_it_covers);
     tcase_add_test(tests, only_what_the_wrapper_can_exclude_is_named);
     tcase_add_test(tests, gcc_keeps_the_implicit_members_of_a_template);

@@ -22,6 +22,10 @@ static const double cold_call_surcharge = 0.25;
 static const double call_site_share = 0.25;
 static const double most_call_site_time = 0.5;
 
+/* Where calls are few, most of the overhead is the sampler's. A call is charged at most this many times the
+ * calibrated cost of a timed one, and what is left stays whatever is excluded. */
+static const double most_call_cost = 4;
+
 enum { ENOUGH_SAMPLES = 100 };
 
 /* What the recorder has to do in a run. */
@@ -203,6 +207,8 @@ bool forecast_init(struct forecast *forecast, const struct view *view, const str
         counted.overhead_ns * program_ns / (program_ns + (double)counted.sums.values[METRIC_PREEMPTED_NS]);
     const struct load load = load_without(forecast, 0);
     double calls_ns = program_ns + hooks_ns - hookless_ns - cost_beside_calls(forecast, &load);
-    forecast->call_ns = fmax(calls_ns / calls, counted.counted_cost_ns);
+    forecast->call_ns =
+        fmax(fmin(calls_ns / calls, counted.timed_cost_ns * most_call_cost), counted.counted_cost_ns);
+    forecast->fixed_ns += fmax(calls_ns - calls * forecast->call_ns, 0);
     return true;
 }
