@@ -3,7 +3,7 @@ foreach name : ['command', 'matching', 'statistics']
     'diff-' + name,
     executable('test-diff-' + name, name + '.c', dependencies: [post, test_support]),
     env: test_env,
-    suite: 'diff',
+    suite: name == 'statistics' ? ['diff', 'workloads'] : 'diff',
     timeout: 1200,
   )
 endforeach

@@ -10,7 +10,7 @@ foreach name : ['support', 'shape', 'properties', 'writers', 'shares', 'join', '
       dependencies: [command, test_support],
     ),
     env: test_env,
-    suite: 'post',
+    suite: name in ['shares', 'sampled_views'] ? ['post', 'workloads'] : 'post',
     timeout: 300,
   )
 endforeach

@@ -13,7 +13,7 @@ foreach name : ['damage', 'fixtures', 'heaps', 'identity', 'placement', 'places'
     name,
     executable('test-' + name, name + '.c', link_with: reader_test_support, dependencies: [post, test_support]),
     env: test_env,
-    suite: 'reader',
+    suite: name in ['places', 'sites'] ? ['reader', 'workloads'] : 'reader',
     timeout: 600,
   )
 endforeach
