@@ -1,6 +1,7 @@
 #include "post/diff/findings.h"
 
 #include "post/diff/comparison.h"
+#include "post/diff/schedule.h"
 #include "post/diff/wording.h"
 
 #include <math.h>
@@ -321,6 +322,11 @@ void describe_noise(struct diff *diff)
             &diff->noise, &diff->arena,
             "Noise is judged by the spread of %zu and %zu runs, corrected for the number of frames tested.",
             counts[BEFORE], counts[AFTER]);
+    if (!is_exact && find_schedule(diff) == SCHEDULE_TURNS)
+        sentences_add(
+            &diff->noise, &diff->arena,
+            "Sides that take turns can each keep to one core, and cores can differ in speed. If one "
+            "is enough for the program, start every run with 'taskset -c 0'.");
     if (diff_knows(diff, METRIC_CALLS))
         describe_count_noise(diff);
     describe_reach(diff);

@@ -10,6 +10,7 @@ post_sources += files(
   'likeness.c',
   'matching.c',
   'noise.c',
+  'schedule.c',
   'table.c',
   'wording.c',
   'writers.c',

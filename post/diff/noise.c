@@ -3,6 +3,7 @@
 #include "post/diff/noise.h"
 
 #include "post/diff/comparison.h"
+#include "post/diff/schedule.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -146,6 +147,7 @@ void noise_init(struct noise *noise, const struct layout *layout, enum metric me
         .is_share = diff_is_share(layout->diff, metric),
         .all_sampled = !is_time(metric),
         .crowding = find_crowding(layout->view),
+        .shares_phases = find_schedule(layout->diff) == SCHEDULE_TURNS_ON_ONE_CPU,
         .hooks_share = find_hooks_share(layout),
         .hook_levels = find_hook_levels(layout),
     };
@@ -219,12 +221,13 @@ struct gauge noise_gauge(const struct noise *noise, size_t row, bool total, cons
     if (metric_is_exact(noise->metric))
         return (struct gauge){levels, 0, slope_error, 0, count_drift};
     bool is_rough = levels == noise->hook_levels;
+    double lasting = is_rough ? rough_drift : drift;
     return (struct gauge){
         .levels = levels,
         .slope = noise->is_share ? 0 : running_part(noise, &sums),
         .slope_error =
             slope_error * (noise->is_share ? 1 : fmax(least_following, running_part(noise, &sums))),
         .side_error = is_rough ? rough_side_error : side_error,
-        .drift = (is_rough ? rough_drift : drift) + noise->crowding,
+        .drift = (noise->shares_phases ? 0 : lasting) + noise->crowding,
     };
 }

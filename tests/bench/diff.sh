@@ -1,11 +1,14 @@
 #!/bin/bash
 # Prints how often a diff of five runs against five finds a change that is not there, and one that is.
-# The sides take turns, as docs/diff.md advises; with --in-blocks, all of one side's runs come first.
+# The sides take turns on one core, as docs/diff.md advises. With --any-core they are not pinned, and with --in-blocks
+# all of one side's runs come first.
 # Run nothing else meanwhile.
 #
-# Usage: tests/bench/diff.sh [--brief] [--in-blocks] [COMPARISONS]
+# Usage: tests/bench/diff.sh [--brief] [--any-core] [--in-blocks] [COMPARISONS]
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "$0")/common.sh"
+pin=(taskset -c "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)")
+[[ ${1:-} != --any-core ]] || { pin=() && shift; }
 order=(before after before after before after before after before after)
 [[ ${1:-} != --in-blocks ]] || { order=(before before before before before after after after after after) && shift; }
 comparisons=${1:-100}
@@ -17,7 +20,8 @@ compare() {
     local -A commands=([before]=$1 [after]=$2)
     rm -rf before after
     for side in "${order[@]}"; do
-        IFLAME_OUTPUT=$side/ ${commands[$side]} >/dev/null
+        # shellcheck disable=SC2086 # several words
+        IFLAME_OUTPUT=$side/ "${pin[@]}" ${commands[$side]} >/dev/null
     done
     iflame-report diff before after >report.txt 2>/dev/null
 }

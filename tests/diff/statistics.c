@@ -17,10 +17,11 @@ struct world {
     bool extra_call;    /* of function 7 */
     bool one_dominates; /* function 0 is most of the program */
     bool crowded_after; /* AFTER waits for a processor as long as it runs */
+    uint32_t turn_cpus; /* if not 0, the sides take turns, and may use this many processors */
 };
 
 struct tally {
-    int any_time, any_count, found, whole, others;
+    int any_time, any_count, found, whole, others, told_to_pin;
 };
 
 static double uniform(uint64_t *seed)
@@ -88,9 +89,13 @@ static void simulate(struct diff_run *runs, struct profile *profile, const struc
 {
     static const double persistence = 0.7;
     double level = world->swing * normal(seed);
-    for (int i = 0; i < 2 * RUNS; i++) {
+    for (int step = 0; step < 2 * RUNS; step++) {
+        int i = world->turn_cpus ? step % 2 * RUNS + step / 2 : step;
         level = persistence * level + sqrt(1 - persistence * persistence) * world->swing * normal(seed);
         struct run *run = profile_add_run(profile, "simulated");
+        run->host = "host";
+        run->start_unix_ns = 1 + step;
+        run->cpu_count = world->turn_cpus ? world->turn_cpus : 1;
         run->sampling.hz = 1000;
         run->timed_cost_ns = 30 * exp(level + 0.03 * normal(seed));
         runs[i] = (struct diff_run){.run = run, .timed_run = run, .divisor = 1};
@@ -127,6 +132,8 @@ static void count_verdicts(struct tally *tally, const struct diff *diff, const s
     tally->any_time += any_time;
     tally->any_count += any_count;
     tally->others += others;
+    for (size_t i = 0; i < diff->noise.count; i++)
+        tally->told_to_pin += strstr(diff->noise.items[i], "taskset") != NULL;
     tally->whole += (world->extra_call ? whole->calls.verdict : whole->total.verdict) == VERDICT_MORE;
 }
 
@@ -156,6 +163,7 @@ static const struct world unchanged[] = {
     {.swing = 0.15, .slowed = NOBODY},
     {.swing = 0.15, .slowed = NOBODY, .one_dominates = true},
     {.swing = 0.05, .slowed = NOBODY, .crowded_after = true},
+    {.swing = 0.15, .slowed = NOBODY, .turn_cpus = 1},
 };
 
 START_TEST(a_program_seldom_differs_from_itself)
@@ -163,6 +171,17 @@ START_TEST(a_program_seldom_differs_from_itself)
     const struct tally tally = try_world(unchanged[_i]);
     ck_assert_int_le(tally.any_time, 5);
     ck_assert_int_eq(tally.any_count, 0);
+    ck_assert_int_eq(tally.told_to_pin, 0);
+}
+END_TEST
+
+START_TEST(turns_show_more_on_one_core_than_on_any)
+{
+    struct world world = {.swing = 0.15, .slowed = 2, .slowdown = 1.12, .turn_cpus = 2};
+    const struct tally unpinned = try_world(world);
+    world.turn_cpus = 1;
+    ck_assert_int_gt(try_world(world).found, unpinned.found);
+    ck_assert_int_eq(unpinned.told_to_pin, TRIALS);
 }
 END_TEST
 
@@ -281,5 +300,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, one_call_is_always_found_though_another_count_varies);
     tcase_add_loop_test(tests, a_callers_change_leaves_out_its_preemption, BEFORE, SIDE_COUNT);
     tcase_add_test(tests, one_time_slice_is_no_finding_in_a_lone_run_that_was_preempted);
+    tcase_add_test(tests, turns_show_more_on_one_core_than_on_any);
     tcase_add_test(tests, margins_are_just_above_students_quantiles);
 }

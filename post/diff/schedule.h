@@ -1,0 +1,17 @@
+/* In what order, and where, the runs of a diff were made. */
+#ifndef IFLAME_POST_DIFF_SCHEDULE_H
+#define IFLAME_POST_DIFF_SCHEDULE_H
+
+#include "post/diff/diff.h"
+
+enum schedule {
+    SCHEDULE_OTHER, /* or unknown */
+    /* Linux tends to start each process on another core than the last, so each side can have its own. */
+    SCHEDULE_TURNS,
+    /* The machine's slow phases fall on both sides alike. */
+    SCHEDULE_TURNS_ON_ONE_CPU,
+};
+
+enum schedule find_schedule(const struct diff *diff);
+
+#endif
