@@ -1,5 +1,7 @@
 #include "post/diff/schedule.h"
 
+#include "post/support/numbers.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,12 +15,12 @@ struct start {
 static int compare_starts(const void *left, const void *right)
 {
     const struct start *first = left, *second = right;
-    return (first->unix_ns > second->unix_ns) - (first->unix_ns < second->unix_ns);
+    return compare_numbers(first->unix_ns, second->unix_ns);
 }
 
 static bool has_known_start(const struct run *run, const char *host)
 {
-    return run->start_unix_ns && run->saved.merged_runs <= 1 && run->host && strcmp(run->host, host) == 0;
+    return run->start_unix_ns && run_merged_count(run) == 1 && run->host && strcmp(run->host, host) == 0;
 }
 
 enum schedule find_schedule(const struct diff *diff)
