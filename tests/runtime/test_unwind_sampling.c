@@ -47,7 +47,8 @@ START_TEST(dlopen_and_malloc_in_other_threads_do_no_harm)
         run(LIBRARY "-shared -Wl,-Bsymbolic -DFRAME_BYTES=%d -o %d.so", 200 * i, i);
     build(_i ? "unwind_host.c ./library.so --iflame-no-hooks" : "unwind_host.c ./library.so");
     for (int way = 0; way < 4; way++) {
-        record(way, "among_others 500 ./1.so ./2.so");
+        /* The timer fires only at a tick, and a thread among busy ones is running at few of them. */
+        record(way, text("among_others %d ./1.so ./2.so", way % 2 ? 1500 : 500));
         ck_assert_double_gt(share("among_others;" CHAIN " ", "among_others"), 0.8);
         ck_assert_double_gt(share("load_and_unload;.*dl(open|close)", "."), 0);
     }
