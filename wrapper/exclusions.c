@@ -67,6 +67,13 @@ bool excludes_function(struct exclusions *exclusions, const char *linkage_name)
     return excluded;
 }
 
+bool note_lost_hooks(struct exclusions *exclusions, const char *linkage_name)
+{
+    size_t known = exclusions->applied.count;
+    add_once(&exclusions->applied, format(LOST_HOOKS_NOTE "%s", key_of(function_name(linkage_name))));
+    return exclusions->applied.count > known;
+}
+
 /* The name of the working folder, or of one above it, must not exclude a whole project by chance. */
 static bool path_contains(const char *path, const char *text)
 {

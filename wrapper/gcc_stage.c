@@ -5,6 +5,7 @@
 
 #include "wrapper/command.h"
 #include "wrapper/gcc_marks.h"
+#include "wrapper/gcc_names.h"
 #include "wrapper/gcc_redefinitions.h"
 #include "wrapper/path.h"
 #include "wrapper/process.h"
@@ -17,18 +18,6 @@ struct stage {
     const char *input;
     const char *output;
     struct words system_patterns;
-};
-
-/* A function in gcc's call graph. */
-struct function {
-    const char *linkage_name;
-    const char *place; /* of its name, in the preprocessed source */
-    bool is_excluded;
-};
-
-struct functions {
-    struct function *items;
-    size_t count;
 };
 
 const char *stage_option(const struct settings *settings, struct words system_patterns)
@@ -74,108 +63,10 @@ static struct stage read_stage(struct words command, struct words system_pattern
     return stage;
 }
 
-static struct words stage_with(struct words options, const char *const *more)
-{
-    struct words command = {0};
-    add_each(&command, options.items);
-    add_each(&command, more);
-    return command;
-}
-
 static void offer_input(const struct stage *stage)
 {
     if (is_one_of(stage->input, LIST("-", "/dev/stdin")))
         rewind_standard_input();
-}
-
-/* Reads a line such as: node: { title: "a.cpp:_ZL1fv" label: "void f()\nflat.h:12:13" } */
-static bool read_node(const char *line, struct words lines, struct function *function)
-{
-    const char *title = after(line, "node: { title: \"");
-    const char *position = strstr(line, "\\nflat.h:");
-    if (!title || !position)
-        return false;
-    char *rest;
-    size_t line_number = strtoul(strchr(position, ':') + 1, &rest, 10);
-    size_t column = strtoul(rest + 1, NULL, 10);
-    if (line_number < 1 || line_number > lines.count || column < 1)
-        return false;
-    const char *name = copy(title, strcspn(title, "\""));
-    name = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
-    *function = (struct function){name + (*name == '*'), lines.items[line_number - 1] + column - 1, false};
-    return true;
-}
-
-/* A hook call takes its function's address, so even those that are always inlined are in the graph. */
-static struct functions list_functions(const struct stage *stage, const char *source)
-{
-    const char *flat = temporary_path("flat.i");
-    struct words lines = write_flat_source(source, flat);
-    struct words command =
-        stage_with(without_options(stage->options, NULL, LIST("-dumpdir", "-dumpbase", "-dumpbase-ext")),
-                   LIST("-fpreprocessed", flat, "-o", "/dev/null", "-dumpbase", temporary_path("graph"),
-                        "-fcallgraph-info", "-w", "-g0", "-fno-lto", "-fno-test-coverage", "-fno-inline"));
-    /* Not optimizing is quicker, but some code compiles only when constants are propagated. */
-    if (run(stage_with(command, LIST("-O0")), RUN_QUERIED).status != 0)
-        run_quietly(command);
-
-    struct functions functions = {0};
-    struct words graph = split(read_or_fail(temporary_path("graph.ci")), "\n");
-    FOR_EACH (line, graph) {
-        functions.items = make_room(functions.items, functions.count, sizeof *functions.items);
-        functions.count += read_node(line, lines, &functions.items[functions.count]);
-    }
-    return functions;
-}
-
-static int compare_places(const void *left, const void *right)
-{
-    const char *left_place = *(const char *const *)left;
-    const char *right_place = *(const char *const *)right;
-    return (left_place > right_place) - (left_place < right_place);
-}
-
-static const struct function *kept_neighbour(struct functions functions, const struct function *function)
-{
-    for (size_t i = 0; i < functions.count; i++)
-        if (!functions.items[i].is_excluded && functions.items[i].place == function->place)
-            return &functions.items[i];
-    return NULL;
-}
-
-static bool suits_gcc_list(struct functions functions, const char *name)
-{
-    for (size_t i = 0; i < functions.count; i++)
-        if (!functions.items[i].is_excluded && strstr(function_name(functions.items[i].linkage_name), name))
-            return false;
-    return !strpbrk(name, "<({,");
-}
-
-/* Returns the places to mark. The members that the compiler writes for a class all share one place, so
- * these go in `options`, for gcc's own list, if that takes nothing else with them. */
-static struct words find_excluded(struct functions functions, struct exclusions *exclusions,
-                                  struct words *options)
-{
-    for (size_t i = 0; i < functions.count; i++)
-        functions.items[i].is_excluded = excludes_function(exclusions, functions.items[i].linkage_name);
-    struct words places = {0};
-    for (size_t i = 0; i < functions.count; i++) {
-        const struct function *function = &functions.items[i];
-        if (!function->is_excluded)
-            continue;
-        const char *name = function_name(function->linkage_name);
-        const struct function *neighbour = kept_neighbour(functions, function);
-        if (neighbour && suits_gcc_list(functions, name)) {
-            add(options, format("-finstrument-functions-exclude-function-list=%s", name));
-            continue;
-        }
-        if (neighbour)
-            say("warning: gcc cannot exclude %s without %s", name, function_name(neighbour->linkage_name));
-        add(&places, function->place);
-    }
-    if (places.count)
-        qsort(places.items, places.count, sizeof *places.items, compare_places);
-    return places;
 }
 
 /* Options that take the marks out of debug information again, and keep the user's maps working. */
@@ -200,14 +91,14 @@ static int compile(const struct stage *stage, const struct settings *settings)
     const char *preprocessed = temporary_path("plain.i");
     offer_input(stage);
     int preprocessing =
-        run(stage_with(stage->options, LIST(stage->input, "-E", "-o", preprocessed)), RUN_QUERIED).status;
+        run(words_with(stage->options, LIST(stage->input, "-E", "-o", preprocessed)), RUN_QUERIED).status;
 
     /* The usual compile comes first, so that a faulty source gets the usual messages. */
     bool is_stream =
         equal(stage->output, "-") || (path_exists(stage->output) && !is_regular_file(stage->output));
     const char *usual_output = is_stream ? temporary_path("plain.s") : stage->output;
     offer_input(stage);
-    int status = run(stage_with(without_options(stage->original, NULL, LIST("-o")), LIST("-o", usual_output)),
+    int status = run(words_with(without_options(stage->original, NULL, LIST("-o")), LIST("-o", usual_output)),
                      RUN_SHOWN)
                      .status;
     if (status != 0)
@@ -222,15 +113,17 @@ static int compile(const struct stage *stage, const struct settings *settings)
     const char *source = read_or_fail(preprocessed);
     struct exclusions exclusions = make_exclusions(settings);
     bool redefines = equal(base_name(stage->original.items[0]), "cc1") && source_may_redefine(source);
-    struct marks marks = {&exclusions, stage->system_patterns, redefines, NULL};
-    struct words command = stage_with(stage->options, unmarking_options(stage->options).items);
+    struct name_selection names = {0};
     if (may_define_excluded_function(&exclusions, source))
-        marks.names = find_excluded(list_functions(stage, source), &exclusions, &command).items;
+        names = select_names(stage->options, source, &exclusions);
+    struct marks marks = {&exclusions, stage->system_patterns, redefines, names.places.items};
+    struct words command = words_with(stage->options, unmarking_options(stage->options).items);
+    add_each(&command, names.options.items);
     const char *marked = temporary_path("marked.i");
     bool differs = write_marked_source(source, &marks, marked) || exclusions.applied.count || redefines;
     /* A pipe was empty by the time of the usual compile. */
     if (differs || is_stream || !is_regular_file(stage->input))
-        run_quietly(stage_with(command, LIST(exclude_file_option(FILE_MARK), "-w", "-fpreprocessed", marked,
+        run_quietly(words_with(command, LIST(exclude_file_option(FILE_MARK), "-w", "-fpreprocessed", marked,
                                              "-o", stage->output)));
     return EXIT_SUCCESS;
 }

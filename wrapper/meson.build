@@ -56,6 +56,7 @@ wrapper_library = static_library(
   'compiler.c',
   'exclusions.c',
   'gcc_marks.c',
+  'gcc_names.c',
   'gcc_redefinitions.c',
   'gcc_stage.c',
   'ir_edit.c',

@@ -36,6 +36,14 @@ void add_once(struct words *list, const char *word)
         add(list, word);
 }
 
+struct words words_with(struct words list, const char *const *more)
+{
+    struct words joined = {0};
+    add_each(&joined, list.items);
+    add_each(&joined, more);
+    return joined;
+}
+
 struct words split(const char *text, const char *separators)
 {
     struct words parts = {0};

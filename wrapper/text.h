@@ -27,6 +27,7 @@ struct words {
 void add(struct words *list, const char *word);
 void add_each(struct words *list, const char *const *words); /* `words` may be null */
 void add_once(struct words *list, const char *word);
+struct words words_with(struct words list, const char *const *more); /* a new list; `more` may be null */
 struct words split(const char *text, const char *separators); /* leaves out empty parts; `text` may be null */
 
 bool equal(const char *left, const char *right);

@@ -59,6 +59,39 @@ START_TEST(excludes_whole_names_in_cxx)
 }
 END_TEST
 
+#define MEMBER "struct M { M() {} ~M() {} };\n"
+
+START_TEST(excludes_one_implicit_member_wherever_its_class_is)
+{
+    use_toolchain(_i);
+    write_file("main.cpp", MEMBER "namespace { struct Hidden { M m; }; }\n"
+                                  "void make(int) { struct Inner { M m; } inner; }\n"
+                                  "int main() { struct Local { M m; } local; Hidden hidden; make(0); }\n");
+    write_file("list", "M::M\nM::~M\nmain::Local::Local\nmake(int)::Inner::~Inner\n"
+                       "(anonymous namespace)::Hidden::Hidden\n");
+    assert_builds("iflame-c++ -O2 --iflame-exclude-from=list main.cpp",
+                  "main 1\nmain;(anonymous namespace)::Hidden::~Hidden 1\nmain;main::Local::~Local 1\n"
+                  "main;make 1\nmain;make;make(int)::Inner::Inner 1\n");
+}
+END_TEST
+
+/* gcc's name for the lambda has "Node::Node" in it, and the demangled one does not. */
+START_TEST(gcc_takes_nothing_for_its_own_spelling_of_a_name)
+{
+    use_toolchain(GCC);
+    write_file("main.cpp", MEMBER "struct Node { typedef int *NodePtr; M m; };\nstruct Leaf { M m; };\n"
+                                  "void walk(Node::NodePtr p) { [](Node::NodePtr) {}(p); }\n"
+                                  "int main() { Node node; Leaf leaf; walk(0); }\n");
+    write_file("list", "M::M\nM::~M\nNode::Node\nLeaf::Leaf\n");
+    ck_assert_str_eq(run("iflame-c++ -O2 --iflame-exclude-from=list main.cpp 2>&1"),
+                     "iflame-c++: warning: gcc cannot exclude Node::Node without Node::~Node\n");
+    ck_assert_str_eq(calls_of("./a.out"), "main 1\nmain;Leaf::~Leaf 1\nmain;walk 1\n"
+                                          "main;walk;walk(int*)::{lambda(int*)#1}::operator() 1\n");
+    assert_contains(run("iflame-report --info"), "exclude-also=Node::~Node\n");
+    assert_lacks(run("iflame-report 2>&1"), "too low");
+}
+END_TEST
+
 START_TEST(takes_back_every_name_that_reports_print)
 {
     use_toolchain(_i);
@@ -257,6 +290,8 @@ void add_tests(TCase *tests)
     add_for_both(tests, excludes_a_coroutine_with_its_parts);
     add_for_all(tests, excludes_whole_names_in_c);
     add_for_all(tests, excludes_whole_names_in_cxx);
+    add_for_both(tests, excludes_one_implicit_member_wherever_its_class_is);
+    tcase_add_test(tests, gcc_takes_nothing_for_its_own_spelling_of_a_name);
     add_for_both(tests, takes_back_every_name_that_reports_print);
     add_for_both(tests, tells_parameters_from_the_parentheses_of_a_name);
     tcase_add_test(tests, reads_exclusion_files_as_editors_save_them);
