@@ -7,6 +7,7 @@
 #include "post/model/starts.h"
 #include "post/read/folder.h"
 #include "post/read/read.h"
+#include "post/write/culling/partial_counts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +45,7 @@ static bool read_file(struct side_runs *runs, struct reader *reader, const char 
         added->divisor = (double)run_repetitions(run);
         added->thread_count = (double)run_thread_count(run) / added->divisor;
         gather_run(&added->tree, profile, run, &options->threads);
+        note_partial_counts(profile, &added->tree, run, run);
         matcher_translate(matcher, &added->tree, profile, run);
     }
     return true;

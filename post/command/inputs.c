@@ -10,6 +10,7 @@
 #include "post/support/numbers.h"
 #include "post/transform/join/join.h"
 #include "post/transform/shape.h"
+#include "post/write/culling/partial_counts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -243,6 +244,8 @@ bool read_inputs(struct tree *tree, struct profile *profile, const struct option
     bool succeeded = list_sources(&counted, profile, &options->inputs, error) &&
                      list_sources(&timed, profile, &options->times_inputs, error) &&
                      read_sources(tree, profile, &counted, &timed, options, error);
+    if (succeeded)
+        note_partial_counts(profile, tree, profile->runs, profile->last_run);
     free(counted.items);
     free(timed.items);
     return succeeded;

@@ -44,6 +44,38 @@ START_TEST(a_rebuild_loses_the_hooks_and_keeps_the_rest)
     ck_assert_str_eq(run("iflame-report --suggest-excludes | %s", names), run("cat excludes | %s", names));
 }
 
+START_TEST(what_gcc_excludes_together_is_suggested_together)
+{
+    use_toolchain(GCC);
+    const char *compile = "iflame-c++ -std=c++20 -O2 \"$SOURCE_ROOT\"/tests/culling/shared_places.cpp";
+    run("%s && " SAMPLED "./a.out && " SUGGEST " -o excludes", compile);
+    ck_assert_str_eq(run("sed -n 's/ *# .*goes with the line above//p' excludes | LC_ALL=C sort"),
+                     "(anonymous namespace)::Hidden::~Hidden\nAny::operator short<>\nBox<>::~Box\n"
+                     "Ordered::operator==\nPage::~Page\nmain::{lambda()#1}::_FUN\n"
+                     "repeat<>(double, int)::{lambda(double)#1}::operator()\n");
+    ck_assert_str_eq(run("%s --iflame-exclude-from=excludes 2>&1", compile), "");
+    ck_assert_str_eq(calls_of("./a.out"), "main 1\nmain;Member::~Member 3\nmain;Page::PageUp 1\n"
+                                          "main;repeat<double> 1\nmain;repeat<int> 1\n");
+}
+
+START_TEST(a_count_that_an_exclusion_leaves_partial_has_a_warning)
+{
+    use_toolchain(GCC);
+    write_file("host.h", "template <class T> inline __attribute__((always_inline)) void host(T value)\n"
+                         "{ [](T) __attribute__((always_inline)) {}(value); }\n");
+    write_file("main.cpp",
+               "#include \"host.h\"\nvoid other();\nint main() { host(1); host(1.0); other(); }\n");
+    write_file("other.cpp", "#include \"host.h\"\nvoid other() { host(1.0); }\n");
+    assert_contains(run("iflame-c++ main.cpp other.cpp "
+                        "'--iflame-exclude=host(int)::{lambda(int)#1}::operator()' 2>&1"),
+                    "warning: gcc cannot exclude");
+    const char *warning =
+        "warning: the count of host<>(double)::{lambda(double)#1}::operator() may be too low";
+    assert_contains(run("./a.out && iflame-report -o saved.iflame 2>&1"), warning);
+    assert_contains(run("iflame-report saved.iflame 2>&1"), warning);
+    assert_contains(run("iflame-report diff trace.bin trace.bin 2>&1"), warning);
+}
+
 static const char *refusal(const char *arguments)
 {
     struct outcome outcome = shell("iflame-report --suggest-excludes %s", arguments);
@@ -77,5 +109,7 @@ START_TEST(each_input_gives_a_prediction_or_says_what_it_lacks)
 void add_tests(TCase *tests)
 {
     add_for_both(tests, a_rebuild_loses_the_hooks_and_keeps_the_rest);
+    tcase_add_test(tests, what_gcc_excludes_together_is_suggested_together);
+    tcase_add_test(tests, a_count_that_an_exclusion_leaves_partial_has_a_warning);
     tcase_add_test(tests, each_input_gives_a_prediction_or_says_what_it_lacks);
 }

@@ -141,20 +141,23 @@ START_TEST(only_what_the_wrapper_can_exclude_is_named)
     ck_assert_str_eq(entries(0), "f()::{lambda(int, int)#1}::operator()\nfile::size\nIterator::operator*\n");
 }
 
-START_TEST(gcc_keeps_the_implicit_members_of_a_template)
+START_TEST(under_gcc_the_implicit_members_of_a_class_go_together)
 {
     static const struct frame members[] = {
-        {.id = 1, .name = "Box<int>::Box", .file = "box.h", .line = 2},
-        {.id = 2, .name = "Box<int>::~Box", .file = "box.h", .line = 2},
+        {.id = 1, .name = "Box<int>::~Box", .file = "box.h", .line = 2},
+        {.id = 2, .name = "Box<int>::Box", .file = "box.h", .line = 2},
         {.id = 3, .name = "Box<int>::get", .file = "box.h", .line = 2},
         {.id = 4, .name = "Box<int>::operator=", .file = "box.h", .line = 3},
     };
+    count("long", 1, 1030 * MILLION);
     for (int i = 0; i < LENGTH(members); i++)
-        count_frame(frames_intern(&sample.profile.frames, &members[i]), 10 * MILLION, 10 * MILLION);
+        count_frame(frames_intern(&sample.profile.frames, &members[i]), i == 1 ? 100 * MILLION : 10, 0);
     counted_run->compiler = "GCC: 12.2.0";
-    ck_assert_str_eq(entries(0), "Box<>::get\nBox<>::operator=\n");
+    ck_assert_str_eq(entries(0), "Box<>::Box\nBox<>::~Box\n");
+    assert_contains(suggest(0), "with 21 calls, after excluding 2 names\n");
+    assert_contains(suggest(0), "\nBox<>::~Box # 10 calls, <0.1%, goes with the line above\n");
     counted_run->compiler = "clang version 14.0.6; GCC: 12.2.0";
-    ck_assert_str_eq(entries(0), "Box<>::Box\nBox<>::get\nBox<>::operator=\nBox<>::~Box\n");
+    ck_assert_str_eq(entries(0), "Box<>::Box\n");
 }
 
 START_TEST(a_target_out_of_reach_is_reported)
@@ -179,6 +182,7 @@ START_TEST(a_second_round_keeps_the_first)
     counted_run->build_note_count = LENGTH(notes);
     count_usual_calls();
     ck_assert_str_eq(entries(1.6), "old\nfile:vendor/\nfirst\n");
+    assert_contains(suggest(1.6), "Keep the earlier file for the rest.\nold\n");
     assert_contains(suggest(1.6), "keep the option --iflame-exclude-file=a #b,");
 }
 
@@ -205,7 +209,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, few_calls_are_not_charged_for_the_sampler);
     tcase_add_test(tests, a_name_counts_all_that_it_covers);
     tcase_add_test(tests, only_what_the_wrapper_can_exclude_is_named);
-    tcase_add_test(tests, gcc_keeps_the_implicit_members_of_a_template);
+    tcase_add_test(tests, under_gcc_the_implicit_members_of_a_class_go_together);
     tcase_add_test(tests, a_target_out_of_reach_is_reported);
     tcase_add_test(tests, a_second_round_keeps_the_first);
     tcase_add_test(tests, doubtful_inputs_are_refused_or_marked);

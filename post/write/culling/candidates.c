@@ -22,23 +22,28 @@ bool fits_on_exclusion_line(struct arena *arena, const char *text)
            strcmp(text_escape(arena, text, ""), text) == 0;
 }
 
-static const char *key_of(struct arena *arena, const char *name)
+const char *after_prefix(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+const char *exclusion_key(struct arena *arena, const char *name)
 {
     char *key = arena_allocate(arena, strlen(name) + 1, 1);
     name_key_write(key, name);
     return key;
 }
 
-static uint64_t hash_of(const char *text)
+uint64_t hash_of_key(const char *key)
 {
-    return XXH3_64bits(text, strlen(text));
+    return XXH3_64bits(key, strlen(key));
 }
 
 /* Template arguments would suggest that a line takes only one instance. */
 static const char *spell(struct arena *arena, const char *name, const char *key)
 {
     const char *shortened = shorten_name(arena, name);
-    return strcmp(key_of(arena, shortened), key) == 0 ? shortened : name;
+    return strcmp(exclusion_key(arena, shortened), key) == 0 ? shortened : name;
 }
 
 static bool may_be_excluded(struct arena *arena, const char *name, const char *key)
@@ -66,16 +71,18 @@ static void gather_by_key(struct candidates *all, struct arena *arena, const str
         const struct function *function = &functions->items[i];
         if (!is_counted_function(function))
             continue;
-        const char *key = key_of(arena, function->frame->name);
-        uint32_t number = map_intern(&by_key, hash_of(key), all->count);
+        const char *key = exclusion_key(arena, function->frame->name);
+        uint32_t number = map_intern(&by_key, hash_of_key(key), all->count);
         struct candidate *item = &all->items[number];
         if (number == all->count) {
             const char *name = spell(arena, function->frame->name, key);
-            *item = (struct candidate){
-                .name = name, .is_barred = !may_be_excluded(arena, name, key), .number = all->count++};
+            struct name_group *group = arena_allocate(arena, 1, sizeof(*group));
+            *group = (struct name_group){.first_name = name, .is_barred = !may_be_excluded(arena, name, key)};
+            *item = (struct candidate){.name = name, .number = all->count++, .group = group};
         }
         item->calls = saturating_add(item->calls, function->measures.values[METRIC_CALLS]);
-        item->total_ns = saturating_add(item->total_ns, unpreempted_ns(&function->total));
+        item->group->calls = item->calls;
+        item->group->total_ns = saturating_add(item->group->total_ns, unpreempted_ns(&function->total));
         uint32_t *rank = &all->ranks[frame_index(function)];
         item->function_count += *rank == NO_RANK; /* labels give a function several items */
         *rank = number;
@@ -103,27 +110,71 @@ static bool is_built_by_clang(const struct run *run)
     return !run;
 }
 
-/* The members that gcc writes for a class template all have the class's line, and it can exclude them only
- * together. */
-static void bar_inseparable_members(struct candidates *all, struct arena *arena, const struct frames *frames)
+/* The kinds of function that can have several names at one place in the source. */
+enum kinship { NO_KIN, LOCAL_KIN, SPECIAL_MEMBER_KIN, CONVERSION_KIN, COMPARISON_KIN };
+
+static enum kinship kinship_of(const char *name, const char *key)
+{
+    /* A lambda has several members, and what is local to a template has a name for each instance. */
+    if (strchr(key, '{') || (strstr(key, ")::") && strchr(name, '<') && !is_special_member(key)))
+        return LOCAL_KIN;
+    if (is_special_member(key))
+        return SPECIAL_MEMBER_KIN;
+    if (strstr(name, "::operator "))
+        return CONVERSION_KIN;
+    return strstr(key, "operator<=>") || strstr(key, "operator==") ? COMPARISON_KIN : NO_KIN;
+}
+
+static struct name_group *whole_group(struct name_group *group)
+{
+    while (group->merged_into)
+        group = group->merged_into;
+    return group;
+}
+
+static void merge_groups(struct name_group *into, struct name_group *from)
+{
+    if (into == from)
+        return;
+    into->calls = saturating_add(into->calls, from->calls);
+    into->total_ns = saturating_add(into->total_ns, from->total_ns);
+    into->is_barred |= from->is_barred;
+    from->merged_into = into;
+}
+
+/* Under gcc an exclusion can take all the functions at a place. Frames have no column, so kin on one line are
+ * taken to share one. */
+static void group_inseparable_names(struct candidates *all, struct arena *arena, const struct frames *frames)
 {
     struct map by_place = {0};
     for (uint32_t i = 0; i < frames->count; i++) {
         const struct frame *frame = &frames->items[i];
         uint32_t number = all->ranks[i];
-        if (number == NO_RANK || !frame->file || !strchr(frame->name, '<') ||
-            !is_special_member(key_of(arena, frame->name)))
+        if (number == NO_RANK || !frame->file)
             continue;
-        uint32_t first = map_intern(&by_place, hash_of(frame->file) + frame->line, number);
-        if (first != number)
-            all->items[first].is_barred = all->items[number].is_barred = true;
+        enum kinship kinship = kinship_of(frame->name, exclusion_key(arena, frame->name));
+        if (kinship == NO_KIN)
+            continue;
+        uint64_t place = XXH3_64bits_withSeed(frame->file, strlen(frame->file), kinship) + frame->line;
+        uint32_t first = map_intern(&by_place, place, number);
+        merge_groups(whole_group(all->items[first].group), whole_group(all->items[number].group));
     }
+    for (uint32_t i = 0; i < all->count; i++)
+        all->items[i].group = whole_group(all->items[i].group);
     map_deinit(&by_place);
+}
+
+bool continues_group(const struct candidates *candidates, uint32_t rank)
+{
+    return rank > 0 && rank < candidates->count &&
+           candidates->items[rank].group == candidates->items[rank - 1].group;
 }
 
 static bool is_worth_excluding(const struct candidate *item)
 {
-    return !item->is_barred && item->calls >= FREQUENT_CALLS && item->total_ns / item->calls < SHORT_CALL_NS;
+    const struct name_group *group = item->group;
+    return !group->is_barred && group->calls >= FREQUENT_CALLS &&
+           group->total_ns / group->calls < SHORT_CALL_NS;
 }
 
 static int compare_candidates(const void *left, const void *right)
@@ -131,6 +182,10 @@ static int compare_candidates(const void *left, const void *right)
     const struct candidate *a = left;
     const struct candidate *b = right;
     int order = is_worth_excluding(b) - is_worth_excluding(a);
+    if (!order)
+        order = compare_numbers(b->group->calls, a->group->calls);
+    if (!order)
+        order = strcmp(a->group->first_name, b->group->first_name);
     if (!order)
         order = compare_numbers(b->calls, a->calls);
     return order ? order : strcmp(a->name, b->name);
@@ -161,7 +216,7 @@ struct candidates find_candidates(struct arena *arena, const struct view *view)
     gather_by_key(&all, arena, &functions);
     functions_deinit(&functions);
     if (!is_built_by_clang(view->profile->runs))
-        bar_inseparable_members(&all, arena, &view->profile->frames);
+        group_inseparable_names(&all, arena, &view->profile->frames);
     keep_worthy(&all, arena, frame_count);
     return all;
 }

@@ -30,6 +30,8 @@ static uint32_t fewest_to_reach(const struct forecast *forecast, double slowdown
         else
             low = middle + 1;
     }
+    while (continues_group(forecast->candidates, low))
+        low++;
     return low;
 }
 
@@ -82,12 +84,7 @@ static void print_header(FILE *out, struct arena *arena, const struct forecast *
             format_count(suggestion->count).text, plural(suggestion->count));
 }
 
-static const char *after_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
-/* The new file takes the place of the old, and the prediction is for a build that has both. */
+/* The prediction is for a build that has these too. Only the modules that a run loaded leave their notes. */
 static void print_earlier_exclusions(FILE *out, struct arena *arena, const struct run *runs,
                                      const struct write_options *options)
 {
@@ -100,7 +97,10 @@ static void print_earlier_exclusions(FILE *out, struct arena *arena, const struc
             if (!text ||
                 map_intern(&seen, XXH3_64bits_withSeed(text, strlen(text), file != NULL), next) != next)
                 continue;
-            fputs(next ? "" : "\n# Excluded already\n", out);
+            fputs(next ? ""
+                       : "\n# Excluded already in the code that was loaded. Keep the earlier file for the "
+                         "rest.\n",
+                  out);
             if (fits_on_exclusion_line(arena, text))
                 fprintf(out, "%s%s\n", file ? "file:" : "", text);
             else
@@ -124,7 +124,7 @@ static void print_names(FILE *out, const struct candidates *candidates, const st
                 format_share(item->calls, suggestion->before.calls).text);
         if (item->function_count > 1)
             fprintf(out, ", in %u functions", item->function_count);
-        fputc('\n', out);
+        fputs(continues_group(candidates, i) ? ", goes with the line above\n" : "\n", out);
     }
 }
 

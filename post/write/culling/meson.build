@@ -1,1 +1,1 @@
-post_sources += files('candidates.c', 'excludes.c', 'forecast.c')
+post_sources += files('candidates.c', 'excludes.c', 'forecast.c', 'partial_counts.c')
