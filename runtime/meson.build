@@ -91,6 +91,7 @@ core_sources = system_sources + files(
   'record/guesses.c',
   'record/histogram.c',
   'record/hooks.c',
+  'record/inherited.c',
   'record/jumps.c',
   'record/paths.c',
   'record/stack.c',

@@ -3,6 +3,7 @@
 #include "runtime/annotate/label_sets.h"
 #include "runtime/heap/allocator.h"
 #include "runtime/record/calibration.h"
+#include "runtime/record/inherited.h"
 #include "runtime/record/timing.h"
 #include "runtime/record/tree.h"
 #include "runtime/sample/sampler.h"
@@ -71,8 +72,7 @@ bool iflame_process_restart(void)
 {
     iflame_lock();
     if (phase == RECORDING && !iflame_gate_is_open()) {
-        /* The parent's trace stays mapped, for a hook that the fork may have interrupted. */
-        iflame_allocator_leave_parent();
+        iflame_inherited_detach();
         iflame_memory_restart();
         iflame_modules_restart();
         iflame_functions_restart();
@@ -98,9 +98,8 @@ static void after_fork_in_child(void)
     struct signal_set mask;
     iflame_block_signals(&mask);
     iflame_fork_page_clear();
-    iflame_allocator_leave_parent();
+    iflame_inherited_detach();
     iflame_local.in_allocator = false; /* a signal handler that has forked there need never return */
-    iflame_thread_park();
     struct thread *thread = iflame_local.thread;
     if (thread)
         iflame_sampler_forget(thread);

@@ -56,10 +56,11 @@ running (cpu), blocked and preempted.
 *--suggest-excludes*
 	A file for *--iflame-exclude-from* of *iflame-cc*(1): the fewest frequent
 	short functions whose removal meets the target of *--max-slowdown*, after
-	those that the build excludes already. Comments give the predicted slowdown
-	and the calls that each line removes. A target that cannot be met gets a
-	warning. It needs a whole run with counts, and either samples or
-	*--times-from*, which gives the plain build's time.
+	those that are excluded already in the modules that the run loaded. Append a
+	second round to the first. Comments give the predicted slowdown and the calls
+	that each line removes. A target that cannot be met gets a warning. It needs
+	a whole run with counts, and either samples or *--times-from*, which gives
+	the plain build's time.
 
 *--svg*
 	A flame graph with call counts. If standard output is a terminal, it is

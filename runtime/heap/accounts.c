@@ -1,6 +1,7 @@
 #include "runtime/heap/accounts.h"
 
 #include "runtime/heap/heaps.h"
+#include "runtime/record/inherited.h"
 #include "runtime/record/thread.h"
 #include "runtime/record/tree.h"
 #include "runtime/trace/records.h"
@@ -90,6 +91,7 @@ static void set_path(struct account *key, const struct thread *thread)
 {
     const struct frame *root = iflame_stack_root(thread->stack);
     struct frame *frame = iflame_thread_top(thread);
+    iflame_inherited_replace(frame);
     for (; frame->node == &iflame_no_node && frame != root; frame = iflame_open_frame(frame - 1))
         key->flags = TRACE_ACCOUNT_TRUNCATED;
     key->thread = thread->tree->ref;

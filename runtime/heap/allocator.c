@@ -120,12 +120,6 @@ void iflame_allocator_observe(void)
         probe();
 }
 
-void iflame_allocator_leave_parent(void)
-{
-    if (iflame_heap_updating)
-        iflame_records_make_private();
-}
-
 void iflame_allocator_start_trace(void)
 {
     bool is_late = !STARTS_FIRST || iflame_header->flags & TRACE_FLAG_FORKED;

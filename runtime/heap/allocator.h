@@ -9,9 +9,6 @@
 /* Call once, before the first trace is opened, with signals blocked and without the process lock. */
 void iflame_allocator_observe(void);
 
-/* For a forked child that has no trace of its own yet, with signals blocked; see update.h. */
-void iflame_allocator_leave_parent(void);
-
 /* Gives a new trace its records. With the process lock, before the gate opens. */
 void iflame_allocator_start_trace(void);
 

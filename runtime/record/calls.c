@@ -2,6 +2,7 @@
 
 #include "runtime/record/fibers.h"
 #include "runtime/record/guesses.h"
+#include "runtime/record/inherited.h"
 #include "runtime/record/jumps.h"
 #include "runtime/record/paths.h"
 #include "runtime/record/timing.h"
@@ -40,8 +41,7 @@ static inline void fill_frame(struct thread *thread, struct frame *frame, struct
         iflame_frame_set_kind(frame, first ? FRAME_FIRST_TRUNCATED : FRAME_TRUNCATED);
         iflame_frame_clock_start(thread, frame);
     } else if (!child->details) {
-        frame->node = child->fold_target;
-        frame->anchor = iflame_clocks_stop(thread, caller, frame->node);
+        iflame_frame_fold(frame, child->fold_target, iflame_clocks_stop(thread, caller, child->fold_target));
         iflame_frame_set_kind(frame, FRAME_FOLDED);
     } else {
         frame->node = child;
@@ -53,7 +53,7 @@ void iflame_calls_push(uintptr_t address, uintptr_t call_site, uintptr_t base, u
 {
     struct thread *thread = iflame_local.thread;
     /* The interrupted hook would write over a count that was added to its node now. */
-    if (child && !child->details && !iflame_counts_an_open_call(child->fold_target))
+    if (child && !child->details && iflame_open_calls(child->fold_target) <= 0)
         child = NULL;
     struct frame *frame = iflame_slot_above(iflame_local.top);
     if (!frame && !(frame = extend_stack(thread))) {
@@ -67,8 +67,8 @@ void iflame_calls_push(uintptr_t address, uintptr_t call_site, uintptr_t base, u
     if (!child) {
         count_truncated_entry(frame->function);
     } else if (!child->details) {
-        iflame_count_folded_entry(frame->node);
-    } else if (++child->shared.entries >= child->next_timed) {
+        iflame_count_folded_entry(frame);
+    } else if (iflame_count_entry(child)) {
         iflame_timing_begin(frame);
     }
 }
@@ -114,6 +114,7 @@ void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, 
     if (thread->fiber)
         iflame_fiber_note_call(thread, base);
     base = iflame_jumps_repair(thread, base, call_site);
+    iflame_inherited_replace(iflame_open_frame(iflame_local.top));
     adopt_latecomers(thread);
     if (iflame_local.misses_left < 0)
         iflame_guesses_grow(&thread->guesses);
@@ -127,24 +128,37 @@ void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, 
                       iflame_path_child(thread, caller, address, site));
 }
 
-static void count_end(const struct frame *frame, bool by_jump)
+/* A signal handler may have jumped out of the hook that was counting its entry or its exit. */
+static bool is_counted_as_open(const struct frame *frame)
+{
+    if (iflame_frame_kind(frame) != FRAME_FOLDED)
+        return iflame_open_calls(frame->node) > 0;
+    return frame->is_counted || iflame_open_calls(frame->node) > frame->outer_calls;
+}
+
+static void count_end(struct frame *frame, bool by_jump)
 {
     struct node *node = frame->node;
     if (node == &iflame_no_node) {
         struct trace_function *record = frame->function ? frame->function->record : NULL;
         if (record)
             SHARED_ADD(by_jump ? &record->truncated_jumps : &record->truncated_exits, 1);
-    } else if (!by_jump) {
-        SIGNAL_SAFE_INCREMENT(&node->shared.exits);
-    } else if (iflame_counts_an_open_call(node)) {
-        SIGNAL_SAFE_INCREMENT(&node->details->shared.jumps);
+        return;
     }
+    if (by_jump && !is_counted_as_open(frame))
+        return;
+    uint64_t *counter = by_jump ? &node->details->shared.jumps : &node->shared.exits;
+    if (iflame_frame_kind(frame) == FRAME_FOLDED)
+        iflame_count_folded_end(frame, counter);
+    else
+        SIGNAL_SAFE_INCREMENT(counter);
 }
 
 void iflame_calls_leave(struct thread *thread, struct frame *frame, bool by_jump)
 {
     if (iflame_frame_kind(frame) == FRAME_UNRECORDED && pop_unrecorded(frame))
         return;
+    iflame_inherited_replace(frame);
     enum frame_kind kind = iflame_frame_kind(frame);
     if (kind == FRAME_TIMED)
         iflame_timing_end(thread, frame, iflame_hook_ticks());
@@ -212,6 +226,8 @@ static void adopt_frame(struct thread *thread, struct frame *frame, struct frame
     fill_frame(thread, frame, caller, child, 0);
     if (child)
         SHARED_ADD(&frame->node->details->shared.adopted, 1);
+    if (child && !child->details)
+        frame->is_counted = true;
     if (child && child->details &&
         (after_fork || old_kind == FRAME_UNRECORDED ? iflame_timing_is_on() : old_kind == FRAME_TIMED))
         iflame_timing_adopt(thread, frame, elapsed);
@@ -231,6 +247,13 @@ void iflame_calls_adopt(struct thread *thread)
             caller = frame;
         }
     }
+}
+
+void iflame_calls_adopt_inherited(struct thread *thread)
+{
+    struct frame *frame = iflame_thread_top(thread);
+    if (frame->key != KEY_ROOT && iflame_node_is_inherited(frame->node))
+        adopt_frame(thread, frame, iflame_open_frame(frame - 1), true);
 }
 
 static void count_as_entered(struct frame *frame)

@@ -23,22 +23,59 @@ void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep)
  * comes from another thread, and starts their clocks. With signals blocked. */
 void iflame_calls_adopt(struct thread *thread);
 
+/* The same for the innermost open call, if its node is inherited; see inherited.h. */
+void iflame_calls_adopt_inherited(struct thread *thread);
+
 /* The same for the open calls that were entered while the thread was suspended. They are in no count,
  * unless `count_entries` says so. */
 void iflame_calls_adopt_unrecorded(struct thread *thread, bool count_entries);
 
-/* False for the node of an open frame only if a signal has come between its push and the count of
- * its entry, or between the count of its exit and its pop. */
-static inline bool iflame_counts_an_open_call(const struct node *node)
+/* Adds 1 to a node's counter. Fibers share nodes, and a signal handler may switch to another meanwhile. */
+static inline void iflame_count(uint64_t *counter)
 {
-    const struct trace_node_details *details = &node->details->shared;
-    return (int64_t)(node->shared.entries - node->shared.exits - details->jumps) + details->adopted > 0;
+    if (SIGNAL_SAFE_INCREMENT_IS_CHEAP || UNLIKELY(iflame_local.thread->fiber))
+        SIGNAL_SAFE_INCREMENT(counter);
+    else
+        ++*counter;
 }
 
-static inline void iflame_count_folded_entry(struct node *node)
+/* Returns whether the call is to be timed. */
+static inline bool iflame_count_entry(struct node *node)
 {
-    SIGNAL_SAFE_INCREMENT(&node->shared.entries);
-    SIGNAL_SAFE_INCREMENT(&node->details->shared.folded);
+    iflame_count(&node->shared.entries);
+    return node->shared.entries >= node->next_timed;
+}
+
+/* By its counters. They miss an open frame if a signal has come between its push and the count of
+ * its entry, or between the count of its exit and its pop. */
+static inline int64_t iflame_open_calls(const struct node *node)
+{
+    const struct trace_node_details *details = &node->details->shared;
+    return (int64_t)(node->shared.entries - node->shared.exits - details->jumps) + details->adopted;
+}
+
+/* Before the frame is published. */
+static inline void iflame_frame_fold(struct frame *frame, struct node *node, struct frame *anchor)
+{
+    frame->node = node;
+    frame->anchor = anchor;
+    frame->outer_calls = (uint32_t)iflame_open_calls(node);
+    frame->is_counted = false;
+}
+
+static inline void iflame_count_folded_entry(struct frame *frame)
+{
+    SIGNAL_SAFE_INCREMENT(&frame->node->shared.entries);
+    SIGNAL_SAFE_INCREMENT(&frame->node->details->shared.folded);
+    SIGNAL_FENCE();
+    frame->is_counted = true;
+}
+
+static inline void iflame_count_folded_end(struct frame *frame, uint64_t *counter)
+{
+    frame->is_counted = false;
+    SIGNAL_FENCE();
+    SIGNAL_SAFE_INCREMENT(counter);
 }
 
 /* The start and end of a push, as stack.h describes them. The node comes between the two. */

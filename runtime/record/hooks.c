@@ -5,6 +5,7 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/children.h"
 #include "runtime/record/guesses.h"
+#include "runtime/record/inherited.h"
 #include "runtime/record/timing.h"
 #include "runtime/system/lock.h"
 
@@ -18,7 +19,7 @@ static inline void push(struct frame *frame, struct node *node, uintptr_t addres
     iflame_frame_claim(frame, address, call_site);
     frame->node = node;
     iflame_frame_publish(frame, base);
-    if (UNLIKELY(++node->shared.entries >= node->next_timed))
+    if (UNLIKELY(iflame_count_entry(node)))
         iflame_timing_begin(frame);
 }
 
@@ -29,15 +30,14 @@ static inline void push_folded_onto_caller(struct frame *top, uintptr_t address,
     struct node *node = top->node;
     struct frame *frame = top + 1;
     iflame_frame_claim(frame, address, call_site);
-    frame->node = node;
-    frame->anchor = iflame_frame_on_path(top);
+    iflame_frame_fold(frame, node, iflame_frame_on_path(top));
     frame->address = address;
     frame->unwinding = false;
     frame->kind = FRAME_FOLDED;
     SIGNAL_FENCE();
     frame->key = KEY_SPECIAL;
     iflame_frame_publish(frame, base);
-    iflame_count_folded_entry(node);
+    iflame_count_folded_entry(frame);
 }
 
 static inline bool is_folded_onto_caller(const struct frame *top)
@@ -49,13 +49,13 @@ static inline bool is_folded_onto_caller(const struct frame *top)
 __attribute__((noinline)) void iflame_enter_unguessed(uintptr_t address, uintptr_t call_site, uintptr_t base,
                                                       uintptr_t site, struct frame *top)
 {
-    struct node *node = iflame_child_find(top->node, address);
+    struct node *node = iflame_node_is_inherited(top->node) ? NULL : iflame_child_find(top->node, address);
     if (UNLIKELY(!node)) {
         iflame_calls_enter(address, call_site, base, site);
         return;
     }
     if (UNLIKELY(node->address != address)) { /* a fold */
-        if (node->fold_target == top->node && iflame_counts_an_open_call(top->node))
+        if (node->fold_target == top->node && iflame_open_calls(top->node) > 0)
             push_folded_onto_caller(top, address, call_site, base);
         else
             iflame_calls_push(address, call_site, base, site, top, node);
@@ -75,13 +75,13 @@ __attribute__((noinline)) void iflame_exit_special(uintptr_t address, struct fra
     if (top->key != KEY_SPECIAL || top->address != address || top->base == FRAME_FREE) {
         iflame_calls_exit(address);
     } else if (!top->unwinding && is_folded_onto_caller(top)) {
-        SIGNAL_SAFE_INCREMENT(&top->node->shared.exits);
+        iflame_count_folded_end(top, &top->node->shared.exits);
         iflame_frame_pop(top);
-    } else if (top->kind != FRAME_TIMED || top->unwinding) {
+    } else if (top->kind != FRAME_TIMED || top->unwinding || iflame_node_is_inherited(top->node)) {
         iflame_calls_leave(iflame_local.thread, top, false);
     } else {
         iflame_timing_end(iflame_local.thread, top, iflame_hook_ticks());
-        top->node->shared.exits++;
+        iflame_count(&top->node->shared.exits);
         iflame_frame_pop(top);
     }
 }
@@ -163,7 +163,7 @@ HOOK void __cyg_profile_func_exit(void *function, void *call_site)
         iflame_exit_special((uintptr_t)function, top);
         return;
     }
-    top->node->shared.exits++;
+    iflame_count(&top->node->shared.exits);
     iflame_frame_pop(top);
 }
 

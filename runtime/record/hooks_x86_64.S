@@ -96,9 +96,8 @@ hook __cyg_profile_func_enter
     mov %rdi, FRAME_KEY_AT(%r8)
     mov %rsi, FRAME_CALL_SITE_AT(%r8)
     mov %rbp, FRAME_BASE_AT(%r8)
+    incq NODE_ENTRIES_AT(%rcx)
     mov NODE_ENTRIES_AT(%rcx), %rax
-    inc %rax
-    mov %rax, NODE_ENTRIES_AT(%rcx)
     cmp NODE_NEXT_TIMED_AT(%rcx), %rax
     jae .Lenter_timed
     ret

@@ -13,7 +13,8 @@ struct details {
     struct trace_node_moments moments;
     struct function *function;
     trace_ref ref;
-    uint32_t depth;
+    uint16_t depth;      /* up to its greatest value */
+    uint16_t generation; /* the low half of its tree's */
     /* The adaptive clock; see timing.c. */
     int64_t credit;
     uint64_t last_timed_call;

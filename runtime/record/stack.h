@@ -4,7 +4,7 @@
  * first moves the top, then fills the frame, and sets its `base` last; a pop clears `base` and then
  * moves the top. A frame whose `base` is FRAME_FREE is one that is being pushed or popped: handlers
  * pass over it and push above it. A node's counters are only changed while its frame is the top,
- * where a handler can reach that node only through a fold; calls.c deals with that.
+ * where a handler can reach that node only through a fold or another fiber; calls.h deals with that.
  *
  * The stack is a chain of segments that never move. The first slot of each is never pushed: it is
  * the root, or a free frame that leads to the segment below. The last one is marked FRAME_END. */
@@ -49,6 +49,10 @@ struct frame {
     union {
         uint64_t elapsed; /* FRAME_TIMED: its earlier stretches */
         uint64_t since;   /* FRAME_FIRST_TRUNCATED: when its clock started, or 0 */
+        struct {
+            uint32_t outer_calls; /* FRAME_FOLDED: how many were open on its node before it */
+            bool is_counted;      /* FRAME_FOLDED: false while its entry or its end is being counted */
+        };
     };
     union {
         uint64_t started;          /* FRAME_TIMED: when it began, by the trace's clock */

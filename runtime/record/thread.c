@@ -70,8 +70,10 @@ static void stop_clock(void)
 static void collect(void)
 {
     struct thread *thread = iflame_thread_recording();
-    if (thread)
-        iflame_window_update(thread);
+    if (!thread)
+        return;
+    iflame_calls_adopt_inherited(thread);
+    iflame_window_update(thread);
 }
 
 void iflame_pause_begin_in_handler(void)
@@ -294,6 +296,7 @@ static struct thread *join_trace(struct thread *forked, uintptr_t first_function
     if (!tree)
         return NULL;
     iflame_local.thread = thread;
+    iflame_local.generation = tree->root_details.generation;
     iflame_guesses_start(&thread->guesses, forked);
     iflame_thread_refresh_name(thread);
     if (!forked && has_end_key) {

@@ -70,7 +70,8 @@ struct local {
     int32_t misses_left;
     uint64_t seen_word, gate; /* the parts of that sum */
     struct thread *thread;
-    uint32_t pauses; /* how many have begun and not ended */
+    uint16_t generation; /* as in its tree's nodes, and so 0 unless the process was forked */
+    uint32_t pauses;     /* how many have begun and not ended */
     uint64_t pause_start;
     uint32_t muted;        /* inside libc on the runtime's behalf: calls are not the program's */
     uint32_t vfork_parent; /* the pid that called vfork, until that process runs again */

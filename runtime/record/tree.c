@@ -34,6 +34,7 @@ static struct {
 void iflame_node_init(struct node *node, struct details *details, uintptr_t address)
 {
     node->details = details;
+    details->generation = (uint16_t)trees.generation;
     node->address = address;
     iflame_children_init(node);
 }
@@ -172,7 +173,7 @@ struct node *iflame_tree_add_node(struct tree *tree, struct node *parent, struct
     iflame_timing_init_node(node, tree->node_count);
     node->details->function = function;
     node->details->ref = block->first_ref + index * (trace_ref)(sizeof *node / TRACE_ALIGNMENT);
-    node->details->depth = parent->details->depth + 1;
+    node->details->depth = (uint16_t)iflame_smaller(parent->details->depth + 1U, UINT16_MAX);
     node->shared.parent = parent->details->ref;
     /* Pairs with a reader of the live file, which skips a slot without a function. */
     __atomic_store_n(&node->shared.function, function->ref, __ATOMIC_RELEASE);

@@ -58,8 +58,10 @@ static inline void iflame_shared_raise(uint64_t *greatest,
 /* Adds 1 to a counter of this thread's that a signal handler may add to as well. */
 #ifdef ARCH_X86_64
 #define SIGNAL_SAFE_INCREMENT(counter) __asm__ volatile("incq %0" : "+m"(*(counter)))
+#define SIGNAL_SAFE_INCREMENT_IS_CHEAP true
 #else
 #define SIGNAL_SAFE_INCREMENT(counter) SHARED_ADD(counter, 1)
+#define SIGNAL_SAFE_INCREMENT_IS_CHEAP false
 #endif
 
 /* A bound on the machine frame that called the one at `base`: no open call lies between the two.

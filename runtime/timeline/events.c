@@ -2,6 +2,7 @@
 #include "runtime/timeline/events.h"
 
 #include "runtime/annotate/texts.h"
+#include "runtime/record/inherited.h"
 #include "runtime/timeline/ring.h"
 
 struct event {
@@ -75,12 +76,14 @@ static void add_event(struct tree *tree, struct event event)
     }
 }
 
+/* A signal handler may have forked since `tree` was read. */
 __attribute__((noinline)) static void add_in_pause(struct tree *tree, enum trace_event_kind kind,
                                                    trace_ref subject, uint64_t start, uint64_t end)
 {
     struct pause pause;
     iflame_pause_begin(&pause);
-    add_event(tree, (struct event){kind, subject, start, end});
+    if (tree == iflame_local.thread->tree)
+        add_event(tree, (struct event){kind, subject, start, end});
     iflame_pause_end(&pause);
 }
 
@@ -101,14 +104,25 @@ __attribute__((always_inline)) static inline void add_in_hook(struct tree *tree,
     add_in_pause(tree, event.kind, event.subject, event.start, event.end);
 }
 
+__attribute__((always_inline)) static inline void add_call(struct thread *thread, enum trace_event_kind kind,
+                                                           const struct node *node, uint64_t start,
+                                                           uint64_t end)
+{
+    /* A signal handler that forks changes the tree, so the node is judged after that is read. */
+    struct tree *tree = thread->tree;
+    SIGNAL_FENCE();
+    if (!iflame_node_is_inherited(node))
+        add_in_hook(tree, (struct event){kind, node->details->ref, start, end});
+}
+
 void iflame_timeline_call(struct thread *thread, const struct node *node, uint64_t start, uint64_t end)
 {
-    add_in_hook(thread->tree, (struct event){TRACE_EVENT_CALL, node->details->ref, start, end});
+    add_call(thread, TRACE_EVENT_CALL, node, start, end);
 }
 
 void iflame_timeline_suspended(struct thread *thread, const struct node *node, uint64_t start, uint64_t end)
 {
-    add_in_hook(thread->tree, (struct event){TRACE_EVENT_SUSPENDED_CALL, node->details->ref, start, end});
+    add_call(thread, TRACE_EVENT_SUSPENDED_CALL, node, start, end);
 }
 
 void iflame_timeline_waited(struct thread *thread, const struct frame *frame, enum trace_event_kind kind,

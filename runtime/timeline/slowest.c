@@ -5,6 +5,7 @@
  * these, so the two never meet. */
 #include "runtime/timeline/slowest.h"
 
+#include "runtime/record/calls.h"
 #include "runtime/record/tree.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
@@ -88,7 +89,7 @@ static struct slow_list *make_list(const struct thread *thread, struct details *
     struct pause pause;
     iflame_pause_begin(&pause);
     iflame_lock();
-    if (!list_of(details))
+    if (!list_of(details) && details->generation == iflame_local.generation) /* see inherited.h */
         add_list(thread->tree, details);
     iflame_unlock();
     iflame_pause_end(&pause);
@@ -158,8 +159,7 @@ void iflame_slowest_offer(struct thread *thread, const struct frame *frame)
  * fibers or a recursion share its node. */
 static bool has_one_open_call(const struct node *node)
 {
-    const struct trace_node_details *details = &node->details->shared;
-    return (int64_t)(node->shared.entries - node->shared.exits - details->jumps) + details->adopted == 1;
+    return iflame_open_calls(node) == 1;
 }
 
 /* Returns since when the node's open call is known to have been open. */

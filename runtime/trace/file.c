@@ -56,7 +56,7 @@ static int open_as_trace(const char *path)
     return descriptor >= 0 || descriptor == -ENOENT || descriptor == -ELOOP ? -ESTALE : descriptor;
 }
 
-static int acquire(void)
+int iflame_file_acquire(void)
 {
     if (is_trace(file.kept))
         return file.kept;
@@ -69,7 +69,7 @@ static int acquire(void)
     return descriptor;
 }
 
-static void release(int descriptor)
+void iflame_file_release(int descriptor)
 {
     if (descriptor >= 0 && descriptor != file.kept)
         iflame_close(descriptor);
@@ -131,8 +131,8 @@ int iflame_file_create(void)
 
 int iflame_file_check(void)
 {
-    int descriptor = acquire();
-    release(descriptor);
+    int descriptor = iflame_file_acquire();
+    iflame_file_release(descriptor);
     return descriptor < 0 ? descriptor : 0;
 }
 
@@ -154,7 +154,7 @@ int iflame_file_extend(uint64_t start, uint64_t end, char **memory)
 {
     if (!iflame_file_size_is_allowed(end))
         return -EFBIG;
-    int descriptor = acquire();
+    int descriptor = iflame_file_acquire();
     if (descriptor < 0)
         return descriptor;
     int error = iflame_reserve_blocks(descriptor, file.size, end - file.size);
@@ -162,7 +162,7 @@ int iflame_file_extend(uint64_t start, uint64_t end, char **memory)
         error = -ENOMEM;
     if (!error)
         file.size = end;
-    release(descriptor);
+    iflame_file_release(descriptor);
     return error;
 }
 
@@ -179,12 +179,12 @@ int iflame_file_write(const void *bytes, size_t size, uint64_t offset)
 {
     if (!iflame_file_size_is_allowed(offset + size))
         return -EFBIG;
-    int descriptor = acquire();
+    int descriptor = iflame_file_acquire();
     if (descriptor < 0)
         return descriptor;
     restore_size(descriptor);
     int error = iflame_write_at(descriptor, bytes, size, offset);
-    release(descriptor);
+    iflame_file_release(descriptor);
     return error;
 }
 
@@ -200,7 +200,7 @@ uint64_t iflame_file_room(void)
 
 void iflame_file_keep_open(void)
 {
-    int descriptor = acquire();
+    int descriptor = iflame_file_acquire();
     if (descriptor < 0 || descriptor == file.kept)
         return;
     uint64_t limit = soft_limit(RLIMIT_NOFILE);

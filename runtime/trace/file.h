@@ -19,6 +19,10 @@ int iflame_file_check(void);
 int iflame_file_extend(uint64_t start, uint64_t end, char **memory);
 int iflame_file_write(const void *bytes, size_t size, uint64_t offset);
 
+/* A descriptor of the file, or a negated errno. Either may be released. */
+int iflame_file_acquire(void);
+void iflame_file_release(int descriptor);
+
 bool iflame_file_is_live(void);
 
 /* How large it could have grown when it was created, going by its disk and the process's limit. */

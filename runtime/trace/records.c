@@ -41,7 +41,7 @@ static struct records {
     struct window *window;
     uint64_t used, reserved, private_size;
     uint64_t timeline_size, timeline_share;
-    bool is_private_copy;
+    bool are_inherited;
 } records;
 
 static int add_window(uint64_t end)
@@ -56,7 +56,8 @@ static int add_window(uint64_t end)
     if (error)
         return error;
     *spare = window;
-    records.window = spare;
+    /* A fork by another thread may copy the list at any moment. */
+    __atomic_store_n(&records.window, spare, __ATOMIC_RELEASE);
     spare = NULL;
     return 0;
 }
@@ -165,7 +166,7 @@ bool iflame_records_open(const struct trace_header *model)
 void *iflame_records_reserve(enum trace_record_type type, size_t size, enum record_need need, trace_ref *ref)
 {
     size = iflame_round_up(size, TRACE_ALIGNMENT);
-    if (need == NEEDED_FOR_PATHS && !budget_allows_paths(size))
+    if (records.are_inherited || (need == NEEDED_FOR_PATHS && !budget_allows_paths(size)))
         return NULL;
     if (need == WANTED_FOR_TIMELINE
             ? !make_room_for_timeline(size)
@@ -259,21 +260,42 @@ int iflame_records_copy(int descriptor)
     return write_windows(descriptor);
 }
 
-void iflame_records_make_private(void)
+/* A null `replacement` is a failure to make one. */
+static bool replace_window(const struct window *window, void *replacement)
 {
-    if (records.is_private_copy || !iflame_file_is_live())
-        return;
-    records.is_private_copy = true;
-    for (const struct window *window = records.window; window; window = window->previous) {
-        size_t size = (size_t)(window->end - window->start);
-        void *copy = iflame_map_zeros(size);
-        if (!copy)
-            continue;
-        iflame_copy(copy, window->memory, size);
-        if (SYSCALL(mremap, copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, window->memory) !=
-            (long)window->memory)
-            SYSCALL(munmap, copy, size);
-    }
+    size_t size = (size_t)(window->end - window->start);
+    if (!replacement)
+        return false;
+    if (SYSCALL(mremap, replacement, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, window->memory) ==
+        (long)window->memory)
+        return true;
+    SYSCALL(munmap, replacement, size);
+    return false;
+}
+
+static void *private_window(const struct window *window, int descriptor)
+{
+    size_t size = (size_t)(window->end - window->start);
+    void *memory = NULL;
+    if (descriptor >= 0)
+        memory = iflame_map(size, PROT_READ | PROT_WRITE, MAP_PRIVATE, descriptor, window->start);
+    if (!memory && (memory = iflame_map_zeros(size)))
+        iflame_copy(memory, window->memory, size);
+    return memory;
+}
+
+bool iflame_records_make_private(bool copy)
+{
+    bool is_shared = !records.are_inherited && iflame_file_is_live();
+    records.are_inherited = true;
+    if (!is_shared)
+        return false;
+    int descriptor = copy ? -1 : iflame_file_acquire();
+    bool all = true;
+    for (const struct window *window = records.window; window; window = window->previous)
+        all &= replace_window(window, private_window(window, descriptor));
+    iflame_file_release(descriptor);
+    return all;
 }
 
 void iflame_records_flush(void)

@@ -38,8 +38,10 @@ trace_ref iflame_records_add_code(trace_ref module, uint64_t address, uint64_t s
 /* Writes all records to another file. Returns 0 or a negated errno. */
 int iflame_records_copy(int descriptor);
 
-/* For a forked child: puts a copy in the place of its parent's records, so that it can write to them. */
-void iflame_records_make_private(void);
+/* For a forked child: keeps its writes out of its parent's records, and has no more made. Without `copy`,
+ * which costs more, it may still see the parent's later writes. Returns whether this call made them all
+ * private. */
+bool iflame_records_make_private(bool copy);
 
 /* Brings the file up to date if it is not live, and warns if it has gone. */
 void iflame_records_flush(void);

@@ -66,6 +66,40 @@ START_TEST(jump_out_at_every_instruction)
     assert_lacks(info("trace.bin"), "warning");
 }
 END_TEST
+
+START_TEST(jump_within_a_fold_at_every_instruction)
+{
+    build("signals.c");
+    assert_tally("trace.bin", run_quietly("IFLAME_SAMPLE=off ./app step_jumping_within_a_fold"));
+    uint64_t jumped = number("trace.bin", "dive", "jumped_calls");
+    ck_assert_uint_gt(jumped, 0);
+    ck_assert_uint_eq(jumped + number("trace.bin", "dive", "returned_calls"),
+                      number("trace.bin", "dive", "calls"));
+    assert_lacks(paths("trace.bin"), "[truncated]");
+}
+END_TEST
+
+START_TEST(coroutine_preempted_at_every_instruction)
+{
+    build("signals.c");
+    assert_tally("trace.bin", run_quietly("IFLAME_SAMPLE=off ./app step_preempting"));
+    ck_assert_uint_eq(number("trace.bin", "leaf", "returned_calls"), number("trace.bin", "leaf", "calls"));
+}
+END_TEST
+
+/* Without samples, as a fork at each step outlasts the timer's period and the sampler would never end. */
+START_TEST(fork_at_every_instruction)
+{
+    build("signals.c");
+    run_quietly(text("IFLAME_SAMPLE=off ./app step_forking %d >tally", _i));
+    assert_tally("trace.bin", run("grep -v only_in_child tally"));
+    assert_lacks(paths("trace.bin"), "only_in_child");
+    assert_lacks(info("trace.bin"), "warning");
+    const char *in_children = run_quietly("iflame-report --folded --weight calls trace.*.bin >paths && "
+                                          "grep only_in_child paths");
+    ck_assert_str_eq(in_children, text("main;step_forking;forked;%s", run("grep only_in_child tally")));
+}
+END_TEST
 #endif
 
 void add_tests(TCase *tests)
@@ -76,5 +110,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, handler_after_every_instruction, 0, LENGTH(stepped));
     tcase_add_test(tests, handler_in_the_middle_of_a_switch);
     tcase_add_test(tests, jump_out_at_every_instruction);
+    tcase_add_test(tests, jump_within_a_fold_at_every_instruction);
+    tcase_add_test(tests, coroutine_preempted_at_every_instruction);
+    tcase_add_loop_test(tests, fork_at_every_instruction, 0, 2);
 #endif
 }

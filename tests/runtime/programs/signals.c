@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <ucontext.h>
 
 enum { STACK_SIZE = 256 << 10 };
@@ -97,6 +98,8 @@ static void small_signal_stack(void)
 #ifdef __x86_64__
 enum { TRAP_FLAG = 0x100 };
 
+static volatile int is_child;
+
 /* A blocked trap is fatal, so this lets it through, and acts as if it were blocked with the others. */
 UNHOOKED static void on_step(int signal, siginfo_t *details, void *data)
 {
@@ -108,6 +111,8 @@ UNHOOKED static void on_step(int signal, siginfo_t *details, void *data)
         sigdelset((sigset_t *)registers[REG_RSI], signal);
     if (!sigismember(&context->uc_sigmask, SIGUSR1))
         reaction();
+    if (is_child) /* stepping through the making of its trace would take seconds */
+        context->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
 }
 
 UNHOOKED __attribute__((noinline)) static void set_stepping(long on)
@@ -217,26 +222,150 @@ APART static void interrupted(void)
     __asm__ volatile("");
 }
 
-/* Jumps out at the first instruction, then at the second, and so on until a call gets through. */
-static void step_jumping_out(void)
+/* Has `call` interrupted at its first instruction, then at its second, and so on until it gets through.
+ * The second round is on paths that are no longer timed. */
+UNHOOKED static void interrupt_each_step(void (*chosen)(void), void (*call)(void), void (*afterwards)(void))
 {
-    reaction = jump_out;
+    reaction = chosen;
     handle(SIGTRAP, on_step);
     for (volatile int round = 0; round < 2; round++) {
-        for (volatile long steps = 1; steps_left == 0; steps++) {
+        for (volatile long steps = 1; steps_left <= 0; steps++) {
             steps_left = steps;
             if (!sigsetjmp(way_out, 1)) {
                 set_stepping(1);
-                interrupted();
+                call();
                 set_stepping(0);
             }
-            leaf();
+            afterwards();
         }
         steps_left = 0;
         for (int i = 0; i < 5000; i++)
-            interrupted();
+            call();
+    }
+}
+
+static void step_jumping_out(void)
+{
+    interrupt_each_step(jump_out, interrupted, leaf);
+    print_tallies();
+}
+
+APART static void dive(long levels, void (*at_bottom)(void))
+{
+    if (levels > 1)
+        dive(levels - 1, at_bottom);
+    else if (at_bottom)
+        at_bottom();
+}
+
+UNHOOKED static void dive_once(void)
+{
+    dive(1, NULL);
+}
+
+UNHOOKED static void jump_out_of_dives(void)
+{
+    interrupt_each_step(jump_out, dive_once, leaf);
+}
+
+/* The jumps land among folded calls, so outer calls on the same node stay open. */
+static void step_jumping_within_a_fold(void)
+{
+    dive(70, jump_out_of_dives);
+    dive(70, leaf);
+    print_tallies();
+}
+
+static ucontext_t first, second;
+
+APART static void shared(void)
+{
+    leaf();
+}
+
+UNHOOKED static void preempt(void)
+{
+    if (--steps_left == 0)
+        swapcontext(&first, &second);
+}
+
+UNHOOKED static void nothing(void)
+{
+}
+
+static void take_turns(int is_first)
+{
+    if (is_first)
+        interrupt_each_step(preempt, shared, nothing);
+    while (!is_first) {
+        shared();
+        swapcontext(&second, &first);
+    }
+}
+
+/* Two coroutines on the same paths, of which a handler switches from one to the other. */
+static void step_preempting(void)
+{
+    static char stacks[2][STACK_SIZE];
+    for (int i = 0; i < 2; i++) {
+        ucontext_t *context = i ? &first : &second;
+        getcontext(context);
+        context->uc_stack = (stack_t){stacks[i], 0, STACK_SIZE};
+        context->uc_link = &home;
+        makecontext(context, (void (*)(void))take_turns, 1, i);
+    }
+    swapcontext(&home, &first);
+    print_tallies();
+    printf("shared %ld\n", leaf_calls);
+}
+
+static long forked_calls, *calls_of_children;
+
+APART static void only_in_child(void)
+{
+    ++*calls_of_children;
+}
+
+APART static void forked(void)
+{
+    COUNT(forked);
+    leaf();
+    if (is_child)
+        only_in_child();
+}
+
+/* The child returns from the handler, into whatever that interrupted. */
+UNHOOKED static void fork_now(void)
+{
+    int status;
+    is_child = fork() == 0;
+    if (is_child && argument(0))
+        react();
+    if (!is_child)
+        REQUIRE(wait(&status) > 0 && status == 0);
+}
+
+/* The argument says whether the child's handler calls hooks. */
+static void step_forking(void)
+{
+    calls_of_children = mmap(NULL, sizeof(long), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    reaction = fork_now;
+    handle(SIGTRAP, on_step);
+    /* With new paths, then known ones, and then those that are no longer timed. */
+    for (int round = 0; round < 3; round++) {
+        set_stepping(1);
+        forked();
+        set_stepping(0);
+        if (is_child) {
+            forked();
+            _exit(0);
+        }
+        for (int i = 0; i < round * 2000; i++)
+            forked();
     }
     print_tallies();
+    PRINT_TALLY(forked);
+    printf("only_in_child %ld\n", *calls_of_children);
 }
 #endif
 
@@ -252,6 +381,9 @@ int main(int argc, char **argv)
     OFFER(step_on_higher_stack);
     OFFER(step_switching);
     OFFER(step_jumping_out);
+    OFFER(step_jumping_within_a_fold);
+    OFFER(step_preempting);
+    OFFER(step_forking);
 #endif
     return 0;
 }
