@@ -130,18 +130,27 @@ APART static void workload(void)
     descend(argument(0));
 }
 
-UNHOOKED static void step_with(void (*chosen)(void))
+UNHOOKED static void step_through(void (*chosen)(void), void (*call)(void))
 {
     reaction = chosen;
     handle(SIGTRAP, on_step);
     /* With new paths, then known ones, and then those that are no longer timed. */
     for (int round = 0; round < 3; round++) {
         set_stepping(1);
-        workload();
+        call();
         set_stepping(0);
+        if (is_child) {
+            call();
+            _exit(0);
+        }
         for (int i = 0; i < round * 2000; i++)
-            workload();
+            call();
     }
+}
+
+UNHOOKED static void step_with(void (*chosen)(void))
+{
+    step_through(chosen, workload);
     print_tallies();
     PRINT_TALLY(descend);
 }
@@ -222,21 +231,21 @@ APART static void interrupted(void)
     __asm__ volatile("");
 }
 
-/* Has `call` interrupted at its first instruction, then at its second, and so on until it gets through.
+/* Jumps out at the first instruction, then at the second, and so on until a call gets through.
  * The second round is on paths that are no longer timed. */
-UNHOOKED static void interrupt_each_step(void (*chosen)(void), void (*call)(void), void (*afterwards)(void))
+UNHOOKED static void jump_out_of_each_step(void (*call)(void))
 {
-    reaction = chosen;
+    reaction = jump_out;
     handle(SIGTRAP, on_step);
     for (volatile int round = 0; round < 2; round++) {
-        for (volatile long steps = 1; steps_left <= 0; steps++) {
+        for (volatile long steps = 1; steps_left == 0; steps++) {
             steps_left = steps;
             if (!sigsetjmp(way_out, 1)) {
                 set_stepping(1);
                 call();
                 set_stepping(0);
             }
-            afterwards();
+            leaf();
         }
         steps_left = 0;
         for (int i = 0; i < 5000; i++)
@@ -246,7 +255,7 @@ UNHOOKED static void interrupt_each_step(void (*chosen)(void), void (*call)(void
 
 static void step_jumping_out(void)
 {
-    interrupt_each_step(jump_out, interrupted, leaf);
+    jump_out_of_each_step(interrupted);
     print_tallies();
 }
 
@@ -265,7 +274,7 @@ UNHOOKED static void dive_once(void)
 
 UNHOOKED static void jump_out_of_dives(void)
 {
-    interrupt_each_step(jump_out, dive_once, leaf);
+    jump_out_of_each_step(dive_once);
 }
 
 /* The jumps land among folded calls, so outer calls on the same node stay open. */
@@ -285,18 +294,13 @@ APART static void shared(void)
 
 UNHOOKED static void preempt(void)
 {
-    if (--steps_left == 0)
-        swapcontext(&first, &second);
-}
-
-UNHOOKED static void nothing(void)
-{
+    swapcontext(&first, &second);
 }
 
 static void take_turns(int is_first)
 {
     if (is_first)
-        interrupt_each_step(preempt, shared, nothing);
+        step_through(preempt, shared);
     while (!is_first) {
         shared();
         swapcontext(&second, &first);
@@ -349,20 +353,7 @@ UNHOOKED static void fork_now(void)
 static void step_forking(void)
 {
     calls_of_children = mmap(NULL, sizeof(long), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    reaction = fork_now;
-    handle(SIGTRAP, on_step);
-    /* With new paths, then known ones, and then those that are no longer timed. */
-    for (int round = 0; round < 3; round++) {
-        set_stepping(1);
-        forked();
-        set_stepping(0);
-        if (is_child) {
-            forked();
-            _exit(0);
-        }
-        for (int i = 0; i < round * 2000; i++)
-            forked();
-    }
+    step_through(fork_now, forked);
     print_tallies();
     PRINT_TALLY(forked);
     printf("only_in_child %ld\n", *calls_of_children);
