@@ -136,10 +136,15 @@ int iflame_reserve_blocks(int descriptor, uint64_t offset, uint64_t size)
     return error;
 }
 
+void *iflame_map_at(void *place, size_t size, int protection, int flags, int descriptor, uint64_t offset)
+{
+    long address = OFFSET_CALL(mmap, place, size, protection, flags, descriptor, (off_t)offset);
+    return address < 0 && address >= -LARGEST_ERRNO ? NULL : (void *)address;
+}
+
 void *iflame_map(size_t size, int protection, int flags, int descriptor, uint64_t offset)
 {
-    long address = OFFSET_CALL(mmap, NULL, size, protection, flags, descriptor, (off_t)offset);
-    return address < 0 && address >= -LARGEST_ERRNO ? NULL : (void *)address;
+    return iflame_map_at(NULL, size, protection, flags, descriptor, offset);
 }
 
 void *iflame_map_zeros(size_t size)

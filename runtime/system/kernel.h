@@ -42,6 +42,7 @@ bool iflame_read_text(const char *path, char *buffer, size_t size);
 int iflame_reserve_blocks(int descriptor, uint64_t offset, uint64_t size);
 
 /* These return NULL on failure. */
+void *iflame_map_at(void *place, size_t size, int protection, int flags, int descriptor, uint64_t offset);
 void *iflame_map(size_t size, int protection, int flags, int descriptor, uint64_t offset);
 void *iflame_map_zeros(size_t size);
 

@@ -260,28 +260,29 @@ int iflame_records_copy(int descriptor)
     return write_windows(descriptor);
 }
 
-/* A null `replacement` is a failure to make one. */
-static bool replace_window(const struct window *window, void *replacement)
+static bool replace_with_copy(const struct window *window)
 {
     size_t size = (size_t)(window->end - window->start);
-    if (!replacement)
+    void *copy = iflame_map_zeros(size);
+    if (!copy)
         return false;
-    if (SYSCALL(mremap, replacement, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, window->memory) ==
+    iflame_copy(copy, window->memory, size);
+    if (SYSCALL(mremap, copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, window->memory) ==
         (long)window->memory)
         return true;
-    SYSCALL(munmap, replacement, size);
+    SYSCALL(munmap, copy, size);
     return false;
 }
 
-static void *private_window(const struct window *window, int descriptor)
+static bool map_privately(const struct window *window, int descriptor)
 {
     size_t size = (size_t)(window->end - window->start);
-    void *memory = NULL;
-    if (descriptor >= 0)
-        memory = iflame_map(size, PROT_READ | PROT_WRITE, MAP_PRIVATE, descriptor, window->start);
-    if (!memory && (memory = iflame_map_zeros(size)))
-        iflame_copy(memory, window->memory, size);
-    return memory;
+    int protection = PROT_READ | PROT_WRITE;
+    if (iflame_map_at(window->memory, size, protection, MAP_PRIVATE | MAP_FIXED, descriptor, window->start))
+        return true;
+    /* A failure may have left nothing there. */
+    iflame_map_at(window->memory, size, protection, MAP_SHARED | MAP_FIXED, descriptor, window->start);
+    return false;
 }
 
 bool iflame_records_make_private(bool copy)
@@ -293,7 +294,7 @@ bool iflame_records_make_private(bool copy)
     int descriptor = copy ? -1 : iflame_file_acquire();
     bool all = true;
     for (const struct window *window = records.window; window; window = window->previous)
-        all &= replace_window(window, private_window(window, descriptor));
+        all &= descriptor < 0 ? replace_with_copy(window) : map_privately(window, descriptor);
     iflame_file_release(descriptor);
     return all;
 }
