@@ -83,8 +83,7 @@ START_TEST(more_waits_than_a_ring_holds)
 {
     build("waits.c");
     const char *output = run_measured(text("%s ./app many_waits", sampler(_i)));
-    /* Perf and the CPU clock differ by a microsecond or two on where each switch begins. */
-    assert_split(output, "chatting", 4 * reported("main", "total_ns"));
+    assert_split(output, "chatting", reported("main", "total_ns"));
     ck_assert_double_ge(reported("chatting", "total_blocked_ns"), 150.0 * MILLISECOND);
 }
 END_TEST

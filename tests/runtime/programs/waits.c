@@ -3,7 +3,9 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdint.h>
+#include <sys/syscall.h>
 
 static volatile uint64_t sink;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -142,7 +144,11 @@ static void many_waits(void)
 {
     start_server();
     struct spent spent = {0};
+    /* The sampler's signal would empty the ring in time, and libc refuses to block it. */
+    uint64_t all = UINT64_MAX, before;
+    REQUIRE(!syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &before, sizeof all));
     measure(chatting, &spent);
+    REQUIRE(!syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before));
     PRINT_SPENT(chatting, spent);
 }
 
