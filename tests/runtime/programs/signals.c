@@ -299,9 +299,11 @@ UNHOOKED static void preempt(void)
 
 static void take_turns(int is_first)
 {
-    if (is_first)
+    if (is_first) {
         step_through(preempt, shared);
-    while (!is_first) {
+        return;
+    }
+    for (;;) {
         shared();
         swapcontext(&second, &first);
     }
