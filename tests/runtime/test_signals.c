@@ -54,15 +54,20 @@ START_TEST(handler_in_the_middle_of_a_switch)
 }
 END_TEST
 
+static void assert_some_jumped_and_the_rest_returned(const char *function)
+{
+    uint64_t jumped = number("trace.bin", function, "jumped_calls");
+    ck_assert_uint_gt(jumped, 0);
+    ck_assert_uint_eq(jumped + number("trace.bin", function, "returned_calls"),
+                      number("trace.bin", function, "calls"));
+}
+
 START_TEST(jump_out_at_every_instruction)
 {
     build("signals.c");
     assert_tally("trace.bin", run_quietly("./app step_jumping_out"));
     assert_lacks(paths("trace.bin"), "interrupted;");
-    uint64_t jumped = number("trace.bin", "interrupted", "jumped_calls");
-    ck_assert_uint_gt(jumped, 0);
-    ck_assert_uint_eq(jumped + number("trace.bin", "interrupted", "returned_calls"),
-                      number("trace.bin", "interrupted", "calls"));
+    assert_some_jumped_and_the_rest_returned("interrupted");
     assert_lacks(info("trace.bin"), "warning");
 }
 END_TEST
@@ -71,10 +76,7 @@ START_TEST(jump_within_a_fold_at_every_instruction)
 {
     build("signals.c");
     assert_tally("trace.bin", run_quietly("IFLAME_SAMPLE=off ./app step_jumping_within_a_fold"));
-    uint64_t jumped = number("trace.bin", "dive", "jumped_calls");
-    ck_assert_uint_gt(jumped, 0);
-    ck_assert_uint_eq(jumped + number("trace.bin", "dive", "returned_calls"),
-                      number("trace.bin", "dive", "calls"));
+    assert_some_jumped_and_the_rest_returned("dive");
     assert_lacks(paths("trace.bin"), "[truncated]");
 }
 END_TEST
