@@ -55,9 +55,9 @@ struct group {
     size_t counts[LIST_COUNT];
 };
 
-uint64_t hash_text(uint64_t seed, const char *text)
+uint64_t hash_clue(uint64_t seed, const char *text)
 {
-    return text ? XXH3_64bits_withSeed(text, strlen(text), seed) : ~seed;
+    return text ? hash_text(text, seed) : ~seed;
 }
 
 uint64_t hash_number(uint64_t seed, uint64_t number)
@@ -72,7 +72,7 @@ uint64_t hash_loose_name(const struct frame *frame)
     const char *name = shorten_name(&arena, frame->name);
     bool is_lambda = is_bare_call_operator(name) || strstr(name, "{lambda") || strstr(name, "$_");
     const char *last = strrchr(name, ':');
-    uint64_t hash = is_lambda ? hash_text(1, last ? last + 1 : name) : hash_text(0, name);
+    uint64_t hash = is_lambda ? hash_clue(1, last ? last + 1 : name) : hash_clue(0, name);
     arena_deinit(&arena);
     return hash;
 }
@@ -100,11 +100,11 @@ static uint64_t key_of(const struct candidate *candidate, const struct root *roo
     if (rule & CLUE_MODULE)
         key = hash_module(key, candidate);
     if (rule & (CLUE_FULL_NAME | CLUE_NAME))
-        key = hash_text(key, rule & CLUE_NAME ? frame->name : frame->full_name);
+        key = hash_clue(key, rule & CLUE_NAME ? frame->name : frame->full_name);
     if (rule & CLUE_LOOSE_NAME)
         key = hash_number(key, hash_loose_name(frame));
     if (rule & CLUE_PATH)
-        key = hash_text(key, path_within(root, frame->file));
+        key = hash_clue(key, path_within(root, frame->file));
     if (rule & CLUE_LINE)
         key = hash_number(key, frame->line);
     return rule & CLUE_CALLERS ? hash_number(key, candidate->trait->callers) : key;

@@ -22,7 +22,7 @@ static uint64_t hash_build(const struct run *run)
     uint64_t hash = 0;
     for (size_t i = 0; i < run->module_count; i++)
         if (run->modules[i].build_id && run->modules[i].path)
-            hash += hash_text(hash_text(0, run->modules[i].build_id), run->modules[i].path);
+            hash += hash_clue(hash_clue(0, run->modules[i].build_id), run->modules[i].path);
     return hash;
 }
 
@@ -52,7 +52,7 @@ static void find_traits(struct translation *translation, const struct tree *tree
 
 static uint64_t fingerprint(const struct frame *frame)
 {
-    return hash_number(hash_text(frame->id, frame->file), frame->line);
+    return hash_number(hash_clue(frame->id, frame->file), frame->line);
 }
 
 static void cover_frames(struct matcher *matcher)
@@ -145,18 +145,18 @@ static void match_threads(struct translation *translation)
     struct map by_label = {0};
     for (uint32_t i = 0; i < translation->source->count; i++)
         if (translation->source->items[i].kind == FRAME_THREAD)
-            map_intern(&by_label, hash_text(0, translation->source->items[i].name), i);
+            map_intern(&by_label, hash_clue(0, translation->source->items[i].name), i);
     for (const struct thread *thread = translation->run->threads; by_label.count && thread;
          thread = thread->next) {
         char *label = thread_label(thread);
-        uint32_t index = map_find(&by_label, hash_text(0, label));
+        uint32_t index = map_find(&by_label, hash_clue(0, label));
         if (index != MAP_ABSENT)
             translation->targets[index] = frames_intern_marker(translation->matcher->frames, FRAME_THREAD,
                                                                lasting_name(translation->run, thread));
         free(label);
     }
     char *label = process_label(translation->run);
-    uint32_t index = map_find(&by_label, hash_text(0, label));
+    uint32_t index = map_find(&by_label, hash_clue(0, label));
     if (index != MAP_ABSENT)
         translation->targets[index] = match_process(translation->matcher, translation->run);
     free(label);

@@ -1,6 +1,7 @@
 #include "post/fleet/schema.h"
 
 #include "post/fleet/influx/syntax.h"
+#include "post/support/text.h"
 
 #include <endian.h>
 #include <stdlib.h>
@@ -77,11 +78,6 @@ void traits_apply(uint64_t traits, struct measures *measures)
     for (size_t i = 0; i < COUNT_OF(stored_marks); i++)
         if (traits >> (FIRST_MARK_BIT + i) & 1)
             measures->marks |= (uint16_t)stored_marks[i];
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 static bool is_reserved(const char *key)

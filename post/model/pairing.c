@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 /* The functions that one list of runs has, chained by a key. ROOT_FRAME ends a chain. */
 struct chains {
@@ -19,11 +18,6 @@ struct pairing {
     struct chains by_name;
     struct chains by_position;
 };
-
-static uint64_t hash_text(const char *text, uint64_t seed)
-{
-    return XXH3_64bits_withSeed(text, strlen(text), seed);
-}
 
 static bool has_position(const struct frame *frame)
 {

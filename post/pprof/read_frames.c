@@ -8,11 +8,6 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-static uint64_t hash_text(const char *text, uint64_t seed)
-{
-    return XXH3_64bits_withSeed(text, strlen(text), seed);
-}
-
 static const char *optional_string(struct pprof_file *file, int64_t index)
 {
     const char *text = pprof_string(file, index);

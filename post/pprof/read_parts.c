@@ -56,7 +56,7 @@ static void find_owner(struct pprof_file *file, const Pprof__Sample *sample, str
     }
 }
 
-static uint64_t hash_text(const char *text, uint64_t seed)
+static uint64_t hash_optional(const char *text, uint64_t seed)
 {
     return XXH3_64bits_withSeed(text ? text : "", text ? strlen(text) + 1 : 0, seed);
 }
@@ -75,9 +75,9 @@ static const struct label_set *copy_labels(struct arena *arena, const struct own
 /* `first` is MAP_ABSENT for a thread's part without labels. */
 static uint32_t intern_part(struct pprof_parts *parts, const struct owner *owner, uint32_t first)
 {
-    uint64_t key = hash_text(owner->name, hash_text(owner->id, 0));
+    uint64_t key = hash_optional(owner->name, hash_optional(owner->id, 0));
     for (size_t i = 0; first != MAP_ABSENT && i < owner->label_count; i++)
-        key = hash_text(owner->labels[i].value, hash_text(owner->labels[i].key, key));
+        key = hash_optional(owner->labels[i].value, hash_optional(owner->labels[i].key, key));
     uint32_t index = map_intern(&parts->by_owner, key, (uint32_t)parts->count);
     if (index < parts->count)
         return index;

@@ -1,5 +1,6 @@
 #include "post/read/counted_functions.h"
 
+#include "post/support/text.h"
 #include "symbolizer/demangle.h"
 
 #include <stdlib.h>
@@ -33,11 +34,6 @@ static const unsigned recipes[] = {
     MODULE | SOURCE_NAME, /* for a member that the compiler wrote, which is declared nowhere */
 };
 
-static uint64_t hash_text(uint64_t seed, const char *text)
-{
-    return XXH3_64bits_withSeed(text, strlen(text), seed);
-}
-
 /* Takes "C1" for "C2" and "D1" for "D2" anywhere in the name. The declaration's line makes up for that. */
 static uint64_t hash_any_variant(uint64_t seed, const char *linkage_name)
 {
@@ -45,7 +41,7 @@ static uint64_t hash_any_variant(uint64_t seed, const char *linkage_name)
     for (char *at = name; (at = strpbrk(at, "CD")); at++)
         if (at[1] == '1')
             at[1] = '2';
-    uint64_t hash = hash_text(seed, name);
+    uint64_t hash = hash_text(name, seed);
     free(name);
     return hash;
 }
@@ -74,11 +70,11 @@ static uint64_t key_of(const struct identity_request *function, unsigned recipe)
     uint32_t numbers[] = {recipe, has_place ? symbol->line : 0,
                           has_place && recipe & SOURCE_NAME ? symbol->column : 0};
     uint64_t key = XXH3_64bits(numbers, sizeof(numbers));
-    key = hash_text(key, recipe & MODULE ? function->module_name : "");
+    key = hash_text(recipe & MODULE ? function->module_name : "", key);
     if (has_place)
-        key = hash_text(key, recipe & PATH ? symbol->file : basename(symbol->file));
+        key = hash_text(recipe & PATH ? symbol->file : basename(symbol->file), key);
     if (recipe & SOURCE_NAME)
-        return hash_text(key, symbol->source_name);
+        return hash_text(symbol->source_name, key);
     if (recipe & ANY_VARIANT)
         return hash_any_variant(key, symbol->linkage_name);
     return XXH3_64bits_withSeed(symbol->linkage_name, linkage_name_length(symbol->linkage_name), key);

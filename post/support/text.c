@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
+#include <xxhash.h>
 
 enum { ESCAPE_LENGTH = sizeof("\\xNN") - 1 };
 
@@ -143,4 +144,19 @@ const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+const char *after_prefix(const char *text, const char *prefix)
+{
+    return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
+}
+
+uint64_t hash_text(const char *text, uint64_t seed)
+{
+    return XXH3_64bits_withSeed(text, strlen(text), seed);
 }

@@ -5,6 +5,8 @@
 
 #include "post/support/arena.h"
 
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* Spells the bytes of controls, invalid UTF-8 and the characters in `reserved` as \xNN.
@@ -38,5 +40,13 @@ char *text_buffer_close(struct text_buffer *buffer);
 
 /* The part of a path after its last slash. */
 const char *base_name(const char *path);
+
+bool starts_with(const char *text, const char *prefix);
+
+/* The rest of the text, or NULL without that prefix. */
+const char *after_prefix(const char *text, const char *prefix);
+
+/* Frame identities are made with it, so its values must not change. */
+uint64_t hash_text(const char *text, uint64_t seed);
 
 #endif

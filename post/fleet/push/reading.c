@@ -12,7 +12,7 @@
 /* A series' key and a field's name may take 65,535 bytes together. */
 enum { TAGS_BYTES_MAX = 65000 };
 
-static uint64_t hash_text(const char *text, uint64_t seed)
+static uint64_t hash_optional(const char *text, uint64_t seed)
 {
     return text ? XXH3_64bits_withSeed(text, strlen(text), seed) : seed;
 }
@@ -62,12 +62,12 @@ static bool identify(struct reading *reading, const struct label_set *given, str
     struct arena *arena = &reading->arena;
     const struct run *run = reading->run;
     char *tags = spell_tags(arena, run, given);
-    uint64_t tagset = hash_text(tags, 0);
+    uint64_t tagset = hash_optional(tags, 0);
     reading->tags = arena_print(arena, "%s,tagset=%s", tags, format_id(tagset).text);
     free(tags);
     const char *birth = arena_print(arena, "%" PRIu32 " %" PRIu64 " %" PRIu64, run->pid, run->start_unix_ns,
                                     run->start_monotonic_ns);
-    reading->process = positive(hash_text(run->host, hash_text(birth, tagset)));
+    reading->process = positive(hash_optional(run->host, hash_optional(birth, tagset)));
     reading->in_tagset = arena_print(arena, "tagset = '%s'", format_id(tagset).text);
     reading->is_own = arena_print(arena, "%s AND process_key = %" PRId64 " AND time >= %" PRIu64,
                                   reading->in_tagset, reading->process, run->start_unix_ns);
@@ -134,7 +134,7 @@ static int64_t digest_of(const struct reading *reading)
         if (total->path != ROOT_PATH) {
             const struct frame *frame =
                 &reading->frames->items[map_find(&reading->frames->by_id, total->frame)];
-            hash = hash_text(frame->full_name, hash_text(frame->file, hash));
+            hash = hash_optional(frame->full_name, hash_optional(frame->file, hash));
         }
         digest += hash;
     }

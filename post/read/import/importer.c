@@ -51,11 +51,6 @@ struct thread *importer_unknown_thread(struct importer *importer)
     return thread;
 }
 
-static uint64_t hash_text(const char *text, uint64_t seed)
-{
-    return XXH3_64bits_withSeed(text, strlen(text), seed);
-}
-
 uint32_t importer_function(struct importer *importer, const struct frame *function)
 {
     struct frame frame = *function;

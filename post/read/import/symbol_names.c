@@ -1,16 +1,12 @@
 #include "post/read/import/symbol_names.h"
 
 #include "post/support/memory.h"
+#include "post/support/text.h"
 #include "symbolizer/demangle.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static bool is_identifier_part(char character)
 {

@@ -8,7 +8,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 uint64_t unpreempted_ns(const struct measures *total)
 {
@@ -22,21 +21,11 @@ bool fits_on_exclusion_line(struct arena *arena, const char *text)
            strcmp(text_escape(arena, text, ""), text) == 0;
 }
 
-const char *after_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 const char *exclusion_key(struct arena *arena, const char *name)
 {
     char *key = arena_allocate(arena, strlen(name) + 1, 1);
     name_key_write(key, name);
     return key;
-}
-
-uint64_t hash_of_key(const char *key)
-{
-    return XXH3_64bits(key, strlen(key));
 }
 
 /* Template arguments would suggest that a line takes only one instance. */
@@ -72,7 +61,7 @@ static void gather_by_key(struct candidates *all, struct arena *arena, const str
         if (!is_counted_function(function))
             continue;
         const char *key = exclusion_key(arena, function->frame->name);
-        uint32_t number = map_intern(&by_key, hash_of_key(key), all->count);
+        uint32_t number = map_intern(&by_key, hash_text(key, 0), all->count);
         struct candidate *item = &all->items[number];
         if (number == all->count) {
             const char *name = spell(arena, function->frame->name, key);
@@ -155,7 +144,7 @@ static void group_inseparable_names(struct candidates *all, struct arena *arena,
         enum kinship kinship = kinship_of(frame->name, exclusion_key(arena, frame->name));
         if (kinship == NO_KIN)
             continue;
-        uint64_t place = XXH3_64bits_withSeed(frame->file, strlen(frame->file), kinship) + frame->line;
+        uint64_t place = hash_text(frame->file, kinship) + frame->line;
         uint32_t first = map_intern(&by_place, place, number);
         merge_groups(whole_group(all->items[first].group), whole_group(all->items[number].group));
     }

@@ -42,10 +42,6 @@ bool continues_group(const struct candidates *candidates, uint32_t rank);
 
 /* The form of a name that exclusions compare. */
 const char *exclusion_key(struct arena *arena, const char *name);
-uint64_t hash_of_key(const char *key);
-
-/* The rest of the text, or NULL without that prefix. */
-const char *after_prefix(const char *text, const char *prefix);
 
 /* Whether a line of an exclusion file that holds this text is read back as the same text. */
 bool fits_on_exclusion_line(struct arena *arena, const char *text);

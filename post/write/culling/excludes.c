@@ -4,9 +4,6 @@
 #include "post/support/text.h"
 #include "post/write/culling/forecast.h"
 
-#include <string.h>
-#include <xxhash.h>
-
 static const double default_max_slowdown = 1.2;
 
 /* Where the target is out of reach, names that together gain less than this are not worth their counts. */
@@ -94,8 +91,7 @@ static void print_earlier_exclusions(FILE *out, struct arena *arena, const struc
             const char *file = after_prefix(run->build_notes[i], "exclude-file=");
             const char *text = file ? file : after_prefix(run->build_notes[i], "exclude=");
             uint32_t next = (uint32_t)seen.count;
-            if (!text ||
-                map_intern(&seen, XXH3_64bits_withSeed(text, strlen(text), file != NULL), next) != next)
+            if (!text || map_intern(&seen, hash_text(text, file != NULL), next) != next)
                 continue;
             fputs(next ? ""
                        : "\n# Excluded already in the code that was loaded. Keep the earlier file for the "

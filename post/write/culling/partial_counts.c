@@ -1,6 +1,7 @@
 #include "post/write/culling/partial_counts.h"
 
 #include "post/model/names.h"
+#include "post/support/text.h"
 #include "post/write/culling/candidates.h"
 #include "symbolizer/name_key.h"
 
@@ -12,7 +13,7 @@ void note_partial_counts(struct profile *profile, const struct tree *tree, const
         for (size_t i = 0; i < run->build_note_count; i++) {
             const char *key = after_prefix(run->build_notes[i], LOST_HOOKS_NOTE);
             if (key)
-                map_intern(&lost, hash_of_key(key), 0);
+                map_intern(&lost, hash_text(key, 0), 0);
         }
     }
     if (!lost.count)
@@ -25,7 +26,7 @@ void note_partial_counts(struct profile *profile, const struct tree *tree, const
         if (frame->kind != FRAME_FUNCTION || !node->measures.values[METRIC_CALLS] || is_seen[node->frame])
             continue;
         is_seen[node->frame] = true;
-        if (map_find(&lost, hash_of_key(exclusion_key(&arena, frame->name))) != MAP_ABSENT)
+        if (map_find(&lost, hash_text(exclusion_key(&arena, frame->name), 0)) != MAP_ABSENT)
             profile_notice(
                 profile, NOTICE_WARNING,
                 "the count of %s may be too low: in some source files gcc could not exclude another "
