@@ -223,22 +223,27 @@ static double calibrated_cost(const struct thread_import *thread, bool of_trunca
     return ns;
 }
 
-/* Perf's waits and the CPU clock both hold the time that the switches take. */
-static double cpu_ns_beside_waits(const struct thread_import *thread)
+/* A thread's CPU time outside the runtime's pauses. Perf's waits and the CPU clock both hold the time that
+ * the switches take. A pause may wait too, as for the disk, which shows in a thread's life but not in that of
+ * a shared tree: that one has gaps between its threads. */
+static double running_ns(const struct thread_import *thread, double paused_ns)
 {
     const struct trace_thread *record = thread->record;
     const struct trace_file *trace = &thread->import->trace;
     double life =
         (double)(record->running ? trace->end_ticks : record->last_ticks) - (double)record->start_ticks;
-    return fmin((double)record->cpu_ns,
-                (life - (double)record->waited_ticks) * trace_file_ns_per_tick(trace));
+    double idle =
+        (double)record->waited_ticks + (double)record->unplaced_wait_ticks + (double)record->paused_ticks;
+    double cpu_ns = (double)record->cpu_ns - (record->thread_count > 1 ? paused_ns : 0);
+    return fmax(fmin(cpu_ns, (life - idle) * trace_file_ns_per_tick(trace)), 0);
 }
 
 /* Without hooks, only the thread's CPU clock tells of time that yields no samples. One brief thread's
  * sample stands for others that got none, so what it has too much makes up for them. */
-static void add_unsampled_time(const struct thread_import *thread, struct tree *tree, double known_ns)
+static void add_unsampled_time(const struct thread_import *thread, struct tree *tree,
+                               double beyond_samples_ns)
 {
-    double missing_ns = cpu_ns_beside_waits(thread) - known_ns - thread->import->oversampled_ns;
+    double missing_ns = beyond_samples_ns - thread->import->oversampled_ns;
     thread->import->oversampled_ns = fmax(-missing_ns, 0);
     uint64_t ns = whole_number(missing_ns);
     if (ns == 0)
@@ -274,7 +279,7 @@ static double import_sampled_thread(struct thread_import *thread, double paused_
         for (struct thread *part = model; part; part = thread_next_part(part))
             part->sample_ns = whole_number(settings.period_ns);
         if (import->run->sampling.without_hooks)
-            add_unsampled_time(thread, &model->tree, summary.cpu_ns + paused_ns);
+            add_unsampled_time(thread, &model->tree, running_ns(thread, paused_ns) - summary.cpu_ns);
     }
     return summary.hooks_ns + summary.hooks_preempted_ns - calibrated_cost(thread, true);
 }

@@ -223,6 +223,27 @@ START_TEST(takes_times_from_samples_alone_without_hooks)
 }
 END_TEST
 
+/* The first thread ran for 1 ms. It waited for the other 100 while the runtime made room in the trace. */
+START_TEST(a_stalled_pause_takes_no_running_time_away)
+{
+    begin_sampled();
+    header->flags = TRACE_FLAG_NO_HOOKS;
+    thread->cpu_ns = MS;
+    thread->paused_ticks = 100 * MS;
+    thread->last_ticks = thread->start_ticks + 101 * MS;
+    struct trace_thread *shared = add_thread("pool", 2);
+    shared->samplers = TRACE_SAMPLER_TIMER;
+    shared->running = 0;
+    shared->thread_count = 50;
+    shared->cpu_ns = 30 * MS;
+    shared->paused_ticks = 2 * MS;
+    shared->last_ticks = shared->start_ticks + 500 * MS;
+    load_built();
+    ck_assert_str_eq(listing(METRIC_SELF_NS),
+                     "[kernel or not sampled]=~1000000 [kernel or not sampled]=~28000000");
+}
+END_TEST
+
 START_TEST(takes_times_from_samples_alone_with_timing_off)
 {
     begin_sampled();
@@ -343,6 +364,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, names_code_without_hooks_and_leaves_the_kernel_to_its_caller);
     tcase_add_loop_test(tests, does_not_shortchange_leaves_of_small_regions, 0, 2);
     tcase_add_test(tests, takes_times_from_samples_alone_without_hooks);
+    tcase_add_test(tests, a_stalled_pause_takes_no_running_time_away);
     tcase_add_test(tests, takes_times_from_samples_alone_with_timing_off);
     tcase_add_loop_test(tests, warns_of_losses_that_matter, 0, 2);
     tcase_add_test(tests, leaves_out_sites_with_impossible_parents);
