@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 struct spent {
-    double wall, cpu;
+    double wall, cpu, blocks, wall_with_blocks;
 };
 
 static struct spent spent_in(const char *output, const char *function)
@@ -13,8 +13,11 @@ static struct spent spent_in(const char *output, const char *function)
     const char *line = strstr(output, function);
     ck_assert_ptr_nonnull(line);
     char *end;
-    double wall = strtod(line + strlen(function), &end);
-    return (struct spent){wall, strtod(end, NULL)};
+    struct spent spent = {.wall = strtod(line + strlen(function), &end)};
+    spent.cpu = strtod(end, &end);
+    spent.blocks = strtod(end, &end);
+    spent.wall_with_blocks = strtod(end, NULL);
+    return spent;
 }
 
 static double reported(const char *function, const char *column)
@@ -49,6 +52,13 @@ static void assert_split(const char *output, const char *function, double whole)
     ck_assert_double_eq_tol(waited, spent.wall - spent.cpu, whole / 20 + stolen_ns);
 }
 
+/* A function that only computes can still block in a page fault, so the kernel's count decides. Without one,
+ * this asks for no blocked time at all. */
+static void assert_blocked_only_in_faults(const char *output, const char *function)
+{
+    ck_assert_double_le(reported(function, "total_blocked_ns"), spent_in(output, function).wall_with_blocks);
+}
+
 START_TEST(known_shares)
 {
     static const char *const functions[] = {"computing", "sleeping", "locking", "reading"};
@@ -61,21 +71,23 @@ START_TEST(known_shares)
     for (int i = 0; i < LENGTH(functions); i++)
         assert_split(output, functions[i], reported("main", "total_ns"));
     ck_assert_double_ge(reported("sleeping", "self_blocked_ns"), 15 * 11.0 * MILLISECOND);
-    ck_assert_double_eq(reported("computing", "total_blocked_ns"), 0);
+    assert_blocked_only_in_faults(output, "computing");
 }
 END_TEST
 
 START_TEST(one_sleep_among_millions_of_calls)
 {
     build("waits.c");
-    run_quietly(text("%s ./app one_sleep", sampler(_i)));
+    struct spent spent = spent_in(run_quietly(text("%s ./app one_sleep", sampler(_i))), "calling");
     bool is_exact =
         !strstr(info("trace.bin"), "under the timer") || strstr(info("trace.bin"), "a wait longer than");
     if (!can_test(is_exact, "perf events, or a kernel whose tick can be watched"))
         return;
     ck_assert_double_ge(reported("mostly_quick", "self_blocked_ns"), 49.0 * MILLISECOND);
     ck_assert_double_ge(reported("mostly_quick", "self_ns"), 49.0 * MILLISECOND);
-    ck_assert_double_eq(reported("leaf", "self_blocked_ns") + reported("one_sleep", "self_blocked_ns"), 0);
+    double other_waits = spent.blocks > 1 ? spent.wall - spent.cpu - 49.0 * MILLISECOND : 0;
+    ck_assert_double_le(reported("leaf", "self_blocked_ns") + reported("calling", "self_blocked_ns"),
+                        other_waits);
 }
 END_TEST
 
@@ -94,7 +106,7 @@ START_TEST(preemption_is_not_blocking)
     const char *output = run_measured(text("%s ./app shared_processor", sampler(_i)));
     assert_split(output, "competing", reported("main", "total_ns"));
     ck_assert_double_ge(reported("competing", "total_preempted_ns"), 75.0 * MILLISECOND);
-    ck_assert_double_eq(reported("competing", "total_blocked_ns"), 0);
+    assert_blocked_only_in_faults(output, "competing");
 }
 END_TEST
 

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 static volatile uint64_t sink;
@@ -28,18 +29,34 @@ UNHOOKED static void burn(long microseconds)
 
 struct spent {
     long wall, cpu;
+    long blocks, wall_with_blocks; /* how often the kernel saw it block, and the time of those calls */
 };
+
+UNHOOKED static long blocks_so_far(void)
+{
+    struct rusage usage;
+    REQUIRE(!getrusage(RUSAGE_THREAD, &usage));
+    return usage.ru_nvcsw;
+}
 
 UNHOOKED static void measure(void (*function)(void), struct spent *spent)
 {
+    long blocks = blocks_so_far();
+    burn(200); /* after such a gap, the entry hook settles any wait that came before */
     long wall = now(CLOCK_MONOTONIC);
     long cpu = now(CLOCK_THREAD_CPUTIME_ID);
     function();
     spent->cpu += now(CLOCK_THREAD_CPUTIME_ID) - cpu;
-    spent->wall += now(CLOCK_MONOTONIC) - wall;
+    wall = now(CLOCK_MONOTONIC) - wall;
+    blocks = blocks_so_far() - blocks;
+    spent->wall += wall;
+    spent->blocks += blocks;
+    spent->wall_with_blocks += blocks ? wall : 0;
 }
 
-#define PRINT_SPENT(function, spent) printf(#function " %ld %ld\n", (spent).wall, (spent).cpu)
+#define PRINT_SPENT(function, spent)                                                                         \
+    printf(#function " %ld %ld %ld %ld\n", (spent).wall, (spent).cpu, (spent).blocks,                        \
+           (spent).wall_with_blocks)
 
 UNHOOKED static void send_byte(const int *ends, char byte)
 {
@@ -122,12 +139,19 @@ APART static void mostly_quick(long call)
         sleep_ms(50);
 }
 
-static void one_sleep(void)
+APART static void calling(void)
 {
     for (long call = 0; call < 2000000; call++) {
         leaf();
         mostly_quick(call);
     }
+}
+
+static void one_sleep(void)
+{
+    struct spent spent = {0};
+    measure(calling, &spent);
+    PRINT_SPENT(calling, spent);
 }
 
 /* More waits than a ring holds, with no hook between them, and then a long one. */
