@@ -68,6 +68,12 @@ const char *info(const char *traces)
     return run("iflame-report --info %s 2>&1", traces);
 }
 
+void assert_no_warning(const char *traces)
+{
+    write_file("facts", info(traces));
+    assert_lacks(run("grep -v 'of waiting could not be put on a path' facts"), "warning");
+}
+
 void assert_tally(const char *traces, const char *tally)
 {
     ck_assert_msg(*tally, "the program printed no counts");

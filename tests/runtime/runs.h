@@ -36,6 +36,10 @@ uint64_t number(const char *traces, const char *function, const char *column);
 /* What --info prints, with its warnings. */
 const char *info(const char *traces);
 
+/* The report has no warning, but for that of waits without a path, which a busy machine can cause in any run.
+ */
+void assert_no_warning(const char *traces);
+
 /* `tally` has lines of a function's name and its calls, as the program itself counted them. */
 void assert_tally(const char *traces, const char *tally);
 

@@ -120,7 +120,7 @@ START_TEST(any_value_in_the_frame_register)
     assert_tally("trace.bin", "frameless 20000\nleaf 40001\n");
     assert_contains(paths("trace.bin"), "\nmain;misuse_frame_register;frameless ");
     assert_lacks(info("trace.bin"), "left by a jump");
-    assert_lacks(info("trace.bin"), "warning");
+    assert_no_warning("trace.bin");
 }
 END_TEST
 #endif

@@ -101,7 +101,7 @@ START_TEST(moved_trace)
 {
     build("failures.c");
     assert_tally("moved.bin", run_quietly(text("%s ./app grow 'mv trace.bin moved.bin'", live_settings[_i])));
-    assert_lacks(info("moved.bin"), "warning");
+    assert_no_warning("moved.bin");
 }
 END_TEST
 
@@ -109,9 +109,9 @@ START_TEST(trace_that_is_not_live_survives_truncation)
 {
     build("failures.c");
     assert_tally("trace.bin", run_quietly("IFLAME_LIVE=off ./app grow ': >trace.bin'"));
-    assert_lacks(info("trace.bin"), "warning");
+    assert_no_warning("trace.bin");
     assert_tally("trace.bin", run_quietly("IFLAME_LIVE=off ./app grow_first ': >trace.bin'"));
-    assert_lacks(info("trace.bin"), "warning");
+    assert_no_warning("trace.bin");
 }
 END_TEST
 

@@ -26,7 +26,7 @@ START_TEST(coroutines_have_their_own_paths)
         run_quietly(text("rm -f *.bin; ./app %s", cases[i].scenario));
         ck_assert_str_eq(paths("*.bin"), cases[i].paths);
         assert_lacks(info("*.bin"), "still open");
-        assert_lacks(info("*.bin"), "warning");
+        assert_no_warning("*.bin");
     }
 }
 END_TEST

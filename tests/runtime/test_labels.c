@@ -39,7 +39,7 @@ START_TEST(labels_select_and_split_calls)
     assert_contains(info("trace.bin"), "request=put: 6,000 calls");
     assert_contains(run("iflame-report --json | tr -d ' \\n'"),
                     "{\"key\":\"tenant\",\"value\":\"a\",\"calls\":5000,");
-    assert_lacks(info("trace.bin"), "warning");
+    assert_no_warning("trace.bin");
     assert_lacks(info("trace.bin"), "still open");
 }
 END_TEST

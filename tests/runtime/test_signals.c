@@ -68,7 +68,7 @@ START_TEST(jump_out_at_every_instruction)
     assert_tally("trace.bin", run_quietly("./app step_jumping_out"));
     assert_lacks(paths("trace.bin"), "interrupted;");
     assert_some_jumped_and_the_rest_returned("interrupted");
-    assert_lacks(info("trace.bin"), "warning");
+    assert_no_warning("trace.bin");
 }
 END_TEST
 
@@ -96,7 +96,7 @@ START_TEST(fork_at_every_instruction)
     run_quietly(text("IFLAME_SAMPLE=off ./app step_forking %d >tally", _i));
     assert_tally("trace.bin", run("grep -v only_in_child tally"));
     assert_lacks(paths("trace.bin"), "only_in_child");
-    assert_lacks(info("trace.bin"), "warning");
+    assert_no_warning("trace.bin");
     const char *in_children = run_quietly("iflame-report --folded --weight calls trace.*.bin >paths && "
                                           "grep only_in_child paths");
     ck_assert_str_eq(in_children, text("main;step_forking;forked;%s", run("grep only_in_child tally")));

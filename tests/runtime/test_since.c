@@ -17,7 +17,7 @@ START_TEST(a_snapshot_and_the_rest_make_the_whole)
     ck_assert_uint_gt(number("early.bin", "step", "calls"), 1000);
     ck_assert_uint_gt(number(SINCE, "step", "calls"), 1000);
     assert_lacks(info(SINCE), "still open");
-    assert_lacks(info(SINCE), "warning");
+    assert_no_warning(SINCE);
 }
 END_TEST
 

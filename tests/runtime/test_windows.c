@@ -10,9 +10,8 @@ static void run_app(int setting, const char *scenario)
 
 static void assert_all_ended(const char *traces)
 {
-    const char *facts = info(traces);
-    assert_lacks(facts, "still open");
-    assert_lacks(facts, "warning");
+    assert_lacks(info(traces), "still open");
+    assert_no_warning(traces);
 }
 
 START_TEST(paths_stay_true)

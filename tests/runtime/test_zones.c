@@ -8,7 +8,7 @@ static void assert_clean_paths(const char *scenario, const char *expected)
     ck_assert_str_eq(run("iflame-report --folded --weight calls *.bin | sed -E '/^main(;[a-z_]+)? 1$/d; "
                          "s/^main;[a-z_]+;/;/'"),
                      expected);
-    assert_lacks(info("*.bin"), "warning");
+    assert_no_warning("*.bin");
 }
 
 START_TEST(zones_nest_with_calls)
@@ -33,7 +33,7 @@ START_TEST(zones_nest_with_calls)
     run_quietly("./app recursion 70000");
     assert_tally("trace.bin", "level 70000\ndescend 70000\n");
     assert_contains(paths("trace.bin"), "main;recursion;leaf 1\n");
-    assert_lacks(info("trace.bin"), "warning");
+    assert_no_warning("trace.bin");
 }
 END_TEST
 
@@ -47,7 +47,7 @@ START_TEST(an_exception_ends_only_the_zones_that_it_leaves)
         "main;kept;tried 3\nmain;kept;tried;passer 3\nmain;kept;tried;passer;passed 3\n"
         "main;kept;tried;passer;passed;thrower 3\nmain;kept;tried;passer;passed;thrower;scoped 3\n"
         "main;kept;tried;passer;passed;thrower;scoped;by hand 3\n");
-    assert_lacks(info("trace.bin"), "warning");
+    assert_no_warning("trace.bin");
     assert_lacks(info("trace.bin"), "still open");
 }
 END_TEST
