@@ -219,7 +219,7 @@ struct trace_thread {
     uint64_t own_pause_seen_ns;
     uint64_t unrecorded_ticks; /* the part of paused_ticks in which a switch was off */
     uint32_t flags;            /* enum trace_thread_flag */
-    uint32_t unused;
+    uint32_t vacant_us;        /* at least this long passed between its threads */
 };
 
 /* Room for `capacity` nodes of one thread, as two parallel arrays, which keeps what every call

@@ -223,19 +223,18 @@ static double calibrated_cost(const struct thread_import *thread, bool of_trunca
     return ns;
 }
 
-/* A thread's CPU time outside the runtime's pauses. Perf's waits and the CPU clock both hold the time that
- * the switches take. A pause may wait too, as for the disk, which shows in a thread's life but not in that of
- * a shared tree: that one has gaps between its threads. */
-static double running_ns(const struct thread_import *thread, double paused_ns)
+/* A thread's CPU time outside the runtime's pauses. Their length cannot be taken from the CPU clock, since a
+ * pause may wait, as for the disk. And that clock holds the time of switches, which perf's waits do too. */
+static double running_ns(const struct thread_import *thread)
 {
     const struct trace_thread *record = thread->record;
     const struct trace_file *trace = &thread->import->trace;
-    double life =
+    double ticks =
         (double)(record->running ? trace->end_ticks : record->last_ticks) - (double)record->start_ticks;
-    double idle =
+    ticks -=
         (double)record->waited_ticks + (double)record->unplaced_wait_ticks + (double)record->paused_ticks;
-    double cpu_ns = (double)record->cpu_ns - (record->thread_count > 1 ? paused_ns : 0);
-    return fmax(fmin(cpu_ns, (life - idle) * trace_file_ns_per_tick(trace)), 0);
+    double ns = ticks * trace_file_ns_per_tick(trace) - record->vacant_us * 1e3;
+    return fmin((double)record->cpu_ns, fmax(ns, 0));
 }
 
 /* Without hooks, only the thread's CPU clock tells of time that yields no samples. One brief thread's
@@ -258,7 +257,7 @@ static void add_unsampled_time(const struct thread_import *thread, struct tree *
 }
 
 /* These two return the cost of the thread's hooks, without the calibrated cost of truncated calls. */
-static double import_sampled_thread(struct thread_import *thread, double paused_ns)
+static double import_sampled_thread(struct thread_import *thread)
 {
     struct trace_import *import = thread->import;
     read_sites(thread);
@@ -279,7 +278,7 @@ static double import_sampled_thread(struct thread_import *thread, double paused_
         for (struct thread *part = model; part; part = thread_next_part(part))
             part->sample_ns = whole_number(settings.period_ns);
         if (import->run->sampling.without_hooks)
-            add_unsampled_time(thread, &model->tree, running_ns(thread, paused_ns) - summary.cpu_ns);
+            add_unsampled_time(thread, &model->tree, running_ns(thread) - summary.cpu_ns);
     }
     return summary.hooks_ns + summary.hooks_preempted_ns - calibrated_cost(thread, true);
 }
@@ -306,8 +305,8 @@ static double import_thread(struct trace_import *import, const struct thread_ent
     read_sightings(&thread);
     double paused_ns = fmax((double)entry->record.paused_ticks - (double)entry->record.unrecorded_ticks, 0) *
                        trace_file_ns_per_tick(&import->trace);
-    double hooks_ns = thread_is_sampled(&thread) ? import_sampled_thread(&thread, paused_ns)
-                                                 : import_unsampled_thread(&thread);
+    double hooks_ns =
+        thread_is_sampled(&thread) ? import_sampled_thread(&thread) : import_unsampled_thread(&thread);
     thread_import_deinit(&thread);
     return paused_ns + hooks_ns;
 }

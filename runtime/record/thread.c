@@ -282,7 +282,7 @@ static struct thread *join_trace(struct thread *forked, uintptr_t first_function
         iflame_sampler_forget(forked);
     iflame_lock();
     struct thread *thread = forked ? forked : take_thread();
-    struct tree *tree = thread ? iflame_tree_acquire(first_function, tid) : NULL;
+    struct tree *tree = thread ? iflame_tree_acquire(first_function, tid, iflame_local.pause_start) : NULL;
     if (!tree)
         iflame_records_note_out_of_memory();
     else if (forked)

@@ -39,7 +39,7 @@ void iflame_node_init(struct node *node, struct details *details, uintptr_t addr
     iflame_children_init(node);
 }
 
-static struct tree *new_tree(uintptr_t first_function, uint32_t tid)
+static struct tree *new_tree(uintptr_t first_function, uint32_t tid, uint64_t since)
 {
     struct tree *tree = iflame_allocate(sizeof *tree);
     if (!tree)
@@ -52,7 +52,7 @@ static struct tree *new_tree(uintptr_t first_function, uint32_t tid)
     if (!tree->record)
         tree->record = &tree->spare_record;
     tree->record->tid = tid;
-    tree->record->start_ticks = tree->record->last_ticks = iflame_ticks();
+    tree->record->start_ticks = tree->record->last_ticks = since;
     iflame_records_publish();
     tree->next = trees.all;
     trees.all = tree;
@@ -74,14 +74,21 @@ static struct tree *take_idle_tree(uintptr_t first_function, bool any_will_do)
     return tree;
 }
 
-struct tree *iflame_tree_acquire(uintptr_t first_function, uint32_t tid)
+static void note_vacancy(struct trace_thread *record, uint64_t until)
+{
+    uint64_t us = iflame_ns_of(until - iflame_smaller(until, record->last_ticks)) / 1000;
+    record->vacant_us = (uint32_t)iflame_smaller(record->vacant_us + us, UINT32_MAX);
+}
+
+struct tree *iflame_tree_acquire(uintptr_t first_function, uint32_t tid, uint64_t since)
 {
     struct tree *tree = NULL;
     if (trees.count >= SEPARATE_TREES ||
         iflame_records_budget_used() > iflame_header->budget / SEPARATE_BUDGET_DIVISOR)
         tree = take_idle_tree(first_function, trees.count >= 2 * SEPARATE_TREES);
-    if (!tree && !(tree = new_tree(first_function, tid)))
+    if (!tree && !(tree = new_tree(first_function, tid, since)))
         return NULL;
+    note_vacancy(tree->record, since);
     tree->record->thread_count++;
     tree->record->running = 1;
     return tree;

@@ -28,8 +28,9 @@ struct tree {
 
 /* These need the process lock as well. */
 
-/* A tree for a new thread whose first call is to `first_function`; NULL if memory has run out. */
-struct tree *iflame_tree_acquire(uintptr_t first_function, uint32_t tid);
+/* A tree for a new thread whose first call is to `first_function`; NULL if memory has run out.
+ * The thread's time in it begins at the ticks `since`. */
+struct tree *iflame_tree_acquire(uintptr_t first_function, uint32_t tid, uint64_t since);
 /* Gives back the tree of a thread that is gone. */
 void iflame_tree_release(struct tree *tree);
 struct tree *iflame_trees(void);

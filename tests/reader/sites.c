@@ -223,7 +223,8 @@ START_TEST(takes_times_from_samples_alone_without_hooks)
 }
 END_TEST
 
-/* The first thread ran for 1 ms. It waited for the other 100 while the runtime made room in the trace. */
+/* Each tree spent 100 ms in pauses, most of it waiting for the disk. The threads that shared one ran for 28.
+ */
 START_TEST(a_stalled_pause_takes_no_running_time_away)
 {
     begin_sampled();
@@ -236,7 +237,8 @@ START_TEST(a_stalled_pause_takes_no_running_time_away)
     shared->running = 0;
     shared->thread_count = 50;
     shared->cpu_ns = 30 * MS;
-    shared->paused_ticks = 2 * MS;
+    shared->paused_ticks = 100 * MS;
+    shared->vacant_us = 372000;
     shared->last_ticks = shared->start_ticks + 500 * MS;
     load_built();
     ck_assert_str_eq(listing(METRIC_SELF_NS),

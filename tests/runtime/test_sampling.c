@@ -110,7 +110,7 @@ START_TEST(threads_shorter_than_a_period_get_their_share)
 {
     build("sampled.c --iflame-no-hooks");
     const char *spent = run_quietly(text("%s ./app brief_threads 400000", sampler(_i)));
-    uint64_t cpu_ns = strtoull(spent, NULL, 10) * MILLISECOND;
+    uint64_t cpu_ns = strtoull(spent, NULL, 10);
     /* On a busy machine a thread starts at a tick and so meets few, but its CPU clock still counts. */
     uint64_t unplaced_ns = number("trace.bin", "[kernel or not sampled]", "self_ns");
     ck_assert_uint_ge(number("trace.bin", "brief_job", "total_samples"), 1);

@@ -20,11 +20,16 @@
 
 static volatile unsigned long sink;
 
-UNHOOKED static long cpu_ms(void)
+UNHOOKED static long long cpu_ns(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+UNHOOKED static long cpu_ms(void)
+{
+    return (long)(cpu_ns() / 1000000);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are statements */
@@ -266,12 +271,21 @@ APART static void *brief_job(void *unused)
     return unused;
 }
 
-/* Prints the CPU time of a thousand threads that are each shorter than a period. */
+UNHOOKED static void *time_brief_job(void *sum)
+{
+    long long start = cpu_ns();
+    brief_job(NULL);
+    *(long long *)sum += cpu_ns() - start;
+    return NULL;
+}
+
+/* Prints the CPU time of the work in a thousand threads that are each shorter than a period. */
 static void brief_threads(void)
 {
+    long long sum = 0;
     for (int i = 0; i < 1000; i++)
-        in_thread(brief_job, NULL);
-    printf("%ld\n", clock() / (CLOCKS_PER_SEC / 1000) - cpu_ms());
+        in_thread(time_brief_job, &sum);
+    printf("%lld\n", sum);
 }
 
 static void *take_turns(void *unused)
