@@ -52,7 +52,7 @@ const char *paths(const char *traces)
 
 const char *field(const char *traces, const char *function, const char *column)
 {
-    return run("iflame-report --csv %s >table.csv && tr -d '\\r' <table.csv | awk -F, '"
+    return run("iflame-report --csv %s >table.csv && tr -d '\\r\"' <table.csv | awk -F, '"
                "NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; if (!(\"%s\" in at)) exit 1 }"
                "$at[\"name\"] == \"%s\" { printf \"%%s\", $at[\"%s\"] }'",
                traces, column, function, column);

@@ -114,7 +114,7 @@ START_TEST(threads_shorter_than_a_period_get_their_share)
     /* On a busy machine a thread starts at a tick and so meets few, but its CPU clock still counts. */
     uint64_t unplaced_ns = number("trace.bin", "[kernel or not sampled]", "self_ns");
     ck_assert_uint_ge(number("trace.bin", "brief_job", "total_samples"), 1);
-    ck_assert_uint_ge(number("trace.bin", "brief_job", "total_cpu_ns") + unplaced_ns, cpu_ns / 2);
+    ck_assert_uint_ge(number("trace.bin", "brief_job", "total_cpu_ns") + unplaced_ns, cpu_ns / 4 * 3);
     ck_assert_uint_le(number("trace.bin", "brief_job", "total_cpu_ns"), cpu_ns * 3);
 }
 END_TEST
