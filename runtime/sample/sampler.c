@@ -183,7 +183,7 @@ static void take_signal(struct thread *thread, const struct interruption *signal
     else if (is_stale)
         thread->record->lost_samples++;
     else
-        iflame_sample_context(thread, signal->context, iflame_source_weigh(signal, since_last_ns));
+        iflame_sample_context(thread, signal->context, iflame_source_weigh(sampler, signal, since_last_ns));
 }
 
 static void on_signal(const struct interruption *signal)

@@ -42,13 +42,16 @@ static void arm_timer(struct sampler *sampler)
         iflame_timer_set(sampler, first_period(iflame_sample_period_ns()), iflame_sample_period_ns());
 }
 
-/* A tick falls at a random moment, so it stands for a tick. To weigh it by the CPU time since the last one
- * would favour the end of each burst of work. But a long system call delays the signal over many ticks. */
-uint64_t iflame_source_weigh(const struct interruption *signal, uint64_t ns_since_last)
+/* A signal stands for the CPU time since the last one, which holds however the thread was preempted. For the
+ * first of a burst of work, that would favour the burst's end. It fell at a random moment, so it stands for a
+ * tick, unless a long system call has delayed it over many. */
+uint64_t iflame_source_weigh(struct sampler *sampler, const struct interruption *signal,
+                             uint64_t ns_since_last)
 {
     if (!signal->from_timer || !samples_every_tick())
         return signal->periods * iflame_sample_period_ns();
-    bool is_one_tick = ns_since_last > iflame_tick_ns() / 2 && !signal->ends_system_call;
+    bool is_one_tick = iflame_waits_starts_burst(sampler) && ns_since_last > iflame_tick_ns() / 2 &&
+                       !signal->ends_system_call;
     return is_one_tick ? iflame_tick_ns() : signal->periods * EVERY_TICK_NS;
 }
 

@@ -24,6 +24,7 @@ void iflame_source_renew(struct thread *thread);
 void iflame_source_end_trial(struct thread *thread);
 
 /* The CPU time that a signal of the thread's source stands for. */
-uint64_t iflame_source_weigh(const struct interruption *signal, uint64_t ns_since_last);
+uint64_t iflame_source_weigh(struct sampler *sampler, const struct interruption *signal,
+                             uint64_t ns_since_last);
 
 #endif

@@ -45,6 +45,7 @@ struct sampler {
     uint64_t accounted_ns;
     uint64_t cpu_origin_ns; /* its CPU clock less its record's cpu_ns */
     long voluntary_switches, forced_switches;
+    long burst; /* the one that the timer last sampled, counted from 1; each ends when the thread blocks */
     uint32_t fruitless_looks;
     bool looks_seldom;
 };

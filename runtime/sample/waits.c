@@ -50,14 +50,32 @@ uint64_t iflame_waits_unaccounted(const struct sampler *sampler)
     return beyond_accounted(sampler, iflame_cpu_ns(0));
 }
 
-/* Returns whether the thread has been switched out since the last call, and whether of its own will. */
-static bool count_switches(struct sampler *sampler, bool *voluntarily)
+struct switches {
+    long voluntary, forced;
+};
+
+static struct switches switches_so_far(void)
 {
     /* The kernel's own layout, whatever libc's time_t is. */
     struct {
-        long earlier_fields[16], voluntary, forced;
+        long earlier_fields[16];
+        struct switches switches;
     } usage = {0};
     SYSCALL(getrusage, RUSAGE_THREAD, &usage);
+    return usage.switches;
+}
+
+bool iflame_waits_starts_burst(struct sampler *sampler)
+{
+    long before = sampler->burst;
+    sampler->burst = switches_so_far().voluntary + 1;
+    return sampler->burst != before;
+}
+
+/* Returns whether the thread has been switched out since the last call, and whether of its own will. */
+static bool count_switches(struct sampler *sampler, bool *voluntarily)
+{
+    struct switches usage = switches_so_far();
     *voluntarily = usage.voluntary != sampler->voluntary_switches;
     bool switched = *voluntarily || usage.forced != sampler->forced_switches;
     sampler->voluntary_switches = usage.voluntary;

@@ -22,6 +22,9 @@ void iflame_waits_collect(struct thread *thread, bool ticked);
  * Returns a later timestamp to use in its place. Signals need not be blocked. */
 uint64_t iflame_waits_look(struct thread *thread, uint64_t ticks);
 
+/* Whether the thread is new or has blocked since the last call. Being preempted does not count. */
+bool iflame_waits_starts_burst(struct sampler *sampler);
+
 /* For a thread whose system calls are slow. */
 void iflame_waits_look_seldom(struct thread *thread);
 

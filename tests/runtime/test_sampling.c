@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#define ON_ONE_PROCESSOR "taskset -c \"$(taskset -cp $$ | grep -oE '[0-9]+$')\""
+
 /* Each way of taking samples, with hooks and without. */
 static const struct mode {
     const char *flags, *variables;
@@ -119,11 +121,19 @@ START_TEST(threads_shorter_than_a_period_get_their_share)
 }
 END_TEST
 
+START_TEST(a_tick_stands_for_no_more_than_the_thread_ran)
+{
+    build("sampled.c --iflame-no-hooks");
+    check_scenario(&(struct mode){"", "IFLAME_SAMPLER=timer " ON_ONE_PROCESSOR}, "preempted_between_ticks",
+                   "trace.bin", 1);
+    ck_assert_uint_le(number("trace.bin", "busy", "total_cpu_ns"), 170 * MILLISECOND);
+}
+END_TEST
+
 START_TEST(sampling_goes_on_after_many_switches)
 {
     build(text("sampled.c %s", _i ? "--iflame-no-hooks" : ""));
-    check_scenario(&(struct mode){"", "taskset -c \"$(taskset -cp $$ | grep -oE '[0-9]+$')\""},
-                   "switches_often", "trace.bin", 1);
+    check_scenario(&(struct mode){"", ON_ONE_PROCESSOR}, "switches_often", "trace.bin", 1);
     ck_assert_uint_ge(number("trace.bin", _i ? "[blocked]" : "switches_often", "self_blocked_ns"),
                       95 * MILLISECOND);
 }
@@ -167,6 +177,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, program_keeps_its_stacks, 0, LENGTH(modes));
     tcase_add_loop_test(tests, sampling_goes_on_in_threads_and_children, 0, LENGTH(modes));
     tcase_add_test(tests, signals_blocked_behind_libcs_back);
+    tcase_add_test(tests, a_tick_stands_for_no_more_than_the_thread_ran);
     tcase_add_test(tests, timer_takes_over_under_a_filter);
     tcase_add_test(tests, timer_takes_over_when_rings_run_out);
     tcase_add_loop_test(tests, long_library_call_is_a_named_leaf, 0, SAMPLERS);

@@ -288,6 +288,28 @@ static void brief_threads(void)
     printf("%lld\n", sum);
 }
 
+/* Takes the processor for half of the time between two ticks, and gives it back before the second. */
+UNHOOKED static void *intrude(void *unused)
+{
+    struct timespec tick;
+    REQUIRE(!clock_getres(CLOCK_MONOTONIC_COARSE, &tick));
+    for (;;) {
+        struct timespec time;
+        clock_gettime(CLOCK_MONOTONIC, &time);
+        long late = (time.tv_nsec + tick.tv_nsec - tick.tv_nsec / 8) % tick.tv_nsec;
+        nanosleep(&(struct timespec){0, tick.tv_nsec - late}, NULL);
+        for (long long end = cpu_ns() + tick.tv_nsec / 2; cpu_ns() < end;)
+            SPIN(1000);
+    }
+    return unused;
+}
+
+static void preempted_between_ticks(void)
+{
+    REQUIRE(!pthread_create(&(pthread_t){0}, NULL, intrude, NULL));
+    busy();
+}
+
 static void *take_turns(void *unused)
 {
     for (int i = 0; i < 50000; i++)
@@ -353,6 +375,7 @@ int main(int argc, char **argv)
     OFFER(threads);
     OFFER(after_brief_threads);
     OFFER(brief_threads);
+    OFFER(preempted_between_ticks);
     OFFER(switches_often);
     OFFER(crowd);
     OFFER(filtered);
