@@ -51,6 +51,7 @@ runtime_options = ['optimization=2', 'b_lto=false', 'b_coverage=false', 'b_pgo=o
 runtime_c_args = cc.get_supported_arguments(
   '-ffreestanding',
   '-fasynchronous-unwind-tables', # exceptions pass through it, and a freestanding clang would leave them out
+  '-fdebug-default-version=4', # Valgrind 3.19 gives up on a program that holds clang's DWARF 5
   '-fno-ident', # a trace names the compilers that signed the program
   '-fno-stack-protector',
   '-fno-tree-loop-distribute-patterns',
