@@ -98,6 +98,26 @@ it('inverts, and keeps threads and labels apart, as the command does', () => {
   }
 });
 
+it('tells calls of 0 ns from calls without a duration', () => {
+  const data = load();
+  const { count, frame } = data.nodes;
+  const weigh = data.frames.name.indexOf('weigh');
+  const last = frame.lastIndexOf(weigh);
+  /** Every call of weigh takes 0 ns, except on one path. */
+  const figures = (lastNs) => {
+    const ns = Float64Array.from(frame, (_, node) => (node === last ? lastNs : 0));
+    const calls = data.nodes.values.calls.map((value, node) => (frame[node] === weigh ? value : 0));
+    const starts = Int32Array.from({ length: count + 1 }, (_, node) => node);
+    const durations = { starts, position: Int32Array.from(ns), calls, shortest: ns, longest: ns };
+    const functions = new Functions(merge({ ...data, durations }));
+    return [weigh, data.frames.name.indexOf('nap')]
+      .map((listed) => functions.sumsOf(listed))
+      .map((sums) => [sums.quantile(0.5)?.value, sums.longest()?.value]);
+  };
+  assert.deepEqual(figures(9), [[0, 9], [undefined, undefined]]);
+  assert.deepEqual(figures(0), [[0, 0], [undefined, undefined]]);
+});
+
 it('takes times from another run', () => {
   shop.record('plain', 'plain.bin', ['--iflame-no-hooks']);
   const words = ['--times-from', 'plain.bin'];

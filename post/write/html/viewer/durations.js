@@ -23,13 +23,16 @@ export class Distribution {
     const byPosition = new Map();
     for (const node of durations ? nodes : []) {
       const { starts, position, calls, shortest, longest } = /** @type {Durations} */ (durations);
-      if (longest[node]) this.shortest = Math.min(this.shortest, shortest[node]);
-      this.longest = Math.max(this.longest, longest[node]);
+      const callsBefore = this.calls;
       for (let step = starts[node]; step < starts[node + 1]; step++) {
         if (calls[step]) byPosition.set(position[step], (byPosition.get(position[step]) ?? 0) + calls[step]);
         this.calls += calls[step];
       }
+      // Calls can come to 0 ns once the profiler's cost is taken off.
+      if (longest[node] || this.calls > callsBefore) this.shortest = Math.min(this.shortest, shortest[node]);
+      this.longest = Math.max(this.longest, longest[node]);
     }
+    this.isEmpty = this.shortest === Infinity;
     this.shortest = Math.min(this.shortest, this.longest);
     /** Positions with their calls, rising. */
     this.steps = [...byPosition].sort((a, b) => a[0] - b[0]);

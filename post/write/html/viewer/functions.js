@@ -99,7 +99,7 @@ export class FunctionSums {
   /** @returns {Figure} */
   longest() {
     const { distribution, own } = this;
-    if (!distribution.longest || (own.marks & MARK.durationsDropped && !this.quantile(1))) return null;
+    if (distribution.isEmpty || (own.marks & MARK.durationsDropped && !this.quantile(1))) return null;
     const marked = (own.marks & (MARK.totalEstimated | MARK.durationsDropped)) !== 0;
     return { value: distribution.longest, estimated: marked || own.partlyTimed || own.profile.data.isPart };
   }
