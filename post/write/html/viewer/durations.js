@@ -32,10 +32,12 @@ export class Distribution {
       if (longest[node] || this.calls > callsBefore) this.shortest = Math.min(this.shortest, shortest[node]);
       this.longest = Math.max(this.longest, longest[node]);
     }
-    this.isEmpty = this.shortest === Infinity;
-    this.shortest = Math.min(this.shortest, this.longest);
     /** Positions with their calls, rising. */
     this.steps = [...byPosition].sort((a, b) => a[0] - b[0]);
+  }
+
+  get isEmpty() {
+    return this.shortest === Infinity;
   }
 
   /** @param {number} share of the calls that took no longer than the result */
