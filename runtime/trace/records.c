@@ -62,19 +62,32 @@ static int add_window(uint64_t end)
     return 0;
 }
 
+static uint64_t whole_pages_within(uint64_t size)
+{
+    uint64_t page = getauxval(AT_PAGESZ);
+    return size / page * page;
+}
+
 /* Grows by a share of the size, so that it is rare, and by as little as will do if that fails. */
 static int grow(uint64_t needed_end, uint64_t budget)
 {
     uint64_t size = records.window ? records.window->end : 0;
     uint64_t step = size / GROWTH_DIVISOR < SMALLEST_GROWTH ? SMALLEST_GROWTH : size / GROWTH_DIVISOR;
-    uint64_t page = getauxval(AT_PAGESZ);
-    uint64_t ample_end = iflame_smaller(size + step, budget / page * page);
+    uint64_t ample_end = iflame_smaller(size + step, whole_pages_within(budget));
     return ample_end > needed_end && !add_window(ample_end) ? 0 : add_window(needed_end);
 }
 
 static uint64_t largest_size(void)
 {
     return iflame_header->budget + (iflame_settings.timeline_beyond_budget ? records.timeline_share : 0);
+}
+
+/* Where the file has to end for a record and FILE_RESERVE, which does not take it past the budget. */
+static uint64_t end_with_reserve(size_t size)
+{
+    uint64_t end = records.used + size;
+    uint64_t limit = whole_pages_within(largest_size());
+    return end < limit ? iflame_smaller(end + FILE_RESERVE, limit) : end;
 }
 
 static bool make_room(uint64_t end)
@@ -111,7 +124,7 @@ uint64_t iflame_records_timeline_room(void)
 
 static bool make_room_for_timeline(size_t size)
 {
-    uint64_t end = records.used + size + FILE_RESERVE;
+    uint64_t end = end_with_reserve(size);
     if (size > iflame_records_timeline_room())
         return false;
     if (end > records.window->end && grow(end, largest_size())) {
@@ -170,7 +183,7 @@ void *iflame_records_reserve(enum trace_record_type type, size_t size, enum reco
         return NULL;
     if (need == WANTED_FOR_TIMELINE
             ? !make_room_for_timeline(size)
-            : !make_room(records.used + size + (need == NEEDED_FOR_PATHS ? FILE_RESERVE : 0)))
+            : !make_room(need == NEEDED_FOR_PATHS ? end_with_reserve(size) : records.used + size))
         return NULL;
     struct trace_record *record = (void *)(records.window->memory + (records.used - records.window->start));
     *record = (struct trace_record){type, (uint32_t)size};

@@ -56,6 +56,15 @@ START_TEST(tiny_budget)
 }
 END_TEST
 
+/* At these sizes paths, timelines and the room that is kept free for functions add up to about the budget. */
+START_TEST(small_budgets_that_are_not_whole_pages)
+{
+    build("scale.c");
+    for (uint64_t budget = 65 << 10; budget < 68 << 10; budget += 512)
+        check_within(budget, "live_threads");
+}
+END_TEST
+
 static void build_with_plugins(void)
 {
     build("scale.c");
@@ -87,6 +96,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, thread_names, 0, BUILD_VARIANTS);
     tcase_add_test(tests, tens_of_millions_of_paths);
     tcase_add_test(tests, tiny_budget);
+    tcase_add_test(tests, small_budgets_that_are_not_whole_pages);
     tcase_add_test(tests, reloaded_libraries_stay_apart_and_bounded);
     tcase_add_test(tests, names_outlive_a_library_deleted_during_the_run);
 }
