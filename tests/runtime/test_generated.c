@@ -5,14 +5,18 @@
 
 static const char *const samplers[] = {"auto", "timer"};
 
-/* Removes the JIT's files, and returns the callers and leaves of the samples in generated code. */
+/* Removes the JIT's files, and returns the callers and leaves of the samples in generated code, named or not.
+ * Any file's code may be sampled beside it: the clock, a PLT stub, the loader binding one. */
 static const char *sampled(const char *command, const char *trace)
 {
     if (access("app", F_OK) != 0)
         build("generated.c -ltcc");
     run("rm -f -- $(%s) jit-*.dump", command);
+    run("iflame-report --csv %s | tr -d '\"' | "
+        "awk -F, '$5 == \"[generated]\" || $4 == \"unplaced\" { print $2 }' >leaves",
+        trace);
     return run("iflame-report --folded --weight samples %s 2>warnings | grep -o 'run_[a-z]*;.* ' | "
-               "grep -v 'cpu_ms\\|clock_gettime\\|vdso' | sed 's/ $//' | sort -u",
+               "sed 's/ $//' | awk -F';' 'NR == FNR { kept[$0]; next } $NF in kept' leaves - | sort -u",
                trace);
 }
 
