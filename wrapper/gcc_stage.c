@@ -137,6 +137,8 @@ void run_stage(const char *folder, struct words command)
         compiles &= !equal(word, "-E") && !starts_with(word, "--output-pch");
     if (!compiles)
         finish_with(command);
+    /* gcc passes no signal on, and a later compile would bring back the output that it removed. */
+    end_with_parent();
 
     struct settings settings = {0};
     struct words patterns =

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <termios.h>
@@ -82,6 +83,11 @@ static void catch_signals(void)
         if (action.sa_handler != SIG_IGN)
             sigaction(ending_signals[i], &(struct sigaction){.sa_handler = pass_signal_on}, NULL);
     }
+}
+
+void end_with_parent(void)
+{
+    prctl(PR_SET_PDEATHSIG, (unsigned long)SIGTERM);
 }
 
 const char *temporary_folder(void)

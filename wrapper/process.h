@@ -22,6 +22,9 @@ struct outcome {
 /* From now on, prints each command before it runs. */
 void print_commands(void);
 
+/* From now on, the end of the process that started the wrapper is a SIGTERM. */
+void end_with_parent(void);
+
 struct outcome run(struct words command, enum run_mode mode);
 
 /* Runs the command, and shows its messages and exits with its status only if it fails. */

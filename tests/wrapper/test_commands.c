@@ -196,17 +196,33 @@ END_TEST
 START_TEST(removes_temporary_files)
 {
     use_toolchain_the_long_way(_i);
-    run("mkdir temporary && mkfifo blocked.h");
+    run("mkdir temporary");
     setenv("TMPDIR", run("printf %%s $PWD/temporary"), 1);
     run("iflame-cc main.c work.c && iflame-cc -shared -fPIC work.c");
     failure_of("iflame-cc main.c");
     failure_of("echo wrong > wrong.c && iflame-cc -c wrong.c");
-    /* Opening the pipe for writing waits until the compiler reads it. */
-    struct outcome outcome =
-        shell("iflame-cc -c -include blocked.h work.c & exec 3> blocked.h; ls temporary; kill $!; wait $!");
-    assert_contains(outcome.out, "iflame-");
-    ck_assert_int_eq(outcome.status, 128 + SIGTERM);
     ck_assert_str_eq(run("ls temporary"), "");
+}
+END_TEST
+
+START_TEST(leaves_nothing_when_stopped)
+{
+    use_toolchain_the_long_way(_i);
+    run("mkdir temporary");
+    setenv("TMPDIR", run("printf %%s $PWD/temporary"), 1);
+    static const char *const goals[] = {"-c", "-S", "-shared"};
+    for (int i = 0; i < LENGTH(goals); i++) {
+        run("rm -f blocked.h && mkfifo blocked.h");
+        /* Opening the pipe for writing waits until the compiler reads it. Whatever outlives the wrapper then
+         * finds an ordinary header, and cat waits for it to end. */
+        const char *seen = run("{ iflame-cc %s -include blocked.h work.c -o result & exec 3> blocked.h; "
+                               "ls temporary; kill $!; wait $!; echo status $?; "
+                               "rm blocked.h; touch blocked.h; } 2>&1 | cat",
+                               goals[i]);
+        assert_contains(seen, "iflame-");
+        assert_contains(seen, text("status %d\n", 128 + SIGTERM));
+        ck_assert_str_eq(run("find . -path './temporary/*' -o -name 'result*'"), "");
+    }
 }
 END_TEST
 
@@ -304,6 +320,7 @@ void add_tests(TCase *tests)
     add_for_both(tests, reads_standard_input_and_pipes);
     add_for_both(tests, adds_debug_lines_and_the_header);
     add_for_both(tests, removes_temporary_files);
+    add_for_both(tests, leaves_nothing_when_stopped);
     tcase_add_test(tests, passes_on_status_and_signal);
     tcase_add_test(tests, runs_gcc_once_for_an_ordinary_compile);
     tcase_add_test(tests, never_calls_itself);
