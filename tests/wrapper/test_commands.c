@@ -193,11 +193,16 @@ START_TEST(adds_debug_lines_and_the_header)
 }
 END_TEST
 
+static void use_own_temporary_folder(void)
+{
+    run("mkdir temporary");
+    setenv("TMPDIR", run("printf %%s $PWD/temporary"), 1);
+}
+
 START_TEST(removes_temporary_files)
 {
     use_toolchain_the_long_way(_i);
-    run("mkdir temporary");
-    setenv("TMPDIR", run("printf %%s $PWD/temporary"), 1);
+    use_own_temporary_folder();
     run("iflame-cc main.c work.c && iflame-cc -shared -fPIC work.c");
     failure_of("iflame-cc main.c");
     failure_of("echo wrong > wrong.c && iflame-cc -c wrong.c");
@@ -208,8 +213,7 @@ END_TEST
 START_TEST(leaves_nothing_when_stopped)
 {
     use_toolchain_the_long_way(_i);
-    run("mkdir temporary");
-    setenv("TMPDIR", run("printf %%s $PWD/temporary"), 1);
+    use_own_temporary_folder();
     static const char *const goals[] = {"-c", "-S", "-shared"};
     for (int i = 0; i < LENGTH(goals); i++) {
         run("rm -f blocked.h && mkfifo blocked.h");
