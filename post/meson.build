@@ -92,6 +92,7 @@ command = declare_dependency(
     'command/output.c',
     'command/prepare.c',
     'command/progress.c',
+    'command/run_notes.c',
     'command/saving.c',
     'command/weight.c',
     'command/writing.c',

@@ -15,8 +15,8 @@ intercepted = {
   'BEFORE_SETCONTEXT': ['setcontext'],
   'BEFORE_SWAPCONTEXT': ['swapcontext'],
   'BEFORE_VFORK': ['vfork'],
-  'BEFORE_EXEC': ['execl', 'execle', 'execlp', 'execv', 'execve', 'execvp', 'execvpe', 'fexecve'],
-  'BEFORE_EXIT': ['_exit', '_Exit', 'quick_exit'],
+  'BEFORE_EXEC': ['execl', 'execle', 'execlp', 'execv', 'execve', 'execvp', 'execvpe', 'fexecve', 'execveat'],
+  'BEFORE_EXIT': ['_exit', '_Exit'],
   'BEFORE_CONFINEMENT': ['setuid', 'seteuid', 'setreuid', 'setresuid', 'chroot'],
   'BEFORE_PRCTL': ['prctl'],
   'INSTEAD_OF_SETNAME': ['pthread_setname_np'],
@@ -83,6 +83,7 @@ core_sources = system_sources + files(
   'heap/ledger.c',
   'heap/series.c',
   'link/runtime.c',
+  'fatal_signals.c',
   'job.c',
   'process.c',
   'record/calibration.c',
@@ -95,6 +96,7 @@ core_sources = system_sources + files(
   'record/inherited.c',
   'record/jumps.c',
   'record/paths.c',
+  'record/recovery.c',
   'record/stack.c',
   'record/thread.c',
   'record/timing.c',
@@ -109,6 +111,20 @@ core_sources = system_sources + files(
   'sample/sources.c',
   'sample/waits.c',
   'settings.c',
+  'store/file.c',
+  'store/heading.c',
+  'store/hidden.c',
+  'store/home.c',
+  'store/live.c',
+  'store/naming.c',
+  'store/room.c',
+  'store/rotation.c',
+  'store/run.c',
+  'store/spans.c',
+  'store/store.c',
+  'store/sweep.c',
+  'store/workers.c',
+  'system/actions.c',
   'system/clock.c',
   'system/glob.c',
   'system/lock.c',
@@ -121,7 +137,6 @@ core_sources = system_sources + files(
   'timeline/slowest.c',
   'trace/code.c',
   'trace/facts.c',
-  'trace/file.c',
   'trace/functions.c',
   'trace/generated.c',
   'trace/hidden_names.c',
@@ -130,7 +145,6 @@ core_sources = system_sources + files(
   'trace/lines.c',
   'trace/modules.c',
   'trace/names.c',
-  'trace/naming.c',
   'trace/plain_libraries.c',
   'trace/ranges.c',
   'trace/records.c',
@@ -187,6 +201,15 @@ core_object = custom_target(
 
 in_executable = ['-DIFLAME_IN_EXECUTABLE']
 thread_wraps = ['--wrap=pthread_create', '--wrap=pthread_cancel', '--wrap=thrd_create']
+# See link/libc_calls.c.
+surrounded = [
+  'open', 'open64', 'openat', 'openat64', 'creat', 'creat64', 'fopen', 'fopen64', 'freopen', 'freopen64',
+  'sigaction', 'signal', 'bsd_signal', 'sysv_signal', '__sysv_signal', 'sigset', 'daemon', 'clone', 'syscall',
+]
+libc_wraps = []
+foreach name : has_trampolines ? surrounded : []
+  libc_wraps += '--wrap=' + name
+endforeach
 runtime_archives = {
   'dynamic': {
     'sources': [core_object, module_sources, interposer_sources],
@@ -195,6 +218,13 @@ runtime_archives = {
   },
   'static': {'sources': [core_object, module_sources], 'c_args': in_executable, 'args': link_args},
   'module': {'sources': [system_sources, module_sources, wrap_sources, 'link/stub.c'], 'c_args': [], 'args': link_args},
+  # Every executable links one of these too.
+  'dynamic-libc': {'sources': 'link/libc_calls.c', 'c_args': in_executable, 'args': ['-u,iflame_libc_calls_start']},
+  'static-libc': {
+    'sources': 'link/libc_calls.c',
+    'c_args': in_executable + ['-DIFLAME_STATIC'],
+    'args': ['-u,iflame_libc_calls_start'] + libc_wraps,
+  },
   # An executable without hooks links one of these as well.
   'dynamic-threads': {'sources': 'link/threads.c', 'c_args': in_executable, 'args': ['-u,iflame_thread_wrappers']},
   'static-threads': {

@@ -8,6 +8,9 @@
 #include "runtime/record/tree.h"
 #include "runtime/sample/sampler.h"
 #include "runtime/settings.h"
+#include "runtime/store/home.h"
+#include "runtime/store/run.h"
+#include "runtime/store/store.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
@@ -16,7 +19,6 @@
 #include "runtime/timeline/slowest.h"
 #include "runtime/trace/code.h"
 #include "runtime/trace/facts.h"
-#include "runtime/trace/file.h"
 #include "runtime/trace/functions.h"
 #include "runtime/trace/generated.h"
 #include "runtime/trace/names.h"
@@ -29,9 +31,12 @@
 #include <sys/auxv.h>
 
 int __cxa_atexit(void (*function)(void *), void *argument, void *module);
+int __cxa_at_quick_exit(void (*function)(void *), void *module);
 
 static volatile enum { NOT_STARTED, RECORDING, NOT_RECORDING } phase;
 static uint64_t early_calls;
+static bool may_resume;
+static uint32_t running_modules; /* instrumented ones whose destructors have yet to run */
 /* What a forked child's header shares with its parent's. */
 static struct trace_header model;
 
@@ -48,12 +53,13 @@ static void open_trace(void)
     /* The process that a daemon was forked from may be gone by now. */
     model.parent_pid = model.flags & TRACE_FLAG_FORKED ? model.pid : (uint32_t)SYSCALL(getppid);
     model.pid = iflame_pid();
-    model.process_start = iflame_process_start(model.pid);
+    model.process_start = iflame_process_facts(model.pid).start;
     model.ticks_per_second = iflame_ticks_per_second();
     model.start_unix_ns = iflame_clock_ns(CLOCK_REALTIME);
     model.start_monotonic_ns = iflame_clock_ns(CLOCK_MONOTONIC);
     model.start_ticks = iflame_ticks();
     model.pause_switch = 0;
+    may_resume = false;
     trace_switch_set(&model.pause_switch, iflame_settings.starts_paused, model.start_monotonic_ns);
     if (!iflame_records_open(&model)) {
         phase = NOT_RECORDING;
@@ -93,7 +99,7 @@ bool iflame_process_restart(void)
     return phase == RECORDING;
 }
 
-static void after_fork_in_child(void)
+void iflame_process_after_fork(void)
 {
     struct signal_set mask;
     iflame_block_signals(&mask);
@@ -108,10 +114,14 @@ static void after_fork_in_child(void)
     iflame_restore_signals(&mask);
 }
 
-/* A vfork child has no trace of its own. */
+bool iflame_process_has_own_trace(void)
+{
+    return iflame_gate_is_open() && model.pid == iflame_pid();
+}
+
 static bool lock_own_trace(struct pause *pause)
 {
-    if (!iflame_gate_is_open() || model.pid != iflame_pid())
+    if (!iflame_process_has_own_trace())
         return false;
     iflame_pause_begin(pause);
     iflame_lock();
@@ -133,7 +143,7 @@ void iflame_process_end_change(const struct pause *pause)
     iflame_pause_end(pause);
 }
 
-static void with_own_trace(void (*action)(uintptr_t), uintptr_t argument)
+static void with_own_trace(void (*action)(void *), void *argument)
 {
     struct pause pause;
     if (!lock_own_trace(&pause))
@@ -142,10 +152,17 @@ static void with_own_trace(void (*action)(uintptr_t), uintptr_t argument)
     iflame_process_end_change(&pause);
 }
 
-static void finish(uintptr_t state)
+struct ending {
+    enum trace_state state;
+    int signal;
+    bool may_go_on;
+};
+
+static void finish(void *argument)
 {
+    const struct ending *ending = argument;
     /* Once more, where the run was long enough for the cost to matter and the time to be spared. */
-    if (iflame_header->state == TRACE_STATE_RUNNING &&
+    if (iflame_header->state == TRACE_STATE_RUNNING && !ending->signal &&
         iflame_local.pause_start - model.start_ticks > model.ticks_per_second / 100)
         iflame_calibrate(iflame_header);
     iflame_threads_finish();
@@ -154,13 +171,29 @@ static void finish(uintptr_t state)
     iflame_header->last_pid = iflame_newest_pid();
     iflame_header->ticks_per_second = iflame_ticks_per_second();
     iflame_header->end_ticks = iflame_local.pause_start;
-    iflame_header->state = (uint32_t)state;
-    iflame_records_flush();
+    iflame_header->end_signal = (uint32_t)ending->signal;
+    iflame_header->state = ending->state;
+    may_resume = ending->may_go_on;
+    iflame_store_finish(ending->may_go_on);
 }
 
 void iflame_process_finish(enum trace_state state)
 {
-    with_own_trace(finish, state);
+    with_own_trace(finish, &(struct ending){.state = state});
+}
+
+void iflame_process_finish_by_signal(int number)
+{
+    with_own_trace(finish, &(struct ending){.state = TRACE_STATE_SIGNALLED, .signal = number});
+}
+
+void iflame_process_before_replacement(enum trace_state state)
+{
+    if (!iflame_process_records(false) || !iflame_process_has_own_trace())
+        return;
+    with_own_trace(finish, &(struct ending){.state = state, .may_go_on = true});
+    iflame_local.expects_end = true;
+    iflame_thread_park();
 }
 
 int iflame_process_snapshot(const char *path)
@@ -176,27 +209,43 @@ int iflame_process_snapshot(const char *path)
 
 void iflame_process_resume(void)
 {
-    if (iflame_header->state != TRACE_STATE_EXECUTED)
-        return;
-    iflame_header->state = TRACE_STATE_RUNNING;
-    iflame_header->end_ticks = 0;
+    iflame_lock();
+    if (may_resume) {
+        may_resume = false;
+        iflame_header->state = TRACE_STATE_RUNNING;
+        iflame_header->end_ticks = 0;
+        iflame_store_resume();
+        iflame_records_add_places();
+    }
+    iflame_unlock();
 }
 
-static void prepare_for_confinement(uintptr_t unused)
+static void prepare_for_confinement(void *unused)
 {
     (void)unused;
-    iflame_file_keep_open();
+    if (iflame_store_prepare_for_confinement())
+        iflame_records_add_places();
     iflame_store_names();
 }
 
 void iflame_process_before_confinement(void)
 {
     iflame_thread_if_started(); /* a forked child may not be able to create its trace afterwards */
-    with_own_trace(prepare_for_confinement, 0);
+    with_own_trace(prepare_for_confinement, NULL);
+}
+
+void iflame_process_before_write(int folder, const char *path)
+{
+    struct pause pause;
+    if (!iflame_process_records(false) || !iflame_home_may_be(path) || !iflame_process_begin_change(&pause))
+        return;
+    iflame_home_give_way(iflame_header, folder, path);
+    iflame_records_add_places();
+    iflame_process_end_change(&pause);
 }
 
 #ifdef IFLAME_IN_EXECUTABLE
-static void ask_if_names_are_awaited(uintptr_t answer)
+static void ask_if_names_are_awaited(void *answer)
 {
     *(bool *)answer = iflame_generated_awaits_names();
 }
@@ -206,7 +255,7 @@ static void ask_if_names_are_awaited(uintptr_t answer)
 static void flush_jit_files(void)
 {
     bool awaited = false;
-    with_own_trace(ask_if_names_are_awaited, (uintptr_t)&awaited);
+    with_own_trace(ask_if_names_are_awaited, &awaited);
     if (awaited)
         fcloseall();
 }
@@ -221,9 +270,23 @@ static void finish_at_exit(void *unused)
     iflame_process_finish(TRACE_STATE_EXITED);
 }
 
-static void announce(uintptr_t image)
+static void finish_at_quick_exit(void *unused)
 {
-    if (iflame_module_announce((const struct module_image *)image))
+    (void)unused;
+    iflame_process_finish(TRACE_STATE_EXITED);
+}
+
+/* So that the trace of a server which is killed knows of all but its latest children. */
+static void note_children(void)
+{
+    if (iflame_gate_is_open())
+        iflame_run_tell(iflame_header);
+}
+
+static void announce(void *image)
+{
+    running_modules++;
+    if (iflame_module_announce(image))
         iflame_trees_retire_replaced();
 }
 
@@ -234,24 +297,25 @@ void iflame_process_module_started(uintptr_t address, uint64_t calls_before)
         return;
     if (!iflame_gate_is_open())
         iflame_thread_ready(0);
-    with_own_trace(announce, (uintptr_t)&image);
+    with_own_trace(announce, &image);
     if (iflame_gate_is_open())
         SHARED_ADD(&iflame_header->early_calls, calls_before);
 }
 
-static void withdraw(uintptr_t address)
+static void withdraw(void *address)
 {
     /* A plugin's file may be gone or rebuilt by the time the process ends. */
-    struct module *module = iflame_module_withdraw(address);
+    struct module *module = iflame_module_withdraw((uintptr_t)address);
     if (module)
         iflame_store_names_of(module);
-    if (iflame_header->state == TRACE_STATE_EXITED)
-        finish(TRACE_STATE_EXITED);
+    running_modules -= running_modules > 0;
+    if (iflame_header->state == TRACE_STATE_EXITED && running_modules == 0)
+        finish(&(struct ending){.state = TRACE_STATE_EXITED});
 }
 
 void iflame_process_module_ended(uintptr_t address)
 {
-    with_own_trace(withdraw, address);
+    with_own_trace(withdraw, (void *)address);
 }
 
 static void start_timing(void)
@@ -265,10 +329,11 @@ static void start_recording(struct signal_set *mask)
     iflame_fork_page_start();
     iflame_threads_start();
     iflame_children_start();
-    pthread_atfork(NULL, NULL, after_fork_in_child);
+    pthread_atfork(NULL, note_children, iflame_process_after_fork);
     /* An executable's runtime starts before the loader registers its own handler, so this one runs
      * after every destructor. */
     __cxa_atexit(finish_at_exit, NULL, NULL);
+    __cxa_at_quick_exit(finish_at_quick_exit, NULL);
     if (iflame_settings.records_allocations)
         iflame_allocator_observe();
 
@@ -278,6 +343,7 @@ static void start_recording(struct signal_set *mask)
     model.timing = iflame_settings.timing;
     model.clock = iflame_clock_counts_cycles ? TRACE_CLOCK_CYCLE_COUNTER : TRACE_CLOCK_MONOTONIC;
     model.flags = iflame_settings.without_hooks ? TRACE_FLAG_NO_HOOKS : 0;
+    model.flags |= iflame_settings.watches_end ? 0 : TRACE_FLAG_END_UNWATCHED;
     iflame_sampling_start(&model, mask);
     start_timing();
     iflame_lock();

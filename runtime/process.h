@@ -16,9 +16,21 @@ bool iflame_process_records(bool is_call);
 /* Gives a forked child its own trace. Returns false if it cannot have one. With signals blocked. */
 bool iflame_process_restart(void);
 
-/* Stores names and the time of the end. Calls are still recorded afterwards, so it may be repeated.
- * Safe in a signal handler. */
+/* In a new child, before anything else. One that libc has not made finds out at its first hook. */
+void iflame_process_after_fork(void);
+
+/* False in a vfork child, and in a forked one that has made no call yet. */
+bool iflame_process_has_own_trace(void);
+
+/* Stores names and the time of the end, and puts the trace under its name. Calls are still recorded
+ * afterwards, so it may be repeated. Safe in a signal handler. */
 void iflame_process_finish(enum trace_state state);
+void iflame_process_finish_by_signal(int number);
+
+/* The same before a call that does not return unless it fails, such as exec. If it does, the thread's next
+ * hook calls iflame_process_resume, with signals blocked. */
+void iflame_process_before_replacement(enum trace_state state);
+void iflame_process_resume(void);
 
 /* Stores the thread's samples so far, stops its clock and takes the process lock. A forked child is given its
  * trace first. Returns false, and does none of it, in a process that has no trace. */
@@ -29,8 +41,8 @@ void iflame_process_end_change(const struct pause *pause);
 /* iflame_snapshot: returns 0 or an errno. */
 int iflame_process_snapshot(const char *path);
 
-/* Takes back a finish whose exec has failed. */
-void iflame_process_resume(void);
+/* Before the program opens a file to write it. */
+void iflame_process_before_write(int folder, const char *path);
 
 /* Before the process changes its user or root folder. */
 void iflame_process_before_confinement(void);

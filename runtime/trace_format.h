@@ -18,6 +18,7 @@ enum {
     TRACE_COST_SCALE = 256, /* hook costs are in 1/256 of a tick */
     TRACE_BUILD_ID_MAX = 64,
     TRACE_THREAD_NAME_SIZE = 16,
+    TRACE_SHORTEST_HEADER = 184, /* one that ends before `trace_id` */
 };
 
 #define TRACE_UNKNOWN UINT64_MAX
@@ -34,7 +35,8 @@ enum trace_state {
     TRACE_STATE_RUNNING,
     TRACE_STATE_EXITED,
     TRACE_STATE_EXECUTED,
-    TRACE_STATE_SNAPSHOT /* a copy of a live one */
+    TRACE_STATE_SNAPSHOT, /* a copy of a live one */
+    TRACE_STATE_SIGNALLED /* by `end_signal` */
 };
 
 enum trace_timing { TRACE_TIMING_AUTO, TRACE_TIMING_ALL, TRACE_TIMING_OFF };
@@ -56,6 +58,19 @@ enum trace_flag {
     TRACE_FLAG_OUT_OF_MEMORY = 1 << 3,  /* paths were truncated because an allocation failed */
     TRACE_FLAG_NOT_LIVE = 1 << 4,       /* has no records until the process ends normally */
     TRACE_FLAG_NO_HOOKS = 1 << 5,       /* the executable was built to be sampled only */
+    TRACE_FLAG_POINTER = 1 << 6,        /* and meanwhile names a live file that has them */
+    TRACE_FLAG_COPIED = 1 << 7,         /* a live file that is not needed any more */
+    TRACE_FLAG_WORKERS = 1 << 8,        /* holds extents; see trace_extent */
+    TRACE_FLAG_CHILDREN_FULL = 1 << 9,  /* paths were truncated to keep the run's children within `budget` */
+    TRACE_FLAG_END_UNWATCHED = 1 << 10, /* the runtime would not hear of an _exit, an exec or a signal */
+};
+
+/* All the children of a run. */
+struct trace_children {
+    uint64_t count;
+    uint64_t unrecorded; /* those that have no trace */
+    uint64_t refused;    /* those among them for which the budget had no room */
+    uint64_t bytes;      /* of their traces */
 };
 
 struct trace_header {
@@ -102,6 +117,18 @@ struct trace_header {
     /* These two, and each thread's `pause_switch`, are all that another process may write. */
     uint64_t pause_switch; /* see trace_switch_set */
     uint64_t switch_count; /* goes up after any switch has been set from outside */
+
+    /* A run is a process with all that it forks and executes. Those are its children. */
+    uint64_t trace_id;
+    uint64_t run_id; /* the trace_id of the run's first process */
+    /* The run that had the wanted name, such as trace.bin, once this run had started: itself, or one that
+     * was still running. 0 if every process gets a name of its own. */
+    uint64_t name_holder;
+    struct trace_children children; /* when this process last looked */
+    uint32_t burst; /* how many runs had the wanted name just before, one right after another */
+    uint32_t end_signal;
+    trace_ref places; /* the latest PLACES record */
+    uint32_t unused;
 };
 
 enum trace_record_type {
@@ -122,6 +149,7 @@ enum trace_record_type {
     TRACE_RECORD_HEAP, /* these three only with IFLAME_ALLOC=on */
     TRACE_RECORD_ACCOUNT,
     TRACE_RECORD_HEAP_SERIES,
+    TRACE_RECORD_PLACES,
 };
 
 /* Starts every record. A reader skips types that it does not know, and bytes past the fields that
@@ -138,6 +166,35 @@ struct trace_property {
     struct trace_record record;
     trace_ref module;
     uint32_t text_at;
+};
+
+enum trace_place {
+    TRACE_PLACE_LIVE,    /* the hidden file that the process records into */
+    TRACE_PLACE_HOME,    /* the name that the user sees; not in a pointer */
+    TRACE_PLACE_WORKERS, /* the hidden file for children that can make none */
+    TRACE_PLACE_COUNT,
+};
+
+/* A process's files. Its text is a path, or nothing, for each enum trace_place, each ended by a zero byte. */
+struct trace_places {
+    struct trace_record record;
+    uint32_t text_at;
+    uint32_t unused;
+};
+
+#define TRACE_EXTENT_MAGIC "\211EXTENT\n"
+
+enum { TRACE_EXTENT_ALIGNMENT = 4096 };
+
+/* A piece of one child's trace in a file of workers. That file has the header of the process that made it,
+ * a PLACES record, and then extents from `file_size` up to `used`, with zeros where a child died too early.
+ * A running child holds a lock on the first byte of its first extent. */
+struct trace_extent {
+    char magic[8];
+    uint64_t size;     /* with this header; a multiple of TRACE_EXTENT_ALIGNMENT */
+    uint64_t next;     /* where the same child's next extent is, or 0 */
+    uint64_t first;    /* the offset in the child's trace from which on this extent holds, up to the next's */
+    uint64_t first_at; /* where that byte is, from the start of the extent */
 };
 
 enum trace_module_flag { TRACE_MODULE_MAIN = 1 << 0 };
@@ -636,7 +693,9 @@ static inline uint64_t trace_histogram_ticks(uint32_t position)
     return (uint64_t)(steps + position % steps) << (position / steps - 1);
 }
 
-_Static_assert(sizeof(struct trace_header) == 184, "released layout");
+_Static_assert(sizeof(struct trace_header) == 256, "released layout");
+_Static_assert(sizeof(struct trace_places) == 16, "released layout");
+_Static_assert(sizeof(struct trace_extent) == 40, "released layout");
 _Static_assert(sizeof(struct trace_property) == 16, "released layout");
 _Static_assert(sizeof(struct trace_module) == 112, "released layout");
 _Static_assert(sizeof(struct trace_function) == 56, "released layout");

@@ -2,11 +2,13 @@
 
 #include "post/command/job_notes.h"
 #include "post/command/progress.h"
+#include "post/command/run_notes.h"
 #include "post/command/saving.h"
 #include "post/model/spread.h"
 #include "post/model/stability.h"
 #include "post/model/units.h"
 #include "post/read/batch.h"
+#include "post/read/strays.h"
 #include "post/support/numbers.h"
 #include "post/transform/join/join.h"
 #include "post/transform/shape.h"
@@ -233,6 +235,7 @@ static bool list_sources(struct sources *sources, struct profile *profile, const
     for (size_t i = 0; i < inputs->count; i++)
         if (!sources_add(sources, &profile->arena, inputs->paths[i], error))
             return false;
+    sources_drop_strays(sources, profile);
     return true;
 }
 
@@ -244,6 +247,8 @@ bool read_inputs(struct tree *tree, struct profile *profile, const struct option
     bool succeeded = list_sources(&counted, profile, &options->inputs, error) &&
                      list_sources(&timed, profile, &options->times_inputs, error) &&
                      read_sources(tree, profile, &counted, &timed, options, error);
+    if (succeeded && !options->is_live && !options->diff.is_wanted)
+        note_runs(profile, &counted);
     if (succeeded)
         note_partial_counts(profile, tree, profile->runs, profile->last_run);
     free(counted.items);

@@ -1,5 +1,6 @@
 #include "post/control/control.h"
 
+#include "post/read/stored.h"
 #include "post/read/trace_file.h"
 #include "post/saved/saved.h"
 
@@ -20,17 +21,16 @@ struct target {
     bool running;
 };
 
-static bool check_header(const struct target *target, bool is_whole, struct error *error)
+static bool check_header(const struct target *target, struct error *error)
 {
     const struct trace_header *header = &target->header;
-    if (!target->input.is_regular || !is_whole ||
-        memcmp(header->magic, TRACE_MAGIC, sizeof(header->magic)) != 0)
+    if (!target->input.is_regular || memcmp(header->magic, TRACE_MAGIC, sizeof(header->magic)) != 0)
         return fail(error, "Name the file that a running program records into, such as trace.bin.",
                     "%s: this is not an iflame trace", target->path);
     if (file_is_saved_trace(target->path))
         return fail(error, "Name the file that a running program records into, such as trace.bin.",
                     "%s: this trace was saved by iflame-report, and has no process", target->path);
-    if (header->version != TRACE_VERSION || header->header_size < sizeof(*header))
+    if (header->version != TRACE_VERSION || header->header_size < TRACE_SHORTEST_HEADER)
         return fail(error, "Use the iflame-ctl that came with the program's iflame-cc.",
                     "%s: the trace is of another format version", target->path);
     if (header->state == TRACE_STATE_RUNNING && header->flags & TRACE_FLAG_NOT_LIVE)
@@ -43,12 +43,11 @@ static bool check_header(const struct target *target, bool is_whole, struct erro
 static bool open_target(struct target *target, const char *path, struct error *error)
 {
     *target = (struct target){.path = path};
-    if (!input_init(&target->input, path, error))
+    if (!stored_input_init(&target->input, path, error))
         return false;
-    bool is_whole =
-        pread(target->input.descriptor, &target->header, sizeof(target->header), 0) == sizeof(target->header);
+    header_from_file(target->input.descriptor, &target->header);
     target->running = target->header.state == TRACE_STATE_RUNNING && target->input.was_locked;
-    return check_header(target, is_whole, error);
+    return check_header(target, error);
 }
 
 static void list_threads(const struct target *target, struct control_status *status)
@@ -108,7 +107,9 @@ static bool set_switch(const struct target *target, uint64_t offset, bool off, s
 {
     size_t size = (size_t)offset + sizeof(uint64_t);
     size = size > sizeof(struct trace_header) ? size : sizeof(struct trace_header);
-    int descriptor = open(target->path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+    char *stored = stored_path(target->path);
+    int descriptor = open(stored, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+    free(stored);
     struct stat opened, checked;
     bool is_same = descriptor >= 0 && !fstat(descriptor, &opened) &&
                    !fstat(target->input.descriptor, &checked) && opened.st_dev == checked.st_dev &&
@@ -162,10 +163,10 @@ bool control_set_thread(const char *trace_path, trace_ref thread, bool recorded,
                   : fail(error, NULL, "%s: there is no such thread", trace_path);
 }
 
-static bool copy_records(const struct target *target, FILE *stream, struct error *error)
+static bool copy_records(const struct target *target, uint64_t first, FILE *stream, struct error *error)
 {
     char buffer[COPY_BYTES];
-    for (uint64_t at = sizeof(target->header); at < target->header.used;) {
+    for (uint64_t at = first; at < target->header.used;) {
         uint64_t left = target->header.used - at;
         ssize_t length =
             pread(target->input.descriptor, buffer, left < sizeof(buffer) ? left : sizeof(buffer), (off_t)at);
@@ -189,8 +190,10 @@ bool control_snapshot(const char *trace_path, FILE *stream, struct error *error)
             header.state = TRACE_STATE_SNAPSHOT;
             header.end_ticks = trace_ticks_now(&header);
         }
-        fwrite(&header, sizeof(header), 1, stream);
-        done = copy_records(&target, stream, error);
+        header.places = 0;
+        size_t size = header.header_size < sizeof(header) ? TRACE_SHORTEST_HEADER : sizeof(header);
+        fwrite(&header, size, 1, stream);
+        done = copy_records(&target, size, stream, error);
     }
     input_deinit(&target.input);
     return done;

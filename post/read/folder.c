@@ -1,6 +1,8 @@
 #include "post/read/folder.h"
 
 #include "post/read/read.h"
+#include "post/read/workers.h"
+#include "post/support/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -15,8 +17,9 @@ bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static void append(struct sources *sources, struct source source)
+static void append(struct sources *sources, const char *path, bool in_folder)
 {
+    struct source source = {path, in_folder, glance_at(path)};
     sources->items = grow(sources->items, &sources->capacity, sources->count + 1, sizeof(source));
     sources->items[sources->count++] = source;
 }
@@ -33,26 +36,57 @@ static bool may_be_trace(const char *path, const char *name)
     return S_ISREG(status.st_mode) && (is_named_so || file_is_trace(path));
 }
 
-bool sources_add(struct sources *sources, struct arena *arena, const char *path, struct error *error)
+struct listing {
+    struct sources *sources;
+    struct arena *arena;
+};
+
+static void append_worker(const char *name, void *context)
 {
-    if (!is_folder(path)) {
-        append(sources, (struct source){path, false});
-        return true;
-    }
+    const struct listing *listing = context;
+    append(listing->sources, arena_copy(listing->arena, name), true);
+}
+
+/* `folder` is empty or ends in a slash. Returns false, with errno set, if it cannot be read. */
+static bool add_from_folder(struct listing listing, const char *folder, const char *prefix)
+{
     struct dirent **entries;
-    int count = scandir(path, &entries, NULL, versionsort);
+    int count = scandir(*folder ? folder : ".", &entries, NULL, versionsort);
     if (count < 0)
-        return fail(error, "Ask the folder's owner for permission to read it.", "%s: %s", path,
-                    strerror(errno));
-    size_t before = sources->count;
-    const char *separator = path[strlen(path) - 1] == '/' ? "" : "/";
+        return false;
     for (int i = 0; i < count; i++) {
-        const char *inner = arena_print(arena, "%s%s%s", path, separator, entries[i]->d_name);
-        if (may_be_trace(inner, entries[i]->d_name))
-            append(sources, (struct source){inner, true});
+        const char *name = entries[i]->d_name;
+        const char *path =
+            starts_with(name, prefix) ? arena_print(listing.arena, "%s%s", folder, name) : NULL;
+        if (path && may_be_trace(path, name)) {
+            append(listing.sources, path, true);
+            if (listing.sources->items[listing.sources->count - 1].glance.is_recorded)
+                list_workers(path, append_worker, &listing);
+        }
         free(entries[i]);
     }
     free(entries);
+    return true;
+}
+
+void sources_add_namesakes(struct sources *sources, struct arena *arena, const char *path)
+{
+    const char *name = base_name(path);
+    add_from_folder((struct listing){sources, arena}, arena_print(arena, "%.*s", (int)(name - path), path),
+                    arena_print(arena, "%.*s.", (int)strcspn(name, "."), name));
+}
+
+bool sources_add(struct sources *sources, struct arena *arena, const char *path, struct error *error)
+{
+    if (!is_folder(path)) {
+        append(sources, path, false);
+        return true;
+    }
+    size_t before = sources->count;
+    const char *folder = *base_name(path) ? arena_print(arena, "%s/", path) : path;
+    if (!add_from_folder((struct listing){sources, arena}, folder, ""))
+        return fail(error, "Ask the folder's owner for permission to read it.", "%s: %s", path,
+                    strerror(errno));
     return sources->count > before ||
            fail(error,
                 "Name the folder that the program ran in, or that IFLAME_OUTPUT named. Other tools' files "

@@ -19,6 +19,8 @@ post_sources += files(
   'input.c',
   'module_cache.c',
   'read.c',
+  'stored.c',
+  'strays.c',
   'trace.c',
   'trace_durations.c',
   'trace_events.c',
@@ -48,4 +50,5 @@ post_sources += files(
   'trace_timeline.c',
   'trace_times.c',
   'trace_tree.c',
+  'workers.c',
 )

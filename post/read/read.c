@@ -2,6 +2,7 @@
 #include "post/read/format.h"
 #include "post/read/import/hpl.h"
 #include "post/read/import/text.h"
+#include "post/read/stored.h"
 #include "post/saved/saved.h"
 
 #include <stdlib.h>
@@ -103,7 +104,7 @@ bool file_is_trace(const char *path)
 
 bool open_input(struct input *input, const char *path, uint64_t preload, struct error *error)
 {
-    if (!input_init(input, path, error))
+    if (!stored_input_init(input, path, error))
         return false;
     input_unpack(input);
     if (input->is_regular && holds_trace(input))

@@ -1,5 +1,6 @@
 #include "post/read/trace_file.h"
 
+#include "post/read/stored.h"
 #include "post/read/trace_times.h"
 #include "post/saved/format.h"
 #include "post/support/numbers.h"
@@ -40,14 +41,21 @@ static bool read_header(struct trace_file *trace, struct input *input, struct er
                     "%s: the trace has format version %" PRIu32
                     ", newer than the version %d that this iflame reads",
                     trace->path, version, TRACE_VERSION);
-    if (!cursor_peek(start, 0, header, sizeof(*header)))
+    if (!header_from_bytes(start, header))
         return fail(error, copy_again, "%s: the trace is cut short at byte %zu, within its header",
                     trace->path, start.left);
-    if (version == 0 || header->header_size < sizeof(*header) || header->header_size % TRACE_ALIGNMENT != 0 ||
-        header->used < header->header_size || header->used > LARGEST_TRACE)
+    if (version == 0 || header->header_size < TRACE_SHORTEST_HEADER ||
+        header->header_size % TRACE_ALIGNMENT != 0 || header->used < header->header_size ||
+        header->used > LARGEST_TRACE)
         return fail(error, copy_again, "%s: the trace's header is damaged", trace->path);
 
-    uint64_t expected = header->file_size > header->used ? header->file_size : header->used;
+    if (header->flags & TRACE_FLAG_WORKERS)
+        return fail(error, "Name the folder that holds their parent's trace.",
+                    "%s: this file holds the traces of several workers", trace->path);
+
+    /* A process that is ending may have trimmed its file since the header was read. */
+    uint64_t expected =
+        header->file_size > header->used && !input->was_locked ? header->file_size : header->used;
     trace->size = input_size(input, expected);
     if (trace->size < expected)
         return fail(error, copy_again, "%s: the trace is cut short at byte %" PRIu64 " of %" PRIu64,
@@ -484,13 +492,14 @@ bool trace_file_init(struct trace_file *trace, struct input *input, enum slot_ex
         return false;
     trace->live = trace->header.state == TRACE_STATE_RUNNING && (input->was_locked || input_is_locked(input));
     trace->in_flux = trace->live || trace->header.state == TRACE_STATE_SNAPSHOT;
+    if (trace->header.flags & TRACE_FLAG_POINTER)
+        return refuse_pointer(trace->path, &trace->header, error);
     if (trace->header.state == TRACE_STATE_RUNNING && trace->header.flags & TRACE_FLAG_NOT_LIVE)
         return fail(error,
                     trace->live ? "Wait until it exits."
                                 : "Run it without IFLAME_LIVE=off, and with IFLAME_OUTPUT on a local disk.",
-                    "%s: this trace is only written when its process exits normally, and process %" PRIu32
-                    " %s",
-                    trace->path, trace->header.pid, trace->live ? "is still running" : "did not");
+                    "%s: this trace is only written when its process ends, and process %" PRIu32 " %s",
+                    trace->path, trace->header.pid, trace->live ? "is still running" : "could not write it");
     /* The clock is read before the records. Otherwise a short call that was caught running would be
      * charged for as long as it took to read the rest of the file. */
     if (trace->live) {

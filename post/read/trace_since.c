@@ -1,5 +1,6 @@
 #include "post/read/trace_since.h"
 
+#include "post/read/stored.h"
 #include "post/read/trace_heap.h"
 #include "post/support/numbers.h"
 
@@ -265,7 +266,7 @@ bool subtract_snapshot(struct trace_import *import, const char *snapshot_path, s
 {
     struct input input;
     struct trace_import snapshot = {0};
-    bool done = input_init(&input, snapshot_path, error) && check_format(&input, error) &&
+    bool done = stored_input_init(&input, snapshot_path, error) && check_format(&input, error) &&
                 trace_file_init(&snapshot.trace, &input, SLOT_WHOLE, error) &&
                 check_snapshot(&snapshot.trace, &import->trace, error);
     if (done)

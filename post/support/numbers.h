@@ -35,6 +35,11 @@ static inline const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+static inline uint64_t greatest_number(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
 /* Sums stop at the greatest value, so that a damaged input cannot make a child exceed its parent. */
 static inline uint64_t saturating_add(uint64_t a, uint64_t b)
 {

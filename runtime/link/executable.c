@@ -1,5 +1,6 @@
 /* Starts the runtime inside an executable, before the constructors of any library. */
-#include "runtime/link/runtime.h"
+#include "runtime/fatal_signals.h"
+#include "runtime/link/libc_calls.h"
 #include "runtime/process.h"
 #include "runtime/record/thread.h"
 #include "runtime/settings.h"
@@ -17,8 +18,12 @@ static void start(int argc, char **argv, char **environment)
     if (iflame_interposed_start)
         iflame_interposed_start();
     iflame_anchor = &iflame_runtime;
+    iflame_settings.watches_end = ARCH_HAS_FRAME_CHAIN;
+    bool can_hide_handlers = iflame_libc_calls_start();
     iflame_settings.without_hooks = iflame_without_hooks;
     iflame_process_begin(argc, argv, environment);
+    if (can_hide_handlers && iflame_process_records(false))
+        iflame_fatal_signals_start();
     if (iflame_settings.without_hooks)
         iflame_thread_ready(0);
 }

@@ -33,15 +33,6 @@ static void before_vfork(void)
     iflame_pause_end(&pause);
 }
 
-static void before_exec(void)
-{
-    if (!iflame_process_records(false))
-        return;
-    iflame_process_finish(TRACE_STATE_EXECUTED);
-    iflame_local.exec_attempted = true;
-    iflame_thread_park();
-}
-
 /* The name may be another thread's, which must not look before it has changed. */
 static int set_thread_name(pthread_t thread, const char *name)
 {
@@ -88,7 +79,7 @@ static any_function *intercept(enum interception what, void *first, void *second
         before_vfork();
         break;
     case BEFORE_EXEC:
-        before_exec();
+        iflame_process_before_replacement(TRACE_STATE_EXECUTED);
         break;
     case BEFORE_EXIT:
         iflame_process_finish(TRACE_STATE_EXITED);

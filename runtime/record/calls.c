@@ -106,6 +106,32 @@ static void adopt_latecomers(struct thread *thread)
     iflame_pause_end(&pause);
 }
 
+/* Gives paths to the open calls that began in a shortage, or all that they call would stay truncated. They
+ * are neither timed nor folded, so that a hook which a signal has interrupted still finds their functions. */
+static void adopt_truncated(struct thread *thread, const struct frame *last)
+{
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    thread->tree->may_adopt_truncated = false;
+    struct frame *caller = iflame_open_frame(iflame_local.top);
+    while (caller->node == &iflame_no_node)
+        caller = iflame_open_frame(caller - 1);
+    for (struct frame *frame = caller; frame != last;) {
+        frame = iflame_slot_above(frame);
+        if (frame->base == FRAME_FREE)
+            continue;
+        struct node *child = iflame_path_child(thread, caller, frame->address, 0);
+        if (!child || !child->details)
+            break;
+        iflame_frame_clock_stop(thread, frame);
+        frame->key = frame->address;
+        frame->node = child;
+        SHARED_ADD(&child->details->shared.adopted, 1);
+        caller = frame;
+    }
+    iflame_pause_end(&pause);
+}
+
 void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site)
 {
     struct thread *thread = iflame_thread_ready(address);
@@ -124,6 +150,8 @@ void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, 
         push_unrecorded(thread, address, call_site, base);
         return;
     }
+    if (caller->node == &iflame_no_node && thread->tree->may_adopt_truncated)
+        adopt_truncated(thread, caller);
     iflame_calls_push(address, call_site, base, site, caller,
                       iflame_path_child(thread, caller, address, site));
 }

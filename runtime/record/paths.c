@@ -9,7 +9,7 @@ enum {
      * this often, or at all once the path is this deep. */
     MOST_REPEATS = 64,
     DEEPEST_RECURSION = 256,
-    /* A full disk or descriptor table may pass, so a tree that could not grow tries again. */
+    /* A tree that could not grow tries again, even if no sample or other pause comes first. */
     REFUSALS_BEFORE_RETRY = 1 << 16,
 };
 

@@ -4,6 +4,7 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/fibers.h"
 #include "runtime/record/guesses.h"
+#include "runtime/record/recovery.h"
 #include "runtime/record/tree.h"
 #include "runtime/record/windows.h"
 #include "runtime/sample/sampler.h"
@@ -74,6 +75,7 @@ static void collect(void)
         return;
     iflame_calls_adopt_inherited(thread);
     iflame_window_update(thread);
+    iflame_recover(thread);
 }
 
 void iflame_pause_begin_in_handler(void)
@@ -335,9 +337,9 @@ static struct thread *unpark(uintptr_t first_function)
         SHARED_ADD(&iflame_header->lost_calls, first_function != 0);
         return NULL;
     }
-    if (iflame_local.exec_attempted)
+    if (iflame_local.expects_end)
         iflame_process_resume();
-    iflame_local.exec_attempted = false;
+    iflame_local.expects_end = false;
     iflame_local.top = thread->stack->top;
     if (joins)
         iflame_window_start(thread);

@@ -73,9 +73,9 @@ struct local {
     uint16_t generation; /* as in its tree's nodes, and so 0 unless the process was forked */
     uint32_t pauses;     /* how many have begun and not ended */
     uint64_t pause_start;
-    uint32_t muted;        /* inside libc on the runtime's behalf: calls are not the program's */
-    uint32_t vfork_parent; /* the pid that called vfork, until that process runs again */
-    bool exec_attempted;
+    uint32_t muted;             /* inside libc on the runtime's behalf: calls are not the program's */
+    uint32_t vfork_parent;      /* the pid that called vfork, until that process runs again */
+    bool expects_end;           /* it has finished the trace for a call that should not have returned */
     bool in_allocator;          /* see heap/calls.h */
     void (*next_setname)(void); /* where an intercepted pthread_setname_np goes on */
     /* These tell the sampler's signal that it has fallen in the profiler's time. */

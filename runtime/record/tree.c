@@ -39,6 +39,19 @@ void iflame_node_init(struct node *node, struct details *details, uintptr_t addr
     iflame_children_init(node);
 }
 
+void iflame_tree_add_record(struct tree *tree)
+{
+    struct trace_thread *record =
+        tree->ref ? NULL
+                  : iflame_records_reserve(TRACE_RECORD_THREAD, sizeof *record, NEEDED_FOR_PATHS, &tree->ref);
+    if (!record)
+        return;
+    tree->spare_record.record = record->record;
+    iflame_copy(record, &tree->spare_record, sizeof *record);
+    iflame_records_publish();
+    tree->record = record;
+}
+
 static struct tree *new_tree(uintptr_t first_function, uint32_t tid, uint64_t since)
 {
     struct tree *tree = iflame_allocate(sizeof *tree);
@@ -47,13 +60,10 @@ static struct tree *new_tree(uintptr_t first_function, uint32_t tid, uint64_t si
     iflame_node_init(&tree->root, &tree->root_details, 0);
     tree->generation = trees.generation;
     tree->first_function = first_function;
-    tree->record =
-        iflame_records_reserve(TRACE_RECORD_THREAD, sizeof *tree->record, NEEDED_FOR_PATHS, &tree->ref);
-    if (!tree->record)
-        tree->record = &tree->spare_record;
+    tree->record = &tree->spare_record;
     tree->record->tid = tid;
     tree->record->start_ticks = tree->record->last_ticks = since;
-    iflame_records_publish();
+    iflame_tree_add_record(tree);
     tree->next = trees.all;
     trees.all = tree;
     trees.count++;

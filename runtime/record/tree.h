@@ -16,7 +16,9 @@ struct tree {
     trace_ref ref;
     uint32_t generation; /* of the trace that it is in; a fork starts a new one */
     uint32_t node_count;
-    uint32_t refusals; /* calls without a node since one last could not be made */
+    uint32_t refusals;   /* calls without a node since one last could not be made */
+    uint32_t recoveries; /* that it has heard of; see recovery.h */
+    bool may_adopt_truncated;
     struct node_block *blocks;
     struct table_arena arena;
     struct site_table sites;
@@ -31,6 +33,8 @@ struct tree {
 /* A tree for a new thread whose first call is to `first_function`; NULL if memory has run out.
  * The thread's time in it begins at the ticks `since`. */
 struct tree *iflame_tree_acquire(uintptr_t first_function, uint32_t tid, uint64_t since);
+/* Moves the tree's record into the trace, if there was no room for it before. */
+void iflame_tree_add_record(struct tree *tree);
 /* Gives back the tree of a thread that is gone. */
 void iflame_tree_release(struct tree *tree);
 struct tree *iflame_trees(void);

@@ -271,9 +271,7 @@ void iflame_perf_drain(struct thread *thread, bool keep)
 
 static bool signal_queue_has_room(void)
 {
-    uint64_t limits[2] = {0, 0};
-    SYSCALL(prlimit64, 0, RLIMIT_SIGPENDING, NULL, limits);
-    return limits[0] >= LEAST_SIGNAL_QUEUE;
+    return iflame_limit(RLIMIT_SIGPENDING) >= LEAST_SIGNAL_QUEUE;
 }
 
 /* It has no ring: since Linux 6.10 a ring that fills sends the signal too, and might do so in a sleep. */

@@ -20,8 +20,6 @@ enum {
 #define AT_MINSIGSTKSZ 51
 #endif
 
-HIDDEN void iflame_call_on_stack(void *argument, void (*function)(void *), char *stack_top);
-
 #if defined(ARCH_X86_64)
 #define CALL_ON_STACK "push %rbp\nmov %rsp, %rbp\nmov %rdx, %rsp\ncall *%rsi\nleave\nret\n"
 #elif defined(ARCH_AARCH64)

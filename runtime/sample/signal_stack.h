@@ -3,6 +3,7 @@
 #define IFLAME_SIGNAL_STACK_H
 
 #include "runtime/sample/state.h"
+#include "runtime/system/arch.h"
 
 #include <signal.h>
 
@@ -18,6 +19,8 @@ struct signal_room {
 /* Gives the calling thread an alternate signal stack unless it has one. Returns false if the signal would
  * not be safe on the one that it has. With signals blocked. */
 bool iflame_signal_stack_ready(struct sampler *sampler);
+
+HIDDEN void iflame_call_on_stack(void *argument, void (*function)(void *), char *stack_top);
 
 /* For the handler: calls `function` on the room's stack, wherever the signal arrived. */
 void iflame_run_in_room(const struct signal_room *room, ucontext_t *context, void (*function)(void *),

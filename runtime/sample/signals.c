@@ -1,44 +1,17 @@
 #include "runtime/sample/signals.h"
 
 #include "runtime/sample/signal_stack.h"
+#include "runtime/system/actions.h"
 #include "runtime/system/clock.h"
 
 #include <signal.h>
 #include <time.h>
 
-enum { HAS_RESTORER = 0x04000000 };
-
 #define SIGNAL_BIT (1UL << (SAMPLE_SIGNAL - 1))
-
-typedef void signal_action(int number, siginfo_t *info, void *context);
-
-/* As x86-64 and aarch64 have it. libc's sigaction refuses the signal. */
-struct kernel_action {
-    signal_action *handler;
-    unsigned long flags;
-    void (*restorer)(void);
-    uint64_t mask;
-};
 
 static interruption_handler *on_interruption;
 static signal_action *volatile libc_action;
 static uint32_t reclaims;
-
-#ifdef ARCH_X86_64
-/* Unwinders know a signal frame by these very bytes, if no unwind table covers the one before them.
- * gdb also wants "sigaction" in the name. */
-HIDDEN void iflame_sigaction_return(void);
-__asm__(".pushsection .text\n"
-        "nop\n"
-        ".type iflame_sigaction_return, @function\n"
-        ".globl iflame_sigaction_return\n"
-        ".hidden iflame_sigaction_return\n"
-        "iflame_sigaction_return:\n"
-        "movq $15, %rax\n"
-        "syscall\n"
-        ".size iflame_sigaction_return, . - iflame_sigaction_return\n"
-        ".popsection");
-#endif
 
 /* glibc's handler may end the thread without returning, so it gets the mask that it would have had. */
 static void pass_on(int number, siginfo_t *info, ucontext_t *context)
@@ -90,18 +63,12 @@ static void handle(int number, siginfo_t *info, void *context)
 
 void iflame_signals_reclaim(void)
 {
-    struct kernel_action action = {0};
-    if (!iflame_signals_work() || SYSCALL(rt_sigaction, SAMPLE_SIGNAL, NULL, &action, sizeof action.mask) ||
-        action.handler == handle)
+    struct kernel_action action;
+    if (!iflame_signals_work() || iflame_action_get(SAMPLE_SIGNAL, &action) || action.handler == handle)
         return;
     if (action.flags & SA_SIGINFO && (uintptr_t)action.handler > (uintptr_t)SIG_IGN)
         libc_action = action.handler;
-    action = (struct kernel_action){handle, SA_SIGINFO | SA_RESTART | SA_ONSTACK, NULL, UINT64_MAX};
-#ifdef ARCH_X86_64
-    action.flags |= HAS_RESTORER;
-    action.restorer = iflame_sigaction_return;
-#endif
-    if (SYSCALL(rt_sigaction, SAMPLE_SIGNAL, &action, NULL, sizeof action.mask))
+    if (iflame_action_set(SAMPLE_SIGNAL, handle, SA_SIGINFO | SA_RESTART | SA_ONSTACK))
         on_interruption = NULL;
     SHARED_ADD(&reclaims, 1);
 }

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 enum { SIGNAL_SET_BYTES = _NSIG / CHAR_BIT, WORD_BITS = sizeof(long) * CHAR_BIT, LARGEST_ERRNO = 4095 };
@@ -55,10 +56,15 @@ long iflame_syscall(long number, long a, long b, long c, long d, long e, long f)
 #endif
 }
 
+int iflame_open_at(int folder, const char *path, int flags)
+{
+    return (int)SYSCALL(openat, folder, path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_LARGEFILE,
+                        S_IRUSR | S_IWUSR);
+}
+
 int iflame_open(const char *path, int flags)
 {
-    return (int)SYSCALL(openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_LARGEFILE,
-                        S_IRUSR | S_IWUSR);
+    return iflame_open_at(AT_FDCWD, path, flags);
 }
 
 void iflame_close(int descriptor)
@@ -66,10 +72,41 @@ void iflame_close(int descriptor)
     SYSCALL(close, descriptor);
 }
 
-static int status_at(int descriptor, const char *path, int flags, struct file_status *status)
+int iflame_rename(const char *from, const char *to, int flags)
+{
+    return (int)SYSCALL(renameat2, AT_FDCWD, from, AT_FDCWD, to, flags);
+}
+
+void iflame_unlink(const char *path)
+{
+    SYSCALL(unlinkat, AT_FDCWD, path, 0);
+}
+
+static struct disk disk_from(const struct statfs *found)
+{
+    uint64_t unit = (uint64_t)found->f_frsize;
+    return (struct disk){found->f_blocks * unit, found->f_bavail * unit, found->f_files,
+                         (uint32_t)found->f_type};
+}
+
+struct disk iflame_disk_of_path(const char *path)
+{
+    struct statfs found = {0};
+    (void)OFFSET_CALL(statfs, path, &found);
+    return disk_from(&found);
+}
+
+struct disk iflame_disk_of_descriptor(int descriptor)
+{
+    struct statfs found = {0};
+    (void)OFFSET_CALL(fstatfs, descriptor, &found);
+    return disk_from(&found);
+}
+
+int iflame_status_at(int folder, const char *path, int flags, struct file_status *status)
 {
     struct statx found = {0};
-    int error = (int)SYSCALL(statx, descriptor, path, flags, STATX_BASIC_STATS, &found);
+    int error = (int)SYSCALL(statx, folder, path, flags, STATX_BASIC_STATS, &found);
     *status = (struct file_status){
         .device = (uint64_t)found.stx_dev_major << 32 | found.stx_dev_minor,
         .inode = found.stx_ino,
@@ -83,12 +120,12 @@ static int status_at(int descriptor, const char *path, int flags, struct file_st
 
 int iflame_status_of_path(const char *path, int flags, struct file_status *status)
 {
-    return status_at(AT_FDCWD, path, flags, status);
+    return iflame_status_at(AT_FDCWD, path, flags, status);
 }
 
 int iflame_status_of_descriptor(int descriptor, struct file_status *status)
 {
-    return status_at(descriptor, "", AT_EMPTY_PATH, status);
+    return iflame_status_at(descriptor, "", AT_EMPTY_PATH, status);
 }
 
 bool iflame_same_file(const struct file_status *one, const struct file_status *other)
@@ -132,8 +169,21 @@ int iflame_reserve_blocks(int descriptor, uint64_t offset, uint64_t size)
     static char zeros[4096];
     error = 0;
     for (uint64_t done = 0; done < size && !error; done += sizeof zeros)
-        error = iflame_write_at(descriptor, zeros, sizeof zeros, offset + done);
+        error = iflame_write_at(descriptor, zeros, (size_t)iflame_smaller(sizeof zeros, size - done),
+                                offset + done);
     return error;
+}
+
+int iflame_truncate(int descriptor, uint64_t size)
+{
+    return (int)OFFSET_CALL(ftruncate, descriptor, (off_t)size);
+}
+
+uint64_t iflame_limit(int resource)
+{
+    uint64_t limits[2] = {UINT64_MAX, UINT64_MAX};
+    SYSCALL(prlimit64, 0, resource, NULL, limits);
+    return limits[0];
 }
 
 void *iflame_map_at(void *place, size_t size, int protection, int flags, int descriptor, uint64_t offset)

@@ -25,12 +25,26 @@ struct file_status {
     uint32_t mode, owner;
 };
 
+struct disk {
+    uint64_t size, free; /* in bytes; the size is 0 if the file system has none to tell */
+    uint64_t inodes;
+    uint32_t type;
+};
+
 /* Never blocks and never leaks into an exec. A file that it creates is for its owner alone. */
 int iflame_open(const char *path, int flags);
+int iflame_open_at(int folder, const char *path, int flags);
 void iflame_close(int descriptor);
+int iflame_rename(const char *from, const char *to, int flags);
+void iflame_unlink(const char *path);
+int iflame_status_at(int folder, const char *path, int flags, struct file_status *status);
 int iflame_status_of_path(const char *path, int flags, struct file_status *status);
 int iflame_status_of_descriptor(int descriptor, struct file_status *status);
 bool iflame_same_file(const struct file_status *one, const struct file_status *other);
+
+/* All 0 if it is out of reach. */
+struct disk iflame_disk_of_path(const char *path);
+struct disk iflame_disk_of_descriptor(int descriptor);
 
 /* Returns how many bytes there were. */
 long iflame_read_at(int descriptor, void *buffer, size_t size, uint64_t offset);
@@ -40,6 +54,10 @@ int iflame_write_at(int descriptor, const void *buffer, size_t size, uint64_t of
 bool iflame_read_text(const char *path, char *buffer, size_t size);
 /* Makes the file reach `offset + size`, with disk blocks behind that range. */
 int iflame_reserve_blocks(int descriptor, uint64_t offset, uint64_t size);
+int iflame_truncate(int descriptor, uint64_t size);
+
+/* The process's soft limit. */
+uint64_t iflame_limit(int resource);
 
 /* These return NULL on failure. */
 void *iflame_map_at(void *place, size_t size, int protection, int flags, int descriptor, uint64_t offset);

@@ -5,7 +5,8 @@
 
 #include <fcntl.h>
 
-enum { STAT_STATE_FIELD = 3, STAT_THREADS_FIELD = 20, STAT_START_FIELD = 22, LOADAVG_PID_FIELD = 5 };
+enum { STAT_STATE_FIELD = 3, STAT_PARENT_FIELD = 4, STAT_THREADS_FIELD = 20, STAT_START_FIELD = 22 };
+enum { LOADAVG_PID_FIELD = 5 };
 
 uint32_t iflame_pid(void)
 {
@@ -47,13 +48,16 @@ uint32_t iflame_thread_count(void)
     return state ? (uint32_t)number_after_spaces(state, STAT_THREADS_FIELD - STAT_STATE_FIELD) : 0;
 }
 
-uint64_t iflame_process_start(uint32_t pid)
+struct process_facts iflame_process_facts(uint32_t pid)
 {
     char line[400];
     const char *state = read_numbered("/proc/", pid, "/stat", line, sizeof line) ? state_field(line) : NULL;
     if (!state || (*state == 'Z' && number_after_spaces(state, STAT_THREADS_FIELD - STAT_STATE_FIELD) <= 1))
-        return 0;
-    return number_after_spaces(state, STAT_START_FIELD - STAT_STATE_FIELD);
+        return (struct process_facts){0};
+    return (struct process_facts){
+        .start = number_after_spaces(state, STAT_START_FIELD - STAT_STATE_FIELD),
+        .parent = (uint32_t)number_after_spaces(state, STAT_PARENT_FIELD - STAT_STATE_FIELD),
+    };
 }
 
 uint32_t iflame_newest_pid(void)
@@ -74,23 +78,14 @@ bool iflame_thread_name(uint32_t tid, char *name, size_t size)
     return true;
 }
 
-static void append_hexadecimal(struct text *text, uintptr_t number)
-{
-    int shift = 0;
-    while (number >> shift > 15)
-        shift += 4;
-    for (; shift >= 0; shift -= 4)
-        iflame_append_bytes(text, &"0123456789abcdef"[number >> shift & 15], 1);
-}
-
 bool iflame_mapped_path(const void *address, size_t mapped_size, char *path, size_t size)
 {
     char buffer[64];
     struct text link = TEXT_IN(buffer);
     iflame_append(&link, "/proc/self/map_files/");
-    append_hexadecimal(&link, (uintptr_t)address);
+    iflame_append_hexadecimal(&link, (uintptr_t)address);
     iflame_append(&link, "-");
-    append_hexadecimal(&link, (uintptr_t)address + mapped_size);
+    iflame_append_hexadecimal(&link, (uintptr_t)address + mapped_size);
     long length = SYSCALL(readlinkat, AT_FDCWD, buffer, path, size - 1);
     path[length > 0 ? length : 0] = '\0';
     return length > 0;

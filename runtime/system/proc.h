@@ -8,8 +8,13 @@
 
 uint32_t iflame_pid(void);
 
-/* When a process started, in clock ticks since boot; 0 if it has ended or cannot be seen. */
-uint64_t iflame_process_start(uint32_t pid);
+struct process_facts {
+    uint64_t start; /* in clock ticks since boot */
+    uint32_t parent;
+};
+
+/* All 0 if the process has ended or cannot be seen. */
+struct process_facts iflame_process_facts(uint32_t pid);
 
 /* How many threads this process has, or 0. */
 uint32_t iflame_thread_count(void);

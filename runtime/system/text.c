@@ -96,3 +96,12 @@ void iflame_append_number(struct text *text, uint64_t number)
     while (number /= 10);
     iflame_append_bytes(text, digits + first, sizeof digits - first);
 }
+
+void iflame_append_hexadecimal(struct text *text, uint64_t number)
+{
+    int shift = 0;
+    while (number >> shift > 15)
+        shift += 4;
+    for (; shift >= 0; shift -= 4)
+        iflame_append_bytes(text, &"0123456789abcdef"[number >> shift & 15], 1);
+}

@@ -31,5 +31,6 @@ struct text iflame_text(char *buffer, size_t size);
 void iflame_append(struct text *text, const char *string);
 void iflame_append_bytes(struct text *text, const char *bytes, size_t size);
 void iflame_append_number(struct text *text, uint64_t number);
+void iflame_append_hexadecimal(struct text *text, uint64_t number);
 
 #endif

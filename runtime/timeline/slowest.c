@@ -35,6 +35,11 @@ void iflame_slowest_restart(void)
     out_of_room = false;
 }
 
+void iflame_slowest_try_again(void)
+{
+    out_of_room = false;
+}
+
 static uint64_t floor_ticks(void)
 {
     uint32_t step = list_count / LISTS_PER_FLOOR;

@@ -6,6 +6,8 @@
 
 /* For a forked child, with the process lock. */
 void iflame_slowest_restart(void);
+/* Once the trace can grow again. */
+void iflame_slowest_try_again(void);
 
 void iflame_slowest_offer(struct thread *thread, const struct frame *frame);
 

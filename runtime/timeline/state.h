@@ -35,7 +35,7 @@ struct ring {
     uint64_t sequence;
     struct trace_losses losses;
     uint64_t paused_until; /* the end of the latest pause that it has */
-    bool is_off;           /* it has no chunk and will get none */
+    bool is_off;           /* it has no chunk, and will not ask for one */
 };
 
 enum { WATCHED_CALLS = 64 };

@@ -2,19 +2,19 @@
 #ifndef IFLAME_RECORDS_H
 #define IFLAME_RECORDS_H
 
-#include "runtime/system/arch.h"
-#include "runtime/trace_format.h"
-
-#include <stddef.h>
-
-extern HIDDEN struct trace_header *iflame_header;
+#include "runtime/store/spans.h"
 
 /* Paths give way first when room runs out, so that counts per function stay exact. Timelines have a share
  * of their own, and being refused more of it is no failure. */
 enum record_need { NEEDED_FOR_PATHS, NEEDED_FOR_COUNTS, WANTED_FOR_TIMELINE };
 
-/* Starts a trace whose header has the facts in `model`. Warns and returns false on failure. */
-bool iflame_records_open(const struct trace_header *model);
+/* See iflame_store_open. */
+bool iflame_records_open(struct trace_header *model);
+
+/* Whether a record has been refused for want of disk, descriptors or memory. It may be read without the lock.
+ * iflame_records_recover clears it, and returns true, if the trace can grow again. */
+extern HIDDEN bool iflame_records_met_shortage;
+bool iflame_records_recover(void);
 
 /* A zeroed record with its type and size set, or NULL with the cause noted in the header.
  * Readers see it after iflame_records_publish, which must come before the next reservation. */
@@ -35,15 +35,12 @@ void iflame_records_add_property(trace_ref module, const char *key, const char *
 /* Returns 0 if there is no room, for which it gives way as paths do. */
 trace_ref iflame_records_add_code(trace_ref module, uint64_t address, uint64_t size, const char *name);
 
-/* Writes all records to another file. Returns 0 or a negated errno. */
-int iflame_records_copy(int descriptor);
+/* Notes the process's files as they are now. */
+void iflame_records_add_places(void);
 
 /* For a forked child: keeps its writes out of its parent's records, and has no more made. Without `copy`,
  * which costs more, it may still see the parent's later writes. Returns whether this call made them all
  * private. */
 bool iflame_records_make_private(bool copy);
-
-/* Brings the file up to date if it is not live, and warns if it has gone. */
-void iflame_records_flush(void);
 
 #endif

@@ -1,10 +1,11 @@
 #include "runtime/trace/snapshot.h"
 
+#include "runtime/store/home.h"
+#include "runtime/store/live.h"
+#include "runtime/store/room.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/text.h"
-#include "runtime/trace/file.h"
-#include "runtime/trace/records.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,11 +17,13 @@ static int write_copy(int descriptor, uint64_t end_ticks)
     static struct trace_header header;
     iflame_copy(&header, iflame_header, sizeof header);
     header.state = TRACE_STATE_SNAPSHOT;
-    header.flags &= ~(uint32_t)TRACE_FLAG_NOT_LIVE;
     header.file_size = header.used;
+    header.places = 0;
     header.end_ticks = end_ticks;
     header.ticks_per_second = iflame_ticks_per_second();
-    int error = iflame_file_size_is_allowed(header.used) ? iflame_records_copy(descriptor) : -EFBIG;
+    int error = iflame_room_in_limit(header.used);
+    if (!error)
+        error = iflame_spans_write(descriptor);
     return error ? error : iflame_write_at(descriptor, &header, sizeof header, 0);
 }
 
@@ -30,7 +33,8 @@ int iflame_snapshot_write(const char *path, uint64_t end_ticks)
     if (!path || !*path)
         return -EINVAL;
     if (!iflame_status_of_path(path, AT_SYMLINK_NOFOLLOW, &existing) &&
-        (!S_ISREG(existing.mode) || iflame_file_is(&existing)))
+        (!S_ISREG(existing.mode) || iflame_home_is(&existing) ||
+         iflame_same_file(&existing, &iflame_live.identity)))
         return -EEXIST;
 
     static char draft[PATH_MAX];
@@ -44,8 +48,8 @@ int iflame_snapshot_write(const char *path, uint64_t end_ticks)
     int error = write_copy(descriptor, end_ticks);
     iflame_close(descriptor);
     if (!error)
-        error = (int)SYSCALL(renameat2, AT_FDCWD, draft, AT_FDCWD, path, 0);
+        error = iflame_rename(draft, path, 0);
     if (error)
-        SYSCALL(unlinkat, AT_FDCWD, draft, 0);
+        iflame_unlink(draft);
     return error;
 }

@@ -38,8 +38,8 @@ peak_kilobytes() {
 }
 
 runtime_options() {
-    sed 's/^/-Wl,/' "$build/runtime/dynamic.args"
-    echo "$build/runtime/libiflame-dynamic.a"
+    sed 's/^/-Wl,/' "$build/runtime/dynamic.args" "$build/runtime/dynamic-libc.args"
+    echo "$build/runtime/libiflame-dynamic.a" "$build/runtime/libiflame-dynamic-libc.a"
 }
 
 # compare_builds WHAT OPTION...

@@ -1,0 +1,10 @@
+/* Says what a report lacks of the runs that its traces belong to: children, and runs that were replaced. */
+#ifndef IFLAME_POST_COMMAND_RUN_NOTES_H
+#define IFLAME_POST_COMMAND_RUN_NOTES_H
+
+#include "post/model/profile.h"
+#include "post/read/folder.h"
+
+void note_runs(struct profile *profile, const struct sources *sources);
+
+#endif
