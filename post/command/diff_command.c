@@ -28,12 +28,28 @@ static bool spares_runs(const char *path, const struct diff_inputs *inputs, stru
     return true;
 }
 
+static void note_uncompared_arguments(struct profile *profile)
+{
+    for (const struct run *run = profile->runs; run; run = run->next) {
+        for (const struct run *other = profile->runs; other && run_lost_arguments(run); other = other->next) {
+            if (!run_arguments_may_differ(run, other))
+                continue;
+            profile_notice(profile, NOTICE_HINT,
+                           "%s was saved without --arguments, so its arguments cannot be compared with those "
+                           "of %s",
+                           run->input, other->input);
+            return;
+        }
+    }
+}
+
 bool run_diff(struct profile *profile, struct options *options, const char *path, struct error *error)
 {
     struct diff_inputs inputs;
     bool succeeded = diff_inputs_read(&inputs, profile, options, error) && spares_runs(path, &inputs, error);
     if (succeeded) {
         progress_show("Comparing");
+        note_uncompared_arguments(profile);
         struct diff diff;
         diff_init(&diff, profile, inputs.runs, inputs.run_counts, &inputs.settings);
         if (options->write.sort && options->writer->lists_functions)

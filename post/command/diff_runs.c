@@ -4,6 +4,7 @@
 #include "post/command/job_notes.h"
 #include "post/command/prepare.h"
 #include "post/command/progress.h"
+#include "post/command/writing.h"
 #include "post/model/starts.h"
 #include "post/read/folder.h"
 #include "post/read/read.h"
@@ -152,20 +153,16 @@ static void join_starts(struct side_runs *runs)
     free(list);
 }
 
-static bool has_command(const struct run *run, const char *command)
-{
-    return run->command && strcmp(run->command, command) == 0;
-}
-
 /* So would the different commands of a test suite, which fill one folder or one saved trace. */
 static void join_batches(struct side_runs *runs)
 {
     size_t *heads = allocate(runs->count, sizeof(*heads));
     for (size_t first = 0, end = 0; first < runs->count; first = end) {
-        const char *command = runs->items[first].run->command;
+        const struct run *leader = runs->items[first].run;
         bool is_batch = false;
         for (; end < runs->count && runs->origins[end].input == runs->origins[first].input; end++)
-            is_batch |= command && !has_command(runs->items[end].run, command);
+            is_batch |= (leader->command || leader->command_line) &&
+                        run_commands_differ(leader, runs->items[end].run);
         for (size_t i = first; i < end; i++)
             heads[i] = is_batch ? first : i;
     }
@@ -194,6 +191,8 @@ bool side_runs_read(struct side_runs *runs, enum side side, struct matcher *matc
         join_starts(runs);
         join_batches(runs);
     }
+    for (struct holder *holder = runs->holders; holder; holder = holder->next)
+        reveal_if_asked(&holder->profile, options);
     for (size_t i = 0; i < runs->count; i++)
         if (runs->items[i].tree.count == 1)
             return explain_empty_tree(runs->origins[i].profile, &own, error);

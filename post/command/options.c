@@ -1,5 +1,7 @@
 #include "post/command/options.h"
 
+#include "post/read/folder.h"
+#include "post/read/read.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/fields.h"
@@ -204,6 +206,40 @@ static bool read_short_names(struct options *options, const char *unused, struct
     return choose_names(options, NAMES_SHORT, error);
 }
 
+static bool read_no_source(struct options *options, const char *unused, struct error *error)
+{
+    (void)unused;
+    (void)error;
+    options->write.with_source = false;
+    return true;
+}
+
+static bool read_source_path(struct options *options, const char *list, struct error *error)
+{
+    struct source_places *places = &options->write.source_places;
+    const char *rest = list;
+    for (const char *folder; (folder = next_folder(&options->arena, &rest));)
+        if (!is_folder(folder))
+            return fail(error, "Name the folders that hold the sources, separated by colons.",
+                        "--source-path: '%s' is not a folder", folder);
+    places->folders = arena_join(&options->arena, places->folders, ":", list);
+    options->names_sources = true;
+    return *list || fail(error, "Name the folder that holds the sources.", "--source-path cannot be empty");
+}
+
+static bool read_source_map(struct options *options, const char *text, struct error *error)
+{
+    static const char remedy[] = "Write OLD=NEW: the sources' folder in the build, and their folder now.";
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text)
+        return fail(error, remedy, "--source-map cannot be '%s'", text);
+    struct source_places *places = &options->write.source_places;
+    places->moves[places->move_count++] =
+        (struct source_move){arena_print(&options->arena, "%.*s", (int)(equals - text), text), equals + 1};
+    options->names_sources = true;
+    return is_folder(equals + 1) || fail(error, remedy, "--source-map: '%s' is not a folder", equals + 1);
+}
+
 #define FLAG(member) .flag_at = offsetof(struct options, member)
 
 static const struct setting settings[] = {
@@ -215,12 +251,17 @@ static const struct setting settings[] = {
      .letter = 'n'},
     {NULL, "full-names", NULL, "show parameters too", .read = read_full_names},
     {NULL, "short-names", NULL, "abbreviate template arguments and Java packages", .read = read_short_names},
-    {NULL, "no-source", NULL, "leave source code out of --html", FLAG(write.no_source)},
     {NULL, "max-size", "SIZE", "keep --chrome within SIZE (128M); 0 for no limit", .read = read_max_size},
     {NULL, "max-slowdown", "RATIO", "aim --suggest-excludes at RATIO times plain (1.2)",
      .read = read_max_slowdown},
     {NULL, "uncounted-calls", NULL, "give --callgrind the calls that have no count too",
      FLAG(write.uncounted_calls)},
+    {"Arguments and source code", "arguments", NULL, "show the program's arguments, which may hold secrets",
+     FLAG(shows_arguments)},
+    {NULL, "source", NULL, "put source code into --html", FLAG(write.with_source)},
+    {NULL, "no-source", NULL, "undo an earlier --source", .read = read_no_source},
+    {NULL, "source-path", "FOLDERS", "look for the sources in FOLDERS first", .read = read_source_path},
+    {NULL, "source-map", "OLD=NEW", "the sources that were in OLD are now in NEW", .read = read_source_map},
     {"Time", "times-from", "INPUT", "take times from another run, such as one without hooks",
      .read = read_times_input},
     {NULL, "raw-times", NULL, "keep the profiler's own cost in the times", FLAG(view.raw_times)},
@@ -350,15 +391,42 @@ static bool refuse_option(struct options *options, const struct option *list, co
                 "unknown option '%s'", word);
 }
 
-/* getopt_long takes an optional argument only after '='. The next word is one as well unless it is an option
- * or a file, or looks like the name of a trace that is missing. */
-static const char *take_optional_argument(char **argv)
+static bool looks_like_file(const char *word)
+{
+    static const char division[] = "?(*::)operator/?(=)?([(<]*)", file[] = "@(*/*|.|..|*.@(bin|iflame)?(.*))";
+    return fnmatch(division, word, FNM_EXTMATCH) != 0 && fnmatch(file, word, FNM_EXTMATCH) == 0;
+}
+
+static bool holds_traces(const char *path)
+{
+    struct arena arena = {0};
+    struct sources traces = {0};
+    struct error none = {0};
+    bool found = is_folder(path) ? sources_add(&traces, &arena, path, &none) : file_is_trace(path);
+    free(traces.items);
+    error_deinit(&none);
+    arena_deinit(&arena);
+    return found;
+}
+
+/* getopt_long takes an optional argument only after '='. The next word is one as well, unless it is spelled
+ * like an option or a file. Which files exist never changes its meaning, but can make it too doubtful. */
+static bool take_optional_argument(struct options *options, const struct writer *writer, char **argv,
+                                   struct error *error)
 {
     const char *word = argv[optind];
-    if (!word || *word == '-' || access(word, F_OK) == 0 || fnmatch("*.bin*", word, 0) == 0 ||
-        (strchr(word, '/') && !strstr(word, "operator")))
-        return NULL;
-    return argv[optind++];
+    if (!word || *word == '-')
+        return choose_writer(options, writer, NULL, error);
+    const char *as_function =
+        arena_print(&options->arena, "For a function of that name, write --%s=%s.", writer->name, word);
+    if (looks_like_file(word))
+        return access(word, F_OK) == 0 ? choose_writer(options, writer, NULL, error)
+                                       : fail(error, as_function, "%s: %s", word, strerror(errno));
+    if (holds_traces(word))
+        return fail(error, arena_print(&options->arena, "%s For the input, write ./%s.", as_function, word),
+                    "--%s %s: this could be a function or an input", writer->name, word);
+    optind++;
+    return choose_writer(options, writer, word, error);
 }
 
 static bool apply_code(struct options *options, int code, char **argv, struct error *error)
@@ -367,9 +435,8 @@ static bool apply_code(struct options *options, int code, char **argv, struct er
         if (code == FIRST_SETTING_CODE + (int)i || code == settings[i].letter)
             return apply_setting(options, &settings[i], settings[i].argument ? optarg : NULL, error);
     const struct writer *writer = &writers[code - FIRST_WRITER_CODE];
-    return choose_writer(options, writer,
-                         writer->argument_is_optional && !optarg ? take_optional_argument(argv) : optarg,
-                         error);
+    return writer->argument_is_optional && !optarg ? take_optional_argument(options, writer, argv, error)
+                                                   : choose_writer(options, writer, optarg, error);
 }
 
 bool options_parse(struct options *options, int argc, char **argv, struct error *error)
@@ -380,6 +447,8 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
     options->threads.globs = arena_allocate(&options->arena, (size_t)argc, sizeof(*options->threads.globs));
     options->threads.labels = arena_allocate(&options->arena, (size_t)argc, sizeof(struct label));
     options->threads.heading_keys = arena_allocate(&options->arena, (size_t)argc, sizeof(char *));
+    options->write.source_places.moves =
+        arena_allocate(&options->arena, (size_t)argc, sizeof(struct source_move));
 
     options->diff.is_wanted = argc > 1 && strcmp(argv[1], "diff") == 0;
     argc -= options->diff.is_wanted;
@@ -409,6 +478,8 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
     if (options->write.by_process && options->times_inputs.count)
         return fail(error, "Times from another run cannot be given to single processes. Choose one of them.",
                     "--by-process and --times-from cannot be combined");
+    if (!options->write.source_places.folders)
+        options->write.source_places.folders = getenv("IFLAME_SOURCE_PATH");
     if (!options->writer)
         choose_writer_by_extension(options);
     options->threads.keep_processes_apart =

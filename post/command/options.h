@@ -24,6 +24,8 @@ struct options {
     bool unknown_extension; /* the output's extension was all there was to go by, and it chose nothing */
     struct write_options write;
     bool has_row_limit;
+    bool shows_arguments;
+    bool names_sources; /* with --source-path or --source-map */
 
     struct view_settings view; /* its weight is NULL if none was asked for */
     struct thread_choice threads;

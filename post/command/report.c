@@ -119,8 +119,14 @@ static void note_idle_options(struct profile *profile, const struct options *opt
         profile_notice(profile, NOTICE_HINT, "--by-process has no effect on %s--%s", of_diff, writer->name);
     if (options->write.sort && !writer->lists_functions && (is_diff || !writer->is_interactive))
         profile_notice(profile, NOTICE_HINT, "--sort has no effect on %s--%s", of_diff, writer->name);
-    if (options->write.no_source && !writer->is_interactive)
-        profile_notice(profile, NOTICE_HINT, "--no-source has no effect on --%s", writer->name);
+    if (options->shows_arguments && writer->is_anonymous)
+        profile_notice(profile, NOTICE_HINT, "--arguments has no effect on --%s, which has no place for them",
+                       writer->name);
+    if (options->write.with_source && (is_diff || !writer->is_interactive))
+        profile_notice(profile, NOTICE_HINT, "--source has no effect on %s--%s", of_diff, writer->name);
+    if (options->names_sources && !options->write.with_source)
+        profile_notice(profile, NOTICE_HINT,
+                       "--source-path and --source-map have no effect without --source");
     if (options->write.size_limit && writer->write != write_chrome)
         profile_notice(profile, NOTICE_HINT, "--max-size has no effect on --%s", writer->name);
     if (options->write.max_slowdown > 0 && writer->write != write_excludes)
@@ -153,6 +159,7 @@ static bool show(struct profile *profile, const struct options *options, const c
     struct view view;
     if (!prepare_view(&view, profile, options, error))
         return false;
+    reveal_if_asked(profile, options);
     bool written = write_view(&view, options, path, error);
     view_deinit(&view);
     return written;
@@ -166,6 +173,7 @@ static bool save(struct profile *profile, struct options *options, const char *p
     saving_init(&saving, profile, options);
     bool succeeded = prepare_view(&view, profile, options, error);
     if (succeeded) {
+        reveal_if_asked(profile, options);
         options->write.to_save =
             saving_finish(&saving, options, view.settings.weight->metric == METRIC_CALLS);
         succeeded = spares_runs(path, profile->runs, error) &&

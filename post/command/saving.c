@@ -254,6 +254,8 @@ const struct profile *saving_finish(struct saving *saving, const struct options 
         run->saved.raw_times = options->view.raw_times;
         run->saved.selection = describe_selection(&profile->arena, run, options);
     }
+    if (options->shows_arguments)
+        runs_reveal_arguments(&profile->arena, keeper->runs);
     free(shaping.focused);
     free(shaping.hidden);
     saving->to_save = (struct profile){

@@ -1,6 +1,22 @@
 #include "post/command/writing.h"
 
 #include "post/command/progress.h"
+#include "post/transform/join/join.h"
+
+void reveal_if_asked(struct profile *profile, const struct options *options)
+{
+    if (!options->shows_arguments && options->writer->write != write_info)
+        return;
+    runs_reveal_arguments(&profile->arena, profile->runs);
+    runs_reveal_arguments(&profile->arena, profile->times.runs);
+    if (!options->shows_arguments)
+        return;
+    join_quote_arguments(profile);
+    for (const struct run *run = profile->runs; run; run = run->next)
+        if (run_lost_arguments(run))
+            profile_notice(profile, NOTICE_HINT,
+                           "%s: it was saved without --arguments, so it has none to show", run->input);
+}
 
 bool writing_begin(struct writing *writing, const struct options *options, const char *path,
                    struct error *error)

@@ -1,5 +1,5 @@
-/* The steps around every writer of iflame-report: opening the output, fitting it to a terminal, and keeping
- * or discarding it. */
+/* The steps around every writer of iflame-report: deciding what it may show, opening the output, fitting it
+ * to a terminal, and keeping or discarding it. */
 #ifndef IFLAME_POST_COMMAND_WRITING_H
 #define IFLAME_POST_COMMAND_WRITING_H
 
@@ -10,6 +10,9 @@ struct writing {
     struct output output;
     struct write_options options;
 };
+
+/* Outputs name only the program of a run. This gives them the arguments too, for --arguments and --info. */
+void reveal_if_asked(struct profile *profile, const struct options *options);
 
 /* A NULL path means standard output. writing_end follows, unless this fails. */
 bool writing_begin(struct writing *writing, const struct options *options, const char *path,

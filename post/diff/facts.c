@@ -15,15 +15,11 @@ static const double notable_load_ratio = 1.5;
 /* Returns the run's value, or NULL if it is unknown. */
 typedef const char *fact_function(struct arena *arena, const struct run *run);
 
-/* The executable may have any name. */
 static const char *arguments_of(struct arena *arena, const struct run *run)
 {
-    if (!run->command || run_is_pulled(run))
-        return NULL;
-    const char *executable = run_executable(run);
-    const char *start = executable && strchr(executable, ' ') ? strstr(run->command, executable) : NULL;
-    const char *space = strchr(start ? start + strlen(executable) : run->command, ' ');
-    return space ? arena_print(arena, "'%s'", space + 1) : "none";
+    if (!run->shown_arguments)
+        return run_lost_arguments(run) ? "not saved" : NULL;
+    return *run->shown_arguments ? arena_print(arena, "'%s'", run->shown_arguments) : "none";
 }
 
 static const char *compiler_of(struct arena *arena, const struct run *run)
@@ -103,7 +99,6 @@ static const struct fact {
     fact_function *of; /* NULL for the thread count, which is of all the run's processes */
     bool is_of_times;  /* so --times-from decides it */
 } facts[] = {
-    {"the command's arguments", arguments_of, false},
     {"the compiler", compiler_of, false},
     {"the exclusions", exclusions_of, false},
     {"the CPU", cpu_of, true},
@@ -158,13 +153,35 @@ static const char *list_values(struct arena *arena, const struct values *values)
     return !list ? "unknown" : values->has_more ? arena_print(arena, "%s or others", list) : list;
 }
 
+static void warn_of_values(struct diff *diff, const struct fact *fact)
+{
+    const struct values before = collect(diff, BEFORE, fact), after = collect(diff, AFTER, fact);
+    sentences_add(&diff->warnings, &diff->arena, "The runs differ in %s: %s before, and %s after.",
+                  fact->name, list_values(&diff->arena, &before), list_values(&diff->arena, &after));
+}
+
 static void compare_fact(struct diff *diff, const struct fact *fact)
 {
     const struct values before = collect(diff, BEFORE, fact), after = collect(diff, AFTER, fact);
     if (before.count > 1 || after.count > 1 ||
         (before.count && after.count && !has_value(&before, after.items[0])))
-        sentences_add(&diff->warnings, &diff->arena, "The runs differ in %s: %s before, and %s after.",
-                      fact->name, list_values(&diff->arena, &before), list_values(&diff->arena, &after));
+        warn_of_values(diff, fact);
+}
+
+/* Arguments can be known to differ without being known, so runs are compared and not values. */
+static void compare_arguments(struct diff *diff)
+{
+    static const struct fact fact = {"the command's arguments", arguments_of, false};
+    bool differ = false, are_shown = false;
+    for (size_t i = 0; i < diff->run_counts[BEFORE] + diff->run_counts[AFTER]; i++) {
+        are_shown |= diff->runs[i].run->shown_arguments != NULL;
+        for (size_t j = 0; j < i && !differ; j++)
+            differ = run_arguments_differ(diff->runs[i].run, diff->runs[j].run);
+    }
+    if (differ && are_shown)
+        warn_of_values(diff, &fact);
+    else if (differ)
+        sentences_add(&diff->warnings, &diff->arena, "The runs differ in %s.", fact.name);
 }
 
 static void compare_loads(struct diff *diff)
@@ -200,7 +217,10 @@ static const char *caption_of(struct diff *diff, enum side side)
                              arena_print(arena, "%s%s %s%s", whole->estimated ? "~" : "",
                                          format_weight(weight, whole->total.values[side]).text,
                                          weight->unit == UNIT_COUNT ? "" : "of ", weight->meaning));
-    const char *text = diff_runs(diff, side)->run->input;
+    const struct run *first = diff_runs(diff, side)->run;
+    const char *text = first->shown_arguments && first->command
+                           ? arena_print(arena, "%s (%s)", first->input, first->command)
+                           : first->input;
     if (count > 1)
         text = arena_print(arena, "%zu runs, from %s on", count, text);
     else if (diff_runs(diff, side)->joined_count)
@@ -216,6 +236,7 @@ void describe_sides(struct diff *diff)
 {
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
         diff->captions[side] = caption_of(diff, side);
+    compare_arguments(diff);
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         compare_fact(diff, &facts[i]);
     compare_loads(diff);

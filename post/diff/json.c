@@ -143,6 +143,17 @@ static json_t *from_side(const struct diff *diff, enum side side)
     return array;
 }
 
+static json_t *from_commands(const struct diff *diff)
+{
+    json_t *object = json_object();
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        json_t *array = put_array(object, side_keys[side]);
+        for (size_t i = 0; i < diff->run_counts[side]; i++)
+            append(array, text(diff_runs(diff, side)[i].run->command));
+    }
+    return object;
+}
+
 void write_diff_json(FILE *out, const struct diff *diff, const struct gates *gates,
                      const struct write_options *options)
 {
@@ -153,6 +164,7 @@ void write_diff_json(FILE *out, const struct diff *diff, const struct gates *gat
     put(report, "schema", json_integer(SCHEMA));
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
         put(report, side_keys[side], from_side(diff, side));
+    put(report, "commands", from_commands(diff));
     put(report, "weight", text(settings->view.weight->name));
     put(report, "weight_unit", text(weight_unit_names[settings->view.weight->unit]));
     put(report, "normalization", text(normalisations[settings->normalisation]));

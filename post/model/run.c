@@ -1,5 +1,6 @@
 #include "post/model/run.h"
 
+#include "post/model/command_line.h"
 #include "post/support/memory.h"
 #include "post/support/text.h"
 
@@ -47,7 +48,8 @@ uint64_t count_merged_runs(const struct run *runs)
 
 uint64_t run_repetitions(const struct run *run)
 {
-    if (!run->saved.merged_starts || run->has_rank || (!run->command && !run->is_imported))
+    bool has_one_command = run->command || run->command_line || run->is_imported;
+    if (!run->saved.merged_starts || run->has_rank || !has_one_command)
         return 1;
     return run->saved.merged_jobs ? run->saved.merged_jobs : run->saved.merged_starts;
 }
@@ -60,12 +62,107 @@ uint64_t run_thread_count(const struct run *run)
     return count;
 }
 
-const char *run_executable(const struct run *run)
+static const char *executable_path(const struct run *run)
 {
     for (size_t i = 0; i < run->module_count; i++)
         if (run->modules[i].is_main && run->modules[i].path)
-            return base_name(run->modules[i].path);
+            return run->modules[i].path;
     return NULL;
+}
+
+const char *run_executable(const struct run *run)
+{
+    const char *path = executable_path(run);
+    return path ? base_name(path) : NULL;
+}
+
+/* Whether `name` is the path or its last components, perhaps after "./" or "../". */
+static bool is_end_of_path(const char *name, const char *path)
+{
+    while (starts_with(name, "./") || starts_with(name, "../"))
+        name = strchr(name, '/') + 1;
+    size_t size = strlen(name), whole = strlen(path);
+    return size > 0 && size <= whole && strcmp(path + whole - size, name) == 0 &&
+           (size == whole || path[whole - size - 1] == '/');
+}
+
+/* argv[0] can be any text, so it is shown only if it says no more than the executable's path does. A trace of
+ * libraries alone may lack that path; the kernel names the main thread after the file that it ran. */
+static const char *choose_program(const struct run *run, const char *name)
+{
+    const char *path = executable_path(run);
+    if (path)
+        return is_end_of_path(name, path) ? name : base_name(path);
+    for (const struct thread *thread = run->threads; thread; thread = thread->next)
+        if (thread->tid == run->pid && thread->name && *thread->name)
+            return is_end_of_path(name, thread->name) ? name : thread->name;
+    return NULL;
+}
+
+void run_set_command(struct arena *arena, struct run *run, const char *name, const char *arguments)
+{
+    struct command_line *line = arena_allocate(arena, 1, sizeof(*line));
+    *line = (struct command_line){choose_program(run, name), name, arguments, 0};
+    run->command_line = line;
+    run->command = line->program;
+
+    /* An allocator in the executable is recorded under argv[0]. */
+    const char *whole = arena_print(arena, "%s%s", name, arguments);
+    for (struct heap *heap = run->heaps; heap; heap = heap->next)
+        if (heap->allocator && starts_with(whole, heap->allocator))
+            heap->allocator = line->program;
+}
+
+bool run_lost_arguments(const struct run *run)
+{
+    return run->command_line && run->command_line->stand_in_scope && *run->command_line->arguments;
+}
+
+static const char *without_first_space(const char *arguments)
+{
+    return arguments + (*arguments == ' ');
+}
+
+void runs_reveal_arguments(struct arena *arena, struct run *runs)
+{
+    for (struct run *run = runs; run; run = run->next) {
+        const struct command_line *line = run->command_line;
+        if (line && !run_lost_arguments(run))
+            run->shown_arguments = without_first_space(line->arguments);
+        if (line && !line->stand_in_scope)
+            run->command = arena_print(arena, "%s%s", line->name, line->arguments);
+        if (run->saved.quoted_commands)
+            run->saved.shown_quotation = without_first_space(run->saved.quoted_commands->arguments);
+    }
+}
+
+bool run_arguments_may_differ(const struct run *a, const struct run *b)
+{
+    const struct command_line *first = a->command_line, *second = b->command_line;
+    return first && second && *first->arguments && *second->arguments &&
+           first->stand_in_scope != second->stand_in_scope;
+}
+
+bool run_arguments_differ(const struct run *a, const struct run *b)
+{
+    return a->command_line && b->command_line && !run_arguments_may_differ(a, b) &&
+           strcmp(a->command_line->arguments, b->command_line->arguments) != 0;
+}
+
+static bool texts_differ(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) != 0 : a != b;
+}
+
+bool run_commands_differ(const struct run *a, const struct run *b)
+{
+    const struct command_line *first = a->command_line, *second = b->command_line;
+    if (!first || !second)
+        return first != second || texts_differ(a->command, b->command);
+    bool compares_names =
+        first->stand_in_scope == second->stand_in_scope || name_is_program(first) || name_is_program(second);
+    return texts_differ(first->program, second->program) || run_arguments_differ(a, b) ||
+           (compares_names && texts_differ(first->name, second->name));
 }
 
 const char *sampler_name(const struct run_sampling *sampling)

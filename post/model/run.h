@@ -97,6 +97,9 @@ struct run_saved {
     uint64_t merged_runs;   /* how many it is the sum of, or 0. Its process and start are the first one's. */
     uint64_t merged_starts; /* how many of those were not children of others */
     uint64_t merged_jobs;   /* and how many of these were rank 0 of a job */
+    /* The warnings of an old file that quote command lines, and their text once it is revealed. */
+    const struct command_line *quoted_commands;
+    const char *shown_quotation;
 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): runs are few, and fields go by topic */
@@ -111,7 +114,11 @@ struct run {
     uint32_t default_metrics; /* has the bit of the metric that its file wants shown first, if any */
     bool has_line_frames;     /* its functions are split by line at every level, as "parse:12" */
 
-    const char *command; /* the arguments, joined by spaces */
+    /* What outputs call it: the program alone, until runs_reveal_arguments() adds the arguments. */
+    const char *command;
+    const char *shown_arguments; /* those alone, joined by spaces; NULL until then, or if they are unknown */
+    const struct command_line *command_line; /* opaque, since it may hold a password */
+
     const char *host;
     const char *compiler; /* those that signed its instrumented modules, sorted and joined by "; " */
     const char *cpu;      /* the processor's model */
@@ -209,6 +216,24 @@ uint64_t run_thread_count(const struct run *run);
 
 /* The file name of the main executable, or NULL. */
 const char *run_executable(const struct run *run);
+
+/* Gives a run its command line, once it has its modules, threads and heaps. `name` is argv[0], and
+ * `arguments` the other words, each after a space. Both must live as long as the run. */
+void run_set_command(struct arena *arena, struct run *run, const char *name, const char *arguments);
+
+/* Lets outputs show the arguments of a list of runs. Only for a user who has asked to see them. */
+void runs_reveal_arguments(struct arena *arena, struct run *runs);
+
+/* Whether it had arguments that were left out when it was saved. */
+bool run_lost_arguments(const struct run *run);
+
+/* Whether two runs are known to differ in their arguments, or in any word of their commands. Runs that were
+ * saved without their arguments can be compared only if they were saved together. */
+bool run_arguments_differ(const struct run *a, const struct run *b);
+bool run_commands_differ(const struct run *a, const struct run *b);
+
+/* Whether both had arguments, and cannot be compared for that reason. */
+bool run_arguments_may_differ(const struct run *a, const struct run *b);
 
 /* "perf", "timer", "perf and timer", or NULL if no thread was sampled. */
 const char *sampler_name(const struct run_sampling *sampling);

@@ -1,6 +1,7 @@
 /* What a trace says about its run as a whole. */
 #include "post/read/trace.h"
 #include "post/support/numbers.h"
+#include "post/support/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,25 +12,25 @@ static bool has_key(const struct property_entry *property, const char *key)
     return strcmp(property->key, key) == 0;
 }
 
-static const char *join_arguments(struct arena *arena, const struct trace_file *trace)
+static void import_command(const struct trace_import *import)
 {
-    size_t size = 0;
-    for (const struct property_entry *property = trace->properties.first; property;
-         property = property->entry.next)
-        size += has_key(property, "argument") ? strlen(property->value) + 1 : 0;
-    if (size == 0)
-        return NULL;
-    char *command = arena_allocate(arena, size, 1);
-    char *end = command;
-    for (const struct property_entry *property = trace->properties.first; property;
+    struct arena *arena = &import->profile->arena;
+    const char *name = NULL;
+    struct text_buffer arguments;
+    text_buffer_open(&arguments);
+    for (const struct property_entry *property = import->trace.properties.first; property;
          property = property->entry.next) {
-        if (has_key(property, "argument")) {
-            end = stpcpy(end, property->value);
-            *end++ = ' ';
-        }
+        if (!has_key(property, "argument"))
+            continue;
+        if (name)
+            fprintf(arguments.stream, " %s", property->value);
+        else
+            name = arena_copy(arena, property->value);
     }
-    end[-1] = '\0';
-    return command;
+    char *joined = text_buffer_close(&arguments);
+    if (name)
+        run_set_command(arena, import->run, name, arena_copy(arena, joined));
+    free(joined);
 }
 
 static bool read_count(const char *text, uint32_t *count)
@@ -46,7 +47,6 @@ static void import_properties(const struct trace_import *import)
     const struct trace_file *trace = &import->trace;
     struct arena *arena = &import->profile->arena;
     struct run *run = import->run;
-    run->command = join_arguments(arena, trace);
     run->build_notes = arena_allocate(arena, trace->properties.count, sizeof(*run->build_notes));
     struct map notes = {0};
     for (const struct property_entry *property = trace->properties.first; property;
@@ -190,6 +190,7 @@ static void warn_of_count(const struct trace_import *import, uint64_t count, con
 void import_warnings(const struct trace_import *import)
 {
     const struct trace_file *trace = &import->trace;
+    import_command(import); /* only now has the run the modules and threads that name its program */
     if (trace->damage_count > 0)
         profile_notice(import->profile, NOTICE_WARNING,
                        "%s: the trace is damaged, first at byte %" PRIu64

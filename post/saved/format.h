@@ -50,6 +50,14 @@ struct saved_frame {
     bool is_in_executable; /* of one of the runs */
 };
 
+/* The fields of a RUN record that tell its command; see commands.h. iflame 0.1.0 wrote only `line`. */
+struct saved_command {
+    const char *line;    /* all words or their stand-ins, joined by spaces */
+    const char *program; /* this and the next two are as in struct command_line */
+    const char *name;    /* with which `line` starts; NULL for a fleet's sum, which knows only programs */
+    uint64_t stand_in_scope;
+};
+
 struct saved_notice {
     struct notice notice;
     uint32_t family; /* the same for those that differ only in their input and figures */

@@ -112,6 +112,10 @@ static struct run *merge_facts(struct keeper *keeper, const struct run *run, uin
     struct run *into = *place;
     if (into) {
         merge_fields(&run_layout, into, &facts);
+        if (run_commands_differ(into, run)) {
+            into->command = NULL;
+            into->command_line = NULL;
+        }
         keep_shared_tags(&keeper->profile->arena, into, run);
         into->has_rank = false;
         merge_heaps(&keeper->profile->arena, into, run);

@@ -85,6 +85,7 @@ static const struct layout_field notice_fields[] = {
     [3] = FIELD(saved_notice, family, KEY),
 };
 
+/* Numbers 11 and 59 to 61 are those of command_fields. */
 static const struct layout_field run_fields[] = {
     [1] = FIELD(run, saved.origin, FIRST),
     [2] = FIELD(run, saved.selection, KEY),
@@ -96,7 +97,6 @@ static const struct layout_field run_fields[] = {
     [8] = FIELD(run, unit.is_bytes, KEY),
     [9] = FIELD(run, unit.decimals, KEY, .greatest = 18),
     [10] = FIELD(run, has_line_frames, MOST),
-    [11] = FIELD(run, command, SHARED),
     [12] = FIELD(run, host, SHARED),
     [13] = FIELD(run, compiler, SHARED),
     [14] = FIELD(run, cpu, SHARED),
@@ -144,6 +144,14 @@ static const struct layout_field run_fields[] = {
     [56] = FIELD(run, saved.preemption_by_samples, MOST),
     [57] = FIELD(run, saved.merged_jobs, SUM, .greatest = UINT32_MAX),
     [58] = FIELD(run, default_metrics, SHARED), /* as a mask of the file's columns */
+};
+
+/* These are in the same record, so run_fields must not use their numbers. */
+static const struct layout_field command_fields[] = {
+    [11] = FIELD(saved_command, line, KEY),
+    [59] = FIELD(saved_command, program, KEY),
+    [60] = FIELD(saved_command, name, KEY),
+    [61] = FIELD(saved_command, stand_in_scope, KEY),
 };
 
 static const struct layout_field label_fields[] = {
@@ -207,6 +215,7 @@ static const struct layout_field heap_counts_fields[] = {
 const struct layout frame_layout = {frame_fields, COUNT_OF(frame_fields)};
 const struct layout notice_layout = {notice_fields, COUNT_OF(notice_fields)};
 const struct layout run_layout = {run_fields, COUNT_OF(run_fields)};
+const struct layout command_layout = {command_fields, COUNT_OF(command_fields)};
 const struct layout label_layout = {label_fields, COUNT_OF(label_fields)};
 const struct layout module_layout = {module_fields, COUNT_OF(module_fields)};
 const struct layout thread_layout = {thread_fields, COUNT_OF(thread_fields)};

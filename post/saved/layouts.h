@@ -11,9 +11,10 @@ struct layout {
     size_t count;
 };
 
-/* For struct saved_frame, saved_notice, run, label, run_module, thread, timeline, heap and heap_counts. */
-extern const struct layout frame_layout, notice_layout, run_layout, label_layout, module_layout,
-    thread_layout, timeline_layout, heap_layout, heap_counts_layout;
+/* For struct saved_frame, saved_notice, run, saved_command, label, run_module, thread, timeline, heap and
+ * heap_counts. */
+extern const struct layout frame_layout, notice_layout, run_layout, command_layout, label_layout,
+    module_layout, thread_layout, timeline_layout, heap_layout, heap_counts_layout;
 
 /* Leaves out what is zero or NULL. */
 void pack_fields(struct packer *packer, const struct layout *layout, const void *object);

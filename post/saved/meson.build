@@ -1,5 +1,6 @@
 post_sources += files(
   'bytes.c',
+  'commands.c',
   'frames.c',
   'heaps.c',
   'keeper.c',

@@ -1,5 +1,6 @@
 #include "post/saved/records.h"
 
+#include "post/saved/commands.h"
 #include "post/saved/frames.h"
 #include "post/saved/heaps.h"
 #include "post/saved/layouts.h"
@@ -49,8 +50,8 @@ static void load_notice(struct loading *loading, struct unpacker *body)
         return;
     }
     uint32_t index = profile->notice_count;
-    profile_notice(profile, saved.notice.kind, "%s: %s", loading->path,
-                   without_origin(loading, saved.notice.text));
+    const char *text = unquote_commands(&profile->arena, loading->run, saved.notice.text);
+    profile_notice(profile, saved.notice.kind, "%s: %s", loading->path, without_origin(loading, text));
     if (index == profile->notice_count)
         return;
     uint32_t first = map_intern(&loading->notices_by_family, saved.family, index);
@@ -58,8 +59,20 @@ static void load_notice(struct loading *loading, struct unpacker *body)
         first == index ? arena_copy(&profile->arena, "%s: %s") : profile->notices[first].format;
 }
 
+static void end_run(struct loading *loading, struct unpacker *unused)
+{
+    (void)unused;
+    if (loading->run)
+        load_command(&loading->profile->arena, loading->run, &loading->command);
+    loading->command = (struct saved_command){0};
+}
+
 static void load_run(struct loading *loading, struct unpacker *body)
 {
+    end_run(loading, body);
+    struct unpacker again = *body;
+    unpack_fields(&again, &command_layout, &loading->command, &loading->profile->arena);
+    unpack_require(body, !again.failed);
     struct run *run = loading->run = profile_add_run(loading->profile, loading->path);
     loading->first_run = loading->first_run ? loading->first_run : run;
     loading->thread = loading->part = NULL;
@@ -207,6 +220,7 @@ static const struct loader {
     enum need need;
     bool is_of_timeline;
 } loaders[] = {
+    [SAVED_END] = {end_run, NEEDS_NOTHING, false},
     [SAVED_METRICS] = {load_metrics, NEEDS_NOTHING, false},
     [SAVED_TEXT] = {load_text, NEEDS_NOTHING, false},
     [SAVED_FRAME] = {load_frame, NEEDS_NOTHING, false},

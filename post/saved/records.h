@@ -3,6 +3,7 @@
 #define IFLAME_POST_SAVED_RECORDS_H
 
 #include "post/read/format.h"
+#include "post/saved/format.h"
 #include "post/saved/trees.h"
 
 struct loading {
@@ -17,9 +18,10 @@ struct loading {
     struct map notices_by_family;
 
     struct run *first_run, *run;
-    struct label *tags;    /* of `run` */
-    struct heap *heap;     /* its latest */
-    struct thread *thread; /* the latest first part */
+    struct saved_command command; /* for `run`, once all its records are loaded */
+    struct label *tags;           /* of `run` */
+    struct heap *heap;            /* its latest */
+    struct thread *thread;        /* the latest first part */
     struct thread *part;
     struct label *labels; /* for the next part */
     size_t label_count;

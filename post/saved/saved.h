@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 /* Writes the profile's notices and runs, with the frames that those use. It has at least one run, and every
- * thread still has its tree, without headings. The caller checks `out` for errors. */
+ * thread still has its tree, without headings. A run's arguments go in only if they were revealed. The caller
+ * checks `out` for errors. */
 void saved_write(FILE *out, const struct profile *profile);
 
 /* Adds as many runs as were saved. It must be asked before the format of recorded traces, whose magic

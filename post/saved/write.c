@@ -1,3 +1,4 @@
+#include "post/saved/commands.h"
 #include "post/saved/heaps.h"
 #include "post/saved/layouts.h"
 #include "post/saved/saved.h"
@@ -15,6 +16,7 @@ struct saving {
     uint32_t *numbers; /* for each frame, its number in the file; 0 if it is not used */
     struct map shared_texts;
     struct map executables; /* by a hash of their names */
+    struct stand_ins stand_ins;
 };
 
 static void emit(struct saving *saving, struct packer *packer)
@@ -158,6 +160,8 @@ static void write_run(struct saving *saving, const struct run *run)
     if (facts.ending == RUN_STILL_RUNNING)
         facts.ending = RUN_SNAPSHOT;
     facts.saved.origin = run_origin(run);
+    const struct saved_command command = command_to_save(&saving->stand_ins, run);
+    pack_fields(&saving->body, &command_layout, &command);
     write_fields(saving, SAVED_RUN, &run_layout, &facts);
     for (size_t i = 0; i < run->tag_count; i++)
         write_fields(saving, SAVED_TAG, &label_layout, &run->tags[i]);
@@ -199,6 +203,7 @@ void saved_write(FILE *out, const struct profile *profile)
     if (!saving.checksum)
         out_of_memory();
     XXH3_64bits_reset(saving.checksum);
+    stand_ins_init(&saving.stand_ins, profile->runs);
     pack_bytes(&saving.head, TRACE_MAGIC, strlen(TRACE_MAGIC));
     pack_fixed(&saving.head, SAVED_VERSION, sizeof(uint32_t));
     emit(&saving, &saving.head);
@@ -213,6 +218,7 @@ void saved_write(FILE *out, const struct profile *profile)
     end_record(&saving, SAVED_END);
 
     XXH3_freeState(saving.checksum);
+    stand_ins_deinit(&saving.stand_ins);
     map_deinit(&saving.shared_texts);
     map_deinit(&saving.executables);
     free(saving.head.bytes);

@@ -56,7 +56,10 @@ static void print_process(const struct sheet *sheet, const char *heading, const 
     if (run->saved.origin)
         print_origin(sheet, &run->saved);
     if (run->command)
-        print_fact(sheet, "Command", "%s", run->command);
+        print_fact(sheet, "Command", "%s%s", run->command,
+                   run_lost_arguments(run) ? ", with arguments that were not saved" : "");
+    if (run->saved.shown_quotation)
+        print_fact(sheet, "Warning", "%s", run->saved.shown_quotation);
     if (run->host)
         print_fact(sheet, "Host", "%s", run->host);
     if (run->has_rank)

@@ -157,6 +157,9 @@ static void print_listing(FILE *out, struct listing *listing)
     size_t limit = listing->options->row_limit;
     size_t shown = limit && limit < listing->count ? limit : listing->count;
     qsort(listing->rows, listing->count, sizeof(*listing->rows), compare_rows);
+    const struct run *run = listing->view->profile->runs;
+    if (run->shown_arguments && run->command)
+        print_wrapped(out, listing->options->columns, NOTE_INDENT, "%s", run->command);
     struct grid grid;
     grid_init(&grid, columns, COLUMN_COUNT);
     for (size_t i = 0; i < shown; i++) {

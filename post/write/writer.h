@@ -4,6 +4,7 @@
 
 #include "post/model/view.h"
 #include "post/support/error.h"
+#include "post/write/html/source_places.h"
 
 #include <stdio.h>
 
@@ -23,7 +24,8 @@ struct write_options {
 
     /* For an interactive writer. */
     size_t event_limit; /* how many of the latest timeline events it holds; 0 for its default */
-    bool no_source;
+    bool with_source;
+    struct source_places source_places;
     bool inverted;     /* how its paths start out */
     bool lines;        /* whether it shows the view's source lines as frames */
     const char *group; /* what it keeps apart at first: "thread", "label:KEY" or NULL */
@@ -51,6 +53,7 @@ struct writer {
     bool is_for_reading;     /* so --limit applies, and has a default on a terminal */
     bool ignores_durations;  /* of single calls */
     bool needs_no_calls;     /* also takes a view that has only its root */
+    bool is_anonymous;       /* its format has no place for a command, so --arguments does not apply */
     bool saves_runs;         /* writes `to_save`, and not the view */
     bool is_interactive;     /* takes a view that is upright, with lines, and with every tree kept apart */
 };

@@ -67,7 +67,8 @@ START_TEST(it_leads_with_the_count_that_caused_the_others)
     assert_lacks(report, "fill_cache > compare");
     assert_contains(report, "run-to-run noise is unknown");
     assert_contains(report, "smallest change in time that could have shown");
-    assert_contains(report, "differ in the command's arguments: '100 1' before, and '100 40 0 cache' after");
+    assert_contains(diff("a b --arguments"),
+                    "differ in the command's arguments: '100 1' before, and '100 40 0 cache' after");
     assert_contains(diff("b a"), "Paths that vanished:\n main > fill_cache");
 }
 END_TEST

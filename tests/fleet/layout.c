@@ -36,6 +36,7 @@ START_TEST(a_real_profile_comes_back_without_its_program)
         "iflame-report pulled.bin --$view -o out || exit 1; done");
     const char *report = run("iflame-report diff trace.bin pulled.bin --fail-on calls=0%%");
     assert_lacks(report, "arguments");
+    ck_assert_str_eq(run("iflame-report pulled.bin --arguments | head -n 1"), "store\n");
     assert_lacks(report, "thread count");
     assert_refused(PULL "-o recorded.bin", "destroy a trace");
     assert_refused(PUSH "pulled.bin", "not the trace of one process");

@@ -17,10 +17,10 @@ static struct run *add_run(const char *name, uint32_t pid)
 {
     struct run *run = profile_add_run(&sample.profile, name);
     run->pid = pid;
-    run->command = text("./a folder/%s input", name);
     run->sampling = (struct run_sampling){.hz = 1000, .perf_threads = 1};
     run->modules = arena_allocate(&sample.profile.arena, 1, sizeof(*run->modules));
     run->modules[run->module_count++] = (struct run_module){.path = text("/bin/%s", name), .is_main = true};
+    run_set_command(&sample.profile.arena, run, text("./a folder/%s", name), " input");
     return run;
 }
 
@@ -209,12 +209,11 @@ START_TEST(repeated_runs_add_samples_but_no_time)
     count(counted, "main");
     sample_hit(sampled, "main", 10, MS);
     struct run *again = add_run("sampled", 300);
-    again->command = "./sampled other";
+    run_set_command(&sample.profile.arena, again, "./sampled", " other");
     sample_hit(add_thread(again, "sampled", 0), "main", 14, MS);
     ck_assert_str_eq(join(WEIGHT_SAMPLES), "main 24\n");
     ck_assert_str_eq(sample_folded(WEIGHT_TIME), "main 12000000\n");
-    assert_contains(sample.profile.notices[0].text,
-                    "ran './sampled other', but traced ran './a folder/traced input'");
+    assert_contains(sample.profile.notices[0].text, "sampled and traced had different arguments");
 }
 
 static uint32_t add_frame(struct tree *tree, struct frame frame)

@@ -44,7 +44,11 @@ START_TEST(reads_a_run_and_skips_what_it_does_not_know)
     ck_assert_str_eq(listing(METRIC_CALLS), "main=1 main;f1=1 main;f2=2 main;f3=3 main;f4=4");
     ck_assert_str_eq(listing(METRIC_SELF_NS), "main=600 main;f1=100 main;f2=100 main;f3=100 main;f4=100");
     ck_assert_str_eq(notices(), "");
-    ck_assert_str_eq(result->command, "./prog -x");
+    struct arena arena = {0};
+    struct run revealed = *result;
+    runs_reveal_arguments(&arena, &revealed);
+    ck_assert_str_eq(revealed.command, "./prog -x");
+    arena_deinit(&arena);
     ck_assert_str_eq(result->host, "box");
     ck_assert(result->build_note_count == 1 && result->pid == 42 && result->parent_pid == 41);
     ck_assert(result->ending == RUN_EXITED && result->duration_ns == 1000000);

@@ -129,8 +129,7 @@ static void write_view(struct profile *profile, const struct writer *writer)
         struct text_buffer buffer;
         view_init(&view, profile, &tree, &(struct view_settings){.weight = &weights[WEIGHT_TIME]});
         text_buffer_open(&buffer);
-        const struct write_options options = {.function = writer->argument ? "leaf" : NULL,
-                                              .no_source = true};
+        const struct write_options options = {.function = writer->argument ? "leaf" : NULL};
         ck_assert(writer->write(buffer.stream, &view, &options, &error) || error.cause);
         free(text_buffer_close(&buffer));
         error_deinit(&error);

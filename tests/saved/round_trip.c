@@ -52,7 +52,7 @@ START_TEST(every_view_is_the_same)
         shell("%s", commands[i]);
         for (int j = 0; j < LENGTH(views); j++)
             expected[i][j] = report(views[j]);
-        run("iflame-report -o %d.iflame", i);
+        run("iflame-report --arguments -o %d.iflame", i);
         run("test $(stat -c %%s %d.iflame) -lt $(($(stat -c %%s trace.bin) / 2))", i);
     }
     assert_contains(expected[0][5], "spin:2");
@@ -61,7 +61,7 @@ START_TEST(every_view_is_the_same)
     run("rm app");
     for (int i = 0; i < LENGTH(commands); i++) {
         /* Saving it again loses nothing either. */
-        run("cp %d.iflame trace.bin && iflame-report --trace >again && mv again trace.bin", i);
+        run("cp %d.iflame trace.bin && iflame-report --trace --arguments >again && mv again trace.bin", i);
         for (int j = 0; j < LENGTH(views); j++)
             assert_same_text(report(views[j]), expected[i][j]);
     }
@@ -176,7 +176,7 @@ START_TEST(an_imported_profile_is_saved)
             assert_same_text(report(imported_views[j]), expected[j]);
     }
     assert_contains(figures("--folded --lines"), "spin:2");
-    assert_contains(figures("--html --no-source"), "spin:2");
+    assert_contains(figures("--html"), "spin:2");
 }
 END_TEST
 

@@ -169,8 +169,15 @@ START_TEST(options_choose_the_rows)
     ck_assert_int_eq(count_rows("--slowest=leaf"), 15);
     ck_assert_int_eq(count_rows("trace.bin --slowest leaf"), 15);
     ck_assert_int_eq(count_rows("--slowest leaf trace.bin"), 15);
-    run("cp trace.bin other");
-    ck_assert_int_eq(count_rows("--slowest other"), 2 + 3 * 6);
+    run("cp trace.bin other && mkdir leaf && cp app work");
+    ck_assert_int_eq(count_rows("--slowest ./other"), 2 + 3 * 6);
+    ck_assert_int_eq(count_rows("--slowest ."), count_rows("--slowest trace.bin other"));
+    ck_assert_int_eq(count_rows("--slowest leaf"), 15);
+    ck_assert_int_eq(count_rows("--slowest work"), 3);
+    run("cp trace.bin leaf");
+    ck_assert_int_eq(count_rows("--slowest=leaf"), 15);
+    assert_contains(shell("iflame-report --slowest leaf").err, "could be a function or an input");
+    assert_contains(shell("iflame-report --slowest other").err, "For the input, write ./other");
 }
 END_TEST
 
@@ -179,6 +186,9 @@ static const struct {
 } refusals[] = {
     {"", "--slowest lea", "such as: leaf"},
     {"", "--slowest missing.bin", "missing.bin: No such file"},
+    {"", "--slowest GET/index", "write --slowest=GET/index"},
+    {"", "--slowest tree.binary_search", "no function named 'tree.binary_search'"},
+    {"", "--slowest 'Big::operator/=(int)'", "no function named 'Big::operator/=(int)'"},
     {"IFLAME_TIMING=off", "--slowest", "without IFLAME_TIMING=off"},
 };
 

@@ -22,7 +22,7 @@ function run(command, words, variables = {}) {
 }
 
 function draw(options, trace = 'trace.bin') {
-  run('iflame-report', [trace, '--svg', '-o', 'graph.svg', ...options]);
+  run('iflame-report', [trace, '--svg', '-o', 'graph.svg', '--arguments', ...options]);
   return pathToFileURL(join(folder, 'graph.svg')).href;
 }
 

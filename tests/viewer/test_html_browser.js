@@ -18,7 +18,7 @@ const settled = (page) => page.waitForSelector('body[aria-busy=false]');
 
 function check(title, words, use, options = {}) {
   it(title, () => {
-    shop.report('-o', 'page.html', ...words);
+    shop.report('-o', 'page.html', '--source', ...words);
     return withPage(browser, pathToFileURL(shop.path('page.html')).href, options, async (page) => {
       await settled(page);
       await use(page);
@@ -273,7 +273,7 @@ check("shows the report's warnings and options", ['--hide', '<b>', '--invert', '
   assert.match(await textOf(page, '#notices'), /^Warning.*: no function matches --hide '<b>'/);
   assert.equal(await textOf(page, '#flame-view [aria-pressed=true]'), 'Inverted');
   await press(page, '5');
-  assert.match(await textOf(page, '#source-view .empty'), /--no-source/);
+  assert.match(await textOf(page, '#source-view .empty'), /again with --source/);
 });
 
 it('runs no script and makes no request that the page did not bring', async () => {

@@ -167,10 +167,10 @@ it('shows values that are supplied for its nodes', () => {
   assert.equal(profile.knows('calls'), false);
 });
 
-it('holds the source unless it is told not to, and notes a newer one', () => {
-  const source = () => shop.packed().sources[shop.path('shop.c')];
+it('holds the source if it is told to, and notes a newer one', () => {
+  const source = () => shop.packed('--source').sources[shop.path('shop.c')];
   assert.deepEqual(source(), { text: readFileSync(shop.path('shop.c'), 'utf8'), newer: false });
-  assert.doesNotMatch(shop.report('--html', '--no-source'), /the hot line/);
+  assert.doesNotMatch(shop.report('--html'), /the hot line/);
   const later = new Date(Date.now() + 5000);
   utimesSync(shop.path('shop.c'), later, later);
   assert.equal(source().newer, true);
@@ -196,7 +196,7 @@ it('leaves out whatever else debug information names', () => {
   shop.run('iflame-cc', ['odd.c', '-o', 'odd']);
   shop.run('./odd', [], { IFLAME_OUTPUT: 'odd.bin' });
 
-  const { sources } = shop.packed('odd.bin');
+  const { sources } = shop.packed('odd.bin', '--source');
   for (const name of names) assert.match(sources[shop.path(name)].problem, problems[name]);
   assert.doesNotMatch(JSON.stringify(sources), /a secret/);
 });

@@ -115,9 +115,10 @@ it('says when the program or its trace is gone, and takes up a new run', () =>
     await says(page, 'No trace');
     assert.match(await page.textContent('#live-problem'), /trace\.bin/);
     assert.ok((await callsShown(page)) > 0);
-    await stage.record('./server', ['599']);
+    stage.run('cp', ['server', 'successor']);
+    await stage.record('./successor', ['600']);
     await says(page, 'Recording');
-    await page.locator('#title', { hasText: './server 599' }).waitFor();
+    await page.locator('#title', { hasText: './successor' }).waitFor();
     assert.ok(await page.isHidden('#live-problem'));
   }));
 

@@ -54,7 +54,7 @@ it('holds a level between steps, and never hides a spike', () => {
 });
 
 it('weighs every view by memory, and plots it under the timeline', () =>
-  open('timed.html', ['timed.bin'], async (page) => {
+  open('timed.html', ['timed.bin', '--source'], async (page) => {
     await press(page, 'memory…');
     await press(page, 'Functions');
     const row = await wordsOf(page.locator('.functions .row', { hasText: 'hold' }));

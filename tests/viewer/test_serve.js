@@ -51,6 +51,12 @@ it('listens on loopback only', () => {
   assert.deepEqual(own.map((fields) => fields[1]), [`0100007F${wanted}`]);
 });
 
+it('shows the source, but not the arguments', async () => {
+  const { run, sources } = JSON.parse((await ask('GET /data', { query: `token=${token}&sources=1` })).text);
+  assert.equal(run.command, './server');
+  assert.ok(Object.values(sources).some(({ text }) => text?.includes('int main(')));
+});
+
 it('needs the whole token', async () => {
   const other = (digit) => (digit === '0' ? '1' : '0');
   const wrong = ['', token.slice(1), `${token}0`, token.replace(/^./, other), token.replace(/.$/, other)];

@@ -50,7 +50,7 @@ static bool answer_data(FILE *out, const struct served *served, uint32_t with_so
         live.is_live = true;
         live.inputs = (struct inputs){&trace_path, 1};
         live.view.heap = served->heap;
-        live.write.no_source = !with_sources;
+        live.write.with_source = with_sources;
         live.write.event_limit = LIVE_EVENT_LIMIT;
         succeeded = write_prepared(out, &live, error);
     }

@@ -45,34 +45,30 @@ static bool check_sides(const struct profile *profile, struct error *error)
     return true;
 }
 
-/* What follows the program's name, whose folders may have spaces in theirs. */
-static const char *arguments_of(const struct run *run)
+static bool differs_from_all(const struct run *timed, const struct run *counted)
 {
-    const char *name = run_executable(run);
-    for (const char *at = run->command; name && *name && (at = strstr(at, name)); at++) {
-        const char *end = at + strlen(name);
-        if ((at == run->command || at[-1] == '/') && (*end == ' ' || !*end))
-            return end;
-    }
-    return run->command + strcspn(run->command, " ");
+    for (const struct run *run = counted; run; run = run->next)
+        if (!run_arguments_differ(run, timed))
+            return false;
+    return true;
 }
 
-static bool arguments_differ(const struct run *a, const struct run *b)
-{
-    return a->command && b->command && strcmp(arguments_of(a), arguments_of(b)) != 0;
-}
-
+/* Saved traces keep this warning, so it must never quote the arguments. */
 static void note_other_arguments(struct profile *profile, const struct run *timed)
 {
-    const struct run *run = profile->runs;
-    while (run->next && arguments_differ(run, timed))
-        run = run->next;
-    if (!arguments_differ(run, timed))
-        return;
-    profile_notice(
-        profile, NOTICE_WARNING,
-        "%s ran '%s', but %s ran '%s'. With other arguments, the times may not belong to these counts.",
-        timed->input, timed->command, profile->runs->input, profile->runs->command);
+    if (differs_from_all(timed, profile->runs))
+        profile_notice(profile, NOTICE_WARNING,
+                       "%s and %s had different arguments, so the times may not belong to these counts.",
+                       timed->input, profile->runs->input);
+}
+
+void join_quote_arguments(struct profile *profile)
+{
+    const struct run *counted = profile->runs;
+    for (const struct run *timed = profile->times.runs; timed; timed = timed->next)
+        if (timed->shown_arguments && counted->shown_arguments && differs_from_all(timed, counted))
+            profile_notice(profile, NOTICE_HINT, "%s had the arguments '%s', but %s had '%s'", timed->input,
+                           timed->shown_arguments, counted->input, counted->shown_arguments);
 }
 
 /* How often the program was started: a child process is a part of its parent's run. */

@@ -10,4 +10,7 @@
 bool join_runs(struct tree *into, struct profile *profile, const struct thread_choice *choice,
                struct error *error);
 
+/* Adds a hint with the arguments that join_runs() found to differ, if they have been revealed since. */
+void join_quote_arguments(struct profile *profile);
+
 #endif

@@ -195,7 +195,7 @@ static void add_sample_types(struct pprof *file)
 static void add_facts(struct pprof *file)
 {
     const struct view *view = file->view;
-    int64_t comments[3];
+    int64_t comments[4];
     Pprof__Profile facts = PPROF__PROFILE__INIT;
     facts.comments_at = comments;
     comments[facts.n_comments_at++] = string(file, PPROF_WRITER_COMMENT IFLAME_VERSION);
@@ -204,6 +204,9 @@ static void add_facts(struct pprof *file)
     if (view->settings.selection)
         comments[facts.n_comments_at++] =
             string(file, arena_print(&file->arena, "Selection: %s", view->settings.selection));
+    if (view->profile->runs && view->profile->runs->shown_arguments)
+        comments[facts.n_comments_at++] =
+            string(file, arena_print(&file->arena, "Command: %s", profile_title(view->profile)));
     facts.start_unix_ns = view->profile->runs ? to_signed(view->profile->runs->start_unix_ns) : 0;
     facts.duration_ns = to_signed(view->summary.duration_ns);
     facts.default_type_at = string(file, file->columns.items[file->columns.weight].name);

@@ -197,7 +197,8 @@ void write_html_data(FILE *out, const struct view *view, const struct write_opti
     failed |= json_object_set_new(data, "durations", pack_durations(view));
     failed |= json_object_set_new(data, "timeline", pack_timeline(&finder, options->event_limit));
     failed |= json_object_set_new(data, "heaps", pack_heaps(view));
-    failed |= json_object_set_new(data, "sources", options->no_source ? json_null() : pack_sources(view));
+    failed |= json_object_set_new(data, "sources",
+                                  options->with_source ? pack_sources(view, options) : json_null());
     if (failed)
         out_of_memory();
     write_page_data(out, data);

@@ -103,6 +103,7 @@ post_sources += files(
   'diff.c',
   'html.c',
   'nodes.c',
+  'source_places.c',
   'sources.c',
   'timeline.c',
   'values.c',

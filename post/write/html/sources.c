@@ -15,6 +15,9 @@
 
 enum { FILE_BYTES_MAX = 4 << 20, ALL_BYTES_MAX = 16 << 20 };
 
+static const char not_found[] =
+    "it was not found. Name the sources' folder with --source-path or IFLAME_SOURCE_PATH";
+
 struct source {
     const struct frame *frame; /* the first that names it */
     uint64_t weight;
@@ -120,12 +123,12 @@ static bool is_newer_than_binary(const struct profile *profile, const char *modu
     return false;
 }
 
-static json_t *pack_source(const struct profile *profile, const struct frame *frame, size_t *room)
+static json_t *pack_source(const struct profile *profile, const struct frame *frame, const char *path,
+                           size_t *room)
 {
     struct arena arena = {0};
     struct stat status = {0};
-    char *path = realpath(frame->file, NULL);
-    const char *problem = path ? check_file(path, &status, *room) : "it was not found";
+    const char *problem = path ? check_file(path, &status, *room) : not_found;
     char *text = arena_allocate(&arena, problem ? 1 : (size_t)status.st_size + 1, 1);
     if (!problem)
         problem = read_text(path, text, (size_t)status.st_size);
@@ -134,22 +137,31 @@ static json_t *pack_source(const struct profile *profile, const struct frame *fr
     json_t *source = problem ? json_pack("{so}", "problem", page_text(problem))
                              : json_pack("{ss sb}", "text", text_repair(&arena, text), "newer",
                                          is_newer_than_binary(profile, frame->module, status.st_mtim));
-    free(path);
     arena_deinit(&arena);
     return source;
 }
 
-json_t *pack_sources(const struct view *view)
+json_t *pack_sources(const struct view *view, const struct write_options *options)
 {
     struct sources list = list_sources(view);
     struct arena arena = {0};
     json_t *sources = json_object();
-    size_t room = ALL_BYTES_MAX;
+    size_t room = ALL_BYTES_MAX, found_count = 0;
     for (size_t i = 0; i < list.count; i++) {
         const struct frame *frame = list.items[i].frame;
-        json_object_set_new(sources, text_escape(&arena, frame->file, ""),
-                            pack_source(view->profile, frame, &room));
+        const char *place = find_source(&arena, &options->source_places, frame->file);
+        char *path = realpath(place, NULL);
+        json_t *source = pack_source(view->profile, frame, path, &room);
+        if (place != frame->file)
+            json_object_set_new(source, "foundAt", page_text(place));
+        json_object_set_new(sources, text_escape(&arena, frame->file, ""), source);
+        found_count += path != NULL;
+        free(path);
     }
+    if (list.count && !found_count && options->notices)
+        profile_notice(options->notices, NOTICE_HINT,
+                       "--source found no source file, such as %s. Name their folder with --source-path.",
+                       list.items[0].frame->file);
     arena_deinit(&arena);
     free(list.items);
     return sources;

@@ -15,7 +15,10 @@ import { unpackHeap } from './heap/data.js';
  *   decimals?: number, replacesTime?: boolean }} Weight
  */
 
-/** @typedef {{ text?: string, newer?: boolean, problem?: string }} Source */
+/**
+ * `foundAt` is the file that was read, if it is not the one that debug information names.
+ * @typedef {{ text?: string, newer?: boolean, foundAt?: string, problem?: string }} Source
+ */
 
 /**
  * The paths of one thread under one label set, or of several threads that shared a tree.

@@ -161,8 +161,8 @@ class SourceView {
     });
   }
 
-  /** @type {(text: string, newer: boolean) => void} */
-  drawCode(text, newer) {
+  /** @type {(text: string, newer: boolean, path: string) => void} */
+  drawCode(text, newer, path) {
     const { file, line, frame } = this.place;
     const source = this.memory.text([text], () => new SourceText(text));
     const margin = this.marginOf(file);
@@ -171,7 +171,7 @@ class SourceView {
       tableCell('number', weightHeading('Own', this.weight)),
       tableCell('number', 'Calls'),
       tableCell('number', 'Line'),
-      tableCell('title', warning, make('code', {}, file ?? '')),
+      tableCell('title', warning, make('code', {}, path)),
     ];
     this.code.draw(headings, source.lines.length, (index) => {
       const { amount, calls, owner } = margin.get(index + 1) ?? {};
@@ -198,11 +198,12 @@ class SourceView {
     this.drawList();
     this.code.element.hidden = source?.text === undefined;
     this.note.hidden = !this.code.element.hidden;
-    if (source?.text !== undefined) return this.drawCode(source.text, Boolean(source.newer));
+    const path = source?.foundAt ?? file ?? '';
+    if (source?.text !== undefined) return this.drawCode(source.text, Boolean(source.newer), path);
     const lacking = this.app.data.run.imported ? 'Nothing in the profile' : 'No debug information';
     let text = `${lacking} names the source of ${frames.name[frame]}.`;
-    if (!sources) text = 'The source was left out of this file, by --no-source.';
-    else if (source) text = `${file} is not shown: ${source.problem}.`;
+    if (!sources) text = 'Run iflame-report again with --source to see the code here. This page holds none.';
+    else if (source) text = `${path} is not shown: ${source.problem}.`;
     updateChildren(this.note, [new Text(text)]);
   }
 }
