@@ -47,11 +47,14 @@ running (cpu), blocked and preempted.
 
 *--slowest*[=_FUNCTION_]
 	The longest single calls, with start, ordinal, thread and path: of all
-	functions, of _FUNCTION_, or of those that match *--focus*.
+	functions, of _FUNCTION_, or of those that match *--focus*. The "=" can go
+	unless the word is spelled like a file: with a slash, or like NAME.bin or
+	NAME.iflame. Any other word that also names a trace, or a folder of traces, is
+	an error.
 
 *--info*
-	Each run's command, state, overhead, sampler, samples, modules, exclusions and
-	threads, and the calls that each thread was in.
+	Each run's command with its arguments, state, overhead, sampler, samples,
+	modules, exclusions and threads, and the calls that each thread was in.
 
 *--suggest-excludes*
 	A file for *--iflame-exclude-from* of *iflame-cc*(1): the fewest frequent
@@ -67,8 +70,8 @@ running (cpu), blocked and preempted.
 	written beside the first input and its path is printed.
 
 *--html*
-	An interactive viewer in one file, which needs no network. It holds the
-	source of the recorded functions. It is written like *--svg*.
+	An interactive viewer in one file, which needs no network. It holds source
+	code only with *--source*. It is written like *--svg*.
 
 *--folded*
 	One line a path, sorted bytewise: "main;f;g VALUE". VALUE is self nanoseconds
@@ -128,8 +131,23 @@ running (cpu), blocked and preempted.
 *--short-names*
 	Leave out template arguments, and abbreviate Java's packages.
 
-*--no-source*
-	Leave source code out of *--html*.
+*--arguments*
+	Show the program's arguments, or keep them in a saved trace. They may hold
+	passwords, so without this option every output but *--info* names only the
+	program. *--csv* and *--folded* have no place for them.
+
+*--source*, *--no-source*
+	Put the source of the recorded functions into *--html*, or leave it out, which
+	is the default. The last of the two holds.
+
+*--source-path* _FOLDERS_
+	Look for sources in these folders, separated by colons, before their recorded
+	place. The longest end of the recorded path that is in one of them is read.
+	May be repeated.
+
+*--source-map* _OLD_=_NEW_
+	Read the sources that were built in the folder _OLD_ from _NEW_. This goes
+	before *--source-path*, and may be repeated.
 
 *--max-slowdown* _RATIO_
 	The target of *--suggest-excludes*, as a multiple of the plain build's running
@@ -233,6 +251,9 @@ and *--times-from* apply to the side on which they are written.
 
 *IFLAME_DEBUG_PATH*
 	Further folders in which to look for modules and their debug files.
+
+*IFLAME_SOURCE_PATH*
+	The default for *--source-path*.
 
 # EXIT STATUS
 
