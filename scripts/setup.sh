@@ -8,7 +8,7 @@ set -eu
 build='gcc g++ libc6-dev meson ninja-build pkg-config scdoc
     libdw-dev libelf-dev libiberty-dev libjansson-dev libmicrohttpd-dev libxxhash-dev zlib1g-dev
     libprotobuf-c-dev protobuf-c-compiler libcurl4-openssl-dev'
-test='check curl openssl git bsdutils procps strace dwz duktape-dev libtcc-dev
+test='check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev libtcc-dev
     clang clang-19 libclang-rt-14-dev libclang-rt-19-dev libomp-dev llvm-14-linker-tools llvm-19-linker-tools
     lld mold mpich libmpich-dev
     make cmake autoconf automake libtool ccache googletest nlohmann-json3-dev python3-dev

@@ -23,7 +23,7 @@ static bool spares_runs(const char *path, const struct diff_inputs *inputs, stru
 {
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
         for (const struct holder *holder = inputs->sides[side].holders; holder; holder = holder->next)
-            if (!output_check_spares(path, holder->profile.runs->input, error))
+            if (holder->profile.runs && !output_check_spares(path, holder->profile.runs->input, error))
                 return false;
     return true;
 }

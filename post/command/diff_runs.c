@@ -4,10 +4,11 @@
 #include "post/command/job_notes.h"
 #include "post/command/prepare.h"
 #include "post/command/progress.h"
+#include "post/command/run_notes.h"
 #include "post/command/writing.h"
 #include "post/model/starts.h"
-#include "post/read/folder.h"
 #include "post/read/read.h"
+#include "post/read/strays.h"
 #include "post/write/culling/partial_counts.h"
 
 #include <stdlib.h>
@@ -60,6 +61,11 @@ static bool read_named_input(struct side_runs *runs, struct reader *reader, size
     struct sources files = {0};
     size_t first = runs->count;
     bool succeeded = sources_add(&files, &arena, options->inputs.paths[index], error);
+    if (succeeded && files.items[0].in_folder) {
+        struct profile *notices = add_holder(runs);
+        sources_drop_strays(&files, notices);
+        note_runs(notices, &files);
+    }
     for (size_t i = 0; succeeded && i < files.count; i++) {
         progress_show("Reading %s", files.items[i].path);
         succeeded = read_file(runs, reader, files.items[i].path, matcher, options, error);

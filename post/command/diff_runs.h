@@ -5,7 +5,8 @@
 #include "post/command/options.h"
 #include "post/diff/matching.h"
 
-/* What one input, or one join of two, was read into. Runs point into it. */
+/* What one input, or one join of two, was read into. Runs point into it. That of a folder has only notices.
+ */
 struct holder {
     struct holder *next;
     struct profile profile;

@@ -31,16 +31,30 @@ struct reading {
     struct error *error;
 };
 
+static uint64_t process_key(const struct run *run)
+{
+    const uint64_t process[] = {run->start_unix_ns, run->pid};
+    return XXH3_64bits(process, sizeof(process));
+}
+
 /* A trace and its copy, or a name that two shell patterns match, would double every count unnoticed. */
 static void note_repeated_run(struct reading *reading, const struct run *run)
 {
-    if (!run->start_unix_ns)
-        return;
-    const uint64_t process[] = {run->start_unix_ns, run->pid};
     uint32_t next = (uint32_t)reading->seen_runs.count;
-    if (map_intern(&reading->seen_runs, XXH3_64bits(process, sizeof(process)), next) != next)
+    if (run->start_unix_ns && map_intern(&reading->seen_runs, process_key(run), next) != next)
         profile_notice(reading->profile, NOTICE_WARNING,
                        "%s: an earlier input is of the same run, so its calls are counted twice", run->input);
+}
+
+/* Only reading a saved trace shows that it was made from others in its folder. */
+static bool repeats_earlier_inputs(const struct reading *reading, const struct read_result *result)
+{
+    for (const struct run *run = result->first_run;; run = run->next) {
+        if (!run->start_unix_ns || map_find(&reading->seen_runs, process_key(run)) == MAP_ABSENT)
+            return false;
+        if (run == result->last_run)
+            return true;
+    }
 }
 
 /* Applies the options that change a function's figures. What they find is reported for the whole tree. */
@@ -140,6 +154,12 @@ static bool take_result(const struct read_result *result, void *context)
     }
     if (!result->first_run)
         return fail(reading->error, result->error->remedy, "%s", result->error->cause);
+    if (result->source->in_folder && repeats_earlier_inputs(reading, result)) {
+        profile_notice(reading->profile, NOTICE_HINT, "%s: left out, as it was saved from other inputs",
+                       result->source->path);
+        profile_drop_runs(reading->profile, result->first_run, result->last_run);
+        return true;
+    }
     for (struct run *run = result->first_run;; run = run->next) {
         run->is_one_of_many = are_too_many(reading->sources, reading->options);
         note_repeated_run(reading, run);

@@ -66,11 +66,23 @@ static void note_children(struct profile *profile, struct family *family, bool i
     note_missing(profile, family, family->unrecorded);
 }
 
+/* The only trace that had the wanted name, or NULL. Several show that someone has kept them. */
+static const struct source *only_name_holder(const struct sources *sources)
+{
+    const struct source *holder = NULL;
+    for (const struct source *source = sources->items; source < sources->items + sources->count; source++) {
+        if (holder && source_holds_name(source))
+            return NULL;
+        holder = source_holds_name(source) ? source : holder;
+    }
+    return holder;
+}
+
 /* One earlier run is still there as NAME.old, which matters only to those who expect a whole folder. */
 static void note_burst(struct profile *profile, const struct source *source)
 {
-    uint64_t replaced = source->glance.header.burst;
-    if (replaced > (source->in_folder ? 0 : 1))
+    uint64_t replaced = source ? source->glance.header.burst : 0;
+    if (replaced > 1 || (replaced == 1 && source->in_folder))
         profile_notice(profile, NOTICE_HINT,
                        "%s: this is only the last of %s runs that replaced one another's traces in quick "
                        "succession. To keep them all, record them with IFLAME_OUTPUT=FOLDER/.",
@@ -107,12 +119,12 @@ void note_runs(struct profile *profile, const struct sources *sources)
         if (!source->glance.is_recorded || !source->glance.header.run_id)
             continue;
         add_member(&families[map_intern(&runs, source->glance.header.run_id, (uint32_t)runs.count)], source);
-        note_burst(profile, source);
         note_pointer(profile, source);
     }
     for (struct family *family = families; family < families + runs.count; family++)
         if (family->first_process)
             note_children(profile, family, sources->count == 1);
+    note_burst(profile, only_name_holder(sources));
     free(families);
     map_deinit(&runs);
 }

@@ -139,6 +139,10 @@ static bool switch_recording(const char *trace_path, trace_ref thread, bool off,
     if (done && !target.running)
         done = fail(error, "Name the trace of a running program. Its children have traces of their own.",
                     "%s: process %u is no longer running", trace_path, target.header.pid);
+    if (done && !target.header.places && target.header.trace_id)
+        done =
+            fail(error, "Have the program call iflame_pause() and iflame_resume().",
+                 "%s: a worker that shares its file with others cannot be switched from outside", trace_path);
     if (done && thread && !has_thread(&target, thread))
         done = fail(error, NULL, "%s: that thread has ended", trace_path);
     uint64_t offset = thread

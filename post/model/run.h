@@ -16,7 +16,7 @@ enum run_ending {
     RUN_EXITED,
     RUN_EXECUTED, /* replaced itself with another program */
     RUN_SNAPSHOT, /* a copy that was made while it ran */
-    RUN_DIED,     /* a signal or _exit: the recorder saw no end */
+    RUN_DIED,     /* by a signal */
 };
 
 enum run_timing { RUN_TIMING_UNKNOWN, RUN_TIMING_AUTO, RUN_TIMING_ALL, RUN_TIMING_OFF };
@@ -192,6 +192,12 @@ bool thread_selected_sums(const struct thread *thread, struct measures *sums);
 static inline bool run_is_pulled(const struct run *run)
 {
     return run->saved.origin && !run->is_imported && !run->pid;
+}
+
+/* Whether its process is gone without a normal end that the recorder saw. */
+static inline bool run_may_have_died(const struct run *run)
+{
+    return run->ending == RUN_DIED || (run->ending == RUN_ENDING_UNKNOWN && run->pid && !run->is_imported);
 }
 
 /* What tells it from the other runs of its input. */

@@ -76,6 +76,17 @@ void sources_add_namesakes(struct sources *sources, struct arena *arena, const c
                     arena_print(arena, "%.*s.", (int)strcspn(name, "."), name));
 }
 
+static void put_recorded_first(struct source *items, size_t count)
+{
+    struct source *others = allocate(count, sizeof(*others));
+    size_t recorded = 0, other_count = 0;
+    for (size_t i = 0; i < count; i++)
+        *(items[i].glance.is_recorded ? &items[recorded++] : &others[other_count++]) = items[i];
+    for (size_t i = 0; i < other_count; i++)
+        items[recorded + i] = others[i];
+    free(others);
+}
+
 bool sources_add(struct sources *sources, struct arena *arena, const char *path, struct error *error)
 {
     if (!is_folder(path)) {
@@ -87,6 +98,7 @@ bool sources_add(struct sources *sources, struct arena *arena, const char *path,
     if (!add_from_folder((struct listing){sources, arena}, folder, ""))
         return fail(error, "Ask the folder's owner for permission to read it.", "%s: %s", path,
                     strerror(errno));
+    put_recorded_first(sources->items + before, sources->count - before);
     return sources->count > before ||
            fail(error,
                 "Name the folder that the program ran in, or that IFLAME_OUTPUT named. Other tools' files "

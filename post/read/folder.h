@@ -11,15 +11,24 @@ struct source {
     struct glance glance;
 };
 
+/* Whether it is the first trace of a run that took the wanted name, such as trace.bin, and no snapshot. */
+static inline bool source_holds_name(const struct source *source)
+{
+    const struct trace_header *header = &source->glance.header;
+    return source->glance.is_recorded && header->name_holder && header->name_holder == header->trace_id &&
+           header->state != TRACE_STATE_SNAPSHOT;
+}
+
 /* Starts zeroed; the caller frees `items`. */
 struct sources {
     struct source *items;
     size_t count, capacity;
 };
 
-/* Adds `path`, or if it is a folder, what it holds that starts like a trace or is named like one, in the
- * order of the numbers in their names. Earlier runs' NAME.old, hidden files and inner folders are left out.
- * Each trace is followed by those of its workers. A folder without traces is a failure. */
+/* Adds `path`, or if it is a folder, what it holds that starts like a trace or is named like one. Recorded
+ * traces come first, in the order of the numbers in their names, each followed by those of its workers.
+ * Earlier runs' NAME.old, hidden files and inner folders are left out. A folder without traces is a failure.
+ */
 bool sources_add(struct sources *sources, struct arena *arena, const char *path, struct error *error);
 
 /* Adds the traces beside `path` whose names are the same up to the first dot. */

@@ -61,16 +61,12 @@ static void mark_copies(const struct sources *sources, bool *is_copy)
     map_deinit(&processes);
 }
 
-/* The runs that took the wanted name, such as trace.bin, and whose first trace is still there. */
 static struct map find_name_holders(const struct sources *sources)
 {
     struct map holders = {0};
-    for (const struct source *source = sources->items; source < sources->items + sources->count; source++) {
-        const struct trace_header *header = &source->glance.header;
-        if (source->glance.is_recorded && header->name_holder && header->name_holder == header->trace_id &&
-            header->state != TRACE_STATE_SNAPSHOT)
-            map_intern(&holders, header->name_holder, 0);
-    }
+    for (const struct source *source = sources->items; source < sources->items + sources->count; source++)
+        if (source_holds_name(source))
+            map_intern(&holders, source->glance.header.name_holder, 0);
     return holders;
 }
 

@@ -30,6 +30,7 @@ static bool import_trace(struct trace_import *import, struct error *error)
         return fail(error, "Copy the file again, or run the program again.",
                     "%s: the trace is damaged at byte %" PRIu64 ", and no calls can be read from it",
                     trace->path, trace->first_damage_at);
+    import_command(import);
     import_warnings(import);
     import_misuse_warnings(import);
     import_sampling_warnings(import);

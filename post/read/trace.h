@@ -39,6 +39,9 @@ void import_frames(struct trace_import *import);
 /* trace_tree.c: the threads with their trees, and the run's overhead. */
 void import_threads(struct trace_import *import);
 
+/* trace_run.c: the command line, once the run has the modules and threads that name its program. */
+void import_command(const struct trace_import *import);
+
 /* trace_run.c: a notice for whatever the trace lacks. */
 void import_warnings(const struct trace_import *import);
 

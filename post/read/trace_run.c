@@ -4,6 +4,7 @@
 #include "post/support/text.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <xxhash.h>
 
@@ -12,7 +13,7 @@ static bool has_key(const struct property_entry *property, const char *key)
     return strcmp(property->key, key) == 0;
 }
 
-static void import_command(const struct trace_import *import)
+void import_command(const struct trace_import *import)
 {
     struct arena *arena = &import->profile->arena;
     const char *name = NULL;
@@ -67,16 +68,23 @@ static void import_properties(const struct trace_import *import)
     map_deinit(&notes);
 }
 
+static bool ended_unwatched(const struct trace_file *trace)
+{
+    return !trace->live && trace->header.state == TRACE_STATE_RUNNING &&
+           trace->header.flags & TRACE_FLAG_END_UNWATCHED;
+}
+
 static enum run_ending ending_of(const struct trace_file *trace)
 {
     static const enum run_ending endings[] = {
-        [TRACE_STATE_RUNNING] = RUN_DIED,
-        [TRACE_STATE_EXITED] = RUN_EXITED,
-        [TRACE_STATE_EXECUTED] = RUN_EXECUTED,
-        [TRACE_STATE_SNAPSHOT] = RUN_SNAPSHOT,
+        [TRACE_STATE_RUNNING] = RUN_DIED,      [TRACE_STATE_EXITED] = RUN_EXITED,
+        [TRACE_STATE_EXECUTED] = RUN_EXECUTED, [TRACE_STATE_SNAPSHOT] = RUN_SNAPSHOT,
+        [TRACE_STATE_SIGNALLED] = RUN_DIED,
     };
     if (trace->live)
         return RUN_STILL_RUNNING;
+    if (ended_unwatched(trace))
+        return RUN_ENDING_UNKNOWN;
     return trace->header.state < COUNT_OF(endings) ? endings[trace->header.state] : RUN_ENDING_UNKNOWN;
 }
 
@@ -151,6 +159,12 @@ static void warn_of_truncation(const struct trace_import *import)
             strerror((int)header->grow_errno));
     else if (header->flags & TRACE_FLAG_OUT_OF_MEMORY)
         reason = "the program ran out of memory.";
+    else if (header->flags & TRACE_FLAG_CHILDREN_FULL)
+        reason =
+            arena_print(arena,
+                        "the run's children had used up their budget of %s. Raise IFLAME_MAX_SIZE to keep "
+                        "their paths.",
+                        format_size(header->budget).text);
     else if (header->flags & TRACE_FLAG_BUDGET_REACHED)
         reason = arena_print(arena,
                              "the trace reached its budget of %s. Raise IFLAME_MAX_SIZE to keep their paths.",
@@ -159,25 +173,39 @@ static void warn_of_truncation(const struct trace_import *import)
                    import->trace.path, format_count(import->run->truncated_calls).text, reason);
 }
 
+static const char *describe_ending(const struct trace_import *import)
+{
+    const struct trace_header *header = &import->trace.header;
+    const char *signal_name = header->end_signal < NSIG ? sigabbrev_np((int)header->end_signal) : NULL;
+    if (ended_unwatched(&import->trace))
+        return "ended without calling exit(). Its executable was built without iflame-cc, or for a processor "
+               "on which iflame cannot tell _exit, exec and a signal apart. Its counts are complete, but the "
+               "times of its open calls are lower bounds.";
+    switch (import->run->ending) {
+    case RUN_STILL_RUNNING:
+        return import->reader->options.expects_running ? NULL
+                                                       : "is still running, so these are its numbers so far.";
+    case RUN_DIED:
+        if (header->state == TRACE_STATE_SIGNALLED && signal_name)
+            return arena_print(&import->profile->arena,
+                               "did not exit normally: it crashed or was killed, by SIG%s.", signal_name);
+        return "did not exit normally: it crashed or was killed. Its counts are complete, but the times of "
+               "its open calls are lower bounds.";
+    case RUN_EXECUTED:
+        return "replaced itself with another program, which has a trace of its own if it was built with "
+               "iflame-cc.";
+    default:
+        return NULL;
+    }
+}
+
 static void warn_of_ending(const struct trace_import *import)
 {
-    static const struct {
-        enum notice_kind kind;
-        const char *text;
-    } notices[] = {
-        [RUN_STILL_RUNNING] = {NOTICE_WARNING, "is still running, so these are its numbers so far."},
-        [RUN_DIED] = {NOTICE_WARNING, "did not exit normally: it crashed or was killed. Its counts "
-                                      "are complete, but the times of its open calls are lower bounds."},
-        [RUN_EXECUTED] = {NOTICE_HINT,
-                          "replaced itself with another program, which has a trace of its own if it "
-                          "was built with iflame-cc."},
-    };
     const struct run *run = import->run;
-    if (run->ending == RUN_STILL_RUNNING && import->reader->options.expects_running)
-        return;
-    if (run->ending < COUNT_OF(notices) && notices[run->ending].text)
-        profile_notice(import->profile, notices[run->ending].kind, "%s: process %" PRIu32 " %s", run->input,
-                       run->pid, notices[run->ending].text);
+    const char *text = describe_ending(import);
+    if (text)
+        profile_notice(import->profile, run->ending == RUN_EXECUTED ? NOTICE_HINT : NOTICE_WARNING,
+                       "%s: process %" PRIu32 " %s", run->input, run->pid, text);
 }
 
 static void warn_of_count(const struct trace_import *import, uint64_t count, const char *what)
@@ -190,7 +218,6 @@ static void warn_of_count(const struct trace_import *import, uint64_t count, con
 void import_warnings(const struct trace_import *import)
 {
     const struct trace_file *trace = &import->trace;
-    import_command(import); /* only now has the run the modules and threads that name its program */
     if (trace->damage_count > 0)
         profile_notice(import->profile, NOTICE_WARNING,
                        "%s: the trace is damaged, first at byte %" PRIu64

@@ -322,7 +322,7 @@ static void print_unfinished_runs(struct page *page)
 {
     size_t count = 0;
     for (const struct run *run = page->view->profile->runs; run; run = run->next)
-        if ((run->ending == RUN_DIED || run->ending == RUN_STILL_RUNNING) && ++count == 1)
+        if ((run_may_have_died(run) || run->ending == RUN_STILL_RUNNING) && ++count == 1)
             print_stacks(page, run);
     if (count > 1)
         print_wrapped(page->out, page->columns, NOTE_INDENT,

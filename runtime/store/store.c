@@ -141,11 +141,12 @@ int iflame_store_extend(uint64_t end, bool is_vital)
     return 0;
 }
 
-void iflame_store_places(const char *places[TRACE_PLACE_COUNT])
+bool iflame_store_places(const char *places[TRACE_PLACE_COUNT])
 {
     places[TRACE_PLACE_LIVE] = iflame_live.path;
     places[TRACE_PLACE_HOME] = iflame_home_exists() ? iflame_home_path() : "";
     places[TRACE_PLACE_WORKERS] = iflame_workers_own_path();
+    return !store.is_worker;
 }
 
 static int write_pointer(int descriptor)

@@ -34,8 +34,8 @@ bool iflame_store_wants_retry(uint64_t ticks);
 /* Returns whether the trace has new places. */
 bool iflame_store_retry(void);
 
-/* The paths for the trace's PLACES record. */
-void iflame_store_places(const char *places[TRACE_PLACE_COUNT]);
+/* The paths for the trace's PLACES record. A worker has none. */
+bool iflame_store_places(const char *places[TRACE_PLACE_COUNT]);
 
 /* Puts the trace under its name. The process may go on recording and repeat this. If it `may_go_on` for
  * long, as after an exec that fails, it calls iflame_store_resume. */

@@ -232,7 +232,8 @@ trace_ref iflame_records_add_code(trace_ref module, uint64_t address, uint64_t s
 void iflame_records_add_places(void)
 {
     const char *places[TRACE_PLACE_COUNT];
-    iflame_store_places(places);
+    if (!iflame_store_places(places))
+        return;
     trace_ref ref;
     struct trace_places *record =
         iflame_records_reserve(TRACE_RECORD_PLACES, iflame_places_size(places), NEEDED_FOR_COUNTS, &ref);

@@ -162,7 +162,7 @@ START_TEST(all_processors_give_what_one_gives)
             options[i], options[i]);
 
     assert_contains(shell("iflame-report t -o page.html").err, "merges threads by name");
-    struct outcome outcome = shell("cp -r t copies && iflame-report t copies --folded");
+    struct outcome outcome = shell("cp -r t copies && iflame-report t/* copies/* --folded");
     assert_contains(outcome.err, "more like these");
     ck_assert_uint_lt(strlen(outcome.err), 4000);
 }

@@ -4,8 +4,9 @@
 START_TEST(size_does_not_grow_with_calls)
 {
     build("calls.c");
-    run_quietly("export IFLAME_TIMELINE=off && ./app repeat 1 && ./app repeat 20000000");
-    ck_assert_uint_eq(file_size("trace.bin"), file_size("trace.bin.old"));
+    run_quietly("export IFLAME_TIMELINE=off IFLAME_SAMPLE=off && ./app repeat 1 && ./app repeat 20000000");
+    /* A path may get a list of its slowest calls. */
+    ck_assert_uint_le(file_size("trace.bin"), file_size("trace.bin.old") + 1024);
     ck_assert_str_eq(paths("trace.bin"), "main 1\nmain;repeat 1\nmain;repeat;leaf 20000000\n");
 }
 END_TEST

@@ -57,25 +57,6 @@ START_TEST(shortage_keeps_counts_exact)
 }
 END_TEST
 
-static const char *on_small_disk(const char *command)
-{
-    return text("mkdir -p disk && unshare -rm sh -c 'mount -t tmpfs -o size=256k none disk && %s'", command);
-}
-
-START_TEST(full_disk)
-{
-    if (!can_test(shell("%s", on_small_disk("true")).status == 0, "a mount namespace"))
-        return;
-    build("failures.c");
-    const char *command = on_small_disk("IFLAME_OUTPUT=disk/trace.bin ./app grow && cp disk/trace.bin .");
-    assert_tally("trace.bin", run_with_warning(command, "the disk is full"));
-    assert_contains(info("trace.bin"), "No space left");
-
-    command = on_small_disk("head -c 256k /dev/zero >disk/all && IFLAME_OUTPUT=disk ./app grow && ls disk");
-    assert_contains(run_with_warning(command, "nothing is recorded"), "right 8191\nall\n");
-}
-END_TEST
-
 START_TEST(trace_cannot_be_made)
 {
     build("failures.c");
@@ -83,35 +64,6 @@ START_TEST(trace_cannot_be_made)
     run_with_warning("mkfifo pipe && IFLAME_OUTPUT=pipe ./app grow", "not a regular file");
     run_with_warning("ulimit -f 2; ./app grow", "size limit");
     ck_assert_int_eq(count_files("*.bin"), 0);
-}
-END_TEST
-
-static const char *const live_settings[] = {"IFLAME_LIVE=on", "IFLAME_LIVE=off"};
-
-START_TEST(deleted_trace)
-{
-    build("failures.c");
-    run_with_warning(text("%s ./app grow 'rm trace.bin && echo mine >trace.bin'", live_settings[_i]),
-                     "deleted");
-    ck_assert_str_eq(read_file("trace.bin"), "mine\n");
-}
-END_TEST
-
-START_TEST(moved_trace)
-{
-    build("failures.c");
-    assert_tally("moved.bin", run_quietly(text("%s ./app grow 'mv trace.bin moved.bin'", live_settings[_i])));
-    assert_no_warning("moved.bin");
-}
-END_TEST
-
-START_TEST(trace_that_is_not_live_survives_truncation)
-{
-    build("failures.c");
-    assert_tally("trace.bin", run_quietly("IFLAME_LIVE=off ./app grow ': >trace.bin'"));
-    assert_no_warning("trace.bin");
-    assert_tally("trace.bin", run_quietly("IFLAME_LIVE=off ./app grow_first ': >trace.bin'"));
-    assert_no_warning("trace.bin");
 }
 END_TEST
 
@@ -128,10 +80,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, kill_at_random_moments);
     tcase_add_test(tests, report_shows_where_each_thread_was);
     tcase_add_loop_test(tests, shortage_keeps_counts_exact, 0, 5);
-    tcase_add_test(tests, full_disk);
     tcase_add_test(tests, trace_cannot_be_made);
-    tcase_add_loop_test(tests, deleted_trace, 0, LENGTH(live_settings));
-    tcase_add_loop_test(tests, moved_trace, 0, LENGTH(live_settings));
-    tcase_add_test(tests, trace_that_is_not_live_survives_truncation);
     tcase_add_test(tests, trace_that_is_not_live_says_what_a_kill_lost);
 }

@@ -8,7 +8,7 @@
 START_TEST(only_the_owner_can_write_a_trace)
 {
     build("processes.c");
-    run_quietly("umask 0; touch trace.bin; ./app by_fork");
+    run_quietly("umask 0; ./app by_fork");
     ck_assert_str_eq(run("stat -c %%a trace.bin trace.*.bin"), "600\n600\n");
 }
 END_TEST

@@ -35,7 +35,8 @@ START_TEST(runtime_calls_little_of_libc)
         /* Only while a module starts, or an exception is thrown. */
         {"link_personality.*", "_Unwind_GetCFA"},
         {"link_stub.*", "@(__errno_location|dl_iterate_phdr|dlerror|dlopen)"},
-        {"process.*", "@(__cxa_atexit|__errno_location|pthread_atfork|__register_atfork)"},
+        {"process.*",
+         "@(__cxa_atexit|__cxa_at_quick_exit|__errno_location|pthread_atfork|__register_atfork)"},
         {"record_thread.*", "pthread_key_create"},
         {"@(trace_modules.*|unwind_images.*|heap_exports.*)", "dl_iterate_phdr"},
         {"heap_allocator.*", "strdup"},
@@ -49,7 +50,7 @@ START_TEST(runtime_calls_little_of_libc)
         {"record_thread.*", "@(__errno_location|pthread_setspecific)"},
         {"trace_@(modules|plain_libraries).*", "_dl_find_object"},
         {"unwind_images.*", "_dl_find_object"},
-        {"@(process.*|system_clock.*|system_tick.*|sample_*|trace_*)", "getauxval"},
+        {"@(process.*|system_clock.*|system_tick.*|sample_*|store_*|trace_*)", "getauxval"},
     };
     assert_permitted(run("cd " RUNTIME " && nm -APu libiflame-core.a.p/*.o libiflame-module.a.p/*.o | "
                          "sed -E 's|.*/(.*): ([^ ]+).*|\\1 \\2|'"),
@@ -73,9 +74,10 @@ END_TEST
 START_TEST(includes_follow_the_layers)
 {
     static const struct permission permissions[] = {
-        {"runtime/!(system/*|trace/*|include/*)", "runtime/*"},
+        {"runtime/!(system/*|store/*|trace/*|include/*)", "runtime/*"},
         {"runtime/system/*", "runtime/system/*"},
-        {"runtime/trace/*", "runtime/@(trace/*|system/*|trace_format.h|settings.h|link/notes.h)"},
+        {"runtime/store/*", "runtime/@(store/*|system/*|trace_format.h|settings.h)"},
+        {"runtime/trace/*", "runtime/@(trace/*|store/*|system/*|trace_format.h|settings.h|link/notes.h)"},
         {"wrapper/*", "@(wrapper/*|symbolizer/demangle.h|symbolizer/name_key.h)"},
         {"symbolizer/*", "symbolizer/*"},
         {"post/*", "@(post/support/*|runtime/trace_format.h)"},

@@ -64,7 +64,7 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 static bool is_at(const char *path, const struct stat *file)
 {
     struct stat status;
-    return stat(path, &status) == 0 && is_same_file(&status, file);
+    return stored_stat(path, &status) == 0 && is_same_file(&status, file);
 }
 
 /* Half of the descriptors stay free, for modules and the connection. */
@@ -74,7 +74,9 @@ static void hold_open(struct trace_source *source)
     struct stat status;
     if (source->descriptor >= 0 || !S_ISREG(source->status.st_mode) || getrlimit(RLIMIT_NOFILE, &limit) != 0)
         return;
-    source->descriptor = open(source->path, O_PATH | O_CLOEXEC);
+    char *stored = stored_path(source->path);
+    source->descriptor = open(stored, O_PATH | O_CLOEXEC);
+    free(stored);
     if (source->descriptor >= 0 &&
         ((rlim_t)source->descriptor > limit.rlim_cur / 2 || fstat(source->descriptor, &status) != 0 ||
          !is_same_file(&status, &source->status)))
@@ -109,7 +111,7 @@ static bool has_changed(const struct stat *before, const struct stat *now)
 static bool note(struct scan *scan, const char *path, bool is_former)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
+    if (stored_stat(path, &status) != 0)
         return false;
     struct trace_source **slot = slot_of(scan, &status), *source = *slot;
     if (!source) {

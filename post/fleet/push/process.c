@@ -66,7 +66,7 @@ static bool is_outdated(const struct push *push)
 {
     const struct entry *latest = &push->ledger.latest;
     const struct run *run = push->reading->run;
-    if (run->ending != RUN_SNAPSHOT && run->ending != RUN_DIED)
+    if (run->ending != RUN_SNAPSHOT && !run_may_have_died(run))
         return false;
     return latest->has_exited || push->reading->progress < latest->progress ||
            (run->ending == RUN_SNAPSHOT && (int64_t)run->duration_ns < latest->age_ns &&

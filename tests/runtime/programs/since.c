@@ -74,7 +74,7 @@ APART static void phases(void)
         nap(i ? 12 : 400);
     long start = now_ns();
     REQUIRE(iflame_snapshot("early.bin") == 0);
-    REQUIRE(system("cp trace.bin copy.bin") == 0);
+    REQUIRE(system("cp .iflame*/*[0-9a-f] copy.bin") == 0);
     for (int i = 0; i < 10; i++)
         nap(5);
     REQUIRE(iflame_snapshot("late.bin") == 0);
