@@ -31,8 +31,9 @@ static void finish_once(int number)
     static uint32_t finisher;
     uint32_t pid = iflame_pid();
     while (__atomic_exchange_n(&finisher, pid, __ATOMIC_ACQUIRE) == pid)
-        SYSCALL(ppoll, NULL, 0, NULL);
+        SYSCALL(nanosleep, ((const long[]){1, 0}));
     iflame_call_on_stack((void *)(intptr_t)number, finish, stack + STACK_SIZE);
+    __atomic_store_n(&finisher, 0, __ATOMIC_RELEASE);
 }
 
 /* The instruction will fault again, which leaves the true cause in a core dump. */
@@ -53,11 +54,12 @@ static void handle(int number, siginfo_t *info, void *context)
     if (iflame_process_has_own_trace())
         finish_once(number);
     iflame_action_set(number, NULL, 0);
+    if (repeats_itself(number, info))
+        return;
     /* It is blocked until the handler returns, so the process ends where it was interrupted. No other
      * signal may come in between. */
     *(uint64_t *)(void *)&((ucontext_t *)context)->uc_sigmask = ~BIT(number);
-    if (!repeats_itself(number, info))
-        SYSCALL(tgkill, iflame_pid(), SYSCALL(gettid), number);
+    SYSCALL(tgkill, iflame_pid(), SYSCALL(gettid), number);
 }
 
 void iflame_fatal_signal_watch(int number)

@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -95,30 +94,35 @@ static bool is_pointer(int descriptor, struct trace_header *header)
     return header_from_file(descriptor, header) && header->flags & TRACE_FLAG_POINTER;
 }
 
-bool refuse_pointer(const char *path, const struct trace_header *pointer, struct error *error)
+bool refuse_pointer(const char *path, const char *live_path, struct error *error)
 {
-    return fail(error,
-                "Name the file where the program left it, as the user that ran it. To copy the trace of a "
-                "running or killed program, use 'iflame-ctl snapshot'.",
-                "%s: this only points to the trace of process %" PRIu32
-                ", which was running or had been killed, and that trace is out of reach",
-                path, pointer->pid);
+    return fail(
+        error,
+        "Read it where the program left it, on that machine and as that user. To copy the trace of a "
+        "running or killed program, use 'iflame-ctl snapshot'.",
+        "%s: this only points to the trace of a process that was running or had been killed, and %s is "
+        "out of reach",
+        path, live_path ? live_path : "that trace");
 }
 
-/* Returns false if the input is a pointer to a file that is not there. */
-static bool follow_pointer(struct input *input, struct trace_header *header)
+/* Fails if the input is a pointer to a file that is not there. */
+static bool follow_pointer(struct input *input, struct error *error)
 {
-    if (!input->is_regular || !is_pointer(input->descriptor, header))
+    struct trace_header header;
+    if (!input->is_regular || !is_pointer(input->descriptor, &header))
         return true;
     char *found;
     int live = open_place(input->descriptor, input->path, TRACE_PLACE_LIVE, &found);
-    if (live < 0)
-        return false;
+    if (live >= 0) {
+        close(input->descriptor);
+        input->descriptor = live;
+        input->was_locked = input_is_locked(input);
+    } else {
+        found = read_place(input->descriptor, &header, TRACE_PLACE_LIVE);
+        refuse_pointer(input->path, found, error);
+    }
     free(found);
-    close(input->descriptor);
-    input->descriptor = live;
-    input->was_locked = input_is_locked(input);
-    return true;
+    return live >= 0;
 }
 
 bool stored_input_init(struct input *input, const char *path, struct error *error)
@@ -130,15 +134,13 @@ bool stored_input_init(struct input *input, const char *path, struct error *erro
         worker_close(&worker);
         return input->descriptor >= 0;
     }
-    struct trace_header header;
     if (!input_init(input, path, error))
         return false;
-    if (follow_pointer(input, &header))
+    if (follow_pointer(input, error))
         return true;
     /* The process may have ended just now, and put the trace in its pointer's place. */
     input_deinit(input);
-    return input_init(input, path, error) &&
-           (follow_pointer(input, &header) || refuse_pointer(path, &header, error));
+    return input_init(input, path, error) && follow_pointer(input, error);
 }
 
 static void glance_unpacked(struct glance *glance, const char *path)

@@ -22,8 +22,8 @@ int open_place(int descriptor, const char *path, enum trace_place place, char **
 /* input_init() for any input that may be such a name. */
 bool stored_input_init(struct input *input, const char *path, struct error *error);
 
-/* The failure for a pointer whose live file is out of reach. */
-bool refuse_pointer(const char *path, const struct trace_header *pointer, struct error *error);
+/* The failure for a pointer whose live file is out of reach. `live_path` may be NULL. */
+bool refuse_pointer(const char *path, const char *live_path, struct error *error);
 
 /* What a trace's header says, without reading the rest. */
 struct glance {

@@ -493,7 +493,7 @@ bool trace_file_init(struct trace_file *trace, struct input *input, enum slot_ex
     trace->live = trace->header.state == TRACE_STATE_RUNNING && (input->was_locked || input_is_locked(input));
     trace->in_flux = trace->live || trace->header.state == TRACE_STATE_SNAPSHOT;
     if (trace->header.flags & TRACE_FLAG_POINTER)
-        return refuse_pointer(trace->path, &trace->header, error);
+        return refuse_pointer(trace->path, NULL, error);
     if (trace->header.state == TRACE_STATE_RUNNING && trace->header.flags & TRACE_FLAG_NOT_LIVE)
         return fail(error,
                     trace->live ? "Wait until it exits."

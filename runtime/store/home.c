@@ -63,11 +63,17 @@ static int move_to_own_name(const char *from, uint32_t pid, char to[PATH_MAX])
 
 static int move_to_first_name(struct trace_header *own, const char *from, char to[PATH_MAX])
 {
+    const char *wanted = iflame_naming_wanted();
     bool may_claim = iflame_naming_is_shared() && own->run_id == own->trace_id;
-    if (!may_claim || !iflame_rotation_claim(own, from))
-        return move_to_own_name(from, own->pid, to);
-    iflame_set_path(to, iflame_naming_wanted());
-    return 0;
+    enum occupant occupant = may_claim ? iflame_rotation_claim(own, from) : LIVE_RUN;
+    if (occupant == NOBODY) {
+        iflame_set_path(to, wanted);
+        return 0;
+    }
+    int error = move_to_own_name(from, own->pid, to);
+    if (!error && occupant == USERS_FILE)
+        WARN("will not replace ", wanted, ", which is a link or no trace of yours; this run's trace is ", to);
+    return error;
 }
 
 static int move_past_lost_home(const struct trace_header *own, const char *from, char to[PATH_MAX])

@@ -13,7 +13,9 @@ struct own_file iflame_live;
 static int move_records(int descriptor)
 {
     uint64_t size = iflame_spans.last->end;
-    int error = iflame_room_on_disk(iflame_disk_of_descriptor(descriptor), size, size);
+    int error = iflame_room_in_limit(size);
+    if (!error)
+        error = iflame_room_on_disk(iflame_disk_of_descriptor(descriptor), size, size);
     if (!error)
         error = iflame_reserve_blocks(descriptor, 0, size);
     if (!error)

@@ -6,7 +6,6 @@
 #include "runtime/store/naming.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/proc.h"
-#include "runtime/system/warn.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,8 +16,6 @@ enum { OLD_NAME_ATTEMPTS = 100 };
 
 /* Nobody has looked at a trace that is replaced this soon. */
 #define LONGEST_GAP_IN_BURST_NS (UINT64_C(2) * NS_PER_SECOND)
-
-enum occupant { NOBODY, LIVE_RUN, USERS_FILE };
 
 int iflame_rename_unless_taken(const char *from, const char *to)
 {
@@ -100,19 +97,16 @@ static enum occupant clear_name(struct trace_header *own)
     return occupant;
 }
 
-bool iflame_rotation_claim(struct trace_header *own, const char *from)
+enum occupant iflame_rotation_claim(struct trace_header *own, const char *from)
 {
     const char *wanted = iflame_naming_wanted();
     enum occupant occupant = clear_name(own);
-    if (occupant == NOBODY && iflame_rename_unless_taken(from, wanted) == 0) {
-        own->name_holder = own->run_id;
-        return true;
-    }
+    if (occupant == NOBODY && iflame_rename_unless_taken(from, wanted))
+        occupant = LIVE_RUN;
     struct trace_header holder;
-    if (occupant == USERS_FILE)
-        WARN("will not replace ", wanted,
-             ", which is a link or no trace of yours; this run's trace has the process id in its name");
-    else if (iflame_heading_read_at(wanted, &holder))
+    if (occupant == NOBODY)
+        own->name_holder = own->run_id;
+    else if (occupant == LIVE_RUN && iflame_heading_read_at(wanted, &holder))
         own->name_holder = holder.run_id;
-    return false;
+    return occupant;
 }

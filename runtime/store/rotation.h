@@ -5,10 +5,11 @@
 
 #include "runtime/trace_format.h"
 
+enum occupant { NOBODY, LIVE_RUN, USERS_FILE };
+
 /* Moves the file at `from` to the wanted name, after the trace that is there has become NAME.old. Sets the
- * header's `name_holder` and `burst`. Returns false if the name stays with another process or a file of the
- * user's. */
-bool iflame_rotation_claim(struct trace_header *own, const char *from);
+ * header's `name_holder` and `burst`. Returns who keeps the name instead, if anyone. */
+enum occupant iflame_rotation_claim(struct trace_header *own, const char *from);
 
 /* Renames without replacing anything. Returns 0 or a negated errno. */
 int iflame_rename_unless_taken(const char *from, const char *to);
