@@ -28,6 +28,7 @@ program. It needs the same user and machine, and a trace that is live, so not
 *snapshot*
 	Save the trace so far to _FILE_, or with *-* to standard output. Give it to
 	*iflame-report*(1) as an input, or to *--since* to leave out what came before.
+	This is also the way to copy the trace of a program that got SIGKILL.
 
 *serve*
 	Serve the interactive viewer on 127.0.0.1, on port _N_ or any free one, and

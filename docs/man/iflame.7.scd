@@ -77,14 +77,17 @@ unset. A bad value gets one warning, and the default.
 
 *IFLAME_LIVE*
 	*on* by default. *off* keeps the trace in private memory and writes it at
-	exit or exec, so a crash or kill loses it. That is chosen by itself on
-	network and FUSE file systems.
+	the end, so SIGKILL loses it.
 
 # SIGNALS
 
 The sampler uses signal 32, which glibc keeps for *pthread_cancel*(3) and hides
 from programs. It runs on an alternate stack. While a thread has one of its own
 that is too small for two signal frames and 4 KiB, it gets no such signal.
+
+While a common fatal signal, such as SIGINT or SIGSEGV, has its default action,
+a handler stands in for that. It finishes the trace, and the signal then ends
+the process. *sigaction*(2) does not show this handler.
 
 # TRACE NAMES
 
@@ -95,7 +98,7 @@ _trace.bin_
 	The latest run.
 
 _trace.bin.old_
-	What was there before it. Earlier runs are not kept, so give a batch of short
+	The run before it. Earlier runs are not kept, so give a batch of short
 	runs, such as a test suite, a folder.
 
 _trace.rankN.bin_
@@ -104,21 +107,28 @@ _trace.rankN.bin_
 
 _trace.PID.bin_, or _trace.PID.N.bin_ if that exists
 	A forked or executed child, a process that found the name in use by a living
-	one, and every process when the output is a folder.
+	one or by a file that is no trace, and every process when the output is a
+	folder.
+
+_.iflame-UID/_
+	The files that running processes record into. Until a process ends, and for
+	good after SIGKILL, its trace only points to one of these. Use *iflame-ctl*(1)
+	*snapshot* to copy such a trace. Unless the trace is on ext4, XFS or tmpfs,
+	this folder is in _/var/tmp_, _/tmp_ or _/dev/shm_.
 
 A forked child's trace begins with its first call or return, under the calls
-that were open at the fork. Give *iflame-report*(1) several traces to merge them.
+that were open at the fork. Give *iflame-report*(1) the folder to merge a run's
+traces. All its children share one budget of *IFLAME_MAX_SIZE*.
 
 # WHEN RECORDING FAILS
 
-A full disk, a file size limit, an unwritable folder, a deleted trace or a lack
-of memory or descriptors does not end the program. It prints one warning. If the
-trace exists but cannot grow, calls on new paths are counted under
-*[truncated]*, and the report says why. A live trace may be moved within its
-file system.
+A full disk, a file size limit, an unwritable folder or a lack of memory or
+descriptors does not end the program. It prints one warning, and tries again
+later. While the trace cannot grow, calls on new paths are counted under
+*[truncated]*, and the report says why. A run never takes more of a disk than
+it leaves free.
 
-Do not truncate a live trace, as *cp*(1) onto it or the shell's *>* would: the
-program then dies of SIGBUS. With *IFLAME_LIVE=off* it does not.
+The trace of a running program may be moved, deleted or written over.
 
 # SECURITY
 
@@ -130,9 +140,10 @@ gets a numbered name. A link to a folder is followed only if *IFLAME_OUTPUT*
 names it and it belongs to the user or to root.
 
 The trace takes a descriptor only for a moment, when it grows. A process that
-changes its user or root folder keeps one open, numbered 1023 or as near as it
-can be; if it closes that, the trace cannot grow. Its later children need a
-folder that they can write to.
+changes its user or root folder keeps up to three open, numbered 1021 to 1023 or
+as near as they can be, for its own trace and those of its later children. None
+is of a folder. If it closes them, its trace cannot grow, and its children need
+a folder that they can write to.
 
 # SEE ALSO
 
