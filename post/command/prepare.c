@@ -6,9 +6,12 @@
 #include "post/command/saving.h"
 #include "post/command/weight.h"
 #include "post/transform/shape.h"
+#include "post/write/svg/outline.h"
+#include "post/write/svg/svg.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { LISTED_THREADS_MAX = 8 };
 
@@ -125,6 +128,43 @@ static bool hide(struct tree *tree, struct profile *profile, const struct option
                               "%s: --hide leaves no function to show", profile->runs->input);
 }
 
+/* A limit on rows gets a wide margin, since the tree passes over paths that have nothing to show. */
+static struct inversion_needs needs_of(const struct options *options, const struct weight *weight)
+{
+    struct inversion_needs needs = {.metric = weight->metric};
+    size_t rows = options->write.row_limit;
+    if (options->writer->write == write_svg) {
+        needs.path_count = OUTLINE_MOST_PATHS;
+    } else if (options->writer->write == write_tree) {
+        bool is_limited = options->has_row_limit ? rows > 0 : !options->output && isatty(STDOUT_FILENO);
+        needs.path_count = is_limited ? rows + OUTLINE_MOST_PATHS : 0;
+        needs.skips_weightless = weight_is_of_heap(weight);
+    } else {
+        needs.skips_weightless = true;
+    }
+    return needs;
+}
+
+static bool invert(struct tree *tree, struct profile *profile, const struct options *options,
+                   const struct weight *weight, struct error *error)
+{
+    enum inversion outcome;
+    if (options->writer->shows_paths) {
+        struct inversion_needs needs = needs_of(options, weight);
+        outcome = shape_invert_as_needed(tree, &profile->frames, options->max_depth, &needs);
+    } else {
+        outcome =
+            shape_invert(tree, &profile->frames, options->max_depth) ? INVERSION_WHOLE : INVERSION_TOO_LARGE;
+    }
+    if (outcome == INVERSION_CUT)
+        profile_notice(profile, NOTICE_HINT,
+                       "--invert followed only the heaviest paths to their callers, so there are more paths "
+                       "than the output counts. Its figures for each path are whole.");
+    return outcome != INVERSION_TOO_LARGE ||
+           fail(error, "Add --max-depth 20, --collapse-recursion or --focus.",
+                "%s: the inverted tree would be too large", profile->runs->input);
+}
+
 static bool shape(struct tree *tree, struct profile *profile, const struct options *options,
                   const struct view_settings *settings, bool is_part, struct error *error)
 {
@@ -136,9 +176,7 @@ static bool shape(struct tree *tree, struct profile *profile, const struct optio
     if (options->collapse_recursion)
         shape_collapse_recursion(tree);
     if (settings->inverted)
-        return shape_invert(tree, &profile->frames, options->max_depth) ||
-               fail(error, "Add --max-depth 20, --collapse-recursion or --focus.",
-                    "%s: the inverted tree would be too large", profile->runs->input);
+        return invert(tree, profile, options, settings->weight, error);
     if (options->max_depth != UINT32_MAX)
         shape_limit_depth(tree, &profile->frames, options->max_depth, keep_calls);
     return true;
