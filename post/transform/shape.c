@@ -377,6 +377,12 @@ static enum inversion run_survey(struct survey *survey, uint64_t most_nodes)
 static enum inversion survey_inversion(const struct tree *tree, const uint32_t *headings, uint32_t *lengths,
                                        const struct inversion_needs *needs, uint64_t most_nodes)
 {
+    uint64_t all_steps = 0;
+    for (uint32_t i = 1; i < tree->count; i++)
+        all_steps += lengths[i];
+    if (all_steps > INVERTED_STEPS_MAX && !needs->path_count && !needs->skips_weightless)
+        return INVERSION_TOO_LARGE;
+
     struct survey survey = {.tree = tree,
                             .needs = needs,
                             .walkers = allocate(tree->count, sizeof(struct walker)),

@@ -109,6 +109,81 @@ START_TEST(a_tree_a_million_deep_needs_no_stack)
     ck_assert_str_eq(sample_folded(WEIGHT_CALLS), "f 500000\nf;f 500000\n");
 }
 
+enum { DEEP = 20000 };
+
+/* Returns the last node. No frame comes twice, and none has a value. */
+static uint32_t add_stack(uint32_t depth)
+{
+    uint32_t node = ROOT_NODE;
+    for (uint32_t i = 0; i < depth; i++)
+        node = tree_child(&sample.tree, node, sample_frame("f", i));
+    return node;
+}
+
+static uint64_t sum_of_times(void)
+{
+    uint64_t ns = 0;
+    for (uint32_t i = 0; i < sample.tree.count; i++)
+        ns += sample.tree.nodes[i].measures.values[METRIC_SELF_NS];
+    return ns;
+}
+
+START_TEST(one_deep_stack_inverts_to_one_deep_path)
+{
+    uint32_t leaf = add_stack(DEEP);
+    measures_record(&sample.tree.nodes[leaf].measures, METRIC_SELF_NS, 5);
+    ck_assert(shape_invert(&sample.tree, &sample.profile.frames, UINT32_MAX));
+    ck_assert_uint_eq(sample.tree.count, 2 * DEEP);
+    ck_assert_uint_eq(sum_of_times(), 5);
+}
+
+START_TEST(a_shallow_tree_keeps_the_callers_of_frames_without_a_value)
+{
+    add_stack(4);
+    ck_assert(shape_invert(&sample.tree, &sample.profile.frames, UINT32_MAX));
+    ck_assert_uint_eq(sample.tree.count, 1 + 1 + 2 + 3 + 4);
+}
+
+START_TEST(paths_that_weigh_nothing_are_not_followed_for_an_output_without_them)
+{
+    add_chain(DEEP, DEEP);
+    measures_record(&sample.tree.nodes[3].measures, METRIC_BLOCKED_NS, 7);
+    struct inversion_needs needs = {.metric = METRIC_BLOCKED_NS, .skips_weightless = true};
+    ck_assert_int_eq(shape_invert_as_needed(&sample.tree, &sample.profile.frames, UINT32_MAX, &needs),
+                     INVERSION_WHOLE);
+    ck_assert_uint_eq(sample.tree.count, 1 + DEEP + 2);
+    ck_assert_str_eq(sample_folded(WEIGHT_BLOCKED), "f;f;f 7\n");
+}
+
+START_TEST(the_heaviest_paths_are_those_of_the_whole_inverted_tree)
+{
+    const char *rows[2];
+    uint32_t counts[2];
+    sample.settings.inverted = true;
+    sample.options.row_limit = 1500;
+    for (int is_cut = 0; is_cut < 2; is_cut++) {
+        tree_deinit(&sample.tree);
+        tree_init(&sample.tree);
+        uint64_t seed = 13;
+        for (uint32_t i = 0, node = ROOT_NODE; i < 900; i++) {
+            const char *name = text("f%d", (int)(next_random(&seed) % 5));
+            node = tree_child(&sample.tree, node, sample_frame(name, 0));
+            measures_record(&sample.tree.nodes[node].measures, METRIC_CALLS, 1);
+            measures_record(&sample.tree.nodes[node].measures, METRIC_SELF_NS, next_random(&seed) % 9);
+        }
+        struct inversion_needs needs = {.metric = METRIC_SELF_NS,
+                                        .path_count = is_cut ? sample.options.row_limit : 0};
+        ck_assert_int_eq(shape_invert_as_needed(&sample.tree, &sample.profile.frames, UINT32_MAX, &needs),
+                         is_cut ? INVERSION_CUT : INVERSION_WHOLE);
+        counts[is_cut] = sample.tree.count;
+        const char *written = sample_write(write_tree);
+        rows[is_cut] = text("%.*s", (int)(strstr(written, "Inverted:") - written), written);
+    }
+    ck_assert(strcmp(rows[0], rows[1]) == 0);
+    ck_assert_uint_gt(counts[0], 300000);
+    ck_assert_uint_lt(counts[1], 3000);
+}
+
 static void gather_threads(const char *glob, bool keep_apart)
 {
     static const char *const thread_names[] = {"app", "worker-1", "worker-1"};
@@ -166,6 +241,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, collapsing_folds_direct_and_mutual_recursion);
     tcase_add_test(tests, each_child_is_found_again_however_many_there_are);
     tcase_add_test(tests, a_tree_a_million_deep_needs_no_stack);
+    tcase_add_test(tests, one_deep_stack_inverts_to_one_deep_path);
+    tcase_add_test(tests, a_shallow_tree_keeps_the_callers_of_frames_without_a_value);
+    tcase_add_test(tests, paths_that_weigh_nothing_are_not_followed_for_an_output_without_them);
+    tcase_add_test(tests, the_heaviest_paths_are_those_of_the_whole_inverted_tree);
     tcase_add_loop_test(tests, threads_are_chosen_by_name_or_id, 0, LENGTH(choices));
     tcase_add_test(tests, leaving_out_a_shared_tree_that_may_hold_a_chosen_thread_warns);
     tcase_add_test(tests, threads_stay_on_top_of_every_shape);
