@@ -32,22 +32,11 @@ static const char *key_of(const char *name)
     return key;
 }
 
-/* A list or a pattern would silently select nothing. */
-static const char *checked_key_of(const char *name)
-{
-    const char *key = key_of(name);
-    if (name_key_is_pattern(key))
-        fail("cannot exclude '%s': give one whole function name in each option or line, with no wildcard or "
-             "return type",
-             name);
-    return key;
-}
-
 struct exclusions make_exclusions(const struct settings *settings)
 {
     struct exclusions exclusions = {.settings = settings};
     FOR_EACH (name, settings->excluded_names)
-        add(&exclusions.keys, checked_key_of(name));
+        add(&exclusions.keys, key_of(name));
     return exclusions;
 }
 

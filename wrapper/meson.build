@@ -54,6 +54,7 @@ wrapper_library = static_library(
   'clang_jobs.c',
   'command.c',
   'compiler.c',
+  'exclusion_entries.c',
   'exclusions.c',
   'gcc_marks.c',
   'gcc_names.c',

@@ -1,68 +1,16 @@
 #include "wrapper/settings.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
+#include "wrapper/exclusion_entries.h"
 #include "wrapper/quoting.h"
 
 #define PREFIX "--iflame-"
-#define UTF8_MARK "\xef\xbb\xbf"
 
 static void set_compiler(struct settings *settings, const char *value)
 {
     settings->compiler = value;
-}
-
-static void exclude_name(struct settings *settings, const char *value)
-{
-    add(&settings->excluded_names, value);
-}
-
-static void exclude_file(struct settings *settings, const char *value)
-{
-    add(&settings->excluded_files, value);
-}
-
-static const char *trim(const char *text)
-{
-    text += strspn(text, " \t");
-    size_t length = strlen(text);
-    while (length > 0 && isspace((unsigned char)text[length - 1]))
-        length--;
-    return copy(text, length);
-}
-
-/* A '#' within a word, as in a lambda's name, starts no comment. */
-static const char *without_comment(const char *line)
-{
-    size_t length = 0;
-    while (line[length] && (line[length] != '#' || (length > 0 && !isblank((unsigned char)line[length - 1]))))
-        length++;
-    return copy(line, length);
-}
-
-static void exclude_from(struct settings *settings, const char *path)
-{
-    const char *content = read_file(path);
-    if (!content)
-        fail("cannot read the exclusions in %s: %s; in a build that changes folder, give the full path", path,
-             strerror(errno));
-    if (starts_with_any(content, LIST("\xff\xfe", "\xfe\xff")))
-        fail("the exclusions in %s are in UTF-16; save the file as UTF-8", path);
-    struct words lines = split(content, "\r\n");
-    FOR_EACH (line, lines) {
-        /* Files that were joined have a byte-order mark at the start of each. */
-        const char *entry =
-            trim(without_comment(starts_with(line, UTF8_MARK) ? after(line, UTF8_MARK) : line));
-        const char *file = starts_with(entry, "file::") ? NULL : after(entry, "file:");
-        if (file && !*trim(file))
-            fail("%s: \"file:\" needs a part of a path after it", path);
-        if (file)
-            exclude_file(settings, trim(file));
-        else if (*entry)
-            exclude_name(settings, entry);
-    }
 }
 
 static void set_system_headers(struct settings *settings, const char *value)

@@ -39,7 +39,8 @@ Every other argument goes to the compiler.
 
 *--iflame-exclude-from*=_FILE_
 	Read exclusions from _FILE_. Each line is a _NAME_, or *file:*_TEXT_. A *#* at
-	the start of a line or after a space begins a comment.
+	the start of a line or after a space begins a comment. An exclusion that
+	no function or path could match, here or in an option, is an error.
 
 *--iflame-system-headers*
 	Instrument system headers too.

@@ -127,6 +127,9 @@ START_TEST(reads_exclusion_files_as_editors_save_them)
         "\ufeff# joined\nstep\n\ufefffile:main.c",
         "# old line ends\rstep\rfile:main.c\r",
         "step  # small, and hot\nfile:main.c\t# dull\n",
+        "\"step\"\nFile:main.c\n",
+        "\u201cstep\u201d,\nFILE : 'main.c'\n",
+        "\u00a0step();\u00a0# copied\n\"file:main.c\"\n",
     };
     use_toolchain(GCC);
     write_sample();
@@ -147,6 +150,71 @@ START_TEST(refuses_lists_and_patterns_as_names)
                     "cannot exclude 'step,work'");
     assert_contains(failure_of("iflame-cc -c work.c '--iflame-exclude=st*'"), "no wildcard");
     run("iflame-cc -c work.c '--iflame-exclude=Map<int, char*>::at' '--iflame-exclude=Box::operator*'");
+}
+END_TEST
+
+static const char *const hopeless[][2] = {
+    {"int step()", "return type"},
+    {"static inline int step(void)", "return type"},
+    {"std::vector<int> step()", "return type"},
+    {"bool operator==", "return type"},
+    {"step work", "one whole function name"},
+    {"step\twork", "one whole function name"},
+    {"step() work()", "one whole function name"},
+    {"main;step", "one whole function name"},
+    {"- step", "one whole function name"},
+    {"\u2022step", "one whole function name"},
+    {"step:12", "one whole function name"},
+    {"step(", "one whole function name"},
+    {"\"step", "one whole function name"},
+    {"Box::", "one whole function name"},
+    {"caf\xe9", "UTF-8"},
+    {"work.c", "file:TEXT"},
+    {"vendor/", "file:TEXT"},
+    {"file:", "a part of a path"},
+    {"file:*.c", "no wildcard"},
+    {"file:vendor\\a.c", "backslash"},
+    {"file:~/vendor", "not expanded"},
+};
+
+START_TEST(an_exclusion_that_cannot_match_is_refused_with_its_line)
+{
+    use_toolchain(GCC);
+    write_sample();
+    for (int i = 0; i < LENGTH(hopeless); i++) {
+        write_file("list", text("# hot\r\n\r\n%s\r\n", hopeless[i][0]));
+        const char *message = failure_of("iflame-cc --iflame-exclude-from=list -c work.c");
+        assert_contains(message, "list:3: cannot exclude");
+        assert_contains(message, hopeless[i][1]);
+    }
+    assert_contains(failure_of("IFLAME_FLAGS=--iflame-exclude=file:work.c iflame-cc -c work.c"),
+                    "--iflame-exclude-file");
+    assert_contains(failure_of("iflame-cc -c work.c '--iflame-exclude-file=*.c'"), "no wildcard");
+    assert_contains(failure_of("iflame-cc -c work.c --iflame-exclude-file=file:work.c"), "leave out 'file:'");
+    run("echo step | iconv -t UTF-16LE > list");
+    assert_contains(failure_of("iflame-cc --iflame-exclude-from=list -c work.c"), "save the file as UTF-8");
+}
+END_TEST
+
+START_TEST(an_exclusion_that_matches_nothing_here_is_silent)
+{
+    use_toolchain(GCC);
+    write_sample();
+    write_file(
+        "list",
+        "absent\nfile::open\nFile::open\nBox::operator unsigned long\noperator new[]\noperator,\n"
+        "Box::get() const &::{lambda(int, char*)#2}::operator()\n{unnamed type#1}::f\nmain::$_0::__invoke\n"
+        "Map<unsigned int, Box<char const*> >::at(int) const\nsteps [resume]\n.omp_outlined.\n"
+        "TLS init function for x\nfile:my folder/\n");
+    ck_assert_str_eq(run("iflame-cc --iflame-exclude-from=list -c work.c 2>&1"), "");
+}
+END_TEST
+
+START_TEST(takes_a_mangled_name)
+{
+    use_toolchain(GCC);
+    write_file("main.cpp", "int step(int) { return 0; }\nint main() { return step(1); }\n");
+    assert_builds("iflame-c++ --iflame-exclude=_Z4stepi main.cpp", "main 1\n");
 }
 END_TEST
 
@@ -296,6 +364,9 @@ void add_tests(TCase *tests)
     add_for_both(tests, tells_parameters_from_the_parentheses_of_a_name);
     tcase_add_test(tests, reads_exclusion_files_as_editors_save_them);
     add_for_both(tests, refuses_lists_and_patterns_as_names);
+    tcase_add_test(tests, an_exclusion_that_cannot_match_is_refused_with_its_line);
+    tcase_add_test(tests, an_exclusion_that_matches_nothing_here_is_silent);
+    tcase_add_test(tests, takes_a_mangled_name);
     add_for_all(tests, excludes_files);
     add_for_both(tests, reports_exclusions_made_at_compile_time);
     add_for_all(tests, leaves_system_headers_alone);
