@@ -60,7 +60,7 @@ trace for *iflame-report*(1). If nothing matches, it lists the tags that exist.
 *--from* _TIME_, *--to* _TIME_
 	Only points from the first time and before the second. A time is _now_, a
 	time ago such as _-2h_, a date such as _2024-05-01_ or _2024-05-01T12:00:00Z_
-	(local without a zone), or a Unix time.
+	(local without a zone), or a Unix time in seconds.
 
 *--layout* iflame|statsd-jvm-profiler
 	Whose data to read. By default the first of these that has matching points.

@@ -103,26 +103,19 @@ static bool join_moment(int64_t seconds, int64_t ns, int64_t *moment)
     return true;
 }
 
-/* Without its '@' it has at least nine digits, so that a year or a date is not taken for one. Their number
- * tells seconds from thousandths, millionths and billionths. */
+/* It is in seconds. Without its '@' it has at least nine digits, so that a year or a date is not taken for
+ * one. */
 static bool parse_unix_time(const char *text, int64_t *moment)
 {
-    enum { SECOND_DIGITS = 10, NANOSECOND_DIGITS = 19 };
+    enum { DIGITS_MIN = 9, DIGITS_MAX = 10 };
     bool is_marked = *text == '@';
     text += is_marked;
     size_t digits = strspn(text, DIGITS);
-    if (digits == 0 || (!is_marked && digits < SECOND_DIGITS - 1 && strcmp(text, "0") != 0))
+    if (digits == 0 || digits > DIGITS_MAX || (!is_marked && digits < DIGITS_MIN && strcmp(text, "0") != 0))
         return false;
-    int64_t number = strtoll(text, NULL, 10);
+    int64_t seconds = strtoll(text, NULL, 10);
     text += digits;
-    if (digits <= SECOND_DIGITS)
-        return join_moment(number, scan_fraction(&text), moment) && !*text;
-    if (*text || digits > NANOSECOND_DIGITS || (digits - SECOND_DIGITS) % 3 != 0)
-        return false;
-    int64_t per_second = 1;
-    for (; digits > SECOND_DIGITS; digits--)
-        per_second *= 10;
-    return join_moment(number / per_second, number % per_second * (NS_PER_SECOND / per_second), moment);
+    return join_moment(seconds, scan_fraction(&text), moment) && !*text;
 }
 
 static bool parse_date(const char *text, int64_t *moment)

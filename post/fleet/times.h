@@ -21,7 +21,7 @@ int64_t back_off_ns(unsigned earlier_failures);
 bool parse_duration(const char *text, int64_t *ns);
 
 /* "now"; "2h", "-2h", "now-2h" or "2h ago"; "2024-05-01", with or without a time of day and a zone; or a
- * Unix time. */
+ * Unix time in seconds. */
 bool parse_moment(const char *text, int64_t now, int64_t *moment);
 
 /* "2024-05-01T12:00:00Z", rounded down. */
