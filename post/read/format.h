@@ -31,9 +31,6 @@ bool open_input(struct input *input, const char *path, uint64_t preload, struct 
 bool reader_read_input(struct reader *reader, struct input *input, struct profile *profile,
                        struct error *error);
 
-/* Fills in the error for an input that no format reads, and returns false. */
-bool refuse_unknown_format(const struct input *input, struct error *error);
-
 struct format {
     /* `start` is the first few kilobytes of the input, and is not empty. */
     bool (*recognizes)(struct cursor start);

@@ -1,4 +1,5 @@
 #include "post/pprof/read.h"
+#include "post/read/foreign.h"
 #include "post/read/format.h"
 #include "post/read/import/hpl.h"
 #include "post/read/import/text.h"
@@ -10,18 +11,6 @@ enum { RECOGNITION_SIZE = 4096 };
 
 static const struct format *const formats[] = {&saved_format, &trace_format, &pprof_format, &hpl_format,
                                                &text_format};
-
-/* What people name by mistake. */
-static const struct {
-    const char *start;
-    size_t length;
-    const char *what, *remedy;
-} lookalikes[] = {
-    {"\177ELF", 4, "a program", "Run it, and name the trace.bin that it writes."},
-    {"PERFILE2", 8, "perf's binary data", "Convert it: perf script -i FILE | iflame-report -"},
-    {"JAVA PROFILE 1.0.1", 19, "binary HPROF", "Record with -agentlib:hprof=cpu=samples,format=a."},
-    {"JAVA PROFILE 1.0.2", 19, "binary HPROF", "Record with -agentlib:hprof=cpu=samples,format=a."},
-};
 
 struct reader *reader_create(const struct read_options *options)
 {
@@ -46,15 +35,6 @@ void reader_pair_executables(struct reader *reader)
     reader->pairs_executables = true;
 }
 
-bool refuse_unknown_format(const struct input *input, struct error *error)
-{
-    return fail(error,
-                "Name the trace.bin that a program built with iflame-cc writes when it runs. iflame-report "
-                "also reads "
-                "folded stacks, 'perf script' text, pprof, HPROF text and Honest Profiler logs.",
-                "%s: this is not an iflame trace, nor a profile in a known format", input->path);
-}
-
 static bool check_since(const struct reader *reader, const struct profile *profile, struct error *error)
 {
     return !reader->snapshot || !profile->last_run->is_imported ||
@@ -70,15 +50,11 @@ static bool read_input(struct reader *reader, struct input *input, struct profil
     if (start.left == 0)
         return fail(error, "Run the program again, and check that the disk has room for its trace.",
                     "%s: the file is empty", input->path);
-    for (size_t i = 0; i < COUNT_OF(lookalikes); i++)
-        if (start.left >= lookalikes[i].length &&
-            memcmp(start.at, lookalikes[i].start, lookalikes[i].length) == 0)
-            return fail(error, lookalikes[i].remedy, "%s: this is %s, not an iflame trace", input->path,
-                        lookalikes[i].what);
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
+    const struct foreign_format *foreign = foreign_binary_format(start);
+    for (size_t i = 0; !foreign && i < COUNT_OF(formats); i++)
         if (formats[i]->recognizes(start))
             return formats[i]->read(reader, input, profile, error) && check_since(reader, profile, error);
-    return refuse_unknown_format(input, error);
+    return refuse_foreign(input, foreign, error);
 }
 
 static bool holds_trace(struct input *input)

@@ -5,7 +5,7 @@ import_test_support = static_library(
   dependencies: [post, test_support],
 )
 
-foreach name : ['folded', 'inputs', 'java', 'perf_script']
+foreach name : ['folded', 'foreign', 'inputs', 'java', 'perf_script']
   test(
     'import-' + name,
     executable('test_' + name, 'test_' + name + '.c', link_with: import_test_support, dependencies: [post, test_support]),

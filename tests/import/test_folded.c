@@ -8,7 +8,7 @@ static const struct {
     const char *content, *expected;
 } files[] = {
     {"b;c 1\na 2\nb;c 3\nb 1\n", "a 2\nb 1\nb;c 4\n"},
-    {"a;b\t7\n  a;c \t 2  \n# a;d 9\n\na;;e; 1", "a;b 7\na;c 2\na;e 1\n"},
+    {"a;b\t7\n  a;c \t 2  \n# run 9\n#rate: 99\n\na;;e; 1", "a;b 7\na;c 2\na;e 1\n"},
     {"step 2;f(int) const 5\nmain;step 2 7\n", "main;step 2 7\nstep 2;f(int) const 5\n"},
     {"a;b 0.1\na;b 0.2\na 3\na;c .75\na;c 0.25\n", "a 3\na;b 0.3\na;c 1\n"},
     {"a;b 1.5e+06\na;c 25E-3\na;d 0\n", "a;b 1500000\na;c 0.025\n"},
@@ -19,6 +19,10 @@ static const struct {
     {"main;caf\xe9;\x1b[31m 1\n", "main;caf\\xe9;\\x1b[31m 1\n"},
     {"add 1\ndead;beef 2\n", "add 1\ndead;beef 2\n"},
     {"#<Class:File>#open;f 3\n", "#<Class:File>#open;f 3\n"},
+    {"main;a 5\n#0 worker;b 7\n", "#0 worker;b 7\nmain;a 5\n"},
+    {"Total budget;Public works;Roads and rails 12\n", "Total budget;Public works;Roads and rails 12\n"},
+    {"main; f(int) const 2\n", "main; f(int) const 2\n"},
+    {"<module> (a.py:3) 4\n", "<module> (a.py:3) 4\n"},
     {"at 12.5: x;f 3\n", "at 12.5: x;f 3\n"},
 };
 
@@ -36,6 +40,29 @@ START_TEST(counts_bad_lines_and_quotes_the_first)
     assert_contains(outcome.err, "left out 3 bad lines. The first, line 3, 'a;b 1,5', is not");
     assert_contains(shell("printf 'a;b 1\\na;\\0b 2\\n%%0200d;c 3\\n' 0 | iflame-report - --folded").err,
                     "left out 1 bad line");
+}
+
+START_TEST(a_stack_behind_a_hash_is_named)
+{
+    struct outcome outcome = fold("a;b 1\n# a;d 9\n#worker 7\n", "");
+    ck_assert_str_eq(outcome.out, "a;b 1\n");
+    assert_contains(outcome.err, "left out 2 stacks behind a '#', from line 2 on");
+}
+
+START_TEST(a_value_with_grouped_digits_is_a_bad_line)
+{
+    struct outcome outcome = fold("a;b 1\na;c 1\u00a0234\u00a0567\na;d\u00a0234\n", "");
+    ck_assert_str_eq(outcome.out, "a;b 1\na;d 234\n");
+    assert_contains(outcome.err, "left out 1 bad line");
+}
+
+START_TEST(functions_without_callers_are_read_with_a_hint)
+{
+    struct outcome outcome = fold("main 3\nstd::map<int, char>::at 2\noperator new 1\n", "");
+    ck_assert_str_eq(outcome.out, "main 3\noperator new 1\nstd::map<int, char>::at 2\n");
+    assert_contains(outcome.err, "no line has a ';'");
+    assert_contains(fold("read a line 3\n", "").err, "--event samples");
+    ck_assert_str_eq(fold("read a line 3\n", "--event samples").out, "read a line 3\n");
 }
 
 START_TEST(two_columns_are_two_events)
@@ -126,6 +153,9 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, reads_the_values_and_names_as_written, 0, LENGTH(files));
     tcase_add_test(tests, counts_bad_lines_and_quotes_the_first);
+    tcase_add_test(tests, a_stack_behind_a_hash_is_named);
+    tcase_add_test(tests, a_value_with_grouped_digits_is_a_bad_line);
+    tcase_add_test(tests, functions_without_callers_are_read_with_a_hint);
     tcase_add_test(tests, two_columns_are_two_events);
     tcase_add_test(tests, fractions_add_up_across_inputs_in_any_order);
     tcase_add_test(tests, values_too_large_for_anothers_decimals_are_refused);

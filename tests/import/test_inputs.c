@@ -26,6 +26,13 @@ static const char *const savings[] = {
     "printf '\\n# a comment\\n \\n'; sed 's/$/ \\t/'; printf '\\n\\n# the end'",
     "sed G",
     "expand",
+    "unexpand -a",
+    "sed 's/^[ \t]*//'",
+    "sed 's/^/    /'",
+    "sed 's/^/\t/'",
+    "sed '/^$/d'",
+    "sed 's/[ \t][ \t]*/ /g; s/ $//'",
+    "expand | sed 's/ /\u00a0/g'",
     "printf %s \"$(cat)\"",
 };
 
@@ -103,6 +110,18 @@ START_TEST(other_files_are_refused_with_a_cause)
     assert_refused("yes \"# $(printf %0999d 0)\" | gzip -4 | iflame-report -", "limit");
 }
 
+/* Inverted in full, the stack would have 200 million paths, which is past the limit. */
+START_TEST(every_view_inverts_a_deep_stack)
+{
+    run("{ seq -f f%%g -s ';' 20000 | tr -d '\\n'; echo ' 5'; } > deep");
+    ck_assert_str_eq(run("iflame-report deep --invert --folded | tr ';' '\\n' | sed -n '1p; $p'"),
+                     "f20000\nf1 5\n");
+    static const char *const views[] = {"--tree",           "--svg",           "--speedscope",
+                                        "diff deep --tree", "diff deep --svg", "diff deep --html"};
+    for (int i = 0; i < LENGTH(views); i++)
+        run("iflame-report %s deep --invert > out && grep -q f20000 out", views[i]);
+}
+
 /* The fuzzer goes further. */
 START_TEST(no_damage_breaks_the_reader)
 {
@@ -128,5 +147,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_diff_finds_what_grew);
     tcase_add_test(tests, its_costs_join_counts);
     tcase_add_test(tests, other_files_are_refused_with_a_cause);
+    tcase_add_test(tests, every_view_inverts_a_deep_stack);
     tcase_add_loop_test(tests, no_damage_breaks_the_reader, 0, LENGTH(samples));
 }

@@ -8,10 +8,10 @@ START_TEST(hprof_keeps_threads_and_lines_when_asked)
     struct outcome outcome = shell("iflame-report samples.hprof.txt --folded --short-names");
     ck_assert_str_eq(outcome.out,
                      "[unknown] 1\no.e.Shop.main;o.e.Cart.<init> 6\no.e.Shop.main;o.e.Größe.wiegen 3\n");
-    ck_assert_str_eq(outcome.err, "");
+    assert_contains(outcome.err, "only its CPU tables are read, and not records such as SITES");
     outcome = shell("iflame-report samples.hprof.txt --folded --by-thread --lines --thread cashier");
     ck_assert_str_eq(outcome.out, "Thread 200001;org.example.Shop.main:5;org.example.Cart.<init>:12 6\n");
-    ck_assert_str_eq(outcome.err, "");
+    assert_lacks(outcome.err, "warning");
     assert_refused("iflame-report samples.hprof.txt --weight calls", "nothing for --weight calls");
 }
 
@@ -58,6 +58,29 @@ START_TEST(hprof_tables_add_up_and_say_what_they_lack)
     assert_contains(outcome.err, "line 25, '2 5.00% 9.00% 2 999 x'");
     assert_refused("head -n 16 samples.hprof.txt | iflame-report -", "no table of CPU samples or times");
     assert_refused("printf 'JAVA PROFILE 1.0.2\\0\\0\\0' | iflame-report -", "binary HPROF");
+}
+
+START_TEST(hprof_drops_no_line_in_silence)
+{
+    static const char *const damages[][2] = {
+        {"s/^TRACE 2:/TRACE two:/", "line 5, 'TRACE two:'"},
+        {"s/(Shop.java:5)//", "line 4, '\\x09org.example.Shop.main'"},
+        {"$a stray words", "line 16, 'stray words'"},
+        {"$a CPU SAMPLES BEGIN (total = 5) now", "line 16, 'CPU SAMPLES BEGIN"},
+    };
+    copy_samples();
+    for (int i = 0; i < LENGTH(damages); i++)
+        assert_contains(shell("sed '%s' times.hprof.txt | iflame-report -", damages[i][0]).err,
+                        damages[i][1]);
+}
+
+START_TEST(joined_hprof_files_keep_their_own_traces)
+{
+    const char *start = "JAVA PROFILE 1.0.1, created today\nsome legend\nTRACE 1:\n\tA.",
+               *end = "(A.java:1)\nCPU SAMPLES BEGIN (total = 3)\n1 100.00% 100.00% 3 1 x\nCPU SAMPLES END\n";
+    struct outcome outcome = fold(text("%sf%s%sg%s", start, end, start, end), "");
+    ck_assert_str_eq(outcome.out, "A.f 3\nA.g 3\n");
+    ck_assert_str_eq(outcome.err, "");
 }
 
 START_TEST(a_log_has_every_kind_of_record)
@@ -110,6 +133,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, hprof_times_that_round_to_nothing_still_add_up);
     tcase_add_test(tests, a_page_offers_samples_once);
     tcase_add_test(tests, hprof_tables_add_up_and_say_what_they_lack);
+    tcase_add_test(tests, hprof_drops_no_line_in_silence);
+    tcase_add_test(tests, joined_hprof_files_keep_their_own_traces);
     tcase_add_test(tests, a_log_has_every_kind_of_record);
     tcase_add_test(tests, a_log_that_lacks_a_part_keeps_the_rest);
     tcase_add_loop_test(tests, short_names_abbreviate_only_packages_and_arguments, 0, LENGTH(names));

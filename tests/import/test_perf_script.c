@@ -38,6 +38,11 @@ static const struct {
     {"app 2  7777        250 cycles:u:\n" STACK, "app 2;main;f 250\n"},
     {"app 2  7777 cycles:u:\n" STACK, "app 2;main;f 1\n"},
     {"app  7777\n" STACK, "app;main;f 1\n"},
+    {"app 7 1.5: 9 cycles:\n" STACK "\n#0 7 1.6: 1 cycles:\n" STACK, "#0;main;f 1\napp;main;f 9\n"},
+    {"dd 7 1.5: 9 cycles:\n4a f\n0 [unknown]\n5b main\ncc 7 1.6: 1 cycles:\n4a f\n",
+     "cc;f 1\ndd;main;[unknown];f 9\n"},
+    {"\tapp  7777\n\t\t4005a f\n", "app;f 1\n"},
+    {"app 7/8 250 cycles:\n" STACK, "app;main;f 250\n"},
     {"tmux: server 7 1.5: 9 cycles:\n" STACK, "tmux: server;main;f 9\n"},
     {":-1 -1/-1 [000] 1.5: 9 cycles:\n" STACK, ":-1;main;f 9\n"},
     {"app 7 [0] 1.5: sched:sched_switch: prev_comm=app prev_pid=7\n" STACK, "app;main;f 1\n"},
@@ -128,14 +133,85 @@ START_TEST(the_frames_of_a_bad_head_join_no_other_stack)
     assert_contains(outcome.err, "left out 4 bad lines. The first, line 5, 'app 7 1.6 oops'");
 }
 
-START_TEST(a_stack_that_was_cut_is_left_out_with_a_warning)
+START_TEST(the_last_sample_counts_without_its_blank_line)
 {
     const char *first = "app 7 1.5: 9 cycles:\n" STACK "\napp 7 1.6: 1 cycles:\n\t11 f (/app)\n";
-    struct outcome outcome = fold(first, "");
+    static const char *const endings[] = {"", "\n", "\n\n# end\n"};
+    for (int i = 0; i < LENGTH(endings); i++) {
+        struct outcome outcome = fold(text("%s\t22 main (/app)%s", first, endings[i]), "");
+        ck_assert_str_eq(outcome.out, "app;main;f 10\n");
+        ck_assert_str_eq(outcome.err, "");
+    }
+    struct outcome cut = fold(first, "");
+    ck_assert_str_eq(cut.out, "app;f 1\napp;main;f 9\n");
+    assert_contains(cut.err, "the last sample may be cut short");
+}
+
+START_TEST(stray_lines_of_a_paste_are_named_and_change_nothing)
+{
+    struct outcome outcome =
+        fold("$ perf script | head -n 99\napp 7 1.5: 9 cycles:\n" STACK "\n1 out of order events\n", "");
     ck_assert_str_eq(outcome.out, "app;main;f 9\n");
-    assert_contains(outcome.err, "left out the last sample");
-    ck_assert_str_eq(fold(text("%s\t22 main (/app)", first), "").out, "app;main;f 10\n");
-    ck_assert_str_eq(fold(text("%s\t22 main (/app)\n\n# end\n", first), "").out, "app;main;f 10\n");
+    assert_contains(outcome.err, "left out 2 bad lines. The first, line 1,");
+    assert_contains(fold("app 7 1.5: 9 cycles:\n" STACK "\napp 7 1.6: cycles:\n", "").err, "line 5,");
+    assert_contains(fold("app 7777 250 cycles:\n" STACK, "").err, "a thread id and a period");
+}
+
+static const struct {
+    const char *first, *second, *name, *unit;
+} hybrids[] = {
+    {"cpu_atom/cycles/", "cpu_core/cycles/", "cycles", "cycles"},
+    {"cpu_atom/cycles/P", "cpu_core/cycles/P", "cycles:P", "cycles"},
+    {"cpu_core/cycles:Pu/", "cpu_atom/cycles:Pu/", "cycles:Pu", "cycles"},
+    {"cpu_atom/cycles/:upp", "cpu_core/cycles/:uppp", "cycles:upp", "cycles"},
+    {"cpu_atom/cycles,period=9/u", "cpu_core/cycles,period=99/u", "cycles/period=9/u", "cycles"},
+    {"cpu_atom/event=0x3c/", "cpu_core/event=0x3c/", "cpu/event=0x3c/", "cpu/event=0x3c/"},
+    {"armv8_cortex_a53/cycles/", "armv8_cortex_a72/cycles/", "cycles", "cycles"},
+};
+
+START_TEST(the_kinds_of_core_have_one_event)
+{
+    const char *content = text("app 7 1.5: 1 %s:\n" STACK "\napp 7 1.6: 20 %s:\n" STACK "\n",
+                               hybrids[_i].first, hybrids[_i].second);
+    struct outcome outcome = fold(content, "");
+    ck_assert_str_eq(outcome.out, "app;main;f 21\n");
+    ck_assert_str_eq(outcome.err, "");
+    assert_contains(run("iflame-report in"), text("100%% is 21 %s\n", hybrids[_i].unit));
+
+    content = text("%sapp 7 1.7: 300 cpu_core/instructions/:\n" STACK, content);
+    assert_contains(fold(content, "").err, text("chooses among: %s, instructions\n", hybrids[_i].name));
+    ck_assert_str_eq(fold(content, text("--event %s", hybrids[_i].name)).out, "app;main;f 21\n");
+    ck_assert_str_eq(fold(content, text("--event %s", hybrids[_i].unit)).out, "app;main;f 21\n");
+    ck_assert_str_eq(fold(content, text("--event %s", hybrids[_i].second)).out, "app;main;f 20\n");
+}
+
+START_TEST(user_and_kernel_stay_apart_on_a_hybrid_processor)
+{
+    struct outcome outcome =
+        fold("app 7 1.5: 1 cpu_atom/cycles/u:\n" STACK "\napp 7 1.6: 20 cpu_core/cycles/k:\n" STACK, "");
+    ck_assert_str_eq(outcome.out, "app;main;f 1\n");
+    assert_contains(outcome.err, "chooses among: cycles:u, cycles:k");
+}
+
+#define LONE "app 7 1.5: 1 cycles:\n\t51 spin+0x1 (inlined)\n  a.c:3\n\t22 main (/app)\n\n"
+#define HOSTED(module) "app 7 1.6: 20 cycles:\n\t61 spin+0x1 (inlined)\n  a.c:3\n\t61 main (" module ")\n\n"
+
+START_TEST(an_inlined_frame_without_a_host_joins_its_namesake)
+{
+    static const char *const cases[][2] = {
+        {LONE HOSTED("/app"), "[[\"app\",21]]\n"},
+        {HOSTED("/app") LONE, "[[\"app\",21]]\n"},
+        {LONE HOSTED("/lib.so") HOSTED("/app"), "[[\"app\",21],[\"lib.so\",20]]\n"},
+        {LONE LONE, "[[null,2]]\n"},
+    };
+    for (int i = 0; i < LENGTH(cases); i++) {
+        write_file("in", cases[i][0]);
+        ck_assert_str_eq(run("iflame-report in --json | jq -c '[.functions[] | select(.name == \"spin\") | "
+                             "[.module, .total_amount]]'"),
+                         cases[i][1]);
+    }
+    write_file("in", cases[0][0]);
+    ck_assert_str_eq(run("iflame-report in --lines --csv | cut -d, -f2 | grep -c spin:3"), "1\n");
 }
 
 void add_tests(TCase *tests)
@@ -150,5 +226,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, overloads_that_perf_does_not_tell_apart_get_a_warning);
     tcase_add_test(tests, source_lines_divide_the_leaf);
     tcase_add_test(tests, the_frames_of_a_bad_head_join_no_other_stack);
-    tcase_add_test(tests, a_stack_that_was_cut_is_left_out_with_a_warning);
+    tcase_add_test(tests, the_last_sample_counts_without_its_blank_line);
+    tcase_add_test(tests, stray_lines_of_a_paste_are_named_and_change_nothing);
+    tcase_add_loop_test(tests, the_kinds_of_core_have_one_event, 0, LENGTH(hybrids));
+    tcase_add_test(tests, user_and_kernel_stay_apart_on_a_hybrid_processor);
+    tcase_add_test(tests, an_inlined_frame_without_a_host_joins_its_namesake);
 }

@@ -1,9 +1,10 @@
 /* Folded stacks: "main;f;g VALUE", or "main;f;g BEFORE AFTER" as the tools that compare two profiles write.
  */
-#include "post/read/import/decimal.h"
+#include "post/read/import/folded_lines.h"
 #include "post/read/import/text.h"
 #include "post/support/numbers.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define XXH_INLINE_ALL
@@ -33,26 +34,10 @@ struct folding {
     size_t fraction_count, fraction_capacity;
     uint32_t places;
     struct decimal total;
+
+    bool has_paths;
+    uint64_t comment_count, first_comment_number; /* of those that look like stacks */
 };
-
-/* Takes a number and the blanks before it off the end of a line. */
-static bool take_last_number(struct line *line, struct decimal *number)
-{
-    size_t start = line->length;
-    while (start && !is_blank(line->text[start - 1]))
-        start--;
-    if (!start || !decimal_parse(line->text + start, line->text + line->length, number))
-        return false;
-    for (line->length = start; line->length && is_blank(line->text[line->length - 1]);)
-        line->length--;
-    return true;
-}
-
-static unsigned vouch_for_folded(struct line line)
-{
-    struct decimal value;
-    return take_last_number(&line, &value) && line.length;
-}
 
 static bool take_value(struct line *line, enum column column, struct decimal *value)
 {
@@ -82,7 +67,7 @@ static bool survey(struct lines *lines, struct unit *unit)
     char *preview = lines_preview(lines, PREVIEW_SIZE), *rest = preview;
     for (struct line line; !has_single && preview_take(&rest, &line);) {
         struct decimal value;
-        if (comment_of(line)) {
+        if (is_folded_comment(line)) {
             read_unit(comment_of(line), &is_austin, unit);
         } else if (take_last_number(&line, &value)) {
             has_single = !take_last_number(&line, &value) || !line.length;
@@ -99,7 +84,7 @@ static bool choose_column(struct folding *folding, struct lines *lines, struct e
     struct importer *importer = folding->importer;
     struct unit *unit = &importer->run->unit;
     const char *event = importer->options->event;
-    unit->name = "samples";
+    unit->name = FOLDED_UNIT;
     bool has_pairs = survey(lines, unit);
     if (event ? strcmp(event, unit->name) == 0 : !has_pairs)
         return true;
@@ -151,6 +136,7 @@ static bool follow_stack(struct folding *folding, struct line stack, uint32_t *n
         }
         *node = folding->steps[depth++].node;
     }
+    folding->has_paths |= depth > 1;
     return importer_end_stack(folding->importer, folding->tree, node, error);
 }
 
@@ -183,11 +169,39 @@ static void scale_amounts(struct folding *folding)
     }
 }
 
+/* A stack may have been commented out, or its first name may start with '#'. */
+static void pass_comment(struct folding *folding, const struct lines *lines, struct line line)
+{
+    char *text = comment_of(line);
+    enum folded_kind kind = folded_kind_of((struct line){text, strlen(text)});
+    bool is_stack =
+        kind == FOLDED_PATH || (kind != FOLDED_NO_VALUE && text[-1] == '#' && !strstr(text, ": "));
+    if (is_stack && folding->comment_count++ == 0)
+        folding->first_comment_number = lines->number;
+}
+
+static void note_doubts(const struct folding *folding)
+{
+    const struct importer *importer = folding->importer;
+    if (folding->comment_count)
+        profile_notice(importer->profile, NOTICE_WARNING,
+                       "%s: left out %s stack%s behind a '#', from line %" PRIu64
+                       " on. Remove the '#' to count one.",
+                       importer->input->path, format_count(folding->comment_count).text,
+                       plural(folding->comment_count), folding->first_comment_number);
+    if (!folding->has_paths && folding->frames_by_hash.count > 1 && !importer->options->event)
+        profile_notice(importer->profile, NOTICE_HINT,
+                       "%s: no line has a ';', so each is read as a function without callers, and its value",
+                       importer->input->path);
+}
+
 static bool read_stacks(struct folding *folding, struct lines *lines, struct error *error)
 {
     for (struct line line; lines_take(lines, &line);) {
-        if (comment_of(line))
+        if (is_folded_comment(line)) {
+            pass_comment(folding, lines, line);
             continue;
+        }
         struct line stack = line;
         struct decimal value;
         uint32_t node = ROOT_NODE;
@@ -203,6 +217,7 @@ static bool read_stacks(struct folding *folding, struct lines *lines, struct err
     if (folding->total.whole == UINT64_MAX)
         return fail(error, "Write them in a larger unit.", "%s: its values add up to more than 2^64",
                     lines->input->path);
+    note_doubts(folding);
     scale_amounts(folding);
     importer_complete(folding->importer, 1U << METRIC_AMOUNT, 0);
     return true;
@@ -221,6 +236,6 @@ static bool read_folded(struct importer *importer, struct lines *lines, struct e
 const struct text_format folded_format = {
     .name = "folded stacks",
     .expected = "a stack followed by a number such as 12 or 1.5",
-    .vouches = vouch_for_folded,
+    .count_good_lines = count_folded_lines,
     .read = read_folded,
 };

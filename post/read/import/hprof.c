@@ -1,12 +1,15 @@
 /* The text of Java's HPROF agent: numbered traces, and tables that give them samples or times. */
 #include "post/read/import/text.h"
 #include "post/support/numbers.h"
+#include "post/support/text.h"
 
 #include <stdlib.h>
 
+#define FIRST_LINE "JAVA PROFILE 1.0"
+
 enum { NS_PER_MS = 1000 * 1000, PERCENT_PLACES = 2, WHOLE_SHARE = 100 * 100 };
 
-enum section { ELSEWHERE, IN_TRACE, IN_TABLE };
+enum section { IN_LEGEND, BETWEEN_RECORDS, IN_TRACE, IN_TABLE, IN_OTHER_RECORD };
 enum table { NO_TABLE, SAMPLES_TABLE, TIMES_TABLE };
 
 static const char *const event_names[] = {[SAMPLES_TABLE] = "samples", [TIMES_TABLE] = "time"};
@@ -35,12 +38,16 @@ struct hprof {
     uint64_t listed;     /* the part of that which its rows had so far */
     uint64_t last_share; /* their last running sum, in parts of WHOLE_SHARE */
     uint64_t all, unlisted;
+    const char *other_record; /* the name of the first */
 };
 
 /* The legend at the top is many lines of prose, so this one line decides. */
-static unsigned vouch_for_hprof(struct line line)
+static uint64_t count_hprof_lines(char *preview)
 {
-    return skip_word(&line.text, "JAVA PROFILE 1.0") ? PREVIEW_SIZE : 0;
+    for (struct line line; preview_take(&preview, &line);)
+        if (starts_with(skip_blanks(line.text), FIRST_LINE))
+            return PREVIEW_SIZE;
+    return 0;
 }
 
 /* THREAD START (obj=50000198, id = 200001, name="main", group="main") */
@@ -109,7 +116,7 @@ static void add_cost(const struct hprof *hprof, struct measures *measures, uint6
 static void end_table(struct hprof *hprof)
 {
     bool is_whole = hprof->table == TIMES_TABLE && hprof->last_share >= WHOLE_SHARE;
-    hprof->section = ELSEWHERE;
+    hprof->section = BETWEEN_RECORDS;
     hprof->all = saturating_add(hprof->all, hprof->total);
     if (is_whole || hprof->listed >= hprof->total)
         return;
@@ -212,31 +219,77 @@ static bool add_row(struct hprof *hprof, const struct row *row, struct error *er
     return true;
 }
 
-/* Other records, such as those of the heap, are passed over. */
+/* "SITES BEGIN (ordered by live bytes)", or the like for a dump of the heap or of monitors. */
+static bool begin_other_record(struct hprof *hprof, const char *text)
+{
+    const char *begin = strstr(text, " BEGIN");
+    if (!begin || starts_with(text, "CPU ") || text + strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ ") < begin)
+        return false;
+    if (!hprof->other_record)
+        hprof->other_record =
+            arena_print(&hprof->importer->profile->arena, "%.*s", (int)(begin - text), text);
+    return true;
+}
+
+/* Files that were joined number their traces alike. */
+static void begin_file(struct hprof *hprof)
+{
+    if (hprof->section == IN_TABLE)
+        end_table(hprof);
+    map_deinit(&hprof->traces_by_id);
+    hprof->traces_by_id = (struct map){0};
+    hprof->section = IN_LEGEND;
+}
+
+static bool is_end_of_record(struct line line)
+{
+    return line.length > strlen(" END") && strcmp(line.text + line.length - strlen(" END"), " END") == 0;
+}
+
+/* Returns false for a bad line. */
+static bool read_outside_table(struct hprof *hprof, struct line line)
+{
+    char *text = skip_blanks(line.text);
+    if (begin_trace(hprof, text)) {
+        hprof->section = IN_TRACE;
+    } else if (hprof->section == IN_OTHER_RECORD) {
+        hprof->section = is_end_of_record(line) ? BETWEEN_RECORDS : IN_OTHER_RECORD;
+    } else if (starts_with(text, "THREAD START (") || starts_with(text, "THREAD END (")) {
+        hprof->section = BETWEEN_RECORDS;
+        name_thread(hprof, text);
+    } else if (hprof->section == IN_LEGEND) {
+        return true;
+    } else if (begin_other_record(hprof, text)) {
+        hprof->section = IN_OTHER_RECORD;
+    } else if (hprof->section != IN_TRACE || starts_with(text, "TRACE") || starts_with(text, "CPU ")) {
+        /* The lines after a bad heading must not lengthen the trace before it. */
+        hprof->section = BETWEEN_RECORDS;
+        return false;
+    } else {
+        return add_frame(hprof, text);
+    }
+    return true;
+}
+
 static bool read_line(struct hprof *hprof, struct lines *lines, struct line line, struct error *error)
 {
     char *text = skip_blanks(line.text);
     struct row row;
     if (comment_of(line))
         return true;
-    if (begin_table(hprof, text)) {
+    if (starts_with(text, FIRST_LINE)) {
+        begin_file(hprof);
+    } else if (begin_table(hprof, text)) {
         hprof->section = IN_TABLE;
-    } else if (hprof->section == IN_TABLE) {
-        if (parse_row(hprof, text, &row))
-            return add_row(hprof, &row, error);
-        if (skip_word(&text, "CPU "))
-            end_table(hprof);
-        else if (!skip_word(&text, "rank"))
+    } else if (hprof->section != IN_TABLE) {
+        if (!read_outside_table(hprof, line))
             lines_reject(lines, line);
-    } else if (begin_trace(hprof, text)) {
-        hprof->section = IN_TRACE;
-    } else if (hprof->section == IN_TRACE && text > line.text) {
-        if (!add_frame(hprof, text))
-            lines_reject(lines, line);
-    } else {
-        hprof->section = ELSEWHERE;
-        if (skip_word(&text, "THREAD START "))
-            name_thread(hprof, text);
+    } else if (parse_row(hprof, text, &row)) {
+        return add_row(hprof, &row, error);
+    } else if (starts_with(text, "CPU ") && is_end_of_record(line)) {
+        end_table(hprof);
+    } else if (!starts_with(text, "rank")) {
+        lines_reject(lines, line);
     }
     return true;
 }
@@ -254,6 +307,10 @@ static bool finish(struct hprof *hprof, struct error *error)
         profile_notice(importer->profile, NOTICE_WARNING, "%s: the file ends within a table", path);
         end_table(hprof);
     }
+    if (hprof->other_record)
+        profile_notice(importer->profile, NOTICE_HINT,
+                       "%s: only its CPU tables are read, and not records such as %s", path,
+                       hprof->other_record);
     if (hprof->unlisted)
         profile_notice(importer->profile, NOTICE_WARNING,
                        "%s: %s of the %s is on traces that it does not list%s. Record with cutoff=0 for all.",
@@ -285,7 +342,7 @@ static bool read_hprof(struct importer *importer, struct lines *lines, struct er
 
 const struct text_format hprof_format = {
     .name = "Java HPROF text",
-    .expected = "a frame, or the row of a known trace",
-    .vouches = vouch_for_hprof,
+    .expected = "a record's heading, a frame, or the row of a known trace",
+    .count_good_lines = count_hprof_lines,
     .read = read_hprof,
 };

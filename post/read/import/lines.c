@@ -10,6 +10,7 @@
 enum { CHUNK_SIZE = 1 << 16, QUOTED_LENGTH = 100, CONTROLS_IN_TEXT = 50 };
 
 #define UTF8_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
 static bool has_start(struct cursor bytes, const char *start)
@@ -108,11 +109,52 @@ static size_t find_ending(struct lines *lines, size_t skipped)
     }
 }
 
-/* Files that were joined with cat have a byte-order mark each. */
-static bool trim(char *text, size_t length, struct line *line)
+static bool is_no_break_space(const char *at, const char *end)
+{
+    return end - at > 1 && at[0] == NO_BREAK_SPACE[0] && at[1] == NO_BREAK_SPACE[1];
+}
+
+/* Whether the last word is a number whose thousands are set apart by no-break spaces. */
+static bool ends_in_grouped_number(const char *text, const char *end)
+{
+    enum { GROUP_DIGITS = 3, GROUP_SIZE = GROUP_DIGITS + sizeof(NO_BREAK_SPACE) - 1 };
+    const char *at = end;
+    while (at - text > GROUP_SIZE && is_no_break_space(at - GROUP_SIZE, end) && is_digit(at[-3]) &&
+           is_digit(at[-2]) && is_digit(at[-1]))
+        at -= GROUP_SIZE;
+    const char *start = at;
+    while (start > text && at - start < GROUP_DIGITS && is_digit(start[-1]))
+        start--;
+    return at < end && start < at && start > text && is_blank(start[-1]);
+}
+
+/* Text that was copied from a web page has no-break spaces for its blanks. Those within a value stay, since
+ * blanks there would make a smaller value of it, and not a bad line. Returns the new length. */
+static size_t replace_no_break_spaces(char *text, size_t length)
+{
+    char *to = memchr(text, *NO_BREAK_SPACE, length), *end = text + length;
+    if (!to || ends_in_grouped_number(text, end))
+        return length;
+    for (const char *from = to; from < end;) {
+        bool is_space = is_no_break_space(from, end);
+        *to++ = (char)(is_space ? ' ' : *from);
+        from += 1 + is_space;
+    }
+    return (size_t)(to - text);
+}
+
+static size_t without_trailing_blanks(const char *text, size_t length)
 {
     while (length && (is_blank(text[length - 1]) || text[length - 1] == '\r'))
         length--;
+    return length;
+}
+
+/* Files that were joined with cat have a byte-order mark each. */
+static bool trim(char *text, size_t length, struct line *line)
+{
+    length =
+        without_trailing_blanks(text, replace_no_break_spaces(text, without_trailing_blanks(text, length)));
     text[length] = '\0';
     *line = (struct line){text, length};
     if (skip_word(&line->text, UTF8_MARK))
@@ -154,7 +196,6 @@ bool lines_take(struct lines *lines, struct line *line)
                         "%s: line %s is longer than the limit of %s", lines->input->path,
                         format_count(lines->number).text, format_size(IMPORT_LINE_MAX).text);
         char *text = lines->buffer + lines->start;
-        lines->lacks_ending = lines->start + length == lines->end;
         lines->start = (size_t)least_number(lines->start + length + 1, lines->end);
         if (!trim(text, length, line))
             lines->follows_blank = true;

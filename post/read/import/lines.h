@@ -18,7 +18,6 @@ struct lines {
     struct error failure; /* why they ended early, if they did */
     uint64_t number;      /* of the line that was taken last */
     bool follows_blank;   /* that line does, or the end does */
-    bool lacks_ending;    /* that line does */
     uint64_t bad_count;
     uint64_t first_bad_number;
     char *first_bad; /* its start */

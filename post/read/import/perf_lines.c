@@ -6,7 +6,7 @@
 #define HEX_DIGITS DIGITS "abcdef"
 
 /* perf pads a period to this width, which no thread id reaches. */
-enum { PERIOD_WIDTH = 10 };
+enum { PERIOD_WIDTH = 10, THREAD_ID_USUAL_MIN = 100, THREAD_ID_MAX = 1 << 22 };
 
 /* And an address to this one, after a blank. */
 enum { ADDRESS_WIDTH = 16 };
@@ -121,18 +121,29 @@ static char *parse_after_time(char *at, struct perf_head *head)
     return parse_event(head->has_period ? end_of(word) : at, head);
 }
 
-/* Without a time, the fields end at the event, or else at the end of a line that is not indented. */
-static char *parse_without_time(const struct span *words, size_t count, struct line line,
-                                struct perf_head *head)
+/* A command can end in a number, so "app 2 7777" may have a period or not. Only the padding and the size
+ * tell. */
+static bool parse_period(struct span before, struct span word, uint64_t *period)
+{
+    size_t width = (size_t)(end_of(word) - end_of(before));
+    return is_field(before) && parse_number(word, period) &&
+           (width > PERIOD_WIDTH || memchr(end_of(before), '\t', width) || *period > THREAD_ID_MAX ||
+            is_cpu(before) || memchr(before.at, '/', before.length));
+}
+
+/* Without a time, the fields end at the event, or else at the end of the line. */
+static char *parse_without_time(const struct span *words, size_t count, struct perf_head *head)
 {
     size_t end = 2;
     while (end < count && !(ends_in_colon(words[end]) && is_field(words[end - 1])))
         end++;
-    if (end > count || end == WORDS_MAX || (end == count && is_blank(*line.text)))
+    if (end > count || end == WORDS_MAX)
         return NULL;
     char *after = end_of(words[end - 1]);
-    head->has_period = after - end_of(words[end - 2]) > PERIOD_WIDTH && is_field(words[end - 2]) &&
-                       parse_number(words[end - 1], &head->period);
+    head->has_period = parse_period(words[end - 2], words[end - 1], &head->period);
+    uint64_t number;
+    head->may_hide_period = !head->has_period && end > 2 && parse_number(words[end - 2], &number) &&
+                            number >= THREAD_ID_USUAL_MIN && words[end - 1].at == end_of(words[end - 2]) + 1;
     parse_task(words, end - head->has_period, head);
     return head->has_tid ? parse_event(after, head) : NULL;
 }
@@ -151,10 +162,18 @@ bool parse_perf_head(struct line line, struct perf_head *head)
     if (head->has_time)
         parse_task(words, count, head);
     char *rest =
-        head->has_time ? parse_after_time(end_of(word), head) : parse_without_time(words, count, line, head);
+        head->has_time ? parse_after_time(end_of(word), head) : parse_without_time(words, count, head);
     if (rest)
         head->rest = (struct line){rest, line.length - (size_t)(rest - line.text)};
     return rest;
+}
+
+bool may_have_time_or_event(struct line line)
+{
+    for (const char *colon = line.text; (colon = strchr(colon, ':')); colon++)
+        if (!colon[1] || is_blank(colon[1]))
+            return true;
+    return false;
 }
 
 /* Takes " (TEXT)" off the end, and returns TEXT, which may have brackets of its own. */
@@ -168,11 +187,21 @@ static struct span take_bracketed(struct span *span)
         depth += span->at[at] == ')';
         depth -= span->at[at] == '(';
     } while (depth && at);
-    if (depth || (at && span->at[at - 1] != ' '))
+    if (depth || (at && !is_blank(span->at[at - 1])))
         return (struct span){0};
     struct span inside = {span->at + at + 1, span->length - at - 2};
-    span->length = at - (at > 0);
+    for (span->length = at; span->length && is_blank(end_of(*span)[-1]);)
+        span->length--;
     return inside;
+}
+
+/* Takes " (WORD)" off the end, if it is there. */
+static bool take_remark(struct span *span, const char *word)
+{
+    struct span rest = *span, inside = take_bracketed(&rest);
+    bool matches = inside.length && span_is(inside, word);
+    *span = matches ? rest : *span;
+    return matches;
 }
 
 static bool take_ending(struct span *span, const char *ending)
@@ -198,17 +227,19 @@ static bool take_numbered_ending(struct span *span, const char *start, const cha
 bool parse_perf_frame(struct line line, struct perf_frame *frame)
 {
     *frame = (struct perf_frame){.address = next_word(line.text)};
-    if (!is_blank(*line.text) || !frame->address.length ||
-        strspn(frame->address.at, HEX_DIGITS) != frame->address.length)
+    if (!frame->address.length || strspn(frame->address.at, HEX_DIGITS) != frame->address.length)
         return false;
     char *symbol = skip_blanks(end_of(frame->address));
     size_t offset = (size_t)(symbol - line.text);
     frame->symbol = (struct span){symbol, offset < line.length ? line.length - offset : 0};
-    frame->is_inlined = take_ending(&frame->symbol, " (inlined)");
-    if (!frame->is_inlined)
-        frame->module = take_bracketed(&frame->symbol);
-    take_ending(&frame->module, " (deleted)");
-    take_numbered_ending(&frame->symbol, "+0x", HEX_DIGITS);
+    frame->module = take_bracketed(&frame->symbol);
+    frame->is_inlined = span_is(frame->module, "inlined");
+    bool has_offset = take_numbered_ending(&frame->symbol, "+0x", HEX_DIGITS);
+    frame->is_certain = has_offset || frame->is_inlined || span_is(frame->symbol, "[unknown]") ||
+                        (frame->module.length && strchr("/[", *frame->module.at));
+    if (frame->is_inlined)
+        frame->module.length = 0;
+    take_remark(&frame->module, "deleted");
     if (span_is(frame->symbol, "[unknown]"))
         frame->symbol.length = 0;
     if (span_is(frame->module, "[unknown]"))
@@ -237,9 +268,16 @@ static char *find_trailer(char *text)
     return first;
 }
 
+bool is_perf_record(const struct perf_head *head)
+{
+    char *text = head->event.length ? head->event.at : skip_blanks(head->rest.text);
+    return skip_word(&text, "PERF_RECORD_");
+}
+
 bool is_perf_trailer(struct line line)
 {
-    return find_trailer(line.text) == line.text;
+    char *text = skip_blanks(line.text);
+    return skip_word(&text, "ABI:") || skip_word(&text, "ilen: ") || skip_word(&text, "insn: ");
 }
 
 bool parse_perf_head_frame(const struct perf_head *head, struct perf_frame *frame)
@@ -282,8 +320,9 @@ bool parse_perf_source(struct line line, struct perf_source *source)
 {
     char *start = skip_blanks(line.text);
     struct span file = {start, line.length - (size_t)(start - line.text)};
-    *source = (struct perf_source){.is_inlined = take_ending(&file, " (inlined)")};
-    if (start == line.text)
+    *source = (struct perf_source){.is_inlined = take_remark(&file, "inlined")};
+    /* Without its indent, only the lack of blanks tells it from a message. */
+    if (start == line.text && strcspn(start, " \t") < file.length)
         return false;
     if (take_ending(&file, "]"))
         return take_numbered_ending(&file, "[", HEX_DIGITS);

@@ -1,12 +1,12 @@
 /* The text that 'perf script' prints: for each sample a head, and then its stack. */
+#include "post/read/import/perf_events.h"
 #include "post/read/import/perf_stack.h"
+#include "post/read/import/perf_survey.h"
 #include "post/read/import/text.h"
 #include "post/support/numbers.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-
-/* More events than this are not listed for choosing. */
-enum { LISTED_EVENTS_MAX = 32 };
 
 enum sample_state {
     NO_SAMPLE,
@@ -18,15 +18,14 @@ enum sample_state {
 struct script {
     struct importer *importer;
     struct perf_stack stack;
-    bool has_times, has_events; /* in the first head, and so in every good one */
-    bool has_heads;
-    bool closes_stacks; /* with a blank line */
-    bool is_closed;     /* the latest one */
-    const char *events[LISTED_EVENTS_MAX];
-    size_t event_count;
+    struct perf_events events;
+    unsigned head_fields; /* those of every good head */
+    bool indents_frames, names_modules;
+    uint64_t doubtful_line; /* the first whose head may have been taken apart wrongly, or 0 */
+    bool closes_stacks;     /* with a blank line */
+    bool is_closed;         /* the latest one */
 
-    const char *event; /* the one that is read, once a sample of it was seen */
-    bool has_rivals;   /* other events that the options would fit as well */
+    bool has_samples; /* of the event that is read */
     bool has_periods, is_clock;
     uint64_t first_ns, last_ns;
 
@@ -36,77 +35,19 @@ struct script {
     uint64_t period;
 };
 
-static bool is_record(const struct perf_head *head)
-{
-    static const char start[] = "PERF_RECORD_";
-    return strncmp(head->event.length ? head->event.at : skip_blanks(head->rest.text), start,
-                   strlen(start)) == 0;
-}
-
-static unsigned vouch_for_script(struct line line)
-{
-    struct perf_head head;
-    struct perf_frame frame;
-    if (parse_perf_head(line, &head)) {
-        bool ends_well = !*head.rest.text || parse_perf_head_frame(&head, &frame);
-        if (head.has_time ? ends_well || head.has_tid || head.event.length : ends_well && head.event.length)
-            return 1;
-    }
-    /* An indented folded stack could start with "add", but would end in its value. */
-    return parse_perf_frame(line, &frame) && (*line.text == '\t' || frame.module.length);
-}
-
-static void list_event(struct script *script, struct span event)
-{
-    for (size_t i = 0; i < script->event_count; i++)
-        if (span_is(event, script->events[i]))
-            return;
-    if (event.length && script->event_count < LISTED_EVENTS_MAX)
-        script->events[script->event_count++] =
-            arena_print(&script->importer->profile->arena, "%.*s", (int)event.length, event.at);
-}
-
-static const char *join_events(const struct script *script)
-{
-    const char *list = NULL;
-    for (size_t i = 0; i < script->event_count; i++)
-        list = arena_join(&script->importer->profile->arena, list, ", ", script->events[i]);
-    return list;
-}
-
 /* A clock's period is in nanoseconds. Without periods, all that is known is how many samples there were. */
-static void choose_event(struct script *script, const struct perf_head *head)
+static void choose_unit(struct script *script, const struct perf_head *head)
 {
     struct arena *arena = &script->importer->profile->arena;
-    struct span event = head->event.length ? head->event : (struct span){head->rest.text, 0};
-    script->event = arena_print(arena, "%.*s", (int)event.length, event.at);
-    const char *name = arena_print(arena, "%.*s", (int)perf_event_length(event), event.at);
+    const char *name = script->events.chosen.unit;
     bool is_clock = strcmp(name, "cpu-clock") == 0 || strcmp(name, "task-clock") == 0;
+    script->has_samples = true;
     script->has_periods = head->has_period;
     script->is_clock = is_clock && head->has_period;
     if (!script->is_clock)
         script->importer->run->unit.name = head->has_period     ? (*name ? name : "events")
                                            : is_clock || !*name ? "samples"
                                                                 : arena_print(arena, "samples of %s", name);
-}
-
-static bool is_named(struct span event, const char *name)
-{
-    return event.length &&
-           (span_is(event, name) || span_is((struct span){event.at, perf_event_length(event)}, name));
-}
-
-static bool is_wanted(struct script *script, const struct perf_head *head)
-{
-    const char *asked = script->importer->options->event;
-    struct span event = head->event;
-    if (asked && !is_named(event, asked))
-        return false;
-    if (!script->event)
-        choose_event(script, head);
-    bool is_chosen = event.length ? span_is(event, script->event) : !*script->event;
-    script->has_rivals |= !is_chosen;
-    return is_chosen;
 }
 
 static bool end_sample(struct script *script, struct error *error)
@@ -156,21 +97,26 @@ static void enter_command(struct script *script, struct span command)
     thread->heading = NULL;
 }
 
-static bool begin_sample(struct script *script, const struct perf_head *head, struct error *error)
+static bool begin_sample(struct script *script, struct lines *lines, struct line line,
+                         const struct perf_head *head, struct error *error)
 {
     if (!end_sample(script, error))
         return false;
-    if (is_record(head))
+    if (is_perf_record(head))
         return true;
-    if (!script->has_heads) {
-        script->has_heads = true;
-        script->has_times = head->has_time;
-        script->has_events = head->event.length;
+    script->state = OTHER_SAMPLE;
+    if (!perf_events_select(&script->events, head->event))
+        return true;
+    if (!script->has_samples)
+        choose_unit(script, head);
+    if (script->has_periods && !head->has_period) {
+        lines_reject(lines, line);
+        script->state = NO_SAMPLE;
+        return true;
     }
-    list_event(script, head->event);
-    script->state = is_wanted(script, head) ? HEAD_ONLY : OTHER_SAMPLE;
-    if (script->state == OTHER_SAMPLE)
-        return true;
+    script->state = HEAD_ONLY;
+    if (!script->doubtful_line && head->may_hide_period)
+        script->doubtful_line = lines->number;
     note_process(script, head);
     script->period = script->has_periods ? head->period : 1;
     script->thread = head->has_tid ? importer_thread(script->importer, head->tid, head->tid)
@@ -192,13 +138,25 @@ static bool add_frame(struct script *script, const struct perf_frame *frame, str
     return perf_stack_add_caller(&script->stack, frame, error);
 }
 
+/* A command may start with '#', but then no blank follows that. */
 static bool is_head(const struct script *script, struct line line, struct perf_head *head)
 {
-    if (*line.text == '\t' || !parse_perf_head(line, head))
+    const char *comment = comment_of(line);
+    bool needs_colon = comment || script->head_fields & (HEAD_TIME | HEAD_EVENT);
+    if ((comment && comment[-1] != '#') || (needs_colon && !may_have_time_or_event(line)) ||
+        !parse_perf_head(line, head) || (comment && !head->has_tid))
         return false;
-    if (!script->has_heads || is_record(head))
-        return true;
-    return head->has_time == script->has_times && (head->event.length > 0) == script->has_events;
+    return is_perf_record(head) || perf_head_fields(head) == script->head_fields;
+}
+
+/* Among indented frames, a line such as "1 out of order events recorded" is none. */
+static bool is_frame(struct script *script, struct line line, struct perf_frame *frame)
+{
+    if (script->state == NO_SAMPLE || !parse_perf_frame(line, frame))
+        return false;
+    script->indents_frames |= is_blank(*line.text);
+    script->names_modules |= frame->is_certain && frame->module.length;
+    return frame->is_certain || is_blank(*line.text) || !(script->indents_frames || script->names_modules);
 }
 
 static const char *take_fact(struct script *script, char *comment, const char *key)
@@ -219,7 +177,8 @@ static void read_comment(struct script *script, char *comment)
 /* Source code, as in "|12   return 0;", or a record that belongs to no thread. */
 static bool is_remark(struct line line)
 {
-    return (line.text[0] == '|' && is_digit(line.text[1])) || skip_word(&line.text, "PERF_RECORD_");
+    char *text = skip_blanks(line.text);
+    return (text[0] == '|' && is_digit(text[1])) || skip_word(&text, "PERF_RECORD_");
 }
 
 static bool read_line(struct script *script, struct lines *lines, struct line line, struct error *error)
@@ -232,11 +191,11 @@ static bool read_line(struct script *script, struct lines *lines, struct line li
         script->closes_stacks = script->is_closed = true;
     if (is_trailer || is_remark(line))
         return true;
+    if (is_head(script, line, &head))
+        return begin_sample(script, lines, line, &head, error);
     if (comment_of(line)) {
         read_comment(script, comment_of(line));
-    } else if (is_head(script, line, &head)) {
-        return begin_sample(script, &head, error);
-    } else if (script->state != NO_SAMPLE && parse_perf_frame(line, &frame)) {
+    } else if (is_frame(script, line, &frame)) {
         return add_frame(script, &frame, error);
     } else if (script->state != NO_SAMPLE && parse_perf_source(line, &source)) {
         if (script->stack.depth)
@@ -249,19 +208,15 @@ static bool read_line(struct script *script, struct lines *lines, struct line li
     return true;
 }
 
-/* A file that stops after a frame, as one from 'head' does, may lack the callers. An editor or a shell that
- * takes the blank line off the end takes the newline too. */
-static void drop_open_stack(struct script *script, const struct lines *lines)
+/* perf ends each stack with a blank line. An editor may have trimmed the last, or 'head' may have cut the
+ * stack short of its callers. A whole one most likely starts where another did. */
+static void note_open_stack(const struct script *script, const struct lines *lines)
 {
-    if (script->state != WITH_STACK || !script->closes_stacks || script->is_closed || lines->follows_blank ||
-        lines->lacks_ending)
-        return;
-    script->state = NO_SAMPLE;
-    profile_notice(
-        script->importer->profile, NOTICE_WARNING,
-        "%s: left out the last sample, which may be cut short. If it is whole, add the blank line that "
-        "perf ends it with.",
-        lines->input->path);
+    if (script->state == WITH_STACK && script->closes_stacks && !script->is_closed && !lines->follows_blank &&
+        !perf_stack_starts_as_usual(&script->stack))
+        profile_notice(script->importer->profile, NOTICE_WARNING,
+                       "%s: the last sample may be cut short, and then counts without its callers",
+                       lines->input->path);
 }
 
 /* Another build's executable is paired with this one, whatever they are called. */
@@ -282,17 +237,24 @@ static void note_executable(struct script *script)
 static bool finish(struct script *script, const struct lines *lines, struct error *error)
 {
     struct importer *importer = script->importer;
-    drop_open_stack(script, lines);
+    note_open_stack(script, lines);
     if (!end_sample(script, error))
         return false;
-    if (!script->event && importer->options->event)
-        return importer_refuse_event(importer, join_events(script), error);
-    if (!script->event)
+    if (!script->has_samples && importer->options->event)
+        return importer_refuse_event(importer, perf_events_list(&script->events), error);
+    if (!script->has_samples)
         return fail(error, "Print them with 'perf script' and its default fields.",
                     "%s: no sample can be read from this output of perf", importer->input->path);
-    if (script->has_rivals)
+    if (script->events.has_rivals)
         profile_notice(importer->profile, NOTICE_HINT, "%s: this shows %s. --event chooses among: %s",
-                       importer->input->path, script->event, join_events(script));
+                       importer->input->path, script->events.chosen.name, perf_events_list(&script->events));
+    if (script->doubtful_line)
+        profile_notice(importer->profile, NOTICE_WARNING,
+                       "%s: line %" PRIu64
+                       " is read as a command that ends in a number, and a thread id. If those "
+                       "are a thread id and a period, print the samples again with their times.",
+                       importer->input->path, script->doubtful_line);
+    perf_stack_place_lone_inlines(&script->stack);
     note_executable(script);
     importer->run->duration_ns = script->last_ns - least_number(script->first_ns, script->last_ns);
     uint32_t metrics = script->is_clock ? 1U << METRIC_SELF_NS | 1U << METRIC_CPU_NS : 1U << METRIC_AMOUNT;
@@ -303,18 +265,23 @@ static bool finish(struct script *script, const struct lines *lines, struct erro
 
 static bool read_script(struct importer *importer, struct lines *lines, struct error *error)
 {
-    struct script script = {.importer = importer, .stack.importer = importer};
+    struct script script = {
+        .importer = importer,
+        .stack.importer = importer,
+        .events = {.arena = &importer->profile->arena, .asked = importer->options->event}};
     bool succeeded = true;
+    script.head_fields = find_perf_head_fields(lines);
     for (struct line line; succeeded && lines_take(lines, &line);)
         succeeded = read_line(&script, lines, line, error);
     succeeded = succeeded && finish(&script, lines, error);
     perf_stack_deinit(&script.stack);
+    perf_events_deinit(&script.events);
     return succeeded;
 }
 
 const struct text_format perf_script_format = {
     .name = "perf script",
     .expected = "the head of a sample or one of its frames",
-    .vouches = vouch_for_script,
+    .count_good_lines = count_perf_lines,
     .read = read_script,
 };

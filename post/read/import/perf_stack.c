@@ -20,6 +20,9 @@ void perf_stack_deinit(struct perf_stack *stack)
     arena_deinit(&stack->arena);
     map_deinit(&stack->texts_by_hash);
     map_deinit(&stack->functions);
+    map_deinit(&stack->outermost);
+    map_deinit(&stack->lone_inlines);
+    free(stack->made);
 }
 
 static uint32_t keep_text(struct perf_stack *stack, struct span text)
@@ -72,8 +75,9 @@ static uint32_t make_function(struct perf_stack *stack, const struct perf_level 
             stack->main_module = module;
         /* The map of generated code is named for its process, and no two runs would share a function. */
         bool is_generated = module && fnmatch("perf-*.map", base_name(module), 0) == 0;
-        return importer_symbol(stack->importer, symbol, is_generated ? NULL : module,
-                               text_at(stack, level->file));
+        stack->made = grow(stack->made, &stack->made_capacity, stack->made_count + 1, sizeof(*stack->made));
+        return stack->made[stack->made_count++] = importer_symbol(
+                   stack->importer, symbol, is_generated ? NULL : module, text_at(stack, level->file));
     }
     const char *name = !module          ? "[unknown]"
                        : *module == '[' ? module
@@ -96,12 +100,87 @@ bool perf_stack_follow(struct perf_stack *stack, struct tree *tree, uint32_t *no
         struct perf_level *level = &stack->levels[i];
         if (level->is_inlined && i + 1 < stack->depth && level[1].address_hash == level->address_hash)
             level->module = level[1].module;
-        *node = importer_child(importer, tree, *node, find_function(stack, level));
+        uint32_t function = find_function(stack, level);
+        if (level->is_inlined && level->module == MAP_ABSENT)
+            map_intern(&stack->lone_inlines, function, 0);
+        *node = importer_child(importer, tree, *node, function);
     }
-    if (stack->depth)
+    if (stack->depth) {
         *node = importer_line_node(importer, tree, *node, stack->levels[0].line);
+        map_intern(&stack->outermost, stack->levels[stack->depth - 1].symbol, 0);
+    }
     stack->depth = 0;
     return importer_end_stack(importer, tree, node, error);
+}
+
+bool perf_stack_starts_as_usual(const struct perf_stack *stack)
+{
+    return map_find(&stack->outermost, stack->levels[stack->depth - 1].symbol) != MAP_ABSENT;
+}
+
+/* The functions that have a module. */
+struct namesakes {
+    struct map first_by_name, by_name_and_module;
+    struct map shared_names; /* those that several modules have, as keys */
+};
+
+static void list_namesakes(struct namesakes *namesakes, const struct perf_stack *stack)
+{
+    for (size_t i = 0; i < stack->made_count; i++) {
+        const struct frame *frame = &stack->importer->profile->frames.items[stack->made[i]];
+        if (!frame->module)
+            continue;
+        uint64_t name = hash_text(frame->full_name, 0);
+        map_intern(&namesakes->by_name_and_module, hash_text(frame->module, name), stack->made[i]);
+        if (map_intern(&namesakes->first_by_name, name, stack->made[i]) != stack->made[i])
+            map_intern(&namesakes->shared_names, name, 0);
+    }
+}
+
+/* Of several namesakes, only the one in the caller's module is a safe choice. */
+static uint32_t find_namesake(const struct namesakes *namesakes, const struct frames *frames, uint32_t lone,
+                              uint32_t caller)
+{
+    uint64_t name = hash_text(frames->items[lone].full_name, 0);
+    const char *module = frames->items[caller].module;
+    uint32_t found = map_find(&namesakes->first_by_name, name);
+    if (map_find(&namesakes->shared_names, name) != MAP_ABSENT)
+        found = module ? map_find(&namesakes->by_name_and_module, hash_text(module, name)) : MAP_ABSENT;
+    return found == MAP_ABSENT ? lone : found;
+}
+
+static void place_in_tree(const struct perf_stack *stack, const struct namesakes *namesakes,
+                          struct tree *tree)
+{
+    const struct frames *frames = &stack->importer->profile->frames;
+    uint32_t *targets = allocate(tree->count, sizeof(*targets));
+    struct tree placed;
+    tree_init(&placed);
+    for (uint32_t i = 1; i < tree->count; i++) {
+        uint32_t frame = tree->nodes[i].frame, caller = targets[tree->nodes[i].parent];
+        if (map_find(&stack->lone_inlines, frame) != MAP_ABSENT)
+            frame = find_namesake(namesakes, frames, frame, placed.nodes[caller].frame);
+        targets[i] = frames->items[frame].kind == FRAME_LINE
+                         ? importer_line_node(stack->importer, &placed, caller, frames->items[frame].line)
+                         : tree_child(&placed, caller, frame);
+        measures_add(&placed.nodes[targets[i]].measures, &tree->nodes[i].measures);
+    }
+    free(targets);
+    tree_deinit(tree);
+    *tree = placed;
+}
+
+void perf_stack_place_lone_inlines(struct perf_stack *stack)
+{
+    if (!stack->lone_inlines.count)
+        return;
+    struct namesakes namesakes = {0};
+    list_namesakes(&namesakes, stack);
+    for (struct thread *thread = stack->importer->run->threads; thread; thread = thread->next)
+        place_in_tree(stack, &namesakes, &thread->tree);
+    map_deinit(&namesakes.first_by_name);
+    map_deinit(&namesakes.by_name_and_module);
+    map_deinit(&namesakes.shared_names);
 }
 
 const char *perf_stack_find_executable(const struct perf_stack *stack, const char *command)

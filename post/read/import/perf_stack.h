@@ -17,6 +17,10 @@ struct perf_stack {
     struct map texts_by_hash;
     struct map functions; /* by their texts */
     const char *main_module;
+    struct map outermost; /* the symbols at which stacks have started, as keys */
+    uint32_t *made;       /* the frames of the functions that have a symbol */
+    size_t made_count, made_capacity;
+    struct map lone_inlines; /* those of them that were inlined into no host, as keys */
 };
 
 void perf_stack_deinit(struct perf_stack *stack);
@@ -28,6 +32,15 @@ void perf_stack_set_source(struct perf_stack *stack, const struct perf_source *s
 
 /* Moves `*node` down the stack to its leaf, and empties the stack. */
 bool perf_stack_follow(struct perf_stack *stack, struct tree *tree, uint32_t *node, struct error *error);
+
+/* Whether an earlier stack had the same outermost frame as this one, which has at least one. */
+bool perf_stack_starts_as_usual(const struct perf_stack *stack);
+
+/* perf prints no module for an inlined frame, which so takes that of its host: the next frame at its address.
+ * But perf also calls a host inlined if its symbol differs from its name in the debug information, as that of
+ * a clone does. Call this after the last sample, to make such a frame one with its namesake that has a
+ * module. */
+void perf_stack_place_lone_inlines(struct perf_stack *stack);
 
 /* The path of the module that has "main", or else of the one that `command` is named for, or NULL. */
 const char *perf_stack_find_executable(const struct perf_stack *stack, const char *command);

@@ -1,52 +1,90 @@
 #include "post/read/import/text.h"
 
+#include "post/read/foreign.h"
+#include "post/read/import/folded_lines.h"
+
 #include <stdlib.h>
 
-/* Prose has a line that ends in a number now and then, so one line in this many must be good. */
+/* A profile may have other lines among its own, but one in this many must be good. */
 enum { LINES_FOR_EACH_GOOD_ONE = 3 };
+
+/* Other tools' texts say what they are within this many lines. */
+enum { TELLING_LINES = 40 };
 
 /* Among equals the first wins. The head of a sample can look like a folded stack. */
 static const struct text_format *const formats[] = {&hprof_format, &perf_script_format, &folded_format};
 
-static const struct text_format *choose_format(struct lines *lines)
+static uint64_t count_lines(char *preview)
 {
-    uint64_t votes[COUNT_OF(formats)] = {0};
-    uint64_t line_count = 0;
-    char *preview = lines_preview(lines, PREVIEW_SIZE), *rest = preview;
-    for (struct line line; preview_take(&rest, &line);) {
-        if (comment_of(line))
-            continue;
-        line_count++;
-        for (size_t i = 0; i < COUNT_OF(formats); i++)
-            votes[i] += formats[i]->vouches(line);
-    }
-    free(preview);
-    size_t best = 0;
-    for (size_t i = 1; i < COUNT_OF(formats); i++)
-        best = votes[i] > votes[best] ? i : best;
-    return votes[best] && votes[best] * LINES_FOR_EACH_GOOD_ONE >= line_count ? formats[best] : NULL;
+    uint64_t count = 0;
+    for (struct line line; preview_take(&preview, &line);)
+        count += !comment_of(line);
+    return count;
 }
 
-/* bpftrace ends each stack with "]: 12", which would pass for a folded one. */
-static bool is_from_bpftrace(struct lines *lines)
+static uint64_t count_in_preview(struct lines *lines, uint64_t (*count)(char *preview))
 {
-    bool opens_stack = false;
-    char *preview = lines_preview(lines, PREVIEW_SIZE), *rest = preview;
-    for (struct line line; !opens_stack && preview_take(&rest, &line);)
-        opens_stack = *line.text == '@' && strchr(line.text, '[') && strchr("[,", line.text[line.length - 1]);
+    char *preview = lines_preview(lines, PREVIEW_SIZE);
+    uint64_t result = count(preview);
     free(preview);
-    return opens_stack;
+    return result;
+}
+
+static const struct text_format *choose_format(struct lines *lines)
+{
+    const struct text_format *best = NULL;
+    uint64_t most = 0;
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        uint64_t good = count_in_preview(lines, formats[i]->count_good_lines);
+        best = good > most ? formats[i] : best;
+        most = good > most ? good : most;
+    }
+    return most * LINES_FOR_EACH_GOOD_ONE >= count_in_preview(lines, count_lines) ? best : NULL;
+}
+
+/* Stacks with odd names look like any other text that has numbers in it. The user can vouch for them by
+ * asking for their event. */
+static bool may_be_folded(struct lines *lines)
+{
+    uint64_t numbered = count_in_preview(lines, count_lines_with_values);
+    return numbered && numbered * LINES_FOR_EACH_GOOD_ONE >= count_in_preview(lines, count_lines);
+}
+
+static const struct text_format *insisted_format(const struct reader *reader, struct lines *lines)
+{
+    const char *event = reader->options.event;
+    return event && strcmp(event, FOLDED_UNIT) == 0 && may_be_folded(lines) ? &folded_format : NULL;
+}
+
+static const struct foreign_format *identify(struct lines *lines)
+{
+    const struct foreign_format *format = NULL, *family = NULL;
+    char *preview = lines_preview(lines, PREVIEW_SIZE), *rest = preview;
+    struct line line;
+    for (int i = 0; !format && i < TELLING_LINES && preview_take(&rest, &line); i++) {
+        format = foreign_text_format(skip_blanks(line.text));
+        family = i == 0 ? foreign_text_family(skip_blanks(line.text)) : family;
+    }
+    free(preview);
+    return format ? format : family;
 }
 
 /* A limit or a broken stream says more than that no format fits. */
 static bool refuse(struct lines *lines, struct error *error)
 {
-    struct line line;
-    bool has_data = false;
-    while (!has_data && lines_take(lines, &line))
+    const struct foreign_format *foreign = identify(lines);
+    bool has_values = may_be_folded(lines), has_data = false;
+    for (struct line line; !has_data && lines_take(lines, &line);)
         has_data = !comment_of(line);
-    if (has_data || lines->bad_count)
-        return refuse_unknown_format(lines->input, error);
+    if (!foreign && has_values)
+        return fail(
+            error,
+            "Folded stacks look like 'main;parse;read 12'. If these are such, add '--event " FOLDED_UNIT "'.",
+            "%s: this is not an iflame trace, nor a profile in a known format: lines end in numbers, "
+            "but do not start with stacks",
+            lines->input->path);
+    if (foreign || has_data || lines->bad_count)
+        return refuse_foreign(lines->input, foreign, error);
     return fail(error, "Check that the profiler took any samples.",
                 "%s: the file holds only blank lines and comments", lines->input->path);
 }
@@ -69,12 +107,8 @@ static bool read_text(struct reader *reader, struct input *input, struct profile
     struct lines lines;
     lines_init(&lines, input);
     const struct text_format *format = choose_format(&lines);
-    bool succeeded;
-    if (is_from_bpftrace(&lines))
-        succeeded = fail(error, "Fold them first, as with stackcollapse-bpftrace.pl.",
-                         "%s: these are bpftrace's stacks, with a line for each frame", input->path);
-    else
-        succeeded = format ? read_as(format, reader, &lines, profile, error) : refuse(&lines, error);
+    format = format ? format : insisted_format(reader, &lines);
+    bool succeeded = format ? read_as(format, reader, &lines, profile, error) : refuse(&lines, error);
     if (lines.failure.cause)
         succeeded = fail(error, lines.failure.remedy, "%s", lines.failure.cause);
     lines_deinit(&lines);

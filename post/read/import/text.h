@@ -9,8 +9,8 @@ struct text_format {
     const char *name;     /* for people */
     const char *expected; /* what a bad line is not */
 
-    /* How much a line speaks for this format: 1 for an ordinary good one, and 0 for a bad one. */
-    unsigned (*vouches)(struct line line);
+    /* How many of a preview's lines speak for this format. It may use the preview up. */
+    uint64_t (*count_good_lines)(char *preview);
 
     /* Takes all lines, and fills in the importer's run. */
     bool (*read)(struct importer *importer, struct lines *lines, struct error *error);

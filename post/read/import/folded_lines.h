@@ -1,0 +1,33 @@
+/* Takes the lines of folded stacks apart, and tells them from other text. The format has no header, and any
+ * line that ends in a number would fit it, so it takes a look at the names. */
+#ifndef IFLAME_POST_READ_IMPORT_FOLDED_LINES_H
+#define IFLAME_POST_READ_IMPORT_FOLDED_LINES_H
+
+#include "post/read/import/decimal.h"
+#include "post/read/import/lines.h"
+
+/* What the values are called, as a unit and for --event, unless the file says otherwise. */
+#define FOLDED_UNIT "samples"
+
+enum folded_kind {
+    FOLDED_NO_VALUE,
+    FOLDED_OTHER_TEXT, /* "Connected to port 80" */
+    FOLDED_NAME,       /* "main 5" */
+    FOLDED_PATH,       /* "main;read line 5" */
+    FOLDED_KIND_COUNT
+};
+
+enum folded_kind folded_kind_of(struct line line);
+
+/* Takes a number and the blanks before it off the end of a line. */
+bool take_last_number(struct line *line, struct decimal *number);
+
+/* A comment, but for a stack whose first frame has a name such as "#0 worker". */
+bool is_folded_comment(struct line line);
+
+/* These use up a preview. The first counts the lines that end in a value, if they are stacks on the whole,
+ * and the second counts them in any case. */
+uint64_t count_folded_lines(char *preview);
+uint64_t count_lines_with_values(char *preview);
+
+#endif

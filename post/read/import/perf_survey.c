@@ -1,0 +1,102 @@
+#include "post/read/import/perf_survey.h"
+
+#include "post/read/import/folded_lines.h"
+#include "post/read/import/text.h"
+
+#include <stdlib.h>
+
+/* Fewer hexadecimal digits are as likely a word or a count. */
+enum { ADDRESS_DIGITS_MIN = 4 };
+
+unsigned perf_head_fields(const struct perf_head *head)
+{
+    return (head->has_tid ? HEAD_TID : 0U) | (head->event.length ? HEAD_EVENT : 0U) |
+           (head->has_time ? HEAD_TIME : 0U);
+}
+
+unsigned find_perf_head_fields(struct lines *lines)
+{
+    uint64_t counts[HEAD_FIELD_SETS] = {0};
+    char *preview = lines_preview(lines, PREVIEW_SIZE), *rest = preview;
+    for (struct line line; preview_take(&rest, &line);) {
+        struct perf_head head;
+        const char *comment = comment_of(line);
+        if ((!comment || comment[-1] == '#') && parse_perf_head(line, &head) && !is_perf_record(&head))
+            counts[perf_head_fields(&head)]++;
+    }
+    free(preview);
+    unsigned best = 0;
+    for (unsigned fields = 1; fields < HEAD_FIELD_SETS; fields++)
+        best = counts[fields] >= counts[best] ? fields : best;
+    return best;
+}
+
+/* Whether a head is a sample by itself. A line of a log can have a number and a time too. */
+static bool stands_alone(const struct perf_head *head)
+{
+    struct perf_frame frame;
+    if (!head->has_time && !head->event.length)
+        return false;
+    if (!*head->rest.text)
+        return head->has_period || head->has_tid;
+    if (is_perf_record(head))
+        return true;
+    if (parse_perf_head_frame(head, &frame) &&
+        (frame.is_certain || frame.address.length >= ADDRESS_DIGITS_MIN))
+        return true;
+    bool is_tracepoint = head->event.length && memchr(head->event.at, ':', head->event.length);
+    return head->has_time && head->event.length && (is_tracepoint || (head->has_tid && head->has_period));
+}
+
+/* Words such as "a" and "def" are hexadecimal, and so are counts. An address has both digits and letters
+ * sooner or later. */
+static bool is_plainly_address(struct span word)
+{
+    return strspn(word.at, "0123456789") < word.length && strspn(word.at, "abcdef") < word.length;
+}
+
+/* A folded stack could start with "add", but would end in its value. */
+static bool ends_in_value(struct line line)
+{
+    struct decimal value;
+    return take_last_number(&line, &value);
+}
+
+struct tally {
+    uint64_t sure;
+    uint64_t doubtful; /* these count only if some frame is plainly one */
+    bool has_plain_frame;
+    bool is_in_sample, is_head_counted;
+};
+
+/* A head that does not stand alone counts along with its first frame. */
+static void tally_line(struct tally *tally, struct line line)
+{
+    struct perf_head head;
+    struct perf_frame frame;
+    struct perf_source source;
+    if (parse_perf_head(line, &head)) {
+        tally->is_in_sample = true;
+        tally->is_head_counted = stands_alone(&head);
+        *(head.has_time || head.has_period || *head.rest.text ? &tally->sure : &tally->doubtful) +=
+            tally->is_head_counted;
+    } else if (parse_perf_frame(line, &frame) &&
+               (frame.is_certain || (tally->is_in_sample && !ends_in_value(line)))) {
+        tally->has_plain_frame |= frame.is_certain || is_plainly_address(frame.address);
+        tally->doubtful += tally->is_in_sample && !tally->is_head_counted ? 2 : 1;
+        tally->is_head_counted = true;
+    } else if (tally->is_in_sample && tally->is_head_counted && parse_perf_source(line, &source)) {
+        tally->doubtful++;
+    } else {
+        tally->is_in_sample = false;
+    }
+}
+
+uint64_t count_perf_lines(char *preview)
+{
+    struct tally tally = {0};
+    for (struct line line; preview_take(&preview, &line);)
+        if (!comment_of(line))
+            tally_line(&tally, line);
+    return tally.sure + (tally.sure || tally.has_plain_frame ? tally.doubtful : 0);
+}
