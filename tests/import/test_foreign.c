@@ -63,6 +63,7 @@ static const char *const others[] = {
     "call();// step 1\nnext(); /* then */ 2\n",
     "limit = 5\n    def run(self):\n    add one\n",
     "Order 12\n  100 apples\n  2500 pears\n",
+    "a1b2c3d to 24\n9fde812 update the news\ne62692c fix a crash\n",
     "name count\nalice 3\nbob 5\n",
     "alice    3\nbob     15\n",
     "alice\t3\nbob\t5\n",

@@ -133,7 +133,7 @@ START_TEST(one_deep_stack_inverts_to_one_deep_path)
     uint32_t leaf = add_stack(DEEP);
     measures_record(&sample.tree.nodes[leaf].measures, METRIC_SELF_NS, 5);
     ck_assert(shape_invert(&sample.tree, &sample.profile.frames, UINT32_MAX));
-    ck_assert_uint_eq(sample.tree.count, 2 * DEEP);
+    ck_assert_uint_eq(sample.tree.count, DEEP + DEEP);
     ck_assert_uint_eq(sum_of_times(), 5);
 }
 

@@ -8,6 +8,9 @@
 /* Fewer hexadecimal digits are as likely a word or a count. */
 enum { ADDRESS_DIGITS_MIN = 4 };
 
+/* The kernel cuts longer names. */
+enum { COMMAND_LENGTH_MAX = 15 };
+
 unsigned perf_head_fields(const struct perf_head *head)
 {
     return (head->has_tid ? HEAD_TID : 0U) | (head->event.length ? HEAD_EVENT : 0U) |
@@ -55,11 +58,13 @@ static bool is_plainly_address(struct span word)
     return strspn(word.at, "0123456789") < word.length && strspn(word.at, "abcdef") < word.length;
 }
 
-/* A folded stack could start with "add", but would end in its value. */
-static bool ends_in_value(struct line line)
+/* A folded stack could start with "add", but would end in its value. A list of commits has a phrase after
+ * each hexadecimal word, and no indent. */
+static bool is_likely_frame(struct line line, const struct perf_frame *frame)
 {
     struct decimal value;
-    return take_last_number(&line, &value);
+    return (is_blank(*line.text) || !memchr(frame->symbol.at, ' ', frame->symbol.length)) &&
+           !take_last_number(&line, &value);
 }
 
 struct tally {
@@ -76,12 +81,12 @@ static void tally_line(struct tally *tally, struct line line)
     struct perf_frame frame;
     struct perf_source source;
     if (parse_perf_head(line, &head)) {
-        tally->is_in_sample = true;
+        tally->is_in_sample = head.has_time || head.command.length <= COMMAND_LENGTH_MAX;
         tally->is_head_counted = stands_alone(&head);
         *(head.has_time || head.has_period || *head.rest.text ? &tally->sure : &tally->doubtful) +=
             tally->is_head_counted;
     } else if (parse_perf_frame(line, &frame) &&
-               (frame.is_certain || (tally->is_in_sample && !ends_in_value(line)))) {
+               (frame.is_certain || (tally->is_in_sample && is_likely_frame(line, &frame)))) {
         tally->has_plain_frame |= frame.is_certain || is_plainly_address(frame.address);
         tally->doubtful += tally->is_in_sample && !tally->is_head_counted ? 2 : 1;
         tally->is_head_counted = true;
