@@ -222,23 +222,24 @@ static bool shape_runs(struct diff_inputs *inputs, const struct options *options
 {
     struct options plain = *options;
     plain.writer = &writers[0];
-    struct view_settings upright = inputs->settings.view;
-    upright.inverted = false;
+    struct view_settings *settings = &inputs->settings.view;
     struct tree merged;
     merge_runs(&merged, inputs);
-    bool succeeded = prepare_shape(&merged, inputs->profile, &plain, &inputs->settings.view, error);
-    tree_deinit(&merged);
+    bool succeeded =
+        prepare_shape(&merged, inputs->profile, &plain, settings, error) &&
+        (!settings->inverted || prepare_inversion(&merged, inputs->profile, options, settings, error));
+    if (!settings->inverted)
+        tree_deinit(&merged);
 
     for (struct diff_run *run = inputs->runs; succeeded && run < inputs->runs + run_count(inputs); run++) {
-        if (inputs->settings.view.inverted) {
+        prepare_part(&run->tree, inputs->profile, &plain, settings);
+        if (settings->inverted) {
             tree_init(&run->inverted_tree);
             tree_merge(&run->inverted_tree, ROOT_NODE, &run->tree);
-            prepare_part(&run->inverted_tree, inputs->profile, &plain, &inputs->settings.view);
-            plain.max_depth = UINT32_MAX; /* which counts from the other end */
+            shape_invert_like(&run->inverted_tree, &inputs->profile->frames, &merged);
         }
-        prepare_part(&run->tree, inputs->profile, &plain, &upright);
-        plain.max_depth = options->max_depth;
     }
+    tree_deinit(&merged);
     return succeeded;
 }
 

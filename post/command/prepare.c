@@ -128,13 +128,18 @@ static bool hide(struct tree *tree, struct profile *profile, const struct option
                               "%s: --hide leaves no function to show", profile->runs->input);
 }
 
-/* A limit on rows gets a wide margin, since the tree passes over paths that have nothing to show. */
-static struct inversion_needs needs_of(const struct options *options, const struct weight *weight)
+/* A limit on rows gets a wide margin, since the tree passes over paths that have nothing to show. A diff also
+ * lists light paths that changed, so it takes as many as an ordinary profile of its size has. */
+static struct inversion_needs needs_of(const struct options *options, const struct tree *tree,
+                                       const struct weight *weight)
 {
+    enum { USUAL_GROWTH_MAX = 32 };
     struct inversion_needs needs = {.metric = weight->metric};
     size_t rows = options->write.row_limit;
     if (options->writer->write == write_svg) {
         needs.path_count = OUTLINE_MOST_PATHS;
+    } else if (options->diff.is_wanted) {
+        needs.path_count = OUTLINE_MOST_PATHS + (size_t)USUAL_GROWTH_MAX * tree->count;
     } else if (options->writer->write == write_tree) {
         bool is_limited = options->has_row_limit ? rows > 0 : !options->output && isatty(STDOUT_FILENO);
         needs.path_count = is_limited ? rows + OUTLINE_MOST_PATHS : 0;
@@ -145,21 +150,17 @@ static struct inversion_needs needs_of(const struct options *options, const stru
     return needs;
 }
 
-static bool invert(struct tree *tree, struct profile *profile, const struct options *options,
-                   const struct weight *weight, struct error *error)
+bool prepare_inversion(struct tree *tree, struct profile *profile, const struct options *options,
+                       struct view_settings *settings, struct error *error)
 {
-    enum inversion outcome;
-    if (options->writer->shows_paths) {
-        struct inversion_needs needs = needs_of(options, weight);
-        outcome = shape_invert_as_needed(tree, &profile->frames, options->max_depth, &needs);
-    } else {
-        outcome =
-            shape_invert(tree, &profile->frames, options->max_depth) ? INVERSION_WHOLE : INVERSION_TOO_LARGE;
-    }
-    if (outcome == INVERSION_CUT)
-        profile_notice(profile, NOTICE_HINT,
-                       "--invert followed only the heaviest paths to their callers, so there are more paths "
-                       "than the output counts. Its figures for each path are whole.");
+    struct inversion_needs needs = needs_of(options, tree, settings->weight);
+    enum inversion outcome = shape_invert(tree, &profile->frames, options->max_depth, &needs);
+    settings->is_cut = outcome == INVERSION_CUT;
+    if (settings->is_cut && options->diff.is_wanted && options->writer->write != write_svg)
+        profile_notice(
+            profile, NOTICE_HINT,
+            "--invert followed only the heaviest %s paths to their callers. --focus reaches the rest.",
+            format_count(needs.path_count).text);
     return outcome != INVERSION_TOO_LARGE ||
            fail(error, "Add --max-depth 20, --collapse-recursion or --focus.",
                 "%s: the inverted tree would be too large", profile->runs->input);
@@ -175,9 +176,7 @@ static bool shape(struct tree *tree, struct profile *profile, const struct optio
         return false;
     if (options->collapse_recursion)
         shape_collapse_recursion(tree);
-    if (settings->inverted)
-        return invert(tree, profile, options, settings->weight, error);
-    if (options->max_depth != UINT32_MAX)
+    if (options->max_depth != UINT32_MAX && !settings->inverted)
         shape_limit_depth(tree, &profile->frames, options->max_depth, keep_calls);
     return true;
 }
@@ -246,8 +245,14 @@ static bool build_tree(struct tree *tree, struct profile *profile, const struct 
         return explain_empty_tree(profile, options, error);
     }
     progress_show("Arranging %u paths", tree->count - 1);
-    return choose_weight(settings, tree, profile, error) &&
-           prepare_shape(tree, profile, options, settings, error);
+    if (!choose_weight(settings, tree, profile, error) ||
+        !prepare_shape(tree, profile, options, settings, error))
+        return false;
+    if (settings->inverted && options->writer->write == write_folded) {
+        settings->inverted = false;
+        settings->writer_inverts = true;
+    }
+    return !settings->inverted || prepare_inversion(tree, profile, options, settings, error);
 }
 
 /* Adds the options that the first input was saved with. */

@@ -18,6 +18,10 @@ bool explain_empty_tree(struct profile *profile, const struct options *options, 
 bool prepare_shape(struct tree *tree, struct profile *profile, const struct options *options,
                    const struct view_settings *settings, struct error *error);
 
+/* The step after prepare_shape for inverted settings, to which it also leaves --max-depth. */
+bool prepare_inversion(struct tree *tree, struct profile *profile, const struct options *options,
+                       struct view_settings *settings, struct error *error);
+
 /* Shapes a part of a tree that prepare_shape took. Nothing of it need be left. */
 void prepare_part(struct tree *tree, struct profile *profile, const struct options *options,
                   const struct view_settings *settings);

@@ -57,8 +57,13 @@ static bool take_moment(struct parser *parser, void *place, const char *value)
 {
     struct selection *selection = &parser->options->pull.selection;
     *(place == &selection->from ? &selection->has_from : &selection->has_to) = true;
-    return parse_moment(value, parser->now, place) ||
-           fail(parser->error, "Write it like -2h, now, 2024-05-01, 2024-05-01T12:00:00Z or @1714564800.",
+    if (parse_moment(value, parser->now, place))
+        return true;
+    if (strspn(value + (*value == '@'), "0123456789") > strlen("1714564800"))
+        return fail(parser->error, "Write it in seconds, as 1714564800 or 1714564800.250.",
+                    "--%s cannot be '%s': a Unix time is in seconds, and this has too many digits",
+                    parser->name, value);
+    return fail(parser->error, "Write it like -2h, now, 2024-05-01, 2024-05-01T12:00:00Z or @1714564800.",
                 "--%s cannot be '%s'", parser->name, value);
 }
 

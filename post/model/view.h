@@ -15,6 +15,8 @@ struct view_settings {
     enum name_style name_style;
     bool raw_times;        /* times include the profiler's own cost */
     bool inverted;         /* the tree runs from callees to callers */
+    bool is_cut;           /* it is inverted, and lacks some of its lightest paths */
+    bool writer_inverts;   /* it is upright, and the writer turns each path round and cuts it */
     const char *heap;      /* the name after --heap, or NULL */
     const char *selection; /* the options that chose and shaped the paths ("--focus parse"), or NULL */
 };

@@ -8,6 +8,7 @@
 
 #include "post/model/frame.h"
 #include "post/model/tree.h"
+#include "post/transform/inversion_survey.h"
 
 /* Keeps only the subtrees under the outermost chosen frames, which become roots.
  * `chosen` has an entry for each frame. */
@@ -27,26 +28,14 @@ void shape_limit_depth(struct tree *tree, struct frames *frames, uint32_t max_de
 /* Turns each path round, and cuts it to `max_depth` frames. Each node's measures end up at the far end
  * of its path, so a node's total is the self value of the path's first function, reached that way.
  * In a very deep or large tree, the path of a node that measured nothing is only its first frame.
- * The result can be as large as all paths spelled out: returns false and changes nothing if it is too large.
- */
-bool shape_invert(struct tree *tree, const struct frames *frames, uint32_t max_depth);
+ *
+ * Only the paths that are needed go on to their callers. Those callers keep the measures of all that lies
+ * beyond them, so every total is what it is in the whole tree. A result that is too large changes nothing. */
+enum inversion shape_invert(struct tree *tree, const struct frames *frames, uint32_t max_depth,
+                            const struct inversion_needs *needs);
 
-/* The part of an inverted tree that an output shows. Zeroed, it asks for all. */
-struct inversion_needs {
-    enum metric metric;    /* the weight */
-    size_t path_count;     /* how many of the heaviest paths, or 0 for any number */
-    bool skips_weightless; /* it leaves out the paths that weigh nothing */
-};
-
-enum inversion {
-    INVERSION_WHOLE,
-    INVERSION_CUT, /* there are more paths than were asked for, and than the tree has now */
-    INVERSION_TOO_LARGE,
-};
-
-/* The same, but only the paths that are needed go on to their callers. Those callers keep the measures of all
- * that lies beyond them, so every total is what it is in the whole tree. */
-enum inversion shape_invert_as_needed(struct tree *tree, const struct frames *frames, uint32_t max_depth,
-                                      const struct inversion_needs *needs);
+/* Inverts one of the trees that were merged into `guide`, and follows each path only as far as the inverted
+ * guide does. So all of them are cut at the same places. */
+void shape_invert_like(struct tree *tree, const struct frames *frames, const struct tree *guide);
 
 #endif

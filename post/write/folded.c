@@ -114,8 +114,8 @@ static void print_pieces(FILE *out, const struct folding *folding)
 bool write_folded(FILE *out, const struct view *view, const struct write_options *options,
                   struct error *error)
 {
-    (void)options;
-    (void)error;
+    if (view->settings.writer_inverts)
+        return write_folded_inverted(out, view, options, error);
     struct folding folding = {0};
     tree_init(&folding.tree);
     merge_namesakes(&folding, view);

@@ -175,9 +175,11 @@ bool write_tree(FILE *out, const struct view *view, const struct write_options *
     if (indent_restarts)
         remark = arena_join(arena, remark, " ", "[N] gives the depth where the indent starts again.");
     if (shown < path_count)
-        remark = arena_join(arena, remark, " ",
-                            arena_print(arena, "These are the heaviest %s of %s paths; --limit 0 shows all.",
-                                        format_count(shown).text, format_count(path_count).text));
+        remark =
+            arena_join(arena, remark, " ",
+                       arena_print(arena, "These are the heaviest %s of %s%s paths; --limit 0 shows all.",
+                                   format_count(shown).text, view->settings.is_cut ? "more than " : "",
+                                   format_count(path_count).text));
     page_end(&page, remark);
     return true;
 }

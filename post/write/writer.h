@@ -58,8 +58,8 @@ struct writer {
     bool is_interactive;     /* takes a view that is upright, with lines, and with every tree kept apart */
 };
 
-write_function write_table, write_tree, write_callers, write_slowest, write_info, write_folded, write_json,
-    write_csv;
+write_function write_table, write_tree, write_callers, write_slowest, write_info, write_folded,
+    write_folded_inverted, write_json, write_csv;
 
 extern const struct writer writers[]; /* the first is the default */
 extern const size_t writer_count;

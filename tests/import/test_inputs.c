@@ -122,6 +122,19 @@ START_TEST(every_view_inverts_a_deep_stack)
         run("iflame-report %s deep --invert > out && grep -q f20000 out", views[i]);
 }
 
+/* Every frame has a value, so the inverted tree has half a million paths. */
+START_TEST(a_diff_cuts_both_inverted_sides_alike)
+{
+    run("awk 'BEGIN { for (i = 1; i <= 1000; i++) print stack = stack \"f\" i \";\", i }' > old && sed "
+        "'$s/1000$/90000/' old > new");
+    assert_contains(run("iflame-report old --invert --tree -n 5"), "of more than");
+    struct outcome outcome = shell("iflame-report diff old new --invert --tree > out && grep -c ' f1$' out");
+    ck_assert_str_eq(outcome.out, "2\n");
+    assert_contains(outcome.err, "followed only the heaviest");
+    ck_assert_str_eq(run("iflame-report old --invert --folded --max-depth 2 | sed -n 1,3p"),
+                     "f1 1\nf1000;f999 1000\nf100;f99 100\n");
+}
+
 /* The fuzzer goes further. */
 START_TEST(no_damage_breaks_the_reader)
 {
@@ -148,5 +161,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, its_costs_join_counts);
     tcase_add_test(tests, other_files_are_refused_with_a_cause);
     tcase_add_test(tests, every_view_inverts_a_deep_stack);
+    tcase_add_test(tests, a_diff_cuts_both_inverted_sides_alike);
     tcase_add_loop_test(tests, no_damage_breaks_the_reader, 0, LENGTH(samples));
 }

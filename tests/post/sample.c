@@ -1,6 +1,7 @@
 #include "tests/post/sample.h"
 
 #include "post/support/text.h"
+#include "post/transform/shape.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -170,4 +171,10 @@ double number_at(json_t *object, const char *key)
 {
     ck_assert_msg(json_is_number(json_object_get(object, key)), "%s is no number", key);
     return json_number_value(json_object_get(object, key));
+}
+
+bool sample_invert(uint32_t max_depth)
+{
+    return shape_invert(&sample.tree, &sample.profile.frames, max_depth, &(struct inversion_needs){0}) ==
+           INVERSION_WHOLE;
 }

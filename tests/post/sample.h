@@ -62,4 +62,7 @@ json_t *find_function(json_t *report, const char *name);
 /* Fails the test unless the field is a number. */
 double number_at(json_t *object, const char *key);
 
+/* Inverts the whole tree. Returns false if that would be too large. */
+bool sample_invert(uint32_t max_depth);
+
 #endif

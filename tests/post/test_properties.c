@@ -121,7 +121,7 @@ START_TEST(every_view_of_every_shape_has_the_same_total)
         ck_assert_uint_eq(sum_folded(sample_folded(WEIGHT_CALLS)), all_calls);
         for (int weight = WEIGHT_CPU; weight <= WEIGHT_SAMPLES; weight++)
             ck_assert_uint_eq(sum_folded(sample_folded(weight)), all_parts.values[weights[weight].metric]);
-        ck_assert(shape_invert(&sample.tree, &sample.profile.frames, 1 + below(8)));
+        ck_assert(sample_invert(1 + below(8)));
     }
 }
 
@@ -130,7 +130,7 @@ START_TEST(a_total_is_self_plus_the_children)
     make_profile(_i);
     shape_at_random();
     if (below(2))
-        ck_assert(shape_invert(&sample.tree, &sample.profile.frames, UINT32_MAX));
+        ck_assert(sample_invert(UINT32_MAX));
     struct view view;
     sample_view(&view);
     ck_assert_uint_eq(view.places[ROOT_NODE].total_weight, all_ns);
@@ -197,7 +197,7 @@ START_TEST(no_shape_changes_the_count_of_a_function_that_it_keeps)
     shape_collapse_recursion(&sample.tree);
     ck_assert_uint_eq(sum_of(&sample.tree, frame, METRIC_CALLS), calls);
 
-    ck_assert(shape_invert(&sample.tree, &sample.profile.frames, 1 + below(4)));
+    ck_assert(sample_invert(1 + below(4)));
     sample.settings.inverted = true;
     struct view view;
     sample_view(&view);

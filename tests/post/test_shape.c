@@ -54,7 +54,7 @@ START_TEST(a_cut_node_is_as_certain_as_its_total)
 START_TEST(an_inverted_tree_has_counts_only_on_its_first_frames)
 {
     add_program();
-    ck_assert(shape_invert(&sample.tree, &sample.profile.frames, UINT32_MAX));
+    ck_assert(sample_invert(UINT32_MAX));
     sample.settings.inverted = true;
     ck_assert_str_eq(sample_folded(WEIGHT_TIME),
                      "main 1\nparse;main 10\nread;main 1000\nread;parse;main 100\n");
@@ -104,7 +104,7 @@ START_TEST(a_tree_a_million_deep_needs_no_stack)
 {
     add_chain(1000000, 2);
     assert_contains(squeeze(sample_write(write_table)), "500,000 1.00 ms 50.0% 2.00 ms");
-    ck_assert(!shape_invert(&sample.tree, &sample.profile.frames, UINT32_MAX));
+    ck_assert(!sample_invert(UINT32_MAX));
     shape_collapse_recursion(&sample.tree);
     ck_assert_str_eq(sample_folded(WEIGHT_CALLS), "f 500000\nf;f 500000\n");
 }
@@ -132,7 +132,7 @@ START_TEST(one_deep_stack_inverts_to_one_deep_path)
 {
     uint32_t leaf = add_stack(DEEP);
     measures_record(&sample.tree.nodes[leaf].measures, METRIC_SELF_NS, 5);
-    ck_assert(shape_invert(&sample.tree, &sample.profile.frames, UINT32_MAX));
+    ck_assert(sample_invert(UINT32_MAX));
     ck_assert_uint_eq(sample.tree.count, DEEP + DEEP);
     ck_assert_uint_eq(sum_of_times(), 5);
 }
@@ -140,7 +140,7 @@ START_TEST(one_deep_stack_inverts_to_one_deep_path)
 START_TEST(a_shallow_tree_keeps_the_callers_of_frames_without_a_value)
 {
     add_stack(4);
-    ck_assert(shape_invert(&sample.tree, &sample.profile.frames, UINT32_MAX));
+    ck_assert(sample_invert(UINT32_MAX));
     ck_assert_uint_eq(sample.tree.count, 1 + 1 + 2 + 3 + 4);
 }
 
@@ -149,8 +149,7 @@ START_TEST(paths_that_weigh_nothing_are_not_followed_for_an_output_without_them)
     add_chain(DEEP, DEEP);
     measures_record(&sample.tree.nodes[3].measures, METRIC_BLOCKED_NS, 7);
     struct inversion_needs needs = {.metric = METRIC_BLOCKED_NS, .skips_weightless = true};
-    ck_assert_int_eq(shape_invert_as_needed(&sample.tree, &sample.profile.frames, UINT32_MAX, &needs),
-                     INVERSION_WHOLE);
+    ck_assert_int_eq(shape_invert(&sample.tree, &sample.profile.frames, UINT32_MAX, &needs), INVERSION_WHOLE);
     ck_assert_uint_eq(sample.tree.count, 1 + DEEP + 2);
     ck_assert_str_eq(sample_folded(WEIGHT_BLOCKED), "f;f;f 7\n");
 }
@@ -173,7 +172,7 @@ START_TEST(the_heaviest_paths_are_those_of_the_whole_inverted_tree)
         }
         struct inversion_needs needs = {.metric = METRIC_SELF_NS,
                                         .path_count = is_cut ? sample.options.row_limit : 0};
-        ck_assert_int_eq(shape_invert_as_needed(&sample.tree, &sample.profile.frames, UINT32_MAX, &needs),
+        ck_assert_int_eq(shape_invert(&sample.tree, &sample.profile.frames, UINT32_MAX, &needs),
                          is_cut ? INVERSION_CUT : INVERSION_WHOLE);
         counts[is_cut] = sample.tree.count;
         const char *written = sample_write(write_tree);
@@ -225,7 +224,7 @@ START_TEST(threads_stay_on_top_of_every_shape)
     gather_threads("w*", true);
     shape_focus(&sample.tree, &sample.profile.frames, sample_choose("f"));
     shape_limit_depth(&sample.tree, &sample.profile.frames, 1, true);
-    ck_assert(shape_invert(&sample.tree, &sample.profile.frames, 1));
+    ck_assert(sample_invert(1));
     ck_assert_str_eq(sample_folded(WEIGHT_CALLS), "worker-1 (tid 101);f 2\nworker-1 (tid 102);f 4\n");
 }
 

@@ -195,7 +195,7 @@ START_TEST(an_inverted_view_invents_no_count)
 {
     sample_add("main", 1, MS);
     sample_hit(&sample.tree, "main/sin", 30, MS);
-    ck_assert(shape_invert(&sample.tree, &sample.profile.frames, UINT32_MAX));
+    ck_assert(sample_invert(UINT32_MAX));
     sample.settings.inverted = true;
     assert_contains(squeeze(sample_write(write_tree)), " - sin uninstrumented\n");
 }

@@ -170,7 +170,7 @@ START_TEST(bytes_follow_every_shape)
     else if (_i == 4)
         shape_limit_depth(&sample.tree, frames, 2, false);
     else
-        ck_assert(shape_invert(&sample.tree, frames, 2));
+        ck_assert(sample_invert(2));
     ck_assert_str_eq(sample_folded(WEIGHT_LEAKED_BYTES), expected[_i]);
 }
 

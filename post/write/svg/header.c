@@ -76,8 +76,9 @@ const char *describe_outline(struct arena *arena, const struct outline *outline)
 {
     return arena_print(
         arena,
-        "This file holds the widest %s of %s paths. Zoom and search do not reach the rest; --focus does.",
-        format_count(outline->count - 1).text, format_count(outline->view->node_count - 1).text);
+        "This file holds the widest %s of %s%s paths. Zoom and search do not reach the rest; --focus does.",
+        format_count(outline->count - 1).text, outline->view->settings.is_cut ? "more than " : "",
+        format_count(outline->view->node_count - 1).text);
 }
 
 static void note_shape(struct header *header, const struct outline *outline)
