@@ -244,28 +244,14 @@ void iflame_process_before_write(int folder, const char *path)
     iflame_process_end_change(&pause);
 }
 
-#ifdef IFLAME_IN_EXECUTABLE
-static void ask_if_names_are_awaited(void *answer)
-{
-    *(bool *)answer = iflame_generated_awaits_names();
-}
-
-/* A JIT's last entries may be in a stream's buffer. glibc's fcloseall closes nothing: it is the very flush
- * that exit makes next, and unlike fflush it waits for no lock that exit would not. */
-static void flush_jit_files(void)
-{
-    bool awaited = false;
-    with_own_trace(ask_if_names_are_awaited, &awaited);
-    if (awaited)
-        fcloseall();
-}
-#endif
-
+/* A stream's buffer may hold a JIT's last entries, and flushing it may call the program's functions. glibc's
+ * fcloseall closes nothing: it is the very flush that exit makes next, and unlike fflush it waits for no lock
+ * that exit would not. */
 static void finish_at_exit(void *unused)
 {
     (void)unused;
 #ifdef IFLAME_IN_EXECUTABLE
-    flush_jit_files();
+    fcloseall();
 #endif
     iflame_process_finish(TRACE_STATE_EXITED);
 }

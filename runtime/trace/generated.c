@@ -135,15 +135,6 @@ trace_ref iflame_generated_at(uintptr_t address)
     return range->ref;
 }
 
-bool iflame_generated_awaits_names(void)
-{
-    if (!state.unnamed.root)
-        return false;
-    iflame_jit_files_search();
-    iflame_jit_files_read(&listener, false);
-    return state.unnamed.root && iflame_jit_files_exist();
-}
-
 static void ignore_move(uint64_t from, uint64_t to)
 {
     (void)from;

@@ -19,9 +19,6 @@ trace_ref iflame_generated_at(uintptr_t address);
 void iflame_generated_name(uint64_t start, uint64_t size, const char *name);
 void iflame_generated_move(uint64_t from, uint64_t to);
 
-/* Whether there are samples that a JIT's file might yet name. */
-bool iflame_generated_awaits_names(void);
-
 /* Call after the last sample. It may be repeated. */
 void iflame_generated_finish(void);
 

@@ -125,11 +125,6 @@ void iflame_jit_files_search(void)
     iflame_close(maps.descriptor);
 }
 
-bool iflame_jit_files_exist(void)
-{
-    return map.exists || dump.exists;
-}
-
 /* Returns a descriptor if there may be more to read, from the file's `offset`. */
 static int open_if_changed(struct jit_file *file, bool is_last)
 {

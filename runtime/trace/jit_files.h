@@ -18,8 +18,6 @@ void iflame_jit_files_start(bool is_early);
 /* Looks for a dump, which is slow, unless one is known. */
 void iflame_jit_files_search(void);
 
-bool iflame_jit_files_exist(void);
-
 /* Reads the entries that are new. With `is_last`, a map's last line needs no end. */
 void iflame_jit_files_read(const struct jit_listener *listener, bool is_last);
 

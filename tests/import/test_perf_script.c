@@ -193,6 +193,18 @@ START_TEST(user_and_kernel_stay_apart_on_a_hybrid_processor)
     assert_contains(outcome.err, "chooses among: cycles:u, cycles:k");
 }
 
+START_TEST(a_command_line_of_several_lines_is_not_quoted)
+{
+    struct outcome outcome =
+        fold("# cmdline : perf record sh -c cd /srv\n./app --password=hunter2\n# ========\n"
+             "app 7 1.5: 1 cycles:\n" STACK "\nstray words\n",
+             "");
+    ck_assert_str_eq(outcome.out, "app;main;f 1\n");
+    assert_lacks(outcome.err, "hunter2");
+    assert_contains(outcome.err, "stray words");
+}
+END_TEST
+
 #define LONE "app 7 1.5: 1 cycles:\n\t51 spin+0x1 (inlined)\n  a.c:3\n\t22 main (/app)\n\n"
 #define HOSTED(module) "app 7 1.6: 20 cycles:\n\t61 spin+0x1 (inlined)\n  a.c:3\n\t61 main (" module ")\n\n"
 
@@ -229,6 +241,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_last_sample_counts_without_its_blank_line);
     tcase_add_test(tests, stray_lines_of_a_paste_are_named_and_change_nothing);
     tcase_add_loop_test(tests, the_kinds_of_core_have_one_event, 0, LENGTH(hybrids));
+    tcase_add_test(tests, a_command_line_of_several_lines_is_not_quoted);
     tcase_add_test(tests, user_and_kernel_stay_apart_on_a_hybrid_processor);
     tcase_add_test(tests, an_inlined_frame_without_a_host_joins_its_namesake);
 }

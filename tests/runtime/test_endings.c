@@ -11,11 +11,12 @@ static void assert_whole_and_alone(void)
 
 START_TEST(a_normal_end_is_no_crash)
 {
-    static const char *const ways[] = {"clone", "quick_exit", "pthread_exit", "daemon",   "errx",
-                                       "_Exit", "exit_group", "exit",         "execveat", "execve"};
+    static const char *const ways[] = {"clone",      "quick_exit", "pthread_exit", "daemon", "errx",  "_Exit",
+                                       "exit_group", "exit",       "execveat",     "execve", "stream"};
     build_variant(_i, "endings.c");
     for (int i = 0; i < LENGTH(ways); i++) {
-        run("rm -f trace*; { ./app end_normally %s && echo ended; } | grep ended", ways[i]);
+        run("rm -f trace*; { %s ./app end_normally %s && echo ended; } | grep ended",
+            _i == 1 ? "IFLAME_LIVE=off" : "", ways[i]);
         assert_whole_and_alone();
         const char *facts = info(".");
         ck_assert_msg(!strstr(facts, "crashed") && !strstr(facts, "without calling"), "%s: %s", ways[i],

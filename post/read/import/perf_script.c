@@ -4,6 +4,7 @@
 #include "post/read/import/perf_survey.h"
 #include "post/read/import/text.h"
 #include "post/support/numbers.h"
+#include "post/support/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@ struct script {
     unsigned head_fields; /* those of every good head */
     bool indents_frames, names_modules;
     uint64_t doubtful_line; /* the first whose head may have been taken apart wrongly, or 0 */
+    bool in_command_line;   /* of the header, which may take several lines, and must not be quoted */
     bool closes_stacks;     /* with a blank line */
     bool is_closed;         /* the latest one */
 
@@ -191,16 +193,19 @@ static bool read_line(struct script *script, struct lines *lines, struct line li
         script->closes_stacks = script->is_closed = true;
     if (is_trailer || is_remark(line))
         return true;
-    if (is_head(script, line, &head))
+    if (is_head(script, line, &head)) {
+        script->in_command_line = false;
         return begin_sample(script, lines, line, &head, error);
+    }
     if (comment_of(line)) {
+        script->in_command_line |= starts_with(comment_of(line), "cmdline : ");
         read_comment(script, comment_of(line));
     } else if (is_frame(script, line, &frame)) {
         return add_frame(script, &frame, error);
     } else if (script->state != NO_SAMPLE && parse_perf_source(line, &source)) {
         if (script->stack.depth)
             perf_stack_set_source(&script->stack, &source);
-    } else {
+    } else if (!script->in_command_line) {
         lines_reject(lines, line);
         /* It may have been a head, whose frames must not lengthen the stack before it. */
         return !lines->follows_blank || end_sample(script, error);

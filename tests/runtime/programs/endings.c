@@ -28,6 +28,12 @@ static void *last_thread(void *unused)
     return unused;
 }
 
+static ssize_t flush_at_exit(void *cookie, const char *bytes, size_t size)
+{
+    call_leaf(2);
+    return cookie || bytes ? (ssize_t)size : 0;
+}
+
 UNHOOKED static int is(const char *how)
 {
     return strcmp(arguments[0], how) == 0;
@@ -44,6 +50,9 @@ static void end_normally(void)
         quick_exit(0);
     if (is("pthread_exit") && pthread_create(&thread, NULL, last_thread, NULL) == 0)
         pthread_exit(NULL);
+    if (is("stream") &&
+        fputs("x", fopencookie(NULL, "w", (cookie_io_functions_t){.write = flush_at_exit})) >= 0)
+        exit(0);
     if (is("daemon"))
         REQUIRE(daemon(0, 1) == 0);
     call_leaf(2);

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-/* Leaves the flush to exit, which comes after the trace has been finished. */
+/* Leaves the flush to exit. */
 static void write_by_stream(const char *mode)
 {
     FILE *stream = fopen("trace.bin", mode);
