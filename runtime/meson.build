@@ -111,6 +111,7 @@ core_sources = system_sources + files(
   'sample/sources.c',
   'sample/waits.c',
   'settings.c',
+  'store/confinement.c',
   'store/file.c',
   'store/heading.c',
   'store/hidden.c',
@@ -201,30 +202,40 @@ core_object = custom_target(
 
 in_executable = ['-DIFLAME_IN_EXECUTABLE']
 thread_wraps = ['--wrap=pthread_create', '--wrap=pthread_cancel', '--wrap=thrd_create']
-# See link/libc_calls.c.
-surrounded = [
-  'open', 'open64', 'openat', 'openat64', 'creat', 'creat64', 'fopen', 'fopen64', 'freopen', 'freopen64',
-  'sigaction', 'signal', 'bsd_signal', 'sysv_signal', '__sysv_signal', 'sigset', 'daemon', 'clone', 'syscall',
+# The names of link/libc_calls.c. A static executable gets by --wrap those that no program would define itself.
+libc_words = ['open', 'creat', 'signal', 'clone', 'syscall']
+libc_terms = [
+  'open64', 'openat', 'openat64', 'creat64', 'fopen', 'fopen64', 'freopen', 'freopen64',
+  'sigaction', 'bsd_signal', 'sysv_signal', '__sysv_signal',
 ]
-libc_wraps = []
-foreach name : has_trampolines ? surrounded : []
-  libc_wraps += '--wrap=' + name
+libc_archives = {}
+foreach kind, names : {'dynamic': libc_words + libc_terms + ['sigset', 'daemon'], 'static': libc_words + libc_terms}
+  archive = {'sources': [], 'c_args': [], 'args': []}
+  foreach name : names
+    is_wrapped = kind == 'static' and name in libc_terms
+    symbol = is_wrapped ? '__wrap_' + name : name
+    source = configure_file(
+      input: 'link/libc_name.S.in',
+      output: '@0@-@1@.S'.format(kind, name),
+      configuration: {'name': name, 'symbol': symbol},
+    )
+    args = ['-u,' + symbol] + (is_wrapped ? ['--wrap=' + name] : [])
+    archive += {'sources': archive['sources'] + [source], 'args': archive['args'] + (has_trampolines ? args : [])}
+  endforeach
+  libc_archives += {kind + '-libc': archive}
 endforeach
-runtime_archives = {
+runtime_archives = libc_archives + {
   'dynamic': {
-    'sources': [core_object, module_sources, interposer_sources],
+    'sources': [core_object, module_sources, interposer_sources, 'link/libc_calls.c'],
     'c_args': in_executable,
     'args': link_args + interposer_args,
   },
-  'static': {'sources': [core_object, module_sources], 'c_args': in_executable, 'args': link_args},
-  'module': {'sources': [system_sources, module_sources, wrap_sources, 'link/stub.c'], 'c_args': [], 'args': link_args},
-  # Every executable links one of these too.
-  'dynamic-libc': {'sources': 'link/libc_calls.c', 'c_args': in_executable, 'args': ['-u,iflame_libc_calls_start']},
-  'static-libc': {
-    'sources': 'link/libc_calls.c',
+  'static': {
+    'sources': [core_object, module_sources, 'link/libc_calls.c'],
     'c_args': in_executable + ['-DIFLAME_STATIC'],
-    'args': ['-u,iflame_libc_calls_start'] + libc_wraps,
+    'args': link_args,
   },
+  'module': {'sources': [system_sources, module_sources, wrap_sources, 'link/stub.c'], 'c_args': [], 'args': link_args},
   # An executable without hooks links one of these as well.
   'dynamic-threads': {'sources': 'link/threads.c', 'c_args': in_executable, 'args': ['-u,iflame_thread_wrappers']},
   'static-threads': {

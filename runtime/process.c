@@ -1,6 +1,7 @@
 #include "runtime/process.h"
 
 #include "runtime/annotate/label_sets.h"
+#include "runtime/fatal_signals.h"
 #include "runtime/heap/allocator.h"
 #include "runtime/record/calibration.h"
 #include "runtime/record/inherited.h"
@@ -161,6 +162,8 @@ struct ending {
 static void finish(void *argument)
 {
     const struct ending *ending = argument;
+    if (iflame_header->state == TRACE_STATE_SIGNALLED) /* this thread is about to be halted */
+        return;
     /* Once more, where the run was long enough for the cost to matter and the time to be spared. */
     if (iflame_header->state == TRACE_STATE_RUNNING && !ending->signal &&
         iflame_local.pause_start - model.start_ticks > model.ticks_per_second / 100)
@@ -220,27 +223,30 @@ void iflame_process_resume(void)
     iflame_unlock();
 }
 
-static void prepare_for_confinement(void *unused)
+void iflame_process_before_confinement(enum confinement kind)
 {
-    (void)unused;
-    if (iflame_store_prepare_for_confinement())
+    struct pause pause;
+    /* A forked child gets its trace now, as it may not be able to afterwards. */
+    if (!iflame_process_begin_change(&pause))
+        return;
+    if (iflame_store_prepare_for_confinement(kind))
         iflame_records_add_places();
     iflame_store_names();
+    iflame_process_end_change(&pause);
+    if (kind == BY_FILTER)
+        iflame_fatal_signals_stop();
 }
 
-void iflame_process_before_confinement(void)
-{
-    iflame_thread_if_started(); /* a forked child may not be able to create its trace afterwards */
-    with_own_trace(prepare_for_confinement, NULL);
-}
-
-void iflame_process_before_write(int folder, const char *path)
+/* Reading counts only if the program has the name built in: one that reads every file in the folder must
+ * still find the one that it has listed. */
+void iflame_process_before_open(int folder, const char *path, bool to_write)
 {
     struct pause pause;
     if (!iflame_process_records(false) || !iflame_home_may_be(path) || !iflame_process_begin_change(&pause))
         return;
-    iflame_home_give_way(iflame_header, folder, path);
-    iflame_records_add_places();
+    if ((to_write || iflame_is_constant_text((uintptr_t)path)) && iflame_folder_is_in_reach() &&
+        iflame_home_give_way(iflame_header, folder, path))
+        iflame_records_add_places();
     iflame_process_end_change(&pause);
 }
 

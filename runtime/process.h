@@ -2,6 +2,7 @@
 #ifndef IFLAME_PROCESS_H
 #define IFLAME_PROCESS_H
 
+#include "runtime/store/confinement.h"
 #include "runtime/trace_format.h"
 
 #include <stdbool.h>
@@ -41,11 +42,11 @@ void iflame_process_end_change(const struct pause *pause);
 /* iflame_snapshot: returns 0 or an errno. */
 int iflame_process_snapshot(const char *path);
 
-/* Before the program opens a file to write it. */
-void iflame_process_before_write(int folder, const char *path);
+/* Before the program opens a file, which may have the trace's name. */
+void iflame_process_before_open(int folder, const char *path, bool to_write);
 
-/* Before the process changes its user or root folder. */
-void iflame_process_before_confinement(void);
+/* Before the process changes its user or root folder, or filters its system calls. */
+void iflame_process_before_confinement(enum confinement kind);
 
 /* From a module's first constructor and last destructor, with an address in the module. */
 void iflame_process_module_started(uintptr_t address, uint64_t calls_before);

@@ -51,6 +51,9 @@ enum {
     TRACE_PERF_COSTLY,             /* it switched so often that they would have slowed it */
 };
 
+/* Why a trace could not grow, beside an errno: it would have taken too much of its disk. */
+enum { TRACE_DISK_RESERVED = 1 << 16 };
+
 enum trace_flag {
     TRACE_FLAG_FORKED = 1 << 0,         /* began at a fork, with its parent's calls open */
     TRACE_FLAG_BUDGET_REACHED = 1 << 1, /* paths were truncated to keep within `budget` */
@@ -121,8 +124,8 @@ struct trace_header {
     /* A run is a process with all that it forks and executes. Those are its children. */
     uint64_t trace_id;
     uint64_t run_id; /* the trace_id of the run's first process */
-    /* The run that had the wanted name, such as trace.bin, once this run had started: itself, or one that
-     * was still running. 0 if every process gets a name of its own. */
+    /* The run that had the wanted name, such as trace.bin, once this run had started: one that was still
+     * running, or else itself. 0 if every process gets a name of its own. */
     uint64_t name_holder;
     struct trace_children children; /* when this process last looked */
     uint32_t burst; /* how many runs had the wanted name just before, one right after another */

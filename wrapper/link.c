@@ -120,9 +120,8 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
     }
     if (!equal(kind, "module")) {
         add_listed_arguments(before, format("%s/%s-libc.args", folder, kind), "");
-        /* It defines names such as open, which would keep the program's own in their archives. */
-        add_for_linker(equal(kind, "dynamic") ? &additions->after : before,
-                       format("%s/libiflame-%s-libc.a", folder, kind));
+        /* After the program's libraries, whose own definitions of these names must win. */
+        add_for_linker(&additions->after, format("%s/libiflame-%s-libc.a", folder, kind));
     }
     if (has_early_cxx_library(command))
         add(before, "-Wl,-u,__wrap___gxx_personality_v0");

@@ -46,11 +46,13 @@ static void note_repeated_run(struct reading *reading, const struct run *run)
                        "%s: an earlier input is of the same run, so its calls are counted twice", run->input);
 }
 
-/* Only reading a saved trace shows that it was made from others in its folder. */
+/* Only reading a saved trace shows that it was made from others in its folder. A sum knows only its first
+ * process, and may hold others that are gone. */
 static bool repeats_earlier_inputs(const struct reading *reading, const struct read_result *result)
 {
     for (const struct run *run = result->first_run;; run = run->next) {
-        if (!run->start_unix_ns || map_find(&reading->seen_runs, process_key(run)) == MAP_ABSENT)
+        if (!run->start_unix_ns || run_merged_count(run) > 1 ||
+            map_find(&reading->seen_runs, process_key(run)) == MAP_ABSENT)
             return false;
         if (run == result->last_run)
             return true;

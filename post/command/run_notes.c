@@ -3,6 +3,7 @@
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 /* What the traces of one run know of its children. */
@@ -57,12 +58,15 @@ static void note_children(struct profile *profile, struct family *family, bool i
     uint64_t recorded = family->children - least_number(family->children, family->unrecorded);
     if (is_only_input && family->children == 0)
         recorded = count_children_beside(&profile->arena, parent);
+    const char *remedy = fnmatch("*.old", parent->path, 0) == 0
+                             ? "name their traces too"
+                             : arena_print(&profile->arena, "name the folder: iflame-report %s",
+                                           folder_of(&profile->arena, parent->path));
     if (recorded > family->present)
         profile_notice(profile, NOTICE_HINT,
-                       "%s: this leaves out %s child process%s. To include children, name the folder: "
-                       "iflame-report %s",
-                       parent->path, format_count(recorded - family->present).text,
-                       recorded - family->present == 1 ? "" : "es", folder_of(&profile->arena, parent->path));
+                       "%s: this leaves out %s child process%s. To include children, %s", parent->path,
+                       format_count(recorded - family->present).text,
+                       recorded - family->present == 1 ? "" : "es", remedy);
     note_missing(profile, family, family->unrecorded);
 }
 
@@ -87,6 +91,21 @@ static void note_burst(struct profile *profile, const struct source *source)
                        "%s: this is only the last of %s runs that replaced one another's traces in quick "
                        "succession. To keep them all, record them with IFLAME_OUTPUT=FOLDER/.",
                        source->path, format_count(replaced + 1).text);
+}
+
+/* In a folder that IFLAME_OUTPUT names, and in a job's, that is the very purpose. */
+static void note_several_runs(struct profile *profile, const struct sources *sources)
+{
+    uint64_t runs = 0;
+    bool has_older = false; /* from a release that gave runs no identity */
+    for (const struct source *source = sources->items; source < sources->items + sources->count; source++) {
+        const struct trace_header *header = &source->glance.header;
+        runs += source->in_folder && header->name_holder && header->trace_id == header->run_id;
+        has_older |= source->in_folder && source->glance.is_recorded && !header->run_id;
+    }
+    if (runs + has_older > 1 && profile->runs && !profile->runs->has_rank)
+        profile_notice(profile, NOTICE_HINT, "this adds up %s%s separate runs. To see one, name its traces.",
+                       has_older ? "at least " : "", format_count(runs + has_older).text);
 }
 
 static void note_pointer(struct profile *profile, const struct source *source)
@@ -125,6 +144,7 @@ void note_runs(struct profile *profile, const struct sources *sources)
         if (family->first_process)
             note_children(profile, family, sources->count == 1);
     note_burst(profile, only_name_holder(sources));
+    note_several_runs(profile, sources);
     free(families);
     map_deinit(&runs);
 }

@@ -495,11 +495,13 @@ bool trace_file_init(struct trace_file *trace, struct input *input, enum slot_ex
     if (trace->header.flags & TRACE_FLAG_POINTER)
         return refuse_pointer(trace->path, NULL, error);
     if (trace->header.state == TRACE_STATE_RUNNING && trace->header.flags & TRACE_FLAG_NOT_LIVE)
-        return fail(error,
-                    trace->live ? "Wait until it exits."
-                                : "Run it without IFLAME_LIVE=off, and with IFLAME_OUTPUT on a local disk.",
-                    "%s: this trace is only written when its process ends, and process %" PRIu32 " %s",
-                    trace->path, trace->header.pid, trace->live ? "is still running" : "could not write it");
+        return fail(
+            error,
+            trace->live
+                ? "Wait until it exits."
+                : "Run it without IFLAME_LIVE=off, and with IFLAME_OUTPUT on a local disk that has room.",
+            "%s: this trace is only written when its process ends, and process %" PRIu32 " %s", trace->path,
+            trace->header.pid, trace->live ? "is still running" : "could not write it");
     /* The clock is read before the records. Otherwise a short call that was caught running would be
      * charged for as long as it took to read the rest of the file. */
     if (trace->live) {

@@ -153,7 +153,10 @@ static void warn_of_truncation(const struct trace_import *import)
     const struct trace_header *header = &import->trace.header;
     struct arena *arena = &import->profile->arena;
     const char *reason = "the runtime could not store their paths.";
-    if (header->flags & TRACE_FLAG_CANNOT_GROW)
+    if (header->flags & TRACE_FLAG_CANNOT_GROW && header->grow_errno == TRACE_DISK_RESERVED)
+        reason = "the trace had to leave the rest of its disk free. Make room, or set IFLAME_OUTPUT to "
+                 "another place.";
+    else if (header->flags & TRACE_FLAG_CANNOT_GROW)
         reason = arena_print(
             arena, "the trace could not grow (%s). Make room, or set IFLAME_OUTPUT to another place.",
             strerror((int)header->grow_errno));

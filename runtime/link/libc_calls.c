@@ -4,13 +4,16 @@
 
 #include "runtime/fatal_signals.h"
 #include "runtime/process.h"
+#include "runtime/system/kernel.h"
 #include "runtime/system/proc.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <stdio.h>
-#include <sys/syscall.h>
+#include <sys/prctl.h>
 
 #if ARCH_HAS_FRAME_CHAIN
 
@@ -27,56 +30,72 @@ typedef int clone_function(int (*routine)(void *), void *stack, int flags, void 
                            void *tls, pid_t *child_tid);
 typedef long syscall_function(long number, long a, long b, long c, long d, long e, long f);
 
-/* runtime/meson.build lists the same. */
+/* runtime/meson.build lists the same. The last column is how a static executable reaches libc's function,
+ * whose own name may be taken. Its daemon calls _exit where intercept.h hears of it. */
 #define FUNCTIONS(X)                                                                                         \
-    X(open, open)                                                                                            \
-    X(open64, open)                                                                                          \
-    X(openat, openat)                                                                                        \
-    X(openat64, openat)                                                                                      \
-    X(creat, creat)                                                                                          \
-    X(creat64, creat)                                                                                        \
-    X(fopen, fopen)                                                                                          \
-    X(fopen64, fopen)                                                                                        \
-    X(freopen, freopen)                                                                                      \
-    X(freopen64, freopen)                                                                                    \
-    X(sigaction, sigaction)                                                                                  \
-    X(signal, signal)                                                                                        \
-    X(bsd_signal, signal)                                                                                    \
-    X(sysv_signal, signal)                                                                                   \
-    X(__sysv_signal, signal)                                                                                 \
-    X(sigset, signal)                                                                                        \
-    X(daemon, daemon)                                                                                        \
-    X(clone, clone)                                                                                          \
-    X(syscall, syscall)
+    X(open, open, __real_open64)                                                                             \
+    X(open64, open, __real_open64)                                                                           \
+    X(openat, openat, __real_openat)                                                                         \
+    X(openat64, openat, __real_openat64)                                                                     \
+    X(creat, creat, __real_creat64)                                                                          \
+    X(creat64, creat, __real_creat64)                                                                        \
+    X(fopen, fopen, __real_fopen)                                                                            \
+    X(fopen64, fopen, __real_fopen64)                                                                        \
+    X(freopen, freopen, __real_freopen)                                                                      \
+    X(freopen64, freopen, __real_freopen64)                                                                  \
+    X(sigaction, sigaction, __real_sigaction)                                                                \
+    X(signal, signal, __real_bsd_signal)                                                                     \
+    X(bsd_signal, signal, __real_bsd_signal)                                                                 \
+    X(sysv_signal, signal, __real_sysv_signal)                                                               \
+    X(__sysv_signal, signal, __real___sysv_signal)                                                           \
+    X(clone, clone, __clone)                                                                                 \
+    X(syscall, syscall, iflame_static_syscall)                                                               \
+    DYNAMIC_ONLY(X(sigset, signal, none) X(daemon, daemon, none))
 
 #ifdef IFLAME_STATIC
-#define SYMBOL(name) "__wrap_" #name
-#define DECLARE_NEXT(name, kind) kind##_function __real_##name;
-#define NEXT(name, kind) __real_##name
+#define DYNAMIC_ONLY(rows)
+#define DEFINE_NEXT(name, kind, in_static)                                                                   \
+    static kind##_function *next_##name(void)                                                                \
+    {                                                                                                        \
+        extern kind##_function in_static;                                                                    \
+        return in_static;                                                                                    \
+    }
 #else
-#define SYMBOL(name) #name
-#define DECLARE_NEXT(name, kind) static void *next_##name;
-#define NEXT(name, kind) ((kind##_function *)(uintptr_t)find_next(&next_##name, #name))
+#define DYNAMIC_ONLY(rows) rows
+#define DEFINE_NEXT(name, kind, in_static)                                                                   \
+    PROFILER_CODE static kind##_function *next_##name(void)                                                  \
+    {                                                                                                        \
+        static kind##_function *next;                                                                        \
+        if (!next)                                                                                           \
+            next = (kind##_function *)(uintptr_t)dlsym(RTLD_NEXT, #name);                                    \
+        return next;                                                                                         \
+    }
+#endif
 
-static void *find_next(void **known, const char *name)
+#define DECLARE(name, kind, in_static) HIDDEN PROFILER_CODE kind##_function iflame_libc_##name;
+FUNCTIONS(DECLARE)
+FUNCTIONS(DEFINE_NEXT)
+
+/* The object that defines the name overrides this. */
+HIDDEN __attribute__((weak)) bool iflame_has_sigaction;
+
+#ifdef IFLAME_STATIC
+HIDDEN syscall_function iflame_static_syscall;
+
+long iflame_static_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-    if (!*known)
-        *known = dlsym(RTLD_NEXT, name);
-    return *known;
+    long outcome = iflame_syscall(number, a, b, c, d, e, f);
+    if (outcome >= 0 || outcome < -LARGEST_ERRNO)
+        return outcome;
+    errno = (int)-outcome;
+    return -1;
 }
 #endif
 
-/* Weak, so that a sanitizer's or the program's own definition wins. */
-#define DECLARE(name, kind)                                                                                  \
-    DECLARE_NEXT(name, kind)                                                                                 \
-    __attribute__((weak, visibility("default")))                                                             \
-    PROFILER_CODE kind##_function our_##name __asm__(SYMBOL(name));
-FUNCTIONS(DECLARE)
-
 PROFILER_CODE static void before_open(int folder, const char *path, int flags)
 {
-    if (path && (flags & O_CREAT || (flags & O_ACCMODE) != O_RDONLY))
-        iflame_process_before_write(folder, path);
+    if (path)
+        iflame_process_before_open(folder, path, flags & O_CREAT || (flags & O_ACCMODE) != O_RDONLY);
 }
 
 PROFILER_CODE static int flags_of(const char *mode)
@@ -88,38 +107,38 @@ PROFILER_CODE static int flags_of(const char *mode)
 }
 
 #define DEFINE_OPENING(suffix)                                                                               \
-    int our_open##suffix(const char *path, int flags, mode_t mode)                                           \
+    int iflame_libc_open##suffix(const char *path, int flags, mode_t mode)                                   \
     {                                                                                                        \
         before_open(AT_FDCWD, path, flags);                                                                  \
-        return NEXT(open##suffix, open)(path, flags, mode);                                                  \
+        return next_open##suffix()(path, flags, mode);                                                       \
     }                                                                                                        \
-    int our_openat##suffix(int folder, const char *path, int flags, mode_t mode)                             \
+    int iflame_libc_openat##suffix(int folder, const char *path, int flags, mode_t mode)                     \
     {                                                                                                        \
         before_open(folder, path, flags);                                                                    \
-        return NEXT(openat##suffix, openat)(folder, path, flags, mode);                                      \
+        return next_openat##suffix()(folder, path, flags, mode);                                             \
     }                                                                                                        \
-    int our_creat##suffix(const char *path, mode_t mode)                                                     \
+    int iflame_libc_creat##suffix(const char *path, mode_t mode)                                             \
     {                                                                                                        \
         before_open(AT_FDCWD, path, O_CREAT);                                                                \
-        return NEXT(creat##suffix, creat)(path, mode);                                                       \
+        return next_creat##suffix()(path, mode);                                                             \
     }                                                                                                        \
-    FILE *our_fopen##suffix(const char *path, const char *mode)                                              \
+    FILE *iflame_libc_fopen##suffix(const char *path, const char *mode)                                      \
     {                                                                                                        \
         before_open(AT_FDCWD, path, flags_of(mode));                                                         \
-        return NEXT(fopen##suffix, fopen)(path, mode);                                                       \
+        return next_fopen##suffix()(path, mode);                                                             \
     }                                                                                                        \
-    FILE *our_freopen##suffix(const char *path, const char *mode, FILE *stream)                              \
+    FILE *iflame_libc_freopen##suffix(const char *path, const char *mode, FILE *stream)                      \
     {                                                                                                        \
         before_open(AT_FDCWD, path, flags_of(mode));                                                         \
-        return NEXT(freopen##suffix, freopen)(path, mode, stream);                                           \
+        return next_freopen##suffix()(path, mode, stream);                                                   \
     }
 DEFINE_OPENING()
 DEFINE_OPENING(64)
 
-PROFILER_CODE static int hide_stand_in(int number, const struct sigaction *action, struct sigaction *previous)
+int iflame_libc_sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
     bool sets_default = action && action->sa_handler == SIG_DFL;
-    int outcome = NEXT(sigaction, sigaction)(number, action, previous);
+    int outcome = next_sigaction()(number, action, previous);
     if (outcome == 0 && previous && iflame_is_stand_in(previous->sa_handler)) {
         previous->sa_handler = SIG_DFL;
         previous->sa_flags = 0;
@@ -130,7 +149,6 @@ PROFILER_CODE static int hide_stand_in(int number, const struct sigaction *actio
         iflame_fatal_signal_watch(number);
     return outcome;
 }
-__attribute__((alias("hide_stand_in"))) sigaction_function our_sigaction;
 
 PROFILER_CODE static sighandler_t set_handler(signal_function *next, int number, sighandler_t handler)
 {
@@ -141,22 +159,25 @@ PROFILER_CODE static sighandler_t set_handler(signal_function *next, int number,
 }
 
 #define DEFINE_SIGNAL(name)                                                                                  \
-    sighandler_t our_##name(int number, sighandler_t handler)                                                \
+    sighandler_t iflame_libc_##name(int number, sighandler_t handler)                                        \
     {                                                                                                        \
-        return set_handler(NEXT(name, signal), number, handler);                                             \
+        return set_handler(next_##name(), number, handler);                                                  \
     }
 DEFINE_SIGNAL(signal)
 DEFINE_SIGNAL(bsd_signal)
 DEFINE_SIGNAL(sysv_signal)
 DEFINE_SIGNAL(__sysv_signal)
+
+#ifndef IFLAME_STATIC
 DEFINE_SIGNAL(sigset)
 
 /* It ends the parent by a call within libc. */
-int our_daemon(int keeps_folder, int keeps_descriptors)
+int iflame_libc_daemon(int keeps_folder, int keeps_descriptors)
 {
     iflame_process_before_replacement(TRACE_STATE_EXITED);
-    return NEXT(daemon, daemon)(keeps_folder, keeps_descriptors);
+    return next_daemon()(keeps_folder, keeps_descriptors);
 }
+#endif
 
 struct launch {
     int (*routine)(void *);
@@ -173,16 +194,16 @@ PROFILER_CODE static int run_clone(void *argument)
     return status;
 }
 
-int our_clone(int (*routine)(void *), void *stack, int flags, void *argument, pid_t *parent_tid, void *tls,
-              pid_t *child_tid)
+int iflame_libc_clone(int (*routine)(void *), void *stack, int flags, void *argument, pid_t *parent_tid,
+                      void *tls, pid_t *child_tid)
 {
     struct launch launch = {routine, argument};
     bool is_fork = routine && !(flags & (CLONE_VM | CLONE_SETTLS));
-    return NEXT(clone, clone)(is_fork ? run_clone : routine, stack, flags, is_fork ? &launch : argument,
-                              parent_tid, tls, child_tid);
+    return next_clone()(is_fork ? run_clone : routine, stack, flags, is_fork ? &launch : argument, parent_tid,
+                        tls, child_tid);
 }
 
-long our_syscall(long number, long a, long b, long c, long d, long e, long f)
+long iflame_libc_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
     if (number == SYS_exit_group || (number == SYS_exit && iflame_thread_count() == 1))
         iflame_process_finish(TRACE_STATE_EXITED);
@@ -190,16 +211,23 @@ long our_syscall(long number, long a, long b, long c, long d, long e, long f)
         iflame_process_before_replacement(TRACE_STATE_EXECUTED);
     else if (number == SYS_setuid || number == SYS_setreuid || number == SYS_setresuid ||
              number == SYS_chroot || number == SYS_pivot_root)
-        iflame_process_before_confinement();
-    return NEXT(syscall, syscall)(number, a, b, c, d, e, f);
+        iflame_process_before_confinement(BY_USER_OR_ROOT);
+    else if ((number == SYS_prctl && a == PR_SET_SECCOMP) ||
+             (number == SYS_seccomp && (a == SECCOMP_SET_MODE_STRICT || (a == SECCOMP_SET_MODE_FILTER && c))))
+        iflame_process_before_confinement(BY_FILTER);
+    return next_syscall()(number, a, b, c, d, e, f);
 }
 
 bool iflame_libc_calls_start(void)
 {
-#define LOOK_UP(name, kind) (void)NEXT(name, kind);
+#define LOOK_UP(name, kind, in_static) next_##name();
     FUNCTIONS(LOOK_UP)
-    sigaction_function *volatile chosen = our_sigaction;
-    return chosen == hide_stand_in;
+#ifdef IFLAME_STATIC
+    return iflame_has_sigaction;
+#else
+    /* A version script may keep it from the libraries. */
+    return iflame_has_sigaction && (uintptr_t)dlsym(RTLD_DEFAULT, "sigaction") != (uintptr_t)next_sigaction();
+#endif
 }
 
 #else

@@ -1,13 +1,16 @@
 /* The libc functions that the runtime must get around, and not only ahead of as intercept.h does. Only an
- * executable has them. A dynamic one defines libc's names itself, which serves its libraries too. A static
- * one uses --wrap. */
+ * executable has them.
+ *
+ * Programs use words such as `signal` and `clone` for their own functions and variables. So each name is an
+ * object of its own, in an archive that comes after the program's libraries: the linker takes it only if the
+ * name would otherwise be libc's. A dynamic executable exports it, which serves its libraries too. */
 #ifndef IFLAME_LIBC_CALLS_H
 #define IFLAME_LIBC_CALLS_H
 
 #include "runtime/link/runtime.h"
 
-/* Looks up libc's own functions now, since dlsym is not safe in a signal handler. Returns false if the
- * program or a sanitizer has its own sigaction, so that the runtime cannot hide a handler. */
+/* Looks up libc's own functions now, since dlsym is not safe in a signal handler. Returns false unless every
+ * module's sigaction comes through the runtime, which must hide its handler. */
 HIDDEN bool iflame_libc_calls_start(void);
 
 #endif

@@ -17,6 +17,7 @@
 #include "runtime/trace/generated.h"
 #include "runtime/trace/records.h"
 
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <sys/prctl.h>
 
@@ -85,13 +86,15 @@ static any_function *intercept(enum interception what, void *first, void *second
         iflame_process_finish(TRACE_STATE_EXITED);
         break;
     case BEFORE_CONFINEMENT:
-        iflame_process_before_confinement();
+        iflame_process_before_confinement(BY_USER_OR_ROOT);
         break;
     case INSTEAD_OF_SIGALTSTACK:
         return iflame_process_records(false) ? (any_function *)iflame_sigaltstack : next;
     case BEFORE_PRCTL:
         if ((int)(intptr_t)first == PR_SET_NAME)
             iflame_windows_note_renaming();
+        if ((int)(intptr_t)first == PR_SET_SECCOMP && (intptr_t)second != SECCOMP_MODE_DISABLED)
+            iflame_process_before_confinement(BY_FILTER);
         break;
     case INSTEAD_OF_SETNAME:
         if (!iflame_settings.threads[0])

@@ -183,7 +183,7 @@ bool iflame_home_may_be(const char *path)
     return iflame_equal(iflame_base_name(path), iflame_base_name(iflame_naming_wanted()));
 }
 
-void iflame_home_give_way(const struct trace_header *own, int folder, const char *path)
+bool iflame_home_give_way(const struct trace_header *own, int folder, const char *path)
 {
     static char moved[PATH_MAX];
     const char *wanted = iflame_naming_wanted();
@@ -192,8 +192,9 @@ void iflame_home_give_way(const struct trace_header *own, int folder, const char
     if (iflame_status_at(folder, path, 0, &asked) || iflame_status_of_path(wanted, 0, &ours) ||
         !iflame_same_file(&asked, &ours) || !iflame_heading_read_at(wanted, &header) ||
         header.run_id != own->run_id || move_to_own_name(wanted, header.pid, moved))
-        return;
+        return false;
     if (header.trace_id == own->trace_id)
         iflame_set_path(home.path, moved);
-    WARN("this program writes ", wanted, " itself; this run's trace is ", moved);
+    WARN("this program uses ", wanted, " itself; this run's trace is ", moved);
+    return true;
 }

@@ -29,9 +29,10 @@ void iflame_home_keep_open(void);
 /* For a forked child. */
 void iflame_home_forget(void);
 
-/* Whether a file that the program is about to write might be a home of its run. Needs no lock. */
+/* Whether a file that the program is about to open might be a home of its run. Needs no lock. */
 bool iflame_home_may_be(const char *path);
-/* If it is one, gives it another name, so that the program finds what it would have found without iflame. */
-void iflame_home_give_way(const struct trace_header *own, int folder, const char *path);
+/* If it is one, gives it another name, so that the program finds what it would have found without iflame.
+ * Returns whether it did. */
+bool iflame_home_give_way(const struct trace_header *own, int folder, const char *path);
 
 #endif

@@ -22,7 +22,9 @@ int iflame_room_on_disk(struct disk disk, uint64_t growth, uint64_t size)
     uint64_t left = disk.free - iflame_smaller(disk.free, growth);
     bool is_in_reserve = left < iflame_smaller(disk.size / RESERVE_DIVISOR, LARGEST_RESERVE);
     uint64_t allowed = is_in_reserve ? left / SHARE_OF_RESERVE_DIVISOR : left;
-    return size <= allowed && iflame_run_children_bytes() <= allowed ? 0 : -ENOSPC;
+    if (size <= allowed && iflame_run_children_bytes() <= allowed)
+        return 0;
+    return left ? -TRACE_DISK_RESERVED : -ENOSPC;
 }
 
 uint64_t iflame_room_for_trace(struct disk disk)

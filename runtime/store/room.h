@@ -7,7 +7,8 @@
 
 #include "runtime/system/kernel.h"
 
-/* Whether a disk can spare `growth` bytes for a trace that will then have `size`. Returns 0 or -ENOSPC. */
+/* Whether a disk can spare `growth` bytes for a trace that will then have `size`. Returns 0, -ENOSPC
+ * or -TRACE_DISK_RESERVED. */
 int iflame_room_on_disk(struct disk disk, uint64_t growth, uint64_t size);
 
 /* Writing past the process's limit would raise SIGXFSZ. Returns 0 or -EFBIG. */

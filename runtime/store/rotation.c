@@ -33,6 +33,25 @@ int iflame_rename_unless_taken(const char *from, const char *to)
     return error;
 }
 
+/* Someone may have taken a pointer for a file of theirs, and added to it. */
+static bool is_only_a_trace(int descriptor, struct trace_header *header)
+{
+    struct file_status status;
+    return iflame_heading_read(descriptor, header) && !iflame_status_of_descriptor(descriptor, &status) &&
+           !(header->trace_id && header->flags & TRACE_FLAG_NOT_LIVE && status.size != header->file_size);
+}
+
+static bool may_replace(const char *path)
+{
+    struct trace_header header;
+    int descriptor = iflame_open(path, O_RDONLY | O_NOFOLLOW);
+    if (descriptor < 0)
+        return false;
+    bool is_trace = is_only_a_trace(descriptor, &header);
+    iflame_close(descriptor);
+    return is_trace;
+}
+
 /* To NAME.old, or if the user has a file of that name, to NAME.1.old and so on. */
 static int rename_to_old(const char *wanted)
 {
@@ -46,10 +65,9 @@ static int rename_to_old(const char *wanted)
             iflame_append_number(&name, attempt);
         }
         iflame_append(&name, ".old");
-        struct trace_header header;
-        error = name.overflowed                        ? -ENAMETOOLONG
-                : iflame_heading_read_at(old, &header) ? iflame_rename(wanted, old, 0)
-                                                       : iflame_rename_unless_taken(wanted, old);
+        error = name.overflowed    ? -ENAMETOOLONG
+                : may_replace(old) ? iflame_rename(wanted, old, 0)
+                                   : iflame_rename_unless_taken(wanted, old);
     }
     return error;
 }
@@ -68,7 +86,7 @@ static enum occupant move_aside(int descriptor, struct trace_header *own)
     struct file_status opened, named;
     if (iflame_status_of_descriptor(descriptor, &opened))
         return USERS_FILE;
-    if (!iflame_heading_read(descriptor, &other)) {
+    if (!is_only_a_trace(descriptor, &other)) {
         /* An empty file that the user has named is meant for the trace, as mktemp's is. */
         bool is_offered = opened.size == 0 && !iflame_equal(iflame_settings.output, DEFAULT_OUTPUT);
         if (is_offered)
@@ -104,9 +122,9 @@ enum occupant iflame_rotation_claim(struct trace_header *own, const char *from)
     if (occupant == NOBODY && iflame_rename_unless_taken(from, wanted))
         occupant = LIVE_RUN;
     struct trace_header holder;
-    if (occupant == NOBODY)
+    if (occupant != LIVE_RUN)
         own->name_holder = own->run_id;
-    else if (occupant == LIVE_RUN && iflame_heading_read_at(wanted, &holder))
+    else if (iflame_heading_read_at(wanted, &holder))
         own->name_holder = holder.run_id;
     return occupant;
 }

@@ -85,6 +85,10 @@ static struct trace_children *map_page(uint64_t run_id)
     }
     if (page)
         return page;
+    if (descriptor >= 0) {
+        iflame_unlink(path);
+        iflame_hidden_remove_folder(path);
+    }
     path[0] = '\0';
     return iflame_map(sizeof *page, access, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 }

@@ -34,32 +34,7 @@ static struct store {
     uint64_t retry_ticks, retry_delay_ns;
 } store;
 
-/* A forked child inherits these. */
-static uint64_t children_extra;
-static struct confinement {
-    bool is_expected;
-    uint32_t user;
-    struct file_status folder;
-} confinement;
-
-static int find_home_folder(struct file_status *status)
-{
-    return iflame_status_of_path(iflame_folder_of(iflame_naming_wanted()), 0, status);
-}
-
-/* After a chroot, the same path may name another folder. */
-static bool is_folder_in_reach(void)
-{
-    struct file_status folder;
-    return !confinement.is_expected ||
-           (!find_home_folder(&folder) && iflame_same_file(&folder, &confinement.folder));
-}
-
-static bool is_confined(void)
-{
-    return confinement.is_expected &&
-           (confinement.user != (uint32_t)SYSCALL(geteuid) || !is_folder_in_reach());
-}
+static uint64_t children_extra; /* a forked child inherits it */
 
 static void charge(uint64_t size)
 {
@@ -114,7 +89,7 @@ static int give_memory(struct span *next, bool is_vital)
         return iflame_workers_extend(next, is_vital);
     if (iflame_file_exists(&iflame_live)) {
         int error = iflame_live_extend(next, is_vital);
-        if (error != -ESTALE || is_confined())
+        if (error != -ESTALE || iflame_is_confined())
             return error;
         iflame_file_let_go(&iflame_live); /* someone has deleted it */
         retry_later();
@@ -180,7 +155,8 @@ static void note_recorded(void)
 
 static bool may_pass(int error)
 {
-    static const int passing[] = {EMFILE, ENFILE, ENOSPC, EDQUOT, ENOMEM, ENOENT, EIO, EAGAIN, ESTALE};
+    static const int passing[] = {EMFILE, ENFILE, ENOSPC, TRACE_DISK_RESERVED, EDQUOT, ENOMEM, ENOENT,
+                                  EIO,    EAGAIN, ESTALE};
     for (size_t i = 0; i < sizeof passing / sizeof passing[0]; i++)
         if (-error == passing[i])
             return true;
@@ -222,7 +198,7 @@ bool iflame_store_retry(void)
 {
     bool had_home = iflame_home_exists(), was_live = iflame_file_exists(&iflame_live);
     store.retry_ticks = 0;
-    if (is_folder_in_reach())
+    if (iflame_folder_is_in_reach())
         settle(iflame_thread_count() == 1);
     return had_home != iflame_home_exists() || was_live != iflame_file_exists(&iflame_live);
 }
@@ -269,7 +245,7 @@ static void note_failure(const struct trace_header *own, int error)
 
 static bool start(struct trace_header *model)
 {
-    int error = is_folder_in_reach() ? iflame_naming_choose() : -EACCES;
+    int error = iflame_folder_is_in_reach() ? iflame_naming_choose() : -EACCES;
     iflame_run_join(model);
     if (!children_have_room(model, CHILDS_FIRST_STEP)) {
         iflame_run_note_unrecorded(true);
@@ -308,12 +284,14 @@ static bool rename_live_file(void)
     return store.is_renamed;
 }
 
-static int copy_to_home(void)
+static int copy_to_home(bool keeps_live_file)
 {
     int error = is_beside_home() ? 0 : iflame_room_on_disk(iflame_home_disk(), iflame_spans.used, 0);
     if (!error)
         error = iflame_home_write(iflame_header, write_trace);
-    if (!error && iflame_file_exists(&iflame_live))
+    if (!error && keeps_live_file)
+        iflame_header->flags |= TRACE_FLAG_COPIED;
+    else if (!error && iflame_file_exists(&iflame_live))
         iflame_live_remove();
     return error;
 }
@@ -321,22 +299,25 @@ static int copy_to_home(void)
 /* The live file cannot be removed from here, so it is marked for the next run's sweep. */
 static int copy_to_open_home(void)
 {
-    iflame_header->flags &= ~(uint32_t)TRACE_FLAG_COPIED;
     int error = iflame_home_overwrite(iflame_header, write_trace);
     if (!error)
         iflame_header->flags |= TRACE_FLAG_COPIED;
     return error;
 }
 
-static int put_in_place(bool may_rename)
+static int put_in_place(bool was_last, bool may_go_on)
 {
+    iflame_header->flags &= ~(uint32_t)TRACE_FLAG_COPIED;
     if (store.is_renamed)
         return iflame_live_trim();
-    if (is_confined() && iflame_home_exists() && copy_to_open_home() == 0)
+    if (iflame_is_confined() && iflame_home_exists() && copy_to_open_home() == 0)
         return 0;
-    if (!is_folder_in_reach())
+    if (!iflame_folder_is_in_reach())
         return -EACCES;
-    return may_rename && rename_live_file() ? 0 : copy_to_home();
+    if (was_last && !may_go_on && rename_live_file())
+        return 0;
+    /* If it goes on, only a process with one thread can make another live file. */
+    return copy_to_home(may_go_on && iflame_thread_count() != 1);
 }
 
 /* Whether the pointer still leads to the records. A confined process cannot tell, and has no cause to doubt.
@@ -347,7 +328,7 @@ static bool has_live_file(void)
         return false;
     int descriptor = iflame_file_acquire(&iflame_live);
     iflame_file_release(&iflame_live, descriptor);
-    return descriptor != -ESTALE || is_confined();
+    return descriptor != -ESTALE || iflame_is_confined();
 }
 
 void iflame_store_finish(bool may_go_on)
@@ -358,14 +339,16 @@ void iflame_store_finish(bool may_go_on)
     iflame_run_tell(iflame_header);
     if (store.is_worker)
         return;
-    bool was_last = !store.is_missing && iflame_run_leave();
-    int error = put_in_place(was_last && !may_go_on);
+    bool may_leave = iflame_folder_is_in_reach();
+    bool was_last = may_leave && !store.is_missing && iflame_run_leave();
+    int error = put_in_place(was_last, may_go_on);
     store.is_finished |= !error;
     if (!error)
         note_recorded();
     else if (!has_live_file())
-        iflame_warn_failure("finish", iflame_home_path(), error, "this run's profile is lost");
-    if (was_last || iflame_run_leave()) {
+        WARN("cannot finish ", iflame_home_path(), ": ", iflame_describe_error(error),
+             "; this run's profile is lost");
+    if (was_last || (may_leave && iflame_run_leave())) {
         iflame_workers_remove_if_unused();
         iflame_run_tidy_up();
     }
@@ -377,25 +360,23 @@ void iflame_store_resume(void)
         return;
     iflame_run_return(iflame_header);
     charge(iflame_spans.last->end);
-    if (iflame_header->flags & TRACE_FLAG_COPIED) {
-        iflame_header->flags &= ~(uint32_t)TRACE_FLAG_COPIED;
-        store.is_finished = iflame_home_overwrite(iflame_header, write_pointer) != 0;
-    } else {
+    iflame_header->flags &= ~(uint32_t)TRACE_FLAG_COPIED;
+    if (iflame_is_confined() && iflame_home_overwrite(iflame_header, write_pointer) == 0)
+        store.is_finished = false;
+    else
         iflame_store_retry();
-    }
 }
 
-bool iflame_store_prepare_for_confinement(void)
+bool iflame_store_prepare_for_confinement(enum confinement kind)
 {
-    if (store.is_worker)
-        return false;
-    if (!confinement.is_expected && !find_home_folder(&confinement.folder)) {
-        confinement.is_expected = true;
-        confinement.user = (uint32_t)SYSCALL(geteuid);
+    bool has_new_place = false;
+    if (!store.is_worker && iflame_folder_is_in_reach()) {
+        iflame_home_keep_open();
+        iflame_file_keep_open(&iflame_live);
+        has_new_place = iflame_home_exists() && iflame_workers_prepare(iflame_home_path());
     }
-    iflame_home_keep_open();
-    iflame_file_keep_open(&iflame_live);
-    return iflame_home_exists() && is_folder_in_reach() && iflame_workers_prepare(iflame_home_path());
+    iflame_confinement_expect(kind);
+    return has_new_place;
 }
 
 bool iflame_store_detach(bool copy)

@@ -6,6 +6,7 @@
 #ifndef IFLAME_STORE_H
 #define IFLAME_STORE_H
 
+#include "runtime/store/confinement.h"
 #include "runtime/store/spans.h"
 
 /* Starts a trace whose header has the facts in `model`, and adds the run's ids to the model for children to
@@ -42,9 +43,9 @@ bool iflame_store_places(const char *places[TRACE_PLACE_COUNT]);
 void iflame_store_finish(bool may_go_on);
 void iflame_store_resume(void);
 
-/* Before the process changes its user or root folder: keeps its files open. Returns whether the trace has
+/* Before the process is confined: keeps its files open. Returns whether the trace has
  * new places. */
-bool iflame_store_prepare_for_confinement(void);
+bool iflame_store_prepare_for_confinement(enum confinement kind);
 
 /* For a forked child; see iflame_spans_make_private. Returns whether this call made all records private. */
 bool iflame_store_detach(bool copy);

@@ -1,5 +1,5 @@
-/* The traces of the children that a process forks after it has changed its user or its root folder. Needs
- * the process lock. Functions return 0 or a negated errno.
+/* The traces of the children that a process forks after it has changed its user or its root folder, or
+ * has filtered its system calls. Needs the process lock. Functions return 0 or a negated errno.
  *
  * Such a worker cannot create a file, and an open folder would let it out of its jail. So its parent makes
  * one file beforehand and keeps it open, and each worker maps its spans from extents of that file. */

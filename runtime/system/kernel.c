@@ -11,7 +11,7 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
-enum { SIGNAL_SET_BYTES = _NSIG / CHAR_BIT, WORD_BITS = sizeof(long) * CHAR_BIT, LARGEST_ERRNO = 4095 };
+enum { SIGNAL_SET_BYTES = _NSIG / CHAR_BIT, WORD_BITS = sizeof(long) * CHAR_BIT };
 
 /* Turns a libc call into the kernel's convention, leaving errno as it was. */
 #define THROUGH_LIBC(call)                                                                                   \

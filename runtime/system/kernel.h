@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
+enum { LARGEST_ERRNO = 4095 };
+
 long iflame_syscall(long number, long a, long b, long c, long d, long e, long f);
 
 #define SYSCALL(...) SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)

@@ -2,6 +2,7 @@
 
 #include "runtime/system/kernel.h"
 #include "runtime/system/text.h"
+#include "runtime/trace_format.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -55,7 +56,7 @@ void iflame_warn_parts(const char *const *parts)
 }
 
 /* strerror may allocate and reads the locale. */
-static const char *describe(int error)
+const char *iflame_describe_error(int error)
 {
     static const struct {
         int number;
@@ -66,6 +67,7 @@ static const char *describe(int error)
         {ENOENT, "no such file or folder"},
         {ENOTDIR, "part of the path is not a folder"},
         {ENOSPC, "the disk is full"},
+        {TRACE_DISK_RESERVED, "the rest of the disk is kept free for other files"},
         {EDQUOT, "the disk quota is used up"},
         {EFBIG, "the file size limit is reached"},
         {EROFS, "the file system is read-only"},
@@ -90,6 +92,6 @@ void iflame_warn_failure(const char *action, const char *path, int error, const 
 {
     static bool warned;
     if (!warned)
-        WARN("cannot ", action, " ", path, ": ", describe(error), "; ", consequence);
+        WARN("cannot ", action, " ", path, ": ", iflame_describe_error(error), "; ", consequence);
     warned = true;
 }

@@ -11,6 +11,9 @@ void iflame_warnings_start(void);
 void iflame_warn_parts(const char *const *parts);
 #define WARN(...) iflame_warn_parts((const char *const[]){__VA_ARGS__, NULL})
 
+/* For a negated errno. */
+const char *iflame_describe_error(int error);
+
 /* Reports a failure to record, given as a negated errno. Only the first one is printed. */
 void iflame_warn_failure(const char *action, const char *path, int error, const char *consequence);
 

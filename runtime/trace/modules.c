@@ -340,3 +340,14 @@ void iflame_modules_restart(void)
         module->unnamed = NULL;
     }
 }
+
+bool iflame_is_constant_text(uintptr_t address)
+{
+    const struct module *module = iflame_module_at(address);
+    for (size_t i = 0; module && i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        if (segment->p_type == PT_LOAD && address - module->bias - segment->p_vaddr < segment->p_memsz)
+            return !(segment->p_flags & PF_W);
+    }
+    return false;
+}

@@ -72,4 +72,7 @@ struct module *iflame_module_at(uintptr_t address);
 bool iflame_any_module_replaced(void);
 void iflame_modules_restart(void);
 
+/* Whether the address is in a module's read-only memory, as a string literal is. */
+bool iflame_is_constant_text(uintptr_t address);
+
 #endif

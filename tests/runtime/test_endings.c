@@ -68,13 +68,74 @@ START_TEST(an_end_that_was_not_seen_is_no_crash)
 }
 END_TEST
 
-START_TEST(a_programs_own_functions_of_libcs_names_are_called)
+START_TEST(other_threads_do_not_outlive_a_crash)
 {
-    write_file("own.c", "int daemon(int a, int b) { return a + b + 40; }\n");
-    write_file("app.c", "#include <unistd.h>\nint main(void) { return daemon(1, 1); }\n");
-    run("cc -c own.c && ar rc libown.a own.o && iflame-cc app.c libown.a -o app %s", _i ? "-static" : "");
-    ck_assert_int_eq(shell("./app").status, 42);
-    assert_tally("trace.bin", "main 1\n");
+    build_variant(_i, "endings.c");
+    for (int i = 0; i < 5; i++) {
+        struct outcome outcome = shell("ulimit -c 0; ./app crash_among_threads trace.bin");
+        ck_assert_int_eq(outcome.status, 128 + SIGABRT);
+        ck_assert_str_eq(outcome.out, "");
+    }
+    assert_tally("trace.bin", "left 8191\n");
+}
+END_TEST
+
+START_TEST(counts_survive_a_kill_after_a_failed_exec)
+{
+    build("endings.c");
+    ck_assert_int_eq(shell("./app fail_to_exec %d", _i).status, 128 + SIGKILL);
+    run_quietly("IFLAME_OUTPUT=sweeper.bin ./app");
+    assert_tally("trace.bin", "leaf 5\n");
+    assert_contains(info("trace.bin"), "crashed or was killed");
+}
+END_TEST
+
+START_TEST(a_filter_on_file_calls_ends_no_run)
+{
+    build_variant(_i, "endings.c");
+    run_quietly(text("./app filter_itself %s", _i ? "prctl" : "seccomp"));
+    assert_tally(".", "leaf 5\n");
+    assert_lacks(info("trace.bin"), "only points");
+}
+END_TEST
+
+START_TEST(a_programs_own_uses_of_libcs_names_stay_its_own)
+{
+    static const char *const links[] = {"libown.a",
+                                        "libown.a -static",
+                                        "./libown.so",
+                                        "./libown.so -fuse-ld=gold",
+                                        "./libown.so -fuse-ld=lld",
+                                        "libown.a -fuse-ld=mold"};
+    write_file("own.c", "int daemon = 1, sigset = 2, creat = 4;\n"
+                        "int clone(int number) { return number + daemon++ + sigset + creat; }\n");
+    write_file("app.c", "extern int daemon;\nint clone(int);\nint main(void) { int sum = clone(33); return "
+                        "sum + daemon; }\n");
+    run("cc -fPIC -c own.c && ar rc libown.a own.o && cc -shared own.o -o libown.so");
+    for (int i = 0; i < LENGTH(links); i++) {
+        run("iflame-cc app.c %s -o app", links[i]);
+        ck_assert_msg(shell("./app").status == 42, "linked with %s", links[i]);
+    }
+}
+END_TEST
+
+START_TEST(no_library_sees_the_handler)
+{
+    static const char *const links[] = {"", "-Wl,--exclude-libs,ALL", "-fuse-ld=gold", "-fuse-ld=lld",
+                                        "-fuse-ld=mold"};
+    write_file("look.c", "#include <signal.h>\n"
+                         "int look(void) { struct sigaction old; sigaction(SIGINT, 0, &old); "
+                         "return old.sa_handler != SIG_DFL || signal(SIGTERM, SIG_DFL) != SIG_DFL; }\n");
+    write_file("app.c",
+               "#include <signal.h>\nint look(void);\nint main(void) { return look() || raise(SIGTERM); }\n");
+    run("cc -shared -fPIC look.c -o liblook.so");
+    for (int i = 0; i < LENGTH(links); i++) {
+        run("iflame-cc app.c ./liblook.so %s -o app", links[i]);
+        ck_assert_msg(shell("env --default-signal ./app").status == 128 + SIGTERM, "linked with %s",
+                      links[i]);
+        if (!strstr(links[i], "exclude"))
+            assert_contains(info("trace.bin"), "by SIGTERM");
+    }
 }
 END_TEST
 
@@ -84,5 +145,9 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_signal_ends_the_process_as_it_would_have, 0, BUILD_VARIANTS);
     tcase_add_test(tests, an_ignored_signal_stays_ignored);
     tcase_add_test(tests, an_end_that_was_not_seen_is_no_crash);
-    tcase_add_loop_test(tests, a_programs_own_functions_of_libcs_names_are_called, 0, 2);
+    tcase_add_loop_test(tests, other_threads_do_not_outlive_a_crash, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, counts_survive_a_kill_after_a_failed_exec, 0, 2);
+    tcase_add_loop_test(tests, a_filter_on_file_calls_ends_no_run, 0, BUILD_VARIANTS);
+    tcase_add_test(tests, a_programs_own_uses_of_libcs_names_stay_its_own);
+    tcase_add_test(tests, no_library_sees_the_handler);
 }

@@ -60,7 +60,10 @@ END_TEST
 START_TEST(trace_cannot_be_made)
 {
     build("failures.c");
-    run_with_warning("IFLAME_OUTPUT=missing/trace.bin ./app grow", "no such file or folder");
+    struct outcome outcome = shell("IFLAME_OUTPUT=missing/trace.bin ./app grow");
+    ck_assert_int_eq(outcome.status, 0);
+    assert_contains(outcome.err, "no such file or folder; the profile stays in memory");
+    assert_contains(outcome.err, "no such file or folder; this run's profile is lost");
     run_with_warning("mkfifo pipe && IFLAME_OUTPUT=pipe ./app grow", "not a regular file");
     run_with_warning("ulimit -f 2; ./app grow", "size limit");
     ck_assert_int_eq(count_files("*.bin"), 0);

@@ -15,6 +15,7 @@ START_TEST(a_users_files_stay)
     run_with_warning("./app repeat 2", "will not replace");
     ck_assert_str_eq(run("cat trace.bin trace.bin.old"), "first\nsecond\n");
     assert_tally("trace.*.bin", "leaf 3\n");
+    assert_contains(info("."), "adds up 2 separate runs");
 
     run_quietly("rm trace.bin trace.*.bin && for i in 1 2 3; do ./app repeat $i; done");
     ck_assert_str_eq(run("ls -d trace* && cat trace.bin.old"),
@@ -36,7 +37,7 @@ END_TEST
 
 START_TEST(a_program_gets_its_own_trace_bin)
 {
-    static const char *const ways[] = {"w", "a", "wx", "open", "openat", "bare", "child", "rename"};
+    static const char *const ways[] = {"w", "a", "wx", "open", "openat", "bare", "read", "child", "rename"};
     build_variant(_i, "files.c");
     for (int i = 0; i < LENGTH(ways); i++) {
         const char *tally =
@@ -67,6 +68,8 @@ START_TEST(nothing_done_to_the_trace_harms_the_run)
                                    i % 2 ? "grow" : "grow_first", deeds[i / 2].command);
         assert_tally("trace.*.bin", run_with_warning(command, "something else was written"));
         run("cmp left trace.bin");
+        if (strstr(deeds[i / 2].command, "mine"))
+            run("./app grow && ./app grow && cmp left trace.bin");
         if (deeds[i / 2].left)
             ck_assert_str_eq(read_file("trace.bin"), deeds[i / 2].left);
     }
@@ -184,8 +187,8 @@ START_TEST(the_host_keeps_its_disk)
     build("files.c");
     const char *command =
         text("%s ../app need_the_disk 'head -c 1500k /dev/zero >output'", live_settings[_i]);
-    assert_tally("kept/trace.bin", run_with_warning(on_disk(mount, command), "the disk is"));
-    assert_contains(info("kept/trace.bin"), "No space left");
+    assert_tally("kept/trace.bin", run_with_warning(on_disk(mount, command), "is kept free"));
+    assert_contains(info("kept/trace.bin"), "leave the rest of its disk free");
 }
 END_TEST
 

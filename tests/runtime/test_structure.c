@@ -60,10 +60,10 @@ END_TEST
 
 START_TEST(global_symbols_cannot_clash_with_a_programs)
 {
-    const char *intercepted = run("sed -n 's/^--wrap=//p' " RUNTIME "*.args | tr '\\n' '|'");
+    const char *intercepted = run("sed -n 's/^--wrap=//p; s/^-u,//p' " RUNTIME "*.args | tr '\\n' '|'");
     const struct permission permissions[] = {
         {"*", text("@(iflame_*|__cyg_profile_func_enter|__cyg_profile_func_exit|__wrap_@(%s))", intercepted)},
-        {"*libiflame-dynamic*", text("@(%s)", intercepted)},
+        {"*libiflame-@(dynamic|static-libc)*", text("@(%s)", intercepted)},
     };
     assert_permitted(run("cd " RUNTIME " && nm -APg --defined-only libiflame-*.a | cut -d' ' -f1,2"),
                      permissions, LENGTH(permissions));
@@ -75,7 +75,7 @@ START_TEST(includes_follow_the_layers)
 {
     static const struct permission permissions[] = {
         {"runtime/!(system/*|store/*|trace/*|include/*)", "runtime/*"},
-        {"runtime/system/*", "runtime/system/*"},
+        {"runtime/system/*", "runtime/@(system/*|trace_format.h)"},
         {"runtime/store/*", "runtime/@(store/*|system/*|trace_format.h|settings.h)"},
         {"runtime/trace/*", "runtime/@(trace/*|store/*|system/*|trace_format.h|settings.h|link/notes.h)"},
         {"wrapper/*", "@(wrapper/*|symbolizer/demangle.h|symbolizer/name_key.h)"},

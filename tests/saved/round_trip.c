@@ -53,7 +53,7 @@ START_TEST(every_view_is_the_same)
         for (int j = 0; j < LENGTH(views); j++)
             expected[i][j] = report(views[j]);
         run("iflame-report --arguments -o %d.iflame", i);
-        run("test $(stat -c %%s %d.iflame) -lt $(($(stat -c %%s trace.bin) / 2))", i);
+        run("test $(stat -c %%s %d.iflame) -lt $(iflame-ctl snapshot -o - | wc -c)", i);
     }
     assert_contains(expected[0][5], "spin:2");
     assert_contains(expected[0][2], "malloc");
@@ -210,8 +210,8 @@ static void assert_refused(const char *command, const char *cause)
 
 START_TEST(only_an_earlier_saved_trace_is_replaced)
 {
-    run("mkdir runs && cp \"$SOURCE_ROOT\"/tests/reader/fixtures/version-1.bin runs/a.bin && cp runs/a.bin "
-        "b.bin");
+    run("mkdir runs && cp \"$SOURCE_ROOT\"/tests/reader/fixtures/version-1.bin runs/a.bin");
+    run("cp \"$SOURCE_ROOT\"/tests/reader/fixtures/timeline.bin b.bin");
     run("iflame-report runs --trace -o runs/saved.bin && iflame-report b.bin --trace -o runs/saved.bin");
     const char *before = run("cksum runs/* b.bin");
     assert_refused("iflame-report runs/a.bin --trace -o b.bin", "would destroy a trace");

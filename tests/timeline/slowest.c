@@ -171,7 +171,7 @@ START_TEST(options_choose_the_rows)
     ck_assert_int_eq(count_rows("--slowest leaf trace.bin"), 15);
     run("cp trace.bin other && mkdir leaf && cp app work");
     ck_assert_int_eq(count_rows("--slowest ./other"), 2 + 3 * 6);
-    ck_assert_int_eq(count_rows("--slowest ."), count_rows("--slowest trace.bin other"));
+    ck_assert_int_eq(count_rows("--slowest ."), count_rows("--slowest trace.bin"));
     ck_assert_int_eq(count_rows("--slowest leaf"), 15);
     ck_assert_int_eq(count_rows("--slowest work"), 3);
     run("cp trace.bin leaf");

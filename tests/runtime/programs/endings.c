@@ -3,9 +3,12 @@
 
 #include <err.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -115,9 +118,80 @@ static void end_by_signal(void)
     hang(number);
 }
 
+static volatile int is_watching;
+
+static void *watch(void *unused)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    for (int trace; (trace = open(arguments[0], O_RDONLY)) >= 0; close(trace)) {
+        is_watching = 1;
+        if (lseek(trace, 0, SEEK_END) > 1 << 20)
+            dprintf(STDOUT_FILENO, "too late\n");
+    }
+    return unused;
+}
+
+/* The other threads watch for the finished trace, which a plain build's would never live to see. */
+static void crash_among_threads(void)
+{
+    pthread_t thread;
+    branch(13);
+    for (int i = 0; i < 20; i++)
+        REQUIRE(!pthread_create(&thread, NULL, watch, NULL));
+    while (!is_watching)
+        continue;
+    abort();
+}
+
+static void *sleeper(void *unused)
+{
+    pause();
+    return unused;
+}
+
+static void fail_to_exec(void)
+{
+    pthread_t thread;
+    REQUIRE(!argument(0) || !pthread_create(&thread, NULL, sleeper, NULL));
+    call_leaf(3);
+    execl("./missing", "missing", (char *)NULL);
+    call_leaf(2);
+    raise(SIGKILL);
+}
+
+#define FORBID(name)                                                                                         \
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS)
+
+/* It may no longer make, rename or remove files, nor signal itself. */
+static void filter_itself(void)
+{
+    struct sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                                   FORBID(mkdirat),
+                                   FORBID(renameat2),
+                                   FORBID(unlinkat),
+                                   FORBID(tgkill),
+                                   BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    struct sock_fprog program = {sizeof filter / sizeof filter[0], filter};
+    REQUIRE(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+    REQUIRE(is("prctl") ? !prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program)
+                        : !syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program));
+    int status;
+    if (fork() == 0) {
+        call_leaf(2);
+        kill(getpid(), SIGTERM);
+    }
+    REQUIRE(wait(&status) > 0 && status == SIGTERM);
+    call_leaf(3);
+}
+
 int main(int argc, char **argv)
 {
     OFFER(end_normally);
     OFFER(end_by_signal);
+    OFFER(crash_among_threads);
+    OFFER(fail_to_exec);
+    OFFER(filter_itself);
     return 0;
 }

@@ -42,6 +42,8 @@ static void write_own_file(void)
     else if (strcmp(how, "bare") == 0)
         write_by_descriptor(
             (int)syscall(SYS_openat, AT_FDCWD, "trace.bin", O_WRONLY | O_CREAT | O_TRUNC, 0644));
+    else if (strcmp(how, "read") == 0)
+        write_by_stream(fopen("trace.bin", "r") ? "r" : "w");
     else if (strcmp(how, "child") == 0)
         write_in_child();
     else
