@@ -93,13 +93,12 @@ static void handle(int number, siginfo_t *info, void *context)
     if (has_trace) {
         halt_other_threads();
         iflame_call_on_stack((void *)(intptr_t)number, finish, stack + STACK_SIZE);
+        /* This drops the signals that are left over, which would halt this thread too. */
+        iflame_action_set(SAMPLE_SIGNAL, (signal_action *)(uintptr_t)SIG_IGN, 0);
+        ending_signal = number;
     }
     iflame_action_set(number, NULL, 0);
-    if (has_trace)
-        ending_signal = number;
-    if (repeats_itself(number, info))
-        *(uint64_t *)(void *)&((ucontext_t *)context)->uc_sigmask |= BIT(SAMPLE_SIGNAL);
-    else
+    if (!repeats_itself(number, info))
         raise_on_return(number, context);
 }
 

@@ -256,12 +256,26 @@ START_TEST(a_limit_is_explained_and_the_push_goes_on_once_it_is_raised)
     assert_pull_equals("", "trace.bin");
 }
 
+START_TEST(workers_and_killed_processes_are_pushed_once)
+{
+    run("iflame-cc -D_GNU_SOURCE -I\"$SOURCE_ROOT\" \"$SOURCE_ROOT\"/tests/runtime/programs/endings.c -o "
+        "app");
+    shell("export IFLAME_OUTPUT=traces/; ./app filter_itself prctl; ./app fail_to_exec 0");
+    server_start("");
+    run(PUSH "traces && " PUSH "traces");
+    const char *pulled = pull_folded("", "calls");
+    assert_contains(pulled, "filter_itself;leaf 5\n");
+    assert_contains(pulled, "fail_to_exec;leaf 5\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, server_teardown);
     tcase_add_test(tests, a_server_killed_at_every_kind_of_write_loses_nothing);
     tcase_add_test(tests, a_pusher_killed_at_every_step_is_made_up_for);
     tcase_add_loop_test(tests, two_pushers_may_meet_at_every_step, 0, 3);
+    tcase_add_test(tests, workers_and_killed_processes_are_pushed_once);
     tcase_add_test(tests, processes_add_no_series);
     tcase_add_test(tests, shrunk_times_and_new_names_end_as_the_last_trace_has_them);
     tcase_add_test(tests, what_has_expired_is_not_sent_again);
