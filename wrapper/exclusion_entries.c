@@ -12,7 +12,7 @@
 #include "wrapper/tokens.h"
 
 #define OPERATOR "operator"
-#define QUALIFIERS LIST("const", "volatile", "restrict", "&")
+#define QUALIFIERS LIST("const", "volatile", "restrict", "noexcept", "override", "final")
 #define WHOLE_NAME "give one whole function name in each option or line, with no wildcard or return type"
 
 static const char *trim(const char *text)
@@ -65,9 +65,19 @@ static bool is_utf8(const char *text)
     return (intptr_t)converter == -1 || iconv(converter, &from, &left, &to, &room) != (size_t)-1;
 }
 
-static bool is_operator(const char *at)
+/* Returns what follows `word` if the text starts with the whole of it, or null. */
+static const char *after_word(const char *text, const char *word)
 {
-    return starts_with(at, OPERATOR) && !is_word_character(at[strlen(OPERATOR)]);
+    const char *rest = after(text, word);
+    return rest && !is_word_character(*rest) ? rest : NULL;
+}
+
+static bool starts_with_qualifier(const char *text)
+{
+    for (const char *const *qualifier = QUALIFIERS; *qualifier; qualifier++)
+        if (after_word(text, *qualifier))
+            return true;
+    return false;
 }
 
 /* Returns what follows the brackets that open at `at`, or null if they do not close. */
@@ -82,11 +92,26 @@ static const char *skip_brackets(const char *at)
     return NULL;
 }
 
-/* Typographic dashes, quotes and bullets start with these bytes, and are no letters. */
+/* Typographic dashes, quotes and bullets are in U+2000 to U+203F. Of those, a name can only have the two
+ * joiners and the undertie. */
 static const char *skip_name(const char *at)
 {
-    while (is_word_character(*at) && !starts_with(at, "\xe2\x80"))
+    while (is_word_character(*at) &&
+           (!starts_with(at, "\xe2\x80") || starts_with_any(at, LIST("\u200c", "\u200d", "\u203f"))))
         at++;
+    return at;
+}
+
+static bool starts_name(const char *at)
+{
+    return skip_name(at) > at && !isdigit((unsigned char)*at);
+}
+
+/* Returns what follows a C++20 module, as in "@app.core:part", or `at` if there is none. */
+static const char *skip_module(const char *at)
+{
+    for (const char *signs = "@"; *at && strchr(signs, *at) && starts_name(at + 1); signs = ".:")
+        at = skip_name(at + 1);
     return at;
 }
 
@@ -95,23 +120,21 @@ static const char *skip_name(const char *at)
 static const char *skip_scope(const char *at)
 {
     const char *name = at + (*at == '~');
-    const char *end = *name == '(' || *name == '{' ? skip_brackets(name) : skip_name(name);
-    if (end == name || isdigit((unsigned char)*name))
-        return NULL;
+    const char *end = starts_name(name)              ? skip_name(name)
+                      : *name == '(' || *name == '{' ? skip_brackets(name)
+                                                     : NULL;
+    end = end ? skip_module(end) : NULL;
     while (end && (*end == '(' || *end == '[')) {
         end = skip_brackets(end);
-        while (end && starts_with_any(end, QUALIFIERS))
+        while (end && (*end == '&' || starts_with_any(end, QUALIFIERS)))
             end = *end == '&' ? end + 1 : skip_name(end);
     }
     return end;
 }
 
-/* After "operator" anything may follow. */
 static bool is_qualified_name(const char *key)
 {
     for (const char *at = key; at; at = after(at, "::")) {
-        if (starts_with(at, OPERATOR))
-            return true;
         at = skip_scope(at);
         if (!at || !*at)
             return at;
@@ -119,18 +142,101 @@ static bool is_qualified_name(const char *key)
     return false;
 }
 
-/* A key has no spaces, and would make one name of "int f". */
+/* Returns what follows the sign or word that comes after "operator", or null if there is none. */
+static const char *skip_operator_sign(const char *at)
+{
+    static const char *const signs[] = {
+        "<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "++", "--", "&&", "||",
+        "==",  "!=",  "+=",  "-=",  "*=", "/=", "%=", "^=", "&=", "|=", "()", "[]"};
+    static const char *const words[] = {"new", "delete", "co_await"};
+    for (size_t i = 0; i < LENGTH(signs); i++)
+        if (starts_with(at, signs[i]))
+            return after(at, signs[i]);
+    for (size_t i = 0; i < LENGTH(words); i++)
+        if (after_word(at, words[i]))
+            return after(at, words[i]);
+    if (starts_with(at, "\"\""))
+        return skip_name(at + 2 + strspn(at + 2, " "));
+    return *at && strchr("+-*/%^&|~!=<>,", *at) ? at + 1 : NULL;
+}
+
+/* Returns what follows the first whole word "operator" from `at` on, or null. */
+static const char *after_next_operator(const char *name, const char *at)
+{
+    for (; (at = strstr(at, OPERATOR)); at++)
+        if (after_word(at, OPERATOR) && (at == name || !is_word_character(at[-1])))
+            return after(at, OPERATOR);
+    return NULL;
+}
+
+/* Angles within other brackets may be comparisons. */
+struct nesting {
+    size_t brackets, angles;
+};
+
+/* Returns whether the text is outside all brackets after this character. */
+static bool nest(struct nesting *nesting, char character)
+{
+    nesting->brackets += strchr("([{", character) != NULL;
+    nesting->brackets -= nesting->brackets && strchr(")]}", character);
+    if (!nesting->brackets) {
+        nesting->angles += character == '<';
+        nesting->angles -= nesting->angles && character == '>';
+    }
+    return !nesting->brackets && !nesting->angles;
+}
+
+static bool is_outside_brackets(const char *name, const char *place)
+{
+    struct nesting nesting = {0};
+    bool is_outside = true;
+    while (name < place)
+        is_outside = nest(&nesting, *name++);
+    return is_outside;
+}
+
+/* Leaves only the word "operator" of each operator's name, so that the rules for other names hold. The type
+ * of a conversion can have any words and signs, so it goes with all that follows, unless that is plainly
+ * another operator. */
+static const char *without_operator_signs(const char *name)
+{
+    for (const char *at = name; (at = after_next_operator(name, at));) {
+        int length = (int)(at - name);
+        const char *sign = at + strspn(at, " "), *rest = skip_operator_sign(sign);
+        if (rest) {
+            name = format("%.*s %s", length, name, rest);
+            at = name + length;
+        } else if (is_outside_brackets(name, at)) {
+            const char *next = after_next_operator(name, at);
+            return next && next <= at + strcspn(at, "(<") ? name : copy(name, (size_t)length);
+        }
+    }
+    return name;
+}
+
+/* Parameters can hold any expression, even one whose '<' never closes. */
+static const char *with_empty_parentheses(const char *name)
+{
+    for (const char *at = name, *end; (at = strchr(at, '(')) && (end = skip_brackets(at));) {
+        int length = (int)(at + 1 - name);
+        name = format("%.*s%s", length, name, end - 1);
+        at = name + length;
+    }
+    return name;
+}
+
+/* A key has no spaces, and would make one name of "int f". Only qualifiers may follow a name, after its
+ * parameters. */
 static bool has_second_word(const char *name)
 {
-    size_t depth = 0;
-    bool follows_word = false;
-    for (const char *at = name; *at && !(is_operator(at) && (at == name || at[-1] == ':')); at++) {
-        depth += strchr("([{<", *at) != NULL;
-        depth -= depth && strchr(")]}>", *at);
-        if (!depth && follows_word && *at == ' ' && is_word_character(at[1]) &&
-            !starts_with_any(at + 1, QUALIFIERS))
+    struct nesting nesting = {0};
+    bool follows_word = false, follows_parameters = false;
+    for (const char *at = name; *at; at++) {
+        if (nest(&nesting, *at) && follows_word && *at == ' ' && is_word_character(at[1]) &&
+            !(follows_parameters && starts_with_qualifier(at + 1)))
             return true;
         follows_word = *at == ' ' ? follows_word : is_word_character(*at) || *at == '>' || *at == ')';
+        follows_parameters = *at == ')' || (follows_parameters && *at != ':');
     }
     return false;
 }
@@ -138,23 +244,23 @@ static bool has_second_word(const char *name)
 /* What compilers add has names of its own make, such as ".omp_outlined." or "TLS init function for x". */
 static bool is_made_by_compiler(const char *name)
 {
-    return starts_with_any(
-               name, LIST(".omp", "_GLOBAL__", "TLS init function for ", "TLS wrapper function for ")) ||
+    return starts_with_any(name, LIST(".omp", ".red_", "_GLOBAL__", "TLS init function for ",
+                                      "TLS wrapper function for ", "initializer for module ",
+                                      "transaction clone for ", "non-transaction clone for ")) ||
            strstr(name, "thunk to ");
 }
 
 /* Returns why no function can have this name, or null. */
 static const char *fault_of_name(const char *name)
 {
-    char *key = format("%s", name);
-    name_key_write(key, name);
     if (!is_utf8(name))
         return "it is not in UTF-8";
-    if (name_key_is_pattern(key))
-        return WHOLE_NAME;
-    if (is_made_by_compiler(name) || (is_qualified_name(key) && !has_second_word(name)))
+    const char *plain = with_empty_parentheses(without_operator_signs(name));
+    char *key = format("%s", plain);
+    name_key_write(key, plain);
+    if (is_made_by_compiler(name) || (is_qualified_name(key) && !has_second_word(plain)))
         return NULL;
-    if (after_file_mark(name) || strchr(name, '/') || strchr(key, '.'))
+    if (after_file_mark(name) || strpbrk(key, "/."))
         return "it is no function's name; for files, use --iflame-exclude-file=TEXT or a line 'file:TEXT'";
     return WHOLE_NAME;
 }
@@ -180,11 +286,23 @@ static const char *without_terminator(const char *entry)
     return has_one ? copy(entry, strlen(entry) - 1) : entry;
 }
 
+/* In a key, the '<' of "operator <" would open template arguments. */
+static const char *with_attached_angles(const char *name)
+{
+    for (const char *at = name; (at = after_next_operator(name, at));) {
+        int length = (int)(at - name);
+        const char *sign = at + strspn(at, " ");
+        name = *sign == '<' ? format("%.*s%s", length, name, sign) : name;
+        at = name + length;
+    }
+    return name;
+}
+
 /* `place` starts a message. */
 static void add_name(struct settings *settings, const char *entry, const char *place)
 {
     const char *name = without_quotes(without_terminator(entry));
-    name = starts_with(name, "_Z") ? function_name(name) : name;
+    name = starts_with(name, "_Z") ? function_name(name) : with_attached_angles(name);
     if (fault_of_name(name))
         fail("%scannot exclude '%s': %s", place, entry, fault_of_name(name));
     add(&settings->excluded_names, name);

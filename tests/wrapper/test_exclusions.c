@@ -158,6 +158,20 @@ static const char *const hopeless[][2] = {
     {"static inline int step(void)", "return type"},
     {"std::vector<int> step()", "return type"},
     {"bool operator==", "return type"},
+    {"int construct()", "return type"},
+    {"int restrict_it", "return type"},
+    {"step volatile_read", "one whole function name"},
+    {"step const", "one whole function name"},
+    {"step() constant", "one whole function name"},
+    {"geo::P::operator+ geo::P::operator-", "one whole function name"},
+    {"P::operator+,P::operator-", "one whole function name"},
+    {"P::operator bool P::operator int", "one whole function name"},
+    {"P::operator new step", "one whole function name"},
+    {"P::operator+*", "no wildcard"},
+    {"my::operator_new *", "no wildcard"},
+    {"operators*", "no wildcard"},
+    {"step@", "one whole function name"},
+    {"step@M work@M", "one whole function name"},
     {"step work", "one whole function name"},
     {"step\twork", "one whole function name"},
     {"step() work()", "one whole function name"},
@@ -207,6 +221,63 @@ START_TEST(an_exclusion_that_matches_nothing_here_is_silent)
         "Map<unsigned int, Box<char const*> >::at(int) const\nsteps [resume]\n.omp_outlined.\n"
         "TLS init function for x\nfile:my folder/\n");
     ck_assert_str_eq(run("iflame-cc --iflame-exclude-from=list -c work.c 2>&1"), "");
+}
+END_TEST
+
+static const char *const unusual_names[] = {
+    "hot@M",
+    "B@M::m",
+    "B@app.core:part.one<int>::~B",
+    "io::f@M:part(int) const::{lambda()#1}::operator()",
+    "operator+@M",
+    "initializer for module M",
+    "name[abi:cxx11](int)",
+    "f(int, char*)::Local::get",
+    "Box::get() const volatile && noexcept",
+    "Box::operator char const*",
+    "Box::operator void (*)(int)",
+    "Box::operator bool() const::{lambda()#1}::operator()",
+    "Box::operator< <int>",
+    "Box::operator/=",
+    "Box::operator delete[](void*)",
+    "Box::operator co_await",
+    "operator\"\" _km",
+    "Call<&Box::operator> >::run",
+    "g<2>(B<(2)>=(1)>, B<(2)<(9)>)::Local::get",
+    "my::operator_new",
+    "a\u200cb::a\u203fb",
+    "_Zbad",
+    "file:a.c:12",
+    "file:a.c,b.c",
+};
+
+START_TEST(an_exclusion_that_could_match_is_accepted)
+{
+    use_toolchain(GCC);
+    write_sample();
+    for (int i = 0; i < LENGTH(unusual_names); i++) {
+        write_file("list", unusual_names[i]);
+        ck_assert_str_eq(shell("iflame-cc --iflame-exclude-from=list -c work.c").err, "");
+    }
+}
+END_TEST
+
+START_TEST(every_function_of_the_cxx_library_can_be_named)
+{
+    use_toolchain(GCC);
+    write_sample();
+    run("nm -D --defined-only \"$(g++ -print-file-name=libstdc++.so)\" | awk '$2 ~ /[TW]/ { print $3 }' | "
+        "sed 's/@.*//' > list && test $(wc -l < list) -gt 1000");
+    ck_assert_str_eq(shell("iflame-cc --iflame-exclude-from=list -E work.c -o work.i").err, "");
+}
+END_TEST
+
+START_TEST(a_blank_may_precede_the_sign_of_an_operator)
+{
+    use_toolchain(GCC);
+    write_file("main.cpp",
+               "struct P {};\nint operator<(P, P) { return 0; }\nint main() { return P() < P(); }\n");
+    assert_builds("iflame-c++ '--iflame-exclude=operator <' main.cpp", "main 1\n");
 }
 END_TEST
 
@@ -366,6 +437,9 @@ void add_tests(TCase *tests)
     add_for_both(tests, refuses_lists_and_patterns_as_names);
     tcase_add_test(tests, an_exclusion_that_cannot_match_is_refused_with_its_line);
     tcase_add_test(tests, an_exclusion_that_matches_nothing_here_is_silent);
+    tcase_add_test(tests, an_exclusion_that_could_match_is_accepted);
+    tcase_add_test(tests, every_function_of_the_cxx_library_can_be_named);
+    tcase_add_test(tests, a_blank_may_precede_the_sign_of_an_operator);
     tcase_add_test(tests, takes_a_mangled_name);
     add_for_all(tests, excludes_files);
     add_for_both(tests, reports_exclusions_made_at_compile_time);
