@@ -100,6 +100,10 @@ static const struct {
     {{"a Python cProfile report", READABLE}, {"ncalls *tottime *percall*"}},
     {{"a V8 log", "Record with 'node --perf-basic-prof' under 'perf record -g'. " PERF_SCRIPT},
      {"v8-version,*"}},
+    {{"a list of Prometheus metrics", READABLE},
+     {"# HELP [a-zA-Z_:]*", "# TYPE * @(counter|gauge|histogram|summary|untyped|unknown)"}},
+    {{"a list of the kernel's counters, such as /proc/vmstat", READABLE},
+     {"nr_free_pages +([0-9])", "@(usage_usec|numa_hit|file_mapped|mapped_file) +([0-9])", "MemTotal:* kB"}},
     {{"a speedscope file", NAME_SOURCE}, {"*\"$schema\"*speedscope*"}},
     {{"a V8 .cpuprofile", "Open it with Chrome's DevTools or speedscope. " READABLE}, {"*\"callFrame\":*"}},
     {{"a Chrome trace in JSON", "Open it with Perfetto. " READABLE}, {"*\"traceEvents\":*", "*\"ph\":*"}},
@@ -146,7 +150,7 @@ const struct foreign_format *foreign_text_family(const char *line)
         return &json;
     if (strncmp(line, "<?xml", strlen("<?xml")) == 0)
         return &xml;
-    const char *separator = strchr(line, ',');
+    const char *separator = strpbrk(line, ",;");
     return separator && separator[1] && separator[1] != ' ' ? &csv : NULL;
 }
 

@@ -14,7 +14,7 @@ struct foreign_format {
 const struct foreign_format *foreign_binary_format(struct cursor start);
 
 /* Knows a text by one of its first lines, without the indent. Returns NULL for a line that tells nothing.
- * The marks are loose, so this is only for a text that no reader takes. */
+ * The marks are loose, so this is only for a text that is not plainly a profile. */
 const struct foreign_format *foreign_text_format(const char *line);
 
 /* Where no line tells, the very first may still show JSON, XML or a table. */

@@ -14,6 +14,7 @@ post_sources += files(
   'import/importer.c',
   'import/lines.c',
   'import/perf_events.c',
+  'import/perf_header.c',
   'import/perf_lines.c',
   'import/perf_script.c',
   'import/perf_stack.c',

@@ -23,6 +23,12 @@ static const struct {
     {"Total budget;Public works;Roads and rails 12\n", "Total budget;Public works;Roads and rails 12\n"},
     {"main; f(int) const 2\n", "main; f(int) const 2\n"},
     {"<module> (a.py:3) 4\n", "<module> (a.py:3) 4\n"},
+    {"all; app::a b:a.rs:1 2\nall; app::c d:a.rs:9 3\n", "all; app::a b:a.rs:1 2\nall; app::c d:a.rs:9 3\n"},
+    {"SELECT a = 1;Sort 2\nSELECT a = 1;Sort;Scan 3\n", "SELECT a = 1;Sort 2\nSELECT a = 1;Sort;Scan 3\n"},
+    {"//app:bin;//base:log 12\n", "//app:bin;//base:log 12\n"},
+    {"401000;401200 5\n", "401000;401200 5\n"},
+    {"192.0.2.1;serve 3\n192.0.2.2;serve 4\n", "192.0.2.1;serve 3\n192.0.2.2;serve 4\n"},
+    {"1.2.3;main 3\n", "1.2.3;main 3\n"},
     {"at 12.5: x;f 3\n", "at 12.5: x;f 3\n"},
 };
 
@@ -61,8 +67,16 @@ START_TEST(functions_without_callers_are_read_with_a_hint)
     struct outcome outcome = fold("main 3\nstd::map<int, char>::at 2\noperator new 1\n", "");
     ck_assert_str_eq(outcome.out, "main 3\noperator new 1\nstd::map<int, char>::at 2\n");
     assert_contains(outcome.err, "no line has a ';'");
+    ck_assert_str_eq(fold("  main 3\n\tparse 4\n", "").out, "main 3\nparse 4\n");
     assert_contains(fold("read a line 3\n", "").err, "--event samples");
     ck_assert_str_eq(fold("read a line 3\n", "--event samples").out, "read a line 3\n");
+}
+
+START_TEST(another_tools_message_among_stacks_is_a_bad_line)
+{
+    struct outcome outcome = fold("Attaching 2 probes...\na;b 1\na;c 2\n", "--event samples");
+    ck_assert_str_eq(outcome.out, "a;b 1\na;c 2\n");
+    assert_contains(outcome.err, "left out 1 bad line");
 }
 
 START_TEST(two_columns_are_two_events)
@@ -156,6 +170,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_stack_behind_a_hash_is_named);
     tcase_add_test(tests, a_value_with_grouped_digits_is_a_bad_line);
     tcase_add_test(tests, functions_without_callers_are_read_with_a_hint);
+    tcase_add_test(tests, another_tools_message_among_stacks_is_a_bad_line);
     tcase_add_test(tests, two_columns_are_two_events);
     tcase_add_test(tests, fractions_add_up_across_inputs_in_any_order);
     tcase_add_test(tests, values_too_large_for_anothers_decimals_are_refused);

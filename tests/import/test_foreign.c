@@ -18,12 +18,17 @@ static const char *const known[][2] = {
     {"[{\"name\":\"f\",\"ph\":\"X\"}]", "a Chrome trace"},
     {"{\n  \"a\": 1\n}\n", "JSON"},
     {"name,count\nmain,5\n", "CSV"},
+    {"Part;Place\nbolt;shelf 12\nnut;drawer 3\n", "CSV"},
+    {"# HELP jobs Jobs done.\njobs 12\nqueued 3\n", "Prometheus"},
+    {"# TYPE jobs counter\njobs 12\n", "Prometheus"},
+    {"nr_free_pages 1200\nnr_mlock 4\n", "/proc/vmstat"},
 };
 
 START_TEST(a_known_text_is_refused_by_its_name)
 {
     write_file("in", known[_i][0]);
     assert_refused("iflame-report in", known[_i][1]);
+    assert_refused("iflame-report in --event samples", known[_i][1]);
     assert_refused("sed 's/$/\\r/' in | gzip | iflame-report -", known[_i][1]);
 }
 
@@ -54,6 +59,14 @@ START_TEST(an_archive_or_an_export_is_refused_by_its_name)
 static const char *const others[] = {
     "2024-05-01 12:00:00 listening on port 80\n2024-05-01 12:00:01 accepted 3\n",
     "2024-05-01 12:00:00;worker;done 3\n",
+    "2024-05-01;worker;done 3\n2024-05-01;worker;done 4\n",
+    "01.05.2024;worker;done 3\n01.05.2024;worker;done 4\n",
+    "May  1 12:00:00 host app: failed; retry 1\nMay  1 12:00:00 host app: failed; retry 2\n",
+    "INFO; opened port 80\nINFO; opened port 81\n",
+    "i = 0; j = 1\ni = 0; j = 2\n",
+    "break; // case 1\nbreak; // case 2\n",
+    "epoch 1 loss:\nepoch 2 loss:\n",
+    "Section 1.5: Results:\n",
     "ERROR 404\nconnection lost after 3\nretry number 2\n",
     "Retries: 3\nErrors: 0\n",
     "worker 3 12.5: started the job\nworker 4 12.6: add more\n",

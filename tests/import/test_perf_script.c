@@ -37,6 +37,11 @@ static const struct {
     {"app 7 cpu-clock:\n" STACK, "app;main;f 1\n"},
     {"app 2  7777        250 cycles:u:\n" STACK, "app 2;main;f 250\n"},
     {"app 2  7777 cycles:u:\n" STACK, "app 2;main;f 1\n"},
+    {"     app  12.000345: cpu-clock:pppH: \n", "app;[unknown] 1\n"},
+    {"     app  12.000345: \n", "app;[unknown] 1\n"},
+    {"     app  7777 cpu-clock:pppH: \n", "app;[unknown] 1\n"},
+    {"app 7777 cycles:\n", "app;[unknown] 1\n"},
+    {"app 7777 r003c:\n", "app;[unknown] 1\n"},
     {"app  7777\n" STACK, "app;main;f 1\n"},
     {"app 7 1.5: 9 cycles:\n" STACK "\n#0 7 1.6: 1 cycles:\n" STACK, "#0;main;f 1\napp;main;f 9\n"},
     {"dd 7 1.5: 9 cycles:\n4a f\n0 [unknown]\n5b main\ncc 7 1.6: 1 cycles:\n4a f\n",
@@ -193,17 +198,55 @@ START_TEST(user_and_kernel_stay_apart_on_a_hybrid_processor)
     assert_contains(outcome.err, "chooses among: cycles:u, cycles:k");
 }
 
-START_TEST(a_command_line_of_several_lines_is_not_quoted)
+#define COMMAND_LINE "# cmdline : perf record sh -c true\n"
+#define EVENT_LINE "# event : name = cycles\n"
+#define SAMPLE "app 7 1.5: 1 cycles:\n" STACK "\n"
+
+static const char *const arguments[] = {
+    "./app --password=hunter2\n",
+    "hunter2 7 1.4: 50 cycles:\n",
+    "hunter2 1\nhunter2 2\nhunter2 3\n",
+    "\n# ========\n# log in\n#\nhunter2 7 1.4: 50 cycles:\n",
+    "a;hunter2 1\na;b 1\na;c 1\na;d 1\na;e 1\na;f 1\na;g 1\na;h 1\na;i 1\na;j 1\n",
+};
+
+START_TEST(a_command_line_of_several_lines_is_passed_over)
 {
-    struct outcome outcome =
-        fold("# cmdline : perf record sh -c cd /srv\n./app --password=hunter2\n# ========\n"
-             "app 7 1.5: 1 cycles:\n" STACK "\nstray words\n",
-             "");
-    ck_assert_str_eq(outcome.out, "app;main;f 1\n");
-    assert_lacks(outcome.err, "hunter2");
-    assert_contains(outcome.err, "stray words");
+    write_file("in", text(COMMAND_LINE "%s" EVENT_LINE SAMPLE, arguments[_i]));
+    ck_assert_str_eq(run("iflame-report in --folded 2>&1"), "app;main;f 1\n");
+    ck_assert_str_eq(run("sed 's/ /\t /g; s/$/\r/' in | iflame-report - --folded 2>&1"), "app;main;f 1\n");
+    write_file("samples", SAMPLE);
+    ck_assert_str_eq(
+        run("{ yes \"$(cat samples)\" | head -n 30000; echo; cat in; } | iflame-report - --folded 2>&1"),
+        "app;main;f 10001\n");
 }
-END_TEST
+
+START_TEST(a_long_command_line_keeps_the_numbers_of_later_lines)
+{
+    write_file("start", COMMAND_LINE);
+    write_file("end", EVENT_LINE SAMPLE "stray words\n");
+    struct outcome outcome =
+        shell("yes 'echo hunter2 1' | head -n 30000 | cat start - end | iflame-report - --folded");
+    ck_assert_str_eq(outcome.out, "app;main;f 1\n");
+    assert_contains(outcome.err, "1 bad line. That one, line 30007, 'stray words'");
+}
+
+static const struct {
+    const char *content, *warning;
+} edited_headers[] = {
+    {COMMAND_LINE "hunter2 7 1.4: 50 cycles:\n# ========\n" SAMPLE, "1 bad line. That one, line 2,"},
+    {COMMAND_LINE "./app hunter2\n" SAMPLE "# end\n", "1 bad line. That one, line 2,"},
+    {COMMAND_LINE "#\napp 7 1,4: 9 cycles:\n" STACK "\n" SAMPLE SAMPLE, "3 bad lines. The first, line 3,"},
+    {COMMAND_LINE SAMPLE "# ========\n" COMMAND_LINE EVENT_LINE SAMPLE, "3 bad lines. The first, line 2,"},
+};
+
+START_TEST(an_edited_header_loses_no_line_in_silence_and_has_none_quoted)
+{
+    struct outcome outcome = fold(edited_headers[_i].content, "");
+    assert_contains(outcome.out, "app;main;f ");
+    assert_contains(outcome.err, edited_headers[_i].warning);
+    assert_lacks(text("%s%s", outcome.out, outcome.err), "hunter2");
+}
 
 #define LONE "app 7 1.5: 1 cycles:\n\t51 spin+0x1 (inlined)\n  a.c:3\n\t22 main (/app)\n\n"
 #define HOSTED(module) "app 7 1.6: 20 cycles:\n\t61 spin+0x1 (inlined)\n  a.c:3\n\t61 main (" module ")\n\n"
@@ -241,7 +284,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_last_sample_counts_without_its_blank_line);
     tcase_add_test(tests, stray_lines_of_a_paste_are_named_and_change_nothing);
     tcase_add_loop_test(tests, the_kinds_of_core_have_one_event, 0, LENGTH(hybrids));
-    tcase_add_test(tests, a_command_line_of_several_lines_is_not_quoted);
+    tcase_add_loop_test(tests, a_command_line_of_several_lines_is_passed_over, 0, LENGTH(arguments));
+    tcase_add_test(tests, a_long_command_line_keeps_the_numbers_of_later_lines);
+    tcase_add_loop_test(tests, an_edited_header_loses_no_line_in_silence_and_has_none_quoted, 0,
+                        LENGTH(edited_headers));
     tcase_add_test(tests, user_and_kernel_stay_apart_on_a_hybrid_processor);
     tcase_add_test(tests, an_inlined_frame_without_a_host_joins_its_namesake);
 }

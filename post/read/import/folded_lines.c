@@ -3,6 +3,8 @@
 #include "post/read/import/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
+#include <xxhash.h>
 
 enum { NAMES_FOR_EACH_ODD_ONE = 4 };
 
@@ -58,41 +60,53 @@ static bool is_symbol(char *name, char *end)
     return true;
 }
 
-/* Whether it starts with a date or a time of day, as a line of a log does. */
-static bool is_stamped(char *at)
+#define TWO_DIGITS "[0-9][0-9]"
+#define TIME_OF_DAY "[0-9]:" TWO_DIGITS ":" TWO_DIGITS
+
+/* Whether what precedes the first ';' has a date, a time of day or a level, as a line of a log does. */
+static bool is_log_entry(const char *text)
 {
-    uint64_t number;
-    skip_word(&at, "[");
-    if (!take_number(&at, &number) || !*at || !strchr("-:/.", *at))
-        return false;
-    const char separator[] = {*at++, '\0'};
-    return take_number(&at, &number) && skip_word(&at, separator) && is_digit(*at);
+    static const char *const marks[] = {
+        TWO_DIGITS TWO_DIGITS "[-/.]?([0-9])[0-9][-/.][0-9]*",
+        "?([0-9])[0-9][-/.]?([0-9])[0-9][-/.]" TWO_DIGITS "?(" TWO_DIGITS ")?([] ]*)",
+        "?(*[[ :])?([0-9])" TIME_OF_DAY "*",
+        "@(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)?([]: ]*)",
+    };
+    char start[48] = {0};
+    text += *text == '[';
+    memcpy(start, text, strnlen(text, sizeof(start) - 1));
+    start[strcspn(start, ";")] = '\0';
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (fnmatch(marks[i], start, FNM_EXTMATCH) == 0)
+            return true;
+    return false;
 }
 
-static bool is_code(char *frame, char *end)
+/* Bazel's "//lib:core" is none. */
+static bool is_code_comment(char *frame, char *end)
 {
-    return skip_word(&frame, "//") || skip_word(&frame, "/*") ||
-           holds(frame, find_outside(frame, end, "([{<", "", ""), " = ");
+    return skip_word(&frame, "/*") ||
+           (skip_word(&frame, "//") && (holds(frame, end, " ") || !holds(frame, end, ":")));
 }
 
 /* Frames may be any phrases where nothing but ';' parts them. Prose and source code have a blank after it,
  * and then it takes symbols to convince. */
 static bool is_path(char *start, char *end)
 {
-    size_t count = 0, named = 0, symbols = 0, spaced = 0;
+    size_t count = 0, symbols = 0, spaced = 0;
     for (char *frame = start, *frame_end; frame < end; frame = frame_end + 1) {
         frame_end = find_outside(frame, end, ";", "([", ")]");
         char *name = skip_blanks(frame);
         if (name >= frame_end)
             continue;
-        if (is_code(name, frame_end))
+        if (is_code_comment(name, frame_end) ||
+            holds(name, find_outside(name, frame_end, "([{<", "", ""), " = "))
             return false;
         count++;
-        named += has_letter(name, frame_end);
         symbols += is_symbol(name, frame_end);
         spaced += name > frame;
     }
-    return count > 1 && 2 * named >= count && !is_stamped(start) && (spaced < count - 1 || symbols == count);
+    return count > 1 && (spaced < count - 1 || symbols == count) && !is_log_entry(start);
 }
 
 enum folded_kind folded_kind_of(struct line line)
@@ -118,25 +132,85 @@ static bool is_unaligned(struct line line)
 {
     struct decimal value;
     take_last_number(&line, &value);
-    return !is_blank(*line.text) && line.text[line.length] == ' ' && !is_blank(line.text[line.length + 1]);
+    return line.text[line.length] == ' ' && !is_blank(line.text[line.length + 1]);
 }
 
-/* Without any path there is little to go by, so every line has to look the part. */
-uint64_t count_folded_lines(char *preview)
+struct survey {
+    uint64_t line_count, counts[FOLDED_KIND_COUNT];
+    struct map roots;        /* for the hash of each first frame, the index of the first line that has it */
+    uint64_t repeated_roots; /* lines that start as an earlier one does */
+    size_t
+        heading_separators; /* the ';' in the first line if it has no value, while all others have as many */
+    bool has_aligned_line;
+};
+
+static size_t count_separators(struct line line)
 {
-    uint64_t counts[FOLDED_KIND_COUNT] = {0};
-    bool is_flat_profile = true;
+    size_t count = 0;
+    for (size_t i = 0; i < line.length; i++)
+        count += line.text[i] == ';';
+    return count;
+}
+
+/* Statements that end in a comment or an assignment repeat too, and so do a log's dates and levels. */
+static void note_root(struct survey *survey, struct line line)
+{
+    struct decimal value;
+    char *root = skip_blanks(line.text), *root_end = strchr(root, ';');
+    if (!root_end || root_end == root || !take_last_number(&line, &value))
+        return;
+    char *leaf = skip_blanks(strrchr(root, ';') + 1), *end = line.text + line.length;
+    if (leaf >= end || end[-1] == '=' || is_code_comment(leaf, end) || is_log_entry(root))
+        return;
+    uint32_t index = (uint32_t)survey->line_count;
+    survey->repeated_roots +=
+        map_intern(&survey->roots, XXH3_64bits(root, (size_t)(root_end - root)), index) != index;
+}
+
+static struct survey survey_lines(char *preview)
+{
+    struct survey survey = {0};
     for (struct line line; preview_take(&preview, &line);) {
         if (is_folded_comment(line))
             continue;
         enum folded_kind kind = folded_kind_of(line);
-        counts[kind]++;
-        is_flat_profile &= kind != FOLDED_NO_VALUE && is_unaligned(line);
+        survey.counts[kind]++;
+        survey.has_aligned_line |= kind != FOLDED_NO_VALUE && !is_unaligned(line);
+        if (!survey.line_count && kind == FOLDED_NO_VALUE)
+            survey.heading_separators = count_separators(line);
+        else if (count_separators(line) != survey.heading_separators)
+            survey.heading_separators = 0;
+        note_root(&survey, line);
+        survey.line_count++;
     }
+    map_deinit(&survey.roots);
+    return survey;
+}
+
+/* Stacks share their first frames, whatever those are called. Where they do not, their names have to
+ * convince, and without any path there is so little to go by that every line has to look the part. */
+static bool are_stacks(const struct survey *survey)
+{
+    const uint64_t *counts = survey->counts;
     uint64_t good = counts[FOLDED_PATH] + counts[FOLDED_NAME], odd = counts[FOLDED_OTHER_TEXT];
-    bool convinces =
-        counts[FOLDED_PATH] ? good >= odd : is_flat_profile && good >= NAMES_FOR_EACH_ODD_ONE * odd;
-    return convinces ? good + odd : 0;
+    if (2 * survey->repeated_roots >= survey->line_count)
+        return true;
+    if (counts[FOLDED_PATH])
+        return good >= odd && !(survey->heading_separators && good > 1);
+    return !counts[FOLDED_NO_VALUE] && !survey->has_aligned_line && good >= NAMES_FOR_EACH_ODD_ONE * odd;
+}
+
+uint64_t count_folded_lines(char *preview)
+{
+    struct survey survey = survey_lines(preview);
+    return are_stacks(&survey) ? survey.line_count - survey.counts[FOLDED_NO_VALUE] : 0;
+}
+
+uint64_t count_folded_paths(char *preview)
+{
+    struct survey survey = survey_lines(preview);
+    return survey.counts[FOLDED_PATH] > survey.repeated_roots ? survey.counts[FOLDED_PATH]
+                                                              : survey.repeated_roots;
 }
 
 uint64_t count_lines_with_values(char *preview)

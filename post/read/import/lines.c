@@ -207,6 +207,36 @@ bool lines_take(struct lines *lines, struct line *line)
     return false;
 }
 
+bool lines_peek(struct lines *lines, size_t *offset, struct line *line)
+{
+    size_t end = find_ending(lines, *offset);
+    if (*offset >= lines->end - lines->start)
+        return false;
+    *line = (struct line){lines->buffer + lines->start + *offset, end - *offset};
+    *offset = end + 1;
+    return true;
+}
+
+void lines_hide(struct lines *lines, size_t from, size_t to, enum hiding hiding)
+{
+    if (from == to)
+        return;
+    char *kept = lines->buffer + lines->start + from, *end = lines->buffer + lines->start + to;
+    bool has_text = false;
+    for (const char *at = kept; at < end; at++) {
+        if (*at != lines->ending) {
+            has_text |= !is_blank(*at) && *at != '\r';
+            continue;
+        }
+        if (has_text && hiding == HIDE_AS_BAD)
+            *kept++ = '?';
+        *kept++ = lines->ending;
+        has_text = false;
+    }
+    memmove(kept, end, lines->end - lines->start - to);
+    lines->end -= (size_t)(end - kept);
+}
+
 void lines_reject(struct lines *lines, struct line line)
 {
     if (lines->bad_count++)
@@ -221,12 +251,15 @@ void lines_reject(struct lines *lines, struct line line)
 
 void lines_note_rejects(const struct lines *lines, struct profile *profile, const char *expected)
 {
-    if (lines->bad_count)
-        profile_notice(profile, NOTICE_WARNING,
-                       "%s: left out %s bad line%s. %s %" PRIu64 ", '%s', is not %s.", lines->input->path,
-                       format_count(lines->bad_count).text, plural(lines->bad_count),
-                       lines->bad_count > 1 ? "The first, line" : "That one, line", lines->first_bad_number,
-                       lines->first_bad, expected);
+    if (!lines->bad_count)
+        return;
+    char *quote = lines->may_hold_secrets ? allocate_text("which may hold a command's arguments")
+                                          : allocate_text("'%s'", lines->first_bad);
+    profile_notice(profile, NOTICE_WARNING, "%s: left out %s bad line%s. %s %" PRIu64 ", %s, is not %s.",
+                   lines->input->path, format_count(lines->bad_count).text, plural(lines->bad_count),
+                   lines->bad_count > 1 ? "The first, line" : "That one, line", lines->first_bad_number,
+                   quote, expected);
+    free(quote);
 }
 
 bool skip_word(char **text, const char *word)

@@ -20,7 +20,8 @@ struct lines {
     bool follows_blank;   /* that line does, or the end does */
     uint64_t bad_count;
     uint64_t first_bad_number;
-    char *first_bad; /* its start */
+    char *first_bad;       /* its start */
+    bool may_hold_secrets; /* then no bad line is quoted */
 
     char *buffer; /* in UTF-8 */
     size_t start, end, capacity;
@@ -48,6 +49,15 @@ bool lines_take(struct lines *lines, struct line *line);
 
 /* Takes the first line off a preview. Returns false at its end. */
 bool preview_take(char **preview, struct line *line);
+
+/* Shows the line that starts `*offset` bytes ahead, and moves `*offset` to the next. The line stays to be
+ * taken. It is neither trimmed nor terminated, and lives until the next call. Returns false at the end. */
+bool lines_peek(struct lines *lines, size_t *offset, struct line *line);
+
+enum hiding { HIDE_AS_BLANK, HIDE_AS_BAD };
+
+/* Wipes out the text of the lines between two offsets from lines_peek(). All lines keep their numbers. */
+void lines_hide(struct lines *lines, size_t from, size_t to, enum hiding hiding);
 
 /* Counts the line that was taken last as bad. It must be as it was. */
 void lines_reject(struct lines *lines, struct line line);

@@ -11,6 +11,8 @@ enum { PERIOD_WIDTH = 10, THREAD_ID_USUAL_MIN = 100, THREAD_ID_MAX = 1 << 22 };
 /* And an address to this one, after a blank. */
 enum { ADDRESS_WIDTH = 16 };
 
+enum { TIME_PLACES_MIN = 6 };
+
 /* Far more than the fields before the event take, even with a command of one-letter words. */
 enum { WORDS_MAX = 24 };
 
@@ -159,8 +161,10 @@ bool parse_perf_head(struct line line, struct perf_head *head)
             break;
         words[count++] = word;
     }
-    if (head->has_time)
+    if (head->has_time) {
+        head->has_fine_time = strspn(strchr(word.at, '.') + 1, DIGITS) >= TIME_PLACES_MIN;
         parse_task(words, count, head);
+    }
     char *rest =
         head->has_time ? parse_after_time(end_of(word), head) : parse_without_time(words, count, head);
     if (rest)

@@ -17,6 +17,7 @@ struct perf_head {
     struct line rest; /* a tracepoint's arguments, or the only frame of a sample without a stack */
     uint64_t pid, tid, period, time_ns;
     bool has_tid, has_period, has_time;
+    bool has_fine_time;   /* to the microsecond or better, as perf prints it */
     bool may_hide_period; /* "app 7777 250", if an editor squeezed its blanks, or else a command "app 7777" */
 };
 

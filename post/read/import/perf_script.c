@@ -1,10 +1,10 @@
 /* The text that 'perf script' prints: for each sample a head, and then its stack. */
 #include "post/read/import/perf_events.h"
+#include "post/read/import/perf_header.h"
 #include "post/read/import/perf_stack.h"
 #include "post/read/import/perf_survey.h"
 #include "post/read/import/text.h"
 #include "post/support/numbers.h"
-#include "post/support/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,7 +23,6 @@ struct script {
     unsigned head_fields; /* those of every good head */
     bool indents_frames, names_modules;
     uint64_t doubtful_line; /* the first whose head may have been taken apart wrongly, or 0 */
-    bool in_command_line;   /* of the header, which may take several lines, and must not be quoted */
     bool closes_stacks;     /* with a blank line */
     bool is_closed;         /* the latest one */
 
@@ -193,19 +192,17 @@ static bool read_line(struct script *script, struct lines *lines, struct line li
         script->closes_stacks = script->is_closed = true;
     if (is_trailer || is_remark(line))
         return true;
-    if (is_head(script, line, &head)) {
-        script->in_command_line = false;
+    if (is_head(script, line, &head))
         return begin_sample(script, lines, line, &head, error);
-    }
     if (comment_of(line)) {
-        script->in_command_line |= starts_with(comment_of(line), "cmdline : ");
         read_comment(script, comment_of(line));
+        hide_perf_command_line_after(lines, line);
     } else if (is_frame(script, line, &frame)) {
         return add_frame(script, &frame, error);
     } else if (script->state != NO_SAMPLE && parse_perf_source(line, &source)) {
         if (script->stack.depth)
             perf_stack_set_source(&script->stack, &source);
-    } else if (!script->in_command_line) {
+    } else {
         lines_reject(lines, line);
         /* It may have been a head, whose frames must not lengthen the stack before it. */
         return !lines->follows_blank || end_sample(script, error);

@@ -34,6 +34,20 @@ unsigned find_perf_head_fields(struct lines *lines)
     return best;
 }
 
+/* perf's events have a sign in their name, as in "cpu-clock" or "cycles:u", but for a few and for raw ones
+ * such as "r003c". */
+static bool is_named_as_event(struct span event)
+{
+    static const char *const plain_names[] = {"cycles", "instructions", "branches",
+                                              "faults", "cs",           "migrations"};
+    for (size_t i = 0; i < COUNT_OF(plain_names); i++)
+        if (span_is(event, plain_names[i]))
+            return true;
+    return event.length > 1 &&
+           (strcspn(event.at, "-:/._") < event.length ||
+            (*event.at == 'r' && 1 + strspn(event.at + 1, "0123456789abcdef") == event.length));
+}
+
 /* Whether a head is a sample by itself. A line of a log can have a number and a time too. */
 static bool stands_alone(const struct perf_head *head)
 {
@@ -41,7 +55,7 @@ static bool stands_alone(const struct perf_head *head)
     if (!head->has_time && !head->event.length)
         return false;
     if (!*head->rest.text)
-        return head->has_period || head->has_tid;
+        return head->has_period || head->has_tid || head->has_fine_time || is_named_as_event(head->event);
     if (is_perf_record(head))
         return true;
     if (parse_perf_head_frame(head, &frame) &&
@@ -83,8 +97,8 @@ static void tally_line(struct tally *tally, struct line line)
     if (parse_perf_head(line, &head)) {
         tally->is_in_sample = head.has_time || head.command.length <= COMMAND_LENGTH_MAX;
         tally->is_head_counted = stands_alone(&head);
-        *(head.has_time || head.has_period || *head.rest.text ? &tally->sure : &tally->doubtful) +=
-            tally->is_head_counted;
+        bool is_sure = head.has_time || head.has_period || *head.rest.text || is_named_as_event(head.event);
+        *(is_sure ? &tally->sure : &tally->doubtful) += tally->is_head_counted;
     } else if (parse_perf_frame(line, &frame) &&
                (frame.is_certain || (tally->is_in_sample && is_likely_frame(line, &frame)))) {
         tally->has_plain_frame |= frame.is_certain || is_plainly_address(frame.address);

@@ -2,6 +2,7 @@
 
 #include "post/read/foreign.h"
 #include "post/read/import/folded_lines.h"
+#include "post/read/import/perf_header.h"
 
 #include <stdlib.h>
 
@@ -50,12 +51,6 @@ static bool may_be_folded(struct lines *lines)
     return numbered && numbered * LINES_FOR_EACH_GOOD_ONE >= count_in_preview(lines, count_lines);
 }
 
-static const struct text_format *insisted_format(const struct reader *reader, struct lines *lines)
-{
-    const char *event = reader->options.event;
-    return event && strcmp(event, FOLDED_UNIT) == 0 && may_be_folded(lines) ? &folded_format : NULL;
-}
-
 static const struct foreign_format *identify(struct lines *lines)
 {
     const struct foreign_format *format = NULL, *family = NULL;
@@ -63,10 +58,26 @@ static const struct foreign_format *identify(struct lines *lines)
     struct line line;
     for (int i = 0; !format && i < TELLING_LINES && preview_take(&rest, &line); i++) {
         format = foreign_text_format(skip_blanks(line.text));
-        family = i == 0 ? foreign_text_family(skip_blanks(line.text)) : family;
+        if (i == 0 && folded_kind_of(line) == FOLDED_NO_VALUE)
+            family = foreign_text_family(skip_blanks(line.text));
     }
     free(preview);
     return format ? format : family;
+}
+
+/* Another tool's mark outweighs the user's word, and lines that merely have a name and a number. It does not
+ * outweigh stacks, among which a stray message is only a bad line. */
+static const struct text_format *decide_format(const struct reader *reader, struct lines *lines)
+{
+    const struct text_format *format = choose_format(lines);
+    if (format && format != &folded_format)
+        return format;
+    if (format && count_in_preview(lines, count_folded_paths) * LINES_FOR_EACH_GOOD_ONE >=
+                      count_in_preview(lines, count_lines_with_values))
+        return format;
+    const char *event = reader->options.event;
+    bool is_vouched_for = event && strcmp(event, FOLDED_UNIT) == 0 && may_be_folded(lines);
+    return (format || is_vouched_for) && !identify(lines) ? &folded_format : NULL;
 }
 
 /* A limit or a broken stream says more than that no format fits. */
@@ -106,8 +117,8 @@ static bool read_text(struct reader *reader, struct input *input, struct profile
 {
     struct lines lines;
     lines_init(&lines, input);
-    const struct text_format *format = choose_format(&lines);
-    format = format ? format : insisted_format(reader, &lines);
+    hide_perf_command_lines(&lines, PREVIEW_SIZE);
+    const struct text_format *format = decide_format(reader, &lines);
     bool succeeded = format ? read_as(format, reader, &lines, profile, error) : refuse(&lines, error);
     if (lines.failure.cause)
         succeeded = fail(error, lines.failure.remedy, "%s", lines.failure.cause);
