@@ -28,7 +28,9 @@ static uint64_t count_children_beside(struct arena *arena, const struct source *
     for (size_t i = 0; i < beside.count; i++) {
         const struct trace_header *header = &beside.items[i].glance.header;
         if (beside.items[i].glance.is_recorded && header->run_id == parent->glance.header.run_id)
-            count = greatest_number(count, header->children.count);
+            count =
+                greatest_number(count, header->children.count -
+                                           least_number(header->children.count, header->children.unrecorded));
     }
     free(beside.items);
     return count;
@@ -56,8 +58,8 @@ static void note_children(struct profile *profile, struct family *family, bool i
         return;
     }
     uint64_t recorded = family->children - least_number(family->children, family->unrecorded);
-    if (is_only_input && family->children == 0)
-        recorded = count_children_beside(&profile->arena, parent);
+    if (is_only_input)
+        recorded = greatest_number(recorded, count_children_beside(&profile->arena, parent));
     const char *remedy = fnmatch("*.old", parent->path, 0) == 0
                              ? "name their traces too"
                              : arena_print(&profile->arena, "name the folder: iflame-report %s",

@@ -119,7 +119,8 @@ START_TEST(confined_workers_are_recorded)
         assert_lacks(said, "truncated");
         assert_lacks(said, "only points");
         check_contains(said, "crashed or was killed", strstr(ways[i], "kill") != NULL, __FILE__, __LINE__);
-        assert_contains(remarks("trace.bin"), "name the folder");
+        assert_contains(remarks("trace.bin"),
+                        strstr(ways[i], "daemon") ? "leaves out 4 child" : "leaves out 3 child");
     }
     ck_assert_str_eq(run("find jail -type f"), "");
 }
