@@ -134,6 +134,8 @@ static void add_member(struct family *family, const struct source *source)
 
 void note_runs(struct profile *profile, const struct sources *sources)
 {
+    if (sources->count == 0)
+        return;
     struct map runs = {0};
     struct family *families = allocate(sources->count, sizeof(*families));
     for (const struct source *source = sources->items; source < sources->items + sources->count; source++) {

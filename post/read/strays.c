@@ -78,6 +78,8 @@ static bool is_left_over(const struct source *source, const struct map *holders)
 
 void sources_drop_strays(struct sources *sources, struct profile *notices)
 {
+    if (sources->count < 2)
+        return;
     bool *is_copy = allocate(sources->count, sizeof(*is_copy));
     mark_copies(sources, is_copy);
     struct map holders = find_name_holders(sources);

@@ -79,7 +79,7 @@ static struct trace_children *map_page(uint64_t run_id)
     if (descriptor >= 0) {
         struct file_status status;
         if (iflame_lock_file(descriptor, F_RDLCK) && !iflame_status_of_descriptor(descriptor, &status) &&
-            (status.size > 0 || !iflame_reserve_blocks(descriptor, 0, sizeof *page)))
+            (status.size > 0 || !iflame_write_at(descriptor, &own_counters, sizeof own_counters, 0)))
             page = iflame_map(sizeof *page, access, MAP_SHARED, descriptor, 0);
         iflame_close(descriptor);
     }
