@@ -5,10 +5,35 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
 
 enum { POPULATE_WRITE = 23 /* since Linux 5.14 */ };
 
 struct own_file iflame_live;
+
+/* It holds a lock of its own, and every kind of fork inherits it along with the records. */
+static void *heirs_page;
+
+static void watch_for_heirs(void)
+{
+    int descriptor = iflame_file_acquire(&iflame_live);
+    bool is_locked = descriptor >= 0 && SYSCALL(flock, descriptor, LOCK_SH | LOCK_NB) == 0;
+    heirs_page = is_locked ? iflame_map(1, PROT_NONE, MAP_PRIVATE, descriptor, 0) : NULL;
+    iflame_file_release(&iflame_live, descriptor);
+}
+
+bool iflame_live_is_inherited(void)
+{
+    if (!heirs_page)
+        return true;
+    SYSCALL(munmap, heirs_page, 1);
+    heirs_page = NULL;
+    int descriptor = iflame_file_acquire(&iflame_live);
+    bool is_free = descriptor >= 0 && SYSCALL(flock, descriptor, LOCK_EX | LOCK_NB) == 0;
+    iflame_file_release(&iflame_live, descriptor);
+    return !is_free;
+}
 
 static int move_records(int descriptor)
 {
@@ -37,6 +62,8 @@ int iflame_live_create(void)
     iflame_file_release(&iflame_live, descriptor);
     if (error)
         iflame_live_remove();
+    else
+        watch_for_heirs();
     return error;
 }
 

@@ -14,6 +14,9 @@ int iflame_live_create(void);
 /* Reserves blocks for a new span, and maps it. One that `is_vital` may take from the disk's reserve. */
 int iflame_live_extend(struct span *next, bool is_vital);
 
+/* Whether a descendant may still have the file mapped. Only the first call can tell; later ones say yes. */
+bool iflame_live_is_inherited(void);
+
 /* Cuts the file after its last record. */
 int iflame_live_trim(void);
 

@@ -30,7 +30,7 @@ void iflame_run_tell(struct trace_header *own);
 uint64_t iflame_run_children_bytes(void);
 void iflame_run_add_children_bytes(int64_t bytes);
 
-/* Returns whether this process was the run's last, so that no other has its memory mapped. */
+/* Returns whether this process was the run's last. */
 bool iflame_run_leave(void);
 /* For that last one: removes the hidden folder, unless it holds something of value. */
 void iflame_run_tidy_up(void);

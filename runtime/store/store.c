@@ -279,8 +279,8 @@ bool iflame_store_open(struct trace_header *model)
  * near, and no child has inherited the mapping. */
 static bool rename_live_file(void)
 {
-    store.is_renamed =
-        is_beside_home() && iflame_live_trim() == 0 && iflame_home_take(iflame_header, &iflame_live) == 0;
+    store.is_renamed = is_beside_home() && !iflame_live_is_inherited() && iflame_live_trim() == 0 &&
+                       iflame_home_take(iflame_header, &iflame_live) == 0;
     return store.is_renamed;
 }
 
@@ -305,7 +305,7 @@ static int copy_to_open_home(void)
     return error;
 }
 
-static int put_in_place(bool was_last, bool may_go_on)
+static int put_in_place(bool may_go_on)
 {
     iflame_header->flags &= ~(uint32_t)TRACE_FLAG_COPIED;
     if (store.is_renamed)
@@ -314,7 +314,7 @@ static int put_in_place(bool was_last, bool may_go_on)
         return 0;
     if (!iflame_folder_is_in_reach())
         return -EACCES;
-    if (was_last && !may_go_on && rename_live_file())
+    if (!may_go_on && rename_live_file())
         return 0;
     /* If it goes on, only a process with one thread can make another live file. */
     return copy_to_home(may_go_on && iflame_thread_count() != 1);
@@ -339,16 +339,14 @@ void iflame_store_finish(bool may_go_on)
     iflame_run_tell(iflame_header);
     if (store.is_worker)
         return;
-    bool may_leave = iflame_folder_is_in_reach();
-    bool was_last = may_leave && !store.is_missing && iflame_run_leave();
-    int error = put_in_place(was_last, may_go_on);
+    int error = put_in_place(may_go_on);
     store.is_finished |= !error;
     if (!error)
         note_recorded();
     else if (!has_live_file())
         WARN("cannot finish ", iflame_home_path(), ": ", iflame_describe_error(error),
              "; this run's profile is lost");
-    if (was_last || (may_leave && iflame_run_leave())) {
+    if (iflame_folder_is_in_reach() && iflame_run_leave()) {
         iflame_workers_remove_if_unused();
         iflame_run_tidy_up();
     }

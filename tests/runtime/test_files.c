@@ -97,7 +97,7 @@ END_TEST
 START_TEST(a_child_survives_what_is_done_to_its_parents_trace)
 {
     build("files.c");
-    ck_assert_str_eq(run_quietly("./app outlive_parent ': >trace.bin' | cat"), "alive\n");
+    ck_assert_str_eq(run_quietly(text("./app outlive_parent ': >trace.bin' %d | cat", _i)), "alive\n");
     assert_tally("trace.*.bin", "leaf 5\n");
 }
 END_TEST
@@ -243,7 +243,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_program_gets_its_own_trace_bin, 0, BUILD_VARIANTS);
     tcase_add_loop_test(tests, nothing_done_to_the_trace_harms_the_run, 0, LENGTH(live_settings));
     tcase_add_loop_test(tests, a_trace_is_followed_or_made_again, 0, LENGTH(live_settings));
-    tcase_add_test(tests, a_child_survives_what_is_done_to_its_parents_trace);
+    tcase_add_loop_test(tests, a_child_survives_what_is_done_to_its_parents_trace, 0, 2);
     tcase_add_loop_test(tests, a_finished_run_leaves_only_trimmed_traces, 0, BUILD_VARIANTS);
     tcase_add_test(tests, a_killed_runs_trace_can_be_copied_and_moved);
     tcase_add_test(tests, what_killed_runs_leave_is_bounded);

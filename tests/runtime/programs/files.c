@@ -58,7 +58,7 @@ static void outlive_parent(void)
     int ends[2];
     branch(8);
     REQUIRE(pipe(ends) == 0);
-    if (fork() > 0)
+    if ((argument(1) ? _Fork() : fork()) > 0)
         return;
     close(ends[1]);
     REQUIRE(read(ends[0], ends, 1) == 0 && system(arguments[0]) == 0);
