@@ -18,14 +18,20 @@ enum { STACK_SIZE = 64 << 10, INIT_PID = 1, FIRST_HALT_SIGNALS = 16 };
      BIT(SIGPIPE) | BIT(SIGALRM) | BIT(SIGTERM) | BIT(SIGXCPU) | BIT(SIGXFSZ))
 
 static bool is_started;
-static uint32_t ending_pid;        /* a forked child may find its parent's here */
+static uint32_t ending_pid; /* a forked child may find its parent's here */
+static volatile long ending_tid;
 static volatile int ending_signal; /* set once the trace is finished */
+
+static uint64_t *mask_on_return(ucontext_t *context)
+{
+    return (uint64_t *)(void *)&context->uc_sigmask;
+}
 
 /* Makes the signal the only one that can come once the handler returns, so that the process ends where it
  * was interrupted. */
 static void raise_on_return(int number, ucontext_t *context)
 {
-    *(uint64_t *)(void *)&context->uc_sigmask = ~BIT(number);
+    *mask_on_return(context) = ~BIT(number);
     SYSCALL(tgkill, iflame_pid(), SYSCALL(gettid), number);
 }
 
@@ -51,6 +57,8 @@ static void halt(int number, siginfo_t *info, void *context)
 {
     (void)number;
     (void)info;
+    if (SYSCALL(gettid) == ending_tid) /* Valgrind ignores the mask that keeps the signal from it */
+        return;
     send_halt_signals(2);
     await_end(context);
 }
@@ -59,6 +67,7 @@ static void halt(int number, siginfo_t *info, void *context)
  * block this signal, and each thread that takes one sends more. None holds the process lock then. */
 static void halt_other_threads(void)
 {
+    ending_tid = SYSCALL(gettid);
     iflame_action_set(SAMPLE_SIGNAL, halt, SA_SIGINFO | SA_ONSTACK);
     send_halt_signals(FIRST_HALT_SIGNALS);
 }
@@ -93,12 +102,12 @@ static void handle(int number, siginfo_t *info, void *context)
     if (has_trace) {
         halt_other_threads();
         iflame_call_on_stack((void *)(intptr_t)number, finish, stack + STACK_SIZE);
-        /* This drops the signals that are left over, which would halt this thread too. */
-        iflame_action_set(SAMPLE_SIGNAL, (signal_action *)(uintptr_t)SIG_IGN, 0);
         ending_signal = number;
     }
     iflame_action_set(number, NULL, 0);
-    if (!repeats_itself(number, info))
+    if (repeats_itself(number, info))
+        *mask_on_return(context) |= BIT(SAMPLE_SIGNAL);
+    else
         raise_on_return(number, context);
 }
 
