@@ -623,6 +623,11 @@ struct trace_heap_series {
     uint64_t step_ticks;
 };
 
+static inline bool trace_is_child(const struct trace_header *header)
+{
+    return header->run_id != header->trace_id;
+}
+
 /* Class N has the sizes above 2^(N-1) up to 2^N. The first has 0 as well, and the last all greater ones. */
 static inline uint32_t trace_size_class_of(uint64_t size)
 {

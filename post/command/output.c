@@ -79,11 +79,6 @@ bool output_check_spares_trace(const char *path, bool may_replace_saved, struct 
                 "%s: writing there would destroy a trace", path);
 }
 
-static int folder_length(const char *path)
-{
-    return (int)(base_name(path) - path);
-}
-
 static bool is_in_proc(const char *path)
 {
     struct statfs system;

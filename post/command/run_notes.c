@@ -15,7 +15,7 @@ struct family {
 
 static const char *folder_of(struct arena *arena, const char *path)
 {
-    int length = (int)(base_name(path) - path);
+    int length = folder_length(path);
     return length ? arena_print(arena, "%.*s", length, path) : ".";
 }
 
@@ -28,9 +28,8 @@ static uint64_t count_children_beside(struct arena *arena, const struct source *
     for (size_t i = 0; i < beside.count; i++) {
         const struct trace_header *header = &beside.items[i].glance.header;
         if (beside.items[i].glance.is_recorded && header->run_id == parent->glance.header.run_id)
-            count =
-                greatest_number(count, header->children.count -
-                                           least_number(header->children.count, header->children.unrecorded));
+            count = greatest_number(count,
+                                    saturating_subtract(header->children.count, header->children.unrecorded));
     }
     free(beside.items);
     return count;
@@ -54,10 +53,10 @@ static void note_children(struct profile *profile, struct family *family, bool i
 {
     const struct source *parent = family->first_process;
     if (parent->in_folder) {
-        note_missing(profile, family, family->children - least_number(family->children, family->present));
+        note_missing(profile, family, saturating_subtract(family->children, family->present));
         return;
     }
-    uint64_t recorded = family->children - least_number(family->children, family->unrecorded);
+    uint64_t recorded = saturating_subtract(family->children, family->unrecorded);
     if (is_only_input)
         recorded = greatest_number(recorded, count_children_beside(&profile->arena, parent));
     const char *remedy = fnmatch("*.old", parent->path, 0) == 0
@@ -102,7 +101,7 @@ static void note_several_runs(struct profile *profile, const struct sources *sou
     bool has_older = false; /* from a release that gave runs no identity */
     for (const struct source *source = sources->items; source < sources->items + sources->count; source++) {
         const struct trace_header *header = &source->glance.header;
-        runs += source->in_folder && header->name_holder && header->trace_id == header->run_id;
+        runs += source->in_folder && header->name_holder && !trace_is_child(header);
         has_older |= source->in_folder && source->glance.is_recorded && !header->run_id;
     }
     if (runs + has_older > 1 && profile->runs && !profile->runs->has_rank)
@@ -123,10 +122,10 @@ static void note_pointer(struct profile *profile, const struct source *source)
 static void add_member(struct family *family, const struct source *source)
 {
     const struct trace_header *header = &source->glance.header;
-    if (header->trace_id == header->run_id)
-        family->first_process = source;
-    else
+    if (trace_is_child(header))
         family->present++;
+    else
+        family->first_process = source;
     family->children = greatest_number(family->children, header->children.count);
     family->unrecorded = greatest_number(family->unrecorded, header->children.unrecorded);
     family->is_full |= header->children.refused > 0;

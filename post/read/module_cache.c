@@ -1,6 +1,7 @@
 #include "post/read/module_cache.h"
 
 #include "post/support/memory.h"
+#include "post/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,8 +27,7 @@ struct symbolizer *module_cache_open(struct module_cache *cache, const struct mo
         return cache->symbolizers[index];
 
     const char *named = getenv("IFLAME_DEBUG_PATH");
-    int folder_length = (int)(basename(input_path) - input_path);
-    char *folders = allocate_text("%s:%.*s.", named ? named : "", folder_length, input_path);
+    char *folders = allocate_text("%s:%.*s.", named ? named : "", folder_length(input_path), input_path);
     struct symbolizer *symbolizer = symbolizer_open(module, folders, status);
     free(folders);
     if (symbolizer) {

@@ -57,7 +57,7 @@ static char *moved_along(const char *hidden, const char *trace)
     const char *tail = base_name(hidden);
     for (tail -= tail > hidden; tail > hidden && tail[-1] != '/';)
         tail--;
-    return allocate_text("%.*s%s", (int)(base_name(trace) - trace), trace, tail);
+    return allocate_text("%.*s%s", folder_length(trace), trace, tail);
 }
 
 static int open_if_of(const char *path, uint64_t trace_id)

@@ -88,10 +88,9 @@ void sources_drop_strays(struct sources *sources, struct profile *notices)
     for (size_t i = 0; i < sources->count; i++) {
         const struct source *source = &sources->items[i];
         bool is_old = is_left_over(source, &holders);
-        bool is_part_of_run = source->glance.header.trace_id != source->glance.header.run_id;
         if (source->in_folder && (is_old || is_copy[i]))
             add(is_old ? &left_over : &copies, source);
-        else if (is_old && is_part_of_run)
+        else if (is_old && trace_is_child(&source->glance.header))
             add(&named, source);
         if (!source->in_folder || !(is_old || is_copy[i]))
             sources->items[kept++] = *source;

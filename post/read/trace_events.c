@@ -198,13 +198,13 @@ static void add_open_events(const struct decoder *decoder)
         add_event(
             import,
             (struct event){.kind = EVENT_BLOCKED, .flags = EVENT_ESTIMATED, .subject = import->numbers[top]},
-            less(import->end_ticks, waited), UINT64_MAX);
+            saturating_subtract(import->end_ticks, waited), UINT64_MAX);
 
     if (thread->record->flags & TRACE_THREAD_SUSPENDED && decoder->paused_until)
         add_event(import, (struct event){.kind = EVENT_PAUSED}, decoder->paused_until, UINT64_MAX);
     else if (thread->entry->unseen_pause_ticks)
         add_event(import, (struct event){.kind = EVENT_PAUSED, .flags = EVENT_ESTIMATED},
-                  less(import->end_ticks, thread->entry->unseen_pause_ticks), UINT64_MAX);
+                  saturating_subtract(import->end_ticks, thread->entry->unseen_pause_ticks), UINT64_MAX);
 }
 
 static int compare_events(const void *left, const void *right)

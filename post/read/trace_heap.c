@@ -81,7 +81,7 @@ static void import_counts(struct heap *heap, const struct heap_entry *entry)
 
 static uint64_t ns_from_start(const struct trace_file *trace, uint64_t ticks)
 {
-    return scale_number(less(ticks, trace->header.start_ticks), trace_file_ns_per_tick(trace));
+    return scale_number(saturating_subtract(ticks, trace->header.start_ticks), trace_file_ns_per_tick(trace));
 }
 
 struct steps {
@@ -121,7 +121,7 @@ static void add_stretch(struct steps *steps, const struct trace_file *trace,
         uint64_t last = point.last ? point.last - 1 : steps->count ? steps->items[steps->count - 1].last : 0;
         add_step(steps,
                  (struct heap_step){ns_from_start(trace, start), ns_from_start(trace, end),
-                                    at_least(less(point.greatest, 1), last), last},
+                                    at_least(saturating_subtract(point.greatest, 1), last), last},
                  cut_ns);
     }
 }

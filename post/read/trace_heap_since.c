@@ -3,7 +3,7 @@
 
 static void subtract(uint64_t *value, uint64_t earlier)
 {
-    *value = less(*value, earlier);
+    *value = saturating_subtract(*value, earlier);
 }
 
 /* One that has not risen may have been reached at any earlier time. */

@@ -26,9 +26,9 @@ bool read_slot(const struct nodes_entry *nodes, uint32_t index, struct slot *slo
 uint64_t open_calls(const struct slot *slot)
 {
     int64_t adopted = slot->details.adopted;
-    uint64_t begun = adopted < 0 ? less(slot->node.entries, 0 - (uint64_t)adopted)
+    uint64_t begun = adopted < 0 ? saturating_subtract(slot->node.entries, 0 - (uint64_t)adopted)
                                  : saturating_add(slot->node.entries, (uint64_t)adopted);
-    return less(less(begun, slot->node.exits), slot->details.jumps);
+    return saturating_subtract(saturating_subtract(begun, slot->node.exits), slot->details.jumps);
 }
 
 uint64_t running_ticks(const struct thread_import *thread, const struct slot *slot)
@@ -37,7 +37,8 @@ uint64_t running_ticks(const struct thread_import *thread, const struct slot *sl
     if (slot->details.running_since == 0)
         return 0;
     uint64_t end = thread->record->running ? trace->end_ticks : thread->record->last_ticks;
-    uint64_t ticks = less(less(end, thread->record->paused_ticks), slot->details.running_since);
+    uint64_t ticks = saturating_subtract(saturating_subtract(end, thread->record->paused_ticks),
+                                         slot->details.running_since);
     uint64_t whole_run = trace->end_ticks - trace->header.start_ticks;
     return ticks < whole_run ? ticks : whole_run;
 }
@@ -49,8 +50,8 @@ uint64_t open_wait_ticks(const struct thread_import *thread)
     if (!record->running)
         return 0;
     uint64_t since = record->last_ticks > record->start_ticks ? record->last_ticks : record->start_ticks;
-    uint64_t silence =
-        less(trace->end_ticks, since > trace->header.start_ticks ? since : trace->header.start_ticks);
+    uint64_t silence = saturating_subtract(
+        trace->end_ticks, since > trace->header.start_ticks ? since : trace->header.start_ticks);
     if (record->open_wait_ticks != TRACE_UNKNOWN)
         return record->open_wait_ticks < silence ? record->open_wait_ticks : silence;
     return (double)silence * trace_file_ns_per_tick(trace) > TRACE_HEARTBEAT_NS ? silence : 0;
@@ -64,14 +65,14 @@ static double timed_wait_ticks(const struct thread_import *thread, const struct 
     if (slot->details.running_since == 0)
         return (double)slot->details.timed_wait_ticks;
     return (double)slot->details.timed_wait_ticks + (double)open_wait_ticks(thread) +
-           (double)less(thread->record->waited_ticks, slot->details.waited_before);
+           (double)saturating_subtract(thread->record->waited_ticks, slot->details.waited_before);
 }
 
 static struct path_time time_of(const struct thread_import *thread, const struct slot *slot, uint32_t parent)
 {
     const struct trace_node_details *details = &slot->details;
     double ns_per_tick = trace_file_ns_per_tick(&thread->import->trace);
-    uint64_t outer_calls = less(slot->node.entries, details->folded);
+    uint64_t outer_calls = saturating_subtract(slot->node.entries, details->folded);
     uint64_t timed_calls = details->timed_calls < outer_calls ? details->timed_calls : outer_calls;
     bool end_unknown =
         thread->import->trace.header.state == TRACE_STATE_RUNNING && details->running_since != 0;

@@ -4,6 +4,7 @@
 
 #include "post/read/trace.h"
 #include "post/read/trace_shares.h"
+#include "post/support/numbers.h"
 
 /* A node that is in use, the `[truncated]` leaf of one, a path that only sites tell of, or a root.
  * The root of a set of labels stays unused, and its children have path 0 for their parent. */
@@ -100,12 +101,6 @@ uint64_t open_wait_ticks(const struct thread_import *thread);
 static inline bool thread_is_sampled(const struct thread_import *thread)
 {
     return thread->record->samplers != 0;
-}
-
-/* The counters of a live or killed process can be a little out of step. */
-static inline uint64_t less(uint64_t value, uint64_t taken)
-{
-    return value > taken ? value - taken : 0;
 }
 
 #endif

@@ -17,7 +17,7 @@ struct thread_pair {
 
 static void subtract(uint64_t *value, uint64_t earlier)
 {
-    *value = less(*value, earlier);
+    *value = saturating_subtract(*value, earlier);
 }
 
 /* The trace owns these bytes, and the record is known to hold the place. */
@@ -31,7 +31,7 @@ static void overwrite(struct cursor bytes, uint64_t at, const void *value, size_
 static void subtract_stretches(uint64_t *finished, uint64_t *start, uint64_t earlier, bool is_running)
 {
     if (is_running)
-        *start = saturating_add(*start, less(earlier, *finished));
+        *start = saturating_add(*start, saturating_subtract(earlier, *finished));
     subtract(finished, earlier);
 }
 
@@ -41,7 +41,8 @@ static void subtract_times(const struct thread_pair *pair, struct trace_node_det
     const struct trace_node_details *before = &earlier->details;
     uint64_t waited = before->timed_wait_ticks;
     if (before->running_since) {
-        waited = saturating_add(waited, less(pair->earlier.record->waited_ticks, before->waited_before));
+        waited = saturating_add(
+            waited, saturating_subtract(pair->earlier.record->waited_ticks, before->waited_before));
         waited = saturating_add(waited, pair->is_in_same_wait ? 0 : pair->earlier_wait);
     }
     bool is_running = details->running_since != 0;
@@ -82,7 +83,7 @@ static void subtract_nodes(struct thread_pair *pair, struct nodes_entry *nodes,
             map_intern(&pair->open_nodes, (nodes->offset + node_offset(record, i)) / TRACE_ALIGNMENT, 0);
         subtract_counts(&slot, &earlier);
         subtract_times(pair, &slot.details, &earlier);
-        nodes->cuts[i].earlier_calls = less(earlier.node.entries, earlier.details.folded);
+        nodes->cuts[i].earlier_calls = saturating_subtract(earlier.node.entries, earlier.details.folded);
         nodes->cuts[i].longest_unknown =
             subtract_histogram(&slot.details.histogram, &earlier.details.histogram);
         nodes->slots[i] = pack_slot(arena, &slot, SLOT_WHOLE);
@@ -143,16 +144,16 @@ static void subtract_record(const struct thread_pair *pair)
     struct trace_thread *record = &pair->entry->record;
     const struct trace_thread *earlier = pair->earlier.record;
     if (pair->is_in_same_wait)
-        record->open_wait_ticks =
-            least_number(open_wait_ticks(&pair->later),
-                         less(pair->later.import->trace.end_ticks, pair->earlier.import->trace.end_ticks));
-    record->unrecorded_ticks =
-        saturating_add(record->unrecorded_ticks, less(earlier->paused_ticks, earlier->unrecorded_ticks));
+        record->open_wait_ticks = least_number(
+            open_wait_ticks(&pair->later),
+            saturating_subtract(pair->later.import->trace.end_ticks, pair->earlier.import->trace.end_ticks));
+    record->unrecorded_ticks = saturating_add(
+        record->unrecorded_ticks, saturating_subtract(earlier->paused_ticks, earlier->unrecorded_ticks));
     subtract(&record->unmatched_exits, earlier->unmatched_exits);
     subtract(&record->unplaced_wait_ticks, earlier->unplaced_wait_ticks);
     subtract(&record->lost_samples, earlier->lost_samples);
     /* The CPU clock of a running thread is not in a snapshot. */
-    record->cpu_ns = earlier->running ? 0 : less(record->cpu_ns, earlier->cpu_ns);
+    record->cpu_ns = earlier->running ? 0 : saturating_subtract(record->cpu_ns, earlier->cpu_ns);
 }
 
 static void subtract_thread(struct trace_import *import, struct thread_entry *entry,
@@ -164,8 +165,8 @@ static void subtract_thread(struct trace_import *import, struct thread_entry *en
         .earlier = {.import = snapshot, .entry = earlier, .record = &earlier->record},
         .is_in_same_wait = entry->record.running &&
                            entry->record.waited_ticks == earlier->record.waited_ticks &&
-                           less(entry->record.last_ticks, entry->record.paused_ticks) <=
-                               less(snapshot->trace.end_ticks, earlier->record.paused_ticks),
+                           saturating_subtract(entry->record.last_ticks, entry->record.paused_ticks) <=
+                               saturating_subtract(snapshot->trace.end_ticks, earlier->record.paused_ticks),
     };
     pair.earlier_wait = thread_is_sampled(&pair.earlier) ? open_wait_ticks(&pair.earlier) : 0;
     struct nodes_entry *nodes = entry->first_nodes;

@@ -60,7 +60,8 @@ static void add_call(struct gathering *gathering, uint32_t path, struct trace_sl
     gathering->calls[gathering->count++] = (struct slow_call){
         .start_ns = timeline_ns(import, call.start_ticks),
         .duration_ns = ns_of(import, call.ticks),
-        .ordinal = less(call.ordinal & ~TRACE_AT_LEAST, cut_of(import->sources[path].path).earlier_calls),
+        .ordinal = saturating_subtract(call.ordinal & ~TRACE_AT_LEAST,
+                                       cut_of(import->sources[path].path).earlier_calls),
         .path = path,
         .flags = flags | (call.ordinal & TRACE_AT_LEAST ? EVENT_ESTIMATED : 0),
     };
@@ -80,7 +81,7 @@ static struct slot slot_of(const struct timeline_import *import, uint32_t path)
 /* The ordinal of the node's one open call, or 0. */
 static uint64_t open_ordinal(const struct slot *slot)
 {
-    return open_calls(slot) == 1 ? less(slot->node.entries, slot->details.folded) : 0;
+    return open_calls(slot) == 1 ? saturating_subtract(slot->node.entries, slot->details.folded) : 0;
 }
 
 static void read_list(struct gathering *gathering, const struct thread_record *entry)
@@ -129,7 +130,7 @@ static void add_open_timed_call(struct gathering *gathering, uint32_t path, cons
 {
     const struct timeline_source *source = &gathering->import->sources[path];
     struct trace_slow_call call = {running_ticks(gathering->import->thread, slot), source->open_since, 0};
-    uint64_t outer_calls = less(slot->node.entries, slot->details.folded);
+    uint64_t outer_calls = saturating_subtract(slot->node.entries, slot->details.folded);
     const struct trace_node_moments *moments = &source->moments;
     /* After a suspension, later calls may have begun, and earlier stretches are only in the node's sum. */
     if (!(moments->stretch_start & TRACE_RESUMED))
@@ -150,7 +151,8 @@ static void note_open_wait(struct gathering *gathering)
     uint64_t waited = thread_is_sampled(thread) ? open_wait_ticks(thread) : 0;
     for (uint32_t at = thread->paths[0].open_child; at && waited; at = thread->paths[at].open_child)
         if (!gathering->listings[import->numbers[at]].open_since)
-            gathering->listings[import->numbers[at]].open_since = less(import->end_ticks, waited);
+            gathering->listings[import->numbers[at]].open_since =
+                saturating_subtract(import->end_ticks, waited);
 }
 
 static void add_open_call(struct gathering *gathering, uint32_t path, const struct slot *slot)
@@ -161,7 +163,7 @@ static void add_open_call(struct gathering *gathering, uint32_t path, const stru
         add_open_timed_call(gathering, path, slot);
     else if (since)
         add_call(gathering, path,
-                 (struct trace_slow_call){less(import->end_ticks, since), since,
+                 (struct trace_slow_call){saturating_subtract(import->end_ticks, since), since,
                                           open_ordinal(slot) | TRACE_AT_LEAST},
                  EVENT_OPEN);
 }

@@ -13,7 +13,7 @@ uint32_t timeline_path_at(const struct timeline_import *import, uint64_t ref)
 
 uint64_t timeline_ns(const struct timeline_import *import, uint64_t ticks)
 {
-    return scale_number(less(ticks, import->trace->header.start_ticks),
+    return scale_number(saturating_subtract(ticks, import->trace->header.start_ticks),
                         trace_file_ns_per_tick(import->trace));
 }
 
@@ -36,7 +36,7 @@ static void add_timeline_path(const struct timeline_import *import, uint32_t ind
         .frame = path->frame,
         .depth = timeline->paths[parent].depth + 1,
         .calls = slot->node.entries,
-        .untimed_calls = less(slot->node.entries, slot->details.timed_calls),
+        .untimed_calls = saturating_subtract(slot->node.entries, slot->details.timed_calls),
         .labels = labels_of(import->thread, path),
     };
     timeline->untimed_calls = saturating_add(timeline->untimed_calls, timeline->paths[number].untimed_calls);

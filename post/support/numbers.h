@@ -46,6 +46,12 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b)
     return a + b < a ? UINT64_MAX : a + b;
 }
 
+/* A difference stops at 0: the counters of a live or killed process can be a little out of step. */
+static inline uint64_t saturating_subtract(uint64_t value, uint64_t taken)
+{
+    return value > taken ? value - taken : 0;
+}
+
 static inline uint64_t saturating_multiply(uint64_t a, uint64_t b)
 {
     return b && a > UINT64_MAX / b ? UINT64_MAX : a * b;

@@ -146,6 +146,11 @@ const char *base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+int folder_length(const char *path)
+{
+    return (int)(base_name(path) - path);
+}
+
 bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

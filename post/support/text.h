@@ -40,6 +40,7 @@ char *text_buffer_close(struct text_buffer *buffer);
 
 /* The part of a path after its last slash. */
 const char *base_name(const char *path);
+int folder_length(const char *path); /* of what comes before that, for "%.*s" */
 
 bool starts_with(const char *text, const char *prefix);
 

@@ -64,7 +64,7 @@ static int move_to_own_name(const char *from, uint32_t pid, char to[PATH_MAX])
 static int move_to_first_name(struct trace_header *own, const char *from, char to[PATH_MAX])
 {
     const char *wanted = iflame_naming_wanted();
-    bool may_claim = iflame_naming_is_shared() && own->run_id == own->trace_id;
+    bool may_claim = iflame_naming_is_shared() && !trace_is_child(own);
     enum occupant occupant = may_claim ? iflame_rotation_claim(own, from) : LIVE_RUN;
     if (occupant == NOBODY) {
         iflame_set_path(to, wanted);
@@ -155,7 +155,7 @@ int iflame_home_write(struct trace_header *own, home_writer *write)
         return error;
     }
     home.lock_page = draft.lock_page;
-    if (is_first && own->run_id == own->trace_id && own->name_holder)
+    if (is_first && !trace_is_child(own) && own->name_holder)
         write_claim(own);
     return 0;
 }

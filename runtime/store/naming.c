@@ -57,15 +57,15 @@ static struct fields expand_pattern(struct text *path, uint32_t pid)
     return has;
 }
 
-/* Appends `whole` up to its extension, and returns that. */
-static const char *append_stem(struct text *path, const char *whole)
+/* Appends the wanted name up to its extension, and returns that. */
+static const char *append_stem(struct text *path)
 {
-    const char *name = iflame_base_name(whole);
+    const char *name = iflame_base_name(wanted);
     const char *extension = name + iflame_length(name);
     for (const char *at = name + 1; *at; at++)
         if (*at == '.')
             extension = at;
-    iflame_append_bytes(path, whole, (size_t)(extension - whole));
+    iflame_append_bytes(path, wanted, (size_t)(extension - wanted));
     return extension;
 }
 
@@ -74,7 +74,7 @@ static const char *append_stem(struct text *path, const char *whole)
 static void add_rank(struct text *path)
 {
     struct text ranked = TEXT_IN(scratch);
-    const char *extension = append_stem(&ranked, wanted);
+    const char *extension = append_stem(&ranked);
     iflame_append(&ranked, ".rank");
     iflame_append_number(&ranked, iflame_settings.job.rank);
     iflame_append(&ranked, extension);
@@ -137,7 +137,7 @@ bool iflame_naming_own(struct text *path, uint32_t pid, unsigned attempt)
         expand_pattern(path, pid);
         return !path->overflowed;
     }
-    const char *extension = append_stem(path, wanted);
+    const char *extension = append_stem(path);
     iflame_append(path, ".");
     iflame_append_number(path, pid);
     if (attempt) {

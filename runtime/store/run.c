@@ -4,6 +4,7 @@
 #include "runtime/store/heading.h"
 #include "runtime/store/hidden.h"
 #include "runtime/store/naming.h"
+#include "runtime/store/room.h"
 #include "runtime/store/sweep.h"
 #include "runtime/system/arch.h"
 #include "runtime/system/proc.h"
@@ -11,7 +12,6 @@
 #include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 enum { MOST_ANCESTORS = 64 };
 
@@ -72,9 +72,8 @@ static bool find_ancestor(const struct trace_header *own, struct trace_header *f
 static struct trace_children *map_page(uint64_t run_id)
 {
     int access = PROT_READ | PROT_WRITE;
-    int descriptor = iflame_limit(RLIMIT_FSIZE) < sizeof *counters
-                         ? -1
-                         : iflame_hidden_create(path, run_id, RUN_SUFFIX, 0);
+    int descriptor =
+        iflame_room_in_limit(sizeof *counters) ? -1 : iflame_hidden_create(path, run_id, RUN_SUFFIX, 0);
     struct trace_children *page = NULL;
     if (descriptor >= 0) {
         struct file_status status;
@@ -130,7 +129,7 @@ void iflame_run_join(struct trace_header *own)
         iflame_run_return(own); /* daemon() forks after its caller has left the run */
     else
         start_afresh(own);
-    if (iflame_is_child(own))
+    if (trace_is_child(own))
         SHARED_ADD(&counters->count, 1);
 }
 

@@ -13,11 +13,6 @@
  * must have been chosen. */
 void iflame_run_join(struct trace_header *own);
 
-static inline bool iflame_is_child(const struct trace_header *header)
-{
-    return header->run_id != header->trace_id;
-}
-
 /* For a child that has no trace, and for one that gets a trace after all. The first returns whether all
  * other children have one. */
 bool iflame_run_note_unrecorded(bool is_over_budget);

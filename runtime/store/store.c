@@ -39,14 +39,14 @@ static uint64_t children_extra; /* a forked child inherits it */
 static void charge(uint64_t size)
 {
     size = iflame_round_up((size_t)size, DISK_BLOCK);
-    if (iflame_is_child(iflame_header))
+    if (trace_is_child(iflame_header))
         iflame_run_add_children_bytes((int64_t)(size - store.charged));
     store.charged = size;
 }
 
 static bool children_have_room(const struct trace_header *own, uint64_t growth)
 {
-    return !iflame_is_child(own) || iflame_run_children_bytes() + growth <= own->budget + children_extra;
+    return !trace_is_child(own) || iflame_run_children_bytes() + growth <= own->budget + children_extra;
 }
 
 void iflame_store_allow_children(uint64_t extra_bytes)
@@ -62,7 +62,7 @@ uint64_t iflame_store_room(void)
 uint64_t iflame_store_least_step(void)
 {
     uint64_t size = iflame_spans.last->end;
-    return iflame_is_child(iflame_header) ? iflame_smaller(size, USUAL_STEP) : USUAL_STEP;
+    return trace_is_child(iflame_header) ? iflame_smaller(size, USUAL_STEP) : USUAL_STEP;
 }
 
 static bool is_beside_home(void)
@@ -205,7 +205,7 @@ bool iflame_store_retry(void)
 
 static int start_in_memory(const struct trace_header *model)
 {
-    uint64_t size = iflame_is_child(model) ? CHILDS_FIRST_STEP : USUAL_STEP;
+    uint64_t size = trace_is_child(model) ? CHILDS_FIRST_STEP : USUAL_STEP;
     iflame_spans = (struct spans){0};
     struct span *first = iflame_spans_next(size);
     if (first && iflame_room_in_limit(first->end))
@@ -235,7 +235,7 @@ static int find_place(int naming_error)
 /* The report tells how many children are missing, so only the first of them warns. */
 static void note_failure(const struct trace_header *own, int error)
 {
-    store.is_missing = iflame_is_child(own);
+    store.is_missing = trace_is_child(own);
     if (!store.is_missing || iflame_run_note_unrecorded(false))
         iflame_warn_failure("create", iflame_naming_wanted(), error,
                             store.retry_ticks

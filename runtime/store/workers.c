@@ -101,7 +101,7 @@ int iflame_workers_extend(struct span *next, bool is_vital)
 
 int iflame_workers_join(void)
 {
-    return iflame_spans.last->previous ? -ESTALE : iflame_workers_extend(iflame_spans.last, false);
+    return iflame_workers_extend(iflame_spans.last, false);
 }
 
 void iflame_workers_remove_if_unused(void)

@@ -258,7 +258,7 @@ static bool finish(struct script *script, const struct lines *lines, struct erro
                        importer->input->path, script->doubtful_line);
     perf_stack_place_lone_inlines(&script->stack);
     note_executable(script);
-    importer->run->duration_ns = script->last_ns - least_number(script->first_ns, script->last_ns);
+    importer->run->duration_ns = saturating_subtract(script->last_ns, script->first_ns);
     uint32_t metrics = script->is_clock ? 1U << METRIC_SELF_NS | 1U << METRIC_CPU_NS : 1U << METRIC_AMOUNT;
     importer_complete(importer, metrics | 1U << METRIC_SAMPLES,
                       script->is_clock ? SELF_MARKS | TOTAL_MARKS : 0);

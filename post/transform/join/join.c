@@ -127,7 +127,7 @@ static void scale_times(struct tree *tree, double scale)
                                           METRIC_SAMPLE_US, METRIC_AMOUNT};
     for (uint32_t i = 0; i < tree->count; i++) {
         uint64_t *values = tree->nodes[i].measures.values;
-        uint64_t unsplit = values[METRIC_SELF_NS] - least_number(values[METRIC_SELF_NS], sum_parts(values));
+        uint64_t unsplit = saturating_subtract(values[METRIC_SELF_NS], sum_parts(values));
         for (size_t j = 0; j < COUNT_OF(metrics); j++)
             values[metrics[j]] = scale_number(values[metrics[j]], scale);
         values[METRIC_SAMPLE_US_SQUARED] = scale_number(values[METRIC_SAMPLE_US_SQUARED], scale * scale);

@@ -12,7 +12,7 @@
 uint64_t unpreempted_ns(const struct measures *total)
 {
     const uint64_t *values = total->values;
-    return values[METRIC_SELF_NS] - least_number(values[METRIC_SELF_NS], values[METRIC_PREEMPTED_NS]);
+    return saturating_subtract(values[METRIC_SELF_NS], values[METRIC_PREEMPTED_NS]);
 }
 
 bool fits_on_exclusion_line(struct arena *arena, const char *text)

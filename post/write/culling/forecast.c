@@ -170,7 +170,7 @@ static bool add_up_runs(struct counted *counted, const struct view *view, bool h
 static double busy_ns(const struct measures *sums, bool includes_waits)
 {
     uint64_t ns = unpreempted_ns(sums);
-    return (double)(includes_waits ? ns : ns - least_number(ns, sums->values[METRIC_BLOCKED_NS]));
+    return (double)(includes_waits ? ns : saturating_subtract(ns, sums->values[METRIC_BLOCKED_NS]));
 }
 
 bool forecast_init(struct forecast *forecast, const struct view *view, const struct candidates *candidates,
