@@ -223,7 +223,7 @@ void iflame_process_resume(void)
     iflame_unlock();
 }
 
-void iflame_process_before_confinement(enum confinement kind)
+static void prepare_for(enum confinement kind)
 {
     struct pause pause;
     /* A forked child gets its trace now, as it may not be able to afterwards. */
@@ -233,8 +233,22 @@ void iflame_process_before_confinement(enum confinement kind)
         iflame_records_add_places();
     iflame_store_names();
     iflame_process_end_change(&pause);
-    if (kind == BY_FILTER)
-        iflame_fatal_signals_stop();
+}
+
+void iflame_process_before_confinement(void)
+{
+    prepare_for(BY_USER_OR_ROOT);
+}
+
+struct filter *iflame_process_before_filter(const struct sock_fprog *program)
+{
+    /* Sandboxes pass NULL to see what the kernel supports. What a vfork child notes, its parent would obey.
+     */
+    if (!program || !program->filter || iflame_in_vfork_child())
+        return NULL;
+    prepare_for(BY_FILTER);
+    iflame_fatal_signals_stop();
+    return iflame_filter_add(program);
 }
 
 /* Reading counts only if the program has the name built in: one that reads every file in the folder must

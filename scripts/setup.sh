@@ -8,14 +8,15 @@ set -eu
 build='gcc g++ libc6-dev meson ninja-build pkg-config scdoc
     libdw-dev libelf-dev libiberty-dev libjansson-dev libmicrohttpd-dev libxxhash-dev zlib1g-dev
     libprotobuf-c-dev protobuf-c-compiler libcurl4-openssl-dev'
-test='check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev libtcc-dev
+test='check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev libseccomp-dev libtcc-dev
     clang clang-19 libclang-rt-14-dev libclang-rt-19-dev libomp-dev llvm-14-linker-tools llvm-19-linker-tools
     lld mold mpich libmpich-dev
     make cmake autoconf automake libtool ccache googletest nlohmann-json3-dev python3-dev
     gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
     jq linux-perf libjemalloc2 valgrind protobuf-compiler golang-github-google-pprof-dev libdevel-nytprof-perl
     qemu-user chromium-headless-shell libxml2-utils fonts-dejavu-core'
-lint='check clang clang-format clang-tidy duktape-dev git jq libmpich-dev libstb-dev libtcc-dev nlohmann-json3-dev shellcheck'
+lint='check clang clang-format clang-tidy duktape-dev git jq libmpich-dev libseccomp-dev libstb-dev libtcc-dev
+    nlohmann-json3-dev shellcheck'
 bench='binutils clang duktape-dev heaptrack jq libclang-rt-dev libdevel-nytprof-perl libstb-dev linux-perf llvm
     nlohmann-json3-dev time uftrace valgrind'
 # Any Node 18 or later will do, and Debian's packages conflict with other sources' builds.

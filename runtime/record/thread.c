@@ -311,7 +311,7 @@ static struct thread *join_trace(struct thread *forked, uintptr_t first_function
     return thread;
 }
 
-static bool in_vfork_child(void)
+bool iflame_in_vfork_child(void)
 {
     if (iflame_local.vfork_parent && iflame_local.vfork_parent != iflame_pid())
         return true;
@@ -356,7 +356,7 @@ struct thread *iflame_thread_ready(uintptr_t first_function)
         return iflame_local.thread;
     if (!iflame_process_records(first_function != 0) || iflame_local.muted)
         return NULL;
-    if (in_vfork_child()) {
+    if (iflame_in_vfork_child()) {
         if (iflame_gate_is_open())
             SHARED_ADD(&iflame_header->lost_calls, first_function != 0);
         return NULL;

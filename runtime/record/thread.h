@@ -73,11 +73,11 @@ struct local {
     uint16_t generation; /* as in its tree's nodes, and so 0 unless the process was forked */
     uint32_t pauses;     /* how many have begun and not ended */
     uint64_t pause_start;
-    uint32_t muted;             /* inside libc on the runtime's behalf: calls are not the program's */
-    uint32_t vfork_parent;      /* the pid that called vfork, until that process runs again */
-    bool expects_end;           /* it has finished the trace for a call that should not have returned */
-    bool in_allocator;          /* see heap/calls.h */
-    void (*next_setname)(void); /* where an intercepted pthread_setname_np goes on */
+    uint32_t muted;              /* inside libc on the runtime's behalf: calls are not the program's */
+    uint32_t vfork_parent;       /* the pid that called vfork, until that process runs again */
+    bool expects_end;            /* it has finished the trace for a call that should not have returned */
+    bool in_allocator;           /* see heap/calls.h */
+    void (*next_function)(void); /* where an intercepted call goes on; see link/runtime.c */
     /* These tell the sampler's signal that it has fallen in the profiler's time. */
     volatile bool leaving_pause, reading_clock;
 };
@@ -119,6 +119,9 @@ struct thread *iflame_thread_recording(void);
 
 /* The calling thread's innermost open call, or the root, even while it is parked. */
 struct frame *iflame_thread_top(const struct thread *thread);
+
+/* Whether the caller is a vfork child, which borrows its parent's memory. */
+bool iflame_in_vfork_child(void);
 
 /* Sends the thread's next hook through iflame_thread_ready. */
 void iflame_thread_park(void);

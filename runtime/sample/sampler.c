@@ -10,6 +10,7 @@
 #include "runtime/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
+#include "runtime/system/proc.h"
 #include "runtime/system/tick.h"
 #include "runtime/timeline/slowest.h"
 #include "runtime/trace/records.h"
@@ -90,7 +91,7 @@ void iflame_sampler_forget(struct thread *thread)
     struct sampler *sampler = &thread->sampler;
     if (thread == iflame_local.thread)
         iflame_hooks_watch(NULL);
-    if (sampler->pid == (uint32_t)SYSCALL(getpid))
+    if (sampler->pid == iflame_pid())
         return;
     iflame_perf_cover_ring(sampler);
     *sampler = (struct sampler){.room = sampler->room, .long_gap = INT64_MAX};
@@ -100,7 +101,7 @@ void iflame_sampler_forget(struct thread *thread)
 void iflame_sampler_start_later(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
-    sampler->pid = thread->tid = (uint32_t)SYSCALL(getpid);
+    sampler->pid = thread->tid = iflame_pid();
     if (iflame_settings.sample_hz && iflame_signal_stack_ready(sampler) && iflame_timer_create(thread))
         iflame_timer_set(sampler, iflame_sample_period_ns(), iflame_sample_period_ns());
 }
@@ -121,6 +122,11 @@ void iflame_sampler_collect(struct thread *thread)
     struct sampler *sampler = &thread->sampler;
     if (sampler->source == SOURCE_NONE)
         return;
+    if (!sampler->ring && !iflame_waits_can_be_found()) {
+        iflame_sampler_stop(thread);
+        thread->record->samplers = 0; /* or its waits would pass for running time */
+        return;
+    }
     bool has_news = iflame_sampler_has_news();
     uint64_t elapsed_ns = iflame_ns_of(iflame_local.pause_start - sampler->last_heartbeat);
     bool beats = elapsed_ns >= HEARTBEAT_NS;
@@ -188,6 +194,8 @@ static void take_signal(struct thread *thread, const struct interruption *signal
 
 static void on_signal(const struct interruption *signal)
 {
+    if (iflame_local.pauses) /* a seccomp filter has kept the pause from blocking signals */
+        return;
     if (!iflame_gate_is_open()) {
         iflame_thread_ready(0);
         return;

@@ -2,6 +2,7 @@
 
 #include "runtime/sample/sources.h"
 #include "runtime/settings.h"
+#include "runtime/system/proc.h"
 #include "runtime/unwind/unwind.h"
 
 #include <errno.h>
@@ -93,13 +94,13 @@ int iflame_sigaltstack(const stack_t *stack, stack_t *previous)
 {
     struct signal_set mask;
     iflame_block_signals(&mask);
-    long error = SYSCALL(sigaltstack, stack, previous);
+    long error = iflame_unfiltered_syscall(SYS_sigaltstack, (long)stack, (long)previous, 0, 0, 0, 0);
     struct thread *thread = iflame_local.thread;
     const struct signal_room *room = thread ? thread->sampler.room : NULL;
     if (!error && previous && room && previous->ss_sp == room->stack.ss_sp)
         *previous = (stack_t){.ss_flags = SS_DISABLE};
     /* A child of fork or vfork has no timer to adapt. */
-    if (!error && stack && room && thread->sampler.pid == (uint32_t)SYSCALL(getpid))
+    if (!error && stack && room && thread->sampler.pid == iflame_pid())
         iflame_source_adapt(thread);
     iflame_restore_signals(&mask);
     if (error)

@@ -65,6 +65,12 @@ static struct switches switches_so_far(void)
     return usage.switches;
 }
 
+bool iflame_waits_can_be_found(void)
+{
+    struct rusage usage;
+    return !iflame_syscall_guard || (iflame_cpu_ns(0) && !SYSCALL(getrusage, RUSAGE_THREAD, &usage));
+}
+
 bool iflame_waits_starts_burst(struct sampler *sampler)
 {
     long before = sampler->burst;

@@ -42,16 +42,22 @@ void iflame_file_hold(struct own_file *file, int descriptor)
         SYSCALL(madvise, file->lock_page, page, MADV_DONTFORK);
 }
 
-static bool is_open_at(const struct own_file *file, int descriptor)
+/* Returns 0 if the descriptor is the file's, and otherwise a negated errno: ESTALE if it is another's. */
+static int identify(const struct own_file *file, int descriptor)
 {
     struct file_status status;
-    return descriptor >= 0 && !iflame_status_of_descriptor(descriptor, &status) &&
-           iflame_same_file(&status, &file->identity);
+    int error = iflame_status_of_descriptor(descriptor, &status);
+    return error ? error : iflame_same_file(&status, &file->identity) ? 0 : -ESTALE;
+}
+
+static bool is_still_kept(const struct own_file *file)
+{
+    return file->kept && identify(file, file->kept) == 0;
 }
 
 void iflame_file_forget(struct own_file *file)
 {
-    if (file->kept && is_open_at(file, file->kept))
+    if (is_still_kept(file))
         iflame_close(file->kept);
     file->kept = 0;
     file->lock_page = NULL;
@@ -68,12 +74,12 @@ void iflame_file_let_go(struct own_file *file)
 static int open_as(const struct own_file *file, const char *path)
 {
     int descriptor = iflame_open(path, O_RDWR | O_NOFOLLOW);
-    if (is_open_at(file, descriptor))
-        return descriptor;
-    if (descriptor >= 0)
+    if (descriptor < 0)
+        return descriptor == -ENOENT || descriptor == -ELOOP || descriptor == -EISDIR ? -ESTALE : descriptor;
+    int error = identify(file, descriptor);
+    if (error)
         iflame_close(descriptor);
-    bool is_gone = descriptor >= 0 || descriptor == -ENOENT || descriptor == -ELOOP || descriptor == -EISDIR;
-    return is_gone ? -ESTALE : descriptor;
+    return error ? error : descriptor;
 }
 
 int iflame_file_acquire(struct own_file *file)
@@ -81,7 +87,7 @@ int iflame_file_acquire(struct own_file *file)
     static char moved[PATH_MAX];
     if (!iflame_file_exists(file))
         return -ESTALE;
-    if (file->kept && is_open_at(file, file->kept))
+    if (is_still_kept(file))
         return file->kept;
     file->kept = 0;
     int descriptor = open_as(file, file->path);

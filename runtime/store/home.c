@@ -163,7 +163,11 @@ int iflame_home_write(struct trace_header *own, home_writer *write)
 int iflame_home_overwrite(const struct trace_header *own, home_writer *write)
 {
     int descriptor = acquire(own);
-    int error = descriptor < 0 ? descriptor : write(descriptor);
+    /* A write that changes nothing comes first, since a filter may allow the file to grow and nothing more.
+     */
+    int error = descriptor < 0 ? descriptor : iflame_write_at(descriptor, own->magic, sizeof own->magic, 0);
+    if (!error)
+        error = write(descriptor);
     iflame_file_release(&home, descriptor);
     return error;
 }

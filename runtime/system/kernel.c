@@ -30,7 +30,9 @@ enum { SIGNAL_SET_BYTES = _NSIG / CHAR_BIT, WORD_BITS = sizeof(long) * CHAR_BIT 
 #define OFFSET_CALL(name, ...) THROUGH_LIBC(name(__VA_ARGS__))
 #endif
 
-long iflame_syscall(long number, long a, long b, long c, long d, long e, long f)
+bool (*volatile iflame_syscall_guard)(long number, const long arguments[SYSCALL_ARGUMENTS]);
+
+long iflame_unfiltered_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
 #if defined(ARCH_X86_64)
     register long r10 __asm__("r10") = d;
@@ -54,6 +56,13 @@ long iflame_syscall(long number, long a, long b, long c, long d, long e, long f)
 #else
     return THROUGH_LIBC(syscall(number, a, b, c, d, e, f));
 #endif
+}
+
+long iflame_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    if (iflame_syscall_guard && !iflame_syscall_guard(number, (const long[]){a, b, c, d, e, f}))
+        return -EPERM;
+    return iflame_unfiltered_syscall(number, a, b, c, d, e, f);
 }
 
 int iflame_open_at(int folder, const char *path, int flags)
@@ -164,7 +173,7 @@ bool iflame_read_text(const char *path, char *buffer, size_t size)
 int iflame_reserve_blocks(int descriptor, uint64_t offset, uint64_t size)
 {
     int error = (int)OFFSET_CALL(fallocate, descriptor, 0, (off_t)offset, (off_t)size);
-    if (error != -EOPNOTSUPP && error != -ENOSYS)
+    if (error != -EOPNOTSUPP && error != -ENOSYS && error != -EPERM)
         return error;
     static char zeros[4096];
     error = 0;

@@ -9,9 +9,14 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
-enum { LARGEST_ERRNO = 4095 };
+enum { LARGEST_ERRNO = 4095, SYSCALL_ARGUMENTS = 6 };
+
+/* Once this is set, iflame_syscall fails with EPERM for any call that it rejects; see filter.h. */
+extern bool (*volatile iflame_syscall_guard)(long number, const long arguments[SYSCALL_ARGUMENTS]);
 
 long iflame_syscall(long number, long a, long b, long c, long d, long e, long f);
+/* For a call that is the program's own. */
+long iflame_unfiltered_syscall(long number, long a, long b, long c, long d, long e, long f);
 
 #define SYSCALL(...) SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define SYSCALL_PADDED(name, a, b, c, d, e, f, ...)                                                          \

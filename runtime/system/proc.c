@@ -10,7 +10,13 @@ enum { LOADAVG_PID_FIELD = 5 };
 
 uint32_t iflame_pid(void)
 {
-    return (uint32_t)SYSCALL(getpid);
+    static volatile uint32_t last_answer; /* for when a seccomp filter forbids the question */
+    long pid = SYSCALL(getpid);
+    if (pid < 0)
+        return last_answer;
+    if (last_answer != pid)
+        last_answer = (uint32_t)pid;
+    return (uint32_t)pid;
 }
 
 static bool read_numbered(const char *before, uint32_t number, const char *after, char *content, size_t size)

@@ -1,6 +1,6 @@
 runs = static_library('test-runs', 'runs.c', dependencies: test_support)
 
-foreach name : ['calls', 'children', 'endings', 'failures', 'fibers', 'files', 'generated', 'labels', 'libraries', 'permissions', 'processes', 'sampling', 'scale', 'settings', 'signals', 'since', 'structure', 'unwind', 'unwind_sampling', 'waits', 'walk', 'windows', 'zones']
+foreach name : ['calls', 'children', 'endings', 'failures', 'fibers', 'files', 'filters', 'generated', 'labels', 'libraries', 'permissions', 'processes', 'sampling', 'scale', 'settings', 'signals', 'since', 'structure', 'unwind', 'unwind_sampling', 'waits', 'walk', 'windows', 'zones']
   test(
     name,
     executable('test_' + name, 'test_@0@.c'.format(name), dependencies: test_support, link_with: runs),
@@ -10,22 +10,18 @@ foreach name : ['calls', 'children', 'endings', 'failures', 'fibers', 'files', '
   )
 endforeach
 
-test(
-  'histogram',
-  executable('test_histogram', 'test_histogram.c', '../../runtime/record/histogram.c', dependencies: test_support),
-  env: test_env,
-  suite: 'runtime',
-  timeout: 1200,
-)
-
-test(
-  'ranges',
-  executable(
-    'test_ranges',
-    ['test_ranges.c', '../../runtime/trace/ranges.c', '../../runtime/system/text.c'],
-    dependencies: test_support,
-  ),
-  env: test_env,
-  suite: 'runtime',
-  timeout: 1200,
-)
+# These compile the parts of the runtime that they test.
+units = {
+  'bpf': files('../../runtime/system/bpf.c'),
+  'histogram': files('../../runtime/record/histogram.c'),
+  'ranges': files('../../runtime/trace/ranges.c', '../../runtime/system/text.c'),
+}
+foreach name, parts : units
+  test(
+    name,
+    executable('test_' + name, 'test_@0@.c'.format(name), parts, dependencies: test_support),
+    env: test_env,
+    suite: 'runtime',
+    timeout: 1200,
+  )
+endforeach

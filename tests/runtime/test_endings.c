@@ -90,15 +90,6 @@ START_TEST(counts_survive_a_kill_after_a_failed_exec)
 }
 END_TEST
 
-START_TEST(a_filter_on_file_calls_ends_no_run)
-{
-    build_variant(_i, "endings.c");
-    run_quietly(text("./app filter_itself %s", _i ? "prctl" : "seccomp"));
-    assert_tally(".", "leaf 5\n");
-    assert_lacks(info("trace.bin"), "only points");
-}
-END_TEST
-
 START_TEST(a_programs_own_uses_of_libcs_names_stay_its_own)
 {
     static const char *const links[] = {"libown.a",
@@ -147,7 +138,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_end_that_was_not_seen_is_no_crash);
     tcase_add_loop_test(tests, other_threads_do_not_outlive_a_crash, 0, BUILD_VARIANTS);
     tcase_add_loop_test(tests, counts_survive_a_kill_after_a_failed_exec, 0, 2);
-    tcase_add_loop_test(tests, a_filter_on_file_calls_ends_no_run, 0, BUILD_VARIANTS);
     tcase_add_test(tests, a_programs_own_uses_of_libcs_names_stay_its_own);
     tcase_add_test(tests, no_library_sees_the_handler);
 }

@@ -3,12 +3,9 @@
 
 #include <err.h>
 #include <fcntl.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -161,37 +158,11 @@ static void fail_to_exec(void)
     raise(SIGKILL);
 }
 
-#define FORBID(name)                                                                                         \
-    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS)
-
-/* It may no longer make, rename or remove files, nor signal itself. */
-static void filter_itself(void)
-{
-    struct sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-                                   FORBID(mkdirat),
-                                   FORBID(renameat2),
-                                   FORBID(unlinkat),
-                                   FORBID(tgkill),
-                                   BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
-    struct sock_fprog program = {sizeof filter / sizeof filter[0], filter};
-    REQUIRE(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-    REQUIRE(is("prctl") ? !prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program)
-                        : !syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program));
-    int status;
-    if (fork() == 0) {
-        call_leaf(2);
-        kill(getpid(), SIGTERM);
-    }
-    REQUIRE(wait(&status) > 0 && status == SIGTERM);
-    call_leaf(3);
-}
-
 int main(int argc, char **argv)
 {
     OFFER(end_normally);
     OFFER(end_by_signal);
     OFFER(crash_among_threads);
     OFFER(fail_to_exec);
-    OFFER(filter_itself);
     return 0;
 }

@@ -1,0 +1,116 @@
+/* Programs that put a seccomp filter on themselves. $INSTALL_BY is "prctl" for that call, and anything else
+ * for the call seccomp. */
+#include "tests/runtime/programs/scenario.h"
+
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <seccomp.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#define LOAD_NUMBER BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0)
+#define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
+#define RULE(number, action) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1), RETURN(action)
+#define FORBID(name) RULE(SYS_##name, SECCOMP_RET_KILL_PROCESS)
+#define ALLOW(name) RULE(SYS_##name, SECCOMP_RET_ALLOW)
+#define INSTALL(...)                                                                                         \
+    install(&(struct sock_fprog){sizeof((struct sock_filter[]){__VA_ARGS__}) / sizeof(struct sock_filter),   \
+                                 (struct sock_filter[]){__VA_ARGS__}})
+
+UNHOOKED static int install(const struct sock_fprog *program)
+{
+    const char *call = getenv("INSTALL_BY");
+    if (call && strcmp(call, "prctl") == 0)
+        return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, program) == 0;
+    return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, program) == 0;
+}
+
+APART static void nap(void)
+{
+    sleep_ms(20);
+}
+
+/* Its 4,094 new paths make the trace grow. */
+UNHOOKED static void work(void)
+{
+    call_leaf(5);
+    branch(11);
+}
+
+static void forbid_one_call(void)
+{
+    int number = seccomp_syscall_resolve_name(arguments[0]);
+    REQUIRE(number != __NR_SCMP_ERROR);
+    REQUIRE(
+        INSTALL(LOAD_NUMBER, RULE((unsigned)number, SECCOMP_RET_KILL_PROCESS), RETURN(SECCOMP_RET_ALLOW)));
+    work();
+}
+
+static void allow_next_to_nothing(void)
+{
+    REQUIRE(INSTALL(LOAD_NUMBER, ALLOW(exit_group), ALLOW(rt_sigreturn), ALLOW(clock_nanosleep),
+                    RETURN(SECCOMP_RET_TRAP)));
+    nap();
+    work();
+}
+
+/* libseccomp first probes the kernel with empty filters. Its own looks at the architecture and at arguments.
+ */
+static void use_libseccomp(void)
+{
+    scmp_filter_ctx rules = seccomp_init(SCMP_ACT_ALLOW);
+    REQUIRE(rules && !seccomp_rule_add(rules, SCMP_ACT_KILL, SCMP_SYS(pwrite64), 1, SCMP_A0(SCMP_CMP_GT, 2)));
+    REQUIRE(!seccomp_load(rules));
+    REQUIRE(INSTALL(RETURN(SECCOMP_RET_ALLOW))); /* a later filter lifts no ban */
+    work();
+}
+
+/* It may no longer make, rename or remove files, nor signal itself. */
+static void fork_under_filter(void)
+{
+    REQUIRE(INSTALL(LOAD_NUMBER, FORBID(mkdirat), FORBID(renameat2), FORBID(unlinkat), FORBID(tgkill),
+                    RETURN(SECCOMP_RET_ALLOW)));
+    int status;
+    if (fork() == 0) {
+        call_leaf(2);
+        kill(getpid(), SIGTERM);
+    }
+    REQUIRE(wait(&status) > 0 && status == SIGTERM);
+    call_leaf(3);
+}
+
+/* None of these binds the process. */
+static void try_filters(void)
+{
+    REQUIRE(!install(NULL) && errno == EFAULT);
+    REQUIRE(!INSTALL(RETURN(SECCOMP_RET_KILL_PROCESS), LOAD_NUMBER) && errno == EINVAL);
+    if (vfork() == 0) /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+        _exit(!INSTALL(LOAD_NUMBER, FORBID(statx), RETURN(SECCOMP_RET_ALLOW)));
+    int status;
+    REQUIRE(wait(&status) > 0 && status == 0);
+    work();
+}
+
+/* The runtime makes these calls on the program's behalf. */
+static void get_the_filters_own_answers(void)
+{
+    REQUIRE(INSTALL(LOAD_NUMBER, RULE(SYS_sigaltstack, SECCOMP_RET_ERRNO | EDOM),
+                    RULE(SYS_getppid, SECCOMP_RET_ERRNO | ERANGE), RETURN(SECCOMP_RET_ALLOW)));
+    REQUIRE(sigaltstack(NULL, &(stack_t){0}) == -1 && errno == EDOM);
+    REQUIRE(syscall(SYS_getppid) == -1 && errno == ERANGE);
+}
+
+int main(int argc, char **argv)
+{
+    REQUIRE(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+    OFFER(forbid_one_call);
+    OFFER(allow_next_to_nothing);
+    OFFER(use_libseccomp);
+    OFFER(fork_under_filter);
+    OFFER(try_filters);
+    OFFER(get_the_filters_own_answers);
+    return 0;
+}
