@@ -131,11 +131,13 @@ void iflame_fatal_signals_start(void)
         iflame_fatal_signal_watch(number);
 }
 
-void iflame_fatal_signals_stop(void)
+bool iflame_fatal_signals_stop(void)
 {
+    bool was_started = is_started;
     for (int number = 1; number <= SIGSYS; number++)
         replace_handler(number, handle, NULL, 0);
     is_started = false;
+    return was_started;
 }
 
 bool iflame_is_stand_in(sighandler_t handler)

@@ -9,8 +9,9 @@
 #include <stdbool.h>
 
 void iflame_fatal_signals_start(void);
-/* Before a seccomp filter, under which the handler might not be able to end the process. */
-void iflame_fatal_signals_stop(void);
+/* Before a seccomp filter, under which the handler might not be able to end the process. Returns whether they
+ * were watched. */
+bool iflame_fatal_signals_stop(void);
 
 /* After the program has set a signal's action: stands in again if that is the default. */
 void iflame_fatal_signal_watch(int number);

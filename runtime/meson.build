@@ -110,6 +110,7 @@ core_sources = system_sources + files(
   'sample/sites.c',
   'sample/sources.c',
   'sample/waits.c',
+  'sandbox.c',
   'settings.c',
   'store/confinement.c',
   'store/file.c',

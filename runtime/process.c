@@ -13,6 +13,7 @@
 #include "runtime/store/run.h"
 #include "runtime/store/store.h"
 #include "runtime/system/clock.h"
+#include "runtime/system/filter.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
 #include "runtime/system/text.h"
@@ -223,34 +224,6 @@ void iflame_process_resume(void)
     iflame_unlock();
 }
 
-static void prepare_for(enum confinement kind)
-{
-    struct pause pause;
-    /* A forked child gets its trace now, as it may not be able to afterwards. */
-    if (!iflame_process_begin_change(&pause))
-        return;
-    if (iflame_store_prepare_for_confinement(kind))
-        iflame_records_add_places();
-    iflame_store_names();
-    iflame_process_end_change(&pause);
-}
-
-void iflame_process_before_confinement(void)
-{
-    prepare_for(BY_USER_OR_ROOT);
-}
-
-struct filter *iflame_process_before_filter(const struct sock_fprog *program)
-{
-    /* Sandboxes pass NULL to see what the kernel supports. What a vfork child notes, its parent would obey.
-     */
-    if (!program || !program->filter || iflame_in_vfork_child())
-        return NULL;
-    prepare_for(BY_FILTER);
-    iflame_fatal_signals_stop();
-    return iflame_filter_add(program);
-}
-
 /* Reading counts only if the program has the name built in: one that reads every file in the folder must
  * still find the one that it has listed. */
 void iflame_process_before_open(int folder, const char *path, bool to_write)
@@ -353,6 +326,9 @@ static void start_recording(struct signal_set *mask)
     iflame_sampling_start(&model, mask);
     start_timing();
     iflame_lock();
+    iflame_filter_note_thread();
+    if (!iflame_settings.hears_libraries)
+        iflame_filter_expect_unseen();
     iflame_gate_stir();
     iflame_calibrate(&model);
     iflame_gate_close();

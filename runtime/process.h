@@ -2,7 +2,6 @@
 #ifndef IFLAME_PROCESS_H
 #define IFLAME_PROCESS_H
 
-#include "runtime/system/filter.h"
 #include "runtime/trace_format.h"
 
 #include <stdbool.h>
@@ -44,12 +43,6 @@ int iflame_process_snapshot(const char *path);
 
 /* Before the program opens a file, which may have the trace's name. */
 void iflame_process_before_open(int folder, const char *path, bool to_write);
-
-/* Before the process changes its user or root folder. */
-void iflame_process_before_confinement(void);
-
-/* Before it gives the kernel a seccomp filter. Returns what to withdraw if the kernel refuses that. */
-struct filter *iflame_process_before_filter(const struct sock_fprog *program);
 
 /* From a module's first constructor and last destructor, with an address in the module. */
 void iflame_process_module_started(uintptr_t address, uint64_t calls_before);

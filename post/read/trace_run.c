@@ -3,6 +3,7 @@
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -156,6 +157,8 @@ static void warn_of_truncation(const struct trace_import *import)
     if (header->flags & TRACE_FLAG_CANNOT_GROW && header->grow_errno == TRACE_DISK_RESERVED)
         reason = "the trace had to leave the rest of its disk free. Make room, or set IFLAME_OUTPUT to "
                  "another place.";
+    else if (header->flags & TRACE_FLAG_CANNOT_GROW && header->grow_errno == EPERM)
+        reason = "the trace was not permitted to grow, as happens under a strict seccomp filter.";
     else if (header->flags & TRACE_FLAG_CANNOT_GROW)
         reason = arena_print(
             arena, "the trace could not grow (%s). Make room, or set IFLAME_OUTPUT to another place.",

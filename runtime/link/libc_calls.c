@@ -4,6 +4,7 @@
 
 #include "runtime/fatal_signals.h"
 #include "runtime/process.h"
+#include "runtime/sandbox.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/proc.h"
 
@@ -203,15 +204,6 @@ int iflame_libc_clone(int (*routine)(void *), void *stack, int flags, void *argu
                         tls, child_tid);
 }
 
-PROFILER_CODE static long set_filter(long number, long operation, long flags, long program)
-{
-    struct filter *filter = iflame_process_before_filter((const struct sock_fprog *)program);
-    long outcome = next_syscall()(number, operation, flags, program, 0, 0, 0);
-    if (outcome < 0)
-        iflame_filter_withdraw(filter);
-    return outcome;
-}
-
 long iflame_libc_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
     if (number == SYS_exit_group || (number == SYS_exit && iflame_thread_count() == 1))
@@ -220,10 +212,10 @@ long iflame_libc_syscall(long number, long a, long b, long c, long d, long e, lo
         iflame_process_before_replacement(TRACE_STATE_EXECUTED);
     else if (number == SYS_setuid || number == SYS_setreuid || number == SYS_setresuid ||
              number == SYS_chroot || number == SYS_pivot_root)
-        iflame_process_before_confinement();
+        iflame_sandbox_prepare();
     else if ((number == SYS_prctl && (int)a == PR_SET_SECCOMP && b == SECCOMP_MODE_FILTER) ||
              (number == SYS_seccomp && (unsigned)a == SECCOMP_SET_MODE_FILTER))
-        return set_filter(number, a, b, c);
+        return iflame_sandbox_set_filter(number, a, b, (const struct sock_fprog *)c);
     return next_syscall()(number, a, b, c, d, e, f);
 }
 

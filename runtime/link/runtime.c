@@ -11,6 +11,7 @@
 #include "runtime/record/windows.h"
 #include "runtime/sample/sampler.h"
 #include "runtime/sample/signal_stack.h"
+#include "runtime/sandbox.h"
 #include "runtime/settings.h"
 #include "runtime/system/proc.h"
 #include "runtime/timeline/events.h"
@@ -37,19 +38,14 @@ static void before_vfork(void)
 /* The name may be another thread's, which must not look before it has changed. */
 static int set_thread_name(pthread_t thread, const char *name)
 {
-    int error = ((int (*)(pthread_t, const char *))iflame_local.next_function)(thread, name);
+    int error = ((int (*)(pthread_t, const char *))iflame_local.next_setname)(thread, name);
     iflame_windows_note_renaming();
     return error;
 }
 
-static int set_filter(int option, unsigned long mode, const struct sock_fprog *program)
+static int set_filter(int option, long mode, const struct sock_fprog *program)
 {
-    int (*next)(int, ...) = (int (*)(int, ...))iflame_local.next_function;
-    struct filter *filter = iflame_process_before_filter(program);
-    int outcome = next(option, mode, program, 0UL, 0UL);
-    if (outcome < 0)
-        iflame_filter_withdraw(filter);
-    return outcome;
+    return (int)iflame_sandbox_set_filter(SYS_prctl, option, mode, program);
 }
 
 /* Only a dynamic executable has these. */
@@ -96,21 +92,20 @@ static any_function *intercept(enum interception what, void *first, void *second
         iflame_process_finish(TRACE_STATE_EXITED);
         break;
     case BEFORE_CONFINEMENT:
-        iflame_process_before_confinement();
+        iflame_sandbox_prepare();
         break;
     case INSTEAD_OF_SIGALTSTACK:
         return iflame_process_records(false) ? (any_function *)iflame_sigaltstack : next;
     case BEFORE_PRCTL:
         if ((int)(intptr_t)first == PR_SET_NAME)
             iflame_windows_note_renaming();
-        if ((int)(intptr_t)first != PR_SET_SECCOMP || (intptr_t)second != SECCOMP_MODE_FILTER)
-            break;
-        iflame_local.next_function = next;
-        return (any_function *)set_filter;
+        if ((int)(intptr_t)first == PR_SET_SECCOMP && (intptr_t)second == SECCOMP_MODE_FILTER)
+            return (any_function *)set_filter;
+        break;
     case INSTEAD_OF_SETNAME:
         if (!iflame_settings.threads[0])
             break;
-        iflame_local.next_function = next;
+        iflame_local.next_setname = next;
         return (any_function *)set_thread_name;
     case BEFORE_DLCLOSE:
         iflame_sampler_drain(); /* while the samples' library is still there */

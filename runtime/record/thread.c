@@ -9,6 +9,7 @@
 #include "runtime/record/windows.h"
 #include "runtime/sample/sampler.h"
 #include "runtime/system/clock.h"
+#include "runtime/system/filter.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
 #include "runtime/trace/records.h"
@@ -222,7 +223,7 @@ void iflame_threads_start(void)
 void iflame_threads_restart(void)
 {
     /* A new thread may get here before the one that forked, whose hooks are then let through. */
-    bool is_forker = SYSCALL(gettid) == iflame_pid();
+    bool is_forker = iflame_tid() == iflame_pid();
     for (struct thread *thread = threads.all; thread; thread = thread->next_of_all)
         if (!is_forker || thread == iflame_local.thread)
             iflame_sampler_forget(thread);
@@ -279,7 +280,8 @@ static struct thread *take_thread(void)
 /* Gives a new thread, or the one that came through a fork, a tree in this process's trace. */
 static struct thread *join_trace(struct thread *forked, uintptr_t first_function)
 {
-    uint32_t tid = (uint32_t)SYSCALL(gettid);
+    iflame_filter_note_thread();
+    uint32_t tid = iflame_tid();
     if (forked)
         iflame_sampler_forget(forked);
     iflame_lock();

@@ -73,21 +73,14 @@ struct local {
     uint16_t generation; /* as in its tree's nodes, and so 0 unless the process was forked */
     uint32_t pauses;     /* how many have begun and not ended */
     uint64_t pause_start;
-    uint32_t muted;              /* inside libc on the runtime's behalf: calls are not the program's */
-    uint32_t vfork_parent;       /* the pid that called vfork, until that process runs again */
-    bool expects_end;            /* it has finished the trace for a call that should not have returned */
-    bool in_allocator;           /* see heap/calls.h */
-    void (*next_function)(void); /* where an intercepted call goes on; see link/runtime.c */
+    uint32_t muted;             /* inside libc on the runtime's behalf: calls are not the program's */
+    uint32_t vfork_parent;      /* the pid that called vfork, until that process runs again */
+    bool expects_end;           /* it has finished the trace for a call that should not have returned */
+    bool in_allocator;          /* see heap/calls.h */
+    void (*next_setname)(void); /* where an intercepted pthread_setname_np goes on */
     /* These tell the sampler's signal that it has fallen in the profiler's time. */
     volatile bool leaving_pause, reading_clock;
 };
-
-/* Neither model calls __tls_get_addr, which may allocate. */
-#ifdef IFLAME_IN_EXECUTABLE
-#define IFLAME_TLS_MODEL "local-exec"
-#else
-#define IFLAME_TLS_MODEL "initial-exec"
-#endif
 
 extern HIDDEN _Thread_local struct local iflame_local __attribute__((tls_model(IFLAME_TLS_MODEL)));
 

@@ -36,7 +36,7 @@ void iflame_sampler_start(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
     thread->record->open_wait_ticks = TRACE_UNKNOWN;
-    if (!iflame_settings.sample_hz)
+    if (!iflame_settings.sample_hz || !thread->tid)
         return;
     if (SHARED_ADD(&sampled_threads, 1) >= MOST_SAMPLED_THREADS) {
         SHARED_ADD(&sampled_threads, -1);
@@ -122,7 +122,7 @@ void iflame_sampler_collect(struct thread *thread)
     struct sampler *sampler = &thread->sampler;
     if (sampler->source == SOURCE_NONE)
         return;
-    if (!sampler->ring && !iflame_waits_can_be_found()) {
+    if (!sampler->ring && !iflame_settings.without_hooks && !iflame_waits_can_be_found()) {
         iflame_sampler_stop(thread);
         thread->record->samplers = 0; /* or its waits would pass for running time */
         return;

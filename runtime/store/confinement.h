@@ -5,13 +5,11 @@
 
 #include <stdbool.h>
 
-enum confinement { BY_USER_OR_ROOT, BY_FILTER };
-
 /* Before the call that may confine the process, and after the wanted name has been chosen. */
-void iflame_confinement_expect(enum confinement kind);
+void iflame_confinement_expect(void);
 
 /* Whether it may try to make, rename and remove files in the trace's folder. After a chroot, that path may
- * name another folder; under a filter, trying may end the process. */
+ * name another folder; under a filter that forbids one step, the others would leave files behind. */
 bool iflame_folder_is_in_reach(void);
 
 /* Whether it may have lost the right to open the files that it has made. */

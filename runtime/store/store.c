@@ -10,6 +10,7 @@
 #include "runtime/store/run.h"
 #include "runtime/store/workers.h"
 #include "runtime/system/clock.h"
+#include "runtime/system/filter.h"
 #include "runtime/system/memory.h"
 #include "runtime/system/proc.h"
 #include "runtime/system/warn.h"
@@ -337,7 +338,8 @@ void iflame_store_finish(bool may_go_on)
     if (!store.is_worker)
         charge(iflame_spans.used);
     iflame_run_tell(iflame_header);
-    if (store.is_worker)
+    /* Under a filter that the runtime has not read, any call on a file might end the process. */
+    if (store.is_worker || (iflame_file_exists(&iflame_live) && iflame_filter_is_unseen()))
         return;
     int error = put_in_place(may_go_on);
     store.is_finished |= !error;
@@ -365,7 +367,7 @@ void iflame_store_resume(void)
         iflame_store_retry();
 }
 
-bool iflame_store_prepare_for_confinement(enum confinement kind)
+bool iflame_store_prepare_for_confinement(void)
 {
     bool has_new_place = false;
     if (!store.is_worker && iflame_folder_is_in_reach()) {
@@ -373,7 +375,7 @@ bool iflame_store_prepare_for_confinement(enum confinement kind)
         iflame_file_keep_open(&iflame_live);
         has_new_place = iflame_home_exists() && iflame_workers_prepare(iflame_home_path());
     }
-    iflame_confinement_expect(kind);
+    iflame_confinement_expect();
     return has_new_place;
 }
 

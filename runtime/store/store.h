@@ -45,7 +45,7 @@ void iflame_store_resume(void);
 
 /* Before the process is confined: keeps its files open. Returns whether the trace has
  * new places. */
-bool iflame_store_prepare_for_confinement(enum confinement kind);
+bool iflame_store_prepare_for_confinement(void);
 
 /* For a forked child; see iflame_spans_make_private. Returns whether this call made all records private. */
 bool iflame_store_detach(bool copy);

@@ -21,6 +21,13 @@
 #define CALLER_FRAME() (UINTPTR_MAX - 1)
 #endif
 
+/* Neither model calls __tls_get_addr, which may allocate. */
+#ifdef IFLAME_IN_EXECUTABLE
+#define IFLAME_TLS_MODEL "local-exec"
+#else
+#define IFLAME_TLS_MODEL "initial-exec"
+#endif
+
 /* See heap/divert.h. */
 #if ARCH_HAS_FRAME_CHAIN && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #define ARCH_CAN_DIVERT 1

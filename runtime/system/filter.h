@@ -2,19 +2,29 @@
  * it does not allow, so the runtime keeps a copy and runs it before each call of its own. A call that the
  * filter would not let through is not made, and fails with EPERM.
  *
- * A filter may bind one thread only, but the runtime obeys it in all. A forked child inherits the copies.
- * Needs no lock, and is safe in a signal handler. */
+ * A filter binds the thread that sets it and the threads that descend from that one, unless it is set for
+ * all. The runtime does not see who starts a thread, so a thread that may have inherited a filter obeys it.
+ * A forked child inherits the copies. Needs no lock, and is safe in a signal handler. */
 #ifndef IFLAME_FILTER_H
 #define IFLAME_FILTER_H
 
 #include <linux/filter.h>
+#include <stdbool.h>
 
 struct filter;
 
 /* Before the kernel is given the program, since a signal or another thread may come right after that. */
-struct filter *iflame_filter_add(const struct sock_fprog *program);
+struct filter *iflame_filter_add(const struct sock_fprog *program, bool is_for_all_threads);
 
 /* For a filter that the kernel has refused. */
 void iflame_filter_withdraw(struct filter *filter);
+
+/* Notes that the calling thread exists, and so cannot inherit any later filter. */
+void iflame_filter_note_thread(void);
+
+/* For a runtime that does not hear of all libc calls: the first, at the start, lets the second tell
+ * whether the calling thread has since got a filter of which there is no copy. Both need the process lock. */
+void iflame_filter_expect_unseen(void);
+bool iflame_filter_is_unseen(void);
 
 #endif

@@ -13,6 +13,9 @@
 
 enum { SIGNAL_SET_BYTES = _NSIG / CHAR_BIT, WORD_BITS = sizeof(long) * CHAR_BIT };
 
+/* No true mask holds SIGKILL. */
+enum { NOT_BLOCKED = 1 << (SIGKILL - 1) };
+
 /* Turns a libc call into the kernel's convention, leaving errno as it was. */
 #define THROUGH_LIBC(call)                                                                                   \
     __extension__({                                                                                          \
@@ -58,9 +61,14 @@ long iflame_unfiltered_syscall(long number, long a, long b, long c, long d, long
 #endif
 }
 
+bool iflame_may_call(long number, const long arguments[SYSCALL_ARGUMENTS])
+{
+    return !iflame_syscall_guard || iflame_syscall_guard(number, arguments);
+}
+
 long iflame_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-    if (iflame_syscall_guard && !iflame_syscall_guard(number, (const long[]){a, b, c, d, e, f}))
+    if (!iflame_may_call(number, (const long[]){a, b, c, d, e, f}))
         return -EPERM;
     return iflame_unfiltered_syscall(number, a, b, c, d, e, f);
 }
@@ -222,12 +230,16 @@ void iflame_block_signals(struct signal_set *previous)
     struct signal_set all;
     for (size_t i = 0; i < sizeof all.words / sizeof all.words[0]; i++)
         all.words[i] = ULONG_MAX;
-    SYSCALL(rt_sigprocmask, SIG_BLOCK, &all, previous, SIGNAL_SET_BYTES);
+    const long undoing[SYSCALL_ARGUMENTS] = {SIG_SETMASK, (long)previous, 0, SIGNAL_SET_BYTES};
+    if (!iflame_may_call(SYS_rt_sigprocmask, undoing) ||
+        SYSCALL(rt_sigprocmask, SIG_BLOCK, &all, previous, SIGNAL_SET_BYTES))
+        previous->words[0] = NOT_BLOCKED;
 }
 
 void iflame_restore_signals(const struct signal_set *previous)
 {
-    SYSCALL(rt_sigprocmask, SIG_SETMASK, previous, NULL, SIGNAL_SET_BYTES);
+    if (!(previous->words[0] & NOT_BLOCKED))
+        SYSCALL(rt_sigprocmask, SIG_SETMASK, previous, NULL, SIGNAL_SET_BYTES);
 }
 
 uintptr_t iflame_signal_stack_in_use(void)

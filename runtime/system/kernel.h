@@ -13,6 +13,7 @@ enum { LARGEST_ERRNO = 4095, SYSCALL_ARGUMENTS = 6 };
 
 /* Once this is set, iflame_syscall fails with EPERM for any call that it rejects; see filter.h. */
 extern bool (*volatile iflame_syscall_guard)(long number, const long arguments[SYSCALL_ARGUMENTS]);
+bool iflame_may_call(long number, const long arguments[SYSCALL_ARGUMENTS]);
 
 long iflame_syscall(long number, long a, long b, long c, long d, long e, long f);
 /* For a call that is the program's own. */
@@ -78,6 +79,7 @@ struct signal_set {
     unsigned long words[16 / sizeof(long)];
 };
 
+/* Both do nothing if a seccomp filter forbids either. */
 void iflame_block_signals(struct signal_set *previous);
 void iflame_restore_signals(const struct signal_set *previous);
 /* The bottom of the alternate signal stack if the caller is running on it, and 0 otherwise. */

@@ -31,6 +31,7 @@ void iflame_fork_page_clear(void)
 {
     iflame_gate_close();
     iflame_fork_page.lock = UNLOCKED;
+    iflame_fork_page.pid = 0;
 }
 
 /* The acquires here pair with the release in iflame_unlock. */

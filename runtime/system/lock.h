@@ -10,6 +10,7 @@
 struct fork_page {
     _Alignas(ARCH_LARGEST_PAGE) uint64_t gate; /* 0 unless this process has a trace */
     _Alignas(64) uint32_t lock;
+    uint32_t pid; /* for when a seccomp filter forbids asking; 0 until it is known */
 };
 
 extern HIDDEN struct fork_page iflame_fork_page;

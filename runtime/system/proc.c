@@ -1,6 +1,7 @@
 #include "runtime/system/proc.h"
 
 #include "runtime/system/kernel.h"
+#include "runtime/system/lock.h"
 #include "runtime/system/text.h"
 
 #include <fcntl.h>
@@ -8,15 +9,18 @@
 enum { STAT_STATE_FIELD = 3, STAT_PARENT_FIELD = 4, STAT_THREADS_FIELD = 20, STAT_START_FIELD = 22 };
 enum { LOADAVG_PID_FIELD = 5 };
 
+uint32_t iflame_tid(void)
+{
+    long tid = SYSCALL(gettid);
+    return tid < 0 ? 0 : (uint32_t)tid;
+}
+
 uint32_t iflame_pid(void)
 {
-    static volatile uint32_t last_answer; /* for when a seccomp filter forbids the question */
     long pid = SYSCALL(getpid);
-    if (pid < 0)
-        return last_answer;
-    if (last_answer != pid)
-        last_answer = (uint32_t)pid;
-    return (uint32_t)pid;
+    if (!iflame_fork_page.pid) /* the first to ask is a process's first thread */
+        iflame_fork_page.pid = pid < 0 ? iflame_tid() : (uint32_t)pid;
+    return pid < 0 ? iflame_fork_page.pid : (uint32_t)pid;
 }
 
 static bool read_numbered(const char *before, uint32_t number, const char *after, char *content, size_t size)
@@ -72,6 +76,21 @@ uint32_t iflame_newest_pid(void)
     if (!iflame_read_text("/proc/loadavg", line, sizeof line))
         return 0;
     return (uint32_t)number_after_spaces(line, LOADAVG_PID_FIELD - 1);
+}
+
+uint64_t iflame_seccomp_level(void)
+{
+    static char status[4096];
+    uint64_t level = 0, number;
+    if (!iflame_read_text("/proc/thread-self/status", status, sizeof status))
+        return 0;
+    for (const char *at = status; *at; at++) {
+        const char *mode = iflame_after(at, "\nSeccomp:\t");
+        const char *value = mode ? mode : iflame_after(at, "\nSeccomp_filters:\t"); /* since Linux 5.9 */
+        if (value && iflame_parse_number(value, &number))
+            level += number;
+    }
+    return level;
 }
 
 bool iflame_thread_name(uint32_t tid, char *name, size_t size)

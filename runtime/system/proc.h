@@ -6,7 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Either may be 0 under a seccomp filter that forbids asking. */
 uint32_t iflame_pid(void);
+uint32_t iflame_tid(void);
 
 struct process_facts {
     uint64_t start; /* in clock ticks since boot */
@@ -21,6 +23,9 @@ uint32_t iflame_thread_count(void);
 
 /* The pid that the system gave out last, or 0. */
 uint32_t iflame_newest_pid(void);
+
+/* A number that grows when the calling thread gets a seccomp filter, or 0. Needs the process lock. */
+uint64_t iflame_seccomp_level(void);
 
 /* The name of one of this process's threads. */
 bool iflame_thread_name(uint32_t tid, char *name, size_t size);

@@ -1,6 +1,7 @@
 /* A program's own seccomp filter never ends it for what the runtime does, and costs no count. */
 #include "tests/runtime/runs.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 #define WORK_TALLY "leaf 5\nleft 2047\n"
@@ -34,8 +35,7 @@ START_TEST(counts_outlive_the_strictest_filter)
     run_quietly("IFLAME_OUTPUT=sweeper.bin ./app");
     assert_tally("trace.bin", WORK_TALLY);
     assert_contains(info("trace.bin"), "exited normally");
-    assert_contains(info("trace.bin"),
-                    "[truncated], because the trace could not grow (Operation not permitted)");
+    assert_contains(info("trace.bin"), "[truncated], because the trace was not permitted to grow");
     ck_assert_uint_ge(number("trace.bin", "nap", "total_ns"), 19 * MILLISECOND);
     ck_assert_uint_lt(number("trace.bin", "nap", "total_cpu_ns"), 10 * MILLISECOND);
 }
@@ -62,10 +62,50 @@ END_TEST
 START_TEST(a_filter_that_binds_nobody_here_is_not_obeyed)
 {
     build_sandbox(_i);
-    run_quietly("./app try_filters");
+    ck_assert_int_eq(shell("env --default-signal ./app try_filters").status, 128 + SIGTERM);
+    assert_contains(info("trace.bin"), "by SIGTERM");
     assert_tally("trace.bin", WORK_TALLY);
     assert_lacks(info("trace.bin"), "truncated");
     assert_lacks(info("trace.bin"), "only points");
+}
+END_TEST
+
+START_TEST(a_filter_binds_the_threads_that_the_kernel_binds)
+{
+    build_sandbox(_i);
+    run_quietly("./app filter_another_thread");
+    assert_tally(".", "leaf 10\nleft 4094\n");
+    assert_lacks(info("."), "truncated");
+    run_quietly("./app pass_filter_to_thread");
+    assert_tally("trace.bin", WORK_TALLY);
+    run_quietly("./app get_filter_from_thread");
+    assert_tally("trace.bin", WORK_TALLY);
+}
+END_TEST
+
+START_TEST(no_signal_is_left_blocked)
+{
+    build_sandbox(0);
+    run_quietly(text("./app forbid_one_mask_change %d", _i ? SIG_SETMASK : SIG_BLOCK));
+    assert_tally("trace.bin", WORK_TALLY);
+}
+END_TEST
+
+START_TEST(an_unseen_filter_is_noticed_at_exit)
+{
+    build("sandbox.c -lseccomp -Wl,--exclude-libs,ALL");
+    run_quietly("./app forbid_renaming");
+    assert_tally("trace.bin", WORK_TALLY);
+    assert_contains(info("trace.bin"), "exited normally");
+}
+END_TEST
+
+START_TEST(a_mild_filter_changes_nothing)
+{
+    build_sandbox(_i);
+    run_quietly("./app forbid_what_nobody_needs");
+    ck_assert_str_eq(run("ls -A | grep '^[.]iflame' || true"), "");
+    assert_tally("trace.*.bin", WORK_TALLY);
 }
 END_TEST
 
@@ -84,4 +124,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_filter_on_file_calls_ends_no_run, 0, BUILD_VARIANTS);
     tcase_add_loop_test(tests, a_filter_that_binds_nobody_here_is_not_obeyed, 0, BUILD_VARIANTS);
     tcase_add_loop_test(tests, the_programs_own_calls_reach_the_kernel, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, a_filter_binds_the_threads_that_the_kernel_binds, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, no_signal_is_left_blocked, 0, 2);
+    tcase_add_test(tests, an_unseen_filter_is_noticed_at_exit);
+    tcase_add_loop_test(tests, a_mild_filter_changes_nothing, 0, BUILD_VARIANTS);
 }

@@ -43,7 +43,7 @@ START_TEST(runtime_calls_little_of_libc)
         {"heap_divert.*", "getauxval"},
         /* Weak references, which find the allocator. */
         {"heap_functions.*", "@(*alloc*|*free*|*memalign|_Z[nd]*)"},
-        {"sample_signal_stack.*", "__errno_location"},
+        {"@(sample_signal_stack|sandbox).*", "__errno_location"},
         /* At exit, which is about to do the same. */
         {"process.*", "fcloseall"},
         /* For a new thread, function or process. These take no lock. */

@@ -5,8 +5,10 @@
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <pthread.h>
 #include <seccomp.h>
 #include <signal.h>
+#include <stddef.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -40,6 +42,32 @@ UNHOOKED static void work(void)
     branch(11);
 }
 
+static void do_nothing(void)
+{
+}
+
+UNHOOKED static void in_child(void (*function)(void))
+{
+    int status;
+    if (fork() == 0) {
+        function();
+        _exit(0);
+    }
+    REQUIRE(wait(&status) > 0 && status == 0);
+}
+
+UNHOOKED static void in_thread(void *(*function)(void *))
+{
+    pthread_t thread;
+    REQUIRE(!pthread_create(&thread, NULL, function, NULL) && !pthread_join(thread, NULL));
+}
+
+static void *work_apart(void *unused)
+{
+    work();
+    return unused;
+}
+
 static void forbid_one_call(void)
 {
     int number = seccomp_syscall_resolve_name(arguments[0]);
@@ -47,6 +75,7 @@ static void forbid_one_call(void)
     REQUIRE(
         INSTALL(LOAD_NUMBER, RULE((unsigned)number, SECCOMP_RET_KILL_PROCESS), RETURN(SECCOMP_RET_ALLOW)));
     work();
+    in_child(do_nothing);
 }
 
 static void allow_next_to_nothing(void)
@@ -86,12 +115,77 @@ static void fork_under_filter(void)
 static void try_filters(void)
 {
     REQUIRE(!install(NULL) && errno == EFAULT);
+    REQUIRE(!install(&(struct sock_fprog){1, (struct sock_filter *)8}) && errno == EFAULT);
     REQUIRE(!INSTALL(RETURN(SECCOMP_RET_KILL_PROCESS), LOAD_NUMBER) && errno == EINVAL);
     if (vfork() == 0) /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
         _exit(!INSTALL(LOAD_NUMBER, FORBID(statx), RETURN(SECCOMP_RET_ALLOW)));
     int status;
     REQUIRE(wait(&status) > 0 && status == 0);
     work();
+    raise(SIGTERM);
+}
+
+static void *filter_own_thread(void *unused)
+{
+    REQUIRE(INSTALL(LOAD_NUMBER, ALLOW(exit), ALLOW(madvise), ALLOW(rt_sigreturn),
+                    RETURN(SECCOMP_RET_ERRNO | EPERM)));
+    return unused;
+}
+
+static void filter_another_thread(void)
+{
+    in_thread(filter_own_thread);
+    in_thread(work_apart);
+    in_child(work);
+}
+
+static void pass_filter_to_thread(void)
+{
+    REQUIRE(INSTALL(LOAD_NUMBER, FORBID(fstatfs), RETURN(SECCOMP_RET_ALLOW)));
+    in_thread(work_apart);
+}
+
+/* The second filter takes the first along. */
+static void *filter_all_threads(void *unused)
+{
+    struct sock_filter allow = RETURN(SECCOMP_RET_ALLOW);
+    REQUIRE(INSTALL(LOAD_NUMBER, FORBID(fstatfs), RETURN(SECCOMP_RET_ALLOW)));
+    REQUIRE(!syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC,
+                     &(struct sock_fprog){1, &allow}));
+    return unused;
+}
+
+static void get_filter_from_thread(void)
+{
+    in_thread(filter_all_threads);
+    work();
+}
+
+/* It may block signals or unblock them, but not both. */
+static void forbid_one_mask_change(void)
+{
+    REQUIRE(INSTALL(LOAD_NUMBER, BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rt_sigprocmask, 0, 3),
+                    BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args)),
+                    RULE((unsigned)argument(0), SECCOMP_RET_KILL_PROCESS), RETURN(SECCOMP_RET_ALLOW)));
+    work();
+    sigset_t mask;
+    REQUIRE(!sigprocmask(SIG_UNBLOCK, NULL, &mask));
+    for (int number = 1; number <= SIGSYS; number++)
+        REQUIRE(!sigismember(&mask, number));
+}
+
+/* Only by libseccomp's own call of libc. */
+static void forbid_renaming(void)
+{
+    scmp_filter_ctx rules = seccomp_init(SCMP_ACT_ALLOW);
+    REQUIRE(rules && !seccomp_rule_add(rules, SCMP_ACT_KILL, SCMP_SYS(renameat2), 0) && !seccomp_load(rules));
+    work();
+}
+
+static void forbid_what_nobody_needs(void)
+{
+    REQUIRE(INSTALL(LOAD_NUMBER, FORBID(acct), RETURN(SECCOMP_RET_ALLOW)));
+    in_child(work);
 }
 
 /* The runtime makes these calls on the program's behalf. */
@@ -111,6 +205,12 @@ int main(int argc, char **argv)
     OFFER(use_libseccomp);
     OFFER(fork_under_filter);
     OFFER(try_filters);
+    OFFER(filter_another_thread);
+    OFFER(pass_filter_to_thread);
+    OFFER(get_filter_from_thread);
+    OFFER(forbid_one_mask_change);
+    OFFER(forbid_renaming);
+    OFFER(forbid_what_nobody_needs);
     OFFER(get_the_filters_own_answers);
     return 0;
 }
