@@ -35,15 +35,16 @@ static struct diff_run *add_run(struct side_runs *runs, struct profile *profile,
 }
 
 /* A saved trace may hold several runs. */
-static bool read_file(struct side_runs *runs, struct reader *reader, const char *path,
+static bool read_file(struct side_runs *runs, struct reader *reader, const struct source *source,
                       struct matcher *matcher, const struct options *options, struct error *error)
 {
     struct profile *profile = add_holder(runs);
-    if (!reader_read_since(reader, path, options->since, profile, error))
+    if (!reader_read_since(reader, source->path, options->since, profile, error))
         return false;
     for (struct run *run = profile->runs; run; run = run->next) {
         struct diff_run *added = add_run(runs, profile, run);
         added->lost_calls = run->lost_calls;
+        added->lost_children = run->lost_children && (source->in_folder || run_merged_count(run) > 1);
         added->divisor = (double)run_repetitions(run);
         added->thread_count = (double)run_thread_count(run) / added->divisor;
         gather_run(&added->tree, profile, run, &options->threads);
@@ -64,17 +65,29 @@ static bool read_named_input(struct side_runs *runs, struct reader *reader, size
     if (succeeded && files.items[0].in_folder) {
         struct profile *notices = add_holder(runs);
         sources_drop_strays(&files, notices);
-        note_runs(notices, &files);
+        note_runs(notices, &files, false);
     }
     for (size_t i = 0; succeeded && i < files.count; i++) {
         progress_show("Reading %s", files.items[i].path);
-        succeeded = read_file(runs, reader, files.items[i].path, matcher, options, error);
+        succeeded = read_file(runs, reader, &files.items[i], matcher, options, error);
     }
     for (size_t i = first; i < runs->count; i++)
         runs->origins[i].input = index;
     free(files.items);
     arena_deinit(&arena);
     return succeeded;
+}
+
+/* The files that a side names one by one may be of one run. */
+static void note_named_runs(struct side_runs *runs, const struct inputs *inputs)
+{
+    struct profile *notices = add_holder(runs);
+    struct sources files = {0};
+    for (size_t i = 0; i < inputs->count; i++)
+        if (!is_folder(inputs->paths[i]))
+            sources_add_file(&files, inputs->paths[i]);
+    note_runs(notices, &files, false);
+    free(files.items);
 }
 
 static bool read_plainly(struct side_runs *runs, struct matcher *matcher, const struct options *options,
@@ -87,6 +100,8 @@ static bool read_plainly(struct side_runs *runs, struct matcher *matcher, const 
     for (size_t i = 0; succeeded && i < options->inputs.count; i++)
         succeeded = read_named_input(runs, reader, i, matcher, options, error);
     reader_destroy(reader);
+    if (succeeded)
+        note_named_runs(runs, &options->inputs);
     return succeeded;
 }
 
@@ -106,6 +121,8 @@ static bool read_joins(struct side_runs *runs, struct matcher *matcher, const st
         added->divisor = (double)count_starts(profile->runs);
         for (const struct run *run = profile->runs; run; run = run->next) {
             added->lost_calls |= run->lost_calls != 0;
+            added->lost_children |=
+                run->lost_children && (profile->run_count > 1 || is_folder(one.inputs.paths[0]));
             added->thread_count += (double)run_thread_count(run) / added->divisor;
         }
         matcher_translate(matcher, &added->tree, profile, profile->runs);
@@ -123,6 +140,7 @@ static void join_runs(struct side_runs *runs, const size_t *heads)
         tree_merge(&head->tree, ROOT_NODE, &runs->items[i].tree);
         tree_deinit(&runs->items[i].tree);
         head->lost_calls |= runs->items[i].lost_calls;
+        head->lost_children |= head->run->lost_children || runs->items[i].run->lost_children;
         head->thread_count += runs->items[i].thread_count;
         head->joined_count += runs->items[i].joined_count + 1;
     }

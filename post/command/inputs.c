@@ -269,8 +269,8 @@ bool read_inputs(struct tree *tree, struct profile *profile, const struct option
     bool succeeded = list_sources(&counted, profile, &options->inputs, error) &&
                      list_sources(&timed, profile, &options->times_inputs, error) &&
                      read_sources(tree, profile, &counted, &timed, options, error);
-    if (succeeded && !options->is_live && !options->diff.is_wanted)
-        note_runs(profile, &counted);
+    if (succeeded && !options->is_live)
+        note_runs(profile, &counted, !options->saving && !options->diff.is_wanted);
     if (succeeded)
         note_partial_counts(profile, tree, profile->runs, profile->last_run);
     free(counted.items);

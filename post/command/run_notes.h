@@ -5,6 +5,7 @@
 #include "post/model/profile.h"
 #include "post/read/folder.h"
 
-void note_runs(struct profile *profile, const struct sources *sources);
+/* A hint that `may_give_command` is for a plain report, here and now. */
+void note_runs(struct profile *profile, const struct sources *sources, bool may_give_command);
 
 #endif

@@ -46,6 +46,7 @@ struct diff_run {
     size_t joined_count;         /* how many more processes were added to the first */
     double thread_count;         /* in all of them; for a sum, the mean of its runs */
     bool lost_calls;             /* in any of its processes */
+    bool lost_children;          /* it is meant to hold its children, and some have no trace */
     double divisor;              /* how many runs it is the sum of, or its calls for --per-call */
 };
 

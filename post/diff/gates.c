@@ -84,6 +84,11 @@ static bool check_runs(const struct gate *gate, const struct diff *diff, struct 
             return fail(error, "Give it more disk space or a higher IFLAME_MAX_SIZE, and run it again.",
                         "%s: --fail-on '%s' needs exact counts, and this run lost calls", at->run->input,
                         gate->text);
+        if (at->lost_children)
+            return fail(
+                error, "The report on that run says why. Mend that, and run it again.",
+                "%s: --fail-on '%s' needs the whole run, and some of its child processes were not recorded",
+                at->run->input, gate->text);
     }
     if (!gate->function && diff_is_share(diff, metric))
         return fail(error, "Name a function, or leave out --normalize share.",

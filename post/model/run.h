@@ -160,6 +160,7 @@ struct run {
     uint64_t budget;          /* in bytes */
     uint64_t truncated_calls; /* counted for their function, but on no path */
     uint64_t lost_calls;      /* not counted at all */
+    uint64_t lost_children;   /* processes of the same start that have no trace, as far as this one knew */
 
     struct run_module *modules;
     size_t module_count;

@@ -87,10 +87,15 @@ static void put_recorded_first(struct source *items, size_t count)
     free(others);
 }
 
+void sources_add_file(struct sources *sources, const char *path)
+{
+    append(sources, path, false);
+}
+
 bool sources_add(struct sources *sources, struct arena *arena, const char *path, struct error *error)
 {
     if (!is_folder(path)) {
-        append(sources, path, false);
+        sources_add_file(sources, path);
         return true;
     }
     size_t before = sources->count;

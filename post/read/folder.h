@@ -31,6 +31,9 @@ struct sources {
  */
 bool sources_add(struct sources *sources, struct arena *arena, const char *path, struct error *error);
 
+/* The same for a path that is known to be no folder. */
+void sources_add_file(struct sources *sources, const char *path);
+
 /* Adds the traces beside `path` whose names are the same up to the first dot. */
 void sources_add_namesakes(struct sources *sources, struct arena *arena, const char *path);
 

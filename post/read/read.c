@@ -49,7 +49,8 @@ static bool read_input(struct reader *reader, struct input *input, struct profil
 {
     struct cursor start = input_load(input, RECOGNITION_SIZE);
     if (start.left == 0)
-        return fail(error, "Run the program again, and check that the disk has room for its trace.",
+        return fail(error,
+                    "Check the command that wrote it. If that was a recorded program, its disk may be full.",
                     "%s: the file is empty", input->path);
     const struct foreign_format *foreign = foreign_binary_format(start);
     for (size_t i = 0; !foreign && i < COUNT_OF(formats); i++)

@@ -142,6 +142,7 @@ void import_run(struct trace_import *import)
     run->ending = ending_of(trace);
     run->budget = header->budget;
     run->lost_calls = saturating_add(header->lost_calls, header->early_calls);
+    run->lost_children = header->children.unrecorded;
     for (const struct function_entry *function = trace->functions.first; function;
          function = function->entry.next)
         run->truncated_calls = saturating_add(run->truncated_calls, function->record.truncated_entries);

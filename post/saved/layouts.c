@@ -144,6 +144,7 @@ static const struct layout_field run_fields[] = {
     [56] = FIELD(run, saved.preemption_by_samples, MOST),
     [57] = FIELD(run, saved.merged_jobs, SUM, .greatest = UINT32_MAX),
     [58] = FIELD(run, default_metrics, SHARED), /* as a mask of the file's columns */
+    [62] = FIELD(run, lost_children, MOST),
 };
 
 /* These are in the same record, so run_fields must not use their numbers. */

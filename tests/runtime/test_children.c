@@ -44,6 +44,49 @@ START_TEST(a_parent_alone_tells_of_its_children)
 }
 END_TEST
 
+START_TEST(runs_are_never_added_up_in_silence)
+{
+    build("server.c");
+    run_quietly("./app fork 2 0");
+    run("iflame-report . --trace -o release.bin");
+    assert_lacks(remarks("."), "separate runs");
+    run_quietly("./app fork 2 0");
+    assert_contains(remarks("."), "separate runs, some of them from saved traces");
+    run("rm release.bin trace.bin");
+    assert_contains(remarks("."), "adds up 2 separate runs");
+    assert_contains(remarks("."), "first process has no trace in this folder");
+
+    run_quietly("for i in 1 2; do IFLAME_OUTPUT=all/ sh -c 'echo $$ >pid; exec ./app fork 2 0'; done");
+    assert_contains(remarks("all/trace.$(cat pid).bin"), "which holds other runs too");
+}
+END_TEST
+
+START_TEST(a_diff_and_a_saved_trace_tell_of_children_too)
+{
+    build("server.c");
+    run_quietly("./app fork 2 0");
+    const char *hint = "leaves out 2 child processes. To include children, name the folder that";
+    assert_contains(remarks("diff trace.bin trace.bin"), hint);
+    run("iflame-report trace.bin --trace -o saved");
+    assert_contains(remarks("saved"), hint);
+}
+END_TEST
+
+START_TEST(no_gate_passes_for_want_of_children)
+{
+    static const char *const wholes[] = {"run", "apart", "summed"};
+    build("server.c");
+    run_quietly("mkdir run && IFLAME_OUTPUT=run/trace.bin IFLAME_MAX_SIZE=256K ./app fork 100 0");
+    run("iflame-report run --trace --by-process -o apart && iflame-report run --trace -o summed");
+    for (int i = 0; i < LENGTH(wholes); i++) {
+        struct outcome outcome = shell("iflame-report diff %s %s --fail-on calls=5%%", wholes[i], wholes[i]);
+        ck_assert_msg(outcome.status == 2, "%s: %d", wholes[i], outcome.status);
+        assert_contains(outcome.err, "child processes were not recorded");
+    }
+    run("iflame-report diff run/trace.bin run/trace.bin --fail-on calls=5%%");
+}
+END_TEST
+
 START_TEST(a_process_counts_once_in_a_folder)
 {
     build("processes.c");
@@ -161,6 +204,9 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_folder_gives_its_latest_run, 0, LENGTH(ways_to_start));
     tcase_add_loop_test(tests, a_parent_alone_tells_of_its_children, 0, LENGTH(ways_to_start));
+    tcase_add_test(tests, runs_are_never_added_up_in_silence);
+    tcase_add_test(tests, a_diff_and_a_saved_trace_tell_of_children_too);
+    tcase_add_test(tests, no_gate_passes_for_want_of_children);
     tcase_add_test(tests, a_process_counts_once_in_a_folder);
     tcase_add_test(tests, a_burst_of_runs_is_told);
     tcase_add_loop_test(tests, children_share_a_budget, 0, 2);
