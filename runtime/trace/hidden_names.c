@@ -9,8 +9,12 @@
 
 enum { MOST_NAMES = 128 };
 
-struct hidden_name {
+struct extent {
     uintptr_t start, end;
+};
+
+struct hidden_name {
+    struct extent code;
     const char *text;
     bool is_weak;
     bool stored;
@@ -78,21 +82,26 @@ static size_t count_symbols(const struct module *module)
     return last + 1;
 }
 
-/* Where the next function starts, or 0. */
-static uintptr_t end_of_function(const struct module *module, const struct function_index *index,
-                                 uintptr_t start)
+/* It ends where the next function starts. Empty if the index does not tell. */
+static struct extent function_at(const struct module *module, const struct function_index *index,
+                                 uintptr_t address)
 {
-    if (!index || !iflame_same_bytes(index->form, "\x01\x1b\x03\x3b", sizeof index->form))
-        return 0;
-    size_t low = 0;
-    for (size_t high = index->count; low < high;) {
+    if (address < module->code_low || address >= module->code_high || !index ||
+        !iflame_same_bytes(index->form, "\x01\x1b\x03\x3b", sizeof index->form))
+        return (struct extent){0};
+    struct extent found = {address, module->code_high};
+    for (size_t low = 0, high = index->count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if ((uintptr_t)index + (uintptr_t)index->functions[middle].start <= start)
+        uintptr_t start = (uintptr_t)index + (uintptr_t)index->functions[middle].start;
+        if (start <= address) {
+            found.start = start;
             low = middle + 1;
-        else
+        } else {
+            found.end = start;
             high = middle;
+        }
     }
-    return low < index->count ? (uintptr_t)index + (uintptr_t)index->functions[low].start : module->code_high;
+    return found;
 }
 
 /* Prefers strchr to index, sin to sinf64, and memmove to memcpy, which is only one use of that code. */
@@ -109,21 +118,53 @@ static bool is_better(const struct hidden_name *one, const struct hidden_name *o
 }
 
 static void add_name(struct module *module, const struct exports *exports, const ElfW(Sym) * symbol,
-                     uintptr_t start)
+                     struct extent code)
 {
-    if (start < module->code_low || start >= module->code_high)
+    if (code.start == code.end)
         return;
     struct hidden_names *names = module->hidden_names;
-    struct hidden_name name = {start, end_of_function(module, exports->index, start),
-                               exports->strings + symbol->st_name, ELF32_ST_BIND(symbol->st_info) == STB_WEAK,
-                               false};
+    struct hidden_name name = {code, exports->strings + symbol->st_name,
+                               ELF32_ST_BIND(symbol->st_info) == STB_WEAK, false};
     size_t i = 0;
-    while (i < names->count && names->items[i].start != start)
+    while (i < names->count && names->items[i].code.start != code.start)
         i++;
     if (i == names->count && i < MOST_NAMES)
         names->items[names->count++] = name;
     else if (i < names->count && is_better(&name, &names->items[i]))
         names->items[i] = name;
+}
+
+/* Adds the name of the function that is entered at `start`, and returns its code. */
+static struct extent add_entry(struct module *module, const struct exports *exports, const ElfW(Sym) * symbol,
+                               uintptr_t start)
+{
+    struct extent code = function_at(module, exports->index, start);
+    if (code.end)
+        code.start = start;
+    add_name(module, exports, symbol, code);
+    return code;
+}
+
+/* Where a stub branches to, in a function that follows it closely; otherwise 0. On a processor without ERMS,
+ * memmove and memset are such stubs, and leave most sizes to the variant that was not chosen. */
+static uintptr_t branch_out_of(struct extent stub)
+{
+#ifdef ARCH_X86_64
+    enum { LONGEST_STUB = 128, REACH = 1024, BRANCH_SIZE = 6 };
+    if (stub.end - stub.start > LONGEST_STUB)
+        return 0;
+    for (uintptr_t next = stub.start + BRANCH_SIZE; next <= stub.end; next++) {
+        const uint8_t *code = (const uint8_t *)(next - BRANCH_SIZE);
+        uint32_t distance;
+        iflame_copy(&distance, code + 2, sizeof distance);
+        bool is_conditional_jump = code[0] == 0x0f && (code[1] & 0xf0) == 0x80;
+        if (is_conditional_jump && distance < REACH && next + distance >= stub.end)
+            return next + distance;
+    }
+#else
+    (void)stub;
+#endif
+    return 0;
 }
 
 /* Where a function goes that is nothing but a jump, as the vdso's can be; otherwise its own start. */
@@ -170,10 +211,11 @@ void iflame_hidden_names_list(struct module *module)
         if (symbol->st_shndx == SHN_UNDEF)
             continue;
         if (ELF32_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC) {
-            add_name(module, &exports, symbol, ifunc_target(address));
+            struct extent chosen = add_entry(module, &exports, symbol, ifunc_target(address));
+            add_name(module, &exports, symbol, function_at(module, exports.index, branch_out_of(chosen)));
         } else if (is_vdso && ELF32_ST_TYPE(symbol->st_info) == STT_FUNC) {
-            add_name(module, &exports, symbol, address);
-            add_name(module, &exports, symbol, jump_target(address));
+            add_entry(module, &exports, symbol, address);
+            add_entry(module, &exports, symbol, jump_target(address));
         }
     }
 }
@@ -184,7 +226,7 @@ struct hidden_name *iflame_hidden_name_to_store(const struct module *module, uin
     for (size_t i = 0; names && i < names->count; i++) {
         struct hidden_name *name = &names->items[i];
         /* A stale answer only leads to the lock. */
-        if (address >= name->start && address < name->end)
+        if (address >= name->code.start && address < name->code.end)
             return __atomic_load_n(&name->stored, __ATOMIC_RELAXED) ? NULL : name;
     }
     return NULL;
@@ -193,7 +235,8 @@ struct hidden_name *iflame_hidden_name_to_store(const struct module *module, uin
 void iflame_hidden_name_store(const struct module *module, struct hidden_name *name)
 {
     if (!name->stored)
-        iflame_records_add_code(module->ref, name->start - module->bias, name->end - name->start, name->text);
+        iflame_records_add_code(module->ref, name->code.start - module->bias,
+                                name->code.end - name->code.start, name->text);
     __atomic_store_n(&name->stored, true, __ATOMIC_RELAXED);
 }
 

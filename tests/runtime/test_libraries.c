@@ -15,6 +15,7 @@ static void build_library(const char *name, const char *flags)
 static void assert_public_names(const char *folded)
 {
     assert_contains(folded, "in_system;memmove");
+    assert_contains(folded, "in_system;memset");
     assert_contains(folded, "in_system;sin");
     assert_contains(folded, "in_system;malloc");
     assert_contains(folded, "in_system;free");
@@ -31,14 +32,16 @@ START_TEST(system_libraries_have_their_public_names)
 }
 END_TEST
 
-/* Copies without a build ID or a link have no debug files. */
+/* Copies without a build ID or a link have no debug files. Without ERMS, memmove and memset are stubs. */
 START_TEST(they_need_no_debug_files)
 {
+    static const char *const features[] = {"", "-ERMS",
+                                           "-ERMS,-AVX512F,-AVX512VL,-AVX_Fast_Unaligned_Load,-AVX2"};
     build("libraries.c -lm");
     run("mkdir lib && for name in libc.so.6 libm.so.6; do "
         "LC_ALL=C sed 's/\\x03\\x00\\x00\\x00GNU/\\x03\\x00\\x00\\x00XXX/; s/gnu_debuglink/xxx_debuglink/' "
         "<$(cc -print-file-name=$name) >lib/$name; done");
-    run("LD_LIBRARY_PATH=lib ./app in_child");
+    run("GLIBC_TUNABLES=glibc.cpu.hwcaps=%s LD_LIBRARY_PATH=lib ./app in_child", features[_i]);
     assert_public_names(samples("trace.bin"));
     assert_public_names(samples("trace.[0-9]*.bin"));
     ck_assert_str_eq(field("trace.bin", "malloc", "file"), "");
@@ -95,7 +98,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, system_libraries_have_their_public_names, 0, BUILD_VARIANTS);
-    tcase_add_test(tests, they_need_no_debug_files);
+    tcase_add_loop_test(tests, they_need_no_debug_files, 0, 3);
     tcase_add_loop_test(tests, a_library_in_anothers_place_has_its_own_names, 0, 2);
     tcase_add_test(tests, stripped_code_is_one_frame_a_function);
     tcase_add_loop_test(tests, libraries_may_be_closed_at_any_moment, 0, 3);

@@ -17,6 +17,9 @@ static void in_system(void)
     for (int i = 0; i < 500; i++)
         memmove(bytes + 1, bytes, size);
     KEEP_BUSY
+    for (int i = 0; i < 500; i++)
+        memset(bytes, i, size);
+    KEEP_BUSY
     for (int i = 0; i < 20000; i++)
         number = sin(number) + 1;
     KEEP_BUSY
