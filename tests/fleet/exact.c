@@ -258,13 +258,13 @@ START_TEST(a_limit_is_explained_and_the_push_goes_on_once_it_is_raised)
 
 START_TEST(workers_and_killed_processes_are_pushed_once)
 {
-    run("iflame-cc -D_GNU_SOURCE -I\"$SOURCE_ROOT\" \"$SOURCE_ROOT\"/tests/runtime/programs/endings.c -o "
-        "app");
-    shell("export IFLAME_OUTPUT=traces/; ./app filter_itself prctl; ./app fail_to_exec 0");
+    run("for name in endings sandbox; do iflame-cc -D_GNU_SOURCE -I\"$SOURCE_ROOT\" "
+        "\"$SOURCE_ROOT\"/tests/runtime/programs/$name.c -lseccomp -o $name || exit; done");
+    shell("export IFLAME_OUTPUT=traces/; ./sandbox fork_under_filter; ./endings fail_to_exec 0");
     server_start("");
     run(PUSH "traces && " PUSH "traces");
     const char *pulled = pull_folded("", "calls");
-    assert_contains(pulled, "filter_itself;leaf 5\n");
+    assert_contains(pulled, "fork_under_filter;leaf 5\n");
     assert_contains(pulled, "fail_to_exec;leaf 5\n");
 }
 END_TEST

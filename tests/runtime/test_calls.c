@@ -17,8 +17,9 @@ START_TEST(frequent_short_path_is_estimated)
     run_quietly("./app quick_and_slow");
     assert_tally("trace.bin", "leaf 1000000\nnap 1\n");
     ck_assert_str_eq(field("trace.bin", "leaf", "estimated"), "true");
-    ck_assert_str_eq(field("trace.bin", "nap", "estimated"), "false");
-    ck_assert_uint_ge(number("trace.bin", "nap", "self_ns"), 19 * MILLISECOND);
+    /* Its self time is an estimate if a sample happens to land in the libc below it. */
+    ck_assert_str_eq(field("trace.bin", "nap", "total_estimated"), "false");
+    ck_assert_uint_ge(number("trace.bin", "nap", "total_ns"), 19 * MILLISECOND);
 }
 END_TEST
 
