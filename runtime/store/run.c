@@ -36,22 +36,33 @@ static bool find_own_named(uint32_t pid, uint64_t start, struct trace_header *fo
     }
 }
 
+/* Pids start again from the bottom once they have reached the system's limit. */
+static bool was_given_during(uint32_t pid, const struct trace_header *other)
+{
+    return other->last_pid && pid - other->pid - 1 < other->last_pid - other->pid;
+}
+
 /* A child can reach its own start-up after its parent has ended. Start times are too coarse to tell
  * it from the next run, and pids get reused, so both must agree. */
 static bool born_during(const struct trace_header *own, const struct trace_header *other)
 {
-    if (own->pid <= other->pid || own->pid > other->last_pid || !other->ticks_per_second)
+    if (!was_given_during(own->pid, other) || !other->ticks_per_second)
         return false;
     uint64_t lifetime = (other->end_ticks - other->start_ticks) / other->ticks_per_second + 2;
     return own->process_start - other->process_start <= lifetime * getauxval(AT_CLKTCK) &&
            own->start_unix_ns >= other->start_unix_ns;
 }
 
+static bool read_holder(struct trace_header *holder)
+{
+    return iflame_naming_is_shared() && iflame_heading_read_at(iflame_naming_wanted(), holder);
+}
+
 /* The process itself comes first, for the program that it ran before an exec. */
 static bool find_ancestor(const struct trace_header *own, struct trace_header *found)
 {
     struct trace_header holder;
-    bool is_held = iflame_naming_is_shared() && iflame_heading_read_at(iflame_naming_wanted(), &holder);
+    bool is_held = read_holder(&holder);
     uint32_t pid = own->pid;
     for (int i = 0; pid && i < MOST_ANCESTORS; i++) {
         struct process_facts process = iflame_process_facts(pid);
@@ -63,10 +74,8 @@ static bool find_ancestor(const struct trace_header *own, struct trace_header *f
             return true;
         pid = process.parent;
     }
-    if (!is_held || !holder.run_id || !born_during(own, &holder))
-        return false;
-    iflame_copy(found, &holder, sizeof holder);
-    return true;
+    /* A parent that has ended since the first look has written its end only now. */
+    return is_held && read_holder(found) && found->run_id && born_during(own, found);
 }
 
 static struct trace_children *map_page(uint64_t run_id)

@@ -24,6 +24,23 @@ START_TEST(parent_and_child_have_a_trace_each)
 }
 END_TEST
 
+/* Each run meets its parent's end at another point of the child's start-up. The second kind of run gives the
+ * parent the highest pid. */
+START_TEST(a_child_that_starts_as_its_parent_ends_stays_its_child)
+{
+    static const char highest_pid[] = "echo $((limit - 2)) >/proc/sys/kernel/ns_last_pid";
+    const char *sh = _i ? "unshare -rpf --mount-proc sh" : "sh";
+    write_file(
+        "script",
+        text("limit=$(cat /proc/sys/kernel/pid_max); for i in $(seq $1); do rm -f trace.*; %s || exit\n"
+             "./app by_spawn_and_exit | cat; ls trace.bin.old 2>/dev/null; done; exit 0",
+             _i ? highest_pid : "true"));
+    build("processes.c");
+    if (can_test(shell("%s script 1", sh).status == 0, "a pid namespace"))
+        ck_assert_str_eq(run("%s script 200", sh), "");
+}
+END_TEST
+
 /* Prints how many paths end in leaf, and how many of those have another count than they should. */
 static const char *check_leaves(const char *arguments, int walks)
 {
@@ -106,6 +123,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, parent_and_child_have_a_trace_each, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, a_child_that_starts_as_its_parent_ends_stays_its_child, 0, 2);
     tcase_add_loop_test(tests, calls_that_look_alike_find_their_own_paths, 0, BUILD_VARIANTS);
     tcase_add_test(tests, calls_of_a_vfork_child_are_reported_as_lost);
     tcase_add_test(tests, failed_exec_is_taken_back);
