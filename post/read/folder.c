@@ -72,7 +72,7 @@ static bool add_from_folder(struct listing listing, const char *folder, const ch
 void sources_add_namesakes(struct sources *sources, struct arena *arena, const char *path)
 {
     const char *name = base_name(path);
-    add_from_folder((struct listing){sources, arena}, arena_print(arena, "%.*s", (int)(name - path), path),
+    add_from_folder((struct listing){sources, arena}, arena_print(arena, "%.*s", folder_length(path), path),
                     arena_print(arena, "%.*s.", (int)strcspn(name, "."), name));
 }
 

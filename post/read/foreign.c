@@ -1,5 +1,7 @@
 #include "post/read/foreign.h"
 
+#include "post/support/text.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -146,9 +148,9 @@ const struct foreign_format *foreign_text_family(const char *line)
     static const struct foreign_format json = {"JSON", READABLE}, xml = {"XML", READABLE},
                                        csv = {"a table such as CSV",
                                               "Write a line for each stack, as in 'main;parse;read 12'."};
-    if (strcmp(line, "[") == 0 || *line == '{' || strncmp(line, "[{", 2) == 0)
+    if (strcmp(line, "[") == 0 || *line == '{' || starts_with(line, "[{"))
         return &json;
-    if (strncmp(line, "<?xml", strlen("<?xml")) == 0)
+    if (starts_with(line, "<?xml"))
         return &xml;
     const char *separator = strpbrk(line, ",;");
     return separator && separator[1] && separator[1] != ' ' ? &csv : NULL;

@@ -168,8 +168,14 @@ uint64_t input_size(struct input *input, uint64_t enough)
     return input_load(input, enough).left;
 }
 
+bool is_range_locked(int descriptor, uint64_t start, uint64_t size)
+{
+    struct flock lock = {
+        .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = (off_t)start, .l_len = (off_t)size};
+    return fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
 bool input_is_locked(const struct input *input)
 {
-    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    return input->is_regular && fcntl(input->descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    return input->is_regular && is_range_locked(input->descriptor, 0, 0);
 }

@@ -53,5 +53,7 @@ uint64_t input_size(struct input *input, uint64_t enough);
 
 /* Whether a process holds a lock on the file. */
 bool input_is_locked(const struct input *input);
+/* The same for some bytes of any file. A size of 0 stands for all that follow. */
+bool is_range_locked(int descriptor, uint64_t start, uint64_t size);
 
 #endif

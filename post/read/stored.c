@@ -94,6 +94,20 @@ static bool is_pointer(int descriptor, struct trace_header *header)
     return header_from_file(descriptor, header) && header->flags & TRACE_FLAG_POINTER;
 }
 
+int open_stored(const char *path, char **live_path)
+{
+    *live_path = NULL;
+    int descriptor = open_regular(path);
+    struct trace_header header;
+    if (descriptor < 0 || !is_pointer(descriptor, &header))
+        return descriptor;
+    int live = open_place(descriptor, path, TRACE_PLACE_LIVE, live_path);
+    if (live < 0)
+        return descriptor;
+    close(descriptor);
+    return live;
+}
+
 bool refuse_pointer(const char *path, const char *live_path, struct error *error)
 {
     return fail(
@@ -164,33 +178,27 @@ struct glance glance_at(const char *path)
         worker_close(&worker);
         return glance;
     }
-    char *stored = stored_path(path);
-    int descriptor = strcmp(path, "-") == 0 ? -1 : open_regular(stored);
+    char *live_path = NULL;
+    int descriptor = strcmp(path, "-") == 0 ? -1 : open_stored(path, &live_path);
     if (descriptor >= 0) {
         glance.is_recorded = header_from_file(descriptor, &glance.header);
-        glance.is_pointer = strcmp(stored, path) != 0;
-        glance.is_running = input_is_locked(&(struct input){.descriptor = descriptor, .is_regular = true});
+        glance.is_pointer = live_path != NULL;
+        glance.is_running = is_range_locked(descriptor, 0, 0);
         close(descriptor);
     }
     if (descriptor >= 0 && !glance.is_recorded && fnmatch("*.gz", path, 0) == 0)
         glance_unpacked(&glance, path);
-    free(stored);
+    free(live_path);
     return glance;
 }
 
 char *stored_path(const char *path)
 {
-    char *found = NULL;
-    int descriptor = open_regular(path);
-    struct trace_header header;
-    int live = descriptor >= 0 && is_pointer(descriptor, &header)
-                   ? open_place(descriptor, path, TRACE_PLACE_LIVE, &found)
-                   : -1;
+    char *live_path;
+    int descriptor = open_stored(path, &live_path);
     if (descriptor >= 0)
         close(descriptor);
-    if (live >= 0)
-        close(live);
-    return found ? found : allocate_text("%s", path);
+    return live_path ? live_path : allocate_text("%s", path);
 }
 
 int stored_stat(const char *path, struct stat *status)

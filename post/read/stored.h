@@ -19,6 +19,10 @@ bool header_from_file(int descriptor, struct trace_header *header);
  * caller frees the `found` path. */
 int open_place(int descriptor, const char *path, enum trace_place place, char **found);
 
+/* Opens the regular file that holds the records, or returns -1. If a pointer led to it, the caller frees
+ * `live_path`, which is otherwise NULL. */
+int open_stored(const char *path, char **live_path);
+
 /* input_init() for any input that may be such a name. */
 bool stored_input_init(struct input *input, const char *path, struct error *error);
 

@@ -48,11 +48,6 @@ static void explain_obstacle(const struct trace_import *import, struct heap *hea
 }
 
 /* In a live or killed process, a value can be a call ahead of its greatest. */
-static uint64_t at_least(uint64_t greatest, uint64_t now)
-{
-    return greatest > now ? greatest : now;
-}
-
 static void import_counts(struct heap *heap, const struct heap_entry *entry)
 {
     struct heap_counts *all = &heap->counts;
@@ -63,8 +58,8 @@ static void import_counts(struct heap *heap, const struct heap_entry *entry)
             .bytes = class->bytes,
             .live_blocks = class->live_blocks,
             .live_bytes = class->live_bytes,
-            .greatest_blocks = at_least(class->greatest_blocks, class->live_blocks),
-            .greatest_bytes = at_least(class->greatest_bytes, class->live_bytes),
+            .greatest_blocks = greatest_number(class->greatest_blocks, class->live_blocks),
+            .greatest_bytes = greatest_number(class->greatest_bytes, class->live_bytes),
         };
         all->allocations = saturating_add(all->allocations, class->allocations);
         all->bytes = saturating_add(all->bytes, class->bytes);
@@ -72,8 +67,8 @@ static void import_counts(struct heap *heap, const struct heap_entry *entry)
         all->live_bytes = saturating_add(all->live_bytes, class->live_bytes);
     }
     const struct trace_heap *record = &entry->record;
-    all->greatest_blocks = at_least(record->greatest_blocks, all->live_blocks);
-    all->greatest_bytes = at_least(record->greatest_bytes, all->live_bytes);
+    all->greatest_blocks = greatest_number(record->greatest_blocks, all->live_blocks);
+    all->greatest_bytes = greatest_number(record->greatest_bytes, all->live_bytes);
     heap->losses =
         (struct heap_losses){record->untracked_blocks, record->untracked_bytes, record->paused_allocations,
                              record->unknown_frees, record->missed_frees};
@@ -93,9 +88,9 @@ struct steps {
 static void add_step(struct steps *steps, struct heap_step step, uint64_t cut_ns)
 {
     if (steps->count)
-        step.start_ns = at_least(step.start_ns, steps->items[steps->count - 1].end_ns);
-    step.start_ns = at_least(step.start_ns, cut_ns);
-    step.end_ns = at_least(step.end_ns, step.start_ns);
+        step.start_ns = greatest_number(step.start_ns, steps->items[steps->count - 1].end_ns);
+    step.start_ns = greatest_number(step.start_ns, cut_ns);
+    step.end_ns = greatest_number(step.end_ns, step.start_ns);
     if (cut_ns && step.end_ns == cut_ns) {
         step.greatest = step.last;
         steps->count = 0;
@@ -117,11 +112,11 @@ static void add_stretch(struct steps *steps, const struct trace_file *trace,
             continue;
         uint64_t start = saturating_add(record->start_ticks, saturating_multiply(i, record->step_ticks));
         uint64_t end =
-            least_number(saturating_add(start, record->step_ticks), at_least(trace->end_ticks, start));
+            least_number(saturating_add(start, record->step_ticks), greatest_number(trace->end_ticks, start));
         uint64_t last = point.last ? point.last - 1 : steps->count ? steps->items[steps->count - 1].last : 0;
         add_step(steps,
                  (struct heap_step){ns_from_start(trace, start), ns_from_start(trace, end),
-                                    at_least(saturating_subtract(point.greatest, 1), last), last},
+                                    greatest_number(saturating_subtract(point.greatest, 1), last), last},
                  cut_ns);
     }
 }

@@ -40,9 +40,9 @@ static void list_extents(int descriptor, const char *path, void (*take)(const ch
 
 void list_workers(const char *path, void (*take)(const char *name, void *context), void *context)
 {
-    char *stored = stored_path(path), *found;
-    int trace = open(stored, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    free(stored);
+    char *live_path, *found;
+    int trace = open_stored(path, &live_path);
+    free(live_path);
     if (trace < 0)
         return;
     int descriptor = open_place(trace, path, TRACE_PLACE_WORKERS, &found);
@@ -90,18 +90,12 @@ void worker_close(struct worker *worker)
     worker->descriptor = -1;
 }
 
-static bool is_locked_at(int descriptor, uint64_t at)
-{
-    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = (off_t)at, .l_len = 1};
-    return fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-}
-
 /* A worker that closes its descriptors loses its own lock. That of the whole file shows that it would be on
  * this machine. */
 bool worker_is_alive(const struct worker *worker)
 {
-    return is_locked_at(worker->descriptor, worker->first_extent) ||
-           (is_locked_at(worker->descriptor, 0) && worker->header.pid > 0 &&
+    return is_range_locked(worker->descriptor, worker->first_extent, 1) ||
+           (is_range_locked(worker->descriptor, 0, 1) && worker->header.pid > 0 &&
             worker->header.pid <= INT32_MAX && (kill((pid_t)worker->header.pid, 0) == 0 || errno == EPERM));
 }
 

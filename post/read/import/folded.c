@@ -236,6 +236,5 @@ static bool read_folded(struct importer *importer, struct lines *lines, struct e
 const struct text_format folded_format = {
     .name = "folded stacks",
     .expected = "a stack followed by a number such as 12 or 1.5",
-    .count_good_lines = count_folded_lines,
     .read = read_folded,
 };

@@ -1,6 +1,7 @@
 #include "post/read/import/folded_lines.h"
 
 #include "post/read/import/text.h"
+#include "post/support/numbers.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -153,14 +154,15 @@ static size_t count_separators(struct line line)
 }
 
 /* Statements that end in a comment or an assignment repeat too, and so do a log's dates and levels. */
-static void note_root(struct survey *survey, struct line line)
+static void note_root(struct survey *survey, struct line line, enum folded_kind kind)
 {
     struct decimal value;
     char *root = skip_blanks(line.text), *root_end = strchr(root, ';');
     if (!root_end || root_end == root || !take_last_number(&line, &value))
         return;
     char *leaf = skip_blanks(strrchr(root, ';') + 1), *end = line.text + line.length;
-    if (leaf >= end || end[-1] == '=' || is_code_comment(leaf, end) || is_log_entry(root))
+    if (leaf >= end || end[-1] == '=' || is_code_comment(leaf, end) ||
+        (kind != FOLDED_PATH && is_log_entry(root)))
         return;
     uint32_t index = (uint32_t)survey->line_count;
     survey->repeated_roots +=
@@ -180,7 +182,7 @@ static struct survey survey_lines(char *preview)
             survey.heading_separators = count_separators(line);
         else if (count_separators(line) != survey.heading_separators)
             survey.heading_separators = 0;
-        note_root(&survey, line);
+        note_root(&survey, line, kind);
         survey.line_count++;
     }
     map_deinit(&survey.roots);
@@ -200,23 +202,13 @@ static bool are_stacks(const struct survey *survey)
     return !counts[FOLDED_NO_VALUE] && !survey->has_aligned_line && good >= NAMES_FOR_EACH_ODD_ONE * odd;
 }
 
-uint64_t count_folded_lines(char *preview)
+struct folded_counts count_folded_lines(char *preview)
 {
     struct survey survey = survey_lines(preview);
-    return are_stacks(&survey) ? survey.line_count - survey.counts[FOLDED_NO_VALUE] : 0;
-}
-
-uint64_t count_folded_paths(char *preview)
-{
-    struct survey survey = survey_lines(preview);
-    return survey.counts[FOLDED_PATH] > survey.repeated_roots ? survey.counts[FOLDED_PATH]
-                                                              : survey.repeated_roots;
-}
-
-uint64_t count_lines_with_values(char *preview)
-{
-    uint64_t count = 0;
-    for (struct line line; preview_take(&preview, &line);)
-        count += !is_folded_comment(line) && folded_kind_of(line) != FOLDED_NO_VALUE;
-    return count;
+    uint64_t with_values = survey.line_count - survey.counts[FOLDED_NO_VALUE];
+    return (struct folded_counts){
+        .with_values = with_values,
+        .stacks = are_stacks(&survey) ? with_values : 0,
+        .paths = greatest_number(survey.counts[FOLDED_PATH], survey.repeated_roots),
+    };
 }

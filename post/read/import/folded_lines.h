@@ -25,10 +25,13 @@ bool take_last_number(struct line *line, struct decimal *number);
 /* A comment, but for a stack whose first frame has a name such as "#0 worker". */
 bool is_folded_comment(struct line line);
 
-/* These use up a preview. They count the lines that end in a value, if they are stacks on the whole; the
- * lines that are plainly stacks of several frames; and the lines that end in a value, in any case. */
-uint64_t count_folded_lines(char *preview);
-uint64_t count_folded_paths(char *preview);
-uint64_t count_lines_with_values(char *preview);
+struct folded_counts {
+    uint64_t with_values; /* the lines that end in a value */
+    uint64_t stacks;      /* the same if they are stacks on the whole, and otherwise 0 */
+    uint64_t paths;       /* the lines that are plainly stacks of several frames */
+};
+
+/* It uses the preview up. */
+struct folded_counts count_folded_lines(char *preview);
 
 #endif

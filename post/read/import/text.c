@@ -3,6 +3,7 @@
 #include "post/read/foreign.h"
 #include "post/read/import/folded_lines.h"
 #include "post/read/import/perf_header.h"
+#include "post/support/numbers.h"
 
 #include <stdlib.h>
 
@@ -12,8 +13,11 @@ enum { LINES_FOR_EACH_GOOD_ONE = 3 };
 /* Other tools' texts say what they are within this many lines. */
 enum { TELLING_LINES = 40 };
 
-/* Among equals the first wins. The head of a sample can look like a folded stack. */
-static const struct text_format *const formats[] = {&hprof_format, &perf_script_format, &folded_format};
+/* What the first lines show. */
+struct evidence {
+    uint64_t line_count;
+    struct folded_counts folded;
+};
 
 static uint64_t count_lines(char *preview)
 {
@@ -31,24 +35,36 @@ static uint64_t count_in_preview(struct lines *lines, uint64_t (*count)(char *pr
     return result;
 }
 
-static const struct text_format *choose_format(struct lines *lines)
+static struct evidence gather_evidence(struct lines *lines)
 {
+    char *preview = lines_preview(lines, PREVIEW_SIZE);
+    struct folded_counts folded = count_folded_lines(preview);
+    free(preview);
+    return (struct evidence){count_in_preview(lines, count_lines), folded};
+}
+
+/* Among equals the first wins, and folded stacks come last: the head of a sample can look like one. */
+static const struct text_format *choose_format(struct lines *lines, const struct evidence *evidence)
+{
+    static const struct text_format *const formats[] = {&hprof_format, &perf_script_format};
     const struct text_format *best = NULL;
     uint64_t most = 0;
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         uint64_t good = count_in_preview(lines, formats[i]->count_good_lines);
         best = good > most ? formats[i] : best;
-        most = good > most ? good : most;
+        most = greatest_number(good, most);
     }
-    return most * LINES_FOR_EACH_GOOD_ONE >= count_in_preview(lines, count_lines) ? best : NULL;
+    best = evidence->folded.stacks > most ? &folded_format : best;
+    most = greatest_number(evidence->folded.stacks, most);
+    return most * LINES_FOR_EACH_GOOD_ONE >= evidence->line_count ? best : NULL;
 }
 
 /* Stacks with odd names look like any other text that has numbers in it. The user can vouch for them by
  * asking for their event. */
-static bool may_be_folded(struct lines *lines)
+static bool may_be_folded(const struct evidence *evidence)
 {
-    uint64_t numbered = count_in_preview(lines, count_lines_with_values);
-    return numbered && numbered * LINES_FOR_EACH_GOOD_ONE >= count_in_preview(lines, count_lines);
+    uint64_t numbered = evidence->folded.with_values;
+    return numbered && numbered * LINES_FOR_EACH_GOOD_ONE >= evidence->line_count;
 }
 
 static const struct foreign_format *identify(struct lines *lines)
@@ -67,27 +83,27 @@ static const struct foreign_format *identify(struct lines *lines)
 
 /* Another tool's mark outweighs the user's word, and lines that merely have a name and a number. It does not
  * outweigh stacks, among which a stray message is only a bad line. */
-static const struct text_format *decide_format(const struct reader *reader, struct lines *lines)
+static const struct text_format *decide_format(const struct reader *reader, struct lines *lines,
+                                               const struct evidence *evidence)
 {
-    const struct text_format *format = choose_format(lines);
+    const struct text_format *format = choose_format(lines, evidence);
     if (format && format != &folded_format)
         return format;
-    if (format && count_in_preview(lines, count_folded_paths) * LINES_FOR_EACH_GOOD_ONE >=
-                      count_in_preview(lines, count_lines_with_values))
+    if (format && evidence->folded.paths * LINES_FOR_EACH_GOOD_ONE >= evidence->folded.with_values)
         return format;
     const char *event = reader->options.event;
-    bool is_vouched_for = event && strcmp(event, FOLDED_UNIT) == 0 && may_be_folded(lines);
+    bool is_vouched_for = event && strcmp(event, FOLDED_UNIT) == 0 && may_be_folded(evidence);
     return (format || is_vouched_for) && !identify(lines) ? &folded_format : NULL;
 }
 
 /* A limit or a broken stream says more than that no format fits. */
-static bool refuse(struct lines *lines, struct error *error)
+static bool refuse(struct lines *lines, const struct evidence *evidence, struct error *error)
 {
     const struct foreign_format *foreign = identify(lines);
-    bool has_values = may_be_folded(lines), has_data = false;
+    bool has_data = false;
     for (struct line line; !has_data && lines_take(lines, &line);)
         has_data = !comment_of(line);
-    if (!foreign && has_values)
+    if (!foreign && may_be_folded(evidence))
         return fail(
             error,
             "Folded stacks look like 'main;parse;read 12'. If these are such, add '--event " FOLDED_UNIT "'.",
@@ -118,8 +134,10 @@ static bool read_text(struct reader *reader, struct input *input, struct profile
     struct lines lines;
     lines_init(&lines, input);
     hide_perf_command_lines(&lines, PREVIEW_SIZE);
-    const struct text_format *format = decide_format(reader, &lines);
-    bool succeeded = format ? read_as(format, reader, &lines, profile, error) : refuse(&lines, error);
+    const struct evidence evidence = gather_evidence(&lines);
+    const struct text_format *format = decide_format(reader, &lines, &evidence);
+    bool succeeded =
+        format ? read_as(format, reader, &lines, profile, error) : refuse(&lines, &evidence, error);
     if (lines.failure.cause)
         succeeded = fail(error, lines.failure.remedy, "%s", lines.failure.cause);
     lines_deinit(&lines);

@@ -9,7 +9,8 @@ struct text_format {
     const char *name;     /* for people */
     const char *expected; /* what a bad line is not */
 
-    /* How many of a preview's lines speak for this format. It may use the preview up. */
+    /* How many of a preview's lines speak for this format. It may use the preview up. Folded stacks have
+     * count_folded_lines() in its place, which tells more. */
     uint64_t (*count_good_lines)(char *preview);
 
     /* Takes all lines, and fills in the importer's run. */
