@@ -19,7 +19,7 @@ enum { STACK_SIZE = 64 << 10, INIT_PID = 1, FIRST_HALT_SIGNALS = 16 };
 
 static bool is_started;
 static uint32_t ending_pid; /* a forked child may find its parent's here */
-static volatile long ending_tid;
+static volatile uint32_t ending_tid;
 static volatile int ending_signal; /* set once the trace is finished */
 
 static uint64_t *mask_on_return(ucontext_t *context)
@@ -32,7 +32,7 @@ static uint64_t *mask_on_return(ucontext_t *context)
 static void raise_on_return(int number, ucontext_t *context)
 {
     *mask_on_return(context) = ~BIT(number);
-    SYSCALL(tgkill, iflame_pid(), SYSCALL(gettid), number);
+    SYSCALL(tgkill, iflame_pid(), iflame_tid(), number);
 }
 
 /* Returns only if the thread that is ending the process has finished the trace, and yet the process lives: a
@@ -57,7 +57,7 @@ static void halt(int number, siginfo_t *info, void *context)
 {
     (void)number;
     (void)info;
-    if (SYSCALL(gettid) == ending_tid) /* Valgrind ignores the mask that keeps the signal from it */
+    if (iflame_tid() == ending_tid) /* Valgrind ignores the mask that keeps the signal from it */
         return;
     send_halt_signals(2);
     await_end(context);
@@ -67,7 +67,7 @@ static void halt(int number, siginfo_t *info, void *context)
  * block this signal, and each thread that takes one sends more. None holds the process lock then. */
 static void halt_other_threads(void)
 {
-    ending_tid = SYSCALL(gettid);
+    ending_tid = iflame_tid();
     iflame_action_set(SAMPLE_SIGNAL, halt, SA_SIGINFO | SA_ONSTACK);
     send_halt_signals(FIRST_HALT_SIGNALS);
 }

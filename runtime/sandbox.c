@@ -8,7 +8,6 @@
 #include "runtime/trace/names.h"
 #include "runtime/trace/records.h"
 
-#include <errno.h>
 #include <linux/seccomp.h>
 
 void iflame_sandbox_prepare(void)
@@ -50,9 +49,7 @@ long iflame_sandbox_set_filter(long number, long first, long second, const struc
     /* Sandboxes pass a bad address to see what the kernel supports. What a vfork child notes, its parent
      * would obey. */
     bool can_note = !is_bad_address(program) && !is_bad_address(program->filter) && !iflame_in_vfork_child();
-    long outcome = can_note ? set_and_obey(number, first, second, program)
-                            : iflame_unfiltered_syscall(number, first, second, (long)program, 0, 0, 0);
-    if (outcome < 0)
-        errno = (int)-outcome;
-    return outcome < 0 ? -1 : outcome;
+    return iflame_libc_result(can_note
+                                  ? set_and_obey(number, first, second, program)
+                                  : iflame_unfiltered_syscall(number, first, second, (long)program, 0, 0, 0));
 }

@@ -9,7 +9,6 @@
 #include "runtime/system/proc.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <linux/seccomp.h>
 #include <sched.h>
@@ -85,11 +84,7 @@ HIDDEN syscall_function iflame_static_syscall;
 
 long iflame_static_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-    long outcome = iflame_unfiltered_syscall(number, a, b, c, d, e, f);
-    if (outcome >= 0 || outcome < -LARGEST_ERRNO)
-        return outcome;
-    errno = (int)-outcome;
-    return -1;
+    return iflame_libc_result(iflame_unfiltered_syscall(number, a, b, c, d, e, f));
 }
 #endif
 

@@ -103,7 +103,5 @@ int iflame_sigaltstack(const stack_t *stack, stack_t *previous)
     if (!error && stack && room && thread->sampler.pid == iflame_pid())
         iflame_source_adapt(thread);
     iflame_restore_signals(&mask);
-    if (error)
-        errno = (int)-error;
-    return error ? -1 : 0;
+    return (int)iflame_libc_result(error);
 }

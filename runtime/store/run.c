@@ -66,11 +66,13 @@ static bool find_ancestor(const struct trace_header *own, struct trace_header *f
     uint32_t pid = own->pid;
     for (int i = 0; pid && i < MOST_ANCESTORS; i++) {
         struct process_facts process = iflame_process_facts(pid);
-        if (process.start && is_held && is_trace_of(&holder, pid, process.start)) {
+        if (!process.start)
+            break;
+        if (is_held && is_trace_of(&holder, pid, process.start)) {
             iflame_copy(found, &holder, sizeof holder);
             return true;
         }
-        if (process.start && find_own_named(pid, process.start, found))
+        if (find_own_named(pid, process.start, found))
             return true;
         pid = process.parent;
     }

@@ -4,6 +4,7 @@
 #ifndef IFLAME_KERNEL_H
 #define IFLAME_KERNEL_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,6 +19,15 @@ bool iflame_may_call(long number, const long arguments[SYSCALL_ARGUMENTS]);
 long iflame_syscall(long number, long a, long b, long c, long d, long e, long f);
 /* For a call that is the program's own. */
 long iflame_unfiltered_syscall(long number, long a, long b, long c, long d, long e, long f);
+
+/* Turns the outcome of such a call into what libc would return, and sets errno as it would. */
+static inline long iflame_libc_result(long outcome)
+{
+    if (outcome >= 0 || outcome < -LARGEST_ERRNO)
+        return outcome;
+    errno = (int)-outcome;
+    return -1;
+}
 
 #define SYSCALL(...) SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define SYSCALL_PADDED(name, a, b, c, d, e, f, ...)                                                          \
