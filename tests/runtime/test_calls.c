@@ -19,7 +19,9 @@ START_TEST(frequent_short_path_is_estimated)
     ck_assert_str_eq(field("trace.bin", "leaf", "estimated"), "true");
     /* Its self time is an estimate if a sample happens to land in the libc below it. */
     ck_assert_str_eq(field("trace.bin", "nap", "total_estimated"), "false");
-    ck_assert_uint_ge(number("trace.bin", "nap", "total_ns"), 19 * MILLISECOND);
+    ck_assert_uint_ge(number("trace.bin", "nap", "self_ns"), 19 * MILLISECOND);
+    run_quietly("IFLAME_SAMPLE=off ./app quick_and_slow");
+    ck_assert_str_eq(field("trace.bin", "nap", "estimated"), "false");
 }
 END_TEST
 
