@@ -326,9 +326,7 @@ static void start_recording(struct signal_set *mask)
     iflame_sampling_start(&model, mask);
     start_timing();
     iflame_lock();
-    iflame_filter_note_thread();
-    if (!iflame_settings.hears_libraries)
-        iflame_filter_expect_unseen();
+    iflame_filter_start();
     iflame_gate_stir();
     iflame_calibrate(&model);
     iflame_gate_close();

@@ -28,7 +28,6 @@ struct settings {
     uint64_t timeline_size;      /* of each thread's ring, or 0 */
     bool timeline_beyond_budget; /* the user has chosen that size */
     bool without_hooks;          /* set before the rest is read, since defaults follow it */
-    bool hears_libraries;        /* their calls of libc come through the runtime; set before the rest too */
     bool watches_end;            /* libc tells the runtime of every way to end; set before the rest too */
     uint32_t sample_hz;          /* or 0 */
     uint32_t sampler;            /* enum sampler_choice */

@@ -19,10 +19,10 @@ static void start(int argc, char **argv, char **environment)
         iflame_interposed_start();
     iflame_anchor = &iflame_runtime;
     iflame_settings.watches_end = ARCH_HAS_FRAME_CHAIN;
-    iflame_settings.hears_libraries = iflame_libc_calls_start();
+    bool hears_libraries = iflame_libc_calls_start();
     iflame_settings.without_hooks = iflame_without_hooks;
     iflame_process_begin(argc, argv, environment);
-    if (iflame_settings.hears_libraries && iflame_process_records(false))
+    if (hears_libraries && iflame_process_records(false))
         iflame_fatal_signals_start();
     if (iflame_settings.without_hooks)
         iflame_thread_ready(0);

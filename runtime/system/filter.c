@@ -38,7 +38,6 @@ static _Thread_local struct {
     uint32_t first_own, last_own; /* it has set these two, and may have set those between */
 } thread __attribute__((tls_model(IFLAME_TLS_MODEL)));
 
-static bool expects_unseen;
 static uint64_t level_at_start;
 
 static uint32_t action_of(const struct filter *filter, long number, const long arguments[SYSCALL_ARGUMENTS])
@@ -122,13 +121,13 @@ void iflame_filter_withdraw(struct filter *filter)
         filter->length = 0;
 }
 
-void iflame_filter_expect_unseen(void)
+void iflame_filter_start(void)
 {
-    expects_unseen = true;
+    iflame_filter_note_thread();
     level_at_start = iflame_seccomp_level();
 }
 
 bool iflame_filter_is_unseen(void)
 {
-    return expects_unseen && !newest && iflame_seccomp_level() > level_at_start;
+    return !newest && iflame_seccomp_level() > level_at_start;
 }

@@ -22,9 +22,10 @@ void iflame_filter_withdraw(struct filter *filter);
 /* Notes that the calling thread exists, and so cannot inherit any later filter. */
 void iflame_filter_note_thread(void);
 
-/* For a runtime that does not hear of all libc calls: the first, at the start, lets the second tell
- * whether the calling thread has since got a filter of which there is no copy. Both need the process lock. */
-void iflame_filter_expect_unseen(void);
+/* A filter may be set past libc, or by a library whose calls the runtime does not hear. The first, at the
+ * start, lets the second tell whether the calling thread has since got a filter of which there is no copy.
+ * Both need the process lock. */
+void iflame_filter_start(void);
 bool iflame_filter_is_unseen(void);
 
 #endif

@@ -100,6 +100,15 @@ START_TEST(an_unseen_filter_is_noticed_at_exit)
 }
 END_TEST
 
+START_TEST(a_filter_that_is_set_past_libc_is_noticed_at_exit)
+{
+    build_sandbox(_i);
+    run_quietly("./app forbid_renaming_by_assembly");
+    assert_tally("trace.bin", WORK_TALLY);
+    assert_contains(info("trace.bin"), "exited normally");
+}
+END_TEST
+
 START_TEST(a_mild_filter_changes_nothing)
 {
     build_sandbox(_i);
@@ -127,5 +136,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_filter_binds_the_threads_that_the_kernel_binds, 0, BUILD_VARIANTS);
     tcase_add_loop_test(tests, no_signal_is_left_blocked, 0, 2);
     tcase_add_test(tests, an_unseen_filter_is_noticed_at_exit);
+    tcase_add_loop_test(tests, a_filter_that_is_set_past_libc_is_noticed_at_exit, 0, BUILD_VARIANTS);
     tcase_add_loop_test(tests, a_mild_filter_changes_nothing, 0, BUILD_VARIANTS);
 }

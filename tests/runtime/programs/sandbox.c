@@ -182,6 +182,24 @@ static void forbid_renaming(void)
     work();
 }
 
+/* No libc call tells of this filter. */
+static void forbid_renaming_by_assembly(void)
+{
+    struct sock_filter steps[] = {LOAD_NUMBER, FORBID(renameat2), RETURN(SECCOMP_RET_ALLOW)};
+    struct sock_fprog program = {sizeof steps / sizeof steps[0], steps};
+#ifdef __x86_64__
+    long outcome;
+    __asm__ volatile("syscall"
+                     : "=a"(outcome)
+                     : "a"((long)SYS_seccomp), "D"((long)SECCOMP_SET_MODE_FILTER), "S"(0L), "d"(&program)
+                     : "rcx", "r11", "memory");
+    REQUIRE(outcome == 0);
+#else
+    REQUIRE(install(&program));
+#endif
+    work();
+}
+
 static void forbid_what_nobody_needs(void)
 {
     REQUIRE(INSTALL(LOAD_NUMBER, FORBID(acct), RETURN(SECCOMP_RET_ALLOW)));
@@ -210,6 +228,7 @@ int main(int argc, char **argv)
     OFFER(get_filter_from_thread);
     OFFER(forbid_one_mask_change);
     OFFER(forbid_renaming);
+    OFFER(forbid_renaming_by_assembly);
     OFFER(forbid_what_nobody_needs);
     OFFER(get_the_filters_own_answers);
     return 0;
