@@ -59,11 +59,14 @@ runtime_c_args = cc.get_supported_arguments(
   '-U_FORTIFY_SOURCE',
   '-D_FILE_OFFSET_BITS=64',
 )
-if host_machine.cpu_family() == 'aarch64'
+# A trap keeps the vector registers only as far as SSE reaches.
+if host_machine.cpu_family() == 'x86_64'
+  runtime_c_args += '-mno-avx'
+elif host_machine.cpu_family() == 'aarch64'
   runtime_c_args += cc.get_supported_arguments('-mno-outline-atomics')
 endif
 
-system_sources = files('link/notes.c', 'system/kernel.c', 'system/text.c', 'system/warn.c')
+system_sources = files('inline/sinks.c', 'link/notes.c', 'system/kernel.c', 'system/text.c', 'system/warn.c')
 module_sources = files('link/api.c', 'link/personality.c')
 core_sources = system_sources + files(
   'annotate/label_sets.c',
@@ -82,6 +85,13 @@ core_sources = system_sources + files(
   'heap/heaps.c',
   'heap/ledger.c',
   'heap/series.c',
+  'inline/blocks.c',
+  'inline/holding.c',
+  'inline/overflow.c',
+  'inline/rebinding.c',
+  'inline/routes.c',
+  'inline/settling.c',
+  'inline/traps.c',
   'link/runtime.c',
   'fatal_signals.c',
   'job.c',
@@ -146,6 +156,7 @@ core_sources = system_sources + files(
   'trace/hidden_names.c',
   'trace/jit_files.c',
   'trace/jit_formats.c',
+  'trace/layouts.c',
   'trace/lines.c',
   'trace/modules.c',
   'trace/names.c',
@@ -177,7 +188,10 @@ if has_trampolines and host_machine.cpu_family() == 'x86_64'
   runtime_c_args += '-DIFLAME_ASSEMBLY_HOOKS'
 endif
 
+stub_sources = files('link/pass_stub.c', 'link/stub.c')
 if has_trampolines and host_machine.endian() == 'little'
+  core_sources += files('inline/traps_@0@.S'.format(host_machine.cpu_family()))
+  stub_sources += files('link/pass_stub_@0@.S'.format(host_machine.cpu_family()))
   core_sources += files('heap/divert_@0@.c'.format(host_machine.cpu_family()), 'heap/divert_entry.S')
   core_sources += host_machine.cpu_family() == 'x86_64' ? files('heap/instruction_x86_64.c') : []
 endif
@@ -189,7 +203,7 @@ runtime_kwargs = {
 }
 executable_core = static_library(
   'iflame-core',
-  core_sources + wrap_sources + files('link/executable.c'),
+  core_sources + wrap_sources + files('link/executable.c', 'link/pass_stub.c'),
   c_args: runtime_c_args + ['-DIFLAME_IN_EXECUTABLE'],
   pic: true,
   kwargs: runtime_kwargs,
@@ -238,7 +252,7 @@ runtime_archives = libc_archives + {
     'c_args': in_executable + ['-DIFLAME_STATIC'],
     'args': link_args,
   },
-  'module': {'sources': [system_sources, module_sources, wrap_sources, 'link/stub.c'], 'c_args': [], 'args': link_args},
+  'module': {'sources': [system_sources, module_sources, wrap_sources, stub_sources], 'c_args': [], 'args': link_args},
   # An executable without hooks links one of these as well.
   'dynamic-threads': {'sources': 'link/threads.c', 'c_args': in_executable, 'args': ['-u,iflame_thread_wrappers']},
   'static-threads': {

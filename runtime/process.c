@@ -3,6 +3,8 @@
 #include "runtime/annotate/label_sets.h"
 #include "runtime/fatal_signals.h"
 #include "runtime/heap/allocator.h"
+#include "runtime/inline/blocks.h"
+#include "runtime/inline/overflow.h"
 #include "runtime/record/calibration.h"
 #include "runtime/record/inherited.h"
 #include "runtime/record/timing.h"
@@ -47,6 +49,11 @@ bool iflame_process_records(bool is_call)
     if (phase == NOT_STARTED)
         early_calls += is_call;
     return phase == RECORDING;
+}
+
+bool iflame_process_has_begun(void)
+{
+    return phase != NOT_STARTED;
 }
 
 /* With the process lock. */
@@ -154,6 +161,12 @@ static void with_own_trace(void (*action)(void *), void *argument)
     iflame_process_end_change(&pause);
 }
 
+static void hand_over_counts(void)
+{
+    for (const struct tree *tree = iflame_trees(); tree; tree = tree->next)
+        iflame_overflow_hand_over(tree);
+}
+
 struct ending {
     enum trace_state state;
     int signal;
@@ -170,6 +183,7 @@ static void finish(void *argument)
         iflame_local.pause_start - model.start_ticks > model.ticks_per_second / 100)
         iflame_calibrate(iflame_header);
     iflame_threads_finish();
+    hand_over_counts();
     iflame_generated_finish();
     iflame_store_names();
     iflame_header->last_pid = iflame_newest_pid();
@@ -206,6 +220,7 @@ int iflame_process_snapshot(const char *path)
     if (!iflame_process_begin_change(&pause))
         return ENODATA;
     iflame_store_names();
+    hand_over_counts();
     int error = iflame_snapshot_write(path, iflame_local.pause_start);
     iflame_process_end_change(&pause);
     return -error;
@@ -255,6 +270,13 @@ static void finish_at_quick_exit(void *unused)
     iflame_process_finish(TRACE_STATE_EXITED);
 }
 
+/* The child cannot find its open calls in blocks that its parent goes on changing. */
+static void settle_before_fork(void)
+{
+    if (iflame_gate_is_open() && iflame_position != SETTLED)
+        iflame_thread_if_started();
+}
+
 /* So that the trace of a server which is killed knows of all but its latest children. */
 static void note_children(void)
 {
@@ -265,8 +287,10 @@ static void note_children(void)
 static void announce(void *image)
 {
     running_modules++;
-    if (iflame_module_announce(image))
-        iflame_trees_retire_replaced();
+    if (!iflame_module_announce(image))
+        return;
+    iflame_trees_retire_replaced();
+    iflame_blocks_retire_replaced();
 }
 
 void iflame_process_module_started(uintptr_t address, uint64_t calls_before)
@@ -283,6 +307,7 @@ void iflame_process_module_started(uintptr_t address, uint64_t calls_before)
 
 static void withdraw(void *address)
 {
+    hand_over_counts();
     /* A plugin's file may be gone or rebuilt by the time the process ends. */
     struct module *module = iflame_module_withdraw((uintptr_t)address);
     if (module)
@@ -308,7 +333,7 @@ static void start_recording(struct signal_set *mask)
     iflame_fork_page_start();
     iflame_threads_start();
     iflame_children_start();
-    pthread_atfork(NULL, note_children, iflame_process_after_fork);
+    pthread_atfork(settle_before_fork, note_children, iflame_process_after_fork);
     /* An executable's runtime starts before the loader registers its own handler, so this one runs
      * after every destructor. */
     __cxa_atexit(finish_at_exit, NULL, NULL);

@@ -13,6 +13,9 @@ void iflame_process_begin(int argc, char **argv, char **environment);
  * counts one that was too early. */
 bool iflame_process_records(bool is_call);
 
+/* Whether threads have their storage, and it is settled what is to be recorded. */
+bool iflame_process_has_begun(void);
+
 /* Gives a forked child its own trace. Returns false if it cannot have one. With signals blocked. */
 bool iflame_process_restart(void);
 

@@ -13,7 +13,7 @@
 #define TRACE_MAGIC "\211IFLAME\n"
 
 enum {
-    TRACE_VERSION = 1,
+    TRACE_VERSION = 2,
     TRACE_ALIGNMENT = 8,    /* of every record and node */
     TRACE_COST_SCALE = 256, /* hook costs are in 1/256 of a tick */
     TRACE_BUILD_ID_MAX = 64,
@@ -153,6 +153,10 @@ enum trace_record_type {
     TRACE_RECORD_ACCOUNT,
     TRACE_RECORD_HEAP_SERIES,
     TRACE_RECORD_PLACES,
+    TRACE_RECORD_FILE, /* these four since version 2, for code that a compiler pass has counted */
+    TRACE_RECORD_DEFINITION,
+    TRACE_RECORD_LAYOUT,
+    TRACE_RECORD_BLOCK,
 };
 
 /* Starts every record. A reader skips types that it does not know, and bytes past the fields that
@@ -244,6 +248,72 @@ struct trace_name {
     uint32_t flags;
     uint32_t text_at;
     uint32_t unused;
+};
+
+enum trace_definition_flag {
+    TRACE_DEFINITION_LOCAL = 1 << 0,
+    /* This copy was only for inlining. Other calls go to a definition that may not be counted. */
+    TRACE_DEFINITION_EXTERNAL = 1 << 1,
+    TRACE_DEFINITION_SYSTEM = 1 << 2, /* it is in a system header */
+};
+
+/* What the compiler knew of a function, whose FUNCTION record then has no address. Its text is its linkage
+ * name, its name as declared, and for a local one the name of the source that was compiled. Each ends with a
+ * zero byte, and the last two may be empty. */
+struct trace_definition {
+    struct trace_record record;
+    trace_ref function;
+    trace_ref file; /* a FILE record, which is a trace_text of any length */
+    uint32_t line;
+    uint16_t column;
+    uint16_t flags; /* enum trace_definition_flag */
+    uint32_t text_at;
+    uint32_t unused;
+};
+
+#define TRACE_NO_FRAME UINT32_MAX
+
+/* The frame's timer counts only the calls that came to a call which never returns. */
+enum trace_frame_flag { TRACE_FRAME_LATE = 1 << 0 };
+
+/* A machine function, or a call that was inlined into it. A parent precedes its children. */
+struct trace_layout_frame {
+    trace_ref function; /* 0 for a machine function that is not counted itself */
+    uint32_t parent;    /* TRACE_NO_FRAME for the first */
+    uint32_t timer;     /* or TRACE_NO_FRAME */
+    uint32_t flags;     /* enum trace_frame_flag */
+};
+
+/* Each count of a block's word is a call of the frame, and its return. */
+struct trace_credit {
+    uint32_t frame, word;
+};
+
+/* What the words of one machine function's blocks mean. A block has two for each timer, its entries and its
+ * exits; then one for each pulse; and then one for each counter. The frames are followed by the credits. */
+struct trace_layout {
+    struct trace_record record;
+    uint32_t frame_count, credit_count;
+    uint32_t timer_count, pulse_count, counter_count;
+    uint32_t frames_at; /* from the start of the record */
+};
+
+#define TRACE_NO_PATH UINT32_MAX
+enum { TRACE_FOLDS = 1, TRACE_BLOCK_OWN_BYTES = 32 };
+
+/* The counts of one machine function on one path. They add to those of the nodes, and a frame without a node
+ * is a path all the same.
+ *
+ * It is followed by a 32-bit link for each timer, padding to TRACE_ALIGNMENT, TRACE_BLOCK_OWN_BYTES, and its
+ * words. A link is the node that the timer counts for, with TRACE_FOLDS added if its calls are folded;
+ * TRACE_NO_PATH if they are truncated; or 0. */
+struct trace_block {
+    struct trace_record record;
+    trace_ref thread, layout;
+    trace_ref parent; /* a node, 0 for a root, or TRACE_NO_PATH if its calls are truncated */
+    /* TRACE_NO_FRAME, or a frame that has begun a zone. `parent` is then that zone, and only the frames below
+     * this one count. */
+    uint32_t anchor;
 };
 
 enum trace_thread_flag {
@@ -628,6 +698,18 @@ static inline bool trace_is_child(const struct trace_header *header)
     return header->run_id != header->trace_id;
 }
 
+/* The count in a timer's entries or in a pulse, whose low 16 bits count down to the rest. */
+static inline uint64_t trace_countdown_count(uint64_t word)
+{
+    return (word >> 16) - (uint64_t)(int16_t)word;
+}
+
+/* The count in a timer's exits, whose highest bit is the runtime's own. */
+static inline uint64_t trace_exit_count(uint64_t word)
+{
+    return word << 1 >> 1;
+}
+
 /* Class N has the sizes above 2^(N-1) up to 2^N. The first has 0 as well, and the last all greater ones. */
 static inline uint32_t trace_size_class_of(uint64_t size)
 {
@@ -708,6 +790,9 @@ _Static_assert(sizeof(struct trace_property) == 16, "released layout");
 _Static_assert(sizeof(struct trace_module) == 112, "released layout");
 _Static_assert(sizeof(struct trace_function) == 56, "released layout");
 _Static_assert(sizeof(struct trace_name) == 24, "released layout");
+_Static_assert(sizeof(struct trace_definition) == 32, "released layout");
+_Static_assert(sizeof(struct trace_layout) == 32, "released layout");
+_Static_assert(sizeof(struct trace_block) == 24, "released layout");
 _Static_assert(sizeof(struct trace_thread) == 152, "released layout");
 _Static_assert(sizeof(struct trace_nodes) == 40, "released layout");
 _Static_assert(sizeof(struct trace_node) == 24, "released layout");

@@ -5,13 +5,14 @@
 # Usage: scripts/setup.sh build|test|lint|bench...
 set -eu
 
-build='gcc g++ libc6-dev meson ninja-build pkg-config scdoc
+build='gcc g++ gcc-12-plugin-dev libc6-dev meson ninja-build pkg-config scdoc
     libdw-dev libelf-dev libiberty-dev libjansson-dev libmicrohttpd-dev libxxhash-dev zlib1g-dev
     libprotobuf-c-dev protobuf-c-compiler libcurl4-openssl-dev'
 test='check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev libseccomp-dev libtcc-dev
     clang clang-19 libclang-rt-14-dev libclang-rt-19-dev libomp-dev llvm-14-linker-tools llvm-19-linker-tools
     lld mold mpich libmpich-dev
     make cmake autoconf automake libtool ccache googletest nlohmann-json3-dev python3-dev
+    gcc-12-plugin-dev-aarch64-linux-gnu
     gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
     jq linux-perf libjemalloc2 valgrind protobuf-compiler golang-github-google-pprof-dev libdevel-nytprof-perl
     qemu-user chromium-headless-shell libxml2-utils fonts-dejavu-core'

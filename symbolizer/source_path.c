@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void normalize(char *path)
+void source_path_normalize(char *path)
 {
     char *root = path + (path[0] == '/');
     char *end = root;
@@ -45,6 +45,6 @@ const char *source_path(struct objalloc *strings, const char *folder, const char
     if (!path)
         return name;
     snprintf(path, size, "%s%s%s", folder, folder[0] ? "/" : "", name);
-    normalize(path);
+    source_path_normalize(path);
     return path;
 }

@@ -8,4 +8,7 @@
  * at the disk. The result is in `strings`, or is `name` itself if memory runs out. */
 const char *source_path(struct objalloc *strings, const char *folder, const char *name);
 
+/* Resolves "." and ".." in place. */
+void source_path_normalize(char *path);
+
 #endif

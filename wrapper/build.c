@@ -9,6 +9,7 @@
 #include "wrapper/gcc_stage.h"
 #include "wrapper/layout.h"
 #include "wrapper/link.h"
+#include "wrapper/pass_options.h"
 #include "wrapper/path.h"
 #include "wrapper/quoting.h"
 #include "wrapper/system_headers.h"
@@ -30,6 +31,7 @@ struct plan {
     struct additions additions;
     struct words system_patterns;
     enum method method;
+    bool has_pass;
 };
 
 /* The word is looked for in any case, since a macro often stands for the attribute. */
@@ -85,6 +87,14 @@ static enum method add_gcc_flags(struct plan *plan)
     return only_object(plan->command) ? GCC_CHECKED : GCC_STAGES;
 }
 
+static bool add_pass(struct plan *plan)
+{
+    const char *option = plan->has_pass ? NULL : pass_option(plan->compiler, plan->command);
+    if (option)
+        add(&plan->additions.before, option);
+    return plan->has_pass |= option != NULL;
+}
+
 static void add_compile_flags(struct plan *plan)
 {
     const struct command *command = plan->command;
@@ -102,6 +112,10 @@ static void add_compile_flags(struct plan *plan)
     if (plan->settings->no_hooks)
         return;
     add(&plan->additions.before, "-finstrument-functions");
+    if (!plan->settings->no_pass && add_pass(plan)) {
+        add_each(&plan->additions.before, pass_arguments(plan->compiler, command, plan->settings).items);
+        return;
+    }
     add(&plan->additions.after, "-fno-omit-frame-pointer");
     enum method method = is_clang(plan->compiler) ? CLANG_JOBS : add_gcc_flags(plan);
     plan->method = has_option(command, LIST("-###")) ? DIRECT : method;
@@ -184,6 +198,9 @@ void build(const struct compiler *compiler, const struct command *command, const
     if (plan.method > GCC_CHECKED && command->goal == GOAL_COMPILE && compiler->ccache)
         build_through_ccache(&plan, compiler->ccache);
 
+    /* Any object may hold code for link-time optimization, whose markers are lowered only now. */
+    if (command->goal == GOAL_LINK)
+        add_pass(&plan);
     mark_in_use(compiler);
     add_runtime(&plan.additions, compiler, command, settings->no_hooks);
     struct words arguments = plan.additions.before;

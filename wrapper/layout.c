@@ -25,6 +25,11 @@ const char *runtime_folder(const char *cpu)
     return equal(cpu, IFLAME_CPU) && !path_exists(subfolder) ? library_folder() : subfolder;
 }
 
+const char *pass_folder(const char *cpu)
+{
+    return is_in_build_folder() && equal(cpu, IFLAME_CPU) ? beside_wrapper("pass") : runtime_folder(cpu);
+}
+
 const char *header_folder(void)
 {
     return format("%s/include", library_folder());

@@ -12,4 +12,7 @@ const char *header_folder(void);
 /* One of the wrapper's own data files. */
 const char *support_file(const char *name);
 
+/* Where the compiler passes for a CPU are, if there are any. */
+const char *pass_folder(const char *cpu);
+
 #endif

@@ -19,6 +19,8 @@ foreach name, content : {
   configure_file(input: 'link_guard.in', output: name, configuration: {'guard': content}, install_dir: runtime_install_dir)
 endforeach
 
+configure_file(input: 'link_guard.in', output: 'link_guard_text.h', configuration: {'guard': '#define LINK_GUARD ' + link_guard_literal})
+
 # The prefix's include folder would show the compiler other packages' headers too.
 install_data('../runtime/include/iflame.h', install_dir: runtime_install_dir / 'include')
 
@@ -64,6 +66,7 @@ wrapper_library = static_library(
   'ir_module.c',
   'layout.c',
   'link.c',
+  'pass_options.c',
   'path.c',
   'process.c',
   'quoting.c',
@@ -91,3 +94,5 @@ foreach name, for_cxx : {'iflame-cc': 'false', 'iflame-c++': 'true'}
     install: true,
   )
 endforeach
+
+subdir('pass')

@@ -25,6 +25,18 @@ static void set_no_hooks(struct settings *settings, const char *value)
     settings->no_hooks = true;
 }
 
+static void set_no_pass(struct settings *settings, const char *value)
+{
+    (void)value;
+    settings->no_pass = true;
+}
+
+static void set_time_all(struct settings *settings, const char *value)
+{
+    (void)value;
+    settings->time_all = true;
+}
+
 static void set_verbose(struct settings *settings, const char *value)
 {
     (void)value;
@@ -45,6 +57,8 @@ static const struct option {
     {"exclude-from", "FILE", exclude_from, "read exclusions: NAME or file:TEXT, one a line"},
     {"system-headers", NULL, set_system_headers, "instrument system headers too"},
     {"no-hooks", NULL, set_no_hooks, "count nothing: build a program that is only sampled"},
+    {"time-all", NULL, set_time_all, "let even functions with no call or loop be timed"},
+    {"no-pass", NULL, set_no_pass, "count with called hooks, which is much slower"},
     {"verbose", NULL, set_verbose, "print the real commands"},
     {"help", NULL, print_help, "print this help"},
 };
@@ -117,6 +131,10 @@ struct words settings_as_options(const struct settings *settings)
         add(&result, PREFIX "system-headers");
     if (settings->no_hooks)
         add(&result, PREFIX "no-hooks");
+    if (settings->time_all)
+        add(&result, PREFIX "time-all");
+    if (settings->no_pass)
+        add(&result, PREFIX "no-pass");
     if (settings->verbose)
         add(&result, PREFIX "verbose");
     return result;

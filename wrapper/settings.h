@@ -10,6 +10,8 @@ struct settings {
     struct words excluded_files;
     bool system_headers;
     bool no_hooks;
+    bool time_all;
+    bool no_pass;
     bool verbose;
 };
 

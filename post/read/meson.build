@@ -27,6 +27,7 @@ post_sources += files(
   'stored.c',
   'strays.c',
   'trace.c',
+  'trace_blocks.c',
   'trace_durations.c',
   'trace_events.c',
   'trace_facts.c',

@@ -1,9 +1,11 @@
 #include "post/read/trace_file.h"
 
 #include "post/read/stored.h"
+#include "post/read/trace_blocks.h"
 #include "post/read/trace_times.h"
 #include "post/saved/format.h"
 #include "post/support/numbers.h"
+#include "symbolizer/source_path.h"
 
 #include <byteswap.h>
 #include <inttypes.h>
@@ -165,6 +167,52 @@ static bool parse_name(struct parse *parse)
     return true;
 }
 
+static bool parse_file(struct parse *parse)
+{
+    struct trace_text record;
+    const char *path =
+        cursor_peek(parse->bytes, 0, &record, sizeof(record)) ? first_text(parse, record.text_at, sizeof(record)) : NULL;
+    if (!path || strlen(path) > 2 * (size_t)PATH_MAX)
+        return false;
+    char *copy = memcpy(arena_allocate(&parse->trace->arena, strlen(path) + 1, 1), path, strlen(path) + 1);
+    source_path_normalize(copy);
+    ((struct text_entry *)add_entry(parse, &parse->trace->files, sizeof(struct text_entry)))->text = copy;
+    return true;
+}
+
+static bool parse_definition(struct parse *parse)
+{
+    struct trace_definition record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+        return false;
+    struct function_entry *function = trace_file_entry(parse->trace, record.function, TRACE_RECORD_FUNCTION);
+    const struct text_entry *file = trace_file_entry(parse->trace, record.file, TRACE_RECORD_FILE);
+    const char *linkage_name = first_text(parse, record.text_at, sizeof(record));
+    const char *source_name = linkage_name ? cursor_text(&parse->bytes) : NULL;
+    const char *unit_name = source_name ? cursor_text(&parse->bytes) : NULL;
+    if (!function || !unit_name || !linkage_name[0])
+        return false;
+    function->has_definition = true;
+    function->definition = record;
+    function->stored_name = linkage_name;
+    function->stored_as_local = record.flags & TRACE_DEFINITION_LOCAL;
+    function->stored_unit_name = unit_name[0] ? unit_name : NULL;
+    function->source_name = source_name[0] ? source_name : NULL;
+    function->file = file ? file->text : NULL;
+    return true;
+}
+
+static bool parse_layout(struct parse *parse)
+{
+    struct layout_entry found = {.bytes = parse->bytes};
+    if (!cursor_peek(parse->bytes, 0, &found.record, sizeof(found.record)) || !layout_is_sound(parse->trace, &found))
+        return false;
+    struct layout_entry *layout = add_entry(parse, &parse->trace->layouts, sizeof(*layout));
+    found.entry = layout->entry;
+    *layout = found;
+    return true;
+}
+
 static bool parse_thread(struct parse *parse)
 {
     struct trace_thread record;
@@ -201,6 +249,15 @@ static const struct packed_slot **pack_slots(const struct parse *parse, const st
     return slots;
 }
 
+static void add_nodes(const struct parse *parse, struct thread_entry *thread, struct nodes_entry found)
+{
+    struct nodes_entry *nodes = arena_allocate(&parse->trace->arena, 1, sizeof(*nodes));
+    *nodes = found;
+    nodes->offset = parse->offset;
+    *(thread->last_nodes ? &thread->last_nodes->next : &thread->first_nodes) = nodes;
+    thread->last_nodes = nodes;
+}
+
 static bool parse_nodes(struct parse *parse)
 {
     struct trace_nodes record;
@@ -213,11 +270,29 @@ static bool parse_nodes(struct parse *parse)
         !holds_array(parse->bytes, record.details_at, record.capacity, record.details_stride,
                      record.details_size))
         return false;
-    struct nodes_entry *nodes = arena_allocate(&parse->trace->arena, 1, sizeof(*nodes));
-    *nodes =
-        (struct nodes_entry){.record = record, .slots = pack_slots(parse, &record), .offset = parse->offset};
-    *(thread->last_nodes ? &thread->last_nodes->next : &thread->first_nodes) = nodes;
-    thread->last_nodes = nodes;
+    add_nodes(parse, thread, (struct nodes_entry){.record = record, .slots = pack_slots(parse, &record)});
+    return true;
+}
+
+static bool parse_block(struct parse *parse)
+{
+    struct trace_block record;
+    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+        return false;
+    struct thread_entry *thread = trace_file_entry(parse->trace, record.thread, TRACE_RECORD_THREAD);
+    const struct layout_entry *layout = trace_file_entry(parse->trace, record.layout, TRACE_RECORD_LAYOUT);
+    if (!thread || !layout || !block_is_sound(layout, &record, parse->bytes))
+        return false;
+    struct arena *arena = &parse->trace->arena;
+    uint32_t count = layout->record.frame_count;
+    /* With that stride, no ref leads to its slots. */
+    add_nodes(parse, thread,
+              (struct nodes_entry){.record = {.capacity = count, .nodes_at = 1, .node_stride = UINT32_MAX - 7},
+                                   .slots = arena_allocate(arena, count, sizeof(struct packed_slot *)),
+                                   .layout = layout,
+                                   .bytes = parse->bytes,
+                                   .own_parents = arena_allocate(arena, count, sizeof(uint32_t))});
+    thread->has_blocks = true;
     return true;
 }
 
@@ -387,6 +462,8 @@ static bool (*const parsers[])(struct parse *parse) = {
     [TRACE_RECORD_MISUSE] = parse_misuse,     [TRACE_RECORD_EVENTS] = parse_events,
     [TRACE_RECORD_SLOWEST] = parse_slowest,   [TRACE_RECORD_HEAP] = parse_heap,
     [TRACE_RECORD_ACCOUNT] = parse_account,   [TRACE_RECORD_HEAP_SERIES] = parse_heap_series,
+    [TRACE_RECORD_FILE] = parse_file, [TRACE_RECORD_DEFINITION] = parse_definition,
+    [TRACE_RECORD_LAYOUT] = parse_layout, [TRACE_RECORD_BLOCK] = parse_block,
 };
 
 /* Fails where the records no longer chain. */
@@ -511,8 +588,10 @@ bool trace_file_init(struct trace_file *trace, struct input *input, enum slot_ex
     parse_records(trace, input, extent);
     if (!trace->live)
         trace->end_ticks = end_of_run(trace);
-    for (struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
+    for (struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next) {
         catch_up_with_switches(trace, thread);
+        add_up_blocks(trace, thread, extent);
+    }
     if (trace->header.timing != TRACE_TIMING_OFF && trace->header.ticks_per_second == 0)
         trace_file_note_damage(trace, offsetof(struct trace_header, ticks_per_second));
     return true;

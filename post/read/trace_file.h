@@ -36,6 +36,16 @@ struct function_entry {
     const char *stored_unit_name;
     bool stored_as_local;
     bool is_zone;
+    /* What a compiler pass knew of it, beside those names. */
+    bool has_definition;
+    struct trace_definition definition;
+    const char *source_name, *file; /* or NULL */
+};
+
+struct layout_entry {
+    struct record_entry entry;
+    struct trace_layout record;
+    struct cursor bytes; /* the whole record */
 };
 
 /* What remains to be known of a node's past when a snapshot has been subtracted. */
@@ -44,12 +54,17 @@ struct node_cut {
     bool longest_unknown;
 };
 
+/* A NODES record, or those frames of a BLOCK record that have no node; see trace_blocks.h. */
 struct nodes_entry {
     struct nodes_entry *next; /* of the same thread */
     struct trace_nodes record;
     const struct packed_slot **slots; /* NULL for one that is not in use */
     uint64_t offset;
     struct node_cut *cuts; /* for each slot, once a snapshot has been subtracted; else NULL */
+    /* Only for a block: */
+    const struct layout_entry *layout;
+    struct cursor bytes;   /* the whole record */
+    uint32_t *own_parents; /* for each slot, 1 more than the slot that is its parent, or 0 */
 };
 
 struct sites_entry {
@@ -120,6 +135,7 @@ struct thread_entry {
     struct thread_record *chunks;
     struct thread_record *slow_lists;
     struct account_entry *accounts;
+    bool has_blocks;
     uint64_t unseen_pause_ticks; /* recording was paused for this long since the thread last ran */
 };
 
@@ -145,7 +161,7 @@ struct trace_file {
     uint64_t end_ticks; /* when the run ended, or the best that is known */
     struct trace_cut since;
 
-    struct entry_list properties, modules, functions, threads, codes, texts, label_sets, heaps;
+    struct entry_list properties, modules, functions, threads, codes, texts, label_sets, heaps, files, layouts;
     struct account_entry *accounts; /* of no thread */
     struct trace_misuse misuse;
 

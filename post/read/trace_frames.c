@@ -46,6 +46,26 @@ static struct module_state *find_definition(struct naming *naming, const struct 
 typedef bool naming_way(struct naming *naming, const struct function_entry *function,
                         struct module_state **home, struct symbol *symbol);
 
+/* The frames keep its file's name, and the trace's records do not last. */
+static bool name_by_definition(struct naming *naming, const struct function_entry *function,
+                               struct module_state **home, struct symbol *symbol)
+{
+    (void)home;
+    if (!function->has_definition)
+        return false;
+    struct arena *texts = &naming->import->reader->counted.texts;
+    *symbol = (struct symbol){
+        .linkage_name = function->stored_name,
+        .file = function->file ? arena_copy(texts, function->file) : NULL,
+        .line = function->definition.line,
+        .column = function->definition.column,
+        .local = function->stored_as_local,
+        .unit_name = function->stored_unit_name,
+        .source_name = function->source_name ? arena_copy(texts, function->source_name) : NULL,
+    };
+    return true;
+}
+
 static bool name_by_address(struct naming *naming, const struct function_entry *function,
                             struct module_state **home, struct symbol *symbol)
 {
@@ -121,7 +141,7 @@ uint32_t add_request(struct naming *naming, const struct module_state *module,
 
 static void name_function(struct naming *naming, const struct function_entry *function)
 {
-    static naming_way *const ways[] = {name_by_address, name_from_trace, name_by_inlined_call};
+    static naming_way *const ways[] = {name_by_definition, name_by_address, name_from_trace, name_by_inlined_call};
     if (function->is_zone) {
         add_request(naming, NULL, (struct identity_request){0}); /* keeps the others at their indexes */
         return;

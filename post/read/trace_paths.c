@@ -186,9 +186,10 @@ static uint64_t running_since(const struct path *path)
 }
 
 /* Returns its path, or MAP_ABSENT. */
-static uint32_t add_slot(struct thread_import *thread, const struct nodes_entry *nodes, uint32_t index,
+static uint32_t add_slot(struct thread_import *thread, const struct node_block *block, uint32_t index,
                          const struct slot *slot)
 {
+    const struct nodes_entry *nodes = block->nodes;
     struct trace_file *trace = &thread->import->trace;
     struct labels_entry *labels =
         slot->node.parent ? NULL : trace_file_entry(trace, slot->node.function, TRACE_RECORD_LABELS);
@@ -197,10 +198,12 @@ static uint32_t add_slot(struct thread_import *thread, const struct nodes_entry 
     const struct function_entry *function =
         trace_file_entry(trace, slot->node.function, TRACE_RECORD_FUNCTION);
     uint32_t parent = slot->node.parent ? find_path(thread, slot->node.parent) : 0;
+    if (nodes->layout && nodes->own_parents[index])
+        parent = block->paths[nodes->own_parents[index] - 1];
     if (!function || parent == MAP_ABSENT) {
         /* In a live trace, this node was made after what it refers to had been read. */
         if (!trace->in_flux)
-            trace_file_note_damage(trace, nodes->offset + node_offset(&nodes->record, index));
+            trace_file_note_damage(trace, nodes->offset + (nodes->layout ? 0 : node_offset(&nodes->record, index)));
         return MAP_ABSENT;
     }
     struct path path = {
@@ -245,6 +248,15 @@ static size_t list_blocks(struct thread_import *thread)
     return slots;
 }
 
+static void add_slots(struct thread_import *thread, bool of_blocks)
+{
+    struct slot slot;
+    for (struct node_block *block = thread->blocks; block < thread->blocks + thread->block_count; block++)
+        for (uint32_t i = 0; (block->nodes->layout != NULL) == of_blocks && i < block->nodes->record.capacity; i++)
+            if (read_slot(block->nodes, i, &slot))
+                block->paths[i] = add_slot(thread, block, i, &slot);
+}
+
 void read_paths(struct thread_import *thread)
 {
     reader_let_go(thread->import->reader);
@@ -252,11 +264,9 @@ void read_paths(struct thread_import *thread)
     reserve_paths(thread, slots + slots / SLOTS_PER_SAMPLED_PATH);
 
     add_path(thread, (struct path){.tree_node = ROOT_NODE}, (struct path_time){0});
-    struct slot slot;
-    for (struct node_block *block = thread->blocks; block < thread->blocks + thread->block_count; block++)
-        for (uint32_t i = 0; i < block->nodes->record.capacity; i++)
-            if (read_slot(block->nodes, i, &slot))
-                block->paths[i] = add_slot(thread, block->nodes, i, &slot);
+    /* A block's frames may lie under nodes that were made after it. */
+    add_slots(thread, false);
+    add_slots(thread, true);
     reader_take_hold(thread->import->reader);
 }
 

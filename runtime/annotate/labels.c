@@ -50,7 +50,7 @@ static void mark_as_split(struct thread *thread, bool start_clocks)
             continue;
         frame->node->details->shared.histogram.split = 1;
         iflame_timing_insist(frame->node);
-        if (start_clocks && iflame_frame_kind(frame) == FRAME_COUNTED)
+        if (start_clocks && iflame_frame_may_be_timed(frame))
             iflame_timing_adopt(thread, frame, 0);
     }
 }

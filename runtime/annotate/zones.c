@@ -69,7 +69,7 @@ size_t iflame_zones_begin(const char *name)
         refuse(thread, top);
         return SCOPE_REFUSED;
     }
-    iflame_calls_enter(address, top->call_site, base_under(thread, top), 0);
+    iflame_calls_enter(address, top->call_site & ~INLINE_MARKS, base_under(thread, top), 0);
     struct frame *frame = iflame_local.top;
     if (frame == top || iflame_frame_address(frame) != address)
         return SCOPE_UNRECORDED;
@@ -82,15 +82,6 @@ size_t iflame_zones_begin(const char *name)
     return scope;
 }
 
-static void end(struct thread *thread, struct frame *zone)
-{
-    if (zone != iflame_local.top) {
-        iflame_zones_note_unended(zone);
-        iflame_calls_abandon_above(thread, zone);
-    }
-    iflame_calls_leave(thread, zone, false);
-}
-
 void iflame_zones_end(void)
 {
     struct thread *thread = thread_on_its_stack();
@@ -100,7 +91,7 @@ void iflame_zones_end(void)
     if (!iflame_frame_is_zone(top))
         iflame_misuse(TRACE_MISUSE_ZONE_NOT_BEGUN);
     else if (!end_refused(thread, top))
-        end(thread, top);
+        iflame_calls_return(thread, top);
 }
 
 /* The zone may be gone, as when its C++ coroutine has been suspended. Whatever then looks like it below
@@ -118,7 +109,7 @@ void iflame_zones_end_scope(size_t scope)
     while (iflame_frame_is_zone(frame) && scope_of(thread, frame) > scope)
         frame = iflame_open_frame(frame - 1);
     if (iflame_frame_is_zone(frame) && scope_of(thread, frame) == scope)
-        end(thread, frame);
+        iflame_calls_return(thread, frame);
     else
         iflame_misuse(TRACE_MISUSE_ZONE_NOT_BEGUN);
 }

@@ -3,6 +3,7 @@
 #include "runtime/heap/divert.h"
 #include "runtime/heap/ledger.h"
 #include "runtime/heap/update.h"
+#include "runtime/system/text.h"
 
 #include <unwind.h>
 
@@ -16,7 +17,7 @@ struct probe iflame_probe;
 struct diversion *iflame_diversion_at(uintptr_t address)
 {
     for (uint32_t i = 0; i < iflame_diversion_count; i++)
-        if (iflame_diversions[i].address == address)
+        if (iflame_diversions[i].address == address || iflame_diversions[i].counted_as == address)
             return &iflame_diversions[i];
     return NULL;
 }
@@ -46,6 +47,16 @@ void iflame_allocator_note_path(uintptr_t function)
         return;
     diversion->inlined = true;
     judge_inlining(heap->record);
+}
+
+void iflame_allocator_note_counted(const char *linkage_name, uintptr_t address)
+{
+    for (uint32_t i = 0; i < iflame_diversion_count; i++) {
+        if (iflame_equal(iflame_allocator_function_name(iflame_diversions[i].function), linkage_name)) {
+            iflame_diversions[i].counted_as = address;
+            iflame_allocator_note_path(address);
+        }
+    }
 }
 
 static void note_forwarding(struct heap *heap)

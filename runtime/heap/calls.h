@@ -11,6 +11,8 @@
 struct diversion {
     uintptr_t address;
     uintptr_t original; /* does what the function did */
+    uintptr_t counted_as; /* its address on the paths, if a pass has counted it */
+    enum allocator_function function;
     enum signature signature;
     bool inlined;  /* its hooks have run outside any diverted call */
     bool forwards; /* and that copy called a diverted function, so it hides nothing */
@@ -32,6 +34,9 @@ extern HIDDEN struct probe iflame_probe;
 
 /* For each new path, with the function that it ends in. Notices an allocator that has been inlined. */
 void iflame_allocator_note_path(uintptr_t function);
+
+/* The same for each function of a new block, which is known by its name. */
+void iflame_allocator_note_counted(const char *linkage_name, uintptr_t address);
 
 /* A sanitizer's hooks. */
 void iflame_sanitizer_allocated(const void *block, size_t size);

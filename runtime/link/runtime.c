@@ -3,6 +3,7 @@
 #include "runtime/annotate/labels.h"
 #include "runtime/annotate/zones.h"
 #include "runtime/heap/declared.h"
+#include "runtime/inline/traps.h"
 #include "runtime/link/notes.h"
 #include "runtime/process.h"
 #include "runtime/record/fibers.h"
@@ -140,10 +141,15 @@ static void move_code(const void *from, const void *to)
     iflame_process_end_change(&pause);
 }
 
+static intptr_t position_offset(void)
+{
+    return (intptr_t)((uintptr_t)&iflame_position - arch_thread_pointer());
+}
+
 __attribute__((used)) const struct iflame_runtime iflame_runtime = {
     .size = sizeof(struct iflame_runtime),
-    .enter = __cyg_profile_func_enter,
-    .exit = __cyg_profile_func_exit,
+    .enter = iflame_enter_hook,
+    .exit = iflame_exit_hook,
     .module_started = iflame_process_module_started,
     .module_ended = iflame_process_module_ended,
     .intercept = intercept,
@@ -167,6 +173,11 @@ __attribute__((used)) const struct iflame_runtime iflame_runtime = {
     .free_block = iflame_declared_free,
     .move_block = iflame_declared_move,
     .reset_heap = iflame_declared_reset,
+#if ARCH_HAS_PASS
+    .pass_version = PASS_VERSION,
+    .traps = iflame_trap_entries,
+#endif
+    .position_offset = position_offset,
 };
 
 /* Libraries find the runtime by a note, which no version script or RTLD_LOCAL can hide. */

@@ -72,6 +72,10 @@ struct iflame_runtime {
     void (*free_block)(const char *heap, const void *block);
     void (*move_block)(const char *heap, const void *from, const void *to);
     void (*reset_heap)(const char *heap, const void *start, size_t size);
+    /* For code that a pass has counted; see pass_stub.h. */
+    size_t pass_version;
+    any_function *const *traps;
+    intptr_t (*position_offset)(void);
 };
 
 /* In a module that holds the runtime. */

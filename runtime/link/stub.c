@@ -1,7 +1,7 @@
 /* What an instrumented shared library holds in place of the runtime: it finds the process's one
  * runtime, loads one if there is none, and passes its hooks on. */
 #include "runtime/link/notes.h"
-#include "runtime/link/runtime.h"
+#include "runtime/link/pass_stub.h"
 #include "runtime/record/hooks.h"
 #include "runtime/system/warn.h"
 
@@ -13,18 +13,16 @@ const struct iflame_runtime *iflame_anchor;
 /* The wrapper defines this: where libiflame.so was when the library was linked. */
 extern const char iflame_runtime_path[] HIDDEN __attribute__((weak));
 
-static uint64_t early_calls;
-
 /* These must compile to jumps, so that the runtime sees the instrumented function's frame. */
-PROFILER_CODE HIDDEN void __cyg_profile_func_enter(void *function, void *call_site)
+PROFILER_CODE HIDDEN __attribute__((weak)) void __cyg_profile_func_enter(void *function, void *call_site)
 {
     if (LIKELY(iflame_anchor))
         iflame_anchor->enter(function, call_site);
     else
-        early_calls++;
+        iflame_early_calls++;
 }
 
-PROFILER_CODE HIDDEN void __cyg_profile_func_exit(void *function, void *call_site)
+PROFILER_CODE HIDDEN __attribute__((weak)) void __cyg_profile_func_exit(void *function, void *call_site)
 {
     if (LIKELY(iflame_anchor))
         iflame_anchor->exit(function, call_site);
@@ -67,7 +65,12 @@ static void start(void)
         load_runtime();
     const struct iflame_runtime *runtime = find_runtime();
     if (runtime)
-        runtime->module_started((uintptr_t)start, early_calls);
+        runtime->module_started((uintptr_t)start, iflame_early_calls);
+    if (runtime && !iflame_pass_connect(runtime)) {
+        iflame_warnings_start();
+        WARN("a library was built with another release of iflame than its program, and its calls may not be "
+             "counted; build both with the same");
+    }
     iflame_anchor = runtime;
     errno = saved_errno;
 }

@@ -1,5 +1,6 @@
 #include "runtime/record/calibration.h"
 
+#include "runtime/inline/settling.h"
 #include "runtime/record/guesses.h"
 #include "runtime/record/hooks.h"
 #include "runtime/record/timing.h"
@@ -25,8 +26,8 @@ static struct {
 /* The shape of an instrumented function; the barrier keeps the exit hook from being a tail call. */
 __attribute__((noinline)) static void instrumented(void)
 {
-    __cyg_profile_func_enter((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
-    __cyg_profile_func_exit((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
+    iflame_enter_hook((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
+    iflame_exit_hook((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
     __asm__ volatile("" : : "r"(__builtin_frame_address(0)));
 }
 
@@ -105,9 +106,9 @@ static bool build_scratch_thread(void)
 __attribute__((noinline)) static uint32_t cost_of_folded_call(void)
 {
     uint32_t unused;
-    __cyg_profile_func_enter((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
+    iflame_enter_hook((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
     uint32_t cost = cost_of_hooks(&unused);
-    __cyg_profile_func_exit((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
+    iflame_exit_hook((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
     __asm__ volatile("" : : "r"(__builtin_frame_address(0)));
     return cost;
 }
@@ -124,6 +125,7 @@ void iflame_calibrate(struct trace_header *header)
         return;
     struct local own;
     iflame_copy(&own, &iflame_local, sizeof own);
+    struct pass_slot *position = iflame_position_take();
     iflame_local.thread = &scratch.thread;
     iflame_local.top = scratch.thread.own.top;
     iflame_local.gate = iflame_gate();
@@ -140,4 +142,5 @@ void iflame_calibrate(struct trace_header *header)
     iflame_pause_set_cost(cost_of_blocking_signals());
 
     iflame_copy(&iflame_local, &own, sizeof own);
+    iflame_position = position;
 }

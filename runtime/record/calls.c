@@ -1,5 +1,6 @@
 #include "runtime/record/calls.h"
 
+#include "runtime/inline/holding.h"
 #include "runtime/record/fibers.h"
 #include "runtime/record/guesses.h"
 #include "runtime/record/inherited.h"
@@ -35,11 +36,12 @@ static inline void fill_frame(struct thread *thread, struct frame *frame, struct
 {
     if (!child) {
         frame->node = &iflame_no_node;
-        frame->function = iflame_path_function(frame->key, site);
+        frame->function = frame->key == UNCOUNTED_ADDRESS ? NULL : iflame_path_function(frame->key, site);
         frame->since = 0;
         bool first = caller->node != &iflame_no_node && iflame_timing_is_on();
         iflame_frame_set_kind(frame, first ? FRAME_FIRST_TRUNCATED : FRAME_TRUNCATED);
-        iflame_frame_clock_start(thread, frame);
+        if (!iflame_frame_is_loose(frame))
+            iflame_frame_clock_start(thread, frame);
     } else if (!child->details) {
         iflame_frame_fold(frame, child->fold_target, iflame_clocks_stop(thread, caller, child->fold_target));
         iflame_frame_set_kind(frame, FRAME_FOLDED);
@@ -73,15 +75,71 @@ void iflame_calls_push(uintptr_t address, uintptr_t call_site, uintptr_t base, u
     }
 }
 
-static void push_unrecorded(struct thread *thread, uintptr_t address, uintptr_t call_site, uintptr_t base)
+static struct frame *push_unrecorded(struct thread *thread, uintptr_t address, uintptr_t call_site, uintptr_t base)
 {
     struct frame *frame = iflame_slot_above(iflame_local.top);
     if (!frame && !(frame = extend_stack(thread)))
-        return;
+        return NULL;
     iflame_frame_claim(frame, KEY_UNRECORDED, call_site);
     frame->address = address;
     frame->node = &iflame_no_node;
     iflame_frame_publish(frame, base);
+    return frame;
+}
+
+/* Outside every call, it lies above all machine frames. */
+static uintptr_t base_or_callers(uintptr_t base, const struct frame *caller)
+{
+    return base ? base : caller->key == KEY_ROOT ? UINTPTR_MAX - 1 : caller->base;
+}
+
+struct frame *iflame_calls_push_loose(struct thread *thread, uintptr_t address, uintptr_t site, struct node *child,
+                                      uintptr_t base)
+{
+    struct frame *caller = iflame_open_frame(iflame_local.top);
+    struct frame *frame = iflame_slot_above(iflame_local.top);
+    if (!frame && !(frame = extend_stack(thread)))
+        return NULL;
+    iflame_frame_claim(frame, address, INLINE_FRAME | INLINE_LOOSE | INLINE_PINNED);
+    fill_frame(thread, frame, caller, child, site);
+    iflame_frame_publish(frame, base_or_callers(base, caller));
+    return frame;
+}
+
+struct frame *iflame_calls_push_loose_unrecorded(struct thread *thread, uintptr_t address, uintptr_t base)
+{
+    return push_unrecorded(thread, address, INLINE_FRAME | INLINE_LOOSE | INLINE_PINNED,
+                           base_or_callers(base, iflame_open_frame(iflame_local.top)));
+}
+
+/* As for iflame_function_add, of a function that may be in no trace yet or only in the parent's. */
+static uintptr_t site_of(const struct frame *frame)
+{
+    const struct timer *timer = iflame_frame_timer(frame);
+    if (timer)
+        return (uintptr_t)pass_target(&iflame_timer_frame(timer)->function);
+    const struct function *function = !iflame_frame_is_inline(frame) ? NULL
+                                      : frame->node->details         ? frame->node->details->function
+                                                                     : frame->function;
+    return function ? (uintptr_t)function->definition : 0;
+}
+
+/* Whether a frame's call is in no count. */
+static bool is_uncounted(const struct frame *frame)
+{
+    return iflame_frame_is_loose(frame) || iflame_frame_address(frame) == UNCOUNTED_ADDRESS;
+}
+
+/* The node or fold that an open frame belongs on now that its caller has moved. */
+static struct node *child_again(struct thread *thread, const struct frame *frame, const struct frame *caller,
+                                struct node *fold)
+{
+    const struct timer *timer = iflame_frame_timer(frame);
+    if (iflame_frame_address(frame) == UNCOUNTED_ADDRESS) {
+        fold->fold_target = timer || iflame_frame_kind(frame) != FRAME_FOLDED ? caller->node : frame->anchor->node;
+        return fold->fold_target == &iflame_no_node ? NULL : fold;
+    }
+    return iflame_path_child(thread, caller->node, iflame_frame_address(frame), site_of(frame));
 }
 
 /* Returns false if a signal handler has adopted the frame, as it can until the frame looks free. */
@@ -96,9 +154,9 @@ static bool pop_unrecorded(struct frame *frame)
 }
 
 /* Resuming adopts only the stack that is in use, and no frame that is half pushed. */
-static void adopt_latecomers(struct thread *thread)
+static void adopt_unrecorded_latecomers(struct thread *thread)
 {
-    if (thread->suspended || iflame_frame_kind(iflame_open_frame(iflame_local.top)) != FRAME_UNRECORDED)
+    if (iflame_frame_kind(iflame_open_frame(iflame_local.top)) != FRAME_UNRECORDED)
         return;
     struct pause pause;
     iflame_pause_begin(&pause);
@@ -120,16 +178,31 @@ static void adopt_truncated(struct thread *thread, const struct frame *last)
         frame = iflame_slot_above(frame);
         if (frame->base == FRAME_FREE)
             continue;
-        struct node *child = iflame_path_child(thread, caller, frame->address, 0);
-        if (!child || !child->details)
+        struct node fold = {0};
+        struct node *child = child_again(thread, frame, caller, &fold);
+        if (!child || (!child->details && child != &fold))
             break;
         iflame_frame_clock_stop(thread, frame);
         frame->key = frame->address;
-        frame->node = child;
-        SHARED_ADD(&child->details->shared.adopted, 1);
+        fill_frame(thread, frame, caller, child, 0);
+        if (!is_uncounted(frame))
+            SHARED_ADD(&child->details->shared.adopted, 1);
         caller = frame;
     }
     iflame_pause_end(&pause);
+}
+
+struct frame *iflame_calls_adopt_latecomers(struct thread *thread)
+{
+    struct frame *top = iflame_open_frame(iflame_local.top);
+    iflame_inherited_replace(top);
+    if (LIKELY(top->node != &iflame_no_node) || thread->suspended)
+        return top;
+    adopt_unrecorded_latecomers(thread);
+    if (iflame_frame_kind(top) != FRAME_UNRECORDED && top->node == &iflame_no_node &&
+        thread->tree->may_adopt_truncated)
+        adopt_truncated(thread, top);
+    return top;
 }
 
 void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site)
@@ -139,21 +212,17 @@ void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, 
         return;
     if (thread->fiber)
         iflame_fiber_note_call(thread, base);
-    base = iflame_jumps_repair(thread, base, call_site);
-    iflame_inherited_replace(iflame_open_frame(iflame_local.top));
-    adopt_latecomers(thread);
+    if (site) /* a zone is within the top call, whatever that is */
+        base = iflame_jumps_repair(thread, base, call_site);
     if (iflame_local.misses_left < 0)
         iflame_guesses_grow(&thread->guesses);
 
-    struct frame *caller = iflame_open_frame(iflame_local.top);
-    if (thread->suspended || iflame_frame_kind(caller) == FRAME_UNRECORDED) {
+    struct frame *caller = iflame_calls_adopt_latecomers(thread);
+    if (thread->suspended || iflame_frame_kind(caller) == FRAME_UNRECORDED)
         push_unrecorded(thread, address, call_site, base);
-        return;
-    }
-    if (caller->node == &iflame_no_node && thread->tree->may_adopt_truncated)
-        adopt_truncated(thread, caller);
-    iflame_calls_push(address, call_site, base, site, caller,
-                      iflame_path_child(thread, caller, address, site));
+    else
+        iflame_calls_push(address, call_site, base, site, caller,
+                          iflame_path_child(thread, caller->node, address, site));
 }
 
 /* A signal handler may have jumped out of the hook that was counting its entry or its exit. */
@@ -184,6 +253,8 @@ static void count_end(struct frame *frame, bool by_jump)
 
 void iflame_calls_leave(struct thread *thread, struct frame *frame, bool by_jump)
 {
+    if (iflame_frame_is_inline(frame))
+        iflame_frame_release(thread, frame);
     if (iflame_frame_kind(frame) == FRAME_UNRECORDED && pop_unrecorded(frame))
         return;
     iflame_inherited_replace(frame);
@@ -195,7 +266,8 @@ void iflame_calls_leave(struct thread *thread, struct frame *frame, bool by_jump
     else if (kind == FRAME_FIRST_TRUNCATED)
         iflame_frame_clock_stop(thread, frame);
 
-    count_end(frame, by_jump || (frame->key == KEY_SPECIAL && frame->unwinding));
+    if (!is_uncounted(frame))
+        count_end(frame, by_jump || (frame->key == KEY_SPECIAL && frame->unwinding));
     iflame_frame_pop(frame);
 }
 
@@ -211,12 +283,21 @@ void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep)
     iflame_local.top = frame;
 }
 
+void iflame_calls_return(struct thread *thread, struct frame *frame)
+{
+    if (frame != iflame_local.top) {
+        iflame_zones_note_unended(frame);
+        iflame_calls_abandon_above(thread, frame);
+    }
+    iflame_calls_leave(thread, frame, false);
+}
+
 static struct frame *nearest_call(struct thread *thread, uintptr_t address)
 {
     const struct frame *root = iflame_stack_root(thread->stack);
     /* The top may look free and not be: a function without a frame pointer can leave 0 in `base`. */
     struct frame *frame = iflame_local.top;
-    while (frame != root && iflame_frame_address(frame) != address)
+    while (frame != root && (iflame_frame_address(frame) != address || iflame_frame_is_loose(frame)))
         frame = iflame_open_frame(iflame_slot_below(frame));
     return frame == root ? NULL : frame;
 }
@@ -235,30 +316,34 @@ void iflame_calls_exit(uintptr_t address)
         thread->record->unmatched_exits++;
         return;
     }
-    if (frame != iflame_local.top) {
-        iflame_zones_note_unended(frame);
-        iflame_calls_abandon_above(thread, frame);
-    }
-    iflame_calls_leave(thread, frame, false);
+    iflame_calls_return(thread, frame);
 }
 
 static void adopt_frame(struct thread *thread, struct frame *frame, struct frame *caller, bool after_fork)
 {
     enum frame_kind old_kind = iflame_frame_kind(frame);
     uint64_t elapsed = old_kind == FRAME_TIMED && !after_fork ? frame->elapsed : 0;
+    bool is_counted = !is_uncounted(frame);
     /* After a fork the old nodes are the parent's, and must not be touched. */
-    if (!after_fork && frame->node != &iflame_no_node)
+    if (is_counted && !after_fork && frame->node != &iflame_no_node)
         SHARED_ADD(&frame->node->details->shared.adopted, -1);
+    struct node fold = {0};
+    uintptr_t site = site_of(frame);
+    struct node *child = child_again(thread, frame, caller, &fold);
     frame->key = iflame_frame_address(frame);
-    struct node *child = iflame_path_child(thread, caller, frame->key, 0);
-    fill_frame(thread, frame, caller, child, 0);
-    if (child)
+    fill_frame(thread, frame, caller, child, site);
+    if (child && is_counted)
         SHARED_ADD(&frame->node->details->shared.adopted, 1);
     if (child && !child->details)
         frame->is_counted = true;
-    if (child && child->details &&
-        (after_fork || old_kind == FRAME_UNRECORDED ? iflame_timing_is_on() : old_kind == FRAME_TIMED))
+    uint32_t ordinal = frame->ordinal;
+    if (old_kind == FRAME_TIMED)
+        frame->outer_inline_calls = 0;
+    if (child && iflame_frame_may_be_timed(frame) &&
+        (after_fork || old_kind == FRAME_UNRECORDED ? iflame_timing_is_on() : old_kind == FRAME_TIMED)) {
+        frame->ordinal = ordinal;
         iflame_timing_adopt(thread, frame, elapsed);
+    }
 }
 
 void iflame_calls_adopt(struct thread *thread)
@@ -311,7 +396,7 @@ void iflame_calls_adopt_unrecorded(struct thread *thread, bool count_entries)
         if (frame->base == FRAME_FREE)
             continue;
         adopt_frame(thread, frame, caller, false);
-        if (count_entries)
+        if (count_entries && !is_uncounted(frame))
             count_as_entered(frame);
         caller = frame;
     }

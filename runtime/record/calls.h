@@ -15,6 +15,19 @@ void iflame_calls_push(uintptr_t address, uintptr_t call_site, uintptr_t base, u
                        struct frame *caller, struct node *child);
 void iflame_calls_leave(struct thread *thread, struct frame *frame, bool by_jump);
 
+/* Ends a call as returned, and any that it has left open as left by a jump. */
+void iflame_calls_return(struct thread *thread, struct frame *frame);
+
+/* Push a loose frame, pinned; see inline/holding.h. `child` is as for iflame_calls_push, and a `base` of 0 is that of
+ * the frame below. They return NULL if memory has run out. */
+struct frame *iflame_calls_push_loose(struct thread *thread, uintptr_t address, uintptr_t site, struct node *child,
+                                      uintptr_t base);
+struct frame *iflame_calls_push_loose_unrecorded(struct thread *thread, uintptr_t address, uintptr_t base);
+
+/* Gives paths to the open calls that began while the thread was suspended or short of room, if it is so no
+ * more. Returns the open frame at the top. */
+struct frame *iflame_calls_adopt_latecomers(struct thread *thread);
+
 /* Ends every call above the slot `keep`, as left by a jump, and makes that slot the top. So a signal
  * handler must keep the free frame of a hook that it will return to. */
 void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep);
@@ -51,7 +64,16 @@ static inline bool iflame_count_entry(struct node *node)
 static inline int64_t iflame_open_calls(const struct node *node)
 {
     const struct trace_node_details *details = &node->details->shared;
-    return (int64_t)(node->shared.entries - node->shared.exits - details->jumps) + details->adopted;
+    return (int64_t)(node->shared.entries + node->details->held_calls - node->shared.exits - details->jumps) +
+           details->adopted;
+}
+
+/* Whether the clock of a frame that has a node could be started. Nothing would stop it while a recursion
+ * passes through that node again, if a block counts its calls. */
+static inline bool iflame_frame_may_be_timed(const struct frame *frame)
+{
+    return iflame_frame_kind(frame) == FRAME_COUNTED && !iflame_frame_is_loose(frame) &&
+           !(iflame_frame_is_inline(frame) && (frame->node->details->is_passed_over || frame->outer_inline_calls));
 }
 
 /* Before the frame is published. */

@@ -1,5 +1,7 @@
 #include "runtime/record/fibers.h"
 
+#include "runtime/inline/position.h"
+#include "runtime/process.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/jumps.h"
 #include "runtime/record/timing.h"
@@ -70,6 +72,7 @@ static void attach(struct thread *thread, struct fiber *fiber)
     if (fiber && __atomic_exchange_n(&fiber->in_use, true, __ATOMIC_ACQUIRE))
         fiber = NULL;
     thread->fiber = fiber;
+    thread->switch_announced = false;
     thread->stack = fiber ? &fiber->stack : &thread->own;
     iflame_local.top = thread->stack->top;
     if (thread->stack->tree != thread->tree)
@@ -152,8 +155,10 @@ struct fiber *iflame_fibers_create(void *stack, size_t size)
 void iflame_fibers_switch(struct fiber *fiber)
 {
     struct thread *thread = iflame_thread_ready(0);
-    if (thread)
-        switch_to(thread, fiber);
+    if (!thread || fiber == thread->fiber)
+        return;
+    switch_to(thread, fiber);
+    thread->switch_announced = true;
 }
 
 void iflame_fibers_destroy(struct fiber *fiber)
@@ -264,7 +269,7 @@ static void follow_return(struct thread *thread, uintptr_t position)
 bool iflame_fiber_may_have_returned(const struct thread *thread)
 {
     const struct fiber *fiber = thread->fiber;
-    return fiber && fiber->started && iflame_thread_top(thread) == iflame_stack_root(&fiber->stack);
+    return fiber && fiber->started && iflame_position == SETTLED && iflame_thread_top(thread) == iflame_stack_root(&fiber->stack);
 }
 
 void iflame_fiber_note_call(struct thread *thread, uintptr_t position)
@@ -276,6 +281,16 @@ void iflame_fiber_note_call(struct thread *thread, uintptr_t position)
         follow_return(thread, position);
 }
 
+bool iflame_fiber_note_arrival(struct thread *thread, uintptr_t position)
+{
+    if (thread->switch_announced && iflame_is_between_fibers(thread, position) && !iflame_signal_stack_in_use())
+        return false;
+    thread->switch_announced = false;
+    if (thread->fiber)
+        iflame_fiber_note_call(thread, position);
+    return true;
+}
+
 void iflame_fiber_note_return(struct thread *thread)
 {
     thread->fiber->started = true; /* even if it ran no hook */
@@ -284,7 +299,8 @@ void iflame_fiber_note_return(struct thread *thread)
 
 void iflame_fibers_catch_up(void)
 {
-    struct thread *thread = iflame_thread_if_started();
+    struct thread *thread =
+        iflame_process_records(false) && iflame_local.thread && iflame_local.thread->fiber ? iflame_thread_ready(0) : NULL;
     if (thread && thread->fiber)
         iflame_fiber_note_call(thread, (uintptr_t)__builtin_frame_address(0));
 }

@@ -23,6 +23,8 @@ void iflame_fibers_before_swapcontext(ucontext_t *from, const ucontext_t *to);
 /* For a hook on a thread that is in a fiber, with an address on the machine stack. A coroutine that
  * returns goes on to its uc_link without any call that could be intercepted; this notices it. */
 void iflame_fiber_note_call(struct thread *thread, uintptr_t position);
+/* The same for a trap on any thread. Returns false if it has announced a switch and not made it yet. */
+bool iflame_fiber_note_arrival(struct thread *thread, uintptr_t position);
 /* The same for an exit hook that has found no open call on the fiber. */
 void iflame_fiber_note_return(struct thread *thread);
 /* The same for any thread, before it saves or restores its place. */

@@ -1,4 +1,5 @@
-/* The offsets and constants that hooks_x86_64.S needs. hooks.c asserts each against its C form. */
+/* The offsets and constants that the hooks and traps in assembly need. hooks.c and traps.c assert each
+ * against its C form. */
 #ifndef IFLAME_HOOK_LAYOUT_H
 #define IFLAME_HOOK_LAYOUT_H
 
@@ -8,6 +9,7 @@
 #define LOCAL_EXPECTED_SUSPENDED_AT 24
 #define LOCAL_GUESSES_AT 32
 #define LOCAL_GUESS_MASK_AT 40
+#define LOCAL_ROUTES_AT 48
 
 #define FRAME_SIZE 64
 #define FRAME_NODE_AT 0
@@ -16,6 +18,11 @@
 #define FRAME_CALL_SITE_AT 24
 #define FRAME_ADDRESS_AT 32
 #define FRAME_KEY_UNRECORDED 4
+#define FRAME_LAST_FALSE_BASE 2
+
+#define ROUTES_SLOTS_AT 16
+#define ROUTE_FACTOR 0x61C88647
+#define ROUTE_SHIFT 27
 
 #define NODE_ENTRIES_AT 0
 #define NODE_EXITS_AT 8

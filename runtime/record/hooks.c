@@ -2,6 +2,7 @@
  * On x86-64, hooks_x86_64.S takes the place of the two hooks themselves. */
 #include "runtime/record/hooks.h"
 
+#include "runtime/inline/position.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/children.h"
 #include "runtime/record/guesses.h"
@@ -111,7 +112,11 @@ _Static_assert(sizeof(struct frame) == FRAME_SIZE && FRAME_FREE == 0, "FRAME_SIZ
 
 #else
 
-#define HOOK __attribute__((visibility("default"), aligned(CACHE_LINE)))
+#define HOOK __attribute__((aligned(CACHE_LINE)))
+#define PUBLIC_NAME_OF(hook) __attribute__((visibility("default"), weak, alias(#hook)))
+
+PUBLIC_NAME_OF(iflame_enter_hook) void __cyg_profile_func_enter(void *function, void *call_site);
+PUBLIC_NAME_OF(iflame_exit_hook) void __cyg_profile_func_exit(void *function, void *call_site);
 
 /* Whether a call is made by the top frame's function, and not after a jump out of it: it either has
  * a machine frame below that one's, or is inlined into the same and so shares its return address. */
@@ -126,10 +131,10 @@ static inline bool nests_in(const struct frame *top, uintptr_t base, uintptr_t c
 static inline bool may_record(void)
 {
     uint64_t gate = iflame_gate();
-    return gate && gate + *iflame_local.watched == iflame_local.expected;
+    return gate && gate + *iflame_local.watched == iflame_local.expected && iflame_position == SETTLED;
 }
 
-HOOK void __cyg_profile_func_enter(void *function, void *call_site)
+HOOK void iflame_enter_hook(void *function, void *call_site)
 {
     uintptr_t address = (uintptr_t)function;
     uintptr_t base = CALLER_FRAME();
@@ -151,7 +156,7 @@ HOOK void __cyg_profile_func_enter(void *function, void *call_site)
     iflame_calls_enter(address, (uintptr_t)call_site, base, (uintptr_t)__builtin_return_address(0));
 }
 
-HOOK void __cyg_profile_func_exit(void *function, void *call_site)
+HOOK void iflame_exit_hook(void *function, void *call_site)
 {
     (void)call_site;
     if (UNLIKELY(!may_record())) {

@@ -1,12 +1,16 @@
 /* The hooks of hooks.c, for x86-64. These need no frame of their own, as the caller's frame pointer
  * is still in %rbp. */
+#include "runtime/pass_abi.h"
 #include "runtime/record/hook_layout.h"
 
-.macro hook name
-    .globl \name
+.macro hook name, own_name
+    .weak \name
     .type \name, @function
+    .globl \own_name
+    .hidden \own_name
     .balign 64
 \name:
+\own_name:
     .cfi_startproc
 #if defined(__CET__) || !defined(IFLAME_IN_EXECUTABLE)
     endbr64
@@ -27,11 +31,19 @@
 #endif
 #define TOP LOCAL(LOCAL_TOP_AT)
 
-/* Leaves if the gate is shut, as it is while there may be no TLS. */
+/* Leaves if the gate is shut, as it is while there may be no TLS, or if the shadow stack lacks calls. */
 .macro pass_gate shut
     mov iflame_fork_page(%rip), %rax
     test %rax, %rax
     jz \shut
+    lea iflame_settled(%rip), %rdx
+#ifdef IFLAME_IN_EXECUTABLE
+    cmp %rdx, %fs:PASS_SYMBOL(position)@tpoff
+#else
+    mov PASS_SYMBOL(position)@gottpoff(%rip), %r9
+    cmp %rdx, %fs:(%r9)
+#endif
+    jne \shut
     FIND_LOCAL
 .endm
 
@@ -79,7 +91,7 @@
     .text
 
 /* %rdi is the function and %rsi the call site. */
-hook __cyg_profile_func_enter
+hook __cyg_profile_func_enter, iflame_enter_hook
     pass_gate .Lenter_slowly
     /* iflame_first_guess, whose load is wanted first. */
     lea (%rdi, %rsi, 2), %r10d
@@ -135,7 +147,7 @@ hook __cyg_profile_func_enter
     ret
 end __cyg_profile_func_enter
 
-hook __cyg_profile_func_exit
+hook __cyg_profile_func_exit, iflame_exit_hook
     pass_gate iflame_calls_exit
     check_news .Lexit_suspended
     mov TOP, %rsi

@@ -1,5 +1,6 @@
 #include "runtime/record/jumps.h"
 
+#include "runtime/inline/state.h"
 #include "runtime/record/calls.h"
 
 #include <setjmp.h>
@@ -21,7 +22,7 @@ __attribute__((noinline)) static uint32_t mark_any_stack(void)
 uint32_t iflame_jumps_mark(void)
 {
     const struct thread *thread = iflame_gate_is_open() ? iflame_local.thread : NULL;
-    if (UNLIKELY(!thread || thread->fiber))
+    if (UNLIKELY(!thread || thread->fiber || iflame_position != SETTLED))
         return mark_any_stack();
     const struct segment *first = thread->own.first;
     size_t depth = ((uintptr_t)iflame_local.top - (uintptr_t)first->slots) / sizeof(struct frame);
@@ -59,14 +60,49 @@ void iflame_jumps_restore_at_landing(uint32_t mark)
 #define MARK_OFFSET (offsetof(struct __jmp_buf_tag, __mask_was_saved) + sizeof(int))
 _Static_assert(offsetof(struct __jmp_buf_tag, __saved_mask) >= MARK_OFFSET + sizeof(uint32_t), "no padding");
 
+/* Added to the depth of a mark whose caller checks the position when it is jumped to. */
+#define CHECKS_POSITION (UINT32_C(1) << 31)
+
+static bool caller_checks_position(void)
+{
+    const struct pass_slot *slot = iflame_position;
+    const struct block_state *state = iflame_block_state(slot->owner);
+    const struct pass_site *site = state ? pass_site_of(slot, state->key.descriptor) : NULL;
+    return site && site->callee == PASS_RETURNS_TWICE;
+}
+
 void iflame_jumps_before_setjmp(void *buffer)
 {
-    *(uint32_t *)((char *)buffer + MARK_OFFSET) = iflame_jumps_mark();
+    const struct thread *thread = iflame_thread_has_no_news() ? iflame_local.thread : NULL;
+    *(uint32_t *)((char *)buffer + MARK_OFFSET) =
+        thread && caller_checks_position()
+            ? (iflame_stack_depth(thread->stack, iflame_local.top) | CHECKS_POSITION) ^ thread->stack->salt
+            : iflame_jumps_mark();
+}
+
+/* Such a mark was taken unsettled, so only the hooks' frames and the zones above it have surely ended. Returns
+ * the depth below the first of them, or UINT32_MAX if there is none. */
+static uint32_t depth_to_keep(const struct thread *thread, uint32_t marked)
+{
+    uint32_t keep = UINT32_MAX, depth;
+    for (struct frame *frame = iflame_thread_top(thread); (depth = iflame_stack_depth(thread->stack, frame)) > marked;
+         frame = iflame_open_frame(frame - 1))
+        keep = iflame_frame_is_inline(frame) ? keep : depth - 1;
+    return keep;
 }
 
 void iflame_jumps_before_longjmp(const void *buffer)
 {
-    iflame_jumps_restore(*(const uint32_t *)((const char *)buffer + MARK_OFFSET));
+    uint32_t mark = *(const uint32_t *)((const char *)buffer + MARK_OFFSET);
+    const struct thread *thread = iflame_thread_recording();
+    uint32_t depth = thread ? mark ^ thread->stack->salt : 0;
+    if (depth & CHECKS_POSITION) {
+        depth = depth_to_keep(thread, depth & ~CHECKS_POSITION);
+        if (depth == UINT32_MAX && !thread->labels.changing)
+            return;
+        mark = depth ^ thread->stack->salt;
+    }
+    iflame_jumps_restore(mark);
 }
 #endif
 
@@ -104,6 +140,7 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
         keep = iflame_open_frame(keep - 1);
     end_calls_above(thread, keep);
     mark_unwinding(keep, catcher);
+    thread->is_cleaning_up = stack_pointer != catcher;
 }
 
 static bool has_ended(const struct frame *frame, uintptr_t base, uintptr_t call_site)
@@ -133,7 +170,7 @@ static uintptr_t base_within(const struct frame *caller)
 }
 
 /* A signal can arrive after a switch of fibers was announced and before it happens. */
-static bool is_between_fibers(const struct thread *thread, uintptr_t base)
+bool iflame_is_between_fibers(const struct thread *thread, uintptr_t base)
 {
     const struct stack *stack = thread->stack;
     if (stack->high)
@@ -146,7 +183,7 @@ uintptr_t iflame_jumps_repair(struct thread *thread, uintptr_t base, uintptr_t c
     struct frame *keep = iflame_open_frame(iflame_local.top);
     if (!is_below((uintptr_t)__builtin_frame_address(0), base))
         return base_within(keep);
-    if (!has_ended(keep, base, call_site) || is_between_fibers(thread, base))
+    if (!has_ended(keep, base, call_site) || iflame_is_between_fibers(thread, base))
         return base;
     if (!is_own_frame(base, call_site))
         return base_within(keep);
@@ -157,4 +194,17 @@ uintptr_t iflame_jumps_repair(struct thread *thread, uintptr_t base, uintptr_t c
         keep = iflame_open_frame(keep - 1);
     end_calls_above(thread, keep);
     return base;
+}
+
+bool iflame_jumps_repair_inline(struct thread *thread, uintptr_t frame_address)
+{
+    struct frame *top = iflame_open_frame(iflame_local.top), *keep = top;
+    uintptr_t limit = frame_address - 2 * sizeof limit + 1;
+    if (top->key == KEY_ROOT || !is_below(top->base, limit) || iflame_is_between_fibers(thread, frame_address))
+        return false;
+    uintptr_t lowest = iflame_signal_stack_in_use();
+    while (keep->key != KEY_ROOT && keep->base >= lowest && is_below(keep->base, limit))
+        keep = iflame_open_frame(keep - 1);
+    end_calls_above(thread, keep);
+    return keep != top;
 }

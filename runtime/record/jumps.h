@@ -23,4 +23,11 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher);
  * more, given that one is being entered with this frame pointer. Returns the `base` for its frame. */
 uintptr_t iflame_jumps_repair(struct thread *thread, uintptr_t base, uintptr_t call_site);
 
+/* The same for a function that a pass has counted, by the stack pointer that it was called with. Returns
+ * whether any call has ended. */
+bool iflame_jumps_repair_inline(struct thread *thread, uintptr_t frame_address);
+
+/* Whether an address on the machine stack is not on the stack that the thread has switched to. */
+bool iflame_is_between_fibers(const struct thread *thread, uintptr_t base);
+
 #endif

@@ -14,7 +14,11 @@ struct details {
     struct function *function;
     trace_ref ref;
     uint16_t depth;      /* up to its greatest value */
-    uint16_t generation; /* the low half of its tree's */
+    uint16_t generation : 14; /* the low bits of its tree's */
+    bool is_fold_target : 1;
+    bool is_passed_over : 1; /* a fold leads from it, or from below it, to above it */
+    /* Of the calls that blocks have counted: those that the runtime has heard of, and has had frames for. */
+    uint64_t inline_entries, held_calls;
     /* The adaptive clock; see timing.c. */
     int64_t credit;
     uint64_t last_timed_call;
@@ -39,6 +43,11 @@ struct node {
         struct node *fold_target;
     };
 };
+
+static inline uint64_t iflame_node_entries(const struct node *node)
+{
+    return node->shared.entries + node->details->inline_entries;
+}
 
 /* Open addressing. A free slot holds &iflame_no_node. */
 struct children {

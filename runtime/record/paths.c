@@ -9,8 +9,6 @@ enum {
      * this often, or at all once the path is this deep. */
     MOST_REPEATS = 64,
     DEEPEST_RECURSION = 256,
-    /* A tree that could not grow tries again, even if no sample or other pause comes first. */
-    REFUSALS_BEFORE_RETRY = 1 << 16,
 };
 
 struct function *iflame_path_function(uintptr_t address, uintptr_t site)
@@ -28,32 +26,28 @@ struct function *iflame_path_function(uintptr_t address, uintptr_t site)
     return function;
 }
 
-static struct node *ancestor_to_fold_onto(struct thread *thread, struct frame *caller, uintptr_t address)
+static struct node *ancestor_to_fold_onto(struct node *parent, uintptr_t address)
 {
-    uint32_t depth = caller->node->details->depth;
+    uint32_t depth = parent->details->depth;
     if (depth < MOST_REPEATS)
         return NULL;
-    const struct frame *root = iflame_stack_root(thread->stack);
     struct node *nearest = NULL;
     uint32_t repeats = 0;
-    for (struct frame *frame = caller; (frame = iflame_frame_on_path(frame)) != root;
-         frame = iflame_open_frame(frame - 1)) {
-        if (frame->node->address == address && repeats++ == 0)
-            nearest = frame->node;
-    }
+    for (struct node *node = parent; node->details->depth > 0; node = node->parent)
+        if (node->address == address && repeats++ == 0)
+            nearest = node;
     return repeats >= MOST_REPEATS || depth >= DEEPEST_RECURSION ? nearest : NULL;
 }
 
 /* With signals blocked. */
-static struct node *add_child(struct thread *thread, struct frame *caller, uintptr_t address, uintptr_t site)
+static struct node *add_child(struct thread *thread, struct node *parent, uintptr_t address, uintptr_t site)
 {
     struct tree *tree = thread->tree;
-    struct node *parent = caller->node;
     struct node *child = iflame_child_find(parent, address); /* a signal handler may have added it */
     struct function *function = child ? NULL : iflame_path_function(address, site);
     if (!function || (child = iflame_child_revive(parent, function)))
         return child;
-    struct node *ancestor = ancestor_to_fold_onto(thread, caller, address);
+    struct node *ancestor = ancestor_to_fold_onto(parent, address);
     child = ancestor ? iflame_tree_add_fold(tree, parent, ancestor)
                      : iflame_tree_add_node(tree, parent, function);
     /* Threads are named after they start, and a killed process gets no other chance to ask. */
@@ -62,18 +56,17 @@ static struct node *add_child(struct thread *thread, struct frame *caller, uintp
     return child;
 }
 
-struct node *iflame_path_child(struct thread *thread, struct frame *caller, uintptr_t address, uintptr_t site)
+struct node *iflame_path_child(struct thread *thread, struct node *parent, uintptr_t address, uintptr_t site)
 {
-    struct node *parent = caller->node;
     struct node *child = iflame_child_find(parent, address);
     if (child || parent == &iflame_no_node)
         return child;
     struct tree *tree = thread->tree;
-    if (tree->refusals && tree->refusals++ < REFUSALS_BEFORE_RETRY)
+    if (!iflame_tree_may_grow(tree))
         return NULL;
     struct pause pause;
     iflame_pause_begin(&pause);
-    child = add_child(thread, caller, address, site);
+    child = add_child(thread, parent, address, site);
     tree->refusals = child ? 0 : 1;
     iflame_pause_end(&pause);
     return child;

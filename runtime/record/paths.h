@@ -4,9 +4,9 @@
 
 #include "runtime/record/thread.h"
 
-/* The node or fold for a call from the open frame `caller`, made if it is new; NULL if there is no
- * room for it. `site` is the entry hook's return address, or 0. */
-struct node *iflame_path_child(struct thread *thread, struct frame *caller, uintptr_t address,
+/* The node or fold for a call from `parent`, made if it is new; NULL if there is no
+ * room for it. `site` is as for iflame_function_add. */
+struct node *iflame_path_child(struct thread *thread, struct node *parent, uintptr_t address,
                                uintptr_t site);
 
 /* The function at `address`, added to the trace if it is new; NULL if there is no room for it. */

@@ -1,5 +1,6 @@
 #include "runtime/record/recovery.h"
 
+#include "runtime/inline/blocks.h"
 #include "runtime/record/tree.h"
 #include "runtime/settings.h"
 #include "runtime/store/store.h"
@@ -30,6 +31,7 @@ static void revive(struct thread *thread)
     tree->ring.is_off = iflame_settings.timeline_size == 0;
     iflame_tree_add_record(tree);
     thread->record = tree->record;
+    iflame_blocks_try_again(thread);
 }
 
 void iflame_recover(struct thread *thread)

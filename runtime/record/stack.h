@@ -34,6 +34,14 @@ enum frame_kind {
     FRAME_UNRECORDED,      /* it has no node yet, and is in no count */
 };
 
+/* A frame for a call that a block counts has these added to its timer's address, for a `call_site`. See
+ * inline/holding.h. */
+#define INLINE_FRAME ((uintptr_t)1 << (8 * sizeof(uintptr_t) - 2))
+#define INLINE_LOOSE ((uintptr_t)1)
+#define INLINE_MOVED ((uintptr_t)2) /* its function has had another block */
+#define INLINE_PINNED ((uintptr_t)4) /* it is loose, but a signal handler must not drop it */
+#define INLINE_MARKS (INLINE_FRAME | INLINE_LOOSE | INLINE_MOVED | INLINE_PINNED)
+
 struct frame {
     _Alignas(CACHE_LINE) struct node *node;
     uintptr_t key;  /* the function's address, or one of the KEY values */
@@ -45,7 +53,10 @@ struct frame {
     uint8_t kind;
     bool unwinding;   /* an exception is on its way through */
     uint16_t skipped; /* FRAME_TIMED: the untimed calls before it that it stands for */
-    uint32_t ordinal; /* FRAME_TIMED: the low half of its number among its path's calls, or 0 */
+    union {
+        uint32_t ordinal;            /* FRAME_TIMED: the low half of its number among its path's calls, or 0 */
+        uint32_t outer_inline_calls; /* else, if it holds a call: how many more its timer had open */
+    };
     union {
         uint64_t elapsed; /* FRAME_TIMED: its earlier stretches */
         uint64_t since;   /* FRAME_FIRST_TRUNCATED: when its clock started, or 0 */
@@ -87,6 +98,16 @@ static inline struct frame *iflame_stack_root(const struct stack *stack)
 static inline uintptr_t iflame_frame_address(const struct frame *frame)
 {
     return frame->key == KEY_SPECIAL || frame->key == KEY_UNRECORDED ? frame->address : frame->key;
+}
+
+static inline bool iflame_frame_is_inline(const struct frame *frame)
+{
+    return ARCH_HAS_PASS && frame->call_site & INLINE_FRAME;
+}
+
+static inline bool iflame_frame_is_loose(const struct frame *frame)
+{
+    return iflame_frame_is_inline(frame) && frame->call_site & INLINE_LOOSE;
 }
 
 static inline enum frame_kind iflame_frame_kind(const struct frame *frame)

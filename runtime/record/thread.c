@@ -1,5 +1,7 @@
 #include "runtime/record/thread.h"
 
+#include "runtime/inline/routes.h"
+#include "runtime/inline/settling.h"
 #include "runtime/process.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/fibers.h"
@@ -26,7 +28,7 @@ static const uint64_t unchanging_word = 0;
 static struct node *no_guesses[1];
 
 _Thread_local struct local iflame_local __attribute__((tls_model(IFLAME_TLS_MODEL))) = {
-    .top = parked, .watched = &unchanging_word, .guesses = no_guesses};
+    .top = parked, .routes = &iflame_no_routes.routes, .watched = &unchanging_word, .guesses = no_guesses};
 
 static struct threads {
     struct thread *all, *free;
@@ -59,8 +61,8 @@ void iflame_pause_set_cost(uint64_t ticks)
 
 struct thread *iflame_thread_recording(void)
 {
-    struct thread *thread = iflame_local.thread;
-    return thread && iflame_gate_is_open() && iflame_tree_is_current(thread->tree) ? thread : NULL;
+    struct thread *thread = iflame_gate_is_open() ? iflame_local.thread : NULL;
+    return thread && iflame_tree_is_current(thread->tree) ? thread : NULL;
 }
 
 static void stop_clock(void)
@@ -74,6 +76,8 @@ static void collect(void)
     struct thread *thread = iflame_thread_recording();
     if (!thread)
         return;
+    if (iflame_local.top != parked)
+        iflame_settle(thread);
     iflame_calls_adopt_inherited(thread);
     iflame_window_update(thread);
     iflame_recover(thread);
@@ -82,6 +86,8 @@ static void collect(void)
 void iflame_pause_begin_in_handler(void)
 {
     stop_clock();
+    iflame_local.interrupted = iflame_position;
+    iflame_local.interrupted_top = iflame_pinned_top();
     collect();
 }
 
@@ -100,6 +106,9 @@ static void restart_clock(uint64_t unmeasured_ticks)
 
 void iflame_pause_end_in_handler(void)
 {
+    struct thread *thread = iflame_thread_recording();
+    if (thread && iflame_local.top != parked)
+        iflame_unsettle_interrupted(thread, iflame_local.interrupted, iflame_local.interrupted_top);
     restart_clock(0);
 }
 
@@ -302,6 +311,7 @@ static struct thread *join_trace(struct thread *forked, uintptr_t first_function
     iflame_local.thread = thread;
     iflame_local.generation = tree->root_details.generation;
     iflame_guesses_start(&thread->guesses, forked);
+    iflame_routes_use(tree);
     iflame_thread_refresh_name(thread);
     if (!forked && has_end_key) {
         iflame_thread_mute();
@@ -352,10 +362,17 @@ static struct thread *unpark(uintptr_t first_function)
     return thread;
 }
 
+bool iflame_thread_has_no_news(void)
+{
+    return iflame_gate_is_open() && iflame_local.top != parked && !iflame_hooks_have_news();
+}
+
 struct thread *iflame_thread_ready(uintptr_t first_function)
 {
-    if (LIKELY(iflame_gate_is_open() && iflame_local.top != parked && !iflame_hooks_have_news()))
+    if (LIKELY(iflame_thread_has_no_news())) {
+        iflame_settle(iflame_local.thread);
         return iflame_local.thread;
+    }
     if (!iflame_process_records(first_function != 0) || iflame_local.muted)
         return NULL;
     if (iflame_in_vfork_child()) {
@@ -365,11 +382,14 @@ struct thread *iflame_thread_ready(uintptr_t first_function)
     }
     /* The sampler's news belongs to the stack that the thread is really on. */
     struct thread *thread = iflame_thread_recording();
-    if (thread && thread->fiber && iflame_local.top != parked)
+    if (thread && thread->fiber && iflame_local.top != parked && iflame_position == SETTLED)
         iflame_fiber_note_call(thread, (uintptr_t)__builtin_frame_address(0));
     struct pause pause;
     iflame_pause_begin(&pause);
+    const struct pass_slot *position = iflame_position_take();
     thread = unpark(first_function);
+    if (thread)
+        iflame_settle_from(thread, position);
     iflame_pause_end(&pause);
     return thread;
 }

@@ -10,6 +10,8 @@
 #include "runtime/system/lock.h"
 
 struct fiber;
+struct pass_slot;
+struct routes;
 
 /* See windows.c. */
 struct window {
@@ -29,6 +31,12 @@ struct instant {
     uint64_t ticks, own;
 };
 
+/* How often calls that blocks count are being timed; see timing.c. */
+struct pace {
+    uint64_t since;
+    uint32_t calls, strictness;
+};
+
 enum { FEW_GUESSES = 32 };
 
 /* See guesses.h. */
@@ -44,7 +52,10 @@ struct thread {
     struct fiber *fiber;
     struct stack own;
     uintptr_t left_low, left_high; /* the machine stack of the fiber that it left last */
+    bool switch_announced; /* by iflame_fiber_switch, and not yet seen to happen */
+    bool is_cleaning_up; /* an exception is about to land in a function that will not catch it */
     uint64_t random;
+    struct pace pace;
     bool suspended;
     struct sampler sampler;
     struct window window;
@@ -68,6 +79,10 @@ struct local {
     struct node **guesses;
     uint32_t guess_mask; /* for an offset in bytes */
     int32_t misses_left;
+    const struct routes *routes;
+    /* While the sampler's handler runs: the position, and the top frame if it was pinned. */
+    struct pass_slot *interrupted;
+    const struct frame *interrupted_top;
     uint64_t seen_word, gate; /* the parts of that sum */
     struct thread *thread;
     uint16_t generation; /* as in its tree's nodes, and so 0 unless the process was forked */
@@ -102,7 +117,10 @@ void iflame_threads_start(void);
 /* For a forked child, with the process lock. */
 void iflame_threads_restart(void);
 
-/* The calling thread, ready to record; NULL if its calls are not to be recorded, or cannot be.
+/* Whether the calling thread is ready to record as it is. */
+bool iflame_thread_has_no_news(void);
+
+/* The calling thread, settled and ready to record; NULL if its calls are not to be recorded, or cannot be.
  * `first_function` is the one being entered, or 0. Safe in a hook. */
 struct thread *iflame_thread_ready(uintptr_t first_function);
 /* The same, but NULL for a thread that has made no call yet. */

@@ -6,6 +6,7 @@
  * and each stands for the calls skipped before it. */
 #include "runtime/record/timing.h"
 
+#include "runtime/inline/holding.h"
 #include "runtime/record/histogram.h"
 #include "runtime/sample/waits.h"
 #include "runtime/timeline/events.h"
@@ -26,6 +27,10 @@ enum {
     LONGEST_SAMPLED_INTERVAL = 4096,
     SAMPLED_INTERVAL_DIVISOR = 4,
     HURRIED_CALLS = 4,
+    /* See review_pace. */
+    CALLS_PER_REVIEW = 2048,
+    LEAST_SHORT_CALLS_PER_TIMED = 4,
+    MOST_STRICTNESS = 5,
     /* A sample this many times SHORT_CALL_NS may be a stall that the skipped calls did not share. */
     OUTLIER_FACTOR = 8,
 };
@@ -117,7 +122,7 @@ void iflame_timing_begin(struct frame *frame)
     /* The exit will need these. */
     __builtin_prefetch(&details->shared.histogram, 1);
     __builtin_prefetch(&details->shared.histogram.scale, 1);
-    uint64_t call = frame->node->shared.entries - details->shared.folded;
+    uint64_t call = iflame_node_entries(frame->node) - details->shared.folded;
     prepare_frame(frame, 0, time_between(details->last_timed_call, call - 1));
     frame->ordinal = (uint32_t)call;
     details->last_timed_call = call;
@@ -188,26 +193,43 @@ void iflame_timing_hurry(struct frame *top)
 {
     for (int i = 0; i < HURRIED_CALLS && iflame_frame_kind(top) == FRAME_COUNTED && top->key != KEY_ROOT;
          i++) {
-        if (iflame_timing_is_on() && top->node->next_timed > top->node->shared.entries + SHORTEST_INTERVAL)
-            top->node->next_timed = top->node->shared.entries + SHORTEST_INTERVAL;
+        uint64_t soon = iflame_node_entries(top->node) + SHORTEST_INTERVAL;
+        if (iflame_timing_is_on() && top->node->next_timed > soon)
+            top->node->next_timed = soon;
+        iflame_timer_reschedule(iflame_local.thread, iflame_frame_timer(top));
         top = iflame_open_frame(top - 1);
     }
 }
 
-static void schedule(struct thread *thread, struct node *node, uint64_t duration, uint64_t calls)
+/* A call that a block counts costs next to nothing unless it is timed, so timing is then most of the profiler's
+ * cost. While a thread's timed calls come too thick, a call must be ever longer to pay for itself. */
+static void review_pace(struct pace *pace, uint64_t now)
+{
+    if (++pace->calls < CALLS_PER_REVIEW)
+        return;
+    uint64_t enough = (uint64_t)short_call * CALLS_PER_REVIEW * LEAST_SHORT_CALLS_PER_TIMED;
+    if (now - pace->since < enough)
+        pace->strictness += pace->strictness < MOST_STRICTNESS;
+    else if (now - pace->since > 2 * enough)
+        pace->strictness -= pace->strictness > 0;
+    pace->since = now;
+    pace->calls = 0;
+}
+
+static void schedule(struct thread *thread, struct node *node, uint64_t duration, uint64_t calls, int64_t price)
 {
     /* One interrupt in a timed call says little about thousands that were skipped. */
     calls = calls < SHORTEST_INTERVAL ? calls : SHORTEST_INTERVAL;
-    int64_t credit = node->details->credit + ((int64_t)duration - short_call) * (int64_t)calls;
+    int64_t credit = node->details->credit + ((int64_t)duration - price) * (int64_t)calls;
     int64_t most = MOST_CREDIT_CALLS * short_call;
     node->details->credit = credit < 0 ? 0 : credit > most ? most : credit;
     if (credit > 0) {
         node->next_timed = 0;
         return;
     }
-    uint64_t mean = mean_interval(thread, node->shared.entries);
+    uint64_t mean = mean_interval(thread, iflame_node_entries(node));
     /* Random, so as not to fall in step with the program; bounded, so that a change is seen. */
-    node->next_timed = node->shared.entries + mean / 2 + (mean * next_random(thread) >> 32);
+    node->next_timed = iflame_node_entries(node) + mean / 2 + (mean * next_random(thread) >> 32);
 }
 
 void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t ticks)
@@ -230,7 +252,10 @@ void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t tick
     if (frame->skipped)
         estimate_skipped(details, frame->elapsed - waited, frame->skipped, now.own);
     details->last_timed_end = now.own;
-    schedule(thread, frame->node, frame->elapsed, calls);
+    bool is_inline = iflame_frame_is_inline(frame);
+    if (is_inline)
+        review_pace(&thread->pace, now.own);
+    schedule(thread, frame->node, frame->elapsed, calls, short_call << (is_inline ? thread->pace.strictness : 0));
 }
 
 /* Reads the clock when it is first needed, and only once. */

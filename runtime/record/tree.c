@@ -15,6 +15,8 @@ enum {
      * thread carries on in the tree of one that has ended. */
     SEPARATE_TREES = 256,
     SEPARATE_BUDGET_DIVISOR = 4,
+    /* A tree that could not grow tries again, even if no sample or other pause comes first. */
+    REFUSALS_BEFORE_RETRY = 1 << 16,
 };
 
 /* The private side of a TRACE_RECORD_NODES. */
@@ -34,7 +36,7 @@ static struct {
 void iflame_node_init(struct node *node, struct details *details, uintptr_t address)
 {
     node->details = details;
-    details->generation = (uint16_t)trees.generation;
+    details->generation = trees.generation & 0x3FFF;
     node->address = address;
     iflame_children_init(node);
 }
@@ -208,7 +210,15 @@ struct node *iflame_tree_add_fold(struct tree *tree, struct node *parent, struct
     fold->address = ~target->address;
     fold->fold_target = target;
     iflame_children_insert(parent, fold);
+    target->details->is_fold_target = true;
+    for (; parent != target; parent = parent->parent)
+        parent->details->is_passed_over = true;
     return fold;
+}
+
+bool iflame_tree_may_grow(struct tree *tree)
+{
+    return !tree->refusals || tree->refusals++ >= REFUSALS_BEFORE_RETRY;
 }
 
 void iflame_tree_set_name(struct tree *tree, const char *name)

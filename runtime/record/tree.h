@@ -2,6 +2,7 @@
 #ifndef IFLAME_TREE_H
 #define IFLAME_TREE_H
 
+#include "runtime/inline/state.h"
 #include "runtime/record/children.h"
 #include "runtime/sample/sites.h"
 #include "runtime/timeline/state.h"
@@ -20,6 +21,7 @@ struct tree {
     uint32_t recoveries; /* that it has heard of; see recovery.h */
     bool may_adopt_truncated;
     struct node_block *blocks;
+    struct blocks counting;
     struct table_arena arena;
     struct site_table sites;
     uintptr_t first_function;
@@ -49,6 +51,9 @@ void iflame_node_init(struct node *node, struct details *details, uintptr_t addr
 /* These return NULL if there is no room. A fold leads from `parent` back to `target`. */
 struct node *iflame_tree_add_node(struct tree *tree, struct node *parent, struct function *function);
 struct node *iflame_tree_add_fold(struct tree *tree, struct node *parent, struct node *target);
+
+/* Whether it is worth trying. Signals need not be blocked. */
+bool iflame_tree_may_grow(struct tree *tree);
 
 /* Records the name that the tree's latest thread has now. */
 void iflame_tree_set_name(struct tree *tree, const char *name);

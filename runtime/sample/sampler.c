@@ -1,7 +1,9 @@
 #include "runtime/sample/sampler.h"
 
+#include "runtime/inline/overflow.h"
 #include "runtime/record/fibers.h"
 #include "runtime/record/timing.h"
+#include "runtime/record/tree.h"
 #include "runtime/sample/perf.h"
 #include "runtime/sample/samples.h"
 #include "runtime/sample/signal_stack.h"
@@ -115,6 +117,11 @@ static void heartbeat(struct thread *thread, uint64_t elapsed_ns)
     if (sampler->ring)
         iflame_waits_forgive(sampler); /* the drift between the ring and the clocks */
     iflame_source_review(thread, elapsed_ns);
+    if (thread->tree->counting.has_overflow) {
+        iflame_lock();
+        iflame_overflow_hand_over(thread->tree);
+        iflame_unlock();
+    }
 }
 
 void iflame_sampler_collect(struct thread *thread)

@@ -18,6 +18,9 @@ enum {
     COSTLY_REVIEWS = 3,
 };
 
+/* No hook looks at the ring for such code, so only a signal can tell which path a sample is on. */
+static volatile bool has_counted_inline;
+
 static bool samples_every_tick(void)
 {
     return iflame_sample_period_ns() <= iflame_tick_ns();
@@ -103,7 +106,7 @@ static void watch_for_waits(struct thread *thread)
 static void choose_source(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
-    bool by_signal = iflame_settings.unwind != TRACE_UNWIND_OFF && iflame_signals_work();
+    bool by_signal = (iflame_settings.unwind != TRACE_UNWIND_OFF || has_counted_inline) && iflame_signals_work();
     if (iflame_settings.sampler != SAMPLER_TIMER && !sampler->on_trial &&
         iflame_perf_open_ring(sampler, !by_signal))
         use_source(thread, by_signal ? SOURCE_PERF_SIGNAL : SOURCE_RING);
@@ -134,6 +137,27 @@ void iflame_source_end_trial(struct thread *thread)
         thread->record->samplers = 0; /* it has been paused until now */
     choose_source(thread);
     start_signals(thread, first_period(iflame_sample_period_ns()));
+}
+
+void iflame_source_expect_inline_counts(void)
+{
+    if (!has_counted_inline)
+        has_counted_inline = true;
+}
+
+void iflame_source_prefer_signals(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    if (LIKELY(sampler->source != SOURCE_RING) || !sampler->takes_signals)
+        return;
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    if (sampler->source == SOURCE_RING && iflame_perf_end_samples(sampler)) {
+        use_source(thread, SOURCE_PERF_SIGNAL);
+        watch_for_waits(thread);
+        start_signals(thread, first_period(iflame_sample_period_ns()));
+    }
+    iflame_pause_end(&pause);
 }
 
 void iflame_source_renew(struct thread *thread)

@@ -27,4 +27,9 @@ void iflame_source_end_trial(struct thread *thread);
 uint64_t iflame_source_weigh(struct sampler *sampler, const struct interruption *signal,
                              uint64_t ns_since_last);
 
+/* For code that a pass has counted, whose samples must come as signals. The first holds for threads that
+ * start later, and the second changes one that has started. Signals need not be blocked. */
+void iflame_source_expect_inline_counts(void);
+void iflame_source_prefer_signals(struct thread *thread);
+
 #endif

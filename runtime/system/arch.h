@@ -35,6 +35,9 @@
 #define ARCH_CAN_DIVERT 0
 #endif
 
+/* See pass_abi.h. */
+#define ARCH_HAS_PASS ARCH_CAN_DIVERT
+
 #if defined(__x86_64__) || defined(__i386__)
 #define ARCH_LARGEST_PAGE 4096
 #else
@@ -70,6 +73,41 @@ static inline void iflame_shared_raise(uint64_t *greatest,
 #define SIGNAL_SAFE_INCREMENT(counter) SHARED_ADD(counter, 1)
 #define SIGNAL_SAFE_INCREMENT_IS_CHEAP false
 #endif
+
+/* As __atomic_compare_exchange_n, for a word that only this thread and its signal handlers change. */
+#ifdef ARCH_X86_64
+#define SIGNAL_SAFE_EXCHANGE(word, old, new) \
+    __extension__({ \
+        bool exchanged; \
+        __asm__ volatile("cmpxchgq %3, %1" : "=@ccz"(exchanged), "+m"(*(word)), "+a"(*(old)) : "r"((uint64_t)(new))); \
+        exchanged; \
+    })
+#else
+#define SIGNAL_SAFE_EXCHANGE(word, old, new) \
+    __atomic_compare_exchange_n(word, old, new, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+#endif
+
+/* Of the function that was called with this stack pointer, or 0 where the stack does not hold it. */
+static inline uintptr_t arch_return_address(uintptr_t frame_address)
+{
+#ifdef ARCH_X86_64
+    return ((const uintptr_t *)frame_address)[-1];
+#else
+    (void)frame_address;
+    return 0;
+#endif
+}
+
+static inline uintptr_t arch_thread_pointer(void)
+{
+    uintptr_t pointer = 0;
+#if defined(ARCH_X86_64)
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+#elif defined(ARCH_AARCH64)
+    __asm__ volatile("mrs %0, tpidr_el0" : "=r"(pointer));
+#endif
+    return pointer;
+}
 
 /* A bound on the machine frame that called the one at `base`: no open call lies between the two.
  * On x86-64 a frame pointer is at the top of its frame, and so is that bound itself. On aarch64 gcc

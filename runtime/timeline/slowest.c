@@ -189,7 +189,7 @@ static void observe_call(struct thread *thread, const struct node *node, uint64_
     if (!list && ticks > floor_ticks())
         list = make_list(thread, details);
     /* Another fiber may have made later calls on this path. */
-    uint64_t ordinal = thread->fiber ? 0 : node->shared.entries - details->shared.folded;
+    uint64_t ordinal = thread->fiber ? 0 : iflame_node_entries(node) - details->shared.folded;
     if (list)
         add_to_list(details, list, (struct trace_slow_call){ticks, since, ordinal | TRACE_AT_LEAST});
 }
@@ -198,7 +198,7 @@ void iflame_slowest_observe(struct thread *thread, uint64_t since)
 {
     struct frame *frame = iflame_thread_top(thread);
     for (int steps = 0; !thread->suspended && steps < WATCHED_CALLS && frame->key != KEY_ROOT; steps++) {
-        if (iflame_frame_kind(frame) == FRAME_COUNTED && has_one_open_call(frame->node))
+        if (iflame_frame_may_be_timed(frame) && has_one_open_call(frame->node))
             observe_call(thread, frame->node, since);
         frame = iflame_open_frame(frame - 1);
     }

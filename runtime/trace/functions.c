@@ -79,7 +79,7 @@ static bool record_function(struct function *function, uintptr_t site)
     if (!record)
         return false;
     record->module = module ? module->ref : 0;
-    record->address = function->address - (module ? module->bias : 0);
+    record->address = function->definition ? 0 : function->address - (module ? module->bias : 0);
     record->site_module = site_module ? site_module->ref : 0;
     record->site = site - (site_module ? site_module->bias : 0);
     iflame_records_publish();
@@ -87,31 +87,102 @@ static bool record_function(struct function *function, uintptr_t site)
     return true;
 }
 
-static struct function *add(struct module *module, uintptr_t address, uintptr_t site)
+/* Memory comes first, or every call would add one more record while there is none. */
+static bool prepare(struct module *module, uintptr_t address)
 {
-    /* Memory comes first, or every call would add one more record while there is none. */
     if (!make_room() || (!spare && !(spare = iflame_allocate(sizeof *spare)))) {
         iflame_records_note_out_of_memory();
-        return NULL;
+        return false;
     }
     *spare = (struct function){.address = address, .module = module};
-    if (!record_function(spare, site))
-        return NULL;
+    return true;
+}
+
+static struct function *keep_prepared(void)
+{
     struct function *function = spare;
     spare = NULL;
-    if (module) {
-        function->next_unnamed = module->unnamed;
-        module->unnamed = function;
-    }
     insert(current, function);
+    return function;
+}
+
+static struct function *add(struct module *module, uintptr_t address, uintptr_t site)
+{
+    if (!prepare(module, address) || !record_function(spare, site))
+        return NULL;
+    if (module) {
+        spare->next_unnamed = module->unnamed;
+        module->unnamed = spare;
+    }
+    return keep_prepared();
+}
+
+trace_ref *iflame_ref_of_constant(const void *constant, struct module *module)
+{
+    struct function *entry = find(module, (uintptr_t)constant);
+    if (!entry && prepare(module, (uintptr_t)constant))
+        entry = keep_prepared();
+    return entry ? &entry->ref : NULL;
+}
+
+static trace_ref record_file(const char *path, struct module *module)
+{
+    trace_ref *ref = iflame_ref_of_constant(path, module);
+    size_t size = iflame_length(path) + 1;
+    struct trace_text *record =
+        ref && !*ref ? iflame_records_reserve(TRACE_RECORD_FILE, sizeof *record + size, NEEDED_FOR_COUNTS, ref) : NULL;
+    if (record) {
+        record->text_at = sizeof *record;
+        iflame_copy(record + 1, path, size);
+        iflame_records_publish();
+    }
+    return ref ? *ref : 0;
+}
+
+static void record_definition(const struct function *function)
+{
+    const struct pass_function *definition = function->definition;
+    trace_ref file = record_file(pass_target(&definition->file), function->module);
+    const char *names[] = {pass_target(&definition->linkage_name), pass_target(&definition->source_name),
+                           pass_target(&definition->unit_name)};
+    size_t sizes[3], size = sizeof(struct trace_definition);
+    for (size_t i = 0; i < 3; i++)
+        size += sizes[i] = names[i] ? iflame_length(names[i]) + 1 : 1;
+    struct trace_definition *record = iflame_records_reserve(TRACE_RECORD_DEFINITION, size, NEEDED_FOR_COUNTS, NULL);
+    if (!record)
+        return;
+    *record = (struct trace_definition){record->record,     function->ref,     file,          definition->line,
+                                        definition->column, definition->flags, sizeof *record, 0};
+    char *text = (char *)(record + 1);
+    for (size_t i = 0; i < 3; text += sizes[i++])
+        iflame_copy(text, names[i], sizes[i] - 1);
+    iflame_records_publish();
+}
+
+_Static_assert((int)PASS_FUNCTION_LOCAL == TRACE_DEFINITION_LOCAL && (int)PASS_FUNCTION_EXTERNAL == TRACE_DEFINITION_EXTERNAL &&
+                   (int)PASS_FUNCTION_SYSTEM == TRACE_DEFINITION_SYSTEM,
+               "the flags are copied");
+
+static struct function *add_defined(struct module *module, uintptr_t address, const struct pass_function *definition)
+{
+    if (!prepare(module, address))
+        return NULL;
+    spare->definition = definition;
+    if (!record_function(spare, 0))
+        return NULL;
+    struct function *function = keep_prepared();
+    record_definition(function);
     return function;
 }
 
 struct function *iflame_function_add(uintptr_t address, uintptr_t site)
 {
-    struct module *module = iflame_module_at(address);
+    bool is_defined = ARCH_HAS_PASS && address & UNCOUNTED_ADDRESS;
+    struct module *module = iflame_module_at(is_defined ? site : address);
     struct function *function = find(module, address);
-    return function ? function : add(module, address, site);
+    if (function || (is_defined && !site))
+        return function;
+    return is_defined ? add_defined(module, address, (const struct pass_function *)site) : add(module, address, site);
 }
 
 struct function *iflame_function_add_zone(uintptr_t address, const char *name)

@@ -2,11 +2,23 @@
 #ifndef IFLAME_FUNCTIONS_H
 #define IFLAME_FUNCTIONS_H
 
+#include "runtime/pass_abi.h"
 #include "runtime/trace/modules.h"
+
+/* A function that a pass has counted may exist only inlined, so it gets an address that no code has. This one
+ * stands for a machine function that is not counted itself. */
+#define UNCOUNTED_ADDRESS ((uintptr_t)1 << (8 * sizeof(uintptr_t) - 2))
+
+static inline uintptr_t iflame_defined_address(const struct pass_function *definition, const struct module *module)
+{
+    uint64_t hash = definition ? (definition->hash + (uintptr_t)module) * UINT64_C(0x9E3779B97F4A7C15) | 4 : 0;
+    return UNCOUNTED_ADDRESS | (uintptr_t)hash >> 2;
+}
 
 struct function {
     uintptr_t address;
     struct module *module; /* or NULL */
+    const struct pass_function *definition; /* or NULL */
     struct trace_function *record;
     trace_ref ref;
 
@@ -22,11 +34,14 @@ struct function *iflame_function_find(uintptr_t address);
 struct function *iflame_function_in(const struct module *module, uintptr_t address);
 
 /* Finds or adds a function; NULL if there is no room. `site` is the return address of its entry
- * hook, or 0. Needs the process lock. */
+ * hook, or 0; for an address from iflame_defined_address, it is the definition. Needs the process lock. */
 struct function *iflame_function_add(uintptr_t address, uintptr_t site);
 
 /* The same for a zone, which is in no module and has its name stored at once. */
 struct function *iflame_function_add_zone(uintptr_t address, const char *name);
+
+/* Where to keep the record that was made from a constant of the module's; NULL if memory has run out. */
+trace_ref *iflame_ref_of_constant(const void *constant, struct module *module);
 
 static inline bool iflame_function_is_gone(const struct function *function)
 {

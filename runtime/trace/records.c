@@ -121,14 +121,23 @@ uint64_t iflame_records_budget_used(void)
     return iflame_spans.used - records.timeline_size;
 }
 
-static bool budget_allows_paths(size_t size)
+static uint64_t budget_reserve(void)
 {
     uint64_t budget = iflame_header->budget;
-    uint64_t reserve = budget / 8 < BUDGET_RESERVE ? iflame_smaller(BUDGET_RESERVE, budget / 2) : budget / 8;
-    if (iflame_records_budget_used() + records.private_size + size <= budget - reserve)
+    return budget / 8 < BUDGET_RESERVE ? iflame_smaller(BUDGET_RESERVE, budget / 2) : budget / 8;
+}
+
+static bool budget_allows_paths(size_t size)
+{
+    if (iflame_records_budget_used() + records.private_size + size <= iflame_header->budget - budget_reserve())
         return true;
     iflame_header->flags |= TRACE_FLAG_BUDGET_REACHED;
     return false;
+}
+
+bool iflame_records_reserve_can_spare(size_t size)
+{
+    return !iflame_records_met_shortage && iflame_records_budget_used() + size <= iflame_header->budget - budget_reserve() / 2;
 }
 
 bool iflame_records_open(struct trace_header *model)

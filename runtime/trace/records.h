@@ -24,6 +24,9 @@ void iflame_records_publish(void);
 /* The size of the records, without those of timelines. */
 uint64_t iflame_records_budget_used(void);
 
+/* Whether a record that counts can do without would leave half of what paths must leave. */
+bool iflame_records_reserve_can_spare(size_t size);
+
 /* What is left of the timelines' share. */
 uint64_t iflame_records_timeline_room(void);
 

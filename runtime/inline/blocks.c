@@ -1,0 +1,304 @@
+#include "runtime/inline/blocks.h"
+
+#include "runtime/heap/calls.h"
+#include "runtime/inline/overflow.h"
+#include "runtime/inline/routes.h"
+#include "runtime/record/paths.h"
+#include "runtime/record/tree.h"
+#include "runtime/system/lock.h"
+#include "runtime/trace/layouts.h"
+#include "runtime/trace/records.h"
+
+enum { SMALLEST_TABLE = 8 };
+
+_Static_assert(TRACE_BLOCK_OWN_BYTES == 4 * sizeof(uint64_t) && TRACE_NO_FRAME == PASS_NONE, "the format");
+
+/* Open addressing, at most half full. A bigger table replaces it; the old one stays readable. */
+struct block_table {
+    size_t mask, count;
+    struct block_state *slots[];
+};
+
+static size_t first_slot(const struct block_table *table, const struct block_key *key)
+{
+    uint64_t sum = (uintptr_t)key->descriptor * 3 + key->depth + key->anchor;
+    return (size_t)(sum * UINT64_C(0x9E3779B97F4A7C15) >> 32) & table->mask;
+}
+
+static bool has_key(const struct block_state *state, const struct block_key *key)
+{
+    return state->key.descriptor == key->descriptor && state->key.depth == key->depth &&
+           state->key.anchor == key->anchor && state->key.kind == key->kind &&
+           state->key.is_callback == key->is_callback;
+}
+
+/* A library that comes back to its old address gets its old blocks. */
+static struct pass_block *find(const struct tree *tree, const struct block_key *key)
+{
+    const struct block_table *table = tree->counting.table;
+    SIGNAL_FENCE();
+    for (size_t slot = table ? first_slot(table, key) : 0; table && table->slots[slot];
+         slot = (slot + 1) & table->mask) {
+        const struct block_state *state = table->slots[slot];
+        if (has_key(state, key) && !state->is_retired && !(state->module && state->module->replaced)) {
+            state->block->descriptor = key->descriptor;
+            return state->block;
+        }
+    }
+    return NULL;
+}
+
+/* Truncated blocks keep the counts of functions exact, so they may use what paths must leave. */
+static bool is_needed_for_counts(const struct block_key *key)
+{
+    return key->kind == BLOCK_FIRST_TRUNCATED || key->kind == BLOCK_TRUNCATED;
+}
+
+static void *take_memory(struct tree *tree, size_t size, const struct block_key *key)
+{
+    void *memory = iflame_arena_take(&tree->arena, size);
+    if (memory || !is_needed_for_counts(key))
+        return memory;
+    iflame_lock();
+    memory = iflame_allocate(size);
+    iflame_unlock();
+    return memory;
+}
+
+static void insert(struct block_table *table, struct block_state *state)
+{
+    size_t slot = first_slot(table, &state->key);
+    while (table->slots[slot])
+        slot = (slot + 1) & table->mask;
+    table->slots[slot] = state;
+    table->count++;
+}
+
+static bool make_room(struct tree *tree, const struct block_key *key)
+{
+    const struct block_table *old = tree->counting.table;
+    if (old && old->count < old->mask / 2)
+        return true;
+    size_t size = old ? 2 * (old->mask + 1) : SMALLEST_TABLE;
+    struct block_table *table = take_memory(tree, sizeof *table + size * sizeof(struct block_state *), key);
+    if (!table)
+        return false;
+    table->mask = size - 1;
+    for (struct block_state *state = tree->counting.all; state; state = state->next)
+        insert(table, state);
+    tree->counting.table = table;
+    return true;
+}
+
+/* With the process lock. */
+static bool place_in_trace(struct block_state *state)
+{
+    const struct block_key *key = &state->key;
+    size_t links_size = iflame_round_up(key->descriptor->timer_count * sizeof(trace_ref), TRACE_ALIGNMENT);
+    size_t size = sizeof(struct trace_block) + links_size + pass_block_size(key->descriptor);
+    bool is_vital = is_needed_for_counts(key);
+    if (!state->tree->ref || (is_vital && !iflame_records_reserve_can_spare(size)))
+        return false;
+    trace_ref layout = iflame_layout_record(key->descriptor, state->module);
+    struct trace_block *record =
+        layout ? iflame_records_reserve(TRACE_RECORD_BLOCK, size, is_vital ? NEEDED_FOR_COUNTS : NEEDED_FOR_PATHS, NULL) : NULL;
+    if (!record)
+        return false;
+    record->thread = state->tree->ref;
+    record->layout = layout;
+    record->parent = is_vital ? TRACE_NO_PATH : key->node->details->ref;
+    record->anchor = key->anchor;
+    iflame_records_publish();
+    state->links = (uint32_t *)(record + 1);
+    state->block = (struct pass_block *)((char *)state->links + links_size);
+    return true;
+}
+
+/* With the process lock. */
+static bool place_in_overflow(struct block_state *state)
+{
+    size_t size = pass_block_size(state->key.descriptor);
+    state->block = iflame_allocate(size + iflame_overflow_room(state->key.descriptor));
+    if (!state->block)
+        return false;
+    state->handed_over = (uint64_t *)((char *)state->block + size);
+    return state->tree->counting.has_overflow = true;
+}
+
+static void fill(struct block_state *state)
+{
+    const struct pass_descriptor *descriptor = state->key.descriptor;
+    bool is_deep = state->key.kind == BLOCK_TRUNCATED ||
+                   (state->key.kind == BLOCK_UNRECORDED && state->key.depth > LAST_UNRECORDED_DEPTH);
+    for (uint32_t i = 0; i < descriptor->timer_count; i++) {
+        const struct pass_timer_entry *entry = &pass_timer_entries(descriptor)[i];
+        const struct pass_function *function = pass_target(&pass_frames(descriptor)[entry->frame].function);
+        state->timers[i] = (struct timer){.owner = state,
+                                          .words = &pass_timers(state->block)[i],
+                                          .address = iflame_defined_address(function, state->module),
+                                          .frame = entry->frame,
+                                          .is_late = entry->flags & PASS_TIMER_LATE,
+                                          .is_always_reentrant = is_deep};
+    }
+    pass_empty_slots(state->block, descriptor);
+    *state->block = (struct pass_block){descriptor, state->block, SETTLED, (uintptr_t)state | is_deep};
+}
+
+static void tell_heap_of_functions(const struct block_state *state)
+{
+    const struct pass_descriptor *descriptor = state->key.descriptor;
+    for (uint32_t i = 0; iflame_diversion_count && i < descriptor->frame_count; i++) {
+        const struct pass_function *function = pass_target(&pass_frames(descriptor)[i].function);
+        if (function && !(function->flags & PASS_FUNCTION_LOCAL))
+            iflame_allocator_note_counted(pass_target(&function->linkage_name),
+                                          iflame_defined_address(function, state->module));
+    }
+}
+
+/* Within a pause. The state of a refused block is kept for the next, or each try would use up memory. */
+static struct pass_block *make(struct thread *thread, const struct block_key *key)
+{
+    struct tree *tree = thread->tree;
+    size_t size = sizeof(struct block_state) + key->descriptor->timer_count * sizeof(struct timer);
+    if (size > tree->counting.spare_size) {
+        tree->counting.spare = take_memory(tree, size, key);
+        tree->counting.spare_size = tree->counting.spare ? size : 0;
+    }
+    struct block_state *state = tree->counting.spare;
+    if (!state || !make_room(tree, key))
+        return NULL;
+    *state = (struct block_state){.key = *key, .tree = tree, .root = iflame_stack_root(thread->stack)->node};
+    if (key->kind == BLOCK_UNRECORDED)
+        state->block = take_memory(tree, pass_block_size(key->descriptor), key);
+    iflame_lock();
+    state->module = iflame_module_at((uintptr_t)key->descriptor);
+    if (key->kind == BLOCK_UNRECORDED ? state->block != NULL : place_in_trace(state) || (is_needed_for_counts(key) && place_in_overflow(state))) {
+        fill(state);
+        state->next = tree->counting.all;
+        tree->counting.all = state;
+    }
+    iflame_unlock();
+    if (!state->block)
+        return NULL;
+    tree->counting.spare_size = 0;
+    tree->counting.spare = NULL;
+    insert(tree->counting.table, state);
+    tell_heap_of_functions(state);
+    return state->block;
+}
+
+static struct pass_block *find_or_make(struct thread *thread, struct block_key key)
+{
+    struct pass_block *block = find(thread->tree, &key);
+    if (LIKELY(block) || (!is_needed_for_counts(&key) && !iflame_tree_may_grow(thread->tree)))
+        return block;
+    const struct tree *tree = thread->tree;
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    /* A signal handler may have made it, or forked. */
+    if (tree == thread->tree && !(block = find(tree, &key))) {
+        block = make(thread, &key);
+        if (!is_needed_for_counts(&key))
+            thread->tree->refusals = !block;
+    }
+    iflame_pause_end(&pause);
+    return block;
+}
+
+static uintptr_t unrecorded_depth(const struct thread *thread, const struct frame *below)
+{
+    const struct timer *timer = iflame_frame_timer(below);
+    const struct block_key *caller = timer ? &timer->owner->key : NULL;
+    uint32_t depth = iflame_stack_depth(thread->stack, below);
+    if (caller ? caller->kind == BLOCK_UNRECORDED && caller->depth >= LAST_UNRECORDED_DEPTH
+               : depth > LAST_UNRECORDED_DEPTH)
+        return LAST_UNRECORDED_DEPTH + 1;
+    return iflame_smaller(depth, LAST_UNRECORDED_DEPTH);
+}
+
+struct pass_block *iflame_block_under(struct thread *thread, const struct frame *below,
+                                      const struct pass_descriptor *descriptor, uint32_t anchor, bool is_callback)
+{
+    struct block_key key = {.descriptor = descriptor, .anchor = anchor, .is_callback = is_callback};
+    if (thread->suspended || iflame_frame_kind(below) == FRAME_UNRECORDED) {
+        key.kind = BLOCK_UNRECORDED;
+        key.depth = unrecorded_depth(thread, below);
+        return find_or_make(thread, key);
+    }
+    bool has_path = below->node != &iflame_no_node;
+    key.node = below->node;
+    struct pass_block *block = has_path ? find_or_make(thread, key) : NULL;
+    key.kind = has_path ? BLOCK_FIRST_TRUNCATED : BLOCK_TRUNCATED;
+    key.node = NULL;
+    return block ? block : find_or_make(thread, key);
+}
+
+void iflame_block_alarm(const struct block_state *state)
+{
+    const struct pass_descriptor *descriptor = state->key.descriptor;
+    pass_empty_slots(state->block, descriptor);
+    for (uint32_t i = 0; i < descriptor->timer_count; i++)
+        pass_set_countdown(&pass_timers(state->block)[i].entries, 0);
+    for (uint32_t i = 0; i < descriptor->pulse_count; i++)
+        pass_set_countdown(&pass_pulses(state->block, descriptor)[i], 0);
+}
+
+static struct timer *parent_of(const struct timer *timer)
+{
+    const struct block_state *state = timer->owner;
+    if (timer->frame == 0 || timer->frame == state->key.anchor)
+        return NULL;
+    return iflame_timer_of(timer->owner, iflame_timer_frame(timer)->parent);
+}
+
+static bool link_under_parent(struct thread *thread, struct timer *timer)
+{
+    struct block_state *state = timer->owner;
+    const struct timer *above = parent_of(timer);
+    timer->parent = above ? above->node : state->key.node;
+    if (timer->address == UNCOUNTED_ADDRESS || timer->frame == state->key.anchor) {
+        timer->node = timer->child = timer->parent;
+        return false;
+    }
+    if (timer->parent)
+        timer->child = iflame_path_child(thread, timer->parent, timer->address,
+                                         (uintptr_t)pass_target(&iflame_timer_frame(timer)->function));
+    bool is_fold = timer->is_always_reentrant = timer->child && !timer->child->details;
+    const struct node *node = timer->node = is_fold ? timer->child->fold_target : timer->child;
+    state->links[timer - state->timers] = node ? node->details->ref | (is_fold ? TRACE_FOLDS : 0) : TRACE_NO_PATH;
+    state->lacks_paths |= !node;
+    return is_fold;
+}
+
+bool iflame_timer_link(struct thread *thread, struct timer *timer)
+{
+    bool folds = false;
+    while (!timer->is_linked) {
+        struct timer *outermost = timer;
+        for (struct timer *above; (above = parent_of(outermost)) && !above->is_linked;)
+            outermost = above;
+        folds |= timer->owner->key.kind == BLOCK_RECORDED && link_under_parent(thread, outermost);
+        SIGNAL_FENCE();
+        outermost->is_linked = true;
+    }
+    return folds;
+}
+
+/* Other threads may be reading these blocks, but none can be calling the functions that are gone. */
+void iflame_blocks_retire_replaced(void)
+{
+    for (struct tree *tree = iflame_trees(); tree; tree = tree->next)
+        for (struct block_state *state = tree->counting.all; state; state = state->next)
+            if (state->module && state->module->replaced)
+                state->block->descriptor = &iflame_no_callee;
+}
+
+void iflame_blocks_try_again(struct thread *thread)
+{
+    for (struct block_state *state = thread->tree->counting.all; state; state = state->next) {
+        state->is_retired |= state->lacks_paths;
+        if (state->is_retired)
+            state->block->descriptor = &iflame_no_callee;
+    }
+    iflame_routes_forget(thread->tree);
+}

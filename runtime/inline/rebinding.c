@@ -1,0 +1,152 @@
+#include "runtime/inline/rebinding.h"
+
+#include "runtime/inline/blocks.h"
+#include "runtime/inline/holding.h"
+#include "runtime/inline/settling.h"
+#include "runtime/inline/sinks.h"
+#include "runtime/record/calls.h"
+#include "runtime/record/tree.h"
+
+static struct frame *below(struct frame *frame)
+{
+    return iflame_open_frame(frame - 1);
+}
+
+/* A loose frame under calls that are held is that of an outer call. */
+static struct frame *frame_of(const struct thread *thread, const struct timer *timer)
+{
+    bool may_be_held = timer->owner->tree != thread->tree || iflame_timer_is_held(timer);
+    bool may_be_loose = true;
+    for (struct frame *frame = iflame_open_frame(iflame_local.top);
+         frame->key != KEY_ROOT && (may_be_held || may_be_loose); frame = below(frame)) {
+        bool is_loose = iflame_frame_is_loose(frame);
+        if (iflame_frame_timer(frame) == timer && (is_loose ? may_be_loose : may_be_held))
+            return frame;
+        may_be_loose &= is_loose || iflame_frame_is_zone(frame);
+    }
+    return NULL;
+}
+
+/* Within a folded recursion, depth does not tell which calls are the inner ones. */
+static struct frame *last_frame_around(const struct timer *timer)
+{
+    struct frame *frame = iflame_open_frame(iflame_local.top);
+    const struct node *node = timer->node;
+    bool is_reentrant = iflame_timer_is_reentrant(timer);
+    for (; node && frame->key != KEY_ROOT; frame = below(frame)) {
+        const struct details *details = frame->node->details;
+        if (details && (details->depth <= node->details->depth || (is_reentrant && details->is_passed_over)))
+            break;
+    }
+    return frame;
+}
+
+static struct frame *last_zone_over(struct frame *frame)
+{
+    const struct frame *top = iflame_open_frame(iflame_local.top);
+    for (struct frame *next = frame; next != top;) {
+        next = iflame_slot_above(next);
+        if (next->base == FRAME_FREE)
+            continue;
+        if (!iflame_frame_is_zone(next) || iflame_frame_is_loose(next))
+            break;
+        frame = next;
+    }
+    return frame;
+}
+
+static void end_calls_above(struct thread *thread, const struct frame *keep)
+{
+    if (keep != iflame_open_frame(iflame_local.top))
+        iflame_calls_abandon_above(thread, keep);
+}
+
+void iflame_come_back_to(struct thread *thread, struct timer *timer)
+{
+    struct frame *frame = frame_of(thread, timer);
+    if (frame) {
+        const struct frame *top = iflame_open_frame(iflame_local.top), *keep = last_zone_over(frame);
+        thread->tree->counting.has_lost_track |= keep != top && iflame_frame_is_loose(top);
+        end_calls_above(thread, keep);
+        return;
+    }
+    const struct frame *top = iflame_open_frame(iflame_local.top), *keep = last_frame_around(timer);
+    thread->tree->counting.has_lost_track |= keep != top;
+    end_calls_above(thread, keep);
+    iflame_settle_at(thread, timer);
+}
+
+/* The frames of the function at the top. */
+struct activation {
+    struct frame *first, *last;
+    struct frame *zone; /* the innermost one that it has begun, or NULL */
+    uint32_t anchor;    /* the frame that began it */
+};
+
+static bool find_activation(const struct block_state *state, struct activation *found)
+{
+    *found = (struct activation){.last = iflame_open_frame(iflame_local.top), .anchor = PASS_NONE};
+    for (struct frame *frame = found->last;; frame = below(frame)) {
+        const struct timer *timer = iflame_frame_timer(frame);
+        if (!timer && iflame_frame_is_zone(frame)) {
+            found->zone = found->zone ? found->zone : frame;
+            continue;
+        }
+        if (!timer || timer->owner != state)
+            return false;
+        if (found->zone && found->anchor == PASS_NONE)
+            found->anchor = timer->frame;
+        found->first = frame;
+        if (timer->frame == 0)
+            return true;
+    }
+}
+
+/* Those that its clean-up ends are left by the exception all the same. */
+static void mark_zones_as_unwinding(const struct activation *calls)
+{
+    for (struct frame *frame = calls->last; frame != calls->first; frame = below(frame)) {
+        if (iflame_frame_is_zone(frame)) {
+            iflame_frame_set_kind(frame, iflame_frame_kind(frame));
+            frame->unwinding = true;
+        }
+    }
+}
+
+struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block)
+{
+    const struct block_state *state = iflame_block_state(block);
+    struct activation calls;
+    if (!find_activation(state, &calls))
+        return block;
+    if (thread->is_cleaning_up)
+        mark_zones_as_unwinding(&calls);
+    thread->is_cleaning_up = false;
+    const struct frame *context = calls.zone ? calls.zone : below(calls.first);
+    struct pass_block *wanted =
+        iflame_block_under(thread, context, state->key.descriptor, calls.anchor, state->key.is_callback);
+    if (!wanted)
+        return state->tree == thread->tree ? block : iflame_sink(state->key.descriptor);
+    for (struct frame *frame = calls.last;; frame = below(frame)) {
+        const struct timer *timer = iflame_frame_timer(frame);
+        if (timer && iflame_frame_is_loose(frame) && (wanted != block || !iflame_timer_is_reentrant(timer)))
+            iflame_frame_hold(thread, frame);
+        if (timer && wanted != block) {
+            struct timer *twin = &iflame_block_state(wanted)->timers[timer - state->timers];
+            if (calls.anchor == PASS_NONE || twin->frame >= calls.anchor)
+                iflame_timer_link(thread, twin);
+            iflame_frame_move(thread, frame, twin);
+        }
+        if (frame == calls.first)
+            return wanted;
+    }
+}
+
+struct pass_block *iflame_block_before_sink(const struct pass_block *sink)
+{
+    struct frame *frame = iflame_open_frame(iflame_local.top);
+    while (iflame_frame_is_zone(frame))
+        frame = below(frame);
+    const struct timer *timer = iflame_frame_timer(frame);
+    return timer && timer->owner->key.descriptor == sink->descriptor ? timer->owner->block : NULL;
+}

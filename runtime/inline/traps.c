@@ -1,0 +1,290 @@
+#include "runtime/inline/traps.h"
+
+#include "runtime/inline/blocks.h"
+#include "runtime/inline/holding.h"
+#include "runtime/inline/rebinding.h"
+#include "runtime/inline/routes.h"
+#include "runtime/inline/settling.h"
+#include "runtime/inline/sinks.h"
+#include "runtime/process.h"
+#include "runtime/record/calls.h"
+#include "runtime/record/fibers.h"
+#include "runtime/record/jumps.h"
+#include "runtime/record/timing.h"
+#include "runtime/record/tree.h"
+#include "runtime/sample/sources.h"
+#include "runtime/settings.h"
+#include "runtime/trace/functions.h"
+#include "runtime/trace/records.h"
+
+_Thread_local struct pass_slot *volatile iflame_position __attribute__((tls_model(IFLAME_TLS_MODEL))) = SETTLED;
+
+/* A countdown has 48 bits for its count. Its block makes way for a new one long before they run out. */
+#define MOST_ENTRIES (UINT64_C(1) << 47)
+
+static struct frame *top_frame(void)
+{
+    return iflame_open_frame(iflame_local.top);
+}
+
+static struct pass_block *go_on_with(struct thread *thread, struct pass_block *block, const struct frame *others)
+{
+    iflame_unsettle(thread, (struct pass_slot *)block, others);
+    return block;
+}
+
+/* A pointer may lead to code that is not counted and that calls back. Within one module that is rare, and
+ * costs only time. */
+static bool is_called_straight(const struct block_state *caller, const struct pass_site *site,
+                               const struct trap_words *words)
+{
+    if (site->callee)
+        return site->callee == words->descriptor->name;
+    uintptr_t return_address = arch_return_address(words->frame_address);
+    return caller->module && return_address >= caller->module->low && return_address < caller->module->high;
+}
+
+/* The site that is making this call, if the top frame is its own and all is well with its block. */
+static const struct pass_site *calling_site(const struct thread *thread, const struct pass_slot *slot)
+{
+    struct block_state *caller = iflame_block_state(slot->owner);
+    if (!caller || !iflame_block_is_current(thread, caller))
+        return NULL;
+    const struct pass_site *site = pass_site_of(slot, caller->key.descriptor);
+    struct frame *frame = top_frame();
+    while (site && site->frame == caller->key.anchor && iflame_frame_is_zone(frame))
+        frame = iflame_open_frame(frame - 1);
+    return site && iflame_frame_timer(frame) == iflame_timer_of(caller, site->frame) ? site : NULL;
+}
+
+static void remember_call(struct thread *thread, struct pass_slot *slot, struct pass_block *block)
+{
+    const struct block_key *key = &iflame_block_state(block)->key;
+    if (key->is_callback || key->kind == BLOCK_FIRST_TRUNCATED || slot->callee != &iflame_no_callee)
+        iflame_route_add(thread, slot, block);
+    else
+        slot->callee = block;
+}
+
+/* Sinks lead straight to one another. A library that is called by name stays as long as its caller. */
+static void enter_unrecorded_process(struct trap_words *words)
+{
+    struct pass_slot *slot = iflame_position;
+    const struct pass_descriptor *descriptor = words->descriptor;
+    const struct pass_site *site =
+        iflame_block_state(slot->owner) ? NULL : pass_site_of(slot, slot->owner->descriptor);
+    iflame_sink_trap(TRAP_enter, words);
+    if (site && site->callee == descriptor->name)
+        slot->callee = words->result;
+}
+
+static void enter(struct trap_words *words)
+{
+    struct pass_slot *slot = iflame_position;
+    const struct frame *others = iflame_pinned_top();
+    iflame_source_expect_inline_counts();
+    struct thread *thread = iflame_thread_ready((uintptr_t)words->descriptor);
+    if (!thread) {
+        iflame_sink_trap(TRAP_enter, words);
+        return;
+    }
+    iflame_source_prefer_signals(thread);
+    iflame_fiber_note_arrival(thread, words->frame_address);
+    const struct pass_site *site = calling_site(thread, slot);
+    /* The unwinder must know where each function's machine frame is, which only a callback tells. */
+    bool is_straight = site && iflame_settings.unwind == TRACE_UNWIND_OFF && is_called_straight(iflame_block_state(slot->owner), site, words);
+    if (!is_straight && iflame_jumps_repair_inline(thread, words->frame_address)) {
+        slot = SETTLED;
+        site = NULL;
+    }
+    const struct frame *top = iflame_calls_adopt_latecomers(thread);
+    struct pass_block *block = iflame_block_under(thread, top, words->descriptor, PASS_NONE, !is_straight);
+    if (!block) {
+        SHARED_ADD(&iflame_header->lost_calls, 1);
+        iflame_sink_trap(TRAP_enter, words);
+        return;
+    }
+    struct block_state *state = iflame_block_state(block);
+    state->frame_address = is_straight ? 0 : words->frame_address;
+    const struct block_state *caller = iflame_block_state(slot->owner);
+    if (site)
+        remember_call(thread, slot, block);
+    else if (slot == SETTLED && state->key.kind == BLOCK_RECORDED && top->base > FRAME_FIBER_ROOT)
+        iflame_route_add(thread, top->node, block);
+    /* A caller that is stale must ask for its block. One that a signal has interrupted will not. */
+    bool is_interrupted = (void *)slot == slot->owner;
+    if (!caller || (!is_interrupted && !iflame_block_is_current(thread, caller)))
+        slot = SETTLED;
+    block->caller = slot;
+    words->result = block;
+    words->saved = is_straight && slot != SETTLED ? (struct pass_slot *)slot->owner : slot;
+    iflame_unsettle_interrupted(thread, slot, others);
+}
+
+static bool may_go_on(struct block_state *state, const uint64_t *countdown)
+{
+    if (UNLIKELY(trace_countdown_count(*countdown) > MOST_ENTRIES)) {
+        state->is_retired = true;
+        state->block->descriptor = &iflame_no_callee;
+    }
+    return iflame_thread_has_no_news() && iflame_block_is_current(iflame_local.thread, state);
+}
+
+static struct pass_block *rebind_if_stale(struct thread *thread, struct pass_block *block)
+{
+    return iflame_block_is_current(thread, iflame_block_state(block)) ? block : iflame_rebind(thread, block);
+}
+
+static struct pass_block *begin(struct pass_block *block, struct block_state *state, uintptr_t number)
+{
+    struct timer *timer = &state->timers[number];
+    uint64_t *countdown = &pass_timers(block)[number].entries;
+    if (timer->frame == 0 && timer->is_linked && iflame_timer_is_reentrant(timer))
+        block->state |= PASS_BLOCK_IS_DEEP;
+    uint64_t calls = may_go_on(state, countdown) && timer->is_linked ? iflame_timer_calls_to_pass(timer) : 0;
+    pass_set_countdown(countdown, calls - (calls > 0));
+    if (calls > 0)
+        return block;
+
+    /* What the sampler has to tell was before this call. */
+    const struct frame *others = iflame_pinned_top();
+    iflame_position_take();
+    struct thread *thread = iflame_thread_ready(0);
+    if (!thread)
+        return block;
+    iflame_settle_at(thread, timer);
+    struct frame *frame = iflame_calls_adopt_latecomers(thread);
+    bool is_due = iflame_frame_timer(frame) == timer && frame->node == timer->child && iflame_frame_may_be_timed(frame) && iflame_timer_calls_to_pass(timer) == 0;
+    block = rebind_if_stale(thread, block);
+    if (is_due && iflame_frame_kind(frame) == FRAME_COUNTED)
+        iflame_timing_begin(frame);
+    return go_on_with(thread, block, others);
+}
+
+static struct frame *holder_of(const struct timer *timer)
+{
+    struct frame *frame = top_frame();
+    while (frame->key != KEY_ROOT && (iflame_frame_timer(frame) != timer || iflame_frame_is_loose(frame)))
+        frame = iflame_open_frame(frame - 1);
+    return frame->key == KEY_ROOT ? NULL : frame;
+}
+
+/* The function has stored its caller's position by now. */
+static void return_to_caller(struct thread *thread, struct pass_slot *position, const struct block_state *state,
+                             bool has_moved)
+{
+    bool was_interruption = state->key.is_callback && (void *)position == position->owner;
+    if (was_interruption || (!has_moved && iflame_block_is_current(thread, state)))
+        iflame_unsettle_interrupted(thread, position, iflame_pinned_top());
+}
+
+static struct pass_block *end(struct pass_block *block, struct block_state *state, uintptr_t number)
+{
+    struct timer *timer = &state->timers[number];
+    if (!iflame_timer_ends_held_call(timer))
+        return block;
+    struct pass_slot *position = iflame_position_take();
+    struct thread *thread = iflame_thread_ready(0);
+    struct frame *frame = thread ? holder_of(timer) : NULL;
+    if (!frame) {
+        iflame_position = position;
+        return block;
+    }
+    bool has_moved = frame->call_site & INLINE_MOVED;
+    iflame_calls_return(thread, frame);
+    iflame_timer_take_exit_back(timer);
+    iflame_timer_reschedule(thread, timer);
+    if (timer->frame == 0) {
+        return_to_caller(thread, position, state, has_moved);
+        return block;
+    }
+    if (timer->frame == state->key.anchor || !iflame_block_is_current(thread, state))
+        block = iflame_rebind(thread, block);
+    return go_on_with(thread, block, iflame_pinned_top());
+}
+
+/* For a function that is running in `frame`, and has found the position to be another than its block. */
+static struct pass_block *come_back(struct pass_block *block, uint32_t frame)
+{
+    const struct block_state *state = iflame_block_state(block);
+    const struct pass_descriptor *descriptor = state ? state->key.descriptor : block->descriptor;
+    struct thread *thread = iflame_thread_ready(0);
+    /* Only a coroutine that has ended can have no frame while a function comes back. */
+    if (thread && thread->fiber && !thread->switch_announced && top_frame()->key == KEY_ROOT)
+        iflame_fiber_note_return(thread);
+    if (!thread || !iflame_fiber_note_arrival(thread, (uintptr_t)__builtin_frame_address(0)))
+        return iflame_sink(descriptor);
+    if (!state && !(block = iflame_block_before_sink(block)))
+        return iflame_sink(descriptor);
+    iflame_come_back_to(thread, iflame_timer_of(iflame_block_state(block), frame));
+    iflame_calls_adopt_latecomers(thread);
+    return go_on_with(thread, iflame_rebind(thread, block), NULL);
+}
+
+static struct pass_block *pulse(struct pass_block *block, struct block_state *state, uintptr_t number)
+{
+    uint64_t *countdown = &pass_pulses(block, state->key.descriptor)[number];
+    pass_set_countdown(countdown, LONGEST_COUNTDOWN);
+    return may_go_on(state, countdown) ? block : come_back(block, pass_pulse_frames(state->key.descriptor)[number]);
+}
+
+/* After a jump or an exception from calls that have no frames, none needs one. */
+static struct pass_block *land(struct pass_block *block, struct block_state *state, uint32_t frame)
+{
+    if (!state || !iflame_thread_has_no_news() || !iflame_block_is_current(iflame_local.thread, state))
+        return come_back(block, frame);
+    struct pass_slot *position = iflame_position_take();
+    if (iflame_count_jumps_between(iflame_local.thread, position, iflame_timer_of(state, frame)))
+        return go_on_with(iflame_local.thread, block, iflame_pinned_top());
+    iflame_position = position;
+    return come_back(block, frame);
+}
+
+static struct pass_block *returned(struct pass_block *block, struct block_state *state, uintptr_t offset)
+{
+    const struct pass_slot *slot = (const struct pass_slot *)((char *)block + offset);
+    return land(block, state, pass_site_of(slot, state ? state->key.descriptor : block->descriptor)->frame);
+}
+
+/* A forked child may have no trace, although its blocks had one. */
+static void trap_unrecorded_process(enum trap trap, struct trap_words *words)
+{
+    if (trap == TRAP_enter && iflame_process_has_begun()) {
+        enter_unrecorded_process(words);
+        return;
+    }
+    const struct block_state *state = trap == TRAP_enter ? NULL : iflame_block_state(words->block);
+    if (state)
+        words->block = iflame_sink(state->key.descriptor);
+    iflame_sink_trap(trap, words);
+}
+
+void iflame_trap(enum trap trap, struct trap_words *words)
+{
+    if (UNLIKELY(!iflame_gate_is_open()) && !iflame_process_records(trap == TRAP_enter)) {
+        trap_unrecorded_process(trap, words);
+        return;
+    }
+    struct block_state *state = trap == TRAP_enter ? NULL : iflame_block_state(words->block);
+    if (trap == TRAP_enter)
+        enter(words);
+    else if (trap == TRAP_returned)
+        words->result = returned(words->block, state, words->number);
+    else if (trap == TRAP_landed)
+        words->result = land(words->block, state, (uint32_t)words->number);
+    else if (!state)
+        iflame_sink_trap(trap, words);
+    else
+        words->result = (trap == TRAP_begin ? begin : trap == TRAP_end ? end : pulse)(words->block, state, words->number);
+}
+
+#if ARCH_HAS_PASS
+#define ASSERT_OFFSET(type, field, offset) _Static_assert(offsetof(struct type, field) == (offset), #offset)
+ASSERT_OFFSET(pass_slot, owner, PASS_SLOT_OWNER_AT);
+ASSERT_OFFSET(pass_block, caller, PASS_BLOCK_CALLER_AT);
+ASSERT_OFFSET(pass_block, state, PASS_BLOCK_STATE_AT);
+ASSERT_OFFSET(block_state, frame_address, 0);
+ASSERT_OFFSET(local, routes, LOCAL_ROUTES_AT);
+ASSERT_OFFSET(routes, slots, ROUTES_SLOTS_AT);
+_Static_assert(FRAME_FIBER_ROOT == FRAME_LAST_FALSE_BASE, "FRAME_LAST_FALSE_BASE");
+#endif

@@ -1,0 +1,142 @@
+/* The runtime's traps for aarch64. As on x86-64, two have a quick answer here; traps.c has all the others. */
+#include "runtime/inline/traps_aarch64.inc"
+#include "runtime/record/hook_layout.h"
+
+/* Uses x17. */
+.macro find variable, register
+    adrp \register, :gottprel:\variable
+    ldr \register, [\register, #:gottprel_lo12:\variable]
+    mrs x17, tpidr_el0
+    add \register, \register, x17
+.endm
+
+/* As iflame_hooks_have_news. The gate comes first: while it is shut, there may be no TLS. Leaves the address
+ * of iflame_local in x16, and uses x0 and x17. */
+.macro check_news news
+    adrp x0, iflame_fork_page
+    ldr x0, [x0, #:lo12:iflame_fork_page]
+    cbz x0, \news
+    find iflame_local, x16
+    ldr x17, [x16, #LOCAL_WATCHED_AT]
+    ldr x17, [x17]
+    add x0, x0, x17
+    ldr x17, [x16, #LOCAL_EXPECTED_AT]
+    sub x0, x0, x17
+    ldr x17, [x16, #LOCAL_EXPECTED_SUSPENDED_AT]
+    cmp x0, x17
+    b.ne \news
+.endm
+
+.macro save
+    stp x0, x1, [sp, #-32]!
+    .cfi_adjust_cfa_offset 32
+    stp x2, x3, [sp, #16]
+.endm
+
+.macro restore
+    ldp x2, x3, [sp, #16]
+    ldp x0, x1, [sp], #32
+    .cfi_adjust_cfa_offset -32
+.endm
+
+    .text
+
+/* Looks the call up in the thread's routes. x1 is the position, x2 the route's start and x3 the table. */
+begin_trap PASS_SYMBOL(enter)
+    save
+    check_news .Lenter_slowly
+    ldr x3, [x16, #LOCAL_ROUTES_AT]
+    find PASS_SYMBOL(position), x1
+    ldr x1, [x1]
+    mov x2, x1
+    adrp x0, iflame_settled
+    add x0, x0, #:lo12:iflame_settled
+    cmp x0, x1
+    b.ne .Lhash
+    ldr x0, [x16, #LOCAL_EXPECTED_SUSPENDED_AT]
+    cbnz x0, .Lenter_slowly
+    ldr x2, [x16, #LOCAL_TOP_AT]
+    ldr x0, [x2, #FRAME_BASE_AT]
+    cmp x0, #FRAME_LAST_FALSE_BASE
+    b.ls .Lenter_slowly
+    ldr x2, [x2, #FRAME_NODE_AT]
+.Lhash:
+    add x16, x2, x14
+    mov x0, #ROUTE_FACTOR & 0xFFFF
+    movk x0, #ROUTE_FACTOR >> 16, lsl #16
+    mul x16, x16, x0
+    lsr x16, x16, #ROUTE_SHIFT
+.Lprobe:
+    ldr x0, [x3]
+    and x0, x16, x0
+    add x16, x16, #16
+    add x0, x3, x0
+    ldp x17, x0, [x0, #ROUTES_SLOTS_AT]
+    cbz x17, .Lenter_slowly
+    cmp x17, x2
+    b.ne .Lprobe
+    and x17, x0, #~1
+    ldr x17, [x17]
+    cmp x17, x14
+    b.ne .Lprobe
+    and x14, x0, #~1
+    str x1, [x14, #PASS_BLOCK_CALLER_AT]
+    tbz x0, #0, .Lcallback
+    str x14, [x1]
+    ldr x1, [x1, #PASS_SLOT_OWNER_AT]
+    b .Lfound
+.Lcallback:
+    ldr x0, [x14, #PASS_BLOCK_STATE_AT]
+    and x0, x0, #~PASS_BLOCK_IS_DEEP
+    str x15, [x0]
+.Lfound:
+    mov x15, x1
+    .cfi_remember_state
+    restore
+    ret
+    .cfi_restore_state
+.Lenter_slowly:
+    restore
+    call_and_return iflame_trap, 0
+end_trap PASS_SYMBOL(enter)
+
+/* All is well if the callee was not counted, has left the position alone, and has not waited. */
+begin_trap PASS_SYMBOL(returned)
+    save
+    check_news .Lreturn_slowly
+    find PASS_SYMBOL(position), x1
+    ldr x0, [x1]
+    sub x0, x0, x15
+    cmp x0, x14
+    b.ne .Lreturn_slowly
+    ldr x0, [x15, #PASS_BLOCK_STATE_AT]
+    cmp x0, #PASS_BLOCK_IS_DEEP
+    b.ls .Lreturn_slowly /* a sink */
+    str x15, [x1]
+    mov x14, x15
+    .cfi_remember_state
+    restore
+    ret
+    .cfi_restore_state
+.Lreturn_slowly:
+    restore
+    call_and_return iflame_trap, 4
+end_trap PASS_SYMBOL(returned)
+
+.macro plain_trap name, number
+    .ifndef \name
+    begin_trap \name
+    call_and_return iflame_trap, \number
+    end_trap \name
+    .endif
+.endm
+#define PLAIN_TRAP(name, number) plain_trap PASS_SYMBOL(name), number;
+PASS_TRAPS(PLAIN_TRAP)
+
+    .section .data.rel.ro, "aw"
+    .balign 8
+    .globl iflame_trap_entries
+    .hidden iflame_trap_entries
+iflame_trap_entries:
+#define ENTRY(name, number) .quad PASS_SYMBOL(name);
+PASS_TRAPS(ENTRY)

@@ -1,0 +1,143 @@
+/* The runtime's traps for x86-64. Two have a quick answer here; traps.c has all the others. */
+#include "runtime/inline/traps_x86_64.inc"
+#include "runtime/record/hook_layout.h"
+
+#ifdef IFLAME_IN_EXECUTABLE
+#define FIND(variable, scratch)
+#define THREADS(variable, offset, scratch) %fs:variable@tpoff + offset
+#else
+#define FIND(variable, scratch) mov variable@gottpoff(%rip), scratch
+#define THREADS(variable, offset, scratch) %fs:offset(scratch)
+#endif
+#define LOCAL(offset) THREADS(iflame_local, offset, %rdx)
+#define POSITION THREADS(PASS_SYMBOL(position), 0, %rdx)
+
+.macro public_trap name, skip
+    .globl \name
+    .hidden \name
+    begin_trap \name, \skip
+.endm
+
+/* As iflame_hooks_have_news. The gate comes first: while it is shut, there may be no TLS. Uses %rax to %rdx. */
+.macro check_news news
+    mov iflame_fork_page(%rip), %rax
+    test %rax, %rax
+    jz \news
+    FIND(iflame_local, %rdx)
+    mov LOCAL(LOCAL_WATCHED_AT), %rcx
+    add (%rcx), %rax
+    mov LOCAL(LOCAL_EXPECTED_AT), %rcx
+    or LOCAL(LOCAL_EXPECTED_SUSPENDED_AT), %rcx
+    cmp %rcx, %rax
+    jne \news
+.endm
+
+    .text
+
+/* Looks the call up in the thread's routes. */
+public_trap PASS_SYMBOL(enter), SKIP_OF(0)
+    save rax, rcx, rdx, rsi, rdi
+    check_news .Lenter_slowly
+    mov LOCAL(LOCAL_ROUTES_AT), %rdi
+    FIND(PASS_SYMBOL(position), %rdx)
+    mov POSITION, %rsi
+    lea iflame_settled(%rip), %rax
+    cmp %rax, %rsi
+    je .Lsettled
+.Lhash:
+    mov 40 + FIRST_WORD(%rsp), %rcx
+    add %rsi, %rcx
+    imul $ROUTE_FACTOR, %rcx, %rcx
+    shr $ROUTE_SHIFT, %rcx
+.Lprobe:
+    and (%rdi), %rcx
+    mov ROUTES_SLOTS_AT(%rdi, %rcx), %rax
+    cmp %rax, %rsi
+    jne .Lother_route
+    mov ROUTES_SLOTS_AT + 8(%rdi, %rcx), %rax
+    mov 40 + FIRST_WORD(%rsp), %rdx
+    test $1, %al
+    jz .Lcallback
+    dec %rax
+    cmp %rdx, (%rax)
+    jne .Lnext_route
+    mov %rax, (%rsi)
+    mov %rsi, PASS_BLOCK_CALLER_AT(%rax)
+    mov PASS_SLOT_OWNER_AT(%rsi), %rsi
+.Lfound:
+    mov %rax, 40 + FIRST_WORD(%rsp)
+    mov %rsi, 40 + SECOND_WORD(%rsp)
+    .cfi_remember_state
+    restore rdi, rsi, rdx, rcx, rax
+    ret
+    .cfi_restore_state
+.Lcallback:
+    cmp %rdx, (%rax)
+    jne .Lnext_route
+    mov PASS_BLOCK_STATE_AT(%rax), %rcx
+    and $~PASS_BLOCK_IS_DEEP, %rcx
+    mov 40 + SECOND_WORD(%rsp), %rdx
+    mov %rdx, (%rcx)
+    FIND(PASS_SYMBOL(position), %rdx)
+    mov POSITION, %rsi
+    mov %rsi, PASS_BLOCK_CALLER_AT(%rax)
+    jmp .Lfound
+.Lother_route:
+    test %rax, %rax
+    jz .Lenter_slowly
+.Lnext_route:
+    add $16, %rcx
+    jmp .Lprobe
+.Lsettled:
+    FIND(iflame_local, %rdx)
+    cmpq $0, LOCAL(LOCAL_EXPECTED_SUSPENDED_AT)
+    jne .Lenter_slowly
+    mov LOCAL(LOCAL_TOP_AT), %rsi
+    cmpq $FRAME_LAST_FALSE_BASE, FRAME_BASE_AT(%rsi)
+    mov FRAME_NODE_AT(%rsi), %rsi
+    ja .Lhash
+.Lenter_slowly:
+    restore rdi, rsi, rdx, rcx, rax
+    call_and_return iflame_trap, 0
+end_trap PASS_SYMBOL(enter)
+
+/* All is well if the callee was not counted, has left the position alone, and has not waited. */
+public_trap PASS_SYMBOL(returned), SKIP_OF(4)
+    save rax, rcx, rdx
+    check_news .Lreturn_slowly
+    mov 24 + SECOND_WORD(%rsp), %rax
+    mov 24 + FIRST_WORD(%rsp), %rcx
+    add %rax, %rcx
+    FIND(PASS_SYMBOL(position), %rdx)
+    cmp %rcx, POSITION
+    jne .Lreturn_slowly
+    cmpq $PASS_BLOCK_IS_DEEP, PASS_BLOCK_STATE_AT(%rax)
+    jbe .Lreturn_slowly /* a sink */
+    mov %rax, POSITION
+    mov %rax, 24 + FIRST_WORD(%rsp)
+    .cfi_remember_state
+    restore rdx, rcx, rax
+    ret
+    .cfi_restore_state
+.Lreturn_slowly:
+    restore rdx, rcx, rax
+    call_and_return iflame_trap, 4
+end_trap PASS_SYMBOL(returned)
+
+.macro plain_trap name, number
+    .ifndef \name
+    public_trap \name, SKIP_OF(1)
+    call_and_return iflame_trap, \number
+    end_trap \name
+    .endif
+.endm
+#define PLAIN_TRAP(name, number) plain_trap PASS_SYMBOL(name), number;
+PASS_TRAPS(PLAIN_TRAP)
+
+    .section .data.rel.ro, "aw"
+    .balign 8
+    .globl iflame_trap_entries
+    .hidden iflame_trap_entries
+iflame_trap_entries:
+#define ENTRY(name, number) .quad PASS_SYMBOL(name);
+PASS_TRAPS(ENTRY)

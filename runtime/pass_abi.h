@@ -1,0 +1,164 @@
+/* What the code that a compiler pass writes shares with the runtime. docs/architecture.md tells the story.
+ *
+ * Each machine function has a constant *descriptor*. It lists the function's *frames*: the function itself,
+ * and the calls that were inlined into it. For each path on which the function is called, the runtime makes
+ * a *block*, which holds a counter or a *timer* for each frame and a *slot* for each call that it makes.
+ *
+ * One thread-local word, the *position*, tells where the thread is. A caller stores its slot there. The
+ * callee loads its block from that slot, and asks the runtime if the block is not one of its own. When it
+ * returns, it stores the caller's block. So a caller that finds anything else has been outside counted code,
+ * or has been jumped to, or must move to another block, and it asks the runtime.
+ *
+ * Any change here needs a new PASS_VERSION. It is part of every symbol, so a mismatch does not link. */
+#ifndef IFLAME_PASS_ABI_H
+#define IFLAME_PASS_ABI_H
+
+#define PASS_VERSION 1
+#define PASS_SYMBOL(name) iflame_pass1_##name
+#define PASS_SYMBOL_PREFIX "iflame_pass1_"
+
+/* The ways into the runtime, which keep every register but the flags. Each has a PASS_SYMBOL, and takes two
+ * words on the stack: the number or descriptor on top, and below it the block or the frame address. It puts
+ * the block to go on with in the place of the first. `enter` puts the position to store on return in the
+ * place of the second. */
+#define PASS_TRAPS(X)                                                                                        \
+    X(enter, 0)    /* a descriptor: the slot had no block of this function's */                              \
+    X(begin, 1)    /* a timer: its entries have run out */                                                   \
+    X(end, 2)      /* a timer: it is armed */                                                                \
+    X(pulse, 3)    /* a pulse: it has run out */                                                             \
+    X(returned, 4) /* a slot's offset in its block: the callee did not store that block */                   \
+    X(landed, 5)   /* a frame: an exception or a jump has come to it */
+#define PASS_TRAP_COUNT 6
+
+/* Offsets in bytes. */
+#define PASS_SLOT_OWNER_AT 8
+#define PASS_BLOCK_CALLER_AT 16
+#define PASS_BLOCK_STATE_AT 24
+
+/* Added to a block's `state` while a call in tail position is to be a jump. */
+#define PASS_BLOCK_IS_DEEP 1
+
+#ifndef __ASSEMBLER__
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The distance from the field that holds it to a constant, or 0 for none. */
+typedef int32_t pass_offset;
+
+enum pass_function_flag {
+    PASS_FUNCTION_LOCAL = 1 << 0,
+    PASS_FUNCTION_EXTERNAL = 1 << 1, /* this copy is only for inlining: other calls go to another object's */
+    PASS_FUNCTION_SYSTEM = 1 << 2,   /* it is in a system header */
+    PASS_FUNCTION_TIMED = 1 << 3,    /* it has a timer, however short it is */
+};
+
+struct pass_function {
+    uint64_t hash; /* of its linkage name and its place */
+    pass_offset linkage_name, source_name, file, unit_name;
+    uint32_t line;
+    uint16_t column;
+    uint16_t flags; /* enum pass_function_flag */
+};
+
+#define PASS_NONE UINT32_MAX
+
+/* In preorder, so a frame's descendants follow it directly. Frame 0 is the machine function. It has no
+ * `function` if it is not counted itself, and has a timer if any frame has. */
+struct pass_frame {
+    pass_offset function;
+    uint32_t parent; /* PASS_NONE for frame 0 */
+    uint32_t end;    /* the first frame that is not it or below it */
+    uint32_t timer;  /* or PASS_NONE */
+};
+
+enum pass_timer_flag {
+    /* The frame is short but for a rare call, around which alone the timer is used. Its calls are counted by
+     * credits. */
+    PASS_TIMER_LATE = 1 << 0,
+};
+
+struct pass_timer_entry {
+    uint32_t frame;
+    uint32_t flags; /* enum pass_timer_flag */
+};
+
+struct pass_site {
+    uint32_t frame;
+    uint32_t callee; /* an odd hash of its linkage name, PASS_RETURNS_TWICE, or 0 for a call through a pointer */
+};
+
+/* As setjmp does. The position is checked after each return, so a jump there needs no other repair. */
+#define PASS_RETURNS_TWICE 2
+
+/* Each time that a word counts, a short frame is entered and left. Frames may share a word. */
+struct pass_credit {
+    uint32_t frame;
+    uint32_t word; /* its index in the block's `words` */
+};
+
+/* It is followed by its frames, timer entries, sites and credits, and then the frame of each pulse. */
+struct pass_descriptor {
+    uint64_t zero; /* so that a block's first two words are a slot that matches no function */
+    uint32_t frame_count, timer_count, pulse_count, counter_count, slot_count, credit_count;
+    uint32_t name;    /* as in a pass_site that calls it */
+    pass_offset sink; /* to zeroed room for one block, which is used while nothing is recorded */
+};
+
+struct pass_block;
+
+struct pass_slot {
+    const void *callee; /* the block that was last called from here, or any word that is no descriptor */
+    struct pass_block *owner;
+};
+
+/* A count of entries is kept as a countdown, so that one instruction counts and tests: the low 16 bits go
+ * down, and trap when they are negative. The other bits have what the count will be when they are 0. A pulse
+ * is such a word alone, in a loop that might otherwise never trap. Exits go up, and trap if the highest bit
+ * is set. */
+struct pass_timer {
+    uint64_t entries, exits;
+};
+
+/* It is followed by `words`: its timers, pulses, plain counters and slots. */
+struct pass_block {
+    const struct pass_descriptor *descriptor;
+    struct pass_block *self;
+    struct pass_slot *caller; /* where its latest call came from; only kept if frame 0 has a timer */
+    uintptr_t state;          /* the runtime's own */
+};
+
+#ifndef __cplusplus
+static inline const void *pass_target(const pass_offset *offset)
+{
+    return *offset ? (const char *)offset + *offset : NULL;
+}
+
+static inline const struct pass_frame *pass_frames(const struct pass_descriptor *descriptor)
+{
+    return (const struct pass_frame *)(descriptor + 1);
+}
+
+static inline const struct pass_timer_entry *pass_timer_entries(const struct pass_descriptor *descriptor)
+{
+    return (const struct pass_timer_entry *)(pass_frames(descriptor) + descriptor->frame_count);
+}
+
+static inline const struct pass_site *pass_sites(const struct pass_descriptor *descriptor)
+{
+    return (const struct pass_site *)(pass_timer_entries(descriptor) + descriptor->timer_count);
+}
+
+static inline const struct pass_credit *pass_credits(const struct pass_descriptor *descriptor)
+{
+    return (const struct pass_credit *)(pass_sites(descriptor) + descriptor->slot_count);
+}
+
+static inline const uint32_t *pass_pulse_frames(const struct pass_descriptor *descriptor)
+{
+    return (const uint32_t *)(pass_credits(descriptor) + descriptor->credit_count);
+}
+#endif
+
+#endif
+#endif

@@ -1,0 +1,116 @@
+#include "wrapper/pass/descriptors.h"
+
+#include <cstdio>
+
+namespace iflame
+{
+
+namespace
+{
+
+using std::to_string;
+
+std::string quoted(const std::string &text)
+{
+    std::string result = "\"";
+    for (char character : text) {
+        char escape[sizeof "\\377"];
+        std::snprintf(escape, sizeof escape, "\\%03o", static_cast<unsigned char>(character));
+        bool is_plain = character >= ' ' && character <= '~' && character != '"' && character != '\\';
+        result += is_plain ? std::string(1, character) : escape;
+    }
+    return result + "\"";
+}
+
+std::string numbers(std::initializer_list<size_t> values)
+{
+    std::string line;
+    for (size_t value : values)
+        line += (line.empty() ? "" : ",") + to_string(value);
+    return line;
+}
+
+std::string section(const char *name_and_flags, const std::string &content)
+{
+    return content.empty() ? "" : ".pushsection " + (name_and_flags + ("\n" + content)) + ".popsection\n";
+}
+
+} // namespace
+
+std::string Descriptors::new_label()
+{
+    return ".Liflame" + to_string(labels_++);
+}
+
+std::string Descriptors::offset_of_string(const std::string &text)
+{
+    if (text.empty())
+        return "0";
+    std::string &label = string_labels_[text];
+    if (label.empty()) {
+        label = new_label();
+        strings_ += label + ":.string " + quoted(text) + "\n";
+    }
+    return label + "-.";
+}
+
+std::string Descriptors::offset_of_function(const Function *function)
+{
+    if (!function)
+        return "0";
+    std::string &label = function_labels_[function];
+    if (label.empty()) {
+        label = new_label();
+        functions_ += ".balign 8\n" + label + ":.quad " + to_string(function->hash()) + "\n.long ";
+        for (const std::string *text :
+             {&function->linkage_name, &function->source_name, &function->file, &function->unit_name})
+            functions_ += offset_of_string(*text) + ",";
+        functions_ += to_string(function->line) + "\n.short " +
+                      numbers({std::min<size_t>(function->column, UINT16_MAX), function->flags}) + "\n";
+    }
+    return label + "-.";
+}
+
+std::string Descriptors::add(const Layout &layout, const std::string &linkage_name)
+{
+    std::string label = new_label(), sink = new_label();
+    sinks_ += ".balign 8\n" + sink + ":.zero " + to_string(layout.size()) + "\n";
+    tables_ += ".balign 8\n" + label + ":.long " +
+               numbers({0, 0, layout.frames_.size(), layout.timer_frames_.size(), layout.pulse_frames_.size(),
+                        layout.counters_, layout.sites_.size(), layout.credits_.size(),
+                        hash_of_name(linkage_name)}) +
+               "," + sink + "-.\n";
+
+    std::vector<unsigned> in_preorder(layout.frames_.size());
+    for (unsigned frame = 0; frame < in_preorder.size(); frame++)
+        in_preorder[layout.position(frame)] = frame;
+    for (unsigned index : in_preorder) {
+        const Frame &frame = layout.frames_[index];
+        tables_ += ".long " + offset_of_function(frame.function) + "," +
+                   numbers({index ? layout.position(frame.parent) : PASS_NONE,
+                            layout.position(index) + layout.subtree_sizes_[index], frame.timer}) +
+                   "\n";
+    }
+    for (unsigned frame : layout.timer_frames_) {
+        size_t flags = layout.frames_[frame].length == Length::late ? PASS_TIMER_LATE : 0;
+        tables_ += ".long " + numbers({layout.position(frame), flags}) + "\n";
+    }
+    for (const pass_site &site : layout.sites_)
+        tables_ += ".long " + numbers({site.frame, site.callee}) + "\n";
+    for (const Layout::Credit &credit : layout.credits_) {
+        size_t word = (layout.offset(credit.word) - sizeof(pass_block)) / sizeof(uint64_t);
+        tables_ += ".long " + numbers({layout.position(credit.frame), word}) + "\n";
+    }
+    for (unsigned frame : layout.pulse_frames_)
+        tables_ += ".long " + numbers({layout.position(frame)}) + "\n";
+    return label;
+}
+
+std::string Descriptors::assembly() const
+{
+    return section(".rodata.iflame.str,\"aMS\",%progbits,1", strings_) +
+           section(".rodata.iflame,\"a\",%progbits", functions_ + tables_) +
+           section(".bss.iflame,\"aw\",%nobits", sinks_);
+}
+
+} // namespace iflame

@@ -1,0 +1,67 @@
+#include "wrapper/pass/function.h"
+
+#include <cstdlib>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace iflame
+{
+
+namespace
+{
+
+/* A field is its length, a colon and its bytes, which need no escapes. */
+std::string field(const std::string &value)
+{
+    return std::to_string(value.size()) + ":" + value;
+}
+
+std::string take_field(const char *&text)
+{
+    char *colon;
+    size_t length = std::strtoul(text, &colon, 10);
+    text = colon + 1 + length;
+    return {colon + 1, length};
+}
+
+unsigned take_number(const char *&text)
+{
+    return static_cast<unsigned>(std::strtoul(take_field(text).c_str(), nullptr, 10));
+}
+
+} // namespace
+
+std::string Function::serialized() const
+{
+    std::string text = field(linkage_name) + field(source_name) + field(file) + field(unit_name);
+    for (unsigned number : {line, column, flags})
+        text += field(std::to_string(number));
+    return text;
+}
+
+Function Function::parse(const char *text)
+{
+    /* The items of a braced list are evaluated in order. */
+    return {take_field(text),  take_field(text),  take_field(text), take_field(text),
+            take_number(text), take_number(text), take_number(text)};
+}
+
+uint64_t Function::hash() const
+{
+    std::string key = field(linkage_name) + file;
+    return XXH64(key.data(), key.size(), line);
+}
+
+uint32_t hash_of_name(const std::string &linkage_name)
+{
+    /* The optimizer's clones, such as "parse.isra.0", are the same function. */
+    std::string name = linkage_name.substr(0, linkage_name.find('.', 1));
+    /* A constructor or destructor for a complete object is mostly an alias of the one for a base. */
+    for (size_t at = 0; name[0] == '_' && (at = name.find_first_of("CD", at + 1)) != std::string::npos;)
+        if (name[at + 1] == '1')
+            name[at + 1] = '2';
+    return XXH32(name.data(), name.size(), 0) | 1;
+}
+
+} // namespace iflame

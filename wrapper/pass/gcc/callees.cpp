@@ -1,0 +1,112 @@
+#include "wrapper/pass/gcc/callees.h"
+
+#include "wrapper/pass/gcc/markers.h"
+
+namespace iflame
+{
+
+namespace
+{
+
+std::unordered_map<unsigned, Reach> finished_functions;
+
+bool has_prefix(const std::string &text, std::initializer_list<const char *> prefixes)
+{
+    for (const char *prefix : prefixes)
+        if (text.compare(0, strlen(prefix), prefix) == 0)
+            return true;
+    return false;
+}
+
+bool does_arithmetic(const gcall *call)
+{
+    return FLOAT_TYPE_P(gimple_call_return_type(call)) ||
+           (gimple_call_num_args(call) && FLOAT_TYPE_P(TREE_TYPE(gimple_call_arg(call, 0))));
+}
+
+Reach reach_of_builtin(const gcall *call, tree callee)
+{
+    if (!fndecl_built_in_p(callee, BUILT_IN_NORMAL))
+        return Reach::nothing;
+    built_in_function code = DECL_FUNCTION_CODE(callee);
+    if (code == BUILT_IN_LONGJMP || code == BUILT_IN_NONLOCAL_GOTO || code == BUILT_IN_APPLY)
+        return Reach::anything;
+    if (is_inexpensive_builtin(callee) || (code > BEGIN_SANITIZER_BUILTINS && code < END_SANITIZER_BUILTINS))
+        return Reach::nothing;
+    std::string name = linkage_name_of(callee);
+    if (has_prefix(name, {"__builtin_", "__atomic_", "__sync_"}) || does_arithmetic(call))
+        return Reach::nothing;
+    /* A program may have these functions of its own, but they never wait. */
+    if (has_prefix(name, {"mem", "str", "stp", "__mem", "__str", "__stp"}))
+        return gimple_call_flags(call) & ECF_PURE ? Reach::time : Reach::counted;
+    return Reach::anything;
+}
+
+Reach reach_of_call(const gcall *call)
+{
+    if (gimple_call_internal_p(call))
+        return Reach::nothing;
+    tree callee = gimple_call_fndecl(call);
+    if (!callee)
+        return Reach::anything;
+    if (fndecl_built_in_p(callee) && !TREE_STATIC(callee))
+        return reach_of_builtin(call, callee);
+    auto finished = finished_functions.find(DECL_UID(callee));
+    if (finished != finished_functions.end() && decl_binds_to_current_def_p(callee))
+        return finished->second;
+    int flags = gimple_call_flags(call);
+    if (flags & (ECF_CONST | ECF_PURE) && flags & ECF_NOTHROW && !(flags & ECF_LOOPING_CONST_OR_PURE))
+        return flags & ECF_CONST ? Reach::nothing : Reach::time;
+    return Reach::anything;
+}
+
+bool calls_function_named(const char *name)
+{
+    for (basic_block block : blocks_of(cfun))
+        for (gimple *statement : statements_of(block))
+            if (is_gimple_call(statement) && gimple_call_fndecl(statement) &&
+                id_equal(DECL_ASSEMBLER_NAME(gimple_call_fndecl(statement)), name))
+                return true;
+    return false;
+}
+
+/* Assembly may make a system call, or be the switch of stacks that the function has announced. */
+Reach reach_of_assembly(const gasm *statement)
+{
+    const char *text = gimple_asm_string(statement);
+    if (marker_in(statement) != Marker::none || !*text || gimple_asm_nlabels(statement) ||
+        !gimple_asm_clobbers_memory_p(statement))
+        return Reach::nothing;
+    bool leaves = strstr(text, "syscall") || strstr(text, "svc") ||
+                  (strstr(text, "sp") && calls_function_named("iflame_fiber_switch"));
+    return leaves ? Reach::anything : Reach::nothing;
+}
+
+} // namespace
+
+Reach reach_of(const gimple *statement)
+{
+    if (const gcall *call = dyn_cast<const gcall *>(statement))
+        return reach_of_call(call);
+    if (const gasm *assembly = dyn_cast<const gasm *>(statement))
+        return reach_of_assembly(assembly);
+    return Reach::nothing;
+}
+
+void note_reach_of_current_function(Reach reach)
+{
+    finished_functions[DECL_UID(current_function_decl)] = reach;
+}
+
+bool current_function_has_reach()
+{
+    return finished_functions.count(DECL_UID(current_function_decl));
+}
+
+bool leaves_counted_code(const gcall *call)
+{
+    tree callee = gimple_call_fndecl(call);
+    return callee && DECL_EXTERNAL(callee) && (fndecl_built_in_p(callee) || DECL_IN_SYSTEM_HEADER(callee));
+}
+
+} // namespace iflame

@@ -1,0 +1,29 @@
+/* Tells what a statement of optimized code can do to the position; see runtime/pass_abi.h. */
+#ifndef IFLAME_WRAPPER_PASS_GCC_CALLEES_H
+#define IFLAME_WRAPPER_PASS_GCC_CALLEES_H
+
+#include "wrapper/pass/gcc/gcc.h"
+
+namespace iflame
+{
+
+/* In rising order: a function reaches as far as the farthest of its statements. */
+enum class Reach {
+    nothing, /* it is brief, and comes to no counted code */
+    time,    /* it may take long, but comes to no counted code */
+    counted, /* it may come to counted code, and so needs a slot */
+    anything /* it may also wait, fork or use iflame.h, so the position is checked afterwards */
+};
+
+Reach reach_of(const gimple *statement);
+
+/* gcc mostly finishes a function before its callers, which can then do with less. */
+void note_reach_of_current_function(Reach reach);
+bool current_function_has_reach();
+
+/* Whether the call is surely to a library that is not counted. */
+bool leaves_counted_code(const gcall *call);
+
+} // namespace iflame
+
+#endif

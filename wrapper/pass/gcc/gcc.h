@@ -1,0 +1,104 @@
+/* gcc's own headers, which must come in this order and after the standard library's. */
+#ifndef IFLAME_WRAPPER_PASS_GCC_GCC_H
+#define IFLAME_WRAPPER_PASS_GCC_GCC_H
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+// clang-format off
+#include <gcc-plugin.h>
+#include <backend.h>
+#include <tree.h>
+#include <gimple.h>
+#include <tree-pass.h>
+#include <ssa.h>
+#include <cgraph.h>
+#include <context.h>
+#include <diagnostic.h>
+#include <fold-const.h>
+#include <gimple-iterator.h>
+#include <gimple-predict.h>
+#include <gimplify.h>
+#include <gimplify-me.h>
+#include <attribs.h>
+#include <builtins.h>
+#include <calls.h>
+#include <cfghooks.h>
+#include <cfgloop.h>
+#include <file-prefix-map.h>
+#include <langhooks.h>
+#include <opts.h>
+#include <output.h>
+#include <alloc-pool.h>
+#include <symbol-summary.h>
+#include <symtab-thunks.h>
+#include <toplev.h>
+#include <tree-cfg.h>
+#include <tree-eh.h>
+#include <tree-into-ssa.h>
+#include <varasm.h>
+// clang-format on
+
+namespace iflame
+{
+
+/* A copy of the list, so that the caller may insert and remove. It has no debug statements. */
+inline std::vector<gimple *> statements_of(basic_block block)
+{
+    std::vector<gimple *> statements;
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+        if (!is_gimple_debug(gsi_stmt(at)))
+            statements.push_back(gsi_stmt(at));
+    return statements;
+}
+
+inline std::vector<basic_block> blocks_of(function *code)
+{
+    std::vector<basic_block> blocks;
+    basic_block block;
+    FOR_EACH_BB_FN (block, code)
+        blocks.push_back(block);
+    return blocks;
+}
+
+inline std::vector<edge> edges_in(vec<edge, va_gc> *list)
+{
+    return {begin(list), end(list)};
+}
+
+inline void insert_before(gimple *statement, gimple *added)
+{
+    gimple_stmt_iterator at = gsi_for_stmt(statement);
+    gsi_insert_before(&at, added, GSI_SAME_STMT);
+}
+
+inline void append(basic_block block, gimple *added)
+{
+    gimple_stmt_iterator at = gsi_last_bb(block);
+    gsi_insert_after(&at, added, GSI_NEW_STMT);
+}
+
+inline void remove_statement(gimple *statement)
+{
+    gimple_stmt_iterator at = gsi_for_stmt(statement);
+    gsi_remove(&at, true);
+}
+
+/* The name of a function's symbol. */
+inline std::string linkage_name_of(tree declaration)
+{
+    const char *name = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(declaration));
+    return name + (*name == '*');
+}
+
+} // namespace iflame
+
+#endif

@@ -1,0 +1,168 @@
+#include "wrapper/pass/gcc/lowering.h"
+
+#include "wrapper/pass/descriptors.h"
+#include "wrapper/pass/gcc/assembly.h"
+#include "wrapper/pass/gcc/callees.h"
+#include "wrapper/pass/gcc/frames.h"
+#include "wrapper/pass/gcc/markers.h"
+#include "wrapper/pass/gcc/planning.h"
+#include "wrapper/pass/gcc/tail_calls.h"
+
+namespace iflame
+{
+
+namespace
+{
+
+Descriptors descriptors;
+
+struct Survey {
+    bool has_markers = false;
+    Reach reach = Reach::nothing;
+    std::vector<gcall *> far_calls;
+};
+
+Survey survey()
+{
+    Survey found;
+    for (basic_block block : blocks_of(cfun)) {
+        for (gimple *statement : statements_of(block)) {
+            Reach reach = reach_of(statement);
+            found.has_markers |= marker_in(statement) != Marker::none;
+            found.reach = std::max(found.reach, reach);
+            if (reach == Reach::anything && is_gimple_call(statement))
+                found.far_calls.push_back(as_a<gcall *>(statement));
+        }
+    }
+    bool has_loops = current_loops && number_of_loops(cfun) > 1;
+    found.reach = std::max(found.reach, found.has_markers ? Reach::counted : has_loops ? Reach::time : Reach::nothing);
+    return found;
+}
+
+bool is_ifunc_resolver()
+{
+    cgraph_node *node = cgraph_node::get(current_function_decl);
+    ipa_ref *reference;
+    FOR_EACH_ALIAS (node, reference)
+        if (reference->referring->ifunc_resolver)
+            return true;
+    return false;
+}
+
+gcall *build_library_call(const char *name)
+{
+    tree callee = build_fn_decl(name, build_function_type_list(void_type_node, NULL_TREE));
+    DECL_VISIBILITY(callee) = VISIBILITY_HIDDEN;
+    DECL_VISIBILITY_SPECIFIED(callee) = 1;
+    return gimple_build_call(callee, 0);
+}
+
+void insert_at_entry(gimple_seq statements)
+{
+    gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), statements);
+}
+
+void insert_entry(const Assembler &assembler, const Snippet &snippet)
+{
+    location_t location = set_block(DECL_SOURCE_LOCATION(current_function_decl), DECL_INITIAL(current_function_decl));
+    tree frame_address = make_ssa_name(ptr_type_node);
+    gcall *finding = gimple_build_call(builtin_decl_explicit(BUILT_IN_DWARF_CFA), 0);
+    gimple_call_set_lhs(finding, frame_address);
+    gimple_set_location(finding, location);
+    gimple_seq statements = nullptr;
+    gimple_seq_add_stmt_without_update(&statements, finding);
+    gimple_seq_add_stmt_without_update(&statements, assembler.build(snippet, location, frame_address));
+    insert_at_entry(statements);
+}
+
+void carry_out(const Plan &plan, const Assembler &assembler)
+{
+    std::unordered_map<gimple *, gimple *> last_after;
+    for (const Step &step : plan.steps) {
+        gimple *added = assembler.build(step.snippet(), gimple_location(step.anchor), step.value);
+        if (!step.is_after && is_gimple_call(step.anchor) && gimple_call_flags(step.anchor) & ECF_RETURNS_TWICE) {
+            /* A jump to the start of its basic block stands for its second return. */
+            for (edge way_in : edges_in(gimple_bb(step.anchor)->preds))
+                if (!(way_in->flags & EDGE_ABNORMAL))
+                    gsi_insert_on_edge(way_in, assembler.build(step.snippet(), gimple_location(step.anchor)));
+        } else if (!step.is_after) {
+            insert_before(step.anchor, added);
+        } else if (!stmt_ends_bb_p(step.anchor)) {
+            gimple *&last = last_after.try_emplace(step.anchor, step.anchor).first->second;
+            gimple_stmt_iterator at = gsi_for_stmt(last);
+            gsi_insert_after(&at, last = added, GSI_SAME_STMT);
+        } else if (edge onward = find_fallthru_edge(gimple_bb(step.anchor)->succs)) {
+            gsi_insert_on_edge(onward, added);
+        }
+    }
+    for (gimple *marker : plan.markers)
+        remove_statement(marker);
+    gsi_commit_edge_inserts();
+}
+
+void lower_markers(const Survey &found)
+{
+    if (!current_function_is_counted())
+        add_markers(nullptr);
+    std::unordered_set<const gimple *> jumps;
+    for (gcall *call : found.far_calls)
+        if (gcall *copy = leaves_counted_code(call) ? nullptr : add_deep_copy(call))
+            jumps.insert(copy);
+
+    loop_optimizer_init(AVOID_CFG_MODIFICATIONS | LOOPS_HAVE_MARKED_IRREDUCIBLE_REGIONS);
+    Frames frames;
+    frames.measure();
+    frames.layout().assign_timers();
+    Assembler assembler;
+    Plan plan = make_plan(frames, assembler.machine(), jumps);
+    loop_optimizer_finalize();
+    free_dominance_info(CDI_DOMINATORS);
+
+    carry_out(plan, assembler);
+    std::string label = descriptors.add(frames.layout(), linkage_name_of(current_function_decl));
+    insert_entry(assembler, assembler.machine().enter(label, plan.entry));
+}
+
+} // namespace
+
+unsigned drop_inlined_deep_copies()
+{
+    unsigned flags = 0;
+    for (basic_block block : blocks_of(cfun)) {
+        for (gimple *statement : statements_of(block)) {
+            if (marker_in(statement) != Marker::depth || !is_inlined(statement))
+                continue;
+            tree result = TREE_VALUE(gimple_asm_output_op(as_a<gasm *>(statement), 0));
+            replace_uses_by(result, build_zero_cst(TREE_TYPE(result)));
+            remove_statement(statement);
+            release_defs(statement);
+            flags = TODO_cleanup_cfg;
+        }
+    }
+    return flags;
+}
+
+unsigned lower_function()
+{
+    if (current_function_has_reach())
+        return 0;
+    Survey found = survey();
+    if (found.has_markers)
+        lower_markers(found);
+    note_reach_of_current_function(found.reach);
+    bool runs_early = found.reach >= Reach::counted && is_ifunc_resolver();
+    if (runs_early)
+        insert_at_entry(gimple_seq_alloc_with_stmt(build_library_call(PASS_SYMBOL_PREFIX "prepare")));
+    if (!found.has_markers && !runs_early)
+        return 0;
+    mark_virtual_operands_for_renaming(cfun);
+    return TODO_update_ssa;
+}
+
+void write_descriptors()
+{
+    if (asm_out_file)
+        fputs(descriptors.assembly().c_str(), asm_out_file);
+}
+
+} // namespace iflame

@@ -1,0 +1,141 @@
+#include "wrapper/pass/gcc/marking.h"
+
+#include "runtime/pass_abi.h"
+#include "wrapper/pass/gcc/markers.h"
+#include "wrapper/pass/gcc/tail_calls.h"
+#include "wrapper/pass/selection.h"
+
+namespace iflame
+{
+
+namespace
+{
+
+/* What -finstrument-functions-exclude-file-list and its sibling were given. */
+std::vector<std::string> users_file_patterns, users_name_patterns;
+
+std::vector<std::string> strings_in(void *option)
+{
+    auto *list = static_cast<vec<char *> *>(option);
+    return list ? std::vector<std::string>(list->begin(), list->end()) : std::vector<std::string>();
+}
+
+bool contains_any(const char *text, const std::vector<std::string> &patterns)
+{
+    for (const std::string &pattern : patterns)
+        if (strstr(text, pattern.c_str()))
+            return true;
+    return false;
+}
+
+bool is_in_system_header(location_t location)
+{
+    expanded_location place = expand_location(location);
+    return !place.file || selection_is_system_header(place.file, place.sysp);
+}
+
+/* gcc's C compiler leaves a function that a system header declares, such as a program's own malloc, there. */
+location_t place_of_definition(tree declaration)
+{
+    location_t declared = DECL_SOURCE_LOCATION(declaration);
+    if (is_in_system_header(declared) && !is_in_system_header(cfun->function_end_locus))
+        return cfun->function_start_locus;
+    return declared;
+}
+
+/* As the debug information has it. */
+std::string full_path(const char *file)
+{
+    std::string path = remap_debug_filename(file);
+    return IS_ABSOLUTE_PATH(path.c_str()) ? path : remap_debug_filename(get_src_pwd()) + ("/" + path);
+}
+
+/* These would count each use of a thread_local variable as calls. The names are reserved. */
+bool serves_thread_locals(const std::string &linkage_name)
+{
+    return linkage_name.compare(0, strlen("_ZTW"), "_ZTW") == 0 || linkage_name == "__tls_init";
+}
+
+bool is_left_out_by_gcc(tree declaration)
+{
+    return !flag_instrument_function_entry_exit || DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(declaration) ||
+           lookup_attribute("naked", DECL_ATTRIBUTES(declaration));
+}
+
+std::optional<Function> describe_if_counted(tree declaration)
+{
+    location_t location = place_of_definition(declaration);
+    expanded_location place = expand_location(location);
+    bool is_system = is_in_system_header(location);
+    if (is_left_out_by_gcc(declaration) || !place.file || (is_system && !selection_counts_system_headers()))
+        return {};
+    std::string linkage_name = linkage_name_of(declaration);
+    if (serves_thread_locals(linkage_name) || contains_any(place.file, users_file_patterns) ||
+        (!users_name_patterns.empty() &&
+         contains_any(lang_hooks.decl_printable_name(declaration, 1), users_name_patterns)) ||
+        selection_excludes(linkage_name.c_str(), place.file))
+        return {};
+
+    bool is_local = !TREE_PUBLIC(declaration);
+    bool is_external = DECL_EXTERNAL(declaration) && !DECL_COMDAT(declaration);
+    const char *source_name = lang_hooks.dwarf_name(declaration, 0);
+    return Function{linkage_name,
+                    source_name ? source_name : "",
+                    full_path(place.file),
+                    is_local ? lbasename(main_input_filename) : "",
+                    static_cast<unsigned>(place.line),
+                    static_cast<unsigned>(place.column),
+                    static_cast<unsigned>(is_local * PASS_FUNCTION_LOCAL | is_external * PASS_FUNCTION_EXTERNAL |
+                                          is_system * PASS_FUNCTION_SYSTEM | selection_times_all() * PASS_FUNCTION_TIMED)};
+}
+
+/* They were parsed while the function was still const, and C puts that in a call's type. */
+void keep_recursive_calls()
+{
+    for (basic_block block : blocks_of(cfun))
+        for (gimple *statement : statements_of(block))
+            if (is_gimple_call(statement) && gimple_call_fndecl(statement) == current_function_decl)
+                gimple_call_set_fntype(as_a<gcall *>(statement), TYPE_MAIN_VARIANT(gimple_call_fntype(statement)));
+}
+
+} // namespace
+
+void take_over_hooks()
+{
+    users_file_patterns = strings_in(flag_instrument_functions_exclude_files);
+    users_name_patterns = strings_in(flag_instrument_functions_exclude_functions);
+    static char part_of_every_path[] = "";
+    static vec<char *> every_file;
+    every_file.safe_push(part_of_every_path);
+    flag_instrument_functions_exclude_files = &every_file;
+}
+
+void keep_every_call(tree declaration)
+{
+    if (!flag_instrument_function_entry_exit || !declaration || TREE_CODE(declaration) != FUNCTION_DECL ||
+        (!TREE_READONLY(declaration) && !DECL_PURE_P(declaration)) ||
+        DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(declaration))
+        return;
+    /* Counting system headers does not make the C library count, so its functions stay as they are. */
+    if (is_in_system_header(DECL_SOURCE_LOCATION(declaration)) &&
+        !(selection_counts_system_headers() && DECL_DECLARED_INLINE_P(declaration)))
+        return;
+    if (fndecl_built_in_p(declaration))
+        return;
+    TREE_READONLY(declaration) = 0;
+    DECL_PURE_P(declaration) = 0;
+}
+
+void mark_function()
+{
+    std::optional<Function> function = describe_if_counted(current_function_decl);
+    if (!function)
+        return;
+    TREE_READONLY(current_function_decl) = 0;
+    DECL_PURE_P(current_function_decl) = 0;
+    keep_recursive_calls();
+    add_markers(&*function);
+    add_deep_copies_of_recursive_calls();
+}
+
+} // namespace iflame

@@ -1,0 +1,23 @@
+/* The early half of the pass: it chooses the functions to count and gives them markers, in place of the
+ * calls that -finstrument-functions would add. */
+#ifndef IFLAME_WRAPPER_PASS_GCC_MARKING_H
+#define IFLAME_WRAPPER_PASS_GCC_MARKING_H
+
+#include "wrapper/pass/gcc/gcc.h"
+
+namespace iflame
+{
+
+/* Before the source is parsed. The option stays on, since the front ends go by it when they decide which of
+ * the functions that they write themselves are to have no hooks. */
+void take_over_hooks();
+
+/* As soon as a function is declared: gcc would merge or drop the calls of a const or pure one. */
+void keep_every_call(tree declaration);
+
+/* For the function that is being compiled, once it has a control-flow graph. */
+void mark_function();
+
+} // namespace iflame
+
+#endif

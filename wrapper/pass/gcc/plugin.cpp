@@ -1,0 +1,120 @@
+/* The gcc plugin: puts the two halves of the pass into gcc's pipeline. */
+#include "wrapper/pass/gcc/frames.h"
+#include "wrapper/pass/gcc/lowering.h"
+#include "wrapper/pass/gcc/marking.h"
+#include "wrapper/pass/selection.h"
+
+#include <plugin-version.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+EXPORTED int plugin_is_GPL_compatible;
+
+namespace
+{
+
+class Pass : public gimple_opt_pass
+{
+  public:
+    Pass(const char *pass_name, unsigned required, unsigned (*action)())
+        : gimple_opt_pass({GIMPLE_PASS, pass_name, OPTGROUP_NONE, TV_PLUGIN_RUN, required, 0, 0, 0, 0}, g),
+          action_(action)
+    {
+    }
+
+    unsigned execute(function *) override
+    {
+        return action_();
+    }
+
+  private:
+    unsigned (*action_)();
+};
+
+unsigned mark()
+{
+    iflame::mark_function();
+    return TODO_cleanup_cfg;
+}
+
+void add_pass(const char *plugin, Pass *pass, pass_positioning_ops position, const char *neighbour)
+{
+    register_pass_info info = {pass, neighbour, 1, position};
+    register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &info);
+}
+
+void on_declaration(void *declaration, void *)
+{
+    iflame::keep_every_call(static_cast<tree>(declaration));
+    iflame::keep_every_call(current_function_decl); /* whose attributes came after its own event */
+}
+
+/* Partial inlining would part a function's entry from its exits. Tail merging would make one call of calls
+ * from different frames; gcc merges the same code again once it is lowered. */
+void on_gate(void *runs, void *)
+{
+    if (strcmp(current_pass->name, "fnsplit") == 0)
+        *static_cast<bool *>(runs) = false;
+    else if (strcmp(current_pass->name, "pre") == 0)
+        flag_tree_tail_merge = 0;
+    else if (strcmp(current_pass->name, "einline") == 0)
+        iflame::give_calls_scopes(cfun);
+}
+
+/* A thunk gets its body only when something is to be inlined into it. */
+void on_inlining_decided(void *, void *)
+{
+    cgraph_node *node;
+    FOR_EACH_DEFINED_FUNCTION (node) {
+        if (!thunk_info::get(node) || !node->has_gimple_body_p() || node->clone_of || flag_wpa)
+            continue;
+        node->get_untransformed_body();
+        iflame::give_calls_scopes(DECL_STRUCT_FUNCTION(node->decl));
+    }
+}
+
+void on_all_marked(void *, void *)
+{
+    if (!flag_instrument_function_entry_exit || in_lto_p)
+        return;
+    const char *notes = selection_notes();
+    symtab->finalize_toplevel_asm(build_string(static_cast<unsigned>(strlen(notes)), notes));
+}
+
+void on_finish(void *, void *)
+{
+    iflame::write_descriptors();
+}
+
+} // namespace
+
+EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
+{
+    const char *name = plugin->base_name;
+    if (!plugin_default_version_check(version, &gcc_version)) {
+        error("%s was built for another gcc; build and install iflame again", plugin->full_name);
+        return 1;
+    }
+    for (int i = 0; i < plugin->argc; i++) {
+        if (!selection_take_option(plugin->argv[i].key, plugin->argv[i].value)) {
+            error("%s has no option %qs", plugin->full_name, plugin->argv[i].key);
+            return 1;
+        }
+    }
+    iflame::take_over_hooks();
+    register_callback(name, PLUGIN_FINISH_DECL, on_declaration, nullptr);
+    register_callback(name, PLUGIN_START_PARSE_FUNCTION, on_declaration, nullptr);
+    register_callback(name, PLUGIN_FINISH_PARSE_FUNCTION, on_declaration, nullptr);
+    register_callback(name, PLUGIN_ALL_IPA_PASSES_END, on_inlining_decided, nullptr);
+    register_callback(name, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
+    register_callback(name, PLUGIN_ALL_IPA_PASSES_START, on_all_marked, nullptr);
+    register_callback(name, PLUGIN_FINISH_UNIT, on_finish, nullptr);
+    add_pass(name, new Pass("iflame_mark", PROP_cfg, mark), PASS_POS_INSERT_AFTER, "cfg");
+    add_pass(name, new Pass("iflame_prune", PROP_cfg | PROP_ssa, iflame::drop_inlined_deep_copies), PASS_POS_INSERT_BEFORE, "cunrolli");
+    add_pass(name, new Pass("iflame_lower", PROP_cfg | PROP_ssa, iflame::lower_function), PASS_POS_INSERT_BEFORE,
+             "tailc");
+    /* For -O0 and -Og, which skip that part of the pipeline. */
+    add_pass(name, new Pass("iflame_lower_plain", PROP_cfg | PROP_ssa, iflame::lower_function),
+             PASS_POS_INSERT_BEFORE, "resx");
+    return 0;
+}

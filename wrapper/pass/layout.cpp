@@ -1,0 +1,102 @@
+#include "wrapper/pass/layout.h"
+
+namespace iflame
+{
+
+namespace
+{
+
+unsigned next_index(size_t size)
+{
+    return static_cast<unsigned>(size);
+}
+
+} // namespace
+
+Layout::Layout(const Function *host) : frames_{{host, PASS_NONE}}
+{
+}
+
+unsigned Layout::child(unsigned parent, const Function *function)
+{
+    auto [entry, is_new] = children_.try_emplace({parent, function->hash()}, next_index(frames_.size()));
+    if (is_new)
+        frames_.push_back({function, parent});
+    return entry->second;
+}
+
+void Layout::lengthen(unsigned frame, Length length)
+{
+    for (; frame != PASS_NONE && frames_[frame].length < length; frame = frames_[frame].parent)
+        frames_[frame].length = length;
+}
+
+/* A parent was added before its children. */
+void Layout::put_in_preorder()
+{
+    subtree_sizes_.assign(frames_.size(), 1);
+    for (size_t frame = frames_.size() - 1; frame > 0; frame--)
+        subtree_sizes_[frames_[frame].parent] += subtree_sizes_[frame];
+    positions_.assign(frames_.size(), 0);
+    std::vector<unsigned> next_child(frames_.size(), 1);
+    for (size_t frame = 1; frame < frames_.size(); frame++) {
+        unsigned &next = next_child[frames_[frame].parent];
+        positions_[frame] = next;
+        next_child[frame] = next + 1;
+        next += subtree_sizes_[frame];
+    }
+}
+
+void Layout::assign_timers()
+{
+    put_in_preorder();
+    for (unsigned frame = 0; frame < frames_.size(); frame++) {
+        if (frames_[frame].length == Length::brief)
+            continue;
+        frames_[frame].timer = next_index(timer_frames_.size());
+        timer_frames_.push_back(frame);
+    }
+}
+
+Word Layout::add_pulse(unsigned frame)
+{
+    pulse_frames_.push_back(frame);
+    return {Word::pulse, next_index(pulse_frames_.size() - 1)};
+}
+
+Word Layout::add_counter()
+{
+    return {Word::counter, counters_++};
+}
+
+void Layout::credit(unsigned frame, Word word)
+{
+    credits_.push_back({frame, word});
+}
+
+Word Layout::slot(unsigned frame, uint32_t callee)
+{
+    unsigned number = next_index(sites_.size());
+    if (callee)
+        number = direct_slots_.try_emplace({frame, callee}, number).first->second;
+    if (number == sites_.size())
+        sites_.push_back({position(frame), callee});
+    return {Word::slot, number};
+}
+
+unsigned Layout::offset(Word word) const
+{
+    const size_t counts[] = {timer_frames_.size(), pulse_frames_.size(), counters_, sites_.size()};
+    const size_t sizes[] = {sizeof(pass_timer), sizeof(uint64_t), sizeof(uint64_t), sizeof(pass_slot)};
+    size_t bytes = sizeof(pass_block) + word.number * sizes[word.kind];
+    for (int kind = 0; kind < word.kind; kind++)
+        bytes += counts[kind] * sizes[kind];
+    return static_cast<unsigned>(bytes);
+}
+
+unsigned Layout::size() const
+{
+    return offset({Word::slot, next_index(sites_.size())});
+}
+
+} // namespace iflame

@@ -1,0 +1,73 @@
+/* The instructions that a pass puts into counted code, for each processor.
+ *
+ * They are inline assembly, so the optimizer sees no access to memory and treats the code around them as in a
+ * plain build. Each names its operands in angle brackets, as in "incq 40(<block>)". */
+#ifndef IFLAME_WRAPPER_PASS_MACHINE_H
+#define IFLAME_WRAPPER_PASS_MACHINE_H
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace iflame
+{
+
+/* A register each, as bits of a set. */
+enum Operand : unsigned {
+    BLOCK = 1 << 0,
+    SAVED = 1 << 1,  /* the position to store on return */
+    NUMBER = 1 << 2, /* how many calls to add, or a result */
+    T = 1 << 3,      /* these two are scratch */
+    U = 1 << 4,
+    CFA = 1 << 5, /* the stack pointer before the call of this function, as an address */
+};
+
+struct OperandName {
+    Operand operand;
+    const char *name;
+};
+
+inline constexpr OperandName operand_names[] = {{BLOCK, "<block>"}, {SAVED, "<saved>"}, {NUMBER, "<number>"},
+                                                {T, "<t>"},         {U, "<u>"},         {CFA, "<cfa>"}};
+
+struct Snippet {
+    std::string text;
+    unsigned reads = 0, writes = 0; /* sets of operands */
+    bool may_trap = false;          /* it clobbers Machine::trap_clobbers() */
+};
+
+struct MachineOptions {
+    bool for_library;         /* the code may be linked into a shared library */
+    std::string cold_section; /* the arguments of .pushsection for code that seldom runs */
+};
+
+/* What a function's entry keeps for later. */
+struct EntryNeeds {
+    bool caller; /* in the block */
+    enum { nothing, callers_block, callers_slot } saved;
+};
+
+class Machine
+{
+  public:
+    static std::unique_ptr<Machine> x86_64(const MachineOptions &options);
+    static std::unique_ptr<Machine> aarch64();
+    virtual ~Machine() = default;
+
+    /* Offsets are from the block. `trap` is a name in PASS_TRAPS, and `number` what it takes. */
+    virtual Snippet enter(const std::string &descriptor, EntryNeeds needs) const = 0;
+    virtual Snippet count(unsigned offset) const = 0;
+    virtual Snippet count_many(unsigned offset) const = 0;
+    virtual Snippet count_down(unsigned offset, const char *trap, unsigned number) const = 0;
+    virtual Snippet count_exit(unsigned offset, unsigned timer) const = 0;
+    virtual Snippet set_position(unsigned offset) const = 0;
+    virtual Snippet restore_position() const = 0;
+    virtual Snippet check_position(const char *trap, unsigned number) const = 0;
+    virtual Snippet load(unsigned offset) const = 0;
+
+    virtual std::vector<const char *> trap_clobbers() const = 0;
+};
+
+} // namespace iflame
+
+#endif

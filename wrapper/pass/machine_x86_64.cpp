@@ -1,0 +1,139 @@
+#include "runtime/pass_abi.h"
+#include "wrapper/pass/machine.h"
+
+namespace iflame
+{
+
+namespace
+{
+
+using std::to_string;
+
+std::string in_block(unsigned offset)
+{
+    return to_string(offset) + "(<block>)";
+}
+
+class X86_64 : public Machine
+{
+  public:
+    explicit X86_64(MachineOptions options) : options_(std::move(options))
+    {
+    }
+
+    Snippet enter(const std::string &descriptor, EntryNeeds needs) const override
+    {
+        std::string text = find_position("read") + "mov " + position() +
+                           ",<saved>\n"
+                           "mov (<saved>),<block>\n"
+                           "lea " +
+                           descriptor +
+                           "(%rip),<t>\n"
+                           "cmp <t>,(<block>)\n"
+                           "jne 8f\n";
+        if (needs.caller || needs.saved == EntryNeeds::callers_slot)
+            text += "mov <saved>," + in_block(PASS_BLOCK_CALLER_AT) + "\n";
+        if (needs.saved == EntryNeeds::callers_block)
+            text += "mov " + to_string(PASS_SLOT_OWNER_AT) + "(<saved>),<saved>\n";
+        text += cold("lea <cfa>,<saved>\n" + call("enter", "<saved>", "<t>") + "mov 8(%rsp),<saved>\n");
+        if (needs.saved == EntryNeeds::callers_slot)
+            text += "\nmov " + in_block(PASS_BLOCK_CALLER_AT) + ",<saved>";
+        return {text, CFA, BLOCK | SAVED | T, true};
+    }
+
+    Snippet count(unsigned offset) const override
+    {
+        return {"incq " + in_block(offset), BLOCK};
+    }
+
+    Snippet count_many(unsigned offset) const override
+    {
+        return {"add <number>," + in_block(offset), BLOCK | NUMBER};
+    }
+
+    Snippet count_down(unsigned offset, const char *trap, unsigned number) const override
+    {
+        return {"decw " + in_block(offset) + "\njs 8f\n" + cold_trap(trap, number), BLOCK, BLOCK, true};
+    }
+
+    Snippet count_exit(unsigned offset, unsigned timer) const override
+    {
+        return {"incq " + in_block(offset) + "\njs 8f\n" + cold_trap("end", timer), BLOCK, BLOCK, true};
+    }
+
+    Snippet set_position(unsigned offset) const override
+    {
+        if (offset == 0)
+            return {find_position("write") + "mov <block>," + position(), BLOCK, scratch()};
+        return {find_position("write") + "lea " + in_block(offset) + ",<u>\nmov <u>," + position(), BLOCK,
+                U | scratch()};
+    }
+
+    Snippet restore_position() const override
+    {
+        return {find_position("write") + "mov <saved>," + position(), SAVED, scratch()};
+    }
+
+    Snippet check_position(const char *trap, unsigned number) const override
+    {
+        return {find_position("read") + "cmp <block>," + position() + "\njne 8f\n" + cold_trap(trap, number),
+                BLOCK, BLOCK | scratch(), true};
+    }
+
+    Snippet load(unsigned offset) const override
+    {
+        return {"mov " + in_block(offset) + ",<number>", BLOCK, NUMBER};
+    }
+
+    std::vector<const char *> trap_clobbers() const override
+    {
+        return {};
+    }
+
+  private:
+    /* A library learns where the position is when it starts; runtime/link/pass_stub.c has the reasons. */
+    std::string find_position(const std::string &access) const
+    {
+        return options_.for_library ? "mov " PASS_SYMBOL_PREFIX + access + "_at(%rip),<t>\n" : "";
+    }
+
+    std::string position() const
+    {
+        return options_.for_library ? "%fs:(<t>)" : "%fs:" PASS_SYMBOL_PREFIX "position@tpoff";
+    }
+
+    unsigned scratch() const
+    {
+        return options_.for_library ? unsigned{T} : 0;
+    }
+
+    /* It steps over the red zone. The runtime's unwind tables rely on the length of all that follows the
+     * call, up to the jump back. */
+    static std::string call(const std::string &trap, const std::string &below, const std::string &top)
+    {
+        return "lea -128(%rsp),%rsp\npush " + below + "\npush " + top + "\ncall " PASS_SYMBOL_PREFIX + trap +
+               "\nmov (%rsp),<block>\n";
+    }
+
+    std::string cold(const std::string &code) const
+    {
+        return "9:\n.pushsection " + options_.cold_section + "\n8:" + code +
+               "lea 144(%rsp),%rsp\njmp 9b\n.popsection";
+    }
+
+    std::string cold_trap(const char *trap, unsigned number) const
+    {
+        return cold(call(trap, "<block>", "$" + to_string(number)));
+    }
+
+    MachineOptions options_;
+};
+
+} // namespace
+
+std::unique_ptr<Machine> Machine::x86_64(const MachineOptions &options)
+{
+    return std::make_unique<X86_64>(options);
+}
+
+} // namespace iflame

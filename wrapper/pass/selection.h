@@ -1,0 +1,36 @@
+/* Decides which functions a pass counts, from the options that the wrapper gives it. */
+#ifndef IFLAME_WRAPPER_PASS_SELECTION_H
+#define IFLAME_WRAPPER_PASS_SELECTION_H
+
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The options' names. Each may be repeated. */
+#define PASS_EXCLUDE "exclude"
+#define PASS_EXCLUDE_FILE "exclude-file"
+#define PASS_SYSTEM_FOLDER "system-folder" /* with a slash at its end */
+#define PASS_COUNT_SYSTEM_HEADERS "system-headers"
+#define PASS_TIME_ALL "time-all"
+
+/* Returns false for a name that is none of those. */
+bool selection_take_option(const char *name, const char *value);
+
+/* `is_flagged` says that the compiler takes the file for a system header. */
+bool selection_is_system_header(const char *path, bool is_flagged);
+bool selection_counts_system_headers(void);
+
+bool selection_times_all(void);
+
+bool selection_excludes(const char *linkage_name, const char *path);
+
+/* Assembly that stores the exclusions that have selected something, and makes a plain link fail. */
+const char *selection_notes(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
