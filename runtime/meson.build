@@ -89,6 +89,7 @@ core_sources = system_sources + files(
   'inline/holding.c',
   'inline/overflow.c',
   'inline/rebinding.c',
+  'inline/rehearsal.c',
   'inline/routes.c',
   'inline/settling.c',
   'inline/traps.c',

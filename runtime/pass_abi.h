@@ -34,6 +34,8 @@
 #define PASS_SLOT_OWNER_AT 8
 #define PASS_BLOCK_CALLER_AT 16
 #define PASS_BLOCK_STATE_AT 24
+#define PASS_THREAD_WATCHED_AT 8
+#define PASS_THREAD_SEEN_AT 16
 
 /* Added to a block's `state` while a call in tail position is to be a jump. */
 #define PASS_BLOCK_IS_DEEP 1
@@ -126,6 +128,13 @@ struct pass_block {
     struct pass_block *self;
     struct pass_slot *caller; /* where its latest call came from; only kept if frame 0 has a timer */
     uintptr_t state;          /* the runtime's own */
+};
+
+/* The thread-local PASS_SYMBOL(thread). A thread that has waited finds `*watched` changed. */
+struct pass_thread {
+    struct pass_slot *volatile position;
+    const volatile uint64_t *volatile watched;
+    volatile uint64_t seen;
 };
 
 #ifndef __cplusplus

@@ -131,7 +131,9 @@ struct trace_header {
     uint32_t burst; /* how many runs had the wanted name just before, one right after another */
     uint32_t end_signal;
     trace_ref places; /* the latest PLACES record */
-    uint32_t unused;
+
+    /* As the costs above, for a call that a block counts with a timer. */
+    uint32_t inline_counted_cost, inline_timed_cost, inline_timed_inner_cost;
 };
 
 enum trace_record_type {
@@ -783,7 +785,7 @@ static inline uint64_t trace_histogram_ticks(uint32_t position)
     return (uint64_t)(steps + position % steps) << (position / steps - 1);
 }
 
-_Static_assert(sizeof(struct trace_header) == 256, "released layout");
+_Static_assert(sizeof(struct trace_header) == 264, "released layout");
 _Static_assert(sizeof(struct trace_places) == 16, "released layout");
 _Static_assert(sizeof(struct trace_extent) == 40, "released layout");
 _Static_assert(sizeof(struct trace_property) == 16, "released layout");

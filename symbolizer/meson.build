@@ -4,7 +4,8 @@ symbolizer_libraries = [dependency('libdw'), dependency('libelf'), dependency('z
 symbolizer = declare_dependency(
   link_with: static_library(
     'symbolizer',
-    'debug_file.c',
+    'counting_code.c',
+  'debug_file.c',
     'debug_info.c',
     'demangle.c',
     'elf_file.c',

@@ -1,5 +1,6 @@
 #include "symbolizer/symbolizer.h"
 
+#include "symbolizer/counting_code.h"
 #include "symbolizer/debug_file.h"
 #include "symbolizer/debug_info.h"
 #include "symbolizer/demangle.h"
@@ -17,9 +18,10 @@ struct symbolizer {
     struct range_table code; /* executable sections, each with its name */
     struct symbol_table symbols;
     struct debug_info *debug_info;
-    struct range_table bounds; /* this and the next are made on first use */
+    struct range_table bounds; /* this and the next two are made on first use */
     struct range_table stubs;
-    bool has_bounds, has_stubs;
+    struct range_table counting_code;
+    bool has_bounds, has_stubs, has_counting_code;
 };
 
 static void list_code(struct range_table *code, const struct elf_file *file)
@@ -72,6 +74,7 @@ void symbolizer_close(struct symbolizer *symbolizer)
     range_table_deinit(&symbolizer->code);
     range_table_deinit(&symbolizer->bounds);
     range_table_deinit(&symbolizer->stubs);
+    range_table_deinit(&symbolizer->counting_code);
     elf_file_close(&symbolizer->debug_file);
     elf_file_close(&symbolizer->binary);
     free(symbolizer);
@@ -266,6 +269,14 @@ const char *symbolizer_stub_target(struct symbolizer *symbolizer, uint64_t addre
     symbolizer->has_stubs = true;
     const struct range *stub = range_table_find(&symbolizer->stubs, address);
     return stub ? *(const char **)range_table_value(&symbolizer->stubs, stub) : NULL;
+}
+
+bool symbolizer_is_counting_code(struct symbolizer *symbolizer, uint64_t address)
+{
+    if (!symbolizer->has_counting_code)
+        list_counting_code(&symbolizer->counting_code, symbolizer->binary.elf ? &symbolizer->binary : &symbolizer->debug_file);
+    symbolizer->has_counting_code = true;
+    return range_table_find(&symbolizer->counting_code, address) != NULL;
 }
 
 bool symbolizer_is_stub(const struct symbolizer *symbolizer, uint64_t address)

@@ -91,6 +91,9 @@ const char *symbolizer_section_at(const struct symbolizer *symbolizer, uint64_t 
 /* The linkage name of the function that the stub at `address` leads to, or NULL. */
 const char *symbolizer_stub_target(struct symbolizer *symbolizer, uint64_t address);
 
+/* Whether a sample at `address` fell in instructions that iflame's compiler pass has added. */
+bool symbolizer_is_counting_code(struct symbolizer *symbolizer, uint64_t address);
+
 /* Whether `address` is in a procedure linkage table, and so only stands for a function. */
 bool symbolizer_is_stub(const struct symbolizer *symbolizer, uint64_t address);
 

@@ -24,6 +24,9 @@ struct trace_import {
 /* trace_run.c: the facts about the run, and `costs`. */
 void import_run(struct trace_import *import);
 
+/* trace_run.c: those of `costs` that hold for most of its functions. */
+struct hook_costs usual_costs(const struct trace_import *import);
+
 /* trace_facts.c: the compiler, the machine and the tags. */
 void import_facts(const struct trace_import *import);
 

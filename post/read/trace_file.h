@@ -40,6 +40,7 @@ struct function_entry {
     bool has_definition;
     struct trace_definition definition;
     const char *source_name, *file; /* or NULL */
+    bool is_partly_counted;         /* only its inlined calls are. It is known once it has a frame */
 };
 
 struct layout_entry {

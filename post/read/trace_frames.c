@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-enum { MOST_NAMESAKES = 256 };
+enum { MOST_NAMESAKES = 256, LONGEST_PROLOGUE = 64 };
 
 static bool defines(const struct module_state *module, const char *name, struct symbol *symbol)
 {
@@ -46,13 +46,55 @@ static struct module_state *find_definition(struct naming *naming, const struct 
 typedef bool naming_way(struct naming *naming, const struct function_entry *function,
                         struct module_state **home, struct symbol *symbol);
 
+/* An inline function belongs to the module that has its one definition. */
+static struct module_state *home_of_external(struct naming *naming, const struct function_entry *function,
+                                             struct module_state *own)
+{
+    struct symbol symbol;
+    uint32_t index = defines(own, function->stored_name, &symbol) ? UINT32_MAX : search_modules(naming, function->stored_name);
+    return index < naming->import->trace.modules.count ? &naming->modules[index] : own;
+}
+
+/* A function that was only there to be inlined has more calls, unless its definition is counted too. A C inline
+ * function need have none. */
+static bool is_partly_counted(const struct function_entry *function, const struct module_state *home,
+                              const struct map *counted_definitions)
+{
+    const char *name = function->stored_name;
+    if (!function->has_definition || !(function->definition.flags & TRACE_DEFINITION_EXTERNAL) ||
+        map_find(counted_definitions, XXH3_64bits(name, strlen(name))) != MAP_ABSENT)
+        return false;
+    struct symbol symbol;
+    if (!defines(home, name, &symbol))
+        return function->definition.flags & TRACE_DEFINITION_SYSTEM || strncmp(name, "_Z", 2) == 0;
+    for (uint64_t offset = 0; offset < LONGEST_PROLOGUE; offset++)
+        if (symbolizer_is_counting_code(home->symbolizer, symbol.address + offset))
+            return false;
+    return true;
+}
+
+static void find_partial_counts(const struct naming *naming)
+{
+    struct map counted_definitions = {0};
+    struct function_entry *first = naming->import->trace.functions.first;
+    for (const struct function_entry *function = first; function; function = function->entry.next) {
+        const char *name = naming->requests[function->entry.index].symbol.linkage_name;
+        if (name && !(function->definition.flags & TRACE_DEFINITION_EXTERNAL))
+            map_intern(&counted_definitions, XXH3_64bits(name, strlen(name)), 0);
+    }
+    for (struct function_entry *function = first; function; function = function->entry.next)
+        function->is_partly_counted = is_partly_counted(function, naming->homes[function->entry.index], &counted_definitions);
+    map_deinit(&counted_definitions);
+}
+
 /* The frames keep its file's name, and the trace's records do not last. */
 static bool name_by_definition(struct naming *naming, const struct function_entry *function,
                                struct module_state **home, struct symbol *symbol)
 {
-    (void)home;
     if (!function->has_definition)
         return false;
+    if (function->definition.flags & TRACE_DEFINITION_EXTERNAL)
+        *home = home_of_external(naming, function, *home);
     struct arena *texts = &naming->import->reader->counted.texts;
     *symbol = (struct symbol){
         .linkage_name = function->stored_name,
@@ -259,6 +301,7 @@ void import_frames(struct trace_import *import)
     for (const struct function_entry *function = trace->functions.first; function;
          function = function->entry.next)
         name_function(&naming, function);
+    find_partial_counts(&naming);
     size_t counted = naming.request_count;
     name_places(&naming);
     size_t named = naming.request_count;

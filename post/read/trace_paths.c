@@ -160,6 +160,7 @@ static void add_truncated_leaf(struct thread_import *thread, uint32_t parent, do
     reader_let_go(thread->import->reader);
     struct path_time time = {
         .parent = parent,
+        .counting = thread->times[parent].counting,
         .detour_calls = ticks * thread->truncated_calls_per_tick,
         .timed_ns = ticks * trace_file_ns_per_tick(&thread->import->trace),
     };
@@ -211,9 +212,12 @@ static uint32_t add_slot(struct thread_import *thread, const struct node_block *
         .slot = index,
         .frame = thread->import->frames[function->entry.index],
         .is_zone = function->is_zone,
+        .is_partly_counted = function->is_partly_counted,
         .unused = true,
     };
-    uint32_t added = add_path(thread, path, time_of(thread, slot, parent));
+    struct path_time time = time_of(thread, slot, parent);
+    time.counting = nodes->layout ? BY_COUNTER : function->has_definition ? BY_TIMER : BY_HOOKS;
+    uint32_t added = add_path(thread, path, time);
     if (!trace->since.path || !is_idle(slot))
         use_path(thread, added);
     thread->has_calls |= slot->node.entries > 0 || slot->details.adopted > 0;

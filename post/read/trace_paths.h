@@ -17,6 +17,7 @@ struct path {
     uint32_t tree_node;  /* in the tree of the thread's part with its labels */
     uint32_t open_child; /* the one that the thread was in, or 0 */
     bool is_zone;
+    bool is_partly_counted; /* see function_entry */
     bool is_uninstrumented; /* a function that only sites tell of */
     bool unused; /* a caller below which no sample stayed, or a node that has been idle since a snapshot */
 };

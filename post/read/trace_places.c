@@ -204,7 +204,8 @@ static bool is_profiler_code(const struct naming *naming, const struct place *pl
 {
     const char *name = naming->requests[place->levels[0].frame].symbol.linkage_name;
     return (name && strncmp(name, "iflame_", strlen("iflame_")) == 0) ||
-           strcmp(symbolizer_section_at(module->symbolizer, place->address), "iflame_text") == 0;
+           strcmp(symbolizer_section_at(module->symbolizer, place->address), "iflame_text") == 0 ||
+           symbolizer_is_counting_code(module->symbolizer, place->address);
 }
 
 static void name_in_module(struct naming *naming, struct place *place, const struct module_entry *entry)

@@ -69,8 +69,9 @@ static void gather_members(const struct merge *merge)
         const struct path_time *time = &merge->times[i];
         struct member *member = &merge->members[i];
         struct member *parent = &merge->members[time->parent];
-        double inside = time->timed_calls * costs->timed_inner + time->detour_calls * costs->detour;
-        double blur = (time->timed_calls + time->untimed_calls) * costs->timed;
+        const struct hook_costs own = costs_for(time, costs);
+        double inside = time->timed_calls * own.timed_inner + time->detour_calls * own.detour;
+        double blur = (time->timed_calls + time->untimed_calls) * own.timed;
         member->evidence.calibrated += inside;
         parent->evidence.calibrated += fmax(hook_cost_of(time, costs) - inside, 0);
         member->evidence.blur += blur;

@@ -89,6 +89,15 @@ static enum run_ending ending_of(const struct trace_file *trace)
     return trace->header.state < COUNT_OF(endings) ? endings[trace->header.state] : RUN_ENDING_UNKNOWN;
 }
 
+struct hook_costs usual_costs(const struct trace_import *import)
+{
+    uint32_t defined = 0;
+    for (const struct function_entry *function = import->trace.functions.first; function; function = function->entry.next)
+        defined += function->has_definition;
+    bool is_inline = defined > import->trace.functions.count / 2;
+    return costs_for(&(struct path_time){.counting = is_inline ? BY_TIMER : BY_HOOKS}, &import->costs);
+}
+
 static void import_clock(struct trace_import *import)
 {
     static const enum run_timing timings[] = {
@@ -108,6 +117,9 @@ static void import_clock(struct trace_import *import)
         .timed = header->timed_cost * ns_per_cost,
         .timed_inner = header->timed_inner_cost * ns_per_cost,
         .detour = header->detour_cost * ns_per_cost,
+        .inline_counted = header->inline_counted_cost * ns_per_cost,
+        .inline_timed = header->inline_timed_cost * ns_per_cost,
+        .inline_timed_inner = header->inline_timed_inner_cost * ns_per_cost,
     };
     struct run *run = import->run;
     run->timing = header->timing < COUNT_OF(timings) ? timings[header->timing] : RUN_TIMING_UNKNOWN;
@@ -125,8 +137,9 @@ static void import_clock(struct trace_import *import)
     run->is_paused = trace_switch_is_off(header->pause_switch);
     for (const struct thread_entry *thread = import->trace.threads.first; thread; thread = thread->entry.next)
         run->threads_left_out += trace_switch_is_off(thread->record.pause_switch);
-    run->counted_cost_ns = import->costs.counted;
-    run->timed_cost_ns = import->costs.timed;
+    const struct hook_costs usual = usual_costs(import);
+    run->counted_cost_ns = usual.counted;
+    run->timed_cost_ns = usual.timed;
 }
 
 void import_run(struct trace_import *import)

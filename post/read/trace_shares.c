@@ -58,7 +58,7 @@ static void reserve_measurements(const struct merge *merge)
     for (size_t i = 1; i < merge->count; i++) {
         const struct path_time *time = &merge->times[i];
         struct member *member = &merge->members[i];
-        double measured = timed_running_ns(time) - time->timed_calls * merge->settings->costs.timed_inner -
+        double measured = timed_running_ns(time) - time->timed_calls * costs_for(time, &merge->settings->costs).timed_inner -
                           member->claims.taken_below;
         if (!is_head(merge, i))
             member->claims.reserved_share = fmax(merge->members[time->parent].claims.reserved_share,

@@ -17,10 +17,22 @@ struct fit {
     double children_total;
 };
 
+/* A plain counter is one instruction, and often serves several calls. */
+#define COUNTER_SHARE 0.25
+
+struct hook_costs costs_for(const struct path_time *path, const struct hook_costs *costs)
+{
+    if (path->counting == BY_HOOKS)
+        return *costs;
+    double counted = costs->inline_counted * (path->counting == BY_COUNTER ? COUNTER_SHARE : 1);
+    return (struct hook_costs){
+        .counted = counted, .timed = costs->inline_timed, .timed_inner = costs->inline_timed_inner, .detour = counted};
+}
+
 double hook_cost_of(const struct path_time *path, const struct hook_costs *costs)
 {
-    return path->timed_calls * costs->timed + path->untimed_calls * costs->counted +
-           path->detour_calls * costs->detour;
+    const struct hook_costs own = costs_for(path, costs);
+    return path->timed_calls * own.timed + path->untimed_calls * own.counted + path->detour_calls * own.detour;
 }
 
 static bool is_wholly_timed(const struct path_time *path)
@@ -33,15 +45,15 @@ double timed_estimate(const struct path_time *path, const struct hook_costs *cos
     double mean = path->sampled_mean_ns;
     if (mean < 0)
         mean = path->timed_calls > 0 ? timed_running_ns(path) / path->timed_calls : 0;
-    return timed_running_ns(path) - path->timed_calls * costs->timed_inner +
-           path->untimed_calls * fmax(mean - costs->timed_inner, 0);
+    return timed_running_ns(path) - path->timed_calls * costs_for(path, costs).timed_inner +
+           path->untimed_calls * fmax(mean - costs_for(path, costs).timed_inner, 0);
 }
 
 static void find_floor(struct path_time *path, struct fit *fit, const struct hook_costs *costs)
 {
-    double hooks = fit->hooks_below + path->detour_calls * costs->detour;
+    double hooks = fit->hooks_below + path->detour_calls * costs_for(path, costs).detour;
     double corrected = round(fmax(timed_estimate(path, costs) - hooks, 0));
-    double measured = round(timed_running_ns(path) - path->timed_calls * costs->timed_inner - hooks);
+    double measured = round(timed_running_ns(path) - path->timed_calls * costs_for(path, costs).timed_inner - hooks);
     fit->floor = fmax(measured, fit->children_floor);
     /* Whatever its children claim, a path took no longer than the clock says. */
     if (is_wholly_timed(path))

@@ -13,7 +13,10 @@ struct hook_costs {
     double timed;
     double timed_inner; /* the part of `timed` between the two timestamps */
     double detour;
+    double inline_counted, inline_timed, inline_timed_inner; /* for a call that a compiler pass counts */
 };
+
+enum counting { BY_HOOKS, BY_TIMER, BY_COUNTER };
 
 /* How to bring a single call's duration, once `timed_inner` is off it, in line with its path's total.
  * Only its running time is scaled. */
@@ -33,6 +36,7 @@ struct path_time {
     double timed_wait_ns;   /* the part of timed_ns that is known to be waits, which estimate_times omits */
     double sampled_mean_ns; /* of the untimed calls, going by timed ones; negative if there is none */
     uint32_t parent;
+    enum counting counting;
     bool incomplete; /* an unknown part of its time went unmeasured */
 
     /* The results. A total is the path's self time and its children's totals. */
@@ -44,6 +48,9 @@ struct path_time {
 };
 
 void estimate_times(struct path_time *paths, size_t count, const struct hook_costs *costs);
+
+/* The first four costs, for the way in which the path's calls were counted. */
+struct hook_costs costs_for(const struct path_time *path, const struct hook_costs *costs);
 
 /* What the hooks of a path's own calls cost. */
 double hook_cost_of(const struct path_time *path, const struct hook_costs *costs);

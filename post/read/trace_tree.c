@@ -59,7 +59,7 @@ static void measure_durations(const struct thread_import *thread, uint32_t index
         .running_ticks = running_ticks(thread, slot),
         .time = time,
         .ns_per_tick = trace_file_ns_per_tick(&thread->import->trace),
-        .timed_inner_ns = costs_to_take_out(thread->import)->timed_inner,
+        .timed_inner_ns = costs_for(time, costs_to_take_out(thread->import)).timed_inner,
     };
     if (slot->details.histogram.split && whole->of_path) {
         source.calls = own_calls + (double)slot->details.adopted;
@@ -92,6 +92,7 @@ static void measure_path(const struct thread_import *thread, uint32_t index, uin
     bool counted = path->nodes && read_slot(path->nodes, path->slot, &slot);
     if (counted)
         record_counts(measures, &slot);
+    measures->marks |= path->is_partly_counted ? MARK_UNINSTRUMENTED : 0;
     if (thread_is_sampled(thread))
         record_shares(measures, &thread->shares[index], path->is_uninstrumented);
     else if (!trace_file_is_timed(trace))
@@ -346,7 +347,7 @@ void import_threads(struct trace_import *import)
     struct run *run = import->run;
     double truncated_calls = (double)run->truncated_calls;
     double truncated_ticks = truncated_calls > 0 ? all_truncated_ticks(&import->trace) : 0;
-    double overhead_ns = truncated_calls * import->costs.detour;
+    double overhead_ns = truncated_calls * usual_costs(import).detour;
     for (const struct thread_entry *thread = import->trace.threads.first; thread; thread = thread->entry.next)
         overhead_ns +=
             import_thread(import, thread, truncated_ticks > 0 ? truncated_calls / truncated_ticks : 0);

@@ -100,6 +100,9 @@ static bool place_in_trace(struct block_state *state)
     if (!state->tree->ref || (is_vital && !iflame_records_reserve_can_spare(size)))
         return false;
     trace_ref layout = iflame_layout_record(key->descriptor, state->module);
+    /* All that an entry and an exit touch is then in one cache line. */
+    if (layout && !is_vital && !iflame_records_pad(sizeof(struct trace_block) + links_size, size))
+        return false;
     struct trace_block *record =
         layout ? iflame_records_reserve(TRACE_RECORD_BLOCK, size, is_vital ? NEEDED_FOR_COUNTS : NEEDED_FOR_PATHS, NULL) : NULL;
     if (!record)

@@ -21,8 +21,7 @@ void iflame_timer_take_exit_back(const struct timer *timer)
     change_exits(timer, UINT64_MAX, UINT64_MAX);
 }
 
-/* Adds its latest entries to those that its node knows of. */
-static void tell_node(struct timer *timer)
+void iflame_timer_tell_node(struct timer *timer)
 {
     uint64_t entries = trace_countdown_count(timer->words->entries);
     if (iflame_timer_counts_on_node(timer) && !timer->is_always_reentrant && !timer->is_late)
@@ -42,7 +41,7 @@ uint64_t iflame_timer_calls_to_pass(struct timer *timer)
         bool is_first = timer->parent || (key->kind == BLOCK_FIRST_TRUNCATED && timer->frame == 0);
         return is_first && iflame_timing_is_on() ? 0 : LONGEST_COUNTDOWN;
     }
-    tell_node(timer);
+    iflame_timer_tell_node(timer);
     uint64_t entries = iflame_node_entries(timer->node);
     return timer->node->next_timed > entries ? timer->node->next_timed - entries : 0;
 }
@@ -119,7 +118,7 @@ void iflame_frame_hold(struct thread *thread, struct frame *frame)
         frame->call_site &= ~(INLINE_LOOSE | INLINE_PINNED);
         return;
     }
-    tell_node(timer);
+    iflame_timer_tell_node(timer);
     take(timer, frame, 1);
 }
 

@@ -28,6 +28,9 @@ bool iflame_timer_ends_held_call(struct timer *timer);
 /* Takes that exit back, as it is to be counted on the frame's node. */
 void iflame_timer_take_exit_back(const struct timer *timer);
 
+/* Adds its latest entries to those that its node knows of. */
+void iflame_timer_tell_node(struct timer *timer);
+
 /* How many calls may pass, with the latest, before one of this timer's needs the runtime. */
 uint64_t iflame_timer_calls_to_pass(struct timer *timer);
 

@@ -8,9 +8,11 @@
 
 #include <stddef.h>
 
-#define iflame_position PASS_SYMBOL(position)
-extern HIDDEN _Thread_local struct pass_slot *volatile iflame_position
-    __attribute__((tls_model(IFLAME_TLS_MODEL)));
+extern HIDDEN _Thread_local struct pass_thread PASS_SYMBOL(thread) __attribute__((tls_model(IFLAME_TLS_MODEL)));
+#define iflame_position (PASS_SYMBOL(thread).position)
+
+/* What a thread starts with. */
+#define FIRST_PASS_THREAD {SETTLED, &iflame_no_callee.zero, 0}
 
 /* The position while the top of the shadow stack is the innermost open call. It has no callee. */
 extern HIDDEN struct pass_block iflame_settled;

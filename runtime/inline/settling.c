@@ -140,7 +140,7 @@ static void push(struct thread *thread, struct timer *timer)
     if (!frame)
         return;
     frame->call_site |= (uintptr_t)timer;
-    if (is_own && !is_reentrant && iflame_timer_open_calls(timer) > 0) {
+    if (!iflame_local.only_looks && is_own && !is_reentrant && iflame_timer_open_calls(timer) > 0) {
         iflame_frame_hold(thread, frame);
         iflame_frame_clock_start(thread, frame);
     }

@@ -17,7 +17,7 @@
 #include "runtime/trace/functions.h"
 #include "runtime/trace/records.h"
 
-_Thread_local struct pass_slot *volatile iflame_position __attribute__((tls_model(IFLAME_TLS_MODEL))) = SETTLED;
+_Thread_local struct pass_thread PASS_SYMBOL(thread) __attribute__((tls_model(IFLAME_TLS_MODEL))) = FIRST_PASS_THREAD;
 
 /* A countdown has 48 bits for its count. Its block makes way for a new one long before they run out. */
 #define MOST_ENTRIES (UINT64_C(1) << 47)
@@ -283,6 +283,8 @@ void iflame_trap(enum trap trap, struct trap_words *words)
 ASSERT_OFFSET(pass_slot, owner, PASS_SLOT_OWNER_AT);
 ASSERT_OFFSET(pass_block, caller, PASS_BLOCK_CALLER_AT);
 ASSERT_OFFSET(pass_block, state, PASS_BLOCK_STATE_AT);
+ASSERT_OFFSET(pass_thread, watched, PASS_THREAD_WATCHED_AT);
+ASSERT_OFFSET(pass_thread, seen, PASS_THREAD_SEEN_AT);
 ASSERT_OFFSET(block_state, frame_address, 0);
 ASSERT_OFFSET(local, routes, LOCAL_ROUTES_AT);
 ASSERT_OFFSET(routes, slots, ROUTES_SLOTS_AT);

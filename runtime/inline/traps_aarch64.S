@@ -46,7 +46,7 @@ begin_trap PASS_SYMBOL(enter)
     save
     check_news .Lenter_slowly
     ldr x3, [x16, #LOCAL_ROUTES_AT]
-    find PASS_SYMBOL(position), x1
+    find PASS_SYMBOL(thread), x1
     ldr x1, [x1]
     mov x2, x1
     adrp x0, iflame_settled
@@ -104,7 +104,7 @@ end_trap PASS_SYMBOL(enter)
 begin_trap PASS_SYMBOL(returned)
     save
     check_news .Lreturn_slowly
-    find PASS_SYMBOL(position), x1
+    find PASS_SYMBOL(thread), x1
     ldr x0, [x1]
     sub x0, x0, x15
     cmp x0, x14

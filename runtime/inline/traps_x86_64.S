@@ -10,7 +10,7 @@
 #define THREADS(variable, offset, scratch) %fs:offset(scratch)
 #endif
 #define LOCAL(offset) THREADS(iflame_local, offset, %rdx)
-#define POSITION THREADS(PASS_SYMBOL(position), 0, %rdx)
+#define POSITION THREADS(PASS_SYMBOL(thread), 0, %rdx)
 
 .macro public_trap name, skip
     .globl \name
@@ -39,7 +39,7 @@ public_trap PASS_SYMBOL(enter), SKIP_OF(0)
     save rax, rcx, rdx, rsi, rdi
     check_news .Lenter_slowly
     mov LOCAL(LOCAL_ROUTES_AT), %rdi
-    FIND(PASS_SYMBOL(position), %rdx)
+    FIND(PASS_SYMBOL(thread), %rdx)
     mov POSITION, %rsi
     lea iflame_settled(%rip), %rax
     cmp %rax, %rsi
@@ -78,7 +78,7 @@ public_trap PASS_SYMBOL(enter), SKIP_OF(0)
     and $~PASS_BLOCK_IS_DEEP, %rcx
     mov 40 + SECOND_WORD(%rsp), %rdx
     mov %rdx, (%rcx)
-    FIND(PASS_SYMBOL(position), %rdx)
+    FIND(PASS_SYMBOL(thread), %rdx)
     mov POSITION, %rsi
     mov %rsi, PASS_BLOCK_CALLER_AT(%rax)
     jmp .Lfound
@@ -101,14 +101,16 @@ public_trap PASS_SYMBOL(enter), SKIP_OF(0)
     call_and_return iflame_trap, 0
 end_trap PASS_SYMBOL(enter)
 
-/* All is well if the callee was not counted, has left the position alone, and has not waited. */
+/* All is well if the thread has not waited, and the position is the slot or its block. */
 public_trap PASS_SYMBOL(returned), SKIP_OF(4)
     save rax, rcx, rdx
     check_news .Lreturn_slowly
     mov 24 + SECOND_WORD(%rsp), %rax
     mov 24 + FIRST_WORD(%rsp), %rcx
     add %rax, %rcx
-    FIND(PASS_SYMBOL(position), %rdx)
+    FIND(PASS_SYMBOL(thread), %rdx)
+    cmp %rcx, POSITION
+    cmovne %rax, %rcx
     cmp %rcx, POSITION
     jne .Lreturn_slowly
     cmpq $PASS_BLOCK_IS_DEEP, PASS_BLOCK_STATE_AT(%rax)

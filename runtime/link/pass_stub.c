@@ -8,7 +8,7 @@
 #ifdef ARCH_X86_64
 #include <asm/prctl.h>
 /* The first word of glibc's control block points to itself, and so reads as a slot without a callee. The
- * other has been unused since getcpu lost its cache. */
+ * second is a pointer too. The one to write has been unused since getcpu lost its cache. */
 enum { HARMLESS_TO_READ = 0, HARMLESS_TO_WRITE = 0x38 };
 #else
 /* The second word of the control block is for the C library's own use, and glibc has none. */
@@ -37,18 +37,18 @@ bool iflame_pass_connect(const struct iflame_runtime *runtime)
 void PASS_SYMBOL(prepare)(void)
 {
 #ifdef ARCH_X86_64
-    static struct pass_slot *position = SETTLED;
+    static struct pass_thread first_thread = FIRST_PASS_THREAD;
     uintptr_t pointer = 0, offset;
-    __asm__("movq $" PASS_SYMBOL_PREFIX "position@tpoff, %0" : "=r"(offset));
-    if (iflame_unfiltered_syscall(SYS_arch_prctl, ARCH_GET_FS, (long)&pointer, 0, 0, 0, 0) == 0 && !pointer) {
-        /* Only the position is there, so libraries' code must go by it too. */
+    __asm__("movq $" PASS_SYMBOL_PREFIX "thread@tpoff, %0" : "=r"(offset));
+    if (iflame_unfiltered_syscall(SYS_arch_prctl, ARCH_GET_FS, (long)&pointer, 0, 0, 0, 0) != 0)
+        return;
+    if (!pointer) {
+        /* Nothing else is there, so code for libraries must go by it too. */
         PASS_SYMBOL(read_at) = PASS_SYMBOL(write_at) = (intptr_t)offset;
-        iflame_unfiltered_syscall(SYS_arch_prctl, ARCH_SET_FS, (long)((uintptr_t)&position - offset), 0, 0, 0, 0);
+        iflame_unfiltered_syscall(SYS_arch_prctl, ARCH_SET_FS, (long)((uintptr_t)&first_thread - offset), 0, 0, 0, 0);
+    } else if (!((struct pass_thread *)(pointer + offset))->position) {
+        *(struct pass_thread *)(pointer + offset) = first_thread;
     }
-    struct pass_slot *found;
-    __asm__ volatile("movq %%fs:(%1), %0" : "=r"(found) : "r"(offset));
-    if (!found)
-        __asm__ volatile("movq %0, %%fs:(%1)" : : "r"(SETTLED), "r"(offset));
 #else
     static uintptr_t first_thread[2];
     if (!arch_thread_pointer())

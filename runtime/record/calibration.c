@@ -1,5 +1,6 @@
 #include "runtime/record/calibration.h"
 
+#include "runtime/inline/rehearsal.h"
 #include "runtime/inline/settling.h"
 #include "runtime/record/guesses.h"
 #include "runtime/record/hooks.h"
@@ -58,10 +59,10 @@ __attribute__((noinline)) static uint32_t cost_of(void (*function)(void), uint32
     return least;
 }
 
-static uint32_t cost_of_hooks(uint32_t *inner)
+static uint32_t added_cost_of(void (*function)(void), uint32_t *inner)
 {
     uint32_t without = cost_of(plain, inner);
-    uint32_t with = cost_of(instrumented, inner);
+    uint32_t with = cost_of(function, inner);
     return with > without ? with - without : 0;
 }
 
@@ -107,7 +108,7 @@ __attribute__((noinline)) static uint32_t cost_of_folded_call(void)
 {
     uint32_t unused;
     iflame_enter_hook((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
-    uint32_t cost = cost_of_hooks(&unused);
+    uint32_t cost = added_cost_of(instrumented, &unused);
     iflame_exit_hook((void *)SCRATCH_FUNCTION, __builtin_return_address(0));
     __asm__ volatile("" : : "r"(__builtin_frame_address(0)));
     return cost;
@@ -119,13 +120,25 @@ static void lower(uint32_t *cost, uint32_t measured)
         *cost = measured;
 }
 
+static void calibrate_blocks(struct trace_header *header)
+{
+    uint32_t inner;
+    iflame_rehearsal_start(&scratch.thread, &scratch.node);
+    iflame_timing_insist(&scratch.node);
+    lower(&header->inline_timed_cost, added_cost_of(iflame_rehearse_call, &inner));
+    lower(&header->inline_timed_inner_cost, inner);
+    scratch.node.next_timed = UINT64_MAX;
+    lower(&header->inline_counted_cost, added_cost_of(iflame_rehearse_call, &inner));
+}
+
 void iflame_calibrate(struct trace_header *header)
 {
     if (!build_scratch_thread())
         return;
     struct local own;
     iflame_copy(&own, &iflame_local, sizeof own);
-    struct pass_slot *position = iflame_position_take();
+    struct pass_thread own_position = PASS_SYMBOL(thread);
+    iflame_position_take();
     iflame_local.thread = &scratch.thread;
     iflame_local.top = scratch.thread.own.top;
     iflame_local.gate = iflame_gate();
@@ -134,13 +147,15 @@ void iflame_calibrate(struct trace_header *header)
 
     uint32_t inner;
     iflame_timing_insist(&scratch.node);
-    lower(&header->timed_cost, cost_of_hooks(&inner));
+    lower(&header->timed_cost, added_cost_of(instrumented, &inner));
     lower(&header->timed_inner_cost, inner);
     scratch.node.next_timed = UINT64_MAX;
-    lower(&header->counted_cost, cost_of_hooks(&inner));
+    lower(&header->counted_cost, added_cost_of(instrumented, &inner));
     lower(&header->detour_cost, cost_of_folded_call());
+    if (ARCH_HAS_PASS)
+        calibrate_blocks(header);
     iflame_pause_set_cost(cost_of_blocking_signals());
 
     iflame_copy(&iflame_local, &own, sizeof own);
-    iflame_position = position;
+    PASS_SYMBOL(thread) = own_position;
 }

@@ -38,9 +38,9 @@
     jz \shut
     lea iflame_settled(%rip), %rdx
 #ifdef IFLAME_IN_EXECUTABLE
-    cmp %rdx, %fs:PASS_SYMBOL(position)@tpoff
+    cmp %rdx, %fs:PASS_SYMBOL(thread)@tpoff
 #else
-    mov PASS_SYMBOL(position)@gottpoff(%rip), %r9
+    mov PASS_SYMBOL(thread)@gottpoff(%rip), %r9
     cmp %rdx, %fs:(%r9)
 #endif
     jne \shut

@@ -43,14 +43,14 @@ static uint64_t pause_cost;
 void iflame_hooks_expect(uint64_t word)
 {
     bool suspended = iflame_local.thread && iflame_local.thread->suspended;
-    iflame_local.seen_word = word;
+    PASS_SYMBOL(thread).seen = iflame_local.seen_word = word;
     iflame_local.expected = suspended ? 0 : iflame_local.gate + word;
     iflame_local.expected_suspended = suspended ? iflame_local.gate + word : 0;
 }
 
 void iflame_hooks_watch(const volatile uint64_t *word)
 {
-    iflame_local.watched = word ? word : &unchanging_word;
+    PASS_SYMBOL(thread).watched = iflame_local.watched = word ? word : &unchanging_word;
     iflame_hooks_expect(*iflame_local.watched);
 }
 
@@ -88,7 +88,9 @@ void iflame_pause_begin_in_handler(void)
     stop_clock();
     iflame_local.interrupted = iflame_position;
     iflame_local.interrupted_top = iflame_pinned_top();
+    iflame_local.only_looks = true;
     collect();
+    iflame_local.only_looks = false;
 }
 
 static void restart_clock(uint64_t unmeasured_ticks)

@@ -31,12 +31,6 @@ struct instant {
     uint64_t ticks, own;
 };
 
-/* How often calls that blocks count are being timed; see timing.c. */
-struct pace {
-    uint64_t since;
-    uint32_t calls, strictness;
-};
-
 enum { FEW_GUESSES = 32 };
 
 /* See guesses.h. */
@@ -55,7 +49,7 @@ struct thread {
     bool switch_announced; /* by iflame_fiber_switch, and not yet seen to happen */
     bool is_cleaning_up; /* an exception is about to land in a function that will not catch it */
     uint64_t random;
-    struct pace pace;
+    uint64_t paid_until; /* see is_thrifty in timing.c */
     bool suspended;
     struct sampler sampler;
     struct window window;
@@ -83,6 +77,7 @@ struct local {
     /* While the sampler's handler runs: the position, and the top frame if it was pinned. */
     struct pass_slot *interrupted;
     const struct frame *interrupted_top;
+    bool only_looks; /* it leaves the frames that it pushes loose, since each that it held would cost a trap */
     uint64_t seen_word, gate; /* the parts of that sum */
     struct thread *thread;
     uint16_t generation; /* as in its tree's nodes, and so 0 unless the process was forked */

@@ -27,10 +27,11 @@ enum {
     LONGEST_SAMPLED_INTERVAL = 4096,
     SAMPLED_INTERVAL_DIVISOR = 4,
     HURRIED_CALLS = 4,
-    /* See review_pace. */
-    CALLS_PER_REVIEW = 2048,
-    LEAST_SHORT_CALLS_PER_TIMED = 4,
-    MOST_STRICTNESS = 5,
+    /* See is_thrifty. */
+    PACE_OF_SHORT_CALLS = 24,
+    PACE_OF_LONG_CALLS = 4,
+    PACE_ALLOWANCE = 4096 * PACE_OF_SHORT_CALLS,
+    THRIFT = 16,
     /* A sample this many times SHORT_CALL_NS may be a stall that the skipped calls did not share. */
     OUTLIER_FACTOR = 8,
 };
@@ -189,45 +190,52 @@ static uint64_t mean_interval(const struct thread *thread, uint64_t entries)
     return mean < SHORTEST_INTERVAL ? SHORTEST_INTERVAL : mean > longest ? longest : mean;
 }
 
+/* A call that a block counts costs next to nothing unless it is timed. Then it costs more than the clock
+ * readings, because the processor's branch prediction is upset for a while. So a thread has one such call for
+ * each so many times SHORT_CALL_NS, after a first allowance, and is thrifty while it is ahead of that pace. */
+static bool is_thrifty(const struct thread *thread, uint64_t now)
+{
+    return thread->paid_until > now + (uint64_t)short_call * PACE_ALLOWANCE;
+}
+
+static void keep_pace(struct thread *thread, uint64_t duration, uint64_t now)
+{
+    uint64_t unit = (uint64_t)short_call;
+    uint64_t from = thread->paid_until > now ? thread->paid_until : now;
+    thread->paid_until = iflame_smaller(from + unit * (duration < unit ? PACE_OF_SHORT_CALLS : PACE_OF_LONG_CALLS),
+                                        now + 2 * unit * PACE_ALLOWANCE);
+}
+
 void iflame_timing_hurry(struct frame *top)
 {
     for (int i = 0; i < HURRIED_CALLS && iflame_frame_kind(top) == FRAME_COUNTED && top->key != KEY_ROOT;
          i++) {
+        struct timer *timer = iflame_frame_timer(top);
+        if (timer && is_thrifty(iflame_local.thread, iflame_local.pause_start - iflame_local.thread->record->paused_ticks))
+            return;
+        if (timer)
+            iflame_timer_tell_node(timer);
         uint64_t soon = iflame_node_entries(top->node) + SHORTEST_INTERVAL;
         if (iflame_timing_is_on() && top->node->next_timed > soon)
             top->node->next_timed = soon;
-        iflame_timer_reschedule(iflame_local.thread, iflame_frame_timer(top));
+        iflame_timer_reschedule(iflame_local.thread, timer);
         top = iflame_open_frame(top - 1);
     }
 }
 
-/* A call that a block counts costs next to nothing unless it is timed, so timing is then most of the profiler's
- * cost. While a thread's timed calls come too thick, a call must be ever longer to pay for itself. */
-static void review_pace(struct pace *pace, uint64_t now)
-{
-    if (++pace->calls < CALLS_PER_REVIEW)
-        return;
-    uint64_t enough = (uint64_t)short_call * CALLS_PER_REVIEW * LEAST_SHORT_CALLS_PER_TIMED;
-    if (now - pace->since < enough)
-        pace->strictness += pace->strictness < MOST_STRICTNESS;
-    else if (now - pace->since > 2 * enough)
-        pace->strictness -= pace->strictness > 0;
-    pace->since = now;
-    pace->calls = 0;
-}
-
-static void schedule(struct thread *thread, struct node *node, uint64_t duration, uint64_t calls, int64_t price)
+/* With `thrift`, calls must be that many times longer to be all timed, and samples are that much rarer. */
+static void schedule(struct thread *thread, struct node *node, uint64_t duration, uint64_t calls, uint32_t thrift)
 {
     /* One interrupt in a timed call says little about thousands that were skipped. */
     calls = calls < SHORTEST_INTERVAL ? calls : SHORTEST_INTERVAL;
-    int64_t credit = node->details->credit + ((int64_t)duration - price) * (int64_t)calls;
+    int64_t credit = node->details->credit + ((int64_t)duration - short_call * thrift) * (int64_t)calls;
     int64_t most = MOST_CREDIT_CALLS * short_call;
     node->details->credit = credit < 0 ? 0 : credit > most ? most : credit;
     if (credit > 0) {
         node->next_timed = 0;
         return;
     }
-    uint64_t mean = mean_interval(thread, iflame_node_entries(node));
+    uint64_t mean = iflame_smaller(mean_interval(thread, iflame_node_entries(node)) * thrift, UINT16_MAX / 2);
     /* Random, so as not to fall in step with the program; bounded, so that a change is seen. */
     node->next_timed = iflame_node_entries(node) + mean / 2 + (mean * next_random(thread) >> 32);
 }
@@ -254,8 +262,8 @@ void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t tick
     details->last_timed_end = now.own;
     bool is_inline = iflame_frame_is_inline(frame);
     if (is_inline)
-        review_pace(&thread->pace, now.own);
-    schedule(thread, frame->node, frame->elapsed, calls, short_call << (is_inline ? thread->pace.strictness : 0));
+        keep_pace(thread, frame->elapsed, now.own);
+    schedule(thread, frame->node, frame->elapsed, calls, is_inline && is_thrifty(thread, now.own) ? THRIFT : 1);
 }
 
 /* Reads the clock when it is first needed, and only once. */

@@ -178,6 +178,16 @@ void *iflame_records_reserve(enum trace_record_type type, size_t size, enum reco
     return record;
 }
 
+bool iflame_records_pad(size_t offset, size_t size)
+{
+    size_t padding = -(iflame_spans.used + offset) % CACHE_LINE;
+    if (!budget_allows_paths(padding + size))
+        return false;
+    if (padding && iflame_records_reserve(TRACE_RECORD_PADDING, padding, NEEDED_FOR_PATHS, NULL))
+        iflame_records_publish();
+    return true;
+}
+
 void iflame_records_publish(void)
 {
     iflame_spans.used += records.reserved;

@@ -21,6 +21,10 @@ bool iflame_records_recover(void);
 void *iflame_records_reserve(enum trace_record_type type, size_t size, enum record_need need, trace_ref *ref);
 void iflame_records_publish(void);
 
+/* Has the byte at `offset` of the next record start a cache line. Returns false if the budget has no room for
+ * paths of that `size`. */
+bool iflame_records_pad(size_t offset, size_t size);
+
 /* The size of the records, without those of timelines. */
 uint64_t iflame_records_budget_used(void);
 

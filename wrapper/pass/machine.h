@@ -36,6 +36,9 @@ struct Snippet {
     bool may_trap = false;          /* it clobbers Machine::trap_clobbers() */
 };
 
+/* Adds a note of where the instructions are, by which a report tells their samples from the program's. */
+std::string with_note_of_place(const std::string &instructions);
+
 struct MachineOptions {
     bool for_library;         /* the code may be linked into a shared library */
     std::string cold_section; /* the arguments of .pushsection for code that seldom runs */
@@ -63,6 +66,8 @@ class Machine
     virtual Snippet set_position(unsigned offset) const = 0;
     virtual Snippet restore_position() const = 0;
     virtual Snippet check_position(const char *trap, unsigned number) const = 0;
+    /* A quicker check for a callee that is likely not counted, and that neither forks nor meets other threads. */
+    virtual Snippet check_after_library(unsigned slot) const = 0;
     virtual Snippet load(unsigned offset) const = 0;
 
     virtual std::vector<const char *> trap_clobbers() const = 0;

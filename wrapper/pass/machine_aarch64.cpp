@@ -114,6 +114,11 @@ class Aarch64 : public Machine
                 BLOCK, BLOCK | T | U, true};
     }
 
+    Snippet check_after_library(unsigned slot) const override
+    {
+        return check_position("returned", slot);
+    }
+
     Snippet load(unsigned offset) const override
     {
         return {"ldr <number>,[<block>,#" + to_string(offset) + "]", BLOCK, NUMBER};

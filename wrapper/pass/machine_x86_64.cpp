@@ -80,6 +80,15 @@ class X86_64 : public Machine
                 BLOCK, BLOCK | scratch(), true};
     }
 
+    /* The sum is the slot's address unless the thread has waited. */
+    Snippet check_after_library(unsigned slot) const override
+    {
+        return {find_position("read") + "mov " + position(PASS_THREAD_WATCHED_AT) + ",<u>\nmov (<u>),<u>\nsub " +
+                    position(PASS_THREAD_SEEN_AT) + ",<u>\nlea " + to_string(slot) + "(<block>,<u>),<u>\ncmp <u>," + position() +
+                    "\njne 8f\n" + cold_trap("returned", slot),
+                BLOCK, BLOCK | U | scratch(), true};
+    }
+
     Snippet load(unsigned offset) const override
     {
         return {"mov " + in_block(offset) + ",<number>", BLOCK, NUMBER};
@@ -97,9 +106,10 @@ class X86_64 : public Machine
         return options_.for_library ? "mov " PASS_SYMBOL_PREFIX + access + "_at(%rip),<t>\n" : "";
     }
 
-    std::string position() const
+    std::string position(unsigned offset = 0) const
     {
-        return options_.for_library ? "%fs:(<t>)" : "%fs:" PASS_SYMBOL_PREFIX "position@tpoff";
+        return options_.for_library ? "%fs:" + to_string(offset) + "(<t>)"
+                                    : "%fs:" PASS_SYMBOL_PREFIX "thread@tpoff+" + to_string(offset);
     }
 
     unsigned scratch() const

@@ -28,6 +28,7 @@ passes += shared_module(
   'descriptors.cpp',
   'function.cpp',
   'layout.cpp',
+  'machine.cpp',
   'machine_aarch64.cpp',
   'machine_x86_64.cpp',
   'selection.c',

@@ -116,7 +116,7 @@ Assembler::Assembler()
 
 gasm *Assembler::build(const Snippet &snippet, location_t location, tree value) const
 {
-    std::string text = snippet.text;
+    std::string text = with_note_of_place(snippet.text);
     replace_all(text, "%", "%%");
     auto variable = [&](Operand operand) {
         if (operand == BLOCK || operand == SAVED)

@@ -8,7 +8,12 @@ namespace iflame
 namespace
 {
 
-std::unordered_map<unsigned, Reach> finished_functions;
+struct Finished {
+    Reach reach;
+    bool has_block;
+};
+
+std::unordered_map<unsigned, Finished> finished_functions;
 
 bool has_prefix(const std::string &text, std::initializer_list<const char *> prefixes)
 {
@@ -16,6 +21,14 @@ bool has_prefix(const std::string &text, std::initializer_list<const char *> pre
         if (text.compare(0, strlen(prefix), prefix) == 0)
             return true;
     return false;
+}
+
+/* The allocators, and what the C++ library does for strings, trees, hash tables and errors. */
+bool is_plain_library_work(const std::string &name)
+{
+    return name == "malloc" || name == "calloc" || name == "realloc" || name == "free" ||
+           has_prefix(name, {"_Znw", "_Zna", "_Zdl", "_Zda", "_ZNSt7__cxx1112basic_string", "_ZNKSt7__cxx1112basic_string",
+                             "_ZSt18_Rb_tree", "_ZSt28_Rb_tree", "_ZSt29_Rb_tree", "_ZSt11_Hash_bytes", "_ZNKSt8__detail20_Prime"});
 }
 
 bool does_arithmetic(const gcall *call)
@@ -39,7 +52,7 @@ Reach reach_of_builtin(const gcall *call, tree callee)
     /* A program may have these functions of its own, but they never wait. */
     if (has_prefix(name, {"mem", "str", "stp", "__mem", "__str", "__stp"}))
         return gimple_call_flags(call) & ECF_PURE ? Reach::time : Reach::counted;
-    return Reach::anything;
+    return is_plain_library_work(name) ? Reach::library : Reach::anything;
 }
 
 Reach reach_of_call(const gcall *call)
@@ -53,11 +66,14 @@ Reach reach_of_call(const gcall *call)
         return reach_of_builtin(call, callee);
     auto finished = finished_functions.find(DECL_UID(callee));
     if (finished != finished_functions.end() && decl_binds_to_current_def_p(callee))
-        return finished->second;
+        return finished->second.reach;
+    /* The linker may take another object's copy, which does the same but may have been compiled otherwise. */
+    if (finished != finished_functions.end() && DECL_COMDAT(callee) && finished->second.reach <= Reach::library)
+        return Reach::library;
     int flags = gimple_call_flags(call);
     if (flags & (ECF_CONST | ECF_PURE) && flags & ECF_NOTHROW && !(flags & ECF_LOOPING_CONST_OR_PURE))
         return flags & ECF_CONST ? Reach::nothing : Reach::time;
-    return Reach::anything;
+    return is_plain_library_work(linkage_name_of(callee)) ? Reach::library : Reach::anything;
 }
 
 bool calls_function_named(const char *name)
@@ -93,9 +109,16 @@ Reach reach_of(const gimple *statement)
     return Reach::nothing;
 }
 
-void note_reach_of_current_function(Reach reach)
+void note_reach_of_current_function(Reach reach, bool has_block)
 {
-    finished_functions[DECL_UID(current_function_decl)] = reach;
+    finished_functions[DECL_UID(current_function_decl)] = {reach, has_block};
+}
+
+bool calls_counted_code(const gimple *statement)
+{
+    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+    auto finished = callee ? finished_functions.find(DECL_UID(callee)) : finished_functions.end();
+    return finished != finished_functions.end() && finished->second.has_block;
 }
 
 bool current_function_has_reach()

@@ -12,13 +12,17 @@ enum class Reach {
     nothing, /* it is brief, and comes to no counted code */
     time,    /* it may take long, but comes to no counted code */
     counted, /* it may come to counted code, and so needs a slot */
-    anything /* it may also wait, fork or use iflame.h, so the position is checked afterwards */
+    library, /* it may also allocate, and so wait or change the position, which is checked afterwards */
+    anything /* it may also fork, use iflame.h, or learn from another thread that recording is paused */
 };
 
 Reach reach_of(const gimple *statement);
 
+/* Whether the callee is known to be counted code, which stores its caller's block when it returns. */
+bool calls_counted_code(const gimple *statement);
+
 /* gcc mostly finishes a function before its callers, which can then do with less. */
-void note_reach_of_current_function(Reach reach);
+void note_reach_of_current_function(Reach reach, bool has_block);
 bool current_function_has_reach();
 
 /* Whether the call is surely to a library that is not counted. */

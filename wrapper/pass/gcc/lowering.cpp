@@ -29,7 +29,9 @@ Survey survey()
         for (gimple *statement : statements_of(block)) {
             Reach reach = reach_of(statement);
             found.has_markers |= marker_in(statement) != Marker::none;
-            found.reach = std::max(found.reach, reach);
+            /* Nothing comes after a call that does not return but a landing, which is checked anyway. */
+            bool returns = !is_gimple_call(statement) || !gimple_call_noreturn_p(statement);
+            found.reach = std::max(found.reach, returns ? reach : std::min(reach, Reach::counted));
             if (reach == Reach::anything && is_gimple_call(statement))
                 found.far_calls.push_back(as_a<gcall *>(statement));
         }
@@ -149,7 +151,7 @@ unsigned lower_function()
     Survey found = survey();
     if (found.has_markers)
         lower_markers(found);
-    note_reach_of_current_function(found.reach);
+    note_reach_of_current_function(found.reach, found.has_markers);
     bool runs_early = found.reach >= Reach::counted && is_ifunc_resolver();
     if (runs_early)
         insert_at_entry(gimple_seq_alloc_with_stmt(build_library_call(PASS_SYMBOL_PREFIX "prepare")));

@@ -77,7 +77,7 @@ std::optional<Function> describe_if_counted(tree declaration)
         return {};
 
     bool is_local = !TREE_PUBLIC(declaration);
-    bool is_external = DECL_EXTERNAL(declaration) && !DECL_COMDAT(declaration);
+    bool is_external = DECL_EXTERNAL(declaration);
     const char *source_name = lang_hooks.dwarf_name(declaration, 0);
     return Function{linkage_name,
                     source_name ? source_name : "",
@@ -87,6 +87,17 @@ std::optional<Function> describe_if_counted(tree declaration)
                     static_cast<unsigned>(place.column),
                     static_cast<unsigned>(is_local * PASS_FUNCTION_LOCAL | is_external * PASS_FUNCTION_EXTERNAL |
                                           is_system * PASS_FUNCTION_SYSTEM | selection_times_all() * PASS_FUNCTION_TIMED)};
+}
+
+/* The inliner takes each marker for an instruction, and so would inline less than in a plain build. A larger
+ * function has the markers of more calls that were inlined into it. */
+void make_room_for_markers()
+{
+    if (!flag_instrument_function_entry_exit)
+        return;
+    param_early_inlining_insns += 4;
+    param_max_inline_insns_auto += 8;
+    param_max_inline_insns_single += 20;
 }
 
 /* They were parsed while the function was still const, and C puts that in a call's type. */
@@ -108,6 +119,7 @@ void take_over_hooks()
     static vec<char *> every_file;
     every_file.safe_push(part_of_every_path);
     flag_instrument_functions_exclude_files = &every_file;
+    make_room_for_markers();
 }
 
 void keep_every_call(tree declaration)

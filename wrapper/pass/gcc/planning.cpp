@@ -241,9 +241,11 @@ class Planner
             Word slot = layout_.slot(frame, returns_twice(statement) ? PASS_RETURNS_TWICE : callee ? hash_of_name(name_of_target(callee)) : 0);
             set_position(statement, slot);
             bool returns = !is_gimple_call(statement) || !gimple_call_noreturn_p(statement);
-            if (reach == Reach::anything && returns && !jumps_.count(statement))
-                add(statement, true, [slot](const Machine &machine, const Layout &layout) {
-                    return machine.check_position("returned", layout.offset(slot));
+            bool is_library = reach == Reach::library && !calls_counted_code(statement);
+            if (reach >= Reach::library && returns && !jumps_.count(statement))
+                add(statement, true, [slot, is_library](const Machine &machine, const Layout &layout) {
+                    return is_library ? machine.check_after_library(layout.offset(slot))
+                                      : machine.check_position("returned", layout.offset(slot));
                 });
         }
         shared_.reset();

@@ -1,0 +1,28 @@
+#include "symbolizer/counting_code.h"
+
+#include <string.h>
+
+/* A timer interrupts when an instruction has ended, and gives the address of the next. */
+static void add_runs(struct range_table *table, const Elf_Data *data)
+{
+    const unsigned char *entry = data->d_buf;
+    uint64_t start;
+    for (size_t left = entry ? data->d_size / (sizeof start + 1) : 0; left > 0; left--, entry += sizeof start + 1) {
+        memcpy(&start, entry, sizeof start);
+        if (start) /* or else the linker has dropped its function */
+            range_table_add(table, start + 1, start + 1 + entry[sizeof start], "", 1);
+    }
+}
+
+void list_counting_code(struct range_table *table, const struct elf_file *file)
+{
+    for (Elf_Scn *section = NULL; file->elf && (section = elf_nextscn(file->elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || strcmp(elf_file_section_name(file, &header), COUNTING_CODE_SECTION) != 0)
+            continue;
+        const Elf_Data *data = elf_rawdata(section, NULL);
+        if (data)
+            add_runs(table, data);
+    }
+    range_table_sort(table);
+}
