@@ -147,6 +147,7 @@ core_sources = system_sources + files(
   'system/memory.c',
   'system/proc.c',
   'system/tick.c',
+  'system/vectors.c',
   'timeline/events.c',
   'timeline/ring.c',
   'timeline/slowest.c',

@@ -87,7 +87,8 @@ struct pass_timer_entry {
 
 struct pass_site {
     uint32_t frame;
-    uint32_t callee; /* an odd hash of its linkage name, PASS_RETURNS_TWICE, or 0 for a call through a pointer */
+    uint32_t
+        callee; /* an odd hash of its linkage name, PASS_RETURNS_TWICE, or 0 for a call through a pointer */
 };
 
 /* As setjmp does. The position is checked after each return, so a jump there needs no other repair. */

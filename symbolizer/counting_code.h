@@ -5,10 +5,14 @@
 #include "symbolizer/elf_file.h"
 #include "symbolizer/range_table.h"
 
-/* The section is not loaded. It has an address of 8 bytes and a length of 1 for each run of instructions. */
-#define COUNTING_CODE_SECTION ".iflame.counting"
+/* The section is not loaded. It has an address of 8 bytes and a length of 1 for each run of instructions.
+ * Linkers take a name that starts with ".line" for debug information, which may refer to code that they drop.
+ * So does strip. One that starts with ".debug" would stop dwz. */
+#define COUNTING_CODE_SECTION ".line.iflame"
 
-/* Adds the addresses at which a sample counts as taken in those instructions, and sorts the table. */
-void list_counting_code(struct range_table *table, const struct elf_file *file);
+/* Adds the addresses at which a sample counts as taken in those instructions, from the first of the two files
+ * that has them, and sorts the table. */
+void list_counting_code(struct range_table *table, const struct elf_file *binary,
+                        const struct elf_file *debug_file);
 
 #endif

@@ -274,7 +274,7 @@ const char *symbolizer_stub_target(struct symbolizer *symbolizer, uint64_t addre
 bool symbolizer_is_counting_code(struct symbolizer *symbolizer, uint64_t address)
 {
     if (!symbolizer->has_counting_code)
-        list_counting_code(&symbolizer->counting_code, symbolizer->binary.elf ? &symbolizer->binary : &symbolizer->debug_file);
+        list_counting_code(&symbolizer->counting_code, &symbolizer->binary, &symbolizer->debug_file);
     symbolizer->has_counting_code = true;
     return range_table_find(&symbolizer->counting_code, address) != NULL;
 }

@@ -26,7 +26,8 @@ static bool fits(const struct compiler *compiler, const char *path)
 {
     struct words lines = split(read_file(path), "\n");
     struct stat status;
-    const char *program = lines.count && stat(compiler->file, &status) == 0 ? read_file(compiler->file) : NULL;
+    const char *program =
+        lines.count && stat(compiler->file, &status) == 0 ? read_file(compiler->file) : NULL;
     if (!program || starts_with(program, ELFMAG))
         return program && holds_all(program, (size_t)status.st_size, lines);
     struct words question = {0};
@@ -60,5 +61,7 @@ struct words pass_arguments(const struct compiler *compiler, const struct comman
         add(&arguments, "-fplugin-arg-" PLUGIN "-" PASS_COUNT_SYSTEM_HEADERS);
     if (settings->time_all)
         add(&arguments, "-fplugin-arg-" PLUGIN "-" PASS_TIME_ALL);
+    if (has_option(command, LIST("-finstrument-functions")))
+        add(&arguments, "-fplugin-arg-" PLUGIN "-" PASS_KEEP_HOOKS);
     return arguments;
 }

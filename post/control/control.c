@@ -30,7 +30,8 @@ static bool check_header(const struct target *target, struct error *error)
     if (file_is_saved_trace(target->path))
         return fail(error, "Name the file that a running program records into, such as trace.bin.",
                     "%s: this trace was saved by iflame-report, and has no process", target->path);
-    if (header->version == 0 || header->version > TRACE_VERSION || header->header_size < TRACE_SHORTEST_HEADER)
+    if (header->version == 0 || header->version > TRACE_VERSION ||
+        header->header_size < TRACE_SHORTEST_HEADER)
         return fail(error, "Use the iflame-ctl that came with the program's iflame-cc.",
                     "%s: the trace is of another format version", target->path);
     if (header->state == TRACE_STATE_RUNNING && header->flags & TRACE_FLAG_NOT_LIVE)

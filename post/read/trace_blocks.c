@@ -23,7 +23,8 @@ static bool read_frame(const struct layout_entry *layout, uint32_t index, struct
 
 static bool read_credit(const struct layout_entry *layout, uint32_t index, struct trace_credit *credit)
 {
-    uint64_t at = layout->record.frames_at + (uint64_t)layout->record.frame_count * sizeof(struct trace_layout_frame);
+    uint64_t at =
+        layout->record.frames_at + (uint64_t)layout->record.frame_count * sizeof(struct trace_layout_frame);
     return cursor_peek(layout->bytes, at + (uint64_t)index * sizeof(*credit), credit, sizeof(*credit));
 }
 
@@ -125,7 +126,8 @@ static void read_counts(const struct nodes_entry *block, struct frame_counts *co
 
 static void add_to_function(const struct adding *adding, const struct frame_counts *counts)
 {
-    struct function_entry *function = trace_file_entry(adding->trace, counts->frame.function, TRACE_RECORD_FUNCTION);
+    struct function_entry *function =
+        trace_file_entry(adding->trace, counts->frame.function, TRACE_RECORD_FUNCTION);
     function->record.truncated_entries += counts->entries;
     function->record.truncated_exits += counts->exits;
 }
@@ -194,21 +196,24 @@ static void add_block(const struct adding *adding, struct nodes_entry *block)
     free(counts);
 }
 
-/* Nothing counts the calls that a jump leaves within a folded recursion, so they still look open. They are not,
- * if the call around them has ended. */
+/* Nothing counts the calls that a jump leaves within a folded recursion, so they still look open. They are
+ * not, if the call around them has ended. */
 static void end_calls_left_open(const struct adding *adding, size_t index)
 {
     struct slot *slot = &adding->slots[index];
-    const struct function_entry *function = trace_file_entry(adding->trace, slot->node.function, TRACE_RECORD_FUNCTION);
+    const struct function_entry *function =
+        trace_file_entry(adding->trace, slot->node.function, TRACE_RECORD_FUNCTION);
     uint64_t open = open_calls(slot);
     if (!open || !function || !function->has_definition)
         return;
     uint32_t parent = map_find(&adding->sum_of_node, slot->node.parent);
     bool is_under_call =
-        parent != MAP_ABSENT && trace_file_entry(adding->trace, adding->slots[parent].node.function, TRACE_RECORD_FUNCTION);
+        parent != MAP_ABSENT &&
+        trace_file_entry(adding->trace, adding->slots[parent].node.function, TRACE_RECORD_FUNCTION);
     bool has_ended = adding->trace->header.state != TRACE_STATE_RUNNING;
     if ((is_under_call && !open_calls(&adding->slots[parent])) ||
-        (has_ended && slot->details.folded && !adding->sums[index].has_armed_timer && slot->details.adopted <= 0))
+        (has_ended && slot->details.folded && !adding->sums[index].has_armed_timer &&
+         slot->details.adopted <= 0))
         slot->details.jumps += open;
 }
 
@@ -223,7 +228,8 @@ static void unpack_nodes(struct adding *adding)
         for (uint32_t i = 0; !nodes->layout && i < nodes->record.capacity; i++) {
             if (!read_slot(nodes, i, &adding->slots[adding->count]))
                 continue;
-            map_intern(&adding->sum_of_node, (nodes->offset + node_offset(&nodes->record, i)) / TRACE_ALIGNMENT,
+            map_intern(&adding->sum_of_node,
+                       (nodes->offset + node_offset(&nodes->record, i)) / TRACE_ALIGNMENT,
                        (uint32_t)adding->count);
             adding->sums[adding->count++] = (struct sum){.nodes = nodes, .index = i};
         }
@@ -242,7 +248,8 @@ void add_up_blocks(struct trace_file *trace, struct thread_entry *thread, enum s
     for (size_t i = 0; i < adding.count; i++) {
         if (!trace->in_flux)
             end_calls_left_open(&adding, i);
-        adding.sums[i].nodes->slots[adding.sums[i].index] = pack_slot(&trace->arena, &adding.slots[i], extent);
+        adding.sums[i].nodes->slots[adding.sums[i].index] =
+            pack_slot(&trace->arena, &adding.slots[i], extent);
     }
     map_deinit(&adding.sum_of_node);
     free(adding.sums);

@@ -170,8 +170,9 @@ static bool parse_name(struct parse *parse)
 static bool parse_file(struct parse *parse)
 {
     struct trace_text record;
-    const char *path =
-        cursor_peek(parse->bytes, 0, &record, sizeof(record)) ? first_text(parse, record.text_at, sizeof(record)) : NULL;
+    const char *path = cursor_peek(parse->bytes, 0, &record, sizeof(record))
+                           ? first_text(parse, record.text_at, sizeof(record))
+                           : NULL;
     if (!path || strlen(path) > 2 * (size_t)PATH_MAX)
         return false;
     char *copy = memcpy(arena_allocate(&parse->trace->arena, strlen(path) + 1, 1), path, strlen(path) + 1);
@@ -205,7 +206,8 @@ static bool parse_definition(struct parse *parse)
 static bool parse_layout(struct parse *parse)
 {
     struct layout_entry found = {.bytes = parse->bytes};
-    if (!cursor_peek(parse->bytes, 0, &found.record, sizeof(found.record)) || !layout_is_sound(parse->trace, &found))
+    if (!cursor_peek(parse->bytes, 0, &found.record, sizeof(found.record)) ||
+        !layout_is_sound(parse->trace, &found))
         return false;
     struct layout_entry *layout = add_entry(parse, &parse->trace->layouts, sizeof(*layout));
     found.entry = layout->entry;
@@ -286,12 +288,13 @@ static bool parse_block(struct parse *parse)
     struct arena *arena = &parse->trace->arena;
     uint32_t count = layout->record.frame_count;
     /* With that stride, no ref leads to its slots. */
-    add_nodes(parse, thread,
-              (struct nodes_entry){.record = {.capacity = count, .nodes_at = 1, .node_stride = UINT32_MAX - 7},
-                                   .slots = arena_allocate(arena, count, sizeof(struct packed_slot *)),
-                                   .layout = layout,
-                                   .bytes = parse->bytes,
-                                   .own_parents = arena_allocate(arena, count, sizeof(uint32_t))});
+    add_nodes(
+        parse, thread,
+        (struct nodes_entry){.record = {.capacity = count, .nodes_at = 1, .node_stride = UINT32_MAX - 7},
+                             .slots = arena_allocate(arena, count, sizeof(struct packed_slot *)),
+                             .layout = layout,
+                             .bytes = parse->bytes,
+                             .own_parents = arena_allocate(arena, count, sizeof(uint32_t))});
     thread->has_blocks = true;
     return true;
 }
@@ -462,8 +465,8 @@ static bool (*const parsers[])(struct parse *parse) = {
     [TRACE_RECORD_MISUSE] = parse_misuse,     [TRACE_RECORD_EVENTS] = parse_events,
     [TRACE_RECORD_SLOWEST] = parse_slowest,   [TRACE_RECORD_HEAP] = parse_heap,
     [TRACE_RECORD_ACCOUNT] = parse_account,   [TRACE_RECORD_HEAP_SERIES] = parse_heap_series,
-    [TRACE_RECORD_FILE] = parse_file, [TRACE_RECORD_DEFINITION] = parse_definition,
-    [TRACE_RECORD_LAYOUT] = parse_layout, [TRACE_RECORD_BLOCK] = parse_block,
+    [TRACE_RECORD_FILE] = parse_file,         [TRACE_RECORD_DEFINITION] = parse_definition,
+    [TRACE_RECORD_LAYOUT] = parse_layout,     [TRACE_RECORD_BLOCK] = parse_block,
 };
 
 /* Fails where the records no longer chain. */

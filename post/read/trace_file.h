@@ -162,7 +162,8 @@ struct trace_file {
     uint64_t end_ticks; /* when the run ended, or the best that is known */
     struct trace_cut since;
 
-    struct entry_list properties, modules, functions, threads, codes, texts, label_sets, heaps, files, layouts;
+    struct entry_list properties, modules, functions, threads, codes, texts, label_sets, heaps, files,
+        layouts;
     struct account_entry *accounts; /* of no thread */
     struct trace_misuse misuse;
 

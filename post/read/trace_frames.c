@@ -51,12 +51,14 @@ static struct module_state *home_of_external(struct naming *naming, const struct
                                              struct module_state *own)
 {
     struct symbol symbol;
-    uint32_t index = defines(own, function->stored_name, &symbol) ? UINT32_MAX : search_modules(naming, function->stored_name);
+    uint32_t index = defines(own, function->stored_name, &symbol)
+                         ? UINT32_MAX
+                         : search_modules(naming, function->stored_name);
     return index < naming->import->trace.modules.count ? &naming->modules[index] : own;
 }
 
-/* A function that was only there to be inlined has more calls, unless its definition is counted too. A C inline
- * function need have none. */
+/* A function that was only there to be inlined has more calls, unless its definition is counted too. A C
+ * inline function need have none. */
 static bool is_partly_counted(const struct function_entry *function, const struct module_state *home,
                               const struct map *counted_definitions)
 {
@@ -83,7 +85,8 @@ static void find_partial_counts(const struct naming *naming)
             map_intern(&counted_definitions, XXH3_64bits(name, strlen(name)), 0);
     }
     for (struct function_entry *function = first; function; function = function->entry.next)
-        function->is_partly_counted = is_partly_counted(function, naming->homes[function->entry.index], &counted_definitions);
+        function->is_partly_counted =
+            is_partly_counted(function, naming->homes[function->entry.index], &counted_definitions);
     map_deinit(&counted_definitions);
 }
 
@@ -183,7 +186,8 @@ uint32_t add_request(struct naming *naming, const struct module_state *module,
 
 static void name_function(struct naming *naming, const struct function_entry *function)
 {
-    static naming_way *const ways[] = {name_by_definition, name_by_address, name_from_trace, name_by_inlined_call};
+    static naming_way *const ways[] = {name_by_definition, name_by_address, name_from_trace,
+                                       name_by_inlined_call};
     if (function->is_zone) {
         add_request(naming, NULL, (struct identity_request){0}); /* keeps the others at their indexes */
         return;

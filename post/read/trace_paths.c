@@ -204,7 +204,8 @@ static uint32_t add_slot(struct thread_import *thread, const struct node_block *
     if (!function || parent == MAP_ABSENT) {
         /* In a live trace, this node was made after what it refers to had been read. */
         if (!trace->in_flux)
-            trace_file_note_damage(trace, nodes->offset + (nodes->layout ? 0 : node_offset(&nodes->record, index)));
+            trace_file_note_damage(trace,
+                                   nodes->offset + (nodes->layout ? 0 : node_offset(&nodes->record, index)));
         return MAP_ABSENT;
     }
     struct path path = {
@@ -256,7 +257,8 @@ static void add_slots(struct thread_import *thread, bool of_blocks)
 {
     struct slot slot;
     for (struct node_block *block = thread->blocks; block < thread->blocks + thread->block_count; block++)
-        for (uint32_t i = 0; (block->nodes->layout != NULL) == of_blocks && i < block->nodes->record.capacity; i++)
+        for (uint32_t i = 0; (block->nodes->layout != NULL) == of_blocks && i < block->nodes->record.capacity;
+             i++)
             if (read_slot(block->nodes, i, &slot))
                 block->paths[i] = add_slot(thread, block, i, &slot);
 }

@@ -204,8 +204,7 @@ static bool is_profiler_code(const struct naming *naming, const struct place *pl
 {
     const char *name = naming->requests[place->levels[0].frame].symbol.linkage_name;
     return (name && strncmp(name, "iflame_", strlen("iflame_")) == 0) ||
-           strcmp(symbolizer_section_at(module->symbolizer, place->address), "iflame_text") == 0 ||
-           symbolizer_is_counting_code(module->symbolizer, place->address);
+           strstr(symbolizer_section_at(module->symbolizer, place->address), "iflame_text");
 }
 
 static void name_in_module(struct naming *naming, struct place *place, const struct module_entry *entry)
@@ -224,6 +223,7 @@ static void name_in_module(struct naming *naming, struct place *place, const str
     else if (!name_by_chain(naming, place, module) && !name_from_trace(naming, place, entry))
         name_by_bounds(naming, place, module);
     place->result.in_profiler = is_profiler_code(naming, place, module);
+    place->result.is_counting = symbolizer_is_counting_code(module->symbolizer, place->address);
     if (entry->record.flags & TRACE_MODULE_MAIN && naming->import->trace.header.flags & TRACE_FLAG_NO_HOOKS &&
         !place->result.in_profiler)
         note_quality(naming, place, module);

@@ -79,6 +79,7 @@ static void gather_members(const struct merge *merge)
         const struct path_share *share = &merge->shares[i];
         if (share->owner) {
             merge->members[share->owner].program_ns += share->program.ns;
+            region_of(merge, share->owner)->evidence.overlapped_ns += share->overlapped_ns;
             region_of(merge, share->owner)->evidence.program.count += share->program.count;
         }
     }
@@ -114,11 +115,16 @@ static double hook_factor(const struct merge *merge, double largest_pool, double
     return sampled / calibrated;
 }
 
+static double sampled_program_ns(const struct region *region)
+{
+    return fmax(region->evidence.program.ns - region->evidence.overlapped_ns, 0);
+}
+
 /* A shortfall of samples is believed as far as it exceeds chance, and timestamps explain half of it. Samples
  * come at even intervals, so each stretch adds at most a quarter to the variance of their number. */
 static double unsampled_time(const struct region *region, double period)
 {
-    double shortfall = region->pool - region->evidence.program.ns - region->evidence.hook_samples_ns;
+    double shortfall = region->pool - sampled_program_ns(region) - region->evidence.hook_samples_ns;
     double deviation = sqrt(fmin(region->pool / period, region->evidence.stretches / 4)) * period;
     return fmin(beyond_noise(shortfall, 2 * deviation), 2 * region->evidence.excess);
 }
@@ -126,7 +132,7 @@ static double unsampled_time(const struct region *region, double period)
 static double hook_time(const struct region *region, double factor, double period)
 {
     double seen = region->pool - region->evidence.unsampled;
-    double samples = region->evidence.hook_samples_ns + region->evidence.program.ns;
+    double samples = region->evidence.hook_samples_ns + sampled_program_ns(region);
     if (region->evidence.calibrated <= 0)
         return seen * ratio(region->evidence.hook_samples_ns, samples);
     double most = fmin(fmax(region->evidence.calibrated, seen * MOST_ASSUMED_HOOK_SHARE), seen);
@@ -150,7 +156,7 @@ static void split_root_pool(struct region *root, double factor, double period)
     if (root->evidence.calibrated <= 0)
         root->hooks_ns = root->evidence.hook_samples_ns;
     root->evidence.unsampled = root->evidence.excess;
-    root->pool = root->trust * (root->evidence.program.ns + root->evidence.excess) +
+    root->pool = root->trust * (sampled_program_ns(root) + root->evidence.excess) +
                  (1 - root->trust) * root->evidence.prior;
 }
 

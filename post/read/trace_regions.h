@@ -20,6 +20,7 @@ struct region_load {
 struct region_evidence {
     double stretches; /* how often the thread came into the region */
     struct tally program;
+    double overlapped_ns; /* see path_share */
     double hook_samples_ns;
     double calibrated, prior, excess;
     double unsampled; /* the part of the pool that samples cannot have seen */

@@ -92,7 +92,8 @@ static enum run_ending ending_of(const struct trace_file *trace)
 struct hook_costs usual_costs(const struct trace_import *import)
 {
     uint32_t defined = 0;
-    for (const struct function_entry *function = import->trace.functions.first; function; function = function->entry.next)
+    for (const struct function_entry *function = import->trace.functions.first; function;
+         function = function->entry.next)
         defined += function->has_definition;
     bool is_inline = defined > import->trace.functions.count / 2;
     return costs_for(&(struct path_time){.counting = is_inline ? BY_TIMER : BY_HOOKS}, &import->costs);

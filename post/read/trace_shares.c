@@ -58,7 +58,8 @@ static void reserve_measurements(const struct merge *merge)
     for (size_t i = 1; i < merge->count; i++) {
         const struct path_time *time = &merge->times[i];
         struct member *member = &merge->members[i];
-        double measured = timed_running_ns(time) - time->timed_calls * costs_for(time, &merge->settings->costs).timed_inner -
+        double measured = timed_running_ns(time) -
+                          time->timed_calls * costs_for(time, &merge->settings->costs).timed_inner -
                           member->claims.taken_below;
         if (!is_head(merge, i))
             member->claims.reserved_share = fmax(merge->members[time->parent].claims.reserved_share,
@@ -142,8 +143,9 @@ static void take_samples_alone(struct merge *merge)
     merge->regions[0].wait_scale = merge->regions[0].clock_scale = 1;
     for (size_t i = 0; i < merge->count; i++) {
         struct path_share *share = &merge->shares[i];
-        share->self_sampled_ns = whole_part(share->program.ns);
-        share->self_cpu_ns = whole_part(share->program.ns + (merge->settings->raw ? share->hooks.ns : 0));
+        double own_ns = fmax(share->program.ns - share->overlapped_ns, 0);
+        share->self_sampled_ns = whole_part(own_ns);
+        share->self_cpu_ns = whole_part(own_ns + (merge->settings->raw ? share->hooks.ns : 0));
         share->self_sampled = has_hooks(merge, i) || share->program.count > 0;
         merge->summary.hooks_ns += share->hooks.ns;
     }

@@ -20,7 +20,8 @@ static inline void tally_add(struct tally *into, struct tally from)
 struct path_share {
     /* What was recorded on the path itself. */
     struct tally program;
-    struct tally hooks; /* only on a path that is its own owner */
+    struct tally hooks;   /* only on a path that is its own owner */
+    double overlapped_ns; /* the part of `program` that is in some path's `hooks` too, and only weighs */
     double blocked_ns;
     double preempted_ns;
     /* The path itself if it has hooks. Else the nearest such path above it, or 0. */

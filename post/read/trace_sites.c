@@ -9,6 +9,11 @@
 /* For a thread with no samples, in a trace that does not give its rate. */
 enum { USUAL_PERIOD_NS = 1000000 };
 
+/* A processor runs a function's own instructions while it waits for those that count, and the samples fall on
+ * the latter. So this share of them speaks for the function when the program's time is divided. Against perf
+ * on plain builds, any share from a quarter to a half does about as well. */
+#define OVERLAPPED_SHARE (1.0 / 3)
+
 struct site_cursor {
     const struct sites_entry *sites;
     uint32_t next;
@@ -81,12 +86,12 @@ static void add_line(struct thread_import *thread, struct placement placement, s
     thread->lines[thread->line_count++] = (struct line_tally){placement.path, frame, samples};
 }
 
-static void add_profiler_samples(struct thread_import *thread, uint32_t path, const struct trace_site *site)
+static void add_profiler_samples(struct thread_import *thread, uint32_t path, struct tally samples)
 {
     struct run_sampling *sampling = &thread->import->run->sampling;
-    sampling->profiler_samples = saturating_add(sampling->profiler_samples, site->count);
-    sampling->profiler_ns = saturating_add(sampling->profiler_ns, site->ns);
-    tally_add(&thread->shares[thread->shares[path].owner].hooks, tally_of(site));
+    sampling->profiler_samples = saturating_add(sampling->profiler_samples, whole_number(samples.count));
+    sampling->profiler_ns = saturating_add(sampling->profiler_ns, whole_number(samples.ns));
+    tally_add(&thread->shares[thread->shares[path].owner].hooks, samples);
 }
 
 static void add_samples(struct placer *placer, uint32_t parent, const struct trace_site *site)
@@ -95,16 +100,23 @@ static void add_samples(struct placer *placer, uint32_t parent, const struct tra
     struct trace_import *import = thread->import;
     const struct code_place *place = place_of(import, site);
     if (place->in_profiler) {
-        add_profiler_samples(thread, parent, site);
+        add_profiler_samples(thread, parent, tally_of(site));
         return;
     }
     struct placement placement = place_code(placer, parent, place);
     if (is_root(thread, placement.path))
         placement.path = place_marker(placer, placement.path, "[unknown]");
-    tally_add(&share_to_fill(thread, placement.path)->program, tally_of(site));
-    import->run->sampling.samples = saturating_add(import->run->sampling.samples, site->count);
+    struct tally samples = tally_of(site);
+    if (place->is_counting) {
+        add_profiler_samples(thread, placement.path, samples);
+        samples = (struct tally){0, samples.ns * OVERLAPPED_SHARE};
+        thread->shares[placement.path].overlapped_ns += samples.ns;
+    }
+    tally_add(&share_to_fill(thread, placement.path)->program, samples);
+    import->run->sampling.samples =
+        saturating_add(import->run->sampling.samples, whole_number(samples.count));
     if (import->reader->options.lines && placement.level && placement.level->line)
-        add_line(thread, placement, tally_of(site));
+        add_line(thread, placement, samples);
 }
 
 static void add_wait(struct placer *placer, uint32_t path, bool blocked, double ns)
@@ -127,7 +139,7 @@ static uint32_t add_site(struct placer *placer, uint32_t parent, const struct tr
         return place->in_profiler ? parent : place_code(placer, parent, place).path;
     }
     if (site->kind == TRACE_SITE_PROFILER)
-        add_profiler_samples(placer->thread, parent, site);
+        add_profiler_samples(placer->thread, parent, tally_of(site));
     else if (site->kind != TRACE_SITE_SAMPLE)
         add_wait(placer, parent, site->kind == TRACE_SITE_BLOCKED, (double)site->ns);
     else if (site->count > 0)
@@ -181,6 +193,7 @@ double sample_period_ns(const struct thread_import *thread)
     for (uint32_t i = 0; i < thread->count; i++) {
         tally_add(&all, thread->shares[i].program);
         tally_add(&all, thread->shares[i].hooks);
+        all.ns -= thread->shares[i].overlapped_ns;
     }
     if (all.count > 0 && all.ns > 0)
         return all.ns / all.count;

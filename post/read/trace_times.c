@@ -25,14 +25,17 @@ struct hook_costs costs_for(const struct path_time *path, const struct hook_cost
     if (path->counting == BY_HOOKS)
         return *costs;
     double counted = costs->inline_counted * (path->counting == BY_COUNTER ? COUNTER_SHARE : 1);
-    return (struct hook_costs){
-        .counted = counted, .timed = costs->inline_timed, .timed_inner = costs->inline_timed_inner, .detour = counted};
+    return (struct hook_costs){.counted = counted,
+                               .timed = costs->inline_timed,
+                               .timed_inner = costs->inline_timed_inner,
+                               .detour = counted};
 }
 
 double hook_cost_of(const struct path_time *path, const struct hook_costs *costs)
 {
     const struct hook_costs own = costs_for(path, costs);
-    return path->timed_calls * own.timed + path->untimed_calls * own.counted + path->detour_calls * own.detour;
+    return path->timed_calls * own.timed + path->untimed_calls * own.counted +
+           path->detour_calls * own.detour;
 }
 
 static bool is_wholly_timed(const struct path_time *path)
@@ -53,7 +56,8 @@ static void find_floor(struct path_time *path, struct fit *fit, const struct hoo
 {
     double hooks = fit->hooks_below + path->detour_calls * costs_for(path, costs).detour;
     double corrected = round(fmax(timed_estimate(path, costs) - hooks, 0));
-    double measured = round(timed_running_ns(path) - path->timed_calls * costs_for(path, costs).timed_inner - hooks);
+    double measured =
+        round(timed_running_ns(path) - path->timed_calls * costs_for(path, costs).timed_inner - hooks);
     fit->floor = fmax(measured, fit->children_floor);
     /* Whatever its children claim, a path took no longer than the clock says. */
     if (is_wholly_timed(path))

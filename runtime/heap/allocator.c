@@ -37,8 +37,10 @@ static void divert(enum allocator_function function, uintptr_t address)
     if (!address || iflame_diversion_at(address))
         return;
     struct diversion *diversion = &iflame_diversions[iflame_diversion_count];
-    *diversion =
-        (struct diversion){.address = address, .counted_as = address, .function = function, .signature = iflame_allocator_function_signature(function)};
+    *diversion = (struct diversion){.address = address,
+                                    .counted_as = address,
+                                    .function = function,
+                                    .signature = iflame_allocator_function_signature(function)};
     int error = iflame_divert(address, iflame_diversion_count, &diversion->original);
     if (!error)
         iflame_diversion_count++;

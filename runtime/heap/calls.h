@@ -10,7 +10,7 @@
 
 struct diversion {
     uintptr_t address;
-    uintptr_t original; /* does what the function did */
+    uintptr_t original;   /* does what the function did */
     uintptr_t counted_as; /* its address on the paths, if a pass has counted it */
     enum allocator_function function;
     enum signature signature;

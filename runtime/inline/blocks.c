@@ -104,7 +104,9 @@ static bool place_in_trace(struct block_state *state)
     if (layout && !is_vital && !iflame_records_pad(sizeof(struct trace_block) + links_size, size))
         return false;
     struct trace_block *record =
-        layout ? iflame_records_reserve(TRACE_RECORD_BLOCK, size, is_vital ? NEEDED_FOR_COUNTS : NEEDED_FOR_PATHS, NULL) : NULL;
+        layout ? iflame_records_reserve(TRACE_RECORD_BLOCK, size,
+                                        is_vital ? NEEDED_FOR_COUNTS : NEEDED_FOR_PATHS, NULL)
+               : NULL;
     if (!record)
         return false;
     record->thread = state->tree->ref;
@@ -175,7 +177,9 @@ static struct pass_block *make(struct thread *thread, const struct block_key *ke
         state->block = take_memory(tree, pass_block_size(key->descriptor), key);
     iflame_lock();
     state->module = iflame_module_at((uintptr_t)key->descriptor);
-    if (key->kind == BLOCK_UNRECORDED ? state->block != NULL : place_in_trace(state) || (is_needed_for_counts(key) && place_in_overflow(state))) {
+    if (key->kind == BLOCK_UNRECORDED
+            ? state->block != NULL
+            : place_in_trace(state) || (is_needed_for_counts(key) && place_in_overflow(state))) {
         fill(state);
         state->next = tree->counting.all;
         tree->counting.all = state;
@@ -220,7 +224,8 @@ static uintptr_t unrecorded_depth(const struct thread *thread, const struct fram
 }
 
 struct pass_block *iflame_block_under(struct thread *thread, const struct frame *below,
-                                      const struct pass_descriptor *descriptor, uint32_t anchor, bool is_callback)
+                                      const struct pass_descriptor *descriptor, uint32_t anchor,
+                                      bool is_callback)
 {
     struct block_key key = {.descriptor = descriptor, .anchor = anchor, .is_callback = is_callback};
     if (thread->suspended || iflame_frame_kind(below) == FRAME_UNRECORDED) {
@@ -268,7 +273,8 @@ static bool link_under_parent(struct thread *thread, struct timer *timer)
                                          (uintptr_t)pass_target(&iflame_timer_frame(timer)->function));
     bool is_fold = timer->is_always_reentrant = timer->child && !timer->child->details;
     const struct node *node = timer->node = is_fold ? timer->child->fold_target : timer->child;
-    state->links[timer - state->timers] = node ? node->details->ref | (is_fold ? TRACE_FOLDS : 0) : TRACE_NO_PATH;
+    state->links[timer - state->timers] =
+        node ? node->details->ref | (is_fold ? TRACE_FOLDS : 0) : TRACE_NO_PATH;
     state->lacks_paths |= !node;
     return is_fold;
 }

@@ -34,7 +34,7 @@ static void hand_over(const struct block_state *state)
     size_t count = word_count(descriptor), timer_words = 2 * (size_t)descriptor->timer_count;
     uint64_t *news = state->handed_over + count;
     for (size_t i = 0; i < count; i++) {
-        uint64_t now = i < timer_words && i % 2               ? trace_exit_count(words[i])
+        uint64_t now = i < timer_words && i % 2                ? trace_exit_count(words[i])
                        : i < count - descriptor->counter_count ? trace_countdown_count(words[i])
                                                                : words[i];
         news[i] = now - state->handed_over[i];
@@ -42,7 +42,8 @@ static void hand_over(const struct block_state *state)
     }
     for (size_t i = 0; i < descriptor->timer_count; i++) {
         const struct timer *timer = &state->timers[i];
-        add(state, timer->frame, timer->is_late ? 0 : news[2 * i], news[2 * i + 1] - (timer->is_late ? news[2 * i] : 0));
+        add(state, timer->frame, timer->is_late ? 0 : news[2 * i],
+            news[2 * i + 1] - (timer->is_late ? news[2 * i] : 0));
     }
     for (uint32_t i = 0; i < descriptor->credit_count; i++) {
         const struct pass_credit *credit = &pass_credits(descriptor)[i];

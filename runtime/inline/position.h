@@ -8,11 +8,15 @@
 
 #include <stddef.h>
 
-extern HIDDEN _Thread_local struct pass_thread PASS_SYMBOL(thread) __attribute__((tls_model(IFLAME_TLS_MODEL)));
+extern HIDDEN _Thread_local struct pass_thread PASS_SYMBOL(thread)
+    __attribute__((tls_model(IFLAME_TLS_MODEL)));
 #define iflame_position (PASS_SYMBOL(thread).position)
 
 /* What a thread starts with. */
-#define FIRST_PASS_THREAD {SETTLED, &iflame_no_callee.zero, 0}
+#define FIRST_PASS_THREAD                                                                                    \
+    {                                                                                                        \
+        SETTLED, &iflame_no_callee.zero, 0                                                                   \
+    }
 
 /* The position while the top of the shadow stack is the innermost open call. It has no callee. */
 extern HIDDEN struct pass_block iflame_settled;
@@ -71,7 +75,8 @@ static inline void pass_set_countdown(uint64_t *countdown, /* NOLINT(readability
     calls = iflame_smaller(calls, LONGEST_COUNTDOWN);
     uint64_t old = __atomic_load_n(countdown, __ATOMIC_RELAXED);
     while ((uint16_t)old != calls &&
-           !SIGNAL_SAFE_EXCHANGE(countdown, &old, (trace_countdown_count(old) + calls) << COUNTDOWN_BITS | calls))
+           !SIGNAL_SAFE_EXCHANGE(countdown, &old,
+                                 (trace_countdown_count(old) + calls) << COUNTDOWN_BITS | calls))
         continue;
 }
 

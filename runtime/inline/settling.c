@@ -41,7 +41,8 @@ static void drop_loose_frames(struct thread *thread, uint32_t own)
 static void unpin_all_but_top(const struct frame *first_below)
 {
     struct frame *frame = top_frame();
-    while (frame != first_below && frame->key != KEY_ROOT && (frame = iflame_open_frame(frame - 1)) != first_below)
+    while (frame != first_below && frame->key != KEY_ROOT &&
+           (frame = iflame_open_frame(frame - 1)) != first_below)
         if (iflame_frame_is_loose(frame))
             frame->call_site &= ~INLINE_PINNED;
 }
@@ -110,7 +111,8 @@ static void loosen_passed_frames(struct thread *thread)
     }
 }
 
-static struct node *child_for(struct thread *thread, const struct timer *timer, struct node *parent, uintptr_t site)
+static struct node *child_for(struct thread *thread, const struct timer *timer, struct node *parent,
+                              uintptr_t site)
 {
     if (timer->owner->key.kind != BLOCK_RECORDED)
         return NULL;
@@ -132,7 +134,8 @@ static void push(struct thread *thread, struct timer *timer)
     struct node *child = timer->address != UNCOUNTED_ADDRESS ? child_for(thread, timer, parent, site)
                          : parent != &iflame_no_node         ? &same_path
                                                              : NULL;
-    bool knows_base = timer->frame == 0 && is_own && (!is_reentrant || iflame_settings.unwind != TRACE_UNWIND_OFF);
+    bool knows_base =
+        timer->frame == 0 && is_own && (!is_reentrant || iflame_settings.unwind != TRACE_UNWIND_OFF);
     uintptr_t base = knows_base && state->frame_address ? state->frame_address - 2 * sizeof base : 0;
     struct frame *frame = state->key.kind == BLOCK_UNRECORDED
                               ? iflame_calls_push_loose_unrecorded(thread, timer->address, base)
@@ -191,22 +194,26 @@ static struct timer *timer_around(const struct thread *thread, const struct time
 
 static bool has_frame(const struct thread *thread, const struct timer *timer)
 {
-    return timer->frame == timer->owner->key.anchor || (!is_foreign(thread, timer) && iflame_timer_is_held(timer));
+    return timer->frame == timer->owner->key.anchor ||
+           (!is_foreign(thread, timer) && iflame_timer_is_held(timer));
 }
 
-bool iflame_count_jumps_between(const struct thread *thread, const struct pass_slot *position, const struct timer *target)
+bool iflame_count_jumps_between(const struct thread *thread, const struct pass_slot *position,
+                                const struct timer *target)
 {
     struct timer *left[BATCH];
     uint32_t count = 0;
-    for (struct timer *timer = timer_at(thread, position); timer != target; timer = timer_around(thread, timer)) {
-        if (!timer || count == BATCH || is_foreign(thread, timer) || !timer->node || iflame_timer_is_reentrant(timer) ||
-            iflame_timer_open_calls(timer) != 1)
+    for (struct timer *timer = timer_at(thread, position); timer != target;
+         timer = timer_around(thread, timer)) {
+        if (!timer || count == BATCH || is_foreign(thread, timer) || !timer->node ||
+            iflame_timer_is_reentrant(timer) || iflame_timer_open_calls(timer) != 1)
             return false;
         left[count++] = timer;
     }
     /* A frame that is held above the target's is that of a call which has been left too. */
     if (iflame_timer_is_reentrant(target) ||
-        (iflame_timer_is_held(target) ? iflame_frame_timer(top_frame()) != target : iflame_timer_open_calls(target) != 1))
+        (iflame_timer_is_held(target) ? iflame_frame_timer(top_frame()) != target
+                                      : iflame_timer_open_calls(target) != 1))
         return false;
     while (count > 0)
         iflame_timer_count_jump(left[--count]);
@@ -276,7 +283,8 @@ void iflame_unsettle(struct thread *thread, struct pass_slot *position, const st
     iflame_position = position;
 }
 
-void iflame_unsettle_interrupted(struct thread *thread, struct pass_slot *position, const struct frame *others)
+void iflame_unsettle_interrupted(struct thread *thread, struct pass_slot *position,
+                                 const struct frame *others)
 {
     const struct block_state *state = iflame_block_state(position->owner);
     if (state && !iflame_block_is_current(thread, state) &&

@@ -30,7 +30,8 @@ void iflame_settle_at(struct thread *thread, struct timer *timer);
 
 /* For a jump from a position to an open call. If no call on the way has a frame, it counts them as left by
  * the jump, and returns true. */
-bool iflame_count_jumps_between(const struct thread *thread, const struct pass_slot *position, const struct timer *target);
+bool iflame_count_jumps_between(const struct thread *thread, const struct pass_slot *position,
+                                const struct timer *target);
 
 /* The top frame if it is pinned, or NULL. Before a trap has settled, it is that of a settling which a signal
  * has interrupted. */
@@ -40,6 +41,7 @@ const struct frame *iflame_pinned_top(void);
 void iflame_unsettle(struct thread *thread, struct pass_slot *position, const struct frame *others);
 
 /* The same for code that was interrupted, and so will not check the position. */
-void iflame_unsettle_interrupted(struct thread *thread, struct pass_slot *position, const struct frame *others);
+void iflame_unsettle_interrupted(struct thread *thread, struct pass_slot *position,
+                                 const struct frame *others);
 
 #endif

@@ -35,7 +35,7 @@ struct timer {
     uintptr_t address; /* of its function, or UNCOUNTED_ADDRESS */
     /* Where its calls count: `child` of `parent` is a node, a fold, or NULL for no path. */
     struct node *parent, *child;
-    struct node *node; /* the child, or the fold's target */
+    struct node *node;     /* the child, or the fold's target */
     uint64_t entries_seen; /* at its last trap */
     uint32_t frame;
     uint32_t taken; /* its entries less its exits, but for the open calls that no frame holds */
@@ -53,7 +53,7 @@ struct block_state {
     struct tree *tree;
     const struct node *root; /* of the labels that it is under, if it is recorded */
     struct module *module;
-    uint32_t *links; /* in the trace, or NULL */
+    uint32_t *links;       /* in the trace, or NULL */
     uint64_t *handed_over; /* see overflow.h; NULL for any other block */
     struct block_state *next;
     bool is_retired;

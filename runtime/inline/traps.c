@@ -17,7 +17,8 @@
 #include "runtime/trace/functions.h"
 #include "runtime/trace/records.h"
 
-_Thread_local struct pass_thread PASS_SYMBOL(thread) __attribute__((tls_model(IFLAME_TLS_MODEL))) = FIRST_PASS_THREAD;
+_Thread_local struct pass_thread PASS_SYMBOL(thread)
+    __attribute__((tls_model(IFLAME_TLS_MODEL))) = FIRST_PASS_THREAD;
 
 /* A countdown has 48 bits for its count. Its block makes way for a new one long before they run out. */
 #define MOST_ENTRIES (UINT64_C(1) << 47)
@@ -27,7 +28,8 @@ static struct frame *top_frame(void)
     return iflame_open_frame(iflame_local.top);
 }
 
-static struct pass_block *go_on_with(struct thread *thread, struct pass_block *block, const struct frame *others)
+static struct pass_block *go_on_with(struct thread *thread, struct pass_block *block,
+                                     const struct frame *others)
 {
     iflame_unsettle(thread, (struct pass_slot *)block, others);
     return block;
@@ -92,7 +94,8 @@ static void enter(struct trap_words *words)
     iflame_fiber_note_arrival(thread, words->frame_address);
     const struct pass_site *site = calling_site(thread, slot);
     /* The unwinder must know where each function's machine frame is, which only a callback tells. */
-    bool is_straight = site && iflame_settings.unwind == TRACE_UNWIND_OFF && is_called_straight(iflame_block_state(slot->owner), site, words);
+    bool is_straight = site && iflame_settings.unwind == TRACE_UNWIND_OFF &&
+                       is_called_straight(iflame_block_state(slot->owner), site, words);
     if (!is_straight && iflame_jumps_repair_inline(thread, words->frame_address)) {
         slot = SETTLED;
         site = NULL;
@@ -154,7 +157,8 @@ static struct pass_block *begin(struct pass_block *block, struct block_state *st
         return block;
     iflame_settle_at(thread, timer);
     struct frame *frame = iflame_calls_adopt_latecomers(thread);
-    bool is_due = iflame_frame_timer(frame) == timer && frame->node == timer->child && iflame_frame_may_be_timed(frame) && iflame_timer_calls_to_pass(timer) == 0;
+    bool is_due = iflame_frame_timer(frame) == timer && frame->node == timer->child &&
+                  iflame_frame_may_be_timed(frame) && iflame_timer_calls_to_pass(timer) == 0;
     block = rebind_if_stale(thread, block);
     if (is_due && iflame_frame_kind(frame) == FRAME_COUNTED)
         iflame_timing_begin(frame);
@@ -170,8 +174,8 @@ static struct frame *holder_of(const struct timer *timer)
 }
 
 /* The function has stored its caller's position by now. */
-static void return_to_caller(struct thread *thread, struct pass_slot *position, const struct block_state *state,
-                             bool has_moved)
+static void return_to_caller(struct thread *thread, struct pass_slot *position,
+                             const struct block_state *state, bool has_moved)
 {
     bool was_interruption = state->key.is_callback && (void *)position == position->owner;
     if (was_interruption || (!has_moved && iflame_block_is_current(thread, state)))
@@ -225,7 +229,8 @@ static struct pass_block *pulse(struct pass_block *block, struct block_state *st
 {
     uint64_t *countdown = &pass_pulses(block, state->key.descriptor)[number];
     pass_set_countdown(countdown, LONGEST_COUNTDOWN);
-    return may_go_on(state, countdown) ? block : come_back(block, pass_pulse_frames(state->key.descriptor)[number]);
+    return may_go_on(state, countdown) ? block
+                                       : come_back(block, pass_pulse_frames(state->key.descriptor)[number]);
 }
 
 /* After a jump or an exception from calls that have no frames, none needs one. */
@@ -275,7 +280,9 @@ void iflame_trap(enum trap trap, struct trap_words *words)
     else if (!state)
         iflame_sink_trap(trap, words);
     else
-        words->result = (trap == TRAP_begin ? begin : trap == TRAP_end ? end : pulse)(words->block, state, words->number);
+        words->result = (trap == TRAP_begin ? begin
+                         : trap == TRAP_end ? end
+                                            : pulse)(words->block, state, words->number);
 }
 
 #if ARCH_HAS_PASS

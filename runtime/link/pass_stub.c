@@ -1,6 +1,7 @@
 #include "runtime/link/pass_stub.h"
 
 #include "runtime/inline/sinks.h"
+#include "runtime/record/hooks.h"
 #include "runtime/system/kernel.h"
 
 #if ARCH_HAS_PASS
@@ -20,7 +21,8 @@ HIDDEN intptr_t PASS_SYMBOL(write_at) = HARMLESS_TO_WRITE;
 
 bool iflame_pass_connect(const struct iflame_runtime *runtime)
 {
-    if (runtime->size <= offsetof(struct iflame_runtime, position_offset) || runtime->pass_version != PASS_VERSION)
+    if (runtime->size <= offsetof(struct iflame_runtime, position_offset) ||
+        runtime->pass_version != PASS_VERSION)
         return false;
 #ifndef IFLAME_IN_EXECUTABLE
     for (int i = 0; i < PASS_TRAP_COUNT; i++)
@@ -28,6 +30,21 @@ bool iflame_pass_connect(const struct iflame_runtime *runtime)
 #endif
     PASS_SYMBOL(read_at) = PASS_SYMBOL(write_at) = runtime->position_offset();
     return true;
+}
+
+/* These end in jumps, so that the program's hooks find their caller's frame. */
+void PASS_SYMBOL(own_enter)(void *function, void *call_site)
+{
+    void (*volatile hook)(void *, void *) = __cyg_profile_func_enter;
+    if (hook != iflame_enter_hook)
+        hook(function, call_site);
+}
+
+void PASS_SYMBOL(own_exit)(void *function, void *call_site)
+{
+    void (*volatile hook)(void *, void *) = __cyg_profile_func_exit;
+    if (hook != iflame_exit_hook)
+        hook(function, call_site);
 }
 
 #ifdef IFLAME_IN_EXECUTABLE
@@ -45,7 +62,8 @@ void PASS_SYMBOL(prepare)(void)
     if (!pointer) {
         /* Nothing else is there, so code for libraries must go by it too. */
         PASS_SYMBOL(read_at) = PASS_SYMBOL(write_at) = (intptr_t)offset;
-        iflame_unfiltered_syscall(SYS_arch_prctl, ARCH_SET_FS, (long)((uintptr_t)&first_thread - offset), 0, 0, 0, 0);
+        iflame_unfiltered_syscall(SYS_arch_prctl, ARCH_SET_FS, (long)((uintptr_t)&first_thread - offset), 0,
+                                  0, 0, 0);
     } else if (!((struct pass_thread *)(pointer + offset))->position) {
         *(struct pass_thread *)(pointer + offset) = first_thread;
     }

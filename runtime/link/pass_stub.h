@@ -17,6 +17,11 @@ bool iflame_pass_connect(const struct iflame_runtime *runtime);
 /* An ifunc resolver calls this first. */
 HIDDEN void PASS_SYMBOL(prepare)(void);
 
+/* Where a program that asks for -finstrument-functions itself has its calls go: on to its own hooks, if it
+ * has any. */
+HIDDEN void PASS_SYMBOL(own_enter)(void *function, void *call_site);
+HIDDEN void PASS_SYMBOL(own_exit)(void *function, void *call_site);
+
 #ifndef IFLAME_IN_EXECUTABLE
 /* The calls that the library made before it was connected. */
 extern HIDDEN uint64_t iflame_early_calls;

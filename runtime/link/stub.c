@@ -14,7 +14,7 @@ const struct iflame_runtime *iflame_anchor;
 extern const char iflame_runtime_path[] HIDDEN __attribute__((weak));
 
 /* These must compile to jumps, so that the runtime sees the instrumented function's frame. */
-PROFILER_CODE HIDDEN __attribute__((weak)) void __cyg_profile_func_enter(void *function, void *call_site)
+PROFILER_CODE void iflame_enter_hook(void *function, void *call_site)
 {
     if (LIKELY(iflame_anchor))
         iflame_anchor->enter(function, call_site);
@@ -22,11 +22,16 @@ PROFILER_CODE HIDDEN __attribute__((weak)) void __cyg_profile_func_enter(void *f
         iflame_early_calls++;
 }
 
-PROFILER_CODE HIDDEN __attribute__((weak)) void __cyg_profile_func_exit(void *function, void *call_site)
+PROFILER_CODE void iflame_exit_hook(void *function, void *call_site)
 {
     if (LIKELY(iflame_anchor))
         iflame_anchor->exit(function, call_site);
 }
+
+HIDDEN __attribute__((weak, alias("iflame_enter_hook"))) void __cyg_profile_func_enter(void *function,
+                                                                                       void *call_site);
+HIDDEN __attribute__((weak, alias("iflame_exit_hook"))) void __cyg_profile_func_exit(void *function,
+                                                                                     void *call_site);
 
 static int find_runtime_note(struct dl_phdr_info *module, size_t size, void *found)
 {

@@ -75,7 +75,8 @@ void iflame_calls_push(uintptr_t address, uintptr_t call_site, uintptr_t base, u
     }
 }
 
-static struct frame *push_unrecorded(struct thread *thread, uintptr_t address, uintptr_t call_site, uintptr_t base)
+static struct frame *push_unrecorded(struct thread *thread, uintptr_t address, uintptr_t call_site,
+                                     uintptr_t base)
 {
     struct frame *frame = iflame_slot_above(iflame_local.top);
     if (!frame && !(frame = extend_stack(thread)))
@@ -93,8 +94,8 @@ static uintptr_t base_or_callers(uintptr_t base, const struct frame *caller)
     return base ? base : caller->key == KEY_ROOT ? UINTPTR_MAX - 1 : caller->base;
 }
 
-struct frame *iflame_calls_push_loose(struct thread *thread, uintptr_t address, uintptr_t site, struct node *child,
-                                      uintptr_t base)
+struct frame *iflame_calls_push_loose(struct thread *thread, uintptr_t address, uintptr_t site,
+                                      struct node *child, uintptr_t base)
 {
     struct frame *caller = iflame_open_frame(iflame_local.top);
     struct frame *frame = iflame_slot_above(iflame_local.top);
@@ -136,7 +137,8 @@ static struct node *child_again(struct thread *thread, const struct frame *frame
 {
     const struct timer *timer = iflame_frame_timer(frame);
     if (iflame_frame_address(frame) == UNCOUNTED_ADDRESS) {
-        fold->fold_target = timer || iflame_frame_kind(frame) != FRAME_FOLDED ? caller->node : frame->anchor->node;
+        fold->fold_target =
+            timer || iflame_frame_kind(frame) != FRAME_FOLDED ? caller->node : frame->anchor->node;
         return fold->fold_target == &iflame_no_node ? NULL : fold;
     }
     return iflame_path_child(thread, caller->node, iflame_frame_address(frame), site_of(frame));

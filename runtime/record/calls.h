@@ -18,10 +18,10 @@ void iflame_calls_leave(struct thread *thread, struct frame *frame, bool by_jump
 /* Ends a call as returned, and any that it has left open as left by a jump. */
 void iflame_calls_return(struct thread *thread, struct frame *frame);
 
-/* Push a loose frame, pinned; see inline/holding.h. `child` is as for iflame_calls_push, and a `base` of 0 is that of
- * the frame below. They return NULL if memory has run out. */
-struct frame *iflame_calls_push_loose(struct thread *thread, uintptr_t address, uintptr_t site, struct node *child,
-                                      uintptr_t base);
+/* Push a loose frame, pinned; see inline/holding.h. `child` is as for iflame_calls_push, and a `base` of 0 is
+ * that of the frame below. They return NULL if memory has run out. */
+struct frame *iflame_calls_push_loose(struct thread *thread, uintptr_t address, uintptr_t site,
+                                      struct node *child, uintptr_t base);
 struct frame *iflame_calls_push_loose_unrecorded(struct thread *thread, uintptr_t address, uintptr_t base);
 
 /* Gives paths to the open calls that began while the thread was suspended or short of room, if it is so no
@@ -73,7 +73,8 @@ static inline int64_t iflame_open_calls(const struct node *node)
 static inline bool iflame_frame_may_be_timed(const struct frame *frame)
 {
     return iflame_frame_kind(frame) == FRAME_COUNTED && !iflame_frame_is_loose(frame) &&
-           !(iflame_frame_is_inline(frame) && (frame->node->details->is_passed_over || frame->outer_inline_calls));
+           !(iflame_frame_is_inline(frame) &&
+             (frame->node->details->is_passed_over || frame->outer_inline_calls));
 }
 
 /* Before the frame is published. */

@@ -269,7 +269,8 @@ static void follow_return(struct thread *thread, uintptr_t position)
 bool iflame_fiber_may_have_returned(const struct thread *thread)
 {
     const struct fiber *fiber = thread->fiber;
-    return fiber && fiber->started && iflame_position == SETTLED && iflame_thread_top(thread) == iflame_stack_root(&fiber->stack);
+    return fiber && fiber->started && iflame_position == SETTLED &&
+           iflame_thread_top(thread) == iflame_stack_root(&fiber->stack);
 }
 
 void iflame_fiber_note_call(struct thread *thread, uintptr_t position)
@@ -283,7 +284,8 @@ void iflame_fiber_note_call(struct thread *thread, uintptr_t position)
 
 bool iflame_fiber_note_arrival(struct thread *thread, uintptr_t position)
 {
-    if (thread->switch_announced && iflame_is_between_fibers(thread, position) && !iflame_signal_stack_in_use())
+    if (thread->switch_announced && iflame_is_between_fibers(thread, position) &&
+        !iflame_signal_stack_in_use())
         return false;
     thread->switch_announced = false;
     if (thread->fiber)
@@ -299,8 +301,9 @@ void iflame_fiber_note_return(struct thread *thread)
 
 void iflame_fibers_catch_up(void)
 {
-    struct thread *thread =
-        iflame_process_records(false) && iflame_local.thread && iflame_local.thread->fiber ? iflame_thread_ready(0) : NULL;
+    struct thread *thread = iflame_process_records(false) && iflame_local.thread && iflame_local.thread->fiber
+                                ? iflame_thread_ready(0)
+                                : NULL;
     if (thread && thread->fiber)
         iflame_fiber_note_call(thread, (uintptr_t)__builtin_frame_address(0));
 }

@@ -6,7 +6,7 @@ void __cyg_profile_func_enter(void *function, void *call_site);
 void __cyg_profile_func_exit(void *function, void *call_site);
 
 /* The same under names that a program cannot replace with hooks of its own. */
-void iflame_enter_hook(void *function, void *call_site);
-void iflame_exit_hook(void *function, void *call_site);
+__attribute__((visibility("hidden"))) void iflame_enter_hook(void *function, void *call_site);
+__attribute__((visibility("hidden"))) void iflame_exit_hook(void *function, void *call_site);
 
 #endif

@@ -80,13 +80,13 @@ void iflame_jumps_before_setjmp(void *buffer)
             : iflame_jumps_mark();
 }
 
-/* Such a mark was taken unsettled, so only the hooks' frames and the zones above it have surely ended. Returns
- * the depth below the first of them, or UINT32_MAX if there is none. */
+/* Such a mark was taken unsettled, so only the hooks' frames and the zones above it have surely ended.
+ * Returns the depth below the first of them, or UINT32_MAX if there is none. */
 static uint32_t depth_to_keep(const struct thread *thread, uint32_t marked)
 {
     uint32_t keep = UINT32_MAX, depth;
-    for (struct frame *frame = iflame_thread_top(thread); (depth = iflame_stack_depth(thread->stack, frame)) > marked;
-         frame = iflame_open_frame(frame - 1))
+    for (struct frame *frame = iflame_thread_top(thread);
+         (depth = iflame_stack_depth(thread->stack, frame)) > marked; frame = iflame_open_frame(frame - 1))
         keep = iflame_frame_is_inline(frame) ? keep : depth - 1;
     return keep;
 }
@@ -200,7 +200,8 @@ bool iflame_jumps_repair_inline(struct thread *thread, uintptr_t frame_address)
 {
     struct frame *top = iflame_open_frame(iflame_local.top), *keep = top;
     uintptr_t limit = frame_address - 2 * sizeof limit + 1;
-    if (top->key == KEY_ROOT || !is_below(top->base, limit) || iflame_is_between_fibers(thread, frame_address))
+    if (top->key == KEY_ROOT || !is_below(top->base, limit) ||
+        iflame_is_between_fibers(thread, frame_address))
         return false;
     uintptr_t lowest = iflame_signal_stack_in_use();
     while (keep->key != KEY_ROOT && keep->base >= lowest && is_below(keep->base, limit))

@@ -13,7 +13,7 @@ struct details {
     struct trace_node_moments moments;
     struct function *function;
     trace_ref ref;
-    uint16_t depth;      /* up to its greatest value */
+    uint16_t depth;           /* up to its greatest value */
     uint16_t generation : 14; /* the low bits of its tree's */
     bool is_fold_target : 1;
     bool is_passed_over : 1; /* a fold leads from it, or from below it, to above it */

@@ -6,8 +6,7 @@
 
 /* The node or fold for a call from `parent`, made if it is new; NULL if there is no
  * room for it. `site` is as for iflame_function_add. */
-struct node *iflame_path_child(struct thread *thread, struct node *parent, uintptr_t address,
-                               uintptr_t site);
+struct node *iflame_path_child(struct thread *thread, struct node *parent, uintptr_t address, uintptr_t site);
 
 /* The function at `address`, added to the trace if it is new; NULL if there is no room for it. */
 struct function *iflame_path_function(uintptr_t address, uintptr_t site);

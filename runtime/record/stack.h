@@ -38,7 +38,7 @@ enum frame_kind {
  * inline/holding.h. */
 #define INLINE_FRAME ((uintptr_t)1 << (8 * sizeof(uintptr_t) - 2))
 #define INLINE_LOOSE ((uintptr_t)1)
-#define INLINE_MOVED ((uintptr_t)2) /* its function has had another block */
+#define INLINE_MOVED ((uintptr_t)2)  /* its function has had another block */
 #define INLINE_PINNED ((uintptr_t)4) /* it is loose, but a signal handler must not drop it */
 #define INLINE_MARKS (INLINE_FRAME | INLINE_LOOSE | INLINE_MOVED | INLINE_PINNED)
 
@@ -54,7 +54,7 @@ struct frame {
     bool unwinding;   /* an exception is on its way through */
     uint16_t skipped; /* FRAME_TIMED: the untimed calls before it that it stands for */
     union {
-        uint32_t ordinal;            /* FRAME_TIMED: the low half of its number among its path's calls, or 0 */
+        uint32_t ordinal; /* FRAME_TIMED: the low half of its number among its path's calls, or 0 */
         uint32_t outer_inline_calls; /* else, if it holds a call: how many more its timer had open */
     };
     union {

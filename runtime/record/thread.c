@@ -14,13 +14,14 @@
 #include "runtime/system/filter.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
+#include "runtime/system/vectors.h"
 #include "runtime/trace/records.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sys/prctl.h>
 
-enum { REAP_ATTEMPTS = 4, PAUSE_STACK_NEED = 1024 };
+enum { REAP_ATTEMPTS = 4, PAUSE_STACK_NEED = 1024, KEYS_WITHOUT_ALLOCATION = 32 };
 
 static struct frame parked[2] = {{.key = KEY_ROOT}};
 
@@ -288,6 +289,11 @@ static struct thread *take_thread(void)
     return thread;
 }
 
+static void ask_for_end(void *thread)
+{
+    pthread_setspecific(end_key, thread);
+}
+
 /* Gives a new thread, or the one that came through a fork, a tree in this process's trace. */
 static struct thread *join_trace(struct thread *forked, uintptr_t first_function)
 {
@@ -318,7 +324,10 @@ static struct thread *join_trace(struct thread *forked, uintptr_t first_function
     if (!forked && has_end_key) {
         iflame_thread_mute();
         int saved_errno = errno;
-        pthread_setspecific(end_key, thread);
+        if (end_key < KEYS_WITHOUT_ALLOCATION)
+            ask_for_end(thread);
+        else
+            iflame_call_keeping_vectors(ask_for_end, thread);
         errno = saved_errno;
         iflame_thread_unmute();
     }

@@ -46,8 +46,8 @@ struct thread {
     struct fiber *fiber;
     struct stack own;
     uintptr_t left_low, left_high; /* the machine stack of the fiber that it left last */
-    bool switch_announced; /* by iflame_fiber_switch, and not yet seen to happen */
-    bool is_cleaning_up; /* an exception is about to land in a function that will not catch it */
+    bool switch_announced;         /* by iflame_fiber_switch, and not yet seen to happen */
+    bool is_cleaning_up;           /* an exception is about to land in a function that will not catch it */
     uint64_t random;
     uint64_t paid_until; /* see is_thrifty in timing.c */
     bool suspended;
@@ -77,7 +77,8 @@ struct local {
     /* While the sampler's handler runs: the position, and the top frame if it was pinned. */
     struct pass_slot *interrupted;
     const struct frame *interrupted_top;
-    bool only_looks; /* it leaves the frames that it pushes loose, since each that it held would cost a trap */
+    bool
+        only_looks; /* it leaves the frames that it pushes loose, since each that it held would cost a trap */
     uint64_t seen_word, gate; /* the parts of that sum */
     struct thread *thread;
     uint16_t generation; /* as in its tree's nodes, and so 0 unless the process was forked */

@@ -192,7 +192,8 @@ static uint64_t mean_interval(const struct thread *thread, uint64_t entries)
 
 /* A call that a block counts costs next to nothing unless it is timed. Then it costs more than the clock
  * readings, because the processor's branch prediction is upset for a while. So a thread has one such call for
- * each so many times SHORT_CALL_NS, after a first allowance, and is thrifty while it is ahead of that pace. */
+ * each so many times SHORT_CALL_NS, after a first allowance, and is thrifty while it is ahead of that pace.
+ */
 static bool is_thrifty(const struct thread *thread, uint64_t now)
 {
     return thread->paid_until > now + (uint64_t)short_call * PACE_ALLOWANCE;
@@ -202,8 +203,9 @@ static void keep_pace(struct thread *thread, uint64_t duration, uint64_t now)
 {
     uint64_t unit = (uint64_t)short_call;
     uint64_t from = thread->paid_until > now ? thread->paid_until : now;
-    thread->paid_until = iflame_smaller(from + unit * (duration < unit ? PACE_OF_SHORT_CALLS : PACE_OF_LONG_CALLS),
-                                        now + 2 * unit * PACE_ALLOWANCE);
+    thread->paid_until =
+        iflame_smaller(from + unit * (duration < unit ? PACE_OF_SHORT_CALLS : PACE_OF_LONG_CALLS),
+                       now + 2 * unit * PACE_ALLOWANCE);
 }
 
 void iflame_timing_hurry(struct frame *top)
@@ -211,7 +213,8 @@ void iflame_timing_hurry(struct frame *top)
     for (int i = 0; i < HURRIED_CALLS && iflame_frame_kind(top) == FRAME_COUNTED && top->key != KEY_ROOT;
          i++) {
         struct timer *timer = iflame_frame_timer(top);
-        if (timer && is_thrifty(iflame_local.thread, iflame_local.pause_start - iflame_local.thread->record->paused_ticks))
+        if (timer && is_thrifty(iflame_local.thread,
+                                iflame_local.pause_start - iflame_local.thread->record->paused_ticks))
             return;
         if (timer)
             iflame_timer_tell_node(timer);
@@ -224,7 +227,8 @@ void iflame_timing_hurry(struct frame *top)
 }
 
 /* With `thrift`, calls must be that many times longer to be all timed, and samples are that much rarer. */
-static void schedule(struct thread *thread, struct node *node, uint64_t duration, uint64_t calls, uint32_t thrift)
+static void schedule(struct thread *thread, struct node *node, uint64_t duration, uint64_t calls,
+                     uint32_t thrift)
 {
     /* One interrupt in a timed call says little about thousands that were skipped. */
     calls = calls < SHORTEST_INTERVAL ? calls : SHORTEST_INTERVAL;
@@ -263,7 +267,8 @@ void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t tick
     bool is_inline = iflame_frame_is_inline(frame);
     if (is_inline)
         keep_pace(thread, frame->elapsed, now.own);
-    schedule(thread, frame->node, frame->elapsed, calls, is_inline && is_thrifty(thread, now.own) ? THRIFT : 1);
+    schedule(thread, frame->node, frame->elapsed, calls,
+             is_inline && is_thrifty(thread, now.own) ? THRIFT : 1);
 }
 
 /* Reads the clock when it is first needed, and only once. */

@@ -80,7 +80,8 @@ void iflame_sample_context(struct thread *thread, const void *context, uint64_t 
         const struct frame *top = iflame_thread_top(thread);
         struct chain chain = {.addresses = room->chain, .capacity = LONGEST_CHAIN};
         /* Neither the root nor a zone outside every call has a call site, or a machine frame. */
-        iflame_unwind(room->unwinder, context, top->call_site && top->base < UINTPTR_MAX - 1 ? top->base : 0, &chain);
+        iflame_unwind(room->unwinder, context, top->call_site && top->base < UINTPTR_MAX - 1 ? top->base : 0,
+                      &chain);
         store_or_count(thread, &chain, ns);
     }
 }

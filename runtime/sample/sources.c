@@ -106,7 +106,8 @@ static void watch_for_waits(struct thread *thread)
 static void choose_source(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
-    bool by_signal = (iflame_settings.unwind != TRACE_UNWIND_OFF || has_counted_inline) && iflame_signals_work();
+    bool by_signal =
+        (iflame_settings.unwind != TRACE_UNWIND_OFF || has_counted_inline) && iflame_signals_work();
     if (iflame_settings.sampler != SAMPLER_TIMER && !sampler->on_trial &&
         iflame_perf_open_ring(sampler, !by_signal))
         use_source(thread, by_signal ? SOURCE_PERF_SIGNAL : SOURCE_RING);

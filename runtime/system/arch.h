@@ -76,14 +76,16 @@ static inline void iflame_shared_raise(uint64_t *greatest,
 
 /* As __atomic_compare_exchange_n, for a word that only this thread and its signal handlers change. */
 #ifdef ARCH_X86_64
-#define SIGNAL_SAFE_EXCHANGE(word, old, new) \
-    __extension__({ \
-        bool exchanged; \
-        __asm__ volatile("cmpxchgq %3, %1" : "=@ccz"(exchanged), "+m"(*(word)), "+a"(*(old)) : "r"((uint64_t)(new))); \
-        exchanged; \
+#define SIGNAL_SAFE_EXCHANGE(word, old, new)                                                                 \
+    __extension__({                                                                                          \
+        bool exchanged;                                                                                      \
+        __asm__ volatile("cmpxchgq %3, %1"                                                                   \
+                         : "=@ccz"(exchanged), "+m"(*(word)), "+a"(*(old))                                   \
+                         : "r"((uint64_t)(new)));                                                            \
+        exchanged;                                                                                           \
     })
 #else
-#define SIGNAL_SAFE_EXCHANGE(word, old, new) \
+#define SIGNAL_SAFE_EXCHANGE(word, old, new)                                                                 \
     __atomic_compare_exchange_n(word, old, new, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
 #endif
 

@@ -130,7 +130,9 @@ static trace_ref record_file(const char *path, struct module *module)
     trace_ref *ref = iflame_ref_of_constant(path, module);
     size_t size = iflame_length(path) + 1;
     struct trace_text *record =
-        ref && !*ref ? iflame_records_reserve(TRACE_RECORD_FILE, sizeof *record + size, NEEDED_FOR_COUNTS, ref) : NULL;
+        ref && !*ref
+            ? iflame_records_reserve(TRACE_RECORD_FILE, sizeof *record + size, NEEDED_FOR_COUNTS, ref)
+            : NULL;
     if (record) {
         record->text_at = sizeof *record;
         iflame_copy(record + 1, path, size);
@@ -148,22 +150,26 @@ static void record_definition(const struct function *function)
     size_t sizes[3], size = sizeof(struct trace_definition);
     for (size_t i = 0; i < 3; i++)
         size += sizes[i] = names[i] ? iflame_length(names[i]) + 1 : 1;
-    struct trace_definition *record = iflame_records_reserve(TRACE_RECORD_DEFINITION, size, NEEDED_FOR_COUNTS, NULL);
+    struct trace_definition *record =
+        iflame_records_reserve(TRACE_RECORD_DEFINITION, size, NEEDED_FOR_COUNTS, NULL);
     if (!record)
         return;
-    *record = (struct trace_definition){record->record,     function->ref,     file,          definition->line,
-                                        definition->column, definition->flags, sizeof *record, 0};
+    *record =
+        (struct trace_definition){record->record,     function->ref,     file,           definition->line,
+                                  definition->column, definition->flags, sizeof *record, 0};
     char *text = (char *)(record + 1);
     for (size_t i = 0; i < 3; text += sizes[i++])
         iflame_copy(text, names[i], sizes[i] - 1);
     iflame_records_publish();
 }
 
-_Static_assert((int)PASS_FUNCTION_LOCAL == TRACE_DEFINITION_LOCAL && (int)PASS_FUNCTION_EXTERNAL == TRACE_DEFINITION_EXTERNAL &&
+_Static_assert((int)PASS_FUNCTION_LOCAL == TRACE_DEFINITION_LOCAL &&
+                   (int)PASS_FUNCTION_EXTERNAL == TRACE_DEFINITION_EXTERNAL &&
                    (int)PASS_FUNCTION_SYSTEM == TRACE_DEFINITION_SYSTEM,
                "the flags are copied");
 
-static struct function *add_defined(struct module *module, uintptr_t address, const struct pass_function *definition)
+static struct function *add_defined(struct module *module, uintptr_t address,
+                                    const struct pass_function *definition)
 {
     if (!prepare(module, address))
         return NULL;
@@ -182,7 +188,8 @@ struct function *iflame_function_add(uintptr_t address, uintptr_t site)
     struct function *function = find(module, address);
     if (function || (is_defined && !site))
         return function;
-    return is_defined ? add_defined(module, address, (const struct pass_function *)site) : add(module, address, site);
+    return is_defined ? add_defined(module, address, (const struct pass_function *)site)
+                      : add(module, address, site);
 }
 
 struct function *iflame_function_add_zone(uintptr_t address, const char *name)

@@ -9,15 +9,17 @@
  * stands for a machine function that is not counted itself. */
 #define UNCOUNTED_ADDRESS ((uintptr_t)1 << (8 * sizeof(uintptr_t) - 2))
 
-static inline uintptr_t iflame_defined_address(const struct pass_function *definition, const struct module *module)
+static inline uintptr_t iflame_defined_address(const struct pass_function *definition,
+                                               const struct module *module)
 {
-    uint64_t hash = definition ? (definition->hash + (uintptr_t)module) * UINT64_C(0x9E3779B97F4A7C15) | 4 : 0;
+    uint64_t hash =
+        definition ? (definition->hash + (uintptr_t)module) * UINT64_C(0x9E3779B97F4A7C15) | 4 : 0;
     return UNCOUNTED_ADDRESS | (uintptr_t)hash >> 2;
 }
 
 struct function {
     uintptr_t address;
-    struct module *module; /* or NULL */
+    struct module *module;                  /* or NULL */
     const struct pass_function *definition; /* or NULL */
     struct trace_function *record;
     trace_ref ref;

@@ -13,7 +13,8 @@ static trace_ref function_record(const struct pass_frame *frame, const struct mo
     return function ? function->ref : TRACE_NO_PATH;
 }
 
-static void fill(struct trace_layout *record, const struct pass_descriptor *descriptor, const struct module *module)
+static void fill(struct trace_layout *record, const struct pass_descriptor *descriptor,
+                 const struct module *module)
 {
     record->frame_count = descriptor->frame_count;
     record->credit_count = descriptor->credit_count;
@@ -31,7 +32,8 @@ static void fill(struct trace_layout *record, const struct pass_descriptor *desc
     }
     struct trace_credit *credits = (struct trace_credit *)(frames + descriptor->frame_count);
     for (uint32_t i = 0; i < descriptor->credit_count; i++)
-        credits[i] = (struct trace_credit){pass_credits(descriptor)[i].frame, pass_credits(descriptor)[i].word};
+        credits[i] =
+            (struct trace_credit){pass_credits(descriptor)[i].frame, pass_credits(descriptor)[i].word};
 }
 
 trace_ref iflame_layout_record(const struct pass_descriptor *descriptor, struct module *module)

@@ -129,7 +129,8 @@ static uint64_t budget_reserve(void)
 
 static bool budget_allows_paths(size_t size)
 {
-    if (iflame_records_budget_used() + records.private_size + size <= iflame_header->budget - budget_reserve())
+    if (iflame_records_budget_used() + records.private_size + size <=
+        iflame_header->budget - budget_reserve())
         return true;
     iflame_header->flags |= TRACE_FLAG_BUDGET_REACHED;
     return false;
@@ -137,7 +138,8 @@ static bool budget_allows_paths(size_t size)
 
 bool iflame_records_reserve_can_spare(size_t size)
 {
-    return !iflame_records_met_shortage && iflame_records_budget_used() + size <= iflame_header->budget - budget_reserve() / 2;
+    return !iflame_records_met_shortage &&
+           iflame_records_budget_used() + size <= iflame_header->budget - budget_reserve() / 2;
 }
 
 bool iflame_records_open(struct trace_header *model)

@@ -47,6 +47,7 @@ START_TEST(a_rebuild_loses_the_hooks_and_keeps_the_rest)
 START_TEST(what_gcc_excludes_together_is_suggested_together)
 {
     use_toolchain(GCC);
+    use_called_hooks();
     const char *compile = "iflame-c++ -std=c++20 -O2 \"$SOURCE_ROOT\"/tests/culling/shared_places.cpp";
     run("%s && " SAMPLED "./a.out && " SUGGEST " -o excludes", compile);
     ck_assert_str_eq(run("sed -n 's/ *# .*goes with the line above//p' excludes | LC_ALL=C sort"),
@@ -61,6 +62,7 @@ START_TEST(what_gcc_excludes_together_is_suggested_together)
 START_TEST(a_count_that_an_exclusion_leaves_partial_has_a_warning)
 {
     use_toolchain(GCC);
+    use_called_hooks();
     write_file("host.h", "template <class T> inline __attribute__((always_inline)) void host(T value)\n"
                          "{ [](T) __attribute__((always_inline)) {}(value); }\n");
     write_file("main.cpp",

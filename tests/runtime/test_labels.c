@@ -48,7 +48,7 @@ START_TEST(every_view_takes_label_options)
 {
     static const char *const views[] = {"--table", "--tree", "--callers leaf", "--csv",
                                         "--json",  "--svg",  "--slowest"};
-    build("labels.c");
+    build("labels.c --iflame-time-all");
     run_quietly("./app requests");
     for (int i = 0; i < LENGTH(views); i++) {
         assert_contains(run("iflame-report %s --label request=get --by-label tenant", views[i]), "leaf");

@@ -93,7 +93,7 @@ START_TEST(stored_names_choose_among_aliases_as_the_symbolizer_does)
                         "int zeta(void) __attribute__((alias(\"middle\")));\n"
                         "int last(void) __attribute__((alias(\"middle\")));\n"
                         "int main(void) { return middle(); }\n");
-    run("iflame-cc app.c -o app && ./app && strip --strip-debug app");
+    run("iflame-cc --iflame-no-pass app.c -o app && ./app && strip --strip-debug app");
     const char *with_module = paths("trace.bin");
     assert_contains(with_module, "main;zeta 1");
     run("rm app");
@@ -103,7 +103,7 @@ END_TEST
 
 START_TEST(timing_and_clock)
 {
-    build("calls.c");
+    build("calls.c --iflame-time-all");
     run_quietly("IFLAME_TIMING=all IFLAME_CLOCK=monotonic ./app quick_and_slow");
     assert_contains(info("trace.bin"), "CLOCK_MONOTONIC");
     ck_assert_str_eq(field("trace.bin", "leaf", "estimated"), "false");

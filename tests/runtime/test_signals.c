@@ -39,8 +39,8 @@ static const char *const stepped[] = {
 
 START_TEST(handler_after_every_instruction)
 {
-    build("signals.c");
-    check_all_returned(stepped[_i]);
+    build_variant(_i / LENGTH(stepped), "signals.c");
+    check_all_returned(stepped[_i % LENGTH(stepped)]);
 }
 END_TEST
 
@@ -64,7 +64,7 @@ static void assert_some_jumped_and_the_rest_returned(const char *function)
 
 START_TEST(jump_out_at_every_instruction)
 {
-    build("signals.c");
+    build_variant(_i, "signals.c --iflame-time-all");
     assert_tally("trace.bin", run_quietly("./app step_jumping_out"));
     assert_lacks(paths("trace.bin"), "interrupted;");
     assert_some_jumped_and_the_rest_returned("interrupted");
@@ -109,9 +109,9 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, timer_signals, 0, BUILD_VARIANTS);
     tcase_add_test(tests, small_signal_stack);
 #ifdef __x86_64__
-    tcase_add_loop_test(tests, handler_after_every_instruction, 0, LENGTH(stepped));
+    tcase_add_loop_test(tests, handler_after_every_instruction, 0, 2 * LENGTH(stepped));
     tcase_add_test(tests, handler_in_the_middle_of_a_switch);
-    tcase_add_test(tests, jump_out_at_every_instruction);
+    tcase_add_loop_test(tests, jump_out_at_every_instruction, 0, 2);
     tcase_add_test(tests, jump_within_a_fold_at_every_instruction);
     tcase_add_test(tests, coroutine_preempted_at_every_instruction);
     tcase_add_loop_test(tests, fork_at_every_instruction, 0, 2);

@@ -4,7 +4,8 @@
 START_TEST(random_walks_match_their_model)
 {
     static const char *const timings[] = {"auto", "all", "off"};
-    build_variant(_i, "walk.c");
+    /* Deep in a recursion, a function that has made a tail call is gone, and no jump can leave it. */
+    build_variant(_i, "walk.c -fno-optimize-sibling-calls");
     for (int seed = 0; seed < 6; seed++) {
         const char *jumped = run_quietly(text("IFLAME_TIMING=%s ./app %d", timings[seed % 3], seed));
         run("iflame-report --folded --weight calls > got && LC_ALL=C sort paths | cmp - got");

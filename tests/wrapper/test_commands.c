@@ -77,7 +77,7 @@ START_TEST(passes_queries_through)
 }
 END_TEST
 
-/* With an exclusion, gcc takes the longer way that clang always takes. */
+/* With an exclusion and called hooks, gcc takes the longer way that clang always takes. */
 static void use_toolchain_the_long_way(int toolchain)
 {
     use_toolchain(toolchain);
@@ -115,6 +115,7 @@ START_TEST(fails_only_for_warnings_of_the_plain_build)
         "$CC -Werror -c main.c --iflame-exclude-file=endian.h && $CC main.o",
     };
     use_toolchain(GCC);
+    use_called_hooks();
     write_file("main.c",
                "int flag;\nvolatile int sink;\nstatic inline int is_on(void) { return flag; }\n"
                "int main(void) { int x; if (is_on()) x = sink; if (is_on()) sink = x; return 0; }\n");
@@ -213,6 +214,7 @@ END_TEST
 START_TEST(leaves_nothing_when_stopped)
 {
     use_toolchain_the_long_way(_i);
+    use_called_hooks();
     use_own_temporary_folder();
     static const char *const goals[] = {"-c", "-S", "-shared"};
     for (int i = 0; i < LENGTH(goals); i++) {

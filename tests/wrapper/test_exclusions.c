@@ -79,6 +79,7 @@ END_TEST
 START_TEST(gcc_takes_nothing_for_its_own_spelling_of_a_name)
 {
     use_toolchain(GCC);
+    use_called_hooks();
     write_file("main.cpp", MEMBER "struct Node { typedef int *NodePtr; M m; };\nstruct Leaf { M m; };\n"
                                   "void walk(Node::NodePtr p) { [](Node::NodePtr) {}(p); }\n"
                                   "int main() { Node node; Leaf leaf; walk(0); }\n");

@@ -162,12 +162,13 @@ START_TEST(inline_functions_without_a_definition)
                "extern inline __attribute__((gnu_inline, always_inline)) int same(int x) { return x; }\n");
     write_file("main.c", "#include \"add.h\"\nint main(void) { return same(add(-2)); }\n");
     write_file("add.c", "#include \"add.h\"\nextern int add(int x);\n");
-    assert_builds("iflame-cc -O2 main.c add.c", "main 1\nmain;add 1\n");
-    assert_builds("iflame-cc -O2 main.c --iflame-exclude=add", "main 1\n");
+    const char *same = _i == GCC ? "main;same 1\n" : ""; /* a hook would need its address */
+    assert_builds("iflame-cc -O2 main.c add.c", text("main 1\nmain;add 1\n%s", same));
+    assert_builds("iflame-cc -O2 main.c --iflame-exclude=add", text("main 1\n%s", same));
+    assert_builds("iflame-cc -O2 main.c", text("main 1\nmain;add 1\n%s", same));
+    use_called_hooks();
     if (_i == GCC)
         assert_contains(failure_of("iflame-cc -O2 -c main.c && iflame-cc main.o"), "'add' is inline in ");
-    else
-        assert_builds("iflame-cc -O2 main.c", "main 1\nmain;add 1\n");
     write_sample();
     assert_lacks(failure_of("iflame-cc main.c"), "is inline");
 }

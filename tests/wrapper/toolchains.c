@@ -12,6 +12,12 @@ void use_toolchain(int toolchain)
     setenv("PLAIN_CXX", names[toolchain][1], 1);
 }
 
+void use_called_hooks(void)
+{
+    setenv("IFLAME_FLAGS", text("%s --iflame-no-pass", getenv("IFLAME_FLAGS") ? getenv("IFLAME_FLAGS") : ""),
+           1);
+}
+
 void write_sample(void)
 {
     write_file("main.c", "int work(int x);\n"
@@ -47,8 +53,8 @@ const char *failure_of(const char *command)
 
 const char *hooked_functions(const char *object)
 {
-    return run(
-        "objdump -dr %s | awk -F'[<>]' '/>:$/ { name = $2 } /__cyg_profile_func_enter/ { print name }' | "
-        "c++filt -p | LC_ALL=C sort -u",
-        object);
+    return run("objdump -dr %s | awk -F'[<>]' '/>:$/ { name = $2 } "
+               "/__cyg_profile_func_enter|iflame_pass1_thread/ { print name }' | "
+               "c++filt -p | LC_ALL=C sort -u",
+               object);
 }

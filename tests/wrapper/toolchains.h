@@ -12,6 +12,9 @@ enum toolchain { GCC, CLANG, NEWER_CLANG, TOOLCHAIN_COUNT };
 /* Makes the wrappers use a toolchain, and names its plain compilers in $PLAIN_CC and $PLAIN_CXX. */
 void use_toolchain(int toolchain);
 
+/* For a test of what gcc needs without the pass. */
+void use_called_hooks(void);
+
 /* Adds a test that runs for gcc and one clang, with the toolchain in _i. The first takes the newer clang, and
  * both if thorough. The last is for a costly test, which takes only `usual` unless thorough. */
 #define add_for_all(tests, test) add_variants(tests, test, TOOLCHAIN_COUNT, GCC, NEWER_CLANG)
@@ -39,7 +42,7 @@ struct outcome assert_like_plain(const char *script);
 /* Checks that a command fails, and returns its messages. */
 const char *failure_of(const char *command);
 
-/* The functions in an object whose code calls the entry hook, sorted, one a line. */
+/* The functions in an object whose code counts calls, sorted, one a line. */
 const char *hooked_functions(const char *object);
 
 #endif

@@ -66,7 +66,8 @@ class Machine
     virtual Snippet set_position(unsigned offset) const = 0;
     virtual Snippet restore_position() const = 0;
     virtual Snippet check_position(const char *trap, unsigned number) const = 0;
-    /* A quicker check for a callee that is likely not counted, and that neither forks nor meets other threads. */
+    /* A quicker check for a callee that is likely not counted, and that neither forks nor meets other
+     * threads. */
     virtual Snippet check_after_library(unsigned slot) const = 0;
     virtual Snippet load(unsigned offset) const = 0;
 

@@ -83,9 +83,10 @@ class X86_64 : public Machine
     /* The sum is the slot's address unless the thread has waited. */
     Snippet check_after_library(unsigned slot) const override
     {
-        return {find_position("read") + "mov " + position(PASS_THREAD_WATCHED_AT) + ",<u>\nmov (<u>),<u>\nsub " +
-                    position(PASS_THREAD_SEEN_AT) + ",<u>\nlea " + to_string(slot) + "(<block>,<u>),<u>\ncmp <u>," + position() +
-                    "\njne 8f\n" + cold_trap("returned", slot),
+        return {find_position("read") + "mov " + position(PASS_THREAD_WATCHED_AT) +
+                    ",<u>\nmov (<u>),<u>\nsub " + position(PASS_THREAD_SEEN_AT) + ",<u>\nlea " +
+                    to_string(slot) + "(<block>,<u>),<u>\ncmp <u>," + position() + "\njne 8f\n" +
+                    cold_trap("returned", slot),
                 BLOCK, BLOCK | U | scratch(), true};
     }
 

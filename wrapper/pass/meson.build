@@ -36,6 +36,7 @@ passes += shared_module(
   'gcc/callees.cpp',
   'gcc/frames.cpp',
   'gcc/landings.cpp',
+  'gcc/loops.cpp',
   'gcc/lowering.cpp',
   'gcc/markers.cpp',
   'gcc/marking.cpp',

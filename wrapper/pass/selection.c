@@ -8,6 +8,7 @@
 static struct settings settings;
 static struct words system_folders;
 static struct exclusions exclusions;
+static bool keeps_hooks;
 
 bool selection_take_option(const char *name, const char *value)
 {
@@ -21,6 +22,8 @@ bool selection_take_option(const char *name, const char *value)
         settings.system_headers = true;
     else if (equal(name, PASS_TIME_ALL))
         settings.time_all = true;
+    else if (equal(name, PASS_KEEP_HOOKS))
+        keeps_hooks = true;
     else
         return false;
     return true;
@@ -38,6 +41,11 @@ bool selection_is_system_header(const char *path, bool is_flagged)
 bool selection_counts_system_headers(void)
 {
     return settings.system_headers;
+}
+
+bool selection_keeps_hooks(void)
+{
+    return keeps_hooks;
 }
 
 bool selection_times_all(void)

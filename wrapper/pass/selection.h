@@ -13,6 +13,7 @@ extern "C" {
 #define PASS_EXCLUDE_FILE "exclude-file"
 #define PASS_SYSTEM_FOLDER "system-folder" /* with a slash at its end */
 #define PASS_COUNT_SYSTEM_HEADERS "system-headers"
+#define PASS_KEEP_HOOKS "keep-hooks" /* the program asks for -finstrument-functions itself */
 #define PASS_TIME_ALL "time-all"
 
 /* Returns false for a name that is none of those. */
@@ -22,6 +23,7 @@ bool selection_take_option(const char *name, const char *value);
 bool selection_is_system_header(const char *path, bool is_flagged);
 bool selection_counts_system_headers(void);
 
+bool selection_keeps_hooks(void);
 bool selection_times_all(void);
 
 bool selection_excludes(const char *linkage_name, const char *path);

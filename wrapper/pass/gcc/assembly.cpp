@@ -1,5 +1,7 @@
 #include "wrapper/pass/gcc/assembly.h"
 
+#include "runtime/pass_abi.h"
+
 namespace iflame
 {
 
@@ -15,8 +17,8 @@ vec<tree, va_gc> *operand_list(const std::vector<AssemblyOperand> &operands)
 {
     vec<tree, va_gc> *list = nullptr;
     for (const AssemblyOperand &operand : operands)
-        vec_safe_push(list,
-                      build_tree_list(build_tree_list(NULL_TREE, text_constant(operand.constraint)), operand.value));
+        vec_safe_push(list, build_tree_list(build_tree_list(NULL_TREE, text_constant(operand.constraint)),
+                                            operand.value));
     return list;
 }
 
@@ -60,11 +62,12 @@ void add_wide_registers(std::vector<const char *> &clobbers)
 
 #else
 
-/* Where a linker may drop a function, it must be able to drop its cold code too, which refers to it. */
+/* Where a linker may drop a function, it must be able to drop its cold code too, which refers to it.
+ * mold keeps every section whose name has no dot. */
 std::unique_ptr<Machine> current_machine()
 {
     static unsigned sections;
-    std::string cold = "iflame_text,\"ax?\",@progbits";
+    std::string cold = ".iflame_text,\"ax?\",@progbits";
     if (flag_function_sections)
         cold += ",unique," + std::to_string(sections++);
     return Machine::x86_64({flag_pic && !flag_pie, cold});
@@ -99,13 +102,26 @@ gasm *build_assembly(const std::string &text, const std::vector<AssemblyOperand>
     vec<tree, va_gc> *clobber_list = nullptr;
     for (const char *name : clobbers)
         vec_safe_push(clobber_list, build_tree_list(NULL_TREE, text_constant(name)));
-    gasm *statement =
-        gimple_build_asm_vec(text.c_str(), operand_list(inputs), operand_list(outputs), clobber_list, nullptr);
+    gasm *statement = gimple_build_asm_vec(text.c_str(), operand_list(inputs), operand_list(outputs),
+                                           clobber_list, nullptr);
     gimple_asm_set_volatile(statement, true);
     for (const AssemblyOperand &output : outputs)
         if (TREE_CODE(output.value) == SSA_NAME)
             SSA_NAME_DEF_STMT(output.value) = statement;
     return statement;
+}
+
+tree runtime_function(const char *name, tree type)
+{
+    tree identifier = get_identifier((PASS_SYMBOL_PREFIX + std::string(name)).c_str());
+    if (cgraph_node *known = cgraph_node::get_for_asmname(identifier))
+        return known->decl;
+    tree declaration = build_fn_decl(IDENTIFIER_POINTER(identifier), type);
+    SET_DECL_ASSEMBLER_NAME(declaration, identifier);
+    DECL_VISIBILITY(declaration) = VISIBILITY_HIDDEN;
+    DECL_VISIBILITY_SPECIFIED(declaration) = 1;
+    cgraph_node::get_create(declaration);
+    return declaration;
 }
 
 Assembler::Assembler()

@@ -17,6 +17,9 @@ struct AssemblyOperand {
 gasm *build_assembly(const std::string &text, const std::vector<AssemblyOperand> &outputs,
                      const std::vector<AssemblyOperand> &inputs, const std::vector<const char *> &clobbers);
 
+/* Declares the PASS_SYMBOL of this name. */
+tree runtime_function(const char *name, tree type);
+
 /* Turns the snippets for the current function into statements, over variables of its own. */
 class Assembler
 {

@@ -27,8 +27,9 @@ bool has_prefix(const std::string &text, std::initializer_list<const char *> pre
 bool is_plain_library_work(const std::string &name)
 {
     return name == "malloc" || name == "calloc" || name == "realloc" || name == "free" ||
-           has_prefix(name, {"_Znw", "_Zna", "_Zdl", "_Zda", "_ZNSt7__cxx1112basic_string", "_ZNKSt7__cxx1112basic_string",
-                             "_ZSt18_Rb_tree", "_ZSt28_Rb_tree", "_ZSt29_Rb_tree", "_ZSt11_Hash_bytes", "_ZNKSt8__detail20_Prime"});
+           has_prefix(name, {"_Znw", "_Zna", "_Zdl", "_Zda", "_ZNSt7__cxx1112basic_string",
+                             "_ZNKSt7__cxx1112basic_string", "_ZSt18_Rb_tree", "_ZSt28_Rb_tree",
+                             "_ZSt29_Rb_tree", "_ZSt11_Hash_bytes", "_ZNKSt8__detail20_Prime"});
 }
 
 bool does_arithmetic(const gcall *call)
@@ -68,7 +69,8 @@ Reach reach_of_call(const gcall *call)
     if (finished != finished_functions.end() && decl_binds_to_current_def_p(callee))
         return finished->second.reach;
     /* The linker may take another object's copy, which does the same but may have been compiled otherwise. */
-    if (finished != finished_functions.end() && DECL_COMDAT(callee) && finished->second.reach <= Reach::library)
+    if (finished != finished_functions.end() && DECL_COMDAT(callee) &&
+        finished->second.reach <= Reach::library)
         return Reach::library;
     int flags = gimple_call_flags(call);
     if (flags & (ECF_CONST | ECF_PURE) && flags & ECF_NOTHROW && !(flags & ECF_LOOPING_CONST_OR_PURE))

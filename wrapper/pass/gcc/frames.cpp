@@ -58,7 +58,7 @@ void give_calls_scopes(function *code)
                 gimple_set_block(statement, outermost);
 }
 
-bool is_inlined(const gimple *statement)
+tree inlined_call_of(const gimple *statement)
 {
     return inlined_call_around(gimple_block(statement));
 }
@@ -88,7 +88,8 @@ unsigned Frames::of_scope(tree scope) // NOLINT(misc-no-recursion): as deep as t
         return known->second;
     unsigned frame = of_scope(BLOCK_SUPERCONTEXT(scope));
     auto counted = counted_scopes_.find(scope);
-    return scope_frames_[scope] = counted == counted_scopes_.end() ? frame : layout_.child(frame, counted->second);
+    return scope_frames_[scope] =
+               counted == counted_scopes_.end() ? frame : layout_.child(frame, counted->second);
 }
 
 unsigned Frames::of(const gimple *statement)
@@ -114,7 +115,8 @@ unsigned Frames::timed_around(unsigned frame) const
 unsigned Frames::open_before(const gimple *statement)
 {
     unsigned frame = of(statement);
-    return timed_around(frame != 0 && marker_in(statement) == Marker::entry ? layout_.frames()[frame].parent : frame);
+    return timed_around(frame != 0 && marker_in(statement) == Marker::entry ? layout_.frames()[frame].parent
+                                                                            : frame);
 }
 
 unsigned Frames::open_after(const gimple *statement)
@@ -158,7 +160,8 @@ void Frames::measure()
             bool is_lost = (marker == Marker::entry || marker == Marker::exit) && is_stray(statement);
             if (is_lost && flag_checking)
                 error_at(gimple_location(statement), "iflame has lost the scope of an inlined call");
-            if (marker == Marker::exit || is_lost)
+            if (marker == Marker::exit || is_lost ||
+                (marker == Marker::entry && calls_of_entry_marker(statement)))
                 returning.insert(frame);
             if (reach_of(statement) == Reach::nothing)
                 continue;

@@ -45,7 +45,8 @@ class Frames
 /* gcc gives an inlined call no scope unless the call had one. This gives one to all calls in a function. */
 void give_calls_scopes(function *code);
 
-bool is_inlined(const gimple *statement);
+/* The outermost scope of the innermost inlined call that the statement is part of, or null. */
+tree inlined_call_of(const gimple *statement);
 
 /* Whether the function has a marker in the scope of no inlined call. */
 bool current_function_is_counted();

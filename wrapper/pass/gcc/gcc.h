@@ -11,11 +11,13 @@
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 // clang-format off
 #include <gcc-plugin.h>
 #include <backend.h>
+#include <target.h>
 #include <tree.h>
 #include <gimple.h>
 #include <tree-pass.h>
@@ -44,6 +46,12 @@
 #include <tree-cfg.h>
 #include <tree-eh.h>
 #include <tree-into-ssa.h>
+#include <tree-chrec.h>
+#include <tree-scalar-evolution.h>
+#include <tree-ssa-loop.h>
+#include <tree-ssa-loop-manip.h>
+#include <tree-ssa-loop-niter.h>
+#include <tree-data-ref.h>
 #include <varasm.h>
 // clang-format on
 
@@ -67,6 +75,15 @@ inline std::vector<basic_block> blocks_of(function *code)
     FOR_EACH_BB_FN (block, code)
         blocks.push_back(block);
     return blocks;
+}
+
+inline std::vector<basic_block> body_of(const class loop *loop)
+{
+    std::vector<basic_block> body(loop->num_nodes);
+    basic_block *blocks = get_loop_body(loop);
+    std::copy_n(blocks, body.size(), body.begin());
+    free(blocks);
+    return body;
 }
 
 inline std::vector<edge> edges_in(vec<edge, va_gc> *list)

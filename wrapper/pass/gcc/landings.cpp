@@ -23,7 +23,8 @@ bool is_jump(edge way)
 bool needs_position(const gimple *statement)
 {
     Marker marker = marker_in(statement);
-    return marker == Marker::entry || marker == Marker::exit || reach_of(statement) >= Reach::counted;
+    return (marker == Marker::entry && !calls_of_entry_marker(statement)) || marker == Marker::exit ||
+           reach_of(statement) >= Reach::counted;
 }
 
 class Finder
@@ -52,7 +53,8 @@ class Finder
         for (auto &[block, steps] : steps_) {
             for (size_t i = 0; i < steps.size(); i++) {
                 unsigned before = i > 0 ? frames_.open_after(steps[i - 1]) : agreed(coming_, block);
-                unsigned after = i + 1 < steps.size() ? frames_.open_before(steps[i + 1]) : agreed(going_, block);
+                unsigned after =
+                    i + 1 < steps.size() ? frames_.open_before(steps[i + 1]) : agreed(going_, block);
                 if (before != NO_WAY && before != frames_.open_before(steps[i]))
                     found.arrivals.insert(steps[i]);
                 if (after != NO_WAY && after != frames_.open_after(steps[i]))
@@ -99,7 +101,8 @@ class Finder
             pending.pop_back();
             for (edge way : edges_in(block->preds)) {
                 /* A call that throws has changed the position itself. */
-                bool is_thrown = way->flags & EDGE_COMPLEX && (is_jump(way) || way->flags & EDGE_ABNORMAL_CALL) &&
+                bool is_thrown = way->flags & EDGE_COMPLEX &&
+                                 (is_jump(way) || way->flags & EDGE_ABNORMAL_CALL) &&
                                  gimple_code(gsi_stmt(gsi_last_nondebug_bb(way->src))) != GIMPLE_RESX;
                 if (!is_thrown && agree(going_, way->src, frame) && !steps_.count(way->src))
                     pending.push_back(way->src);

@@ -37,7 +37,9 @@ Survey survey()
         }
     }
     bool has_loops = current_loops && number_of_loops(cfun) > 1;
-    found.reach = std::max(found.reach, found.has_markers ? Reach::counted : has_loops ? Reach::time : Reach::nothing);
+    found.reach = std::max(found.reach, found.has_markers ? Reach::counted
+                                        : has_loops       ? Reach::time
+                                                          : Reach::nothing);
     return found;
 }
 
@@ -51,14 +53,6 @@ bool is_ifunc_resolver()
     return false;
 }
 
-gcall *build_library_call(const char *name)
-{
-    tree callee = build_fn_decl(name, build_function_type_list(void_type_node, NULL_TREE));
-    DECL_VISIBILITY(callee) = VISIBILITY_HIDDEN;
-    DECL_VISIBILITY_SPECIFIED(callee) = 1;
-    return gimple_build_call(callee, 0);
-}
-
 void insert_at_entry(gimple_seq statements)
 {
     gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), statements);
@@ -66,7 +60,8 @@ void insert_at_entry(gimple_seq statements)
 
 void insert_entry(const Assembler &assembler, const Snippet &snippet)
 {
-    location_t location = set_block(DECL_SOURCE_LOCATION(current_function_decl), DECL_INITIAL(current_function_decl));
+    location_t location =
+        set_block(DECL_SOURCE_LOCATION(current_function_decl), DECL_INITIAL(current_function_decl));
     tree frame_address = make_ssa_name(ptr_type_node);
     gcall *finding = gimple_build_call(builtin_decl_explicit(BUILT_IN_DWARF_CFA), 0);
     gimple_call_set_lhs(finding, frame_address);
@@ -82,7 +77,8 @@ void carry_out(const Plan &plan, const Assembler &assembler)
     std::unordered_map<gimple *, gimple *> last_after;
     for (const Step &step : plan.steps) {
         gimple *added = assembler.build(step.snippet(), gimple_location(step.anchor), step.value);
-        if (!step.is_after && is_gimple_call(step.anchor) && gimple_call_flags(step.anchor) & ECF_RETURNS_TWICE) {
+        if (!step.is_after && is_gimple_call(step.anchor) &&
+            gimple_call_flags(step.anchor) & ECF_RETURNS_TWICE) {
             /* A jump to the start of its basic block stands for its second return. */
             for (edge way_in : edges_in(gimple_bb(step.anchor)->preds))
                 if (!(way_in->flags & EDGE_ABNORMAL))
@@ -132,7 +128,7 @@ unsigned drop_inlined_deep_copies()
     unsigned flags = 0;
     for (basic_block block : blocks_of(cfun)) {
         for (gimple *statement : statements_of(block)) {
-            if (marker_in(statement) != Marker::depth || !is_inlined(statement))
+            if (marker_in(statement) != Marker::depth || !inlined_call_of(statement))
                 continue;
             tree result = TREE_VALUE(gimple_asm_output_op(as_a<gasm *>(statement), 0));
             replace_uses_by(result, build_zero_cst(TREE_TYPE(result)));
@@ -154,7 +150,8 @@ unsigned lower_function()
     note_reach_of_current_function(found.reach, found.has_markers);
     bool runs_early = found.reach >= Reach::counted && is_ifunc_resolver();
     if (runs_early)
-        insert_at_entry(gimple_seq_alloc_with_stmt(build_library_call(PASS_SYMBOL_PREFIX "prepare")));
+        insert_at_entry(gimple_seq_alloc_with_stmt(gimple_build_call(
+            runtime_function("prepare", build_function_type_list(void_type_node, NULL_TREE)), 0)));
     if (!found.has_markers && !runs_early)
         return 0;
     mark_virtual_operands_for_renaming(cfun);

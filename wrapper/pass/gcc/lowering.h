@@ -6,8 +6,8 @@
 namespace iflame
 {
 
-/* Right after inlining, for the function that is being compiled. An inlined copy of a recursive function needs
- * no deep copies of its calls, since it calls the function itself. Returns gcc's TODO flags. */
+/* Right after inlining, for the function that is being compiled. An inlined copy of a recursive function
+ * needs no deep copies of its calls, since it calls the function itself. Returns gcc's TODO flags. */
 unsigned drop_inlined_deep_copies();
 
 /* For the function that is being compiled. Returns gcc's TODO flags. A second call does nothing. */

@@ -56,7 +56,8 @@ gasm *build_entry_marker(const Function *function)
 
 gasm *build_exit_marker(const Function *function, location_t location)
 {
-    return build_own_marker(Marker::exit, name_in_exit_marker(function), LOCATION_LOCUS(location) ? location : cfun->function_end_locus);
+    return build_own_marker(Marker::exit, name_in_exit_marker(function),
+                            LOCATION_LOCUS(location) ? location : cfun->function_end_locus);
 }
 
 gasm *build_depth_marker(tree result, location_t location)
@@ -101,7 +102,8 @@ void add_markers(const Function *function)
         if (last && gimple_code(last) == GIMPLE_RETURN)
             insert_before(last, build_exit_marker(function, gimple_location(last)));
     }
-    gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), build_entry_marker(function));
+    gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)),
+                                 build_entry_marker(function));
     exit_before_required_tail_calls();
 }
 

@@ -13,7 +13,7 @@ namespace iflame
 
 enum class Marker : char {
     none,
-    entry = 'E', /* its one input, if it has any, is the number of calls that it stands for */
+    entry = 'E', /* its one input, if it has any, is the number of whole calls that it stands for */
     exit = 'X',
     depth = 'D', /* its output is not 0 once the function's recursion is folded */
 };

@@ -1,6 +1,7 @@
 #include "wrapper/pass/gcc/marking.h"
 
 #include "runtime/pass_abi.h"
+#include "wrapper/pass/gcc/assembly.h"
 #include "wrapper/pass/gcc/markers.h"
 #include "wrapper/pass/gcc/tail_calls.h"
 #include "wrapper/pass/selection.h"
@@ -85,8 +86,9 @@ std::optional<Function> describe_if_counted(tree declaration)
                     is_local ? lbasename(main_input_filename) : "",
                     static_cast<unsigned>(place.line),
                     static_cast<unsigned>(place.column),
-                    static_cast<unsigned>(is_local * PASS_FUNCTION_LOCAL | is_external * PASS_FUNCTION_EXTERNAL |
-                                          is_system * PASS_FUNCTION_SYSTEM | selection_times_all() * PASS_FUNCTION_TIMED)};
+                    static_cast<unsigned>(
+                        is_local * PASS_FUNCTION_LOCAL | is_external * PASS_FUNCTION_EXTERNAL |
+                        is_system * PASS_FUNCTION_SYSTEM | selection_times_all() * PASS_FUNCTION_TIMED)};
 }
 
 /* The inliner takes each marker for an instruction, and so would inline less than in a plain build. A larger
@@ -100,13 +102,39 @@ void make_room_for_markers()
     param_max_inline_insns_single += 20;
 }
 
-/* They were parsed while the function was still const, and C puts that in a call's type. */
-void keep_recursive_calls()
+/* Without hooks of the program's own, the calls would go to the runtime's, and be counted a second time. */
+void divert_hook_calls()
 {
-    for (basic_block block : blocks_of(cfun))
-        for (gimple *statement : statements_of(block))
-            if (is_gimple_call(statement) && gimple_call_fndecl(statement) == current_function_decl)
-                gimple_call_set_fntype(as_a<gcall *>(statement), TYPE_MAIN_VARIANT(gimple_call_fntype(statement)));
+    for (basic_block block : blocks_of(cfun)) {
+        for (gimple *statement : statements_of(block)) {
+            bool enters = gimple_call_builtin_p(statement, BUILT_IN_PROFILE_FUNC_ENTER);
+            if (enters || gimple_call_builtin_p(statement, BUILT_IN_PROFILE_FUNC_EXIT))
+                gimple_call_set_fndecl(statement, runtime_function(enters ? "own_enter" : "own_exit",
+                                                                   gimple_call_fntype(statement)));
+        }
+    }
+}
+
+/* Counting system headers does not make the C library count, so its functions stay as they are. */
+bool may_be_counted(tree declaration, tree attributes)
+{
+    if (!flag_instrument_function_entry_exit || TREE_CODE(declaration) != FUNCTION_DECL ||
+        fndecl_built_in_p(declaration) || lookup_attribute("no_instrument_function", attributes))
+        return false;
+    return !is_in_system_header(DECL_SOURCE_LOCATION(declaration)) ||
+           (selection_counts_system_headers() && DECL_DECLARED_INLINE_P(declaration));
+}
+
+void (*insert_targets_attributes)(tree declaration, tree *attributes);
+
+/* gcc merges and drops the calls of a const or pure function, even while it parses that function's own body.
+ */
+void keep_every_call(tree declaration, tree *attributes)
+{
+    insert_targets_attributes(declaration, attributes);
+    for (const char *name : {"const", "pure"})
+        if (lookup_attribute(name, *attributes) && may_be_counted(declaration, *attributes))
+            *attributes = remove_attribute(name, copy_list(*attributes));
 }
 
 } // namespace
@@ -118,34 +146,21 @@ void take_over_hooks()
     static char part_of_every_path[] = "";
     static vec<char *> every_file;
     every_file.safe_push(part_of_every_path);
-    flag_instrument_functions_exclude_files = &every_file;
+    if (!selection_keeps_hooks())
+        flag_instrument_functions_exclude_files = &every_file;
     make_room_for_markers();
-}
-
-void keep_every_call(tree declaration)
-{
-    if (!flag_instrument_function_entry_exit || !declaration || TREE_CODE(declaration) != FUNCTION_DECL ||
-        (!TREE_READONLY(declaration) && !DECL_PURE_P(declaration)) ||
-        DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(declaration))
-        return;
-    /* Counting system headers does not make the C library count, so its functions stay as they are. */
-    if (is_in_system_header(DECL_SOURCE_LOCATION(declaration)) &&
-        !(selection_counts_system_headers() && DECL_DECLARED_INLINE_P(declaration)))
-        return;
-    if (fndecl_built_in_p(declaration))
-        return;
-    TREE_READONLY(declaration) = 0;
-    DECL_PURE_P(declaration) = 0;
+    insert_targets_attributes = std::exchange(targetm.insert_attributes, keep_every_call);
 }
 
 void mark_function()
 {
+    if (selection_keeps_hooks())
+        divert_hook_calls();
     std::optional<Function> function = describe_if_counted(current_function_decl);
     if (!function)
         return;
     TREE_READONLY(current_function_decl) = 0;
     DECL_PURE_P(current_function_decl) = 0;
-    keep_recursive_calls();
     add_markers(&*function);
     add_deep_copies_of_recursive_calls();
 }

@@ -12,9 +12,6 @@ namespace iflame
  * the functions that they write themselves are to have no hooks. */
 void take_over_hooks();
 
-/* As soon as a function is declared: gcc would merge or drop the calls of a const or pure one. */
-void keep_every_call(tree declaration);
-
 /* For the function that is being compiled, once it has a control-flow graph. */
 void mark_function();
 

@@ -26,7 +26,8 @@ class Planner
 {
   public:
     Planner(Frames &frames, const Machine &machine, const std::unordered_set<const gimple *> &jumps)
-        : frames_(frames), layout_(frames.layout()), machine_(machine), jumps_(jumps), landings_(find_landings(frames, jumps))
+        : frames_(frames), layout_(frames.layout()), machine_(machine), jumps_(jumps),
+          landings_(find_landings(frames, jumps))
     {
     }
 
@@ -54,11 +55,12 @@ class Planner
     }
 
     /* The functions outlive the planner. */
-    template <typename Function> void add(gimple *anchor, bool is_after, Function snippet, tree value = NULL_TREE)
+    template <typename Function>
+    void add(gimple *anchor, bool is_after, Function snippet, tree value = NULL_TREE)
     {
         plan_.steps.push_back(
-            {anchor, is_after, [&layout = layout_, &machine = machine_, snippet] { return snippet(machine, layout); },
-             value});
+            {anchor, is_after,
+             [&layout = layout_, &machine = machine_, snippet] { return snippet(machine, layout); }, value});
     }
 
     void choose_entry()
@@ -78,11 +80,10 @@ class Planner
         for (class loop *loop = current_loops->tree_root->inner; loop; loop = loop->next) {
             if (is_brief_loop(loop))
                 continue;
-            std::unique_ptr<basic_block[], decltype(&free)> body(get_loop_body(loop), free);
             gimple *chosen = nullptr;
             bool traps = false;
-            for (unsigned i = 0; i < loop->num_nodes && !traps; i++)
-                traps = look_for_pulse(loop, body[i], chosen);
+            for (basic_block block : body_of(loop))
+                traps = traps || look_for_pulse(loop, block, chosen);
             if (chosen && !traps)
                 pulses_.insert(chosen);
         }
@@ -94,11 +95,14 @@ class Planner
         bool runs_each_round = loop->latch && dominated_by_p(CDI_DOMINATORS, loop->latch, block);
         for (gimple *statement : statements_of(block)) {
             bool is_entry = marker_in(statement) == Marker::entry;
+            if (is_entry && calls_of_entry_marker(statement))
+                continue;
             if (is_entry && is_timed(frames_.of(statement))) {
                 if (runs_each_round)
                     return true;
             } else if ((is_entry || (reach_of(statement) >= Reach::counted && !returns_twice(statement))) &&
-                       (!chosen || (runs_each_round && !dominated_by_p(CDI_DOMINATORS, loop->latch, gimple_bb(chosen))))) {
+                       (!chosen || (runs_each_round &&
+                                    !dominated_by_p(CDI_DOMINATORS, loop->latch, gimple_bb(chosen))))) {
                 chosen = statement;
             }
         }
@@ -173,14 +177,15 @@ class Planner
     /* Short frames that follow one another in a basic block are entered equally often, and share a word. */
     void plan_entry(gimple *marker, unsigned frame)
     {
-        if (is_timed(frame) && !frames_.is_stray(marker)) {
+        if (is_timed(frame) && !frames_.is_stray(marker) && !calls_of_entry_marker(marker)) {
             if (frame == 0)
                 set_position(marker, std::nullopt);
             begin_timer(marker, frame);
         } else if (tree calls = calls_of_entry_marker(marker)) {
             Word counter = layout_.add_counter();
             layout_.credit(frame, counter);
-            add(marker, false,
+            add(
+                marker, false,
                 [counter](const Machine &machine, const Layout &layout) {
                     return machine.count_many(layout.offset(counter));
                 },
@@ -199,11 +204,13 @@ class Planner
     void plan_exit(gimple *marker, unsigned frame)
     {
         if (frame == 0 && plan_.entry.saved != EntryNeeds::nothing)
-            add(marker, false, [](const Machine &machine, const Layout &) { return machine.restore_position(); });
+            add(marker, false,
+                [](const Machine &machine, const Layout &) { return machine.restore_position(); });
         if (!is_timed(frame))
             return;
         add(marker, false, [timer = frame_at(frame).timer](const Machine &machine, const Layout &layout) {
-            return machine.count_exit(layout.offset({Word::timer, timer}) + offsetof(pass_timer, exits), timer);
+            return machine.count_exit(layout.offset({Word::timer, timer}) + offsetof(pass_timer, exits),
+                                      timer);
         });
         shared_.reset();
     }
@@ -214,14 +221,16 @@ class Planner
         tree result = TREE_VALUE(gimple_asm_output_op(marker, 0));
         tree state = make_ssa_name(TREE_TYPE(result));
         tree mask = build_int_cst(TREE_TYPE(result), frames_.of(marker) == 0 ? PASS_BLOCK_IS_DEEP : 0);
-        add(marker, false, [](const Machine &machine, const Layout &) { return machine.load(PASS_BLOCK_STATE_AT); },
-            state);
+        add(
+            marker, false,
+            [](const Machine &machine, const Layout &) { return machine.load(PASS_BLOCK_STATE_AT); }, state);
         gimple_stmt_iterator at = gsi_for_stmt(marker);
         TREE_VALUE(gimple_asm_output_op(marker, 0)) = make_ssa_name(TREE_TYPE(result), marker);
         gsi_insert_after(&at, gimple_build_assign(result, BIT_AND_EXPR, state, mask), GSI_SAME_STMT);
     }
 
-    void begin_late_timers(gimple *statement, unsigned frame) // NOLINT(misc-no-recursion): as deep as the inlining
+    void begin_late_timers(gimple *statement,
+                           unsigned frame) // NOLINT(misc-no-recursion): as deep as the inlining
     {
         if (frame == PASS_NONE || is_timed(frame))
             return;
@@ -238,7 +247,9 @@ class Planner
         if (reach >= Reach::counted && !is_required_tail_call(statement)) {
             begin_late_timers(statement, frame);
             tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
-            Word slot = layout_.slot(frame, returns_twice(statement) ? PASS_RETURNS_TWICE : callee ? hash_of_name(name_of_target(callee)) : 0);
+            Word slot = layout_.slot(frame, returns_twice(statement) ? PASS_RETURNS_TWICE
+                                            : callee                 ? hash_of_name(name_of_target(callee))
+                                                                     : 0);
             set_position(statement, slot);
             bool returns = !is_gimple_call(statement) || !gimple_call_noreturn_p(statement);
             bool is_library = reach == Reach::library && !calls_counted_code(statement);

@@ -1,5 +1,6 @@
 /* The gcc plugin: puts the two halves of the pass into gcc's pipeline. */
 #include "wrapper/pass/gcc/frames.h"
+#include "wrapper/pass/gcc/loops.h"
 #include "wrapper/pass/gcc/lowering.h"
 #include "wrapper/pass/gcc/marking.h"
 #include "wrapper/pass/selection.h"
@@ -41,12 +42,6 @@ void add_pass(const char *plugin, Pass *pass, pass_positioning_ops position, con
 {
     register_pass_info info = {pass, neighbour, 1, position};
     register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &info);
-}
-
-void on_declaration(void *declaration, void *)
-{
-    iflame::keep_every_call(static_cast<tree>(declaration));
-    iflame::keep_every_call(current_function_decl); /* whose attributes came after its own event */
 }
 
 /* Partial inlining would part a function's entry from its exits. Tail merging would make one call of calls
@@ -102,17 +97,17 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
         }
     }
     iflame::take_over_hooks();
-    register_callback(name, PLUGIN_FINISH_DECL, on_declaration, nullptr);
-    register_callback(name, PLUGIN_START_PARSE_FUNCTION, on_declaration, nullptr);
-    register_callback(name, PLUGIN_FINISH_PARSE_FUNCTION, on_declaration, nullptr);
     register_callback(name, PLUGIN_ALL_IPA_PASSES_END, on_inlining_decided, nullptr);
     register_callback(name, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
     register_callback(name, PLUGIN_ALL_IPA_PASSES_START, on_all_marked, nullptr);
     register_callback(name, PLUGIN_FINISH_UNIT, on_finish, nullptr);
     add_pass(name, new Pass("iflame_mark", PROP_cfg, mark), PASS_POS_INSERT_AFTER, "cfg");
-    add_pass(name, new Pass("iflame_prune", PROP_cfg | PROP_ssa, iflame::drop_inlined_deep_copies), PASS_POS_INSERT_BEFORE, "cunrolli");
-    add_pass(name, new Pass("iflame_lower", PROP_cfg | PROP_ssa, iflame::lower_function), PASS_POS_INSERT_BEFORE,
-             "tailc");
+    add_pass(name, new Pass("iflame_prune", PROP_cfg | PROP_ssa, iflame::drop_inlined_deep_copies),
+             PASS_POS_INSERT_BEFORE, "cunrolli");
+    add_pass(name, new Pass("iflame_loops", PROP_cfg | PROP_ssa, iflame::move_markers_out_of_loops),
+             PASS_POS_INSERT_AFTER, "loopinit");
+    add_pass(name, new Pass("iflame_lower", PROP_cfg | PROP_ssa, iflame::lower_function),
+             PASS_POS_INSERT_BEFORE, "tailc");
     /* For -O0 and -Og, which skip that part of the pipeline. */
     add_pass(name, new Pass("iflame_lower_plain", PROP_cfg | PROP_ssa, iflame::lower_function),
              PASS_POS_INSERT_BEFORE, "resx");

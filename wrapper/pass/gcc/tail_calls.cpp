@@ -29,8 +29,8 @@ bool may_follow_tail_call(const gimple *statement, Allowed allowed)
     tree target = gimple_assign_lhs(statement);
     if (allowed == Allowed::arithmetic)
         return is_gimple_reg(target);
-    return TREE_CODE(target) == SSA_NAME &&
-           (gimple_assign_ssa_name_copy_p(const_cast<gimple *>(statement)) || gimple_assign_cast_p(statement));
+    return TREE_CODE(target) == SSA_NAME && (gimple_assign_ssa_name_copy_p(const_cast<gimple *>(statement)) ||
+                                             gimple_assign_cast_p(statement));
 }
 
 std::optional<WayOut> way_out_of(gcall *call, Allowed allowed)
@@ -111,7 +111,8 @@ class Copier
  * return. Returns the copy. */
 gcall *branch_to_copy(gcall *call, const WayOut &way, tree condition)
 {
-    gcond *test = gimple_build_cond(NE_EXPR, condition, build_zero_cst(TREE_TYPE(condition)), NULL_TREE, NULL_TREE);
+    gcond *test =
+        gimple_build_cond(NE_EXPR, condition, build_zero_cst(TREE_TYPE(condition)), NULL_TREE, NULL_TREE);
     gimple_set_location(test, gimple_location(call));
     insert_before(call, test);
     edge usual = split_block(gimple_bb(test), test);

@@ -1,0 +1,118 @@
+/* Seeded random programs that mix inlining, recursion, pointers, callbacks, zones, jumps and exceptions. Each
+ * keeps its own call tree, which the pass must find, whichever of its two files are built with called hooks.
+ */
+#include "tests/wrapper/toolchains.h"
+
+enum { FUNCTIONS = 24, FILES = 2, DEEPEST_NESTING = 3 };
+
+static uint64_t state;
+
+static int below(int limit)
+{
+    return (int)(next_random(&state) % (uint64_t)limit);
+}
+
+/* Even functions are in the first file, and every third is in the header. The last ones call nothing. */
+static bool is_in_header(int function)
+{
+    return function % 3 == 2;
+}
+
+static bool is_leaf(int function)
+{
+    return function >= FUNCTIONS - 6;
+}
+
+static const char *random_call(int caller)
+{
+    int later = caller + 1 + below(FUNCTIONS - caller - 1), any = below(FUNCTIONS);
+    switch (below(8)) {
+    case 0:
+        return text("if (has_fuel()) AT_OWN(table[%d]());", any);
+    case 1:
+        return text("if (has_fuel()) AT_OWN(call_back(table[%d]));", any);
+    case 2:
+        return text("if (has_fuel()) AT_OWN(f%d());", is_in_header(any) ? later : any);
+    default:
+        return text("AT_OWN(f%d());", later);
+    }
+}
+
+static const char *random_statements(int function, int nesting,
+                                     bool may_set_jump) /* NOLINT(misc-no-recursion) */
+{
+    const char *code = "";
+    for (int count = 1 + below(3); count > 0; count--) {
+        int kind = nesting < DEEPEST_NESTING ? below(14) : 13;
+        const char *inner = kind < 6 ? random_statements(function, nesting + 1, may_set_jump) : "";
+        const char *const choices[] = {
+            text("if (chance(2)) { %s }", inner),
+            text("if (chance(3)) { %s return; }", inner),
+            text("for (int i = 0; i < 2 && has_fuel(); i++) { %s }", inner),
+            text("TRY(%s, %s)", inner, random_call(function)),
+            text("GUARD(%s)", inner),
+            may_set_jump ? text("JUMP_TARGET(%s)", inner) : text("ZONE(%s)", inner),
+            "if (chance(12)) throw_up();",
+            "if (chance(12)) jump_up();",
+        };
+        code = text("%s\n%s", code, kind < LENGTH(choices) ? choices[kind] : random_call(function));
+    }
+    return code;
+}
+
+static void write_program(void)
+{
+    static const char *const attributes[] = {"", "", "__attribute__((noinline))", "__attribute__((cold))"};
+    const char *header = "#include \"tests/pass/programs/model.h\"\n", *inlined = "", *table = "";
+    const char *files[FILES] = {"#include \"functions.h\"\n", "#include \"functions.h\"\n"};
+    for (int i = 0; i < FUNCTIONS; i++) {
+        const char *prefix =
+            is_in_header(i) ? "__attribute__((always_inline)) inline" : attributes[below(LENGTH(attributes))];
+        const char *body = is_leaf(i) ? "" : random_statements(i, 0, !is_in_header(i) && below(2));
+        const char **file = is_in_header(i) ? &inlined : &files[i % FILES];
+        header = text("%s%s void f%d();\n", header, prefix, i);
+        *file = text("%svoid f%d() { ENTER(\"f%d\"); %s }\n", *file, i, i, body);
+        table = text("%sf%d, ", table, i);
+    }
+    write_file("functions.h", text("%s%s", header, inlined));
+    write_file("first.cpp", text("%svoid (*volatile table[])() = {%s};\n", files[0], table));
+    write_file("second.cpp", files[1]);
+}
+
+static const char *const builds[][FILES] = {
+    {"-O2", "-O2"},
+    {"-O3 -flto", "-O3 -flto"},
+    {"-O0", "-Os -g0 -fPIC"},
+    {"-O2", "-O2 --iflame-no-pass"},
+    {"-O2 --iflame-time-all", "-O1"},
+    {"-O2 --iflame-no-pass", "-O2 --iflame-no-pass"},
+};
+
+static const char *const settings[] = {"", "IFLAME_TIMING=off", "IFLAME_SAMPLE=20000"};
+
+START_TEST(the_tree_is_the_one_that_the_program_keeps)
+{
+    state = (uint64_t)_i + 1;
+    write_program();
+    const char *const *flags = builds[_i % LENGTH(builds)];
+    const char *compile = "IFLAME_CXX=g++ iflame-c++ -fchecking -w -I\"$SOURCE_ROOT\"";
+    const char *model = text("%s/model.o", shared_folder());
+    run("[ -e %s ] || g++ -O2 -c -I\"$SOURCE_ROOT\" -I\"$SOURCE_ROOT\"/runtime/include "
+        "\"$SOURCE_ROOT\"/tests/pass/programs/model.cpp -o %s",
+        model, model);
+    run("%s %s -c first.cpp && %s %s -c second.cpp && %s first.o second.o %s", compile, flags[0], compile,
+        flags[1], compile, model);
+    for (int i = 0; i < LENGTH(settings); i++) {
+        run("%s ./a.out | LC_ALL=C sort >kept", settings[i]);
+        run("iflame-report --folded --weight calls >found && diff kept found >&2");
+        assert_lacks(run("iflame-report --info"), "still open");
+    }
+    ck_assert_int_gt((int)strtol(run("wc -l <kept"), NULL, 10), FUNCTIONS);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, the_tree_is_the_one_that_the_program_keeps, 0,
+                        (is_thorough() ? 20 : 2) * LENGTH(builds));
+}
