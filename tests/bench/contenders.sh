@@ -14,8 +14,10 @@ contender_table=(
     "no-timeline|iflame, \`IFLAME_TIMELINE=off\`|iflame|IFLAME_TIMELINE=off"
     "timer|iflame, \`IFLAME_SAMPLER=timer\`|iflame|IFLAME_SAMPLER=timer"
     "auto|iflame|iflame"
+    "no-pass|iflame, \`--iflame-no-pass\`|no-pass"
     "stamp|Timestamp hooks|stamp"
     "all|iflame, \`IFLAME_TIMING=all\`|iflame|IFLAME_TIMING=all"
+    "gcov|gcov|gcov|GCOV_PREFIX=recorded GCOV_PREFIX_STRIP=99"
     "gprof|gprof|gprof"
     "uftrace|uftrace|uftrace"
     "xray|XRay|xray|XRAY_OPTIONS=patch_premain=true:xray_mode=xray-basic:xray_logfile_base=recorded/ \
@@ -27,6 +29,11 @@ flamegraph=/usr/share/perl5/Devel/NYTProf/flamegraph.pl
 
 contender_title() { field "$1" 2 "${contender_table[@]}"; }
 contender_program() { field "$1" 3 "${contender_table[@]}"; }
+
+# clang has no pass, so there iflame is the same with and without it.
+suits_compiler() {
+    [[ $1-$2 != @(xray-gcc|no-pass-clang|gcov-clang) ]]
+}
 
 # These take many seconds, or leave gigabytes whose writing would disturb the others.
 is_slow() {
@@ -51,7 +58,7 @@ prepare_drawing() {
     local fold
     [[ $1 != paused ]] || return 1
     case $(contender_program "$1") in
-    iflame | no-hooks) command=(iflame-report recorded/trace.bin -o flame.svg) && return ;;
+    iflame | no-pass | no-hooks) command=(iflame-report recorded/trace.bin -o flame.svg) && return ;;
     uftrace) fold="uftrace dump --flame-graph -d recorded/uftrace" ;;
     xray) fold="llvm-xray stack --instr_map=xray --all-stacks --stack-format=flame --aggregation-type=time recorded/*" ;;
     *) return 1 ;;
@@ -66,6 +73,12 @@ recorded_calls() {
     # An entry and an exit take 16 bytes each under uftrace, and 32 under XRay, whose header is as long.
     uftrace) echo $(($(du -cb recorded/uftrace/*.dat | awk 'END { print $1 }') / 32)) ;;
     xray) echo $(($(stat -c %s recorded/*) / 64)) ;;
+    # gcov wants its counts beside the compiler's notes. System headers are left out, as they are under iflame.
+    gcov)
+        cp recorded/*.gcda gcov.objects
+        gcov --json-format --stdout gcov.objects/*.gcda |
+            jq -s '[.[].files[] | select(.file | test("^/usr/(include|lib)/") | not) | .functions[].execution_count] | add'
+        ;;
     # In each entry of the call graph, the callers come before the line that starts with an index.
     # gprof fails where every call was inlined.
     gprof)

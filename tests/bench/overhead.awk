@@ -64,7 +64,7 @@ function summary_cell(workload, name,    seen) {
 
 function print_summary(    columns, count, i, j, line) {
     print "\n### Run time, to the plain build\n\nIn brackets is the share of the calls that a peer sees, if not all."
-    count = split("empty off auto stamp all gprof uftrace xray callgrind", columns, " ")
+    count = split("empty off auto no-pass stamp all gcov gprof uftrace xray callgrind", columns, " ")
     line = "| Workload | Calls |"
     for (j = 1; j <= count; j++)
         if (columns[j] in title)

@@ -11,7 +11,7 @@ source "$bench/contenders.sh"
 workloads=("${all_workloads[@]}")
 compilers=(gcc clang)
 contenders=()
-usual_contenders=(plain empty off auto stamp all gprof uftrace xray callgrind)
+usual_contenders=(plain empty off auto no-pass stamp all gcov gprof uftrace xray callgrind)
 rounds=5 scale=1 patience=60
 ! $brief || rounds=1 workloads=(recursion threads)
 # gprof is usually quick, but searches a list for each call through a pointer.
@@ -71,7 +71,7 @@ choose_contenders() {
     ((${#contenders[@]})) || [[ $1-$2 != duktape-gcc ]] || wanted=("${all_contenders[@]}")
     chosen=()
     for name in "${all_contenders[@]}"; do
-        [[ " plain ${wanted[*]} " != *" $name "* || $name-$2 == xray-gcc ]] || chosen+=("$name")
+        [[ " plain ${wanted[*]} " != *" $name "* ]] || ! suits_compiler "$name" "$2" || chosen+=("$name")
     done
 }
 

@@ -43,7 +43,7 @@ runtime_options() {
 }
 
 # compare_builds WHAT OPTION...
-# The two sides take turns on each of `inputs`, and each one's best times are added up.
+# The two sides take turns on each of `inputs`, and each one's best times are added up. Both use called hooks.
 compare_builds() {
     local same=(-g1 -finstrument-functions -fno-omit-frame-pointer) limit=()
     if [[ $family == gcc ]]; then
@@ -57,7 +57,7 @@ compare_builds() {
         best=()
         for ((round = 0; round < (${#inputs[@]} > 1 ? rounds : 1); round++)); do
             keep_best direct "$family" "$input" -O2 "${same[@]}" "${@:2}" -o built
-            keep_best wrapped iflame-cc "$input" --iflame-compiler="$family" -O2 "${@:2}" -o built
+            keep_best wrapped iflame-cc "$input" --iflame-compiler="$family" --iflame-no-pass -O2 "${@:2}" -o built
         done
         direct=$((direct + best[direct])) wrapped=$((wrapped + best[wrapped]))
     done

@@ -47,9 +47,11 @@ enter_workload() {
 # compile FOLDER COMPILER OPTION...
 # Leaves the workload's objects in FOLDER. They are kept while the command, its programs and the sources are the same.
 compile() {
-    local folder=$1 stamp
+    local folder=$1 stamp programs
     shift
-    stamp="$* ${flags[*]} $(cat "$(command -v "$1")" "$(command -v "$compiler")" "${sources[@]}" | cksum)"
+    programs=("$(command -v "$1")" "$(command -v "$compiler")")
+    [[ ! -f $build/wrapper/pass/iflame_gcc.so ]] || programs+=("$build/wrapper/pass/iflame_gcc.so")
+    stamp="$* ${flags[*]} $(cat "${programs[@]}" "${sources[@]}" | cksum)"
     [[ ! -f $folder/stamp || $(<"$folder/stamp") != "$stamp" ]] || return 0
     rm -rf "$folder"
     mkdir "$folder"
@@ -73,7 +75,9 @@ compile_objects() {
     plain) compile plain.objects "$compiler" ;;
     hooked) compile hooked.objects "$compiler" -finstrument-functions "${options[@]}" ;;
     iflame) compile iflame.objects "$wrapper" --iflame-compiler="$compiler" ;;
-    no-hooks) compile no-hooks.objects "$wrapper" --iflame-compiler="$compiler" --iflame-no-hooks ;;
+    no-pass | no-hooks) compile "$1.objects" "$wrapper" --iflame-compiler="$compiler" "--iflame-$1" ;;
+    # -pthread alone would make the counters atomic, and so slow even on one thread. Two threads now lose counts.
+    gcov) compile gcov.objects "$compiler" --coverage -fprofile-update=single ;;
     gprof) compile gprof.objects "$compiler" -pg ;;
     xray) compile xray.objects "$compiler" -fxray-instrument -fxray-instruction-threshold=1 ;;
     esac
@@ -85,14 +89,15 @@ link_program() {
     empty | stamp) support=("$bench/${1}_hooks.c" "$bench/no_runtime.c") ;;
     uftrace) support=("$bench/no_runtime.c") ;;
     iflame) linker=("$wrapper" --iflame-compiler="$compiler") ;;
-    no-hooks) linker=("$wrapper" --iflame-compiler="$compiler" --iflame-no-hooks) ;;
+    no-pass | no-hooks) linker=("$wrapper" --iflame-compiler="$compiler" "--iflame-$1") ;;
+    gcov) linker+=(--coverage) ;;
     gprof) linker+=(-pg) ;;
     xray) linker+=(-fxray-instrument) ;;
     esac
     "${linker[@]}" -O2 -pthread "$(objects_of "$1").objects"/*.o ${support[0]:+-xc} "${support[@]}" -lm -o "$1"
 }
 
-# build_programs plain|empty|stamp|iflame|no-hooks|uftrace|xray|gprof...
+# build_programs plain|empty|stamp|iflame|no-pass|no-hooks|uftrace|xray|gcov|gprof...
 # Compiles on every processor. Linking is always done again, so that the programs have the present runtime.
 build_programs() {
     local program objects jobs=() job
