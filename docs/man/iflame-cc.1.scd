@@ -12,9 +12,13 @@ iflame-cc, iflame-c++ - compile C and C++ programs that record their calls
 
 # DESCRIPTION
 
-Runs gcc or clang with a hook added to the entry and exit of each function, and
-links the runtime that records the calls. The program then writes _trace.bin_,
-which *iflame-report*(1) reads.
+Runs gcc or clang so that each function counts its calls, and links the runtime
+that records them. The program then writes _trace.bin_, which *iflame-report*(1)
+reads.
+
+Under the gcc that iflame was built for, a plugin, _the pass_, counts calls
+inline. Under any other compiler each function calls hooks, which is much
+slower. Objects of both kinds link together.
 
 Use these commands both to compile and to link. A plain compiler refuses to link
 their objects, because the program would record nothing.
@@ -48,6 +52,14 @@ Every other argument goes to the compiler.
 *--iflame-no-hooks*
 	Add no hooks, and link a program that samples all its threads. Its trace has
 	times and no counts; see *--times-from* in *iflame-report*(1).
+
+*--iflame-time-all*
+	With the pass, give timestamps to functions that have no call and no loop,
+	at a cost in speed. Otherwise they are counted, but have no percentiles and
+	no timeline events, and their time comes from samples.
+
+*--iflame-no-pass*
+	Count with called hooks, even where the pass fits the compiler.
 
 *--iflame-verbose*
 	Print the real commands on standard error.

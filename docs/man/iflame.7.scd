@@ -27,7 +27,9 @@ unset. A bad value gets one warning, and the default.
 *IFLAME_TIMING*
 	*auto*, the default, times every call until its path proves frequent and
 	short, and from then on a random few; reports mark those times as estimates.
-	*all* times every call. *off* only counts.
+	*all* times every call. *off* only counts. The gcc pass never times a
+	function with no call and no loop, unless it was compiled with
+	*--iflame-time-all*.
 
 *IFLAME_SAMPLE*
 	How often each thread is sampled, in a second of its CPU time: a rate of up
@@ -42,7 +44,8 @@ unset. A bad value gets one warning, and the default.
 *IFLAME_UNWIND*
 	How samples find the calls within uninstrumented code: *off*, *fp* by frame
 	pointers, or *dwarf* by unwind tables. *auto*, the default, is *dwarf* in a
-	build without hooks, and else *off*.
+	build without hooks, and else *off*. Unwinding slows the calls that the gcc
+	pass counts.
 
 *IFLAME_START*
 	*on* by default. *paused* records nothing until *iflame_resume*(3) or
