@@ -69,12 +69,23 @@ static bool *choose_frames(const struct view *view, const struct options *option
     return chosen;
 }
 
+/* Folded stacks are then no text at all, and a picture is blank. */
+static void note_lack_of_time(const struct view *view, const struct options *options)
+{
+    if (view->settings.weight->metric == METRIC_SELF_NS && view->places[ROOT_NODE].total_weight == 0 &&
+        view->sums.values[METRIC_CALLS] > 0 && options->writer->shows_paths &&
+        !options->writer->is_for_reading)
+        profile_notice(options->write.notices, NOTICE_HINT,
+                       "these calls took no time that could be measured. --weight calls shows their counts.");
+}
+
 static bool write_view(const struct view *view, const struct options *options, const char *path,
                        struct error *error)
 {
     struct writing writing;
     if (!writing_begin(&writing, options, path, error))
         return false;
+    note_lack_of_time(view, options);
     bool *chosen_frames = options->writer->timeline ? choose_frames(view, options) : NULL;
     writing.options.chosen_frames = chosen_frames;
     bool written = options->writer->write(writing.output.stream, view, &writing.options, error);

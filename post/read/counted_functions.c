@@ -1,5 +1,6 @@
 #include "post/read/counted_functions.h"
 
+#include "post/model/names.h"
 #include "post/support/text.h"
 #include "symbolizer/demangle.h"
 
@@ -17,7 +18,8 @@ enum {
     PATH = 1 << 5,
     FILE_NAME = 1 << 6, /* for a build in another checkout */
     ANY_VARIANT =
-        1 << 7, /* of a constructor or destructor: clang has one call the other, or makes them one */
+        1 << 7,          /* of a constructor or destructor: clang has one call the other, or makes them one */
+    ANY_COLUMN = 1 << 8, /* for a lambda of which only a line is known */
 };
 
 /* From the surest to the least sure. */
@@ -30,6 +32,8 @@ static const unsigned recipes[] = {
     MODULE | SOURCE_NAME | FILE_NAME,
     MODULE | LINKAGE_NAME | ANY_VARIANT | PATH,
     MODULE | LINKAGE_NAME | ANY_VARIANT | FILE_NAME,
+    MODULE | SOURCE_NAME | ANY_COLUMN | PATH,
+    MODULE | SOURCE_NAME | ANY_COLUMN | FILE_NAME,
     LINKAGE_NAME | PATH,
     MODULE | SOURCE_NAME, /* for a member that the compiler wrote, which is declared nowhere */
 };
@@ -51,6 +55,8 @@ static bool has_facts(const struct identity_request *function, unsigned recipe)
     const struct symbol *symbol = &function->symbol;
     if (recipe == ADDRESS)
         return symbol->address && function->module_build;
+    if (recipe & ANY_COLUMN && !is_bare_call_operator(symbol->source_name))
+        return false;
     if (!symbol->linkage_name || (recipe == ORIGIN && !symbol->origin) ||
         (recipe & (PATH | FILE_NAME) && !symbol->file))
         return false;
@@ -68,7 +74,7 @@ static uint64_t key_of(const struct identity_request *function, unsigned recipe)
         return XXH3_64bits_withSeed(&symbol->address, sizeof(symbol->address), function->module_build);
     bool has_place = recipe & (PATH | FILE_NAME);
     uint32_t numbers[] = {recipe, has_place ? symbol->line : 0,
-                          has_place && recipe & SOURCE_NAME ? symbol->column : 0};
+                          has_place && recipe & SOURCE_NAME && !(recipe & ANY_COLUMN) ? symbol->column : 0};
     uint64_t key = XXH3_64bits(numbers, sizeof(numbers));
     key = hash_text(recipe & MODULE ? function->module_name : "", key);
     if (has_place)
@@ -113,6 +119,8 @@ static bool may_be(const struct identity_request *sampled, const struct identity
         return strcmp(sampled->module_name, counted->module_name) == 0;
     if (recipe == ORIGIN)
         return sampled->symbol.lacks_linkage_name;
+    if (recipe & ANY_COLUMN && !sampled->has_inner_line)
+        return false;
     if (recipe & SOURCE_NAME && !sampled->symbol.lacks_linkage_name)
         return false;
     if (!(recipe & (PATH | FILE_NAME)))
@@ -137,8 +145,51 @@ const struct identity_request *counted_functions_find(const struct counted_funct
     return NULL;
 }
 
+void counted_functions_add_host(struct counted_functions *counted, const struct identity_request *function,
+                                uint64_t host)
+{
+    const unsigned recipe = MODULE | LINKAGE_NAME | PATH;
+    if (!is_bare_call_operator(function->symbol.source_name) || !has_facts(function, recipe))
+        return;
+    uint32_t item = map_find(&counted->by_key, key_of(function, recipe));
+    uint32_t index = (uint32_t)counted->lambda_count;
+    if (item == MAP_ABSENT ||
+        map_intern(&counted->hostings, XXH3_64bits_withSeed(&item, sizeof(item), host), index) != index)
+        return;
+    counted->lambdas =
+        grow(counted->lambdas, &counted->lambda_capacity, ++counted->lambda_count, sizeof(*counted->lambdas));
+    counted->lambdas[index] = (struct hosted_lambda){item, MAP_ABSENT};
+    uint32_t first = map_intern(&counted->by_host, host, index);
+    if (first != index) {
+        counted->lambdas[index].next = counted->lambdas[first].next;
+        counted->lambdas[first].next = index;
+    }
+}
+
+const struct identity_request *counted_functions_find_lambda(const struct counted_functions *counted,
+                                                             const struct identity_request *sampled,
+                                                             uint64_t host)
+{
+    const struct identity_request *best = NULL;
+    bool is_tied = false;
+    for (uint32_t i = map_find(&counted->by_host, host); i != MAP_ABSENT; i = counted->lambdas[i].next) {
+        const struct identity_request *lambda = &counted->items[counted->lambdas[i].item];
+        uint32_t line = lambda->symbol.line;
+        if (line > sampled->symbol.line || (best && line < best->symbol.line) ||
+            strcmp(lambda->module_name, sampled->module_name) != 0 ||
+            strcmp(basename(lambda->symbol.file), basename(sampled->symbol.file)) != 0)
+            continue;
+        is_tied = best && line == best->symbol.line && (is_tied || lambda->id != best->id);
+        best = lambda;
+    }
+    return is_tied ? NULL : best;
+}
+
 void counted_functions_deinit(struct counted_functions *counted)
 {
+    free(counted->lambdas);
+    map_deinit(&counted->by_host);
+    map_deinit(&counted->hostings);
     free(counted->items);
     map_deinit(&counted->by_key);
     map_deinit(&counted->ambiguous);

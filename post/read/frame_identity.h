@@ -13,6 +13,8 @@ struct identity_request {
     const char *label;      /* if not NULL, the whole name of code that is no function of the module's */
     const char *exact_name; /* the symbol, if `symbol` has been given a more public name */
     bool is_inlined;        /* sampled within another function */
+    bool has_inner_line;    /* a lambda whose line is not where it is defined, but any within it */
+    uint32_t host;          /* if it is inlined, 1 more than the index of a request that it is within */
     uint64_t id;            /* the result */
 };
 

@@ -15,7 +15,7 @@ static uint64_t words_at(const struct trace_layout *layout)
     return sizeof(struct trace_block) + links + TRACE_BLOCK_OWN_BYTES;
 }
 
-static bool read_frame(const struct layout_entry *layout, uint32_t index, struct trace_layout_frame *frame)
+bool layout_frame(const struct layout_entry *layout, uint32_t index, struct trace_layout_frame *frame)
 {
     return cursor_peek(layout->bytes, layout->record.frames_at + (uint64_t)index * sizeof(*frame), frame,
                        sizeof(*frame));
@@ -33,7 +33,7 @@ bool layout_is_sound(const struct trace_file *trace, const struct layout_entry *
     const struct trace_layout *record = &layout->record;
     struct trace_layout_frame frame;
     for (uint32_t i = 0; i < record->frame_count; i++)
-        if (!read_frame(layout, i, &frame) || (i > 0 && frame.parent >= i) ||
+        if (!layout_frame(layout, i, &frame) || (i > 0 && frame.parent >= i) ||
             (frame.timer != TRACE_NO_FRAME && frame.timer >= record->timer_count) ||
             (frame.function && !trace_file_entry(trace, frame.function, TRACE_RECORD_FUNCTION)))
             return false;
@@ -105,7 +105,7 @@ static void read_counts(const struct nodes_entry *block, struct frame_counts *co
 {
     const struct trace_layout *layout = &block->layout->record;
     for (uint32_t i = 0; i < layout->frame_count; i++) {
-        read_frame(block->layout, i, &counts[i].frame);
+        layout_frame(block->layout, i, &counts[i].frame);
         if (counts[i].frame.timer != TRACE_NO_FRAME)
             read_timer(block, &counts[i]);
     }

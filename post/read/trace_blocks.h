@@ -9,6 +9,8 @@
 bool layout_is_sound(const struct trace_file *trace, const struct layout_entry *layout);
 bool block_is_sound(const struct layout_entry *layout, const struct trace_block *record, struct cursor bytes);
 
+bool layout_frame(const struct layout_entry *layout, uint32_t index, struct trace_layout_frame *frame);
+
 /* Once all records are read. Adds each block's counts to the nodes that it is linked to, and to the functions
  * if it has no path. Its other frames become the slots of its own `nodes_entry`. */
 void add_up_blocks(struct trace_file *trace, struct thread_entry *thread, enum slot_extent extent);

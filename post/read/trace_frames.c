@@ -1,4 +1,5 @@
 /* Names a trace's functions: from their modules, else from the trace, else by their offsets. */
+#include "post/read/trace_blocks.h"
 #include "post/read/trace_naming.h"
 #include "symbolizer/demangle.h"
 
@@ -201,6 +202,7 @@ static void name_function(struct naming *naming, const struct function_entry *fu
         symbol = (struct symbol){.address = function->record.address};
     if (home) {
         home->has_frames = true;
+        home->needs_file |= !function->has_definition;
         home->gave_lines |= symbol.file != NULL;
         home->lacks_names |= !named;
     }
@@ -289,12 +291,58 @@ static uint32_t intern_counted(const struct naming *naming, const struct functio
     return frame;
 }
 
-/* A sampled function that hooks have counted takes the identity that it has there. */
-static uint32_t intern_sampled(const struct naming *naming, const struct identity_request *request)
+static const struct identity_request *request_of(const struct naming *naming, trace_ref ref)
 {
-    const struct identity_request *counted =
-        counted_functions_find(&naming->import->reader->counted, request);
-    return intern_frame(naming->import, counted ? counted : request, counted != NULL);
+    const struct function_entry *function =
+        trace_file_entry(&naming->import->trace, ref, TRACE_RECORD_FUNCTION);
+    return function ? &naming->requests[function->entry.index] : NULL;
+}
+
+static bool has_exclusions(const struct trace_file *trace)
+{
+    for (const struct property_entry *property = trace->properties.first; property;
+         property = property->entry.next)
+        if (strncmp(property->value, "exclude=", strlen("exclude=")) == 0)
+            return true;
+    return false;
+}
+
+/* A lambda that is excluded would be taken for the one before it. */
+static void add_hosts(const struct naming *naming)
+{
+    const struct trace_file *trace = &naming->import->trace;
+    if (has_exclusions(trace))
+        return;
+    for (const struct layout_entry *layout = trace->layouts.first; layout; layout = layout->entry.next) {
+        struct trace_layout_frame frame;
+        struct trace_layout_frame parent;
+        for (uint32_t i = 1; i < layout->record.frame_count; i++) {
+            if (!layout_frame(layout, i, &frame) || !layout_frame(layout, frame.parent, &parent))
+                break;
+            const struct identity_request *function = request_of(naming, frame.function);
+            const struct identity_request *host = request_of(naming, parent.function);
+            if (function)
+                counted_functions_add_host(&naming->import->reader->counted, function, host ? host->id : 0);
+        }
+    }
+}
+
+/* A sampled function that hooks have counted takes the identity that it has there. */
+static void intern_sampled(const struct naming *naming, size_t first, size_t end)
+{
+    const struct counted_functions *functions = &naming->import->reader->counted;
+    /* Indexed as `host` is: the id of the innermost counted function that a request is, or is within. */
+    uint64_t *hosts = allocate(end + 1, sizeof(*hosts));
+    for (size_t i = first; i < end; i++) {
+        const struct identity_request *request = &naming->requests[i];
+        const struct identity_request *counted = counted_functions_find(functions, request);
+        if (!counted && request->has_inner_line)
+            counted = counted_functions_find_lambda(functions, request, hosts[request->host]);
+        hosts[i + 1] = counted ? counted->id : hosts[request->host];
+        naming->import->frames[i] =
+            intern_frame(naming->import, counted ? counted : request, counted != NULL);
+    }
+    free(hosts);
 }
 
 void import_frames(struct trace_import *import)
@@ -317,8 +365,8 @@ void import_frames(struct trace_import *import)
     for (const struct function_entry *function = trace->functions.first; function;
          function = function->entry.next)
         import->frames[function->entry.index] = intern_counted(&naming, function);
-    for (size_t i = counted; i < named; i++)
-        import->frames[i] = intern_sampled(&naming, &naming.requests[i]);
+    add_hosts(&naming);
+    intern_sampled(&naming, counted, named);
     give_places_frames(&naming);
     report_modules(&naming);
     report_generated_code(import);

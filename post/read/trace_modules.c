@@ -61,14 +61,17 @@ static void notice_problem(struct profile *profile, const struct module_state *m
         "Put a copy of the build that ran beside the trace, or in a folder named by IFLAME_DEBUG_PATH.";
     const char *path = module->identity.path;
     const char *names = module->lacks_names ? "function names and source lines" : "source lines";
-    if (module->lost_places && module->has_frames)
+    if (module->lost_places && module->needs_file)
         profile_notice(profile, NOTICE_WARNING,
                        "%s: %s, so its %s are missing, and its samples go to the latest counted call. %s",
                        path, problem_of(module), names, remedy);
+    else if (module->lost_places && module->has_frames)
+        profile_notice(profile, NOTICE_WARNING, "%s: %s, so its samples go to the latest counted call. %s",
+                       path, problem_of(module), remedy);
     else if (module->lost_places)
         profile_notice(profile, NOTICE_WARNING, "%s: %s, so the samples in it have no function names. %s",
                        path, problem_of(module), remedy);
-    else if (module->has_frames && !module->symbolizer)
+    else if (module->needs_file && !module->symbolizer)
         profile_notice(profile, NOTICE_WARNING, "%s: %s, so its %s are missing. %s", path, problem_of(module),
                        names, remedy);
     else if (module->lacks_names)

@@ -13,6 +13,7 @@ struct module_state {
     enum module_status status;
     /* Of the user's own code: a library that was only sampled is expected to be stripped. */
     bool has_frames, gave_lines, lacks_names;
+    bool needs_file;  /* for the lines of a function that the trace has no definition of */
     bool lost_places; /* it has samples, and cannot be used */
 };
 

@@ -148,7 +148,10 @@ static bool name_by_chain(struct naming *naming, struct place *place, const stru
             is_bare_call_operator(request.symbol.linkage_name)) {
             request.symbol.file = chain[i].file;
             request.symbol.line = chain[i].line;
+            request.has_inner_line = request.symbol.file != NULL;
         }
+        if (place->result.depth > 0)
+            request.host = place->levels[place->result.depth - 1].frame + 1;
         if (request.symbol.linkage_name || !request.is_inlined)
             place->levels[place->result.depth++] =
                 (struct place_level){chain[i].file, chain[i].line, request_once(naming, module, request)};
@@ -194,7 +197,7 @@ static void note_quality(const struct naming *naming, const struct place *place,
     const struct identity_request *host = &naming->requests[place->levels[0].frame];
     if (host->label)
         return;
-    module->has_frames = true;
+    module->has_frames = module->needs_file = true;
     module->gave_lines |= host->symbol.file != NULL;
     module->lacks_names |= !host->symbol.linkage_name;
 }

@@ -82,6 +82,11 @@ int main(int argc, char **)
     visible.member();
     twice([] { private_inline(); });
     twice([](int step = 5) { sink = sink + step; });
+    twice([](long step = 6) {
+        sink = sink + static_cast<int>(step);
+        [] { sink = sink + 7; }();
+        sink = sink + 8;
+    });
     split(argc);
     split(sink % 2);
     split(sink % 3);
