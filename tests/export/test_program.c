@@ -84,17 +84,26 @@ static void check_flame_graph(void)
     assert_contains(picture, "<title>(1) two words\\x3b\\x0a\\xff (13 samples");
 }
 
+static const struct {
+    const char *options;
+    bool times_leaf;
+} builds[] = {{"", false}, {"--iflame-time-all", true}, {"--iflame-no-pass", true}};
+
 START_TEST(each_consumer_finds_the_programs_numbers)
 {
-    run("iflame-cc -O1 -pthread \"$SOURCE_ROOT/tests/export/program.c\" -o app && ./app");
+    run("iflame-cc -O1 -pthread %s \"$SOURCE_ROOT/tests/export/program.c\" -o app && ./app",
+        builds[_i].options);
     check_pprof();
     check_callgrind();
-    check_chrome();
+    if (builds[_i].times_leaf)
+        check_chrome();
+    else
+        ck_assert_int_eq(count_events("--max-depth 3", "descend"), 2);
     check_flame_graph();
 }
 
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, sample_set_up, sample_tear_down);
-    tcase_add_test(tests, each_consumer_finds_the_programs_numbers);
+    tcase_add_loop_test(tests, each_consumer_finds_the_programs_numbers, 0, LENGTH(builds));
 }

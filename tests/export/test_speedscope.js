@@ -13,7 +13,7 @@ const stage = new Stage();
 let browser;
 
 before(async () => {
-  stage.build('../export/program.c', 'app');
+  stage.build('../export/program.c', 'app', '--iflame-time-all');
   stage.run('./app', []);
   browser = await launchBrowser();
 });

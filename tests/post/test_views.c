@@ -152,7 +152,7 @@ START_TEST(a_folded_recursion_has_no_percentiles)
                         "void odd(int n) { even(n - 1); }\n"
                         "void shallow(int n) { if (n) shallow(n - 1); }\n"
                         "int main(void) { even(2000); shallow(30); }\n");
-    run("iflame-cc app.c && IFLAME_TIMING=all ./a.out");
+    run("iflame-cc %s app.c && IFLAME_TIMING=all ./a.out", _i ? "--iflame-no-pass" : "--iflame-time-all");
     json_t *plain = parse_json(run("iflame-report --json"));
     json_t *collapsed = parse_json(run("iflame-report --json --collapse-recursion"));
     static const char *const names[] = {"even", "odd", "leaf", "shallow"};
@@ -188,6 +188,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_trace_with_no_calls_says_why);
     tcase_add_test(tests, truncated_calls_keep_their_counts);
     tcase_add_test(tests, names_come_in_three_lengths);
-    tcase_add_test(tests, a_folded_recursion_has_no_percentiles);
+    tcase_add_loop_test(tests, a_folded_recursion_has_no_percentiles, 0, 2);
     tcase_add_test(tests, percentiles_from_wide_buckets_are_estimates);
 }

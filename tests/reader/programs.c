@@ -110,6 +110,19 @@ START_TEST(keeps_names_and_counts_without_the_binary)
 }
 END_TEST
 
+START_TEST(keeps_lines_too_under_the_pass)
+{
+    record("gcc", "-O2");
+    run("%s", losses[_i].script);
+    load("trace.bin", false);
+    ck_assert_str_eq(sorted_calls(), calls);
+    ck_assert_int_eq(count_frames("step"), 2);
+    assert_contains(frame_named("main")->file, "/main.c");
+    ck_assert_uint_gt(frame_named("main")->line, 0);
+    assert_lacks(notices(), "source lines");
+}
+END_TEST
+
 START_TEST(shows_offsets_until_it_is_given_the_debug_file)
 {
     record("gcc", "-O2 --iflame-no-pass");
@@ -160,8 +173,10 @@ START_TEST(finds_the_definition_of_an_import_that_was_inlined)
     write_file("part.c", "#include \"part.h\"\nextern int square(int);\n");
     write_file("main.c",
                "#include \"part.h\"\n__attribute__((flatten)) int main(void) { return square(0); }\n");
-    run("iflame-cc -fPIC -shared part.c -o libpart.so && iflame-cc -O2 -fno-pie -no-pie main.c ./libpart.so "
-        "&& ./a.out");
+    /* Under the pass nothing refers to the library, so the linker would drop it. */
+    run("iflame-cc -fPIC -shared part.c -o libpart.so && "
+        "iflame-cc -O2 -fno-pie -no-pie %s main.c ./libpart.so && ./a.out",
+        _i ? "--iflame-no-pass" : "-Wl,--no-as-needed");
     load("trace.bin", false);
     ck_assert_str_eq(listing(METRIC_CALLS), "main=1 main;square=1");
     assert_lacks(run("objdump -d a.out | grep -w -e call -e bl"), "square");
@@ -174,7 +189,7 @@ START_TEST(names_a_killed_process_from_its_binary)
 {
     write_file("main.c",
                "#include <signal.h>\nstatic void die(void) { raise(SIGKILL); }\nint main(void) { die(); }\n");
-    run("iflame-cc main.c && ! ./a.out");
+    run("iflame-cc main.c && ! IFLAME_SAMPLE=off ./a.out");
     load("trace.bin", false);
     ck_assert_str_eq(listing(METRIC_OPEN), "main=1 main;die=1");
     ck_assert(loaded.runs->ending == RUN_DIED && loaded.runs->threads->stack_depth == 2);
@@ -201,10 +216,11 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, keeps_ids_across_checkouts_compilers_and_flags);
     tcase_add_test(tests, keeps_namesakes_apart_when_each_run_calls_one);
     tcase_add_loop_test(tests, keeps_names_and_counts_without_the_binary, 0, LENGTH(losses));
+    tcase_add_loop_test(tests, keeps_lines_too_under_the_pass, 0, LENGTH(losses));
     tcase_add_test(tests, shows_offsets_until_it_is_given_the_debug_file);
     tcase_add_test(tests, finds_a_binary_that_moved_with_its_trace);
     tcase_add_loop_test(tests, finds_the_definition_behind_a_plt_slot, 0, 4);
-    tcase_add_test(tests, finds_the_definition_of_an_import_that_was_inlined);
+    tcase_add_loop_test(tests, finds_the_definition_of_an_import_that_was_inlined, 0, 2);
     tcase_add_test(tests, names_a_killed_process_from_its_binary);
     tcase_add_test(tests, keeps_the_ids_of_constructors_across_compilers);
 }

@@ -98,6 +98,10 @@ START_TEST(stored_names_choose_among_aliases_as_the_symbolizer_does)
     assert_contains(with_module, "main;zeta 1");
     run("rm app");
     ck_assert_str_eq(paths("trace.bin"), with_module);
+
+    /* The pass knows which name the definition has. */
+    run("iflame-cc app.c -o app && ./app && rm app");
+    ck_assert_str_eq(paths("trace.bin"), "main 1\nmain;middle 1\n");
 }
 END_TEST
 

@@ -46,8 +46,9 @@ export class Stage {
   }
 
   /** `source` is relative to this file. */
-  build(source, program) {
-    this.run('iflame-cc', ['-O1', '-pthread', fileURLToPath(new URL(source, import.meta.url)), '-o', program]);
+  build(source, program, ...options) {
+    const path = fileURLToPath(new URL(source, import.meta.url));
+    this.run('iflame-cc', ['-O1', '-pthread', ...options, path, '-o', program]);
   }
 
   start(command, words, variables = {}) {

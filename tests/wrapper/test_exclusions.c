@@ -79,11 +79,14 @@ END_TEST
 START_TEST(gcc_takes_nothing_for_its_own_spelling_of_a_name)
 {
     use_toolchain(GCC);
-    use_called_hooks();
     write_file("main.cpp", MEMBER "struct Node { typedef int *NodePtr; M m; };\nstruct Leaf { M m; };\n"
                                   "void walk(Node::NodePtr p) { [](Node::NodePtr) {}(p); }\n"
                                   "int main() { Node node; Leaf leaf; walk(0); }\n");
     write_file("list", "M::M\nM::~M\nNode::Node\nLeaf::Leaf\n");
+    assert_builds("iflame-c++ -O2 --iflame-exclude-from=list main.cpp",
+                  "main 1\nmain;Leaf::~Leaf 1\nmain;Node::~Node 1\nmain;walk 1\n"
+                  "main;walk;walk(int*)::{lambda(int*)#1}::operator() 1\n");
+    use_called_hooks();
     ck_assert_str_eq(run("iflame-c++ -O2 --iflame-exclude-from=list main.cpp 2>&1"),
                      "iflame-c++: warning: gcc cannot exclude Node::Node without Node::~Node\n");
     ck_assert_str_eq(calls_of("./a.out"), "main 1\nmain;Leaf::~Leaf 1\nmain;walk 1\n"
