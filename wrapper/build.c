@@ -199,8 +199,8 @@ void build(const struct compiler *compiler, const struct command *command, const
         build_through_ccache(&plan, compiler->ccache);
 
     /* Any object may hold code for link-time optimization, whose markers are lowered only now. */
-    if (command->goal == GOAL_LINK)
-        add_pass(&plan);
+    if (command->goal == GOAL_LINK && !plan.has_pass && add_pass(&plan))
+        add(&plan.additions.before, pass_link_only_argument());
     mark_in_use(compiler);
     add_runtime(&plan.additions, compiler, command, settings->no_hooks);
     struct words arguments = plan.additions.before;

@@ -65,3 +65,8 @@ struct words pass_arguments(const struct compiler *compiler, const struct comman
         add(&arguments, "-fplugin-arg-" PLUGIN "-" PASS_KEEP_HOOKS);
     return arguments;
 }
+
+const char *pass_link_only_argument(void)
+{
+    return "-fplugin-arg-" PLUGIN "-" PASS_LINK_ONLY;
+}

@@ -12,4 +12,7 @@ const char *pass_option(const struct compiler *compiler, const struct command *c
 struct words pass_arguments(const struct compiler *compiler, const struct command *command,
                             const struct settings *settings);
 
+/* In their place, for a link whose own sources are not to have the pass. */
+const char *pass_link_only_argument(void);
+
 #endif

@@ -17,6 +17,8 @@ START_TEST(gcc_gets_the_pass_unless_it_is_refused)
     run(CC "-c work.c -o inline.o && " CC "--iflame-no-pass -c work.c -o called.o");
     assert_lacks(run("nm inline.o"), "__cyg_profile");
     assert_contains(run("nm called.o"), "__cyg_profile_func_enter");
+    assert_builds(CC "-flto -c work.c && " CC "--iflame-no-pass -flto main.c work.o", SAMPLE_CALLS);
+    assert_contains(run("objdump -d --disassemble=main a.out"), "__cyg_profile_func_enter");
     assert_contains(failure_of("gcc main.c inline.o"), "must_be_linked_by_iflame_cc");
 }
 END_TEST

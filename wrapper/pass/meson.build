@@ -23,8 +23,8 @@ if not native_demangler.found() or not xxhash_headers.found()
   subdir_done()
 endif
 
-passes += shared_module(
-  'iflame_gcc',
+gcc_plugin = shared_module(
+  'plugin',
   'descriptors.cpp',
   'function.cpp',
   'layout.cpp',
@@ -54,6 +54,13 @@ passes += shared_module(
   gnu_symbol_visibility: 'hidden',
   include_directories: project_root,
   override_options: ['b_sanitize=none', 'b_lto=false', 'cpp_std=gnu++17', 'debug=false'],
+)
+
+# In a cross build, meson installs nothing that it has compiled for this machine.
+passes += custom_target(
+  input: gcc_plugin,
+  output: 'iflame_gcc.so',
+  command: ['install', '@INPUT@', '@OUTPUT@'],
   install: true,
   install_dir: runtime_target_dir,
 )

@@ -16,6 +16,9 @@ extern "C" {
 #define PASS_KEEP_HOOKS "keep-hooks" /* the program asks for -finstrument-functions itself */
 #define PASS_TIME_ALL "time-all"
 
+/* Alone: the sources get called hooks, and the pass is only for what link-time optimization compiles. */
+#define PASS_LINK_ONLY "link-only"
+
 /* Returns false for a name that is none of those. */
 bool selection_take_option(const char *name, const char *value);
 

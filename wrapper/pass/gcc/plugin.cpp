@@ -90,8 +90,12 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
         error("%s was built for another gcc; build and install iflame again", plugin->full_name);
         return 1;
     }
+    bool is_linking = strcmp(lang_hooks.name, "GNU GIMPLE") == 0;
     for (int i = 0; i < plugin->argc; i++) {
-        if (!selection_take_option(plugin->argv[i].key, plugin->argv[i].value)) {
+        if (strcmp(plugin->argv[i].key, PASS_LINK_ONLY) == 0) {
+            if (!is_linking)
+                return 0;
+        } else if (!selection_take_option(plugin->argv[i].key, plugin->argv[i].value)) {
             error("%s has no option %qs", plugin->full_name, plugin->argv[i].key);
             return 1;
         }
