@@ -8,17 +8,11 @@
 
 #define ARMED (UINT64_C(1) << 63)
 
-static void change_exits(const struct timer *timer, uint64_t keep, uint64_t add)
-{
-    uint64_t *exits = &timer->words->exits;
-    uint64_t old = __atomic_load_n(exits, __ATOMIC_RELAXED);
-    while (!SIGNAL_SAFE_EXCHANGE(exits, &old, (old & keep) + add))
-        continue;
-}
-
 void iflame_timer_take_exit_back(const struct timer *timer)
 {
-    change_exits(timer, UINT64_MAX, UINT64_MAX);
+    if (timer->frame == 0)
+        timer->owner->frame_address = 0;
+    __atomic_fetch_sub(&timer->words->exits, 1, __ATOMIC_RELAXED);
 }
 
 void iflame_timer_tell_node(struct timer *timer)
@@ -83,7 +77,7 @@ static void take(struct timer *timer, struct frame *frame, int32_t own)
     if (iflame_frame_kind(frame) != FRAME_TIMED)
         frame->outer_inline_calls = outer;
     timer->holders++;
-    change_exits(timer, ~ARMED, ARMED);
+    __atomic_fetch_or(&timer->words->exits, ARMED, __ATOMIC_RELAXED);
     SIGNAL_FENCE();
     frame->call_site = (frame->call_site & (INLINE_FRAME | INLINE_MOVED)) | (uintptr_t)timer;
 }
@@ -125,7 +119,7 @@ void iflame_frame_hold(struct thread *thread, struct frame *frame)
 static void disarm_if_free(const struct timer *timer)
 {
     if (iflame_timer_holders(timer) <= 0)
-        change_exits(timer, ~ARMED, 0);
+        __atomic_fetch_and(&timer->words->exits, ~ARMED, __ATOMIC_RELAXED);
 }
 
 void iflame_frame_release(const struct thread *thread, struct frame *frame)

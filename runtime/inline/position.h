@@ -68,16 +68,17 @@ static inline void pass_empty_slots(struct pass_block *block, const struct pass_
 
 enum { LONGEST_COUNTDOWN = INT16_MAX, COUNTDOWN_BITS = 16 };
 
-/* Lets that many calls pass before the next trap. A signal handler may count meanwhile. */
+/* Lets that many calls pass before the next trap. A signal handler may count meanwhile. One that does so
+ * again and again leaves the old countdown, which only changes which call is timed. */
 static inline void pass_set_countdown(uint64_t *countdown, /* NOLINT(readability-non-const-parameter) */
                                       uint64_t calls)
 {
     calls = iflame_smaller(calls, LONGEST_COUNTDOWN);
     uint64_t old = __atomic_load_n(countdown, __ATOMIC_RELAXED);
-    while ((uint16_t)old != calls &&
-           !SIGNAL_SAFE_EXCHANGE(countdown, &old,
+    for (int attempts = 4; attempts > 0 && (uint16_t)old != calls; attempts--)
+        if (SIGNAL_SAFE_EXCHANGE(countdown, &old,
                                  (trace_countdown_count(old) + calls) << COUNTDOWN_BITS | calls))
-        continue;
+            return;
 }
 
 /* The two words that a trap takes and returns. */

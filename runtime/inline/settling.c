@@ -9,8 +9,9 @@
 #include "runtime/settings.h"
 #include "runtime/trace/functions.h"
 
-/* Calls are found from the innermost, and pushed from the outermost, this many at a time. */
-enum { BATCH = 32 };
+/* Calls are found from the innermost, and pushed from the outermost, this many at a time. A signal's stack
+ * may be small. */
+enum { BATCH = 8, LONGEST_QUICK_JUMP = 32 };
 
 static struct frame *top_frame(void)
 {
@@ -134,8 +135,8 @@ static void push(struct thread *thread, struct timer *timer)
     struct node *child = timer->address != UNCOUNTED_ADDRESS ? child_for(thread, timer, parent, site)
                          : parent != &iflame_no_node         ? &same_path
                                                              : NULL;
-    bool knows_base =
-        timer->frame == 0 && is_own && (!is_reentrant || iflame_settings.unwind != TRACE_UNWIND_OFF);
+    bool knows_base = timer->frame == 0 && is_own && state->exits_before == (uint32_t)timer->words->exits &&
+                      (!is_reentrant || iflame_settings.unwind != TRACE_UNWIND_OFF);
     uintptr_t base = knows_base && state->frame_address ? state->frame_address - 2 * sizeof base : 0;
     struct frame *frame = state->key.kind == BLOCK_UNRECORDED
                               ? iflame_calls_push_loose_unrecorded(thread, timer->address, base)
@@ -201,11 +202,11 @@ static bool has_frame(const struct thread *thread, const struct timer *timer)
 bool iflame_count_jumps_between(const struct thread *thread, const struct pass_slot *position,
                                 const struct timer *target)
 {
-    struct timer *left[BATCH];
+    struct timer *left[LONGEST_QUICK_JUMP];
     uint32_t count = 0;
     for (struct timer *timer = timer_at(thread, position); timer != target;
          timer = timer_around(thread, timer)) {
-        if (!timer || count == BATCH || is_foreign(thread, timer) || !timer->node ||
+        if (!timer || count == LONGEST_QUICK_JUMP || is_foreign(thread, timer) || !timer->node ||
             iflame_timer_is_reentrant(timer) || iflame_timer_open_calls(timer) != 1)
             return false;
         left[count++] = timer;

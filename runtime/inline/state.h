@@ -47,7 +47,9 @@ struct timer {
 struct module;
 
 struct block_state {
-    uintptr_t frame_address; /* of its latest call, if it is a callback */
+    /* Of its latest call, if it is a callback. A signal handler's call may have come and gone since. */
+    uintptr_t frame_address;
+    uint32_t exits_before; /* the low half of its first timer's, when that was stored */
     struct pass_block *block;
     struct block_key key;
     struct tree *tree;

@@ -108,6 +108,8 @@ static void enter(struct trap_words *words)
         return;
     }
     struct block_state *state = iflame_block_state(block);
+    state->exits_before = words->descriptor->timer_count ? (uint32_t)pass_timers(block)->exits : 0;
+    SIGNAL_FENCE();
     state->frame_address = is_straight ? 0 : words->frame_address;
     const struct block_state *caller = iflame_block_state(slot->owner);
     if (site)
@@ -292,7 +294,9 @@ ASSERT_OFFSET(pass_block, caller, PASS_BLOCK_CALLER_AT);
 ASSERT_OFFSET(pass_block, state, PASS_BLOCK_STATE_AT);
 ASSERT_OFFSET(pass_thread, watched, PASS_THREAD_WATCHED_AT);
 ASSERT_OFFSET(pass_thread, seen, PASS_THREAD_SEEN_AT);
+ASSERT_OFFSET(pass_timer, exits, PASS_BLOCK_FIRST_EXITS_AT - sizeof(struct pass_block));
 ASSERT_OFFSET(block_state, frame_address, 0);
+ASSERT_OFFSET(block_state, exits_before, 8);
 ASSERT_OFFSET(local, routes, LOCAL_ROUTES_AT);
 ASSERT_OFFSET(routes, slots, ROUTES_SLOTS_AT);
 _Static_assert(FRAME_FIBER_ROOT == FRAME_LAST_FALSE_BASE, "FRAME_LAST_FALSE_BASE");

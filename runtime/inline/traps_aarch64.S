@@ -88,6 +88,8 @@ begin_trap PASS_SYMBOL(enter)
 .Lcallback:
     ldr x0, [x14, #PASS_BLOCK_STATE_AT]
     and x0, x0, #~PASS_BLOCK_IS_DEEP
+    ldr w17, [x14, #PASS_BLOCK_FIRST_EXITS_AT]
+    str w17, [x0, #8]
     str x15, [x0]
 .Lfound:
     mov x15, x1

@@ -77,6 +77,8 @@ public_trap PASS_SYMBOL(enter), SKIP_OF(0)
     mov PASS_BLOCK_STATE_AT(%rax), %rcx
     and $~PASS_BLOCK_IS_DEEP, %rcx
     mov 40 + SECOND_WORD(%rsp), %rdx
+    mov PASS_BLOCK_FIRST_EXITS_AT(%rax), %esi
+    mov %esi, 8(%rcx)
     mov %rdx, (%rcx)
     FIND(PASS_SYMBOL(thread), %rdx)
     mov POSITION, %rsi

@@ -99,12 +99,14 @@ END_TEST
 /* At this rate the ring would fill in 70 ms. */
 START_TEST(long_library_call_is_a_named_leaf)
 {
-    build("sampled.c");
-    run_quietly(text("%s IFLAME_SAMPLE=20000 ./app library 300", sampler(_i)));
+    bool has_pass = _i >= SAMPLERS;
+    build(has_pass ? "sampled.c" : "sampled.c --iflame-no-pass");
+    run_quietly(text("%s IFLAME_SAMPLE=20000 ./app library 300", sampler(_i % SAMPLERS)));
     ck_assert_uint_ge(number("trace.bin", "strlen", "total_ns"), 150 * MILLISECOND);
     ck_assert_str_eq(field("trace.bin", "strlen", "calls"), "");
     assert_contains(run("iflame-report --folded"), "main;library;strlen ");
-    assert_contains(info("trace.bin"), " 0 lost");
+    if (!has_pass) /* which takes signals, and a few of those arrive together */
+        assert_contains(info("trace.bin"), " 0 lost");
 }
 END_TEST
 
@@ -180,7 +182,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_tick_stands_for_no_more_than_the_thread_ran);
     tcase_add_test(tests, timer_takes_over_under_a_filter);
     tcase_add_test(tests, timer_takes_over_when_rings_run_out);
-    tcase_add_loop_test(tests, long_library_call_is_a_named_leaf, 0, SAMPLERS);
+    tcase_add_loop_test(tests, long_library_call_is_a_named_leaf, 0, 2 * SAMPLERS);
     tcase_add_loop_test(tests, threads_shorter_than_a_period_get_their_share, 0, SAMPLERS);
     tcase_add_loop_test(tests, sampling_goes_on_after_many_switches, 0, 2);
     tcase_add_test(tests, rate_and_switches);

@@ -93,7 +93,7 @@ END_TEST
 
 START_TEST(more_waits_than_a_ring_holds)
 {
-    build("waits.c");
+    build("waits.c --iflame-no-pass"); /* the pass empties the ring after each call that has waited */
     const char *output = run_measured(text("%s ./app many_waits", sampler(_i)));
     assert_split(output, "chatting", reported("main", "total_ns"));
     ck_assert_double_ge(reported("chatting", "total_blocked_ns"), 150.0 * MILLISECOND);

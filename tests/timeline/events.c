@@ -284,11 +284,12 @@ END_TEST
 #ifdef __x86_64__
 START_TEST(jump_out_of_a_handler_spoils_no_other_event)
 {
-    build("signals.c --iflame-time-all");
+    build(_i ? "signals.c --iflame-time-all" : "signals.c --iflame-no-pass");
     assert_tally("trace.bin", run_quietly(EVERY_CALL "./app step_jumping_out"));
     const struct timeline *timeline = load_timeline("trace.bin");
     assert_nested(timeline);
-    ck_assert_uint_gt(timeline->dropped_events, 0);
+    if (!_i)
+        ck_assert_uint_gt(timeline->dropped_events, 0);
     ck_assert_uint_eq(count_events(timeline, EVENT_CALL, 0, "leaf"), number("trace.bin", "leaf", "calls"));
     ck_assert_uint_le(count_events(timeline, EVENT_CALL, 0, "interrupted"),
                       number("trace.bin", "interrupted", "calls"));
@@ -317,6 +318,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, pauses_are_spans, 0, SAMPLERS);
     tcase_add_loop_test(tests, signal_handlers_lose_no_event, 0, LENGTH(interrupted));
 #ifdef __x86_64__
-    tcase_add_test(tests, jump_out_of_a_handler_spoils_no_other_event);
+    tcase_add_loop_test(tests, jump_out_of_a_handler_spoils_no_other_event, 0, 2);
 #endif
 }
