@@ -40,4 +40,4 @@ comm -12 build/tidy/all build/tidy/built | tidy -p build/tidy
 comm -23 build/tidy/all build/tidy/built |
     tidy -- -D_GNU_SOURCE -DIFLAME_ENABLED -I. -Iruntime/include -Itests/symbolizer/program/include -isystem /usr/share/duktape \
         -isystem "$(pkg-config --variable=includedir mpich)"
-files '*.cpp' | tidy -- -std=c++20 -I. -Iruntime/include
+files '*.cpp' | sort | comm -23 - build/tidy/built | tidy -- -std=c++20 -I. -Iruntime/include

@@ -61,17 +61,31 @@ static void end_calls_above(struct thread *thread, const struct frame *keep)
         iflame_calls_abandon_above(thread, keep);
 }
 
+/* Whether the frames from `top` down to `keep` have one that stands for many calls. */
+static bool spans_shared_paths(struct frame *top, const struct frame *keep)
+{
+    for (struct frame *frame = top; frame->key != KEY_ROOT; frame = below(frame)) {
+        const struct details *details = frame->node->details;
+        if (!details || details->is_passed_over || iflame_frame_kind(frame) == FRAME_FOLDED)
+            return true;
+        if (frame == keep)
+            break;
+    }
+    return false;
+}
+
 void iflame_come_back_to(struct thread *thread, struct timer *timer)
 {
     struct frame *frame = frame_of(thread, timer);
     if (frame) {
-        const struct frame *top = iflame_open_frame(iflame_local.top), *keep = last_zone_over(frame);
-        thread->tree->counting.has_lost_track |= keep != top && iflame_frame_is_loose(top);
+        struct frame *top = iflame_open_frame(iflame_local.top), *keep = last_zone_over(frame);
+        thread->tree->counting.has_lost_track |=
+            keep != top && iflame_frame_is_loose(top) && spans_shared_paths(top, keep);
         end_calls_above(thread, keep);
         return;
     }
-    const struct frame *top = iflame_open_frame(iflame_local.top), *keep = last_frame_around(timer);
-    thread->tree->counting.has_lost_track |= keep != top;
+    struct frame *top = iflame_open_frame(iflame_local.top), *keep = last_frame_around(timer);
+    thread->tree->counting.has_lost_track |= keep != top && spans_shared_paths(top, keep);
     end_calls_above(thread, keep);
     iflame_settle_at(thread, timer);
 }
