@@ -36,7 +36,7 @@ tidy() {
     xargs -P "$(nproc)" -I {} clang-tidy --quiet --extra-arg=-Xclang --extra-arg=-analyzer-config --extra-arg=-Xclang \
         --extra-arg=max-nodes=$states {} "$@" 2>build/tidy/errors || { grep -v ' generated\.$' build/tidy/errors; exit 1; }
 }
-comm -12 build/tidy/all build/tidy/built | tidy -p build/tidy
+files '*.c' '*.cpp' | sort | comm -12 - build/tidy/built | tidy -p build/tidy
 comm -23 build/tidy/all build/tidy/built |
     tidy -- -D_GNU_SOURCE -DIFLAME_ENABLED -I. -Iruntime/include -Itests/symbolizer/program/include -isystem /usr/share/duktape \
         -isystem "$(pkg-config --variable=includedir mpich)"

@@ -194,12 +194,11 @@ static struct pass_block *make(struct thread *thread, const struct block_key *ke
     return state->block;
 }
 
-static struct pass_block *find_or_make(struct thread *thread, struct block_key key)
+static struct pass_block *find_or_make(struct thread *thread, const struct tree *tree, struct block_key key)
 {
-    struct pass_block *block = find(thread->tree, &key);
+    struct pass_block *block = find(tree, &key);
     if (LIKELY(block) || (!is_needed_for_counts(&key) && !iflame_tree_may_grow(thread->tree)))
         return block;
-    const struct tree *tree = thread->tree;
     struct pause pause;
     iflame_pause_begin(&pause);
     /* A signal handler may have made it, or forked. */
@@ -227,18 +226,21 @@ struct pass_block *iflame_block_under(struct thread *thread, const struct frame 
                                       const struct pass_descriptor *descriptor, uint32_t anchor,
                                       bool is_callback)
 {
+    const struct tree *tree =
+        thread->tree; /* a signal handler may fork, and change it with the frames' nodes */
+    SIGNAL_FENCE();
     struct block_key key = {.descriptor = descriptor, .anchor = anchor, .is_callback = is_callback};
     if (thread->suspended || iflame_frame_kind(below) == FRAME_UNRECORDED) {
         key.kind = BLOCK_UNRECORDED;
         key.depth = unrecorded_depth(thread, below);
-        return find_or_make(thread, key);
+        return find_or_make(thread, tree, key);
     }
     bool has_path = below->node != &iflame_no_node;
     key.node = below->node;
-    struct pass_block *block = has_path ? find_or_make(thread, key) : NULL;
+    struct pass_block *block = has_path ? find_or_make(thread, tree, key) : NULL;
     key.kind = has_path ? BLOCK_FIRST_TRUNCATED : BLOCK_TRUNCATED;
     key.node = NULL;
-    return block ? block : find_or_make(thread, key);
+    return block ? block : find_or_make(thread, tree, key);
 }
 
 void iflame_block_alarm(const struct block_state *state)

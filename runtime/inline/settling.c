@@ -269,11 +269,28 @@ void iflame_settle_at(struct thread *thread, struct timer *timer)
     unpin_all_but_top(first_below);
 }
 
+/* A signal can find a function that has yet to count its entry, or has counted its exit. */
+static bool is_outside_call(const struct thread *thread, const struct timer *timer)
+{
+    return timer->frame == 0 && !is_foreign(thread, timer) && !timer->is_late &&
+           !iflame_timer_is_reentrant(timer) && !iflame_timer_is_held(timer) &&
+           iflame_timer_open_calls(timer) <= 0;
+}
+
 void iflame_settle_from(struct thread *thread, const struct pass_slot *position)
 {
     struct timer *timer = timer_at(thread, position);
-    if (timer)
+    if (!timer)
+        return;
+    if (!iflame_local.only_looks && (const void *)position == position->owner &&
+        is_outside_call(thread, timer)) {
+        drop_loose_frames(thread, 0);
+        const struct frame *first_below = top_frame();
+        bridge_to_parent_of(thread, timer);
+        unpin_all_but_top(first_below);
+    } else {
         iflame_settle_at(thread, timer);
+    }
 }
 
 void iflame_unsettle(struct thread *thread, struct pass_slot *position, const struct frame *others)

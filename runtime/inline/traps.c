@@ -80,15 +80,18 @@ static void enter_unrecorded_process(struct trap_words *words)
         slot->callee = words->result;
 }
 
-static void enter(struct trap_words *words)
+/* Returns false if a signal handler has forked meanwhile, and this is the child. */
+static bool enter(struct trap_words *words)
 {
+    const uint64_t generation = iflame_local.generation;
+    SIGNAL_FENCE();
     struct pass_slot *slot = iflame_position;
     const struct frame *others = iflame_pinned_top();
     iflame_source_expect_inline_counts();
     struct thread *thread = iflame_thread_ready((uintptr_t)words->descriptor);
     if (!thread) {
         iflame_sink_trap(TRAP_enter, words);
-        return;
+        return true;
     }
     iflame_source_prefer_signals(thread);
     iflame_fiber_note_arrival(thread, words->frame_address);
@@ -102,10 +105,12 @@ static void enter(struct trap_words *words)
     }
     const struct frame *top = iflame_calls_adopt_latecomers(thread);
     struct pass_block *block = iflame_block_under(thread, top, words->descriptor, PASS_NONE, !is_straight);
+    if (UNLIKELY(!iflame_gate_is_open() || generation != iflame_local.generation))
+        return false;
     if (!block) {
         SHARED_ADD(&iflame_header->lost_calls, 1);
         iflame_sink_trap(TRAP_enter, words);
-        return;
+        return true;
     }
     struct block_state *state = iflame_block_state(block);
     state->exits_before = words->descriptor->timer_count ? (uint32_t)pass_timers(block)->exits : 0;
@@ -124,6 +129,7 @@ static void enter(struct trap_words *words)
     words->result = block;
     words->saved = is_straight && slot != SETTLED ? (struct pass_slot *)slot->owner : slot;
     iflame_unsettle_interrupted(thread, slot, others);
+    return true;
 }
 
 static bool may_go_on(struct block_state *state, const uint64_t *countdown)
@@ -266,16 +272,16 @@ static void trap_unrecorded_process(enum trap trap, struct trap_words *words)
     iflame_sink_trap(trap, words);
 }
 
-void iflame_trap(enum trap trap, struct trap_words *words)
+static bool try_trap(enum trap trap, struct trap_words *words)
 {
     if (UNLIKELY(!iflame_gate_is_open()) && !iflame_process_records(trap == TRAP_enter)) {
         trap_unrecorded_process(trap, words);
-        return;
+        return true;
     }
-    struct block_state *state = trap == TRAP_enter ? NULL : iflame_block_state(words->block);
     if (trap == TRAP_enter)
-        enter(words);
-    else if (trap == TRAP_returned)
+        return enter(words);
+    struct block_state *state = iflame_block_state(words->block);
+    if (trap == TRAP_returned)
         words->result = returned(words->block, state, words->number);
     else if (trap == TRAP_landed)
         words->result = land(words->block, state, (uint32_t)words->number);
@@ -285,6 +291,13 @@ void iflame_trap(enum trap trap, struct trap_words *words)
         words->result = (trap == TRAP_begin ? begin
                          : trap == TRAP_end ? end
                                             : pulse)(words->block, state, words->number);
+    return true;
+}
+
+void iflame_trap(enum trap trap, struct trap_words *words)
+{
+    while (!try_trap(trap, words))
+        continue;
 }
 
 #if ARCH_HAS_PASS
