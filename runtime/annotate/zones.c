@@ -58,6 +58,25 @@ static uintptr_t base_under(const struct thread *thread, const struct frame *top
     return (thread->stack->high ? thread->stack->high : UINTPTR_MAX) - 1;
 }
 
+struct frame *iflame_skip_zones(const struct thread *thread, struct frame *frame)
+{
+    struct frame *under = thread->zone_run.under;
+    SIGNAL_FENCE();
+    return frame == thread->zone_run.top && iflame_frame_is_zone(frame) && !iflame_frame_is_loose(frame)
+               ? under
+               : frame;
+}
+
+static void note_run(struct thread *thread, struct frame *zone, struct frame *caller)
+{
+    struct frame *under = iflame_skip_zones(thread, caller);
+    thread->zone_run.top = NULL;
+    SIGNAL_FENCE();
+    thread->zone_run.under = under;
+    SIGNAL_FENCE();
+    thread->zone_run.top = zone;
+}
+
 size_t iflame_zones_begin(const char *name)
 {
     struct thread *thread = thread_on_its_stack();
@@ -73,6 +92,7 @@ size_t iflame_zones_begin(const char *name)
     struct frame *frame = iflame_local.top;
     if (frame == top || iflame_frame_address(frame) != address)
         return SCOPE_UNRECORDED;
+    note_run(thread, frame, top);
     if (thread->refused_zones.under == frame) /* an earlier frame in this slot was left by a jump */
         thread->refused_zones.count = 0;
     size_t scope = scope_of(thread, frame);

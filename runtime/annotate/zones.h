@@ -6,6 +6,8 @@
 #include "runtime/annotate/texts.h"
 #include "runtime/record/stack.h"
 
+struct thread;
+
 /* The zones that a thread was too deep for, all begun with `under` as its top frame. */
 struct refused_zones {
     const struct frame *under;
@@ -24,10 +26,19 @@ static inline const char *iflame_zone_name(uintptr_t address)
                                                                    : NULL;
 }
 
+/* The zone that was begun last, and the frame below it and all the zones in a row with it. A loop that ends
+ * no zone makes a long row. */
+struct zone_run {
+    struct frame *top, *under;
+};
+
 static inline bool iflame_frame_is_zone(const struct frame *frame)
 {
     return iflame_frame_address(frame) - (uintptr_t)iflame_texts < sizeof iflame_texts;
 }
+
+/* Returns `frame`, or a lower one if only zones are left out thereby. */
+struct frame *iflame_skip_zones(const struct thread *thread, struct frame *frame);
 
 /* For a call or zone that is about to end: counts the zones that it has left open. */
 void iflame_zones_note_unended(const struct frame *ending);

@@ -17,7 +17,7 @@ static struct frame *frame_of(const struct thread *thread, const struct timer *t
 {
     bool may_be_held = timer->owner->tree != thread->tree || iflame_timer_is_held(timer);
     bool may_be_loose = true;
-    for (struct frame *frame = iflame_open_frame(iflame_local.top);
+    for (struct frame *frame = iflame_skip_zones(thread, iflame_open_frame(iflame_local.top));
          frame->key != KEY_ROOT && (may_be_held || may_be_loose); frame = below(frame)) {
         bool is_loose = iflame_frame_is_loose(frame);
         if (iflame_frame_timer(frame) == timer && (is_loose ? may_be_loose : may_be_held))
@@ -41,9 +41,11 @@ static struct frame *last_frame_around(const struct timer *timer)
     return frame;
 }
 
-static struct frame *last_zone_over(struct frame *frame)
+static struct frame *last_zone_over(const struct thread *thread, struct frame *frame)
 {
-    const struct frame *top = iflame_open_frame(iflame_local.top);
+    struct frame *top = iflame_open_frame(iflame_local.top);
+    if (iflame_skip_zones(thread, top) == frame)
+        return top;
     for (struct frame *next = frame; next != top;) {
         next = iflame_slot_above(next);
         if (next->base == FRAME_FREE)
@@ -78,7 +80,7 @@ void iflame_come_back_to(struct thread *thread, struct timer *timer)
 {
     struct frame *frame = frame_of(thread, timer);
     if (frame) {
-        struct frame *top = iflame_open_frame(iflame_local.top), *keep = last_zone_over(frame);
+        struct frame *top = iflame_open_frame(iflame_local.top), *keep = last_zone_over(thread, frame);
         thread->tree->counting.has_lost_track |=
             keep != top && iflame_frame_is_loose(top) && spans_shared_paths(top, keep);
         end_calls_above(thread, keep);
@@ -97,10 +99,13 @@ struct activation {
     uint32_t anchor;    /* the frame that began it */
 };
 
-static bool find_activation(const struct block_state *state, struct activation *found)
+static bool find_activation(const struct thread *thread, const struct block_state *state,
+                            struct activation *found)
 {
     *found = (struct activation){.last = iflame_open_frame(iflame_local.top), .anchor = PASS_NONE};
-    for (struct frame *frame = found->last;; frame = below(frame)) {
+    struct frame *frame = iflame_skip_zones(thread, found->last);
+    found->zone = frame == found->last ? NULL : found->last;
+    for (;; frame = below(frame)) {
         const struct timer *timer = iflame_frame_timer(frame);
         if (!timer && iflame_frame_is_zone(frame)) {
             found->zone = found->zone ? found->zone : frame;
@@ -131,7 +136,7 @@ struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block
 {
     const struct block_state *state = iflame_block_state(block);
     struct activation calls;
-    if (!find_activation(state, &calls))
+    if (!find_activation(thread, state, &calls))
         return block;
     if (thread->is_cleaning_up)
         mark_zones_as_unwinding(&calls);
@@ -141,7 +146,7 @@ struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block
         iflame_block_under(thread, context, state->key.descriptor, calls.anchor, state->key.is_callback);
     if (!wanted)
         return state->tree == thread->tree ? block : iflame_sink(state->key.descriptor);
-    for (struct frame *frame = calls.last;; frame = below(frame)) {
+    for (struct frame *frame = iflame_skip_zones(thread, calls.last);; frame = below(frame)) {
         const struct timer *timer = iflame_frame_timer(frame);
         if (timer && iflame_frame_is_loose(frame) && (wanted != block || !iflame_timer_is_reentrant(timer)))
             iflame_frame_hold(thread, frame);

@@ -182,6 +182,23 @@ static struct timer *timer_at(const struct thread *thread, const struct pass_slo
     return site ? open_timer_at(thread, state, site->frame) : innermost_open_timer(thread, state);
 }
 
+/* A signal can find a function that has yet to count its entry, or has counted its exit. */
+static bool is_outside_call(const struct thread *thread, const struct pass_slot *position,
+                            const struct timer *timer)
+{
+    return (const void *)position == position->owner && timer->frame == 0 && !is_foreign(thread, timer) &&
+           !timer->is_late && !iflame_timer_is_reentrant(timer) && !iflame_timer_is_held(timer) &&
+           iflame_timer_open_calls(timer) <= 0;
+}
+
+/* A handler that came then has its block beside that function's, or even the same one. */
+static bool is_beside(const struct timer *timer, const struct block_state *state)
+{
+    const struct block_key *key = &timer->owner->key;
+    return timer->frame == 0 && key->anchor != 0 && timer->address != UNCOUNTED_ADDRESS &&
+           key->node == state->key.node && timer->node != key->node;
+}
+
 /* The call around this one, or NULL if that cannot be told. */
 static struct timer *timer_around(const struct thread *thread, const struct timer *timer)
 {
@@ -190,7 +207,8 @@ static struct timer *timer_around(const struct thread *thread, const struct time
         return iflame_timer_of(state, iflame_timer_frame(timer)->parent);
     if (is_foreign(thread, timer) || iflame_timer_is_reentrant(timer) || iflame_timer_open_calls(timer) <= 0)
         return NULL;
-    return timer_at(thread, state->block->caller);
+    struct timer *around = timer_at(thread, state->block->caller);
+    return around && !is_beside(around, state) ? around : NULL;
 }
 
 static bool has_frame(const struct thread *thread, const struct timer *timer)
@@ -204,7 +222,7 @@ bool iflame_count_jumps_between(const struct thread *thread, const struct pass_s
 {
     struct timer *left[LONGEST_QUICK_JUMP];
     uint32_t count = 0;
-    for (struct timer *timer = timer_at(thread, position); timer != target;
+    for (struct timer *timer = timer_at(thread, position); !timer || timer != target;
          timer = timer_around(thread, timer)) {
         if (!timer || count == LONGEST_QUICK_JUMP || is_foreign(thread, timer) || !timer->node ||
             iflame_timer_is_reentrant(timer) || iflame_timer_open_calls(timer) != 1)
@@ -269,21 +287,12 @@ void iflame_settle_at(struct thread *thread, struct timer *timer)
     unpin_all_but_top(first_below);
 }
 
-/* A signal can find a function that has yet to count its entry, or has counted its exit. */
-static bool is_outside_call(const struct thread *thread, const struct timer *timer)
-{
-    return timer->frame == 0 && !is_foreign(thread, timer) && !timer->is_late &&
-           !iflame_timer_is_reentrant(timer) && !iflame_timer_is_held(timer) &&
-           iflame_timer_open_calls(timer) <= 0;
-}
-
 void iflame_settle_from(struct thread *thread, const struct pass_slot *position)
 {
     struct timer *timer = timer_at(thread, position);
     if (!timer)
         return;
-    if (!iflame_local.only_looks && (const void *)position == position->owner &&
-        is_outside_call(thread, timer)) {
+    if (!iflame_local.only_looks && is_outside_call(thread, position, timer)) {
         drop_loose_frames(thread, 0);
         const struct frame *first_below = top_frame();
         bridge_to_parent_of(thread, timer);

@@ -54,8 +54,10 @@ static const struct pass_site *calling_site(const struct thread *thread, const s
         return NULL;
     const struct pass_site *site = pass_site_of(slot, caller->key.descriptor);
     struct frame *frame = top_frame();
-    while (site && site->frame == caller->key.anchor && iflame_frame_is_zone(frame))
-        frame = iflame_open_frame(frame - 1);
+    while (site && site->frame == caller->key.anchor && iflame_frame_is_zone(frame)) {
+        struct frame *under = iflame_skip_zones(thread, frame);
+        frame = under == frame ? iflame_open_frame(frame - 1) : under;
+    }
     return site && iflame_frame_timer(frame) == iflame_timer_of(caller, site->frame) ? site : NULL;
 }
 
@@ -203,8 +205,8 @@ static struct pass_block *end(struct pass_block *block, struct block_state *stat
         return block;
     }
     bool has_moved = frame->call_site & INLINE_MOVED;
-    iflame_calls_return(thread, frame);
     iflame_timer_take_exit_back(timer);
+    iflame_calls_return(thread, frame);
     iflame_timer_reschedule(thread, timer);
     if (timer->frame == 0) {
         return_to_caller(thread, position, state, has_moved);

@@ -56,6 +56,7 @@ struct thread {
     struct instant held; /* see iflame_clocks_hold */
     struct thread_labels labels;
     struct refused_zones refused_zones;
+    struct zone_run zone_run;
     struct guesses guesses;
     uint32_t tid;
     struct thread *next; /* among those that are ending or free */

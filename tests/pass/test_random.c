@@ -38,8 +38,8 @@ static const char *random_call(int caller)
     }
 }
 
-static const char *random_statements(int function, int nesting,
-                                     bool may_set_jump) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static const char *random_statements(int function, int nesting, bool may_set_jump)
 {
     const char *code = "";
     for (int count = 1 + below(3); count > 0; count--) {

@@ -110,6 +110,14 @@ START_TEST(preemption_is_not_blocking)
 }
 END_TEST
 
+START_TEST(preemption_goes_where_the_work_is)
+{
+    build("waits.c");
+    run_quietly(text("%s ./app preempted_in_short_calls", sampler(_i)));
+    ck_assert_double_gt(reported("crunch", "total_preempted_ns"), reported("main", "total_preempted_ns") / 2);
+}
+END_TEST
+
 START_TEST(threads_that_outlive_main)
 {
     build("waits.c");
@@ -137,6 +145,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, one_sleep_among_millions_of_calls, 0, SAMPLERS);
     tcase_add_loop_test(tests, more_waits_than_a_ring_holds, 0, SAMPLERS);
     tcase_add_loop_test(tests, preemption_is_not_blocking, 0, SAMPLERS);
+    tcase_add_loop_test(tests, preemption_goes_where_the_work_is, 0, SAMPLERS);
     tcase_add_loop_test(tests, threads_that_outlive_main, 0, SAMPLERS);
     tcase_add_loop_test(tests, under_strace, 0, SAMPLERS);
 }

@@ -271,12 +271,16 @@ static const char *const interrupted[] = {
 
 START_TEST(signal_handlers_lose_no_event)
 {
-    build("signals.c --iflame-time-all");
-    assert_tally("trace.bin", run_quietly(text(EVERY_CALL "./app %s", interrupted[_i])));
+    const char *scenario = interrupted[_i / 2];
+    bool has_pass = _i % 2;
+    build(has_pass ? "signals.c --iflame-time-all" : "signals.c --iflame-no-pass");
+    assert_tally("trace.bin", run_quietly(text(EVERY_CALL "./app %s", scenario)));
     const struct timeline *timeline = load_timeline("trace.bin");
     ck_assert_uint_gt(assert_every_call(), 100);
-    ck_assert_uint_eq(timeline->untimed_calls, 0);
-    if (strcmp(interrupted[_i], "step_switching") == 0)
+    /* After its own jump, a handler can share a timer with the call that it has interrupted. */
+    if (!has_pass || !strstr(scenario, "jumping"))
+        ck_assert_uint_eq(timeline->untimed_calls, 0);
+    if (strcmp(scenario, "step_switching") == 0)
         ck_assert_uint_eq(count_events(timeline, EVENT_CALL, EVENT_SUSPENDED, "yield"), 2);
 }
 END_TEST
@@ -316,7 +320,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, waits_and_marks_are_in_place, 0, SAMPLERS);
     tcase_add_test(tests, misused_marks_are_bounded_and_reported);
     tcase_add_loop_test(tests, pauses_are_spans, 0, SAMPLERS);
-    tcase_add_loop_test(tests, signal_handlers_lose_no_event, 0, LENGTH(interrupted));
+    tcase_add_loop_test(tests, signal_handlers_lose_no_event, 0, 2 * LENGTH(interrupted));
 #ifdef __x86_64__
     tcase_add_loop_test(tests, jump_out_of_a_handler_spoils_no_other_event, 0, 2);
 #endif

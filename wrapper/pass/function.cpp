@@ -2,7 +2,10 @@
 
 #include <cstdlib>
 
+/* The analyzer takes the data of a std::string for a pointer that may be null. */
+#ifndef __clang_analyzer__
 #define XXH_INLINE_ALL
+#endif
 #include <xxhash.h>
 
 namespace iflame

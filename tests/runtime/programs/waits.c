@@ -187,16 +187,37 @@ UNHOOKED static void *hog(void *unused)
     return unused;
 }
 
-static void shared_processor(void)
+UNHOOKED static void start_rival(void)
 {
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
     pthread_t rival;
     REQUIRE(!sched_setaffinity(0, sizeof one, &one) && !pthread_create(&rival, NULL, hog, NULL));
+}
+
+static void shared_processor(void)
+{
+    start_rival();
     struct spent spent = {0};
     measure(competing, &spent);
     PRINT_SPENT(competing, spent);
+}
+
+APART static void crunch(void)
+{
+    for (int i = 0; i < 200; i++)
+        sink = sink * 3 + 1;
+}
+
+/* Nearly all of the time is in short calls, and only their caller uses a library. */
+static void preempted_in_short_calls(void)
+{
+    start_rival();
+    for (int i = 0; i < 600000; i++) {
+        crunch();
+        sink += rand_r(&(unsigned){1});
+    }
 }
 
 APART static void *stuck(void *unused)
@@ -229,5 +250,6 @@ int main(int argc, char **argv)
     OFFER(one_sleep);
     OFFER(many_waits);
     OFFER(shared_processor);
+    OFFER(preempted_in_short_calls);
     OFFER(left_behind);
 }

@@ -229,8 +229,8 @@ class Planner
         gsi_insert_after(&at, gimple_build_assign(result, BIT_AND_EXPR, state, mask), GSI_SAME_STMT);
     }
 
-    void begin_late_timers(gimple *statement,
-                           unsigned frame) // NOLINT(misc-no-recursion): as deep as the inlining
+    // NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining
+    void begin_late_timers(gimple *statement, unsigned frame)
     {
         if (frame == PASS_NONE || is_timed(frame))
             return;
@@ -266,6 +266,7 @@ class Planner
     static std::string name_of_target(tree callee)
     {
         cgraph_node *node = cgraph_node::get(callee);
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every function's alias has a target
         return linkage_name_of(node ? node->ultimate_alias_target()->decl : callee);
     }
 
