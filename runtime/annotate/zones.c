@@ -88,7 +88,8 @@ size_t iflame_zones_begin(const char *name)
         refuse(thread, top);
         return SCOPE_REFUSED;
     }
-    iflame_calls_enter(address, iflame_frame_is_inline(top) ? 0 : top->call_site, base_under(thread, top), 0);
+    uintptr_t call_site = iflame_frame_is_inline(top) ? top->call_site & ~INLINE_MARKS : top->call_site;
+    iflame_calls_enter(address, call_site, base_under(thread, top), 0);
     struct frame *frame = iflame_local.top;
     if (frame == top || iflame_frame_address(frame) != address)
         return SCOPE_UNRECORDED;
