@@ -13,6 +13,9 @@
  * may be small. */
 enum { BATCH = 8, LONGEST_QUICK_JUMP = 32 };
 
+/* For a function with a large frame, which its caller's other callees are not to have below them. */
+#define OWN_FRAME __attribute__((noinline))
+
 static struct frame *top_frame(void)
 {
     return iflame_open_frame(iflame_local.top);
@@ -81,7 +84,7 @@ static struct node *last_common_node(struct node *own, const struct node *other)
 }
 
 /* Pushes loose frames until the top has the path of `target`, under the thread's own root. */
-static void bridge_to(struct thread *thread, const struct node *target)
+OWN_FRAME static void bridge_to(struct thread *thread, const struct node *target)
 {
     struct node *from = top_frame()->node;
     if (from == target || from == &iflame_no_node)
@@ -122,7 +125,7 @@ static struct node *child_for(struct thread *thread, const struct timer *timer, 
     return iflame_path_child(thread, parent, timer->address, site);
 }
 
-static void push(struct thread *thread, struct timer *timer)
+OWN_FRAME static void push(struct thread *thread, struct timer *timer)
 {
     const struct block_state *state = timer->owner;
     bool is_own = !is_foreign(thread, timer);
