@@ -198,6 +198,8 @@ static bool is_outside_call(const struct thread *thread, const struct pass_slot 
 static bool is_beside(const struct timer *timer, const struct block_state *state)
 {
     const struct block_key *key = &timer->owner->key;
+    if (key->kind == BLOCK_FIRST_TRUNCATED && state->key.kind != BLOCK_UNRECORDED)
+        return true;
     return timer->frame == 0 && key->anchor != 0 && timer->address != UNCOUNTED_ADDRESS &&
            key->node == state->key.node && timer->node != key->node;
 }
@@ -260,12 +262,20 @@ struct batch {
     bool ends_at_frame;
 };
 
-/* Keeps the last of up to `most` calls that have no frame. */
-static void find_calls(const struct thread *thread, struct timer *timer, uint32_t most, struct batch *batch)
+/* Keeps the last of up to `most` calls that have no frame. A signal handler that shares a block with what it
+ * has interrupted can make the callers a ring, and then only the first call is known. */
+static void find_calls(const struct thread *thread, struct timer *first, uint32_t most, struct batch *batch)
 {
+    struct timer *timer = first, *milestone = NULL;
     batch->count = 0;
-    for (; timer && batch->count < most && !has_frame(thread, timer); timer = timer_around(thread, timer))
+    for (; timer && batch->count < most && !has_frame(thread, timer); timer = timer_around(thread, timer)) {
+        if (timer == milestone) {
+            *batch = (struct batch){.timers = {first}, .count = 1};
+            return;
+        }
+        milestone = batch->count & (batch->count + 1) ? milestone : timer;
         batch->timers[batch->count++ % BATCH] = timer;
+    }
     batch->ends_at_frame = timer != NULL;
 }
 
