@@ -65,7 +65,8 @@ static void assert_some_jumped_and_the_rest_returned(const char *function)
 START_TEST(jump_out_at_every_instruction)
 {
     build_variant(_i, "signals.c --iflame-time-all");
-    assert_tally("trace.bin", run_quietly("./app step_jumping_out"));
+    /* A trap that is stepped through outlasts the sampler's period, and so loses samples. */
+    assert_tally("trace.bin", run_quietly(text("%s./app step_jumping_out", _i ? "" : "IFLAME_SAMPLE=off ")));
     assert_lacks(paths("trace.bin"), "interrupted;");
     assert_some_jumped_and_the_rest_returned("interrupted");
     assert_no_warning("trace.bin");

@@ -289,7 +289,8 @@ END_TEST
 START_TEST(jump_out_of_a_handler_spoils_no_other_event)
 {
     build(_i ? "signals.c --iflame-time-all" : "signals.c --iflame-no-pass");
-    assert_tally("trace.bin", run_quietly(EVERY_CALL "./app step_jumping_out"));
+    assert_tally("trace.bin",
+                 run_quietly(text(EVERY_CALL "%s./app step_jumping_out", _i ? "IFLAME_SAMPLE=off " : "")));
     const struct timeline *timeline = load_timeline("trace.bin");
     assert_nested(timeline);
     if (!_i)
