@@ -105,6 +105,16 @@ START_TEST(const_and_pure_functions_keep_every_call)
 }
 END_TEST
 
+START_TEST(a_function_that_is_inlined_twice_lends_no_count)
+{
+    write_file("main.c", "#include <unistd.h>\n#define INLINED __attribute__((always_inline)) static inline\n"
+                         "INLINED int tiny(int x) { return x + 1; }\n"
+                         "INLINED int twice(int x) { x = tiny(x); return getpid() + x; }\n"
+                         "int main(int count, char **words) { return twice(count) + twice(2) < 0; }\n");
+    assert_builds(CC "-O2 main.c", "main 1\nmain;twice 2\nmain;twice;tiny 2\n");
+}
+END_TEST
+
 START_TEST(a_program_may_have_hooks_of_its_own)
 {
     write_sample();
@@ -223,6 +233,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, tail_calls_run_in_constant_stack, 0, 2);
     tcase_add_test(tests, coroutines_hand_over_in_constant_stack);
     tcase_add_loop_test(tests, const_and_pure_functions_keep_every_call, 0, 2);
+    tcase_add_test(tests, a_function_that_is_inlined_twice_lends_no_count);
     tcase_add_test(tests, a_program_may_have_hooks_of_its_own);
     tcase_add_test(tests, gccs_own_exclusions_still_work);
     tcase_add_test(tests, a_count_of_inlined_calls_alone_is_marked);

@@ -35,6 +35,10 @@ class Planner
     {
         choose_entry();
         find_pulses();
+        for (basic_block block : blocks_of(cfun))
+            for (gimple *statement : statements_of(block))
+                if (marker_in(statement) == Marker::entry)
+                    entry_counts_[frames_.of(statement)]++;
         for (basic_block block : blocks_of(cfun)) {
             shared_.reset();
             for (gimple *statement : statements_of(block))
@@ -164,7 +168,10 @@ class Planner
         add(statement, false, [timer](const Machine &machine, const Layout &layout) {
             return machine.count_down(layout.offset(timer), "begin", timer.number);
         });
-        shared_ = timer;
+        /* A timer that begins in several places counts more often than any one of them runs. */
+        shared_.reset();
+        if (is_timed(frame) && entry_counts_[frame] == 1)
+            shared_ = timer;
     }
 
     void set_position(gimple *statement, std::optional<Word> slot, bool is_after = false)
@@ -270,6 +277,7 @@ class Planner
         return linkage_name_of(node ? node->ultimate_alias_target()->decl : callee);
     }
 
+    std::map<unsigned, unsigned> entry_counts_; /* by frame */
     Frames &frames_;
     Layout &layout_;
     const Machine &machine_;
