@@ -37,6 +37,21 @@ START_TEST(timed_call_outlives_the_ring)
 }
 END_TEST
 
+/* The sampler often finds a call that has been counted, and whose clock is about to start. */
+START_TEST(timed_call_is_never_listed_as_an_estimate)
+{
+    build("timeline.c --iflame-time-all");
+    run_quietly("for i in 1 2 3 4 5 6; do IFLAME_OUTPUT=$i.bin IFLAME_TIMING=all IFLAME_SAMPLE=20000 "
+                "./app planted 300000 0 0 0 & done; wait");
+    for (int i = 1; i <= 6; i++) {
+        const struct timeline *timeline = load_timeline(text("%d.bin", i));
+        ck_assert_uint_gt(timeline->slowest_count, 0);
+        for (size_t call = 0; call < timeline->slowest_count; call++)
+            ck_assert_uint_eq(timeline->slowest[call].flags, 0);
+    }
+}
+END_TEST
+
 static const struct {
     const char *scenario, *function;
 } rare[] = {
@@ -205,6 +220,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, timed_call_outlives_the_ring);
+    tcase_add_test(tests, timed_call_is_never_listed_as_an_estimate);
     tcase_add_loop_test(tests, rare_call_of_a_frequent_function_is_found, 0, LENGTH(rare) * SAMPLERS);
     tcase_add_test(tests, list_is_complete_as_far_as_it_says);
     tcase_add_test(tests, large_tree_keeps_one_call_for_every_path);
