@@ -185,6 +185,9 @@ if has_trampolines and host_machine.endian() == 'little'
 else
   core_sources += files('unwind/fallback.c')
 endif
+if has_trampolines
+  core_sources += files('sample/relay.c', 'sample/relay_entries.S')
+endif
 if has_trampolines and host_machine.cpu_family() == 'x86_64'
   core_sources += files('record/hooks_x86_64.S')
   runtime_c_args += '-DIFLAME_ASSEMBLY_HOOKS'

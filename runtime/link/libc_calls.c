@@ -4,9 +4,11 @@
 
 #include "runtime/fatal_signals.h"
 #include "runtime/process.h"
+#include "runtime/sample/relay.h"
 #include "runtime/sandbox.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/proc.h"
+#include "runtime/system/text.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -134,7 +136,15 @@ DEFINE_OPENING(64)
 int iflame_libc_sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
     bool sets_default = action && action->sa_handler == SIG_DFL;
+    struct sigaction relayed;
+    if (action && action->sa_flags & SA_ONSTACK) {
+        iflame_copy(&relayed, action, sizeof relayed);
+        relayed.sa_handler = iflame_relay_to(action->sa_handler);
+        action = &relayed;
+    }
     int outcome = next_sigaction()(number, action, previous);
+    if (outcome == 0 && previous)
+        previous->sa_handler = iflame_relay_target(previous->sa_handler);
     if (outcome == 0 && previous && iflame_is_stand_in(previous->sa_handler)) {
         previous->sa_handler = SIG_DFL;
         previous->sa_flags = 0;
@@ -151,7 +161,7 @@ PROFILER_CODE static sighandler_t set_handler(signal_function *next, int number,
     sighandler_t previous = next(number, handler);
     if (handler == SIG_DFL)
         iflame_fatal_signal_watch(number);
-    return iflame_is_stand_in(previous) ? SIG_DFL : previous;
+    return iflame_is_stand_in(previous) ? SIG_DFL : iflame_relay_target(previous);
 }
 
 #define DEFINE_SIGNAL(name)                                                                                  \

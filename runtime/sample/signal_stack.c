@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 
 enum {
-    /* Those of the program's handlers that ask for an alternate stack run here too, if it has set none. */
+    /* A handler of the program's that has no relay may run here too; see relay.h. */
     STACK_SIZE = 1 << 20,
     /* What the kernel pushes for a signal, if it does not say. */
     USUAL_FRAME_SIZE = 3584,

@@ -65,6 +65,11 @@ START_TEST(aarch64_passes_the_conformance_cases)
         ck_assert_str_eq(run("iflame-report --folded --weight leaked-bytes | grep ^main"),
                          "main;afterwards 9\nmain;arrays 3\nmain;objects 8\n");
     }
+
+    run("IFLAME_CC=%s iflame-cc -O2 -D_GNU_SOURCE -I\"$SOURCE_ROOT\" "
+        "\"$SOURCE_ROOT\"/tests/runtime/programs/signals.c",
+        target.cc);
+    ck_assert_str_eq(run("%s ./a.out green_threads", target.runner), "done\n");
 }
 
 /* i686 takes the portable fallback, which cannot follow jumps at once but never miscounts. */

@@ -24,6 +24,14 @@ START_TEST(small_signal_stack)
 }
 END_TEST
 
+START_TEST(handler_that_switches_away_keeps_its_frames)
+{
+    build_variant(_i, "signals.c");
+    ck_assert_str_eq(run_quietly("./app green_threads"), "done\n");
+    ck_assert_uint_eq(number("trace.bin", "work_until_preempted", "calls"), 2);
+}
+END_TEST
+
 #ifdef __x86_64__
 /* The number is how deep the interrupted code recurses. At 70 it folds, and needs a second segment. */
 static const char *const stepped[] = {
@@ -85,7 +93,7 @@ END_TEST
 START_TEST(coroutine_preempted_at_every_instruction)
 {
     build("signals.c");
-    assert_tally("trace.bin", run_quietly("IFLAME_SAMPLE=off ./app step_preempting"));
+    assert_tally("trace.bin", run_quietly("./app step_preempting"));
     ck_assert_uint_eq(number("trace.bin", "leaf", "returned_calls"), number("trace.bin", "leaf", "calls"));
 }
 END_TEST
@@ -109,6 +117,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, timer_signals, 0, BUILD_VARIANTS);
     tcase_add_test(tests, small_signal_stack);
+    tcase_add_loop_test(tests, handler_that_switches_away_keeps_its_frames, 0, BUILD_VARIANTS);
 #ifdef __x86_64__
     tcase_add_loop_test(tests, handler_after_every_instruction, 0, 2 * LENGTH(stepped));
     tcase_add_test(tests, handler_in_the_middle_of_a_switch);

@@ -95,6 +95,53 @@ static void small_signal_stack(void)
     }
 }
 
+static ucontext_t scheduler, workers[2];
+static char worker_stacks[2][STACK_SIZE];
+static volatile int running_worker;
+
+UNHOOKED static void on_time_slice(int signal, siginfo_t *details, void *context)
+{
+    REQUIRE(details->si_signo == signal);
+    REQUIRE((size_t)((char *)context - worker_stacks[running_worker]) < STACK_SIZE);
+    swapcontext(&workers[running_worker], &scheduler);
+}
+
+static void work_until_preempted(void)
+{
+    for (double half = 0; steps_left > 0;) {
+        for (long i = 1; i <= 1000; i++) {
+            leaf();
+            half += 0.5;
+            REQUIRE(2 * half == i);
+        }
+        half = 0;
+    }
+}
+
+/* The handler asks for an alternate stack, of which the program has none. */
+static void green_threads(void)
+{
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    for (int i = 0; i < 2; i++) {
+        getcontext(&workers[i]);
+        workers[i].uc_stack = (stack_t){worker_stacks[i], 0, STACK_SIZE};
+        makecontext(&workers[i], work_until_preempted, 0);
+    }
+    sigprocmask(SIG_BLOCK, &alarm, NULL);
+    handle(SIGALRM, on_time_slice);
+    for (steps_left = 50; steps_left > 1; steps_left--) {
+        running_worker = steps_left % 2;
+        setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 5000}}, NULL);
+        swapcontext(&scheduler, &workers[running_worker]);
+    }
+    struct sigaction action;
+    REQUIRE(!sigaction(SIGALRM, NULL, &action) && action.sa_sigaction == on_time_slice);
+    REQUIRE(signal(SIGALRM, SIG_IGN) == action.sa_handler);
+    puts("done");
+}
+
 #ifdef __x86_64__
 enum { TRAP_FLAG = 0x100 };
 
@@ -366,6 +413,7 @@ int main(int argc, char **argv)
 {
     OFFER(alarms);
     OFFER(small_signal_stack);
+    OFFER(green_threads);
 #ifdef __x86_64__
     OFFER(step_calling);
     OFFER(step_calling_the_same);
