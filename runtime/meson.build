@@ -66,12 +66,10 @@ elif host_machine.cpu_family() == 'aarch64'
   runtime_c_args += cc.get_supported_arguments('-mno-outline-atomics')
 endif
 
-system_sources = files('inline/sinks.c', 'link/notes.c', 'system/kernel.c', 'system/text.c', 'system/warn.c')
+system_sources = files('state/sinks.c', 'system/kernel.c', 'system/notes.c', 'system/text.c', 'system/warn.c')
 module_sources = files('link/api.c', 'link/personality.c')
 core_sources = system_sources + files(
-  'annotate/label_sets.c',
   'annotate/labels.c',
-  'annotate/texts.c',
   'annotate/zones.c',
   'heap/accounts.c',
   'heap/allocator.c',
@@ -85,44 +83,56 @@ core_sources = system_sources + files(
   'heap/heaps.c',
   'heap/ledger.c',
   'heap/series.c',
+  'hooks/guesses.c',
+  'hooks/hooks.c',
+  'hooks/slow_paths.c',
   'inline/blocks.c',
-  'inline/holding.c',
-  'inline/overflow.c',
   'inline/rebinding.c',
   'inline/rehearsal.c',
   'inline/routes.c',
   'inline/settling.c',
   'inline/traps.c',
   'link/runtime.c',
-  'fatal_signals.c',
-  'job.c',
-  'process.c',
-  'record/calibration.c',
+  'process/calibration.c',
+  'process/fatal_signals.c',
+  'process/inherited.c',
+  'process/pause.c',
+  'process/process.c',
+  'process/readiness.c',
+  'process/recovery.c',
+  'process/sandbox.c',
+  'process/threads.c',
+  'process/windows.c',
+  'record/adoption.c',
   'record/calls.c',
-  'record/children.c',
+  'record/countdowns.c',
   'record/fibers.c',
-  'record/guesses.c',
+  'record/gaps.c',
   'record/histogram.c',
-  'record/hooks.c',
-  'record/inherited.c',
+  'record/holding.c',
   'record/jumps.c',
+  'record/overflow.c',
   'record/paths.c',
-  'record/recovery.c',
-  'record/stack.c',
-  'record/thread.c',
+  'record/relabelling.c',
   'record/timing.c',
-  'record/tree.c',
-  'record/windows.c',
+  'record/trees.c',
   'sample/perf.c',
   'sample/sampler.c',
   'sample/samples.c',
+  'sample/sightings.c',
   'sample/signal_stack.c',
   'sample/signals.c',
   'sample/sites.c',
   'sample/sources.c',
   'sample/waits.c',
-  'sandbox.c',
   'settings.c',
+  'state/children.c',
+  'state/label_sets.c',
+  'state/phase.c',
+  'state/stack.c',
+  'state/texts.c',
+  'state/thread.c',
+  'state/tree.c',
   'store/confinement.c',
   'store/file.c',
   'store/heading.c',
@@ -142,6 +152,7 @@ core_sources = system_sources + files(
   'system/clock.c',
   'system/filter.c',
   'system/glob.c',
+  'system/job.c',
   'system/lock.c',
   'system/machine.c',
   'system/memory.c',
@@ -152,6 +163,7 @@ core_sources = system_sources + files(
   'timeline/ring.c',
   'timeline/slowest.c',
   'trace/code.c',
+  'trace/compilers.c',
   'trace/facts.c',
   'trace/functions.c',
   'trace/generated.c',
@@ -189,14 +201,14 @@ if has_trampolines
   core_sources += files('sample/relay.c', 'sample/relay_entries.S')
 endif
 if has_trampolines and host_machine.cpu_family() == 'x86_64'
-  core_sources += files('record/hooks_x86_64.S')
+  core_sources += files('hooks/hooks_x86_64.S')
   runtime_c_args += '-DIFLAME_ASSEMBLY_HOOKS'
 endif
 
 stub_sources = files('link/pass_stub.c', 'link/stub.c')
 if has_trampolines and host_machine.endian() == 'little'
   core_sources += files('inline/traps_@0@.S'.format(host_machine.cpu_family()))
-  stub_sources += files('link/pass_stub_@0@.S'.format(host_machine.cpu_family()))
+  stub_sources += files('link/pass_stub_entries.S')
   core_sources += files('heap/divert_@0@.c'.format(host_machine.cpu_family()), 'heap/divert_entry.S')
   core_sources += host_machine.cpu_family() == 'x86_64' ? files('heap/instruction_x86_64.c') : []
 endif

@@ -2,8 +2,8 @@
 #ifndef IFLAME_SETTINGS_H
 #define IFLAME_SETTINGS_H
 
-#include "runtime/job.h"
 #include "runtime/system/arch.h"
+#include "runtime/system/job.h"
 #include "runtime/trace_format.h"
 
 #include <linux/limits.h>
@@ -41,5 +41,10 @@ extern HIDDEN struct settings iflame_settings;
 
 /* Warns once about each bad value, and takes its default. */
 void iflame_settings_read(int argc, char **argv, char **environment);
+
+static inline bool iflame_timing_is_on(void)
+{
+    return iflame_settings.timing != TRACE_TIMING_OFF;
+}
 
 #endif

@@ -1,8 +1,10 @@
 #include "runtime/annotate/zones.h"
 
+#include "runtime/hooks/slow_paths.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/fibers.h"
 #include "runtime/record/timing.h"
+#include "runtime/settings.h"
 
 /* A scope is its zone's depth and the index of its text, or one of these. No zone is at depth 0. */
 enum { SCOPE_UNRECORDED, SCOPE_REFUSED };
@@ -83,13 +85,13 @@ size_t iflame_zones_begin(const char *name)
     if (!thread)
         return SCOPE_UNRECORDED;
     uintptr_t address = (uintptr_t)iflame_text_intern(TEXT_ZONE, name);
-    struct frame *top = iflame_open_frame(iflame_local.top);
+    struct frame *top = iflame_top_frame();
     if (UNLIKELY(is_too_deep(thread, top))) {
         refuse(thread, top);
         return SCOPE_REFUSED;
     }
     uintptr_t call_site = iflame_frame_is_inline(top) ? top->call_site & ~INLINE_MARKS : top->call_site;
-    iflame_calls_enter(address, call_site, base_under(thread, top), 0);
+    iflame_enter_slowly(address, call_site, base_under(thread, top), 0);
     struct frame *frame = iflame_local.top;
     if (frame == top || iflame_frame_address(frame) != address)
         return SCOPE_UNRECORDED;
@@ -108,7 +110,7 @@ void iflame_zones_end(void)
     struct thread *thread = thread_on_its_stack();
     if (!thread)
         return;
-    struct frame *top = iflame_open_frame(iflame_local.top);
+    struct frame *top = iflame_top_frame();
     if (!iflame_frame_is_zone(top))
         iflame_misuse(TRACE_MISUSE_ZONE_NOT_BEGUN);
     else if (!end_refused(thread, top))
@@ -122,7 +124,7 @@ void iflame_zones_end_scope(size_t scope)
     struct thread *thread = scope == SCOPE_UNRECORDED ? NULL : thread_on_its_stack();
     if (!thread)
         return;
-    struct frame *frame = iflame_open_frame(iflame_local.top);
+    struct frame *frame = iflame_top_frame();
     if (scope == SCOPE_REFUSED) {
         end_refused(thread, frame);
         return;
@@ -133,12 +135,4 @@ void iflame_zones_end_scope(size_t scope)
         iflame_calls_return(thread, frame);
     else
         iflame_misuse(TRACE_MISUSE_ZONE_NOT_BEGUN);
-}
-
-void iflame_zones_note_unended(const struct frame *ending)
-{
-    for (struct frame *frame = iflame_open_frame(iflame_local.top);
-         frame != ending && iflame_frame_is_zone(frame); frame = iflame_open_frame(frame - 1))
-        if (frame->key != KEY_SPECIAL || !frame->unwinding)
-            iflame_misuse(TRACE_MISUSE_ZONE_NOT_ENDED);
 }

@@ -1,9 +1,6 @@
 #include "runtime/heap/accounts.h"
 
-#include "runtime/heap/heaps.h"
-#include "runtime/record/inherited.h"
-#include "runtime/record/thread.h"
-#include "runtime/record/tree.h"
+#include "runtime/state/thread.h"
 #include "runtime/trace/records.h"
 
 enum { INDEX_DIVISOR = 1024 };

@@ -2,10 +2,10 @@
 #ifndef IFLAME_ACCOUNTS_H
 #define IFLAME_ACCOUNTS_H
 
-#include "runtime/annotate/texts.h"
 #include "runtime/heap/cells.h"
+#include "runtime/heap/heap.h"
+#include "runtime/state/texts.h"
 
-struct heap;
 struct thread;
 
 /* The private side of a TRACE_RECORD_ACCOUNT. It is a cell. */

@@ -2,8 +2,9 @@
 
 #include "runtime/heap/calls.h"
 #include "runtime/heap/divert.h"
+#include "runtime/heap/functions.h"
 #include "runtime/heap/heaps.h"
-#include "runtime/heap/update.h"
+#include "runtime/record/trees.h"
 #include "runtime/settings.h"
 #include "runtime/system/proc.h"
 #include "runtime/trace/modules.h"
@@ -108,6 +109,7 @@ static void name_module(void)
 void iflame_allocator_observe(void)
 {
     name_module();
+    iflame_path_observer = iflame_allocator_note_path;
     uintptr_t installer = iflame_sanitizer_installer();
     if (!ARCH_CAN_DIVERT)
         note_obstacle(TRACE_HEAP_UNOBSERVED, TRACE_OBSTACLE_PROCESSOR, "", 0);

@@ -2,18 +2,13 @@
  *
  * It takes no lock, so a thread that is stopped or leaves by a jump holds up no other. It relies on what an
  * allocator promises: no two threads work on one block at once. Safe in a signal handler. */
-#ifndef IFLAME_BLOCKS_H
-#define IFLAME_BLOCKS_H
+#ifndef IFLAME_HEAP_BLOCKS_H
+#define IFLAME_HEAP_BLOCKS_H
+
+#include "runtime/heap/heap.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-struct heap;
-
-struct block {
-    uint64_t size;
-    uint32_t account; /* its cell; 0 for no block */
-};
 
 /* Makes an empty table for a new trace, or returns false. With the process lock. */
 bool iflame_blocks_start(void);

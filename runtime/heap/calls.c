@@ -1,8 +1,11 @@
 #include "runtime/heap/calls.h"
 
+#include "runtime/heap/blocks.h"
 #include "runtime/heap/divert.h"
+#include "runtime/heap/heaps.h"
 #include "runtime/heap/ledger.h"
 #include "runtime/heap/update.h"
+#include "runtime/state/thread.h"
 #include "runtime/system/text.h"
 
 #include <unwind.h>

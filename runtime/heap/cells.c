@@ -1,7 +1,8 @@
 #include "runtime/heap/cells.h"
 
-#include "runtime/record/thread.h"
 #include "runtime/settings.h"
+#include "runtime/state/upcalls.h"
+#include "runtime/system/lock.h"
 #include "runtime/trace/records.h"
 
 enum { FEWEST_CHUNK_BITS = 4, LARGEST_SHARE = 256 << 20 };

@@ -1,9 +1,11 @@
 #include "runtime/heap/declared.h"
 
-#include "runtime/annotate/texts.h"
+#include "runtime/heap/blocks.h"
+#include "runtime/heap/heaps.h"
 #include "runtime/heap/ledger.h"
 #include "runtime/heap/update.h"
 #include "runtime/settings.h"
+#include "runtime/state/thread.h"
 
 static struct heap *existing_heap(const char *name)
 {

@@ -1,7 +1,11 @@
 #include "runtime/heap/heaps.h"
 
 #include "runtime/heap/accounts.h"
+#include "runtime/heap/blocks.h"
+#include "runtime/heap/cells.h"
+#include "runtime/heap/series.h"
 #include "runtime/heap/update.h"
+#include "runtime/state/upcalls.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/text.h"
 #include "runtime/trace/records.h"

@@ -2,27 +2,8 @@
 #ifndef IFLAME_HEAPS_H
 #define IFLAME_HEAPS_H
 
-#include "runtime/heap/blocks.h"
-#include "runtime/heap/series.h"
-#include "runtime/system/memory.h"
-
-struct user_text;
-
-struct heap {
-    /* How far it is below its peak, over the low TRACE_TURN_BITS of that peak's number. Changes of this one
-     * word give all threads' calls the order in which the peak is exact. */
-    uint64_t level;
-    char rest_of_line[CACHE_LINE - sizeof(uint64_t)]; /* all threads read what follows */
-    const struct trace_header *trace; /* records may be added for it only while this is the process's */
-    struct trace_heap *record;
-    struct trace_size_class *classes;
-    trace_ref ref;
-    uint32_t shared_account;      /* of the paths that have no room for their own */
-    const struct user_text *name; /* of a declared one */
-    struct heap *next;
-    uintptr_t lowest, highest; /* the addresses that a declared one's blocks have had */
-    struct series series;
-};
+#include "runtime/heap/heap.h"
+#include "runtime/state/texts.h"
 
 /* How well the process's allocator is observed. The strings last as long as the process. */
 struct observation {

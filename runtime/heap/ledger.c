@@ -1,6 +1,8 @@
 #include "runtime/heap/ledger.h"
 
 #include "runtime/heap/accounts.h"
+#include "runtime/heap/blocks.h"
+#include "runtime/heap/heaps.h"
 #include "runtime/heap/update.h"
 #include "runtime/record/fibers.h"
 

@@ -3,7 +3,8 @@
 #ifndef IFLAME_LEDGER_H
 #define IFLAME_LEDGER_H
 
-#include "runtime/heap/heaps.h"
+#include "runtime/heap/heap.h"
+#include "runtime/state/texts.h"
 
 struct thread;
 

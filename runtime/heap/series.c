@@ -1,8 +1,8 @@
 #include "runtime/heap/series.h"
 
-#include "runtime/heap/heaps.h"
-#include "runtime/record/thread.h"
+#include "runtime/state/upcalls.h"
 #include "runtime/system/clock.h"
+#include "runtime/system/lock.h"
 #include "runtime/trace/records.h"
 
 enum { POINT_BITS = 8, POINTS = 1 << POINT_BITS, SHORTEST_STEP_NS = 16000 };

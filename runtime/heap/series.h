@@ -2,18 +2,7 @@
 #ifndef IFLAME_SERIES_H
 #define IFLAME_SERIES_H
 
-#include "runtime/system/arch.h"
-#include "runtime/trace_format.h"
-
-enum { MOST_STRETCHES = 40 };
-
-struct heap;
-
-struct series {
-    uint64_t start_ticks;
-    uint32_t first_step_bits;
-    struct trace_heap_point *stretches[MOST_STRETCHES];
-};
+#include "runtime/heap/heap.h"
 
 void iflame_series_init(struct series *series);
 

@@ -5,7 +5,7 @@
 #ifndef IFLAME_HEAP_UPDATE_H
 #define IFLAME_HEAP_UPDATE_H
 
-#include "runtime/record/thread.h"
+#include "runtime/system/lock.h"
 
 extern HIDDEN _Thread_local bool iflame_heap_updating __attribute__((tls_model(IFLAME_TLS_MODEL)));
 

@@ -1,11 +1,11 @@
 #include "runtime/inline/blocks.h"
 
 #include "runtime/heap/calls.h"
-#include "runtime/inline/overflow.h"
 #include "runtime/inline/routes.h"
+#include "runtime/record/overflow.h"
 #include "runtime/record/paths.h"
-#include "runtime/record/tree.h"
-#include "runtime/system/lock.h"
+#include "runtime/record/trees.h"
+#include "runtime/state/position.h"
 #include "runtime/trace/layouts.h"
 #include "runtime/trace/records.h"
 

@@ -2,22 +2,13 @@
 #ifndef IFLAME_BLOCKS_H
 #define IFLAME_BLOCKS_H
 
-#include "runtime/inline/state.h"
-#include "runtime/record/thread.h"
+#include "runtime/state/thread.h"
 
 /* The block for a function whose caller is the open frame `below`, or for one that has begun that zone in
  * its frame `anchor`. NULL if there is no room even for its counts. */
 struct pass_block *iflame_block_under(struct thread *thread, const struct frame *below,
                                       const struct pass_descriptor *descriptor, uint32_t anchor,
                                       bool is_callback);
-
-/* Whether what the block counts now would be counted in the right place. */
-static inline bool iflame_block_is_current(const struct thread *thread, const struct block_state *state)
-{
-    return state->tree == thread->tree && !state->is_retired &&
-           (state->key.kind == BLOCK_UNRECORDED) == thread->suspended &&
-           (state->key.kind != BLOCK_RECORDED || state->root == iflame_stack_root(thread->stack)->node);
-}
 
 /* Has a stale block's function come to the runtime at its next call, entry or pulse. */
 void iflame_block_alarm(const struct block_state *state);

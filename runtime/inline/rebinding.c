@@ -1,11 +1,11 @@
 #include "runtime/inline/rebinding.h"
 
+#include "runtime/annotate/zones.h"
 #include "runtime/inline/blocks.h"
-#include "runtime/inline/holding.h"
 #include "runtime/inline/settling.h"
-#include "runtime/inline/sinks.h"
 #include "runtime/record/calls.h"
-#include "runtime/record/tree.h"
+#include "runtime/record/holding.h"
+#include "runtime/state/sinks.h"
 
 static struct frame *below(struct frame *frame)
 {
@@ -17,7 +17,7 @@ static struct frame *frame_of(const struct thread *thread, const struct timer *t
 {
     bool may_be_held = timer->owner->tree != thread->tree || iflame_timer_is_held(timer);
     bool may_be_loose = true;
-    for (struct frame *frame = iflame_skip_zones(thread, iflame_open_frame(iflame_local.top));
+    for (struct frame *frame = iflame_skip_zones(thread, iflame_top_frame());
          frame->key != KEY_ROOT && (may_be_held || may_be_loose); frame = below(frame)) {
         bool is_loose = iflame_frame_is_loose(frame);
         if (iflame_frame_timer(frame) == timer && (is_loose ? may_be_loose : may_be_held))
@@ -30,7 +30,7 @@ static struct frame *frame_of(const struct thread *thread, const struct timer *t
 /* Within a folded recursion, depth does not tell which calls are the inner ones. */
 static struct frame *last_frame_around(const struct timer *timer)
 {
-    struct frame *frame = iflame_open_frame(iflame_local.top);
+    struct frame *frame = iflame_top_frame();
     const struct node *node = timer->node;
     bool is_reentrant = iflame_timer_is_reentrant(timer);
     for (; node && frame->key != KEY_ROOT; frame = below(frame)) {
@@ -43,7 +43,7 @@ static struct frame *last_frame_around(const struct timer *timer)
 
 static struct frame *last_zone_over(const struct thread *thread, struct frame *frame)
 {
-    struct frame *top = iflame_open_frame(iflame_local.top);
+    struct frame *top = iflame_top_frame();
     if (iflame_skip_zones(thread, top) == frame)
         return top;
     for (struct frame *next = frame; next != top;) {
@@ -55,12 +55,6 @@ static struct frame *last_zone_over(const struct thread *thread, struct frame *f
         frame = next;
     }
     return frame;
-}
-
-static void end_calls_above(struct thread *thread, const struct frame *keep)
-{
-    if (keep != iflame_open_frame(iflame_local.top))
-        iflame_calls_abandon_above(thread, keep);
 }
 
 /* Whether the frames from `top` down to `keep` have one that stands for many calls. */
@@ -80,15 +74,15 @@ void iflame_come_back_to(struct thread *thread, struct timer *timer)
 {
     struct frame *frame = frame_of(thread, timer);
     if (frame) {
-        struct frame *top = iflame_open_frame(iflame_local.top), *keep = last_zone_over(thread, frame);
+        struct frame *top = iflame_top_frame(), *keep = last_zone_over(thread, frame);
         thread->tree->counting.has_lost_track |=
             keep != top && iflame_frame_is_loose(top) && spans_shared_paths(top, keep);
-        end_calls_above(thread, keep);
+        iflame_calls_end_above(thread, keep);
         return;
     }
-    struct frame *top = iflame_open_frame(iflame_local.top), *keep = last_frame_around(timer);
+    struct frame *top = iflame_top_frame(), *keep = last_frame_around(timer);
     thread->tree->counting.has_lost_track |= keep != top && spans_shared_paths(top, keep);
-    end_calls_above(thread, keep);
+    iflame_calls_end_above(thread, keep);
     iflame_settle_at(thread, timer);
 }
 
@@ -102,7 +96,7 @@ struct activation {
 static bool find_activation(const struct thread *thread, const struct block_state *state,
                             struct activation *found)
 {
-    *found = (struct activation){.last = iflame_open_frame(iflame_local.top), .anchor = PASS_NONE};
+    *found = (struct activation){.last = iflame_top_frame(), .anchor = PASS_NONE};
     struct frame *frame = iflame_skip_zones(thread, found->last);
     found->zone = frame == found->last ? NULL : found->last;
     for (;; frame = below(frame)) {
@@ -163,7 +157,7 @@ struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block
 
 struct pass_block *iflame_block_before_sink(const struct pass_block *sink)
 {
-    struct frame *frame = iflame_open_frame(iflame_local.top);
+    struct frame *frame = iflame_top_frame();
     while (iflame_frame_is_zone(frame))
         frame = below(frame);
     const struct timer *timer = iflame_frame_timer(frame);

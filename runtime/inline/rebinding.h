@@ -5,8 +5,7 @@
 #ifndef IFLAME_REBINDING_H
 #define IFLAME_REBINDING_H
 
-#include "runtime/inline/state.h"
-#include "runtime/record/thread.h"
+#include "runtime/state/thread.h"
 
 /* For a function that is running in the frame of this timer, with the position settled: ends the calls that
  * it cannot be in any more, since a jump has left them. */

@@ -1,7 +1,6 @@
 #include "runtime/inline/rehearsal.h"
 
 #include "runtime/inline/traps.h"
-#include "runtime/record/tree.h"
 
 static const struct {
     struct pass_descriptor descriptor;

@@ -2,7 +2,7 @@
 #ifndef IFLAME_REHEARSAL_H
 #define IFLAME_REHEARSAL_H
 
-#include "runtime/record/thread.h"
+#include "runtime/state/thread.h"
 
 /* Has its calls count on `node`, a child of the root of a scratch thread that the caller has put in place. */
 void iflame_rehearsal_start(struct thread *thread, struct node *node);

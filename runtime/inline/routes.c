@@ -1,10 +1,6 @@
 #include "runtime/inline/routes.h"
 
-#include "runtime/record/tree.h"
-
 enum { FEWEST_ROUTES = 8 };
-
-const union no_routes iflame_no_routes;
 
 void iflame_routes_use(const struct tree *tree)
 {

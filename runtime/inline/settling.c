@@ -1,13 +1,11 @@
 #include "runtime/inline/settling.h"
 
 #include "runtime/inline/blocks.h"
-#include "runtime/inline/holding.h"
 #include "runtime/record/calls.h"
+#include "runtime/record/holding.h"
 #include "runtime/record/paths.h"
 #include "runtime/record/timing.h"
-#include "runtime/record/tree.h"
 #include "runtime/settings.h"
-#include "runtime/trace/functions.h"
 
 /* Calls are found from the innermost, and pushed from the outermost, this many at a time. A signal's stack
  * may be small. */
@@ -15,11 +13,6 @@ enum { BATCH = 8, LONGEST_QUICK_JUMP = 32 };
 
 /* For a function with a large frame, which its caller's other callees are not to have below them. */
 #define OWN_FRAME __attribute__((noinline))
-
-static struct frame *top_frame(void)
-{
-    return iflame_open_frame(iflame_local.top);
-}
 
 static bool is_pinned(const struct frame *frame)
 {
@@ -29,12 +22,12 @@ static bool is_pinned(const struct frame *frame)
 /* Up to `own` of them may be pinned. A signal handler may drop a frame until it is pinned here. */
 static void drop_loose_frames(struct thread *thread, uint32_t own)
 {
-    for (struct frame *top; iflame_frame_is_loose(top = top_frame()); own -= own > 0) {
+    for (struct frame *top; iflame_frame_is_loose(top = iflame_top_frame()); own -= own > 0) {
         if (is_pinned(top) && own == 0)
             return;
         top->call_site |= INLINE_PINNED;
         SIGNAL_FENCE();
-        if (top != top_frame())
+        if (top != iflame_top_frame())
             continue;
         iflame_calls_abandon_above(thread, top);
         iflame_calls_leave(thread, top, false);
@@ -44,7 +37,7 @@ static void drop_loose_frames(struct thread *thread, uint32_t own)
 /* Only the last frame that a settling has pushed stays pinned. */
 static void unpin_all_but_top(const struct frame *first_below)
 {
-    struct frame *frame = top_frame();
+    struct frame *frame = iflame_top_frame();
     while (frame != first_below && frame->key != KEY_ROOT &&
            (frame = iflame_open_frame(frame - 1)) != first_below)
         if (iflame_frame_is_loose(frame))
@@ -53,7 +46,7 @@ static void unpin_all_but_top(const struct frame *first_below)
 
 const struct frame *iflame_pinned_top(void)
 {
-    return iflame_local.top->key != KEY_ROOT && is_pinned(top_frame()) ? top_frame() : NULL;
+    return iflame_local.top->key != KEY_ROOT && is_pinned(iflame_top_frame()) ? iflame_top_frame() : NULL;
 }
 
 /* The block may be from before a fork, or from the thread that a fiber was on. Its counters are then not to
@@ -63,19 +56,12 @@ static bool is_foreign(const struct thread *thread, const struct timer *timer)
     return timer->owner->tree != thread->tree;
 }
 
-static const struct node *ancestor_at(const struct node *node, uint32_t depth)
-{
-    while (node->details->depth > depth)
-        node = node->parent;
-    return node;
-}
-
 /* The last node on the way to `own` up to which the way to `other` has the same functions. */
 static struct node *last_common_node(struct node *own, const struct node *other)
 {
     while (own->details->depth > other->details->depth)
         own = own->parent;
-    other = ancestor_at(other, own->details->depth);
+    other = iflame_node_ancestor(other, own->details->depth);
     struct node *common = own;
     for (; own != other && own->details->depth > 0; own = own->parent, other = other->parent)
         if (own->details->function->address != other->details->function->address)
@@ -86,24 +72,25 @@ static struct node *last_common_node(struct node *own, const struct node *other)
 /* Pushes loose frames until the top has the path of `target`, under the thread's own root. */
 OWN_FRAME static void bridge_to(struct thread *thread, const struct node *target)
 {
-    struct node *from = top_frame()->node;
+    struct node *from = iflame_top_frame()->node;
     if (from == target || from == &iflame_no_node)
         return;
     struct node *common = last_common_node(from, target);
     if (common != from)
         iflame_calls_push_loose(thread, UNCOUNTED_ADDRESS, 0, &(struct node){.fold_target = common}, 0);
     for (uint32_t depth = common->details->depth + 1U; depth <= target->details->depth; depth++) {
-        const struct function *function = ancestor_at(target, depth)->details->function;
+        const struct function *function = iflame_node_ancestor(target, depth)->details->function;
         uintptr_t site = (uintptr_t)function->definition;
         iflame_calls_push_loose(thread, function->address, site,
-                                iflame_path_child(thread, top_frame()->node, function->address, site), 0);
+                                iflame_path_child(thread, iflame_top_frame()->node, function->address, site),
+                                0);
     }
 }
 
 /* A fold has just been found, so the calls between it and its target will be entered again. */
 static void loosen_passed_frames(struct thread *thread)
 {
-    struct frame *frame = top_frame();
+    struct frame *frame = iflame_top_frame();
     for (; frame->key != KEY_ROOT; frame = iflame_open_frame(frame - 1)) {
         struct timer *timer = iflame_frame_timer(frame);
         if (!timer || is_foreign(thread, timer) || !iflame_timer_is_reentrant(timer))
@@ -133,7 +120,7 @@ OWN_FRAME static void push(struct thread *thread, struct timer *timer)
         loosen_passed_frames(thread);
     bool is_reentrant = iflame_timer_is_reentrant(timer);
     uintptr_t site = (uintptr_t)pass_target(&iflame_timer_frame(timer)->function);
-    struct node *parent = top_frame()->node;
+    struct node *parent = iflame_top_frame()->node;
     struct node same_path = {.fold_target = parent};
     struct node *child = timer->address != UNCOUNTED_ADDRESS ? child_for(thread, timer, parent, site)
                          : parent != &iflame_no_node         ? &same_path
@@ -236,7 +223,7 @@ bool iflame_count_jumps_between(const struct thread *thread, const struct pass_s
     }
     /* A frame that is held above the target's is that of a call which has been left too. */
     if (iflame_timer_is_reentrant(target) ||
-        (iflame_timer_is_held(target) ? iflame_frame_timer(top_frame()) != target
+        (iflame_timer_is_held(target) ? iflame_frame_timer(iflame_top_frame()) != target
                                       : iflame_timer_open_calls(target) != 1))
         return false;
     while (count > 0)
@@ -287,7 +274,7 @@ void iflame_settle_at(struct thread *thread, struct timer *timer)
     drop_loose_frames(thread, batch.ends_at_frame ? UINT32_MAX : 0);
     if (batch.count == 0)
         return;
-    const struct frame *first_below = top_frame();
+    const struct frame *first_below = iflame_top_frame();
     bridge_to_parent_of(thread, batch.timers[(batch.count - 1) % BATCH]);
     for (;;) {
         uint32_t left = batch.count > BATCH ? batch.count - BATCH : 0;
@@ -307,7 +294,7 @@ void iflame_settle_from(struct thread *thread, const struct pass_slot *position)
         return;
     if (!iflame_local.only_looks && is_outside_call(thread, position, timer)) {
         drop_loose_frames(thread, 0);
-        const struct frame *first_below = top_frame();
+        const struct frame *first_below = iflame_top_frame();
         bridge_to_parent_of(thread, timer);
         unpin_all_but_top(first_below);
     } else {
@@ -319,7 +306,7 @@ void iflame_unsettle(struct thread *thread, struct pass_slot *position, const st
 {
     if (position == SETTLED)
         return;
-    drop_loose_frames(thread, top_frame() != others);
+    drop_loose_frames(thread, iflame_top_frame() != others);
     iflame_position = position;
 }
 

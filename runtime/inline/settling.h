@@ -4,16 +4,8 @@
 #ifndef IFLAME_SETTLING_H
 #define IFLAME_SETTLING_H
 
-#include "runtime/inline/state.h"
-#include "runtime/record/thread.h"
-
-/* Returns the position, and leaves it settled. A signal handler then nests under the top frame. */
-static inline struct pass_slot *iflame_position_take(void)
-{
-    struct pass_slot *position = iflame_position;
-    iflame_position = SETTLED;
-    return position;
-}
+#include "runtime/state/position.h"
+#include "runtime/state/thread.h"
 
 void iflame_settle_from(struct thread *thread, const struct pass_slot *position);
 

@@ -1,32 +1,25 @@
 #include "runtime/inline/traps.h"
 
+#include "runtime/annotate/zones.h"
 #include "runtime/inline/blocks.h"
-#include "runtime/inline/holding.h"
 #include "runtime/inline/rebinding.h"
 #include "runtime/inline/routes.h"
 #include "runtime/inline/settling.h"
-#include "runtime/inline/sinks.h"
-#include "runtime/process.h"
+#include "runtime/record/adoption.h"
 #include "runtime/record/calls.h"
+#include "runtime/record/countdowns.h"
 #include "runtime/record/fibers.h"
+#include "runtime/record/holding.h"
 #include "runtime/record/jumps.h"
 #include "runtime/record/timing.h"
-#include "runtime/record/tree.h"
 #include "runtime/sample/sources.h"
 #include "runtime/settings.h"
-#include "runtime/trace/functions.h"
+#include "runtime/state/phase.h"
+#include "runtime/state/sinks.h"
 #include "runtime/trace/records.h"
-
-_Thread_local struct pass_thread PASS_SYMBOL(thread)
-    __attribute__((tls_model(IFLAME_TLS_MODEL))) = FIRST_PASS_THREAD;
 
 /* A countdown has 48 bits for its count. Its block makes way for a new one long before they run out. */
 #define MOST_ENTRIES (UINT64_C(1) << 47)
-
-static struct frame *top_frame(void)
-{
-    return iflame_open_frame(iflame_local.top);
-}
 
 static struct pass_block *go_on_with(struct thread *thread, struct pass_block *block,
                                      const struct frame *others)
@@ -53,7 +46,7 @@ static const struct pass_site *calling_site(const struct thread *thread, const s
     if (!caller || !iflame_block_is_current(thread, caller))
         return NULL;
     const struct pass_site *site = pass_site_of(slot, caller->key.descriptor);
-    struct frame *frame = top_frame();
+    struct frame *frame = iflame_top_frame();
     while (site && site->frame == caller->key.anchor && iflame_frame_is_zone(frame)) {
         struct frame *under = iflame_skip_zones(thread, frame);
         frame = under == frame ? iflame_open_frame(frame - 1) : under;
@@ -177,7 +170,7 @@ static struct pass_block *begin(struct pass_block *block, struct block_state *st
 
 static struct frame *holder_of(const struct timer *timer)
 {
-    struct frame *frame = top_frame();
+    struct frame *frame = iflame_top_frame();
     while (frame->key != KEY_ROOT && (iflame_frame_timer(frame) != timer || iflame_frame_is_loose(frame)))
         frame = iflame_open_frame(frame - 1);
     return frame->key == KEY_ROOT ? NULL : frame;
@@ -224,7 +217,7 @@ static struct pass_block *come_back(struct pass_block *block, uint32_t frame)
     const struct pass_descriptor *descriptor = state ? state->key.descriptor : block->descriptor;
     struct thread *thread = iflame_thread_ready(0);
     /* Only a coroutine that has ended can have no frame while a function comes back. */
-    if (thread && thread->fiber && !thread->switch_announced && top_frame()->key == KEY_ROOT)
+    if (thread && thread->fiber && !thread->switch_announced && iflame_top_frame()->key == KEY_ROOT)
         iflame_fiber_note_return(thread);
     if (!thread || !iflame_fiber_note_arrival(thread, (uintptr_t)__builtin_frame_address(0)))
         return iflame_sink(descriptor);

@@ -3,7 +3,7 @@
 #ifndef IFLAME_TRAPS_H
 #define IFLAME_TRAPS_H
 
-#include "runtime/inline/position.h"
+#include "runtime/state/position.h"
 
 void iflame_trap(enum trap trap, struct trap_words *words);
 

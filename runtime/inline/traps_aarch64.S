@@ -1,6 +1,6 @@
 /* The runtime's traps for aarch64. As on x86-64, two have a quick answer here; traps.c has all the others. */
 #include "runtime/inline/traps_aarch64.inc"
-#include "runtime/record/hook_layout.h"
+#include "runtime/state/hook_layout.h"
 
 /* Uses x17. */
 .macro find variable, register
@@ -42,7 +42,7 @@
     .text
 
 /* Looks the call up in the thread's routes. x1 is the position, x2 the route's start and x3 the table. */
-begin_trap PASS_SYMBOL(enter)
+begin_trap PASS_SYMBOL(enter), 0
     save
     check_news .Lenter_slowly
     ldr x3, [x16, #LOCAL_ROUTES_AT]
@@ -103,7 +103,7 @@ begin_trap PASS_SYMBOL(enter)
 end_trap PASS_SYMBOL(enter)
 
 /* All is well if the callee was not counted, has left the position alone, and has not waited. */
-begin_trap PASS_SYMBOL(returned)
+begin_trap PASS_SYMBOL(returned), 4
     save
     check_news .Lreturn_slowly
     find PASS_SYMBOL(thread), x1
@@ -125,20 +125,4 @@ begin_trap PASS_SYMBOL(returned)
     call_and_return iflame_trap, 4
 end_trap PASS_SYMBOL(returned)
 
-.macro plain_trap name, number
-    .ifndef \name
-    begin_trap \name
-    call_and_return iflame_trap, \number
-    end_trap \name
-    .endif
-.endm
-#define PLAIN_TRAP(name, number) plain_trap PASS_SYMBOL(name), number;
-PASS_TRAPS(PLAIN_TRAP)
-
-    .section .data.rel.ro, "aw"
-    .balign 8
-    .globl iflame_trap_entries
-    .hidden iflame_trap_entries
-iflame_trap_entries:
-#define ENTRY(name, number) .quad PASS_SYMBOL(name);
-PASS_TRAPS(ENTRY)
+#include "runtime/inline/trap_table.inc"

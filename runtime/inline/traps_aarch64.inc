@@ -2,14 +2,24 @@
  * machine_aarch64.cpp in the pass has the code that calls a trap. */
 #include "runtime/pass_abi.h"
 
-.macro begin_trap name
+.macro branch_target
+    hint 34 /* bti c */
+.endm
+
+.macro jump_through pointer
+    adrp x16, \pointer
+    ldr x16, [x16, #:lo12:\pointer]
+    br x16
+.endm
+
+.macro begin_trap name, number
     .globl \name
     .hidden \name
     .type \name, %function
     .balign 16
 \name:
     .cfi_startproc
-    hint 34 /* bti c */
+    branch_target
 .endm
 
 .macro end_trap name

@@ -1,6 +1,6 @@
 /* The runtime's traps for x86-64. Two have a quick answer here; traps.c has all the others. */
 #include "runtime/inline/traps_x86_64.inc"
-#include "runtime/record/hook_layout.h"
+#include "runtime/state/hook_layout.h"
 
 #ifdef IFLAME_IN_EXECUTABLE
 #define FIND(variable, scratch)
@@ -11,12 +11,6 @@
 #endif
 #define LOCAL(offset) THREADS(iflame_local, offset, %rdx)
 #define POSITION THREADS(PASS_SYMBOL(thread), 0, %rdx)
-
-.macro public_trap name, skip
-    .globl \name
-    .hidden \name
-    begin_trap \name, \skip
-.endm
 
 /* As iflame_hooks_have_news. The gate comes first: while it is shut, there may be no TLS. Uses %rax to %rdx. */
 .macro check_news news
@@ -35,7 +29,7 @@
     .text
 
 /* Looks the call up in the thread's routes. */
-public_trap PASS_SYMBOL(enter), SKIP_OF(0)
+begin_trap PASS_SYMBOL(enter), 0
     save rax, rcx, rdx, rsi, rdi
     check_news .Lenter_slowly
     mov LOCAL(LOCAL_ROUTES_AT), %rdi
@@ -104,7 +98,7 @@ public_trap PASS_SYMBOL(enter), SKIP_OF(0)
 end_trap PASS_SYMBOL(enter)
 
 /* All is well if the thread has not waited, and the position is the slot or its block. */
-public_trap PASS_SYMBOL(returned), SKIP_OF(4)
+begin_trap PASS_SYMBOL(returned), 4
     save rax, rcx, rdx
     check_news .Lreturn_slowly
     mov 24 + SECOND_WORD(%rsp), %rax
@@ -128,20 +122,4 @@ public_trap PASS_SYMBOL(returned), SKIP_OF(4)
     call_and_return iflame_trap, 4
 end_trap PASS_SYMBOL(returned)
 
-.macro plain_trap name, number
-    .ifndef \name
-    public_trap \name, SKIP_OF(1)
-    call_and_return iflame_trap, \number
-    end_trap \name
-    .endif
-.endm
-#define PLAIN_TRAP(name, number) plain_trap PASS_SYMBOL(name), number;
-PASS_TRAPS(PLAIN_TRAP)
-
-    .section .data.rel.ro, "aw"
-    .balign 8
-    .globl iflame_trap_entries
-    .hidden iflame_trap_entries
-iflame_trap_entries:
-#define ENTRY(name, number) .quad PASS_SYMBOL(name);
-PASS_TRAPS(ENTRY)
+#include "runtime/inline/trap_table.inc"

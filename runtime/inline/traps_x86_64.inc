@@ -7,18 +7,31 @@
 #define FIRST_WORD 8
 #define SECOND_WORD 16
 
-/* The cold code that calls a trap has no unwind tables. It ends in a jump back into its function, `skip` bytes
- * after the call, and an unwinder is sent straight there. */
-.macro begin_trap name, skip
+/* How far it is from the call of a trap to the jump back. */
+#define SKIP_OF(number) (12+5*!(number))
+
+.macro branch_target
+    endbr64
+.endm
+
+.macro jump_through pointer
+    jmp *\pointer(%rip)
+.endm
+
+/* The cold code that calls a trap has no unwind tables. It ends in a jump back into its function, soon after
+ * the call, and an unwinder is sent straight there. */
+.macro begin_trap name, number
+    .globl \name
+    .hidden \name
     .type \name, @function
     .balign 16
 \name:
     .cfi_startproc
     .cfi_def_cfa_offset CALLERS_BYTES
-    /* rip = jump + 5 + its signed operand, where jump = *(cfa - CALLERS_BYTES) + skip */
-    .cfi_escape 0x16, 0x10, 18, 0x08, CALLERS_BYTES, 0x1c, 0x06, 0x23, \skip + 1, 0x12, 0x94, 4
+    /* rip = jump + 5 + its signed operand, where jump = *(cfa - CALLERS_BYTES) + SKIP_OF(number) */
+    .cfi_escape 0x16, 0x10, 18, 0x08, CALLERS_BYTES, 0x1c, 0x06, 0x23, SKIP_OF(\number) + 1, 0x12, 0x94, 4
     .cfi_escape 0x08, 32, 0x24, 0x08, 32, 0x26, 0x22, 0x23, 4
-    endbr64
+    branch_target
 .endm
 
 .macro end_trap name
@@ -69,8 +82,5 @@
     .cfi_restore rbp
     ret
 .endm
-
-/* How far it is from the call of a trap to the jump back. */
-#define SKIP_OF(number) (12+5*!(number))
 
     .section .note.GNU-stack, "", @progbits

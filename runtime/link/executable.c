@@ -1,10 +1,11 @@
 /* Starts the runtime inside an executable, before the constructors of any library. */
-#include "runtime/fatal_signals.h"
 #include "runtime/link/libc_calls.h"
 #include "runtime/link/pass_stub.h"
-#include "runtime/process.h"
-#include "runtime/record/thread.h"
+#include "runtime/process/fatal_signals.h"
+#include "runtime/process/process.h"
 #include "runtime/settings.h"
+#include "runtime/state/phase.h"
+#include "runtime/state/upcalls.h"
 
 const struct iflame_runtime *iflame_anchor;
 

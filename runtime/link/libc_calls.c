@@ -2,10 +2,10 @@
 
 #include "runtime/link/libc_calls.h"
 
-#include "runtime/fatal_signals.h"
-#include "runtime/process.h"
+#include "runtime/process/fatal_signals.h"
+#include "runtime/process/process.h"
+#include "runtime/process/sandbox.h"
 #include "runtime/sample/relay.h"
-#include "runtime/sandbox.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/proc.h"
 #include "runtime/system/text.h"

@@ -1,5 +1,5 @@
 /* Starts the runtime as libiflame.so, which a stub loads when the executable has no runtime. */
-#include "runtime/process.h"
+#include "runtime/process/process.h"
 
 __attribute__((constructor)) static void start(int argc, char **argv, char **environment)
 {

@@ -1,7 +1,7 @@
 #include "runtime/link/pass_stub.h"
 
-#include "runtime/inline/sinks.h"
-#include "runtime/record/hooks.h"
+#include "runtime/hooks/hooks.h"
+#include "runtime/state/sinks.h"
 #include "runtime/system/kernel.h"
 
 #if ARCH_HAS_PASS

@@ -8,8 +8,8 @@
 #ifndef IFLAME_PASS_STUB_H
 #define IFLAME_PASS_STUB_H
 
-#include "runtime/inline/position.h"
 #include "runtime/link/runtime.h"
+#include "runtime/state/position.h"
 
 /* Has this module's counted code use a runtime. Returns false if the two do not fit. */
 bool iflame_pass_connect(const struct iflame_runtime *runtime);

@@ -3,21 +3,20 @@
 #include "runtime/annotate/labels.h"
 #include "runtime/annotate/zones.h"
 #include "runtime/heap/declared.h"
+#include "runtime/hooks/hooks.h"
 #include "runtime/inline/traps.h"
-#include "runtime/link/notes.h"
-#include "runtime/process.h"
+#include "runtime/process/process.h"
+#include "runtime/process/sandbox.h"
 #include "runtime/record/fibers.h"
-#include "runtime/record/hooks.h"
 #include "runtime/record/jumps.h"
-#include "runtime/record/windows.h"
 #include "runtime/sample/sampler.h"
-#include "runtime/sample/signal_stack.h"
-#include "runtime/sandbox.h"
+#include "runtime/sample/sources.h"
 #include "runtime/settings.h"
+#include "runtime/state/phase.h"
+#include "runtime/system/notes.h"
 #include "runtime/system/proc.h"
 #include "runtime/timeline/events.h"
 #include "runtime/trace/generated.h"
-#include "runtime/trace/records.h"
 
 #include <linux/seccomp.h>
 #include <pthread.h>
@@ -40,7 +39,7 @@ static void before_vfork(void)
 static int set_thread_name(pthread_t thread, const char *name)
 {
     int error = ((int (*)(pthread_t, const char *))iflame_local.next_setname)(thread, name);
-    iflame_windows_note_renaming();
+    iflame_process_note_renaming();
     return error;
 }
 
@@ -99,7 +98,7 @@ static any_function *intercept(enum interception what, void *first, void *second
         return iflame_process_records(false) ? (any_function *)iflame_sigaltstack : next;
     case BEFORE_PRCTL:
         if ((int)(intptr_t)first == PR_SET_NAME)
-            iflame_windows_note_renaming();
+            iflame_process_note_renaming();
         if ((int)(intptr_t)first == PR_SET_SECCOMP && (intptr_t)second == SECCOMP_MODE_FILTER)
             return (any_function *)set_filter;
         break;
@@ -161,7 +160,7 @@ __attribute__((used)) const struct iflame_runtime iflame_runtime = {
     .destroy_fiber = iflame_fibers_destroy,
     .name_code = name_code,
     .move_code = move_code,
-    .set_paused = iflame_windows_set_paused,
+    .set_paused = iflame_process_set_paused,
     .snapshot = iflame_process_snapshot,
     .begin_zone = iflame_zones_begin,
     .end_zone = iflame_zones_end,

@@ -1,8 +1,8 @@
 /* What an instrumented shared library holds in place of the runtime: it finds the process's one
  * runtime, loads one if there is none, and passes its hooks on. */
-#include "runtime/link/notes.h"
+#include "runtime/hooks/hooks.h"
 #include "runtime/link/pass_stub.h"
-#include "runtime/record/hooks.h"
+#include "runtime/system/notes.h"
 #include "runtime/system/warn.h"
 
 #include <dlfcn.h>

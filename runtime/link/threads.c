@@ -2,9 +2,8 @@
  * A dynamic executable defines libc's names itself, which serves its libraries too. A static one uses --wrap.
  */
 #include "runtime/link/runtime.h"
-#include "runtime/process.h"
-#include "runtime/record/thread.h"
 #include "runtime/sample/signals.h"
+#include "runtime/state/phase.h"
 
 #include <dlfcn.h>
 #include <errno.h>

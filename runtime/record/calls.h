@@ -1,47 +1,49 @@
-/* Entering and leaving calls in all the cases that the hooks' fast paths do not cover.
+/* Pushes and pops the frames of the shadow stack, and counts their calls.
  * Everything here is safe in a hook or a signal handler. */
 #ifndef IFLAME_CALLS_H
 #define IFLAME_CALLS_H
 
-#include "runtime/record/thread.h"
+#include "runtime/state/thread.h"
 
-/* `base` is the function's frame pointer, and `site` the entry hook's return address. */
-void iflame_calls_enter(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site);
-void iflame_calls_exit(uintptr_t address);
-
-/* The last steps of those two, for a hook that has done the rest. `caller` is the open frame at the top,
- * and `child` a node, a fold, or NULL for no path. `frame` is open, and no open frame is above it. */
+/* `base` is the function's frame pointer, and `site` the entry hook's return address. `caller` is the open
+ * frame at the top, and `child` a node, a fold, or NULL for no path. `frame` is open, and no open frame is
+ * above it. */
 void iflame_calls_push(uintptr_t address, uintptr_t call_site, uintptr_t base, uintptr_t site,
                        struct frame *caller, struct node *child);
 void iflame_calls_leave(struct thread *thread, struct frame *frame, bool by_jump);
 
+/* For a call that begins while the thread is suspended. Returns NULL if memory has run out. */
+struct frame *iflame_calls_push_unrecorded(struct thread *thread, uintptr_t address, uintptr_t call_site,
+                                           uintptr_t base);
+
 /* Ends a call as returned, and any that it has left open as left by a jump. */
 void iflame_calls_return(struct thread *thread, struct frame *frame);
 
-/* Push a loose frame, pinned; see inline/holding.h. `child` is as for iflame_calls_push, and a `base` of 0 is
+/* Push a loose frame, pinned; see record/holding.h. `child` is as for iflame_calls_push, and a `base` of 0 is
  * that of the frame below. They return NULL if memory has run out. */
 struct frame *iflame_calls_push_loose(struct thread *thread, uintptr_t address, uintptr_t site,
                                       struct node *child, uintptr_t base);
 struct frame *iflame_calls_push_loose_unrecorded(struct thread *thread, uintptr_t address, uintptr_t base);
 
-/* Gives paths to the open calls that began while the thread was suspended or short of room, if it is so no
- * more. Returns the open frame at the top. */
-struct frame *iflame_calls_adopt_latecomers(struct thread *thread);
-
 /* Ends every call above the slot `keep`, as left by a jump, and makes that slot the top. So a signal
  * handler must keep the free frame of a hook that it will return to. */
 void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep);
 
-/* Moves the open calls of the thread's stack into the thread's tree, after a fork or when a fiber
- * comes from another thread, and starts their clocks. With signals blocked. */
-void iflame_calls_adopt(struct thread *thread);
+/* The same for an open frame, but it leaves the top alone if no call has ended. */
+void iflame_calls_end_above(struct thread *thread, const struct frame *keep);
 
-/* The same for the innermost open call, if its node is inherited; see inherited.h. */
-void iflame_calls_adopt_inherited(struct thread *thread);
+/* Gives a claimed frame its node and kind. `child` is as for iflame_calls_push. */
+void iflame_frame_fill(struct thread *thread, struct frame *frame, struct frame *caller, struct node *child,
+                       uintptr_t site);
 
-/* The same for the open calls that were entered while the thread was suspended. They are in no count,
- * unless `count_entries` says so. */
-void iflame_calls_adopt_unrecorded(struct thread *thread, bool count_entries);
+/* `function` may be NULL, and the call is then lost. */
+void iflame_count_truncated_entry(struct function *function);
+
+/* Whether a frame's call is in no count. */
+static inline bool iflame_frame_is_uncounted(const struct frame *frame)
+{
+    return iflame_frame_is_loose(frame) || iflame_frame_address(frame) == UNCOUNTED_ADDRESS;
+}
 
 /* Adds 1 to a node's counter. Fibers share nodes, and a signal handler may switch to another meanwhile. */
 static inline void iflame_count(uint64_t *counter)
@@ -101,7 +103,7 @@ static inline void iflame_count_folded_end(struct frame *frame, uint64_t *counte
     SIGNAL_SAFE_INCREMENT(counter);
 }
 
-/* The start and end of a push, as stack.h describes them. The node comes between the two. */
+/* The start and end of a push, as state/stack.h describes them. The node comes between the two. */
 static inline void iflame_frame_claim(struct frame *frame, uintptr_t address, uintptr_t call_site)
 {
     iflame_local.top = frame;

@@ -1,13 +1,13 @@
 #include "runtime/record/fibers.h"
 
-#include "runtime/inline/position.h"
-#include "runtime/process.h"
+#include "runtime/record/adoption.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/jumps.h"
+#include "runtime/record/paths.h"
+#include "runtime/record/relabelling.h"
 #include "runtime/record/timing.h"
-#include "runtime/record/tree.h"
-#include "runtime/record/windows.h"
-#include "runtime/system/lock.h"
+#include "runtime/state/phase.h"
+#include "runtime/state/position.h"
 #include "runtime/trace/records.h"
 
 enum { BUCKET_BITS = 12 };
@@ -61,7 +61,7 @@ static void attach(struct thread *thread, struct fiber *fiber)
 {
     if (fiber == thread->fiber)
         return;
-    iflame_clocks_stop(thread, iflame_open_frame(iflame_local.top), NULL);
+    iflame_clocks_stop(thread, iflame_top_frame(), NULL);
     thread->stack->top = iflame_local.top;
     thread->left_low = thread->stack->low;
     thread->left_high = thread->stack->high;
@@ -80,7 +80,7 @@ static void attach(struct thread *thread, struct fiber *fiber)
     else if (iflame_stack_root(thread->stack)->node != iflame_labels_root(thread))
         iflame_labels_adopt(thread);
     else
-        iflame_clocks_start(thread, iflame_open_frame(iflame_local.top), NULL);
+        iflame_clocks_start(thread, iflame_top_frame(), NULL);
 }
 
 static void switch_to(struct thread *thread, struct fiber *fiber)
@@ -261,7 +261,7 @@ static void follow_return(struct thread *thread, uintptr_t position)
     iflame_local.pause_start = thread->record->last_ticks;
     attach(thread, next);
     iflame_local.pause_start = now;
-    iflame_window_update(thread);
+    iflame_pause_collect(thread);
     iflame_pause_end(&pause);
 }
 

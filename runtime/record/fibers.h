@@ -5,7 +5,7 @@
 #ifndef IFLAME_FIBERS_H
 #define IFLAME_FIBERS_H
 
-#include "runtime/record/thread.h"
+#include "runtime/state/thread.h"
 
 #include <ucontext.h>
 

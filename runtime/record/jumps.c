@@ -1,7 +1,8 @@
 #include "runtime/record/jumps.h"
 
-#include "runtime/inline/state.h"
 #include "runtime/record/calls.h"
+#include "runtime/record/relabelling.h"
+#include "runtime/state/position.h"
 
 #include <setjmp.h>
 
@@ -38,7 +39,7 @@ static void restore(uint32_t mark, bool keep_zones)
     struct frame *keep = iflame_local.top;
     while (iflame_stack_depth(thread->stack, keep) > (mark ^ thread->stack->salt))
         keep = iflame_slot_below(keep);
-    while (keep_zones && keep != iflame_open_frame(iflame_local.top) && keep != iflame_local.top &&
+    while (keep_zones && keep != iflame_top_frame() && keep != iflame_local.top &&
            iflame_frame_is_zone(iflame_slot_above(keep)))
         keep = iflame_slot_above(keep);
     iflame_calls_abandon_above(thread, keep);
@@ -111,13 +112,6 @@ static bool is_below(uintptr_t base, uintptr_t limit)
     return ARCH_HAS_FRAME_CHAIN && base < limit && limit - base < LARGEST_STACK;
 }
 
-/* Leaves the top alone if no call has ended, as iflame_calls_abandon_above asks of signal handlers. */
-static void end_calls_above(struct thread *thread, const struct frame *keep)
-{
-    if (keep != iflame_open_frame(iflame_local.top))
-        iflame_calls_abandon_above(thread, keep);
-}
-
 /* Their exit hooks will run in landing pads, and must not count as returns. */
 static void mark_unwinding(struct frame *frame, uintptr_t catcher)
 {
@@ -135,10 +129,10 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
     struct thread *thread = iflame_thread_if_started();
     if (!thread)
         return;
-    struct frame *keep = iflame_open_frame(iflame_local.top);
+    struct frame *keep = iflame_top_frame();
     while (keep->key != KEY_ROOT && is_below(keep->base, stack_pointer))
         keep = iflame_open_frame(keep - 1);
-    end_calls_above(thread, keep);
+    iflame_calls_end_above(thread, keep);
     mark_unwinding(keep, catcher);
     thread->is_cleaning_up = stack_pointer != catcher;
 }
@@ -180,7 +174,7 @@ bool iflame_is_between_fibers(const struct thread *thread, uintptr_t base)
 
 uintptr_t iflame_jumps_repair(struct thread *thread, uintptr_t base, uintptr_t call_site)
 {
-    struct frame *keep = iflame_open_frame(iflame_local.top);
+    struct frame *keep = iflame_top_frame();
     if (!is_below((uintptr_t)__builtin_frame_address(0), base))
         return base_within(keep);
     if (!has_ended(keep, base, call_site) || iflame_is_between_fibers(thread, base))
@@ -192,13 +186,13 @@ uintptr_t iflame_jumps_repair(struct thread *thread, uintptr_t base, uintptr_t c
     uintptr_t lowest = iflame_signal_stack_in_use();
     while (keep->base >= lowest && has_ended(keep, base, call_site))
         keep = iflame_open_frame(keep - 1);
-    end_calls_above(thread, keep);
+    iflame_calls_end_above(thread, keep);
     return base;
 }
 
 bool iflame_jumps_repair_inline(struct thread *thread, uintptr_t frame_address)
 {
-    struct frame *top = iflame_open_frame(iflame_local.top), *keep = top;
+    struct frame *top = iflame_top_frame(), *keep = top;
     uintptr_t limit = frame_address - 2 * sizeof limit + 1;
     if (top->key == KEY_ROOT || !is_below(top->base, limit) ||
         iflame_is_between_fibers(thread, frame_address))
@@ -206,6 +200,6 @@ bool iflame_jumps_repair_inline(struct thread *thread, uintptr_t frame_address)
     uintptr_t lowest = iflame_signal_stack_in_use();
     while (keep->key != KEY_ROOT && keep->base >= lowest && is_below(keep->base, limit))
         keep = iflame_open_frame(keep - 1);
-    end_calls_above(thread, keep);
+    iflame_calls_end_above(thread, keep);
     return keep != top;
 }

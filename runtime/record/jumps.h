@@ -2,7 +2,7 @@
 #ifndef IFLAME_JUMPS_H
 #define IFLAME_JUMPS_H
 
-#include "runtime/record/thread.h"
+#include "runtime/state/thread.h"
 
 /* A mark for the calls that are open now. Restoring it ends all that were entered since, and does
  * nothing if it is not a mark of the stack in use. */

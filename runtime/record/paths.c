@@ -1,8 +1,6 @@
 #include "runtime/record/paths.h"
 
-#include "runtime/record/tree.h"
-#include "runtime/system/lock.h"
-#include "runtime/trace/functions.h"
+#include "runtime/record/trees.h"
 
 enum {
     /* A call folds onto its nearest ancestor of the same function when the path holds that function
@@ -70,4 +68,33 @@ struct node *iflame_path_child(struct thread *thread, struct node *parent, uintp
     tree->refusals = child ? 0 : 1;
     iflame_pause_end(&pause);
     return child;
+}
+
+/* With signals blocked. */
+static struct node *add_root(struct tree *tree, struct label_set *set)
+{
+    struct node *root = iflame_child_find(&tree->root, set->function.address);
+    if (!root && iflame_label_set_record(set) &&
+        (root = iflame_tree_add_node(tree, &tree->root, &set->function)))
+        root->details->depth = 0;
+    return root;
+}
+
+struct node *iflame_labels_root(struct thread *thread)
+{
+    struct label_set *set = thread->labels.set;
+    if (!set)
+        return &thread->tree->root;
+    struct node *root = iflame_child_find(&thread->tree->root, set->function.address);
+    if (LIKELY(root))
+        return root;
+    struct pause pause;
+    iflame_pause_begin(&pause);
+    root = add_root(thread->tree, set);
+    if (!root) {
+        thread->labels.set = NULL;
+        iflame_misuse(TRACE_MISUSE_LABEL_IGNORED);
+    }
+    iflame_pause_end(&pause);
+    return root ? root : &thread->tree->root;
 }

@@ -2,7 +2,7 @@
 #ifndef IFLAME_PATHS_H
 #define IFLAME_PATHS_H
 
-#include "runtime/record/thread.h"
+#include "runtime/state/thread.h"
 
 /* The node or fold for a call from `parent`, made if it is new; NULL if there is no
  * room for it. `site` is as for iflame_function_add. */
@@ -10,5 +10,8 @@ struct node *iflame_path_child(struct thread *thread, struct node *parent, uintp
 
 /* The function at `address`, added to the trace if it is new; NULL if there is no room for it. */
 struct function *iflame_path_function(uintptr_t address, uintptr_t site);
+
+/* The node that the thread's outermost calls belong under now. Without the process lock. */
+struct node *iflame_labels_root(struct thread *thread);
 
 #endif

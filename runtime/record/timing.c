@@ -6,9 +6,10 @@
  * and each stands for the calls skipped before it. */
 #include "runtime/record/timing.h"
 
-#include "runtime/inline/holding.h"
+#include "runtime/record/countdowns.h"
+#include "runtime/record/gaps.h"
 #include "runtime/record/histogram.h"
-#include "runtime/sample/waits.h"
+#include "runtime/settings.h"
 #include "runtime/timeline/events.h"
 #include "runtime/timeline/slowest.h"
 
@@ -36,18 +37,11 @@ enum {
     OUTLIER_FACTOR = 8,
 };
 
-static enum trace_timing timing_mode;
 static int64_t short_call;
 
-void iflame_timing_start(enum trace_timing mode, uint64_t ticks_per_second)
+void iflame_timing_start(uint64_t ticks_per_second)
 {
-    timing_mode = mode;
     short_call = (int64_t)((double)ticks_per_second * SHORT_CALL_NS / 1e9) + 1;
-}
-
-bool iflame_timing_is_on(void)
-{
-    return timing_mode != TRACE_TIMING_OFF;
 }
 
 void iflame_timing_init_node(struct node *node, uint32_t earlier_paths)
@@ -78,7 +72,7 @@ __attribute__((noinline)) static struct instant thread_time_after_gap(struct thr
 {
     struct trace_thread *record = thread->record;
     if (!thread->suspended)
-        ticks = iflame_waits_look(thread, ticks);
+        ticks = iflame_gap_look(thread, ticks);
     if (thread->suspended)
         return (struct instant){record->last_ticks, thread->window.stopped_at};
     record->last_ticks = ticks;
@@ -259,7 +253,7 @@ void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t tick
     uint64_t calls = (uint64_t)frame->skipped + 1;
     uint32_t noise = next_random(thread);
     iflame_histogram_add(&details->shared.histogram, frame->elapsed, calls, noise);
-    if (timing_mode == TRACE_TIMING_ALL)
+    if (iflame_settings.timing == TRACE_TIMING_ALL)
         return;
     if (frame->skipped)
         estimate_skipped(details, frame->elapsed - waited, frame->skipped, now.own);

@@ -2,8 +2,7 @@
 #ifndef IFLAME_TIMING_H
 #define IFLAME_TIMING_H
 
-#include "runtime/record/stack.h"
-#include "runtime/record/thread.h"
+#include "runtime/state/thread.h"
 #include "runtime/system/clock.h"
 
 uint64_t iflame_hook_ticks_by_vdso(void);
@@ -14,8 +13,7 @@ static inline uint64_t iflame_hook_ticks(void)
     return LIKELY(iflame_clock_counts_cycles) ? arch_cycle_counter() : iflame_hook_ticks_by_vdso();
 }
 
-void iflame_timing_start(enum trace_timing mode, uint64_t ticks_per_second);
-bool iflame_timing_is_on(void);
+void iflame_timing_start(uint64_t ticks_per_second);
 void iflame_timing_init_node(struct node *node, uint32_t earlier_paths);
 /* Has the node's next calls timed, tens of thousands of them, however short they are. */
 void iflame_timing_insist(struct node *node);

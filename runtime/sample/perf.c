@@ -1,11 +1,13 @@
 #include "runtime/sample/perf.h"
 
+#include "runtime/record/gaps.h"
 #include "runtime/sample/samples.h"
+#include "runtime/sample/sightings.h"
 #include "runtime/sample/signals.h"
 #include "runtime/sample/waits.h"
+#include "runtime/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/timeline/events.h"
-#include "runtime/timeline/slowest.h"
 #include "runtime/trace/records.h"
 
 #include <errno.h>
@@ -220,7 +222,7 @@ static void make_up_for_overflow(struct drain *drain, uint64_t last_time)
 {
     struct sampler *sampler = &drain->thread->sampler;
     uint64_t missed_ns = iflame_clock_ns(CLOCK_MONOTONIC) - last_time;
-    uint64_t waited_ns = iflame_waits_unaccounted(sampler);
+    uint64_t waited_ns = iflame_gap_unaccounted(sampler, iflame_cpu_ns(0));
     waited_ns = waited_ns < missed_ns ? waited_ns : missed_ns;
     sampler->accounted_ns += waited_ns;
     bool only_preempted = drain->waits.preempted_ns && !drain->waits.blocked_ns;
@@ -266,7 +268,7 @@ void iflame_perf_drain(struct thread *thread, bool keep)
         return;
     iflame_waits_store_noticed(thread, drain.waits);
     uint64_t first = ticks_at(&drain, drain.first_time);
-    iflame_slowest_observe(thread, first > thread->record->last_ticks ? first : thread->record->last_ticks);
+    iflame_sightings_observe(thread, first > thread->record->last_ticks ? first : thread->record->last_ticks);
 }
 
 static bool signal_queue_has_room(void)

@@ -3,7 +3,7 @@
 #ifndef IFLAME_PERF_H
 #define IFLAME_PERF_H
 
-#include "runtime/record/thread.h"
+#include "runtime/state/thread.h"
 
 /* A ring of context switches, and of sampled addresses if asked. A refusal is noted in the header. */
 bool iflame_perf_open_ring(struct sampler *sampler, bool with_samples);

@@ -1,7 +1,7 @@
 #include "runtime/sample/relay.h"
 
-#include "runtime/record/thread.h"
 #include "runtime/sample/signal_stack.h"
+#include "runtime/state/thread.h"
 
 #include <ucontext.h>
 

@@ -1,20 +1,18 @@
 #include "runtime/sample/sampler.h"
 
-#include "runtime/inline/overflow.h"
-#include "runtime/record/fibers.h"
+#include "runtime/record/overflow.h"
 #include "runtime/record/timing.h"
-#include "runtime/record/tree.h"
+#include "runtime/record/trees.h"
 #include "runtime/sample/perf.h"
 #include "runtime/sample/samples.h"
+#include "runtime/sample/sightings.h"
 #include "runtime/sample/signal_stack.h"
 #include "runtime/sample/sources.h"
 #include "runtime/sample/waits.h"
 #include "runtime/settings.h"
 #include "runtime/system/clock.h"
-#include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
 #include "runtime/system/tick.h"
-#include "runtime/timeline/slowest.h"
 #include "runtime/trace/records.h"
 #include "runtime/unwind/unwind.h"
 
@@ -149,7 +147,7 @@ void iflame_sampler_collect(struct thread *thread)
         iflame_waits_collect(thread, has_news);
     }
     if (has_news || beats)
-        iflame_slowest_observe(thread, iflame_local.pause_start);
+        iflame_sightings_observe(thread, iflame_local.pause_start);
     if (beats)
         heartbeat(thread, elapsed_ns);
 }
@@ -181,7 +179,7 @@ void iflame_sampler_after_pause(struct thread *thread)
         iflame_waits_look_seldom(thread);
 }
 
-static void take_signal(struct thread *thread, const struct interruption *signal)
+void iflame_sampler_take_signal(struct thread *thread, const struct interruption *signal)
 {
     struct sampler *sampler = &thread->sampler;
     if (!sampler->takes_signals ||
@@ -200,29 +198,8 @@ static void take_signal(struct thread *thread, const struct interruption *signal
         iflame_sample_context(thread, signal->context, iflame_source_weigh(sampler, signal, since_last_ns));
 }
 
-static void on_signal(const struct interruption *signal)
-{
-    if (iflame_local.pauses) /* a seccomp filter has kept the pause from blocking signals */
-        return;
-    if (!iflame_gate_is_open()) {
-        iflame_thread_ready(0);
-        return;
-    }
-    struct thread *thread = iflame_thread_recording();
-    if (!thread)
-        return;
-    if (signal->is_last && thread->sampler.signal_event)
-        iflame_source_renew(thread);
-    /* Only a hook can tell whose time this is. */
-    if (!iflame_settings.without_hooks && iflame_fiber_may_have_returned(thread))
-        return;
-    iflame_pause_begin_in_handler();
-    take_signal(thread, signal);
-    iflame_source_end_trial(thread);
-    iflame_pause_end_in_handler();
-}
-
-void iflame_sampling_start(struct trace_header *model, struct signal_set *mask)
+void iflame_sampling_start(struct trace_header *model, interruption_handler *on_signal,
+                           struct signal_set *mask)
 {
     if (!iflame_settings.sample_hz)
         return;

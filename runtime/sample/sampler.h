@@ -5,7 +5,7 @@
 #ifndef IFLAME_SAMPLER_H
 #define IFLAME_SAMPLER_H
 
-#include "runtime/record/thread.h"
+#include "runtime/sample/signals.h"
 
 static inline bool iflame_sampler_has_news(void)
 {
@@ -16,7 +16,8 @@ static inline bool iflame_sampler_has_news(void)
 void iflame_sampler_drain(void);
 
 /* For the process, at start-up. Fills in the header's facts, and unblocks the signal in `mask`. */
-void iflame_sampling_start(struct trace_header *model, struct signal_set *mask);
+void iflame_sampling_start(struct trace_header *model, interruption_handler *on_signal,
+                           struct signal_set *mask);
 
 /* All that follow need signals blocked, and are for the calling thread unless they say otherwise. */
 void iflame_sampler_start(struct thread *thread);
@@ -25,6 +26,9 @@ void iflame_sampler_stop(struct thread *thread);
 /* At the two ends of a pause: stores what came before it, and drops what came within it. */
 void iflame_sampler_collect(struct thread *thread);
 void iflame_sampler_skip(struct thread *thread);
+
+/* Stores a signal's sample, within its pause. */
+void iflame_sampler_take_signal(struct thread *thread, const struct interruption *signal);
 
 /* Adds the CPU time since the last such call to the thread's record, or leaves it out. */
 void iflame_sampler_count_cpu(struct thread *thread, bool counts);

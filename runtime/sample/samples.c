@@ -1,7 +1,6 @@
 #include "runtime/sample/samples.h"
 
 #include "runtime/heap/divert.h"
-#include "runtime/record/tree.h"
 #include "runtime/sample/signal_stack.h"
 #include "runtime/sample/sites.h"
 #include "runtime/trace/code.h"

@@ -2,8 +2,8 @@
 #ifndef IFLAME_SAMPLES_H
 #define IFLAME_SAMPLES_H
 
-#include "runtime/record/thread.h"
 #include "runtime/settings.h"
+#include "runtime/state/thread.h"
 
 static inline uint64_t iflame_sample_period_ns(void)
 {

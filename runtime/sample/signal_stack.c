@@ -1,8 +1,8 @@
 #include "runtime/sample/signal_stack.h"
 
-#include "runtime/sample/sources.h"
 #include "runtime/settings.h"
-#include "runtime/system/proc.h"
+#include "runtime/system/kernel.h"
+#include "runtime/system/memory.h"
 #include "runtime/unwind/unwind.h"
 
 #include <errno.h>
@@ -88,20 +88,4 @@ void iflame_run_in_room(const struct signal_room *room, ucontext_t *context, voi
     if (context->uc_stack.ss_size == 0)
         context->uc_stack = room->stack;
     iflame_call_on_stack(argument, function, bottom + STACK_SIZE);
-}
-
-int iflame_sigaltstack(const stack_t *stack, stack_t *previous)
-{
-    struct signal_set mask;
-    iflame_block_signals(&mask);
-    long error = iflame_unfiltered_syscall(SYS_sigaltstack, (long)stack, (long)previous, 0, 0, 0, 0);
-    struct thread *thread = iflame_local.thread;
-    const struct signal_room *room = thread ? thread->sampler.room : NULL;
-    if (!error && previous && room && previous->ss_sp == room->stack.ss_sp)
-        *previous = (stack_t){.ss_flags = SS_DISABLE};
-    /* A child of fork or vfork has no timer to adapt. */
-    if (!error && stack && room && thread->sampler.pid == iflame_pid())
-        iflame_source_adapt(thread);
-    iflame_restore_signals(&mask);
-    return (int)iflame_libc_result(error);
 }

@@ -2,8 +2,7 @@
 #ifndef IFLAME_SIGNAL_STACK_H
 #define IFLAME_SIGNAL_STACK_H
 
-#include "runtime/sample/state.h"
-#include "runtime/system/arch.h"
+#include "runtime/state/sampler.h"
 
 #include <signal.h>
 
@@ -25,8 +24,5 @@ HIDDEN void iflame_call_on_stack(void *argument, void (*function)(void *), char 
 /* For the handler: calls `function` on the room's stack, wherever the signal arrived. */
 void iflame_run_in_room(const struct signal_room *room, ucontext_t *context, void (*function)(void *),
                         void *argument);
-
-/* Takes the place of sigaltstack, and does not show the room's stack. */
-int iflame_sigaltstack(const stack_t *stack, stack_t *previous);
 
 #endif

@@ -5,7 +5,7 @@
 #ifndef IFLAME_SIGNALS_H
 #define IFLAME_SIGNALS_H
 
-#include "runtime/record/thread.h"
+#include "runtime/state/thread.h"
 
 enum { SAMPLE_SIGNAL = 32 };
 

@@ -1,6 +1,6 @@
 #include "runtime/sample/sites.h"
 
-#include "runtime/record/tree.h"
+#include "runtime/state/tree.h"
 #include "runtime/system/lock.h"
 #include "runtime/trace/records.h"
 

@@ -15,16 +15,6 @@ struct site_key {
     uint64_t address;
 };
 
-/* Starts zeroed. */
-struct site_table {
-    struct site_slot *slots; /* open addressing, at most half full */
-    uint32_t capacity, count;
-    /* What is left of the latest record. */
-    struct trace_site *next;
-    trace_ref next_ref;
-    uint32_t room;
-};
-
 /* Finds or makes a site; NULL if there is no room. */
 struct trace_site *iflame_site(struct tree *tree, struct site_key key, trace_ref *ref);
 

@@ -4,7 +4,9 @@
 #include "runtime/sample/samples.h"
 #include "runtime/sample/signal_stack.h"
 #include "runtime/sample/waits.h"
+#include "runtime/settings.h"
 #include "runtime/system/clock.h"
+#include "runtime/system/proc.h"
 #include "runtime/system/tick.h"
 #include "runtime/trace/records.h"
 
@@ -204,4 +206,20 @@ void iflame_source_review(struct thread *thread, uint64_t elapsed_ns)
     arm_timer(sampler);
     if (sampler->costly_reviews == COSTLY_REVIEWS && iflame_settings.sampler == SAMPLER_AUTO)
         give_way_to_timer(thread);
+}
+
+int iflame_sigaltstack(const stack_t *stack, stack_t *previous)
+{
+    struct signal_set mask;
+    iflame_block_signals(&mask);
+    long error = iflame_unfiltered_syscall(SYS_sigaltstack, (long)stack, (long)previous, 0, 0, 0, 0);
+    struct thread *thread = iflame_local.thread;
+    const struct signal_room *room = thread ? thread->sampler.room : NULL;
+    if (!error && previous && room && previous->ss_sp == room->stack.ss_sp)
+        *previous = (stack_t){.ss_flags = SS_DISABLE};
+    /* A child of fork or vfork has no timer to adapt. */
+    if (!error && stack && room && thread->sampler.pid == iflame_pid())
+        iflame_source_adapt(thread);
+    iflame_restore_signals(&mask);
+    return (int)iflame_libc_result(error);
 }

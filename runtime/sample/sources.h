@@ -3,8 +3,9 @@
 #ifndef IFLAME_SOURCES_H
 #define IFLAME_SOURCES_H
 
-#include "runtime/record/thread.h"
 #include "runtime/sample/signals.h"
+
+#include <signal.h>
 
 /* The watchdog drains the ring of a thread that runs this long without a hook. Hooks put it off. */
 enum { WATCHDOG_NS = 20000000 };
@@ -31,5 +32,8 @@ uint64_t iflame_source_weigh(struct sampler *sampler, const struct interruption 
  * start later, and the second changes one that has started. Signals need not be blocked. */
 void iflame_source_expect_inline_counts(void);
 void iflame_source_prefer_signals(struct thread *thread);
+
+/* Takes the place of sigaltstack, and does not show the sampler's stack. Signals need not be blocked. */
+int iflame_sigaltstack(const stack_t *stack, stack_t *previous);
 
 #endif

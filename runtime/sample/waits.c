@@ -3,23 +3,17 @@
  * hook after each kernel tick. The first finds waits in timed calls, and the second long ones anywhere. */
 #include "runtime/sample/waits.h"
 
-#include "runtime/record/tree.h"
-#include "runtime/record/windows.h"
+#include "runtime/record/gaps.h"
+#include "runtime/sample/sightings.h"
+#include "runtime/sample/sites.h"
 #include "runtime/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/timeline/events.h"
-#include "runtime/timeline/slowest.h"
 #include "runtime/trace/records.h"
 
 #include <sys/resource.h>
 
 enum {
-    /* The gap is long, so that looking costs little, until shorter waits are found to have slipped by. */
-    LONG_GAP_NS = 100000,
-    SHORT_GAP_NS = 3000,
-    FRUITLESS_LOOKS_TO_RELAX = 256,
-    /* The two clocks are not read at one instant. */
-    SHORTEST_WAIT_NS = 1500,
     DEEPEST_SEARCH = 256,
 };
 
@@ -32,22 +26,22 @@ static void store(struct thread *thread, const struct node *node, enum trace_sit
     *(placed ? &thread->record->waited_ticks : &thread->record->unplaced_wait_ticks) += iflame_ticks_of(ns);
 }
 
+/* Returns how much of the waits is to be stored now; see process/windows.h. */
+static struct waits within_window(struct thread *thread, struct waits waits)
+{
+    if (thread->suspended) {
+        thread->window.held_waits = waits;
+        return (struct waits){0};
+    }
+    uint64_t all_ns = waits.blocked_ns + waits.preempted_ns;
+    return iflame_waits_at_most(waits, all_ns - iflame_smaller(all_ns, thread->window.off_ns));
+}
+
 void iflame_waits_store(struct thread *thread, const struct frame *frame, struct waits waits)
 {
-    waits = iflame_window_filter_waits(thread, waits);
+    waits = within_window(thread, waits);
     store(thread, frame->node, TRACE_SITE_BLOCKED, waits.blocked_ns);
     store(thread, frame->node, TRACE_SITE_PREEMPTED, waits.preempted_ns);
-}
-
-static uint64_t beyond_accounted(const struct sampler *sampler, uint64_t cpu_ns)
-{
-    int64_t waited = (int64_t)(iflame_clock_ns(CLOCK_MONOTONIC) - cpu_ns - sampler->accounted_ns);
-    return waited > 0 ? (uint64_t)waited : 0;
-}
-
-uint64_t iflame_waits_unaccounted(const struct sampler *sampler)
-{
-    return beyond_accounted(sampler, iflame_cpu_ns(0));
 }
 
 struct switches {
@@ -130,9 +124,7 @@ static const struct frame *nearest_timed(struct frame *top)
 
 static bool is_within(const struct node *node, const struct node *outer)
 {
-    while (node->details->depth > outer->details->depth)
-        node = node->parent;
-    return node == outer;
+    return iflame_node_ancestor(node, outer->details->depth) == outer;
 }
 
 /* Code that counts inline looks for waits only after a library call, which is where it can have blocked. It
@@ -149,16 +141,10 @@ static const struct node *preempted_path(const struct thread *thread, struct fra
 void iflame_waits_store_noticed(struct thread *thread, struct waits waits)
 {
     struct frame *top = iflame_thread_top(thread);
-    waits = iflame_window_filter_waits(thread, waits);
+    waits = within_window(thread, waits);
     store(thread, top->node, TRACE_SITE_BLOCKED, waits.blocked_ns);
     if (waits.preempted_ns)
         store(thread, preempted_path(thread, top), TRACE_SITE_PREEMPTED, waits.preempted_ns);
-}
-
-static void note_fruitless_look(struct sampler *sampler)
-{
-    if (++sampler->fruitless_looks == FRUITLESS_LOOKS_TO_RELAX)
-        sampler->long_gap = (int64_t)iflame_ticks_of(LONG_GAP_NS);
 }
 
 void iflame_waits_collect(struct thread *thread, bool ticked)
@@ -171,7 +157,7 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
     bool voluntarily;
     /* Without a switch, the clocks have drifted, or the time went to interrupts or a hypervisor. */
     if (waited < SHORTEST_WAIT_NS || !count_switches(sampler, &voluntarily)) {
-        note_fruitless_look(sampler);
+        iflame_gap_note_fruitless_look(sampler);
         return;
     }
     sampler->fruitless_looks = 0;
@@ -192,21 +178,7 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
                            iflame_local.pause_start);
     /* Shorter waits in earlier calls could add up to as much. */
     if (waiter == top && waited > iflame_header->wait_precision_ns)
-        iflame_slowest_observe(thread, start);
-}
-
-uint64_t iflame_waits_look(struct thread *thread, uint64_t ticks)
-{
-    if (iflame_local.pauses)
-        return ticks;
-    if (iflame_waits_unaccounted(&thread->sampler) < SHORTEST_WAIT_NS) {
-        note_fruitless_look(&thread->sampler);
-        return ticks;
-    }
-    struct pause pause;
-    iflame_pause_begin(&pause);
-    iflame_pause_end(&pause);
-    return iflame_ticks();
+        iflame_sightings_observe(thread, start);
 }
 
 void iflame_waits_look_seldom(struct thread *thread)
@@ -227,7 +199,7 @@ void iflame_waits_note_cpu_time(struct thread *thread)
 uint64_t iflame_waits_open_ticks(const struct thread *thread)
 {
     uint64_t cpu_ns = iflame_cpu_ns(thread->tid);
-    uint64_t waited = cpu_ns ? iflame_ticks_of(beyond_accounted(&thread->sampler, cpu_ns)) : 0;
+    uint64_t waited = cpu_ns ? iflame_ticks_of(iflame_gap_unaccounted(&thread->sampler, cpu_ns)) : 0;
     int64_t gap = (int64_t)(iflame_local.pause_start - thread->record->last_ticks);
     if (thread == iflame_local.thread || gap <= 0)
         return 0;

@@ -1,9 +1,9 @@
 /* Stores the time that a thread spent off its processor, and finds it from the thread's clocks where
- * no perf ring tells of it. Needs signals blocked, unless it says otherwise. */
+ * no perf ring tells of it. Needs signals blocked. */
 #ifndef IFLAME_WAITS_H
 #define IFLAME_WAITS_H
 
-#include "runtime/record/thread.h"
+#include "runtime/state/thread.h"
 
 /* Charges the path of an open frame. */
 void iflame_waits_store(struct thread *thread, const struct frame *frame, struct waits waits);
@@ -16,17 +16,11 @@ bool iflame_waits_can_be_found(void);
 
 void iflame_waits_start(struct thread *thread);
 
-/* How much more the thread has waited than is accounted for. Safe in a hook. */
-uint64_t iflame_waits_unaccounted(const struct sampler *sampler);
-/* Counts that as accounted for. */
+/* Counts all that the thread has waited as accounted for. */
 void iflame_waits_forgive(struct sampler *sampler);
 
 /* At the start of a pause. `ticked` says that the kernel's tick came after the last hook. */
 void iflame_waits_collect(struct thread *thread, bool ticked);
-
-/* For a hook whose timestamp `ticks` comes a long gap after the last: stores any wait in that gap.
- * Returns a later timestamp to use in its place. Signals need not be blocked. */
-uint64_t iflame_waits_look(struct thread *thread, uint64_t ticks);
 
 /* Whether the thread is new or has blocked since the last call. Being preempted does not count. */
 bool iflame_waits_starts_burst(struct sampler *sampler);

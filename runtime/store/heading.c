@@ -1,6 +1,6 @@
 #include "runtime/store/heading.h"
 
-#include "runtime/store/room.h"
+#include "runtime/system/kernel.h"
 #include "runtime/system/memory.h"
 #include "runtime/system/text.h"
 
@@ -81,7 +81,7 @@ int iflame_heading_write(int descriptor, const struct trace_header *own, uint32_
     heading.header.used = heading.header.file_size = size;
     heading.header.places = sizeof heading.header / TRACE_ALIGNMENT;
     iflame_places_fill((void *)((char *)&heading + offsetof(struct heading, places)), places);
-    int error = iflame_room_in_limit(size);
+    int error = iflame_check_file_size(size);
     if (!error)
         error = iflame_write_at(descriptor, &heading, size, 0);
     return error ? error : (int)size;

@@ -38,7 +38,7 @@ bool iflame_live_is_inherited(void)
 static int move_records(int descriptor)
 {
     uint64_t size = iflame_spans.last->end;
-    int error = iflame_room_in_limit(size);
+    int error = iflame_check_file_size(size);
     if (!error)
         error = iflame_room_on_disk(iflame_disk_of_descriptor(descriptor), size, size);
     if (!error)

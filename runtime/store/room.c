@@ -10,11 +10,6 @@ enum { RESERVE_DIVISOR = 10, SHARE_OF_RESERVE_DIVISOR = 16 };
 
 #define LARGEST_RESERVE (UINT64_C(1) << 30)
 
-int iflame_room_in_limit(uint64_t size)
-{
-    return size <= iflame_limit(RLIMIT_FSIZE) ? 0 : -EFBIG;
-}
-
 int iflame_room_on_disk(struct disk disk, uint64_t growth, uint64_t size)
 {
     if (disk.size == 0)

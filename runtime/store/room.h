@@ -11,9 +11,6 @@
  * or -TRACE_DISK_RESERVED. */
 int iflame_room_on_disk(struct disk disk, uint64_t growth, uint64_t size);
 
-/* Writing past the process's limit would raise SIGXFSZ. Returns 0 or -EFBIG. */
-int iflame_room_in_limit(uint64_t size);
-
 /* About how large a new trace on that disk could get. */
 uint64_t iflame_room_for_trace(struct disk disk);
 

@@ -4,7 +4,6 @@
 #include "runtime/store/heading.h"
 #include "runtime/store/hidden.h"
 #include "runtime/store/naming.h"
-#include "runtime/store/room.h"
 #include "runtime/store/sweep.h"
 #include "runtime/system/arch.h"
 #include "runtime/system/proc.h"
@@ -84,7 +83,7 @@ static struct trace_children *map_page(uint64_t run_id)
 {
     int access = PROT_READ | PROT_WRITE;
     int descriptor =
-        iflame_room_in_limit(sizeof *counters) ? -1 : iflame_hidden_create(path, run_id, RUN_SUFFIX, 0);
+        iflame_check_file_size(sizeof *counters) ? -1 : iflame_hidden_create(path, run_id, RUN_SUFFIX, 0);
     struct trace_children *page = NULL;
     if (descriptor >= 0) {
         struct file_status status;

@@ -106,7 +106,7 @@ int iflame_store_extend(uint64_t end, bool is_vital)
         return -ENOMEM;
     if (!is_vital && !children_have_room(iflame_header, next->end - iflame_spans.last->end))
         return STORE_CHILDREN_FULL;
-    int error = iflame_room_in_limit(next->end);
+    int error = iflame_check_file_size(next->end);
     if (!error && !is_vital)
         error = room_at_home(next->end);
     if (error || (error = give_memory(next, is_vital)))
@@ -137,7 +137,7 @@ static int write_pointer(int descriptor)
 static int write_trace(int descriptor)
 {
     uint64_t size = iflame_spans.used, reserved = iflame_header->file_size;
-    int error = iflame_room_in_limit(size);
+    int error = iflame_check_file_size(size);
     if (error || (error = iflame_reserve_blocks(descriptor, 0, size)))
         return error;
     iflame_header->file_size = size;
@@ -209,9 +209,9 @@ static int start_in_memory(const struct trace_header *model)
     uint64_t size = trace_is_child(model) ? CHILDS_FIRST_STEP : USUAL_STEP;
     iflame_spans = (struct spans){0};
     struct span *first = iflame_spans_next(size);
-    if (first && iflame_room_in_limit(first->end))
+    if (first && iflame_check_file_size(first->end))
         first = iflame_spans_next(sizeof *model);
-    if (first && iflame_room_in_limit(first->end))
+    if (first && iflame_check_file_size(first->end))
         return -EFBIG;
     if (!first || !(first->memory = iflame_map_zeros(iflame_span_size(first))))
         return -ENOMEM;

@@ -21,7 +21,7 @@ static bool start_file(int descriptor, const char *home)
 {
     const char *const places[TRACE_PLACE_COUNT] = {"", home, ""};
     size_t size = iflame_round_up(sizeof *shared_header + iflame_places_size(places), getauxval(AT_PAGESZ));
-    if (iflame_room_in_limit(size) ||
+    if (iflame_check_file_size(size) ||
         iflame_heading_write(descriptor, iflame_header, TRACE_FLAG_WORKERS, places) < 0 ||
         iflame_truncate(descriptor, size) ||
         !(shared_header =
@@ -65,13 +65,13 @@ static int add_extent(int descriptor, struct span *span, bool is_vital)
                                   .first = span->first,
                                   .first_at = page + span->first - span->start};
     iflame_copy(extent.magic, TRACE_EXTENT_MAGIC, sizeof extent.magic);
-    int error = iflame_room_in_limit(shared_header->used + extent.size);
+    int error = iflame_check_file_size(shared_header->used + extent.size);
     if (!error && !is_vital)
         error = iflame_room_on_disk(iflame_disk_of_descriptor(descriptor), extent.size, span->end);
     if (error)
         return error;
     uint64_t at = SHARED_ADD(&shared_header->used, extent.size);
-    if ((error = iflame_room_in_limit(at + extent.size)) ||
+    if ((error = iflame_check_file_size(at + extent.size)) ||
         (error = iflame_reserve_blocks(descriptor, at, extent.size)))
         return error;
     if (span->memory) {

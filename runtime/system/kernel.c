@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <unistd.h>
@@ -262,4 +263,9 @@ void iflame_discard_signal(int number)
     one.words[(number - 1) / WORD_BITS] = 1UL << ((number - 1) % WORD_BITS);
     const uint64_t no_wait[2] = {0, 0};
     SYSCALL(rt_sigtimedwait, &one, NULL, no_wait, SIGNAL_SET_BYTES);
+}
+
+int iflame_check_file_size(uint64_t size)
+{
+    return size <= iflame_limit(RLIMIT_FSIZE) ? 0 : -EFBIG;
 }

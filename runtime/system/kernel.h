@@ -77,6 +77,9 @@ int iflame_truncate(int descriptor, uint64_t size);
 /* The process's soft limit. */
 uint64_t iflame_limit(int resource);
 
+/* Writing past the process's limit would raise SIGXFSZ. Returns 0 or -EFBIG. */
+int iflame_check_file_size(uint64_t size);
+
 /* These return NULL on failure. */
 void *iflame_map_at(void *place, size_t size, int protection, int flags, int descriptor, uint64_t offset);
 void *iflame_map(size_t size, int protection, int flags, int descriptor, uint64_t offset);

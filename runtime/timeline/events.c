@@ -1,8 +1,6 @@
 /* trace_format.h gives the encoding. An event counts once `filled` has grown over it. */
 #include "runtime/timeline/events.h"
 
-#include "runtime/annotate/texts.h"
-#include "runtime/record/inherited.h"
 #include "runtime/timeline/ring.h"
 
 struct event {

@@ -2,8 +2,7 @@
 #ifndef IFLAME_EVENTS_H
 #define IFLAME_EVENTS_H
 
-#include "runtime/record/thread.h"
-#include "runtime/record/tree.h"
+#include "runtime/state/thread.h"
 
 /* These two are for hooks, while the frame that they push or pop is the top. Each notes a stretch of a timed
  * call: its last, or one after which it is suspended. */

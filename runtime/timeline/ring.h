@@ -2,7 +2,7 @@
 #ifndef IFLAME_RING_H
 #define IFLAME_RING_H
 
-#include "runtime/record/tree.h"
+#include "runtime/state/tree.h"
 
 /* A kind and three numbers of 64 bits, at 7 bits a byte. */
 enum { LONGEST_EVENT = 32 };

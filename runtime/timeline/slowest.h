@@ -2,7 +2,7 @@
 #ifndef IFLAME_SLOWEST_H
 #define IFLAME_SLOWEST_H
 
-#include "runtime/record/thread.h"
+#include "runtime/state/thread.h"
 
 /* For a forked child, with the process lock. */
 void iflame_slowest_restart(void);
@@ -18,8 +18,8 @@ static inline void iflame_slowest_note(struct thread *thread, const struct frame
         iflame_slowest_offer(thread, frame);
 }
 
-/* For the sampler, in a pause: the calls that are open have been so since at least the tick `since`.
- * Lists the untimed ones that have lasted long. It changes no frame. */
-void iflame_slowest_observe(struct thread *thread, uint64_t since);
+/* For the sampler, in a pause: an untimed call that is still open. A later sighting of it replaces this. */
+void iflame_slowest_add_open(const struct thread *thread, struct details *details,
+                             struct trace_slow_call call);
 
 #endif

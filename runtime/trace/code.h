@@ -2,15 +2,7 @@
 #ifndef IFLAME_CODE_H
 #define IFLAME_CODE_H
 
-#include "runtime/trace_format.h"
-
-#include <stdint.h>
-
-/* The `code` and `address` of a trace_site. */
-struct code_address {
-    trace_ref code;
-    uint64_t address;
-};
+#include "runtime/trace/modules.h"
 
 /* Finds what is at `address` now, and gives it a record in the trace if it has none. It runs for every
  * frame of every sample, with signals blocked and perhaps in a handler, and takes the process lock only

@@ -3,14 +3,7 @@
 #ifndef IFLAME_JIT_FILES_H
 #define IFLAME_JIT_FILES_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-/* Gets the entries. The name lasts only for the call. */
-struct jit_listener {
-    void (*load)(uint64_t start, uint64_t size, const char *name);
-    void (*move)(uint64_t from, uint64_t to);
-};
+#include "runtime/trace/jit_formats.h"
 
 /* Notes what an earlier process with this pid has left. With `is_early`, this one cannot have written yet. */
 void iflame_jit_files_start(bool is_early);

@@ -4,8 +4,13 @@
 #ifndef IFLAME_JIT_FORMATS_H
 #define IFLAME_JIT_FORMATS_H
 
-#include "runtime/trace/jit_files.h"
 #include "runtime/trace/lines.h"
+
+/* Gets the entries. The name lasts only for the call. */
+struct jit_listener {
+    void (*load)(uint64_t start, uint64_t size, const char *name);
+    void (*move)(uint64_t from, uint64_t to);
+};
 
 /* The malformed lines of a map. */
 struct map_problems {

@@ -1,10 +1,10 @@
 #include "runtime/trace/modules.h"
 
-#include "runtime/link/notes.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/memory.h"
+#include "runtime/system/notes.h"
 #include "runtime/system/text.h"
-#include "runtime/trace/facts.h"
+#include "runtime/trace/compilers.h"
 #include "runtime/trace/records.h"
 
 #include <dlfcn.h>
@@ -242,7 +242,7 @@ static void record_module(struct module *module)
         if (!noted_earlier(module, entry))
             iflame_records_add_property(module->ref, "build", entry);
     if (module->announced)
-        iflame_store_compilers(module);
+        iflame_store_compilers(module->ref, module->path, &module->file);
 }
 
 trace_ref iflame_module_record(struct module *module)

@@ -75,4 +75,10 @@ void iflame_modules_restart(void);
 /* Whether the address is in a module's read-only memory, as a string literal is. */
 bool iflame_is_constant_text(uintptr_t address);
 
+/* The `code` and `address` of a trace_site. */
+struct code_address {
+    trace_ref code;
+    uint64_t address;
+};
+
 #endif

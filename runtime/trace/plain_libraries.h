@@ -3,7 +3,7 @@
 #ifndef IFLAME_PLAIN_LIBRARIES_H
 #define IFLAME_PLAIN_LIBRARIES_H
 
-#include "runtime/trace/code.h"
+#include "runtime/trace/modules.h"
 
 #include <stdbool.h>
 

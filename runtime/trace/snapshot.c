@@ -21,7 +21,7 @@ static int write_copy(int descriptor, uint64_t end_ticks)
     header.places = 0;
     header.end_ticks = end_ticks;
     header.ticks_per_second = iflame_ticks_per_second();
-    int error = iflame_room_in_limit(header.used);
+    int error = iflame_check_file_size(header.used);
     if (!error)
         error = iflame_spans_write(descriptor);
     return error ? error : iflame_write_at(descriptor, &header, sizeof header, 0);

@@ -35,22 +35,22 @@ START_TEST(runtime_calls_little_of_libc)
         /* Only while a module starts, or an exception is thrown. */
         {"link_personality.*", "_Unwind_GetCFA"},
         {"link_stub.*", "@(__errno_location|dl_iterate_phdr|dlerror|dlopen)"},
-        {"process.*",
+        {"process_process.*",
          "@(__cxa_atexit|__cxa_at_quick_exit|__errno_location|pthread_atfork|__register_atfork)"},
-        {"record_thread.*", "pthread_key_create"},
+        {"process_threads.*", "pthread_key_create"},
         {"@(trace_modules.*|unwind_images.*|heap_exports.*)", "dl_iterate_phdr"},
         {"heap_allocator.*", "strdup"},
         {"heap_divert.*", "getauxval"},
         /* Weak references, which find the allocator. */
         {"heap_functions.*", "@(*alloc*|*free*|*memalign|_Z[nd]*)"},
-        {"@(sample_signal_stack|sandbox).*", "__errno_location"},
+        {"@(sample_signal_stack|sample_sources|process_sandbox).*", "__errno_location"},
         /* At exit, which is about to do the same. */
-        {"process.*", "fcloseall"},
+        {"process_process.*", "fcloseall"},
         /* For a new thread, function or process. These take no lock. */
-        {"record_thread.*", "@(__errno_location|pthread_setspecific)"},
+        {"process_threads.*", "@(__errno_location|pthread_setspecific)"},
         {"trace_@(modules|plain_libraries).*", "_dl_find_object"},
         {"unwind_images.*", "_dl_find_object"},
-        {"@(process.*|system_clock.*|system_tick.*|sample_*|store_*|trace_*)", "getauxval"},
+        {"@(process_process.*|system_clock.*|system_tick.*|sample_*|store_*|trace_*)", "getauxval"},
     };
     assert_permitted(run("cd " RUNTIME " && nm -APu libiflame-core.a.p/*.o libiflame-module.a.p/*.o | "
                          "sed -E 's|.*/(.*): ([^ ]+).*|\\1 \\2|'"),
@@ -71,14 +71,43 @@ START_TEST(global_symbols_cannot_clash_with_a_programs)
 }
 END_TEST
 
+/* A line for each file and each header of the project's that it includes. */
+#define INCLUDES_IN(folders)                                                                                 \
+    "cd \"$SOURCE_ROOT\" && grep -rE '^# *include *(\"|<(runtime|wrapper|symbolizer|post|tests)/)' " folders \
+    " | sed -E 's/:[^\"<]*.([^\">]*).*/ \\1/'"
+
+/* Each uses only itself and those before it. */
+static const char *const runtime_layers[] = {
+    "include/*", "trace_format.h", "pass_abi.h", "system/*",   "settings.?", "store/*",
+    "trace/*",   "unwind/*",       "state/*",    "timeline/*", "record/*",   "heap/*",
+    "sample/*",  "hooks/*",        "annotate/*", "inline/*",   "process/*",  "link/*",
+};
+
+START_TEST(runtime_is_in_layers)
+{
+    struct permission permissions[LENGTH(runtime_layers)];
+    const char *usable = "intercepted.h";
+    for (int i = 0; i < LENGTH(runtime_layers); i++) {
+        usable = text("%s|%s", usable, runtime_layers[i]);
+        permissions[i] =
+            (struct permission){text("runtime/%s", runtime_layers[i]), text("runtime/@(%s)", usable)};
+    }
+    assert_permitted(run(INCLUDES_IN("runtime")), permissions, LENGTH(permissions));
+}
+END_TEST
+
+/* A module is a source with its header. tsort fails on a cycle, and names its members. */
+START_TEST(runtime_modules_form_no_cycle)
+{
+    assert_contains(run(INCLUDES_IN("runtime") " | sed -E 's/\\.[a-zA-Z]+//g' | tsort"),
+                    "runtime/system/arch\n");
+}
+END_TEST
+
 START_TEST(includes_follow_the_layers)
 {
     static const struct permission permissions[] = {
-        {"runtime/!(system/*|store/*|trace/*|include/*)", "runtime/*"},
-        {"runtime/system/*", "runtime/@(system/*|trace_format.h)"},
-        {"runtime/store/*", "runtime/@(store/*|system/*|trace_format.h|settings.h)"},
-        {"runtime/trace/*",
-         "runtime/@(trace/*|store/*|system/*|trace_format.h|pass_abi.h|settings.h|link/notes.h)"},
+        {"runtime/*", "runtime/*"},
         {"wrapper/*", "@(wrapper/*|symbolizer/demangle.h|symbolizer/name_key.h)"},
         {"wrapper/pass/*", "runtime/pass_abi.h"},
         {"symbolizer/*", "symbolizer/*"},
@@ -102,10 +131,7 @@ START_TEST(includes_follow_the_layers)
          "post/@(fleet/pull/*|read/import/importer.h|saved/saved.h)"},
         {"post/@(command|control)/*", "post/!(fleet/*)"},
     };
-    assert_permitted(
-        run("cd \"$SOURCE_ROOT\" && grep -rE '^# *include *(\"|<(runtime|wrapper|symbolizer|post|tests)/)' "
-            "runtime wrapper symbolizer post | sed -E 's/:[^\"<]*.([^\">]*).*/ \\1/'"),
-        permissions, LENGTH(permissions));
+    assert_permitted(run(INCLUDES_IN("runtime wrapper symbolizer post")), permissions, LENGTH(permissions));
 }
 END_TEST
 
@@ -113,5 +139,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, runtime_calls_little_of_libc);
     tcase_add_test(tests, global_symbols_cannot_clash_with_a_programs);
+    tcase_add_test(tests, runtime_is_in_layers);
+    tcase_add_test(tests, runtime_modules_form_no_cycle);
     tcase_add_test(tests, includes_follow_the_layers);
 }

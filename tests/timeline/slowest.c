@@ -120,7 +120,12 @@ START_TEST(large_tree_keeps_one_call_for_every_path)
         has_one[timeline->slowest[i].path] = true;
     ck_assert_ptr_null(memchr(has_one + 1, false, timeline->path_count - 1));
     free(has_one);
-    assert_contains(run("iflame-report --slowest | tail"), "The list is complete down to");
+    /* Calls this short may tie, and then none that is left out is longer than the last. */
+    bool lacks_longer = false;
+    for (uint32_t i = 0; i < timeline->path_count; i++)
+        lacks_longer |= timeline->unlisted_ns[i] > timeline->slowest[timeline->slowest_count - 1].duration_ns;
+    assert_contains(run("iflame-report --slowest | tail"),
+                    lacks_longer ? "The list is complete down to" : "No timed call longer than the last");
 }
 END_TEST
 

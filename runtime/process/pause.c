@@ -1,0 +1,130 @@
+#include "runtime/process/pause.h"
+
+#include "runtime/inline/settling.h"
+#include "runtime/process/recovery.h"
+#include "runtime/process/windows.h"
+#include "runtime/record/adoption.h"
+#include "runtime/record/fibers.h"
+#include "runtime/sample/sampler.h"
+#include "runtime/sample/sources.h"
+#include "runtime/settings.h"
+#include "runtime/system/clock.h"
+
+enum { PAUSE_STACK_NEED = 1024 };
+
+static uint64_t pause_cost;
+
+void iflame_pause_set_cost(uint64_t ticks)
+{
+    pause_cost = ticks;
+}
+
+static void stop_clock(void)
+{
+    iflame_local.pauses = 1;
+    iflame_local.pause_start = iflame_ticks();
+}
+
+static void collect(void)
+{
+    struct thread *thread = iflame_thread_recording();
+    if (!thread)
+        return;
+    if (!iflame_thread_is_parked())
+        iflame_settle(thread);
+    iflame_calls_adopt_inherited(thread);
+    iflame_window_update(thread);
+    iflame_recover(thread);
+}
+
+static void begin_in_handler(void)
+{
+    stop_clock();
+    iflame_local.interrupted = iflame_position;
+    iflame_local.interrupted_top = iflame_pinned_top();
+    iflame_local.only_looks = true;
+    collect();
+    iflame_local.only_looks = false;
+}
+
+static void restart_clock(uint64_t unmeasured_ticks)
+{
+    struct thread *thread = iflame_thread_recording();
+    if (thread) {
+        iflame_sampler_skip(thread);
+        thread->record->last_ticks = iflame_ticks();
+        uint64_t ticks = thread->record->last_ticks - iflame_local.pause_start;
+        thread->record->paused_ticks += ticks + (thread->suspended ? 0 : unmeasured_ticks);
+        thread->record->unrecorded_ticks += thread->suspended ? ticks : 0;
+    }
+    iflame_local.pauses = 0;
+}
+
+static void end_in_handler(void)
+{
+    struct thread *thread = iflame_thread_recording();
+    if (thread && !iflame_thread_is_parked())
+        iflame_unsettle_interrupted(thread, iflame_local.interrupted, iflame_local.interrupted_top);
+    restart_clock(0);
+}
+
+void iflame_pause_begin_uncollected(struct pause *pause)
+{
+    /* A stack that is about to overflow does so here, where the program can still catch it. */
+    (void)*((volatile const char *)__builtin_frame_address(0) - PAUSE_STACK_NEED);
+    if (iflame_local.pauses > 0) {
+        iflame_local.pauses++;
+        return;
+    }
+    iflame_block_signals(&pause->mask);
+    stop_clock();
+}
+
+void iflame_pause_collect(struct thread *thread)
+{
+    iflame_window_update(thread);
+}
+
+void iflame_pause_begin(struct pause *pause)
+{
+    iflame_pause_begin_uncollected(pause);
+    if (iflame_local.pauses == 1)
+        collect();
+}
+
+void iflame_pause_end(const struct pause *pause)
+{
+    if (iflame_local.pauses > 1) {
+        iflame_local.pauses--;
+        return;
+    }
+    restart_clock(pause_cost);
+    iflame_local.leaving_pause = true;
+    iflame_restore_signals(&pause->mask);
+    iflame_local.leaving_pause = false;
+    struct thread *thread = iflame_thread_recording();
+    if (thread)
+        iflame_sampler_after_pause(thread);
+}
+
+void iflame_pause_for_signal(const struct interruption *signal)
+{
+    if (iflame_local.pauses) /* a seccomp filter has kept the pause from blocking signals */
+        return;
+    if (!iflame_gate_is_open()) {
+        iflame_thread_ready(0);
+        return;
+    }
+    struct thread *thread = iflame_thread_recording();
+    if (!thread)
+        return;
+    if (signal->is_last && thread->sampler.signal_event)
+        iflame_source_renew(thread);
+    /* Only a hook can tell whose time this is. */
+    if (!iflame_settings.without_hooks && iflame_fiber_may_have_returned(thread))
+        return;
+    begin_in_handler();
+    iflame_sampler_take_signal(thread, signal);
+    iflame_source_end_trial(thread);
+    end_in_handler();
+}

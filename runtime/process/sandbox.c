@@ -1,0 +1,55 @@
+#include "runtime/process/sandbox.h"
+
+#include "runtime/process/fatal_signals.h"
+#include "runtime/process/process.h"
+#include "runtime/state/thread.h"
+#include "runtime/store/store.h"
+#include "runtime/system/filter.h"
+#include "runtime/trace/names.h"
+#include "runtime/trace/records.h"
+
+#include <linux/seccomp.h>
+
+void iflame_sandbox_prepare(void)
+{
+    struct pause pause;
+    /* A forked child gets its trace now, as it may not be able to afterwards. */
+    if (!iflame_process_begin_change(&pause))
+        return;
+    if (iflame_store_prepare_for_confinement())
+        iflame_records_add_places();
+    iflame_store_names();
+    iflame_process_end_change(&pause);
+}
+
+/* An earlier filter may forbid the probe, and then even the stack seems unreadable. */
+static bool is_bad_address(const void *address)
+{
+    return !address || (!iflame_word_is_readable(address) && iflame_word_is_readable(&address));
+}
+
+static long set_and_obey(long number, long first, long second, const struct sock_fprog *program)
+{
+    unsigned long flags = number == SYS_seccomp ? (unsigned long)second : 0;
+    iflame_sandbox_prepare();
+    bool watched_signals = iflame_fatal_signals_stop();
+    struct filter *filter = iflame_filter_add(program, flags & SECCOMP_FILTER_FLAG_TSYNC);
+    long outcome = iflame_unfiltered_syscall(number, first, second, (long)program, 0, 0, 0);
+    /* Any other positive outcome names a thread that could not be given the filter. */
+    if (outcome == 0 || (outcome > 0 && flags & SECCOMP_FILTER_FLAG_NEW_LISTENER))
+        return outcome;
+    iflame_filter_withdraw(filter);
+    if (watched_signals)
+        iflame_fatal_signals_start();
+    return outcome;
+}
+
+long iflame_sandbox_set_filter(long number, long first, long second, const struct sock_fprog *program)
+{
+    /* Sandboxes pass a bad address to see what the kernel supports. What a vfork child notes, its parent
+     * would obey. */
+    bool can_note = !is_bad_address(program) && !is_bad_address(program->filter) && !iflame_in_vfork_child();
+    return iflame_libc_result(can_note
+                                  ? set_and_obey(number, first, second, program)
+                                  : iflame_unfiltered_syscall(number, first, second, (long)program, 0, 0, 0));
+}

@@ -1,0 +1,74 @@
+#include "runtime/state/thread.h"
+
+#include "runtime/state/position.h"
+#include "runtime/system/proc.h"
+
+struct frame iflame_parked[2] = {{.key = KEY_ROOT}};
+
+static const uint64_t unchanging_word = 0;
+static struct node *no_guesses[1];
+
+const union no_routes iflame_no_routes;
+
+_Thread_local struct local iflame_local
+    __attribute__((tls_model(IFLAME_TLS_MODEL))) = {.top = iflame_parked,
+                                                    .routes = &iflame_no_routes.routes,
+                                                    .watched = &unchanging_word,
+                                                    .guesses = no_guesses};
+
+_Thread_local struct pass_thread PASS_SYMBOL(thread)
+    __attribute__((tls_model(IFLAME_TLS_MODEL))) = FIRST_PASS_THREAD;
+
+void iflame_hooks_expect(uint64_t word)
+{
+    bool suspended = iflame_local.thread && iflame_local.thread->suspended;
+    PASS_SYMBOL(thread).seen = iflame_local.seen_word = word;
+    iflame_local.expected = suspended ? 0 : iflame_local.gate + word;
+    iflame_local.expected_suspended = suspended ? iflame_local.gate + word : 0;
+}
+
+void iflame_hooks_watch(const volatile uint64_t *word)
+{
+    PASS_SYMBOL(thread).watched = iflame_local.watched = word ? word : &unchanging_word;
+    iflame_hooks_expect(*iflame_local.watched);
+}
+
+struct thread *iflame_thread_recording(void)
+{
+    struct thread *thread = iflame_gate_is_open() ? iflame_local.thread : NULL;
+    return thread && iflame_tree_is_current(thread->tree) ? thread : NULL;
+}
+
+struct frame *iflame_thread_top(const struct thread *thread)
+{
+    return iflame_open_frame(iflame_thread_is_parked() ? thread->stack->top : iflame_local.top);
+}
+
+void iflame_thread_park(void)
+{
+    struct frame *top = iflame_local.top;
+    if (top == iflame_parked)
+        return;
+    iflame_local.thread->stack->top = top;
+    SIGNAL_FENCE();
+    iflame_local.top = iflame_parked;
+}
+
+void iflame_thread_mute(void)
+{
+    iflame_local.muted++;
+    iflame_thread_park();
+}
+
+void iflame_thread_unmute(void)
+{
+    iflame_local.muted--;
+}
+
+bool iflame_in_vfork_child(void)
+{
+    if (iflame_local.vfork_parent && iflame_local.vfork_parent != iflame_pid())
+        return true;
+    iflame_local.vfork_parent = 0;
+    return false;
+}

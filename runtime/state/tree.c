@@ -1,0 +1,3 @@
+#include "runtime/state/tree.h"
+
+uint32_t iflame_trace_generation;
