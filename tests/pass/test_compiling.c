@@ -115,6 +115,13 @@ START_TEST(a_function_that_is_inlined_twice_lends_no_count)
 }
 END_TEST
 
+START_TEST(a_loop_may_be_left_from_within_a_call)
+{
+    assert_builds(CC "-O3 " PROGRAMS "left_loop.c",
+                  "main 1\nmain;fill 3\nmain;fill;step 609\nmain;fill;step;report 3\n");
+}
+END_TEST
+
 START_TEST(a_program_may_have_hooks_of_its_own)
 {
     write_sample();
@@ -234,6 +241,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, coroutines_hand_over_in_constant_stack);
     tcase_add_loop_test(tests, const_and_pure_functions_keep_every_call, 0, 2);
     tcase_add_test(tests, a_function_that_is_inlined_twice_lends_no_count);
+    tcase_add_test(tests, a_loop_may_be_left_from_within_a_call);
     tcase_add_test(tests, a_program_may_have_hooks_of_its_own);
     tcase_add_test(tests, gccs_own_exclusions_still_work);
     tcase_add_test(tests, a_count_of_inlined_calls_alone_is_marked);

@@ -47,32 +47,44 @@ bool steps_through_memory(class loop *loop, gimple *statement)
                : false;
 }
 
-/* Whether one of the markers is of the same inlined call as `other`, and has surely run by the end of a
- * block. */
-bool any_dominates(const std::vector<gimple *> &markers, const gimple *other, basic_block block)
+/* Entries less exits, for each inlined call in which they differ. */
+using Balance = std::map<tree, int>;
+
+Balance balance_after(basic_block block, Balance balance)
 {
-    return std::any_of(markers.begin(), markers.end(), [&](const gimple *marker) {
-        return inlined_call_of(marker) == inlined_call_of(other) &&
-               dominated_by_p(CDI_DOMINATORS, block, gimple_bb(marker));
-    });
+    for (gimple *statement : statements_of(block)) {
+        Marker marker = marker_in(statement);
+        int change =
+            marker == Marker::exit ? -1 : marker == Marker::entry && !calls_of_entry_marker(statement);
+        if (change && (balance[inlined_call_of(statement)] += change) == 0)
+            balance.erase(inlined_call_of(statement));
+    }
+    return balance;
 }
 
-/* gcc may have turned the loop so that a round ends within a call. */
-bool are_whole_calls(class loop *loop, const Candidate &found)
+/* A loop may be left from within a call, whose exit marker then lies behind it and needs its entry. */
+bool has_balanced_markers(class loop *loop)
 {
-    basic_block last = single_exit(loop)->src;
-    for (gimple *entry : found.entries) {
-        const Function *function = function_of_marker(entry);
-        if (!inlined_call_of(entry) || !function || function->flags & PASS_FUNCTION_TIMED)
-            return false;
-        if (dominated_by_p(CDI_DOMINATORS, last, gimple_bb(entry)) && !calls_of_entry_marker(entry) &&
-            !any_dominates(found.exits, entry, last))
-            return false;
+    std::unordered_map<basic_block, Balance> at_start = {{loop->header, {}}, {single_exit(loop)->dest, {}}};
+    for (std::vector<basic_block> pending = {loop->header}; !pending.empty();) {
+        basic_block block = pending.back();
+        pending.pop_back();
+        Balance balance = balance_after(block, at_start[block]);
+        for (edge way : edges_in(block->succs)) {
+            auto [known, is_new] = at_start.try_emplace(way->dest, balance);
+            if (known->second != balance)
+                return false;
+            if (is_new)
+                pending.push_back(way->dest);
+        }
     }
-    for (gimple *exit : found.exits)
-        if (!any_dominates(found.entries, exit, gimple_bb(exit)))
-            return false;
-    return !found.entries.empty();
+    return true;
+}
+
+bool may_be_added_up(const gimple *entry)
+{
+    const Function *function = function_of_marker(entry);
+    return inlined_call_of(entry) && function && !(function->flags & PASS_FUNCTION_TIMED);
 }
 
 bool stops_vectorizer(gimple *statement)
@@ -94,7 +106,8 @@ bool examine(class loop *loop, Candidate &found)
         }
     }
     if (found.entries.empty() || std::any_of(others.begin(), others.end(), stops_vectorizer) ||
-        !may_be_vectorized(loop) || !are_whole_calls(loop, found))
+        !std::all_of(found.entries.begin(), found.entries.end(), may_be_added_up) ||
+        !may_be_vectorized(loop) || !has_balanced_markers(loop))
         return false;
     return has_few_rounds(loop) || std::any_of(others.begin(), others.end(), [loop](gimple *statement) {
                return steps_through_memory(loop, statement);
