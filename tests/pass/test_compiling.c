@@ -122,6 +122,13 @@ START_TEST(a_loop_may_be_left_from_within_a_call)
 }
 END_TEST
 
+START_TEST(a_fault_may_throw)
+{
+    run(CXX "-O2 -fnon-call-exceptions " PROGRAMS "faults.cpp && ./a.out");
+    ck_assert_str_eq(totals(), "after 5\nbefore 10\nmain 1\non_fault 6\nprobe 10\nsum 1\nweight 41\n");
+}
+END_TEST
+
 START_TEST(a_program_may_have_hooks_of_its_own)
 {
     write_sample();
@@ -242,6 +249,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, const_and_pure_functions_keep_every_call, 0, 2);
     tcase_add_test(tests, a_function_that_is_inlined_twice_lends_no_count);
     tcase_add_test(tests, a_loop_may_be_left_from_within_a_call);
+    tcase_add_test(tests, a_fault_may_throw);
     tcase_add_test(tests, a_program_may_have_hooks_of_its_own);
     tcase_add_test(tests, gccs_own_exclusions_still_work);
     tcase_add_test(tests, a_count_of_inlined_calls_alone_is_marked);

@@ -90,7 +90,7 @@ bool may_be_added_up(const gimple *entry)
 bool stops_vectorizer(gimple *statement)
 {
     return gimple_code(statement) == GIMPLE_ASM || reach_of(statement) != Reach::nothing ||
-           gimple_has_volatile_ops(statement) || stmt_can_throw_internal(cfun, statement);
+           gimple_has_volatile_ops(statement) || stmt_could_throw_p(cfun, statement);
 }
 
 bool examine(class loop *loop, Candidate &found)

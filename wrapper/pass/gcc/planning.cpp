@@ -140,6 +140,8 @@ class Planner
         }
         if (marker_in(statement) != Marker::none)
             plan_.markers.push_back(statement);
+        else if (stmt_could_throw_p(cfun, statement))
+            shared_.reset(); /* under -fnon-call-exceptions, a basic block can be left in its middle */
         if (landings_.departures.count(statement))
             set_position(statement, layout_.slot(frames_.open_after(statement), 0), true);
     }
