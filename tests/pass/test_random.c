@@ -1,9 +1,12 @@
-/* Seeded random programs that mix inlining, recursion, pointers, callbacks, zones, jumps and exceptions. Each
- * keeps its own call tree, which the pass must find, whichever of its two files are built with called hooks.
- */
+/* Seeded random programs that mix inlining, recursion, pointers, callbacks, zones, jumps, exceptions, loops
+ * and brief functions. Each keeps its own call tree, which the pass must find, whichever of its two files are
+ * built with called hooks. */
 #include "tests/wrapper/toolchains.h"
 
 enum { FUNCTIONS = 24, FILES = 2, DEEPEST_NESTING = 3 };
+
+/* A kernel calls only later kernels, so once they are inlined it has no call. The first few have loops. */
+enum { KERNELS = 8, LOOPING_KERNELS = 4, DEEPEST_KERNEL_NESTING = 2 };
 
 static uint64_t state;
 
@@ -23,16 +26,85 @@ static bool is_leaf(int function)
     return function >= FUNCTIONS - 6;
 }
 
+/* Calls of one kernel from one function share a frame, so it is often called twice. */
+static const char *kernel_call(int first)
+{
+    static const char *const arguments[] = {"x", "x", "x >> 3", "0", "7"};
+    if (first >= KERNELS)
+        return "x = x * 5 + 1;";
+    int kernel = first + below(KERNELS - first);
+    const char *code = "";
+    for (int count = below(3) ? 1 : 2; count > 0; count--)
+        code = text("%s x += KERNEL(%d, %s);", code, kernel, arguments[below(LENGTH(arguments))]);
+    return code;
+}
+
+/* A constant argument can take the loop away from one of a kernel's copies. */
+static const char *random_loop(const char *body)
+{
+    static const char *const limits[] = {"3", "40", "x % 4", "x % 64"};
+    static const char *const shapes[] = {"SUM", "MAP", "SEARCH", "REPEAT"};
+    const char *limit = limits[below(LENGTH(limits))];
+    return text("%s(%s, %s)", shapes[below(LENGTH(shapes))], limit, body);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static const char *kernel_statements(int first_callee, int nesting)
+{
+    const char *code = "";
+    for (int count = 1 + below(2); count > 0; count--) {
+        int kind = nesting < DEEPEST_KERNEL_NESTING ? below(16) : 15;
+        const char *inner = kind < 3 ? kernel_statements(first_callee, nesting + 1) : "";
+        const char *const choices[] = {
+            text("if (x & 4) { %s }", inner),
+            text("if (x %% 3 == 1) { %s } else { x ^= 9; }", inner),
+            text("if (x & 2) { %s return x; }", inner),
+            "if (x % 128 == 99) jump_up();",
+        };
+        code = text("%s %s", code, kind < LENGTH(choices) ? choices[kind] : kernel_call(first_callee));
+    }
+    return code;
+}
+
+static const char *random_kernels(void)
+{
+    static const char *const attributes[] = {"", "__attribute__((always_inline))",
+                                             "__attribute__((noinline))"};
+    const char *code = "";
+    for (int i = KERNELS - 1; i >= 0; i--) {
+        bool loops = i < LOOPING_KERNELS;
+        const char *body = loops && below(2) ? kernel_call(LOOPING_KERNELS)
+                           : below(3)        ? kernel_statements(i + 1, 0)
+                                             : "";
+        if (loops)
+            body = text("%s %s", body, random_loop(kernel_statements(LOOPING_KERNELS, 1)));
+        code = text("%s%s DEFINE_KERNEL(%d, %s)\n", code, attributes[below(8) ? below(2) : 2], i, body);
+    }
+    return code;
+}
+
+static const char *random_kernel_calls(void)
+{
+    const char *code = below(3) ? kernel_call(0) : random_loop(kernel_call(LOOPING_KERNELS));
+    for (int count = below(3); count > 0; count--)
+        code = text("%s %s", code, kernel_call(0));
+    return text("WITH_KERNELS(%s)", code);
+}
+
 static const char *random_call(int caller)
 {
     int later = caller + 1 + below(FUNCTIONS - caller - 1), any = below(FUNCTIONS);
-    switch (below(8)) {
+    switch (below(11)) {
     case 0:
         return text("if (has_fuel()) AT_OWN(table[%d]());", any);
     case 1:
         return text("if (has_fuel()) AT_OWN(call_back(table[%d]));", any);
     case 2:
         return text("if (has_fuel()) AT_OWN(f%d());", is_in_header(any) ? later : any);
+    case 3:
+    case 4:
+    case 5:
+        return random_kernel_calls();
     default:
         return text("AT_OWN(f%d());", later);
     }
@@ -63,7 +135,8 @@ static const char *random_statements(int function, int nesting, bool may_set_jum
 static void write_program(void)
 {
     static const char *const attributes[] = {"", "", "__attribute__((noinline))", "__attribute__((cold))"};
-    const char *header = "#include \"tests/pass/programs/model.h\"\n", *inlined = "", *table = "";
+    const char *header = "#include \"tests/pass/programs/model.h\"\n", *inlined = random_kernels(),
+               *table = "";
     const char *files[FILES] = {"#include \"functions.h\"\n", "#include \"functions.h\"\n"};
     for (int i = 0; i < FUNCTIONS; i++) {
         const char *prefix =
