@@ -71,6 +71,8 @@ static enum method add_gcc_flags(struct plan *plan)
         add(after, exclude_file_option(pattern));
     /* These would count each use of a thread_local variable as calls. The names are reserved. */
     add(after, "-finstrument-functions-exclude-function-list=_ZTW,__tls_init");
+    /* gcc folds virtual functions that differ only in their own address, which is all that the hooks get. */
+    add(after, "-fno-ipa-icf");
     /* The assembler's input leaves dependencies and precompiled headers alone, but is lost under LTO. */
     if (plan->command->optimizes_at_link)
         add_each(after, LIST("-include", support_file("link_guard.h")));

@@ -129,6 +129,16 @@ START_TEST(a_fault_may_throw)
 }
 END_TEST
 
+START_TEST(identical_virtual_functions_are_counted_apart)
+{
+    write_file("main.cpp", "struct Job { virtual void open() {} virtual void close() {} } job;\n"
+                           "Job *volatile some = &job;\n"
+                           "int main() { some->open(), some->close(), some->close(); }\n");
+    run(CXX "-O2 -flto %s -c main.cpp", _i ? "--iflame-no-pass" : "");
+    assert_builds(CXX "-O2 -flto main.o", "main 1\nmain;Job::close 2\nmain;Job::open 1\n");
+}
+END_TEST
+
 START_TEST(a_program_may_have_hooks_of_its_own)
 {
     write_sample();
@@ -250,6 +260,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_function_that_is_inlined_twice_lends_no_count);
     tcase_add_test(tests, a_loop_may_be_left_from_within_a_call);
     tcase_add_test(tests, a_fault_may_throw);
+    tcase_add_loop_test(tests, identical_virtual_functions_are_counted_apart, 0, 2);
     tcase_add_test(tests, a_program_may_have_hooks_of_its_own);
     tcase_add_test(tests, gccs_own_exclusions_still_work);
     tcase_add_test(tests, a_count_of_inlined_calls_alone_is_marked);
