@@ -81,6 +81,16 @@ START_TEST(tail_calls_run_in_constant_stack)
 }
 END_TEST
 
+START_TEST(the_result_of_a_last_call_may_be_used_in_any_way)
+{
+    const char *command = "-O2 " PROGRAMS "last_calls.c && ./a.out";
+    const char *plain = run("gcc %s", command);
+    ck_assert_str_eq(run(CC "%s", command), plain);
+    ck_assert_str_eq(totals(),
+                     "as_bits 1001\nas_floats 1000\nfollow 1001\nlook_up 1001\nmain 1\npoint 1001\n");
+}
+END_TEST
+
 START_TEST(coroutines_hand_over_in_constant_stack)
 {
     run(CXX "-std=c++20 -O2 " PROGRAMS "transfers.cpp && " SMALL_STACK "./a.out");
@@ -255,6 +265,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, loops_are_vectorized_as_in_a_plain_build, 0, LENGTH(vectorizing));
     tcase_add_test(tests, a_loop_without_end_is_counted_as_it_runs);
     tcase_add_loop_test(tests, tail_calls_run_in_constant_stack, 0, 2);
+    tcase_add_test(tests, the_result_of_a_last_call_may_be_used_in_any_way);
     tcase_add_test(tests, coroutines_hand_over_in_constant_stack);
     tcase_add_loop_test(tests, const_and_pure_functions_keep_every_call, 0, 2);
     tcase_add_test(tests, a_function_that_is_inlined_twice_lends_no_count);

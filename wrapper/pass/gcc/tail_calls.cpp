@@ -84,7 +84,7 @@ class Copier
         }
         tree result = gimple_get_lhs(added);
         for (unsigned i = result ? 1 : 0; i < gimple_num_ops(added); i++)
-            gimple_set_op(added, i, current(gimple_op(added, i)));
+            walk_tree(gimple_op_ptr(added, i), use_current_name, this, nullptr);
         if (result && TREE_CODE(result) == SSA_NAME)
             gimple_set_lhs(added, names_[result] = copy_ssa_name(result));
         append(target_, added);
@@ -101,6 +101,14 @@ class Copier
     {
         auto found = names_.find(value);
         return found == names_.end() ? value : found->second;
+    }
+
+    /* A name can lie deep in an operand, as in `table[name]` or a cast of its bits. */
+    static tree use_current_name(tree *part, int *looks_inside, void *copier)
+    {
+        *looks_inside = EXPR_P(*part) || TREE_CODE(*part) == CONSTRUCTOR;
+        *part = static_cast<Copier *>(copier)->current(*part);
+        return NULL_TREE;
     }
 
     basic_block target_;
