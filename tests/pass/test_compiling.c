@@ -139,6 +139,21 @@ START_TEST(a_fault_may_throw)
 }
 END_TEST
 
+static const char *const pipelines[] = {"-O0", "-Og", "-O2", "-O2 -flto"};
+
+START_TEST(a_marker_never_throws)
+{
+    write_file("main.cpp", "#define INLINED __attribute__((always_inline)) inline\n"
+                           "INLINED int check(int x) { if (x % 2) throw x; return x; }\n"
+                           "INLINED int twice(int x) { return 2 * x; }\n"
+                           "int main() {\n"
+                           "    for (int i = 0; i < 10; i++) try { twice(check(i)); } catch (int) {}\n"
+                           "    try { return twice(0); } catch (...) { return twice(1); }\n}\n");
+    assert_builds(text(CXX "%s -fnon-call-exceptions main.cpp", pipelines[_i]),
+                  "main 1\nmain;check 10\nmain;twice 6\n");
+}
+END_TEST
+
 START_TEST(identical_virtual_functions_are_counted_apart)
 {
     write_file("main.cpp", "struct Job { virtual void open() {} virtual void close() {} } job;\n"
@@ -271,6 +286,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_function_that_is_inlined_twice_lends_no_count);
     tcase_add_test(tests, a_loop_may_be_left_from_within_a_call);
     tcase_add_test(tests, a_fault_may_throw);
+    tcase_add_loop_test(tests, a_marker_never_throws, 0, LENGTH(pipelines));
     tcase_add_loop_test(tests, identical_virtual_functions_are_counted_apart, 0, 2);
     tcase_add_test(tests, a_program_may_have_hooks_of_its_own);
     tcase_add_test(tests, gccs_own_exclusions_still_work);

@@ -95,6 +95,18 @@ bool is_marker_of(const gimple *marker, const Function *function)
     return text_of(marker) + prefix_length + 1 == name_in_exit_marker(function);
 }
 
+unsigned keep_markers_from_throwing()
+{
+    if (!cfun->can_throw_non_call_exceptions)
+        return 0;
+    auto_bitmap changed;
+    for (basic_block block : blocks_of(cfun))
+        for (gimple *statement : statements_of(block))
+            if (marker_in(statement) != Marker::none && remove_stmt_from_eh_lp(statement))
+                bitmap_set_bit(changed, block->index);
+    return gimple_purge_all_dead_eh_edges(changed) ? TODO_cleanup_cfg : 0;
+}
+
 void add_markers(const Function *function)
 {
     for (edge way_out : edges_in(EXIT_BLOCK_PTR_FOR_FN(cfun)->preds)) {

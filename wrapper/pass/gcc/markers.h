@@ -38,6 +38,10 @@ bool is_marker_of(const gimple *marker, const Function *function);
 /* Puts the entry marker and the exit markers into the function that is being compiled. */
 void add_markers(const Function *function);
 
+/* Under -fnon-call-exceptions, the inliner leads an edge from each marker to the caller's handler, as from
+ * any volatile asm. This removes those edges, and returns what gcc has to do afterwards. */
+unsigned keep_markers_from_throwing();
+
 } // namespace iflame
 
 #endif

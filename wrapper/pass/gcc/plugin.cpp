@@ -2,6 +2,7 @@
 #include "wrapper/pass/gcc/frames.h"
 #include "wrapper/pass/gcc/loops.h"
 #include "wrapper/pass/gcc/lowering.h"
+#include "wrapper/pass/gcc/markers.h"
 #include "wrapper/pass/gcc/marking.h"
 #include "wrapper/pass/selection.h"
 
@@ -106,6 +107,8 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
     register_callback(name, PLUGIN_ALL_IPA_PASSES_START, on_all_marked, nullptr);
     register_callback(name, PLUGIN_FINISH_UNIT, on_finish, nullptr);
     add_pass(name, new Pass("iflame_mark", PROP_cfg, mark), PASS_POS_INSERT_AFTER, "cfg");
+    add_pass(name, new Pass("iflame_nothrow", PROP_cfg | PROP_ssa, iflame::keep_markers_from_throwing),
+             PASS_POS_INSERT_BEFORE, "cunrolli");
     add_pass(name, new Pass("iflame_prune", PROP_cfg | PROP_ssa, iflame::drop_inlined_deep_copies),
              PASS_POS_INSERT_BEFORE, "cunrolli");
     add_pass(name, new Pass("iflame_loops", PROP_cfg | PROP_ssa, iflame::move_markers_out_of_loops),
@@ -113,6 +116,8 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
     add_pass(name, new Pass("iflame_lower", PROP_cfg | PROP_ssa, iflame::lower_function),
              PASS_POS_INSERT_BEFORE, "tailc");
     /* For -O0 and -Og, which skip that part of the pipeline. */
+    add_pass(name, new Pass("iflame_nothrow_plain", PROP_cfg | PROP_ssa, iflame::keep_markers_from_throwing),
+             PASS_POS_INSERT_BEFORE, "resx");
     add_pass(name, new Pass("iflame_lower_plain", PROP_cfg | PROP_ssa, iflame::lower_function),
              PASS_POS_INSERT_BEFORE, "resx");
     return 0;
