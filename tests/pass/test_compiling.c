@@ -139,6 +139,23 @@ START_TEST(a_fault_may_throw)
 }
 END_TEST
 
+static const char *const jumps_back[] = {
+    "APART void leap(void **place) { __builtin_longjmp(place, 1); }\n"
+    "APART void host(void) { void *place[5]; if (!__builtin_setjmp(place)) leap(place); }\n",
+    "APART void host(void) {\n"
+    "    __label__ out; APART __attribute__((noreturn)) void leap(void) { goto out; }\n"
+    "    leap(); out:;\n}\n",
+};
+
+START_TEST(a_function_may_return_after_a_call_that_does_not)
+{
+    write_file("main.c", text("#define APART __attribute__((noinline))\n%s"
+                              "APART void next(void) {}\nint main(void) { host(), next(); }\n",
+                              jumps_back[_i]));
+    assert_builds(CC "-O2 main.c", "main 1\nmain;host 1\nmain;host;leap 1\nmain;next 1\n");
+}
+END_TEST
+
 static const char *const pipelines[] = {"-O0", "-Og", "-O2", "-O2 -flto"};
 
 START_TEST(a_marker_never_throws)
@@ -286,6 +303,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_function_that_is_inlined_twice_lends_no_count);
     tcase_add_test(tests, a_loop_may_be_left_from_within_a_call);
     tcase_add_test(tests, a_fault_may_throw);
+    tcase_add_loop_test(tests, a_function_may_return_after_a_call_that_does_not, 0, LENGTH(jumps_back));
     tcase_add_loop_test(tests, a_marker_never_throws, 0, LENGTH(pipelines));
     tcase_add_loop_test(tests, identical_virtual_functions_are_counted_apart, 0, 2);
     tcase_add_test(tests, a_program_may_have_hooks_of_its_own);

@@ -163,6 +163,10 @@ void Frames::measure()
             if (marker == Marker::exit || is_lost ||
                 (marker == Marker::entry && calls_of_entry_marker(statement)))
                 returning.insert(frame);
+            /* A function that a jump can land in may return after a call that does not. It is never inlined.
+             */
+            if (gimple_call_internal_p(statement, IFN_ABNORMAL_DISPATCHER))
+                layout_.lengthen(0, Length::any);
             if (reach_of(statement) == Reach::nothing)
                 continue;
             bool never_returns = is_gimple_call(statement) && gimple_call_noreturn_p(statement);
