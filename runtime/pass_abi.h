@@ -30,6 +30,9 @@
     X(landed, 5)   /* a frame: an exception or a jump has come to it */
 #define PASS_TRAP_COUNT 6
 
+/* On x86-64 the call of a trap lies outside its function. This many bytes after it comes the jump back. */
+#define PASS_JUMP_BACK_AT(trap_number) (12 + 5 * !(trap_number))
+
 /* Offsets in bytes. */
 #define PASS_SLOT_OWNER_AT 8
 #define PASS_BLOCK_CALLER_AT 16

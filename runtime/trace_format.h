@@ -298,6 +298,7 @@ struct trace_layout {
     uint32_t frame_count, credit_count;
     uint32_t timer_count, pulse_count, counter_count;
     uint32_t frames_at; /* from the start of the record */
+    uint64_t code;      /* an address in the function, less its module's bias */
 };
 
 #define TRACE_NO_PATH UINT32_MAX
@@ -793,7 +794,7 @@ _Static_assert(sizeof(struct trace_module) == 112, "released layout");
 _Static_assert(sizeof(struct trace_function) == 56, "released layout");
 _Static_assert(sizeof(struct trace_name) == 24, "released layout");
 _Static_assert(sizeof(struct trace_definition) == 32, "released layout");
-_Static_assert(sizeof(struct trace_layout) == 32, "released layout");
+_Static_assert(sizeof(struct trace_layout) == 40, "released layout");
 _Static_assert(sizeof(struct trace_block) == 24, "released layout");
 _Static_assert(sizeof(struct trace_thread) == 152, "released layout");
 _Static_assert(sizeof(struct trace_nodes) == 40, "released layout");

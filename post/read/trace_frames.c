@@ -327,6 +327,25 @@ static void add_hosts(const struct naming *naming)
     }
 }
 
+/* Without debug information, samples know a function only by the address at which it starts. */
+static void add_addresses(const struct naming *naming)
+{
+    const struct trace_file *trace = &naming->import->trace;
+    for (const struct layout_entry *layout = trace->layouts.first; layout; layout = layout->entry.next) {
+        struct trace_layout_frame frame;
+        const struct function_entry *function =
+            layout_frame(layout, 0, &frame) ? trace_file_entry(trace, frame.function, TRACE_RECORD_FUNCTION)
+                                            : NULL;
+        const struct module_state *module = function ? naming->homes[function->entry.index] : NULL;
+        if (!is_usable(module) || !module->has_samples_without_lines ||
+            module != open_module(naming, function->module))
+            continue;
+        struct identity_request request = naming->requests[function->entry.index];
+        if (symbolizer_function_start(module->symbolizer, layout->record.code, &request.symbol.address))
+            counted_functions_add(&naming->import->reader->counted, &request);
+    }
+}
+
 /* A sampled function that hooks have counted takes the identity that it has there. */
 static void intern_sampled(const struct naming *naming, size_t first, size_t end)
 {
@@ -366,6 +385,7 @@ void import_frames(struct trace_import *import)
          function = function->entry.next)
         import->frames[function->entry.index] = intern_counted(&naming, function);
     add_hosts(&naming);
+    add_addresses(&naming);
     intern_sampled(&naming, counted, named);
     give_places_frames(&naming);
     report_modules(&naming);

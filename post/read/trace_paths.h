@@ -19,6 +19,7 @@ struct path {
     bool is_zone;
     bool is_partly_counted; /* see function_entry */
     bool is_uninstrumented; /* a function that only sites tell of */
+    bool hides_brief_calls; /* it has samples that cannot tell which of its brief callees was running */
     bool unused; /* a caller below which no sample stayed, or a node that has been idle since a snapshot */
 };
 

@@ -225,6 +225,7 @@ static void name_in_module(struct naming *naming, struct place *place, const str
         name_stub(naming, place, module);
     else if (!name_by_chain(naming, place, module) && !name_from_trace(naming, place, entry))
         name_by_bounds(naming, place, module);
+    module->has_samples_without_lines |= !place->levels[0].file;
     place->result.in_profiler = is_profiler_code(naming, place, module);
     place->result.is_counting = symbolizer_is_counting_code(module->symbolizer, place->address);
     if (entry->record.flags & TRACE_MODULE_MAIN && naming->import->trace.header.flags & TRACE_FLAG_NO_HOOKS &&

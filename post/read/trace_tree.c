@@ -81,6 +81,14 @@ static void measure_durations(const struct thread_import *thread, uint32_t index
         distribution_add(&measures->durations, least_number(sighted_ns, source.time->total_ns), 0);
 }
 
+/* A path without a timer has only samples to tell its time, which otherwise stays in its caller. */
+static bool is_time_in_caller(const struct thread_import *thread, uint32_t index)
+{
+    if (thread->times[index].counting != BY_COUNTER || thread->times[index].total_ns > 0)
+        return false;
+    return !thread_is_sampled(thread) || thread->paths[index].hides_brief_calls;
+}
+
 /* `fold` is the nearest path above this one that has folded calls, or 0. */
 static void measure_path(const struct thread_import *thread, uint32_t index, uint32_t fold,
                          const struct whole_paths *whole, struct measures *measures)
@@ -93,6 +101,8 @@ static void measure_path(const struct thread_import *thread, uint32_t index, uin
     if (counted)
         record_counts(measures, &slot);
     measures->marks |= path->is_partly_counted ? MARK_UNINSTRUMENTED : 0;
+    if (is_time_in_caller(thread, index))
+        return;
     if (thread_is_sampled(thread))
         record_shares(measures, &thread->shares[index], path->is_uninstrumented);
     else if (!trace_file_is_timed(trace))
@@ -177,6 +187,8 @@ static void build_trees(const struct thread_import *thread, struct thread **part
             continue;
         struct tree *tree = &parts[path->root]->tree;
         folds[i] = thread->times[parent].detour_calls > 0 ? parent : folds[parent];
+        path->hides_brief_calls |=
+            thread->times[i].counting == BY_COUNTER && thread->paths[parent].hides_brief_calls;
         path->tree_node = tree_child(tree, thread->paths[parent].tree_node, path->frame);
         measure_path(thread, i, folds[i], &whole, &tree->nodes[path->tree_node].measures);
     }

@@ -232,6 +232,8 @@ void page_add_source(struct page *page, const struct frame *frame)
 /* Where nothing was counted, a note on every row would say nothing. */
 static const char *note_on_hooks(struct page *page, const struct function *function)
 {
+    page->shows_untimed |= view_knows(page->view, METRIC_SELF_NS) && frame_is_function(function->frame) &&
+                           !measures_know(&function->measures, METRIC_SELF_NS);
     if (function->frame->kind == FRAME_ZONE)
         return "zone";
     if (!view_knows(page->view, METRIC_CALLS) || !frame_is_function(function->frame) ||
@@ -391,7 +393,10 @@ static void print_notes(struct page *page)
          "NAME:LINE is one source line. Its time is no longer in its function's self time."},
         {page->shows_estimate && times_some_calls_only(view->profile),
          "A rare slow call that was not timed is in a caller's self time; "
-         "IFLAME_TIMING=all times every call."},
+         "IFLAME_TIMING=all times those too."},
+        {page->shows_untimed, "A function with a count and no time was too brief to be timed, or ran with "
+                              "IFLAME_TIMING=off. A brief "
+                              "function's time is in its caller's self time."},
         {page->shows_recursion &&
              (view_knows(view, METRIC_SELF_NS) || weight_replaces_time(view->settings.weight)),
          "A recursive function's total counts only its outermost calls."},

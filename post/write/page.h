@@ -28,6 +28,7 @@ struct page {
     bool shows_estimate;
     bool shows_recursion;
     bool shows_partly_timed;
+    bool shows_untimed;
     bool shows_partly_counted;
     bool shows_uninstrumented;
     bool shows_interval;

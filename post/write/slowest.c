@@ -135,7 +135,8 @@ static void print_notes(FILE *out, const struct listing *listing, size_t shown, 
         {listing->untimed_calls > 0,
          arena_print(&arena,
                      "%s call%s only counted. A slow one is listed if the sampler found it; "
-                     "IFLAME_TIMING=all times every call that is not folded into a recursion.",
+                     "IFLAME_TIMING=all times all but those that are folded into a recursion, or are of "
+                     "brief functions.",
                      format_count(listing->untimed_calls).text,
                      listing->untimed_calls == 1 ? " was" : "s were")},
         {listing->flags & EVENT_ESTIMATED,

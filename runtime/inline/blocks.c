@@ -99,7 +99,7 @@ static bool place_in_trace(struct block_state *state)
     bool is_vital = is_needed_for_counts(key);
     if (!state->tree->ref || (is_vital && !iflame_records_reserve_can_spare(size)))
         return false;
-    trace_ref layout = iflame_layout_record(key->descriptor, state->module);
+    trace_ref layout = iflame_layout_record(key->descriptor, state->module, key->code);
     /* All that an entry and an exit touch is then in one cache line. */
     if (layout && !is_vital && !iflame_records_pad(sizeof(struct trace_block) + links_size, size))
         return false;
@@ -222,20 +222,18 @@ static uintptr_t unrecorded_depth(const struct thread *thread, const struct fram
     return iflame_smaller(depth, LAST_UNRECORDED_DEPTH);
 }
 
-struct pass_block *iflame_block_under(struct thread *thread, const struct frame *below,
-                                      const struct pass_descriptor *descriptor, uint32_t anchor,
-                                      bool is_callback)
+struct pass_block *iflame_block_under(struct thread *thread, const struct frame *below, struct block_key key)
 {
     const struct tree *tree =
         thread->tree; /* a signal handler may fork, and change it with the frames' nodes */
     SIGNAL_FENCE();
-    struct block_key key = {.descriptor = descriptor, .anchor = anchor, .is_callback = is_callback};
     if (thread->suspended || iflame_frame_kind(below) == FRAME_UNRECORDED) {
         key.kind = BLOCK_UNRECORDED;
         key.depth = unrecorded_depth(thread, below);
         return find_or_make(thread, tree, key);
     }
     bool has_path = below->node != &iflame_no_node;
+    key.kind = BLOCK_RECORDED;
     key.node = below->node;
     struct pass_block *block = has_path ? find_or_make(thread, tree, key) : NULL;
     key.kind = has_path ? BLOCK_FIRST_TRUNCATED : BLOCK_TRUNCATED;

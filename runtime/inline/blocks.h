@@ -5,10 +5,9 @@
 #include "runtime/state/thread.h"
 
 /* The block for a function whose caller is the open frame `below`, or for one that has begun that zone in
- * its frame `anchor`. NULL if there is no room even for its counts. */
-struct pass_block *iflame_block_under(struct thread *thread, const struct frame *below,
-                                      const struct pass_descriptor *descriptor, uint32_t anchor,
-                                      bool is_callback);
+ * its frame `key.anchor`. `below` decides the key's kind and node. NULL if there is no room even for its
+ * counts. */
+struct pass_block *iflame_block_under(struct thread *thread, const struct frame *below, struct block_key key);
 
 /* Has a stale block's function come to the runtime at its next call, entry or pulse. */
 void iflame_block_alarm(const struct block_state *state);

@@ -136,8 +136,9 @@ struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block
         mark_zones_as_unwinding(&calls);
     thread->is_cleaning_up = false;
     const struct frame *context = calls.zone ? calls.zone : below(calls.first);
-    struct pass_block *wanted =
-        iflame_block_under(thread, context, state->key.descriptor, calls.anchor, state->key.is_callback);
+    struct block_key key = state->key;
+    key.anchor = calls.anchor;
+    struct pass_block *wanted = iflame_block_under(thread, context, key);
     if (!wanted)
         return state->tree == thread->tree ? block : iflame_sink(state->key.descriptor);
     for (struct frame *frame = iflame_skip_zones(thread, calls.last);; frame = below(frame)) {

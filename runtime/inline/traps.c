@@ -75,6 +75,20 @@ static void enter_unrecorded_process(struct trap_words *words)
         slot->callee = words->result;
 }
 
+/* An address in the function that is being entered. The trap's return address lies under its words. */
+static uintptr_t entered_code(const struct trap_words *words)
+{
+    const char *code = ((const char *const *)words)[-1];
+#ifdef ARCH_X86_64
+    const struct __attribute__((packed)) {
+        uint8_t opcode;
+        int32_t distance;
+    } *jump = (const void *)(code + PASS_JUMP_BACK_AT(TRAP_enter));
+    code = (const char *)(jump + 1) + jump->distance;
+#endif
+    return (uintptr_t)code - 1;
+}
+
 /* Returns false if a signal handler has forked meanwhile, and this is the child. */
 static bool enter(struct trap_words *words)
 {
@@ -99,7 +113,11 @@ static bool enter(struct trap_words *words)
         site = NULL;
     }
     const struct frame *top = iflame_calls_adopt_latecomers(thread);
-    struct pass_block *block = iflame_block_under(thread, top, words->descriptor, PASS_NONE, !is_straight);
+    struct pass_block *block = iflame_block_under(thread, top,
+                                                  (struct block_key){.descriptor = words->descriptor,
+                                                                     .anchor = PASS_NONE,
+                                                                     .is_callback = !is_straight,
+                                                                     .code = entered_code(words)});
     if (UNLIKELY(!iflame_gate_is_open() || generation != iflame_local.generation))
         return false;
     if (!block) {

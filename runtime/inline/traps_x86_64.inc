@@ -7,9 +7,6 @@
 #define FIRST_WORD 8
 #define SECOND_WORD 16
 
-/* How far it is from the call of a trap to the jump back. */
-#define SKIP_OF(number) (12+5*!(number))
-
 .macro branch_target
     endbr64
 .endm
@@ -28,9 +25,9 @@
 \name:
     .cfi_startproc
     .cfi_def_cfa_offset CALLERS_BYTES
-    /* rip = jump + 5 + its signed operand, where jump = *(cfa - CALLERS_BYTES) + SKIP_OF(number) */
-    .cfi_escape 0x16, 0x10, 18, 0x08, CALLERS_BYTES, 0x1c, 0x06, 0x23, SKIP_OF(\number) + 1, 0x12, 0x94, 4
-    .cfi_escape 0x08, 32, 0x24, 0x08, 32, 0x26, 0x22, 0x23, 4
+    /* rip = jump + 5 + its signed operand, where jump = *(cfa - CALLERS_BYTES) + PASS_JUMP_BACK_AT(number) */
+    .cfi_escape 0x16, 0x10, 18, 0x08, CALLERS_BYTES, 0x1c, 0x06, 0x23, PASS_JUMP_BACK_AT(\number) + 1
+    .cfi_escape 0x12, 0x94, 4, 0x08, 32, 0x24, 0x08, 32, 0x26, 0x22, 0x23, 4
     branch_target
 .endm
 

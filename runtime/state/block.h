@@ -26,6 +26,7 @@ struct block_key {
     uint32_t anchor;
     uint8_t kind;     /* enum block_kind */
     bool is_callback; /* it is not called straight from a slot, and so is never kept in one */
+    uintptr_t code;   /* an address in the function, for the trace; it tells no blocks apart */
 };
 
 struct timer {

@@ -36,7 +36,8 @@ static void fill(struct trace_layout *record, const struct pass_descriptor *desc
             (struct trace_credit){pass_credits(descriptor)[i].frame, pass_credits(descriptor)[i].word};
 }
 
-trace_ref iflame_layout_record(const struct pass_descriptor *descriptor, struct module *module)
+trace_ref iflame_layout_record(const struct pass_descriptor *descriptor, struct module *module,
+                               uintptr_t code)
 {
     trace_ref *ref = iflame_ref_of_constant(descriptor, module);
     if (!ref || *ref)
@@ -51,6 +52,7 @@ trace_ref iflame_layout_record(const struct pass_descriptor *descriptor, struct 
     if (!record)
         return 0;
     fill(record, descriptor, module);
+    record->code = code - (module ? module->bias : 0);
     iflame_records_publish();
     return *ref;
 }

@@ -6,7 +6,9 @@
 #include "runtime/pass_abi.h"
 #include "runtime/trace/functions.h"
 
-/* Its LAYOUT record, which it gets now if it has none; 0 if there is no room. */
-trace_ref iflame_layout_record(const struct pass_descriptor *descriptor, struct module *module);
+/* Its LAYOUT record, which it gets now if it has none; 0 if there is no room. `code` is an address in its
+ * function. */
+trace_ref iflame_layout_record(const struct pass_descriptor *descriptor, struct module *module,
+                               uintptr_t code);
 
 #endif

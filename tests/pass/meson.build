@@ -1,4 +1,4 @@
-foreach name : ['compiling', 'random']
+foreach name : ['brief_times', 'compiling', 'random']
   test(
     name,
     executable('test_' + name, 'test_@0@.c'.format(name), dependencies: test_support, link_with: toolchains),

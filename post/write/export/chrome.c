@@ -195,7 +195,7 @@ static void note_gaps(struct profile *profile, const char *dropped, const struct
     if (gaps->untimed)
         profile_notice(profile, NOTICE_HINT,
                        "the timeline lacks %s call%s that the run only counted. IFLAME_TIMING=all times "
-                       "frequent short calls too.",
+                       "frequent short calls too, and building with --iflame-time-all the briefest.",
                        format_count(gaps->untimed).text, plural(gaps->untimed));
 }
 
