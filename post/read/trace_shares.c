@@ -139,7 +139,7 @@ static void merge_with_timestamps(struct merge *merge)
 
 static void take_samples_alone(struct merge *merge)
 {
-    merge->regions = allocate(1, sizeof(*merge->regions));
+    merge->regions = allocate(merge->region_count = 1, sizeof(*merge->regions));
     merge->regions[0].wait_scale = merge->regions[0].clock_scale = 1;
     for (size_t i = 0; i < merge->count; i++) {
         struct path_share *share = &merge->shares[i];
@@ -205,6 +205,42 @@ static void settle_waits(struct merge *merge, size_t index)
     merge->summary.hooks_preempted_ns += in_hooks;
 }
 
+static double sampled_ns(const struct path_share *share)
+{
+    return fmax(share->program.ns - share->overlapped_ns, 0) + share->hooks.ns;
+}
+
+static bool counts_inline(const struct merge *merge, size_t index)
+{
+    return merge->times[merge->shares[index].owner].counting != BY_HOOKS;
+}
+
+/* Code that counts inline notices that it was preempted only at its next timestamp or library call. So that
+ * time is known for a region, whose paths lost the processor in proportion to their use of it. */
+static void share_preemption(const struct merge *merge)
+{
+    struct {
+        double preempted_ns, sampled_ns;
+    } *sums = allocate(merge->region_count, sizeof(*sums));
+    for (size_t i = 1; i < merge->count; i++)
+        if (counts_inline(merge, i))
+            sums[merge->members[i].region].sampled_ns += sampled_ns(&merge->shares[i]);
+    for (size_t i = 1; i < merge->count; i++) {
+        uint32_t region = merge->members[i].region;
+        if (counts_inline(merge, i) && sums[region].sampled_ns > 0) {
+            sums[region].preempted_ns += merge->shares[i].preempted_ns;
+            merge->shares[i].preempted_ns = 0;
+        }
+    }
+    for (size_t i = 1; i < merge->count; i++) {
+        uint32_t region = merge->members[i].region;
+        if (counts_inline(merge, i))
+            merge->shares[merge->shares[i].owner].preempted_ns +=
+                sums[region].preempted_ns * ratio(sampled_ns(&merge->shares[i]), sums[region].sampled_ns);
+    }
+    free(sums);
+}
+
 static void add_up(struct merge *merge)
 {
     for (size_t i = 0; i < merge->count; i++) {
@@ -243,6 +279,7 @@ struct share_summary estimate_shares(struct path_time *times, struct path_share 
         merge_with_timestamps(&merge);
     else
         take_samples_alone(&merge);
+    share_preemption(&merge);
     add_up(&merge);
     free(merge.members);
     free(merge.regions);

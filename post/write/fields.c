@@ -104,7 +104,7 @@ static struct value time_part(const struct measures *measures, enum metric metri
                    (double)values[METRIC_PREEMPTED_NS];
     struct value part = metric_value(measures, metric);
     if (part.type != VALUE_UNKNOWN) {
-        part.estimated = wall_estimated && metric == METRIC_CPU_NS && part.integer;
+        part.estimated = wall_estimated && metric != METRIC_BLOCKED_NS && part.integer;
         part.too_low = parts < 0.99 * (double)values[METRIC_SELF_NS];
     }
     return part;

@@ -266,7 +266,7 @@ void iflame_perf_drain(struct thread *thread, bool keep)
     ring->data_tail = head;
     if (!keep)
         return;
-    iflame_waits_store_noticed(thread, drain.waits);
+    iflame_waits_store(thread, iflame_thread_top(thread), drain.waits);
     uint64_t first = ticks_at(&drain, drain.first_time);
     iflame_sightings_observe(thread, first > thread->record->last_ticks ? first : thread->record->last_ticks);
 }

@@ -187,7 +187,6 @@ void iflame_sampler_take_signal(struct thread *thread, const struct interruption
         return;
     uint64_t since_last_ns = iflame_ns_of(iflame_local.pause_start - sampler->last_signal);
     sampler->last_signal = iflame_local.pause_start;
-    sampler->last_sampled = iflame_thread_top(thread)->node;
     /* Perf's signals queue up while they are blocked, and then all arrive at one instruction. */
     bool is_stale = !signal->from_timer && since_last_ns < iflame_sample_period_ns() / 8;
     if (iflame_local.leaving_pause)

@@ -101,7 +101,6 @@ void iflame_waits_forgive(struct sampler *sampler)
 void iflame_waits_start(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
-    sampler->last_sampled = NULL;
     sampler->long_gap = sampler->ring ? INT64_MAX : (int64_t)iflame_ticks_of(LONG_GAP_NS);
     if (!sampler->ring)
         count_switches(sampler, &(bool){false});
@@ -120,31 +119,6 @@ static const struct frame *nearest_timed(struct frame *top)
             return frame;
     }
     return top;
-}
-
-static bool is_within(const struct node *node, const struct node *outer)
-{
-    return iflame_node_ancestor(node, outer->details->depth) == outer;
-}
-
-/* Code that counts inline looks for waits only after a library call, which is where it can have blocked. It
- * can have been preempted anywhere, so the latest sample is the fairer guess, if no timestamp denies it. */
-static const struct node *preempted_path(const struct thread *thread, struct frame *top)
-{
-    const struct node *sampled = thread->sampler.last_sampled;
-    if (iflame_local.only_looks || !iflame_frame_is_inline(top) || !sampled || sampled == &iflame_no_node)
-        return top->node;
-    const struct node *timed = nearest_timed(top)->node;
-    return timed != &iflame_no_node && is_within(sampled, timed) ? sampled : top->node;
-}
-
-void iflame_waits_store_noticed(struct thread *thread, struct waits waits)
-{
-    struct frame *top = iflame_thread_top(thread);
-    waits = within_window(thread, waits);
-    store(thread, top->node, TRACE_SITE_BLOCKED, waits.blocked_ns);
-    if (waits.preempted_ns)
-        store(thread, preempted_path(thread, top), TRACE_SITE_PREEMPTED, waits.preempted_ns);
 }
 
 void iflame_waits_collect(struct thread *thread, bool ticked)

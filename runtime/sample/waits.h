@@ -8,9 +8,6 @@
 /* Charges the path of an open frame. */
 void iflame_waits_store(struct thread *thread, const struct frame *frame, struct waits waits);
 
-/* For waits since the thread last looked, which the kernel has recorded. */
-void iflame_waits_store_noticed(struct thread *thread, struct waits waits);
-
 /* Whether the thread's clocks can tell of its waits. The program's seccomp filter may forbid reading them. */
 bool iflame_waits_can_be_found(void);
 

@@ -40,7 +40,6 @@ struct sampler {
     bool has_timer;
     bool takes_signals;
     uint64_t last_signal, last_heartbeat; /* in ticks */
-    const struct node *last_sampled;      /* the path at the latest signal, or NULL */
     uint32_t echoes;                      /* pauses in a row whose own end made the thread wait */
 
     /* The thread's clocks; see sample/waits.c. */

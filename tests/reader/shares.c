@@ -64,6 +64,24 @@ START_TEST(gives_kernel_time_to_the_calls_that_were_timed_in_it)
 }
 END_TEST
 
+START_TEST(shares_preemption_among_untimed_calls_that_count_inline)
+{
+    uint32_t top = timed(0, 300, 10);
+    uint32_t brief = untimed(top, 1000000, 0, 30);
+    uint32_t frequent = untimed(top, 1000000, 60, 60);
+    uint32_t exact = timed(top, 100, 50);
+    times[top].counting = times[frequent].counting = times[exact].counting = BY_TIMER;
+    times[brief].counting = BY_COUNTER;
+    shares[top].preempted_ns = 100 * MS;
+    shares[exact].preempted_ns = 50 * MS;
+    estimate_shares(times, shares, count, &(struct share_settings){.period_ns = MS, .timed = true});
+    ck_assert_double_eq_tol((double)shares[brief].self_preempted_ns / MS, 30, 0.01);
+    ck_assert_double_eq_tol((double)shares[frequent].self_preempted_ns / MS, 60, 0.01);
+    ck_assert_double_eq_tol((double)shares[exact].self_preempted_ns / MS, 50, 0.01);
+    assert_self_ms(top, 20, 0.1);
+}
+END_TEST
+
 START_TEST(keeps_the_measured_calls_of_a_partly_timed_path)
 {
     uint32_t top = timed(0, 100, 95);
@@ -229,6 +247,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, puts_a_rare_long_computation_on_its_function);
     tcase_add_test(tests, gives_kernel_time_to_the_calls_that_were_timed_in_it);
+    tcase_add_test(tests, shares_preemption_among_untimed_calls_that_count_inline);
     tcase_add_test(tests, keeps_the_measured_calls_of_a_partly_timed_path);
     tcase_add_test(tests, goes_by_samples_where_no_call_is_timed_around_them);
     tcase_add_test(tests, comes_close_to_the_truth_where_timestamps_do_not);
