@@ -140,6 +140,7 @@ core_sources = system_sources + files(
   'store/home.c',
   'store/live.c',
   'store/naming.c',
+  'store/packing.c',
   'store/room.c',
   'store/rotation.c',
   'store/run.c',

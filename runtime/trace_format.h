@@ -66,6 +66,7 @@ enum trace_flag {
     TRACE_FLAG_WORKERS = 1 << 8,        /* holds extents; see trace_extent */
     TRACE_FLAG_CHILDREN_FULL = 1 << 9,  /* paths were truncated to keep the run's children within `budget` */
     TRACE_FLAG_END_UNWATCHED = 1 << 10, /* the runtime would not hear of an _exit, an exec or a signal */
+    TRACE_FLAG_PACKED = 1 << 11,        /* see trace_packing.h; `used` and references are as if it were not */
 };
 
 /* All the children of a run. */

@@ -168,11 +168,12 @@ bool control_set_thread(const char *trace_path, trace_ref thread, bool recorded,
                   : fail(error, NULL, "%s: there is no such thread", trace_path);
 }
 
-static bool copy_records(const struct target *target, uint64_t first, FILE *stream, struct error *error)
+static bool copy_records(const struct target *target, uint64_t first, uint64_t end, FILE *stream,
+                         struct error *error)
 {
     char buffer[COPY_BYTES];
-    for (uint64_t at = first; at < target->header.used;) {
-        uint64_t left = target->header.used - at;
+    for (uint64_t at = first; at < end;) {
+        uint64_t left = end - at;
         ssize_t length =
             pread(target->input.descriptor, buffer, left < sizeof(buffer) ? left : sizeof(buffer), (off_t)at);
         if (length <= 0)
@@ -190,7 +191,8 @@ bool control_snapshot(const char *trace_path, FILE *stream, struct error *error)
     bool done = open_target(&target, trace_path, error);
     if (done) {
         struct trace_header header = target.header;
-        header.file_size = header.used;
+        if (!(header.flags & TRACE_FLAG_PACKED))
+            header.file_size = header.used;
         if (target.running) {
             header.state = TRACE_STATE_SNAPSHOT;
             header.end_ticks = trace_ticks_now(&header);
@@ -198,7 +200,7 @@ bool control_snapshot(const char *trace_path, FILE *stream, struct error *error)
         header.places = 0;
         size_t size = header.header_size < sizeof(header) ? TRACE_SHORTEST_HEADER : sizeof(header);
         fwrite(&header, size, 1, stream);
-        done = copy_records(&target, size, stream, error);
+        done = copy_records(&target, size, header.file_size, stream, error);
     }
     input_deinit(&target.input);
     return done;

@@ -43,6 +43,7 @@ post_sources += files(
   'trace_paths.c',
   'trace_placement.c',
   'trace_places.c',
+  'trace_records.c',
   'trace_regions.c',
   'trace_run.c',
   'trace_sampling.c',

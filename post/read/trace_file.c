@@ -2,6 +2,7 @@
 
 #include "post/read/stored.h"
 #include "post/read/trace_blocks.h"
+#include "post/read/trace_records.h"
 #include "post/read/trace_times.h"
 #include "post/saved/format.h"
 #include "post/support/numbers.h"
@@ -56,8 +57,9 @@ static bool read_header(struct trace_file *trace, struct input *input, struct er
                     "%s: this file holds the traces of several workers", trace->path);
 
     /* A process that is ending may have trimmed its file since the header was read. */
-    uint64_t expected =
-        header->file_size > header->used && !input->was_locked ? header->file_size : header->used;
+    bool is_size_final =
+        header->flags & TRACE_FLAG_PACKED || (header->file_size > header->used && !input->was_locked);
+    uint64_t expected = is_size_final ? header->file_size : header->used;
     trace->size = input_size(input, expected);
     if (trace->size < expected)
         return fail(error, copy_again, "%s: the trace is cut short at byte %" PRIu64 " of %" PRIu64,
@@ -478,18 +480,6 @@ static bool (*const parsers[])(struct parse *parse) = {
     [TRACE_RECORD_LAYOUT] = parse_layout,     [TRACE_RECORD_BLOCK] = parse_block,
 };
 
-/* Fails where the records no longer chain. */
-static bool load_record(struct parse *parse, struct input *input, struct trace_record *record)
-{
-    if (!cursor_peek(input_move_to(input, parse->offset, sizeof(*record)), 0, record, sizeof(*record)) ||
-        record->size == 0 || record->size % TRACE_ALIGNMENT != 0 ||
-        record->size > parse->trace->header.used - parse->offset)
-        return false;
-    parse->type = record->type;
-    parse->bytes = input_move_to(input, parse->offset, record->size);
-    return parse->bytes.left == record->size;
-}
-
 /* Not in the arena, in whose blocks large records would leave large gaps. */
 static const uint8_t *keep_copy(struct trace_file *trace, struct cursor bytes)
 {
@@ -499,6 +489,7 @@ static const uint8_t *keep_copy(struct trace_file *trace, struct cursor bytes)
 
 static bool parse_record(struct parse *parse)
 {
+    cursor_peek(parse->bytes, offsetof(struct trace_record, type), &parse->type, sizeof(parse->type));
     if (parse->type >= COUNT_OF(parsers) || !parsers[parse->type])
         return true;
     /* Entries point into their records, but nodes are packed. */
@@ -509,15 +500,15 @@ static bool parse_record(struct parse *parse)
 
 static void parse_records(struct trace_file *trace, struct input *input, enum slot_extent extent)
 {
-    struct parse parse = {.trace = trace, .extent = extent, .offset = trace->header.header_size};
-    for (struct trace_record record; parse.offset < trace->header.used; parse.offset += record.size) {
-        if (!load_record(&parse, input, &record)) {
-            trace_file_note_damage(trace, parse.offset);
-            return;
-        }
-        if (!parse_record(&parse))
+    struct record_source source;
+    record_source_init(&source, input, &trace->header);
+    for (bool chains = true; chains && source.offset < trace->header.used;) {
+        struct parse parse = {.trace = trace, .extent = extent, .offset = source.offset};
+        chains = record_source_next(&source, &parse.bytes);
+        if (!chains || !parse_record(&parse))
             trace_file_note_damage(trace, parse.offset);
     }
+    record_source_deinit(&source);
 }
 
 uint64_t trace_ticks_now(const struct trace_header *header)

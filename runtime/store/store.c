@@ -6,6 +6,7 @@
 #include "runtime/store/home.h"
 #include "runtime/store/live.h"
 #include "runtime/store/naming.h"
+#include "runtime/store/packing.h"
 #include "runtime/store/room.h"
 #include "runtime/store/run.h"
 #include "runtime/store/workers.h"
@@ -22,6 +23,8 @@ enum {
     /* Most children of a forking server make few calls. */
     CHILDS_FIRST_STEP = 16 << 10,
     DISK_BLOCK = 4096,
+    /* A smaller trace is not worth the time that a second file takes. */
+    LEAST_TO_PACK = 256 << 10,
     FIRST_RETRY_NS = 1000 * 1000,
     LATEST_RETRY_NS = 500 * 1000 * 1000,
 };
@@ -144,6 +147,13 @@ static int write_trace(int descriptor)
     error = iflame_spans_write(descriptor);
     iflame_header->file_size = reserved;
     return error;
+}
+
+static int write_packed_trace(int descriptor)
+{
+    const char *places[TRACE_PLACE_COUNT];
+    iflame_store_places(places);
+    return iflame_pack_trace(descriptor, places);
 }
 
 static void note_recorded(void)
@@ -285,11 +295,11 @@ static bool rename_live_file(void)
     return store.is_renamed;
 }
 
-static int copy_to_home(bool keeps_live_file)
+static int copy_to_home(home_writer *write, bool keeps_live_file)
 {
     int error = is_beside_home() ? 0 : iflame_room_on_disk(iflame_home_disk(), iflame_spans.used, 0);
     if (!error)
-        error = iflame_home_write(iflame_header, write_trace);
+        error = iflame_home_write(iflame_header, write);
     if (!error && keeps_live_file)
         iflame_header->flags |= TRACE_FLAG_COPIED;
     else if (!error && iflame_file_exists(&iflame_live))
@@ -306,6 +316,25 @@ static int copy_to_open_home(void)
     return error;
 }
 
+/* A copy misses the calls that follow. An executable's runtime is the last to hear of an exit, so none can,
+ * unless there is another thread. */
+static bool has_made_last_call(void)
+{
+#ifdef IFLAME_IN_EXECUTABLE
+    return iflame_header->state == TRACE_STATE_EXITED && iflame_thread_count() == 1;
+#else
+    return false;
+#endif
+}
+
+static bool pack_to_home(void)
+{
+    return iflame_spans.used >= LEAST_TO_PACK && has_made_last_call() &&
+           iflame_check_file_size(iflame_spans.used) == 0 &&
+           iflame_room_on_disk(iflame_home_disk(), iflame_spans.used, 0) == 0 &&
+           copy_to_home(write_packed_trace, false) == 0;
+}
+
 static int put_in_place(bool may_go_on)
 {
     iflame_header->flags &= ~(uint32_t)TRACE_FLAG_COPIED;
@@ -315,10 +344,10 @@ static int put_in_place(bool may_go_on)
         return 0;
     if (!iflame_folder_is_in_reach())
         return -EACCES;
-    if (!may_go_on && rename_live_file())
+    if (pack_to_home() || (!may_go_on && rename_live_file()))
         return 0;
     /* If it goes on, only a process with one thread can make another live file. */
-    return copy_to_home(may_go_on && iflame_thread_count() != 1);
+    return copy_to_home(write_trace, may_go_on && iflame_thread_count() != 1);
 }
 
 /* Whether the pointer still leads to the records. A confined process cannot tell, and has no cause to doubt.

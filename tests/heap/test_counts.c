@@ -17,7 +17,7 @@ static void assert_sum(const char *traces, const char *weight, const char *fact)
 static const char *series_summary(void)
 {
     const char *trace =
-        mmap(NULL, file_size("trace.bin"), PROT_READ, MAP_PRIVATE, open("trace.bin", O_RDONLY), 0);
+        mmap(NULL, recorded_size("trace.bin"), PROT_READ, MAP_PRIVATE, open("trace.bin", O_RDONLY), 0);
     const struct trace_header *header = (const void *)trace;
     uint64_t greatest = 0, last = 0, end_ticks = header->start_ticks;
     for (uint64_t at = header->header_size; at < header->used;) {

@@ -32,9 +32,19 @@ START_TEST(keeps_samples_waits_and_generated_names)
 }
 END_TEST
 
+START_TEST(unpacks_a_packed_trace)
+{
+    ck_assert_str_eq(
+        run("iflame-report \"$SOURCE_ROOT\"/tests/reader/fixtures/packed.bin --folded --weight calls | "
+            "awk '/;(left|right) 1$/ { paths++ } END { print paths }'"),
+        "510\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, gives_the_recorded_counts_and_times, 1, TRACE_VERSION + 1);
     tcase_add_loop_test(tests, tells_how_the_calls_ended, 1, TRACE_VERSION + 1);
     tcase_add_test(tests, keeps_samples_waits_and_generated_names);
+    tcase_add_test(tests, unpacks_a_packed_trace);
 }

@@ -1,8 +1,9 @@
 #include "tests/runtime/runs.h"
 
+#include "runtime/trace_format.h"
+
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 void build_variant(int variant, const char *source)
 {
@@ -88,11 +89,15 @@ void assert_tally(const char *traces, const char *tally)
     }
 }
 
-uint64_t file_size(const char *path)
+uint64_t recorded_size(const char *path)
 {
-    struct stat status;
-    ck_assert_msg(stat(path, &status) == 0, "%s is missing", path);
-    return (uint64_t)status.st_size;
+    struct trace_header header;
+    FILE *file = fopen(path, "rb");
+    ck_assert_msg(file && fread(&header, sizeof header, 1, file) == 1, "%s is missing", path);
+    ck_assert_int_eq(fseek(file, 0, SEEK_END), 0);
+    uint64_t size = header.flags & TRACE_FLAG_PACKED ? header.used : (uint64_t)ftell(file);
+    fclose(file);
+    return size;
 }
 
 int count_files(const char *pattern)

@@ -43,7 +43,8 @@ void assert_no_warning(const char *traces);
 /* `tally` has lines of a function's name and its calls, as the program itself counted them. */
 void assert_tally(const char *traces, const char *tally);
 
-uint64_t file_size(const char *path);
+/* The size that a trace had before it was packed. */
+uint64_t recorded_size(const char *path);
 int count_files(const char *pattern);
 
 /* Returns `possible`, after printing that the test is skipped if it is not. */

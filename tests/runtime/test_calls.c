@@ -6,7 +6,7 @@ START_TEST(size_does_not_grow_with_calls)
     build("calls.c");
     run_quietly("export IFLAME_TIMELINE=off IFLAME_SAMPLE=off && ./app repeat 1 && ./app repeat 20000000");
     /* A path may get a list of its slowest calls. */
-    ck_assert_uint_le(file_size("trace.bin"), file_size("trace.bin.old") + 1024);
+    ck_assert_uint_le(recorded_size("trace.bin"), recorded_size("trace.bin.old") + 1024);
     ck_assert_str_eq(paths("trace.bin"), "main 1\nmain;repeat 1\nmain;repeat;leaf 20000000\n");
 }
 END_TEST
@@ -89,7 +89,7 @@ START_TEST(direct_recursion_a_million_deep)
     assert_contains(paths("trace.bin"), "\nmain;direct;leaf 1\n");
     ck_assert_uint_ge(number("trace.bin", "nap", "self_ns"), 29 * MILLISECOND);
     ck_assert_uint_le(number("trace.bin", "descend", "total_ns"), number("trace.bin", "main", "total_ns"));
-    ck_assert_uint_le(file_size("trace.bin"), 1 << 20);
+    ck_assert_uint_le(recorded_size("trace.bin"), 1 << 20);
 }
 END_TEST
 

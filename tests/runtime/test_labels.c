@@ -143,7 +143,7 @@ START_TEST(endless_labels_gather_under_other)
     run_quietly("./app combinations");
     assert_tally("--label day=3", "leaf 2500\n");
     assert_contains(info("trace.bin"), "past 1,024 combinations");
-    ck_assert_uint_le(file_size("trace.bin"), 8 << 20);
+    ck_assert_uint_le(recorded_size("trace.bin"), 8 << 20);
     run_quietly("IFLAME_MAX_SIZE=1M ./app combinations");
     ck_assert_str_eq(paths("trace.bin"), "main 1\nmain;combinations 1\nmain;combinations;leaf 10000\n");
 }

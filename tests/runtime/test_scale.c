@@ -8,7 +8,7 @@
 static void check_within(uint64_t budget, const char *scenario)
 {
     assert_tally("trace.bin", run_quietly(text("IFLAME_MAX_SIZE=%ju ./app %s", (uintmax_t)budget, scenario)));
-    ck_assert_uint_le(file_size("trace.bin"), budget);
+    ck_assert_uint_le(recorded_size("trace.bin"), budget);
     ck_assert_uint_le(strtoull(read_file("peak"), NULL, 10) * 1024, budget + 32 * MEBIBYTE);
 }
 
@@ -48,11 +48,28 @@ START_TEST(tens_of_millions_of_paths)
 }
 END_TEST
 
+/* A link to the hidden file keeps the same records as they were before packing. It would get a late sample,
+ * too. */
+START_TEST(a_large_trace_is_packed_whole)
+{
+    build_variant(_i, "scale.c");
+    assert_tally("trace.bin",
+                 run_quietly("IFLAME_SAMPLE=off ./app many_paths 10 'ln .iflame-*/*[0-9a-f] plain.bin'"));
+    run("test $(stat -c %%s trace.bin) -lt %ju", (uintmax_t)recorded_size("trace.bin") / 2);
+    run("iflame-ctl snapshot trace.bin -o copy.bin && gzip copy.bin");
+    run("for name in trace.bin plain.bin copy.bin.gz; do for form in --csv --folded --slowest --chrome; "
+        "do "
+        "iflame-report $name $form -o - | sed \"s/$name//\" || exit; done >$name.out; done");
+    run("test -s plain.bin.out && cmp trace.bin.out plain.bin.out && cmp trace.bin.out copy.bin.gz.out");
+    assert_contains(shell("head -c -9 trace.bin >cut.bin && iflame-report cut.bin").err, "cut short");
+}
+END_TEST
+
 START_TEST(tiny_budget)
 {
     build("scale.c");
     assert_tally("trace.bin", run_quietly("IFLAME_MAX_SIZE=1 ./app many_paths 12 && rm app"));
-    ck_assert_uint_le(file_size("trace.bin"), 64 << 10);
+    ck_assert_uint_le(recorded_size("trace.bin"), 64 << 10);
 }
 END_TEST
 
@@ -77,7 +94,7 @@ START_TEST(reloaded_libraries_stay_apart_and_bounded)
     build_with_plugins();
     run_quietly("./app reload 2000");
     ck_assert_str_eq(paths("--focus reload"), "reload 1\nreload;one 2000\nreload;two 4000\n");
-    ck_assert_uint_le(file_size("trace.bin"), 128 << 10);
+    ck_assert_uint_le(recorded_size("trace.bin"), 128 << 10);
 }
 END_TEST
 
@@ -95,6 +112,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_hundred_thousand_brief_threads);
     tcase_add_loop_test(tests, thread_names, 0, BUILD_VARIANTS);
     tcase_add_test(tests, tens_of_millions_of_paths);
+    tcase_add_loop_test(tests, a_large_trace_is_packed_whole, 0, BUILD_VARIANTS);
     tcase_add_test(tests, tiny_budget);
     tcase_add_test(tests, small_budgets_that_are_not_whole_pages);
     tcase_add_test(tests, reloaded_libraries_stay_apart_and_bounded);

@@ -16,7 +16,7 @@ START_TEST(all_keeps_every_call_in_eight_bytes)
     uint64_t calls = assert_every_call();
     ck_assert_uint_eq(calls, 2000 * CALLS_PER_ROUND + 2);
     ck_assert_uint_eq(timeline->untimed_calls, 0);
-    ck_assert_uint_le(file_size("trace.bin"), 8 * calls);
+    ck_assert_uint_le(recorded_size("trace.bin"), 8 * calls);
 }
 END_TEST
 
@@ -38,7 +38,7 @@ START_TEST(ring_keeps_the_latest_calls)
     const struct timeline *timeline = load_timeline("trace.bin");
     assert_nested(timeline);
     ck_assert_uint_ge(timeline->event_count, rings[_i].least_events);
-    ck_assert_uint_le(file_size("trace.bin"), rings[_i].largest_file);
+    ck_assert_uint_le(recorded_size("trace.bin"), rings[_i].largest_file);
     ck_assert_uint_eq(timeline->event_count + timeline->overwritten_events, 2000 * CALLS_PER_ROUND + 2);
     ck_assert_uint_eq(count_events(timeline, EVENT_CALL, 0, "main"), 1);
     ck_assert_uint_gt(timeline->complete_from_ns, timeline->start_ns);
@@ -86,7 +86,7 @@ START_TEST(paths_lose_no_room_to_it)
                  run_quietly(text("%s IFLAME_TIMELINE=%s ./app wide 12", settings, _i ? "all" : "auto")));
     ck_assert(strcmp(paths("trace.bin 2>/dev/null"), without) == 0);
     ck_assert(load_timeline("trace.bin")->recorded);
-    ck_assert(_i || file_size("trace.bin") <= 600 << 10);
+    ck_assert(_i || recorded_size("trace.bin") <= 600 << 10);
 }
 END_TEST
 
@@ -118,7 +118,7 @@ START_TEST(many_threads_stay_small)
     run_quietly("IFLAME_TIMING=all ./app threads 1000 10");
     load_timeline("trace.bin");
     ck_assert_uint_eq(assert_every_call(), 1000 * 11 + 2);
-    ck_assert_uint_le(file_size("trace.bin"), 5 << 20);
+    ck_assert_uint_le(recorded_size("trace.bin"), 5 << 20);
 }
 END_TEST
 
@@ -129,7 +129,7 @@ START_TEST(late_threads_get_a_share)
     load_timeline("trace.bin");
     for (const struct thread *thread = profile.runs->threads->next; thread; thread = thread->next)
         ck_assert_uint_gt(thread->timeline->event_count, 500);
-    ck_assert_uint_le(file_size("trace.bin"), 3 << 20);
+    ck_assert_uint_le(recorded_size("trace.bin"), 3 << 20);
 }
 END_TEST
 

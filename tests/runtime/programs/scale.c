@@ -68,6 +68,7 @@ static void many_paths(void)
 {
     branch(argument(0));
     leaf();
+    REQUIRE(!arguments[1] || system(arguments[1]) == 0);
 }
 
 UNHOOKED static void use_plugin(const char *path, const char *function)

@@ -132,7 +132,7 @@ static void green_threads(void)
     sigprocmask(SIG_BLOCK, &alarm, NULL);
     handle(SIGALRM, on_time_slice);
     for (steps_left = 50; steps_left > 1; steps_left--) {
-        running_worker = steps_left % 2;
+        running_worker = (int)(steps_left % 2);
         setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 5000}}, NULL);
         swapcontext(&scheduler, &workers[running_worker]);
     }
