@@ -40,6 +40,7 @@ post_sources += files(
   'trace_labels.c',
   'trace_misuse.c',
   'trace_modules.c',
+  'trace_parsing.c',
   'trace_paths.c',
   'trace_placement.c',
   'trace_places.c',

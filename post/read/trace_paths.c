@@ -121,7 +121,7 @@ uint32_t find_path(const struct thread_import *thread, trace_ref ref)
     const struct node_block *block = thread->blocks;
     for (size_t left = thread->block_count; left > 1; left -= left / 2)
         block += block[left / 2].offset <= offset ? left / 2 : 0;
-    if (thread->block_count > 0 && block->offset <= offset) {
+    if (thread->block_count > 0 && block->offset <= offset && !block->nodes->layout) {
         uint64_t slot = (offset - block->offset) / block->nodes->record.node_stride;
         if (slot < block->nodes->record.capacity &&
             (offset - block->offset) % block->nodes->record.node_stride == 0)
