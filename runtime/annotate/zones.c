@@ -60,18 +60,30 @@ static uintptr_t base_under(const struct thread *thread, const struct frame *top
     return (thread->stack->high ? thread->stack->high : UINTPTR_MAX) - 1;
 }
 
+static bool is_held_zone(const struct frame *frame)
+{
+    return iflame_frame_is_zone(frame) && !iflame_frame_is_loose(frame);
+}
+
 struct frame *iflame_skip_zones(const struct thread *thread, struct frame *frame)
 {
     struct frame *under = thread->zone_run.under;
     SIGNAL_FENCE();
-    return frame == thread->zone_run.top && iflame_frame_is_zone(frame) && !iflame_frame_is_loose(frame)
-               ? under
-               : frame;
+    return frame == thread->zone_run.top && is_held_zone(frame) ? under : frame;
 }
 
-static void note_run(struct thread *thread, struct frame *zone, struct frame *caller)
+/* A thread remembers one run of zones, and gives it up only for another long one. `neighbour` is the zone's
+ * caller or its callee, and `under` is what iflame_skip_zones has made of that. */
+static void note_run(struct thread *thread, struct frame *zone, const struct frame *neighbour,
+                     struct frame *under)
 {
-    struct frame *under = iflame_skip_zones(thread, caller);
+    if (under == neighbour) {
+        size_t length = 0;
+        for (under = zone; is_held_zone(under); length++)
+            under = iflame_open_frame(under - 1);
+        if (length < LONGEST_DEEP_RUN && zone != thread->zone_run.top)
+            return;
+    }
     thread->zone_run.top = NULL;
     SIGNAL_FENCE();
     thread->zone_run.under = under;
@@ -95,7 +107,7 @@ size_t iflame_zones_begin(const char *name)
     struct frame *frame = iflame_local.top;
     if (frame == top || iflame_frame_address(frame) != address)
         return SCOPE_UNRECORDED;
-    note_run(thread, frame, top);
+    note_run(thread, frame, top, iflame_skip_zones(thread, top));
     if (thread->refused_zones.under == frame) /* an earlier frame in this slot was left by a jump */
         thread->refused_zones.count = 0;
     size_t scope = scope_of(thread, frame);
@@ -103,6 +115,13 @@ size_t iflame_zones_begin(const char *name)
     if (iflame_frame_kind(frame) == FRAME_COUNTED && iflame_timing_is_on())
         iflame_timing_begin(frame);
     return scope;
+}
+
+static void end_top_zone(struct thread *thread, struct frame *zone)
+{
+    struct frame *under = iflame_skip_zones(thread, zone);
+    iflame_calls_return(thread, zone);
+    note_run(thread, iflame_top_frame(), zone, under);
 }
 
 void iflame_zones_end(void)
@@ -114,7 +133,7 @@ void iflame_zones_end(void)
     if (!iflame_frame_is_zone(top))
         iflame_misuse(TRACE_MISUSE_ZONE_NOT_BEGUN);
     else if (!end_refused(thread, top))
-        iflame_calls_return(thread, top);
+        end_top_zone(thread, top);
 }
 
 /* The zone may be gone, as when its C++ coroutine has been suspended. Whatever then looks like it below
