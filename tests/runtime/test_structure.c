@@ -78,9 +78,9 @@ END_TEST
 
 /* Each uses only itself and those before it. */
 static const char *const runtime_layers[] = {
-    "include/*", "trace_format.h", "pass_abi.h", "system/*",   "settings.?", "store/*",
-    "trace/*",   "unwind/*",       "state/*",    "timeline/*", "record/*",   "heap/*",
-    "sample/*",  "hooks/*",        "annotate/*", "inline/*",   "process/*",  "link/*",
+    "include/*", "trace_*.h", "pass_abi.h", "system/*",   "settings.?", "store/*",
+    "trace/*",   "unwind/*",  "state/*",    "timeline/*", "record/*",   "heap/*",
+    "sample/*",  "hooks/*",   "annotate/*", "inline/*",   "process/*",  "link/*",
 };
 
 START_TEST(runtime_is_in_layers)
@@ -111,7 +111,7 @@ START_TEST(includes_follow_the_layers)
         {"wrapper/*", "@(wrapper/*|symbolizer/demangle.h|symbolizer/name_key.h)"},
         {"wrapper/pass/*", "runtime/pass_abi.h"},
         {"symbolizer/*", "symbolizer/*"},
-        {"post/*", "@(post/support/*|runtime/trace_format.h)"},
+        {"post/*", "@(post/support/*|runtime/trace_*.h)"},
         {"post/!(support/*|fleet/influx/*)", "post/model/*"},
         {"post/read/*", "@(post/read/*|symbolizer/*)"},
         {"post/@(pprof|read|write/export)/*", "post/pprof/*"},

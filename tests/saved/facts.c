@@ -75,8 +75,7 @@ END_TEST
 
 START_TEST(what_an_old_trace_lacks_is_null)
 {
-    const char *facts =
-        json(run("printf %%s $(ls \"$SOURCE_ROOT\"/tests/reader/fixtures/*.bin | head -n 1)"));
+    const char *facts = json("\"$SOURCE_ROOT\"/tests/reader/fixtures/version-1.bin");
     assert_contains(facts, "\"compiler\": null,\"cpu\": null,\"cpu_count\": null,\"load\": null");
 }
 END_TEST
