@@ -39,7 +39,9 @@
 #define PASS_BLOCK_STATE_AT 24
 #define PASS_BLOCK_FIRST_EXITS_AT 40
 #define PASS_THREAD_WATCHED_AT 8
-#define PASS_THREAD_SEEN_AT 16
+#define PASS_THREAD_GATE_AT 16
+#define PASS_THREAD_SEEN_AT 24
+#define PASS_THREAD_SEEN_GATE_AT 32
 
 /* Added to a block's `state` while a call in tail position is to be a jump. */
 #define PASS_BLOCK_IS_DEEP 1
@@ -135,11 +137,12 @@ struct pass_block {
     uintptr_t state;          /* the runtime's own */
 };
 
-/* The thread-local PASS_SYMBOL(thread). A thread that has waited finds `*watched` changed. */
+/* The thread-local PASS_SYMBOL(thread). A thread that has waited finds `*watched` changed. A fork or a
+ * pause changes `*gate`, and after a fork `*watched` may be unmapped. */
 struct pass_thread {
     struct pass_slot *volatile position;
-    const volatile uint64_t *volatile watched;
-    volatile uint64_t seen;
+    const volatile uint64_t *volatile watched, *volatile gate;
+    volatile uint64_t seen, seen_gate;
 };
 
 #ifndef __cplusplus

@@ -9,7 +9,7 @@
 #ifdef ARCH_X86_64
 #include <asm/prctl.h>
 /* The first word of glibc's control block points to itself, and so reads as a slot without a callee. The
- * second is a pointer too. The one to write has been unused since getcpu lost its cache. */
+ * next two are pointers too. The one to write has been unused since getcpu lost its cache. */
 enum { HARMLESS_TO_READ = 0, HARMLESS_TO_WRITE = 0x38 };
 #else
 /* The second word of the control block is for the C library's own use, and glibc has none. */

@@ -23,6 +23,8 @@ void iflame_hooks_expect(uint64_t word)
 {
     bool suspended = iflame_local.thread && iflame_local.thread->suspended;
     PASS_SYMBOL(thread).seen = iflame_local.seen_word = word;
+    PASS_SYMBOL(thread).gate = &iflame_fork_page.gate;
+    PASS_SYMBOL(thread).seen_gate = iflame_local.gate;
     iflame_local.expected = suspended ? 0 : iflame_local.gate + word;
     iflame_local.expected_suspended = suspended ? iflame_local.gate + word : 0;
 }

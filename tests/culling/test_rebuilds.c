@@ -44,6 +44,20 @@ START_TEST(a_rebuild_loses_the_hooks_and_keeps_the_rest)
     ck_assert_str_eq(run("iflame-report --suggest-excludes | %s", names), run("cat excludes | %s", names));
 }
 
+static const char *const optimizing[] = {"-O2", "-O2 -flto"};
+
+START_TEST(the_pass_leaves_nothing_in_an_excluded_function)
+{
+    write_file("host.c", "volatile int sink;\nstatic void rare(void) { sink++; }\n"
+                         "__attribute__((noipa)) void host(int i) { if (i == 7) rare(); }\n"
+                         "int main(void) { for (int i = 0; i < 9; i++) host(i); }\n");
+    assert_builds(text("IFLAME_CC=gcc iflame-cc %s --iflame-exclude=host host.c", optimizing[_i]),
+                  "main 1\nmain;rare 1\n");
+    const char *code = run("objdump -d --disassemble=host a.out");
+    assert_contains(code, "<rare");
+    assert_lacks(code, "%fs:");
+}
+
 START_TEST(what_gcc_excludes_together_is_suggested_together)
 {
     use_toolchain(GCC);
@@ -111,6 +125,7 @@ START_TEST(each_input_gives_a_prediction_or_says_what_it_lacks)
 void add_tests(TCase *tests)
 {
     add_for_both(tests, a_rebuild_loses_the_hooks_and_keeps_the_rest);
+    tcase_add_loop_test(tests, the_pass_leaves_nothing_in_an_excluded_function, 0, LENGTH(optimizing));
     tcase_add_test(tests, what_gcc_excludes_together_is_suggested_together);
     tcase_add_test(tests, a_count_that_an_exclusion_leaves_partial_has_a_warning);
     tcase_add_test(tests, each_input_gives_a_prediction_or_says_what_it_lacks);

@@ -9,7 +9,7 @@ START_TEST(parent_and_child_have_a_trace_each)
         {"by_fork", "main;by_fork;child"},   {"by_bare_fork", "main;by_bare_fork;child"},
         {"by_clone", "main;by_clone;child"}, {"by_vfork", "main;child"},
         {"by_spawn", "main;child"},          {"by_spawn_and_exit", "main;child"},
-        {"by_exec", "main;child"},
+        {"by_exec", "main;child"},           {"by_instruction", "main;by_instruction;child"},
     };
     build_variant(_i, "processes.c");
     for (int i = 0; i < LENGTH(ways); i++) {

@@ -66,9 +66,9 @@ class Machine
     virtual Snippet set_position(unsigned offset) const = 0;
     virtual Snippet restore_position() const = 0;
     virtual Snippet check_position(const char *trap, unsigned number) const = 0;
-    /* A quicker check for a callee that is likely not counted, and that neither forks nor meets other
-     * threads. */
-    virtual Snippet check_after_library(unsigned slot) const = 0;
+    /* A quicker check for a callee that is likely not counted. Without `checks_gate`, it must neither fork
+     * nor meet other threads. */
+    virtual Snippet check_after_uncounted(unsigned slot, bool checks_gate) const = 0;
     virtual Snippet load(unsigned offset) const = 0;
 
     virtual std::vector<const char *> trap_clobbers() const = 0;

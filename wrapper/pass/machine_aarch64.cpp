@@ -114,7 +114,7 @@ class Aarch64 : public Machine
                 BLOCK, BLOCK | T | U, true};
     }
 
-    Snippet check_after_library(unsigned slot) const override
+    Snippet check_after_uncounted(unsigned slot, bool) const override
     {
         return check_position("returned", slot);
     }

@@ -81,13 +81,16 @@ class X86_64 : public Machine
     }
 
     /* The sum is the slot's address unless the thread has waited. */
-    Snippet check_after_library(unsigned slot) const override
+    Snippet check_after_uncounted(unsigned slot, bool checks_gate) const override
     {
-        return {find_position("read") + "mov " + position(PASS_THREAD_WATCHED_AT) +
-                    ",<u>\nmov (<u>),<u>\nsub " + position(PASS_THREAD_SEEN_AT) + ",<u>\nlea " +
-                    to_string(slot) + "(<block>,<u>),<u>\ncmp <u>," + position() + "\njne 8f\n" +
-                    cold_trap("returned", slot),
-                BLOCK, BLOCK | U | scratch(), true};
+        std::string text = find_position("read");
+        if (checks_gate)
+            text += "mov " + position(PASS_THREAD_GATE_AT) + ",<u>\nmov (<u>),<u>\ncmp " +
+                    position(PASS_THREAD_SEEN_GATE_AT) + ",<u>\njne 8f\n";
+        text += "mov " + position(PASS_THREAD_WATCHED_AT) + ",<u>\nmov (<u>),<u>\nsub " +
+                position(PASS_THREAD_SEEN_AT) + ",<u>\nlea " + to_string(slot) +
+                "(<block>,<u>),<u>\ncmp <u>," + position() + "\njne 8f\n";
+        return {text + cold_trap("returned", slot), BLOCK, BLOCK | U | scratch(), true};
     }
 
     Snippet load(unsigned offset) const override

@@ -35,6 +35,7 @@ gcc_plugin = shared_module(
   'gcc/assembly.cpp',
   'gcc/callees.cpp',
   'gcc/frames.cpp',
+  'gcc/inlining.cpp',
   'gcc/landings.cpp',
   'gcc/loops.cpp',
   'gcc/lowering.cpp',

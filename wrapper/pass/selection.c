@@ -53,11 +53,21 @@ bool selection_times_all(void)
     return settings.time_all;
 }
 
-bool selection_excludes(const char *linkage_name, const char *path)
+static struct exclusions *all_exclusions(void)
 {
     if (!exclusions.settings)
         exclusions = make_exclusions(&settings);
-    return excludes_file(&exclusions, path) || excludes_function(&exclusions, linkage_name);
+    return &exclusions;
+}
+
+bool selection_excludes_file(const char *path)
+{
+    return excludes_file(all_exclusions(), path);
+}
+
+bool selection_excludes_name(const char *linkage_name)
+{
+    return excludes_function(all_exclusions(), linkage_name);
 }
 
 const char *selection_notes(void)

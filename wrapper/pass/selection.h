@@ -29,7 +29,8 @@ bool selection_counts_system_headers(void);
 bool selection_keeps_hooks(void);
 bool selection_times_all(void);
 
-bool selection_excludes(const char *linkage_name, const char *path);
+bool selection_excludes_file(const char *path);
+bool selection_excludes_name(const char *linkage_name);
 
 /* Assembly that stores the exclusions that have selected something, and makes a plain link fail. */
 const char *selection_notes(void);

@@ -46,6 +46,23 @@ static void by_clone(void)
     part_ways((pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0));
 }
 
+/* Nothing tells the runtime of this fork, and its caller counts on before it calls anything else. */
+UNHOOKED __attribute__((noinline)) static pid_t fork_unseen(void)
+{
+#ifdef __x86_64__
+    long result = SYS_fork;
+    __asm__ volatile("syscall" : "+a"(result) : : "rcx", "r11", "memory");
+    return (pid_t)result;
+#else
+    return _Fork();
+#endif
+}
+
+static void by_instruction(void)
+{
+    part_ways(fork_unseen());
+}
+
 static void by_vfork(void)
 {
     leaf();
@@ -152,6 +169,7 @@ int main(int argc, char **argv)
     OFFER(by_fork);
     OFFER(by_bare_fork);
     OFFER(by_clone);
+    OFFER(by_instruction);
     OFFER(by_vfork);
     OFFER(call_within_vfork);
     OFFER(by_spawn);

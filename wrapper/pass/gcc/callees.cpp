@@ -1,5 +1,6 @@
 #include "wrapper/pass/gcc/callees.h"
 
+#include "wrapper/pass/gcc/inlining.h"
 #include "wrapper/pass/gcc/markers.h"
 
 namespace iflame
@@ -116,11 +117,15 @@ void note_reach_of_current_function(Reach reach, bool has_block)
     finished_functions[DECL_UID(current_function_decl)] = {reach, has_block};
 }
 
-bool calls_counted_code(const gimple *statement)
+bool calls_uncounted_code(const gimple *statement)
 {
     tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
-    auto finished = callee ? finished_functions.find(DECL_UID(callee)) : finished_functions.end();
-    return finished != finished_functions.end() && finished->second.has_block;
+    if (!callee)
+        return false;
+    auto finished = finished_functions.find(DECL_UID(callee));
+    if (finished != finished_functions.end())
+        return !finished->second.has_block;
+    return reach_of(statement) == Reach::library || is_excluded_by_name(callee);
 }
 
 bool current_function_has_reach()

@@ -18,8 +18,8 @@ enum class Reach {
 
 Reach reach_of(const gimple *statement);
 
-/* Whether the callee is known to be counted code, which stores its caller's block when it returns. */
-bool calls_counted_code(const gimple *statement);
+/* Whether the callee is likely to have no block, and so not to store its caller's when it returns. */
+bool calls_uncounted_code(const gimple *statement);
 
 /* gcc mostly finishes a function before its callers, which can then do with less. */
 void note_reach_of_current_function(Reach reach, bool has_block);

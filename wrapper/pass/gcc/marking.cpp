@@ -2,6 +2,7 @@
 
 #include "runtime/pass_abi.h"
 #include "wrapper/pass/gcc/assembly.h"
+#include "wrapper/pass/gcc/inlining.h"
 #include "wrapper/pass/gcc/markers.h"
 #include "wrapper/pass/gcc/tail_calls.h"
 #include "wrapper/pass/selection.h"
@@ -74,8 +75,12 @@ std::optional<Function> describe_if_counted(tree declaration)
     if (serves_thread_locals(linkage_name) || contains_any(place.file, users_file_patterns) ||
         (!users_name_patterns.empty() &&
          contains_any(lang_hooks.decl_printable_name(declaration, 1), users_name_patterns)) ||
-        selection_excludes(linkage_name.c_str(), place.file))
+        selection_excludes_file(place.file))
         return {};
+    if (selection_excludes_name(linkage_name.c_str())) {
+        note_excluded_by_name(declaration);
+        return {};
+    }
 
     bool is_local = !TREE_PUBLIC(declaration);
     bool is_external = DECL_EXTERNAL(declaration);
@@ -89,17 +94,6 @@ std::optional<Function> describe_if_counted(tree declaration)
                     static_cast<unsigned>(
                         is_local * PASS_FUNCTION_LOCAL | is_external * PASS_FUNCTION_EXTERNAL |
                         is_system * PASS_FUNCTION_SYSTEM | selection_times_all() * PASS_FUNCTION_TIMED)};
-}
-
-/* The inliner takes each marker for an instruction, and so would inline less than in a plain build. A larger
- * function has the markers of more calls that were inlined into it. */
-void make_room_for_markers()
-{
-    if (!flag_instrument_function_entry_exit)
-        return;
-    param_early_inlining_insns += 4;
-    param_max_inline_insns_auto += 8;
-    param_max_inline_insns_single += 20;
 }
 
 /* Without hooks of the program's own, the calls would go to the runtime's, and be counted a second time. */
@@ -148,7 +142,6 @@ void take_over_hooks()
     every_file.safe_push(part_of_every_path);
     if (!selection_keeps_hooks())
         flag_instrument_functions_exclude_files = &every_file;
-    make_room_for_markers();
     insert_targets_attributes = std::exchange(targetm.insert_attributes, keep_every_call);
 }
 
@@ -159,6 +152,7 @@ void mark_function()
     std::optional<Function> function = describe_if_counted(current_function_decl);
     if (!function)
         return;
+    note_counted(current_function_decl);
     TREE_READONLY(current_function_decl) = 0;
     DECL_PURE_P(current_function_decl) = 0;
     add_markers(&*function);

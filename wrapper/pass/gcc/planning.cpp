@@ -261,12 +261,14 @@ class Planner
                                                                      : 0);
             set_position(statement, slot);
             bool returns = !is_gimple_call(statement) || !gimple_call_noreturn_p(statement);
-            bool is_library = reach == Reach::library && !calls_counted_code(statement);
+            bool is_uncounted = calls_uncounted_code(statement);
             if (reach >= Reach::library && returns && !jumps_.count(statement))
-                add(statement, true, [slot, is_library](const Machine &machine, const Layout &layout) {
-                    return is_library ? machine.check_after_library(layout.offset(slot))
-                                      : machine.check_position("returned", layout.offset(slot));
-                });
+                add(statement, true,
+                    [slot, is_uncounted, reach](const Machine &machine, const Layout &layout) {
+                        return is_uncounted ? machine.check_after_uncounted(layout.offset(slot),
+                                                                            reach > Reach::library)
+                                            : machine.check_position("returned", layout.offset(slot));
+                    });
         }
         shared_.reset();
     }

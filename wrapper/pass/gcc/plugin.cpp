@@ -1,5 +1,6 @@
 /* The gcc plugin: puts the two halves of the pass into gcc's pipeline. */
 #include "wrapper/pass/gcc/frames.h"
+#include "wrapper/pass/gcc/inlining.h"
 #include "wrapper/pass/gcc/loops.h"
 #include "wrapper/pass/gcc/lowering.h"
 #include "wrapper/pass/gcc/markers.h"
@@ -102,6 +103,7 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
         }
     }
     iflame::take_over_hooks();
+    iflame::adjust_inlining();
     register_callback(name, PLUGIN_ALL_IPA_PASSES_END, on_inlining_decided, nullptr);
     register_callback(name, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
     register_callback(name, PLUGIN_ALL_IPA_PASSES_START, on_all_marked, nullptr);
