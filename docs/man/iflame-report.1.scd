@@ -151,7 +151,7 @@ running (cpu), blocked and preempted.
 
 *--max-slowdown* _RATIO_
 	The target of *--suggest-excludes*, as a multiple of the plain build's running
-	time. It is above 1, and 1.2 by default.
+	time. It is above 1, and 1.1 by default.
 
 *--times-from* _INPUT_
 	Keep the counts, and take the times from _INPUT_, joined by call path. It is
@@ -269,7 +269,7 @@ iflame-report --sort p99 --limit 10
 iflame-report --tree --focus '^parse$' --thread 'worker*'
 iflame-report --tree --weight blocked
 iflame-report counts.bin --times-from times.bin --svg
-iflame-report --suggest-excludes --max-slowdown 1.1 -o excludes.txt
+iflame-report --suggest-excludes --max-slowdown 1.3 -o excludes.txt
 iflame-report trace*.bin -o all.json
 iflame-report diff old/*.bin --vs new/*.bin --fail-on calls=5%
 ```

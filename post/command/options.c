@@ -252,7 +252,7 @@ static const struct setting settings[] = {
     {NULL, "full-names", NULL, "show parameters too", .read = read_full_names},
     {NULL, "short-names", NULL, "abbreviate template arguments and Java packages", .read = read_short_names},
     {NULL, "max-size", "SIZE", "keep --chrome within SIZE (128M); 0 for no limit", .read = read_max_size},
-    {NULL, "max-slowdown", "RATIO", "aim --suggest-excludes at RATIO times plain (1.2)",
+    {NULL, "max-slowdown", "RATIO", "aim --suggest-excludes at RATIO times plain (1.1)",
      .read = read_max_slowdown},
     {NULL, "uncounted-calls", NULL, "give --callgrind the calls that have no count too",
      FLAG(write.uncounted_calls)},

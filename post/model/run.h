@@ -150,6 +150,7 @@ struct run {
     const char *clock;      /* "cycle counter", "CLOCK_MONOTONIC" */
     double counted_cost_ns; /* what the hooks cost for a call that is only counted */
     double timed_cost_ns;   /* and for one that is timed */
+    bool counts_inline;     /* most of its functions were compiled by a pass */
     bool knows_overhead;
     uint64_t overhead_ns; /* the profiler's estimated cost, summed over threads */
 

@@ -89,14 +89,19 @@ static enum run_ending ending_of(const struct trace_file *trace)
     return trace->header.state < COUNT_OF(endings) ? endings[trace->header.state] : RUN_ENDING_UNKNOWN;
 }
 
-struct hook_costs usual_costs(const struct trace_import *import)
+static bool counts_inline(const struct trace_import *import)
 {
     uint32_t defined = 0;
     for (const struct function_entry *function = import->trace.functions.first; function;
          function = function->entry.next)
         defined += function->has_definition;
-    bool is_inline = defined > import->trace.functions.count / 2;
-    return costs_for(&(struct path_time){.counting = is_inline ? BY_TIMER : BY_HOOKS}, &import->costs);
+    return defined > import->trace.functions.count / 2;
+}
+
+struct hook_costs usual_costs(const struct trace_import *import)
+{
+    return costs_for(&(struct path_time){.counting = counts_inline(import) ? BY_TIMER : BY_HOOKS},
+                     &import->costs);
 }
 
 static void import_clock(struct trace_import *import)
@@ -141,6 +146,7 @@ static void import_clock(struct trace_import *import)
     const struct hook_costs usual = usual_costs(import);
     run->counted_cost_ns = usual.counted;
     run->timed_cost_ns = usual.timed;
+    run->counts_inline = counts_inline(import);
 }
 
 void import_run(struct trace_import *import)

@@ -145,6 +145,7 @@ static const struct layout_field run_fields[] = {
     [57] = FIELD(run, saved.merged_jobs, SUM, .greatest = UINT32_MAX),
     [58] = FIELD(run, default_metrics, SHARED), /* as a mask of the file's columns */
     [62] = FIELD(run, lost_children, MOST),
+    [63] = FIELD(run, counts_inline, SHARED),
 };
 
 /* These are in the same record, so run_fields must not use their numbers. */

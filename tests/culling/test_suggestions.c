@@ -64,30 +64,48 @@ static const char *entries(double max_slowdown)
 START_TEST(the_fewest_names_meet_the_target)
 {
     count_usual_calls();
-    ck_assert_str_eq(suggest(0), "# Exclusions for --iflame-exclude-from, from app.bin\n"
-                                 "# Plain: ~1.00 s of running time, estimated; --times-from a build without "
-                                 "hooks measures it\n"
-                                 "# Target: 1.2 times the plain build\n"
-                                 "# Before: ~2.03 times, with 100,000,000 calls at ~10 ns each\n"
-                                 "# Predicted: ~1.09 times, with 5,000,000 calls, after excluding 3 names\n"
-                                 "\n# Each name, and the calls that it removes\n"
-                                 "first # 50,000,000 calls, 50.0%\n"
-                                 "second # 30,000,000 calls, 30.0%\n"
-                                 "third # 15,000,000 calls, 15.0%\n");
-    ck_assert_str_eq(entries(1.28), "first\nsecond\n");
-    ck_assert_str_eq(entries(1.6), "first\n");
+    ck_assert_str_eq(suggest(1.2),
+                     "# Exclusions for --iflame-exclude-from, from app.bin\n"
+                     "# Plain: ~1.00 s of running time, estimated; --times-from a build without "
+                     "hooks measures it\n"
+                     "# Target: 1.2 times the plain build\n"
+                     "# Before: ~2.03 times, with 100,000,000 calls at ~10 ns each\n"
+                     "# Predicted: ~1.09 times, with 5,000,000 calls, after excluding 3 names\n"
+                     "\n# Each name, and the calls that it removes\n"
+                     "first # 50,000,000 calls, 50.0%\n"
+                     "second # 30,000,000 calls, 30.0%\n"
+                     "third # 15,000,000 calls, 15.0%\n");
+    assert_contains(suggest(0), "# Target: 1.1 times");
+    ck_assert_str_eq(entries(1.35), "first\nsecond\n");
+    ck_assert_str_eq(entries(1.3), "first\nsecond\nthird\n"); /* two names would leave too little room */
+    ck_assert_str_eq(entries(1.8), "first\n");
     ck_assert_str_eq(entries(2.04), "");
     assert_contains(suggest(2.04), "# The build meets the target as it is.\n");
+}
+
+/* Each call takes 1 ns. Without `outer`, its 60 million calls keep 45 ms, and the 10 million that it makes
+ * take 12 ms and 60 ms more. */
+START_TEST(with_a_pass_calls_to_and_from_excluded_code_keep_a_cost)
+{
+    count("long", 1, 1030 * MILLION);
+    count("outer", 60 * MILLION, 0);
+    struct measures *inner[] = {sample_path(&sample.tree, "main/outer/operator()"), &counted_thread->sums};
+    for (int i = 0; i < LENGTH(inner); i++)
+        measures_record(inner[i], METRIC_CALLS, 10 * MILLION);
+    counted_run->counts_inline = true;
+    counted_run->overhead_ns = 70 * MILLION;
+    assert_contains(suggest(1.2), "# Before: ~1.10 times, with 70,000,001 calls at ~1.0 ns each\n");
+    assert_contains(suggest(1.05), "after excluding 0 names");
 }
 
 START_TEST(waits_change_nothing)
 {
     count_usual_calls();
-    const char *undisturbed = suggest(0);
+    const char *undisturbed = suggest(1.2);
     sample_spend(&counted_thread->sums, METRIC_BLOCKED_NS, 5000 * MILLION);
     sample_spend(&counted_thread->sums, METRIC_PREEMPTED_NS, 1130 * MILLION);
     counted_run->overhead_ns *= 2;
-    ck_assert_str_eq(suggest(0), undisturbed);
+    ck_assert_str_eq(suggest(1.2), undisturbed);
 }
 
 START_TEST(a_run_without_hooks_gives_the_plain_time)
@@ -97,12 +115,12 @@ START_TEST(a_run_without_hooks_gives_the_plain_time)
     profile_take_times_after(&sample.profile, counted_run);
     struct measures *fourth = sample_path(&sample.tree, "main/fourth");
     fourth->values[METRIC_SELF_NS] = fourth->values[METRIC_CPU_NS] = 420 * MILLION;
-    assert_contains(suggest(0), "# Plain: ~1.00 s of running time, estimated");
+    assert_contains(suggest(1.2), "# Plain: ~1.00 s of running time, estimated");
 
     plain->sampling.without_hooks = true;
-    assert_contains(suggest(0), "# Plain: ~500 ms of running time, from plain.bin\n");
-    assert_contains(suggest(1.25), "# Before: ~4.06 times, with 100,000,000 calls at ~15 ns each\n"
-                                   "# Predicted: ~1.22 times, with 5,000,000 calls");
+    assert_contains(suggest(1.2), "# Plain: ~500 ms of running time, from plain.bin\n");
+    assert_contains(suggest(1.3), "# Before: ~4.06 times, with 100,000,000 calls at ~15 ns each\n"
+                                  "# Predicted: ~1.22 times, with 5,000,000 calls");
 }
 
 START_TEST(few_calls_are_not_charged_for_the_sampler)
@@ -110,7 +128,7 @@ START_TEST(few_calls_are_not_charged_for_the_sampler)
     count("short", 1000, 1000);
     count("long", 1, 1030 * MILLION);
     counted_run->overhead_ns += 100 * MILLION;
-    assert_contains(suggest(0), "# Before: ~1.13 times, with 1,001 calls at ~176 ns each\n");
+    assert_contains(suggest(1.2), "# Before: ~1.13 times, with 1,001 calls at ~176 ns each\n");
     assert_contains(suggest(1.1), "# Predicted: ~1.13 times");
 }
 
@@ -121,9 +139,9 @@ START_TEST(a_name_counts_all_that_it_covers)
     count("Box<std::pair<int, int> >::get", 20 * MILLION, 0);
     count_frame(sample_frame("step", 1), 18 * MILLION, 0);
     count_frame(sample_frame("step", 2), 18 * MILLION, 0);
-    assert_contains(suggest(0), "\nBox<>::get # 40,000,000 calls, 37.7%, in 2 functions\n"
-                                "step # 36,000,000 calls, 34.0%, in 2 functions\n"
-                                "lone # 30,000,000 calls, 28.3%\n");
+    assert_contains(suggest(1.2), "\nBox<>::get # 40,000,000 calls, 37.7%, in 2 functions\n"
+                                  "step # 36,000,000 calls, 34.0%, in 2 functions\n"
+                                  "lone # 30,000,000 calls, 28.3%\n");
 }
 
 START_TEST(only_what_the_wrapper_can_exclude_is_named)
@@ -138,7 +156,8 @@ START_TEST(only_what_the_wrapper_can_exclude_is_named)
     count("file::size", 8 * MILLION, 0);
     count("Iterator::operator*", 7 * MILLION, 0);
     counted_run->command = "app\nmain";
-    ck_assert_str_eq(entries(0), "f()::{lambda(int, int)#1}::operator()\nfile::size\nIterator::operator*\n");
+    ck_assert_str_eq(entries(1.2),
+                     "f()::{lambda(int, int)#1}::operator()\nfile::size\nIterator::operator*\n");
 }
 
 START_TEST(under_gcc_the_implicit_members_of_a_class_go_together)
@@ -153,11 +172,14 @@ START_TEST(under_gcc_the_implicit_members_of_a_class_go_together)
     for (int i = 0; i < LENGTH(members); i++)
         count_frame(frames_intern(&sample.profile.frames, &members[i]), i == 1 ? 100 * MILLION : 10, 0);
     counted_run->compiler = "GCC: 12.2.0";
-    ck_assert_str_eq(entries(0), "Box<>::Box\nBox<>::~Box\n");
-    assert_contains(suggest(0), "with 21 calls, after excluding 2 names\n");
-    assert_contains(suggest(0), "\nBox<>::~Box # 10 calls, <0.1%, goes with the line above\n");
+    ck_assert_str_eq(entries(1.2), "Box<>::Box\nBox<>::~Box\n");
+    assert_contains(suggest(1.2), "with 21 calls, after excluding 2 names\n");
+    assert_contains(suggest(1.2), "\nBox<>::~Box # 10 calls, <0.1%, goes with the line above\n");
+    counted_run->counts_inline = true;
+    ck_assert_str_eq(entries(1.05), "Box<>::Box\n");
+    counted_run->counts_inline = false;
     counted_run->compiler = "clang version 14.0.6; GCC: 12.2.0";
-    ck_assert_str_eq(entries(0), "Box<>::Box\n");
+    ck_assert_str_eq(entries(1.2), "Box<>::Box\n");
 }
 
 START_TEST(a_target_out_of_reach_is_reported)
@@ -167,7 +189,7 @@ START_TEST(a_target_out_of_reach_is_reported)
     ck_assert_str_eq(entries(1.01), "first\nsecond\nthird\nfourth\n");
     assert_contains(suggest(1.01),
                     "# Warning: the target of 1.01 times the plain build cannot be met; expect "
-                    "~1.03. Start-up, sampling and frame pointers alone make it ~1.03.\n");
+                    "~1.03. Start-up and sampling alone make it ~1.03.\n");
 
     count("long", 2 * MILLION, 4000 * MILLION);
     assert_lacks(entries(1.04), "long");
@@ -181,29 +203,30 @@ START_TEST(a_second_round_keeps_the_first)
     counted_run->build_notes = notes;
     counted_run->build_note_count = LENGTH(notes);
     count_usual_calls();
-    ck_assert_str_eq(entries(1.6), "old\nfile:vendor/\nfirst\n");
-    assert_contains(suggest(1.6), "Keep the earlier file for the rest.\nold\n");
-    assert_contains(suggest(1.6), "keep the option --iflame-exclude-file=a #b,");
+    ck_assert_str_eq(entries(1.8), "old\nfile:vendor/\nfirst\n");
+    assert_contains(suggest(1.8), "Keep the earlier file for the rest.\nold\n");
+    assert_contains(suggest(1.8), "keep the option --iflame-exclude-file=a #b,");
 }
 
 START_TEST(doubtful_inputs_are_refused_or_marked)
 {
     count_usual_calls();
     counted_run->sampling.samples = 20;
-    assert_contains(suggest(0), "# Warning: the prediction rests on few samples");
+    assert_contains(suggest(1.2), "# Warning: the prediction rests on few samples");
     sample.settings.selection = "--since a.bin";
     counted_run->since = "a.bin";
-    assert_contains(suggest(0), "# Predicted: ~1.09");
+    assert_contains(suggest(1.2), "# Predicted: ~1.09");
     sample.settings.selection = "--since a.bin --focus f";
-    assert_contains(suggest(0), "error: app.bin: --suggest-excludes needs the whole run");
+    assert_contains(suggest(1.2), "error: app.bin: --suggest-excludes needs the whole run");
     counted_run->knows_overhead = false;
-    assert_contains(suggest(0), "error: app.bin: --suggest-excludes needs the cost of the hooks");
+    assert_contains(suggest(1.2), "error: app.bin: --suggest-excludes needs the cost of the hooks");
 }
 
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, sample_tear_down);
     tcase_add_test(tests, the_fewest_names_meet_the_target);
+    tcase_add_test(tests, with_a_pass_calls_to_and_from_excluded_code_keep_a_cost);
     tcase_add_test(tests, waits_change_nothing);
     tcase_add_test(tests, a_run_without_hooks_gives_the_plain_time);
     tcase_add_test(tests, few_calls_are_not_charged_for_the_sampler);

@@ -91,10 +91,10 @@ static bool is_special_member(const char *key)
            (length <= scope_length && strncmp(key + scope_length - length, member, length) == 0);
 }
 
-/* gcc signs a clang build too, through its start-up files. */
-static bool is_built_by_clang(const struct run *run)
+/* Only gcc without a pass does not. gcc signs a clang build too, through its start-up files. */
+static bool excludes_exactly(const struct run *run)
 {
-    while (run && run->compiler && strstr(run->compiler, "clang"))
+    while (run && (run->counts_inline || (run->compiler && strstr(run->compiler, "clang"))))
         run = run->next;
     return !run;
 }
@@ -131,8 +131,8 @@ static void merge_groups(struct name_group *into, struct name_group *from)
     from->merged_into = into;
 }
 
-/* Under gcc an exclusion can take all the functions at a place. Frames have no column, so kin on one line are
- * taken to share one. */
+/* With gcc's called hooks an exclusion can take all the functions at a place. Frames have no column, so kin
+ * on one line are taken to share one. */
 static void group_inseparable_names(struct candidates *all, struct arena *arena, const struct frames *frames)
 {
     struct map by_place = {0};
@@ -204,7 +204,7 @@ struct candidates find_candidates(struct arena *arena, const struct view *view)
     functions_init(&functions, view);
     gather_by_key(&all, arena, &functions);
     functions_deinit(&functions);
-    if (!is_built_by_clang(view->profile->runs))
+    if (!excludes_exactly(view->profile->runs))
         group_inseparable_names(&all, arena, &view->profile->frames);
     keep_worthy(&all, arena, frame_count);
     return all;

@@ -4,10 +4,16 @@
 #include "post/support/text.h"
 #include "post/write/culling/forecast.h"
 
-static const double default_max_slowdown = 1.2;
+#include <math.h>
 
-/* Where the target is out of reach, names that together gain less than this are not worth their counts. */
-static const double least_gain = 0.01;
+static const double default_max_slowdown = 1.1;
+
+/* A forecast that just meets the target would miss it every other time. So it may use this much of the room.
+ */
+static const double usable_share = 0.8;
+
+/* Where that is out of reach, names that together gain less than this are not worth their counts. */
+static const double least_gain = 0.003;
 
 enum { NAME_COLUMNS = 40 };
 
@@ -35,8 +41,11 @@ static uint32_t fewest_to_reach(const struct forecast *forecast, double slowdown
 static struct suggestion suggest(const struct forecast *forecast, double target)
 {
     double best = predict(forecast, forecast->candidates->count).slowdown;
-    uint32_t count = fewest_to_reach(forecast, best <= target ? target : best + least_gain);
-    return (struct suggestion){target, count, predict(forecast, 0), predict(forecast, count)};
+    const struct prediction before = predict(forecast, 0);
+    double aim = fmax(1 + (target - 1) * usable_share, best + least_gain);
+    uint32_t count =
+        before.slowdown <= target ? 0 : fewest_to_reach(forecast, best <= target ? fmin(aim, target) : aim);
+    return (struct suggestion){target, count, before, predict(forecast, count)};
 }
 
 /* The reader of the file and whoever runs the command must both see it. */
@@ -53,7 +62,7 @@ static const char *explain_miss(struct arena *arena, const struct forecast *fore
     double fixed = forecast->fixed_ns / forecast->plain_ns;
     const char *cause =
         fixed > suggestion->target
-            ? arena_print(arena, "Start-up, sampling and frame pointers alone make it ~%.2f.", fixed)
+            ? arena_print(arena, "Start-up and sampling alone make it ~%.2f.", fixed)
             : "The rest is in calls that are rare, long, or of no function that can be excluded.";
     return arena_print(arena, "the target of %g times the plain build cannot be met; expect ~%.2f. %s",
                        suggestion->target, suggestion->after.slowdown, cause);

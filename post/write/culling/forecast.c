@@ -9,13 +9,21 @@
 #define OPTION "--suggest-excludes"
 
 /* Costs that no trace tells apart from the rest. */
-static const double frame_pointers_and_sampling = 1.03;
+static const double sampling_factor = 1.03;
 static const double start_ns = 1e6;
 static const double new_path_ns = 2000;
 
 /* The calls that remain are the rarer ones, whose nodes and branches are colder. The last cost this much
  * more. */
 static const double cold_call_surcharge = 0.25;
+
+/* Code that counts inline has a few costs of its own. A call from an excluded function must look for its
+ * block, and is not inlined. One to an excluded function keeps this share of a call's cost, for the caller's
+ * part. */
+static const double from_excluded_ns = 6;
+static const double to_excluded_share = 0.75;
+static const double jump_ns = 100;
+static const double most_timing_share = 1.0 / 24; /* of the run; past it, the runtime times far fewer calls */
 
 /* Without a plain run: calling the hooks takes a few instructions in the program's own code. They are taken
  * as this share of the hooks' calibrated cost, and as no more than this share of the program's time. */
@@ -33,6 +41,7 @@ struct load {
     uint64_t calls;
     double timed_calls;
     double paths;
+    double from_excluded, to_excluded, jumps; /* calls */
 };
 
 /* The runs that were counted, added up. */
@@ -41,11 +50,17 @@ struct counted {
     double overhead_ns;
     double counted_cost_ns, timed_cost_ns; /* the mean over all calls */
     uint64_t samples;
+    double inline_share; /* of the calls */
 };
 
 struct culled_path {
     uint64_t calls, total_ns;
 };
+
+static bool is_excluded(const struct forecast *forecast, uint32_t node, uint32_t count)
+{
+    return node != ROOT_NODE && forecast->candidates->ranks[forecast->view->nodes[node].frame] < count;
+}
 
 /* The callees of an excluded function move to its caller, where their paths may merge. */
 static struct load load_without(const struct forecast *forecast, uint32_t count)
@@ -54,11 +69,20 @@ static struct load load_without(const struct forecast *forecast, uint32_t count)
     uint32_t *path_of = allocate(view->node_count, sizeof(*path_of));
     struct culled_path *paths = allocate(view->node_count, sizeof(*paths));
     struct map children = {0};
+    struct load load = {0};
     for (uint32_t i = 1; i < view->node_count; i++) {
         const struct node *node = &view->nodes[i];
+        double calls = (double)node->measures.values[METRIC_CALLS];
+        bool has_excluded_caller = is_excluded(forecast, node->parent, count);
         path_of[i] = path_of[node->parent];
-        if (!measures_know(&node->measures, METRIC_CALLS) || forecast->candidates->ranks[node->frame] < count)
+        if (!measures_know(&node->measures, METRIC_CALLS))
             continue;
+        if (is_excluded(forecast, i, count)) {
+            load.to_excluded += has_excluded_caller ? 0 : calls;
+            continue;
+        }
+        load.from_excluded += has_excluded_caller ? calls : 0;
+        load.jumps += (double)node->measures.values[METRIC_JUMPS];
         path_of[i] =
             map_intern(&children, (uint64_t)path_of[i] << 32 | node->frame, (uint32_t)children.count + 1);
         const struct measures total = view_total(view, i);
@@ -67,7 +91,7 @@ static struct load load_without(const struct forecast *forecast, uint32_t count)
         path->total_ns = saturating_add(path->total_ns, unpreempted_ns(&total));
     }
 
-    struct load load = {.paths = (double)children.count};
+    load.paths = (double)children.count;
     for (const struct culled_path *path = paths + 1; path <= paths + children.count; path++) {
         bool is_skipped = path->calls > FREQUENT_CALLS && path->total_ns / path->calls < SHORT_CALL_NS;
         load.calls = saturating_add(load.calls, path->calls);
@@ -81,7 +105,11 @@ static struct load load_without(const struct forecast *forecast, uint32_t count)
 
 static double cost_beside_calls(const struct forecast *forecast, const struct load *load)
 {
-    return load->timed_calls * forecast->timed_ns + load->paths * new_path_ns;
+    double inline_ns = load->from_excluded * from_excluded_ns +
+                       load->to_excluded * to_excluded_share * forecast->call_ns + load->jumps * jump_ns;
+    double timing_ns = load->timed_calls * forecast->timed_ns;
+    double spared_ns = fmax(timing_ns - forecast->plain_ns * most_timing_share, 0);
+    return timing_ns + load->paths * new_path_ns + forecast->inline_share * (inline_ns - spared_ns);
 }
 
 struct prediction predict(const struct forecast *forecast, uint32_t count)
@@ -161,6 +189,7 @@ static bool add_up_runs(struct counted *counted, const struct view *view, bool h
         counted->overhead_ns += (double)run->overhead_ns;
         counted->counted_cost_ns += share * run->counted_cost_ns;
         counted->timed_cost_ns += share * run->timed_cost_ns;
+        counted->inline_share += run->counts_inline ? share : 0;
         counted->samples += run->sampling.samples;
     }
     return true;
@@ -184,8 +213,9 @@ bool forecast_init(struct forecast *forecast, const struct view *view, const str
     bool includes_waits = !measures_know(&counted.sums, METRIC_CPU_NS);
     double calls = (double)view->summary.calls;
     double program_ns = busy_ns(&counted.sums, includes_waits);
-    double call_sites_ns =
-        fmin(calls * counted.counted_cost_ns * call_site_share, program_ns * most_call_site_time);
+    /* Inline counters often serve several calls, and all their instructions are in the overhead. */
+    double least_call_ns = counted.counted_cost_ns * (1 - counted.inline_share);
+    double call_sites_ns = fmin(calls * least_call_ns * call_site_share, program_ns * most_call_site_time);
     double hookless_ns = has_plain ? busy_ns(&view->sums, includes_waits) : program_ns - call_sites_ns;
     if (calls == 0 || program_ns == 0 || hookless_ns == 0)
         return fail(error, "Run the program for longer, with recording on.",
@@ -195,9 +225,10 @@ bool forecast_init(struct forecast *forecast, const struct view *view, const str
     *forecast = (struct forecast){
         .view = view,
         .candidates = candidates,
-        .plain_ns = hookless_ns / frame_pointers_and_sampling,
+        .plain_ns = hookless_ns / sampling_factor,
         .fixed_ns = hookless_ns + start_ns * (double)count_merged_runs(view->profile->runs),
         .timed_ns = fmax(counted.timed_cost_ns - counted.counted_cost_ns, 0),
+        .inline_share = counted.inline_share,
         .is_plain_measured = has_plain,
         .includes_waits = includes_waits,
         .has_few_samples = (has_plain ? view_sum(view, METRIC_SAMPLES) : counted.samples) < ENOUGH_SAMPLES,
@@ -207,8 +238,7 @@ bool forecast_init(struct forecast *forecast, const struct view *view, const str
         counted.overhead_ns * program_ns / (program_ns + (double)counted.sums.values[METRIC_PREEMPTED_NS]);
     const struct load load = load_without(forecast, 0);
     double calls_ns = program_ns + hooks_ns - hookless_ns - cost_beside_calls(forecast, &load);
-    forecast->call_ns =
-        fmax(fmin(calls_ns / calls, counted.timed_cost_ns * most_call_cost), counted.counted_cost_ns);
+    forecast->call_ns = fmax(fmin(calls_ns / calls, counted.timed_cost_ns * most_call_cost), least_call_ns);
     forecast->fixed_ns += fmax(calls_ns - calls * forecast->call_ns, 0);
     return true;
 }

@@ -10,9 +10,10 @@ struct forecast {
     const struct view *view;
     const struct candidates *candidates;
     double plain_ns;
-    double fixed_ns; /* what a build takes even if no function has hooks */
-    double call_ns;  /* what a call adds: its hooks, and what they do to the code around them */
-    double timed_ns; /* what its timestamps add to that */
+    double fixed_ns;     /* what a build takes even if no function has hooks */
+    double call_ns;      /* what a call adds: its hooks, and what they do to the code around them */
+    double timed_ns;     /* what its timestamps add to that */
+    double inline_share; /* of the calls, those that a pass counts */
     bool is_plain_measured;
     bool includes_waits; /* the times are wall time, for lack of running time */
     bool has_few_samples;
