@@ -176,8 +176,11 @@ static struct pass_block *begin(struct pass_block *block, struct block_state *st
     struct thread *thread = iflame_thread_ready(0);
     if (!thread)
         return block;
+    uint32_t own_depth = iflame_stack_depth(thread->stack, iflame_top_frame()) + 1;
     iflame_settle_at(thread, timer);
     struct frame *frame = iflame_calls_adopt_latecomers(thread);
+    uint32_t depth = iflame_stack_depth(thread->stack, frame);
+    thread->unpaid_frames += depth > own_depth ? depth - own_depth : 0;
     bool is_due = iflame_frame_timer(frame) == timer && frame->node == timer->child &&
                   iflame_frame_may_be_timed(frame) && iflame_timer_calls_to_pass(timer) == 0;
     block = rebind_if_stale(thread, block);

@@ -31,6 +31,7 @@ enum {
     /* See is_thrifty. */
     PACE_OF_SHORT_CALLS = 24,
     PACE_OF_LONG_CALLS = 4,
+    PACE_OF_FRAMES = 2,
     PACE_ALLOWANCE = 4096 * PACE_OF_SHORT_CALLS,
     THRIFT = 16,
     /* A sample this many times SHORT_CALL_NS may be a stall that the skipped calls did not share. */
@@ -187,7 +188,7 @@ static uint64_t mean_interval(const struct thread *thread, uint64_t entries)
 /* A call that a block counts costs next to nothing unless it is timed. Then it costs more than the clock
  * readings, because the processor's branch prediction is upset for a while. So a thread has one such call for
  * each so many times SHORT_CALL_NS, after a first allowance, and is thrifty while it is ahead of that pace.
- */
+ * The callers that needed frames for it count too, as a deep call has many. */
 static bool is_thrifty(const struct thread *thread, uint64_t now)
 {
     return thread->paid_until > now + (uint64_t)short_call * PACE_ALLOWANCE;
@@ -197,9 +198,10 @@ static void keep_pace(struct thread *thread, uint64_t duration, uint64_t now)
 {
     uint64_t unit = (uint64_t)short_call;
     uint64_t from = thread->paid_until > now ? thread->paid_until : now;
-    thread->paid_until =
-        iflame_smaller(from + unit * (duration < unit ? PACE_OF_SHORT_CALLS : PACE_OF_LONG_CALLS),
-                       now + 2 * unit * PACE_ALLOWANCE);
+    uint64_t pace = duration < unit ? PACE_OF_SHORT_CALLS : PACE_OF_LONG_CALLS;
+    pace += (uint64_t)thread->unpaid_frames * PACE_OF_FRAMES;
+    thread->unpaid_frames = 0;
+    thread->paid_until = iflame_smaller(from + unit * pace, now + 2 * unit * PACE_ALLOWANCE);
 }
 
 void iflame_timing_hurry(struct frame *top)
@@ -220,14 +222,15 @@ void iflame_timing_hurry(struct frame *top)
     }
 }
 
-/* With `thrift`, calls must be that many times longer to be all timed, and samples are that much rarer. */
+/* With `thrift`, calls must be that many times longer to be all timed, and samples are that much rarer.
+ * Credit is then kept low, or one stall would have thousands of calls timed on every path above it. */
 static void schedule(struct thread *thread, struct node *node, uint64_t duration, uint64_t calls,
                      uint32_t thrift)
 {
     /* One interrupt in a timed call says little about thousands that were skipped. */
     calls = calls < SHORTEST_INTERVAL ? calls : SHORTEST_INTERVAL;
     int64_t credit = node->details->credit + ((int64_t)duration - short_call * thrift) * (int64_t)calls;
-    int64_t most = MOST_CREDIT_CALLS * short_call;
+    int64_t most = (thrift > 1 ? FIRST_CREDIT_CALLS * thrift : MOST_CREDIT_CALLS) * short_call;
     node->details->credit = credit < 0 ? 0 : credit > most ? most : credit;
     if (credit > 0) {
         node->next_timed = 0;

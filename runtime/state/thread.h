@@ -64,7 +64,8 @@ struct thread {
     bool switch_announced;         /* by iflame_fiber_switch, and not yet seen to happen */
     bool is_cleaning_up;           /* an exception is about to land in a function that will not catch it */
     uint64_t random;
-    uint64_t paid_until; /* see is_thrifty in record/timing.c */
+    uint64_t paid_until; /* for these two, see is_thrifty in record/timing.c */
+    uint32_t unpaid_frames;
     bool suspended;
     struct sampler sampler;
     struct window window;
