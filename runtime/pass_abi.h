@@ -42,6 +42,13 @@
 #define PASS_THREAD_GATE_AT 16
 #define PASS_THREAD_SEEN_AT 24
 #define PASS_THREAD_SEEN_GATE_AT 32
+#define PASS_THREAD_ROUTES_AT 40
+#define PASS_ROUTES_SLOTS_AT 16
+
+/* The table of routes starts with a mask. A route's first place is (slot + descriptor) * FACTOR >> SHIFT,
+ * masked. It holds the slot, and then the block with 1 added. */
+#define PASS_ROUTE_FACTOR 0x61C88647
+#define PASS_ROUTE_SHIFT 27
 
 /* Added to a block's `state` while a call in tail position is to be a jump. */
 #define PASS_BLOCK_IS_DEEP 1
@@ -143,6 +150,7 @@ struct pass_thread {
     struct pass_slot *volatile position;
     const volatile uint64_t *volatile watched, *volatile gate;
     volatile uint64_t seen, seen_gate;
+    const void *volatile routes; /* see runtime/inline/routes.h */
 };
 
 #ifndef __cplusplus

@@ -1,10 +1,13 @@
 #include "runtime/inline/routes.h"
 
+#include "runtime/state/position.h"
+
 enum { FEWEST_ROUTES = 8 };
 
 void iflame_routes_use(const struct tree *tree)
 {
-    iflame_local.routes = tree->counting.routes ? tree->counting.routes : &iflame_no_routes.routes;
+    PASS_SYMBOL(thread).routes =
+        tree->counting.routes ? (const void *)tree->counting.routes : &iflame_no_callee;
 }
 
 static const struct block_state *target_of(struct route route)
@@ -16,7 +19,7 @@ static const struct block_state *target_of(struct route route)
 static void insert(struct routes *routes, struct route route)
 {
     const struct pass_descriptor *descriptor = target_of(route)->key.descriptor;
-    uintptr_t offset = (route.from + (uintptr_t)descriptor) * ROUTE_FACTOR >> ROUTE_SHIFT;
+    uintptr_t offset = (route.from + (uintptr_t)descriptor) * PASS_ROUTE_FACTOR >> PASS_ROUTE_SHIFT;
     for (;; offset += sizeof route) {
         struct route *slot = &routes->slots[(offset & routes->mask) / sizeof route];
         if (slot->from && (slot->from != route.from || target_of(*slot)->key.descriptor != descriptor))

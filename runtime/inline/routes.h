@@ -1,6 +1,7 @@
 /* Where calls have gone that their slot alone cannot tell: callbacks, and calls through a pointer with
- * several targets. The traps' assembly looks a call up here by its slot and descriptor, or by the top frame's
- * node in place of the slot if the position is settled. Safe in a trap. */
+ * several targets. A function whose address is taken tries a route's first place itself. The traps' assembly
+ * looks a call up here by its slot and descriptor, or by the top frame's node in place of the slot if the
+ * position is settled. Safe in a trap. */
 #ifndef IFLAME_ROUTES_H
 #define IFLAME_ROUTES_H
 

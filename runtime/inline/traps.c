@@ -328,7 +328,7 @@ ASSERT_OFFSET(pass_thread, seen_gate, PASS_THREAD_SEEN_GATE_AT);
 ASSERT_OFFSET(pass_timer, exits, PASS_BLOCK_FIRST_EXITS_AT - sizeof(struct pass_block));
 ASSERT_OFFSET(block_state, frame_address, 0);
 ASSERT_OFFSET(block_state, exits_before, 8);
-ASSERT_OFFSET(local, routes, LOCAL_ROUTES_AT);
-ASSERT_OFFSET(routes, slots, ROUTES_SLOTS_AT);
+ASSERT_OFFSET(pass_thread, routes, PASS_THREAD_ROUTES_AT);
+ASSERT_OFFSET(routes, slots, PASS_ROUTES_SLOTS_AT);
 _Static_assert(FRAME_FIBER_ROOT == FRAME_LAST_FALSE_BASE, "FRAME_LAST_FALSE_BASE");
 #endif

@@ -45,8 +45,8 @@
 begin_trap PASS_SYMBOL(enter), 0
     save
     check_news .Lenter_slowly
-    ldr x3, [x16, #LOCAL_ROUTES_AT]
     find PASS_SYMBOL(thread), x1
+    ldr x3, [x1, #PASS_THREAD_ROUTES_AT]
     ldr x1, [x1]
     mov x2, x1
     adrp x0, iflame_settled
@@ -62,16 +62,16 @@ begin_trap PASS_SYMBOL(enter), 0
     ldr x2, [x2, #FRAME_NODE_AT]
 .Lhash:
     add x16, x2, x14
-    mov x0, #ROUTE_FACTOR & 0xFFFF
-    movk x0, #ROUTE_FACTOR >> 16, lsl #16
+    mov x0, #PASS_ROUTE_FACTOR & 0xFFFF
+    movk x0, #PASS_ROUTE_FACTOR >> 16, lsl #16
     mul x16, x16, x0
-    lsr x16, x16, #ROUTE_SHIFT
+    lsr x16, x16, #PASS_ROUTE_SHIFT
 .Lprobe:
     ldr x0, [x3]
     and x0, x16, x0
     add x16, x16, #16
     add x0, x3, x0
-    ldp x17, x0, [x0, #ROUTES_SLOTS_AT]
+    ldp x17, x0, [x0, #PASS_ROUTES_SLOTS_AT]
     cbz x17, .Lenter_slowly
     cmp x17, x2
     b.ne .Lprobe

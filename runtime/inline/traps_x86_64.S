@@ -32,8 +32,8 @@
 begin_trap PASS_SYMBOL(enter), 0
     save rax, rcx, rdx, rsi, rdi
     check_news .Lenter_slowly
-    mov LOCAL(LOCAL_ROUTES_AT), %rdi
     FIND(PASS_SYMBOL(thread), %rdx)
+    mov THREADS(PASS_SYMBOL(thread), PASS_THREAD_ROUTES_AT, %rdx), %rdi
     mov POSITION, %rsi
     lea iflame_settled(%rip), %rax
     cmp %rax, %rsi
@@ -41,14 +41,14 @@ begin_trap PASS_SYMBOL(enter), 0
 .Lhash:
     mov 40 + FIRST_WORD(%rsp), %rcx
     add %rsi, %rcx
-    imul $ROUTE_FACTOR, %rcx, %rcx
-    shr $ROUTE_SHIFT, %rcx
+    imul $PASS_ROUTE_FACTOR, %rcx, %rcx
+    shr $PASS_ROUTE_SHIFT, %rcx
 .Lprobe:
     and (%rdi), %rcx
-    mov ROUTES_SLOTS_AT(%rdi, %rcx), %rax
+    mov PASS_ROUTES_SLOTS_AT(%rdi, %rcx), %rax
     cmp %rax, %rsi
     jne .Lother_route
-    mov ROUTES_SLOTS_AT + 8(%rdi, %rcx), %rax
+    mov PASS_ROUTES_SLOTS_AT + 8(%rdi, %rcx), %rax
     mov 40 + FIRST_WORD(%rsp), %rdx
     test $1, %al
     jz .Lcallback

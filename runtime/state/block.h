@@ -76,11 +76,6 @@ struct routes {
     struct route slots[];
 };
 
-extern HIDDEN const union no_routes {
-    struct routes routes;
-    char room[sizeof(struct routes) + sizeof(struct route)];
-} iflame_no_routes;
-
 struct block_table;
 
 /* A tree's. It starts zeroed. */

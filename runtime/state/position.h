@@ -15,14 +15,14 @@ extern HIDDEN _Thread_local struct pass_thread PASS_SYMBOL(thread)
 /* What a thread starts with. */
 #define FIRST_PASS_THREAD                                                                                    \
     {                                                                                                        \
-        SETTLED, &iflame_no_callee.zero, &iflame_no_callee.zero, 0, 0                                        \
+        SETTLED, &iflame_no_callee.zero, &iflame_no_callee.zero, 0, 0, &iflame_no_callee                     \
     }
 
 /* The position while the top of the shadow stack is the innermost open call. It has no callee. */
 extern HIDDEN struct pass_block iflame_settled;
 #define SETTLED ((struct pass_slot *)&iflame_settled)
 
-/* What a slot without a callee points to. */
+/* What a slot without a callee points to. It is all zeros, and so also serves as a table without routes. */
 extern HIDDEN const struct pass_descriptor iflame_no_callee;
 
 static inline size_t pass_slots_at(const struct pass_descriptor *descriptor)

@@ -8,13 +8,8 @@ struct frame iflame_parked[2] = {{.key = KEY_ROOT}};
 static const uint64_t unchanging_word = 0;
 static struct node *no_guesses[1];
 
-const union no_routes iflame_no_routes;
-
-_Thread_local struct local iflame_local
-    __attribute__((tls_model(IFLAME_TLS_MODEL))) = {.top = iflame_parked,
-                                                    .routes = &iflame_no_routes.routes,
-                                                    .watched = &unchanging_word,
-                                                    .guesses = no_guesses};
+_Thread_local struct local iflame_local __attribute__((tls_model(IFLAME_TLS_MODEL))) = {
+    .top = iflame_parked, .watched = &unchanging_word, .guesses = no_guesses};
 
 _Thread_local struct pass_thread PASS_SYMBOL(thread)
     __attribute__((tls_model(IFLAME_TLS_MODEL))) = FIRST_PASS_THREAD;

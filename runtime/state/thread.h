@@ -90,7 +90,6 @@ struct local {
     struct node **guesses;
     uint32_t guess_mask; /* for an offset in bytes */
     int32_t misses_left;
-    const struct routes *routes;
     /* While the sampler's handler runs: the position, and the top frame if it was pinned. */
     struct pass_slot *interrupted;
     const struct frame *interrupted_top;

@@ -48,6 +48,7 @@ struct MachineOptions {
 struct EntryNeeds {
     bool caller; /* in the block */
     enum { nothing, callers_block, callers_slot } saved;
+    bool tries_route; /* it may be one of several that a pointer leads to */
 };
 
 class Machine

@@ -29,8 +29,8 @@ class X86_64 : public Machine
                            "lea " +
                            descriptor +
                            "(%rip),<t>\n"
-                           "cmp <t>,(<block>)\n"
-                           "jne 8f\n";
+                           "cmp <t>,(<block>)\n" +
+                           (needs.tries_route ? "je 5f\n" + try_route() + "5:" : "jne 8f\n");
         if (needs.caller || needs.saved == EntryNeeds::callers_slot)
             text += "mov <saved>," + in_block(PASS_BLOCK_CALLER_AT) + "\n";
         if (needs.saved == EntryNeeds::callers_block)
@@ -38,7 +38,7 @@ class X86_64 : public Machine
         text += cold("lea <cfa>,<saved>\n" + call("enter", "<saved>", "<t>") + "mov 8(%rsp),<saved>\n");
         if (needs.saved == EntryNeeds::callers_slot)
             text += "\nmov " + in_block(PASS_BLOCK_CALLER_AT) + ",<saved>";
-        return {text, CFA, BLOCK | SAVED | T, true};
+        return {text, CFA, BLOCK | SAVED | T | (needs.tries_route ? unsigned{U} : 0), true};
     }
 
     Snippet count(unsigned offset) const override
@@ -114,6 +114,21 @@ class X86_64 : public Machine
     {
         return options_.for_library ? "%fs:" + to_string(offset) + "(<t>)"
                                     : "%fs:" PASS_SYMBOL_PREFIX "thread@tpoff+" + to_string(offset);
+    }
+
+    /* With the slot in <saved> and the descriptor in <t>. A library that has not started has no routes. */
+    std::string try_route() const
+    {
+        std::string routes = options_.for_library ? "mov " PASS_SYMBOL_PREFIX
+                                                    "read_at(%rip),<u>\ntest <u>,<u>\njz 8f\nmov %fs:" +
+                                                        to_string(PASS_THREAD_ROUTES_AT) + "(<u>),<u>\n"
+                                                  : "mov " + position(PASS_THREAD_ROUTES_AT) + ",<u>\n";
+        std::string hash = "lea (<saved>,<t>),<block>\nimul $" + to_string(PASS_ROUTE_FACTOR) +
+                           ",<block>,<block>\nshr $" + to_string(PASS_ROUTE_SHIFT) +
+                           ",<block>\nand (<u>),<block>\n";
+        return routes + hash + "cmp <saved>," + to_string(PASS_ROUTES_SLOTS_AT) +
+               "(<u>,<block>)\njne 8f\nmov " + to_string(PASS_ROUTES_SLOTS_AT + sizeof(uint64_t)) +
+               "(<u>,<block>),<block>\ndec <block>\ncmp <t>,(<block>)\njne 8f\n";
     }
 
     unsigned scratch() const

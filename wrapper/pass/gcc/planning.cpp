@@ -22,6 +22,11 @@ bool may_have_checking_callers()
     return !cgraph_node::get(current_function_decl)->only_called_directly_p() || !optimize;
 }
 
+bool may_be_called_through_pointer()
+{
+    return DECL_VIRTUAL_P(current_function_decl) || cgraph_node::get(current_function_decl)->address_taken;
+}
+
 class Planner
 {
   public:
@@ -71,7 +76,8 @@ class Planner
     {
         bool has_timers = frame_at(0).length != Length::brief;
         bool restores = is_timed(0) || may_have_checking_callers();
-        plan_.entry = {has_timers, restores ? EntryNeeds::callers_block : EntryNeeds::nothing};
+        plan_.entry = {has_timers, restores ? EntryNeeds::callers_block : EntryNeeds::nothing,
+                       may_be_called_through_pointer()};
         for (basic_block block : blocks_of(cfun))
             for (gimple *statement : statements_of(block))
                 if (is_required_tail_call(statement))
