@@ -69,6 +69,13 @@ static struct node *last_common_node(struct node *own, const struct node *other)
     return common;
 }
 
+static void push_by_function(struct thread *thread, const struct function *function)
+{
+    uintptr_t site = (uintptr_t)function->definition;
+    iflame_calls_push_loose(thread, function->address, site,
+                            iflame_path_child(thread, iflame_top_frame()->node, function->address, site), 0);
+}
+
 /* Pushes loose frames until the top has the path of `target`, under the thread's own root. */
 OWN_FRAME static void bridge_to(struct thread *thread, const struct node *target)
 {
@@ -78,12 +85,14 @@ OWN_FRAME static void bridge_to(struct thread *thread, const struct node *target
     struct node *common = last_common_node(from, target);
     if (common != from)
         iflame_calls_push_loose(thread, UNCOUNTED_ADDRESS, 0, &(struct node){.fold_target = common}, 0);
-    for (uint32_t depth = common->details->depth + 1U; depth <= target->details->depth; depth++) {
-        const struct function *function = iflame_node_ancestor(target, depth)->details->function;
-        uintptr_t site = (uintptr_t)function->definition;
-        iflame_calls_push_loose(thread, function->address, site,
-                                iflame_path_child(thread, iflame_top_frame()->node, function->address, site),
-                                0);
+    for (uint32_t depth = common->details->depth; depth < target->details->depth;) {
+        const struct function *functions[BATCH];
+        uint32_t count = (uint32_t)iflame_smaller(target->details->depth - depth, BATCH);
+        const struct node *node = iflame_node_ancestor(target, depth += count);
+        for (uint32_t i = 0; i < count; i++, node = node->parent)
+            functions[i] = node->details->function;
+        while (count > 0)
+            push_by_function(thread, functions[--count]);
     }
 }
 

@@ -269,9 +269,28 @@ static struct pass_block *land(struct pass_block *block, struct block_state *sta
     return come_back(block, frame);
 }
 
+static bool is_deep_block(const void *candidate)
+{
+    const struct pass_block *block = candidate;
+    return block->self == block && block->state & PASS_BLOCK_IS_DEEP;
+}
+
+/* The last of a deep recursion's tail calls stores the block of the function that jumped to it. All those
+ * calls have counted their exits. */
+static bool has_returned_from_tail_calls(const struct block_state *state, const struct pass_slot *slot)
+{
+    return state && iflame_thread_has_no_news() && iflame_block_is_current(iflame_local.thread, state) &&
+           pass_site_of(slot, state->key.descriptor)->callee != PASS_RETURNS_TWICE &&
+           is_deep_block(slot->callee) && is_deep_block(iflame_position);
+}
+
 static struct pass_block *returned(struct pass_block *block, struct block_state *state, uintptr_t offset)
 {
     const struct pass_slot *slot = (const struct pass_slot *)((char *)block + offset);
+    if (has_returned_from_tail_calls(state, slot)) {
+        iflame_position = (struct pass_slot *)block;
+        return block;
+    }
     return land(block, state, pass_site_of(slot, state ? state->key.descriptor : block->descriptor)->frame);
 }
 

@@ -170,6 +170,25 @@ std::vector<gcall *> all_calls()
     return calls;
 }
 
+/* gcc makes a loop of a recursion only if it adds to the result or multiplies it. */
+bool only_accumulates(const gcall *call, const WayOut &way)
+{
+    std::unordered_set<tree> results = {gimple_call_lhs(call)};
+    for (const WayOut::Step &step : way.steps) {
+        if (!is_gimple_assign(step.statement) ||
+            !(results.count(gimple_assign_rhs1(step.statement)) ||
+              (gimple_num_ops(step.statement) > 2 && results.count(gimple_assign_rhs2(step.statement)))))
+            continue;
+        tree_code code = gimple_assign_rhs_code(step.statement);
+        if (!gimple_assign_single_p(step.statement) && !gimple_assign_cast_p(step.statement) &&
+            code != PLUS_EXPR && code != POINTER_PLUS_EXPR && code != MINUS_EXPR && code != NEGATE_EXPR &&
+            code != MULT_EXPR)
+            return false;
+        results.insert(gimple_assign_lhs(step.statement));
+    }
+    return true;
+}
+
 bool makes_tail_calls()
 {
     return optimize && flag_optimize_sibling_calls && !cfun->calls_alloca && !cfun->calls_setjmp;
@@ -199,7 +218,8 @@ void add_deep_copies_of_recursive_calls()
     for (gcall *call : all_calls()) {
         if (gimple_call_fndecl(call) != current_function_decl)
             continue;
-        if (std::optional<WayOut> way = way_out_of(call, Allowed::arithmetic)) {
+        std::optional<WayOut> way = way_out_of(call, Allowed::arithmetic);
+        if (way && only_accumulates(call, *way)) {
             gcall *copy = branch_when_deep(call, *way);
             insert_before(copy, gimple_build_predict(PRED_COLD_LABEL, NOT_TAKEN));
         }
