@@ -91,10 +91,10 @@ static enum method add_gcc_flags(struct plan *plan)
 
 static bool add_pass(struct plan *plan)
 {
-    const char *option = plan->has_pass ? NULL : pass_option(plan->compiler, plan->command);
+    const char *option = pass_option(plan->compiler, plan->command);
     if (option)
         add(&plan->additions.before, option);
-    return plan->has_pass |= option != NULL;
+    return plan->has_pass = option != NULL;
 }
 
 static void add_compile_flags(struct plan *plan)

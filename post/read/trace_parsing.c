@@ -131,15 +131,6 @@ static bool parse_file(struct parse *parse)
     return true;
 }
 
-/* A name from an asm label is spelled for the assembler, and its quotes are no part of the symbol. */
-static const char *without_quotes(struct arena *arena, const char *name)
-{
-    size_t length = strlen(name);
-    if (length < 3 || name[0] != '"' || name[length - 1] != '"')
-        return name;
-    return arena_print(arena, "%.*s", (int)(length - 2), name + 1);
-}
-
 static bool parse_definition(struct parse *parse)
 {
     struct trace_definition record;
@@ -154,7 +145,7 @@ static bool parse_definition(struct parse *parse)
         return false;
     function->has_definition = true;
     function->definition = record;
-    function->stored_name = without_quotes(&parse->trace->arena, linkage_name);
+    function->stored_name = linkage_name;
     function->stored_as_local = record.flags & TRACE_DEFINITION_LOCAL;
     function->stored_unit_name = unit_name[0] ? unit_name : NULL;
     function->source_name = source_name[0] ? source_name : NULL;

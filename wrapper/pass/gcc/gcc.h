@@ -109,11 +109,13 @@ inline void remove_statement(gimple *statement)
     gsi_remove(&at, true);
 }
 
-/* The name of a function's symbol. */
+/* The name of a function's symbol. An asm label may have it in quotes, for the assembler. */
 inline std::string linkage_name_of(tree declaration)
 {
     const char *name = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(declaration));
-    return name + (*name == '*');
+    std::string symbol = name + (*name == '*');
+    bool is_quoted = symbol.size() > 2 && symbol.front() == '"' && symbol.back() == '"';
+    return is_quoted ? symbol.substr(1, symbol.size() - 2) : symbol;
 }
 
 } // namespace iflame
