@@ -130,6 +130,10 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
     add_for_linker(before, archive);
 
     add_for_linker(&additions->after, archive);
+    /* GNU ld may drop the C++ library with the last use that LTO removes, and then want operator new for the
+     * runtime's weak reference. */
+    if (compiler->is_for_cxx && command->optimizes_at_link && equal(kind, "dynamic"))
+        add_for_linker(&additions->after, "--no-as-needed");
     /* A shared library will find the C library in its host anyway. */
     if (leaves_out_libc(command))
         add(&additions->after, "-lc");

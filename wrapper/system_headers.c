@@ -38,6 +38,17 @@ static void add_pattern(struct words *patterns, const char *folder)
     add_once(patterns, format("%s%s", folder, ends_with(folder, "/") ? "" : "/"));
 }
 
+struct words declared_system_patterns(const struct command *command)
+{
+    struct words patterns = {0}, declared = declared_system_folders(command);
+    FOR_EACH (folder, declared) {
+        add_pattern(&patterns, folder);
+        /* gcc resolves the path of a system header where that makes it shorter. */
+        add_pattern(&patterns, resolve_links(folder));
+    }
+    return patterns;
+}
+
 struct words gcc_system_patterns(const struct compiler *compiler, const struct command *command)
 {
     struct words patterns = {0};
@@ -54,12 +65,9 @@ struct words gcc_system_patterns(const struct compiler *compiler, const struct c
     if (!equal(prefix, "/usr"))
         add_each(&patterns, LIST("/lib/gcc/", "/include/c++/"));
 
-    struct words declared = declared_system_folders(command);
-    FOR_EACH (folder, declared) {
-        add_pattern(&patterns, folder);
-        /* gcc resolves the path of a system header where that makes it shorter. */
-        add_pattern(&patterns, resolve_links(folder));
-    }
+    struct words declared = declared_system_patterns(command);
+    FOR_EACH (pattern, declared)
+        add_once(&patterns, pattern);
     return patterns;
 }
 

@@ -8,6 +8,9 @@
 /* The folders that are declared on the command line or in the environment, as they are spelled there. */
 struct words declared_system_folders(const struct command *command);
 
+/* The same folders, in each way that gcc may spell them, with a slash at the end. */
+struct words declared_system_patterns(const struct command *command);
+
 /* Those and gcc's own folders, each with a slash at the end, for gcc to find anywhere in a path. */
 struct words gcc_system_patterns(const struct compiler *compiler, const struct command *command);
 

@@ -47,7 +47,8 @@ START_TEST(loops_are_vectorized_as_in_a_plain_build)
     ck_assert_str_eq(calls_of("./a.out"),
                      "main 1\nmain;axpy 100\nmain;axpy;is_before 5050\nmain;axpy;scaled 4950\nmain;map 1\n"
                      "main;map;clamp 1024\nmain;map;norm 1024\nmain;map;norm;square 2048\nmain;reduce 1\n"
-                     "main;reduce;square 1024\nmain;sometimes 1\nmain;sometimes;halve 512\n");
+                     "main;reduce;square 1024\nmain;sometimes 1\nmain;sometimes;halve 512\n"
+                     "main;squares 10\nmain;squares;square 45\n");
 }
 END_TEST
 
@@ -112,6 +113,41 @@ START_TEST(const_and_pure_functions_keep_every_call)
         "    return both(count);\n}\n");
     assert_builds(text(CC "-w -O2 -x %s main.c other.c", _i ? "c++" : "c"),
                   "main 1\nmain;both 1\nmain;both;both 2\nmain;cube 1000\nmain;far 1000\nmain;first 2000\n");
+}
+END_TEST
+
+START_TEST(a_const_function_of_a_system_header_may_be_counted)
+{
+    run("mkdir library && echo '__attribute__((const)) int far(int x);' >library/far.h");
+    write_file("far.c", "#include <far.h>\nint far(int x) { return x; }\n");
+    write_file("main.c", "#include <far.h>\nint main(void) { return far(1) - far(1); }\n");
+    assert_builds(CC "-O2 -isystem library main.c far.c", "main 1\nmain;far 2\n");
+}
+END_TEST
+
+START_TEST(a_program_may_have_its_own_arithmetic)
+{
+    write_file("own.c", "double cbrt(double x) { return x / 3; }\n");
+    write_file("main.c",
+               "#include <math.h>\n__attribute__((noipa)) double root(double x) { return cbrt(x) + 1; }\n"
+               "int main(void) { return root(3) != 2; }\n");
+    assert_builds(CC "-O2 main.c own.c", "main 1\nmain;root 1\nmain;root;cbrt 1\n");
+}
+END_TEST
+
+START_TEST(link_time_optimization_may_remove_the_last_new)
+{
+    write_file("main.cpp", "int wanted;\nint main() { return wanted ? *new int[3]{} : 0; }\n");
+    assert_builds(CXX "-O2 -flto main.cpp", "main 1\n");
+}
+END_TEST
+
+/* Nearly every call has a new path, until the budget is used up. */
+START_TEST(an_interpreter_of_tail_calls_runs_in_constant_stack)
+{
+    run(CC "-O2 " PROGRAMS "interpreter.c && " SMALL_STACK "IFLAME_MAX_SIZE=32M ./a.out");
+    ck_assert_str_eq(run("iflame-report --folded --weight calls | awk '{ sum += $NF } END { print sum }'"),
+                     "200001\n");
 }
 END_TEST
 
@@ -300,6 +336,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_result_of_a_last_call_may_be_used_in_any_way);
     tcase_add_test(tests, coroutines_hand_over_in_constant_stack);
     tcase_add_loop_test(tests, const_and_pure_functions_keep_every_call, 0, 2);
+    tcase_add_test(tests, a_const_function_of_a_system_header_may_be_counted);
+    tcase_add_test(tests, a_program_may_have_its_own_arithmetic);
+    tcase_add_test(tests, link_time_optimization_may_remove_the_last_new);
+    tcase_add_test(tests, an_interpreter_of_tail_calls_runs_in_constant_stack);
     tcase_add_test(tests, a_function_that_is_inlined_twice_lends_no_count);
     tcase_add_test(tests, a_loop_may_be_left_from_within_a_call);
     tcase_add_test(tests, a_fault_may_throw);

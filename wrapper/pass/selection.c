@@ -6,7 +6,7 @@
 #include "wrapper/link_guard_text.h"
 
 static struct settings settings;
-static struct words system_folders;
+static struct words system_folders, users_folders;
 static struct exclusions exclusions;
 static bool keeps_hooks;
 
@@ -15,6 +15,7 @@ bool selection_take_option(const char *name, const char *value)
     struct words *list = equal(name, PASS_EXCLUDE)         ? &settings.excluded_names
                          : equal(name, PASS_EXCLUDE_FILE)  ? &settings.excluded_files
                          : equal(name, PASS_SYSTEM_FOLDER) ? &system_folders
+                         : equal(name, PASS_USERS_FOLDER)  ? &users_folders
                                                            : NULL;
     if (list && value)
         add(list, value);
@@ -34,6 +35,14 @@ bool selection_is_system_header(const char *path, bool is_flagged)
 {
     FOR_EACH (folder, system_folders)
         if (is_flagged ? strstr(path, folder) != NULL : starts_with(path, folder))
+            return true;
+    return false;
+}
+
+bool selection_is_in_users_folder(const char *path)
+{
+    FOR_EACH (folder, users_folders)
+        if (starts_with(path, folder))
             return true;
     return false;
 }

@@ -12,6 +12,7 @@ extern "C" {
 #define PASS_EXCLUDE "exclude"
 #define PASS_EXCLUDE_FILE "exclude-file"
 #define PASS_SYSTEM_FOLDER "system-folder" /* with a slash at its end */
+#define PASS_USERS_FOLDER "users-folder"   /* one of those that the compiler does not search by itself */
 #define PASS_COUNT_SYSTEM_HEADERS "system-headers"
 #define PASS_KEEP_HOOKS "keep-hooks" /* the program asks for -finstrument-functions itself */
 #define PASS_TIME_ALL "time-all"
@@ -24,6 +25,7 @@ bool selection_take_option(const char *name, const char *value);
 
 /* `is_flagged` says that the compiler takes the file for a system header. */
 bool selection_is_system_header(const char *path, bool is_flagged);
+bool selection_is_in_users_folder(const char *path);
 bool selection_counts_system_headers(void);
 
 bool selection_keeps_hooks(void);

@@ -26,7 +26,7 @@ static int weight(int index)
     return index + 1;
 }
 
-__attribute__((noipa)) static int probe(const volatile int *cell)
+__attribute__((noinline)) static int probe(const volatile int *cell)
 {
     before();
     int value = *cell;
@@ -34,7 +34,7 @@ __attribute__((noipa)) static int probe(const volatile int *cell)
     return value;
 }
 
-__attribute__((noipa)) static int sum()
+__attribute__((noinline)) static int sum()
 {
     int total = 0;
     for (int i = 0; i < CELLS; i++) {
@@ -54,7 +54,7 @@ int main()
         cells[i] = &steps;
     for (int i = 0; i < 10; i++) {
         try {
-            probe(cells[i % 2 * BAD_CELL]);
+            probe(cells[i % 2 ? BAD_CELL : 0]);
         } catch (int) {
             steps = 0;
         }

@@ -31,12 +31,12 @@ static const int *point(int depth)
 
 static four_floats as_floats(int depth);
 
-__attribute__((noipa)) static four_ints as_bits(int depth)
+__attribute__((noinline)) static four_ints as_bits(int depth)
 {
     return depth ? (four_ints)as_floats(depth) : (four_ints){1, 2, 3, 4};
 }
 
-__attribute__((noipa)) static four_floats as_floats(int depth)
+__attribute__((noinline)) static four_floats as_floats(int depth)
 {
     return (four_floats)as_bits(depth - 1);
 }

@@ -67,6 +67,13 @@ APART static void sometimes(void)
     }
 }
 
+APART void squares(int *at, const int *end);
+void squares(int *at, const int *end)
+{
+    for (; at != end; at++)
+        *at = square(*at & 255);
+}
+
 int main(void)
 {
     for (volatile int i = 0; i < COUNT; i++)
@@ -75,6 +82,8 @@ int main(void)
     int sum = reduce();
     for (long count = 0; count < 100; count++)
         axpy(ys, xs, count);
+    for (volatile int count = 0; count < 10; count++)
+        squares(numbers, numbers + count);
     sometimes();
     printf("%d %d %.0f\n", sum, results[COUNT - 1], (double)ys[5]);
     return 0;

@@ -39,6 +39,13 @@ bool does_arithmetic(const gcall *call)
            (gimple_call_num_args(call) && FLOAT_TYPE_P(TREE_TYPE(gimple_call_arg(call, 0))));
 }
 
+/* A square root calls the library only to set errno. */
+bool becomes_instructions(const gcall *call)
+{
+    internal_fn function = associated_internal_fn(gimple_call_fndecl(call));
+    return function == IFN_SQRT || replacement_internal_fn(const_cast<gcall *>(call)) != IFN_LAST;
+}
+
 Reach reach_of_builtin(const gcall *call, tree callee)
 {
     if (!fndecl_built_in_p(callee, BUILT_IN_NORMAL))
@@ -46,11 +53,15 @@ Reach reach_of_builtin(const gcall *call, tree callee)
     built_in_function code = DECL_FUNCTION_CODE(callee);
     if (code == BUILT_IN_LONGJMP || code == BUILT_IN_NONLOCAL_GOTO || code == BUILT_IN_APPLY)
         return Reach::anything;
+    if (associated_internal_fn(callee) == IFN_POPCOUNT && !becomes_instructions(call))
+        return Reach::time;
     if (is_inexpensive_builtin(callee) || (code > BEGIN_SANITIZER_BUILTINS && code < END_SANITIZER_BUILTINS))
         return Reach::nothing;
     std::string name = linkage_name_of(callee);
-    if (has_prefix(name, {"__builtin_", "__atomic_", "__sync_"}) || does_arithmetic(call))
+    if (has_prefix(name, {"__builtin_", "__atomic_", "__sync_"}))
         return Reach::nothing;
+    if (does_arithmetic(call))
+        return becomes_instructions(call) ? Reach::nothing : Reach::time;
     /* A program may have these functions of its own, but they never wait. */
     if (has_prefix(name, {"mem", "str", "stp", "__mem", "__str", "__stp"}))
         return gimple_call_flags(call) & ECF_PURE ? Reach::time : Reach::counted;
@@ -68,14 +79,14 @@ Reach reach_of_call(const gcall *call)
         return reach_of_builtin(call, callee);
     auto finished = finished_functions.find(DECL_UID(callee));
     if (finished != finished_functions.end() && decl_binds_to_current_def_p(callee))
-        return finished->second.reach;
+        return std::max(finished->second.reach, Reach::time);
     /* The linker may take another object's copy, which does the same but may have been compiled otherwise. */
     if (finished != finished_functions.end() && DECL_COMDAT(callee) &&
         finished->second.reach <= Reach::library)
         return Reach::library;
     int flags = gimple_call_flags(call);
     if (flags & (ECF_CONST | ECF_PURE) && flags & ECF_NOTHROW && !(flags & ECF_LOOPING_CONST_OR_PURE))
-        return flags & ECF_CONST ? Reach::nothing : Reach::time;
+        return Reach::time;
     return is_plain_library_work(linkage_name_of(callee)) ? Reach::library : Reach::anything;
 }
 
@@ -101,6 +112,21 @@ Reach reach_of_assembly(const gasm *statement)
     return leaves ? Reach::anything : Reach::nothing;
 }
 
+/* gcc calls a library for some operations only once the pass has run. */
+Reach reach_of_assignment(const gimple *statement)
+{
+    enum { LARGEST_BRIEF_COPY = 256, WIDEST_IN_HARDWARE = 80 };
+    tree type = TREE_TYPE(gimple_assign_lhs(statement));
+    tree_code code = gimple_assign_rhs_code(statement);
+    bool is_long_copy = AGGREGATE_TYPE_P(type) && !gimple_clobber_p(statement) &&
+                        !IN_RANGE(int_size_in_bytes(type), 0, LARGEST_BRIEF_COPY);
+    bool is_arithmetic = code == PLUS_EXPR || code == MINUS_EXPR || code == MULT_EXPR || code == RDIV_EXPR;
+    bool is_division = code == TRUNC_DIV_EXPR || code == TRUNC_MOD_EXPR;
+    bool is_emulated = (SCALAR_FLOAT_TYPE_P(type) ? is_arithmetic : INTEGRAL_TYPE_P(type) && is_division) &&
+                       TYPE_PRECISION(type) > WIDEST_IN_HARDWARE;
+    return is_long_copy || is_emulated ? Reach::time : Reach::nothing;
+}
+
 } // namespace
 
 Reach reach_of(const gimple *statement)
@@ -109,7 +135,7 @@ Reach reach_of(const gimple *statement)
         return reach_of_call(call);
     if (const gasm *assembly = dyn_cast<const gasm *>(statement))
         return reach_of_assembly(assembly);
-    return Reach::nothing;
+    return is_gimple_assign(statement) ? reach_of_assignment(statement) : Reach::nothing;
 }
 
 void note_reach_of_current_function(Reach reach, bool has_block)

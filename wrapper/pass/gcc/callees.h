@@ -9,8 +9,8 @@ namespace iflame
 
 /* In rising order: a function reaches as far as the farthest of its statements. */
 enum class Reach {
-    nothing, /* it is brief, and comes to no counted code */
-    time,    /* it may take long, but comes to no counted code */
+    nothing, /* it is brief, and runs no code outside its function */
+    time,    /* it may take long, or have samples elsewhere, but comes to no counted code */
     counted, /* it may come to counted code, and so needs a slot */
     library, /* it may also allocate, and so wait or change the position, which is checked afterwards */
     anything /* it may also fork, use iflame.h, or learn from another thread that recording is paused */

@@ -21,8 +21,13 @@ bool may_be_vectorized(class loop *loop)
         single_exit(loop)->flags & EDGE_COMPLEX)
         return false;
     tree repeats = number_of_latch_executions(loop);
-    if (repeats == chrec_dont_know)
-        return false;
+    tree_niter_desc assumed;
+    /* The markers themselves keep gcc from proving that a loop such as `p != end` ends. */
+    if (repeats == chrec_dont_know) {
+        if (!number_of_iterations_exit_assumptions(loop, single_exit(loop), &assumed, nullptr))
+            return false;
+        repeats = assumed.niter;
+    }
     /* At -O2 gcc takes only a loop that leaves no odd rounds over. */
     return loop->force_vectorize || flag_vect_cost_model != VECT_COST_MODEL_VERY_CHEAP ||
            tree_ctz(fold_build2(PLUS_EXPR, TREE_TYPE(repeats), repeats, build_one_cst(TREE_TYPE(repeats)))) >
@@ -87,9 +92,16 @@ bool may_be_added_up(const gimple *entry)
     return inlined_call_of(entry) && function && !(function->flags & PASS_FUNCTION_TIMED);
 }
 
+bool calls_vector_function(const gimple *statement)
+{
+    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+    return callee && lookup_attribute("omp declare simd", DECL_ATTRIBUTES(callee));
+}
+
 bool stops_vectorizer(gimple *statement)
 {
-    return gimple_code(statement) == GIMPLE_ASM || reach_of(statement) != Reach::nothing ||
+    return gimple_code(statement) == GIMPLE_ASM ||
+           reach_of(statement) > (calls_vector_function(statement) ? Reach::time : Reach::nothing) ||
            gimple_has_volatile_ops(statement) || stmt_could_throw_p(cfun, statement);
 }
 
@@ -143,7 +155,9 @@ void move_out(class loop *loop, const Candidate &found)
 {
     gimple_seq after = nullptr;
     for (gimple *entry : found.entries) {
-        tree calls = runs_each_round(loop, entry) ? rounds_of(loop, entry) : add_up_in_register(loop, entry);
+        bool knows_rounds = number_of_latch_executions(loop) != chrec_dont_know;
+        tree calls = knows_rounds && runs_each_round(loop, entry) ? rounds_of(loop, entry)
+                                                                  : add_up_in_register(loop, entry);
         gimple_seq computation = nullptr;
         calls = force_gimple_operand(rewrite_to_non_trapping_overflow(calls), &computation, true, NULL_TREE);
         gimple_seq_add_seq_without_update(&after, computation);
@@ -152,6 +166,7 @@ void move_out(class loop *loop, const Candidate &found)
     std::for_each(found.entries.begin(), found.entries.end(), remove_statement);
     std::for_each(found.exits.begin(), found.exits.end(), remove_statement);
     gsi_insert_seq_on_edge(single_exit(loop), after);
+    free_numbers_of_iterations_estimates(loop);
 }
 
 } // namespace

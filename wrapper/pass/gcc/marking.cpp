@@ -109,13 +109,16 @@ void divert_hook_calls()
     }
 }
 
-/* Counting system headers does not make the C library count, so its functions stay as they are. */
+/* Counting system headers does not make the C library count, so its functions stay as they are. A library
+ * whose headers come through -isystem may well be counted. */
 bool may_be_counted(tree declaration, tree attributes)
 {
     if (!flag_instrument_function_entry_exit || TREE_CODE(declaration) != FUNCTION_DECL ||
         fndecl_built_in_p(declaration) || lookup_attribute("no_instrument_function", attributes))
         return false;
-    return !is_in_system_header(DECL_SOURCE_LOCATION(declaration)) ||
+    const char *file = DECL_SOURCE_FILE(declaration);
+    return (file && selection_is_in_users_folder(file)) ||
+           !is_in_system_header(DECL_SOURCE_LOCATION(declaration)) ||
            (selection_counts_system_headers() && DECL_DECLARED_INLINE_P(declaration));
 }
 
