@@ -157,6 +157,7 @@ void iflame_fibers_switch(struct fiber *fiber)
     struct thread *thread = iflame_thread_ready(0);
     if (!thread || fiber == thread->fiber)
         return;
+    thread->announcer = thread->fiber;
     switch_to(thread, fiber);
     thread->switch_announced = true;
 }
@@ -236,6 +237,11 @@ void iflame_fibers_before_setcontext(const ucontext_t *context)
 
 void iflame_fibers_before_swapcontext(ucontext_t *from, const ucontext_t *to)
 {
+    /* The contexts tell of this switch themselves, even if the program has announced it too. */
+    struct thread *thread = iflame_thread_if_started();
+    if (thread && thread->switch_announced && is_valid(tag_in(to)) &&
+        iflame_is_between_fibers(thread, (uintptr_t)__builtin_frame_address(0)))
+        switch_to(thread, thread->announcer);
     iflame_fibers_before_getcontext(from);
     iflame_fibers_before_setcontext(to);
 }

@@ -62,6 +62,7 @@ struct thread {
     struct stack own;
     uintptr_t left_low, left_high; /* the machine stack of the fiber that it left last */
     bool switch_announced;         /* by iflame_fiber_switch, and not yet seen to happen */
+    struct fiber *announcer;       /* the fiber that it was announced on */
     bool is_cleaning_up;           /* an exception is about to land in a function that will not catch it */
     uint64_t random;
     uint64_t paid_until; /* for these two, see is_thrifty in record/timing.c */

@@ -31,6 +31,15 @@ START_TEST(coroutines_have_their_own_paths)
 }
 END_TEST
 
+START_TEST(a_coroutine_may_be_declared_as_a_fiber_too)
+{
+    build_variant(_i, "coroutines.c");
+    run_quietly("./app announced");
+    ck_assert_str_eq(paths("trace.bin"), "announce_and_yield 1\nannounce_and_yield;leaf 100\n"
+                                         "main 1\nmain;announced 1\nmain;announced;leaf 100\n");
+}
+END_TEST
+
 START_TEST(time_stays_with_the_stack_that_runs)
 {
     build("coroutines.c");
@@ -77,6 +86,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, coroutines_have_their_own_paths, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, a_coroutine_may_be_declared_as_a_fiber_too, 0, BUILD_VARIANTS);
     tcase_add_test(tests, time_stays_with_the_stack_that_runs);
     tcase_add_loop_test(tests, undeclared_switches_by_longjmp_keep_counts, 0, BUILD_VARIANTS);
 #if defined(__x86_64__) || defined(__aarch64__)

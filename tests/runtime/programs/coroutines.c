@@ -1,6 +1,7 @@
 /* Coroutines made with makecontext. */
 #include "tests/runtime/programs/scenario.h"
 
+#include <iflame.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <sys/wait.h>
@@ -43,6 +44,27 @@ static void many(void)
         make(i, body, &home);
     for (int i = 0; i < 2 * COROUTINES; i++)
         resume(i % COROUTINES);
+}
+
+static void announce_and_yield(void)
+{
+    for (;;) {
+        leaf();
+        iflame_fiber_switch(NULL);
+        swapcontext(&contexts[0], &home);
+    }
+}
+
+/* It needs no declaration, but may have one. */
+static void announced(void)
+{
+    iflame_fiber *fiber = iflame_fiber_create(stacks[0], STACK_SIZE);
+    make(0, announce_and_yield, NULL);
+    for (int i = 0; i < 100; i++) {
+        iflame_fiber_switch(fiber);
+        swapcontext(&home, &contexts[0]);
+        leaf();
+    }
 }
 
 static void reuse_stack(void)
@@ -176,6 +198,7 @@ static void undeclared(void)
 int main(int argc, char **argv)
 {
     OFFER(many);
+    OFFER(announced);
     OFFER(reuse_stack);
     OFFER(chain);
     OFFER(loop_by_setcontext);
