@@ -183,6 +183,8 @@ static struct pass_block *begin(struct pass_block *block, struct block_state *st
     thread->unpaid_frames += depth > own_depth ? depth - own_depth : 0;
     bool is_due = iflame_frame_timer(frame) == timer && frame->node == timer->child &&
                   iflame_frame_may_be_timed(frame) && iflame_timer_calls_to_pass(timer) == 0;
+    if (timer->frame == 0 && timer->is_linked && iflame_timer_is_reentrant(timer))
+        block->state |= PASS_BLOCK_IS_DEEP;
     block = rebind_if_stale(thread, block);
     if (is_due && iflame_frame_kind(frame) == FRAME_COUNTED)
         iflame_timing_begin(frame);

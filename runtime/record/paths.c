@@ -24,17 +24,20 @@ struct function *iflame_path_function(uintptr_t address, uintptr_t site)
     return function;
 }
 
-static struct node *ancestor_to_fold_onto(struct node *parent, uintptr_t address)
+struct recursion {
+    struct node *nearest; /* ancestor of the same function, or NULL */
+    bool folds;
+};
+
+static struct recursion recursion_of(struct node *parent, uintptr_t address)
 {
-    uint32_t depth = parent->details->depth;
-    if (depth < MOST_REPEATS)
-        return NULL;
-    struct node *nearest = NULL;
-    uint32_t repeats = 0;
-    for (struct node *node = parent; node->details->depth > 0; node = node->parent)
+    uint32_t depth = parent->details->depth, repeats = 0;
+    struct recursion found = {0};
+    for (struct node *node = parent; depth >= MOST_REPEATS && node->details->depth > 0; node = node->parent)
         if (node->address == address && repeats++ == 0)
-            nearest = node;
-    return repeats >= MOST_REPEATS || depth >= DEEPEST_RECURSION ? nearest : NULL;
+            found.nearest = node;
+    found.folds = found.nearest && (repeats >= MOST_REPEATS || depth >= DEEPEST_RECURSION);
+    return found;
 }
 
 /* With signals blocked. */
@@ -45,9 +48,13 @@ static struct node *add_child(struct thread *thread, struct node *parent, uintpt
     struct function *function = child ? NULL : iflame_path_function(address, site);
     if (!function || (child = iflame_child_revive(parent, function)))
         return child;
-    struct node *ancestor = ancestor_to_fold_onto(parent, address);
-    child = ancestor ? iflame_tree_add_fold(tree, parent, ancestor)
-                     : iflame_tree_add_node(tree, parent, function);
+    struct recursion recursion = recursion_of(parent, address);
+    child = recursion.folds ? iflame_tree_add_fold(tree, parent, recursion.nearest)
+                            : iflame_tree_add_node(tree, parent, function);
+    /* A folded recursion may find new paths without end, and their tail calls must be jumps from the first.
+     */
+    if (child && !recursion.folds && recursion.nearest)
+        child->details->is_passed_over = parent->details->is_passed_over || parent->details->is_fold_target;
     /* Threads are named after they start, and a killed process gets no other chance to ask. */
     if (child && (tree->node_count & (tree->node_count - 1)) == 0)
         iflame_thread_refresh_name(thread);

@@ -15,7 +15,7 @@ struct details {
     uint16_t depth;           /* up to its greatest value */
     uint16_t generation : 14; /* the low bits of its tree's */
     bool is_fold_target : 1;
-    bool is_passed_over : 1; /* a fold leads from it, or from below it, to above it */
+    bool is_passed_over : 1; /* a fold leads from it, or from below it, to above it, or is likely to */
     /* Of the calls that blocks have counted: those that the runtime has heard of, and has had frames for. */
     uint64_t inline_entries, held_calls;
     /* The adaptive clock; see record/timing.c. */
