@@ -15,10 +15,4 @@ void comparison_init(struct comparison *comparison, const struct layout *layout,
                      const struct comparison *calls, const bool *named);
 void comparison_deinit(struct comparison *comparison);
 
-/* Whether a program that does the same work always gives the same value. */
-static inline bool metric_is_exact(enum metric metric)
-{
-    return metric < FIRST_TIME_METRIC || metric >= FIRST_HEAP_METRIC;
-}
-
 #endif

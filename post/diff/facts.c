@@ -1,5 +1,6 @@
 #include "post/diff/facts.h"
 
+#include "post/diff/layout.h"
 #include "post/diff/wording.h"
 
 #include <math.h>
@@ -232,6 +233,20 @@ static const char *caption_of(struct diff *diff, enum side side)
     return arena_print(arena, "%s: %s%s", text, figures, count > 1 ? " a run" : "");
 }
 
+static void note_missing_times(struct diff *diff)
+{
+    const struct layout *layout = diff->layout;
+    for (size_t row = layout->view->node_count; row < layout->row_count; row++) {
+        if (metric_is_exact(diff->settings.view.weight->metric) || !layout->facts[row].lacks_time)
+            continue;
+        sentences_add(&diff->warnings, &diff->arena,
+                      "Some run has no time for brief functions such as `%s`. On both sides, their time is "
+                      "therefore in their callers' self time.",
+                      layout_function(layout, row)->name);
+        return;
+    }
+}
+
 void describe_sides(struct diff *diff)
 {
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
@@ -240,4 +255,5 @@ void describe_sides(struct diff *diff)
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         compare_fact(diff, &facts[i]);
     compare_loads(diff);
+    note_missing_times(diff);
 }

@@ -155,6 +155,9 @@ static bool try_functions(struct trial *trial, const bool *named, struct error *
         if (!is_gated(trial, named, row) ||
             (gate->weight.metric == METRIC_CALLS && !layout_is_counted(layout, row)))
             continue;
+        if (named && !metric_is_exact(gate->weight.metric) && layout->facts[row].lacks_time)
+            return fail(error, "Record every run with samples and debug information, or gate on a caller.",
+                        "--fail-on '%s': some run has no time for '%s'", gate->text, gate->function);
         const struct change *change = judged_change(trial, row);
         trial->guilty[row] = exceeds(gate, change);
         if (!trial->subject || is_worse(gate, change, &gate->change)) {

@@ -54,6 +54,7 @@ static void note_presence(struct row_facts *facts, enum side side, const struct 
 {
     facts->present[side] = true;
     facts->counted[side] |= measures_know(measures, METRIC_CALLS);
+    facts->lacks_time |= measures->values[METRIC_CALLS] && !measures_know(measures, METRIC_SELF_NS);
 }
 
 static void find_facts(struct layout *layout)
@@ -126,6 +127,15 @@ static void add_up(struct tally *tally, const struct layout *layout)
     }
 }
 
+/* A caller's self time is only comparable if it holds the same callees in every run. */
+static uint32_t holder_of_time(const struct layout *layout, uint32_t node)
+{
+    while (!layout->view->settings.inverted && layout->facts[node].lacks_time &&
+           layout->view->nodes[node].parent != ROOT_NODE)
+        node = layout->view->nodes[node].parent;
+    return node;
+}
+
 static void fill_nodes(struct tally *tally, const struct layout *layout, enum metric metric,
                        enum metric without, const bool *left_out)
 {
@@ -139,9 +149,10 @@ static void fill_nodes(struct tally *tally, const struct layout *layout, enum me
         for (uint32_t i = 1; i < tree->count; i++) {
             const uint64_t *values = tree->nodes[i].measures.values;
             uint32_t node = layout->nodes_of_runs[run][i];
+            node = metric_is_exact(metric) ? node : holder_of_time(layout, node);
             uint64_t aside = without == METRIC_COUNT ? 0 : least_number(values[without], values[metric]);
             if (!left_out || !left_out[node])
-                tally_row(tally, node, false)[run] = (double)(values[metric] - aside);
+                tally_row(tally, node, false)[run] += (double)(values[metric] - aside);
         }
     }
 }

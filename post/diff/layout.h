@@ -6,9 +6,16 @@
 
 #define NO_ROW UINT32_MAX
 
+/* Whether a program that does the same work always gives the same value. */
+static inline bool metric_is_exact(enum metric metric)
+{
+    return metric < FIRST_TIME_METRIC || metric >= FIRST_HEAP_METRIC;
+}
+
 struct row_facts {
     bool present[SIDE_COUNT];
     bool counted[SIDE_COUNT];
+    bool lacks_time; /* in some run, as a brief function may; it is then in the caller's */
 };
 
 struct layout {

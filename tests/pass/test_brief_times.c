@@ -38,9 +38,32 @@ START_TEST(without_samples_its_time_is_unknown)
 }
 END_TEST
 
+START_TEST(a_diff_leaves_an_unknown_time_out)
+{
+    run(BUILD "&& ./a.out && iflame-report --trace -o whole.bin && strip a.out && ./a.out");
+    assert_contains(run("iflame-report diff whole.bin trace.bin 2>&1 | tr '\\n' ' '"),
+                    "no time for brief functions");
+    struct outcome gate = shell("iflame-report diff trace.bin whole.bin --fail-on time:inlined=10%%");
+    ck_assert_int_eq(gate.status, 2);
+    assert_contains(gate.err, "inlined");
+}
+END_TEST
+
+static const char *const outside[] = {"by_libm;pow", "by_own_code;uncounted", "by_copy;",
+                                      "by_division;__divti3"};
+
+START_TEST(code_that_it_calls_is_sampled_below_it)
+{
+    run("IFLAME_CC=gcc iflame-cc -O2 \"$SOURCE_ROOT\"/tests/pass/programs/callers.c -lm && ./a.out %d", _i);
+    assert_contains(run("iflame-report --folded --weight samples"), text("main;%s", outside[_i]));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, samples_tell_its_time);
+    tcase_add_test(tests, a_diff_leaves_an_unknown_time_out);
+    tcase_add_loop_test(tests, code_that_it_calls_is_sampled_below_it, 0, LENGTH(outside));
     tcase_add_loop_test(tests, without_debug_information_only_a_called_one_has_a_time, 0,
                         LENGTH(without_lines));
     tcase_add_loop_test(tests, without_samples_its_time_is_unknown, 0, LENGTH(without_samples));
