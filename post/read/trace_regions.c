@@ -101,6 +101,22 @@ static void gather_regions(const struct merge *merge)
     }
 }
 
+/* In a tight loop of short calls, nearly all samples can fall on the instructions that count, although those
+ * add far less. Beyond their calibrated cost, they are believed to take no more than the program itself. */
+static void find_masked_time(struct region *region, double period)
+{
+    struct region_evidence *evidence = &region->evidence;
+    double counting_ns = evidence->overlapped_ns / OVERLAPPED_SHARE;
+    double own_ns = fmax(evidence->program.ns - evidence->overlapped_ns, 0);
+    evidence->masked_ns = fmax(counting_ns - fmax(evidence->calibrated, (counting_ns + own_ns) / 2), 0);
+    region->is_masked = evidence->masked_ns > SMALL_REGION_SAMPLES * period;
+}
+
+static double sampled_hooks_ns(const struct region *region)
+{
+    return fmax(region->evidence.hook_samples_ns - region->evidence.masked_ns, 0);
+}
+
 /* How many times their calibrated cost the hooks took in the regions up to a size, starting from a guess. */
 static double hook_factor(const struct merge *merge, double largest_pool, double guess)
 {
@@ -108,7 +124,7 @@ static double hook_factor(const struct merge *merge, double largest_pool, double
     double calibrated = sampled / guess;
     for (uint32_t i = 0; i < merge->region_count; i++) {
         if (merge->regions[i].pool <= largest_pool) {
-            sampled += merge->regions[i].evidence.hook_samples_ns;
+            sampled += sampled_hooks_ns(&merge->regions[i]);
             calibrated += merge->regions[i].evidence.calibrated;
         }
     }
@@ -117,14 +133,14 @@ static double hook_factor(const struct merge *merge, double largest_pool, double
 
 static double sampled_program_ns(const struct region *region)
 {
-    return fmax(region->evidence.program.ns - region->evidence.overlapped_ns, 0);
+    return fmax(region->evidence.program.ns - region->evidence.overlapped_ns, 0) + region->evidence.masked_ns;
 }
 
 /* A shortfall of samples is believed as far as it exceeds chance, and timestamps explain half of it. Samples
  * come at even intervals, so each stretch adds at most a quarter to the variance of their number. */
 static double unsampled_time(const struct region *region, double period)
 {
-    double shortfall = region->pool - sampled_program_ns(region) - region->evidence.hook_samples_ns;
+    double shortfall = region->pool - sampled_program_ns(region) - sampled_hooks_ns(region);
     double deviation = sqrt(fmin(region->pool / period, region->evidence.stretches / 4)) * period;
     return fmin(beyond_noise(shortfall, 2 * deviation), 2 * region->evidence.excess);
 }
@@ -132,14 +148,13 @@ static double unsampled_time(const struct region *region, double period)
 static double hook_time(const struct region *region, double factor, double period)
 {
     double seen = region->pool - region->evidence.unsampled;
-    double samples = region->evidence.hook_samples_ns + sampled_program_ns(region);
+    double samples = sampled_hooks_ns(region) + sampled_program_ns(region);
     if (region->evidence.calibrated <= 0)
-        return seen * ratio(region->evidence.hook_samples_ns, samples);
+        return seen * ratio(sampled_hooks_ns(region), samples);
     double most = fmin(fmax(region->evidence.calibrated, seen * MOST_ASSUMED_HOOK_SHARE), seen);
     double expected_share = ratio(fmin(region->evidence.calibrated * factor, most), seen);
     double weight = HOOK_PRIOR_SAMPLES * period;
-    return seen * expected_share * (region->evidence.hook_samples_ns + weight) /
-           (samples * expected_share + weight);
+    return seen * expected_share * (sampled_hooks_ns(region) + weight) / (samples * expected_share + weight);
 }
 
 static double trust_in(double samples)
@@ -151,10 +166,10 @@ static double trust_in(double samples)
 static void split_root_pool(struct region *root, double factor, double period)
 {
     double weight = HOOK_PRIOR_SAMPLES * period;
-    root->hooks_ns = root->evidence.calibrated * (root->evidence.hook_samples_ns + weight) /
+    root->hooks_ns = root->evidence.calibrated * (sampled_hooks_ns(root) + weight) /
                      (root->evidence.calibrated + weight / factor);
     if (root->evidence.calibrated <= 0)
-        root->hooks_ns = root->evidence.hook_samples_ns;
+        root->hooks_ns = sampled_hooks_ns(root);
     root->evidence.unsampled = root->evidence.excess;
     root->pool = root->trust * (sampled_program_ns(root) + root->evidence.excess) +
                  (1 - root->trust) * root->evidence.prior;
@@ -186,5 +201,7 @@ void measure_regions(struct merge *merge)
     count_stretches(merge);
     gather_members(merge);
     gather_regions(merge);
+    for (uint32_t i = 0; i < merge->region_count; i++)
+        find_masked_time(&merge->regions[i], merge->settings->period_ns);
     split_pools(merge);
 }

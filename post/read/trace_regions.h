@@ -22,6 +22,7 @@ struct region_evidence {
     struct tally program;
     double overlapped_ns; /* see path_share */
     double hook_samples_ns;
+    double masked_ns; /* the part of that in which the program's own instructions are taken to have run */
     double calibrated, prior, excess;
     double unsampled; /* the part of the pool that samples cannot have seen */
 };
@@ -39,7 +40,8 @@ struct region {
     double clock_scale, wait_scale;
     double pool; /* running time, at first with the hooks' */
     double hooks_ns;
-    double trust; /* in the samples, from 0 to 1 */
+    bool is_masked; /* the hooks' time is a guess; see find_masked_time */
+    double trust;   /* in the samples, from 0 to 1 */
     union {
         struct region_load load;         /* until the pools are filled */
         struct region_evidence evidence; /* until they are divided */
@@ -64,6 +66,7 @@ struct member_claims {
 /* Of the path and all below it. */
 struct member_totals {
     double hooks_ns, cpu_ns;
+    bool is_masked;
     double decided_ns; /* by samples, and not bounded by a clock */
 };
 

@@ -171,8 +171,12 @@ static void mark_estimates(const struct merge *merge, size_t index, bool by_cloc
     struct path_time *time = &merge->times[index];
     const struct path_share *share = &merge->shares[index];
     bool exact_wait = !has_hooks(merge, index) && time->total_ns == time->self_ns && !share->self_sampled;
+    bool is_masked = merge->members[index].totals.is_masked |=
+        region_of(merge, index)->is_masked && !merge->settings->raw;
+    merge->members[time->parent].totals.is_masked |= is_masked;
     time->total_estimated =
-        by_clock ? time->incomplete || region_of(merge, time->parent)->clock_scale < 1 : !exact_wait;
+        by_clock ? time->incomplete || is_masked || region_of(merge, time->parent)->clock_scale < 1
+                 : !exact_wait;
     time->self_estimated |= time->total_estimated || share->self_sampled;
     merge->times[time->parent].self_estimated |= time->total_estimated;
 }

@@ -5,6 +5,11 @@
 
 #include "post/read/trace_times.h"
 
+/* A processor runs a function's own instructions while it waits for those that count, and the samples fall on
+ * the latter. So this share of them speaks for the function when the program's time is divided. Against perf
+ * on plain builds, any share from a quarter to a half does about as well. */
+#define OVERLAPPED_SHARE (1.0 / 3)
+
 struct tally {
     double count;
     double ns; /* what those samples stand for */

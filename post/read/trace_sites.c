@@ -9,11 +9,6 @@
 /* For a thread with no samples, in a trace that does not give its rate. */
 enum { USUAL_PERIOD_NS = 1000000 };
 
-/* A processor runs a function's own instructions while it waits for those that count, and the samples fall on
- * the latter. So this share of them speaks for the function when the program's time is divided. Against perf
- * on plain builds, any share from a quarter to a half does about as well. */
-#define OVERLAPPED_SHARE (1.0 / 3)
-
 struct site_cursor {
     const struct sites_entry *sites;
     uint32_t next;

@@ -82,6 +82,20 @@ START_TEST(shares_preemption_among_untimed_calls_that_count_inline)
 }
 END_TEST
 
+START_TEST(takes_no_more_for_inline_counters_than_the_program_has)
+{
+    uint32_t top = timed(0, 400, 0);
+    uint32_t brief = untimed(top, 1e8, 0, 40);
+    times[top].counting = BY_TIMER;
+    times[brief].counting = BY_COUNTER;
+    shares[brief].hooks = (struct tally){360, 360 * MS};
+    shares[brief].program.ns += shares[brief].overlapped_ns = 360 * MS * OVERLAPPED_SHARE;
+    estimate_shares(times, shares, count, &(struct share_settings){.period_ns = MS, .timed = true});
+    assert_self_ms(brief, 200, 1);
+    ck_assert(times[top].total_estimated);
+}
+END_TEST
+
 START_TEST(keeps_the_measured_calls_of_a_partly_timed_path)
 {
     uint32_t top = timed(0, 100, 95);
@@ -248,6 +262,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, puts_a_rare_long_computation_on_its_function);
     tcase_add_test(tests, gives_kernel_time_to_the_calls_that_were_timed_in_it);
     tcase_add_test(tests, shares_preemption_among_untimed_calls_that_count_inline);
+    tcase_add_test(tests, takes_no_more_for_inline_counters_than_the_program_has);
     tcase_add_test(tests, keeps_the_measured_calls_of_a_partly_timed_path);
     tcase_add_test(tests, goes_by_samples_where_no_call_is_timed_around_them);
     tcase_add_test(tests, comes_close_to_the_truth_where_timestamps_do_not);
