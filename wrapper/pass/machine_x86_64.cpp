@@ -128,7 +128,7 @@ class X86_64 : public Machine
                            ",<block>\nand (<u>),<block>\n";
         return routes + hash + "cmp <saved>," + to_string(PASS_ROUTES_SLOTS_AT) +
                "(<u>,<block>)\njne 8f\nmov " + to_string(PASS_ROUTES_SLOTS_AT + sizeof(uint64_t)) +
-               "(<u>,<block>),<block>\ndec <block>\ncmp <t>,(<block>)\njne 8f\n";
+               "(<u>,<block>),<block>\ndec <block>\ncmp <t>,(<block>)\njne 8f\nmov <block>,(<saved>)\n";
     }
 
     unsigned scratch() const
