@@ -7,8 +7,8 @@
 
 /* A processor runs a function's own instructions while it waits for those that count, and the samples fall on
  * the latter. So this share of them speaks for the function when the program's time is divided. Against perf
- * on plain builds, any share from a quarter to a half does about as well. */
-#define OVERLAPPED_SHARE (1.0 / 3)
+ * on plain builds, any share from a seventh to a third does about as well. */
+#define OVERLAPPED_SHARE 0.2
 
 struct tally {
     double count;
