@@ -99,8 +99,8 @@ OWN_FRAME static void bridge_to(struct thread *thread, const struct node *target
 /* A fold has just been found, so the calls between it and its target will be entered again. */
 static void loosen_passed_frames(struct thread *thread)
 {
-    for (struct frame *frame = iflame_frame_on_path(iflame_top_frame()); frame->key != KEY_ROOT;
-         frame = iflame_frame_on_path(iflame_open_frame(frame - 1))) {
+    struct frame *frame = iflame_top_frame();
+    for (; frame->key != KEY_ROOT; frame = iflame_open_frame(frame - 1)) {
         struct timer *timer = iflame_frame_timer(frame);
         if (!timer || is_foreign(thread, timer) || !iflame_timer_is_reentrant(timer))
             continue;
