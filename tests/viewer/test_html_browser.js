@@ -202,7 +202,8 @@ check('picks threads and labels, whose names stay text', BY_CALLS, async (page) 
   await press(page, 'Escape', 'L', 'ArrowDown', 'Space', 'Enter');
   const labels = await drawnLabels(page);
   assert.ok(labels.includes('request=buy') && labels.includes('request=</script>&=."\\xff'), labels.join());
-  await press(page, 'L');
+  // A quick key still goes to the list that has just closed.
+  await page.locator('#pick-labels + dialog input').first().dispatchEvent('keydown', { key: 'L' });
   await click(page, 'dialog[open] label:has-text("&=.")');
   assert.match(await textOf(page, '#run-facts'), / 10,001 calls/);
   assert.equal(await page.locator('img').count(), 0);

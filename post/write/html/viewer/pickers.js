@@ -85,6 +85,7 @@ class Picker {
 
   /** @param {KeyboardEvent} event */
   handleKey(event) {
+    if (!this.dialog.open) return; // Its control keeps the focus for a moment after it has closed.
     const controls = [...this.dialog.querySelectorAll('input')];
     const step = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[event.key];
     const at = controls.findIndex((control) => control === document.activeElement);
