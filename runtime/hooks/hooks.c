@@ -87,7 +87,6 @@ __attribute__((noinline)) void iflame_exit_special(uintptr_t address, struct fra
 
 #ifdef IFLAME_ASSEMBLY_HOOKS
 
-#define ASSERT_OFFSET(type, field, offset) _Static_assert(offsetof(struct type, field) == (offset), #offset)
 ASSERT_OFFSET(fork_page, gate, 0);
 ASSERT_OFFSET(local, top, LOCAL_TOP_AT);
 ASSERT_OFFSET(local, watched, LOCAL_WATCHED_AT);

@@ -145,13 +145,19 @@ static bool enter(struct trap_words *words)
     return true;
 }
 
+/* A sink has no state. */
+static bool is_up_to_date(const struct block_state *state)
+{
+    return state && iflame_thread_has_no_news() && iflame_block_is_current(iflame_local.thread, state);
+}
+
 static bool may_go_on(struct block_state *state, const uint64_t *countdown)
 {
     if (UNLIKELY(trace_countdown_count(*countdown) > MOST_ENTRIES)) {
         state->is_retired = true;
         state->block->descriptor = &iflame_no_callee;
     }
-    return iflame_thread_has_no_news() && iflame_block_is_current(iflame_local.thread, state);
+    return is_up_to_date(state);
 }
 
 static struct pass_block *rebind_if_stale(struct thread *thread, struct pass_block *block)
@@ -159,12 +165,17 @@ static struct pass_block *rebind_if_stale(struct thread *thread, struct pass_blo
     return iflame_block_is_current(thread, iflame_block_state(block)) ? block : iflame_rebind(thread, block);
 }
 
+static void mark_if_deep(struct pass_block *block, const struct timer *timer)
+{
+    if (timer->frame == 0 && timer->is_linked && iflame_timer_is_reentrant(timer))
+        block->state |= PASS_BLOCK_IS_DEEP;
+}
+
 static struct pass_block *begin(struct pass_block *block, struct block_state *state, uintptr_t number)
 {
     struct timer *timer = &state->timers[number];
     uint64_t *countdown = &pass_timers(block)[number].entries;
-    if (timer->frame == 0 && timer->is_linked && iflame_timer_is_reentrant(timer))
-        block->state |= PASS_BLOCK_IS_DEEP;
+    mark_if_deep(block, timer);
     uint64_t calls = may_go_on(state, countdown) && timer->is_linked ? iflame_timer_calls_to_pass(timer) : 0;
     pass_set_countdown(countdown, calls - (calls > 0));
     if (calls > 0)
@@ -183,8 +194,7 @@ static struct pass_block *begin(struct pass_block *block, struct block_state *st
     thread->unpaid_frames += depth > own_depth ? depth - own_depth : 0;
     bool is_due = iflame_frame_timer(frame) == timer && frame->node == timer->child &&
                   iflame_frame_may_be_timed(frame) && iflame_timer_calls_to_pass(timer) == 0;
-    if (timer->frame == 0 && timer->is_linked && iflame_timer_is_reentrant(timer))
-        block->state |= PASS_BLOCK_IS_DEEP;
+    mark_if_deep(block, timer);
     block = rebind_if_stale(thread, block);
     if (is_due && iflame_frame_kind(frame) == FRAME_COUNTED)
         iflame_timing_begin(frame);
@@ -262,7 +272,7 @@ static struct pass_block *pulse(struct pass_block *block, struct block_state *st
 /* After a jump or an exception from calls that have no frames, none needs one. */
 static struct pass_block *land(struct pass_block *block, struct block_state *state, uint32_t frame)
 {
-    if (!state || !iflame_thread_has_no_news() || !iflame_block_is_current(iflame_local.thread, state))
+    if (!is_up_to_date(state))
         return come_back(block, frame);
     struct pass_slot *position = iflame_position_take();
     if (iflame_count_jumps_between(iflame_local.thread, position, iflame_timer_of(state, frame)))
@@ -281,8 +291,7 @@ static bool is_deep_block(const void *candidate)
  * calls have counted their exits. */
 static bool has_returned_from_tail_calls(const struct block_state *state, const struct pass_slot *slot)
 {
-    return state && iflame_thread_has_no_news() && iflame_block_is_current(iflame_local.thread, state) &&
-           pass_site_of(slot, state->key.descriptor)->callee != PASS_RETURNS_TWICE &&
+    return is_up_to_date(state) && pass_site_of(slot, state->key.descriptor)->callee != PASS_RETURNS_TWICE &&
            is_deep_block(slot->callee) && is_deep_block(iflame_position);
 }
 
@@ -338,7 +347,6 @@ void iflame_trap(enum trap trap, struct trap_words *words)
 }
 
 #if ARCH_HAS_PASS
-#define ASSERT_OFFSET(type, field, offset) _Static_assert(offsetof(struct type, field) == (offset), #offset)
 ASSERT_OFFSET(pass_slot, owner, PASS_SLOT_OWNER_AT);
 ASSERT_OFFSET(pass_block, caller, PASS_BLOCK_CALLER_AT);
 ASSERT_OFFSET(pass_block, state, PASS_BLOCK_STATE_AT);

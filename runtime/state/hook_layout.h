@@ -3,6 +3,8 @@
 #ifndef IFLAME_STATE_HOOK_LAYOUT_H
 #define IFLAME_STATE_HOOK_LAYOUT_H
 
+#define ASSERT_OFFSET(type, field, offset) _Static_assert(offsetof(struct type, field) == (offset), #offset)
+
 #define LOCAL_TOP_AT 0
 #define LOCAL_WATCHED_AT 8
 #define LOCAL_EXPECTED_AT 16

@@ -145,7 +145,7 @@ void note_reach_of_current_function(Reach reach, bool has_block)
 
 bool calls_uncounted_code(const gimple *statement)
 {
-    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+    tree callee = callee_of(statement);
     if (!callee)
         return false;
     auto finished = finished_functions.find(DECL_UID(callee));

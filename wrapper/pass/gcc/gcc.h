@@ -109,6 +109,12 @@ inline void remove_statement(gimple *statement)
     gsi_remove(&at, true);
 }
 
+/* Null unless the statement calls a function by name. */
+inline tree callee_of(const gimple *statement)
+{
+    return is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+}
+
 /* The name of a function's symbol. An asm label may have it in quotes, for the assembler. */
 inline std::string linkage_name_of(tree declaration)
 {

@@ -94,7 +94,7 @@ bool may_be_added_up(const gimple *entry)
 
 bool calls_vector_function(const gimple *statement)
 {
-    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+    tree callee = callee_of(statement);
     return callee && lookup_attribute("omp declare simd", DECL_ATTRIBUTES(callee));
 }
 
@@ -154,8 +154,8 @@ tree add_up_in_register(class loop *loop, gimple *marker)
 void move_out(class loop *loop, const Candidate &found)
 {
     gimple_seq after = nullptr;
+    bool knows_rounds = number_of_latch_executions(loop) != chrec_dont_know;
     for (gimple *entry : found.entries) {
-        bool knows_rounds = number_of_latch_executions(loop) != chrec_dont_know;
         tree calls = knows_rounds && runs_each_round(loop, entry) ? rounds_of(loop, entry)
                                                                   : add_up_in_register(loop, entry);
         gimple_seq computation = nullptr;

@@ -253,6 +253,15 @@ class Planner
         begin_timer(statement, frame);
     }
 
+    void check_after(gimple *call, Word slot, Reach reach)
+    {
+        bool is_uncounted = calls_uncounted_code(call), checks_gate = reach > Reach::library;
+        add(call, true, [slot, is_uncounted, checks_gate](const Machine &machine, const Layout &layout) {
+            return is_uncounted ? machine.check_after_uncounted(layout.offset(slot), checks_gate)
+                                : machine.check_position("returned", layout.offset(slot));
+        });
+    }
+
     void plan_call(gimple *statement)
     {
         Reach reach = reach_of(statement);
@@ -261,20 +270,14 @@ class Planner
         unsigned frame = frames_.of(statement);
         if (reach >= Reach::counted && !is_required_tail_call(statement)) {
             begin_late_timers(statement, frame);
-            tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+            tree callee = callee_of(statement);
             Word slot = layout_.slot(frame, returns_twice(statement) ? PASS_RETURNS_TWICE
                                             : callee                 ? hash_of_name(name_of_target(callee))
                                                                      : 0);
             set_position(statement, slot);
             bool returns = !is_gimple_call(statement) || !gimple_call_noreturn_p(statement);
-            bool is_uncounted = calls_uncounted_code(statement);
             if (reach >= Reach::library && returns && !jumps_.count(statement))
-                add(statement, true,
-                    [slot, is_uncounted, reach](const Machine &machine, const Layout &layout) {
-                        return is_uncounted ? machine.check_after_uncounted(layout.offset(slot),
-                                                                            reach > Reach::library)
-                                            : machine.check_position("returned", layout.offset(slot));
-                    });
+                check_after(statement, slot, reach);
         }
         shared_.reset();
     }
