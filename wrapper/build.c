@@ -66,7 +66,7 @@ static enum method add_gcc_flags(struct plan *plan)
     const struct settings *settings = plan->settings;
     struct words *after = &plan->additions.after;
     if (!settings->system_headers)
-        plan->system_patterns = gcc_system_patterns(plan->compiler, plan->command);
+        plan->system_patterns = system_patterns(plan->compiler, plan->command);
     FOR_EACH (pattern, plan->system_patterns)
         add(after, exclude_file_option(pattern));
     /* These would count each use of a thread_local variable as calls. The names are reserved. */

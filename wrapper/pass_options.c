@@ -56,7 +56,7 @@ struct words pass_arguments(const struct compiler *compiler, const struct comman
     struct words arguments = {0};
     add_arguments(&arguments, PASS_EXCLUDE, settings->excluded_names);
     add_arguments(&arguments, PASS_EXCLUDE_FILE, settings->excluded_files);
-    add_arguments(&arguments, PASS_SYSTEM_FOLDER, gcc_system_patterns(compiler, command));
+    add_arguments(&arguments, PASS_SYSTEM_FOLDER, system_patterns(compiler, command));
     add_arguments(&arguments, PASS_USERS_FOLDER, declared_system_patterns(command));
     if (settings->system_headers)
         add(&arguments, "-fplugin-arg-" PLUGIN "-" PASS_COUNT_SYSTEM_HEADERS);

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "wrapper/path.h"
+#include "wrapper/process.h"
+#include "wrapper/quoting.h"
 
 bool is_below_any(const char *path, struct words folders)
 {
@@ -49,7 +51,7 @@ struct words declared_system_patterns(const struct command *command)
     return patterns;
 }
 
-struct words gcc_system_patterns(const struct compiler *compiler, const struct command *command)
+static struct words gcc_patterns(const struct compiler *compiler, const struct command *command)
 {
     struct words patterns = {0};
     add_each(&patterns, LIST("/usr/include/", "/usr/local/include/"));
@@ -69,6 +71,47 @@ struct words gcc_system_patterns(const struct compiler *compiler, const struct c
     FOR_EACH (pattern, declared)
         add_once(&patterns, pattern);
     return patterns;
+}
+
+/* The words of the jobs that clang would run for the command. An empty C++ source is added, since the job for
+ * a preprocessed source has no folders. */
+static struct words clang_job_words(const struct compiler *compiler, const struct command *command)
+{
+    struct words question = {0}, words = {0};
+    add(&question, compiler->without_ccache);
+    add_each(&question, command->arguments.items);
+    add_each(&question, LIST("-###", "-fsyntax-only", "-Qunused-arguments", "-xc++", "/dev/null"));
+    struct words lines = split(run(question, RUN_QUERIED).messages, "\n");
+    FOR_EACH (line, lines)
+        if (starts_with(line, " \""))
+            add_each(&words, split_quoted(line).items);
+    return words;
+}
+
+static struct words clang_patterns(const struct compiler *compiler, const struct command *command)
+{
+    struct words folders = declared_system_folders(command);
+    struct words words = clang_job_words(compiler, command);
+    for (size_t i = 1; i < words.count; i++) {
+        const char *option = words.items[i - 1], *folder = words.items[i];
+        /* A toolchain's configuration file can add folders with -isystem. */
+        bool is_own = is_one_of(option, LIST("-internal-isystem", "-internal-externc-isystem")) ||
+                      (equal(option, "-isystem") && !holds_a_source(folder, command));
+        if (is_own && path_exists(folder))
+            add(&folders, folder);
+    }
+    struct words patterns = {0};
+    add_each(&patterns, LIST("/usr/include/", "/usr/local/include/"));
+    FOR_EACH (folder, folders) {
+        add_pattern(&patterns, absolute_path(folder));
+        add_pattern(&patterns, absolute_path(resolve_links(folder)));
+    }
+    return patterns;
+}
+
+struct words system_patterns(const struct compiler *compiler, const struct command *command)
+{
+    return is_clang(compiler) ? clang_patterns(compiler, command) : gcc_patterns(compiler, command);
 }
 
 static bool may_overreach(const char *pattern, const char *user_folder, const struct command *command)

@@ -11,8 +11,10 @@ struct words declared_system_folders(const struct command *command);
 /* The same folders, in each way that gcc may spell them, with a slash at the end. */
 struct words declared_system_patterns(const struct command *command);
 
-/* Those and gcc's own folders, each with a slash at the end, for gcc to find anywhere in a path. */
-struct words gcc_system_patterns(const struct compiler *compiler, const struct command *command);
+/* Those and the compiler's own folders, each with a slash at the end. For gcc, they are to be found anywhere
+ * in a path. For clang, which is asked, each is absolute and has no "..", and one that is reached through a
+ * link is there in both spellings. */
+struct words system_patterns(const struct compiler *compiler, const struct command *command);
 
 /* Whether gcc may find one of `patterns` in the path of a file that is not a system header. */
 bool patterns_may_overreach(struct words patterns, const struct command *command);
