@@ -1,6 +1,7 @@
 #include "wrapper/pass/function.h"
 
 #include <cstdlib>
+#include <unordered_map>
 
 /* The analyzer takes the data of a std::string for a pointer that may be null. */
 #ifndef __clang_analyzer__
@@ -43,11 +44,19 @@ std::string Function::serialized() const
     return text;
 }
 
-Function Function::parse(const char *text)
+const Function *Function::parse(const std::string &text)
 {
+    /* A linker optimizes on several threads. */
+    static thread_local std::unordered_map<std::string, Function> known;
+    if (text.empty())
+        return nullptr;
+    auto [entry, is_new] = known.try_emplace(text);
+    const char *rest = text.c_str();
     /* The items of a braced list are evaluated in order. */
-    return {take_field(text),  take_field(text),  take_field(text), take_field(text),
-            take_number(text), take_number(text), take_number(text)};
+    if (is_new)
+        entry->second = {take_field(rest),  take_field(rest),  take_field(rest), take_field(rest),
+                         take_number(rest), take_number(rest), take_number(rest)};
+    return &entry->second;
 }
 
 uint64_t Function::hash() const

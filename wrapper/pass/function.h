@@ -14,9 +14,9 @@ struct Function {
     unsigned line = 0, column = 0;
     unsigned flags = 0; /* enum pass_function_flag */
 
-    /* One line of text, and back. */
+    /* One line of text, and back. Equal functions have one address, which lasts. An empty text gives null. */
     std::string serialized() const;
-    static Function parse(const char *text);
+    static const Function *parse(const std::string &text);
 
     /* As in pass_function. */
     uint64_t hash() const;

@@ -22,22 +22,30 @@ enum Operand : unsigned {
     CFA = 1 << 5, /* the stack pointer before the call of this function, as an address */
 };
 
-struct OperandName {
-    Operand operand;
-    const char *name;
-};
-
-inline constexpr OperandName operand_names[] = {{BLOCK, "<block>"}, {SAVED, "<saved>"}, {NUMBER, "<number>"},
-                                                {T, "<t>"},         {U, "<u>"},         {CFA, "<cfa>"}};
-
 struct Snippet {
     std::string text;
     unsigned reads = 0, writes = 0; /* sets of operands */
     bool may_trap = false;          /* it clobbers Machine::trap_clobbers() */
 };
 
-/* Adds a note of where the instructions are, by which a report tells their samples from the program's. */
-std::string with_note_of_place(const std::string &instructions);
+struct Constraint {
+    std::string text;
+    Operand operand;
+};
+
+/* How a compiler's inline assembly takes the operand CFA. */
+struct AddressForm {
+    const char *constraint, *before_number, *after_number;
+};
+
+/* A snippet as a statement of inline assembly, in which `sigil` starts an operand's number. It also leaves a
+ * note of where the instructions are, by which a report tells their samples from the program's. */
+struct InlineAssembly {
+    InlineAssembly(const Snippet &snippet, char sigil, AddressForm address_form);
+
+    std::string text;
+    std::vector<Constraint> outputs, inputs;
+};
 
 struct MachineOptions {
     bool for_library;         /* the code may be linked into a shared library */

@@ -22,12 +22,6 @@ vec<tree, va_gc> *operand_list(const std::vector<AssemblyOperand> &operands)
     return list;
 }
 
-void replace_all(std::string &text, const std::string &from, const std::string &to)
-{
-    for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-        text.replace(at, from.size(), to);
-}
-
 #if defined(TARGET_AARCH64) || defined(GCC_AARCH64_H)
 
 std::unique_ptr<Machine> current_machine()
@@ -35,19 +29,14 @@ std::unique_ptr<Machine> current_machine()
     return Machine::aarch64();
 }
 
-bool takes_addresses()
-{
-    return false;
-}
-
 std::string in_dialect(const std::string &text)
 {
     return text;
 }
 
-std::string address_operand(const std::string &number)
+AddressForm address_form()
 {
-    return "%" + number;
+    return {"r", "%", ""};
 }
 
 /* The runtime keeps only the first 128 bits of each vector register. */
@@ -73,19 +62,14 @@ std::unique_ptr<Machine> current_machine()
     return Machine::x86_64({flag_pic && !flag_pie, cold});
 }
 
-bool takes_addresses()
-{
-    return ASSEMBLER_DIALECT == ASM_ATT;
-}
-
 std::string in_dialect(const std::string &text)
 {
-    return takes_addresses() ? text : ".att_syntax noprefix\n" + text + "\n.intel_syntax noprefix";
+    return ASSEMBLER_DIALECT == ASM_ATT ? text : ".att_syntax noprefix\n" + text + "\n.intel_syntax noprefix";
 }
 
-std::string address_operand(const std::string &number)
+AddressForm address_form()
 {
-    return takes_addresses() ? "%a" + number : "(%" + number + ")";
+    return ASSEMBLER_DIALECT == ASM_ATT ? AddressForm{"p", "%a", ""} : AddressForm{"r", "(%", ")"};
 }
 
 void add_wide_registers(std::vector<const char *> &)
@@ -132,38 +116,24 @@ Assembler::Assembler()
 
 gasm *Assembler::build(const Snippet &snippet, location_t location, tree value) const
 {
-    std::string text = with_note_of_place(snippet.text);
-    replace_all(text, "%", "%%");
-    auto variable = [&](Operand operand) {
-        if (operand == BLOCK || operand == SAVED)
-            return operand == BLOCK ? block_ : saved_;
-        return value && operand & (NUMBER | CFA) ? value : make_ssa_name(ptr_type_node);
+    auto variables = [&](const std::vector<Constraint> &constraints) {
+        std::vector<AssemblyOperand> operands;
+        for (auto &[constraint, operand] : constraints)
+            operands.push_back({constraint, operand == BLOCK   ? block_
+                                            : operand == SAVED ? saved_
+                                            : value && operand & (NUMBER | CFA)
+                                                ? value
+                                                : make_ssa_name(ptr_type_node)});
+        return operands;
     };
-
-    std::vector<AssemblyOperand> outputs, inputs;
-    for (auto [operand, name] : operand_names) {
-        if (!(snippet.writes & operand))
-            continue;
-        std::string number = std::to_string(outputs.size());
-        replace_all(text, name, "%" + number);
-        outputs.push_back({snippet.reads & operand ? "=r" : "=&r", variable(operand)});
-        if (snippet.reads & operand)
-            inputs.push_back({number, variable(operand)});
-    }
-    for (auto [operand, name] : operand_names) {
-        if (!(snippet.reads & ~snippet.writes & operand))
-            continue;
-        std::string number = std::to_string(outputs.size() + inputs.size());
-        replace_all(text, name, operand == CFA ? address_operand(number) : "%" + number);
-        inputs.push_back({operand == CFA && takes_addresses() ? "p" : "r", variable(operand)});
-    }
-
     std::vector<const char *> clobbers;
     if (snippet.may_trap) {
         clobbers = machine_->trap_clobbers();
         add_wide_registers(clobbers);
     }
-    gasm *statement = build_assembly(in_dialect(text), outputs, inputs, clobbers);
+    InlineAssembly code(snippet, '%', address_form());
+    gasm *statement =
+        build_assembly(in_dialect(code.text), variables(code.outputs), variables(code.inputs), clobbers);
     /* gcc names the file in a comment before each asm statement, and escapes nothing there. */
     const char *file = LOCATION_FILE(location);
     gimple_set_location(statement, file && strpbrk(file, "\"\\\n") ? UNKNOWN_LOCATION : location);

@@ -9,29 +9,7 @@ namespace iflame
 namespace
 {
 
-struct Finished {
-    Reach reach;
-    bool has_block;
-};
-
 std::unordered_map<unsigned, Finished> finished_functions;
-
-bool has_prefix(const std::string &text, std::initializer_list<const char *> prefixes)
-{
-    for (const char *prefix : prefixes)
-        if (text.compare(0, strlen(prefix), prefix) == 0)
-            return true;
-    return false;
-}
-
-/* The allocators, and what the C++ library does for strings, trees, hash tables and errors. */
-bool is_plain_library_work(const std::string &name)
-{
-    return name == "malloc" || name == "calloc" || name == "realloc" || name == "free" ||
-           has_prefix(name, {"_Znw", "_Zna", "_Zdl", "_Zda", "_ZNSt7__cxx1112basic_string",
-                             "_ZNKSt7__cxx1112basic_string", "_ZSt18_Rb_tree", "_ZSt28_Rb_tree",
-                             "_ZSt29_Rb_tree", "_ZSt11_Hash_bytes", "_ZNKSt8__detail20_Prime"});
-}
 
 bool does_arithmetic(const gcall *call)
 {
@@ -62,10 +40,7 @@ Reach reach_of_builtin(const gcall *call, tree callee)
         return Reach::nothing;
     if (does_arithmetic(call))
         return becomes_instructions(call) ? Reach::nothing : Reach::time;
-    /* A program may have these functions of its own, but they never wait. */
-    if (has_prefix(name, {"mem", "str", "stp", "__mem", "__str", "__stp"}))
-        return gimple_call_flags(call) & ECF_PURE ? Reach::time : Reach::counted;
-    return is_plain_library_work(name) ? Reach::library : Reach::anything;
+    return reach_of_standard(name, gimple_call_flags(call) & ECF_PURE);
 }
 
 Reach reach_of_call(const gcall *call)
@@ -87,7 +62,7 @@ Reach reach_of_call(const gcall *call)
     int flags = gimple_call_flags(call);
     if (flags & (ECF_CONST | ECF_PURE) && flags & ECF_NOTHROW && !(flags & ECF_LOOPING_CONST_OR_PURE))
         return Reach::time;
-    return is_plain_library_work(linkage_name_of(callee)) ? Reach::library : Reach::anything;
+    return reach_of_unknown(linkage_name_of(callee));
 }
 
 bool calls_function_named(const char *name)
@@ -100,22 +75,18 @@ bool calls_function_named(const char *name)
     return false;
 }
 
-/* Assembly may make a system call, or be the switch of stacks that the function has announced. */
-Reach reach_of_assembly(const gasm *statement)
+Reach reach_of_asm(const gasm *statement)
 {
     const char *text = gimple_asm_string(statement);
     if (marker_in(statement) != Marker::none || !*text || gimple_asm_nlabels(statement) ||
         !gimple_asm_clobbers_memory_p(statement))
         return Reach::nothing;
-    bool leaves = strstr(text, "syscall") || strstr(text, "svc") ||
-                  (strstr(text, "sp") && calls_function_named("iflame_fiber_switch"));
-    return leaves ? Reach::anything : Reach::nothing;
+    return reach_of_assembly(text, calls_function_named(fiber_switch_name));
 }
 
 /* gcc calls a library for some operations only once the pass has run. */
 Reach reach_of_assignment(const gimple *statement)
 {
-    enum { LARGEST_BRIEF_COPY = 256, WIDEST_IN_HARDWARE = 80 };
     tree type = TREE_TYPE(gimple_assign_lhs(statement));
     tree_code code = gimple_assign_rhs_code(statement);
     bool is_long_copy = AGGREGATE_TYPE_P(type) && !gimple_clobber_p(statement) &&
@@ -134,8 +105,19 @@ Reach reach_of(const gimple *statement)
     if (const gcall *call = dyn_cast<const gcall *>(statement))
         return reach_of_call(call);
     if (const gasm *assembly = dyn_cast<const gasm *>(statement))
-        return reach_of_assembly(assembly);
+        return reach_of_asm(assembly);
     return is_gimple_assign(statement) ? reach_of_assignment(statement) : Reach::nothing;
+}
+
+/* An alias in another object has a name that the callee does not know as its own. That is only slower. */
+uint32_t callee_in_site(const gcall *call)
+{
+    if (gimple_call_flags(call) & ECF_RETURNS_TWICE)
+        return PASS_RETURNS_TWICE;
+    tree callee = gimple_call_fndecl(call);
+    cgraph_node *node = callee ? cgraph_node::get(callee) : nullptr;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every function's alias has a target
+    return callee ? hash_of_name(linkage_name_of(node ? node->ultimate_alias_target()->decl : callee)) : 0;
 }
 
 void note_reach_of_current_function(Reach reach, bool has_block)

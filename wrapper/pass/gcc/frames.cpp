@@ -9,8 +9,6 @@ namespace iflame
 namespace
 {
 
-enum { MOST_BRIEF_ROUNDS = 32 };
-
 /* The outermost scope of the innermost inlined call that holds this one, or null. */
 tree inlined_call_around(tree scope)
 {
@@ -29,21 +27,129 @@ std::unordered_map<tree, const Function *> find_counted_scopes()
     return scopes;
 }
 
-/* Code that can repeat: a loop, or the part of one that gotos have tangled. */
-using Cycle = std::pair<class loop *, bool>;
-
-std::vector<Cycle> cycles_around(basic_block block)
+bool is_brief_loop(class loop *loop)
 {
-    std::vector<Cycle> cycles;
-    bool is_tangled = block->flags & BB_IRREDUCIBLE_LOOP;
+    HOST_WIDE_INT rounds = get_max_loop_iterations_int(loop);
+    return rounds >= 0 && rounds <= MOST_BRIEF_ROUNDS && !loop->inner;
+}
+
+/* Each loop has two numbers: one for itself, and one for the part of it that gotos have tangled. */
+std::vector<unsigned> cycles_around(basic_block block)
+{
+    std::vector<unsigned> cycles;
     for (class loop *loop = block->loop_father; loop; loop = loop_outer(loop)) {
-        if (is_tangled)
-            cycles.emplace_back(loop, true);
+        if (block->flags & BB_IRREDUCIBLE_LOOP)
+            cycles.push_back(2 * static_cast<unsigned>(loop->num) + 1);
         if (loop_outer(loop) && !is_brief_loop(loop))
-            cycles.emplace_back(loop, false);
+            cycles.push_back(2 * static_cast<unsigned>(loop->num));
     }
     return cycles;
 }
+
+size_t index_of(basic_block block)
+{
+    return static_cast<size_t>(block->index);
+}
+
+/* A computed goto has abnormal edges too. */
+Edge describe_edge(edge way)
+{
+    gimple *last = gsi_stmt(gsi_last_nondebug_bb(way->src));
+    bool is_jump = way->flags & EDGE_EH || (way->flags & EDGE_ABNORMAL && last &&
+                                            gimple_call_internal_p(last, IFN_ABNORMAL_DISPATCHER));
+    return {index_of(way->dest), is_jump,
+            (is_jump || way->flags & EDGE_ABNORMAL_CALL) && gimple_code(last) != GIMPLE_RESX};
+}
+
+std::vector<LoopMember> members_of(class loop *loop)
+{
+    std::vector<LoopMember> members;
+    for (basic_block block : body_of(loop))
+        members.push_back(
+            {index_of(block), loop->latch && dominated_by_p(CDI_DOMINATORS, loop->latch, block)});
+    return members;
+}
+
+class Describer
+{
+  public:
+    explicit Describer(const std::unordered_set<const gimple *> &deep_copies)
+        : deep_copies_(deep_copies), counted_scopes_(find_counted_scopes()), body_(counted_scopes_[NULL_TREE])
+    {
+    }
+
+    Body run()
+    {
+        body_.blocks.resize(static_cast<size_t>(last_basic_block_for_fn(cfun)));
+        for (basic_block block : blocks_of(cfun)) {
+            BasicBlock &described = body_.blocks[index_of(block)];
+            for (gimple *statement : statements_of(block))
+                described.statements.push_back(describe(statement));
+            for (edge way : edges_in(block->succs))
+                described.edges.push_back(describe_edge(way));
+            described.cycles = cycles_around(block);
+        }
+        for (class loop *loop = current_loops->tree_root->inner; loop; loop = loop->next)
+            if (!is_brief_loop(loop))
+                body_.outermost_loops.push_back(members_of(loop));
+        cgraph_node *node = cgraph_node::get(current_function_decl);
+        body_.may_have_checking_callers = !node->only_called_directly_p() || !optimize;
+        body_.may_be_called_through_pointer = DECL_VIRTUAL_P(current_function_decl) || node->address_taken;
+        return std::move(body_);
+    }
+
+  private:
+    unsigned frame_of(tree scope) // NOLINT(misc-no-recursion): as deep as the inlining
+    {
+        scope = inlined_call_around(scope);
+        if (!scope)
+            return 0;
+        auto known = scope_frames_.find(scope);
+        if (known != scope_frames_.end())
+            return known->second;
+        unsigned frame = frame_of(BLOCK_SUPERCONTEXT(scope));
+        auto counted = counted_scopes_.find(scope);
+        return scope_frames_[scope] =
+                   counted == counted_scopes_.end() ? frame : body_.layout.child(frame, counted->second);
+    }
+
+    /* A marker that has lost its scope lies in another function's. No cause of this is known. */
+    void check_scope(const gimple *marker, Statement &described)
+    {
+        auto counted = counted_scopes_.find(inlined_call_of(marker));
+        described.is_stray = counted == counted_scopes_.end() || !is_marker_of(marker, counted->second);
+        if (described.is_stray && flag_checking)
+            error_at(gimple_location(marker), "iflame has lost the scope of an inlined call");
+        if (described.is_stray && described.marker == Marker::entry)
+            described.frame = body_.layout.child(described.frame, function_of_marker(marker));
+    }
+
+    Statement describe(gimple *statement)
+    {
+        Statement described = {statement, frame_of(gimple_block(statement)), marker_in(statement),
+                               reach_of(statement)};
+        if (described.marker == Marker::entry || described.marker == Marker::exit)
+            check_scope(statement, described);
+        described.is_sum = described.marker == Marker::entry && calls_of_entry_marker(statement);
+        described.is_branch = is_ctrl_stmt(statement);
+        /* Under -fnon-call-exceptions, a basic block can be left in its middle. */
+        described.may_throw = described.marker == Marker::none && stmt_could_throw_p(cfun, statement);
+        if (const gcall *call = dyn_cast<const gcall *>(statement)) {
+            described.callee = described.reach >= Reach::counted ? callee_in_site(call) : 0;
+            described.never_returns = gimple_call_noreturn_p(call);
+            described.calls_uncounted_code = calls_uncounted_code(call);
+            described.is_required_tail_call = gimple_call_tail_p(call) || gimple_call_must_tail_p(call);
+            described.is_deep_copy = deep_copies_.count(call);
+            body_.is_jump_target |= gimple_call_internal_p(call, IFN_ABNORMAL_DISPATCHER);
+        }
+        return described;
+    }
+
+    const std::unordered_set<const gimple *> &deep_copies_;
+    std::unordered_map<tree, const Function *> counted_scopes_; /* null stands for the machine function */
+    std::unordered_map<tree, unsigned> scope_frames_;
+    Body body_;
+};
 
 } // namespace
 
@@ -68,118 +174,9 @@ bool current_function_is_counted()
     return find_counted_scopes().count(NULL_TREE);
 }
 
-bool is_brief_loop(class loop *loop)
+Body describe_body(const std::unordered_set<const gimple *> &deep_copies)
 {
-    HOST_WIDE_INT rounds = get_max_loop_iterations_int(loop);
-    return rounds >= 0 && rounds <= MOST_BRIEF_ROUNDS && !loop->inner;
-}
-
-Frames::Frames() : counted_scopes_(find_counted_scopes()), layout_(counted_scopes_[NULL_TREE])
-{
-}
-
-unsigned Frames::of_scope(tree scope) // NOLINT(misc-no-recursion): as deep as the inlining
-{
-    scope = inlined_call_around(scope);
-    if (!scope)
-        return 0;
-    auto known = scope_frames_.find(scope);
-    if (known != scope_frames_.end())
-        return known->second;
-    unsigned frame = of_scope(BLOCK_SUPERCONTEXT(scope));
-    auto counted = counted_scopes_.find(scope);
-    return scope_frames_[scope] =
-               counted == counted_scopes_.end() ? frame : layout_.child(frame, counted->second);
-}
-
-unsigned Frames::of(const gimple *statement)
-{
-    unsigned frame = of_scope(gimple_block(statement));
-    bool is_stray_entry = marker_in(statement) == Marker::entry && is_stray(statement);
-    return is_stray_entry ? layout_.child(frame, function_of_marker(statement)) : frame;
-}
-
-bool Frames::is_stray(const gimple *marker)
-{
-    auto counted = counted_scopes_.find(inlined_call_around(gimple_block(marker)));
-    return counted == counted_scopes_.end() || !is_marker_of(marker, counted->second);
-}
-
-unsigned Frames::timed_around(unsigned frame) const
-{
-    while (frame != 0 && layout_.frames()[frame].length != Length::any)
-        frame = layout_.frames()[frame].parent;
-    return frame;
-}
-
-unsigned Frames::open_before(const gimple *statement)
-{
-    unsigned frame = of(statement);
-    return timed_around(frame != 0 && marker_in(statement) == Marker::entry ? layout_.frames()[frame].parent
-                                                                            : frame);
-}
-
-unsigned Frames::open_after(const gimple *statement)
-{
-    unsigned frame = of(statement);
-    bool leaves = frame != 0 && marker_in(statement) == Marker::exit && !is_stray(statement);
-    return timed_around(leaves ? layout_.frames()[frame].parent : frame);
-}
-
-/* A frame holds a cycle if it has a branch there, but is not entered there. */
-void Frames::measure_loops()
-{
-    std::set<std::pair<Cycle, unsigned>> entries, branches;
-    for (basic_block block : blocks_of(cfun)) {
-        std::vector<Cycle> cycles = cycles_around(block);
-        if (cycles.empty())
-            continue;
-        layout_.lengthen(0, Length::any);
-        for (gimple *statement : statements_of(block)) {
-            if (marker_in(statement) == Marker::entry)
-                for (const Cycle &cycle : cycles)
-                    entries.emplace(cycle, of(statement));
-            if (is_ctrl_stmt(statement) || marker_in(statement) == Marker::entry)
-                branches.emplace(cycles.front(), of(statement));
-        }
-    }
-    for (auto [cycle, frame] : branches) {
-        while (frame != 0 && entries.count({cycle, frame}))
-            frame = layout_.frames()[frame].parent;
-        layout_.lengthen(frame, Length::any);
-    }
-}
-
-void Frames::measure()
-{
-    std::set<unsigned> returning;
-    for (basic_block block : blocks_of(cfun)) {
-        for (gimple *statement : statements_of(block)) {
-            Marker marker = marker_in(statement);
-            unsigned frame = of(statement);
-            bool is_lost = (marker == Marker::entry || marker == Marker::exit) && is_stray(statement);
-            if (is_lost && flag_checking)
-                error_at(gimple_location(statement), "iflame has lost the scope of an inlined call");
-            if (marker == Marker::exit || is_lost ||
-                (marker == Marker::entry && calls_of_entry_marker(statement)))
-                returning.insert(frame);
-            /* A function that a jump can land in may return after a call that does not. It is never inlined.
-             */
-            if (gimple_call_internal_p(statement, IFN_ABNORMAL_DISPATCHER))
-                layout_.lengthen(0, Length::any);
-            if (reach_of(statement) == Reach::nothing)
-                continue;
-            bool never_returns = is_gimple_call(statement) && gimple_call_noreturn_p(statement);
-            layout_.lengthen(frame, never_returns ? Length::late : Length::any);
-        }
-    }
-    measure_loops();
-    for (unsigned index = 0; index < layout_.frames().size(); index++) {
-        const Frame &frame = layout_.frames()[index];
-        if ((!returning.count(index) && frame.length == Length::brief) ||
-            (frame.function && frame.function->flags & PASS_FUNCTION_TIMED))
-            layout_.lengthen(index, Length::any);
-    }
+    return Describer(deep_copies).run();
 }
 
 } // namespace iflame

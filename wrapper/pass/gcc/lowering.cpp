@@ -5,8 +5,8 @@
 #include "wrapper/pass/gcc/callees.h"
 #include "wrapper/pass/gcc/frames.h"
 #include "wrapper/pass/gcc/markers.h"
-#include "wrapper/pass/gcc/planning.h"
 #include "wrapper/pass/gcc/tail_calls.h"
+#include "wrapper/pass/planning.h"
 
 namespace iflame
 {
@@ -72,29 +72,51 @@ void insert_entry(const Assembler &assembler, const Snippet &snippet)
     insert_at_entry(statements);
 }
 
+/* Makes a depth marker's result come from a variable, and returns that. An inlined copy goes on to call the
+ * function itself, which then does what is needed. */
+tree state_for(gasm *marker, unsigned frame)
+{
+    tree result = TREE_VALUE(gimple_asm_output_op(marker, 0));
+    tree state = make_ssa_name(TREE_TYPE(result));
+    tree mask = build_int_cst(TREE_TYPE(result), frame == 0 ? PASS_BLOCK_IS_DEEP : 0);
+    gimple_stmt_iterator at = gsi_for_stmt(marker);
+    TREE_VALUE(gimple_asm_output_op(marker, 0)) = make_ssa_name(TREE_TYPE(result), marker);
+    gsi_insert_after(&at, gimple_build_assign(result, BIT_AND_EXPR, state, mask), GSI_SAME_STMT);
+    return state;
+}
+
+tree number_for(const Step &step, gimple *anchor)
+{
+    if (step.anchor->marker == Marker::depth)
+        return state_for(as_a<gasm *>(anchor), step.anchor->frame);
+    return step.snippet.reads & NUMBER ? calls_of_entry_marker(anchor) : NULL_TREE;
+}
+
 void carry_out(const Plan &plan, const Assembler &assembler)
 {
     std::unordered_map<gimple *, gimple *> last_after;
     for (const Step &step : plan.steps) {
-        gimple *added = assembler.build(step.snippet(), gimple_location(step.anchor), step.value);
-        if (!step.is_after && is_gimple_call(step.anchor) &&
-            gimple_call_flags(step.anchor) & ECF_RETURNS_TWICE) {
+        gimple *anchor = static_cast<gimple *>(step.anchor->handle);
+        gimple *added = assembler.build(step.snippet, gimple_location(anchor), number_for(step, anchor));
+        if (!step.is_after && step.anchor->callee == PASS_RETURNS_TWICE) {
             /* A jump to the start of its basic block stands for its second return. */
-            for (edge way_in : edges_in(gimple_bb(step.anchor)->preds))
+            for (edge way_in : edges_in(gimple_bb(anchor)->preds))
                 if (!(way_in->flags & EDGE_ABNORMAL))
-                    gsi_insert_on_edge(way_in, assembler.build(step.snippet(), gimple_location(step.anchor)));
+                    gsi_insert_on_edge(way_in, assembler.build(step.snippet, gimple_location(anchor)));
         } else if (!step.is_after) {
-            insert_before(step.anchor, added);
-        } else if (!stmt_ends_bb_p(step.anchor)) {
-            gimple *&last = last_after.try_emplace(step.anchor, step.anchor).first->second;
+            insert_before(anchor, added);
+        } else if (!stmt_ends_bb_p(anchor)) {
+            gimple *&last = last_after.try_emplace(anchor, anchor).first->second;
             gimple_stmt_iterator at = gsi_for_stmt(last);
             gsi_insert_after(&at, last = added, GSI_SAME_STMT);
-        } else if (edge onward = find_fallthru_edge(gimple_bb(step.anchor)->succs)) {
+        } else if (edge onward = find_fallthru_edge(gimple_bb(anchor)->succs)) {
             gsi_insert_on_edge(onward, added);
         }
     }
-    for (gimple *marker : plan.markers)
-        remove_statement(marker);
+    for (basic_block block : blocks_of(cfun))
+        for (gimple *statement : statements_of(block))
+            if (marker_in(statement) != Marker::none)
+                remove_statement(statement);
     gsi_commit_edge_inserts();
 }
 
@@ -102,22 +124,20 @@ void lower_markers(const Survey &found)
 {
     if (!current_function_is_counted())
         add_markers(nullptr);
-    std::unordered_set<const gimple *> jumps;
+    std::unordered_set<const gimple *> deep_copies;
     for (gcall *call : found.far_calls)
         if (gcall *copy = leaves_counted_code(call) ? nullptr : add_deep_copy(call))
-            jumps.insert(copy);
+            deep_copies.insert(copy);
 
     loop_optimizer_init(AVOID_CFG_MODIFICATIONS | LOOPS_HAVE_MARKED_IRREDUCIBLE_REGIONS);
-    Frames frames;
-    frames.measure();
-    frames.layout().assign_timers();
-    Assembler assembler;
-    Plan plan = make_plan(frames, assembler.machine(), jumps);
+    Body body = describe_body(deep_copies);
     loop_optimizer_finalize();
     free_dominance_info(CDI_DOMINATORS);
 
+    Assembler assembler;
+    Plan plan = make_plan(body, assembler.machine());
     carry_out(plan, assembler);
-    std::string label = descriptors.add(frames.layout(), linkage_name_of(current_function_decl));
+    std::string label = descriptors.add(body.layout, linkage_name_of(current_function_decl));
     insert_entry(assembler, assembler.machine().enter(label, plan.entry));
 }
 

@@ -78,14 +78,7 @@ tree calls_of_entry_marker(const gimple *marker)
 
 const Function *function_of_marker(const gimple *marker)
 {
-    static std::unordered_map<std::string, Function> known;
-    const char *text = text_of(marker) + prefix_length + 1;
-    if (!*text)
-        return nullptr;
-    auto [entry, is_new] = known.try_emplace(text);
-    if (is_new)
-        entry->second = Function::parse(text);
-    return &entry->second;
+    return Function::parse(text_of(marker) + prefix_length + 1);
 }
 
 bool is_marker_of(const gimple *marker, const Function *function)

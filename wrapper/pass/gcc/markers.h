@@ -1,22 +1,13 @@
-/* Markers stand for a counted function's entry and exits while the optimizer works. Each is a volatile asm
- * statement that touches nothing, so it is copied wherever its function is inlined, and runs once for each
- * call. Its lexical scope tells which inlined call it belongs to. One that is never lowered stops the
- * assembler. */
+/* The markers of wrapper/pass/body.h under gcc. Each is a volatile asm statement that touches nothing. Its
+ * lexical scope tells which inlined call it belongs to. One that is never lowered stops the assembler. */
 #ifndef IFLAME_WRAPPER_PASS_GCC_MARKERS_H
 #define IFLAME_WRAPPER_PASS_GCC_MARKERS_H
 
-#include "wrapper/pass/function.h"
+#include "wrapper/pass/body.h"
 #include "wrapper/pass/gcc/gcc.h"
 
 namespace iflame
 {
-
-enum class Marker : char {
-    none,
-    entry = 'E', /* its one input, if it has any, is the number of whole calls that it stands for */
-    exit = 'X',
-    depth = 'D', /* its output is not 0 once the function's recursion is folded */
-};
 
 Marker marker_in(const gimple *statement);
 

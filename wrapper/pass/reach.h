@@ -1,0 +1,45 @@
+/* What a statement of optimized code can do to the position; see runtime/pass_abi.h. */
+#ifndef IFLAME_WRAPPER_PASS_REACH_H
+#define IFLAME_WRAPPER_PASS_REACH_H
+
+#include <initializer_list>
+#include <string>
+
+namespace iflame
+{
+
+/* In rising order: a function reaches as far as the farthest of its statements. */
+enum class Reach {
+    nothing, /* it is brief, and runs no code outside its function */
+    time,    /* it may take long, or have samples elsewhere, but comes to no counted code */
+    counted, /* it may come to counted code, and so needs a slot */
+    library, /* it may also allocate, and so wait or change the position, which is checked afterwards */
+    anything /* it may also fork, use iflame.h, or learn from another thread that recording is paused */
+};
+
+/* Compilers call a library for a copy of more bytes, and for arithmetic on more bits. */
+enum { LARGEST_BRIEF_COPY = 256, WIDEST_IN_HARDWARE = 80 };
+
+/* A compiler mostly finishes a function before its callers, which can then do with less. */
+struct Finished {
+    Reach reach;
+    bool has_block;
+};
+
+bool has_prefix(const std::string &text, std::initializer_list<const char *> prefixes);
+
+/* For a function that is known only by its linkage name. */
+Reach reach_of_unknown(const std::string &name);
+
+/* For a function that the compiler knows as the C library's, and that does no arithmetic. */
+Reach reach_of_standard(const std::string &name, bool only_reads);
+
+/* For inline assembly that may touch any memory. */
+Reach reach_of_assembly(const std::string &text, bool function_switches_fibers);
+
+/* By calling this, a function announces that its assembly switches stacks. */
+inline constexpr char fiber_switch_name[] = "iflame_fiber_switch";
+
+} // namespace iflame
+
+#endif
