@@ -5,23 +5,34 @@
 # Usage: scripts/setup.sh build|test|lint|bench...
 set -eu
 
-build='gcc g++ gcc-12-plugin-dev libc6-dev meson ninja-build pkg-config scdoc
+build='gcc g++ libc6-dev meson ninja-build pkg-config scdoc
     libdw-dev libelf-dev libiberty-dev libjansson-dev libmicrohttpd-dev libxxhash-dev zlib1g-dev
     libprotobuf-c-dev protobuf-c-compiler libcurl4-openssl-dev'
 test='check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev libseccomp-dev libtcc-dev
     clang clang-19 libclang-rt-14-dev libclang-rt-19-dev libomp-dev llvm-14-linker-tools llvm-19-linker-tools
-    lld mold mpich libmpich-dev
+    llvm-14-dev llvm-19-dev lld lld-19 mold mpich libmpich-dev
     make cmake autoconf automake libtool ccache googletest nlohmann-json3-dev python3-dev
     gcc-12-plugin-dev-aarch64-linux-gnu
     gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
     jq linux-perf libjemalloc2 valgrind protobuf-compiler golang-github-google-pprof-dev libdevel-nytprof-perl
     qemu-user chromium-headless-shell libxml2-utils fonts-dejavu-core'
 lint='check clang clang-format clang-tidy duktape-dev git jq libmpich-dev libseccomp-dev libstb-dev libtcc-dev
-    nlohmann-json3-dev shellcheck'
-bench='binutils clang duktape-dev heaptrack jq libclang-rt-dev libdevel-nytprof-perl libstb-dev linux-perf llvm
+    llvm-dev nlohmann-json3-dev shellcheck'
+bench='binutils clang duktape-dev heaptrack jq libclang-rt-dev libdevel-nytprof-perl libstb-dev linux-perf llvm-dev
     nlohmann-json3-dev time uftrace valgrind'
 # Any Node 18 or later will do, and Debian's packages conflict with other sources' builds.
 command -v npm >/dev/null || test="$test nodejs npm"
+
+# The major version of a default compiler, if it is one of the system's packages.
+packaged_version() {
+    [ -x "/usr/bin/$1" ] && "/usr/bin/$1" -dumpversion | cut -d . -f 1
+}
+
+# The passes need the headers of the default compilers. A machine without gcc is about to get the one that apt names.
+gcc=$(packaged_version gcc || apt-cache depends gcc 2>/dev/null | sed -n 's/.*Depends: gcc-\([0-9]*\)$/\1/p')
+clang=$(packaged_version clang || echo 0)
+[ "${gcc:=12}" -lt 12 ] || build="$build gcc-$gcc-plugin-dev"
+[ "$clang" -lt 14 ] || build="$build llvm-$clang-dev"
 
 wanted=$build
 for job; do

@@ -25,9 +25,17 @@ const char *runtime_folder(const char *cpu)
     return equal(cpu, IFLAME_CPU) && !path_exists(subfolder) ? library_folder() : subfolder;
 }
 
-const char *pass_folder(const char *cpu)
+const char *pass_folder(void)
 {
-    return is_in_build_folder() && equal(cpu, IFLAME_CPU) ? beside_wrapper("pass") : runtime_folder(cpu);
+    return is_in_build_folder() ? beside_wrapper("pass") : format("%s/pass", library_folder());
+}
+
+const char *added_pass_folder(void)
+{
+    const char *data = getenv("XDG_DATA_HOME");
+    if (data && data[0] == '/')
+        return format("%s/iflame/passes", data);
+    return getenv("HOME") ? format("%s/.local/share/iflame/passes", getenv("HOME")) : NULL;
 }
 
 const char *header_folder(void)

@@ -12,7 +12,10 @@ const char *header_folder(void);
 /* One of the wrapper's own data files. */
 const char *support_file(const char *name);
 
-/* Where the compiler passes for a CPU are, if there are any. */
-const char *pass_folder(const char *cpu);
+/* Where the passes that came with iflame are, if there are any. */
+const char *pass_folder(void);
+
+/* Where iflame-add-compiler puts the user's passes, or null if the user has no home. */
+const char *added_pass_folder(void);
 
 #endif

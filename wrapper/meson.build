@@ -67,6 +67,7 @@ wrapper_library = static_library(
   'layout.c',
   'link.c',
   'pass_options.c',
+  'passes.c',
   'path.c',
   'process.c',
   'quoting.c',
@@ -96,3 +97,11 @@ foreach name, for_cxx : {'iflame-cc': 'false', 'iflame-c++': 'true'}
 endforeach
 
 subdir('pass')
+if has_passes
+  configure_file(
+    input: 'add_compiler.sh',
+    output: 'iflame-add-compiler',
+    configuration: {'VERSION': meson.project_version(), 'RUNTIME_FROM_BINDIR': runtime_from_bindir},
+    install_dir: get_option('bindir'),
+  )
+endif

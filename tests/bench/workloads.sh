@@ -50,7 +50,9 @@ compile() {
     local folder=$1 stamp programs
     shift
     programs=("$(command -v "$1")" "$(command -v "$compiler")")
-    [[ ! -f $build/wrapper/pass/iflame_gcc.so ]] || programs+=("$build/wrapper/pass/iflame_gcc.so")
+    for stamp in "$build"/wrapper/pass/*.stamp; do
+        [[ ! -f $stamp ]] || programs+=("$stamp")
+    done
     stamp="$* ${flags[*]} $(cat "${programs[@]}" "${sources[@]}" | cksum)"
     [[ ! -f $folder/stamp || $(<"$folder/stamp") != "$stamp" ]] || return 0
     rm -rf "$folder"

@@ -52,6 +52,9 @@ START_TEST(aarch64_passes_the_conformance_cases)
     const struct target target = {"aarch64-linux-gnu-gcc", "aarch64-linux-gnu-g++",
                                   emulator("aarch64", "aarch64-linux-gnu")};
     cross_install("aarch64", "aarch64-linux-gnu");
+    /* The compiler runs on this machine, so its pass comes from the native build. */
+    run("mkdir prefix/lib/iflame/pass && cd \"$BUILD_ROOT/wrapper/pass\" && "
+        "cp -r gcc.stamp gcc-*-aarch64-* \"$OLDPWD/prefix/lib/iflame/pass\"");
     use_emulated_wrappers(&target);
     run("ln -s \"$(command -v ld.lld)\" bin/aarch64-linux-gnu-ld.lld");
     for (int i = 0; i < case_count(); i++)

@@ -23,18 +23,6 @@ START_TEST(gcc_gets_the_pass_unless_it_is_refused)
 }
 END_TEST
 
-/* A script stands for another gcc here. It would fail if it were given the plugin. */
-START_TEST(another_gcc_gets_called_hooks)
-{
-    write_sample();
-    write_file(
-        "other-gcc",
-        "#!/bin/sh\ncase \"$*\" in -v) echo 'gcc version 99.1.0' >&2; exit;; *-fplugin*) exit 1;; esac\n"
-        "exec gcc \"$@\"\n");
-    assert_builds("chmod +x other-gcc && IFLAME_CC=./other-gcc iflame-cc main.c work.c", SAMPLE_CALLS);
-}
-END_TEST
-
 static const char *const vectorizing[] = {"-O2", "-O3", "-O3 -flto"};
 
 START_TEST(loops_are_vectorized_as_in_a_plain_build)
@@ -329,7 +317,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, gcc_gets_the_pass_unless_it_is_refused);
-    tcase_add_test(tests, another_gcc_gets_called_hooks);
     tcase_add_loop_test(tests, loops_are_vectorized_as_in_a_plain_build, 0, LENGTH(vectorizing));
     tcase_add_test(tests, a_loop_without_end_is_counted_as_it_runs);
     tcase_add_loop_test(tests, tail_calls_run_in_constant_stack, 0, 2);

@@ -1,30 +1,24 @@
-# A pass runs inside the compiler, so it is built for this machine even when the rest is for another.
-passes = []
+# A pass is built from a kit, here and by iflame-add-compiler alike. The kit holds the code that knows no compiler as
+# one object, all of gcc/*.cpp and all of llvm/*.cpp as one source file each, and the script that joins them.
+# So within each of those two folders, names in unnamed namespaces must differ from file to file.
+has_passes = false
 pass_option = get_option('pass').require(has_trampolines and host_machine.endian() == 'little',
-  error_message: 'the pass is for x86-64 and aarch64')
-gcc_program = find_program(cc.get_id() == 'gcc' ? cc.cmd_array()[-1] : 'gcc', native: true, required: pass_option)
-if not gcc_program.found() or (meson.is_cross_build() and cc.get_id() != 'gcc')
+  error_message: 'the passes are for x86-64 and aarch64')
+pass_option = pass_option.require(demangler.found(), error_message: 'the passes need libiberty')
+xxhash_headers = dependency('libxxhash', required: pass_option)
+if not xxhash_headers.found() or not add_languages('cpp', native: false, required: pass_option)
+  if pass_option.allowed()
+    warning('programs will use the slow hooks: the passes need g++ and xxHash')
+  endif
   subdir_done()
 endif
+has_passes = true
+cxx = meson.get_compiler('cpp')
+pass_install_dir = runtime_install_dir / 'pass'
+pass_warnings = ['-Wall', '-Wextra', '-Wconversion', '-Wshadow']
 
-gcc_headers = run_command(gcc_program, '-print-file-name=plugin', check: true).stdout().strip() / 'include'
-gcc_version = run_command(gcc_program, '-dumpfullversion', check: false).stdout().strip()
-pass_option = pass_option.require(fs.exists(gcc_headers / 'gcc-plugin.h') and gcc_version.version_compare('>=12'),
-  error_message: 'the pass needs gcc 12 or later with its plugin headers, as in gcc-12-plugin-dev')
-if not pass_option.allowed() or not add_languages('c', 'cpp', native: true, required: pass_option)
-  warning('programs that gcc builds will use the slow hooks: the pass needs g++ and the plugin headers of gcc')
-  subdir_done()
-endif
-
-native_demangler = meson.get_compiler('c', native: true).find_library('iberty',
-  has_headers: 'libiberty/demangle.h', required: pass_option)
-xxhash_headers = dependency('libxxhash', native: true, required: pass_option)
-if not native_demangler.found() or not xxhash_headers.found()
-  subdir_done()
-endif
-
-gcc_plugin = shared_module(
-  'plugin',
+shared_archive = static_library(
+  'shared',
   'body.cpp',
   'descriptors.cpp',
   'function.cpp',
@@ -36,46 +30,80 @@ gcc_plugin = shared_module(
   'planning.cpp',
   'reach.cpp',
   'selection.c',
-  'gcc/assembly.cpp',
-  'gcc/callees.cpp',
-  'gcc/frames.cpp',
-  'gcc/inlining.cpp',
-  'gcc/loops.cpp',
-  'gcc/lowering.cpp',
-  'gcc/markers.cpp',
-  'gcc/marking.cpp',
-  'gcc/plugin.cpp',
-  'gcc/tail_calls.cpp',
   files('../exclusions.c', '../path.c', '../text.c', '../tokens.c'),
   files('../../symbolizer/demangle.c', '../../symbolizer/name_key.c'),
-  name_prefix: '',
-  native: true,
-  c_args: ['-D_GNU_SOURCE', '-DIFLAME_CAN_DEMANGLE=1'],
-  cpp_args: ['-fno-rtti', '-isystem', gcc_headers, '-Wconversion', '-Wshadow'],
-  link_args: '-Wl,--exclude-libs,ALL', # gcc has a libiberty of its own
-  dependencies: [native_demangler, xxhash_headers.partial_dependency(compile_args: true)],
+  pic: true,
+  c_args: '-DIFLAME_CAN_DEMANGLE=1',
+  cpp_args: ['-fno-rtti', '-fno-exceptions', pass_warnings],
+  dependencies: [demangler, xxhash_headers.partial_dependency(compile_args: true)],
   gnu_symbol_visibility: 'hidden',
   include_directories: project_root,
-  override_options: ['b_sanitize=none', 'b_lto=false', 'cpp_std=gnu++17', 'debug=false'],
+  override_options: ['b_sanitize=none', 'b_lto=false', 'b_coverage=false', 'cpp_std=gnu++17', 'debug=false'],
 )
 
-# In a cross build, meson installs nothing that it has compiled for this machine.
-passes += custom_target(
-  input: gcc_plugin,
-  output: 'iflame_gcc.so',
-  command: ['install', '@INPUT@', '@OUTPUT@'],
+# With the libraries inside, adding a compiler needs none of them.
+shared_object = custom_target(
+  input: shared_archive,
+  output: 'shared.o',
+  command: [
+    cxx.cmd_array(), get_option('cpp_link_args'), '-r', '-nostdlib', '-o', '@OUTPUT@',
+    '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', '-liberty',
+  ],
   install: true,
-  install_dir: runtime_target_dir,
+  install_dir: pass_install_dir,
 )
 
-# What tells the one gcc that the plugin fits from all others.
-gcc_identity = [gcc_version]
-foreach line : run_command(gcc_program, '-v', env: {'LC_ALL': 'C'}, check: true).stderr().split('\n')
-  gcc_identity += line.startswith('Configured with: ') ? [line.replace('Configured with: ', '')] : []
+build_script = fs.copyfile('kit/build.sh', 'build.sh', install: true, install_dir: pass_install_dir)
+
+packed_sources = {}
+foreach family, name : {'gcc': 'gcc', 'clang': 'llvm'}
+  if fs.is_dir(name)
+    packed_sources += {family: custom_target(
+      input: [shared_object, build_script],
+      output: [name + '.cpp', name + '.stamp'],
+      depfile: name + '.d',
+      command: [find_program('kit/pack.sh'), name, '@OUTDIR@', '@SOURCE_ROOT@', '@BUILD_ROOT@'],
+      install: true,
+      install_dir: pass_install_dir,
+    )}
+  endif
 endforeach
-configure_file(
-  input: '../../runtime/link/lines.in',
-  output: 'iflame_gcc.fits',
-  configuration: {'lines': '\n'.join(gcc_identity)},
-  install_dir: runtime_target_dir,
-)
+
+# The compilers that a cross build's passes would be for are on another machine.
+if meson.is_cross_build()
+  subdir_done()
+endif
+
+is_search = get_option('compilers') == ['all']
+compilers = get_option('compilers')
+if is_search
+  compilers = run_command('kit/find_compilers.sh', check: true).stdout().strip().split('\n')
+  compilers += cc.cmd_array()[-1]
+endif
+
+is_strict = pass_option.enabled() or get_option('werror')
+pass_cxx = cxx.cmd_array() + get_option('cpp_args') + pass_warnings + (get_option('werror') ? ['-Werror'] : [])
+passes = {}
+foreach compiler : compilers
+  inspection = run_command('kit/build.sh', 'name', compiler, check: false)
+  name = inspection.stdout().strip()
+  if inspection.returncode() != 0
+    assert(is_search, inspection.stderr().strip())
+    message('No pass:', inspection.stderr().strip())
+  elif name not in passes and name.split('-')[0] in packed_sources
+    passes += {name: compiler}
+    custom_target(
+      input: [packed_sources[name.split('-')[0]], shared_object],
+      output: name,
+      command: ['sh', build_script, is_strict ? 'build' : 'try', '@OUTPUT@', ' '.join(pass_cxx), compiler],
+      install: true,
+      install_dir: pass_install_dir,
+    )
+  endif
+endforeach
+
+summary(passes, section: 'Passes')
+if is_search and passes.keys().length() == 0
+  assert(not pass_option.enabled(), 'no compiler has the headers that a pass needs')
+  warning('programs will use the slow hooks: no compiler has the headers that a pass needs')
+endif

@@ -12,9 +12,9 @@ namespace
 /* The outermost scope of the innermost inlined call that holds this one, or null. */
 tree inlined_call_around(tree scope)
 {
-    while (scope && TREE_CODE(scope) == BLOCK && !inlined_function_outer_scope_p(scope))
+    while (scope && TREE_CODE(scope) == ::BLOCK && !inlined_function_outer_scope_p(scope))
         scope = BLOCK_SUPERCONTEXT(scope);
-    return scope && TREE_CODE(scope) == BLOCK ? scope : NULL_TREE;
+    return scope && TREE_CODE(scope) == ::BLOCK ? scope : NULL_TREE;
 }
 
 std::unordered_map<tree, const Function *> find_counted_scopes()
@@ -156,7 +156,7 @@ class Describer
 void give_calls_scopes(function *code)
 {
     tree outermost = DECL_INITIAL(code->decl);
-    if (!outermost || TREE_CODE(outermost) != BLOCK)
+    if (!outermost || TREE_CODE(outermost) != ::BLOCK)
         return;
     for (basic_block block : blocks_of(code))
         for (gimple *statement : statements_of(block))

@@ -88,8 +88,10 @@ void on_finish(void *, void *)
 EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
 {
     const char *name = plugin->base_name;
-    if (!plugin_default_version_check(version, &gcc_version)) {
-        error("%s was built for another gcc; build and install iflame again", plugin->full_name);
+    /* The wrapper makes the exact check. gcc's own compares the configuration, whose paths conda rewrites in
+     * the headers alone. */
+    if (strcmp(version->basever, gcc_version.basever) != 0) {
+        error("%s was built for another gcc; run iflame-add-compiler", plugin->full_name);
         return 1;
     }
     bool is_linking = strcmp(lang_hooks.name, "GNU GIMPLE") == 0;
@@ -97,7 +99,8 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
         if (strcmp(plugin->argv[i].key, PASS_LINK_ONLY) == 0) {
             if (!is_linking)
                 return 0;
-        } else if (!selection_take_option(plugin->argv[i].key, plugin->argv[i].value)) {
+        } else if (strcmp(plugin->argv[i].key, "build") != 0 && // see pass_build_option()
+                   !selection_take_option(plugin->argv[i].key, plugin->argv[i].value)) {
             error("%s has no option %qs", plugin->full_name, plugin->argv[i].key);
             return 1;
         }
