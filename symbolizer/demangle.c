@@ -10,9 +10,10 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
-/* libiberty's own limit refuses names over 1,024 bytes, which templates do reach. Its stack grows
- * with the name's length, and a name's back-references can make its text grow exponentially. */
-enum { LONGEST_MANGLED = 8192, LONGEST_DEMANGLED = 1 << 16 };
+#include "symbolizer/plain_mangling.h"
+
+/* A name's back-references can make its text grow exponentially. */
+enum { LONGEST_DEMANGLED = 1 << 16 };
 
 /* What link-time optimization and -funique-internal-linkage-names add to static functions. */
 static const char *const renaming_suffixes[] = {".lto_priv.", ".llvm.", ".__uniq."};
@@ -22,25 +23,37 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* gcc splits a C++20 coroutine into the call that starts it and these two. */
+/* Compilers split a C++20 coroutine into the call that starts it and these parts. */
 static const struct coroutine_part {
     const char *suffix, *label;
-} coroutine_parts[] = {{".Frame.actor", "resume"}, {".Frame.destroy", "destroy"}};
+} coroutine_parts[] = {
+    {".actor", "resume"},
+    {".resume", "resume"},
+    {".destroy", "destroy"},
+    {".cleanup", "destroy"},
+    {".__await_suspend_wrapper", "suspend"}, /* followed by "__init", "__await2" and so on */
+};
 
-static const struct coroutine_part *coroutine_part_of(const char *linkage_name)
+/* Sets `end` to where the part's suffix ends. */
+static const struct coroutine_part *coroutine_part_of(const char *linkage_name, const char **end)
 {
-    for (size_t i = 0; i < sizeof coroutine_parts / sizeof *coroutine_parts; i++) {
-        if (starts_with(linkage_name, "_Z") && strstr(linkage_name, coroutine_parts[i].suffix))
-            return &coroutine_parts[i];
+    for (const char *dot = linkage_name; (dot = strchr(dot, '.')); dot++) {
+        for (size_t i = 0; i < sizeof coroutine_parts / sizeof *coroutine_parts; i++) {
+            const char *suffix = coroutine_parts[i].suffix;
+            if (starts_with(dot, suffix) && !isalnum((unsigned char)dot[strlen(suffix)])) {
+                *end = dot + 1 + strcspn(dot + 1, ".@");
+                return &coroutine_parts[i];
+            }
+        }
     }
     return NULL;
 }
 
 size_t linkage_name_length(const char *linkage_name)
 {
-    const struct coroutine_part *part = coroutine_part_of(linkage_name);
-    if (part)
-        return (size_t)(strstr(linkage_name, part->suffix) - linkage_name) + strlen(part->suffix);
+    const char *end;
+    if (coroutine_part_of(linkage_name, &end))
+        return (size_t)(end - linkage_name);
     /* Clang's ".omp_outlined." and "_GLOBAL__sub_I_main.cpp" have dots of their own. */
     if (linkage_name[0] == '.' || linkage_name[0] == '@' || starts_with(linkage_name, "_GLOBAL__"))
         return strlen(linkage_name);
@@ -103,18 +116,25 @@ static bool demangle_into(struct output *output, const char *mangled, int option
     output->length = 0;
     if (setjmp(output->too_long))
         return false;
+    /* libiberty's own limit refuses names over 1,024 bytes. */
     return cplus_demangle_v3_callback(mangled, options | DMGL_NO_RECURSE_LIMIT, append, output) != 0;
 }
 
-static char *demangle(const char *linkage_name, int options)
+static bool demangle_rewritten_into(struct output *output, const char *mangled, int options)
 {
-    size_t length = linkage_name_length(linkage_name);
-    char *plain = strndup(linkage_name, length);
+    char plain[LONGEST_MANGLED + 1];
+    return write_plain_mangling(plain, mangled, options & DMGL_PARAMS) &&
+           demangle_into(output, plain, options);
+}
+
+static char *demangle(const char *linkage_name, size_t length, int options)
+{
+    char *mangled = strndup(linkage_name, length);
     struct output output;
-    if (!plain || !starts_with(plain, "_Z") || length > LONGEST_MANGLED ||
-        !demangle_into(&output, plain, options))
-        return plain;
-    free(plain);
+    if (!mangled || !starts_with(mangled, "_Z") || length > LONGEST_MANGLED ||
+        !(demangle_into(&output, mangled, options) || demangle_rewritten_into(&output, mangled, options)))
+        return mangled;
+    free(mangled);
     return strndup(output.text, output.length);
 }
 
@@ -137,28 +157,28 @@ static char *with_label(char *name, const char *label)
 
 char *demangle_name(const char *linkage_name)
 {
-    char *name = demangle(linkage_name, DMGL_ANSI);
+    const char *end;
+    const struct coroutine_part *part = coroutine_part_of(linkage_name, &end);
+    size_t length = part ? strcspn(linkage_name, ".") : linkage_name_length(linkage_name);
+    char *name = demangle(linkage_name, length, DMGL_ANSI);
     if (name && starts_with(linkage_name, "_Z"))
         remove_abi_tags(name);
-    const struct coroutine_part *part = coroutine_part_of(linkage_name);
     return part ? with_label(name, part->label) : name;
+}
+
+/* Whether it names a constructor or destructor of the given variant. */
+static bool is_variant(const char *mangled, enum gnu_v3_ctor_kinds constructor,
+                       enum gnu_v3_dtor_kinds destructor)
+{
+    char plain[LONGEST_MANGLED + 1];
+    return write_plain_mangling(plain, mangled, false) &&
+           ((constructor && is_gnu_v3_mangled_ctor(plain) == constructor) ||
+            is_gnu_v3_mangled_dtor(plain) == destructor);
 }
 
 bool linkage_name_is_deleting(const char *linkage_name)
 {
-    if (!strstr(linkage_name, "D0"))
-        return false;
-    size_t length = linkage_name_length(linkage_name);
-    char *plain = length <= LONGEST_MANGLED ? strndup(linkage_name, length) : NULL;
-    bool is_deleting = plain && is_gnu_v3_mangled_dtor(plain) == gnu_v3_deleting_dtor;
-    free(plain);
-    return is_deleting;
-}
-
-static bool is_unified(const char *linkage_name)
-{
-    return is_gnu_v3_mangled_ctor(linkage_name) == gnu_v3_unified_ctor ||
-           is_gnu_v3_mangled_dtor(linkage_name) == gnu_v3_unified_dtor;
+    return strstr(linkage_name, "D0") && is_variant(linkage_name, 0, gnu_v3_deleting_dtor);
 }
 
 void linkage_name_choose_variant(char *linkage_name)
@@ -166,20 +186,22 @@ void linkage_name_choose_variant(char *linkage_name)
     if (!starts_with(linkage_name, "_Z") || strlen(linkage_name) > LONGEST_MANGLED)
         return;
     for (char *digit = linkage_name; (digit = strchr(digit, '4')); digit++) {
-        if ((digit[-1] != 'C' && digit[-1] != 'D') || !is_unified(linkage_name))
+        if ((digit[-1] != 'C' && digit[-1] != 'D') ||
+            !is_variant(linkage_name, gnu_v3_unified_ctor, gnu_v3_unified_dtor))
             continue;
         /* The same two characters may be part of a class's name. */
         *digit = '2';
-        if (is_gnu_v3_mangled_ctor(linkage_name) != gnu_v3_base_object_ctor &&
-            is_gnu_v3_mangled_dtor(linkage_name) != gnu_v3_base_object_dtor)
+        if (!is_variant(linkage_name, gnu_v3_base_object_ctor, gnu_v3_base_object_dtor))
             *digit = '4';
     }
 }
 
 char *demangle_full_name(const char *linkage_name)
 {
-    if (coroutine_part_of(linkage_name)) /* its one parameter is the compiler's own */
+    const char *end;
+    if (coroutine_part_of(linkage_name, &end)) /* its one parameter is the compiler's own */
         return demangle_name(linkage_name);
-    char *name = demangle(linkage_name, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP);
+    char *name =
+        demangle(linkage_name, linkage_name_length(linkage_name), DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP);
     return linkage_name_is_deleting(linkage_name) ? with_label(name, "deleting") : name;
 }

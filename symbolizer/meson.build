@@ -11,6 +11,7 @@ symbolizer = declare_dependency(
     'elf_file.c',
     'function_bounds.c',
     'name_key.c',
+    'plain_mangling.c',
     'public_name.c',
     'range_table.c',
     'source_path.c',

@@ -76,7 +76,7 @@ wrapper_library = static_library(
   'text.c',
   'tokens.c',
   files('../symbolizer/name_key.c'),
-  demangler.found() ? files('../symbolizer/demangle.c') : [],
+  demangler.found() ? files('../symbolizer/demangle.c', '../symbolizer/plain_mangling.c') : [],
   dependencies: demangler,
   c_args: wrapper_c_args,
   include_directories: project_root,

@@ -31,7 +31,7 @@ shared_archive = static_library(
   'reach.cpp',
   'selection.c',
   files('../exclusions.c', '../path.c', '../text.c', '../tokens.c'),
-  files('../../symbolizer/demangle.c', '../../symbolizer/name_key.c'),
+  files('../../symbolizer/demangle.c', '../../symbolizer/name_key.c', '../../symbolizer/plain_mangling.c'),
   pic: true,
   c_args: '-DIFLAME_CAN_DEMANGLE=1',
   cpp_args: ['-fno-rtti', '-fno-exceptions', pass_warnings],
