@@ -82,6 +82,7 @@ post = declare_dependency(
 command = declare_dependency(
   link_with: static_library(
     'command',
+    'command/build_notes.c',
     'command/diff_command.c',
     'command/diff_inputs.c',
     'command/diff_options.c',

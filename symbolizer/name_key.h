@@ -5,9 +5,6 @@
 
 #include <stdbool.h>
 
-/* Starts the build note with the key of a function that lost its hooks along with an excluded one. */
-#define LOST_HOOKS_NOTE "exclude-also="
-
 /* Writes the name without spaces, template arguments, parameters and label. `key` has room for the name. */
 void name_key_write(char *key, const char *name);
 

@@ -22,9 +22,14 @@ static const char *const options_with_value[] = {
 
 static const char *const cxx_suffixes[] = {
     ".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", ".CC", ".cppm", ".ccm", ".cxxm", ".c++m", NULL};
-static const char *const header_suffixes[] = {
-    ".h", ".hh", ".H", ".hp", ".hxx", ".hpp", ".HPP", ".h++", ".tcc", NULL};
+static const char *const cxx_header_suffixes[] = {
+    ".hh", ".H", ".hp", ".hxx", ".hpp", ".HPP", ".h++", ".tcc", NULL};
 /* clang-format on */
+
+static bool takes_separate_value(const char *option)
+{
+    return option[0] == '-' && is_one_of(option, options_with_value);
+}
 
 struct parser {
     struct command command;
@@ -46,11 +51,13 @@ static const char *language_by_suffix(const char *path)
         return "c";
     if (is_one_of(suffix, cxx_suffixes))
         return "c++";
-    if (is_one_of(suffix, header_suffixes))
+    if (equal(suffix, ".h"))
         return "c-header";
+    if (is_one_of(suffix, cxx_header_suffixes))
+        return "c++-header";
     if (equal(suffix, ".pcm")) /* a module that clang has parsed, but not yet made code of */
         return "pcm";
-    return is_one_of(suffix, LIST(".i", ".ii")) ? "cpp-output" : "other";
+    return equal(suffix, ".i") ? "cpp-output" : equal(suffix, ".ii") ? "c++-cpp-output" : "other";
 }
 
 static void note_input(struct parser *parser, const char *path)
@@ -58,8 +65,11 @@ static void note_input(struct parser *parser, const char *path)
     const char *language = parser->language ? parser->language : language_by_suffix(path);
     if (is_one_of(language, LIST("c", "cpp-output", "pcm")) || starts_with_any(language, LIST("c-", "c++"))) {
         add(&parser->command.sources, path);
-        parser->command.has_c_source |= is_one_of(language, LIST("c", "cpp-output"));
-        parser->command.needs_preprocessor |= !ends_with(language, "cpp-output") && !equal(language, "pcm");
+        parser->command.has_cxx_source |= starts_with(language, "c++");
+        if (ends_with(language, "cpp-output") || equal(language, "pcm"))
+            parser->command.preprocessed_source = path;
+        else
+            parser->command.needs_preprocessor = true;
     } else {
         add(&parser->command.linker_words, path);
     }
@@ -103,7 +113,7 @@ static void note_user_folder(struct parser *parser, const char *folder)
 
 static void note_forced_include(struct parser *parser, const char *path)
 {
-    note_user_folder(parser, folder_of(path));
+    add(&parser->command.forced_includes, path);
 }
 
 static void note_system_folder(struct parser *parser, const char *folder)
@@ -111,19 +121,9 @@ static void note_system_folder(struct parser *parser, const char *folder)
     add(&parser->command.system_folders, folder);
 }
 
-static void note_output(struct parser *parser, const char *path)
-{
-    parser->command.output = path;
-}
-
 static void note_target(struct parser *parser, const char *target)
 {
     parser->command.target = target;
-}
-
-static void note_sysroot(struct parser *parser, const char *sysroot)
-{
-    parser->command.sysroot = sysroot;
 }
 
 /* The value is the rest of the word, or else the next argument. The first row that fits is used. */
@@ -135,8 +135,6 @@ static const struct {
     {"-Xlinker", note_linker_word},
     {"--for-linker", note_linker_word},
     {"-l", note_library},
-    {"-o", note_output},
-    {"--output", note_output},
     {"-x", note_language},
     {"--language", note_language},
     {"-I", note_user_folder},
@@ -146,7 +144,6 @@ static const struct {
     {"-idirafter", note_system_folder},
     {"-target", note_target},
     {"--target", note_target},
-    {"--sysroot", note_sysroot},
 };
 
 static enum goal goal_of(const char *option)
@@ -226,29 +223,4 @@ bool has_option(const struct command *command, const char *const *spellings)
         i += takes_separate_value(command->arguments.items[i]);
     }
     return false;
-}
-
-bool takes_separate_value(const char *option)
-{
-    return option[0] == '-' && is_one_of(option, options_with_value);
-}
-
-const char *option_value(struct words arguments, const char *option)
-{
-    for (size_t i = arguments.count; i > 1; i--)
-        if (equal(arguments.items[i - 2], option))
-            return arguments.items[i - 1];
-    return NULL;
-}
-
-struct words without_options(struct words arguments, const char *const *flags, const char *const *with_value)
-{
-    struct words rest = {0};
-    for (size_t i = 0; i < arguments.count; i++) {
-        if (is_one_of(arguments.items[i], with_value))
-            i++;
-        else if (!is_one_of(arguments.items[i], flags))
-            add(&rest, arguments.items[i]);
-    }
-    return rest;
 }

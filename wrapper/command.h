@@ -10,16 +10,16 @@ enum goal { GOAL_QUERY, GOAL_PREPROCESS, GOAL_COMPILE, GOAL_LINK };
 struct command {
     struct words arguments;
     enum goal goal;
-    struct words sources;        /* C and C++ files, and headers to precompile; "-" is standard input */
-    bool needs_preprocessor;     /* for one of `sources` */
-    bool has_c_source;           /* as opposed to C++, or a header */
-    const char *output;          /* or null */
-    struct words linker_words;   /* inputs, -l options and whatever goes through -Wl and -Xlinker */
-    struct words user_folders;   /* -I and its like, and the folders of forced includes */
+    struct words sources;            /* C and C++ files, and headers to precompile; "-" is standard input */
+    bool needs_preprocessor;         /* for one of `sources` */
+    const char *preprocessed_source; /* one of them that does not, or null */
+    bool has_cxx_source;
+    struct words linker_words; /* inputs, -l options and whatever goes through -Wl and -Xlinker */
+    struct words user_folders; /* -I and its like */
+    struct words forced_includes;
     struct words system_folders; /* -isystem and its like */
     struct words target_options; /* options that choose the machine and its tools, with their values */
     const char *target;          /* a triple, or null */
-    const char *sysroot;         /* or null */
     bool chooses_debug_level;
     bool optimizes_at_link;
 };
@@ -28,12 +28,5 @@ struct command {
 struct command parse_command(struct words arguments);
 
 bool has_option(const struct command *command, const char *const *spellings);
-
-/* Whether the next argument is this option's value. */
-bool takes_separate_value(const char *option);
-
-/* These two are for the commands that a compiler's driver runs. */
-const char *option_value(struct words arguments, const char *option); /* the last one's, or null */
-struct words without_options(struct words arguments, const char *const *flags, const char *const *with_value);
 
 #endif

@@ -90,10 +90,6 @@ struct compiler find_compiler(const char *choice, bool for_cxx)
     const char *behind_ccache = is_ccache(path) ? find_program(base_name(path), true) : NULL;
     compiler.without_ccache = behind_ccache ? behind_ccache : path;
     compiler.file = resolve_links(compiler.without_ccache);
-    if (compiler.position == 0 && behind_ccache)
-        compiler.ccache = resolve_links(path);
-    else if (compiler.position == 1 && equal(base_name(words[0]), "ccache"))
-        compiler.ccache = words[0];
     return compiler;
 }
 
@@ -136,6 +132,11 @@ bool is_clang(const struct compiler *compiler)
         return starts_with(family, "clang");
     struct outcome macros = run(compiler_with(compiler, LIST("-dM", "-E", "-xc", "/dev/null")), RUN_QUERIED);
     return strstr(macros.messages, "#define __clang__ ") != NULL;
+}
+
+bool is_cxx_driver(const struct compiler *compiler)
+{
+    return compiler->is_for_cxx || strstr(base_name(compiler->path), "++");
 }
 
 const char *triple_in_name(const struct compiler *compiler)

@@ -11,7 +11,6 @@ struct compiler {
     const char *path;           /* of the program that this word starts */
     const char *without_ccache; /* that path, or the one behind it if it is ccache standing in */
     const char *file;           /* `without_ccache` with links resolved */
-    const char *ccache;         /* the program, if it is the launcher or stands in; or null */
     bool is_for_cxx;
 };
 
@@ -25,6 +24,9 @@ bool is_called_by_compiler(void);
 void mark_in_use(const struct compiler *compiler);
 
 bool is_clang(const struct compiler *compiler);
+
+/* Whether it takes even a .c file for C++, and links the C++ library. */
+bool is_cxx_driver(const struct compiler *compiler);
 
 /* The target triple in the compiler's file name, or null. */
 const char *triple_in_name(const struct compiler *compiler);

@@ -9,7 +9,6 @@
 
 #include "symbolizer/name_key.h"
 #include "wrapper/exclusions.h"
-#include "wrapper/tokens.h"
 
 #define OPERATOR "operator"
 #define QUALIFIERS LIST("const", "volatile", "restrict", "noexcept", "override", "final")

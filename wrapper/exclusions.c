@@ -1,12 +1,10 @@
 #include "wrapper/exclusions.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "symbolizer/demangle.h"
 #include "symbolizer/name_key.h"
 #include "wrapper/path.h"
-#include "wrapper/tokens.h"
 
 #define NOTE_OWNER "iflame"
 enum { BUILD_NOTE_TYPE = 2 };
@@ -56,13 +54,6 @@ bool excludes_function(struct exclusions *exclusions, const char *linkage_name)
     return excluded;
 }
 
-bool note_lost_hooks(struct exclusions *exclusions, const char *linkage_name)
-{
-    size_t known = exclusions->applied.count;
-    add_once(&exclusions->applied, format(LOST_HOOKS_NOTE "%s", key_of(function_name(linkage_name))));
-    return exclusions->applied.count > known;
-}
-
 /* The name of the working folder, or of one above it, must not exclude a whole project by chance. */
 static bool path_contains(const char *path, const char *text)
 {
@@ -82,27 +73,6 @@ bool excludes_file(struct exclusions *exclusions, const char *path)
         }
     }
     return excluded;
-}
-
-static bool is_ascii(const char *text)
-{
-    while (*text && isascii((unsigned char)*text))
-        text++;
-    return !*text;
-}
-
-bool may_define_excluded_function(const struct exclusions *exclusions, const char *source)
-{
-    FOR_EACH (key, exclusions->keys) {
-        const char *word = key + strlen(key);
-        while (word > key && is_word_character(word[-1]))
-            word--;
-        /* Operators and the functions that the compiler adds need not be spelled out, and the preprocessor
-         * respells letters outside ASCII. */
-        if (strstr(key, "operator") || word[0] == '_' || !is_ascii(word) || strstr(source, word))
-            return true;
-    }
-    return false;
 }
 
 static const char *as_bytes(const char *string)

@@ -20,12 +20,6 @@ const char *function_name(const char *linkage_name);
 bool excludes_function(struct exclusions *exclusions, const char *linkage_name);
 bool excludes_file(struct exclusions *exclusions, const char *path);
 
-/* Records in `applied` that a function loses its hooks along with an excluded one. False if that is known. */
-bool note_lost_hooks(struct exclusions *exclusions, const char *linkage_name);
-
-/* False only if no excluded function can be defined in this preprocessed source. */
-bool may_define_excluded_function(const struct exclusions *exclusions, const char *source);
-
 /* One line of assembly that stores `applied` for the runtime to find. */
 const char *exclusion_notes(const struct exclusions *exclusions);
 

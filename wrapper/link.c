@@ -1,13 +1,11 @@
 #include "wrapper/link.h"
 
 #include <fnmatch.h>
-#include <regex.h>
 #include <string.h>
 
 #include "wrapper/layout.h"
 #include "wrapper/path.h"
 #include "wrapper/process.h"
-#include "wrapper/tokens.h"
 
 static bool linker_gets(const struct command *command, const char *const *patterns)
 {
@@ -67,7 +65,11 @@ static const char *make_path_object(const struct compiler *compiler, const struc
 
     struct words compile = compiler_with(compiler, command->target_options.items);
     add_each(&compile, LIST("-w", "-fPIC", "-c", "-xc", source, "-o", object));
-    run_quietly(compile);
+    struct outcome outcome = run(compile, RUN_QUERIED);
+    if (outcome.status != 0) {
+        fputs(outcome.messages, stderr);
+        exit(outcome.status);
+    }
     return object;
 }
 
@@ -83,8 +85,7 @@ static bool has_early_cxx_library(const struct command *command)
 static bool must_leave_personality(const struct compiler *compiler, const struct command *command)
 {
     return has_option(command, LIST("-fuse-ld=gold")) && equal(runtime_kind(command), "dynamic") &&
-           !compiler->is_for_cxx && !strstr(base_name(compiler->path), "++") &&
-           !has_early_cxx_library(command);
+           !is_cxx_driver(compiler) && !has_early_cxx_library(command);
 }
 
 static void add_listed_arguments(struct words *arguments, const char *path, const char *but)
@@ -141,80 +142,4 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
     if (linker_gets(command, LIST("--icf=all", "-icf=all")) ||
         (linker_gets(command, LIST("--icf")) && linker_gets(command, LIST("all"))))
         add_for_linker(&additions->after, "--icf=none");
-}
-
-static struct words undefined_c_names(const char *messages)
-{
-    static const char *const leads[] = {"undefined reference to ",
-                                        "undefined symbol: ", "undefined hidden symbol: "};
-    struct words names = {0};
-    for (size_t i = 0; i < LENGTH(leads); i++) {
-        for (const char *at = messages; (at = strstr(at, leads[i]));) {
-            at += strlen(leads[i]);
-            at += strspn(at, "`'");
-            const char *name = copy(at, word_length(at));
-            if (*name && strchr("'\n", at[strlen(name)]))
-                add_once(&names, name);
-        }
-    }
-    return names;
-}
-
-static bool defines_inline(const char *source, const char *name)
-{
-    regex_t definition;
-    if (regcomp(&definition, format("inline[^;{}#]*\\b%s *\\([^;{}]*\\{", name),
-                REG_EXTENDED | REG_ICASE | REG_NOSUB))
-        return false;
-    bool found = regexec(&definition, source, 0, NULL, 0) == 0;
-    regfree(&definition);
-    return found;
-}
-
-/* Adds to `files` the headers that `source`, the text of `path`, includes from the user's folders. */
-static void add_includes(struct words *files, const char *path, const char *source,
-                         const struct command *command)
-{
-    struct words folders = {0};
-    add_each(&folders, LIST(folder_of(path), format("%s/../include", folder_of(path))));
-    add_each(&folders, command->user_folders.items);
-    for (const char *at = source; (at = strstr(at, "#include"));) {
-        at += strlen("#include");
-        at += strspn(at, " \t\"<");
-        FOR_EACH (folder, folders) {
-            const char *header = absolute_path(format("%s/%.*s", folder, (int)strcspn(at, "\">\n"), at));
-            if (is_regular_file(header))
-                add_once(files, resolve_links(header));
-        }
-    }
-}
-
-void explain_link_failure(const struct command *command, const char *messages)
-{
-    if (links_without_libc(command) && strstr(messages, IFLAME_LINK_GUARD_SYMBOL)) {
-        say("note: the runtime needs the C library; add -lc, or compile this program with the plain "
-            "compiler");
-        return;
-    }
-    /* The linker names the source file of each reference. */
-    struct words mentions = split(messages, " \n:()");
-    add_each(&mentions, command->sources.items);
-    struct words files = {0};
-    FOR_EACH (path, mentions)
-        if ((ends_with(path, ".c") || ends_with(path, ".h")) && is_regular_file(path))
-            add_once(&files, resolve_links(path));
-    struct words names = undefined_c_names(messages);
-    for (size_t i = 0; i < files.count && names.count; i++) {
-        const char *path = files.items[i];
-        const char *source = read_file(path);
-        if (!source)
-            continue;
-        add_includes(&files, path, source, command);
-        FOR_EACH (name, names)
-            if (defines_inline(source, name))
-                say("note: '%s' is inline in %s with no external definition, and counting its calls takes "
-                    "its address; make it 'static inline', declare it 'extern' in one file, or compile with "
-                    "--iflame-exclude=%s",
-                    name, path, name);
-    }
 }

@@ -17,7 +17,4 @@ bool links_without_libc(const struct command *command);
 void add_runtime(struct additions *additions, const struct compiler *compiler, const struct command *command,
                  bool no_hooks);
 
-/* Adds a note to the messages of a failed link, if instrumentation is the likely cause. */
-void explain_link_failure(const struct command *command, const char *messages);
-
 #endif

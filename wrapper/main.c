@@ -1,36 +1,18 @@
 /* iflame-cc and iflame-c++: turn a compiler command into one that builds an instrumented program. */
 #include "wrapper/build.h"
-#include "wrapper/gcc_stage.h"
 #include "wrapper/process.h"
 #include "wrapper/quoting.h"
 
 int main(int count, char **values)
 {
-    struct words given = {0};
-    const char *first = count > 1 ? values[1] : "";
-    if (starts_with(first, STAGE_OPTION)) {
-        add_each(&given, (const char **)values + 2);
-        run_stage(after(first, STAGE_OPTION), given);
-    }
-
     struct settings settings = {0};
-    bool is_cached = false;
-    struct words expanded = expand_response_files(count > 0 ? (const char **)values + 1 : NULL);
-    FOR_EACH (word, expanded) {
-        if (starts_with(word, CACHED_OPTION))
-            is_cached = true;
-        else
-            add(&given, word);
-    }
-    if (!is_cached)
-        read_environment_settings(&settings);
+    struct words given = expand_response_files(count > 0 ? (const char **)values + 1 : NULL);
+    read_environment_settings(&settings);
     given = take_settings(&settings, given);
     if (settings.verbose)
         print_commands();
 
     struct compiler compiler = find_compiler(settings.compiler, IFLAME_FOR_CXX);
-    if (is_cached)
-        compiler.ccache = NULL;
     struct words arguments = {0};
     add_each(&arguments, compiler.command.items + compiler.position + 1);
     add_each(&arguments, given.items);

@@ -1,5 +1,7 @@
 fs = import('fs')
 
+# The guard makes a link fail unless the wrapper does it: with the C library's empty hooks, the program would
+# silently record nothing. The reference is in a note because linkers never discard those.
 link_guard_symbol = 'iflame_objects_must_be_linked_by_iflame_cc_or_iflame_cxx'
 link_guard = '; '.join(
   '.pushsection .note.iflame.guard,"a",%note',
@@ -11,15 +13,28 @@ link_guard = '; '.join(
   '.long @0@ - .'.format(link_guard_symbol),
   '.popsection',
 )
-link_guard_literal = '"@0@"'.format(link_guard.replace('"', '\\"'))
-foreach name, content : {
-  'link_guard.s': link_guard,
-  'link_guard.h': '#pragma GCC system_header\n#ifndef __ASSEMBLER__\n__asm__(@0@);\n#endif'.format(link_guard_literal),
-}
-  configure_file(input: 'link_guard.in', output: name, configuration: {'guard': content}, install_dir: runtime_install_dir)
-endforeach
 
-configure_file(input: 'link_guard.in', output: 'link_guard_text.h', configuration: {'guard': '#define LINK_GUARD ' + link_guard_literal})
+# Without a pass, the guard comes with a build note such as called-hooks=gcc-12, for the report.
+assembly = {
+  'guard': link_guard,
+  'note_start': '; '.join(
+    '.pushsection .note.iflame.build,"a",%note',
+    '.balign 4',
+    '.long 7, 3f - 2f, 2',
+    '.asciz "iflame"',
+    '.balign 4',
+    '2: .ascii "called-hooks="',
+  ),
+  'note_end': '3: .balign 4; .popsection',
+}
+in_strings = {}
+foreach name, text : assembly
+  in_strings += {name: text.replace('"', '\\"')}
+endforeach
+configure_file(input: 'link_guard.s.in', output: '@BASENAME@', configuration: assembly, install_dir: runtime_install_dir)
+configure_file(input: 'link_guard.h.in', output: '@BASENAME@', configuration: in_strings, install_dir: runtime_install_dir)
+configure_file(input: 'link_guard_text.h.in', output: '@BASENAME@', configuration: in_strings)
+subdir('no_pass/bits')
 
 # The prefix's include folder would show the compiler other packages' headers too.
 install_data('../runtime/include/iflame.h', install_dir: runtime_install_dir / 'include')
@@ -53,28 +68,23 @@ wrapper_options = ['b_sanitize=none']
 wrapper_library = static_library(
   'wrapper',
   'build.c',
-  'clang_jobs.c',
+  'called_hooks.c',
   'command.c',
   'compiler.c',
   'exclusion_entries.c',
   'exclusions.c',
-  'gcc_marks.c',
-  'gcc_names.c',
-  'gcc_redefinitions.c',
-  'gcc_stage.c',
-  'ir_edit.c',
-  'ir_module.c',
   'layout.c',
   'link.c',
+  'link_failure.c',
   'pass_options.c',
   'passes.c',
   'path.c',
   'process.c',
   'quoting.c',
   'settings.c',
+  'source_search.c',
   'system_headers.c',
   'text.c',
-  'tokens.c',
   files('../symbolizer/name_key.c'),
   demangler.found() ? files('../symbolizer/demangle.c', '../symbolizer/plain_mangling.c') : [],
   dependencies: demangler,

@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <termios.h>
@@ -85,20 +84,14 @@ static void catch_signals(void)
     }
 }
 
-void end_with_parent(void)
-{
-    prctl(PR_SET_PDEATHSIG, (unsigned long)SIGTERM);
-}
-
-const char *temporary_folder(void)
+static const char *temporary_folder(void)
 {
     if (folder)
         return folder;
     catch_signals();
     const char *parents[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", "."};
-    /* gcc splits the value of -wrapper, a path in this folder, at commas. */
     for (size_t i = 0; i < LENGTH(parents) && !folder; i++)
-        if (parents[i] && *parents[i] && !strchr(parents[i], ','))
+        if (parents[i] && *parents[i])
             folder = mkdtemp(format("%s/iflame-XXXXXX", parents[i]));
     if (!folder)
         fail("cannot create a temporary folder: %s; set TMPDIR to a writable one", strerror(errno));
@@ -111,7 +104,7 @@ const char *temporary_path(const char *name)
 }
 
 /* Moves the arguments of a long command to a response file. Its leading words may name a launcher and
- * its compiler, and clang wants -cc1 in place, so they stay. */
+ * its compiler, so they stay. */
 static struct words prepare(struct words command)
 {
     if (verbose)
@@ -123,7 +116,7 @@ static struct words prepare(struct words command)
         return command;
     struct words shorter = {0};
     const char **rest = command.items;
-    for (; *rest && shorter.count < 4 && (**rest != '-' || starts_with(*rest, "-cc1")); rest++)
+    for (; *rest && shorter.count < 4 && **rest != '-'; rest++)
         add(&shorter, *rest);
     const char *path = temporary_path("arguments");
     write_file(path, join_quoted(rest));
@@ -215,7 +208,7 @@ static struct outcome run_prepared(struct words command, enum run_mode mode)
     if (received_signal)
         die_by(received_signal);
     if (WIFSIGNALED(status)) {
-        fputs(mode == RUN_COPIED ? "" : messages, stderr);
+        fputs(mode == RUN_QUERIED ? messages : "", stderr);
         die_by(WTERMSIG(status));
     }
     return (struct outcome){WEXITSTATUS(status), messages};
@@ -224,31 +217,6 @@ static struct outcome run_prepared(struct words command, enum run_mode mode)
 struct outcome run(struct words command, enum run_mode mode)
 {
     return run_prepared(prepare(command), mode);
-}
-
-void run_quietly(struct words command)
-{
-    struct outcome outcome = run(command, RUN_HELD);
-    if (outcome.status != 0) {
-        fputs(outcome.messages, stderr);
-        exit(outcome.status);
-    }
-}
-
-void rewind_standard_input(void)
-{
-    const char *path = temporary_path("standard-input");
-    if (access(path, F_OK) != 0) {
-        FILE *file = create_file(path);
-        for (int byte; (byte = getchar()) != EOF;)
-            putc(byte, file);
-        finish_file(file, path);
-    }
-    int descriptor = open(path, O_RDONLY);
-    if (descriptor < 0 || dup2(descriptor, STDIN_FILENO) < 0)
-        fail("cannot read %s: %s", path, strerror(errno));
-    if (descriptor != STDIN_FILENO)
-        close(descriptor);
 }
 
 void finish_with(struct words command)

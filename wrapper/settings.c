@@ -117,25 +117,3 @@ void read_environment_settings(struct settings *settings)
              "CFLAGS or CXXFLAGS",
              others.items[0]);
 }
-
-struct words settings_as_options(const struct settings *settings)
-{
-    struct words result = {0};
-    if (settings->compiler)
-        add(&result, format(PREFIX "compiler=%s", settings->compiler));
-    FOR_EACH (name, settings->excluded_names)
-        add(&result, format(PREFIX "exclude=%s", name));
-    FOR_EACH (file, settings->excluded_files)
-        add(&result, format(PREFIX "exclude-file=%s", file));
-    if (settings->system_headers)
-        add(&result, PREFIX "system-headers");
-    if (settings->no_hooks)
-        add(&result, PREFIX "no-hooks");
-    if (settings->time_all)
-        add(&result, PREFIX "time-all");
-    if (settings->no_pass)
-        add(&result, PREFIX "no-pass");
-    if (settings->verbose)
-        add(&result, PREFIX "verbose");
-    return result;
-}

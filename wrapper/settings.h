@@ -20,7 +20,4 @@ struct words take_settings(struct settings *settings, struct words arguments);
 
 void read_environment_settings(struct settings *settings);
 
-/* Options that give another run of the wrapper the same settings, without any file or variable. */
-struct words settings_as_options(const struct settings *settings);
-
 #endif

@@ -6,15 +6,6 @@
 #include "wrapper/process.h"
 #include "wrapper/quoting.h"
 
-bool is_below_any(const char *path, struct words folders)
-{
-    const char *absolute = absolute_path(path);
-    FOR_EACH (folder, folders)
-        if (path_below(absolute, absolute_path(folder)))
-            return true;
-    return false;
-}
-
 static bool holds_a_source(const char *folder, const struct command *command)
 {
     FOR_EACH (source, command->sources)
@@ -23,7 +14,7 @@ static bool holds_a_source(const char *folder, const struct command *command)
     return false;
 }
 
-struct words declared_system_folders(const struct command *command)
+static struct words declared_system_folders(const struct command *command)
 {
     struct words declared = split(getenv("C_INCLUDE_PATH"), ":");
     add_each(&declared, split(getenv("CPLUS_INCLUDE_PATH"), ":").items);
@@ -114,31 +105,20 @@ struct words system_patterns(const struct compiler *compiler, const struct comma
     return is_clang(compiler) ? clang_patterns(compiler, command) : gcc_patterns(compiler, command);
 }
 
-static bool may_overreach(const char *pattern, const char *user_folder, const struct command *command)
+struct words gcc_cxx_library_patterns(const struct compiler *compiler, const struct command *command)
 {
-    if (command->sysroot && starts_with(user_folder, command->sysroot))
-        return false;
-    if (strstr(format("%s/", user_folder), pattern))
-        return true;
-    return !starts_with(pattern, "../") && path_exists(format("%s/%s", user_folder, pattern));
-}
-
-bool patterns_may_overreach(struct words patterns, const struct command *command)
-{
-    struct words user_folders = {0};
-    FOR_EACH (folder, command->user_folders)
-        if (!is_below_any(folder, patterns))
-            add(&user_folders, folder);
-    FOR_EACH (source, command->sources)
-        add(&user_folders, folder_of(source));
-
-    FOR_EACH (pattern, patterns) {
-        /* A pattern such as "include/" could be anywhere. */
-        if (!starts_with_any(pattern, LIST("/", "../")))
-            return true;
-        FOR_EACH (folder, user_folders)
-            if (may_overreach(pattern, folder, command))
-                return true;
+    struct words question = {0}, patterns = {0};
+    add(&question, compiler->without_ccache);
+    add_each(&question, command->target_options.items);
+    add_each(&question, LIST("-E", "-v", "-xc++", "/dev/null"));
+    /* Each folder that gcc searches has a line that starts with a space. */
+    struct words lines = split(run(question, RUN_QUERIED).messages, "\n");
+    FOR_EACH (line, lines) {
+        const char *folder = after(line, " ");
+        if (folder && strstr(folder, "/c++") && path_exists(folder) && !holds_a_source(folder, command)) {
+            add_pattern(&patterns, folder);
+            add_pattern(&patterns, resolve_links(folder));
+        }
     }
-    return false;
+    return patterns;
 }

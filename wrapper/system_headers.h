@@ -5,10 +5,8 @@
 
 #include "wrapper/compiler.h"
 
-/* The folders that are declared on the command line or in the environment, as they are spelled there. */
-struct words declared_system_folders(const struct command *command);
-
-/* The same folders, in each way that gcc may spell them, with a slash at the end. */
+/* The folders that are declared on the command line or in the environment, in each way that gcc may spell
+ * them, with a slash at the end. */
 struct words declared_system_patterns(const struct command *command);
 
 /* Those and the compiler's own folders, each with a slash at the end. For gcc, they are to be found anywhere
@@ -16,9 +14,7 @@ struct words declared_system_patterns(const struct command *command);
  * link is there in both spellings. */
 struct words system_patterns(const struct compiler *compiler, const struct command *command);
 
-/* Whether gcc may find one of `patterns` in the path of a file that is not a system header. */
-bool patterns_may_overreach(struct words patterns, const struct command *command);
-
-bool is_below_any(const char *path, struct words folders);
+/* Only the folders of gcc's C++ library, which gcc is asked for, in the same form. */
+struct words gcc_cxx_library_patterns(const struct compiler *compiler, const struct command *command);
 
 #endif

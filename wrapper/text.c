@@ -1,5 +1,6 @@
 #include "wrapper/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <string.h>
@@ -11,15 +12,11 @@ static void *must_have(void *memory)
     return memory;
 }
 
-void *make_room(void *array, size_t count, size_t item_size)
-{
-    bool is_power_of_two = (count & (count - 1)) == 0;
-    return is_power_of_two ? must_have(reallocarray(array, 2 * count + 2, item_size)) : array;
-}
-
 void add(struct words *list, const char *word)
 {
-    list->items = make_room(list->items, list->count, sizeof *list->items);
+    bool is_power_of_two = (list->count & (list->count - 1)) == 0;
+    if (is_power_of_two)
+        list->items = must_have(reallocarray(list->items, 2 * list->count + 2, sizeof *list->items));
     list->items[list->count++] = word;
     list->items[list->count] = NULL;
 }
@@ -34,14 +31,6 @@ void add_once(struct words *list, const char *word)
 {
     if (!is_one_of(word, list->items))
         add(list, word);
-}
-
-struct words words_with(struct words list, const char *const *more)
-{
-    struct words joined = {0};
-    add_each(&joined, list.items);
-    add_each(&joined, more);
-    return joined;
 }
 
 struct words split(const char *text, const char *separators)
@@ -93,6 +82,11 @@ const char *after(const char *text, const char *prefix)
     return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
+bool is_word_character(char character)
+{
+    return isalnum((unsigned char)character) || character == '_' || character == '$' || (character & 0x80);
+}
+
 char *format(const char *pattern, ...)
 {
     va_list arguments;
@@ -106,14 +100,6 @@ char *format(const char *pattern, ...)
 char *copy(const char *start, size_t length)
 {
     return must_have(strndup(start, length));
-}
-
-const char *escape_quotes(const char *text, const char *code)
-{
-    const char *done = "";
-    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1)
-        done = format("%s%.*s\\%s", done, (int)(quote - text), text, code);
-    return format("%s%s", done, text);
 }
 
 char *read_file(const char *path)

@@ -27,7 +27,6 @@ struct words {
 void add(struct words *list, const char *word);
 void add_each(struct words *list, const char *const *words); /* `words` may be null */
 void add_once(struct words *list, const char *word);
-struct words words_with(struct words list, const char *const *more); /* a new list; `more` may be null */
 struct words split(const char *text, const char *separators); /* leaves out empty parts; `text` may be null */
 
 bool equal(const char *left, const char *right);
@@ -36,15 +35,10 @@ bool starts_with(const char *text, const char *prefix);
 bool starts_with_any(const char *text, const char *const *prefixes);
 bool ends_with(const char *text, const char *suffix);
 const char *after(const char *text, const char *prefix); /* the rest, or null without that prefix */
+bool is_word_character(char character);                  /* of a name in C or C++ */
 
 PRINTF_LIKE char *format(const char *pattern, ...) __attribute__((returns_nonnull));
 char *copy(const char *start, size_t length) __attribute__((returns_nonnull));
-
-/* Puts a backslash and `code` in place of each double quote: "\"" for C, "22" for LLVM. */
-const char *escape_quotes(const char *text, const char *code);
-
-/* Returns `array`, which holds `count` items and came from here or is null, with room for two more. */
-void *make_room(void *array, size_t count, size_t item_size) __attribute__((returns_nonnull));
 
 char *read_file(const char *path); /* null, with errno set, if it cannot be opened */
 char *read_or_fail(const char *path);

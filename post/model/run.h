@@ -102,6 +102,9 @@ struct run_saved {
     const char *shown_quotation;
 };
 
+/* Starts the build note of code that was compiled without a pass. */
+#define CALLED_HOOKS_NOTE "called-hooks="
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): runs are few, and fields go by topic */
 struct run {
     struct run *next;
@@ -165,7 +168,7 @@ struct run {
 
     struct run_module *modules;
     size_t module_count;
-    const char **build_notes; /* "exclude=NAME", "compiler=..." */
+    const char **build_notes; /* "exclude=NAME", "called-hooks=gcc-12" */
     size_t build_note_count;
 
     bool is_one_of_many; /* so its threads go by their names alone, and share their namesakes' identities */

@@ -58,38 +58,25 @@ START_TEST(the_pass_leaves_nothing_in_an_excluded_function)
     assert_lacks(code, "%fs:");
 }
 
-START_TEST(what_gcc_excludes_together_is_suggested_together)
+START_TEST(suggestions_for_called_hooks_say_that_they_need_the_pass)
 {
-    use_toolchain(GCC);
-    use_called_hooks();
-    const char *compile = "iflame-c++ -std=c++20 -O2 \"$SOURCE_ROOT\"/tests/culling/shared_places.cpp";
-    run("%s && " SAMPLED "./a.out && " SUGGEST " -o excludes", compile);
-    ck_assert_str_eq(run("sed -n 's/ *# .*goes with the line above//p' excludes | LC_ALL=C sort"),
-                     "(anonymous namespace)::Hidden::~Hidden\nAny::operator short<>\nBox<>::~Box\n"
-                     "Ordered::operator==\nPage::~Page\nmain::{lambda()#1}::_FUN\n"
-                     "repeat<>(double, int)::{lambda(double)#1}::operator()\n");
-    ck_assert_str_eq(run("%s --iflame-exclude-from=excludes 2>&1", compile), "");
-    ck_assert_str_eq(calls_of("./a.out"), "main 1\nmain;Member::~Member 3\nmain;Page::PageUp 1\n"
-                                          "main;repeat<double> 1\nmain;repeat<int> 1\n");
+    const char *warning = "# Warning: only the compiler pass can apply these exclusions";
+    assert_contains(run(COMPILE " --iflame-no-pass && " SAMPLED "./a.out 20 && " SUGGEST), warning);
+    assert_lacks(run(COMPILE " && " SAMPLED "./a.out 20 && " SUGGEST), warning);
 }
 
-START_TEST(a_count_that_an_exclusion_leaves_partial_has_a_warning)
+/* The note is one that stored traces of iflame 0.1 can have. */
+START_TEST(a_count_that_an_exclusion_left_partial_has_a_warning)
 {
-    use_toolchain(GCC);
-    use_called_hooks();
-    write_file("host.h", "template <class T> inline __attribute__((always_inline)) void host(T value)\n"
-                         "{ [](T) __attribute__((always_inline)) {}(value); }\n");
-    write_file("main.cpp",
-               "#include \"host.h\"\nvoid other();\nint main() { host(1); host(1.0); other(); }\n");
-    write_file("other.cpp", "#include \"host.h\"\nvoid other() { host(1.0); }\n");
-    assert_contains(run("iflame-c++ main.cpp other.cpp "
-                        "'--iflame-exclude=host(int)::{lambda(int)#1}::operator()' 2>&1"),
-                    "warning: gcc cannot exclude");
-    const char *warning =
-        "warning: the count of host<>(double)::{lambda(double)#1}::operator() may be too low";
+    write_sample();
+    write_file("note.s", ".section .note.iflame.build,\"a\",%note\n.balign 4\n.long 7, 18, 2\n"
+                         ".asciz \"iflame\"\n.balign 4\n.asciz \"exclude-also=step\"\n.balign 4\n");
+    run("iflame-cc main.c work.c note.s -Wa,--noexecstack");
+    const char *warning = "warning: the count of step may be too low";
     assert_contains(run("./a.out && iflame-report -o saved.iflame 2>&1"), warning);
     assert_contains(run("iflame-report saved.iflame 2>&1"), warning);
     assert_contains(run("iflame-report diff trace.bin trace.bin 2>&1"), warning);
+    assert_contains(run("iflame-report --info"), "exclude-also=step\n");
 }
 
 static const char *refusal(const char *arguments)
@@ -126,7 +113,7 @@ void add_tests(TCase *tests)
 {
     add_for_both(tests, a_rebuild_loses_the_hooks_and_keeps_the_rest);
     tcase_add_loop_test(tests, the_pass_leaves_nothing_in_an_excluded_function, 0, LENGTH(optimizing));
-    tcase_add_test(tests, what_gcc_excludes_together_is_suggested_together);
-    tcase_add_test(tests, a_count_that_an_exclusion_leaves_partial_has_a_warning);
+    tcase_add_test(tests, suggestions_for_called_hooks_say_that_they_need_the_pass);
+    tcase_add_test(tests, a_count_that_an_exclusion_left_partial_has_a_warning);
     tcase_add_test(tests, each_input_gives_a_prediction_or_says_what_it_lacks);
 }

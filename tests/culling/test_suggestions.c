@@ -160,28 +160,6 @@ START_TEST(only_what_the_wrapper_can_exclude_is_named)
                      "f()::{lambda(int, int)#1}::operator()\nfile::size\nIterator::operator*\n");
 }
 
-START_TEST(under_gcc_the_implicit_members_of_a_class_go_together)
-{
-    static const struct frame members[] = {
-        {.id = 1, .name = "Box<int>::~Box", .file = "box.h", .line = 2},
-        {.id = 2, .name = "Box<int>::Box", .file = "box.h", .line = 2},
-        {.id = 3, .name = "Box<int>::get", .file = "box.h", .line = 2},
-        {.id = 4, .name = "Box<int>::operator=", .file = "box.h", .line = 3},
-    };
-    count("long", 1, 1030 * MILLION);
-    for (int i = 0; i < LENGTH(members); i++)
-        count_frame(frames_intern(&sample.profile.frames, &members[i]), i == 1 ? 100 * MILLION : 10, 0);
-    counted_run->compiler = "GCC: 12.2.0";
-    ck_assert_str_eq(entries(1.2), "Box<>::Box\nBox<>::~Box\n");
-    assert_contains(suggest(1.2), "with 21 calls, after excluding 2 names\n");
-    assert_contains(suggest(1.2), "\nBox<>::~Box # 10 calls, <0.1%, goes with the line above\n");
-    counted_run->counts_inline = true;
-    ck_assert_str_eq(entries(1.05), "Box<>::Box\n");
-    counted_run->counts_inline = false;
-    counted_run->compiler = "clang version 14.0.6; GCC: 12.2.0";
-    ck_assert_str_eq(entries(1.2), "Box<>::Box\n");
-}
-
 START_TEST(a_target_out_of_reach_is_reported)
 {
     count_usual_calls();
@@ -232,7 +210,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, few_calls_are_not_charged_for_the_sampler);
     tcase_add_test(tests, a_name_counts_all_that_it_covers);
     tcase_add_test(tests, only_what_the_wrapper_can_exclude_is_named);
-    tcase_add_test(tests, under_gcc_the_implicit_members_of_a_class_go_together);
     tcase_add_test(tests, a_target_out_of_reach_is_reported);
     tcase_add_test(tests, a_second_round_keeps_the_first);
     tcase_add_test(tests, doubtful_inputs_are_refused_or_marked);

@@ -27,23 +27,12 @@ static void write_script(const char *name, const char *body)
     run("chmod +x 'bin/%s'", name);
 }
 
-/* Puts the cross-built wrappers first on PATH. They have gcc run them again through -wrapper, which on
- * this processor needs the emulator too. */
+/* Puts the cross-built wrappers first on PATH. */
 static void use_emulated_wrappers(const struct target *target)
 {
     const char *here = run("mkdir bin && printf %%s \"$PWD\"");
     write_script("iflame-cc", text("exec %s '%s/prefix/bin/iflame-cc' \"$@\"", target->runner, here));
     write_script("iflame-c++", text("exec %s '%s/prefix/bin/iflame-c++' \"$@\"", target->runner, here));
-    const char *const compilers[] = {target->cc, target->cxx};
-    for (int i = 0; i < LENGTH(compilers); i++)
-        write_script(compilers[i], text("for word; do\n"
-                                        "    shift\n"
-                                        "    [ \"$last\" = -wrapper ] && word=$(echo %s | tr ' ' ,),$word\n"
-                                        "    set -- \"$@\" \"$word\"\n"
-                                        "    last=$word\n"
-                                        "done\n"
-                                        "exec /usr/bin/%s \"$@\"",
-                                        target->runner, compilers[i]));
     setenv("PATH", text("%s/bin:%s", here, getenv("PATH")), 1);
 }
 

@@ -1,6 +1,6 @@
 toolchains = static_library('test-toolchains', 'toolchains.c', dependencies: test_support)
 
-foreach name : ['build_systems', 'commands', 'cxx', 'exclusions', 'googletest', 'linking']
+foreach name : ['build_systems', 'called_hooks', 'commands', 'cxx', 'exclusions', 'googletest', 'linking']
   test(
     name,
     executable('test_' + name, 'test_@0@.c'.format(name), dependencies: test_support, link_with: toolchains),

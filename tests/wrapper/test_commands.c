@@ -77,8 +77,7 @@ START_TEST(passes_queries_through)
 }
 END_TEST
 
-/* With an exclusion and called hooks, gcc takes the longer way that clang always takes. */
-static void use_toolchain_the_long_way(int toolchain)
+static void use_toolchain_and_exclusion(int toolchain)
 {
     use_toolchain(toolchain);
     setenv("IFLAME_FLAGS", "--iflame-exclude=step", 1);
@@ -87,7 +86,7 @@ static void use_toolchain_the_long_way(int toolchain)
 
 START_TEST(keeps_diagnostics)
 {
-    use_toolchain_the_long_way(_i);
+    use_toolchain_and_exclusion(_i);
     write_file("warns.c", "#define UNUSED(name) int name\nvoid step(void) { UNUSED(spare); }\n");
     write_file("broken.c", "int step(void) { return missing; }\n");
     write_file("late.c", "void bad(void) __attribute__((warning(\"late\")));\n"
@@ -106,42 +105,15 @@ START_TEST(keeps_diagnostics)
 }
 END_TEST
 
-START_TEST(fails_only_for_warnings_of_the_plain_build)
-{
-    static const char *const builds[] = {
-        "$CC -Werror main.c",
-        "$CC -Werror -c main.c && $CC main.o",
-        "$CC -Werror=maybe-uninitialized -x c++ -c main.c && $CC main.o",
-        "$CC -Werror -c main.c --iflame-exclude-file=endian.h && $CC main.o",
-    };
-    use_toolchain(GCC);
-    use_called_hooks();
-    write_file("main.c",
-               "int flag;\nvolatile int sink;\nstatic inline int is_on(void) { return flag; }\n"
-               "int main(void) { int x; if (is_on()) x = sink; if (is_on()) sink = x; return 0; }\n");
-    assert_contains(run("iflame-cc -O2 -Wall -c main.c 2>&1"), "uninitialized");
-    ck_assert_int_eq(assert_like_plain("$CC -O2 -Wall -Werror -c main.c").status, 0);
-    setenv("CC", "iflame-cc -O2 -Wall", 1);
-    for (int i = 0; i < LENGTH(builds); i++)
-        assert_builds(builds[i], "main 1\nmain;is_on 2\n");
-
-    write_file("wrong.c", "void use(int);\nvoid wrong(void) { int x; use(x); }\n");
-    ck_assert_int_eq(assert_like_plain("$CC -O2 -Wall -Werror -c wrong.c").status, 1);
-}
-END_TEST
-
 #ifdef __x86_64__
 START_TEST(leaves_the_frame_register_to_assembly_that_takes_it)
 {
     use_toolchain(_i);
-    write_file("main.c", "static KIND int taker(int x) { volatile int kept = x;\n"
+    write_file("main.c", "static int taker(int x) { volatile int kept = x;\n"
                          "    __asm__ volatile(\"xor %%ebp, %%ebp\" ::: \"rbp\"); return kept; }\n"
                          "int later(int x) { return x; }\n"
                          "int main(void) { volatile int kept = 1; return later(taker(1)) - kept; }\n");
-    assert_contains(run("iflame-cc -O2 -DKIND= main.c 2>&1"), "taker is not counted");
-    ck_assert_str_eq(calls_of("./a.out"), "main 1\nmain;later 1\n");
-    assert_builds("iflame-cc -O2 '-DKIND=__attribute__((always_inline))' --iflame-exclude=taker main.c",
-                  "main 1\nmain;later 1\n");
+    assert_builds("iflame-cc -O2 main.c", "main 1\nmain;later 1\nmain;taker 1\n");
 }
 END_TEST
 #endif
@@ -162,7 +134,7 @@ START_TEST(keeps_side_files)
         "sort -u",
         "$CC -g0 -c ../work.c && readelf -S work.o | grep -c debug_; true",
     };
-    use_toolchain_the_long_way(_i);
+    use_toolchain_and_exclusion(_i);
     for (int i = 0; i < LENGTH(scripts); i++) {
         struct outcome outcome =
             assert_like_plain(text("rm -rf out && mkdir out && cd out && %s", scripts[i]));
@@ -173,7 +145,7 @@ END_TEST
 
 START_TEST(reads_standard_input_and_pipes)
 {
-    use_toolchain_the_long_way(_i);
+    use_toolchain_and_exclusion(_i);
     run("iflame-cc -c -x c - -o input.o < work.c");
     ck_assert_str_eq(hooked_functions("input.o"), "work\n");
     run("bash -c 'iflame-cc -c -x c <(cat main.c) -o pipe.o'");
@@ -202,7 +174,7 @@ static void use_own_temporary_folder(void)
 
 START_TEST(removes_temporary_files)
 {
-    use_toolchain_the_long_way(_i);
+    use_toolchain_and_exclusion(_i);
     use_own_temporary_folder();
     run("iflame-cc main.c work.c && iflame-cc -shared -fPIC work.c");
     failure_of("iflame-cc main.c");
@@ -213,22 +185,16 @@ END_TEST
 
 START_TEST(leaves_nothing_when_stopped)
 {
-    use_toolchain_the_long_way(_i);
-    use_called_hooks();
+    use_toolchain_and_exclusion(_i);
     use_own_temporary_folder();
-    static const char *const goals[] = {"-c", "-S", "-shared"};
-    for (int i = 0; i < LENGTH(goals); i++) {
-        run("rm -f blocked.h && mkfifo blocked.h");
-        /* Opening the pipe for writing waits until the compiler reads it. Whatever outlives the wrapper then
-         * finds an ordinary header, and cat waits for it to end. */
-        const char *seen = run("{ iflame-cc %s -include blocked.h work.c -o result & exec 3> blocked.h; "
-                               "ls temporary; kill $!; wait $!; echo status $?; "
-                               "rm blocked.h; touch blocked.h; } 2>&1 | cat",
-                               goals[i]);
-        assert_contains(seen, "iflame-");
-        assert_contains(seen, text("status %d\n", 128 + SIGTERM));
-        ck_assert_str_eq(run("find . -path './temporary/*' -o -name 'result*'"), "");
-    }
+    /* Opening the pipe for writing waits until the compiler reads it. cat waits for whatever outlives the
+     * wrapper. */
+    const char *seen = run("mkfifo blocked.h && { iflame-cc -shared -include blocked.h work.c -o result & "
+                           "exec 3> blocked.h; ls temporary; kill $!; wait $!; echo status $?; "
+                           "rm blocked.h; touch blocked.h; } 2>&1 | cat");
+    assert_contains(seen, "iflame-");
+    assert_contains(seen, text("status %d\n", 128 + SIGTERM));
+    ck_assert_str_eq(run("find . -path './temporary/iflame-*' -o -name 'result*'"), "");
 }
 END_TEST
 
@@ -249,13 +215,12 @@ START_TEST(passes_on_status_and_signal)
 }
 END_TEST
 
-START_TEST(runs_gcc_once_for_an_ordinary_compile)
+START_TEST(runs_gcc_once)
 {
     use_toolchain(GCC);
     write_sample();
-    const char *commands = run("iflame-cc --iflame-verbose -O2 -I. -isystem /usr/share -c main.c 2>&1");
-    assert_contains(commands, "-finstrument-functions");
-    assert_lacks(commands, "-wrapper");
+    const char *commands = run("iflame-cc --iflame-verbose --iflame-exclude=main -O2 -Werror -c main.c 2>&1");
+    assert_contains(commands, "-fplugin");
     ck_assert_ptr_eq(strchr(commands, '\n') + 1, strchr(commands, '\0'));
 }
 END_TEST
@@ -318,9 +283,8 @@ void add_tests(TCase *tests)
     add_for_both(tests, expands_response_files);
     add_for_all(tests, passes_queries_through);
     add_for_all(tests, keeps_diagnostics);
-    tcase_add_test(tests, fails_only_for_warnings_of_the_plain_build);
 #ifdef __x86_64__
-    tcase_add_loop_test(tests, leaves_the_frame_register_to_assembly_that_takes_it, CLANG, TOOLCHAIN_COUNT);
+    add_for_all(tests, leaves_the_frame_register_to_assembly_that_takes_it);
 #endif
     add_for_all(tests, keeps_side_files);
     add_for_both(tests, reads_standard_input_and_pipes);
@@ -328,7 +292,7 @@ void add_tests(TCase *tests)
     add_for_both(tests, removes_temporary_files);
     add_for_both(tests, leaves_nothing_when_stopped);
     tcase_add_test(tests, passes_on_status_and_signal);
-    tcase_add_test(tests, runs_gcc_once_for_an_ordinary_compile);
+    tcase_add_test(tests, runs_gcc_once);
     tcase_add_test(tests, never_calls_itself);
     tcase_add_test(tests, takes_the_compiler_from_options_and_scripts);
     tcase_add_test(tests, explains_bad_settings);

@@ -45,7 +45,7 @@ START_TEST(the_standard_library_costs_nothing)
     const char *wanted = run("iflame-c++ -O2 -c library.cpp && nm -u library.o");
     assert_contains(wanted, "__gxx_personality_v0");
     assert_lacks(wanted, "__cyg_profile");
-    assert_lacks(wanted, "iflame_frames");
+    assert_lacks(wanted, "iflame_pass");
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-/* Which functions get hooks: the same ones under every compiler. */
+/* Which functions a pass counts: the same ones under every compiler. */
 #include "tests/wrapper/toolchains.h"
 
 #define NAMES "\"$SOURCE_ROOT/tests/wrapper/programs/names.cpp\""
@@ -86,13 +86,6 @@ START_TEST(gcc_takes_nothing_for_its_own_spelling_of_a_name)
     assert_builds("iflame-c++ -O2 --iflame-exclude-from=list main.cpp",
                   "main 1\nmain;Leaf::~Leaf 1\nmain;Node::~Node 1\nmain;walk 1\n"
                   "main;walk;walk(int*)::{lambda(int*)#1}::operator() 1\n");
-    use_called_hooks();
-    ck_assert_str_eq(run("iflame-c++ -O2 --iflame-exclude-from=list main.cpp 2>&1"),
-                     "iflame-c++: warning: gcc cannot exclude Node::Node without Node::~Node\n");
-    ck_assert_str_eq(calls_of("./a.out"), "main 1\nmain;Leaf::~Leaf 1\nmain;walk 1\n"
-                                          "main;walk;walk(int*)::{lambda(int*)#1}::operator() 1\n");
-    assert_contains(run("iflame-report --info"), "exclude-also=Node::~Node\n");
-    assert_lacks(run("iflame-report 2>&1"), "too low");
 }
 END_TEST
 
@@ -405,17 +398,6 @@ START_TEST(keeps_such_a_function_when_it_holds_inlined_hooks)
 }
 END_TEST
 
-START_TEST(an_ordinary_file_is_compiled_once)
-{
-    write_file("plain.c", "#include <stdlib.h>\nstatic int inner(int x) { return abs(x); }\n"
-                          "int outer(int x) { return x > 9 ? outer(x / 3) / x : inner(x); }\n"
-                          "int twin(int x) __attribute__((alias(\"outer\")));\n");
-    ck_assert_str_eq(run("for options in -O0 -O2 '-O2 -fno-pie' '-O2 -fPIC -fvisibility=hidden'; do "
-                         "IFLAME_CC=gcc iflame-cc --iflame-verbose $options -c plain.c 2>&1 | wc -l; done"),
-                     "1\n1\n1\n1\n");
-}
-END_TEST
-
 START_TEST(puts_no_hooks_in_naked_functions)
 {
     use_toolchain(_i);
@@ -451,6 +433,5 @@ void add_tests(TCase *tests)
     add_for_both(tests, keeps_user_files_that_look_like_system_headers);
     add_for_both(tests, keeps_user_functions_that_system_headers_declare);
     add_for_both(tests, keeps_such_a_function_when_it_holds_inlined_hooks);
-    tcase_add_test(tests, an_ordinary_file_is_compiled_once);
     add_for_all(tests, puts_no_hooks_in_naked_functions);
 }

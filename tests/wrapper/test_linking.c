@@ -162,15 +162,10 @@ START_TEST(inline_functions_without_a_definition)
                "extern inline __attribute__((gnu_inline, always_inline)) int same(int x) { return x; }\n");
     write_file("main.c", "#include \"add.h\"\nint main(void) { return same(add(-2)); }\n");
     write_file("add.c", "#include \"add.h\"\nextern int add(int x);\n");
-    const char *same = _i == GCC ? "main;same 1\n" : ""; /* a hook would need its address */
-    assert_builds("iflame-cc -O2 main.c add.c", text("main 1\nmain;add 1\n%s", same));
-    assert_builds("iflame-cc -O2 main.c --iflame-exclude=add", text("main 1\n%s", same));
-    assert_builds("iflame-cc -O2 main.c", text("main 1\nmain;add 1\n%s", same));
-    use_called_hooks();
-    if (_i == GCC)
-        assert_contains(failure_of("iflame-cc -O2 -c main.c && iflame-cc main.o"), "'add' is inline in ");
-    write_sample();
-    assert_lacks(failure_of("iflame-cc main.c"), "is inline");
+    assert_builds("iflame-cc -O2 main.c add.c", "main 1\nmain;add 1\nmain;same 1\n");
+    assert_builds("iflame-cc -O2 main.c --iflame-exclude=add", "main 1\nmain;same 1\n");
+    assert_builds("iflame-cc -O2 main.c", "main 1\nmain;add 1\nmain;same 1\n");
+    assert_lacks(failure_of("iflame-cc -O0 main.c"), "called hooks");
 }
 END_TEST
 
@@ -206,6 +201,8 @@ START_TEST(an_installation_can_be_moved_and_removed)
                       "-I\"$BUILD_ROOT/runtime/include\" main.c ./libwork.so",
                       "work 3\nwork;step 6\n");
     }
+    assert_builds("IFLAME_CC=clang++ ./linked --iflame-no-pass -x c++ main.c work.c", SAMPLE_CALLS);
+    assert_builds("IFLAME_CC=gcc ./linked --iflame-no-pass main.c work.c", SAMPLE_CALLS);
     assert_builds("./linked main.c ./libwork.so && rm -r moved*", SAMPLE_CALLS);
 }
 END_TEST

@@ -12,7 +12,7 @@ enum toolchain { GCC, CLANG, NEWER_CLANG, TOOLCHAIN_COUNT };
 /* Makes the wrappers use a toolchain, and names its plain compilers in $PLAIN_CC and $PLAIN_CXX. */
 void use_toolchain(int toolchain);
 
-/* For a test of what gcc needs without the pass. */
+/* Makes the wrappers build as they do where no pass fits. */
 void use_called_hooks(void);
 
 /* Adds a test that runs for gcc and one clang, with the toolchain in _i. The first takes the newer clang, and

@@ -30,7 +30,7 @@ shared_archive = static_library(
   'planning.cpp',
   'reach.cpp',
   'selection.c',
-  files('../exclusions.c', '../path.c', '../text.c', '../tokens.c'),
+  files('../exclusions.c', '../path.c', '../text.c'),
   files('../../symbolizer/demangle.c', '../../symbolizer/name_key.c', '../../symbolizer/plain_mangling.c'),
   pic: true,
   c_args: '-DIFLAME_CAN_DEMANGLE=1',

@@ -65,13 +65,11 @@ static void gather_by_key(struct candidates *all, struct arena *arena, const str
         struct candidate *item = &all->items[number];
         if (number == all->count) {
             const char *name = spell(arena, function->frame->name, key);
-            struct name_group *group = arena_allocate(arena, 1, sizeof(*group));
-            *group = (struct name_group){.first_name = name, .is_barred = !may_be_excluded(arena, name, key)};
-            *item = (struct candidate){.name = name, .number = all->count++, .group = group};
+            *item = (struct candidate){
+                .name = name, .number = all->count++, .is_barred = !may_be_excluded(arena, name, key)};
         }
         item->calls = saturating_add(item->calls, function->measures.values[METRIC_CALLS]);
-        item->group->calls = item->calls;
-        item->group->total_ns = saturating_add(item->group->total_ns, unpreempted_ns(&function->total));
+        item->total_ns = saturating_add(item->total_ns, unpreempted_ns(&function->total));
         uint32_t *rank = &all->ranks[frame_index(function)];
         item->function_count += *rank == NO_RANK; /* labels give a function several items */
         *rank = number;
@@ -79,91 +77,9 @@ static void gather_by_key(struct candidates *all, struct arena *arena, const str
     map_deinit(&by_key);
 }
 
-/* Whether it is of a constructor, destructor or assignment, which the compiler may write by itself. */
-static bool is_special_member(const char *key)
-{
-    const char *member = strrchr(key, ':');
-    if (!member || member == key)
-        return false;
-    size_t scope_length = (size_t)(member++ - key) - 1;
-    size_t length = strlen(member);
-    return *member == '~' || strcmp(member, "operator=") == 0 ||
-           (length <= scope_length && strncmp(key + scope_length - length, member, length) == 0);
-}
-
-/* Only gcc without a pass does not. gcc signs a clang build too, through its start-up files. */
-static bool excludes_exactly(const struct run *run)
-{
-    while (run && (run->counts_inline || (run->compiler && strstr(run->compiler, "clang"))))
-        run = run->next;
-    return !run;
-}
-
-/* The kinds of function that can have several names at one place in the source. */
-enum kinship { NO_KIN, LOCAL_KIN, SPECIAL_MEMBER_KIN, CONVERSION_KIN, COMPARISON_KIN };
-
-static enum kinship kinship_of(const char *name, const char *key)
-{
-    /* A lambda has several members, and what is local to a template has a name for each instance. */
-    if (strchr(key, '{') || (strstr(key, ")::") && strchr(name, '<') && !is_special_member(key)))
-        return LOCAL_KIN;
-    if (is_special_member(key))
-        return SPECIAL_MEMBER_KIN;
-    if (strstr(name, "::operator "))
-        return CONVERSION_KIN;
-    return strstr(key, "operator<=>") || strstr(key, "operator==") ? COMPARISON_KIN : NO_KIN;
-}
-
-static struct name_group *whole_group(struct name_group *group)
-{
-    while (group->merged_into)
-        group = group->merged_into;
-    return group;
-}
-
-static void merge_groups(struct name_group *into, struct name_group *from)
-{
-    if (into == from)
-        return;
-    into->calls = saturating_add(into->calls, from->calls);
-    into->total_ns = saturating_add(into->total_ns, from->total_ns);
-    into->is_barred |= from->is_barred;
-    from->merged_into = into;
-}
-
-/* With gcc's called hooks an exclusion can take all the functions at a place. Frames have no column, so kin
- * on one line are taken to share one. */
-static void group_inseparable_names(struct candidates *all, struct arena *arena, const struct frames *frames)
-{
-    struct map by_place = {0};
-    for (uint32_t i = 0; i < frames->count; i++) {
-        const struct frame *frame = &frames->items[i];
-        uint32_t number = all->ranks[i];
-        if (number == NO_RANK || !frame->file)
-            continue;
-        enum kinship kinship = kinship_of(frame->name, exclusion_key(arena, frame->name));
-        if (kinship == NO_KIN)
-            continue;
-        uint64_t place = hash_text(frame->file, kinship) + frame->line;
-        uint32_t first = map_intern(&by_place, place, number);
-        merge_groups(whole_group(all->items[first].group), whole_group(all->items[number].group));
-    }
-    for (uint32_t i = 0; i < all->count; i++)
-        all->items[i].group = whole_group(all->items[i].group);
-    map_deinit(&by_place);
-}
-
-bool continues_group(const struct candidates *candidates, uint32_t rank)
-{
-    return rank > 0 && rank < candidates->count &&
-           candidates->items[rank].group == candidates->items[rank - 1].group;
-}
-
 static bool is_worth_excluding(const struct candidate *item)
 {
-    const struct name_group *group = item->group;
-    return !group->is_barred && group->calls >= FREQUENT_CALLS &&
-           group->total_ns / group->calls < SHORT_CALL_NS;
+    return !item->is_barred && item->calls >= FREQUENT_CALLS && item->total_ns / item->calls < SHORT_CALL_NS;
 }
 
 static int compare_candidates(const void *left, const void *right)
@@ -171,10 +87,6 @@ static int compare_candidates(const void *left, const void *right)
     const struct candidate *a = left;
     const struct candidate *b = right;
     int order = is_worth_excluding(b) - is_worth_excluding(a);
-    if (!order)
-        order = compare_numbers(b->group->calls, a->group->calls);
-    if (!order)
-        order = strcmp(a->group->first_name, b->group->first_name);
     if (!order)
         order = compare_numbers(b->calls, a->calls);
     return order ? order : strcmp(a->name, b->name);
@@ -204,8 +116,6 @@ struct candidates find_candidates(struct arena *arena, const struct view *view)
     functions_init(&functions, view);
     gather_by_key(&all, arena, &functions);
     functions_deinit(&functions);
-    if (!excludes_exactly(view->profile->runs))
-        group_inseparable_names(&all, arena, &view->profile->frames);
     keep_worthy(&all, arena, frame_count);
     return all;
 }

@@ -9,36 +9,24 @@ enum { FREQUENT_CALLS = 128, SHORT_CALL_NS = 2000 };
 
 #define NO_RANK UINT32_MAX
 
-/* Names that the compiler may be unable to exclude apart, and that are suggested all or none. Most names have
- * a group to themselves. */
-struct name_group {
-    const char *first_name;
-    uint64_t calls;
-    uint64_t total_ns;
-    bool is_barred;
-    struct name_group *merged_into;
-};
-
 /* A name, with all the overloads, template instances and namesakes that it covers. */
 struct candidate {
     const char *name;
     uint64_t calls;
+    uint64_t total_ns;
     uint32_t function_count;
     uint32_t number; /* its place before sorting */
-    struct name_group *group;
+    bool is_barred;  /* from being suggested */
 };
 
 /* Everything belongs to the arena. */
 struct candidates {
-    struct candidate *items; /* group by group, the most calls first */
+    struct candidate *items; /* the most calls first */
     uint32_t count;
     uint32_t *ranks; /* for each frame, the index of the item that covers it, or NO_RANK */
 };
 
 struct candidates find_candidates(struct arena *arena, const struct view *view);
-
-/* Whether there is an item of this rank, in the same group as the one before. */
-bool continues_group(const struct candidates *candidates, uint32_t rank);
 
 /* The form of a name that exclusions compare. */
 const char *exclusion_key(struct arena *arena, const char *name);

@@ -33,8 +33,6 @@ static uint32_t fewest_to_reach(const struct forecast *forecast, double slowdown
         else
             low = middle + 1;
     }
-    while (continues_group(forecast->candidates, low))
-        low++;
     return low;
 }
 
@@ -129,8 +127,17 @@ static void print_names(FILE *out, const struct candidates *candidates, const st
                 format_share(item->calls, suggestion->before.calls).text);
         if (item->function_count > 1)
             fprintf(out, ", in %u functions", item->function_count);
-        fputs(continues_group(candidates, i) ? ", goes with the line above\n" : "\n", out);
+        fputc('\n', out);
     }
+}
+
+static bool lacks_a_pass(const struct run *runs)
+{
+    for (const struct run *run = runs; run; run = run->next)
+        for (size_t i = 0; i < run->build_note_count; i++)
+            if (after_prefix(run->build_notes[i], CALLED_HOOKS_NOTE))
+                return true;
+    return false;
 }
 
 static void print_file(FILE *out, struct arena *arena, const struct forecast *forecast,
@@ -143,6 +150,10 @@ static void print_file(FILE *out, struct arena *arena, const struct forecast *fo
         warn(out, options, explain_miss(arena, forecast, &suggestion));
     if (forecast->has_few_samples)
         warn(out, options, "the prediction rests on few samples. Run the program for longer.");
+    if (lacks_a_pass(forecast->view->profile->runs))
+        warn(out, options,
+             "only the compiler pass can apply these exclusions. Build with it and record again, as it needs "
+             "far fewer.");
     print_earlier_exclusions(out, arena, forecast->view->profile->runs, options);
     print_names(out, forecast->candidates, &suggestion);
 }

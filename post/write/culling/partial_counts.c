@@ -3,7 +3,9 @@
 #include "post/model/names.h"
 #include "post/support/text.h"
 #include "post/write/culling/candidates.h"
-#include "symbolizer/name_key.h"
+
+/* Starts the build note that has the key of such a function. */
+#define LOST_HOOKS_NOTE "exclude-also="
 
 void note_partial_counts(struct profile *profile, const struct tree *tree, const struct run *first,
                          const struct run *last)

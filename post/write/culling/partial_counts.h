@@ -1,7 +1,7 @@
 /* Finds the counts that an exclusion of some other function has left too low.
  *
- * gcc can exclude some functions only together. One that nobody named then has no hooks in the source files
- * that also hold the named one, but keeps them in the rest. The wrapper leaves a note of each. */
+ * In a stored trace of iflame 0.1, gcc may have excluded some functions together. One that nobody named then
+ * had no hooks in the source files that also held the named one, and the trace has a note of it. */
 #ifndef IFLAME_POST_WRITE_CULLING_PARTIAL_COUNTS_H
 #define IFLAME_POST_WRITE_CULLING_PARTIAL_COUNTS_H
 

@@ -1,0 +1,10 @@
+/* Warns of code that was compiled without a pass, from the notes that the wrapper leaves in it. */
+#ifndef IFLAME_POST_COMMAND_BUILD_NOTES_H
+#define IFLAME_POST_COMMAND_BUILD_NOTES_H
+
+#include "post/model/profile.h"
+
+/* Adds one warning for each compiler that lacked its pass, however many runs and objects it built. */
+void note_called_hooks(struct profile *profile);
+
+#endif
