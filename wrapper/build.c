@@ -39,8 +39,8 @@ static void add_compile_flags(struct plan *plan)
         add(&plan->additions.before, "-fdebug-info-for-profiling");
     if (plan->settings->no_hooks)
         return;
+    add(&plan->additions.before, "-finstrument-functions");
     if (!plan->settings->no_pass && add_pass(plan)) {
-        add(&plan->additions.before, "-finstrument-functions");
         add_each(&plan->additions.before, pass_arguments(plan->compiler, command, plan->settings).items);
         return;
     }

@@ -116,10 +116,9 @@ static void add_gcc_options(struct job *job)
 static void add_clang_options(struct job *job)
 {
     const struct command *command = job->command;
-    /* clang calls no exit hook when an exception passes, and the runtime sees only real frames go. */
-    if (job->is_cxx ? !has_option(command, LIST("-fno-exceptions"))
-                    : has_option(command, LIST("-fexceptions")))
-        add(&job->options, "-fno-inline");
+    /* clang calls no exit hook when an exception passes, and the runtime sees only real frames go. Newer
+     * versions also inline a C99 inline function without its hooks. */
+    add(&job->options, "-fno-inline");
     if (job->is_cxx && !has_option(command, LIST("-stdlib=libc++", "-nostdinc++", "-nostdinc")))
         add_each(&job->options, LIST("-isystem", support_file("no_pass")));
     /* gcc refuses such assembly where there is a frame pointer, but clang makes code that crashes. */
@@ -143,7 +142,9 @@ struct words called_hooks_options(const struct compiler *compiler, const struct 
     };
     if (settings->excluded_names.count || settings->excluded_files.count)
         refuse(&job, "excluding functions or files");
-    add_each(&job.options, LIST("-finstrument-functions", "-fno-omit-frame-pointer"));
+    if (has_option(command, LIST("-finstrument-functions")))
+        refuse(&job, "-finstrument-functions, for hooks of the program's own,");
+    add(&job.options, "-fno-omit-frame-pointer");
     /* The C library then offers no inline copies of its functions, which would count only some calls. */
     if (command->needs_preprocessor)
         add(&job.options, "-D__NO_INLINE__");

@@ -9,7 +9,8 @@
 #include "wrapper/compiler.h"
 #include "wrapper/settings.h"
 
-/* The options to put after the user's. Ends the wrapper if the command cannot do without a pass. */
+/* What goes with that option, after the user's options. Ends the wrapper if the command cannot do without a
+ * pass. */
 struct words called_hooks_options(const struct compiler *compiler, const struct command *command,
                                   const struct settings *settings);
 

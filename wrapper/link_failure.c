@@ -4,7 +4,7 @@
 
 #include "wrapper/called_hooks.h"
 #include "wrapper/link.h"
-#include "wrapper/pass_options.h"
+#include "wrapper/passes.h"
 #include "wrapper/source_search.h"
 
 static struct words undefined_c_names(const char *messages)
@@ -45,7 +45,7 @@ void explain_link_failure(const struct compiler *compiler, const struct command 
         return;
     }
     struct words names = undefined_c_names(messages);
-    if (!names.count || settings->no_hooks || (!settings->no_pass && pass_option(compiler, command)))
+    if (!names.count || settings->no_hooks || (!settings->no_pass && find_pass(compiler, command)))
         return;
     struct words files = mentioned_c_files(command, messages);
     FOR_EACH (name, names) {

@@ -16,9 +16,10 @@ Runs gcc or clang so that each function counts its calls, and links the runtime
 that records them. The program then writes _trace.bin_, which *iflame-report*(1)
 reads.
 
-Under the gcc that iflame was built for, a plugin, _the pass_, counts calls
-inline. Under any other compiler each function calls hooks, which is much
-slower. Objects of both kinds link together.
+A compiler plugin, _the pass_, counts calls inline. Each gcc and clang needs its
+own, which *iflame-add-compiler*(1) builds if the installation has not. Without
+one, each function calls hooks, which is much slower. Objects of both kinds link
+together.
 
 Use these commands both to compile and to link. A plain compiler refuses to link
 their objects, because the program would record nothing.
@@ -59,13 +60,29 @@ Every other argument goes to the compiler.
 	no timeline events, and their time comes from samples.
 
 *--iflame-no-pass*
-	Count with called hooks, even where the pass fits the compiler.
+	Count with called hooks, even where a pass fits the compiler.
 
 *--iflame-verbose*
 	Print the real commands on standard error.
 
 *--iflame-help*
 	Print these options and iflame's version.
+
+# WITHOUT A PASS
+
+The compiler's own *-finstrument-functions* is used. Reports say so, and name
+the package that the pass needs.
+
+- Counts of *const* and *pure* functions can fall short.
+- System headers are counted, except gcc's C++ library.
+- A C function that is *inline* and *always_inline*, but not *static*, may have
+  no count.
+- clang can miscount constructors and destructors, and an exception can leave
+  an *always_inline* function on the path.
+- Exclusions and the program's own hooks are refused. So is a naked function
+  that would get hooks, and an *inline* C function with no external definition.
+- Preprocessed sources and C++20 module units are refused under clang, and under
+  gcc with *-flto* or *-S*.
 
 # ENVIRONMENT
 

@@ -26,7 +26,8 @@ static void warn(struct profile *profile, const struct family *family, unsigned 
         profile, NOTICE_WARNING,
         "all or part of the program is the slow kind of build, made without the pass for %s %lu, "
         "and counts of const and pure functions can fall short. To mend both on x86-64 or aarch64, "
-        "install %s-%lu-%s, run 'iflame-add-compiler %s-%lu' and rebuild.",
+        "install %s-%lu-%s, run 'iflame-add-compiler %s-%lu' and rebuild. iflame-cc(1) lists the other "
+        "limits.",
         family->name, version, family->package_prefix, advised, family->package_suffix, family->name,
         advised);
     if (family->further_warning)

@@ -4,7 +4,8 @@
 
 #include "post/model/profile.h"
 
-/* Adds one warning for each compiler that lacked its pass, however many runs and objects it built. */
+/* Adds one warning for each compiler that lacked its pass, however many runs and objects it built. A saved
+ * trace has the notes, so it is not to store the warning too. */
 void note_called_hooks(struct profile *profile);
 
 #endif

@@ -1,5 +1,6 @@
 #include "post/command/diff_inputs.h"
 
+#include "post/command/build_notes.h"
 #include "post/command/prepare.h"
 #include "post/command/weight.h"
 #include "post/model/units.h"
@@ -268,6 +269,7 @@ bool diff_inputs_read(struct diff_inputs *inputs, struct profile *profile, const
     if (!read_sides(inputs, options, error))
         return false;
     note_repeated_runs(inputs);
+    note_called_hooks(profile);
     level_detail(inputs);
     return (!options->diff.per_call || find_divisors(inputs, error)) && shape_runs(inputs, options, error);
 }

@@ -1,6 +1,5 @@
 #include "post/command/diff_runs.h"
 
-#include "post/command/build_notes.h"
 #include "post/command/inputs.h"
 #include "post/command/job_notes.h"
 #include "post/command/prepare.h"
@@ -42,7 +41,6 @@ static bool read_file(struct side_runs *runs, struct reader *reader, const struc
     struct profile *profile = add_holder(runs);
     if (!reader_read_since(reader, source->path, options->since, profile, error))
         return false;
-    note_called_hooks(profile);
     for (struct run *run = profile->runs; run; run = run->next) {
         struct diff_run *added = add_run(runs, profile, run);
         added->lost_calls = run->lost_calls;

@@ -1,6 +1,5 @@
 #include "post/command/inputs.h"
 
-#include "post/command/build_notes.h"
 #include "post/command/job_notes.h"
 #include "post/command/progress.h"
 #include "post/command/run_notes.h"
@@ -272,10 +271,8 @@ bool read_inputs(struct tree *tree, struct profile *profile, const struct option
                      read_sources(tree, profile, &counted, &timed, options, error);
     if (succeeded && !options->is_live)
         note_runs(profile, &counted, !options->saving && !options->diff.is_wanted);
-    if (succeeded) {
-        note_called_hooks(profile);
+    if (succeeded)
         note_partial_counts(profile, tree, profile->runs, profile->last_run);
-    }
     free(counted.items);
     free(timed.items);
     return succeeded;

@@ -1,5 +1,6 @@
 #include "post/command/prepare.h"
 
+#include "post/command/build_notes.h"
 #include "post/command/inputs.h"
 #include "post/command/label_notes.h"
 #include "post/command/progress.h"
@@ -240,6 +241,7 @@ static bool build_tree(struct tree *tree, struct profile *profile, const struct 
         return false;
     if (options->saving)
         saving_end_reading(options->saving, tree, options);
+    note_called_hooks(profile);
     if (tree->count == 1) {
         settings->weight = &weights[WEIGHT_CALLS];
         return explain_empty_tree(profile, options, error);

@@ -33,8 +33,8 @@ START_TEST(each_shape_of_build_is_counted_marked_and_guarded)
         "iflame-cc -O2 -Wall -Wextra -Wpedantic -std=c89 -Werror -c work.c",
         "iflame-cc -O2 -fomit-frame-pointer -pipe -c work.c",
         "iflame-cc -O2 -flto -c work.c",
-        "iflame-cc -S work.c && iflame-cc -c work.s",
-        "iflame-cc -save-temps -c work.c",
+        "iflame-cc -gdwarf-4 -S work.c && iflame-cc -c work.s",
+        "iflame-cc -gdwarf-4 -save-temps -c work.c",
         "iflame-cc -c -x c - -o work.o < work.c",
     };
     use_toolchain_without_pass(_i);
@@ -67,6 +67,13 @@ START_TEST(every_output_says_so_once)
     for (int i = 0; i < LENGTH(commands); i++)
         ck_assert_msg(occurrences(run("%s", commands[i]), SLOW_KIND) == 1, "`%s`", commands[i]);
     assert_contains(shell("iflame-report").err, "counts of const and pure functions can fall short");
+}
+END_TEST
+
+START_TEST(hooks_of_the_program_are_refused)
+{
+    use_toolchain_without_pass(GCC);
+    assert_contains(failure_of("iflame-cc -finstrument-functions -c work.c"), "needs the compiler pass");
 }
 END_TEST
 
@@ -234,6 +241,7 @@ void add_tests(TCase *tests)
 {
     add_for_all(tests, each_shape_of_build_is_counted_marked_and_guarded);
     tcase_add_test(tests, every_output_says_so_once);
+    tcase_add_test(tests, hooks_of_the_program_are_refused);
     add_for_both(tests, exclusions_are_refused);
     tcase_add_test(tests, a_refusal_names_the_remedy);
     add_for_both(tests, what_cannot_take_the_note_is_refused);
