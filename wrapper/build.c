@@ -15,14 +15,6 @@ struct plan {
     bool has_pass;
 };
 
-static bool add_pass(struct plan *plan)
-{
-    const char *option = pass_option(plan->compiler, plan->command);
-    if (option)
-        add(&plan->additions.before, option);
-    return plan->has_pass = option != NULL;
-}
-
 static void add_compile_flags(struct plan *plan)
 {
     const struct command *command = plan->command;
@@ -39,11 +31,15 @@ static void add_compile_flags(struct plan *plan)
         add(&plan->additions.before, "-fdebug-info-for-profiling");
     if (plan->settings->no_hooks)
         return;
-    add(&plan->additions.before, "-finstrument-functions");
-    if (!plan->settings->no_pass && add_pass(plan)) {
-        add_each(&plan->additions.before, pass_arguments(plan->compiler, command, plan->settings).items);
+    struct words pass = {0};
+    if (!plan->settings->no_pass)
+        pass = pass_compile_options(plan->compiler, command, plan->settings);
+    plan->has_pass = pass.count > 0;
+    if (plan->has_pass) {
+        add_each(&plan->additions.before, pass.items);
         return;
     }
+    add(&plan->additions.before, "-finstrument-functions");
     add_each(&plan->additions.after, called_hooks_options(plan->compiler, command, plan->settings).items);
 }
 
@@ -56,9 +52,8 @@ void build(const struct compiler *compiler, const struct command *command, const
     else if (command->sources.count)
         add_compile_flags(&plan);
 
-    /* Any object may hold code for link-time optimization, whose markers are lowered only now. */
-    if (command->goal == GOAL_LINK && !plan.has_pass && add_pass(&plan))
-        add(&plan.additions.before, pass_link_only_argument());
+    if (command->goal == GOAL_LINK && !plan.has_pass)
+        add_each(&plan.additions.before, pass_link_options(compiler, command).items);
     mark_in_use(compiler);
     add_runtime(&plan.additions, compiler, command, settings->no_hooks);
     struct words arguments = plan.additions.before;

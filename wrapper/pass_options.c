@@ -1,44 +1,87 @@
 #include "wrapper/pass_options.h"
 
+#include <string.h>
+
 #include "wrapper/pass/selection.h"
 #include "wrapper/passes.h"
 #include "wrapper/system_headers.h"
 
-#define PLUGIN "iflame_gcc"
+#define GCC_PLUGIN_OPTION "-fplugin-arg-iflame_gcc-"
 
-const char *pass_option(const struct compiler *compiler, const struct command *command)
-{
-    if (is_clang(compiler))
-        return NULL;
-    const char *pass = find_pass(compiler, command);
-    return pass ? format("-fplugin=%s", pass) : NULL;
-}
-
-static void add_arguments(struct words *arguments, const char *name, struct words values)
+static void add_values(struct words *choices, const char *name, struct words values)
 {
     FOR_EACH (value, values)
-        add(arguments, format("-fplugin-arg-" PLUGIN "-%s=%s", name, value));
+        add(choices, format("%s=%s", name, value));
 }
 
-struct words pass_arguments(const struct compiler *compiler, const struct command *command,
-                            const struct settings *settings)
+/* The options of wrapper/pass/selection.h that both passes take. */
+static struct words common_choices(const struct compiler *compiler, const struct command *command,
+                                   const struct settings *settings)
 {
-    struct words arguments = {0};
-    add(&arguments, pass_build_option(find_pass(compiler, command)));
-    add_arguments(&arguments, PASS_EXCLUDE, settings->excluded_names);
-    add_arguments(&arguments, PASS_EXCLUDE_FILE, settings->excluded_files);
-    add_arguments(&arguments, PASS_SYSTEM_FOLDER, system_patterns(compiler, command));
-    add_arguments(&arguments, PASS_USERS_FOLDER, declared_system_patterns(command));
+    struct words choices = {0};
+    add_values(&choices, PASS_EXCLUDE, settings->excluded_names);
+    add_values(&choices, PASS_EXCLUDE_FILE, settings->excluded_files);
+    add_values(&choices, PASS_SYSTEM_FOLDER, system_patterns(compiler, command));
     if (settings->system_headers)
-        add(&arguments, "-fplugin-arg-" PLUGIN "-" PASS_COUNT_SYSTEM_HEADERS);
+        add(&choices, PASS_COUNT_SYSTEM_HEADERS);
     if (settings->time_all)
-        add(&arguments, "-fplugin-arg-" PLUGIN "-" PASS_TIME_ALL);
+        add(&choices, PASS_TIME_ALL);
     if (has_option(command, LIST("-finstrument-functions")))
-        add(&arguments, "-fplugin-arg-" PLUGIN "-" PASS_KEEP_HOOKS);
-    return arguments;
+        add(&choices, PASS_KEEP_HOOKS);
+    return choices;
 }
 
-const char *pass_link_only_argument(void)
+static void add_gcc_options(struct words *options, const struct command *command, struct words choices)
 {
-    return "-fplugin-arg-" PLUGIN "-" PASS_LINK_ONLY;
+    add(options, "-finstrument-functions");
+    add_values(&choices, PASS_USERS_FOLDER, declared_system_patterns(command));
+    FOR_EACH (choice, choices)
+        add(options, format(GCC_PLUGIN_OPTION "%s", choice));
+}
+
+static void add_clang_options(struct words *options, const struct command *command, struct words choices)
+{
+    /* This way it does not displace the program's own -finstrument-functions. */
+    add_each(options, LIST("-Xclang", "-finstrument-functions-after-inlining"));
+    /* With aliases, an empty destructor is replaced by its base's, and would not be counted. */
+    add_each(options, LIST("-Xclang", "-mno-constructor-aliases"));
+    /* The pass needs each function's place. For remarks, clang notes that even without debug information. */
+    if (has_option(command, LIST("-g0", "-ggdb0")))
+        add(options, "-Rpass=^iflame$");
+    if (has_option(command, LIST("-finstrument-functions-after-inlining")))
+        add(&choices, PASS_KEEP_LATE_HOOKS);
+    FOR_EACH (argument, command->arguments)
+        if (starts_with_any(argument, LIST("-fdebug-prefix-map=", "-ffile-prefix-map=")))
+            add(&choices, format(PASS_PREFIX_MAP "%s", strchr(argument, '=')));
+    /* A plain -mllvm would reach the linker too. */
+    FOR_EACH (choice, choices)
+        add_each(options, LIST("-Xclang", "-mllvm", "-Xclang", format("-" PASS_LLVM_OPTION "=%s", choice)));
+}
+
+struct words pass_compile_options(const struct compiler *compiler, const struct command *command,
+                                  const struct settings *settings)
+{
+    struct words options = {0};
+    const char *pass = find_pass(compiler, command);
+    if (!pass)
+        return options;
+    /* clang reads LLVM's options after this has loaded the plugin, but before -fpass-plugin would. */
+    add_each(&options, LIST(format("-fplugin=%s", pass), pass_build_option(pass)));
+    struct words choices = common_choices(compiler, command, settings);
+    if (is_clang(compiler)) {
+        add(&options, format("-fpass-plugin=%s", pass));
+        add_clang_options(&options, command, choices);
+    } else {
+        add_gcc_options(&options, command, choices);
+    }
+    return options;
+}
+
+struct words pass_link_options(const struct compiler *compiler, const struct command *command)
+{
+    struct words options = {0};
+    const char *pass = is_clang(compiler) ? NULL : find_pass(compiler, command);
+    if (pass)
+        add_each(&options, LIST(format("-fplugin=%s", pass), GCC_PLUGIN_OPTION PASS_LINK_ONLY));
+    return options;
 }

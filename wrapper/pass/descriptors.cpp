@@ -39,7 +39,7 @@ std::string section(const char *name_and_flags, const std::string &content)
 
 std::string Descriptors::new_label()
 {
-    return ".Liflame" + to_string(labels_++);
+    return ".Liflame" + tag_ + to_string(labels_++);
 }
 
 std::string Descriptors::offset_of_string(const std::string &text)

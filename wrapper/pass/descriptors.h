@@ -12,6 +12,11 @@ namespace iflame
 class Descriptors
 {
   public:
+    /* All labels have `tag` in them. */
+    explicit Descriptors(std::string tag = "") : tag_(std::move(tag))
+    {
+    }
+
     /* Returns the new descriptor's label. */
     std::string add(const Layout &layout, const std::string &linkage_name);
 
@@ -23,6 +28,7 @@ class Descriptors
     std::string offset_of_string(const std::string &text);
     std::string offset_of_function(const Function *function);
 
+    std::string tag_;
     unsigned labels_ = 0;
     std::unordered_map<std::string, std::string> string_labels_;
     std::unordered_map<const Function *, std::string> function_labels_;

@@ -6,6 +6,7 @@
 #define IFLAME_WRAPPER_PASS_MACHINE_H
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -48,8 +49,10 @@ struct InlineAssembly {
 };
 
 struct MachineOptions {
-    bool for_library;         /* the code may be linked into a shared library */
-    std::string cold_section; /* the arguments of .pushsection for code that seldom runs */
+    bool for_library; /* the code may be linked into a shared library */
+    /* Where a linker may drop a function, it must be able to drop its cold code too, which refers to it. That
+     * then needs a section with a number of its own. */
+    std::optional<unsigned> section_number;
 };
 
 /* What a function's entry keeps for later. */

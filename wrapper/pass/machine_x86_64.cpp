@@ -17,7 +17,7 @@ std::string in_block(unsigned offset)
 class X86_64 : public Machine
 {
   public:
-    explicit X86_64(MachineOptions options) : options_(std::move(options))
+    explicit X86_64(MachineOptions options) : options_(options)
     {
     }
 
@@ -144,9 +144,11 @@ class X86_64 : public Machine
                "\nmov (%rsp),<block>\n";
     }
 
+    /* mold keeps every section whose name has no dot. */
     std::string cold(const std::string &code) const
     {
-        return "9:\n.pushsection " + options_.cold_section + "\n8:" + code +
+        std::string number = options_.section_number ? ",unique," + to_string(*options_.section_number) : "";
+        return "9:\n.pushsection .iflame_text,\"ax?\",@progbits" + number + "\n8:" + code +
                "lea 144(%rsp),%rsp\njmp 9b\n.popsection";
     }
 

@@ -1,7 +1,5 @@
 #include "wrapper/pass/reach.h"
 
-#include <algorithm>
-
 namespace iflame
 {
 

@@ -2,6 +2,7 @@
 #ifndef IFLAME_WRAPPER_PASS_REACH_H
 #define IFLAME_WRAPPER_PASS_REACH_H
 
+#include <algorithm>
 #include <initializer_list>
 #include <string>
 
@@ -24,6 +25,15 @@ enum { LARGEST_BRIEF_COPY = 256, WIDEST_IN_HARDWARE = 80 };
 struct Finished {
     Reach reach;
     bool has_block;
+
+    /* Nothing comes after a call that does not return but a landing, which is checked anyway. */
+    void add(Reach statements_reach, bool never_returns, bool is_marker)
+    {
+        reach =
+            std::max({reach, never_returns ? std::min(statements_reach, Reach::counted) : statements_reach,
+                      is_marker ? Reach::counted : Reach::nothing});
+        has_block |= is_marker;
+    }
 };
 
 bool has_prefix(const std::string &text, std::initializer_list<const char *> prefixes);

@@ -2,13 +2,15 @@
 
 #include <string.h>
 
+#include "runtime/pass_abi.h"
 #include "wrapper/exclusions.h"
 #include "wrapper/link_guard_text.h"
+#include "wrapper/path.h"
 
 static struct settings settings;
-static struct words system_folders, users_folders;
+static struct words system_folders, users_folders, prefix_maps;
 static struct exclusions exclusions;
-static bool keeps_hooks;
+static bool keeps_hooks, keeps_late_hooks;
 
 bool selection_take_option(const char *name, const char *value)
 {
@@ -16,6 +18,7 @@ bool selection_take_option(const char *name, const char *value)
                          : equal(name, PASS_EXCLUDE_FILE)  ? &settings.excluded_files
                          : equal(name, PASS_SYSTEM_FOLDER) ? &system_folders
                          : equal(name, PASS_USERS_FOLDER)  ? &users_folders
+                         : equal(name, PASS_PREFIX_MAP)    ? &prefix_maps
                                                            : NULL;
     if (list && value)
         add(list, value);
@@ -25,6 +28,8 @@ bool selection_take_option(const char *name, const char *value)
         settings.time_all = true;
     else if (equal(name, PASS_KEEP_HOOKS))
         keeps_hooks = true;
+    else if (equal(name, PASS_KEEP_LATE_HOOKS))
+        keeps_hooks = keeps_late_hooks = true;
     else
         return false;
     return true;
@@ -37,6 +42,34 @@ bool selection_is_system_header(const char *path, bool is_flagged)
         if (is_flagged ? strstr(path, folder) != NULL : starts_with(path, folder))
             return true;
     return false;
+}
+
+static const char *before_prefix_maps(const char *path)
+{
+    FOR_EACH (map, prefix_maps) {
+        size_t old_length = strcspn(map, "=");
+        const char *rest = map[old_length] ? after(path, map + old_length + 1) : NULL;
+        const char *original = rest ? format("%.*s%s", (int)old_length, map, rest) : NULL;
+        if (original && path_exists(original))
+            return original;
+    }
+    return NULL;
+}
+
+const char *selection_path_as_opened(const char *name, const char *path)
+{
+    const char *choices[] = {before_prefix_maps(name), before_prefix_maps(path), name[0] == '.' ? name : NULL,
+                             path};
+    for (size_t i = 0; i < LENGTH(choices); i++)
+        if (choices[i] && path_exists(choices[i]))
+            return choices[i];
+    return name;
+}
+
+bool selection_is_system_header_of(const char *path, const char *source)
+{
+    const char *absolute = absolute_path(path);
+    return selection_is_system_header(absolute, false) && !equal(absolute, absolute_path(source));
 }
 
 bool selection_is_in_users_folder(const char *path)
@@ -57,9 +90,15 @@ bool selection_keeps_hooks(void)
     return keeps_hooks;
 }
 
-bool selection_times_all(void)
+bool selection_keeps_late_hooks(void)
 {
-    return settings.time_all;
+    return keeps_late_hooks;
+}
+
+unsigned selection_function_flags(bool is_local, bool is_external, bool is_system)
+{
+    return (unsigned)(is_local * PASS_FUNCTION_LOCAL | is_external * PASS_FUNCTION_EXTERNAL |
+                      is_system * PASS_FUNCTION_SYSTEM | settings.time_all * PASS_FUNCTION_TIMED);
 }
 
 static struct exclusions *all_exclusions(void)

@@ -14,8 +14,13 @@ extern "C" {
 #define PASS_SYSTEM_FOLDER "system-folder" /* with a slash at its end */
 #define PASS_USERS_FOLDER "users-folder"   /* one of those that the compiler does not search by itself */
 #define PASS_COUNT_SYSTEM_HEADERS "system-headers"
-#define PASS_KEEP_HOOKS "keep-hooks" /* the program asks for -finstrument-functions itself */
+#define PASS_KEEP_HOOKS "keep-hooks"           /* the program asks for -finstrument-functions itself */
+#define PASS_KEEP_LATE_HOOKS "keep-late-hooks" /* or for clang's hooks after inlining */
+#define PASS_PREFIX_MAP "prefix-map"           /* OLD=NEW, as applied to the debug information */
 #define PASS_TIME_ALL "time-all"
+
+/* Under clang, each is a value of this option of LLVM's. */
+#define PASS_LLVM_OPTION "iflame"
 
 /* Alone: the sources get called hooks, and the pass is only for what link-time optimization compiles. */
 #define PASS_LINK_ONLY "link-only"
@@ -25,11 +30,20 @@ bool selection_take_option(const char *name, const char *value);
 
 /* `is_flagged` says that the compiler takes the file for a system header. */
 bool selection_is_system_header(const char *path, bool is_flagged);
+
+/* For a compiler that flags nothing, and knows a file only by its debug information. That has a `name`, which
+ * may be relative to a folder, and so a `path`. */
+const char *selection_path_as_opened(const char *name, const char *path);
+bool selection_is_system_header_of(const char *path, const char *source);
+
 bool selection_is_in_users_folder(const char *path);
 bool selection_counts_system_headers(void);
 
 bool selection_keeps_hooks(void);
-bool selection_times_all(void);
+bool selection_keeps_late_hooks(void);
+
+/* A set of enum pass_function_flag. */
+unsigned selection_function_flags(bool is_local, bool is_external, bool is_system);
 
 bool selection_excludes_file(const char *path);
 bool selection_excludes_name(const char *linkage_name);

@@ -51,15 +51,11 @@ void add_wide_registers(std::vector<const char *> &clobbers)
 
 #else
 
-/* Where a linker may drop a function, it must be able to drop its cold code too, which refers to it.
- * mold keeps every section whose name has no dot. */
 std::unique_ptr<Machine> current_machine()
 {
     static unsigned sections;
-    std::string cold = ".iflame_text,\"ax?\",@progbits";
-    if (flag_function_sections)
-        cold += ",unique," + std::to_string(sections++);
-    return Machine::x86_64({flag_pic && !flag_pie, cold});
+    return Machine::x86_64(
+        {flag_pic && !flag_pie, flag_function_sections ? std::optional(sections++) : std::nullopt});
 }
 
 std::string in_dialect(const std::string &text)

@@ -120,9 +120,9 @@ uint32_t callee_in_site(const gcall *call)
     return callee ? hash_of_name(linkage_name_of(node ? node->ultimate_alias_target()->decl : callee)) : 0;
 }
 
-void note_reach_of_current_function(Reach reach, bool has_block)
+void note_reach_of_current_function(Finished found)
 {
-    finished_functions[DECL_UID(current_function_decl)] = {reach, has_block};
+    finished_functions[DECL_UID(current_function_decl)] = found;
 }
 
 bool calls_uncounted_code(const gimple *statement)

@@ -16,7 +16,7 @@ bool calls_uncounted_code(const gimple *statement);
 /* As in a pass_site. */
 uint32_t callee_in_site(const gcall *call);
 
-void note_reach_of_current_function(Reach reach, bool has_block);
+void note_reach_of_current_function(Finished found);
 bool current_function_has_reach();
 
 /* Whether the call is surely to a library that is not counted. */

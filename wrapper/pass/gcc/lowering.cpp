@@ -16,31 +16,25 @@ namespace
 
 Descriptors descriptors;
 
-struct Survey {
-    bool has_markers = false;
-    Reach reach = Reach::nothing;
-    std::vector<gcall *> far_calls;
-};
-
-Survey survey()
+Finished survey()
 {
-    Survey found;
-    for (basic_block block : blocks_of(cfun)) {
-        for (gimple *statement : statements_of(block)) {
-            Reach reach = reach_of(statement);
-            found.has_markers |= marker_in(statement) != Marker::none;
-            /* Nothing comes after a call that does not return but a landing, which is checked anyway. */
-            bool returns = !is_gimple_call(statement) || !gimple_call_noreturn_p(statement);
-            found.reach = std::max(found.reach, returns ? reach : std::min(reach, Reach::counted));
-            if (reach == Reach::anything && is_gimple_call(statement))
-                found.far_calls.push_back(as_a<gcall *>(statement));
-        }
-    }
     bool has_loops = current_loops && number_of_loops(cfun) > 1;
-    found.reach = std::max(found.reach, found.has_markers ? Reach::counted
-                                        : has_loops       ? Reach::time
-                                                          : Reach::nothing);
+    Finished found = {has_loops ? Reach::time : Reach::nothing, false};
+    for (basic_block block : blocks_of(cfun))
+        for (gimple *statement : statements_of(block))
+            found.add(reach_of(statement), is_gimple_call(statement) && gimple_call_noreturn_p(statement),
+                      marker_in(statement) != Marker::none);
     return found;
+}
+
+std::vector<gcall *> far_calls()
+{
+    std::vector<gcall *> calls;
+    for (basic_block block : blocks_of(cfun))
+        for (gimple *statement : statements_of(block))
+            if (is_gimple_call(statement) && reach_of(statement) == Reach::anything)
+                calls.push_back(as_a<gcall *>(statement));
+    return calls;
 }
 
 bool is_ifunc_resolver()
@@ -120,12 +114,12 @@ void carry_out(const Plan &plan, const Assembler &assembler)
     gsi_commit_edge_inserts();
 }
 
-void lower_markers(const Survey &found)
+void lower_markers()
 {
     if (!current_function_is_counted())
         add_markers(nullptr);
     std::unordered_set<const gimple *> deep_copies;
-    for (gcall *call : found.far_calls)
+    for (gcall *call : far_calls())
         if (gcall *copy = leaves_counted_code(call) ? nullptr : add_deep_copy(call))
             deep_copies.insert(copy);
 
@@ -164,15 +158,15 @@ unsigned lower_function()
 {
     if (current_function_has_reach())
         return 0;
-    Survey found = survey();
-    if (found.has_markers)
-        lower_markers(found);
-    note_reach_of_current_function(found.reach, found.has_markers);
+    Finished found = survey();
+    if (found.has_block)
+        lower_markers();
+    note_reach_of_current_function(found);
     bool runs_early = found.reach >= Reach::counted && is_ifunc_resolver();
     if (runs_early)
         insert_at_entry(gimple_seq_alloc_with_stmt(gimple_build_call(
             runtime_function("prepare", build_function_type_list(void_type_node, NULL_TREE)), 0)));
-    if (!found.has_markers && !runs_early)
+    if (!found.has_block && !runs_early)
         return 0;
     mark_virtual_operands_for_renaming(cfun);
     return TODO_update_ssa;

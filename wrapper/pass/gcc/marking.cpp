@@ -83,7 +83,6 @@ std::optional<Function> describe_if_counted(tree declaration)
     }
 
     bool is_local = !TREE_PUBLIC(declaration);
-    bool is_external = DECL_EXTERNAL(declaration);
     const char *source_name = lang_hooks.dwarf_name(declaration, 0);
     return Function{linkage_name,
                     source_name ? source_name : "",
@@ -91,9 +90,7 @@ std::optional<Function> describe_if_counted(tree declaration)
                     is_local ? lbasename(main_input_filename) : "",
                     static_cast<unsigned>(place.line),
                     static_cast<unsigned>(place.column),
-                    static_cast<unsigned>(
-                        is_local * PASS_FUNCTION_LOCAL | is_external * PASS_FUNCTION_EXTERNAL |
-                        is_system * PASS_FUNCTION_SYSTEM | selection_times_all() * PASS_FUNCTION_TIMED)};
+                    selection_function_flags(is_local, DECL_EXTERNAL(declaration), is_system)};
 }
 
 /* Without hooks of the program's own, the calls would go to the runtime's, and be counted a second time. */

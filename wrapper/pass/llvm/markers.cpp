@@ -1,0 +1,156 @@
+#include "wrapper/pass/llvm/markers.h"
+
+namespace iflame
+{
+
+namespace
+{
+
+/* Its value is the marker's kind, followed by any function. */
+constexpr char marker_attribute[] = "iflame-marker";
+
+/* The kinds that are not in `Marker`. */
+enum : char { SUM = 'N', CALLER = '(', END_OF_CALLER = ')', SAVE = 'S', RESTORE = 'R' };
+
+llvm::StringRef text_of(const llvm::Instruction &statement)
+{
+    const auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&statement);
+    if (!call || call->getIntrinsicID() != llvm::Intrinsic::annotation)
+        return {};
+    return call->getAttributes().getFnAttr(marker_attribute).getValueAsString();
+}
+
+char kind_of(const llvm::Instruction &statement)
+{
+    llvm::StringRef text = text_of(statement);
+    return text.empty() ? '\0' : text.front();
+}
+
+llvm::CallInst *add_marker(llvm::IRBuilder<> &builder, char kind, const Function *function = nullptr,
+                           llvm::Value *operand = nullptr)
+{
+    llvm::PointerType *string = llvm::PointerType::getUnqual(builder.getInt8Ty());
+    llvm::Value *nothing = llvm::ConstantPointerNull::get(string);
+    std::vector<llvm::Type *> types = {builder.getInt64Ty(), string};
+    types.resize(LLVM_VERSION_MAJOR >= 16 ? 2 : 1);
+    auto *marker = llvm::cast<llvm::CallInst>(builder.CreateIntrinsic(
+        llvm::Intrinsic::annotation, types,
+        {operand ? operand : builder.getInt64(0), nothing, nothing, builder.getInt32(0)}));
+    marker->addFnAttr(llvm::Attribute::get(builder.getContext(), marker_attribute,
+                                           kind + (function ? function->serialized() : "")));
+    marker->setOnlyAccessesInaccessibleMemory();
+    return marker;
+}
+
+} // namespace
+
+Marker marker_in(const llvm::Instruction &statement)
+{
+    char kind = kind_of(statement);
+    if (kind == SAVE || kind == RESTORE || kind == CALLER || kind == END_OF_CALLER)
+        return Marker::none;
+    return kind == SUM ? Marker::entry : Marker{kind};
+}
+
+bool is_save(const llvm::Instruction &statement)
+{
+    return kind_of(statement) == SAVE;
+}
+
+bool is_restore(const llvm::Instruction &statement)
+{
+    return kind_of(statement) == RESTORE;
+}
+
+bool is_any_marker(const llvm::Instruction &statement)
+{
+    return kind_of(statement) != '\0';
+}
+
+bool opens_frame(const llvm::Instruction &statement)
+{
+    return marker_in(statement) == Marker::entry || kind_of(statement) == CALLER;
+}
+
+bool closes_frame(const llvm::Instruction &statement)
+{
+    return marker_in(statement) == Marker::exit || kind_of(statement) == SUM ||
+           kind_of(statement) == END_OF_CALLER;
+}
+
+const Function *function_of_marker(const llvm::Instruction &marker)
+{
+    return Function::parse(text_of(marker).drop_front().str());
+}
+
+llvm::Value *calls_of_entry_marker(const llvm::Instruction &marker)
+{
+    return kind_of(marker) == SUM ? marker.getOperand(0) : nullptr;
+}
+
+void add_sum_marker(llvm::IRBuilder<> &builder, const std::vector<const Function *> &callers,
+                    const Function *function, llvm::Value *calls)
+{
+    for (const Function *caller : callers)
+        add_marker(builder, CALLER, caller);
+    add_marker(builder, SUM, function, calls);
+    for (size_t i = 0; i < callers.size(); i++)
+        add_marker(builder, END_OF_CALLER);
+}
+
+llvm::Value *add_depth_marker(llvm::IRBuilder<> &builder)
+{
+    return add_marker(builder, static_cast<char>(Marker::depth));
+}
+
+void add_markers(llvm::Function &code, const Function *function)
+{
+    BuilderAtStart builder(code);
+    add_marker(builder, static_cast<char>(Marker::entry), function);
+    for (llvm::BasicBlock &block : code) {
+        if (!llvm::isa<llvm::ReturnInst>(block.getTerminator()))
+            continue;
+        llvm::Instruction *last_call = block.getTerminatingMustTailCall();
+        builder.SetInsertPoint(last_call ? last_call : block.getTerminator());
+        add_marker(builder, static_cast<char>(Marker::exit), function);
+    }
+}
+
+void add_restores(llvm::Function &code)
+{
+    for (llvm::BasicBlock &block : code) {
+        if (!block.isLandingPad())
+            continue;
+        llvm::IRBuilder<> builder(block.getLandingPadInst()->getNextNode());
+        add_marker(builder, RESTORE);
+    }
+}
+
+/* A save only reads, so it goes when the optimizer removes its landing pads. */
+void add_save(llvm::Function &code)
+{
+    llvm::CallInst *save = nullptr;
+    for (llvm::Instruction &statement : llvm::instructions(code)) {
+        if (!is_restore(statement) || !llvm::isa<llvm::Constant>(statement.getOperand(0)))
+            continue;
+        if (!save) {
+            llvm::Instruction *start = start_of(code);
+            llvm::IRBuilder<> builder(marker_in(*start) == Marker::entry ? start->getNextNode() : start);
+            save = add_marker(builder, SAVE);
+            save->setOnlyReadsMemory();
+        }
+        statement.setOperand(0, save);
+    }
+}
+
+void remove_markers(llvm::Function &code)
+{
+    for (llvm::Instruction &statement : llvm::make_early_inc_range(llvm::instructions(code))) {
+        if (!is_any_marker(statement))
+            continue;
+        statement.replaceAllUsesWith(llvm::UndefValue::get(statement.getType()));
+        statement.eraseFromParent();
+    }
+}
+
+} // namespace iflame
