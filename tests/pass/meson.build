@@ -1,9 +1,14 @@
-foreach name : ['brief_times', 'compiling', 'random']
-  test(
-    name,
-    executable('test_' + name, 'test_@0@.c'.format(name), dependencies: test_support, link_with: toolchains),
-    env: test_env,
-    suite: 'pass',
-    timeout: 1200,
+foreach name : ['brief_times', 'calls', 'compiling', 'random']
+  program = executable(
+    'test_' + name,
+    'test_@0@.c'.format(name),
+    'compilers.c',
+    dependencies: test_support,
+    link_with: toolchains,
   )
+  foreach compiler, toolchain : {'gcc': '0', 'clang': '1', 'clang-19': '2'}
+    toolchain_env = test_env
+    toolchain_env.set('TEST_TOOLCHAIN', toolchain)
+    test('@0@ under @1@'.format(name, compiler), program, env: toolchain_env, suite: 'pass', timeout: 1200)
+  endforeach
 endforeach

@@ -1,7 +1,7 @@
 /* A brief function has a time where samples can tell it, and none where they cannot. */
-#include "tests/wrapper/toolchains.h"
+#include "tests/pass/compilers.h"
 
-#define BUILD "IFLAME_CC=gcc iflame-cc -O2 \"$SOURCE_ROOT\"/tests/pass/programs/brief.c "
+#define BUILD CC "-O2 " PROGRAMS "brief.c "
 
 /* The program's own frames, and of each whether its time is unknown, zero or more. */
 static const char *times(void)
@@ -54,13 +54,14 @@ static const char *const outside[] = {"by_libm;pow", "by_own_code;uncounted", "b
 
 START_TEST(code_that_it_calls_is_sampled_below_it)
 {
-    run("IFLAME_CC=gcc iflame-cc -O2 \"$SOURCE_ROOT\"/tests/pass/programs/callers.c -lm && ./a.out %d", _i);
+    run(CC "-O2 " PROGRAMS "callers.c -lm && ./a.out %d", _i);
     assert_contains(run("iflame-report --folded --weight samples"), text("main;%s", outside[_i]));
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
+    use_named_toolchain(tests);
     tcase_add_test(tests, samples_tell_its_time);
     tcase_add_test(tests, a_diff_leaves_an_unknown_time_out);
     tcase_add_loop_test(tests, code_that_it_calls_is_sampled_below_it, 0, LENGTH(outside));

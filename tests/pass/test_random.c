@@ -1,7 +1,7 @@
 /* Seeded random programs that mix inlining, recursion, pointers, callbacks, zones, jumps, exceptions, loops
  * and brief functions. Each keeps its own call tree, which the pass must find, whichever of its two files are
  * built with called hooks. */
-#include "tests/wrapper/toolchains.h"
+#include "tests/pass/compilers.h"
 
 enum { FUNCTIONS = 24, FILES = 2, DEEPEST_NESTING = 3 };
 
@@ -156,9 +156,9 @@ static const char *const builds[][FILES] = {
     {"-O2", "-O2"},
     {"-O3 -flto", "-O3 -flto"},
     {"-O0", "-Os -g0 -fPIC"},
-    {"-O2", "-O2 --iflame-no-pass"},
     {"-O2 --iflame-time-all", "-O1"},
-    {"-O2 --iflame-no-pass", "-O2 --iflame-no-pass"},
+    {"-O2", "-O2 $OTHER_KIND"},
+    {"-O2 $OTHER_KIND", "-O2 $OTHER_KIND"},
 };
 
 static const char *const settings[] = {"", "IFLAME_TIMING=off", "IFLAME_SAMPLE=20000"};
@@ -168,13 +168,13 @@ START_TEST(the_tree_is_the_one_that_the_program_keeps)
     state = (uint64_t)_i + 1;
     write_program();
     const char *const *flags = builds[_i % LENGTH(builds)];
-    const char *compile = "IFLAME_CXX=g++ iflame-c++ -fchecking -w -I\"$SOURCE_ROOT\"";
+    const char *compile = CXX "-w -I\"$SOURCE_ROOT\"";
     const char *model = text("%s/model.o", shared_folder());
     run("[ -e %s ] || g++ -O2 -c -I\"$SOURCE_ROOT\" -I\"$SOURCE_ROOT\"/runtime/include "
         "\"$SOURCE_ROOT\"/tests/pass/programs/model.cpp -o %s",
         model, model);
-    run("%s %s -c first.cpp && %s %s -c second.cpp && %s first.o second.o %s", compile, flags[0], compile,
-        flags[1], compile, model);
+    run("%s %s -c first.cpp && %s %s -c second.cpp && %s %s first.o second.o %s", compile, flags[0], compile,
+        flags[1], compile, flags[1], model);
     for (int i = 0; i < LENGTH(settings); i++) {
         run("%s ./a.out | LC_ALL=C sort >kept", settings[i]);
         run("iflame-report --folded --weight calls >found && diff kept found >&2");
@@ -186,6 +186,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    /* clang's called hooks cannot follow exceptions. */
+    setenv("OTHER_KIND", use_named_toolchain(tests) ? "--iflame-no-pass" : "-flto=thin", 1);
     tcase_add_loop_test(tests, the_tree_is_the_one_that_the_program_keeps, 0,
                         (is_thorough() ? 20 : 2) * LENGTH(builds));
 }

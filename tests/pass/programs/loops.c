@@ -1,4 +1,4 @@
-/* Loops that gcc vectorizes, with calls inlined into them. It prints what it has computed. */
+/* Loops that compilers vectorize, with calls inlined into them. It prints what it has computed. */
 #include <stdio.h>
 
 #define APART __attribute__((noinline))
