@@ -39,6 +39,7 @@
 #include <langhooks.h>
 #include <opts.h>
 #include <output.h>
+#include <plugin-version.h>
 #include <alloc-pool.h>
 #include <symbol-summary.h>
 #include <symtab-thunks.h>

@@ -28,8 +28,9 @@ bool may_be_vectorized(class loop *loop)
             return false;
         repeats = assumed.niter;
     }
-    /* At -O2 gcc takes only a loop that leaves no odd rounds over. */
-    return loop->force_vectorize || flag_vect_cost_model != VECT_COST_MODEL_VERY_CHEAP ||
+    /* At -O2, gcc before 15 takes only a loop that leaves no odd rounds over. */
+    return GCCPLUGIN_VERSION_MAJOR >= 15 || loop->force_vectorize ||
+           flag_vect_cost_model != VECT_COST_MODEL_VERY_CHEAP ||
            tree_ctz(fold_build2(PLUS_EXPR, TREE_TYPE(repeats), repeats, build_one_cst(TREE_TYPE(repeats)))) >
                0;
 }

@@ -7,8 +7,6 @@
 #include "wrapper/pass/gcc/marking.h"
 #include "wrapper/pass/selection.h"
 
-#include <plugin-version.h>
-
 #define EXPORTED __attribute__((visibility("default")))
 
 EXPORTED int plugin_is_GPL_compatible;
