@@ -116,6 +116,13 @@ inline tree callee_of(const gimple *statement)
     return is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
 }
 
+/* Whether OpenMP or OpenACC may also compile the function for a device, which has no runtime. */
+inline bool is_offloaded(tree function)
+{
+    cgraph_node *node = cgraph_node::get(function);
+    return node && node->offloadable;
+}
+
 /* The name of a function's symbol. An asm label may have it in quotes, for the assembler. */
 inline std::string linkage_name_of(tree declaration)
 {

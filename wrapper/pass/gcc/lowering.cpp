@@ -135,23 +135,36 @@ void lower_markers()
     insert_entry(assembler, assembler.machine().enter(label, plan.entry));
 }
 
-} // namespace
-
-unsigned drop_inlined_deep_copies()
+unsigned drop_markers(bool (*is_dropped)(const gimple *marker))
 {
     unsigned flags = 0;
     for (basic_block block : blocks_of(cfun)) {
         for (gimple *statement : statements_of(block)) {
-            if (marker_in(statement) != Marker::depth || !inlined_call_of(statement))
+            if (marker_in(statement) == Marker::none || !is_dropped(statement))
                 continue;
-            tree result = TREE_VALUE(gimple_asm_output_op(as_a<gasm *>(statement), 0));
-            replace_uses_by(result, build_zero_cst(TREE_TYPE(result)));
+            if (marker_in(statement) == Marker::depth) {
+                tree result = TREE_VALUE(gimple_asm_output_op(as_a<gasm *>(statement), 0));
+                replace_uses_by(result, build_zero_cst(TREE_TYPE(result)));
+            }
             remove_statement(statement);
             release_defs(statement);
             flags = TODO_cleanup_cfg;
         }
     }
     return flags;
+}
+
+} // namespace
+
+unsigned drop_inlined_deep_copies()
+{
+    return drop_markers(
+        [](const gimple *marker) { return marker_in(marker) == Marker::depth && inlined_call_of(marker); });
+}
+
+unsigned drop_offloaded_markers()
+{
+    return is_offloaded(current_function_decl) ? drop_markers([](const gimple *) { return true; }) : 0;
 }
 
 unsigned lower_function()

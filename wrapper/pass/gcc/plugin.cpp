@@ -110,6 +110,8 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
     register_callback(name, PLUGIN_ALL_IPA_PASSES_START, on_all_marked, nullptr);
     register_callback(name, PLUGIN_FINISH_UNIT, on_finish, nullptr);
     add_pass(name, new Pass("iflame_mark", PROP_cfg, mark), PASS_POS_INSERT_AFTER, "cfg");
+    add_pass(name, new Pass("iflame_offload", PROP_cfg | PROP_ssa, iflame::drop_offloaded_markers),
+             PASS_POS_INSERT_AFTER, "einline");
     add_pass(name, new Pass("iflame_nothrow", PROP_cfg | PROP_ssa, iflame::keep_markers_from_throwing),
              PASS_POS_INSERT_BEFORE, "cunrolli");
     add_pass(name, new Pass("iflame_prune", PROP_cfg | PROP_ssa, iflame::drop_inlined_deep_copies),

@@ -24,8 +24,10 @@ enum class Allowed { copies, arithmetic };
 
 bool may_follow_tail_call(const gimple *statement, Allowed allowed)
 {
+    if (gimple_clobber_p(statement))
+        return true;
     if (!is_gimple_assign(statement) || gimple_has_volatile_ops(statement))
-        return gimple_clobber_p(statement);
+        return false;
     tree target = gimple_assign_lhs(statement);
     if (allowed == Allowed::arithmetic)
         return is_gimple_reg(target);
@@ -35,11 +37,15 @@ bool may_follow_tail_call(const gimple *statement, Allowed allowed)
 
 std::optional<WayOut> way_out_of(gcall *call, Allowed allowed)
 {
-    if (stmt_ends_bb_p(call))
-        return {};
-    WayOut way;
     gimple_stmt_iterator at = gsi_for_stmt(call);
     gsi_next_nondebug(&at);
+    if (stmt_ends_bb_p(call)) {
+        edge onward = find_fallthru_edge(gimple_bb(call)->succs);
+        if (!gimple_call_must_tail_p(call) || !onward || gimple_in_ssa_p(cfun))
+            return {};
+        at = gsi_start_nondebug_after_labels_bb(onward->dest);
+    }
+    WayOut way;
     for (int steps = 0; steps < LONGEST_WAY; steps++) {
         if (gsi_end_p(at)) {
             if (!single_succ_p(gsi_bb(at)) || single_succ_edge(gsi_bb(at))->flags & EDGE_COMPLEX)
@@ -54,6 +60,9 @@ std::optional<WayOut> way_out_of(gcall *call, Allowed allowed)
         }
         gimple *statement = gsi_stmt(at);
         gsi_next_nondebug(&at);
+        /* AddressSanitizer need not hear of the end of a variable whose frame ends first. */
+        if (gimple_call_must_tail_p(call) && gimple_call_internal_p(statement, IFN_ASAN_MARK))
+            continue;
         enum gimple_code code = gimple_code(statement);
         if (marker_in(statement) == Marker::exit)
             way.exits.push_back(statement);
@@ -115,6 +124,17 @@ class Copier
     std::unordered_map<tree, tree> names_;
 };
 
+/* In C++, a musttail call at first has a landing pad that only ends the lives of variables. */
+void share_landing_pad(gcall *call, gcall *copy)
+{
+    if (!maybe_duplicate_eh_stmt(copy, call) || !stmt_ends_bb_p(call))
+        return;
+    basic_block block = split_block(gimple_bb(copy), copy)->src;
+    for (edge way : edges_in(gimple_bb(call)->succs))
+        if (way->flags & EDGE_EH)
+            make_edge(block, way->dest, way->flags);
+}
+
 /* Puts a test of `condition` before the call, which leads to the exit markers, a copy of the call and a
  * return. Returns the copy. */
 gcall *branch_to_copy(gcall *call, const WayOut &way, tree condition)
@@ -148,6 +168,7 @@ gcall *branch_to_copy(gcall *call, const WayOut &way, tree condition)
     }
     free_dominance_info(CDI_DOMINATORS);
     free_dominance_info(CDI_POST_DOMINATORS);
+    share_landing_pad(call, copy);
     if (gimple_in_ssa_p(cfun))
         mark_virtual_operands_for_renaming(cfun);
     return copy;
