@@ -33,12 +33,12 @@ prove() (
     done
     export IFLAME_CC
     echo 'static int twice(int x) { return 2 * x; } int main(void) { return twice(1) + twice(2) - 6; }' >"$work/app.c"
-    "$commands/iflame-cc" -O2 -c "$work/app.c" -o "$work/app.o" || return
-    ! grep -q __cyg_profile_func_enter "$work/app.o" && grep -q iflame "$work/app.o" || return
+    "$commands/iflame-cc" -O2 -fno-lto -c "$work/app.c" -o "$work/app.o" || return
+    # Only a pass writes this section.
+    grep -qF .line.iflame "$work/app.o" || return
     case $("$@" -dumpmachine) in "$(uname -m)"-*) ;; *) return 0 ;; esac
     "$commands/iflame-cc" "$work/app.o" -o "$work/app" && cd "$work" && ./app || return
-    [ ! -x "$commands/iflame-report" ] ||
-        [ "$("$commands/iflame-report" --folded --weight calls | xargs)" = 'main 1 main;twice 2' ]
+    [ ! -x "$report" ] || [ "$("$report" --folded --weight calls | xargs)" = 'main 1 main;twice 2' ]
 )
 
 cxx=
@@ -55,8 +55,9 @@ done
 command -v "$1" >/dev/null || fail "cannot find the compiler '$1'"
 
 commands=$(dirname "$(realpath "$0")")
-kit=$commands/@RUNTIME_FROM_BINDIR@/pass
-[ ! -f "$commands/link_guard.s" ] || kit=$commands/pass
+kit=$commands/@RUNTIME_FROM_BINDIR@/pass report=$commands/iflame-report
+# In a build folder, things are elsewhere.
+[ ! -f "$commands/link_guard.s" ] || kit=$commands/pass report=$commands/../post/iflame-report
 [ -f "$kit/shared.o" ] || fail "$kit is missing; install iflame again, and move its commands only with the rest"
 
 case ${XDG_DATA_HOME:-} in

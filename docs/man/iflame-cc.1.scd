@@ -112,5 +112,5 @@ CC=iflame-cc CXX=iflame-c++ cmake -B build && cmake --build build
 
 # SEE ALSO
 
-*iflame-report*(1), and _docs/building.md_ in iflame's source for recipes and
-limits.
+*iflame-add-compiler*(1), *iflame-report*(1), and _docs/building.md_ in iflame's
+source for recipes and limits.

@@ -3,7 +3,7 @@ if not scdoc.found()
   subdir_done()
 endif
 
-foreach page : ['iflame-cc.1', 'iflame-ctl.1', 'iflame-fleet.1', 'iflame-report.1', 'iflame.3', 'iflame.7']
+foreach page : ['iflame-add-compiler.1', 'iflame-cc.1', 'iflame-ctl.1', 'iflame-fleet.1', 'iflame-report.1', 'iflame.3', 'iflame.7']
   custom_target(
     input: page + '.scd',
     output: page,

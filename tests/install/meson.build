@@ -1,7 +1,7 @@
-foreach name : ['cross', 'release']
+foreach name : ['compilers', 'cross', 'release']
   test(
     name,
-    executable('test_' + name, name + '.c', dependencies: test_support, link_with: conformance_cases),
+    executable('test_' + name, name + '.c', dependencies: test_support, link_with: [conformance_cases, toolchains]),
     env: test_env,
     suite: 'install',
     priority: 1, # they are the longest

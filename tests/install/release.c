@@ -28,11 +28,20 @@ static void install_and_use(void)
                     "twice ×2");
     ck_assert_str_eq(run("%s; iflame-report --folded --weight calls", enter), "main 1\nmain;twice 2\n");
 
+    /* Each compiler on PATH has got a pass, and one that is lost can be added again. */
+    const char *uses_hooks = "iflame-cc -c app.c && nm app.o | grep -c __cyg_profile_func_enter; true";
+    ck_assert_str_eq(run("%s; for cc in gcc clang aarch64-linux-gnu-gcc; do export IFLAME_CC=$cc; %s; done",
+                         enter, uses_hooks),
+                     "0\n0\n0\n");
+    enter = text("%s XDG_DATA_HOME=\"$PWD/user's data\"", enter);
+    ck_assert_str_eq(run("%s; rm -r 'moved prefix'/lib/iflame/pass/gcc-*; %s", enter, uses_hooks), "1\n");
+    ck_assert_str_eq(run("%s; iflame-add-compiler gcc >&2; %s", enter, uses_hooks), "0\n");
+
     run("mv 'moved prefix' prefix && export PKG_CONFIG_PATH=\"$PWD/prefix/lib/pkgconfig\" && "
         "cc -Wall -Werror $(pkg-config --cflags --libs iflame) app.c -o plain && ./plain && "
         "test -x \"$(pkg-config --variable=cc iflame)\"");
     run("cd prefix/share/man && ls man1/iflame-cc.1 man1/iflame-c++.1 man1/iflame-report.1 man3/iflame.3 "
-        "man7/iflame.7");
+        "man7/iflame.7 man1/iflame-add-compiler.1");
 }
 
 /* The two have the same files, so one build stands for both. */
