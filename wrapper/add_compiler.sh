@@ -33,7 +33,7 @@ prove() (
     done
     export IFLAME_CC
     echo 'static int twice(int x) { return 2 * x; } int main(void) { return twice(1) + twice(2) - 6; }' >"$work/app.c"
-    "$commands/iflame-cc" -O2 -fno-lto -c "$work/app.c" -o "$work/app.o" || return
+    "$commands/iflame-cc" -O2 -fno-lto -c -xc "$work/app.c" -o "$work/app.o" || return
     # Only a pass writes this section.
     grep -qF .line.iflame "$work/app.o" || return
     case $("$@" -dumpmachine) in "$(uname -m)"-*) ;; *) return 0 ;; esac
@@ -68,7 +68,7 @@ esac
 name=$(sh "$kit/build.sh" name "$@" 2>&1) || fail "$name"
 name=$(echo "$name" | tail -n 1)
 for candidate in c++ g++ clang++; do
-    [ -n "$cxx" ] || ! command -v $candidate >/dev/null || cxx=$candidate
+    [ -n "$cxx" ] || ! command -v $candidate >/dev/null || cxx="$candidate -w"
 done
 [ -n "$cxx" ] || fail "the pass is written in C++; install g++, or name a C++ compiler with --cxx"
 
