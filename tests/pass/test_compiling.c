@@ -156,6 +156,22 @@ START_TEST(a_resolver_may_call_into_another_file)
 }
 END_TEST
 
+/* No device is needed: gcc falls back on the host's copy, which it makes from the same code. */
+START_TEST(gcc_leaves_code_for_a_device_alone)
+{
+    write_file("main.c", "static int host(int x) { return x; }\n"
+                         "static inline __attribute__((always_inline)) int inlined(int x) { return x; }\n"
+                         "#pragma acc routine seq\nstatic int device(int x) { return x; }\n"
+                         "int main(void) { int sum = 0;\n"
+                         "#ifdef _OPENMP\n#pragma omp target map(tofrom: sum)\n"
+                         "#else\n#pragma acc parallel copy(sum)\n#endif\n"
+                         "    sum = device(1) + inlined(2);\n"
+                         "    return host(sum) - 3; }\n");
+    assert_builds(CC "-O2 -fopenmp -foffload=disable main.c", "main 1\nmain;host 1\n");
+    assert_builds(CC "-O2 -fopenacc -foffload=disable main.c", "main 1\nmain;host 1\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     is_gcc = use_named_toolchain(tests);
@@ -170,6 +186,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, traps_keep_every_register, 0, LENGTH(code_options) - !is_gcc);
     tcase_add_loop_test(tests, a_linker_still_drops_unused_functions, 0, 4);
     tcase_add_loop_test(tests, a_resolver_may_call_into_another_file, 0, 5);
-    if (is_gcc)
+    if (is_gcc) {
         tcase_add_test(tests, gccs_own_exclusions_still_work);
+        tcase_add_test(tests, gcc_leaves_code_for_a_device_alone);
+    }
 }

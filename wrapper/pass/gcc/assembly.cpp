@@ -114,6 +114,7 @@ gasm *Assembler::build(const Snippet &snippet, location_t location, tree value) 
 {
     auto variables = [&](const std::vector<Constraint> &constraints) {
         std::vector<AssemblyOperand> operands;
+        operands.reserve(constraints.size());
         for (auto &[constraint, operand] : constraints)
             operands.push_back({constraint, operand == BLOCK   ? block_
                                             : operand == SAVED ? saved_
