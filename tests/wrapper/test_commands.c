@@ -185,7 +185,8 @@ END_TEST
 
 START_TEST(leaves_nothing_when_stopped)
 {
-    use_toolchain_and_exclusion(_i);
+    use_toolchain(_i);
+    write_sample();
     use_own_temporary_folder();
     /* Opening the pipe for writing waits until the compiler reads it. cat waits for whatever outlives the
      * wrapper. */
