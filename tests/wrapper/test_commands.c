@@ -220,9 +220,11 @@ START_TEST(runs_gcc_once)
 {
     use_toolchain(GCC);
     write_sample();
-    const char *commands = run("iflame-cc --iflame-verbose --iflame-exclude=main -O2 -Werror -c main.c 2>&1");
-    assert_contains(commands, "-fplugin");
-    ck_assert_ptr_eq(strchr(commands, '\n') + 1, strchr(commands, '\0'));
+    static const char *const options[] = {"--iflame-exclude=main", "--iflame-no-pass"};
+    for (int i = 0; i < LENGTH(options); i++)
+        ck_assert_str_eq(
+            run("iflame-cc --iflame-verbose %s -O2 -Werror -c main.c 2>&1 | grep -c main.c", options[i]),
+            "1\n");
 }
 END_TEST
 
