@@ -83,9 +83,7 @@ core_sources = system_sources + files(
   'heap/heaps.c',
   'heap/ledger.c',
   'heap/series.c',
-  'hooks/guesses.c',
   'hooks/hooks.c',
-  'hooks/slow_paths.c',
   'inline/blocks.c',
   'inline/rebinding.c',
   'inline/rehearsal.c',
@@ -200,10 +198,6 @@ else
 endif
 if has_trampolines
   core_sources += files('sample/relay.c', 'sample/relay_entries.S')
-endif
-if has_trampolines and host_machine.cpu_family() == 'x86_64'
-  core_sources += files('hooks/hooks_x86_64.S')
-  runtime_c_args += '-DIFLAME_ASSEMBLY_HOOKS'
 endif
 
 stub_sources = files('link/pass_stub.c', 'link/stub.c')

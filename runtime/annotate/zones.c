@@ -1,6 +1,6 @@
 #include "runtime/annotate/zones.h"
 
-#include "runtime/hooks/slow_paths.h"
+#include "runtime/hooks/hooks.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/fibers.h"
 #include "runtime/record/timing.h"
@@ -14,7 +14,7 @@ enum { LONGEST_DEEP_RUN = 16 };
 
 static size_t scope_of(const struct thread *thread, const struct frame *frame)
 {
-    size_t text = (iflame_frame_address(frame) - (uintptr_t)iflame_texts) / sizeof(struct user_text);
+    size_t text = (frame->address - (uintptr_t)iflame_texts) / sizeof(struct user_text);
     return (size_t)iflame_stack_depth(thread->stack, frame) * MOST_TEXTS + text;
 }
 
@@ -55,7 +55,7 @@ static bool end_refused(struct thread *thread, const struct frame *top)
 /* Outside every call a zone lies above all machine frames, so that no call is taken for a jump out of it. */
 static uintptr_t base_under(const struct thread *thread, const struct frame *top)
 {
-    if (top->key != KEY_ROOT)
+    if (!iflame_frame_is_root(top))
         return top->base;
     return (thread->stack->high ? thread->stack->high : UINTPTR_MAX) - 1;
 }
@@ -103,16 +103,16 @@ size_t iflame_zones_begin(const char *name)
         return SCOPE_REFUSED;
     }
     uintptr_t call_site = iflame_frame_is_inline(top) ? top->call_site & ~INLINE_MARKS : top->call_site;
-    iflame_enter_slowly(address, call_site, base_under(thread, top), 0);
+    iflame_enter(address, call_site, base_under(thread, top), 0);
     struct frame *frame = iflame_local.top;
-    if (frame == top || iflame_frame_address(frame) != address)
+    if (frame == top || frame->address != address)
         return SCOPE_UNRECORDED;
     note_run(thread, frame, top, iflame_skip_zones(thread, top));
     if (thread->refused_zones.under == frame) /* an earlier frame in this slot was left by a jump */
         thread->refused_zones.count = 0;
     size_t scope = scope_of(thread, frame);
     /* Whoever marks a zone wants it timed, however short it is. */
-    if (iflame_frame_kind(frame) == FRAME_COUNTED && iflame_timing_is_on())
+    if (frame->kind == FRAME_COUNTED && iflame_timing_is_on())
         iflame_timing_begin(frame);
     return scope;
 }

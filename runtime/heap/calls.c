@@ -67,8 +67,8 @@ static void note_forwarding(struct heap *heap)
     const struct thread *thread =
         heap->record->obstacle == TRACE_OBSTACLE_INLINED ? iflame_thread_recording() : NULL;
     struct frame *frame = thread ? iflame_thread_top(thread) : NULL;
-    for (int i = 0; frame && frame->key != KEY_ROOT && i < FORWARDING_DEPTH; i++) {
-        struct diversion *diversion = iflame_diversion_at(iflame_frame_address(frame));
+    for (int i = 0; frame && !iflame_frame_is_root(frame) && i < FORWARDING_DEPTH; i++) {
+        struct diversion *diversion = iflame_diversion_at(frame->address);
         if (diversion) {
             diversion->forwards = true;
             judge_inlining(heap->record);

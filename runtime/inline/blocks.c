@@ -227,7 +227,7 @@ struct pass_block *iflame_block_under(struct thread *thread, const struct frame 
     const struct tree *tree =
         thread->tree; /* a signal handler may fork, and change it with the frames' nodes */
     SIGNAL_FENCE();
-    if (thread->suspended || iflame_frame_kind(below) == FRAME_UNRECORDED) {
+    if (thread->suspended || below->kind == FRAME_UNRECORDED) {
         key.kind = BLOCK_UNRECORDED;
         key.depth = unrecorded_depth(thread, below);
         return find_or_make(thread, tree, key);

@@ -18,7 +18,7 @@ static struct frame *frame_of(const struct thread *thread, const struct timer *t
     bool may_be_held = timer->owner->tree != thread->tree || iflame_timer_is_held(timer);
     bool may_be_loose = true;
     for (struct frame *frame = iflame_skip_zones(thread, iflame_top_frame());
-         frame->key != KEY_ROOT && (may_be_held || may_be_loose); frame = below(frame)) {
+         !iflame_frame_is_root(frame) && (may_be_held || may_be_loose); frame = below(frame)) {
         bool is_loose = iflame_frame_is_loose(frame);
         if (iflame_frame_timer(frame) == timer && (is_loose ? may_be_loose : may_be_held))
             return frame;
@@ -33,7 +33,7 @@ static struct frame *last_frame_around(const struct timer *timer)
     struct frame *frame = iflame_top_frame();
     const struct node *node = timer->node;
     bool is_reentrant = iflame_timer_is_reentrant(timer);
-    for (; node && frame->key != KEY_ROOT; frame = below(frame)) {
+    for (; node && !iflame_frame_is_root(frame); frame = below(frame)) {
         const struct details *details = frame->node->details;
         if (details && (details->depth <= node->details->depth || (is_reentrant && details->is_passed_over)))
             break;
@@ -60,9 +60,9 @@ static struct frame *last_zone_over(const struct thread *thread, struct frame *f
 /* Whether the frames from `top` down to `keep` have one that stands for many calls. */
 static bool spans_shared_paths(struct frame *top, const struct frame *keep)
 {
-    for (struct frame *frame = top; frame->key != KEY_ROOT; frame = below(frame)) {
+    for (struct frame *frame = top; !iflame_frame_is_root(frame); frame = below(frame)) {
         const struct details *details = frame->node->details;
-        if (!details || details->is_passed_over || iflame_frame_kind(frame) == FRAME_FOLDED)
+        if (!details || details->is_passed_over || frame->kind == FRAME_FOLDED)
             return true;
         if (frame == keep)
             break;
@@ -119,10 +119,8 @@ static bool find_activation(const struct thread *thread, const struct block_stat
 static void mark_zones_as_unwinding(const struct activation *calls)
 {
     for (struct frame *frame = calls->last; frame != calls->first; frame = below(frame)) {
-        if (iflame_frame_is_zone(frame)) {
-            iflame_frame_set_kind(frame, iflame_frame_kind(frame));
+        if (iflame_frame_is_zone(frame))
             frame->unwinding = true;
-        }
     }
 }
 

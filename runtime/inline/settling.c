@@ -38,7 +38,7 @@ static void drop_loose_frames(struct thread *thread, uint32_t own)
 static void unpin_all_but_top(const struct frame *first_below)
 {
     struct frame *frame = iflame_top_frame();
-    while (frame != first_below && frame->key != KEY_ROOT &&
+    while (frame != first_below && !iflame_frame_is_root(frame) &&
            (frame = iflame_open_frame(frame - 1)) != first_below)
         if (iflame_frame_is_loose(frame))
             frame->call_site &= ~INLINE_PINNED;
@@ -46,7 +46,8 @@ static void unpin_all_but_top(const struct frame *first_below)
 
 const struct frame *iflame_pinned_top(void)
 {
-    return iflame_local.top->key != KEY_ROOT && is_pinned(iflame_top_frame()) ? iflame_top_frame() : NULL;
+    return !iflame_frame_is_root(iflame_local.top) && is_pinned(iflame_top_frame()) ? iflame_top_frame()
+                                                                                    : NULL;
 }
 
 /* The block may be from before a fork, or from the thread that a fiber was on. Its counters are then not to
@@ -100,7 +101,7 @@ OWN_FRAME static void bridge_to(struct thread *thread, const struct node *target
 static void loosen_passed_frames(struct thread *thread)
 {
     struct frame *frame = iflame_top_frame();
-    for (; frame->key != KEY_ROOT; frame = iflame_open_frame(frame - 1)) {
+    for (; !iflame_frame_is_root(frame); frame = iflame_open_frame(frame - 1)) {
         struct timer *timer = iflame_frame_timer(frame);
         if (!timer || is_foreign(thread, timer) || !iflame_timer_is_reentrant(timer))
             continue;

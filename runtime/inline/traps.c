@@ -5,6 +5,7 @@
 #include "runtime/inline/rebinding.h"
 #include "runtime/inline/routes.h"
 #include "runtime/inline/settling.h"
+#include "runtime/inline/trap_layout.h"
 #include "runtime/record/adoption.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/countdowns.h"
@@ -196,7 +197,7 @@ static struct pass_block *begin(struct pass_block *block, struct block_state *st
                   iflame_frame_may_be_timed(frame) && iflame_timer_calls_to_pass(timer) == 0;
     mark_if_deep(block, timer);
     block = rebind_if_stale(thread, block);
-    if (is_due && iflame_frame_kind(frame) == FRAME_COUNTED)
+    if (is_due && frame->kind == FRAME_COUNTED)
         iflame_timing_begin(frame);
     return go_on_with(thread, block, others);
 }
@@ -204,9 +205,10 @@ static struct pass_block *begin(struct pass_block *block, struct block_state *st
 static struct frame *holder_of(const struct timer *timer)
 {
     struct frame *frame = iflame_top_frame();
-    while (frame->key != KEY_ROOT && (iflame_frame_timer(frame) != timer || iflame_frame_is_loose(frame)))
+    while (!iflame_frame_is_root(frame) &&
+           (iflame_frame_timer(frame) != timer || iflame_frame_is_loose(frame)))
         frame = iflame_open_frame(frame - 1);
-    return frame->key == KEY_ROOT ? NULL : frame;
+    return iflame_frame_is_root(frame) ? NULL : frame;
 }
 
 /* The function has stored its caller's position by now. */
@@ -250,7 +252,7 @@ static struct pass_block *come_back(struct pass_block *block, uint32_t frame)
     const struct pass_descriptor *descriptor = state ? state->key.descriptor : block->descriptor;
     struct thread *thread = iflame_thread_ready(0);
     /* Only a coroutine that has ended can have no frame while a function comes back. */
-    if (thread && thread->fiber && !thread->switch_announced && iflame_top_frame()->key == KEY_ROOT)
+    if (thread && thread->fiber && !thread->switch_announced && iflame_frame_is_root(iflame_top_frame()))
         iflame_fiber_note_return(thread);
     if (!thread || !iflame_fiber_note_arrival(thread, (uintptr_t)__builtin_frame_address(0)))
         return iflame_sink(descriptor);
@@ -347,6 +349,13 @@ void iflame_trap(enum trap trap, struct trap_words *words)
 }
 
 #if ARCH_HAS_PASS
+#define ASSERT_OFFSET(type, field, offset) _Static_assert(offsetof(struct type, field) == (offset), #offset)
+ASSERT_OFFSET(fork_page, gate, 0);
+ASSERT_OFFSET(local, top, LOCAL_TOP_AT);
+ASSERT_OFFSET(local, thread, LOCAL_THREAD_AT);
+ASSERT_OFFSET(thread, suspended, THREAD_SUSPENDED_AT);
+ASSERT_OFFSET(frame, node, FRAME_NODE_AT);
+ASSERT_OFFSET(frame, base, FRAME_BASE_AT);
 ASSERT_OFFSET(pass_slot, owner, PASS_SLOT_OWNER_AT);
 ASSERT_OFFSET(pass_block, caller, PASS_BLOCK_CALLER_AT);
 ASSERT_OFFSET(pass_block, state, PASS_BLOCK_STATE_AT);

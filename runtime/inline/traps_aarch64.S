@@ -1,6 +1,6 @@
 /* The runtime's traps for aarch64. As on x86-64, two have a quick answer here; traps.c has all the others. */
 #include "runtime/inline/traps_aarch64.inc"
-#include "runtime/state/hook_layout.h"
+#include "runtime/inline/trap_layout.h"
 
 /* Uses x17. */
 .macro find variable, register
@@ -10,19 +10,19 @@
     add \register, \register, x17
 .endm
 
-/* As iflame_hooks_have_news. The gate comes first: while it is shut, there may be no TLS. Leaves the address
- * of iflame_local in x16, and uses x0 and x17. */
+/* Leaves if the thread has news. The gate comes first: while it is shut, there may be no TLS. Puts the address
+ * of the thread's struct pass_thread in x1, and uses x0 and x17. */
 .macro check_news news
     adrp x0, iflame_fork_page
     ldr x0, [x0, #:lo12:iflame_fork_page]
     cbz x0, \news
-    find iflame_local, x16
-    ldr x17, [x16, #LOCAL_WATCHED_AT]
-    ldr x17, [x17]
-    add x0, x0, x17
-    ldr x17, [x16, #LOCAL_EXPECTED_AT]
-    sub x0, x0, x17
-    ldr x17, [x16, #LOCAL_EXPECTED_SUSPENDED_AT]
+    find PASS_SYMBOL(thread), x1
+    ldr x17, [x1, #PASS_THREAD_SEEN_GATE_AT]
+    cmp x0, x17
+    b.ne \news
+    ldr x0, [x1, #PASS_THREAD_WATCHED_AT]
+    ldr x0, [x0]
+    ldr x17, [x1, #PASS_THREAD_SEEN_AT]
     cmp x0, x17
     b.ne \news
 .endm
@@ -45,7 +45,6 @@
 begin_trap PASS_SYMBOL(enter), 0
     save
     check_news .Lenter_slowly
-    find PASS_SYMBOL(thread), x1
     ldr x3, [x1, #PASS_THREAD_ROUTES_AT]
     ldr x1, [x1]
     mov x2, x1
@@ -53,8 +52,10 @@ begin_trap PASS_SYMBOL(enter), 0
     add x0, x0, #:lo12:iflame_settled
     cmp x0, x1
     b.ne .Lhash
-    ldr x0, [x16, #LOCAL_EXPECTED_SUSPENDED_AT]
-    cbnz x0, .Lenter_slowly
+    find iflame_local, x16
+    ldr x0, [x16, #LOCAL_THREAD_AT]
+    ldrb w0, [x0, #THREAD_SUSPENDED_AT]
+    cbnz w0, .Lenter_slowly
     ldr x2, [x16, #LOCAL_TOP_AT]
     ldr x0, [x2, #FRAME_BASE_AT]
     cmp x0, #FRAME_LAST_FALSE_BASE
@@ -106,7 +107,6 @@ end_trap PASS_SYMBOL(enter)
 begin_trap PASS_SYMBOL(returned), 4
     save
     check_news .Lreturn_slowly
-    find PASS_SYMBOL(thread), x1
     ldr x0, [x1]
     sub x0, x0, x15
     cmp x0, x14

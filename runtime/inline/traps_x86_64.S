@@ -1,6 +1,6 @@
 /* The runtime's traps for x86-64. Two have a quick answer here; traps.c has all the others. */
 #include "runtime/inline/traps_x86_64.inc"
-#include "runtime/state/hook_layout.h"
+#include "runtime/inline/trap_layout.h"
 
 #ifdef IFLAME_IN_EXECUTABLE
 #define FIND(variable, scratch)
@@ -10,19 +10,21 @@
 #define THREADS(variable, offset, scratch) %fs:offset(scratch)
 #endif
 #define LOCAL(offset) THREADS(iflame_local, offset, %rdx)
-#define POSITION THREADS(PASS_SYMBOL(thread), 0, %rdx)
+#define PASS_THREAD(offset) THREADS(PASS_SYMBOL(thread), offset, %rdx)
+#define POSITION PASS_THREAD(0)
 
-/* As iflame_hooks_have_news. The gate comes first: while it is shut, there may be no TLS. Uses %rax to %rdx. */
+/* Leaves if the thread has news. The gate comes first: while it is shut, there may be no TLS. Uses %rax, and
+ * readies %rdx for PASS_THREAD. */
 .macro check_news news
     mov iflame_fork_page(%rip), %rax
     test %rax, %rax
     jz \news
-    FIND(iflame_local, %rdx)
-    mov LOCAL(LOCAL_WATCHED_AT), %rcx
-    add (%rcx), %rax
-    mov LOCAL(LOCAL_EXPECTED_AT), %rcx
-    or LOCAL(LOCAL_EXPECTED_SUSPENDED_AT), %rcx
-    cmp %rcx, %rax
+    FIND(PASS_SYMBOL(thread), %rdx)
+    cmp PASS_THREAD(PASS_THREAD_SEEN_GATE_AT), %rax
+    jne \news
+    mov PASS_THREAD(PASS_THREAD_WATCHED_AT), %rax
+    mov (%rax), %rax
+    cmp PASS_THREAD(PASS_THREAD_SEEN_AT), %rax
     jne \news
 .endm
 
@@ -32,8 +34,7 @@
 begin_trap PASS_SYMBOL(enter), 0
     save rax, rcx, rdx, rsi, rdi
     check_news .Lenter_slowly
-    FIND(PASS_SYMBOL(thread), %rdx)
-    mov THREADS(PASS_SYMBOL(thread), PASS_THREAD_ROUTES_AT, %rdx), %rdi
+    mov PASS_THREAD(PASS_THREAD_ROUTES_AT), %rdi
     mov POSITION, %rsi
     lea iflame_settled(%rip), %rax
     cmp %rax, %rsi
@@ -86,7 +87,8 @@ begin_trap PASS_SYMBOL(enter), 0
     jmp .Lprobe
 .Lsettled:
     FIND(iflame_local, %rdx)
-    cmpq $0, LOCAL(LOCAL_EXPECTED_SUSPENDED_AT)
+    mov LOCAL(LOCAL_THREAD_AT), %rsi
+    cmpb $0, THREAD_SUSPENDED_AT(%rsi)
     jne .Lenter_slowly
     mov LOCAL(LOCAL_TOP_AT), %rsi
     cmpq $FRAME_LAST_FALSE_BASE, FRAME_BASE_AT(%rsi)
@@ -104,7 +106,6 @@ begin_trap PASS_SYMBOL(returned), 4
     mov 24 + SECOND_WORD(%rsp), %rax
     mov 24 + FIRST_WORD(%rsp), %rcx
     add %rax, %rcx
-    FIND(PASS_SYMBOL(thread), %rdx)
     cmp %rcx, POSITION
     cmovne %rax, %rcx
     cmp %rcx, POSITION

@@ -1,6 +1,5 @@
 #include "runtime/process/calibration.h"
 
-#include "runtime/hooks/guesses.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/inline/rehearsal.h"
 #include "runtime/process/pause.h"
@@ -141,9 +140,8 @@ void iflame_calibrate(struct trace_header *header)
     iflame_position_take();
     iflame_local.thread = &scratch.thread;
     iflame_local.top = scratch.thread.own.top;
-    iflame_local.gate = iflame_gate();
-    iflame_hooks_watch(NULL);
-    iflame_guesses_start(&scratch.thread.guesses, false);
+    iflame_note_gate(iflame_gate());
+    iflame_watch(NULL);
 
     uint32_t inner;
     iflame_timing_insist(&scratch.node);

@@ -11,6 +11,6 @@ void iflame_inherited_detach(void)
         return;
     /* The parent may yet give these nodes tables that are not in the child's memory. */
     for (struct frame *frame = iflame_thread_top(thread);
-         (frame = iflame_frame_on_path(frame))->key != KEY_ROOT; frame = iflame_open_frame(frame - 1))
+         !iflame_frame_is_root(frame = iflame_frame_on_path(frame)); frame = iflame_open_frame(frame - 1))
         iflame_children_init(frame->node);
 }

@@ -2,7 +2,7 @@
  *
  * A signal handler can fork in the middle of a hook, and the child return into that hook, which holds such
  * nodes in its registers. So they stay mapped, but privately. The hook may then push one, after the child has
- * adopted its other calls. That node is in no guess, so the next entry leaves the fast path and notices. */
+ * adopted its other calls. The next entry notices it by its generation. */
 #ifndef IFLAME_INHERITED_H
 #define IFLAME_INHERITED_H
 

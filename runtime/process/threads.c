@@ -1,6 +1,5 @@
 #include "runtime/process/threads.h"
 
-#include "runtime/hooks/guesses.h"
 #include "runtime/inline/routes.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/fibers.h"
@@ -153,7 +152,6 @@ struct thread *iflame_threads_join(struct thread *forked, uintptr_t first_functi
         return NULL;
     iflame_local.thread = thread;
     iflame_local.generation = tree->root_details.generation;
-    iflame_guesses_start(&thread->guesses, forked);
     iflame_routes_use(tree);
     iflame_thread_refresh_name(thread);
     if (!forked && has_end_key) {

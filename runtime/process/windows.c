@@ -30,7 +30,6 @@ static void set_suspended(struct thread *thread, bool suspended)
     thread->suspended = suspended;
     thread->record->flags &= ~(uint32_t)(suspended ? 0 : TRACE_THREAD_SUSPENDED | TRACE_THREAD_LEFT_OUT);
     thread->record->flags |= suspended ? TRACE_THREAD_SUSPENDED : 0;
-    iflame_hooks_expect(iflame_local.seen_word);
 }
 
 /* Returns whether a thread has been given its first name of its own: it starts with its creator's. */
@@ -70,8 +69,8 @@ static uint64_t look_at_switches(struct thread *thread, bool *is_off)
 void iflame_window_start(struct thread *thread)
 {
     thread->window = (struct window){0};
-    iflame_local.gate = iflame_gate();
-    iflame_hooks_watch(&iflame_header->switch_count);
+    iflame_note_gate(iflame_gate());
+    iflame_watch(&iflame_header->switch_count);
     if (iflame_settings.threads[0])
         judge_name(thread);
     else
@@ -118,10 +117,9 @@ static struct look look_and_collect(struct thread *thread)
     struct window *window = &thread->window;
     /* Pairs with iflame_gate_stir, which comes after the switch has been set. */
     uint64_t gate = iflame_gate();
-    struct look look = {.no_hook_ran = gate != iflame_local.gate ||
-                                       iflame_local.watched == &iflame_header->switch_count};
-    iflame_local.gate = gate;
-    iflame_hooks_expect(iflame_local.seen_word);
+    struct look look = {.no_hook_ran = gate != PASS_SYMBOL(thread).seen_gate ||
+                                       PASS_SYMBOL(thread).watched == &iflame_header->switch_count};
+    iflame_note_gate(gate);
     uint64_t switch_count = __atomic_load_n(&iflame_header->switch_count, __ATOMIC_ACQUIRE);
 
     uint64_t now = iflame_local.pause_start;
@@ -134,8 +132,8 @@ static struct look look_and_collect(struct thread *thread)
     window->held_waits = (struct waits){0};
     iflame_sampler_collect(thread);
     window->off_ns = 0;
-    if (iflame_local.watched == &iflame_header->switch_count)
-        iflame_hooks_expect(switch_count);
+    if (PASS_SYMBOL(thread).watched == &iflame_header->switch_count)
+        iflame_note_watched_word(switch_count);
     return look;
 }
 

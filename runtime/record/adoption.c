@@ -22,17 +22,16 @@ static struct node *child_again(struct thread *thread, const struct frame *frame
                                 struct node *fold)
 {
     const struct timer *timer = iflame_frame_timer(frame);
-    if (iflame_frame_address(frame) == UNCOUNTED_ADDRESS) {
-        fold->fold_target =
-            timer || iflame_frame_kind(frame) != FRAME_FOLDED ? caller->node : frame->anchor->node;
+    if (frame->address == UNCOUNTED_ADDRESS) {
+        fold->fold_target = timer || frame->kind != FRAME_FOLDED ? caller->node : frame->anchor->node;
         return fold->fold_target == &iflame_no_node ? NULL : fold;
     }
-    return iflame_path_child(thread, caller->node, iflame_frame_address(frame), site_of(frame));
+    return iflame_path_child(thread, caller->node, frame->address, site_of(frame));
 }
 
 static void adopt_frame(struct thread *thread, struct frame *frame, struct frame *caller, bool after_fork)
 {
-    enum frame_kind old_kind = iflame_frame_kind(frame);
+    enum frame_kind old_kind = frame->kind;
     uint64_t elapsed = old_kind == FRAME_TIMED && !after_fork ? frame->elapsed : 0;
     bool is_counted = !iflame_frame_is_uncounted(frame);
     /* After a fork the old nodes are the parent's, and must not be touched. */
@@ -41,7 +40,7 @@ static void adopt_frame(struct thread *thread, struct frame *frame, struct frame
     struct node fold = {0};
     uintptr_t site = site_of(frame);
     struct node *child = child_again(thread, frame, caller, &fold);
-    frame->key = iflame_frame_address(frame);
+    iflame_frame_clear_kind(frame);
     iflame_frame_fill(thread, frame, caller, child, site);
     if (child && is_counted)
         SHARED_ADD(&frame->node->details->shared.adopted, 1);
@@ -66,7 +65,7 @@ void iflame_calls_adopt(struct thread *thread)
     caller->node = iflame_labels_root(thread);
     for (struct frame *frame = caller; frame != last;) {
         frame = iflame_slot_above(frame);
-        if (frame->base != FRAME_FREE && iflame_frame_kind(frame) != FRAME_UNRECORDED) {
+        if (frame->base != FRAME_FREE && frame->kind != FRAME_UNRECORDED) {
             adopt_frame(thread, frame, caller, after_fork);
             caller = frame;
         }
@@ -76,13 +75,13 @@ void iflame_calls_adopt(struct thread *thread)
 void iflame_calls_adopt_inherited(struct thread *thread)
 {
     struct frame *frame = iflame_thread_top(thread);
-    if (frame->key != KEY_ROOT && iflame_node_is_inherited(frame->node))
+    if (!iflame_frame_is_root(frame) && iflame_node_is_inherited(frame->node))
         adopt_frame(thread, frame, iflame_open_frame(frame - 1), true);
 }
 
 static void count_as_entered(struct frame *frame)
 {
-    enum frame_kind kind = iflame_frame_kind(frame);
+    enum frame_kind kind = frame->kind;
     if (frame->node == &iflame_no_node) {
         iflame_count_truncated_entry(frame->function);
         return;
@@ -100,7 +99,7 @@ void iflame_calls_adopt_unrecorded(struct thread *thread, bool count_entries)
     struct frame *caller = last;
     if (thread->suspended)
         return;
-    while (iflame_frame_kind(caller) == FRAME_UNRECORDED)
+    while (caller->kind == FRAME_UNRECORDED)
         caller = iflame_open_frame(caller - 1);
     for (struct frame *frame = caller; frame != last;) {
         frame = iflame_slot_above(frame);
@@ -116,7 +115,7 @@ void iflame_calls_adopt_unrecorded(struct thread *thread, bool count_entries)
 /* Resuming adopts only the stack that is in use, and no frame that is half pushed. */
 static void adopt_unrecorded_latecomers(struct thread *thread)
 {
-    if (iflame_frame_kind(iflame_top_frame()) != FRAME_UNRECORDED)
+    if (iflame_top_frame()->kind != FRAME_UNRECORDED)
         return;
     struct pause pause;
     iflame_pause_begin(&pause);
@@ -143,7 +142,7 @@ static void adopt_truncated(struct thread *thread, const struct frame *last)
         if (!child || (!child->details && child != &fold))
             break;
         iflame_frame_clock_stop(thread, frame);
-        frame->key = frame->address;
+        iflame_frame_clear_kind(frame);
         iflame_frame_fill(thread, frame, caller, child, 0);
         if (!iflame_frame_is_uncounted(frame))
             SHARED_ADD(&child->details->shared.adopted, 1);
@@ -159,8 +158,7 @@ struct frame *iflame_calls_adopt_latecomers(struct thread *thread)
     if (LIKELY(top->node != &iflame_no_node) || thread->suspended)
         return top;
     adopt_unrecorded_latecomers(thread);
-    if (iflame_frame_kind(top) != FRAME_UNRECORDED && top->node == &iflame_no_node &&
-        thread->tree->may_adopt_truncated)
+    if (top->kind != FRAME_UNRECORDED && top->node == &iflame_no_node && thread->tree->may_adopt_truncated)
         adopt_truncated(thread, top);
     return top;
 }

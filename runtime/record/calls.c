@@ -29,14 +29,18 @@ void iflame_frame_fill(struct thread *thread, struct frame *frame, struct frame 
 {
     if (!child) {
         frame->node = &iflame_no_node;
-        frame->function = frame->key == UNCOUNTED_ADDRESS ? NULL : iflame_path_function(frame->key, site);
+        frame->function =
+            frame->address == UNCOUNTED_ADDRESS ? NULL : iflame_path_function(frame->address, site);
         frame->since = 0;
         bool first = caller->node != &iflame_no_node && iflame_timing_is_on();
         iflame_frame_set_kind(frame, first ? FRAME_FIRST_TRUNCATED : FRAME_TRUNCATED);
         if (!iflame_frame_is_loose(frame))
             iflame_frame_clock_start(thread, frame);
     } else if (!child->details) {
-        iflame_frame_fold(frame, child->fold_target, iflame_clocks_stop(thread, caller, child->fold_target));
+        frame->anchor = iflame_clocks_stop(thread, caller, child->fold_target);
+        frame->node = child->fold_target;
+        frame->outer_calls = (uint32_t)iflame_open_calls(frame->node);
+        frame->is_counted = false;
         iflame_frame_set_kind(frame, FRAME_FOLDED);
     } else {
         frame->node = child;
@@ -62,7 +66,10 @@ void iflame_calls_push(uintptr_t address, uintptr_t call_site, uintptr_t base, u
     if (!child) {
         iflame_count_truncated_entry(frame->function);
     } else if (!child->details) {
-        iflame_count_folded_entry(frame);
+        SIGNAL_SAFE_INCREMENT(&frame->node->shared.entries);
+        SIGNAL_SAFE_INCREMENT(&frame->node->details->shared.folded);
+        SIGNAL_FENCE();
+        frame->is_counted = true;
     } else if (iflame_count_entry(child)) {
         iflame_timing_begin(frame);
     }
@@ -74,8 +81,8 @@ struct frame *iflame_calls_push_unrecorded(struct thread *thread, uintptr_t addr
     struct frame *frame = iflame_slot_above(iflame_local.top);
     if (!frame && !(frame = extend_stack(thread)))
         return NULL;
-    iflame_frame_claim(frame, KEY_UNRECORDED, call_site);
-    frame->address = address;
+    iflame_frame_claim(frame, address, call_site);
+    frame->kind = FRAME_UNRECORDED;
     frame->node = &iflame_no_node;
     iflame_frame_publish(frame, base);
     return frame;
@@ -84,7 +91,7 @@ struct frame *iflame_calls_push_unrecorded(struct thread *thread, uintptr_t addr
 /* Outside every call, it lies above all machine frames. */
 static uintptr_t base_or_callers(uintptr_t base, const struct frame *caller)
 {
-    return base ? base : caller->key == KEY_ROOT ? UINTPTR_MAX - 1 : caller->base;
+    return base ? base : iflame_frame_is_root(caller) ? UINTPTR_MAX - 1 : caller->base;
 }
 
 struct frame *iflame_calls_push_loose(struct thread *thread, uintptr_t address, uintptr_t site,
@@ -111,7 +118,7 @@ static bool pop_unrecorded(struct frame *frame)
 {
     frame->base = FRAME_FREE;
     SIGNAL_FENCE();
-    if (iflame_frame_kind(frame) != FRAME_UNRECORDED)
+    if (frame->kind != FRAME_UNRECORDED)
         return false;
     iflame_frame_pop(frame);
     return true;
@@ -120,7 +127,7 @@ static bool pop_unrecorded(struct frame *frame)
 /* A signal handler may have jumped out of the hook that was counting its entry or its exit. */
 static bool is_counted_as_open(const struct frame *frame)
 {
-    if (iflame_frame_kind(frame) != FRAME_FOLDED)
+    if (frame->kind != FRAME_FOLDED)
         return iflame_open_calls(frame->node) > 0;
     return frame->is_counted || iflame_open_calls(frame->node) > frame->outer_calls;
 }
@@ -136,21 +143,20 @@ static void count_end(struct frame *frame, bool by_jump)
     }
     if (by_jump && !is_counted_as_open(frame))
         return;
-    uint64_t *counter = by_jump ? &node->details->shared.jumps : &node->shared.exits;
-    if (iflame_frame_kind(frame) == FRAME_FOLDED)
-        iflame_count_folded_end(frame, counter);
-    else
-        SIGNAL_SAFE_INCREMENT(counter);
+    if (frame->kind == FRAME_FOLDED)
+        frame->is_counted = false;
+    SIGNAL_FENCE();
+    SIGNAL_SAFE_INCREMENT(by_jump ? &node->details->shared.jumps : &node->shared.exits);
 }
 
 void iflame_calls_leave(struct thread *thread, struct frame *frame, bool by_jump)
 {
     if (iflame_frame_is_inline(frame))
         iflame_frame_release(thread, frame);
-    if (iflame_frame_kind(frame) == FRAME_UNRECORDED && pop_unrecorded(frame))
+    if (frame->kind == FRAME_UNRECORDED && pop_unrecorded(frame))
         return;
     iflame_inherited_replace(frame);
-    enum frame_kind kind = iflame_frame_kind(frame);
+    enum frame_kind kind = frame->kind;
     if (kind == FRAME_TIMED)
         iflame_timing_end(thread, frame, iflame_hook_ticks());
     else if (kind == FRAME_FOLDED)
@@ -159,7 +165,7 @@ void iflame_calls_leave(struct thread *thread, struct frame *frame, bool by_jump
         iflame_frame_clock_stop(thread, frame);
 
     if (!iflame_frame_is_uncounted(frame))
-        count_end(frame, by_jump || (frame->key == KEY_SPECIAL && frame->unwinding));
+        count_end(frame, by_jump || frame->unwinding);
     iflame_frame_pop(frame);
 }
 
@@ -186,7 +192,7 @@ static void note_unended_zones(const struct frame *ending)
 {
     for (struct frame *frame = iflame_top_frame(); frame != ending && iflame_frame_is_zone(frame);
          frame = iflame_open_frame(frame - 1))
-        if (frame->key != KEY_SPECIAL || !frame->unwinding)
+        if (!frame->unwinding)
             iflame_misuse(TRACE_MISUSE_ZONE_NOT_ENDED);
 }
 

@@ -42,22 +42,13 @@ void iflame_count_truncated_entry(struct function *function);
 /* Whether a frame's call is in no count. */
 static inline bool iflame_frame_is_uncounted(const struct frame *frame)
 {
-    return iflame_frame_is_loose(frame) || iflame_frame_address(frame) == UNCOUNTED_ADDRESS;
-}
-
-/* Adds 1 to a node's counter. Fibers share nodes, and a signal handler may switch to another meanwhile. */
-static inline void iflame_count(uint64_t *counter)
-{
-    if (SIGNAL_SAFE_INCREMENT_IS_CHEAP || UNLIKELY(iflame_local.thread->fiber))
-        SIGNAL_SAFE_INCREMENT(counter);
-    else
-        ++*counter;
+    return iflame_frame_is_loose(frame) || frame->address == UNCOUNTED_ADDRESS;
 }
 
 /* Returns whether the call is to be timed. */
 static inline bool iflame_count_entry(struct node *node)
 {
-    iflame_count(&node->shared.entries);
+    SIGNAL_SAFE_INCREMENT(&node->shared.entries);
     return node->shared.entries >= node->next_timed;
 }
 
@@ -74,33 +65,15 @@ static inline int64_t iflame_open_calls(const struct node *node)
  * passes through that node again, if a block counts its calls. */
 static inline bool iflame_frame_may_be_timed(const struct frame *frame)
 {
-    return iflame_frame_kind(frame) == FRAME_COUNTED && !iflame_frame_is_loose(frame) &&
+    return frame->kind == FRAME_COUNTED && !iflame_frame_is_loose(frame) &&
            !(iflame_frame_is_inline(frame) &&
              (frame->node->details->is_passed_over || frame->outer_inline_calls));
 }
 
-/* Before the frame is published. */
-static inline void iflame_frame_fold(struct frame *frame, struct node *node, struct frame *anchor)
+static inline void iflame_frame_clear_kind(struct frame *frame)
 {
-    frame->node = node;
-    frame->anchor = anchor;
-    frame->outer_calls = (uint32_t)iflame_open_calls(node);
-    frame->is_counted = false;
-}
-
-static inline void iflame_count_folded_entry(struct frame *frame)
-{
-    SIGNAL_SAFE_INCREMENT(&frame->node->shared.entries);
-    SIGNAL_SAFE_INCREMENT(&frame->node->details->shared.folded);
-    SIGNAL_FENCE();
-    frame->is_counted = true;
-}
-
-static inline void iflame_count_folded_end(struct frame *frame, uint64_t *counter)
-{
-    frame->is_counted = false;
-    SIGNAL_FENCE();
-    SIGNAL_SAFE_INCREMENT(counter);
+    frame->kind = FRAME_COUNTED;
+    frame->unwinding = false;
 }
 
 /* The start and end of a push, as state/stack.h describes them. The node comes between the two. */
@@ -108,8 +81,9 @@ static inline void iflame_frame_claim(struct frame *frame, uintptr_t address, ui
 {
     iflame_local.top = frame;
     SIGNAL_FENCE();
-    frame->key = address;
+    frame->address = address;
     frame->call_site = call_site;
+    iflame_frame_clear_kind(frame);
 }
 
 static inline void iflame_frame_publish(struct frame *frame, uintptr_t base)

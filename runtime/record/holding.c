@@ -38,7 +38,7 @@ static void take(struct timer *timer, struct frame *frame, int32_t own)
         count_jumps(timer, outer);
         outer = 0;
     }
-    if (iflame_frame_kind(frame) != FRAME_TIMED)
+    if (frame->kind != FRAME_TIMED)
         frame->outer_inline_calls = outer;
     timer->holders++;
     __atomic_fetch_or(&timer->words->exits, ARMED, __ATOMIC_RELAXED);
@@ -69,7 +69,7 @@ void iflame_frame_hold(struct thread *thread, struct frame *frame)
     struct timer *timer = iflame_frame_timer(frame);
     if (timer->address != UNCOUNTED_ADDRESS)
         count_as_open(thread, frame, timer);
-    if (iflame_frame_kind(frame) == FRAME_FOLDED)
+    if (frame->kind == FRAME_FOLDED)
         frame->is_counted = true;
     if (timer->owner->tree != thread->tree) {
         frame->outer_inline_calls = 0;
@@ -95,7 +95,7 @@ void iflame_frame_release(const struct thread *thread, struct frame *frame)
         SHARED_ADD(&timer->released_elsewhere, iflame_timer_holders(timer) > 0);
         return;
     }
-    timer->taken -= iflame_frame_kind(frame) == FRAME_TIMED ? 0 : frame->outer_inline_calls;
+    timer->taken -= frame->kind == FRAME_TIMED ? 0 : frame->outer_inline_calls;
     timer->holders--;
     disarm_if_free(timer);
 }
@@ -106,7 +106,7 @@ void iflame_frame_loosen(struct thread *thread, struct frame *frame)
     /* This may be a signal handler, which has come while the call was being ended. */
     if (iflame_timer_holders(timer) <= 0 || iflame_timer_open_calls(timer) < 0)
         return;
-    if (iflame_frame_kind(frame) == FRAME_TIMED) {
+    if (frame->kind == FRAME_TIMED) {
         iflame_timing_end(thread, frame, iflame_hook_ticks());
         iflame_frame_set_kind(frame, FRAME_COUNTED);
         frame->outer_inline_calls = 0;

@@ -115,11 +115,10 @@ static bool is_below(uintptr_t base, uintptr_t limit)
 /* Their exit hooks will run in landing pads, and must not count as returns. */
 static void mark_unwinding(struct frame *frame, uintptr_t catcher)
 {
-    for (; frame->key != KEY_ROOT && (catcher == UINTPTR_MAX || is_below(frame->base, catcher));
+    for (; !iflame_frame_is_root(frame) && (catcher == UINTPTR_MAX || is_below(frame->base, catcher));
          frame = iflame_open_frame(frame - 1)) {
-        if (frame->key == KEY_SPECIAL && frame->unwinding)
+        if (frame->unwinding)
             return; /* and so is the rest, since an earlier landing */
-        iflame_frame_set_kind(frame, iflame_frame_kind(frame));
         frame->unwinding = true;
     }
 }
@@ -130,7 +129,7 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
     if (!thread)
         return;
     struct frame *keep = iflame_top_frame();
-    while (keep->key != KEY_ROOT && is_below(keep->base, stack_pointer))
+    while (!iflame_frame_is_root(keep) && is_below(keep->base, stack_pointer))
         keep = iflame_open_frame(keep - 1);
     iflame_calls_end_above(thread, keep);
     mark_unwinding(keep, catcher);
@@ -139,7 +138,7 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
 
 static bool has_ended(const struct frame *frame, uintptr_t base, uintptr_t call_site)
 {
-    if (frame->key == KEY_ROOT)
+    if (iflame_frame_is_root(frame))
         return false;
     if (frame->base == base)
         return frame->call_site != call_site;
@@ -194,11 +193,11 @@ bool iflame_jumps_repair_inline(struct thread *thread, uintptr_t frame_address)
 {
     struct frame *top = iflame_top_frame(), *keep = top;
     uintptr_t limit = frame_address - 2 * sizeof limit + 1;
-    if (top->key == KEY_ROOT || !is_below(top->base, limit) ||
+    if (iflame_frame_is_root(top) || !is_below(top->base, limit) ||
         iflame_is_between_fibers(thread, frame_address))
         return false;
     uintptr_t lowest = iflame_signal_stack_in_use();
-    while (keep->key != KEY_ROOT && keep->base >= lowest && is_below(keep->base, limit))
+    while (!iflame_frame_is_root(keep) && keep->base >= lowest && is_below(keep->base, limit))
         keep = iflame_open_frame(keep - 1);
     iflame_calls_end_above(thread, keep);
     return keep != top;

@@ -15,7 +15,7 @@ static void mark_as_split(struct thread *thread, bool start_clocks)
 {
     if (!iflame_timing_is_on())
         return;
-    for (struct frame *frame = iflame_top_frame(); (frame = iflame_frame_on_path(frame))->key != KEY_ROOT;
+    for (struct frame *frame = iflame_top_frame(); !iflame_frame_is_root(frame = iflame_frame_on_path(frame));
          frame = iflame_open_frame(frame - 1)) {
         if (frame->node == &iflame_no_node)
             continue;

@@ -60,12 +60,12 @@ void iflame_timing_insist(struct node *node)
 
 uint64_t iflame_hook_ticks_by_vdso(void)
 {
-    uint64_t before = *iflame_local.watched;
+    uint64_t before = *PASS_SYMBOL(thread).watched;
     iflame_local.reading_clock = true;
     uint64_t ticks = iflame_ticks();
     iflame_local.reading_clock = false;
-    if (*iflame_local.watched != before)
-        iflame_local.thread->sampler.own_until = *iflame_local.watched;
+    if (*PASS_SYMBOL(thread).watched != before)
+        iflame_local.thread->sampler.own_until = *PASS_SYMBOL(thread).watched;
     return ticks;
 }
 
@@ -206,8 +206,7 @@ static void keep_pace(struct thread *thread, uint64_t duration, uint64_t now)
 
 void iflame_timing_hurry(struct frame *top)
 {
-    for (int i = 0; i < HURRIED_CALLS && iflame_frame_kind(top) == FRAME_COUNTED && top->key != KEY_ROOT;
-         i++) {
+    for (int i = 0; i < HURRIED_CALLS && top->kind == FRAME_COUNTED && !iflame_frame_is_root(top); i++) {
         struct timer *timer = iflame_frame_timer(top);
         if (timer && is_thrifty(iflame_local.thread,
                                 iflame_local.pause_start - iflame_local.thread->record->paused_ticks))
@@ -311,7 +310,7 @@ static void resume(const struct thread *thread, struct frame *frame, struct inst
 
 static void set_clock(struct thread *thread, struct frame *frame, bool running, struct instant *now)
 {
-    enum frame_kind kind = iflame_frame_kind(frame);
+    enum frame_kind kind = frame->kind;
     if (kind == FRAME_TIMED && running) {
         resume(thread, frame, lazy_time(thread, now));
     } else if (kind == FRAME_TIMED) {

@@ -238,7 +238,7 @@ void iflame_perf_drain(struct thread *thread, bool keep)
     struct perf_event_mmap_page *ring = thread->sampler.ring;
     uint64_t head = *iflame_perf_head(&thread->sampler);
     uint64_t tail = ring->data_tail;
-    iflame_hooks_expect(head);
+    iflame_note_watched_word(head);
     if (head == tail)
         return;
     /* The kernel writes the ring on this very processor, so only the compiler could reorder it. */

@@ -28,7 +28,7 @@ static int sampled_threads;
 
 void iflame_sampler_drain(void)
 {
-    if (iflame_gate_is_open() && iflame_sampler_has_news())
+    if (iflame_gate_is_open() && iflame_watched_word_has_changed())
         iflame_thread_if_started();
 }
 
@@ -90,7 +90,7 @@ void iflame_sampler_forget(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
     if (thread == iflame_local.thread)
-        iflame_hooks_watch(NULL);
+        iflame_watch(NULL);
     if (sampler->pid == iflame_pid())
         return;
     iflame_perf_cover_ring(sampler);
@@ -132,7 +132,7 @@ void iflame_sampler_collect(struct thread *thread)
         thread->record->samplers = 0; /* or its waits would pass for running time */
         return;
     }
-    bool has_news = iflame_sampler_has_news();
+    bool has_news = iflame_watched_word_has_changed();
     uint64_t elapsed_ns = iflame_ns_of(iflame_local.pause_start - sampler->last_heartbeat);
     bool beats = elapsed_ns >= HEARTBEAT_NS;
     /* Waits are turned into ticks, and the rate is known better as time goes on. */
@@ -143,7 +143,7 @@ void iflame_sampler_collect(struct thread *thread)
     if (sampler->ring) {
         iflame_perf_drain(thread, true);
     } else {
-        iflame_hooks_expect(*iflame_local.watched);
+        iflame_note_watched_word(*PASS_SYMBOL(thread).watched);
         iflame_waits_collect(thread, has_news);
     }
     if (has_news || beats)
@@ -168,13 +168,13 @@ void iflame_sampler_after_pause(struct thread *thread)
     struct sampler *sampler = &thread->sampler;
     if (sampler->source == SOURCE_NONE)
         return;
-    bool waited = sampler->ring ? iflame_sampler_has_news()
+    bool waited = sampler->ring ? iflame_watched_word_has_changed()
                                 : (int64_t)(iflame_ticks() - thread->record->last_ticks) > sampler->long_gap;
     sampler->echoes = waited ? sampler->echoes + 1 : 0;
     if (sampler->echoes < MOST_ECHOES)
         return;
     if (sampler->ring)
-        iflame_hooks_expect(*iflame_local.watched);
+        iflame_note_watched_word(*PASS_SYMBOL(thread).watched);
     else
         iflame_waits_look_seldom(thread);
 }

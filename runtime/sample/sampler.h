@@ -7,11 +7,6 @@
 
 #include "runtime/sample/signals.h"
 
-static inline bool iflame_sampler_has_news(void)
-{
-    return *iflame_local.watched != iflame_local.seen_word;
-}
-
 /* Stores the calling thread's pending samples. Safe at any time. */
 void iflame_sampler_drain(void);
 

@@ -64,7 +64,8 @@ static void observe_call(struct thread *thread, const struct frame *frame, uint6
 void iflame_sightings_observe(struct thread *thread, uint64_t since)
 {
     struct frame *frame = iflame_thread_top(thread);
-    for (int steps = 0; !thread->suspended && steps < WATCHED_CALLS && frame->key != KEY_ROOT; steps++) {
+    for (int steps = 0; !thread->suspended && steps < WATCHED_CALLS && !iflame_frame_is_root(frame);
+         steps++) {
         if (has_one_open_call(frame) && !is_about_to_be_timed(frame))
             observe_call(thread, frame, since);
         frame = iflame_open_frame(frame - 1);

@@ -100,9 +100,9 @@ static void watch_for_waits(struct thread *thread)
     const struct sampler *sampler = &thread->sampler;
     iflame_waits_start(thread);
     if (sampler->ring || iflame_tick_word())
-        iflame_hooks_watch(sampler->ring ? iflame_perf_head(sampler) : iflame_tick_word());
+        iflame_watch(sampler->ring ? iflame_perf_head(sampler) : iflame_tick_word());
     else
-        iflame_hooks_watch(&iflame_header->switch_count);
+        iflame_watch(&iflame_header->switch_count);
 }
 
 static void choose_source(struct thread *thread)
@@ -171,7 +171,7 @@ void iflame_source_renew(struct thread *thread)
 
 void iflame_source_stop(struct sampler *sampler)
 {
-    iflame_hooks_watch(NULL);
+    iflame_watch(NULL);
     stop_signals(sampler);
     iflame_perf_close_ring(sampler);
 }

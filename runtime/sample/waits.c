@@ -113,9 +113,9 @@ static const struct frame *nearest_timed(struct frame *top)
     struct frame *frame = top;
     for (int steps = 0; steps < DEEPEST_SEARCH; steps++, frame = iflame_open_frame(frame - 1)) {
         frame = iflame_frame_on_path(frame);
-        if (frame->key == KEY_ROOT)
+        if (iflame_frame_is_root(frame))
             return iflame_settings.timing == TRACE_TIMING_OFF ? top : frame;
-        if (iflame_frame_kind(frame) == FRAME_TIMED && frame->node->details->shared.running_since)
+        if (frame->kind == FRAME_TIMED && frame->node->details->shared.running_since)
             return frame;
     }
     return top;

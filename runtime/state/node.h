@@ -30,7 +30,7 @@ enum { NO_ADDRESS = 1 };
 /* All that a call needs unless it is timed. It fills one cache line.
  *
  * A child table may also hold a fold: a private node with no details, which stands for a call that
- * goes back to an ancestor. Its address is complemented, so the fast path never takes it. */
+ * goes back to an ancestor. Its address is complemented, so the entry hook's short path never takes it. */
 struct node {
     _Alignas(CACHE_LINE) struct trace_node shared;
     uintptr_t address;   /* NO_ADDRESS once its library has been replaced */

@@ -22,7 +22,7 @@ bool iflame_stack_init(struct stack *stack)
     if (!stack->first)
         return false;
     stack->top = iflame_stack_root(stack);
-    stack->top->key = KEY_ROOT;
+    stack->top->address = ROOT_ADDRESS;
     stack->top->base = UINTPTR_MAX;
     return true;
 }
@@ -38,7 +38,7 @@ bool iflame_stack_extend(struct stack *stack)
     if (!segment)
         return false;
     struct frame *end = &last->slots[last->size - 1];
-    segment->slots[0].key = KEY_LINK;
+    segment->slots[0].address = LINK_ADDRESS;
     segment->slots[0].link = end - 1;
     end->link = segment->slots;
     last->next = segment;

@@ -11,21 +11,18 @@
 #ifndef IFLAME_STATE_STACK_H
 #define IFLAME_STATE_STACK_H
 
-#include "runtime/state/hook_layout.h"
 #include "runtime/state/node.h"
 #include "runtime/state/texts.h"
 #include "runtime/trace/functions.h"
 
-/* Values of `base` that are not frame pointers. The entry hook leaves its fast path under these. */
+/* Values of `base` that are not frame pointers. The entry hook leaves its short path under these. */
 enum { FRAME_FREE, FRAME_END, FRAME_FIBER_ROOT };
 
-/* Values of `key` that are not addresses. */
-enum {
-    KEY_SPECIAL = 1, /* the exit hook has more to do than count */
-    KEY_LINK,        /* the first slot of every segment but the lowest */
-    KEY_ROOT,
-    KEY_UNRECORDED, /* pushed while the thread was suspended */
-};
+/* Values of `address` that are no function's. A link is the first slot of every segment but the lowest. */
+enum { LINK_ADDRESS = 2, ROOT_ADDRESS };
+
+/* Segments end at multiples of this. */
+enum { SEGMENT_UNIT = 4096 };
 
 enum frame_kind {
     FRAME_COUNTED,
@@ -46,13 +43,10 @@ enum frame_kind {
 
 struct frame {
     _Alignas(CACHE_LINE) struct node *node;
-    uintptr_t key;  /* the function's address, or one of the KEY values */
-    uintptr_t base; /* the frame pointer of its machine frame, which inlined calls share */
+    uintptr_t address; /* of its function or zone */
+    uintptr_t base;    /* the frame pointer of its machine frame, which inlined calls share */
     uintptr_t call_site;
-
-    /* Valid only with KEY_SPECIAL, and the address with KEY_UNRECORDED. */
-    uintptr_t address;
-    uint8_t kind;
+    uint8_t kind;     /* enum frame_kind */
     bool unwinding;   /* an exception is on its way through */
     uint16_t skipped; /* FRAME_TIMED: the untimed calls before it that it stands for */
     union {
@@ -97,9 +91,9 @@ static inline struct frame *iflame_stack_root(const struct stack *stack)
     return stack->first->slots;
 }
 
-static inline uintptr_t iflame_frame_address(const struct frame *frame)
+static inline bool iflame_frame_is_root(const struct frame *frame)
 {
-    return frame->key == KEY_SPECIAL || frame->key == KEY_UNRECORDED ? frame->address : frame->key;
+    return frame->address == ROOT_ADDRESS;
 }
 
 static inline bool iflame_frame_is_inline(const struct frame *frame)
@@ -112,28 +106,16 @@ static inline bool iflame_frame_is_loose(const struct frame *frame)
     return iflame_frame_is_inline(frame) && frame->call_site & INLINE_LOOSE;
 }
 
-static inline enum frame_kind iflame_frame_kind(const struct frame *frame)
-{
-    if (frame->key == KEY_UNRECORDED)
-        return FRAME_UNRECORDED;
-    return frame->key == KEY_SPECIAL ? (enum frame_kind)frame->kind : FRAME_COUNTED;
-}
-
-/* Sends the frame's exit through the slow path. */
+/* After the fields that go with that kind, for the sake of signal handlers. */
 static inline void iflame_frame_set_kind(struct frame *frame, enum frame_kind kind)
 {
-    if (frame->key != KEY_SPECIAL) {
-        frame->address = iflame_frame_address(frame);
-        frame->unwinding = false;
-    }
-    frame->kind = (uint8_t)kind;
     SIGNAL_FENCE();
-    frame->key = KEY_SPECIAL;
+    frame->kind = (uint8_t)kind;
 }
 
 static inline struct frame *iflame_slot_below(struct frame *slot)
 {
-    return slot->key == KEY_LINK ? slot->link : slot - 1;
+    return slot->address == LINK_ADDRESS ? slot->link : slot - 1;
 }
 
 /* The open call at or below a slot, or the root. */
@@ -147,10 +129,9 @@ static inline struct frame *iflame_open_frame(struct frame *slot)
 /* The frame that stands for an open one on the current path: a folded call's is its ancestor's. */
 static inline struct frame *iflame_frame_on_path(struct frame *frame)
 {
-    return iflame_frame_kind(frame) == FRAME_FOLDED ? frame->anchor : frame;
+    return frame->kind == FRAME_FOLDED ? frame->anchor : frame;
 }
 
-/* Goes by its address alone, which saves the entry hook a load. */
 static inline bool iflame_slot_may_be_end(const struct frame *slot)
 {
     return (uintptr_t)(slot + 1) % SEGMENT_UNIT == 0;
@@ -174,7 +155,7 @@ uint32_t iflame_stack_depth(const struct stack *stack, const struct frame *slot)
 
 static inline bool iflame_frame_is_zone(const struct frame *frame)
 {
-    return iflame_is_zone(iflame_frame_address(frame));
+    return iflame_is_zone(frame->address);
 }
 
 #endif

@@ -1,33 +1,18 @@
 #include "runtime/state/thread.h"
 
-#include "runtime/state/position.h"
 #include "runtime/system/proc.h"
 
-struct frame iflame_parked[2] = {{.key = KEY_ROOT}};
+struct frame iflame_parked[2] = {{.address = ROOT_ADDRESS}};
 
-static const uint64_t unchanging_word = 0;
-static struct node *no_guesses[1];
-
-_Thread_local struct local iflame_local __attribute__((tls_model(IFLAME_TLS_MODEL))) = {
-    .top = iflame_parked, .watched = &unchanging_word, .guesses = no_guesses};
+_Thread_local struct local iflame_local __attribute__((tls_model(IFLAME_TLS_MODEL))) = {.top = iflame_parked};
 
 _Thread_local struct pass_thread PASS_SYMBOL(thread)
     __attribute__((tls_model(IFLAME_TLS_MODEL))) = FIRST_PASS_THREAD;
 
-void iflame_hooks_expect(uint64_t word)
+void iflame_watch(const volatile uint64_t *word)
 {
-    bool suspended = iflame_local.thread && iflame_local.thread->suspended;
-    PASS_SYMBOL(thread).seen = iflame_local.seen_word = word;
-    PASS_SYMBOL(thread).gate = &iflame_fork_page.gate;
-    PASS_SYMBOL(thread).seen_gate = iflame_local.gate;
-    iflame_local.expected = suspended ? 0 : iflame_local.gate + word;
-    iflame_local.expected_suspended = suspended ? iflame_local.gate + word : 0;
-}
-
-void iflame_hooks_watch(const volatile uint64_t *word)
-{
-    PASS_SYMBOL(thread).watched = iflame_local.watched = word ? word : &unchanging_word;
-    iflame_hooks_expect(*iflame_local.watched);
+    PASS_SYMBOL(thread).watched = word ? word : &iflame_no_callee.zero;
+    iflame_note_watched_word(*PASS_SYMBOL(thread).watched);
 }
 
 struct thread *iflame_thread_recording(void)

@@ -3,6 +3,7 @@
 #define IFLAME_STATE_THREAD_H
 
 #include "runtime/state/label_sets.h"
+#include "runtime/state/position.h"
 #include "runtime/state/sampler.h"
 #include "runtime/state/tree.h"
 #include "runtime/state/upcalls.h"
@@ -28,14 +29,6 @@ struct instant {
     uint64_t ticks, own;
 };
 
-enum { FEW_GUESSES = 32 };
-
-/* See hooks/guesses.h. */
-struct guesses {
-    struct node **many; /* or NULL */
-    struct node *few[FEW_GUESSES];
-};
-
 struct thread_labels {
     struct label_list wanted;
     struct label_set *set; /* what stands for them, or NULL for none */
@@ -55,6 +48,7 @@ struct zone_run {
 };
 
 struct thread {
+    bool suspended;
     struct tree *tree;
     struct trace_thread *record; /* the tree's */
     struct stack *stack;         /* the one in use: `own`, or the fiber's */
@@ -67,37 +61,27 @@ struct thread {
     uint64_t random;
     uint64_t paid_until; /* for these two, see is_thrifty in record/timing.c */
     uint32_t unpaid_frames;
-    bool suspended;
     struct sampler sampler;
     struct window window;
     struct instant held; /* see iflame_clocks_hold */
     struct thread_labels labels;
     struct refused_zones refused_zones;
     struct zone_run zone_run;
-    struct guesses guesses;
     uint32_t tid;
     struct thread *next; /* among those that are ending or free */
     struct thread *next_of_all;
 };
 
 struct local {
-    /* The top of the shadow stack in use, or a parked frame, which sends both hooks down the slow
-     * path. It is volatile so that it is never read before the gate: there may be no TLS yet. */
+    /* The top of the shadow stack in use, or a parked frame, which sends both hooks down their
+     * general paths. It is volatile so that it is never read before the gate: there may be no TLS yet. */
     struct frame *volatile top;
-    /* The hooks leave their fast path when the sum of this word and the gate is not the one expected:
-     * the first for recording, and the second for a suspended thread. The other is 0. */
-    const volatile uint64_t *volatile watched;
-    volatile uint64_t expected, expected_suspended;
-    struct node **guesses;
-    uint32_t guess_mask; /* for an offset in bytes */
-    int32_t misses_left;
+    struct thread *thread;
     /* While the sampler's handler runs: the position, and the top frame if it was pinned. */
     struct pass_slot *interrupted;
     const struct frame *interrupted_top;
     bool
         only_looks; /* it leaves the frames that it pushes loose, since each that it held would cost a trap */
-    uint64_t seen_word, gate; /* the parts of that sum */
-    struct thread *thread;
     uint16_t generation; /* as in its tree's nodes, and so 0 unless the process was forked */
     uint32_t pauses;     /* how many have begun and not ended */
     uint64_t pause_start;
@@ -112,16 +96,27 @@ struct local {
 
 extern HIDDEN _Thread_local struct local iflame_local __attribute__((tls_model(IFLAME_TLS_MODEL)));
 
-/* Whether the calling thread's hooks have been sent down the slow path. Needs an open gate. */
-static inline bool iflame_hooks_have_news(void)
+/* A thread has *news* when the gate, or the word that it watches, is not as it last saw it. Hooks and traps
+ * then leave their short paths. struct pass_thread holds both values, since code from the pass compares them
+ * too. */
+static inline bool iflame_watched_word_has_changed(void)
 {
-    return iflame_gate() + *iflame_local.watched != (iflame_local.expected | iflame_local.expected_suspended);
+    return *PASS_SYMBOL(thread).watched != PASS_SYMBOL(thread).seen;
 }
 
-/* Lets them through while the watched word has this value. */
-void iflame_hooks_expect(uint64_t word);
+static inline void iflame_note_watched_word(uint64_t word)
+{
+    PASS_SYMBOL(thread).seen = word;
+}
+
+static inline void iflame_note_gate(uint64_t gate)
+{
+    PASS_SYMBOL(thread).seen_gate = gate;
+    PASS_SYMBOL(thread).gate = &iflame_fork_page.gate;
+}
+
 /* NULL is a word that never changes. */
-void iflame_hooks_watch(const volatile uint64_t *word);
+void iflame_watch(const volatile uint64_t *word);
 
 /* The salt of every thread's own stack. */
 #define OWN_STACK_SALT 0xA5C3961EU
@@ -150,7 +145,9 @@ static inline bool iflame_thread_is_parked(void)
 /* Whether the calling thread is ready to record as it is. */
 static inline bool iflame_thread_has_no_news(void)
 {
-    return iflame_gate_is_open() && !iflame_thread_is_parked() && !iflame_hooks_have_news();
+    uint64_t gate = iflame_gate();
+    return gate && gate == PASS_SYMBOL(thread).seen_gate && !iflame_thread_is_parked() &&
+           !iflame_watched_word_has_changed();
 }
 
 /* The calling thread's innermost open call, or the root, while it is not parked. */

@@ -68,10 +68,8 @@ static inline void iflame_shared_raise(uint64_t *greatest,
 /* Adds 1 to a counter of this thread's that a signal handler may add to as well. */
 #ifdef ARCH_X86_64
 #define SIGNAL_SAFE_INCREMENT(counter) __asm__ volatile("incq %0" : "+m"(*(counter)))
-#define SIGNAL_SAFE_INCREMENT_IS_CHEAP true
 #else
 #define SIGNAL_SAFE_INCREMENT(counter) SHARED_ADD(counter, 1)
-#define SIGNAL_SAFE_INCREMENT_IS_CHEAP false
 #endif
 
 /* As __atomic_compare_exchange_n, for a word that only this thread and its signal handlers change. */

@@ -9,12 +9,10 @@ enum { UNLOCKED, LOCKED, CONTENDED };
 
 struct fork_page iflame_fork_page;
 
-/* Hooks add a watched word to it. That only grows, or stays below the step, so a sum never comes again. */
 void iflame_gate_stir(void)
 {
-    static uint32_t stirs;
-    stirs += stirs == UINT32_MAX ? 2 : 1;
-    __atomic_store_n(&iflame_fork_page.gate, (uint64_t)stirs << 32, __ATOMIC_RELEASE);
+    static uint64_t stirs;
+    __atomic_store_n(&iflame_fork_page.gate, ++stirs, __ATOMIC_RELEASE);
 }
 
 void iflame_gate_close(void)

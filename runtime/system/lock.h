@@ -26,7 +26,7 @@ static inline bool iflame_gate_is_open(void)
     return iflame_gate() != 0;
 }
 
-/* Opens the gate with a new value, which sends each thread's next hook down the slow path. With the lock. */
+/* Opens the gate with a new value, which is news to every thread. With the lock. */
 void iflame_gate_stir(void);
 void iflame_gate_close(void);
 void iflame_fork_page_start(void);
