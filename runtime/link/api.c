@@ -6,22 +6,6 @@
 
 #include <errno.h>
 
-/* The wrapper adds calls of these two to code from clang, which runs no exit hook for an exception:
- * the first after a function's entry hook, and the second at each of its landing pads. */
-uint32_t iflame_frames_save(void);
-void iflame_frames_restore(uint32_t mark);
-
-PROFILER_CODE uint32_t iflame_frames_save(void)
-{
-    return iflame_anchor ? iflame_anchor->mark_frames() : 0;
-}
-
-PROFILER_CODE void iflame_frames_restore(uint32_t mark)
-{
-    if (iflame_anchor)
-        iflame_anchor->restore_frames(mark);
-}
-
 PROFILER_CODE iflame_fiber *iflame_fiber_create(void *stack, size_t size)
 {
     return iflame_anchor ? (iflame_fiber *)iflame_anchor->create_fiber(stack, size) : NULL;

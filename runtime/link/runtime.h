@@ -52,6 +52,7 @@ struct iflame_runtime {
     /* Returns where the call goes afterwards, which is mostly `next`. */
     any_function *(*intercept)(enum interception what, void *first_argument, void *second_argument,
                                any_function *next);
+    /* Only libraries that clang built with an earlier release call these two. */
     uint32_t (*mark_frames)(void);
     void (*restore_frames)(uint32_t mark);
     void (*exception_landing)(uintptr_t stack_pointer, uintptr_t catcher);

@@ -11,7 +11,7 @@
 
 enum { SMALLEST_PAGE = 4096 };
 
-__attribute__((noinline)) static uint32_t mark_any_stack(void)
+uint32_t iflame_jumps_mark(void)
 {
     struct thread *thread = iflame_thread_if_started();
     if (!thread)
@@ -19,18 +19,7 @@ __attribute__((noinline)) static uint32_t mark_any_stack(void)
     return iflame_stack_depth(thread->stack, iflame_local.top) ^ thread->stack->salt;
 }
 
-/* Code from clang comes here for most calls of C++ functions. A parked top is in no segment. */
-uint32_t iflame_jumps_mark(void)
-{
-    const struct thread *thread = iflame_gate_is_open() ? iflame_local.thread : NULL;
-    if (UNLIKELY(!thread || thread->fiber || iflame_position != SETTLED))
-        return mark_any_stack();
-    const struct segment *first = thread->own.first;
-    size_t depth = ((uintptr_t)iflame_local.top - (uintptr_t)first->slots) / sizeof(struct frame);
-    return LIKELY(depth < first->size) ? (uint32_t)depth ^ OWN_STACK_SALT : mark_any_stack();
-}
-
-static void restore(uint32_t mark, bool keep_zones)
+void iflame_jumps_restore(uint32_t mark)
 {
     struct thread *thread = iflame_thread_if_started();
     if (!thread)
@@ -39,20 +28,7 @@ static void restore(uint32_t mark, bool keep_zones)
     struct frame *keep = iflame_local.top;
     while (iflame_stack_depth(thread->stack, keep) > (mark ^ thread->stack->salt))
         keep = iflame_slot_below(keep);
-    while (keep_zones && keep != iflame_top_frame() && keep != iflame_local.top &&
-           iflame_frame_is_zone(iflame_slot_above(keep)))
-        keep = iflame_slot_above(keep);
     iflame_calls_abandon_above(thread, keep);
-}
-
-void iflame_jumps_restore(uint32_t mark)
-{
-    restore(mark, false);
-}
-
-void iflame_jumps_restore_at_landing(uint32_t mark)
-{
-    restore(mark, true);
 }
 
 #if ARCH_HAS_FRAME_CHAIN

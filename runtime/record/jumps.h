@@ -8,8 +8,6 @@
  * nothing if it is not a mark of the stack in use. */
 uint32_t iflame_jumps_mark(void);
 void iflame_jumps_restore(uint32_t mark);
-/* The same for a mark that a function took on entry: the zones that it has begun since stay open. */
-void iflame_jumps_restore_at_landing(uint32_t mark);
 
 /* Before setjmp and longjmp, in any spelling, with their first argument. */
 void iflame_jumps_before_setjmp(void *buffer);
