@@ -7,10 +7,11 @@
 
 void build_variant(int variant, const char *source)
 {
-    static const char *const settings[BUILD_VARIANTS][2] = {
+    static const char *const settings[ALL_VARIANTS][2] = {
         {"IFLAME_CC=gcc IFLAME_CXX=g++", ""},
         {"IFLAME_CC=clang IFLAME_CXX=clang++", ""},
         {"IFLAME_CC=gcc IFLAME_CXX=g++", "-static"},
+        {"IFLAME_CC=gcc IFLAME_CXX=g++", "--iflame-no-pass"},
     };
     const char *command =
         text("%s %s " PROGRAM_FLAGS " %s -o app " PROGRAMS "%s", settings[variant][0],
@@ -72,7 +73,8 @@ const char *info(const char *traces)
 void assert_no_warning(const char *traces)
 {
     write_file("facts", info(traces));
-    assert_lacks(run("grep -v 'of waiting could not be put on a path' facts"), "warning");
+    assert_lacks(run("grep -v -e 'of waiting could not be put on a path' -e 'the slow kind of build' facts"),
+                 "warning");
 }
 
 void assert_tally(const char *traces, const char *tally)

@@ -16,8 +16,9 @@
 /* Makes ./app from a file of that folder, which flags may follow. */
 void build(const char *source);
 
-/* The same, in one of several ways: with gcc, with clang, and linked statically. */
-enum { BUILD_VARIANTS = 3 };
+/* The same, in one of several ways: with gcc, with clang, and linked statically. A test of what called hooks
+ * do in their own way takes ALL_VARIANTS, of which the last has no pass. */
+enum { BUILD_VARIANTS = 3, WITHOUT_PASS = BUILD_VARIANTS, ALL_VARIANTS };
 void build_variant(int variant, const char *source);
 
 /* Runs a command that must exit 0 and print nothing on standard error. Returns its output. */
@@ -36,8 +37,8 @@ uint64_t number(const char *traces, const char *function, const char *column);
 /* What --info prints, with its warnings. */
 const char *info(const char *traces);
 
-/* The report has no warning, but for that of waits without a path, which a busy machine can cause in any run.
- */
+/* The report has no warning, but for that of a build without a pass, and that of waits without a path, which
+ * a busy machine can cause in any run. */
 void assert_no_warning(const char *traces);
 
 /* `tally` has lines of a function's name and its calls, as the program itself counted them. */

@@ -146,8 +146,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, size_does_not_grow_with_calls);
     tcase_add_test(tests, frequent_short_path_is_estimated);
     tcase_add_test(tests, path_that_turns_slow_is_timed_again);
-    tcase_add_loop_test(tests, jumped_and_open_calls_keep_their_time, 0, BUILD_VARIANTS);
-    tcase_add_loop_test(tests, exceptions, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, jumped_and_open_calls_keep_their_time, 0, ALL_VARIANTS);
+    tcase_add_loop_test(tests, exceptions, 0, ALL_VARIANTS);
     tcase_add_loop_test(tests, exceptions_caught_in_a_plain_library, 0, 2);
     tcase_add_loop_test(tests, direct_recursion_a_million_deep, 0, 2);
     tcase_add_test(tests, mutual_recursion_a_million_deep);

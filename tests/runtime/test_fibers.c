@@ -85,10 +85,10 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, coroutines_have_their_own_paths, 0, BUILD_VARIANTS);
-    tcase_add_loop_test(tests, a_coroutine_may_be_declared_as_a_fiber_too, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, coroutines_have_their_own_paths, 0, ALL_VARIANTS);
+    tcase_add_loop_test(tests, a_coroutine_may_be_declared_as_a_fiber_too, 0, ALL_VARIANTS);
     tcase_add_test(tests, time_stays_with_the_stack_that_runs);
-    tcase_add_loop_test(tests, undeclared_switches_by_longjmp_keep_counts, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, undeclared_switches_by_longjmp_keep_counts, 0, ALL_VARIANTS);
 #if defined(__x86_64__) || defined(__aarch64__)
     tcase_add_loop_test(tests, hand_written_fibers, 0, 2);
     tcase_add_test(tests, undeclared_fibers_keep_counts);

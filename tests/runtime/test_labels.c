@@ -163,7 +163,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, labels_select_and_split_calls, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, labels_select_and_split_calls, 0, ALL_VARIANTS);
     tcase_add_test(tests, every_view_takes_label_options);
     tcase_add_loop_test(tests, any_walk_keeps_its_totals_and_divides_exactly, 0, 2);
     tcase_add_loop_test(tests, time_is_split_and_durations_stay_whole, 0, SAMPLERS);

@@ -51,7 +51,7 @@ static const char *check_leaves(const char *arguments, int walks)
 
 START_TEST(calls_that_look_alike_find_their_own_paths)
 {
-    build_variant(_i, "guesses.c -pthread");
+    build_variant(_i, "look_alike.c -pthread");
     run_quietly("./app");
     ck_assert_str_eq(check_leaves("trace.bin --thread main", 2), "2047 0\n");
     ck_assert_str_eq(check_leaves("trace.bin --focus '^walk$'", 5), "2047 0\n");
@@ -122,9 +122,9 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, parent_and_child_have_a_trace_each, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, parent_and_child_have_a_trace_each, 0, ALL_VARIANTS);
     tcase_add_loop_test(tests, a_child_that_starts_as_its_parent_ends_stays_its_child, 0, 2);
-    tcase_add_loop_test(tests, calls_that_look_alike_find_their_own_paths, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, calls_that_look_alike_find_their_own_paths, 0, ALL_VARIANTS);
     tcase_add_test(tests, calls_of_a_vfork_child_are_reported_as_lost);
     tcase_add_test(tests, failed_exec_is_taken_back);
     tcase_add_test(tests, fork_among_threads);

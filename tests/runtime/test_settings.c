@@ -128,6 +128,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, no_output);
     tcase_add_test(tests, batch_into_a_folder);
     tcase_add_test(tests, each_run_takes_the_name_and_keeps_the_last);
-    tcase_add_loop_test(tests, names_outlive_the_program, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, names_outlive_the_program, 0, ALL_VARIANTS);
     tcase_add_test(tests, timing_and_clock);
 }

@@ -45,9 +45,11 @@ static const char *const stepped[] = {
     "IFLAME_MAX_SIZE=64K ./app step_calling 70",
 };
 
+static const int stepped_variants[] = {0, WITHOUT_PASS, 1};
+
 START_TEST(handler_after_every_instruction)
 {
-    build_variant(_i / LENGTH(stepped), "signals.c");
+    build_variant(stepped_variants[_i / LENGTH(stepped)], "signals.c");
     check_all_returned(stepped[_i % LENGTH(stepped)]);
 }
 END_TEST
@@ -72,9 +74,10 @@ static void assert_some_jumped_and_the_rest_returned(const char *function)
 
 START_TEST(jump_out_at_every_instruction)
 {
-    build_variant(_i, "signals.c --iflame-time-all");
+    build_variant(stepped_variants[_i], "signals.c --iflame-time-all");
     /* A trap that is stepped through outlasts the sampler's period, and so loses samples. */
-    assert_tally("trace.bin", run_quietly(text("%s./app step_jumping_out", _i ? "" : "IFLAME_SAMPLE=off ")));
+    const char *setting = stepped_variants[_i] == WITHOUT_PASS ? "" : "IFLAME_SAMPLE=off";
+    assert_tally("trace.bin", run_quietly(text("%s ./app step_jumping_out", setting)));
     assert_lacks(paths("trace.bin"), "interrupted;");
     assert_some_jumped_and_the_rest_returned("interrupted");
     assert_no_warning("trace.bin");
@@ -115,13 +118,14 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, timer_signals, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, timer_signals, 0, ALL_VARIANTS);
     tcase_add_test(tests, small_signal_stack);
-    tcase_add_loop_test(tests, handler_that_switches_away_keeps_its_frames, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, handler_that_switches_away_keeps_its_frames, 0, ALL_VARIANTS);
 #ifdef __x86_64__
-    tcase_add_loop_test(tests, handler_after_every_instruction, 0, 2 * LENGTH(stepped));
+    int variants = is_thorough() ? LENGTH(stepped_variants) : 2;
+    tcase_add_loop_test(tests, handler_after_every_instruction, 0, variants * LENGTH(stepped));
     tcase_add_test(tests, handler_in_the_middle_of_a_switch);
-    tcase_add_loop_test(tests, jump_out_at_every_instruction, 0, 2);
+    tcase_add_loop_test(tests, jump_out_at_every_instruction, 0, variants);
     tcase_add_test(tests, jump_within_a_fold_at_every_instruction);
     tcase_add_test(tests, coroutine_preempted_at_every_instruction);
     tcase_add_loop_test(tests, fork_at_every_instruction, 0, 2);

@@ -22,5 +22,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, random_walks_match_their_model, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, random_walks_match_their_model, 0, ALL_VARIANTS);
 }

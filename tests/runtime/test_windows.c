@@ -5,7 +5,7 @@ static const char *const settings[] = {"IFLAME_SAMPLER=perf", "IFLAME_SAMPLER=ti
 
 static void run_app(int setting, const char *scenario)
 {
-    run_quietly(text("rm -f *.bin; %s ./app %s", settings[setting], scenario));
+    run_quietly(text("rm -f *.bin; %s ./app %s", settings[setting % LENGTH(settings)], scenario));
 }
 
 static void assert_all_ended(const char *traces)
@@ -155,7 +155,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, paths_stay_true, 0, LENGTH(settings));
+    tcase_add_loop_test(tests, paths_stay_true, 0, ALL_VARIANTS);
     tcase_add_loop_test(tests, paused_time_is_in_no_path, 0, LENGTH(settings));
     tcase_add_test(tests, starting_paused);
     tcase_add_loop_test(tests, snapshot_from_within, 0, 2);

@@ -304,7 +304,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, all_keeps_every_call_in_eight_bytes, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, all_keeps_every_call_in_eight_bytes, 0, ALL_VARIANTS);
     tcase_add_loop_test(tests, ring_keeps_the_latest_calls, 0, LENGTH(rings));
     tcase_add_test(tests, counted_calls_are_owned_up_to);
     tcase_add_test(tests, off_keeps_no_events);
