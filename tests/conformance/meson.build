@@ -12,3 +12,12 @@ foreach c, cxx : {'gcc': 'g++', 'clang': 'clang++', 'clang-19': 'clang++-19'}
     timeout: 900,
   )
 endforeach
+
+test(
+  'called-hooks',
+  find_program('env'),
+  args: ['TEST_CC=gcc', 'TEST_CXX=g++', 'TEST_WITHOUT_PASS=1', conformance],
+  env: test_env,
+  suite: 'conformance',
+  timeout: 900,
+)
