@@ -38,17 +38,25 @@ static void use_emulated_wrappers(const struct target *target)
 
 START_TEST(aarch64_passes_the_conformance_cases)
 {
-    const struct target target = {"aarch64-linux-gnu-gcc", "aarch64-linux-gnu-g++",
-                                  emulator("aarch64", "aarch64-linux-gnu")};
+    const char *runner = emulator("aarch64", "aarch64-linux-gnu");
+    const struct target target = {"aarch64-linux-gnu-gcc", "aarch64-linux-gnu-g++", runner};
+    const struct target clang = {"clang --target=aarch64-linux-gnu", "clang++ --target=aarch64-linux-gnu",
+                                 runner};
     cross_install("aarch64", "aarch64-linux-gnu");
     /* The compiler runs on this machine, so its pass comes from the native build. */
     run("mkdir prefix/lib/iflame/pass && cd \"$BUILD_ROOT/wrapper/pass\" && "
-        "cp -r gcc.stamp gcc-*-aarch64-* \"$OLDPWD/prefix/lib/iflame/pass\"");
+        "cp -r *.stamp gcc-*-aarch64-* clang-* \"$OLDPWD/prefix/lib/iflame/pass\"");
     use_emulated_wrappers(&target);
     run("ln -s \"$(command -v ld.lld)\" bin/aarch64-linux-gnu-ld.lld");
-    for (int i = 0; i < case_count(); i++)
-        for (int level = is_thorough() ? 0 : 2; level <= 2 && !case_has(case_name(i), "x86-only"); level += 2)
+    for (int i = 0; i < case_count(); i++) {
+        for (int level = is_thorough() ? 0 : 2; level <= 2 && !case_has(case_name(i), "x86-only");
+             level += 2) {
             check_case(case_name(i), &target, level);
+            /* Debian has clang's OpenMP library only for this machine. */
+            if (strcmp(case_name(i), "openmp") != 0)
+                check_case(case_name(i), &clang, level);
+        }
+    }
 
     for (int is_static = 0; is_static <= 1; is_static++) {
         run("IFLAME_CXX=%s iflame-c++ -O2 -std=c++17 %s \"$SOURCE_ROOT\"/tests/heap/programs/operators.cpp "

@@ -104,6 +104,44 @@ START_TEST(a_marker_never_throws)
 }
 END_TEST
 
+START_TEST(equal_throws_stay_in_their_frames)
+{
+    assert_builds(
+        text(CXX "%s " PROGRAMS "same_throws.cpp", pipelines[_i]),
+        "main 1\nmain;check_high 7\nmain;check_high;fail 5\nmain;check_low 10\nmain;check_low;fail 3\n");
+}
+END_TEST
+
+START_TEST(a_coroutines_body_is_a_frame)
+{
+    run(CXX "-std=c++20 %s " PROGRAMS "coroutine.cpp", pipelines[_i]);
+    ck_assert_str_eq(
+        run("./a.out && iflame-report --folded --weight calls | grep -v 'promise_type\\|destroy.;\\|;body;'"),
+        "main 1\nmain;body 1\nmain;body [destroy] 1\nmain;body [resume] 3\n"
+        "main;body [resume];recover 1\nmain;body [resume];step 2\n");
+}
+END_TEST
+
+START_TEST(a_lambda_outside_any_function_is_counted)
+{
+    write_file("main.cpp", "auto twice = [](int x) { return 2 * x; };\n"
+                           "int main(int count, char **) { return twice(count) + twice(count) != 4; }\n");
+    run(CXX "-O2 main.cpp");
+    assert_contains(calls_of("./a.out"), "operator() 2\n");
+}
+END_TEST
+
+START_TEST(a_required_tail_call_may_be_inlined)
+{
+    write_file("main.c", "#define JUMP __attribute__((musttail)) return\nint even(long n);\n"
+                         "static int odd(long n) { if (!n) return 0; JUMP even(n - 1); }\n"
+                         "__attribute__((noinline)) int even(long n) { if (!n) return 1; JUMP odd(n - 1); }\n"
+                         "int main(int count, char **words) { return even(1000000L + count); }\n");
+    run(CC "%s main.c", pipelines[_i]);
+    ck_assert_str_eq(calls_of(SMALL_STACK "./a.out"), "main 1\nmain;even 500001\nmain;odd 500001\n");
+}
+END_TEST
+
 START_TEST(identical_virtual_functions_are_counted_apart)
 {
     write_file("main.cpp", "struct Job { virtual void open() {} virtual void close() {} } job;\n"
@@ -166,10 +204,15 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_function_may_return_after_a_call_that_does_not, 0,
                         is_gcc ? LENGTH(jumps_back) : 1);
     tcase_add_loop_test(tests, a_marker_never_throws, 0, LENGTH(pipelines));
+    tcase_add_loop_test(tests, equal_throws_stay_in_their_frames, 0, LENGTH(pipelines));
+    tcase_add_loop_test(tests, a_coroutines_body_is_a_frame, 0, LENGTH(pipelines));
+    tcase_add_test(tests, a_lambda_outside_any_function_is_counted);
     tcase_add_loop_test(tests, identical_virtual_functions_are_counted_apart, 0, 2);
     tcase_add_test(tests, a_count_of_inlined_calls_alone_is_marked);
     tcase_add_test(tests, names_and_lines_outlast_a_kill_and_the_program);
     tcase_add_test(tests, a_count_outgrows_its_word);
     if (is_gcc)
         tcase_add_test(tests, a_fault_may_throw);
+    else
+        tcase_add_loop_test(tests, a_required_tail_call_may_be_inlined, 0, LENGTH(pipelines));
 }

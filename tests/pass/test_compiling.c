@@ -172,6 +172,37 @@ START_TEST(gcc_leaves_code_for_a_device_alone)
 }
 END_TEST
 
+static const char *const link_time_options[] = {"-flto -fuse-ld=lld", "-flto=thin -fuse-ld=lld",
+                                                "-flto=thin -fuse-ld=gold"};
+
+START_TEST(any_linker_may_optimize)
+{
+    write_sample();
+    assert_builds(text(CC "-O2 %s main.c work.c", link_time_options[_i]), SAMPLE_CALLS);
+    run(CXX "-std=c++20 -O2 %s " PROGRAMS "transfers.cpp && " SMALL_STACK "./a.out", link_time_options[_i]);
+    assert_contains(totals(), "\nwork 1000000\n");
+}
+END_TEST
+
+static const char *const devices[] = {
+    "-xcuda --cuda-device-only --cuda-gpu-arch=sm_70 -nocudainc -nocudalib "
+    "-DDEVICE='__attribute__((device))'",
+    "-xhip --cuda-device-only --offload-arch=gfx900 -nogpuinc -nogpulib -DDEVICE='__attribute__((device))'",
+    "-xc++ -fopenmp -Xclang -fopenmp-is-device -DDEVICE=",
+};
+
+START_TEST(clang_leaves_code_for_a_device_alone)
+{
+    write_file("kernel.cpp", "#pragma omp declare target\nDEVICE int twice(int x) { return 2 * x; }\n"
+                             "#pragma omp end declare target\n");
+    const char *code =
+        run(CXX "-w -O2 -S -o - %s kernel.cpp | grep -v 'string\\|\\.file\\|\\.asciz'", devices[_i]);
+    assert_contains(code, "_Z5twicei");
+    assert_lacks(code, "iflame_");
+    assert_lacks(code, "__cyg_profile");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     is_gcc = use_named_toolchain(tests);
@@ -189,5 +220,8 @@ void add_tests(TCase *tests)
     if (is_gcc) {
         tcase_add_test(tests, gccs_own_exclusions_still_work);
         tcase_add_test(tests, gcc_leaves_code_for_a_device_alone);
+    } else {
+        tcase_add_loop_test(tests, any_linker_may_optimize, 0, LENGTH(link_time_options));
+        tcase_add_loop_test(tests, clang_leaves_code_for_a_device_alone, 0, LENGTH(devices));
     }
 }
