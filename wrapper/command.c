@@ -21,7 +21,8 @@ static const char *const options_with_value[] = {
     "--sysroot", "--undefine-macro", NULL};
 
 static const char *const cxx_suffixes[] = {
-    ".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", ".CC", ".cppm", ".ccm", ".cxxm", ".c++m", NULL};
+    ".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", ".CC", ".cppm", ".ccm", ".cxxm", ".c++m", ".cu", ".hip",
+    NULL};
 static const char *const cxx_header_suffixes[] = {
     ".hh", ".H", ".hp", ".hxx", ".hpp", ".HPP", ".h++", ".tcc", NULL};
 /* clang-format on */
@@ -63,6 +64,9 @@ static const char *language_by_suffix(const char *path)
 static void note_input(struct parser *parser, const char *path)
 {
     const char *language = parser->language ? parser->language : language_by_suffix(path);
+    /* Such a source is C++ for this machine, and for a device too. */
+    if (is_one_of(language, LIST("cuda", "hip")))
+        language = "c++";
     if (is_one_of(language, LIST("c", "cpp-output", "pcm")) || starts_with_any(language, LIST("c-", "c++"))) {
         add(&parser->command.sources, path);
         parser->command.has_cxx_source |= starts_with(language, "c++");

@@ -52,8 +52,8 @@ START_TEST(aarch64_passes_the_conformance_cases)
         for (int level = is_thorough() ? 0 : 2; level <= 2 && !case_has(case_name(i), "x86-only");
              level += 2) {
             check_case(case_name(i), &target, level);
-            /* Debian has clang's OpenMP library only for this machine. */
-            if (strcmp(case_name(i), "openmp") != 0)
+            /* For aarch64, clang has no __builtin_longjmp, and Debian has no OpenMP library for it here. */
+            if (!strstr("longjmp_builtin openmp", case_name(i)))
                 check_case(case_name(i), &clang, level);
         }
     }

@@ -193,13 +193,23 @@ static const char *const devices[] = {
 
 START_TEST(clang_leaves_code_for_a_device_alone)
 {
-    write_file("kernel.cpp", "#pragma omp declare target\nDEVICE int twice(int x) { return 2 * x; }\n"
-                             "#pragma omp end declare target\n");
+    write_file("kernel.cpp",
+               "#pragma omp declare target\nDEVICE __attribute__((used)) int twice(int x) { return 2 * x; }\n"
+               "#pragma omp end declare target\n");
     const char *code =
         run(CXX "-w -O2 -S -o - %s kernel.cpp | grep -v 'string\\|\\.file\\|\\.asciz'", devices[_i]);
     assert_contains(code, "_Z5twicei");
     assert_lacks(code, "iflame_");
     assert_lacks(code, "__cyg_profile");
+}
+END_TEST
+
+START_TEST(the_hosts_part_of_a_source_for_a_device_is_counted)
+{
+    write_file("main.cu", "__attribute__((host, device)) int twice(int x) { return 2 * x; }\n"
+                          "int main(int count, char **) { return twice(count) != 2; }\n");
+    run(CXX "-w -O2 --cuda-host-only -nocudainc -nocudalib -c main.cu");
+    assert_builds(CXX "main.o", "main 1\nmain;twice 1\n");
 }
 END_TEST
 
@@ -223,5 +233,6 @@ void add_tests(TCase *tests)
     } else {
         tcase_add_loop_test(tests, any_linker_may_optimize, 0, LENGTH(link_time_options));
         tcase_add_loop_test(tests, clang_leaves_code_for_a_device_alone, 0, LENGTH(devices));
+        tcase_add_test(tests, the_hosts_part_of_a_source_for_a_device_is_counted);
     }
 }
