@@ -39,6 +39,8 @@ static void add_compile_flags(struct plan *plan)
         add_each(&plan->additions.before, pass.items);
         return;
     }
+    if (is_clang(plan->compiler))
+        add(&plan->additions.before, "-Xarch_host"); /* and so not for an offload target */
     add(&plan->additions.before, "-finstrument-functions");
     add_each(&plan->additions.after, called_hooks_options(plan->compiler, command, plan->settings).items);
 }

@@ -109,11 +109,6 @@ const char *find_pass(const struct compiler *compiler, const struct command *com
     return pass;
 }
 
-unsigned pass_compiler_version(const char *pass)
-{
-    return (unsigned)strtoul(line_of(pass, VERSION), NULL, 10);
-}
-
 const char *pass_build_option(const char *pass)
 {
     return format("-fplugin-arg-iflame_%s-build=%s", line_of(pass, FAMILY), line_of(pass, CHECKSUM));

@@ -18,9 +18,6 @@
 /* The plugin's path, or null if there is none for this very compiler and the command's processor. */
 const char *find_pass(const struct compiler *compiler, const struct command *command);
 
-/* The major version of the compiler that a pass from find_pass() is for. */
-unsigned pass_compiler_version(const char *pass);
-
 /* An option for compiles that the pass ignores and that differs for each build of it. ccache may be set to
  * look at no more than a plugin's size and time, or not at the plugin at all. */
 const char *pass_build_option(const char *pass);

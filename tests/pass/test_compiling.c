@@ -189,6 +189,7 @@ static const char *const devices[] = {
     "-DDEVICE='__attribute__((device))'",
     "-xhip --cuda-device-only --offload-arch=gfx900 -nogpuinc -nogpulib -DDEVICE='__attribute__((device))'",
     "-xc++ -fopenmp -Xclang -fopenmp-is-device -DDEVICE=",
+    "-xcuda --cuda-device-only -nocudainc -nocudalib -DDEVICE='__attribute__((device))' --iflame-no-pass",
 };
 
 START_TEST(clang_leaves_code_for_a_device_alone)

@@ -108,7 +108,10 @@ std::string Descriptors::add(const Layout &layout, const std::string &linkage_na
 
 std::string Descriptors::assembly() const
 {
-    return section(".rodata.iflame.str,\"aMS\",%progbits,1", strings_) +
+    /* Otherwise a plain link of a library could fail for these, before it names the guard. */
+    std::string own_symbols = ".hidden " PASS_SYMBOL_PREFIX "read_at," PASS_SYMBOL_PREFIX "write_at\n";
+    return (tables_.empty() ? "" : own_symbols) +
+           section(".rodata.iflame.str,\"aMS\",%progbits,1", strings_) +
            section(".rodata.iflame,\"a\",%progbits", functions_ + tables_) +
            section(".bss.iflame,\"aw\",%nobits", sinks_);
 }

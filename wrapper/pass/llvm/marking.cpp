@@ -110,9 +110,8 @@ class Marking
         if (!is_new)
             return entry->second;
         const std::string &source = module_.getSourceFileName();
-        std::string path = node ? full_path(*node) : source;
-        const char *opened =
-            node ? selection_path_as_opened(node->getFilename().str().c_str(), path.c_str()) : source.c_str();
+        std::string name = node ? node->getFilename().str() : source, path = node ? full_path(*node) : source;
+        const char *opened = selection_path_as_opened(name.c_str(), path.c_str());
         bool is_system = selection_is_system_header_of(opened, source.c_str());
         return entry->second = {path, is_system,
                                 (is_system && !selection_counts_system_headers()) ||
