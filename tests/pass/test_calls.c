@@ -38,6 +38,16 @@ START_TEST(a_const_function_of_a_system_header_may_be_counted)
 }
 END_TEST
 
+START_TEST(an_uncounted_const_function_may_call_a_counted_one)
+{
+    write_file("main.c", "static int square(int x) { return x * x; }\n"
+                         "__attribute__((const, no_instrument_function))\n"
+                         "static int area(int x) { return square(x); }\n"
+                         "int main(int count, char **words) { return area(count) - area(count); }\n");
+    assert_builds(CC "-w -O2 main.c", "main 1\nmain;square 2\n");
+}
+END_TEST
+
 START_TEST(a_program_may_have_its_own_arithmetic)
 {
     write_file("own.c", "double cbrt(double x) { return x / 3; }\n");
@@ -104,6 +114,7 @@ START_TEST(a_marker_never_throws)
 }
 END_TEST
 
+<<<<<<< Updated upstream
 START_TEST(equal_throws_stay_in_their_frames)
 {
     assert_builds(
@@ -139,6 +150,15 @@ START_TEST(a_required_tail_call_may_be_inlined)
                          "int main(int count, char **words) { return even(1000000L + count); }\n");
     run(CC "%s main.c", pipelines[_i]);
     ck_assert_str_eq(calls_of(SMALL_STACK "./a.out"), "main 1\nmain;even 500001\nmain;odd 500001\n");
+=======
+START_TEST(inlined_cleanups_keep_their_callers)
+{
+    assert_builds(text(CXX "-O%d " PROGRAMS "cleanups.cpp", _i),
+                  "main 1\nmain;in_loop 3\nmain;in_loop;first 5\nmain;in_loop;first;check 5\n"
+                  "main;in_loop;first;release 5\nmain;in_turn 3\nmain;in_turn;first 3\n"
+                  "main;in_turn;first;check 3\nmain;in_turn;first;release 3\nmain;in_turn;second 2\n"
+                  "main;in_turn;second;check 2\nmain;in_turn;second;release 2\n");
+>>>>>>> Stashed changes
 }
 END_TEST
 
@@ -204,9 +224,13 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_function_may_return_after_a_call_that_does_not, 0,
                         is_gcc ? LENGTH(jumps_back) : 1);
     tcase_add_loop_test(tests, a_marker_never_throws, 0, LENGTH(pipelines));
+<<<<<<< Updated upstream
     tcase_add_loop_test(tests, equal_throws_stay_in_their_frames, 0, LENGTH(pipelines));
     tcase_add_loop_test(tests, a_coroutines_body_is_a_frame, 0, LENGTH(pipelines));
     tcase_add_test(tests, a_lambda_outside_any_function_is_counted);
+=======
+    tcase_add_loop_test(tests, inlined_cleanups_keep_their_callers, 0, 4);
+>>>>>>> Stashed changes
     tcase_add_loop_test(tests, identical_virtual_functions_are_counted_apart, 0, 2);
     tcase_add_test(tests, a_count_of_inlined_calls_alone_is_marked);
     tcase_add_test(tests, names_and_lines_outlast_a_kill_and_the_program);
@@ -214,5 +238,9 @@ void add_tests(TCase *tests)
     if (is_gcc)
         tcase_add_test(tests, a_fault_may_throw);
     else
+<<<<<<< Updated upstream
         tcase_add_loop_test(tests, a_required_tail_call_may_be_inlined, 0, LENGTH(pipelines));
+=======
+        tcase_add_test(tests, an_uncounted_const_function_may_call_a_counted_one);
+>>>>>>> Stashed changes
 }

@@ -15,15 +15,31 @@ enum : char { SUM = 'N', CALLER = '(', END_OF_CALLER = ')', SAVE = 'S', RESTORE 
 llvm::StringRef text_of(const llvm::Instruction &statement)
 {
     const auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&statement);
-    if (!call || call->getIntrinsicID() != llvm::Intrinsic::annotation)
-        return {};
-    return call->getAttributes().getFnAttr(marker_attribute).getValueAsString();
+    return call ? call->getAttributes().getFnAttr(marker_attribute).getValueAsString() : llvm::StringRef();
 }
 
 char kind_of(const llvm::Instruction &statement)
 {
     llvm::StringRef text = text_of(statement);
     return text.empty() ? '\0' : text.front();
+}
+
+llvm::CallInst *make_marker(llvm::Value *call, const std::string &text)
+{
+    auto *marker = llvm::cast<llvm::CallInst>(call);
+    marker->addFnAttr(llvm::Attribute::get(marker->getContext(), marker_attribute, text));
+    marker->setOnlyAccessesInaccessibleMemory();
+    return marker;
+}
+
+/* LLVM's analysis of loops knows that an annotation returns its operand, but not what a clock returns. */
+llvm::CallInst *add_marker_with_result(llvm::IRBuilder<> &builder, char kind)
+{
+    llvm::Module *module = builder.GetInsertBlock()->getModule();
+    llvm::FunctionCallee clock = module->getOrInsertFunction("llvm.readcyclecounter", builder.getInt64Ty());
+    llvm::CallInst *marker = make_marker(builder.CreateCall(clock), {kind});
+    marker->addFnAttr(llvm::Attribute::get(builder.getContext(), "call-inline-cost", "0"));
+    return marker;
 }
 
 llvm::CallInst *add_marker(llvm::IRBuilder<> &builder, char kind, const Function *function = nullptr,
@@ -33,13 +49,10 @@ llvm::CallInst *add_marker(llvm::IRBuilder<> &builder, char kind, const Function
     llvm::Value *nothing = llvm::ConstantPointerNull::get(string);
     std::vector<llvm::Type *> types = {builder.getInt64Ty(), string};
     types.resize(LLVM_VERSION_MAJOR >= 16 ? 2 : 1);
-    auto *marker = llvm::cast<llvm::CallInst>(builder.CreateIntrinsic(
+    llvm::Value *call = builder.CreateIntrinsic(
         llvm::Intrinsic::annotation, types,
-        {operand ? operand : builder.getInt64(0), nothing, nothing, builder.getInt32(0)}));
-    marker->addFnAttr(llvm::Attribute::get(builder.getContext(), marker_attribute,
-                                           kind + (function ? function->serialized() : "")));
-    marker->setOnlyAccessesInaccessibleMemory();
-    return marker;
+        {operand ? operand : builder.getInt64(0), nothing, nothing, builder.getInt32(0)});
+    return make_marker(call, kind + (function ? function->serialized() : ""));
 }
 
 } // namespace
@@ -100,7 +113,7 @@ void add_sum_marker(llvm::IRBuilder<> &builder, const std::vector<const Function
 
 llvm::Value *add_depth_marker(llvm::IRBuilder<> &builder)
 {
-    return add_marker(builder, static_cast<char>(Marker::depth));
+    return add_marker_with_result(builder, static_cast<char>(Marker::depth));
 }
 
 void add_markers(llvm::Function &code, const Function *function)
@@ -116,13 +129,14 @@ void add_markers(llvm::Function &code, const Function *function)
     }
 }
 
+/* One restore for the pads of two inlined functions would have two paths. */
 void add_restores(llvm::Function &code)
 {
     for (llvm::BasicBlock &block : code) {
         if (!block.isLandingPad())
             continue;
         llvm::IRBuilder<> builder(block.getLandingPadInst()->getNextNode());
-        add_marker(builder, RESTORE);
+        add_marker(builder, RESTORE)->addFnAttr(llvm::Attribute::NoMerge);
     }
 }
 
@@ -136,7 +150,7 @@ void add_save(llvm::Function &code)
         if (!save) {
             llvm::Instruction *start = start_of(code);
             llvm::IRBuilder<> builder(marker_in(*start) == Marker::entry ? start->getNextNode() : start);
-            save = add_marker(builder, SAVE);
+            save = add_marker_with_result(builder, SAVE);
             save->setOnlyReadsMemory();
         }
         statement.setOperand(0, save);

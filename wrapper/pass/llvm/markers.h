@@ -1,6 +1,6 @@
 /* The markers of wrapper/pass/body.h under LLVM.
  *
- * Each is a call of llvm.annotation, which the inliner takes to cost nothing, with an attribute that says
+ * Each is a call of an intrinsic that the inliner takes to cost nothing, with an attribute that says
  * what it stands for. To the optimizer they all use one piece of memory that nothing else can see: think of
  * it as holding the open frame. So they stay in order, and a walk through the code finds each statement's
  * frame.

@@ -168,10 +168,11 @@ class Marking
     }
 
     /* Or it calls a function that may be. The C library's and the compiler's own names are reserved. */
-    bool may_be_counted(const llvm::Function &code) const
+    bool may_be_counted(const llvm::Function &code)
     {
         if (!code.isDeclaration())
-            return counted_function(code) || calls_base_variant(code) || excluded_by_name_.count(&code);
+            return counted_function(code) || calls_base_variant(code) || excluded_by_name_.count(&code) ||
+                   !file_of(code).is_system;
         llvm::LibFunc known;
         return !code.isIntrinsic() && !has_prefix(code.getName().str(), {"__", "_ZSt", "_ZNSt", "_ZNKSt"}) &&
                !library_.getLibFunc(code, known);
