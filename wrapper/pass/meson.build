@@ -33,20 +33,26 @@ shared_archive = static_library(
   files('../exclusions.c', '../path.c', '../text.c'),
   files('../../symbolizer/demangle.c', '../../symbolizer/name_key.c', '../../symbolizer/plain_mangling.c'),
   pic: true,
-  c_args: '-DIFLAME_CAN_DEMANGLE=1',
-  cpp_args: ['-fno-rtti', '-fno-exceptions', pass_warnings],
+  c_args: ['-DIFLAME_CAN_DEMANGLE=1', '-fno-lto'],
+  cpp_args: ['-fno-rtti', '-fno-exceptions', '-fno-lto', pass_warnings],
   dependencies: [demangler, xxhash_headers.partial_dependency(compile_args: true)],
   gnu_symbol_visibility: 'hidden',
   include_directories: project_root,
   override_options: ['b_sanitize=none', 'b_lto=false', 'b_coverage=false', 'cpp_std=gnu++17', 'debug=false'],
 )
 
+# Most other linker options are not valid in a partial link.
+library_paths = []
+foreach option : get_option('cpp_link_args')
+  library_paths += option.startswith('-L') or option.startswith('--sysroot=') ? [option] : []
+endforeach
+
 # With the libraries inside, adding a compiler needs none of them.
 shared_object = custom_target(
   input: shared_archive,
   output: 'shared.o',
   command: [
-    cxx.cmd_array(), get_option('cpp_link_args'), '-r', '-nostdlib', '-o', '@OUTPUT@',
+    cxx.cmd_array(), library_paths, '-r', '-nostdlib', '-o', '@OUTPUT@',
     '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', '-liberty',
   ],
   install: true,
