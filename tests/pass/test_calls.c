@@ -114,7 +114,6 @@ START_TEST(a_marker_never_throws)
 }
 END_TEST
 
-<<<<<<< Updated upstream
 START_TEST(equal_throws_stay_in_their_frames)
 {
     assert_builds(
@@ -150,7 +149,9 @@ START_TEST(a_required_tail_call_may_be_inlined)
                          "int main(int count, char **words) { return even(1000000L + count); }\n");
     run(CC "%s main.c", pipelines[_i]);
     ck_assert_str_eq(calls_of(SMALL_STACK "./a.out"), "main 1\nmain;even 500001\nmain;odd 500001\n");
-=======
+}
+END_TEST
+
 START_TEST(inlined_cleanups_keep_their_callers)
 {
     assert_builds(text(CXX "-O%d " PROGRAMS "cleanups.cpp", _i),
@@ -158,7 +159,6 @@ START_TEST(inlined_cleanups_keep_their_callers)
                   "main;in_loop;first;release 5\nmain;in_turn 3\nmain;in_turn;first 3\n"
                   "main;in_turn;first;check 3\nmain;in_turn;first;release 3\nmain;in_turn;second 2\n"
                   "main;in_turn;second;check 2\nmain;in_turn;second;release 2\n");
->>>>>>> Stashed changes
 }
 END_TEST
 
@@ -224,23 +224,18 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_function_may_return_after_a_call_that_does_not, 0,
                         is_gcc ? LENGTH(jumps_back) : 1);
     tcase_add_loop_test(tests, a_marker_never_throws, 0, LENGTH(pipelines));
-<<<<<<< Updated upstream
     tcase_add_loop_test(tests, equal_throws_stay_in_their_frames, 0, LENGTH(pipelines));
     tcase_add_loop_test(tests, a_coroutines_body_is_a_frame, 0, LENGTH(pipelines));
     tcase_add_test(tests, a_lambda_outside_any_function_is_counted);
-=======
     tcase_add_loop_test(tests, inlined_cleanups_keep_their_callers, 0, 4);
->>>>>>> Stashed changes
     tcase_add_loop_test(tests, identical_virtual_functions_are_counted_apart, 0, 2);
     tcase_add_test(tests, a_count_of_inlined_calls_alone_is_marked);
     tcase_add_test(tests, names_and_lines_outlast_a_kill_and_the_program);
     tcase_add_test(tests, a_count_outgrows_its_word);
-    if (is_gcc)
+    if (is_gcc) {
         tcase_add_test(tests, a_fault_may_throw);
-    else
-<<<<<<< Updated upstream
+    } else {
         tcase_add_loop_test(tests, a_required_tail_call_may_be_inlined, 0, LENGTH(pipelines));
-=======
         tcase_add_test(tests, an_uncounted_const_function_may_call_a_counted_one);
->>>>>>> Stashed changes
+    }
 }
