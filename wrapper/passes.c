@@ -9,7 +9,7 @@
 #include "wrapper/process.h"
 #include "wrapper/quoting.h"
 
-enum line { FAMILY, STAMP, CHECKSUM, VERSION, TARGET, HOST };
+enum line { FAMILY, STAMP, CHECKSUM, TARGET, HOST };
 
 static struct words read_record(const char *folder)
 {

@@ -7,7 +7,6 @@
  *   the family, "gcc" or "llvm"
  *   the stamp of the sources, which must be that of this iflame
  *   the plugin's checksum
- *   the compiler's major version
  *   the compiler's default target
  *   "SIZE TIME PATH" for the host, and for its libLLVM if it has one; these files must be unchanged */
 #ifndef IFLAME_WRAPPER_PASSES_H

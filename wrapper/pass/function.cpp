@@ -46,8 +46,7 @@ std::string Function::serialized() const
 
 const Function *Function::parse(const std::string &text)
 {
-    /* A linker optimizes on several threads. */
-    static thread_local std::unordered_map<std::string, Function> known;
+    static std::unordered_map<std::string, Function> known;
     if (text.empty())
         return nullptr;
     auto [entry, is_new] = known.try_emplace(text);

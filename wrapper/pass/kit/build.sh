@@ -97,15 +97,12 @@ build() {
     "compile_$family" $cxx
     # The compiler has symbols of the same names as the rest, such as libiberty's.
     echo "{ global: $exports; local: *; };" >"$folder/exports"
-    # A linker's LTO plugin keeps libLLVM to itself, so the pass has to name it too.
-    $cxx -shared -o "$plugin" "$folder/pass.o" "$kit/shared.o" ${library:+"$library"} \
-        -Xlinker --version-script="$folder/exports"
+    $cxx -shared -o "$plugin" "$folder/pass.o" "$kit/shared.o" -Xlinker --version-script="$folder/exports"
     rm "$folder/pass.o" "$folder/exports"
 
     [ $family = gcc ] || set -- "$@" -fpass-plugin="$plugin"
     LD_BIND_NOW=1 "$@" -fplugin="$plugin" -S -xc /dev/null -o - >/dev/null || refuse "$compiler cannot load the pass"
-    printf '%s\n' $family "$(cat "$kit/$family.stamp")" "$(checksum <"$plugin")" "$major" "$target" "$files" \
-        >"$folder/fits"
+    printf '%s\n' $family "$(cat "$kit/$family.stamp")" "$(checksum <"$plugin")" "$target" "$files" >"$folder/fits"
 }
 
 job=$1

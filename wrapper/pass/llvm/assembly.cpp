@@ -31,7 +31,7 @@ Assembler::Assembler(llvm::Function &code, unsigned section_number)
 /* Neither way needs a frame pointer. */
 llvm::Value *Assembler::frame_address(llvm::IRBuilder<> &builder) const
 {
-    llvm::Type *pointer = llvm::PointerType::getUnqual(builder.getInt8Ty());
+    llvm::Type *pointer = byte_pointer_type(builder.getContext());
     if (is_aarch64_)
         return builder.CreateIntrinsic(llvm::Intrinsic::sponentry, {pointer}, {});
     return builder.CreateConstGEP1_32(

@@ -74,6 +74,15 @@ template <typename FunctionOrCall> void forget_purity(FunctionOrCall &subject)
     subject.removeFnAttrs(purity);
 }
 
+inline llvm::PointerType *byte_pointer_type(llvm::LLVMContext &context)
+{
+#if LLVM_VERSION_MAJOR >= 17
+    return llvm::PointerType::getUnqual(context);
+#else
+    return llvm::Type::getInt8PtrTy(context);
+#endif
+}
+
 /* Where a function's own code starts: after its fixed variables. */
 inline llvm::Instruction *start_of(llvm::Function &code)
 {

@@ -45,7 +45,7 @@ llvm::CallInst *add_marker_with_result(llvm::IRBuilder<> &builder, char kind)
 llvm::CallInst *add_marker(llvm::IRBuilder<> &builder, char kind, const Function *function = nullptr,
                            llvm::Value *operand = nullptr)
 {
-    llvm::PointerType *string = llvm::PointerType::getUnqual(builder.getInt8Ty());
+    llvm::PointerType *string = byte_pointer_type(builder.getContext());
     llvm::Value *nothing = llvm::ConstantPointerNull::get(string);
     std::vector<llvm::Type *> types = {builder.getInt64Ty(), string};
     types.resize(LLVM_VERSION_MAJOR >= 16 ? 2 : 1);
