@@ -201,6 +201,15 @@ static bool is_beside(const struct timer *timer, const struct block_state *state
            key->node == state->key.node && timer->node != key->node;
 }
 
+/* Returns `found`. That took a long chain of loads, and is mostly the same as last time. So the processor is
+ * given the earlier answer to go on with while it still checks. */
+static struct timer *by_way_of_guess(struct timer **guess, struct timer *found)
+{
+    struct timer *earlier = *guess, *compared = earlier;
+    __asm__("" : "+r"(compared));
+    return LIKELY(compared == found) ? earlier : (*guess = found);
+}
+
 /* The call around this one, or NULL if that cannot be told. */
 static struct timer *timer_around(const struct thread *thread, const struct timer *timer)
 {
@@ -209,7 +218,7 @@ static struct timer *timer_around(const struct thread *thread, const struct time
         return iflame_timer_of(state, iflame_timer_frame(timer)->parent);
     if (is_foreign(thread, timer) || iflame_timer_is_reentrant(timer) || iflame_timer_open_calls(timer) <= 0)
         return NULL;
-    struct timer *around = timer_at(thread, state->block->caller);
+    struct timer *around = by_way_of_guess(&state->last_caller, timer_at(thread, state->block->caller));
     return around && !is_beside(around, state) ? around : NULL;
 }
 
