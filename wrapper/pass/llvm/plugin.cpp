@@ -62,12 +62,25 @@ bool lower(llvm::Module &module, llvm::ModuleAnalysisManager &analyses)
     return true;
 }
 
+/* A call that is not inlined now also costs the look-up of a block: about 20 instructions, of 5 points each.
+ * A limit that the user has set stays. */
+void raise_inlining_limits()
+{
+    enum { COST_OF_LOOK_UP = 100 };
+    for (const char *name : {"inlinedefault-threshold", "inlinehint-threshold"}) {
+        auto *limit = static_cast<llvm::cl::opt<int> *>(llvm::cl::getRegisteredOptions().lookup(name));
+        if (limit && limit->getNumOccurrences() == 0)
+            limit->setValue(limit->getDefault().getValue() + COST_OF_LOOK_UP);
+    }
+}
+
 using CoroutinePass = Pass<llvm::Function, mark_coroutine_part>;
 using LoopPass = Pass<llvm::Function, iflame::move_markers_out_of_loops>;
 
 /* The callbacks' last parameters vary with LLVM's version. */
 void add_passes(llvm::PassBuilder &builder)
 {
+    raise_inlining_limits();
     builder.registerPipelineStartEPCallback(
         [](llvm::ModulePassManager &passes, auto...) { passes.addPass(Pass<llvm::Module, mark>()); });
     builder.registerPeepholeEPCallback(
