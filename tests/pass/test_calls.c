@@ -152,6 +152,24 @@ START_TEST(a_required_tail_call_may_be_inlined)
 }
 END_TEST
 
+START_TEST(an_uncounted_coroutine_may_catch)
+{
+    write_file("main.cpp",
+               "#include <coroutine>\n#define UNCOUNTED __attribute__((no_instrument_function))\n"
+               "struct Task : std::coroutine_handle<> { struct promise_type {\n"
+               "    UNCOUNTED Task get_return_object() {\n"
+               "        return {std::coroutine_handle<promise_type>::from_promise(*this)}; }\n"
+               "    UNCOUNTED std::suspend_always initial_suspend() { return {}; }\n"
+               "    UNCOUNTED std::suspend_never final_suspend() noexcept { return {}; }\n"
+               "    UNCOUNTED void return_void() {} UNCOUNTED void unhandled_exception() {} }; };\n"
+               "static void before() {} static void fail() { throw 1; } static void after() {}\n"
+               "UNCOUNTED Task body() { before(); try { fail(); } catch (int) { after(); } co_return; }\n"
+               "int main() { body().resume(); }\n");
+    assert_builds(text(CXX "-std=c++20 %s main.cpp", pipelines[_i]),
+                  "main 1\nmain;after 1\nmain;before 1\nmain;fail 1\n");
+}
+END_TEST
+
 START_TEST(inlined_cleanups_keep_their_callers)
 {
     assert_builds(text(CXX "-O%d " PROGRAMS "cleanups.cpp", _i),
@@ -236,6 +254,7 @@ void add_tests(TCase *tests)
         tcase_add_test(tests, a_fault_may_throw);
     } else {
         tcase_add_loop_test(tests, a_required_tail_call_may_be_inlined, 0, LENGTH(pipelines));
+        tcase_add_loop_test(tests, an_uncounted_coroutine_may_catch, 0, LENGTH(pipelines));
         tcase_add_test(tests, an_uncounted_const_function_may_call_a_counted_one);
     }
 }

@@ -148,8 +148,7 @@ void add_save(llvm::Function &code)
         if (!is_restore(statement) || !llvm::isa<llvm::Constant>(statement.getOperand(0)))
             continue;
         if (!save) {
-            llvm::Instruction *start = start_of(code);
-            llvm::IRBuilder<> builder(marker_in(*start) == Marker::entry ? start->getNextNode() : start);
+            llvm::IRBuilder<> builder(start_of(code));
             save = add_marker_with_result(builder, SAVE);
             save->setOnlyReadsMemory();
         }

@@ -39,8 +39,8 @@ llvm::Value *add_depth_marker(llvm::IRBuilder<> &builder);
  * with musttail comes after the exit, since it takes its caller's place. */
 void add_markers(llvm::Function &code, const Function *function);
 
-/* The restores come first, while the code has only its own landing pads. Call add_save() once the function
- * has its entry marker, or is known to get none. */
+/* The restores come first, while the code has only its own landing pads. Call add_save() just before the
+ * function gets its entry marker, or once it is known to get none. */
 void add_restores(llvm::Function &code);
 void add_save(llvm::Function &code);
 

@@ -151,11 +151,11 @@ class Marking
             hold(code);
             return;
         }
+        add_save(code);
         if (function) {
             code.addFnAttr(counted_attribute, function->serialized());
             add_markers(code, &*function);
         }
-        add_save(code);
     }
 
     static void hold(llvm::Function &code)
@@ -225,6 +225,7 @@ bool mark_coroutine_part(llvm::Function &code)
 {
     if (!code.hasFnAttribute(coroutine_attribute) || code.isPresplitCoroutine())
         return false;
+    add_save(code);
     if (const Function *coroutine = function_in(code, coroutine_attribute)) {
         Function part = *coroutine;
         for (const char *suffix : {".resume", ".destroy", ".cleanup"})
@@ -233,7 +234,6 @@ bool mark_coroutine_part(llvm::Function &code)
         code.addFnAttr(counted_attribute, part.serialized());
         add_markers(code, &part);
     }
-    add_save(code);
     if (code.hasFnAttribute(held_attribute))
         code.removeFnAttr(llvm::Attribute::NoInline);
     code.removeFnAttr(coroutine_attribute);
