@@ -7,7 +7,6 @@
 contender_table=(
     "plain|Not instrumented|plain"
     "no-hooks|iflame, \`--iflame-no-hooks\`|no-hooks"
-    "empty|Empty hooks|empty"
     "paused|iflame, paused|iflame|IFLAME_START=paused"
     "off|iflame, \`IFLAME_TIMING=off\`|iflame|IFLAME_TIMING=off"
     "unsampled|iflame, \`IFLAME_SAMPLE=off\`|iflame|IFLAME_SAMPLE=off"
@@ -15,7 +14,6 @@ contender_table=(
     "timer|iflame, \`IFLAME_SAMPLER=timer\`|iflame|IFLAME_SAMPLER=timer"
     "auto|iflame|iflame"
     "no-pass|iflame, \`--iflame-no-pass\`|no-pass"
-    "stamp|Timestamp hooks|stamp"
     "all|iflame, \`IFLAME_TIMING=all\`|iflame|IFLAME_TIMING=all"
     "gcov|gcov|gcov|GCOV_PREFIX=recorded GCOV_PREFIX_STRIP=99"
     "gprof|gprof|gprof"
@@ -30,9 +28,9 @@ flamegraph=/usr/share/perl5/Devel/NYTProf/flamegraph.pl
 contender_title() { field "$1" 2 "${contender_table[@]}"; }
 contender_program() { field "$1" 3 "${contender_table[@]}"; }
 
-# clang has no pass, so there iflame is the same with and without it.
+# uftrace needs hooks in inlined calls too, and clang's do not link with libstdc++.
 suits_compiler() {
-    [[ $1-$2 != @(xray-gcc|no-pass-clang|gcov-clang) ]]
+    [[ $1-$compiler != @(xray-g*|gcov-clang*|uftrace-clang++) ]]
 }
 
 # These take many seconds, or leave gigabytes whose writing would disturb the others.
@@ -69,7 +67,7 @@ prepare_drawing() {
 # Prints how many calls of the program's own functions were recorded, or nothing if the contender counts none.
 recorded_calls() {
     case $1 in
-    plain | no-hooks | empty | stamp | paused) ;;
+    plain | no-hooks | paused) ;;
     # An entry and an exit take 16 bytes each under uftrace, and 32 under XRay, whose header is as long.
     uftrace) echo $(($(du -cb recorded/uftrace/*.dat | awk 'END { print $1 }') / 32)) ;;
     xray) echo $(($(stat -c %s recorded/*) / 64)) ;;

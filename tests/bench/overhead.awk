@@ -1,4 +1,4 @@
-# Prints overhead.sh's results as Markdown: a table for each workload, then two that sum them up.
+# Prints overhead.sh's results as Markdown: a table for each workload, then one that sums them up.
 # A line is: workload|name|title|microseconds|peak kilobytes|bytes of output|calls|microseconds to draw|note
 # What was not measured is empty.
 BEGIN { FS = "|" }
@@ -15,7 +15,7 @@ function figure(value) { return sprintf(value >= 100 ? "%.0f" : value >= 10 ? "%
 function quotient(value, unit) {
     return value == "" || unit == "" ? "" : value / unit < 0.005 ? "under 0.01" : figure(value / unit)
 }
-function ratio(workload, name, base) { return quotient(time[workload, name], time[workload, base]) }
+function ratio(workload, name) { return quotient(time[workload, name], time[workload, "plain"]) }
 function millions(count) { return count < 1e6 ? count : figure(count / 1e6) "M" }
 
 # The program's calls are those that iflame counts, which the tests compare with gcov's.
@@ -41,14 +41,14 @@ function print_header(header,    rule) {
 
 function print_workload(workload,    i, name, notes) {
     print "\n### " workload
-    print_header("| Contender | Seconds | To plain | To empty hooks | Peak, MB | Trace, MB | To a flame graph, s | Calls | Notes |")
+    print_header("| Contender | Seconds | To plain | Peak, MB | Trace, MB | To a flame graph, s | Calls | Notes |")
     for (i = 1; i <= name_count[workload]; i++) {
         name = names[workload, i]
         notes = shortfall(workload, name)
         notes = notes (notes != "" && note[workload, name] != "" ? "; " : "") note[workload, name]
-        printf "| %s | %s | %s | %s | %s | %s | %s | %s | %s |\n", title[name],
+        printf "| %s | %s | %s | %s | %s | %s | %s | %s |\n", title[name],
             time[workload, name] == "" ? "" : sprintf("%.3f", time[workload, name] / 1e6),
-            ratio(workload, name, "plain"), ratio(workload, name, "empty"),
+            ratio(workload, name),
             quotient(peak[workload, name], 1e6 / 1024), quotient(bytes[workload, name], 1e6),
             quotient(drawing[workload, name], 1e6), millions(calls[workload, name]), notes
     }
@@ -59,12 +59,12 @@ function summary_cell(workload, name,    seen) {
         return note[workload, name]
     seen = shortfall(workload, name)
     gsub(/^sees | of the calls$/, "", seen)
-    return ratio(workload, name, "plain") (seen == "" ? "" : " (" seen ")")
+    return ratio(workload, name) (seen == "" ? "" : " (" seen ")")
 }
 
 function print_summary(    columns, count, i, j, line) {
     print "\n### Run time, to the plain build\n\nIn brackets is the share of the calls that a peer sees, if not all."
-    count = split("empty off auto no-pass stamp all gcov gprof uftrace xray callgrind", columns, " ")
+    count = split("off auto no-pass all gcov gprof uftrace xray callgrind", columns, " ")
     line = "| Workload | Calls |"
     for (j = 1; j <= count; j++)
         if (columns[j] in title)
@@ -79,18 +79,8 @@ function print_summary(    columns, count, i, j, line) {
     }
 }
 
-function print_targets(    i) {
-    print "\n### iflame, to the baselines"
-    print_header("| Workload | Default, to empty hooks | `off`, to empty hooks | `all`, to timestamp hooks |")
-    print "| *Target for real programs* | *1.6* | *1.4* | *1.1* |"
-    for (i = 1; i <= workload_count; i++)
-        printf "| %s | %s | %s | %s |\n", workloads[i], ratio(workloads[i], "auto", "empty"),
-            ratio(workloads[i], "off", "empty"), ratio(workloads[i], "all", "stamp")
-}
-
 END {
     for (workload_index = 1; workload_index <= workload_count; workload_index++)
         print_workload(workloads[workload_index])
     print_summary()
-    print_targets()
 }

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs each workload under iflame, two baselines and its peers, and prints tables of ratios from this one run.
+# Runs each workload under iflame and its peers, and prints tables of ratios from this one run.
 # The contenders take turns, and each one's best time counts; the slow ones run once. Run nothing else meanwhile.
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "$0")/common.sh"
@@ -11,7 +11,7 @@ source "$bench/contenders.sh"
 workloads=("${all_workloads[@]}")
 compilers=(gcc clang)
 contenders=()
-usual_contenders=(plain empty off auto no-pass stamp all gcov gprof uftrace xray callgrind)
+usual_contenders=(plain off auto no-pass all gcov gprof uftrace xray callgrind)
 rounds=5 scale=1 patience=60
 ! $brief || rounds=1 workloads=(recursion threads)
 # gprof is usually quick, but searches a list for each call through a pointer.
@@ -71,7 +71,7 @@ choose_contenders() {
     ((${#contenders[@]})) || [[ $1-$2 != duktape-gcc ]] || wanted=("${all_contenders[@]}")
     chosen=()
     for name in "${all_contenders[@]}"; do
-        [[ " plain ${wanted[*]} " != *" $name "* ]] || ! suits_compiler "$name" "$2" || chosen+=("$name")
+        [[ " plain ${wanted[*]} " != *" $name "* ]] || ! suits_compiler "$name" || chosen+=("$name")
     done
 }
 
@@ -113,8 +113,8 @@ examine() {
 measure_workload() {
     local name programs=() quick=()
     best=()
-    choose_contenders "$1" "$2"
     enter_workload "$1" "$2" "$scale"
+    choose_contenders "$1" "$2"
     for name in "${chosen[@]}"; do
         programs+=("$(contender_program "$name")")
     done

@@ -1,6 +1,5 @@
 #!/bin/bash
-# Prints figures beside their limits, as a Markdown table. Those for run time are in overhead.sh's last table,
-# and that for culling comes from culling.sh. Run nothing else meanwhile.
+# Prints figures beside their limits, as a Markdown table. Run nothing else meanwhile.
 #
 # Usage: tests/bench/targets.sh [--brief] [wrapper|picture|threads|start|million]...
 # shellcheck source=tests/bench/common.sh
@@ -37,34 +36,21 @@ peak_kilobytes() {
     cat usage
 }
 
-runtime_options() {
-    sed 's/^/-Wl,/' "$build/runtime/dynamic.args" "$build/runtime/dynamic-libc.args"
-    echo "$build/runtime/libiflame-dynamic.a" "$build/runtime/libiflame-dynamic-libc.a"
-}
-
 # compare_builds WHAT OPTION...
-# The two sides take turns on each of `inputs`, and each one's best times are added up. Both use called hooks.
+# The two sides take turns on each of `inputs`, and each one's best times are added up.
 compare_builds() {
-    local same=(-g1 -finstrument-functions -fno-omit-frame-pointer) limit=()
-    if [[ $family == gcc ]]; then
-        same+=("$no_system_hooks") limit=('at most' 1.15)
-    else
-        same+=(-fdebug-info-for-profiling)
-    fi
-    [[ $2 == -c ]] || mapfile -t -O ${#same[@]} same < <(runtime_options)
     local input round direct=0 wrapped=0
     for input in "${inputs[@]}"; do
         best=()
         for ((round = 0; round < (${#inputs[@]} > 1 ? rounds : 1); round++)); do
-            keep_best direct "$family" "$input" -O2 "${same[@]}" "${@:2}" -o built
-            keep_best wrapped iflame-cc "$input" --iflame-compiler="$family" --iflame-no-pass -O2 "${@:2}" -o built
+            keep_best direct "$family" "$input" -O2 "${@:2}" -o built
+            keep_best wrapped iflame-cc "$input" --iflame-compiler="$family" -O2 "${@:2}" -o built
         done
         direct=$((direct + best[direct])) wrapped=$((wrapped + best[wrapped]))
     done
-    print_row "The wrapper's time, to $family's with the same flags: $1" "$wrapped / $direct" times "${limit[@]}"
+    print_row "A build's time, to plain $family's: $1" "$wrapped / $direct" times
 }
 
-# clang's figures have no limit, since each of its files goes through the IR step.
 measure_wrapper() {
     for family in gcc clang; do
         inputs=("$root"/post/{model,support}/*.c)
@@ -106,12 +92,12 @@ measure_picture() {
     print_row "The same under uftrace with \`flamegraph.pl\`, to that" "${best[uftrace]} / ${best[auto]}" times 'at least' 25
 }
 
-# Empty hooks show what the machine itself does to a second thread.
+# The plain build shows what the machine itself does to a second thread.
 measure_threads() {
     enter_workload threads gcc 6
-    build_programs iflame empty
+    build_programs iflame plain
     for ((round = 0; round < rounds; round++)); do
-        for name in auto empty; do
+        for name in auto plain; do
             for count in 1 2; do
                 arguments[0]=$count
                 prepare_run $name
@@ -120,7 +106,7 @@ measure_threads() {
         done
     done
     print_row "Cost of a call with two threads, to one thread's" "${best[auto-2]} / ${best[auto-1]}" times 'at most' 1.1
-    print_row "The same with empty hooks" "${best[empty-2]} / ${best[empty-1]}" times
+    print_row "The same in a plain build" "${best[plain-2]} / ${best[plain-1]}" times
 }
 
 # Each figure is a median. Every run but the first replaces a trace, as a user's does.

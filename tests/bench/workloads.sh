@@ -61,21 +61,12 @@ compile() {
     echo "$stamp" >"$folder/stamp"
 }
 
-# Names the objects that a program is linked from. The baselines and uftrace must get the calls that iflame gets, and
-# clang has no flag that leaves C++'s system headers out. So there they take the wrapper's objects.
-objects_of() {
-    case $1 in
-    empty | stamp | uftrace) [[ $compiler == clang++ ]] && echo iflame || echo hooked ;;
-    *) echo "$1" ;;
-    esac
-}
-
 compile_objects() {
     local options=()
     [[ $family != gcc ]] || options=("$no_system_hooks")
     case $1 in
     plain) compile plain.objects "$compiler" ;;
-    hooked) compile hooked.objects "$compiler" -finstrument-functions "${options[@]}" ;;
+    uftrace) compile uftrace.objects "$compiler" -finstrument-functions "${options[@]}" ;;
     iflame) compile iflame.objects "$wrapper" --iflame-compiler="$compiler" ;;
     no-pass | no-hooks) compile "$1.objects" "$wrapper" --iflame-compiler="$compiler" "--iflame-$1" ;;
     # -pthread alone would make the counters atomic, and so slow even on one thread. Two threads now lose counts.
@@ -86,28 +77,26 @@ compile_objects() {
 }
 
 link_program() {
-    local linker=("$compiler") support=()
+    local linker=("$compiler")
     case $1 in
-    empty | stamp) support=("$bench/${1}_hooks.c" "$bench/no_runtime.c") ;;
-    uftrace) support=("$bench/no_runtime.c") ;;
     iflame) linker=("$wrapper" --iflame-compiler="$compiler") ;;
     no-pass | no-hooks) linker=("$wrapper" --iflame-compiler="$compiler" "--iflame-$1") ;;
     gcov) linker+=(--coverage) ;;
     gprof) linker+=(-pg) ;;
     xray) linker+=(-fxray-instrument) ;;
     esac
-    "${linker[@]}" -O2 -pthread "$(objects_of "$1").objects"/*.o ${support[0]:+-xc} "${support[@]}" -lm -o "$1"
+    "${linker[@]}" -O2 -pthread "$1.objects"/*.o -lm -o "$1"
 }
 
-# build_programs plain|empty|stamp|iflame|no-pass|no-hooks|uftrace|xray|gcov|gprof...
+# build_programs plain|iflame|no-pass|no-hooks|uftrace|xray|gcov|gprof...
 # Compiles on every processor. Linking is always done again, so that the programs have the present runtime.
 build_programs() {
-    local program objects jobs=() job
-    for objects in $(for program; do objects_of "$program"; done | sort -u); do
+    local program jobs=() job
+    for program in $(printf '%s\n' "$@" | sort -u); do
         while (($(jobs -pr | wc -l) >= $(nproc))); do
             sleep 0.05
         done
-        compile_objects "$objects" &
+        compile_objects "$program" &
         jobs+=($!)
     done
     for job in "${jobs[@]}"; do
