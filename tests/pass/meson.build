@@ -1,4 +1,4 @@
-foreach name : ['brief_times', 'calls', 'compiling', 'random']
+foreach name : ['brief_times', 'calls', 'cleanups', 'compiling', 'random']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),

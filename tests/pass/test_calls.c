@@ -180,6 +180,25 @@ START_TEST(inlined_cleanups_keep_their_callers)
 }
 END_TEST
 
+START_TEST(a_virtual_base_is_destroyed_within_its_object)
+{
+    write_file("main.cpp", "int ended;\nstruct Base { ~Base() { ended++; } };\n"
+                           "struct Whole : virtual Base { ~Whole() { ended++; } };\n"
+                           "int main() { { Whole whole; } return ended != 2; }\n");
+    run(CXX "%s main.cpp", pipelines[_i]);
+    ck_assert_str_eq(run("./a.out && iflame-report --folded --weight calls | grep '~'"),
+                     "main;Whole::~Whole 1\nmain;Whole::~Whole;Base::~Base 1\n");
+}
+END_TEST
+
+START_TEST(a_function_may_have_a_name_of_the_c_librarys)
+{
+    write_file("main.c", "int isdigit(int c) { return c > 47 && c < 58; }\n"
+                         "int main(int count, char **words) { return isdigit(count); }\n");
+    assert_builds(CC "-O2 main.c", "main 1\nmain;isdigit 1\n");
+}
+END_TEST
+
 START_TEST(identical_virtual_functions_are_counted_apart)
 {
     write_file("main.cpp", "struct Job { virtual void open() {} virtual void close() {} } job;\n"
@@ -246,6 +265,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_coroutines_body_is_a_frame, 0, LENGTH(pipelines));
     tcase_add_test(tests, a_lambda_outside_any_function_is_counted);
     tcase_add_loop_test(tests, inlined_cleanups_keep_their_callers, 0, 4);
+    tcase_add_loop_test(tests, a_virtual_base_is_destroyed_within_its_object, 0, LENGTH(pipelines));
+    tcase_add_test(tests, a_function_may_have_a_name_of_the_c_librarys);
     tcase_add_loop_test(tests, identical_virtual_functions_are_counted_apart, 0, 2);
     tcase_add_test(tests, a_count_of_inlined_calls_alone_is_marked);
     tcase_add_test(tests, names_and_lines_outlast_a_kill_and_the_program);

@@ -2,6 +2,7 @@
 
 #include "runtime/pass_abi.h"
 #include "wrapper/pass/llvm/markers.h"
+#include "wrapper/pass/llvm/variants.h"
 #include "wrapper/pass/selection.h"
 
 namespace iflame
@@ -41,26 +42,6 @@ bool is_lambda(const llvm::Function &code)
            call_operator.match(code.getName());
 }
 
-/* Whether two linkage names are the complete and the base variant of one constructor or destructor. */
-bool is_base_variant(llvm::StringRef complete, llvm::StringRef base)
-{
-    auto [own, other] = std::mismatch(complete.begin(), complete.end(), base.begin(), base.end());
-    return complete.size() == base.size() && own != complete.begin() && own != complete.end() &&
-           llvm::StringRef("CDI").contains(own[-1]) && *own == '1' && *other == '2' &&
-           std::equal(own + 1, complete.end(), other + 1);
-}
-
-/* Such code only passes on a call of the source, which must count once. */
-bool calls_base_variant(const llvm::Function &code)
-{
-    return has_prefix(code.getName().str(), {"_Z"}) &&
-           llvm::any_of(llvm::instructions(code), [&](const llvm::Instruction &statement) {
-               const auto *call = llvm::dyn_cast<llvm::CallBase>(&statement);
-               return call && is_base_variant(code.getName(),
-                                              call->getCalledOperand()->stripPointerCasts()->getName());
-           });
-}
-
 /* The processor's intrinsics are functions without debug information that are always inlined. */
 bool is_left_out_by_clang(const llvm::Function &code)
 {
@@ -83,6 +64,7 @@ class Marking
 
     void run()
     {
+        llvm::for_each(module_, inline_base_variant);
         for (llvm::Function &code : module_)
             if (!code.isDeclaration())
                 mark(code);
@@ -155,6 +137,9 @@ class Marking
         if (function) {
             code.addFnAttr(counted_attribute, function->serialized());
             add_markers(code, &*function);
+            /* LLVM would replace the calls of a function that has the name of one of the C library's. */
+            if (llvm::LibFunc known; library_.getLibFunc(code, known) && !code.isDeclarationForLinker())
+                code.addFnAttr(llvm::Attribute::NoBuiltin);
         }
     }
 
