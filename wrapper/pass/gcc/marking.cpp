@@ -135,7 +135,7 @@ void keep_every_call(tree declaration, tree *attributes)
 
 void keep_calls_of_namesake(tree function)
 {
-    if (flag_instrument_function_entry_exit && TREE_CODE(function) == FUNCTION_DECL &&
+    if (flag_instrument_function_entry_exit && function && TREE_CODE(function) == FUNCTION_DECL &&
         fndecl_built_in_p(function) && !DECL_DECLARED_INLINE_P(function) &&
         !is_in_system_header(input_location))
         set_decl_built_in_function(function, NOT_BUILT_IN, 0);

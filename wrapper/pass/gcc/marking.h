@@ -12,7 +12,7 @@ namespace iflame
  * the functions that they write themselves are to have no hooks. */
 void take_over_hooks();
 
-/* As the parsing of a function starts. gcc would replace its calls if it has the name of one of the C
+/* Once a function is parsed. gcc would replace its calls if it has the name of one of the C
  * library's. */
 void keep_calls_of_namesake(tree function);
 

@@ -76,7 +76,7 @@ void on_all_marked(void *, void *)
     symtab->finalize_toplevel_asm(build_string(static_cast<unsigned>(strlen(notes)), notes));
 }
 
-void on_function_start(void *function, void *)
+void on_function_parsed(void *function, void *)
 {
     iflame::keep_calls_of_namesake(static_cast<tree>(function));
 }
@@ -113,7 +113,7 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
     register_callback(name, PLUGIN_ALL_IPA_PASSES_END, on_inlining_decided, nullptr);
     register_callback(name, PLUGIN_OVERRIDE_GATE, on_gate, nullptr);
     register_callback(name, PLUGIN_ALL_IPA_PASSES_START, on_all_marked, nullptr);
-    register_callback(name, PLUGIN_START_PARSE_FUNCTION, on_function_start, nullptr);
+    register_callback(name, PLUGIN_FINISH_PARSE_FUNCTION, on_function_parsed, nullptr);
     register_callback(name, PLUGIN_FINISH_UNIT, on_finish, nullptr);
     add_pass(name, new Pass("iflame_mark", PROP_cfg, mark), PASS_POS_INSERT_AFTER, "cfg");
     add_pass(name, new Pass("iflame_offload", PROP_cfg | PROP_ssa, iflame::drop_offloaded_markers),
