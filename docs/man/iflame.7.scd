@@ -27,7 +27,7 @@ unset. A bad value gets one warning, and the default.
 *IFLAME_TIMING*
 	*auto*, the default, times every call until its path proves frequent and
 	short, and from then on a random few; reports mark those times as estimates.
-	*all* times every call. *off* only counts. The gcc pass never times a
+	*all* times every call. *off* only counts. The pass never times a
 	function with no call and no loop, unless it was compiled with
 	*--iflame-time-all*.
 
