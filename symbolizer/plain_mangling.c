@@ -566,6 +566,20 @@ static const char *operands_of(const char *code)
     return "ee";
 }
 
+/* libiberty knows no such thing, so it becomes the sum of the whole object and an offset in bytes. */
+static void subobject(struct rewriter *r)
+{
+    skip(r, strlen("so"));
+    omit(r, type);
+    emit(r, "pl", 2);
+    expression(r);
+    size_t digits = strspn(r->at, "n" DIGITS);
+    emit(r, "Li0", digits ? 2 : 3);
+    copy(r, digits);
+    skip(r, strspn(r->at, "_p" DIGITS)); /* which member of a union, and whether it is past the end */
+    require(r, copied(r, "E"));
+}
+
 static void expression(struct rewriter *r)
 {
     if (copied(r, "L")) {
@@ -576,6 +590,8 @@ static void expression(struct rewriter *r)
         function_parameter(r);
     } else if (is_one_of(*r->at, DIGITS) || sees(r, 'o', "n")) {
         unresolved_name(r);
+    } else if (sees(r, 's', "o")) {
+        subobject(r);
     } else if (copied(r, "u")) { /* a vendor's built-in */
         source_name(r);
         operand(r, 'A');

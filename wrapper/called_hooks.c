@@ -61,7 +61,8 @@ static void add_guard_and_note(struct job *job)
     }
     if (command->preprocessed_source)
         refuse(job, format("%s is already preprocessed, so this command", command->preprocessed_source));
-    const char *module = first_file_matching(command->sources, "^export +module +[[:alpha:]_]|^module *;");
+    const char *module =
+        first_file_matching(command->sources, "^(export +)?module +[[:alpha:]_][[:alnum:]_.: ]*;|^module *;");
     if (job->is_cxx && module)
         refuse(job, format("%s is part of a C++20 module, so this command", module));
     add_each(&job->options, LIST("-include", support_file("link_guard.h")));

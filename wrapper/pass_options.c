@@ -45,6 +45,9 @@ static void add_clang_options(struct words *options, const struct command *comma
     add_each(options, LIST("-Xclang", "-finstrument-functions-after-inlining"));
     /* With aliases, an empty destructor is replaced by its base's, and would not be counted. */
     add_each(options, LIST("-Xclang", "-mno-constructor-aliases"));
+    /* clang 14 can still be told to use a pipeline that loads no plugin. */
+    if (has_option(command, LIST("-flegacy-pass-manager", "-fno-experimental-new-pass-manager")))
+        add_each(options, LIST("-Xclang", "-fno-legacy-pass-manager"));
     /* The pass needs each function's place. For remarks, clang notes that even without debug information. */
     if (has_option(command, LIST("-g0", "-ggdb0")))
         add(options, "-Rpass=^iflame$");

@@ -15,8 +15,8 @@ static const struct family {
     {CALLED_HOOKS_NOTE "gcc-", "gcc", "gcc", "plugin-dev", 12, NULL},
     {CALLED_HOOKS_NOTE "clang-", "clang", "llvm", "dev", 14, NULL},
     {CALLED_HOOKS_NOTE "clang++-", "clang", "llvm", "dev", 14,
-     "without its pass, clang can miscount constructors and destructors, and an exception can leave an "
-     "always_inline function on the path."},
+     "without its pass, clang can miscount constructors and destructors, does not count a lambda that is in "
+     "no function, and an exception can leave an always_inline function on the path."},
 };
 
 static void warn(struct profile *profile, const struct family *family, unsigned long version)

@@ -199,6 +199,18 @@ START_TEST(a_function_may_have_a_name_of_the_c_librarys)
 }
 END_TEST
 
+START_TEST(a_loop_may_be_made_of_computed_gotos)
+{
+    write_file("main.c", "static int leaf(int x) { return 3 * x; }\n"
+                         "int run(int n) {\n"
+                         "    static void *places[] = {&&again, &&done}; int sum = 0;\n"
+                         "    again: sum += leaf(n); goto *places[--n <= 0];\n"
+                         "    done: return sum;\n}\n"
+                         "int main(void) { return run(5) != 45; }\n");
+    assert_builds(text(CC "%s main.c", pipelines[_i]), "main 1\nmain;run 1\nmain;run;leaf 5\n");
+}
+END_TEST
+
 START_TEST(identical_virtual_functions_are_counted_apart)
 {
     write_file("main.cpp", "struct Job { virtual void open() {} virtual void close() {} } job;\n"
@@ -267,6 +279,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, inlined_cleanups_keep_their_callers, 0, 4);
     tcase_add_loop_test(tests, a_virtual_base_is_destroyed_within_its_object, 0, LENGTH(pipelines));
     tcase_add_test(tests, a_function_may_have_a_name_of_the_c_librarys);
+    tcase_add_loop_test(tests, a_loop_may_be_made_of_computed_gotos, 0, LENGTH(pipelines));
     tcase_add_loop_test(tests, identical_virtual_functions_are_counted_apart, 0, 2);
     tcase_add_test(tests, a_count_of_inlined_calls_alone_is_marked);
     tcase_add_test(tests, names_and_lines_outlast_a_kill_and_the_program);

@@ -53,6 +53,7 @@ END_TEST
 static const char *const modern_names[][3] = {
     {"_Z4concITkSt8integraliEiT_", "conc<int>", "conc<int>(int)"},
     {"_Z2avITnDaLi3EEiv", "av<3>", "av<3>()"},
+    {"_Z3ptrITnPDaXadsoiL_Z3arrE4EEEiv", "ptr<&(arr+(4))>", "ptr<&(arr+(4))>()"},
     {"_Z2ttITtTpTyESt6vectorEiv", "tt<std::vector>", "tt<std::vector>()"},
     {"_Z3reqIiQgtstT_Li1EEiS0_", "req<int>", "req<int>(int)"},
     {"_Z6sfinaeIiTnNSt9enable_ifIXsr3stdE13is_integral_vIT_EEiE4typeELi0EEiS1_", "sfinae<int, 0>",

@@ -116,6 +116,8 @@ START_TEST(what_cannot_take_the_note_is_refused)
     assert_contains(failure_of("iflame-cc -flto -c work.i"), "work.i is already preprocessed");
     write_file("part.cpp", "export module part;\n");
     assert_contains(failure_of("iflame-c++ -std=c++20 -flto -c part.cpp"), "part of a C++20 module");
+    write_file("part.cpp", "module part;\n");
+    assert_contains(failure_of("iflame-c++ -std=c++20 -flto -c part.cpp"), "part of a C++20 module");
     if (_i == GCC)
         assert_builds("iflame-cc main.c work.i", SAMPLE_CALLS);
 }

@@ -81,6 +81,10 @@ llvm::Value *Assembler::add(llvm::IRBuilder<> &builder, const Snippet &snippet, 
         inputs);
     call->setOnlyAccessesInaccessibleMemory();
     call->setDoesNotThrow();
+    /* When older versions duplicate machine code, they forget that an input and an output share a register.
+     */
+    if (LLVM_VERSION_MAJOR < 19 && snippet.reads & snippet.writes)
+        call->setConvergent();
     if (snippet.reads & CFA && !is_aarch64_)
         call->addParamAttr(
             call->arg_size() - 1,
