@@ -32,10 +32,19 @@ static bool descend(struct thread *thread, struct site_key key, trace_ref *paren
     return iflame_site(thread->tree, key, parent) != NULL;
 }
 
+/* Just after a pause, the calls that began during it may have no path yet. */
+static const struct node *sampled_node(const struct thread *thread)
+{
+    struct frame *frame = iflame_thread_top(thread);
+    while (frame->kind == FRAME_UNRECORDED)
+        frame = iflame_open_frame(frame - 1);
+    return frame->node;
+}
+
 /* An empty chain stands for a sample in the profiler. */
 static bool store(struct thread *thread, const struct chain *chain, uint64_t ns)
 {
-    const struct node *node = iflame_thread_top(thread)->node;
+    const struct node *node = sampled_node(thread);
     if (node == &iflame_no_node)
         return false;
     trace_ref parent = node->details->ref;
