@@ -87,7 +87,7 @@ echo "One round of culling with $IFLAME_CC, $(describe_machine)"
 print_row '' 'plain, s' plain before predicted after names 'calls left, %'
 for name in "${programs[@]}"; do
     choose_program "$name"
-    run_in_turns "$rounds" plain after
+    run_in_turns "$rounds" plain before after
     predicted=$(sed -n 's/^# Predicted: ~\([0-9.]*\).*/\1/p' "$program.excludes")
     print_row "$program" "$(quotient %.3f "${best[$program-plain]}" 1000000)" "$(to_plain plain)" \
         "$(to_plain before)" "$predicted" "$(to_plain after)" "$(grep -c '^[^#]' "$program.excludes")" \
