@@ -55,8 +55,8 @@ struct block_state {
     struct tree *tree;
     const struct node *root; /* of the labels that it is under, if it is recorded */
     struct module *module;
-    uint32_t *links;       /* in the trace, or NULL */
-    uint64_t *handed_over; /* see record/overflow.h; NULL for any other block */
+    uint32_t *links;           /* in the trace, or NULL */
+    uint64_t *handed_over;     /* see record/overflow.h; NULL for any other block */
     struct timer *last_caller; /* only a guess at the call around it; see inline/settling.c */
     struct block_state *next;
     bool is_retired;
