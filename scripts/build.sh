@@ -10,6 +10,7 @@ shift
 if [ ! -f "$folder/build.ninja" ]; then
     meson setup "$folder" "$root" "$@"
 elif [ $# -gt 0 ]; then
+    ninja -C "$folder" build.ninja # so that meson knows any option that is new
     meson configure "$folder" "$@"
 fi
 ninja -C "$folder"
