@@ -184,12 +184,13 @@ START_TEST(any_linker_may_optimize)
 }
 END_TEST
 
+#define ON_DEVICE " --cuda-device-only -nogpuinc -nogpulib -DDEVICE='__attribute__((device))'"
+
 static const char *const devices[] = {
-    "-xcuda --cuda-device-only --cuda-gpu-arch=sm_70 -nocudainc -nocudalib "
-    "-DDEVICE='__attribute__((device))'",
-    "-xhip --cuda-device-only --offload-arch=gfx900 -nogpuinc -nogpulib -DDEVICE='__attribute__((device))'",
+    "-xcuda" ON_DEVICE,
+    "-xcuda --iflame-no-pass" ON_DEVICE,
+    "-xhip --offload-arch=gfx900" ON_DEVICE,
     "-xc++ -fopenmp -Xclang -fopenmp-is-device -DDEVICE=",
-    "-xcuda --cuda-device-only -nocudainc -nocudalib -DDEVICE='__attribute__((device))' --iflame-no-pass",
 };
 
 START_TEST(clang_leaves_code_for_a_device_alone)
