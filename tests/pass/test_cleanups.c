@@ -3,7 +3,7 @@
 #include "tests/pass/compilers.h"
 
 /* A family's functions call only earlier ones of it, and its last has all the others inlined. */
-enum { FAMILIES = 12, MEMBERS = 5, DEEPEST_NESTING = 3 };
+enum { FAMILIES = 12, MEMBERS = 5, FUNCTIONS = FAMILIES * MEMBERS, DEEPEST_NESTING = 3 };
 
 static uint64_t state;
 
@@ -91,7 +91,7 @@ START_TEST(the_optimizer_changes_no_path)
         "-w -std=c++20 -I\"$SOURCE_ROOT\" main.cpp && ./a.out && iflame-report --folded --weight calls";
     run(CXX "-O0 %s >plain && " CXX "%s %s >optimized && diff plain optimized >&2", steps,
         levels[_i % LENGTH(levels)], steps);
-    ck_assert_int_gt((int)strtol(run("wc -l <plain"), NULL, 10), FAMILIES * MEMBERS);
+    ck_assert_int_gt((int)strtol(run("wc -l <plain"), NULL, 10), FUNCTIONS);
 }
 END_TEST
 
