@@ -28,10 +28,11 @@ Reach reach_of_standard(const std::string &name, bool only_reads)
     return reach_of_unknown(name);
 }
 
-Reach reach_of_assembly(const std::string &text, bool function_switches_fibers)
+/* It may make a system call, or be the switch of stacks that the function has announced. */
+Reach reach_of_assembly(const std::string &text, const std::function<bool(const char *name)> &calls)
 {
     auto has = [&](const char *part) { return text.find(part) != std::string::npos; };
-    bool leaves = has("syscall") || has("svc") || (has("sp") && function_switches_fibers);
+    bool leaves = has("syscall") || has("svc") || (has("sp") && calls("iflame_fiber_switch"));
     return leaves ? Reach::anything : Reach::nothing;
 }
 

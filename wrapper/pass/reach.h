@@ -3,6 +3,7 @@
 #define IFLAME_WRAPPER_PASS_REACH_H
 
 #include <algorithm>
+#include <functional>
 #include <initializer_list>
 #include <string>
 
@@ -44,11 +45,8 @@ Reach reach_of_unknown(const std::string &name);
 /* For a function that the compiler knows as the C library's, and that does no arithmetic. */
 Reach reach_of_standard(const std::string &name, bool only_reads);
 
-/* For inline assembly that may touch any memory. */
-Reach reach_of_assembly(const std::string &text, bool function_switches_fibers);
-
-/* By calling this, a function announces that its assembly switches stacks. */
-inline constexpr char fiber_switch_name[] = "iflame_fiber_switch";
+/* For inline assembly that may touch any memory. `calls` tells whether its function calls one of a name. */
+Reach reach_of_assembly(const std::string &text, const std::function<bool(const char *name)> &calls);
 
 } // namespace iflame
 

@@ -81,7 +81,7 @@ Reach reach_of_asm(const gasm *statement)
     if (marker_in(statement) != Marker::none || !*text || gimple_asm_nlabels(statement) ||
         !gimple_asm_clobbers_memory_p(statement))
         return Reach::nothing;
-    return reach_of_assembly(text, calls_function_named(fiber_switch_name));
+    return reach_of_assembly(text, calls_function_named);
 }
 
 /* gcc calls a library for some operations only once the pass has run. */

@@ -54,8 +54,7 @@ bool calls_function_named(const llvm::Function &code, const char *name)
 
 Callees::Callees(llvm::Function &code, llvm::FunctionAnalysisManager &analyses,
                  const FinishedFunctions &finished)
-    : library_(analyses.getResult<llvm::TargetLibraryAnalysis>(code)), finished_(finished),
-      switches_fibers_(calls_function_named(code, fiber_switch_name))
+    : library_(analyses.getResult<llvm::TargetLibraryAnalysis>(code)), finished_(finished)
 {
 }
 
@@ -70,8 +69,9 @@ Reach Callees::reach_of(const llvm::Instruction &statement) const
     if (!assembly)
         return reach_of_call(*call);
     bool touches_memory = llvm::StringRef(assembly->getConstraintString()).contains("~{memory}");
+    auto calls = [&](const char *name) { return calls_function_named(*call->getFunction(), name); };
     return touches_memory && llvm::isa<llvm::CallInst>(call)
-               ? reach_of_assembly(std::string(assembly->getAsmString()), switches_fibers_)
+               ? reach_of_assembly(std::string(assembly->getAsmString()), calls)
                : Reach::nothing;
 }
 

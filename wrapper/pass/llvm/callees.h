@@ -29,7 +29,6 @@ class Callees
 
     const llvm::TargetLibraryInfo &library_;
     const FinishedFunctions &finished_;
-    bool switches_fibers_;
 };
 
 bool never_returns(const llvm::Instruction &statement);
