@@ -4,7 +4,6 @@
 
 #include "wrapper/layout.h"
 #include "wrapper/path.h"
-#include "wrapper/process.h"
 #include "wrapper/source_search.h"
 #include "wrapper/system_headers.h"
 
@@ -22,9 +21,7 @@ struct job {
 
 static long major_version(const struct compiler *compiler)
 {
-    struct words question = {0};
-    add_each(&question, LIST(compiler->without_ccache, "-dumpversion"));
-    return strtol(run(question, RUN_QUERIED).messages, NULL, 10);
+    return strtol(ask_compiler(compiler, (struct words){0}, LIST("-dumpversion")), NULL, 10);
 }
 
 const char *pass_remedy(const struct compiler *compiler, const struct command *command,

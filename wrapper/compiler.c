@@ -114,6 +114,15 @@ struct words compiler_with(const struct compiler *compiler, const char *const *a
     return command;
 }
 
+const char *ask_compiler(const struct compiler *compiler, struct words options, const char *const *question)
+{
+    struct words command = {0};
+    add(&command, compiler->without_ccache);
+    add_each(&command, options.items);
+    add_each(&command, question);
+    return run(command, RUN_QUERIED).messages;
+}
+
 /* Where "gcc", "clang++" or the like starts in a name such as x86_64-linux-gnu-gcc-12, or null. */
 static const char *family_in(const char *name)
 {

@@ -23,6 +23,9 @@ bool is_called_by_compiler(void);
 /* Makes is_called_by_compiler() true below this process, where find_compiler() then skips `compiler`. */
 void mark_in_use(const struct compiler *compiler);
 
+/* What the compiler prints when it is run, without any launcher, with `options` and then `question`. */
+const char *ask_compiler(const struct compiler *compiler, struct words options, const char *const *question);
+
 bool is_clang(const struct compiler *compiler);
 
 /* Whether it takes even a .c file for C++, and links the C++ library. */

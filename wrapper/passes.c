@@ -6,7 +6,6 @@
 
 #include "wrapper/layout.h"
 #include "wrapper/path.h"
-#include "wrapper/process.h"
 #include "wrapper/quoting.h"
 
 enum line { FAMILY, STAMP, CHECKSUM, TARGET, HOST };
@@ -65,10 +64,8 @@ static const char *pass_for_host(const char *host)
 /* Sees through scripts, and through options that send gcc to another cc1. */
 static const char *ask_for_host(const struct compiler *compiler, const struct command *command)
 {
-    struct words question = {0};
-    add_each(&question, LIST(compiler->without_ccache, "-###", "-E", "-xc", "/dev/null"));
-    add_each(&question, command->target_options.items);
-    struct words lines = split(run(question, RUN_QUERIED).messages, "\n");
+    struct words lines =
+        split(ask_compiler(compiler, command->target_options, LIST("-###", "-E", "-xc", "/dev/null")), "\n");
     FOR_EACH (line, lines) {
         struct words job = split_quoted(line);
         if (line[0] == ' ' && job.count > 1)

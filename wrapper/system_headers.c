@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "wrapper/path.h"
-#include "wrapper/process.h"
 #include "wrapper/quoting.h"
 
 static bool holds_a_source(const char *folder, const struct command *command)
@@ -68,11 +67,10 @@ static struct words gcc_patterns(const struct compiler *compiler, const struct c
  * a preprocessed source has no folders. */
 static struct words clang_job_words(const struct compiler *compiler, const struct command *command)
 {
-    struct words question = {0}, words = {0};
-    add(&question, compiler->without_ccache);
-    add_each(&question, command->arguments.items);
-    add_each(&question, LIST("-###", "-fsyntax-only", "-Qunused-arguments", "-xc++", "/dev/null"));
-    struct words lines = split(run(question, RUN_QUERIED).messages, "\n");
+    const char *jobs =
+        ask_compiler(compiler, command->arguments,
+                     LIST("-###", "-fsyntax-only", "-Qunused-arguments", "-xc++", "/dev/null"));
+    struct words lines = split(jobs, "\n"), words = {0};
     FOR_EACH (line, lines)
         if (starts_with(line, " \""))
             add_each(&words, split_quoted(line).items);
@@ -107,12 +105,10 @@ struct words system_patterns(const struct compiler *compiler, const struct comma
 
 struct words gcc_cxx_library_patterns(const struct compiler *compiler, const struct command *command)
 {
-    struct words question = {0}, patterns = {0};
-    add(&question, compiler->without_ccache);
-    add_each(&question, command->target_options.items);
-    add_each(&question, LIST("-E", "-v", "-xc++", "/dev/null"));
+    const char *answer =
+        ask_compiler(compiler, command->target_options, LIST("-E", "-v", "-xc++", "/dev/null"));
     /* Each folder that gcc searches has a line that starts with a space. */
-    struct words lines = split(run(question, RUN_QUERIED).messages, "\n");
+    struct words lines = split(answer, "\n"), patterns = {0};
     FOR_EACH (line, lines) {
         const char *folder = after(line, " ");
         if (folder && strstr(folder, "/c++") && path_exists(folder) && !holds_a_source(folder, command)) {
