@@ -12,7 +12,7 @@ test='check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev 
     clang clang-19 libclang-rt-14-dev libclang-rt-19-dev libomp-dev llvm-14-linker-tools llvm-19-linker-tools
     llvm-14-dev llvm-19-dev lld lld-19 mold mpich libmpich-dev
     make cmake autoconf automake libtool ccache googletest nlohmann-json3-dev python3-dev
-    gcc-12-plugin-dev-aarch64-linux-gnu
+    gcc-12-offload-nvptx gcc-12-plugin-dev-aarch64-linux-gnu
     gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
     jq linux-perf libjemalloc2 valgrind protobuf-compiler golang-github-google-pprof-dev libdevel-nytprof-perl
     qemu-user chromium-headless-shell libxml2-utils fonts-dejavu-core'

@@ -156,19 +156,27 @@ START_TEST(a_resolver_may_call_into_another_file)
 }
 END_TEST
 
-/* No device is needed: gcc falls back on the host's copy, which it makes from the same code. */
-START_TEST(gcc_leaves_code_for_a_device_alone)
+static const char *const offloading_options[] = {"-O0 -fopenmp", "-O2 -fopenmp", "-O2 -fopenacc",
+                                                 "-O2 -fopenmp -flto",
+                                                 "-O2 -fopenmp -flto -ffat-lto-objects"};
+
+/* The program holds the code for a GPU as text, which must have no marker. It runs on the host. */
+START_TEST(gcc_counts_the_hosts_copy_of_code_for_a_device)
 {
-    write_file("main.c", "static int host(int x) { return x; }\n"
-                         "static inline __attribute__((always_inline)) int inlined(int x) { return x; }\n"
-                         "#pragma acc routine seq\nstatic int device(int x) { return x; }\n"
-                         "int main(void) { int sum = 0;\n"
+    write_file("main.c", "#pragma acc routine seq\nstatic int leaf(int x) { return x; }\n"
+                         "#pragma acc routine seq\n"
+                         "static int both(int n) { return n ? leaf(n) + both(n - 1) : 0; }\n"
+                         "int main(int count, char **arguments) { int sum = 0;\n"
                          "#ifdef _OPENMP\n#pragma omp target map(tofrom: sum)\n"
                          "#else\n#pragma acc parallel copy(sum)\n#endif\n"
-                         "    sum = device(1) + inlined(2);\n"
-                         "    return host(sum) - 3; }\n");
-    assert_builds(CC "-O2 -fopenmp -foffload=disable main.c", "main 1\nmain;host 1\n");
-    assert_builds(CC "-O2 -fopenacc -foffload=disable main.c", "main 1\nmain;host 1\n");
+                         "    sum = both(count) + leaf(count);\n"
+                         "    return sum + both(count) + leaf(count) - 4; }\n");
+    run(CC "%s -foffload=nvptx-none -foffload-options=-Wa,--no-verify main.c", offloading_options[_i]);
+    const char *texts = run("strings a.out | grep -e .entry -e .error");
+    assert_contains(texts, ".entry main$_omp_fn$0");
+    assert_lacks(texts, ".error ");
+    ck_assert_str_eq(calls_of("OMP_TARGET_OFFLOAD=disabled ACC_DEVICE_TYPE=host ./a.out"),
+                     "main 1\nmain;both 2\nmain;both;both 2\nmain;both;leaf 2\nmain;leaf 2\n");
 }
 END_TEST
 
@@ -231,7 +239,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_resolver_may_call_into_another_file, 0, 5);
     if (is_gcc) {
         tcase_add_test(tests, gccs_own_exclusions_still_work);
-        tcase_add_test(tests, gcc_leaves_code_for_a_device_alone);
+        tcase_add_loop_test(tests, gcc_counts_the_hosts_copy_of_code_for_a_device, 0,
+                            LENGTH(offloading_options));
     } else {
         tcase_add_loop_test(tests, any_linker_may_optimize, 0, LENGTH(link_time_options));
         tcase_add_loop_test(tests, clang_leaves_code_for_a_device_alone, 0, LENGTH(devices));

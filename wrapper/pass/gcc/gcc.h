@@ -53,6 +53,7 @@
 #include <tree-ssa-loop-manip.h>
 #include <tree-ssa-loop-niter.h>
 #include <tree-data-ref.h>
+#include <lto-streamer.h>
 #include <varasm.h>
 // clang-format on
 
@@ -114,13 +115,6 @@ inline void remove_statement(gimple *statement)
 inline tree callee_of(const gimple *statement)
 {
     return is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
-}
-
-/* Whether OpenMP or OpenACC may also compile the function for a device, which has no runtime. */
-inline bool is_offloaded(tree function)
-{
-    cgraph_node *node = cgraph_node::get(function);
-    return node && node->offloadable;
 }
 
 /* The name of a function's symbol. An asm label may have it in quotes, for the assembler. */

@@ -70,7 +70,7 @@ void insert_entry(const Assembler &assembler, const Snippet &snippet)
  * function itself, which then does what is needed. */
 tree state_for(gasm *marker, unsigned frame)
 {
-    tree result = TREE_VALUE(gimple_asm_output_op(marker, 0));
+    tree result = result_of_depth_marker(marker);
     tree state = make_ssa_name(TREE_TYPE(result));
     tree mask = build_int_cst(TREE_TYPE(result), frame == 0 ? PASS_BLOCK_IS_DEEP : 0);
     gimple_stmt_iterator at = gsi_for_stmt(marker);
@@ -135,36 +135,23 @@ void lower_markers()
     insert_entry(assembler, assembler.machine().enter(label, plan.entry));
 }
 
-unsigned drop_markers(bool (*is_dropped)(const gimple *marker))
+} // namespace
+
+unsigned drop_inlined_deep_copies()
 {
     unsigned flags = 0;
     for (basic_block block : blocks_of(cfun)) {
         for (gimple *statement : statements_of(block)) {
-            if (marker_in(statement) == Marker::none || !is_dropped(statement))
+            if (marker_in(statement) != Marker::depth || !inlined_call_of(statement))
                 continue;
-            if (marker_in(statement) == Marker::depth) {
-                tree result = TREE_VALUE(gimple_asm_output_op(as_a<gasm *>(statement), 0));
-                replace_uses_by(result, build_zero_cst(TREE_TYPE(result)));
-            }
+            tree result = result_of_depth_marker(statement);
+            replace_uses_by(result, build_zero_cst(TREE_TYPE(result)));
             remove_statement(statement);
             release_defs(statement);
             flags = TODO_cleanup_cfg;
         }
     }
     return flags;
-}
-
-} // namespace
-
-unsigned drop_inlined_deep_copies()
-{
-    return drop_markers(
-        [](const gimple *marker) { return marker_in(marker) == Marker::depth && inlined_call_of(marker); });
-}
-
-unsigned drop_offloaded_markers()
-{
-    return is_offloaded(current_function_decl) ? drop_markers([](const gimple *) { return true; }) : 0;
 }
 
 unsigned lower_function()

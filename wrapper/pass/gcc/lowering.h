@@ -10,9 +10,6 @@ namespace iflame
  * needs no deep copies of its calls, since it calls the function itself. Returns gcc's TODO flags. */
 unsigned drop_inlined_deep_copies();
 
-/* Early inlining can bring markers into code that is about to be written out for a device. */
-unsigned drop_offloaded_markers();
-
 /* For the function that is being compiled. Returns gcc's TODO flags. A second call does nothing. */
 unsigned lower_function();
 

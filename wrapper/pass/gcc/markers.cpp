@@ -65,6 +65,11 @@ gasm *build_depth_marker(tree result, location_t location)
     return build_own_marker(Marker::depth, "", location, {{"=r", result}});
 }
 
+tree result_of_depth_marker(const gimple *marker)
+{
+    return TREE_VALUE(gimple_asm_output_op(as_a<const gasm *>(marker), 0));
+}
+
 gasm *build_entry_marker_like(const gimple *model, tree calls)
 {
     return build_marker(text_of(model), gimple_location(model), {}, {{"r", calls}});

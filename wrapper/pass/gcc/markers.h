@@ -15,6 +15,7 @@ Marker marker_in(const gimple *statement);
 gasm *build_entry_marker(const Function *function);
 gasm *build_exit_marker(const Function *function, location_t location);
 gasm *build_depth_marker(tree result, location_t location);
+tree result_of_depth_marker(const gimple *marker);
 
 /* An entry marker like `model` that stands for `calls` calls. */
 gasm *build_entry_marker_like(const gimple *model, tree calls);

@@ -61,7 +61,7 @@ bool serves_thread_locals(const std::string &linkage_name)
 bool is_left_out_by_gcc(tree declaration)
 {
     return !flag_instrument_function_entry_exit || DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(declaration) ||
-           lookup_attribute("naked", DECL_ATTRIBUTES(declaration)) || is_offloaded(declaration);
+           lookup_attribute("naked", DECL_ATTRIBUTES(declaration));
 }
 
 std::optional<Function> describe_if_counted(tree declaration)

@@ -5,6 +5,7 @@
 #include "wrapper/pass/gcc/lowering.h"
 #include "wrapper/pass/gcc/markers.h"
 #include "wrapper/pass/gcc/marking.h"
+#include "wrapper/pass/gcc/offloading.h"
 #include "wrapper/pass/selection.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -38,7 +39,7 @@ unsigned mark()
     return TODO_cleanup_cfg;
 }
 
-void add_pass(const char *plugin, Pass *pass, pass_positioning_ops position, const char *neighbour)
+void add_pass(const char *plugin, opt_pass *pass, pass_positioning_ops position, const char *neighbour)
 {
     register_pass_info info = {pass, neighbour, 1, position};
     register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &info);
@@ -116,8 +117,7 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
     register_callback(name, PLUGIN_FINISH_PARSE_FUNCTION, on_function_parsed, nullptr);
     register_callback(name, PLUGIN_FINISH_UNIT, on_finish, nullptr);
     add_pass(name, new Pass("iflame_mark", PROP_cfg, mark), PASS_POS_INSERT_AFTER, "cfg");
-    add_pass(name, new Pass("iflame_offload", PROP_cfg | PROP_ssa, iflame::drop_offloaded_markers),
-             PASS_POS_INSERT_AFTER, "einline");
+    add_pass(name, iflame::make_offloading_pass(), PASS_POS_INSERT_BEFORE, "analyzer");
     add_pass(name, new Pass("iflame_nothrow", PROP_cfg | PROP_ssa, iflame::keep_markers_from_throwing),
              PASS_POS_INSERT_BEFORE, "cunrolli");
     add_pass(name, new Pass("iflame_prune", PROP_cfg | PROP_ssa, iflame::drop_inlined_deep_copies),
