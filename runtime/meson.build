@@ -56,13 +56,11 @@ runtime_c_args = cc.get_supported_arguments(
   '-fno-stack-protector',
   '-fno-tree-loop-distribute-patterns',
   '-fno-plt',
+  '-mgeneral-regs-only', # the floating-point flags, traps and rounding mode are the program's
   '-U_FORTIFY_SOURCE',
   '-D_FILE_OFFSET_BITS=64',
 )
-# A trap keeps the vector registers only as far as SSE reaches.
-if host_machine.cpu_family() == 'x86_64'
-  runtime_c_args += '-mno-avx'
-elif host_machine.cpu_family() == 'aarch64'
+if host_machine.cpu_family() == 'aarch64'
   runtime_c_args += cc.get_supported_arguments('-mno-outline-atomics')
 endif
 

@@ -42,7 +42,7 @@ static int64_t short_call;
 
 void iflame_timing_start(uint64_t ticks_per_second)
 {
-    short_call = (int64_t)((double)ticks_per_second * SHORT_CALL_NS / 1e9) + 1;
+    short_call = (int64_t)(ticks_per_second * SHORT_CALL_NS / NS_PER_SECOND) + 1;
 }
 
 void iflame_timing_init_node(struct node *node, uint32_t earlier_paths)

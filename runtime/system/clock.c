@@ -13,6 +13,10 @@
 
 enum { READING_ATTEMPTS = 4 };
 
+/* Rates are in fixed point, since floating point would raise the program's flags and set off its traps. */
+enum { FRACTION_BITS = 32 };
+#define ONE (UINT64_C(1) << FRACTION_BITS)
+
 /* The kernel's own timespec, whatever libc's time_t is. */
 struct kernel_time {
     long seconds, nanoseconds;
@@ -27,7 +31,7 @@ typedef int clock_function(clockid_t clock, struct kernel_time *time);
 bool iflame_clock_counts_cycles;
 static clock_function *vdso_clock;
 static struct reading first_reading;
-static volatile double ticks_per_ns = 1;
+static volatile uint64_t ticks_per_ns = ONE, ns_per_tick = ONE;
 
 /* The vDSO is called directly, since the program or a preloaded library may fake clock_gettime. */
 static clock_function *find_vdso_clock(void)
@@ -106,6 +110,18 @@ void iflame_clock_start(bool allow_cycle_counter)
     first_reading = read_both();
 }
 
+static uint64_t ratio(uint64_t dividend, uint64_t divisor)
+{
+    for (; dividend >= ONE; dividend /= 2)
+        divisor /= 2;
+    return divisor ? dividend * ONE / divisor : ONE;
+}
+
+static uint64_t scale(uint64_t amount, uint64_t rate)
+{
+    return amount / ONE * rate + amount % ONE * (rate / ONE) + amount % ONE * (rate % ONE) / ONE;
+}
+
 uint64_t iflame_ticks_per_second(void)
 {
     if (!iflame_clock_counts_cycles)
@@ -113,19 +129,19 @@ uint64_t iflame_ticks_per_second(void)
     struct reading now = read_both();
     if (now.ns <= first_reading.ns || now.ticks <= first_reading.ticks)
         return NS_PER_SECOND;
-    double rate = (double)(now.ticks - first_reading.ticks) / (double)(now.ns - first_reading.ns);
-    ticks_per_ns = rate;
-    return (uint64_t)(rate * NS_PER_SECOND);
+    ticks_per_ns = ratio(now.ticks - first_reading.ticks, now.ns - first_reading.ns);
+    ns_per_tick = ratio(now.ns - first_reading.ns, now.ticks - first_reading.ticks);
+    return iflame_ticks_of(NS_PER_SECOND);
 }
 
 uint64_t iflame_ticks_of(uint64_t ns)
 {
-    return (uint64_t)((double)ns * ticks_per_ns);
+    return scale(ns, ticks_per_ns);
 }
 
 uint64_t iflame_ns_of(uint64_t ticks)
 {
-    return (uint64_t)((double)ticks / ticks_per_ns);
+    return scale(ticks, ns_per_tick);
 }
 
 uint64_t iflame_cpu_ns(uint32_t tid)
