@@ -658,9 +658,9 @@ enum trace_account_flag {
     TRACE_ACCOUNT_TRUNCATED = 1 << 0, /* it is for the paths below `node` that had no room */
 };
 
-/* What one path has allocated itself, without its callees, in one heap and under one type name. Whoever
- * frees, moves or reallocates a block, it stays in this account; a realloc adds one allocation, of the new
- * size. A reader adds up the accounts of one path. */
+/* What one path has allocated itself, without its callees, in one heap and under one type name. A realloc
+ * frees the old block from its account, and is an allocation of the new size by its caller; in version 1, by
+ * the path that began the block. A reader adds up the accounts of one path. */
 struct trace_account {
     struct trace_record record;
     trace_ref heap;

@@ -133,9 +133,10 @@ are copied. Past 64 heaps or 2,048 types, the rest are [other].
 *iflame_heap_alloc*() charges _size_ bytes at _block_ to the current path.
 _type_ may be NULL. A _block_ of NULL is ignored.
 
-*iflame_heap_realloc*() gives the block at _from_ a new size and address, and
-counts as an allocation of the path that made it. *iflame_heap_move*() only
-changes its address.
+*iflame_heap_realloc*() gives the block at _from_ a new size and address. That
+frees the old block and charges the new one, of the same type, to the current
+path. A _to_ of NULL is a failure, or a free if _size_ is 0.
+*iflame_heap_move*() only changes a block's address.
 
 *iflame_heap_free*() frees one block, and *iflame_heap_reset*() every block that
 starts in the _size_ bytes from _start_. An unknown block is ignored. Declare a

@@ -205,4 +205,8 @@ void import_heaps(struct trace_import *import)
             import->heap = entry;
         warn_of_losses(import, heap);
     }
+    if (import->heap && import->trace.header.version == 1)
+        profile_notice(import->profile, NOTICE_HINT,
+                       "%s: this older trace charges each realloc to the path that first allocated the block",
+                       import->trace.path);
 }

@@ -32,6 +32,8 @@ void iflame_declared_allocate(const char *name, const void *from, const void *to
 {
     HEAP_UPDATE_SCOPE;
     struct thread *thread;
+    if (from && !to && !size)
+        iflame_declared_free(name, from);
     if (!iflame_settings.records_allocations || !to || !iflame_ledger_ready(&thread))
         return;
     struct heap *heap = iflame_heap_named(iflame_text_intern(TEXT_HEAP, name));

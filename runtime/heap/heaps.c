@@ -137,8 +137,27 @@ static void add_to_class(struct heap *heap, uint64_t size, int64_t blocks)
     add_live(&class->live_bytes, &class->greatest_bytes, blocks * (int64_t)size);
 }
 
-static void change_level(struct heap *heap, struct trace_account *account, int64_t bytes)
+static void add_to_account(struct block block, int64_t blocks)
 {
+    if (!block.account)
+        return;
+    const struct account *account = iflame_account(block.account);
+    add_to_class(account->heap, block.size, blocks);
+    SHARED_ADD(&account->record->live_blocks, (uint64_t)blocks);
+    SHARED_ADD(&account->record->live_bytes, (uint64_t)blocks * block.size);
+}
+
+static void note_since_peak(struct block block, uint64_t peak_number, int64_t blocks)
+{
+    if (block.account)
+        iflame_account_change_since_peak(iflame_account(block.account)->record, peak_number,
+                                         blocks * (int64_t)block.size);
+}
+
+/* A realloc is one step, so no peak has both of its blocks, or neither. */
+static void change_level(struct heap *heap, struct block before, struct block after)
+{
+    int64_t bytes = (int64_t)(after.size - before.size);
     struct trace_heap *record = heap->record;
     uint64_t level = __atomic_load_n(&heap->level, __ATOMIC_ACQUIRE);
     uint64_t peak_number, peak, next;
@@ -155,7 +174,8 @@ static void change_level(struct heap *heap, struct trace_account *account, int64
 
     uint64_t ticks = iflame_ticks();
     if (gap >= 0) {
-        iflame_account_change_since_peak(account, peak_number, bytes);
+        note_since_peak(before, peak_number, -1);
+        note_since_peak(after, peak_number, 1);
         iflame_series_note(heap, ticks, peak > (uint64_t)gap ? peak - (uint64_t)gap : 0);
         return;
     }
@@ -167,16 +187,10 @@ static void change_level(struct heap *heap, struct trace_account *account, int64
 
 void iflame_heap_replace(struct block before, struct block after)
 {
-    const struct account *account = iflame_account(before.account ? before.account : after.account);
-    struct heap *heap = account->heap;
-    int64_t blocks = (after.account != 0) - (before.account != 0);
-    int64_t bytes = (int64_t)(after.size - before.size);
-    if (before.account)
-        add_to_class(heap, before.size, -1);
-    if (after.account)
-        add_to_class(heap, after.size, 1);
-    add_live(&heap->record->live_blocks, &heap->record->greatest_blocks, blocks);
-    SHARED_ADD(&account->record->live_blocks, (uint64_t)blocks);
-    SHARED_ADD(&account->record->live_bytes, (uint64_t)bytes);
-    change_level(heap, account->record, bytes);
+    struct heap *heap = iflame_account(before.account ? before.account : after.account)->heap;
+    add_to_account(before, -1);
+    add_to_account(after, 1);
+    add_live(&heap->record->live_blocks, &heap->record->greatest_blocks,
+             (after.account != 0) - (before.account != 0));
+    change_level(heap, before, after);
 }

@@ -28,7 +28,7 @@ struct heap *iflame_heap_named(const struct user_text *name);
 void iflame_heap_count(struct block block);
 
 /* Brings all live counts up to date as `after` takes the place of `before`. One of them may be no block, and
- * otherwise they have one account. */
+ * otherwise they are of one heap. */
 void iflame_heap_replace(struct block before, struct block after);
 
 #endif

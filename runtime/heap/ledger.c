@@ -58,14 +58,18 @@ void iflame_ledger_allocate(struct thread *thread, struct heap *heap, struct blo
                             uint64_t size, struct user_text *type)
 {
     clear_address(heap, address);
-    bool paused = thread && thread->suspended;
-    if (paused)
+    /* If a signal handler forked amid a realloc, the old block is the parent's. */
+    if (old.account && iflame_account(old.account)->heap != heap)
+        old = no_block;
+    if (thread && thread->suspended) {
         SHARED_ADD(&heap->record->paused_allocations, 1);
-    if (paused && !old.account)
+        iflame_ledger_free(old);
         return;
-    struct block block = {size, old.account ? old.account : iflame_account_here(thread, heap, type)};
-    if (!paused)
-        iflame_heap_count(block);
+    }
+    if (old.account)
+        type = iflame_account(old.account)->type;
+    struct block block = {size, iflame_account_here(thread, heap, type)};
+    iflame_heap_count(block);
     if (LIKELY(size <= LARGEST_BLOCK && iflame_blocks_put(address, block))) {
         iflame_heap_replace(old, block);
     } else {

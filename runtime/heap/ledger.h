@@ -13,7 +13,8 @@ struct thread;
  * has no path. */
 bool iflame_ledger_ready(struct thread **thread);
 
-/* Enters an allocation. `old` is the block that it reallocates, already taken from the table, or no block. */
+/* Enters an allocation by the thread's current path. `old` is the block that it reallocates, already taken
+ * from the table, or no block. That one is freed, and hands on its type. */
 void iflame_ledger_allocate(struct thread *thread, struct heap *heap, struct block old, uintptr_t address,
                             uint64_t size, struct user_text *type);
 

@@ -73,7 +73,8 @@ void iflame_code_remove(const void *start, size_t size);
  * it, and `type` may be NULL; both are copied. A block of NULL is a failure, and is ignored. */
 void iflame_heap_alloc(const char *heap, void *block, size_t size, const char *type);
 
-/* The block has a new size, and maybe a new address. It counts as an allocation of the path that made it. */
+/* The block has a new size, and maybe a new address. That frees the old one, and is an allocation by the
+ * current path. A `to` of NULL is a failure, or with a size of 0 a free. */
 void iflame_heap_realloc(const char *heap, void *from, void *to, size_t size);
 
 /* Call these before another thread can be given the old address. A reset frees every block of the heap that

@@ -9,11 +9,10 @@
 
 static void assert_forms(void)
 {
-    ck_assert_str_eq(
-        weighed("", "alloc-bytes", "^main;"),
-        "main;aligned 151\nmain;first_owner 5050\nmain;in_libc 5\nmain;plain 300\nmain;zeroed 77\n");
-    ck_assert_str_eq(weighed("", "leaked-bytes", "^main;"),
-                     "main;first_owner 40\nmain;in_libc 5\nmain;zeroed 77\n");
+    ck_assert_str_eq(weighed("", "alloc-bytes", "^main;"),
+                     "main;aligned 151\nmain;first_owner 10\nmain;grow 5040\nmain;in_libc 5\nmain;plain "
+                     "300\nmain;zeroed 77\n");
+    ck_assert_str_eq(weighed("", "leaked-bytes", "^main;"), "main;grow 40\nmain;in_libc 5\nmain;zeroed 77\n");
     ck_assert_str_eq(heap_facts("", "malloc", ".observed, .missed_frees"), "full 0");
 }
 
@@ -43,7 +42,8 @@ START_TEST(each_allocator_is_observed)
 {
     /* libc's own would pass a hidden allocator's block to libc's realloc. */
     write_file("array.c",
-               "#include <stdlib.h>\nvoid *array(void *block, size_t count, size_t size) {\n"
+               "#include <stdlib.h>\n__attribute__((no_instrument_function))\n"
+               "void *array(void *block, size_t count, size_t size) {\n"
                "    return __builtin_mul_overflow(count, size, &size) ? NULL : realloc(block, size);\n}\n");
     run("%s", allocators[_i].build);
     ck_assert_str_eq(run("%s " ON "./a.out", allocators[_i].environment), allocators[_i].output);

@@ -54,13 +54,27 @@ static void check_peak(void)
     assert_contains(shell("iflame-report --weight alloc-bytes").err, "IFLAME_ALLOC=on");
 }
 
+static void check_realloc(void)
+{
+    run_quietly(ON "./app resized");
+    ck_assert_str_eq(weighed("", "alloc-bytes", "get"),
+                     "main;resized;get 38\nmain;resized;get_early 2000\nmain;resized;get_late 30\n"
+                     "main;resized;get_resized 1048726\nresize_elsewhere;get_resized 700\n");
+    ck_assert_str_eq(weighed("", "peak-bytes", "."),
+                     "main;resized;get_early 2000\nmain;resized;get_resized 1048576\n");
+    ck_assert_str_eq(
+        weighed("", "leaked-bytes", "get"),
+        "main;resized;get_late 30\nmain;resized;get_resized 150\nresize_elsewhere;get_resized 700\n");
+}
+
 static void check_threads_and_forks(void)
 {
     run_quietly("mkdir all && IFLAME_OUTPUT=all " ON "./app threads 0 && " ON "./app threads 5");
     ck_assert_str_eq(weighed("", "alloc-count", "get"),
-                     "main;threads;get 1\ntrade;get_early 100000\ntrade;get_late 100000\n");
+                     "main;threads;get 1\ntrade;get_early 100000\ntrade;get_late 100000\n"
+                     "trade;get_resized 20000\n");
     ck_assert_str_eq(weighed("", "alloc-bytes", "trade"),
-                     "trade;get_early 25050000\ntrade;get_late 25050000\n");
+                     "trade;get_early 25050000\ntrade;get_late 25050000\ntrade;get_resized 6000000\n");
     ck_assert_str_eq(weighed("", "leaked-bytes", "get"), "main;threads;get 500\n");
     ck_assert_str_eq(heap_facts("", "malloc", ".missed_frees, .unknown_frees, .untracked_blocks"), "0 0 0");
     assert_sum("trace.bin", "peak-bytes", ".greatest_bytes");
@@ -131,6 +145,7 @@ static void check_declared_heaps(void)
     ck_assert_str_eq(heap_facts("", "pool", facts), "2 8 0 0 8 0");
     ck_assert_str_eq(heap_facts("", "malloc", facts), "1 4194304 1 4194304 4194304 0");
     assert_contains(weighed("--heap arena", "leaked-bytes", "odd"), " 10\n");
+    ck_assert_str_eq(weighed("--heap typed", "leaked-bytes", "."), "main;declared;[type kept] 6\n");
 }
 
 /* One test, so that the program is compiled once. */
@@ -138,6 +153,7 @@ START_TEST(scenarios_have_their_known_answers)
 {
     run("iflame-cc " PROGRAM_FLAGS " -o app " HEAP_PROGRAMS "scenarios.c");
     check_peak();
+    check_realloc();
     check_threads_and_forks();
     check_forks_in_a_signal_handler();
     check_places();

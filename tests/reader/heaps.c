@@ -220,6 +220,15 @@ START_TEST(an_account_of_an_unknown_node_is_damage_unless_the_trace_is_growing)
     ck_assert_int_eq(strstr(notices(), "damaged") == NULL, _i);
 }
 
+START_TEST(version_1_says_how_it_charged_realloc)
+{
+    build();
+    assert_lacks(report("--weight alloc-bytes"), "realloc");
+    header->version = 1;
+    assert_contains(report("--weight alloc-bytes"), "realloc");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, each_path_has_its_four_figures);
@@ -229,6 +238,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_declared_heap_is_apart_from_the_blocks_that_back_it);
     tcase_add_loop_test(tests, an_unobserved_allocator_is_not_zero, 0, 2);
     tcase_add_test(tests, losses_are_reported);
+    tcase_add_test(tests, version_1_says_how_it_charged_realloc);
     tcase_add_test(tests, the_peaks_of_two_runs_do_not_add_up);
     tcase_add_loop_test(tests, a_snapshot_is_subtracted, 0, 2);
     tcase_add_test(tests, steps_keep_their_times_and_skip_what_is_empty);

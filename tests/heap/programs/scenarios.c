@@ -35,6 +35,36 @@ static void peak(void)
     free(get_late(11000));
 }
 
+APART static void *get_resized(void *block, size_t size)
+{
+    void *volatile resized = realloc(block, size);
+    return resized;
+}
+
+static void *resize_elsewhere(void *block)
+{
+    return get_resized(block, 700);
+}
+
+static void resized(void)
+{
+    void *at_peak = get_early(2000);
+    void *grown = get_resized(get(8), 1 << 20);
+    get_resized(grown, 100);
+    get_resized(at_peak, 50);
+    REQUIRE(!get_resized(get_late(30), SIZE_MAX / 2));
+    REQUIRE(!get_resized(get(9), 0));
+
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, resize_elsewhere, get(10)) == 0);
+    pthread_join(thread, NULL);
+
+    void *known = get(11);
+    iflame_pause();
+    get_resized(known, 1 << 21);
+    iflame_resume();
+}
+
 enum { THREADS = 4, ROUNDS = 50000, SHELF_SIZE = 4096 };
 
 static void *shelf[SHELF_SIZE];
@@ -46,7 +76,8 @@ static void *trade(void *seed)
     for (size_t i = 0; i < ROUNDS; i++) {
         random = random * 1664525 + 1013904223;
         void *block = (i % 2 ? get_early : get_late)(1 + i / 100);
-        free(__atomic_exchange_n(&shelf[(random >> 16) % SHELF_SIZE], block, __ATOMIC_ACQ_REL));
+        block = __atomic_exchange_n(&shelf[(random >> 16) % SHELF_SIZE], block, __ATOMIC_ACQ_REL);
+        free(i % 10 ? block : get_resized(block, 300));
     }
     return NULL;
 }
@@ -217,6 +248,11 @@ static void declared(void)
     iflame_heap_move("arena", chunk, chunk + 1);
     iflame_heap_free("arena", chunk);
     iflame_heap_realloc("arena", chunk + 1, chunk + 2, 25);
+    iflame_heap_realloc("arena", chunk + 2, NULL, 1000);
+    get_declared("typed", chunk, 3, "kept");
+    get_declared("typed", chunk + 8, 4, NULL);
+    iflame_heap_realloc("typed", chunk, chunk, 6);
+    iflame_heap_realloc("typed", chunk + 8, NULL, 0);
     iflame_heap_free("never used", chunk);
     get_declared("pool", NULL, 1000, NULL);
     get_declared("pool", (char *)&arguments, 1, NULL);
@@ -226,6 +262,7 @@ static void declared(void)
 int main(int argc, char **argv)
 {
     OFFER(peak);
+    OFFER(resized);
     OFFER(threads);
     OFFER(forking_handler);
     OFFER(places);
