@@ -6,7 +6,7 @@
 set -eu
 
 build='gcc g++ libc6-dev meson ninja-build pkg-config scdoc
-    libdw-dev libelf-dev libiberty-dev libjansson-dev libmicrohttpd-dev libxxhash-dev zlib1g-dev
+    libdw-dev libelf-dev libiberty-dev libjansson-dev libmicrohttpd-dev libxxhash-dev libzstd-dev zlib1g-dev
     libprotobuf-c-dev protobuf-c-compiler libcurl4-openssl-dev'
 test='check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev libseccomp-dev libtcc-dev
     clang clang-19 libclang-rt-14-dev libclang-rt-19-dev libomp-dev llvm-14-linker-tools llvm-19-linker-tools

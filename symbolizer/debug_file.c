@@ -149,13 +149,18 @@ static bool is_special_file(const char *root, const char *folder, const char *na
     return length >= PATH_MAX || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
+const char *split_file_name(Dwarf_Die *skeleton)
+{
+    Dwarf_Attribute attribute;
+    const char *name = dwarf_formstring(dwarf_attr(skeleton, DW_AT_dwo_name, &attribute));
+    return name ? name : dwarf_formstring(dwarf_attr(skeleton, DW_AT_GNU_dwo_name, &attribute));
+}
+
 /* libdw 0.188 opens these paths itself, without O_NONBLOCK. It does check the unit's ID. */
 bool split_file_is_safe(Dwarf_Die *skeleton, const struct elf_file *owner)
 {
     Dwarf_Attribute attribute;
-    const char *name = dwarf_formstring(dwarf_attr(skeleton, DW_AT_dwo_name, &attribute));
-    if (!name)
-        name = dwarf_formstring(dwarf_attr(skeleton, DW_AT_GNU_dwo_name, &attribute));
+    const char *name = split_file_name(skeleton);
     if (!name)
         return false;
     if (name[0] == '/')

@@ -20,6 +20,9 @@ void find_debug_file(struct elf_file *found, const struct module_identity *modul
 bool find_shared_debug_file(struct elf_file *found, Dwarf *dwarf, const struct elf_file *owner,
                             const char *folders);
 
+/* The name that a skeleton unit gives its .dwo file, or NULL. */
+const char *split_file_name(Dwarf_Die *skeleton);
+
 /* Whether libdw can look for a skeleton unit's .dwo file without opening a FIFO or a device. */
 bool split_file_is_safe(Dwarf_Die *skeleton, const struct elf_file *owner);
 

@@ -5,8 +5,10 @@
 #include "symbolizer/debug_file.h"
 #include "symbolizer/demangle.h"
 #include "symbolizer/source_path.h"
+#include "symbolizer/zstd_sections.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <libiberty/hashtab.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +19,7 @@ struct unit {
     struct unit *next;
     Dwarf_Die root; /* of the skeleton, if the unit is split */
     bool indexed;
+    bool lacks_split_file;
     struct range_table functions; /* of Dwarf_Die */
     struct range_table copies;    /* from a function's origin to the address of an outlined copy */
 };
@@ -36,6 +39,7 @@ struct debug_info {
     struct unit *units;
     struct range_table unit_ranges; /* of struct unit pointers */
     htab_t inlined;                 /* of struct inlined_function */
+    struct debug_gap gap;
 };
 
 /* Linkers move the ranges of code that they dropped to 0 or near it, where they can cover others. */
@@ -68,6 +72,11 @@ static void list_units(struct debug_info *info)
     range_table_sort(&info->unit_ranges);
 }
 
+static Dwarf *begin_dwarf(const struct debug_info *info, const struct elf_file *file)
+{
+    return unpack_zstd_sections(file, info->memory) ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+}
+
 /* Left to itself, libdw would open the shared file without checking what it is. */
 static bool attach_shared_file(struct debug_info *info, const char *debug_folders)
 {
@@ -75,10 +84,25 @@ static bool attach_shared_file(struct debug_info *info, const char *debug_folder
         return false;
     if (!info->shared_file.elf)
         return true;
-    info->shared_dwarf = dwarf_begin_elf(info->shared_file.elf, DWARF_C_READ, NULL);
+    info->shared_dwarf = begin_dwarf(info, &info->shared_file);
     dwarf_setalt(info->dwarf, info->shared_dwarf);
     elf_file_release_descriptor(&info->shared_file);
     return info->shared_dwarf != NULL;
+}
+
+static struct debug_gap read_units(struct debug_info *info, const char *debug_folders)
+{
+    info->dwarf = begin_dwarf(info, info->file);
+    if (!info->dwarf)
+        return (struct debug_gap){.kind = GAP_UNREADABLE};
+    if (!attach_shared_file(info, debug_folders)) {
+        const char *name = NULL;
+        const void *build_id;
+        bool has_name = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &name, &build_id) > 0;
+        return (struct debug_gap){has_name ? GAP_SHARED_FILE : GAP_UNREADABLE, name};
+    }
+    list_units(info);
+    return (struct debug_gap){.kind = info->units ? GAP_NONE : GAP_UNREADABLE};
 }
 
 static hashval_t hash_inlined(const void *inlined)
@@ -100,15 +124,14 @@ struct debug_info *debug_info_open(const struct elf_file *file, const struct ran
     *info = (struct debug_info){
         .file = file,
         .code = code,
-        .dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL),
         .memory = objalloc_create(),
         .inlined = htab_try_create(1, hash_inlined, same_inlined, NULL),
     };
-    if (!info->dwarf || !info->memory || !info->inlined || !attach_shared_file(info, debug_folders)) {
+    if (!info->memory || !info->inlined) {
         debug_info_close(info);
         return NULL;
     }
-    list_units(info);
+    info->gap = read_units(info, debug_folders);
     return info;
 }
 
@@ -173,16 +196,28 @@ static void index_function(const struct debug_info *info, struct unit *unit, Dwa
     range_table_add(&unit->copies, origin, origin + 1, &start, sizeof start);
 }
 
-static void index_functions(const struct debug_info *info, struct unit *unit)
+/* The entry that holds a unit's functions, which may be in a .dwo file. */
+static Dwarf_Die full_root(struct debug_info *info, struct unit *unit)
 {
     Dwarf_Die root = unit->root;
     uint8_t type;
     Dwarf_Die split;
-    if (dwarf_cu_info(root.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) == 0 && type == DW_UT_skeleton &&
-        split_file_is_safe(&root, info->file) &&
+    if (dwarf_cu_info(root.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) != 0 || type != DW_UT_skeleton)
+        return root;
+    if (split_file_is_safe(&root, info->file) &&
         dwarf_cu_info(root.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) == 0 && split.addr)
-        root = split;
+        return split;
+    /* With -fsplit-dwarf-inlining, clang keeps the inlined calls in the skeleton too. */
+    unit->lacks_split_file = dwarf_child(&root, &split) != 0;
+    const char *name = split_file_name(&root);
+    if (unit->lacks_split_file)
+        info->gap = (struct debug_gap){name ? GAP_SPLIT_FILE : GAP_UNREADABLE, name};
+    return root;
+}
 
+static void index_functions(struct debug_info *info, struct unit *unit)
+{
+    Dwarf_Die root = full_root(info, unit);
     Dwarf_Die path[DEEPEST_NESTING];
     int depth = dwarf_child(&root, &path[0]) == 0 ? 0 : -1;
     while (depth >= 0) {
@@ -209,7 +244,7 @@ static struct unit *unit_at(const struct debug_info *info, uint64_t address)
     return range ? *(struct unit **)range_table_value(&info->unit_ranges, range) : NULL;
 }
 
-static Dwarf_Die *function_at(const struct debug_info *info, uint64_t address)
+static Dwarf_Die *function_at(struct debug_info *info, uint64_t address)
 {
     struct unit *unit = unit_at(info, address);
     if (!unit)
@@ -218,6 +253,19 @@ static Dwarf_Die *function_at(const struct debug_info *info, uint64_t address)
         index_functions(info, unit);
     const struct range *range = range_table_find(&unit->functions, address);
     return range ? range_table_value(&unit->functions, range) : NULL;
+}
+
+bool debug_info_knows_inlining(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+    if (unit && !unit->indexed)
+        index_functions(info, unit);
+    return unit && !unit->lacks_split_file;
+}
+
+struct debug_gap debug_info_gap(const struct debug_info *info)
+{
+    return info ? info->gap : (struct debug_gap){.kind = GAP_NONE};
 }
 
 static const char *string_of(Dwarf_Die *entry, unsigned name)

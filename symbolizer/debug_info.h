@@ -7,11 +7,15 @@
 
 struct debug_info;
 
-/* Returns NULL if the file has no DWARF that can be used. `code` holds the module's executable
+/* Returns NULL if the file has no DWARF. `code` holds the module's executable
  * sections. It and `file` must outlive the result. The other functions accept NULL. */
 struct debug_info *debug_info_open(const struct elf_file *file, const struct range_table *code,
                                    const char *debug_folders);
 void debug_info_close(struct debug_info *info);
+
+/* See the symbolizer's functions of these names. */
+bool debug_info_knows_inlining(struct debug_info *info, uint64_t address);
+struct debug_gap debug_info_gap(const struct debug_info *info);
 
 /* Describes the function that holds `address`, as far as it is known. Returns whether its
  * declaration was found, without which `local` means nothing. */

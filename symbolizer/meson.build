@@ -1,11 +1,11 @@
 libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
-symbolizer_libraries = [dependency('libdw'), dependency('libelf'), dependency('zlib'), libiberty]
+symbolizer_libraries = [dependency('libdw'), dependency('libelf'), dependency('libzstd'), dependency('zlib'), libiberty]
 
 symbolizer = declare_dependency(
   link_with: static_library(
     'symbolizer',
     'counting_code.c',
-  'debug_file.c',
+    'debug_file.c',
     'debug_info.c',
     'demangle.c',
     'elf_file.c',
@@ -18,6 +18,7 @@ symbolizer = declare_dependency(
     'stubs.c',
     'symbol_table.c',
     'symbolizer.c',
+    'zstd_sections.c',
     dependencies: symbolizer_libraries,
     include_directories: project_root,
   ),

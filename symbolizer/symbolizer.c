@@ -206,6 +206,21 @@ size_t symbolizer_inline_chain(struct symbolizer *symbolizer, uint64_t address, 
     return count + 1;
 }
 
+bool symbolizer_knows_inlining(struct symbolizer *symbolizer, uint64_t address)
+{
+    return debug_info_knows_inlining(symbolizer->debug_info, address);
+}
+
+struct debug_gap symbolizer_debug_gap(const struct symbolizer *symbolizer)
+{
+    return debug_info_gap(symbolizer->debug_info);
+}
+
+bool symbolizer_uses_debug_file(const struct symbolizer *symbolizer)
+{
+    return symbolizer->debug_file.elf != NULL;
+}
+
 bool symbolizer_function_named(struct symbolizer *symbolizer, const char *linkage_name,
                                struct symbol *function)
 {
@@ -271,12 +286,18 @@ const char *symbolizer_stub_target(struct symbolizer *symbolizer, uint64_t addre
     return stub ? *(const char **)range_table_value(&symbolizer->stubs, stub) : NULL;
 }
 
-bool symbolizer_is_counting_code(struct symbolizer *symbolizer, uint64_t address)
+bool symbolizer_lists_counting_code(struct symbolizer *symbolizer)
 {
     if (!symbolizer->has_counting_code)
         list_counting_code(&symbolizer->counting_code, &symbolizer->binary, &symbolizer->debug_file);
     symbolizer->has_counting_code = true;
-    return range_table_find(&symbolizer->counting_code, address) != NULL;
+    return symbolizer->counting_code.count > 0;
+}
+
+bool symbolizer_is_counting_code(struct symbolizer *symbolizer, uint64_t address)
+{
+    return symbolizer_lists_counting_code(symbolizer) &&
+           range_table_find(&symbolizer->counting_code, address);
 }
 
 bool symbolizer_is_stub(const struct symbolizer *symbolizer, uint64_t address)

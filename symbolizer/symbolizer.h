@@ -51,6 +51,12 @@ struct inline_frame {
     bool is_split_part; /* the optimizer moved this code out of the function, which now calls it */
 };
 
+/* Why debug information that a module has, or refers to, could not be read. */
+struct debug_gap {
+    enum { GAP_NONE, GAP_UNREADABLE, GAP_SHARED_FILE, GAP_SPLIT_FILE } kind;
+    const char *file; /* the name of the dwz file, or of one such .dwo file */
+};
+
 struct symbolizer;
 
 /* Opens a module or, failing that, a copy or debug file of the same build. `debug_folders` is NULL
@@ -68,6 +74,14 @@ bool symbolizer_function_at(struct symbolizer *symbolizer, uint64_t address, str
  * An inlined copy, a clone or a part is described as the function that it was made from. */
 size_t symbolizer_inline_chain(struct symbolizer *symbolizer, uint64_t address, struct inline_frame *frames,
                                size_t capacity);
+
+/* Whether debug information says which calls were inlined at `address`, if any. */
+bool symbolizer_knows_inlining(struct symbolizer *symbolizer, uint64_t address);
+
+/* The gap that opening the module, or a look-up since, has met. */
+struct debug_gap symbolizer_debug_gap(const struct symbolizer *symbolizer);
+
+bool symbolizer_uses_debug_file(const struct symbolizer *symbolizer);
 
 /* Finds the definition that other modules get when they ask for `linkage_name`. */
 bool symbolizer_function_named(struct symbolizer *symbolizer, const char *linkage_name,
@@ -93,6 +107,9 @@ const char *symbolizer_stub_target(struct symbolizer *symbolizer, uint64_t addre
 
 /* Whether a sample at `address` fell in instructions that iflame's compiler pass has added. */
 bool symbolizer_is_counting_code(struct symbolizer *symbolizer, uint64_t address);
+
+/* Whether the module has a list of those instructions. Stripping removes it. */
+bool symbolizer_lists_counting_code(struct symbolizer *symbolizer);
 
 /* Whether `address` is in a procedure linkage table, and so only stands for a function. */
 bool symbolizer_is_stub(const struct symbolizer *symbolizer, uint64_t address);

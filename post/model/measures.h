@@ -46,6 +46,7 @@ enum mark {
     MARK_UNINSTRUMENTED = 1 << 6,    /* seen only by samples, so it has no count */
     MARK_DURATIONS_DROPPED = 1 << 7, /* they belonged to another run than its time */
     MARK_LONGEST_ESTIMATED = 1 << 8, /* the longest duration is only the upper end of its bucket */
+    MARK_HIDES_INLINED = 1 << 9,     /* its samples cannot tell it from the calls that were inlined into it */
 };
 
 enum {

@@ -200,6 +200,8 @@ static void name_function(struct naming *naming, const struct function_entry *fu
         named = ways[i](naming, function, &home, &symbol);
     if (!named)
         symbol = (struct symbol){.address = function->record.address};
+    if (function->has_definition && function->module)
+        open_module(naming, function->module)->has_counting_code = true;
     if (home) {
         home->has_frames = true;
         home->needs_file |= !function->has_definition;

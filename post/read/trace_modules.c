@@ -1,6 +1,8 @@
 /* Opens a trace's modules, and says what is wrong with those that its frames are in. */
 #include "post/read/trace_naming.h"
 
+#include <unistd.h>
+
 static const char *name_of(struct reader *reader, const struct module_entry *entry)
 {
     const char *name = basename(entry->path);
@@ -50,6 +52,8 @@ static const char *problem_of(const struct module_state *module)
         return NULL;
     if (!module->symbolizer)
         return problems[module->status];
+    if (symbolizer_debug_gap(module->symbolizer).kind != GAP_NONE)
+        return "with debug information that cannot be read";
     if (module->gave_lines)
         return NULL;
     return module->lacks_names ? "stripped" : "without debug information";
@@ -81,6 +85,43 @@ static void notice_problem(struct profile *profile, const struct module_state *m
             "or name the folder with their debug files in IFLAME_DEBUG_PATH.");
 }
 
+static const char *explain_gap(struct arena *arena, const char *path, struct debug_gap gap)
+{
+    if (gap.kind == GAP_UNREADABLE)
+        return "It is damaged, or in a form that libdw does not know.";
+    if (gap.kind == GAP_SHARED_FILE)
+        return arena_print(arena,
+                           "It needs the dwz file %s, which is missing or of another build. Name that file's "
+                           "folder in IFLAME_DEBUG_PATH.",
+                           gap.file);
+    bool has_package = access(arena_print(arena, "%s.dwp", path), F_OK) == 0;
+    return arena_print(arena,
+                       "It needs %s, which is missing, of another build, or compressed with zstd. %s"
+                       "Put the .dwo files beside the program, or build without -gsplit-dwarf.",
+                       gap.file, has_package ? "The .dwp file is read only by libdw 0.191 or later. " : "");
+}
+
+static void notice_gaps(struct profile *profile, const struct module_state *module)
+{
+    if (!module->has_frames || !module->symbolizer)
+        return;
+    const char *path = module->identity.path;
+    struct debug_gap gap = symbolizer_debug_gap(module->symbolizer);
+    if (gap.kind != GAP_NONE)
+        profile_notice(profile, NOTICE_WARNING,
+                       "%s: %s, so samples cannot tell inlined functions from their callers. %s", path,
+                       gap.kind == GAP_SPLIT_FILE ? "part of its debug information cannot be read"
+                                                  : "its debug information cannot be read",
+                       explain_gap(&profile->arena, path, gap));
+    if (module->has_counting_code && module->has_samples &&
+        !symbolizer_lists_counting_code(module->symbolizer))
+        profile_notice(profile, NOTICE_WARNING,
+                       "%s: stripped, so the time that counting takes passes for the program's, and short "
+                       "functions seem slower than they are. Link without -s and do not strip, or name the "
+                       "folder with its debug file in IFLAME_DEBUG_PATH.",
+                       path);
+}
+
 static void report_module(const struct trace_import *import, const struct module_state *module, bool is_main)
 {
     struct profile *profile = import->profile;
@@ -95,6 +136,7 @@ static void report_module(const struct trace_import *import, const struct module
         .is_main = is_main,
     };
     notice_problem(profile, module);
+    notice_gaps(profile, module);
 }
 
 void report_modules(const struct naming *naming)

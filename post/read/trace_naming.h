@@ -14,8 +14,9 @@ struct module_state {
     /* Of the user's own code: a library that was only sampled is expected to be stripped. */
     bool has_frames, gave_lines, lacks_names;
     bool needs_file; /* for the lines of a function that the trace has no definition of */
-    bool has_samples_without_lines;
-    bool lost_places; /* it has samples, and cannot be used */
+    bool has_samples, has_samples_without_lines;
+    bool has_counting_code; /* from the pass */
+    bool lost_places;       /* it has samples, and cannot be used */
 };
 
 struct naming {

@@ -107,9 +107,10 @@ static const struct place_level *after_level_of(const struct placer *placer, uin
 
 /* Finds the node of the level before `end`. Chains are matched from their inner end, which withstands
  * inlined recursion and levels that DWARF omits. */
-static uint32_t find_node(struct placer *placer, uint32_t top, const struct place_level *first,
+static uint32_t find_node(struct placer *placer, uint32_t top, const struct code_place *place,
                           const struct place_level *end)
 {
+    const struct place_level *first = place->levels;
     const struct place_level *rest = after_level_of(placer, top, first, end);
     if (rest)
         return descend(placer, top, rest, end);
@@ -121,7 +122,7 @@ static uint32_t find_node(struct placer *placer, uint32_t top, const struct plac
     uint32_t callee = descend(placer, top, outermost, outermost + 1);
     uint32_t found = callee == NO_PATH ? NO_PATH : descend(placer, callee, outermost + 1, end);
     /* With no debug information, the code of a call that was inlined looks like its host's. */
-    if (found != NO_PATH || !first->file)
+    if (found != NO_PATH || !place->knows_inlining)
         return found;
 
     /* Code that was moved in among an inlined neighbour's, or a callee that is about to be folded. */
@@ -146,7 +147,7 @@ static struct placement place_without_hooks(struct placer *placer, uint32_t from
                                             const struct code_place *place)
 {
     const struct place_level *first = place->levels;
-    const struct place_level *end = first + (placer->whole_chains ? place->depth : 1);
+    const struct place_level *end = first + (placer->whole_chains || place->is_in_program ? place->depth : 1);
     if (place->is_split_part && from && placer->thread->paths[from].frame == first->frame)
         return extend(placer, (struct placement){from, first}, first + 1, end);
     return extend(placer, (struct placement){.path = from}, first, end);
@@ -167,7 +168,7 @@ struct placement place_code(struct placer *placer, uint32_t from, const struct c
     const struct place_level *counted_end = end;
     while (counted_end > first && !is_counted(placer, counted_end - 1))
         counted_end--;
-    uint32_t node = counted_end > first ? find_node(placer, top, first, counted_end) : NO_PATH;
+    uint32_t node = counted_end > first ? find_node(placer, top, place, counted_end) : NO_PATH;
     if (node != NO_PATH)
         return extend(placer, (struct placement){node, counted_end - 1}, counted_end, end);
     /* The hooks say that this function was not called here: the optimizer has shared its code, or the call

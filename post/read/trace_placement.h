@@ -12,7 +12,7 @@ struct placer {
     uint32_t *first_waiting, *next_waiting;
     uint32_t node_count;
     struct map counted; /* the frames of the thread's nodes */
-    bool whole_chains;  /* whether code without hooks shows what was inlined into it */
+    bool whole_chains;  /* whether the system's libraries show what was inlined in them too */
 };
 
 struct placement {

@@ -225,7 +225,11 @@ static void name_in_module(struct naming *naming, struct place *place, const str
         name_stub(naming, place, module);
     else if (!name_by_chain(naming, place, module) && !name_from_trace(naming, place, entry))
         name_by_bounds(naming, place, module);
-    module->has_samples_without_lines |= !place->levels[0].file;
+    place->result.knows_inlining =
+        place->levels[0].file && symbolizer_knows_inlining(module->symbolizer, place->address);
+    place->result.is_in_program = module->has_frames || !symbolizer_uses_debug_file(module->symbolizer);
+    module->has_samples = true;
+    module->has_samples_without_lines |= !place->result.knows_inlining;
     place->result.in_profiler = is_profiler_code(naming, place, module);
     place->result.is_counting = symbolizer_is_counting_code(module->symbolizer, place->address);
     if (entry->record.flags & TRACE_MODULE_MAIN && naming->import->trace.header.flags & TRACE_FLAG_NO_HOOKS &&

@@ -18,8 +18,10 @@ struct code_place {
      * none if its module cannot be used. */
     const struct place_level *levels;
     uint32_t depth;
-    bool in_profiler; /* iflame's own code: a library's stub, a trampoline, the start of a thread */
-    bool is_counting; /* among the instructions that a compiler pass has added to its function */
+    bool in_profiler;    /* iflame's own code: a library's stub, a trampoline, the start of a thread */
+    bool is_counting;    /* among the instructions that a compiler pass has added to its function */
+    bool knows_inlining; /* otherwise the code of an inlined call looks like its host's */
+    bool is_in_program;  /* and not in a library of the system's */
     /* The optimizer split the outermost function, and this half is called by the other. So if the caller's
      * innermost level is the same frame, the two are one call. */
     bool is_split_part;

@@ -101,7 +101,7 @@ static void add_samples(struct placer *placer, uint32_t parent, const struct tra
     struct placement placement = place_code(placer, parent, place);
     if (is_root(thread, placement.path))
         placement.path = place_marker(placer, placement.path, "[unknown]");
-    thread->paths[placement.path].hides_brief_calls |= !place->depth || !place->levels[0].file;
+    thread->paths[placement.path].hides_brief_calls |= !place->knows_inlining;
     struct tally samples = tally_of(site);
     if (place->is_counting) {
         add_profiler_samples(thread, placement.path, samples);

@@ -101,6 +101,7 @@ static void measure_path(const struct thread_import *thread, uint32_t index, uin
     if (counted)
         record_counts(measures, &slot);
     measures->marks |= path->is_partly_counted ? MARK_UNINSTRUMENTED : 0;
+    measures->marks |= path->hides_brief_calls ? MARK_HIDES_INLINED : 0;
     if (is_time_in_caller(thread, index))
         return;
     if (thread_is_sampled(thread))

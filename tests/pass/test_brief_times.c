@@ -19,12 +19,42 @@ START_TEST(samples_tell_its_time)
 }
 END_TEST
 
-static const char *const without_lines[] = {BUILD "-s", BUILD "-g0", BUILD "-no-pie && strip a.out"};
+static const struct lack {
+    const char *build;
+    const char *warning;
+} without_lines[] = {
+    {BUILD "-s", "a.out: stripped, so the time that counting takes"},
+    {BUILD "-g0", NULL},
+    {BUILD "-no-pie && strip a.out", "a.out: stripped, so the time that counting takes"},
+    {BUILD "-g -gsplit-dwarf -c && " CC "brief.o && rm brief.dwo && touch a.out.dwp",
+     "brief.dwo, which is missing, of another build, or compressed with zstd. The .dwp file"},
+};
 
 START_TEST(without_debug_information_only_a_called_one_has_a_time)
 {
-    run("%s && ./a.out", without_lines[_i]);
+    run("%s && ./a.out", without_lines[_i].build);
     ck_assert_str_eq(times(), "called timed\nchurn timed\ninlined unknown\n");
+    const char *report = run("iflame-report 2>&1 | tr -s '\\n ' ' '");
+    if (without_lines[_i].warning)
+        assert_contains(report, without_lines[_i].warning);
+    else
+        assert_lacks(report, "a.out: ");
+}
+END_TEST
+
+START_TEST(times_from_a_run_without_debug_information_leave_an_inlined_one_unknown)
+{
+    run(BUILD "--iflame-no-hooks -g0 -o plain && IFLAME_OUTPUT=times.bin ./plain && " BUILD "&& ./a.out");
+    run("iflame-report trace.bin --times-from times.bin --trace -o joined.bin && mv joined.bin trace.bin");
+    ck_assert_str_eq(times(), "called timed\nchurn timed\ninlined unknown\n");
+}
+END_TEST
+
+START_TEST(an_inlined_function_keeps_its_time_when_its_host_is_excluded_too)
+{
+    run(CC "-O2 --iflame-exclude=inner --iflame-exclude=host " PROGRAMS "hosted.c && ./a.out");
+    assert_contains(run("iflame-report --folded --weight samples | sort -k2 -n | tail -1"),
+                    "main;host;inner ");
 }
 END_TEST
 
@@ -63,6 +93,8 @@ void add_tests(TCase *tests)
 {
     use_named_toolchain(tests);
     tcase_add_test(tests, samples_tell_its_time);
+    tcase_add_test(tests, times_from_a_run_without_debug_information_leave_an_inlined_one_unknown);
+    tcase_add_test(tests, an_inlined_function_keeps_its_time_when_its_host_is_excluded_too);
     tcase_add_test(tests, a_diff_leaves_an_unknown_time_out);
     tcase_add_loop_test(tests, code_that_it_calls_is_sampled_below_it, 0, LENGTH(outside));
     tcase_add_loop_test(tests, without_debug_information_only_a_called_one_has_a_time, 0,

@@ -9,7 +9,7 @@ static const struct example {
     const char *paths; /* that have nodes, parents first */
     const char *top;
     /* Inline chains from the outside in, separated by spaces if they were unwound. One that starts with
-     * `+` is a split-off part, and with `-` has no debug information. */
+     * `+` is a split-off part, with `-` has no debug information, and with `/` is the system's. */
     const char *chains;
     const char *expected;
 } examples[] = {
@@ -36,9 +36,10 @@ static const struct example {
     {"M MF", "MF", "MaFb", "MFb"},
     {"M MF", "MF", "aF", "MF"},
     {"M MF", "M", "aF", "MF"},
-    /* A library leaf shows what was inlined into it only in a whole chain. */
-    {"M", "M", "ab", "Ma"},
-    {"M", "M", "M ab c", "Mabc"},
+    {"M", "M", "ab", "Mab"},
+    /* A leaf in a library of the system's shows what was inlined into it only in a whole chain. */
+    {"M", "M", "/ab", "Ma"},
+    {"M", "M", "M /ab c", "Mabc"},
     {"M MF", "M", "M a F", "MF"},
     {"M", "M", "M a +ab", "Mab"},
     {"M", "M", "M a ab", "Maab"},
@@ -79,10 +80,12 @@ static void add_paths(const char *names)
 static uint32_t place_chain(struct placer *placer, uint32_t from, const char *chain)
 {
     struct place_level levels[8];
-    struct code_place place = {.levels = levels, .is_split_part = chain[0] == '+'};
-    for (const char *at = chain + strspn(chain, "+-"); isalpha(*at); at++)
-        levels[place.depth++] =
-            (struct place_level){.frame = (uint32_t)*at, .file = chain[0] == '-' ? NULL : "file.c"};
+    struct code_place place = {.levels = levels,
+                               .knows_inlining = chain[0] != '-',
+                               .is_in_program = chain[0] != '/',
+                               .is_split_part = chain[0] == '+'};
+    for (const char *at = chain + strspn(chain, "+-/"); isalpha(*at); at++)
+        levels[place.depth++] = (struct place_level){.frame = (uint32_t)*at};
     struct placement placement = place_code(placer, from, &place);
     ck_assert(!placement.level || placement.level->frame == thread.paths[placement.path].frame);
     return placement.path;

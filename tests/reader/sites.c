@@ -49,7 +49,8 @@ START_TEST(divides_a_timed_call_by_its_samples)
     assert_ms("hot", METRIC_SELF_NS, 800, 0.1);
     assert_ms("cold", METRIC_CPU_NS, 100, 0.1);
     ck_assert_str_eq(listing(METRIC_SAMPLES), "main=100 main;hot=800 main;cold=100");
-    ck_assert_uint_eq(measures_of("main")->marks, MARK_SELF_ESTIMATED | MARK_SELF_SAMPLED);
+    ck_assert_uint_eq(measures_of("main")->marks,
+                      MARK_SELF_ESTIMATED | MARK_SELF_SAMPLED | MARK_HIDES_INLINED);
     ck_assert(measures_of("hot")->marks & MARK_TOTAL_SAMPLED);
     ck_assert(run->sampling.samples == 1000 && run->sampling.perf_threads == 1 && run->sampling.hz == 1000);
     assert_lacks(notices(), "too few");

@@ -219,7 +219,7 @@ static bool read_stacks(struct folding *folding, struct lines *lines, struct err
                     lines->input->path);
     note_doubts(folding);
     scale_amounts(folding);
-    importer_complete(folding->importer, 1U << METRIC_AMOUNT, 0);
+    importer_complete(folding->importer, 1U << METRIC_AMOUNT, MARK_HIDES_INLINED);
     return true;
 }
 

@@ -261,7 +261,8 @@ static bool finish(struct script *script, const struct lines *lines, struct erro
     importer->run->duration_ns = saturating_subtract(script->last_ns, script->first_ns);
     uint32_t metrics = script->is_clock ? 1U << METRIC_SELF_NS | 1U << METRIC_CPU_NS : 1U << METRIC_AMOUNT;
     importer_complete(importer, metrics | 1U << METRIC_SAMPLES,
-                      script->is_clock ? SELF_MARKS | TOTAL_MARKS : 0);
+                      (script->is_clock ? SELF_MARKS | TOTAL_MARKS : 0) |
+                          (script->stack.has_inlined_frames ? 0 : MARK_HIDES_INLINED));
     return true;
 }
 

@@ -100,6 +100,7 @@ bool perf_stack_follow(struct perf_stack *stack, struct tree *tree, uint32_t *no
         struct perf_level *level = &stack->levels[i];
         if (level->is_inlined && i + 1 < stack->depth && level[1].address_hash == level->address_hash)
             level->module = level[1].module;
+        stack->has_inlined_frames |= level->is_inlined;
         uint32_t function = find_function(stack, level);
         if (level->is_inlined && level->module == MAP_ABSENT)
             map_intern(&stack->lone_inlines, function, 0);

@@ -21,6 +21,7 @@ struct perf_stack {
     uint32_t *made;       /* the frames of the functions that have a symbol */
     size_t made_count, made_capacity;
     struct map lone_inlines; /* those of them that were inlined into no host, as keys */
+    bool has_inlined_frames;
 };
 
 void perf_stack_deinit(struct perf_stack *stack);

@@ -39,6 +39,8 @@ static void keep_counts(struct joining *joining, const struct tree *counted)
         if (!kept[i])
             continue;
         kept[i] = tree_child(&joining->joined, kept[node->parent], node->frame);
+        if (measures_know(&node->measures, METRIC_CALLS))
+            joining->joined.nodes[kept[i]].measures.marks |= node->measures.marks & MARK_UNINSTRUMENTED;
         for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
             if (node->measures.known & EXACT_METRICS & 1U << metric)
                 measures_record(&joining->joined.nodes[kept[i]].measures, metric,
@@ -106,14 +108,15 @@ static void land_times(struct joining *joining, const struct tree *times, const 
             continue;
         struct measures *measures = &joining->joined.nodes[landing->node].measures;
         measures_add_time(measures, &node->measures);
-        measures->marks |= node->measures.marks & (SELF_MARKS | TOTAL_MARKS);
+        measures->marks |= node->measures.marks & (SELF_MARKS | TOTAL_MARKS | MARK_HIDES_INLINED);
         tally(
             source, landing->outcome,
             node->measures.values[source->runs && source->runs->unit.name ? METRIC_AMOUNT : METRIC_SELF_NS]);
     }
 }
 
-/* A counted path that no sample fell in has a time of 0, as far as samples can tell. */
+/* A counted path that no sample fell in has a time of 0, as far as samples can tell. If it may be
+ * inlined in code whose samples cannot show that, its time stays unknown. */
 static void fill_in_zeros(struct joining *joining, const struct tree *times)
 {
     struct measures all = {0};
@@ -128,6 +131,11 @@ static void fill_in_zeros(struct joining *joining, const struct tree *times)
         enum frame_kind kind = joining->frames->items[nodes[i].frame].kind;
         if (frame_kind_is_heading(kind) || kind == FRAME_TRUNCATED || above == FRAME_TRUNCATED)
             continue;
+        if (!measures_know(measures, evidence) &&
+            nodes[nodes[i].parent].measures.marks & MARK_HIDES_INLINED) {
+            measures->marks |= MARK_HIDES_INLINED;
+            continue;
+        }
         if (!measures_know(measures, evidence))
             measures->marks |= all.marks & (SELF_MARKS | TOTAL_MARKS);
         measures_add_time(measures, &zeros);
