@@ -112,6 +112,8 @@ core_sources = system_sources + files(
   'record/relabelling.c',
   'record/timing.c',
   'record/trees.c',
+  'sample/cut_waits.c',
+  'sample/kernel_time.c',
   'sample/perf.c',
   'sample/sampler.c',
   'sample/samples.c',
@@ -228,6 +230,8 @@ core_object = custom_target(
 )
 
 in_executable = ['-DIFLAME_IN_EXECUTABLE']
+executable_sources = files('link/libc_calls.c', 'link/no_hooks.c', 'link/threads.c')
+thread_args = ['-u,iflame_thread_wrappers']
 thread_wraps = ['--wrap=pthread_create', '--wrap=pthread_cancel', '--wrap=thrd_create']
 # The names of link/libc_calls.c. A static executable gets by --wrap those that no program would define itself.
 libc_words = ['open', 'creat', 'signal', 'clone', 'syscall']
@@ -253,23 +257,16 @@ foreach kind, names : {'dynamic': libc_words + libc_terms + ['sigset', 'daemon']
 endforeach
 runtime_archives = libc_archives + {
   'dynamic': {
-    'sources': [core_object, module_sources, interposer_sources, 'link/libc_calls.c'],
+    'sources': [core_object, module_sources, interposer_sources, executable_sources],
     'c_args': in_executable,
-    'args': link_args + interposer_args,
+    'args': link_args + interposer_args + thread_args,
   },
   'static': {
-    'sources': [core_object, module_sources, 'link/libc_calls.c'],
+    'sources': [core_object, module_sources, executable_sources],
     'c_args': in_executable + ['-DIFLAME_STATIC'],
-    'args': link_args,
+    'args': link_args + thread_args + thread_wraps,
   },
   'module': {'sources': [system_sources, module_sources, wrap_sources, stub_sources], 'c_args': [], 'args': link_args},
-  # An executable without hooks links one of these as well.
-  'dynamic-threads': {'sources': 'link/threads.c', 'c_args': in_executable, 'args': ['-u,iflame_thread_wrappers']},
-  'static-threads': {
-    'sources': 'link/threads.c',
-    'c_args': in_executable + ['-DIFLAME_STATIC'],
-    'args': ['-u,iflame_thread_wrappers'] + thread_wraps,
-  },
 }
 runtime_targets = [iflame_header]
 foreach kind, archive : runtime_archives

@@ -115,10 +115,8 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
     add_for_linker(before, "--defsym=" IFLAME_LINK_GUARD_SYMBOL "=iflame_anchor");
     add_listed_arguments(before, format("%s/%s.args", folder, kind),
                          must_leave_personality(compiler, command) ? "--wrap=__gxx_personality_v0" : "");
-    if (no_hooks && !equal(kind, "module")) {
-        add_listed_arguments(before, format("%s/%s-threads.args", folder, kind), "");
-        add_for_linker(before, format("%s/libiflame-%s-threads.a", folder, kind));
-    }
+    if (no_hooks && !equal(kind, "module"))
+        add(before, "-Wl,-u,iflame_no_hooks");
     if (!equal(kind, "module")) {
         add_listed_arguments(before, format("%s/%s-libc.args", folder, kind), "");
         /* After the program's libraries, whose own definitions of these names must win. */

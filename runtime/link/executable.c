@@ -11,7 +11,7 @@ const struct iflame_runtime *iflame_anchor;
 
 /* From interposed.c, which only a dynamic executable links. */
 HIDDEN __attribute__((weak)) void iflame_interposed_start(void);
-/* threads.c, which only an executable without hooks links, overrides this. It cannot be left undefined: in a
+/* no_hooks.c overrides this. It cannot be left undefined: in a
  * position-independent executable, gold would give it an address all the same. */
 HIDDEN __attribute__((weak)) bool iflame_without_hooks;
 
@@ -27,7 +27,7 @@ static void start(int argc, char **argv, char **environment)
     iflame_process_begin(argc, argv, environment);
     if (hears_libraries && iflame_process_records(false))
         iflame_fatal_signals_start();
-    if (iflame_settings.without_hooks)
+    if (iflame_settings.sample_hz || iflame_settings.without_hooks)
         iflame_thread_ready(0);
 }
 

@@ -24,8 +24,9 @@ static struct thread *unpark(uintptr_t first_function)
         iflame_thread_park();
     if (!iflame_thread_is_parked()) /* only the sampler had news, or a signal handler got here first */
         return thread;
+    uintptr_t origin = iflame_local.origin ? iflame_local.origin : first_function;
     bool joins = !thread || !iflame_tree_is_current(thread->tree);
-    if (joins && !(thread = iflame_threads_join(thread, first_function))) {
+    if (joins && !(thread = iflame_threads_join(thread, origin))) {
         SHARED_ADD(&iflame_header->lost_calls, first_function != 0);
         return NULL;
     }

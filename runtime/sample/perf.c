@@ -98,37 +98,11 @@ static int open_ring_event(bool with_samples)
 }
 
 /* The address stays in use, as a hook that has been interrupted may be about to read there. */
-static void blank_ring(const struct sampler *sampler)
+void iflame_perf_abandon_ring(struct sampler *sampler)
 {
     SYSCALL(mmap, sampler->ring, page_size() + data_size(), PROT_READ | PROT_WRITE,
             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-}
-
-void iflame_perf_abandon_ring(struct sampler *sampler)
-{
-    blank_ring(sampler);
     sampler->ring = NULL;
-}
-
-bool iflame_perf_end_samples(struct sampler *sampler)
-{
-    int descriptor = open_ring_event(false);
-    if (descriptor < 0)
-        return false;
-    size_t size = page_size() + data_size();
-    void *fresh = map_event(descriptor, data_size());
-    long address = (long)sampler->ring;
-    bool moved = fresh && SYSCALL(mmap, address, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-                                  descriptor, 0) == address;
-    iflame_close(descriptor);
-    if (fresh)
-        SYSCALL(munmap, fresh, size);
-    /* A failure may have left nothing there. */
-    if (fresh && !moved)
-        blank_ring(sampler);
-    if (fresh)
-        sampler->own_until = 0;
-    return fresh != NULL;
 }
 
 bool iflame_perf_open_ring(struct sampler *sampler, bool with_samples)

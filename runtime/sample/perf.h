@@ -7,8 +7,6 @@
 
 /* A ring of context switches, and of sampled addresses if asked. A refusal is noted in the header. */
 bool iflame_perf_open_ring(struct sampler *sampler, bool with_samples);
-/* Puts a ring without samples in the place of the empty one. */
-bool iflame_perf_end_samples(struct sampler *sampler);
 /* Closes the ring where a hook may have been interrupted. */
 void iflame_perf_abandon_ring(struct sampler *sampler);
 void iflame_perf_note_refusal(uint32_t reason);

@@ -3,6 +3,7 @@
 #include "runtime/record/overflow.h"
 #include "runtime/record/timing.h"
 #include "runtime/record/trees.h"
+#include "runtime/sample/kernel_time.h"
 #include "runtime/sample/perf.h"
 #include "runtime/sample/samples.h"
 #include "runtime/sample/sightings.h"
@@ -179,9 +180,18 @@ void iflame_sampler_after_pause(struct thread *thread)
         iflame_waits_look_seldom(thread);
 }
 
+static void sample_kernel(struct thread *thread, const struct interruption *signal)
+{
+    uint64_t ns = iflame_kernel_time_can_be_sampled() ? iflame_kernel_time_take(&thread->sampler) : 0;
+    if (ns && !iflame_local.leaving_pause)
+        iflame_sample_context(thread, signal->context, ns);
+}
+
 void iflame_sampler_take_signal(struct thread *thread, const struct interruption *signal)
 {
     struct sampler *sampler = &thread->sampler;
+    if (sampler->takes_signals && signal->from_timer && sampler->source != SOURCE_TIMER)
+        sample_kernel(thread, signal);
     if (!sampler->takes_signals ||
         sampler->source != (signal->from_timer ? SOURCE_TIMER : SOURCE_PERF_SIGNAL))
         return;

@@ -3,6 +3,7 @@
 #include "runtime/heap/divert.h"
 #include "runtime/sample/signal_stack.h"
 #include "runtime/sample/sites.h"
+#include "runtime/system/tick.h"
 #include "runtime/trace/code.h"
 #include "runtime/unwind/unwind.h"
 
@@ -41,6 +42,14 @@ static const struct node *sampled_node(const struct thread *thread)
     return frame->node;
 }
 
+/* A long system call holds the signal back, which then stands for all the samples that fell in the call. */
+static uint64_t samples_in(uint64_t ns)
+{
+    uint64_t usual_ns =
+        iflame_sample_period_ns() > iflame_tick_ns() ? iflame_sample_period_ns() : iflame_tick_ns();
+    return ns > usual_ns ? ns / usual_ns : 1;
+}
+
 /* An empty chain stands for a sample in the profiler. */
 static bool store(struct thread *thread, const struct chain *chain, uint64_t ns)
 {
@@ -48,15 +57,16 @@ static bool store(struct thread *thread, const struct chain *chain, uint64_t ns)
     if (node == &iflame_no_node)
         return false;
     trace_ref parent = node->details->ref;
+    uint64_t count = samples_in(ns);
     if (chain->length == 0)
-        return iflame_site_add(thread->tree, (struct site_key){parent, TRACE_SITE_PROFILER, 0, 0}, ns);
+        return iflame_site_add(thread->tree, (struct site_key){parent, TRACE_SITE_PROFILER, 0, 0}, count, ns);
     if (!chain->complete && !descend(thread, (struct site_key){parent, TRACE_SITE_LOST_CHAIN, 0, 0}, &parent))
         return false;
     for (size_t i = chain->length - 1; i > 0; i--)
         if (!is_in_runtime(chain->addresses[i]) &&
             !descend(thread, key_at(parent, TRACE_SITE_CALLER, chain->addresses[i]), &parent))
             return false;
-    return iflame_site_add(thread->tree, key_at(parent, TRACE_SITE_SAMPLE, chain->addresses[0]), ns);
+    return iflame_site_add(thread->tree, key_at(parent, TRACE_SITE_SAMPLE, chain->addresses[0]), count, ns);
 }
 
 static void store_or_count(struct thread *thread, const struct chain *chain, uint64_t ns)

@@ -1,5 +1,6 @@
 #include "runtime/sample/signals.h"
 
+#include "runtime/sample/cut_waits.h"
 #include "runtime/sample/signal_stack.h"
 #include "runtime/system/actions.h"
 #include "runtime/system/clock.h"
@@ -56,6 +57,8 @@ static void handle(int number, siginfo_t *info, void *context)
         .ends_system_call = from_timer && ends_system_call(context),
         .periods = 1 + (from_timer && info->si_overrun > 0 ? (uint64_t)info->si_overrun : 0),
     };
+    if (interruption.ends_system_call)
+        iflame_hide_cut_wait(context, SIGNAL_BIT);
     const struct thread *thread = iflame_local.thread;
     if (thread && thread->sampler.room)
         iflame_run_in_room(thread->sampler.room, context, call_handler, &interruption);

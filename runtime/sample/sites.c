@@ -113,13 +113,13 @@ struct trace_site *iflame_site(struct tree *tree, struct site_key key, trace_ref
     return slot->site;
 }
 
-bool iflame_site_add(struct tree *tree, struct site_key key, uint64_t ns)
+bool iflame_site_add(struct tree *tree, struct site_key key, uint64_t count, uint64_t ns)
 {
     trace_ref ref;
     struct trace_site *site = iflame_site(tree, key, &ref);
     if (!site)
         return false;
-    site->count++;
+    site->count += count;
     site->ns += ns;
     return true;
 }

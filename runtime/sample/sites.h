@@ -18,7 +18,7 @@ struct site_key {
 /* Finds or makes a site; NULL if there is no room. */
 struct trace_site *iflame_site(struct tree *tree, struct site_key key, trace_ref *ref);
 
-/* Adds one sample or wait to a site. */
-bool iflame_site_add(struct tree *tree, struct site_key key, uint64_t ns);
+/* Adds samples or waits to a site. */
+bool iflame_site_add(struct tree *tree, struct site_key key, uint64_t count, uint64_t ns);
 
 #endif

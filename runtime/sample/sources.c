@@ -1,5 +1,6 @@
 #include "runtime/sample/sources.h"
 
+#include "runtime/sample/kernel_time.h"
 #include "runtime/sample/perf.h"
 #include "runtime/sample/samples.h"
 #include "runtime/sample/signal_stack.h"
@@ -20,9 +21,6 @@ enum {
     COSTLY_REVIEWS = 3,
 };
 
-/* No hook looks at the ring for such code, so only a signal can tell which path a sample is on. */
-static volatile bool has_counted_inline;
-
 static bool samples_every_tick(void)
 {
     return iflame_sample_period_ns() <= iflame_tick_ns();
@@ -35,16 +33,21 @@ static uint64_t first_period(uint64_t period_ns)
     return 1 + (period_ns * noise >> 32);
 }
 
-static void arm_timer(struct sampler *sampler)
+static void arm_watchdog(struct sampler *sampler)
 {
     uint64_t period_ns = sampler->ring_was_crowded ? HASTY_WATCHDOG_NS : WATCHDOG_NS;
     sampler->ring_was_crowded = false;
-    if (sampler->source != SOURCE_TIMER)
-        iflame_timer_set(sampler, period_ns, period_ns);
-    else if (samples_every_tick())
+    iflame_timer_set(sampler, period_ns, period_ns);
+}
+
+static void arm_timer(struct sampler *sampler)
+{
+    if (sampler->source == SOURCE_TIMER ? samples_every_tick() : iflame_kernel_time_can_be_sampled())
         iflame_timer_set(sampler, EVERY_TICK_NS, EVERY_TICK_NS);
-    else
+    else if (sampler->source == SOURCE_TIMER)
         iflame_timer_set(sampler, first_period(iflame_sample_period_ns()), iflame_sample_period_ns());
+    else
+        arm_watchdog(sampler);
 }
 
 /* A signal stands for the CPU time since the last one, which holds however the thread was preempted. For the
@@ -71,6 +74,8 @@ static void start_signals(struct thread *thread, uint64_t first_ns)
 {
     struct sampler *sampler = &thread->sampler;
     sampler->reclaims_seen = iflame_signals_reclaims();
+    if (first_ns && sampler->source != SOURCE_TIMER)
+        iflame_kernel_time_take(sampler);
     if (sampler->source == SOURCE_PERF_SIGNAL && !iflame_perf_start_signals(thread, first_ns))
         use_source(thread, SOURCE_TIMER);
     arm_timer(sampler);
@@ -108,8 +113,7 @@ static void watch_for_waits(struct thread *thread)
 static void choose_source(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
-    bool by_signal =
-        (iflame_settings.unwind != TRACE_UNWIND_OFF || has_counted_inline) && iflame_signals_work();
+    bool by_signal = iflame_signals_work();
     if (iflame_settings.sampler != SAMPLER_TIMER && !sampler->on_trial &&
         iflame_perf_open_ring(sampler, !by_signal))
         use_source(thread, by_signal ? SOURCE_PERF_SIGNAL : SOURCE_RING);
@@ -142,27 +146,6 @@ void iflame_source_end_trial(struct thread *thread)
     start_signals(thread, first_period(iflame_sample_period_ns()));
 }
 
-void iflame_source_expect_inline_counts(void)
-{
-    if (!has_counted_inline)
-        has_counted_inline = true;
-}
-
-void iflame_source_prefer_signals(struct thread *thread)
-{
-    struct sampler *sampler = &thread->sampler;
-    if (LIKELY(sampler->source != SOURCE_RING) || !sampler->takes_signals)
-        return;
-    struct pause pause;
-    iflame_pause_begin(&pause);
-    if (sampler->source == SOURCE_RING && iflame_perf_end_samples(sampler)) {
-        use_source(thread, SOURCE_PERF_SIGNAL);
-        watch_for_waits(thread);
-        start_signals(thread, first_period(iflame_sample_period_ns()));
-    }
-    iflame_pause_end(&pause);
-}
-
 void iflame_source_renew(struct thread *thread)
 {
     iflame_perf_stop_signals(&thread->sampler);
@@ -182,8 +165,6 @@ static void give_way_to_timer(struct thread *thread)
     struct sampler *sampler = &thread->sampler;
     if (iflame_settings.without_hooks)
         iflame_perf_abandon_ring(sampler);
-    else if (sampler->source == SOURCE_RING && !iflame_perf_end_samples(sampler))
-        return;
     watch_for_waits(thread);
     iflame_perf_stop_signals(sampler);
     iflame_perf_note_refusal(TRACE_PERF_COSTLY);
@@ -203,7 +184,8 @@ void iflame_source_review(struct thread *thread, uint64_t elapsed_ns)
     /* The signal that asks for a new event may have been among the lost ones. */
     if (sampler->source == SOURCE_PERF_SIGNAL && sampler->reclaims_seen != iflame_signals_reclaims())
         iflame_source_renew(thread);
-    arm_timer(sampler);
+    if (!iflame_kernel_time_can_be_sampled())
+        arm_watchdog(sampler);
     if (sampler->costly_reviews == COSTLY_REVIEWS && iflame_settings.sampler == SAMPLER_AUTO)
         give_way_to_timer(thread);
 }

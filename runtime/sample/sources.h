@@ -7,7 +7,8 @@
 
 #include <signal.h>
 
-/* The watchdog drains the ring of a thread that runs this long without a hook. Hooks put it off. */
+/* Where the timer cannot come at every tick, it is a watchdog. That drains the ring of a thread that runs
+ * this long without a hook. Hooks put it off. */
 enum { WATCHDOG_NS = 20000000 };
 
 void iflame_source_start(struct thread *thread);
@@ -28,10 +29,13 @@ void iflame_source_end_trial(struct thread *thread);
 uint64_t iflame_source_weigh(struct sampler *sampler, const struct interruption *signal,
                              uint64_t ns_since_last);
 
-/* For code that a pass has counted, whose samples must come as signals. The first holds for threads that
- * start later, and the second changes one that has started. Signals need not be blocked. */
-void iflame_source_expect_inline_counts(void);
-void iflame_source_prefer_signals(struct thread *thread);
+static inline void iflame_source_expect_inline_counts(void)
+{
+}
+static inline void iflame_source_prefer_signals(struct thread *thread)
+{
+    (void)thread;
+}
 
 /* Takes the place of sigaltstack, and does not show the sampler's stack. Signals need not be blocked. */
 int iflame_sigaltstack(const stack_t *stack, stack_t *previous);

@@ -22,7 +22,7 @@ static void store(struct thread *thread, const struct node *node, enum trace_sit
     if (ns == 0)
         return;
     bool placed = node != &iflame_no_node &&
-                  iflame_site_add(thread->tree, (struct site_key){node->details->ref, kind, 0, 0}, ns);
+                  iflame_site_add(thread->tree, (struct site_key){node->details->ref, kind, 0, 0}, 1, ns);
     *(placed ? &thread->record->waited_ticks : &thread->record->unplaced_wait_ticks) += iflame_ticks_of(ns);
 }
 

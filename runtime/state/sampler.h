@@ -2,7 +2,7 @@
 #ifndef IFLAME_STATE_SAMPLER_H
 #define IFLAME_STATE_SAMPLER_H
 
-#include "runtime/system/arch.h"
+#include "runtime/system/clock.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,8 +16,8 @@ struct waits {
 
 enum sample_source {
     SOURCE_NONE,        /* the thread is not sampled */
-    SOURCE_RING,        /* perf writes addresses to the ring */
-    SOURCE_PERF_SIGNAL, /* perf sends a signal, so that the live stack can be unwound */
+    SOURCE_RING,        /* perf writes addresses to the ring, on a processor that gets no signal */
+    SOURCE_PERF_SIGNAL, /* perf sends a signal, which finds the path and the live stack */
     SOURCE_TIMER,
 };
 
@@ -26,7 +26,8 @@ struct sampler {
     bool on_trial; /* it has the timer until it is seen to need more */
     uint32_t pid;  /* that owns the mappings and the timer: a forked child inherits none of them */
 
-    /* Perf events. With a ring, waits come from its records, and the timer is only a watchdog. */
+    /* Perf events. With a ring, waits come from its records. The timer then samples the kernel, and has the
+     * ring emptied. */
     struct perf_event_mmap_page *ring;
     struct perf_event_mmap_page *signal_event;
     uint64_t own_until;      /* the ring's samples before this position fell in a hook's clock reading */
@@ -40,6 +41,7 @@ struct sampler {
     bool has_timer;
     bool takes_signals;
     uint64_t last_signal, last_heartbeat; /* in ticks */
+    struct ticked_time ticked;            /* at the timer's last signal */
     uint32_t echoes;                      /* pauses in a row whose own end made the thread wait */
 
     /* The thread's clocks; see sample/waits.c. */

@@ -85,6 +85,7 @@ struct local {
     uint16_t generation; /* as in its tree's nodes, and so 0 unless the process was forked */
     uint32_t pauses;     /* how many have begun and not ended */
     uint64_t pause_start;
+    uintptr_t origin;           /* see link/threads.c; 0 if its start was not seen */
     uint32_t muted;             /* inside libc on the runtime's behalf: calls are not the program's */
     uint32_t vfork_parent;      /* the pid that called vfork, until that process runs again */
     bool expects_end;           /* it has finished the trace for a call that should not have returned */

@@ -144,12 +144,35 @@ uint64_t iflame_ns_of(uint64_t ticks)
     return scale(ticks, ns_per_tick);
 }
 
+/* How the kernel names a thread's clocks. */
+enum thread_clock { BOTH_BY_TICKS, USER_BY_TICKS, BY_SCHEDULER };
+enum { ID_SHIFT = 3, PER_THREAD = 4 };
+
+static uint64_t read_cpu_clock(clockid_t clock)
+{
+    struct kernel_time time = {0, 0};
+    SYSCALL(clock_gettime, clock, &time);
+    return (uint64_t)time.seconds * NS_PER_SECOND + (uint64_t)time.nanoseconds;
+}
+
+static clockid_t thread_clock(uint32_t tid, enum thread_clock kind)
+{
+    return (clockid_t)(~tid << ID_SHIFT | PER_THREAD | kind);
+}
+
 uint64_t iflame_cpu_ns(uint32_t tid)
 {
-    /* How the kernel names a thread's scheduler clock. */
-    enum { ID_SHIFT = 3, PER_THREAD = 4, SCHEDULER = 2 };
-    struct kernel_time time = {0, 0};
-    SYSCALL(clock_gettime,
-            tid ? (clockid_t)(~tid << ID_SHIFT | PER_THREAD | SCHEDULER) : CLOCK_THREAD_CPUTIME_ID, &time);
-    return (uint64_t)time.seconds * NS_PER_SECOND + (uint64_t)time.nanoseconds;
+    return read_cpu_clock(tid ? thread_clock(tid, BY_SCHEDULER) : CLOCK_THREAD_CPUTIME_ID);
+}
+
+uint64_t iflame_process_cpu_ns(void)
+{
+    return read_cpu_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+/* A tick between the two readings passes for one in the kernel, until the next call. */
+struct ticked_time iflame_ticked_time(void)
+{
+    uint64_t user_ns = read_cpu_clock(thread_clock(0, USER_BY_TICKS));
+    return (struct ticked_time){user_ns, read_cpu_clock(thread_clock(0, BOTH_BY_TICKS)) - user_ns};
 }

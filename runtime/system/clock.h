@@ -26,6 +26,14 @@ uint64_t iflame_ns_of(uint64_t ticks);
 
 /* The CPU time of one of this process's threads, or of the caller for 0; 0 if it has gone. */
 uint64_t iflame_cpu_ns(uint32_t tid);
+uint64_t iflame_process_cpu_ns(void);
+
+/* The calling thread's CPU time as the kernel's ticks have counted it. getrusage would give it smoothed. */
+struct ticked_time {
+    uint64_t user_ns, kernel_ns;
+};
+
+struct ticked_time iflame_ticked_time(void);
 
 static inline uint64_t iflame_ticks(void)
 {

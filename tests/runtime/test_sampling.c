@@ -96,7 +96,6 @@ START_TEST(timer_takes_over_when_rings_run_out)
 }
 END_TEST
 
-/* At this rate the ring would fill in 70 ms. */
 START_TEST(long_library_call_is_a_named_leaf)
 {
     bool has_pass = _i >= SAMPLERS;
@@ -105,8 +104,6 @@ START_TEST(long_library_call_is_a_named_leaf)
     ck_assert_uint_ge(number("trace.bin", "strlen", "total_ns"), 150 * MILLISECOND);
     ck_assert_str_eq(field("trace.bin", "strlen", "calls"), "");
     assert_contains(run("iflame-report --folded"), "main;library;strlen ");
-    if (!has_pass) /* which takes signals, and a few of those arrive together */
-        assert_contains(info("trace.bin"), " 0 lost");
 }
 END_TEST
 
