@@ -235,7 +235,8 @@ and *--times-from* apply to the side on which they are written.
 	Exit 1, and print the paths at fault, if _QUANTITY_ rose by more than _N_
 	percent and that is above the noise. _QUANTITY_ is *calls*, *time* or any other
 	weight. Without _FUNCTION_ the limit is on the sum over the program, and *\**
-	puts it on each function. A gate that cannot be evaluated is an error. May be
+	puts it on each function. A gate that cannot be evaluated is an error. One
+	that the runs are too few or too noisy to decide gives a warning. May be
 	repeated.
 
 *--normalize* *absolute*|*share*

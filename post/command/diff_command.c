@@ -43,6 +43,17 @@ static void note_uncompared_arguments(struct profile *profile)
     }
 }
 
+/* The exit status cannot say it, and the report may go unread. */
+static void warn_of_undecided(const struct gates *gates, struct profile *profile)
+{
+    for (size_t i = 0; i < gates->count; i++)
+        if (gates->items[i].undecided)
+            profile_notice(profile, NOTICE_WARNING,
+                           "--fail-on %s is undecided: the runs are too few or too noisy to show a rise of "
+                           "that size. Record five or more a side, in turns on one core.",
+                           gates->items[i].text);
+}
+
 bool run_diff(struct profile *profile, struct options *options, const char *path, struct error *error)
 {
     struct diff_inputs inputs;
@@ -56,6 +67,7 @@ bool run_diff(struct profile *profile, struct options *options, const char *path
             diff_sort_functions(&diff, options->write.sort);
         succeeded =
             gates_judge(&options->diff.gates, &diff, error) && write_diff(&diff, options, path, error);
+        warn_of_undecided(&options->diff.gates, profile);
         for (size_t i = 0; i < diff.warnings.count; i++)
             profile_notice(profile, NOTICE_WARNING, "%s", diff.warnings.items[i]);
         diff_deinit(&diff);

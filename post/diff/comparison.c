@@ -26,6 +26,11 @@ static const double steady_count = 0.02;
 /* Changes below a caller must amount to this part of its time to count as a change of its own. */
 static const double least_inherited = 0.02;
 
+/* With few runs, a change must come to this part of the whole. A change in self time must also show in the
+ * total, to the next part: otherwise the time may only have been divided differently. */
+static const double least_gross_share = 0.2;
+static const double least_shown_in_total = 0.5;
+
 /* The tests fall into families, each with a part of the risk that its members divide by their size. */
 enum family { WHOLE, FUNCTION_SELF, FUNCTION_TOTAL, PATH_SELF, PATH_TOTAL, FAMILY_COUNT };
 static const double family_parts[FAMILY_COUNT] = {0.1, 0.5, 0.3, 0.05, 0.05};
@@ -63,18 +68,6 @@ static bool average(const struct judge *judge, const double *values, enum side s
     return agree;
 }
 
-struct means {
-    double before, difference;
-};
-
-static struct means judged_means(const struct judge *judge, size_t row, bool total)
-{
-    double before, after;
-    average(judge, tally_row(&judge->judged, row, total), BEFORE, &before);
-    average(judge, tally_row(&judge->judged, row, total), AFTER, &after);
-    return (struct means){before, after - before};
-}
-
 static double ratio_of(double before, double after)
 {
     return before == after ? 1 : before > 0 ? after / before : INFINITY;
@@ -93,13 +86,14 @@ static void normalise(const struct judge *judge, struct tally *tally)
     }
 }
 
-static void note_values(struct judge *judge, const struct tally *tally)
+static void note_values(struct judge *judge)
 {
     for (size_t i = 0; i < 2 * judge->layout->row_count; i++) {
         struct change *change = change_of(judge, i / 2, i % 2);
         *change = (struct change){.least_ratio = 1, .verdict = VERDICT_SAME, .is_exact = judge->is_exact};
         for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-            change->is_exact &= average(judge, tally_row(tally, i / 2, i % 2), side, &change->values[side]);
+            change->is_exact &=
+                average(judge, tally_row(&judge->judged, i / 2, i % 2), side, &change->values[side]);
         change->ratio = ratio_of(change->values[BEFORE], change->values[AFTER]);
     }
 }
@@ -130,8 +124,8 @@ static double size_of(const struct judge *judge, size_t row, bool total)
 {
     if (judge->is_exact)
         return !change_of(judge, row, total)->is_exact;
-    const struct means means = judged_means(judge, row, total);
-    double size = means.before + fmax(0, means.difference);
+    const double *values = change_of(judge, row, total)->values;
+    double size = fmax(values[BEFORE], values[AFTER]);
     return size >= least_share * judge->whole ? size : 0;
 }
 
@@ -158,6 +152,49 @@ static const double *gauge_by_rest(const struct judge *judge, size_t row, bool t
     return judge->levels;
 }
 
+/* What a change must exceed for want of runs. With enough of them it is nothing. */
+struct bar {
+    double shift, difference;
+};
+
+static struct bar bar_of(const struct judge *judge, size_t row)
+{
+    double factor = diff_least_factor(judge->layout->diff, judge->noise.metric);
+    const struct change *whole = change_of(judge, ROOT_NODE, true);
+    if (factor == 1)
+        return (struct bar){0};
+    /* A single function suffers more from a neighbour than a whole program does. */
+    if (row != ROOT_NODE && !judge->noise.is_share && !change_is_real(whole))
+        factor++;
+    /* Only a clock can be robbed of time. */
+    if (judge->noise.all_sampled)
+        return (struct bar){log(factor), 0};
+    double smaller = fmin(whole->values[BEFORE], whole->values[AFTER]);
+    return (struct bar){log(factor), fmax(judge->noise.least_difference, least_gross_share * smaller)};
+}
+
+static bool clears(const struct judge *judge, size_t row, bool total, struct bar bar)
+{
+    double difference = change_difference(change_of(judge, row, total));
+    return bar.shift == 0 ||
+           (fabs(difference) > bar.difference &&
+            change_difference(change_of(judge, row, true)) / difference > least_shown_in_total);
+}
+
+/* One run that was robbed of time can multiply a small mean, so most runs must show a change of that kind. */
+static bool is_typical(const struct series *series, const struct change *change)
+{
+    enum side greater = change_difference(change) > 0 ? AFTER : BEFORE;
+    if (fabs(change_difference(change)) < change->values[greater] / 2)
+        return true;
+    const double *values = series->values + (greater == AFTER ? series->counts[BEFORE] : 0);
+    double least = change->values[greater] - (1 - least_raw_part) * fabs(change_difference(change));
+    size_t showing = 0;
+    for (size_t run = 0; run < series->counts[greater]; run++)
+        showing += values[run] > least;
+    return 2 * showing > series->counts[greater];
+}
+
 /* Keeps what an earlier gauge found, unless this one is surer. */
 static void test_by_gauge(const struct judge *judge, size_t row, bool total, const double *levels,
                           double risk)
@@ -169,17 +206,17 @@ static void test_by_gauge(const struct judge *judge, size_t row, bool total, con
     /* The hooks are too rough a gauge to do more than explain a change away. */
     if (levels == judge->noise.hook_levels && estimate.shift / estimate.raw_shift > 1)
         estimate.shift = estimate.raw_shift;
-    double margin = estimate_margin(&estimate, risk);
+    const struct bar bar = bar_of(judge, row);
+    double margin = fmax(estimate_margin(&estimate, risk), bar.shift);
     double beyond = fabs(estimate.shift) - margin;
     struct change *change = change_of(judge, row, total);
-    change->detectable = fmin(change->detectable, expm1(margin));
+    double before = change->values[BEFORE], after = change->values[AFTER];
+    change->detectable = fmin(change->detectable, fmax(expm1(margin), bar.difference / before));
     if (!(beyond > fabs(log(change->least_ratio))) || estimate.raw_shift / estimate.shift < least_raw_part ||
-        change_difference(change) * estimate.shift <= 0)
+        (after - before) * estimate.shift <= 0 || !clears(judge, row, total, bar) ||
+        !is_typical(&series, change))
         return;
 
-    double before, after;
-    average(judge, series.values, BEFORE, &before);
-    average(judge, series.values, AFTER, &after);
     /* The estimate's offset understates a change of something small, which is then best given as it is. */
     bool is_small = fmin(before, after) < 10 * (series.grain + series.jitter);
     change->ratio = is_small || judge->is_exact ? ratio_of(before, after) : exp(estimate.shift);
@@ -196,6 +233,19 @@ static void test(const struct judge *judge, size_t row, bool total, double risk)
     test_by_gauge(judge, row, total, judge->noise.hook_levels, rest ? risk * 0.25 : risk);
 }
 
+static double part_of_risk(const struct judge *judge, size_t row, bool total)
+{
+    enum family family = family_of(judge, row, total);
+    double size = size_of(judge, row, total);
+    return size > 0 ? family_parts[family] * size / judge->family_sizes[family] : 0;
+}
+
+static bool is_all_self(const struct judge *judge, size_t row)
+{
+    const double *self = change_of(judge, row, false)->values, *total = change_of(judge, row, true)->values;
+    return self[BEFORE] == total[BEFORE] && self[AFTER] == total[AFTER];
+}
+
 static void judge_row(const struct judge *judge, size_t row, bool total)
 {
     struct change *change = change_of(judge, row, total);
@@ -208,8 +258,9 @@ static void judge_row(const struct judge *judge, size_t row, bool total)
     change->verdict = VERDICT_SAME;
     change->least_ratio = 1;
     change->detectable = INFINITY;
-    enum family family = family_of(judge, row, total);
-    double part = family_parts[family] * size_of(judge, row, total) / judge->family_sizes[family];
+    /* Two tests of the same figures run only one risk. */
+    double part =
+        part_of_risk(judge, row, total) + (is_all_self(judge, row) ? part_of_risk(judge, row, !total) : 0);
     if (part > 0)
         test(judge, row, total, part * (judge->is_exact ? count_risk : time_risk));
 }
@@ -299,8 +350,7 @@ static void follow_findings(const struct judge *judge)
             follow_up(judge, node, total, change_of(judge, layout->function_rows[node], total));
 }
 
-/* What of a row's value has been shown to change, and at least how much. Like the ratios that they come from
- * and lead to, these are without preemption. */
+/* What of a row's value has been shown to change, and at least how much. */
 struct proven {
     double likely, least;
 };
@@ -311,10 +361,10 @@ static struct proven proven_in(const struct judge *judge, size_t row, uint32_t n
     const struct change *change = change_of(judge, row, total);
     if (!change_is_real(change))
         return (struct proven){0};
-    const struct means whole = judged_means(judge, row, total), part = judged_means(judge, node, total);
-    if (change->is_exact || whole.before == 0 || whole.difference == 0)
-        return (struct proven){part.difference, part.difference};
-    double scale = whole.before * part.difference / whole.difference;
+    double part = change_difference(change_of(judge, node, total));
+    if (change->is_exact || change->values[BEFORE] == 0 || change_difference(change) == 0)
+        return (struct proven){part, part};
+    double scale = change->values[BEFORE] * part / change_difference(change);
     return (struct proven){scale * (change->ratio - 1), scale * (change->least_ratio - 1)};
 }
 
@@ -327,13 +377,11 @@ static void add_proven(struct proven *sum, struct proven more)
 static void inherit(const struct judge *judge, size_t row, struct proven below)
 {
     struct change *total = change_of(judge, row, true);
-    const struct means means = judged_means(judge, row, true);
-    double before = means.before;
+    double before = total->values[BEFORE];
     if (total->is_exact || change_is_real(total) || below.likely == 0 || before == 0)
         return;
-    if (!judge->is_exact &&
-        (fabs(below.likely) < least_inherited * before || means.difference / below.likely < least_raw_part ||
-         change_difference(total) * below.likely <= 0))
+    if (!judge->is_exact && (fabs(below.likely) < least_inherited * before ||
+                             change_difference(total) / below.likely < least_raw_part))
         return;
     total->verdict = below.likely > 0 ? VERDICT_MORE : VERDICT_LESS;
     total->ratio = fmax(0, 1 + below.likely / before);
@@ -362,18 +410,28 @@ static void inherit_findings(const struct judge *judge)
     free(below);
 }
 
+/* A value below the resolution of its measurement is not known to any factor. */
+static void bound_ratio(const struct judge *judge, size_t row, bool total)
+{
+    struct change *change = change_of(judge, row, total);
+    if (change->verdict != VERDICT_MORE || !judge->layout->facts[row].present[BEFORE])
+        return;
+    const struct series series = noise_series(&judge->noise, row, total, NULL);
+    double resolution = series.grain + series.jitter + series.side_jitter;
+    if (change->values[BEFORE] >= resolution || change->values[AFTER] <= resolution)
+        return;
+    change->is_bound = true;
+    change->ratio = fmin(change->ratio, change->values[AFTER] / resolution);
+    change->least_ratio = fmin(change->least_ratio, change->ratio);
+}
+
 static void load(struct judge *judge, enum metric metric)
 {
     const struct layout *layout = judge->layout;
     judge->noise.metric = metric;
-    tally_init(&judge->judged, layout, metric, METRIC_COUNT);
+    tally_init(&judge->judged, layout, metric, metric == METRIC_SELF_NS ? METRIC_PREEMPTED_NS : METRIC_COUNT);
     normalise(judge, &judge->judged);
-    note_values(judge, &judge->judged);
-    if (metric == METRIC_SELF_NS) {
-        tally_deinit(&judge->judged);
-        tally_init(&judge->judged, layout, metric, METRIC_PREEMPTED_NS);
-        normalise(judge, &judge->judged);
-    }
+    note_values(judge);
     noise_init(&judge->noise, layout, metric, judge->divisors);
 }
 
@@ -402,6 +460,8 @@ void comparison_init(struct comparison *comparison, const struct layout *layout,
     follow_findings(&judge);
     if (!judge.noise.is_share)
         inherit_findings(&judge);
+    for (size_t i = 0; i < 2 * layout->row_count && !judge.is_exact; i++)
+        bound_ratio(&judge, i / 2, i % 2);
 
     noise_deinit(&judge.noise);
     tally_deinit(&judge.judged);

@@ -15,13 +15,16 @@ enum verdict {
 
 /* One quantity on both sides. Print it with the functions of wording.h. */
 struct change {
-    double values[SIDE_COUNT]; /* the mean of a side's runs, normalised; the values of paths add up */
+    /* The mean of a side's runs, normalised, and for wall time without preemption. The values of paths add
+     * up. */
+    double values[SIDE_COUNT];
     /* After over before, as it was judged: for a time, without what the machine did to whole runs.
      * Infinite for what is new. */
     double ratio;
     double least_ratio; /* the one nearest to 1 that the noise leaves likely; 1 for VERDICT_SAME */
     double detectable;  /* the smallest rise that could have shown, as a fraction; infinite if none could */
     enum verdict verdict;
+    bool is_bound; /* the value before was too small to measure, so the ratio is at least this */
     bool is_exact; /* a count that all the runs of each side agree on */
 };
 

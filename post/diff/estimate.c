@@ -22,18 +22,20 @@ static const double wild_error = 0.05;
 static const double most_wildness = 4;
 
 /* A run is set aside if it lies this many of the others' errors above them, on a side of enough runs. */
-static const double spike_errors = 4;
+static const double spike_errors = 3;
 enum { RUNS_TO_SPARE_ONE = 4, BISECTIONS = 40 };
 
 #define NO_RUN SIZE_MAX
 
 struct fit {
-    size_t spared[SIDE_COUNT]; /* a run that is left out, or NO_RUN */
-    double counts[SIDE_COUNT];
+    size_t spared[SIDE_COUNT];   /* a run that is left out, or NO_RUN */
+    double quietest[SIDE_COUNT]; /* the gauge's least level */
+    double counts[SIDE_COUNT];   /* the sums of the runs' weights */
     double means[SIDE_COUNT];
     double levels[SIDE_COUNT]; /* the gauge's means */
     double slope;
     double slope_variance;
+    double mean;           /* of both sides, and above 0 */
     double known_variance; /* of one run, from sampling and jitter */
     double variance;       /* of one run, in all */
     double degrees;
@@ -65,21 +67,34 @@ static double deviation(const struct fit *fit, const struct series *series, enum
     return (series->values[run] - fit->means[side]) / (fit->means[side] + offset(series));
 }
 
+/* Whatever slows the machine also makes it erratic, so the runs that it left alone say most. */
+static double weight_of(const struct fit *fit, const struct gauge *gauge, enum side side, size_t run)
+{
+    if (run == fit->spared[side])
+        return 0;
+    return gauge->calm > 0 ? 1 / (1 + pow((level_of(gauge, run) - fit->quietest[side]) / gauge->calm, 2)) : 1;
+}
+
 static void fit_means(struct fit *fit, const struct series *series, const struct gauge *gauge)
 {
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-        fit->counts[side] = (double)(series->counts[side] - (fit->spared[side] != NO_RUN));
+        fit->quietest[side] = INFINITY;
+        for (size_t run = first_run(series, side); run < end_run(series, side); run++)
+            if (run != fit->spared[side])
+                fit->quietest[side] = fmin(fit->quietest[side], level_of(gauge, run));
         for (size_t run = first_run(series, side); run < end_run(series, side); run++) {
-            if (run == fit->spared[side])
-                continue;
-            fit->means[side] += series->values[run] / fit->counts[side];
-            fit->levels[side] += level_of(gauge, run) / fit->counts[side];
+            double weight = weight_of(fit, gauge, side, run);
+            fit->counts[side] += weight;
+            fit->means[side] += weight * series->values[run];
+            fit->levels[side] += weight * level_of(gauge, run);
         }
+        fit->means[side] /= fit->counts[side];
+        fit->levels[side] /= fit->counts[side];
     }
     double mean = (fit->means[BEFORE] * fit->counts[BEFORE] + fit->means[AFTER] * fit->counts[AFTER]) /
                   (fit->counts[BEFORE] + fit->counts[AFTER]);
-    mean = fmax(mean, offset(series));
-    fit->known_variance = series->grain / mean + pow(series->jitter / mean, 2);
+    fit->mean = fmax(mean, offset(series));
+    fit->known_variance = series->grain / fit->mean + pow(series->jitter / fit->mean, 2);
 }
 
 /* Sums of squares and products about each side's means. */
@@ -93,13 +108,12 @@ static struct moments sum_moments(const struct fit *fit, const struct series *se
     struct moments sums = {0};
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         for (size_t run = first_run(series, side); run < end_run(series, side); run++) {
-            if (run == fit->spared[side])
-                continue;
+            double weight = weight_of(fit, gauge, side, run);
             double level = level_of(gauge, run) - fit->levels[side];
             double value = deviation(fit, series, side, run);
-            sums.levels += level * level;
-            sums.cross += level * value;
-            sums.values += value * value;
+            sums.levels += weight * level * level;
+            sums.cross += weight * level * value;
+            sums.values += weight * value * value;
         }
     }
     return sums;
@@ -114,7 +128,8 @@ static struct fit fit_series(const struct series *series, const struct gauge *ga
     const struct moments sums = sum_moments(&fit, series, gauge);
     double prior_degrees = series->usual_error > 0 ? usual_degrees : 0;
     double prior_squares = prior_degrees * (pow(series->usual_error, 2) + fit.known_variance);
-    double run_count = fit.counts[BEFORE] + fit.counts[AFTER];
+    double run_count = (double)(series->counts[BEFORE] - (spared[BEFORE] != NO_RUN) + series->counts[AFTER] -
+                                (spared[AFTER] != NO_RUN));
     double swing = fmax(0, sums.values - run_count * fit.known_variance) /
                    (sums.levels + run_count * pow(gauge_error, 2));
     double slope_prior = gauge->levels ? pow(gauge->slope_error, 2) + pow(swing_doubt, 2) * swing : 0;
@@ -127,11 +142,7 @@ static struct fit fit_series(const struct series *series, const struct gauge *ga
         if (learned > 0)
             fit.slope = fmax(0, gauge->slope + learned * (sums.cross / sums.levels - gauge->slope));
     }
-    /* A flat slope is believed of a steady series. One that swings was more likely fitted to a bad gauge. */
-    double unrest = fmin(1, (fit.variance - fit.known_variance) / pow(wild_error, 2));
-    double flattening = gauge->levels ? fmax(0, gauge->slope - fit.slope) : 0;
-    fit.slope_variance =
-        slope_prior * fmax(1 - learned, pow(least_slope_doubt, 2)) + unrest * pow(flattening, 2);
+    fit.slope_variance = slope_prior * fmax(1 - learned, pow(least_slope_doubt, 2));
     return fit;
 }
 
@@ -174,13 +185,16 @@ struct estimate estimate_shift(const struct series *series, const struct gauge *
     const struct fit fit = fit_without_spikes(series, gauge);
     double raw_shift = log((fit.means[AFTER] + offset(series)) / (fit.means[BEFORE] + offset(series)));
     double level_shift = fit.levels[AFTER] - fit.levels[BEFORE];
-    double larger = fmax(fit.means[BEFORE], fit.means[AFTER]) + offset(series);
+    /* An error that is known in the series' unit moves the logarithm most where one side is near zero. */
+    double per_unit =
+        fabs(raw_shift) > 1e-6 ? raw_shift / (fit.means[AFTER] - fit.means[BEFORE]) : 1 / fit.mean;
+    double known = fit.known_variance * pow(fit.mean * per_unit, 2);
     double averaging = 1 / fit.counts[BEFORE] + 1 / fit.counts[AFTER];
     double excess = fit.variance - fit.known_variance;
     double wildness = series->usual_error > 0 ? fmin(most_wildness, excess / pow(wild_error, 2)) : 0;
     double measured = excess * (averaging + gauge->drift * (1 + wildness));
-    double variance = measured + fit.known_variance * averaging + pow(gauge->side_error, 2) +
-                      pow(series->side_jitter / larger, 2) + level_shift * level_shift * fit.slope_variance;
+    double variance = measured + known * averaging + pow(gauge->side_error, 2) +
+                      pow(series->side_jitter * per_unit, 2) + level_shift * level_shift * fit.slope_variance;
     /* Satterthwaite's rule. */
     double guessed = fmax(measured, series->usual_error > 0 ? variance * least_guessed : variance);
     return (struct estimate){

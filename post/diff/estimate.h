@@ -23,6 +23,7 @@ struct gauge {
     const double *levels; /* logarithms; NULL for no gauge */
     double slope;
     double slope_error;
+    double calm; /* a run this far above its side's least level counts half; 0 if all count alike */
     /* What it leaves unexplained: */
     double side_error; /* of a whole side, which no number of runs averages out */
     double drift;      /* the part of the runs' variance that a whole side may share as well */

@@ -1,6 +1,7 @@
 #include "post/diff/findings.h"
 
 #include "post/diff/comparison.h"
+#include "post/diff/noise.h"
 #include "post/diff/schedule.h"
 #include "post/diff/wording.h"
 
@@ -160,15 +161,16 @@ static void describe_counts(struct diff *diff, struct lead *leads)
                       diff->upright.entries[ROOT_NODE].calls.is_exact ? "" : " by more than its noise");
 }
 
-/* "+20%, 10 ms to 12 ms", with both ratios where the machine or preemption set them apart. */
+/* "+20%, 10 ms to 12 ms", with both ratios where the machine's speed set them apart. */
 static const char *describe_change(struct diff *diff, const struct change *change)
 {
     const double *values = change->values;
     double plain = values[BEFORE] > 0 ? values[AFTER] / values[BEFORE] : INFINITY;
     const char *text =
         arena_print(&diff->arena, "%s to %s (%s", diff_format_weight(diff, values[BEFORE]).text,
-                    diff_format_weight(diff, values[AFTER]).text, diff_format_ratio(plain).text);
-    if (isfinite(plain) && fabs(plain - change->ratio) > 0.03 * plain)
+                    diff_format_weight(diff, values[AFTER]).text,
+                    (change->is_bound ? diff_format_change(change) : diff_format_ratio(plain)).text);
+    if (!change->is_bound && isfinite(plain) && fabs(plain - change->ratio) > 0.03 * plain)
         return arena_print(&diff->arena, "%s; %s without the noise)", text,
                            diff_format_ratio(change->ratio).text);
     return arena_print(&diff->arena, "%s)", text);
@@ -238,8 +240,11 @@ static void describe_weights(struct diff *diff, struct lead *leads)
         sentences_add(&diff->findings, &diff->arena, "Overall, the %s went from %s.", meaning,
                       describe_change(diff, whole));
     else if (!count)
-        sentences_add(&diff->findings, &diff->arena, "No change in %s%s.", meaning,
-                      whole->is_exact ? "" : " is above the noise");
+        sentences_add(&diff->findings, &diff->arena, "No change in %s%s%s.", meaning,
+                      whole->is_exact ? "" : " is above the noise",
+                      diff_least_factor(diff, diff->settings.view.weight->metric) > 1
+                          ? ", but so few runs show only a gross one"
+                          : "");
 }
 
 void describe_findings(struct diff *diff)
@@ -297,8 +302,7 @@ static void describe_set_aside(struct diff *diff)
         (double)view_sum(view, METRIC_PREEMPTED_NS) > worth_a_word * (double)view_sum(view, METRIC_SELF_NS))
         sentences_add(
             &diff->noise, &diff->arena,
-            "Waiting for a processor is %s of the time. It is in the figures, but not in the verdicts; "
-            "--weight cpu leaves it out of both.",
+            "Waiting for a processor is %s of the time, and is left out. --weight preempted compares it.",
             format_share(view_sum(view, METRIC_PREEMPTED_NS), view_sum(view, METRIC_SELF_NS)).text);
     if (!change_is_real(whole) && fabs(whole->ratio - 1) > worth_a_word)
         sentences_add(
@@ -311,12 +315,16 @@ void describe_noise(struct diff *diff)
 {
     const size_t *counts = diff->run_counts;
     bool is_exact = metric_is_exact(diff->settings.view.weight->metric);
-    if (counts[BEFORE] + counts[AFTER] == 2)
+    if (is_exact && counts[BEFORE] + counts[AFTER] == 2)
+        sentences_add(&diff->noise, &diff->arena,
+                      "With one run a side, run-to-run noise is unknown: the program is taken to do the same "
+                      "work every time. For more, write BEFORE... --vs AFTER...");
+    else if (!is_exact && diff_has_few_runs(diff))
         sentences_add(
             &diff->noise, &diff->arena,
-            "With one run a side, run-to-run noise is unknown: %s. For more, write BEFORE... --vs AFTER...",
-            is_exact ? "the program is taken to do the same work every time"
-                     : "only sampling error and a small allowance are taken into account");
+            "With fewer than %d runs on a side, run-to-run noise is unknown, so only a gross change "
+            "in %s counts. Record five a side, and write BEFORE... --vs AFTER...",
+            ENOUGH_RUNS, diff->settings.view.weight->meaning);
     else if (!is_exact)
         sentences_add(
             &diff->noise, &diff->arena,

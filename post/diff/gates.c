@@ -20,6 +20,9 @@ static const double rounding = 1e-14;
 /* With "*", a time is gated only in functions that have this share of the whole. */
 static const double least_time_share = 0.01;
 
+/* A greater ratio that is still within the noise comes from a value near zero, and means nothing. */
+static const double wildest_ratio = 10;
+
 static bool read_limit(const char *text, double *limit)
 {
     size_t length = strspn(text, "0123456789.");
@@ -238,8 +241,10 @@ static const char *describe_values(struct arena *arena, const struct gate *gate,
         values[side] = diff_is_share(diff, gate->weight.metric)
                            ? format_fraction(change->values[side])
                            : format_weight(&gate->weight, change->values[side]);
+    if (!change_is_real(change) && change->ratio > wildest_ratio)
+        return arena_print(arena, "%s to %s", values[BEFORE].text, values[AFTER].text);
     return arena_print(arena, "%s to %s (%s)", values[BEFORE].text, values[AFTER].text,
-                       diff_format_ratio(change->ratio).text);
+                       diff_format_change(change).text);
 }
 
 /* A sum can stay within its limit while a part of it does not. */
@@ -269,16 +274,32 @@ static const char *note_blindness(const struct trial *trial)
                        diff_format_ratio(1 + change->detectable).text);
 }
 
+/* The figures are over the limit but within the noise, or there are too few runs to see a rise of that size.
+ */
+static bool is_undecided(const struct gate *gate, const struct diff *diff)
+{
+    const struct change *change = &gate->change;
+    if (gate->failed || change->is_exact || change->verdict == VERDICT_LESS)
+        return false;
+    if (diff_least_factor(diff, gate->weight.metric) > 1 && change->detectable > gate->limit)
+        return true;
+    return change->verdict == VERDICT_SAME && change->ratio > 1 + gate->limit;
+}
+
 static void conclude(struct trial *trial)
 {
     struct gate *gate = trial->gate;
     gate->failed = exceeds(gate, &gate->change);
+    gate->undecided = is_undecided(gate, trial->diff);
     if (gate->failed)
         find_faults(trial);
-    gate->outcome = arena_print(
-        trial->arena, "--fail-on %s %s: %s went from %s.%s%s", gate->text, gate->failed ? "FAILED" : "passed",
-        trial->subject, describe_values(trial->arena, gate, trial->diff, &gate->change),
-        note_blindness(trial), gate->failed || gate->function ? "" : note_hidden_rises(trial));
+    gate->outcome =
+        arena_print(trial->arena, "--fail-on %s %s: %s went from %s.%s%s", gate->text,
+                    gate->failed      ? "FAILED"
+                    : gate->undecided ? "UNDECIDED"
+                                      : "passed",
+                    trial->subject, describe_values(trial->arena, gate, trial->diff, &gate->change),
+                    note_blindness(trial), gate->failed || gate->function ? "" : note_hidden_rises(trial));
 }
 
 static bool judge_gate(struct gate *gate, const struct diff *diff, struct arena *arena, struct error *error)

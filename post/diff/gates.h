@@ -22,6 +22,7 @@ struct gate {
     /* Once it is judged: */
     struct weight weight;
     bool failed;
+    bool undecided;       /* it did not fail, but the runs cannot show that it passed */
     struct change change; /* of the whole, or of the function that rose most */
     const char *outcome;  /* a sentence or two */
     struct fault *faults; /* the greatest first */

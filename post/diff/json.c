@@ -38,6 +38,7 @@ static json_t *from_change(const struct change *change, double divisor)
     put(object, "significant", json_boolean(change_is_real(change)));
     put(object, "exact", json_boolean(change->is_exact));
     put(object, "ratio", number(change->ratio));
+    put(object, "bound", json_boolean(change->is_bound));
     put(object, "least_ratio", number(change->least_ratio));
     put(object, "detectable", number(change->detectable));
     return object;
@@ -117,6 +118,7 @@ static void add_gates(json_t *array, const struct diff *diff, const struct gates
         json_t *object = append(array, json_object());
         put(object, "gate", text(gate->text));
         put(object, "failed", json_boolean(gate->failed));
+        put(object, "undecided", json_boolean(gate->undecided));
         put(object, "outcome", text(gate->outcome));
         put(object, "change", from_change(&gate->change, divisor));
         json_t *faults = put_array(object, "faults");

@@ -4,6 +4,7 @@
 
 #include "post/diff/comparison.h"
 #include "post/diff/schedule.h"
+#include "post/support/numbers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,9 +23,10 @@ static const double rough_drift = 1;
 static const double side_jitter_share = 0.0025;
 static const double most_side_jitter_ns = 500e3;
 
-/* With one run a side there is no spread to go by, and no telling that a run was robbed of some time. */
-static const double lone_error_factor = 2;
-static const double lone_jitter_factor = 5;
+/* One or two runs may all fall in a slow phase, or be robbed of some time, and no spread shows it. A busy
+ * neighbour can nearly double a function's time while it leaves the others alone. */
+static const double least_factors[ENOUGH_RUNS] = {[1] = 2, [2] = 1.5};
+static const double least_difference_ns = 10e6;
 
 /* An interrupt or a few page faults. */
 static const double jitter_ns = 30e3;
@@ -35,12 +37,30 @@ static const double time_slice_ns = 4e6;
 /* A neighbour on the same core slows one function not at all, and another twice as much as the average. */
 static const double slope_error = 0.7;
 
+/* A run in which the rest of the program took this much longer than in its side's best counts half. */
+static const double calm_level = 0.1;
+
 /* Even a wait follows the machine a little, since it is often for another thread's work. */
 static const double least_following = 0.3;
 
 bool diff_is_share(const struct diff *diff, enum metric metric)
 {
     return diff->settings.normalisation == NORMALISE_SHARE && metric == diff->settings.view.weight->metric;
+}
+
+static size_t fewest_runs(const struct diff *diff)
+{
+    return least_number(diff->run_counts[BEFORE], diff->run_counts[AFTER]);
+}
+
+bool diff_has_few_runs(const struct diff *diff)
+{
+    return fewest_runs(diff) < ENOUGH_RUNS;
+}
+
+double diff_least_factor(const struct diff *diff, enum metric metric)
+{
+    return diff_has_few_runs(diff) && !metric_is_exact(metric) ? least_factors[fewest_runs(diff)] : 1;
 }
 
 static bool is_time(enum metric metric)
@@ -121,7 +141,7 @@ static double find_crowding(const struct view *view)
 static double find_jitter_ns(const struct layout *layout)
 {
     double preempted = (double)view_sum(layout->view, METRIC_PREEMPTED_NS);
-    return jitter_ns + (layout->run_count > 2 ? 0 : fmin(time_slice_ns, preempted));
+    return jitter_ns + (diff_has_few_runs(layout->diff) ? fmin(time_slice_ns, preempted) : 0);
 }
 
 /* The runtime times its own hooks in every run. They are the same code on both sides. */
@@ -159,6 +179,8 @@ void noise_init(struct noise *noise, const struct layout *layout, enum metric me
         noise->side_jitter = noise->unit * fmin(most_side_jitter_ns,
                                                 side_jitter_share * (double)view_sum(layout->view, metric) /
                                                     (double)layout->run_count);
+    if (is_time(metric) && !noise->is_share)
+        noise->least_difference = noise->unit * least_difference_ns;
     noise->grain = noise->unit * find_grain(noise);
 }
 
@@ -189,15 +211,31 @@ static double running_part(const struct noise *noise, const struct measures *sum
     return noise->metric == METRIC_SELF_NS && blocked > 0 ? running / (running + blocked) : 1;
 }
 
-/* A clock gives the time around short calls, but samples decide how much of it the hooks took. */
+/* Where a clock gives a total, samples still decide what of it the callees take. */
 static double sampled_part(const struct noise *noise, size_t row, bool total)
 {
-    const struct measures sums = sums_of(noise->layout, row, total);
-    if (noise->all_sampled)
+    const struct measures own = sums_of(noise->layout, row, false);
+    if (own.marks & MARK_UNINSTRUMENTED ||
+        (total ? is_total_sampled(noise->layout, row) : own.marks & MARK_SELF_SAMPLED))
         return 1;
-    if (total ? is_total_sampled(noise->layout, row) : sums.marks & MARK_SELF_SAMPLED)
-        return running_part(noise, &sums);
-    return sums.marks & (SELF_MARKS | TOTAL_MARKS) ? running_part(noise, &sums) * noise->hooks_share : 0;
+    double all = (double)sums_of(noise->layout, row, true).values[METRIC_CPU_NS];
+    bool is_divided = !total && own.marks & MARK_SELF_ESTIMATED && all > 0;
+    return is_divided ? 1 - (double)own.values[METRIC_CPU_NS] / all : 0;
+}
+
+static double grain_of(const struct noise *noise, size_t row, bool total)
+{
+    if (noise->all_sampled || noise->grain == 0)
+        return noise->grain;
+    const struct measures sums = sums_of(noise->layout, row, total);
+    /* Where few samples divide a long time, each stands for more than its period. */
+    double own_grain = noise->grain;
+    if (measures_know(&sums, METRIC_SAMPLES))
+        own_grain = fmax(own_grain, noise->unit * (double)sums.values[METRIC_CPU_NS] /
+                                        ((double)sums.values[METRIC_SAMPLES] + 1));
+    /* Samples also decide how much of an estimated time the hooks took. */
+    double hooks_grain = sums.marks & (SELF_MARKS | TOTAL_MARKS) ? noise->grain * noise->hooks_share : 0;
+    return running_part(noise, &sums) * fmax(own_grain * sampled_part(noise, row, total), hooks_grain);
 }
 
 struct series noise_series(const struct noise *noise, size_t row, bool total, const double *values)
@@ -207,10 +245,10 @@ struct series noise_series(const struct noise *noise, size_t row, bool total, co
         series.jitter = noise->unit;
         return series;
     }
-    series.grain = noise->grain * sampled_part(noise, row, total);
+    series.grain = grain_of(noise, row, total);
     series.jitter = noise->unit * (is_time(noise->metric) ? find_jitter_ns(noise->layout) : 1) / 2;
-    series.usual_error = usual_error * (noise->layout->run_count > 2 ? 1 : lone_error_factor);
-    series.side_jitter = noise->side_jitter * (noise->layout->run_count > 2 ? 1 : lone_jitter_factor);
+    series.usual_error = usual_error;
+    series.side_jitter = noise->side_jitter;
     return series;
 }
 
@@ -219,7 +257,7 @@ struct gauge noise_gauge(const struct noise *noise, size_t row, bool total, cons
     const struct measures sums = sums_of(noise->layout, row, total);
     /* Such a count varies with a seed or with timing, and nothing says that the next runs are alike. */
     if (metric_is_exact(noise->metric))
-        return (struct gauge){levels, 0, slope_error, 0, count_drift};
+        return (struct gauge){.levels = levels, .slope_error = slope_error, .drift = count_drift};
     bool is_rough = levels == noise->hook_levels;
     double lasting = is_rough ? rough_drift : drift;
     return (struct gauge){
@@ -227,7 +265,8 @@ struct gauge noise_gauge(const struct noise *noise, size_t row, bool total, cons
         .slope = noise->is_share ? 0 : running_part(noise, &sums),
         .slope_error =
             slope_error * (noise->is_share ? 1 : fmax(least_following, running_part(noise, &sums))),
+        .calm = is_rough ? 0 : calm_level,
         .side_error = is_rough ? rough_side_error : side_error,
-        .drift = (noise->shares_phases ? 0 : lasting) + noise->crowding,
+        .drift = noise->shares_phases ? 0 : lasting + noise->crowding,
     };
 }

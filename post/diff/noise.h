@@ -9,14 +9,15 @@ struct noise {
     const struct layout *layout;
     enum metric metric;
     bool is_share;
-    double unit;         /* 1 of the metric as it was recorded, once it is normalised */
-    double grain;        /* what one sample stands for, likewise; or 0 */
-    double side_jitter;  /* see struct series */
-    double crowding;     /* how much of the time that the runs wanted a processor they had none */
-    bool shares_phases;  /* the machine's slow phases fall on both sides alike */
-    bool all_sampled;    /* no value was read from a clock */
-    double hooks_share;  /* of the time that was measured, which was then taken out by samples */
-    double *hook_levels; /* for each run, the logarithm of what a timed call cost; or NULL */
+    double unit;             /* 1 of the metric as it was recorded, once it is normalised */
+    double grain;            /* what one sample stands for, likewise; or 0 */
+    double side_jitter;      /* see struct series */
+    double least_difference; /* that counts with few runs, likewise */
+    double crowding;         /* how much of the time that the runs wanted a processor they had none */
+    bool shares_phases;      /* the machine's slow phases fall on both sides alike */
+    bool all_sampled;        /* no value was read from a clock */
+    double hooks_share;      /* of the time that was measured, which was then taken out by samples */
+    double *hook_levels;     /* for each run, the logarithm of what a timed call cost; or NULL */
 };
 
 /* `divisors` has what normalises each run. */
@@ -27,6 +28,14 @@ struct series noise_series(const struct noise *noise, size_t row, bool total, co
 
 /* How a row is expected to follow `levels`, which may be NULL. */
 struct gauge noise_gauge(const struct noise *noise, size_t row, bool total, const double *levels);
+
+/* A side needs this many runs for their spread to say how noisy a time is. */
+enum { ENOUGH_RUNS = 3 };
+bool diff_has_few_runs(const struct diff *diff);
+
+/* By how much the metric must rise or fall to count as changed, however steady it seems; 1 with enough runs.
+ */
+double diff_least_factor(const struct diff *diff, enum metric metric);
 
 /* Whether the metric of this diff is shown and judged as a share of its whole. */
 bool diff_is_share(const struct diff *diff, enum metric metric);

@@ -52,7 +52,7 @@ static void print_end(FILE *out, const struct diff *diff, const struct gates *ga
 static void add_verdict(struct grid *grid, const struct change *change)
 {
     if (change_is_real(change))
-        grid_add(grid, "%s", diff_format_ratio(change->ratio).text);
+        grid_add(grid, "%s", diff_format_change(change).text);
     else
         grid_add(grid, "%s", change_difference(change) == 0 ? "=" : "noise");
 }

@@ -53,6 +53,11 @@ struct number diff_format_ratio(double ratio)
                         diff_format_percent(fabs(ratio - 1)).text);
 }
 
+struct number diff_format_change(const struct change *change)
+{
+    return print_number("%s%s", change->is_bound ? ">" : "", diff_format_ratio(change->ratio).text);
+}
+
 const char *diff_path_text(struct arena *arena, const struct view *view, uint32_t node)
 {
     uint32_t depth = view->places[node].depth;

@@ -20,6 +20,9 @@ struct number diff_format_percent(double fraction); /* "3.5%", "12%" */
 /* A ratio: "+12%", "-3.5%", "+<0.1%", "x40", "new", "gone", "0%". */
 struct number diff_format_ratio(double ratio);
 
+/* Its ratio, which is like ">x40" if only a bound is known. */
+struct number diff_format_change(const struct change *change);
+
 /* "main > parse_row > lookup", with the middle of a long path left out. */
 const char *diff_path_text(struct arena *arena, const struct view *view, uint32_t node);
 

@@ -39,7 +39,7 @@ static enum tone tone_of(const struct diff_entry *entry, enum tone weight_tone)
 static const char *verdict_text(struct arena *arena, const struct change *change)
 {
     if (change_is_real(change))
-        return arena_copy(arena, diff_format_ratio(change->ratio).text);
+        return arena_copy(arena, diff_format_change(change).text);
     return change_difference(change) == 0 ? "same" : "noise";
 }
 

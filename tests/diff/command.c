@@ -326,15 +326,33 @@ END_TEST
 START_TEST(samples_are_judged_by_their_error)
 {
     import("a", 1000, 1000, 10, 0);
-    import("b", 1030, 1600, 17, 2);
+    import("b", 1030, 4000, 37, 2);
     const char *report = diff("a b");
-    assert_contains(report, "1,000 1,600 +");
+    assert_contains(report, "1,000 4,000 x");
     assert_contains(report, "1,000 1,030 noise");
-    assert_contains(report, "10 17 noise");
+    assert_contains(report, "10 37 noise");
     assert_lacks(report, "appeared");
     assert_lacks(report, "calls");
     assert_contains(expect(1, "a b --fail-on samples:g=20%").out, "main > g");
-    expect(0, "a b --fail-on samples:f=0% --fail-on amount:g=80%");
+    expect(0, "a b --fail-on samples:f=0% --fail-on amount:g=400%");
+}
+END_TEST
+
+START_TEST(a_gate_says_when_the_runs_cannot_decide_it)
+{
+    import("a", 10000, 10000, 0, 0);
+    import("b", 10000, 16000, 0, 0);
+    const struct outcome lone = expect(0, "a b --fail-on samples=10%");
+    assert_contains(lone.out, "No change in samples is above the noise, but so few runs");
+    assert_contains(lone.out, "samples=10% UNDECIDED");
+    assert_contains(lone.err, "warning: --fail-on samples=10% is undecided");
+    assert_contains(expect(0, "a a --fail-on samples=10% --json").out, "\"undecided\": true");
+    assert_contains(expect(0, "a b --fail-on samples=150%").out, "passed");
+    expect(1, "a a a --vs b b b --fail-on samples=10%");
+    assert_lacks(expect(0, "a a a --vs a a a --fail-on samples=10%").err, "undecided");
+    import("c", 60000, 60000, 0, 0);
+    assert_contains(expect(0, "a a a --vs a b c --fail-on samples=10%").out, "UNDECIDED");
+    expect(1, "a c --fail-on samples=10%");
 }
 END_TEST
 
@@ -411,6 +429,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, normalising_takes_out_the_size_of_the_workload);
     tcase_add_test(tests, selections_and_shapes_apply_to_both_sides);
     tcase_add_test(tests, samples_are_judged_by_their_error);
+    tcase_add_test(tests, a_gate_says_when_the_runs_cannot_decide_it);
     tcase_add_test(tests, a_time_gate_names_the_path);
     tcase_add_test(tests, heap_figures_are_as_exact_as_counts);
     tcase_add_test(tests, tags_that_differ_get_a_warning);

@@ -1,6 +1,7 @@
 /* The verdicts on simulated runs of a noisy machine, of which the truth is known. */
 #include "post/diff/diff.h"
 #include "post/diff/estimate.h"
+#include "post/diff/wording.h"
 #include "tests/support/harness.h"
 
 #include <math.h>
@@ -251,30 +252,71 @@ static void compare_pair(const struct pair *pair, struct change totals[LEAF + 1]
     profile_deinit(&profile);
 }
 
-START_TEST(a_callers_change_leaves_out_its_preemption)
+START_TEST(a_change_leaves_out_preemption)
 {
-    struct pair pair = {.running_ns = {{1e6, 900e6}, {2e6, 1800e6}}};
-    pair.preempted_ns[_i][SMALL] = 200e6;
+    struct pair pair = {.running_ns = {{50e6, 900e6}, {50e6, 2700e6}}};
+    pair.preempted_ns[_i][SMALL] = pair.preempted_ns[_i][LARGE] = 2000e6;
     struct change totals[LEAF + 1];
     compare_pair(&pair, totals);
     ck_assert_int_eq(totals[LARGE].verdict, VERDICT_MORE);
-    ck_assert_double_eq_tol(totals[LARGE].ratio, 2, 0.01);
-    /* A verdict never contradicts the figures beside it. */
-    ck_assert_int_eq(totals[SMALL].verdict, _i == BEFORE ? VERDICT_SAME : VERDICT_MORE);
-    if (_i == AFTER)
-        ck_assert_double_eq_tol(totals[SMALL].ratio, 2, 0.01);
+    ck_assert_double_eq_tol(totals[LARGE].ratio, 3, 0.01);
+    ck_assert_int_eq(totals[SMALL].verdict, VERDICT_SAME);
+    ck_assert_double_eq(change_difference(&totals[SMALL]), 0);
 }
 END_TEST
 
-START_TEST(one_time_slice_is_no_finding_in_a_lone_run_that_was_preempted)
+static const struct {
+    struct pair pair;
+    enum verdict verdict; /* of SMALL */
+} lone_runs[] = {
+    {{.running_ns = {{40e6, 60e6}, {100e6, 60e6}}}, VERDICT_SAME}, /* a neighbour took its cache */
+    {{.running_ns = {{5e3, 10e6}, {8e6, 10e6}}}, VERDICT_SAME},    /* a hypervisor took its processor */
+    {{.running_ns = {{1e6, 9e9}, {80e6, 9e9}}}, VERDICT_SAME},     /* for longer, in a long run */
+    {{.running_ns = {{40e6, 60e6}, {160e6, 60e6}}}, VERDICT_MORE},
+    {{.running_ns = {{40e6, 60e6}, {100e6, 150e6}}}, VERDICT_MORE},
+    {{.running_ns = {{160e6, 60e6}, {40e6, 60e6}}}, VERDICT_LESS},
+};
+
+START_TEST(one_run_a_side_shows_only_a_gross_change)
 {
-    struct pair pair = {.running_ns = {{5e3, 100e6}, {4e6, 100e6}}};
     struct change totals[LEAF + 1];
-    compare_pair(&pair, totals);
+    compare_pair(&lone_runs[_i].pair, totals);
+    ck_assert_int_eq(totals[SMALL].verdict, lone_runs[_i].verdict);
+}
+END_TEST
+
+START_TEST(a_time_too_small_to_measure_gives_only_a_bound)
+{
+    struct change totals[LEAF + 1];
+    compare_pair(&(struct pair){.running_ns = {{2, 100e6}, {100e6, 100e6}}}, totals);
     ck_assert_int_eq(totals[SMALL].verdict, VERDICT_MORE);
-    pair.preempted_ns[AFTER][LARGE] = 40e6;
-    compare_pair(&pair, totals);
-    ck_assert_int_eq(totals[SMALL].verdict, VERDICT_SAME);
+    ck_assert_str_eq(diff_format_change(&totals[SMALL]).text, ">x256");
+}
+END_TEST
+
+static bool is_significant(const double values[2 * RUNS], double grain, const struct gauge *gauge)
+{
+    const struct series series = {values, (size_t[]){RUNS, RUNS}, grain, .jitter = 0.01, .usual_error = 0.02};
+    const struct estimate estimate = estimate_shift(&series, gauge);
+    return fabs(estimate.shift) > estimate_margin(&estimate, 0.005);
+}
+
+START_TEST(a_few_samples_against_none_are_chance)
+{
+    ck_assert(!is_significant((double[]){0, 0, 0, 0, 0, 1, 1, 1, 1, 1}, 1, &(struct gauge){0}));
+    ck_assert(is_significant((double[]){0, 0, 0, 0, 0, 9, 9, 9, 9, 9}, 1, &(struct gauge){0}));
+}
+END_TEST
+
+/* Recorded: the function is 20% slower after, and a neighbour was busy in the first run of each side. */
+START_TEST(calm_runs_count_for_more)
+{
+    static const double values[] = {22.8, 16.3, 12.2, 12.8, 12.9, 28.9, 15.6, 15.3, 15.2, 15.0};
+    static const double rest[] = {52.7, 44.4, 41.2, 42.0, 41.7, 54.7, 41.6, 42.0, 41.7, 43.3};
+    double levels[LENGTH(rest)];
+    for (int i = 0; i < LENGTH(rest); i++)
+        levels[i] = log(rest[i]);
+    ck_assert(is_significant(values, 0, &(struct gauge){levels, 1, 0.7, .calm = 0.1, .side_error = 0.02}));
 }
 END_TEST
 
@@ -298,8 +340,11 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_fifth_more_in_a_major_function_is_found_and_blamed_on_no_other, 0, 2);
     tcase_add_loop_test(tests, a_slowdown_of_all_or_of_most_is_not_put_down_to_the_machine, 0, 2);
     tcase_add_test(tests, one_call_is_always_found_though_another_count_varies);
-    tcase_add_loop_test(tests, a_callers_change_leaves_out_its_preemption, BEFORE, SIDE_COUNT);
-    tcase_add_test(tests, one_time_slice_is_no_finding_in_a_lone_run_that_was_preempted);
+    tcase_add_loop_test(tests, a_change_leaves_out_preemption, BEFORE, SIDE_COUNT);
+    tcase_add_loop_test(tests, one_run_a_side_shows_only_a_gross_change, 0, LENGTH(lone_runs));
+    tcase_add_test(tests, a_time_too_small_to_measure_gives_only_a_bound);
+    tcase_add_test(tests, a_few_samples_against_none_are_chance);
+    tcase_add_test(tests, calm_runs_count_for_more);
     tcase_add_test(tests, turns_show_more_on_one_core_than_on_any);
     tcase_add_test(tests, margins_are_just_above_students_quantiles);
 }

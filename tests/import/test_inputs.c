@@ -68,9 +68,9 @@ START_TEST(every_view_takes_it)
 START_TEST(a_diff_finds_what_grew)
 {
     write_file("before", "main;parse 5000\nmain;print 5000\n");
-    write_file("after", "main;parse 9000\nmain;print 5000\nmain;new 700\n");
+    write_file("after", "main;parse 20000\nmain;print 5000\nmain;new 700\n");
     const char *diff = run("iflame-report diff before after");
-    assert_contains(diff, "+80");
+    assert_contains(diff, "(x4");
     assert_contains(diff, "new");
     copy_samples();
     ck_assert_int_eq(
