@@ -1,4 +1,5 @@
-/* Finds the instructions that iflame's compiler pass has put in among the program's own. */
+/* Finds the instructions that iflame's compiler pass has put in among the program's own, and the
+ * functions that it has left out. */
 #ifndef IFLAME_SYMBOLIZER_COUNTING_CODE_H
 #define IFLAME_SYMBOLIZER_COUNTING_CODE_H
 
@@ -14,5 +15,8 @@
  * that has them, and sorts the table. */
 void list_counting_code(struct range_table *table, const struct elf_file *binary,
                         const struct elf_file *debug_file);
+
+/* Adds a range for each key in the file's LEFT_OUT_SECTION, and sorts the table. */
+void list_left_out(struct range_table *table, const struct elf_file *binary);
 
 #endif

@@ -181,19 +181,29 @@ bool linkage_name_is_deleting(const char *linkage_name)
     return strstr(linkage_name, "D0") && is_variant(linkage_name, 0, gnu_v3_deleting_dtor);
 }
 
-void linkage_name_choose_variant(char *linkage_name)
+static void take_base_variant(char *linkage_name, char variant, enum gnu_v3_ctor_kinds constructor,
+                              enum gnu_v3_dtor_kinds destructor)
 {
     if (!starts_with(linkage_name, "_Z") || strlen(linkage_name) > LONGEST_MANGLED)
         return;
-    for (char *digit = linkage_name; (digit = strchr(digit, '4')); digit++) {
-        if ((digit[-1] != 'C' && digit[-1] != 'D') ||
-            !is_variant(linkage_name, gnu_v3_unified_ctor, gnu_v3_unified_dtor))
+    for (char *digit = linkage_name; (digit = strchr(digit, variant)); digit++) {
+        if ((digit[-1] != 'C' && digit[-1] != 'D') || !is_variant(linkage_name, constructor, destructor))
             continue;
         /* The same two characters may be part of a class's name. */
         *digit = '2';
         if (!is_variant(linkage_name, gnu_v3_base_object_ctor, gnu_v3_base_object_dtor))
-            *digit = '4';
+            *digit = variant;
     }
+}
+
+void linkage_name_choose_variant(char *linkage_name)
+{
+    take_base_variant(linkage_name, '4', gnu_v3_unified_ctor, gnu_v3_unified_dtor);
+}
+
+void linkage_name_merge_variants(char *linkage_name)
+{
+    take_base_variant(linkage_name, '1', gnu_v3_complete_object_ctor, gnu_v3_complete_object_dtor);
 }
 
 char *demangle_full_name(const char *linkage_name)

@@ -23,6 +23,10 @@ bool linkage_name_is_deleting(const char *linkage_name);
  * and that no symbol has. This changes such a name into that of the base-object variant. */
 void linkage_name_choose_variant(char *linkage_name);
 
+/* A class with a virtual base has two copies of each constructor and destructor. This gives the copy for a
+ * whole object the name of the copy for a base. */
+void linkage_name_merge_variants(char *linkage_name);
+
 /* Whether an STT_FILE symbol names a source file. */
 bool unit_name_is_source(const char *name);
 

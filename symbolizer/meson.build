@@ -1,5 +1,5 @@
 libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
-symbolizer_libraries = [dependency('libdw'), dependency('libelf'), dependency('libzstd'), dependency('zlib'), libiberty]
+symbolizer_libraries = [dependency('libdw'), dependency('libelf'), dependency('libxxhash'), dependency('libzstd'), dependency('zlib'), libiberty]
 
 symbolizer = declare_dependency(
   link_with: static_library(
@@ -10,6 +10,7 @@ symbolizer = declare_dependency(
     'demangle.c',
     'elf_file.c',
     'function_bounds.c',
+    'left_out.c',
     'name_key.c',
     'plain_mangling.c',
     'public_name.c',

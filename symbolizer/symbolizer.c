@@ -5,6 +5,7 @@
 #include "symbolizer/debug_info.h"
 #include "symbolizer/demangle.h"
 #include "symbolizer/function_bounds.h"
+#include "symbolizer/left_out.h"
 #include "symbolizer/public_name.h"
 #include "symbolizer/stubs.h"
 #include "symbolizer/symbol_table.h"
@@ -12,16 +13,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_PROLOGUE = 4096 };
+
 struct symbolizer {
     struct elf_file binary; /* one of these two may be closed */
     struct elf_file debug_file;
     struct range_table code; /* executable sections, each with its name */
     struct symbol_table symbols;
     struct debug_info *debug_info;
-    struct range_table bounds; /* this and the next two are made on first use */
+    struct range_table bounds; /* this and the next three are made on first use */
     struct range_table stubs;
     struct range_table counting_code;
-    bool has_bounds, has_stubs, has_counting_code;
+    struct range_table left_out;
+    bool has_bounds, has_stubs, has_counting_code, has_left_out;
 };
 
 static void list_code(struct range_table *code, const struct elf_file *file)
@@ -75,6 +79,7 @@ void symbolizer_close(struct symbolizer *symbolizer)
     range_table_deinit(&symbolizer->bounds);
     range_table_deinit(&symbolizer->stubs);
     range_table_deinit(&symbolizer->counting_code);
+    range_table_deinit(&symbolizer->left_out);
     elf_file_close(&symbolizer->debug_file);
     elf_file_close(&symbolizer->binary);
     free(symbolizer);
@@ -298,6 +303,32 @@ bool symbolizer_is_counting_code(struct symbolizer *symbolizer, uint64_t address
 {
     return symbolizer_lists_counting_code(symbolizer) &&
            range_table_find(&symbolizer->counting_code, address);
+}
+
+bool symbolizer_is_left_out(struct symbolizer *symbolizer, const struct symbol *function)
+{
+    if (!symbolizer->has_left_out)
+        list_left_out(&symbolizer->left_out, &symbolizer->binary);
+    symbolizer->has_left_out = true;
+    return symbolizer->left_out.count > 0 &&
+           range_table_find(&symbolizer->left_out,
+                            left_out_key(function->linkage_name, function->file, function->line));
+}
+
+bool symbolizer_has_uncounted_copy(struct symbolizer *symbolizer, const char *linkage_name)
+{
+    const struct elf_symbol *symbol;
+    size_t count = symbol_table_named(&symbolizer->symbols, linkage_name, &symbol);
+    while (count > 0 && (symbol->type != STT_FUNC || symbol->name[symbol->name_length] != '\0'))
+        symbol++, count--;
+    const struct range *code =
+        count ? range_table_find(&symbolizer->symbols.functions, symbol->address) : NULL;
+    if (!code)
+        return false;
+    for (uint64_t at = code->start + 1; at <= code->end && at - code->start <= LONGEST_PROLOGUE; at++)
+        if (symbolizer_is_counting_code(symbolizer, at))
+            return false;
+    return true;
 }
 
 bool symbolizer_is_stub(const struct symbolizer *symbolizer, uint64_t address)

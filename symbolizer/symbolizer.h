@@ -111,6 +111,13 @@ bool symbolizer_is_counting_code(struct symbolizer *symbolizer, uint64_t address
 /* Whether the module has a list of those instructions. Stripping removes it. */
 bool symbolizer_lists_counting_code(struct symbolizer *symbolizer);
 
+/* Whether the pass left out a function in some source file of the module. It needs the name, file and line.
+ */
+bool symbolizer_is_left_out(struct symbolizer *symbolizer, const struct symbol *function);
+
+/* Whether the module defines a function of this name that has none of the pass's instructions. */
+bool symbolizer_has_uncounted_copy(struct symbolizer *symbolizer, const char *linkage_name);
+
 /* Whether `address` is in a procedure linkage table, and so only stands for a function. */
 bool symbolizer_is_stub(const struct symbolizer *symbolizer, uint64_t address);
 

@@ -54,7 +54,9 @@ void build(const struct compiler *compiler, const struct command *command, const
     else if (command->sources.count)
         add_compile_flags(&plan);
 
-    if (command->goal == GOAL_LINK && !plan.has_pass)
+    bool compiles_for_samples =
+        settings->no_hooks && command->sources.count && command->goal != GOAL_PREPROCESS;
+    if ((command->goal == GOAL_LINK || compiles_for_samples) && !plan.has_pass)
         add_each(&plan.additions.before, pass_link_options(compiler, command).items);
     mark_in_use(compiler);
     add_runtime(&plan.additions, compiler, command, settings->no_hooks);

@@ -79,7 +79,8 @@ static bool add_sample(void *context, const Pprof__Sample *sample, struct error 
     return pprof_check_strings(reading->file, error);
 }
 
-/* The format has only 0 for what is unknown. A count of 0 is taken for none, and any other 0 for itself. */
+/* The format has only 0 for what is unknown. A count of 0 is taken for none, and so is the time of 0 of a
+ * counted path, if the file says that some are unknown. Any other 0 stands for itself. */
 static void complete_thread(const struct reading *reading, struct thread *thread)
 {
     const struct frame *frames = reading->importer->profile->frames.items;
@@ -90,7 +91,11 @@ static void complete_thread(const struct reading *reading, struct thread *thread
             measures_record(&zeros, metric, 0);
     for (uint32_t i = 1; i < thread->tree.count; i++) {
         struct node *node = &thread->tree.nodes[i];
-        if (frames[thread->tree.nodes[node->parent].frame].kind != FRAME_TRUNCATED)
+        if (reading->plan.has_unknown_times && measures_know(&node->measures, METRIC_CALLS) &&
+            !measures_know(&node->measures, METRIC_SELF_NS) &&
+            !measures_know(&node->measures, METRIC_SAMPLES))
+            measures_add_heap(&node->measures, &zeros);
+        else if (frames[thread->tree.nodes[node->parent].frame].kind != FRAME_TRUNCATED)
             measures_add_sums(&node->measures, &zeros);
         if (sources[METRIC_CALLS].factor && frame_is_function(&frames[node->frame]) &&
             !measures_know(&node->measures, METRIC_CALLS))

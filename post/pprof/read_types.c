@@ -91,6 +91,7 @@ static void plan_own(struct pprof_plan *plan, struct pprof_file *file, struct im
         plan_amount(plan, file, importer, chosen);
         importer->run->default_metrics = 0;
     }
+    plan->has_unknown_times = has_comment(file, PPROF_UNKNOWN_COMMENT);
     if (has_comment(file, PPROF_ESTIMATE_COMMENT))
         plan->marks = MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED;
 }

@@ -13,7 +13,8 @@ struct pprof_source {
 struct pprof_plan {
     struct pprof_source sources[METRIC_COUNT];
     uint16_t marks; /* of every path */
-    bool is_own;    /* iflame wrote the file */
+    bool has_unknown_times;
+    bool is_own; /* iflame wrote the file */
 };
 
 /* Also gives the importer's run its unit and its default weight. */

@@ -9,6 +9,7 @@
 /* Comments of the profile. The first is followed by a version. */
 #define PPROF_WRITER_COMMENT "Written by iflame "
 #define PPROF_ESTIMATE_COMMENT "Some times are estimates."
+#define PPROF_UNKNOWN_COMMENT "Some times are unknown, and are written as 0."
 
 #define PPROF_THREAD_KEY "thread"
 #define PPROF_ZONE_SYSTEM_NAME "[zone]"

@@ -20,6 +20,7 @@ enum {
     ANY_VARIANT =
         1 << 7,          /* of a constructor or destructor: clang has one call the other, or makes them one */
     ANY_COLUMN = 1 << 8, /* for a lambda of which only a line is known */
+    UNIT = 1 << 9,
 };
 
 /* From the surest to the least sure. */
@@ -35,6 +36,8 @@ static const unsigned recipes[] = {
     MODULE | SOURCE_NAME | ANY_COLUMN | PATH,
     MODULE | SOURCE_NAME | ANY_COLUMN | FILE_NAME,
     LINKAGE_NAME | PATH,
+    MODULE | LINKAGE_NAME | UNIT, /* gcc does not say where a lambda is defined */
+    MODULE | LINKAGE_NAME,
     MODULE | SOURCE_NAME, /* for a member that the compiler wrote, which is declared nowhere */
 };
 
@@ -58,7 +61,7 @@ static bool has_facts(const struct identity_request *function, unsigned recipe)
     if (recipe & ANY_COLUMN && !is_bare_call_operator(symbol->source_name))
         return false;
     if (!symbol->linkage_name || (recipe == ORIGIN && !symbol->origin) ||
-        (recipe & (PATH | FILE_NAME) && !symbol->file))
+        (recipe & (PATH | FILE_NAME) && !symbol->file) || (recipe & UNIT && !symbol->unit_name))
         return false;
     /* The destructor that `delete` calls is declared where the real one is, which is the one to be inlined.
      */
@@ -77,6 +80,8 @@ static uint64_t key_of(const struct identity_request *function, unsigned recipe)
                           has_place && recipe & SOURCE_NAME && !(recipe & ANY_COLUMN) ? symbol->column : 0};
     uint64_t key = XXH3_64bits(numbers, sizeof(numbers));
     key = hash_text(recipe & MODULE ? function->module_name : "", key);
+    if (recipe & UNIT)
+        key = hash_text(symbol->unit_name, key);
     if (has_place)
         key = hash_text(recipe & PATH ? symbol->file : basename(symbol->file), key);
     if (recipe & SOURCE_NAME)

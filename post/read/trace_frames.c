@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-enum { MOST_NAMESAKES = 256, LONGEST_PROLOGUE = 64 };
+enum { MOST_NAMESAKES = 256 };
 
 static bool defines(const struct module_state *module, const char *name, struct symbol *symbol)
 {
@@ -58,39 +58,6 @@ static struct module_state *home_of_external(struct naming *naming, const struct
     return index < naming->import->trace.modules.count ? &naming->modules[index] : own;
 }
 
-/* A function that was only there to be inlined has more calls, unless its definition is counted too. A C
- * inline function need have none. */
-static bool is_partly_counted(const struct function_entry *function, const struct module_state *home,
-                              const struct map *counted_definitions)
-{
-    const char *name = function->stored_name;
-    if (!function->has_definition || !(function->definition.flags & TRACE_DEFINITION_EXTERNAL) ||
-        map_find(counted_definitions, XXH3_64bits(name, strlen(name))) != MAP_ABSENT)
-        return false;
-    struct symbol symbol;
-    if (!defines(home, name, &symbol))
-        return function->definition.flags & TRACE_DEFINITION_SYSTEM || strncmp(name, "_Z", 2) == 0;
-    for (uint64_t offset = 0; offset < LONGEST_PROLOGUE; offset++)
-        if (symbolizer_is_counting_code(home->symbolizer, symbol.address + offset))
-            return false;
-    return true;
-}
-
-static void find_partial_counts(const struct naming *naming)
-{
-    struct map counted_definitions = {0};
-    struct function_entry *first = naming->import->trace.functions.first;
-    for (const struct function_entry *function = first; function; function = function->entry.next) {
-        const char *name = naming->requests[function->entry.index].symbol.linkage_name;
-        if (name && !(function->definition.flags & TRACE_DEFINITION_EXTERNAL))
-            map_intern(&counted_definitions, XXH3_64bits(name, strlen(name)), 0);
-    }
-    for (struct function_entry *function = first; function; function = function->entry.next)
-        function->is_partly_counted =
-            is_partly_counted(function, naming->homes[function->entry.index], &counted_definitions);
-    map_deinit(&counted_definitions);
-}
-
 /* The frames keep its file's name, and the trace's records do not last. */
 static bool name_by_definition(struct naming *naming, const struct function_entry *function,
                                struct module_state **home, struct symbol *symbol)
@@ -100,8 +67,11 @@ static bool name_by_definition(struct naming *naming, const struct function_entr
     if (function->definition.flags & TRACE_DEFINITION_EXTERNAL)
         *home = home_of_external(naming, function, *home);
     struct arena *texts = &naming->import->reader->counted.texts;
+    size_t size = strlen(function->stored_name) + 1;
+    char *linkage_name = memcpy(arena_allocate(texts, size, 1), function->stored_name, size);
+    linkage_name_merge_variants(linkage_name);
     *symbol = (struct symbol){
-        .linkage_name = function->stored_name,
+        .linkage_name = linkage_name,
         .file = function->file ? arena_copy(texts, function->file) : NULL,
         .line = function->definition.line,
         .column = function->definition.column,

@@ -45,6 +45,9 @@ void report_modules(const struct naming *naming);
 uint32_t add_request(struct naming *naming, const struct module_state *module,
                      struct identity_request request);
 
+/* trace_partial_counts.c: sets `is_partly_counted` of the functions, once they have their requests. */
+void find_partial_counts(const struct naming *naming);
+
 /* trace_places.c: adds the requests of the places, and later gives them the frames that those got. */
 void name_places(struct naming *naming);
 void give_places_frames(const struct naming *naming);

@@ -58,6 +58,25 @@ START_TEST(an_inlined_function_keeps_its_time_when_its_host_is_excluded_too)
 }
 END_TEST
 
+static void assert_instances_have_samples(const char *options)
+{
+    ck_assert_str_eq(run("iflame-report trace.bin %s --json | jq -c '[.functions[] | select(.name | "
+                         "test(\"mix|operator\"))"
+                         " | .calls > 0 and .total_ns > 0]'",
+                         options),
+                     "[true,true,true,true]\n");
+}
+
+START_TEST(the_instances_of_a_private_template_keep_their_samples)
+{
+    run(CXX "-O2 " PROGRAMS "private.cpp && ./a.out");
+    assert_instances_have_samples("");
+    run(CXX "-O2 --iflame-no-hooks -c " PROGRAMS "private.cpp && " CXX
+            "--iflame-no-hooks private.o -o plain && IFLAME_OUTPUT=times.bin ./plain");
+    assert_instances_have_samples("--times-from times.bin");
+}
+END_TEST
+
 static const char *const without_samples[] = {"IFLAME_SAMPLE=off ./a.out", "./a.out && rm a.out"};
 
 START_TEST(without_samples_its_time_is_unknown)
@@ -65,6 +84,20 @@ START_TEST(without_samples_its_time_is_unknown)
     run(BUILD "&& %s", without_samples[_i]);
     ck_assert_str_eq(times(), "called unknown\nchurn timed\ninlined unknown\n");
     assert_contains(run("iflame-report | tr '\\n' ' '"), "too brief to be timed");
+}
+END_TEST
+
+START_TEST(an_export_names_the_functions_whose_time_is_unknown)
+{
+    run(BUILD "-g0 && ./a.out");
+    struct outcome callgrind = shell("iflame-report --callgrind");
+    assert_contains(callgrind.out, "desc: Unknown times: inlined\n");
+    assert_contains(callgrind.err, "cannot say that a time is unknown");
+    assert_contains(run("iflame-report -o out.pb.gz && gzip -dc out.pb.gz | tr -d '\\0'"),
+                    "Unknown times: inlined");
+    ck_assert_str_eq(
+        run("iflame-report out.pb.gz --json | jq '.functions[] | select(.name == \"inlined\") | .self_ns'"),
+        "null\n");
 }
 END_TEST
 
@@ -95,6 +128,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, samples_tell_its_time);
     tcase_add_test(tests, times_from_a_run_without_debug_information_leave_an_inlined_one_unknown);
     tcase_add_test(tests, an_inlined_function_keeps_its_time_when_its_host_is_excluded_too);
+    tcase_add_test(tests, the_instances_of_a_private_template_keep_their_samples);
+    tcase_add_test(tests, an_export_names_the_functions_whose_time_is_unknown);
     tcase_add_test(tests, a_diff_leaves_an_unknown_time_out);
     tcase_add_loop_test(tests, code_that_it_calls_is_sampled_below_it, 0, LENGTH(outside));
     tcase_add_loop_test(tests, without_debug_information_only_a_called_one_has_a_time, 0,

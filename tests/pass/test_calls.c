@@ -221,6 +221,9 @@ START_TEST(identical_virtual_functions_are_counted_apart)
 }
 END_TEST
 
+static const char marked[] =
+    "./a.out && iflame-report --json | jq -c '[.functions[] | select(.partly_counted) | .name]'";
+
 START_TEST(a_count_of_inlined_calls_alone_is_marked)
 {
     write_file(
@@ -229,11 +232,43 @@ START_TEST(a_count_of_inlined_calls_alone_is_marked)
     write_file("box.cpp", "#include \"box.h\"\ntemplate struct Box<int>;\n");
     write_file("main.cpp",
                "#include \"box.h\"\nint main() { return Box<int>().get() + Box<long>().get(); }\n");
-    const char *marked =
-        "./a.out && iflame-report --json | jq -c '[.functions[] | select(.partly_counted) | .name]'";
     ck_assert_str_eq(run("$PLAIN_CXX -c box.cpp && " CXX "-O2 main.cpp box.o && %s", marked),
                      "[\"Box<int>::get\"]\n");
     ck_assert_str_eq(run(CXX "-O2 main.cpp box.cpp && %s", marked), "[]\n");
+}
+END_TEST
+
+/* The first object's copy is the one that the linker keeps. */
+static const struct mixed_build {
+    const char *other, *link, *marked;
+} mixed_builds[] = {
+    {CXX "-isystem include", "other.o main.cpp", "[\"twice\"]\n"},
+    {CXX "-isystem include -O2", "main.cpp other.o -s -Wl,--gc-sections", "[\"twice\"]\n"},
+    {"$PLAIN_CXX -Iinclude", "other.o main.cpp", "[\"twice\"]\n"},
+    {CXX "-Iinclude", "other.o main.cpp", "[]\n"},
+};
+
+START_TEST(a_function_that_only_some_files_count_is_marked)
+{
+    run("mkdir include");
+    write_file("include/twice.h", "inline int twice(int x) { return 2 * x; }\n");
+    write_file("other.cpp", "#include <twice.h>\nint other(int x) { return twice(x); }\n");
+    write_file("main.cpp",
+               "#include <twice.h>\nint other(int);\nint main() { return twice(0) + other(0); }\n");
+    const struct mixed_build *build = &mixed_builds[_i];
+    ck_assert_str_eq(
+        run("%s -c other.cpp && " CXX "-O2 -Iinclude %s && %s", build->other, build->link, marked),
+        build->marked);
+}
+END_TEST
+
+START_TEST(the_variants_of_a_constructor_are_one_function)
+{
+    write_file("main.cpp", "struct Base {};\nstruct Middle : virtual Base { Middle() {} ~Middle() {} };\n"
+                           "struct Last : Middle {};\nint main() { Middle whole; Last last; }\n");
+    ck_assert_str_eq(run(CXX "main.cpp && ./a.out && iflame-report --json | "
+                             "jq -c '[.functions[] | select(.name | test(\"^Middle\")) | .calls]'"),
+                     "[2,2]\n");
 }
 END_TEST
 
@@ -282,6 +317,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_loop_may_be_made_of_computed_gotos, 0, LENGTH(pipelines));
     tcase_add_loop_test(tests, identical_virtual_functions_are_counted_apart, 0, 2);
     tcase_add_test(tests, a_count_of_inlined_calls_alone_is_marked);
+    tcase_add_loop_test(tests, a_function_that_only_some_files_count_is_marked, 0, LENGTH(mixed_builds));
+    tcase_add_test(tests, the_variants_of_a_constructor_are_one_function);
     tcase_add_test(tests, names_and_lines_outlast_a_kill_and_the_program);
     tcase_add_test(tests, a_count_outgrows_its_word);
     if (is_gcc) {

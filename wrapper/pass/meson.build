@@ -31,6 +31,7 @@ shared_archive = static_library(
   'reach.cpp',
   'selection.c',
   files('../exclusions.c', '../path.c', '../text.c'),
+  files('../../symbolizer/left_out.c'),
   files('../../symbolizer/demangle.c', '../../symbolizer/name_key.c', '../../symbolizer/plain_mangling.c'),
   pic: true,
   c_args: ['-DIFLAME_CAN_DEMANGLE=1', '-fno-lto'],

@@ -1,14 +1,16 @@
 #include "wrapper/pass/selection.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "runtime/pass_abi.h"
+#include "symbolizer/left_out.h"
 #include "wrapper/exclusions.h"
 #include "wrapper/link_guard_text.h"
 #include "wrapper/path.h"
 
 static struct settings settings;
-static struct words system_folders, users_folders, prefix_maps;
+static struct words system_folders, users_folders, prefix_maps, left_out;
 static struct exclusions exclusions;
 static bool keeps_hooks, keeps_late_hooks;
 
@@ -118,7 +120,22 @@ bool selection_excludes_name(const char *linkage_name)
     return excludes_function(all_exclusions(), linkage_name);
 }
 
+void selection_note_left_out(const char *linkage_name, const char *path, unsigned line)
+{
+    add(&left_out, format(".quad %" PRIu64 "; ", left_out_key(linkage_name, path, line)));
+}
+
 const char *selection_notes(void)
 {
-    return exclusions.applied.count ? format("%s; %s", LINK_GUARD, exclusion_notes(&exclusions)) : LINK_GUARD;
+    size_t size = 1;
+    FOR_EACH (key, left_out)
+        size += strlen(key);
+    char *keys = format("%*s", (int)size, ""), *end = keys;
+    FOR_EACH (key, left_out)
+        end = stpcpy(end, key);
+    const char *notes = LINK_GUARD;
+    if (left_out.count)
+        notes =
+            format("%s; .pushsection " LEFT_OUT_SECTION ",\"M\",%%progbits,8; %s.popsection", notes, keys);
+    return exclusions.applied.count ? format("%s; %s", notes, exclusion_notes(&exclusions)) : notes;
 }

@@ -22,7 +22,8 @@ extern "C" {
 /* Under clang, each is a value of this option of LLVM's. */
 #define PASS_LLVM_OPTION "iflame"
 
-/* Alone: the sources get called hooks, and the pass is only for what link-time optimization compiles. */
+/* Alone: the sources get called hooks or none. The pass names their private functions in the debug
+ * information, and is otherwise only for what link-time optimization compiles. */
 #define PASS_LINK_ONLY "link-only"
 
 /* Returns false for a name that is none of those. */
@@ -48,7 +49,11 @@ unsigned selection_function_flags(bool is_local, bool is_external, bool is_syste
 bool selection_excludes_file(const char *path);
 bool selection_excludes_name(const char *linkage_name);
 
-/* Assembly that stores the exclusions that have selected something, and makes a plain link fail. */
+/* For a function that is left out here as a system header's or by an exclusion. Another file may count it. */
+void selection_note_left_out(const char *linkage_name, const char *path, unsigned line);
+
+/* Assembly that stores those functions and the exclusions that have selected something, and makes a plain
+ * link fail. */
 const char *selection_notes(void);
 
 #ifdef __cplusplus

@@ -273,7 +273,7 @@ static const char *name_event(struct arena *arena, const struct column *column)
                        strcmp(column->unit, "nanoseconds") == 0 ? "Ns" : "");
 }
 
-static void print_header(struct callgrind *file, const char *shortfall)
+static void print_header(struct callgrind *file, const char *shortfall, const char *unknown_times)
 {
     struct arena *arena = &file->arena;
     const struct view *view = file->view;
@@ -283,6 +283,9 @@ static void print_header(struct callgrind *file, const char *shortfall)
         fprintf(file->out, "desc: Selection: %s\n", spell_name(arena, view->settings.selection));
     if (has_estimated_times(view))
         fputs("desc: Note: " PPROF_ESTIMATE_COMMENT "\n", file->out);
+    if (unknown_times)
+        fprintf(file->out, "desc: Note: " PPROF_UNKNOWN_COMMENT "\ndesc: %s\n",
+                spell_name(arena, unknown_times));
     if (shortfall)
         fprintf(file->out, "desc: Warning: %s\n", shortfall);
     fputs("positions: line\n", file->out);
@@ -333,7 +336,7 @@ bool write_callgrind(FILE *out, const struct view *view, const struct write_opti
     if (shortfall && options->notices)
         profile_notice(options->notices, NOTICE_WARNING,
                        "--callgrind: %s. For KCachegrind, add --uncounted-calls.", shortfall);
-    print_header(&file, shortfall);
+    print_header(&file, shortfall, note_unknown_times(&file.arena, view, options, "--callgrind"));
     print_costs(&file);
 
     free(file.costs);

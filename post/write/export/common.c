@@ -1,5 +1,6 @@
 #include "post/write/export/common.h"
 
+#include "post/support/numbers.h"
 #include "post/support/text.h"
 
 #include <stdlib.h>
@@ -58,6 +59,31 @@ const char *column_whole_unit(struct arena *arena, const struct column *column)
 bool has_estimated_times(const struct view *view)
 {
     return view_knows(view, METRIC_SELF_NS) && (view->sums.marks & (SELF_MARKS | TOTAL_MARKS));
+}
+
+const char *note_unknown_times(struct arena *arena, const struct view *view,
+                               const struct write_options *options, const char *option)
+{
+    enum { MOST_NAMED = 10 };
+    struct map seen = {0};
+    const char *names = NULL;
+    for (uint32_t i = 1; view_knows(view, METRIC_SELF_NS) && i < view->node_count; i++) {
+        const struct node *node = &view->nodes[i];
+        uint32_t count = (uint32_t)seen.count;
+        if (frame_is_function(view_frame(view, i)) && !measures_know(&node->measures, METRIC_SELF_NS) &&
+            map_intern(&seen, node->frame, count) == count && count < MOST_NAMED)
+            names = arena_join(arena, names, ", ", view->names[node->frame]);
+    }
+    if (seen.count > MOST_NAMED)
+        names = arena_print(arena, "%s and %s more", names, format_count(seen.count - MOST_NAMED).text);
+    map_deinit(&seen);
+    if (!names)
+        return NULL;
+    if (options->notices)
+        profile_notice(options->notices, NOTICE_WARNING,
+                       "%s: the format cannot say that a time is unknown, so it has 0 for %s.", option,
+                       names);
+    return arena_print(arena, "Unknown times: %s", names);
 }
 
 bool is_above_stacks(const struct view *view, uint32_t node)

@@ -29,6 +29,11 @@ const char *column_whole_unit(struct arena *arena, const struct column *column);
 
 bool has_estimated_times(const struct view *view);
 
+/* For a format that has only 0 for an unknown time: a sentence that names the functions concerned, or NULL if
+ * there are none. The user is warned too, under the name of `option`. */
+const char *note_unknown_times(struct arena *arena, const struct view *view,
+                               const struct write_options *options, const char *option);
+
 /* Whether the node is the root or heads paths, and so is on no stack. */
 bool is_above_stacks(const struct view *view, uint32_t node);
 

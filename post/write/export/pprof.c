@@ -14,6 +14,7 @@ enum { STACK_FRAMES_MAX = 200 * 1000 * 1000 };
 struct pprof {
     const struct view *view;
     bool by_process;
+    const char *unknown_times; /* a comment, or NULL */
     struct pprof_stream stream;
     struct arena arena;
     struct columns columns;
@@ -195,12 +196,16 @@ static void add_sample_types(struct pprof *file)
 static void add_facts(struct pprof *file)
 {
     const struct view *view = file->view;
-    int64_t comments[4];
+    int64_t comments[6];
     Pprof__Profile facts = PPROF__PROFILE__INIT;
     facts.comments_at = comments;
     comments[facts.n_comments_at++] = string(file, PPROF_WRITER_COMMENT IFLAME_VERSION);
     if (has_estimated_times(view))
         comments[facts.n_comments_at++] = string(file, PPROF_ESTIMATE_COMMENT);
+    if (file->unknown_times) {
+        comments[facts.n_comments_at++] = string(file, PPROF_UNKNOWN_COMMENT);
+        comments[facts.n_comments_at++] = string(file, file->unknown_times);
+    }
     if (view->settings.selection)
         comments[facts.n_comments_at++] =
             string(file, arena_print(&file->arena, "Selection: %s", view->settings.selection));
@@ -254,6 +259,7 @@ bool write_pprof(FILE *out, const struct view *view, const struct write_options 
 {
     struct pprof file = {.view = view, .by_process = options->by_process};
     file.columns = list_columns(&file.arena, view);
+    file.unknown_times = note_unknown_times(&file.arena, view, options, "--pprof");
     bool fits = check_size(&file, error);
     if (fits)
         write_profile(&file, out);

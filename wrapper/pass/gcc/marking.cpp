@@ -69,16 +69,19 @@ std::optional<Function> describe_if_counted(tree declaration)
     location_t location = place_of_definition(declaration);
     expanded_location place = expand_location(location);
     bool is_system = is_in_system_header(location);
-    if (is_left_out_by_gcc(declaration) || !place.file || (is_system && !selection_counts_system_headers()))
+    if (is_left_out_by_gcc(declaration) || !place.file)
         return {};
     std::string linkage_name = linkage_name_of(declaration);
     if (serves_thread_locals(linkage_name) || contains_any(place.file, users_file_patterns) ||
         (!users_name_patterns.empty() &&
-         contains_any(lang_hooks.decl_printable_name(declaration, 1), users_name_patterns)) ||
-        selection_excludes_file(place.file))
+         contains_any(lang_hooks.decl_printable_name(declaration, 1), users_name_patterns)))
         return {};
-    if (selection_excludes_name(linkage_name.c_str())) {
-        note_excluded_by_name(declaration);
+    bool is_file_left_out =
+        (is_system && !selection_counts_system_headers()) || selection_excludes_file(place.file);
+    if (is_file_left_out || selection_excludes_name(linkage_name.c_str())) {
+        if (!is_file_left_out)
+            note_excluded_by_name(declaration);
+        selection_note_left_out(linkage_name.c_str(), place.file, static_cast<unsigned>(place.line));
         return {};
     }
 

@@ -60,9 +60,9 @@ void before_bodies_are_written()
 {
     restore_markers();
     cgraph_node *node;
-    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
-    if (lto_stream_offload_p && node->offloadable)
-        hide_markers_of(DECL_STRUCT_FUNCTION(node->decl));
+    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
+        if (lto_stream_offload_p && node->offloadable)
+            hide_markers_of(DECL_STRUCT_FUNCTION(node->decl));
 }
 
 class OffloadingPass : public ipa_opt_pass_d

@@ -1,4 +1,5 @@
 /* The gcc plugin: puts the two halves of the pass into gcc's pipeline. */
+#include "wrapper/pass/gcc/debug_names.h"
 #include "wrapper/pass/gcc/frames.h"
 #include "wrapper/pass/gcc/inlining.h"
 #include "wrapper/pass/gcc/loops.h"
@@ -98,6 +99,7 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
         error("%s was built for another gcc; run iflame-add-compiler", plugin->full_name);
         return 1;
     }
+    iflame::name_private_functions();
     bool is_linking = strcmp(lang_hooks.name, "GNU GIMPLE") == 0;
     for (int i = 0; i < plugin->argc; i++) {
         if (strcmp(plugin->argv[i].key, PASS_LINK_ONLY) == 0) {

@@ -105,21 +105,24 @@ class Marking
         if (!take_hook_attributes(code) && !is_lambda(code))
             return {};
         const File &file = file_of(code);
-        if (file.is_left_out || is_left_out_by_clang(code))
+        if (is_left_out_by_clang(code))
             return {};
         std::string linkage_name = linkage_name_of(code);
-        if (selection_excludes_name(linkage_name.c_str())) {
-            excluded_by_name_.insert(&code);
+        const llvm::DISubprogram *source = code.getSubprogram();
+        unsigned line = source ? source->getLine() : 0;
+        if (file.is_left_out || selection_excludes_name(linkage_name.c_str())) {
+            if (!file.is_left_out)
+                excluded_by_name_.insert(&code);
+            selection_note_left_out(linkage_name.c_str(), file.path.c_str(), line);
             return {};
         }
-        const llvm::DISubprogram *source = code.getSubprogram();
         bool is_local = code.hasLocalLinkage();
         return Function{
             linkage_name,
             source ? source->getName().str() : "",
             file.path,
             is_local ? llvm::sys::path::filename(module_.getSourceFileName()).str() : "",
-            source ? source->getLine() : 0,
+            line,
             0,
             selection_function_flags(is_local, code.hasAvailableExternallyLinkage(), file.is_system)};
     }
