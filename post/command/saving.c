@@ -105,11 +105,15 @@ static void keep_joined(struct keeper *keeper, const struct tree *joined)
     struct profile *profile = keeper->profile;
     deal_out(profile, joined);
     uint64_t duration_ns = 0;
-    for (const struct run *run = profile->times.runs; run; run = run->next)
+    bool end_unknown = false;
+    for (const struct run *run = profile->times.runs; run; run = run->next) {
         duration_ns = saturating_add(duration_ns, run->duration_ns);
+        end_unknown |= run->end_unknown;
+    }
     for (const struct run *run = profile->runs; run; run = run->next) {
         struct run facts = *run;
         facts.duration_ns = run == profile->runs ? scale_number(duration_ns, profile->times.scale) : 0;
+        facts.end_unknown = end_unknown;
         facts.knows_overhead = false;
         facts.saved.preemption_by_samples = profile->times.preemption_by_samples;
         keeper_add(keeper, &facts);

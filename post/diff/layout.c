@@ -57,6 +57,19 @@ static void note_presence(struct row_facts *facts, enum side side, const struct 
     facts->lacks_time |= measures->values[METRIC_CALLS] && !measures_know(measures, METRIC_SELF_NS);
 }
 
+static void note_open_end(struct layout *layout, uint32_t node, enum side side)
+{
+    for (bool is_own = true;; is_own = false, node = layout->view->nodes[node].parent) {
+        const uint32_t rows[] = {node, layout->function_rows[node]};
+        for (size_t i = 0; i < COUNT_OF(rows) && rows[i] != NO_ROW; i++) {
+            layout->facts[rows[i]].open_self[side] |= is_own;
+            layout->facts[rows[i]].open_total[side] = true;
+        }
+        if (node == ROOT_NODE)
+            return;
+    }
+}
+
 static void find_facts(struct layout *layout)
 {
     layout->facts = allocate(layout->row_count, sizeof(*layout->facts));
@@ -68,6 +81,8 @@ static void find_facts(struct layout *layout)
             note_presence(&layout->facts[node], side, &tree->nodes[i].measures);
             if (layout->function_rows[node] != NO_ROW)
                 note_presence(&layout->facts[layout->function_rows[node]], side, &tree->nodes[i].measures);
+            if (tree->nodes[i].measures.marks & MARK_LAST_SEEN)
+                note_open_end(layout, node, side);
         }
     }
 }

@@ -15,6 +15,8 @@ static inline bool metric_is_exact(enum metric metric)
 struct row_facts {
     bool present[SIDE_COUNT];
     bool counted[SIDE_COUNT];
+    bool open_self[SIDE_COUNT]; /* a lower bound in some run; see MARK_LAST_SEEN */
+    bool open_total[SIDE_COUNT];
     bool lacks_time; /* in some run, as a brief function may; it is then in the caller's */
 };
 

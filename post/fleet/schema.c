@@ -45,7 +45,8 @@ const struct run_field run_fields[] = {
 
 /* The other marks are about durations, which are not stored. */
 static const enum mark stored_marks[] = {MARK_SELF_ESTIMATED, MARK_TOTAL_ESTIMATED, MARK_PARTLY_TIMED,
-                                         MARK_SELF_SAMPLED,   MARK_TOTAL_SAMPLED,   MARK_UNINSTRUMENTED};
+                                         MARK_SELF_SAMPLED,   MARK_TOTAL_SAMPLED,   MARK_UNINSTRUMENTED,
+                                         MARK_LAST_SEEN};
 
 uint64_t path_hash(uint64_t parent_path, uint64_t frame_id)
 {

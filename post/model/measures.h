@@ -47,6 +47,9 @@ enum mark {
     MARK_DURATIONS_DROPPED = 1 << 7, /* they belonged to another run than its time */
     MARK_LONGEST_ESTIMATED = 1 << 8, /* the longest duration is only the upper end of its bucket */
     MARK_HIDES_INLINED = 1 << 9,     /* its samples cannot tell it from the calls that were inlined into it */
+    /* A thread was here when its run ended, at a moment that is unknown. So this path's self time is a lower
+     * bound, and so is every total that holds it. The mark goes wherever the self time goes. */
+    MARK_LAST_SEEN = 1 << 10,
 };
 
 enum {

@@ -145,6 +145,7 @@ struct run {
     const char *since;
     uint64_t since_ns;
     enum run_ending ending;
+    bool end_unknown;          /* it went on unseen after its last sign of life, as until kill -9 */
     uint64_t paused_ns;        /* the part of the duration in which the whole process was not recorded */
     bool is_paused;            /* at the end */
     uint32_t threads_left_out; /* trees that their own switch kept from recording, at the end */

@@ -91,6 +91,19 @@ static unsigned find_longer(struct share share, struct draws draws)
     return longer;
 }
 
+/* Unknown time lowers the shares that hold none of it. It raises the others, unless threads compete for it.
+ */
+static char share_sign(const struct view *view, const struct measures *part, enum metric metric)
+{
+    if (!(view->sums.marks & MARK_LAST_SEEN) || !view_is_open_ended(view, metric))
+        return 0;
+    if (!(part->marks & MARK_LAST_SEEN))
+        return part->values[metric] ? '<' : 0;
+    if (view->summary.thread_count > 1)
+        return '~';
+    return part->values[metric] < view_sum(view, metric) ? '>' : 0;
+}
+
 struct share share_of(const struct view *view, const struct measures *part, bool sampled, enum metric metric)
 {
     double whole = (double)view_sum(view, metric);
@@ -98,6 +111,7 @@ struct share share_of(const struct view *view, const struct measures *part, bool
     if (!share.known || whole == 0)
         return share;
     share.value = (double)part->values[metric] / whole;
+    share.sign = share_sign(view, part, metric);
 
     struct draws draws = {0};
     if (metric == METRIC_SAMPLES)

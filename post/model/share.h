@@ -10,6 +10,8 @@ struct share {
     double value;
     double low; /* the 95% interval, which holds the value */
     double high;
+    char sign; /* where the whole is a lower bound: '<' or '>' if the share is a bound too, or else '~'; or 0
+                */
     bool known;
     bool has_interval;
     bool uncertain;  /* the interval is wider than the share is large */

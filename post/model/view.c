@@ -186,6 +186,7 @@ static struct summary summarize(const struct profile *profile)
     struct summary summary = {.is_imported = profile->runs != NULL};
     for (const struct run *run = profile_timed_runs(profile); run; run = run->next) {
         summary.duration_ns = saturating_add(summary.duration_ns, run->duration_ns);
+        summary.end_unknown |= run->end_unknown;
         summary.paused_ns = saturating_add(summary.paused_ns, run->paused_ns);
         summary.knows_overhead |= run->knows_overhead && !run->sampling.without_hooks;
         summary.overhead_ns = saturating_add(summary.overhead_ns, run->overhead_ns);
@@ -240,6 +241,13 @@ struct measures view_total(const struct view *view, uint32_t node)
         total.values[metric] = view_total_value(view, node, metric);
     }
     return total;
+}
+
+bool view_is_open_ended(const struct view *view, enum metric metric)
+{
+    /* A thread that was in no recorded call has no path to bear the mark. */
+    return metric >= METRIC_SELF_NS && metric <= METRIC_PREEMPTED_NS &&
+           (view->sums.marks & MARK_LAST_SEEN || (view->summary.end_unknown && !view->settings.selection));
 }
 
 bool view_has_kind(const struct view *view, enum frame_kind kind)

@@ -38,6 +38,7 @@ struct summary {
     uint64_t thread_count; /* selected ones; 0 for an imported profile that tells of none */
     uint64_t duration_ns;  /* the runs' wall times, added up */
     uint64_t paused_ns;    /* the part of that in which recording was paused */
+    bool end_unknown;      /* of some run, so the duration is a lower bound */
     bool is_imported;      /* other tools wrote all inputs */
     bool knows_overhead;
     uint64_t overhead_ns; /* of all threads, selected or not */
@@ -107,6 +108,9 @@ static inline uint64_t view_total_value(const struct view *view, uint32_t node, 
 
 /* All of them, without durations. It knows, and is marked with, what any of those nodes is. */
 struct measures view_total(const struct view *view, uint32_t node);
+
+/* Whether the view's total of a metric is a lower bound; see MARK_LAST_SEEN. Only times can be. */
+bool view_is_open_ended(const struct view *view, enum metric metric);
 
 bool view_has_kind(const struct view *view, enum frame_kind kind);
 

@@ -14,6 +14,18 @@ static bool recognizes_trace(struct cursor start)
     return memcmp(start.at, TRACE_MAGIC, start.left < size ? start.left : size) == 0;
 }
 
+/* A thread's first part has its stack, but the calls may be open under any of its labels. */
+static void mark_last_seen(struct thread *thread)
+{
+    for (struct thread *part = thread; thread->stack_depth && part; part = thread_next_part(part)) {
+        uint32_t node = ROOT_NODE;
+        for (uint32_t i = 0; i < thread->stack_depth && (i == 0 || node != ROOT_NODE); i++)
+            node = tree_find_child(&part->tree, node, thread->stack[i]);
+        if (part->tree.nodes[node].measures.values[METRIC_OPEN])
+            part->tree.nodes[node].measures.marks |= MARK_LAST_SEEN;
+    }
+}
+
 static bool import_trace(struct trace_import *import, struct error *error)
 {
     const struct trace_file *trace = &import->trace;
@@ -26,6 +38,10 @@ static bool import_trace(struct trace_import *import, struct error *error)
     import_heaps(import);
     import_threads(import);
     finish_accounts(import);
+    import->run->end_unknown = trace->header.state == TRACE_STATE_RUNNING && !trace->live;
+    for (struct thread *thread = import->run->threads; thread && import->run->end_unknown;
+         thread = thread->next)
+        mark_last_seen(thread);
     if (trace->damage_count > 0 && !import->run->threads)
         return fail(error, "Copy the file again, or run the program again.",
                     "%s: the trace is damaged at byte %" PRIu64 ", and no calls can be read from it",

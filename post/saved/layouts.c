@@ -146,6 +146,7 @@ static const struct layout_field run_fields[] = {
     [58] = FIELD(run, default_metrics, SHARED), /* as a mask of the file's columns */
     [62] = FIELD(run, lost_children, MOST),
     [63] = FIELD(run, counts_inline, SHARED),
+    [64] = FIELD(run, end_unknown, MOST),
 };
 
 /* These are in the same record, so run_fields must not use their numbers. */

@@ -49,7 +49,7 @@ static void charge_costs(struct measures *into, const struct measures *from)
 {
     measures_add_time(into, from);
     measures_add_heap(into, from);
-    into->marks |= from->marks & SELF_MARKS;
+    into->marks |= from->marks & (SELF_MARKS | MARK_LAST_SEEN);
 }
 
 static struct measures *omitted_under(struct rebuild *rebuild, uint32_t parent, uint32_t omitted_frame)

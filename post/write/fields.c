@@ -59,6 +59,8 @@ const struct field fields[FIELD_COUNT] = {
     [FIELD_TOTAL_LEAKED_BYTES] = {"total_leaked_bytes", NULL},
     [FIELD_TOTAL_PEAK_BYTES] = {"total_peak_bytes", NULL},
     [FIELD_WEIGHT_PER_CALL] = {"weight_per_call", NULL},
+    [FIELD_TOTAL_LOWER_BOUND] = {"total_lower_bound", NULL},
+    [FIELD_SELF_LOWER_BOUND] = {"self_lower_bound", NULL},
 };
 
 static const char *const kind_names[] = {
@@ -89,8 +91,16 @@ static struct value metric_value(const struct measures *measures, enum metric me
     return integer(measures_know(measures, metric), measures->values[metric], false);
 }
 
-static struct value time_sum(struct value sum, bool estimated, const struct measures *measures)
+static bool is_open_ended(const struct measures *measures)
 {
+    return (measures->marks & MARK_LAST_SEEN) && measures_know(measures, METRIC_SELF_NS);
+}
+
+/* `sums` are the function's own measures, or its total. */
+static struct value time_sum(const struct measures *sums, bool estimated, const struct measures *measures)
+{
+    struct value sum = metric_value(sums, METRIC_SELF_NS);
+    sum.open_ended = is_open_ended(sums);
     sum.estimated = estimated && sum.type != VALUE_UNKNOWN;
     sum.too_low = (measures->marks & MARK_PARTLY_TIMED) && sum.type != VALUE_UNKNOWN;
     return sum;
@@ -106,6 +116,7 @@ static struct value time_part(const struct measures *measures, enum metric metri
     if (part.type != VALUE_UNKNOWN) {
         part.estimated = wall_estimated && metric != METRIC_BLOCKED_NS && part.integer;
         part.too_low = parts < 0.99 * (double)values[METRIC_SELF_NS];
+        part.open_ended = is_open_ended(measures);
     }
     return part;
 }
@@ -146,7 +157,17 @@ static struct value mean(const struct function *function)
         return (struct value){0};
     return (struct value){.type = VALUE_REAL,
                           .real = (double)function->counted_ns / (double)calls,
-                          .estimated = function->total_estimated};
+                          .estimated = function->total_estimated,
+                          .open_ended = is_open_ended(&function->total)};
+}
+
+/* Calls that had not ended can move the longest duration, and a percentile if they are 1% of all. */
+static struct value duration(struct value ns, const struct function *function, bool is_longest)
+{
+    const uint64_t *values = function->measures.values;
+    ns.open_ended = ns.type != VALUE_UNKNOWN && is_open_ended(&function->total) &&
+                    (is_longest || values[METRIC_OPEN] > values[METRIC_CALLS] / 100);
+    return ns;
 }
 
 /* `field` is one of five, of which `first` is the amount. */
@@ -213,12 +234,12 @@ struct value field_value(const struct function *function, enum field_index field
     case FIELD_FILE:            return text(frame->file);
     case FIELD_LINE:            return integer(frame->line != 0, frame->line, false);
     case FIELD_CALLS:           return metric_value(measures, METRIC_CALLS);
-    case FIELD_TOTAL:           return time_sum(metric_value(total, METRIC_SELF_NS), function->total_estimated, measures);
-    case FIELD_SELF:            return time_sum(metric_value(measures, METRIC_SELF_NS), self_estimated, measures);
+    case FIELD_TOTAL:           return time_sum(total, function->total_estimated, measures);
+    case FIELD_SELF:            return time_sum(measures, self_estimated, measures);
     case FIELD_MEAN:            return mean(function);
-    case FIELD_P50:             return quantile(measures, 0.5);
-    case FIELD_P99:             return quantile(measures, 0.99);
-    case FIELD_MAX:             return longest(measures);
+    case FIELD_P50:             return duration(quantile(measures, 0.5), function, false);
+    case FIELD_P99:             return duration(quantile(measures, 0.99), function, false);
+    case FIELD_MAX:             return duration(longest(measures), function, true);
     case FIELD_ESTIMATED:       return flag(self_estimated || function->total_estimated);
     case FIELD_TOTAL_ESTIMATED: return flag(function->total_estimated);
     case FIELD_SELF_ESTIMATED:  return flag(self_estimated);
@@ -258,6 +279,8 @@ struct value field_value(const struct function *function, enum field_index field
     case FIELD_TOTAL_LEAKED_BYTES:
     case FIELD_TOTAL_PEAK_BYTES: return quantity(function, total, field, FIELD_TOTAL_AMOUNT);
     case FIELD_WEIGHT_PER_CALL: return weight_per_call(function);
+    case FIELD_TOTAL_LOWER_BOUND: return flag(is_open_ended(total));
+    case FIELD_SELF_LOWER_BOUND: return flag(is_open_ended(measures));
     case FIELD_COUNT:           break;
     }
     /* clang-format on */
@@ -292,6 +315,8 @@ static int compare_field(const struct function *left, const struct function *rig
     struct value b = field_value(right, field);
     if (a.type == VALUE_UNKNOWN || b.type == VALUE_UNKNOWN)
         return (a.type == VALUE_UNKNOWN) - (b.type == VALUE_UNKNOWN);
+    if (a.open_ended != b.open_ended)
+        return b.open_ended - a.open_ended;
     if (a.type == VALUE_TEXT)
         return strcmp(a.text, b.text);
     if (a.type == VALUE_REAL)

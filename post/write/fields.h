@@ -10,7 +10,8 @@ enum value_type { VALUE_UNKNOWN, VALUE_TEXT, VALUE_ID, VALUE_INTEGER, VALUE_REAL
 struct value {
     enum value_type type;
     bool estimated;
-    bool too_low; /* some calls are missing from this time */
+    bool too_low;    /* some calls are missing from this time */
+    bool open_ended; /* so is the end of a call; see MARK_LAST_SEEN */
     const char *text;
     uint64_t integer;  /* also an id or a flag */
     double real;       /* also a share */
@@ -71,6 +72,8 @@ enum field_index {
     FIELD_TOTAL_LEAKED_BYTES,
     FIELD_TOTAL_PEAK_BYTES,
     FIELD_WEIGHT_PER_CALL,
+    FIELD_TOTAL_LOWER_BOUND,
+    FIELD_SELF_LOWER_BOUND,
     FIELD_COUNT
 };
 
@@ -95,7 +98,8 @@ struct share total_share(const struct function *function);
 enum field_index field_for_sorting(const char *sort_key, const struct weight *weight);
 
 /* Adds up the view by function and sorts the result: the greatest numbers first, texts in rising order,
- * and the unknown last. Returns how many of them `row_limit` lets through. */
+ * and the unknown last. An open-ended time may be of any size, so it comes before all others. Returns how
+ * many of them `row_limit` lets through. */
 size_t list_functions(struct functions *functions, const struct view *view, const char *sort_key,
                       size_t row_limit);
 

@@ -23,6 +23,7 @@ struct row {
     const char *name;
     struct range_of_values range;
     bool estimated;
+    bool open_ended; /* in some process */
 };
 
 static double excess(const struct range_of_values *range)
@@ -92,20 +93,23 @@ static struct row *list_rows(const struct view *view, enum metric metric, enum s
                              size_t *count)
 {
     const struct frames *frames = &view->profile->frames;
-    bool *estimated = allocate(frames->count, sizeof(*estimated));
-    for (uint32_t i = 1; i < view->node_count; i++)
-        estimated[view->nodes[i].frame] |= part == SPREAD_TOTAL
-                                               ? view->places[i].estimated
-                                               : (view->nodes[i].measures.marks & MARK_SELF_ESTIMATED) != 0;
+    uint16_t *marks = allocate(frames->count, sizeof(*marks));
+    for (uint32_t i = 1; i < view->node_count; i++) {
+        const struct place *place = &view->places[i];
+        marks[view->nodes[i].frame] |= part == SPREAD_TOTAL ? (place->marks & MARK_LAST_SEEN) |
+                                                                  (place->estimated ? MARK_SELF_ESTIMATED : 0)
+                                                            : view->nodes[i].measures.marks;
+    }
     struct row *rows = allocate(frames->count, sizeof(*rows));
     *count = 0;
     for (uint32_t frame = 1; frame < frames->count; frame++) {
-        struct row row = {frame, view->names[frame], .estimated = estimated[frame]};
+        struct row row = {frame, view->names[frame], .estimated = marks[frame] & MARK_SELF_ESTIMATED,
+                          .open_ended = marks[frame] & MARK_LAST_SEEN};
         if (!frame_kind_is_heading(frames->items[frame].kind) &&
             spread_range(view->profile->spread, frame, metric, part, &row.range))
             rows[(*count)++] = row;
     }
-    free(estimated);
+    free(marks);
     qsort(rows, *count, sizeof(*rows), compare_rows);
     return rows;
 }
@@ -128,8 +132,8 @@ static void add_value(struct page *page, const struct weight *weight, const stru
     if (weight->unit == UNIT_COUNT && !weight->decimals && value < FEW && value != floor(value))
         grid_add(&page->grid, "%.1f", value);
     else
-        grid_add(&page->grid, "%s%s", estimated ? "~" : "",
-                 value > 0 ? format_weight(weight, value).text : "0");
+        grid_add(&page->grid, "%s%s%s", row->open_ended && weight->unit == UNIT_NANOSECONDS ? ">" : "",
+                 estimated ? "~" : "", value > 0 ? format_weight(weight, value).text : "0");
 }
 
 static void add_row(struct page *page, const struct weight *weight, const struct row *row)

@@ -77,7 +77,8 @@ static void print_process(const struct sheet *sheet, const char *heading, const 
         print_fact(sheet, "Since", "%s, taken %s after the start", run->since,
                    format_duration((double)run->since_ns).text);
     if (run->duration_ns)
-        print_fact(sheet, "Duration", "%s", format_duration((double)run->duration_ns).text);
+        print_fact(sheet, "Duration", "%s%s", run->end_unknown ? ">" : "",
+                   format_duration((double)run->duration_ns).text);
     if (run->paused_ns || run->is_paused)
         print_fact(sheet, "Paused", "for %s of that%s", format_duration((double)run->paused_ns).text,
                    run->is_paused ? ", and at the end" : "");
@@ -276,8 +277,11 @@ static void print_sums(const struct sheet *sheet, const char *heading, const cha
     if (measures_know(measures, METRIC_CALLS))
         facts = arena_print(&arena, "%s call%s", format_count(sums[METRIC_CALLS]).text,
                             plural(sums[METRIC_CALLS]));
-    if (sums[METRIC_SELF_NS])
-        facts = arena_join(&arena, facts, ", ", format_duration((double)sums[METRIC_SELF_NS]).text);
+    bool is_open_ended = (measures->marks & MARK_LAST_SEEN) && measures_know(measures, METRIC_SELF_NS);
+    if (sums[METRIC_SELF_NS] || is_open_ended)
+        facts = arena_join(&arena, facts, ", ",
+                           arena_print(&arena, "%s%s", is_open_ended ? ">" : "",
+                                       format_duration((double)sums[METRIC_SELF_NS]).text));
     if (sums[METRIC_BLOCKED_NS] || sums[METRIC_PREEMPTED_NS])
         facts = arena_print(&arena, "%s (%s)", facts ? facts : "", describe_split(&arena, measures));
     const struct weight others[] = {amount_weight(sheet->view->profile), weights[WEIGHT_ALLOC_BYTES]};
@@ -359,7 +363,8 @@ static void print_totals(const struct sheet *sheet)
             print_fact(sheet, "", "  %s %s", format_count(view_sum(view, fates[i].metric)).text,
                        fates[i].fate);
     if (view_knows(view, METRIC_SELF_NS))
-        print_fact(sheet, "Time", "%s%s, summed over threads%s", all->estimated ? "~" : "",
+        print_fact(sheet, "Time", "%s%s%s, summed over threads%s",
+                   view_is_open_ended(view, METRIC_SELF_NS) ? ">" : "", all->estimated ? "~" : "",
                    format_duration((double)view_sum(view, METRIC_SELF_NS)).text,
                    !view->summary.knows_overhead ? ""
                    : view->settings.raw_times    ? ", with the overhead"

@@ -51,6 +51,9 @@ static void put_sums(json_t *object, const struct view *view, const struct measu
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         put(object, keys[i].key, integer(measures_know(sums, keys[i].metric), sums->values[keys[i].metric]));
+    put(object, "lower_bound",
+        json_boolean(sums == &view->sums ? view_is_open_ended(view, METRIC_SELF_NS)
+                                         : sums->marks & MARK_LAST_SEEN));
     const struct value amount = {.type = VALUE_INTEGER,
                                  .integer = sums->values[METRIC_AMOUNT],
                                  .decimals = amount_weight(view->profile).decimals};
@@ -200,6 +203,7 @@ static void describe_run(json_t *object, const struct view *view, const struct r
     put(object, "since", text(run->since));
     put(object, "since_ns", integer(run->since, run->since_ns));
     put(object, "duration_ns", positive(run->duration_ns));
+    put(object, "duration_lower_bound", json_boolean(run->end_unknown));
     put(object, "paused_ns", positive(run->paused_ns));
     put(object, "state", text(run_ending_infos[run->ending].key));
     put(object, "timing", text(run_timing_infos[run->timing].key));

@@ -53,7 +53,9 @@ static bool is_listed(const struct view *view, uint32_t node)
 /* Links the `count` heaviest of the listed nodes into a tree. The caller frees the array. */
 static struct links *link_heaviest(const struct view *view, size_t count)
 {
-    struct rank *ranks = rank_nodes(view);
+    uint64_t *unknown = weigh_unknown_time(view);
+    struct rank *ranks = rank_nodes(view, unknown);
+    free(unknown);
     struct links *links = allocate(view->node_count, sizeof(*links));
     for (size_t kept = 0, i = 1; kept < count; i++)
         if (is_listed(view, ranks[i].node))

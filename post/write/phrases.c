@@ -53,8 +53,8 @@ const char *describe_whole(struct arena *arena, const struct view *view)
 
     bool is_wall = weight->metric == METRIC_SELF_NS;
     bool estimated = all->estimated && (is_wall || weight->metric == METRIC_CPU_NS);
-    const char *whole =
-        arena_print(arena, "%s%s", estimated ? "~" : "", format_duration((double)all->total_weight).text);
+    const char *whole = arena_print(arena, "%s%s%s", view_is_open_ended(view, weight->metric) ? ">" : "",
+                                    estimated ? "~" : "", format_duration((double)all->total_weight).text);
     if (!is_wall)
         whole = arena_print(arena, "%s of %s", whole, weight->meaning);
     else if (view_shows_wait(view, METRIC_BLOCKED_NS) || view_shows_wait(view, METRIC_PREEMPTED_NS))

@@ -1,6 +1,6 @@
 post_test_support = static_library('post-test-support', 'sample.c', dependencies: [post, test_support])
 
-foreach name : ['support', 'shape', 'properties', 'writers', 'shares', 'join', 'command', 'views', 'sampled_views', 'weights', 'secrets']
+foreach name : ['support', 'shape', 'properties', 'writers', 'shares', 'join', 'command', 'views', 'sampled_views', 'weights', 'secrets', 'bounds']
   test(
     name,
     executable(

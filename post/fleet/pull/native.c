@@ -159,6 +159,7 @@ static void describe_run(struct run *run, const struct totals *totals, const str
     struct measures all = {0};
     for (uint32_t i = 0; i < totals->count; i++)
         traits_apply(totals->items[i].traits, &all);
+    run->end_unknown = all.marks & MARK_LAST_SEEN;
     run->sampling.without_hooks = run->sampling.hz && !measures_know(&all, METRIC_CALLS);
     if (!measures_know(&all, METRIC_SELF_NS))
         run->timing = RUN_TIMING_OFF;

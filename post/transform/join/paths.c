@@ -108,7 +108,8 @@ static void land_times(struct joining *joining, const struct tree *times, const 
             continue;
         struct measures *measures = &joining->joined.nodes[landing->node].measures;
         measures_add_time(measures, &node->measures);
-        measures->marks |= node->measures.marks & (SELF_MARKS | TOTAL_MARKS | MARK_HIDES_INLINED);
+        measures->marks |=
+            node->measures.marks & (SELF_MARKS | TOTAL_MARKS | MARK_HIDES_INLINED | MARK_LAST_SEEN);
         tally(
             source, landing->outcome,
             node->measures.values[source->runs && source->runs->unit.name ? METRIC_AMOUNT : METRIC_SELF_NS]);

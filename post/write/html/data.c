@@ -165,11 +165,11 @@ static json_t *pack_run(const struct view *view)
     const struct run *run = view->profile->runs ? view->profile->runs : &none;
     const struct summary *summary = &view->summary;
     return json_pack(
-        "{sb so sI so so so}", "imported", summary->is_imported, "command",
-        page_text(run->command ? run->command : run->input), "count", (json_int_t)count_merged_runs(run),
-        "ending", page_text(run_ending_infos[run->ending].key), "durationNs",
-        summary->duration_ns ? json_real((double)summary->duration_ns) : json_null(), "overheadNs",
-        summary->knows_overhead ? json_real((double)summary->overhead_ns) : json_null());
+        "{sb sb so sI so so so}", "imported", summary->is_imported, "endUnknown", summary->end_unknown,
+        "command", page_text(run->command ? run->command : run->input), "count",
+        (json_int_t)count_merged_runs(run), "ending", page_text(run_ending_infos[run->ending].key),
+        "durationNs", summary->duration_ns ? json_real((double)summary->duration_ns) : json_null(),
+        "overheadNs", summary->knows_overhead ? json_real((double)summary->overhead_ns) : json_null());
 }
 
 static json_t *pack_settings(const struct view *view, const struct write_options *options)

@@ -93,6 +93,7 @@ static void write_frame(FILE *out, const struct entry *entry, uint32_t symbol, s
         entry->omitted_weight,
         figures.self_weight,
         figures.allocations,
+        entry->unknown,
     };
     write_numbers(out, numbers, COUNT_OF(numbers));
 }

@@ -41,11 +41,18 @@ static struct number interval_text(struct interval interval)
     return text;
 }
 
-static void describe_time(FILE *out, const struct view *view, const char *term, uint64_t ns, bool estimated,
+static const char *signs(bool is_lower_bound, bool estimated)
+{
+    return is_lower_bound ? (estimated ? ">~" : ">") : (estimated ? "~" : "");
+}
+
+static void describe_time(FILE *out, const struct view *view, const char *term, uint64_t ns, const char *sign,
                           struct interval interval)
 {
-    write_row(out, term, "%s%s (%s%s)", estimated ? "~" : "", format_duration((double)ns).text,
-              format_share(ns, view_sum(view, METRIC_SELF_NS)).text, interval_text(interval).text);
+    write_row(out, term, "%s%s (%s%s%s)", sign, format_duration((double)ns).text,
+              format_share(ns, view_sum(view, METRIC_SELF_NS)).text,
+              view_is_open_ended(view, METRIC_SELF_NS) ? " of the known time" : "",
+              interval_text(interval).text);
 }
 
 static void describe_ratio(FILE *out, uint64_t calls, uint64_t parent_calls)
@@ -116,15 +123,15 @@ static void describe_times(FILE *out, const struct view *view, uint32_t node, co
             write_row(out, "time", "not recorded");
         return;
     }
-    describe_time(out, view, total_term, figures->total_ns, figures->flags & TOTAL_ESTIMATED,
-                  figures->total_interval);
+    const char *total_sign = signs(figures->flags & OPEN_ENDED, figures->flags & TOTAL_ESTIMATED);
+    describe_time(out, view, total_term, figures->total_ns, total_sign, figures->total_interval);
     describe_split(out, figures);
     if (figures->flags & HAS_SELF)
-        describe_time(out, view, "self", figures->self_ns, figures->flags & SELF_ESTIMATED,
+        describe_time(out, view, "self", figures->self_ns,
+                      signs(figures->flags & LAST_SEEN, figures->flags & SELF_ESTIMATED),
                       figures->self_interval);
     if (figures->heat != NO_COLOUR) {
-        write_row(out, own_time ? "self per call" : "time per call", "%s%s",
-                  figures->flags & TOTAL_ESTIMATED ? "~" : "",
+        write_row(out, own_time ? "self per call" : "time per call", "%s%s", total_sign,
                   format_duration(time_per_call(view, figures)).text);
     }
 }
@@ -168,6 +175,8 @@ void describe_frame(FILE *out, const struct view *view, uint32_t node, const str
     describe_samples(out, view, node, figures);
     describe_count(out, "left by a jump", figures->jumps);
     describe_count(out, "still open", figures->open);
+    if (figures->flags & LAST_SEEN)
+        write_row(out, "last seen", "here, for an unknown time");
     describe_count(out, "folded from deeper", figures->folded);
     if (frame->file || frame->module || frame->kind == FRAME_ZONE) {
         fputs("\nsource: ", out);

@@ -121,7 +121,7 @@ void write_diff_svg(FILE *out, const struct diff *diff, const struct gates *gate
     struct view view = diff->paths->view;
     view.places = weigh_both_sides(diff->paths);
     struct outline outline;
-    outline_init(&outline, &view);
+    outline_init(&outline, &view, false);
     struct diff_notes notes;
     diff_notes_init(&notes, &arena, diff, gates);
     struct note_list list = list_notes(&arena, &notes, &outline);

@@ -152,6 +152,13 @@ struct figures figures_of(const struct view *view, uint32_t node)
         figures.flags |= HAS_CALLS_WITHIN;
     if (view->settings.inverted && frame_is_function(view_frame(view, node)) && !view_is_top(view, node))
         figures.flags |= IS_CALLER;
+    if (node == ROOT_NODE ? view_is_open_ended(view, METRIC_SELF_NS) : total.marks & MARK_LAST_SEEN)
+        figures.flags |= OPEN_ENDED;
+    bool heads_inverted_path =
+        node != ROOT_NODE && !frame_kind_is_heading(view_frame(view, node)->kind) && view_is_top(view, node);
+    if (view->settings.inverted ? heads_inverted_path && (total.marks & MARK_LAST_SEEN)
+                                : measures->marks & MARK_LAST_SEEN)
+        figures.flags |= LAST_SEEN;
     add_sampling(view, node, &total, &figures);
     add_weight(view, node, &figures);
     figures.heat = heat_of(view, node, &figures);

@@ -23,6 +23,8 @@ enum figure_flag {
     UNCERTAIN = 1 << 11, /* its width is */
     HAS_SELF_WEIGHT = 1 << 12,
     HAS_WEIGHT_PER_CALL = 1 << 13,
+    OPEN_ENDED = 1 << 14, /* its total is a lower bound */
+    LAST_SEEN = 1 << 15,  /* a thread was in this function itself, so its self time is one too */
 };
 
 /* In thousandths. `end` is one more than the upper limit, so that 0 means no interval. */

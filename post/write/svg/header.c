@@ -140,7 +140,7 @@ unsigned header_height(const struct note *notes, size_t count, unsigned legend_h
 
 void header_init(struct header *header, const struct outline *outline)
 {
-    *header = (struct header){.view = outline->view, .legend = legend_for(outline->view)};
+    *header = (struct header){.view = outline->view, .legend = legend_for(outline)};
     header->title = choose_title(header);
     note_warnings(header);
     note_sampling(header);
@@ -170,7 +170,8 @@ static void write_facts(FILE *out, const struct view *view)
     if (summary->duration_ns) {
         const char *ending =
             count_merged_runs(profile->runs) == 1 ? endings[profile->runs->ending] : " in all";
-        fprintf(out, "%s%s · ", format_duration((double)summary->duration_ns).text, ending ? ending : "");
+        fprintf(out, "%s%s%s · ", summary->end_unknown ? "&gt;" : "",
+                format_duration((double)summary->duration_ns).text, ending ? ending : "");
     }
     if (summary->thread_count)
         write_amount(out, summary->thread_count, "thread");

@@ -36,6 +36,7 @@ static void place_children(struct layout *layout, const struct outline *outline,
     const struct entry *above = &entries[parent.entry];
     uint32_t child_count = count_siblings(outline, above->first_child);
     struct box box = {.entry = above->first_child, .depth = parent.depth + 1, .x = parent.x};
+    double right = parent.x + parent.width;
     for (; box.entry; box.entry = entries[box.entry].next_sibling) {
         box.weight = entries[box.entry].weight;
         /* Within a frame that weighs nothing there are no proportions to keep. */
@@ -43,8 +44,13 @@ static void place_children(struct layout *layout, const struct outline *outline,
                                   : parent.width / child_count;
         if (box.width < NARROWEST)
             break;
-        add_box(layout, box);
-        box.x += box.width;
+        struct box placed = box;
+        /* Unknown time lies at the right end of a frame, so the children that hold it go there. */
+        if (entries[box.entry].unknown)
+            placed.x = right -= box.width;
+        else
+            box.x += box.width;
+        add_box(layout, placed);
     }
 
     box.grouped = count_siblings(outline, box.entry) + above->omitted;

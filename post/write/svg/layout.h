@@ -29,7 +29,7 @@ struct band {
 };
 
 struct layout {
-    struct box *boxes; /* row by row, from the left */
+    struct box *boxes; /* row by row */
     size_t box_count;
     size_t box_capacity;
     struct band *bands; /* from the top; may go on below the last row */

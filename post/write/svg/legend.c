@@ -2,12 +2,13 @@
 
 #include "post/write/svg/figures.h"
 #include "post/write/svg/font.h"
-#include "post/write/svg/layout.h"
+#include "post/write/svg/picture.h"
 
 enum { COLUMN_WIDTH = 7, BASELINE = 13, SWATCH_WIDTH = 18, HEAT_WIDTH = 58, GAP = 6 };
 
-struct legend legend_for(const struct view *view)
+struct legend legend_for(const struct outline *outline)
 {
+    const struct view *view = outline->view;
     struct legend legend = {
         .view = view, .has_lines = view_has_kind(view, FRAME_LINE), .height = LEGEND_LINE_HEIGHT};
     for (uint32_t i = 0; i < view->node_count; i++) {
@@ -22,6 +23,8 @@ struct legend legend_for(const struct view *view)
     if (legend.has_lines || legend.has_uninstrumented || legend.has_uncertain ||
         draws_wait(view, METRIC_BLOCKED_NS) || draws_wait(view, METRIC_PREEMPTED_NS))
         legend.height += LEGEND_LINE_HEIGHT;
+    legend.has_unknown_time = outline->entries[0].unknown;
+    legend.height += legend.has_unknown_time ? LEGEND_LINE_HEIGHT : 0;
     return legend;
 }
 
@@ -107,6 +110,17 @@ static void write_sampling_key(FILE *out, const struct legend *legend)
     fputs("</g></g>\n", out);
 }
 
+static void write_unknown_key(FILE *out, const struct legend *legend)
+{
+    fprintf(out, "<g transform=\"translate(0 %u)\">", legend->height - LEGEND_LINE_HEIGHT);
+    unsigned x = write_swatch(out, 0, "unknown",
+                              "unknown time until the end, not to scale: it may be most of the run");
+    write_last_seen(out, x + SWATCH_WIDTH, 0);
+    x = write_words(out, x + SWATCH_WIDTH + GAP, "a thread was last seen here");
+    write_words(out, x, ">: lower bound");
+    fputs("</g>\n", out);
+}
+
 void open_legend(FILE *out, unsigned top, unsigned height)
 {
     fprintf(out, "<g id=\"picture-legend\" transform=\"translate(%d %u)\" data-height=\"%u\">\n", MARGIN, top,
@@ -119,5 +133,7 @@ void write_legend(FILE *out, const struct legend *legend, unsigned top)
     write_name_key(out, legend);
     write_heat_key(out, legend->view);
     write_sampling_key(out, legend);
+    if (legend->has_unknown_time)
+        write_unknown_key(out, legend);
     fputs("</g>\n", out);
 }

@@ -2,7 +2,7 @@
 #ifndef IFLAME_POST_WRITE_SVG_LEGEND_H
 #define IFLAME_POST_WRITE_SVG_LEGEND_H
 
-#include "post/model/view.h"
+#include "post/write/svg/outline.h"
 
 #include <stdio.h>
 
@@ -12,6 +12,7 @@ enum { LEGEND_LINE_HEIGHT = 20 };
 struct legend {
     const struct view *view;
     bool has_open;
+    bool has_unknown_time;
     bool has_uninstrumented;
     bool has_lines;
     bool has_uncertain;
@@ -19,7 +20,7 @@ struct legend {
     unsigned height; /* in pixels */
 };
 
-struct legend legend_for(const struct view *view);
+struct legend legend_for(const struct outline *outline);
 
 void write_legend(FILE *out, const struct legend *legend, unsigned top);
 

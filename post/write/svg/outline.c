@@ -5,13 +5,14 @@
 
 #include <stdlib.h>
 
-void outline_init(struct outline *outline, const struct view *view)
+void outline_init(struct outline *outline, const struct view *view, bool shows_unknown_time)
 {
     uint32_t count = view->node_count > OUTLINE_MOST_PATHS ? OUTLINE_MOST_PATHS + 1 : view->node_count;
     struct entry *entries = allocate(count, sizeof(*entries));
     *outline = (struct outline){view, entries, count};
 
-    struct rank *ranks = rank_nodes(view);
+    uint64_t *unknown = shows_unknown_time ? weigh_unknown_time(view) : NULL;
+    struct rank *ranks = rank_nodes(view, unknown);
     uint32_t *rank_of_node = allocate(view->node_count, sizeof(*rank_of_node));
     for (uint32_t i = 0; i < view->node_count; i++)
         rank_of_node[ranks[i].node] = i;
@@ -22,6 +23,7 @@ void outline_init(struct outline *outline, const struct view *view)
         if (i < count) {
             entries[i].node = ranks[i].node;
             entries[i].weight = ranks[i].weight;
+            entries[i].unknown = unknown ? unknown[ranks[i].node] : 0;
             entries[i].parent = parent;
             entries[i].next_sibling = entries[parent].first_child;
             entries[parent].first_child = i;
@@ -30,7 +32,9 @@ void outline_init(struct outline *outline, const struct view *view)
             entries[parent].omitted_weight = saturating_add(entries[parent].omitted_weight, ranks[i].weight);
         }
     }
-    entries[0].weight = view->places[ROOT_NODE].total_weight;
+    entries[0].weight = ranks[0].weight;
+    entries[0].unknown = unknown ? unknown[ROOT_NODE] : 0;
+    free(unknown);
     free(rank_of_node);
     free(ranks);
 }

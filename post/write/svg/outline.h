@@ -16,6 +16,7 @@ struct entry {
     uint32_t omitted; /* children that did not make it into the outline */
     uint64_t omitted_weight;
     uint64_t weight;
+    uint64_t unknown; /* the part of that which stands in for unknown time; see weigh_unknown_time */
 };
 
 struct outline {
@@ -24,7 +25,7 @@ struct outline {
     uint32_t count;
 };
 
-void outline_init(struct outline *outline, const struct view *view);
+void outline_init(struct outline *outline, const struct view *view, bool shows_unknown_time);
 void outline_deinit(struct outline *outline);
 
 #endif

@@ -43,11 +43,23 @@ void write_box_strip(FILE *out, const struct box *box, const char *class)
     write_cover(out, box, class, box->x + drawn_width(box), drawn_width(box), STRIP_HEIGHT);
 }
 
+void write_last_seen(FILE *out, double right, unsigned top)
+{
+    fprintf(out, "<path class=\"last-seen\" d=\"M%.2f %ul-12-7v14z\"/>", right, top + ROW_HEIGHT / 2);
+}
+
 /* Waits are a strip, since a block would pass for another frame, unless they are nearly all of it. */
 static void write_covers(FILE *out, const struct view *view, const struct box *box,
-                         const struct figures *figures)
+                         const struct figures *figures, uint64_t unknown)
 {
     double width = drawn_width(box);
+    if (unknown) {
+        double part = width * (double)unknown / (double)box->weight;
+        write_cover(out, box, "unknown", box->x + width, part, ROW_HEIGHT - 1);
+        if (figures->flags & LAST_SEEN)
+            write_last_seen(out, box->x + width, box->row * ROW_HEIGHT);
+        width -= part;
+    }
     double right = box->x + width;
     double total = figures->total_ns ? (double)figures->total_ns : 1;
     double blocked = draws_wait(view, METRIC_BLOCKED_NS) ? (double)figures->blocked_ns / total : 0;
@@ -79,7 +91,7 @@ static void write_frame(FILE *out, struct arena *arena, const struct outline *ou
             figures.flags & UNINSTRUMENTED ? " uninstrumented" : "", figures.open ? " open" : "");
     describe_frame(out, view, node, &figures);
     write_box_rectangle(out, box);
-    write_covers(out, view, box, &figures);
+    write_covers(out, view, box, &figures, outline->entries[box->entry].unknown);
     const uint64_t *calls = figures.flags & HAS_CALLS ? &figures.calls : NULL;
     finish_box(out, box, fit_label(arena, view_name(view, node), calls, box_columns(box)));
 }

@@ -24,6 +24,9 @@ void write_box_rectangle(FILE *out, const struct box *box);
 void write_box_strip(FILE *out, const struct box *box, const char *class);
 void finish_box(FILE *out, const struct box *box, const char *label);
 
+/* The arrowhead at the end of a frame in which a thread was last seen. */
+void write_last_seen(FILE *out, double right, unsigned top);
+
 /* The whole of a box that is `grouped`. Each of `classes` follows a space. */
 void write_group(FILE *out, struct arena *arena, const struct outline *outline, const struct box *box,
                  const char *classes);

@@ -22,7 +22,9 @@ void write_svg_opening(FILE *out, const char *title, unsigned height, const char
           "<rect width=\"2\" height=\"8\"/></pattern>\n"
           "<pattern id=\"hatching\" width=\"5\" height=\"5\" patternUnits=\"userSpaceOnUse\" "
           "patternTransform=\"rotate(45)\">"
-          "<rect width=\"2\" height=\"5\"/></pattern>\n",
+          "<rect width=\"2\" height=\"5\"/></pattern>\n"
+          "<pattern id=\"chevrons\" width=\"10\" height=\"19\" patternUnits=\"userSpaceOnUse\">"
+          "<rect width=\"10\" height=\"19\"/><path d=\"M3 4l4 5-4 5\"/></pattern>\n",
           out);
     /* A link that ends in #per-call selects this element, and through it the second colouring. */
     fputs("<g id=\"per-call\"/>\n<g id=\"picture\">\n<rect id=\"paper\" width=\"100%\" height=\"100%\"/>\n",
@@ -47,7 +49,7 @@ bool write_svg(FILE *out, const struct view *view, const struct write_options *o
     struct outline outline;
     struct layout layout;
     struct header header;
-    outline_init(&outline, view);
+    outline_init(&outline, view, true);
     layout_init(&layout, &outline);
     header_init(&header, &outline);
 

@@ -11,6 +11,7 @@ import { Sum } from './sum.js';
  * @property {string} metric what widths stand for
  * @property {'callees' | 'inverted' | 'callers'} direction 'inverted' follows own values up, and 'callers' totals
  * @property {boolean} byName whether siblings are in the order of their names, and not heaviest first
+ * @property {number} [unknown] the weight that stands in for the time after a thread was last seen on a path
  */
 
 export class Cell {
@@ -32,7 +33,9 @@ export class Cell {
     /** The weight to its left. */
     this.offset = 0;
     this.sum = new Sum(shape.profile, nodes, shape.direction !== 'inverted');
-    this.weight = this.sum.amount(shape.metric);
+    /** The part of its weight that stands in for unknown time. */
+    this.unknown = shape.unknown ? shape.unknown * this.sum.amount('lastSeen') : 0;
+    this.weight = this.sum.amount(shape.metric) + this.unknown;
     /** @type {Cell[] | null} */
     this.below = null;
   }
@@ -93,10 +96,12 @@ export class Cell {
     /** @type {(a: Cell, b: Cell) => number} */
     const compareNames = (a, b) => (profile.nameOf(a.frame) < profile.nameOf(b.frame) ? -1 : 1);
     this.below = cells.filter((cell) => cell.weight > 0);
-    this.below.sort((a, b) => (byName ? 0 : b.weight - a.weight) || compareNames(a, b));
+    this.below.sort((a, b) => a.unknown - b.unknown || (byName ? 0 : b.weight - a.weight) || compareNames(a, b));
+    // Unknown time lies at the right end of a cell, so the children that hold it go there.
+    const gap = this.unknown && this.below.reduce((left, cell) => left - cell.weight, this.weight);
     let { offset } = this;
     for (const cell of this.below) {
-      cell.offset = offset;
+      cell.offset = offset + (cell.unknown ? gap : 0);
       offset += cell.weight;
     }
     return this.below;
@@ -124,8 +129,14 @@ export class Cell {
   }
 }
 
+/** @param {Shape} shape as weigh_unknown_time in post/model/ranking.c */
+function weighUnknownTime({ profile, metric }) {
+  if (!new Sum(profile, [0], true).isLowerBound(metric)) return 0;
+  return 1 + Math.floor(profile.whole(metric) / (profile.data.run.count > 1 ? 4 : 1) / profile.whole('lastSeen'));
+}
+
 /** @param {Shape} shape gives the top of a graph of the whole profile */
 export function rootCell(shape) {
   const nodes = shape.direction === 'inverted' ? new Int32Array(shape.profile.count).map((_, node) => node) : [0];
-  return new Cell(shape, null, shape.profile.frame[0], nodes);
+  return new Cell({ ...shape, unknown: weighUnknownTime(shape) }, null, shape.profile.frame[0], nodes);
 }

@@ -35,7 +35,8 @@ import { unpackHeap } from './heap/data.js';
  * @typedef {object} PackedData
  * @property {1} version
  * @property {{ command: string | null, count: number, ending: string | null, durationNs: number | null,
- *   overheadNs: number | null, imported: boolean }} run the first one's command and ending, and the sums of all
+ *   overheadNs: number | null, imported: boolean, endUnknown: boolean }} run
+ *   the first one's command and ending, and the sums of all
  * @property {{ weight: string, selection: string | null, sort: string | null, group: string | null, inverted: boolean,
  *   lines: boolean, rawTimes: boolean, preemptionBySamples: boolean }} settings what the command was asked for
  * @property {{ kind: 'warning' | 'hint', text: string }[]} notices
@@ -78,6 +79,7 @@ export const MARK = {
   totalSampled: 32,
   uninstrumented: 64,
   durationsDropped: 128,
+  lastSeen: 1024,
 };
 
 const PARTS_OF_A_CALL = 1024;

@@ -17,11 +17,13 @@ export const countOf = (count, noun) => `${formatCount(count)} ${noun}${count ==
 
 /** @type {(figure: Figure, unit?: Unit) => string} */
 export const formatFigure = (figure, unit = { unit: 'ns' }) =>
-  figure ? (figure.estimated ? '~' : '') + formatWeight(figure.value, unit) : '–';
+  figure ? (figure.lowerBound ? '>' : '') + (figure.estimated ? '~' : '') + formatWeight(figure.value, unit) : '–';
 
 /** @type {(sum: Sum, metric: string) => Figure} */
 export const figureOf = (sum, metric) =>
-  sum.knows(metric) ? { value: sum.amount(metric), estimated: sum.isEstimate(metric) } : null;
+  sum.knows(metric)
+    ? { value: sum.amount(metric), estimated: sum.isEstimate(metric), lowerBound: sum.isLowerBound(metric) }
+    : null;
 
 /** @type {(frames: Frames, frame: number) => string} */
 export function placeOf({ file, line, module }, frame) {
@@ -36,7 +38,8 @@ export function placeOf({ file, line, module }, frame) {
 function withShare(sum, metric, unit) {
   const interval = shareInterval(sum, metric);
   const limits = interval && { low: Math.round(1000 * interval.low), high: Math.round(1000 * interval.high) };
-  const share = formatShare(sum.amount(metric), sum.profile.whole(metric));
+  const known = sum.isOfLowerBound(metric) ? ' of the known time' : '';
+  const share = formatShare(sum.amount(metric), sum.profile.whole(metric)) + known;
   return `${formatFigure(figureOf(sum, metric), unit)} (${share}${limits ? `, 95%: ${formatInterval(limits)}` : ''})`;
 }
 
@@ -51,6 +54,7 @@ function* callFacts(own) {
   for (const [metric, term] of Object.entries({ jumps: 'left by a jump', open: 'still open', folded: 'folded' })) {
     if (own.amount(metric)) yield [term, formatCount(own.amount(metric))];
   }
+  if (own.marks & MARK.lastSeen) yield ['last seen', 'here, for an unknown time'];
 }
 
 /**
@@ -125,7 +129,8 @@ export function* cellFacts(cell, weight) {
   }
   yield* weightFacts(sumTerm, sum, hasSelf ? own : null, weight);
   const value = timePerCall(cell);
-  if (value !== null) yield [`${term} per call`, formatFigure({ value, estimated: sum.estimated })];
+  const lowerBound = sum.isLowerBound('time');
+  if (value !== null) yield [`${term} per call`, formatFigure({ value, estimated: sum.estimated, lowerBound })];
 }
 
 /**

@@ -65,12 +65,34 @@ export class FlamePainter extends BoxPainter {
     return this.palette.get(`t${Math.min(HEAT_STEPS - 1, Math.max(0, Math.floor(Math.log10(ns)) - 1))}`);
   }
 
+  /**
+   * Returns the width that is left for the known time.
+   * @type {(cell: Cell, box: { x: number, y: number, width: number }) => number}
+   */
+  paintUnknown(cell, { x, y, width }) {
+    const { context, palette } = this;
+    const [part, end, middle] = [Math.round((width * cell.unknown) / cell.weight), x + width, y + (ROW_HEIGHT - 1) / 2];
+    context.fillStyle = palette.get('unknown');
+    context.fillRect(end - part, y, part, ROW_HEIGHT - 1);
+    let chevrons = '';
+    for (let tip = end - 3; tip - 4 > end - part; tip -= 10) chevrons += `M${tip - 4} ${middle - 5}l4 5-4 5`;
+    Object.assign(context, { strokeStyle: palette.get('chevron'), lineWidth: 1.5 });
+    context.setLineDash([]);
+    context.stroke(new Path2D(chevrons));
+    const isHere = !cell.isCaller && !cell.shape.profile.isHeading(cell.frame) && cell.own.amount('lastSeen');
+    context.fillStyle = palette.get('last-seen');
+    if (isHere) context.fill(new Path2D(`M${end} ${middle}l-12-7v14z`));
+    return width - part;
+  }
+
   /** @type {(cell: Cell, box: { x: number, y: number, width: number }) => void} */
-  paintMarks(cell, { x, y, width }) {
+  paintMarks(cell, box) {
     const { context } = this;
+    const { x, y } = box;
+    const width = cell.unknown ? this.paintUnknown(cell, box) : box.width;
     let end = x + width;
     for (const wait of this.waits) {
-      const part = Math.round((width * cell.sum.amount(wait)) / cell.weight);
+      const part = Math.round((width * cell.sum.amount(wait)) / (cell.weight - cell.unknown));
       context.fillStyle = this.palette.get(wait);
       if (part) context.fillRect((end -= part), y, part, ROW_HEIGHT - 1);
     }

@@ -36,6 +36,12 @@ function legendItems(app) {
   return mayEstimate ? [...items, make('span', {}, '~ estimate')] : items;
 }
 
+function unknownTimeItems() {
+  const arrow = make('span', {}, '▶ ');
+  arrow.style.color = 'var(--last-seen)';
+  return [make('span', {}, swatch('unknown-key'), 'unknown time, not to scale'), make('span', {}, arrow, 'last seen')];
+}
+
 /** @implements {View} */
 class FlameView {
   /**
@@ -147,7 +153,7 @@ class FlameView {
     FLAME_SWITCHES.forEach(({ name }, i) => this.buttons[i].setAttribute('aria-pressed', String(!!state.get(name))));
     this.buttons[FLAME_SWITCHES.findIndex(({ name }) => name === 'heat')].hidden = !this.app.knowsTimePerCall;
     this.reset.disabled = !state.get('zoom');
-    updateChildren(this.legend, legendItems(this.app));
+    updateChildren(this.legend, [...(this.root.unknown ? unknownTimeItems() : []), ...legendItems(this.app)]);
     if (this.picked !== state.get('function')) {
       this.trail = null;
       this.picked = state.get('function');

@@ -20,13 +20,22 @@ export function nameCell(frame, own) {
   return tableCell('name', frameSwatch(frame, own), name);
 }
 
+/** @type {(sum: Sum, metric: string, whole: number) => string} as share_sign in post/model/share.c */
+function shareSign(sum, metric, whole) {
+  if (!sum.isOfLowerBound(metric)) return '';
+  if (!sum.isLowerBound(metric)) return sum.amount(metric) ? '<' : '';
+  if (sum.profile.data.trees.length > 1) return '~';
+  return sum.amount(metric) < whole ? '>' : '';
+}
+
 /** @type {(sum: Sum, weight: Weight, whole?: number) => HTMLElement} marks a share with too few samples by '?' */
 export function weightCell(sum, weight, whole = sum.profile.whole(weight.metric)) {
   const { metric } = weight;
   const figure = figureOf(sum, metric);
   if (!figure) return meterCell('–', 0);
   const doubt = shareInterval(sum, metric)?.uncertain ? '?' : '';
-  const cell = meterCell(formatFigure(figure, weight), figure.value / whole, formatShare(figure.value, whole) + doubt);
+  const share = formatShare(figure.value, whole).replace(/^(?=\d)/, shareSign(sum, metric, whole)) + doubt;
+  const cell = meterCell(formatFigure(figure, weight), figure.value / whole, share);
   if (doubt) cell.title = 'Too few samples to settle this share';
   return cell;
 }

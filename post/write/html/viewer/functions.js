@@ -8,7 +8,7 @@ import { Sum } from './sum.js';
 /** @import { Weight } from './data.js' */
 /** @import { Profile } from './profile.js' */
 
-/** @typedef {{ value: number, estimated: boolean } | null} Figure null if it is unknown */
+/** @typedef {{ value: number, estimated: boolean, lowerBound?: boolean } | null} Figure null if it is unknown */
 
 const OUTERMOST = 1;
 const OUTERMOST_COUNTED = 2;
@@ -81,7 +81,7 @@ export class FunctionSums {
     const mixed = counted.some((node) => profile.marks[node] & MARK.uninstrumented);
     if (!this.total.knows('time') || !calls || mixed || this.own.partlyTimed) return null;
     if (this.total.sampled && !ns) return null;
-    return { value: ns / calls, estimated: this.total.estimated };
+    return { value: ns / calls, estimated: this.total.estimated, lowerBound: this.total.isLowerBound('time') };
   }
 
   /**
@@ -93,7 +93,8 @@ export class FunctionSums {
     const calls = own.amount('calls');
     if (!distribution.calls || distribution.calls < 0.9 * calls) return null;
     const marked = (own.marks & (MARK.totalEstimated | MARK.coarseDurations)) !== 0;
-    return { value: distribution.quantile(share), estimated: marked || distribution.calls < 0.999 * calls };
+    const lowerBound = this.total.isLowerBound('time') && own.amount('open') > calls / 100;
+    return { value: distribution.quantile(share), estimated: marked || distribution.calls < 0.999 * calls, lowerBound };
   }
 
   /** @returns {Figure} */
@@ -101,7 +102,8 @@ export class FunctionSums {
     const { distribution, own } = this;
     if (distribution.isEmpty || (own.marks & MARK.durationsDropped && !this.quantile(1))) return null;
     const marked = (own.marks & (MARK.totalEstimated | MARK.durationsDropped)) !== 0;
-    return { value: distribution.longest, estimated: marked || own.partlyTimed || own.profile.data.isPart };
+    const estimated = marked || own.partlyTimed || own.profile.data.isPart;
+    return { value: distribution.longest, estimated, lowerBound: this.total.isLowerBound('time') };
   }
 }
 

@@ -68,6 +68,12 @@ export class Profile {
     this.ownColumns = {};
     /** @type {Record<string, Float64Array>} */
     this.totalColumns = {};
+    this.ownColumns.lastSeen = Float64Array.from(this.isOpenEnded ? this.marks : [], (own) => +!!(own & MARK.lastSeen));
+  }
+
+  /** Whether a thread was last seen on one of its paths. The column 'lastSeen' then has a 1 for each such path. */
+  get isOpenEnded() {
+    return (this.totalMarks[0] & MARK.lastSeen) !== 0;
   }
 
   /** @type {(parent: number, frame: number) => number} */

@@ -4,6 +4,8 @@ import { MARK } from './data.js';
 
 /** @import { Profile } from './profile.js' */
 
+const TIMES = ['time', 'cpu', 'blocked', 'preempted'];
+
 export class Sum {
   /**
    * @param {Profile} profile
@@ -60,6 +62,16 @@ export class Sum {
   /** @param {string} metric */
   isEstimate(metric) {
     return this.estimated && (metric === 'time' || metric === 'cpu');
+  }
+
+  /** @param {string} metric see MARK_LAST_SEEN in post/model/measures.h */
+  isLowerBound(metric) {
+    return (this.marks & MARK.lastSeen) !== 0 && TIMES.includes(metric);
+  }
+
+  /** @param {string} metric whether the whole that its share is of is a lower bound */
+  isOfLowerBound(metric) {
+    return this.profile.isOpenEnded && TIMES.includes(metric);
   }
 
   /**

@@ -5,6 +5,7 @@ import { callsCell, nameCell, weightCell, weightHeading } from './function_cells
 import { Rows, sortHeading, tableCell } from './rows.js';
 import { stepThrough } from './search_box.js';
 import { remember } from './shell.js';
+import { Sum } from './sum.js';
 
 /** @import { App, ViewKind } from './app.js' */
 /** @import { View } from './shell.js' */
@@ -27,7 +28,7 @@ import { remember } from './shell.js';
 const figureColumn = (app, name, title, get, unit) => ({
   name,
   title,
-  width: unit ? '132px' : '88px',
+  width: unit ? '132px' : '96px',
   cell: (sums) => tableCell('number', formatFigure(get(sums), unit)),
   sortKeys: () => (frame) => get(app.functions.sumsOf(frame))?.value ?? -1,
 });
@@ -41,7 +42,10 @@ function tableColumns(app) {
   /** @type {(metric: string, withCallees: boolean) => TableColumn['sortKeys']} */
   const bySum = (metric, withCallees) => () => {
     const sums = functions.column(metric, withCallees);
-    return (frame) => sums[frame];
+    if (!new Sum(profile, [0], true).isLowerBound(metric)) return (frame) => sums[frame];
+    // An open-ended time may be of any size, so it comes before all others.
+    const open = functions.column('lastSeen', withCallees);
+    return (frame) => sums[frame] + (open[frame] ? profile.whole(metric) + 1 : 0);
   };
   const isTimed = profile.knows('calls') && profile.knows('time') && !weight.replacesTime;
   const others = app.shown.weights.filter((other) => weight.replacesTime && other.replacesTime && other !== weight);

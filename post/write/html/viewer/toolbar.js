@@ -18,7 +18,8 @@ function runFacts({ shown, profile, weight }) {
   const { run, settings } = shown;
   const facts = [];
   const ending = run.count > 1 ? ` in ${run.count} runs` : shown.isPart ? '' : (ENDINGS[run.ending ?? ''] ?? '');
-  if (run.durationNs) facts.push(formatDuration(run.durationNs) + ending);
+  const sign = run.endUnknown && !shown.isPart ? '>' : '';
+  if (run.durationNs) facts.push(sign + formatDuration(run.durationNs) + ending);
   if (profile.knows('calls')) facts.push(countOf(profile.whole('calls'), 'call'));
   if (profile.whole('samples')) facts.push(countOf(profile.whole('samples'), 'sample'));
   const whole = `${weight.meaning}: ${formatFigure(figureOf(new Sum(profile, [0], true), weight.metric), weight)}`;

@@ -71,10 +71,10 @@ function* splitRows({ total, running, blocked, preempted }) {
  * @param {Frame} frame
  * @returns {Generator<Row>}
  */
-function* sampleRows(profile, { samples, uncertain, weight, weightInterval }) {
+function* sampleRows(profile, { samples, uncertain, weight, unknown, weightInterval }) {
   if (samples !== null) yield ['samples', formatCount(samples) + (uncertain ? ', too few to settle its width' : '')];
   if (!profile.unit && profile.weight !== 'time' && profile.weight !== 'calls') {
-    const share = formatShare(weight, profile.frames[0].weight);
+    const share = formatShare(weight - unknown, profile.whole);
     yield ['width', `${share} of all ${profile.weight}${intervalText(weightInterval)}`];
   }
 }
@@ -87,20 +87,22 @@ function* sampleRows(profile, { samples, uncertain, weight, weightInterval }) {
 function* timeRows(profile, frame) {
   if (frame.total === null && profile.lacksTimes) yield ['time', 'not recorded'];
   if (frame.total === null) return;
-  /** @type {(ns: number, estimated: boolean) => string} */
-  const time = (ns, estimated) => `${estimated ? '~' : ''}${formatDuration(ns)}`;
-  /** @type {(ns: number, estimated: boolean, interval: Interval) => string} */
-  const withShare = (ns, estimated, interval) =>
-    `${time(ns, estimated)} (${formatShare(ns, profile.frames[0].total ?? 0)}${intervalText(interval)})`;
+  const [root] = profile.frames;
+  const totalSign = (frame.openEnded ? '>' : '') + (frame.totalEstimated ? '~' : '');
+  const selfSign = (frame.lastSeen ? '>' : '') + (frame.selfEstimated ? '~' : '');
+  const known = root.openEnded ? ' of the known time' : '';
+  /** @type {(ns: number, sign: string, interval: Interval) => string} */
+  const withShare = (ns, sign, interval) =>
+    `${sign}${formatDuration(ns)} (${formatShare(ns, root.total ?? 0)}${known}${intervalText(interval)})`;
 
   const ownTime = profile.inverted && frame.symbol.isFunction;
   const ownTerm = frame.isCaller ? 'self it leads to' : 'self';
-  yield [ownTime ? ownTerm : 'total', withShare(frame.total, frame.totalEstimated, frame.totalInterval)];
+  yield [ownTime ? ownTerm : 'total', withShare(frame.total, totalSign, frame.totalInterval)];
   yield* splitRows(frame);
-  if (frame.self !== null) yield ['self', withShare(frame.self, frame.selfEstimated, frame.selfInterval)];
+  if (frame.self !== null) yield ['self', withShare(frame.self, selfSign, frame.selfInterval)];
   if (frame.heat !== NO_COLOUR) {
     const calls = Number(profile.inverted ? frame.callsWithin : frame.calls);
-    yield [`${ownTime ? 'self' : 'time'} per call`, time(frame.total / calls, frame.totalEstimated)];
+    yield [`${ownTime ? 'self' : 'time'} per call`, totalSign + formatDuration(frame.total / calls)];
   }
 }
 
@@ -130,6 +132,7 @@ export function describeFrame(profile, frame) {
     : [callRows, widthRows, timeRows, sampleRows].flatMap((list) => [...list(profile, frame)]);
   if (frame.jumps) rows.push(['left by a jump', formatCount(frame.jumps)]);
   if (frame.open) rows.push(['still open', formatCount(frame.open)]);
+  if (frame.lastSeen) rows.push(['last seen', 'here, for an unknown time']);
   if (frame.folded) rows.push(['folded from deeper', formatCount(frame.folded)]);
   const { name, shortName, source } = frame.symbol;
   if (source) rows.push(['source', source]);
@@ -145,7 +148,7 @@ export function describeFrame(profile, frame) {
  */
 export function describeGroup(profile, { frame, first, end, omitted, weight }) {
   /** @type {Row[]} */
-  const rows = [['share', formatShare(weight, profile.frames[0].weight)]];
+  const rows = [['share', formatShare(weight, profile.whole)]];
   if (first < end) rows.push(['widest', frame.children[first].symbol.shortName]);
   if (omitted) rows.push(['not in this file', formatCount(omitted)]);
   return { heading: `${amount(end - first + omitted, 'frame')} too narrow to draw`, rows };
@@ -160,7 +163,8 @@ export function describeMatches(profile, { frames, weight, literal }, index) {
   const parts = literal ? ['Not a regex, so taken as text'] : [];
   if (frames.length === 0) return [...parts, profile.complete ? 'No match' : 'No match in this file'].join(' · ');
   const least = profile.complete ? '' : '≥';
-  parts.push(`${least}${formatShare(weight, profile.frames[0].weight)} of ${profile.weight}`);
+  const known = profile.frames[0].unknown ? 'the known ' : '';
+  parts.push(`${least}${formatShare(weight, profile.whole)} of ${known}${profile.weight}`);
   const counted = frames.filter((frame) => frame.calls !== null);
   const calls = counted.reduce((sum, frame) => sum + (frame.calls ?? 0n), 0n);
   if (counted.length > 0) parts.push(least + amount(calls, 'call'));

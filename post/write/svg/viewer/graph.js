@@ -91,27 +91,30 @@ function labelOf(box) {
 }
 
 /**
- * What lies over a frame's rectangle: the parts of it that are waits, hatching for too few samples, and in a diff a
- * weight that went against its count.
+ * What lies over a frame's rectangle: the parts of it that are unknown time or waits, hatching for too few samples,
+ * and in a diff a weight that went against its count.
  * @param {Box} box
- * @param {number} width as drawn
+ * @param {number} drawnWidth
  * @param {Profile} profile
  */
-function drawCovers({ frame, x, row }, width, { drawsBlocked, drawsPreempted }) {
+function drawCovers({ frame, x, row }, drawnWidth, { drawsBlocked, drawsPreempted }) {
+  const unknown = frame.unknown && (drawnWidth * frame.unknown) / frame.weight;
+  const width = drawnWidth - unknown;
   const blocked = drawsBlocked ? frame.blocked / (frame.total || 1) : 0;
   const preempted = drawsPreempted ? frame.preempted / (frame.total || 1) : 0;
   const opposed = frame.change ? opposedTone(frame.change) : null;
   const covers = [
+    { name: 'unknown', right: x + drawnWidth, part: 1, of: unknown },
     { name: 'blocked', right: x + width, part: blocked },
     { name: 'preempted', right: x + width - blocked * width, part: preempted },
     { name: 'doubt', right: x + width, part: Number(frame.uncertain) },
     { name: opposed ?? '', right: x + width, part: Number(opposed !== null) },
   ];
   return covers
-    .filter(({ part }) => part * width >= 1)
-    .map(({ name, right, part }) => {
+    .filter(({ part, of = width }) => part * of >= 1)
+    .map(({ name, right, part, of = width }) => {
       const height = part >= NEARLY_ALL && name !== opposed ? ROW_HEIGHT - 1 : STRIP_HEIGHT;
-      const outline = `M${right} ${(row + 1) * ROW_HEIGHT - 1}h${-part * width}v${-height}H${right}z`;
+      const outline = `M${right} ${(row + 1) * ROW_HEIGHT - 1}h${-part * of}v${-height}H${right}z`;
       return svg('path', { class: name, d: outline });
     });
 }
@@ -126,6 +129,9 @@ function drawBox(box, scene) {
   const rectangle = svg('rect', { x: box.x, y, width, height: ROW_HEIGHT - 1, rx: 2 });
   const group = svg('g', { class: classesOf(box, scene) }, rectangle);
   if (box.kind !== 'group') group.append(...drawCovers(box, width, scene.profile));
+  if (box.kind !== 'group' && box.frame.unknown && box.frame.lastSeen) {
+    group.append(svg('path', { class: 'last-seen', d: `M${box.x + width} ${y + (ROW_HEIGHT - 1) / 2}l-12-7v14z` }));
+  }
   const label = labelOf(box);
   if (label) group.append(svg('text', { x: box.x + PADDING, y: y + BASELINE }, label));
   boxOfElement.set(group, box);

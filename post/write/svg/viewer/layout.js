@@ -102,14 +102,16 @@ function placeChildren({ frame, x, width, row }, part) {
   const whole = part ? weightOfChildren(frame, first, end) : frame.weight;
   /** @type {Box[]} */
   const boxes = [];
-  let next = first;
+  let [next, right] = [first, x + width];
   for (; next < end; next++) {
     const child = frame.children[next];
     // Within a frame that weighs nothing there are no proportions to keep.
     const childWidth = whole > 0 ? (width * child.weight) / whole : width / (end - first);
     if (childWidth < NARROWEST) break;
-    boxes.push({ kind: 'frame', frame: child, x, width: childWidth, row: row + 1 });
-    x += childWidth;
+    // Unknown time lies at the right end of a frame, so the children that hold it go there.
+    if (child.unknown) right -= childWidth;
+    boxes.push({ kind: 'frame', frame: child, x: child.unknown ? right : x, width: childWidth, row: row + 1 });
+    if (!child.unknown) x += childWidth;
   }
   const omitted = part ? 0 : frame.omitted;
   const weight = weightOfChildren(frame, next, end) + (part ? 0 : frame.omittedWeight);

@@ -20,6 +20,9 @@ import { formatCount } from './numbers.js';
  * @property {FrameSymbol} symbol
  * @property {number} heat
  * @property {number} weight
+ * @property {number} unknown the part of the weight that stands in for unknown time
+ * @property {boolean} openEnded
+ * @property {boolean} lastSeen
  * @property {bigint | null} calls
  * @property {bigint | null} callsWithin
  * @property {number | null} total
@@ -55,6 +58,7 @@ import { formatCount } from './numbers.js';
  * @property {Frame[]} frames widest first, so the root is the first
  * @property {Band[]} bands
  * @property {string} weight what widths stand for
+ * @property {number} whole the weight that shares are of
  * @property {import('./numbers.js').Unit | null} unit of a weight that replaces time
  * @property {boolean} lacksTimes whether a frame without a time says so
  * @property {boolean} inverted
@@ -81,6 +85,8 @@ const PARTLY_COUNTED = 1024;
 const UNCERTAIN = 2048;
 const HAS_SELF_WEIGHT = 4096;
 const HAS_WEIGHT_PER_CALL = 8192;
+const OPEN_ENDED = 16384;
+const LAST_SEEN = 32768;
 
 /**
  * @param {string} id
@@ -149,6 +155,9 @@ function readFrame(fields, frames, symbols) {
     selfWeight: ifKnown(HAS_SELF_WEIGHT, +field()),
     hasWeightPerCall: Boolean(flags & HAS_WEIGHT_PER_CALL),
     allocations: BigInt(field()),
+    unknown: +field(),
+    openEnded: Boolean(flags & OPEN_ENDED),
+    lastSeen: Boolean(flags & LAST_SEEN),
   };
 }
 
@@ -184,6 +193,7 @@ export function readProfile() {
       text: `${formatCount(+count)} more levels of the same recursion`,
     })),
     weight: settings.weight ?? '',
+    whole: frames[0].weight - frames[0].unknown,
     unit: settings.unit ? { unit: settings.unit, decimals: Number(settings.decimals) } : null,
     lacksTimes: settings.lacksTimes === '1',
     inverted: settings.inverted === '1',

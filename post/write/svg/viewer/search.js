@@ -44,7 +44,7 @@ export function findMatches(profile, query) {
       covered.add(frame);
     } else if (named.has(frame)) {
       covered.add(frame);
-      weight += frame.weight;
+      weight += frame.weight - frame.unknown;
     }
   }
 
