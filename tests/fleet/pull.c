@@ -38,6 +38,16 @@ START_TEST(tags_and_times_select)
     run("test ! -e none.bin");
 }
 
+START_TEST(lower_bounds_stay_marked)
+{
+    server_start("");
+    write_file("app.c", "#include <signal.h>\nint main(void) { raise(SIGKILL); }\n");
+    run("iflame-cc app.c && { ./a.out; " PUSH "trace.bin; } && " PULL "-o pulled.bin");
+    const char *json = run("iflame-report --json pulled.bin");
+    assert_contains(json, "\"self_lower_bound\": true");
+    assert_contains(json, "\"duration_lower_bound\": true");
+}
+
 /* Each reply in turn is cut after a whole chunk, within one, and before the first. */
 START_TEST(a_cut_reply_is_an_error)
 {
@@ -156,6 +166,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, server_teardown);
     tcase_add_test(tests, tags_and_times_select);
+    tcase_add_test(tests, lower_bounds_stay_marked);
     tcase_add_test(tests, a_cut_reply_is_an_error);
     tcase_add_test(tests, an_error_within_a_reply_is_one);
     tcase_add_test(tests, statsd_jvm_profiler_is_read);

@@ -143,7 +143,7 @@ START_TEST(frames_keep_their_counts_and_show_bytes_per_call)
                     "grow\ncalls: 2\nper parent call: 0.50\nallocated memory: 400 B (44.4%)\n"
                     "of that, its own: 400 B (44.4%)\nper call: 200 B\nallocations: 4");
     sample.options.sort = "mean";
-    assert_contains(sample_write(write_csv), "weight_per_call\n");
+    assert_contains(sample_write(write_csv), ",weight_per_call,");
     table = sample_write(write_table);
     ck_assert(strstr(table, "main") < strstr(table, "grow") &&
               strstr(table, "grow") < strstr(table, "parse"));

@@ -59,6 +59,21 @@ function assertSameFunctions(...words) {
   }
 }
 
+it('gives a call that was open at kill -9 a width and a lower bound', () => {
+  const source = 'void setup(void) { usleep(2000); } void stuck(void) { raise(9); } int main() { setup(); stuck(); }';
+  writeFileSync(shop.path('hang.c'), `#include <signal.h>\n#include <unistd.h>\n${source}`);
+  shop.run('iflame-cc', ['hang.c', '-o', 'hang']);
+  assert.throws(() => shop.run('./hang', [], { IFLAME_OUTPUT: 'hang.bin' }));
+  const profile = merge(load('hang.bin'));
+  const [main] = rootCell({ profile, metric: 'time', direction: 'callees', byName: false }).children;
+  const [setup, stuck] = main.children;
+  assert.equal(profile.nameOf(stuck.frame), 'stuck');
+  assert.ok(stuck.weight > setup.weight && profile.data.run.endUnknown);
+  assert.equal(stuck.offset + stuck.weight, main.offset + main.weight);
+  const sums = [main.sum, main.own, setup.sum, stuck.own];
+  assert.deepEqual(sums.map((sum) => sum.isLowerBound('time')), [true, false, false, true]);
+});
+
 it('reads numbers of any length', () => {
   assert.deepEqual([...unpackColumn('AfgB__________H')], [0, 31, 32, 2 ** 53 - 1]);
 });
