@@ -48,10 +48,11 @@ static void warn_of_undecided(const struct gates *gates, struct profile *profile
 {
     for (size_t i = 0; i < gates->count; i++)
         if (gates->items[i].undecided)
-            profile_notice(profile, NOTICE_WARNING,
-                           "--fail-on %s is undecided: the runs are too few or too noisy to show a rise of "
-                           "that size. Record five or more a side, in turns on one core.",
-                           gates->items[i].text);
+            profile_notice(profile, NOTICE_WARNING, "--fail-on %s is undecided: %s", gates->items[i].text,
+                           change_is_open(&gates->items[i].change)
+                               ? "a run ended unseen, so some of its time is unknown."
+                               : "the runs are too few or too noisy to show a rise of that size. Record five "
+                                 "or more a side, in turns on one core.");
 }
 
 bool run_diff(struct profile *profile, struct options *options, const char *path, struct error *error)

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The chance of any false finding in a diff, were the noise as the model has it. */
 static const double time_risk = 0.04;
@@ -425,6 +426,22 @@ static void bound_ratio(const struct judge *judge, size_t row, bool total)
     change->least_ratio = fmin(change->least_ratio, change->ratio);
 }
 
+/* A lower bound cannot show that its side is the faster one. A share may be off either way. */
+static void respect_open_ends(const struct judge *judge, size_t row, bool total)
+{
+    bool is_share = judge->noise.is_share;
+    const struct row_facts *facts = &judge->layout->facts[is_share ? ROOT_NODE : row];
+    struct change *change = change_of(judge, row, total);
+    memcpy(change->open_ended, total || is_share ? facts->open_total : facts->open_self,
+           sizeof(change->open_ended));
+    if (is_share ? change_is_open(change)
+                 : change->open_ended[change->verdict == VERDICT_MORE ? BEFORE : AFTER]) {
+        change->verdict = VERDICT_SAME;
+        change->least_ratio = 1;
+        change->detectable = INFINITY;
+    }
+}
+
 static void load(struct judge *judge, enum metric metric)
 {
     const struct layout *layout = judge->layout;
@@ -460,8 +477,10 @@ void comparison_init(struct comparison *comparison, const struct layout *layout,
     follow_findings(&judge);
     if (!judge.noise.is_share)
         inherit_findings(&judge);
-    for (size_t i = 0; i < 2 * layout->row_count && !judge.is_exact; i++)
+    for (size_t i = 0; i < 2 * layout->row_count && !judge.is_exact; i++) {
+        respect_open_ends(&judge, i / 2, i % 2);
         bound_ratio(&judge, i / 2, i % 2);
+    }
 
     noise_deinit(&judge.noise);
     tally_deinit(&judge.judged);

@@ -25,7 +25,8 @@ struct change {
     double detectable;  /* the smallest rise that could have shown, as a fraction; infinite if none could */
     enum verdict verdict;
     bool is_bound; /* the value before was too small to measure, so the ratio is at least this */
-    bool is_exact; /* a count that all the runs of each side agree on */
+    bool open_ended[SIDE_COUNT]; /* the value lacks unknown time, or is a share of a whole that does */
+    bool is_exact;               /* a count that all the runs of each side agree on */
 };
 
 enum presence { PRESENT_IN_BOTH, PRESENT_APPEARED, PRESENT_VANISHED };
@@ -123,6 +124,12 @@ static inline const struct diff_run *diff_runs(const struct diff *diff, enum sid
 static inline bool change_is_real(const struct change *change)
 {
     return change->verdict == VERDICT_MORE || change->verdict == VERDICT_LESS;
+}
+
+/* Whether unknown time may hide a change. */
+static inline bool change_is_open(const struct change *change)
+{
+    return change->open_ended[BEFORE] || change->open_ended[AFTER];
 }
 
 static inline double change_difference(const struct change *change)

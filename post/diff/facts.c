@@ -215,7 +215,8 @@ static const char *caption_of(struct diff *diff, enum side side)
         figures = arena_print(arena, "%s calls", diff_format_calls(whole->calls.values[side]).text);
     if (diff->settings.normalisation != NORMALISE_SHARE)
         figures = arena_join(arena, figures, " and ",
-                             arena_print(arena, "%s%s %s%s", whole->estimated ? "~" : "",
+                             arena_print(arena, "%s%s %s%s",
+                                         diff_value_signs(diff, &whole->total, side, whole->estimated),
                                          format_weight(weight, whole->total.values[side]).text,
                                          weight->unit == UNIT_COUNT ? "" : "of ", weight->meaning));
     const struct run *first = diff_runs(diff, side)->run;

@@ -239,6 +239,10 @@ static void describe_weights(struct diff *diff, struct lead *leads)
     if (change_is_real(whole))
         sentences_add(&diff->findings, &diff->arena, "Overall, the %s went from %s.", meaning,
                       describe_change(diff, whole));
+    else if (change_is_open(whole))
+        sentences_add(&diff->findings, &diff->arena,
+                      "The overall change in %s is unknown, since a run ended unseen, as by kill -9.",
+                      meaning);
     else if (!count)
         sentences_add(&diff->findings, &diff->arena, "No change in %s%s%s.", meaning,
                       whole->is_exact ? "" : " is above the noise",
@@ -304,7 +308,7 @@ static void describe_set_aside(struct diff *diff)
             &diff->noise, &diff->arena,
             "Waiting for a processor is %s of the time, and is left out. --weight preempted compares it.",
             format_share(view_sum(view, METRIC_PREEMPTED_NS), view_sum(view, METRIC_SELF_NS)).text);
-    if (!change_is_real(whole) && fabs(whole->ratio - 1) > worth_a_word)
+    if (!change_is_real(whole) && !change_is_open(whole) && fabs(whole->ratio - 1) > worth_a_word)
         sentences_add(
             &diff->noise, &diff->arena,
             "The whole differs by %s, which cannot be told from noise or a change in the machine's speed.",

@@ -241,7 +241,7 @@ static const char *describe_values(struct arena *arena, const struct gate *gate,
         values[side] = diff_is_share(diff, gate->weight.metric)
                            ? format_fraction(change->values[side])
                            : format_weight(&gate->weight, change->values[side]);
-    if (!change_is_real(change) && change->ratio > wildest_ratio)
+    if (!change_is_real(change) && (change->ratio > wildest_ratio || change_is_open(change)))
         return arena_print(arena, "%s to %s", values[BEFORE].text, values[AFTER].text);
     return arena_print(arena, "%s to %s (%s)", values[BEFORE].text, values[AFTER].text,
                        diff_format_change(change).text);
@@ -266,6 +266,8 @@ static const char *note_blindness(const struct trial *trial)
     const struct change *change = &trial->gate->change;
     if (change_is_real(change) || change->is_exact)
         return "";
+    if (change_is_open(change))
+        return " A run ended unseen, so some of its time is unknown.";
     if (change->detectable <= trial->gate->limit)
         return " That is within the noise.";
     if (isinf(change->detectable))
@@ -281,6 +283,8 @@ static bool is_undecided(const struct gate *gate, const struct diff *diff)
     const struct change *change = &gate->change;
     if (gate->failed || change->is_exact || change->verdict == VERDICT_LESS)
         return false;
+    if (change_is_open(change))
+        return true;
     if (diff_least_factor(diff, gate->weight.metric) > 1 && change->detectable > gate->limit)
         return true;
     return change->verdict == VERDICT_SAME && change->ratio > 1 + gate->limit;

@@ -39,6 +39,7 @@ static json_t *from_change(const struct change *change, double divisor)
     put(object, "exact", json_boolean(change->is_exact));
     put(object, "ratio", number(change->ratio));
     put(object, "bound", json_boolean(change->is_bound));
+    put(object, "open_ended", json_boolean(change_is_open(change)));
     put(object, "least_ratio", number(change->least_ratio));
     put(object, "detectable", number(change->detectable));
     return object;

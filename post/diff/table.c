@@ -54,7 +54,10 @@ static void add_verdict(struct grid *grid, const struct change *change)
     if (change_is_real(change))
         grid_add(grid, "%s", diff_format_change(change).text);
     else
-        grid_add(grid, "%s", change_difference(change) == 0 ? "=" : "noise");
+        grid_add(grid, "%s",
+                 change_is_open(change)           ? "unknown"
+                 : change_difference(change) == 0 ? "="
+                                                  : "noise");
 }
 
 static void add_calls(struct grid *grid, const struct diff *diff, const struct change *calls)
@@ -74,7 +77,7 @@ static void add_weight(struct grid *grid, const struct diff *diff, const struct 
                        bool estimated)
 {
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        grid_add(grid, "%s%s", estimated && change->values[side] > 0 ? "~" : "",
+        grid_add(grid, "%s%s", diff_value_signs(diff, change, side, estimated),
                  diff_format_weight(diff, change->values[side]).text);
     add_verdict(grid, change);
 }

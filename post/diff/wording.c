@@ -17,6 +17,15 @@ struct number diff_format_difference(const struct diff *diff, double difference)
     return print_number("%s%s", sign, diff_format_weight(diff, fabs(difference)).text);
 }
 
+const char *diff_value_signs(const struct diff *diff, const struct change *change, enum side side,
+                             bool estimated)
+{
+    estimated &= change->values[side] > 0;
+    if (change->open_ended[side] && diff->settings.normalisation != NORMALISE_SHARE)
+        return estimated ? ">~" : ">";
+    return estimated || change->open_ended[side] ? "~" : "";
+}
+
 struct number diff_format_calls(double calls)
 {
     return format_weight(&weights[WEIGHT_CALLS], calls);

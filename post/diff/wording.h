@@ -11,6 +11,10 @@ struct number diff_format_weight(const struct diff *diff, double value);
 /* The same with a sign, for a difference: "+1.20 ms". */
 struct number diff_format_difference(const struct diff *diff, double difference);
 
+/* What goes before a side's value: ">" for a lower bound, "~" for an estimate, both or neither. */
+const char *diff_value_signs(const struct diff *diff, const struct change *change, enum side side,
+                             bool estimated);
+
 /* A value of `calls`, which may have a fraction: "1,200", "2.5". */
 struct number diff_format_calls(double calls);
 

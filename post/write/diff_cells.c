@@ -40,7 +40,7 @@ static const char *verdict_text(struct arena *arena, const struct change *change
 {
     if (change_is_real(change))
         return arena_copy(arena, diff_format_change(change).text);
-    return change_difference(change) == 0 ? "same" : "noise";
+    return change_is_open(change) ? "unknown" : change_difference(change) == 0 ? "same" : "noise";
 }
 
 static void fill_weight(struct arena *arena, const struct diff *diff, const struct change *change,
@@ -49,7 +49,7 @@ static void fill_weight(struct arena *arena, const struct diff *diff, const stru
     if (change->verdict == VERDICT_UNKNOWN)
         return;
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        texts[side] = arena_print(arena, "%s%s", estimated && change->values[side] > 0 ? "~" : "",
+        texts[side] = arena_print(arena, "%s%s", diff_value_signs(diff, change, side, estimated),
                                   diff_format_weight(diff, change->values[side]).text);
     texts[SIDE_COUNT] = verdict_text(arena, change);
 }

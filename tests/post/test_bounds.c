@@ -53,6 +53,20 @@ START_TEST(only_open_calls_of_an_unseen_end_are_marked)
     assert_contains(json, "\"duration_lower_bound\": true");
 }
 
+START_TEST(a_diff_claims_nothing_that_unknown_time_could_undo)
+{
+    record("");
+    for (int i = 0; i < 2; i++) {
+        json_t *report = parse_json(
+            run("iflame-report diff --json %s", i ? "whole.bin killed.bin" : "killed.bin whole.bin"));
+        json_t *self = json_object_get(find_function(report, "stuck"), "self");
+        ck_assert(json_is_true(json_object_get(self, "open_ended")));
+        ck_assert(json_is_false(json_object_get(self, "significant")));
+        json_decref(report);
+    }
+    assert_contains(shell("iflame-report diff whole.bin killed.bin --fail-on time=10%%").out, "UNDECIDED");
+}
+
 static void add_hang(void)
 {
     sample_add("main", 1, 0);
@@ -80,5 +94,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, sample_set_up, sample_tear_down);
     tcase_add_loop_test(tests, only_open_calls_of_an_unseen_end_are_marked, 0, 2);
+    tcase_add_test(tests, a_diff_claims_nothing_that_unknown_time_could_undo);
     tcase_add_test(tests, a_call_with_no_time_is_drawn);
 }
