@@ -50,6 +50,8 @@ struct run_sampling {
     uint64_t lost_samples;
     uint64_t wait_precision_ns; /* under the timer: see trace_header */
     uint64_t unplaced_wait_ns;  /* waits that pass for running time */
+    uint64_t cpu_ns;            /* by the process's own clock; 0 if that cannot be compared with the paths */
+    uint64_t unplaced_cpu_ns;   /* the part of that which is on no path, and is not the profiler's */
 };
 
 /* The owner of one call tree. A thread that had labels comes in parts, which follow one another in the

@@ -147,6 +147,8 @@ static const struct layout_field run_fields[] = {
     [62] = FIELD(run, lost_children, MOST),
     [63] = FIELD(run, counts_inline, SHARED),
     [64] = FIELD(run, end_unknown, MOST),
+    [65] = FIELD(run, sampling.cpu_ns, SUM),
+    [66] = FIELD(run, sampling.unplaced_cpu_ns, SUM),
 };
 
 /* These are in the same record, so run_fields must not use their numbers. */

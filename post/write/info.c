@@ -174,6 +174,10 @@ static void print_samples(const struct sheet *sheet, const struct run_sampling *
         print_fact(sheet, "", "  %s outside every instrumented call, left out",
                    format_count(sampling->outside_samples).text);
     print_fact(sheet, "", "  %s lost", format_count(sampling->lost_samples).text);
+    if (sampling->cpu_ns)
+        print_fact(sheet, "CPU time", "%s by the process's clock, of which %s is on no path",
+                   format_duration((double)sampling->cpu_ns).text,
+                   format_duration((double)sampling->unplaced_cpu_ns).text);
 }
 
 static void print_waits(const struct sheet *sheet, const struct run *run)

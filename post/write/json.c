@@ -167,6 +167,8 @@ static json_t *describe_sampling(const struct run_sampling *sampling)
     put(object, "lost_samples", integer(true, sampling->lost_samples));
     put(object, "wait_precision_ns", positive(sampling->timer_threads ? sampling->wait_precision_ns : 0));
     put(object, "unplaced_wait_ns", integer(true, sampling->unplaced_wait_ns));
+    put(object, "cpu_ns", positive(sampling->cpu_ns));
+    put(object, "unplaced_cpu_ns", integer(sampling->cpu_ns > 0, sampling->unplaced_cpu_ns));
     return object;
 }
 
