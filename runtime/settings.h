@@ -42,6 +42,12 @@ extern HIDDEN struct settings iflame_settings;
 /* Warns once about each bad value, and takes its default. */
 void iflame_settings_read(int argc, char **argv, char **environment);
 
+/* Samples tell their time by function, and at far less cost. */
+static inline bool iflame_truncated_calls_are_timed(void)
+{
+    return iflame_settings.timing != TRACE_TIMING_OFF && !iflame_settings.sample_hz;
+}
+
 static inline bool iflame_timing_is_on(void)
 {
     return iflame_settings.timing != TRACE_TIMING_OFF;

@@ -67,6 +67,7 @@ enum trace_flag {
     TRACE_FLAG_CHILDREN_FULL = 1 << 9,  /* paths were truncated to keep the run's children within `budget` */
     TRACE_FLAG_END_UNWATCHED = 1 << 10, /* the runtime would not hear of an _exit, an exec or a signal */
     TRACE_FLAG_PACKED = 1 << 11,        /* see trace_packing.h; `used` and references are as if it were not */
+    TRACE_FLAG_FOLDED_EARLY = 1 << 12,  /* shallow recursion was folded to keep within `budget` */
 };
 
 /* All the children of a run. */
@@ -395,6 +396,12 @@ struct trace_histogram {
     uint8_t unused[4];
 };
 
+/* A node has callees without a node, or samples that are on an outer path, and no clock has measured them. */
+enum { TRACE_UNTIMED_TRUNCATION = 1 };
+
+/* A path that has been timed for this long always gets sites, and enough samples to divide its time. */
+#define TRACE_LONG_PATH_NS 100000000
+
 /* The rest of a node. Calls still open are entries + adopted - exits - jumps. Calls that were only
  * counted are entries - folded - timed_calls. Times include the cost of the hooks, and waits
  * unless they say otherwise. */
@@ -407,7 +414,7 @@ struct trace_node_details {
     uint64_t running_since;    /* when that stretch began, or 0 */
     uint64_t estimated_calls;  /* how many of the calls that were only counted a sample stands for */
     uint64_t estimated_ticks;  /* their time without waits, going by those samples */
-    uint64_t truncated_ticks;  /* time in callees that have no node */
+    uint64_t truncated_ticks;  /* time in callees that have no node, or TRACE_UNTIMED_TRUNCATION */
     uint64_t timed_wait_ticks; /* the part of timed_ticks in which the thread waited, here or below */
     uint64_t waited_before;    /* the thread's waited_ticks at running_since */
     struct trace_histogram histogram;
@@ -505,6 +512,8 @@ enum trace_site_kind {
     TRACE_SITE_PROFILER,   /* samples inside the hooks */
     TRACE_SITE_BLOCKED,    /* time asleep or waiting */
     TRACE_SITE_PREEMPTED,  /* time spent runnable, but without a processor */
+    TRACE_SITE_TRUNCATED,  /* stands for calls without a node, at any depth; `code` is their FUNCTION, or 0 */
+    TRACE_SITE_ROUGH,      /* samples for whose instructions there was no room */
 };
 
 /* What the sampler found while a path was the top of the shadow stack. Unwound frames make a tree
@@ -514,7 +523,7 @@ struct trace_site {
     uint64_t count;   /* of samples or waits; 0 for a CALLER or LOST_CHAIN */
     uint64_t ns;      /* the time that they stand for */
     trace_ref parent; /* a node, or an earlier site, of the same thread; 0 outside every call */
-    trace_ref code;   /* a MODULE or CODE record, or 0 */
+    trace_ref code;   /* a MODULE or CODE record, or 0; but see TRACE_SITE_TRUNCATED */
     uint32_t kind;    /* enum trace_site_kind; set last */
     uint32_t unused;
 };

@@ -70,9 +70,10 @@ unset. A bad value gets one warning, and the default.
 
 *IFLAME_MAX_SIZE*
 	The budget for the trace, in bytes or with *K*, *M* or *G*: 256M by default,
-	and taken as at least 64K and at most 16G. Past it, calls on new paths are
-	counted by function, under *[truncated]*. Only those counts and the names of
-	functions can take a trace beyond it.
+	and taken as at least 64K and at most 16G. As it fills, recursion is folded
+	sooner, and then calls on new paths are counted and timed by function, under
+	*[truncated]*. Room is kept for each function's first path. Only counts and
+	the names of functions can take a trace beyond the budget.
 
 *IFLAME_TAGS*
 	_KEY_=_VALUE_ pairs, separated by commas, to store with the run. No other

@@ -149,7 +149,7 @@ static bool is_idle(const struct slot *slot)
 {
     const struct trace_node_details *details = &slot->details;
     return !(slot->node.entries | slot->node.exits | details->jumps | details->timed_ticks |
-             details->truncated_ticks) &&
+             truncated_ticks(slot)) &&
            !open_calls(slot);
 }
 
@@ -214,9 +214,11 @@ static uint32_t add_slot(struct thread_import *thread, const struct node_block *
         .frame = thread->import->frames[function->entry.index],
         .is_zone = function->is_zone,
         .is_partly_counted = function->is_partly_counted,
+        .has_truncated_callees = slot->details.truncated_ticks == TRACE_UNTIMED_TRUNCATION,
         .unused = true,
     };
     struct path_time time = time_of(thread, slot, parent);
+    time.incomplete |= path.has_truncated_callees && !thread_is_sampled(thread);
     time.counting = nodes->layout ? BY_COUNTER : function->has_definition ? BY_TIMER : BY_HOOKS;
     uint32_t added = add_path(thread, path, time);
     if (!trace->since.path || !is_idle(slot))
@@ -228,8 +230,8 @@ static uint32_t add_slot(struct thread_import *thread, const struct node_block *
     if (open_calls(slot) > 0 &&
         (!*open_child || slot->details.running_since >= running_since(&thread->paths[*open_child])))
         *open_child = added;
-    if (slot->details.truncated_ticks > 0 && trace_file_is_timed(trace))
-        add_truncated_leaf(thread, added, (double)slot->details.truncated_ticks);
+    if (truncated_ticks(slot) > 0 && trace_file_is_timed(trace))
+        add_truncated_leaf(thread, added, (double)truncated_ticks(slot));
     return added;
 }
 
@@ -263,6 +265,26 @@ static void add_slots(struct thread_import *thread, bool of_blocks)
                 block->paths[i] = add_slot(thread, block, i, &slot);
 }
 
+/* Only samples tell the time of truncated calls from that of their callers. A short path has too few, and
+ * would keep all that its clock has measured. So its timed calls only count as a guess. */
+static void demote_clocks_over_truncation(struct thread_import *thread)
+{
+    bool *is_over_truncation = allocate(thread->count, sizeof(*is_over_truncation));
+    for (uint32_t i = thread->count - 1; i > 0; i--) {
+        struct path_time *time = &thread->times[i];
+        if (!is_over_truncation[i] && !thread->paths[i].has_truncated_callees)
+            continue;
+        is_over_truncation[time->parent] = true;
+        if (time->timed_calls == 0 || time->timed_ns >= TRACE_LONG_PATH_NS)
+            continue;
+        double calls = time->timed_calls + time->untimed_calls;
+        time->sampled_mean_ns = timed_estimate(time, &(struct hook_costs){0}) / calls;
+        time->untimed_calls = calls;
+        time->timed_calls = time->timed_ns = time->timed_wait_ns = 0;
+    }
+    free(is_over_truncation);
+}
+
 void read_paths(struct thread_import *thread)
 {
     reader_let_go(thread->import->reader);
@@ -273,6 +295,8 @@ void read_paths(struct thread_import *thread)
     /* A block's frames may lie under nodes that were made after it. */
     add_slots(thread, false);
     add_slots(thread, true);
+    if (thread_is_sampled(thread))
+        demote_clocks_over_truncation(thread);
     reader_take_hold(thread->import->reader);
 }
 

@@ -17,9 +17,11 @@ struct path {
     uint32_t tree_node;  /* in the tree of the thread's part with its labels */
     uint32_t open_child; /* the one that the thread was in, or 0 */
     bool is_zone;
-    bool is_partly_counted; /* see function_entry */
-    bool is_uninstrumented; /* a function that only sites tell of */
-    bool hides_brief_calls; /* it has samples that cannot tell which of its brief callees was running */
+    bool is_partly_counted;     /* see function_entry */
+    bool has_truncated_callees; /* which no clock has measured */
+    bool is_truncated;          /* `[truncated]`, or a counted function below it, that only sites tell of */
+    bool is_uninstrumented;     /* a function that only sites tell of */
+    bool hides_brief_calls;     /* it has samples that cannot tell which of its brief callees was running */
     bool unused; /* a caller below which no sample stayed, or a node that has been idle since a snapshot */
 };
 
@@ -91,6 +93,12 @@ static inline uint64_t node_offset(const struct trace_nodes *record, uint32_t in
 
 /* Returns false for a slot that is not in use. */
 bool read_slot(const struct nodes_entry *nodes, uint32_t index, struct slot *slot);
+
+/* The time of its callees without a node, as far as a clock has measured it. */
+static inline uint64_t truncated_ticks(const struct slot *slot)
+{
+    return slot->details.truncated_ticks == TRACE_UNTIMED_TRUNCATION ? 0 : slot->details.truncated_ticks;
+}
 
 uint64_t open_calls(const struct slot *slot);
 

@@ -27,6 +27,11 @@ void placer_init(struct placer *placer, struct thread_import *thread, bool whole
         placer->first_waiting[parent] = i;
         map_intern(&placer->counted, thread->paths[i].frame, 0);
     }
+    const struct trace_import *import = thread->import;
+    for (const struct function_entry *function = import->trace.functions.first; function;
+         function = function->entry.next)
+        if (function->record.truncated_entries)
+            map_intern(&placer->counted, import->frames[function->entry.index], 0);
 }
 
 void placer_deinit(struct placer *placer)
@@ -51,13 +56,27 @@ static uint32_t uncounted_child(struct placer *placer, uint32_t parent, uint32_t
 {
     struct thread_import *thread = placer->thread;
     uint32_t child = map_intern(children_of(placer, parent), child_key(parent, frame), thread->count);
-    if (child == thread->count) {
-        bool is_function = frame_is_function(&thread->import->profile->frames.items[frame]);
-        add_path(thread, (struct path){.frame = frame, .is_uninstrumented = is_function, .unused = true},
-                 (struct path_time){.parent = parent});
-        thread->shares[child].owner = thread->shares[parent].owner;
-    }
+    if (child < thread->count)
+        return child;
+    const struct frame *named = &thread->import->profile->frames.items[frame];
+    if (named->kind == FRAME_TRUNCATED ||
+        (thread->paths[parent].is_truncated && map_find(&placer->counted, frame) != MAP_ABSENT))
+        return add_path(thread, (struct path){.frame = frame, .is_truncated = true, .unused = true},
+                        (struct path_time){.parent = parent,
+                                           .counting = thread->times[parent].counting,
+                                           .incomplete = true});
+    add_path(thread,
+             (struct path){.frame = frame, .is_uninstrumented = frame_is_function(named), .unused = true},
+             (struct path_time){.parent = parent});
+    thread->shares[child].owner = thread->shares[parent].owner;
     return child;
+}
+
+uint32_t place_truncated(struct placer *placer, uint32_t parent, const struct function_entry *function)
+{
+    const struct trace_import *import = placer->thread->import;
+    uint32_t marker = uncounted_child(placer, parent, frames_intern_truncated(&import->profile->frames));
+    return function ? uncounted_child(placer, marker, import->frames[function->entry.index]) : marker;
 }
 
 uint32_t place_marker(struct placer *placer, uint32_t parent, const char *name)
@@ -153,6 +172,21 @@ static struct placement place_without_hooks(struct placer *placer, uint32_t from
     return extend(placer, (struct placement){.path = from}, first, end);
 }
 
+/* Code of counted functions that have no node below `top`. */
+static struct placement place_without_path(struct placer *placer, uint32_t top,
+                                           const struct code_place *place)
+{
+    const struct place_level *first = place->levels;
+    const struct place_level *end = first + place->depth;
+    const struct place_level *rest = after_level_of(placer, top, first, end);
+    while (!rest && !is_counted(placer, first))
+        first++;
+    struct placement from = {top, rest ? rest - 1 : NULL};
+    if (!placer->thread->paths[top].is_truncated)
+        from.path = place_truncated(placer, top, NULL);
+    return extend(placer, from, rest ? rest : first, end);
+}
+
 struct placement place_code(struct placer *placer, uint32_t from, const struct code_place *place)
 {
     const struct thread_import *thread = placer->thread;
@@ -168,12 +202,14 @@ struct placement place_code(struct placer *placer, uint32_t from, const struct c
     const struct place_level *counted_end = end;
     while (counted_end > first && !is_counted(placer, counted_end - 1))
         counted_end--;
+    if (counted_end > first && thread->paths[top].is_truncated)
+        return place_without_path(placer, top, place);
     uint32_t node = counted_end > first ? find_node(placer, top, place, counted_end) : NO_PATH;
     if (node != NO_PATH)
         return extend(placer, (struct placement){node, counted_end - 1}, counted_end, end);
     /* The hooks say that this function was not called here: the optimizer has shared its code, or the call
      * has no path. */
     if (counted_end > first)
-        return stay;
+        return thread->paths[top].has_truncated_callees ? place_without_path(placer, top, place) : stay;
     return place_without_hooks(placer, from, place);
 }

@@ -11,7 +11,7 @@ struct placer {
     /* Samples fall under few paths, so a node's children wait in a list until one is looked for. */
     uint32_t *first_waiting, *next_waiting;
     uint32_t node_count;
-    struct map counted; /* the frames of the thread's nodes */
+    struct map counted; /* the frames of the thread's nodes, and of the run's truncated calls */
     bool whole_chains;  /* whether the system's libraries show what was inlined in them too */
 };
 
@@ -26,6 +26,9 @@ void placer_deinit(struct placer *placer);
 
 /* `from` is the path of the site's parent. Adds paths for code without hooks. */
 struct placement place_code(struct placer *placer, uint32_t from, const struct code_place *place);
+
+/* The path of a function's truncated calls below `parent`, or of `[truncated]` itself for NULL. */
+uint32_t place_truncated(struct placer *placer, uint32_t parent, const struct function_entry *function);
 
 /* The child of `parent` that is a FRAME_UNPLACED of this name. */
 uint32_t place_marker(struct placer *placer, uint32_t parent, const char *name);

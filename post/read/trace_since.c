@@ -50,7 +50,8 @@ static void subtract_times(const struct thread_pair *pair, struct trace_node_det
     subtract_stretches(&details->timed_ticks, &details->running_since,
                        saturating_add(before->timed_ticks, running_ticks(&pair->earlier, earlier)),
                        is_running);
-    subtract(&details->truncated_ticks, before->truncated_ticks);
+    if (details->truncated_ticks != TRACE_UNTIMED_TRUNCATION)
+        subtract(&details->truncated_ticks, before->truncated_ticks);
     /* Only their ratio is used. With no timed call since, the earlier ones are the best guide. */
     if (details->estimated_calls > before->estimated_calls) {
         subtract(&details->estimated_calls, before->estimated_calls);

@@ -25,7 +25,7 @@ static bool next_site(struct site_cursor *cursor)
             uint64_t at = record->sites_at + (uint64_t)cursor->next++ * record->site_stride;
             cursor->offset = cursor->sites->offset + at;
             if (cursor_peek(cursor->sites->bytes, at, &cursor->site, sizeof(cursor->site)) &&
-                cursor->site.kind != TRACE_SITE_UNUSED && cursor->site.kind <= TRACE_SITE_PREEMPTED)
+                cursor->site.kind != TRACE_SITE_UNUSED && cursor->site.kind <= TRACE_SITE_ROUGH)
                 return true;
         }
     }
@@ -39,7 +39,8 @@ static bool shows_whole_stacks(const struct trace_header *header)
 
 static bool is_left_out(const struct trace_import *import, const struct trace_site *site, bool is_at_root)
 {
-    return is_at_root && site->kind != TRACE_SITE_PROFILER && !shows_whole_stacks(&import->trace.header);
+    return is_at_root && site->kind != TRACE_SITE_PROFILER && site->kind != TRACE_SITE_TRUNCATED &&
+           !shows_whole_stacks(&import->trace.header);
 }
 
 void import_site_requests(struct trace_import *import)
@@ -93,7 +94,8 @@ static void add_samples(struct placer *placer, uint32_t parent, const struct tra
 {
     struct thread_import *thread = placer->thread;
     struct trace_import *import = thread->import;
-    const struct code_place *place = place_of(import, site);
+    static const struct code_place unknown;
+    const struct code_place *place = site->kind == TRACE_SITE_ROUGH ? &unknown : place_of(import, site);
     if (place->in_profiler) {
         add_profiler_samples(thread, parent, tally_of(site));
         return;
@@ -130,13 +132,17 @@ static uint32_t add_site(struct placer *placer, uint32_t parent, const struct tr
 {
     if (site->kind == TRACE_SITE_LOST_CHAIN)
         return place_marker(placer, parent, "[incomplete stack]");
+    if (site->kind == TRACE_SITE_TRUNCATED)
+        return place_truncated(
+            placer, parent,
+            trace_file_entry(&placer->thread->import->trace, site->code, TRACE_RECORD_FUNCTION));
     if (site->kind == TRACE_SITE_CALLER) {
         const struct code_place *place = place_of(placer->thread->import, site);
         return place->in_profiler ? parent : place_code(placer, parent, place).path;
     }
     if (site->kind == TRACE_SITE_PROFILER)
         add_profiler_samples(placer->thread, parent, tally_of(site));
-    else if (site->kind != TRACE_SITE_SAMPLE)
+    else if (site->kind == TRACE_SITE_BLOCKED || site->kind == TRACE_SITE_PREEMPTED)
         add_wait(placer, parent, site->kind == TRACE_SITE_BLOCKED, (double)site->ns);
     else if (site->count > 0)
         add_samples(placer, parent, site);
@@ -155,7 +161,7 @@ static void read_site(struct placer *placer, const struct site_cursor *cursor)
             trace_file_note_damage(&import->trace, cursor->offset);
     } else if (!is_left_out(import, site, is_root(thread, parent))) {
         map_intern(&thread->site_paths, cursor->offset / TRACE_ALIGNMENT, add_site(placer, parent, site));
-    } else if (site->kind == TRACE_SITE_SAMPLE) {
+    } else if (site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_ROUGH) {
         struct run_sampling *sampling = &import->run->sampling;
         sampling->outside_samples = saturating_add(sampling->outside_samples, site->count);
     }

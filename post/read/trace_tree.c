@@ -332,7 +332,7 @@ static double all_truncated_ticks(const struct trace_file *trace)
     for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
         for (const struct nodes_entry *nodes = thread->first_nodes; nodes; nodes = nodes->next)
             for (uint32_t i = 0; i < nodes->record.capacity; i++)
-                ticks += read_slot(nodes, i, &slot) ? (double)slot.details.truncated_ticks : 0;
+                ticks += read_slot(nodes, i, &slot) ? (double)truncated_ticks(&slot) : 0;
     return ticks;
 }
 
@@ -359,13 +359,19 @@ void import_threads(struct trace_import *import)
 {
     struct run *run = import->run;
     double truncated_calls = (double)run->truncated_calls;
-    double truncated_ticks = truncated_calls > 0 ? all_truncated_ticks(&import->trace) : 0;
-    double overhead_ns = truncated_calls * usual_costs(import).detour;
+    double ticks = truncated_calls > 0 ? all_truncated_ticks(&import->trace) : 0;
+    /* Unless they were timed, samples have seen what they cost. */
+    bool is_cost_sampled = ticks == 0 && import->trace.header.sample_hz;
+    double overhead_ns = is_cost_sampled ? 0 : truncated_calls * usual_costs(import).detour;
     for (const struct thread_entry *thread = import->trace.threads.first; thread; thread = thread->entry.next)
-        overhead_ns +=
-            import_thread(import, thread, truncated_ticks > 0 ? truncated_calls / truncated_ticks : 0);
+        overhead_ns += import_thread(import, thread, ticks > 0 ? truncated_calls / ticks : 0);
     if (run->truncated_calls > 0)
         import_truncated_calls(import);
+    else if (import->trace.header.flags & TRACE_FLAG_FOLDED_EARLY)
+        profile_notice(import->profile, NOTICE_HINT,
+                       "%s: recursion was folded early, to stay within the budget. Raise IFLAME_MAX_SIZE to "
+                       "keep more levels.",
+                       import->trace.path);
     run->knows_overhead =
         import->costs.counted > 0 || import->costs.timed > 0 || run->sampling.profiler_ns > 0;
     run->overhead_ns = run->knows_overhead ? whole_number(overhead_ns) : 0;

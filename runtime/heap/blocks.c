@@ -40,7 +40,7 @@ bool iflame_blocks_start(void)
 {
     size_t size = iflame_budget_share(TABLE_DIVISOR);
     mask = size / sizeof *table - 1;
-    table = iflame_records_allocate_for_paths(size);
+    table = iflame_records_allocate_share(size);
     /* A child has no use for it, and a fork would have the parent copy each page that it writes again. */
     if (table && size >= SEPARATELY_MAPPED_SIZE)
         SYSCALL(madvise, table, size, MADV_WIPEONFORK);

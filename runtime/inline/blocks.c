@@ -4,6 +4,7 @@
 #include "runtime/inline/routes.h"
 #include "runtime/record/overflow.h"
 #include "runtime/record/paths.h"
+#include "runtime/record/rations.h"
 #include "runtime/record/trees.h"
 #include "runtime/state/position.h"
 #include "runtime/trace/layouts.h"
@@ -56,13 +57,7 @@ static bool is_needed_for_counts(const struct block_key *key)
 
 static void *take_memory(struct tree *tree, size_t size, const struct block_key *key)
 {
-    void *memory = iflame_arena_take(&tree->arena, size);
-    if (memory || !is_needed_for_counts(key))
-        return memory;
-    iflame_lock();
-    memory = iflame_allocate(size);
-    iflame_unlock();
-    return memory;
+    return iflame_arena_take_or_exceed(&tree->arena, size, is_needed_for_counts(key));
 }
 
 static void insert(struct block_table *table, struct block_state *state)
@@ -74,13 +69,14 @@ static void insert(struct block_table *table, struct block_state *state)
     table->count++;
 }
 
-static bool make_room(struct tree *tree, const struct block_key *key)
+static bool make_room(struct tree *tree)
 {
     const struct block_table *old = tree->counting.table;
     if (old && old->count < old->mask / 2)
         return true;
     size_t size = old ? 2 * (old->mask + 1) : SMALLEST_TABLE;
-    struct block_table *table = take_memory(tree, sizeof *table + size * sizeof(struct block_state *), key);
+    struct block_table *table =
+        iflame_arena_take_or_exceed(&tree->arena, sizeof *table + size * sizeof(struct block_state *), true);
     if (!table)
         return false;
     table->mask = size - 1;
@@ -97,7 +93,7 @@ static bool place_in_trace(struct block_state *state)
     size_t links_size = iflame_round_up(key->descriptor->timer_count * sizeof(trace_ref), TRACE_ALIGNMENT);
     size_t size = sizeof(struct trace_block) + links_size + pass_block_size(key->descriptor);
     bool is_vital = is_needed_for_counts(key);
-    if (!state->tree->ref || (is_vital && !iflame_records_reserve_can_spare(size)))
+    if (!state->tree->ref || (is_vital && !iflame_records_can_spare(size)))
         return false;
     trace_ref layout = iflame_layout_record(key->descriptor, state->module, key->code);
     /* All that an entry and an exit touch is then in one cache line. */
@@ -170,7 +166,7 @@ static struct pass_block *make(struct thread *thread, const struct block_key *ke
         tree->counting.spare_size = tree->counting.spare ? size : 0;
     }
     struct block_state *state = tree->counting.spare;
-    if (!state || !make_room(tree, key))
+    if (!state || !make_room(tree))
         return NULL;
     *state = (struct block_state){.key = *key, .tree = tree, .root = iflame_stack_root(thread->stack)->node};
     if (key->kind == BLOCK_UNRECORDED)
@@ -190,14 +186,31 @@ static struct pass_block *make(struct thread *thread, const struct block_key *ke
     tree->counting.spare_size = 0;
     tree->counting.spare = NULL;
     insert(tree->counting.table, state);
+    if (key->kind == BLOCK_RECORDED)
+        iflame_ration_charge(tree, key->node, (uintptr_t)key->descriptor);
+    if (key->kind == BLOCK_FIRST_TRUNCATED && key->descriptor->timer_count) {
+        state->next_first = tree->counting.first_truncated;
+        tree->counting.first_truncated = state;
+    }
     tell_heap_of_functions(state);
     return state->block;
+}
+
+/* A function that is running on a path already needs its block there. */
+static bool may_make(struct thread *thread, const struct block_key *key)
+{
+    if (is_needed_for_counts(key))
+        return true;
+    bool is_exempt = key->kind != BLOCK_RECORDED ||
+                     (key->is_running && iflame_records_fullness < FULLNESS_NEW_FUNCTIONS_ONLY);
+    return (is_exempt || iflame_ration_admits(thread->tree, key->node, (uintptr_t)key->descriptor)) &&
+           iflame_tree_may_grow(thread->tree);
 }
 
 static struct pass_block *find_or_make(struct thread *thread, const struct tree *tree, struct block_key key)
 {
     struct pass_block *block = find(tree, &key);
-    if (LIKELY(block) || (!is_needed_for_counts(&key) && !iflame_tree_may_grow(thread->tree)))
+    if (LIKELY(block) || !may_make(thread, &key))
         return block;
     struct pause pause;
     iflame_pause_begin(&pause);
@@ -236,9 +249,16 @@ struct pass_block *iflame_block_under(struct thread *thread, const struct frame 
     key.kind = BLOCK_RECORDED;
     key.node = below->node;
     struct pass_block *block = has_path ? find_or_make(thread, tree, key) : NULL;
-    key.kind = has_path ? BLOCK_FIRST_TRUNCATED : BLOCK_TRUNCATED;
+    if (LIKELY(block))
+        return block;
+    if (has_path)
+        iflame_node_note_truncation(below->node);
+    const struct timer *caller = iflame_frame_timer(below);
+    key.kind = has_path || (caller && caller->owner->key.kind == BLOCK_RECORDED && !caller->node)
+                   ? BLOCK_FIRST_TRUNCATED
+                   : BLOCK_TRUNCATED;
     key.node = NULL;
-    return block ? block : find_or_make(thread, tree, key);
+    return find_or_make(thread, tree, key);
 }
 
 void iflame_block_alarm(const struct block_state *state)
@@ -305,7 +325,7 @@ void iflame_blocks_retire_replaced(void)
 void iflame_blocks_try_again(struct thread *thread)
 {
     for (struct block_state *state = thread->tree->counting.all; state; state = state->next) {
-        state->is_retired |= state->lacks_paths;
+        state->is_retired |= state->lacks_paths || is_needed_for_counts(&state->key);
         if (state->is_retired)
             state->block->descriptor = &iflame_no_callee;
     }

@@ -136,6 +136,7 @@ struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block
     const struct frame *context = calls.zone ? calls.zone : below(calls.first);
     struct block_key key = state->key;
     key.anchor = calls.anchor;
+    key.is_running = calls.first->node != &iflame_no_node;
     struct pass_block *wanted = iflame_block_under(thread, context, key);
     if (!wanted)
         return state->tree == thread->tree ? block : iflame_sink(state->key.descriptor);

@@ -1,8 +1,15 @@
 #include "runtime/inline/routes.h"
 
 #include "runtime/state/position.h"
+#include "runtime/trace/records.h"
 
-enum { FEWEST_ROUTES = 8 };
+enum {
+    FEWEST_ROUTES = 8,
+    /* While paths are rationed, the table is a cache. It grows up to this size whatever the budget, and is
+     * emptied once it has refused this many routes for each of its slots. */
+    MOST_CACHED_ROUTES = 128 << 10,
+    REFUSALS_PER_SLOT = 4,
+};
 
 void iflame_routes_use(const struct tree *tree)
 {
@@ -20,7 +27,8 @@ static void insert(struct routes *routes, struct route route)
 {
     const struct pass_descriptor *descriptor = target_of(route)->key.descriptor;
     uintptr_t offset = (route.from + (uintptr_t)descriptor) * PASS_ROUTE_FACTOR >> PASS_ROUTE_SHIFT;
-    for (;; offset += sizeof route) {
+    /* First places cluster, so the step depends on the function. It is an odd number of slots. */
+    for (;; offset += sizeof route + 8 * (uintptr_t)descriptor) {
         struct route *slot = &routes->slots[(offset & routes->mask) / sizeof route];
         if (slot->from && (slot->from != route.from || target_of(*slot)->key.descriptor != descriptor))
             continue;
@@ -30,14 +38,28 @@ static void insert(struct routes *routes, struct route route)
     }
 }
 
+static size_t size_of(const struct routes *routes)
+{
+    return routes ? routes->mask / sizeof(struct route) + 1 : 0;
+}
+
+static struct routes *allocate(struct tree *tree, size_t size)
+{
+    bool is_small = size <= MOST_CACHED_ROUTES;
+    if (!is_small && iflame_records_fullness >= FULLNESS_RATIONING)
+        return NULL;
+    return iflame_arena_take_or_exceed(&tree->arena, sizeof(struct routes) + size * sizeof(struct route),
+                                       is_small);
+}
+
 static bool make_room(struct tree *tree)
 {
     const struct routes *old = tree->counting.routes;
-    size_t old_size = old ? old->mask / sizeof(struct route) + 1 : 0;
+    size_t old_size = size_of(old);
     if (old && old->count < old_size / 2)
         return true;
     size_t size = old ? 4 * old_size : FEWEST_ROUTES;
-    struct routes *routes = iflame_arena_take(&tree->arena, sizeof *routes + size * sizeof(struct route));
+    struct routes *routes = allocate(tree, size);
     if (!routes)
         return false;
     routes->mask = (size - 1) * sizeof(struct route);
@@ -53,14 +75,18 @@ void iflame_route_add(struct thread *thread, const void *from, struct pass_block
 {
     const struct block_state *state = iflame_block_state(block);
     struct blocks *blocks = &thread->tree->counting;
-    if (blocks->routes_are_full)
+    if (blocks->refused_routes &&
+        blocks->refused_routes++ < (size_of(blocks->routes) + FEWEST_ROUTES) * REFUSALS_PER_SLOT)
         return;
     struct pause pause;
     iflame_pause_begin(&pause);
-    if (state->tree == thread->tree && !(blocks->routes_are_full = !make_room(thread->tree))) {
-        /* One without a path is kept in no slot, where it could not be forgotten. */
-        bool is_kept = !state->key.is_callback && state->key.kind != BLOCK_FIRST_TRUNCATED;
-        insert(blocks->routes, (struct route){(uintptr_t)from, (uintptr_t)block | is_kept});
+    if (state->tree == thread->tree) {
+        if (blocks->refused_routes)
+            iflame_routes_forget(thread->tree);
+        blocks->refused_routes = !make_room(thread->tree);
+        if (!blocks->refused_routes)
+            insert(blocks->routes,
+                   (struct route){(uintptr_t)from, (uintptr_t)block | !state->key.is_callback});
     }
     iflame_pause_end(&pause);
 }
@@ -68,10 +94,10 @@ void iflame_route_add(struct thread *thread, const void *from, struct pass_block
 void iflame_routes_forget(struct tree *tree)
 {
     struct routes *routes = tree->counting.routes;
-    tree->counting.routes_are_full = false;
+    tree->counting.refused_routes = 0;
     if (!routes)
         return;
-    for (size_t i = 0; i <= routes->mask / sizeof(struct route); i++)
+    for (size_t i = 0; i < size_of(routes); i++)
         routes->slots[i].from = 0;
     routes->count = 0;
 }

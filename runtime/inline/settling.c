@@ -210,12 +210,38 @@ static struct timer *by_way_of_guess(struct timer **guess, struct timer *found)
     return LIKELY(compared == found) ? earlier : (*guess = found);
 }
 
+static bool is_open(const struct block_state *state)
+{
+    return state && iflame_timer_open_calls(state->timers) > 0;
+}
+
+/* The open call with which the truncated ones began, unless a frame holds it. Nothing leads back to it, so
+ * that they need no trap. */
+static struct timer *first_truncated_call(const struct thread *thread)
+{
+    struct frame *frame = iflame_top_frame();
+    while (!iflame_frame_is_root(frame) && iflame_frame_is_loose(frame))
+        frame = iflame_open_frame(frame - 1);
+    const struct timer *held = iflame_frame_timer(frame);
+    if (frame->node == &iflame_no_node && !(held && held->owner->key.kind == BLOCK_RECORDED))
+        return NULL;
+    struct blocks *blocks = &thread->tree->counting;
+    struct block_state *state = blocks->last_open_first;
+    if (!is_open(state))
+        for (state = blocks->first_truncated; state && !is_open(state);)
+            state = state->next_first;
+    blocks->last_open_first = state;
+    return state ? innermost_open_timer(thread, state) : NULL;
+}
+
 /* The call around this one, or NULL if that cannot be told. */
 static struct timer *timer_around(const struct thread *thread, const struct timer *timer)
 {
     struct block_state *state = timer->owner;
     if (timer->frame != 0)
         return iflame_timer_of(state, iflame_timer_frame(timer)->parent);
+    if (state->key.kind == BLOCK_TRUNCATED && !is_foreign(thread, timer))
+        return first_truncated_call(thread);
     if (is_foreign(thread, timer) || iflame_timer_is_reentrant(timer) || iflame_timer_open_calls(timer) <= 0)
         return NULL;
     struct timer *around = by_way_of_guess(&state->last_caller, timer_at(thread, state->block->caller));

@@ -58,7 +58,10 @@ static const struct pass_site *calling_site(const struct thread *thread, const s
 static void remember_call(struct thread *thread, struct pass_slot *slot, struct pass_block *block)
 {
     const struct block_key *key = &iflame_block_state(block)->key;
-    if (key->is_callback || key->kind == BLOCK_FIRST_TRUNCATED || slot->callee != &iflame_no_callee)
+    /* A truncated block serves many paths, so its slots must lead to none of them. */
+    if (key->kind == BLOCK_RECORDED && iflame_block_state(slot->owner)->key.kind != BLOCK_RECORDED)
+        return;
+    if (key->is_callback || slot->callee != &iflame_no_callee)
         iflame_route_add(thread, slot, block);
     else
         slot->callee = block;

@@ -71,6 +71,7 @@ begin_trap PASS_SYMBOL(enter), 0
     ldr x0, [x3]
     and x0, x16, x0
     add x16, x16, #16
+    add x16, x16, x14, lsl #3
     add x0, x3, x0
     ldp x17, x0, [x0, #PASS_ROUTES_SLOTS_AT]
     cbz x17, .Lenter_slowly

@@ -83,7 +83,8 @@ begin_trap PASS_SYMBOL(enter), 0
     test %rax, %rax
     jz .Lenter_slowly
 .Lnext_route:
-    add $16, %rcx
+    mov 40 + FIRST_WORD(%rsp), %rdx
+    lea 16(%rcx, %rdx, 8), %rcx
     jmp .Lprobe
 .Lsettled:
     FIND(iflame_local, %rdx)

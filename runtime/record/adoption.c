@@ -26,7 +26,7 @@ static struct node *child_again(struct thread *thread, const struct frame *frame
         fold->fold_target = timer || frame->kind != FRAME_FOLDED ? caller->node : frame->anchor->node;
         return fold->fold_target == &iflame_no_node ? NULL : fold;
     }
-    return iflame_path_child(thread, caller->node, frame->address, site_of(frame));
+    return iflame_path_moved(thread, caller->node, frame, site_of(frame));
 }
 
 static void adopt_frame(struct thread *thread, struct frame *frame, struct frame *caller, bool after_fork)

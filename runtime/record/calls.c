@@ -31,8 +31,11 @@ void iflame_frame_fill(struct thread *thread, struct frame *frame, struct frame 
         frame->node = &iflame_no_node;
         frame->function =
             frame->address == UNCOUNTED_ADDRESS ? NULL : iflame_path_function(frame->address, site);
-        frame->since = 0;
-        bool first = caller->node != &iflame_no_node && iflame_timing_is_on();
+        bool first = caller->node != &iflame_no_node && iflame_truncated_calls_are_timed();
+        if (first)
+            frame->since = 0;
+        else
+            frame->last_with_path = caller->kind == FRAME_TRUNCATED ? caller->last_with_path : caller;
         iflame_frame_set_kind(frame, first ? FRAME_FIRST_TRUNCATED : FRAME_TRUNCATED);
         if (!iflame_frame_is_loose(frame))
             iflame_frame_clock_start(thread, frame);

@@ -18,10 +18,10 @@ uint64_t iflame_timer_calls_to_pass(struct timer *timer)
         return key->depth == LAST_UNRECORDED_DEPTH && timer->frame == 0 ? 0 : LONGEST_COUNTDOWN;
     if (timer->is_late || timer->address == UNCOUNTED_ADDRESS || iflame_timer_is_reentrant(timer))
         return LONGEST_COUNTDOWN;
-    /* The time of the first truncated call is all that is known of those below it. */
+    /* Without samples, the time of the first truncated call is all that is known of those below it. */
     if (!timer->node) {
         bool is_first = timer->parent || (key->kind == BLOCK_FIRST_TRUNCATED && timer->frame == 0);
-        return is_first && iflame_timing_is_on() ? 0 : LONGEST_COUNTDOWN;
+        return is_first && iflame_truncated_calls_are_timed() ? 0 : LONGEST_COUNTDOWN;
     }
     iflame_timer_tell_node(timer);
     uint64_t entries = iflame_node_entries(timer->node);

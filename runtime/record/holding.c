@@ -108,6 +108,8 @@ void iflame_frame_loosen(struct thread *thread, struct frame *frame)
         return;
     if (frame->kind == FRAME_TIMED) {
         iflame_timing_end(thread, frame, iflame_hook_ticks());
+        /* The call goes on, so its path is not one whose whole time the clock has seen. */
+        frame->node->details->shared.timed_calls -= frame->node->details->shared.timed_calls > 0;
         iflame_frame_set_kind(frame, FRAME_COUNTED);
         frame->outer_inline_calls = 0;
     }

@@ -1,10 +1,12 @@
 #include "runtime/record/paths.h"
 
+#include "runtime/record/rations.h"
 #include "runtime/record/trees.h"
+#include "runtime/trace/records.h"
 
 enum {
     /* A call folds onto its nearest ancestor of the same function when the path holds that function
-     * this often, or at all once the path is this deep. */
+     * this often, or at all once the path is this deep or its ration runs low. */
     MOST_REPEATS = 64,
     DEEPEST_RECURSION = 256,
 };
@@ -29,14 +31,19 @@ struct recursion {
     bool folds;
 };
 
-static struct recursion recursion_of(struct node *parent, uintptr_t address)
+static struct recursion recursion_of(struct tree *tree, struct node *parent, uintptr_t address)
 {
     uint32_t depth = parent->details->depth, repeats = 0;
+    bool is_urgent = iflame_ration_wants_fold(tree, parent);
     struct recursion found = {0};
-    for (struct node *node = parent; depth >= MOST_REPEATS && node->details->depth > 0; node = node->parent)
+    for (struct node *node = parent; (is_urgent || depth >= MOST_REPEATS) && node->details->depth > 0;
+         node = node->parent)
         if (node->address == address && repeats++ == 0)
             found.nearest = node;
-    found.folds = found.nearest && (repeats >= MOST_REPEATS || depth >= DEEPEST_RECURSION);
+    bool is_deep = repeats >= MOST_REPEATS || depth >= DEEPEST_RECURSION;
+    found.folds = found.nearest && (is_deep || is_urgent);
+    if (found.folds && !is_deep)
+        iflame_records_set_flag(TRACE_FLAG_FOLDED_EARLY);
     return found;
 }
 
@@ -48,12 +55,12 @@ static struct node *add_child(struct thread *thread, struct node *parent, uintpt
     struct function *function = child ? NULL : iflame_path_function(address, site);
     if (!function || (child = iflame_child_revive(parent, function)))
         return child;
-    struct recursion recursion = recursion_of(parent, address);
+    struct recursion recursion = recursion_of(tree, parent, address);
     child = recursion.folds ? iflame_tree_add_fold(tree, parent, recursion.nearest)
                             : iflame_tree_add_node(tree, parent, function);
     /* A folded recursion may find new paths without end, and their tail calls must be jumps from the first.
      */
-    if (child && !recursion.folds && recursion.nearest)
+    if (child && !recursion.folds && (recursion.nearest || function->is_recursive))
         child->details->is_passed_over = parent->details->is_passed_over || parent->details->is_fold_target;
     /* Threads are named after they start, and a killed process gets no other chance to ask. */
     if (child && (tree->node_count & (tree->node_count - 1)) == 0)
@@ -61,19 +68,39 @@ static struct node *add_child(struct thread *thread, struct node *parent, uintpt
     return child;
 }
 
-struct node *iflame_path_child(struct thread *thread, struct node *parent, uintptr_t address, uintptr_t site)
+static struct node *find_or_add(struct thread *thread, struct node *parent, uintptr_t address, uintptr_t site,
+                                bool is_exempt)
 {
     struct node *child = iflame_child_find(parent, address);
     if (child || parent == &iflame_no_node)
         return child;
     struct tree *tree = thread->tree;
-    if (!iflame_tree_may_grow(tree))
-        return NULL;
-    struct pause pause;
-    iflame_pause_begin(&pause);
-    child = add_child(thread, parent, address, site);
-    tree->refusals = child ? 0 : 1;
-    iflame_pause_end(&pause);
+    if ((is_exempt || iflame_ration_admits(tree, parent, address)) && iflame_tree_may_grow(tree)) {
+        struct pause pause;
+        iflame_pause_begin(&pause);
+        child = add_child(thread, parent, address, site);
+        tree->refusals = child ? 0 : 1;
+        iflame_pause_end(&pause);
+    }
+    if (!child)
+        iflame_node_note_truncation(parent);
+    return child;
+}
+
+struct node *iflame_path_child(struct thread *thread, struct node *parent, uintptr_t address, uintptr_t site)
+{
+    return find_or_add(thread, parent, address, site, false);
+}
+
+struct node *iflame_path_moved(struct thread *thread, struct node *parent, const struct frame *frame,
+                               uintptr_t site)
+{
+    const struct details *old = frame->node->details;
+    bool was_first = old && old->is_first_path && frame->kind != FRAME_FOLDED &&
+                     iflame_records_fullness < FULLNESS_NEW_FUNCTIONS_ONLY;
+    struct node *child = find_or_add(thread, parent, frame->address, site, was_first);
+    if (was_first && child && child->details)
+        child->details->is_first_path = true;
     return child;
 }
 

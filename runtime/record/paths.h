@@ -8,6 +8,11 @@
  * room for it. `site` is as for iflame_function_add. */
 struct node *iflame_path_child(struct thread *thread, struct node *parent, uintptr_t address, uintptr_t site);
 
+/* The same for an open call that moves, as to other labels. A first path stays one, or nothing that the
+ * program went on to call could have a path. */
+struct node *iflame_path_moved(struct thread *thread, struct node *parent, const struct frame *frame,
+                               uintptr_t site);
+
 /* The function at `address`, added to the trace if it is new; NULL if there is no room for it. */
 struct function *iflame_path_function(uintptr_t address, uintptr_t site);
 

@@ -4,9 +4,10 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/timing.h"
 #include "runtime/settings.h"
+#include "runtime/trace/records.h"
 
 /* A signal handler only pushes above the calls that are being moved, unless one of its own folds onto them.
- * That takes a deep path, so a stack up to this depth moves without the cost of blocking signals. */
+ * That takes a deep path or a filling budget, so a stack up to this depth moves without the cost of blocking signals. */
 enum { DEEPEST_OPEN_MOVE = 48 };
 
 /* A node has no count of the calls that pass through it, so nothing could stand in for their time: they
@@ -36,14 +37,15 @@ void iflame_labels_adopt(struct thread *thread)
 void iflame_labels_move_calls(struct thread *thread)
 {
     struct pause pause;
-    bool is_deep = iflame_stack_depth(thread->stack, iflame_local.top) > DEEPEST_OPEN_MOVE;
-    if (is_deep)
+    bool may_fold = iflame_stack_depth(thread->stack, iflame_local.top) > DEEPEST_OPEN_MOVE ||
+ iflame_records_fullness >= FULLNESS_FOLDING;
+    if (may_fold)
         iflame_pause_begin(&pause);
     iflame_clocks_hold(thread, iflame_timing_is_on());
     iflame_clocks_stop(thread, iflame_top_frame(), NULL);
     iflame_labels_adopt(thread);
     iflame_clocks_hold(thread, false);
-    if (is_deep)
+    if (may_fold)
         iflame_pause_end(&pause);
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/record/trees.h"
 
+#include "runtime/record/rations.h"
 #include "runtime/record/timing.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/text.h"
@@ -37,7 +38,7 @@ void (*iflame_path_observer)(uintptr_t function);
 void iflame_node_init(struct node *node, struct details *details, uintptr_t address)
 {
     node->details = details;
-    details->generation = iflame_trace_generation & 0x3FFF;
+    details->generation = iflame_trace_generation & 0x1FFF;
     node->address = address;
     iflame_children_init(node);
 }
@@ -46,7 +47,8 @@ void iflame_tree_add_record(struct tree *tree)
 {
     struct trace_thread *record =
         tree->ref ? NULL
-                  : iflame_records_reserve(TRACE_RECORD_THREAD, sizeof *record, NEEDED_FOR_PATHS, &tree->ref);
+                  : iflame_records_reserve(TRACE_RECORD_THREAD, sizeof *record,
+                                           iflame_records_need_for_time(sizeof *record), &tree->ref);
     if (!record)
         return;
     tree->spare_record.record = record->record;
@@ -167,11 +169,13 @@ static bool reserve_block(struct tree *tree, struct node_block *block, uint32_t 
 static bool add_block(struct tree *tree)
 {
     uint32_t capacity = tree->node_count / 2 + SMALLEST_BLOCK;
+    uint64_t largest =
+        iflame_smaller(iflame_records_step() / (sizeof(struct node) + sizeof(struct details)), LARGEST_BLOCK);
     struct node_block *block = tree->ref ? iflame_arena_take(&tree->arena, sizeof *block) : NULL;
     if (!block)
         return false;
     iflame_lock();
-    bool added = reserve_block(tree, block, capacity < LARGEST_BLOCK ? capacity : LARGEST_BLOCK);
+    bool added = reserve_block(tree, block, (uint32_t)iflame_smaller(capacity, largest));
     iflame_unlock();
     return added;
 }
@@ -189,6 +193,7 @@ struct node *iflame_tree_add_node(struct tree *tree, struct node *parent, struct
     node->details->function = function;
     node->details->ref = block->first_ref + index * (trace_ref)(sizeof *node / TRACE_ALIGNMENT);
     node->details->depth = (uint16_t)iflame_smaller(parent->details->depth + 1U, UINT16_MAX);
+    node->details->is_first_path = iflame_ration_charge(tree, parent, function->address);
     node->shared.parent = parent->details->ref;
     /* Pairs with a reader of the live file, which skips a slot without a function. */
     __atomic_store_n(&node->shared.function, function->ref, __ATOMIC_RELEASE);
@@ -207,9 +212,11 @@ struct node *iflame_tree_add_fold(struct tree *tree, struct node *parent, struct
     fold->address = ~target->address;
     fold->fold_target = target;
     iflame_children_insert(parent, fold);
+    iflame_ration_charge(tree, parent, target->address);
     target->details->is_fold_target = true;
+    target->details->function->is_recursive = true;
     for (; parent != target; parent = parent->parent)
-        parent->details->is_passed_over = true;
+        parent->details->is_passed_over = parent->details->function->is_recursive = true;
     return fold;
 }
 

@@ -1,8 +1,8 @@
 #include "runtime/sample/samples.h"
 
 #include "runtime/heap/divert.h"
+#include "runtime/sample/filing.h"
 #include "runtime/sample/signal_stack.h"
-#include "runtime/sample/sites.h"
 #include "runtime/system/tick.h"
 #include "runtime/trace/code.h"
 #include "runtime/unwind/unwind.h"
@@ -21,25 +21,19 @@ static bool is_in_runtime(uintptr_t address)
            iflame_divert_holds(address);
 }
 
-static struct site_key key_at(trace_ref parent, enum trace_site_kind kind, uintptr_t address)
+static struct site_key key_at(struct site_key key, enum trace_site_kind kind, uintptr_t address)
 {
     struct code_address place = iflame_code_at(address);
-    return (struct site_key){parent, kind, place.code, place.address};
-}
-
-/* Makes `key` the parent of what comes next. */
-static bool descend(struct thread *thread, struct site_key key, trace_ref *parent)
-{
-    return iflame_site(thread->tree, key, parent) != NULL;
+    return (struct site_key){key.parent, kind, place.code, place.address, key.rank};
 }
 
 /* Just after a pause, the calls that began during it may have no path yet. */
-static const struct node *sampled_node(const struct thread *thread)
+static const struct frame *sampled_frame(const struct thread *thread)
 {
     struct frame *frame = iflame_thread_top(thread);
     while (frame->kind == FRAME_UNRECORDED)
         frame = iflame_open_frame(frame - 1);
-    return frame->node;
+    return frame;
 }
 
 /* A long system call holds the signal back, which then stands for all the samples that fell in the call. */
@@ -50,23 +44,28 @@ static uint64_t samples_in(uint64_t ns)
     return ns > usual_ns ? ns / usual_ns : 1;
 }
 
-/* An empty chain stands for a sample in the profiler. */
-static bool store(struct thread *thread, const struct chain *chain, uint64_t ns)
+static bool store_chain(struct thread *thread, const struct frame *frame, const struct chain *chain,
+                        uint64_t ns)
 {
-    const struct node *node = sampled_node(thread);
-    if (node == &iflame_no_node)
-        return false;
-    trace_ref parent = node->details->ref;
-    uint64_t count = samples_in(ns);
-    if (chain->length == 0)
-        return iflame_site_add(thread->tree, (struct site_key){parent, TRACE_SITE_PROFILER, 0, 0}, count, ns);
-    if (!chain->complete && !descend(thread, (struct site_key){parent, TRACE_SITE_LOST_CHAIN, 0, 0}, &parent))
+    struct tree *tree = thread->tree;
+    struct site_key key = {.kind = TRACE_SITE_LOST_CHAIN};
+    if (!iflame_filing_begin(thread, frame, &key) ||
+        (!chain->complete && !iflame_site(tree, key, &key.parent)))
         return false;
     for (size_t i = chain->length - 1; i > 0; i--)
         if (!is_in_runtime(chain->addresses[i]) &&
-            !descend(thread, key_at(parent, TRACE_SITE_CALLER, chain->addresses[i]), &parent))
+            !iflame_site(tree, key_at(key, TRACE_SITE_CALLER, chain->addresses[i]), &key.parent))
             return false;
-    return iflame_site_add(thread->tree, key_at(parent, TRACE_SITE_SAMPLE, chain->addresses[0]), count, ns);
+    return iflame_site_add(tree, key_at(key, TRACE_SITE_SAMPLE, chain->addresses[0]), samples_in(ns), ns);
+}
+
+/* An empty chain stands for a sample in the profiler. */
+static bool store(struct thread *thread, const struct chain *chain, uint64_t ns)
+{
+    const struct frame *frame = sampled_frame(thread);
+    return (chain->length > 0 && store_chain(thread, frame, chain, ns)) ||
+           iflame_file_by_function(thread, frame, chain->length ? TRACE_SITE_ROUGH : TRACE_SITE_PROFILER,
+                                   samples_in(ns), ns);
 }
 
 static void store_or_count(struct thread *thread, const struct chain *chain, uint64_t ns)

@@ -46,13 +46,14 @@ static const struct site_slot *insert(struct site_table *table, struct site_slot
     return &table->slots[at];
 }
 
-static bool grow_table(struct tree *tree)
+static bool grow_table(struct tree *tree, enum site_rank rank)
 {
     struct site_table *table = &tree->sites;
     const struct site_slot *old = table->slots;
     uint32_t old_capacity = table->capacity;
     uint32_t capacity = old_capacity ? old_capacity * 2 : SMALLEST_TABLE;
-    struct site_slot *slots = iflame_arena_take(&tree->arena, capacity * sizeof *slots);
+    struct site_slot *slots =
+        iflame_arena_take_or_exceed(&tree->arena, capacity * sizeof *slots, rank == SITE_VITAL);
     if (!slots)
         return false;
     table->slots = slots;
@@ -63,15 +64,18 @@ static bool grow_table(struct tree *tree)
     return true;
 }
 
-static bool add_block(struct tree *tree)
+static bool add_block(struct tree *tree, enum site_rank rank)
 {
     struct site_table *table = &tree->sites;
     uint32_t capacity = table->count / 4 + SMALLEST_BLOCK;
-    capacity = capacity < LARGEST_BLOCK ? capacity : LARGEST_BLOCK;
+    uint64_t largest = iflame_smaller(iflame_records_step() / sizeof *table->next, LARGEST_BLOCK);
+    bool is_short = iflame_records_fullness >= FULLNESS_NEW_FUNCTIONS_ONLY;
+    capacity = (uint32_t)iflame_smaller(capacity, is_short ? SMALLEST_BLOCK : largest);
+    size_t size = sizeof(struct trace_sites) + capacity * sizeof *table->next;
     trace_ref ref;
     iflame_lock();
-    struct trace_sites *record = iflame_records_reserve(
-        TRACE_RECORD_SITES, sizeof *record + capacity * sizeof *table->next, NEEDED_FOR_PATHS, &ref);
+    enum record_need need = rank == SITE_VITAL ? iflame_records_need_for_time(size) : NEEDED_FOR_PATHS;
+    struct trace_sites *record = iflame_records_reserve(TRACE_RECORD_SITES, size, need, &ref);
     if (record) {
         record->thread = tree->ref;
         record->capacity = table->room = capacity;
@@ -88,8 +92,10 @@ static bool add_block(struct tree *tree)
 static const struct site_slot *add(struct tree *tree, struct site_key key, uint32_t hash)
 {
     struct site_table *table = &tree->sites;
-    if (!tree->ref || (table->count >= table->capacity / 2 && !grow_table(tree)) ||
-        (!table->room && !add_block(tree)))
+    uint32_t limit = key.rank == SITE_MAIN ? FULLNESS_NEW_FUNCTIONS_ONLY : FULLNESS_MAIN_SITES_ONLY;
+    if (!tree->ref || (key.rank != SITE_VITAL && iflame_records_fullness >= limit) ||
+        (!table->room && !add_block(tree, key.rank)) ||
+        (table->count >= table->capacity / 2 && !grow_table(tree, key.rank)))
         return NULL;
     struct site_slot slot = {table->next++, table->next_ref, hash};
     table->next_ref += (trace_ref)(sizeof *slot.site / TRACE_ALIGNMENT);

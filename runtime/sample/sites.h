@@ -8,11 +8,15 @@
 
 struct tree;
 
+/* Which new sites give way first as the budget fills. The last may use some of what paths must leave. */
+enum site_rank { SITE_COMMON, SITE_MAIN, SITE_VITAL };
+
 struct site_key {
     trace_ref parent;
     enum trace_site_kind kind;
     trace_ref code;
     uint64_t address;
+    enum site_rank rank; /* tells no sites apart */
 };
 
 /* Finds or makes a site; NULL if there is no room. */

@@ -4,8 +4,8 @@
 #include "runtime/sample/waits.h"
 
 #include "runtime/record/gaps.h"
+#include "runtime/sample/filing.h"
 #include "runtime/sample/sightings.h"
-#include "runtime/sample/sites.h"
 #include "runtime/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/timeline/events.h"
@@ -17,12 +17,11 @@ enum {
     DEEPEST_SEARCH = 256,
 };
 
-static void store(struct thread *thread, const struct node *node, enum trace_site_kind kind, uint64_t ns)
+static void store(struct thread *thread, const struct frame *frame, enum trace_site_kind kind, uint64_t ns)
 {
     if (ns == 0)
         return;
-    bool placed = node != &iflame_no_node &&
-                  iflame_site_add(thread->tree, (struct site_key){node->details->ref, kind, 0, 0}, 1, ns);
+    bool placed = iflame_file_by_function(thread, frame, kind, 1, ns);
     *(placed ? &thread->record->waited_ticks : &thread->record->unplaced_wait_ticks) += iflame_ticks_of(ns);
 }
 
@@ -40,8 +39,8 @@ static struct waits within_window(struct thread *thread, struct waits waits)
 void iflame_waits_store(struct thread *thread, const struct frame *frame, struct waits waits)
 {
     waits = within_window(thread, waits);
-    store(thread, frame->node, TRACE_SITE_BLOCKED, waits.blocked_ns);
-    store(thread, frame->node, TRACE_SITE_PREEMPTED, waits.preempted_ns);
+    store(thread, frame, TRACE_SITE_BLOCKED, waits.blocked_ns);
+    store(thread, frame, TRACE_SITE_PREEMPTED, waits.preempted_ns);
 }
 
 struct switches {

@@ -7,8 +7,8 @@
 
 enum block_kind {
     BLOCK_RECORDED,
-    BLOCK_FIRST_TRUNCATED, /* there was no room for its path */
-    BLOCK_TRUNCATED,       /* nor for its caller's */
+    BLOCK_FIRST_TRUNCATED, /* there was no room for its path. A stack has at most one such call open */
+    BLOCK_TRUNCATED,       /* nor for its caller's block */
     BLOCK_UNRECORDED,      /* its thread is suspended. It only keeps the way back to its caller */
 };
 
@@ -26,7 +26,9 @@ struct block_key {
     uint32_t anchor;
     uint8_t kind;     /* enum block_kind */
     bool is_callback; /* it is not called straight from a slot, and so is never kept in one */
-    uintptr_t code;   /* an address in the function, for the trace; it tells no blocks apart */
+    /* These two tell no blocks apart. */
+    bool is_running; /* the function is in a call that has a path */
+    uintptr_t code;   /* an address in the function, for the trace */
 };
 
 struct timer {
@@ -53,7 +55,10 @@ struct block_state {
     struct pass_block *block;
     struct block_key key;
     struct tree *tree;
-    const struct node *root; /* of the labels that it is under, if it is recorded */
+    union {
+        const struct node *root; /* BLOCK_RECORDED: of the labels that it is under */
+        struct block_state *next_first; /* BLOCK_FIRST_TRUNCATED: the next of that kind */
+    };
     struct module *module;
     uint32_t *links;           /* in the trace, or NULL */
     uint64_t *handed_over;     /* see record/overflow.h; NULL for any other block */
@@ -82,9 +87,12 @@ struct block_table;
 /* A tree's. It starts zeroed. */
 struct blocks {
     struct block_state *all;
+    struct block_state *first_truncated; /* all of that kind which have a timer */
+    struct block_state *last_open_first; /* only a guess; see inline/settling.c */
     struct block_table *table;
     struct routes *routes;
-    bool routes_are_full, has_overflow;
+    uint32_t refused_routes;
+    bool has_overflow;
     /* A jump has come from so deep in a recursion that nothing led back to all the calls which it left. */
     bool has_lost_track;
     struct block_state *spare;

@@ -50,6 +50,7 @@ void *iflame_arena_take(struct table_arena *arena, size_t size)
     size_t padding = size < CACHE_LINE ? 0 : -(uintptr_t)arena->next % CACHE_LINE;
     if (size + padding > arena->room) {
         size_t refill = arena->total > LARGEST_ARENA ? LARGEST_ARENA : arena->total + SMALLEST_ARENA;
+        refill = (size_t)iflame_smaller(refill, iflame_records_step());
         refill = refill < size ? size : refill;
         iflame_lock();
         char *memory = iflame_records_allocate_for_paths(refill);
@@ -62,6 +63,19 @@ void *iflame_arena_take(struct table_arena *arena, size_t size)
     arena->next += padding + size;
     arena->room -= padding + size;
     return arena->next - size;
+}
+
+void *iflame_arena_take_or_exceed(struct table_arena *arena, size_t size, bool may_exceed_budget)
+{
+    /* What is still free is better kept for new functions. */
+    bool is_short = iflame_records_fullness >= FULLNESS_FIRST_PATHS_ONLY && size > arena->room;
+    void *memory = may_exceed_budget && is_short ? NULL : iflame_arena_take(arena, size);
+    if (memory || !may_exceed_budget)
+        return memory;
+    iflame_lock();
+    memory = iflame_allocate(size);
+    iflame_unlock();
+    return memory;
 }
 
 static void place(struct children *table, struct node *child)

@@ -43,6 +43,7 @@ void iflame_children_init(struct node *node);
 
 /* All that follow need signals blocked, and take the process lock when the arena is empty. */
 void *iflame_arena_take(struct table_arena *arena, size_t size);
+void *iflame_arena_take_or_exceed(struct table_arena *arena, size_t size, bool may_exceed_budget);
 bool iflame_children_make_room(struct node *parent, struct table_arena *arena);
 void iflame_children_insert(struct node *parent, struct node *child);
 /* The child of a function whose library went away and has come back, or NULL. */

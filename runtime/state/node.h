@@ -13,7 +13,8 @@ struct details {
     struct function *function;
     trace_ref ref;
     uint16_t depth;           /* up to its greatest value */
-    uint16_t generation : 14; /* the low bits of its tree's */
+    uint16_t generation : 13; /* the low bits of its tree's */
+    bool is_first_path : 1; /* see record/rations.h */
     bool is_fold_target : 1;
     bool is_passed_over : 1; /* a fold leads from it, or from below it, to above it, or is likely to */
     /* Of the calls that blocks have counted: those that the runtime has heard of, and has had frames for. */
@@ -46,6 +47,13 @@ struct node {
 static inline uint64_t iflame_node_entries(const struct node *node)
 {
     return node->shared.entries + node->details->inline_entries;
+}
+
+/* Tells readers that the node's own time may hold that of calls without a path. */
+static inline void iflame_node_note_truncation(const struct node *node)
+{
+    if (!node->details->shared.truncated_ticks)
+        node->details->shared.truncated_ticks = TRACE_UNTIMED_TRUNCATION;
 }
 
 /* Open addressing. A free slot holds &iflame_no_node. */

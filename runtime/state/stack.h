@@ -29,7 +29,7 @@ enum frame_kind {
     FRAME_TIMED,
     FRAME_FOLDED,          /* its node is an ancestor's */
     FRAME_TRUNCATED,       /* it has no node */
-    FRAME_FIRST_TRUNCATED, /* and its caller has one, which is charged with its time */
+    FRAME_FIRST_TRUNCATED, /* and its caller has one, which is charged with its time if there are no samples */
     FRAME_UNRECORDED,      /* it has no node yet, and is in no count */
 };
 
@@ -56,6 +56,7 @@ struct frame {
     union {
         uint64_t elapsed; /* FRAME_TIMED: its earlier stretches */
         uint64_t since;   /* FRAME_FIRST_TRUNCATED: when its clock started, or 0 */
+        struct frame *last_with_path; /* FRAME_TRUNCATED: the nearest below it that is of another kind */
         struct {
             uint32_t outer_calls; /* FRAME_FOLDED: how many were open on its node before it */
             bool is_counted;      /* FRAME_FOLDED: false while its entry or its end is being counted */

@@ -16,7 +16,14 @@ struct site_table {
     uint32_t room;
 };
 
+/* See record/rations.h. */
+struct ration {
+    uintptr_t key; /* 0 in a free slot */
+    uint64_t spent;
+};
+
 struct node_block;
+struct rations;
 
 struct tree {
     struct node root; /* private: the parent of the paths' first nodes */
@@ -30,6 +37,8 @@ struct tree {
     uint32_t recoveries; /* that it has heard of; see process/recovery.h */
     bool may_adopt_truncated;
     struct node_block *blocks;
+    struct rations *rations;
+    struct ration root_ration;
     struct blocks counting;
     struct table_arena arena;
     struct site_table sites;

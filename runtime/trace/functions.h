@@ -23,6 +23,8 @@ struct function {
     const struct pass_function *definition; /* or NULL */
     struct trace_function *record;
     trace_ref ref;
+    bool has_path;     /* in any tree */
+    bool is_recursive; /* a fold has led to it or over it, in any tree */
 
     /* Used by names.c: its best symbol so far, as offsets into a string table. */
     uint32_t symbol_rank, symbol_name, symbol_file;

@@ -3,6 +3,7 @@
 #include "runtime/settings.h"
 #include "runtime/store/heading.h"
 #include "runtime/store/home.h"
+#include "runtime/store/run.h"
 #include "runtime/store/store.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/memory.h"
@@ -18,17 +19,22 @@ enum {
     BUDGET_RESERVE = 256 << 10,
     /* Timelines of the usual size take at most half of that eighth. */
     TIMELINE_DIVISOR = 16,
+    STEP_DIVISOR = 256,
+    SMALLEST_STEP = 2 << 10,
 };
 
 /* With the largest budget, this stays within the reach of a trace_ref. */
 #define LARGEST_TIMELINES (UINT64_C(12) << 30)
 
 bool iflame_records_met_shortage;
+uint32_t iflame_records_fullness;
 
 static struct records {
     uint64_t reserved, private_size;
+    uint64_t fixed_size;   /* the part of private_size that is fixed shares */
+    uint64_t reserve_size; /* of the records that counts have needed since room became short */
     uint64_t timeline_size, timeline_share;
-    bool are_inherited;
+    bool are_inherited, are_children_fuller;
 } records;
 
 static uint64_t whole_pages_within(uint64_t size)
@@ -127,25 +133,67 @@ static uint64_t budget_reserve(void)
     return budget / 8 < BUDGET_RESERVE ? iflame_smaller(BUDGET_RESERVE, budget / 2) : budget / 8;
 }
 
+static uint64_t size_of_paths(void)
+{
+    return iflame_records_budget_used() + records.private_size - records.reserve_size;
+}
+
+static bool file_has_room(size_t size, unsigned quarters_of_reserve)
+{
+    return iflame_records_budget_used() + size <=
+           iflame_header->budget - budget_reserve() / 4 * (4 - quarters_of_reserve);
+}
+
 static bool budget_allows_paths(size_t size)
 {
-    if (iflame_records_budget_used() + records.private_size + size <=
-        iflame_header->budget - budget_reserve())
+    if (size_of_paths() + size <= iflame_header->budget - budget_reserve() && file_has_room(size, 2))
         return true;
     iflame_header->flags |= TRACE_FLAG_BUDGET_REACHED;
     return false;
 }
 
-bool iflame_records_reserve_can_spare(size_t size)
+bool iflame_records_can_spare(size_t size)
 {
-    return !iflame_records_met_shortage &&
-           iflame_records_budget_used() + size <= iflame_header->budget - budget_reserve() / 2;
+    return !iflame_records_met_shortage && file_has_room(size, 0);
+}
+
+enum record_need iflame_records_need_for_time(size_t size)
+{
+    bool uses_reserve = iflame_records_fullness >= FULLNESS_NEW_FUNCTIONS_ONLY &&
+                        !iflame_records_met_shortage && file_has_room(size, 1);
+    return uses_reserve ? NEEDED_FOR_COUNTS : NEEDED_FOR_PATHS;
+}
+
+uint64_t iflame_records_step(void)
+{
+    uint64_t step = iflame_header->budget / STEP_DIVISOR;
+    return step < SMALLEST_STEP ? SMALLEST_STEP : step;
+}
+
+/* The children of a run share a budget, so each of them also gives way as they fill it together. */
+static void note_fullness(void)
+{
+    uint64_t room = iflame_header->budget - budget_reserve() - records.fixed_size;
+    uint64_t used = size_of_paths() - records.fixed_size;
+    uint64_t own = iflame_smaller(used * FULLNESS_FULL / (room + 1), FULLNESS_FULL);
+    uint64_t shared = trace_is_child(iflame_header) ? iflame_run_children_bytes() : 0;
+    shared = iflame_smaller(shared * FULLNESS_FULL / largest_size(), FULLNESS_FIRST_PATHS_ONLY);
+    uint32_t fullness = (uint32_t)(own > shared ? own : shared);
+    if (fullness > iflame_records_fullness)
+        iflame_records_fullness = fullness;
+    records.are_children_fuller = shared > own;
+}
+
+enum trace_flag iflame_records_cause_of_fullness(void)
+{
+    return records.are_children_fuller ? TRACE_FLAG_CHILDREN_FULL : TRACE_FLAG_BUDGET_REACHED;
 }
 
 bool iflame_records_open(struct trace_header *model)
 {
     records = (struct records){.are_inherited = true};
     iflame_records_met_shortage = false;
+    iflame_records_fullness = 0;
     if (!iflame_store_open(model))
         return false;
     records.are_inherited = false;
@@ -175,6 +223,8 @@ void *iflame_records_reserve(enum trace_record_type type, size_t size, enum reco
     struct trace_record *record = (void *)(span->memory + (iflame_spans.used - span->start));
     *record = (struct trace_record){type, (uint32_t)size};
     records.reserved = size;
+    if (need == NEEDED_FOR_COUNTS && iflame_records_fullness >= FULLNESS_FIRST_PATHS_ONLY)
+        records.reserve_size += size;
     if (ref)
         *ref = (trace_ref)(iflame_spans.used / TRACE_ALIGNMENT);
     return record;
@@ -197,9 +247,10 @@ void iflame_records_publish(void)
     /* Pairs with a reader of the live file, which reads `used` before the records. */
     __atomic_thread_fence(__ATOMIC_RELEASE);
     iflame_header->used = iflame_spans.used;
+    note_fullness();
 }
 
-void *iflame_records_allocate_for_paths(size_t size)
+static void *allocate_within_budget(size_t size)
 {
     if (!budget_allows_paths(size))
         return NULL;
@@ -208,6 +259,25 @@ void *iflame_records_allocate_for_paths(size_t size)
         records.private_size += size;
     else
         iflame_records_note_out_of_memory();
+    return memory;
+}
+
+void *iflame_records_allocate_for_paths(size_t size)
+{
+    /* A table that doubles must not take the room of new functions all at once. */
+    uint64_t kept = (iflame_header->budget - budget_reserve()) / FULLNESS_FULL *
+                    (FULLNESS_FULL - FULLNESS_NEW_FUNCTIONS_ONLY);
+    if (size > iflame_records_step() && !budget_allows_paths(size + kept))
+        return NULL;
+    void *memory = allocate_within_budget(size);
+    note_fullness();
+    return memory;
+}
+
+void *iflame_records_allocate_share(size_t size)
+{
+    void *memory = allocate_within_budget(size);
+    records.fixed_size += memory ? size : 0;
     return memory;
 }
 

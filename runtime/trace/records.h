@@ -8,6 +8,24 @@
  * of their own, and being refused more of it is no failure. */
 enum record_need { NEEDED_FOR_PATHS, NEEDED_FOR_COUNTS, WANTED_FOR_TIMELINE };
 
+/* How much of the room for paths and samples is in use, and what gives way from each level on. It only grows,
+ * and may be read without the lock. */
+enum fullness {
+    FULLNESS_FOLDING = 8,           /* deep recursion; see record/rations.h */
+    FULLNESS_RATIONING = 18,        /* paths beyond a ration, which halves with each level */
+    FULLNESS_FIRST_PATHS_ONLY = 26, /* all paths but a function's first in each tree */
+    FULLNESS_MAIN_SITES_ONLY = 27,  /* the sites of most paths; see sample/filing.h */
+    FULLNESS_NEW_FUNCTIONS_ONLY =
+        30, /* all paths but a function's first in the process, and a thread's first */
+    FULLNESS_FULL = 32,
+};
+extern HIDDEN uint32_t iflame_records_fullness;
+/* The flag for the budget that has filled that far: the process's own, or that of the run's children. */
+enum trace_flag iflame_records_cause_of_fullness(void);
+
+/* The most that a thread should take ahead of its needs, so that the levels come one by one. No lock. */
+uint64_t iflame_records_step(void);
+
 /* See iflame_store_open. */
 bool iflame_records_open(struct trace_header *model);
 
@@ -25,17 +43,30 @@ void iflame_records_publish(void);
  * paths of that `size`. */
 bool iflame_records_pad(size_t offset, size_t size);
 
+/* Sets one of the header's flags. No lock. */
+static inline void iflame_records_set_flag(enum trace_flag flag)
+{
+    if (!(iflame_header->flags & flag))
+        __atomic_fetch_or(&iflame_header->flags, (uint32_t)flag, __ATOMIC_RELAXED);
+}
+
 /* The size of the records, without those of timelines. */
 uint64_t iflame_records_budget_used(void);
 
-/* Whether a record that counts can do without would leave half of what paths must leave. */
-bool iflame_records_reserve_can_spare(size_t size);
+/* Whether a record that counts can do without leaves the file all that paths must leave. */
+bool iflame_records_can_spare(size_t size);
+
+/* The need for a record without which some function would have no time. Once room is short, it is as for
+ * counts. */
+enum record_need iflame_records_need_for_time(size_t size);
 
 /* What is left of the timelines' share. */
 uint64_t iflame_records_timeline_room(void);
 
 /* Private memory that is spent on paths, and so counts against the budget. */
 void *iflame_records_allocate_for_paths(size_t size);
+/* The same for a fixed share of the budget, which leaves the paths less room but makes it no fuller. */
+void *iflame_records_allocate_share(size_t size);
 
 void iflame_records_note_out_of_memory(void);
 void iflame_records_add_property(trace_ref module, const char *key, const char *value);

@@ -139,7 +139,7 @@ measure_start() {
 draw_paths() {
     local found draw=(iflame-report recorded/wide.bin -o wide.svg)
     mkdir recorded
-    IFLAME_MAX_SIZE=1G IFLAME_OUTPUT=recorded/wide.bin ./wide $paths "$1"
+    IFLAME_MAX_SIZE=4G IFLAME_OUTPUT=recorded/wide.bin ./wide $paths "$1"
     sync recorded/wide.bin
     found=$(iflame-report recorded/wide.bin --folded --weight calls | wc -l)
     ((found >= paths)) || { echo "$0: the trace has only $found paths" >&2 && exit 1; }

@@ -120,10 +120,11 @@ START_TEST(a_trace_with_no_calls_says_why)
 
 START_TEST(truncated_calls_keep_their_counts)
 {
-    write_file("app.c", "void a(int), b(int);\n"
-                        "void a(int n) { if (n) a(n - 1), b(n - 1); }\n"
-                        "void b(int n) { if (n) a(n - 1), b(n - 1); }\n"
-                        "int main(void) { a(16); }\n");
+    const char *source = "void a(void) {}\nvoid f0(void) { a(); }\nvoid g0(void) { a(); }\n";
+    for (int i = 0; i < 16; i++)
+        source = text("%svoid f%d(void) { f%d(), g%d(); }\nvoid g%d(void) { f%d(), g%d(); }\n", source, i + 1,
+                      i, i, i + 1, i, i);
+    write_file("app.c", text("%sint main(void) { f16(); }\n", source));
     run("iflame-cc app.c && IFLAME_MAX_SIZE=1M ./a.out");
     json_t *report = parse_json(run("iflame-report --json"));
     ck_assert_int_eq(number(find_function(report, "a"), "calls"), 65536);

@@ -183,6 +183,7 @@ static const struct {
     uint32_t flags;
     const char *reason;
 } truncations[] = {
+    {TRACE_FLAG_CHILDREN_FULL, "children had used up their budget"},
     {TRACE_FLAG_BUDGET_REACHED, "budget of 1 MiB. Raise IFLAME_MAX_SIZE"},
     {TRACE_FLAG_CANNOT_GROW, "No space left"},
     {TRACE_FLAG_OUT_OF_MEMORY, "out of memory"},

@@ -134,7 +134,7 @@ START_TEST(children_share_a_budget)
 
     run_quietly(text("rm trace*; IFLAME_MAX_SIZE=2M ./app %s 2 11", ways_to_start[_i]));
     assert_tally(".", text("left %d\n", 3 * 2047));
-    assert_contains(remarks("."), "children had used up their budget");
+    assert_contains(remarks("."), "recursion was folded early");
 }
 END_TEST
 

@@ -48,6 +48,54 @@ START_TEST(tens_of_millions_of_paths)
 }
 END_TEST
 
+/* Each run has `hot_spot` busy for 120 ms at its end. Even runs use perf events, and odd ones the timer. */
+enum { EXPLOSIONS = 4 };
+
+static void explode(int index, const char *budget, const char *scenario)
+{
+    static const int variants[EXPLOSIONS] = {0, 1, WITHOUT_PASS, WITHOUT_PASS};
+    build_variant(variants[index], "explosions.c");
+    assert_tally("trace.bin", run_quietly(text("%s IFLAME_MAX_SIZE=%s ./app %s", sampler(index % SAMPLERS),
+                                               budget, scenario)));
+    assert_contains(paths("trace.bin"), ";back_end;hot_spot 1\n");
+    ck_assert_uint_ge(number("trace.bin", "hot_spot", "self_cpu_ns"), 40 * MILLISECOND);
+}
+
+START_TEST(recursion_folds_early_as_the_budget_fills)
+{
+    explode(_i, "4M", "recursive 18");
+    ck_assert_uint_gt(number("trace.bin", "left", "folded_calls"), 0);
+    assert_contains(info("trace.bin"), "folded early");
+    assert_lacks(info("trace.bin"), "truncated");
+    ck_assert_uint_le(recorded_size("trace.bin"), 2 * MEBIBYTE);
+}
+END_TEST
+
+START_TEST(truncated_calls_keep_their_time_by_function)
+{
+    explode(_i, "1M", "wide 20000");
+    ck_assert_uint_ge(number("--focus walk", "spin", "self_cpu_ns"), 40 * MILLISECOND);
+    assert_contains(run("iflame-report --folded --weight cpu"), ";[truncated];spin ");
+    ck_assert_uint_eq(number("trace.bin", "high_a", "jumped_calls"), 100);
+    if (strstr(info("trace.bin"), "perf, at"))
+        ck_assert_uint_ge(number("trace.bin", "nap", "self_blocked_ns"), 50 * MILLISECOND);
+}
+END_TEST
+
+START_TEST(many_threads_leave_room_for_a_new_function)
+{
+    explode(_i, "4M", "threads 2000");
+}
+END_TEST
+
+START_TEST(a_call_keeps_its_time_after_a_fold_passes_over_it)
+{
+    build("explosions.c");
+    run_quietly("./app passed_over");
+    ck_assert_uint_ge(number("trace.bin", "linger", "self_cpu_ns"), 40 * MILLISECOND);
+}
+END_TEST
+
 /* A link to the hidden file keeps the same records as they were before packing. It would get a late sample,
  * too. */
 START_TEST(a_large_trace_is_packed_whole)
@@ -112,6 +160,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_hundred_thousand_brief_threads);
     tcase_add_loop_test(tests, thread_names, 0, BUILD_VARIANTS);
     tcase_add_test(tests, tens_of_millions_of_paths);
+    tcase_add_loop_test(tests, recursion_folds_early_as_the_budget_fills, 0, EXPLOSIONS);
+    tcase_add_loop_test(tests, truncated_calls_keep_their_time_by_function, 0, EXPLOSIONS);
+    tcase_add_loop_test(tests, many_threads_leave_room_for_a_new_function, 0, EXPLOSIONS);
+    tcase_add_test(tests, a_call_keeps_its_time_after_a_fold_passes_over_it);
     tcase_add_loop_test(tests, a_large_trace_is_packed_whole, 0, BUILD_VARIANTS);
     tcase_add_test(tests, tiny_budget);
     tcase_add_test(tests, small_budgets_that_are_not_whole_pages);

@@ -1,0 +1,65 @@
+#include "runtime/sample/filing.h"
+
+#include "runtime/system/clock.h"
+
+static enum site_rank rank_of(const struct thread *thread, const struct node *node)
+{
+    const struct trace_node_details *details = &node->details->shared;
+    uint64_t now = iflame_local.pause_start - thread->record->paused_ticks;
+    uint64_t running = details->running_since ? now - iflame_smaller(now, details->running_since) : 0;
+    if (!node->parent || details->timed_ticks + running >= iflame_ticks_of(TRACE_LONG_PATH_NS))
+        return SITE_VITAL;
+    return node->details->is_first_path ? SITE_MAIN : SITE_COMMON;
+}
+
+/* NULL if the call is not being recorded. */
+static const struct node *last_node(const struct frame *frame)
+{
+    if (frame->kind == FRAME_TRUNCATED)
+        frame = frame->last_with_path;
+    return frame->node == &iflame_no_node ? NULL : frame->node;
+}
+
+/* Has `key` go on below the site that stands for the frame's function under `node`. */
+static bool truncate_at(struct thread *thread, const struct frame *frame, const struct node *node,
+                        struct site_key *key)
+{
+    const struct function *function =
+        frame->node == &iflame_no_node ? frame->function : frame->node->details->function;
+    struct site_key call = {node->details->ref, TRACE_SITE_TRUNCATED, function ? function->ref : 0, 0,
+                            key->rank};
+    return iflame_site(thread->tree, call, &key->parent) != NULL;
+}
+
+static bool begin_on_path(struct thread *thread, const struct frame *frame, const struct node *node,
+                          struct site_key *key)
+{
+    key->parent = node->details->ref;
+    return node == frame->node || truncate_at(thread, frame, node, key);
+}
+
+bool iflame_filing_begin(struct thread *thread, const struct frame *frame, struct site_key *key)
+{
+    const struct node *node = last_node(frame);
+    key->rank = node == frame->node && rank_of(thread, node) != SITE_COMMON ? SITE_MAIN : SITE_COMMON;
+    return node && begin_on_path(thread, frame, node, key);
+}
+
+bool iflame_file_by_function(struct thread *thread, const struct frame *frame, enum trace_site_kind kind,
+                             uint64_t count, uint64_t ns)
+{
+    const struct node *node = last_node(frame);
+    if (!node)
+        return false;
+    struct site_key key = {
+        .kind = kind,
+        .rank = node == frame->node && node->details->is_first_path ? SITE_VITAL : rank_of(thread, node)};
+    bool is_filed = begin_on_path(thread, frame, node, &key) && iflame_site_add(thread->tree, key, count, ns);
+    if (!is_filed)
+        iflame_node_note_truncation(node);
+    while (!is_filed && (node = node->parent)) {
+        key.rank = rank_of(thread, node);
+        is_filed = truncate_at(thread, frame, node, &key) && iflame_site_add(thread->tree, key, count, ns);
+    }
+    return is_filed;
+}
