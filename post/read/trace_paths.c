@@ -80,6 +80,7 @@ static struct path_time time_of(const struct thread_import *thread, const struct
     return (struct path_time){
         .parent = parent,
         .incomplete = end_unknown || adopted_untimed,
+        .cut_short = end_unknown && !thread->import->trace.live,
         .timed_calls = (double)timed_calls,
         .untimed_calls = (double)(outer_calls - timed_calls),
         .detour_calls = (double)(slot->node.entries - outer_calls),

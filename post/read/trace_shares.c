@@ -174,9 +174,9 @@ static void mark_estimates(const struct merge *merge, size_t index, bool by_cloc
     bool is_masked = merge->members[index].totals.is_masked |=
         region_of(merge, index)->is_masked && !merge->settings->raw;
     merge->members[time->parent].totals.is_masked |= is_masked;
-    time->total_estimated =
-        by_clock ? time->incomplete || is_masked || region_of(merge, time->parent)->clock_scale < 1
-                 : !exact_wait;
+    time->total_estimated = by_clock ? (time->incomplete && !time->cut_short) || is_masked ||
+                                           region_of(merge, time->parent)->clock_scale < 1
+                                     : !exact_wait && !(time->cut_short && time->total_ns == 0);
     time->self_estimated |= time->total_estimated || share->self_sampled;
     merge->times[time->parent].self_estimated |= time->total_estimated;
 }

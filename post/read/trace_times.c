@@ -66,7 +66,8 @@ static void find_floor(struct path_time *path, struct fit *fit, const struct hoo
     /* A path's samples can miss its rare long calls, which its children's then tell of. */
     if (!is_wholly_timed(path))
         fit->wanted = fmax(fit->wanted, fit->children_wanted);
-    path->total_estimated = !is_wholly_timed(path) || fit->wanted != corrected;
+    path->total_estimated =
+        path->untimed_calls > 0 || (path->incomplete && !path->cut_short) || fit->wanted != corrected;
 }
 
 /* A cut falls on what was only estimated, unless even the measurements do not fit. */

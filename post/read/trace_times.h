@@ -38,6 +38,8 @@ struct path_time {
     uint32_t parent;
     enum counting counting;
     bool incomplete; /* an unknown part of its time went unmeasured */
+    bool cut_short;  /* and that part came after the last timestamp, so its time is a lower bound and no
+                        estimate */
 
     /* The results. A total is the path's self time and its children's totals. */
     bool total_estimated;

@@ -129,9 +129,9 @@ START_TEST(ends_a_dead_process_at_its_last_sign_of_life)
     add_thread("worker", 2)->last_ticks = 9000;
     add_node(0, add_function("work"), 1, 10).node->exits = 2;
     const struct run *result = load_built();
-    ck_assert_str_eq(listing(METRIC_SELF_NS), "main=~7000 main;ahead=~0 work=10");
+    ck_assert_str_eq(listing(METRIC_SELF_NS), "main=7000 main;ahead=0 work=10");
     ck_assert_str_eq(listing(METRIC_OPEN), "main=1 main;ahead=1 work=0");
-    ck_assert(result->ending == RUN_DIED && result->duration_ns == 8000);
+    ck_assert(result->ending == RUN_DIED && result->duration_ns == 8000 && result->end_unknown);
     assert_contains(notices(), "lower bounds");
 }
 END_TEST
