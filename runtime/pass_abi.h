@@ -110,7 +110,8 @@ struct pass_site {
 /* Each time that a word counts, a short frame is entered and left. Frames may share a word. */
 struct pass_credit {
     uint32_t frame;
-    uint32_t word; /* its index in the block's `words` */
+    uint32_t word : 31;  /* its index in the block's `words` */
+    uint32_t is_sum : 1; /* the word gets the calls of a whole loop at once, when the loop ends */
 };
 
 /* It is followed by its frames, timer entries, sites and credits, and then the frame of each pulse. */

@@ -278,7 +278,10 @@ struct trace_definition {
 #define TRACE_NO_FRAME UINT32_MAX
 
 /* The frame's timer counts only the calls that came to a call which never returns. */
-enum trace_frame_flag { TRACE_FRAME_LATE = 1 << 0 };
+enum trace_frame_flag {
+    TRACE_FRAME_LATE = 1 << 0,
+    TRACE_FRAME_SUMMED = 1 << 1, /* its calls in some loop are counted only when that loop ends */
+};
 
 /* A machine function, or a call that was inlined into it. A parent precedes its children. */
 struct trace_layout_frame {

@@ -2,6 +2,7 @@
 #include "post/read/trace_durations.h"
 #include "post/read/trace_heap.h"
 #include "post/read/trace_labels.h"
+#include "post/read/trace_open_loops.h"
 #include "post/read/trace_sites.h"
 #include "post/read/trace_timeline.h"
 #include "post/support/numbers.h"
@@ -218,6 +219,7 @@ static struct thread *build_thread(const struct thread_import *thread)
     if (!thread_has_labels(thread))
         tree_reserve(&model->tree, thread->count);
     build_trees(thread, parts);
+    note_open_loops(thread, parts);
     charge_accounts(thread, parts);
     for (size_t i = 0; i < thread->line_count; i++)
         split_off_line(thread, &thread->lines[i], &parts[thread->paths[thread->lines[i].path].root]->tree);

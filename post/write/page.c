@@ -388,7 +388,7 @@ static void print_notes(struct page *page)
         {page->shows_uncertain, explain_uncertainty(page)},
         {page->shows_uninstrumented, "A function with no count is uninstrumented: only samples saw it."},
         {page->shows_partly_counted,
-         "partly counted: some of its calls run code that does not count. The mean leaves those out."},
+         "partly counted: some of its calls were not counted. The mean leaves those out."},
         {page->shows_lines && !view->summary.is_imported,
          "NAME:LINE is one source line. Its time is no longer in its function's self time."},
         {page->shows_estimate && times_some_calls_only(view->profile),

@@ -31,9 +31,11 @@ static void fill(struct trace_layout *record, const struct pass_descriptor *desc
                                                 is_late ? TRACE_FRAME_LATE : 0};
     }
     struct trace_credit *credits = (struct trace_credit *)(frames + descriptor->frame_count);
-    for (uint32_t i = 0; i < descriptor->credit_count; i++)
-        credits[i] =
-            (struct trace_credit){pass_credits(descriptor)[i].frame, pass_credits(descriptor)[i].word};
+    for (uint32_t i = 0; i < descriptor->credit_count; i++) {
+        const struct pass_credit *credit = &pass_credits(descriptor)[i];
+        credits[i] = (struct trace_credit){credit->frame, credit->word};
+        frames[credit->frame].flags |= credit->is_sum ? TRACE_FRAME_SUMMED : 0;
+    }
 }
 
 trace_ref iflame_layout_record(const struct pass_descriptor *descriptor, struct module *module,

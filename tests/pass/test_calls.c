@@ -262,6 +262,26 @@ START_TEST(a_function_that_only_some_files_count_is_marked)
 }
 END_TEST
 
+static const struct loop_ending {
+    const char *arguments, *marked;
+} loop_endings[] = {{"2000", "[\"scale\"]\n"}, {"1000", "[]\n"}, {"1000 abort", "[]\n"}};
+
+START_TEST(a_crash_in_a_vectorized_loop_marks_the_calls_that_it_loses)
+{
+    write_file(
+        "main.c",
+        "#include <stdlib.h>\n#include <sys/mman.h>\n"
+        "static int scale(int x) { return 3 * x + 1; }\n"
+        "int main(int count, char **words) {\n"
+        "    int *values = mmap(0, 1 << 17, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);\n"
+        "    mprotect(values + 16384, 1 << 16, PROT_NONE);\n"
+        "    for (int i = 0, n = 16 * atoi(words[1]); i < n; i++) values[i] = scale(values[i]);\n"
+        "    count > 2 ? abort() : exit(0);\n}\n");
+    run(CC "-O3 main.c && ulimit -c 0 && { ./a.out %s || :; } 2>/dev/null", loop_endings[_i].arguments);
+    ck_assert_str_eq(run("%s", strstr(marked, "iflame-report")), loop_endings[_i].marked);
+}
+END_TEST
+
 START_TEST(the_variants_of_a_constructor_are_one_function)
 {
     write_file("main.cpp", "struct Base {};\nstruct Middle : virtual Base { Middle() {} ~Middle() {} };\n"
@@ -318,6 +338,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, identical_virtual_functions_are_counted_apart, 0, 2);
     tcase_add_test(tests, a_count_of_inlined_calls_alone_is_marked);
     tcase_add_loop_test(tests, a_function_that_only_some_files_count_is_marked, 0, LENGTH(mixed_builds));
+    tcase_add_loop_test(tests, a_crash_in_a_vectorized_loop_marks_the_calls_that_it_loses, 0,
+                        LENGTH(loop_endings));
     tcase_add_test(tests, the_variants_of_a_constructor_are_one_function);
     tcase_add_test(tests, names_and_lines_outlast_a_kill_and_the_program);
     tcase_add_test(tests, a_count_outgrows_its_word);

@@ -99,7 +99,8 @@ std::string Descriptors::add(const Layout &layout, const std::string &linkage_na
         tables_ += ".long " + numbers({site.frame, site.callee}) + "\n";
     for (const Layout::Credit &credit : layout.credits_) {
         size_t word = (layout.offset(credit.word) - sizeof(pass_block)) / sizeof(uint64_t);
-        tables_ += ".long " + numbers({layout.position(credit.frame), word}) + "\n";
+        tables_ +=
+            ".long " + numbers({layout.position(credit.frame), word | size_t{credit.is_sum} << 31}) + "\n";
     }
     for (unsigned frame : layout.pulse_frames_)
         tables_ += ".long " + numbers({layout.position(frame)}) + "\n";

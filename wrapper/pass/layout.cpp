@@ -69,9 +69,9 @@ Word Layout::add_counter()
     return {Word::counter, counters_++};
 }
 
-void Layout::credit(unsigned frame, Word word)
+void Layout::credit(unsigned frame, Word word, bool is_sum)
 {
-    credits_.push_back({frame, word});
+    credits_.push_back({frame, word, is_sum});
 }
 
 Word Layout::slot(unsigned frame, uint32_t callee)

@@ -42,7 +42,7 @@ class Layout
 
     Word add_pulse(unsigned frame); /* in a loop of that frame */
     Word add_counter();
-    void credit(unsigned frame, Word word);
+    void credit(unsigned frame, Word word, bool is_sum = false);
     /* `callee` is as in a pass_site. Direct calls of one function from one frame share a slot. */
     Word slot(unsigned frame, uint32_t callee);
 
@@ -65,6 +65,7 @@ class Layout
     struct Credit {
         unsigned frame;
         Word word;
+        bool is_sum;
     };
 
     void put_in_preorder();

@@ -153,7 +153,7 @@ class Planner
     {
         if (marker.is_sum) {
             Word counter = layout_.add_counter();
-            layout_.credit(marker.frame, counter);
+            layout_.credit(marker.frame, counter, true);
             add(marker, [this, counter] { return machine_.count_many(layout_.offset(counter)); });
         } else if (is_timed(marker.frame) && !marker.is_stray) {
             if (marker.frame == 0)
