@@ -58,7 +58,7 @@ APART static void at_the_bottom(void)
 #define bottom_b at_the_bottom
 #define bottom_c at_the_bottom
 
-LAYERS(low, bottom)
+LAYERS(low, bottom) /* NOLINT(bugprone-branch-clone) */
 LAYERS(middle, low)
 LAYERS(high, middle)
 
