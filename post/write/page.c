@@ -42,9 +42,9 @@ static void print_caption(struct page *page)
                            arena_print(arena, "%s thread%s", format_count(summary->thread_count).text,
                                        plural(summary->thread_count)));
     if (summary->duration_ns)
-        facts =
-            arena_join(arena, facts, ", ",
-                       arena_print(arena, "ran for %s", format_duration((double)summary->duration_ns).text));
+        facts = arena_join(arena, facts, ", ",
+                           arena_print(arena, "ran for %s%s", summary->end_unknown ? ">" : "",
+                                       format_duration((double)summary->duration_ns).text));
     if (summary->paused_ns && facts)
         facts = arena_print(arena, "%s (%s paused)", facts, format_duration((double)summary->paused_ns).text);
     if (facts && summary->knows_overhead && view_knows(view, METRIC_SELF_NS))
@@ -119,7 +119,7 @@ void page_add_time(struct page *page, struct value ns)
     if (ns.type == VALUE_UNKNOWN)
         add_unknown(page, METRIC_SELF_NS);
     else
-        grid_add(&page->grid, "%s%s%s", ns.too_low ? ">" : "", ns.estimated ? "~" : "",
+        grid_add(&page->grid, "%s%s%s", ns.too_low || ns.open_ended ? ">" : "", ns.estimated ? "~" : "",
                  format_duration(ns.type == VALUE_REAL ? ns.real : (double)ns.integer).text);
 }
 
@@ -160,7 +160,10 @@ void page_add_durations(struct page *page, const struct function *function)
 
 void page_add_share(struct page *page, struct share share)
 {
-    grid_add(&page->grid, "%s", share.known ? format_fraction(share.value).text : "-");
+    const struct number fraction = format_fraction(share.value);
+    /* "<0.1%" and the like have a sign already. */
+    grid_add(&page->grid, "%.*s%s", strchr("<>", *fraction.text) == NULL, &share.sign,
+             share.known ? fraction.text : "-");
     if (share.has_interval)
         grid_add(&page->grid, "%s%s", share.uncertain ? "?" : "",
                  format_interval(thousandths(share.low), thousandths(share.high)).text);
@@ -211,7 +214,7 @@ void page_add_parts(struct page *page, const struct function *function, bool wit
         struct value value = field_value(function, with_callees ? part->total : part->self);
         if (!shows_part(page, part))
             grid_skip(&page->grid, 1);
-        else if (value.type == VALUE_INTEGER && value.integer == 0 && !value.too_low)
+        else if (value.type == VALUE_INTEGER && value.integer == 0 && !value.too_low && !value.open_ended)
             grid_add(&page->grid, "0");
         else
             add_in_weight(page, value, &weights[part->weight]);
@@ -382,6 +385,9 @@ static void print_notes(struct page *page)
         bool applies;
         const char *text;
     } remarks[] = {
+        {view_is_open_ended(view, METRIC_SELF_NS) && view_knows(view, METRIC_SELF_NS),
+         "> marks a lower bound: the run went on unseen for an unknown time, which may be most of it. That "
+         "time belongs to the open calls, so other shares are upper bounds (<)."},
         {page->shows_estimate, explain_estimates(view)},
         {page->shows_interval,
          "95% is the interval that holds the true share 19 times in 20, given the samples."},

@@ -48,6 +48,11 @@ START_TEST(only_open_calls_of_an_unseen_end_are_marked)
     const char *info = squeeze(run("iflame-report --info saved.bin"));
     assert_contains(info, "\nDuration >");
     assert_contains(info, "\nTime >");
+    const char *table = run("iflame-report saved.bin --limit 1");
+    assert_contains(table, "ran for >");
+    assert_contains(table, " stuck ");
+    assert_contains(table, "> marks a lower bound");
+    assert_contains(run("iflame-report saved.bin --callers stuck | grep ' main '"), " >");
     const char *json = run("iflame-report --json saved.bin");
     assert_contains(json, "\n  \"lower_bound\": true");
     assert_contains(json, "\"duration_lower_bound\": true");
@@ -74,9 +79,12 @@ static void add_hang(void)
     sample_add("main/stuck", 1, 0)->marks = MARK_LAST_SEEN;
 }
 
-START_TEST(a_call_with_no_time_is_drawn)
+START_TEST(a_call_with_no_time_is_shown)
 {
     add_hang();
+    const char *table = squeeze(sample_write(write_table));
+    assert_contains(table, "1 >0 ns >0.0% >0 ns >0 ns ");
+    assert_contains(table, "1 3.00 us <100.0% 3.00 us 3.00 us ");
     const char *picture = sample_write(write_svg);
     assert_contains(picture,
                     "<title>stuck\ncalls: 1\nper parent call: 1\ntotal: &gt;0 ns (0.0% of the known time)");
@@ -95,5 +103,5 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, sample_set_up, sample_tear_down);
     tcase_add_loop_test(tests, only_open_calls_of_an_unseen_end_are_marked, 0, 2);
     tcase_add_test(tests, a_diff_claims_nothing_that_unknown_time_could_undo);
-    tcase_add_test(tests, a_call_with_no_time_is_drawn);
+    tcase_add_test(tests, a_call_with_no_time_is_shown);
 }
