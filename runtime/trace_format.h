@@ -136,6 +136,8 @@ struct trace_header {
 
     /* As the costs above, for a call that a block counts with a timer. */
     uint32_t inline_counted_cost, inline_timed_cost, inline_timed_inner_cost;
+
+    uint64_t cpu_ns; /* of all the process's threads from start to end; 0 until it has ended */
 };
 
 enum trace_record_type {
@@ -799,7 +801,7 @@ static inline uint64_t trace_histogram_ticks(uint32_t position)
     return (uint64_t)(steps + position % steps) << (position / steps - 1);
 }
 
-_Static_assert(sizeof(struct trace_header) == 264, "released layout");
+_Static_assert(sizeof(struct trace_header) == 272, "released layout");
 _Static_assert(sizeof(struct trace_places) == 16, "released layout");
 _Static_assert(sizeof(struct trace_extent) == 40, "released layout");
 _Static_assert(sizeof(struct trace_property) == 16, "released layout");

@@ -28,6 +28,7 @@ post_sources += files(
   'strays.c',
   'trace.c',
   'trace_blocks.c',
+  'trace_cpu_time.c',
   'trace_durations.c',
   'trace_events.c',
   'trace_facts.c',

@@ -50,6 +50,7 @@ static bool import_trace(struct trace_import *import, struct error *error)
     import_warnings(import);
     import_misuse_warnings(import);
     import_sampling_warnings(import);
+    import_cpu_time(import);
     return true;
 }
 

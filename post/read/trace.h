@@ -16,9 +16,11 @@ struct trace_import {
     const struct heap_entry *heap; /* whose accounts go on the paths, or NULL */
     struct places *places;         /* see trace_places.h */
 
-    double oversampled_ns;     /* without hooks: how far their samples have exceeded their CPU time */
-    double sampled_threads_ns; /* the time on all their paths */
-    double fallback_ns;        /* the part of it in partly timed paths that had too few samples */
+    double oversampled_ns;      /* without hooks: how far their samples have exceeded their CPU time */
+    double placed_cpu_ns;       /* the threads' CPU time that is on a path, or is the profiler's */
+    bool shows_outside_samples; /* those outside every instrumented call */
+    double sampled_threads_ns;  /* the time on all their paths */
+    double fallback_ns;         /* the part of it in partly timed paths that had too few samples */
 };
 
 /* trace_run.c: the facts about the run, and `costs`. */
@@ -52,6 +54,7 @@ void import_warnings(const struct trace_import *import);
 void import_misuse_warnings(const struct trace_import *import);
 
 /* trace_sampling.c: a notice for whatever makes sampled times doubtful. */
+void import_cpu_time(const struct trace_import *import);
 void import_sampling_warnings(const struct trace_import *import);
 
 #endif

@@ -30,6 +30,7 @@ struct line_tally {
     uint32_t path;
     uint32_t frame;
     struct tally samples;
+    struct sample_sizes sizes;
 };
 
 struct thread_import {

@@ -21,12 +21,18 @@ static inline void tally_add(struct tally *into, struct tally from)
     into->ns += from.ns;
 }
 
+/* As METRIC_SAMPLE_US and its square: a sample in the kernel stands for more time than perf's others. */
+struct sample_sizes {
+    uint64_t us, us_squared;
+};
+
 /* Goes with the path_time of the same index. */
 struct path_share {
     /* What was recorded on the path itself. */
     struct tally program;
-    struct tally hooks;   /* only on a path that is its own owner */
-    double overlapped_ns; /* the part of `program` that is in some path's `hooks` too, and only weighs */
+    struct sample_sizes sizes; /* of those; only passed on */
+    struct tally hooks;        /* only on a path that is its own owner */
+    double overlapped_ns;      /* the part of `program` that is in some path's `hooks` too, and only weighs */
     double blocked_ns;
     double preempted_ns;
     /* The path itself if it has hooks. Else the nearest such path above it, or 0. */

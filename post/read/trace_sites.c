@@ -9,6 +9,9 @@
 /* For a thread with no samples, in a trace that does not give its rate. */
 enum { USUAL_PERIOD_NS = 1000000 };
 
+/* Any process has a stray sample as it starts or ends, which could outweigh a short run. */
+enum { LEAST_OUTSIDE_NS = 10000000 };
+
 struct site_cursor {
     const struct sites_entry *sites;
     uint32_t next;
@@ -37,23 +40,36 @@ static bool shows_whole_stacks(const struct trace_header *header)
     return header->flags & TRACE_FLAG_NO_HOOKS || header->unwind != TRACE_UNWIND_OFF;
 }
 
+/* Waits outside every call are those of idle threads, which would dwarf the rest. */
 static bool is_left_out(const struct trace_import *import, const struct trace_site *site, bool is_at_root)
 {
-    return is_at_root && site->kind != TRACE_SITE_PROFILER && site->kind != TRACE_SITE_TRUNCATED &&
-           !shows_whole_stacks(&import->trace.header);
+    if (!is_at_root || site->kind == TRACE_SITE_PROFILER || shows_whole_stacks(&import->trace.header))
+        return false;
+    return site->kind != TRACE_SITE_SAMPLE || !import->shows_outside_samples;
+}
+
+static struct site_cursor sites_of(const struct thread_entry *thread)
+{
+    return (struct site_cursor){.sites = thread->record.samplers ? thread->first_sites : NULL};
+}
+
+static double outside_ns(const struct trace_file *trace)
+{
+    double ns = 0;
+    for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
+        for (struct site_cursor at = sites_of(thread); next_site(&at);)
+            ns += at.site.kind == TRACE_SITE_SAMPLE && !at.site.parent ? (double)at.site.ns : 0;
+    return ns;
 }
 
 void import_site_requests(struct trace_import *import)
 {
-    for (const struct thread_entry *thread = import->trace.threads.first; thread;
-         thread = thread->entry.next) {
-        struct site_cursor cursor = {.sites = thread->record.samplers ? thread->first_sites : NULL};
-        const struct trace_site *site = &cursor.site;
-        while (next_site(&cursor))
-            if ((site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_CALLER) &&
-                !is_left_out(import, site, site->parent == 0))
-                import_request_place(import, site->code, site->address);
-    }
+    import->shows_outside_samples = outside_ns(&import->trace) >= LEAST_OUTSIDE_NS;
+    for (const struct thread_entry *thread = import->trace.threads.first; thread; thread = thread->entry.next)
+        for (struct site_cursor at = sites_of(thread); next_site(&at);)
+            if ((at.site.kind == TRACE_SITE_SAMPLE || at.site.kind == TRACE_SITE_CALLER) &&
+                !is_left_out(import, &at.site, at.site.parent == 0))
+                import_request_place(import, at.site.code, at.site.address);
 }
 
 static const struct code_place *place_of(struct trace_import *import, const struct trace_site *site)
@@ -64,6 +80,12 @@ static const struct code_place *place_of(struct trace_import *import, const stru
 static struct tally tally_of(const struct trace_site *site)
 {
     return (struct tally){(double)site->count, (double)site->ns};
+}
+
+static struct sample_sizes sizes_of(struct tally samples)
+{
+    double us = samples.count > 0 ? samples.ns / 1e3 : 0;
+    return (struct sample_sizes){whole_number(us), us > 0 ? whole_number(us * us / samples.count) : 0};
 }
 
 static struct path_share *share_to_fill(struct thread_import *thread, uint32_t path)
@@ -79,7 +101,8 @@ static void add_line(struct thread_import *thread, struct placement placement, s
                                         placement.level->file, placement.level->line);
     thread->lines =
         grow(thread->lines, &thread->line_capacity, thread->line_count + 1, sizeof(*thread->lines));
-    thread->lines[thread->line_count++] = (struct line_tally){placement.path, frame, samples};
+    thread->lines[thread->line_count++] =
+        (struct line_tally){placement.path, frame, samples, sizes_of(samples)};
 }
 
 static void add_profiler_samples(struct thread_import *thread, uint32_t path, struct tally samples)
@@ -110,7 +133,10 @@ static void add_samples(struct placer *placer, uint32_t parent, const struct tra
         samples = (struct tally){0, samples.ns * OVERLAPPED_SHARE};
         thread->shares[placement.path].overlapped_ns += samples.ns;
     }
-    tally_add(&share_to_fill(thread, placement.path)->program, samples);
+    struct path_share *share = share_to_fill(thread, placement.path);
+    tally_add(&share->program, samples);
+    share->sizes.us = saturating_add(share->sizes.us, sizes_of(samples).us);
+    share->sizes.us_squared = saturating_add(share->sizes.us_squared, sizes_of(samples).us_squared);
     import->run->sampling.samples =
         saturating_add(import->run->sampling.samples, whole_number(samples.count));
     if (import->reader->options.lines && placement.level && placement.level->line)

@@ -38,6 +38,10 @@ static void record_shares(struct measures *measures, const struct path_share *sh
     measures_record(measures, METRIC_BLOCKED_NS, share->self_blocked_ns);
     measures_record(measures, METRIC_PREEMPTED_NS, share->self_preempted_ns);
     measures_record(measures, METRIC_SAMPLES, whole_number(share->program.count));
+    if (share->sizes.us) {
+        measures_record(measures, METRIC_SAMPLE_US, share->sizes.us);
+        measures_record(measures, METRIC_SAMPLE_US_SQUARED, share->sizes.us_squared);
+    }
     measures->marks |= (share->self_sampled ? MARK_SELF_SAMPLED : 0) |
                        (share->total_sampled ? MARK_TOTAL_SAMPLED : 0) |
                        (uninstrumented ? MARK_UNINSTRUMENTED : 0);
@@ -144,6 +148,8 @@ static void split_off_line(const struct thread_import *thread, const struct line
     double part = share->program.ns > 0 ? line->samples.ns / share->program.ns : 0;
     struct path_share taken = {
         .program.count = (double)take(function, METRIC_SAMPLES, whole_number(line->samples.count)),
+        .sizes = {take(function, METRIC_SAMPLE_US, line->sizes.us),
+                  take(function, METRIC_SAMPLE_US_SQUARED, line->sizes.us_squared)},
         .self_cpu_ns = take(function, METRIC_CPU_NS, whole_number((double)share->self_sampled_ns * part)),
         .self_sampled = true,
         .total_sampled = true,
@@ -288,13 +294,16 @@ static double import_sampled_thread(struct thread_import *thread)
     reader_take_hold(import->reader);
     import->sampled_threads_ns += (double)thread->times[0].total_ns;
     import->fallback_ns += summary.fallback_ns;
+    double beyond_paths_ns = running_ns(thread) - summary.cpu_ns;
+    import->placed_cpu_ns +=
+        (double)thread->record->cpu_ns - (import->run->sampling.without_hooks ? 0 : beyond_paths_ns);
     if (thread->has_calls || thread->has_sites ||
         (import->run->sampling.without_hooks && thread->record->cpu_ns)) {
         struct thread *model = build_thread(thread);
         for (struct thread *part = model; part; part = thread_next_part(part))
             part->sample_ns = whole_number(settings.period_ns);
         if (import->run->sampling.without_hooks)
-            add_unsampled_time(thread, &model->tree, running_ns(thread) - summary.cpu_ns);
+            add_unsampled_time(thread, &model->tree, beyond_paths_ns);
     }
     return summary.hooks_ns + summary.hooks_preempted_ns - calibrated_cost(thread, true);
 }
@@ -306,6 +315,7 @@ static double import_unsampled_thread(struct thread_import *thread)
         estimate_times(thread->times, thread->count, costs_to_take_out(thread->import));
         reader_take_hold(thread->import->reader);
         build_thread(thread);
+        thread->import->placed_cpu_ns += (double)thread->times[0].total_ns;
     }
     return calibrated_cost(thread, false);
 }

@@ -13,7 +13,6 @@
 #include "runtime/record/holding.h"
 #include "runtime/record/jumps.h"
 #include "runtime/record/timing.h"
-#include "runtime/sample/sources.h"
 #include "runtime/settings.h"
 #include "runtime/state/phase.h"
 #include "runtime/state/sinks.h"
@@ -100,13 +99,11 @@ static bool enter(struct trap_words *words)
     SIGNAL_FENCE();
     struct pass_slot *slot = iflame_position;
     const struct frame *others = iflame_pinned_top();
-    iflame_source_expect_inline_counts();
     struct thread *thread = iflame_thread_ready((uintptr_t)words->descriptor);
     if (!thread) {
         iflame_sink_trap(TRAP_enter, words);
         return true;
     }
-    iflame_source_prefer_signals(thread);
     iflame_fiber_note_arrival(thread, words->frame_address);
     const struct pass_site *site = calling_site(thread, slot);
     /* The unwinder must know where each function's machine frame is, which only a callback tells. */

@@ -43,6 +43,7 @@ static bool may_resume;
 static uint32_t running_modules; /* instrumented ones whose destructors have yet to run */
 /* What a forked child's header shares with its parent's. */
 static struct trace_header model;
+static uint64_t cpu_origin_ns;
 
 /* With the process lock. */
 static void open_trace(void)
@@ -66,6 +67,7 @@ static void open_trace(void)
     if (iflame_settings.records_allocations)
         iflame_allocator_start_trace();
     iflame_header->ticks_per_second = iflame_ticks_per_second();
+    cpu_origin_ns = iflame_process_cpu_ns();
     iflame_phase = PHASE_RECORDING;
     iflame_gate_stir();
 }
@@ -169,6 +171,8 @@ static void finish(void *argument)
     if (iflame_header->state == TRACE_STATE_RUNNING && !ending->signal &&
         iflame_local.pause_start - model.start_ticks > model.ticks_per_second / 100)
         iflame_calibrate(iflame_header);
+    uint64_t cpu_ns = iflame_process_cpu_ns();
+    iflame_header->cpu_ns = cpu_ns - iflame_smaller(cpu_ns, cpu_origin_ns);
     iflame_threads_finish();
     hand_over_counts();
     iflame_generated_finish();
@@ -240,7 +244,7 @@ void iflame_process_resume(void)
     if (may_resume) {
         may_resume = false;
         iflame_header->state = TRACE_STATE_RUNNING;
-        iflame_header->end_ticks = 0;
+        iflame_header->end_ticks = iflame_header->cpu_ns = 0;
         iflame_store_resume();
         iflame_records_add_places();
     }

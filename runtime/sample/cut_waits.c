@@ -48,5 +48,6 @@ void iflame_hide_cut_wait(ucontext_t *context, uint64_t signal_bit)
         RESULT(context) = 0;
 #else
     (void)context;
+    (void)signal_bit;
 #endif
 }

@@ -199,9 +199,12 @@ void iflame_sampler_take_signal(struct thread *thread, const struct interruption
     sampler->last_signal = iflame_local.pause_start;
     /* Perf's signals queue up while they are blocked, and then all arrive at one instruction. */
     bool is_stale = !signal->from_timer && since_last_ns < iflame_sample_period_ns() / 8;
-    if (iflame_local.leaving_pause)
-        iflame_local.leaving_pause = false; /* it fell within the pause, whose time is in no path */
-    else if (is_stale)
+    /* The time of a pause is in no path. */
+    sampler->last_fell_in_pause = iflame_local.leaving_pause || (is_stale && sampler->last_fell_in_pause);
+    iflame_local.leaving_pause = false;
+    if (sampler->last_fell_in_pause)
+        return;
+    if (is_stale)
         thread->record->lost_samples++;
     else
         iflame_sample_context(thread, signal->context, iflame_source_weigh(sampler, signal, since_last_ns));

@@ -29,14 +29,6 @@ void iflame_source_end_trial(struct thread *thread);
 uint64_t iflame_source_weigh(struct sampler *sampler, const struct interruption *signal,
                              uint64_t ns_since_last);
 
-static inline void iflame_source_expect_inline_counts(void)
-{
-}
-static inline void iflame_source_prefer_signals(struct thread *thread)
-{
-    (void)thread;
-}
-
 /* Takes the place of sigaltstack, and does not show the sampler's stack. Signals need not be blocked. */
 int iflame_sigaltstack(const stack_t *stack, stack_t *previous);
 

@@ -40,6 +40,7 @@ struct sampler {
     uint32_t reclaims_seen;
     bool has_timer;
     bool takes_signals;
+    bool last_fell_in_pause;
     uint64_t last_signal, last_heartbeat; /* in ticks */
     struct ticked_time ticked;            /* at the timer's last signal */
     uint32_t echoes;                      /* pauses in a row whose own end made the thread wait */
