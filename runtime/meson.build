@@ -21,6 +21,7 @@ intercepted = {
   'BEFORE_PRCTL': ['prctl'],
   'INSTEAD_OF_SETNAME': ['pthread_setname_np'],
   'INSTEAD_OF_SIGALTSTACK': ['sigaltstack'],
+  'INSTEAD_OF_MLOCKALL': ['mlockall'],
   'BEFORE_DLCLOSE': ['dlclose'],
 }
 has_trampolines = host_machine.cpu_family() in ['x86_64', 'aarch64'] and cc.sizeof('void *') == 8
@@ -56,10 +57,13 @@ runtime_c_args = cc.get_supported_arguments(
   '-fno-stack-protector',
   '-fno-tree-loop-distribute-patterns',
   '-fno-plt',
-  '-mgeneral-regs-only', # the floating-point flags, traps and rounding mode are the program's
   '-U_FORTIFY_SOURCE',
   '-D_FILE_OFFSET_BITS=64',
 )
+# The floating-point flags, traps and rounding mode are the program's. On i686 this would cost 64-bit atomics.
+if host_machine.cpu_family() in ['x86_64', 'aarch64']
+  runtime_c_args += '-mgeneral-regs-only'
+endif
 if host_machine.cpu_family() == 'aarch64'
   runtime_c_args += cc.get_supported_arguments('-mno-outline-atomics')
 endif
@@ -92,6 +96,7 @@ core_sources = system_sources + files(
   'process/calibration.c',
   'process/fatal_signals.c',
   'process/inherited.c',
+  'process/locking.c',
   'process/pause.c',
   'process/process.c',
   'process/readiness.c',
@@ -129,6 +134,7 @@ core_sources = system_sources + files(
   'state/children.c',
   'state/label_sets.c',
   'state/phase.c',
+  'state/signal_room.c',
   'state/stack.c',
   'state/texts.c',
   'state/thread.c',
@@ -152,6 +158,7 @@ core_sources = system_sources + files(
   'system/bpf.c',
   'system/clock.c',
   'system/filter.c',
+  'system/footprint.c',
   'system/glob.c',
   'system/job.c',
   'system/lock.c',
@@ -239,7 +246,7 @@ thread_wraps = ['--wrap=pthread_create', '--wrap=pthread_cancel', '--wrap=thrd_c
 libc_words = ['open', 'creat', 'signal', 'clone', 'syscall']
 libc_terms = [
   'open64', 'openat', 'openat64', 'creat64', 'fopen', 'fopen64', 'freopen', 'freopen64',
-  'sigaction', 'bsd_signal', 'sysv_signal', '__sysv_signal',
+  'sigaction', 'bsd_signal', 'sysv_signal', '__sysv_signal', '_Fork',
 ]
 libc_archives = {}
 foreach kind, names : {'dynamic': libc_words + libc_terms + ['sigset', 'daemon'], 'static': libc_words + libc_terms}

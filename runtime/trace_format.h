@@ -68,6 +68,7 @@ enum trace_flag {
     TRACE_FLAG_END_UNWATCHED = 1 << 10, /* the runtime would not hear of an _exit, an exec or a signal */
     TRACE_FLAG_PACKED = 1 << 11,        /* see trace_packing.h; `used` and references are as if it were not */
     TRACE_FLAG_FOLDED_EARLY = 1 << 12,  /* shallow recursion was folded to keep within `budget` */
+    TRACE_FLAG_SAMPLES_YIELDED = 1 << 13, /* a thread got no signal, to leave the program its memory */
 };
 
 /* All the children of a run. */

@@ -185,7 +185,7 @@ static void warn_of_truncation(const struct trace_import *import)
             arena, "the trace could not grow (%s). Make room, or set IFLAME_OUTPUT to another place.",
             strerror((int)header->grow_errno));
     else if (header->flags & TRACE_FLAG_OUT_OF_MEMORY)
-        reason = "the program ran out of memory.";
+        reason = "the program ran out of memory, or had to be left what its limits allow.";
     else if (header->flags & TRACE_FLAG_CHILDREN_FULL)
         reason =
             arena_print(arena,

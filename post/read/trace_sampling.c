@@ -18,6 +18,8 @@ static const char *refusal_phrase(struct arena *arena, uint32_t refusal)
         return "a seccomp filter might forbid perf events";
     case TRACE_PERF_COSTLY:
         return "perf's samples would slow a thread that switches this often";
+    case ENOMEM:
+        return "perf events would have taken too much of a limit on memory or mappings";
     case EACCES:
         return "kernel.perf_event_paranoid forbids perf events";
     case ENOSYS:
@@ -66,7 +68,13 @@ void import_sampling_warnings(const struct trace_import *import)
     const char *path = import->trace.path;
     uint64_t taken = saturating_add(saturating_add(sampling->samples, sampling->profiler_samples),
                                     saturating_add(sampling->outside_samples, sampling->lost_samples));
-    if ((double)sampling->lost_samples > (double)taken * NOTABLE_LOSS)
+    if (import->trace.header.flags & TRACE_FLAG_SAMPLES_YIELDED)
+        profile_notice(
+            import->profile, NOTICE_WARNING,
+            "%s: some threads were not sampled, to leave the program its memory, so their shares of "
+            "time may be off. Raise the limits of ulimit -v and -d.",
+            path);
+    else if ((double)sampling->lost_samples > (double)taken * NOTABLE_LOSS)
         profile_notice(
             import->profile, NOTICE_WARNING,
             "%s: %s of %s samples were lost, so shares of time may be off. Lower IFLAME_SAMPLE, or "

@@ -3,10 +3,15 @@
 #include "runtime/link/libc_calls.h"
 
 #include "runtime/process/fatal_signals.h"
+#include "runtime/process/locking.h"
 #include "runtime/process/process.h"
 #include "runtime/process/sandbox.h"
 #include "runtime/sample/relay.h"
+#include "runtime/sample/signal_stack.h"
+#include "runtime/sample/sources.h"
+#include "runtime/state/phase.h"
 #include "runtime/system/kernel.h"
+#include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
 #include "runtime/system/text.h"
 
@@ -27,6 +32,7 @@ typedef FILE *fopen_function(const char *path, const char *mode);
 typedef FILE *freopen_function(const char *path, const char *mode, FILE *stream);
 typedef int sigaction_function(int number, const struct sigaction *action, struct sigaction *previous);
 typedef sighandler_t signal_function(int number, sighandler_t handler);
+typedef pid_t fork_function(void);
 typedef int daemon_function(int keeps_folder, int keeps_descriptors);
 typedef int clone_function(int (*routine)(void *), void *stack, int flags, void *argument, pid_t *parent_tid,
                            void *tls, pid_t *child_tid);
@@ -50,6 +56,7 @@ typedef long syscall_function(long number, long a, long b, long c, long d, long 
     X(bsd_signal, signal, __real_bsd_signal)                                                                 \
     X(sysv_signal, signal, __real_sysv_signal)                                                               \
     X(__sysv_signal, signal, __real___sysv_signal)                                                           \
+    X(_Fork, fork, __real__Fork)                                                                             \
     X(clone, clone, __clone)                                                                                 \
     X(syscall, syscall, iflame_static_syscall)                                                               \
     DYNAMIC_ONLY(X(sigset, signal, none) X(daemon, daemon, none))
@@ -133,25 +140,59 @@ PROFILER_CODE static int flags_of(const char *mode)
 DEFINE_OPENING()
 DEFINE_OPENING(64)
 
+/* Makes an action that the kernel has told of look as in a plain build. */
+PROFILER_CODE static void disguise(struct kernel_action *action, struct relayed relayed)
+{
+    iflame_relay_restore(action, relayed);
+    if (iflame_is_stand_in((sighandler_t)(uintptr_t)action->handler))
+        *action = (struct kernel_action){0};
+}
+
+PROFILER_CODE static struct kernel_action for_kernel(const struct sigaction *action)
+{
+    return (struct kernel_action){action->sa_sigaction, (unsigned)action->sa_flags, action->sa_restorer,
+                                  *(const uint64_t *)(const void *)&action->sa_mask};
+}
+
+PROFILER_CODE static void store_for_libc(struct sigaction *action, const struct kernel_action *from)
+{
+    action->sa_sigaction = from->handler;
+    action->sa_flags = (int)from->flags;
+    action->sa_restorer = from->restorer;
+    *(uint64_t *)(void *)&action->sa_mask = from->mask;
+}
+
 int iflame_libc_sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
-    bool sets_default = action && action->sa_handler == SIG_DFL;
-    struct sigaction relayed;
-    if (action && action->sa_flags & SA_ONSTACK) {
-        iflame_copy(&relayed, action, sizeof relayed);
-        relayed.sa_handler = iflame_relay_to(action->sa_handler);
-        action = &relayed;
+    struct kernel_action wanted = action ? for_kernel(action) : (struct kernel_action){0};
+    struct relayed relayed = iflame_relay_insert(number, &wanted);
+    struct sigaction changed;
+    if (action) {
+        iflame_copy(&changed, action, sizeof changed);
+        store_for_libc(&changed, &wanted);
     }
-    int outcome = next_sigaction()(number, action, previous);
+    int outcome = next_sigaction()(number, action ? &changed : NULL, previous);
+    if (outcome == 0 && previous) {
+        struct kernel_action found = for_kernel(previous);
+        disguise(&found, relayed);
+        store_for_libc(previous, &found);
+    }
+    if (action && !wanted.handler)
+        iflame_fatal_signal_watch(number);
+    return outcome;
+}
+
+PROFILER_CODE static long rt_sigaction(int number, const struct kernel_action *action,
+                                       struct kernel_action *previous, long mask_size)
+{
+    bool sets = action && iflame_word_is_readable(action) && mask_size == sizeof action->mask;
+    struct kernel_action wanted = sets ? *action : (struct kernel_action){0};
+    struct relayed relayed = iflame_relay_insert(number, &wanted);
+    long outcome = next_syscall()(SYS_rt_sigaction, number, (long)(sets ? &wanted : action), (long)previous,
+                                  mask_size, 0, 0);
     if (outcome == 0 && previous)
-        previous->sa_handler = iflame_relay_target(previous->sa_handler);
-    if (outcome == 0 && previous && iflame_is_stand_in(previous->sa_handler)) {
-        previous->sa_handler = SIG_DFL;
-        previous->sa_flags = 0;
-        previous->sa_restorer = NULL;
-        *(uint64_t *)(void *)&previous->sa_mask = 0;
-    }
-    if (sets_default)
+        disguise(previous, relayed);
+    if (sets && !wanted.handler)
         iflame_fatal_signal_watch(number);
     return outcome;
 }
@@ -185,6 +226,30 @@ int iflame_libc_daemon(int keeps_folder, int keeps_descriptors)
 }
 #endif
 
+/* Where the kernel does not tell a child that it is one. */
+PROFILER_CODE static long note_fork(long outcome)
+{
+    if (outcome == 0 && iflame_fork_page_is_inherited)
+        iflame_process_after_fork();
+    return outcome;
+}
+
+pid_t iflame_libc__Fork(void)
+{
+    return (pid_t)note_fork(next__Fork()());
+}
+
+PROFILER_CODE static bool may_fork(long number, long first)
+{
+#ifdef SYS_fork
+    if (number == SYS_fork)
+        return true;
+#endif
+    if (number == SYS_clone3 && iflame_word_is_readable((const void *)first))
+        return !(*(const uint64_t *)first & CLONE_VM);
+    return number == SYS_clone && !(first & CLONE_VM);
+}
+
 struct launch {
     int (*routine)(void *);
     void *argument;
@@ -211,13 +276,24 @@ int iflame_libc_clone(int (*routine)(void *), void *stack, int flags, void *argu
 
 long iflame_libc_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-    if (number == SYS_exit_group || (number == SYS_exit && iflame_thread_count() == 1))
+    if (iflame_fork_page_is_inherited && may_fork(number, a))
+        return note_fork(next_syscall()(number, a, b, c, d, e, f));
+    if (number == SYS_rt_sigaction)
+        return rt_sigaction((int)a, (const struct kernel_action *)b, (struct kernel_action *)c, d);
+    if (number == SYS_sigaltstack && iflame_process_records(false))
+        return iflame_sigaltstack((const stack_t *)a, (stack_t *)b);
+    if (number == SYS_mlockall)
+        return iflame_mlockall((int)a);
+    if (number == SYS_exit_group || (number == SYS_exit && iflame_thread_count() <= 1))
         iflame_process_finish(TRACE_STATE_EXITED);
     else if (number == SYS_execve || number == SYS_execveat)
         iflame_process_before_replacement(TRACE_STATE_EXECUTED);
     else if (number == SYS_setuid || number == SYS_setreuid || number == SYS_setresuid ||
              number == SYS_chroot || number == SYS_pivot_root)
         iflame_sandbox_prepare();
+    else if ((number == SYS_prctl && (int)a == PR_SET_SECCOMP && b == SECCOMP_MODE_STRICT) ||
+             (number == SYS_seccomp && (unsigned)a == SECCOMP_SET_MODE_STRICT && !(unsigned)b && !c))
+        return iflame_sandbox_set_strict_mode();
     else if ((number == SYS_prctl && (int)a == PR_SET_SECCOMP && b == SECCOMP_MODE_FILTER) ||
              (number == SYS_seccomp && (unsigned)a == SECCOMP_SET_MODE_FILTER))
         return iflame_sandbox_set_filter(number, a, b, (const struct sock_fprog *)c);
@@ -228,6 +304,7 @@ bool iflame_libc_calls_start(void)
 {
 #define LOOK_UP(name, kind, in_static) next_##name();
     FUNCTIONS(LOOK_UP)
+    iflame_relays_are_given = iflame_has_sigaction;
 #ifdef IFLAME_STATIC
     return iflame_has_sigaction;
 #else

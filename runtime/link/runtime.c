@@ -5,6 +5,7 @@
 #include "runtime/heap/declared.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/inline/traps.h"
+#include "runtime/process/locking.h"
 #include "runtime/process/process.h"
 #include "runtime/process/sandbox.h"
 #include "runtime/record/fibers.h"
@@ -96,11 +97,15 @@ static any_function *intercept(enum interception what, void *first, void *second
         break;
     case INSTEAD_OF_SIGALTSTACK:
         return iflame_process_records(false) ? (any_function *)iflame_sigaltstack : next;
+    case INSTEAD_OF_MLOCKALL:
+        return (any_function *)iflame_mlockall;
     case BEFORE_PRCTL:
         if ((int)(intptr_t)first == PR_SET_NAME)
             iflame_process_note_renaming();
         if ((int)(intptr_t)first == PR_SET_SECCOMP && (intptr_t)second == SECCOMP_MODE_FILTER)
             return (any_function *)set_filter;
+        if ((int)(intptr_t)first == PR_SET_SECCOMP && (intptr_t)second == SECCOMP_MODE_STRICT)
+            return (any_function *)iflame_sandbox_set_strict_mode;
         break;
     case INSTEAD_OF_SETNAME:
         if (!iflame_settings.threads[0])

@@ -25,6 +25,7 @@ enum interception {
     BEFORE_DLCLOSE,
     BEFORE_PRCTL,
     INSTEAD_OF_SETNAME,
+    INSTEAD_OF_MLOCKALL,
 };
 
 /* GNU ld applies --wrap to the unversioned references of the shared libraries that an executable is

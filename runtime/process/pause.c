@@ -1,6 +1,7 @@
 #include "runtime/process/pause.h"
 
 #include "runtime/inline/settling.h"
+#include "runtime/process/inherited.h"
 #include "runtime/process/recovery.h"
 #include "runtime/process/windows.h"
 #include "runtime/record/adoption.h"
@@ -9,6 +10,7 @@
 #include "runtime/sample/sources.h"
 #include "runtime/settings.h"
 #include "runtime/system/clock.h"
+#include "runtime/system/proc.h"
 
 enum { PAUSE_STACK_NEED = 1024 };
 
@@ -68,6 +70,17 @@ static void end_in_handler(void)
     restart_clock(0);
 }
 
+/* The last resort for a child that was made past libc, where the kernel has left its gate open. */
+static void look_for_fork(void)
+{
+    if (iflame_gate_is_open() && !iflame_local.vfork_parent && iflame_pid() != iflame_fork_page.pid) {
+        iflame_fork_page_clear();
+        iflame_inherited_detach();
+        if (iflame_local.thread)
+            iflame_sampler_forget(iflame_local.thread);
+    }
+}
+
 void iflame_pause_begin_uncollected(struct pause *pause)
 {
     /* A stack that is about to overflow does so here, where the program can still catch it. */
@@ -77,6 +90,8 @@ void iflame_pause_begin_uncollected(struct pause *pause)
         return;
     }
     iflame_block_signals(&pause->mask);
+    if (UNLIKELY(iflame_fork_page_is_inherited))
+        look_for_fork();
     stop_clock();
 }
 

@@ -9,6 +9,7 @@
 #include "runtime/trace/records.h"
 
 #include <linux/seccomp.h>
+#include <sys/prctl.h>
 
 void iflame_sandbox_prepare(void)
 {
@@ -52,4 +53,31 @@ long iflame_sandbox_set_filter(long number, long first, long second, const struc
     return iflame_libc_result(can_note
                                   ? set_and_obey(number, first, second, program)
                                   : iflame_unfiltered_syscall(number, first, second, (long)program, 0, 0, 0));
+}
+
+#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define ALLOW(name)                                                                                          \
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+
+/* True strict mode also forbids reading the cycle counter, which every clock needs. This filter allows the
+ * same four calls. */
+int iflame_sandbox_set_strict_mode(void)
+{
+    static struct sock_filter steps[] = {
+        LOAD(arch),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, FILTER_ARCHITECTURE, 1, 0),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_THREAD),
+        LOAD(nr),
+        ALLOW(read),
+        ALLOW(write),
+        ALLOW(exit),
+        ALLOW(rt_sigreturn),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_THREAD),
+    };
+    const struct sock_fprog program = {sizeof steps / sizeof *steps, steps};
+    /* Under a filter, the kernel refuses strict mode. */
+    if (SYSCALL(prctl, PR_GET_SECCOMP) != SECCOMP_MODE_DISABLED || SYSCALL(prctl, PR_SET_NO_NEW_PRIVS, 1))
+        return (int)iflame_libc_result(
+            iflame_unfiltered_syscall(SYS_prctl, PR_SET_SECCOMP, SECCOMP_MODE_STRICT, 0, 0, 0, 0));
+    return (int)iflame_sandbox_set_filter(SYS_prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
 }

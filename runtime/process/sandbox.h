@@ -11,4 +11,7 @@ void iflame_sandbox_prepare(void);
  * argument is prctl's mode or seccomp's flags. */
 long iflame_sandbox_set_filter(long number, long first, long second, const struct sock_fprog *program);
 
+/* Takes the place of a call that asks for seccomp's strict mode, and returns as libc would. */
+int iflame_sandbox_set_strict_mode(void);
+
 #endif

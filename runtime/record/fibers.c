@@ -8,6 +8,7 @@
 #include "runtime/record/timing.h"
 #include "runtime/state/phase.h"
 #include "runtime/state/position.h"
+#include "runtime/state/signal_room.h"
 #include "runtime/trace/records.h"
 
 enum { BUCKET_BITS = 12 };

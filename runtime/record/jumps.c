@@ -3,6 +3,7 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/relabelling.h"
 #include "runtime/state/position.h"
+#include "runtime/state/signal_room.h"
 
 #include <setjmp.h>
 

@@ -7,6 +7,7 @@
 #include "runtime/sample/waits.h"
 #include "runtime/settings.h"
 #include "runtime/system/clock.h"
+#include "runtime/system/footprint.h"
 #include "runtime/timeline/events.h"
 #include "runtime/trace/records.h"
 
@@ -83,9 +84,17 @@ static int open_event(const struct perf_event_attr *event)
 static struct perf_event_mmap_page *map_event(int descriptor, size_t data_bytes)
 {
     void *memory = iflame_map(page_size() + data_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (!memory)
+    if (memory)
+        iflame_footprint_add_perf((long)(page_size() + data_bytes));
+    else
         refuse(ENOMEM);
     return memory;
+}
+
+static void unmap_event(void *memory, size_t data_bytes)
+{
+    SYSCALL(munmap, memory, page_size() + data_bytes);
+    iflame_footprint_add_perf(-(long)(page_size() + data_bytes));
 }
 
 static int open_ring_event(bool with_samples)
@@ -107,6 +116,8 @@ void iflame_perf_abandon_ring(struct sampler *sampler)
 
 bool iflame_perf_open_ring(struct sampler *sampler, bool with_samples)
 {
+    if (!iflame_footprint_allows(MEMORY_FOR_PERF, page_size() + data_size()))
+        return refuse(ENOMEM);
     int descriptor = open_ring_event(with_samples);
     if (descriptor < 0)
         return false;
@@ -120,7 +131,7 @@ bool iflame_perf_open_ring(struct sampler *sampler, bool with_samples)
 void iflame_perf_close_ring(struct sampler *sampler)
 {
     if (sampler->ring)
-        SYSCALL(munmap, sampler->ring, page_size() + data_size());
+        unmap_event(sampler->ring, data_size());
     sampler->ring = NULL;
 }
 
@@ -286,6 +297,6 @@ bool iflame_perf_start_signals(struct thread *thread, uint64_t first_ns)
 void iflame_perf_stop_signals(struct sampler *sampler)
 {
     if (sampler->signal_event)
-        SYSCALL(munmap, sampler->signal_event, page_size());
+        unmap_event(sampler->signal_event, 0);
     sampler->signal_event = NULL;
 }

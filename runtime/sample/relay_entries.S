@@ -23,41 +23,57 @@ iflame_relays:
     .set number, number + 1
     .endr
 
-.Lrelay:
 #ifdef __x86_64__
+.macro call_with_frame function
     .irp register, rdi, rsi, rdx, rcx, rcx
     push %\register
     .cfi_adjust_cfa_offset 8
     .endr
+    mov %rdx, %rsi
+    mov %edi, %edx
     lea 40(%rsp), %rdi
-    call iflame_relay_move_frame
+    call \function
     .irp register, rcx, rcx, rdx, rsi, rdi
     pop %\register
     .cfi_adjust_cfa_offset -8
     .endr
+.endm
+
+.Lrelay:
+    call_with_frame iflame_relay_move_frame
     .irp register, rsi, rdx, rsp
     add %rax, %\register
     .endr
+    call_with_frame iflame_relay_finish
     lea iflame_relay_targets(%rip), %r11
     xor %eax, %eax
     jmp *(%r11, %rcx, 8)
 #else
+/* Leaves the result in x4. */
+.macro call_with_frame function
     stp x30, x0, [sp, #-48]!
     .cfi_adjust_cfa_offset 48
     .cfi_rel_offset x30, 0
     stp x1, x2, [sp, #16]
     str x3, [sp, #32]
+    mov x1, x2
+    mov x2, x0
     add x0, sp, #48
-    bl iflame_relay_move_frame
+    bl \function
     mov x4, x0
     ldr x3, [sp, #32]
     ldp x1, x2, [sp, #16]
     ldp x30, x0, [sp], #48
     .cfi_adjust_cfa_offset -48
     .cfi_restore x30
+.endm
+
+.Lrelay:
+    call_with_frame iflame_relay_move_frame
     .irp register, x1, x2, x29, sp
     add \register, \register, x4
     .endr
+    call_with_frame iflame_relay_finish
     adrp x16, iflame_relay_targets
     add x16, x16, :lo12:iflame_relay_targets
     ldr x16, [x16, x3, lsl #3]

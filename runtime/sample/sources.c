@@ -194,13 +194,10 @@ int iflame_sigaltstack(const stack_t *stack, stack_t *previous)
 {
     struct signal_set mask;
     iflame_block_signals(&mask);
-    long error = iflame_unfiltered_syscall(SYS_sigaltstack, (long)stack, (long)previous, 0, 0, 0, 0);
+    long error = iflame_signal_stack_change(stack, previous);
     struct thread *thread = iflame_local.thread;
-    const struct signal_room *room = thread ? thread->sampler.room : NULL;
-    if (!error && previous && room && previous->ss_sp == room->stack.ss_sp)
-        *previous = (stack_t){.ss_flags = SS_DISABLE};
     /* A child of fork or vfork has no timer to adapt. */
-    if (!error && stack && room && thread->sampler.pid == iflame_pid())
+    if (!error && stack && iflame_signal_room() && thread->sampler.pid == iflame_pid())
         iflame_source_adapt(thread);
     iflame_restore_signals(&mask);
     return (int)iflame_libc_result(error);

@@ -26,8 +26,8 @@ void iflame_confinement_expect(void)
 
 static bool may_handle_files(void)
 {
-    static const long calls[] = {SYS_close,     SYS_mkdirat, SYS_pread64, SYS_pwrite64,
-                                 SYS_renameat2, SYS_statx,   SYS_unlinkat};
+    static const long calls[] = {SYS_close,     SYS_mkdirat,    SYS_pread64, SYS_pwrite64,
+                                 SYS_renameat2, SYS_newfstatat, SYS_unlinkat};
     for (size_t i = 0; i < sizeof calls / sizeof calls[0]; i++)
         if (!iflame_may_call(calls[i], (const long[SYSCALL_ARGUMENTS]){0}))
             return false;

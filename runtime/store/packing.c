@@ -10,7 +10,7 @@
 #include <endian.h>
 #include <errno.h>
 
-enum { WORDS_AT_ONCE = 16 << 10 };
+enum { WORDS_AT_ONCE = 8 << 10 };
 
 struct packer {
     int descriptor;

@@ -1,5 +1,6 @@
 #include "runtime/store/spans.h"
 
+#include "runtime/system/footprint.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/memory.h"
 #include "runtime/system/text.h"
@@ -26,6 +27,7 @@ void iflame_spans_append(struct span *next)
     /* A fork by another thread may copy the list at any moment. */
     __atomic_store_n(&iflame_spans.last, next, __ATOMIC_RELEASE);
     spare = NULL;
+    iflame_footprint_add(MEMORY_FOR_PATHS, next->memory, iflame_span_size(next));
 }
 
 /* Last span first, so that the header never promises records that are not there yet. */

@@ -12,6 +12,7 @@
 #include "runtime/store/workers.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/filter.h"
+#include "runtime/system/footprint.h"
 #include "runtime/system/memory.h"
 #include "runtime/system/proc.h"
 #include "runtime/system/warn.h"
@@ -105,7 +106,7 @@ static int give_memory(struct span *next, bool is_vital)
 int iflame_store_extend(uint64_t end, bool is_vital)
 {
     struct span *next = iflame_spans_next(end);
-    if (!next)
+    if (!next || (!is_vital && !iflame_footprint_allows(MEMORY_FOR_PATHS, iflame_span_size(next))))
         return -ENOMEM;
     if (!is_vital && !children_have_room(iflame_header, next->end - iflame_spans.last->end))
         return STORE_CHILDREN_FULL;

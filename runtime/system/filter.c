@@ -6,15 +6,8 @@
 #include "runtime/system/proc.h"
 #include "runtime/system/text.h"
 
-#include <linux/audit.h>
 #include <sched.h>
 #include <sys/prctl.h>
-
-#if defined(ARCH_AARCH64)
-#define OWN_ARCHITECTURE AUDIT_ARCH_AARCH64
-#else
-#define OWN_ARCHITECTURE AUDIT_ARCH_X86_64 /* on other processors the runtime hears of no filter */
-#endif
 
 /* What pthread_create passes to clone. */
 #define THREAD_FLAGS                                                                                         \
@@ -42,7 +35,7 @@ static uint64_t level_at_start;
 
 static uint32_t action_of(const struct filter *filter, long number, const long arguments[SYSCALL_ARGUMENTS])
 {
-    struct seccomp_data call = {(int)number, OWN_ARCHITECTURE, (uintptr_t)iflame_unfiltered_syscall, {0}};
+    struct seccomp_data call = {(int)number, FILTER_ARCHITECTURE, (uintptr_t)iflame_unfiltered_syscall, {0}};
     for (int i = 0; i < SYSCALL_ARGUMENTS; i++)
         call.args[i] = (unsigned long)arguments[i];
     return iflame_bpf_run(filter->steps, filter->length, &call) & SECCOMP_RET_ACTION_FULL;

@@ -8,8 +8,16 @@
 #ifndef IFLAME_FILTER_H
 #define IFLAME_FILTER_H
 
+#include "runtime/system/arch.h"
+
+#include <linux/audit.h>
 #include <linux/filter.h>
-#include <stdbool.h>
+
+#if defined(ARCH_AARCH64)
+#define FILTER_ARCHITECTURE AUDIT_ARCH_AARCH64
+#else
+#define FILTER_ARCHITECTURE AUDIT_ARCH_X86_64 /* on other processors the runtime hears of no filter */
+#endif
 
 struct filter;
 

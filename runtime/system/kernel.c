@@ -92,7 +92,12 @@ void iflame_close(int descriptor)
 
 int iflame_rename(const char *from, const char *to, int flags)
 {
-    return (int)SYSCALL(renameat2, AT_FDCWD, from, AT_FDCWD, to, flags);
+    int error = (int)SYSCALL(renameat2, AT_FDCWD, from, AT_FDCWD, to, flags);
+#ifdef SYS_renameat
+    if (error == -ENOSYS && !flags)
+        error = (int)SYSCALL(renameat, AT_FDCWD, from, AT_FDCWD, to);
+#endif
+    return error;
 }
 
 void iflame_unlink(const char *path)
@@ -121,17 +126,22 @@ struct disk iflame_disk_of_descriptor(int descriptor)
     return disk_from(&found);
 }
 
+/* Not statx, which some containers and emulators lack. On other processors, only libc knows the struct. */
 int iflame_status_at(int folder, const char *path, int flags, struct file_status *status)
 {
-    struct statx found = {0};
-    int error = (int)SYSCALL(statx, folder, path, flags, STATX_BASIC_STATS, &found);
+    struct stat found = {0};
+#if defined(ARCH_X86_64) || defined(ARCH_AARCH64)
+    int error = (int)SYSCALL(newfstatat, folder, path, &found, flags);
+#else
+    int error = (int)THROUGH_LIBC(fstatat(folder, path, &found, flags));
+#endif
     *status = (struct file_status){
-        .device = (uint64_t)found.stx_dev_major << 32 | found.stx_dev_minor,
-        .inode = found.stx_ino,
-        .size = found.stx_size,
-        .modified_ns = (uint64_t)found.stx_mtime.tv_sec * 1000000000 + found.stx_mtime.tv_nsec,
-        .mode = found.stx_mode,
-        .owner = found.stx_uid,
+        .device = found.st_dev,
+        .inode = found.st_ino,
+        .size = (uint64_t)found.st_size,
+        .modified_ns = (uint64_t)found.st_mtim.tv_sec * 1000000000 + (uint64_t)found.st_mtim.tv_nsec,
+        .mode = found.st_mode,
+        .owner = found.st_uid,
     };
     return error;
 }
@@ -226,6 +236,11 @@ bool iflame_word_is_readable(const void *address)
     return SYSCALL(rt_sigprocmask, -1, address, NULL, SIGNAL_SET_BYTES) == -EINVAL;
 }
 
+bool iflame_can_tell_readable(void)
+{
+    return !iflame_word_is_readable((const void *)-(uintptr_t)ARCH_LARGEST_PAGE);
+}
+
 void iflame_block_signals(struct signal_set *previous)
 {
     struct signal_set all;
@@ -241,13 +256,6 @@ void iflame_restore_signals(const struct signal_set *previous)
 {
     if (!(previous->words[0] & NOT_BLOCKED))
         SYSCALL(rt_sigprocmask, SIG_SETMASK, previous, NULL, SIGNAL_SET_BYTES);
-}
-
-uintptr_t iflame_signal_stack_in_use(void)
-{
-    stack_t alternate = {.ss_flags = SS_DISABLE};
-    SYSCALL(sigaltstack, NULL, &alternate);
-    return alternate.ss_flags & SS_ONSTACK ? (uintptr_t)alternate.ss_sp : 0;
 }
 
 bool iflame_signal_pending(int number)

@@ -38,6 +38,11 @@ static inline long iflame_libc_result(long outcome)
 #define SYS_fcntl64 SYS_fcntl
 #endif
 
+/* Only for asking a seccomp filter, which the runtime never hears of on such processors. */
+#ifndef SYS_newfstatat
+#define SYS_newfstatat SYS_statx
+#endif
+
 struct file_status {
     uint64_t device, inode, size, modified_ns;
     uint32_t mode, owner;
@@ -86,6 +91,8 @@ void *iflame_map(size_t size, int protection, int flags, int descriptor, uint64_
 void *iflame_map_zeros(size_t size);
 
 bool iflame_word_is_readable(const void *address);
+/* An emulator may call every address readable. */
+bool iflame_can_tell_readable(void);
 
 /* Signals as the kernel takes them: one bit each. */
 struct signal_set {
@@ -95,8 +102,6 @@ struct signal_set {
 /* Both do nothing if a seccomp filter forbids either. */
 void iflame_block_signals(struct signal_set *previous);
 void iflame_restore_signals(const struct signal_set *previous);
-/* The bottom of the alternate signal stack if the caller is running on it, and 0 otherwise. */
-uintptr_t iflame_signal_stack_in_use(void);
 bool iflame_signal_pending(int number);
 /* Takes back one pending, blocked signal. */
 void iflame_discard_signal(int number);

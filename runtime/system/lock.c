@@ -8,6 +8,7 @@
 enum { UNLOCKED, LOCKED, CONTENDED };
 
 struct fork_page iflame_fork_page;
+bool iflame_fork_page_is_inherited;
 
 void iflame_gate_stir(void)
 {
@@ -20,9 +21,13 @@ void iflame_gate_close(void)
     iflame_fork_page.gate = 0;
 }
 
+/* An emulator may accept any advice, and follow none. */
 void iflame_fork_page_start(void)
 {
-    SYSCALL(madvise, &iflame_fork_page, sizeof iflame_fork_page, MADV_WIPEONFORK);
+    enum { NO_SUCH_ADVICE = -1 };
+    iflame_fork_page_is_inherited =
+        SYSCALL(madvise, &iflame_fork_page, sizeof iflame_fork_page, MADV_WIPEONFORK) ||
+        !SYSCALL(madvise, &iflame_fork_page, sizeof iflame_fork_page, NO_SUCH_ADVICE);
 }
 
 void iflame_fork_page_clear(void)
@@ -30,6 +35,8 @@ void iflame_fork_page_clear(void)
     iflame_gate_close();
     iflame_fork_page.lock = UNLOCKED;
     iflame_fork_page.pid = 0;
+    iflame_fork_page.perf_size = iflame_fork_page.perf_count = 0;
+    iflame_fork_page.unlocks_memory = false;
 }
 
 /* The acquires here pair with the release in iflame_unlock. */

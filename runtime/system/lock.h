@@ -7,10 +7,15 @@
 
 #include "runtime/system/arch.h"
 
+#include <stddef.h>
+
 struct fork_page {
     _Alignas(ARCH_LARGEST_PAGE) uint64_t gate; /* 0 unless this process has a trace */
     _Alignas(64) uint32_t lock;
     uint32_t pid; /* for when a seccomp filter forbids asking; 0 until it is known */
+    /* For footprint.c: a child inherits neither perf's mappings nor locks on memory. */
+    size_t perf_size, perf_count;
+    bool unlocks_memory;
 };
 
 extern HIDDEN struct fork_page iflame_fork_page;
@@ -30,7 +35,8 @@ static inline bool iflame_gate_is_open(void)
 void iflame_gate_stir(void);
 void iflame_gate_close(void);
 void iflame_fork_page_start(void);
-/* For a fork handler: kernels before 4.14, and emulators, do not clear the page. */
+/* Kernels before 4.14, gVisor and emulators do not clear the page. A child must then do that itself. */
+extern HIDDEN bool iflame_fork_page_is_inherited;
 void iflame_fork_page_clear(void);
 
 /* Guards the trace file, the allocator and the process's lists. Take it only with signals blocked,

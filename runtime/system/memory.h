@@ -12,7 +12,7 @@ enum { SEPARATELY_MAPPED_SIZE = 64 << 10 };
 
 /* Zeroed and aligned to a cache line, or NULL. */
 void *iflame_allocate(size_t size);
-/* `alignment` is from a cache line up to a page. */
+/* `alignment` is from a cache line up to 4 KiB. */
 void *iflame_allocate_aligned(size_t size, size_t alignment);
 
 /* For a forked child, whose copy of the allocator may have been in use by another thread. */

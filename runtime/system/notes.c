@@ -28,8 +28,8 @@ static bool next_in_segment(struct note_cursor *cursor, const char *owner, uint3
         if (content_at + note->n_descsz > size)
             return false;
         cursor->offset = iflame_round_up(content_at + note->n_descsz, NOTE_ALIGNMENT);
-        if (note->n_type == type && note->n_namesz == iflame_length(owner) + 1 &&
-            iflame_same_bytes(note + 1, owner, note->n_namesz)) {
+        if (note->n_type == type && note->n_namesz > iflame_length(owner) &&
+            iflame_same_bytes(note + 1, owner, iflame_length(owner) + 1)) {
             cursor->content = start + content_at;
             cursor->size = note->n_descsz;
             return true;

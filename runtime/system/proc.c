@@ -5,9 +5,10 @@
 #include "runtime/system/text.h"
 
 #include <fcntl.h>
+#include <sys/auxv.h>
 
 enum { STAT_STATE_FIELD = 3, STAT_PARENT_FIELD = 4, STAT_THREADS_FIELD = 20, STAT_START_FIELD = 22 };
-enum { LOADAVG_PID_FIELD = 5 };
+enum { LOADAVG_PID_FIELD = 5, STATM_DATA_FIELD = 6, USUAL_MOST_MAPPINGS = 65530 };
 
 uint32_t iflame_tid(void)
 {
@@ -68,6 +69,26 @@ struct process_facts iflame_process_facts(uint32_t pid)
         .start = number_after_spaces(state, STAT_START_FIELD - STAT_STATE_FIELD),
         .parent = (uint32_t)number_after_spaces(state, STAT_PARENT_FIELD - STAT_STATE_FIELD),
     };
+}
+
+struct process_size iflame_process_size(void)
+{
+    char line[96] = "";
+    uint64_t page = getauxval(AT_PAGESZ);
+    iflame_read_text("/proc/self/statm", line, sizeof line);
+    return (struct process_size){page * number_after_spaces(line, 0),
+                                 page * number_after_spaces(line, STATM_DATA_FIELD - 1)};
+}
+
+uint64_t iflame_most_mappings(void)
+{
+    static volatile uint32_t most;
+    char line[16];
+    if (!most)
+        most = iflame_read_text("/proc/sys/vm/max_map_count", line, sizeof line)
+                   ? (uint32_t)number_after_spaces(line, 0)
+                   : USUAL_MOST_MAPPINGS;
+    return most;
 }
 
 uint32_t iflame_newest_pid(void)

@@ -21,6 +21,16 @@ struct process_facts iflame_process_facts(uint32_t pid);
 /* How many threads this process has, or 0. */
 uint32_t iflame_thread_count(void);
 
+/* In bytes, as RLIMIT_AS and RLIMIT_DATA count them; or 0. */
+struct process_size {
+    uint64_t all, data;
+};
+
+struct process_size iflame_process_size(void);
+
+/* How many mappings a process may have. */
+uint64_t iflame_most_mappings(void);
+
 /* The pid that the system gave out last, or 0. */
 uint32_t iflame_newest_pid(void);
 

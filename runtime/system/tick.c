@@ -27,7 +27,7 @@ static const volatile uint64_t *search_page(const volatile uint64_t *words, size
 
 uint32_t iflame_tick_start(void)
 {
-    uintptr_t vdso = ARCH_HAS_FRAME_CHAIN ? getauxval(AT_SYSINFO_EHDR) : 0;
+    uintptr_t vdso = ARCH_HAS_FRAME_CHAIN && iflame_can_tell_readable() ? getauxval(AT_SYSINFO_EHDR) : 0;
     size_t page = getauxval(AT_PAGESZ);
     for (size_t below = 1; vdso && !tick_word && below <= PAGES_BELOW_VDSO; below++) {
         const uint64_t *words = (const uint64_t *)(vdso - below * page);

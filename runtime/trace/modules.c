@@ -62,7 +62,7 @@ bool iflame_module_image_of(uintptr_t address, struct module_image *image)
  * function has won. _dl_find_object takes no lock, and came with glibc 2.35. */
 #ifdef DLFO_EH_SEGMENT_TYPE
 #pragma weak _dl_find_object
-static bool find_image_without_lock(uintptr_t address, struct module_image *image)
+bool iflame_module_image_without_lock(uintptr_t address, struct module_image *image)
 {
     struct dl_find_object found;
     if (!_dl_find_object || _dl_find_object((void *)address, &found))
@@ -75,7 +75,7 @@ static bool find_image_without_lock(uintptr_t address, struct module_image *imag
     return true;
 }
 #else
-static bool find_image_without_lock(uintptr_t address, struct module_image *image)
+bool iflame_module_image_without_lock(uintptr_t address, struct module_image *image)
 {
     (void)address;
     (void)image;
@@ -318,7 +318,7 @@ struct module *iflame_module_at(uintptr_t address)
     struct module *module = announced_at(address);
     struct module_image image;
     bool replaced_another;
-    if (!module && find_image_without_lock(address, &image))
+    if (!module && iflame_module_image_without_lock(address, &image))
         module = adopt(&image, &replaced_another);
     return module && iflame_module_record(module) ? module : NULL;
 }

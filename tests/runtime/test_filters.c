@@ -41,6 +41,16 @@ START_TEST(counts_outlive_the_strictest_filter)
 }
 END_TEST
 
+START_TEST(strict_mode_costs_no_count_and_stays_strict)
+{
+    build_sandbox(_i);
+    run_quietly(text("%s ./app use_strict_mode 0", sampler(_i)));
+    assert_tally("trace.bin", WORK_TALLY);
+    assert_contains(info("trace.bin"), "exited normally");
+    ck_assert_int_gt(shell("ulimit -c 0; ./app use_strict_mode 1").status, 128);
+}
+END_TEST
+
 START_TEST(libseccomps_filter_is_obeyed)
 {
     build_sandbox(_i);
@@ -129,6 +139,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, any_call_of_the_runtimes_may_be_forbidden, 0, SAMPLERS);
     tcase_add_loop_test(tests, counts_outlive_the_strictest_filter, 0, BUILD_VARIANTS);
+    tcase_add_loop_test(tests, strict_mode_costs_no_count_and_stays_strict, 0, SAMPLERS);
     tcase_add_loop_test(tests, libseccomps_filter_is_obeyed, 0, BUILD_VARIANTS);
     tcase_add_loop_test(tests, a_filter_on_file_calls_ends_no_run, 0, BUILD_VARIANTS);
     tcase_add_loop_test(tests, a_filter_that_binds_nobody_here_is_not_obeyed, 0, BUILD_VARIANTS);

@@ -43,14 +43,14 @@ START_TEST(runtime_calls_little_of_libc)
         {"heap_divert.*", "getauxval"},
         /* Weak references, which find the allocator. */
         {"heap_functions.*", "@(*alloc*|*free*|*memalign|_Z[nd]*)"},
-        {"@(sample_signal_stack|sample_sources|process_sandbox).*", "__errno_location"},
+        {"@(sample_signal_stack|sample_sources|process_sandbox|process_locking).*", "__errno_location"},
         /* At exit, which is about to do the same. */
         {"process_process.*", "fcloseall"},
         /* For a new thread, function or process. These take no lock. */
         {"process_threads.*", "@(__errno_location|pthread_setspecific)"},
         {"trace_@(modules|plain_libraries).*", "_dl_find_object"},
         {"unwind_images.*", "_dl_find_object"},
-        {"@(process_process.*|system_clock.*|system_tick.*|sample_*|store_*|trace_*)", "getauxval"},
+        {"@(process_process.*|system_@(clock|footprint|proc|tick).*|sample_*|store_*|trace_*)", "getauxval"},
     };
     assert_permitted(run("cd " RUNTIME " && nm -APu libiflame-core.a.p/*.o libiflame-module.a.p/*.o | "
                          "sed -E 's|.*/(.*): ([^ ]+).*|\\1 \\2|'"),

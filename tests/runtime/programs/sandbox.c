@@ -118,7 +118,7 @@ static void try_filters(void)
     REQUIRE(!install(&(struct sock_fprog){1, (struct sock_filter *)8}) && errno == EFAULT);
     REQUIRE(!INSTALL(RETURN(SECCOMP_RET_KILL_PROCESS), LOAD_NUMBER) && errno == EINVAL);
     if (vfork() == 0) /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
-        _exit(!INSTALL(LOAD_NUMBER, FORBID(statx), RETURN(SECCOMP_RET_ALLOW)));
+        _exit(!INSTALL(LOAD_NUMBER, FORBID(newfstatat), RETURN(SECCOMP_RET_ALLOW)));
     int status;
     REQUIRE(wait(&status) > 0 && status == 0);
     work();
@@ -215,12 +215,27 @@ static void get_the_filters_own_answers(void)
     REQUIRE(syscall(SYS_getppid) == -1 && errno == ERANGE);
 }
 
+static void use_strict_mode(void)
+{
+    const char *call = getenv("INSTALL_BY");
+    if (prctl(PR_GET_SECCOMP) == SECCOMP_MODE_DISABLED) /* a container's filter rules it out */
+        REQUIRE(!(strcmp(call, "prctl") == 0 ? prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT)
+                                             : syscall(SYS_seccomp, SECCOMP_SET_MODE_STRICT, 0, NULL)));
+    else if (argument(0))
+        abort();
+    work();
+    if (argument(0))
+        getppid();
+    syscall(SYS_exit, 0);
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
     OFFER(forbid_one_call);
     OFFER(allow_next_to_nothing);
     OFFER(use_libseccomp);
+    OFFER(use_strict_mode);
     OFFER(fork_under_filter);
     OFFER(try_filters);
     OFFER(filter_another_thread);
