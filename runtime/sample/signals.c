@@ -67,7 +67,7 @@ static void handle(int number, siginfo_t *info, void *context)
 void iflame_signals_reclaim(void)
 {
     struct kernel_action action;
-    if (!iflame_signals_work() || (!iflame_action_get(SAMPLE_SIGNAL, &action) && action.handler == handle))
+    if (!iflame_signals_work() || iflame_action_get(SAMPLE_SIGNAL, &action) || action.handler == handle)
         return;
     if (action.flags & SA_SIGINFO && (uintptr_t)action.handler > (uintptr_t)SIG_IGN)
         libc_action = action.handler;
@@ -83,7 +83,7 @@ uint32_t iflame_signals_reclaims(void)
 
 void iflame_signals_start(interruption_handler *handler, struct signal_set *mask)
 {
-    if (!ARCH_HAS_FRAME_CHAIN)
+    if (!ARCH_HAS_FRAME_CHAIN || iflame_action_get(SAMPLE_SIGNAL, &(struct kernel_action){0}))
         return;
     on_interruption = handler;
     iflame_signals_reclaim();
