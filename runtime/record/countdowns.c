@@ -28,6 +28,11 @@ uint64_t iflame_timer_calls_to_pass(struct timer *timer)
     return timer->node->next_timed > entries ? timer->node->next_timed - entries : 0;
 }
 
+bool iflame_timer_is_due(struct timer *timer)
+{
+    return timer && (int16_t)timer->words->entries <= 0 && iflame_timer_calls_to_pass(timer) == 0;
+}
+
 void iflame_timer_reschedule(const struct thread *thread, struct timer *timer)
 {
     if (!timer || !timer->is_linked || !iflame_block_is_current(thread, timer->owner))

@@ -10,6 +10,9 @@ void iflame_timer_tell_node(struct timer *timer);
 /* How many calls may pass, with the latest, before one of this timer's needs the runtime. */
 uint64_t iflame_timer_calls_to_pass(struct timer *timer);
 
+/* Whether its next entry traps to be timed, or its latest has yet to. `timer` may be NULL. */
+bool iflame_timer_is_due(struct timer *timer);
+
 /* For when its node may want the next call timed sooner or later than before. `timer` may be NULL. */
 void iflame_timer_reschedule(const struct thread *thread, struct timer *timer);
 

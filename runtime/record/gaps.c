@@ -27,5 +27,5 @@ uint64_t iflame_gap_look(struct thread *thread, uint64_t ticks)
     struct pause pause;
     iflame_pause_begin(&pause);
     iflame_pause_end(&pause);
-    return iflame_ticks();
+    return thread->record->last_ticks; /* so that a wait as the pause ends is in the next gap */
 }

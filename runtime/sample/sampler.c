@@ -142,7 +142,9 @@ void iflame_sampler_collect(struct thread *thread)
     if (has_news || beats)
         iflame_timing_hurry(iflame_thread_top(thread));
     if (sampler->ring) {
+        uint64_t waited_ticks = thread->record->waited_ticks;
         iflame_perf_drain(thread, true);
+        iflame_waits_collect_stolen(thread, waited_ticks);
     } else {
         iflame_note_watched_word(*PASS_SYMBOL(thread).watched);
         iflame_waits_collect(thread, has_news);

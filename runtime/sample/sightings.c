@@ -19,13 +19,6 @@ static bool has_one_open_call(const struct frame *frame)
            !iflame_timer_is_reentrant(timer) && iflame_timer_open_calls(timer) == 1;
 }
 
-/* A block has counted the call, and its trap has yet to start the clock. */
-static bool is_about_to_be_timed(const struct frame *frame)
-{
-    struct timer *timer = iflame_frame_timer(frame);
-    return timer && (int16_t)timer->words->entries <= 0 && iflame_timer_calls_to_pass(timer) == 0;
-}
-
 /* A number that stays the same as long as the frame's call is open. */
 static uint64_t number_of_call(const struct frame *frame)
 {
@@ -66,7 +59,7 @@ void iflame_sightings_observe(struct thread *thread, uint64_t since)
     struct frame *frame = iflame_thread_top(thread);
     for (int steps = 0; !thread->suspended && steps < WATCHED_CALLS && !iflame_frame_is_root(frame);
          steps++) {
-        if (has_one_open_call(frame) && !is_about_to_be_timed(frame))
+        if (has_one_open_call(frame) && !iflame_timer_is_due(iflame_frame_timer(frame)))
             observe_call(thread, frame, since);
         frame = iflame_open_frame(frame - 1);
     }

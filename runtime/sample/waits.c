@@ -3,6 +3,7 @@
  * hook after each kernel tick. The first finds waits in timed calls, and the second long ones anywhere. */
 #include "runtime/sample/waits.h"
 
+#include "runtime/record/countdowns.h"
 #include "runtime/record/gaps.h"
 #include "runtime/sample/filing.h"
 #include "runtime/sample/sightings.h"
@@ -15,6 +16,8 @@
 
 enum {
     DEEPEST_SEARCH = 256,
+    /* Without a switch, this much is a hypervisor's doing. Less may be the drift between the clocks. */
+    SHORTEST_THEFT_NS = 500000,
 };
 
 static void store(struct thread *thread, const struct frame *frame, enum trace_site_kind kind, uint64_t ns)
@@ -36,10 +39,21 @@ static struct waits within_window(struct thread *thread, struct waits waits)
     return iflame_waits_at_most(waits, all_ns - iflame_smaller(all_ns, thread->window.off_ns));
 }
 
-void iflame_waits_store(struct thread *thread, const struct frame *frame, struct waits waits)
+/* A thread can be preempted just before a call's clock starts, or just after it stops. */
+static bool is_outside_its_clock(const struct frame *frame)
+{
+    if (iflame_frame_is_root(frame) || !frame->node->details || frame->node->details->shared.running_since)
+        return false;
+    return frame->kind == FRAME_TIMED ||
+           (frame->kind == FRAME_COUNTED && iflame_timer_is_due(iflame_frame_timer(frame)));
+}
+
+void iflame_waits_store(struct thread *thread, struct frame *frame, struct waits waits)
 {
     waits = within_window(thread, waits);
     store(thread, frame, TRACE_SITE_BLOCKED, waits.blocked_ns);
+    if (waits.preempted_ns && is_outside_its_clock(frame))
+        frame = iflame_open_frame(frame - 1);
     store(thread, frame, TRACE_SITE_PREEMPTED, waits.preempted_ns);
 }
 
@@ -91,6 +105,14 @@ static uint64_t account_for_all(struct sampler *sampler)
     return (int64_t)(sampler->accounted_ns - before) > 0 ? sampler->accounted_ns - before : 0;
 }
 
+/* Reading the CPU clock is a likely moment to be preempted, and that is within the pause. */
+static uint64_t account_up_to_pause(struct sampler *sampler)
+{
+    uint64_t waited = account_for_all(sampler);
+    uint64_t paused_ns = iflame_ns_of(iflame_ticks() - iflame_local.pause_start);
+    return waited - (paused_ns > LONG_GAP_NS ? iflame_smaller(waited, paused_ns) : 0);
+}
+
 void iflame_waits_forgive(struct sampler *sampler)
 {
     if (account_for_all(sampler) >= SHORTEST_WAIT_NS && !sampler->ring)
@@ -107,7 +129,7 @@ void iflame_waits_start(struct thread *thread)
 }
 
 /* The innermost call that was surely open ever since the last timestamp. */
-static const struct frame *nearest_timed(struct frame *top)
+static struct frame *nearest_timed(struct frame *top)
 {
     struct frame *frame = top;
     for (int steps = 0; steps < DEEPEST_SEARCH; steps++, frame = iflame_open_frame(frame - 1)) {
@@ -126,10 +148,9 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
     int64_t gap = (int64_t)(iflame_local.pause_start - thread->record->last_ticks);
     if (!ticked && gap <= sampler->long_gap)
         return;
-    uint64_t waited = account_for_all(sampler);
+    uint64_t waited = account_up_to_pause(sampler);
     bool voluntarily;
-    /* Without a switch, the clocks have drifted, or the time went to interrupts or a hypervisor. */
-    if (waited < SHORTEST_WAIT_NS || !count_switches(sampler, &voluntarily)) {
+    if (waited < SHORTEST_WAIT_NS || (!count_switches(sampler, &voluntarily) && waited < SHORTEST_THEFT_NS)) {
         iflame_gap_note_fruitless_look(sampler);
         return;
     }
@@ -143,7 +164,7 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
     waited = waited < gap_ns ? waited : gap_ns;
     /* The tick fell in the top call, and most likely in the wait if that fills most of the gap. */
     struct frame *top = iflame_thread_top(thread);
-    const struct frame *waiter = ticked && waited > gap_ns / 2 ? top : nearest_timed(top);
+    struct frame *waiter = ticked && waited > gap_ns / 2 ? top : nearest_timed(top);
     iflame_waits_store(thread, waiter, (struct waits){voluntarily ? waited : 0, voluntarily ? 0 : waited});
     uint64_t start = iflame_local.pause_start - iflame_ticks_of(waited);
     iflame_timeline_waited(thread, waiter,
@@ -152,6 +173,19 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
     /* Shorter waits in earlier calls could add up to as much. */
     if (waiter == top && waited > iflame_header->wait_precision_ns)
         iflame_sightings_observe(thread, start);
+}
+
+void iflame_waits_collect_stolen(struct thread *thread, uint64_t waited_ticks_before)
+{
+    const struct trace_thread *record = thread->record;
+    int64_t gap = (int64_t)(iflame_local.pause_start - record->last_ticks -
+                            (record->waited_ticks - waited_ticks_before));
+    uint64_t gap_ns = gap > 0 ? iflame_ns_of((uint64_t)gap) : 0;
+    if (gap_ns < 3 * (uint64_t)SHORTEST_THEFT_NS) /* as between any two samples */
+        return;
+    uint64_t stolen = iflame_smaller(account_up_to_pause(&thread->sampler), gap_ns);
+    if (stolen >= SHORTEST_THEFT_NS)
+        iflame_waits_store(thread, iflame_thread_top(thread), (struct waits){.preempted_ns = stolen});
 }
 
 void iflame_waits_look_seldom(struct thread *thread)

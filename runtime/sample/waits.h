@@ -6,7 +6,7 @@
 #include "runtime/state/thread.h"
 
 /* Charges the path of an open frame. */
-void iflame_waits_store(struct thread *thread, const struct frame *frame, struct waits waits);
+void iflame_waits_store(struct thread *thread, struct frame *frame, struct waits waits);
 
 /* Whether the thread's clocks can tell of its waits. The program's seccomp filter may forbid reading them. */
 bool iflame_waits_can_be_found(void);
@@ -18,6 +18,9 @@ void iflame_waits_forgive(struct sampler *sampler);
 
 /* At the start of a pause. `ticked` says that the kernel's tick came after the last hook. */
 void iflame_waits_collect(struct thread *thread, bool ticked);
+
+/* With a ring, once it is drained. It has no record of the time that a hypervisor takes. */
+void iflame_waits_collect_stolen(struct thread *thread, uint64_t waited_ticks_before);
 
 /* Whether the thread is new or has blocked since the last call. Being preempted does not count. */
 bool iflame_waits_starts_burst(struct sampler *sampler);
