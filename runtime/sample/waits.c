@@ -142,6 +142,13 @@ static struct frame *nearest_timed(struct frame *top)
     return top;
 }
 
+/* A CPU clock that moves in steps, as under gVisor, falls behind between them. */
+static bool is_theft(uint64_t ns)
+{
+    uint64_t cpu_ns = ns >= SHORTEST_THEFT_NS ? iflame_cpu_ns(0) : 0;
+    return cpu_ns && iflame_cpu_ns(0) != cpu_ns;
+}
+
 void iflame_waits_collect(struct thread *thread, bool ticked)
 {
     struct sampler *sampler = &thread->sampler;
@@ -150,7 +157,7 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
         return;
     uint64_t waited = account_up_to_pause(sampler);
     bool voluntarily;
-    if (waited < SHORTEST_WAIT_NS || (!count_switches(sampler, &voluntarily) && waited < SHORTEST_THEFT_NS)) {
+    if (waited < SHORTEST_WAIT_NS || (!count_switches(sampler, &voluntarily) && !is_theft(waited))) {
         iflame_gap_note_fruitless_look(sampler);
         return;
     }

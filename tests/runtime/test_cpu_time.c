@@ -1,0 +1,65 @@
+/* All of a process's CPU time is on the right path, or else the report says how much is missing. */
+#include "tests/runtime/runs.h"
+
+#include <stdlib.h>
+
+static void assert_function_has_time(const char *variables, const char *scenario, const char *function)
+{
+    uint64_t spent_ns = strtoull(run_quietly(text("%s ./app %s", variables, scenario)), NULL, 10);
+    ck_assert_uint_gt(spent_ns, 0);
+    ck_assert_uint_ge(number("trace.bin", function, "total_cpu_ns"), spent_ns / 3 * 2);
+}
+
+START_TEST(time_in_the_kernel_goes_to_the_short_call_that_caused_it)
+{
+    build_variant(_i < SAMPLERS ? 0 : WITHOUT_PASS, "cpu_time.c");
+    assert_function_has_time(sampler(_i % SAMPLERS), "rare_system_calls", "put");
+    assert_function_has_time(sampler(_i % SAMPLERS), "page_faults", "touch");
+}
+END_TEST
+
+START_TEST(time_outside_every_counted_call_is_shown)
+{
+    build_variant(_i, "cpu_time.c");
+    const char *const scenarios[] = {"burn", "posix_thread 0", "posix_thread 1", "c11_thread"};
+    for (int i = 0; i < LENGTH(scenarios); i++)
+        assert_function_has_time(sampler((i + _i) % SAMPLERS), scenarios[i], "burn");
+}
+END_TEST
+
+START_TEST(a_library_may_start_the_threads)
+{
+    write_file("solve.c", "#include <omp.h>\nvolatile long sink;\nint main(void) {\n"
+                          "#pragma omp parallel num_threads(3)\n"
+                          "    for (long i = 0; omp_get_thread_num() && i < 100000000; i++) sink = i;\n}\n");
+    run("iflame-cc -O2 -fopenmp solve.c && OMP_WAIT_POLICY=passive ./a.out");
+    run("iflame-report --json | jq -e '.runs[0].sampling | .cpu_ns > 0 and .unplaced_cpu_ns < .cpu_ns / 3'");
+}
+END_TEST
+
+START_TEST(the_report_tells_of_time_that_it_could_not_place)
+{
+    build("cpu_time.c");
+    run_quietly("./app thread_of_libc");
+    assert_contains(info("trace.bin"), "of CPU time is on no path");
+    run("iflame-report --json | jq -e '.runs[0].sampling.unplaced_cpu_ns > 180e6'");
+    run_quietly("IFLAME_START=paused ./app burn");
+    assert_lacks(info("trace.bin"), "CPU time");
+}
+END_TEST
+
+START_TEST(a_wait_for_io_uring_is_not_interrupted)
+{
+    build("cpu_time.c");
+    can_test(*run_quietly(text("%s ./app ring_waits", sampler(_i))), "io_uring");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, time_in_the_kernel_goes_to_the_short_call_that_caused_it, 0, 2 * SAMPLERS);
+    tcase_add_loop_test(tests, time_outside_every_counted_call_is_shown, 0, ALL_VARIANTS);
+    tcase_add_test(tests, a_library_may_start_the_threads);
+    tcase_add_test(tests, the_report_tells_of_time_that_it_could_not_place);
+    tcase_add_loop_test(tests, a_wait_for_io_uring_is_not_interrupted, 0, SAMPLERS);
+}
