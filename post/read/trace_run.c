@@ -193,9 +193,10 @@ static void warn_of_truncation(const struct trace_import *import)
                         "their paths.",
                         format_size(header->budget).text);
     else if (header->flags & TRACE_FLAG_BUDGET_REACHED)
-        reason = arena_print(arena,
-                             "the trace reached its budget of %s. Raise IFLAME_MAX_SIZE to keep their paths.",
-                             format_size(header->budget).text);
+        reason = arena_print(
+            arena,
+            "the trace had too many paths for its budget of %s. Raise IFLAME_MAX_SIZE to keep their paths.",
+            format_size(header->budget).text);
     profile_notice(import->profile, NOTICE_WARNING, "%s: %s calls are counted under [truncated], because %s",
                    import->trace.path, format_count(import->run->truncated_calls).text, reason);
 }
@@ -216,6 +217,10 @@ static const char *describe_ending(const struct trace_import *import)
         if (header->state == TRACE_STATE_SIGNALLED && signal_name)
             return arena_print(&import->profile->arena,
                                "did not exit normally: it crashed or was killed, by SIG%s.", signal_name);
+        if (header->state == TRACE_STATE_SIGNALLED)
+            return arena_print(&import->profile->arena,
+                               "did not exit normally: it crashed or was killed, by signal %" PRIu32 ".",
+                               header->end_signal);
         return "did not exit normally: it crashed or was killed. Its counts are complete, but the times of "
                "its open calls are lower bounds.";
     case RUN_EXECUTED:

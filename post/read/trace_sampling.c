@@ -7,7 +7,7 @@
 /* Smaller shares of a run than these get no notice. */
 #define NOTABLE_LOSS 0.05
 #define NOTABLE_FALLBACK 0.25
-enum { LEAST_NOTABLE_NS = 10000000 };
+enum { LEAST_NOTABLE_NS = 10000000, FEWEST_NOTABLE_SAMPLES = 5 };
 
 static const char *refusal_phrase(struct arena *arena, uint32_t refusal)
 {
@@ -74,7 +74,8 @@ void import_sampling_warnings(const struct trace_import *import)
             "%s: some threads were not sampled, to leave the program its memory, so their shares of "
             "time may be off. Raise the limits of ulimit -v and -d.",
             path);
-    else if ((double)sampling->lost_samples > (double)taken * NOTABLE_LOSS)
+    else if (sampling->lost_samples >= FEWEST_NOTABLE_SAMPLES &&
+             (double)sampling->lost_samples > (double)taken * NOTABLE_LOSS)
         profile_notice(
             import->profile, NOTICE_WARNING,
             "%s: %s of %s samples were lost, so shares of time may be off. Lower IFLAME_SAMPLE, or "

@@ -10,6 +10,7 @@
 #include "runtime/sample/signal_stack.h"
 #include "runtime/sample/sources.h"
 #include "runtime/state/phase.h"
+#include "runtime/state/upcalls.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
@@ -200,8 +201,11 @@ PROFILER_CODE static long rt_sigaction(int number, const struct kernel_action *a
 PROFILER_CODE static sighandler_t set_handler(signal_function *next, int number, sighandler_t handler)
 {
     sighandler_t previous = next(number, handler);
+    struct kernel_action action;
     if (handler == SIG_DFL)
         iflame_fatal_signal_watch(number);
+    else if (!iflame_action_get(number, &action) && action.flags & SA_RESETHAND) /* as in strict ISO C */
+        rt_sigaction(number, &action, NULL, sizeof action.mask);
     return iflame_is_stand_in(previous) ? SIG_DFL : iflame_relay_target(previous);
 }
 

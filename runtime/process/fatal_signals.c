@@ -3,6 +3,7 @@
 #include "runtime/process/process.h"
 #include "runtime/sample/signal_stack.h"
 #include "runtime/sample/signals.h"
+#include "runtime/state/upcalls.h"
 #include "runtime/system/actions.h"
 #include "runtime/system/proc.h"
 
@@ -12,10 +13,12 @@ enum { STACK_SIZE = 64 << 10, INIT_PID = 1, FIRST_HALT_SIGNALS = 16 };
 
 #define BIT(number) (UINT64_C(1) << ((number)-1))
 #define FAULTS (BIT(SIGILL) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGSEGV))
-/* SIGTRAP is the debugger's, and after SIGSYS no system call is safe. */
-#define WATCHED                                                                                              \
-    (FAULTS | BIT(SIGHUP) | BIT(SIGINT) | BIT(SIGQUIT) | BIT(SIGABRT) | BIT(SIGUSR1) | BIT(SIGUSR2) |        \
-     BIT(SIGPIPE) | BIT(SIGALRM) | BIT(SIGTERM) | BIT(SIGXCPU) | BIT(SIGXFSZ))
+/* These end no process, or cannot be caught. libc has two for itself, and Valgrind complains about the last.
+ */
+#define UNWATCHED                                                                                            \
+    (BIT(SIGKILL) | BIT(SIGSTOP) | BIT(SIGTSTP) | BIT(SIGTTIN) | BIT(SIGTTOU) | BIT(SIGCONT) |               \
+     BIT(SIGCHLD) | BIT(SIGURG) | BIT(SIGWINCH) | BIT(SAMPLE_SIGNAL) | BIT(SAMPLE_SIGNAL + 1) |              \
+     BIT(NSIG - 1))
 
 static bool is_started;
 static uint32_t ending_pid; /* a forked child may find its parent's here */
@@ -114,7 +117,7 @@ static void handle(int number, siginfo_t *info, void *context)
 static void replace_handler(int number, signal_action *present, signal_action *wanted, unsigned long flags)
 {
     struct kernel_action action;
-    if (is_started && number > 0 && number <= SIGSYS && WATCHED & BIT(number) &&
+    if (is_started && number > 0 && number < NSIG && !(UNWATCHED & BIT(number)) &&
         !iflame_action_get(number, &action) && action.handler == present)
         iflame_action_set(number, wanted, flags);
 }
@@ -127,14 +130,14 @@ void iflame_fatal_signal_watch(int number)
 void iflame_fatal_signals_start(void)
 {
     is_started = iflame_pid() != INIT_PID;
-    for (int number = 1; number <= SIGSYS; number++)
+    for (int number = 1; number < NSIG; number++)
         iflame_fatal_signal_watch(number);
 }
 
 bool iflame_fatal_signals_stop(void)
 {
     bool was_started = is_started;
-    for (int number = 1; number <= SIGSYS; number++)
+    for (int number = 1; number < NSIG; number++)
         replace_handler(number, handle, NULL, 0);
     is_started = false;
     return was_started;

@@ -13,9 +13,6 @@ void iflame_fatal_signals_start(void);
  * were watched. */
 bool iflame_fatal_signals_stop(void);
 
-/* After the program has set a signal's action: stands in again if that is the default. */
-void iflame_fatal_signal_watch(int number);
-
 bool iflame_is_stand_in(sighandler_t handler);
 
 #endif

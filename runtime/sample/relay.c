@@ -1,6 +1,7 @@
 #include "runtime/sample/relay.h"
 
 #include "runtime/state/signal_room.h"
+#include "runtime/state/upcalls.h"
 #include "runtime/system/notes.h"
 #include "runtime/trace/modules.h"
 
@@ -50,12 +51,13 @@ struct relayed iflame_relay_insert(int number, struct kernel_action *action)
     if (number <= 0 || number >= NSIG)
         return (struct relayed){0};
     struct relayed previous = relayed_signals[number];
-    if (!(action->flags & SA_ONSTACK) || (uintptr_t)action->handler <= (uintptr_t)SIG_IGN)
+    if (!(action->flags & (SA_ONSTACK | SA_RESETHAND)) || (uintptr_t)action->handler <= (uintptr_t)SIG_IGN)
         return previous;
     signal_action *relay = relay_to(iflame_relay_target((sighandler_t)(uintptr_t)action->handler));
     if (relay) {
         relayed_signals[number] = (struct relayed){action->mask & BLOCKABLE, action->flags};
-        *action = (struct kernel_action){relay, action->flags | SA_SIGINFO, action->restorer, BLOCKABLE};
+        *action = (struct kernel_action){relay, action->flags | SA_SIGINFO, action->restorer,
+                                         action->flags & SA_ONSTACK ? BLOCKABLE : action->mask};
     }
     return previous;
 }
@@ -139,11 +141,15 @@ void iflame_relay_finish(uintptr_t frame, const ucontext_t *context, int number)
 {
     if (!is_from_kernel(frame, context))
         return;
+    struct relayed relayed = relayed_signals[number];
+    if (relayed.flags & SA_RESETHAND)
+        iflame_fatal_signal_watch(number);
     const struct signal_room *room = iflame_signal_room();
     const stack_t *hidden = iflame_signal_room_reveal(room, &context->uc_stack);
     if (hidden && hidden->ss_flags & SS_AUTODISARM)
         SYSCALL(sigaltstack, &room->stack, NULL);
-    struct relayed relayed = relayed_signals[number];
+    if (!(relayed.flags & SA_ONSTACK))
+        return;
     uint64_t mask = *(const uint64_t *)(const void *)&context->uc_sigmask | relayed.mask |
                     (relayed.flags & SA_NODEFER ? 0 : BIT(number));
     SYSCALL(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);

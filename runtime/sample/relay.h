@@ -2,7 +2,9 @@
  *
  * That is the only alternate stack that the kernel knows; see state/signal_room.h. So for a handler that asks
  * for one, the kernel is given a *relay*. It moves the signal's frame to where a plain build has it, and
- * jumps to the handler. No other signal may come until then, so the relay also sets the handler's mask. */
+ * jumps to the handler. No other signal may come until then, so the relay also sets the handler's mask.
+ *
+ * A handler with SA_RESETHAND gets a relay too, so that the runtime hears when the default action is back. */
 #ifndef IFLAME_RELAY_H
 #define IFLAME_RELAY_H
 
@@ -22,7 +24,7 @@ struct relayed {
 };
 
 /* These three are safe in a signal handler. This one changes an action that the program is about to set, if
- * that asks for an alternate stack. It returns what to restore the previous action with. */
+ * that needs a relay. It returns what to restore the previous action with. */
 struct relayed iflame_relay_insert(int number, struct kernel_action *action);
 
 /* Gives an action that the kernel has told of the form in which the program has set it. */

@@ -182,18 +182,17 @@ void iflame_sampler_after_pause(struct thread *thread)
         iflame_waits_look_seldom(thread);
 }
 
-static void sample_kernel(struct thread *thread, const struct interruption *signal)
-{
-    uint64_t ns = iflame_kernel_time_can_be_sampled() ? iflame_kernel_time_take(&thread->sampler) : 0;
-    if (ns && !iflame_local.leaving_pause)
-        iflame_sample_context(thread, signal->context, ns);
-}
-
 void iflame_sampler_take_signal(struct thread *thread, const struct interruption *signal)
 {
     struct sampler *sampler = &thread->sampler;
-    if (sampler->takes_signals && signal->from_timer && sampler->source != SOURCE_TIMER)
-        sample_kernel(thread, signal);
+    uint64_t kernel_ns = signal->from_timer && sampler->takes_signals && iflame_kernel_time_can_be_sampled()
+                             ? iflame_kernel_time_take(sampler)
+                             : 0;
+    enum sample_cause cause = signal->ends_system_call ? AFTER_SYSTEM_CALL
+                              : kernel_ns              ? AT_PAGE_FAULT
+                                                       : AFTER_INSTRUCTION;
+    if (kernel_ns && sampler->source != SOURCE_TIMER && !iflame_local.leaving_pause)
+        iflame_sample_context(thread, signal->context, cause, kernel_ns);
     if (!sampler->takes_signals ||
         sampler->source != (signal->from_timer ? SOURCE_TIMER : SOURCE_PERF_SIGNAL))
         return;
@@ -209,7 +208,8 @@ void iflame_sampler_take_signal(struct thread *thread, const struct interruption
     if (is_stale)
         thread->record->lost_samples++;
     else
-        iflame_sample_context(thread, signal->context, iflame_source_weigh(sampler, signal, since_last_ns));
+        iflame_sample_context(thread, signal->context, cause,
+                              iflame_source_weigh(sampler, signal, since_last_ns));
 }
 
 void iflame_sampling_start(struct trace_header *model, interruption_handler *on_signal,

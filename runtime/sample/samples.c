@@ -85,9 +85,9 @@ void iflame_sample_address(struct thread *thread, uintptr_t address, uint64_t ns
     store_or_count(thread, &chain, ns);
 }
 
-void iflame_sample_context(struct thread *thread, const void *context, uint64_t ns)
+void iflame_sample_context(struct thread *thread, const void *context, enum sample_cause cause, uint64_t ns)
 {
-    uintptr_t address = iflame_context_address(context);
+    uintptr_t address = iflame_context_address(context) + (uintptr_t)(intptr_t)cause;
     if (iflame_local.reading_clock || thread->suspended) {
         iflame_sample_profiler(thread, ns);
     } else if (iflame_settings.unwind == TRACE_UNWIND_OFF || is_in_runtime(address)) {
@@ -99,6 +99,7 @@ void iflame_sample_context(struct thread *thread, const void *context, uint64_t 
         /* Neither the root nor a zone outside every call has a call site, or a machine frame. */
         iflame_unwind(room->unwinder, context, top->call_site && top->base < UINTPTR_MAX - 1 ? top->base : 0,
                       &chain);
+        room->chain[0] = address;
         store_or_count(thread, &chain, ns);
     }
 }

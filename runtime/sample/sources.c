@@ -74,7 +74,7 @@ static void start_signals(struct thread *thread, uint64_t first_ns)
 {
     struct sampler *sampler = &thread->sampler;
     sampler->reclaims_seen = iflame_signals_reclaims();
-    if (first_ns && sampler->source != SOURCE_TIMER)
+    if (first_ns)
         iflame_kernel_time_take(sampler);
     if (sampler->source == SOURCE_PERF_SIGNAL && !iflame_perf_start_signals(thread, first_ns))
         use_source(thread, SOURCE_TIMER);

@@ -28,4 +28,7 @@ struct thread *iflame_thread_ready(uintptr_t first_function);
 /* The same, but NULL for a thread that has made no call yet. */
 struct thread *iflame_thread_if_started(void);
 
+/* After a signal's action has changed: if it is the default, has process/fatal_signals.h stand in for it. */
+void iflame_fatal_signal_watch(int number);
+
 #endif

@@ -33,7 +33,8 @@ START_TEST(a_signal_ends_the_process_as_it_would_have)
     } ends[] = {
         {"default", "SIGTERM", SIGTERM},  {"default", "SIGPIPE", SIGPIPE},  {"default", "SIGSEGV", SIGSEGV},
         {"handler", "SIGUSR1", SIGUSR1},  {"restored", "SIGALRM", SIGALRM}, {"fault", "SIGSEGV", SIGSEGV},
-        {"overflow", "SIGSEGV", SIGSEGV},
+        {"overflow", "SIGSEGV", SIGSEGV}, {"default", "SIGTRAP", SIGTRAP},  {"default", "signal 40", 40},
+        {"once", "SIGINT", SIGINT},       {"sysv", "SIGPROF", SIGPROF},
     };
     build_variant(_i, "endings.c");
     for (int i = 0; i < LENGTH(ends); i++) {

@@ -119,7 +119,7 @@ START_TEST(includes_follow_the_layers)
 {
     static const struct permission permissions[] = {
         {"runtime/*", "runtime/*"},
-        {"wrapper/*", "@(wrapper/*|symbolizer/demangle.h|symbolizer/name_key.h)"},
+        {"wrapper/*", "@(wrapper/*|symbolizer/@(demangle|left_out|name_key).h)"},
         {"wrapper/pass/*", "runtime/pass_abi.h"},
         {"symbolizer/*", "symbolizer/*"},
         {"post/*", "@(post/support/*|runtime/trace_*.h)"},

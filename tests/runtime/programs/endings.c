@@ -77,6 +77,13 @@ static void pass_on(int number)
     raise(number);
 }
 
+static volatile sig_atomic_t signal_noted;
+
+static void note(int number)
+{
+    signal_noted = number;
+}
+
 APART static long overflow(volatile const char *above)
 {
     volatile char room[1 << 14];
@@ -101,6 +108,13 @@ static void end_by_signal(void)
     call_leaf(5);
     if (is("handler"))
         REQUIRE(signal(number, pass_on) == SIG_DFL && raise(number));
+    if (is("once"))
+        REQUIRE(!sigaction(number, &(struct sigaction){.sa_handler = note, .sa_flags = (int)SA_RESETHAND},
+                           NULL) &&
+                !raise(number) && signal_noted == number);
+    if (is("sysv"))
+        REQUIRE(sysv_signal(number, note) == SIG_DFL && sysv_signal(number, note) == note && !raise(number) &&
+                signal_noted == number);
     if (is("restored")) {
         struct sigaction before;
         REQUIRE(!sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, &before) &&
