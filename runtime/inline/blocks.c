@@ -232,7 +232,7 @@ static uintptr_t unrecorded_depth(const struct thread *thread, const struct fram
     if (caller ? caller->kind == BLOCK_UNRECORDED && caller->depth >= LAST_UNRECORDED_DEPTH
                : depth > LAST_UNRECORDED_DEPTH)
         return LAST_UNRECORDED_DEPTH + 1;
-    return iflame_smaller(depth, LAST_UNRECORDED_DEPTH);
+    return (uintptr_t)iflame_smaller(depth, LAST_UNRECORDED_DEPTH);
 }
 
 struct pass_block *iflame_block_under(struct thread *thread, const struct frame *below, struct block_key key)

@@ -204,7 +204,7 @@ bool iflame_records_open(struct trace_header *model)
 
 bool iflame_records_recover(void)
 {
-    if (grow(end_with_spare_room(iflame_store_least_step() / 2), false))
+    if (grow(end_with_spare_room((size_t)iflame_store_least_step() / 2), false))
         return false;
     iflame_records_met_shortage = false;
     share_out_timelines();
@@ -267,7 +267,7 @@ void *iflame_records_allocate_for_paths(size_t size)
     /* A table that doubles must not take the room of new functions all at once. */
     uint64_t kept = (iflame_header->budget - budget_reserve()) / FULLNESS_FULL *
                     (FULLNESS_FULL - FULLNESS_NEW_FUNCTIONS_ONLY);
-    if (size > iflame_records_step() && !budget_allows_paths(size + kept))
+    if (size > iflame_records_step() && !budget_allows_paths(size + (size_t)kept))
         return NULL;
     void *memory = allocate_within_budget(size);
     note_fullness();
