@@ -7,7 +7,8 @@
 #include "runtime/trace/records.h"
 
 /* A signal handler only pushes above the calls that are being moved, unless one of its own folds onto them.
- * That takes a deep path or a filling budget, so a stack up to this depth moves without the cost of blocking signals. */
+ * That takes a deep path or a filling budget, so a stack up to this depth moves without the cost of blocking
+ * signals. */
 enum { DEEPEST_OPEN_MOVE = 48 };
 
 /* A node has no count of the calls that pass through it, so nothing could stand in for their time: they
@@ -38,7 +39,7 @@ void iflame_labels_move_calls(struct thread *thread)
 {
     struct pause pause;
     bool may_fold = iflame_stack_depth(thread->stack, iflame_local.top) > DEEPEST_OPEN_MOVE ||
- iflame_records_fullness >= FULLNESS_FOLDING;
+                    iflame_records_fullness >= FULLNESS_FOLDING;
     if (may_fold)
         iflame_pause_begin(&pause);
     iflame_clocks_hold(thread, iflame_timing_is_on());

@@ -28,7 +28,7 @@ struct block_key {
     bool is_callback; /* it is not called straight from a slot, and so is never kept in one */
     /* These two tell no blocks apart. */
     bool is_running; /* the function is in a call that has a path */
-    uintptr_t code;   /* an address in the function, for the trace */
+    uintptr_t code;  /* an address in the function, for the trace */
 };
 
 struct timer {
@@ -56,7 +56,7 @@ struct block_state {
     struct block_key key;
     struct tree *tree;
     union {
-        const struct node *root; /* BLOCK_RECORDED: of the labels that it is under */
+        const struct node *root;        /* BLOCK_RECORDED: of the labels that it is under */
         struct block_state *next_first; /* BLOCK_FIRST_TRUNCATED: the next of that kind */
     };
     struct module *module;

@@ -14,7 +14,7 @@ struct details {
     trace_ref ref;
     uint16_t depth;           /* up to its greatest value */
     uint16_t generation : 13; /* the low bits of its tree's */
-    bool is_first_path : 1; /* see record/rations.h */
+    bool is_first_path : 1;   /* see record/rations.h */
     bool is_fold_target : 1;
     bool is_passed_over : 1; /* a fold leads from it, or from below it, to above it, or is likely to */
     /* Of the calls that blocks have counted: those that the runtime has heard of, and has had frames for. */

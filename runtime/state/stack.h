@@ -29,7 +29,8 @@ enum frame_kind {
     FRAME_TIMED,
     FRAME_FOLDED,          /* its node is an ancestor's */
     FRAME_TRUNCATED,       /* it has no node */
-    FRAME_FIRST_TRUNCATED, /* and its caller has one, which is charged with its time if there are no samples */
+    FRAME_FIRST_TRUNCATED, /* and its caller has one, which is charged with its time if there are no samples
+                            */
     FRAME_UNRECORDED,      /* it has no node yet, and is in no count */
 };
 
@@ -54,8 +55,8 @@ struct frame {
         uint32_t outer_inline_calls; /* else, if it holds a call: how many more its timer had open */
     };
     union {
-        uint64_t elapsed; /* FRAME_TIMED: its earlier stretches */
-        uint64_t since;   /* FRAME_FIRST_TRUNCATED: when its clock started, or 0 */
+        uint64_t elapsed;             /* FRAME_TIMED: its earlier stretches */
+        uint64_t since;               /* FRAME_FIRST_TRUNCATED: when its clock started, or 0 */
         struct frame *last_with_path; /* FRAME_TRUNCATED: the nearest below it that is of another kind */
         struct {
             uint32_t outer_calls; /* FRAME_FOLDED: how many were open on its node before it */
