@@ -22,11 +22,13 @@ static volatile struct pass_slot slot = {&words.block, &iflame_settled};
 
 void iflame_rehearsal_start(struct thread *thread, struct node *node)
 {
-    own.state = (struct block_state){
-        .block = &words.block,
-        .key = {&constants.descriptor, {node->parent}, PASS_NONE, BLOCK_RECORDED, false, 0},
-        .tree = thread->tree,
-        .root = node->parent};
+    own.state = (struct block_state){.block = &words.block,
+                                     .key = {.descriptor = &constants.descriptor,
+                                             .node = node->parent,
+                                             .anchor = PASS_NONE,
+                                             .kind = BLOCK_RECORDED},
+                                     .tree = thread->tree,
+                                     .root = node->parent};
     own.state.timers[0] = (struct timer){.owner = &own.state,
                                          .words = &words.timer,
                                          .address = node->address,
