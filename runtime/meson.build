@@ -240,27 +240,29 @@ core_object = custom_target(
 
 in_executable = ['-DIFLAME_IN_EXECUTABLE']
 executable_sources = files('link/libc_calls.c', 'link/no_hooks.c', 'link/threads.c')
-thread_args = ['-u,iflame_thread_wrappers']
-thread_wraps = ['--wrap=pthread_create', '--wrap=pthread_cancel', '--wrap=thrd_create']
 # The names of link/libc_calls.c. A static executable gets by --wrap those that no program would define itself.
 libc_words = ['open', 'creat', 'signal', 'clone', 'syscall']
 libc_terms = [
   'open64', 'openat', 'openat64', 'creat64', 'fopen', 'fopen64', 'freopen', 'freopen64',
   'sigaction', 'bsd_signal', 'sysv_signal', '__sysv_signal', '_Fork',
 ]
+# Those of link/threads.c, which every processor has.
+thread_names = ['pthread_create', 'pthread_cancel', 'thrd_create']
 libc_archives = {}
 foreach kind, names : {'dynamic': libc_words + libc_terms + ['sigset', 'daemon'], 'static': libc_words + libc_terms}
   archive = {'sources': [], 'c_args': [], 'args': []}
-  foreach name : names
-    is_wrapped = kind == 'static' and name in libc_terms
+  foreach name : names + thread_names
+    is_in_c = name in thread_names
+    is_wrapped = kind == 'static' and name in libc_terms + thread_names
     symbol = is_wrapped ? '__wrap_' + name : name
     source = configure_file(
-      input: 'link/libc_name.S.in',
-      output: '@0@-@1@.S'.format(kind, name),
+      input: is_in_c ? 'link/thread_name.c.in' : 'link/libc_name.S.in',
+      output: '@0@-@1@.@2@'.format(kind, name, is_in_c ? 'c' : 'S'),
       configuration: {'name': name, 'symbol': symbol},
     )
     args = ['-u,' + symbol] + (is_wrapped ? ['--wrap=' + name] : [])
-    archive += {'sources': archive['sources'] + [source], 'args': archive['args'] + (has_trampolines ? args : [])}
+    args = has_trampolines or is_in_c ? args : []
+    archive += {'sources': archive['sources'] + [source], 'args': archive['args'] + args}
   endforeach
   libc_archives += {kind + '-libc': archive}
 endforeach
@@ -268,12 +270,12 @@ runtime_archives = libc_archives + {
   'dynamic': {
     'sources': [core_object, module_sources, interposer_sources, executable_sources],
     'c_args': in_executable,
-    'args': link_args + interposer_args + thread_args,
+    'args': link_args + interposer_args,
   },
   'static': {
     'sources': [core_object, module_sources, executable_sources],
     'c_args': in_executable + ['-DIFLAME_STATIC'],
-    'args': link_args + thread_args + thread_wraps,
+    'args': link_args,
   },
   'module': {'sources': [system_sources, module_sources, wrap_sources, stub_sources], 'c_args': [], 'args': link_args},
 }

@@ -1,6 +1,7 @@
 /* Starts the runtime inside an executable, before the constructors of any library. */
 #include "runtime/link/libc_calls.h"
 #include "runtime/link/pass_stub.h"
+#include "runtime/link/threads.h"
 #include "runtime/process/fatal_signals.h"
 #include "runtime/process/process.h"
 #include "runtime/settings.h"
@@ -19,6 +20,7 @@ static void start(int argc, char **argv, char **environment)
 {
     if (iflame_interposed_start)
         iflame_interposed_start();
+    iflame_thread_calls_start();
     iflame_anchor = &iflame_runtime;
     iflame_pass_connect(&iflame_runtime);
     iflame_settings.watches_end = ARCH_HAS_FRAME_CHAIN;

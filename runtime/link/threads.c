@@ -1,31 +1,39 @@
-/* Has each new thread sampled from its start, since it may never call counted code. A dynamic executable
- * defines libc's names itself, which serves its libraries too. A static one uses --wrap. */
-#include "runtime/link/runtime.h"
+#include "runtime/link/threads.h"
+
 #include "runtime/sample/signals.h"
 #include "runtime/settings.h"
 #include "runtime/state/phase.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <pthread.h>
-#include <threads.h>
 
 #ifdef IFLAME_STATIC
-#define OURS(name) __wrap_##name
-#define NEXT(name) __real_##name
-#define DECLARE(name) __typeof__(name) __wrap_##name __attribute__((weak)), __real_##name
+#define DEFINE_NEXT(name)                                                                                    \
+    static __typeof__(name) *next_##name(void)                                                               \
+    {                                                                                                        \
+        extern __typeof__(name) __real_##name;                                                               \
+        return __real_##name;                                                                                \
+    }
 #else
-#define OURS(name) name
-#define NEXT(name) ((__typeof__(name) *)(uintptr_t)dlsym(RTLD_NEXT, #name))
-/* Weak, so that a sanitizer's or the program's own definition wins. */
-#define DECLARE(name) __attribute__((weak, visibility("default"))) __typeof__(name) name
+#define DEFINE_NEXT(name)                                                                                    \
+    PROFILER_CODE static __typeof__(name) *next_##name(void)                                                 \
+    {                                                                                                        \
+        static __typeof__(name) *next;                                                                       \
+        if (!next)                                                                                           \
+            next = (__typeof__(name) *)(uintptr_t)dlsym(RTLD_NEXT, #name);                                   \
+        return next;                                                                                         \
+    }
 #endif
 
-DECLARE(pthread_create);
-DECLARE(pthread_cancel);
-DECLARE(thrd_create);
+DEFINE_NEXT(pthread_create)
+DEFINE_NEXT(pthread_cancel)
+DEFINE_NEXT(thrd_create)
 
-const char iflame_thread_wrappers = 1; /* what the wrapper asks the linker for */
+void iflame_thread_calls_start(void)
+{
+    next_pthread_create();
+    next_pthread_cancel();
+    next_thrd_create();
+}
 
 /* Beyond this many that have yet to start, a thread is sampled from its first counted call. */
 enum { MOST_LAUNCHES = 4096 };
@@ -66,6 +74,7 @@ PROFILER_CODE static struct launch *take_launch(any_function *routine, void *arg
 
 PROFILER_CODE static void discard(struct launch *launch)
 {
+    launch->argument = NULL; /* or a leak checker would find it here */
     __atomic_store_n(&launch->routine, NULL, __ATOMIC_RELEASE);
 }
 
@@ -91,32 +100,27 @@ static int iflame_run_c11_thread(void *copy)
     return ((thrd_start_t)launch.routine)(launch.argument);
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved */
-PROFILER_CODE int OURS(pthread_create)(pthread_t *thread, const pthread_attr_t *attributes,
-                                       void *(*routine)(void *), void *argument)
+PROFILER_CODE int iflame_libc_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                                             void *(*routine)(void *), void *argument)
 {
     struct launch *launch = take_launch((any_function *)routine, argument);
-    int error = NEXT(pthread_create)(thread, attributes, launch ? iflame_run_posix_thread : routine,
-                                     launch ? launch : argument);
+    int error = next_pthread_create()(thread, attributes, launch ? iflame_run_posix_thread : routine,
+                                      launch ? launch : argument);
     if (error && launch)
         discard(launch);
     return error;
 }
 
-PROFILER_CODE int OURS(thrd_create)(thrd_t *thread, thrd_start_t routine, void *argument)
+PROFILER_CODE int iflame_libc_thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
 {
     struct launch *launch = take_launch((any_function *)routine, argument);
-    int outcome =
-        NEXT(thrd_create)(thread, launch ? iflame_run_c11_thread : routine, launch ? launch : argument);
-    if (outcome != thrd_success && launch)
-        discard(launch);
-    return outcome;
+    /* The launch stays taken if this fails: ports of <threads.h> have other numbers for success. */
+    return next_thrd_create()(thread, launch ? iflame_run_c11_thread : routine, launch ? launch : argument);
 }
 
-PROFILER_CODE int OURS(pthread_cancel)(pthread_t thread)
+PROFILER_CODE int iflame_libc_pthread_cancel(pthread_t thread)
 {
-    int error = NEXT(pthread_cancel)(thread);
+    int error = next_pthread_cancel()(thread);
     iflame_signals_reclaim();
     return error;
 }
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -1,5 +1,6 @@
 #include "runtime/sample/relay.h"
 
+#include "runtime/sample/cut_waits.h"
 #include "runtime/state/signal_room.h"
 #include "runtime/state/upcalls.h"
 #include "runtime/system/notes.h"
@@ -150,7 +151,9 @@ void iflame_relay_finish(uintptr_t frame, const ucontext_t *context, int number)
         SYSCALL(sigaltstack, &room->stack, NULL);
     if (!(relayed.flags & SA_ONSTACK))
         return;
-    uint64_t mask = *(const uint64_t *)(const void *)&context->uc_sigmask | relayed.mask |
-                    (relayed.flags & SA_NODEFER ? 0 : BIT(number));
+    uint64_t mask = *(const uint64_t *)(const void *)&context->uc_sigmask;
+    if (mask & BIT(number)) /* so it has come under another mask than the one to go back to */
+        iflame_mask_of_wait(context, &mask);
+    mask |= relayed.mask | (relayed.flags & SA_NODEFER ? 0 : BIT(number));
     SYSCALL(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }

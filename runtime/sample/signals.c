@@ -25,19 +25,6 @@ static void pass_on(int number, siginfo_t *info, ucontext_t *context)
     action(number, info, context);
 }
 
-static bool ends_system_call(const ucontext_t *context)
-{
-#if defined(ARCH_X86_64)
-    /* The instruction leaves its return address there. */
-    return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
-#elif defined(ARCH_AARCH64)
-    const uint32_t *previous = (const uint32_t *)context->uc_mcontext.pc - 1;
-    return iflame_word_is_readable(previous) && *previous == 0xD4000001; /* svc 0 */
-#else
-    return context == NULL;
-#endif
-}
-
 static void call_handler(void *interruption)
 {
     on_interruption(interruption);
@@ -54,14 +41,14 @@ static void handle(int number, siginfo_t *info, void *context)
         .context = context,
         .from_timer = from_timer,
         .is_last = info->si_code == POLL_HUP,
-        .ends_system_call = from_timer && ends_system_call(context),
+        .ends_system_call = from_timer && iflame_follows_system_call(context),
         .periods = 1 + (from_timer && info->si_overrun > 0 ? (uint64_t)info->si_overrun : 0),
     };
-    if (interruption.ends_system_call)
-        iflame_hide_cut_wait(context, SIGNAL_BIT);
     const struct thread *thread = iflame_local.thread;
     if (thread && thread->sampler.room)
         iflame_run_in_room(thread->sampler.room, context, call_handler, &interruption);
+    if (from_timer)
+        iflame_mend_cut_wait(context, SIGNAL_BIT);
 }
 
 void iflame_signals_reclaim(void)

@@ -51,6 +51,40 @@ START_TEST(go_keeps_the_stack_that_it_finds)
 }
 END_TEST
 
+START_TEST(a_signal_ends_a_wait_as_in_a_plain_build)
+{
+    build_variant(_i ? BUILD_VARIANTS - 1 : 0, "interrupted_waits.c");
+    run_quietly(text("%s ./app reads_fail", sampler(_i)));
+#ifdef __x86_64__
+    run_quietly(text("%s ./app masks_hold %d", sampler(_i), _i));
+#endif
+}
+END_TEST
+
+#define STARTING "gcc " PROGRAM_FLAGS " -fPIC " PROGRAMS "starting_threads.c "
+
+START_TEST(the_programs_own_pthread_create_wins)
+{
+    static const char *const libraries[] = {"defines.a", "./defines.so",
+                                            "wraps.a -static -Wl,--wrap=pthread_create"};
+    run(STARTING
+        "-DDEFINES -c -o defines.o && ar rc defines.a defines.o && gcc -shared -o defines.so defines.o");
+    run(STARTING "-DWRAPS -c -o wraps.o && ar rc wraps.a wraps.o");
+    for (int i = 0; i < LENGTH(libraries); i++) {
+        build(text("starting_threads.c %s", libraries[i]));
+        ck_assert_str_eq(run_quietly("./app"), "own\n");
+    }
+}
+END_TEST
+
+START_TEST(starting_a_thread_leaves_the_loader_alone)
+{
+    run(STARTING "-DCONSTRUCTS -shared -o constructs.so");
+    build("starting_threads.c");
+    run_quietly("./app ./constructs.so");
+}
+END_TEST
+
 START_TEST(threads_fit_under_a_limit)
 {
     build_variant(_i ? WITHOUT_PASS : 0, HOST);
@@ -129,6 +163,9 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, alternate_stacks_behave_as_in_a_plain_build, 0, ALL_VARIANTS);
     tcase_add_test(tests, library_in_a_plain_host_may_abandon_its_stack);
     tcase_add_test(tests, go_keeps_the_stack_that_it_finds);
+    tcase_add_loop_test(tests, a_signal_ends_a_wait_as_in_a_plain_build, 0, SAMPLERS);
+    tcase_add_test(tests, the_programs_own_pthread_create_wins);
+    tcase_add_test(tests, starting_a_thread_leaves_the_loader_alone);
     tcase_add_loop_test(tests, threads_fit_under_a_limit, 0, 2);
     tcase_add_loop_test(tests, paths_leave_the_program_its_memory, 0, 2);
     tcase_add_test(tests, threads_take_few_mappings);
