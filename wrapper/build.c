@@ -60,9 +60,7 @@ void build(const struct compiler *compiler, const struct command *command, const
         add_each(&plan.additions.before, pass_link_options(compiler, command).items);
     mark_in_use(compiler);
     add_runtime(&plan.additions, compiler, command, settings->no_hooks);
-    struct words arguments = plan.additions.before;
-    add_each(&arguments, command->arguments.items);
-    add_each(&arguments, plan.additions.after.items);
+    struct words arguments = with_additions(command, &plan.additions);
     if (command->goal != GOAL_LINK)
         finish_with(compiler_with(compiler, arguments.items));
 

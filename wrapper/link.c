@@ -120,7 +120,9 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
     if (!equal(kind, "module")) {
         add_listed_arguments(before, format("%s/%s-libc.args", folder, kind), "");
         /* After the program's libraries, whose own definitions of these names must win. */
-        add_for_linker(&additions->after, format("%s/libiflame-%s-libc.a", folder, kind));
+        const char *names = format("%s/libiflame-%s-libc.a", folder, kind);
+        add_for_linker(&additions->after, names);
+        additions->before_libc = equal(kind, "dynamic") ? names : NULL;
     }
     if (has_early_cxx_library(command))
         add(before, "-Wl,-u,__wrap___gxx_personality_v0");
@@ -140,4 +142,40 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
     if (linker_gets(command, LIST("--icf=all", "-icf=all")) ||
         (linker_gets(command, LIST("--icf")) && linker_gets(command, LIST("all"))))
         add_for_linker(&additions->after, "--icf=none");
+}
+
+/* Whether an argument is sure to define none of libc's names. */
+static bool is_harmless_after_libc(const char *word, const char *previous)
+{
+    for (const char *const *library =
+             LIST("-lc", "-lm", "-ldl", "-lrt", "-lpthread", "-lgcc", "-lgcc_s", "-lstdc++");
+         *library; library++)
+        if (equal(word, *library))
+            return true;
+    return equal(previous, "-o") || (word[0] == '-' && word[1] != 'l' && !equal(word, "-Xlinker"));
+}
+
+/* The place of a -lc that none of the program's inputs follows, or else the number of arguments. */
+static size_t closing_libc(struct words arguments)
+{
+    size_t place = arguments.count;
+    for (size_t i = arguments.count;
+         i > 1 && is_harmless_after_libc(arguments.items[i - 1], arguments.items[i - 2]); i--)
+        if (equal(arguments.items[i - 1], "-lc") && !equal(arguments.items[i - 2], "-Xlinker"))
+            place = i - 1;
+    return place;
+}
+
+struct words with_additions(const struct command *command, const struct additions *additions)
+{
+    struct words arguments = {0};
+    size_t libc = closing_libc(command->arguments);
+    add_each(&arguments, additions->before.items);
+    for (size_t i = 0; i < command->arguments.count; i++) {
+        if (i == libc && additions->before_libc)
+            add_for_linker(&arguments, additions->before_libc);
+        add(&arguments, command->arguments.items[i]);
+    }
+    add_each(&arguments, additions->after.items);
+    return arguments;
 }

@@ -8,6 +8,7 @@
 struct additions {
     struct words before;
     struct words after;
+    const char *before_libc; /* an archive, or null */
 };
 
 /* Whether the command links an executable without the C library, which the runtime cannot do without. */
@@ -16,5 +17,7 @@ bool links_without_libc(const struct command *command);
 /* Adds nothing unless the command links an executable or a shared library. */
 void add_runtime(struct additions *additions, const struct compiler *compiler, const struct command *command,
                  bool no_hooks);
+
+struct words with_additions(const struct command *command, const struct additions *additions);
 
 #endif

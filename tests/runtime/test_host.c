@@ -44,6 +44,14 @@ START_TEST(library_in_a_plain_host_may_abandon_its_stack)
 }
 END_TEST
 
+START_TEST(naming_libc_in_the_link_changes_nothing)
+{
+    write_file("own.c", "int clone = 1;\n");
+    build("alternate_stacks.c own.c -lc -lm");
+    run_quietly("./app abandoned");
+}
+END_TEST
+
 START_TEST(go_keeps_the_stack_that_it_finds)
 {
     build("alternate_stacks.c -DLIKE_GO");
@@ -162,6 +170,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, alternate_stacks_behave_as_in_a_plain_build, 0, ALL_VARIANTS);
     tcase_add_test(tests, library_in_a_plain_host_may_abandon_its_stack);
+    tcase_add_test(tests, naming_libc_in_the_link_changes_nothing);
     tcase_add_test(tests, go_keeps_the_stack_that_it_finds);
     tcase_add_loop_test(tests, a_signal_ends_a_wait_as_in_a_plain_build, 0, SAMPLERS);
     tcase_add_test(tests, the_programs_own_pthread_create_wins);
