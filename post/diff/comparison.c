@@ -41,10 +41,11 @@ struct judge {
     struct comparison *comparison;
     struct noise noise;
     bool is_exact;
-    struct tally judged; /* normalised, and without preemption */
-    struct tally steady; /* the running time of what has not changed; empty if there is no such gauge */
-    double *divisors;    /* for each run */
-    double *levels;      /* room for a gauge */
+    struct tally judged;  /* normalised, and without preemption */
+    struct tally steady;  /* the running time of what has not changed; empty if there is no such gauge */
+    struct tally blocked; /* normalised; empty unless threads may have held each other up */
+    double *divisors;     /* for each run */
+    double *levels;       /* room for a gauge */
     double whole;
     double family_sizes[FAMILY_COUNT];
 };
@@ -158,7 +159,16 @@ struct bar {
     double shift, difference;
 };
 
-static struct bar bar_of(const struct judge *judge, size_t row)
+/* The part of a change that may be waiting for a thread that had no processor. */
+static double held_up(const struct judge *judge, size_t row, bool total)
+{
+    double means[SIDE_COUNT] = {0};
+    for (enum side side = BEFORE; side < SIDE_COUNT && judge->blocked.self; side++)
+        average(judge, tally_row(&judge->blocked, row, total), side, &means[side]);
+    return fmin(fabs(means[AFTER] - means[BEFORE]), judge->noise.held_up);
+}
+
+static struct bar bar_of(const struct judge *judge, size_t row, bool total)
 {
     double factor = diff_least_factor(judge->layout->diff, judge->noise.metric);
     const struct change *whole = change_of(judge, ROOT_NODE, true);
@@ -171,7 +181,8 @@ static struct bar bar_of(const struct judge *judge, size_t row)
     if (judge->noise.all_sampled)
         return (struct bar){log(factor), 0};
     double smaller = fmin(whole->values[BEFORE], whole->values[AFTER]);
-    return (struct bar){log(factor), fmax(judge->noise.least_difference, least_gross_share * smaller)};
+    return (struct bar){log(factor), fmax(judge->noise.least_difference, least_gross_share * smaller) +
+                                         held_up(judge, row, total)};
 }
 
 static bool clears(const struct judge *judge, size_t row, bool total, struct bar bar)
@@ -207,7 +218,7 @@ static void test_by_gauge(const struct judge *judge, size_t row, bool total, con
     /* The hooks are too rough a gauge to do more than explain a change away. */
     if (levels == judge->noise.hook_levels && estimate.shift / estimate.raw_shift > 1)
         estimate.shift = estimate.raw_shift;
-    const struct bar bar = bar_of(judge, row);
+    const struct bar bar = bar_of(judge, row, total);
     double margin = fmax(estimate_margin(&estimate, risk), bar.shift);
     double beyond = fabs(estimate.shift) - margin;
     struct change *change = change_of(judge, row, total);
@@ -450,6 +461,10 @@ static void load(struct judge *judge, enum metric metric)
     normalise(judge, &judge->judged);
     note_values(judge);
     noise_init(&judge->noise, layout, metric, judge->divisors);
+    if (judge->noise.held_up > 0) {
+        tally_init(&judge->blocked, layout, METRIC_BLOCKED_NS, METRIC_COUNT);
+        normalise(judge, &judge->blocked);
+    }
 }
 
 void comparison_init(struct comparison *comparison, const struct layout *layout, enum metric metric,
@@ -485,6 +500,7 @@ void comparison_init(struct comparison *comparison, const struct layout *layout,
     noise_deinit(&judge.noise);
     tally_deinit(&judge.judged);
     tally_deinit(&judge.steady);
+    tally_deinit(&judge.blocked);
     free(judge.divisors);
     free(judge.levels);
 }

@@ -137,6 +137,17 @@ static double find_crowding(const struct view *view)
     return preempted > 0 ? preempted / (preempted + (double)view_sum(view, METRIC_CPU_NS)) : 0;
 }
 
+/* While a thread is preempted, all the others may be waiting for it. */
+static double find_held_up(const struct layout *layout)
+{
+    double most = 0;
+    for (size_t i = 0; i < layout->run_count; i++) {
+        const struct diff_run *run = &layout->diff->runs[i];
+        most = fmax(most, (run->thread_count - 1) * (double)run->sums.values[METRIC_PREEMPTED_NS]);
+    }
+    return most;
+}
+
 /* Several runs show a stray time slice by their spread. */
 static double find_jitter_ns(const struct layout *layout)
 {
@@ -181,6 +192,9 @@ void noise_init(struct noise *noise, const struct layout *layout, enum metric me
                                                     (double)layout->run_count);
     if (is_time(metric) && !noise->is_share)
         noise->least_difference = noise->unit * least_difference_ns;
+    if ((metric == METRIC_SELF_NS || metric == METRIC_BLOCKED_NS) && !noise->is_share &&
+        diff_has_few_runs(layout->diff))
+        noise->held_up = noise->unit * find_held_up(layout);
     noise->grain = noise->unit * find_grain(noise);
 }
 

@@ -13,11 +13,12 @@ struct noise {
     double grain;            /* what one sample stands for, likewise; or 0 */
     double side_jitter;      /* see struct series */
     double least_difference; /* that counts with few runs, likewise */
-    double crowding;         /* how much of the time that the runs wanted a processor they had none */
-    bool shares_phases;      /* the machine's slow phases fall on both sides alike */
-    bool all_sampled;        /* no value was read from a clock */
-    double hooks_share;      /* of the time that was measured, which was then taken out by samples */
-    double *hook_levels;     /* for each run, the logarithm of what a timed call cost; or NULL */
+    double held_up;      /* with few runs: how long threads may have waited for preempted ones, likewise */
+    double crowding;     /* how much of the time that the runs wanted a processor they had none */
+    bool shares_phases;  /* the machine's slow phases fall on both sides alike */
+    bool all_sampled;    /* no value was read from a clock */
+    double hooks_share;  /* of the time that was measured, which was then taken out by samples */
+    double *hook_levels; /* for each run, the logarithm of what a timed call cost; or NULL */
 };
 
 /* `divisors` has what normalises each run. */

@@ -214,7 +214,8 @@ enum { SMALL, LARGE, LEAF };
 
 /* One run a side, in which SMALL and LARGE call LEAF. */
 struct pair {
-    double running_ns[SIDE_COUNT][LEAF], preempted_ns[SIDE_COUNT][LEAF];
+    double running_ns[SIDE_COUNT][LEAF], preempted_ns[SIDE_COUNT][LEAF], blocked_ns[SIDE_COUNT][LEAF];
+    double threads;
 };
 
 /* Gives the change in each function's total. */
@@ -228,7 +229,8 @@ static void compare_pair(const struct pair *pair, struct change totals[LEAF + 1]
         frames[i] = frames_intern(&profile.frames, &(struct frame){.id = i + 1, .name = "f"});
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         const struct run *run = profile_add_run(&profile, "simulated");
-        runs[side] = (struct diff_run){.run = run, .timed_run = run, .divisor = 1};
+        runs[side] =
+            (struct diff_run){.run = run, .timed_run = run, .divisor = 1, .thread_count = pair->threads};
         struct tree *tree = &runs[side].tree;
         tree_init(tree);
         for (int caller = SMALL; caller <= LARGE; caller++) {
@@ -236,7 +238,10 @@ static void compare_pair(const struct pair *pair, struct change totals[LEAF + 1]
             struct measures *measures = &tree->nodes[node].measures;
             uint64_t preempted = (uint64_t)pair->preempted_ns[side][caller];
             measures_record(measures, METRIC_PREEMPTED_NS, preempted);
-            measures_record(measures, METRIC_SELF_NS, (uint64_t)pair->running_ns[side][caller] + preempted);
+            uint64_t blocked = (uint64_t)pair->blocked_ns[side][caller];
+            measures_record(measures, METRIC_BLOCKED_NS, blocked);
+            measures_record(measures, METRIC_SELF_NS,
+                            (uint64_t)pair->running_ns[side][caller] + preempted + blocked);
             measures_add_sums(&runs[side].sums, measures);
         }
     }
@@ -275,6 +280,10 @@ static const struct {
     {{.running_ns = {{40e6, 60e6}, {160e6, 60e6}}}, VERDICT_MORE},
     {{.running_ns = {{40e6, 60e6}, {100e6, 150e6}}}, VERDICT_MORE},
     {{.running_ns = {{160e6, 60e6}, {40e6, 60e6}}}, VERDICT_LESS},
+    /* Only with several threads can SMALL have waited for a preempted LARGE. */
+    {{{{9e6, 60e6}, {9e6, 60e6}}, {{0, 0}, {0, 200e6}}, {{0, 0}, {500e6, 0}}, .threads = 4}, VERDICT_SAME},
+    {{{{9e6, 60e6}, {9e6, 60e6}}, {{0, 0}, {0, 200e6}}, {{0, 0}, {500e6, 0}}, .threads = 1}, VERDICT_MORE},
+    {{{{9e6, 60e6}, {9e6, 60e6}}, {{0, 0}, {0, 2e6}}, {{0, 0}, {500e6, 0}}, .threads = 4}, VERDICT_MORE},
 };
 
 START_TEST(one_run_a_side_shows_only_a_gross_change)
