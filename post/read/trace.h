@@ -16,6 +16,8 @@ struct trace_import {
     const struct heap_entry *heap; /* whose accounts go on the paths, or NULL */
     struct places *places;         /* see trace_places.h */
 
+    bool may_be_in_truncated_call; /* some thread or coroutine, at the end */
+
     double oversampled_ns;      /* without hooks: how far their samples have exceeded their CPU time */
     double placed_cpu_ns;       /* the threads' CPU time that is on a path, or is the profiler's */
     bool shows_outside_samples; /* those outside every instrumented call */

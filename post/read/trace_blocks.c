@@ -67,6 +67,9 @@ struct sum {
     struct nodes_entry *nodes;
     uint32_t index;
     bool has_armed_timer;
+    bool leads_to_fold;
+    bool is_under_open_calls; /* by the counts, it has an open call, and so have all its callers */
+    bool is_surely_open;
 };
 
 struct adding {
@@ -77,6 +80,7 @@ struct adding {
     struct sum *sums;
     struct slot *slots; /* for each sum */
     size_t count;
+    bool has_folds;
 };
 
 static uint64_t read_word(const struct nodes_entry *block, uint64_t index)
@@ -158,7 +162,18 @@ static void add_own_slot(const struct adding *adding, struct nodes_entry *block,
         block->slots[index] = pack_slot(&adding->trace->arena, &slot, adding->extent);
 }
 
-static void place_frame(const struct adding *adding, struct nodes_entry *block, uint32_t index,
+static trace_ref ref_of(const struct sum *sum)
+{
+    return (trace_ref)((sum->nodes->offset + node_offset(&sum->nodes->record, sum->index)) / TRACE_ALIGNMENT);
+}
+
+static struct sum *sum_of(const struct adding *adding, trace_ref node)
+{
+    uint32_t index = map_find(&adding->sum_of_node, node);
+    return index == MAP_ABSENT ? NULL : &adding->sums[index];
+}
+
+static void place_frame(struct adding *adding, struct nodes_entry *block, uint32_t index,
                         struct frame_counts *counts, const struct frame_counts *parent)
 {
     counts->place = parent->place;
@@ -169,6 +184,9 @@ static void place_frame(const struct adding *adding, struct nodes_entry *block, 
         counts->place = TRUNCATED;
         add_to_function(adding, counts);
     } else if (counts->link && add_to_node(adding, counts)) {
+        struct sum *caller = counts->link & TRACE_FOLDS ? sum_of(adding, parent->node) : NULL;
+        if (caller)
+            adding->has_folds = caller->leads_to_fold = true;
         counts->place = ON_NODE;
         counts->node = counts->link & ~(uint32_t)TRACE_FOLDS;
     } else {
@@ -177,7 +195,7 @@ static void place_frame(const struct adding *adding, struct nodes_entry *block, 
     }
 }
 
-static void add_block(const struct adding *adding, struct nodes_entry *block)
+static void add_block(struct adding *adding, struct nodes_entry *block)
 {
     struct trace_block record;
     cursor_peek(block->bytes, 0, &record, sizeof(record));
@@ -196,15 +214,50 @@ static void add_block(const struct adding *adding, struct nodes_entry *block)
     free(counts);
 }
 
-/* Nothing counts the calls that a jump leaves within a folded recursion, so they still look open. They are
- * not, if the call around them has ended. */
+/* Returns the functions that lead to a fold on any path. */
+static struct map find_folding_functions(const struct adding *adding)
+{
+    struct map functions = {0};
+    for (size_t i = adding->count; i-- > 0;) {
+        if (!adding->sums[i].leads_to_fold)
+            continue;
+        map_intern(&functions, adding->slots[i].node.function, 0);
+        struct sum *parent = sum_of(adding, adding->slots[i].node.parent);
+        if (parent)
+            parent->leads_to_fold = true;
+    }
+    return functions;
+}
+
+/* Nothing counts the calls that a jump leaves within a folded recursion, so they still look open. But a
+ * function outside the recursion has true counts, and its open call shows which of its callers' are real. */
+static void find_real_open_calls(const struct adding *adding)
+{
+    struct map folding = find_folding_functions(adding);
+    for (size_t i = 0; i < adding->count; i++) {
+        const struct trace_node *node = &adding->slots[i].node;
+        struct sum *sum = &adding->sums[i], *parent = sum_of(adding, node->parent);
+        sum->is_under_open_calls = (open_calls(&adding->slots[i]) ||
+                                    trace_file_entry(adding->trace, node->function, TRACE_RECORD_LABELS)) &&
+                                   (!parent || parent->is_under_open_calls);
+        if (!parent || !sum->is_under_open_calls || map_find(&folding, node->function) != MAP_ABSENT)
+            continue;
+        adding->thread->surely_open = ref_of(sum);
+        for (; sum && !sum->is_surely_open;
+             sum = sum_of(adding, adding->slots[sum - adding->sums].node.parent))
+            sum->is_surely_open = true;
+    }
+    map_deinit(&folding);
+}
+
+/* The other calls of a folded recursion are not open if the call around them has ended. */
 static void end_calls_left_open(const struct adding *adding, size_t index)
 {
     struct slot *slot = &adding->slots[index];
     const struct function_entry *function =
         trace_file_entry(adding->trace, slot->node.function, TRACE_RECORD_FUNCTION);
     uint64_t open = open_calls(slot);
-    if (!open || !function || !function->has_definition)
+    if (!open || adding->sums[index].is_surely_open || !function || !function->has_definition)
         return;
     uint32_t parent = map_find(&adding->sum_of_node, slot->node.parent);
     bool is_under_call =
@@ -228,10 +281,9 @@ static void unpack_nodes(struct adding *adding)
         for (uint32_t i = 0; !nodes->layout && i < nodes->record.capacity; i++) {
             if (!read_slot(nodes, i, &adding->slots[adding->count]))
                 continue;
-            map_intern(&adding->sum_of_node,
-                       (nodes->offset + node_offset(&nodes->record, i)) / TRACE_ALIGNMENT,
-                       (uint32_t)adding->count);
-            adding->sums[adding->count++] = (struct sum){.nodes = nodes, .index = i};
+            adding->sums[adding->count] = (struct sum){.nodes = nodes, .index = i};
+            map_intern(&adding->sum_of_node, ref_of(&adding->sums[adding->count]), (uint32_t)adding->count);
+            adding->count++;
         }
     }
 }
@@ -245,6 +297,8 @@ void add_up_blocks(struct trace_file *trace, struct thread_entry *thread, enum s
     for (struct nodes_entry *nodes = thread->first_nodes; nodes; nodes = nodes->next)
         if (nodes->layout)
             add_block(&adding, nodes);
+    if (adding.has_folds)
+        find_real_open_calls(&adding);
     for (size_t i = 0; i < adding.count; i++) {
         if (!trace->in_flux)
             end_calls_left_open(&adding, i);

@@ -6,6 +6,9 @@
 #define NOTABLE_SHARE 0.1
 enum { NOTABLE_NS = 20000000 };
 
+/* The most that the kernel and libc usually take to start and end a thread. */
+enum { THREAD_COST_NS = 150000 };
+
 /* The process's clock goes on while recording is off. */
 static bool recorded_throughout(const struct trace_import *import)
 {
@@ -22,12 +25,15 @@ void import_cpu_time(const struct trace_import *import)
         return;
     sampling->cpu_ns = import->trace.header.cpu_ns;
     sampling->unplaced_cpu_ns = saturating_subtract(sampling->cpu_ns, whole_number(import->placed_cpu_ns));
-    if (sampling->unplaced_cpu_ns >= NOTABLE_NS &&
-        (double)sampling->unplaced_cpu_ns >= (double)sampling->cpu_ns * NOTABLE_SHARE)
-        profile_notice(
-            import->profile, NOTICE_WARNING,
-            "%s: %s of the process's %s of CPU time is on no path. It went to starting and ending "
-            "threads, or to threads that iflame did not see start and that called no counted code.",
-            import->trace.path, format_duration((double)sampling->unplaced_cpu_ns).text,
-            format_duration((double)sampling->cpu_ns).text);
+    if (sampling->unplaced_cpu_ns < NOTABLE_NS ||
+        (double)sampling->unplaced_cpu_ns < (double)sampling->cpu_ns * NOTABLE_SHARE)
+        return;
+    bool is_churn = sampling->unplaced_cpu_ns / THREAD_COST_NS < run_thread_count(import->run);
+    profile_notice(
+        import->profile, is_churn ? NOTICE_HINT : NOTICE_WARNING,
+        "%s: %s of the process's %s of CPU time is on no path. %s", import->trace.path,
+        format_duration((double)sampling->unplaced_cpu_ns).text,
+        format_duration((double)sampling->cpu_ns).text,
+        is_churn ? "It takes about that long to start and end its threads."
+                 : "A thread that iflame did not see start is sampled only from its first counted call.");
 }

@@ -137,6 +137,7 @@ struct thread_entry {
     struct thread_record *slow_lists;
     struct account_entry *accounts;
     bool has_blocks;
+    trace_ref surely_open; /* a node with an open call, where a folded recursion may show false ones; or 0 */
     uint64_t unseen_pause_ticks; /* recording was paused for this long since the thread last ran */
 };
 

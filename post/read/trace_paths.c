@@ -267,7 +267,8 @@ static void add_slots(struct thread_import *thread, bool of_blocks)
 }
 
 /* Only samples tell the time of truncated calls from that of their callers. A short path has too few, and
- * would keep all that its clock has measured. So its timed calls only count as a guess. */
+ * would keep all that its clock has measured. So its timed calls only count as a guess, except at the top
+ * level, where no other clock bounds the guesses. */
 static void demote_clocks_over_truncation(struct thread_import *thread)
 {
     bool *is_over_truncation = allocate(thread->count, sizeof(*is_over_truncation));
@@ -276,7 +277,7 @@ static void demote_clocks_over_truncation(struct thread_import *thread)
         if (!is_over_truncation[i] && !thread->paths[i].has_truncated_callees)
             continue;
         is_over_truncation[time->parent] = true;
-        if (time->timed_calls == 0 || time->timed_ns >= TRACE_LONG_PATH_NS)
+        if (time->parent == 0 || time->timed_calls == 0 || time->timed_ns >= TRACE_LONG_PATH_NS)
             continue;
         double calls = time->timed_calls + time->untimed_calls;
         time->sampled_mean_ns = timed_estimate(time, &(struct hook_costs){0}) / calls;
@@ -284,6 +285,13 @@ static void demote_clocks_over_truncation(struct thread_import *thread)
         time->timed_calls = time->timed_ns = time->timed_wait_ns = 0;
     }
     free(is_over_truncation);
+}
+
+/* Which top-level call is running, and which are suspended coroutines, is still for the clocks to tell. */
+static void lead_to_open_call(struct thread_import *thread, uint32_t path)
+{
+    for (; path != MAP_ABSENT && thread->times[path].parent; path = thread->times[path].parent)
+        thread->paths[thread->times[path].parent].open_child = path;
 }
 
 void read_paths(struct thread_import *thread)
@@ -296,6 +304,8 @@ void read_paths(struct thread_import *thread)
     /* A block's frames may lie under nodes that were made after it. */
     add_slots(thread, false);
     add_slots(thread, true);
+    if (thread->entry->surely_open)
+        lead_to_open_call(thread, find_path(thread, thread->entry->surely_open));
     if (thread_is_sampled(thread))
         demote_clocks_over_truncation(thread);
     reader_take_hold(thread->import->reader);

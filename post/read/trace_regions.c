@@ -154,7 +154,9 @@ static double hook_time(const struct region *region, double factor, double perio
     double most = fmin(fmax(region->evidence.calibrated, seen * MOST_ASSUMED_HOOK_SHARE), seen);
     double expected_share = ratio(fmin(region->evidence.calibrated * factor, most), seen);
     double weight = HOOK_PRIOR_SAMPLES * period;
-    return seen * expected_share * (sampled_hooks_ns(region) + weight) / (samples * expected_share + weight);
+    double share = expected_share * (sampled_hooks_ns(region) + weight) / (samples * expected_share + weight);
+    /* Among many folded or truncated paths, hooks can take a hundred times their calibrated cost. */
+    return seen * fmax(share, ratio(sampled_hooks_ns(region) - weight, samples));
 }
 
 static double trust_in(double samples)
@@ -162,17 +164,22 @@ static double trust_in(double samples)
     return samples * samples / (samples * samples + EVEN_SAMPLES * EVEN_SAMPLES);
 }
 
-/* With no clock around them, calls take what their samples and timed calls say. */
-static void split_root_pool(struct region *root, double factor, double period)
+/* With no clock around them, calls take what their samples and timed calls say. One stalled call can stand
+ * for thousands, so timed calls are believed only as far as the thread had the time. */
+static void split_root_pool(struct region *root, double factor, const struct share_settings *settings)
 {
+    double period = settings->period_ns;
     double weight = HOOK_PRIOR_SAMPLES * period;
     root->hooks_ns = root->evidence.calibrated * (sampled_hooks_ns(root) + weight) /
                      (root->evidence.calibrated + weight / factor);
     if (root->evidence.calibrated <= 0)
         root->hooks_ns = sampled_hooks_ns(root);
-    root->evidence.unsampled = root->evidence.excess;
-    root->pool = root->trust * (sampled_program_ns(root) + root->evidence.excess) +
-                 (1 - root->trust) * root->evidence.prior;
+    double sampled = sampled_program_ns(root);
+    double room = settings->thread_ns > 0 ? settings->thread_ns : INFINITY;
+    room = fmax(room - root->load.inner_clocks - root->load.waits - root->hooks_ns, sampled);
+    root->evidence.unsampled = fmin(root->evidence.excess, room - sampled);
+    root->pool = root->trust * (sampled + root->evidence.unsampled) +
+                 (1 - root->trust) * fmin(root->evidence.prior, room);
 }
 
 static void split_pools(struct merge *merge)
@@ -184,7 +191,7 @@ static void split_pools(struct merge *merge)
         struct region *region = &merge->regions[i];
         region->trust = trust_in(region->evidence.program.count);
         if (i == 0) {
-            split_root_pool(region, factor, period);
+            split_root_pool(region, factor, merge->settings);
         } else {
             region->evidence.unsampled = unsampled_time(region, period);
             region->hooks_ns = hook_time(region, factor, period);

@@ -50,6 +50,7 @@ struct path_share {
 struct share_settings {
     struct hook_costs costs;
     double period_ns; /* what one sample stands for; above 0 */
+    double thread_ns; /* all the time that the thread had for its calls; unknown unless above 0 */
     bool timed;       /* whether there are timestamps */
     bool raw;         /* leave the hooks' time in */
 };

@@ -245,17 +245,23 @@ static double calibrated_cost(const struct thread_import *thread, bool of_trunca
     return ns;
 }
 
+/* How long its threads lived, outside the runtime's pauses. */
+static double lived_ns(const struct thread_import *thread)
+{
+    const struct trace_thread *record = thread->record;
+    const struct trace_file *trace = &thread->import->trace;
+    double end = (double)(record->running ? trace->end_ticks : record->last_ticks);
+    double ticks = end - (double)record->start_ticks - (double)record->paused_ticks;
+    return ticks * trace_file_ns_per_tick(trace) - record->vacant_us * 1e3;
+}
+
 /* A thread's CPU time outside the runtime's pauses. Their length cannot be taken from the CPU clock, since a
  * pause may wait, as for the disk. And that clock holds the time of switches, which perf's waits do too. */
 static double running_ns(const struct thread_import *thread)
 {
     const struct trace_thread *record = thread->record;
-    const struct trace_file *trace = &thread->import->trace;
-    double ticks =
-        (double)(record->running ? trace->end_ticks : record->last_ticks) - (double)record->start_ticks;
-    ticks -=
-        (double)record->waited_ticks + (double)record->unplaced_wait_ticks + (double)record->paused_ticks;
-    double ns = ticks * trace_file_ns_per_tick(trace) - record->vacant_us * 1e3;
+    double waited = (double)record->waited_ticks + (double)record->unplaced_wait_ticks;
+    double ns = lived_ns(thread) - waited * trace_file_ns_per_tick(&thread->import->trace);
     return fmin((double)record->cpu_ns, fmax(ns, 0));
 }
 
@@ -286,6 +292,7 @@ static double import_sampled_thread(struct thread_import *thread)
     struct share_settings settings = {
         .costs = import->costs,
         .period_ns = sample_period_ns(thread),
+        .thread_ns = lived_ns(thread),
         .timed = trace_file_is_timed(&import->trace),
         .raw = import->reader->options.raw_times,
     };
@@ -320,6 +327,16 @@ static double import_unsampled_thread(struct thread_import *thread)
     return calibrated_cost(thread, false);
 }
 
+static bool may_be_in_truncated_call(const struct thread_import *thread)
+{
+    struct slot slot;
+    for (const struct path *path = thread->paths; path < thread->paths + thread->count; path++)
+        if (path->nodes && !path->open_child && read_slot(path->nodes, path->slot, &slot) &&
+            slot.details.truncated_ticks && open_calls(&slot))
+            return true;
+    return false;
+}
+
 /* Returns the profiler's cost in this thread, without that of truncated calls. */
 static double import_thread(struct trace_import *import, const struct thread_entry *entry,
                             double truncated_calls_per_tick)
@@ -327,6 +344,7 @@ static double import_thread(struct trace_import *import, const struct thread_ent
     struct thread_import thread = {import, entry, &entry->record,
                                    .truncated_calls_per_tick = truncated_calls_per_tick};
     read_paths(&thread);
+    import->may_be_in_truncated_call |= import->run->truncated_calls && may_be_in_truncated_call(&thread);
     use_allocating_paths(&thread);
     read_sightings(&thread);
     double paused_ns = fmax((double)entry->record.paused_ticks - (double)entry->record.unrecorded_ticks, 0) *
@@ -362,6 +380,9 @@ static void import_truncated_calls(const struct trace_import *import)
             .node = {.entries = record->truncated_entries, .exits = record->truncated_exits},
             .details = {.jumps = record->truncated_jumps},
         };
+        /* The pass counts few of the truncated calls that a jump leaves. */
+        if (function->has_definition && !import->trace.in_flux && !import->may_be_in_truncated_call)
+            slot.details.jumps += open_calls(&slot);
         uint32_t node = tree_child(&thread->tree, root, import->frames[function->entry.index]);
         record_counts(&thread->tree.nodes[node].measures, &slot);
     }

@@ -51,13 +51,26 @@ START_TEST(puts_a_rare_long_computation_on_its_function)
 }
 END_TEST
 
+START_TEST(believes_many_samples_in_the_hooks_over_their_calibration)
+{
+    uint32_t small = timed(0, 10, 10);
+    untimed(small, 1000000, 1, 0);
+    uint32_t top = timed(0, 100, 0);
+    uint32_t callee = untimed(top, 10000, 1000, 10);
+    shares[top].hooks.count = 90;
+    shares[top].hooks.ns = 90 * MS;
+    estimate_shares(times, shares, count, &settings);
+    assert_self_ms(callee, 10, 5);
+}
+END_TEST
+
 START_TEST(gives_kernel_time_to_the_calls_that_were_timed_in_it)
 {
     uint32_t top = timed(0, 1000, 100);
     uint32_t calling = untimed(top, 1000000, 715, 50);
     uint32_t tiny = untimed(top, 10000000, 50, 170);
     estimate_shares(times, shares, count,
-                    &(struct share_settings){{.timed = 40, .timed_inner = 15}, MS, true, false});
+                    &(struct share_settings){{.timed = 40, .timed_inner = 15}, MS, .timed = true});
     assert_self_ms(calling, 700, 40);
     assert_self_ms(tiny, 170, 15);
     ck_assert(shares[tiny].self_sampled && !shares[calling].self_sampled && !shares[calling].total_sampled);
@@ -260,6 +273,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, puts_a_rare_long_computation_on_its_function);
+    tcase_add_test(tests, believes_many_samples_in_the_hooks_over_their_calibration);
     tcase_add_test(tests, gives_kernel_time_to_the_calls_that_were_timed_in_it);
     tcase_add_test(tests, shares_preemption_among_untimed_calls_that_count_inline);
     tcase_add_test(tests, takes_no_more_for_inline_counters_than_the_program_has);

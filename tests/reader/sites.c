@@ -57,6 +57,29 @@ START_TEST(divides_a_timed_call_by_its_samples)
 }
 END_TEST
 
+/* The only timed call of `callback` was stalled, so by timestamps the calls take 100 s. */
+START_TEST(calls_without_a_clock_around_them_fit_their_thread)
+{
+    begin_sampled();
+    thread->last_ticks = (thread->start_ticks = header->start_ticks) + 110 * MS;
+    add_samples(add_untimed_node(0, add_function("callback"), 100000, MS).ref, lost_module, 100);
+    load_built();
+    assert_ms("callback", METRIC_SELF_NS, 105, 6);
+}
+END_TEST
+
+START_TEST(starting_many_threads_is_no_cause_for_a_warning)
+{
+    begin_sampled();
+    header->cpu_ns = 100 * MS;
+    thread->thread_count = _i ? 1000 : 2;
+    add_node(0, add_function("main"), 1, MS);
+    load_built();
+    assert_contains(notices(), _i ? "to start and end its threads" : "did not see start");
+    ck_assert_int_eq(loaded.notices[0].kind, _i ? NOTICE_HINT : NOTICE_WARNING);
+}
+END_TEST
+
 START_TEST(falls_back_on_timed_calls_and_says_so)
 {
     begin_sampled();
@@ -358,6 +381,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, divides_a_timed_call_by_its_samples);
+    tcase_add_test(tests, calls_without_a_clock_around_them_fit_their_thread);
+    tcase_add_loop_test(tests, starting_many_threads_is_no_cause_for_a_warning, 0, 2);
     tcase_add_loop_test(tests, falls_back_on_timed_calls_and_says_so, 0, 2);
     tcase_add_test(tests, knows_no_split_without_sampling);
     tcase_add_test(tests, takes_out_what_the_hooks_really_cost);

@@ -77,8 +77,21 @@ START_TEST(truncated_calls_keep_their_time_by_function)
     ck_assert_uint_ge(number("--focus walk", "spin", "self_cpu_ns"), 40 * MILLISECOND);
     assert_contains(run("iflame-report --folded --weight cpu"), ";[truncated];spin ");
     ck_assert_uint_eq(number("trace.bin", "high_a", "jumped_calls"), 100);
+    ck_assert_uint_eq(number("trace.bin", "at_the_bottom", "jumped_calls"), 100);
+    ck_assert_uint_eq(number("trace.bin", "low_a", "open_calls"), 0);
     if (strstr(info("trace.bin"), "perf, at"))
         ck_assert_uint_ge(number("trace.bin", "nap", "self_blocked_ns"), 50 * MILLISECOND);
+}
+END_TEST
+
+START_TEST(the_last_call_is_found_under_a_recursion_that_jumps_have_left)
+{
+    build_variant(_i, "explosions.c");
+    for (int signal = 9; signal <= 15; signal += 6) {
+        run("IFLAME_MAX_SIZE=4M ./app parser %d || true", signal);
+        assert_contains(run("iflame-report 2>&1"), " > stuck\n");
+        ck_assert_uint_eq(number("trace.bin", "stuck", "open_calls"), 1);
+    }
 }
 END_TEST
 
@@ -162,6 +175,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, tens_of_millions_of_paths);
     tcase_add_loop_test(tests, recursion_folds_early_as_the_budget_fills, 0, EXPLOSIONS);
     tcase_add_loop_test(tests, truncated_calls_keep_their_time_by_function, 0, EXPLOSIONS);
+    tcase_add_loop_test(tests, the_last_call_is_found_under_a_recursion_that_jumps_have_left, 0, 2);
     tcase_add_loop_test(tests, many_threads_leave_room_for_a_new_function, 0, EXPLOSIONS);
     tcase_add_test(tests, a_call_keeps_its_time_after_a_fold_passes_over_it);
     tcase_add_loop_test(tests, a_large_trace_is_packed_whole, 0, BUILD_VARIANTS);

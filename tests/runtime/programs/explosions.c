@@ -4,6 +4,7 @@
 #include <iflame.h>
 #include <pthread.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdint.h>
 
 enum { THREADS = 24 };
@@ -153,12 +154,58 @@ static void passed_over(void)
     descend(64);
 }
 
+static int last_signal;
+
+APART static void stuck(void)
+{
+    raise(last_signal);
+    leaf();
+}
+
+APART static void token(void)
+{
+    if (pick(40) == 0)
+        last_signal ? stuck() : flee();
+    leaf();
+}
+
+static void nest(long levels);
+
+/* A recursive-descent parser that jumps out on an error. */
+#define RULE(name)                                                                                           \
+    APART static void name(long levels)                                                                      \
+    {                                                                                                        \
+        nest(levels - 1);                                                                                    \
+        nest(levels - 1);                                                                                    \
+        leaf();                                                                                              \
+    }
+RULE(list)
+RULE(pair)
+RULE(call)
+
+APART static void nest(long levels)
+{
+    static void (*const rules[])(long) = {list, pair, call};
+    levels > 0 ? rules[pick(3)](levels) : token();
+    leaf();
+}
+
+static void parser(void)
+{
+    for (volatile int i = 0; i < 3000; i++)
+        if (!setjmp(way_out))
+            nest(12);
+    last_signal = (int)argument(0);
+    nest(12);
+}
+
 int main(int argc, char **argv)
 {
     OFFER(wide);
     OFFER(threads);
     OFFER(recursive);
     OFFER(passed_over);
+    OFFER(parser);
     print_tallies();
     PRINT_TALLY(walk);
     PRINT_TALLY(at_the_bottom);
