@@ -24,8 +24,8 @@ text of *perf script*, pprof, Java HPROF text, or an Honest Profiler log.
 
 Counts are exact. Times are wall times summed over threads, less the profiler's
 own cost. A time marked *~* is estimated from samples or from some of the calls,
-and *-* means unknown. The total of a recursive function counts only its
-outermost calls.
+and *-* means unknown. *>* marks a lower bound and *<* an upper one, as after
+SIGKILL. The total of a recursive function counts only its outermost calls.
 
 A share that samples decided has a 95% Wilson interval, marked *?* if it is
 wider than the share is large. Uninstrumented functions that samples fell in

@@ -44,8 +44,8 @@ unset. A bad value gets one warning, and the default.
 *IFLAME_UNWIND*
 	How samples find the calls within uninstrumented code: *off*, *fp* by frame
 	pointers, or *dwarf* by unwind tables. *auto*, the default, is *dwarf* in a
-	build without hooks, and else *off*. Unwinding slows the calls that the gcc
-	pass counts.
+	build without hooks, and else *off*. Unwinding slows the calls that the pass
+	counts.
 
 *IFLAME_START*
 	*on* by default. *paused* records nothing until *iflame_resume*(3) or
@@ -86,10 +86,10 @@ unset. A bad value gets one warning, and the default.
 # SIGNALS
 
 The sampler uses signal 32, which glibc keeps for *pthread_cancel*(3) and hides
-from programs. It runs on an alternate stack. While a thread has one of its own
-that is too small for two signal frames and 4 KiB, it gets no such signal.
+from programs. It runs on an alternate stack of iflame's, which
+*sigaltstack*(2) does not show to a program that was built with the wrappers.
 
-While a common fatal signal, such as SIGINT or SIGSEGV, has its default action,
+While a fatal signal, such as SIGINT or SIGSEGV, has its default action,
 a handler stands in for that. It finishes the trace, and the signal then ends
 the process. *sigaction*(2) does not show this handler.
 
