@@ -197,7 +197,7 @@ static void place_frame(struct adding *adding, struct nodes_entry *block, uint32
 
 static void add_block(struct adding *adding, struct nodes_entry *block)
 {
-    struct trace_block record;
+    struct trace_block record = {0};
     cursor_peek(block->bytes, 0, &record, sizeof(record));
     struct frame_counts *counts = allocate(block->record.capacity, sizeof(*counts));
     read_counts(block, counts);

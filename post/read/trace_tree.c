@@ -307,10 +307,10 @@ static double import_sampled_thread(struct thread_import *thread)
     if (thread->has_calls || thread->has_sites ||
         (import->run->sampling.without_hooks && thread->record->cpu_ns)) {
         struct thread *model = build_thread(thread);
-        for (struct thread *part = model; part; part = thread_next_part(part))
-            part->sample_ns = whole_number(settings.period_ns);
         if (import->run->sampling.without_hooks)
             add_unsampled_time(thread, &model->tree, beyond_paths_ns);
+        for (struct thread *part = model; part; part = thread_next_part(part))
+            part->sample_ns = whole_number(settings.period_ns);
     }
     return summary.hooks_ns + summary.hooks_preempted_ns - calibrated_cost(thread, true);
 }
