@@ -18,6 +18,8 @@ static sigset_t handlers_mask;
 
 UNHOOKED static void handle(int number, siginfo_t *info, void *context)
 {
+    (void)number;
+    (void)info;
     handled++;
     sigprocmask(SIG_BLOCK, NULL, &handlers_mask);
 #ifdef __x86_64__
