@@ -16,7 +16,7 @@ protoc-c --proto_path="$root/post/pprof" --c_out="$work/post/pprof" profile.prot
 # A short run would not repay the optimizer's time.
 level=$(($# > 0))
 compiler="${FUZZ_CC:-clang} -std=c11 -D_GNU_SOURCE -O$level -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all"
-libraries='libdw libelf libprotobuf-c libxxhash zlib'
+libraries='libdw libelf libprotobuf-c libxxhash libzstd zlib'
 # shellcheck disable=SC2016,SC2086 # the inner shell expands; several words
 (cd "$root" && printf '%s\n' tests/reader/fuzz.c tests/reader/exercise.c tests/saved/exercise.c post/read/*.c post/read/import/*.c \
     post/saved/*.c post/model/*.c post/support/*.c symbolizer/*.c post/pprof/*.c "$work"/post/pprof/*.c |
