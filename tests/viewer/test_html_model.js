@@ -137,9 +137,13 @@ it('takes times from another run', () => {
   shop.record('plain', 'plain.bin', ['--iflame-no-hooks']);
   const words = ['--times-from', 'plain.bin'];
   const profile = merge(load(...words), { group: 'thread' });
-  for (const weight of ['calls', 'time']) {
-    assert.deepEqual(foldCells(profile, weight), folded('--weight', weight, '--by-thread', ...words));
-  }
+  assert.deepEqual(foldCells(profile, 'calls'), folded('--weight', 'calls', '--by-thread', ...words));
+  // Time without a path is shared out in whole nanoseconds, and a page has source lines to share it among too.
+  const split = (line) => [line.replace(/ \d+$/, ''), Number(line.split(' ').at(-1))];
+  const actual = new Map(foldCells(profile, 'time').map(split));
+  const expected = new Map(folded('--weight', 'time', '--by-thread', ...words).map(split));
+  assert.deepEqual([...actual.keys()], [...expected.keys()]);
+  for (const [path, ns] of expected) assertClose(actual.get(path), ns, 10, path);
   assert.match(profile.data.notices.at(-1).text, /^Times are from \.\/plain/);
   assertSameFunctions('plain.bin');
 });
