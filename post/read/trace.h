@@ -56,7 +56,9 @@ void import_warnings(const struct trace_import *import);
 void import_misuse_warnings(const struct trace_import *import);
 
 /* trace_sampling.c: a notice for whatever makes sampled times doubtful. */
-void import_cpu_time(const struct trace_import *import);
 void import_sampling_warnings(const struct trace_import *import);
+
+/* trace_cpu_time.c: once the threads are read, finds the CPU time that is on no path. */
+void import_cpu_time(const struct trace_import *import);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "runtime/link/libc_calls.h"
 
+#include "runtime/link/next.h"
 #include "runtime/process/fatal_signals.h"
 #include "runtime/process/locking.h"
 #include "runtime/process/process.h"
@@ -64,27 +65,14 @@ typedef long syscall_function(long number, long a, long b, long c, long d, long 
 
 #ifdef IFLAME_STATIC
 #define DYNAMIC_ONLY(rows)
-#define DEFINE_NEXT(name, kind, in_static)                                                                   \
-    static kind##_function *next_##name(void)                                                                \
-    {                                                                                                        \
-        extern kind##_function in_static;                                                                    \
-        return in_static;                                                                                    \
-    }
 #else
 #define DYNAMIC_ONLY(rows) rows
-#define DEFINE_NEXT(name, kind, in_static)                                                                   \
-    PROFILER_CODE static kind##_function *next_##name(void)                                                  \
-    {                                                                                                        \
-        static kind##_function *next;                                                                        \
-        if (!next)                                                                                           \
-            next = (kind##_function *)(uintptr_t)dlsym(RTLD_NEXT, #name);                                    \
-        return next;                                                                                         \
-    }
 #endif
 
 #define DECLARE(name, kind, in_static) HIDDEN PROFILER_CODE kind##_function iflame_libc_##name;
 FUNCTIONS(DECLARE)
-FUNCTIONS(DEFINE_NEXT)
+#define DEFINE_NEXT_OF_KIND(name, kind, in_static) DEFINE_NEXT(name, kind##_function, in_static)
+FUNCTIONS(DEFINE_NEXT_OF_KIND)
 
 /* The object that defines the name overrides this. */
 HIDDEN __attribute__((weak)) bool iflame_has_sigaction;

@@ -1,32 +1,13 @@
 #include "runtime/link/threads.h"
 
+#include "runtime/link/next.h"
 #include "runtime/sample/signals.h"
 #include "runtime/settings.h"
 #include "runtime/state/phase.h"
 
-#include <dlfcn.h>
-
-#ifdef IFLAME_STATIC
-#define DEFINE_NEXT(name)                                                                                    \
-    static __typeof__(name) *next_##name(void)                                                               \
-    {                                                                                                        \
-        extern __typeof__(name) __real_##name;                                                               \
-        return __real_##name;                                                                                \
-    }
-#else
-#define DEFINE_NEXT(name)                                                                                    \
-    PROFILER_CODE static __typeof__(name) *next_##name(void)                                                 \
-    {                                                                                                        \
-        static __typeof__(name) *next;                                                                       \
-        if (!next)                                                                                           \
-            next = (__typeof__(name) *)(uintptr_t)dlsym(RTLD_NEXT, #name);                                   \
-        return next;                                                                                         \
-    }
-#endif
-
-DEFINE_NEXT(pthread_create)
-DEFINE_NEXT(pthread_cancel)
-DEFINE_NEXT(thrd_create)
+DEFINE_NEXT(pthread_create, __typeof__(pthread_create), __real_pthread_create)
+DEFINE_NEXT(pthread_cancel, __typeof__(pthread_cancel), __real_pthread_cancel)
+DEFINE_NEXT(thrd_create, __typeof__(thrd_create), __real_thrd_create)
 
 void iflame_thread_calls_start(void)
 {

@@ -11,14 +11,14 @@
 
 enum { STACK_SIZE = 64 << 10, INIT_PID = 1, FIRST_HALT_SIGNALS = 16 };
 
-#define BIT(number) (UINT64_C(1) << ((number)-1))
-#define FAULTS (BIT(SIGILL) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGSEGV))
+#define FAULTS (SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGFPE) | SIGNAL_BIT(SIGSEGV))
 /* These end no process, or cannot be caught. libc has two for itself, and Valgrind complains about the last.
  */
 #define UNWATCHED                                                                                            \
-    (BIT(SIGKILL) | BIT(SIGSTOP) | BIT(SIGTSTP) | BIT(SIGTTIN) | BIT(SIGTTOU) | BIT(SIGCONT) |               \
-     BIT(SIGCHLD) | BIT(SIGURG) | BIT(SIGWINCH) | BIT(SAMPLE_SIGNAL) | BIT(SAMPLE_SIGNAL + 1) |              \
-     BIT(NSIG - 1))
+    (SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) |                 \
+     SIGNAL_BIT(SIGTTOU) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGURG) |                  \
+     SIGNAL_BIT(SIGWINCH) | SIGNAL_BIT(SAMPLE_SIGNAL) | SIGNAL_BIT(SAMPLE_SIGNAL + 1) |                      \
+     SIGNAL_BIT(NSIG - 1))
 
 static bool is_started;
 static uint32_t ending_pid; /* a forked child may find its parent's here */
@@ -34,7 +34,7 @@ static uint64_t *mask_on_return(ucontext_t *context)
  * was interrupted. */
 static void raise_on_return(int number, ucontext_t *context)
 {
-    *mask_on_return(context) = ~BIT(number);
+    *mask_on_return(context) = ~SIGNAL_BIT(number);
     SYSCALL(tgkill, iflame_pid(), iflame_tid(), number);
 }
 
@@ -83,7 +83,7 @@ static void finish(void *number)
 /* The instruction will fault again, which leaves the true cause in a core dump. */
 static bool repeats_itself(int number, const siginfo_t *info)
 {
-    return FAULTS & BIT(number) && info->si_code > 0 && info->si_code < SI_KERNEL &&
+    return FAULTS & SIGNAL_BIT(number) && info->si_code > 0 && info->si_code < SI_KERNEL &&
            !(number == SIGBUS && info->si_code == BUS_MCEERR_AO);
 }
 
@@ -109,7 +109,7 @@ static void handle(int number, siginfo_t *info, void *context)
     }
     iflame_action_set(number, NULL, 0);
     if (repeats_itself(number, info))
-        *mask_on_return(context) |= BIT(SAMPLE_SIGNAL);
+        *mask_on_return(context) |= SIGNAL_BIT(SAMPLE_SIGNAL);
     else
         raise_on_return(number, context);
 }
@@ -117,7 +117,7 @@ static void handle(int number, siginfo_t *info, void *context)
 static void replace_handler(int number, signal_action *present, signal_action *wanted, unsigned long flags)
 {
     struct kernel_action action;
-    if (is_started && number > 0 && number < NSIG && !(UNWATCHED & BIT(number)) &&
+    if (is_started && number > 0 && number < NSIG && !(UNWATCHED & SIGNAL_BIT(number)) &&
         !iflame_action_get(number, &action) && action.handler == present)
         iflame_action_set(number, wanted, flags);
 }

@@ -11,8 +11,6 @@
 
 #if ARCH_HAS_FRAME_CHAIN
 
-#define BIT(number) (UINT64_C(1) << ((number)-1))
-
 enum { UNKNOWN_CALL = -1 };
 
 #ifdef ARCH_X86_64
@@ -183,7 +181,7 @@ static uint64_t pending_signals(void)
 static bool first_handler_interrupts(uint64_t signals)
 {
     /* These come with the sampler's own, and may have found the thread just before a call. */
-    signals &= ~(BIT(SIGPROF) | BIT(SIGVTALRM) | BIT(SIGXCPU));
+    signals &= ~(SIGNAL_BIT(SIGPROF) | SIGNAL_BIT(SIGVTALRM) | SIGNAL_BIT(SIGXCPU));
     for (struct kernel_action action; signals; signals &= signals - 1)
         if (!iflame_action_get(__builtin_ctzll(signals) + 1, &action) &&
             (uintptr_t)action.handler > (uintptr_t)SIG_IGN)

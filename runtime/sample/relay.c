@@ -11,8 +11,7 @@
 /* The saved vector registers need this alignment. A function may use the red zone below its stack pointer. */
 enum { FRAME_ALIGNMENT = 64, RED_ZONE = 128 };
 
-#define BIT(number) (UINT64_C(1) << ((number)-1))
-#define BLOCKABLE (~(BIT(SIGKILL) | BIT(SIGSTOP)))
+#define BLOCKABLE (~(SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP)))
 
 extern HIDDEN const char iflame_relays[RELAY_COUNT][RELAY_SIZE];
 HIDDEN sighandler_t iflame_relay_targets[RELAY_COUNT];
@@ -152,8 +151,8 @@ void iflame_relay_finish(uintptr_t frame, const ucontext_t *context, int number)
     if (!(relayed.flags & SA_ONSTACK))
         return;
     uint64_t mask = *(const uint64_t *)(const void *)&context->uc_sigmask;
-    if (mask & BIT(number)) /* so it has come under another mask than the one to go back to */
+    if (mask & SIGNAL_BIT(number)) /* so it has come under another mask than the one to go back to */
         iflame_mask_of_wait(context, &mask);
-    mask |= relayed.mask | (relayed.flags & SA_NODEFER ? 0 : BIT(number));
+    mask |= relayed.mask | (relayed.flags & SA_NODEFER ? 0 : SIGNAL_BIT(number));
     SYSCALL(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }

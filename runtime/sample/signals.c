@@ -8,8 +8,6 @@
 #include <signal.h>
 #include <time.h>
 
-#define SIGNAL_BIT (1UL << (SAMPLE_SIGNAL - 1))
-
 static interruption_handler *on_interruption;
 static signal_action *volatile libc_action;
 static uint32_t reclaims;
@@ -20,7 +18,8 @@ static void pass_on(int number, siginfo_t *info, ucontext_t *context)
     signal_action *action = libc_action;
     if (!action)
         return;
-    struct signal_set mask = {{*(const unsigned long *)(const void *)&context->uc_sigmask | SIGNAL_BIT}};
+    struct signal_set mask = {
+        {*(const unsigned long *)(const void *)&context->uc_sigmask | SIGNAL_BIT(SAMPLE_SIGNAL)}};
     iflame_restore_signals(&mask);
     action(number, info, context);
 }
@@ -48,7 +47,7 @@ static void handle(int number, siginfo_t *info, void *context)
     if (thread && thread->sampler.room)
         iflame_run_in_room(thread->sampler.room, context, call_handler, &interruption);
     if (from_timer)
-        iflame_mend_cut_wait(context, SIGNAL_BIT);
+        iflame_mend_cut_wait(context, SIGNAL_BIT(SAMPLE_SIGNAL));
 }
 
 void iflame_signals_reclaim(void)
@@ -74,7 +73,7 @@ void iflame_signals_start(interruption_handler *handler, struct signal_set *mask
         return;
     on_interruption = handler;
     iflame_signals_reclaim();
-    mask->words[0] &= ~SIGNAL_BIT;
+    mask->words[0] &= ~(unsigned long)SIGNAL_BIT(SAMPLE_SIGNAL);
 }
 
 bool iflame_signals_work(void)

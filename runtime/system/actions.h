@@ -7,6 +7,9 @@
 
 #include <signal.h>
 
+/* A signal in a mask. */
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
+
 typedef void signal_action(int number, siginfo_t *info, void *context);
 
 struct kernel_action {

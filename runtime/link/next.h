@@ -1,0 +1,30 @@
+/* Reaches libc's own definition of a name that an executable's runtime has taken. */
+#ifndef IFLAME_LINK_NEXT_H
+#define IFLAME_LINK_NEXT_H
+
+#include "runtime/link/runtime.h"
+
+#include <dlfcn.h>
+
+/* Defines next_NAME(), which returns that function. A static executable knows it as `in_static`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is one */
+#ifdef IFLAME_STATIC
+#define DEFINE_NEXT(name, type, in_static)                                                                   \
+    static type *next_##name(void)                                                                           \
+    {                                                                                                        \
+        extern type in_static;                                                                               \
+        return in_static;                                                                                    \
+    }
+#else
+#define DEFINE_NEXT(name, type, in_static)                                                                   \
+    PROFILER_CODE static type *next_##name(void)                                                             \
+    {                                                                                                        \
+        static type *next;                                                                                   \
+        if (!next)                                                                                           \
+            next = (type *)(uintptr_t)dlsym(RTLD_NEXT, #name);                                               \
+        return next;                                                                                         \
+    }
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif
