@@ -139,6 +139,10 @@ struct trace_header {
     uint32_t inline_counted_cost, inline_timed_cost, inline_timed_inner_cost;
 
     uint64_t cpu_ns; /* of all the process's threads from start to end; 0 until it has ended */
+    /* The node of the call that ended the process. 0 if that is not known, or if there were coroutines, whose
+     * calls may be open on other paths. */
+    trace_ref end_node;
+    uint32_t unused;
 };
 
 enum trace_record_type {
@@ -330,6 +334,9 @@ struct trace_block {
 enum trace_thread_flag {
     TRACE_THREAD_SUSPENDED = 1 << 0, /* it has found a switch off, and has recorded nothing since */
     TRACE_THREAD_LEFT_OUT = 1 << 1,  /* it was only recorded before it got a name that is not selected */
+    /* A jump has left folded or truncated calls that blocks had counted. Nothing led back to them all, so
+     * some are missing from the counts of jumps, and look open. */
+    TRACE_THREAD_LOST_TRACK = 1 << 2,
 };
 
 /* The owner of one call tree: a thread, or several that ran one after another.
@@ -802,7 +809,7 @@ static inline uint64_t trace_histogram_ticks(uint32_t position)
     return (uint64_t)(steps + position % steps) << (position / steps - 1);
 }
 
-_Static_assert(sizeof(struct trace_header) == 272, "released layout");
+_Static_assert(sizeof(struct trace_header) == 280, "released layout");
 _Static_assert(sizeof(struct trace_places) == 16, "released layout");
 _Static_assert(sizeof(struct trace_extent) == 40, "released layout");
 _Static_assert(sizeof(struct trace_property) == 16, "released layout");

@@ -27,6 +27,7 @@ const struct path_field path_fields[] = {
     {"alloc_bytes", METRIC_ALLOC_BYTES, false},
     {"alloc_count", METRIC_ALLOC_COUNT, false},
     {"leaked_bytes", METRIC_LEAKED_BYTES, true},
+    {"undecided_calls", METRIC_UNDECIDED, true},
 };
 
 const struct run_field run_fields[] = {

@@ -9,13 +9,14 @@
 #include <stdint.h>
 
 enum metric {
-    METRIC_CALLS,   /* entries, with the folded ones; 0 for a call that a forked child inherited */
-    METRIC_RETURNS, /* calls that returned normally */
-    METRIC_JUMPS,   /* calls left by longjmp, an exception or the end of their thread */
-    METRIC_OPEN,    /* calls that had not ended when the input was written */
-    METRIC_FOLDED,  /* deeper recursive calls, whose time is within an outer call's on this path */
-    METRIC_SELF_NS, /* wall time; the sum of the next three where they are known */
-    METRIC_CPU_NS,  /* running, in the program or the kernel */
+    METRIC_CALLS,     /* entries, with the folded ones; 0 for a call that a forked child inherited */
+    METRIC_RETURNS,   /* calls that returned normally */
+    METRIC_JUMPS,     /* calls left by longjmp, an exception or the end of their thread */
+    METRIC_OPEN,      /* calls that had not ended when the input was written */
+    METRIC_UNDECIDED, /* calls that are either of the last two; unknown if there are none */
+    METRIC_FOLDED,    /* deeper recursive calls, whose time is within an outer call's on this path */
+    METRIC_SELF_NS,   /* wall time; the sum of the next three where they are known */
+    METRIC_CPU_NS,    /* running, in the program or the kernel */
     METRIC_BLOCKED_NS,
     METRIC_PREEMPTED_NS,
     METRIC_SAMPLES, /* without those inside the profiler */

@@ -42,6 +42,7 @@ post_sources += files(
   'trace_misuse.c',
   'trace_modules.c',
   'trace_parsing.c',
+  'trace_open_calls.c',
   'trace_open_loops.c',
   'trace_partial_counts.c',
   'trace_paths.c',

@@ -17,6 +17,7 @@ struct trace_import {
     struct places *places;         /* see trace_places.h */
 
     bool may_be_in_truncated_call; /* some thread or coroutine, at the end */
+    bool has_lost_track;           /* some thread; see TRACE_THREAD_LOST_TRACK */
 
     double oversampled_ns;      /* without hooks: how far their samples have exceeded their CPU time */
     double placed_cpu_ns;       /* the threads' CPU time that is on a path, or is the profiler's */

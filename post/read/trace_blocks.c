@@ -1,5 +1,6 @@
 #include "post/read/trace_blocks.h"
 
+#include "post/read/trace_open_calls.h"
 #include "post/read/trace_paths.h"
 
 #include <stdlib.h>
@@ -62,25 +63,13 @@ struct frame_counts {
     bool is_needed; /* it or a frame below it has been called */
 };
 
-/* A node that blocks have added to. */
-struct sum {
-    struct nodes_entry *nodes;
-    uint32_t index;
-    bool has_armed_timer;
-    bool leads_to_fold;
-    bool is_under_open_calls; /* by the counts, it has an open call, and so have all its callers */
-    bool is_surely_open;
-};
-
 struct adding {
     struct trace_file *trace;
     struct thread_entry *thread;
     enum slot_extent extent;
     struct map sum_of_node; /* from each node's ref to an index in `sums` */
-    struct sum *sums;
-    struct slot *slots; /* for each sum */
+    struct node_sum *sums;
     size_t count;
-    bool has_folds;
 };
 
 static uint64_t read_word(const struct nodes_entry *block, uint64_t index)
@@ -142,13 +131,13 @@ static bool add_to_node(const struct adding *adding, const struct frame_counts *
     uint32_t index = map_find(&adding->sum_of_node, counts->link & ~(uint32_t)TRACE_FOLDS);
     if (index == MAP_ABSENT)
         return false;
-    struct slot *slot = &adding->slots[index];
+    struct slot *slot = &adding->sums[index].slot;
     slot->node.entries += counts->entries;
     slot->node.exits += counts->exits;
     if (counts->link & TRACE_FOLDS)
         slot->details.folded += counts->entries;
     else
-        adding->sums[index].has_armed_timer |= counts->is_armed;
+        adding->sums[index].is_held |= counts->is_armed;
     return true;
 }
 
@@ -162,17 +151,6 @@ static void add_own_slot(const struct adding *adding, struct nodes_entry *block,
         block->slots[index] = pack_slot(&adding->trace->arena, &slot, adding->extent);
 }
 
-static trace_ref ref_of(const struct sum *sum)
-{
-    return (trace_ref)((sum->nodes->offset + node_offset(&sum->nodes->record, sum->index)) / TRACE_ALIGNMENT);
-}
-
-static struct sum *sum_of(const struct adding *adding, trace_ref node)
-{
-    uint32_t index = map_find(&adding->sum_of_node, node);
-    return index == MAP_ABSENT ? NULL : &adding->sums[index];
-}
-
 static void place_frame(struct adding *adding, struct nodes_entry *block, uint32_t index,
                         struct frame_counts *counts, const struct frame_counts *parent)
 {
@@ -184,9 +162,10 @@ static void place_frame(struct adding *adding, struct nodes_entry *block, uint32
         counts->place = TRUNCATED;
         add_to_function(adding, counts);
     } else if (counts->link && add_to_node(adding, counts)) {
-        struct sum *caller = counts->link & TRACE_FOLDS ? sum_of(adding, parent->node) : NULL;
-        if (caller)
-            adding->has_folds = caller->leads_to_fold = true;
+        uint32_t caller =
+            counts->link & TRACE_FOLDS ? map_find(&adding->sum_of_node, parent->node) : MAP_ABSENT;
+        if (caller != MAP_ABSENT)
+            adding->sums[caller].leads_to_fold = true;
         counts->place = ON_NODE;
         counts->node = counts->link & ~(uint32_t)TRACE_FOLDS;
     } else {
@@ -214,78 +193,31 @@ static void add_block(struct adding *adding, struct nodes_entry *block)
     free(counts);
 }
 
-/* Returns the functions that lead to a fold on any path. */
-static struct map find_folding_functions(const struct adding *adding)
-{
-    struct map functions = {0};
-    for (size_t i = adding->count; i-- > 0;) {
-        if (!adding->sums[i].leads_to_fold)
-            continue;
-        map_intern(&functions, adding->slots[i].node.function, 0);
-        struct sum *parent = sum_of(adding, adding->slots[i].node.parent);
-        if (parent)
-            parent->leads_to_fold = true;
-    }
-    return functions;
-}
-
-/* Nothing counts the calls that a jump leaves within a folded recursion, so they still look open. But a
- * function outside the recursion has true counts, and its open call shows which of its callers' are real. */
-static void find_real_open_calls(const struct adding *adding)
-{
-    struct map folding = find_folding_functions(adding);
-    for (size_t i = 0; i < adding->count; i++) {
-        const struct trace_node *node = &adding->slots[i].node;
-        struct sum *sum = &adding->sums[i], *parent = sum_of(adding, node->parent);
-        sum->is_under_open_calls = (open_calls(&adding->slots[i]) ||
-                                    trace_file_entry(adding->trace, node->function, TRACE_RECORD_LABELS)) &&
-                                   (!parent || parent->is_under_open_calls);
-        if (!parent || !sum->is_under_open_calls || map_find(&folding, node->function) != MAP_ABSENT)
-            continue;
-        adding->thread->surely_open = ref_of(sum);
-        for (; sum && !sum->is_surely_open;
-             sum = sum_of(adding, adding->slots[sum - adding->sums].node.parent))
-            sum->is_surely_open = true;
-    }
-    map_deinit(&folding);
-}
-
-/* The other calls of a folded recursion are not open if the call around them has ended. */
-static void end_calls_left_open(const struct adding *adding, size_t index)
-{
-    struct slot *slot = &adding->slots[index];
-    const struct function_entry *function =
-        trace_file_entry(adding->trace, slot->node.function, TRACE_RECORD_FUNCTION);
-    uint64_t open = open_calls(slot);
-    if (!open || adding->sums[index].is_surely_open || !function || !function->has_definition)
-        return;
-    uint32_t parent = map_find(&adding->sum_of_node, slot->node.parent);
-    bool is_under_call =
-        parent != MAP_ABSENT &&
-        trace_file_entry(adding->trace, adding->slots[parent].node.function, TRACE_RECORD_FUNCTION);
-    bool has_ended = adding->trace->header.state != TRACE_STATE_RUNNING;
-    if ((is_under_call && !open_calls(&adding->slots[parent])) ||
-        (has_ended && slot->details.folded && !adding->sums[index].has_armed_timer &&
-         slot->details.adopted <= 0))
-        slot->details.jumps += open;
-}
-
 static void unpack_nodes(struct adding *adding)
 {
     size_t capacity = 0;
     for (const struct nodes_entry *nodes = adding->thread->first_nodes; nodes; nodes = nodes->next)
         capacity += nodes->layout ? 0 : nodes->record.capacity;
     adding->sums = allocate(capacity, sizeof(*adding->sums));
-    adding->slots = allocate(capacity, sizeof(*adding->slots));
-    for (struct nodes_entry *nodes = adding->thread->first_nodes; nodes; nodes = nodes->next) {
+    for (const struct nodes_entry *nodes = adding->thread->first_nodes; nodes; nodes = nodes->next) {
         for (uint32_t i = 0; !nodes->layout && i < nodes->record.capacity; i++) {
-            if (!read_slot(nodes, i, &adding->slots[adding->count]))
+            struct node_sum *sum = &adding->sums[adding->count];
+            if (!read_slot(nodes, i, &sum->slot))
                 continue;
-            adding->sums[adding->count] = (struct sum){.nodes = nodes, .index = i};
-            map_intern(&adding->sum_of_node, ref_of(&adding->sums[adding->count]), (uint32_t)adding->count);
-            adding->count++;
+            sum->ref = (trace_ref)((nodes->offset + node_offset(&nodes->record, i)) / TRACE_ALIGNMENT);
+            sum->parent = map_find(&adding->sum_of_node, sum->slot.node.parent);
+            map_intern(&adding->sum_of_node, sum->ref, (uint32_t)adding->count++);
         }
     }
+}
+
+static void pack_nodes(const struct adding *adding)
+{
+    const struct node_sum *sum = adding->sums;
+    for (const struct nodes_entry *nodes = adding->thread->first_nodes; nodes; nodes = nodes->next)
+        for (uint32_t i = 0; !nodes->layout && i < nodes->record.capacity; i++)
+            if (nodes->slots[i])
+                nodes->slots[i] = pack_slot(&adding->trace->arena, &sum++->slot, adding->extent);
 }
 
 void add_up_blocks(struct trace_file *trace, struct thread_entry *thread, enum slot_extent extent)
@@ -297,15 +229,8 @@ void add_up_blocks(struct trace_file *trace, struct thread_entry *thread, enum s
     for (struct nodes_entry *nodes = thread->first_nodes; nodes; nodes = nodes->next)
         if (nodes->layout)
             add_block(&adding, nodes);
-    if (adding.has_folds)
-        find_real_open_calls(&adding);
-    for (size_t i = 0; i < adding.count; i++) {
-        if (!trace->in_flux)
-            end_calls_left_open(&adding, i);
-        adding.sums[i].nodes->slots[adding.sums[i].index] =
-            pack_slot(&trace->arena, &adding.slots[i], extent);
-    }
+    decide_open_calls(trace, thread, adding.sums, adding.count);
+    pack_nodes(&adding);
     map_deinit(&adding.sum_of_node);
     free(adding.sums);
-    free(adding.slots);
 }

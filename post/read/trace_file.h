@@ -137,7 +137,8 @@ struct thread_entry {
     struct thread_record *slow_lists;
     struct account_entry *accounts;
     bool has_blocks;
-    trace_ref surely_open; /* a node with an open call, where a folded recursion may show false ones; or 0 */
+    bool has_folds;              /* in its blocks, so the deepest open call need not be the latest */
+    trace_ref last_call;         /* then the node of the latest that is known to be open, or 0 */
     uint64_t unseen_pause_ticks; /* recording was paused for this long since the thread last ran */
 };
 

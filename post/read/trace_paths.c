@@ -228,7 +228,8 @@ static uint32_t add_slot(struct thread_import *thread, const struct node_block *
 
     /* Suspended coroutines have open calls too, but their clocks are stopped. */
     uint32_t *open_child = &thread->paths[thread->times[added].parent].open_child;
-    if (open_calls(slot) > 0 &&
+    thread->paths[thread->times[added].parent].may_be_in_callee |= slot->undecided > 0;
+    if (open_calls(slot) > slot->undecided &&
         (!*open_child || slot->details.running_since >= running_since(&thread->paths[*open_child])))
         *open_child = added;
     if (truncated_ticks(slot) > 0 && trace_file_is_timed(trace))
@@ -290,6 +291,10 @@ static void demote_clocks_over_truncation(struct thread_import *thread)
 /* Which top-level call is running, and which are suspended coroutines, is still for the clocks to tell. */
 static void lead_to_open_call(struct thread_import *thread, uint32_t path)
 {
+    if (path != MAP_ABSENT && thread->entry->last_call == thread->import->trace.header.end_node) {
+        thread->paths[path].open_child = 0;
+        thread->paths[path].may_be_in_callee = false;
+    }
     for (; path != MAP_ABSENT && thread->times[path].parent; path = thread->times[path].parent)
         thread->paths[thread->times[path].parent].open_child = path;
 }
@@ -304,8 +309,8 @@ void read_paths(struct thread_import *thread)
     /* A block's frames may lie under nodes that were made after it. */
     add_slots(thread, false);
     add_slots(thread, true);
-    if (thread->entry->surely_open)
-        lead_to_open_call(thread, find_path(thread, thread->entry->surely_open));
+    if (thread->entry->last_call)
+        lead_to_open_call(thread, find_path(thread, thread->entry->last_call));
     if (thread_is_sampled(thread))
         demote_clocks_over_truncation(thread);
     reader_take_hold(thread->import->reader);

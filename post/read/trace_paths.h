@@ -13,9 +13,10 @@ struct path {
     uint64_t sighted_ticks;          /* the longest that the sampler saw an untimed call last */
     uint32_t slot;
     uint32_t frame;
-    uint32_t root;       /* the one that it is under, or itself */
-    uint32_t tree_node;  /* in the tree of the thread's part with its labels */
-    uint32_t open_child; /* the one that the thread was in, or 0 */
+    uint32_t root;         /* the one that it is under, or itself */
+    uint32_t tree_node;    /* in the tree of the thread's part with its labels */
+    uint32_t open_child;   /* the one that the thread was in, or 0 */
+    bool may_be_in_callee; /* one with undecided calls; see trace_open_calls.h */
     bool is_zone;
     bool is_partly_counted;     /* see function_entry */
     bool has_truncated_callees; /* which no clock has measured */

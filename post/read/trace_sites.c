@@ -199,9 +199,11 @@ static void add_open_wait(struct placer *placer)
     uint32_t top = 0;
     while (thread->paths[top].open_child)
         top = thread->paths[top].open_child;
+    double ns = round((double)open_wait_ticks(thread) * trace_file_ns_per_tick(&thread->import->trace));
+    if (ns > 0 && thread->paths[top].may_be_in_callee)
+        top = place_marker(placer, top, "[incomplete stack]");
     if (top || placer->whole_chains)
-        add_wait(placer, top, true,
-                 round((double)open_wait_ticks(thread) * trace_file_ns_per_tick(&thread->import->trace)));
+        add_wait(placer, top, true, ns);
 }
 
 void read_sites(struct thread_import *thread)

@@ -10,6 +10,7 @@
 
 struct slot {
     struct trace_node node;
+    uint64_t undecided; /* those of its open calls that a jump may have left; see trace_open_calls.h */
     struct trace_node_details details;
     struct trace_node_moments moments; /* zero if the trace has none */
 };

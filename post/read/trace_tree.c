@@ -18,7 +18,10 @@ static void record_counts(struct measures *measures, const struct slot *slot)
     measures_record(measures, METRIC_CALLS, slot->node.entries);
     measures_record(measures, METRIC_RETURNS, slot->node.exits);
     measures_record(measures, METRIC_JUMPS, slot->details.jumps);
-    measures_record(measures, METRIC_OPEN, open_calls(slot));
+    uint64_t undecided = least_number(slot->undecided, open_calls(slot));
+    measures_record(measures, METRIC_OPEN, open_calls(slot) - undecided);
+    if (undecided)
+        measures_record(measures, METRIC_UNDECIDED, undecided);
     measures_record(measures, METRIC_FOLDED, slot->details.folded);
 }
 
@@ -331,8 +334,8 @@ static bool may_be_in_truncated_call(const struct thread_import *thread)
 {
     struct slot slot;
     for (const struct path *path = thread->paths; path < thread->paths + thread->count; path++)
-        if (path->nodes && !path->open_child && read_slot(path->nodes, path->slot, &slot) &&
-            slot.details.truncated_ticks && open_calls(&slot))
+        if (path->nodes && (!path->open_child || thread->entry->has_folds) &&
+            read_slot(path->nodes, path->slot, &slot) && slot.details.truncated_ticks && open_calls(&slot))
             return true;
     return false;
 }
@@ -344,6 +347,7 @@ static double import_thread(struct trace_import *import, const struct thread_ent
     struct thread_import thread = {import, entry, &entry->record,
                                    .truncated_calls_per_tick = truncated_calls_per_tick};
     read_paths(&thread);
+    import->has_lost_track |= entry->record.flags & TRACE_THREAD_LOST_TRACK;
     import->may_be_in_truncated_call |= import->run->truncated_calls && may_be_in_truncated_call(&thread);
     use_allocating_paths(&thread);
     read_sightings(&thread);
@@ -383,6 +387,8 @@ static void import_truncated_calls(const struct trace_import *import)
         /* The pass counts few of the truncated calls that a jump leaves. */
         if (function->has_definition && !import->trace.in_flux && !import->may_be_in_truncated_call)
             slot.details.jumps += open_calls(&slot);
+        else if (function->has_definition && import->has_lost_track)
+            slot.undecided = open_calls(&slot);
         uint32_t node = tree_child(&thread->tree, root, import->frames[function->entry.index]);
         record_counts(&thread->tree.nodes[node].measures, &slot);
     }

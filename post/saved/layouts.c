@@ -12,6 +12,7 @@ const char *const saved_metric_names[] = {
     [METRIC_RETURNS] = "returns",
     [METRIC_JUMPS] = "jumps",
     [METRIC_OPEN] = "open",
+    [METRIC_UNDECIDED] = "undecided",
     [METRIC_FOLDED] = "folded",
     [METRIC_SELF_NS] = "self_ns",
     [METRIC_CPU_NS] = "cpu_ns",
@@ -26,7 +27,7 @@ const char *const saved_metric_names[] = {
     [METRIC_LEAKED_BYTES] = "leaked_bytes",
     [METRIC_PEAK_BYTES] = "peak_bytes",
 };
-_Static_assert(METRIC_COUNT == 17, "give a new metric a name here, and in docs/saved-traces.md");
+_Static_assert(METRIC_COUNT == 18, "give a new metric a name here, and in docs/saved-traces.md");
 
 enum field_type { TYPE_NONE, TYPE_TEXT, TYPE_FLAG, TYPE_32_BITS, TYPE_64_BITS, TYPE_REAL };
 

@@ -61,6 +61,7 @@ const struct field fields[FIELD_COUNT] = {
     [FIELD_WEIGHT_PER_CALL] = {"weight_per_call", NULL},
     [FIELD_TOTAL_LOWER_BOUND] = {"total_lower_bound", NULL},
     [FIELD_SELF_LOWER_BOUND] = {"self_lower_bound", NULL},
+    [FIELD_UNDECIDED] = {"undecided_calls", NULL},
 };
 
 static const char *const kind_names[] = {
@@ -248,6 +249,7 @@ struct value field_value(const struct function *function, enum field_index field
     case FIELD_RETURNS:         return metric_value(measures, METRIC_RETURNS);
     case FIELD_JUMPS:           return metric_value(measures, METRIC_JUMPS);
     case FIELD_OPEN:            return metric_value(measures, METRIC_OPEN);
+    case FIELD_UNDECIDED:       return metric_value(measures, METRIC_UNDECIDED);
     case FIELD_FOLDED:          return metric_value(measures, METRIC_FOLDED);
     case FIELD_UNINSTRUMENTED:  return flag(measures_uninstrumented(measures) && frame_is_function(frame));
     case FIELD_PARTLY_COUNTED:  return flag(lacks_hooks && measures_know(measures, METRIC_CALLS));

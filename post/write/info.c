@@ -355,6 +355,7 @@ static void print_totals(const struct sheet *sheet)
         {METRIC_RETURNS, "returned"},
         {METRIC_JUMPS, "left by a jump"},
         {METRIC_OPEN, "still open"},
+        {METRIC_UNDECIDED, "left by a jump or open"},
     };
     const struct view *view = sheet->view;
     const struct place *all = &view->places[ROOT_NODE];

@@ -255,7 +255,10 @@ void page_add_notes(struct page *page, const struct function *function)
     static const struct {
         enum metric metric;
         const char *word;
-    } counted[] = {{METRIC_JUMPS, "jumped"}, {METRIC_OPEN, "open"}, {METRIC_FOLDED, "folded"}};
+    } counted[] = {{METRIC_JUMPS, "jumped"},
+                   {METRIC_OPEN, "open"},
+                   {METRIC_UNDECIDED, "undecided"},
+                   {METRIC_FOLDED, "folded"}};
 
     struct arena *arena = &page->grid.arena;
     const char *notes = note_on_hooks(page, function);
@@ -371,6 +374,8 @@ static void print_notes(struct page *page)
     } counted[] = {
         {view_sum(view, METRIC_JUMPS), "jumped", "left by longjmp, an exception or the end of a thread"},
         {view_sum(view, METRIC_OPEN), "open", "not ended when the trace was written, and timed up to then"},
+        {view_sum(view, METRIC_UNDECIDED), "undecided",
+         "either open or left by a jump, which deep in a recursion look the same"},
         {view_sum(view, METRIC_FOLDED), "folded", "made by recursion, and counted on an outer call's path"},
         {view->summary.truncated_calls, "truncated",
          "counted by function only, with the time under [truncated]"},

@@ -61,8 +61,7 @@ static struct frame *last_zone_over(const struct thread *thread, struct frame *f
 static bool spans_shared_paths(struct frame *top, const struct frame *keep)
 {
     for (struct frame *frame = top; !iflame_frame_is_root(frame); frame = below(frame)) {
-        const struct details *details = frame->node->details;
-        if (!details || details->is_passed_over || frame->kind == FRAME_FOLDED)
+        if (iflame_frame_shares_path(frame))
             return true;
         if (frame == keep)
             break;
@@ -70,20 +69,16 @@ static bool spans_shared_paths(struct frame *top, const struct frame *keep)
     return false;
 }
 
-void iflame_come_back_to(struct thread *thread, struct timer *timer)
+void iflame_come_back_to(struct thread *thread, struct timer *timer, bool by_jump)
 {
-    struct frame *frame = frame_of(thread, timer);
-    if (frame) {
-        struct frame *top = iflame_top_frame(), *keep = last_zone_over(thread, frame);
-        thread->tree->counting.has_lost_track |=
-            keep != top && iflame_frame_is_loose(top) && spans_shared_paths(top, keep);
-        iflame_calls_end_above(thread, keep);
-        return;
-    }
-    struct frame *top = iflame_top_frame(), *keep = last_frame_around(timer);
-    thread->tree->counting.has_lost_track |= keep != top && spans_shared_paths(top, keep);
+    struct frame *frame = frame_of(thread, timer), *top = iflame_top_frame();
+    struct frame *keep = frame ? last_zone_over(thread, frame) : last_frame_around(timer);
+    /* Within a recursion, the frame that a jump comes to may stand for the call that made it too. */
+    if ((by_jump || keep != top) && (!frame || iflame_frame_is_loose(top)) && spans_shared_paths(top, keep))
+        thread->record->flags |= TRACE_THREAD_LOST_TRACK;
     iflame_calls_end_above(thread, keep);
-    iflame_settle_at(thread, timer);
+    if (!frame)
+        iflame_settle_at(thread, timer);
 }
 
 /* The frames of the function at the top. */

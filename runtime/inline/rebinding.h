@@ -8,8 +8,8 @@
 #include "runtime/state/thread.h"
 
 /* For a function that is running in the frame of this timer, with the position settled: ends the calls that
- * it cannot be in any more, since a jump has left them. */
-void iflame_come_back_to(struct thread *thread, struct timer *timer);
+ * it cannot be in any more, since a jump has left them. `by_jump` says that there surely was one. */
+void iflame_come_back_to(struct thread *thread, struct timer *timer, bool by_jump);
 
 /* The block that the function at the top of the shadow stack is to go on with, in place of `block`. */
 struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block);

@@ -246,7 +246,7 @@ static struct pass_block *end(struct pass_block *block, struct block_state *stat
 }
 
 /* For a function that is running in `frame`, and has found the position to be another than its block. */
-static struct pass_block *come_back(struct pass_block *block, uint32_t frame)
+static struct pass_block *come_back(struct pass_block *block, uint32_t frame, bool by_jump)
 {
     const struct block_state *state = iflame_block_state(block);
     const struct pass_descriptor *descriptor = state ? state->key.descriptor : block->descriptor;
@@ -258,7 +258,7 @@ static struct pass_block *come_back(struct pass_block *block, uint32_t frame)
         return iflame_sink(descriptor);
     if (!state && !(block = iflame_block_before_sink(block)))
         return iflame_sink(descriptor);
-    iflame_come_back_to(thread, iflame_timer_of(iflame_block_state(block), frame));
+    iflame_come_back_to(thread, iflame_timer_of(iflame_block_state(block), frame), by_jump);
     iflame_calls_adopt_latecomers(thread);
     return go_on_with(thread, iflame_rebind(thread, block), NULL);
 }
@@ -267,20 +267,22 @@ static struct pass_block *pulse(struct pass_block *block, struct block_state *st
 {
     uint64_t *countdown = &pass_pulses(block, state->key.descriptor)[number];
     pass_set_countdown(countdown, LONGEST_COUNTDOWN);
-    return may_go_on(state, countdown) ? block
-                                       : come_back(block, pass_pulse_frames(state->key.descriptor)[number]);
+    return may_go_on(state, countdown)
+               ? block
+               : come_back(block, pass_pulse_frames(state->key.descriptor)[number], false);
 }
 
 /* After a jump or an exception from calls that have no frames, none needs one. */
-static struct pass_block *land(struct pass_block *block, struct block_state *state, uint32_t frame)
+static struct pass_block *land(struct pass_block *block, struct block_state *state, uint32_t frame,
+                               bool by_jump)
 {
     if (!is_up_to_date(state))
-        return come_back(block, frame);
+        return come_back(block, frame, by_jump);
     struct pass_slot *position = iflame_position_take();
     if (iflame_count_jumps_between(iflame_local.thread, position, iflame_timer_of(state, frame)))
         return go_on_with(iflame_local.thread, block, iflame_pinned_top());
     iflame_position = position;
-    return come_back(block, frame);
+    return come_back(block, frame, by_jump);
 }
 
 static bool is_deep_block(const void *candidate)
@@ -304,7 +306,10 @@ static struct pass_block *returned(struct pass_block *block, struct block_state 
         iflame_position = (struct pass_slot *)block;
         return block;
     }
-    return land(block, state, pass_site_of(slot, state ? state->key.descriptor : block->descriptor)->frame);
+    const struct pass_site *site = pass_site_of(slot, state ? state->key.descriptor : block->descriptor);
+    bool by_jump =
+        iflame_position != slot && (iflame_position != SETTLED || site->callee == PASS_RETURNS_TWICE);
+    return land(block, state, site->frame, by_jump);
 }
 
 /* A forked child may have no trace, although its blocks had one. */
@@ -332,7 +337,7 @@ static bool try_trap(enum trap trap, struct trap_words *words)
     if (trap == TRAP_returned)
         words->result = returned(words->block, state, words->number);
     else if (trap == TRAP_landed)
-        words->result = land(words->block, state, (uint32_t)words->number);
+        words->result = land(words->block, state, (uint32_t)words->number, true);
     else if (!state)
         iflame_sink_trap(trap, words);
     else

@@ -6,6 +6,7 @@
 #include "runtime/process/inherited.h"
 #include "runtime/process/pause.h"
 #include "runtime/process/threads.h"
+#include "runtime/record/fibers.h"
 #include "runtime/record/overflow.h"
 #include "runtime/record/timing.h"
 #include "runtime/record/trees.h"
@@ -156,6 +157,13 @@ static void hand_over_counts(void)
         iflame_overflow_hand_over(tree);
 }
 
+static trace_ref end_node(void)
+{
+    const struct thread *thread = iflame_thread_recording();
+    const struct details *details = thread ? iflame_thread_top(thread)->node->details : NULL;
+    return details && !iflame_fibers_were_made() ? details->ref : 0;
+}
+
 struct ending {
     enum trace_state state;
     int signal;
@@ -180,6 +188,7 @@ static void finish(void *argument)
     iflame_header->last_pid = iflame_newest_pid();
     iflame_header->ticks_per_second = iflame_ticks_per_second();
     iflame_header->end_ticks = iflame_local.pause_start;
+    iflame_header->end_node = end_node();
     iflame_header->end_signal = (uint32_t)ending->signal;
     iflame_header->state = ending->state;
     may_resume = ending->may_go_on;
@@ -244,7 +253,7 @@ void iflame_process_resume(void)
     if (may_resume) {
         may_resume = false;
         iflame_header->state = TRACE_STATE_RUNNING;
-        iflame_header->end_ticks = iflame_header->cpu_ns = 0;
+        iflame_header->end_ticks = iflame_header->cpu_ns = iflame_header->end_node = 0;
         iflame_store_resume();
         iflame_records_add_places();
     }

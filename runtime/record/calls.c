@@ -178,8 +178,11 @@ void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep)
     struct frame *frame = iflame_local.top;
     for (; frame != keep && frame != root; frame = iflame_slot_below(frame)) {
         iflame_timeline_abandon(thread, frame);
-        if (frame->base != FRAME_FREE)
-            iflame_calls_leave(thread, frame, true);
+        if (frame->base == FRAME_FREE)
+            continue;
+        if (iflame_frame_is_loose(frame) && iflame_frame_shares_path(frame))
+            thread->record->flags |= TRACE_THREAD_LOST_TRACK;
+        iflame_calls_leave(thread, frame, true);
     }
     iflame_local.top = frame;
 }

@@ -127,6 +127,11 @@ static struct fiber *take_fiber(void)
     return NULL;
 }
 
+bool iflame_fibers_were_made(void)
+{
+    return salts_made > 0;
+}
+
 static void prepare(struct fiber *fiber, void *stack, size_t size, struct fiber *sequel)
 {
     fiber->stack.low = (uintptr_t)stack;

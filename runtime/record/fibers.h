@@ -14,6 +14,9 @@ struct fiber *iflame_fibers_create(void *stack, size_t size);
 void iflame_fibers_switch(struct fiber *fiber);
 void iflame_fibers_destroy(struct fiber *fiber);
 
+/* By the program or for a coroutine, on any thread. */
+bool iflame_fibers_were_made(void);
+
 /* Before libc's functions of these names. */
 void iflame_fibers_before_getcontext(ucontext_t *context);
 void iflame_fibers_before_makecontext(ucontext_t *context);

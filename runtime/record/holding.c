@@ -33,7 +33,8 @@ static void take(struct timer *timer, struct frame *frame, int32_t own)
     int32_t open = iflame_timer_open_calls(timer);
     uint32_t outer = open > own ? (uint32_t)(open - own) : 0;
     timer->taken += (uint32_t)open;
-    if (outer && !iflame_timer_is_reentrant(timer) && timer->owner->tree->counting.has_lost_track) {
+    if (outer && !iflame_timer_is_reentrant(timer) &&
+        timer->owner->tree->record->flags & TRACE_THREAD_LOST_TRACK) {
         timer->taken -= outer;
         count_jumps(timer, outer);
         outer = 0;

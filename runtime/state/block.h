@@ -93,8 +93,6 @@ struct blocks {
     struct routes *routes;
     uint32_t refused_routes;
     bool has_overflow;
-    /* A jump has come from so deep in a recursion that nothing led back to all the calls which it left. */
-    bool has_lost_track;
     struct block_state *spare;
     size_t spare_size;
 };

@@ -108,6 +108,13 @@ static inline bool iflame_frame_is_loose(const struct frame *frame)
     return iflame_frame_is_inline(frame) && frame->call_site & INLINE_LOOSE;
 }
 
+/* Whether it may stand for many calls, since its path is truncated or in a folded recursion. */
+static inline bool iflame_frame_shares_path(const struct frame *frame)
+{
+    const struct details *details = frame->node->details;
+    return !details || details->is_passed_over || frame->kind == FRAME_FOLDED;
+}
+
 /* After the fields that go with that kind, for the sake of signal handlers. */
 static inline void iflame_frame_set_kind(struct frame *frame, enum frame_kind kind)
 {

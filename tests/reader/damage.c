@@ -70,7 +70,7 @@ static const struct {
     {offsetof(struct trace_header, version), 0, "header is damaged"},
     {offsetof(struct trace_header, header_size), 8, "header is damaged"},
     {offsetof(struct trace_header, header_size), 1 << 30, "header is damaged"},
-    {sizeof(struct trace_header) + offsetof(struct trace_record, size), 0, "damaged at byte 272"},
+    {sizeof(struct trace_header) + offsetof(struct trace_record, size), 0, "damaged at byte 280"},
 };
 
 START_TEST(refuses_a_trace_that_it_cannot_begin)

@@ -13,6 +13,7 @@ const char *metric_key(enum metric metric)
         [METRIC_RETURNS] = "returns",
         [METRIC_JUMPS] = "jumps",
         [METRIC_OPEN] = "open",
+        [METRIC_UNDECIDED] = "undecided",
         [METRIC_FOLDED] = "folded",
         [METRIC_SELF_NS] = "time",
         [METRIC_CPU_NS] = "cpu",

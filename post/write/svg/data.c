@@ -94,6 +94,7 @@ static void write_frame(FILE *out, const struct entry *entry, uint32_t symbol, s
         figures.self_weight,
         figures.allocations,
         entry->unknown,
+        figures.undecided,
     };
     write_numbers(out, numbers, COUNT_OF(numbers));
 }

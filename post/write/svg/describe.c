@@ -175,6 +175,7 @@ void describe_frame(FILE *out, const struct view *view, uint32_t node, const str
     describe_samples(out, view, node, figures);
     describe_count(out, "left by a jump", figures->jumps);
     describe_count(out, "still open", figures->open);
+    describe_count(out, "left by a jump or open", figures->undecided);
     if (figures->flags & LAST_SEEN)
         write_row(out, "last seen", "here, for an unknown time");
     describe_count(out, "folded from deeper", figures->folded);

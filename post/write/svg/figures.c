@@ -53,6 +53,7 @@ static void count_endings(const struct view *view, uint32_t node, struct figures
         const uint64_t *values = view->nodes[node].measures.values;
         figures->jumps = saturating_add(figures->jumps, values[METRIC_JUMPS]);
         figures->open = saturating_add(figures->open, values[METRIC_OPEN]);
+        figures->undecided = saturating_add(figures->undecided, values[METRIC_UNDECIDED]);
         figures->folded = saturating_add(figures->folded, values[METRIC_FOLDED]);
     }
 }

@@ -43,6 +43,7 @@ struct figures {
     uint64_t self_ns;
     uint64_t jumps;
     uint64_t open;
+    uint64_t undecided;
     uint64_t folded;
     uint64_t cpu_ns; /* the parts of the total */
     uint64_t blocked_ns;

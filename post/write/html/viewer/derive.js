@@ -104,7 +104,7 @@ export function dataSince(now, before) {
   const partners = matchNodes(now, before);
   const values = { ...now.nodes.values };
   for (const [metric, earlier] of Object.entries(before.nodes.values)) {
-    if (metric === 'open' || !values[metric]) continue;
+    if (metric === 'open' || metric === 'undecided' || !values[metric]) continue;
     values[metric] = values[metric].map((value, node) =>
       partners[node] < 0 ? value : Math.max(0, value - earlier[partners[node]]),
     );

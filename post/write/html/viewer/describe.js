@@ -51,7 +51,8 @@ function* callFacts(own) {
   const others = own.marks & MARK.uninstrumented ? ', and others not counted' : '';
   if (own.knows('calls')) yield ['calls', formatCount(own.amount('calls')) + others];
   if (own.uninstrumented) yield ['calls', 'not counted: seen only by samples'];
-  for (const [metric, term] of Object.entries({ jumps: 'left by a jump', open: 'still open', folded: 'folded' })) {
+  const terms = { jumps: 'left by a jump', open: 'still open', undecided: 'left by a jump or open', folded: 'folded' };
+  for (const [metric, term] of Object.entries(terms)) {
     if (own.amount(metric)) yield [term, formatCount(own.amount(metric))];
   }
   if (own.marks & MARK.lastSeen) yield ['last seen', 'here, for an unknown time'];

@@ -132,6 +132,7 @@ export function describeFrame(profile, frame) {
     : [callRows, widthRows, timeRows, sampleRows].flatMap((list) => [...list(profile, frame)]);
   if (frame.jumps) rows.push(['left by a jump', formatCount(frame.jumps)]);
   if (frame.open) rows.push(['still open', formatCount(frame.open)]);
+  if (frame.undecided) rows.push(['left by a jump or open', formatCount(frame.undecided)]);
   if (frame.lastSeen) rows.push(['last seen', 'here, for an unknown time']);
   if (frame.folded) rows.push(['folded from deeper', formatCount(frame.folded)]);
   const { name, shortName, source } = frame.symbol;

@@ -42,6 +42,7 @@ import { formatCount } from './numbers.js';
  * @property {boolean} uncertain
  * @property {bigint} jumps
  * @property {bigint} open
+ * @property {bigint} undecided
  * @property {bigint} folded
  * @property {number} omitted children that are not in the file
  * @property {number} omittedWeight
@@ -156,6 +157,7 @@ function readFrame(fields, frames, symbols) {
     hasWeightPerCall: Boolean(flags & HAS_WEIGHT_PER_CALL),
     allocations: BigInt(field()),
     unknown: +field(),
+    undecided: BigInt(field()),
     openEnded: Boolean(flags & OPEN_ENDED),
     lastSeen: Boolean(flags & LAST_SEEN),
   };

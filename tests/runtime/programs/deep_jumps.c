@@ -1,0 +1,93 @@
+/* Recursions that are deep enough to be folded, and end the process at a known depth: deep_jumps SCENARIO
+ * JUMPS SIGNAL. Before that, JUMPS jumps each leave DEPTH calls of every recursive function. With 0 for the
+ * signal, the end is a call of exit. */
+#include "tests/runtime/programs/scenario.h"
+
+#include <setjmp.h>
+#include <signal.h>
+
+enum { DEPTH = 300 };
+
+static jmp_buf way_out;
+static long jumps_left;
+
+#define END() (argument(1) ? (void)raise((int)argument(1)) : exit(0))
+
+APART static void stuck(void)
+{
+    END();
+    leaf();
+}
+
+static void pong(int depth, void (*last)(void));
+
+APART static void ping(int depth, void (*last)(void))
+{
+    pong(depth, last);
+    leaf();
+}
+
+APART static void pong(int depth, void (*last)(void))
+{
+    if (depth > 1)
+        ping(depth - 1, last);
+    else if (jumps_left-- > 0)
+        longjmp(way_out, 1);
+    else if (last)
+        last();
+    else
+        END();
+    leaf();
+}
+
+APART static void descend(void (*last)(void))
+{
+    jumps_left = argument(0);
+    setjmp(way_out);
+    ping(DEPTH, last);
+    leaf();
+}
+
+static void in_recursion(void)
+{
+    descend(NULL);
+}
+
+static void under_recursion(void)
+{
+    descend(stuck);
+}
+
+static void after_recursion(void)
+{
+    for (volatile long i = jumps_left = argument(0); i > 0; i--)
+        if (!setjmp(way_out))
+            ping(DEPTH, NULL);
+    END();
+}
+
+/* The jumps come from the bottom to half way down. */
+APART static void dive(int depth)
+{
+    if (depth == DEPTH + 1)
+        setjmp(way_out);
+    if (depth == DEPTH + 1 && jumps_left-- <= 0)
+        END();
+    depth > 1 ? dive(depth - 1) : longjmp(way_out, 1);
+    leaf();
+}
+
+static void within_recursion(void)
+{
+    jumps_left = argument(0);
+    dive(2 * DEPTH);
+}
+
+int main(int argc, char **argv)
+{
+    OFFER(in_recursion);
+    OFFER(under_recursion);
+    OFFER(after_recursion);
+    OFFER(within_recursion);
+    return 1;
+}
