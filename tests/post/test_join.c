@@ -153,6 +153,18 @@ START_TEST(old_times_go_and_counts_stay)
     json_decref(report);
 }
 
+/* Or its mark would depend on whether threads are joined one by one, as they are for saving. */
+START_TEST(a_path_that_samples_only_pass_through_is_an_estimate)
+{
+    count(counted, "main/leaf");
+    measures_record(sample_path(sampled, "main"), METRIC_SAMPLES, 0);
+    sample_hit(sampled, "main/leaf", 10, MS);
+    join(WEIGHT_TIME);
+    json_t *report = parse_json(sample_write(write_json));
+    ck_assert_double_gt(number_at(find_function(report, "main"), "self_share_high"), 0);
+    json_decref(report);
+}
+
 START_TEST(waits_go_where_the_counted_thread_waited)
 {
     sample_spend(count(counted, "main/nap"), METRIC_BLOCKED_NS, 300);
@@ -297,6 +309,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, deep_recursion_folds_as_the_counts_did);
     tcase_add_test(tests, a_tail_call_into_a_library_keeps_its_caller);
     tcase_add_test(tests, old_times_go_and_counts_stay);
+    tcase_add_test(tests, a_path_that_samples_only_pass_through_is_an_estimate);
     tcase_add_test(tests, waits_go_where_the_counted_thread_waited);
     tcase_add_test(tests, a_source_that_knows_no_waits_takes_the_counted_ones);
     tcase_add_loop_test(tests, threads_pair_by_name_start_and_order, 0, 2);

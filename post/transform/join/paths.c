@@ -125,6 +125,8 @@ static void fill_in_zeros(struct joining *joining, const struct tree *times)
         measures_add_sums(&all, &times->nodes[i].measures);
     const struct measures zeros = {.known = all.known};
     enum metric evidence = measures_know(&all, METRIC_SAMPLES) ? METRIC_SAMPLES : METRIC_SELF_NS;
+    /* Then a path that samples only passed through is no better known than one that they missed. */
+    bool by_samples_alone = evidence == METRIC_SAMPLES && !measures_know(&all, METRIC_CALLS);
     struct node *nodes = joining->joined.nodes;
     for (uint32_t i = 1; i < joining->joined.count; i++) {
         struct measures *measures = &nodes[i].measures;
@@ -137,7 +139,7 @@ static void fill_in_zeros(struct joining *joining, const struct tree *times)
             measures->marks |= MARK_HIDES_INLINED;
             continue;
         }
-        if (!measures_know(measures, evidence))
+        if (!measures_know(measures, evidence) || (by_samples_alone && measures_know(measures, METRIC_CALLS)))
             measures->marks |= all.marks & (SELF_MARKS | TOTAL_MARKS);
         measures_add_time(measures, &zeros);
     }
