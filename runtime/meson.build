@@ -80,7 +80,6 @@ core_sources = system_sources + files(
   'heap/cells.c',
   'heap/declared.c',
   'heap/divert.c',
-  'heap/exports.c',
   'heap/functions.c',
   'heap/heaps.c',
   'heap/ledger.c',
@@ -157,6 +156,7 @@ core_sources = system_sources + files(
   'system/actions.c',
   'system/bpf.c',
   'system/clock.c',
+  'system/exports.c',
   'system/filter.c',
   'system/footprint.c',
   'system/glob.c',
@@ -300,7 +300,7 @@ endforeach
 
 runtime_targets += shared_library(
   'iflame',
-  core_sources + files('link/library.c'),
+  core_sources + files('link/imports.c', 'link/library.c', 'link/threads.c'),
   c_args: runtime_c_args,
   link_args: ['-Wl,-z,nodelete', '-Wl,-z,now', '-Wl,--version-script=' + meson.current_source_dir() / 'link/library.map'],
   link_depends: 'link/library.map',

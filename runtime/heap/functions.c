@@ -1,6 +1,6 @@
 #include "runtime/heap/functions.h"
 
-#include "runtime/heap/exports.h"
+#include "runtime/system/exports.h"
 
 #define ROW(symbol, signature) {#symbol, signature},
 static const struct {

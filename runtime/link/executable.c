@@ -33,6 +33,11 @@ static void start(int argc, char **argv, char **environment)
         iflame_thread_ready(0);
 }
 
+void iflame_module_started(uintptr_t address, uint64_t calls_before)
+{
+    iflame_process_module_started(address, calls_before);
+}
+
 static void end(void)
 {
     iflame_process_module_ended((uintptr_t)end);

@@ -83,6 +83,9 @@ struct iflame_runtime {
 /* In a module that holds the runtime. */
 extern HIDDEN const struct iflame_runtime iflame_runtime;
 
+/* Its `module_started`, which executable.c and library.c each define. */
+HIDDEN void iflame_module_started(uintptr_t address, uint64_t calls_before);
+
 /* In every module: the runtime, or NULL until the module has started or if there is none.
  * The linker is asked for this name, which pulls the rest out of the archive. */
 extern HIDDEN const struct iflame_runtime *iflame_anchor;

@@ -16,6 +16,19 @@ void iflame_thread_calls_start(void)
     next_thrd_create();
 }
 
+#define REDIRECTION(name)                                                                                    \
+    (struct redirection)                                                                                     \
+    {                                                                                                        \
+#name, (uintptr_t)next_##name(), (uintptr_t)iflame_libc_##name                                       \
+    }
+
+void iflame_thread_calls_list(struct redirection table[THREAD_CALL_COUNT])
+{
+    table[0] = REDIRECTION(pthread_create);
+    table[1] = REDIRECTION(pthread_cancel);
+    table[2] = REDIRECTION(thrd_create);
+}
+
 /* Beyond this many that have yet to start, a thread is sampled from its first counted call. */
 enum { MOST_LAUNCHES = 4096 };
 

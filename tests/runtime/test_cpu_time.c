@@ -27,13 +27,39 @@ START_TEST(time_outside_every_counted_call_is_shown)
 }
 END_TEST
 
+static const char *const hosts[] = {
+    "iflame-cc -O2 -fopenmp solve.c main.c",
+    "iflame-cc -O2 -fopenmp -shared -fPIC solve.c -o libsolve.so && gcc main.c ./libsolve.so",
+    "iflame-cc -O2 -fopenmp -shared -fPIC solve.c -o libsolve.so && gcc -DLATE main.c",
+};
+
 START_TEST(a_library_may_start_the_threads)
 {
-    write_file("solve.c", "#include <omp.h>\nvolatile long sink;\nint main(void) {\n"
+    write_file("solve.c", "#include <omp.h>\nvolatile long sink;\nvoid solve(void) {\n"
                           "#pragma omp parallel num_threads(3)\n"
                           "    for (long i = 0; omp_get_thread_num() && i < 100000000; i++) sink = i;\n}\n");
-    run("iflame-cc -O2 -fopenmp solve.c && OMP_WAIT_POLICY=passive ./a.out");
+    write_file("main.c",
+               "#include <dlfcn.h>\nvoid solve(void);\n#ifdef LATE\n"
+               "#define solve ((void (*)(void))dlsym(dlopen(\"./libsolve.so\", RTLD_LAZY), \"solve\"))\n"
+               "#endif\nint main(void) { solve(); }\n");
+    run("%s && OMP_WAIT_POLICY=passive ./a.out", hosts[_i]);
     run("iflame-report --json | jq -e '.runs[0].sampling | .cpu_ns > 0 and .unplaced_cpu_ns < .cpu_ns / 3'");
+}
+END_TEST
+
+/* In the last, the executable's own stub stands for the function in every module. */
+static const char *const plain_hosts[] = {"-Wl,-z,lazy", "-Wl,-z,now", "-fno-plt",
+                                          "-fno-pie -no-pie -include pthread.h stub.c"};
+
+START_TEST(a_plain_host_may_start_the_threads)
+{
+    write_file("stub.c", "void *address(void) { return (void *)pthread_create; }\n");
+    write_file("counted.c", "void counted(void) {}\n");
+    run("iflame-cc -shared -fPIC counted.c -o libcounted.so && gcc -g " PROGRAM_FLAGS " %s " PROGRAMS
+        "cpu_time.c -o app -Wl,--no-as-needed ./libcounted.so",
+        plain_hosts[_i]);
+    assert_function_has_time(sampler(_i % SAMPLERS), "posix_thread 0", "burn");
+    assert_function_has_time(sampler(_i % SAMPLERS), "c11_thread", "burn");
 }
 END_TEST
 
@@ -59,7 +85,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, time_in_the_kernel_goes_to_the_short_call_that_caused_it, 0, 2 * SAMPLERS);
     tcase_add_loop_test(tests, time_outside_every_counted_call_is_shown, 0, ALL_VARIANTS);
-    tcase_add_test(tests, a_library_may_start_the_threads);
+    tcase_add_loop_test(tests, a_library_may_start_the_threads, 0, LENGTH(hosts));
+    tcase_add_loop_test(tests, a_plain_host_may_start_the_threads, 0, LENGTH(plain_hosts));
     tcase_add_test(tests, the_report_tells_of_time_that_it_could_not_place);
     tcase_add_loop_test(tests, a_wait_for_io_uring_is_not_interrupted, 0, SAMPLERS);
 }

@@ -38,7 +38,7 @@ START_TEST(runtime_calls_little_of_libc)
         {"process_process.*",
          "@(__cxa_atexit|__cxa_at_quick_exit|__errno_location|pthread_atfork|__register_atfork)"},
         {"process_threads.*", "pthread_key_create"},
-        {"@(trace_modules.*|unwind_images.*|heap_exports.*)", "dl_iterate_phdr"},
+        {"@(trace_modules.*|unwind_images.*|system_exports.*)", "dl_iterate_phdr"},
         {"heap_allocator.*", "strdup"},
         {"heap_divert.*", "getauxval"},
         /* Weak references, which find the allocator. */

@@ -3,6 +3,7 @@
 #ifndef IFLAME_EXPORTS_H
 #define IFLAME_EXPORTS_H
 
+#include <link.h>
 #include <stdint.h>
 
 struct export
@@ -13,5 +14,9 @@ struct export
 
 /* Takes the loader's lock. */
 struct export iflame_export_find(const char *name);
+
+/* An entry of a module's dynamic section, as a number or as an address. Zero if it has none with the tag. */
+uintptr_t iflame_dynamic_value(const struct dl_phdr_info *module, int64_t tag);
+const void *iflame_dynamic_table(const struct dl_phdr_info *module, int64_t tag);
 
 #endif

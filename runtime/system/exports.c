@@ -1,8 +1,6 @@
-#include "runtime/heap/exports.h"
+#include "runtime/system/exports.h"
 
 #include "runtime/system/text.h"
-
-#include <link.h>
 
 struct search {
     const char *name;
@@ -13,8 +11,7 @@ struct search {
     const char *strings;
 };
 
-/* The loader adds the bias to the dynamic section where that is writable. */
-static const void *dynamic_table(const struct dl_phdr_info *module, int64_t tag)
+uintptr_t iflame_dynamic_value(const struct dl_phdr_info *module, int64_t tag)
 {
     for (size_t i = 0; i < module->dlpi_phnum; i++) {
         if (module->dlpi_phdr[i].p_type != PT_DYNAMIC)
@@ -22,10 +19,16 @@ static const void *dynamic_table(const struct dl_phdr_info *module, int64_t tag)
         const ElfW(Dyn) *entry = (const void *)(module->dlpi_addr + module->dlpi_phdr[i].p_vaddr);
         for (; entry->d_tag != DT_NULL; entry++)
             if (entry->d_tag == tag)
-                return (const void *)(entry->d_un.d_ptr +
-                                      (entry->d_un.d_ptr < module->dlpi_addr ? module->dlpi_addr : 0));
+                return entry->d_un.d_val;
     }
-    return NULL;
+    return 0;
+}
+
+/* The loader adds the bias to the dynamic section where that is writable. */
+const void *iflame_dynamic_table(const struct dl_phdr_info *module, int64_t tag)
+{
+    uintptr_t address = iflame_dynamic_value(module, tag);
+    return address ? (const void *)(address + (address < module->dlpi_addr ? module->dlpi_addr : 0)) : NULL;
 }
 
 static void consider(struct search *search, uint32_t index)
@@ -58,12 +61,12 @@ static int search_module(struct dl_phdr_info *module, size_t size, void *context
     (void)size;
     struct search *search = context;
     search->bias = module->dlpi_addr;
-    search->symbols = dynamic_table(module, DT_SYMTAB);
-    search->strings = dynamic_table(module, DT_STRTAB);
+    search->symbols = iflame_dynamic_table(module, DT_SYMTAB);
+    search->strings = iflame_dynamic_table(module, DT_STRTAB);
     if (!search->symbols || !search->strings)
         return 0;
-    const uint32_t *gnu_table = dynamic_table(module, DT_GNU_HASH);
-    const uint32_t *old_table = dynamic_table(module, DT_HASH);
+    const uint32_t *gnu_table = iflame_dynamic_table(module, DT_GNU_HASH);
+    const uint32_t *old_table = iflame_dynamic_table(module, DT_HASH);
     if (gnu_table)
         search_gnu_table(search, gnu_table);
     else if (old_table)

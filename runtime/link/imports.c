@@ -1,0 +1,113 @@
+#include "runtime/link/imports.h"
+
+#include "runtime/system/arch.h"
+#include "runtime/system/exports.h"
+#include "runtime/system/kernel.h"
+#include "runtime/system/text.h"
+#include "runtime/trace/modules.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#if defined(ARCH_X86_64) || defined(ARCH_AARCH64)
+
+#ifdef ARCH_X86_64
+enum { FOR_CALLS = R_X86_64_JUMP_SLOT, FOR_ADDRESS = R_X86_64_GLOB_DAT };
+#else
+enum { FOR_CALLS = R_AARCH64_JUMP_SLOT, FOR_ADDRESS = R_AARCH64_GLOB_DAT };
+#endif
+
+struct search {
+    const struct redirection *table;
+    size_t count;
+    uint64_t loads; /* how many modules the loader has ever added */
+};
+
+static const Elf64_Phdr *segment_at(const struct dl_phdr_info *module, uint32_t type, uintptr_t address)
+{
+    for (const Elf64_Phdr *segment = module->dlpi_phdr; segment < module->dlpi_phdr + module->dlpi_phnum;
+         segment++)
+        if (segment->p_type == type && address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return segment;
+    return NULL;
+}
+
+/* The loader has made the RELRO segment read-only, but for a last page that it fills only in part. */
+static void store(const struct dl_phdr_info *module, uintptr_t *entry, uintptr_t value)
+{
+    uintptr_t page_size = getauxval(AT_PAGESZ), page = (uintptr_t)entry & -page_size;
+    const Elf64_Phdr *relro = segment_at(module, PT_GNU_RELRO, (uintptr_t)entry);
+    bool is_protected = relro && page + page_size <= module->dlpi_addr + relro->p_vaddr + relro->p_memsz;
+    if (is_protected && SYSCALL(mprotect, page, page_size, PROT_READ | PROT_WRITE))
+        return;
+    __atomic_store_n(entry, value, __ATOMIC_RELAXED);
+    if (is_protected)
+        SYSCALL(mprotect, page, page_size, PROT_READ);
+}
+
+/* Until its first call, an entry may lead to the module's own code, which asks the loader. */
+static void redirect_entry(const struct dl_phdr_info *module, uintptr_t *entry, const struct redirection *row)
+{
+    const Elf64_Phdr *segment = segment_at(module, PT_LOAD, (uintptr_t)entry);
+    if (segment && segment->p_flags & PF_W &&
+        (*entry == row->original || segment_at(module, PT_LOAD, *entry)) &&
+        iflame_export_find(row->name).address == row->original)
+        store(module, entry, row->replacement);
+}
+
+static void redirect_relocations(const struct dl_phdr_info *module, const struct search *search,
+                                 int64_t start_tag, int64_t size_tag, size_t first)
+{
+    const Elf64_Sym *symbols = iflame_dynamic_table(module, DT_SYMTAB);
+    const char *strings = iflame_dynamic_table(module, DT_STRTAB);
+    const Elf64_Rela *relocations = iflame_dynamic_table(module, start_tag);
+    size_t count =
+        symbols && strings && relocations ? iflame_dynamic_value(module, size_tag) / sizeof *relocations : 0;
+    for (size_t i = first; i < count; i++) {
+        uint64_t type = ELF64_R_TYPE(relocations[i].r_info);
+        const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
+        if ((type != FOR_CALLS && type != FOR_ADDRESS) || symbol->st_shndx != SHN_UNDEF)
+            continue;
+        for (const struct redirection *row = search->table; row < search->table + search->count; row++)
+            if (iflame_equal(strings + symbol->st_name, row->name))
+                redirect_entry(module, (uintptr_t *)(module->dlpi_addr + relocations[i].r_offset), row);
+    }
+}
+
+/* Another thread may be loading a module still. Only the loader's lock-free look-up leaves that one out. */
+static bool is_relocated(const struct dl_phdr_info *module)
+{
+    struct module_image image;
+    return iflame_module_image_without_lock((uintptr_t)module->dlpi_phdr, &image);
+}
+
+static uint64_t loads_seen;
+
+static int redirect_module(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    struct search *search = context;
+    search->loads = module->dlpi_adds;
+    if (search->loads != loads_seen && is_relocated(module)) {
+        redirect_relocations(module, search, DT_JMPREL, DT_PLTRELSZ, 0);
+        redirect_relocations(module, search, DT_RELA, DT_RELASZ, iflame_dynamic_value(module, DT_RELACOUNT));
+    }
+    return 0;
+}
+
+void iflame_imports_redirect(const struct redirection *table, size_t count)
+{
+    struct search search = {table, count, 0};
+    dl_iterate_phdr(redirect_module, &search);
+    loads_seen = search.loads;
+}
+
+#else
+
+void iflame_imports_redirect(const struct redirection *table, size_t count)
+{
+    (void)table;
+    (void)count;
+}
+
+#endif
