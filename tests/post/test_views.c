@@ -173,7 +173,7 @@ START_TEST(percentiles_from_wide_buckets_are_estimates)
     write_file("app.c", "#include <unistd.h>\n"
                         "void wait_if(int slow) { if (slow) usleep(50000); }\n"
                         "int main(void) { for (int i = 0; i < 100; i++) wait_if(i == 0); }\n");
-    run("iflame-cc app.c && IFLAME_TIMING=all ./a.out");
+    run("iflame-cc app.c && IFLAME_TIMING=all IFLAME_SAMPLE=off ./a.out");
     ck_assert_str_eq(run("iflame-report | grep wait_if | tr -cd '~'"), "~~");
     assert_lacks(run("iflame-report"), "IFLAME_TIMING=all");
 }
