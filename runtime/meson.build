@@ -265,6 +265,7 @@ foreach kind, names : {'dynamic': libc_words + libc_terms + ['sigset', 'daemon']
     archive += {'sources': archive['sources'] + [source], 'args': archive['args'] + args}
   endforeach
   libc_archives += {kind + '-libc': archive}
+  libc_archives += {kind + '-libc-weak': {'sources': archive['sources'], 'c_args': ['-DIFLAME_WEAK']}}
 endforeach
 runtime_archives = libc_archives + {
   'dynamic': {
@@ -290,12 +291,14 @@ foreach kind, archive : runtime_archives
     install_dir: runtime_target_dir,
     kwargs: runtime_kwargs,
   )
-  configure_file(
-    input: 'link/lines.in',
-    output: kind + '.args',
-    configuration: {'lines': '\n'.join(archive['args'])},
-    install_dir: runtime_target_dir,
-  )
+  if 'args' in archive
+    configure_file(
+      input: 'link/lines.in',
+      output: kind + '.args',
+      configuration: {'lines': '\n'.join(archive['args'])},
+      install_dir: runtime_target_dir,
+    )
+  endif
 endforeach
 
 runtime_targets += shared_library(

@@ -36,6 +36,7 @@ struct parser {
     struct command command;
     const char *language; /* from -x, or null */
     bool has_link_input;
+    size_t argument_at; /* where the argument in hand is in `command.arguments` */
 };
 
 static void stop_at(struct parser *parser, enum goal goal)
@@ -61,6 +62,23 @@ static const char *language_by_suffix(const char *path)
     return equal(suffix, ".i") ? "cpp-output" : equal(suffix, ".ii") ? "c++-cpp-output" : "other";
 }
 
+static bool is_libc(const char *word)
+{
+    const char *file = starts_with(word, "-l:") ? after(word, "-l:") : word[0] == '-' ? "" : base_name(word);
+    return is_one_of(word, LIST("-lc", "--library=c")) || equal(file, "libc.a") ||
+           starts_with(file, "libc.so");
+}
+
+static void add_linker_word(struct parser *parser, const char *word)
+{
+    struct command *command = &parser->command;
+    add(&command->linker_words, word);
+    if (!command->names_libc && is_libc(word)) {
+        command->names_libc = true;
+        command->libc_at = parser->argument_at;
+    }
+}
+
 static void note_input(struct parser *parser, const char *path)
 {
     const char *language = parser->language ? parser->language : language_by_suffix(path);
@@ -75,7 +93,7 @@ static void note_input(struct parser *parser, const char *path)
         else
             parser->command.needs_preprocessor = true;
     } else {
-        add(&parser->command.linker_words, path);
+        add_linker_word(parser, path);
     }
     if (path[0] == '@' && !path_exists(path))
         stop_at(parser, GOAL_QUERY); /* a response file that is missing */
@@ -86,7 +104,7 @@ static void note_linker_word(struct parser *parser, const char *given)
 {
     struct words words = expand_response_files(LIST(given));
     FOR_EACH (word, words) {
-        add(&parser->command.linker_words, word);
+        add_linker_word(parser, word);
         if (is_one_of(word, LIST("--version", "--help")))
             stop_at(parser, GOAL_QUERY);
         parser->has_link_input |= starts_with(word, "-l") || ends_with(word, ".o") || ends_with(word, ".a");
@@ -202,6 +220,7 @@ struct command parse_command(struct words arguments)
          * temporary file, and would keep the assembler from reading the link guard. */
         if (is_one_of(argument, LIST("--", "-pipe")))
             continue;
+        parser.argument_at = parser.command.arguments.count;
         add(&parser.command.arguments, argument);
         if (argument[0] != '-' || !argument[1]) {
             note_input(&parser, argument);

@@ -15,6 +15,8 @@ struct command {
     const char *preprocessed_source; /* one of them that does not, or null */
     bool has_cxx_source;
     struct words linker_words; /* inputs, -l options and whatever goes through -Wl and -Xlinker */
+    bool names_libc;           /* among those */
+    size_t libc_at;            /* then the first of `arguments` that does */
     struct words user_folders; /* -I and its like */
     struct words forced_includes;
     struct words system_folders; /* -isystem and its like */

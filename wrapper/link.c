@@ -31,8 +31,7 @@ static const char *runtime_kind(const struct command *command)
 
 static bool leaves_out_libc(const struct command *command)
 {
-    return has_option(command, LIST("-nostdlib", "-nodefaultlibs", "-nolibc")) &&
-           !linker_gets(command, LIST("-lc", "-l:libc.*", "libc.a", "libc.so*"));
+    return has_option(command, LIST("-nostdlib", "-nodefaultlibs", "-nolibc")) && !command->names_libc;
 }
 
 bool links_without_libc(const struct command *command)
@@ -96,6 +95,16 @@ static void add_listed_arguments(struct words *arguments, const char *path, cons
             add(arguments, format("-Wl,%s", argument));
 }
 
+/* Just before libc, so that the program's own definitions of these names win. Where the command names libc,
+ * objects may follow, and ours must be weak to yield to theirs. mold passes over a weak one, but it reads all
+ * objects before it takes a strong one. */
+static void add_libc_names(struct additions *additions, const struct command *command, const char *stem)
+{
+    if (command->names_libc)
+        add_for_linker(&additions->before_libc, format("%s-weak.a", stem));
+    add_for_linker(command->names_libc ? &additions->before_libc : &additions->after, format("%s.a", stem));
+}
+
 void add_runtime(struct additions *additions, const struct compiler *compiler, const struct command *command,
                  bool no_hooks)
 {
@@ -119,10 +128,7 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
         add(before, "-Wl,-u,iflame_no_hooks");
     if (!equal(kind, "module")) {
         add_listed_arguments(before, format("%s/%s-libc.args", folder, kind), "");
-        /* After the program's libraries, whose own definitions of these names must win. */
-        const char *names = format("%s/libiflame-%s-libc.a", folder, kind);
-        add_for_linker(&additions->after, names);
-        additions->before_libc = equal(kind, "dynamic") ? names : NULL;
+        add_libc_names(additions, command, format("%s/libiflame-%s-libc", folder, kind));
     }
     if (has_early_cxx_library(command))
         add(before, "-Wl,-u,__wrap___gxx_personality_v0");
@@ -144,36 +150,13 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
         add_for_linker(&additions->after, "--icf=none");
 }
 
-/* Whether an argument is sure to define none of libc's names. */
-static bool is_harmless_after_libc(const char *word, const char *previous)
-{
-    for (const char *const *library =
-             LIST("-lc", "-lm", "-ldl", "-lrt", "-lpthread", "-lgcc", "-lgcc_s", "-lstdc++");
-         *library; library++)
-        if (equal(word, *library))
-            return true;
-    return equal(previous, "-o") || (word[0] == '-' && word[1] != 'l' && !equal(word, "-Xlinker"));
-}
-
-/* The place of a -lc that none of the program's inputs follows, or else the number of arguments. */
-static size_t closing_libc(struct words arguments)
-{
-    size_t place = arguments.count;
-    for (size_t i = arguments.count;
-         i > 1 && is_harmless_after_libc(arguments.items[i - 1], arguments.items[i - 2]); i--)
-        if (equal(arguments.items[i - 1], "-lc") && !equal(arguments.items[i - 2], "-Xlinker"))
-            place = i - 1;
-    return place;
-}
-
 struct words with_additions(const struct command *command, const struct additions *additions)
 {
     struct words arguments = {0};
-    size_t libc = closing_libc(command->arguments);
     add_each(&arguments, additions->before.items);
     for (size_t i = 0; i < command->arguments.count; i++) {
-        if (i == libc && additions->before_libc)
-            add_for_linker(&arguments, additions->before_libc);
+        if (i == command->libc_at)
+            add_each(&arguments, additions->before_libc.items);
         add(&arguments, command->arguments.items[i]);
     }
     add_each(&arguments, additions->after.items);

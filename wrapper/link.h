@@ -8,7 +8,7 @@
 struct additions {
     struct words before;
     struct words after;
-    const char *before_libc; /* an archive, or null */
+    struct words before_libc; /* where the user names it */
 };
 
 /* Whether the command links an executable without the C library, which the runtime cannot do without. */

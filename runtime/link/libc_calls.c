@@ -74,8 +74,8 @@ FUNCTIONS(DECLARE)
 #define DEFINE_NEXT_OF_KIND(name, kind, in_static) DEFINE_NEXT(name, kind##_function, in_static)
 FUNCTIONS(DEFINE_NEXT_OF_KIND)
 
-/* The object that defines the name overrides this. */
-HIDDEN __attribute__((weak)) bool iflame_has_sigaction;
+/* The object that defines the name overrides this, with the address that it gives the name. */
+HIDDEN __attribute__((weak)) char iflame_entry_sigaction;
 
 #ifdef IFLAME_STATIC
 HIDDEN syscall_function iflame_static_syscall;
@@ -296,12 +296,15 @@ bool iflame_libc_calls_start(void)
 {
 #define LOOK_UP(name, kind, in_static) next_##name();
     FUNCTIONS(LOOK_UP)
-    iflame_relays_are_given = iflame_has_sigaction;
+    /* Through a variable, or the compiler would know that two names have two addresses. */
+    const volatile uintptr_t entry = (uintptr_t)&iflame_entry_sigaction;
+    iflame_relays_are_given = entry == (uintptr_t)sigaction;
 #ifdef IFLAME_STATIC
-    return iflame_has_sigaction;
+    return iflame_relays_are_given;
 #else
     /* A version script may keep it from the libraries. */
-    return iflame_has_sigaction && (uintptr_t)dlsym(RTLD_DEFAULT, "sigaction") != (uintptr_t)next_sigaction();
+    return iflame_relays_are_given &&
+           (uintptr_t)dlsym(RTLD_DEFAULT, "sigaction") != (uintptr_t)next_sigaction();
 #endif
 }
 

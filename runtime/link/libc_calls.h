@@ -2,8 +2,9 @@
  * executable has them.
  *
  * Programs use words such as `signal` and `clone` for their own functions and variables. So each name is an
- * object of its own, in an archive that comes after the program's libraries: the linker takes it only if the
- * name would otherwise be libc's. A dynamic executable exports it, which serves its libraries too. */
+ * object of its own, in an archive that comes just before libc: the linker takes it only if the name would
+ * otherwise be libc's. A dynamic
+ * executable exports it, which serves its libraries too. */
 #ifndef IFLAME_LIBC_CALLS_H
 #define IFLAME_LIBC_CALLS_H
 

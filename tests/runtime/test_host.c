@@ -44,11 +44,28 @@ START_TEST(library_in_a_plain_host_may_abandon_its_stack)
 }
 END_TEST
 
+static const char *const links_with_libc[] = {
+    "main.o own.o -lc -lm",
+    "-lc main.o own.o",
+    "main.o libown.a -Xlinker -lc -lm",
+    "-Wl,--as-needed,-lc main.o own.o -fuse-ld=lld",
+    "$(cc -print-file-name=libc.so) main.o own.o -fuse-ld=gold",
+    "-l c main.o own.o -fuse-ld=mold",
+    "main.o own.o -lc -fuse-ld=mold",
+    "main.o own.o -fuse-ld=mold",
+    "-static main.o own.o -lc",
+    "-static -lc main.o own.o",
+};
+
 START_TEST(naming_libc_in_the_link_changes_nothing)
 {
-    write_file("own.c", "int clone = 1;\n");
-    build("alternate_stacks.c own.c -lc -lm");
-    run_quietly("./app abandoned");
+    write_file("own.c",
+               "#include <stdlib.h>\nint creat = 1;\n"
+               "__attribute__((constructor)) static void check(void) { if (creat != 1) abort(); }\n");
+    run("iflame-cc " PROGRAM_FLAGS " -c -o main.o " PROGRAMS "alternate_stacks.c && iflame-cc -c own.c && "
+        "ar rc libown.a own.o");
+    for (int i = 0; i < LENGTH(links_with_libc); i++)
+        run_quietly(text("iflame-cc %s 2>messages && ./a.out abandoned", links_with_libc[i]));
 }
 END_TEST
 
