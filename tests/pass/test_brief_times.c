@@ -3,12 +3,12 @@
 
 #define BUILD CC "-O2 " PROGRAMS "brief.c "
 
-/* The program's own frames, and of each whether its time is unknown, zero or more. */
+/* The counted functions, and of each whether its time is unknown, zero or more. */
 static const char *times(void)
 {
     return run(
-        "iflame-report --json | jq -r '.functions[] | select(.module == \"a.out\" and .name != \"main\""
-        " and (.name | test(\"plt\") | not)) | .name + \" \" + "
+        "iflame-report --json | jq -r '.functions[] | select(.calls != null and .name != \"main\") | .name + "
+        "\" \" + "
         "(if .total_ns == null then \"unknown\" elif .total_ns > 0 then \"timed\" else \"0\" end)' | sort");
 }
 
