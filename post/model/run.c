@@ -1,5 +1,7 @@
 #include "post/model/run.h"
 
+#include "post/support/numbers.h"
+
 #include "post/model/command_line.h"
 #include "post/support/memory.h"
 #include "post/support/text.h"
@@ -170,6 +172,18 @@ const char *sampler_name(const struct run_sampling *sampling)
     if (sampling->perf_threads)
         return sampling->timer_threads ? "perf and timer" : "perf";
     return sampling->timer_threads ? "timer" : NULL;
+}
+
+uint64_t samples_taken(const struct run_sampling *sampling)
+{
+    return saturating_add(saturating_add(sampling->samples, sampling->profiler_samples),
+                          saturating_add(sampling->outside_samples, sampling->lost_samples));
+}
+
+bool sample_loss_is_notable(const struct run_sampling *sampling)
+{
+    enum { FEWEST = 5, ONE_PART_IN = 20 };
+    return sampling->lost_samples >= FEWEST && sampling->lost_samples > samples_taken(sampling) / ONE_PART_IN;
 }
 
 uint64_t thread_identity(const struct thread *thread)

@@ -252,6 +252,12 @@ bool run_arguments_may_differ(const struct run *a, const struct run *b);
 /* "perf", "timer", "perf and timer", or NULL if no thread was sampled. */
 const char *sampler_name(const struct run_sampling *sampling);
 
+/* With the lost ones, and those that are on no path. */
+uint64_t samples_taken(const struct run_sampling *sampling);
+
+/* Whether so many were lost that shares of time may be off. */
+bool sample_loss_is_notable(const struct run_sampling *sampling);
+
 /* A hash of a part's process, thread and labels, which stays the same while its trace grows. */
 uint64_t thread_identity(const struct thread *thread);
 

@@ -7,7 +7,7 @@
 /* Smaller shares of a run than these get no notice. */
 #define NOTABLE_LOSS 0.05
 #define NOTABLE_FALLBACK 0.25
-enum { LEAST_NOTABLE_NS = 10000000, FEWEST_NOTABLE_SAMPLES = 5 };
+enum { LEAST_NOTABLE_NS = 10000000 };
 
 static const char *refusal_phrase(struct arena *arena, uint32_t refusal)
 {
@@ -66,21 +66,18 @@ void import_sampling_warnings(const struct trace_import *import)
 {
     const struct run_sampling *sampling = &import->run->sampling;
     const char *path = import->trace.path;
-    uint64_t taken = saturating_add(saturating_add(sampling->samples, sampling->profiler_samples),
-                                    saturating_add(sampling->outside_samples, sampling->lost_samples));
     if (import->trace.header.flags & TRACE_FLAG_SAMPLES_YIELDED)
         profile_notice(
             import->profile, NOTICE_WARNING,
             "%s: some threads were not sampled, to leave the program its memory, so their shares of "
             "time may be off. Raise the limits of ulimit -v and -d.",
             path);
-    else if (sampling->lost_samples >= FEWEST_NOTABLE_SAMPLES &&
-             (double)sampling->lost_samples > (double)taken * NOTABLE_LOSS)
+    else if (sample_loss_is_notable(sampling))
         profile_notice(
             import->profile, NOTICE_WARNING,
             "%s: %s of %s samples were lost, so shares of time may be off. Lower IFLAME_SAMPLE, or "
             "raise IFLAME_MAX_SIZE if the trace reached its budget.",
-            path, format_count(sampling->lost_samples).text, format_count(taken).text);
+            path, format_count(sampling->lost_samples).text, format_count(samples_taken(sampling)).text);
     if (is_notable(import, (double)sampling->unplaced_wait_ns, NOTABLE_LOSS))
         profile_notice(import->profile, NOTICE_WARNING,
                        "%s: %s of waiting could not be put on a path, and passes for running time.", path,

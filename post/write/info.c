@@ -162,8 +162,7 @@ static void print_sampler(const struct sheet *sheet, const struct run_sampling *
 
 static void print_samples(const struct sheet *sheet, const struct run_sampling *sampling)
 {
-    uint64_t taken = saturating_add(saturating_add(sampling->samples, sampling->profiler_samples),
-                                    saturating_add(sampling->outside_samples, sampling->lost_samples));
+    uint64_t taken = samples_taken(sampling);
     print_fact(sheet, "Samples", "%s taken", format_count(taken).text);
     print_fact(sheet, "", "  %s in the program", format_count(sampling->samples).text);
     if (sampling->profiler_samples)

@@ -11,8 +11,6 @@
 /* No correction is this large, so such a sum has wrapped. */
 #define WRAPPED_BELOW (INT64_MIN / 2)
 
-enum { SAMPLES_FOR_A_NOTABLE_LOSS = 100 };
-
 struct growing {
     struct profile *profile;
     struct tree *tree;
@@ -180,7 +178,7 @@ static void warn_of_run(struct profile *profile, const struct run *run, const st
     if (run->lost_calls)
         profile_notice(profile, NOTICE_WARNING, "%s: %s calls could not be recorded, and are in no count.",
                        run->input, format_count(run->lost_calls).text);
-    if (run->sampling.lost_samples > run->sampling.samples / SAMPLES_FOR_A_NOTABLE_LOSS)
+    if (sample_loss_is_notable(&run->sampling))
         profile_notice(profile, NOTICE_WARNING, "%s: %s samples were lost, so shares of time may be off.",
                        run->input, format_count(run->sampling.lost_samples).text);
     if (after->partial_heap)
