@@ -9,7 +9,8 @@ volatile unsigned long sink;
 template <class Number> struct Box {
     static Number mix(Number x)
     {
-        return x * (x + 1) / ((x & 7) + 1) + 12345;
+        /* The samples of the last division fall on the next instruction, which may be the caller's. */
+        return x * (x + 1) / ((x & 7) + 1) / ((x & 3) + 1) + 12345;
     }
 };
 
