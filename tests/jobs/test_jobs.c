@@ -100,13 +100,13 @@ END_TEST
 START_TEST(missing_and_stale_ranks_are_named)
 {
     build_worker();
-    run("for r in 0 1 2; do PMI_RANK=$r PMI_SIZE=3 ./worker 1; done");
+    run("for r in 0 1 2; do PMI_RANK=$r PMI_SIZE=3 IFLAME_SAMPLE=off ./worker 1; done");
     ck_assert_str_eq(shell("iflame-report . --folded").err, "");
     assert_contains(shell("iflame-report trace.rank0.bin trace.rank2.bin").err,
                     "lack 1 of the job's 3 ranks: 1\n");
     assert_contains(shell("iflame-report").err, "iflame-report .");
 
-    run("for r in 0 1; do PMI_RANK=$r PMI_SIZE=2 ./worker 5; done");
+    run("for r in 0 1; do PMI_RANK=$r PMI_SIZE=2 IFLAME_SAMPLE=off ./worker 5; done");
     assert_contains(shell("iflame-report .").err,
                     "not all of one job: ./trace.rank0.bin and ./trace.rank2.bin");
     ck_assert_str_eq(calls_of("leaf", "."), "22");

@@ -2,6 +2,7 @@
 #include "tests/reader/builder.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define SOURCES "main.c left/util.c right/util.c"
 
@@ -189,7 +190,7 @@ START_TEST(names_a_killed_process_from_its_binary)
 {
     write_file("main.c",
                "#include <signal.h>\nstatic void die(void) { raise(SIGKILL); }\nint main(void) { die(); }\n");
-    run("iflame-cc main.c && ! IFLAME_SAMPLE=off ./a.out");
+    run("iflame-cc main.c && ! ./a.out");
     load("trace.bin", false);
     ck_assert_str_eq(listing(METRIC_OPEN), "main=1 main;die=1");
     ck_assert(loaded.runs->ending == RUN_DIED && loaded.runs->threads->stack_depth == 2);
@@ -212,6 +213,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    /* A sample could add a frame or a notice. */
+    setenv("IFLAME_SAMPLE", "off", 1);
     tcase_add_loop_test(tests, tells_statics_apart_and_joins_a_headers_copies, 0, 2 * LENGTH(optimizations));
     tcase_add_test(tests, keeps_ids_across_checkouts_compilers_and_flags);
     tcase_add_test(tests, keeps_namesakes_apart_when_each_run_calls_one);
