@@ -101,9 +101,19 @@ const char *pull_folded(const char *options, const char *weight)
     return run(PULL "-o pulled.bin %s && iflame-report pulled.bin --folded --weight %s", options, weight);
 }
 
+static bool have_lost_samples(const char *inputs)
+{
+    return *run("iflame-report %s --json | jq '.. | .lost_samples? | numbers | select(. > 0)'", inputs);
+}
+
 void assert_pull_equals(const char *options, const char *inputs)
 {
-    ck_assert_str_eq(run(PULL "-o pulled.bin %s 2>&1", options), "");
+    const char *said = run(PULL "-o pulled.bin %s 2>&1", options);
+    if (*said && have_lost_samples(inputs)) {
+        write_file("warnings", said);
+        said = run("sed '/ samples were lost, /d' warnings");
+    }
+    ck_assert_str_eq(said, "");
     run("for weight in calls time; do iflame-report %s --folded --weight $weight -o wanted && test -s wanted "
         "&& "
         "iflame-report pulled.bin --folded --weight $weight | diff wanted - || exit 1; done",

@@ -35,7 +35,8 @@ int wait_for(pid_t pid);
 /* Pulls into pulled.bin, and gives its folded stacks. */
 const char *pull_folded(const char *options, const char *weight);
 
-/* Fails unless a pull has no warning, and the same folded counts and times as the inputs have together. */
+/* Fails unless a pull has the same folded counts and times as the inputs have together, and no warning
+ * but of samples that they lost. */
 void assert_pull_equals(const char *options, const char *inputs);
 
 /* Fails unless the command exits with 2 and says `words`. Returns all that it said. */
