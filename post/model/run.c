@@ -1,9 +1,8 @@
 #include "post/model/run.h"
 
-#include "post/support/numbers.h"
-
 #include "post/model/command_line.h"
 #include "post/support/memory.h"
+#include "post/support/numbers.h"
 #include "post/support/text.h"
 
 #include <inttypes.h>
