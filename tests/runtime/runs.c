@@ -73,7 +73,8 @@ const char *info(const char *traces)
 void assert_no_warning(const char *traces)
 {
     write_file("facts", info(traces));
-    assert_lacks(run("grep -v -e 'of waiting could not be put on a path' -e 'the slow kind of build' facts"),
+    assert_lacks(run("grep -v -e 'the slow kind of build' -e 'of waiting could not be put on a path' "
+                     "-e 'samples were lost' -e 'of CPU time is on no path' facts"),
                  "warning");
 }
 

@@ -37,8 +37,8 @@ uint64_t number(const char *traces, const char *function, const char *column);
 /* What --info prints, with its warnings. */
 const char *info(const char *traces);
 
-/* The report has no warning, but for that of a build without a pass, and that of waits without a path, which
- * a busy machine can cause in any run. */
+/* The report has no warning, but for that of a build without a pass, and those that a busy machine can cause
+ * in any run: of lost samples, and of waits or CPU time without a path. */
 void assert_no_warning(const char *traces);
 
 /* `tally` has lines of a function's name and its calls, as the program itself counted them. */

@@ -75,9 +75,14 @@ START_TEST(stripped_code_is_one_frame_a_function)
     build("libraries.c -lm");
     build_library("red", "");
     const char *start = run("nm red.so | sed -n 's/^0*\\([^ ]*\\) t red.*/\\1/p' | tr -d '\\n'");
+    run("nm -S red.so | grep ' t red' >extent");
     run("mkdir kept && strip red.so && cp red.so plugin.so && ./app reload red.so");
-    ck_assert_str_eq(run("iflame-report --csv 2>warnings | grep -o 'plugin.so+[0-9a-fx]*' | uniq"),
-                     text("plugin.so+0x%s\n", start));
+    /* The code that starts and ends the library may be sampled too. */
+    ck_assert_str_eq(run("read from size _ <extent; "
+                         "iflame-report --csv 2>warnings | grep -oP 'plugin.so[+]\\K0x\\w+' | uniq | "
+                         "while read at; do "
+                         "[ $((at < 0x$from || at >= 0x$from + 0x$size)) = 1 ] || echo $at; done"),
+                     text("0x%s\n", start));
     assert_lacks(samples(""), "before");
     assert_lacks(read_file("warnings"), "stripped");
 }

@@ -61,7 +61,8 @@ START_TEST(samples_and_waits_stay_in_their_zone)
     ck_assert_uint_ge(samples * 10, number("trace.bin", "busy", "total_samples") * 8);
     ck_assert_uint_ge(number("trace.bin", "work", "total_ns"), 100 * MILLISECOND);
     ck_assert_uint_ge(number("trace.bin", "rest", "total_ns"), 45 * MILLISECOND);
-    assert_lacks(run("iflame-report --folded"), "incomplete");
+    /* A sample before or after main may be in code that has no unwind tables. */
+    assert_lacks(run("iflame-report --folded | grep -Ew 'busy|work|rest'"), "incomplete");
     if (_i < 2)
         assert_lacks(run("iflame-report --folded"), "work;busy");
 }

@@ -234,7 +234,7 @@ END_TEST
 START_TEST(misused_marks_are_bounded_and_reported)
 {
     build("timeline.c --iflame-time-all");
-    run_quietly("./app endless_marks");
+    run_quietly("IFLAME_SAMPLE=off ./app endless_marks");
     const struct timeline *timeline = load_timeline("trace.bin");
     ck_assert_uint_eq(count_events(timeline, EVENT_MARK, 0, NULL), 10001);
     ck_assert_uint_le(timeline->mark_name_count, 4096 + 2);

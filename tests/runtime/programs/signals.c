@@ -106,8 +106,17 @@ UNHOOKED static void on_time_slice(int signal, siginfo_t *details, void *context
     swapcontext(&workers[running_worker], &scheduler);
 }
 
+UNHOOKED static void mask_alarm(int how)
+{
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    sigprocmask(how, &alarm, NULL);
+}
+
 static void work_until_preempted(void)
 {
+    mask_alarm(SIG_UNBLOCK); /* swapcontext would do so while still on the scheduler's stack */
     for (double half = 0; steps_left > 0;) {
         for (long i = 1; i <= 1000; i++) {
             leaf();
@@ -121,15 +130,12 @@ static void work_until_preempted(void)
 /* The handler asks for an alternate stack, of which the program has none. */
 static void green_threads(void)
 {
-    sigset_t alarm;
-    sigemptyset(&alarm);
-    sigaddset(&alarm, SIGALRM);
+    mask_alarm(SIG_BLOCK);
     for (int i = 0; i < 2; i++) {
         getcontext(&workers[i]);
         workers[i].uc_stack = (stack_t){worker_stacks[i], 0, STACK_SIZE};
         makecontext(&workers[i], work_until_preempted, 0);
     }
-    sigprocmask(SIG_BLOCK, &alarm, NULL);
     handle(SIGALRM, on_time_slice);
     for (steps_left = 50; steps_left > 1; steps_left--) {
         running_worker = (int)(steps_left % 2);

@@ -43,11 +43,12 @@ UNHOOKED static void measure(void (*function)(void), struct spent *spent)
 {
     long blocks = blocks_so_far();
     burn(200); /* after such a gap, the entry hook settles any wait that came before */
-    long wall = now(CLOCK_MONOTONIC);
+    /* The kernel often preempts a thread that reads its CPU clock, so that stays outside the wall time. */
     long cpu = now(CLOCK_THREAD_CPUTIME_ID);
+    long wall = now(CLOCK_MONOTONIC);
     function();
-    spent->cpu += now(CLOCK_THREAD_CPUTIME_ID) - cpu;
     wall = now(CLOCK_MONOTONIC) - wall;
+    spent->cpu += now(CLOCK_THREAD_CPUTIME_ID) - cpu;
     blocks = blocks_so_far() - blocks;
     spent->wall += wall;
     spent->blocks += blocks;
