@@ -111,7 +111,7 @@ START_TEST(short_names_apply_to_lines)
 START_TEST(overloads_that_perf_does_not_tell_apart_get_a_warning)
 {
     write_file("app.cc", "void f(int) {}\nvoid f(char) {}\nint main() { f(1); f('1'); }\n");
-    run("iflame-c++ app.cc -o app && ./app");
+    run("iflame-c++ app.cc -o app && IFLAME_SAMPLE=off ./app");
     write_file("plain", "app 7 1.5: 9 cpu-clock:\n" STACK);
     assert_contains(shell("iflame-report trace.bin --times-from plain").err,
                     "several counted functions are called 'f'");

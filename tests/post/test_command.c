@@ -7,7 +7,7 @@
 static void record(void)
 {
     write_file("app.c", "void leaf(void) {}\nint main(void) { leaf(); leaf(); leaf(); }\n");
-    run("iflame-cc app.c -o app && ./app");
+    run("iflame-cc app.c -o app && IFLAME_SAMPLE=off ./app");
 }
 
 static void assert_refused(struct outcome outcome, const char *cause, const char *remedy)
@@ -138,7 +138,8 @@ START_TEST(only_a_terminal_gets_a_cut_table)
 {
     run("name=a_function_with_a_name_that_is_wider_than_the_terminal_is_number_; "
         "{ for i in $(seq 50); do echo \"void $name$i(void) {}\"; done; echo 'int main(void) {'; "
-        "for i in $(seq 50); do echo \"$name$i();\"; done; echo '}'; } > app.c; iflame-cc app.c && ./a.out");
+        "for i in $(seq 50); do echo \"$name$i();\"; done; echo '}'; } > app.c; "
+        "iflame-cc app.c && IFLAME_SAMPLE=off ./a.out");
     const char *table = run_on_terminal(60, "TERM=dumb iflame-report");
     ck_assert_uint_le(widest_line(table), 60);
     assert_contains(table, "(11 more)");
@@ -150,6 +151,7 @@ START_TEST(only_a_terminal_gets_a_cut_table)
 START_TEST(the_manuals_cover_every_option_and_field)
 {
     record();
+    run("./app"); /* a sampled run has more fields */
     assert_contains(run("iflame-report --version"), "iflame-report " IFLAME_VERSION "\n");
     assert_contains(run("iflame-report --help"), "--collapse-recursion");
     ck_assert_str_eq(run("for option in $(iflame-report --help | grep -o -e '--[a-z-]*'); do "
@@ -183,7 +185,7 @@ START_TEST(a_trace_can_come_from_standard_input)
 START_TEST(a_run_that_is_read_twice_gets_a_warning)
 {
     record();
-    run("./app && cp trace.bin copy.bin");
+    run("IFLAME_SAMPLE=off ./app && cp trace.bin copy.bin");
     ck_assert_str_eq(shell("iflame-report trace.bin trace.bin.old").err, "");
     assert_contains(shell("iflame-report trace.bin trace.bin.old copy.bin").err,
                     "copy.bin: an earlier input is of the same run");

@@ -24,7 +24,7 @@ static const char program[] =
 static void record(void)
 {
     write_file("app.c", program);
-    run("iflame-cc -pthread app.c -o app && ./app");
+    run("iflame-cc -pthread app.c -o app && IFLAME_SAMPLE=off ./app");
 }
 
 static json_int_t number(json_t *object, const char *key)
@@ -66,7 +66,7 @@ START_TEST(threads_and_runs_are_chosen_and_merged)
 {
     const char *folded = "iflame-report --folded --weight calls --collapse-recursion";
     record();
-    run("./app");
+    run("IFLAME_SAMPLE=off ./app");
     ck_assert_str_eq(run("%s --thread 'w*'", folded), "work 1\nwork;fib 15\n");
     ck_assert_str_eq(run("%s --thread main --focus '^fib$' trace.bin trace.bin.old", folded), "fib 43782\n");
     assert_contains(run("%s --by-thread", folded), "\nworker (tid ");

@@ -63,7 +63,7 @@ it('gives a call that was open at kill -9 a width and a lower bound', () => {
   const source = 'void setup(void) { usleep(2000); } void stuck(void) { raise(9); } int main() { setup(); stuck(); }';
   writeFileSync(shop.path('hang.c'), `#include <signal.h>\n#include <unistd.h>\n${source}`);
   shop.run('iflame-cc', ['hang.c', '-o', 'hang']);
-  assert.throws(() => shop.run('./hang', [], { IFLAME_OUTPUT: 'hang.bin' }));
+  assert.throws(() => shop.run('./hang', [], { IFLAME_OUTPUT: 'hang.bin', IFLAME_SAMPLE: 'off' }));
   const profile = merge(load('hang.bin'));
   const [main] = rootCell({ profile, metric: 'time', direction: 'callees', byName: false }).children;
   const [setup, stuck] = main.children;
