@@ -25,12 +25,12 @@ static void parse_row(void)
 
 static void checksum(void)
 {
-    SPIN(AFTER ? 9000000 : 3000000);
+    SPIN(AFTER ? 3000000 : 1000000);
 }
 
 static void flush(void)
 {
-    SPIN(AFTER ? 600000 : 30000);
+    SPIN(AFTER ? 2000000 : 3000);
 }
 
 static void steady(void)

@@ -15,7 +15,8 @@ static void leaf(int i)
 
 static void spin(long ms)
 {
-    for (struct timespec used = {0}; used.tv_sec == 0 && used.tv_nsec < ms * 1000000;) {
+    struct timespec used = {0}; /* A virtual machine's stall passes for CPU time, but yields no samples. */
+    for (int round = 0; round < 200 || (used.tv_sec == 0 && used.tv_nsec < ms * 1000000); round++) {
         for (int i = 0; i < 20000; i++)
             sink += sink / 3;
         for (int i = 0; i < 20000; i++)
