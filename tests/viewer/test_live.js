@@ -42,6 +42,7 @@ it('follows the program in every view, and keeps the place', () =>
 
     await page.locator('#slowest li button', { hasText: 'dispatch_requests' }).click();
     await page.keyboard.press('+');
+    await page.waitForSelector('[aria-busy=false]');
     await page.locator('.board').evaluate((board) => (board.scrollTop = 30));
     const place = () =>
       page.evaluate(() => {

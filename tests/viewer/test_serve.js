@@ -52,6 +52,7 @@ it('listens on loopback only', () => {
 });
 
 it('shows the source, but not the arguments', async () => {
+  await until(async () => (await status()).threads.length > 1);
   const { run, sources } = JSON.parse((await ask('GET /data', { query: `token=${token}&sources=1` })).text);
   assert.equal(run.command, './server');
   assert.ok(Object.values(sources).some(({ text }) => text?.includes('int main(')));
