@@ -86,9 +86,9 @@ static void decide(const struct deciding *deciding, size_t index)
 {
     struct node_sum *sum = &deciding->sums[index];
     struct verdict *verdict = &deciding->verdicts[index];
+    bool is_below_fold = sum->parent != MAP_ABSENT && deciding->verdicts[sum->parent].is_in_recursion;
     verdict->is_in_recursion =
-        (sum->parent != MAP_ABSENT && deciding->verdicts[sum->parent].is_in_recursion) ||
-        (sum->slot.details.folded && (verdict->is_surely_open || !deciding->knows_stack));
+        is_below_fold || (sum->slot.details.folded && (verdict->is_surely_open || !deciding->knows_stack));
     const struct function_entry *function = function_of(deciding, index);
     uint64_t open = open_calls(&sum->slot);
     if (!open || !function || !function->has_definition)
@@ -100,7 +100,8 @@ static void decide(const struct deciding *deciding, size_t index)
     if (!(deciding->thread->record.flags & TRACE_THREAD_LOST_TRACK) || !is_folding(deciding, index) ||
         (sum->is_held && !verdict->is_in_recursion))
         return;
-    uint64_t doubtful = open - (verdict->is_surely_open || sum->is_held);
+    /* After a jump within a recursion, the runtime itself may wait for a call that is gone. */
+    uint64_t doubtful = open - (verdict->is_surely_open || (sum->is_held && !is_below_fold));
     if (deciding->knows_stack && !verdict->is_in_recursion)
         sum->slot.details.jumps += doubtful;
     else

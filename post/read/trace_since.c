@@ -66,8 +66,11 @@ static void subtract_counts(struct slot *slot, const struct slot *earlier)
     subtract(&slot->details.jumps, earlier->details.jumps);
     subtract(&slot->details.folded, earlier->details.folded);
     subtract(&slot->details.timed_calls, earlier->details.timed_calls);
-    slot->details.adopted =
-        (int64_t)((uint64_t)slot->details.adopted - (uint64_t)earlier->details.adopted + open_calls(earlier));
+    /* The jumps that left these may have been before the snapshot. */
+    uint64_t old_jumps = least_number(slot->details.jumps, earlier->undecided);
+    slot->details.jumps -= old_jumps;
+    slot->details.adopted = (int64_t)((uint64_t)slot->details.adopted - (uint64_t)earlier->details.adopted +
+                                      open_calls(earlier) - old_jumps);
 }
 
 static void subtract_nodes(struct thread_pair *pair, struct nodes_entry *nodes,

@@ -27,17 +27,33 @@ static struct frame *frame_of(const struct thread *thread, const struct timer *t
     return NULL;
 }
 
-/* Within a folded recursion, depth does not tell which calls are the inner ones. */
+/* By its functions, since the two may be under other labels, or one from before a fork. */
+static bool is_on_way_to(const struct node *candidate, const struct node *node)
+{
+    const struct node *ancestor = iflame_node_ancestor(node, candidate->details->depth);
+    return ancestor->details->depth == 0 ||
+           ancestor->details->function->address == candidate->details->function->address;
+}
+
+/* Within a folded recursion, depth does not tell which calls are the inner ones. But a call that has left
+ * the recursion, at any depth, is inside all of its calls. */
+static bool may_be_around(const struct frame *frame, const struct timer *timer)
+{
+    const struct details *details = frame->node->details;
+    if (!details)
+        return false;
+    bool is_as_shallow = details->depth <= timer->node->details->depth;
+    if (!iflame_timer_is_reentrant(timer))
+        return is_as_shallow;
+    return details->is_passed_over ||
+           (is_as_shallow && (details->is_fold_target || is_on_way_to(frame->node, timer->node)));
+}
+
 static struct frame *last_frame_around(const struct timer *timer)
 {
     struct frame *frame = iflame_top_frame();
-    const struct node *node = timer->node;
-    bool is_reentrant = iflame_timer_is_reentrant(timer);
-    for (; node && !iflame_frame_is_root(frame); frame = below(frame)) {
-        const struct details *details = frame->node->details;
-        if (details && (details->depth <= node->details->depth || (is_reentrant && details->is_passed_over)))
-            break;
-    }
+    while (timer->node && !iflame_frame_is_root(frame) && !may_be_around(frame, timer))
+        frame = below(frame);
     return frame;
 }
 
@@ -73,8 +89,9 @@ void iflame_come_back_to(struct thread *thread, struct timer *timer, bool by_jum
 {
     struct frame *frame = frame_of(thread, timer), *top = iflame_top_frame();
     struct frame *keep = frame ? last_zone_over(thread, frame) : last_frame_around(timer);
-    /* Within a recursion, the frame that a jump comes to may stand for the call that made it too. */
-    if ((by_jump || keep != top) && (!frame || iflame_frame_is_loose(top)) && spans_shared_paths(top, keep))
+    bool is_gap = keep != top && (!frame || iflame_frame_is_loose(top));
+    if (((by_jump || is_gap) && spans_shared_paths(top, keep)) ||
+        (by_jump && iflame_timer_is_reentrant(timer)))
         thread->record->flags |= TRACE_THREAD_LOST_TRACK;
     iflame_calls_end_above(thread, keep);
     if (!frame)

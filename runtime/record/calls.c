@@ -172,19 +172,27 @@ void iflame_calls_leave(struct thread *thread, struct frame *frame, bool by_jump
     iflame_frame_pop(frame);
 }
 
-void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep)
+/* Returns whether one of the frames stood for calls that are in no count. */
+static bool leave_frames_above(struct thread *thread, const struct frame *keep)
 {
     const struct frame *root = iflame_stack_root(thread->stack);
     struct frame *frame = iflame_local.top;
+    bool hides_calls = false;
     for (; frame != keep && frame != root; frame = iflame_slot_below(frame)) {
         iflame_timeline_abandon(thread, frame);
         if (frame->base == FRAME_FREE)
             continue;
-        if (iflame_frame_is_loose(frame) && iflame_frame_shares_path(frame))
-            thread->record->flags |= TRACE_THREAD_LOST_TRACK;
+        hides_calls |= iflame_frame_is_loose(frame) && iflame_frame_shares_path(frame);
         iflame_calls_leave(thread, frame, true);
     }
     iflame_local.top = frame;
+    return hides_calls;
+}
+
+void iflame_calls_abandon_above(struct thread *thread, const struct frame *keep)
+{
+    if (leave_frames_above(thread, keep))
+        thread->record->flags |= TRACE_THREAD_LOST_TRACK;
 }
 
 void iflame_calls_end_above(struct thread *thread, const struct frame *keep)
@@ -206,7 +214,7 @@ void iflame_calls_return(struct thread *thread, struct frame *frame)
 {
     if (frame != iflame_local.top) {
         note_unended_zones(frame);
-        iflame_calls_abandon_above(thread, frame);
+        leave_frames_above(thread, frame); /* loose ones outlast calls that have returned */
     }
     iflame_calls_leave(thread, frame, false);
 }

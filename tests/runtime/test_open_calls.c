@@ -57,6 +57,32 @@ START_TEST(after_jumps_no_call_gets_a_fate_that_it_did_not_have)
 }
 END_TEST
 
+START_TEST(a_call_that_a_jump_leaves_beside_the_recursion_is_not_open)
+{
+    build_variant(_i, "deep_jumps.c");
+    run_quietly("./app beside_recursion 1 0");
+    ck_assert_uint_eq(number("trace.bin", "flee", "jumped_calls"), 1);
+    ck_assert_uint_le(number("trace.bin", "forth", "open_calls"), DEPTH - 1);
+}
+END_TEST
+
+START_TEST(returns_are_not_taken_for_jumps)
+{
+    build("deep_jumps.c");
+    run_quietly("./app wandering 100400 0");
+    ck_assert_uint_eq(number("trace.bin", "wander", "open_calls"), 100400 % 501);
+}
+END_TEST
+
+START_TEST(jumps_before_a_snapshot_are_not_since_it)
+{
+    build("deep_jumps.c");
+    run_quietly("./app snapshot 5");
+    ck_assert_uint_eq(number("trace.bin --since earlier.bin", "fall", "jumped_calls"), 0);
+    ck_assert_uint_eq(number("trace.bin --since earlier.bin", "fall", "open_calls"), 0);
+}
+END_TEST
+
 START_TEST(undecided_calls_show_in_every_view)
 {
     build("deep_jumps.c");
@@ -73,5 +99,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, without_jumps_all_are_open, 0, ALL_VARIANTS);
     tcase_add_loop_test(tests, after_jumps_no_call_gets_a_fate_that_it_did_not_have, 0, ALL_VARIANTS);
+    tcase_add_loop_test(tests, a_call_that_a_jump_leaves_beside_the_recursion_is_not_open, 0, ALL_VARIANTS);
+    tcase_add_test(tests, returns_are_not_taken_for_jumps);
+    tcase_add_test(tests, jumps_before_a_snapshot_are_not_since_it);
     tcase_add_test(tests, undecided_calls_show_in_every_view);
 }

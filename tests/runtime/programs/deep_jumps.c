@@ -3,6 +3,7 @@
  * signal, the end is a call of exit. */
 #include "tests/runtime/programs/scenario.h"
 
+#include <iflame.h>
 #include <setjmp.h>
 #include <signal.h>
 
@@ -83,11 +84,85 @@ static void within_recursion(void)
     dive(2 * DEPTH);
 }
 
+APART static void flee(void)
+{
+    longjmp(way_out, 1);
+}
+
+static void back(int depth);
+
+/* One jump, from beside the last frame that is not folded. */
+APART static void forth(int depth)
+{
+    depth > 0 ? back(depth) : flee();
+    if (depth == 2)
+        END();
+}
+
+APART static void back(int depth)
+{
+    if (depth > 1 || !setjmp(way_out))
+        forth(depth - 1);
+    leaf();
+}
+
+static void beside_recursion(void)
+{
+    forth(DEPTH);
+}
+
+APART static void fall(int depth)
+{
+    if (depth > 1)
+        fall(depth - 1);
+    else if (jumps_left-- > 0)
+        longjmp(way_out, 1);
+    else
+        iflame_snapshot("earlier.bin");
+    leaf();
+}
+
+static void snapshot(void)
+{
+    jumps_left = argument(0);
+    setjmp(way_out);
+    fall(DEPTH);
+    exit(0);
+}
+
+static long steps_left;
+static void detour(int depth);
+
+/* It never jumps, and finds new folds as it goes. */
+APART static void wander(int depth)
+{
+    if (--steps_left == 0)
+        END();
+    if (depth > 0)
+        rand() % 8 ? wander(depth - 1) : detour(depth - 1); /* NOLINT(cert-msc30-c,cert-msc50-cpp) */
+    leaf();
+}
+
+APART static void detour(int depth)
+{
+    wander(depth);
+    leaf();
+}
+
+static void wandering(void)
+{
+    for (steps_left = argument(0);;)
+        wander(500);
+}
+
 int main(int argc, char **argv)
 {
     OFFER(in_recursion);
     OFFER(under_recursion);
     OFFER(after_recursion);
     OFFER(within_recursion);
+    OFFER(beside_recursion);
+    OFFER(snapshot);
+    OFFER(wandering);
     return 1;
 }
