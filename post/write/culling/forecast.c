@@ -217,7 +217,7 @@ bool forecast_init(struct forecast *forecast, const struct view *view, const str
     double least_call_ns = counted.counted_cost_ns * (1 - counted.inline_share);
     double call_sites_ns = fmin(calls * least_call_ns * call_site_share, program_ns * most_call_site_time);
     double hookless_ns = has_plain ? busy_ns(&view->sums, includes_waits) : program_ns - call_sites_ns;
-    if (calls == 0 || program_ns == 0 || hookless_ns == 0)
+    if (calls == 0 || hookless_ns == 0)
         return fail(error, "Run the program for longer, with recording on.",
                     "%s: " OPTION " needs calls and their running time, and this run has too little",
                     view->profile->runs->input);
@@ -234,8 +234,8 @@ bool forecast_init(struct forecast *forecast, const struct view *view, const str
         .has_few_samples = (has_plain ? view_sum(view, METRIC_SAMPLES) : counted.samples) < ENOUGH_SAMPLES,
     };
     /* The overhead holds preemption in the same proportion as the program's time does. */
-    double hooks_ns =
-        counted.overhead_ns * program_ns / (program_ns + (double)counted.sums.values[METRIC_PREEMPTED_NS]);
+    double preempted_ns = (double)counted.sums.values[METRIC_PREEMPTED_NS];
+    double hooks_ns = counted.overhead_ns * (program_ns > 0 ? program_ns / (program_ns + preempted_ns) : 1);
     const struct load load = load_without(forecast, 0);
     double calls_ns = program_ns + hooks_ns - hookless_ns - cost_beside_calls(forecast, &load);
     forecast->call_ns = fmax(fmin(calls_ns / calls, counted.timed_cost_ns * most_call_cost), least_call_ns);
