@@ -51,7 +51,7 @@ static void redirect_entry(const struct dl_phdr_info *module, uintptr_t *entry, 
     const Elf64_Phdr *segment = segment_at(module, PT_LOAD, (uintptr_t)entry);
     if (segment && segment->p_flags & PF_W &&
         (*entry == row->original || segment_at(module, PT_LOAD, *entry)) &&
-        iflame_export_find(row->name).address == row->original)
+        iflame_export_count(row->name) == 1)
         store(module, entry, row->replacement);
 }
 

@@ -12,8 +12,8 @@ struct redirection {
     uintptr_t original, replacement;
 };
 
-/* In all the modules that are loaded by now, and always with the same table. A name is left alone if some
- * module defines it ahead of `original`, as a sanitizer does. Takes the loader's lock. */
+/* In all the modules that are loaded by now, and always with the same table. A name is left alone if a
+ * second module defines it, as a sanitizer does. Takes the loader's lock. */
 void iflame_imports_redirect(const struct redirection *table, size_t count);
 
 #endif

@@ -5,6 +5,7 @@
 struct search {
     const char *name;
     struct export found;
+    unsigned definitions;
     /* Of the module in hand: */
     uintptr_t bias;
     const ElfW(Sym) * symbols;
@@ -73,6 +74,21 @@ static int search_module(struct dl_phdr_info *module, size_t size, void *context
         for (uint32_t index = 0; index < old_table[1]; index++)
             consider(search, index);
     return search->found.address != 0;
+}
+
+static int count_in_module(struct dl_phdr_info *module, size_t size, void *context)
+{
+    struct search *search = context;
+    search->found.address = 0;
+    search->definitions += (unsigned)search_module(module, size, search);
+    return 0;
+}
+
+unsigned iflame_export_count(const char *name)
+{
+    struct search search = {.name = name};
+    dl_iterate_phdr(count_in_module, &search);
+    return search.definitions;
 }
 
 struct export iflame_export_find(const char *name)

@@ -12,8 +12,9 @@ struct export
     uintptr_t stand_in; /* the PLT entry that an executable uses for that address, or 0 */
 };
 
-/* Takes the loader's lock. */
+/* Both take the loader's lock. The second tells how many modules define it. */
 struct export iflame_export_find(const char *name);
+unsigned iflame_export_count(const char *name);
 
 /* An entry of a module's dynamic section, as a number or as an address. Zero if it has none with the tag. */
 uintptr_t iflame_dynamic_value(const struct dl_phdr_info *module, int64_t tag);

@@ -63,6 +63,20 @@ START_TEST(a_plain_host_may_start_the_threads)
 }
 END_TEST
 
+START_TEST(a_plain_library_keeps_the_pthread_create_that_it_binds_to)
+{
+    write_file("own.c", "int pthread_create(void) { return 42; }\n");
+    write_file("user.c", "int pthread_create(void);\nint use(void) { return pthread_create(); }\n");
+    write_file("host.c", "#include <dlfcn.h>\nint main(void) {\n"
+                         "    void *user = dlopen(\"./libuser.so\", RTLD_LAZY | RTLD_DEEPBIND);\n"
+                         "    dlopen(\"./libcounted.so\", RTLD_LAZY);\n"
+                         "    return ((int (*)(void))dlsym(user, \"use\"))() != 42;\n}\n");
+    write_file("counted.c", "void counted(void) {}\n");
+    run("gcc -w -shared -fPIC own.c -o libown.so && gcc -w -shared -fPIC user.c ./libown.so -o libuser.so && "
+        "iflame-cc -shared -fPIC counted.c -o libcounted.so && gcc -D_GNU_SOURCE host.c && ./a.out");
+}
+END_TEST
+
 START_TEST(the_report_tells_of_time_that_it_could_not_place)
 {
     build("cpu_time.c");
@@ -87,6 +101,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, time_outside_every_counted_call_is_shown, 0, ALL_VARIANTS);
     tcase_add_loop_test(tests, a_library_may_start_the_threads, 0, LENGTH(hosts));
     tcase_add_loop_test(tests, a_plain_host_may_start_the_threads, 0, LENGTH(plain_hosts));
+    tcase_add_test(tests, a_plain_library_keeps_the_pthread_create_that_it_binds_to);
     tcase_add_test(tests, the_report_tells_of_time_that_it_could_not_place);
     tcase_add_loop_test(tests, a_wait_for_io_uring_is_not_interrupted, 0, SAMPLERS);
 }
