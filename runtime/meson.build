@@ -260,7 +260,8 @@ foreach kind, names : {'dynamic': libc_words + libc_terms + ['sigset', 'daemon']
       output: '@0@-@1@.@2@'.format(kind, name, is_in_c ? 'c' : 'S'),
       configuration: {'name': name, 'symbol': symbol},
     )
-    args = ['-u,' + symbol] + (is_wrapped ? ['--wrap=' + name] : [])
+    # lld 14 takes no member out of an archive for a name that only __real_ refers to.
+    args = ['-u,' + symbol] + (is_wrapped ? ['--wrap=' + name, '-u,' + name] : [])
     args = has_trampolines or is_in_c ? args : []
     archive += {'sources': archive['sources'] + [source], 'args': archive['args'] + args}
   endforeach

@@ -36,7 +36,7 @@ struct parser {
     struct command command;
     const char *language; /* from -x, or null */
     bool has_link_input;
-    size_t argument_at; /* where the argument in hand is in `command.arguments` */
+    struct linker_place place, last_place; /* of the linker word in hand, and of the one before it */
 };
 
 static void stop_at(struct parser *parser, enum goal goal)
@@ -72,11 +72,14 @@ static bool is_libc(const char *word)
 static void add_linker_word(struct parser *parser, const char *word)
 {
     struct command *command = &parser->command;
-    add(&command->linker_words, word);
-    if (!command->names_libc && is_libc(word)) {
+    struct words *words = &command->linker_words;
+    bool is_value = words->count && is_one_of(words->items[words->count - 1], LIST("-l", "--library"));
+    if (!command->names_libc && is_libc(is_value ? format("-l%s", word) : word)) {
         command->names_libc = true;
-        command->libc_at = parser->argument_at;
+        command->libc_at = is_value ? parser->last_place : parser->place;
     }
+    add(words, word);
+    parser->last_place = parser->place;
 }
 
 static void note_input(struct parser *parser, const char *path)
@@ -114,8 +117,10 @@ static void note_linker_word(struct parser *parser, const char *given)
 static void note_linker_list(struct parser *parser, const char *list)
 {
     struct words words = split(list, ",");
-    FOR_EACH (word, words)
+    FOR_EACH (word, words) {
         note_linker_word(parser, word);
+        parser->place.piece++;
+    }
 }
 
 static void note_library(struct parser *parser, const char *name)
@@ -220,7 +225,7 @@ struct command parse_command(struct words arguments)
          * temporary file, and would keep the assembler from reading the link guard. */
         if (is_one_of(argument, LIST("--", "-pipe")))
             continue;
-        parser.argument_at = parser.command.arguments.count;
+        parser.place = (struct linker_place){parser.command.arguments.count, 0};
         add(&parser.command.arguments, argument);
         if (argument[0] != '-' || !argument[1]) {
             note_input(&parser, argument);

@@ -16,7 +16,10 @@ struct command {
     bool has_cxx_source;
     struct words linker_words; /* inputs, -l options and whatever goes through -Wl and -Xlinker */
     bool names_libc;           /* among those */
-    size_t libc_at;            /* then the first of `arguments` that does */
+    struct linker_place {
+        size_t argument;       /* in `arguments` */
+        size_t piece;          /* how many words come before it in a -Wl list */
+    } libc_at;                 /* then where the first one does */
     struct words user_folders; /* -I and its like */
     struct words forced_includes;
     struct words system_folders; /* -isystem and its like */

@@ -100,9 +100,14 @@ static void add_listed_arguments(struct words *arguments, const char *path, cons
  * objects before it takes a strong one. */
 static void add_libc_names(struct additions *additions, const struct command *command, const char *stem)
 {
-    if (command->names_libc)
-        add_for_linker(&additions->before_libc, format("%s-weak.a", stem));
-    add_for_linker(command->names_libc ? &additions->before_libc : &additions->after, format("%s.a", stem));
+    if (!command->names_libc) {
+        add_for_linker(&additions->after, format("%s.a", stem));
+        return;
+    }
+    add(&additions->before_libc, "-Wl,--push-state,--no-whole-archive");
+    add_for_linker(&additions->before_libc, format("%s-weak.a", stem));
+    add_for_linker(&additions->before_libc, format("%s.a", stem));
+    add(&additions->before_libc, "-Wl,--pop-state");
 }
 
 void add_runtime(struct additions *additions, const struct compiler *compiler, const struct command *command,
@@ -150,14 +155,29 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
         add_for_linker(&additions->after, "--icf=none");
 }
 
+/* Takes a -Wl list apart, to put something before one of its pieces. */
+static void add_list_with(struct words *arguments, const char *list, size_t piece, struct words inserted)
+{
+    struct words words = split(after(list, "-Wl,"), ",");
+    for (size_t i = 0; i < words.count; i++) {
+        add_each(arguments, i == piece ? inserted.items : NULL);
+        add_for_linker(arguments, words.items[i]);
+    }
+}
+
 struct words with_additions(const struct command *command, const struct additions *additions)
 {
     struct words arguments = {0};
     add_each(&arguments, additions->before.items);
     for (size_t i = 0; i < command->arguments.count; i++) {
-        if (i == command->libc_at)
-            add_each(&arguments, additions->before_libc.items);
-        add(&arguments, command->arguments.items[i]);
+        bool is_libc = i == command->libc_at.argument;
+        if (is_libc && command->libc_at.piece) {
+            add_list_with(&arguments, command->arguments.items[i], command->libc_at.piece,
+                          additions->before_libc);
+        } else {
+            add_each(&arguments, is_libc ? additions->before_libc.items : NULL);
+            add(&arguments, command->arguments.items[i]);
+        }
     }
     add_each(&arguments, additions->after.items);
     return arguments;

@@ -53,6 +53,8 @@ static const char *const links_with_libc[] = {
     "-l c main.o own.o -fuse-ld=mold",
     "main.o own.o -lc -fuse-ld=mold",
     "main.o own.o -fuse-ld=mold",
+    "main.o -Wl,--whole-archive,libown.a,--no-whole-archive,-l,c",
+    "main.o -Wl,--whole-archive libown.a -lc -Wl,--no-whole-archive",
     "-static main.o own.o -lc",
     "-static -lc main.o own.o",
 };

@@ -32,6 +32,10 @@ START_TEST(executables_record)
         assert_builds(text("$CC %s", links[i]), SAMPLE_CALLS);
     if (strcmp(linkers[_i / 2], "gold") != 0) /* which cannot make these */
         assert_builds("$CC -static-pie main.o work.o", SAMPLE_CALLS);
+    write_file("quiet.c",
+               "#include <signal.h>\n"
+               "__attribute__((constructor)) static void quiet(void) { signal(SIGPIPE, SIG_IGN); }\n");
+    assert_builds("$PLAIN_CC -c quiet.c && $CC -static main.o work.o quiet.o", SAMPLE_CALLS);
     for (int hooks = 0; hooks < 2; hooks++)
         assert_contains(
             run("$CC %s main.o work.o && ./a.out && iflame-report --json", hooks ? "" : "--iflame-no-hooks"),
