@@ -4,7 +4,7 @@
 #include "runtime/system/lock.h"
 #include "runtime/trace/records.h"
 
-enum { SMALLEST_TABLE = 16, SMALLEST_BLOCK = 4, LARGEST_BLOCK = 1024 };
+enum { SMALLEST_TABLE = 16, SMALLEST_BLOCK = 4, LARGEST_BLOCK = 1024, SKIPPED_TRIES = 512 };
 
 struct site_slot {
     struct trace_site *site;
@@ -89,12 +89,25 @@ static bool add_block(struct tree *tree, enum site_rank rank)
     return record != NULL;
 }
 
+/* A sample may ask for a site under each of its callers, and each refusal by the disk takes system calls. */
+static bool try_block(struct tree *tree, enum site_rank rank)
+{
+    uint16_t *tries_to_skip = &tree->sites.tries_to_skip[rank == SITE_VITAL];
+    if (*tries_to_skip && iflame_records_met_shortage) {
+        --*tries_to_skip;
+        return false;
+    }
+    bool is_added = add_block(tree, rank);
+    *tries_to_skip = is_added ? 0 : SKIPPED_TRIES;
+    return is_added;
+}
+
 static const struct site_slot *add(struct tree *tree, struct site_key key, uint32_t hash)
 {
     struct site_table *table = &tree->sites;
     uint32_t limit = key.rank == SITE_MAIN ? FULLNESS_NEW_FUNCTIONS_ONLY : FULLNESS_MAIN_SITES_ONLY;
     if (!tree->ref || (key.rank != SITE_VITAL && iflame_records_fullness >= limit) ||
-        (!table->room && !add_block(tree, key.rank)) ||
+        (!table->room && !try_block(tree, key.rank)) ||
         (table->count >= table->capacity / 2 && !grow_table(tree, key.rank)))
         return NULL;
     struct site_slot slot = {table->next++, table->next_ref, hash};

@@ -14,6 +14,7 @@ struct site_table {
     struct trace_site *next;
     trace_ref next_ref;
     uint32_t room;
+    uint16_t tries_to_skip[2]; /* for other sites and for vital ones, since the file last could not grow */
 };
 
 /* See record/rations.h. */
