@@ -20,14 +20,17 @@ const load = (...words) => unpackData(shop.packed(...words));
 const merge = (data, choice = {}) => new Profile(data, { takes: () => true, group: '', ...choice });
 const folded = (...words) => shop.report('--folded', ...words).trimEnd().split('\n').sort();
 
-/** The lines of --folded, from a flame graph's cells. */
+/** The lines of --folded, from a flame graph's cells. Namesakes, as in libc and the vDSO, share a line. */
 function foldCells(profile, metric, direction = 'callees') {
+  const weights = new Map();
   const fold = (cell, names) => {
     const own = cell.children.reduce((rest, child) => rest - child.weight, cell.weight);
-    const below = cell.children.flatMap((child) => fold(child, [...names, profile.nameOf(child.frame)]));
-    return own ? [`${names.join(';')} ${own}`, ...below] : below;
+    const path = names.join(';');
+    if (own) weights.set(path, (weights.get(path) ?? 0) + own);
+    for (const child of cell.children) fold(child, [...names, profile.nameOf(child.frame)]);
   };
-  return fold(rootCell({ profile, metric, direction, byName: false }), []).sort();
+  fold(rootCell({ profile, metric, direction, byName: false }), []);
+  return Array.from(weights, ([path, weight]) => `${path} ${weight}`).sort();
 }
 
 function assertClose(actual, expected, margin, what) {
