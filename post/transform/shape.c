@@ -67,7 +67,10 @@ static bool is_heading(const struct frames *frames, const struct node *node)
 static void omit(struct rebuild *rebuild, const struct frames *frames, uint32_t node, uint32_t omitted_frame,
                  bool keep_calls)
 {
-    const struct measures *measures = &rebuild->old->nodes[node].measures;
+    struct measures own = rebuild->old->nodes[node].measures, *measures = &own;
+    /* Samples have only split a function's time among its lines. Its own marks tell how sure the sum is. */
+    if (frames->items[rebuild->old->nodes[node].frame].kind == FRAME_LINE)
+        own.marks &= (uint16_t)~SELF_MARKS;
     uint32_t caller = rebuild->targets[node] = parent_target(rebuild, node);
     if (!is_heading(frames, &rebuild->new.nodes[caller])) {
         charge_costs(&rebuild->new.nodes[caller].measures, measures);

@@ -27,6 +27,15 @@ START_TEST(hiding_moves_time_but_never_calls_to_the_caller)
     ck_assert_str_eq(sample_folded(WEIGHT_CALLS), "main 1\nmain;[hidden] 2\nmain;read 34\n");
 }
 
+START_TEST(a_hidden_functions_lines_make_no_estimate_of_its_caller)
+{
+    add_program();
+    sample_hit(&sample.tree, "main/read/read:7", 1, 50);
+    shape_hide(&sample.tree, &sample.profile.frames, sample_choose("read"), true);
+    ck_assert_str_eq(sample_folded(WEIGHT_TIME), "main 1051\nmain;parse 110\n");
+    ck_assert_uint_eq(sample_path(&sample.tree, "main")->marks & SELF_MARKS, 0);
+}
+
 START_TEST(a_hidden_root_keeps_its_time)
 {
     add_program();
@@ -233,6 +242,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, sample_set_up, sample_tear_down);
     tcase_add_test(tests, focus_makes_roots_of_the_matches);
     tcase_add_test(tests, hiding_moves_time_but_never_calls_to_the_caller);
+    tcase_add_test(tests, a_hidden_functions_lines_make_no_estimate_of_its_caller);
     tcase_add_test(tests, a_hidden_root_keeps_its_time);
     tcase_add_test(tests, a_depth_limit_moves_time_but_never_calls_up);
     tcase_add_test(tests, a_cut_node_is_as_certain_as_its_total);
