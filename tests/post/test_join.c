@@ -156,6 +156,8 @@ START_TEST(old_times_go_and_counts_stay)
 /* Or its mark would depend on whether threads are joined one by one, as they are for saving. */
 START_TEST(a_path_that_samples_only_pass_through_is_an_estimate)
 {
+    sampled_run->sampling.without_hooks = true;
+    count(sampled, "zone");
     count(counted, "main/leaf");
     measures_record(sample_path(sampled, "main"), METRIC_SAMPLES, 0);
     sample_hit(sampled, "main/leaf", 10, MS);

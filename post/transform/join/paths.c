@@ -118,7 +118,7 @@ static void land_times(struct joining *joining, const struct tree *times, const 
 
 /* A counted path that no sample fell in has a time of 0, as far as samples can tell. If it may be
  * inlined in code whose samples cannot show that, its time stays unknown. */
-static void fill_in_zeros(struct joining *joining, const struct tree *times)
+static void fill_in_zeros(struct joining *joining, const struct tree *times, const struct run *timed)
 {
     struct measures all = {0};
     for (uint32_t i = 0; i < times->count; i++)
@@ -126,7 +126,8 @@ static void fill_in_zeros(struct joining *joining, const struct tree *times)
     const struct measures zeros = {.known = all.known};
     enum metric evidence = measures_know(&all, METRIC_SAMPLES) ? METRIC_SAMPLES : METRIC_SELF_NS;
     /* Then a path that samples only passed through is no better known than one that they missed. */
-    bool by_samples_alone = evidence == METRIC_SAMPLES && !measures_know(&all, METRIC_CALLS);
+    bool by_samples_alone = evidence == METRIC_SAMPLES &&
+                            ((timed && timed->sampling.without_hooks) || !measures_know(&all, METRIC_CALLS));
     struct node *nodes = joining->joined.nodes;
     for (uint32_t i = 1; i < joining->joined.count; i++) {
         struct measures *measures = &nodes[i].measures;
@@ -192,7 +193,7 @@ void join_paths(struct tree *counted, const struct tree *times, struct profile *
     find_needed(&joining, times, matches);
     land_times(&joining, times, matches, &profile->times);
     free(matches);
-    fill_in_zeros(&joining, times);
+    fill_in_zeros(&joining, times, profile->times.runs);
     carry_durations(&joining, counted);
 
     free(joining.landings);
