@@ -126,7 +126,7 @@ static void note_idle_options(struct profile *profile, const struct options *opt
         profile_notice(profile, NOTICE_HINT, "--invert has no effect on --%s, which shows no paths",
                        writer->name);
     if (options->write.by_process && !options->threads.keep_processes_apart &&
-        (is_diff || !writer->compares_processes))
+        (is_diff || !(writer->compares_processes || writer->saves_runs)))
         profile_notice(profile, NOTICE_HINT, "--by-process has no effect on %s--%s", of_diff, writer->name);
     if (options->write.sort && !writer->lists_functions && (is_diff || !writer->is_interactive))
         profile_notice(profile, NOTICE_HINT, "--sort has no effect on %s--%s", of_diff, writer->name);

@@ -100,7 +100,7 @@ START_TEST(few_runs_stay_apart_and_many_are_summed)
               "export IFLAME_TAGS IFLAME_OUTPUT; mkdir -p runs; ./app; done");
     run("iflame-report runs/1.bin --trace -o one.bin && iflame-report runs/[123].bin --trace -o three.bin");
     assert_contains(shell("iflame-report runs --trace -o all.bin").err, "saved as their sum");
-    run("iflame-report runs --by-process --trace -o apart.bin");
+    assert_lacks(run("iflame-report runs --by-process --trace -o apart.bin 2>&1"), "no effect");
     assert_same_text(figures("three.bin --slowest"), figures("runs/[123].bin --slowest"));
     assert_same_text(figures("three.bin --tree --by-thread"), figures("runs/[123].bin --tree --by-thread"));
     assert_same_text(figures("apart.bin --by-process"), figures("runs --by-process"));
