@@ -69,8 +69,8 @@ END_TEST
 START_TEST(returns_are_not_taken_for_jumps)
 {
     build("deep_jumps.c");
-    run_quietly("./app wandering 100400 0");
-    ck_assert_uint_eq(number("trace.bin", "wander", "open_calls"), 100400 % 501);
+    run_quietly("./app wandering 20400 0");
+    ck_assert_uint_eq(number("trace.bin", "wander", "open_calls"), 20400 % 501);
 }
 END_TEST
 

@@ -131,6 +131,8 @@ static void snapshot(void)
 }
 
 static long steps_left;
+static unsigned long seed = 1;
+static volatile int sink;
 static void detour(int depth);
 
 /* It never jumps, and finds new folds as it goes. */
@@ -138,15 +140,17 @@ APART static void wander(int depth)
 {
     if (--steps_left == 0)
         END();
-    if (depth > 0)
-        rand() % 8 ? wander(depth - 1) : detour(depth - 1); /* NOLINT(cert-msc30-c,cert-msc50-cpp) */
-    leaf();
+    if (depth > 0) {
+        seed = seed * 6364136223846793005U + 1442695040888963407U;
+        (seed >> 33) % 8 ? wander(depth - 1) : detour(depth - 1);
+    }
+    sink++;
 }
 
 APART static void detour(int depth)
 {
     wander(depth);
-    leaf();
+    sink++;
 }
 
 static void wandering(void)
