@@ -183,7 +183,7 @@ check('shows time by line, and the durations of calls', [], async (page) => {
   assert.ok(rows.some((row) => row[3].endsWith('"</script><!--" stays text. */')));
 
   await search(page, '^nap$');
-  assert.match(await textOf(page, '#durations'), /^Call durations: median ~?[\d.]+ m?s .* longest [\d.]+ m?s$/);
+  assert.match(await textOf(page, '#durations'), /^Call durations: median ~?[\d.]+ m?s .* longest ~?[\d.]+ m?s$/);
   const { x, y, width } = await page.locator('.histogram').boundingBox();
   const bars = new Map();
   for (let across = 0; across < width; across += width / 30) {
