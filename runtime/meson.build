@@ -31,6 +31,8 @@ rows = []
 link_args = ['-u,iflame_anchor', '--wrap=__gxx_personality_v0', '--eh-frame-hdr']
 wrap_sources = []
 interposer_sources = []
+# An executable gets these after its own libraries, which may define the same names.
+entry_sources = {'dynamic': [], 'static': []}
 interposer_args = []
 if has_trampolines
   foreach what, names : intercepted
@@ -42,8 +44,12 @@ if has_trampolines
   # Asked for by name, so that they are in before any library that could refer to them.
   link_args += '-u,iflame_wrap_entries'
   interposer_args = ['-u,iflame_interposers']
-  wrap_sources = files('link/wrap_entries.S', 'link/wrapped.c')
-  interposer_sources = files('link/interposed.c', 'link/interposer_entries.S')
+  wrap_sources = files('link/wrapped.c')
+  interposer_sources = files('link/interposed.c')
+  entry_sources = {
+    'dynamic': files('link/interposer_entries.S', 'link/wrap_entries.S'),
+    'static': files('link/wrap_entries.S'),
+  }
 endif
 configure_file(input: 'intercepted.h.in', output: 'intercepted.h', configuration: {'rows': ' '.join(rows)})
 
@@ -244,13 +250,13 @@ executable_sources = files('link/libc_calls.c', 'link/no_hooks.c', 'link/threads
 libc_words = ['open', 'creat', 'signal', 'clone', 'syscall']
 libc_terms = [
   'open64', 'openat', 'openat64', 'creat64', 'fopen', 'fopen64', 'freopen', 'freopen64',
-  'sigaction', 'bsd_signal', 'sysv_signal', '__sysv_signal', '_Fork',
+  'sigaction', 'bsd_signal', 'ssignal', 'sysv_signal', '__sysv_signal', '_Fork',
 ]
 # Those of link/threads.c, which every processor has.
 thread_names = ['pthread_create', 'pthread_cancel', 'thrd_create']
 libc_archives = {}
 foreach kind, names : {'dynamic': libc_words + libc_terms + ['sigset', 'daemon'], 'static': libc_words + libc_terms}
-  archive = {'sources': [], 'c_args': [], 'args': []}
+  archive = {'sources': entry_sources[kind], 'c_args': ['-DIFLAME_IN_EXECUTABLE'], 'args': []}
   foreach name : names + thread_names
     is_in_c = name in thread_names
     is_wrapped = kind == 'static' and name in libc_terms + thread_names
@@ -266,7 +272,7 @@ foreach kind, names : {'dynamic': libc_words + libc_terms + ['sigset', 'daemon']
     archive += {'sources': archive['sources'] + [source], 'args': archive['args'] + args}
   endforeach
   libc_archives += {kind + '-libc': archive}
-  libc_archives += {kind + '-libc-weak': {'sources': archive['sources'], 'c_args': ['-DIFLAME_WEAK']}}
+  libc_archives += {kind + '-libc-weak': {'sources': archive['sources'], 'c_args': archive['c_args'] + ['-DIFLAME_WEAK']}}
 endforeach
 runtime_archives = libc_archives + {
   'dynamic': {
@@ -279,7 +285,11 @@ runtime_archives = libc_archives + {
     'c_args': in_executable + ['-DIFLAME_STATIC'],
     'args': link_args,
   },
-  'module': {'sources': [system_sources, module_sources, wrap_sources, stub_sources], 'c_args': [], 'args': link_args},
+  'module': {
+    'sources': [system_sources, module_sources, wrap_sources, entry_sources['static'], stub_sources],
+    'c_args': [],
+    'args': link_args,
+  },
 }
 runtime_targets = [iflame_header]
 foreach kind, archive : runtime_archives

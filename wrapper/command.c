@@ -36,6 +36,7 @@ struct parser {
     struct command command;
     const char *language; /* from -x, or null */
     bool has_link_input;
+    unsigned static_modes; /* the linker's stack of states, with a bit for each: the lowest is in force */
     struct linker_place place, last_place; /* of the linker word in hand, and of the one before it */
 };
 
@@ -62,21 +63,46 @@ static const char *language_by_suffix(const char *path)
     return equal(suffix, ".i") ? "cpp-output" : equal(suffix, ".ii") ? "c++-cpp-output" : "other";
 }
 
-static bool is_libc(const char *word)
+static bool is_libc_file(const char *path)
 {
-    const char *file = starts_with(word, "-l:") ? after(word, "-l:") : word[0] == '-' ? "" : base_name(word);
-    return is_one_of(word, LIST("-lc", "--library=c")) || equal(file, "libc.a") ||
-           starts_with(file, "libc.so");
+    return equal(base_name(path), "libc.a") || starts_with(base_name(path), "libc.so");
 }
 
-static void add_linker_word(struct parser *parser, const char *word)
+/* A file's name that follows an option may be its value, as with --exclude-libs. */
+static bool is_libc(const char *word, const char *previous, bool is_input)
+{
+    if (is_one_of(previous, LIST("-l", "--library")))
+        word = format("-l%s", word);
+    if (word[0] != '-')
+        return (is_input || previous[0] != '-' || starts_with(previous, "-l")) && is_libc_file(word);
+    return is_one_of(word, LIST("-lc", "--library=c")) ||
+           (starts_with(word, "-l:") && is_libc_file(after(word, "-l:")));
+}
+
+/* Follows the options that choose between static and shared libraries, as far as libc. */
+static void note_library_mode(struct parser *parser, const char *word)
+{
+    word += starts_with(word, "--");
+    if (is_one_of(word, LIST("-Bstatic", "-static", "-dn", "-non_shared")))
+        parser->static_modes |= 1;
+    else if (is_one_of(word, LIST("-Bdynamic", "-dy", "-call_shared")))
+        parser->static_modes &= ~1U;
+    else if (equal(word, "-push-state"))
+        parser->static_modes = parser->static_modes << 1 | (parser->static_modes & 1);
+    else if (equal(word, "-pop-state"))
+        parser->static_modes >>= 1;
+    parser->command.gets_static_libc = parser->static_modes & 1;
+}
+
+static void add_linker_word(struct parser *parser, const char *word, bool is_input)
 {
     struct command *command = &parser->command;
     struct words *words = &command->linker_words;
-    bool is_value = words->count && is_one_of(words->items[words->count - 1], LIST("-l", "--library"));
-    if (!command->names_libc && is_libc(is_value ? format("-l%s", word) : word)) {
-        command->names_libc = true;
-        command->libc_at = is_value ? parser->last_place : parser->place;
+    const char *previous = words->count ? words->items[words->count - 1] : "";
+    if (!command->names_libc) {
+        note_library_mode(parser, word);
+        command->names_libc = is_libc(word, previous, is_input);
+        command->libc_at = is_one_of(previous, LIST("-l", "--library")) ? parser->last_place : parser->place;
     }
     add(words, word);
     parser->last_place = parser->place;
@@ -96,7 +122,7 @@ static void note_input(struct parser *parser, const char *path)
         else
             parser->command.needs_preprocessor = true;
     } else {
-        add_linker_word(parser, path);
+        add_linker_word(parser, path, true);
     }
     if (path[0] == '@' && !path_exists(path))
         stop_at(parser, GOAL_QUERY); /* a response file that is missing */
@@ -107,7 +133,7 @@ static void note_linker_word(struct parser *parser, const char *given)
 {
     struct words words = expand_response_files(LIST(given));
     FOR_EACH (word, words) {
-        add_linker_word(parser, word);
+        add_linker_word(parser, word, false);
         if (is_one_of(word, LIST("--version", "--help")))
             stop_at(parser, GOAL_QUERY);
         parser->has_link_input |= starts_with(word, "-l") || ends_with(word, ".o") || ends_with(word, ".a");

@@ -20,6 +20,7 @@ struct command {
         size_t argument;       /* in `arguments` */
         size_t piece;          /* how many words come before it in a -Wl list */
     } libc_at;                 /* then where the first one does */
+    bool gets_static_libc;     /* by an option for the linker */
     struct words user_folders; /* -I and its like */
     struct words forced_includes;
     struct words system_folders; /* -isystem and its like */

@@ -25,8 +25,9 @@ static const char *runtime_kind(const struct command *command)
     if (has_option(command, LIST("-shared", "--shared")) ||
         linker_gets(command, LIST("-shared", "--shared", "-Bshareable")))
         return "module";
-    return has_option(command, LIST("-static", "--static", "-static-pie", "--static-pie")) ? "static"
-                                                                                           : "dynamic";
+    bool is_static = command->gets_static_libc ||
+                     has_option(command, LIST("-static", "--static", "-static-pie", "--static-pie"));
+    return is_static ? "static" : "dynamic";
 }
 
 static bool leaves_out_libc(const struct command *command)
@@ -87,12 +88,18 @@ static bool must_leave_personality(const struct compiler *compiler, const struct
            !is_cxx_driver(compiler) && !has_early_cxx_library(command);
 }
 
-static void add_listed_arguments(struct words *arguments, const char *path, const char *but)
+static void add_listed_arguments(struct words *arguments, const struct command *command, const char *path,
+                                 const char *but)
 {
     struct words listed = split(read_or_fail(path), "\n");
-    FOR_EACH (argument, listed)
+    FOR_EACH (argument, listed) {
         if (!equal(argument, but))
             add(arguments, format("-Wl,%s", argument));
+        /* Or lld would leave the program's own wrapper in its archive, and take the runtime's. */
+        const char *wrapped = after(argument, "--wrap=");
+        if (wrapped && linker_gets(command, LIST(argument, wrapped)))
+            add(arguments, format("-Wl,-u,__wrap_%s", wrapped));
+    }
 }
 
 /* Just before libc, so that the program's own definitions of these names win. Where the command names libc,
@@ -127,12 +134,12 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
     struct words *before = &additions->before;
     add_for_linker(before, "--build-id");
     add_for_linker(before, "--defsym=" IFLAME_LINK_GUARD_SYMBOL "=iflame_anchor");
-    add_listed_arguments(before, format("%s/%s.args", folder, kind),
+    add_listed_arguments(before, command, format("%s/%s.args", folder, kind),
                          must_leave_personality(compiler, command) ? "--wrap=__gxx_personality_v0" : "");
     if (no_hooks && !equal(kind, "module"))
         add(before, "-Wl,-u,iflame_no_hooks");
     if (!equal(kind, "module")) {
-        add_listed_arguments(before, format("%s/%s-libc.args", folder, kind), "");
+        add_listed_arguments(before, command, format("%s/%s-libc.args", folder, kind), "");
         add_libc_names(additions, command, format("%s/libiflame-%s-libc", folder, kind));
     }
     if (has_early_cxx_library(command))
@@ -170,7 +177,7 @@ struct words with_additions(const struct command *command, const struct addition
     struct words arguments = {0};
     add_each(&arguments, additions->before.items);
     for (size_t i = 0; i < command->arguments.count; i++) {
-        bool is_libc = i == command->libc_at.argument;
+        bool is_libc = command->names_libc && i == command->libc_at.argument;
         if (is_libc && command->libc_at.piece) {
             add_list_with(&arguments, command->arguments.items[i], command->libc_at.piece,
                           additions->before_libc);

@@ -4,7 +4,8 @@
  * returns. So setjmp and vfork see their true caller, and variable arguments pass through.
  *
  * Every module's own calls come through the linker's --wrap. A dynamic executable also exports the
- * plain names, for the calls of libraries that were built without the wrapper. */
+ * plain names, for the calls of libraries that were built without the wrapper. An executable gets the
+ * trampolines after its own libraries, whose definitions must win. */
 #ifndef IFLAME_INTERCEPT_H
 #define IFLAME_INTERCEPT_H
 

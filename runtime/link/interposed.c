@@ -1,6 +1,5 @@
 #include "runtime/link/intercept.h"
-
-#include <dlfcn.h>
+#include "runtime/link/next.h"
 
 #define ROW(name, what) {#name, what, NULL},
 static struct interposed {
@@ -12,7 +11,7 @@ static struct interposed {
 static any_function *next_definition(struct interposed *function)
 {
     if (!function->next)
-        function->next = (any_function *)(uintptr_t)dlsym(RTLD_NEXT, function->name);
+        function->next = (any_function *)iflame_look_up(RTLD_NEXT, function->name);
     return function->next;
 }
 

@@ -17,7 +17,6 @@
 #include "runtime/system/proc.h"
 #include "runtime/system/text.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/seccomp.h>
 #include <sched.h>
@@ -56,6 +55,7 @@ typedef long syscall_function(long number, long a, long b, long c, long d, long 
     X(sigaction, sigaction, __real_sigaction)                                                                \
     X(signal, signal, __real_bsd_signal)                                                                     \
     X(bsd_signal, signal, __real_bsd_signal)                                                                 \
+    X(ssignal, signal, __real_bsd_signal)                                                                    \
     X(sysv_signal, signal, __real_sysv_signal)                                                               \
     X(__sysv_signal, signal, __real___sysv_signal)                                                           \
     X(_Fork, fork, __real__Fork)                                                                             \
@@ -204,6 +204,7 @@ PROFILER_CODE static sighandler_t set_handler(signal_function *next, int number,
     }
 DEFINE_SIGNAL(signal)
 DEFINE_SIGNAL(bsd_signal)
+DEFINE_SIGNAL(ssignal)
 DEFINE_SIGNAL(sysv_signal)
 DEFINE_SIGNAL(__sysv_signal)
 
@@ -275,7 +276,7 @@ long iflame_libc_syscall(long number, long a, long b, long c, long d, long e, lo
     if (number == SYS_sigaltstack && iflame_process_records(false))
         return iflame_sigaltstack((const stack_t *)a, (stack_t *)b);
     if (number == SYS_mlockall)
-        return iflame_mlockall((int)a);
+        return iflame_mlockall((int)a, NULL);
     if (number == SYS_exit_group || (number == SYS_exit && iflame_thread_count() <= 1))
         iflame_process_finish(TRACE_STATE_EXITED);
     else if (number == SYS_execve || number == SYS_execveat)
@@ -304,7 +305,7 @@ bool iflame_libc_calls_start(void)
 #else
     /* A version script may keep it from the libraries. */
     return iflame_relays_are_given &&
-           (uintptr_t)dlsym(RTLD_DEFAULT, "sigaction") != (uintptr_t)next_sigaction();
+           iflame_look_up(RTLD_DEFAULT, "sigaction") != (uintptr_t)next_sigaction();
 #endif
 }
 

@@ -6,6 +6,17 @@
 
 #include <dlfcn.h>
 
+#ifndef IFLAME_STATIC
+/* The linker defines this if the program has a --wrap=dlsym, which is meant for its own calls. */
+extern __typeof__(dlsym) __real_dlsym __attribute__((weak, visibility("default")));
+
+/* `scope` is RTLD_NEXT or RTLD_DEFAULT. */
+PROFILER_CODE static inline uintptr_t iflame_look_up(void *scope, const char *name)
+{
+    return (uintptr_t)(__real_dlsym ? __real_dlsym : dlsym)(scope, name);
+}
+#endif
+
 /* Defines next_NAME(), which returns that function. A static executable knows it as `in_static`. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `type` is one */
 #ifdef IFLAME_STATIC
@@ -21,7 +32,7 @@
     {                                                                                                        \
         static type *next;                                                                                   \
         if (!next)                                                                                           \
-            next = (type *)(uintptr_t)dlsym(RTLD_NEXT, #name);                                               \
+            next = (type *)iflame_look_up(RTLD_NEXT, #name);                                                 \
         return next;                                                                                         \
     }
 #endif

@@ -39,9 +39,14 @@ static void before_vfork(void)
 /* The name may be another thread's, which must not look before it has changed. */
 static int set_thread_name(pthread_t thread, const char *name)
 {
-    int error = ((int (*)(pthread_t, const char *))iflame_local.next_setname)(thread, name);
+    int error = ((int (*)(pthread_t, const char *))iflame_local.next_call)(thread, name);
     iflame_process_note_renaming();
     return error;
+}
+
+static int lock_memory(int flags)
+{
+    return iflame_mlockall(flags, (int (*)(int))iflame_local.next_call);
 }
 
 static int set_filter(int option, long mode, const struct sock_fprog *program)
@@ -98,7 +103,8 @@ static any_function *intercept(enum interception what, void *first, void *second
     case INSTEAD_OF_SIGALTSTACK:
         return iflame_process_records(false) ? (any_function *)iflame_sigaltstack : next;
     case INSTEAD_OF_MLOCKALL:
-        return (any_function *)iflame_mlockall;
+        iflame_local.next_call = next;
+        return (any_function *)lock_memory;
     case BEFORE_PRCTL:
         if ((int)(intptr_t)first == PR_SET_NAME)
             iflame_process_note_renaming();
@@ -110,7 +116,7 @@ static any_function *intercept(enum interception what, void *first, void *second
     case INSTEAD_OF_SETNAME:
         if (!iflame_settings.threads[0])
             break;
-        iflame_local.next_setname = next;
+        iflame_local.next_call = next;
         return (any_function *)set_thread_name;
     case BEFORE_DLCLOSE:
         iflame_sampler_drain(); /* while the samples' library is still there */

@@ -6,6 +6,7 @@
 #include "runtime/system/proc.h"
 #include "runtime/trace/lines.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -41,14 +42,17 @@ static long lock_one_by_one(int flags)
     return flags & MCL_FUTURE ? lock_all(flags & ~MCL_CURRENT) : 0;
 }
 
-int iflame_mlockall(int flags)
+int iflame_mlockall(int flags, int (*next)(int))
 {
+    int saved_errno = errno;
+    int outcome = next ? next(flags) : (int)iflame_libc_result(lock_all(flags));
+    if (outcome && (outcome != -1 || errno != ENOMEM))
+        return outcome;
+    errno = saved_errno;
     struct signal_set mask;
     iflame_block_signals(&mask);
     iflame_lock();
-    long error = lock_all(flags);
-    if (error == -ENOMEM)
-        error = lock_one_by_one(flags);
+    long error = outcome ? lock_one_by_one(flags) : 0;
     /* Where nothing limits it, the program has asked that no access should wait for the disk. */
     if (!error && iflame_limit(RLIMIT_MEMLOCK) != UINT64_MAX)
         iflame_footprint_stay_unlocked();

@@ -1,6 +1,7 @@
 #include "runtime/sample/relay.h"
 
 #include "runtime/sample/cut_waits.h"
+#include "runtime/sample/signal_stack.h"
 #include "runtime/state/signal_room.h"
 #include "runtime/state/upcalls.h"
 #include "runtime/system/notes.h"
@@ -48,7 +49,7 @@ static signal_action *relay_to(sighandler_t handler)
 
 struct relayed iflame_relay_insert(int number, struct kernel_action *action)
 {
-    if (number <= 0 || number >= NSIG)
+    if (number <= 0 || number >= NSIG || !iflame_relays_are_given)
         return (struct relayed){0};
     struct relayed previous = relayed_signals[number];
     if (!(action->flags & (SA_ONSTACK | SA_RESETHAND)) || (uintptr_t)action->handler <= (uintptr_t)SIG_IGN)

@@ -85,12 +85,12 @@ struct local {
     uint16_t generation; /* as in its tree's nodes, and so 0 unless the process was forked */
     uint32_t pauses;     /* how many have begun and not ended */
     uint64_t pause_start;
-    uintptr_t origin;           /* see link/threads.c; 0 if its start was not seen */
-    uint32_t muted;             /* inside libc on the runtime's behalf: calls are not the program's */
-    uint32_t vfork_parent;      /* the pid that called vfork, until that process runs again */
-    bool expects_end;           /* it has finished the trace for a call that should not have returned */
-    bool in_allocator;          /* see heap/calls.h */
-    void (*next_setname)(void); /* where an intercepted pthread_setname_np goes on */
+    uintptr_t origin;        /* see link/threads.c; 0 if its start was not seen */
+    uint32_t muted;          /* inside libc on the runtime's behalf: calls are not the program's */
+    uint32_t vfork_parent;   /* the pid that called vfork, until that process runs again */
+    bool expects_end;        /* it has finished the trace for a call that should not have returned */
+    bool in_allocator;       /* see heap/calls.h */
+    void (*next_call)(void); /* where an intercepted call goes on, if the runtime has taken its place */
     /* These tell the sampler's signal that it has fallen in the profiler's time. */
     volatile bool leaving_pause, reading_clock;
 };

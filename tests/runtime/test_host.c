@@ -154,6 +154,18 @@ START_TEST(locked_memory_is_the_programs)
 }
 END_TEST
 
+START_TEST(a_sanitizer_keeps_its_mlockall_and_its_handlers)
+{
+    write_file("app.c", "#include <signal.h>\n#include <stdlib.h>\n#include <sys/mman.h>\n"
+                        "static void handle(int number) {}\nint main(void) {\n"
+                        "    struct sigaction action;\n"
+                        "    __sysv_signal(SIGINT, handle);\n    sigaction(SIGINT, NULL, &action);\n"
+                        "    return action.sa_handler != handle || mlockall(MCL_CURRENT | MCL_ONFAULT) ||\n"
+                        "           system(\"grep -q 'VmLck:.* 0 kB' /proc/$PPID/status\");\n}\n");
+    run("iflame-cc -D_GNU_SOURCE -fsanitize=address app.c && ./a.out");
+}
+END_TEST
+
 START_TEST(floating_point_is_left_alone)
 {
     build_variant(_i ? WITHOUT_PASS : 0, HOST);
@@ -198,6 +210,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, paths_leave_the_program_its_memory, 0, 2);
     tcase_add_test(tests, threads_take_few_mappings);
     tcase_add_loop_test(tests, locked_memory_is_the_programs, 0, 2);
+    tcase_add_test(tests, a_sanitizer_keeps_its_mlockall_and_its_handlers);
     tcase_add_loop_test(tests, floating_point_is_left_alone, 0, 2);
     tcase_add_test(tests, newer_system_calls_may_be_missing);
     tcase_add_loop_test(tests, child_has_its_own_trace_without_the_kernels_help, 0, 2);

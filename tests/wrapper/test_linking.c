@@ -43,6 +43,32 @@ START_TEST(executables_record)
 }
 END_TEST
 
+/* Each program prints 42 in a plain build. With lld or mold, one of the last two does not work there. */
+START_TEST(a_program_may_replace_what_the_runtime_intercepts)
+{
+    static const char *const links[] = {
+        "user.o libown.a",
+        "-static user.o libown.a",
+        "user.o libmock.a -Wl,--wrap=execv",
+        "user.o own.o no_dlsym.o -Wl,--wrap=dlsym",
+        "user.o own.o -Wl,--exclude-libs,libc.a",
+        "user.o own.o -no-pie -static-libgcc -Wl,-Bstatic",
+        "user.o own.o -Wl,--push-state,-Bstatic -lm -Wl,--pop-state",
+    };
+    use_linker(_i);
+    write_file("user.c",
+               "#include <stdio.h>\n#include <unistd.h>\nint main(int argc, char **argv) {\n"
+               "    fclose(fopen(\"user.c\", \"r\"));\n    printf(\"%d\", execv(\"/\", argv));\n}\n");
+    write_file("own.c", "int execv(const char *path, char *const *argv) { return 42; }\n");
+    write_file("mock.c", "int __wrap_execv(void) { return 42; }\n");
+    write_file("no_dlsym.c", "void *__wrap_dlsym(void) { return 0; }\n");
+    run("iflame-cc -c user.c own.c mock.c no_dlsym.c && ar rc libown.a own.o && ar rc libmock.a mock.o");
+    bool is_gnu = _i / 2 < 2;
+    for (int i = 0; i < LENGTH(links) - (is_gnu ? 0 : 2); i++)
+        ck_assert_str_eq(run("$CC %s && ./a.out", links[i]), "42");
+}
+END_TEST
+
 START_TEST(shared_libraries_record)
 {
     static const char *const links[] = {
@@ -214,6 +240,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_variants(tests, executables_record, BOTH_WITH_EACH_LINKER, 0, 3, 5, 6);
+    add_variants(tests, a_program_may_replace_what_the_runtime_intercepts, BOTH_WITH_EACH_LINKER, 0, 2, 4, 6);
     add_variants(tests, shared_libraries_record, BOTH_WITH_EACH_LINKER, 1, 2, 4, 7);
     add_variants(tests, libraries_with_unversioned_references_link, BOTH_WITH_EACH_LINKER, 0, 3, 5, 6);
     add_variants(tests, plain_links_are_refused, BOTH_WITH_EACH_LINKER, 1, 2, 4, 7);
