@@ -7,25 +7,27 @@
 /* How far the compiler goes. Of several that are asked for, the earliest wins. */
 enum goal { GOAL_QUERY, GOAL_PREPROCESS, GOAL_COMPILE, GOAL_LINK };
 
+struct linker_place {
+    size_t argument; /* in a command's `arguments` */
+    size_t piece;    /* how many words come before it in a -Wl list */
+};
+
 struct command {
     struct words arguments;
     enum goal goal;
     struct words sources;            /* C and C++ files, and headers to precompile; "-" is standard input */
-    bool needs_preprocessor;         /* for one of `sources` */
-    const char *preprocessed_source; /* one of them that does not, or null */
+    const char *preprocessed_source; /* one of them that needs no preprocessor, or null */
+    bool needs_preprocessor;         /* for one of them */
     bool has_cxx_source;
-    struct words linker_words; /* inputs, -l options and whatever goes through -Wl and -Xlinker */
-    bool names_libc;           /* among those */
-    struct linker_place {
-        size_t argument;       /* in `arguments` */
-        size_t piece;          /* how many words come before it in a -Wl list */
-    } libc_at;                 /* then where the first one does */
-    bool gets_static_libc;     /* by an option for the linker */
-    struct words user_folders; /* -I and its like */
+    struct words linker_words;   /* inputs, -l options and whatever goes through -Wl and -Xlinker */
+    struct linker_place libc_at; /* where libc is first named, if it is */
+    struct words user_folders;   /* -I and its like */
     struct words forced_includes;
     struct words system_folders; /* -isystem and its like */
     struct words target_options; /* options that choose the machine and its tools, with their values */
     const char *target;          /* a triple, or null */
+    bool names_libc;
+    bool gets_static_libc; /* by an option for the linker */
     bool chooses_debug_level;
     bool optimizes_at_link;
 };
