@@ -25,7 +25,9 @@ static const char *runtime_kind(const struct command *command)
     if (has_option(command, LIST("-shared", "--shared")) ||
         linker_gets(command, LIST("-shared", "--shared", "-Bshareable")))
         return "module";
-    bool is_static = command->gets_static_libc ||
+    /* After a static C++ library, the driver itself goes back to shared ones. */
+    bool ends_static_mode = !command->names_libc && has_option(command, LIST("-static-libstdc++"));
+    bool is_static = (command->gets_static_libc && !ends_static_mode) ||
                      has_option(command, LIST("-static", "--static", "-static-pie", "--static-pie"));
     return is_static ? "static" : "dynamic";
 }

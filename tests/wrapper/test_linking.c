@@ -69,6 +69,15 @@ START_TEST(a_program_may_replace_what_the_runtime_intercepts)
 }
 END_TEST
 
+START_TEST(a_static_cxx_library_leaves_libc_shared)
+{
+    use_toolchain(_i);
+    write_sample();
+    assert_builds("iflame-cc -c main.c work.c && iflame-c++ main.o work.o -Wl,-Bstatic -static-libstdc++",
+                  SAMPLE_CALLS);
+}
+END_TEST
+
 START_TEST(shared_libraries_record)
 {
     static const char *const links[] = {
@@ -247,6 +256,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, identical_functions_stay_apart, 2,
                         BOTH_WITH_EACH_LINKER); /* bfd never folds */
     add_for_all(tests, link_time_optimization_records);
+    add_for_both(tests, a_static_cxx_library_leaves_libc_shared);
     add_for_both(tests, sanitizers_work_as_before);
     add_for_both(tests, programs_without_libc_are_explained);
     tcase_add_test(tests, a_missing_runtime_is_explained);
