@@ -94,8 +94,12 @@ void iflame_come_back_to(struct thread *thread, struct timer *timer, bool by_jum
         (by_jump && iflame_timer_is_reentrant(timer)))
         thread->record->flags |= TRACE_THREAD_LOST_TRACK;
     iflame_calls_end_above(thread, keep);
-    if (!frame)
-        iflame_settle_at(thread, timer);
+    if (frame)
+        return;
+    /* The innermost calls that were left may look as if they were around it, since they share its path. */
+    if (keep == top)
+        iflame_drop_last_settling(thread);
+    iflame_settle_at(thread, timer);
 }
 
 /* The frames of the function at the top. */

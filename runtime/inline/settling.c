@@ -34,6 +34,11 @@ static void drop_loose_frames(struct thread *thread, uint32_t own)
     }
 }
 
+void iflame_drop_last_settling(struct thread *thread)
+{
+    drop_loose_frames(thread, 1);
+}
+
 /* Only the last frame that a settling has pushed stays pinned. */
 static void unpin_all_but_top(const struct frame *first_below)
 {

@@ -29,6 +29,9 @@ bool iflame_count_jumps_between(const struct thread *thread, const struct pass_s
  * has interrupted. */
 const struct frame *iflame_pinned_top(void);
 
+/* Drops the loose frames at the top, for calls that have ended. No later settling would, as one is pinned. */
+void iflame_drop_last_settling(struct thread *thread);
+
 /* Lets counted code go on from a position. It drops the loose frames at the top, but not from `others` on. */
 void iflame_unsettle(struct thread *thread, struct pass_slot *position, const struct frame *others);
 

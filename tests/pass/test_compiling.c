@@ -52,6 +52,27 @@ START_TEST(tail_calls_run_in_constant_stack)
 }
 END_TEST
 
+/* A frame kept for each of these calls would take over 1,000 KiB, and make each call slower than the last. */
+START_TEST(calls_that_are_left_on_shared_paths_leave_nothing_behind)
+{
+    static const char *const places[] = {"truncated", "folded", "paused"};
+    static const char *const ways[] = {"tail", "jump", "throw"};
+    static const char *const departures[] = {"20000\n", "20400\n", ""};
+    run(CXX "-std=c++17 -O2 " PROGRAMS "departures.cpp");
+    for (int place = 0; place < LENGTH(places); place++) {
+        for (int way = 0; way < LENGTH(ways); way++) {
+            const char *command =
+                text("%s ./a.out %s %s", place == 0 ? "IFLAME_MAX_SIZE=64K" : "", places[place], ways[way]);
+            long growth = strtol(run("%s", command), NULL, 10);
+            ck_assert_msg(growth < 512, "%s grew by %ld KiB", command, growth);
+            ck_assert_str_eq(run("iflame-report --folded --weight calls | "
+                                 "awk '/;depart[^;]*$/ { sum += $NF } END { if (sum) print sum }'"),
+                             departures[place]);
+        }
+    }
+}
+END_TEST
+
 START_TEST(the_result_of_a_last_call_may_be_used_in_any_way)
 {
     const char *command = "-O2 " PROGRAMS "last_calls.c && ./a.out";
@@ -229,6 +250,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_compile_gets_the_pass_unless_it_is_refused);
     tcase_add_loop_test(tests, loops_are_vectorized_as_in_a_plain_build, 0, LENGTH(vectorizing));
     tcase_add_loop_test(tests, tail_calls_run_in_constant_stack, 0, 2);
+    tcase_add_test(tests, calls_that_are_left_on_shared_paths_leave_nothing_behind);
     tcase_add_test(tests, the_result_of_a_last_call_may_be_used_in_any_way);
     tcase_add_test(tests, coroutines_hand_over_in_constant_stack);
     tcase_add_test(tests, link_time_optimization_may_remove_the_last_new);
