@@ -60,18 +60,6 @@ static uintptr_t base_under(const struct thread *thread, const struct frame *top
     return (thread->stack->high ? thread->stack->high : UINTPTR_MAX) - 1;
 }
 
-static bool is_held_zone(const struct frame *frame)
-{
-    return iflame_frame_is_zone(frame) && !iflame_frame_is_loose(frame);
-}
-
-struct frame *iflame_skip_zones(const struct thread *thread, struct frame *frame)
-{
-    struct frame *under = thread->zone_run.under;
-    SIGNAL_FENCE();
-    return frame == thread->zone_run.top && is_held_zone(frame) ? under : frame;
-}
-
 /* A thread remembers one run of zones, and gives it up only for another long one. `neighbour` is the zone's
  * caller or its callee, and `under` is what iflame_skip_zones has made of that. */
 static void note_run(struct thread *thread, struct frame *zone, const struct frame *neighbour,
@@ -79,7 +67,7 @@ static void note_run(struct thread *thread, struct frame *zone, const struct fra
 {
     if (under == neighbour) {
         size_t length = 0;
-        for (under = zone; is_held_zone(under); length++)
+        for (under = zone; iflame_frame_is_held_zone(under); length++)
             under = iflame_open_frame(under - 1);
         if (length < LONGEST_DEEP_RUN && zone != thread->zone_run.top)
             return;
@@ -136,8 +124,14 @@ void iflame_zones_end(void)
         end_top_zone(thread, top);
 }
 
+static bool may_have_been_left(const struct thread *thread, const struct frame *frame)
+{
+    return thread->record->flags & TRACE_THREAD_LOST_TRACK && !iflame_frame_is_root(frame) &&
+           iflame_frame_shares_path(frame);
+}
+
 /* The zone may be gone, as when its C++ coroutine has been suspended. Whatever then looks like it below
- * a function is another, so the search stops there. */
+ * a function is another, so the search stops there, unless a jump may have left that function unseen. */
 void iflame_zones_end_scope(size_t scope)
 {
     struct thread *thread = scope == SCOPE_UNRECORDED ? NULL : thread_on_its_stack();
@@ -148,7 +142,8 @@ void iflame_zones_end_scope(size_t scope)
         end_refused(thread, frame);
         return;
     }
-    while (iflame_frame_is_zone(frame) && scope_of(thread, frame) > scope)
+    while ((iflame_frame_is_zone(frame) || may_have_been_left(thread, frame)) &&
+           iflame_stack_depth(thread->stack, frame) > scope / MOST_TEXTS)
         frame = iflame_open_frame(frame - 1);
     if (iflame_frame_is_zone(frame) && scope_of(thread, frame) == scope)
         iflame_calls_return(thread, frame);

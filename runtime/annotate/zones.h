@@ -12,7 +12,4 @@ size_t iflame_zones_begin(const char *name);
 void iflame_zones_end(void);
 void iflame_zones_end_scope(size_t scope);
 
-/* Returns `frame`, or a lower one if only zones are left out thereby. */
-struct frame *iflame_skip_zones(const struct thread *thread, struct frame *frame);
-
 #endif

@@ -1,6 +1,5 @@
 #include "runtime/inline/rebinding.h"
 
-#include "runtime/annotate/zones.h"
 #include "runtime/inline/blocks.h"
 #include "runtime/inline/settling.h"
 #include "runtime/record/calls.h"
@@ -140,7 +139,7 @@ static void mark_zones_as_unwinding(const struct activation *calls)
     }
 }
 
-struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block)
+struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block, uintptr_t stack_pointer)
 {
     const struct block_state *state = iflame_block_state(block);
     struct activation calls;
@@ -160,6 +159,8 @@ struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block
         const struct timer *timer = iflame_frame_timer(frame);
         if (timer && iflame_frame_is_loose(frame) && (wanted != block || !iflame_timer_is_reentrant(timer)))
             iflame_frame_hold(thread, frame);
+        if (!iflame_frame_has_moved(frame) || frame->stack_pointer < stack_pointer)
+            frame->stack_pointer = stack_pointer;
         if (timer && wanted != block) {
             struct timer *twin = &iflame_block_state(wanted)->timers[timer - state->timers];
             if (calls.anchor == PASS_NONE || twin->frame >= calls.anchor)

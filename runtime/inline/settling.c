@@ -277,7 +277,7 @@ bool iflame_count_jumps_between(const struct thread *thread, const struct pass_s
                                       : iflame_timer_open_calls(target) != 1))
         return false;
     while (count > 0)
-        iflame_timer_count_jump(left[--count]);
+        iflame_timer_count_jumps(left[--count], 1);
     return true;
 }
 

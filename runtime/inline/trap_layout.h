@@ -1,5 +1,5 @@
-/* The offsets and constants that the traps in assembly need besides those of pass_abi.h. traps.c asserts each
- * against its C form. */
+/* The offsets and constants that the traps in assembly need besides those of pass_abi.h. traps.c asserts the
+ * offsets against their C forms. */
 #ifndef IFLAME_TRAP_LAYOUT_H
 #define IFLAME_TRAP_LAYOUT_H
 
@@ -9,5 +9,12 @@
 #define FRAME_NODE_AT 0
 #define FRAME_BASE_AT 16
 #define FRAME_LAST_FALSE_BASE 2
+
+/* How far a trap's two words lie below the stack pointer of the function that has called it. */
+#ifdef __aarch64__
+#define TRAP_WORDS_DEPTH 656
+#else
+#define TRAP_WORDS_DEPTH (16 + 128)
+#endif
 
 #endif

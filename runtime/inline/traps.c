@@ -1,6 +1,5 @@
 #include "runtime/inline/traps.h"
 
-#include "runtime/annotate/zones.h"
 #include "runtime/inline/blocks.h"
 #include "runtime/inline/rebinding.h"
 #include "runtime/inline/routes.h"
@@ -146,6 +145,11 @@ static bool enter(struct trap_words *words)
     return true;
 }
 
+static uintptr_t stack_pointer_of(const struct trap_words *words)
+{
+    return (uintptr_t)words + TRAP_WORDS_DEPTH;
+}
+
 /* A sink has no state. */
 static bool is_up_to_date(const struct block_state *state)
 {
@@ -161,21 +165,17 @@ static bool may_go_on(struct block_state *state, const uint64_t *countdown)
     return is_up_to_date(state);
 }
 
-static struct pass_block *rebind_if_stale(struct thread *thread, struct pass_block *block)
-{
-    return iflame_block_is_current(thread, iflame_block_state(block)) ? block : iflame_rebind(thread, block);
-}
-
 static void mark_if_deep(struct pass_block *block, const struct timer *timer)
 {
     if (timer->frame == 0 && timer->is_linked && iflame_timer_is_reentrant(timer))
         block->state |= PASS_BLOCK_IS_DEEP;
 }
 
-static struct pass_block *begin(struct pass_block *block, struct block_state *state, uintptr_t number)
+static struct pass_block *begin(const struct trap_words *words, struct block_state *state)
 {
-    struct timer *timer = &state->timers[number];
-    uint64_t *countdown = &pass_timers(block)[number].entries;
+    struct pass_block *block = words->block;
+    struct timer *timer = &state->timers[words->number];
+    uint64_t *countdown = &pass_timers(block)[words->number].entries;
     mark_if_deep(block, timer);
     uint64_t calls = may_go_on(state, countdown) && timer->is_linked ? iflame_timer_calls_to_pass(timer) : 0;
     pass_set_countdown(countdown, calls - (calls > 0));
@@ -196,7 +196,8 @@ static struct pass_block *begin(struct pass_block *block, struct block_state *st
     bool is_due = iflame_frame_timer(frame) == timer && frame->node == timer->child &&
                   iflame_frame_may_be_timed(frame) && iflame_timer_calls_to_pass(timer) == 0;
     mark_if_deep(block, timer);
-    block = rebind_if_stale(thread, block);
+    if (!iflame_block_is_current(thread, state))
+        block = iflame_rebind(thread, block, stack_pointer_of(words));
     if (is_due && frame->kind == FRAME_COUNTED)
         iflame_timing_begin(frame);
     return go_on_with(thread, block, others);
@@ -220,9 +221,12 @@ static void return_to_caller(struct thread *thread, struct pass_slot *position,
         iflame_unsettle_interrupted(thread, position, iflame_pinned_top());
 }
 
-static struct pass_block *end(struct pass_block *block, struct block_state *state, uintptr_t number)
+static struct pass_block *end(const struct trap_words *words, struct block_state *state)
 {
-    struct timer *timer = &state->timers[number];
+    struct pass_block *block = words->block;
+    struct timer *timer = &state->timers[words->number];
+    if (iflame_timer_is_reentrant(timer))
+        iflame_jumps_note_exit(timer, stack_pointer_of(words));
     if (!iflame_timer_ends_held_call(timer))
         return block;
     struct pass_slot *position = iflame_position_take();
@@ -232,7 +236,7 @@ static struct pass_block *end(struct pass_block *block, struct block_state *stat
         iflame_position = position;
         return block;
     }
-    bool has_moved = frame->call_site & INLINE_MOVED;
+    bool has_moved = iflame_frame_has_moved(frame);
     iflame_timer_take_exit_back(timer);
     iflame_calls_return(thread, frame);
     iflame_timer_reschedule(thread, timer);
@@ -241,13 +245,14 @@ static struct pass_block *end(struct pass_block *block, struct block_state *stat
         return block;
     }
     if (timer->frame == state->key.anchor || !iflame_block_is_current(thread, state))
-        block = iflame_rebind(thread, block);
+        block = iflame_rebind(thread, block, stack_pointer_of(words));
     return go_on_with(thread, block, iflame_pinned_top());
 }
 
 /* For a function that is running in `frame`, and has found the position to be another than its block. */
-static struct pass_block *come_back(struct pass_block *block, uint32_t frame, bool by_jump)
+static struct pass_block *come_back(const struct trap_words *words, uint32_t frame, bool by_jump)
 {
+    struct pass_block *block = words->block;
     const struct block_state *state = iflame_block_state(block);
     const struct pass_descriptor *descriptor = state ? state->key.descriptor : block->descriptor;
     struct thread *thread = iflame_thread_ready(0);
@@ -258,31 +263,33 @@ static struct pass_block *come_back(struct pass_block *block, uint32_t frame, bo
         return iflame_sink(descriptor);
     if (!state && !(block = iflame_block_before_sink(block)))
         return iflame_sink(descriptor);
+    if (by_jump)
+        iflame_jumps_end_moved_calls(thread, stack_pointer_of(words));
     iflame_come_back_to(thread, iflame_timer_of(iflame_block_state(block), frame), by_jump);
     iflame_calls_adopt_latecomers(thread);
-    return go_on_with(thread, iflame_rebind(thread, block), NULL);
+    return go_on_with(thread, iflame_rebind(thread, block, stack_pointer_of(words)), NULL);
 }
 
-static struct pass_block *pulse(struct pass_block *block, struct block_state *state, uintptr_t number)
+static struct pass_block *pulse(const struct trap_words *words, struct block_state *state)
 {
-    uint64_t *countdown = &pass_pulses(block, state->key.descriptor)[number];
+    uint64_t *countdown = &pass_pulses(words->block, state->key.descriptor)[words->number];
     pass_set_countdown(countdown, LONGEST_COUNTDOWN);
     return may_go_on(state, countdown)
-               ? block
-               : come_back(block, pass_pulse_frames(state->key.descriptor)[number], false);
+               ? words->block
+               : come_back(words, pass_pulse_frames(state->key.descriptor)[words->number], false);
 }
 
 /* After a jump or an exception from calls that have no frames, none needs one. */
-static struct pass_block *land(struct pass_block *block, struct block_state *state, uint32_t frame,
+static struct pass_block *land(const struct trap_words *words, struct block_state *state, uint32_t frame,
                                bool by_jump)
 {
     if (!is_up_to_date(state))
-        return come_back(block, frame, by_jump);
+        return come_back(words, frame, by_jump);
     struct pass_slot *position = iflame_position_take();
     if (iflame_count_jumps_between(iflame_local.thread, position, iflame_timer_of(state, frame)))
-        return go_on_with(iflame_local.thread, block, iflame_pinned_top());
+        return go_on_with(iflame_local.thread, words->block, iflame_pinned_top());
     iflame_position = position;
-    return come_back(block, frame, by_jump);
+    return come_back(words, frame, by_jump);
 }
 
 static bool is_deep_block(const void *candidate)
@@ -291,17 +298,18 @@ static bool is_deep_block(const void *candidate)
     return block->self == block && block->state & PASS_BLOCK_IS_DEEP;
 }
 
-/* The last of a deep recursion's tail calls stores the block of the function that jumped to it. All those
- * calls have counted their exits. */
+/* The last of a deep recursion's tail calls stores the block of the function that jumped to it, or leaves
+ * that function's slot if it is not counted. All those calls have counted their exits. */
 static bool has_returned_from_tail_calls(const struct block_state *state, const struct pass_slot *slot)
 {
     return is_up_to_date(state) && pass_site_of(slot, state->key.descriptor)->callee != PASS_RETURNS_TWICE &&
-           is_deep_block(slot->callee) && is_deep_block(iflame_position);
+           is_deep_block(slot->callee) && is_deep_block(iflame_position->owner);
 }
 
-static struct pass_block *returned(struct pass_block *block, struct block_state *state, uintptr_t offset)
+static struct pass_block *returned(const struct trap_words *words, struct block_state *state)
 {
-    const struct pass_slot *slot = (const struct pass_slot *)((char *)block + offset);
+    struct pass_block *block = words->block;
+    const struct pass_slot *slot = (const struct pass_slot *)((char *)block + words->number);
     if (has_returned_from_tail_calls(state, slot)) {
         iflame_position = (struct pass_slot *)block;
         return block;
@@ -309,7 +317,7 @@ static struct pass_block *returned(struct pass_block *block, struct block_state 
     const struct pass_site *site = pass_site_of(slot, state ? state->key.descriptor : block->descriptor);
     bool by_jump =
         iflame_position != slot && (iflame_position != SETTLED || site->callee == PASS_RETURNS_TWICE);
-    return land(block, state, site->frame, by_jump);
+    return land(words, state, site->frame, by_jump);
 }
 
 /* A forked child may have no trace, although its blocks had one. */
@@ -335,15 +343,13 @@ static bool try_trap(enum trap trap, struct trap_words *words)
         return enter(words);
     struct block_state *state = iflame_block_state(words->block);
     if (trap == TRAP_returned)
-        words->result = returned(words->block, state, words->number);
+        words->result = returned(words, state);
     else if (trap == TRAP_landed)
-        words->result = land(words->block, state, (uint32_t)words->number, true);
+        words->result = land(words, state, (uint32_t)words->number, true);
     else if (!state)
         iflame_sink_trap(trap, words);
     else
-        words->result = (trap == TRAP_begin ? begin
-                         : trap == TRAP_end ? end
-                                            : pulse)(words->block, state, words->number);
+        words->result = (trap == TRAP_begin ? begin : trap == TRAP_end ? end : pulse)(words, state);
     return true;
 }
 

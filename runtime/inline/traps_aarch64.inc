@@ -1,5 +1,6 @@
 /* The way from a trap into C and back, which keeps every register but x14 to x17, x30 and the flags.
  * machine_aarch64.cpp in the pass has the code that calls a trap. */
+#include "runtime/inline/trap_layout.h"
 #include "runtime/pass_abi.h"
 
 .macro branch_target
@@ -52,7 +53,7 @@
     \instruction {v28.2d-v31.2d}, [x16], #64
 .endm
 
-#define SAVED_BYTES 672
+#define SAVED_BYTES (16 + TRAP_WORDS_DEPTH)
 
 .macro call_and_return handler, trap
     sub sp, sp, #SAVED_BYTES

@@ -1,9 +1,10 @@
 /* The way from a trap into C and back, which keeps every register but the flags. machine_x86_64.cpp in the
  * pass has the code that calls a trap. */
+#include "runtime/inline/trap_layout.h"
 #include "runtime/pass_abi.h"
 
 /* The caller has stepped over the red zone and pushed two words. */
-#define CALLERS_BYTES (8 + 16 + 128)
+#define CALLERS_BYTES (8 + TRAP_WORDS_DEPTH)
 #define FIRST_WORD 8
 #define SECOND_WORD 16
 

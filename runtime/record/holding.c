@@ -12,18 +12,13 @@ void iflame_timer_take_exit_back(const struct timer *timer)
     __atomic_fetch_sub(&timer->words->exits, 1, __ATOMIC_RELAXED);
 }
 
-static void count_jumps(struct timer *timer, uint32_t calls)
+void iflame_timer_count_jumps(struct timer *timer, uint32_t calls)
 {
     timer->taken += calls;
     if (iflame_timer_counts_on_node(timer)) {
         timer->node->details->shared.jumps += calls;
         timer->node->details->held_calls += calls;
     }
-}
-
-void iflame_timer_count_jump(struct timer *timer)
-{
-    count_jumps(timer, 1);
 }
 
 /* It takes the timer's outer open calls too, so that the exit which leaves none is the frame's. `own` is 1 if
@@ -36,7 +31,7 @@ static void take(struct timer *timer, struct frame *frame, int32_t own)
     if (outer && !iflame_timer_is_reentrant(timer) &&
         timer->owner->tree->record->flags & TRACE_THREAD_LOST_TRACK) {
         timer->taken -= outer;
-        count_jumps(timer, outer);
+        iflame_timer_count_jumps(timer, outer);
         outer = 0;
     }
     if (frame->kind != FRAME_TIMED)
@@ -115,7 +110,7 @@ void iflame_frame_loosen(struct thread *thread, struct frame *frame)
         frame->outer_inline_calls = 0;
     }
     /* A call that has moved is not the timer's own. */
-    if (frame->call_site & INLINE_MOVED || timer->node != frame->node)
+    if (iflame_frame_has_moved(frame) || timer->node != frame->node)
         return;
     iflame_frame_release(thread, frame);
     timer->taken--;

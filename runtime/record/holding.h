@@ -27,7 +27,7 @@ bool iflame_timer_ends_held_call(struct timer *timer);
 /* Takes that exit back, as it is to be counted on the frame's node. */
 void iflame_timer_take_exit_back(const struct timer *timer);
 
-/* Counts an open call that no frame holds as left by a jump. */
-void iflame_timer_count_jump(struct timer *timer);
+/* Counts open calls that no frame holds as left by a jump. */
+void iflame_timer_count_jumps(struct timer *timer, uint32_t calls);
 
 #endif

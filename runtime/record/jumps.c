@@ -1,6 +1,7 @@
 #include "runtime/record/jumps.h"
 
 #include "runtime/record/calls.h"
+#include "runtime/record/holding.h"
 #include "runtime/record/relabelling.h"
 #include "runtime/state/position.h"
 #include "runtime/state/signal_room.h"
@@ -89,6 +90,40 @@ static bool is_below(uintptr_t base, uintptr_t limit)
     return ARCH_HAS_FRAME_CHAIN && base < limit && limit - base < LARGEST_STACK;
 }
 
+/* The innermost frame that holds a function's call, if that has moved and is on a shared path. */
+static struct frame *innermost_moved_call(const struct thread *thread)
+{
+    struct frame *frame = iflame_skip_zones(thread, iflame_top_frame());
+    while (iflame_frame_is_loose(frame) || iflame_frame_is_zone(frame))
+        frame = iflame_skip_zones(thread, iflame_open_frame(frame - 1));
+    return iflame_frame_has_moved(frame) && iflame_frame_shares_path(frame) ? frame : NULL;
+}
+
+void iflame_jumps_end_moved_calls(struct thread *thread, uintptr_t stack_pointer)
+{
+    struct frame *frame = innermost_moved_call(thread);
+    if (!frame || !is_below(frame->stack_pointer, stack_pointer) ||
+        iflame_is_between_fibers(thread, stack_pointer))
+        return;
+    uintptr_t lowest = iflame_signal_stack_in_use();
+    while (frame && frame->stack_pointer >= lowest && is_below(frame->stack_pointer, stack_pointer)) {
+        thread->record->flags |= TRACE_THREAD_LOST_TRACK;
+        iflame_calls_end_above(thread, iflame_open_frame(frame - 1));
+        frame = innermost_moved_call(thread);
+    }
+}
+
+void iflame_jumps_note_exit(struct timer *timer, uintptr_t stack_pointer)
+{
+    const struct thread *thread = iflame_local.thread;
+    int32_t later_calls = iflame_timer_open_calls(timer) + 1;
+    if (later_calls <= 0 || !thread || timer->owner->tree != thread->tree)
+        return;
+    const struct frame *frame = innermost_moved_call(thread);
+    if (frame && iflame_frame_timer(frame) == timer && frame->stack_pointer == stack_pointer)
+        iflame_timer_count_jumps(timer, (uint32_t)later_calls);
+}
+
 /* Their exit hooks will run in landing pads, and must not count as returns. */
 static void mark_unwinding(struct frame *frame, uintptr_t catcher)
 {
@@ -105,6 +140,7 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
     struct thread *thread = iflame_thread_if_started();
     if (!thread)
         return;
+    iflame_jumps_end_moved_calls(thread, stack_pointer);
     struct frame *keep = iflame_top_frame();
     while (!iflame_frame_is_root(keep) && is_below(keep->base, stack_pointer))
         keep = iflame_open_frame(keep - 1);

@@ -69,6 +69,7 @@ struct frame {
         struct function *function; /* the truncated kinds */
         struct frame *link;        /* a segment's first slot: the slot below; its last: the next first */
     };
+    uintptr_t stack_pointer; /* INLINE_MOVED: the highest with which its function has asked for a block */
 };
 
 struct segment {
@@ -106,6 +107,11 @@ static inline bool iflame_frame_is_inline(const struct frame *frame)
 static inline bool iflame_frame_is_loose(const struct frame *frame)
 {
     return iflame_frame_is_inline(frame) && frame->call_site & INLINE_LOOSE;
+}
+
+static inline bool iflame_frame_has_moved(const struct frame *frame)
+{
+    return iflame_frame_is_inline(frame) && frame->call_site & INLINE_MOVED;
 }
 
 /* Whether it may stand for many calls, since its path is truncated or in a folded recursion. */
@@ -165,6 +171,11 @@ uint32_t iflame_stack_depth(const struct stack *stack, const struct frame *slot)
 static inline bool iflame_frame_is_zone(const struct frame *frame)
 {
     return iflame_is_zone(frame->address);
+}
+
+static inline bool iflame_frame_is_held_zone(const struct frame *frame)
+{
+    return iflame_frame_is_zone(frame) && !iflame_frame_is_loose(frame);
 }
 
 #endif

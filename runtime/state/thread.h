@@ -72,6 +72,14 @@ struct thread {
     struct thread *next_of_all;
 };
 
+/* Returns `frame`, or a lower one if only zones are left out thereby. */
+static inline struct frame *iflame_skip_zones(const struct thread *thread, struct frame *frame)
+{
+    struct frame *under = thread->zone_run.under;
+    SIGNAL_FENCE();
+    return frame == thread->zone_run.top && iflame_frame_is_held_zone(frame) ? under : frame;
+}
+
 struct local {
     /* The top of the shadow stack in use, or a parked frame, which sends both hooks down their
      * general paths. It is volatile so that it is never read before the gate: there may be no TLS yet. */

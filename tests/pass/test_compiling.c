@@ -56,7 +56,7 @@ END_TEST
 START_TEST(calls_that_are_left_on_shared_paths_leave_nothing_behind)
 {
     static const char *const places[] = {"truncated", "folded", "paused"};
-    static const char *const ways[] = {"tail", "jump", "throw"};
+    static const char *const ways[] = {"tail", "jump", "throw", "jump zone", "throw zone"};
     static const char *const departures[] = {"20000\n", "20400\n", ""};
     run(CXX "-std=c++17 -O2 " PROGRAMS "departures.cpp");
     for (int place = 0; place < LENGTH(places); place++) {
@@ -70,6 +70,15 @@ START_TEST(calls_that_are_left_on_shared_paths_leave_nothing_behind)
                              departures[place]);
         }
     }
+}
+END_TEST
+
+START_TEST(zones_end_in_a_folded_recursion_that_catches_its_own_exceptions)
+{
+    run(CXX "-O2 " PROGRAMS "deep_zones.cpp && ./a.out");
+    assert_lacks(run("iflame-report 2>&1"), "warning");
+    assert_contains(run("iflame-report"), "jumped: 100 calls");
+    ck_assert_str_eq(totals(), "attempt 499\nmain 1\nnest 500\nown 400\nparse 500\nround 100\n");
 }
 END_TEST
 
@@ -251,6 +260,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, loops_are_vectorized_as_in_a_plain_build, 0, LENGTH(vectorizing));
     tcase_add_loop_test(tests, tail_calls_run_in_constant_stack, 0, 2);
     tcase_add_test(tests, calls_that_are_left_on_shared_paths_leave_nothing_behind);
+    tcase_add_test(tests, zones_end_in_a_folded_recursion_that_catches_its_own_exceptions);
     tcase_add_test(tests, the_result_of_a_last_call_may_be_used_in_any_way);
     tcase_add_test(tests, coroutines_hand_over_in_constant_stack);
     tcase_add_test(tests, link_time_optimization_may_remove_the_last_new);

@@ -1,5 +1,5 @@
 /* Calls that end without coming back to the runtime, many times over, where one block serves many paths.
- * Usage: departures truncated|folded|paused tail|jump|throw
+ * Usage: departures truncated|folded|paused tail|jump|throw [zone]
  * Prints by how many KiB the process has grown after its first rounds. */
 #include <iflame.h>
 
@@ -14,6 +14,7 @@
 enum { ROUNDS = 20000, LEVELS = 400, WIDTH = 12 };
 
 static std::string_view way;
+static bool has_zone;
 static std::jmp_buf landing;
 static volatile long sum;
 
@@ -29,6 +30,9 @@ APART static void descend(int levels);
 /* It is a part of the recursion, and with no levels left it leaves in the chosen way. */
 APART static int depart(int levels)
 {
+    if (has_zone && levels == 0) {
+        IFLAME_ZONE("before leaving");
+    }
     if (levels > 0)
         descend(levels - 1);
     else if (way == "jump")
@@ -70,10 +74,11 @@ template <int Level, bool IsSecond> APART static void spread(bool is_last)
     sum = sum + IsSecond;
 }
 
-int main(int, char **argv)
+int main(int argc, char **argv)
 {
     std::string_view place = argv[1];
     way = argv[2];
+    has_zone = argc > 3;
     if (place == "paused")
         iflame_pause();
     if (place == "truncated")
