@@ -91,6 +91,8 @@ enum pass_timer_flag {
     /* The frame is short but for a rare call, around which alone the timer is used. Its calls are counted by
      * credits. */
     PASS_TIMER_LATE = 1 << 0,
+    /* The machine function has an array of variable length or uses alloca, and so has a frame pointer. */
+    PASS_TIMER_DYNAMIC_STACK = 1 << 1,
 };
 
 struct pass_timer_entry {

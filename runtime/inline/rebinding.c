@@ -139,15 +139,17 @@ static void mark_zones_as_unwinding(const struct activation *calls)
     }
 }
 
-struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block, uintptr_t stack_pointer)
+struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block, uintptr_t stack_mark)
 {
     const struct block_state *state = iflame_block_state(block);
     struct activation calls;
     if (!find_activation(thread, state, &calls))
         return block;
-    if (thread->is_cleaning_up)
+    /* A signal handler, which is lower on the stack, may come before the landing. */
+    if (thread->cleanup_stack_pointer && stack_mark >= thread->cleanup_stack_pointer) {
         mark_zones_as_unwinding(&calls);
-    thread->is_cleaning_up = false;
+        thread->cleanup_stack_pointer = 0;
+    }
     const struct frame *context = calls.zone ? calls.zone : below(calls.first);
     struct block_key key = state->key;
     key.anchor = calls.anchor;
@@ -159,12 +161,12 @@ struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block
         const struct timer *timer = iflame_frame_timer(frame);
         if (timer && iflame_frame_is_loose(frame) && (wanted != block || !iflame_timer_is_reentrant(timer)))
             iflame_frame_hold(thread, frame);
-        if (!iflame_frame_has_moved(frame) || frame->stack_pointer < stack_pointer)
-            frame->stack_pointer = stack_pointer;
         if (timer && wanted != block) {
             struct timer *twin = &iflame_block_state(wanted)->timers[timer - state->timers];
             if (calls.anchor == PASS_NONE || twin->frame >= calls.anchor)
                 iflame_timer_link(thread, twin);
+            frame->stack_mark = stack_mark;
+            thread->has_moved_shared_calls |= iflame_frame_shares_path(frame);
             iflame_frame_move(thread, frame, twin);
         }
         if (frame == calls.first)

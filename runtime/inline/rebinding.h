@@ -12,7 +12,7 @@
 void iflame_come_back_to(struct thread *thread, struct timer *timer, bool by_jump);
 
 /* The block that the function at the top of the shadow stack is to go on with, in place of `block`. */
-struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block, uintptr_t stack_pointer);
+struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block, uintptr_t stack_mark);
 
 /* The block that such a function had before it was given a sink, or NULL. */
 struct pass_block *iflame_block_before_sink(const struct pass_block *sink);

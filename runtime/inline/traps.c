@@ -145,8 +145,11 @@ static bool enter(struct trap_words *words)
     return true;
 }
 
-static uintptr_t stack_pointer_of(const struct trap_words *words)
+/* See `stack_mark` in a frame. The trap has saved the frame pointer two words under its own. */
+static uintptr_t stack_mark_of(const struct trap_words *words, const struct pass_descriptor *descriptor)
 {
+    if (descriptor->timer_count && pass_timer_entries(descriptor)->flags & PASS_TIMER_DYNAMIC_STACK)
+        return ((const uintptr_t *)words)[-2];
     return (uintptr_t)words + TRAP_WORDS_DEPTH;
 }
 
@@ -197,7 +200,7 @@ static struct pass_block *begin(const struct trap_words *words, struct block_sta
                   iflame_frame_may_be_timed(frame) && iflame_timer_calls_to_pass(timer) == 0;
     mark_if_deep(block, timer);
     if (!iflame_block_is_current(thread, state))
-        block = iflame_rebind(thread, block, stack_pointer_of(words));
+        block = iflame_rebind(thread, block, stack_mark_of(words, state->key.descriptor));
     if (is_due && frame->kind == FRAME_COUNTED)
         iflame_timing_begin(frame);
     return go_on_with(thread, block, others);
@@ -226,7 +229,7 @@ static struct pass_block *end(const struct trap_words *words, struct block_state
     struct pass_block *block = words->block;
     struct timer *timer = &state->timers[words->number];
     if (iflame_timer_is_reentrant(timer))
-        iflame_jumps_note_exit(timer, stack_pointer_of(words));
+        iflame_jumps_note_exit(timer, stack_mark_of(words, state->key.descriptor));
     if (!iflame_timer_ends_held_call(timer))
         return block;
     struct pass_slot *position = iflame_position_take();
@@ -245,7 +248,7 @@ static struct pass_block *end(const struct trap_words *words, struct block_state
         return block;
     }
     if (timer->frame == state->key.anchor || !iflame_block_is_current(thread, state))
-        block = iflame_rebind(thread, block, stack_pointer_of(words));
+        block = iflame_rebind(thread, block, stack_mark_of(words, state->key.descriptor));
     return go_on_with(thread, block, iflame_pinned_top());
 }
 
@@ -263,11 +266,12 @@ static struct pass_block *come_back(const struct trap_words *words, uint32_t fra
         return iflame_sink(descriptor);
     if (!state && !(block = iflame_block_before_sink(block)))
         return iflame_sink(descriptor);
+    uintptr_t stack_mark = stack_mark_of(words, descriptor);
     if (by_jump)
-        iflame_jumps_end_moved_calls(thread, stack_pointer_of(words));
+        iflame_jumps_end_moved_calls(thread, stack_mark);
     iflame_come_back_to(thread, iflame_timer_of(iflame_block_state(block), frame), by_jump);
     iflame_calls_adopt_latecomers(thread);
-    return go_on_with(thread, iflame_rebind(thread, block, stack_pointer_of(words)), NULL);
+    return go_on_with(thread, iflame_rebind(thread, block, stack_mark), NULL);
 }
 
 static struct pass_block *pulse(const struct trap_words *words, struct block_state *state)

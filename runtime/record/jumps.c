@@ -90,37 +90,41 @@ static bool is_below(uintptr_t base, uintptr_t limit)
     return ARCH_HAS_FRAME_CHAIN && base < limit && limit - base < LARGEST_STACK;
 }
 
-/* The innermost frame that holds a function's call, if that has moved and is on a shared path. */
-static struct frame *innermost_moved_call(const struct thread *thread)
+/* The innermost frame that has moved and is on a shared path. The search ends at a hook's open frame. */
+static struct frame *innermost_moved_call(const struct thread *thread, uintptr_t stack_mark)
 {
     struct frame *frame = iflame_skip_zones(thread, iflame_top_frame());
-    while (iflame_frame_is_loose(frame) || iflame_frame_is_zone(frame))
-        frame = iflame_skip_zones(thread, iflame_open_frame(frame - 1));
-    return iflame_frame_has_moved(frame) && iflame_frame_shares_path(frame) ? frame : NULL;
+    for (; !iflame_frame_is_root(frame); frame = iflame_skip_zones(thread, iflame_open_frame(frame - 1))) {
+        if (iflame_frame_has_moved(frame) && iflame_frame_shares_path(frame))
+            return frame;
+        if (!iflame_frame_is_inline(frame) && !iflame_frame_is_zone(frame) &&
+            !is_below(frame->base, stack_mark))
+            break;
+    }
+    return NULL;
 }
 
-void iflame_jumps_end_moved_calls(struct thread *thread, uintptr_t stack_pointer)
+void iflame_jumps_end_moved_calls(struct thread *thread, uintptr_t stack_mark)
 {
-    struct frame *frame = innermost_moved_call(thread);
-    if (!frame || !is_below(frame->stack_pointer, stack_pointer) ||
-        iflame_is_between_fibers(thread, stack_pointer))
+    struct frame *frame = thread->has_moved_shared_calls ? innermost_moved_call(thread, stack_mark) : NULL;
+    if (!frame || !is_below(frame->stack_mark, stack_mark) || iflame_is_between_fibers(thread, stack_mark))
         return;
     uintptr_t lowest = iflame_signal_stack_in_use();
-    while (frame && frame->stack_pointer >= lowest && is_below(frame->stack_pointer, stack_pointer)) {
+    while (frame && frame->stack_mark >= lowest && is_below(frame->stack_mark, stack_mark)) {
         thread->record->flags |= TRACE_THREAD_LOST_TRACK;
         iflame_calls_end_above(thread, iflame_open_frame(frame - 1));
-        frame = innermost_moved_call(thread);
+        frame = innermost_moved_call(thread, stack_mark);
     }
 }
 
-void iflame_jumps_note_exit(struct timer *timer, uintptr_t stack_pointer)
+void iflame_jumps_note_exit(struct timer *timer, uintptr_t stack_mark)
 {
     const struct thread *thread = iflame_local.thread;
     int32_t later_calls = iflame_timer_open_calls(timer) + 1;
-    if (later_calls <= 0 || !thread || timer->owner->tree != thread->tree)
+    if (later_calls <= 0 || !thread || !thread->has_moved_shared_calls || timer->owner->tree != thread->tree)
         return;
-    const struct frame *frame = innermost_moved_call(thread);
-    if (frame && iflame_frame_timer(frame) == timer && frame->stack_pointer == stack_pointer)
+    const struct frame *frame = innermost_moved_call(thread, stack_mark);
+    if (frame && iflame_frame_timer(frame) == timer && frame->stack_mark == stack_mark)
         iflame_timer_count_jumps(timer, (uint32_t)later_calls);
 }
 
@@ -146,7 +150,7 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
         keep = iflame_open_frame(keep - 1);
     iflame_calls_end_above(thread, keep);
     mark_unwinding(keep, catcher);
-    thread->is_cleaning_up = stack_pointer != catcher;
+    thread->cleanup_stack_pointer = stack_pointer != catcher ? stack_pointer : 0;
 }
 
 static bool has_ended(const struct frame *frame, uintptr_t base, uintptr_t call_site)

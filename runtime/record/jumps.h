@@ -14,12 +14,12 @@ void iflame_jumps_before_setjmp(void *buffer);
 void iflame_jumps_before_longjmp(const void *buffer);
 
 /* A call that has moved to another block keeps its frame to its end. On a shared path, only the machine stack
- * tells whether a jump has left it. Ends those calls, for a jump to the function with this stack pointer. */
-void iflame_jumps_end_moved_calls(struct thread *thread, uintptr_t stack_pointer);
+ * tells whether a jump has left it. Ends those calls, for a jump to the function with this stack mark. */
+void iflame_jumps_end_moved_calls(struct thread *thread, uintptr_t stack_mark);
 
-/* For a reentrant timer that has just counted an exit in the function with this stack pointer. If a moved
+/* For a reentrant timer that has just counted an exit in the function with this stack mark. If a moved
  * frame holds that call, the later ones that still look open are counted as left by a jump. */
-void iflame_jumps_note_exit(struct timer *timer, uintptr_t stack_pointer);
+void iflame_jumps_note_exit(struct timer *timer, uintptr_t stack_mark);
 
 /* An exception is about to run a landing pad in the machine frame with this stack pointer. `catcher`
  * is that of the frame that will catch it, or UINTPTR_MAX if it ends the thread. */

@@ -69,7 +69,9 @@ struct frame {
         struct function *function; /* the truncated kinds */
         struct frame *link;        /* a segment's first slot: the slot below; its last: the next first */
     };
-    uintptr_t stack_pointer; /* INLINE_MOVED: the highest with which its function has asked for a block */
+    /* INLINE_MOVED: its function's stack pointer, or its frame pointer if the stack pointer varies. So it is
+     * the same all through one call, and lower in any call within that. */
+    uintptr_t stack_mark;
 };
 
 struct segment {

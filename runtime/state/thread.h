@@ -54,10 +54,11 @@ struct thread {
     struct stack *stack;         /* the one in use: `own`, or the fiber's */
     struct fiber *fiber;
     struct stack own;
-    uintptr_t left_low, left_high; /* the machine stack of the fiber that it left last */
-    bool switch_announced;         /* by iflame_fiber_switch, and not yet seen to happen */
-    struct fiber *announcer;       /* the fiber that it was announced on */
-    bool is_cleaning_up;           /* an exception is about to land in a function that will not catch it */
+    uintptr_t left_low, left_high;   /* the machine stack of the fiber that it left last */
+    bool switch_announced;           /* by iflame_fiber_switch, and not yet seen to happen */
+    struct fiber *announcer;         /* the fiber that it was announced on */
+    bool has_moved_shared_calls;     /* it has ever had a frame that iflame_jumps_end_moved_calls could end */
+    uintptr_t cleanup_stack_pointer; /* of a function that an exception is about to land in and leave, or 0 */
     uint64_t random;
     uint64_t paid_until; /* for these two, see is_thrifty in record/timing.c */
     uint32_t unpaid_frames;

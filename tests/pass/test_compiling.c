@@ -56,7 +56,8 @@ END_TEST
 START_TEST(calls_that_are_left_on_shared_paths_leave_nothing_behind)
 {
     static const char *const places[] = {"truncated", "folded", "paused"};
-    static const char *const ways[] = {"tail", "jump", "throw", "jump zone", "throw zone"};
+    static const char *const ways[] = {
+        "tail", "jump", "throw", "jump zone", "throw zone", "jump zone helper", "throw zone helper"};
     static const char *const departures[] = {"20000\n", "20400\n", ""};
     run(CXX "-std=c++17 -O2 " PROGRAMS "departures.cpp");
     for (int place = 0; place < LENGTH(places); place++) {
@@ -79,6 +80,26 @@ START_TEST(zones_end_in_a_folded_recursion_that_catches_its_own_exceptions)
     assert_lacks(run("iflame-report 2>&1"), "warning");
     assert_contains(run("iflame-report"), "jumped: 100 calls");
     ck_assert_str_eq(totals(), "attempt 499\nmain 1\nnest 500\nown 400\nparse 500\nround 100\n");
+}
+END_TEST
+
+/* Its zone is within the array's scope, so its stack pointer is higher when it calls and when it is jumped
+ * to. */
+START_TEST(an_array_of_variable_length_is_not_taken_for_a_jump)
+{
+    write_file("main.c", "#include <iflame.h>\n#include <setjmp.h>\nvoid *volatile seen;\n"
+                         "__attribute__((noinline)) void walk(int depth) {\n"
+                         "    jmp_buf here;\n"
+                         "    if (!depth) return;\n"
+                         "    if (!setjmp(here)) {\n"
+                         "        char name[depth % 200 + 1];\n"
+                         "        { IFLAME_ZONE(\"name\"); seen = name; }\n"
+                         "        if (depth % 2) longjmp(here, 1);\n    }\n"
+                         "    walk(0), walk(depth - 1), seen = 0;\n}\n"
+                         "int main(void) { walk(1000); }\n");
+    run(CC "-w -O%d main.c && ./a.out", 2 * _i);
+    assert_contains(run("iflame-report --info"), "3,002 returned");
+    assert_lacks(run("iflame-report 2>&1"), "jumped");
 }
 END_TEST
 
@@ -261,6 +282,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, tail_calls_run_in_constant_stack, 0, 2);
     tcase_add_test(tests, calls_that_are_left_on_shared_paths_leave_nothing_behind);
     tcase_add_test(tests, zones_end_in_a_folded_recursion_that_catches_its_own_exceptions);
+    tcase_add_loop_test(tests, an_array_of_variable_length_is_not_taken_for_a_jump, 0, 2);
     tcase_add_test(tests, the_result_of_a_last_call_may_be_used_in_any_way);
     tcase_add_test(tests, coroutines_hand_over_in_constant_stack);
     tcase_add_test(tests, link_time_optimization_may_remove_the_last_new);

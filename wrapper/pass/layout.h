@@ -59,6 +59,8 @@ class Layout
         return positions_[frame];
     }
 
+    bool has_dynamic_stack = false; /* see PASS_TIMER_DYNAMIC_STACK */
+
   private:
     friend class Descriptors;
 

@@ -44,7 +44,7 @@ static void parse()
     sum = sum + 1;
 }
 
-int main()
+int main() // NOLINT(bugprone-exception-escape): all are caught
 {
     parse();
 }

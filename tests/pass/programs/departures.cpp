@@ -1,5 +1,5 @@
 /* Calls that end without coming back to the runtime, many times over, where one block serves many paths.
- * Usage: departures truncated|folded|paused tail|jump|throw [zone]
+ * Usage: departures truncated|folded|paused tail|jump|throw [zone [helper]]
  * Prints by how many KiB the process has grown after its first rounds. */
 #include <iflame.h>
 
@@ -14,7 +14,7 @@
 enum { ROUNDS = 20000, LEVELS = 400, WIDTH = 12 };
 
 static std::string_view way;
-static bool has_zone;
+static bool has_zone, has_helper;
 static std::jmp_buf landing;
 static volatile long sum;
 
@@ -27,6 +27,13 @@ static long resident_kib()
 
 APART static void descend(int levels);
 
+APART static void fail()
+{
+    if (way == "jump")
+        std::longjmp(landing, 1);
+    throw 1;
+}
+
 /* It is a part of the recursion, and with no levels left it leaves in the chosen way. */
 APART static int depart(int levels)
 {
@@ -35,6 +42,8 @@ APART static int depart(int levels)
     }
     if (levels > 0)
         descend(levels - 1);
+    else if (has_helper)
+        fail();
     else if (way == "jump")
         std::longjmp(landing, 1);
     else if (way == "throw")
@@ -74,11 +83,12 @@ template <int Level, bool IsSecond> APART static void spread(bool is_last)
     sum = sum + IsSecond;
 }
 
-int main(int argc, char **argv)
+int main(int argc, char **argv) // NOLINT(bugprone-exception-escape): all are caught
 {
     std::string_view place = argv[1];
     way = argv[2];
     has_zone = argc > 3;
+    has_helper = argc > 4;
     if (place == "paused")
         iflame_pause();
     if (place == "truncated")
