@@ -183,11 +183,16 @@ static void overflows(void)
     REQUIRE(stack_is(own, 0));
 }
 
+/* It leaves too little room for a signal's frame. With none at all, the kernel would take the stack to be
+ * unused, and start again at its top. */
 UNHOOKED static void raise_again(int number)
 {
-    REQUIRE(RUNS_ON(own));
+    enum { ROOM_LEFT = 768 };
+    REQUIRE(RUNS_ON(own) && !handled++);
+    volatile char filler[(uintptr_t)__builtin_frame_address(0) - (uintptr_t)own - ROOM_LEFT];
+    filler[0] = 0;
     raise(number);
-    handled++;
+    handled += filler[0];
 }
 
 static void runs_out(void)
