@@ -93,7 +93,7 @@ std::string Descriptors::add(const Layout &layout, const std::string &linkage_na
     }
     for (unsigned frame : layout.timer_frames_) {
         size_t flags = layout.frames_[frame].length == Length::late ? PASS_TIMER_LATE : 0;
-        flags |= layout.has_dynamic_stack ? PASS_TIMER_DYNAMIC_STACK : 0;
+        flags |= layout.has_dynamic_stack_ ? PASS_TIMER_DYNAMIC_STACK : 0;
         tables_ += ".long " + numbers({layout.position(frame), flags}) + "\n";
     }
     for (const pass_site &site : layout.sites_)

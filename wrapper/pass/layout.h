@@ -39,6 +39,10 @@ class Layout
     unsigned child(unsigned parent, const Function *function);
     void lengthen(unsigned frame, Length length);
     void assign_timers();
+    void note_dynamic_stack() /* see PASS_TIMER_DYNAMIC_STACK */
+    {
+        has_dynamic_stack_ = true;
+    }
 
     Word add_pulse(unsigned frame); /* in a loop of that frame */
     Word add_counter();
@@ -59,8 +63,6 @@ class Layout
         return positions_[frame];
     }
 
-    bool has_dynamic_stack = false; /* see PASS_TIMER_DYNAMIC_STACK */
-
   private:
     friend class Descriptors;
 
@@ -77,6 +79,7 @@ class Layout
     std::vector<unsigned> positions_, subtree_sizes_;
     std::vector<unsigned> timer_frames_, pulse_frames_;
     unsigned counters_ = 0;
+    bool has_dynamic_stack_ = false;
     std::vector<Credit> credits_;
     std::vector<pass_site> sites_;
     std::map<std::pair<unsigned, uint32_t>, unsigned> direct_slots_;

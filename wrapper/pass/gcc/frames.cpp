@@ -92,7 +92,8 @@ class Describer
         for (class loop *loop = current_loops->tree_root->inner; loop; loop = loop->next)
             if (!is_brief_loop(loop))
                 body_.outermost_loops.push_back(members_of(loop));
-        body_.layout.has_dynamic_stack = cfun->calls_alloca;
+        if (cfun->calls_alloca)
+            body_.layout.note_dynamic_stack();
         cgraph_node *node = cgraph_node::get(current_function_decl);
         body_.may_have_checking_callers = !node->only_called_directly_p() || !optimize;
         body_.may_be_called_through_pointer = DECL_VIRTUAL_P(current_function_decl) || node->address_taken;

@@ -61,8 +61,9 @@ class Describer
   private:
     Statement describe(llvm::Instruction &statement)
     {
-        if (const auto *array = llvm::dyn_cast<llvm::AllocaInst>(&statement))
-            body_.layout.has_dynamic_stack |= !array->isStaticAlloca();
+        if (const auto *array = llvm::dyn_cast<llvm::AllocaInst>(&statement);
+            array && !array->isStaticAlloca())
+            body_.layout.note_dynamic_stack();
         const llvm::Instruction *original = deep_copies_.lookup(&statement);
         Statement described = {&statement, frames_[nesting_.path_of(original ? *original : statement)],
                                marker_in(statement), callees_.reach_of(statement)};
