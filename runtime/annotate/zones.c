@@ -124,8 +124,15 @@ void iflame_zones_end(void)
         end_top_zone(thread, top);
 }
 
+/* A function that has a zone open has moved, so this is never the frame of one. */
+static bool may_have_been_left(const struct thread *thread, const struct frame *frame)
+{
+    return thread->record->flags & TRACE_THREAD_LOST_TRACK && iflame_frame_is_inline(frame) &&
+           !iflame_frame_has_moved(frame) && iflame_frame_shares_path(frame);
+}
+
 /* The zone may be gone, as when its C++ coroutine has been suspended. Whatever then looks like it below
- * a function is another, so the search stops there. */
+ * a function is another, so the search stops there, unless a jump may have left that function unseen. */
 void iflame_zones_end_scope(size_t scope)
 {
     struct thread *thread = scope == SCOPE_UNRECORDED ? NULL : thread_on_its_stack();
@@ -136,7 +143,8 @@ void iflame_zones_end_scope(size_t scope)
         end_refused(thread, frame);
         return;
     }
-    while (iflame_frame_is_zone(frame) && scope_of(thread, frame) > scope)
+    while ((iflame_frame_is_zone(frame) || may_have_been_left(thread, frame)) &&
+           iflame_stack_depth(thread->stack, frame) > scope / MOST_TEXTS)
         frame = iflame_open_frame(frame - 1);
     if (iflame_frame_is_zone(frame) && scope_of(thread, frame) == scope)
         iflame_calls_return(thread, frame);

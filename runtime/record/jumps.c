@@ -93,6 +93,8 @@ static bool is_below(uintptr_t base, uintptr_t limit)
 /* The innermost frame that has moved and is on a shared path. The search ends at a hook's open frame. */
 static struct frame *innermost_moved_call(const struct thread *thread, uintptr_t stack_mark)
 {
+    if (!thread->has_moved_shared_calls)
+        return NULL;
     struct frame *frame = iflame_skip_zones(thread, iflame_top_frame());
     for (; !iflame_frame_is_root(frame); frame = iflame_skip_zones(thread, iflame_open_frame(frame - 1))) {
         if (iflame_frame_has_moved(frame) && iflame_frame_shares_path(frame))
@@ -106,7 +108,7 @@ static struct frame *innermost_moved_call(const struct thread *thread, uintptr_t
 
 void iflame_jumps_end_moved_calls(struct thread *thread, uintptr_t stack_mark)
 {
-    struct frame *frame = thread->has_moved_shared_calls ? innermost_moved_call(thread, stack_mark) : NULL;
+    struct frame *frame = innermost_moved_call(thread, stack_mark);
     if (!frame || !is_below(frame->stack_mark, stack_mark) || iflame_is_between_fibers(thread, stack_mark))
         return;
     uintptr_t lowest = iflame_signal_stack_in_use();
@@ -121,7 +123,7 @@ void iflame_jumps_note_exit(struct timer *timer, uintptr_t stack_mark)
 {
     const struct thread *thread = iflame_local.thread;
     int32_t later_calls = iflame_timer_open_calls(timer) + 1;
-    if (later_calls <= 0 || !thread || !thread->has_moved_shared_calls || timer->owner->tree != thread->tree)
+    if (later_calls <= 0 || !thread || timer->owner->tree != thread->tree)
         return;
     const struct frame *frame = innermost_moved_call(thread, stack_mark);
     if (frame && iflame_frame_timer(frame) == timer && frame->stack_mark == stack_mark)
@@ -146,6 +148,9 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
         return;
     iflame_jumps_end_moved_calls(thread, stack_pointer);
     struct frame *keep = iflame_top_frame();
+    /* A loose frame has no base of its own. If its function is the one to land in, it gets another. */
+    if (iflame_frame_is_loose(keep) && iflame_frame_shares_path(keep))
+        keep = iflame_open_frame(keep - 1);
     while (!iflame_frame_is_root(keep) && is_below(keep->base, stack_pointer))
         keep = iflame_open_frame(keep - 1);
     iflame_calls_end_above(thread, keep);

@@ -83,6 +83,24 @@ START_TEST(zones_end_in_a_folded_recursion_that_catches_its_own_exceptions)
 }
 END_TEST
 
+START_TEST(a_zone_ends_after_an_exception_from_a_file_of_the_other_kind)
+{
+    write_file("inner.cpp", "void outer(int levels);\nvolatile int sum;\n"
+                            "void inner(int levels) { if (!levels) throw 1; outer(levels - 1); sum = 1; }\n");
+    write_file("outer.cpp", "#include <iflame.h>\nvoid inner(int levels);\n"
+                            "void outer(int levels) {\n"
+                            "    for (int i = 0; i < (levels ? 1 : 100); i++) {\n"
+                            "        IFLAME_ZONE(\"round\");\n"
+                            "        try { inner(levels); } catch (int) {}\n    }\n}\n"
+                            "int main() { outer(300); }\n");
+    run(CXX "-O2 -c inner.cpp && " CXX "-O2 %s outer.cpp inner.o && ./a.out",
+        is_gcc ? "--iflame-no-pass" : "");
+    assert_lacks(run("iflame-report 2>&1 >/dev/null"), "zone");
+    assert_contains(run("iflame-report"), "jumped: 100 calls");
+    ck_assert_str_eq(totals(), "inner 400\nmain 1\nouter 301\nround 400\n");
+}
+END_TEST
+
 /* Its zone is within the array's scope, so its stack pointer is higher when it calls and when it is jumped
  * to. */
 START_TEST(an_array_of_variable_length_is_not_taken_for_a_jump)
@@ -282,6 +300,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, tail_calls_run_in_constant_stack, 0, 2);
     tcase_add_test(tests, calls_that_are_left_on_shared_paths_leave_nothing_behind);
     tcase_add_test(tests, zones_end_in_a_folded_recursion_that_catches_its_own_exceptions);
+    tcase_add_test(tests, a_zone_ends_after_an_exception_from_a_file_of_the_other_kind);
     tcase_add_loop_test(tests, an_array_of_variable_length_is_not_taken_for_a_jump, 0, 2);
     tcase_add_test(tests, the_result_of_a_last_call_may_be_used_in_any_way);
     tcase_add_test(tests, coroutines_hand_over_in_constant_stack);
