@@ -3,7 +3,7 @@
 #include "symbolizer/debug_info.h"
 
 #include "symbolizer/debug_file.h"
-#include "symbolizer/demangle.h"
+#include "symbolizer/names/demangle.h"
 #include "symbolizer/source_path.h"
 #include "symbolizer/zstd_sections.h"
 

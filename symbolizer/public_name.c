@@ -1,6 +1,6 @@
 #include "symbolizer/public_name.h"
 
-#include "symbolizer/demangle.h"
+#include "symbolizer/names/demangle.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "symbolizer/symbol_table.h"
 
-#include "symbolizer/demangle.h"
+#include "symbolizer/names/demangle.h"
 
 #include <stdlib.h>
 #include <string.h>

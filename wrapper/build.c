@@ -5,7 +5,7 @@
 #include "wrapper/link.h"
 #include "wrapper/link_failure.h"
 #include "wrapper/pass_options.h"
-#include "wrapper/process.h"
+#include "wrapper/support/process.h"
 
 struct plan {
     const struct compiler *compiler;

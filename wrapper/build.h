@@ -3,7 +3,7 @@
 #define IFLAME_WRAPPER_BUILD_H
 
 #include "wrapper/compiler.h"
-#include "wrapper/settings.h"
+#include "wrapper/settings/settings.h"
 
 /* Exits as the compiler does. */
 _Noreturn void build(const struct compiler *compiler, const struct command *command,

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "wrapper/layout.h"
-#include "wrapper/path.h"
 #include "wrapper/source_search.h"
+#include "wrapper/support/path.h"
 #include "wrapper/system_headers.h"
 
 enum { OLDEST_GCC_WITH_PASS = 12, OLDEST_CLANG_WITH_PASS = 14, FIRST_CLANG_TO_SPARE_NAKED = 19 };

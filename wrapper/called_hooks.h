@@ -7,7 +7,7 @@
 #define IFLAME_WRAPPER_CALLED_HOOKS_H
 
 #include "wrapper/compiler.h"
-#include "wrapper/settings.h"
+#include "wrapper/settings/settings.h"
 
 /* What goes with that option, after the user's options. Ends the wrapper if the command cannot do without a
  * pass. */

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "wrapper/path.h"
-#include "wrapper/quoting.h"
+#include "wrapper/support/path.h"
+#include "wrapper/support/quoting.h"
 
 /* clang-format off */
 static const char *const options_with_value[] = {

@@ -2,7 +2,7 @@
 #ifndef IFLAME_WRAPPER_COMMAND_H
 #define IFLAME_WRAPPER_COMMAND_H
 
-#include "wrapper/text.h"
+#include "wrapper/support/text.h"
 
 /* How far the compiler goes. Of several that are asked for, the earliest wins. */
 enum goal { GOAL_QUERY, GOAL_PREPROCESS, GOAL_COMPILE, GOAL_LINK };

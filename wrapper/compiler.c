@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "wrapper/path.h"
-#include "wrapper/process.h"
-#include "wrapper/quoting.h"
+#include "wrapper/support/path.h"
+#include "wrapper/support/process.h"
+#include "wrapper/support/quoting.h"
 
 /* The compilers that wrappers further up are waiting for. */
 #define IN_USE_VARIABLE "IFLAME_INTERNAL_IN_USE"

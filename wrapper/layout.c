@@ -1,7 +1,7 @@
 #include "wrapper/layout.h"
 
-#include "wrapper/path.h"
-#include "wrapper/text.h"
+#include "wrapper/support/path.h"
+#include "wrapper/support/text.h"
 
 static const char *beside_wrapper(const char *path)
 {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "wrapper/layout.h"
-#include "wrapper/path.h"
-#include "wrapper/process.h"
+#include "wrapper/support/path.h"
+#include "wrapper/support/process.h"
 
 static bool linker_gets(const struct command *command, const char *const *patterns)
 {

@@ -3,7 +3,7 @@
 #define IFLAME_WRAPPER_LINK_FAILURE_H
 
 #include "wrapper/compiler.h"
-#include "wrapper/settings.h"
+#include "wrapper/settings/settings.h"
 
 /* Adds a note to the linker's messages, if they show a likely cause. */
 void explain_link_failure(const struct compiler *compiler, const struct command *command,

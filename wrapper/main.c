@@ -1,7 +1,7 @@
 /* iflame-cc and iflame-c++: turn a compiler command into one that builds an instrumented program. */
 #include "wrapper/build.h"
-#include "wrapper/process.h"
-#include "wrapper/quoting.h"
+#include "wrapper/support/process.h"
+#include "wrapper/support/quoting.h"
 
 int main(int count, char **values)
 {

@@ -33,7 +33,7 @@ foreach name, text : assembly
 endforeach
 configure_file(input: 'link_guard.s.in', output: '@BASENAME@', configuration: assembly, install_dir: runtime_install_dir)
 configure_file(input: 'link_guard.h.in', output: '@BASENAME@', configuration: in_strings, install_dir: runtime_install_dir)
-configure_file(input: 'link_guard_text.h.in', output: '@BASENAME@', configuration: in_strings)
+subdir('settings')
 subdir('no_pass/bits')
 
 # The prefix's include folder would show the compiler other packages' headers too.
@@ -71,22 +71,22 @@ wrapper_library = static_library(
   'called_hooks.c',
   'command.c',
   'compiler.c',
-  'exclusion_entries.c',
-  'exclusions.c',
   'layout.c',
   'link.c',
   'link_failure.c',
   'pass_options.c',
   'passes.c',
-  'path.c',
-  'process.c',
-  'quoting.c',
-  'settings.c',
+  'settings/exclusion_entries.c',
+  'settings/exclusions.c',
+  'settings/settings.c',
   'source_search.c',
+  'support/path.c',
+  'support/process.c',
+  'support/quoting.c',
+  'support/text.c',
   'system_headers.c',
-  'text.c',
-  files('../symbolizer/name_key.c'),
-  demangler.found() ? files('../symbolizer/demangle.c', '../symbolizer/plain_mangling.c') : [],
+  files('../symbolizer/names/name_key.c'),
+  demangler.found() ? files('../symbolizer/names/demangle.c', '../symbolizer/names/plain_mangling.c') : [],
   dependencies: demangler,
   c_args: wrapper_c_args,
   include_directories: project_root,

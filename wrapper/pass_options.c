@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "wrapper/pass/selection.h"
 #include "wrapper/passes.h"
+#include "wrapper/settings/selection.h"
 #include "wrapper/system_headers.h"
 
 #define GCC_PLUGIN_OPTION "-fplugin-arg-iflame_gcc-"
@@ -14,7 +14,7 @@ static void add_values(struct words *choices, const char *name, struct words val
         add(choices, format("%s=%s", name, value));
 }
 
-/* The options of wrapper/pass/selection.h that both passes take. */
+/* The options of wrapper/settings/selection.h that both passes take. */
 static struct words common_choices(const struct compiler *compiler, const struct command *command,
                                    const struct settings *settings)
 {

@@ -3,7 +3,7 @@
 #define IFLAME_WRAPPER_PASS_OPTIONS_H
 
 #include "wrapper/compiler.h"
-#include "wrapper/settings.h"
+#include "wrapper/settings/settings.h"
 
 struct words pass_compile_options(const struct compiler *compiler, const struct command *command,
                                   const struct settings *settings);

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include "wrapper/layout.h"
-#include "wrapper/path.h"
-#include "wrapper/quoting.h"
+#include "wrapper/support/path.h"
+#include "wrapper/support/quoting.h"
 
 enum line { FAMILY, STAMP, CHECKSUM, TARGET, HOST };
 

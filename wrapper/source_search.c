@@ -3,7 +3,7 @@
 #include <regex.h>
 #include <string.h>
 
-#include "wrapper/path.h"
+#include "wrapper/support/path.h"
 
 struct words lines_matching(const char *path, const char *pattern)
 {

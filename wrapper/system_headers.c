@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "wrapper/path.h"
-#include "wrapper/quoting.h"
+#include "wrapper/support/path.h"
+#include "wrapper/support/quoting.h"
 
 static bool holds_a_source(const char *folder, const struct command *command)
 {

@@ -4,7 +4,7 @@
 #define IFLAME_POST_DIFF_DIFF_H
 
 #include "post/diff/side.h"
-#include "post/model/functions.h"
+#include "post/view/functions.h"
 
 enum verdict {
     VERDICT_UNKNOWN, /* a side lacks the quantity, so the change has no values either */

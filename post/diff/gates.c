@@ -4,7 +4,7 @@
 #include "post/diff/noise.h"
 #include "post/diff/wording.h"
 #include "post/support/text.h"
-#include "post/write/subject.h"
+#include "post/view/subject.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,13 +5,8 @@ post_sources += files(
   'facts.c',
   'findings.c',
   'gates.c',
-  'json.c',
   'layout.c',
-  'likeness.c',
-  'matching.c',
   'noise.c',
   'schedule.c',
-  'table.c',
   'wording.c',
-  'writers.c',
 )

@@ -2,8 +2,8 @@
 #ifndef IFLAME_POST_READ_FOREIGN_H
 #define IFLAME_POST_READ_FOREIGN_H
 
-#include "post/read/cursor.h"
 #include "post/read/input.h"
+#include "post/support/cursor.h"
 
 struct foreign_format {
     const char *name; /* fits "this is ..." */

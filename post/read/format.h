@@ -1,15 +1,16 @@
 /* What a format's reader is given. A new format is a file with these two functions, and a row of the
- * table in read.c. */
+ * table in commands/readers.c. */
 #ifndef IFLAME_POST_READ_FORMAT_H
 #define IFLAME_POST_READ_FORMAT_H
 
-#include "post/read/counted_functions.h"
-#include "post/read/frame_identity.h"
+#include "post/identity/counted_functions.h"
+#include "post/identity/ids.h"
 #include "post/read/input.h"
 #include "post/read/module_cache.h"
 #include "post/read/read.h"
 
 struct reader {
+    const struct format *const *formats;
     struct read_options options;
     struct module_cache modules;
     struct identities identities;
@@ -38,7 +39,5 @@ struct format {
     /* As reader_read(). */
     bool (*read)(struct reader *reader, struct input *input, struct profile *profile, struct error *error);
 };
-
-extern const struct format trace_format;
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef IFLAME_POST_READ_GUNZIP_H
 #define IFLAME_POST_READ_GUNZIP_H
 
-#include "post/read/cursor.h"
+#include "post/support/cursor.h"
 #include "post/support/error.h"
 
 /* A small file must not keep the reader busy for long, so past the first size the ratio counts too. */

@@ -3,7 +3,7 @@
 #ifndef IFLAME_POST_READ_INPUT_H
 #define IFLAME_POST_READ_INPUT_H
 
-#include "post/read/cursor.h"
+#include "post/support/cursor.h"
 #include "post/support/error.h"
 
 struct input {

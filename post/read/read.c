@@ -1,21 +1,15 @@
-#include "post/pprof/read.h"
 #include "post/read/foreign.h"
 #include "post/read/format.h"
-#include "post/read/import/hpl.h"
-#include "post/read/import/text.h"
 #include "post/read/stored.h"
-#include "post/saved/saved.h"
 
 #include <stdlib.h>
 
 enum { RECOGNITION_SIZE = 4096 };
 
-static const struct format *const formats[] = {&saved_format, &trace_format, &pprof_format, &hpl_format,
-                                               &text_format};
-
-struct reader *reader_create(const struct read_options *options)
+struct reader *reader_create(const struct format *const *formats, const struct read_options *options)
 {
     struct reader *reader = allocate(1, sizeof(*reader));
+    reader->formats = formats;
     reader->options = *options;
     return reader;
 }
@@ -53,16 +47,16 @@ static bool read_input(struct reader *reader, struct input *input, struct profil
                     "Check the command that wrote it. If that was a recorded program, its disk may be full.",
                     "%s: the file is empty", input->path);
     const struct foreign_format *foreign = foreign_binary_format(start);
-    for (size_t i = 0; !foreign && i < COUNT_OF(formats); i++)
-        if (formats[i]->recognizes(start))
-            return formats[i]->read(reader, input, profile, error) && check_since(reader, profile, error);
+    for (const struct format *const *format = reader->formats; !foreign && *format; format++)
+        if ((*format)->recognizes(start))
+            return (*format)->read(reader, input, profile, error) && check_since(reader, profile, error);
     return refuse_foreign(input, foreign, error);
 }
 
 static bool holds_trace(struct input *input)
 {
     struct cursor start = input_load(input, RECOGNITION_SIZE);
-    return start.left > 0 && trace_format.recognizes(start);
+    return start.left > 0 && starts_like_trace(start);
 }
 
 bool file_is_trace(const char *path)

@@ -26,8 +26,10 @@ static inline bool read_splits_callers_by_line(const struct read_options *option
 
 /* Reads inputs one after another, and keeps what they can share, such as opened modules. */
 struct reader;
+struct format;
 
-struct reader *reader_create(const struct read_options *options);
+/* `formats` ends with NULL. The first that recognizes an input reads it. */
+struct reader *reader_create(const struct format *const *formats, const struct read_options *options);
 void reader_destroy(struct reader *reader);
 
 /* Adds one run to the profile, or all those of a saved trace, with its frames, threads and trees, and a

@@ -9,6 +9,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+bool starts_like_trace(struct cursor start)
+{
+    size_t size = strlen(TRACE_MAGIC);
+    return memcmp(start.at, TRACE_MAGIC, start.left < size ? start.left : size) == 0;
+}
+
 bool header_from_bytes(struct cursor start, struct trace_header *header)
 {
     *header = (struct trace_header){0};

@@ -11,6 +11,12 @@
 
 #include <sys/stat.h>
 
+/* Saved traces have the same magic number as recorded ones, and the versions from this one up. */
+enum { SAVED_FIRST_VERSION = 1001 };
+
+/* A file that ends within the magic number is a trace that was cut. */
+bool starts_like_trace(struct cursor start);
+
 /* Returns false unless the bytes start with a recorded trace's header. Fields that it lacks become 0. */
 bool header_from_bytes(struct cursor start, struct trace_header *header);
 bool header_from_file(int descriptor, struct trace_header *header);

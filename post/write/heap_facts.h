@@ -2,7 +2,7 @@
 #ifndef IFLAME_POST_WRITE_HEAP_FACTS_H
 #define IFLAME_POST_WRITE_HEAP_FACTS_H
 
-#include "post/model/view.h"
+#include "post/view/view.h"
 
 #include <jansson.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef IFLAME_POST_WRITE_PHRASES_H
 #define IFLAME_POST_WRITE_PHRASES_H
 
-#include "post/model/view.h"
+#include "post/view/view.h"
 
 /* "1.20 s running, 300 ms blocked, 2 ms preempted", as far as these are known; NULL if none is. */
 const char *describe_split(struct arena *arena, const struct measures *measures);

@@ -2,9 +2,9 @@
 #ifndef IFLAME_POST_WRITE_WRITER_H
 #define IFLAME_POST_WRITE_WRITER_H
 
-#include "post/model/view.h"
 #include "post/support/error.h"
-#include "post/write/html/source_places.h"
+#include "post/view/view.h"
+#include "post/write/source_places.h"
 
 #include <stdio.h>
 

@@ -4,7 +4,7 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/fibers.h"
 #include "runtime/record/timing.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 
 /* A scope is its zone's depth and the index of its text, or one of these. No zone is at depth 0. */
 enum { SCOPE_UNRECORDED, SCOPE_REFUSED };

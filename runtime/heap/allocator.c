@@ -5,7 +5,7 @@
 #include "runtime/heap/functions.h"
 #include "runtime/heap/heaps.h"
 #include "runtime/record/trees.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/system/proc.h"
 #include "runtime/trace/modules.h"
 #include "runtime/trace/records.h"

@@ -2,7 +2,7 @@
 
 #include "runtime/heap/accounts.h"
 #include "runtime/heap/cells.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/system/kernel.h"
 #include "runtime/trace/records.h"
 

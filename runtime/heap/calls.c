@@ -6,7 +6,7 @@
 #include "runtime/heap/ledger.h"
 #include "runtime/heap/update.h"
 #include "runtime/state/thread.h"
-#include "runtime/system/text.h"
+#include "runtime/support/text.h"
 
 #include <unwind.h>
 

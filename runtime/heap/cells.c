@@ -1,6 +1,6 @@
 #include "runtime/heap/cells.h"
 
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/state/upcalls.h"
 #include "runtime/system/lock.h"
 #include "runtime/trace/records.h"

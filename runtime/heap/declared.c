@@ -4,7 +4,7 @@
 #include "runtime/heap/heaps.h"
 #include "runtime/heap/ledger.h"
 #include "runtime/heap/update.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/state/thread.h"
 
 static struct heap *existing_heap(const char *name)

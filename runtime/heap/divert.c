@@ -1,7 +1,7 @@
 #include "runtime/heap/divert.h"
 
+#include "runtime/support/text.h"
 #include "runtime/system/kernel.h"
-#include "runtime/system/text.h"
 
 #include <errno.h>
 #include <sys/auxv.h>

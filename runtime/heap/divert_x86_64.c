@@ -1,8 +1,8 @@
 #include "runtime/heap/divert.h"
 
 #include "runtime/heap/instruction_x86_64.h"
+#include "runtime/support/text.h"
 #include "runtime/system/kernel.h"
-#include "runtime/system/text.h"
 
 enum { JUMP_SIZE = 5, SWEEP_SIZE = 4096 };
 

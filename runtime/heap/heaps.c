@@ -6,8 +6,8 @@
 #include "runtime/heap/series.h"
 #include "runtime/heap/update.h"
 #include "runtime/state/upcalls.h"
+#include "runtime/support/text.h"
 #include "runtime/system/clock.h"
-#include "runtime/system/text.h"
 #include "runtime/trace/records.h"
 
 struct heap *iflame_process_heap;

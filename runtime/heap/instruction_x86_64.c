@@ -1,6 +1,6 @@
 #include "runtime/heap/instruction_x86_64.h"
 
-#include "runtime/system/text.h"
+#include "runtime/support/text.h"
 
 /* What follows each opcode:
  *     .  nothing            m  a ModRM              g  a ModRM, and an immediate for TEST

@@ -5,7 +5,7 @@
 #include "runtime/record/holding.h"
 #include "runtime/record/paths.h"
 #include "runtime/record/timing.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 
 /* Calls are found from the innermost, and pushed from the outermost, this many at a time. A signal's stack
  * may be small. */

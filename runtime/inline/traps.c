@@ -12,7 +12,7 @@
 #include "runtime/record/holding.h"
 #include "runtime/record/jumps.h"
 #include "runtime/record/timing.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/state/phase.h"
 #include "runtime/state/sinks.h"
 #include "runtime/trace/records.h"

@@ -4,7 +4,7 @@
 #include "runtime/link/threads.h"
 #include "runtime/process/fatal_signals.h"
 #include "runtime/process/process.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/state/phase.h"
 #include "runtime/state/upcalls.h"
 

@@ -1,9 +1,9 @@
 #include "runtime/link/imports.h"
 
+#include "runtime/support/text.h"
 #include "runtime/system/arch.h"
 #include "runtime/system/exports.h"
 #include "runtime/system/kernel.h"
-#include "runtime/system/text.h"
 #include "runtime/trace/modules.h"
 
 #include <sys/auxv.h>

@@ -12,10 +12,10 @@
 #include "runtime/sample/sources.h"
 #include "runtime/state/phase.h"
 #include "runtime/state/upcalls.h"
+#include "runtime/support/text.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
-#include "runtime/system/text.h"
 
 #include <fcntl.h>
 #include <linux/seccomp.h>

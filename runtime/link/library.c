@@ -2,7 +2,7 @@
 #include "runtime/link/imports.h"
 #include "runtime/link/threads.h"
 #include "runtime/process/process.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/state/phase.h"
 
 static struct redirection thread_calls[THREAD_CALL_COUNT];

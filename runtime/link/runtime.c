@@ -2,6 +2,7 @@
 
 #include "runtime/annotate/labels.h"
 #include "runtime/annotate/zones.h"
+#include "runtime/code/generated.h"
 #include "runtime/heap/declared.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/inline/traps.h"
@@ -12,12 +13,11 @@
 #include "runtime/record/jumps.h"
 #include "runtime/sample/sampler.h"
 #include "runtime/sample/sources.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/state/phase.h"
 #include "runtime/system/notes.h"
 #include "runtime/system/proc.h"
 #include "runtime/timeline/events.h"
-#include "runtime/trace/generated.h"
 
 #include <linux/seccomp.h>
 #include <pthread.h>

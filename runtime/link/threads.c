@@ -2,7 +2,7 @@
 
 #include "runtime/link/next.h"
 #include "runtime/sample/signals.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/state/phase.h"
 
 DEFINE_NEXT(pthread_create, __typeof__(pthread_create), __real_pthread_create)

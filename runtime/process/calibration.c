@@ -6,8 +6,8 @@
 #include "runtime/record/timing.h"
 #include "runtime/record/trees.h"
 #include "runtime/state/position.h"
+#include "runtime/support/text.h"
 #include "runtime/system/clock.h"
-#include "runtime/system/text.h"
 #include "runtime/timeline/ring.h"
 #include "runtime/trace/functions.h"
 

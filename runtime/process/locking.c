@@ -1,10 +1,10 @@
 #include "runtime/process/locking.h"
 
+#include "runtime/code/lines.h"
 #include "runtime/system/footprint.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
-#include "runtime/trace/lines.h"
 
 #include <errno.h>
 #include <fcntl.h>

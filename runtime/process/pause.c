@@ -8,7 +8,7 @@
 #include "runtime/record/fibers.h"
 #include "runtime/sample/sampler.h"
 #include "runtime/sample/sources.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/proc.h"
 

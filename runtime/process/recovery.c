@@ -2,7 +2,7 @@
 
 #include "runtime/inline/blocks.h"
 #include "runtime/record/trees.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/store/store.h"
 #include "runtime/system/clock.h"
 #include "runtime/timeline/slowest.h"

@@ -5,10 +5,10 @@
 #include "runtime/sample/sampler.h"
 #include "runtime/sample/sources.h"
 #include "runtime/sample/waits.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
+#include "runtime/support/glob.h"
+#include "runtime/support/text.h"
 #include "runtime/system/clock.h"
-#include "runtime/system/glob.h"
-#include "runtime/system/text.h"
 #include "runtime/timeline/events.h"
 #include "runtime/trace/records.h"
 

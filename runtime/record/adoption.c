@@ -3,7 +3,7 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/paths.h"
 #include "runtime/record/timing.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 
 /* As for iflame_function_add, of a function that may be in no trace yet or only in the parent's. */
 static uintptr_t site_of(const struct frame *frame)

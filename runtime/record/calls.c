@@ -3,7 +3,7 @@
 #include "runtime/record/holding.h"
 #include "runtime/record/paths.h"
 #include "runtime/record/timing.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/timeline/events.h"
 #include "runtime/trace/records.h"
 

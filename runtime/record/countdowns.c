@@ -1,6 +1,6 @@
 #include "runtime/record/countdowns.h"
 
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/state/position.h"
 
 void iflame_timer_tell_node(struct timer *timer)

@@ -3,7 +3,7 @@
 #include "runtime/record/adoption.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/timing.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/trace/records.h"
 
 /* A signal handler only pushes above the calls that are being moved, unless one of its own folds onto them.

@@ -9,7 +9,7 @@
 #include "runtime/record/countdowns.h"
 #include "runtime/record/gaps.h"
 #include "runtime/record/histogram.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/timeline/events.h"
 #include "runtime/timeline/slowest.h"
 

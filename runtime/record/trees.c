@@ -2,8 +2,8 @@
 
 #include "runtime/record/rations.h"
 #include "runtime/record/timing.h"
+#include "runtime/support/text.h"
 #include "runtime/system/clock.h"
-#include "runtime/system/text.h"
 #include "runtime/trace/records.h"
 
 #include <sys/prctl.h>

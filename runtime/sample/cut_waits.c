@@ -1,9 +1,9 @@
 #include "runtime/sample/cut_waits.h"
 
+#include "runtime/support/text.h"
 #include "runtime/system/actions.h"
 #include "runtime/system/arch.h"
 #include "runtime/system/kernel.h"
-#include "runtime/system/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

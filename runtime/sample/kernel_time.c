@@ -1,8 +1,8 @@
 #include "runtime/sample/kernel_time.h"
 
+#include "runtime/support/text.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/kernel.h"
-#include "runtime/system/text.h"
 
 #include <sys/utsname.h>
 

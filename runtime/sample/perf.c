@@ -5,7 +5,7 @@
 #include "runtime/sample/sightings.h"
 #include "runtime/sample/signals.h"
 #include "runtime/sample/waits.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/footprint.h"
 #include "runtime/timeline/events.h"

@@ -10,7 +10,7 @@
 #include "runtime/sample/signal_stack.h"
 #include "runtime/sample/sources.h"
 #include "runtime/sample/waits.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/proc.h"
 #include "runtime/system/tick.h"

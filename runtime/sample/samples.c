@@ -1,10 +1,10 @@
 #include "runtime/sample/samples.h"
 
+#include "runtime/code/code.h"
 #include "runtime/heap/divert.h"
 #include "runtime/sample/filing.h"
 #include "runtime/sample/signal_stack.h"
 #include "runtime/system/tick.h"
-#include "runtime/trace/code.h"
 #include "runtime/unwind/unwind.h"
 
 /* Where the runtime's own instructions are: link/runtime.ld gathers them for an executable. */

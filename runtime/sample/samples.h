@@ -2,7 +2,7 @@
 #ifndef IFLAME_SAMPLES_H
 #define IFLAME_SAMPLES_H
 
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/state/thread.h"
 
 static inline uint64_t iflame_sample_period_ns(void)

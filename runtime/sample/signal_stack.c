@@ -1,6 +1,6 @@
 #include "runtime/sample/signal_stack.h"
 
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/store/spans.h"
 #include "runtime/system/footprint.h"
 #include "runtime/system/kernel.h"

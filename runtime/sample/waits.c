@@ -7,7 +7,7 @@
 #include "runtime/record/gaps.h"
 #include "runtime/sample/filing.h"
 #include "runtime/sample/sightings.h"
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/timeline/events.h"
 #include "runtime/trace/records.h"

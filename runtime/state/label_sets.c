@@ -1,9 +1,9 @@
 #include "runtime/state/label_sets.h"
 
 #include "runtime/state/upcalls.h"
+#include "runtime/support/text.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/memory.h"
-#include "runtime/system/text.h"
 #include "runtime/trace/records.h"
 
 enum {

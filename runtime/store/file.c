@@ -1,8 +1,8 @@
 #include "runtime/store/file.h"
 
+#include "runtime/support/text.h"
 #include "runtime/system/arch.h"
 #include "runtime/system/proc.h"
-#include "runtime/system/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

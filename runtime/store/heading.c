@@ -1,8 +1,8 @@
 #include "runtime/store/heading.h"
 
+#include "runtime/support/text.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/memory.h"
-#include "runtime/system/text.h"
 
 #include <fcntl.h>
 #include <linux/limits.h>

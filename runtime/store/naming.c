@@ -1,6 +1,6 @@
 #include "runtime/store/naming.h"
 
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/proc.h"
 

@@ -2,7 +2,7 @@
 #ifndef IFLAME_NAMING_H
 #define IFLAME_NAMING_H
 
-#include "runtime/system/text.h"
+#include "runtime/support/text.h"
 
 /* Works out the wanted name, and makes its folder if that was asked for. Returns 0 or a negated errno. */
 int iflame_naming_choose(void);

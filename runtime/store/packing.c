@@ -2,9 +2,9 @@
 
 #include "runtime/store/heading.h"
 #include "runtime/store/spans.h"
+#include "runtime/support/text.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/memory.h"
-#include "runtime/system/text.h"
 #include "runtime/trace_packing.h"
 
 #include <endian.h>

@@ -1,6 +1,6 @@
 #include "runtime/store/rotation.h"
 
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/store/file.h"
 #include "runtime/store/heading.h"
 #include "runtime/store/naming.h"

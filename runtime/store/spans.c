@@ -1,9 +1,9 @@
 #include "runtime/store/spans.h"
 
+#include "runtime/support/text.h"
 #include "runtime/system/footprint.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/memory.h"
-#include "runtime/system/text.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 #include "runtime/store/store.h"
 
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/store/heading.h"
 #include "runtime/store/hidden.h"
 #include "runtime/store/home.h"

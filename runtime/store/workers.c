@@ -4,8 +4,8 @@
 #include "runtime/store/heading.h"
 #include "runtime/store/hidden.h"
 #include "runtime/store/room.h"
+#include "runtime/support/text.h"
 #include "runtime/system/memory.h"
-#include "runtime/system/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "runtime/system/clock.h"
 
+#include "runtime/support/text.h"
 #include "runtime/system/kernel.h"
-#include "runtime/system/text.h"
 
 #include <link.h>
 #include <sys/auxv.h>

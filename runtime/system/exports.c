@@ -1,6 +1,6 @@
 #include "runtime/system/exports.h"
 
-#include "runtime/system/text.h"
+#include "runtime/support/text.h"
 
 struct search {
     const char *name;

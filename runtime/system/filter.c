@@ -1,10 +1,10 @@
 #include "runtime/system/filter.h"
 
+#include "runtime/support/bpf.h"
+#include "runtime/support/text.h"
 #include "runtime/system/arch.h"
-#include "runtime/system/bpf.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/proc.h"
-#include "runtime/system/text.h"
 
 #include <sched.h>
 #include <sys/prctl.h>

@@ -3,7 +3,7 @@
 #ifndef IFLAME_SYSTEM_MACHINE_H
 #define IFLAME_SYSTEM_MACHINE_H
 
-#include "runtime/system/text.h"
+#include "runtime/support/text.h"
 
 void iflame_append_cpu_model(struct text *text);
 

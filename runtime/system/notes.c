@@ -1,7 +1,7 @@
 #include "runtime/system/notes.h"
 
+#include "runtime/support/text.h"
 #include "runtime/system/memory.h"
-#include "runtime/system/text.h"
 
 struct note_cursor iflame_notes(uintptr_t bias, const ElfW(Phdr) * segments, size_t count)
 {

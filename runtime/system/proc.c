@@ -1,8 +1,8 @@
 #include "runtime/system/proc.h"
 
+#include "runtime/support/text.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/lock.h"
-#include "runtime/system/text.h"
 
 #include <fcntl.h>
 #include <sys/auxv.h>

@@ -1,7 +1,7 @@
 #include "runtime/system/warn.h"
 
+#include "runtime/support/text.h"
 #include "runtime/system/kernel.h"
-#include "runtime/system/text.h"
 #include "runtime/trace_format.h"
 
 #include <errno.h>

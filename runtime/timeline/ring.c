@@ -1,6 +1,6 @@
 #include "runtime/timeline/ring.h"
 
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/lock.h"
 #include "runtime/trace/records.h"

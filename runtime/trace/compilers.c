@@ -1,6 +1,6 @@
 #include "runtime/trace/compilers.h"
 
-#include "runtime/system/text.h"
+#include "runtime/support/text.h"
 #include "runtime/trace/records.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "runtime/trace/facts.h"
 
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/system/kernel.h"
 #include "runtime/system/machine.h"
 #include "runtime/trace/records.h"

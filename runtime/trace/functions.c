@@ -1,7 +1,7 @@
 #include "runtime/trace/functions.h"
 
+#include "runtime/support/text.h"
 #include "runtime/system/memory.h"
-#include "runtime/system/text.h"
 #include "runtime/trace/records.h"
 
 enum { FIRST_CAPACITY = 256 };

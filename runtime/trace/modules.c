@@ -1,9 +1,9 @@
 #include "runtime/trace/modules.h"
 
+#include "runtime/support/text.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/memory.h"
 #include "runtime/system/notes.h"
-#include "runtime/system/text.h"
 #include "runtime/trace/compilers.h"
 #include "runtime/trace/records.h"
 

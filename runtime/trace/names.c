@@ -1,6 +1,6 @@
 #include "runtime/trace/names.h"
 
-#include "runtime/system/text.h"
+#include "runtime/support/text.h"
 #include "runtime/trace/functions.h"
 #include "runtime/trace/records.h"
 

@@ -1,13 +1,13 @@
 #include "runtime/trace/records.h"
 
-#include "runtime/settings.h"
+#include "runtime/settings/settings.h"
 #include "runtime/store/heading.h"
 #include "runtime/store/home.h"
 #include "runtime/store/run.h"
 #include "runtime/store/store.h"
+#include "runtime/support/text.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/memory.h"
-#include "runtime/system/text.h"
 #include "runtime/system/warn.h"
 
 #include <errno.h>

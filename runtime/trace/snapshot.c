@@ -3,9 +3,9 @@
 #include "runtime/store/home.h"
 #include "runtime/store/live.h"
 #include "runtime/store/room.h"
+#include "runtime/support/text.h"
 #include "runtime/system/clock.h"
 #include "runtime/system/kernel.h"
-#include "runtime/system/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

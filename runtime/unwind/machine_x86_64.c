@@ -1,6 +1,6 @@
 #include "runtime/unwind/machine.h"
 
-#include "runtime/system/text.h"
+#include "runtime/support/text.h"
 #include "runtime/unwind/rules.h"
 
 #include <ucontext.h>

@@ -2,7 +2,7 @@ export_test_support = static_library(
   'export-test-support',
   'consumers.c',
   '../reader/exercise.c',
-  dependencies: [post, test_support],
+  dependencies: [commands, test_support],
 )
 
 foreach name : ['callgrind', 'chrome', 'pprof_reader', 'pprof_writer', 'program']
@@ -12,7 +12,7 @@ foreach name : ['callgrind', 'chrome', 'pprof_reader', 'pprof_writer', 'program'
       'test_' + name,
       'test_' + name + '.c',
       link_with: [export_test_support, post_test_support],
-      dependencies: [post, test_support],
+      dependencies: [commands, test_support],
     ),
     env: test_env,
     suite: 'export',

@@ -7,7 +7,7 @@ fleet_test_support = static_library(
   'relay.c',
   'server.c',
   'traces.c',
-  dependencies: [post, test_support],
+  dependencies: [commands, test_support],
 )
 
 foreach name : ['access', 'exact', 'layout', 'pull']

@@ -1,5 +1,5 @@
 /* Selecting, and replies that are not what they should be. */
-#include "post/fleet/times.h"
+#include "post/commands/fleet/support/times.h"
 #include "tests/fleet/relay.h"
 #include "tests/fleet/traces.h"
 

@@ -2,7 +2,7 @@
 
 /* Check has a macro of the name of post/'s function. */
 #undef fail
-#include "post/saved/saved.h"
+#include "post/formats/saved/saved.h"
 
 #include <stdlib.h>
 #include <xxhash.h>

@@ -7,7 +7,7 @@ if host_machine.cpu_family() == 'x86_64'
       '../../runtime/heap/divert_x86_64.c',
       '../../runtime/heap/instruction_x86_64.c',
       '../../runtime/system/kernel.c',
-      '../../runtime/system/text.c',
+      '../../runtime/support/text.c',
     ),
   }
 endif

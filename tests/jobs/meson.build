@@ -1,6 +1,6 @@
 test(
   'jobs',
-  executable('test_jobs', 'test_jobs.c', dependencies: [post, test_support]),
+  executable('test_jobs', 'test_jobs.c', dependencies: [commands, test_support]),
   env: test_env,
   suite: 'jobs',
   timeout: 300,

@@ -1,4 +1,4 @@
-post_test_support = static_library('post-test-support', 'sample.c', dependencies: [post, test_support])
+post_test_support = static_library('post-test-support', 'sample.c', dependencies: [commands, test_support])
 
 foreach name : ['support', 'shape', 'properties', 'writers', 'shares', 'join', 'command', 'views', 'sampled_views', 'weights', 'secrets', 'bounds']
   test(
@@ -7,7 +7,7 @@ foreach name : ['support', 'shape', 'properties', 'writers', 'shares', 'join', '
       'test_' + name,
       'test_' + name + '.c',
       link_with: post_test_support,
-      dependencies: [command, test_support],
+      dependencies: [report, test_support],
     ),
     env: test_env,
     suite: name in ['shares', 'sampled_views'] ? ['post', 'workloads'] : 'post',

@@ -1,5 +1,5 @@
 /* --times-from, on made-up runs. */
-#include "post/model/pairing.h"
+#include "post/identity/pairing.h"
 #include "post/transform/join/join.h"
 #include "tests/post/sample.h"
 

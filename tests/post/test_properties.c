@@ -1,8 +1,8 @@
 /* What must hold for any profile, on random ones. The loop index is the seed. */
-#include "post/model/functions.h"
 #include "post/transform/gather.h"
 #include "post/transform/join/paths.h"
 #include "post/transform/shape.h"
+#include "post/view/functions.h"
 #include "tests/post/sample.h"
 
 #include <stdlib.h>

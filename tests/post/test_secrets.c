@@ -1,5 +1,5 @@
 /* No output holds a program's arguments or its source code unless the user asks for them. */
-#include "post/diff/writer.h"
+#include "post/write/diff/writer.h"
 #include "post/write/writer.h"
 #include "tests/support/harness.h"
 
@@ -210,7 +210,7 @@ START_TEST(an_imported_command_line_is_not_shown)
 START_TEST(only_the_model_and_the_saved_format_can_read_a_command_line)
 {
     ck_assert_str_eq(run("cd \"$SOURCE_ROOT\" && grep -rl 'include.*command_line\\.h' post | sort"),
-                     "post/model/run.c\npost/saved/commands.c\n");
+                     "post/formats/saved/commands.c\npost/model/run.c\n");
 }
 
 static bool has_source(const char *options)

@@ -1,5 +1,5 @@
 /* Every view under the weights that are neither time nor calls, on made-up profiles. */
-#include "post/command/weight.h"
+#include "post/commands/report/weight.h"
 #include "post/transform/join/join.h"
 #include "post/transform/shape.h"
 #include "post/write/html/html.h"

@@ -1,5 +1,6 @@
 #include "tests/reader/builder.h"
 
+#include "post/commands/readers.h"
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -275,7 +276,7 @@ void load(const char *path, bool raw_times)
     /* One reader for all of a test's inputs, as in the command. */
     static struct reader *readers[2];
     if (!readers[raw_times])
-        readers[raw_times] = reader_create(&(struct read_options){.raw_times = raw_times});
+        readers[raw_times] = reader_create(input_formats, &(struct read_options){.raw_times = raw_times});
     if (loaded.frames.count == 0)
         profile_init(&loaded);
     struct error error = {0};
@@ -292,7 +293,7 @@ const struct run *load_built(void)
 
 const char *refusal_of(const char *path)
 {
-    struct reader *reader = reader_create(&(struct read_options){0});
+    struct reader *reader = reader_create(input_formats, &(struct read_options){0});
     struct profile profile;
     profile_init(&profile);
     struct error error = {0};

@@ -1,6 +1,6 @@
 #include "tests/reader/exercise.h"
 
-#include "post/read/read.h"
+#include "post/commands/readers.h"
 #include "post/support/numbers.h"
 
 #undef NDEBUG
@@ -75,7 +75,8 @@ bool exercise_reader(const uint8_t *bytes, size_t size)
     char path[32];
     snprintf(path, sizeof(path), "/proc/self/fd/%d", descriptor);
 
-    struct reader *reader = reader_create(&(struct read_options){.lines = true, .timeline = TIMELINE_EVENTS});
+    struct reader *reader =
+        reader_create(input_formats, &(struct read_options){.lines = true, .timeline = TIMELINE_EVENTS});
     struct profile profile;
     profile_init(&profile);
     struct error error = {0};

@@ -10,16 +10,17 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-mkdir -p "$work/post/pprof"
-protoc-c --proto_path="$root/post/pprof" --c_out="$work/post/pprof" profile.proto
+mkdir -p "$work/post/formats/pprof"
+protoc-c --proto_path="$root/post/formats/pprof" --c_out="$work/post/formats/pprof" profile.proto
 
 # A short run would not repay the optimizer's time.
 level=$(($# > 0))
 compiler="${FUZZ_CC:-clang} -std=c11 -D_GNU_SOURCE -O$level -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all"
 libraries='libdw libelf libprotobuf-c libxxhash libzstd zlib'
 # shellcheck disable=SC2016,SC2086 # the inner shell expands; several words
-(cd "$root" && printf '%s\n' tests/reader/fuzz.c tests/reader/exercise.c tests/saved/exercise.c post/read/*.c post/read/import/*.c \
-    post/saved/*.c post/model/*.c post/support/*.c symbolizer/*.c post/pprof/*.c "$work"/post/pprof/*.c |
+(cd "$root" && find tests/reader/fuzz.c tests/reader/exercise.c tests/saved/exercise.c symbolizer "$work/post" \
+    post/support post/model post/identity post/estimate post/read post/formats post/commands/readers.c \
+    -name '*.c' ! -path 'post/formats/pprof/write*' |
     xargs -P "$(nproc)" -I {} sh -c '$2 -I. -I"$1" -c "$0" -o "$1/$(echo "$0" | tr / _).o"' {} "$work" \
         "$compiler $(pkg-config --cflags $libraries)")
 # shellcheck disable=SC2046,SC2086 # several words

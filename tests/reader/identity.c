@@ -1,5 +1,5 @@
 /* Which functions are one frame, and which are two. */
-#include "post/read/frame_identity.h"
+#include "post/identity/ids.h"
 #include "tests/reader/builder.h"
 
 static struct identity_request local(const char *file, uint32_t line, uint64_t address)

@@ -5,13 +5,13 @@ reader_test_support = static_library(
   'exercise.c',
   'fuzz.c',
   '../saved/exercise.c',
-  dependencies: [post, test_support],
+  dependencies: [commands, test_support],
 )
 
 foreach name : ['damage', 'fixtures', 'heaps', 'identity', 'placement', 'places', 'programs', 'records', 'sampled', 'shares', 'since', 'sites', 'slots', 'times']
   test(
     name,
-    executable('test-' + name, name + '.c', link_with: reader_test_support, dependencies: [post, test_support]),
+    executable('test-' + name, name + '.c', link_with: reader_test_support, dependencies: [commands, test_support]),
     env: test_env,
     suite: name in ['places', 'sites'] ? ['reader', 'workloads'] : 'reader',
     timeout: 600,

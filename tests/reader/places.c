@@ -1,7 +1,8 @@
 /* The frames of every address in real programs. */
-#include "post/read/trace_places.h"
+#include "post/read/recorded/places.h"
 #include "tests/support/harness.h"
 
+#include "post/commands/readers.h"
 #include <stdlib.h>
 
 #define SOURCE "\"$SOURCE_ROOT\"/tests/reader/programs/inlined.cpp"
@@ -31,7 +32,7 @@ static trace_ref ref_of_module(const struct trace_file *trace, const char *name)
 static void survey_init(struct survey *survey, const char *module, const char *file, const char *section)
 {
     if (!reader) {
-        reader = reader_create(&(struct read_options){0});
+        reader = reader_create(input_formats, &(struct read_options){0});
         profile_init(&profile);
     }
     struct error error = {0};

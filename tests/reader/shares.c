@@ -1,5 +1,5 @@
 /* The merge of samples with timestamps, on worked examples and on simulated runs whose truth is known. */
-#include "post/read/trace_shares.h"
+#include "post/estimate/shares.h"
 #include "tests/support/harness.h"
 
 #include <math.h>

@@ -1,7 +1,8 @@
 /* The arithmetic of subtracting a snapshot, on runs that are simulated call by call. */
-#include "post/read/trace_since.h"
+#include "post/read/recorded/since.h"
 #include "tests/reader/builder.h"
 
+#include "post/commands/readers.h"
 enum { DEPTH = 4, FUNCTIONS = 2, MOST_NODES = 2 << DEPTH, STEPS = 300 };
 
 /* A thread whose every call is timed, with the nodes of a binary heap. Node 1 is `main`. */
@@ -78,7 +79,7 @@ START_TEST(what_is_left_is_what_happened_since)
 
     struct profile profile;
     struct error error = {0};
-    struct reader *reader = reader_create(&(struct read_options){0});
+    struct reader *reader = reader_create(input_formats, &(struct read_options){0});
     profile_init(&profile);
     ck_assert(reader_read_since(reader, "late.bin", "early.bin", &profile, &error));
     ck_assert_uint_eq(sum_of(&profile, METRIC_CALLS, NULL), run.calls);
@@ -137,7 +138,8 @@ START_TEST(no_damage_is_fatal)
         *byte ^= flipped;
         struct profile profile;
         struct error error = {0};
-        struct reader *reader = reader_create(&(struct read_options){.timeline = TIMELINE_EVENTS});
+        struct reader *reader =
+            reader_create(input_formats, &(struct read_options){.timeline = TIMELINE_EVENTS});
         profile_init(&profile);
         ck_assert(reader_read_since(reader, "late.bin", "early.bin", &profile, &error) == !error.cause);
         reader_destroy(reader);

@@ -1,5 +1,5 @@
 /* The time estimator, on worked examples and on seeded random trees. */
-#include "post/read/trace_times.h"
+#include "post/estimate/times.h"
 #include "tests/support/harness.h"
 
 enum { PATHS = 60, TREES = 2000 };

@@ -12,9 +12,9 @@ endforeach
 
 # These compile the parts of the runtime that they test.
 units = {
-  'bpf': files('../../runtime/system/bpf.c'),
+  'bpf': files('../../runtime/support/bpf.c'),
   'histogram': files('../../runtime/record/histogram.c'),
-  'ranges': files('../../runtime/trace/ranges.c', '../../runtime/system/text.c'),
+  'ranges': files('../../runtime/code/ranges.c', '../../runtime/support/text.c'),
 }
 foreach name, parts : units
   test(

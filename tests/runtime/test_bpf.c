@@ -1,5 +1,5 @@
 /* The runtime's reading of seccomp filters, against the kernel's. */
-#include "runtime/system/bpf.h"
+#include "runtime/support/bpf.h"
 #include "tests/support/harness.h"
 
 #include <errno.h>

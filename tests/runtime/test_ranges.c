@@ -1,5 +1,5 @@
 /* The table of generated code's names, against an array that has a name for each address. */
-#include "runtime/trace/ranges.h"
+#include "runtime/code/ranges.h"
 #include "runtime/trace/records.h"
 #include "tests/support/harness.h"
 

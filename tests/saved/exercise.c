@@ -1,7 +1,8 @@
 #include "tests/saved/exercise.h"
 
-#include "post/saved/format.h"
-#include "post/saved/saved.h"
+#include "post/commands/readers.h"
+#include "post/formats/saved/format.h"
+#include "post/formats/saved/saved.h"
 #include "post/support/text.h"
 #include "runtime/trace_format.h"
 
@@ -29,7 +30,7 @@ bool read_bytes(struct profile *profile, const void *bytes, size_t size, const s
     ssize_t written = write(descriptor, bytes, size);
     assert(written == (ssize_t)size);
     char *path = allocate_text("/proc/self/fd/%d", descriptor);
-    struct reader *reader = reader_create(options);
+    struct reader *reader = reader_create(input_formats, options);
     profile_init(profile);
     bool opened = reader_read(reader, path, profile, error);
     assert(opened ? profile->run_count >= 1 : error->cause && error->remedy);

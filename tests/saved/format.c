@@ -1,6 +1,6 @@
 /* The saved format itself: its fixture, what later versions may add, and damage. */
-#include "post/saved/format.h"
-#include "post/saved/bytes.h"
+#include "post/formats/saved/format.h"
+#include "post/formats/saved/bytes.h"
 #include "post/support/text.h"
 #include "post/transform/gather.h"
 #include "post/write/writer.h"

@@ -1,5 +1,5 @@
 /* Functions, lines and inline chains in what real compilers and linkers make. */
-#include "symbolizer/demangle.h"
+#include "symbolizer/names/demangle.h"
 #include "tests/symbolizer/program.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "tests/timeline/loaded.h"
 
+#include "post/commands/readers.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -12,7 +13,7 @@ const struct timeline *load_timeline(const char *path)
     if (profile.runs)
         profile_deinit(&profile);
     profile_init(&profile);
-    struct reader *reader = reader_create(&(struct read_options){.timeline = TIMELINE_EVENTS});
+    struct reader *reader = reader_create(input_formats, &(struct read_options){.timeline = TIMELINE_EVENTS});
     struct error error = {0};
     bool succeeded = reader_read(reader, path, &profile, &error);
     ck_assert_msg(succeeded, "%s", error.cause);

@@ -1,7 +1,7 @@
 foreach name : ['label', 'layout', 'text']
   test(
     'svg-' + name,
-    executable('test_' + name, 'test_' + name + '.c', 'sample.c', dependencies: [post, test_support]),
+    executable('test_' + name, 'test_' + name + '.c', 'sample.c', dependencies: [commands, test_support]),
     env: test_env,
     suite: 'viewer',
     timeout: 120,

@@ -2,7 +2,7 @@
 #ifndef IFLAME_TESTS_VIEWER_SAMPLE_H
 #define IFLAME_TESTS_VIEWER_SAMPLE_H
 
-#include "post/model/view.h"
+#include "post/view/view.h"
 
 #define UNTIMED UINT64_MAX
 

@@ -4,13 +4,13 @@ import assert from 'node:assert/strict';
 import { readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { after, it } from 'node:test';
 
-import { rootCell } from '../../post/write/html/viewer/cells.js';
-import { unpackColumn } from '../../post/write/html/viewer/columns.js';
-import { unpackData } from '../../post/write/html/viewer/data.js';
-import { dataSince, withValues } from '../../post/write/html/viewer/derive.js';
-import { Functions } from '../../post/write/html/viewer/functions.js';
-import { Profile } from '../../post/write/html/viewer/profile.js';
-import { shareInterval } from '../../post/write/html/viewer/share.js';
+import { rootCell } from '../../post/viewer/html/cells.js';
+import { unpackColumn } from '../../post/viewer/html/columns.js';
+import { unpackData } from '../../post/viewer/html/data.js';
+import { dataSince, withValues } from '../../post/viewer/html/derive.js';
+import { Functions } from '../../post/viewer/html/functions.js';
+import { Profile } from '../../post/viewer/html/profile.js';
+import { shareInterval } from '../../post/viewer/html/share.js';
 import { Shop } from './shop.js';
 
 const shop = new Shop();
@@ -224,10 +224,10 @@ it('leaves out whatever else debug information names', () => {
 });
 
 it('has each colour of the SVG in both themes', () => {
-  const style = (path) => readFileSync(new URL(`../../post/write/${path}`, import.meta.url), 'utf8');
-  const colours = Array.from(style('svg/viewer/picture.css').matchAll(/\.([ct]\d+)\b/g), (found) => found[1]);
+  const style = (path) => readFileSync(new URL(`../../post/viewer/${path}`, import.meta.url), 'utf8');
+  const colours = Array.from(style('svg/picture.css').matchAll(/\.([ct]\d+)\b/g), (found) => found[1]);
   assert.ok(colours.includes('c97'));
-  for (const theme of style('html/viewer/theme.css').split(':root').slice(1)) {
+  for (const theme of style('html/theme.css').split(':root').slice(1)) {
     assert.deepEqual(colours.filter((name) => name !== 't99' && !theme.includes(`--${name}:`)), []);
   }
 });

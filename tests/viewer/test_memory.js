@@ -6,8 +6,8 @@ import { writeFileSync } from 'node:fs';
 import { after, it } from 'node:test';
 import { pathToFileURL } from 'node:url';
 
-import { levelBetween } from '../../post/write/html/viewer/heap/data.js';
-import { formatWeight } from '../../post/write/svg/viewer/numbers.js';
+import { levelBetween } from '../../post/viewer/html/heap/data.js';
+import { formatWeight } from '../../post/viewer/svg/numbers.js';
 import { launchBrowser, withPage } from './browser.js';
 import { Stage, until } from './stage.js';
 

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { after, it } from 'node:test';
 import { pathToFileURL } from 'node:url';
 
-import { BAND } from '../../post/write/html/viewer/timeline/layout.js';
+import { BAND } from '../../post/viewer/html/timeline/layout.js';
 import { launchBrowser, withPage } from './browser.js';
 import { Stage } from './stage.js';
 

@@ -2,7 +2,7 @@
 
 #include "post/support/memory.h"
 #include "post/support/text.h"
-#include "symbolizer/demangle.h"
+#include "symbolizer/names/demangle.h"
 
 #include <ctype.h>
 #include <stdlib.h>

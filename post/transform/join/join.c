@@ -1,6 +1,6 @@
 #include "post/transform/join/join.h"
 
-#include "post/model/pairing.h"
+#include "post/identity/pairing.h"
 #include "post/support/numbers.h"
 #include "post/transform/join/namesakes.h"
 #include "post/transform/join/paths.h"

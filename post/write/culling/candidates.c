@@ -1,10 +1,10 @@
 #include "post/write/culling/candidates.h"
 
-#include "post/model/functions.h"
 #include "post/model/names.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
-#include "symbolizer/name_key.h"
+#include "post/view/functions.h"
+#include "symbolizer/names/name_key.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef IFLAME_POST_WRITE_CULLING_CANDIDATES_H
 #define IFLAME_POST_WRITE_CULLING_CANDIDATES_H
 
-#include "post/model/view.h"
+#include "post/view/view.h"
 
 /* Where the recorder, too, takes calls to be frequent and short, and stops timing them all. */
 enum { FREQUENT_CALLS = 128, SHORT_CALL_NS = 2000 };

@@ -2,9 +2,9 @@
  *
  * Readers take a function's inclusive cost to be the sum over the calls to it. So only outermost calls carry
  * a cost, and the outermost functions have a caller too. */
-#include "post/model/functions.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
+#include "post/view/functions.h"
 #include "post/write/export/common.h"
 
 #include <ctype.h>
@@ -20,7 +20,7 @@
 struct cost {
     uint32_t function, callee, line;
     uint64_t calls;
-    uint64_t values[PPROF_TYPE_COUNT];
+    uint64_t values[METRIC_NAME_COUNT];
 };
 
 struct graph_function {
@@ -282,9 +282,9 @@ static void print_header(struct callgrind *file, const char *shortfall, const ch
     if (view->settings.selection)
         fprintf(file->out, "desc: Selection: %s\n", spell_name(arena, view->settings.selection));
     if (has_estimated_times(view))
-        fputs("desc: Note: " PPROF_ESTIMATE_COMMENT "\n", file->out);
+        fputs("desc: Note: " ESTIMATED_TIMES_COMMENT "\n", file->out);
     if (unknown_times)
-        fprintf(file->out, "desc: Note: " PPROF_UNKNOWN_COMMENT "\ndesc: %s\n",
+        fprintf(file->out, "desc: Note: " UNKNOWN_TIMES_COMMENT "\ndesc: %s\n",
                 spell_name(arena, unknown_times));
     if (shortfall)
         fprintf(file->out, "desc: Warning: %s\n", shortfall);

@@ -2,7 +2,7 @@
 #ifndef IFLAME_POST_WRITE_EXPORT_CHROME_TRACKS_H
 #define IFLAME_POST_WRITE_EXPORT_CHROME_TRACKS_H
 
-#include "post/write/lanes.h"
+#include "post/view/lanes.h"
 #include "post/write/writer.h"
 
 /* One thread. Its waits and pauses have a row of their own, since they need not nest with its calls. */

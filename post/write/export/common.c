@@ -11,7 +11,7 @@ static struct column amount_column(struct arena *arena, const struct view *view)
     const struct weight amount = amount_weight(view->profile);
     struct column column = {METRIC_AMOUNT, amount.name, amount.unit == UNIT_BYTES ? "bytes" : "count",
                             amount.decimals};
-    for (const struct pprof_type *type = pprof_types; type < pprof_types + PPROF_TYPE_COUNT; type++)
+    for (const struct metric_name *type = metric_names; type < metric_names + METRIC_NAME_COUNT; type++)
         if (type->name && view_knows(view, type->metric) && strcmp(type->name, amount.name) == 0)
             column.name = arena_print(arena, "imported_%s", amount.name);
     return column;
@@ -38,7 +38,7 @@ struct columns list_columns(struct arena *arena, const struct view *view)
     if (weight == METRIC_AMOUNT && amount_repeats_samples(view))
         weight = METRIC_SAMPLES;
     struct columns columns = {0};
-    for (const struct pprof_type *type = pprof_types; type < pprof_types + PPROF_TYPE_COUNT; type++) {
+    for (const struct metric_name *type = metric_names; type < metric_names + METRIC_NAME_COUNT; type++) {
         if (type->metric == weight)
             columns.weight = columns.count;
         else if (!has_column(view, type->metric))
@@ -51,9 +51,8 @@ struct columns list_columns(struct arena *arena, const struct view *view)
 
 const char *column_whole_unit(struct arena *arena, const struct column *column)
 {
-    return column->decimals
-               ? arena_print(arena, PPROF_FRACTION_PREFIX "%u %s", column->decimals, column->unit)
-               : column->unit;
+    return column->decimals ? arena_print(arena, UNIT_FRACTION_PREFIX "%u %s", column->decimals, column->unit)
+                            : column->unit;
 }
 
 bool has_estimated_times(const struct view *view)

@@ -2,7 +2,7 @@
 #ifndef IFLAME_POST_WRITE_EXPORT_COMMON_H
 #define IFLAME_POST_WRITE_EXPORT_COMMON_H
 
-#include "post/pprof/vocabulary.h"
+#include "post/model/metric_names.h"
 #include "post/write/export/export.h"
 
 #include <jansson.h>
@@ -16,7 +16,7 @@ struct column {
 };
 
 struct columns {
-    struct column items[PPROF_TYPE_COUNT];
+    struct column items[METRIC_NAME_COUNT];
     size_t count;
     size_t weight; /* the index of the view's weight */
 };

@@ -4,6 +4,6 @@
 
 #include "post/write/writer.h"
 
-write_function write_pprof, write_speedscope, write_chrome, write_callgrind;
+write_function write_speedscope, write_chrome, write_callgrind;
 
 #endif

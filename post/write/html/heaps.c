@@ -1,8 +1,8 @@
 #include "post/write/html/heaps.h"
 
+#include "post/view/lanes.h"
 #include "post/write/heap_facts.h"
 #include "post/write/html/values.h"
-#include "post/write/lanes.h"
 
 static json_t *pack_curve(const struct run *run, const struct heap *heap, uint64_t offset_ns)
 {

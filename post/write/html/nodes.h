@@ -2,7 +2,7 @@
 #ifndef IFLAME_POST_WRITE_HTML_NODES_H
 #define IFLAME_POST_WRITE_HTML_NODES_H
 
-#include "post/model/view.h"
+#include "post/view/view.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 #include "post/write/html/timeline.h"
 
+#include "post/view/lanes.h"
 #include "post/write/html/values.h"
-#include "post/write/lanes.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef IFLAME_POST_WRITE_SVG_FIGURES_H
 #define IFLAME_POST_WRITE_SVG_FIGURES_H
 
-#include "post/model/share.h"
+#include "post/view/share.h"
 
 /* picture.css has a class for each colour: c0, c1... by function, and t0, t1... by time per call. */
 enum { NAME_COLOURS = 12, HEAT_COLOURS = 8, ZONE_COLOUR = 97, LINE_COLOUR = 98, NO_COLOUR = 99 };

@@ -1,7 +1,7 @@
 #include "post/write/svg/outline.h"
 
-#include "post/model/ranking.h"
 #include "post/support/numbers.h"
+#include "post/view/ranking.h"
 
 #include <stdlib.h>
 

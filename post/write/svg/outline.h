@@ -2,7 +2,7 @@
 #ifndef IFLAME_POST_WRITE_SVG_OUTLINE_H
 #define IFLAME_POST_WRITE_SVG_OUTLINE_H
 
-#include "post/model/view.h"
+#include "post/view/view.h"
 
 /* Bounds the file's size and the time to open it. The root is not counted. */
 enum { OUTLINE_MOST_PATHS = 100000 };

@@ -1,6 +1,6 @@
 #include "wrapper/pass/gcc/inlining.h"
 
-#include "wrapper/pass/selection.h"
+#include "wrapper/settings/selection.h"
 
 namespace iflame
 {

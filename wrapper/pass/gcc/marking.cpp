@@ -5,7 +5,7 @@
 #include "wrapper/pass/gcc/inlining.h"
 #include "wrapper/pass/gcc/markers.h"
 #include "wrapper/pass/gcc/tail_calls.h"
-#include "wrapper/pass/selection.h"
+#include "wrapper/settings/selection.h"
 
 namespace iflame
 {

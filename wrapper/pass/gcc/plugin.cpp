@@ -7,7 +7,7 @@
 #include "wrapper/pass/gcc/markers.h"
 #include "wrapper/pass/gcc/marking.h"
 #include "wrapper/pass/gcc/offloading.h"
-#include "wrapper/pass/selection.h"
+#include "wrapper/settings/selection.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 

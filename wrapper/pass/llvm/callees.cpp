@@ -2,7 +2,7 @@
 
 #include "runtime/pass_abi.h"
 #include "wrapper/pass/function.h"
-#include "wrapper/pass/selection.h"
+#include "wrapper/settings/selection.h"
 
 namespace iflame
 {

@@ -3,7 +3,7 @@
 #include "runtime/pass_abi.h"
 #include "wrapper/pass/llvm/markers.h"
 #include "wrapper/pass/llvm/variants.h"
-#include "wrapper/pass/selection.h"
+#include "wrapper/settings/selection.h"
 
 namespace iflame
 {

@@ -2,7 +2,7 @@
 #include "wrapper/pass/llvm/loops.h"
 #include "wrapper/pass/llvm/lowering.h"
 #include "wrapper/pass/llvm/marking.h"
-#include "wrapper/pass/selection.h"
+#include "wrapper/settings/selection.h"
 
 namespace
 {

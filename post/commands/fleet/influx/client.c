@@ -1,0 +1,232 @@
+#include "post/commands/fleet/influx/client.h"
+
+#include "post/commands/fleet/influx/syntax.h"
+#include "post/commands/fleet/support/console.h"
+#include "post/commands/fleet/support/times.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BATCH_BYTES = 1 << 20, CHUNK_ROWS = 500 };
+
+#define PUSH_AGAIN " Then push again, which sends only what is missing."
+#define LOOK_AT_SERVER "Check that InfluxDB is running at that address, and look at its log."
+
+/* InfluxDB's status codes say little, and an error in a query comes with 200. */
+static const struct known_error {
+    const char *words;
+    enum influx_failure failure;
+    const char *remedy;
+} known_errors[] = {
+    {"max-values-per-tag", INFLUX_REFUSED,
+     "A tag has as many values as the server allows, 100,000 by default; 'path' has one for each call path. "
+     "Raise max-values-per-tag in its [data] settings, or use another database." PUSH_AGAIN},
+    {"max-series-per-database", INFLUX_REFUSED,
+     "The database has as many series as the server allows, a million by default; there is one for each call "
+     "path and set of tags. Raise max-series-per-database in its [data] settings, or use fewer tags or "
+     "another database." PUSH_AGAIN},
+    {"beyond retention policy", INFLUX_HOPELESS,
+     "The run is older than what the database keeps. Use one with a longer retention policy."},
+    {"field type conflict", INFLUX_REFUSED,
+     "Something else writes to iflame's measurements. Use a database of its own."},
+    {"max-select-", INFLUX_REFUSED,
+     "Select less, or raise that limit in the server's [coordinator] settings."},
+    {"query-timeout", INFLUX_REFUSED,
+     "Select less, or raise that limit in the server's [coordinator] settings."},
+    {"database not found", INFLUX_NO_DATABASE, "Check --db."},
+    {"not authorized", INFLUX_DENIED, "Pulling needs the READ privilege on the database, and pushing ALL."},
+    {"max-concurrent-queries", INFLUX_UNAVAILABLE, LOOK_AT_SERVER},
+    {"engine is closed", INFLUX_UNAVAILABLE, LOOK_AT_SERVER},
+    {"shutdown", INFLUX_UNAVAILABLE, LOOK_AT_SERVER},
+    {"query interrupted", INFLUX_UNAVAILABLE, LOOK_AT_SERVER},
+};
+
+static struct known_error diagnose(const struct http_response *response, const char *message)
+{
+    long status = response->status;
+    if (response->outcome == HTTP_UNTRUSTED)
+        return (struct known_error){
+            .failure = INFLUX_DENIED,
+            .remedy = "Use the host name that the certificate has, and name its authority with --ca-file."};
+    if (response->outcome == HTTP_BROKEN)
+        return (struct known_error){.failure = INFLUX_UNAVAILABLE, .remedy = LOOK_AT_SERVER};
+    for (size_t i = 0; i < COUNT_OF(known_errors); i++)
+        if (strstr(message, known_errors[i].words))
+            return known_errors[i];
+    if (status == 401 || status == 403)
+        return (struct known_error){.failure = INFLUX_DENIED, .remedy = CREDENTIALS_REMEDY};
+    if (status / 100 == 3)
+        return (struct known_error){.failure = INFLUX_DENIED,
+                                    .remedy = "Redirects are not followed. Give the server's own address."};
+    if (status == 404 || status == 405)
+        return (struct known_error){.failure = INFLUX_DENIED,
+                                    .remedy = "Give the server's address, without /write or /query."};
+    if (status == 413)
+        return (struct known_error){.failure = INFLUX_TOO_LARGE,
+                                    .remedy = "Raise max-body-size in the server's [http] settings."};
+    bool may_pass = status >= 500 || status == 408 || status == 429;
+    return (struct known_error){.failure = may_pass ? INFLUX_UNAVAILABLE : INFLUX_REFUSED,
+                                .remedy = LOOK_AT_SERVER};
+}
+
+/* The caller frees it. */
+static char *message_of(const struct http_response *response, const struct reply *reply)
+{
+    if (response->outcome != HTTP_ANSWERED)
+        return allocate_text("%s%s", reply && response->status == 200 ? "the reply is cut short: " : "",
+                             response->text);
+    if (reply && reply->problem)
+        return allocate_text("%s", reply->problem);
+    json_t *body = json_loads(response->text, 0, NULL);
+    const char *text =
+        json_string_value(json_object_get(body, json_object_get(body, "error") ? "error" : "message"));
+    if (!text)
+        text = response->text;
+    char *message = allocate_text("HTTP %ld: %.*s", response->status, (int)strcspn(text, "\r\n"), text);
+    json_decref(body);
+    return message;
+}
+
+static bool post_once(struct influx *influx, const struct http_request *request, struct error *error)
+{
+    struct http_response response;
+    http_post(influx->http, request, &response);
+    struct reply *reply = request->reply;
+    /* A write is answered with 204, so a 200 comes from something else. */
+    if (response.outcome == HTTP_ANSWERED && response.status == (reply ? 200 : 204)) {
+        if (!reply || reply_finish(reply))
+            return true;
+        if (!reply->problem) {
+            response.outcome = HTTP_BROKEN;
+            strcpy(response.text, "its last chunk is missing");
+        }
+    }
+    char *message = message_of(&response, reply);
+    struct known_error known = diagnose(&response, message);
+    influx->failure = known.failure;
+    influx->was_cut = known.failure == INFLUX_UNAVAILABLE && reply && reply->row_count > 0;
+    credentials_conceal(&influx->settings->http.credentials, message);
+    fail(error, known.remedy, "%s: %.500s", influx->settings->http.url, message);
+    free(message);
+    return false;
+}
+
+static void start_over(struct reply *reply)
+{
+    struct row_taker taker = reply->taker;
+    reply_deinit(reply);
+    *reply = (struct reply){.taker = taker};
+}
+
+static bool post(struct influx *influx, const struct http_request *request, struct error *error)
+{
+    int64_t deadline = 0;
+    for (unsigned failures = 0; !post_once(influx, request, error); failures++) {
+        int64_t now = monotonic_ns();
+        if (failures == 0)
+            deadline = now + influx->settings->patience_ns;
+        if (influx->failure != INFLUX_UNAVAILABLE || influx->was_cut || now >= deadline ||
+            stop_is_requested())
+            return false;
+        if (request->reply)
+            start_over(request->reply);
+        if (failures == 0)
+            say("%s; trying again", error->cause);
+        int64_t next = now + back_off_ns(failures);
+        sleep_until(next < deadline ? next : deadline);
+    }
+    influx->has_answered = true;
+    influx->was_cut = false;
+    return true;
+}
+
+bool influx_init(struct influx *influx, const struct influx_settings *settings, struct error *error)
+{
+    *influx = (struct influx){.settings = settings, .batch_size = BATCH_BYTES};
+    influx->http = http_create(&settings->http, error);
+    if (influx->http)
+        text_buffer_open(&influx->lines);
+    return influx->http != NULL;
+}
+
+void influx_deinit(struct influx *influx)
+{
+    free(text_buffer_close(&influx->lines));
+    http_destroy(influx->http);
+}
+
+/* The size of as many whole lines as fit in `limit`, and of one at least. */
+static size_t whole_lines(const char *lines, size_t size, size_t limit)
+{
+    const char *end = memrchr(lines, '\n', size < limit ? size : limit);
+    return (size_t)((end ? end : strchr(lines, '\n')) - lines) + 1;
+}
+
+bool influx_flush(struct influx *influx, struct error *error)
+{
+    struct arena arena = {0};
+    const char *database = http_escape(influx->http, &arena, influx->settings->database);
+    struct http_request request = {.target = arena_print(&arena, "/write?db=%s", database)};
+    char *lines = text_buffer_close(&influx->lines);
+    text_buffer_open(&influx->lines);
+    request.body = lines;
+    size_t left = strlen(lines);
+    while (left > 0) {
+        request.size = whole_lines(request.body, left, influx->batch_size);
+        if (post(influx, &request, error)) {
+            request.body += request.size;
+            left -= request.size;
+        } else if (influx->failure == INFLUX_TOO_LARGE && request.size > whole_lines(request.body, left, 1)) {
+            influx->batch_size = request.size / 2;
+        } else {
+            break;
+        }
+    }
+    free(lines);
+    arena_deinit(&arena);
+    return left == 0;
+}
+
+bool influx_end_line(struct influx *influx, struct error *error)
+{
+    putc('\n', influx_line(influx));
+    /* Stopping short of the size leaves no stray line for a request of its own. */
+    return (size_t)ftell(influx_line(influx)) < influx->batch_size / 8 * 7 || influx_flush(influx, error);
+}
+
+bool influx_query(struct influx *influx, struct row_taker taker, struct error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *statement = allocate_text_list(format, arguments);
+    va_end(arguments);
+    struct arena arena = {0};
+    struct reply reply = {.taker = taker};
+    struct http_request request = {
+        .target = arena_print(&arena, "/query?db=%s&epoch=ns&chunked=true&chunk_size=%d",
+                              http_escape(influx->http, &arena, influx->settings->database), CHUNK_ROWS),
+        .body = arena_print(&arena, "q=%s", http_escape(influx->http, &arena, statement)),
+        .reply = &reply,
+    };
+    request.size = strlen(request.body);
+    bool answered = post(influx, &request, error);
+    reply_deinit(&reply);
+    arena_deinit(&arena);
+    free(statement);
+    return answered;
+}
+
+static bool ignore_row(void *context, const struct row *row)
+{
+    (void)context, (void)row;
+    return true;
+}
+
+bool influx_create_database(struct influx *influx, struct error *error)
+{
+    struct arena arena = {0};
+    bool created = influx_query(influx, (struct row_taker){.take = ignore_row}, error, "CREATE DATABASE %s",
+                                influxql_identifier(&arena, influx->settings->database));
+    arena_deinit(&arena);
+    return created;
+}

@@ -1,0 +1,49 @@
+/* Reads the answer to one InfluxQL statement as it arrives, a chunk at a time. */
+#ifndef IFLAME_POST_COMMANDS_FLEET_INFLUX_REPLY_H
+#define IFLAME_POST_COMMANDS_FLEET_INFLUX_REPLY_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Lives only while it is being taken. */
+struct row {
+    const char *measurement;
+    const json_t *tags, *columns, *cells;
+};
+
+/* "" if the row's group has no such tag. */
+const char *row_tag(const struct row *row, const char *key);
+
+/* NULL if there is no such column, or no value in it. */
+const json_t *row_cell(const struct row *row, const char *column);
+
+/* 0 and NULL if the cell is empty, or of another type. */
+int64_t row_integer(const struct row *row, const char *column);
+const char *row_text(const struct row *row, const char *column);
+
+struct row_taker {
+    /* Returns false for a row that makes no sense. */
+    bool (*take)(void *context, const struct row *row);
+    void *context;
+};
+
+/* Starts zeroed, but for its taker. */
+struct reply {
+    struct row_taker taker;
+    char *line;
+    size_t length, capacity;
+    uint64_t row_count;
+    bool is_whole; /* the latest chunk said that none follows */
+    char *problem; /* the server's error, or what is wrong with the reply */
+};
+
+/* Returns false once there is a problem. */
+bool reply_feed(struct reply *reply, const char *bytes, size_t size);
+
+/* Whether the reply, which has ended, was whole and without a problem. */
+bool reply_finish(struct reply *reply);
+
+void reply_deinit(struct reply *reply);
+
+#endif

@@ -1,0 +1,28 @@
+fleet_sources = files(
+  'database/names.c',
+  'database/schema.c',
+  'database/totals.c',
+  'influx/client.c',
+  'influx/credentials.c',
+  'influx/http.c',
+  'influx/reply.c',
+  'influx/syntax.c',
+  'options.c',
+  'pull/facts.c',
+  'pull/jvm.c',
+  'pull/native.c',
+  'pull/pull.c',
+  'pull/selection.c',
+  'push/files.c',
+  'push/ledger.c',
+  'push/points.c',
+  'push/process.c',
+  'push/push.c',
+  'push/reading.c',
+  'support/console.c',
+  'support/times.c',
+)
+fleet = declare_dependency(
+  link_with: static_library('fleet', fleet_sources, dependencies: [commands, curl]),
+  dependencies: [commands, curl],
+)

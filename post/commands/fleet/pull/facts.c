@@ -1,0 +1,162 @@
+#include "post/commands/fleet/pull/facts.h"
+
+#include "post/commands/fleet/database/schema.h"
+#include "post/commands/fleet/influx/syntax.h"
+#include "post/support/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool take_pushes(void *context, const struct row *row)
+{
+    struct pushes *pushes = context;
+    *pushes = (struct pushes){
+        .count = row_integer(row, "count"),
+        .open_count = row_integer(row, "open"),
+        .sample_hz = row_integer(row, "hz"),
+        .perf_threads = row_integer(row, "perf"),
+        .timer_threads = row_integer(row, "timer"),
+        .wait_precision_ns = row_integer(row, "waits"),
+        .partial_heap = row_integer(row, "heap"),
+        .sample_ns = json_number_value(row_cell(row, "mean")),
+    };
+    return true;
+}
+
+bool count_pushes(struct pushes *pushes, struct influx *influx, const char *condition, struct error *error)
+{
+    *pushes = (struct pushes){0};
+    return influx_query(influx, (struct row_taker){take_pushes, pushes}, error,
+                        "SELECT count(process_key), sum(push_open) AS \"open\", max(push_sample_hz) AS hz, "
+                        "max(push_perf_threads) AS perf, max(push_timer_threads) AS timer, "
+                        "max(push_wait_precision_ns) AS waits, "
+                        "max(push_partial_heap) AS heap, mean(push_sample_ns) FROM " LEDGER_MEASUREMENT
+                        " WHERE %s",
+                        condition);
+}
+
+struct survey {
+    struct run *run;
+    json_t *shared_tags;  /* NULL before the first row */
+    json_t *programs;     /* to the build ID, which is "" if there are several */
+    struct map processes; /* to an index in `threads` */
+    uint64_t *threads;
+    size_t capacity;
+};
+
+static void keep_shared_tags(struct survey *survey, const struct row *row)
+{
+    if (!survey->shared_tags)
+        survey->shared_tags = json_deep_copy(row->tags);
+    const char *key;
+    json_t *value;
+    void *spare;
+    json_object_foreach_safe(survey->shared_tags, spare, key, value)
+    {
+        if (!json_string_length(value) || !json_equal(value, json_object_get(row->tags, key)))
+            json_object_del(survey->shared_tags, key);
+    }
+}
+
+/* A row is the earliest push with one set of tags. */
+static bool take_tagset(void *context, const struct row *row)
+{
+    struct survey *survey = context;
+    keep_shared_tags(survey, row);
+    const char *program = row_tag(row, "program"), *build = row_tag(row, "build_id");
+    const char *other = json_string_value(json_object_get(survey->programs, program));
+    if (*program)
+        json_object_set_new(survey->programs, program,
+                            json_string(!other || !strcmp(other, build) ? build : ""));
+    int64_t start = row_integer(row, "time") - row_integer(row, "duration_ns");
+    if (start > 0 && (!survey->run->start_unix_ns || (uint64_t)start < survey->run->start_unix_ns))
+        survey->run->start_unix_ns = (uint64_t)start;
+    return row_integer(row, "time") >= 0;
+}
+
+/* A row is a process, and a number of threads that it has had. */
+static bool take_threads(void *context, const struct row *row)
+{
+    struct survey *survey = context;
+    const char *pair = row_text(row, "distinct");
+    if (!pair)
+        return false;
+    char *end;
+    uint32_t count = (uint32_t)survey->processes.count;
+    uint32_t index = map_intern(&survey->processes, strtoull(pair, &end, 10), count);
+    uint64_t threads = strtoull(end, NULL, 10);
+    survey->threads = grow(survey->threads, &survey->capacity, index + 1, sizeof(*survey->threads));
+    if (index == count || threads > survey->threads[index])
+        survey->threads[index] = threads;
+    return true;
+}
+
+static void give_counts(struct run *run, const struct survey *survey)
+{
+    uint64_t threads = 0;
+    for (size_t i = 0; i < survey->processes.count; i++)
+        threads = saturating_add(threads, survey->threads[i]);
+    run->threads->thread_count = threads ? (uint32_t)least_number(threads, UINT32_MAX) : 1;
+    run->saved.merged_runs = survey->processes.count > 1 ? survey->processes.count : 0;
+}
+
+static void give_programs(struct arena *arena, struct run *run, json_t *programs)
+{
+    run->modules = arena_allocate(arena, json_object_size(programs), sizeof(*run->modules));
+    const char *stored;
+    json_t *build;
+    json_object_foreach(programs, stored, build)
+    {
+        const char *program = influx_decode(arena, stored);
+        run->command = arena_join(arena, run->command, ", ", program);
+        run->modules[run->module_count++] = (struct run_module){
+            .path = program,
+            .build_id = json_string_length(build) ? influx_decode(arena, json_string_value(build)) : NULL,
+            .is_main = json_object_size(programs) == 1,
+        };
+    }
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp(((const struct label *)a)->key, ((const struct label *)b)->key);
+}
+
+static void give_tags(struct arena *arena, struct run *run, json_t *shared)
+{
+    struct label *tags = arena_allocate(arena, json_object_size(shared), sizeof(*tags));
+    const char *stored;
+    json_t *value;
+    json_object_foreach(shared, stored, value)
+    {
+        struct label tag = {shown_tag_key(arena, stored), influx_decode(arena, json_string_value(value))};
+        if (!tag.key || strcmp(stored_tag_key(arena, tag.key), stored) != 0)
+            continue;
+        if (strcmp(tag.key, "host") == 0)
+            run->host = tag.value;
+        else if (strcmp(tag.key, "program") != 0 && strcmp(tag.key, "build_id") != 0)
+            tags[run->tag_count++] = tag;
+    }
+    qsort(tags, run->tag_count, sizeof(*tags), compare_keys);
+    run->tags = tags;
+}
+
+bool load_facts(struct profile *profile, struct run *run, struct influx *influx, const char *condition,
+                struct error *error)
+{
+    struct survey survey = {.run = run, .programs = json_object()};
+    bool loaded =
+        influx_query(influx, (struct row_taker){take_tagset, &survey}, error,
+                     "SELECT first(process_key), duration_ns FROM " LEDGER_MEASUREMENT " WHERE %s GROUP BY *",
+                     condition) &&
+        influx_query(influx, (struct row_taker){take_threads, &survey}, error,
+                     "SELECT distinct(push_threads) FROM " LEDGER_MEASUREMENT " WHERE %s", condition);
+    give_programs(&profile->arena, run, survey.programs);
+    give_tags(&profile->arena, run, survey.shared_tags);
+    give_counts(run, &survey);
+    map_deinit(&survey.processes);
+    free(survey.threads);
+    json_decref(survey.programs);
+    json_decref(survey.shared_tags);
+    return loaded;
+}

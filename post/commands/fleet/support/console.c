@@ -1,0 +1,63 @@
+#include "post/commands/fleet/support/console.h"
+
+#include "post/commands/fleet/support/times.h"
+#include "post/commands/output.h"
+#include "post/commands/progress.h"
+#include "post/support/text.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+
+static volatile sig_atomic_t stop_requested;
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = allocate_text_list(format, arguments);
+    va_end(arguments);
+    progress_hide();
+    print_wrapped(stderr, 0, 0, "iflame-fleet: %s", text);
+    free(text);
+}
+
+void say_error(const struct error *error)
+{
+    say("%s", error->cause);
+    if (error->remedy)
+        print_wrapped(stderr, terminal_columns(stderr), 2, "  %s", error->remedy);
+}
+
+static void request_stop(int number)
+{
+    (void)number;
+    stop_requested = 1;
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+}
+
+void catch_stop_signals(void)
+{
+    const struct sigaction action = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+bool stop_is_requested(void)
+{
+    return stop_requested;
+}
+
+void sleep_until(int64_t deadline_ns)
+{
+    /* Blocked between the test and the wait, a signal cannot slip in unseen. */
+    sigset_t stops, before;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGTERM);
+    sigprocmask(SIG_BLOCK, &stops, &before);
+    for (int64_t left; !stop_requested && (left = deadline_ns - monotonic_ns()) > 0;)
+        ppoll(NULL, 0, &(struct timespec){left / NS_PER_SECOND, left % NS_PER_SECOND}, &before);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+}

@@ -1,0 +1,10 @@
+commands = declare_dependency(
+  link_with: static_library('commands', 'output.c', 'progress.c', 'readers.c', dependencies: post),
+  dependencies: post,
+)
+
+subdir('report')
+subdir('ctl')
+if curl.found()
+  subdir('fleet')
+endif

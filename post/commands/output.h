@@ -1,0 +1,33 @@
+/* Where a report goes. A regular file is replaced in one step, once the whole report is on disk, so a
+ * failure or an interruption leaves the old one as it was. One output can be open at a time. */
+#ifndef IFLAME_POST_COMMANDS_OUTPUT_H
+#define IFLAME_POST_COMMANDS_OUTPUT_H
+
+#include "post/support/error.h"
+
+#include <stdio.h>
+
+enum { TERMINAL_ROW_LIMIT = 40 };
+
+struct output {
+    FILE *stream;
+    const char *name; /* for messages */
+    char *target;     /* the file to replace, or NULL if the stream goes straight to its place */
+};
+
+/* A NULL path means standard output, here and below. */
+bool output_check_spares(const char *path, const char *input, struct error *error);
+
+/* Fails if the file is a trace, as after "-o *.bin". */
+bool output_check_spares_trace(const char *path, bool may_replace_saved, struct error *error);
+
+bool output_open(struct output *output, const char *path, struct error *error);
+
+/* Exactly one of these follows a successful output_open. */
+bool output_commit(struct output *output, struct error *error);
+void output_discard(struct output *output);
+
+/* The width of the terminal that the stream goes to, or 0 if it goes elsewhere. COLUMNS overrides it. */
+size_t terminal_columns(FILE *stream);
+
+#endif

@@ -1,0 +1,10 @@
+#include "post/commands/readers.h"
+
+#include "post/formats/pprof/read.h"
+#include "post/formats/saved/saved.h"
+#include "post/read/import/hpl.h"
+#include "post/read/import/text.h"
+#include "post/read/recorded/trace.h"
+
+const struct format *const input_formats[] = {&saved_format, &trace_format, &pprof_format,
+                                              &hpl_format,   &text_format,  NULL};

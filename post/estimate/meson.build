@@ -1,0 +1,1 @@
+post_sources += files('regions.c', 'shares.c', 'times.c')

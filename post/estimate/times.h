@@ -1,0 +1,75 @@
+/* Estimates the time on each path of a call tree from the calls that were timed. It is arithmetic
+ * only, and docs/times.md explains it. Any numbers are safe, and times are in nanoseconds. */
+#ifndef IFLAME_POST_ESTIMATE_TIMES_H
+#define IFLAME_POST_ESTIMATE_TIMES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* What a call's pair of hooks costs. All zero leaves that cost in the times. */
+struct hook_costs {
+    double counted;
+    double timed;
+    double timed_inner; /* the part of `timed` between the two timestamps */
+    double detour;
+    double inline_counted, inline_timed, inline_timed_inner; /* for a call that a compiler pass counts */
+};
+
+enum counting { BY_HOOKS, BY_TIMER, BY_COUNTER };
+
+/* How to bring a single call's duration, once `timed_inner` is off it, in line with its path's total.
+ * Only its running time is scaled. */
+struct duration_scaling {
+    double scale;
+    double usual_ns;   /* running time beyond this... */
+    double long_scale; /* ...is scaled by this instead */
+    double mean_ns;    /* the running time of a call that may have waited */
+};
+
+struct path_time {
+    /* What was recorded. Path 0 is a root that stands for no call, and parents come first. */
+    double timed_calls;
+    double untimed_calls;
+    double detour_calls; /* folded or truncated, and within this path's time */
+    double timed_ns;
+    double timed_wait_ns;   /* the part of timed_ns that is known to be waits, which estimate_times omits */
+    double sampled_mean_ns; /* of the untimed calls, going by timed ones; negative if there is none */
+    uint32_t parent;
+    enum counting counting;
+    bool incomplete; /* an unknown part of its time went unmeasured */
+    bool cut_short;  /* and that part came after the last timestamp, so its time is a lower bound and no
+                        estimate */
+
+    /* The results. A total is the path's self time and its children's totals. */
+    bool total_estimated;
+    bool self_estimated;
+    uint64_t total_ns;
+    uint64_t self_ns;
+    struct duration_scaling durations;
+};
+
+void estimate_times(struct path_time *paths, size_t count, const struct hook_costs *costs);
+
+/* The first four costs, for the way in which the path's calls were counted. */
+struct hook_costs costs_for(const struct path_time *path, const struct hook_costs *costs);
+
+/* What the hooks of a path's own calls cost. */
+double hook_cost_of(const struct path_time *path, const struct hook_costs *costs);
+
+/* The running time of a path's calls without the cost of their own timestamps, but with the hooks
+ * below them. */
+double timed_estimate(const struct path_time *path, const struct hook_costs *costs);
+
+static inline double timed_running_ns(const struct path_time *path)
+{
+    return path->timed_ns > path->timed_wait_ns ? path->timed_ns - path->timed_wait_ns : 0;
+}
+
+/* Rounds to the nearest number that is neither negative nor too large to hold. */
+static inline uint64_t whole_number(double value)
+{
+    return value >= 0x1p63 ? UINT64_C(1) << 63 : value > 0 ? (uint64_t)(value + 0.5) : 0;
+}
+
+#endif

@@ -1,0 +1,293 @@
+#include "post/formats/pprof/read_file.h"
+
+#include "post/support/numbers.h"
+
+#include <stdlib.h>
+
+/* docs/exporting.md states these. Unpacking takes many times a message's size. */
+enum {
+    MESSAGE_SIZE_MAX = 2 << 20,
+    TABLE_SIZE_MAX = 4 * 1000 * 1000, /* entries, in each table */
+    TABLES_MEMORY_MAX = 1 << 30,
+    TEXT_USED_MAX = 1 << 30,
+};
+
+#define DAMAGE_REMEDY                                                                                        \
+    "Copy or record it again. If it came through a terminal or as text, its bytes were changed."
+
+enum wire_type { WIRE_NUMBER = 0, WIRE_FIXED_8 = 1, WIRE_BYTES = 2, WIRE_FIXED_4 = 5 };
+enum { WIRE_TYPE_BITS = 3 };
+
+/* Of a Profile. */
+enum { TYPES = 1, SAMPLES, MAPPINGS, LOCATIONS, FUNCTIONS, STRINGS, LAST_LIKELY_FIELD = 20 };
+
+struct field {
+    uint64_t number;
+    enum wire_type type;
+    struct cursor whole, content;
+};
+
+static bool take_number(struct cursor *cursor, uint64_t *number)
+{
+    *number = 0;
+    for (unsigned i = 0; i < cursor->left && 7 * i < 64; i++) {
+        *number |= (uint64_t)(cursor->at[i] & 0x7f) << 7 * i;
+        if (cursor->at[i] < 0x80)
+            return cursor_skip(cursor, i + 1);
+    }
+    return false;
+}
+
+static bool take_content(struct cursor *cursor, struct field *field)
+{
+    uint64_t number;
+    if (field->type == WIRE_FIXED_8 || field->type == WIRE_FIXED_4)
+        return cursor_skip(cursor, field->type == WIRE_FIXED_8 ? 8 : 4);
+    if (field->type == WIRE_NUMBER)
+        return take_number(cursor, &number);
+    return field->type == WIRE_BYTES && take_number(cursor, &number) &&
+           cursor_take(cursor, number, &field->content);
+}
+
+/* protobuf-c can only unpack a message whole, which for a profile would take too much memory. After a
+ * failure the field still has its number and type. */
+static bool take_field(struct cursor *cursor, struct field *field)
+{
+    struct cursor rest = *cursor;
+    uint64_t tag;
+    bool has_tag = take_number(&rest, &tag);
+    *field = (struct field){.number = tag >> WIRE_TYPE_BITS, .type = tag % (1 << WIRE_TYPE_BITS)};
+    return has_tag && field->number && take_content(&rest, field) &&
+           cursor_take(cursor, cursor->left - rest.left, &field->whole);
+}
+
+static bool is_likely(const struct field *field)
+{
+    return field->number >= TYPES && field->number <= LAST_LIKELY_FIELD &&
+           (field->type == WIRE_BYTES || (field->type == WIRE_NUMBER && field->number > STRINGS));
+}
+
+/* The format has no magic number. Text can pass for fields, but has none of the lowest bytes. */
+bool pprof_recognizes(struct cursor start)
+{
+    bool is_binary = false, has_table = false;
+    for (size_t i = 0; i < start.left; i++)
+        is_binary |= start.at[i] && start.at[i] < '\t';
+    for (bool is_whole = true; is_whole && start.left;) {
+        struct field field;
+        is_whole = take_field(&start, &field);
+        if (!is_likely(&field))
+            return false;
+        has_table |= field.number <= STRINGS;
+    }
+    return is_binary && has_table;
+}
+
+bool pprof_refuse_damage(const struct pprof_file *file, const char *what, struct error *error)
+{
+    return fail(error, DAMAGE_REMEDY, "%s: the pprof profile is damaged: %s", file->path, what);
+}
+
+bool pprof_refuse_size(const struct pprof_file *file, uint64_t limit, const char *things, struct error *error)
+{
+    return fail(error, "Record for a shorter time, or make it smaller with pprof -proto and -focus.",
+                "%s: the pprof profile passes the limit of %s %s", file->path, format_count(limit).text,
+                things);
+}
+
+static bool refuse_at(const struct pprof_file *file, const uint8_t *at, struct error *error)
+{
+    return fail(error, DAMAGE_REMEDY, "%s: the pprof profile is damaged or cut short at byte %zu", file->path,
+                (size_t)(at - file->bytes.at));
+}
+
+/* Messages that are unpacked into an arena are freed with it. */
+struct pool {
+    struct arena *arena;
+    size_t used;
+};
+
+static void *pool_allocate(void *context, size_t size)
+{
+    struct pool *pool = context;
+    pool->used += size;
+    return arena_allocate(pool->arena, size + 1, 1);
+}
+
+static void pool_keep(void *context, void *memory)
+{
+    (void)context;
+    (void)memory;
+}
+
+static void *unpack(const struct pprof_file *file, const ProtobufCMessageDescriptor *type,
+                    ProtobufCAllocator *allocator, const struct field *field, struct error *error)
+{
+    if (field->content.left > MESSAGE_SIZE_MAX) {
+        pprof_refuse_size(file, MESSAGE_SIZE_MAX, "bytes in one record", error);
+        return NULL;
+    }
+    void *message = field->type == WIRE_BYTES
+                        ? protobuf_c_message_unpack(type, allocator, field->content.left, field->content.at)
+                        : NULL;
+    if (!message)
+        refuse_at(file, field->whole.at, error);
+    return message;
+}
+
+static bool add_string(struct pprof_file *file, const struct field *field, struct error *error)
+{
+    if (field->type != WIRE_BYTES)
+        return refuse_at(file, field->whole.at, error);
+    if (file->string_count == TABLE_SIZE_MAX)
+        return pprof_refuse_size(file, TABLE_SIZE_MAX, "strings", error);
+    char *text = arena_allocate(&file->arena, field->content.left + 1, 1);
+    file->strings = grow(file->strings, &file->string_capacity, file->string_count + 1, sizeof(char *));
+    file->strings[file->string_count++] = memcpy(text, field->content.at, field->content.left);
+    return true;
+}
+
+/* Passes over a sample, which is in no table. */
+static bool add_entry(struct pprof_file *file, const struct field *field, struct pool *pool,
+                      struct error *error)
+{
+    const struct {
+        struct pprof_table *table;
+        const ProtobufCMessageDescriptor *type;
+        size_t id_at; /* 0 if it has none */
+    } kinds[] =
+        {
+            [TYPES] = {&file->types, &pprof__sample_type__descriptor, 0},
+            [MAPPINGS] = {&file->mappings, &pprof__mapping__descriptor, offsetof(Pprof__Mapping, id)},
+            [LOCATIONS] = {&file->locations, &pprof__location__descriptor, offsetof(Pprof__Location, id)},
+            [FUNCTIONS] = {&file->functions, &pprof__function__descriptor, offsetof(Pprof__Function, id)},
+        },
+      *kind = &kinds[field->number];
+    struct pprof_table *table = kind->table;
+    if (!table)
+        return true;
+    if (table->count == TABLE_SIZE_MAX)
+        return pprof_refuse_size(file, TABLE_SIZE_MAX, "entries in a table", error);
+    if (pool->used > TABLES_MEMORY_MAX)
+        return pprof_refuse_size(file, TABLES_MEMORY_MAX, "bytes of tables", error);
+    char *message =
+        unpack(file, kind->type, &(ProtobufCAllocator){pool_allocate, pool_keep, pool}, field, error);
+    if (!message)
+        return false;
+
+    uint64_t id = table->count + 1;
+    if (kind->id_at)
+        memcpy(&id, message + kind->id_at, sizeof(id));
+    if (!id || map_intern(&table->by_id, id, (uint32_t)table->count) != table->count)
+        return pprof_refuse_damage(file, "an id is 0, or is used twice", error);
+    table->items = grow(table->items, &table->capacity, table->count + 1, sizeof(*table->items));
+    table->items[table->count++] = message;
+    return true;
+}
+
+/* The fields that are in no table, which make a small profile of their own. */
+struct leftovers {
+    uint8_t *bytes;
+    size_t length, capacity;
+};
+
+static bool add_leftover(const struct pprof_file *file, struct leftovers *leftovers, struct cursor field,
+                         struct error *error)
+{
+    if (leftovers->length + field.left > MESSAGE_SIZE_MAX)
+        return pprof_refuse_size(file, MESSAGE_SIZE_MAX, "bytes outside its tables", error);
+    leftovers->bytes = grow(leftovers->bytes, &leftovers->capacity, leftovers->length + field.left, 1);
+    memcpy(leftovers->bytes + leftovers->length, field.at, field.left);
+    leftovers->length += field.left;
+    return true;
+}
+
+static bool read_tables(struct pprof_file *file, struct leftovers *leftovers, struct error *error)
+{
+    struct pool pool = {.arena = &file->arena};
+    bool succeeded = true;
+    for (struct cursor rest = file->bytes; succeeded && rest.left;) {
+        struct field field;
+        if (!take_field(&rest, &field))
+            return refuse_at(file, rest.at, error);
+        if (field.number > STRINGS)
+            succeeded = add_leftover(file, leftovers, field.whole, error);
+        else if (field.number == STRINGS)
+            succeeded = add_string(file, &field, error);
+        else
+            succeeded = add_entry(file, &field, &pool, error);
+    }
+    return succeeded;
+}
+
+bool pprof_file_init(struct pprof_file *file, const char *path, struct cursor bytes, struct error *error)
+{
+    *file = (struct pprof_file){.path = path, .bytes = bytes};
+    struct leftovers leftovers = {0};
+    bool succeeded = read_tables(file, &leftovers, error);
+    if (succeeded)
+        file->facts = pprof__profile__unpack(NULL, leftovers.length, leftovers.bytes);
+    free(leftovers.bytes);
+    if (!succeeded)
+        return false;
+    if (!file->facts)
+        return pprof_refuse_damage(file, "a field has the wrong type", error);
+    if (!file->string_count || *file->strings[0])
+        return pprof_refuse_damage(
+            file, "its table of strings is missing, or does not start with an empty one", error);
+    return file->types.count || pprof_refuse_damage(file, "it has no sample type", error);
+}
+
+void pprof_file_deinit(struct pprof_file *file)
+{
+    struct pprof_table *tables[] = {&file->types, &file->mappings, &file->locations, &file->functions};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        free(tables[i]->items);
+        map_deinit(&tables[i]->by_id);
+    }
+    pprof__profile__free_unpacked(file->facts, NULL);
+    free(file->strings);
+    arena_deinit(&file->arena);
+}
+
+bool pprof_visit_samples(struct pprof_file *file, pprof_visitor *visit, void *context, struct error *error)
+{
+    bool succeeded = true;
+    struct field field;
+    for (struct cursor rest = file->bytes; succeeded && take_field(&rest, &field);) {
+        if (field.number != SAMPLES)
+            continue;
+        Pprof__Sample *sample = unpack(file, &pprof__sample__descriptor, NULL, &field, error);
+        if (!sample)
+            return false;
+        succeeded = sample->n_values == file->types.count
+                        ? visit(context, sample, error)
+                        : pprof_refuse_damage(file, "a sample does not have one value for each type", error);
+        pprof__sample__free_unpacked(sample, NULL);
+    }
+    return succeeded;
+}
+
+const char *pprof_string(struct pprof_file *file, int64_t index)
+{
+    bool exists = (uint64_t)index < file->string_count;
+    file->lacks_string |= !exists;
+    if (!exists || file->text_used > TEXT_USED_MAX)
+        return "";
+    file->text_used += strlen(file->strings[index]);
+    return file->strings[index];
+}
+
+bool pprof_check_strings(const struct pprof_file *file, struct error *error)
+{
+    if (file->lacks_string)
+        return pprof_refuse_damage(file, "it refers to a string that it lacks", error);
+    return file->text_used <= TEXT_USED_MAX ||
+           pprof_refuse_size(file, TEXT_USED_MAX, "bytes of names", error);
+}
+
+const void *pprof_find(const struct pprof_table *table, uint64_t id)
+{
+    uint32_t index = map_find(&table->by_id, id);
+    return index == MAP_ABSENT ? NULL : table->items[index];
+}

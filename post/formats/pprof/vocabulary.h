@@ -1,0 +1,13 @@
+/* The words by which a pprof file that iflame wrote gives its reader the same metrics back. */
+#ifndef IFLAME_POST_FORMATS_PPROF_VOCABULARY_H
+#define IFLAME_POST_FORMATS_PPROF_VOCABULARY_H
+
+#include "post/model/metric_names.h"
+
+/* A comment of the profile, which is followed by a version. */
+#define PPROF_WRITER_COMMENT "Written by iflame "
+
+#define PPROF_THREAD_KEY "thread"
+#define PPROF_ZONE_SYSTEM_NAME "[zone]"
+
+#endif

@@ -1,0 +1,102 @@
+#include "post/formats/saved/bytes.h"
+
+#include "post/support/memory.h"
+#include "post/support/numbers.h"
+
+enum { DIGIT_BITS = 7, MORE_DIGITS = 1 << DIGIT_BITS, LONGEST_NUMBER = 10 };
+
+static uint8_t *make_room(struct packer *packer, size_t size)
+{
+    packer->bytes = grow(packer->bytes, &packer->capacity, packer->size + size, 1);
+    return packer->bytes + packer->size;
+}
+
+void pack_bytes(struct packer *packer, const void *bytes, size_t size)
+{
+    if (size > 0)
+        memcpy(make_room(packer, size), bytes, size);
+    packer->size += size;
+}
+
+void pack_number(struct packer *packer, uint64_t number)
+{
+    uint8_t *at = make_room(packer, LONGEST_NUMBER);
+    for (; number >= MORE_DIGITS; number >>= DIGIT_BITS)
+        *at++ = (uint8_t)(number | MORE_DIGITS);
+    *at++ = (uint8_t)number;
+    packer->size = (size_t)(at - packer->bytes);
+}
+
+void pack_fixed(struct packer *packer, uint64_t number, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        pack_bytes(packer, &(uint8_t){(uint8_t)(number >> 8 * i)}, 1);
+}
+
+void pack_text(struct packer *packer, const char *text)
+{
+    pack_bytes(packer, text, strlen(text) + 1);
+}
+
+bool unpack_require(struct unpacker *unpacker, bool condition)
+{
+    if (!condition) {
+        unpacker->failed = true;
+        unpacker->cursor.left = 0;
+    }
+    return !unpacker->failed;
+}
+
+uint64_t unpack_number(struct unpacker *unpacker)
+{
+    const struct cursor *cursor = &unpacker->cursor;
+    uint64_t number = 0;
+    for (size_t i = 0; i < cursor->left && i < LONGEST_NUMBER; i++) {
+        uint8_t byte = cursor->at[i];
+        if (i == LONGEST_NUMBER - 1 && byte > 1)
+            break;
+        number |= (uint64_t)(byte % MORE_DIGITS) << DIGIT_BITS * i;
+        if (byte < MORE_DIGITS) {
+            cursor_skip(&unpacker->cursor, i + 1);
+            return number;
+        }
+    }
+    unpack_require(unpacker, false);
+    return 0;
+}
+
+uint64_t unpack_at_most(struct unpacker *unpacker, uint64_t greatest)
+{
+    uint64_t number = unpack_number(unpacker);
+    return unpack_require(unpacker, number <= greatest) ? number : 0;
+}
+
+uint32_t unpack_count(struct unpacker *unpacker, size_t least_size)
+{
+    return (uint32_t)unpack_at_most(unpacker, least_number(unpacker->cursor.left / least_size, INT32_MAX));
+}
+
+uint64_t unpack_fixed(struct unpacker *unpacker, size_t size)
+{
+    struct cursor part = {0};
+    uint64_t number = 0;
+    unpack_require(unpacker, cursor_take(&unpacker->cursor, size, &part));
+    for (size_t i = 0; i < part.left; i++)
+        number |= (uint64_t)part.at[i] << 8 * i;
+    return number;
+}
+
+const char *unpack_text(struct unpacker *unpacker)
+{
+    const char *text = unpacker->cursor.left ? cursor_text(&unpacker->cursor) : NULL;
+    unpack_require(unpacker, text != NULL);
+    return text ? text : "";
+}
+
+struct unpacker unpack_sized(struct unpacker *unpacker)
+{
+    struct unpacker part = {0};
+    uint64_t size = unpack_number(unpacker);
+    part.failed = !unpack_require(unpacker, cursor_take(&unpacker->cursor, size, &part.cursor));
+    return part;
+}

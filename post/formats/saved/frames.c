@@ -1,0 +1,123 @@
+#include "post/formats/saved/frames.h"
+
+#include "post/formats/saved/layouts.h"
+
+void load_text(struct loading *loading, struct unpacker *body)
+{
+    const char *text = unpack_text(body);
+    unpack_require(body, strlen(text) <= SAVED_SHARED_TEXT_MAX);
+    loading->texts = grow(loading->texts, &loading->text_capacity, loading->text_count + 1, sizeof(text));
+    loading->texts[loading->text_count++] = text;
+}
+
+static void append_frame(struct loading *loading, struct loaded_frame frame)
+{
+    struct saved_key *key = &loading->key;
+    key->frames = grow(key->frames, &loading->frame_capacity, key->frame_count + 1, sizeof(frame));
+    key->frames[key->frame_count++] = frame;
+}
+
+static uint32_t intern_frame(struct loading *loading, struct unpacker *body, const struct frame *frame)
+{
+    struct frames *frames = &loading->profile->frames;
+    uint32_t index = frames_intern(frames, frame);
+    enum frame_kind kind = frames->items[index].kind;
+    unpack_require(body, kind != FRAME_ROOT && !frame_kind_is_heading(kind));
+    return index;
+}
+
+static struct identity_request request_of(const struct saved_frame *saved)
+{
+    const struct frame_symbol *symbol = &saved->symbol;
+    return (struct identity_request){
+        .module_name = saved->frame.module ? saved->frame.module : "",
+        .module_build = symbol->module_build,
+        .symbol.linkage_name = symbol->linkage_name,
+        .symbol.source_name = symbol->source_name,
+        .symbol.file = saved->frame.file,
+        .symbol.line = saved->frame.line,
+        .symbol.column = symbol->column,
+        .symbol.address = symbol->address,
+        .symbol.local = symbol->is_local,
+        .symbol.lacks_linkage_name = symbol->lacks_linkage_name,
+        .is_inlined = symbol->is_inlined,
+        .id = saved->frame.id,
+    };
+}
+
+/* As in a recorded trace, a sampled function that hooks have counted takes the identity that it has there. */
+static uint32_t load_function(struct loading *loading, struct unpacker *body, struct saved_frame *saved)
+{
+    struct reader *reader = loading->reader;
+    struct identity_request request = request_of(saved);
+    if (saved->is_in_executable && reader->pairs_executables && reader->executable_name)
+        request.module_name = reader->executable_name;
+    saved->frame.symbol = loading->options->symbols ? &saved->symbol : NULL;
+    if (saved->symbol.is_counted) {
+        request.symbol.file = arena_copy(&reader->counted.texts, request.symbol.file);
+        request.symbol.source_name = arena_copy(&reader->counted.texts, request.symbol.source_name);
+        counted_functions_add(&reader->counted, &request);
+        return intern_frame(loading, body, &saved->frame);
+    }
+    const struct identity_request *counted = counted_functions_find(&reader->counted, &request);
+    uint32_t frame = counted ? map_find(&loading->profile->frames.by_id, counted->id) : MAP_ABSENT;
+    return frame != MAP_ABSENT ? frame : intern_frame(loading, body, &saved->frame);
+}
+
+/* A line goes with its function, if that has become another. It gets a copy of that one's name, so a long
+ * name keeps the lines that were saved. */
+static uint32_t load_line(struct loading *loading, struct unpacker *body, const struct saved_frame *saved)
+{
+    struct frames *frames = &loading->profile->frames;
+    uint32_t function = loading->key.frames[saved->function].frame;
+    if (!saved->function || strlen(frames->items[function].full_name) + strlen(frames->items[function].name) >
+                                SAVED_SHARED_TEXT_MAX)
+        return intern_frame(loading, body, &saved->frame);
+    return frames_intern_line(frames, function, saved->frame.file, saved->frame.line);
+}
+
+/* An imported function at one of its lines is that, the whole function, or the whole with a line below it. */
+static struct loaded_frame load_function_at_line(struct loading *loading, struct unpacker *body,
+                                                 struct frame frame, uint32_t function)
+{
+    const struct read_options *options = loading->options;
+    frame.function_id = loading->profile->frames.items[function].id;
+    if (read_splits_callers_by_line(options))
+        return (struct loaded_frame){.frame = intern_frame(loading, body, &frame)};
+    frame.id = ~frame.id;
+    frame.function_id = 0;
+    frame.kind = FRAME_LINE;
+    return (struct loaded_frame){function, .line = options->lines ? intern_frame(loading, body, &frame) : 0};
+}
+
+void load_frame(struct loading *loading, struct unpacker *body)
+{
+    struct saved_frame saved = {0};
+    struct frame *frame = &saved.frame;
+    unpack_fields(body, &frame_layout, &saved, NULL);
+    if (!unpack_require(body, frame->name && saved.shared_module <= loading->text_count &&
+                                  saved.shared_file <= loading->text_count &&
+                                  saved.function < loading->key.frame_count &&
+                                  !loading->key.frames[saved.function].is_line))
+        return;
+    frame->module = saved.shared_module ? loading->texts[saved.shared_module - 1] : frame->module;
+    frame->file = saved.shared_file ? loading->texts[saved.shared_file - 1] : frame->file;
+    if (frame->kind > FRAME_LABEL)
+        frame->kind = FRAME_UNPLACED;
+
+    struct loaded_frame loaded = {.is_line = frame->kind == FRAME_LINE};
+    if (loaded.is_line)
+        loaded.frame = loading->options->lines ? load_line(loading, body, &saved) : ROOT_FRAME;
+    else if (saved.function)
+        loaded = load_function_at_line(loading, body, *frame, loading->key.frames[saved.function].frame);
+    else if (saved.symbol.linkage_name || saved.symbol.address)
+        loaded.frame = load_function(loading, body, &saved);
+    else
+        loaded.frame = intern_frame(loading, body, frame);
+    append_frame(loading, loaded);
+}
+
+void load_root_frame(struct loading *loading)
+{
+    append_frame(loading, (struct loaded_frame){.frame = ROOT_FRAME});
+}

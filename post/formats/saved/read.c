@@ -1,0 +1,140 @@
+/* Checks a saved trace as a whole, and loads it. */
+#include "post/formats/saved/records.h"
+#include "post/formats/saved/saved.h"
+#include "post/read/stored.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+static const char copy_again[] = "Copy the whole file again, or save it again with --trace.";
+
+static uint64_t version_of(struct cursor start)
+{
+    struct unpacker header = {.cursor = start};
+    size_t size = strlen(TRACE_MAGIC);
+    if (start.left < SAVED_HEADER_SIZE || memcmp(start.at, TRACE_MAGIC, size) != 0)
+        return 0;
+    cursor_skip(&header.cursor, size);
+    return unpack_fixed(&header, sizeof(uint32_t));
+}
+
+/* A recorded trace of the other byte order has a still greater version. */
+static bool recognizes_saved(struct cursor start)
+{
+    return version_of(start) >= SAVED_FIRST_VERSION && version_of(start) <= UINT16_MAX;
+}
+
+bool file_is_saved_trace(const char *path)
+{
+    struct input input;
+    struct error error = {0};
+    bool is_saved = input_init(&input, path, &error) && input.is_regular &&
+                    recognizes_saved(input_load(&input, SAVED_HEADER_SIZE));
+    input_deinit(&input);
+    error_deinit(&error);
+    return is_saved;
+}
+
+static struct unpacker first_record(struct cursor file)
+{
+    cursor_skip(&file, SAVED_HEADER_SIZE);
+    return (struct unpacker){.cursor = file};
+}
+
+static bool check_whole(struct cursor file, const char *path, struct error *error)
+{
+    if (version_of(file) > SAVED_VERSION)
+        return fail(error, "Use the iflame-report that saved it, or a newer one.",
+                    "%s: the saved trace has format version %" PRIu64
+                    ", newer than the version %d that this iflame reads",
+                    path, version_of(file), SAVED_VERSION);
+    struct unpacker records = first_record(file);
+    for (;;) {
+        size_t offset = (size_t)(records.cursor.at - file.at);
+        uint64_t type = unpack_number(&records);
+        struct unpacker body = unpack_sized(&records);
+        if (records.failed)
+            return fail(error, copy_again, "%s: the saved trace is cut short or damaged after byte %zu", path,
+                        offset);
+        if (type != SAVED_END)
+            continue;
+        if (unpack_fixed(&body, SAVED_CHECKSUM_SIZE) != XXH3_64bits(file.at, offset))
+            return fail(error, copy_again, "%s: the saved trace is damaged: its checksum is wrong", path);
+        return records.cursor.left == 0 ||
+               fail(error, "To merge traces, name each of them as an input.",
+                    "%s: something follows the end of the saved trace, at byte %zu", path,
+                    file.left - records.cursor.left);
+    }
+}
+
+static bool load_records(struct loading *loading, struct cursor file, struct error *error)
+{
+    struct unpacker records = first_record(file);
+    while (records.cursor.left > 0) {
+        size_t offset = file.left - records.cursor.left;
+        uint64_t type = unpack_number(&records);
+        struct unpacker body = unpack_sized(&records);
+        load_record(loading, type, &body);
+        if (body.failed || (type == SAVED_END && !loading->run))
+            return fail(error, copy_again, "%s: the saved trace has an impossible record at byte %zu",
+                        loading->path, offset);
+    }
+    return true;
+}
+
+/* These options were settled when the file was saved. */
+static bool check_options(const struct read_options *options, const struct run *run, struct error *error)
+{
+    if (run->knows_overhead && run->saved.raw_times && !options->raw_times)
+        return fail(error, "Add --raw-times, or save the recorded trace again without it.",
+                    "%s: it was saved with --raw-times, so its times hold the profiler's own cost",
+                    run->input);
+    if (run->knows_overhead && !run->saved.raw_times && options->raw_times)
+        return fail(error, "Use the recorded trace, or save that with --trace --raw-times.",
+                    "%s: --raw-times needs the profiler's own cost, which was taken out before saving",
+                    run->input);
+    if (options->event && run->is_imported &&
+        (!run->unit.name || strcmp(run->unit.name, options->event) != 0))
+        return fail(error, "Leave out --event, or use it on the profile that this was saved from.",
+                    "%s: a saved trace holds only the event that it was saved with", run->input);
+    const struct heap *heap = heap_on_paths(run);
+    if (options->heap && (!heap || strcmp(heap->name, options->heap) != 0))
+        return fail(error, "Leave out --heap, or use it on the trace that this was saved from.",
+                    "%s: a saved trace has only the heap that it was saved with on its paths", run->input);
+    return true;
+}
+
+static bool finish_run(struct reader *reader, struct profile *profile, struct run *run, struct error *error)
+{
+    if (!reader->executable_name && run_executable(run))
+        reader->executable_name = allocate_text("%s", run_executable(run));
+    profile->times.preemption_by_samples |= run->saved.preemption_by_samples;
+    if (run->saved.selection)
+        profile_notice(profile, NOTICE_HINT, "%s: it was saved with %s", run->input, run->saved.selection);
+    return check_options(&reader->options, run, error);
+}
+
+static bool read_saved(struct reader *reader, struct input *input, struct profile *profile,
+                       struct error *error)
+{
+    if (reader->snapshot)
+        return fail(error, "Use --since on the recorded trace, and add --trace to save the result.",
+                    "%s: --since cannot subtract from a saved trace", input->path);
+    struct cursor file = input_load(input, UINT64_MAX);
+    if (!check_whole(file, input->path, error))
+        return false;
+    struct loading loading;
+    loading_init(&loading, reader, profile, input->path);
+    bool done = load_records(&loading, file, error);
+    const char *format =
+        arena_print(&profile->arena, "saved iflame trace, version %" PRIu64, version_of(file));
+    for (struct run *run = loading.first_run; done && run; run = run->next) {
+        run->format = format;
+        run->input_size = file.left;
+        done = finish_run(reader, profile, run, error);
+    }
+    loading_deinit(&loading);
+    return done;
+}
+
+const struct format saved_format = {.recognizes = recognizes_saved, .read = read_saved};

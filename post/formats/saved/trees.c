@@ -1,0 +1,181 @@
+#include "post/formats/saved/trees.h"
+
+#include "runtime/trace_format.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { NODE_SIZE_LEAST = 5, STEP_SIZE_LEAST = 2, REAL_CALLS = 1, WHOLE_CALLS_MAX = 1 << 24 };
+
+void pack_metrics(struct packer *packer)
+{
+    pack_number(packer, METRIC_COUNT);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        pack_text(packer, saved_metric_names[metric]);
+}
+
+void unpack_metrics(struct unpacker *unpacker, struct saved_key *key)
+{
+    key->column_count = (uint32_t)unpack_at_most(unpacker, SAVED_COLUMNS_MAX);
+    for (uint32_t i = 0; i < key->column_count; i++) {
+        const char *name = unpack_text(unpacker);
+        enum metric metric = 0;
+        while (metric < METRIC_COUNT && strcmp(saved_metric_names[metric], name) != 0)
+            metric++;
+        key->columns[i] = metric;
+    }
+}
+
+static void pack_calls(struct packer *packer, float calls)
+{
+    if (calls <= WHOLE_CALLS_MAX && calls == floorf(calls)) {
+        pack_number(packer, 2 * (uint64_t)calls);
+        return;
+    }
+    uint32_t bits;
+    memcpy(&bits, &calls, sizeof(bits));
+    pack_number(packer, REAL_CALLS);
+    pack_fixed(packer, bits, sizeof(bits));
+}
+
+static float unpack_calls(struct unpacker *unpacker)
+{
+    uint64_t number = unpack_number(unpacker);
+    float calls = (float)(number >> 1);
+    if (number == REAL_CALLS)
+        memcpy(&calls, &(uint32_t){(uint32_t)unpack_fixed(unpacker, sizeof(calls))}, sizeof(calls));
+    return unpack_require(unpacker, calls >= 0 && calls <= 0x1p64F) ? calls : 0;
+}
+
+static void pack_durations(struct packer *packer, const struct distribution *durations)
+{
+    pack_number(packer, durations->shortest_ns);
+    pack_number(packer, durations->longest_ns - durations->shortest_ns);
+    pack_number(packer, durations->step_count);
+    uint32_t next = trace_histogram_position(durations->shortest_ns);
+    for (uint32_t i = 0; i < durations->step_count; i++) {
+        pack_number(packer, durations->steps[i].position - next);
+        pack_calls(packer, durations->steps[i].calls);
+        next = durations->steps[i].position + 1;
+    }
+}
+
+static struct distribution *unpack_durations(struct unpacker *unpacker)
+{
+    uint64_t shortest_ns = unpack_number(unpacker);
+    uint64_t longest_ns = shortest_ns + unpack_at_most(unpacker, UINT64_MAX - shortest_ns);
+    uint32_t count = unpack_count(unpacker, STEP_SIZE_LEAST);
+    struct distribution *durations = allocate(1, sizeof(*durations) + count * sizeof(*durations->steps));
+    durations->shortest_ns = shortest_ns;
+    durations->longest_ns = longest_ns;
+    uint32_t next = trace_histogram_position(shortest_ns);
+    uint32_t last = trace_histogram_position(longest_ns);
+    while (durations->step_count < count && unpack_require(unpacker, next <= last)) {
+        uint32_t position = next + (uint32_t)unpack_at_most(unpacker, last - next);
+        durations->steps[durations->step_count++] =
+            (struct distribution_step){position, unpack_calls(unpacker)};
+        next = position + 1;
+    }
+    return durations;
+}
+
+static void pack_measures(struct packer *packer, const struct measures *measures)
+{
+    uint64_t present = 0;
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        present |= (uint64_t)(measures_know(measures, metric) && measures->values[metric]) << metric;
+    pack_number(packer, measures->known);
+    pack_number(packer, present);
+    pack_number(packer, 2 * (uint64_t)measures->marks + (measures->durations != NULL));
+    for (; present; present &= present - 1)
+        pack_number(packer, measures->values[__builtin_ctzll(present)]);
+    if (measures->durations)
+        pack_durations(packer, measures->durations);
+}
+
+static struct measures unpack_measures(struct unpacker *unpacker, const struct saved_key *key)
+{
+    uint64_t known = unpack_number(unpacker);
+    uint64_t present = unpack_number(unpacker);
+    uint64_t marks = unpack_number(unpacker);
+    struct measures measures = {.marks = (uint16_t)(marks / 2)};
+    unpack_require(unpacker, (present & ~known) == 0);
+    for (; known; known &= known - 1) {
+        uint32_t column = (uint32_t)__builtin_ctzll(known);
+        uint64_t value = present >> column & 1 ? unpack_number(unpacker) : 0;
+        if (unpack_require(unpacker, column < key->column_count) && key->columns[column] < METRIC_COUNT)
+            measures_record(&measures, key->columns[column], value);
+    }
+    if (marks % 2)
+        measures.durations = unpack_durations(unpacker);
+    return measures;
+}
+
+void pack_tree(struct packer *packer, const struct tree *tree, const uint32_t *numbers)
+{
+    pack_number(packer, tree->count - 1);
+    for (uint32_t i = 1; i < tree->count; i++) {
+        pack_number(packer, i - 1 - tree->nodes[i].parent);
+        pack_number(packer, numbers[tree->nodes[i].frame]);
+        pack_measures(packer, &tree->nodes[i].measures);
+    }
+}
+
+static const struct loaded_frame *unpack_frame(struct unpacker *unpacker, const struct saved_key *key)
+{
+    uint64_t number = unpack_at_most(unpacker, key->frame_count - 1);
+    unpack_require(unpacker, number > 0);
+    return &key->frames[number];
+}
+
+uint32_t unpack_called_frame(struct unpacker *unpacker, const struct saved_key *key)
+{
+    const struct loaded_frame *frame = unpack_frame(unpacker, key);
+    unpack_require(unpacker, !frame->is_line);
+    return frame->frame;
+}
+
+/* Moves a node's time to a line below it. Its counts stay. */
+static void split_off_line(struct tree *tree, uint32_t node, uint32_t line, struct measures *measures)
+{
+    uint32_t child = tree_child(tree, node, line);
+    measures_add_time(&tree->nodes[child].measures, measures);
+    measures_add_heap(&tree->nodes[child].measures, measures);
+    tree->nodes[child].measures.marks |= measures->marks;
+    for (enum metric metric = FIRST_TIME_METRIC; metric < METRIC_COUNT; metric++)
+        measures->values[metric] = 0;
+}
+
+/* Returns the node that callees go under. */
+static uint32_t add_node(struct tree *tree, uint32_t parent, const struct loaded_frame *frame,
+                         struct measures *measures, const struct read_options *options)
+{
+    if (frame->is_line && !options->lines) {
+        measures_add_time(&tree->nodes[parent].measures, measures);
+        measures_add_heap(&tree->nodes[parent].measures, measures);
+        return parent;
+    }
+    if (frame->is_line && !options->lines_rejoin)
+        tree->nodes[parent].measures.marks |= measures->marks & MARK_SELF_ESTIMATED;
+    uint32_t node = tree_child(tree, parent, frame->frame);
+    if (frame->line != ROOT_FRAME && measures->known >> FIRST_TIME_METRIC)
+        split_off_line(tree, node, frame->line, measures);
+    measures_add(&tree->nodes[node].measures, measures);
+    return node;
+}
+
+void unpack_tree(struct unpacker *unpacker, const struct saved_key *key, const struct read_options *options,
+                 struct tree *tree)
+{
+    uint32_t count = unpack_count(unpacker, NODE_SIZE_LEAST);
+    uint32_t *nodes = allocate(count + 1, sizeof(*nodes));
+    for (uint32_t i = 1; i <= count && !unpacker->failed; i++) {
+        uint32_t parent = nodes[i - 1 - unpack_at_most(unpacker, i - 1)];
+        const struct loaded_frame *frame = unpack_frame(unpacker, key);
+        struct measures measures = unpack_measures(unpacker, key);
+        if (unpack_require(unpacker, !frame->is_line || parent != ROOT_NODE))
+            nodes[i] = add_node(tree, parent, frame, &measures, options);
+        measures_deinit(&measures);
+    }
+    free(nodes);
+}

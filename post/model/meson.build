@@ -1,0 +1,16 @@
+post_sources += files(
+  'distribution.c',
+  'frame.c',
+  'heap.c',
+  'labels.c',
+  'measures.c',
+  'metric_names.c',
+  'names.c',
+  'profile.c',
+  'run.c',
+  'spread.c',
+  'stability.c',
+  'tree.c',
+  'units.c',
+  'weight.c',
+)

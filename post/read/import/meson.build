@@ -1,0 +1,17 @@
+post_sources += files(
+  'decimal.c',
+  'folded.c',
+  'folded_lines.c',
+  'hpl.c',
+  'hprof.c',
+  'importer.c',
+  'lines.c',
+  'perf_events.c',
+  'perf_header.c',
+  'perf_lines.c',
+  'perf_script.c',
+  'perf_stack.c',
+  'perf_survey.c',
+  'symbol_names.c',
+  'text.c',
+)

@@ -1,0 +1,49 @@
+#include "post/read/recorded/since.h"
+
+/* At this scale one turn of the ring covers every duration. */
+enum { LARGEST_SCALE = 10, BUCKETS = TRACE_HISTOGRAM_BUCKETS, WEIGHT_BITS = 16 };
+
+static uint32_t bucket_number(const struct trace_histogram *histogram, uint64_t ticks)
+{
+    return trace_histogram_position(ticks) >> histogram->scale;
+}
+
+static bool is_sound(const struct trace_histogram *histogram)
+{
+    return histogram->filled && histogram->shortest <= histogram->longest &&
+           histogram->scale <= LARGEST_SCALE;
+}
+
+/* Buckets have only been merged and halved since, and halving rounds up. */
+static void subtract_buckets(struct trace_histogram *later, const struct trace_histogram *earlier)
+{
+    uint32_t taken[BUCKETS] = {0};
+    uint32_t first = bucket_number(earlier, earlier->shortest);
+    for (uint32_t number = first; number < first + BUCKETS; number++)
+        taken[(number >> (later->scale - earlier->scale)) % BUCKETS] += earlier->buckets[number % BUCKETS];
+    uint32_t halvings = (uint32_t)(later->halvings - earlier->halvings);
+    halvings = halvings < WEIGHT_BITS ? halvings : WEIGHT_BITS;
+    for (int i = 0; i < BUCKETS; i++) {
+        uint32_t weight = (taken[i] + (1U << halvings) - 1) >> halvings;
+        later->buckets[i] = later->buckets[i] > weight ? (uint16_t)(later->buckets[i] - weight) : 0;
+    }
+}
+
+bool subtract_histogram(struct trace_histogram *later, const struct trace_histogram *earlier)
+{
+    if (!is_sound(earlier) || !is_sound(later) || later->scale < earlier->scale ||
+        later->halvings < earlier->halvings)
+        return earlier->filled;
+    subtract_buckets(later, earlier);
+    uint32_t first = bucket_number(later, later->shortest);
+    uint32_t last = bucket_number(later, later->longest);
+    last = last - first < BUCKETS ? last : first + BUCKETS - 1;
+    bool has_shortest = later->shortest < earlier->shortest;
+    bool has_longest = later->longest > earlier->longest;
+    while (!has_shortest && first < last && !later->buckets[first % BUCKETS])
+        later->shortest = trace_histogram_ticks(++first << later->scale);
+    while (!has_longest && first < last && !later->buckets[last % BUCKETS])
+        later->longest = trace_histogram_ticks(last-- << later->scale) - 1;
+    later->filled = has_shortest || has_longest || later->buckets[first % BUCKETS];
+    return later->filled && !has_longest;
+}

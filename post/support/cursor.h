@@ -1,0 +1,49 @@
+/* The one way to look at untrusted bytes. A failed step changes nothing. */
+#ifndef IFLAME_POST_SUPPORT_CURSOR_H
+#define IFLAME_POST_SUPPORT_CURSOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+struct cursor {
+    const uint8_t *at;
+    size_t left;
+};
+
+static inline bool cursor_skip(struct cursor *cursor, uint64_t size)
+{
+    if (size > cursor->left)
+        return false;
+    cursor->at += size;
+    cursor->left -= (size_t)size;
+    return true;
+}
+
+/* Splits off the next `size` bytes. */
+static inline bool cursor_take(struct cursor *cursor, uint64_t size, struct cursor *part)
+{
+    const uint8_t *start = cursor->at;
+    if (!cursor_skip(cursor, size))
+        return false;
+    *part = (struct cursor){start, (size_t)size};
+    return true;
+}
+
+/* Copies the bytes at an offset, which need not be aligned, without moving on. */
+static inline bool cursor_peek(struct cursor cursor, uint64_t offset, void *into, size_t size)
+{
+    if (!cursor_skip(&cursor, offset) || size > cursor.left)
+        return false;
+    memcpy(into, cursor.at, size);
+    return true;
+}
+
+/* Takes a string and the zero that ends it. Returns NULL if there is no such zero. */
+static inline const char *cursor_text(struct cursor *cursor)
+{
+    const char *text = (const char *)cursor->at;
+    return cursor_skip(cursor, strnlen(text, cursor->left) + 1) ? text : NULL;
+}
+
+#endif

@@ -1,0 +1,16 @@
+post_sources += files(
+  'gather.c',
+  'inversion_survey.c',
+  'join/join.c',
+  'join/lambdas.c',
+  'join/library_calls.c',
+  'join/match.c',
+  'join/namesakes.c',
+  'join/path_index.c',
+  'join/paths.c',
+  'join/threads.c',
+  'join/waits.c',
+  'patterns.c',
+  'shape.c',
+  'starts.c',
+)

@@ -1,0 +1,15 @@
+/* Tells which processes are parts of one start of a program: a process, those that it began, and the other
+ * ranks of its job. */
+#ifndef IFLAME_POST_TRANSFORM_STARTS_H
+#define IFLAME_POST_TRANSFORM_STARTS_H
+
+#include "post/model/run.h"
+
+/* Returns, for each run, the index of the one that heads its start, which is its own head: the eldest
+ * process, or that of a job's lowest rank. The caller frees the array. */
+size_t *find_start_heads(const struct run *const *runs, size_t count);
+
+/* How many starts a list of runs holds, with those that a sum stands for. */
+uint64_t count_starts(const struct run *runs);
+
+#endif

@@ -1,0 +1,47 @@
+/* A view added up by function. The view must not be inverted. */
+#ifndef IFLAME_POST_VIEW_FUNCTIONS_H
+#define IFLAME_POST_VIEW_FUNCTIONS_H
+
+#include "post/view/view.h"
+
+/* The sum of some nodes of one frame. Starts zeroed; measures_deinit frees it. */
+struct function {
+    const struct view *view;
+    const struct frame *frame;
+    const char *name;   /* in the view's style */
+    const char *labels; /* see view_labels */
+    struct measures measures;
+    struct measures total; /* of outermost calls only, so that recursion counts once; no durations */
+    uint64_t counted_ns;   /* the total time of the calls that were counted */
+    bool counted_ns_mixed; /* it also holds time of calls that were not */
+    bool total_estimated;
+    bool total_sampled;
+    bool recursive;
+};
+
+struct functions {
+    struct function *items;
+    size_t count;
+};
+
+/* Whether no node above has the same frame, and whether no counted one does. */
+struct outermost {
+    bool of_all;
+    bool of_counted;
+};
+
+/* Returns that for each node. The caller frees the array. */
+struct outermost *find_outermost_nodes(const struct view *view);
+
+void function_add_node(struct function *function, const struct view *view, uint32_t node,
+                       struct outermost outermost);
+
+/* Tells apart what has the same `key`, but is under other labels than this node. */
+uint64_t key_within_labels(const struct view *view, uint32_t node, uint64_t key);
+
+/* Has an item for each frame in the view but the root and headings, so self values add up to the view's
+ * total. Where labels head the paths, a frame has an item for each of them. */
+void functions_init(struct functions *functions, const struct view *view);
+void functions_deinit(struct functions *functions);
+
+#endif

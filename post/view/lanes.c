@@ -1,0 +1,38 @@
+#include "post/view/lanes.h"
+
+#include <string.h>
+
+static bool shares_clock(const struct run *one, const struct run *other)
+{
+    return one->start_monotonic_ns && other->start_monotonic_ns && one->host && other->host &&
+           strcmp(one->host, other->host) == 0;
+}
+
+uint64_t axis_origin_ns(const struct profile *profile)
+{
+    uint64_t earliest_ns = UINT64_MAX;
+    for (const struct run *run = profile->runs; run; run = run->next)
+        if (shares_clock(run, profile->runs) && run->start_monotonic_ns < earliest_ns)
+            earliest_ns = run->start_monotonic_ns;
+    return earliest_ns;
+}
+
+uint64_t offset_of_run(const struct run *run, const struct profile *profile, uint64_t origin_ns)
+{
+    return shares_clock(run, profile->runs) ? run->start_monotonic_ns - origin_ns : 0;
+}
+
+struct lanes list_lanes(const struct profile *profile)
+{
+    uint64_t origin_ns = axis_origin_ns(profile);
+    struct lanes lanes = {0};
+    for (const struct run *run = profile->runs; run; run = run->next) {
+        for (const struct thread *thread = run->threads; thread; thread = thread->next) {
+            if (!thread->timeline || !thread_selected_sums(thread, NULL))
+                continue;
+            lanes.items = grow(lanes.items, &lanes.capacity, lanes.count + 1, sizeof(*lanes.items));
+            lanes.items[lanes.count++] = (struct lane){run, thread, offset_of_run(run, profile, origin_ns)};
+        }
+    }
+    return lanes;
+}

@@ -1,0 +1,26 @@
+/* The selected threads' timelines, on one axis of time. */
+#ifndef IFLAME_POST_VIEW_LANES_H
+#define IFLAME_POST_VIEW_LANES_H
+
+#include "post/model/profile.h"
+
+struct lane {
+    const struct run *run;
+    const struct thread *thread;
+    uint64_t offset_ns; /* from the axis's time 0 to its run's start */
+};
+
+struct lanes {
+    struct lane *items;
+    size_t count, capacity;
+};
+
+/* Runs on the first one's machine are shown as they lay in time, from the earliest start among them, which
+ * is the origin. Others start at 0. */
+uint64_t axis_origin_ns(const struct profile *profile);
+uint64_t offset_of_run(const struct run *run, const struct profile *profile, uint64_t origin_ns);
+
+/* The caller frees the items. */
+struct lanes list_lanes(const struct profile *profile);
+
+#endif

@@ -1,0 +1,10 @@
+post_sources += files(
+  'fields.c',
+  'functions.c',
+  'label_totals.c',
+  'lanes.c',
+  'ranking.c',
+  'share.c',
+  'subject.c',
+  'view.c',
+)

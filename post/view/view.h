@@ -1,0 +1,131 @@
+/* One tree made ready for writing: in a fixed order, with its totals worked out.
+ *
+ * Nodes are in depth-first order, with siblings sorted bytewise by name and then by frame id, so equal
+ * profiles give equal views. The children of node `n` are
+ *     for (child = n + 1; child < view->places[n].end; child = view->places[child].end) */
+#ifndef IFLAME_POST_VIEW_VIEW_H
+#define IFLAME_POST_VIEW_VIEW_H
+
+#include "post/model/weight.h"
+
+enum name_style { NAMES_PLAIN, NAMES_FULL, NAMES_SHORT };
+
+struct view_settings {
+    const struct weight *weight;
+    enum name_style name_style;
+    bool raw_times;        /* times include the profiler's own cost */
+    bool inverted;         /* the tree runs from callees to callers */
+    bool is_cut;           /* it is inverted, and lacks some of its lightest paths */
+    bool writer_inverts;   /* it is upright, and the writer turns each path round and cuts it */
+    const char *heap;      /* the name after --heap, or NULL */
+    const char *selection; /* the options that chose and shaped the paths ("--focus parse"), or NULL */
+};
+
+/* What follows from a node's place in the tree. Totals are sums over its subtree. */
+struct place {
+    uint64_t total_weight;
+    uint32_t known; /* this and `marks` are those of view_total */
+    uint32_t end;   /* the first node after its subtree */
+    uint32_t depth; /* 0 for the root */
+    uint16_t marks;
+    bool estimated; /* its total time is an estimate */
+    bool sampled;   /* and one that samples decided */
+};
+
+/* The runs as a whole, whatever paths the view leaves out. */
+struct summary {
+    uint64_t calls;        /* in the selected threads */
+    uint64_t thread_count; /* selected ones; 0 for an imported profile that tells of none */
+    uint64_t duration_ns;  /* the runs' wall times, added up */
+    uint64_t paused_ns;    /* the part of that in which recording was paused */
+    bool end_unknown;      /* of some run, so the duration is a lower bound */
+    bool is_imported;      /* other tools wrote all inputs */
+    bool knows_overhead;
+    uint64_t overhead_ns; /* of all threads, selected or not */
+    uint64_t truncated_calls;
+    uint64_t lost_calls;
+};
+
+struct view {
+    const struct profile *profile;
+    struct view_settings settings;
+    struct summary summary;
+    const struct heap *heaps; /* of the runs as a whole; see heaps_merge */
+
+    struct node *nodes;
+    struct place *places;           /* for each node */
+    uint64_t *totals[METRIC_COUNT]; /* for each node; NULL for a metric that is 0 everywhere */
+    struct measures sums;           /* the root's total */
+    uint32_t node_count;
+    uint32_t max_depth;
+    const char **names;  /* for each frame, in the chosen style */
+    const char **labels; /* see view_labels; NULL unless labels head the paths */
+    struct arena arena;
+};
+
+/* Takes over the nodes of `tree`. The profile must outlive the view, and gain no more frames. */
+void view_init(struct view *view, const struct profile *profile, struct tree *tree,
+               const struct view_settings *settings);
+void view_deinit(struct view *view);
+
+static inline bool view_knows(const struct view *view, enum metric metric)
+{
+    return measures_know(&view->sums, metric);
+}
+
+static inline const struct frame *view_frame(const struct view *view, uint32_t node)
+{
+    return &view->profile->frames.items[view->nodes[node].frame];
+}
+
+static inline const char *view_name(const struct view *view, uint32_t node)
+{
+    return view->names[view->nodes[node].frame];
+}
+
+/* The labels that head the node's path, as "request=get, tenant=7", or NULL. Equal texts have one address. */
+static inline const char *view_labels(const struct view *view, uint32_t node)
+{
+    return view->labels ? view->labels[node] : NULL;
+}
+
+static inline uint64_t view_self_weight(const struct view *view, uint32_t node)
+{
+    return view->nodes[node].measures.values[view->settings.weight->metric];
+}
+
+/* A metric, added up over all nodes. */
+static inline uint64_t view_sum(const struct view *view, enum metric metric)
+{
+    return view->sums.values[metric];
+}
+
+/* A metric, added up over the node's subtree. */
+static inline uint64_t view_total_value(const struct view *view, uint32_t node, enum metric metric)
+{
+    return view->totals[metric] ? view->totals[metric][node] : 0;
+}
+
+/* All of them, without durations. It knows, and is marked with, what any of those nodes is. */
+struct measures view_total(const struct view *view, uint32_t node);
+
+/* Whether the view's total of a metric is a lower bound; see MARK_LAST_SEEN. Only times can be. */
+bool view_is_open_ended(const struct view *view, enum metric metric);
+
+bool view_has_kind(const struct view *view, enum frame_kind kind);
+
+/* Whether the view is weighted by this kind of wait, or has enough of it to be worth showing. */
+bool view_shows_wait(const struct view *view, enum metric metric);
+
+/* Whether nothing but the root or a thread is above the node. */
+bool view_is_top(const struct view *view, uint32_t node);
+
+/* Whether the node is a function that only samples saw, in a view that has counts for others. */
+bool view_uninstrumented(const struct view *view, uint32_t node);
+
+/* Gets the count to show beside a node's name: how often its function was called there. Returns false
+ * where no such count exists: for a frame that is no function, one that was not counted, and the callers
+ * in an inverted view, whose total calls are those of the callee at the head of their path. */
+bool view_calls(const struct view *view, uint32_t node, uint64_t *calls);
+
+#endif

@@ -1,0 +1,93 @@
+// Holds a diff's data, and works out what follows from it and the state.
+
+import { CELL } from '../../svg/change.js';
+import { compileQuery } from '../../svg/search.js';
+import { remember, Shell } from '../shell.js';
+
+/** @import { Tab } from '../shell.js' */
+/** @import { unpackDiff } from './data.js' */
+
+export class DiffApp extends Shell {
+  /**
+   * @param {ReturnType<typeof unpackDiff>} data
+   * @param {Tab[]} kinds
+   */
+  constructor(data, kinds) {
+    super(kinds, {});
+    this.data = data;
+    this.memory = { matches: remember(), changes: remember(), found: remember() };
+  }
+
+  /** For each frame, whether it matches; null while nothing is searched for. */
+  get matches() {
+    const query = this.state.get('search');
+    return this.memory.matches([query], () => {
+      const { pattern } = compileQuery(query);
+      if (!query) return null;
+      return this.data.frames.map(({ name, shortName }, i) => i > 0 && (pattern.test(name) || pattern.test(shortName)));
+    });
+  }
+
+  /**
+   * Orders paths by how much their counts changed, then their weights, and then by their weights.
+   * @param {number[]} nodes
+   */
+  rank(nodes) {
+    const { paths } = this.data;
+    /** @type {(a: number, b: number, cell: number) => number} */
+    const by = (a, b, cell) => Math.abs(paths.value(b, cell)) - Math.abs(paths.value(a, cell));
+    const cells = [CELL.calls + 2, CELL.self + 2, CELL.total + 2, CELL.total + 1, CELL.total];
+    return nodes.sort((a, b) => cells.reduce((order, cell) => order || by(a, b, cell), 0));
+  }
+
+  /** The paths that changed. */
+  get changes() {
+    const { paths } = this.data;
+    return this.memory.changes([], () => this.rank(paths.all.filter((node) => node > 0 && paths.tone(node))));
+  }
+
+  /** The paths that match, or without a search those that changed. */
+  get found() {
+    const { matches, data: { paths } } = this;
+    if (!matches) return this.changes;
+    return this.memory.found([matches], () => this.rank(paths.all.filter((node) => matches[paths.frame[node]])));
+  }
+
+  /** @type {(name: string, count: number) => number} the index that the state has under a name, or -1 */
+  indexOf(name, count) {
+    const text = this.state.get(name);
+    return /^\d+$/.test(text) && Number(text) < count ? Number(text) : -1;
+  }
+
+  get selectedNode() {
+    return this.indexOf('path', this.data.paths.count);
+  }
+
+  get selectedFunction() {
+    return this.indexOf('function', this.data.functions.count);
+  }
+
+  /** @param {number} node or -1 for none */
+  selectNode(node) {
+    this.state.set({ path: node < 0 ? '' : String(node), function: '' });
+  }
+
+  /** @param {number} index selects the function, and the path on which it changed most */
+  selectFunction(index) {
+    const { paths, functions } = this.data;
+    const [node] = this.rank(paths.all.filter((each) => paths.frame[each] === functions.frame[index]));
+    this.state.set({ path: String(node ?? ''), function: String(index) });
+  }
+
+  backOut() {
+    this.selectNode(-1);
+  }
+
+  /** @param {number} node gives the names on its path, from the top */
+  namesOn(node) {
+    const { paths, frames } = this.data;
+    const names = [];
+    for (let at = node; at > 0; at = paths.parent[at]) names.push(frames[paths.frame[at]].shortName);
+    return names.reverse();
+  }
+}

@@ -1,0 +1,76 @@
+// Reads the data that html/diff.c wrote into the page.
+
+import { changeOf, CELL } from '../../svg/change.js';
+import { unpackColumn, unpackIndexes } from '../columns.js';
+
+/** @import { Change } from '../../svg/change.js' */
+
+/**
+ * @typedef {object} DiffWords see `struct diff_terms` and `struct diff_notes`
+ * @property {string} title
+ * @property {string} widths
+ * @property {string[]} terms
+ * @property {string[]} tones
+ * @property {string[]} findings
+ * @property {string[]} warnings
+ * @property {string[]} context
+ */
+
+/** @typedef {{ name: string, shortName: string, source: string }} DiffFrame */
+
+const CELLS_OF_AN_ENTRY = 2 + CELL.weightTag + 1;
+const VALUES_OF_AN_ENTRY = CELL.byCount;
+
+/** The paths, in depth-first order from the root, or the functions, with changed counts first. */
+export class Entries {
+  /**
+   * @param {{ frame: string, cells: string, values: string, parent?: string, labels?: string[] }} packed
+   * @param {string[]} texts
+   */
+  constructor(packed, texts) {
+    this.frame = unpackIndexes(packed.frame);
+    this.parent = unpackIndexes(packed.parent ?? '');
+    this.labels = packed.labels ?? [];
+    this.cells = unpackIndexes(packed.cells);
+    this.values = unpackColumn(packed.values);
+    this.texts = texts;
+    this.count = this.frame.length;
+    /** @type {number[]} */
+    this.all = [...this.frame.keys()];
+  }
+
+  /** @param {number} index */
+  tone(index) {
+    return this.cells[index * CELLS_OF_AN_ENTRY];
+  }
+
+  /**
+   * @param {number} index
+   * @returns {Change}
+   */
+  change(index) {
+    return changeOf([...this.cells.subarray(index * CELLS_OF_AN_ENTRY, (index + 1) * CELLS_OF_AN_ENTRY)], this.texts);
+  }
+
+  /**
+   * A number that is in proportion to a cell before or after. For the cell of a change, the size of the
+   * difference with the sign of its verdict, or 0 if it is within the noise.
+   * @type {(index: number, cell: number) => number}
+   */
+  value(index, cell) {
+    const at = index * VALUES_OF_AN_ENTRY + cell;
+    if (cell % 3 < 2) return this.values[at];
+    return (this.values[at] - 1) * (Math.abs(this.values[at - 1] - this.values[at - 2]) || 1);
+  }
+}
+
+/** @param {any} packed */
+export function unpackDiff(packed) {
+  return {
+    words: /** @type {DiffWords} */ (packed.words),
+    frames: /** @type {DiffFrame[]} */ (packed.frames),
+    paths: new Entries(packed.paths, packed.texts),
+    functions: new Entries(packed.functions, packed.texts),
+    canWeighCalls: Boolean(packed.canWeighCalls),
+  };
+}

@@ -1,0 +1,235 @@
+// The flame graph of a diff. Widths are those of both sides together, or of one.
+
+import { CELL, changeRows, fitChangeLabel, opposedTone, TONES } from '../../svg/change.js';
+import { BoxPainter, ROW_HEIGHT } from '../box_paint.js';
+import { make, updateChildren } from '../dom.js';
+import { FlameGraph } from '../flame_graph.js';
+import { choiceButton } from '../header.js';
+import { swatch } from '../rows.js';
+import { stepThrough } from '../search_box.js';
+import { remember } from '../shell.js';
+
+/** @import { Sight } from '../box_paint.js' */
+/** @import { Tab, View } from '../shell.js' */
+/** @import { DiffApp } from './app.js' */
+/** @import { Entries } from './data.js' */
+
+const SIDE_CHOICES = [
+  { name: '', title: 'Both', factors: [1, 1], help: 'Widths of both sides together, so that every path shows' },
+  { name: 'before', title: 'Before', factors: [1, 0], help: 'Widths before' },
+  { name: 'after', title: 'After', factors: [0, 1], help: 'Widths after' },
+];
+const LEGEND_TONES = [3, 4, 5, 6, 1, 2, 0];
+const OPPOSED_STRIP = 4;
+const OUTLINED_WIDTH = 4;
+
+/** @type {(className: string, text: string) => HTMLElement} */
+const legendItem = (className, text) => make('span', { className }, swatch(className), text);
+
+class DiffCell {
+  /**
+   * @param {DiffCell[]} cells all of them, by node
+   * @param {number} node
+   * @param {DiffCell | null} parent
+   * @param {number} weight
+   */
+  constructor(cells, node, parent, weight) {
+    this.cells = cells;
+    this.node = node;
+    this.parent = parent;
+    this.weight = weight;
+    /** @type {number} */
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.offset = 0;
+    /** @type {DiffCell[]} those that have weight, heaviest first */
+    this.children = [];
+  }
+
+  get path() {
+    return this.parent ? String(this.node) : '';
+  }
+
+  /** @param {string} path leads to the deepest cell on it that has weight */
+  follow(path) {
+    let cell = this.cells[Number(path)] ?? this;
+    while (cell.parent && !cell.weight) cell = cell.parent;
+    return cell;
+  }
+}
+
+/** @type {(paths: Entries, byCalls: boolean, factors: number[]) => DiffCell[]} */
+function layCells(paths, byCalls, [before, after]) {
+  /** @type {DiffCell[]} */
+  const cells = [];
+  const first = byCalls ? CELL.calls : CELL.total;
+  for (const node of paths.all) {
+    const weight = before * paths.value(node, first) + after * paths.value(node, first + 1);
+    cells.push(new DiffCell(cells, node, node ? cells[paths.parent[node]] : null, byCalls && !node ? 0 : weight));
+  }
+  for (const cell of [...cells].reverse()) {
+    if (cell.parent && byCalls) cell.parent.weight += cell.weight;
+    if (cell.weight) cell.parent?.children.push(cell);
+  }
+  for (const cell of cells) {
+    let { offset } = cell;
+    for (const child of cell.children.sort((a, b) => b.weight - a.weight || a.node - b.node)) {
+      child.offset = offset;
+      offset += child.weight;
+    }
+  }
+  return cells;
+}
+
+/** @extends {BoxPainter<DiffCell>} */
+class DiffPainter extends BoxPainter {
+  /**
+   * @param {DiffApp} app
+   * @param {CanvasRenderingContext2D} context
+   * @param {Sight} sight
+   * @param {Uint8Array} leading for each node, whether it or one below it was found
+   */
+  constructor(app, context, sight, leading) {
+    super(app.palette, context, sight);
+    this.data = app.data;
+    this.matches = app.matches;
+    this.leading = leading;
+    this.markColour = app.matches ? 'accent' : 'holds-change';
+  }
+
+  /** @param {DiffCell} cell */
+  holdsMatch({ node }) {
+    return this.leading[node] !== 0;
+  }
+
+  /** @param {DiffCell} cell */
+  paintCell(cell) {
+    const { context, palette, data: { paths, frames } } = this;
+    const change = paths.change(cell.node);
+    const isDimmed = this.matches && !this.matches[paths.frame[cell.node]];
+    const tone = isDimmed ? 'dimmed' : TONES[change.tone].name;
+    const box = this.boxOf(cell);
+    context.fillStyle = palette.get(tone);
+    context.fillRect(box.x, box.y, box.width, ROW_HEIGHT - 1);
+    const opposed = !isDimmed && opposedTone(change);
+    if (opposed) {
+      context.fillStyle = palette.get(`${opposed}-strip`);
+      context.fillRect(box.x, box.y + ROW_HEIGHT - 1 - OPPOSED_STRIP, box.width, OPPOSED_STRIP);
+    }
+    if (box.width >= OUTLINED_WIDTH && (tone === 'appeared' || tone === 'vanished')) {
+      this.outline(cell, 'ink', 1, tone === 'vanished' ? [3, 2] : []);
+    }
+    const ink = tone === 'dimmed' || tone === 'same' ? `${tone}-ink` : 'frame-ink';
+    this.label(box, ink, 1, (columns) => fitChangeLabel(frames[paths.frame[cell.node]], change, columns));
+  }
+}
+
+/** @implements {View} */
+class GraphView {
+  /**
+   * @param {DiffApp} app
+   * @param {HTMLElement} element
+   */
+  constructor(app, element) {
+    this.app = app;
+    const { state, data: { paths, frames, words } } = app;
+    this.memory = { cells: remember(), leading: remember() };
+    /** The path that this view showed last. Another one was selected elsewhere, and is looked for. */
+    this.revealed = state.get('zoom') ? app.selectedNode : -1;
+    /** @type {FlameGraph<DiffCell>} */
+    this.flame = new FlameGraph(
+      app,
+      { name: 'zoom', root: () => this.cells[0], cursor: () => this.cursor, pick: (cell) => this.pick(cell) },
+      {
+        painter: (context, sight) => new DiffPainter(app, context, sight, this.leading),
+        describe: ({ node }) => [frames[paths.frame[node]].name, changeRows(paths.change(node), words.terms)],
+        meaning: () => (this.byCalls ? 'calls' : words.widths),
+      },
+    );
+    this.weights = make('div', { className: 'segments' });
+    this.sides = make('div', { className: 'segments' });
+    this.reset = make('button', { title: 'Show all (0)', onclick: () => state.set({ zoom: '' }) }, 'Reset zoom');
+    const items = LEGEND_TONES.filter((tone) => words.tones[tone]).map((tone) =>
+      legendItem(TONES[tone].name, `${TONES[tone].sign} ${words.tones[tone]}`),
+    );
+    items.push(legendItem('holds-change', 'narrow, changed'));
+    const legend = make('div', { className: 'legend' }, ...items);
+    element.append(make('div', { className: 'bar' }, this.weights, this.sides, this.reset, legend), this.flame.element);
+    const nextSide = () => SIDE_CHOICES[stepThrough(SIDE_CHOICES.indexOf(this.side), 1, SIDE_CHOICES.length)].name;
+    this.keys = [
+      ...FlameGraph.keys(() => this.flame),
+      { keys: ['w'], help: 'Widths by calls, or not', run: () => state.toggle('calls') },
+      { keys: ['b'], help: 'Widths of both sides, before or after', run: () => state.set({ side: nextSide() }) },
+    ];
+  }
+
+  get byCalls() {
+    return this.app.data.canWeighCalls && Boolean(this.app.state.get('calls'));
+  }
+
+  get side() {
+    return SIDE_CHOICES.find(({ name }) => name === this.app.state.get('side')) ?? SIDE_CHOICES[0];
+  }
+
+  get cells() {
+    const { byCalls, side } = this;
+    return this.memory.cells([byCalls, side], () => layCells(this.app.data.paths, byCalls, side.factors));
+  }
+
+  get leading() {
+    const { found, data: { paths } } = this.app;
+    return this.memory.leading([found], () => {
+      const leading = new Uint8Array(paths.count);
+      for (let node of found) for (; !leading[node]; node = paths.parent[node]) leading[node] = 1;
+      return leading;
+    });
+  }
+
+  get cursor() {
+    const cell = this.cells[this.app.selectedNode];
+    return cell?.weight ? cell : null;
+  }
+
+  /** @param {DiffCell | null} cell */
+  pick(cell) {
+    this.revealed = cell?.node ?? -1;
+    this.app.selectNode(this.revealed);
+  }
+
+  /** Brings the selected path into sight, with other widths if it has none by these. */
+  reveal() {
+    const { state, selectedNode, data } = this.app;
+    this.revealed = selectedNode;
+    if (selectedNode < 0) return;
+    if (!this.cursor) state.set({ side: '' });
+    if (!this.cursor && data.canWeighCalls) state.toggle('calls');
+    if (this.cursor) this.flame.reveal(this.cursor);
+  }
+
+  /** @type {(step: number) => [number, number]} */
+  goToMatch(step) {
+    const { found, selectedNode } = this.app;
+    const index = stepThrough(found.indexOf(selectedNode), step, found.length);
+    if (index >= 0) this.app.selectNode(found[index]);
+    this.reveal();
+    return [index, found.length];
+  }
+
+  draw() {
+    const { state, selectedNode, data } = this.app;
+    if (selectedNode !== this.revealed) this.reveal();
+    const weights = [data.words.widths, 'calls'].map((title, i) =>
+      choiceButton(title, `Widths by ${title} (w)`, this.byCalls === i > 0, () => state.set({ calls: i ? '1' : '' })),
+    );
+    const sides = SIDE_CHOICES.map(({ name, title, help }) =>
+      choiceButton(title, `${help} (b)`, name === this.side.name, () => state.set({ side: name })),
+    );
+    updateChildren(this.weights, weights);
+    updateChildren(this.sides, sides);
+    this.weights.hidden = !data.canWeighCalls;
+    this.reset.disabled = !state.get('zoom');
+    this.flame.draw();
+  }
+}
+
+/** @type {Tab} */
+export const graphTab = { name: 'flame', title: 'Flame graph', create: (app, element) => new GraphView(app, element) };

@@ -1,0 +1,37 @@
+// Starts the page of a diff.
+
+import { formatCount } from '../../svg/numbers.js';
+import { byId } from '../dom.js';
+import { installKeys } from '../keys.js';
+import { installSearchBox } from '../search_box.js';
+import { DiffApp } from './app.js';
+import { unpackDiff } from './data.js';
+import { graphTab } from './graph_view.js';
+import { installSelection, installSummary } from './panels.js';
+import { tableTabs } from './tables.js';
+
+/** @param {DiffApp} app without a search, its buttons and keys go through the changes */
+function foundFacts({ matches, found, data: { paths } }) {
+  if (!matches) return found.length ? [] : null;
+  if (!found.length) return ['No match'];
+  const changed = found.filter((node) => paths.tone(node)).length;
+  return [`${formatCount(found.length)} path${found.length === 1 ? '' : 's'}`, `${formatCount(changed)} changed`];
+}
+
+function startDiffPage() {
+  const app = new DiffApp(unpackDiff(JSON.parse(byId('data').textContent ?? '')), [graphTab, ...tableTabs]);
+  byId('data').remove();
+  installSummary(app);
+  installSelection(app);
+  installSearchBox(app, {
+    facts: () => foundFacts(app),
+    go: (step) => app.view.goToMatch?.(step) ?? [-1, 0],
+    excuse: () => '',
+  });
+  installKeys(app);
+  app.draw();
+  // For the browser's console, and for tests.
+  Object.assign(window, { iflame: app });
+}
+
+startDiffPage();

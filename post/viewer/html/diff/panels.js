@@ -1,0 +1,61 @@
+// What lies around a diff's views: its findings and its noise above them, and the selection's figures below.
+
+import { changeRows } from '../../svg/change.js';
+import { byId, make, updateChildren } from '../dom.js';
+import { installHeader, paintHeader } from '../header.js';
+import { factList } from '../tooltip.js';
+
+/** @import { DiffApp } from './app.js' */
+/** @import { Entries } from './data.js' */
+
+/** @param {string} text has names between backticks */
+const withCode = (text) => text.split(/`([^`]*)`/).map((part, i) => (i % 2 ? make('code', {}, part) : part));
+
+/** @param {DiffApp} app */
+export function installSummary(app) {
+  const { state, data: { words } } = app;
+  /** @type {(id: string, texts: string[]) => HTMLElement} */
+  const list = (id, texts) => make('ul', { id }, ...texts.map((text) => make('li', {}, ...withCode(text))));
+  const summary = make('section', { id: 'summary' }, list('findings', words.findings), list('context', words.context));
+  summary.setAttribute('aria-label', 'Summary');
+  document.querySelector('nav')?.before(summary);
+  const toggle = () => state.toggle('brief');
+  const button = make('button', { title: 'Show or hide the summary (s)', onclick: toggle }, 'Summary');
+  byId('controls').append(button);
+  const notices = words.warnings.map((text) => ({ kind: 'warning', text }));
+  installHeader(app, [{ keys: ['s'], help: 'Show or hide the summary', run: toggle }]);
+  app.painters.push(() => {
+    paintHeader(app, words.title, `${words.widths} · only what is above the noise is coloured`, notices);
+    summary.hidden = Boolean(state.get('brief'));
+    button.setAttribute('aria-pressed', String(!summary.hidden));
+  });
+}
+
+/** @param {DiffApp} app */
+export function installSelection(app) {
+  const { paths, functions, frames, words } = app.data;
+  const heading = make('h2');
+  const columns = make('div', { className: 'columns' });
+  const close = make('button', { className: 'icon', title: 'Close (Esc)', onclick: () => app.backOut() }, '✕');
+  const panel = byId('details');
+  panel.append(make('div', { className: 'bar' }, heading, close), make('div', { className: 'body' }, columns));
+  /** @type {(title: string, entries: Entries, index: number) => HTMLElement[]} */
+  const column = (title, entries, index) =>
+    index < 0 ? [] : [make('div', {}, make('h3', {}, title), factList(changeRows(entries.change(index), words.terms)))];
+
+  app.painters.push(() => {
+    const { selectedNode: node, selectedFunction } = app;
+    panel.hidden = node < 0 && selectedFunction < 0;
+    if (panel.hidden) return;
+    const frame = node < 0 ? functions.frame[selectedFunction] : paths.frame[node];
+    const isOnly = functions.frame.indexOf(frame) === functions.frame.lastIndexOf(frame);
+    const whole = selectedFunction < 0 && isOnly ? functions.frame.indexOf(frame) : selectedFunction;
+    updateChildren(heading, [make('code', {}, frames[frame].name), make('span', {}, frames[frame].source)]);
+    const trail = make('code', {}, app.namesOn(node).join(' > '));
+    updateChildren(columns, [
+      ...column('This path', paths, node),
+      ...column('All its paths', functions, whole),
+      ...(node > 0 ? [make('div', { className: 'trail' }, make('h3', {}, 'Path'), trail)] : []),
+    ]);
+  });
+}

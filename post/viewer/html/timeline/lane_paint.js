@@ -1,0 +1,282 @@
+// Draws the lanes that are in sight.
+
+import { fitLabel } from '../../svg/label.js';
+import { formatDuration } from '../../svg/numbers.js';
+import { hatching } from '../flame_paint.js';
+import { axisTicks } from './axis.js';
+import { describeGap, laneCaveats } from './event_facts.js';
+import { gapOf } from './lanes.js';
+import { BAND } from './layout.js';
+import { callAt } from './place.js';
+import { EVENT, EVENT_FLAG, eventsBetween } from './track.js';
+
+/** @import { App } from '../app.js' */
+/** @import { Span } from './axis.js' */
+/** @import { Lane } from './lanes.js' */
+/** @import { Band } from './layout.js' */
+/** @import { Place } from './place.js' */
+/** @import { Strip } from './strip.js' */
+/** @import { Track } from './track.js' */
+
+/**
+ * How a lane's paths look.
+ * @typedef {object} Looks
+ * @property {Uint8Array} dimmed
+ * @property {Uint8Array | null} urgent 2 for the selected function, 1 for another that is searched for
+ */
+
+const TEXT_PADDING = 4;
+const LABELLED_WIDTH = 26;
+const MARK_RADIUS = 4;
+
+export class LanePainter {
+  /**
+   * @param {App} app
+   * @param {CanvasRenderingContext2D} context
+   * @param {Strip} strip
+   * @param {{ span: Span, top: number, width: number, height: number }} sight
+   */
+  constructor(app, context, strip, sight) {
+    this.frames = app.data.frames;
+    this.palette = app.palette;
+    this.context = context;
+    this.strip = strip;
+    this.sight = sight;
+    this.scale = sight.width / (sight.span[1] - sight.span[0]);
+    this.hatching = hatching(context, this.palette.get('gap-hatch'));
+    this.estimateHatching = hatching(context, this.palette.get('hatch'));
+    /** @type {Map<number, number>} */
+    this.packedColours = new Map();
+    strip.resize(Math.max(1, Math.round(sight.width * devicePixelRatio)));
+    context.translate(0, -sight.top);
+    context.textBaseline = 'middle';
+    context.font = `11px ${this.palette.get('mono')}`;
+    this.columnWidth = context.measureText('M').width;
+  }
+
+  /** @type {(from: number, to: number) => [x: number, width: number]} the part that is in sight */
+  across(from, to) {
+    const { span, width } = this.sight;
+    const [left, right] = [from, to].map((time) => Math.max(0, Math.min(width, (time - span[0]) * this.scale)));
+    return [left, right - left];
+  }
+
+  /** @type {(colour: string | CanvasPattern, span: Span, y: number, height: number) => void} */
+  fillSpan(colour, span, y, height) {
+    const [x, width] = this.across(...span);
+    this.context.fillStyle = colour;
+    this.context.fillRect(x, y, width, height);
+  }
+
+  /** @param {string} name */
+  packed(name) {
+    return this.strip.packColour(this.palette.get(name));
+  }
+
+  /** @param {number} frame */
+  packedOfFrame(frame) {
+    const kind = this.frames.colour[frame];
+    const colour = this.packedColours.get(kind) ?? this.strip.packColour(this.palette.ofFrame(this.frames, frame));
+    this.packedColours.set(kind, colour);
+    return colour;
+  }
+
+  paintGrid() {
+    const { span, top, width, height } = this.sight;
+    this.context.fillStyle = this.palette.get('grid');
+    for (const { time } of axisTicks(span, width)) {
+      this.context.fillRect(Math.round(this.across(time, time)[0]), top, 1, height);
+    }
+  }
+
+  /** @param {Band} band its title stays in sight as long as a part of it is */
+  titleTop({ top, bottom }) {
+    return Math.max(top, Math.min(this.sight.top, bottom - BAND.title));
+  }
+
+  /** @param {Band} band */
+  paintTitle(band) {
+    const { context, palette } = this;
+    const { lane, open } = band;
+    const top = this.titleTop(band);
+    const y = top + BAND.title / 2 + 1;
+    context.fillStyle = palette.get(top > band.top ? 'paper' : 'rule');
+    if (top) context.fillRect(0, top, this.sight.width, top > band.top ? BAND.title : 1);
+    context.fillStyle = palette.get('muted');
+    context.fill(new Path2D(open ? `M2 ${y - 3}h8l-4 6z` : `M4 ${y - 4}v8l6 -4z`));
+    context.font = `600 12px ${palette.get('sans')}`;
+    const nameWidth = context.measureText(lane.facts.name).width;
+    context.fillStyle = palette.get('ink');
+    context.fillText(lane.facts.name, 16, y);
+    context.font = `11px ${palette.get('sans')}`;
+    context.fillStyle = palette.get('muted');
+    const caveats = laneCaveats(lane).join(' · ');
+    context.fillText(caveats, 28 + nameWidth, y);
+    const taken = 40 + nameWidth + context.measureText(caveats).width;
+    const gap = gapOf(lane.facts);
+    if (gap) this.captionSpan(describeGap(lane.facts), gap, taken, y);
+    const { starts, ends } = lane.pauses;
+    this.visitApart(lane.pauses, (event) => this.captionSpan('paused', [starts[event], ends[event]], taken, y));
+  }
+
+  /** @param {Band} band */
+  paintWaits({ lane: { facts, waits, rows }, waitsTop: y }) {
+    const { span, width } = this.sight;
+    const height = BAND.waits - 2;
+    const known = /** @type {Span} */ ([gapOf(facts)?.[1] ?? facts.start, facts.end]);
+    this.fillSpan(this.palette.get('narrow'), known, y, height);
+    // Waits are known only within calls, and only where the timeline is complete.
+    if (waits.count && rows.length && this.strip.measure(rows[0], ...span)) {
+      const [x, length] = this.across(...known);
+      const running = this.packed('running');
+      this.context.save();
+      this.context.clip(new Path2D(`M${x} ${y}h${length}v${height}h${-length}z`));
+      this.strip.paint(this.context, { y, width, height }, () => running, 0);
+      this.context.restore();
+    }
+    if (!this.strip.measure(waits, ...span)) return;
+    const [blocked, preempted] = [this.packed('blocked'), this.packed('preempted')];
+    const colourOf = (/** @type {number} */ event) =>
+      (waits.tags[event] & EVENT.kinds) === EVENT.blocked ? blocked : preempted;
+    this.strip.paint(this.context, { y, width, height }, colourOf, 0);
+  }
+
+  /**
+   * Calls `visit` for one event of each pixel in which any starts.
+   * @param {Track} track
+   * @param {(event: number, x: number, room: number) => void} visit
+   */
+  visitApart(track, visit) {
+    const [first, last] = eventsBetween(track, ...this.sight.span);
+    const xOf = (/** @type {number} */ event) => Math.round((track.starts[event] - this.sight.span[0]) * this.scale);
+    for (let event = first; event < last; event++) {
+      const next = event + 1 < last ? xOf(event + 1) : Infinity;
+      if (next > xOf(event)) visit(event, xOf(event), next - xOf(event));
+    }
+  }
+
+  /** @param {Band} band a closed one has its marks on the line of waits */
+  paintMarks({ lane, open, waitsTop, marksTop }) {
+    const { context } = this;
+    const y = open ? marksTop + BAND.marks / 2 - 1 : waitsTop + 2.5;
+    context.fillStyle = this.palette.get('mark');
+    this.visitApart(lane.marks, (event, x, room) => {
+      if (room < MARK_RADIUS) return context.fillRect(x, y - MARK_RADIUS, 1, 2 * MARK_RADIUS);
+      context.fill(new Path2D(`M${x} ${y}m0 -5l4 5l-4 5l-4 -5z`));
+      const name = lane.facts.marks[lane.marks.subjects[event]];
+      const columns = Math.floor((Math.min(room, this.sight.width) - 4 * MARK_RADIUS) / this.columnWidth);
+      if (open && columns > 2) context.fillText(this.fit(name, name, columns), x + 2 * MARK_RADIUS, y + 1);
+    });
+  }
+
+  /** @type {(name: string, shortName: string, columns: number) => string} */
+  fit(name, shortName, columns) {
+    return fitLabel({ symbol: { name, shortName }, calls: null }, columns);
+  }
+
+  /** @type {(lane: Lane, track: Track, event: number, y: number, isDimmed: boolean) => void} */
+  paintLabel(lane, track, event, y, isDimmed) {
+    const { context } = this;
+    const [x, width] = this.across(track.starts[event], track.ends[event]);
+    const isEstimate = track.tags[event] & EVENT_FLAG.estimated;
+    if (isEstimate) {
+      context.fillStyle = this.estimateHatching;
+      context.fillRect(x, y, width, BAND.row - 1);
+    }
+    const columns = Math.floor((width - TEXT_PADDING - 2) / this.columnWidth);
+    if (columns < 2) return;
+    const frame = lane.paths.frames[track.subjects[event]];
+    const label = this.fit(this.frames.name[frame], this.frames.shortName[frame], columns);
+    const isLeast = track.tags[event] & (EVENT_FLAG.estimated | EVENT_FLAG.open | EVENT_FLAG.suspended);
+    const duration = (isLeast ? '≥' : '') + formatDuration(track.ends[event] - track.starts[event]);
+    context.fillStyle = this.palette.get(isDimmed ? 'dimmed-ink' : 'frame-ink');
+    context.fillText(label, x + TEXT_PADDING, y + BAND.row / 2, width - TEXT_PADDING);
+    if (label.length + 2 + duration.length > columns) return;
+    context.globalAlpha = 0.65;
+    context.fillText(duration, x + TEXT_PADDING + context.measureText(`${label}  `).width, y + BAND.row / 2);
+    context.globalAlpha = 1;
+  }
+
+  /** @type {(lane: Lane, track: Track, y: number, looks: Looks) => void} */
+  paintRow(lane, track, y, { dimmed, urgent }) {
+    const { strip, context } = this;
+    const { span, width } = this.sight;
+    const { subjects } = track;
+    if (!strip.measure(track, ...span, urgent)) return;
+    const [dim, selected] = [this.packed('dimmed'), this.packed('selected')];
+    strip.paint(context, { y, width, height: BAND.row - 1 }, (event) =>
+      dimmed[subjects[event]] ? dim : this.packedOfFrame(lane.paths.frames[subjects[event]]),
+    );
+    if (urgent) {
+      const underline = { y: y + BAND.row - 3, width, height: 2 };
+      strip.paint(context, underline, (event) => (urgent[subjects[event]] > 1 ? selected : 0));
+    }
+    for (const event of strip.wideEvents(LABELLED_WIDTH * devicePixelRatio)) {
+      this.paintLabel(lane, track, event, y, dimmed[subjects[event]] > 0);
+    }
+  }
+
+  /** @type {(text: string, span: Span, taken: number, y: number) => void} at the span's end, if there is room */
+  captionSpan(text, span, taken, y) {
+    const [x, width] = this.across(...span);
+    const left = x + width - this.context.measureText(text).width - TEXT_PADDING;
+    if (left > Math.max(x, taken)) this.context.fillText(text, left, y);
+  }
+
+  /** @param {Band} band */
+  shadeGap(band) {
+    const gap = gapOf(band.lane.facts);
+    if (!gap) return;
+    const height = band.bottom - band.waitsTop;
+    this.fillSpan(this.palette.get('veil'), gap, band.waitsTop, height);
+    this.fillSpan(this.hatching, gap, band.waitsTop, height);
+  }
+
+  /** @param {Band} band */
+  shadePauses(band) {
+    const { pauses } = band.lane;
+    this.visitApart(pauses, (event) => {
+      const span = /** @type {Span} */ ([pauses.starts[event], pauses.ends[event]]);
+      this.fillSpan(this.palette.get('paused'), span, band.waitsTop, band.bottom - band.waitsTop);
+      this.fillSpan(this.palette.get('narrow'), span, band.waitsTop, BAND.waits - 2);
+    });
+  }
+
+  /** @type {(band: Band, looksOf: (lane: Lane) => Looks) => void} */
+  paintBand(band, looksOf) {
+    const { lane, rowsTop } = band;
+    const { top, height } = this.sight;
+    this.shadeGap(band);
+    this.paintWaits(band);
+    const last = band.open ? Math.min(lane.rows.length, (top + height - rowsTop) / BAND.row) : 0;
+    for (let row = Math.max(0, Math.floor((top - rowsTop) / BAND.row)); row < last; row++) {
+      this.paintRow(lane, lane.rows[row], rowsTop + row * BAND.row, looksOf(lane));
+    }
+    this.shadePauses(band);
+    this.paintMarks(band);
+  }
+
+  /** @type {(band: Band, place: Place, colour: string, thickness: number) => void} */
+  outline(band, place, colour, thickness) {
+    const { start, end } = callAt(place);
+    if (!band.open || end < this.sight.span[0] || start > this.sight.span[1]) return;
+    const [x, width] = this.across(start, end);
+    const [y, inset] = [band.rowsTop + place.row * BAND.row, thickness / 2];
+    Object.assign(this.context, { strokeStyle: this.palette.get(colour), lineWidth: thickness });
+    const inner = Math.max(1, Math.round(width) - 1 - thickness);
+    this.context.strokeRect(Math.floor(x) + inset, y + inset, inner, BAND.row - 1 - thickness);
+  }
+
+  /** @param {Span} range what lies outside it fades */
+  paintRange([from, to]) {
+    const { context, sight } = this;
+    context.globalAlpha = 0.55;
+    this.fillSpan(this.palette.get('paper'), [-Infinity, from], sight.top, sight.height);
+    this.fillSpan(this.palette.get('paper'), [to, Infinity], sight.top, sight.height);
+    context.globalAlpha = 1;
+    context.fillStyle = this.palette.get('accent');
+    for (const time of [from, to]) {
+      context.fillRect(Math.round((time - sight.span[0]) * this.scale), sight.top, 1, sight.height);
+    }
+  }
+}

@@ -1,0 +1,147 @@
+// Above the lanes: the minimap of the whole run, and the axis of what is shown.
+
+import { formatDuration } from '../../svg/numbers.js';
+import { make, prepareCanvas } from '../dom.js';
+import { hatching } from '../flame_paint.js';
+import { remember } from '../shell.js';
+import { axisTicks } from './axis.js';
+import { onDragOrClick } from './gestures.js';
+import { gapOf } from './lanes.js';
+import { timeAt } from './time_window.js';
+
+/** @import { App } from '../app.js' */
+/** @import { Span } from './axis.js' */
+/** @import { DragMove } from './gestures.js' */
+/** @import { Lane } from './lanes.js' */
+/** @import { TimeWindow } from './time_window.js' */
+
+const MINIMAP_HEIGHT = 38;
+const RULER_HEIGHT = 24;
+const GRIP_PIXELS = 4;
+
+/**
+ * How many calls start in each pixel, and which pixels have a mark.
+ * @type {(lanes: Lane[], end: number, width: number) => { calls: Float64Array, marks: Float64Array }}
+ */
+function countStarts(lanes, end, width) {
+  const [calls, marks] = [new Float64Array(width + 1), new Float64Array(width + 1)];
+  const scale = width / end;
+  for (const lane of lanes) {
+    for (const track of [...lane.rows, lane.marks]) {
+      const counts = track === lane.marks ? marks : calls;
+      for (let event = 0; event < track.count; event++) counts[(track.starts[event] * scale) | 0]++;
+    }
+  }
+  return { calls, marks };
+}
+
+/** @type {(span: Span, scale: number, origin?: number) => [x: number, width: number]} */
+function pixelsOf([from, to], scale, origin = 0) {
+  return [Math.round((from - origin) * scale), Math.max(1, Math.round((to - from) * scale))];
+}
+
+export class Minimap {
+  /**
+   * @param {App} app
+   * @param {TimeWindow} time
+   */
+  constructor(app, time) {
+    this.app = app;
+    this.time = time;
+    this.memory = remember();
+    const title = 'Timed calls over the whole run. Drag to choose what is shown.';
+    this.canvas = make('canvas', { id: 'minimap', title });
+    onDragOrClick(this.canvas, (down) => this.drag(down), (event) => this.centre(event));
+    this.canvas.addEventListener('wheel', (event) => time.wheel(event, this.canvas, true), { passive: false });
+  }
+
+  /** @param {MouseEvent} event */
+  centre(event) {
+    const [from, to] = this.time.span;
+    const middle = timeAt(this.canvas, event, this.time.whole);
+    this.time.show([middle - (to - from) / 2, middle + (to - from) / 2]);
+  }
+
+  /** @type {(down: PointerEvent) => DragMove} moves the window from within it, and draws a new one from outside */
+  drag(down) {
+    const { span, whole } = this.time;
+    const start = timeAt(this.canvas, down, whole);
+    const grip = (GRIP_PIXELS * whole[1]) / this.canvas.clientWidth;
+    const moves = start > span[0] - grip && start < span[1] + grip && span[1] - span[0] < 0.9 * whole[1];
+    return (event) => {
+      const now = timeAt(this.canvas, event, whole);
+      if (moves) this.time.pan((now - start) / (span[1] - span[0]), span);
+      else this.time.show([Math.min(start, now), Math.max(start, now)]);
+    };
+  }
+
+  /** @type {(lanes: Lane[], width: number) => void} */
+  draw(lanes, width) {
+    const { palette } = this.app;
+    const { whole, span, range } = this.time;
+    const scale = width / whole[1];
+    const context = prepareCanvas(this.canvas, width, MINIMAP_HEIGHT);
+    /** @type {(colour: string | CanvasPattern, across: [number, number], y?: number, height?: number) => void} */
+    const fill = (colour, [x, length], y = 0, height = MINIMAP_HEIGHT) => {
+      context.fillStyle = colour;
+      context.fillRect(x, y, length, height);
+    };
+    const [left, shown] = pixelsOf(span, scale);
+    fill(palette.get('panel'), [0, width]);
+    fill(palette.get('window'), [left, shown]);
+    const missing = lanes.reduce((latest, { facts }) => Math.max(latest, gapOf(facts)?.[1] ?? 0), 0);
+    if (missing) fill(hatching(context, palette.get('gap-hatch')), pixelsOf([0, missing], scale));
+
+    const { calls, marks } = this.memory([lanes, width], () => countStarts(lanes, whole[1], width));
+    const most = calls.reduce((one, other) => Math.max(one, other), 1);
+    calls.forEach((count, x) => {
+      const height = Math.ceil(Math.sqrt(count / most) * (MINIMAP_HEIGHT - 8));
+      fill(palette.get(x >= left && x <= left + shown ? 'c8' : 'faint'), [x, 1], MINIMAP_HEIGHT - height, height);
+      if (marks[x]) fill(palette.get('mark'), [x, 1], 0, 6);
+    });
+    if (range) fill(palette.get('accent'), pixelsOf(range, scale), MINIMAP_HEIGHT - 3, 3);
+    context.strokeStyle = palette.get('accent');
+    context.strokeRect(Math.min(left, width - 3) + 0.5, 0.5, Math.max(2, shown - 1), MINIMAP_HEIGHT - 1);
+  }
+}
+
+export class Axis {
+  /**
+   * @param {App} app
+   * @param {TimeWindow} time
+   */
+  constructor(app, time) {
+    this.app = app;
+    this.time = time;
+    this.canvas = make('canvas', { id: 'axis', title: 'Drag to select a range of time. The wheel zooms.' });
+    onDragOrClick(this.canvas, (down) => time.dragRange(this.canvas, down), () => time.select(null));
+    this.canvas.addEventListener('wheel', (event) => time.wheel(event, this.canvas, true), { passive: false });
+  }
+
+  /** @param {number} width */
+  draw(width) {
+    const { palette } = this.app;
+    const { span, range } = this.time;
+    const scale = width / (span[1] - span[0]);
+    const context = prepareCanvas(this.canvas, width, RULER_HEIGHT);
+    Object.assign(context, { font: `11px ${palette.get('sans')}`, textBaseline: 'middle' });
+    for (const { time, label } of axisTicks(span, width)) {
+      const x = Math.round((time - span[0]) * scale);
+      context.fillStyle = palette.get('faint');
+      context.fillRect(x, 6, 1, RULER_HEIGHT);
+      context.fillStyle = palette.get('muted');
+      if (x + 5 + context.measureText(label).width < width) context.fillText(label, x + 5, RULER_HEIGHT / 2 + 2);
+    }
+    context.fillStyle = palette.get('rule');
+    context.fillRect(0, RULER_HEIGHT - 1, width, 1);
+    if (!range || range[1] < span[0] || range[0] > span[1]) return;
+
+    const [x, length] = pixelsOf([Math.max(range[0], span[0]), Math.min(range[1], span[1])], scale, span[0]);
+    const label = formatDuration(range[1] - range[0]);
+    context.fillStyle = palette.get('accent');
+    context.fillRect(x, 5, length + 1, RULER_HEIGHT - 5);
+    Object.assign(context, { fillStyle: palette.get('paper'), textAlign: 'center', font: `600 ${context.font}` });
+    if (context.measureText(label).width < length) context.fillText(label, x + length / 2, RULER_HEIGHT / 2 + 3);
+    context.textAlign = 'start';
+  }
+}

@@ -1,0 +1,226 @@
+/* A diff as text: its findings, and then its functions or its tree. */
+#include "post/diff/gates.h"
+#include "post/diff/wording.h"
+#include "post/support/text.h"
+#include "post/write/diff/writer.h"
+#include "post/write/grid.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LISTED_PATHS_MAX = 10, INDENT_MAX = 200 };
+
+static const struct grid_column diff_columns[] = {
+    {"calls", false, 5},    {"after", false, 1},   {"change", false, 0}, /* */
+    {"self", false, 6},     {"after", false, 2},   {"change", false, 0}, /* */
+    {"total", false, 8},    {"after", false, 7},   {"change", false, 3}, /* */
+    {"by count", false, 9}, {"by cost", false, 9}, {"labels", true, 0},
+    {"function", true, 0},  {"source", true, 10},
+};
+
+enum { CELLS_PER_CHANGE = 3 };
+
+static void print_sentences(FILE *out, size_t columns, const char *prefix, const struct sentences *sentences)
+{
+    for (size_t i = 0; i < sentences->count; i++)
+        print_wrapped(out, columns, 2, "%s%s", prefix, sentences->items[i]);
+}
+
+static void print_lead(FILE *out, const struct diff *diff, size_t columns)
+{
+    print_sentences(out, columns, "", &diff->findings);
+    fputc('\n', out);
+    print_wrapped(out, columns, 8, "Before  %s", diff->captions[BEFORE]);
+    print_wrapped(out, columns, 8, "After   %s", diff->captions[AFTER]);
+    if (diff->settings.view.selection)
+        print_wrapped(out, columns, 8, "With    %s", diff->settings.view.selection);
+    fputc('\n', out);
+}
+
+static void print_end(FILE *out, const struct diff *diff, const struct gates *gates, size_t columns)
+{
+    print_sentences(out, columns, "", &diff->noise);
+    /* A terminal gets these on standard error, but a saved report must not lose them. */
+    if (!columns)
+        print_sentences(out, columns, "Warning: ", &diff->warnings);
+    if (gates->count)
+        fputc('\n', out);
+    gates_print(gates, diff, out, columns);
+}
+
+/* A difference within the noise gets no figure, since a figure would be read as a finding. */
+static void add_verdict(struct grid *grid, const struct change *change)
+{
+    if (change_is_real(change))
+        grid_add(grid, "%s", diff_format_change(change).text);
+    else
+        grid_add(grid, "%s",
+                 change_is_open(change)           ? "unknown"
+                 : change_difference(change) == 0 ? "="
+                                                  : "noise");
+}
+
+static void add_calls(struct grid *grid, const struct diff *diff, const struct change *calls)
+{
+    if (calls->verdict == VERDICT_UNKNOWN) {
+        for (int i = 0; i < CELLS_PER_CHANGE; i++)
+            grid_add(grid, "%s",
+                     diff->upright.entries[ROOT_NODE].calls.verdict == VERDICT_UNKNOWN ? "" : "-");
+        return;
+    }
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        grid_add(grid, "%s", diff_format_calls(calls->values[side]).text);
+    add_verdict(grid, calls);
+}
+
+static void add_weight(struct grid *grid, const struct diff *diff, const struct change *change,
+                       bool estimated)
+{
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+        grid_add(grid, "%s%s", diff_value_signs(diff, change, side, estimated),
+                 diff_format_weight(diff, change->values[side]).text);
+    add_verdict(grid, change);
+}
+
+static void add_figures(struct grid *grid, const struct diff *diff, const struct diff_entry *entry,
+                        const struct measures *own)
+{
+    enum metric metric = diff->settings.view.weight->metric;
+    add_calls(grid, diff, &entry->calls);
+    if (metric == METRIC_CALLS && diff->settings.normalisation != NORMALISE_SHARE)
+        grid_skip(grid, CELLS_PER_CHANGE);
+    else
+        add_weight(grid, diff, &entry->self,
+                   (metric == METRIC_SELF_NS || metric == METRIC_CPU_NS) &&
+                       (own->marks & MARK_SELF_ESTIMATED));
+    add_weight(grid, diff, &entry->total, entry->estimated);
+    const struct split split = diff_split(diff, entry);
+    bool shown = split.known && change_is_real(&entry->total);
+    grid_add(grid, "%s", shown ? diff_format_difference(diff, split.by_count).text : "");
+    grid_add(grid, "%s", shown ? diff_format_difference(diff, split.by_cost).text : "");
+}
+
+static void add_source(struct grid *grid, const struct frame *frame)
+{
+    if (frame->file && frame->line)
+        grid_add(grid, "%s:%u", frame->file, frame->line);
+    else
+        grid_add(grid, "%s", frame->file ? frame->file : frame->module ? frame->module : "");
+}
+
+static void end_grid(struct grid *grid, FILE *out, size_t columns, size_t left_out)
+{
+    const char *dropped = grid_print(grid, out, columns);
+    fputc('\n', out);
+    if (left_out)
+        print_wrapped(out, columns, 2, "--limit 0 shows %s more.", format_count(left_out).text);
+    if (dropped)
+        print_wrapped(out, columns, 2, "A wider terminal or a pipe shows more columns.");
+    grid_deinit(grid);
+}
+
+/* Whether it is where a new or a lost branch starts. */
+static bool starts_branch(const struct diff *diff, uint32_t node, enum presence presence)
+{
+    const struct diff_entry *entries = diff->upright.entries;
+    return entries[node].presence == presence &&
+           entries[diff->upright.view.nodes[node].parent].presence != presence;
+}
+
+static int compare_branches(const void *left, const void *right, void *context)
+{
+    const struct diff_entry *entries = context;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    double x = fabs(change_difference(&entries[a].total)), y = fabs(change_difference(&entries[b].total));
+    return x != y ? (x < y) - (x > y) : compare_numbers(a, b);
+}
+
+static void print_branch(FILE *out, const struct diff *diff, uint32_t node, enum side side, size_t columns)
+{
+    struct arena arena = {0};
+    const struct diff_entry *entry = &diff->upright.entries[node];
+    const char *figures = NULL;
+    if (entry->calls.verdict != VERDICT_UNKNOWN)
+        figures = arena_print(&arena, "%s call%s", diff_format_calls(entry->calls.values[side]).text,
+                              entry->calls.values[side] == 1 ? "" : "s");
+    if (!figures || diff->settings.view.weight->metric != METRIC_CALLS)
+        figures = arena_join(&arena, figures, ", ",
+                             arena_print(&arena, "%s%s", entry->estimated ? "~" : "",
+                                         diff_format_weight(diff, entry->total.values[side]).text));
+    print_wrapped(out, columns, 4, "  %s: %s", diff_path_text(&arena, &diff->upright.view, node), figures);
+    arena_deinit(&arena);
+}
+
+static void print_branches(FILE *out, const struct diff *diff, enum presence presence, size_t columns)
+{
+    uint32_t *nodes = allocate(diff->upright.view.node_count, sizeof(*nodes));
+    size_t count = 0;
+    for (uint32_t node = 1; node < diff->upright.view.node_count; node++)
+        if (starts_branch(diff, node, presence))
+            nodes[count++] = node;
+    qsort_r(nodes, count, sizeof(*nodes), compare_branches, diff->upright.entries);
+    if (count)
+        fprintf(out, "Paths that %s:\n", presence == PRESENT_APPEARED ? "appeared" : "vanished");
+    for (size_t i = 0; i < least_number(count, LISTED_PATHS_MAX); i++)
+        print_branch(out, diff, nodes[i], presence == PRESENT_APPEARED ? AFTER : BEFORE, columns);
+    if (count > LISTED_PATHS_MAX)
+        fprintf(out, "  and %s more, which --tree and --json show\n",
+                format_count(count - LISTED_PATHS_MAX).text);
+    if (count)
+        fputc('\n', out);
+    free(nodes);
+}
+
+static size_t rows_past_limit(size_t count, const struct write_options *options)
+{
+    return options->row_limit && count > options->row_limit ? count - options->row_limit : 0;
+}
+
+void write_diff_table(FILE *out, const struct diff *diff, const struct gates *gates,
+                      const struct write_options *options)
+{
+    print_lead(out, diff, options->columns);
+    print_branches(out, diff, PRESENT_APPEARED, options->columns);
+    print_branches(out, diff, PRESENT_VANISHED, options->columns);
+    struct grid grid;
+    grid_init(&grid, diff_columns, COUNT_OF(diff_columns));
+    size_t count = 0;
+    for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count;
+         at++) {
+        if (!weight_concerns(diff->upright.view.settings.weight, &at->function->total) ||
+            (++count > options->row_limit && options->row_limit))
+            continue;
+        add_figures(&grid, diff, &at->entry, &at->function->measures);
+        grid_add(&grid, "%s", at->function->labels ? at->function->labels : "");
+        grid_add(&grid, "%s", at->function->name);
+        add_source(&grid, at->function->frame);
+    }
+    end_grid(&grid, out, options->columns, rows_past_limit(count, options));
+    print_end(out, diff, gates, options->columns);
+}
+
+void write_diff_tree(FILE *out, const struct diff *diff, const struct gates *gates,
+                     const struct write_options *options)
+{
+    const struct view *view = &diff->paths->view;
+    print_lead(out, diff, options->columns);
+    bool *changed = diff_changed_branches(diff->paths);
+    struct grid grid;
+    grid_init(&grid, diff_columns, COUNT_OF(diff_columns));
+    size_t count = 0;
+    for (uint32_t node = 1; node < view->node_count; node++) {
+        const struct measures total = view_total(view, node);
+        if (!(changed[node] || view_is_top(view, node)) || !weight_concerns(view->settings.weight, &total) ||
+            (++count > options->row_limit && options->row_limit))
+            continue;
+        add_figures(&grid, diff, &diff->paths->entries[node], &view->nodes[node].measures);
+        grid_skip(&grid, 1);
+        grid_add(&grid, "%*s%s", (int)least_number(2 * ((uint64_t)view->places[node].depth - 1), INDENT_MAX),
+                 "", view_name(view, node));
+        add_source(&grid, view_frame(view, node));
+    }
+    free(changed);
+    end_grid(&grid, out, options->columns, rows_past_limit(count, options));
+    print_wrapped(out, options->columns, 2, "Paths on which nothing changed are left out.");
+    print_end(out, diff, gates, options->columns);
+}

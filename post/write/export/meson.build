@@ -1,9 +1,0 @@
-post_sources += files(
-  'callgrind.c',
-  'chrome.c',
-  'chrome_tracks.c',
-  'common.c',
-  'pprof.c',
-  'pprof_stream.c',
-  'speedscope.c',
-)
