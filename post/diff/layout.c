@@ -10,23 +10,18 @@ static const struct tree *tree_of(const struct diff *diff, size_t run, bool inve
     return inverted ? &diff->runs[run].inverted_tree : &diff->runs[run].tree;
 }
 
-static uint64_t child_key(uint32_t parent, uint32_t frame)
-{
-    return (uint64_t)parent << 32 | frame;
-}
-
 static void find_nodes(struct layout *layout)
 {
     const struct view *view = layout->view;
     struct map children = {0};
     for (uint32_t i = 1; i < view->node_count; i++)
-        map_intern(&children, child_key(view->nodes[i].parent, view->nodes[i].frame), i);
+        map_intern(&children, pair_key(view->nodes[i].parent, view->nodes[i].frame), i);
     layout->nodes_of_runs = allocate(layout->run_count, sizeof(*layout->nodes_of_runs));
     for (size_t run = 0; run < layout->run_count; run++) {
         const struct tree *tree = tree_of(layout->diff, run, view->settings.inverted);
         uint32_t *nodes = layout->nodes_of_runs[run] = allocate(tree->count, sizeof(*nodes));
         for (uint32_t i = 1; i < tree->count; i++)
-            nodes[i] = map_find(&children, child_key(nodes[tree->nodes[i].parent], tree->nodes[i].frame));
+            nodes[i] = map_find(&children, pair_key(nodes[tree->nodes[i].parent], tree->nodes[i].frame));
     }
     map_deinit(&children);
 }

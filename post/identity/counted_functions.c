@@ -1,12 +1,12 @@
 #include "post/identity/counted_functions.h"
 
 #include "post/model/names.h"
+#include "post/support/hash.h"
 #include "post/support/text.h"
 #include "symbolizer/names/demangle.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 /* What a key is made of. */
 enum {
@@ -74,11 +74,11 @@ static uint64_t key_of(const struct identity_request *function, unsigned recipe)
     if (recipe == ORIGIN)
         return (uintptr_t)symbol->origin;
     if (recipe == ADDRESS)
-        return XXH3_64bits_withSeed(&symbol->address, sizeof(symbol->address), function->module_build);
+        return hash_number(symbol->address, function->module_build);
     bool has_place = recipe & (PATH | FILE_NAME);
     uint32_t numbers[] = {recipe, has_place ? symbol->line : 0,
                           has_place && recipe & SOURCE_NAME && !(recipe & ANY_COLUMN) ? symbol->column : 0};
-    uint64_t key = XXH3_64bits(numbers, sizeof(numbers));
+    uint64_t key = hash_bytes(numbers, sizeof(numbers), 0);
     key = hash_text(recipe & MODULE ? function->module_name : "", key);
     if (recipe & UNIT)
         key = hash_text(symbol->unit_name, key);
@@ -88,7 +88,7 @@ static uint64_t key_of(const struct identity_request *function, unsigned recipe)
         return hash_text(symbol->source_name, key);
     if (recipe & ANY_VARIANT)
         return hash_any_variant(key, symbol->linkage_name);
-    return XXH3_64bits_withSeed(symbol->linkage_name, linkage_name_length(symbol->linkage_name), key);
+    return hash_bytes(symbol->linkage_name, linkage_name_length(symbol->linkage_name), key);
 }
 
 /* The names may be the input's. What else a symbol points to lives as long as the reader. */
@@ -158,8 +158,7 @@ void counted_functions_add_host(struct counted_functions *counted, const struct 
         return;
     uint32_t item = map_find(&counted->by_key, key_of(function, recipe));
     uint32_t index = (uint32_t)counted->lambda_count;
-    if (item == MAP_ABSENT ||
-        map_intern(&counted->hostings, XXH3_64bits_withSeed(&item, sizeof(item), host), index) != index)
+    if (item == MAP_ABSENT || map_intern(&counted->hostings, hash_number(item, host), index) != index)
         return;
     counted->lambdas =
         grow(counted->lambdas, &counted->lambda_capacity, ++counted->lambda_count, sizeof(*counted->lambdas));

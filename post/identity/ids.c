@@ -1,13 +1,12 @@
 #include "post/identity/ids.h"
 
+#include "post/support/hash.h"
 #include "post/support/memory.h"
 #include "post/support/numbers.h"
 #include "symbolizer/names/demangle.h"
 
-#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 /* Users keep ids. Raise this with any change to what goes into one. */
 enum { IDENTITY_VERSION = 1 };
@@ -19,12 +18,6 @@ struct entry {
     size_t path_length;
     uint64_t place; /* tells apart the namesakes of one path */
 };
-
-static uint64_t hash_number(uint64_t seed, uint64_t number)
-{
-    uint64_t portable = htole64(number);
-    return XXH3_64bits_withSeed(&portable, sizeof(portable), seed);
-}
 
 size_t unversioned_length(const char *name)
 {
@@ -38,21 +31,20 @@ static struct entry entry_for(struct identity_request *request)
 {
     const struct symbol *symbol = &request->symbol;
     const char *module = request->module_name;
-    uint64_t hash = XXH3_64bits_withSeed(module, unversioned_length(module), IDENTITY_VERSION);
+    uint64_t hash = hash_bytes(module, unversioned_length(module), IDENTITY_VERSION);
     struct entry entry = {.request = request, .path = ""};
     if (request->label) {
-        entry.name_hash = XXH3_64bits_withSeed(request->label, strlen(request->label), ~hash);
+        entry.name_hash = hash_text(request->label, ~hash);
         return entry;
     }
     if (!symbol->linkage_name) {
-        entry.name_hash = hash_number(hash_number(hash, request->module_build), symbol->address);
+        entry.name_hash = hash_number(symbol->address, hash_number(request->module_build, hash));
         return entry;
     }
-    entry.name_hash =
-        XXH3_64bits_withSeed(symbol->linkage_name, linkage_name_length(symbol->linkage_name), hash);
+    entry.name_hash = hash_bytes(symbol->linkage_name, linkage_name_length(symbol->linkage_name), hash);
     /* One file has many an "operator()", and a rank would depend on which of them were sampled. */
     if (symbol->lacks_linkage_name)
-        entry.name_hash = hash_number(hash_number(entry.name_hash, symbol->line), symbol->column);
+        entry.name_hash = hash_number(symbol->column, hash_number(symbol->line, entry.name_hash));
     if (symbol->local) {
         entry.path = symbol->file ? symbol->file : symbol->unit_name ? symbol->unit_name : "";
         entry.path_length = strlen(entry.path);
@@ -124,7 +116,7 @@ static uint32_t ordinal_of(struct identities *identities, uint64_t family, uint6
         identities->family_sizes[index] = 0;
     }
     uint32_t *size = &identities->family_sizes[index];
-    uint32_t ordinal = map_intern(&identities->ordinals, hash_number(family, place), *size);
+    uint32_t ordinal = map_intern(&identities->ordinals, hash_number(place, family), *size);
     *size += ordinal == *size;
     return ordinal;
 }
@@ -141,10 +133,10 @@ static void assign_group(struct identities *identities, const struct entry *grou
         size_t start = entry->path_length - (before > after ? before : after);
         const char *tail = start_of_component(entry->path, start > folder_length ? start : folder_length);
 
-        uint64_t hash = XXH3_64bits_withSeed(tail, strlen(tail), entry->name_hash);
+        uint64_t hash = hash_text(tail, entry->name_hash);
         for (; entry < group + end; entry++) {
-            uint64_t family = hash_number(hash, entry->request->module_build);
-            entry->request->id = hash_number(hash, ordinal_of(identities, family, entry->place));
+            uint64_t family = hash_number(entry->request->module_build, hash);
+            entry->request->id = hash_number(ordinal_of(identities, family, entry->place), hash);
         }
     }
 }

@@ -1,11 +1,11 @@
 #include "post/identity/likeness.h"
 
 #include "post/model/names.h"
+#include "post/support/hash.h"
 #include "post/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 enum clue {
     CLUE_ID = 1 << 0,
@@ -55,16 +55,6 @@ struct group {
     size_t counts[LIST_COUNT];
 };
 
-uint64_t hash_clue(uint64_t seed, const char *text)
-{
-    return text ? hash_text(text, seed) : ~seed;
-}
-
-uint64_t hash_number(uint64_t seed, uint64_t number)
-{
-    return XXH3_64bits_withSeed(&number, sizeof(number), seed);
-}
-
 /* gcc's "f::{lambda(int)#1}::operator()" is clang's "f::$_0::operator()", also among template arguments. */
 uint64_t hash_loose_name(const struct frame *frame)
 {
@@ -72,7 +62,7 @@ uint64_t hash_loose_name(const struct frame *frame)
     const char *name = shorten_name(&arena, frame->name);
     bool is_lambda = is_bare_call_operator(name) || strstr(name, "{lambda") || strstr(name, "$_");
     const char *last = strrchr(name, ':');
-    uint64_t hash = is_lambda ? hash_clue(1, last ? last + 1 : name) : hash_clue(0, name);
+    uint64_t hash = is_lambda ? hash_text(last ? last + 1 : name, 1) : hash_text(name, 0);
     arena_deinit(&arena);
     return hash;
 }
@@ -82,10 +72,9 @@ static uint64_t hash_module(uint64_t seed, const struct candidate *candidate)
 {
     const char *module = candidate->frame->module;
     if (!module || candidate->trait->is_main)
-        return hash_number(seed, module != NULL);
+        return hash_number(module != NULL, seed);
     const char *version = strstr(module, ".so.");
-    return XXH3_64bits_withSeed(module, version ? (size_t)(version - module) + strlen(".so") : strlen(module),
-                                seed);
+    return hash_bytes(module, version ? (size_t)(version - module) + strlen(".so") : strlen(module), seed);
 }
 
 static const char *path_within(const struct root *root, const char *path)
@@ -96,18 +85,18 @@ static const char *path_within(const struct root *root, const char *path)
 static uint64_t key_of(const struct candidate *candidate, const struct root *root, unsigned rule)
 {
     const struct frame *frame = candidate->frame;
-    uint64_t key = hash_number(frame->kind, rule & CLUE_ID ? candidate->trait->id : 0);
+    uint64_t key = hash_number(rule & CLUE_ID ? candidate->trait->id : 0, frame->kind);
     if (rule & CLUE_MODULE)
         key = hash_module(key, candidate);
     if (rule & (CLUE_FULL_NAME | CLUE_NAME))
-        key = hash_clue(key, rule & CLUE_NAME ? frame->name : frame->full_name);
+        key = hash_text(rule & CLUE_NAME ? frame->name : frame->full_name, key);
     if (rule & CLUE_LOOSE_NAME)
-        key = hash_number(key, hash_loose_name(frame));
+        key = hash_number(hash_loose_name(frame), key);
     if (rule & CLUE_PATH)
-        key = hash_clue(key, path_within(root, frame->file));
+        key = hash_text(path_within(root, frame->file), key);
     if (rule & CLUE_LINE)
-        key = hash_number(key, frame->line);
-    return rule & CLUE_CALLERS ? hash_number(key, candidate->trait->callers) : key;
+        key = hash_number(frame->line, key);
+    return rule & CLUE_CALLERS ? hash_number(candidate->trait->callers, key) : key;
 }
 
 /* Groups those without a partner. The caller frees the array. */
@@ -180,8 +169,8 @@ static void find_roots(struct pairing *pairing)
                        new->file &&strcmp(known->file, new->file) == 0;
             continue;
         }
-        uint64_t ballot = XXH3_64bits_withSeed(roots[KNOWN].path, roots[KNOWN].length,
-                                               XXH3_64bits(roots[NEW].path, roots[NEW].length));
+        uint64_t ballot = hash_bytes(roots[KNOWN].path, roots[KNOWN].length,
+                                     hash_bytes(roots[NEW].path, roots[NEW].length, 0));
         size_t *tally = &votes[map_intern(&ballots, ballot, (uint32_t)ballots.count)];
         if (++*tally > most) {
             most = *tally;

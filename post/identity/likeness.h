@@ -29,7 +29,4 @@ void pair_candidates(const struct candidates *known, const struct candidates *ne
 /* A hash of a function's name that is the same whichever compiler spelled it. */
 uint64_t hash_loose_name(const struct frame *frame);
 
-uint64_t hash_clue(uint64_t seed, const char *text); /* which may be NULL */
-uint64_t hash_number(uint64_t seed, uint64_t number);
-
 #endif

@@ -1,6 +1,7 @@
 #include "post/identity/matching.h"
 
 #include "post/identity/likeness.h"
+#include "post/support/hash.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +23,7 @@ static uint64_t hash_build(const struct run *run)
     uint64_t hash = 0;
     for (size_t i = 0; i < run->module_count; i++)
         if (run->modules[i].build_id && run->modules[i].path)
-            hash += hash_clue(hash_clue(0, run->modules[i].build_id), run->modules[i].path);
+            hash += hash_text(run->modules[i].path, hash_text(run->modules[i].build_id, 0));
     return hash;
 }
 
@@ -43,7 +44,7 @@ static void find_traits(struct translation *translation, const struct tree *tree
         }
         translation->used[index] = true;
         uint64_t caller = names[tree->nodes[tree->nodes[i].parent].frame];
-        if (map_intern(&edges, hash_number(caller, index), i) == i)
+        if (map_intern(&edges, hash_number(index, caller), i) == i)
             trait->callers += caller;
     }
     map_deinit(&edges);
@@ -52,7 +53,7 @@ static void find_traits(struct translation *translation, const struct tree *tree
 
 static uint64_t fingerprint(const struct frame *frame)
 {
-    return hash_number(hash_clue(frame->id, frame->file), frame->line);
+    return hash_number(frame->line, hash_text(frame->file, frame->id));
 }
 
 static void cover_frames(struct matcher *matcher)
@@ -67,7 +68,7 @@ static void cover_frames(struct matcher *matcher)
 static uint32_t add_function(struct matcher *matcher, struct frame frame, const struct trait *trait)
 {
     while (map_find(&matcher->frames->by_id, frame.id) != MAP_ABSENT)
-        frame.id = hash_number(frame.id, 0);
+        frame.id = hash_number(0, frame.id);
     uint32_t index = frames_intern(matcher->frames, &frame);
     cover_frames(matcher);
     matcher->traits[index] = *trait;
@@ -145,18 +146,18 @@ static void match_threads(struct translation *translation)
     struct map by_label = {0};
     for (uint32_t i = 0; i < translation->source->count; i++)
         if (translation->source->items[i].kind == FRAME_THREAD)
-            map_intern(&by_label, hash_clue(0, translation->source->items[i].name), i);
+            map_intern(&by_label, hash_text(translation->source->items[i].name, 0), i);
     for (const struct thread *thread = translation->run->threads; by_label.count && thread;
          thread = thread->next) {
         char *label = thread_label(thread);
-        uint32_t index = map_find(&by_label, hash_clue(0, label));
+        uint32_t index = map_find(&by_label, hash_text(label, 0));
         if (index != MAP_ABSENT)
             translation->targets[index] = frames_intern_marker(translation->matcher->frames, FRAME_THREAD,
                                                                lasting_name(translation->run, thread));
         free(label);
     }
     char *label = process_label(translation->run);
-    uint32_t index = map_find(&by_label, hash_clue(0, label));
+    uint32_t index = map_find(&by_label, hash_text(label, 0));
     if (index != MAP_ABSENT)
         translation->targets[index] = match_process(translation->matcher, translation->run);
     free(label);
@@ -169,7 +170,7 @@ static uint32_t match_line(const struct translation *translation, struct frame l
     const struct frame *own = &translation->source->items[function];
     const struct frame *shared = &translation->matcher->frames->items[translation->targets[function]];
     bool is_inside = own->line && shared->line && own->file && line.file && strcmp(own->file, line.file) == 0;
-    line.id = hash_number(shared->id + is_inside, is_inside ? line.line - own->line : line.line);
+    line.id = hash_number(is_inside ? line.line - own->line : line.line, shared->id + is_inside);
     return frames_intern(translation->matcher->frames, &line);
 }
 

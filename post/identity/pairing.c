@@ -1,6 +1,7 @@
 #include "post/identity/pairing.h"
 
 #include "post/model/names.h"
+#include "post/support/hash.h"
 #include "post/support/text.h"
 
 #include <stdlib.h>

@@ -1,9 +1,10 @@
 #include "post/model/frame.h"
 
+#include "post/support/hash.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 void frames_init(struct frames *frames)
 {
@@ -60,7 +61,7 @@ uint32_t frames_intern(struct frames *frames, const struct frame *frame)
 
 uint32_t frames_intern_marker(struct frames *frames, enum frame_kind kind, const char *name)
 {
-    struct frame frame = {.id = XXH3_64bits_withSeed(name, strlen(name), kind), .name = name, .kind = kind};
+    struct frame frame = {.id = hash_text(name, kind), .name = name, .kind = kind};
     return frames_intern(frames, &frame);
 }
 
@@ -73,7 +74,7 @@ uint32_t frames_intern_line(struct frames *frames, uint32_t function_index, cons
     char *name = allocate_text("%s:%" PRIu32, function.name, line);
     char *full_name = allocate_text("%s:%" PRIu32, function.full_name, line);
     struct frame frame = {
-        .id = XXH3_64bits_withSeed(key, strlen(key), function.id),
+        .id = hash_text(key, function.id),
         .name = name,
         .full_name = full_name,
         .module = function.module,

@@ -2,11 +2,11 @@
 
 #include "post/model/spread.h"
 #include "post/model/stability.h"
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 const char *const notice_kind_names[] = {[NOTICE_WARNING] = "warning", [NOTICE_HINT] = "hint"};
 
@@ -93,7 +93,7 @@ void profile_notice(struct profile *profile, enum notice_kind kind, const char *
     va_end(arguments);
 
     uint32_t next = profile->notice_count;
-    if (map_intern(&profile->notices_by_hash, XXH3_64bits(text, strlen(text)), next) == next) {
+    if (map_intern(&profile->notices_by_hash, hash_text(text, 0), next) == next) {
         profile->notices = grow(profile->notices, &profile->notice_capacity, next + 1, sizeof(struct notice));
         profile->notices[profile->notice_count++] =
             (struct notice){kind, arena_copy(&profile->arena, text), format};

@@ -1,13 +1,13 @@
 #include "post/model/run.h"
 
 #include "post/model/command_line.h"
+#include "post/support/hash.h"
 #include "post/support/memory.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <xxhash.h>
 
 const struct run_word run_ending_infos[] = {
     [RUN_ENDING_UNKNOWN] = {NULL, NULL},
@@ -190,14 +190,14 @@ uint64_t thread_identity(const struct thread *thread)
     const struct run *run = thread->run;
     const uint32_t numbers[] = {thread->tid, run->pid, run->rank};
     const char *text = run->is_one_of_many ? thread->name : run->pid ? run->host : run_origin(run);
-    uint64_t hash = run->is_one_of_many ? 0 : XXH3_64bits(numbers, sizeof(numbers));
-    hash = XXH3_64bits_withSeed(text ? text : "", text ? strlen(text) : 0, hash);
+    uint64_t hash = run->is_one_of_many ? 0 : hash_bytes(numbers, sizeof(numbers), 0);
+    hash = hash_text(text ? text : "", hash);
     if (thread->heading)
-        hash = XXH3_64bits_withSeed(thread->heading, strlen(thread->heading), hash);
+        hash = hash_text(thread->heading, hash);
     for (size_t i = 0; thread->labels && i < thread->labels->count; i++) {
         const struct label *label = &thread->labels->items[i];
-        hash = XXH3_64bits_withSeed(label->key, strlen(label->key), hash);
-        hash = XXH3_64bits_withSeed(label->value, strlen(label->value), hash);
+        hash = hash_text(label->key, hash);
+        hash = hash_text(label->value, hash);
     }
     return hash;
 }

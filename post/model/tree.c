@@ -54,11 +54,6 @@ void tree_deinit(struct tree *tree)
     free(tree_take_nodes(tree));
 }
 
-static uint64_t child_key(uint32_t parent, uint32_t frame)
-{
-    return (uint64_t)parent << 32 | frame;
-}
-
 /* Returns the root if there is no such child, and then `passed` is the length of the parent's list. */
 static uint32_t search(const struct tree *tree, uint32_t parent, uint32_t frame, unsigned *passed)
 {
@@ -69,7 +64,7 @@ static uint32_t search(const struct tree *tree, uint32_t parent, uint32_t frame,
         ++*passed;
     }
     uint32_t later =
-        *passed < LISTED_CHILDREN ? MAP_ABSENT : map_find(&tree->later_children, child_key(parent, frame));
+        *passed < LISTED_CHILDREN ? MAP_ABSENT : map_find(&tree->later_children, pair_key(parent, frame));
     return later == MAP_ABSENT ? ROOT_NODE : later;
 }
 
@@ -87,7 +82,7 @@ uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t frame)
         return child;
     child = append(tree, parent, frame);
     if (listed == LISTED_CHILDREN)
-        return map_intern(&tree->later_children, child_key(parent, frame), child);
+        return map_intern(&tree->later_children, pair_key(parent, frame), child);
     tree->links[child].next_sibling = tree->links[parent].first_child;
     tree->links[parent].first_child = child;
     return child;

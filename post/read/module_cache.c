@@ -1,20 +1,20 @@
 #include "post/read/module_cache.h"
 
+#include "post/support/hash.h"
 #include "post/support/memory.h"
 #include "post/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 uint64_t module_build(const struct module_identity *module)
 {
     if (module->build_id_size > 0)
-        return XXH3_64bits(module->build_id, module->build_id_size);
+        return hash_bytes(module->build_id, module->build_id_size, 0);
     /* Two libraries of one package can have the same size and time. */
     const char *name = basename(module->path);
-    uint64_t facts[] = {module->size, module->modified_ns, XXH3_64bits(name, strlen(name))};
-    return XXH3_64bits(facts, sizeof(facts));
+    uint64_t facts[] = {module->size, module->modified_ns, hash_text(name, 0)};
+    return hash_bytes(facts, sizeof(facts), 0);
 }
 
 struct symbolizer *module_cache_open(struct module_cache *cache, const struct module_identity *module,

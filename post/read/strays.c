@@ -1,9 +1,9 @@
 #include "post/read/strays.h"
 
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 
 #include <stdlib.h>
-#include <xxhash.h>
 
 struct tally {
     const char *first;
@@ -25,7 +25,7 @@ static const char *spell(struct arena *arena, struct tally tally)
 static uint64_t process_of(const struct trace_header *header)
 {
     const uint64_t facts[] = {header->pid, header->start_unix_ns, header->start_ticks};
-    return XXH3_64bits(facts, sizeof(facts));
+    return hash_bytes(facts, sizeof(facts), 0);
 }
 
 /* A plain copy of a running process's trace has no end, and may be older than a snapshot. */

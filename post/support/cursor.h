@@ -39,6 +39,26 @@ static inline bool cursor_peek(struct cursor cursor, uint64_t offset, void *into
     return true;
 }
 
+/* LEB128 keeps seven bits of a number in each byte, the lowest first. The eighth says that more follow. */
+enum { LEB128_BITS = 7, LEB128_MORE = 1 << LEB128_BITS, LEB128_LONGEST = 10 };
+
+/* Takes an unsigned LEB128 number, which must fit in 64 bits. */
+static inline bool cursor_number(struct cursor *cursor, uint64_t *number)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < cursor->left; i++) {
+        uint8_t byte = cursor->at[i];
+        if (i == LEB128_LONGEST - 1 && byte > 1)
+            break;
+        value |= (uint64_t)(byte % LEB128_MORE) << LEB128_BITS * i;
+        if (byte < LEB128_MORE) {
+            *number = value;
+            return cursor_skip(cursor, i + 1);
+        }
+    }
+    return false;
+}
+
 /* Takes a string and the zero that ends it. Returns NULL if there is no such zero. */
 static inline const char *cursor_text(struct cursor *cursor)
 {

@@ -1,5 +1,6 @@
 #include "post/support/map.h"
 
+#include "post/support/hash.h"
 #include "post/support/memory.h"
 
 #include <stdbool.h>
@@ -18,7 +19,7 @@ struct __attribute__((packed, aligned(4))) map_slot {
 static struct map_slot *slot_for(const struct map *map, uint64_t key)
 {
     size_t mask = map->capacity - 1;
-    size_t at = (size_t)XXH3_64bits(&key, sizeof(key)) & mask;
+    size_t at = (size_t)hash_number(key, 0) & mask;
     while (map->slots[at].value_plus_one && map->slots[at].key != key)
         at = (at + 1) & mask;
     return &map->slots[at];

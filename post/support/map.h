@@ -13,6 +13,12 @@ struct map {
     size_t count;
 };
 
+/* The key for two indexes, such as a parent node and its child's frame. */
+static inline uint64_t pair_key(uint32_t first, uint32_t second)
+{
+    return (uint64_t)first << 32 | second;
+}
+
 /* Returns the key's value, or MAP_ABSENT. */
 uint32_t map_find(const struct map *map, uint64_t key);
 

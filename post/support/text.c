@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
-#include <xxhash.h>
 
 enum { ESCAPE_LENGTH = sizeof("\\xNN") - 1 };
 
@@ -159,9 +158,4 @@ bool starts_with(const char *text, const char *prefix)
 const char *after_prefix(const char *text, const char *prefix)
 {
     return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
-}
-
-uint64_t hash_text(const char *text, uint64_t seed)
-{
-    return XXH3_64bits_withSeed(text, strlen(text), seed);
 }

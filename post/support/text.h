@@ -47,7 +47,4 @@ bool starts_with(const char *text, const char *prefix);
 /* The rest of the text, or NULL without that prefix. */
 const char *after_prefix(const char *text, const char *prefix);
 
-/* Frame identities are made with it, so its values must not change. */
-uint64_t hash_text(const char *text, uint64_t seed);
-
 #endif

@@ -1,9 +1,9 @@
 #include "post/view/functions.h"
 
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 
 #include <stdlib.h>
-#include <xxhash.h>
 
 /* Nodes come depth first, so a frame's outermost node covers all up to its end. */
 static bool claim(uint32_t *covered_until, const struct view *view, uint32_t node)
@@ -57,7 +57,7 @@ void function_add_node(struct function *function, const struct view *view, uint3
 uint64_t key_within_labels(const struct view *view, uint32_t node, uint64_t key)
 {
     const char *labels = view_labels(view, node);
-    return labels ? XXH3_64bits_withSeed(&key, sizeof(key), (uintptr_t)labels) : key;
+    return labels ? hash_number(key, (uintptr_t)labels) : key;
 }
 
 void functions_init(struct functions *functions, const struct view *view)

@@ -1,11 +1,11 @@
 #include "post/view/view.h"
 
 #include "post/model/names.h"
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 static void choose_names(struct view *view)
 {
@@ -176,7 +176,7 @@ static void note_labels(struct view *view)
         if (view_frame(view, i)->kind != FRAME_LABEL)
             continue;
         labels[i] = arena_join(&view->arena, labels[i], ", ", view_name(view, i));
-        labels[i] = labels[map_intern(&firsts, XXH3_64bits(labels[i], strlen(labels[i])), i)];
+        labels[i] = labels[map_intern(&firsts, hash_text(labels[i], 0), i)];
     }
     map_deinit(&firsts);
 }

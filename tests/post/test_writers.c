@@ -1,4 +1,5 @@
 /* What each writer prints for a profile with known numbers. */
+#include "post/formats/pprof/write.h"
 #include "post/write/culling/excludes.h"
 #include "post/write/export/export.h"
 #include "tests/post/sample.h"

@@ -1,7 +1,7 @@
 foreach name : ['facts', 'format', 'round_trip']
   test(
     'saved_' + name,
-    executable('test_saved_' + name, name + '.c', link_with: reader_test_support, dependencies: [commands, test_support]),
+    executable('test_saved_' + name, name + '.c', link_with: reader_test_support, dependencies: [report, test_support]),
     env: test_env,
     suite: name == 'format' ? ['saved', 'reader'] : 'saved',
     timeout: 300,

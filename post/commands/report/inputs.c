@@ -10,6 +10,7 @@
 #include "post/model/units.h"
 #include "post/read/batch.h"
 #include "post/read/strays.h"
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/transform/join/join.h"
 #include "post/transform/shape.h"
@@ -17,7 +18,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 /* A page of more processes than this merges their threads by name, and has no timeline. */
 enum { MOST_PROCESSES_ON_A_PAGE = 64 };
@@ -35,7 +35,7 @@ struct reading {
 static uint64_t process_key(const struct run *run)
 {
     const uint64_t process[] = {run->start_unix_ns, run->pid};
-    return XXH3_64bits(process, sizeof(process));
+    return hash_bytes(process, sizeof(process), 0);
 }
 
 /* A trace and its copy, or a name that two shell patterns match, would double every count unnoticed. */

@@ -27,25 +27,14 @@ struct field {
     struct cursor whole, content;
 };
 
-static bool take_number(struct cursor *cursor, uint64_t *number)
-{
-    *number = 0;
-    for (unsigned i = 0; i < cursor->left && 7 * i < 64; i++) {
-        *number |= (uint64_t)(cursor->at[i] & 0x7f) << 7 * i;
-        if (cursor->at[i] < 0x80)
-            return cursor_skip(cursor, i + 1);
-    }
-    return false;
-}
-
 static bool take_content(struct cursor *cursor, struct field *field)
 {
     uint64_t number;
     if (field->type == WIRE_FIXED_8 || field->type == WIRE_FIXED_4)
         return cursor_skip(cursor, field->type == WIRE_FIXED_8 ? 8 : 4);
     if (field->type == WIRE_NUMBER)
-        return take_number(cursor, &number);
-    return field->type == WIRE_BYTES && take_number(cursor, &number) &&
+        return cursor_number(cursor, &number);
+    return field->type == WIRE_BYTES && cursor_number(cursor, &number) &&
            cursor_take(cursor, number, &field->content);
 }
 
@@ -54,8 +43,8 @@ static bool take_content(struct cursor *cursor, struct field *field)
 static bool take_field(struct cursor *cursor, struct field *field)
 {
     struct cursor rest = *cursor;
-    uint64_t tag;
-    bool has_tag = take_number(&rest, &tag);
+    uint64_t tag = 0;
+    bool has_tag = cursor_number(&rest, &tag);
     *field = (struct field){.number = tag >> WIRE_TYPE_BITS, .type = tag % (1 << WIRE_TYPE_BITS)};
     return has_tag && field->number && take_content(&rest, field) &&
            cursor_take(cursor, cursor->left - rest.left, &field->whole);

@@ -2,11 +2,11 @@
 
 #include "post/formats/pprof/vocabulary.h"
 #include "post/read/import/symbol_names.h"
+#include "post/support/hash.h"
 #include "post/support/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <xxhash.h>
 
 static const char *optional_string(struct pprof_file *file, int64_t index)
 {
@@ -150,7 +150,7 @@ static uint32_t find_frame(struct pprof_frames *frames, const Pprof__Location *l
         return intern_unnamed(frames, mapping, location->address);
 
     const uint64_t ids[] = {function_id, mapping ? mapping->id : 0};
-    uint64_t key = XXH3_64bits(ids, sizeof(ids));
+    uint64_t key = hash_bytes(ids, sizeof(ids), 0);
     uint32_t frame = map_find(&frames->by_function, key);
     return frame != MAP_ABSENT
                ? frame

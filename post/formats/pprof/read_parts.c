@@ -1,12 +1,12 @@
 #include "post/formats/pprof/read_parts.h"
 
 #include "post/formats/pprof/vocabulary.h"
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <xxhash.h>
 
 /* A label such as a request's id would otherwise give each sample a tree. docs/exporting.md states these. */
 enum { LABEL_SETS_MAX = 20000, SAMPLE_LABELS_MAX = 64 };
@@ -56,11 +56,6 @@ static void find_owner(struct pprof_file *file, const Pprof__Sample *sample, str
     }
 }
 
-static uint64_t hash_optional(const char *text, uint64_t seed)
-{
-    return XXH3_64bits_withSeed(text ? text : "", text ? strlen(text) + 1 : 0, seed);
-}
-
 static const struct label_set *copy_labels(struct arena *arena, const struct owner *owner)
 {
     struct label *items = arena_allocate(arena, owner->label_count, sizeof(*items));
@@ -75,9 +70,9 @@ static const struct label_set *copy_labels(struct arena *arena, const struct own
 /* `first` is MAP_ABSENT for a thread's part without labels. */
 static uint32_t intern_part(struct pprof_parts *parts, const struct owner *owner, uint32_t first)
 {
-    uint64_t key = hash_optional(owner->name, hash_optional(owner->id, 0));
+    uint64_t key = hash_text(owner->name, hash_text(owner->id, 0));
     for (size_t i = 0; first != MAP_ABSENT && i < owner->label_count; i++)
-        key = hash_optional(owner->labels[i].value, hash_optional(owner->labels[i].key, key));
+        key = hash_text(owner->labels[i].value, hash_text(owner->labels[i].key, key));
     uint32_t index = map_intern(&parts->by_owner, key, (uint32_t)parts->count);
     if (index < parts->count)
         return index;
@@ -98,7 +93,7 @@ struct tree *pprof_parts_tree(struct pprof_parts *parts, const Pprof__Sample *sa
     for (size_t i = 0; i < sample->n_labels; i++) {
         const int64_t fields[] = {sample->labels[i]->key_at, sample->labels[i]->text_at,
                                   sample->labels[i]->number};
-        key = XXH3_64bits_withSeed(fields, sizeof(fields), key);
+        key = hash_bytes(fields, sizeof(fields), key);
     }
     uint32_t index = map_find(&parts->by_labels, key);
     if (index != MAP_ABSENT)

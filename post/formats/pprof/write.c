@@ -2,13 +2,13 @@
 
 #include "post/formats/pprof/vocabulary.h"
 #include "post/formats/pprof/write_stream.h"
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/export/common.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 /* The format spells out every stack, and pprof needs some 20 bytes of memory for each frame of each. */
 enum { STACK_FRAMES_MAX = 200 * 1000 * 1000 };
@@ -64,7 +64,7 @@ static uint32_t add_mapping(struct pprof *file, const char *name)
     if (!name)
         return 0;
     uint32_t next = (uint32_t)file->mappings.count + 1;
-    uint32_t id = map_intern(&file->mappings, XXH3_64bits(name, strlen(name)), next);
+    uint32_t id = map_intern(&file->mappings, hash_text(name, 0), next);
     if (id != next)
         return id;
 
@@ -98,7 +98,7 @@ static void add_function(struct pprof *file, uint32_t index)
 static uint32_t add_location(struct pprof *file, uint32_t frame, uint32_t line_number)
 {
     uint32_t next = (uint32_t)file->locations.count + 1;
-    uint32_t id = map_intern(&file->locations, (uint64_t)frame << 32 | line_number, next);
+    uint32_t id = map_intern(&file->locations, pair_key(frame, line_number), next);
     if (id != next)
         return id;
     if (!file->has_function[frame])

@@ -1,10 +1,10 @@
 #include "post/formats/pprof/write_stream.h"
 
+#include "post/support/hash.h"
 #include "post/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 enum { BLOCK_SIZE = 1 << 16, GZIP_WINDOW_BITS = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
 
@@ -44,7 +44,7 @@ int64_t pprof_stream_string(struct pprof_stream *stream, const char *text)
 {
     text = text ? text : "";
     uint32_t next = (uint32_t)stream->strings.count;
-    uint32_t index = map_intern(&stream->strings, XXH3_64bits(text, strlen(text)), next);
+    uint32_t index = map_intern(&stream->strings, hash_text(text, 0), next);
     if (index != next)
         return index;
 

@@ -3,8 +3,6 @@
 #include "post/support/memory.h"
 #include "post/support/numbers.h"
 
-enum { DIGIT_BITS = 7, MORE_DIGITS = 1 << DIGIT_BITS, LONGEST_NUMBER = 10 };
-
 static uint8_t *make_room(struct packer *packer, size_t size)
 {
     packer->bytes = grow(packer->bytes, &packer->capacity, packer->size + size, 1);
@@ -20,9 +18,9 @@ void pack_bytes(struct packer *packer, const void *bytes, size_t size)
 
 void pack_number(struct packer *packer, uint64_t number)
 {
-    uint8_t *at = make_room(packer, LONGEST_NUMBER);
-    for (; number >= MORE_DIGITS; number >>= DIGIT_BITS)
-        *at++ = (uint8_t)(number | MORE_DIGITS);
+    uint8_t *at = make_room(packer, LEB128_LONGEST);
+    for (; number >= LEB128_MORE; number >>= LEB128_BITS)
+        *at++ = (uint8_t)(number | LEB128_MORE);
     *at++ = (uint8_t)number;
     packer->size = (size_t)(at - packer->bytes);
 }
@@ -49,20 +47,9 @@ bool unpack_require(struct unpacker *unpacker, bool condition)
 
 uint64_t unpack_number(struct unpacker *unpacker)
 {
-    const struct cursor *cursor = &unpacker->cursor;
     uint64_t number = 0;
-    for (size_t i = 0; i < cursor->left && i < LONGEST_NUMBER; i++) {
-        uint8_t byte = cursor->at[i];
-        if (i == LONGEST_NUMBER - 1 && byte > 1)
-            break;
-        number |= (uint64_t)(byte % MORE_DIGITS) << DIGIT_BITS * i;
-        if (byte < MORE_DIGITS) {
-            cursor_skip(&unpacker->cursor, i + 1);
-            return number;
-        }
-    }
-    unpack_require(unpacker, false);
-    return 0;
+    unpack_require(unpacker, cursor_number(&unpacker->cursor, &number));
+    return number;
 }
 
 uint64_t unpack_at_most(struct unpacker *unpacker, uint64_t greatest)

@@ -1,9 +1,8 @@
 #include "post/formats/saved/commands.h"
 
 #include "post/model/command_line.h"
+#include "post/support/hash.h"
 #include "post/support/text.h"
-
-#include <xxhash.h>
 
 static bool needs_stand_ins(const struct run *run)
 {
@@ -19,7 +18,7 @@ void stand_ins_init(struct stand_ins *stand_ins, const struct run *runs)
     for (const struct run *run = runs; run; run = run->next) {
         const uint64_t process[] = {run->pid, run->start_unix_ns, run->start_monotonic_ns};
         if (needs_stand_ins(run))
-            hash = XXH3_64bits_withSeed(process, sizeof(process), hash);
+            hash = hash_bytes(process, sizeof(process), hash);
     }
     *stand_ins = (struct stand_ins){.scope = hash | 1};
 }

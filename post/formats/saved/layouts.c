@@ -1,11 +1,11 @@
 #include "post/formats/saved/layouts.h"
 
 #include "post/formats/saved/format.h"
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 
 #include <math.h>
 #include <stddef.h>
-#include <xxhash.h>
 
 const char *const saved_metric_names[] = {
     [METRIC_CALLS] = "calls",
@@ -332,8 +332,7 @@ uint64_t hash_key_fields(const struct layout *layout, const void *object, uint64
             continue;
         const char *text = get_text(field, object);
         uint64_t number = get_number(field, object);
-        seed = text ? XXH3_64bits_withSeed(text, strlen(text) + 1, seed)
-                    : XXH3_64bits_withSeed(&number, sizeof(number), seed);
+        seed = text ? hash_text(text, seed) : hash_number(number, seed);
     }
     return seed;
 }

@@ -2,9 +2,9 @@
 #include "post/formats/saved/records.h"
 #include "post/formats/saved/saved.h"
 #include "post/read/stored.h"
+#include "post/support/hash.h"
 
 #include <inttypes.h>
-#include <xxhash.h>
 
 static const char copy_again[] = "Copy the whole file again, or save it again with --trace.";
 
@@ -58,7 +58,7 @@ static bool check_whole(struct cursor file, const char *path, struct error *erro
                         offset);
         if (type != SAVED_END)
             continue;
-        if (unpack_fixed(&body, SAVED_CHECKSUM_SIZE) != XXH3_64bits(file.at, offset))
+        if (unpack_fixed(&body, SAVED_CHECKSUM_SIZE) != hash_bytes(file.at, offset, 0))
             return fail(error, copy_again, "%s: the saved trace is damaged: its checksum is wrong", path);
         return records.cursor.left == 0 ||
                fail(error, "To merge traces, name each of them as an input.",

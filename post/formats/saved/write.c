@@ -3,6 +3,7 @@
 #include "post/formats/saved/layouts.h"
 #include "post/formats/saved/saved.h"
 #include "post/formats/saved/timelines.h"
+#include "post/support/hash.h"
 #include "runtime/trace_format.h"
 
 #include <stdlib.h>
@@ -49,18 +50,13 @@ static void write_text(struct saving *saving, enum saved_record type, const char
     end_record(saving, type);
 }
 
-static uint64_t hash_optional(const char *text)
-{
-    return XXH3_64bits(text ? text : "", text ? strlen(text) + 1 : 0);
-}
-
 /* Returns the number of the text's record and clears it, or returns 0 and leaves it. */
 static uint32_t share_text(struct saving *saving, const char **text)
 {
     if (!*text || strlen(*text) > SAVED_SHARED_TEXT_MAX)
         return 0;
     uint32_t next = (uint32_t)saving->shared_texts.count + 1;
-    uint32_t number = map_intern(&saving->shared_texts, hash_optional(*text), next);
+    uint32_t number = map_intern(&saving->shared_texts, hash_text(*text, 0), next);
     if (number == next)
         write_text(saving, SAVED_TEXT, *text);
     *text = NULL;
@@ -85,7 +81,7 @@ static void write_frame(struct saving *saving, uint32_t index)
         saved.symbol = *saved.frame.symbol;
         saved.is_in_executable =
             saved.frame.module &&
-            map_find(&saving->executables, hash_optional(saved.frame.module)) != MAP_ABSENT;
+            map_find(&saving->executables, hash_text(saved.frame.module, 0)) != MAP_ABSENT;
     }
     if (strcmp(saved.frame.full_name, saved.frame.name) == 0)
         saved.frame.full_name = NULL;
@@ -99,7 +95,7 @@ static void write_frames(struct saving *saving, const struct run *runs)
     const struct frames *frames = saving->frames;
     uint32_t *numbers = saving->numbers;
     for (const struct run *run = runs; run; run = run->next) {
-        map_intern(&saving->executables, hash_optional(run_executable(run)), 0);
+        map_intern(&saving->executables, hash_text(run_executable(run), 0), 0);
         for (const struct thread *thread = run->threads; thread; thread = thread->next)
             mark_used_frames(numbers, thread);
     }

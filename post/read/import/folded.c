@@ -2,6 +2,7 @@
  */
 #include "post/read/import/folded_lines.h"
 #include "post/read/import/text.h"
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 
 #include <inttypes.h>
@@ -123,7 +124,7 @@ static bool follow_stack(struct folding *folding, struct line stack, uint32_t *n
         name_end = name_end ? name_end : end;
         if (name_end == name)
             continue;
-        uint64_t hash = XXH3_64bits(name, (size_t)(name_end - name));
+        uint64_t hash = hash_bytes(name, (size_t)(name_end - name), 0);
         if (depth == folding->step_count || folding->steps[depth].name_hash != hash) {
             if (depth == IMPORT_DEPTH_MAX)
                 return importer_refuse_depth(folding->importer, error);

@@ -1,11 +1,11 @@
 #include "post/read/import/folded_lines.h"
 
 #include "post/read/import/text.h"
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <xxhash.h>
 
 enum { NAMES_FOR_EACH_ODD_ONE = 4 };
 
@@ -166,7 +166,7 @@ static void note_root(struct survey *survey, struct line line, enum folded_kind 
         return;
     uint32_t index = (uint32_t)survey->line_count;
     survey->repeated_roots +=
-        map_intern(&survey->roots, XXH3_64bits(root, (size_t)(root_end - root)), index) != index;
+        map_intern(&survey->roots, hash_bytes(root, (size_t)(root_end - root), 0), index) != index;
 }
 
 static struct survey survey_lines(char *preview)

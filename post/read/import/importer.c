@@ -1,12 +1,12 @@
 #include "post/read/import/importer.h"
 
 #include "post/read/import/symbol_names.h"
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <xxhash.h>
 
 /* Users keep ids. Change this with any change to what goes into one. */
 enum { IDENTITY_SEED = 0x1001 };
@@ -58,7 +58,7 @@ uint32_t importer_function(struct importer *importer, const struct frame *functi
     frame.module = frame.module && *frame.module ? base_name(frame.module) : NULL;
     uint64_t seed = IDENTITY_SEED;
     if (frame.module)
-        seed = XXH3_64bits_withSeed(frame.module, unversioned_length(frame.module), seed);
+        seed = hash_bytes(frame.module, unversioned_length(frame.module), seed);
     frame.id = hash_text(frame.full_name ? frame.full_name : frame.name, seed);
     return frames_intern(&importer->profile->frames, &frame);
 }
@@ -77,7 +77,7 @@ static uint32_t intern_line(struct frames *frames, uint32_t function, uint32_t l
 {
     struct frame frame = frames->items[function];
     frame.function_id = kind == FRAME_FUNCTION ? frame.id : 0;
-    frame.id = XXH3_64bits_withSeed(&kind, sizeof(kind), frame.id + line);
+    frame.id = hash_bytes(&kind, sizeof(kind), frame.id + line);
     uint32_t index = map_find(&frames->by_id, frame.id);
     if (index != MAP_ABSENT)
         return index;

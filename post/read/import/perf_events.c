@@ -1,8 +1,9 @@
 #include "post/read/import/perf_events.h"
 
+#include "post/support/hash.h"
+
 #include <fnmatch.h>
 #include <stdlib.h>
-#include <xxhash.h>
 
 /* More events than this are not listed for choosing. */
 enum { LISTED_EVENTS_MAX = 32 };
@@ -85,7 +86,7 @@ bool perf_events_select(struct perf_events *events, struct span printed)
     char nothing[] = "";
     printed.at = printed.length ? printed.at : nothing;
     uint32_t count = (uint32_t)events->by_printed.count;
-    uint32_t index = map_intern(&events->by_printed, XXH3_64bits(printed.at, printed.length), count);
+    uint32_t index = map_intern(&events->by_printed, hash_bytes(printed.at, printed.length, 0), count);
     if (index < count)
         return events->items[index].is_read;
 

@@ -1,10 +1,10 @@
 #include "post/read/import/perf_stack.h"
 
+#include "post/support/hash.h"
 #include "post/support/text.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
-#include <xxhash.h>
 
 struct perf_level {
     uint32_t symbol, module, file; /* indexes of texts, or MAP_ABSENT */
@@ -30,7 +30,7 @@ static uint32_t keep_text(struct perf_stack *stack, struct span text)
     if (!text.length)
         return MAP_ABSENT;
     uint32_t count = (uint32_t)stack->texts_by_hash.count;
-    uint32_t index = map_intern(&stack->texts_by_hash, XXH3_64bits(text.at, text.length), count);
+    uint32_t index = map_intern(&stack->texts_by_hash, hash_bytes(text.at, text.length, 0), count);
     if (index == count) {
         stack->texts = grow(stack->texts, &stack->text_capacity, count + 1, sizeof(*stack->texts));
         stack->texts[index] = arena_print(&stack->arena, "%.*s", (int)text.length, text.at);
@@ -52,7 +52,7 @@ bool perf_stack_add_caller(struct perf_stack *stack, const struct perf_frame *fr
         .symbol = keep_text(stack, frame->symbol),
         .module = keep_text(stack, frame->module),
         .file = MAP_ABSENT,
-        .address_hash = XXH3_64bits(frame->address.at, frame->address.length),
+        .address_hash = hash_bytes(frame->address.at, frame->address.length, 0),
         .is_inlined = frame->is_inlined,
     };
     return true;
@@ -87,7 +87,7 @@ static uint32_t make_function(struct perf_stack *stack, const struct perf_level 
 
 static uint32_t find_function(struct perf_stack *stack, const struct perf_level *level)
 {
-    uint64_t key = (uint64_t)level->symbol << 32 | level->module;
+    uint64_t key = pair_key(level->symbol, level->module);
     uint32_t function = map_find(&stack->functions, key);
     return function != MAP_ABSENT ? function
                                   : map_intern(&stack->functions, key, make_function(stack, level));

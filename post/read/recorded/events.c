@@ -84,19 +84,6 @@ static void count_events(const struct timeline_import *import)
     timeline->complete_from_ns = greater(timeline_ns(import, from), timeline->start_ns);
 }
 
-static bool take_number(struct cursor *bytes, uint64_t *number)
-{
-    *number = 0;
-    for (unsigned shift = 0; shift < 64 && bytes->left > 0; shift += 7) {
-        uint8_t byte = *bytes->at;
-        cursor_skip(bytes, 1);
-        *number |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80)
-            return true;
-    }
-    return false;
-}
-
 static uint64_t signed_difference(uint64_t number)
 {
     return number >> 1 ^ (0 - (number & 1));
@@ -106,9 +93,9 @@ static uint64_t signed_difference(uint64_t number)
 static bool take_event(struct cursor *bytes, struct raw_event *event, uint64_t *node)
 {
     uint64_t head, difference, duration;
-    if (!take_number(bytes, &head) ||
-        (head == 0 && !(take_number(bytes, &event->kind) && take_number(bytes, &event->subject))) ||
-        !take_number(bytes, &difference) || !take_number(bytes, &duration))
+    if (!cursor_number(bytes, &head) ||
+        (head == 0 && !(cursor_number(bytes, &event->kind) && cursor_number(bytes, &event->subject))) ||
+        !cursor_number(bytes, &difference) || !cursor_number(bytes, &duration))
         return false;
     if (head == 0) {
         event->end += signed_difference(difference);

@@ -1,11 +1,11 @@
 /* Names a trace's functions: from their modules, else from the trace, else by their offsets. */
 #include "post/read/recorded/blocks.h"
 #include "post/read/recorded/naming.h"
+#include "post/support/hash.h"
 #include "symbolizer/names/demangle.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <xxhash.h>
 
 enum { MOST_NAMESAKES = 256 };
 
@@ -17,7 +17,7 @@ static bool defines(const struct module_state *module, const char *name, struct 
 /* Returns the index of the first module that defines `name`, or the number of modules. */
 static uint32_t search_modules(struct naming *naming, const char *name)
 {
-    uint64_t key = XXH3_64bits(name, strlen(name));
+    uint64_t key = hash_text(name, 0);
     uint32_t index = map_find(&naming->definers, key);
     if (index != MAP_ABSENT)
         return index;
@@ -187,8 +187,8 @@ static void add_namesakes(struct naming *naming, const struct module_state *modu
     if (!symbol.local || symbol.lacks_linkage_name || !is_usable(module))
         return;
     const char *unit_name = symbol.unit_name ? symbol.unit_name : "";
-    uint64_t family = XXH3_64bits_withSeed(symbol.linkage_name, linkage_name_length(symbol.linkage_name),
-                                           XXH3_64bits_withSeed(unit_name, strlen(unit_name), module->build));
+    uint64_t family = hash_bytes(symbol.linkage_name, linkage_name_length(symbol.linkage_name),
+                                 hash_text(unit_name, module->build));
     uint32_t next = (uint32_t)naming->families.count;
     if (map_intern(&naming->families, family, next) != next)
         return;

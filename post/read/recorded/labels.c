@@ -66,7 +66,7 @@ void whole_paths_init(struct whole_paths *whole, const struct thread_import *thr
         struct slot slot;
         if (!path->nodes || !read_slot(path->nodes, path->slot, &slot))
             continue;
-        uint64_t key = (uint64_t)whole->of_path[thread->times[i].parent] << 32 | path->frame;
+        uint64_t key = pair_key(whole->of_path[thread->times[i].parent], path->frame);
         whole->of_path[i] = map_intern(&children, key, i);
         add_to_whole(whole, whole->of_path[i], &thread->times[i], &slot, costs);
     }

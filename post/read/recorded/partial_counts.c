@@ -1,5 +1,6 @@
 /* Finds the functions that the pass counted, but that the program also has in a form that does not count. */
 #include "post/read/recorded/naming.h"
+#include "post/support/hash.h"
 #include "post/support/text.h"
 
 static bool is_left_out_somewhere(const struct naming *naming, const struct function_entry *function)

@@ -7,11 +7,6 @@ enum { FARTHEST_ANCESTOR = 256 };
 
 #define NO_PATH MAP_ABSENT
 
-static uint64_t child_key(uint32_t parent, uint32_t frame)
-{
-    return (uint64_t)parent << 32 | frame;
-}
-
 void placer_init(struct placer *placer, struct thread_import *thread, bool whole_chains)
 {
     *placer = (struct placer){.thread = thread,
@@ -46,7 +41,7 @@ static struct map *children_of(struct placer *placer, uint32_t parent)
 {
     if (parent < placer->node_count) {
         for (uint32_t i = placer->first_waiting[parent]; i; i = placer->next_waiting[i])
-            map_intern(&placer->children, child_key(parent, placer->thread->paths[i].frame), i);
+            map_intern(&placer->children, pair_key(parent, placer->thread->paths[i].frame), i);
         placer->first_waiting[parent] = 0;
     }
     return &placer->children;
@@ -55,7 +50,7 @@ static struct map *children_of(struct placer *placer, uint32_t parent)
 static uint32_t uncounted_child(struct placer *placer, uint32_t parent, uint32_t frame)
 {
     struct thread_import *thread = placer->thread;
-    uint32_t child = map_intern(children_of(placer, parent), child_key(parent, frame), thread->count);
+    uint32_t child = map_intern(children_of(placer, parent), pair_key(parent, frame), thread->count);
     if (child < thread->count)
         return child;
     const struct frame *named = &thread->import->profile->frames.items[frame];
@@ -96,7 +91,7 @@ static uint32_t descend(struct placer *placer, uint32_t path, const struct place
                         const struct place_level *end)
 {
     for (const struct place_level *level = first; level < end; level++) {
-        uint32_t child = map_find(children_of(placer, path), child_key(path, level->frame));
+        uint32_t child = map_find(children_of(placer, path), pair_key(path, level->frame));
         if (child != MAP_ABSENT && placer->thread->paths[child].nodes)
             path = child;
         else if (level + 1 == end)

@@ -2,11 +2,11 @@
 
 #include "post/model/names.h"
 #include "post/read/recorded/naming.h"
+#include "post/support/hash.h"
 #include "symbolizer/names/demangle.h"
 #include "symbolizer/range_table.h"
 
 #include <stdlib.h>
-#include <xxhash.h>
 
 enum { DEEPEST_CHAIN = 257 };
 
@@ -36,7 +36,7 @@ uint32_t import_request_place(struct trace_import *import, trace_ref code, uint6
     if (!import->places)
         import->places = allocate(1, sizeof(*import->places));
     struct places *places = import->places;
-    uint64_t key = XXH3_64bits_withSeed(&address, sizeof(address), code);
+    uint64_t key = hash_number(address, code);
     uint32_t number = map_intern(&places->by_site, key, places->count);
     if (number == places->count) {
         places->items = grow(places->items, &places->capacity, number + 1, sizeof(*places->items));
@@ -89,9 +89,9 @@ static uint32_t request_once(struct naming *naming, const struct module_state *m
     const struct symbol *symbol = &request.symbol;
     uint64_t facts[] = {(uintptr_t)module, (uintptr_t)symbol->origin, (uintptr_t)symbol->linkage_name,
                         symbol->address, request.is_inlined};
-    uint64_t key = XXH3_64bits(facts, sizeof(facts));
+    uint64_t key = hash_bytes(facts, sizeof(facts), 0);
     if (request.label)
-        key = XXH3_64bits_withSeed(request.label, strlen(request.label), key);
+        key = hash_text(request.label, key);
     uint32_t index = map_intern(&naming->import->places->by_function, key, (uint32_t)naming->request_count);
     if (index < naming->request_count)
         return index;

@@ -1,5 +1,6 @@
 /* What a trace says about its run as a whole. */
 #include "post/read/recorded/trace.h"
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 
@@ -7,7 +8,6 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <xxhash.h>
 
 static bool has_key(const struct property_entry *property, const char *key)
 {
@@ -63,7 +63,7 @@ static void import_properties(const struct trace_import *import)
         else if (has_key(property, "job"))
             run->job = arena_copy(arena, property->value);
         else if (has_key(property, "build") &&
-                 map_intern(&notes, XXH3_64bits(property->value, strlen(property->value)), next) == next)
+                 map_intern(&notes, hash_text(property->value, 0), next) == next)
             run->build_notes[run->build_note_count++] = arena_copy(arena, property->value);
     }
     map_deinit(&notes);

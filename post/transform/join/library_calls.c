@@ -42,11 +42,6 @@ static void weigh(struct evidence *evidence, const struct path_index *index, uin
     }
 }
 
-static uint64_t call_key(uint32_t caller, uint32_t frame)
-{
-    return (uint64_t)caller << 32 | frame;
-}
-
 void find_library_callers(const struct path_index *index, const struct tree *sampled, struct match *matches)
 {
     struct evidence *evidence = allocate(sampled->count, sizeof(*evidence));
@@ -60,12 +55,12 @@ void find_library_callers(const struct path_index *index, const struct tree *sam
         if (entry == ROOT_NODE)
             continue;
         uint32_t above = matches[sampled->nodes[entry].parent].node;
-        map_intern(&plain_calls, call_key(above, sampled->nodes[entry].frame), 0);
+        map_intern(&plain_calls, pair_key(above, sampled->nodes[entry].frame), 0);
         weigh(&evidence[entry], index, above, node->frame);
     }
     for (uint32_t i = 1; i < sampled->count; i++)
         if (evidence[i].samples >= LEAST_SAMPLES && !evidence[i].seen_directly &&
-            map_find(&plain_calls, call_key(evidence[i].caller, sampled->nodes[i].frame)) == MAP_ABSENT)
+            map_find(&plain_calls, pair_key(evidence[i].caller, sampled->nodes[i].frame)) == MAP_ABSENT)
             matches[i].node = evidence[i].caller;
     map_deinit(&plain_calls);
     free(evidence);

@@ -147,7 +147,7 @@ static struct readings advance_to_lambda(const struct matcher *matcher, const st
 static struct readings start_anywhere(struct matcher *matcher, uint32_t heading, uint32_t frame)
 {
     uint32_t count = (uint32_t)matcher->starts_by_key.count;
-    uint32_t slot = map_intern(&matcher->starts_by_key, (uint64_t)heading << 32 | frame, count);
+    uint32_t slot = map_intern(&matcher->starts_by_key, pair_key(heading, frame), count);
     if (slot < count)
         return matcher->starts[slot];
 

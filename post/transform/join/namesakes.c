@@ -1,10 +1,10 @@
 #include "post/transform/join/namesakes.h"
 
 #include "post/model/names.h"
+#include "post/support/hash.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 static bool *find_used_frames(const struct frames *frames, const struct run *runs)
 {
@@ -18,7 +18,7 @@ static bool *find_used_frames(const struct frames *frames, const struct run *run
 
 static uint64_t hash_name(const struct frame *frame)
 {
-    return XXH3_64bits(frame->name, strlen(frame->name));
+    return hash_text(frame->name, 0);
 }
 
 static void find_shared_names(struct map *shared, const struct frames *frames, const bool *is_counted)

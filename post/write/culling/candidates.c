@@ -1,6 +1,7 @@
 #include "post/write/culling/candidates.h"
 
 #include "post/model/names.h"
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/view/functions.h"

@@ -1,5 +1,6 @@
 #include "post/write/culling/excludes.h"
 
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/culling/forecast.h"

@@ -83,8 +83,7 @@ static struct load load_without(const struct forecast *forecast, uint32_t count)
         }
         load.from_excluded += has_excluded_caller ? calls : 0;
         load.jumps += (double)node->measures.values[METRIC_JUMPS];
-        path_of[i] =
-            map_intern(&children, (uint64_t)path_of[i] << 32 | node->frame, (uint32_t)children.count + 1);
+        path_of[i] = map_intern(&children, pair_key(path_of[i], node->frame), (uint32_t)children.count + 1);
         const struct measures total = view_total(view, i);
         struct culled_path *path = &paths[path_of[i]];
         path->calls = saturating_add(path->calls, node->measures.values[METRIC_CALLS]);

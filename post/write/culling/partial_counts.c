@@ -1,6 +1,7 @@
 #include "post/write/culling/partial_counts.h"
 
 #include "post/model/names.h"
+#include "post/support/hash.h"
 #include "post/support/text.h"
 #include "post/write/culling/candidates.h"
 

@@ -2,13 +2,13 @@
  *
  * Spelling out every path just to sort them would take far more memory than the tree. But no name
  * holds a semicolon, so all lines below a node sort together, where "NAME;" does among its siblings. */
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/writer.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 /* A node's own line, "NAME VALUE", or all the lines below it, "NAME;". */
 struct piece {
@@ -33,7 +33,7 @@ static void merge_namesakes(struct folding *folding, const struct view *view)
     folding->names = arena_allocate(&folding->arena, frame_count, sizeof(*folding->names));
     for (uint32_t i = 0; i < frame_count; i++) {
         const char *name = folding->names[i] = text_escape(&folding->arena, view->names[i], ";");
-        first_namesakes[i] = map_intern(&by_name, XXH3_64bits(name, strlen(name)), i);
+        first_namesakes[i] = map_intern(&by_name, hash_text(name, 0), i);
     }
     map_deinit(&by_name);
 

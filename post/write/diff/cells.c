@@ -1,12 +1,12 @@
 #include "post/write/diff/cells.h"
 
 #include "post/diff/wording.h"
+#include "post/support/hash.h"
 #include "post/support/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 const struct tone_info tone_infos[] = {
     [TONE_SAME] = {"same", ""},
@@ -210,7 +210,7 @@ struct diff_terms diff_terms_of(struct arena *arena, const struct diff *diff)
 static uint32_t intern_text(struct text_table *table, const char *text)
 {
     uint32_t next = (uint32_t)table->by_hash.count;
-    uint32_t number = map_intern(&table->by_hash, XXH3_64bits(text, strlen(text)), next);
+    uint32_t number = map_intern(&table->by_hash, hash_text(text, 0), next);
     if (number == next) {
         table->texts = grow(table->texts, &table->capacity, next + 1, sizeof(*table->texts));
         table->texts[next] = arena_copy(&table->arena, text);

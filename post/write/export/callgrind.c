@@ -2,6 +2,7 @@
  *
  * Readers take a function's inclusive cost to be the sum over the calls to it. So only outermost calls carry
  * a cost, and the outermost functions have a caller too. */
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/view/functions.h"
@@ -11,7 +12,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 #define NO_CALLEE UINT32_MAX
 #define UNKNOWN_NAME "???"
@@ -49,7 +49,7 @@ static struct cost *find_cost(struct callgrind *file, uint32_t function, uint32_
 {
     const uint32_t key[] = {function, callee, line};
     uint32_t index =
-        map_intern(&file->costs_by_key, XXH3_64bits(key, sizeof(key)), (uint32_t)file->cost_count);
+        map_intern(&file->costs_by_key, hash_bytes(key, sizeof(key), 0), (uint32_t)file->cost_count);
     if (index == file->cost_count) {
         file->costs = grow(file->costs, &file->cost_capacity, ++file->cost_count, sizeof(*file->costs));
         file->costs[index] = (struct cost){.function = function, .callee = callee, .line = line};
@@ -143,8 +143,7 @@ static const char *spell_path(struct arena *arena, const char *path)
 
 static uint64_t hash_name(const struct graph_function *function)
 {
-    return XXH3_64bits_withSeed(function->name, strlen(function->name),
-                                XXH3_64bits(function->file, strlen(function->file)));
+    return hash_text(function->name, hash_text(function->file, 0));
 }
 
 /* Readers know a function by its file and name, so namesakes get their parameters, or else a number. */
@@ -217,7 +216,7 @@ enum name_kind { NAME_OF_MODULE, NAME_OF_FILE, NAME_OF_FUNCTION };
 static void print_name(struct callgrind *file, const char *key, enum name_kind kind, const char *name)
 {
     uint32_t next = (uint32_t)file->name_ids.count + 1;
-    uint32_t id = map_intern(&file->name_ids, XXH3_64bits_withSeed(name, strlen(name), kind), next);
+    uint32_t id = map_intern(&file->name_ids, hash_text(name, kind), next);
     fprintf(file->out, "%s=(%u)%s%s\n", key, id, id == next ? " " : "", id == next ? name : "");
 }
 

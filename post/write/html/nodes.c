@@ -90,18 +90,13 @@ json_t *pack_durations(const struct view *view)
                      packed_column_finish(&position), "calls", packed_column_finish(&calls));
 }
 
-static uint64_t child_key(uint32_t parent, uint32_t frame)
-{
-    return (uint64_t)parent << 32 | frame;
-}
-
 static uint32_t find_child(struct node_finder *finder, uint32_t parent, uint32_t frame)
 {
     const struct view *view = finder->view;
     if (!finder->children.count)
         for (uint32_t i = 1; i < view->node_count; i++)
-            map_intern(&finder->children, child_key(view->nodes[i].parent, view->nodes[i].frame), i);
-    return map_find(&finder->children, child_key(parent, frame));
+            map_intern(&finder->children, pair_key(view->nodes[i].parent, view->nodes[i].frame), i);
+    return map_find(&finder->children, pair_key(parent, frame));
 }
 
 uint32_t find_thread_node(struct node_finder *finder, const struct thread *thread)

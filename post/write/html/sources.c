@@ -1,5 +1,6 @@
 #include "post/write/html/sources.h"
 
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/html/values.h"
@@ -11,7 +12,6 @@
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 enum { FILE_BYTES_MAX = 4 << 20, ALL_BYTES_MAX = 16 << 20 };
 
@@ -46,8 +46,7 @@ static struct sources list_sources(const struct view *view)
         const struct frame *frame = view_frame(view, i);
         if (!frame->file || !frame->line)
             continue;
-        uint32_t at =
-            map_intern(&by_path, XXH3_64bits(frame->file, strlen(frame->file)), (uint32_t)list.count);
+        uint32_t at = map_intern(&by_path, hash_text(frame->file, 0), (uint32_t)list.count);
         list.items = grow(list.items, &list.capacity, list.count + 1, sizeof(*list.items));
         if (at == list.count)
             list.items[list.count++] = (struct source){.frame = frame};

@@ -1,9 +1,9 @@
 #include "post/write/svg/figures.h"
 
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 
 #include <string.h>
-#include <xxhash.h>
 
 unsigned name_colour(const struct frame *frame)
 {
@@ -11,7 +11,7 @@ unsigned name_colour(const struct frame *frame)
         return ZONE_COLOUR;
     if (!frame_is_function(frame))
         return frame->kind == FRAME_LINE ? LINE_COLOUR : NO_COLOUR;
-    return (unsigned)(XXH3_64bits(frame->name, strlen(frame->name)) % NAME_COLOURS);
+    return (unsigned)(hash_text(frame->name, 0) % NAME_COLOURS);
 }
 
 double heat_limit_ns(unsigned heat)

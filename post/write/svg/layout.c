@@ -1,10 +1,10 @@
 #include "post/write/svg/layout.h"
 
+#include "post/support/hash.h"
 #include "post/support/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 enum {
     NARROWEST = 2,       /* pixels */
@@ -74,7 +74,7 @@ static uint64_t *hash_levels(const struct layout *layout, const struct outline *
         uint64_t calls;
         struct number label = format_short_count(view_calls(outline->view, node, &calls) ? calls : 0);
         uint64_t seed = hashes[box->depth] + view_frame(outline->view, node)->id;
-        hashes[box->depth] = XXH3_64bits_withSeed(label.text, strlen(label.text), seed) | 1;
+        hashes[box->depth] = hash_text(label.text, seed) | 1;
     }
     return hashes;
 }

@@ -71,7 +71,7 @@ static void add_call_site(struct edges *edges, const struct view *view, uint32_t
                           struct outermost outermost)
 {
     uint32_t parent = view->nodes[node].parent;
-    uint64_t key = (uint64_t)view->nodes[parent].frame << 32 | view->nodes[node].frame;
+    uint64_t key = pair_key(view->nodes[parent].frame, view->nodes[node].frame);
     uint32_t index = map_intern(&edges->by_frames, key_within_labels(view, node, key), edges->count);
     if (index == edges->count) {
         edges->items = grow(edges->items, &edges->capacity, ++edges->count, sizeof(*edges->items));

@@ -1,12 +1,12 @@
 #include "post/commands/fleet/database/schema.h"
 
 #include "post/commands/fleet/influx/syntax.h"
+#include "post/support/hash.h"
 #include "post/support/text.h"
 
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 #define MOVED_PREFIX "tag_"
 
@@ -52,7 +52,7 @@ static const enum mark stored_marks[] = {MARK_SELF_ESTIMATED, MARK_TOTAL_ESTIMAT
 uint64_t path_hash(uint64_t parent_path, uint64_t frame_id)
 {
     const uint64_t portable[] = {htole64(parent_path), htole64(frame_id)};
-    return XXH3_64bits(portable, sizeof(portable));
+    return hash_bytes(portable, sizeof(portable), 0);
 }
 
 bool parse_id(const char *text, uint64_t *id)

@@ -3,11 +3,11 @@
 #include "post/commands/fleet/database/schema.h"
 #include "post/commands/fleet/influx/syntax.h"
 #include "post/commands/fleet/support/times.h"
+#include "post/support/hash.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 enum { VALUES_SHOWN_MAX = 12, VALUE_WIDTH_MAX = 60 };
 
@@ -62,9 +62,9 @@ static bool take_tag(void *context, const struct row *row)
     const char *key = row_text(row, "key"), *value = row_text(row, "value");
     if (!key || !value)
         return false;
-    uint64_t hash = XXH3_64bits(key, strlen(key));
+    uint64_t hash = hash_text(key, 0);
     uint32_t pairs = (uint32_t)listing->pairs.count, keys = (uint32_t)listing->keys.count;
-    if (map_intern(&listing->pairs, XXH3_64bits_withSeed(value, strlen(value), hash), pairs) != pairs)
+    if (map_intern(&listing->pairs, hash_text(value, hash), pairs) != pairs)
         return true;
     bool is_encoded = listing->layout->encodes_tags;
     uint32_t index = map_intern(&listing->keys, hash, keys);

@@ -3,6 +3,7 @@
 #include "post/commands/fleet/support/console.h"
 #include "post/commands/readers.h"
 #include "post/read/folder.h"
+#include "post/support/hash.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +11,6 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 struct shared_reader {
     struct reader *reader;
@@ -95,8 +95,7 @@ struct scan {
 static struct trace_source **slot_of(struct scan *scan, const struct stat *status)
 {
     uint32_t count = (uint32_t)scan->by_inode.count;
-    uint32_t index = map_intern(&scan->by_inode,
-                                XXH3_64bits_withSeed(&status->st_ino, sizeof(ino_t), status->st_dev), count);
+    uint32_t index = map_intern(&scan->by_inode, hash_number(status->st_ino, status->st_dev), count);
     scan->known = grow(scan->known, &scan->capacity, index + 1, sizeof(struct trace_source *));
     if (index == count)
         scan->known[index] = NULL;

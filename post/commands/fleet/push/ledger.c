@@ -1,10 +1,10 @@
 #include "post/commands/fleet/push/ledger.h"
 
 #include "post/commands/fleet/support/times.h"
+#include "post/support/hash.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <xxhash.h>
 
 enum { BIDS_MAX = 64, BID_SPREAD_NS = 1000000 };
 
@@ -160,7 +160,7 @@ bool ledger_open(struct ledger *ledger, struct influx *influx, const struct read
             return write_entry(influx, reading, &entry, error);
         }
         /* Rivals part, while two pushers of one trace stay together and write the same points. */
-        uint64_t hash = XXH3_64bits_withSeed(&bids, sizeof(bids), (uint64_t)reading->process);
+        uint64_t hash = hash_bytes(&bids, sizeof(bids), (uint64_t)reading->process);
         entry.time += 1 + (int64_t)(hash % BID_SPREAD_NS);
     }
     influx->failure = INFLUX_REFUSED;

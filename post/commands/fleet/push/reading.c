@@ -2,19 +2,20 @@
 
 #include "post/commands/fleet/influx/syntax.h"
 #include "post/commands/fleet/support/times.h"
+#include "post/support/hash.h"
 #include "post/transform/gather.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 /* A series' key and a field's name may take 65,535 bytes together. */
 enum { TAGS_BYTES_MAX = 65000 };
 
-static uint64_t hash_optional(const char *text, uint64_t seed)
+/* Databases hold these hashes, in which a missing text has no part. */
+static uint64_t hash_if_known(const char *text, uint64_t seed)
 {
-    return text ? XXH3_64bits_withSeed(text, strlen(text), seed) : seed;
+    return text ? hash_text(text, seed) : seed;
 }
 
 /* Since the lowest integer is no literal in InfluxQL, and 0 is what a missing field reads as. */
@@ -62,12 +63,12 @@ static bool identify(struct reading *reading, const struct label_set *given, str
     struct arena *arena = &reading->arena;
     const struct run *run = reading->run;
     char *tags = spell_tags(arena, run, given);
-    uint64_t tagset = hash_optional(tags, 0);
+    uint64_t tagset = hash_if_known(tags, 0);
     reading->tags = arena_print(arena, "%s,tagset=%s", tags, format_id(tagset).text);
     free(tags);
     const char *birth = arena_print(arena, "%" PRIu32 " %" PRIu64 " %" PRIu64, run->pid, run->start_unix_ns,
                                     run->start_monotonic_ns);
-    reading->process = positive(hash_optional(run->host, hash_optional(birth, tagset)));
+    reading->process = positive(hash_if_known(run->host, hash_if_known(birth, tagset)));
     reading->in_tagset = arena_print(arena, "tagset = '%s'", format_id(tagset).text);
     reading->is_own = arena_print(arena, "%s AND process_key = %" PRId64 " AND time >= %" PRIu64,
                                   reading->in_tagset, reading->process, run->start_unix_ns);
@@ -127,14 +128,14 @@ static bool add_up(struct reading *reading, struct profile *profile, struct run 
 static int64_t digest_of(const struct reading *reading)
 {
     const struct totals *totals = &reading->totals;
-    uint64_t digest = XXH3_64bits(totals->run_values, sizeof(totals->run_values));
+    uint64_t digest = hash_bytes(totals->run_values, sizeof(totals->run_values), 0);
     for (uint32_t i = 0; i < totals->count; i++) {
         const struct path_total *total = &totals->items[i];
-        uint64_t hash = XXH3_64bits(total, sizeof(*total));
+        uint64_t hash = hash_bytes(total, sizeof(*total), 0);
         if (total->path != ROOT_PATH) {
             const struct frame *frame =
                 &reading->frames->items[map_find(&reading->frames->by_id, total->frame)];
-            hash = hash_optional(frame->full_name, hash_optional(frame->file, hash));
+            hash = hash_if_known(frame->full_name, hash_if_known(frame->file, hash));
         }
         digest += hash;
     }
