@@ -22,6 +22,7 @@ test_support = declare_dependency(
 test_env = environment({'SOURCE_ROOT': meson.project_source_root(), 'BUILD_ROOT': meson.project_build_root()})
 test_env.prepend('PATH', meson.project_build_root() / 'wrapper', meson.project_build_root() / 'post')
 
+subdir('structure')
 subdir('symbolizer')
 subdir('reader')
 subdir('post')

@@ -1,6 +1,6 @@
 runs = static_library('test-runs', 'runs.c', dependencies: test_support)
 
-foreach name : ['calls', 'children', 'cpu_time', 'endings', 'failures', 'fibers', 'files', 'filters', 'generated', 'host', 'labels', 'libraries', 'open_calls', 'permissions', 'processes', 'sampling', 'scale', 'settings', 'signals', 'since', 'structure', 'unwind', 'unwind_sampling', 'waits', 'walk', 'windows', 'zones']
+foreach name : ['calls', 'children', 'cpu_time', 'endings', 'failures', 'fibers', 'files', 'filters', 'generated', 'host', 'labels', 'libraries', 'open_calls', 'permissions', 'processes', 'sampling', 'scale', 'settings', 'signals', 'since', 'unwind', 'unwind_sampling', 'waits', 'walk', 'windows', 'zones']
   test(
     name,
     executable('test_' + name, 'test_@0@.c'.format(name), dependencies: test_support, link_with: runs),
