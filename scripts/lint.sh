@@ -1,10 +1,11 @@
 #!/bin/sh
-# Checks the layout of all code and lints it, tests too. Run tests/run.sh first, for the npm packages.
+# Checks the layout of all code and lints it, tests too.
 #
 # Usage: scripts/lint.sh [--thorough]
 set -eu
 cd "$(dirname "$0")/.."
 scripts/setup.sh lint
+scripts/npm.sh
 
 files() {
     git ls-files --cached --others --exclude-standard -- "$@"
@@ -17,7 +18,7 @@ echo "shellcheck"
 files '*.sh' .ci/run | xargs shellcheck
 
 echo "tsc and eslint"
-npm run --silent check
+npm --prefix post/viewer run --silent check
 
 echo "clang-tidy"
 # The sanitizers are for .ci/run, which runs tests from this build too.

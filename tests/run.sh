@@ -13,10 +13,7 @@ fi
 
 scripts/setup.sh test
 scripts/influxdb.sh fetch
-if ! cmp -s package-lock.json node_modules/.installed; then
-    npm ci --no-audit --no-fund
-    cp package-lock.json node_modules/.installed
-fi
+scripts/npm.sh
 scripts/build.sh build -Dtests=enabled -Dman=enabled -Dfleet=enabled
 
 status=0

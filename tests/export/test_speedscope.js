@@ -3,11 +3,12 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
-import Ajv from 'ajv';
 import { launchBrowser } from '../viewer/browser.js';
+import { requirePackage } from '../viewer/packages.js';
 import { Stage } from '../viewer/stage.js';
 
-const release = new URL('../../node_modules/speedscope/dist/release/', import.meta.url);
+const Ajv = requirePackage('ajv');
+const release = new URL('../../post/viewer/node_modules/speedscope/dist/release/', import.meta.url);
 const validate = new Ajv().compile(JSON.parse(readFileSync(new URL('file-format-schema.json', release), 'utf8')));
 const stage = new Stage();
 let browser;

@@ -3,7 +3,9 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { chromium } from 'playwright-core';
+import { requirePackage } from './packages.js';
+
+const { chromium } = requirePackage('playwright-core');
 
 const OFFLINE = [
   '--disable-background-networking',

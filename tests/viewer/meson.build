@@ -8,7 +8,7 @@ foreach name : ['label', 'layout', 'text']
   )
 endforeach
 
-# Needs Chromium, and the packages that `npm ci` installs in the source folder.
+# Needs Chromium, and the packages that scripts/npm.sh installs.
 node = find_program('node', required: get_option('tests'))
 if node.found()
   test('svg-browser', node, args: files('test_browser.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 300)

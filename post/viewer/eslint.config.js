@@ -1,3 +1,5 @@
+// Paths are relative to the project's root, where `npm run lint` starts eslint so that it reaches the tests too.
+
 import js from '@eslint/js';
 import globals from 'globals';
 
