@@ -1,5 +1,5 @@
 /* Which path a sampled address goes to. Functions are letters: capitals have hooks, and others have none. */
-#include "post/read/recorded/placement.h"
+#include "post/read/recorded/paths/placement.h"
 #include "tests/support/harness.h"
 
 #include <ctype.h>

@@ -1,5 +1,5 @@
 /* The frames of every address in real programs. */
-#include "post/read/recorded/places.h"
+#include "post/read/recorded/naming/places.h"
 #include "tests/support/harness.h"
 
 #include "post/commands/readers.h"

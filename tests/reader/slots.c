@@ -1,5 +1,5 @@
 /* Packing a node loses nothing that was asked for. */
-#include "post/read/recorded/slots.h"
+#include "post/read/recorded/file/slots.h"
 #include "tests/support/harness.h"
 
 #include <stddef.h>

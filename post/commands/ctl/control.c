@@ -1,7 +1,7 @@
 #include "post/commands/ctl/control.h"
 
 #include "post/formats/saved/saved.h"
-#include "post/read/recorded/file.h"
+#include "post/read/recorded/file/clock.h"
 #include "post/read/stored.h"
 
 #include <errno.h>

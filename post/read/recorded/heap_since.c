@@ -1,5 +1,5 @@
 /* Subtracts a snapshot's heaps. Records never move, so each has its earlier self at the same offset. */
-#include "post/read/recorded/heap.h"
+#include "post/read/recorded/heap/heap.h"
 
 static void subtract(uint64_t *value, uint64_t earlier)
 {

@@ -1,6 +1,6 @@
 #include "post/read/recorded/since.h"
 
-#include "post/read/recorded/heap.h"
+#include "post/read/recorded/heap/heap.h"
 #include "post/read/stored.h"
 #include "post/support/numbers.h"
 

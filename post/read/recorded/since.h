@@ -4,7 +4,7 @@
 #ifndef IFLAME_POST_READ_RECORDED_SINCE_H
 #define IFLAME_POST_READ_RECORDED_SINCE_H
 
-#include "post/read/recorded/timeline.h"
+#include "post/read/recorded/timeline/timeline.h"
 
 /* Changes the trace's bytes, before anything has been imported from them. */
 bool subtract_snapshot(struct trace_import *import, const char *snapshot_path, struct error *error);

@@ -1,7 +1,7 @@
 #include "post/read/recorded/trace.h"
 
-#include "post/read/recorded/heap.h"
-#include "post/read/recorded/places.h"
+#include "post/read/recorded/heap/heap.h"
+#include "post/read/recorded/naming/places.h"
 #include "post/read/recorded/since.h"
 #include "post/read/stored.h"
 

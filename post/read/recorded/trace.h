@@ -4,7 +4,7 @@
 
 #include "post/estimate/times.h"
 #include "post/read/format.h"
-#include "post/read/recorded/file.h"
+#include "post/read/recorded/file/entries.h"
 
 extern const struct format trace_format;
 

@@ -1,0 +1,36 @@
+/* Decides which path a sampled address belongs to, from its inline chain and the top of the shadow stack. */
+#ifndef IFLAME_POST_READ_RECORDED_PATHS_PLACEMENT_H
+#define IFLAME_POST_READ_RECORDED_PATHS_PLACEMENT_H
+
+#include "post/read/recorded/naming/places.h"
+#include "post/read/recorded/paths/paths.h"
+
+struct placer {
+    struct thread_import *thread;
+    struct map children; /* paths, by parent and frame */
+    /* Samples fall under few paths, so a node's children wait in a list until one is looked for. */
+    uint32_t *first_waiting, *next_waiting;
+    uint32_t node_count;
+    struct map counted; /* the frames of the thread's nodes, and of the run's truncated calls */
+    bool whole_chains;  /* whether the system's libraries show what was inlined in them too */
+};
+
+struct placement {
+    uint32_t path;
+    const struct place_level *level; /* the one that the path stands for, or NULL */
+};
+
+/* Call it when the thread's paths are those of its nodes. */
+void placer_init(struct placer *placer, struct thread_import *thread, bool whole_chains);
+void placer_deinit(struct placer *placer);
+
+/* `from` is the path of the site's parent. Adds paths for code without hooks. */
+struct placement place_code(struct placer *placer, uint32_t from, const struct code_place *place);
+
+/* The path of a function's truncated calls below `parent`, or of `[truncated]` itself for NULL. */
+uint32_t place_truncated(struct placer *placer, uint32_t parent, const struct function_entry *function);
+
+/* The child of `parent` that is a FRAME_UNPLACED of this name. */
+uint32_t place_marker(struct placer *placer, uint32_t parent, const char *name);
+
+#endif
