@@ -259,7 +259,7 @@ START_TEST(a_limit_is_explained_and_the_push_goes_on_once_it_is_raised)
 START_TEST(workers_and_killed_processes_are_pushed_once)
 {
     run("for name in endings sandbox; do iflame-cc -D_GNU_SOURCE -I\"$SOURCE_ROOT\" "
-        "\"$SOURCE_ROOT\"/tests/runtime/programs/$name.c -lseccomp -o $name || exit; done");
+        "\"$SOURCE_ROOT\"/tests/runtime/programs/process/$name.c -lseccomp -o $name || exit; done");
     shell("export IFLAME_OUTPUT=traces/; ./sandbox fork_under_filter; ./endings fail_to_exec 0");
     server_start("");
     run(PUSH "traces && " PUSH "traces");

@@ -67,7 +67,7 @@ START_TEST(aarch64_passes_the_conformance_cases)
     }
 
     run("IFLAME_CC=%s iflame-cc -O2 -D_GNU_SOURCE -I\"$SOURCE_ROOT\" "
-        "\"$SOURCE_ROOT\"/tests/runtime/programs/signals.c",
+        "\"$SOURCE_ROOT\"/tests/runtime/programs/recording/signals.c",
         target.cc);
     ck_assert_str_eq(run("%s ./a.out green_threads", target.runner), "done\n");
 }

@@ -17,7 +17,7 @@ void build_variant(int variant, const char *source)
         text("%s %s " PROGRAM_FLAGS " %s -o app " PROGRAMS "%s", settings[variant][0],
              strstr(source, ".cpp") ? "iflame-c++" : "iflame-cc", settings[variant][1], source);
     /* Later tests take a copy, unless the build uses a file of this one. */
-    const char *kept = text("'%s/app %d %s'", shared_folder(), variant, source);
+    const char *kept = text("'%s/app %d %s'", shared_folder(), variant, strchr(source, '/') + 1);
     if (strstr(source, ".o") || strstr(source, ".so"))
         run("%s", command);
     else

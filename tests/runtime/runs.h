@@ -13,7 +13,7 @@
 
 #define MILLISECOND UINT64_C(1000000)
 
-/* Makes ./app from a file of that folder, which flags may follow. */
+/* Makes ./app from a file below that folder, such as "recording/calls.c", which flags may follow. */
 void build(const char *source);
 
 /* The same, in one of several ways: with gcc, with clang, and linked statically. A test of what called hooks

@@ -9,7 +9,7 @@ enum { CALLS_PER_ROUND = 226 };
 
 START_TEST(all_keeps_every_call_in_eight_bytes)
 {
-    build_variant(_i, "timeline.c --iflame-time-all");
+    build_variant(_i, "recording/timeline.c --iflame-time-all");
     /* The budget is for paths, and does not bound this. */
     assert_tally("trace.bin", run_quietly(EVERY_CALL "IFLAME_MAX_SIZE=1M ./app many 2000"));
     const struct timeline *timeline = load_timeline("trace.bin");
@@ -32,7 +32,7 @@ static const struct {
 
 START_TEST(ring_keeps_the_latest_calls)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     assert_tally("trace.bin", run_quietly(text("IFLAME_TIMING=all IFLAME_SAMPLE=off %s ./app many 2000",
                                                rings[_i].settings)));
     const struct timeline *timeline = load_timeline("trace.bin");
@@ -54,7 +54,7 @@ END_TEST
 
 START_TEST(counted_calls_are_owned_up_to)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     assert_tally("trace.bin", run_quietly("IFLAME_TIMELINE=all ./app many 2000"));
     const struct timeline *timeline = load_timeline("trace.bin");
     ck_assert_uint_gt(timeline->untimed_calls, 0);
@@ -65,7 +65,7 @@ END_TEST
 
 START_TEST(off_keeps_no_events)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     assert_tally("trace.bin", run_quietly("IFLAME_TIMELINE=off ./app many 10"));
     const struct timeline *timeline = load_timeline("trace.bin");
     ck_assert(!timeline->recorded && timeline->event_count == 0 && timeline->slowest_count > 0);
@@ -77,7 +77,7 @@ END_TEST
 
 START_TEST(paths_lose_no_room_to_it)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     const char *settings = "IFLAME_MAX_SIZE=600K IFLAME_TIMING=all IFLAME_SAMPLE=off";
     run_quietly(text("%s IFLAME_TIMELINE=off ./app wide 12", settings));
     const char *without = paths("trace.bin 2>/dev/null");
@@ -92,7 +92,7 @@ END_TEST
 
 START_TEST(all_becomes_a_ring_on_a_small_disk)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     assert_tally("trace.bin", run_quietly(EVERY_CALL "prlimit --fsize=1000000 ./app many 2000"));
     ck_assert_uint_gt(load_timeline("trace.bin")->overwritten_events, 0);
     assert_lacks(info("trace.bin"), "runcated");
@@ -101,7 +101,7 @@ END_TEST
 
 START_TEST(each_thread_has_its_own)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly(EVERY_CALL "./app threads 8 20000");
     const struct timeline *first = load_timeline("trace.bin");
     ck_assert_uint_eq(assert_every_call(), 8 * 20001 + 2);
@@ -114,7 +114,7 @@ END_TEST
 
 START_TEST(many_threads_stay_small)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly("IFLAME_TIMING=all ./app threads 1000 10");
     load_timeline("trace.bin");
     ck_assert_uint_eq(assert_every_call(), 1000 * 11 + 2);
@@ -124,7 +124,7 @@ END_TEST
 
 START_TEST(late_threads_get_a_share)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly("IFLAME_TIMING=all IFLAME_SAMPLE=off IFLAME_MAX_SIZE=32M ./app threads 100 12000");
     load_timeline("trace.bin");
     for (const struct thread *thread = profile.runs->threads->next; thread; thread = thread->next)
@@ -135,7 +135,7 @@ END_TEST
 
 START_TEST(forked_child_starts_its_own)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly(EVERY_CALL "./app forking");
     const struct timeline *parent = load_timeline("trace.bin");
     ck_assert_uint_eq(assert_every_call(), 22);
@@ -150,7 +150,7 @@ END_TEST
 
 START_TEST(jumps_end_their_calls)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly(EVERY_CALL "./app jumping");
     load_timeline("trace.bin");
     ck_assert_uint_eq(assert_every_call(), 3002);
@@ -159,7 +159,7 @@ END_TEST
 
 START_TEST(folded_calls_count_as_untimed)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly(EVERY_CALL "./app recursing");
     ck_assert_uint_eq(load_timeline("trace.bin")->untimed_calls, 100 - 64);
     ck_assert_uint_eq(assert_every_call(), 64 + 2);
@@ -168,7 +168,7 @@ END_TEST
 
 START_TEST(killed_process_keeps_its_events)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     ck_assert_int_eq(shell(EVERY_CALL "./app killed").status, 128 + SIGKILL);
     const struct timeline *timeline = load_timeline("trace.bin");
     ck_assert_uint_eq(assert_every_call(), 1003);
@@ -178,7 +178,7 @@ END_TEST
 
 START_TEST(is_read_while_the_ring_turns)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     setenv("IFLAME_TIMING", "all", 1);
     setenv("IFLAME_TIMELINE", _i ? "8K" : "auto", 1);
     int pid = start_app("endless");
@@ -207,7 +207,7 @@ static const struct event *longest(const struct timeline *timeline, enum event_k
 
 START_TEST(waits_and_marks_are_in_place)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     char *rest;
     uint64_t before = strtoull(run_quietly(text("%s ./app waiting", sampler(_i))), &rest, 10);
     uint64_t after = strtoull(rest, NULL, 10);
@@ -233,20 +233,20 @@ END_TEST
 
 START_TEST(misused_marks_are_bounded_and_reported)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly("IFLAME_SAMPLE=off ./app endless_marks");
     const struct timeline *timeline = load_timeline("trace.bin");
     ck_assert_uint_eq(count_events(timeline, EVENT_MARK, 0, NULL), 10001);
     ck_assert_uint_le(timeline->mark_name_count, 4096 + 2);
     ck_assert_uint_eq(profile.notice_count, 2);
     run("cc -D_GNU_SOURCE -pthread -I\"$SOURCE_ROOT\" -I\"$SOURCE_ROOT\"/runtime/include -o plain " PROGRAMS
-        "timeline.c && ./plain endless_marks");
+        "recording/timeline.c && ./plain endless_marks");
 }
 END_TEST
 
 START_TEST(pauses_are_spans)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly(text("%s ./app pausing", sampler(_i)));
     const struct timeline *timeline = load_timeline("trace.bin");
     assert_nested(timeline);
@@ -273,7 +273,7 @@ START_TEST(signal_handlers_lose_no_event)
 {
     const char *scenario = interrupted[_i / 2];
     bool has_pass = _i % 2;
-    build(has_pass ? "signals.c --iflame-time-all" : "signals.c --iflame-no-pass");
+    build(has_pass ? "recording/signals.c --iflame-time-all" : "recording/signals.c --iflame-no-pass");
     assert_tally("trace.bin", run_quietly(text(EVERY_CALL "./app %s", scenario)));
     const struct timeline *timeline = load_timeline("trace.bin");
     ck_assert_uint_gt(assert_every_call(), 100);
@@ -288,7 +288,7 @@ END_TEST
 #ifdef __x86_64__
 START_TEST(jump_out_of_a_handler_spoils_no_other_event)
 {
-    build(_i ? "signals.c --iflame-time-all" : "signals.c --iflame-no-pass");
+    build(_i ? "recording/signals.c --iflame-time-all" : "recording/signals.c --iflame-no-pass");
     assert_tally("trace.bin",
                  run_quietly(text(EVERY_CALL "%s./app step_jumping_out", _i ? "IFLAME_SAMPLE=off " : "")));
     const struct timeline *timeline = load_timeline("trace.bin");

@@ -22,7 +22,7 @@ static const char *first_row(const char *options)
 
 START_TEST(timed_call_outlives_the_ring)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly("IFLAME_TIMELINE=4K ./app planted 20000 1234 10 0");
     const struct timeline *timeline = load_timeline("trace.bin");
     const struct slow_call *call = slowest_of(timeline, "request");
@@ -40,7 +40,7 @@ END_TEST
 /* The sampler often finds a call that has been counted, and whose clock is about to start. */
 START_TEST(timed_call_is_never_listed_as_an_estimate)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly("for i in 1 2 3 4 5 6; do IFLAME_OUTPUT=$i.bin IFLAME_TIMING=all IFLAME_SAMPLE=20000 "
                 "./app planted 300000 0 0 0 & done; wait");
     for (int i = 1; i <= 6; i++) {
@@ -63,7 +63,7 @@ static const struct {
 /* One call in thousands is timed, so it may be measured and not estimated. */
 START_TEST(rare_call_of_a_frequent_function_is_found)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     const char *function = rare[_i / SAMPLERS].function;
     run_quietly(text("%s ./app %s", sampler(_i % SAMPLERS), rare[_i / SAMPLERS].scenario));
     const struct timeline *timeline = load_timeline("trace.bin");
@@ -80,7 +80,7 @@ END_TEST
 
 START_TEST(list_is_complete_as_far_as_it_says)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly("IFLAME_TIMING=all IFLAME_TIMELINE=all IFLAME_SAMPLE=off ./app graded");
     const struct timeline *timeline = load_timeline("trace.bin");
     uint32_t path = slowest_of(timeline, "request")->path;
@@ -112,7 +112,7 @@ END_TEST
 
 START_TEST(large_tree_keeps_one_call_for_every_path)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly("IFLAME_SAMPLE=off ./app wide 12");
     const struct timeline *timeline = load_timeline("trace.bin");
     bool *has_one = allocate(timeline->path_count, sizeof(*has_one));
@@ -131,7 +131,7 @@ END_TEST
 
 START_TEST(call_that_hangs_is_open)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     setenv("IFLAME_TIMING", _i ? "all" : "auto", 1);
     int pid = start_app("stuck");
     run("sleep 0.4");
@@ -147,7 +147,7 @@ END_TEST
 
 START_TEST(fiber_keeps_its_ordinal_while_it_is_away)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly("./app fibers");
     const struct timeline *timeline = load_timeline("trace.bin");
     const struct slow_call *call = slowest_of(timeline, "serve");
@@ -161,7 +161,7 @@ END_TEST
 
 START_TEST(labels_select_calls)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly("./app labelled");
     assert_contains(first_row("--slowest nap"), " s 2 app");
     assert_contains(first_row("--slowest nap"), "kind=long");
@@ -177,7 +177,7 @@ static int count_rows(const char *options)
 
 START_TEST(options_choose_the_rows)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly("IFLAME_SAMPLE=off ./app threads 3 5");
     ck_assert_int_eq(count_rows("--slowest"), 2 + 3 * 6);
     ck_assert_int_eq(count_rows("--slowest trace.bin"), 2 + 3 * 6);
@@ -214,7 +214,7 @@ static const struct {
 
 START_TEST(refusals_name_the_remedy)
 {
-    build("timeline.c --iflame-time-all");
+    build("recording/timeline.c --iflame-time-all");
     run_quietly(text("%s ./app many 1", refusals[_i].settings));
     struct outcome outcome = shell("iflame-report %s", refusals[_i].options);
     ck_assert_int_eq(outcome.status, 2);
