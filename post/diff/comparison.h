@@ -2,7 +2,7 @@
 #ifndef IFLAME_POST_DIFF_COMPARISON_H
 #define IFLAME_POST_DIFF_COMPARISON_H
 
-#include "post/diff/layout.h"
+#include "post/diff/rows.h"
 
 struct comparison {
     struct change *self; /* for each row */

@@ -1,6 +1,6 @@
 #include "post/diff/facts.h"
 
-#include "post/diff/layout.h"
+#include "post/diff/rows.h"
 #include "post/diff/wording.h"
 
 #include <math.h>

@@ -1,12 +1,13 @@
 post_sources += files(
   'comparison.c',
   'diff.c',
-  'estimate.c',
   'facts.c',
   'findings.c',
   'gates.c',
-  'layout.c',
   'noise.c',
+  'regression.c',
+  'rows.c',
   'schedule.c',
+  'translation.c',
   'wording.c',
 )

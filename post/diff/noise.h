@@ -2,8 +2,8 @@
 #ifndef IFLAME_POST_DIFF_NOISE_H
 #define IFLAME_POST_DIFF_NOISE_H
 
-#include "post/diff/estimate.h"
-#include "post/diff/layout.h"
+#include "post/diff/regression.h"
+#include "post/diff/rows.h"
 
 struct noise {
     const struct layout *layout;

@@ -1,1 +1,1 @@
-post_sources += files('counted_functions.c', 'ids.c', 'likeness.c', 'matching.c', 'pairing.c')
+post_sources += files('counted_functions.c', 'ids.c', 'likeness.c', 'pairing.c')

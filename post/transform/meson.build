@@ -1,11 +1,11 @@
 post_sources += files(
   'gather.c',
   'inversion_survey.c',
+  'join/alignment.c',
+  'join/frames.c',
   'join/join.c',
   'join/lambdas.c',
   'join/library_calls.c',
-  'join/match.c',
-  'join/namesakes.c',
   'join/path_index.c',
   'join/paths.c',
   'join/threads.c',

@@ -1,6 +1,6 @@
 /* The verdicts on simulated runs of a noisy machine, of which the truth is known. */
 #include "post/diff/diff.h"
-#include "post/diff/estimate.h"
+#include "post/diff/regression.h"
 #include "post/diff/wording.h"
 #include "tests/support/harness.h"
 

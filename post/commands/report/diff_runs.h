@@ -3,7 +3,7 @@
 #define IFLAME_POST_COMMANDS_REPORT_DIFF_RUNS_H
 
 #include "post/commands/report/options.h"
-#include "post/identity/matching.h"
+#include "post/diff/translation.h"
 
 /* What one input, or one join of two, was read into. Runs point into it. That of a folder has only notices.
  */

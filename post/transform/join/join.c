@@ -2,7 +2,7 @@
 
 #include "post/identity/pairing.h"
 #include "post/support/numbers.h"
-#include "post/transform/join/namesakes.h"
+#include "post/transform/join/frames.h"
 #include "post/transform/join/paths.h"
 #include "post/transform/join/threads.h"
 #include "post/transform/join/waits.h"

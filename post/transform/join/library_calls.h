@@ -4,7 +4,7 @@
 #ifndef IFLAME_POST_TRANSFORM_JOIN_LIBRARY_CALLS_H
 #define IFLAME_POST_TRANSFORM_JOIN_LIBRARY_CALLS_H
 
-#include "post/transform/join/match.h"
+#include "post/transform/join/alignment.h"
 #include "post/transform/join/path_index.h"
 
 /* Sets the `node` of each uncounted frame for which there is such evidence, and none against. */

@@ -1,7 +1,7 @@
 #include "post/transform/join/paths.h"
 
 #include "post/support/numbers.h"
-#include "post/transform/join/match.h"
+#include "post/transform/join/alignment.h"
 
 #include <stdlib.h>
 

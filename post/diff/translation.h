@@ -1,8 +1,8 @@
 /* Gives the functions of many inputs one table of frames, in which a function of two builds is one frame.
  * Ids cannot do it alone: they change with the executable's name, with a static function's file and its
  * namesakes, and with the compiler's way of spelling a lambda. docs/diff.md gives the rules. */
-#ifndef IFLAME_POST_IDENTITY_MATCHING_H
-#define IFLAME_POST_IDENTITY_MATCHING_H
+#ifndef IFLAME_POST_DIFF_TRANSLATION_H
+#define IFLAME_POST_DIFF_TRANSLATION_H
 
 #include "post/model/profile.h"
 

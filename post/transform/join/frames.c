@@ -1,4 +1,4 @@
-#include "post/transform/join/namesakes.h"
+#include "post/transform/join/frames.h"
 
 #include "post/model/names.h"
 #include "post/support/hash.h"

@@ -1,4 +1,4 @@
-#include "post/diff/estimate.h"
+#include "post/diff/regression.h"
 
 #include <math.h>
 #include <stdint.h>

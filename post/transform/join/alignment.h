@@ -3,8 +3,8 @@
  * A sampled path has frames that no hook saw, which are passed over, and lacks callers that made a tail
  * call, which are filled in. Where a step can be read in several ways, the few best readings are kept,
  * so that the frames below can decide among them. */
-#ifndef IFLAME_POST_TRANSFORM_JOIN_MATCH_H
-#define IFLAME_POST_TRANSFORM_JOIN_MATCH_H
+#ifndef IFLAME_POST_TRANSFORM_JOIN_ALIGNMENT_H
+#define IFLAME_POST_TRANSFORM_JOIN_ALIGNMENT_H
 
 #include "post/model/frame.h"
 #include "post/model/tree.h"

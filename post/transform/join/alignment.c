@@ -1,4 +1,4 @@
-#include "post/transform/join/match.h"
+#include "post/transform/join/alignment.h"
 
 #include "post/transform/join/lambdas.h"
 #include "post/transform/join/library_calls.h"

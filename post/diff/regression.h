@@ -1,6 +1,6 @@
 /* How far one quantity moved between two sets of runs, and how sure that is. Knows nothing of profiles. */
-#ifndef IFLAME_POST_DIFF_ESTIMATE_H
-#define IFLAME_POST_DIFF_ESTIMATE_H
+#ifndef IFLAME_POST_DIFF_REGRESSION_H
+#define IFLAME_POST_DIFF_REGRESSION_H
 
 #include "post/diff/side.h"
 

@@ -1,4 +1,4 @@
-#include "post/diff/layout.h"
+#include "post/diff/rows.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "post/identity/matching.h"
+#include "post/diff/translation.h"
 
 #include "post/identity/likeness.h"
 #include "post/support/hash.h"

@@ -1,6 +1,6 @@
 /* Lines up the runs of a comparison. A row is a node of their merged tree, or after those, a function. */
-#ifndef IFLAME_POST_DIFF_LAYOUT_H
-#define IFLAME_POST_DIFF_LAYOUT_H
+#ifndef IFLAME_POST_DIFF_ROWS_H
+#define IFLAME_POST_DIFF_ROWS_H
 
 #include "post/diff/diff.h"
 

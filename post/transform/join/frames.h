@@ -1,6 +1,6 @@
 /* Another tool's profile may have one name for several counted functions, such as overloads. */
-#ifndef IFLAME_POST_TRANSFORM_JOIN_NAMESAKES_H
-#define IFLAME_POST_TRANSFORM_JOIN_NAMESAKES_H
+#ifndef IFLAME_POST_TRANSFORM_JOIN_FRAMES_H
+#define IFLAME_POST_TRANSFORM_JOIN_FRAMES_H
 
 #include "post/model/profile.h"
 
