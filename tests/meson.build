@@ -10,6 +10,8 @@ test_support = declare_dependency(
   link_with: static_library(
     'test-support',
     'support/harness.c',
+    'support/needs.c',
+    'support/runner.c',
     c_args: test_c_args,
     dependencies: check,
     include_directories: project_root,
@@ -22,6 +24,24 @@ test_support = declare_dependency(
 test_env = environment({'SOURCE_ROOT': meson.project_source_root(), 'BUILD_ROOT': meson.project_build_root()})
 test_env.prepend('PATH', meson.project_build_root() / 'wrapper', meson.project_build_root() / 'post')
 
+# A test's suite is its folder. Two more suites hold what `tests/run.sh --quick` leaves out:
+#  - slow: the programs that take more than five seconds on an idle machine, but for the shortest of the wrapper's;
+#  - clock: those with add_clock_tests(), entered with these arguments. They run last, and one at a time. If such a
+#    program has other tests too, it has a second entry with the argument --no-clock.
+clock_test = {'args': '--clock', 'is_parallel': false, 'priority': -1, 'env': test_env, 'timeout': 600}
+
+# The program of a test that this build cannot make. Its argument says what is missing.
+skip = find_program('support/skip.sh')
+
+# What runs a test in JavaScript, with the arguments that go before its file.
+node = find_program('node', required: get_option('tests'))
+node_args = ['--test-reporter=tap']
+if not node.found()
+  node = skip
+  node_args = ['Node']
+endif
+
+subdir('harness')
 subdir('structure')
 subdir('symbolizer')
 subdir('reader')

@@ -1,24 +1,27 @@
 #!/bin/sh
 # Installs what is missing, builds in build/, and runs every test.
 #
-# Usage: tests/run.sh [--thorough] [MESON-TEST-OPTION...]    for example: tests/run.sh --suite runtime
+# Usage: tests/run.sh [--quick | --thorough] [MESON-TEST-OPTION...]    for example: tests/run.sh --suite runtime
+# --quick leaves out the suites "slow" and "clock", which tests/meson.build describes, and does not fetch InfluxDB.
 # --thorough tries every combination of compiler, linker and flags, where a few usually stand for the rest.
 set -eu
 cd "$(dirname "$0")/.."
 
-if [ "${1:-}" = --thorough ]; then
+quick=false
+case ${1:-} in
+--quick)
+    quick=true
+    shift
+    set -- --no-suite slow --no-suite clock "$@"
+    ;;
+--thorough)
     export TEST_THOROUGH=1
     shift
-fi
+    ;;
+esac
 
 scripts/setup.sh test
-scripts/influxdb.sh fetch
+$quick || scripts/influxdb.sh fetch
 scripts/npm.sh
 scripts/build.sh build -Dtests=enabled -Dman=enabled -Dfleet=enabled
-
-status=0
-meson test -C build --no-rebuild --print-errorlogs "$@" || status=$?
-passed=$(grep -c '"result": "OK"' build/meson-logs/testlog.json || true)
-skipped=$(grep -c '"result": "SKIP"' build/meson-logs/testlog.json || true)
-echo "$passed passed, $skipped skipped, $(($(wc -l <build/meson-logs/testlog.json) - passed - skipped)) failed"
-exit "$status"
+exec tests/support/run_suites.sh build "$@"

@@ -94,13 +94,13 @@ static void judge(const char *name, const char *label)
 /* Unless thorough, each level of optimization takes one sampler. */
 static void judge_under_samplers(const char *name, const struct target *target, int level, const char *label)
 {
-    static const char *const settings[] = {"IFLAME_SAMPLER=timer", "IFLAME_SAMPLER=perf IFLAME_UNWIND=dwarf"};
     /* An emulator has only the timer. */
-    for (int i = 0; i < LENGTH(settings) && !*target->runner; i++) {
-        if (!is_thorough() && i != (level > 0))
+    for (int i = 0; i < SAMPLERS && !*target->runner; i++) {
+        if (!is_thorough() && i != (level > 0 ? PERF_SAMPLER : TIMER_SAMPLER))
             continue;
-        run("rm -f trace*.bin && IFLAME_SAMPLE=9973 %s ./prog", settings[i]);
-        judge(name, text("%s with %s", label, settings[i]));
+        const char *settings = text("%s%s", sampler(i), i == PERF_SAMPLER ? " IFLAME_UNWIND=dwarf" : "");
+        run("rm -f trace*.bin && IFLAME_SAMPLE=9973 %s ./prog", settings);
+        judge(name, text("%s with %s", label, settings));
     }
 }
 

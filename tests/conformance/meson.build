@@ -8,7 +8,7 @@ foreach c, cxx : {'gcc': 'g++', 'clang': 'clang++', 'clang-19': 'clang++-19'}
     # Debian lets only one version of libomp be installed, and clang 19 can link that of clang 14.
     args: ['TEST_CC=' + c, 'TEST_CXX=' + cxx, 'LIBRARY_PATH=/usr/lib/llvm-14/lib', conformance],
     env: test_env,
-    suite: 'conformance',
+    suite: ['conformance', 'slow'],
     timeout: 900,
   )
 endforeach
@@ -18,6 +18,6 @@ test(
   find_program('env'),
   args: ['TEST_CC=gcc', 'TEST_CXX=g++', 'TEST_WITHOUT_PASS=1', conformance],
   env: test_env,
-  suite: 'conformance',
+  suite: ['conformance', 'slow'],
   timeout: 900,
 )

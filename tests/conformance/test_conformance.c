@@ -8,6 +8,8 @@
 START_TEST(case_gives_its_calls)
 {
     const struct target native = {getenv("TEST_CC"), getenv("TEST_CXX"), ""};
+    if (case_has(case_name(_i / 2), "x86-only"))
+        skip_unless_x86_64();
     if (getenv("TEST_WITHOUT_PASS"))
         setenv("IFLAME_FLAGS", "--iflame-no-pass", 1);
     check_case(case_name(_i / 2), &native, _i % 2 * 2);

@@ -430,8 +430,12 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, selections_and_shapes_apply_to_both_sides);
     tcase_add_test(tests, samples_are_judged_by_their_error);
     tcase_add_test(tests, a_gate_says_when_the_runs_cannot_decide_it);
-    tcase_add_test(tests, a_time_gate_names_the_path);
     tcase_add_test(tests, heap_figures_are_as_exact_as_counts);
     tcase_add_test(tests, tags_that_differ_get_a_warning);
     tcase_add_test(tests, info_says_how_alike_runs_are);
+}
+
+void add_clock_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_time_gate_names_the_path);
 }

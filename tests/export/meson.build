@@ -20,6 +20,4 @@ foreach name : ['callgrind', 'chrome', 'pprof_reader', 'pprof_writer', 'program'
   )
 endforeach
 
-if node.found()
-  test('export-speedscope', node, args: files('test_speedscope.js'), env: test_env, suite: ['export', 'browser'], timeout: 300)
-endif
+test('export-speedscope', node, args: [node_args, files('test_speedscope.js')], env: test_env, suite: ['export', 'browser'], timeout: 300)

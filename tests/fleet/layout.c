@@ -113,6 +113,7 @@ START_TEST(a_bad_trace_is_named_and_the_others_are_sent)
 
 START_TEST(the_example_draws_both_services)
 {
+    skip_unless_influxdb();
     run("\"$SOURCE_ROOT\"/examples/fleet.sh out");
     assert_contains(read_file("out/fleet.svg"), "run_worker");
 }

@@ -1,4 +1,5 @@
 if not curl.found()
+  test('fleet', skip, args: 'a build with libcurl', suite: 'fleet')
   subdir_done()
 endif
 
@@ -20,7 +21,7 @@ foreach name : ['access', 'exact', 'layout', 'pull']
       dependencies: [fleet, test_support],
     ),
     env: test_env,
-    suite: 'fleet',
+    suite: name == 'exact' ? ['fleet', 'slow'] : 'fleet',
     timeout: 600,
   )
 endforeach

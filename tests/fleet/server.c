@@ -50,8 +50,15 @@ int wait_for(pid_t pid)
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
+void skip_unless_influxdb(void)
+{
+    skip_unless(shell("PATH=$PATH:$SOURCE_ROOT/build/influxdb; command -v influxd").status == 0,
+                "InfluxDB, from scripts/influxdb.sh fetch");
+}
+
 void server_start(const char *settings)
 {
+    skip_unless_influxdb();
     server_settings = settings;
     unsetenv("INFLUX_USERNAME");
     unsetenv("INFLUX_PASSWORD");

@@ -13,6 +13,9 @@
 
 extern unsigned server_port;
 
+/* Skips the test if InfluxDB has not been fetched. server_start() calls this. */
+void skip_unless_influxdb(void);
+
 /* Starts it on a new port, with the data that it had. `settings` are assignments for scripts/influxdb.sh. */
 void server_start(const char *settings);
 void server_kill(void);

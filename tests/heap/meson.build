@@ -10,6 +10,8 @@ if host_machine.cpu_family() == 'x86_64'
       '../../runtime/support/text.c',
     ),
   }
+else
+  test('heap_divert', skip, args: 'an x86-64 processor', suite: 'heap')
 endif
 
 foreach name, sources : heap_tests
@@ -17,7 +19,7 @@ foreach name, sources : heap_tests
     'heap_' + name,
     executable('test_' + name, 'test_@0@.c'.format(name), sources, dependencies: test_support, link_with: runs),
     env: test_env,
-    suite: 'heap',
+    suite: name == 'allocators' ? ['heap', 'slow'] : 'heap',
     timeout: 1200,
   )
 endforeach

@@ -10,7 +10,7 @@ foreach name : ['folded', 'foreign', 'inputs', 'java', 'perf_script']
     'import-' + name,
     executable('test_' + name, 'test_' + name + '.c', link_with: import_test_support, dependencies: [commands, test_support]),
     env: test_env,
-    suite: 'import',
+    suite: name == 'inputs' ? ['import', 'slow'] : 'import',
     timeout: 300,
   )
 endforeach

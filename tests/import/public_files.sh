@@ -3,7 +3,8 @@
 # It is skipped unless PUBLIC_FORMATS, or ../shared/formats, is a folder of them.
 set -euo pipefail
 export LC_ALL=C
-cd "${PUBLIC_FORMATS:-$SOURCE_ROOT/../shared/formats}" 2>/dev/null || exit 77
+cd "${PUBLIC_FORMATS:-$SOURCE_ROOT/../shared/formats}" 2>/dev/null ||
+    exec "$SOURCE_ROOT/tests/support/skip.sh" "other projects' profiles in \$PUBLIC_FORMATS"
 
 # Each line's depth and value, since names may be tidied differently.
 shape() {
@@ -20,17 +21,19 @@ total() {
 }
 
 for expected in hprof/*.expected hpl/*.expected; do
-    echo "$expected"
+    echo "# $expected"
     iflame-report "${expected%.expected}".hp* --folded --by-thread --lines | diff - <(sort "$expected")
 done
 for expected in perf-script/*.expected; do
-    echo "$expected"
+    echo "# $expected"
     closed_samples <"${expected%.expected}.txt" | iflame-report - --folded | shape | diff - <(shape <"$expected")
 done
 for file in folded/*; do
-    echo "$file"
+    echo "# $file"
     iflame-report "$file" --folded | total | diff - <(total <"$file")
 done
 iflame-report hprof/times.hprof.txt --folded --weight calls | total |
     diff - <(awk '$2 ~ /%$/ && $3 ~ /%$/ { print $4 }' hprof/times.hprof.txt | total)
 iflame-report hpl/example-first-method-removed.hpl --folded | total | diff - <(total <hpl/example.expected)
+
+printf '1..1\nok 1 - public_files\n'

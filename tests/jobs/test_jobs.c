@@ -170,11 +170,15 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, a_job_adds_up_exactly_and_names_its_slow_rank);
     tcase_add_test(tests, each_launcher_gives_each_rank_a_trace);
     tcase_add_test(tests, a_name_that_another_host_took_is_left_alone);
     tcase_add_test(tests, missing_and_stale_ranks_are_named);
     tcase_add_test(tests, a_rank_and_its_children_are_one_process);
     tcase_add_test(tests, unreadable_traces_are_named_and_counted);
     tcase_add_test(tests, all_processors_give_what_one_gives);
+}
+
+void add_clock_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_job_adds_up_exactly_and_names_its_slow_rank);
 }

@@ -9,6 +9,12 @@ foreach name : ['brief_times', 'calls', 'cleanups', 'compiling', 'random']
   foreach compiler, toolchain : {'gcc': '0', 'clang': '1', 'clang-19': '2'}
     toolchain_env = test_env
     toolchain_env.set('TEST_TOOLCHAIN', toolchain)
-    test('@0@ under @1@'.format(name, compiler), program, env: toolchain_env, suite: 'pass', timeout: 1200)
+    test(
+      '@0@ under @1@'.format(name, compiler),
+      program,
+      env: toolchain_env,
+      suite: name == 'cleanups' ? 'pass' : ['pass', 'slow'],
+      timeout: 1200,
+    )
   endforeach
 endforeach

@@ -1,5 +1,7 @@
 post_test_support = static_library('post-test-support', 'sample.c', dependencies: [commands, test_support])
 
+other_suites = {'sampled_views': ['slow', 'workloads'], 'secrets': ['slow'], 'shares': ['workloads']}
+
 foreach name : ['support', 'shape', 'properties', 'writers', 'shares', 'join', 'command', 'views', 'sampled_views', 'weights', 'secrets', 'bounds']
   test(
     name,
@@ -10,7 +12,7 @@ foreach name : ['support', 'shape', 'properties', 'writers', 'shares', 'join', '
       dependencies: [report, test_support],
     ),
     env: test_env,
-    suite: name in ['shares', 'sampled_views'] ? ['post', 'workloads'] : 'post',
+    suite: ['post'] + other_suites.get(name, []),
     timeout: 300,
   )
 endforeach

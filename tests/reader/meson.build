@@ -8,12 +8,21 @@ reader_test_support = static_library(
   dependencies: [commands, test_support],
 )
 
-foreach name : ['damage', 'fixtures', 'heaps', 'identity', 'placement', 'places', 'programs', 'records', 'sampled', 'shares', 'since', 'sites', 'slots', 'times']
+other_suites = {'places': ['slow', 'workloads'], 'sites': ['workloads']}
+
+foreach name : ['damage', 'fixtures', 'heaps', 'identity', 'placement', 'places', 'programs', 'records', 'shares', 'since', 'sites', 'slots', 'times']
   test(
     name,
     executable('test-' + name, name + '.c', link_with: reader_test_support, dependencies: [commands, test_support]),
     env: test_env,
-    suite: name in ['places', 'sites'] ? ['reader', 'workloads'] : 'reader',
+    suite: ['reader'] + other_suites.get(name, []),
     timeout: 600,
   )
 endforeach
+
+test(
+  'sampled-clock',
+  executable('test-sampled', 'sampled.c', dependencies: test_support),
+  suite: ['reader', 'clock'],
+  kwargs: clock_test,
+)

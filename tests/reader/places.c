@@ -128,8 +128,8 @@ START_TEST(stubs_are_named_for_their_targets)
 {
     static const char *const links[][2] = {
         {"", ".plt"}, {"-fuse-ld=lld", ".plt"}, {"-fuse-ld=mold", ".plt"}, {"-Wl,-z,ibtplt", ".plt.sec"}};
-    if (strcmp(links[_i][1], ".plt") != 0 && shell("uname -m | grep -q x86_64").status != 0)
-        return;
+    if (strcmp(links[_i][1], ".plt") != 0)
+        skip_unless_x86_64();
     run("iflame-c++ -O2 %s " SOURCE " -o app && ./app", links[_i][0]);
     struct survey survey;
     survey_init(&survey, "app", "app", links[_i][1]);

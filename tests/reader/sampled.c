@@ -6,7 +6,6 @@
 #define SOURCE "\"$SOURCE_ROOT\"/tests/reader/program/shares.c"
 
 static const char *const compilers[] = {"gcc", "clang"};
-static const char *const samplers[] = {"auto", "timer"};
 
 /* The sum of the numbers that end the matching lines. */
 static double sum_of(const char *file, const char *pattern)
@@ -21,8 +20,8 @@ static void assert_near(double reported, double measured)
 
 static void record(int variant, const char *flags)
 {
-    run("IFLAME_CC=%s iflame-cc -O2 %s " SOURCE " -o prog && IFLAME_SAMPLER=%s ./prog >truth",
-        compilers[variant % 2], flags, samplers[variant / 2]);
+    run("IFLAME_CC=%s iflame-cc -O2 %s " SOURCE " -o prog && %s ./prog >truth", compilers[variant % 2], flags,
+        sampler(variant / 2));
     run("iflame-report --folded --weight cpu >cpu");
 }
 
@@ -58,7 +57,7 @@ START_TEST(splits_by_line_and_keeps_the_totals)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_clock_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, puts_rare_long_work_on_frequent_short_functions, 0, 4);
     tcase_add_loop_test(tests, shows_an_excluded_function_without_a_count, 0, 2);

@@ -6,6 +6,10 @@ subjects = {
   'sampling': ['cpu_time', 'generated', 'libraries', 'ranges', 'sampling', 'unwind', 'unwind_sampling', 'waits'],
 }
 
+slow = ['endings', 'files', 'filters', 'generated', 'host', 'libraries', 'processes', 'sampling', 'scale', 'signals', 'unwind', 'walk']
+with_clock_tests = ['cpu_time', 'filters', 'labels', 'sampling', 'since', 'windows', 'zones']
+with_only_clock_tests = ['unwind_sampling', 'waits']
+
 # These compile the parts of the runtime that they test.
 parts = {
   'bpf': files('../../runtime/support/bpf.c'),
@@ -22,6 +26,18 @@ foreach subject, names : subjects
       dependencies: test_support,
       link_with: runs,
     )
-    test(name, program, env: test_env, suite: 'runtime', timeout: 1200)
+    if name not in with_only_clock_tests
+      test(
+        name,
+        program,
+        args: name in with_clock_tests ? '--no-clock' : [],
+        env: test_env,
+        suite: name in slow ? ['runtime', 'slow'] : 'runtime',
+        timeout: 1200,
+      )
+    endif
+    if name in with_clock_tests + with_only_clock_tests
+      test(name + '-clock', program, suite: ['runtime', 'clock'], kwargs: clock_test)
+    endif
   endforeach
 endforeach

@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 void build_variant(int variant, const char *source)
 {
@@ -108,19 +110,17 @@ int count_files(const char *pattern)
     return (int)strtol(run("ls -d %s | wc -l", pattern), NULL, 10);
 }
 
-bool can_test(bool possible, const char *need)
-{
-    if (!possible)
-        fprintf(stderr, "%s is skipped: it needs %s\n", tcase_name(), need);
-    return possible;
-}
-
-const char *sampler(int index)
-{
-    return index % SAMPLERS ? "IFLAME_SAMPLER=timer" : "IFLAME_SAMPLER=perf";
-}
-
 bool can_become_nobody(void)
 {
     return shell("chmod 711 .. && chmod 755 . && " AS_NOBODY "test -x \"$PWD\"").status == 0;
+}
+
+bool nobody_has_perf_events(void)
+{
+    pid_t child = fork();
+    if (child == 0)
+        _exit(setuid(65534) != 0 || !has_perf_events());
+    int status;
+    ck_assert(child > 0 && waitpid(child, &status, 0) == child);
+    return status == 0;
 }

@@ -48,15 +48,10 @@ void assert_tally(const char *traces, const char *tally);
 uint64_t recorded_size(const char *path);
 int count_files(const char *pattern);
 
-/* Returns `possible`, after printing that the test is skipped if it is not. */
-bool can_test(bool possible, const char *need);
-
-/* "IFLAME_SAMPLER=perf" for 0 and "IFLAME_SAMPLER=timer" for 1. Where perf events are refused, both give the
- * timer. */
-enum { SAMPLERS = 2 };
-const char *sampler(int index);
-
 /* Whether commands can run AS_NOBODY, who is then allowed to enter the test's folder. */
 bool can_become_nobody(void);
+
+/* A kernel may give perf events to root alone. */
+bool nobody_has_perf_events(void);
 
 #endif

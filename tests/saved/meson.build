@@ -8,6 +8,4 @@ foreach name : ['facts', 'format', 'round_trip']
   )
 endforeach
 
-if node.found()
-  test('diff-browser', node, args: files('test_diff_browser.js'), env: test_env, suite: ['saved', 'browser'], timeout: 300)
-endif
+test('diff-browser', node, args: [node_args, files('test_diff_browser.js')], env: test_env, suite: ['saved', 'browser'], timeout: 300)

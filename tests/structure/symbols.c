@@ -34,16 +34,15 @@ START_TEST(runtime_calls_little_of_libc)
 }
 END_TEST
 
-#ifdef __x86_64__
 /* So it cannot raise a flag, set off a trap or depend on the rounding mode. Its assembly only saves them. */
 START_TEST(runtime_uses_no_floating_point_register)
 {
+    skip_unless_x86_64();
     const char *count = "objdump -d --no-show-raw-insn " RUNTIME "libiflame*.p/*.c.o | grep -cE";
     ck_assert_str_ne(run("%s '%%rax'", count), "0\n");
     ck_assert_str_eq(shell("%s '%%([xyz]?mm|st)|mxcsr|\tf[a-z]+ '", count).out, "0\n");
 }
 END_TEST
-#endif
 
 START_TEST(global_symbols_cannot_clash_with_a_programs)
 {
@@ -61,8 +60,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, runtime_calls_little_of_libc);
-#ifdef __x86_64__
     tcase_add_test(tests, runtime_uses_no_floating_point_register);
-#endif
     tcase_add_test(tests, global_symbols_cannot_clash_with_a_programs);
 }

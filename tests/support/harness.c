@@ -1,18 +1,12 @@
 #include "tests/support/harness.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* Only there to end a hang: no test depends on how fast the machine is. */
-enum { TIMEOUT_SECONDS = 600, MESSAGE_LIMIT = 1 << 16 };
-
-static char scratch_root[PATH_MAX];
 
 /* Keeps a string reachable, so that LeakSanitizer reports only the product's leaks. */
 static const char *keep(char *string)
@@ -52,7 +46,8 @@ const char *text(const char *format, ...)
 const char *read_file(const char *path)
 {
     FILE *file = fopen(path, "r");
-    ck_assert_msg(file != NULL, "cannot open %s: %s", path, strerror(errno));
+    if (!file) /* An assertion would not do, as even one that holds may only run inside a test. */
+        ck_abort_msg("cannot open %s: %s", path, strerror(errno));
     char *content;
     size_t size;
     FILE *copy = open_memstream(&content, &size);
@@ -137,52 +132,4 @@ void add_listed_variants(TCase *tests, const TTest *test, int count, const int *
     else
         for (; *usual >= 0; usual++)
             tcase_add_loop_test(tests, test, *usual, *usual + 1);
-}
-
-const char *shared_folder(void)
-{
-    return scratch_root;
-}
-
-static void enter_scratch_folder(void)
-{
-    char *folder = (char *)text("%s/XXXXXX", scratch_root);
-    ck_assert(mkdtemp(folder) != NULL && chdir(folder) == 0);
-}
-
-/* Settings of the person running the tests must not reach the tools. */
-static void clear_settings(void)
-{
-    for (char **entry = environ; *entry;) {
-        if (strncmp(*entry, "IFLAME_", strlen("IFLAME_")) == 0)
-            unsetenv(text("%.*s", (int)strcspn(*entry, "="), *entry));
-        else
-            entry++;
-    }
-}
-
-int main(void)
-{
-    const char *temporary = getenv("TMPDIR");
-    snprintf(scratch_root, sizeof scratch_root, "%s/iflame-test-XXXXXX", temporary ? temporary : "/tmp");
-    if (!mkdtemp(scratch_root)) {
-        perror(scratch_root);
-        return EXIT_FAILURE;
-    }
-    clear_settings();
-    check_set_max_msg_size(MESSAGE_LIMIT);
-
-    TCase *tests = tcase_create("all");
-    tcase_set_timeout(tests, TIMEOUT_SECONDS);
-    tcase_add_checked_fixture(tests, enter_scratch_folder, NULL);
-    add_tests(tests);
-    Suite *suite = suite_create(program_invocation_short_name);
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
-    srunner_free(runner);
-
-    int cleaned = system(text("chmod -R u+rwx '%s' && rm -rf '%s'", scratch_root, scratch_root)) == 0;
-    return passed && cleaned ? EXIT_SUCCESS : EXIT_FAILURE;
 }

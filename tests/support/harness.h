@@ -1,10 +1,12 @@
-/* What every test program shares: a main function, a scratch folder and a shell.
+/* What every test program shares: a main function, a scratch folder, a shell and ways to skip.
  *
  * Each test runs in its own process and in a new, empty folder, which is removed afterwards.
  * Strings that are returned live until the test ends. Commands find the tools under test on PATH,
  * the project in $SOURCE_ROOT and its build in $BUILD_ROOT. */
 #ifndef IFLAME_TESTS_HARNESS_H
 #define IFLAME_TESTS_HARNESS_H
+
+#include "tests/support/needs.h"
 
 #include <check.h>
 #include <stdbool.h>
@@ -14,8 +16,14 @@
 #define LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
 
-/* Each test program defines this, and adds its tests to `tests`. */
+/* Each test program defines one of these or both, and adds its tests and their fixtures to `tests`.
+ *
+ * A clock test is one that a busy machine could fail: it holds a time to an upper bound, holds a share of the
+ * time or the samples to a tolerance, or expects one wait to outlast another. Such tests run while no other
+ * does. It is no clock test to ask that a sleep took at least its length, or that a long stretch of CPU time
+ * got samples. */
 void add_tests(TCase *tests);
+void add_clock_tests(TCase *tests);
 
 /* Whether tests/run.sh was given --thorough. Otherwise a test with many costly variants, such as each
  * compiler with each linker, takes a few that cover every part. */

@@ -262,17 +262,17 @@ END_TEST
 
 static const char *const interrupted[] = {
     "alarms",
-#ifdef __x86_64__
     "step_calling 3",
     "step_jumping_within 3",
     "step_switching",
-#endif
 };
 
 START_TEST(signal_handlers_lose_no_event)
 {
     const char *scenario = interrupted[_i / 2];
     bool has_pass = _i % 2;
+    if (strstr(scenario, "step_"))
+        skip_unless_x86_64();
     build(has_pass ? "recording/signals.c --iflame-time-all" : "recording/signals.c --iflame-no-pass");
     assert_tally("trace.bin", run_quietly(text(EVERY_CALL "./app %s", scenario)));
     const struct timeline *timeline = load_timeline("trace.bin");
@@ -285,9 +285,9 @@ START_TEST(signal_handlers_lose_no_event)
 }
 END_TEST
 
-#ifdef __x86_64__
 START_TEST(jump_out_of_a_handler_spoils_no_other_event)
 {
+    skip_unless_x86_64();
     build(_i ? "recording/signals.c --iflame-time-all" : "recording/signals.c --iflame-no-pass");
     assert_tally("trace.bin",
                  run_quietly(text(EVERY_CALL "%s./app step_jumping_out", _i ? "IFLAME_SAMPLE=off " : "")));
@@ -300,7 +300,6 @@ START_TEST(jump_out_of_a_handler_spoils_no_other_event)
                       number("trace.bin", "interrupted", "calls"));
 }
 END_TEST
-#endif
 
 void add_tests(TCase *tests)
 {
@@ -318,11 +317,13 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, folded_calls_count_as_untimed);
     tcase_add_test(tests, killed_process_keeps_its_events);
     tcase_add_loop_test(tests, is_read_while_the_ring_turns, 0, 2);
-    tcase_add_loop_test(tests, waits_and_marks_are_in_place, 0, SAMPLERS);
     tcase_add_test(tests, misused_marks_are_bounded_and_reported);
     tcase_add_loop_test(tests, pauses_are_spans, 0, SAMPLERS);
     tcase_add_loop_test(tests, signal_handlers_lose_no_event, 0, 2 * LENGTH(interrupted));
-#ifdef __x86_64__
     tcase_add_loop_test(tests, jump_out_of_a_handler_spoils_no_other_event, 0, 2);
-#endif
+}
+
+void add_clock_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, waits_and_marks_are_in_place, 0, SAMPLERS);
 }

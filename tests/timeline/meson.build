@@ -1,11 +1,17 @@
 loaded = static_library('test-loaded', 'loaded.c', '../reader/exercise.c', dependencies: [commands, test_support])
 
 foreach name : ['chunks', 'events', 'slowest']
+  program = executable('test-' + name, name + '.c', link_with: [loaded, runs], dependencies: [commands, test_support])
+  has_clock_tests = name != 'chunks'
   test(
     name,
-    executable('test-' + name, name + '.c', link_with: [loaded, runs], dependencies: [commands, test_support]),
+    program,
+    args: has_clock_tests ? '--no-clock' : [],
     env: test_env,
-    suite: 'timeline',
+    suite: name == 'events' ? ['timeline', 'slow'] : 'timeline',
     timeout: 1200,
   )
+  if has_clock_tests
+    test(name + '-clock', program, suite: ['timeline', 'clock'], kwargs: clock_test)
+  endif
 endforeach

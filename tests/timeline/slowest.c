@@ -224,14 +224,18 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, timed_call_outlives_the_ring);
     tcase_add_test(tests, timed_call_is_never_listed_as_an_estimate);
-    tcase_add_loop_test(tests, rare_call_of_a_frequent_function_is_found, 0, LENGTH(rare) * SAMPLERS);
     tcase_add_test(tests, list_is_complete_as_far_as_it_says);
     tcase_add_test(tests, large_tree_keeps_one_call_for_every_path);
     tcase_add_loop_test(tests, call_that_hangs_is_open, 0, 2);
-    tcase_add_test(tests, fiber_keeps_its_ordinal_while_it_is_away);
-    tcase_add_test(tests, labels_select_calls);
     tcase_add_test(tests, options_choose_the_rows);
     tcase_add_loop_test(tests, refusals_name_the_remedy, 0, LENGTH(refusals));
+}
+
+void add_clock_tests(TCase *tests)
+{
+    tcase_add_test(tests, timed_call_outlives_the_ring);
+    tcase_add_loop_test(tests, rare_call_of_a_frequent_function_is_found, 0, LENGTH(rare) * SAMPLERS);
+    tcase_add_test(tests, fiber_keeps_its_ordinal_while_it_is_away);
+    tcase_add_test(tests, labels_select_calls);
 }

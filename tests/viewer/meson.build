@@ -8,16 +8,21 @@ foreach name : ['label', 'layout', 'text']
   )
 endforeach
 
-# Needs Chromium, and the packages that scripts/npm.sh installs.
-node = find_program('node', required: get_option('tests'))
-if node.found()
-  test('svg-browser', node, args: files('test_browser.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 300)
-  test('html-model', node, args: files('test_html_model.js'), env: test_env, suite: 'viewer', timeout: 300)
-  test('html-browser', node, args: files('test_html_browser.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 600)
-  test('html-timeline', node, args: files('test_timeline.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 600)
-  if microhttpd.found()
-    test('serve', node, args: files('test_serve.js'), env: test_env, suite: 'viewer', timeout: 300)
-    test('html-memory', node, args: files('test_memory.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 600)
-    test('html-live', node, args: files('test_live.js'), env: test_env, suite: ['viewer', 'browser'], timeout: 600)
+# Each script with its other suites. They need the packages that scripts/npm.sh installs, and some need Chromium.
+scripts = {
+  'svg-browser': ['test_browser.js', ['browser', 'slow']],
+  'html-model': ['test_html_model.js', []],
+  'html-browser': ['test_html_browser.js', ['browser', 'slow']],
+  'html-timeline': ['test_timeline.js', ['browser', 'slow']],
+  'serve': ['test_serve.js', []],
+  'html-memory': ['test_memory.js', ['browser']],
+  'html-live': ['test_live.js', ['browser', 'slow']],
+}
+foreach name, script : scripts
+  suites = ['viewer'] + script[1]
+  if name in ['serve', 'html-memory', 'html-live'] and not microhttpd.found()
+    test(name, skip, args: 'a build with libmicrohttpd', suite: suites)
+  else
+    test(name, node, args: [node_args, files(script[0])], env: test_env, suite: suites, timeout: 600)
   endif
-endif
+endforeach

@@ -5,7 +5,7 @@ foreach name : ['build_systems', 'called_hooks', 'commands', 'cxx', 'exclusions'
     name,
     executable('test_' + name, 'test_@0@.c'.format(name), dependencies: test_support, link_with: toolchains),
     env: test_env,
-    suite: 'wrapper',
+    suite: name == 'called_hooks' ? 'wrapper' : ['wrapper', 'slow'],
     timeout: 1200,
   )
 endforeach

@@ -184,16 +184,15 @@ START_TEST(a_naked_function_is_refused_or_left_alone)
 }
 END_TEST
 
-#ifdef __x86_64__
 START_TEST(assembly_that_takes_the_frame_pointer_gets_a_message)
 {
+    skip_unless_x86_64();
     use_toolchain_without_pass(_i);
     write_file("taker.c", "void taker(void) { __asm__ volatile(\"xor %%ebp, %%ebp\" ::: \"rbp\"); }\n");
     assert_contains(shell("iflame-cc -O2 -c taker.c").err,
                     _i == GCC ? "bp cannot be used" : "overwrites the frame pointer");
 }
 END_TEST
-#endif
 
 START_TEST(an_inline_function_without_a_definition_is_explained)
 {
@@ -251,9 +250,7 @@ void add_tests(TCase *tests)
     add_for_all(tests, a_user_of_the_cxx_library_builds);
     add_for_all(tests, an_exception_leaves_a_function_that_could_be_inlined);
     tcase_add_loop_test(tests, a_naked_function_is_refused_or_left_alone, GCC, TOOLCHAIN_COUNT);
-#ifdef __x86_64__
     add_for_both(tests, assembly_that_takes_the_frame_pointer_gets_a_message);
-#endif
     tcase_add_test(tests, an_inline_function_without_a_definition_is_explained);
     tcase_add_test(tests, a_warning_that_hooks_cause_does_not_fail_the_build);
     add_for_both(tests, precompiled_headers_and_ccache_work);

@@ -105,9 +105,9 @@ START_TEST(keeps_diagnostics)
 }
 END_TEST
 
-#ifdef __x86_64__
 START_TEST(leaves_the_frame_register_to_assembly_that_takes_it)
 {
+    skip_unless_x86_64();
     use_toolchain(_i);
     write_file("main.c", "static int taker(int x) { volatile int kept = x;\n"
                          "    __asm__ volatile(\"xor %%ebp, %%ebp\" ::: \"rbp\"); return kept; }\n"
@@ -116,7 +116,6 @@ START_TEST(leaves_the_frame_register_to_assembly_that_takes_it)
     assert_builds("iflame-cc -O2 main.c", "main 1\nmain;later 1\nmain;taker 1\n");
 }
 END_TEST
-#endif
 
 START_TEST(keeps_side_files)
 {
@@ -286,9 +285,7 @@ void add_tests(TCase *tests)
     add_for_both(tests, expands_response_files);
     add_for_all(tests, passes_queries_through);
     add_for_all(tests, keeps_diagnostics);
-#ifdef __x86_64__
     add_for_all(tests, leaves_the_frame_register_to_assembly_that_takes_it);
-#endif
     add_for_all(tests, keeps_side_files);
     add_for_both(tests, reads_standard_input_and_pipes);
     add_for_both(tests, adds_debug_lines_and_the_header);

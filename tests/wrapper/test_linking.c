@@ -185,11 +185,10 @@ START_TEST(a_missing_runtime_is_explained)
     write_sample();
     assert_contains(failure_of("IFLAME_CC=clang iflame-cc --target=s390x-linux-gnu main.c"),
                     "no runtime for s390x");
-#ifdef __x86_64__
+    skip_unless_x86_64();
     assert_contains(failure_of("iflame-cc -m32 main.c"), "no runtime for x86:");
     assert_contains(failure_of("IFLAME_CC=aarch64-linux-gnu-gcc iflame-cc main.c"),
                     "/aarch64/libiflame-dynamic.a");
-#endif
 }
 END_TEST
 

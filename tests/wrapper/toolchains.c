@@ -3,8 +3,9 @@
 void use_toolchain(int toolchain)
 {
     static const char *const names[][2] = {{"gcc", "g++"}, {"clang", "clang++"}, {"clang-19", "clang++-19"}};
-    /* Where that version is not to be had, the usual clang is tested again. */
-    if (toolchain == NEWER_CLANG && shell("command -v %s", names[toolchain][0]).status != 0)
+    /* Most tests take that version as their only clang, so where it is not to be had, the usual one stands
+     * in. */
+    if (toolchain == NEWER_CLANG && !incomplete_unless(shell("command -v clang-19").status == 0, "clang-19"))
         toolchain = CLANG;
     setenv("IFLAME_CC", names[toolchain][0], 1);
     setenv("PLAIN_CC", names[toolchain][0], 1);

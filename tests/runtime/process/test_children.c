@@ -138,22 +138,19 @@ START_TEST(children_share_a_budget)
 }
 END_TEST
 
-static bool prepare_confinement(int variant)
+static void prepare_confinement(int variant)
 {
-    if (!can_test(can_become_nobody(), "root, to act as another user"))
-        return false;
+    skip_unless(can_become_nobody(), "root, to act as another user");
     build_variant(variant, "process/server.c");
     /* The same path leads to a folder inside the jail. */
     run("mkdir -p \"jail/$PWD\"");
-    return true;
 }
 
 START_TEST(confined_workers_are_recorded)
 {
     static const char *const ways[] = {"setuid",      "chroot",        "chroot,setuid",
                                        "setuid,late", "daemon,setuid", "chroot,setuid,kill"};
-    if (!prepare_confinement(_i))
-        return;
+    prepare_confinement(_i);
     for (int i = 0; i < LENGTH(ways); i++) {
         run_quietly(text("./app %s 3 9 | cat", ways[i]));
         assert_tally(".", "leaf 400\nleft 2044\n");
@@ -171,8 +168,7 @@ END_TEST
 
 START_TEST(a_confined_worker_can_be_seen_live)
 {
-    if (!prepare_confinement(0))
-        return;
+    prepare_confinement(0);
     run("mkfifo input && ./app chroot,setuid,linger 1 0 <input | "
         "{ exec 3>input; read -r _; iflame-report . --folded --weight calls >paths 2>remarks; "
         "for pid in $(pgrep -f '^./app chroot,setuid,linger'); do ls -lL /proc/$pid/fd/; done >descriptors; "
@@ -187,8 +183,7 @@ END_TEST
 
 START_TEST(workers_that_cannot_be_recorded_are_counted)
 {
-    if (!prepare_confinement(0))
-        return;
+    prepare_confinement(0);
     run_with_warning("./app setuid,close 3 0", "permission denied");
     assert_tally(".", "leaf 100\n");
     assert_contains(remarks("trace.bin"), "3 of its 3 child processes are missing");

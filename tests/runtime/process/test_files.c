@@ -174,16 +174,15 @@ static const char *on_disk(const char *mount, const char *command)
     return geteuid() == 0 ? "unshare -m sh script" : "unshare -rm sh script";
 }
 
-static bool can_mount(const char *mount, const char *what)
+static void skip_unless_mounts(const char *mount, const char *need)
 {
-    return can_test(shell("%s", on_disk(mount, "exit 0")).status == 0, what);
+    skip_unless(shell("%s", on_disk(mount, "exit 0")).status == 0, need);
 }
 
 START_TEST(the_host_keeps_its_disk)
 {
     static const char mount[] = "mount -t tmpfs -o size=4m none disk";
-    if (!can_mount(mount, "a mount namespace"))
-        return;
+    skip_unless_mounts(mount, "a mount namespace");
     build("process/files.c");
     const char *command =
         text("%s ../app need_the_disk 'head -c 1500k /dev/zero >output'", live_settings[_i]);
@@ -195,8 +194,7 @@ END_TEST
 START_TEST(a_full_disk_that_is_freed_gets_the_trace)
 {
     static const char mount[] = "mount -t tmpfs -o size=4m none disk && head -c 4m /dev/zero >disk/all";
-    if (!can_mount(mount, "a mount namespace"))
-        return;
+    skip_unless_mounts(mount, "a mount namespace");
     build("process/files.c");
     assert_tally("kept/trace.bin",
                  run_with_warning(on_disk(mount, "../app go_on_after 'rm all' 0"), "the disk is"));
@@ -215,8 +213,7 @@ START_TEST(only_safe_file_systems_are_mapped)
         {BTRFS " disk", "/var/tmp/.iflame"},
         {"mkdir -p under && " BTRFS " under" OVERLAY, "/var/tmp/.iflame"},
     };
-    if (!can_mount(disks[_i][0], "root, Btrfs and overlays"))
-        return;
+    skip_unless_mounts(disks[_i][0], "root, Btrfs and overlays");
     build("process/files.c");
     const char *command =
         "{ ../app go_on_after 'grep /[.]iflame-.*/ /proc/$PPID/maps >../maps' 9; true; } 2>/dev/null";
@@ -227,8 +224,7 @@ END_TEST
 
 START_TEST(a_full_copy_on_write_disk_ends_no_run)
 {
-    if (!can_mount(BTRFS " disk", "root and Btrfs"))
-        return;
+    skip_unless_mounts(BTRFS " disk", "root and Btrfs");
     build("process/files.c");
     const char *command = "../app need_the_disk 'sync -f .; btrfs -q subvolume snapshot . ./old; "
                           "cat /dev/zero >all 2>/dev/null; sync -f .' 2>/dev/null";

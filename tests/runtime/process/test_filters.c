@@ -138,7 +138,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, any_call_of_the_runtimes_may_be_forbidden, 0, SAMPLERS);
-    tcase_add_loop_test(tests, counts_outlive_the_strictest_filter, 0, BUILD_VARIANTS);
     tcase_add_loop_test(tests, strict_mode_costs_no_count_and_stays_strict, 0, SAMPLERS);
     tcase_add_loop_test(tests, libseccomps_filter_is_obeyed, 0, BUILD_VARIANTS);
     tcase_add_loop_test(tests, a_filter_on_file_calls_ends_no_run, 0, BUILD_VARIANTS);
@@ -149,4 +148,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_unseen_filter_is_noticed_at_exit);
     tcase_add_loop_test(tests, a_filter_that_is_set_past_libc_is_noticed_at_exit, 0, BUILD_VARIANTS);
     tcase_add_loop_test(tests, a_mild_filter_changes_nothing, 0, BUILD_VARIANTS);
+}
+
+void add_clock_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, counts_outlive_the_strictest_filter, 0, BUILD_VARIANTS);
 }

@@ -74,6 +74,7 @@ END_TEST
 
 START_TEST(go_keeps_the_stack_that_it_finds)
 {
+    skip_unless_x86_64();
     build("process/alternate_stacks.c -DLIKE_GO");
     run_quietly("./app adopts");
 }
@@ -83,9 +84,8 @@ START_TEST(a_signal_ends_a_wait_as_in_a_plain_build)
 {
     build_variant(_i ? BUILD_VARIANTS - 1 : 0, "process/interrupted_waits.c");
     run_quietly(text("%s ./app reads_fail", sampler(_i)));
-#ifdef __x86_64__
+    skip_unless_x86_64();
     run_quietly(text("%s ./app masks_hold %d", sampler(_i), _i));
-#endif
 }
 END_TEST
 
@@ -142,8 +142,7 @@ END_TEST
 /* The limit leaves a plain build under 400 KiB to spare, which is less than the runtime has. */
 START_TEST(locked_memory_is_the_programs)
 {
-    if (!can_test(can_become_nobody(), "root"))
-        return;
+    skip_unless(can_become_nobody(), "root");
     build_plain(HOST);
     build(HOST);
     long plain_kib = output_of(text("./plain lock_memory %d", _i));

@@ -32,8 +32,7 @@ END_TEST
 
 START_TEST(another_users_link_to_a_folder_is_not_followed)
 {
-    if (!can_test(can_become_nobody(), NEEDS_ROOT))
-        return;
+    skip_unless(can_become_nobody(), NEEDS_ROOT);
     build("recording/calls.c");
     run("mkdir victim && ln -s victim traces && chown -h 65534 traces");
     run_with_warning("IFLAME_OUTPUT=traces ./app repeat 7", "link");
@@ -45,8 +44,7 @@ END_TEST
 START_TEST(unwritable_folder)
 {
     bool is_root = geteuid() == 0;
-    if (!can_test(!is_root || can_become_nobody(), "a user other than root"))
-        return;
+    skip_unless(!is_root || can_become_nobody(), "a user other than root");
     build("process/failures.c");
     run("chmod 755 app && chmod 555 .");
     assert_contains(run_with_warning(is_root ? AS_NOBODY "./app grow" : "./app grow", "permission denied"),
@@ -56,11 +54,9 @@ END_TEST
 
 START_TEST(setuid_program_records_nothing)
 {
-    if (!can_test(can_become_nobody(), NEEDS_ROOT))
-        return;
+    skip_unless(can_become_nobody(), NEEDS_ROOT);
     run("cp \"$(command -v id)\" id && chown 65534 id && chmod 4755 id && chmod 777 .");
-    if (!can_test(strcmp(run("./id -u"), "65534\n") == 0, "a file system that honours the setuid bit"))
-        return;
+    skip_unless(strcmp(run("./id -u"), "65534\n") == 0, "a file system that honours the setuid bit");
     build("recording/calls.c");
     run("chown 65534 app && chmod 4755 app");
     run_with_warning("IFLAME_OUTPUT=chosen.bin ./app repeat 7", "nothing is recorded");
@@ -70,8 +66,7 @@ END_TEST
 
 START_TEST(trace_grows_after_privileges_are_dropped)
 {
-    if (!can_test(can_become_nobody(), NEEDS_ROOT))
-        return;
+    skip_unless(can_become_nobody(), NEEDS_ROOT);
     build_variant(_i, "process/processes.c");
     run("chmod 700 . && chmod 755 app");
     const char *tally = run_quietly("./app drop_privileges && rm app");

@@ -35,9 +35,10 @@ START_TEST(a_child_that_starts_as_its_parent_ends_stays_its_child)
         text("limit=$(cat /proc/sys/kernel/pid_max); for i in $(seq $1); do rm -f trace.*; %s || exit\n"
              "./app by_spawn_and_exit | cat; ls trace.bin.old 2>/dev/null; done; exit 0",
              _i ? highest_pid : "true"));
+    if (_i)
+        skip_unless(shell("%s -c 'limit=1000; %s'", sh, highest_pid).status == 0, "a pid namespace");
     build("process/processes.c");
-    if (can_test(shell("%s script 1", sh).status == 0, "a pid namespace"))
-        ck_assert_str_eq(run("%s script 200", sh), "");
+    ck_assert_str_eq(run("%s script 200", sh), "");
 }
 END_TEST
 

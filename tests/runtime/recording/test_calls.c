@@ -80,8 +80,7 @@ END_TEST
 
 START_TEST(direct_recursion_a_million_deep)
 {
-    if (!can_test(shell("ulimit -s 262144").status == 0, "a stack of 256 MiB"))
-        return;
+    skip_unless(shell("ulimit -s 262144").status == 0, "a stack of 256 MiB");
     build_variant(_i, "recording/calls.c");
     run_quietly("ulimit -s 262144 && ./app direct");
     ck_assert_uint_eq(number("trace.bin", "descend", "returned_calls"), 1000000);
@@ -95,8 +94,7 @@ END_TEST
 
 START_TEST(mutual_recursion_a_million_deep)
 {
-    if (!can_test(shell("ulimit -s 262144").status == 0, "a stack of 256 MiB"))
-        return;
+    skip_unless(shell("ulimit -s 262144").status == 0, "a stack of 256 MiB");
     build("recording/calls.c");
     run_quietly("ulimit -s 262144 && ./app mutual");
     assert_tally("trace.bin", "even 500000\nodd 500000\n");
@@ -116,9 +114,9 @@ START_TEST(function_without_a_frame_pointer)
 }
 END_TEST
 
-#ifdef __x86_64__
 START_TEST(any_value_in_the_frame_register)
 {
+    skip_unless_x86_64();
     build("recording/calls.c");
     run_quietly("./app misuse_frame_register");
     assert_tally("trace.bin", "frameless 20000\nleaf 40001\n");
@@ -127,7 +125,6 @@ START_TEST(any_value_in_the_frame_register)
     assert_no_warning("trace.bin");
 }
 END_TEST
-#endif
 
 START_TEST(function_whose_address_is_null)
 {
@@ -152,7 +149,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, direct_recursion_a_million_deep, 0, 2);
     tcase_add_test(tests, mutual_recursion_a_million_deep);
     tcase_add_test(tests, function_without_a_frame_pointer);
-#ifdef __x86_64__
     tcase_add_test(tests, any_value_in_the_frame_register);
-#endif
 }

@@ -57,9 +57,16 @@ START_TEST(undeclared_switches_by_longjmp_keep_counts)
 }
 END_TEST
 
-#if defined(__x86_64__) || defined(__aarch64__)
+static void skip_unless_the_example_can_switch(void)
+{
+#if !defined(__x86_64__) && !defined(__aarch64__)
+    skip_unless(false, "an x86-64 or aarch64 processor");
+#endif
+}
+
 START_TEST(hand_written_fibers)
 {
+    skip_unless_the_example_can_switch();
     const char *compiler = _i ? "clang" : "gcc";
     const char *expected =
         run("%s -Wall -Werror -I\"$SOURCE_ROOT\"/runtime/include " EXAMPLE " && ./app", compiler);
@@ -75,13 +82,13 @@ END_TEST
 /* With IFLAME_ENABLED taken back, the hooks are there but the declarations are not. */
 START_TEST(undeclared_fibers_keep_counts)
 {
+    skip_unless_the_example_can_switch();
     write_file("undeclare.h", "#undef IFLAME_ENABLED\n");
     run("iflame-cc -include undeclare.h " EXAMPLE " && ./app");
     assert_contains(paths("trace.bin"), ";primes");
     assert_tally("trace.bin", "next 2000\nyield 2000\nis_prime 7918\nprimes 1\nsquares 1\n");
 }
 END_TEST
-#endif
 
 void add_tests(TCase *tests)
 {
@@ -89,8 +96,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_coroutine_may_be_declared_as_a_fiber_too, 0, ALL_VARIANTS);
     tcase_add_test(tests, time_stays_with_the_stack_that_runs);
     tcase_add_loop_test(tests, undeclared_switches_by_longjmp_keep_counts, 0, ALL_VARIANTS);
-#if defined(__x86_64__) || defined(__aarch64__)
     tcase_add_loop_test(tests, hand_written_fibers, 0, 2);
     tcase_add_test(tests, undeclared_fibers_keep_counts);
-#endif
 }

@@ -166,9 +166,13 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, labels_select_and_split_calls, 0, ALL_VARIANTS);
     tcase_add_test(tests, every_view_takes_label_options);
     tcase_add_loop_test(tests, any_walk_keeps_its_totals_and_divides_exactly, 0, 2);
-    tcase_add_loop_test(tests, time_is_split_and_durations_stay_whole, 0, SAMPLERS);
     tcase_add_loop_test(tests, labels_hold_across_pauses_fibers_and_forks_but_not_threads, 0, 2);
     tcase_add_loop_test(tests, signal_handlers_lose_no_call_to_a_change, 0, 2);
     tcase_add_test(tests, endless_labels_gather_under_other);
     tcase_add_test(tests, a_build_without_hooks_labels_its_samples);
+}
+
+void add_clock_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, time_is_split_and_durations_stay_whole, 0, SAMPLERS);
 }

@@ -32,7 +32,6 @@ START_TEST(handler_that_switches_away_keeps_its_frames)
 }
 END_TEST
 
-#ifdef __x86_64__
 /* The number is how deep the interrupted code recurses. At 70 it folds, and needs a second segment. */
 static const char *const stepped[] = {
     "./app step_calling 70",
@@ -49,6 +48,7 @@ static const int stepped_variants[] = {0, WITHOUT_PASS, 1};
 
 START_TEST(handler_after_every_instruction)
 {
+    skip_unless_x86_64();
     build_variant(stepped_variants[_i / LENGTH(stepped)], "recording/signals.c");
     check_all_returned(stepped[_i % LENGTH(stepped)]);
 }
@@ -56,6 +56,7 @@ END_TEST
 
 START_TEST(handler_in_the_middle_of_a_switch)
 {
+    skip_unless_x86_64();
     build("recording/signals.c");
     check_all_returned("./app step_switching");
     const char *descents = run("iflame-report --folded --weight calls | grep descend | grep -v react");
@@ -74,6 +75,7 @@ static void assert_some_jumped_and_the_rest_returned(const char *function)
 
 START_TEST(jump_out_at_every_instruction)
 {
+    skip_unless_x86_64();
     build_variant(stepped_variants[_i], "recording/signals.c --iflame-time-all");
     /* A trap that is stepped through outlasts the sampler's period, and so loses samples. */
     const char *setting = stepped_variants[_i] == WITHOUT_PASS ? "" : "IFLAME_SAMPLE=off";
@@ -86,6 +88,7 @@ END_TEST
 
 START_TEST(jump_within_a_fold_at_every_instruction)
 {
+    skip_unless_x86_64();
     build("recording/signals.c");
     assert_tally("trace.bin", run_quietly("IFLAME_SAMPLE=off ./app step_jumping_within_a_fold"));
     assert_some_jumped_and_the_rest_returned("dive");
@@ -95,6 +98,7 @@ END_TEST
 
 START_TEST(coroutine_preempted_at_every_instruction)
 {
+    skip_unless_x86_64();
     build("recording/signals.c");
     assert_tally("trace.bin", run_quietly("./app step_preempting"));
     ck_assert_uint_eq(number("trace.bin", "leaf", "returned_calls"), number("trace.bin", "leaf", "calls"));
@@ -104,6 +108,7 @@ END_TEST
 /* Without samples, as a fork at each step outlasts the timer's period and the sampler would never end. */
 START_TEST(fork_at_every_instruction)
 {
+    skip_unless_x86_64();
     build("recording/signals.c");
     run_quietly(text("IFLAME_SAMPLE=off ./app step_forking %d >tally", _i));
     assert_tally("trace.bin", run("grep -v only_in_child tally"));
@@ -114,14 +119,12 @@ START_TEST(fork_at_every_instruction)
     ck_assert_str_eq(in_children, text("main;step_forking;forked;%s", run("grep only_in_child tally")));
 }
 END_TEST
-#endif
 
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, timer_signals, 0, ALL_VARIANTS);
     tcase_add_test(tests, small_signal_stack);
     tcase_add_loop_test(tests, handler_that_switches_away_keeps_its_frames, 0, ALL_VARIANTS);
-#ifdef __x86_64__
     int variants = is_thorough() ? LENGTH(stepped_variants) : 2;
     tcase_add_loop_test(tests, handler_after_every_instruction, 0, variants * LENGTH(stepped));
     tcase_add_test(tests, handler_in_the_middle_of_a_switch);
@@ -129,5 +132,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, jump_within_a_fold_at_every_instruction);
     tcase_add_test(tests, coroutine_preempted_at_every_instruction);
     tcase_add_loop_test(tests, fork_at_every_instruction, 0, 2);
-#endif
 }

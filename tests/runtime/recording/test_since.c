@@ -80,6 +80,10 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_snapshot_and_the_rest_make_the_whole, 0, 4);
-    tcase_add_loop_test(tests, the_warm_up_leaves_no_mark, 0, SAMPLERS);
     tcase_add_test(tests, a_wrong_snapshot_is_refused);
+}
+
+void add_clock_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, the_warm_up_leaves_no_mark, 0, SAMPLERS);
 }

@@ -1,11 +1,17 @@
 /* Pausing, resuming, snapshots and the choice of threads, from within the program and from outside. */
 #include "tests/runtime/runs.h"
 
-static const char *const settings[] = {"IFLAME_SAMPLER=perf", "IFLAME_SAMPLER=timer", "IFLAME_SAMPLE=off"};
+/* Each sampler, and none. */
+enum { SETTINGS = SAMPLERS + 1 };
 
-static void run_app(int setting, const char *scenario)
+static const char *setting(int index)
 {
-    run_quietly(text("rm -f *.bin; %s ./app %s", settings[setting % LENGTH(settings)], scenario));
+    return index % SETTINGS < SAMPLERS ? sampler(index % SETTINGS) : "IFLAME_SAMPLE=off";
+}
+
+static void run_app(int index, const char *scenario)
+{
+    run_quietly(text("rm -f *.bin; %s ./app %s", setting(index), scenario));
 }
 
 static void assert_all_ended(const char *traces)
@@ -100,7 +106,7 @@ START_TEST(threads_by_name)
     };
     build_variant(_i, "recording/windows.c");
     for (int i = 0; i < LENGTH(cases); i++) {
-        run_quietly(text("%s IFLAME_THREADS='%s' ./app named_threads", settings[_i], cases[i][0]));
+        run_quietly(text("%s IFLAME_THREADS='%s' ./app named_threads", setting(_i), cases[i][0]));
         ck_assert_str_eq(paths("trace.bin"), cases[i][1]);
     }
     run_quietly("IFLAME_THREADS='[nobody' ./app named_threads");
@@ -156,10 +162,14 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, paths_stay_true, 0, ALL_VARIANTS);
-    tcase_add_loop_test(tests, paused_time_is_in_no_path, 0, LENGTH(settings));
     tcase_add_test(tests, starting_paused);
     tcase_add_loop_test(tests, snapshot_from_within, 0, 2);
-    tcase_add_loop_test(tests, threads_by_name, 0, LENGTH(settings));
-    tcase_add_loop_test(tests, control_from_outside, 0, LENGTH(settings));
+    tcase_add_loop_test(tests, threads_by_name, 0, SETTINGS);
+    tcase_add_loop_test(tests, control_from_outside, 0, SETTINGS);
     tcase_add_test(tests, control_refuses_clearly);
+}
+
+void add_clock_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, paused_time_is_in_no_path, 0, SETTINGS);
 }

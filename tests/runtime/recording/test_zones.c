@@ -148,9 +148,13 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, zones_nest_with_calls, 0, ALL_VARIANTS);
     tcase_add_loop_test(tests, an_exception_ends_only_the_zones_that_it_leaves, 0, ALL_VARIANTS);
-    tcase_add_loop_test(tests, samples_and_waits_stay_in_their_zone, 0, 3);
     tcase_add_test(tests, times_from_a_build_without_hooks_find_their_zone);
     tcase_add_test(tests, a_zone_has_one_id_and_is_marked);
     tcase_add_loop_test(tests, misuse_is_bounded_and_reported, 0, 2);
     tcase_add_loop_test(tests, the_header_compiles_cleanly_everywhere, 0, 2);
+}
+
+void add_clock_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, samples_and_waits_stay_in_their_zone, 0, 3);
 }

@@ -91,17 +91,21 @@ END_TEST
 START_TEST(a_wait_for_io_uring_is_not_interrupted)
 {
     build("sampling/cpu_time.c");
-    can_test(*run_quietly(text("%s ./app ring_waits", sampler(_i))), "io_uring");
+    skip_unless(*run_quietly(text("%s ./app ring_waits", sampler(_i))), "io_uring");
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_plain_library_keeps_the_pthread_create_that_it_binds_to);
+    tcase_add_test(tests, the_report_tells_of_time_that_it_could_not_place);
+    tcase_add_loop_test(tests, a_wait_for_io_uring_is_not_interrupted, 0, SAMPLERS);
+}
+
+void add_clock_tests(TCase *tests)
+{
     tcase_add_loop_test(tests, time_in_the_kernel_goes_to_the_short_call_that_caused_it, 0, 2 * SAMPLERS);
     tcase_add_loop_test(tests, time_outside_every_counted_call_is_shown, 0, ALL_VARIANTS);
     tcase_add_loop_test(tests, a_library_may_start_the_threads, 0, LENGTH(hosts));
     tcase_add_loop_test(tests, a_plain_host_may_start_the_threads, 0, LENGTH(plain_hosts));
-    tcase_add_test(tests, a_plain_library_keeps_the_pthread_create_that_it_binds_to);
-    tcase_add_test(tests, the_report_tells_of_time_that_it_could_not_place);
-    tcase_add_loop_test(tests, a_wait_for_io_uring_is_not_interrupted, 0, SAMPLERS);
 }

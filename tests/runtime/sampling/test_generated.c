@@ -3,8 +3,6 @@
 
 #include <unistd.h>
 
-static const char *const samplers[] = {"auto", "timer"};
-
 /* Removes the JIT's files, and returns the callers and leaves of the samples in generated code, named or not.
  * Any file's code may be sampled beside it: the clock, a PLT stub, the loader binding one. */
 static const char *sampled(const char *command, const char *trace)
@@ -24,7 +22,7 @@ START_TEST(replaced_code_has_the_name_of_its_time)
 {
     static const char *const scenarios[] = {"calls", "perf_map", "jitdump"};
     for (int i = 0; i < LENGTH(scenarios); i++) {
-        ck_assert_str_eq(sampled(text("IFLAME_SAMPLER=%s ./app %s", samplers[_i], scenarios[i]), ""),
+        ck_assert_str_eq(sampled(text("%s ./app %s", sampler(_i), scenarios[i]), ""),
                          "run_first;old\nrun_second;new one\nrun_third;new one\n");
         assert_lacks(read_file("warnings"), "malformed");
     }
@@ -55,8 +53,8 @@ END_TEST
 
 START_TEST(only_the_users_own_regular_file_is_read)
 {
-    if (_i && !can_test(geteuid() == 0, "root"))
-        return;
+    if (_i)
+        skip_unless(geteuid() == 0, "root");
     ck_assert_str_eq(sampled(_i ? "./app foreign" : "./app linked", ""), "run_first;[unknown]\n");
     assert_contains(read_file("warnings"), ".map was not read");
 }
@@ -99,7 +97,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, replaced_code_has_the_name_of_its_time, 0, LENGTH(samplers));
+    tcase_add_loop_test(tests, replaced_code_has_the_name_of_its_time, 0, SAMPLERS);
     tcase_add_test(tests, removed_code_has_no_name);
     tcase_add_test(tests, entries_written_at_exit_name_earlier_samples);
     tcase_add_loop_test(tests, malformed_lines_are_skipped_with_a_warning, 0, 2);

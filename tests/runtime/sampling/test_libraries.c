@@ -51,13 +51,13 @@ END_TEST
 
 START_TEST(a_library_in_anothers_place_has_its_own_names)
 {
-    static const char *const settings[][2] = {{"auto", ""}, {"timer", "-fuse-ld=lld"}};
+    const char *linker = _i ? "-fuse-ld=lld" : "";
     build("sampling/libraries.c -lm");
-    build_library("red", settings[_i][1]);
-    build_library("sky", settings[_i][1]);
-    run("mkdir kept && mv red.so plugin.so && IFLAME_SAMPLER=%s ./app reload sky.so >places",
-        settings[_i][0]);
-    can_test(shell("test $(uniq places | wc -l) = 1").status == 0, "one address for both, to be thorough");
+    build_library("red", linker);
+    build_library("sky", linker);
+    run("mkdir kept && mv red.so plugin.so && %s ./app reload sky.so >places", sampler(_i));
+    incomplete_unless(shell("test $(uniq places | wc -l) = 1").status == 0,
+                      "a loader that uses an address again");
 
     const char *folded = run("IFLAME_DEBUG_PATH=kept iflame-report --folded --weight samples");
     assert_contains(folded, "use_first;red");

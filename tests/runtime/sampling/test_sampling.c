@@ -30,9 +30,21 @@ static void check_scenario(const struct mode *mode, const char *scenario, const 
 
 static void build_in(const struct mode *mode)
 {
+    if (strstr(mode->variables, "=perf"))
+        incomplete_without_perf_events();
     /* Lazy binding needs more stack than the smallest here has. */
     build(text("sampling/sampled.c -Wl,-z,now %s", mode->flags));
 }
+
+/* Every other test of a sampler relies on this. */
+START_TEST(the_sampler_that_was_asked_for_is_used)
+{
+    skip_unless(_i % SAMPLERS == TIMER_SAMPLER || has_perf_events(), "perf events");
+    build(_i < SAMPLERS ? "sampling/sampled.c" : "sampling/sampled.c --iflame-no-hooks");
+    run_quietly(text("%s ./app busy", sampler(_i)));
+    assert_contains(info("trace.bin"), _i % SAMPLERS == PERF_SAMPLER ? "perf, at" : "timer, at");
+}
+END_TEST
 
 START_TEST(program_keeps_its_signals)
 {
@@ -66,6 +78,7 @@ END_TEST
 /* Unbounded, these signals would overflow their queue, and the kernel would send SIGIO. */
 START_TEST(signals_blocked_behind_libcs_back)
 {
+    incomplete_without_perf_events();
     build("sampling/sampled.c --iflame-no-hooks");
     run_quietly("IFLAME_SAMPLE=20000 prlimit --sigpending=4096 ./app blocks_without_libc 400");
     assert_busy_was_sampled("trace.bin", 1);
@@ -86,8 +99,8 @@ END_TEST
 
 START_TEST(timer_takes_over_when_rings_run_out)
 {
-    if (!can_test(can_become_nobody(), "root"))
-        return;
+    skip_unless(can_become_nobody(), "root");
+    skip_unless(nobody_has_perf_events(), "perf events for users other than root");
     build("sampling/sampled.c");
     /* A user may lock 516 KiB a processor for rings, and each takes 36. */
     run_quietly("chmod 777 . && prlimit --memlock=0 " AS_NOBODY "./app crowd $((20 * $(nproc --all) + 20))");
@@ -131,6 +144,7 @@ END_TEST
 
 START_TEST(sampling_goes_on_after_many_switches)
 {
+    incomplete_without_perf_events();
     build(text("sampling/sampled.c %s", _i ? "--iflame-no-hooks" : ""));
     check_scenario(&(struct mode){"", ON_ONE_PROCESSOR}, "switches_often", "trace.bin", 1);
     ck_assert_uint_ge(number("trace.bin", _i ? "[blocked]" : "switches_often", "self_blocked_ns"),
@@ -172,16 +186,21 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, the_sampler_that_was_asked_for_is_used, 0, 2 * SAMPLERS);
     tcase_add_loop_test(tests, program_keeps_its_signals, 0, LENGTH(modes));
     tcase_add_loop_test(tests, program_keeps_its_stacks, 0, LENGTH(modes));
     tcase_add_loop_test(tests, sampling_goes_on_in_threads_and_children, 0, LENGTH(modes));
     tcase_add_test(tests, signals_blocked_behind_libcs_back);
-    tcase_add_test(tests, a_tick_stands_for_no_more_than_the_thread_ran);
     tcase_add_test(tests, timer_takes_over_under_a_filter);
     tcase_add_test(tests, timer_takes_over_when_rings_run_out);
     tcase_add_loop_test(tests, long_library_call_is_a_named_leaf, 0, 2 * SAMPLERS);
-    tcase_add_loop_test(tests, threads_shorter_than_a_period_get_their_share, 0, SAMPLERS);
     tcase_add_loop_test(tests, sampling_goes_on_after_many_switches, 0, 2);
     tcase_add_test(tests, rate_and_switches);
     tcase_add_test(tests, build_without_hooks_has_the_plain_code);
+}
+
+void add_clock_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_tick_stands_for_no_more_than_the_thread_ran);
+    tcase_add_loop_test(tests, threads_shorter_than_a_period_get_their_share, 0, SAMPLERS);
 }

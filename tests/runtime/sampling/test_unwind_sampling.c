@@ -6,14 +6,12 @@
 #define LIBRARY "gcc -O2 -g -fomit-frame-pointer -fPIC " PROGRAMS "sampling/unwind_library.c "
 #define CHAIN "drive;library_outer;library_middle;library_inner"
 
-static const char *const samplers[] = {"perf", "timer"};
 static const char *const methods[] = {"dwarf", "fp"};
 
-/* Where perf events are refused, the timer runs twice. */
 static void record(int way, const char *arguments)
 {
-    run("IFLAME_SAMPLE=9973 IFLAME_SAMPLER=%s IFLAME_UNWIND=%s timeout 120 ./app %s", samplers[way % 2],
-        methods[way / 2], arguments);
+    run("IFLAME_SAMPLE=9973 %s IFLAME_UNWIND=%s timeout 120 ./app %s", sampler(way), methods[way / 2],
+        arguments);
 }
 
 /* Of the samples on paths that match `among`, the share on those that match `pattern`. */
@@ -57,7 +55,7 @@ START_TEST(dlopen_and_malloc_in_other_threads_do_no_harm)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_clock_tests(TCase *tests)
 {
     add_variants(tests, the_chain_through_a_library_is_whole, 2 * BUILD_VARIANTS, 0, 2, 4);
     tcase_add_loop_test(tests, dlopen_and_malloc_in_other_threads_do_no_harm, 0, 2);

@@ -63,8 +63,10 @@ START_TEST(known_shares)
 {
     static const char *const functions[] = {"computing", "sleeping", "locking", "reading"};
     bool as_nobody = _i >= SAMPLERS;
-    if (as_nobody && !can_test(can_become_nobody(), "root"))
-        return;
+    if (as_nobody)
+        skip_unless(can_become_nobody(), "root");
+    if (as_nobody && _i % SAMPLERS == PERF_SAMPLER)
+        incomplete_unless(nobody_has_perf_events(), "perf events for users other than root");
     build("sampling/waits.c");
     const char *output =
         run_measured(text("chmod 777 . && %s %s ./app shares", sampler(_i), as_nobody ? AS_NOBODY : ""));
@@ -81,8 +83,7 @@ START_TEST(one_sleep_among_millions_of_calls)
     struct spent spent = spent_in(run_quietly(text("%s ./app one_sleep", sampler(_i))), "calling");
     bool is_exact =
         !strstr(info("trace.bin"), "under the timer") || strstr(info("trace.bin"), "a wait longer than");
-    if (!can_test(is_exact, "perf events, or a kernel whose tick can be watched"))
-        return;
+    skip_unless(is_exact, "perf events, or a kernel whose tick can be watched");
     ck_assert_double_ge(reported("mostly_quick", "self_blocked_ns"), 49.0 * MILLISECOND);
     ck_assert_double_ge(reported("mostly_quick", "self_ns"), 49.0 * MILLISECOND);
     double other_waits = spent.blocks > 1 ? spent.wall - spent.cpu - 49.0 * MILLISECOND : 0;
@@ -132,15 +133,14 @@ END_TEST
 START_TEST(under_strace)
 {
     build("sampling/waits.c");
-    if (!can_test(shell("strace -o /dev/null true").status == 0, "the right to trace"))
-        return;
+    skip_unless(shell("strace -o /dev/null true").status == 0, "the right to trace");
     run_quietly(text("%s timeout 100 strace -o calls ./app one_sleep", sampler(_i)));
     uint64_t pauses = strtoull(run("grep -c SIG_SETMASK calls"), NULL, 10);
     ck_assert_uint_lt(pauses, number("trace.bin", "leaf", "calls") / 400);
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_clock_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, known_shares, 0, 2 * SAMPLERS);
     tcase_add_loop_test(tests, one_sleep_among_millions_of_calls, 0, SAMPLERS);
