@@ -211,6 +211,14 @@ void output_discard(struct output *output)
     *output = (struct output){.name = output->name};
 }
 
+bool output_close(struct output *output, bool written, struct error *error)
+{
+    if (written)
+        return output_commit(output, error);
+    output_discard(output);
+    return false;
+}
+
 size_t terminal_columns(FILE *stream)
 {
     if (!isatty(fileno(stream)))

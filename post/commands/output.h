@@ -7,15 +7,13 @@
 
 #include <stdio.h>
 
-enum { TERMINAL_ROW_LIMIT = 40 };
-
 struct output {
     FILE *stream;
-    const char *name; /* for messages */
-    char *target;     /* the file to replace, or NULL if the stream goes straight to its place */
+    const char *name; /* for messages; borrowed */
+    char *target;     /* owned: the file to replace, or NULL if the stream goes straight to its place */
 };
 
-/* A NULL path means standard output, here and below. */
+/* Fails if the output is the input's file. A NULL path means standard output, here and below. */
 bool output_check_spares(const char *path, const char *input, struct error *error);
 
 /* Fails if the file is a trace, as after "-o *.bin". */
@@ -23,9 +21,10 @@ bool output_check_spares_trace(const char *path, bool may_replace_saved, struct 
 
 bool output_open(struct output *output, const char *path, struct error *error);
 
-/* Exactly one of these follows a successful output_open. */
+/* Exactly one of these three follows a successful output_open. */
 bool output_commit(struct output *output, struct error *error);
 void output_discard(struct output *output);
+bool output_close(struct output *output, bool written, struct error *error); /* commits only if written */
 
 /* The width of the terminal that the stream goes to, or 0 if it goes elsewhere. COLUMNS overrides it. */
 size_t terminal_columns(FILE *stream);

@@ -172,7 +172,5 @@ void gather_run(struct tree *into, struct profile *profile, struct run *run,
                 const struct thread_choice *choice)
 {
     gather_sums(run, choice);
-    if (choice->observe)
-        choice->observe(run, choice->observer);
     gather_trees(into, profile, run, choice);
 }

@@ -2,7 +2,7 @@
  *
  * All but focusing keep the totals of time, waits and samples. None adds one function's calls to another's:
  * where `keep_calls` asks to keep the total of calls too, those taken out go to a frame that is no function.
- * Frames that head threads stay on top, and never count towards a depth. */
+ * Headings (see gather.h) stay on top, and never count towards a depth. */
 #ifndef IFLAME_POST_TRANSFORM_SHAPE_H
 #define IFLAME_POST_TRANSFORM_SHAPE_H
 

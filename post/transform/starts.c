@@ -16,7 +16,7 @@ static bool names_agree(const char *a, const char *b)
 
 /* A process id comes again, above all in containers. Returns the latest run that had it before the one at
  * `index` began, or `index`. */
-static size_t find_holder(const struct run *const *runs, size_t count, size_t index, uint32_t pid)
+static size_t find_by_pid(const struct run *const *runs, size_t count, size_t index, uint32_t pid)
 {
     size_t found = index;
     for (size_t i = 0; pid && i < count; i++)
@@ -28,15 +28,15 @@ static size_t find_holder(const struct run *const *runs, size_t count, size_t in
 }
 
 /* Returns the run that began the one at `index`, or `index`. */
-static size_t find_elder(const struct run *const *runs, size_t count, size_t index)
+static size_t find_starter(const struct run *const *runs, size_t count, size_t index)
 {
     const struct run *run = runs[index];
-    size_t former = find_holder(runs, count, index, run->pid);
+    size_t former = find_by_pid(runs, count, index, run->pid);
     if (former != index && runs[former]->ending == RUN_EXECUTED &&
         run->start_unix_ns - runs[former]->start_unix_ns <= runs[former]->duration_ns + exec_ns)
         return former;
     /* A daemon's parent may end before its child has begun a trace. */
-    size_t parent = find_holder(runs, count, index, run->parent_pid);
+    size_t parent = find_by_pid(runs, count, index, run->parent_pid);
     bool was_alive = run->start_unix_ns - runs[parent]->start_unix_ns <= runs[parent]->duration_ns;
     return run->forked || was_alive ? parent : index;
 }
@@ -48,33 +48,34 @@ static bool may_share_job(const struct run *a, const struct run *b)
 
 /* Jobs may have one name or none, and their hosts' clocks may disagree. So the first process of each rank
  * is of the first job, the second of the second, and so on. */
-static void join_ranks(const struct run *const *runs, size_t count, size_t *elders)
+static void join_ranks(const struct run *const *runs, size_t count, size_t *starters)
 {
     size_t *turns = allocate(count, sizeof(*turns)); /* from 1; 0 for a process that another began */
     for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; elders[i] == i && runs[i]->has_rank && j < count; j++)
-            turns[i] += elders[j] == j && runs[j]->rank == runs[i]->rank && may_share_job(runs[i], runs[j]) &&
+        for (size_t j = 0; starters[i] == i && runs[i]->has_rank && j < count; j++)
+            turns[i] += starters[j] == j && runs[j]->rank == runs[i]->rank &&
+                        may_share_job(runs[i], runs[j]) &&
                         (runs[j]->start_unix_ns == runs[i]->start_unix_ns
                              ? j <= i
                              : runs[j]->start_unix_ns < runs[i]->start_unix_ns);
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; turns[i] && j < count; j++)
-            if (turns[j] == turns[i] && runs[j]->rank < runs[elders[i]]->rank &&
+            if (turns[j] == turns[i] && runs[j]->rank < runs[starters[i]]->rank &&
                 may_share_job(runs[i], runs[j]))
-                elders[i] = j;
+                starters[i] = j;
     free(turns);
 }
 
-size_t *find_start_heads(const struct run *const *runs, size_t count)
+size_t *find_start_leaders(const struct run *const *runs, size_t count)
 {
-    size_t *heads = allocate(count, sizeof(*heads));
+    size_t *leaders = allocate(count, sizeof(*leaders));
     for (size_t i = 0; i < count; i++)
-        heads[i] = find_elder(runs, count, i);
-    join_ranks(runs, count, heads);
+        leaders[i] = find_starter(runs, count, i);
+    join_ranks(runs, count, leaders);
     for (size_t i = 0; i < count; i++)
-        while (heads[heads[i]] != heads[i])
-            heads[i] = heads[heads[i]];
-    return heads;
+        while (leaders[leaders[i]] != leaders[i])
+            leaders[i] = leaders[leaders[i]];
+    return leaders;
 }
 
 uint64_t count_starts(const struct run *runs)
@@ -85,11 +86,11 @@ uint64_t count_starts(const struct run *runs)
         list = grow(list, &capacity, count + 1, sizeof(const struct run *));
         list[count++] = run;
     }
-    size_t *heads = find_start_heads(list, count);
+    size_t *leaders = find_start_leaders(list, count);
     uint64_t starts = 0;
     for (size_t i = 0; i < count; i++)
-        starts += heads[i] == i ? run_repetitions(list[i]) : 0;
-    free(heads);
+        starts += leaders[i] == i ? run_repetitions(list[i]) : 0;
+    free(leaders);
     free(list);
     return starts;
 }

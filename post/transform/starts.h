@@ -5,9 +5,9 @@
 
 #include "post/model/run.h"
 
-/* Returns, for each run, the index of the one that heads its start, which is its own head: the eldest
- * process, or that of a job's lowest rank. The caller frees the array. */
-size_t *find_start_heads(const struct run *const *runs, size_t count);
+/* Returns, for each run, the index of its start's leader: the first process, or in a job the first process of
+ * the lowest rank. A leader gets its own index. The caller frees the array. */
+size_t *find_start_leaders(const struct run *const *runs, size_t count);
 
 /* How many starts a list of runs holds, with those that a sum stands for. */
 uint64_t count_starts(const struct run *runs);

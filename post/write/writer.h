@@ -1,4 +1,5 @@
-/* What every output format is given, and the table of them. */
+/* A writer is a function that puts a view into one output format. All writers have the same signature, and
+ * only borrow what they are given. post/commands/writers.c lists them. */
 #ifndef IFLAME_POST_WRITE_WRITER_H
 #define IFLAME_POST_WRITE_WRITER_H
 
@@ -36,32 +37,7 @@ struct write_options {
 typedef bool write_function(FILE *out, const struct view *view, const struct write_options *options,
                             struct error *error);
 
-struct writer {
-    const char *name;       /* its option, without the dashes */
-    const char *argument;   /* what the option takes, or NULL */
-    const char *extension;  /* of the output files that choose it, or NULL */
-    const char *file_names; /* an extended glob for more such files, which goes before extensions; or NULL */
-    const char *help;
-    write_function *write;
-    enum timeline_detail timeline; /* how much of the timelines it needs */
-    bool argument_is_optional;
-    bool shows_paths;        /* so --invert applies */
-    bool labels_paths;       /* shows no paths, but keeps what heads them */
-    bool not_for_terminal;   /* a picture or binary data */
-    bool lists_functions;    /* so --sort and --limit apply */
-    bool compares_processes; /* shows the profile's spread */
-    bool is_for_reading;     /* so --limit applies, and has a default on a terminal */
-    bool ignores_durations;  /* of single calls */
-    bool needs_no_calls;     /* also takes a view that has only its root */
-    bool is_anonymous;       /* its format has no place for a command, so --arguments does not apply */
-    bool saves_runs;         /* writes `to_save`, and not the view */
-    bool is_interactive;     /* takes a view that is upright, with lines, and with every tree kept apart */
-};
-
 write_function write_table, write_tree, write_callers, write_slowest, write_info, write_folded,
     write_folded_inverted, write_json, write_csv;
-
-extern const struct writer writers[]; /* the first is the default */
-extern const size_t writer_count;
 
 #endif

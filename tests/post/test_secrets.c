@@ -1,6 +1,5 @@
 /* No output holds a program's arguments or its source code unless the user asks for them. */
-#include "post/write/diff/writer.h"
-#include "post/write/writer.h"
+#include "post/commands/writers.h"
 #include "tests/support/harness.h"
 
 #include <stdlib.h>
@@ -50,8 +49,10 @@ static void assert_hidden_everywhere(const char *inputs)
 
 static void assert_hidden_in_diffs(const char *inputs)
 {
-    for (size_t i = 0; i < diff_writer_count; i++) {
-        const char *all = everything(text("diff %s --%s", inputs, diff_writers[i].name));
+    for (size_t i = 0; i < writer_count; i++) {
+        if (!writers[i].write_diff)
+            continue;
+        const char *all = everything(text("diff %s --%s", inputs, writers[i].name));
         assert_lacks(all, SECRET);
         assert_lacks(all, "SOURCE_SECRET");
     }
@@ -103,13 +104,15 @@ START_TEST(every_output_shows_the_arguments_on_request)
     record("trace.bin", "./app --password=" SECRET);
     for (const struct writer *writer = writers; writer < writers + writer_count; writer++) {
         assert_contains(everything(text("%s --arguments", option_of(writer))),
-                        writer->is_anonymous ? "--arguments has no effect" : "./app --password=" SECRET);
+                        writer->takes & OPTION_ARGUMENTS ? "./app --password=" SECRET
+                                                         : "--arguments has no effect");
         if (writer->write != write_info)
             assert_lacks(everything(option_of(writer)), SECRET);
     }
-    for (size_t i = 0; i < diff_writer_count; i++)
-        assert_contains(everything(text("diff trace.bin trace.bin --%s --arguments", diff_writers[i].name)),
-                        SECRET);
+    for (size_t i = 0; i < writer_count; i++)
+        if (writers[i].write_diff)
+            assert_contains(everything(text("diff trace.bin trace.bin --%s --arguments", writers[i].name)),
+                            SECRET);
 }
 
 START_TEST(warnings_say_that_arguments_differ_and_no_more)

@@ -1,4 +1,5 @@
 /* What each writer prints for a profile with known numbers. */
+#include "post/commands/writers.h"
 #include "post/formats/pprof/write.h"
 #include "post/write/culling/excludes.h"
 #include "post/write/export/export.h"
@@ -148,7 +149,7 @@ static void add_odd_names(void)
 /* The others write binary data, or refuse a profile without events or costs. */
 static bool gives_text_for_odd_names(const struct writer *writer)
 {
-    return writer->write != write_pprof && !writer->saves_runs && writer->write != write_chrome &&
+    return writer->write != write_pprof && writer->needs != NEEDS_RUNS && writer->write != write_chrome &&
            writer->write != write_excludes;
 }
 

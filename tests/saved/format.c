@@ -1,9 +1,9 @@
 /* The saved format itself: its fixture, what later versions may add, and damage. */
 #include "post/formats/saved/format.h"
+#include "post/commands/writers.h"
 #include "post/formats/saved/bytes.h"
 #include "post/support/text.h"
 #include "post/transform/gather.h"
-#include "post/write/writer.h"
 #include "tests/saved/exercise.h"
 #include "tests/support/harness.h"
 
@@ -122,7 +122,8 @@ static void write_view(struct profile *profile, const struct writer *writer)
     struct tree tree;
     tree_init(&tree);
     for (struct run *each = profile->runs; each; each = each->next)
-        gather_run(&tree, profile, each, &(struct thread_choice){.keep_each = writer->is_interactive});
+        gather_run(&tree, profile, each,
+                   &(struct thread_choice){.keep_each = writer->needs == NEEDS_THREADS});
     if (tree.count > 1) {
         struct view view;
         struct error error = {0};
@@ -157,7 +158,7 @@ START_TEST(damage_with_a_right_checksum_harms_no_view)
             .lines = i % 3, .lines_rejoin = i % 3 == 2, .timeline = writer->timeline};
         struct profile profile;
         struct error error = {0};
-        if (read_bytes(&profile, bytes, file.size, &options, &error) && !writer->saves_runs) {
+        if (read_bytes(&profile, bytes, file.size, &options, &error) && writer->needs != NEEDS_RUNS) {
             write_view(&profile, writer);
             opened++;
         }

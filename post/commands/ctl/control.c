@@ -132,8 +132,7 @@ static bool set_switch(const struct target *target, uint64_t offset, bool off, s
     return true;
 }
 
-/* `thread` is 0 for the process's own switch. */
-static bool switch_recording(const char *trace_path, trace_ref thread, bool off, struct error *error)
+bool control_set_paused(const char *trace_path, trace_ref thread, bool paused, struct error *error)
 {
     struct target target;
     bool done = open_target(&target, trace_path, error);
@@ -149,23 +148,12 @@ static bool switch_recording(const char *trace_path, trace_ref thread, bool off,
     uint64_t offset = thread
                           ? (uint64_t)thread * TRACE_ALIGNMENT + offsetof(struct trace_thread, pause_switch)
                           : offsetof(struct trace_header, pause_switch);
-    done = done && set_switch(&target, offset, off, error);
+    done = done && set_switch(&target, offset, paused, error);
     input_deinit(&target.input);
     /* A running thread looks at the switches when it is next sampled. */
     if (done && target.header.sample_hz)
         nanosleep(&(struct timespec){0, TRACE_HEARTBEAT_NS}, NULL);
     return done;
-}
-
-bool control_set_paused(const char *trace_path, bool paused, struct error *error)
-{
-    return switch_recording(trace_path, 0, paused, error);
-}
-
-bool control_set_thread(const char *trace_path, trace_ref thread, bool recorded, struct error *error)
-{
-    return thread ? switch_recording(trace_path, thread, !recorded, error)
-                  : fail(error, NULL, "%s: there is no such thread", trace_path);
 }
 
 static bool copy_records(const struct target *target, uint64_t first, uint64_t end, FILE *stream,

@@ -25,9 +25,9 @@ struct control_status {
 
 bool control_read_status(const char *trace_path, struct control_status *status, struct error *error);
 
-/* These two fail if the program has ended. Asking for what already holds is no failure. */
-bool control_set_paused(const char *trace_path, bool paused, struct error *error);
-bool control_set_thread(const char *trace_path, trace_ref thread, bool recorded, struct error *error);
+/* Pauses or resumes one thread, or with 0 the whole process. Fails if the program has ended. Asking for what
+ * already holds is no failure. */
+bool control_set_paused(const char *trace_path, trace_ref thread, bool paused, struct error *error);
 
 /* Writes the trace as it is now, as one that ends at this moment. */
 bool control_snapshot(const char *trace_path, FILE *stream, struct error *error);

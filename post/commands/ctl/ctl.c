@@ -26,12 +26,12 @@ struct request {
 
 static bool pause_recording(const struct request *request, struct error *error)
 {
-    return control_set_paused(request->trace, true, error);
+    return control_set_paused(request->trace, 0, true, error);
 }
 
 static bool resume_recording(const struct request *request, struct error *error)
 {
-    return control_set_paused(request->trace, false, error);
+    return control_set_paused(request->trace, 0, false, error);
 }
 
 static bool is_in_use(const char *path)
@@ -58,12 +58,8 @@ static bool save_snapshot(const struct request *request, struct error *error)
     /* Like the trace, it holds addresses and arguments. */
     umask(S_IRWXG | S_IRWXO);
     struct output output;
-    if (!output_open(&output, path, error))
-        return false;
-    if (control_snapshot(request->trace, output.stream, error))
-        return output_commit(&output, error);
-    output_discard(&output);
-    return false;
+    return output_open(&output, path, error) &&
+           output_close(&output, control_snapshot(request->trace, output.stream, error), error);
 }
 
 static bool serve_viewer(const struct request *request, struct error *error)

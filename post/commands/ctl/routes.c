@@ -2,12 +2,11 @@
 
 #include "post/commands/ctl/control.h"
 #include "post/commands/progress.h"
-#include "post/commands/report/prepare.h"
+#include "post/commands/report/steps.h"
 #include "post/support/text.h"
 #include "post/write/html/html.h"
 #include "post/write/html/values.h"
 
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,43 +16,29 @@
 /* They are sent again each second. */
 enum { LIVE_EVENT_LIMIT = 250000 };
 
-static bool write_prepared(FILE *out, const struct options *options, struct error *error)
-{
-    struct profile profile;
-    struct view view;
-    profile_init(&profile);
-    bool prepared = prepare_view(&view, &profile, options, error);
-    progress_hide();
-    if (prepared) {
-        write_html_data(out, &view, &options->write);
-        view_deinit(&view);
-    }
-    profile_deinit(&profile);
-    return prepared;
-}
-
-/* Reads the trace as iflame-report --html does. */
+/* Takes the steps of iflame-report --html, but writes only the page's data. */
 static bool answer_data(FILE *out, const struct served *served, uint32_t with_sources, struct error *error)
 {
-    char program[] = "iflame-ctl", format[] = "--html";
-    char *arguments[] = {program, format, NULL};
+    const char *trace_path = served->trace_path;
     struct options options;
-    optind = 0; /* starts getopt afresh */
-    bool succeeded = options_parse(&options, 2, arguments, error);
-    if (succeeded) {
-        /* A program that starts paused has no calls, and needs the page to be resumed from. */
-        struct writer writer = *options.writer;
-        writer.needs_no_calls = true;
-        const char *trace_path = served->trace_path;
-        struct options live = options;
-        live.writer = &writer;
-        live.is_live = true;
-        live.inputs = (struct inputs){&trace_path, 1};
-        live.view.heap = served->heap;
-        live.write.with_source = with_sources;
-        live.write.event_limit = LIVE_EVENT_LIMIT;
-        succeeded = write_prepared(out, &live, error);
-    }
+    options_init(&options);
+    options.inputs.paths = (struct paths){&trace_path, 1};
+    options.is_live = true; /* a program that starts paused needs the page to be resumed from */
+    options.view.heap = served->heap;
+    options.writer = find_writer("html");
+    options.write.event_limit = LIVE_EVENT_LIMIT;
+    options.given = with_sources ? OPTION_SOURCE : 0;
+    options_finish(&options);
+
+    struct profile profile;
+    profile_init(&profile);
+    struct report report = {.options = &options, .inputs = &options.inputs, .profile = &profile};
+    bool succeeded = report_read(&report, error) && report_shape(&report, error);
+    progress_hide();
+    if (succeeded)
+        write_html_data(out, &report.view, &options.write);
+    report_deinit(&report);
+    profile_deinit(&profile);
     options_deinit(&options);
     return succeeded;
 }
@@ -109,23 +94,16 @@ static bool answer_snapshot(FILE *out, const struct served *served, uint32_t unu
     return control_snapshot(served->trace_path, out, error);
 }
 
-/* Thread 0 stands for the whole process. */
-static bool switch_and_answer(FILE *out, const struct served *served, trace_ref thread, bool on,
-                              struct error *error)
-{
-    bool switched = thread ? control_set_thread(served->trace_path, thread, on, error)
-                           : control_set_paused(served->trace_path, !on, error);
-    return switched && answer_status(out, served, 0, error);
-}
-
 static bool answer_pause(FILE *out, const struct served *served, uint32_t thread, struct error *error)
 {
-    return switch_and_answer(out, served, thread, false, error);
+    return control_set_paused(served->trace_path, thread, true, error) &&
+           answer_status(out, served, 0, error);
 }
 
 static bool answer_resume(FILE *out, const struct served *served, uint32_t thread, struct error *error)
 {
-    return switch_and_answer(out, served, thread, true, error);
+    return control_set_paused(served->trace_path, thread, false, error) &&
+           answer_status(out, served, 0, error);
 }
 
 static const struct route routes[] = {

@@ -1,31 +1,29 @@
-/* The command line of iflame-report. */
+/* What a report is asked to be. iflame-report fills this in from its command line, and the server of
+ * iflame-ctl by hand. The steps of a report only read it. */
 #ifndef IFLAME_POST_COMMANDS_REPORT_OPTIONS_H
 #define IFLAME_POST_COMMANDS_REPORT_OPTIONS_H
 
-#include "post/commands/report/diff_options.h"
+#include "post/commands/writers.h"
+#include "post/diff/gates.h"
 #include "post/transform/gather.h"
 #include "post/transform/patterns.h"
-#include "post/write/writer.h"
 
-struct inputs {
-    const char **paths;
+struct paths {
+    const char **items;
     size_t count;
 };
 
-/* Texts point into argv or the arena. */
-struct options {
-    struct inputs inputs;       /* at least one */
-    struct inputs times_inputs; /* those of --times-from */
-    const char *since;          /* a snapshot of the one input, or NULL */
-    const char *event;          /* of imported profiles, or NULL for their first */
-    const char *output;         /* NULL if none was named */
+struct inputs {
+    struct paths paths;      /* of files or folders; at least one */
+    struct paths times_from; /* of the runs whose times are joined to the counts of those */
+    const char *since;       /* a snapshot of the one input, or NULL */
+};
 
-    const struct writer *writer;
-    bool unknown_extension; /* the output's extension was all there was to go by, and it chose nothing */
-    struct write_options write;
-    bool has_row_limit;
-    bool shows_arguments;
-    bool names_sources; /* with --source-path or --source-map */
+/* It owns its patterns, gates and arena. Texts and lists are in the arena, or must outlive it, like argv. */
+struct options {
+    struct inputs inputs; /* for a diff, those of both sides */
+    const char *event;    /* of imported profiles, or NULL for their first */
+    bool is_live;         /* the program is expected to be running, and may have made no call yet */
 
     struct view_settings view; /* its weight is NULL if none was asked for */
     struct thread_choice threads;
@@ -35,20 +33,36 @@ struct options {
     bool collapse_recursion;
     uint32_t max_depth; /* UINT32_MAX for any */
 
-    struct saving *saving; /* while a trace is being saved */
+    const char *output; /* NULL if none was named */
+    const struct writer *writer;
+    struct write_options write;
+    unsigned given;         /* the set of format options that were asked for */
+    bool unknown_extension; /* the output's extension was all there was to go by, and it chose nothing */
+    bool names_sources;     /* with --source-path or --source-map */
 
-    struct diff_options diff;
+    bool is_diff;
+    struct inputs sides[SIDE_COUNT];
+    enum normalisation normalisation;
+    const char *per_call;
+    struct gates gates;
 
-    bool is_live; /* for iflame-ctl serve */
+    /* The writer's own, or those of its diff. */
+    unsigned takes;
+    enum writer_needs needs;
+
     bool help;
     bool version;
     struct arena arena;
 };
 
-/* Call options_deinit afterwards, even if this fails. */
-bool options_parse(struct options *options, int argc, char **argv, struct error *error);
+void options_init(struct options *options);
 void options_deinit(struct options *options);
 
-void options_print_help(FILE *out);
+/* Works out what follows from the choice of the writer. Call it once, when all else is filled in. */
+void options_finish(struct options *options);
+
+/* Whether self time is split by source line only to be added back. The page shows it beside the source, and
+ * as frames only with --lines. A saved trace leaves the choice to its reader. */
+bool lines_rejoin(const struct options *options);
 
 #endif

@@ -1,25 +1,20 @@
-/* --trace: keeps what the options select, thread by thread, beside the one tree of a report. That tree
- * checks the options, so they fail and warn as for any other output. */
+/* What --trace adds to the steps of a report. It saves the runs thread by thread, so the report's keeper
+ * holds copies of their trees beside the one merged tree. That tree still checks the options, so they fail
+ * and warn as for any other output. */
 #ifndef IFLAME_POST_COMMANDS_REPORT_SAVING_H
 #define IFLAME_POST_COMMANDS_REPORT_SAVING_H
 
-#include "post/commands/report/options.h"
-#include "post/formats/saved/keeper.h"
+#include "post/commands/report/steps.h"
 
-struct saving {
-    struct keeper keeper;
-    uint32_t notice_count;  /* those about the inputs, and not about this command */
-    struct profile to_save; /* owns nothing */
-};
+/* Readies the keeper for the runs of so many files. Returns whether they may stay apart. */
+bool saving_begin(struct report *report, size_t file_count);
 
-/* Makes `options` pass each run to it. It must not move. */
-void saving_init(struct saving *saving, struct profile *profile, struct options *options);
-void saving_deinit(struct saving *saving, struct options *options);
+void saving_end_reading(struct report *report);
 
-/* `tree` is the one that the inputs were gathered into, before it is shaped. */
-void saving_end_reading(struct saving *saving, const struct tree *tree, const struct options *options);
+/* Shapes the kept trees and timelines as the report's view was shaped. */
+void saving_shape(struct report *report);
 
-/* Returns what to pass to saved_write(). `keep_calls` is as for shape_hide(). */
-const struct profile *saving_finish(struct saving *saving, const struct options *options, bool keep_calls);
+/* Returns what to pass to saved_write(). It owns nothing, and is valid until the next notice. */
+struct profile saving_result(const struct report *report);
 
 #endif

@@ -4,6 +4,14 @@
 
 #include <string.h>
 
+struct measures sum_tree(const struct tree *tree)
+{
+    struct measures sums = {0};
+    for (uint32_t i = 0; i < tree->count; i++)
+        measures_add_sums(&sums, &tree->nodes[i].measures);
+    return sums;
+}
+
 static struct measures sum_run(const struct run *run)
 {
     struct measures sums = {0};
@@ -145,9 +153,7 @@ static const struct weight *resolve_amount(const struct weight *weight, struct p
 bool choose_weight(struct view_settings *settings, const struct tree *tree, struct profile *profile,
                    struct error *error)
 {
-    struct measures all = {0};
-    for (uint32_t i = 0; i < tree->count; i++)
-        measures_add_sums(&all, &tree->nodes[i].measures);
+    const struct measures all = sum_tree(tree);
     for (const struct run *run = profile_timed_runs(profile); run; run = run->next)
         note_lacks(profile, run, &all);
 

@@ -1,4 +1,4 @@
-/* Settles what a report is weighted by. */
+/* Settles a report's weight: the metric, such as time or calls, that sizes and ranks its paths. */
 #ifndef IFLAME_POST_COMMANDS_REPORT_WEIGHT_H
 #define IFLAME_POST_COMMANDS_REPORT_WEIGHT_H
 
@@ -9,5 +9,7 @@
  * runs that lack what others have. */
 bool choose_weight(struct view_settings *settings, const struct tree *tree, struct profile *profile,
                    struct error *error);
+
+struct measures sum_tree(const struct tree *tree);
 
 #endif

@@ -1,4 +1,4 @@
-/* The outputs of a diff. Each goes by the option, the extension and the habits of the writer of its name. */
+/* Some output formats have a second writer, which takes a diff in place of a view. */
 #ifndef IFLAME_POST_WRITE_DIFF_WRITER_H
 #define IFLAME_POST_WRITE_DIFF_WRITER_H
 
@@ -11,14 +11,6 @@ struct gates;
 typedef void diff_write_function(FILE *out, const struct diff *diff, const struct gates *gates,
                                  const struct write_options *options);
 
-struct diff_writer {
-    const char *name;
-    diff_write_function *write;
-};
-
 diff_write_function write_diff_table, write_diff_tree, write_diff_json;
-
-extern const struct diff_writer diff_writers[]; /* in writers.c */
-extern const size_t diff_writer_count;
 
 #endif

@@ -38,7 +38,7 @@ void note_called_hooks(struct profile *profile)
 {
     for (const struct run *run = profile->runs; run; run = run->next) {
         for (size_t i = 0; i < run->build_note_count; i++) {
-            for (size_t j = 0; j < sizeof(families) / sizeof(*families); j++) {
+            for (size_t j = 0; j < COUNT_OF(families); j++) {
                 const char *version = after_prefix(run->build_notes[i], families[j].note);
                 if (version)
                     warn(profile, &families[j], strtoul(version, NULL, 10));

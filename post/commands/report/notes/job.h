@@ -1,4 +1,5 @@
-/* Warns where the ranks that were read do not make up one whole job. */
+/* A job is one start of a parallel program, as by mpirun, and a rank is the number of one of its processes.
+ * These warn where the ranks that were read do not make up one whole job. */
 #ifndef IFLAME_POST_COMMANDS_REPORT_NOTES_JOB_H
 #define IFLAME_POST_COMMANDS_REPORT_NOTES_JOB_H
 

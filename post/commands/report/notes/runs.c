@@ -107,7 +107,7 @@ static const struct source *only_name_holder(const struct sources *sources)
 }
 
 /* One earlier run is still there as NAME.old, which matters only to those who expect a whole folder. */
-static void note_burst(struct profile *profile, const struct source *source)
+static void note_replaced_runs(struct profile *profile, const struct source *source)
 {
     uint64_t replaced = source ? source->glance.header.burst : 0;
     if (replaced > 1 || (replaced == 1 && source->in_folder))
@@ -187,7 +187,7 @@ void note_runs(struct profile *profile, const struct sources *sources, bool may_
             note_orphans(profile, family);
         named_runs += family->in_folder && family->in_folder->glance.header.name_holder;
     }
-    note_burst(profile, only_name_holder(sources));
+    note_replaced_runs(profile, only_name_holder(sources));
     note_several_runs(profile, sources, named_runs);
     free(families);
     map_deinit(&runs);

@@ -5,7 +5,8 @@
 #include "post/model/profile.h"
 #include "post/read/folder.h"
 
-/* A hint that `may_give_command` is for a plain report, here and now. */
+/* With `may_give_command`, a hint spells out the iflame-report command that would include the children. That
+ * suits only a plain report: a saved trace is read elsewhere, and a diff takes other arguments. */
 void note_runs(struct profile *profile, const struct sources *sources, bool may_give_command);
 
 #endif

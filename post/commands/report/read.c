@@ -1,10 +1,10 @@
-#include "post/commands/report/inputs.h"
-
 #include "post/commands/progress.h"
 #include "post/commands/readers.h"
 #include "post/commands/report/notes/job.h"
 #include "post/commands/report/notes/runs.h"
 #include "post/commands/report/saving.h"
+#include "post/commands/report/shaping.h"
+#include "post/commands/report/steps.h"
 #include "post/model/spread.h"
 #include "post/model/stability.h"
 #include "post/model/units.h"
@@ -13,7 +13,6 @@
 #include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/transform/join/join.h"
-#include "post/transform/shape.h"
 #include "post/write/culling/partial_counts.h"
 
 #include <stdlib.h>
@@ -22,10 +21,11 @@
 /* A page of more processes than this merges their threads by name, and has no timeline. */
 enum { MOST_PROCESSES_ON_A_PAGE = 64 };
 
+/* The reading of one list of files. */
 struct reading {
-    struct tree *tree; /* that each run is gathered into as soon as it is read, or NULL */
+    struct report *report;
     struct profile *profile;
-    const struct options *options;
+    struct tree *tree; /* that each run is gathered into as soon as it is read; NULL before a join */
     const struct sources *sources;
     size_t done, unreadable_count;
     struct map seen_runs;
@@ -60,42 +60,26 @@ static bool repeats_earlier_inputs(const struct reading *reading, const struct r
     }
 }
 
-/* Applies the options that change a function's figures. What they find is reported for the whole tree. */
-static void shape_like_whole(struct tree *tree, struct frames *frames, const struct options *options)
+/* Gathers the run, and also leaves its own tree in `own`, shaped by the options that change a function's
+ * figures. Collapsing recursion changes them only by what it brings within --max-depth. */
+static void gather_apart(struct tree *own, struct report *report, struct run *run)
 {
-    bool full_names = options->view.name_style == NAMES_FULL;
-    bool keep_calls = options->view.weight == &weights[WEIGHT_CALLS];
-    if (options->focus.first) {
-        bool *chosen = patterns_match(&options->focus, frames, full_names);
-        shape_focus(tree, frames, chosen);
-        free(chosen);
-    }
-    if (options->hide.first) {
-        bool *chosen = patterns_match(&options->hide, frames, full_names);
-        shape_hide(tree, frames, chosen, keep_calls);
-        free(chosen);
-    }
-    if (options->max_depth == UINT32_MAX)
-        return;
-    if (options->collapse_recursion)
-        shape_collapse_recursion(tree);
-    shape_limit_depth(tree, frames, options->max_depth, keep_calls);
-}
-
-/* Leaves the run's own tree, shaped, in `own`. */
-static void gather_apart(struct tree *own, struct reading *reading, struct run *run)
-{
+    const struct options *options = report->options;
     tree_init(own);
-    gather_run(own, reading->profile, run, &reading->options->threads);
-    tree_merge(reading->tree, ROOT_NODE, own);
-    shape_like_whole(own, &reading->profile->frames, reading->options);
+    gather_run(own, report->profile, run, &options->threads);
+    tree_merge(&report->tree, ROOT_NODE, own);
+    struct shaping shaping;
+    shaping_init(&shaping, report->profile, options, options->view.weight);
+    shaping.collapse_recursion &= options->max_depth != UINT32_MAX;
+    shaping_apply(&shaping, own);
+    shaping_deinit(&shaping);
 }
 
-static void gather_into_spread(struct reading *reading, struct run *run)
+static void gather_into_spread(struct report *report, struct run *run)
 {
-    struct profile *profile = reading->profile;
+    struct profile *profile = report->profile;
     struct tree own;
-    gather_apart(&own, reading, run);
+    gather_apart(&own, report, run);
     if (!profile->spread)
         profile->spread = spread_create();
     spread_add(profile->spread, &profile->frames, run, &own);
@@ -103,13 +87,13 @@ static void gather_into_spread(struct reading *reading, struct run *run)
 }
 
 /* The weight is not settled yet. An imported amount is the only one that goes by another's name. */
-static void gather_into_stability(struct reading *reading, struct run *run)
+static void gather_into_stability(struct report *report, struct run *run)
 {
-    struct profile *profile = reading->profile;
-    const struct weight *asked = reading->options->view.weight;
+    struct profile *profile = report->profile;
+    const struct weight *asked = report->options->view.weight;
     bool is_amount = run->unit.name && (!asked || strcmp(asked->name, run->unit.name) == 0);
     struct tree own;
-    gather_apart(&own, reading, run);
+    gather_apart(&own, report, run);
     if (!profile->stability)
         profile->stability = stability_create();
     stability_add(profile->stability, &profile->frames, run, &own,
@@ -127,22 +111,27 @@ static bool may_repeat_others(const struct reading *reading, const struct run *r
 
 static void gather(struct reading *reading, struct run *run)
 {
-    const struct options *options = reading->options;
+    struct report *report = reading->report;
+    const struct options *options = report->options;
     if (options->write.by_process && run_merged_count(run) > 1)
-        profile_notice(reading->profile, NOTICE_WARNING,
+        profile_notice(report->profile, NOTICE_WARNING,
                        "%s is the sum of %s processes, which --by-process cannot take apart", run->input,
                        format_count(run_merged_count(run)).text);
-    if (options->writer->compares_processes && (options->write.by_process || run->has_rank))
-        gather_into_spread(reading, run);
-    else if (options->writer->write == write_info && may_repeat_others(reading, run))
-        gather_into_stability(reading, run);
-    else
-        gather_run(reading->tree, reading->profile, run, &options->threads);
+    if (options->needs == NEEDS_SPREAD && (options->write.by_process || run->has_rank)) {
+        gather_into_spread(report, run);
+    } else if (options->needs == NEEDS_RUN_FACTS && may_repeat_others(reading, run)) {
+        gather_into_stability(report, run);
+    } else {
+        gather_sums(run, &options->threads);
+        if (options->needs == NEEDS_RUNS)
+            keeper_add(&report->keeper, run);
+        gather_trees(&report->tree, report->profile, run, &options->threads);
+    }
 }
 
 static bool are_too_many(const struct sources *sources, const struct options *options)
 {
-    return options->writer->is_interactive && !options->write.by_process &&
+    return options->needs == NEEDS_THREADS && !options->write.by_process &&
            sources->count > MOST_PROCESSES_ON_A_PAGE;
 }
 
@@ -164,7 +153,7 @@ static bool take_result(const struct read_result *result, void *context)
         return true;
     }
     for (struct run *run = result->first_run;; run = run->next) {
-        run->is_one_of_many = are_too_many(reading->sources, reading->options);
+        run->is_one_of_many = are_too_many(reading->sources, reading->report->options);
         note_repeated_run(reading, run);
         if (!align_unit(reading->profile, run, reading->tree, reading->error))
             return false;
@@ -175,13 +164,16 @@ static bool take_result(const struct read_result *result, void *context)
     }
 }
 
-static bool read_runs(struct tree *tree, struct profile *profile, struct reader *reader,
-                      const struct sources *sources, const struct options *options, struct error *error)
+static bool read_runs(struct report *report, struct reader *reader, const struct sources *sources,
+                      struct error *error)
 {
-    struct reading reading = {tree, profile, options, sources, .error = error};
+    struct profile *profile = report->profile;
+    const struct inputs *inputs = report->inputs;
+    struct reading reading = {report, profile, inputs->times_from.count ? NULL : &report->tree, sources,
+                              .error = error};
     if (sources->count)
         progress_show("Reading %s", sources->items[0].path);
-    bool succeeded = reader_read_all(reader, sources, options->since, profile, take_result, &reading);
+    bool succeeded = reader_read_all(reader, sources, inputs->since, profile, take_result, &reading);
     map_deinit(&reading.seen_runs);
     profile->unreadable_count += reading.unreadable_count;
     if (reading.unreadable_count == sources->count)
@@ -193,42 +185,42 @@ static bool read_runs(struct tree *tree, struct profile *profile, struct reader 
     return succeeded;
 }
 
-static bool read_and_join(struct tree *tree, struct profile *profile, struct reader *reader,
-                          const struct sources *counted, const struct sources *timed,
-                          const struct options *options, struct error *error)
+static bool join_times(struct report *report, struct reader *reader, const struct sources *timed,
+                       struct error *error)
 {
-    if (!read_runs(NULL, profile, reader, counted, options, error))
-        return false;
-    struct run *last_counted = profile->last_run;
+    struct run *last_counted = report->profile->last_run;
     reader_pair_executables(reader);
-    if (!read_runs(NULL, profile, reader, timed, options, error))
+    if (!read_runs(report, reader, timed, error))
         return false;
-    profile_take_times_after(profile, last_counted);
+    profile_take_times_after(report->profile, last_counted);
     progress_show("Joining the times to the counts");
-    return join_runs(tree, profile, &options->threads, error);
+    return join_runs(&report->tree, report->profile, &report->options->threads, error);
 }
 
 struct read_options read_options_for(const struct options *options)
 {
+    bool saves = options->needs == NEEDS_RUNS, joins = options->inputs.times_from.count > 0;
     return (struct read_options){
         .raw_times = options->view.raw_times,
         .lines = options->lines || lines_rejoin(options),
         .lines_rejoin = lines_rejoin(options),
-        .without_durations = options->writer->ignores_durations,
-        .caller_lines = options->saving && !options->times_inputs.count && !options->collapse_recursion,
-        .symbols = options->saving != NULL,
+        .without_durations = options->is_diff || options->writer->ignores_durations,
+        .caller_lines = saves && !joins && !options->collapse_recursion,
+        .symbols = saves,
         .expects_running = options->is_live,
-        .joins = options->times_inputs.count > 0,
+        .joins = joins,
         .event = options->event,
         .heap = options->view.heap,
-        .timeline = options->writer->timeline,
+        .timeline = options->is_diff ? TIMELINE_NONE : options->writer->timeline,
     };
 }
 
-static bool read_sources(struct tree *tree, struct profile *profile, const struct sources *counted,
-                         const struct sources *timed, const struct options *options, struct error *error)
+static bool read_sources(struct report *report, const struct sources *counted, const struct sources *timed,
+                         struct error *error)
 {
-    if (options->since && counted->count > 1)
+    const struct options *options = report->options;
+    struct profile *profile = report->profile;
+    if (report->inputs->since && counted->count > 1)
         return fail(error, "A snapshot is of one process: name only that one's trace.",
                     "--since cannot be combined with a folder of several traces");
     bool too_many = are_too_many(counted, options);
@@ -237,13 +229,13 @@ static bool read_sources(struct tree *tree, struct profile *profile, const struc
                        "with over %d processes, the page merges threads by name and has no timeline; "
                        "--by-process keeps all",
                        MOST_PROCESSES_ON_A_PAGE);
-    too_many |= options->saving && !keeper_expect(&options->saving->keeper, counted->count);
+    too_many |= options->needs == NEEDS_RUNS && !saving_begin(report, counted->count);
     struct read_options read_options = read_options_for(options);
     if (too_many)
         read_options.timeline = TIMELINE_NONE;
     struct reader *reader = reader_create(input_formats, &read_options);
-    bool succeeded = timed->count ? read_and_join(tree, profile, reader, counted, timed, options, error)
-                                  : read_runs(tree, profile, reader, counted, options, error);
+    bool succeeded = read_runs(report, reader, counted, error) &&
+                     (!timed->count || join_times(report, reader, timed, error));
     reader_destroy(reader);
     if (profile->spread)
         spread_finish(profile->spread);
@@ -252,29 +244,40 @@ static bool read_sources(struct tree *tree, struct profile *profile, const struc
     return succeeded;
 }
 
-static bool list_sources(struct sources *sources, struct profile *profile, const struct inputs *inputs,
+static bool list_sources(struct sources *sources, struct profile *profile, const struct paths *paths,
                          struct error *error)
 {
-    for (size_t i = 0; i < inputs->count; i++)
-        if (!sources_add(sources, &profile->arena, inputs->paths[i], error))
+    for (size_t i = 0; i < paths->count; i++)
+        if (!sources_add(sources, &profile->arena, paths->items[i], error))
             return false;
     sources_drop_strays(sources, profile);
     return true;
 }
 
-bool read_inputs(struct tree *tree, struct profile *profile, const struct options *options,
-                 struct error *error)
+bool report_read(struct report *report, struct error *error)
 {
+    const struct options *options = report->options;
+    struct profile *profile = report->profile;
     struct sources counted = {0};
     struct sources timed = {0};
-    bool succeeded = list_sources(&counted, profile, &options->inputs, error) &&
-                     list_sources(&timed, profile, &options->times_inputs, error) &&
-                     read_sources(tree, profile, &counted, &timed, options, error);
+    tree_init(&report->tree);
+    bool succeeded = list_sources(&counted, profile, &report->inputs->paths, error) &&
+                     list_sources(&timed, profile, &report->inputs->times_from, error) &&
+                     read_sources(report, &counted, &timed, error);
     if (succeeded && !options->is_live)
-        note_runs(profile, &counted, !options->saving && !options->diff.is_wanted);
+        note_runs(profile, &counted, options->needs != NEEDS_RUNS && !options->is_diff);
     if (succeeded)
-        note_partial_counts(profile, tree, profile->runs, profile->last_run);
+        note_partial_counts(profile, &report->tree, profile->runs, profile->last_run);
+    if (succeeded && options->needs == NEEDS_RUNS)
+        saving_end_reading(report);
     free(counted.items);
     free(timed.items);
     return succeeded;
+}
+
+void report_deinit(struct report *report)
+{
+    tree_deinit(&report->tree);
+    view_deinit(&report->view);
+    keeper_deinit(&report->keeper);
 }

@@ -1,10 +1,11 @@
-#include "post/commands/report/notes/labels.h"
+#include "post/commands/report/notes/threads.h"
 
 #include "post/view/label_totals.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { LISTED_LABELS_MAX = 12 };
+enum { LISTED_THREADS_MAX = 8, LISTED_LABELS_MAX = 12 };
 
 static struct label_totals all_labels(const struct profile *profile)
 {
@@ -24,7 +25,7 @@ static bool exists(const struct label_totals *totals, const char *key, const cha
     return false;
 }
 
-static bool is_idle(const struct label_totals *totals, const struct label *wanted)
+static bool is_unmatched(const struct label_totals *totals, const struct label *wanted)
 {
     return !exists(totals, wanted->key, *wanted->value ? wanted->value : NULL);
 }
@@ -48,7 +49,8 @@ static const char *tell_what_exists(struct arena *arena, const struct label_tota
     return arena_print(arena, "There %s %s.", count > 1 ? "are" : "is", list);
 }
 
-bool check_label_choice(struct profile *profile, const struct thread_choice *choice, struct error *error)
+static bool check_label_choice(struct profile *profile, const struct thread_choice *choice,
+                               struct error *error)
 {
     bool has_thread = choice->glob_count == 0;
     for (size_t i = 0; i < choice->glob_count; i++)
@@ -56,23 +58,56 @@ bool check_label_choice(struct profile *profile, const struct thread_choice *cho
     if (choice->label_count == 0 || !has_thread)
         return true;
     struct label_totals totals = all_labels(profile);
-    const struct label *idle = NULL;
+    const struct label *unmatched = NULL;
     for (size_t i = choice->label_count; i-- > 0;)
-        idle = is_idle(&totals, &choice->labels[i]) ? &choice->labels[i] : idle;
-    const char *remedy = tell_what_exists(&profile->arena, &totals, idle ? idle->key : NULL);
+        unmatched = is_unmatched(&totals, &choice->labels[i]) ? &choice->labels[i] : unmatched;
+    const char *remedy = tell_what_exists(&profile->arena, &totals, unmatched ? unmatched->key : NULL);
     label_totals_deinit(&totals);
-    if (idle)
-        return fail(error, remedy, "%s: nothing has the label %s=%s", profile->runs->input, idle->key,
-                    idle->value);
+    if (unmatched)
+        return fail(error, remedy, "%s: nothing has the label %s=%s", profile->runs->input, unmatched->key,
+                    unmatched->value);
     return fail(error, remedy, "%s: nothing matches %s at once", profile->runs->input,
                 choice->glob_count ? "--thread and --label" : "every key of --label");
 }
 
-void note_idle_labels(struct profile *profile, const struct thread_choice *choice)
+/* Lists the first few threads of which anything was recorded, or returns NULL if there are none. */
+static const char *list_threads(struct profile *profile)
 {
+    const char *list = NULL;
+    size_t count = 0;
+    for (const struct run *run = profile->runs; run; run = run->next) {
+        for (const struct thread *thread = run->threads; thread; thread = thread->next) {
+            if (thread->labels || (!thread->sums.known && !thread_next_part(thread)) || !thread->thread_count)
+                continue;
+            if (++count > LISTED_THREADS_MAX)
+                return arena_print(&profile->arena, "%s and more, which --info lists", list);
+            char *label = thread_label(thread);
+            list = arena_join(&profile->arena, list, ", ", label);
+            free(label);
+        }
+    }
+    return list;
+}
+
+bool check_thread_choice(struct profile *profile, const struct thread_choice *choice, struct error *error)
+{
+    const char *threads = list_threads(profile);
+    if (threads && !check_label_choice(profile, choice, error))
+        return false;
+    return !threads || !choice->glob_count ||
+           fail(error, arena_print(&profile->arena, "The threads are: %s.", threads),
+                "%s: no thread that was recorded matches --thread '%s'", profile->runs->input,
+                choice->globs[0]);
+}
+
+void note_unmatched_threads(struct profile *profile, const struct thread_choice *choice)
+{
+    for (size_t i = 0; i < choice->glob_count; i++)
+        if (!glob_matches_any_thread(choice->globs[i], profile))
+            profile_notice(profile, NOTICE_WARNING, "no thread matches --thread '%s'", choice->globs[i]);
     struct label_totals totals = all_labels(profile);
     for (const struct label *label = choice->labels; label < choice->labels + choice->label_count; label++)
-        if (is_idle(&totals, label))
+        if (is_unmatched(&totals, label))
             profile_notice(profile, NOTICE_WARNING, "no label matches --label '%s=%s'. %s", label->key,
                            label->value, tell_what_exists(&profile->arena, &totals, label->key));
     for (size_t i = 0; i < choice->heading_key_count; i++)
