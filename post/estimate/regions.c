@@ -22,32 +22,32 @@ static void find_regions(struct merge *merge)
     merge->region_count = 1;
     for (size_t i = 1; i < merge->count; i++)
         merge->members[i].region =
-            is_head(merge, i) ? merge->region_count++ : merge->members[merge->times[i].parent].region;
+            is_top(merge, i) ? merge->region_count++ : merge->members[merge->times[i].parent].region;
     merge->regions = allocate(merge->region_count, sizeof(*merge->regions));
     for (uint32_t i = 1; i < merge->count; i++) {
         const struct path_time *time = &merge->times[i];
         struct region *region = region_of(merge, i);
         region->load.waits += merge->shares[i].blocked_ns + merge->shares[i].preempted_ns;
-        if (!is_head(merge, i))
+        if (!is_top(merge, i))
             continue;
-        region->head = i;
-        region_of(merge, time->parent)->load.inner_clocks += round(time->timed_ns);
+        region->top = i;
+        region_of(merge, time->parent)->load.nested_ns += round(time->timed_ns);
     }
 }
 
 /* Clocks nest exactly, but a wait that began inside a hook can be on the wrong side of a timestamp. So
  * waits give way first. */
-static void fill_pools(const struct merge *merge)
+static void find_running_times(const struct merge *merge)
 {
     merge->regions[0].clock_scale = merge->regions[0].wait_scale = 1;
     for (uint32_t i = 1; i < merge->region_count; i++) {
         struct region *region = &merge->regions[i];
-        const struct path_time *head = &merge->times[region->head];
-        double clock = floor(round(head->timed_ns) * region_of(merge, head->parent)->clock_scale);
-        double room = fmax(clock - region->load.inner_clocks, 0);
-        region->clock_scale = fitting(region->load.inner_clocks, clock);
+        const struct path_time *top = &merge->times[region->top];
+        double clock = floor(round(top->timed_ns) * region_of(merge, top->parent)->clock_scale);
+        double room = fmax(clock - region->load.nested_ns, 0);
+        region->clock_scale = fitting(region->load.nested_ns, clock);
         region->wait_scale = fitting(region->load.waits, room);
-        region->pool = fmax(room - region->load.waits, 0);
+        region->running_ns = fmax(room - region->load.waits, 0);
     }
 }
 
@@ -56,9 +56,9 @@ static void count_stretches(const struct merge *merge)
     for (uint32_t i = 0; i < merge->region_count; i++)
         merge->regions[i].evidence = (struct region_evidence){0};
     for (uint32_t i = 1; i < merge->region_count; i++) {
-        const struct path_time *head = &merge->times[merge->regions[i].head];
-        merge->regions[i].evidence.stretches += head->timed_calls + 1;
-        region_of(merge, head->parent)->evidence.stretches += head->timed_calls;
+        const struct path_time *top = &merge->times[merge->regions[i].top];
+        merge->regions[i].evidence.stretches += top->timed_calls + 1;
+        region_of(merge, top->parent)->evidence.stretches += top->timed_calls;
     }
 }
 
@@ -77,10 +77,10 @@ static void gather_members(const struct merge *merge)
         member->evidence.blur += blur;
         parent->evidence.blur += blur;
         const struct path_share *share = &merge->shares[i];
-        if (share->owner) {
-            merge->members[share->owner].program_ns += share->program.ns;
-            region_of(merge, share->owner)->evidence.overlapped_ns += share->overlapped_ns;
-            region_of(merge, share->owner)->evidence.program.count += share->program.count;
+        if (share->counted_path) {
+            merge->members[share->counted_path].program_ns += share->program.ns;
+            region_of(merge, share->counted_path)->evidence.overlapped_ns += share->overlapped_ns;
+            region_of(merge, share->counted_path)->evidence.program.count += share->program.count;
         }
     }
 }
@@ -92,7 +92,7 @@ static void gather_regions(const struct merge *merge)
         struct region *region = region_of(merge, i);
         double prior = (double)merge->times[i].self_ns;
         member->evidence.excess = beyond_noise(prior - member->program_ns, member->evidence.blur);
-        region->members += has_hooks(merge, i);
+        region->members += is_counted(merge, i);
         region->evidence.program.ns += member->program_ns;
         region->evidence.hook_samples_ns += merge->shares[i].hooks.ns;
         region->evidence.calibrated += member->evidence.calibrated;
@@ -118,12 +118,12 @@ static double sampled_hooks_ns(const struct region *region)
 }
 
 /* How many times their calibrated cost the hooks took in the regions up to a size, starting from a guess. */
-static double hook_factor(const struct merge *merge, double largest_pool, double guess)
+static double hook_factor(const struct merge *merge, double largest_ns, double guess)
 {
     double sampled = HOOK_PRIOR_SAMPLES * merge->settings->period_ns;
     double calibrated = sampled / guess;
     for (uint32_t i = 0; i < merge->region_count; i++) {
-        if (merge->regions[i].pool <= largest_pool) {
+        if (merge->regions[i].running_ns <= largest_ns) {
             sampled += sampled_hooks_ns(&merge->regions[i]);
             calibrated += merge->regions[i].evidence.calibrated;
         }
@@ -140,14 +140,14 @@ static double sampled_program_ns(const struct region *region)
  * come at even intervals, so each stretch adds at most a quarter to the variance of their number. */
 static double unsampled_time(const struct region *region, double period)
 {
-    double shortfall = region->pool - sampled_program_ns(region) - sampled_hooks_ns(region);
-    double deviation = sqrt(fmin(region->pool / period, region->evidence.stretches / 4)) * period;
+    double shortfall = region->running_ns - sampled_program_ns(region) - sampled_hooks_ns(region);
+    double deviation = sqrt(fmin(region->running_ns / period, region->evidence.stretches / 4)) * period;
     return fmin(beyond_noise(shortfall, 2 * deviation), 2 * region->evidence.excess);
 }
 
 static double hook_time(const struct region *region, double factor, double period)
 {
-    double seen = region->pool - region->evidence.unsampled;
+    double seen = region->running_ns - region->evidence.unsampled;
     double samples = sampled_hooks_ns(region) + sampled_program_ns(region);
     if (region->evidence.calibrated <= 0)
         return seen * ratio(sampled_hooks_ns(region), samples);
@@ -166,7 +166,7 @@ static double trust_in(double samples)
 
 /* With no clock around them, calls take what their samples and timed calls say. One stalled call can stand
  * for thousands, so timed calls are believed only as far as the thread had the time. */
-static void split_root_pool(struct region *root, double factor, const struct share_settings *settings)
+static void take_out_root_hooks(struct region *root, double factor, const struct share_settings *settings)
 {
     double period = settings->period_ns;
     double weight = HOOK_PRIOR_SAMPLES * period;
@@ -176,13 +176,13 @@ static void split_root_pool(struct region *root, double factor, const struct sha
         root->hooks_ns = sampled_hooks_ns(root);
     double sampled = sampled_program_ns(root);
     double room = settings->thread_ns > 0 ? settings->thread_ns : INFINITY;
-    room = fmax(room - root->load.inner_clocks - root->load.waits - root->hooks_ns, sampled);
+    room = fmax(room - root->load.nested_ns - root->load.waits - root->hooks_ns, sampled);
     root->evidence.unsampled = fmin(root->evidence.excess, room - sampled);
-    root->pool = root->trust * (sampled + root->evidence.unsampled) +
-                 (1 - root->trust) * fmin(root->evidence.prior, room);
+    root->running_ns = root->trust * (sampled + root->evidence.unsampled) +
+                       (1 - root->trust) * fmin(root->evidence.prior, room);
 }
 
-static void split_pools(struct merge *merge)
+static void take_out_hooks(struct merge *merge)
 {
     double period = merge->settings->period_ns;
     /* Only small regions depend on the factor, and their hooks run with colder caches than the others'. */
@@ -191,11 +191,11 @@ static void split_pools(struct merge *merge)
         struct region *region = &merge->regions[i];
         region->trust = trust_in(region->evidence.program.count);
         if (i == 0) {
-            split_root_pool(region, factor, merge->settings);
+            take_out_root_hooks(region, factor, merge->settings);
         } else {
             region->evidence.unsampled = unsampled_time(region, period);
             region->hooks_ns = hook_time(region, factor, period);
-            region->pool = fmax(region->pool - region->hooks_ns, 0);
+            region->running_ns = fmax(region->running_ns - region->hooks_ns, 0);
         }
         merge->summary.hooks_ns += region->hooks_ns;
     }
@@ -204,11 +204,11 @@ static void split_pools(struct merge *merge)
 void measure_regions(struct merge *merge)
 {
     find_regions(merge);
-    fill_pools(merge);
+    find_running_times(merge);
     count_stretches(merge);
     gather_members(merge);
     gather_regions(merge);
     for (uint32_t i = 0; i < merge->region_count; i++)
         find_masked_time(&merge->regions[i], merge->settings->period_ns);
-    split_pools(merge);
+    take_out_hooks(merge);
 }

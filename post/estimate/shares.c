@@ -13,17 +13,62 @@ enum { USUAL_CALL_FACTOR = 16 };
 /* A time is marked as sampled if samples decided this much of it. */
 #define LEAST_DECIDING_SHARE 0.25
 
-static void divide_pools(const struct merge *merge)
+struct sample_sizes sample_sizes_of(struct tally samples)
+{
+    double us = samples.count > 0 ? samples.ns / 1e3 : 0;
+    return (struct sample_sizes){whole_number(us), us > 0 ? whole_number(us * us / samples.count) : 0};
+}
+
+void share_add_samples(struct path_share *share, struct tally samples)
+{
+    tally_add(&share->program, samples);
+    share->sizes.us = saturating_add(share->sizes.us, sample_sizes_of(samples).us);
+    share->sizes.us_squared = saturating_add(share->sizes.us_squared, sample_sizes_of(samples).us_squared);
+}
+
+double mean_sample_ns(const struct path_share *shares, size_t count, double otherwise)
+{
+    struct tally all = {0};
+    for (size_t i = 0; i < count; i++) {
+        tally_add(&all, shares[i].program);
+        tally_add(&all, shares[i].hooks);
+        all.ns -= shares[i].overlapped_ns;
+    }
+    return all.count > 0 && all.ns > 0 ? all.ns / all.count : otherwise;
+}
+
+/* Only samples tell the time of truncated calls from that of their callers. A short path has too few, and
+ * would keep all that its clock has measured. So its timed calls only count as a guess, except at the top
+ * level, where no other clock bounds the guesses. */
+static void demote_clocks_over_truncation(struct path_time *times, size_t count, double long_path_ns)
+{
+    bool *is_over_truncation = allocate(count, sizeof(*is_over_truncation));
+    for (size_t i = count - 1; i > 0; i--) {
+        struct path_time *time = &times[i];
+        if (!is_over_truncation[i] && !time->has_truncated_callees)
+            continue;
+        is_over_truncation[time->parent] = true;
+        if (time->parent == 0 || time->timed_calls == 0 || time->timed_ns >= long_path_ns)
+            continue;
+        double calls = time->timed_calls + time->untimed_calls;
+        time->sampled_mean_ns = timed_estimate(time, &(struct hook_costs){0}) / calls;
+        time->untimed_calls = calls;
+        time->timed_calls = time->timed_ns = time->timed_wait_ns = 0;
+    }
+    free(is_over_truncation);
+}
+
+static void divide_running_time(const struct merge *merge)
 {
     double weight = HOOK_PRIOR_SAMPLES * merge->settings->period_ns;
     for (size_t i = 0; i < merge->count; i++) {
         struct member *member = &merge->members[i];
         const struct region *region = region_of(merge, i);
-        double seen = fmax(region->pool - region->evidence.unsampled, 0);
-        member->unsampled = fmin(region->evidence.unsampled, region->pool) *
+        double seen = fmax(region->running_ns - region->evidence.unsampled, 0);
+        member->unsampled = fmin(region->evidence.unsampled, region->running_ns) *
                             ratio(member->evidence.excess, region->evidence.excess);
         double by_samples = seen * ratio(member->program_ns, region->evidence.program.ns) + member->unsampled;
-        double by_clock = region->pool * ratio((double)merge->times[i].self_ns, region->evidence.prior);
+        double by_clock = region->running_ns * ratio((double)merge->times[i].self_ns, region->evidence.prior);
         member->self = region->trust * by_samples + (1 - region->trust) * by_clock;
         double expected = ratio(member->evidence.calibrated, region->evidence.calibrated);
         member->hooks_ns = region->hooks_ns * ratio(merge->shares[i].hooks.ns + weight * expected,
@@ -39,7 +84,7 @@ static void open_claims(const struct merge *merge)
     for (uint32_t i = 0; i < merge->region_count; i++) {
         struct region *region = &merge->regions[i];
         region->claims = (struct region_claims){
-            .left = round(region->pool + (merge->settings->raw ? region->hooks_ns : 0))};
+            .left = round(region->running_ns + (merge->settings->raw ? region->hooks_ns : 0))};
     }
 }
 
@@ -52,8 +97,8 @@ static void reserve_measurements(const struct merge *merge)
         struct member *parent = &merge->members[time->parent];
         member->claims.self_below += member->self;
         member->claims.taken_below += member->hooks_ns;
-        parent->claims.self_below += is_head(merge, i) ? 0 : member->claims.self_below;
-        parent->claims.taken_below += is_head(merge, i) ? timed_running_ns(time) : member->claims.taken_below;
+        parent->claims.self_below += is_top(merge, i) ? 0 : member->claims.self_below;
+        parent->claims.taken_below += is_top(merge, i) ? timed_running_ns(time) : member->claims.taken_below;
     }
     for (size_t i = 1; i < merge->count; i++) {
         const struct path_time *time = &merge->times[i];
@@ -61,7 +106,7 @@ static void reserve_measurements(const struct merge *merge)
         double measured = timed_running_ns(time) -
                           time->timed_calls * costs_for(time, &merge->settings->costs).timed_inner -
                           member->claims.taken_below;
-        if (!is_head(merge, i))
+        if (!is_top(merge, i))
             member->claims.reserved_share = fmax(merge->members[time->parent].claims.reserved_share,
                                                  ratio(measured, member->claims.self_below));
         region_of(merge, i)->claims.reserved += member->self * member->claims.reserved_share;
@@ -71,12 +116,12 @@ static void reserve_measurements(const struct merge *merge)
 
 static double fitted_self(const struct region *region, const struct member *member)
 {
-    if (region->head == 0)
+    if (region->top == 0)
         return member->self * fmax(member->claims.reserved_share, 1);
-    double reserved = member->claims.reserved_share * fitting(region->claims.reserved, region->pool);
+    double reserved = member->claims.reserved_share * fitting(region->claims.reserved, region->running_ns);
     double rest = fmax(1 - member->claims.reserved_share, 0);
-    return member->self *
-           (reserved + rest * fitting(region->claims.unreserved, region->pool - region->claims.reserved));
+    return member->self * (reserved + rest * fitting(region->claims.unreserved,
+                                                     region->running_ns - region->claims.reserved));
 }
 
 /* Small enough that a path's three parts add up without overflow. */
@@ -85,7 +130,7 @@ static uint64_t whole_part(double ns)
     return whole_number(fmin(floor(ns), 0x1p62));
 }
 
-/* A head comes last and takes what rounding leaves, so that its total is exact. */
+/* A region's top path comes last and takes what rounding leaves, so that its total is exact. */
 static void settle_members(struct merge *merge)
 {
     for (size_t i = merge->count - 1; i > 0; i--) {
@@ -93,29 +138,30 @@ static void settle_members(struct merge *merge)
         struct region *region = region_of(merge, i);
         double self = member->self = fitted_self(region, member);
         double kept = floor(self + (merge->settings->raw ? member->hooks_ns : 0));
-        if (region->head)
-            kept = region->head == i ? region->claims.left : fmin(kept, region->claims.left);
+        if (region->top)
+            kept = region->top == i ? region->claims.left : fmin(kept, region->claims.left);
         region->claims.left -= kept;
         merge->shares[i].self_cpu_ns = whole_part(kept);
         member->claims.sampled = fmin(round(fmax(self - member->unsampled, 0)), kept);
         merge->shares[i].self_sampled = region->members > 1 && region->trust >= 0.5;
-        merge->summary.fallback_ns += region->head != i && region->trust < 0.5 ? self : 0;
+        merge->summary.fallback_ns += region->top != i && region->trust < 0.5 ? self : 0;
     }
 }
 
-/* Code without hooks takes a part of its owner's time, by samples alone: timestamps know nothing of it. */
-static void settle_owned_paths(const struct merge *merge)
+/* Uncounted code takes a part of its counted path's time, by samples alone: timestamps know nothing of it. */
+static void settle_uncounted_paths(const struct merge *merge)
 {
     for (size_t i = 1; i < merge->count; i++) {
         struct path_share *share = &merge->shares[i];
-        const struct member *owner = &merge->members[share->owner];
-        double ns = share->owner ? owner->claims.sampled * ratio(share->program.ns, owner->program_ns)
-                                 : share->program.ns;
+        const struct member *counted = &merge->members[share->counted_path];
+        double ns = share->counted_path
+                        ? counted->claims.sampled * ratio(share->program.ns, counted->program_ns)
+                        : share->program.ns;
         share->self_sampled_ns = whole_part(ns);
-        if (has_hooks(merge, i))
+        if (is_counted(merge, i))
             continue;
-        struct path_share *from = &merge->shares[share->owner];
-        if (share->owner) {
+        struct path_share *from = &merge->shares[share->counted_path];
+        if (share->counted_path) {
             if (share->self_sampled_ns > from->self_cpu_ns)
                 share->self_sampled_ns = from->self_cpu_ns;
             from->self_cpu_ns -= share->self_sampled_ns;
@@ -130,11 +176,11 @@ static void merge_with_timestamps(struct merge *merge)
 {
     estimate_times(merge->times, merge->count, &merge->settings->costs);
     measure_regions(merge);
-    divide_pools(merge);
+    divide_running_time(merge);
     open_claims(merge);
     reserve_measurements(merge);
     settle_members(merge);
-    settle_owned_paths(merge);
+    settle_uncounted_paths(merge);
 }
 
 static void take_samples_alone(struct merge *merge)
@@ -146,7 +192,7 @@ static void take_samples_alone(struct merge *merge)
         double own_ns = fmax(share->program.ns - share->overlapped_ns, 0);
         share->self_sampled_ns = whole_part(own_ns);
         share->self_cpu_ns = whole_part(own_ns + (merge->settings->raw ? share->hooks.ns : 0));
-        share->self_sampled = has_hooks(merge, i) || share->program.count > 0;
+        share->self_sampled = is_counted(merge, i) || share->program.count > 0;
         merge->summary.hooks_ns += share->hooks.ns;
     }
 }
@@ -170,7 +216,7 @@ static void mark_estimates(const struct merge *merge, size_t index, bool by_cloc
 {
     struct path_time *time = &merge->times[index];
     const struct path_share *share = &merge->shares[index];
-    bool exact_wait = !has_hooks(merge, index) && time->total_ns == time->self_ns && !share->self_sampled;
+    bool exact_wait = !is_counted(merge, index) && time->total_ns == time->self_ns && !share->self_sampled;
     bool is_masked = merge->members[index].totals.is_masked |=
         region_of(merge, index)->is_masked && !merge->settings->raw;
     merge->members[time->parent].totals.is_masked |= is_masked;
@@ -216,7 +262,7 @@ static double sampled_ns(const struct path_share *share)
 
 static bool counts_inline(const struct merge *merge, size_t index)
 {
-    return merge->times[merge->shares[index].owner].counting != BY_HOOKS;
+    return merge->times[merge->shares[index].counted_path].counting != BY_HOOKS;
 }
 
 /* Code that counts inline notices that it was preempted only at its next timestamp or library call. So that
@@ -239,7 +285,7 @@ static void share_preemption(const struct merge *merge)
     for (size_t i = 1; i < merge->count; i++) {
         uint32_t region = merge->members[i].region;
         if (counts_inline(merge, i))
-            merge->shares[merge->shares[i].owner].preempted_ns +=
+            merge->shares[merge->shares[i].counted_path].preempted_ns +=
                 sums[region].preempted_ns * ratio(sampled_ns(&merge->shares[i]), sums[region].sampled_ns);
     }
     free(sums);
@@ -262,7 +308,7 @@ static void add_up(struct merge *merge)
         member->totals.cpu_ns += (double)share->self_cpu_ns;
         member->totals.hooks_ns += member->hooks_ns;
         scale_durations(merge, i);
-        bool by_clock = merge->settings->timed && is_head(merge, i);
+        bool by_clock = merge->settings->timed && is_top(merge, i);
         mark_estimates(merge, i, by_clock);
         mark_sampling(merge, i, by_clock);
 
@@ -279,6 +325,7 @@ struct share_summary estimate_shares(struct path_time *times, struct path_share 
                                      const struct share_settings *settings)
 {
     struct merge merge = {times, shares, count, settings, .members = allocate(count, sizeof(struct member))};
+    demote_clocks_over_truncation(times, count, settings->long_path_ns);
     if (settings->timed)
         merge_with_timestamps(&merge);
     else

@@ -1,5 +1,9 @@
-/* Merges a thread's samples and waits with its timestamps. It is arithmetic only, and docs/times.md
- * explains it. Any numbers are safe, and times are in nanoseconds. */
+/* Corrects the estimates of times.h by a thread's samples and waits. Timestamps tell the total of a long
+ * call, but distort short ones. Samples tell each path's *share* of the running time, however short its calls
+ * are.
+ *
+ * It is arithmetic only, on arrays that the caller owns, and docs/times.md explains it. Any numbers are safe,
+ * and times are in nanoseconds. */
 #ifndef IFLAME_POST_ESTIMATE_SHARES_H
 #define IFLAME_POST_ESTIMATE_SHARES_H
 
@@ -26,17 +30,20 @@ struct sample_sizes {
     uint64_t us, us_squared;
 };
 
+struct sample_sizes sample_sizes_of(struct tally samples);
+
 /* Goes with the path_time of the same index. */
 struct path_share {
     /* What was recorded on the path itself. */
-    struct tally program;
-    struct sample_sizes sizes; /* of those; only passed on */
-    struct tally hooks;        /* only on a path that is its own owner */
+    struct tally program;      /* the samples in the program's own code */
+    struct sample_sizes sizes; /* of those */
+    struct tally hooks;        /* the samples in the profiler's code; only on a counted path */
     double overlapped_ns;      /* the part of `program` that is in some path's `hooks` too, and only weighs */
     double blocked_ns;
     double preempted_ns;
-    /* The path itself if it has hooks. Else the nearest such path above it, or 0. */
-    uint32_t owner;
+    /* The path itself if its calls are counted. For code that only samples tell of, the nearest counted path
+     * above it, whose time it takes a part of, or 0. */
+    uint32_t counted_path;
 
     /* The results, beside those in the path_time. */
     bool self_sampled;
@@ -49,10 +56,11 @@ struct path_share {
 
 struct share_settings {
     struct hook_costs costs;
-    double period_ns; /* what one sample stands for; above 0 */
-    double thread_ns; /* all the time that the thread had for its calls; unknown unless above 0 */
-    bool timed;       /* whether there are timestamps */
-    bool raw;         /* leave the hooks' time in */
+    double period_ns;    /* what one sample stands for; above 0 */
+    double thread_ns;    /* all the time that the thread had for its calls; unknown unless above 0 */
+    double long_path_ns; /* a path that has been timed for this long has enough samples to divide its time */
+    bool timed;          /* whether there are timestamps */
+    bool raw;            /* leave the hooks' time in */
 };
 
 struct share_summary {
@@ -62,6 +70,13 @@ struct share_summary {
     double fallback_ns; /* in partly timed paths that had too few samples */
 };
 
+/* Adds to `program` and `sizes`. */
+void share_add_samples(struct path_share *share, struct tally samples);
+
+/* The mean time that one of the samples stands for, or `otherwise` if there are none. */
+double mean_sample_ns(const struct path_share *shares, size_t count, double otherwise);
+
+/* Fills in the results of both arrays. It may change what was recorded, too. */
 struct share_summary estimate_shares(struct path_time *times, struct path_share *shares, size_t count,
                                      const struct share_settings *settings);
 

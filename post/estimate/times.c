@@ -99,6 +99,13 @@ static void fit_tree(struct path_time *paths, struct fit *fits, size_t count, co
     }
 }
 
+/* Shortens all calls alike, if they were measured at more than they took. */
+static struct duration_scaling even_scaling(double measured, double taken)
+{
+    double scale = measured > taken ? taken / measured : 1;
+    return (struct duration_scaling){.scale = scale, .usual_ns = INFINITY, .long_scale = scale};
+}
+
 void estimate_times(struct path_time *paths, size_t count, const struct hook_costs *costs)
 {
     struct fit *fits = allocate(count, sizeof(*fits));
@@ -114,12 +121,32 @@ void estimate_times(struct path_time *paths, size_t count, const struct hook_cos
         path->total_ns = saturating_add(path->total_ns, path->self_ns);
         path->total_estimated |= fits[i].total != fits[i].wanted;
         path->self_estimated |= path->total_estimated;
-        double own = timed_estimate(path, costs);
-        double scale = own > fits[i].total ? fits[i].total / own : 1;
-        path->durations =
-            (struct duration_scaling){.scale = scale, .usual_ns = INFINITY, .long_scale = scale};
+        path->durations = even_scaling(timed_estimate(path, costs), fits[i].total);
         parent->total_ns = saturating_add(parent->total_ns, path->total_ns);
         parent->self_estimated |= path->total_estimated;
     }
     free(fits);
+}
+
+/* A histogram does not say which calls waited. Those that are longer than the mean did, if any. */
+uint64_t estimate_duration(const struct path_time *path, double ns)
+{
+    const struct duration_scaling *scaling = &path->durations;
+    double without_waits = ns - path->timed_wait_ns;
+    double least_running = quick_fmin(ns, scaling->mean_ns);
+    double running = without_waits > least_running ? without_waits : least_running;
+    double usual = quick_fmin(running, scaling->usual_ns);
+    double scaled = usual * scaling->scale + (running - usual) * scaling->long_scale + (ns - running);
+    return least_number(whole_number(scaled), path->total_ns);
+}
+
+void add_to_whole_time(struct path_time *sum, const struct path_time *path, double adopted,
+                       const struct hook_costs *costs)
+{
+    sum->total_ns = saturating_add(sum->total_ns, path->total_ns);
+    sum->timed_wait_ns += path->timed_wait_ns;
+    sum->timed_ns += timed_estimate(path, costs);
+    sum->timed_calls += path->timed_calls + path->untimed_calls + adopted;
+    sum->durations = even_scaling(sum->timed_ns, fmax((double)sum->total_ns - sum->timed_wait_ns, 0));
+    sum->durations.mean_ns = fmax(sum->timed_ns, 0) / fmax(sum->timed_calls, 1);
 }

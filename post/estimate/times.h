@@ -1,5 +1,9 @@
-/* Estimates the time on each path of a call tree from the calls that were timed. It is arithmetic
- * only, and docs/times.md explains it. Any numbers are safe, and times are in nanoseconds. */
+/* Estimates the time on each path of a call tree from the calls that were timed. A frequent, short call is
+ * mostly only counted, and the few that are timed stand for the rest. The cost of the *hooks*, the code that
+ * counts and times a call, is taken out. Then the tree is made to fit, so that no path's children exceed it.
+ *
+ * It is arithmetic only, on arrays that the caller owns, and docs/times.md explains it. Any numbers are safe,
+ * and times are in nanoseconds. */
 #ifndef IFLAME_POST_ESTIMATE_TIMES_H
 #define IFLAME_POST_ESTIMATE_TIMES_H
 
@@ -12,10 +16,11 @@ struct hook_costs {
     double counted;
     double timed;
     double timed_inner; /* the part of `timed` between the two timestamps */
-    double detour;
+    double detour;      /* a call that gets no path of its own: it is folded into a recursion, or truncated */
     double inline_counted, inline_timed, inline_timed_inner; /* for a call that a compiler pass counts */
 };
 
+/* A call is counted by called hooks, or inline by a compiler pass: with a timer, or with a plain counter. */
 enum counting { BY_HOOKS, BY_TIMER, BY_COUNTER };
 
 /* How to bring a single call's duration, once `timed_inner` is off it, in line with its path's total.
@@ -40,6 +45,7 @@ struct path_time {
     bool incomplete; /* an unknown part of its time went unmeasured */
     bool cut_short;  /* and that part came after the last timestamp, so its time is a lower bound and no
                         estimate */
+    bool has_truncated_callees; /* which no clock has measured */
 
     /* The results. A total is the path's self time and its children's totals. */
     bool total_estimated;
@@ -60,6 +66,20 @@ double hook_cost_of(const struct path_time *path, const struct hook_costs *costs
 /* The running time of a path's calls without the cost of their own timestamps, but with the hooks
  * below them. */
 double timed_estimate(const struct path_time *path, const struct hook_costs *costs);
+
+/* How long a call took that was measured at `ns`, without `timed_inner`. The path has its results. */
+uint64_t estimate_duration(const struct path_time *path, double ns);
+
+/* Adds a path that has its results to a sum, which starts zeroed and is fit for estimate_duration(). All its
+ * calls count as timed there, with the `adopted` ones, which began on another path. */
+void add_to_whole_time(struct path_time *sum, const struct path_time *path, double adopted,
+                       const struct hook_costs *costs);
+
+/* fmin() is a call, which is too slow for each bucket of each path's histogram. */
+static inline double quick_fmin(double a, double b)
+{
+    return a < b ? a : b;
+}
 
 static inline double timed_running_ns(const struct path_time *path)
 {

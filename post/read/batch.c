@@ -45,7 +45,7 @@ static void note_runs(struct batch *batch)
     task->result.last_run = batch->profile->last_run;
 }
 
-void reader_let_go(struct reader *reader)
+void reader_unlock(struct reader *reader)
 {
     if (!reader->batch)
         return;
@@ -53,7 +53,7 @@ void reader_let_go(struct reader *reader)
     pthread_mutex_unlock(&reader->batch->lock);
 }
 
-void reader_take_hold(struct reader *reader)
+void reader_lock(struct reader *reader)
 {
     if (reader->batch)
         pthread_mutex_lock(&reader->batch->lock);
@@ -150,6 +150,5 @@ bool reader_read_all(struct reader *reader, const struct sources *sources, const
         pthread_join(others[--other_count], NULL);
 
     reader->batch = NULL;
-    reader->snapshot = NULL;
     return !batch.stopped;
 }

@@ -1,10 +1,12 @@
-/* Reads many inputs on all processors, with the same result as reading them one after another. */
+/* Reads a *batch* of many inputs on all processors. They start and finish in order, so the figures are the
+ * same as from reading them one after another. */
 #ifndef IFLAME_POST_READ_BATCH_H
 #define IFLAME_POST_READ_BATCH_H
 
 #include "post/read/folder.h"
 #include "post/read/read.h"
 
+/* It lasts only for the call that it is given to. The profile owns the runs. */
 struct read_result {
     const struct source *source;
     struct run *first_run; /* NULL after a failure, which leaves no run in the profile */

@@ -1,4 +1,5 @@
-/* Finds the traces in a folder. */
+/* Turns the paths that the user names into *sources*, the files to read: a folder stands for the traces in
+ * it. A source borrows its path, from the caller or from the arena that is passed in. */
 #ifndef IFLAME_POST_READ_FOLDER_H
 #define IFLAME_POST_READ_FOLDER_H
 

@@ -1,5 +1,5 @@
-/* What a format's reader is given. A new format is a file with these two functions, and a row of the
- * table in commands/readers.c. */
+/* What the code of an input format is given, and what it provides. A new format is a file with the two
+ * functions of `struct format`, and a row of the table in commands/readers.c. */
 #ifndef IFLAME_POST_READ_FORMAT_H
 #define IFLAME_POST_READ_FORMAT_H
 
@@ -15,16 +15,17 @@ struct reader {
     struct module_cache modules;
     struct identities identities;
     struct counted_functions counted;
-    char *executable_name; /* of the first input, or NULL */
-    bool pairs_executables;
-    const char *snapshot; /* to subtract from the input that is being read, or NULL */
-    struct batch *batch;  /* while it reads many inputs at once */
+    char *executable_name;  /* of the first input, or NULL; the reader owns it */
+    bool pairs_executables; /* see reader_pair_executables() */
+    const char *snapshot;   /* to subtract from the input that is being read, or NULL */
+    struct batch *batch;    /* while it reads many inputs at once */
 };
 
-/* In a batch, one thread at a time holds the reader and the profile. A format may let go of them for work
- * that touches only its own input and runs, once it has added all of those. */
-void reader_let_go(struct reader *reader);
-void reader_take_hold(struct reader *reader);
+/* In a batch, a format is called with a lock that guards the reader and the profile. Once it has added all
+ * its runs, it may unlock for work that touches only those and its input. Without a batch they do
+ * nothing. */
+void reader_unlock(struct reader *reader);
+void reader_lock(struct reader *reader);
 
 /* The two halves of reader_read(), of which the first needs no reader. It loads up to `preload` bytes of a
  * trace. Call input_deinit() even after a failure. */

@@ -109,7 +109,7 @@ size_t input_stream(struct input *input, void *into, size_t size)
 {
     if (input->streamed == input->loaded)
         return read_content(input, into, size);
-    size_t length = size < input->loaded - input->streamed ? size : input->loaded - input->streamed;
+    size_t length = least_number(size, input->loaded - input->streamed);
     memcpy(into, input->bytes + input->streamed, length);
     input->streamed += length;
     return length;

@@ -7,7 +7,7 @@
 #include "post/support/error.h"
 
 struct input {
-    const char *path;
+    const char *path; /* the caller's */
     int descriptor;
     bool is_regular;
     bool was_locked; /* before the first byte was read */
@@ -17,10 +17,10 @@ struct input {
     struct error failure;     /* why it ended early, if it did */
     uint8_t *bytes;
     uint64_t forgotten; /* how many came before `bytes` */
-    size_t dropped;     /* how many of `bytes` have no memory any more */
+    size_t dropped;     /* how many of `bytes` have had their pages given back */
     size_t loaded;
     size_t capacity;
-    size_t streamed; /* of the loaded bytes */
+    size_t streamed; /* how many of the loaded bytes input_stream() has handed out */
 };
 
 /* The path "-" is standard input. Call input_deinit() even after a failure. */

@@ -90,19 +90,17 @@ bool reader_read_input(struct reader *reader, struct input *input, struct profil
     return input_check(input, error) && done;
 }
 
-bool reader_read(struct reader *reader, const char *path, struct profile *profile, struct error *error)
+bool reader_read_since(struct reader *reader, const char *path, const char *snapshot, struct profile *profile,
+                       struct error *error)
 {
     struct input input;
+    reader->snapshot = snapshot;
     bool done = open_input(&input, path, 0, error) && reader_read_input(reader, &input, profile, error);
     input_deinit(&input);
     return done;
 }
 
-bool reader_read_since(struct reader *reader, const char *path, const char *snapshot, struct profile *profile,
-                       struct error *error)
+bool reader_read(struct reader *reader, const char *path, struct profile *profile, struct error *error)
 {
-    reader->snapshot = snapshot;
-    bool done = reader_read(reader, path, profile, error);
-    reader->snapshot = NULL;
-    return done;
+    return reader_read_since(reader, path, NULL, profile, error);
 }

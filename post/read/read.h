@@ -1,4 +1,6 @@
-/* Turns an input of any known format into the profile model. */
+/* Turns an input of any known format into the profile model. A *reader* holds what the inputs of one report
+ * share, such as opened modules and the ids of functions. It copies its options, but borrows their texts and
+ * the table of formats. */
 #ifndef IFLAME_POST_READ_READ_H
 #define IFLAME_POST_READ_READ_H
 
@@ -6,14 +8,14 @@
 #include "post/support/error.h"
 
 struct read_options {
-    bool raw_times;    /* leave the profiler's own cost in self times and durations */
-    bool lines;        /* split self time among FRAME_LINE children */
-    bool lines_rejoin; /* they will be added back, so the split makes no function's self time an estimate */
+    bool raw_times;         /* leave the profiler's own cost in self times and durations */
+    bool lines;             /* split each function's self time among FRAME_LINE children */
+    bool lines_rejoin;      /* the caller will add those back, so a function's self time stays exact */
+    bool caller_lines;      /* even then, split an imported profile's callers by the line of the call */
     bool without_durations; /* leave out how long single calls took, which saves a quarter of the time */
-    bool caller_lines;      /* split an imported profile's callers by line even so */
-    bool symbols;           /* give frames theirs */
-    bool expects_running;   /* so that a program is still running needs no notice */
-    bool joins;             /* an imported profile's names have to match those of a trace */
+    bool symbols;         /* keep each frame's symbol, by which a saved trace is matched with others later */
+    bool expects_running; /* give no notice that the program is still running */
+    bool joins;           /* spell an imported profile's names as a trace does, for --times-from */
     enum timeline_detail timeline;
     const char *heap;  /* whose allocations go on the paths; NULL for that of malloc */
     const char *event; /* which of an imported profile's events to read; NULL for its first */
@@ -24,7 +26,6 @@ static inline bool read_splits_callers_by_line(const struct read_options *option
     return options->lines && (!options->lines_rejoin || options->caller_lines);
 }
 
-/* Reads inputs one after another, and keeps what they can share, such as opened modules. */
 struct reader;
 struct format;
 

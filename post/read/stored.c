@@ -41,7 +41,7 @@ static int open_regular(const char *path)
 }
 
 /* The caller frees the text. NULL if the trace names no such file. */
-static char *read_place(int descriptor, const struct trace_header *header, enum trace_place place)
+static char *read_hidden_path(int descriptor, const struct trace_header *header, enum trace_place place)
 {
     uint8_t bytes[sizeof(struct trace_places) + (size_t)TRACE_PLACE_COUNT * PATH_MAX];
     ssize_t size =
@@ -77,10 +77,11 @@ static int open_if_of(const char *path, uint64_t trace_id)
     return -1;
 }
 
-int open_place(int descriptor, const char *path, enum trace_place place, char **found)
+int open_hidden_file(int descriptor, const char *path, enum trace_place place, char **found)
 {
     struct trace_header header;
-    char *recorded = header_from_file(descriptor, &header) ? read_place(descriptor, &header, place) : NULL;
+    char *recorded =
+        header_from_file(descriptor, &header) ? read_hidden_path(descriptor, &header, place) : NULL;
     if (!recorded)
         return -1;
     char *beside = moved_along(recorded, path);
@@ -107,7 +108,7 @@ int open_stored(const char *path, char **live_path)
     struct trace_header header;
     if (descriptor < 0 || !is_pointer(descriptor, &header))
         return descriptor;
-    int live = open_place(descriptor, path, TRACE_PLACE_LIVE, live_path);
+    int live = open_hidden_file(descriptor, path, TRACE_PLACE_LIVE, live_path);
     if (live < 0)
         return descriptor;
     close(descriptor);
@@ -132,13 +133,13 @@ static bool follow_pointer(struct input *input, struct error *error)
     if (!input->is_regular || !is_pointer(input->descriptor, &header))
         return true;
     char *found;
-    int live = open_place(input->descriptor, input->path, TRACE_PLACE_LIVE, &found);
+    int live = open_hidden_file(input->descriptor, input->path, TRACE_PLACE_LIVE, &found);
     if (live >= 0) {
         close(input->descriptor);
         input->descriptor = live;
         input->was_locked = input_is_locked(input);
     } else {
-        found = read_place(input->descriptor, &header, TRACE_PLACE_LIVE);
+        found = read_hidden_path(input->descriptor, &header, TRACE_PLACE_LIVE);
         refuse_pointer(input->path, found, error);
     }
     free(found);

@@ -1,8 +1,8 @@
-/* Finds a recorded trace's bytes from the name that the user gives.
+/* Finds where a recorded trace is stored, from the name that the user gives.
  *
- * Until a process ends, and for good if it is killed, that name holds only a pointer to a hidden live file.
- * A child that could make no file has its trace in pieces, within a file of workers; its name is that file's
- * path, '#', and a number. */
+ * Until a process ends, and for good if it is killed, that name holds only a *pointer*: a header with the
+ * path of the hidden *live file* that has the records. A *worker*, a child that could make no file, has its
+ * trace in pieces within a shared one; see workers.h. Its name is that file's path, '#', and a number. */
 #ifndef IFLAME_POST_READ_STORED_H
 #define IFLAME_POST_READ_STORED_H
 
@@ -23,7 +23,7 @@ bool header_from_file(int descriptor, struct trace_header *header);
 
 /* Opens the hidden file that a trace or pointer at `path` names. Returns -1 if there is none. Otherwise, the
  * caller frees the `found` path. */
-int open_place(int descriptor, const char *path, enum trace_place place, char **found);
+int open_hidden_file(int descriptor, const char *path, enum trace_place place, char **found);
 
 /* Opens the regular file that holds the records, or returns -1. If a pointer led to it, the caller frees
  * `live_path`, which is otherwise NULL. */

@@ -1,5 +1,5 @@
-/* Leaves out the traces in a folder that would make its sum wrong: second copies of a process, such as its
- * snapshots, and what is left of runs that later ones have replaced. */
+/* Leaves out *strays*, the traces in a folder that would make its sum wrong: second copies of a process, such
+ * as its snapshots, and what is left of runs that later ones have replaced. */
 #ifndef IFLAME_POST_READ_STRAYS_H
 #define IFLAME_POST_READ_STRAYS_H
 

@@ -45,7 +45,7 @@ void list_workers(const char *path, void (*take)(const char *name, void *context
     free(live_path);
     if (trace < 0)
         return;
-    int descriptor = open_place(trace, path, TRACE_PLACE_WORKERS, &found);
+    int descriptor = open_hidden_file(trace, path, TRACE_PLACE_WORKERS, &found);
     close(trace);
     if (descriptor < 0)
         return;

@@ -69,10 +69,11 @@ static uint32_t path_named(const char *name, size_t length)
 
 static void add_paths(const char *names)
 {
-    static const struct nodes_entry nodes;
+    static struct arena arena;
+    const struct packed_slot *slot = pack_slot(&arena, &(struct slot){0}, SLOT_WHOLE);
     add_path(&thread, (struct path){0}, (struct path_time){0});
     for (size_t length; (length = strcspn(names, " ")) > 0; names += length + (names[length] == ' ')) {
-        add_path(&thread, (struct path){.nodes = &nodes, .frame = (uint32_t)names[length - 1]},
+        add_path(&thread, (struct path){.slot = slot, .frame = (uint32_t)names[length - 1]},
                  (struct path_time){.parent = path_named(names, length - 1)});
     }
 }

@@ -1,5 +1,6 @@
 /* The frames of every address in real programs. */
-#include "post/read/recorded/naming/places.h"
+#include "post/read/recorded/file/load.h"
+#include "post/read/recorded/naming/frames.h"
 #include "tests/support/harness.h"
 
 #include "post/commands/readers.h"
@@ -49,15 +50,13 @@ static void survey_init(struct survey *survey, const char *module, const char *f
     ck_assert_uint_gt(survey->count, 0);
     trace_ref ref = ref_of_module(&import->trace, module);
     for (uint32_t i = 0; i < survey->count; i++)
-        import_request_place(import, ref, start + i);
+        request_place(import, ref, start + i);
     import_frames(import);
 }
 
 static void survey_deinit(struct survey *survey)
 {
-    places_destroy(survey->import.places);
-    free(survey->import.frames);
-    trace_file_deinit(&survey->import.trace);
+    trace_import_deinit(&survey->import);
     input_deinit(&survey->input);
 }
 
@@ -67,7 +66,7 @@ static int assert_no_twins(const struct survey *survey, uint32_t counted)
 {
     uint64_t found = 0;
     for (uint32_t i = 0; i < survey->count; i++) {
-        const struct code_place *place = import_place(&survey->import, i);
+        const struct code_place *place = &survey->import.places[i];
         for (uint32_t level = 0; level < place->depth; level++) {
             uint32_t index = place->levels[level].frame;
             const struct frame *frame = &profile.frames.items[index];
@@ -116,7 +115,7 @@ static const char *outermost_names(const struct survey *survey)
     const char *names = "";
     const char *previous = NULL;
     for (uint32_t i = 0; i < survey->count; i++) {
-        const char *name = profile.frames.items[import_place(&survey->import, i)->levels[0].frame].name;
+        const char *name = profile.frames.items[survey->import.places[i].levels[0].frame].name;
         if (name != previous)
             names = text("%s %s", names, name);
         previous = name;
@@ -152,7 +151,7 @@ START_TEST(a_stripped_librarys_stub_is_the_profilers)
     struct survey survey;
     survey_init(&survey, "libwhole.so", "libwhole.so", _i ? "iflame_text" : ".plt");
     for (uint32_t i = 0; i < survey.count; i++)
-        ck_assert_int_eq(import_place(&survey.import, i)->in_profiler, _i);
+        ck_assert_int_eq(survey.import.places[i].in_profiler, _i);
     survey_deinit(&survey);
 }
 END_TEST
@@ -162,7 +161,7 @@ START_TEST(a_rebuilt_module_names_nothing)
     run("iflame-c++ -O2 " SOURCE " -o app && ./app && mv app old && iflame-c++ -O1 " SOURCE " -o app");
     struct survey survey;
     survey_init(&survey, "app", "old", ".fini");
-    ck_assert_uint_eq(import_place(&survey.import, 0)->depth, 0);
+    ck_assert_uint_eq(survey.import.places[0].depth, 0);
     ck_assert_str_eq(survey.import.run->modules[0].problem, "rebuilt since the run");
     survey_deinit(&survey);
 }

@@ -22,7 +22,7 @@ static uint32_t count = 1;
 static uint32_t add(struct path_time time, double samples)
 {
     times[count] = time;
-    shares[count] = (struct path_share){.program = {samples, samples * MS}, .owner = count};
+    shares[count] = (struct path_share){.program = {samples, samples * MS}, .counted_path = count};
     return count++;
 }
 
@@ -153,7 +153,7 @@ static void simulate(double *truth, uint64_t *state)
     shares[0] = (struct path_share){0};
     for (uint32_t i = 1; i < PATHS; i++) {
         times[i] = (struct path_time){.parent = i > 1 ? 1 + next_random(state) % (i - 1) : 0};
-        shares[i] = (struct path_share){.owner = i};
+        shares[i] = (struct path_share){.counted_path = i};
     }
     for (uint32_t i = PATHS - 1; i > 0; i--) {
         struct path_time *time = &times[i];

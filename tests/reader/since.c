@@ -1,5 +1,5 @@
 /* The arithmetic of subtracting a snapshot, on runs that are simulated call by call. */
-#include "post/read/recorded/since.h"
+#include "post/read/recorded/file/histogram.h"
 #include "tests/reader/builder.h"
 
 #include "post/commands/readers.h"

@@ -3,7 +3,6 @@
 #include "tests/support/harness.h"
 
 #include <stddef.h>
-#include <string.h>
 
 static void check_round_trip(const struct slot *slot, enum slot_extent extent)
 {
@@ -13,9 +12,7 @@ static void check_round_trip(const struct slot *slot, enum slot_extent extent)
         expected.moments = (struct trace_node_moments){0};
     }
     struct arena arena = {0};
-    struct slot unpacked;
-    memset(&unpacked, 0xff, sizeof(unpacked));
-    unpack_slot(pack_slot(&arena, slot, extent), &unpacked);
+    struct slot unpacked = unpack_slot(pack_slot(&arena, slot, extent));
     ck_assert_mem_eq(&unpacked, &expected, sizeof(expected));
     arena_deinit(&arena);
 }

@@ -1,18 +1,21 @@
 #include "post/read/recorded/since.h"
 
-#include "post/read/recorded/heap/heap.h"
+#include "post/model/heap.h"
+#include "post/read/recorded/file/clock.h"
+#include "post/read/recorded/file/histogram.h"
+#include "post/read/recorded/file/load.h"
 #include "post/read/stored.h"
-#include "post/support/numbers.h"
 
 #include <inttypes.h>
 
 /* One thread, in the trace and in the snapshot. */
 struct thread_pair {
-    struct thread_entry *entry;
-    struct thread_import later, earlier;
+    struct trace_file *trace;
+    struct thread_entry *later;
+    const struct trace_file *snapshot;
+    const struct thread_entry *earlier;
     uint64_t earlier_wait; /* the ticks of the wait that it was in at the snapshot */
     bool is_in_same_wait;  /* it has not run since */
-    struct map open_nodes; /* the refs of those with a call open at the snapshot */
 };
 
 static void subtract(uint64_t *value, uint64_t earlier)
@@ -20,14 +23,8 @@ static void subtract(uint64_t *value, uint64_t earlier)
     *value = saturating_subtract(*value, earlier);
 }
 
-/* The trace owns these bytes, and the record is known to hold the place. */
-static void overwrite(struct cursor bytes, uint64_t at, const void *value, size_t size)
-{
-    memcpy((uint8_t *)(uintptr_t)bytes.at + at, value, size);
-}
-
-/* Takes `earlier` from a sum of finished stretches. What is left of it lay in the stretch that is running,
- * whose start it moves. */
+/* A call runs in one stretch, or in several if it is suspended. This takes `earlier` from a sum of finished
+ * stretches. What is left of it lay in the stretch that is running, whose start it moves. */
 static void subtract_stretches(uint64_t *finished, uint64_t *start, uint64_t earlier, bool is_running)
 {
     if (is_running)
@@ -42,14 +39,15 @@ static void subtract_times(const struct thread_pair *pair, struct trace_node_det
     uint64_t waited = before->timed_wait_ticks;
     if (before->running_since) {
         waited = saturating_add(
-            waited, saturating_subtract(pair->earlier.record->waited_ticks, before->waited_before));
+            waited, saturating_subtract(pair->earlier->record.waited_ticks, before->waited_before));
         waited = saturating_add(waited, pair->is_in_same_wait ? 0 : pair->earlier_wait);
     }
     bool is_running = details->running_since != 0;
     subtract_stretches(&details->timed_wait_ticks, &details->waited_before, waited, is_running);
-    subtract_stretches(&details->timed_ticks, &details->running_since,
-                       saturating_add(before->timed_ticks, running_ticks(&pair->earlier, earlier)),
-                       is_running);
+    subtract_stretches(
+        &details->timed_ticks, &details->running_since,
+        saturating_add(before->timed_ticks, running_ticks(pair->snapshot, pair->earlier, earlier)),
+        is_running);
     if (details->truncated_ticks != TRACE_UNTIMED_TRUNCATION)
         subtract(&details->truncated_ticks, before->truncated_ticks);
     /* Only their ratio is used. With no timed call since, the earlier ones are the best guide. */
@@ -73,84 +71,82 @@ static void subtract_counts(struct slot *slot, const struct slot *earlier)
                                       open_calls(earlier) - old_jumps);
 }
 
-static void subtract_nodes(struct thread_pair *pair, struct nodes_entry *nodes,
-                           const struct nodes_entry *earlier_nodes)
+/* The nodes that stand for one block's frames share its reference. */
+static uint64_t node_key(const struct node_entry *node, const struct slot *slot)
 {
-    const struct trace_nodes *record = &nodes->record;
-    struct arena *arena = &pair->later.import->trace.arena;
-    nodes->cuts = arena_allocate(arena, record->capacity, sizeof(*nodes->cuts));
-    for (uint32_t i = 0; i < record->capacity && i < earlier_nodes->record.capacity; i++) {
-        struct slot slot, earlier;
-        if (!read_slot(nodes, i, &slot) || !read_slot(earlier_nodes, i, &earlier))
+    return pair_key(node->ref, slot->layout_frame);
+}
+
+static void subtract_nodes(struct thread_pair *pair)
+{
+    struct map earlier_nodes = {0};
+    for (uint32_t i = 1; i < pair->earlier->node_count; i++) {
+        const struct slot earlier = unpack_slot(pair->earlier->nodes[i].slot);
+        map_intern(&earlier_nodes, node_key(&pair->earlier->nodes[i], &earlier), i);
+    }
+    for (uint32_t i = 1; i < pair->later->node_count; i++) {
+        struct node_entry *node = &pair->later->nodes[i];
+        struct slot slot = unpack_slot(node->slot);
+        uint32_t index = map_find(&earlier_nodes, node_key(node, &slot));
+        if (index == MAP_ABSENT)
             continue;
-        if (open_calls(&earlier))
-            map_intern(&pair->open_nodes, (nodes->offset + node_offset(record, i)) / TRACE_ALIGNMENT, 0);
+        const struct slot earlier = unpack_slot(pair->earlier->nodes[index].slot);
         subtract_counts(&slot, &earlier);
         subtract_times(pair, &slot.details, &earlier);
-        nodes->cuts[i].earlier_calls = saturating_subtract(earlier.node.entries, earlier.details.folded);
-        nodes->cuts[i].longest_unknown =
-            subtract_histogram(&slot.details.histogram, &earlier.details.histogram);
-        nodes->slots[i] = pack_slot(arena, &slot, SLOT_WHOLE);
+        slot.earlier_calls = saturating_subtract(earlier.node.entries, earlier.details.folded);
+        slot.longest_unknown = subtract_histogram(&slot.details.histogram, &earlier.details.histogram);
+        update_node(pair->trace, node, &slot);
+    }
+    map_deinit(&earlier_nodes);
+}
+
+static void subtract_sites(struct thread_entry *later, const struct thread_entry *earlier)
+{
+    for (size_t i = 0, old = 0; i < later->site_count; i++) {
+        struct site_entry *site = &later->sites[i];
+        while (old < earlier->site_count && earlier->sites[old].ref < site->ref)
+            old++;
+        if (old < earlier->site_count && earlier->sites[old].ref == site->ref) {
+            subtract(&site->record.count, earlier->sites[old].record.count);
+            subtract(&site->record.ns, earlier->sites[old].record.ns);
+        }
     }
 }
 
-static uint64_t site_offset(const struct sites_entry *sites, uint32_t index)
+static bool was_open(const struct thread_entry *earlier, trace_ref node)
 {
-    return sites->record.sites_at + (uint64_t)index * sites->record.site_stride;
-}
-
-static bool read_site(const struct sites_entry *sites, uint32_t index, struct trace_site *site)
-{
-    return index < sites->record.capacity &&
-           cursor_peek(sites->bytes, site_offset(sites, index), site, sizeof(*site)) &&
-           site->kind != TRACE_SITE_UNUSED;
-}
-
-static void subtract_sites(const struct sites_entry *sites, const struct sites_entry *earlier_sites)
-{
-    for (uint32_t i = 0; i < sites->record.capacity; i++) {
-        struct trace_site site, earlier;
-        if (!read_site(sites, i, &site) || !read_site(earlier_sites, i, &earlier))
-            continue;
-        subtract(&site.count, earlier.count);
-        subtract(&site.ns, earlier.ns);
-        overwrite(sites->bytes, site_offset(sites, i), &site, sizeof(site));
-    }
+    uint32_t index = find_node(earlier, node);
+    if (index == 0 || index == MAP_ABSENT)
+        return index == 0;
+    const struct slot slot = unpack_slot(earlier->nodes[index].slot);
+    return open_calls(&slot) > 0;
 }
 
 /* A wait is stored whole when it ends. The one that spanned the snapshot is on the innermost path that was
  * open then and has waited for about as long since. */
-static void shorten_spanning_wait(const struct thread_pair *pair)
+static void shorten_spanning_wait(struct thread_pair *pair)
 {
-    uint64_t ns = scale_number(pair->earlier_wait, trace_file_ns_per_tick(&pair->later.import->trace));
-    struct trace_site site, best = {0};
-    const struct sites_entry *best_sites = NULL;
-    uint32_t best_index = 0;
-    for (const struct sites_entry *sites = pair->entry->first_sites; ns && sites; sites = sites->next) {
-        for (uint32_t i = 0; i < sites->record.capacity; i++) {
-            if (read_site(sites, i, &site) && site.kind == TRACE_SITE_BLOCKED && site.ns >= ns / 2 &&
-                site.parent >= best.parent &&
-                (!site.parent || map_find(&pair->open_nodes, site.parent) != MAP_ABSENT)) {
-                best = site;
-                best_sites = sites;
-                best_index = i;
-            }
-        }
+    uint64_t ns = ticks_to_ns(pair->trace, pair->earlier_wait);
+    struct trace_site *best = NULL;
+    for (size_t i = 0; ns && i < pair->later->site_count; i++) {
+        struct trace_site *site = &pair->later->sites[i].record;
+        if (site->kind == TRACE_SITE_BLOCKED && site->ns >= ns / 2 &&
+            (!best || site->parent >= best->parent) && was_open(pair->earlier, site->parent))
+            best = site;
     }
-    subtract(&best.ns, ns);
-    if (best_sites)
-        overwrite(best_sites->bytes, site_offset(best_sites, best_index), &best, sizeof(best));
+    if (best)
+        subtract(&best->ns, ns);
 }
 
 /* `paused_ticks` and `waited_ticks` stay, as open calls are measured against them. */
-static void subtract_record(const struct thread_pair *pair)
+static void subtract_record(struct thread_pair *pair)
 {
-    struct trace_thread *record = &pair->entry->record;
-    const struct trace_thread *earlier = pair->earlier.record;
+    struct trace_thread *record = &pair->later->record;
+    const struct trace_thread *earlier = &pair->earlier->record;
     if (pair->is_in_same_wait)
-        record->open_wait_ticks = least_number(
-            open_wait_ticks(&pair->later),
-            saturating_subtract(pair->later.import->trace.end_ticks, pair->earlier.import->trace.end_ticks));
+        record->open_wait_ticks =
+            least_number(open_wait_ticks(pair->trace, pair->later),
+                         saturating_subtract(pair->trace->end_ticks, pair->snapshot->end_ticks));
     record->unrecorded_ticks = saturating_add(
         record->unrecorded_ticks, saturating_subtract(earlier->paused_ticks, earlier->unrecorded_ticks));
     subtract(&record->unmatched_exits, earlier->unmatched_exits);
@@ -160,41 +156,83 @@ static void subtract_record(const struct thread_pair *pair)
     record->cpu_ns = earlier->running ? 0 : saturating_subtract(record->cpu_ns, earlier->cpu_ns);
 }
 
-static void subtract_thread(struct trace_import *import, struct thread_entry *entry,
-                            struct trace_import *snapshot, const struct thread_entry *earlier)
+/* A greatest value that has not risen may have been reached at any earlier time. */
+static void keep_if_risen(uint64_t *greatest, uint64_t earlier)
+{
+    if (earlier && *greatest <= earlier)
+        *greatest = HEAP_UNKNOWN;
+}
+
+static void subtract_heap(struct heap_entry *heap, const struct heap_entry *earlier)
+{
+    struct trace_heap *record = &heap->record;
+    keep_if_risen(&record->greatest_blocks, earlier->record.greatest_blocks);
+    keep_if_risen(&record->greatest_bytes, earlier->record.greatest_bytes);
+    subtract(&record->untracked_blocks, earlier->record.untracked_blocks);
+    subtract(&record->untracked_bytes, earlier->record.untracked_bytes);
+    subtract(&record->paused_allocations, earlier->record.paused_allocations);
+    subtract(&record->unknown_frees, earlier->record.unknown_frees);
+    subtract(&record->missed_frees, earlier->record.missed_frees);
+    for (size_t i = 0; i < TRACE_SIZE_CLASSES; i++) {
+        subtract(&heap->classes[i].allocations, earlier->classes[i].allocations);
+        subtract(&heap->classes[i].bytes, earlier->classes[i].bytes);
+        keep_if_risen(&heap->classes[i].greatest_blocks, earlier->classes[i].greatest_blocks);
+        keep_if_risen(&heap->classes[i].greatest_bytes, earlier->classes[i].greatest_bytes);
+    }
+}
+
+/* An account's live bytes, at the end and at the peak, become what it has more than it had at the snapshot.
+ * Both lists run from the highest reference down. */
+static void subtract_accounts(struct account_entry *account, const struct account_entry *earlier)
+{
+    for (; account; account = account->next) {
+        while (earlier && earlier->ref > account->ref)
+            earlier = earlier->next;
+        if (!earlier || earlier->ref != account->ref)
+            continue;
+        subtract(&account->record.allocations, earlier->record.allocations);
+        subtract(&account->record.bytes, earlier->record.bytes);
+        subtract(&account->record.live_bytes, earlier->record.live_bytes);
+        subtract(&account->peak_bytes, earlier->record.live_bytes);
+        if (account->heap->record.greatest_bytes == HEAP_UNKNOWN)
+            account->peak_bytes = 0;
+    }
+}
+
+static void subtract_thread(struct trace_file *trace, struct thread_entry *later,
+                            const struct trace_file *snapshot, const struct thread_entry *earlier)
 {
     struct thread_pair pair = {
-        .entry = entry,
-        .later = {.import = import, .entry = entry, .record = &entry->record},
-        .earlier = {.import = snapshot, .entry = earlier, .record = &earlier->record},
-        .is_in_same_wait = entry->record.running &&
-                           entry->record.waited_ticks == earlier->record.waited_ticks &&
-                           saturating_subtract(entry->record.last_ticks, entry->record.paused_ticks) <=
-                               saturating_subtract(snapshot->trace.end_ticks, earlier->record.paused_ticks),
+        .trace = trace,
+        .later = later,
+        .snapshot = snapshot,
+        .earlier = earlier,
+        .earlier_wait = earlier->record.samplers ? open_wait_ticks(snapshot, earlier) : 0,
+        .is_in_same_wait = later->record.running &&
+                           later->record.waited_ticks == earlier->record.waited_ticks &&
+                           saturating_subtract(later->record.last_ticks, later->record.paused_ticks) <=
+                               saturating_subtract(snapshot->end_ticks, earlier->record.paused_ticks),
     };
-    pair.earlier_wait = thread_is_sampled(&pair.earlier) ? open_wait_ticks(&pair.earlier) : 0;
-    struct nodes_entry *nodes = entry->first_nodes;
-    for (const struct nodes_entry *old = earlier->first_nodes; nodes && old && nodes->offset == old->offset;
-         nodes = nodes->next, old = old->next)
-        subtract_nodes(&pair, nodes, old);
-    const struct sites_entry *sites = entry->first_sites;
-    for (const struct sites_entry *old = earlier->first_sites; sites && old && sites->offset == old->offset;
-         sites = sites->next, old = old->next)
-        subtract_sites(sites, old);
+    subtract_nodes(&pair);
+    subtract_sites(later, earlier);
     if (!pair.is_in_same_wait)
         shorten_spanning_wait(&pair);
     subtract_record(&pair);
-    map_deinit(&pair.open_nodes);
+    subtract_accounts(later->accounts, earlier->accounts);
 }
 
-static void subtract_trace(struct trace_import *import, struct trace_import *snapshot)
+static void subtract_trace(struct trace_file *trace, const struct trace_file *earlier)
 {
-    struct trace_file *trace = &import->trace;
-    const struct trace_file *earlier = &snapshot->trace;
+    /* Accounts depend on what is known of their heaps' peaks, so those come first. */
+    struct heap_entry *heap = trace->heaps.first;
+    for (const struct heap_entry *old = earlier->heaps.first; heap && old;
+         heap = heap->entry.next, old = old->entry.next)
+        subtract_heap(heap, old);
+    subtract_accounts(trace->accounts, earlier->accounts);
     struct thread_entry *thread = trace->threads.first;
     for (const struct thread_entry *old = earlier->threads.first; thread && old;
          thread = thread->entry.next, old = old->entry.next)
-        subtract_thread(import, thread, snapshot, old);
+        subtract_thread(trace, thread, earlier, old);
     struct function_entry *function = trace->functions.first;
     for (const struct function_entry *old = earlier->functions.first; function && old;
          function = function->entry.next, old = old->entry.next) {
@@ -204,24 +242,24 @@ static void subtract_trace(struct trace_import *import, struct trace_import *sna
     }
     for (size_t i = 0; i < COUNT_OF(trace->misuse.counts); i++)
         subtract(&trace->misuse.counts[i], earlier->misuse.counts[i]);
-    subtract_heaps(trace, earlier);
     subtract(&trace->header.lost_calls, earlier->header.lost_calls);
     subtract(&trace->header.early_calls, earlier->header.early_calls);
     trace->since = (struct trace_cut){
         .path = earlier->path,
         .ticks = least_number(earlier->end_ticks, trace->end_ticks),
-        .paused_ns = trace_switch_off_ns(earlier->header.pause_switch, trace_file_end_ns(earlier)),
+        .paused_ns = trace_switch_off_ns(earlier->header.pause_switch, trace_end_ns(earlier)),
     };
 }
 
-static uint64_t count_hooks(const struct trace_file *trace)
+static uint64_t count_entries_and_exits(const struct trace_file *trace)
 {
     uint64_t count = 0;
-    struct slot slot;
-    for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
-        for (const struct nodes_entry *nodes = thread->first_nodes; nodes; nodes = nodes->next)
-            for (uint32_t i = 0; i < nodes->record.capacity; i++)
-                count += read_slot(nodes, i, &slot) ? slot.node.entries + slot.node.exits : 0;
+    for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next) {
+        for (uint32_t i = 1; i < thread->node_count; i++) {
+            const struct trace_node node = unpack_slot(thread->nodes[i].slot).node;
+            count += node.entries + node.exits;
+        }
+    }
     return count;
 }
 
@@ -233,7 +271,7 @@ static bool is_later(const struct trace_file *snapshot, const struct trace_file 
         return true;
     if (trace->live || trace->header.state != TRACE_STATE_RUNNING)
         return snapshot->end_ticks > trace->end_ticks;
-    return count_hooks(snapshot) > count_hooks(trace);
+    return count_entries_and_exits(snapshot) > count_entries_and_exits(trace);
 }
 
 static bool check_snapshot(const struct trace_file *snapshot, const struct trace_file *trace,
@@ -262,21 +300,21 @@ static bool check_format(struct input *input, struct error *error)
 {
     input_unpack(input);
     struct cursor start = input_load(input, sizeof(struct trace_header));
-    return (start.left > 0 && trace_format.recognizes(start)) ||
+    return (start.left > 0 && starts_like_trace(start)) ||
            fail(error, "Name a file that iflame-ctl snapshot or iflame_snapshot wrote.",
                 "%s: this is not a snapshot of an iflame trace", input->path);
 }
 
-bool subtract_snapshot(struct trace_import *import, const char *snapshot_path, struct error *error)
+bool subtract_snapshot(struct trace_file *trace, const char *snapshot_path, struct error *error)
 {
     struct input input;
-    struct trace_import snapshot = {0};
+    struct trace_file snapshot = {0};
     bool done = stored_input_init(&input, snapshot_path, error) && check_format(&input, error) &&
-                trace_file_init(&snapshot.trace, &input, SLOT_WHOLE, error) &&
-                check_snapshot(&snapshot.trace, &import->trace, error);
+                trace_file_init(&snapshot, &input, SLOT_WHOLE, error) &&
+                check_snapshot(&snapshot, trace, error);
     if (done)
-        subtract_trace(import, &snapshot);
-    trace_file_deinit(&snapshot.trace);
+        subtract_trace(trace, &snapshot);
+    trace_file_deinit(&snapshot);
     input_deinit(&input);
     return done;
 }

@@ -1,236 +1,136 @@
 #include "post/read/recorded/file/blocks.h"
 
 #include "post/read/recorded/file/open_calls.h"
-#include "post/read/recorded/paths/paths.h"
 
 #include <stdlib.h>
 
-static uint64_t word_count(const struct trace_layout *layout)
-{
-    return 2 * (uint64_t)layout->timer_count + layout->pulse_count + layout->counter_count;
-}
-
-static uint64_t words_at(const struct trace_layout *layout)
-{
-    uint64_t links = ((uint64_t)layout->timer_count + 1) / 2 * TRACE_ALIGNMENT;
-    return sizeof(struct trace_block) + links + TRACE_BLOCK_OWN_BYTES;
-}
-
-bool layout_frame(const struct layout_entry *layout, uint32_t index, struct trace_layout_frame *frame)
-{
-    return cursor_peek(layout->bytes, layout->record.frames_at + (uint64_t)index * sizeof(*frame), frame,
-                       sizeof(*frame));
-}
-
-static bool read_credit(const struct layout_entry *layout, uint32_t index, struct trace_credit *credit)
-{
-    uint64_t at =
-        layout->record.frames_at + (uint64_t)layout->record.frame_count * sizeof(struct trace_layout_frame);
-    return cursor_peek(layout->bytes, at + (uint64_t)index * sizeof(*credit), credit, sizeof(*credit));
-}
-
-bool layout_is_sound(const struct trace_file *trace, const struct layout_entry *layout)
-{
-    const struct trace_layout *record = &layout->record;
-    struct trace_layout_frame frame;
-    for (uint32_t i = 0; i < record->frame_count; i++)
-        if (!layout_frame(layout, i, &frame) || (i > 0 && frame.parent >= i) ||
-            (frame.timer != TRACE_NO_FRAME && frame.timer >= record->timer_count) ||
-            (frame.function && !trace_file_entry(trace, frame.function, TRACE_RECORD_FUNCTION)))
-            return false;
-    struct trace_credit credit;
-    for (uint32_t i = 0; i < record->credit_count; i++)
-        if (!read_credit(layout, i, &credit) || credit.frame >= record->frame_count ||
-            credit.word >= word_count(record))
-            return false;
-    return record->frame_count > 0;
-}
-
-bool block_is_sound(const struct layout_entry *layout, const struct trace_block *record, struct cursor bytes)
-{
-    return (record->anchor == TRACE_NO_FRAME || record->anchor < layout->record.frame_count) &&
-           cursor_skip(&bytes, words_at(&layout->record) + word_count(&layout->record) * sizeof(uint64_t));
-}
-
 /* What one block says of one of its frames. */
 struct frame_counts {
-    struct trace_layout_frame frame;
     uint64_t entries, exits; /* either may wrap round, and is right once it is added to its node's */
-    bool is_armed;
-    enum { OUTSIDE, ON_NODE, ON_OWN_SLOT, TRUNCATED } place;
-    trace_ref node; /* ON_NODE */
     uint32_t link;
-    bool is_needed; /* it or a frame below it has been called */
+    bool is_awaited; /* the runtime was waiting for one of its calls to end */
+    bool is_needed;  /* it or a frame below it has been called */
+    enum { OUTSIDE, ON_STORED_NODE, ON_NEW_NODE, TRUNCATED } place;
+    uint32_t stored_node; /* the nearest at or above it, or MAP_ABSENT */
+    uint32_t new_node;    /* or MAP_ABSENT */
 };
 
 struct adding {
     struct trace_file *trace;
     struct thread_entry *thread;
-    enum slot_extent extent;
-    struct map sum_of_node; /* from each node's ref to an index in `sums` */
-    struct node_sum *sums;
-    size_t count;
+    struct node_clues *clues; /* for each stored node */
+    const struct block_entry *block;
 };
 
-static uint64_t read_word(const struct nodes_entry *block, uint64_t index)
+static void read_timer(const struct block_entry *block, const struct trace_layout_frame *frame,
+                       struct frame_counts *counts)
 {
-    uint64_t word = 0;
-    cursor_peek(block->bytes, words_at(&block->layout->record) + index * sizeof(word), &word, sizeof(word));
-    return word;
-}
-
-static void read_timer(const struct nodes_entry *block, struct frame_counts *counts)
-{
-    uint64_t timer = counts->frame.timer;
-    cursor_peek(block->bytes, sizeof(struct trace_block) + timer * sizeof(counts->link), &counts->link,
-                sizeof(counts->link));
-    uint64_t entries = trace_countdown_count(read_word(block, 2 * timer));
-    uint64_t exits = read_word(block, 2 * timer + 1);
-    counts->is_armed = exits != trace_exit_count(exits);
-    counts->exits = trace_exit_count(exits);
-    if (counts->frame.flags & TRACE_FRAME_LATE)
-        counts->exits -= entries;
+    const uint64_t *words = &block->words[2 * (size_t)frame->timer];
+    counts->link = block->links[frame->timer];
+    counts->exits = trace_exit_count(words[1]);
+    counts->is_awaited = counts->exits != words[1];
+    if (frame->flags & TRACE_FRAME_LATE)
+        counts->exits -= trace_countdown_count(words[0]);
     else
-        counts->entries = entries;
+        counts->entries = trace_countdown_count(words[0]);
 }
 
-static void read_counts(const struct nodes_entry *block, struct frame_counts *counts)
+static void read_counts(const struct block_entry *block, struct frame_counts *counts)
 {
-    const struct trace_layout *layout = &block->layout->record;
-    for (uint32_t i = 0; i < layout->frame_count; i++) {
-        layout_frame(block->layout, i, &counts[i].frame);
-        if (counts[i].frame.timer != TRACE_NO_FRAME)
-            read_timer(block, &counts[i]);
-    }
-    struct trace_credit credit;
-    for (uint32_t i = 0; i < layout->credit_count && read_credit(block->layout, i, &credit); i++) {
-        uint64_t calls = read_word(block, credit.word);
-        if (credit.word < word_count(layout) - layout->counter_count)
+    const struct layout_entry *layout = block->layout;
+    for (uint32_t i = 0; i < layout->record.frame_count; i++)
+        if (layout->frames[i].record.timer != TRACE_NO_FRAME)
+            read_timer(block, &layout->frames[i].record, &counts[i]);
+    for (uint32_t i = 0; i < layout->record.credit_count; i++) {
+        const struct trace_credit *credit = &layout->credits[i];
+        uint64_t calls = block->words[credit->word];
+        if (credit->word < layout_word_count(&layout->record) - layout->record.counter_count)
             calls = trace_countdown_count(calls);
-        counts[credit.frame].entries += calls;
-        counts[credit.frame].exits += calls;
+        counts[credit->frame].entries += calls;
+        counts[credit->frame].exits += calls;
     }
-    for (uint32_t i = layout->frame_count; i-- > 0;) {
+    for (uint32_t i = layout->record.frame_count; i-- > 0;) {
         counts[i].is_needed |= counts[i].entries > 0;
         if (i > 0)
-            counts[counts[i].frame.parent].is_needed |= counts[i].is_needed;
+            counts[layout->frames[i].record.parent].is_needed |= counts[i].is_needed;
     }
 }
 
-static void add_to_function(const struct adding *adding, const struct frame_counts *counts)
+/* Returns false if it is linked to none. In a live trace, the node may also have been made after its part of
+ * the file was read. */
+static bool add_to_stored_node(const struct adding *adding, struct frame_counts *counts)
 {
-    struct function_entry *function =
-        trace_file_entry(adding->trace, counts->frame.function, TRACE_RECORD_FUNCTION);
-    function->record.truncated_entries += counts->entries;
-    function->record.truncated_exits += counts->exits;
-}
-
-/* In a live trace, the node may have been made after its part of the file was read. */
-static bool add_to_node(const struct adding *adding, const struct frame_counts *counts)
-{
-    uint32_t index = map_find(&adding->sum_of_node, counts->link & ~(uint32_t)TRACE_FOLDS);
+    trace_ref ref = counts->link & ~(uint32_t)TRACE_FOLDS;
+    uint32_t index = ref ? find_node(adding->thread, ref) : MAP_ABSENT;
     if (index == MAP_ABSENT)
         return false;
-    struct slot *slot = &adding->sums[index].slot;
-    slot->node.entries += counts->entries;
-    slot->node.exits += counts->exits;
-    if (counts->link & TRACE_FOLDS)
-        slot->details.folded += counts->entries;
-    else
-        adding->sums[index].is_held |= counts->is_armed;
+    struct slot slot = unpack_slot(adding->thread->nodes[index].slot);
+    slot.node.entries += counts->entries;
+    slot.node.exits += counts->exits;
+    if (counts->link & TRACE_FOLDS) {
+        slot.details.folded += counts->entries;
+        if (counts->stored_node != MAP_ABSENT)
+            adding->clues[counts->stored_node].leads_to_fold = true;
+    } else {
+        adding->clues[index].is_awaited |= counts->is_awaited;
+    }
+    update_node(adding->trace, &adding->thread->nodes[index], &slot);
+    counts->stored_node = index;
     return true;
 }
 
-static void add_own_slot(const struct adding *adding, struct nodes_entry *block, uint32_t index,
-                         const struct frame_counts *counts, const struct frame_counts *parent)
+static void place_frame(const struct adding *adding, uint32_t index, struct frame_counts *counts,
+                        const struct frame_counts *parent)
 {
-    struct slot slot = {.node = {counts->entries, counts->exits, parent->node, counts->frame.function}};
-    if (parent->place == ON_OWN_SLOT)
-        block->own_parents[index] = counts->frame.parent + 1;
-    if (counts->is_needed)
-        block->slots[index] = pack_slot(&adding->trace->arena, &slot, adding->extent);
-}
-
-static void place_frame(struct adding *adding, struct nodes_entry *block, uint32_t index,
-                        struct frame_counts *counts, const struct frame_counts *parent)
-{
+    struct function_entry *function = adding->block->layout->frames[index].function;
     counts->place = parent->place;
-    counts->node = parent->node;
-    if (parent->place == OUTSIDE || !counts->frame.function)
+    counts->stored_node = parent->stored_node;
+    counts->new_node = MAP_ABSENT;
+    if (parent->place == OUTSIDE || !function)
         return;
     if (parent->place == TRUNCATED || counts->link == TRACE_NO_PATH) {
         counts->place = TRUNCATED;
-        add_to_function(adding, counts);
-    } else if (counts->link && add_to_node(adding, counts)) {
-        uint32_t caller =
-            counts->link & TRACE_FOLDS ? map_find(&adding->sum_of_node, parent->node) : MAP_ABSENT;
-        if (caller != MAP_ABSENT)
-            adding->sums[caller].leads_to_fold = true;
-        counts->place = ON_NODE;
-        counts->node = counts->link & ~(uint32_t)TRACE_FOLDS;
-    } else {
-        counts->place = ON_OWN_SLOT;
-        add_own_slot(adding, block, index, counts, parent);
+        function->record.truncated_entries += counts->entries;
+        function->record.truncated_exits += counts->exits;
+    } else if (add_to_stored_node(adding, counts)) {
+        counts->place = ON_STORED_NODE;
+    } else if (counts->is_needed) {
+        struct node_entry node = {.ref = adding->block->ref,
+                                  .parent =
+                                      parent->place == ON_NEW_NODE ? parent->new_node : parent->stored_node};
+        struct slot slot = {.node = {counts->entries, counts->exits, .function = function->entry.ref},
+                            .layout_frame = index};
+        counts->place = ON_NEW_NODE;
+        counts->new_node = append_node(adding->trace, adding->thread, node, &slot);
     }
 }
 
-static void add_block(struct adding *adding, struct nodes_entry *block)
+static void add_block(const struct adding *adding)
 {
-    struct trace_block record = {0};
-    cursor_peek(block->bytes, 0, &record, sizeof(record));
-    struct frame_counts *counts = allocate(block->record.capacity, sizeof(*counts));
-    read_counts(block, counts);
+    const struct trace_block *record = &adding->block->record;
+    const struct layout_entry *layout = adding->block->layout;
+    struct frame_counts *counts = allocate(layout->record.frame_count, sizeof(*counts));
+    read_counts(adding->block, counts);
     const struct frame_counts outside = {.place = OUTSIDE};
-    const struct frame_counts above = {.place = record.parent == TRACE_NO_PATH ? TRUNCATED : ON_NODE,
-                                       .node = record.parent};
-    for (uint32_t i = 0; i < block->record.capacity; i++) {
-        const struct frame_counts *first = record.anchor == TRACE_NO_FRAME ? &above : &outside;
-        if (i == record.anchor)
+    const struct frame_counts above = {.place = record->parent == TRACE_NO_PATH ? TRUNCATED : ON_STORED_NODE,
+                                       .stored_node = find_node(adding->thread, record->parent)};
+    const struct frame_counts *first = record->anchor == TRACE_NO_FRAME ? &above : &outside;
+    for (uint32_t i = 0; i < layout->record.frame_count; i++) {
+        if (i == record->anchor)
             counts[i] = above;
         else
-            place_frame(adding, block, i, &counts[i], i == 0 ? first : &counts[counts[i].frame.parent]);
+            place_frame(adding, i, &counts[i], i == 0 ? first : &counts[layout->frames[i].record.parent]);
     }
     free(counts);
 }
 
-static void unpack_nodes(struct adding *adding)
+void add_up_blocks(struct trace_file *trace, struct thread_entry *thread)
 {
-    size_t capacity = 0;
-    for (const struct nodes_entry *nodes = adding->thread->first_nodes; nodes; nodes = nodes->next)
-        capacity += nodes->layout ? 0 : nodes->record.capacity;
-    adding->sums = allocate(capacity, sizeof(*adding->sums));
-    for (const struct nodes_entry *nodes = adding->thread->first_nodes; nodes; nodes = nodes->next) {
-        for (uint32_t i = 0; !nodes->layout && i < nodes->record.capacity; i++) {
-            struct node_sum *sum = &adding->sums[adding->count];
-            if (!read_slot(nodes, i, &sum->slot))
-                continue;
-            sum->ref = (trace_ref)((nodes->offset + node_offset(&nodes->record, i)) / TRACE_ALIGNMENT);
-            sum->parent = map_find(&adding->sum_of_node, sum->slot.node.parent);
-            map_intern(&adding->sum_of_node, sum->ref, (uint32_t)adding->count++);
-        }
-    }
-}
-
-static void pack_nodes(const struct adding *adding)
-{
-    const struct node_sum *sum = adding->sums;
-    for (const struct nodes_entry *nodes = adding->thread->first_nodes; nodes; nodes = nodes->next)
-        for (uint32_t i = 0; !nodes->layout && i < nodes->record.capacity; i++)
-            if (nodes->slots[i])
-                nodes->slots[i] = pack_slot(&adding->trace->arena, &sum++->slot, adding->extent);
-}
-
-void add_up_blocks(struct trace_file *trace, struct thread_entry *thread, enum slot_extent extent)
-{
-    if (!thread->has_blocks)
+    if (thread->block_count == 0)
         return;
-    struct adding adding = {.trace = trace, .thread = thread, .extent = extent};
-    unpack_nodes(&adding);
-    for (struct nodes_entry *nodes = thread->first_nodes; nodes; nodes = nodes->next)
-        if (nodes->layout)
-            add_block(&adding, nodes);
-    decide_open_calls(trace, thread, adding.sums, adding.count);
-    pack_nodes(&adding);
-    map_deinit(&adding.sum_of_node);
-    free(adding.sums);
+    struct node_clues *clues = allocate(thread->stored_count, sizeof(*clues));
+    for (size_t i = 0; i < thread->block_count; i++)
+        add_block(&(struct adding){trace, thread, clues, &thread->blocks[i]});
+    decide_open_calls(trace, thread, clues);
+    free(clues);
 }

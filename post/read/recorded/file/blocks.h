@@ -1,18 +1,13 @@
-/* Turns the counts that a compiler pass has kept in blocks into those of nodes, so that all later steps see
- * one kind of path. trace_format.h describes the records. */
+/* Code from a compiler pass does not count in nodes, but in a *block* of counters for each machine function
+ * on each path; see trace_block. This turns those counts into nodes', so that all later steps see one kind of
+ * path. */
 #ifndef IFLAME_POST_READ_RECORDED_FILE_BLOCKS_H
 #define IFLAME_POST_READ_RECORDED_FILE_BLOCKS_H
 
 #include "post/read/recorded/file/entries.h"
 
-/* Whether the records hold all that their fields promise, and refer only to what is there. */
-bool layout_is_sound(const struct trace_file *trace, const struct layout_entry *layout);
-bool block_is_sound(const struct layout_entry *layout, const struct trace_block *record, struct cursor bytes);
-
-bool layout_frame(const struct layout_entry *layout, uint32_t index, struct trace_layout_frame *frame);
-
-/* Once all records are read. Adds each block's counts to the nodes that it is linked to, and to the functions
- * if it has no path. Its other frames become the slots of its own `nodes_entry`. */
-void add_up_blocks(struct trace_file *trace, struct thread_entry *thread, enum slot_extent extent);
+/* Call it once all records are read. Each frame of a block adds its counts to the stored node that it is
+ * linked to, or to its function if its path was truncated. Any other that was called becomes a new node. */
+void add_up_blocks(struct trace_file *trace, struct thread_entry *thread);
 
 #endif

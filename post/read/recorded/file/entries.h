@@ -1,24 +1,26 @@
-/* A trace's records, checked and sorted by kind, with references turned into pointers. It needs
- * the input no more. A record that makes no sense is left out and noted as damage. */
+/* A trace in memory. Each record of the file becomes an *entry*: it has been checked, its references are
+ * pointers, and its arrays are plain ones. runtime/trace_format.h explains the records' fields.
+ *
+ * The trace owns all that its entries point to, and needs its input no more. A record that makes no sense is
+ * left out, and noted as damage. */
 #ifndef IFLAME_POST_READ_RECORDED_FILE_ENTRIES_H
 #define IFLAME_POST_READ_RECORDED_FILE_ENTRIES_H
 
-#include "post/read/input.h"
 #include "post/read/recorded/file/slots.h"
+#include "post/support/cursor.h"
 #include "post/support/map.h"
-#include "runtime/trace_format.h"
 
-/* Every `..._entry` starts with one of these. */
+/* Starts each entry that other records can refer to. */
 struct record_entry {
     void *next; /* of the same type, in the order of the file */
     uint32_t type;
     uint32_t index; /* among those of its type */
+    trace_ref ref;
 };
 
 struct property_entry {
     struct record_entry entry;
-    const char *key;
-    const char *value;
+    const char *key, *value;
 };
 
 struct module_entry {
@@ -30,57 +32,32 @@ struct module_entry {
 struct function_entry {
     struct record_entry entry;
     struct trace_function record;
-    const struct module_entry *module; /* these four may be NULL */
-    const struct module_entry *site_module;
-    const char *stored_name;
-    const char *stored_unit_name;
+    const struct module_entry *module, *site_module; /* or NULL */
+    const char *stored_name, *stored_unit_name;      /* or NULL */
     bool stored_as_local;
     bool is_zone;
     /* What a compiler pass knew of it, beside those names. */
     bool has_definition;
     struct trace_definition definition;
     const char *source_name, *file; /* or NULL */
-    bool is_partly_counted;         /* only its inlined calls are. It is known once it has a frame */
+};
+
+struct layout_frame {
+    struct trace_layout_frame record;
+    struct function_entry *function; /* or NULL */
 };
 
 struct layout_entry {
     struct record_entry entry;
     struct trace_layout record;
-    struct cursor bytes; /* the whole record */
+    const struct layout_frame *frames; /* at least one */
+    const struct trace_credit *credits;
 };
 
-/* What remains to be known of a node's past when a snapshot has been subtracted. */
-struct node_cut {
-    uint64_t earlier_calls; /* without folded ones */
-    bool longest_unknown;
-};
-
-/* A NODES record, or those frames of a BLOCK record that have no node; see trace_blocks.h. */
-struct nodes_entry {
-    struct nodes_entry *next; /* of the same thread */
-    struct trace_nodes record;
-    const struct packed_slot **slots; /* NULL for one that is not in use */
-    uint64_t offset;
-    struct node_cut *cuts; /* for each slot, once a snapshot has been subtracted; else NULL */
-    /* Only for a block: */
-    const struct layout_entry *layout;
-    struct cursor bytes;   /* the whole record */
-    uint32_t *own_parents; /* for each slot, 1 more than the slot that is its parent, or 0 */
-};
-
-struct sites_entry {
-    struct sites_entry *next; /* of the same thread */
-    struct trace_sites record;
-    struct cursor bytes; /* the whole record, known to hold the array */
-    uint64_t offset;
-};
-
-/* An EVENTS or SLOWEST record, known to hold its fields. */
-struct thread_record {
-    struct thread_record *next; /* of the same thread and type, in no order */
-    struct cursor bytes;
-    uint64_t offset;
-};
+static inline uint64_t layout_word_count(const struct trace_layout *layout)
+{
+    return 2 * (uint64_t)layout->timer_count + layout->pulse_count + layout->counter_count;
+}
 
 struct code_entry {
     struct record_entry entry;
@@ -89,23 +66,22 @@ struct code_entry {
     const char *name;
 };
 
+/* A TEXT or FILE record. */
 struct text_entry {
     struct record_entry entry;
     const char *text;
-    const char *copy; /* in the profile's arena, once it is needed there */
 };
 
 struct labels_entry {
     struct record_entry entry;
     uint32_t count; /* at least 1 */
-    struct text_entry *keys[TRACE_MOST_LABEL_KEYS], *values[TRACE_MOST_LABEL_KEYS];
-    const struct label_set *set; /* see import_label_set */
+    const char *keys[TRACE_MOST_LABEL_KEYS], *values[TRACE_MOST_LABEL_KEYS];
 };
 
 struct series_entry {
     struct series_entry *next; /* of the same heap */
     struct trace_heap_series record;
-    struct cursor bytes; /* the whole record, known to hold the array */
+    const struct trace_heap_point *points;
 };
 
 /* Once a snapshot has been subtracted, a greatest value may be HEAP_UNKNOWN. */
@@ -121,24 +97,65 @@ struct account_entry {
     struct account_entry *next; /* of the same thread, or of none; the latest comes first */
     struct trace_account record;
     const struct heap_entry *heap;
-    const struct text_entry *type; /* or NULL */
+    const char *type; /* or NULL */
     uint64_t peak_bytes;
-    uint64_t offset;
+    trace_ref ref;
+};
+
+/* One path of a thread's call tree. */
+struct node_entry {
+    const struct packed_slot *slot;
+    trace_ref ref;   /* its own, or that of the block whose frame it is */
+    uint32_t parent; /* a lower index, or MAP_ABSENT if the trace lacks it */
+};
+
+struct block_entry {
+    struct trace_block record;
+    const struct layout_entry *layout;
+    const uint32_t *links; /* one for each of the layout's timers */
+    const uint64_t *words;
+    trace_ref ref;
+};
+
+struct site_entry {
+    struct trace_site record;
+    trace_ref ref;
+};
+
+struct chunk_entry {
+    struct trace_events record;
+    trace_ref ref;
+    bool is_torn;    /* it was being emptied, or is damaged, and so has no events */
+    uint32_t count;  /* of events */
+    uint32_t size;   /* of their bytes */
+    uint8_t *events; /* encoded as trace_events describes */
+};
+
+struct slowest_entry {
+    struct slowest_entry *next; /* of the same thread, in no order */
+    struct trace_slowest record;
+    const struct trace_slow_call *calls;
 };
 
 struct thread_entry {
     struct record_entry entry;
     struct trace_thread record;
-    struct nodes_entry *first_nodes;
-    struct nodes_entry *last_nodes;
-    struct sites_entry *first_sites;
-    struct sites_entry *last_sites;
-    struct thread_record *chunks;
-    struct thread_record *slow_lists;
+
+    /* Node 0 is a root that stands for no call, with an empty slot. The nodes that the runtime stored come
+     * next, in the order of the file. From `stored_count` on they are frames of blocks; see blocks.h. */
+    struct node_entry *nodes;
+    uint32_t node_count, stored_count;
+    /* These three are in the order of the file too. Only a thread that was sampled has sites. */
+    struct block_entry *blocks;
+    struct site_entry *sites;
+    struct chunk_entry *chunks;
+    size_t block_count, site_count, chunk_count;
+    size_t node_capacity, block_capacity, site_capacity, chunk_capacity;
+    struct slowest_entry *slow_lists;
     struct account_entry *accounts;
-    bool has_blocks;
+
     bool has_folds;              /* in its blocks, so the deepest open call need not be the latest */
-    trace_ref last_call;         /* then the node of the latest that is known to be open, or 0 */
+    uint32_t last_call;          /* then the node of the latest that is known to be open, or 0 */
     uint64_t unseen_pause_ticks; /* recording was paused for this long since the thread last ran */
 };
 
@@ -150,22 +167,22 @@ struct entry_list {
 
 /* The moment of a snapshot that has been subtracted. All zero if none has. */
 struct trace_cut {
-    const char *path;
+    const char *path; /* the caller's */
     uint64_t ticks;
     uint64_t paused_ns; /* how long recording had been paused by then */
 };
 
 struct trace_file {
-    const char *path;
+    const char *path; /* the caller's */
     uint64_t size;
     struct trace_header header;
     bool live;          /* its process was running while it was read */
     bool in_flux;       /* or while it was copied: its parts are not all of one moment */
     uint64_t end_ticks; /* when the run ended, or the best that is known */
     struct trace_cut since;
+    enum slot_extent extent;
 
-    struct entry_list properties, modules, functions, threads, codes, texts, label_sets, heaps, files,
-        layouts;
+    struct entry_list properties, modules, functions, threads, codes, texts, label_sets, heaps, layouts;
     struct account_entry *accounts; /* of no thread */
     struct trace_misuse misuse;
 
@@ -176,32 +193,33 @@ struct trace_file {
     struct map by_ref; /* to an index in `entries` */
     struct record_entry **entries;
     size_t capacity;
-    void **copies; /* of the records that entries point into */
-    size_t copy_count, copy_capacity;
 };
 
-/* Call trace_file_deinit() even after a failure. */
-bool trace_file_init(struct trace_file *trace, struct input *input, enum slot_extent extent,
-                     struct error *error);
 void trace_file_deinit(struct trace_file *trace);
 
 /* The entry of the record at `ref` if it has this type, or NULL. */
-void *trace_file_entry(const struct trace_file *trace, trace_ref ref, enum trace_record_type type);
+const void *trace_file_entry(const struct trace_file *trace, trace_ref ref, enum trace_record_type type);
 
-/* CLOCK_MONOTONIC at `end_ticks`. */
-uint64_t trace_file_end_ns(const struct trace_file *trace);
+/* The value of the last property with this key, which brings earlier ones up to date, or NULL. */
+const char *trace_file_property(const struct trace_file *trace, const char *key);
 
 void trace_file_note_damage(struct trace_file *trace, uint64_t offset);
 
-/* Whether the trace has times, and a clock rate to convert them by. */
-static inline bool trace_file_is_timed(const struct trace_file *trace)
-{
-    return trace->header.timing != TRACE_TIMING_OFF && trace->header.ticks_per_second != 0;
-}
+/* The record, node or site at `ref` does not agree with the rest, as when it refers to something that is not
+ * there. That is damage, unless the trace is in flux: then it may just be newer than the rest. */
+void trace_file_note_mismatch(struct trace_file *trace, trace_ref ref);
 
-static inline double trace_file_ns_per_tick(const struct trace_file *trace)
-{
-    return trace->header.ticks_per_second ? 1e9 / (double)trace->header.ticks_per_second : 0;
-}
+/* Forgets all that a thread has recorded. */
+void thread_entry_clear(struct thread_entry *thread);
+
+/* The index of the stored node at `ref`, or MAP_ABSENT. A reference of 0 gives the root. */
+uint32_t find_node(const struct thread_entry *thread, trace_ref ref);
+
+/* Returns the new node's index. Its slot is packed from `slot`. */
+uint32_t append_node(struct trace_file *trace, struct thread_entry *thread, struct node_entry node,
+                     const struct slot *slot);
+
+/* Packs a slot that has been changed. */
+void update_node(struct trace_file *trace, struct node_entry *node, const struct slot *slot);
 
 #endif

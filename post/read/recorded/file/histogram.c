@@ -1,24 +1,25 @@
-#include "post/read/recorded/since.h"
+#include "post/read/recorded/file/histogram.h"
 
 /* At this scale one turn of the ring covers every duration. */
 enum { LARGEST_SCALE = 10, BUCKETS = TRACE_HISTOGRAM_BUCKETS, WEIGHT_BITS = 16 };
 
-static uint32_t bucket_number(const struct trace_histogram *histogram, uint64_t ticks)
+bool histogram_range(const struct trace_histogram *histogram, uint32_t *first, uint32_t *last)
 {
-    return trace_histogram_position(ticks) >> histogram->scale;
+    if (!histogram->filled || histogram->shortest > histogram->longest || histogram->scale > LARGEST_SCALE)
+        return false;
+    *first = trace_histogram_position(histogram->shortest) >> histogram->scale;
+    *last = trace_histogram_position(histogram->longest) >> histogram->scale;
+    /* A live or killed process may have been widening the ring. */
+    if (*last - *first >= BUCKETS)
+        *last = *first + BUCKETS - 1;
+    return true;
 }
 
-static bool is_sound(const struct trace_histogram *histogram)
-{
-    return histogram->filled && histogram->shortest <= histogram->longest &&
-           histogram->scale <= LARGEST_SCALE;
-}
-
-/* Buckets have only been merged and halved since, and halving rounds up. */
-static void subtract_buckets(struct trace_histogram *later, const struct trace_histogram *earlier)
+/* Buckets have only been merged and halved since, and halving rounds up. `first` is the earlier one's. */
+static void subtract_buckets(struct trace_histogram *later, const struct trace_histogram *earlier,
+                             uint32_t first)
 {
     uint32_t taken[BUCKETS] = {0};
-    uint32_t first = bucket_number(earlier, earlier->shortest);
     for (uint32_t number = first; number < first + BUCKETS; number++)
         taken[(number >> (later->scale - earlier->scale)) % BUCKETS] += earlier->buckets[number % BUCKETS];
     uint32_t halvings = (uint32_t)(later->halvings - earlier->halvings);
@@ -31,13 +32,11 @@ static void subtract_buckets(struct trace_histogram *later, const struct trace_h
 
 bool subtract_histogram(struct trace_histogram *later, const struct trace_histogram *earlier)
 {
-    if (!is_sound(earlier) || !is_sound(later) || later->scale < earlier->scale ||
-        later->halvings < earlier->halvings)
+    uint32_t earlier_first, first, last;
+    if (!histogram_range(earlier, &earlier_first, &last) || !histogram_range(later, &first, &last) ||
+        later->scale < earlier->scale || later->halvings < earlier->halvings)
         return earlier->filled;
-    subtract_buckets(later, earlier);
-    uint32_t first = bucket_number(later, later->shortest);
-    uint32_t last = bucket_number(later, later->longest);
-    last = last - first < BUCKETS ? last : first + BUCKETS - 1;
+    subtract_buckets(later, earlier, earlier_first);
     bool has_shortest = later->shortest < earlier->shortest;
     bool has_longest = later->longest > earlier->longest;
     while (!has_shortest && first < last && !later->buckets[first % BUCKETS])

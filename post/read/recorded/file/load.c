@@ -1,17 +1,16 @@
-#include "post/read/recorded/file/clock.h"
+#include "post/read/recorded/file/load.h"
 
 #include "post/estimate/times.h"
 #include "post/read/recorded/file/blocks.h"
+#include "post/read/recorded/file/clock.h"
 #include "post/read/recorded/file/parsing.h"
 #include "post/read/stored.h"
-#include "post/support/numbers.h"
 
 #include <byteswap.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stddef.h>
 #include <stdlib.h>
-#include <time.h>
 
 /* No reference reaches further. */
 #define LARGEST_TRACE ((uint64_t)UINT32_MAX * TRACE_ALIGNMENT)
@@ -58,51 +57,25 @@ static bool read_header(struct trace_file *trace, struct input *input, struct er
     return true;
 }
 
-uint64_t trace_ticks_now(const struct trace_header *header)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    double elapsed_ns = (double)now.tv_sec * 1e9 + (double)now.tv_nsec - (double)header->start_monotonic_ns;
-    double elapsed = elapsed_ns * (double)header->ticks_per_second / 1e9;
-#ifdef __x86_64__
-    /* The counter's rate was measured, and over hours its error outgrows a short call. */
-    uint64_t counter = __builtin_ia32_rdtsc();
-    if (header->clock == TRACE_CLOCK_CYCLE_COUNTER && counter >= header->start_ticks &&
-        fabs((double)(counter - header->start_ticks) - elapsed) < elapsed / 100)
-        return counter;
-#endif
-    return saturating_add(header->start_ticks, whole_number(elapsed));
-}
-
 static uint64_t end_of_run(const struct trace_file *trace)
 {
-    const struct trace_header *header = &trace->header;
-    uint64_t end = header->end_ticks > header->start_ticks ? header->end_ticks : header->start_ticks;
+    uint64_t end = greatest_number(trace->header.end_ticks, trace->header.start_ticks);
     /* A dead process has only these to go by, and other threads run on while one of them exits. */
     for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
-        if (thread->record.last_ticks > end)
-            end = thread->record.last_ticks;
+        end = greatest_number(end, thread->record.last_ticks);
     return end;
 }
 
-uint64_t trace_file_end_ns(const struct trace_file *trace)
-{
-    double elapsed = (double)(trace->end_ticks - trace->header.start_ticks) * trace_file_ns_per_tick(trace);
-    return saturating_add(trace->header.start_monotonic_ns, whole_number(elapsed));
-}
-
 /* A thread takes a pause out of its clock only when it next runs. This does it for one that has not. */
-static void catch_up_with_switches(const struct trace_file *trace, struct thread_entry *thread)
+static void apply_unseen_pause(const struct trace_file *trace, struct thread_entry *thread)
 {
     struct trace_thread *record = &thread->record;
-    if (record->flags & TRACE_THREAD_LEFT_OUT)
-        *thread = (struct thread_entry){.entry = thread->entry, .record = *record};
     if (!record->running || record->last_ticks >= trace->end_ticks)
         return;
     uint64_t off = trace->end_ticks - record->last_ticks;
     if (!(record->flags & TRACE_THREAD_SUSPENDED)) {
         uint64_t ns = trace_thread_unseen_pause_ns(record, trace->header.pause_switch, record->pause_switch,
-                                                   trace_file_end_ns(trace));
+                                                   trace_end_ns(trace));
         off = whole_number(fmin((double)ns * (double)trace->header.ticks_per_second / 1e9, (double)off));
     }
     thread->unseen_pause_ticks = off;
@@ -114,7 +87,7 @@ static void catch_up_with_switches(const struct trace_file *trace, struct thread
 bool trace_file_init(struct trace_file *trace, struct input *input, enum slot_extent extent,
                      struct error *error)
 {
-    *trace = (struct trace_file){.path = input->path};
+    *trace = (struct trace_file){.path = input->path, .extent = extent};
     if (!read_header(trace, input, error))
         return false;
     trace->live = trace->header.state == TRACE_STATE_RUNNING && (input->was_locked || input_is_locked(input));
@@ -135,24 +108,16 @@ bool trace_file_init(struct trace_file *trace, struct input *input, enum slot_ex
         trace->end_ticks = trace_ticks_now(&trace->header);
         input_rewind(input);
     }
-    parse_records(trace, input, extent);
+    parse_records(trace, input);
     if (!trace->live)
         trace->end_ticks = end_of_run(trace);
     for (struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next) {
-        catch_up_with_switches(trace, thread);
-        add_up_blocks(trace, thread, extent);
+        if (thread->record.flags & TRACE_THREAD_LEFT_OUT)
+            thread_entry_clear(thread);
+        apply_unseen_pause(trace, thread);
+        add_up_blocks(trace, thread);
     }
     if (trace->header.timing != TRACE_TIMING_OFF && trace->header.ticks_per_second == 0)
         trace_file_note_damage(trace, offsetof(struct trace_header, ticks_per_second));
     return true;
-}
-
-void trace_file_deinit(struct trace_file *trace)
-{
-    arena_deinit(&trace->arena);
-    map_deinit(&trace->by_ref);
-    free(trace->entries);
-    for (size_t i = 0; i < trace->copy_count; i++)
-        free(trace->copies[i]);
-    free(trace->copies);
 }

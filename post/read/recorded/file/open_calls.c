@@ -1,7 +1,5 @@
 #include "post/read/recorded/file/open_calls.h"
 
-#include "post/read/recorded/paths/paths.h"
-
 #include <stdlib.h>
 
 struct verdict {
@@ -11,113 +9,124 @@ struct verdict {
 };
 
 struct deciding {
-    const struct trace_file *trace;
+    struct trace_file *trace;
     struct thread_entry *thread;
-    struct node_sum *sums;
+    struct node_clues *clues;
     struct verdict *verdicts;
-    size_t count;
     struct map folding; /* the functions that lead to a fold on any path; only their counts can mislead */
-    bool has_labels;
-    bool knows_stack; /* no path has an open call but the one on which the thread ended the process */
+    bool knows_stack;   /* no path has an open call but the one on which the thread ended the process */
 };
 
-static const struct function_entry *function_of(const struct deciding *deciding, size_t index)
+static struct slot slot_at(const struct deciding *deciding, uint32_t index)
 {
-    return trace_file_entry(deciding->trace, deciding->sums[index].slot.node.function, TRACE_RECORD_FUNCTION);
+    return unpack_slot(deciding->thread->nodes[index].slot);
 }
 
-static bool is_folding(const struct deciding *deciding, size_t index)
+/* A node whose parent is missing counts as an outermost one. */
+static uint32_t parent_of(const struct deciding *deciding, uint32_t index)
 {
-    return map_find(&deciding->folding, deciding->sums[index].slot.node.function) != MAP_ABSENT;
+    uint32_t parent = deciding->thread->nodes[index].parent;
+    return parent == MAP_ABSENT ? 0 : parent;
+}
+
+/* NULL for a root. */
+static const struct function_entry *function_of(const struct deciding *deciding, const struct slot *slot)
+{
+    return trace_file_entry(deciding->trace, slot->node.function, TRACE_RECORD_FUNCTION);
+}
+
+static bool is_folding(const struct deciding *deciding, const struct slot *slot)
+{
+    return map_find(&deciding->folding, slot->node.function) != MAP_ABSENT;
 }
 
 static void find_folding_functions(struct deciding *deciding)
 {
-    for (size_t i = deciding->count; i-- > 0;) {
-        const struct node_sum *sum = &deciding->sums[i];
-        if (!sum->leads_to_fold)
-            continue;
-        map_intern(&deciding->folding, sum->slot.node.function, 0);
-        if (sum->parent != MAP_ABSENT)
-            deciding->sums[sum->parent].leads_to_fold = true;
+    for (uint32_t i = deciding->thread->stored_count - 1; i > 0; i--) {
+        if (deciding->clues[i].leads_to_fold) {
+            map_intern(&deciding->folding, slot_at(deciding, i).node.function, 0);
+            deciding->clues[parent_of(deciding, i)].leads_to_fold = true;
+        }
     }
 }
 
-static void mark_as_surely_open(const struct deciding *deciding, size_t index)
+static void mark_as_surely_open(const struct deciding *deciding, uint32_t index)
 {
-    deciding->thread->last_call = deciding->sums[index].ref;
-    for (size_t at = index; at != MAP_ABSENT && !deciding->verdicts[at].is_surely_open;
-         at = deciding->sums[at].parent)
+    deciding->thread->last_call = index;
+    for (uint32_t at = index; at && !deciding->verdicts[at].is_surely_open; at = parent_of(deciding, at))
         deciding->verdicts[at].is_surely_open = true;
 }
 
 /* A function outside every recursion has true counts, so its open call vouches for its callers'. */
 static void find_sure_calls(struct deciding *deciding)
 {
-    size_t end = MAP_ABSENT;
-    for (size_t i = 0; i < deciding->count; i++) {
-        const struct node_sum *sum = &deciding->sums[i];
-        bool is_label_root = !function_of(deciding, i);
-        deciding->has_labels |= is_label_root;
+    bool has_labels = false;
+    deciding->verdicts[0].is_under_open_calls = true;
+    for (uint32_t i = 1; i < deciding->thread->stored_count; i++) {
+        const struct slot slot = slot_at(deciding, i);
+        uint32_t parent = parent_of(deciding, i);
+        bool is_label_root = !function_of(deciding, &slot);
+        has_labels |= is_label_root;
         deciding->verdicts[i].is_under_open_calls =
-            (is_label_root || open_calls(&sum->slot)) &&
-            (sum->parent == MAP_ABSENT || deciding->verdicts[sum->parent].is_under_open_calls);
-        if (sum->parent != MAP_ABSENT && deciding->verdicts[i].is_under_open_calls &&
-            !is_folding(deciding, i))
+            (is_label_root || open_calls(&slot)) && deciding->verdicts[parent].is_under_open_calls;
+        if (parent && deciding->verdicts[i].is_under_open_calls && !is_folding(deciding, &slot))
             mark_as_surely_open(deciding, i);
-        if (sum->ref == deciding->trace->header.end_node)
-            end = i;
     }
-    if (end == MAP_ABSENT)
+    uint32_t end = find_node(deciding->thread, deciding->trace->header.end_node);
+    if (end == 0 || end == MAP_ABSENT)
         return;
     mark_as_surely_open(deciding, end);
     /* A recursion's calls stay under the labels that they began with. */
-    deciding->knows_stack = !deciding->has_labels;
+    deciding->knows_stack = !has_labels;
 }
 
-static bool is_under_ended_call(const struct deciding *deciding, size_t index)
+static bool is_under_ended_call(const struct deciding *deciding, uint32_t index)
 {
-    uint32_t parent = deciding->sums[index].parent;
-    return !deciding->trace->in_flux && parent != MAP_ABSENT && function_of(deciding, parent) &&
-           !open_calls(&deciding->sums[parent].slot);
+    const struct slot parent = slot_at(deciding, parent_of(deciding, index));
+    return !deciding->trace->in_flux && function_of(deciding, &parent) && !open_calls(&parent);
 }
 
-static void decide(const struct deciding *deciding, size_t index)
+/* Returns whether it has changed the slot. */
+static bool decide(const struct deciding *deciding, uint32_t index, struct slot *slot)
 {
-    struct node_sum *sum = &deciding->sums[index];
     struct verdict *verdict = &deciding->verdicts[index];
-    bool is_below_fold = sum->parent != MAP_ABSENT && deciding->verdicts[sum->parent].is_in_recursion;
+    bool is_awaited = deciding->clues[index].is_awaited;
+    bool is_below_fold = deciding->verdicts[parent_of(deciding, index)].is_in_recursion;
     verdict->is_in_recursion =
-        is_below_fold || (sum->slot.details.folded && (verdict->is_surely_open || !deciding->knows_stack));
-    const struct function_entry *function = function_of(deciding, index);
-    uint64_t open = open_calls(&sum->slot);
+        is_below_fold || (slot->details.folded && (verdict->is_surely_open || !deciding->knows_stack));
+    const struct function_entry *function = function_of(deciding, slot);
+    uint64_t open = open_calls(slot);
     if (!open || !function || !function->has_definition)
-        return;
+        return false;
     if (!verdict->is_surely_open && is_under_ended_call(deciding, index)) {
-        sum->slot.details.jumps += open;
-        return;
+        slot->details.jumps += open;
+        return true;
     }
-    if (!(deciding->thread->record.flags & TRACE_THREAD_LOST_TRACK) || !is_folding(deciding, index) ||
-        (sum->is_held && !verdict->is_in_recursion))
-        return;
+    if (!(deciding->thread->record.flags & TRACE_THREAD_LOST_TRACK) || !is_folding(deciding, slot) ||
+        (is_awaited && !verdict->is_in_recursion))
+        return false;
     /* After a jump within a recursion, the runtime itself may wait for a call that is gone. */
-    uint64_t doubtful = open - (verdict->is_surely_open || (sum->is_held && !is_below_fold));
+    uint64_t doubtful = open - (verdict->is_surely_open || (is_awaited && !is_below_fold));
     if (deciding->knows_stack && !verdict->is_in_recursion)
-        sum->slot.details.jumps += doubtful;
+        slot->details.jumps += doubtful;
     else
-        sum->slot.undecided = doubtful;
+        slot->undecided = doubtful;
+    return true;
 }
 
-void decide_open_calls(const struct trace_file *trace, struct thread_entry *thread, struct node_sum *sums,
-                       size_t count)
+void decide_open_calls(struct trace_file *trace, struct thread_entry *thread, struct node_clues *clues)
 {
-    struct deciding deciding = {trace, thread, sums, allocate(count, sizeof(struct verdict)), .count = count};
+    struct deciding deciding = {trace, thread, clues,
+                                .verdicts = allocate(thread->stored_count, sizeof(struct verdict))};
     find_folding_functions(&deciding);
     thread->has_folds = deciding.folding.count > 0;
     if (thread->has_folds)
         find_sure_calls(&deciding);
-    for (size_t i = 0; i < count; i++)
-        decide(&deciding, i);
+    for (uint32_t i = 1; i < thread->stored_count; i++) {
+        struct slot slot = slot_at(&deciding, i);
+        if (decide(&deciding, i, &slot))
+            update_node(trace, &thread->nodes[i], &slot);
+    }
     map_deinit(&deciding.folding);
     free(deciding.verdicts);
 }

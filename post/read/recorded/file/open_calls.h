@@ -8,17 +8,14 @@
 
 #include "post/read/recorded/file/entries.h"
 
-/* A node with all that blocks have added to it. */
-struct node_sum {
-    struct slot slot;
-    trace_ref ref;
-    uint32_t parent; /* its index, which is a lower one, or MAP_ABSENT */
-    bool is_held;    /* the runtime was waiting for one of its calls to end */
-    bool leads_to_fold;
+/* What a thread's blocks tell of one of its stored nodes, beside the counts. */
+struct node_clues {
+    bool is_awaited;    /* the runtime was waiting for one of its calls to end */
+    bool leads_to_fold; /* it calls back into a recursion that is folded */
 };
 
-/* Moves calls that only look open to the slots' `jumps` or `undecided`, and sets `thread->last_call`. */
-void decide_open_calls(const struct trace_file *trace, struct thread_entry *thread, struct node_sum *sums,
-                       size_t count);
+/* Moves calls that only look open to the slots' `jumps` or `undecided`, and sets the thread's `has_folds` and
+ * `last_call`. It changes the clues too. */
+void decide_open_calls(struct trace_file *trace, struct thread_entry *thread, struct node_clues *clues);
 
 #endif

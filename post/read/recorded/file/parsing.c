@@ -1,178 +1,77 @@
 #include "post/read/recorded/file/parsing.h"
 
-#include "post/read/recorded/file/blocks.h"
 #include "post/read/recorded/file/records.h"
-#include "post/support/memory.h"
 #include "symbolizer/source_path.h"
 
 #include <limits.h>
 #include <stddef.h>
 #include <stdlib.h>
 
-void trace_file_note_damage(struct trace_file *trace, uint64_t offset)
-{
-    if (trace->damage_count++ == 0 || offset < trace->first_damage_at)
-        trace->first_damage_at = offset;
-}
-
-void *trace_file_entry(const struct trace_file *trace, trace_ref ref, enum trace_record_type type)
-{
-    uint32_t index = map_find(&trace->by_ref, ref);
-    return index != MAP_ABSENT && trace->entries[index]->type == type ? trace->entries[index] : NULL;
-}
+/* An event has at least three numbers, of a byte each. */
+enum { SHORTEST_EVENT = 3 };
 
 /* One record on its way to an entry. */
 struct parse {
     struct trace_file *trace;
-    enum slot_extent extent;
-    struct cursor bytes;
-    uint64_t offset;
+    struct cursor bytes; /* the whole record, of which each text that is read takes a part away */
+    trace_ref ref;
     uint32_t type;
+    const void *fields; /* an aligned copy of the struct that the record starts with */
+    size_t fields_size;
 };
 
 static void *add_entry(const struct parse *parse, struct entry_list *list, size_t size)
 {
     struct trace_file *trace = parse->trace;
     struct record_entry *entry = arena_allocate(&trace->arena, 1, size);
-    *entry = (struct record_entry){.type = parse->type, .index = list->count++};
+    *entry = (struct record_entry){.type = parse->type, .index = list->count++, .ref = parse->ref};
     *(list->last ? &list->last->next : &list->first) = entry;
     list->last = entry;
 
     size_t index = trace->by_ref.count;
     trace->entries = grow(trace->entries, &trace->capacity, index + 1, sizeof(struct record_entry *));
     trace->entries[index] = entry;
-    map_intern(&trace->by_ref, parse->offset / TRACE_ALIGNMENT, (uint32_t)index);
+    map_intern(&trace->by_ref, parse->ref, (uint32_t)index);
     return entry;
 }
 
-/* Returns the first of a record's texts, and leaves `parse` at the second. */
-static const char *first_text(struct parse *parse, uint32_t text_at, size_t fields_size)
+/* As trace_file_entry(), for a record that adds to an earlier one's entry. */
+static void *earlier_entry(const struct parse *parse, trace_ref ref, enum trace_record_type type)
 {
-    return text_at >= fields_size && cursor_skip(&parse->bytes, text_at) ? cursor_text(&parse->bytes) : NULL;
-}
-
-static bool parse_property(struct parse *parse)
-{
-    struct trace_property record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
-        return false;
-    const char *key = first_text(parse, record.text_at, sizeof(record));
-    const char *value = key ? cursor_text(&parse->bytes) : NULL;
-    if (!value)
-        return false;
-    struct property_entry *property = add_entry(parse, &parse->trace->properties, sizeof(*property));
-    property->key = key;
-    property->value = value;
-    return true;
-}
-
-static bool parse_module(struct parse *parse)
-{
-    struct trace_module record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)) || record.build_id_size > TRACE_BUILD_ID_MAX)
-        return false;
-    /* Every frame of the module gets a copy of its name, so that must be short. */
-    const char *path = first_text(parse, record.text_at, sizeof(record));
-    if (!path || strlen(path) > PATH_MAX || strlen(basename(path)) > NAME_MAX + strlen(" (deleted)"))
-        return false;
-    struct module_entry *module = add_entry(parse, &parse->trace->modules, sizeof(*module));
-    module->record = record;
-    module->path = path;
-    return true;
+    struct trace_file *trace = parse->trace;
+    return trace_file_entry(trace, ref, type) ? trace->entries[map_find(&trace->by_ref, ref)] : NULL;
 }
 
 static const struct module_entry *module_at(const struct parse *parse, trace_ref ref)
 {
     const struct module_entry *module = trace_file_entry(parse->trace, ref, TRACE_RECORD_MODULE);
     if (ref && !module)
-        trace_file_note_damage(parse->trace, parse->offset);
+        trace_file_note_damage(parse->trace, (uint64_t)parse->ref * TRACE_ALIGNMENT);
     return module;
 }
 
-static bool parse_function(struct parse *parse)
+/* Returns a copy that the trace owns, or NULL if the record does not hold those bytes. */
+static void *keep_bytes(const struct parse *parse, uint64_t at, uint64_t size)
 {
-    struct trace_function record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
-        return false;
-    struct function_entry *function = add_entry(parse, &parse->trace->functions, sizeof(*function));
-    function->record = record;
-    function->module = module_at(parse, record.module);
-    function->site_module = module_at(parse, record.site_module);
-    return true;
+    struct cursor bytes = parse->bytes;
+    if (!cursor_skip(&bytes, at) || size > bytes.left)
+        return NULL;
+    return memcpy(arena_allocate(&parse->trace->arena, size, 1), bytes.at, size);
 }
 
-static bool parse_name(struct parse *parse)
+/* These two return a copy that the trace owns. Once one has returned NULL, next_text() does too. */
+static char *next_text(struct parse *parse)
 {
-    struct trace_name record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
-        return false;
-    struct function_entry *function = trace_file_entry(parse->trace, record.function, TRACE_RECORD_FUNCTION);
-    const char *name = first_text(parse, record.text_at, sizeof(record));
-    if (!function || !name || !name[0])
-        return false;
-    function->stored_name = name;
-    function->is_zone = record.flags & TRACE_NAME_ZONE;
-    function->stored_as_local = record.flags & TRACE_NAME_LOCAL;
-    function->stored_unit_name = function->stored_as_local ? cursor_text(&parse->bytes) : NULL;
-    return true;
+    char *text = keep_bytes(parse, 0, strnlen((const char *)parse->bytes.at, parse->bytes.left) + 1);
+    cursor_text(&parse->bytes);
+    return text;
 }
 
-static bool parse_file(struct parse *parse)
+static char *first_text(struct parse *parse, uint32_t text_at)
 {
-    struct trace_text record;
-    const char *path = cursor_peek(parse->bytes, 0, &record, sizeof(record))
-                           ? first_text(parse, record.text_at, sizeof(record))
-                           : NULL;
-    if (!path || strlen(path) > 2 * (size_t)PATH_MAX)
-        return false;
-    char *copy = memcpy(arena_allocate(&parse->trace->arena, strlen(path) + 1, 1), path, strlen(path) + 1);
-    source_path_normalize(copy);
-    ((struct text_entry *)add_entry(parse, &parse->trace->files, sizeof(struct text_entry)))->text = copy;
-    return true;
-}
-
-static bool parse_definition(struct parse *parse)
-{
-    struct trace_definition record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
-        return false;
-    struct function_entry *function = trace_file_entry(parse->trace, record.function, TRACE_RECORD_FUNCTION);
-    const struct text_entry *file = trace_file_entry(parse->trace, record.file, TRACE_RECORD_FILE);
-    const char *linkage_name = first_text(parse, record.text_at, sizeof(record));
-    const char *source_name = linkage_name ? cursor_text(&parse->bytes) : NULL;
-    const char *unit_name = source_name ? cursor_text(&parse->bytes) : NULL;
-    if (!function || !unit_name || !linkage_name[0])
-        return false;
-    function->has_definition = true;
-    function->definition = record;
-    function->stored_name = linkage_name;
-    function->stored_as_local = record.flags & TRACE_DEFINITION_LOCAL;
-    function->stored_unit_name = unit_name[0] ? unit_name : NULL;
-    function->source_name = source_name[0] ? source_name : NULL;
-    function->file = file ? file->text : NULL;
-    return true;
-}
-
-static bool parse_layout(struct parse *parse)
-{
-    struct layout_entry found = {.bytes = parse->bytes};
-    if (!cursor_peek(parse->bytes, 0, &found.record, sizeof(found.record)) ||
-        !layout_is_sound(parse->trace, &found))
-        return false;
-    struct layout_entry *layout = add_entry(parse, &parse->trace->layouts, sizeof(*layout));
-    found.entry = layout->entry;
-    *layout = found;
-    return true;
-}
-
-static bool parse_thread(struct parse *parse)
-{
-    struct trace_thread record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
-        return false;
-    struct thread_entry *thread = add_entry(parse, &parse->trace->threads, sizeof(*thread));
-    thread->record = record;
-    return true;
+    if (text_at < parse->fields_size || !cursor_skip(&parse->bytes, text_at))
+        parse->bytes.left = 0;
+    return next_text(parse);
 }
 
 static bool holds_array(struct cursor bytes, uint32_t at, uint32_t count, uint32_t stride, size_t item_size)
@@ -181,156 +80,268 @@ static bool holds_array(struct cursor bytes, uint32_t at, uint32_t count, uint32
            cursor_skip(&bytes, at + (uint64_t)count * stride);
 }
 
-static const struct packed_slot **pack_slots(const struct parse *parse, const struct trace_nodes *record)
+/* As keep_bytes(), for an array without gaps. */
+static const void *keep_array(const struct parse *parse, uint32_t at, uint32_t count, uint32_t size)
 {
-    struct arena *arena = &parse->trace->arena;
-    const struct packed_slot **slots = arena_allocate(arena, record->capacity, sizeof(struct packed_slot *));
+    return holds_array(parse->bytes, at, count, size, size) ? keep_bytes(parse, at, (uint64_t)count * size)
+                                                            : NULL;
+}
+
+static bool parse_property(struct parse *parse)
+{
+    const struct trace_property *record = parse->fields;
+    const char *key = first_text(parse, record->text_at);
+    const char *value = next_text(parse);
+    if (!value)
+        return false;
+    struct property_entry *property = add_entry(parse, &parse->trace->properties, sizeof(*property));
+    *property = (struct property_entry){property->entry, key, value};
+    return true;
+}
+
+static bool parse_module(struct parse *parse)
+{
+    const struct trace_module *record = parse->fields;
+    const char *path = first_text(parse, record->text_at);
+    /* Every frame of the module gets a copy of its name, so that must be short. */
+    if (record->build_id_size > TRACE_BUILD_ID_MAX || !path || strlen(path) > PATH_MAX ||
+        strlen(basename(path)) > NAME_MAX + strlen(" (deleted)"))
+        return false;
+    struct module_entry *module = add_entry(parse, &parse->trace->modules, sizeof(*module));
+    *module = (struct module_entry){module->entry, *record, path};
+    return true;
+}
+
+static bool parse_function(struct parse *parse)
+{
+    const struct trace_function *record = parse->fields;
+    struct function_entry *function = add_entry(parse, &parse->trace->functions, sizeof(*function));
+    function->record = *record;
+    function->module = module_at(parse, record->module);
+    function->site_module = module_at(parse, record->site_module);
+    return true;
+}
+
+static bool parse_name(struct parse *parse)
+{
+    const struct trace_name *record = parse->fields;
+    struct function_entry *function = earlier_entry(parse, record->function, TRACE_RECORD_FUNCTION);
+    const char *name = first_text(parse, record->text_at);
+    if (!function || !name || !name[0])
+        return false;
+    function->stored_name = name;
+    function->is_zone = record->flags & TRACE_NAME_ZONE;
+    function->stored_as_local = record->flags & TRACE_NAME_LOCAL;
+    function->stored_unit_name = function->stored_as_local ? next_text(parse) : NULL;
+    return true;
+}
+
+/* A TEXT or FILE record. */
+static bool parse_text(struct parse *parse)
+{
+    const struct trace_text *record = parse->fields;
+    bool is_file = parse->type == TRACE_RECORD_FILE;
+    char *text = first_text(parse, record->text_at);
+    if (!text || strlen(text) > (is_file ? 2 * (size_t)PATH_MAX : TRACE_LONGEST_TEXT))
+        return false;
+    if (is_file)
+        source_path_normalize(text);
+    struct text_entry *entry = add_entry(parse, &parse->trace->texts, sizeof(*entry));
+    entry->text = text;
+    return true;
+}
+
+static const char *text_of(const struct parse *parse, trace_ref ref, enum trace_record_type type)
+{
+    const struct text_entry *entry = trace_file_entry(parse->trace, ref, type);
+    return entry ? entry->text : NULL;
+}
+
+static bool parse_definition(struct parse *parse)
+{
+    const struct trace_definition *record = parse->fields;
+    struct function_entry *function = earlier_entry(parse, record->function, TRACE_RECORD_FUNCTION);
+    const char *linkage_name = first_text(parse, record->text_at);
+    const char *source_name = next_text(parse);
+    const char *unit_name = next_text(parse);
+    if (!function || !linkage_name || !source_name || !unit_name || !linkage_name[0])
+        return false;
+    function->has_definition = true;
+    function->definition = *record;
+    function->stored_name = linkage_name;
+    function->stored_as_local = record->flags & TRACE_DEFINITION_LOCAL;
+    function->stored_unit_name = unit_name[0] ? unit_name : NULL;
+    function->source_name = source_name[0] ? source_name : NULL;
+    function->file = text_of(parse, record->file, TRACE_RECORD_FILE);
+    return true;
+}
+
+static bool parse_layout(struct parse *parse)
+{
+    const struct trace_layout *record = parse->fields;
+    const struct trace_credit *credits = keep_bytes(
+        parse, record->frames_at + record->frame_count * (uint64_t)sizeof(struct trace_layout_frame),
+        record->credit_count * (uint64_t)sizeof(*credits));
+    if (!credits || record->frame_count == 0)
+        return false;
+    for (uint32_t i = 0; i < record->credit_count; i++)
+        if (credits[i].frame >= record->frame_count || credits[i].word >= layout_word_count(record))
+            return false;
+    struct layout_frame *frames = arena_allocate(&parse->trace->arena, record->frame_count, sizeof(*frames));
+    for (uint32_t i = 0; i < record->frame_count; i++) {
+        struct trace_layout_frame *frame = &frames[i].record;
+        cursor_peek(parse->bytes, record->frames_at + (uint64_t)i * sizeof(*frame), frame, sizeof(*frame));
+        frames[i].function = earlier_entry(parse, frame->function, TRACE_RECORD_FUNCTION);
+        if ((i > 0 && frame->parent >= i) || (frame->function && !frames[i].function) ||
+            (frame->timer != TRACE_NO_FRAME && frame->timer >= record->timer_count))
+            return false;
+    }
+    struct layout_entry *layout = add_entry(parse, &parse->trace->layouts, sizeof(*layout));
+    *layout = (struct layout_entry){layout->entry, *record, frames, credits};
+    return true;
+}
+
+static bool parse_thread(struct parse *parse)
+{
+    const struct trace_thread *record = parse->fields;
+    struct thread_entry *thread = add_entry(parse, &parse->trace->threads, sizeof(*thread));
+    thread->record = *record;
+    thread->stored_count = 1 + append_node(parse->trace, thread, (struct node_entry){0}, &(struct slot){0});
+    return true;
+}
+
+static trace_ref ref_within(const struct parse *parse, uint64_t at)
+{
+    return parse->ref + (trace_ref)(at / TRACE_ALIGNMENT);
+}
+
+static bool parse_nodes(struct parse *parse)
+{
+    const struct trace_nodes *record = parse->fields;
+    struct thread_entry *thread = earlier_entry(parse, record->thread, TRACE_RECORD_THREAD);
     struct slot slot = {0};
+    if (!thread || record->details_size < sizeof(slot.details) ||
+        !holds_array(parse->bytes, record->nodes_at, record->capacity, record->node_stride,
+                     sizeof(slot.node)) ||
+        !holds_array(parse->bytes, record->details_at, record->capacity, record->details_stride,
+                     record->details_size))
+        return false;
     bool has_moments =
         record->moments_at && (uint64_t)record->moments_at + sizeof(slot.moments) <= record->details_stride;
     for (uint64_t i = 0; i < record->capacity; i++) {
+        uint64_t node_at = record->nodes_at + i * record->node_stride;
         uint64_t details_at = record->details_at + i * record->details_stride;
-        cursor_peek(parse->bytes, record->nodes_at + i * record->node_stride, &slot.node, sizeof(slot.node));
+        cursor_peek(parse->bytes, node_at, &slot.node, sizeof(slot.node));
         if (slot.node.function == 0)
             continue;
         cursor_peek(parse->bytes, details_at, &slot.details, sizeof(slot.details));
         if (has_moments)
             cursor_peek(parse->bytes, details_at + record->moments_at, &slot.moments, sizeof(slot.moments));
-        slots[i] = pack_slot(arena, &slot, parse->extent);
+        struct node_entry node = {.ref = ref_within(parse, node_at), find_node(thread, slot.node.parent)};
+        thread->stored_count = 1 + append_node(parse->trace, thread, node, &slot);
     }
-    return slots;
-}
-
-static void add_nodes(const struct parse *parse, struct thread_entry *thread, struct nodes_entry found)
-{
-    struct nodes_entry *nodes = arena_allocate(&parse->trace->arena, 1, sizeof(*nodes));
-    *nodes = found;
-    nodes->offset = parse->offset;
-    *(thread->last_nodes ? &thread->last_nodes->next : &thread->first_nodes) = nodes;
-    thread->last_nodes = nodes;
-}
-
-static bool parse_nodes(struct parse *parse)
-{
-    struct trace_nodes record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
-        return false;
-    struct thread_entry *thread = trace_file_entry(parse->trace, record.thread, TRACE_RECORD_THREAD);
-    if (!thread || record.details_size < sizeof(struct trace_node_details) ||
-        !holds_array(parse->bytes, record.nodes_at, record.capacity, record.node_stride,
-                     sizeof(struct trace_node)) ||
-        !holds_array(parse->bytes, record.details_at, record.capacity, record.details_stride,
-                     record.details_size))
-        return false;
-    add_nodes(parse, thread, (struct nodes_entry){.record = record, .slots = pack_slots(parse, &record)});
     return true;
 }
 
 static bool parse_block(struct parse *parse)
 {
-    struct trace_block record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+    const struct trace_block *record = parse->fields;
+    struct thread_entry *thread = earlier_entry(parse, record->thread, TRACE_RECORD_THREAD);
+    const struct layout_entry *layout = trace_file_entry(parse->trace, record->layout, TRACE_RECORD_LAYOUT);
+    if (!thread || !layout ||
+        (record->anchor != TRACE_NO_FRAME && record->anchor >= layout->record.frame_count))
         return false;
-    struct thread_entry *thread = trace_file_entry(parse->trace, record.thread, TRACE_RECORD_THREAD);
-    const struct layout_entry *layout = trace_file_entry(parse->trace, record.layout, TRACE_RECORD_LAYOUT);
-    if (!thread || !layout || !block_is_sound(layout, &record, parse->bytes))
+    uint64_t links_size = ((uint64_t)layout->record.timer_count + 1) / 2 * TRACE_ALIGNMENT;
+    const uint32_t *links = keep_bytes(parse, sizeof(*record), links_size);
+    const uint64_t *words = keep_bytes(parse, sizeof(*record) + links_size + TRACE_BLOCK_OWN_BYTES,
+                                       layout_word_count(&layout->record) * sizeof(*words));
+    if (!words)
         return false;
-    struct arena *arena = &parse->trace->arena;
-    uint32_t count = layout->record.frame_count;
-    add_nodes(parse, thread,
-              (struct nodes_entry){.record = {.capacity = count},
-                                   .slots = arena_allocate(arena, count, sizeof(struct packed_slot *)),
-                                   .layout = layout,
-                                   .bytes = parse->bytes,
-                                   .own_parents = arena_allocate(arena, count, sizeof(uint32_t))});
-    thread->has_blocks = true;
+    thread->blocks =
+        grow(thread->blocks, &thread->block_capacity, thread->block_count + 1, sizeof(*thread->blocks));
+    thread->blocks[thread->block_count++] = (struct block_entry){*record, layout, links, words, parse->ref};
     return true;
 }
 
 static bool parse_sites(struct parse *parse)
 {
-    struct trace_sites record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
-        return false;
-    struct thread_entry *thread = trace_file_entry(parse->trace, record.thread, TRACE_RECORD_THREAD);
-    if (!thread || !holds_array(parse->bytes, record.sites_at, record.capacity, record.site_stride,
+    const struct trace_sites *record = parse->fields;
+    struct thread_entry *thread = earlier_entry(parse, record->thread, TRACE_RECORD_THREAD);
+    if (!thread || !holds_array(parse->bytes, record->sites_at, record->capacity, record->site_stride,
                                 sizeof(struct trace_site)))
         return false;
-    struct sites_entry *sites = arena_allocate(&parse->trace->arena, 1, sizeof(*sites));
-    *sites = (struct sites_entry){.record = record, .bytes = parse->bytes, .offset = parse->offset};
-    *(thread->last_sites ? &thread->last_sites->next : &thread->first_sites) = sites;
-    thread->last_sites = sites;
-    return true;
-}
-
-static bool add_thread_record(const struct parse *parse, struct thread_record **list)
-{
-    struct thread_record *added = arena_allocate(&parse->trace->arena, 1, sizeof(*added));
-    *added = (struct thread_record){*list, parse->bytes, parse->offset};
-    *list = added;
+    for (uint64_t i = 0; i < record->capacity && thread->record.samplers; i++) {
+        uint64_t at = record->sites_at + i * record->site_stride;
+        struct site_entry site = {.ref = ref_within(parse, at)};
+        cursor_peek(parse->bytes, at, &site.record, sizeof(site.record));
+        /* Greater kinds are those of a later version. */
+        if (site.record.kind == TRACE_SITE_UNUSED || site.record.kind > TRACE_SITE_ROUGH)
+            continue;
+        thread->sites = grow(thread->sites, &thread->site_capacity, thread->site_count + 1, sizeof(site));
+        thread->sites[thread->site_count++] = site;
+    }
     return true;
 }
 
 static bool parse_events(struct parse *parse)
 {
-    struct trace_events record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+    const struct trace_events *record = parse->fields;
+    struct thread_entry *thread = earlier_entry(parse, record->thread, TRACE_RECORD_THREAD);
+    if (!thread)
         return false;
-    struct thread_entry *thread = trace_file_entry(parse->trace, record.thread, TRACE_RECORD_THREAD);
-    return thread && add_thread_record(parse, &thread->chunks);
+    uint64_t closing = 0;
+    cursor_peek(parse->bytes, parse->bytes.left - sizeof(closing), &closing, sizeof(closing));
+    uint32_t size = record->filled % TRACE_ONE_EVENT, count = record->filled / TRACE_ONE_EVENT;
+    struct chunk_entry chunk = {*record, .ref = parse->ref};
+    chunk.is_torn = closing != record->sequence || record->events_at < sizeof(*record) ||
+                    count > size / SHORTEST_EVENT || (uint64_t)record->events_at + size > parse->bytes.left;
+    if (!chunk.is_torn) {
+        chunk.count = count;
+        chunk.size = size;
+        /* Not in the arena, in whose blocks arrays of this size would leave large gaps. */
+        chunk.events = memcpy(reallocate(NULL, size, 1), parse->bytes.at + record->events_at, size);
+    }
+    thread->chunks = grow(thread->chunks, &thread->chunk_capacity, thread->chunk_count + 1, sizeof(chunk));
+    thread->chunks[thread->chunk_count++] = chunk;
+    return true;
 }
 
 static bool parse_slowest(struct parse *parse)
 {
-    struct trace_slowest record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
+    const struct trace_slowest *record = parse->fields;
+    struct thread_entry *thread = earlier_entry(parse, record->thread, TRACE_RECORD_THREAD);
+    const struct trace_slow_call *calls =
+        keep_array(parse, record->calls_at, record->capacity, sizeof(*calls));
+    if (!thread || !calls)
         return false;
-    struct thread_entry *thread = trace_file_entry(parse->trace, record.thread, TRACE_RECORD_THREAD);
-    return thread &&
-           holds_array(parse->bytes, record.calls_at, record.capacity, sizeof(struct trace_slow_call),
-                       sizeof(struct trace_slow_call)) &&
-           add_thread_record(parse, &thread->slow_lists);
+    struct slowest_entry *list = arena_allocate(&parse->trace->arena, 1, sizeof(*list));
+    *list = (struct slowest_entry){thread->slow_lists, *record, calls};
+    thread->slow_lists = list;
+    return true;
 }
 
 static bool parse_code(struct parse *parse)
 {
-    struct trace_code record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
-        return false;
-    const char *name = first_text(parse, record.text_at, sizeof(record));
+    const struct trace_code *record = parse->fields;
+    const char *name = first_text(parse, record->text_at);
     if (!name || !name[0])
         return false;
     struct code_entry *code = add_entry(parse, &parse->trace->codes, sizeof(*code));
-    code->record = record;
-    code->module = module_at(parse, record.module);
-    code->name = name;
-    return true;
-}
-
-static bool parse_text(struct parse *parse)
-{
-    struct trace_text record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
-        return false;
-    const char *text = first_text(parse, record.text_at, sizeof(record));
-    if (!text || strlen(text) > TRACE_LONGEST_TEXT)
-        return false;
-    ((struct text_entry *)add_entry(parse, &parse->trace->texts, sizeof(struct text_entry)))->text = text;
+    *code = (struct code_entry){code->entry, *record, module_at(parse, record->module), name};
     return true;
 }
 
 static bool parse_labels(struct parse *parse)
 {
-    struct trace_labels record;
+    const struct trace_labels *record = parse->fields;
     struct trace_label labels[TRACE_MOST_LABEL_KEYS];
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)) || record.count == 0 ||
-        record.count > COUNT_OF(labels) ||
-        !cursor_peek(parse->bytes, record.labels_at, labels, record.count * sizeof(*labels)))
+    if (record->count == 0 || record->count > COUNT_OF(labels) ||
+        !cursor_peek(parse->bytes, record->labels_at, labels, record->count * sizeof(*labels)))
         return false;
-    struct labels_entry found = {.count = record.count};
-    for (uint32_t i = 0; i < record.count; i++) {
-        found.keys[i] = trace_file_entry(parse->trace, labels[i].key, TRACE_RECORD_TEXT);
-        found.values[i] = trace_file_entry(parse->trace, labels[i].value, TRACE_RECORD_TEXT);
+    struct labels_entry found = {.count = record->count};
+    for (uint32_t i = 0; i < record->count; i++) {
+        found.keys[i] = text_of(parse, labels[i].key, TRACE_RECORD_TEXT);
+        found.values[i] = text_of(parse, labels[i].value, TRACE_RECORD_TEXT);
         if (!found.keys[i] || !found.values[i])
             return false;
     }
@@ -342,108 +353,112 @@ static bool parse_labels(struct parse *parse)
 
 static bool parse_misuse(struct parse *parse)
 {
-    return cursor_peek(parse->bytes, 0, &parse->trace->misuse, sizeof(parse->trace->misuse));
+    parse->trace->misuse = *(const struct trace_misuse *)parse->fields;
+    return true;
 }
 
 static bool parse_heap(struct parse *parse)
 {
-    struct heap_entry found = {0};
-    const struct trace_heap *record = &found.record;
-    if (!cursor_peek(parse->bytes, 0, &found.record, sizeof(*record)) ||
-        parse->trace->heaps.count > 2 * TRACE_MOST_HEAPS ||
-        !holds_array(parse->bytes, record->classes_at, record->class_count, record->class_stride,
-                     sizeof(*found.classes)))
-        return false;
-    for (uint32_t i = 0; i < record->class_count && i < TRACE_SIZE_CLASSES; i++)
-        cursor_peek(parse->bytes, record->classes_at + (uint64_t)i * record->class_stride, &found.classes[i],
-                    sizeof(*found.classes));
-    found.name = first_text(parse, record->text_at, sizeof(*record));
-    found.allocator = found.name ? cursor_text(&parse->bytes) : NULL;
-    found.function = found.allocator ? cursor_text(&parse->bytes) : NULL;
-    if (!found.function)
+    const struct trace_heap *record = parse->fields;
+    struct cursor whole = parse->bytes;
+    const char *name = first_text(parse, record->text_at);
+    const char *allocator = next_text(parse);
+    const char *function = next_text(parse);
+    if (!function || parse->trace->heaps.count > 2 * TRACE_MOST_HEAPS ||
+        !holds_array(whole, record->classes_at, record->class_count, record->class_stride,
+                     sizeof(struct trace_size_class)))
         return false;
     struct heap_entry *heap = add_entry(parse, &parse->trace->heaps, sizeof(*heap));
-    found.entry = heap->entry;
-    *heap = found;
+    *heap = (struct heap_entry){heap->entry, *record, name, allocator, .function = function};
+    for (uint64_t i = 0; i < record->class_count && i < TRACE_SIZE_CLASSES; i++)
+        cursor_peek(whole, record->classes_at + i * record->class_stride, &heap->classes[i],
+                    sizeof(*heap->classes));
     return true;
 }
 
 static bool parse_account(struct parse *parse)
 {
-    struct trace_file *trace = parse->trace;
-    struct account_entry found = {.offset = parse->offset};
-    const struct trace_account *record = &found.record;
-    if (!cursor_peek(parse->bytes, 0, &found.record, sizeof(*record)))
+    const struct trace_account *record = parse->fields;
+    const struct heap_entry *heap = trace_file_entry(parse->trace, record->heap, TRACE_RECORD_HEAP);
+    const char *type = text_of(parse, record->type, TRACE_RECORD_TEXT);
+    struct thread_entry *thread = earlier_entry(parse, record->thread, TRACE_RECORD_THREAD);
+    if (!heap || (record->type && !type) || (record->thread && !thread))
         return false;
-    found.heap = trace_file_entry(trace, record->heap, TRACE_RECORD_HEAP);
-    found.type = trace_file_entry(trace, record->type, TRACE_RECORD_TEXT);
-    struct thread_entry *thread = trace_file_entry(trace, record->thread, TRACE_RECORD_THREAD);
-    if (!found.heap || (record->type && !found.type) || (record->thread && !thread))
-        return false;
-    found.peak_bytes = trace_account_bytes_at_peak(record, found.heap->record.peak_number);
-    struct account_entry **list = thread ? &thread->accounts : &trace->accounts;
-    found.next = *list;
-    *list = arena_allocate(&trace->arena, 1, sizeof(found));
-    **list = found;
+    uint64_t peak_bytes = trace_account_bytes_at_peak(record, heap->record.peak_number);
+    struct account_entry **list = thread ? &thread->accounts : &parse->trace->accounts;
+    struct account_entry *account = arena_allocate(&parse->trace->arena, 1, sizeof(*account));
+    *account = (struct account_entry){*list, *record, heap, type, peak_bytes, parse->ref};
+    *list = account;
     return true;
 }
 
 static bool parse_heap_series(struct parse *parse)
 {
-    struct trace_heap_series record;
-    if (!cursor_peek(parse->bytes, 0, &record, sizeof(record)))
-        return false;
-    struct heap_entry *heap = trace_file_entry(parse->trace, record.heap, TRACE_RECORD_HEAP);
-    if (!heap || !holds_array(parse->bytes, record.points_at, record.count, sizeof(struct trace_heap_point),
-                              sizeof(struct trace_heap_point)))
+    const struct trace_heap_series *record = parse->fields;
+    struct heap_entry *heap = earlier_entry(parse, record->heap, TRACE_RECORD_HEAP);
+    const struct trace_heap_point *points =
+        keep_array(parse, record->points_at, record->count, sizeof(*points));
+    if (!heap || !points)
         return false;
     struct series_entry *series = arena_allocate(&parse->trace->arena, 1, sizeof(*series));
-    *series = (struct series_entry){.record = record, .bytes = parse->bytes};
+    *series = (struct series_entry){.record = *record, .points = points};
     *(heap->last_series ? &heap->last_series->next : &heap->first_series) = series;
     heap->last_series = series;
     return true;
 }
 
-static bool (*const parsers[])(struct parse *parse) = {
-    [TRACE_RECORD_PROPERTY] = parse_property, [TRACE_RECORD_MODULE] = parse_module,
-    [TRACE_RECORD_FUNCTION] = parse_function, [TRACE_RECORD_NAME] = parse_name,
-    [TRACE_RECORD_THREAD] = parse_thread,     [TRACE_RECORD_NODES] = parse_nodes,
-    [TRACE_RECORD_SITES] = parse_sites,       [TRACE_RECORD_CODE] = parse_code,
-    [TRACE_RECORD_TEXT] = parse_text,         [TRACE_RECORD_LABELS] = parse_labels,
-    [TRACE_RECORD_MISUSE] = parse_misuse,     [TRACE_RECORD_EVENTS] = parse_events,
-    [TRACE_RECORD_SLOWEST] = parse_slowest,   [TRACE_RECORD_HEAP] = parse_heap,
-    [TRACE_RECORD_ACCOUNT] = parse_account,   [TRACE_RECORD_HEAP_SERIES] = parse_heap_series,
-    [TRACE_RECORD_FILE] = parse_file,         [TRACE_RECORD_DEFINITION] = parse_definition,
-    [TRACE_RECORD_LAYOUT] = parse_layout,     [TRACE_RECORD_BLOCK] = parse_block,
+/* Each function returns false if its record makes no sense. */
+static const struct {
+    bool (*parse)(struct parse *parse);
+    size_t fields_size;
+} kinds[] = {
+    [TRACE_RECORD_PROPERTY] = {parse_property, sizeof(struct trace_property)},
+    [TRACE_RECORD_MODULE] = {parse_module, sizeof(struct trace_module)},
+    [TRACE_RECORD_FUNCTION] = {parse_function, sizeof(struct trace_function)},
+    [TRACE_RECORD_NAME] = {parse_name, sizeof(struct trace_name)},
+    [TRACE_RECORD_THREAD] = {parse_thread, sizeof(struct trace_thread)},
+    [TRACE_RECORD_NODES] = {parse_nodes, sizeof(struct trace_nodes)},
+    [TRACE_RECORD_SITES] = {parse_sites, sizeof(struct trace_sites)},
+    [TRACE_RECORD_CODE] = {parse_code, sizeof(struct trace_code)},
+    [TRACE_RECORD_TEXT] = {parse_text, sizeof(struct trace_text)},
+    [TRACE_RECORD_LABELS] = {parse_labels, sizeof(struct trace_labels)},
+    [TRACE_RECORD_MISUSE] = {parse_misuse, sizeof(struct trace_misuse)},
+    [TRACE_RECORD_EVENTS] = {parse_events, sizeof(struct trace_events)},
+    [TRACE_RECORD_SLOWEST] = {parse_slowest, sizeof(struct trace_slowest)},
+    [TRACE_RECORD_HEAP] = {parse_heap, sizeof(struct trace_heap)},
+    [TRACE_RECORD_ACCOUNT] = {parse_account, sizeof(struct trace_account)},
+    [TRACE_RECORD_HEAP_SERIES] = {parse_heap_series, sizeof(struct trace_heap_series)},
+    [TRACE_RECORD_FILE] = {parse_text, sizeof(struct trace_text)},
+    [TRACE_RECORD_DEFINITION] = {parse_definition, sizeof(struct trace_definition)},
+    [TRACE_RECORD_LAYOUT] = {parse_layout, sizeof(struct trace_layout)},
+    [TRACE_RECORD_BLOCK] = {parse_block, sizeof(struct trace_block)},
 };
 
-/* Not in the arena, in whose blocks large records would leave large gaps. */
-static const uint8_t *keep_copy(struct trace_file *trace, struct cursor bytes)
-{
-    trace->copies = grow(trace->copies, &trace->copy_capacity, trace->copy_count + 1, sizeof(void *));
-    return trace->copies[trace->copy_count++] = memcpy(reallocate(NULL, bytes.left, 1), bytes.at, bytes.left);
-}
-
+/* A type that this version does not know is skipped. */
 static bool parse_record(struct parse *parse)
 {
     cursor_peek(parse->bytes, offsetof(struct trace_record, type), &parse->type, sizeof(parse->type));
-    if (parse->type >= COUNT_OF(parsers) || !parsers[parse->type])
+    if (parse->type >= COUNT_OF(kinds) || !kinds[parse->type].parse)
         return true;
-    /* Entries point into their records, but nodes are packed. */
-    if (parse->type != TRACE_RECORD_NODES)
-        parse->bytes.at = keep_copy(parse->trace, parse->bytes);
-    return parsers[parse->type](parse);
+    parse->fields_size = kinds[parse->type].fields_size;
+    void *fields = reallocate(NULL, parse->fields_size, 1);
+    parse->fields = fields;
+    bool is_sound =
+        cursor_peek(parse->bytes, 0, fields, parse->fields_size) && kinds[parse->type].parse(parse);
+    free(fields);
+    return is_sound;
 }
 
-void parse_records(struct trace_file *trace, struct input *input, enum slot_extent extent)
+void parse_records(struct trace_file *trace, struct input *input)
 {
     struct record_source source;
     record_source_init(&source, input, &trace->header);
     for (bool chains = true; chains && source.offset < trace->header.used;) {
-        struct parse parse = {.trace = trace, .extent = extent, .offset = source.offset};
+        uint64_t offset = source.offset;
+        struct parse parse = {.trace = trace, .ref = (trace_ref)(offset / TRACE_ALIGNMENT)};
         chains = record_source_next(&source, &parse.bytes);
         if (!chains || !parse_record(&parse))
-            trace_file_note_damage(trace, parse.offset);
+            trace_file_note_damage(trace, offset);
     }
     record_source_deinit(&source);
 }

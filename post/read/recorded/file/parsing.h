@@ -2,9 +2,10 @@
 #ifndef IFLAME_POST_READ_RECORDED_FILE_PARSING_H
 #define IFLAME_POST_READ_RECORDED_FILE_PARSING_H
 
+#include "post/read/input.h"
 #include "post/read/recorded/file/entries.h"
 
-/* Needs the trace's header. */
-void parse_records(struct trace_file *trace, struct input *input, enum slot_extent extent);
+/* `trace` has its header and its extent, and no entries yet. */
+void parse_records(struct trace_file *trace, struct input *input);
 
 #endif

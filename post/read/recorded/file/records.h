@@ -1,4 +1,6 @@
-/* Takes a trace's records from its file one after another, whether they are packed or not. */
+/* Takes a trace's records from its file one after another. A large trace is packed when its process ends, as
+ * runtime/trace_packing.h describes, and its records are unpacked here. The source borrows its input and
+ * header. */
 #ifndef IFLAME_POST_READ_RECORDED_FILE_RECORDS_H
 #define IFLAME_POST_READ_RECORDED_FILE_RECORDS_H
 

@@ -1,5 +1,7 @@
 #include "post/read/recorded/file/slots.h"
 
+#include "post/support/numbers.h"
+
 #include <stddef.h>
 #include <string.h>
 
@@ -35,10 +37,19 @@ const struct packed_slot *pack_slot(struct arena *arena, const struct slot *slot
     return packed;
 }
 
-void unpack_slot(const struct packed_slot *packed, struct slot *slot)
+struct slot unpack_slot(const struct packed_slot *packed)
 {
-    *slot = (struct slot){0};
+    struct slot slot = {0};
     const uint32_t *word = packed->words;
     for (uint64_t left = packed->present; left; left &= left - 1)
-        memcpy((char *)slot + (size_t)__builtin_ctzll(left) * WORD_SIZE, word++, WORD_SIZE);
+        memcpy((char *)&slot + (size_t)__builtin_ctzll(left) * WORD_SIZE, word++, WORD_SIZE);
+    return slot;
+}
+
+uint64_t open_calls(const struct slot *slot)
+{
+    int64_t adopted = slot->details.adopted;
+    uint64_t begun = adopted < 0 ? saturating_subtract(slot->node.entries, 0 - (uint64_t)adopted)
+                                 : saturating_add(slot->node.entries, (uint64_t)adopted);
+    return saturating_subtract(saturating_subtract(begun, slot->node.exits), slot->details.jumps);
 }

@@ -12,18 +12,17 @@ bool account_is_wanted(const struct trace_import *import, const struct account_e
 uint32_t path_of_account(const struct thread_import *thread, const struct account_entry *account)
 {
     uint32_t path = find_path(thread, account->record.node);
-    return account->record.node && path != MAP_ABSENT ? path : 0;
+    return path != MAP_ABSENT ? path : 0;
 }
 
 void use_allocating_paths(struct thread_import *thread)
 {
-    struct trace_file *trace = &thread->import->trace;
     for (const struct account_entry *account = thread->entry->accounts; account; account = account->next) {
         if (!account_is_wanted(thread->import, account))
             continue;
         uint32_t path = path_of_account(thread, account);
-        if (account->record.node && !path && !trace->in_flux)
-            trace_file_note_damage(trace, account->offset);
+        if (account->record.node && !path)
+            trace_file_note_mismatch(&thread->import->trace, account->ref);
         if (!is_root(thread, path))
             use_path(thread, path);
         thread->has_calls = true;
@@ -49,7 +48,7 @@ void charge_account(const struct trace_import *import, const struct account_entr
     else if (node == ROOT_NODE)
         node = tree_child(tree, node, frames_intern_marker(frames, FRAME_UNPLACED, "[outside every call]"));
     if (account->type) {
-        char *name = allocate_text("[type %s]", account->type->text);
+        char *name = allocate_text("[type %s]", account->type);
         node = tree_child(tree, node, frames_intern_marker(frames, FRAME_TYPE, name));
         free(name);
     }

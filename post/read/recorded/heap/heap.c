@@ -1,10 +1,6 @@
 /* Turns a trace's heaps into the model's. */
 #include "post/read/recorded/heap/heap.h"
 
-#include "post/support/numbers.h"
-
-#include <stdlib.h>
-
 _Static_assert((int)HEAP_SIZE_CLASSES == TRACE_SIZE_CLASSES, "the model has the trace's classes");
 
 static const char declare_it[] = "Declare its blocks with iflame_heap_*.";
@@ -74,11 +70,6 @@ static void import_counts(struct heap *heap, const struct heap_entry *entry)
                              record->unknown_frees, record->missed_frees};
 }
 
-static uint64_t ns_from_start(const struct trace_file *trace, uint64_t ticks)
-{
-    return scale_number(saturating_subtract(ticks, trace->header.start_ticks), trace_file_ns_per_tick(trace));
-}
-
 struct steps {
     struct heap_step *items;
     size_t count, capacity;
@@ -99,16 +90,13 @@ static void add_step(struct steps *steps, struct heap_step step, uint64_t cut_ns
     steps->items[steps->count++] = step;
 }
 
-static void add_stretch(struct steps *steps, const struct trace_file *trace,
-                        const struct series_entry *series)
+static void add_series(struct steps *steps, const struct trace_file *trace, const struct series_entry *series)
 {
     const struct trace_heap_series *record = &series->record;
     uint64_t cut_ns = ns_from_start(trace, trace->since.ticks);
-    struct trace_heap_point point;
     for (uint32_t i = 0; i < record->count; i++) {
-        if (!cursor_peek(series->bytes, record->points_at + (uint64_t)i * sizeof(point), &point,
-                         sizeof(point)) ||
-            !(point.greatest | point.last))
+        const struct trace_heap_point point = series->points[i];
+        if (!(point.greatest | point.last))
             continue;
         uint64_t start = saturating_add(record->start_ticks, saturating_multiply(i, record->step_ticks));
         uint64_t end =
@@ -125,12 +113,10 @@ static void import_steps(struct trace_import *import, struct heap *heap, const s
 {
     struct steps steps = {0};
     for (const struct series_entry *series = entry->first_series; series; series = series->next)
-        add_stretch(&steps, &import->trace, series);
-    heap->steps = arena_allocate(&import->profile->arena, steps.count, sizeof(*heap->steps));
-    for (; heap->step_count < steps.count; heap->step_count++)
-        heap->steps[heap->step_count] = steps.items[heap->step_count];
+        add_series(&steps, &import->trace, series);
+    heap->steps = move_to_profile(import, steps.items, steps.count, sizeof(*steps.items));
+    heap->step_count = steps.count;
     heap->steps_are_cut = entry->record.flags & TRACE_HEAP_SERIES_CUT;
-    free(steps.items);
 }
 
 static struct heap *import_heap(struct trace_import *import, const struct heap_entry *entry)

@@ -1,17 +1,15 @@
-/* A trace's heaps, and what each path allocated in the one that was chosen. */
+/* A trace's heaps, and what each path allocated. The runtime keeps an *account* for each path, heap and type
+ * of block. Every heap's sums go to the run, but only the accounts of the one that the user chose go on the
+ * paths. */
 #ifndef IFLAME_POST_READ_RECORDED_HEAP_HEAP_H
 #define IFLAME_POST_READ_RECORDED_HEAP_HEAP_H
 
 #include "post/read/recorded/paths/paths.h"
 
-/* trace_heap_since.c: takes out what the snapshot holds. An account's live bytes, at the end and at the
- * peak, become what it has more than it had then. */
-void subtract_heaps(struct trace_file *trace, const struct trace_file *snapshot);
-
-/* trace_heap.c: the run's heaps, with a notice for whatever they lack. Comes before the threads. */
+/* heap.c: the run's heaps, with a notice for whatever they lack. Comes before the threads. */
 void import_heaps(struct trace_import *import);
 
-/* The rest is in trace_heap_accounts.c. */
+/* The rest is in accounts.c. */
 
 /* Keeps the paths that have allocated, though they may have been idle since a snapshot. */
 void use_allocating_paths(struct thread_import *thread);

@@ -1,7 +1,7 @@
 /* Names a trace's functions: from their modules, else from the trace, else by their offsets. */
-#include "post/read/recorded/file/blocks.h"
 #include "post/read/recorded/naming/naming.h"
 #include "post/support/hash.h"
+#include "post/support/text.h"
 #include "symbolizer/names/demangle.h"
 
 #include <inttypes.h>
@@ -14,19 +14,20 @@ static bool defines(const struct module_state *module, const char *name, struct 
     return is_usable(module) && symbolizer_function_named(module->symbolizer, name, symbol);
 }
 
-/* Returns the index of the first module that defines `name`, or the number of modules. */
-static uint32_t search_modules(struct naming *naming, const char *name)
+/* The first module that defines `name`, or NULL. */
+static struct module_state *search_modules(struct naming *naming, const char *name)
 {
+    const struct entry_list *modules = &naming->import->trace.modules;
     uint64_t key = hash_text(name, 0);
     uint32_t index = map_find(&naming->definers, key);
-    if (index != MAP_ABSENT)
-        return index;
-    const struct entry_list *modules = &naming->import->trace.modules;
-    const struct module_entry *entry = modules->first;
-    struct symbol symbol;
-    while (entry && !defines(open_module(naming, entry), name, &symbol))
-        entry = entry->entry.next;
-    return map_intern(&naming->definers, key, entry ? entry->entry.index : modules->count);
+    if (index == MAP_ABSENT) {
+        const struct module_entry *entry = modules->first;
+        struct symbol symbol;
+        while (entry && !defines(open_module(naming, entry), name, &symbol))
+            entry = entry->entry.next;
+        index = map_intern(&naming->definers, key, entry ? entry->entry.index : modules->count);
+    }
+    return index < modules->count ? &naming->modules[index] : NULL;
 }
 
 /* The first call may have been an inlined copy, in a module that does not define the function. */
@@ -36,36 +37,26 @@ static struct module_state *find_definition(struct naming *naming, const struct 
     struct module_state *site = open_module(naming, function->site_module);
     if (defines(site, name, symbol))
         return site;
-    uint32_t index = search_modules(naming, name);
-    if (index < naming->import->trace.modules.count && defines(&naming->modules[index], name, symbol))
-        return &naming->modules[index];
+    struct module_state *first = search_modules(naming, name);
+    if (defines(first, name, symbol))
+        return first;
     *symbol = (struct symbol){.linkage_name = name};
     return site;
 }
 
-/* These ways to name a function are tried in turn. One that succeeds may change `home`. */
-typedef bool naming_way(struct naming *naming, const struct function_entry *function,
-                        struct module_state **home, struct symbol *symbol);
-
-/* An inline function belongs to the module that has its one definition. */
-static struct module_state *home_of_external(struct naming *naming, const struct function_entry *function,
-                                             struct module_state *own)
-{
-    struct symbol symbol;
-    uint32_t index = defines(own, function->stored_name, &symbol)
-                         ? UINT32_MAX
-                         : search_modules(naming, function->stored_name);
-    return index < naming->import->trace.modules.count ? &naming->modules[index] : own;
-}
-
-/* The frames keep its file's name, and the trace's records do not last. */
+/* The four name_by functions are tried in turn. One that succeeds fills in `symbol`, and may change `home`.
+ * This one copies its texts, since the reader remembers counted functions for longer than the trace lasts. */
 static bool name_by_definition(struct naming *naming, const struct function_entry *function,
                                struct module_state **home, struct symbol *symbol)
 {
     if (!function->has_definition)
         return false;
-    if (function->definition.flags & TRACE_DEFINITION_EXTERNAL)
-        *home = home_of_external(naming, function, *home);
+    /* An inline function belongs to the module that has its one definition. */
+    if (function->definition.flags & TRACE_DEFINITION_EXTERNAL &&
+        !defines(*home, function->stored_name, symbol)) {
+        struct module_state *first = search_modules(naming, function->stored_name);
+        *home = first ? first : *home;
+    }
     struct arena *texts = &naming->import->reader->counted.texts;
     size_t size = strlen(function->stored_name) + 1;
     char *linkage_name = memcpy(arena_allocate(texts, size, 1), function->stored_name, size);
@@ -104,8 +95,8 @@ static bool name_by_address(struct naming *naming, const struct function_entry *
     return true;
 }
 
-static bool name_from_trace(struct naming *naming, const struct function_entry *function,
-                            struct module_state **home, struct symbol *symbol)
+static bool name_by_stored_symbol(struct naming *naming, const struct function_entry *function,
+                                  struct module_state **home, struct symbol *symbol)
 {
     if (!function->stored_name)
         return false;
@@ -157,17 +148,16 @@ uint32_t add_request(struct naming *naming, const struct module_state *module,
 
 static void name_function(struct naming *naming, const struct function_entry *function)
 {
-    static naming_way *const ways[] = {name_by_definition, name_by_address, name_from_trace,
-                                       name_by_inlined_call};
     if (function->is_zone) {
         add_request(naming, NULL, (struct identity_request){0}); /* keeps the others at their indexes */
         return;
     }
     struct module_state *home = open_module(naming, function->module);
     struct symbol symbol;
-    bool named = false;
-    for (size_t i = 0; i < COUNT_OF(ways) && !named; i++)
-        named = ways[i](naming, function, &home, &symbol);
+    bool named = name_by_definition(naming, function, &home, &symbol) ||
+                 name_by_address(naming, function, &home, &symbol) ||
+                 name_by_stored_symbol(naming, function, &home, &symbol) ||
+                 name_by_inlined_call(naming, function, &home, &symbol);
     if (!named)
         symbol = (struct symbol){.address = function->record.address};
     if (function->has_definition && function->module)
@@ -263,38 +253,29 @@ static uint32_t intern_counted(const struct naming *naming, const struct functio
     return frame;
 }
 
-static const struct identity_request *request_of(const struct naming *naming, trace_ref ref)
-{
-    const struct function_entry *function =
-        trace_file_entry(&naming->import->trace, ref, TRACE_RECORD_FUNCTION);
-    return function ? &naming->requests[function->entry.index] : NULL;
-}
-
 static bool has_exclusions(const struct trace_file *trace)
 {
-    for (const struct property_entry *property = trace->properties.first; property;
-         property = property->entry.next)
-        if (strncmp(property->value, "exclude=", strlen("exclude=")) == 0)
+    for (const struct property_entry *at = trace->properties.first; at; at = at->entry.next)
+        if (starts_with(at->value, "exclude="))
             return true;
     return false;
 }
 
-/* A lambda that is excluded would be taken for the one before it. */
+/* Notes which function each counted one is inlined into, its *host*, by which a sampled lambda is recognized.
+ * With exclusions that is unsafe: a lambda that is excluded would be taken for the one before it. */
 static void add_hosts(const struct naming *naming)
 {
     const struct trace_file *trace = &naming->import->trace;
     if (has_exclusions(trace))
         return;
     for (const struct layout_entry *layout = trace->layouts.first; layout; layout = layout->entry.next) {
-        struct trace_layout_frame frame;
-        struct trace_layout_frame parent;
         for (uint32_t i = 1; i < layout->record.frame_count; i++) {
-            if (!layout_frame(layout, i, &frame) || !layout_frame(layout, frame.parent, &parent))
-                break;
-            const struct identity_request *function = request_of(naming, frame.function);
-            const struct identity_request *host = request_of(naming, parent.function);
+            const struct function_entry *function = layout->frames[i].function;
+            const struct function_entry *host = layout->frames[layout->frames[i].record.parent].function;
             if (function)
-                counted_functions_add_host(&naming->import->reader->counted, function, host ? host->id : 0);
+                counted_functions_add_host(&naming->import->reader->counted,
+                                           &naming->requests[function->entry.index],
+                                           host ? naming->requests[host->entry.index].id : 0);
         }
     }
 }
@@ -304,10 +285,7 @@ static void add_addresses(const struct naming *naming)
 {
     const struct trace_file *trace = &naming->import->trace;
     for (const struct layout_entry *layout = trace->layouts.first; layout; layout = layout->entry.next) {
-        struct trace_layout_frame frame;
-        const struct function_entry *function =
-            layout_frame(layout, 0, &frame) ? trace_file_entry(trace, frame.function, TRACE_RECORD_FUNCTION)
-                                            : NULL;
+        const struct function_entry *function = layout->frames[0].function;
         const struct module_state *module = function ? naming->homes[function->entry.index] : NULL;
         if (!is_usable(module) || !module->has_samples_without_lines ||
             module != open_module(naming, function->module))
@@ -361,8 +339,11 @@ void import_frames(struct trace_import *import)
     intern_sampled(&naming, counted, named);
     give_places_frames(&naming);
     report_modules(&naming);
-    report_generated_code(import);
 
+    for (size_t i = 0; i < trace->modules.count; i++)
+        range_table_deinit(&naming.modules[i].named_code);
+    range_table_deinit(&naming.generated_code);
+    map_deinit(&naming.sampled);
     free(naming.modules);
     free(naming.requests);
     free(naming.homes);

@@ -46,7 +46,7 @@ static const char *problem_of(const struct module_state *module)
         [MODULE_UNREADABLE] = "not a readable ELF file",
         [MODULE_CHANGED] = "rebuilt since the run",
     };
-    if (module->lost_places)
+    if (module->has_unnamed_samples)
         return problems[module->status];
     if (!module->has_frames)
         return NULL;
@@ -65,14 +65,14 @@ static void notice_problem(struct profile *profile, const struct module_state *m
         "Put a copy of the build that ran beside the trace, or in a folder named by IFLAME_DEBUG_PATH.";
     const char *path = module->identity.path;
     const char *names = module->lacks_names ? "function names and source lines" : "source lines";
-    if (module->lost_places && module->needs_file)
+    if (module->has_unnamed_samples && module->needs_file)
         profile_notice(profile, NOTICE_WARNING,
                        "%s: %s, so its %s are missing, and its samples go to the latest counted call. %s",
                        path, problem_of(module), names, remedy);
-    else if (module->lost_places && module->has_frames)
+    else if (module->has_unnamed_samples && module->has_frames)
         profile_notice(profile, NOTICE_WARNING, "%s: %s, so its samples go to the latest counted call. %s",
                        path, problem_of(module), remedy);
-    else if (module->lost_places)
+    else if (module->has_unnamed_samples)
         profile_notice(profile, NOTICE_WARNING, "%s: %s, so the samples in it have no function names. %s",
                        path, problem_of(module), remedy);
     else if (module->needs_file && !module->symbolizer)

@@ -37,7 +37,7 @@ void find_partial_counts(const struct naming *naming)
 {
     /* The names of the definitions that are seen to count: all of them, and those with called hooks. */
     struct map counted = {0}, hooked = {0};
-    struct function_entry *first = naming->import->trace.functions.first;
+    const struct function_entry *first = naming->import->trace.functions.first;
     for (const struct function_entry *function = first; function; function = function->entry.next) {
         const char *name = function->has_definition
                                ? function->stored_name
@@ -47,18 +47,20 @@ void find_partial_counts(const struct naming *naming)
         if (name && !function->has_definition)
             map_intern(&hooked, hash_text(name, 0), 0);
     }
-    for (struct function_entry *function = first; function; function = function->entry.next) {
+    bool *is_partly_counted = allocate(naming->import->trace.functions.count, sizeof(bool));
+    naming->import->is_partly_counted = is_partly_counted;
+    for (const struct function_entry *function = first; function; function = function->entry.next) {
         if (!function->has_definition)
             continue;
         const struct module_state *home = naming->homes[function->entry.index];
         uint64_t key = hash_text(function->stored_name, 0);
         if (is_left_out_somewhere(naming, function))
-            function->is_partly_counted = true;
+            is_partly_counted[function->entry.index] = true;
         else if (function->definition.flags & TRACE_DEFINITION_EXTERNAL)
-            function->is_partly_counted =
+            is_partly_counted[function->entry.index] =
                 map_find(&counted, key) == MAP_ABSENT && lacks_counted_definition(function, home);
         else
-            function->is_partly_counted =
+            is_partly_counted[function->entry.index] =
                 map_find(&hooked, key) == MAP_ABSENT && has_lost_to_plain_copy(function, home);
     }
     map_deinit(&counted);

@@ -1,10 +1,8 @@
-#include "post/read/recorded/naming/places.h"
-
+/* Names sampled addresses: by debug information, else by symbols, else by what the trace says of them. */
 #include "post/model/names.h"
 #include "post/read/recorded/naming/naming.h"
 #include "post/support/hash.h"
 #include "symbolizer/names/demangle.h"
-#include "symbolizer/range_table.h"
 
 #include <stdlib.h>
 
@@ -13,73 +11,34 @@ enum { DEEPEST_CHAIN = 257 };
 /* What generated code has for a module. */
 static const char generated_module[] = "[generated]";
 
-struct place {
-    trace_ref code;
-    uint64_t address;
-    struct code_place result;
-    struct place_level *levels; /* hold requests in place of frames, until give_places_frames */
-    bool is_unknown;
-};
-
-struct places {
-    struct place *items;
-    uint32_t count;
-    size_t capacity;
-    struct map by_site;
-    struct map by_function;      /* to a request */
-    struct range_table *records; /* of code_entry pointers: for each module, and last for none */
-    struct arena arena;
-};
-
-uint32_t import_request_place(struct trace_import *import, trace_ref code, uint64_t address)
+uint32_t request_place(struct trace_import *import, trace_ref code, uint64_t address)
 {
-    if (!import->places)
-        import->places = allocate(1, sizeof(*import->places));
-    struct places *places = import->places;
-    uint64_t key = hash_number(address, code);
-    uint32_t number = map_intern(&places->by_site, key, places->count);
-    if (number == places->count) {
-        places->items = grow(places->items, &places->capacity, number + 1, sizeof(*places->items));
-        places->items[places->count++] = (struct place){.code = code, .address = address};
+    uint32_t number =
+        map_intern(&import->place_numbers, hash_number(address, code), (uint32_t)import->place_count);
+    if (number == import->place_count) {
+        import->places = grow(import->places, &import->place_capacity, number + 1, sizeof(*import->places));
+        import->places[import->place_count++] = (struct code_place){.code = code, .address = address};
     }
     return number;
 }
 
-const struct code_place *import_place(const struct trace_import *import, uint32_t number)
+static struct range_table *named_code_of(struct naming *naming, const struct module_entry *module)
 {
-    return &import->places->items[number].result;
+    return module ? &naming->modules[module->entry.index].named_code : &naming->generated_code;
 }
 
-void places_destroy(struct places *places)
-{
-    if (!places)
-        return;
-    free(places->items);
-    map_deinit(&places->by_site);
-    map_deinit(&places->by_function);
-    arena_deinit(&places->arena);
-    free(places);
-}
-
-static struct range_table *records_of(const struct naming *naming, const struct module_entry *module)
-{
-    const struct trace_import *import = naming->import;
-    return &import->places->records[module ? module->entry.index : import->trace.modules.count];
-}
-
-static const struct code_entry *record_at(const struct naming *naming, const struct module_entry *module,
+static const struct code_entry *record_at(struct naming *naming, const struct module_entry *module,
                                           uint64_t address)
 {
-    const struct range_table *records = records_of(naming, module);
+    const struct range_table *records = named_code_of(naming, module);
     const struct range *range = range_table_find(records, address);
     return range ? *(const struct code_entry **)range_table_value(records, range) : NULL;
 }
 
-static void set_depth(const struct naming *naming, struct place *place, size_t depth)
+static void set_depth(const struct naming *naming, struct code_place *place, size_t depth)
 {
-    place->levels = arena_allocate(&naming->import->places->arena, depth, sizeof(*place->levels));
-    place->result.levels = place->levels;
-    place->result.depth = (uint32_t)depth;
+    place->levels = arena_allocate(&naming->import->trace.arena, depth, sizeof(*place->levels));
+    place->depth = (uint32_t)depth;
 }
 
 /* Many places are in one function, which is asked for once. */
@@ -92,7 +51,7 @@ static uint32_t request_once(struct naming *naming, const struct module_state *m
     uint64_t key = hash_bytes(facts, sizeof(facts), 0);
     if (request.label)
         key = hash_text(request.label, key);
-    uint32_t index = map_intern(&naming->import->places->by_function, key, (uint32_t)naming->request_count);
+    uint32_t index = map_intern(&naming->sampled, key, (uint32_t)naming->request_count);
     if (index < naming->request_count)
         return index;
 
@@ -106,14 +65,14 @@ static uint32_t request_once(struct naming *naming, const struct module_state *m
     return add_request(naming, module, request);
 }
 
-static void name_simply(struct naming *naming, struct place *place, const struct module_state *module,
+static void name_simply(struct naming *naming, struct code_place *place, const struct module_state *module,
                         struct identity_request request)
 {
     set_depth(naming, place, 1);
     place->levels[0].frame = request_once(naming, module, request);
 }
 
-static void name_generated(struct naming *naming, struct place *place, const struct code_entry *code)
+static void name_generated(struct naming *naming, struct code_place *place, const struct code_entry *code)
 {
     struct identity_request request = {.module_name = generated_module, .label = code->name};
     /* LLVM's JITs give linkage names. */
@@ -123,24 +82,24 @@ static void name_generated(struct naming *naming, struct place *place, const str
     name_simply(naming, place, NULL, request);
 }
 
-static void name_stub(struct naming *naming, struct place *place, const struct module_state *module)
+static void name_stub(struct naming *naming, struct code_place *place, const struct module_state *module)
 {
     const char *target = symbolizer_stub_target(module->symbolizer, place->address);
     char *name = target ? demangle_name(target) : NULL;
-    const char *label = name ? arena_print(&naming->import->places->arena, "%s@plt", name) : "[plt]";
+    const char *label = name ? arena_print(&naming->import->trace.arena, "%s@plt", name) : "[plt]";
     free(name);
     name_simply(naming, place, module, (struct identity_request){.label = label});
 }
 
-static bool name_by_chain(struct naming *naming, struct place *place, const struct module_state *module)
+static bool name_by_chain(struct naming *naming, struct code_place *place, const struct module_state *module)
 {
     struct inline_frame chain[DEEPEST_CHAIN];
     size_t count = symbolizer_inline_chain(module->symbolizer, place->address, chain, DEEPEST_CHAIN);
     if (count == 0)
         return false;
     set_depth(naming, place, count);
-    place->result.is_split_part = chain[count - 1].is_split_part;
-    place->result.depth = 0;
+    place->is_split_part = chain[count - 1].is_split_part;
+    place->depth = 0;
     for (size_t i = count; i-- > 0;) {
         struct identity_request request = {.symbol = chain[i].function, .is_inlined = i + 1 < count};
         /* gcc does not say where an inlined lambda is defined, so a line within it has to do. */
@@ -150,24 +109,24 @@ static bool name_by_chain(struct naming *naming, struct place *place, const stru
             request.symbol.line = chain[i].line;
             request.has_inner_line = request.symbol.file != NULL;
         }
-        if (place->result.depth > 0)
-            request.host = place->levels[place->result.depth - 1].frame + 1;
+        if (place->depth > 0)
+            request.host = place->levels[place->depth - 1].frame + 1;
         if (request.symbol.linkage_name || !request.is_inlined)
-            place->levels[place->result.depth++] =
+            place->levels[place->depth++] =
                 (struct place_level){chain[i].file, chain[i].line, request_once(naming, module, request)};
     }
     /* A library's inner function may have been given the name of the public one that calls it. */
-    place->result.is_split_part |= naming->requests[place->levels[0].frame].exact_name != NULL;
+    place->is_split_part |= naming->requests[place->levels[0].frame].exact_name != NULL;
     return true;
 }
 
 /* Code without a symbol of its size is one frame from where the unwind tables say that it starts. */
-static void name_by_bounds(struct naming *naming, struct place *place, const struct module_state *module)
+static void name_by_bounds(struct naming *naming, struct code_place *place, const struct module_state *module)
 {
     struct identity_request request = {0};
     uint64_t start;
     if (!symbolizer_function_start(module->symbolizer, place->address, &start))
-        request.label = arena_print(&naming->import->places->arena, "[%s]", module->name);
+        request.label = arena_print(&naming->import->trace.arena, "[%s]", module->name);
     else if (!symbolizer_function_at(module->symbolizer, start, &request.symbol) ||
              request.symbol.address != start)
         request.symbol = (struct symbol){.address = start};
@@ -179,7 +138,7 @@ static bool is_vdso(const struct module_entry *entry)
     return strcmp(entry->path, "[vdso]") == 0;
 }
 
-static bool name_from_trace(struct naming *naming, struct place *place, const struct module_entry *entry)
+static bool name_from_trace(struct naming *naming, struct code_place *place, const struct module_entry *entry)
 {
     const struct code_entry *code = record_at(naming, entry, place->address);
     struct identity_request request = {.label = entry->path};
@@ -192,7 +151,8 @@ static bool name_from_trace(struct naming *naming, struct place *place, const st
 }
 
 /* In a build without hooks, nothing else shows that the executable is the user's own code. */
-static void note_quality(const struct naming *naming, const struct place *place, struct module_state *module)
+static void note_quality(const struct naming *naming, const struct code_place *place,
+                         struct module_state *module)
 {
     const struct identity_request *host = &naming->requests[place->levels[0].frame];
     if (host->label)
@@ -202,7 +162,7 @@ static void note_quality(const struct naming *naming, const struct place *place,
     module->lacks_names |= !host->symbol.linkage_name;
 }
 
-static bool is_profiler_code(const struct naming *naming, const struct place *place,
+static bool is_profiler_code(const struct naming *naming, const struct code_place *place,
                              const struct module_state *module)
 {
     const char *name = naming->requests[place->levels[0].frame].symbol.linkage_name;
@@ -210,7 +170,7 @@ static bool is_profiler_code(const struct naming *naming, const struct place *pl
            strstr(symbolizer_section_at(module->symbolizer, place->address), "iflame_text");
 }
 
-static void name_in_module(struct naming *naming, struct place *place, const struct module_entry *entry)
+static void name_in_module(struct naming *naming, struct code_place *place, const struct module_entry *entry)
 {
     if (is_vdso(entry)) {
         name_from_trace(naming, place, entry);
@@ -218,26 +178,26 @@ static void name_in_module(struct naming *naming, struct place *place, const str
     }
     struct module_state *module = open_module(naming, entry);
     if (!is_usable(module)) {
-        module->lost_places = true;
+        module->has_unnamed_samples = true;
         return;
     }
     if (symbolizer_is_stub(module->symbolizer, place->address))
         name_stub(naming, place, module);
     else if (!name_by_chain(naming, place, module) && !name_from_trace(naming, place, entry))
         name_by_bounds(naming, place, module);
-    place->result.knows_inlining =
+    place->knows_inlining =
         place->levels[0].file && symbolizer_knows_inlining(module->symbolizer, place->address);
-    place->result.is_in_program = module->has_frames || !symbolizer_uses_debug_file(module->symbolizer);
+    place->is_in_program = module->has_frames || !symbolizer_uses_debug_file(module->symbolizer);
     module->has_samples = true;
-    module->has_samples_without_lines |= !place->result.knows_inlining;
-    place->result.in_profiler = is_profiler_code(naming, place, module);
-    place->result.is_counting = symbolizer_is_counting_code(module->symbolizer, place->address);
+    module->has_samples_without_lines |= !place->knows_inlining;
+    place->in_profiler = is_profiler_code(naming, place, module);
+    place->is_counting = symbolizer_is_counting_code(module->symbolizer, place->address);
     if (entry->record.flags & TRACE_MODULE_MAIN && naming->import->trace.header.flags & TRACE_FLAG_NO_HOOKS &&
-        !place->result.in_profiler)
+        !place->in_profiler)
         note_quality(naming, place, module);
 }
 
-static void name_place(struct naming *naming, struct place *place)
+static void name_place(struct naming *naming, struct code_place *place)
 {
     const struct trace_file *trace = &naming->import->trace;
     const struct module_entry *module = trace_file_entry(trace, place->code, TRACE_RECORD_MODULE);
@@ -255,27 +215,20 @@ static void name_place(struct naming *naming, struct place *place)
 
 void name_places(struct naming *naming)
 {
-    struct places *places = naming->import->places;
-    const struct trace_file *trace = &naming->import->trace;
-    if (!places)
-        return;
-    size_t tables = trace->modules.count + 1;
-    places->records = arena_allocate(&places->arena, tables, sizeof(*places->records));
-    for (const struct code_entry *code = trace->codes.first; code; code = code->entry.next) {
+    const struct trace_import *import = naming->import;
+    for (const struct code_entry *code = import->trace.codes.first; code; code = code->entry.next) {
         uint64_t start = code->record.address;
-        range_table_add(records_of(naming, code->module), start, start + code->record.size, &code,
+        range_table_add(named_code_of(naming, code->module), start, start + code->record.size, &code,
                         sizeof(struct code_entry *));
     }
-    for (size_t i = 0; i < tables; i++)
-        range_table_sort(&places->records[i]);
-    for (uint32_t i = 0; i < places->count; i++)
-        name_place(naming, &places->items[i]);
-    for (size_t i = 0; i < tables; i++)
-        range_table_deinit(&places->records[i]);
+    range_table_sort(&naming->generated_code);
+    for (size_t i = 0; i < import->trace.modules.count; i++)
+        range_table_sort(&naming->modules[i].named_code);
+    for (size_t i = 0; i < import->place_count; i++)
+        name_place(naming, &import->places[i]);
 }
 
-/* One variant of a constructor or destructor calls another. Where they are one frame, that is no recursion.
- */
+/* One variant of a constructor or destructor calls another. If they are one frame, that is no recursion. */
 static bool is_same_call(const struct naming *naming, uint32_t outer_index, uint32_t inner_index)
 {
     const struct identity_request *outer = &naming->requests[outer_index];
@@ -289,10 +242,10 @@ static bool is_same_call(const struct naming *naming, uint32_t outer_index, uint
            strncmp(outer_name, inner->linkage_name, linkage_name_length(outer_name)) != 0;
 }
 
-static void give_frames(const struct naming *naming, struct place *place)
+static void give_frames(const struct naming *naming, struct code_place *place)
 {
-    uint32_t count = place->result.depth;
-    place->result.depth = 0;
+    uint32_t count = place->depth;
+    place->depth = 0;
     for (uint32_t i = 0; i < count; i++) {
         struct place_level level = place->levels[i];
         if (i + 1 < count && is_same_call(naming, level.frame, place->levels[i + 1].frame))
@@ -300,13 +253,12 @@ static void give_frames(const struct naming *naming, struct place *place)
         level.frame = place->is_unknown ? frames_intern_marker(&naming->import->profile->frames,
                                                                FRAME_UNPLACED, "[unknown]")
                                         : naming->import->frames[level.frame];
-        place->levels[place->result.depth++] = level;
+        place->levels[place->depth++] = level;
     }
 }
 
 void give_places_frames(const struct naming *naming)
 {
-    const struct places *places = naming->import->places;
-    for (uint32_t i = 0; places && i < places->count; i++)
-        give_frames(naming, &places->items[i]);
+    for (size_t i = 0; i < naming->import->place_count; i++)
+        give_frames(naming, &naming->import->places[i]);
 }

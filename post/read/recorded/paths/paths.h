@@ -1,56 +1,58 @@
-/* One thread of a trace on its way to the model: a list of paths, in which parents come first. */
+/* One thread of a trace on its way to the model, as a list of call paths in which parents come first.
+ *
+ * Each node of the trace is a path, and samples add more, for code that counts no calls. A path's index is
+ * also that of its path_time and its path_share, which are what post/estimate works on. Its counts are not
+ * copied: they stay in its node's slot until the tree is built. */
 #ifndef IFLAME_POST_READ_RECORDED_PATHS_PATHS_H
 #define IFLAME_POST_READ_RECORDED_PATHS_PATHS_H
 
 #include "post/estimate/shares.h"
-#include "post/read/recorded/trace.h"
-#include "post/support/numbers.h"
+#include "post/read/recorded/run/import.h"
 
-/* A node that is in use, the `[truncated]` leaf of one, a path that only sites tell of, or a root.
- * The root of a set of labels stays unused, and its children have path 0 for their parent. */
+/* Path 0 is the root of the calls without labels. Each set of labels has a root too, which stays unused: its
+ * children have path 0 for their parent, since times are estimated for the whole thread at once. */
 struct path {
-    const struct nodes_entry *nodes; /* NULL unless it is a node */
-    uint64_t sighted_ticks;          /* the longest that the sampler saw an untimed call last */
-    uint32_t slot;
+    const struct packed_slot *slot; /* NULL for a root, for `[truncated]`, and if only samples tell of it */
+    uint64_t sighted_ticks;         /* the longest that the sampler saw an untimed call last */
     uint32_t frame;
     uint32_t root;         /* the one that it is under, or itself */
     uint32_t tree_node;    /* in the tree of the thread's part with its labels */
-    uint32_t open_child;   /* the one that the thread was in, or 0 */
-    bool may_be_in_callee; /* one with undecided calls; see trace_open_calls.h */
+    uint32_t open_child;   /* the one that the thread was in at the end, or 0 */
+    bool may_be_in_callee; /* one with undecided calls; see file/open_calls.h */
     bool is_zone;
-    bool is_partly_counted;     /* see function_entry */
-    bool has_truncated_callees; /* which no clock has measured */
-    bool is_truncated;          /* `[truncated]`, or a counted function below it, that only sites tell of */
-    bool is_uninstrumented;     /* a function that only sites tell of */
-    bool hides_brief_calls;     /* it has samples that cannot tell which of its brief callees was running */
+    bool is_partly_counted; /* see trace_import */
+    bool is_truncated;      /* `[truncated]`, or a counted function below it, that only samples tell of */
+    bool is_uninstrumented; /* a function that only samples tell of */
+    bool hides_brief_calls; /* it has samples that cannot tell which of its brief callees was running */
     bool unused; /* a caller below which no sample stayed, or a node that has been idle since a snapshot */
 };
 
-/* Some of a path's own samples. */
+/* Those of a path's own samples that were at one instruction. */
 struct line_tally {
     uint32_t path;
-    uint32_t frame;
+    uint32_t frame; /* of the instruction's source line */
     struct tally samples;
-    struct sample_sizes sizes;
 };
 
+/* It borrows the first three pointers, and owns the others. */
 struct thread_import {
     struct trace_import *import;
     const struct thread_entry *entry;
     const struct trace_thread *record;
     double truncated_calls_per_tick;
-    struct path *paths;        /* path 0 is the root */
-    struct path_time *times;   /* for each path */
-    struct path_share *shares; /* for each path, if the thread was sampled */
+    uint64_t open_wait_ticks; /* how long it had been waiting when the run ended; 0 if it was not sampled */
+
+    struct path *paths;
+    struct path_time *times;
+    struct path_share *shares; /* NULL unless the thread was sampled */
     uint32_t count;
     size_t path_capacity;
     struct line_tally *lines;
     size_t line_count, line_capacity;
-    struct node_block *blocks; /* for each of its NODES records, in the order of the file */
-    size_t block_count;
-    uint32_t *slot_paths;  /* for each of their slots, its path or MAP_ABSENT */
-    struct map site_paths; /* by the sites' refs */
-    struct map label_sets; /* from a root to the ref of its LABELS record */
+
+    uint32_t *node_paths;  /* for each node, its path or MAP_ABSENT */
+    struct map site_paths; /* by the sites' references */
+    struct map label_sets; /* from a root to an index in the import's `label_sets` */
     bool has_calls;
     bool has_sites;
 };
@@ -59,56 +61,28 @@ struct thread_import {
 void read_paths(struct thread_import *thread);
 void thread_import_deinit(struct thread_import *thread);
 
-/* Returns the new path's index. It is its own owner. `time.parent` may be any root. */
+/* Returns the new path's index. `time.parent` may be any root. Its share starts as that of a counted path. */
 uint32_t add_path(struct thread_import *thread, struct path path, struct path_time time);
 
-/* The path of a node or site that has been read, or MAP_ABSENT. */
+/* The path of a node or site that has been read, or MAP_ABSENT. A reference of 0 gives path 0. */
 uint32_t find_path(const struct thread_import *thread, trace_ref ref);
 
-/* Those of the path's root, or NULL. */
-const struct label_set *labels_of(const struct thread_import *thread, const struct path *path);
+/* Clears `unused` on a path and those above it. */
+void use_path(struct thread_import *thread, uint32_t path);
 
-static inline bool thread_has_labels(const struct thread_import *thread)
+/* The path that the thread was on at the end, or 0. */
+uint32_t innermost_open_path(const struct thread_import *thread);
+
+/* Those of the path's root, or NULL. */
+static inline const struct label_set *labels_of(const struct thread_import *thread, const struct path *path)
 {
-    return thread->label_sets.count > 0;
+    return path->root ? &thread->import->label_sets[map_find(&thread->label_sets, path->root)] : NULL;
 }
 
 static inline bool is_root(const struct thread_import *thread, uint32_t path)
 {
     return thread->paths[path].root == path;
 }
-
-/* For the path of a node. All zero unless a snapshot has been subtracted. */
-static inline struct node_cut cut_of(const struct path *path)
-{
-    return path->nodes->cuts ? path->nodes->cuts[path->slot] : (struct node_cut){0};
-}
-
-/* Clears `unused` on a path and those above it. */
-void use_path(struct thread_import *thread, uint32_t path);
-
-/* From the start of the record, as it is in the file. */
-static inline uint64_t node_offset(const struct trace_nodes *record, uint32_t index)
-{
-    return record->nodes_at + (uint64_t)index * record->node_stride;
-}
-
-/* Returns false for a slot that is not in use. */
-bool read_slot(const struct nodes_entry *nodes, uint32_t index, struct slot *slot);
-
-/* The time of its callees without a node, as far as a clock has measured it. */
-static inline uint64_t truncated_ticks(const struct slot *slot)
-{
-    return slot->details.truncated_ticks == TRACE_UNTIMED_TRUNCATION ? 0 : slot->details.truncated_ticks;
-}
-
-uint64_t open_calls(const struct slot *slot);
-
-/* The current stretch of a call that has not ended, or 0. */
-uint64_t running_ticks(const struct thread_import *thread, const struct slot *slot);
-
-/* How long a sampled thread had been waiting when the run ended. */
-uint64_t open_wait_ticks(const struct thread_import *thread);
 
 static inline bool thread_is_sampled(const struct thread_import *thread)
 {

@@ -63,7 +63,7 @@ static uint32_t uncounted_child(struct placer *placer, uint32_t parent, uint32_t
     add_path(thread,
              (struct path){.frame = frame, .is_uninstrumented = frame_is_function(named), .unused = true},
              (struct path_time){.parent = parent});
-    thread->shares[child].owner = thread->shares[parent].owner;
+    thread->shares[child].counted_path = thread->shares[parent].counted_path;
     return child;
 }
 
@@ -92,7 +92,7 @@ static uint32_t descend(struct placer *placer, uint32_t path, const struct place
 {
     for (const struct place_level *level = first; level < end; level++) {
         uint32_t child = map_find(children_of(placer, path), pair_key(path, level->frame));
-        if (child != MAP_ABSENT && placer->thread->paths[child].nodes)
+        if (child != MAP_ABSENT && placer->thread->paths[child].slot)
             path = child;
         else if (level + 1 == end)
             return NO_PATH;
@@ -119,10 +119,10 @@ static const struct place_level *after_level_of(const struct placer *placer, uin
     return NULL;
 }
 
-/* Finds the node of the level before `end`. Chains are matched from their inner end, which withstands
+/* Finds the path of the level before `end`. Chains are matched from their inner end, which withstands
  * inlined recursion and levels that DWARF omits. */
-static uint32_t find_node(struct placer *placer, uint32_t top, const struct code_place *place,
-                          const struct place_level *end)
+static uint32_t find_counted_path(struct placer *placer, uint32_t top, const struct code_place *place,
+                                  const struct place_level *end)
 {
     const struct place_level *first = place->levels;
     const struct place_level *rest = after_level_of(placer, top, first, end);
@@ -186,7 +186,7 @@ struct placement place_code(struct placer *placer, uint32_t from, const struct c
 {
     const struct thread_import *thread = placer->thread;
     struct placement stay = {.path = from};
-    uint32_t top = thread->shares[from].owner;
+    uint32_t top = thread->shares[from].counted_path;
     if (place->depth == 0 || !place->levels)
         return stay;
     const struct place_level *first = place->levels;
@@ -199,12 +199,12 @@ struct placement place_code(struct placer *placer, uint32_t from, const struct c
         counted_end--;
     if (counted_end > first && thread->paths[top].is_truncated)
         return place_without_path(placer, top, place);
-    uint32_t node = counted_end > first ? find_node(placer, top, place, counted_end) : NO_PATH;
+    uint32_t node = counted_end > first ? find_counted_path(placer, top, place, counted_end) : NO_PATH;
     if (node != NO_PATH)
         return extend(placer, (struct placement){node, counted_end - 1}, counted_end, end);
     /* The hooks say that this function was not called here: the optimizer has shared its code, or the call
      * has no path. */
     if (counted_end > first)
-        return thread->paths[top].has_truncated_callees ? place_without_path(placer, top, place) : stay;
+        return thread->times[top].has_truncated_callees ? place_without_path(placer, top, place) : stay;
     return place_without_hooks(placer, from, place);
 }

@@ -1,10 +1,13 @@
-/* Decides which path a sampled address belongs to, from its inline chain and the top of the shadow stack. */
+/* Decides which path a sampled address belongs to. The runtime noted the path that was open, called the *top*
+ * here, but the address may be in a function's prologue, in code that the optimizer has moved, or in code
+ * that counts no calls. Its inline chain tells. docs/times.md lists the cases. */
 #ifndef IFLAME_POST_READ_RECORDED_PATHS_PLACEMENT_H
 #define IFLAME_POST_READ_RECORDED_PATHS_PLACEMENT_H
 
-#include "post/read/recorded/naming/places.h"
+#include "post/read/recorded/naming/frames.h"
 #include "post/read/recorded/paths/paths.h"
 
+/* It borrows the thread. */
 struct placer {
     struct thread_import *thread;
     struct map children; /* paths, by parent and frame */

@@ -1,39 +1,11 @@
 #include "post/read/recorded/paths/sites.h"
 
 #include "post/read/recorded/paths/placement.h"
-#include "post/support/numbers.h"
 
 #include <math.h>
-#include <stdlib.h>
-
-/* For a thread with no samples, in a trace that does not give its rate. */
-enum { USUAL_PERIOD_NS = 1000000 };
 
 /* Any process has a stray sample as it starts or ends, which could outweigh a short run. */
 enum { LEAST_OUTSIDE_NS = 10000000 };
-
-struct site_cursor {
-    const struct sites_entry *sites;
-    uint32_t next;
-    struct trace_site site;
-    uint64_t offset;
-};
-
-/* Moves to the next site that is in use. Kinds from a later version are skipped. */
-static bool next_site(struct site_cursor *cursor)
-{
-    for (; cursor->sites; cursor->sites = cursor->sites->next, cursor->next = 0) {
-        const struct trace_sites *record = &cursor->sites->record;
-        while (cursor->next < record->capacity) {
-            uint64_t at = record->sites_at + (uint64_t)cursor->next++ * record->site_stride;
-            cursor->offset = cursor->sites->offset + at;
-            if (cursor_peek(cursor->sites->bytes, at, &cursor->site, sizeof(cursor->site)) &&
-                cursor->site.kind != TRACE_SITE_UNUSED && cursor->site.kind <= TRACE_SITE_ROUGH)
-                return true;
-        }
-    }
-    return false;
-}
 
 static bool shows_whole_stacks(const struct trace_header *header)
 {
@@ -48,44 +20,39 @@ static bool is_left_out(const struct trace_import *import, const struct trace_si
     return site->kind != TRACE_SITE_SAMPLE || !import->shows_outside_samples;
 }
 
-static struct site_cursor sites_of(const struct thread_entry *thread)
-{
-    return (struct site_cursor){.sites = thread->record.samplers ? thread->first_sites : NULL};
-}
-
 static double outside_ns(const struct trace_file *trace)
 {
     double ns = 0;
     for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
-        for (struct site_cursor at = sites_of(thread); next_site(&at);)
-            ns += at.site.kind == TRACE_SITE_SAMPLE && !at.site.parent ? (double)at.site.ns : 0;
+        for (size_t i = 0; i < thread->site_count; i++)
+            if (thread->sites[i].record.kind == TRACE_SITE_SAMPLE && !thread->sites[i].record.parent)
+                ns += (double)thread->sites[i].record.ns;
     return ns;
 }
 
-void import_site_requests(struct trace_import *import)
+void request_sampled_places(struct trace_import *import)
 {
-    import->shows_outside_samples = outside_ns(&import->trace) >= LEAST_OUTSIDE_NS;
-    for (const struct thread_entry *thread = import->trace.threads.first; thread; thread = thread->entry.next)
-        for (struct site_cursor at = sites_of(thread); next_site(&at);)
-            if ((at.site.kind == TRACE_SITE_SAMPLE || at.site.kind == TRACE_SITE_CALLER) &&
-                !is_left_out(import, &at.site, at.site.parent == 0))
-                import_request_place(import, at.site.code, at.site.address);
+    const struct trace_file *trace = &import->trace;
+    import->shows_outside_samples = outside_ns(trace) >= LEAST_OUTSIDE_NS;
+    for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next) {
+        for (size_t i = 0; i < thread->site_count; i++) {
+            const struct trace_site *site = &thread->sites[i].record;
+            if ((site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_CALLER) &&
+                !is_left_out(import, site, site->parent == 0))
+                request_place(import, site->code, site->address);
+        }
+    }
 }
 
 static const struct code_place *place_of(struct trace_import *import, const struct trace_site *site)
 {
-    return import_place(import, import_request_place(import, site->code, site->address));
+    uint32_t number = request_place(import, site->code, site->address);
+    return &import->places[number];
 }
 
 static struct tally tally_of(const struct trace_site *site)
 {
     return (struct tally){(double)site->count, (double)site->ns};
-}
-
-static struct sample_sizes sizes_of(struct tally samples)
-{
-    double us = samples.count > 0 ? samples.ns / 1e3 : 0;
-    return (struct sample_sizes){whole_number(us), us > 0 ? whole_number(us * us / samples.count) : 0};
 }
 
 static struct path_share *share_to_fill(struct thread_import *thread, uint32_t path)
@@ -101,8 +68,7 @@ static void add_line(struct thread_import *thread, struct placement placement, s
                                         placement.level->file, placement.level->line);
     thread->lines =
         grow(thread->lines, &thread->line_capacity, thread->line_count + 1, sizeof(*thread->lines));
-    thread->lines[thread->line_count++] =
-        (struct line_tally){placement.path, frame, samples, sizes_of(samples)};
+    thread->lines[thread->line_count++] = (struct line_tally){placement.path, frame, samples};
 }
 
 static void add_profiler_samples(struct thread_import *thread, uint32_t path, struct tally samples)
@@ -110,7 +76,7 @@ static void add_profiler_samples(struct thread_import *thread, uint32_t path, st
     struct run_sampling *sampling = &thread->import->run->sampling;
     sampling->profiler_samples = saturating_add(sampling->profiler_samples, whole_number(samples.count));
     sampling->profiler_ns = saturating_add(sampling->profiler_ns, whole_number(samples.ns));
-    tally_add(&thread->shares[thread->shares[path].owner].hooks, samples);
+    tally_add(&thread->shares[thread->shares[path].counted_path].hooks, samples);
 }
 
 static void add_samples(struct placer *placer, uint32_t parent, const struct trace_site *site)
@@ -133,10 +99,7 @@ static void add_samples(struct placer *placer, uint32_t parent, const struct tra
         samples = (struct tally){0, samples.ns * OVERLAPPED_SHARE};
         thread->shares[placement.path].overlapped_ns += samples.ns;
     }
-    struct path_share *share = share_to_fill(thread, placement.path);
-    tally_add(&share->program, samples);
-    share->sizes.us = saturating_add(share->sizes.us, sizes_of(samples).us);
-    share->sizes.us_squared = saturating_add(share->sizes.us_squared, sizes_of(samples).us_squared);
+    share_add_samples(share_to_fill(thread, placement.path), samples);
     import->run->sampling.samples =
         saturating_add(import->run->sampling.samples, whole_number(samples.count));
     if (import->reader->options.lines && placement.level && placement.level->line)
@@ -175,18 +138,16 @@ static uint32_t add_site(struct placer *placer, uint32_t parent, const struct tr
     return parent;
 }
 
-static void read_site(struct placer *placer, const struct site_cursor *cursor)
+static void read_site(struct placer *placer, const struct site_entry *entry)
 {
     struct thread_import *thread = placer->thread;
     struct trace_import *import = thread->import;
-    const struct trace_site *site = &cursor->site;
-    uint32_t parent = site->parent ? find_path(thread, site->parent) : 0;
+    const struct trace_site *site = &entry->record;
+    uint32_t parent = find_path(thread, site->parent);
     if (parent == MAP_ABSENT) {
-        /* In a live trace, this site was made after what it refers to had been read. */
-        if (!import->trace.in_flux)
-            trace_file_note_damage(&import->trace, cursor->offset);
+        trace_file_note_mismatch(&import->trace, entry->ref);
     } else if (!is_left_out(import, site, is_root(thread, parent))) {
-        map_intern(&thread->site_paths, cursor->offset / TRACE_ALIGNMENT, add_site(placer, parent, site));
+        map_intern(&thread->site_paths, entry->ref, add_site(placer, parent, site));
     } else if (site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_ROUGH) {
         struct run_sampling *sampling = &import->run->sampling;
         sampling->outside_samples = saturating_add(sampling->outside_samples, site->count);
@@ -196,10 +157,8 @@ static void read_site(struct placer *placer, const struct site_cursor *cursor)
 static void add_open_wait(struct placer *placer)
 {
     const struct thread_import *thread = placer->thread;
-    uint32_t top = 0;
-    while (thread->paths[top].open_child)
-        top = thread->paths[top].open_child;
-    double ns = round((double)open_wait_ticks(thread) * trace_file_ns_per_tick(&thread->import->trace));
+    uint32_t top = innermost_open_path(thread);
+    double ns = round((double)thread->open_wait_ticks * ns_per_tick(&thread->import->trace));
     if (ns > 0 && thread->paths[top].may_be_in_callee)
         top = place_marker(placer, top, "[incomplete stack]");
     if (top || placer->whole_chains)
@@ -210,23 +169,8 @@ void read_sites(struct thread_import *thread)
 {
     struct placer placer;
     placer_init(&placer, thread, shows_whole_stacks(&thread->import->trace.header));
-    struct site_cursor cursor = {.sites = thread->entry->first_sites};
-    while (next_site(&cursor))
-        read_site(&placer, &cursor);
+    for (size_t i = 0; i < thread->entry->site_count; i++)
+        read_site(&placer, &thread->entry->sites[i]);
     add_open_wait(&placer);
     placer_deinit(&placer);
-}
-
-double sample_period_ns(const struct thread_import *thread)
-{
-    struct tally all = {0};
-    for (uint32_t i = 0; i < thread->count; i++) {
-        tally_add(&all, thread->shares[i].program);
-        tally_add(&all, thread->shares[i].hooks);
-        all.ns -= thread->shares[i].overlapped_ns;
-    }
-    if (all.count > 0 && all.ns > 0)
-        return all.ns / all.count;
-    uint32_t hz = thread->import->trace.header.sample_hz;
-    return hz ? 1e9 / hz : USUAL_PERIOD_NS;
 }

@@ -1,6 +1,5 @@
 /* What a trace says about its program's misuse of iflame.h. */
-#include "post/read/recorded/trace.h"
-#include "post/support/numbers.h"
+#include "post/read/recorded/run/run.h"
 
 /* The bound, unless it is 0, stands between the two phrases. */
 static const struct {
@@ -41,7 +40,7 @@ static const struct {
                                    "Raise IFLAME_MAX_SIZE."},
 };
 
-void import_misuse_warnings(const struct trace_import *import)
+void warn_of_misuse(const struct trace_import *import)
 {
     for (size_t i = 0; i < COUNT_OF(misuses); i++) {
         uint64_t count = import->trace.misuse.counts[i];

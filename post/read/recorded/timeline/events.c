@@ -1,17 +1,7 @@
 /* Decodes a thread's chunks of events, and adds the events that had not ended. */
 #include "post/read/recorded/timeline/timeline.h"
-#include "post/support/numbers.h"
 
 #include <stdlib.h>
-
-/* One for each of its numbers. */
-enum { SHORTEST_EVENT = 3 };
-
-struct chunk {
-    struct trace_events record;
-    struct cursor events;
-    uint32_t count;
-};
 
 struct raw_event {
     uint64_t kind, subject, start, end;
@@ -38,50 +28,27 @@ static const struct {
     [TRACE_EVENT_PAUSED] = {EVENT_PAUSED, 0},
 };
 
-static uint64_t greater(uint64_t one, uint64_t other)
-{
-    return one > other ? one : other;
-}
-
-/* Returns false for a chunk that is torn or damaged, which then has no events. */
-static bool open_chunk(const struct thread_record *entry, struct chunk *chunk)
-{
-    *chunk = (struct chunk){0};
-    struct cursor bytes = entry->bytes;
-    uint64_t closing = 0;
-    cursor_peek(bytes, 0, &chunk->record, sizeof(chunk->record));
-    cursor_peek(bytes, bytes.left - sizeof(closing), &closing, sizeof(closing));
-    uint32_t size = chunk->record.filled % TRACE_ONE_EVENT, count = chunk->record.filled / TRACE_ONE_EVENT;
-    if (closing != chunk->record.sequence || chunk->record.events_at < sizeof(chunk->record) ||
-        count > size / SHORTEST_EVENT || !cursor_skip(&bytes, chunk->record.events_at) ||
-        !cursor_take(&bytes, size, &chunk->events))
-        return false;
-    chunk->count = count;
-    return true;
-}
-
 static void count_events(const struct timeline_import *import)
 {
     struct timeline *timeline = import->timeline;
     uint64_t lost_until = 0;
-    for (const struct thread_record *entry = import->thread->entry->chunks; entry; entry = entry->next) {
-        struct chunk chunk;
-        if (!open_chunk(entry, &chunk)) {
-            lost_until = greater(lost_until, chunk.record.closed_ticks);
+    for (size_t i = 0; i < import->thread->entry->chunk_count; i++) {
+        const struct chunk_entry *chunk = &import->thread->entry->chunks[i];
+        if (chunk->is_torn) {
+            lost_until = greatest_number(lost_until, chunk->record.closed_ticks);
             /* A process can also be killed while it empties one. */
-            if (import->trace->header.state != TRACE_STATE_RUNNING && !import->trace->in_flux &&
-                !import->thread->record->running)
-                trace_file_note_damage(import->trace, entry->offset);
+            if (import->trace->header.state != TRACE_STATE_RUNNING && !import->thread->record->running)
+                trace_file_note_mismatch(import->trace, chunk->ref);
         }
-        const struct trace_losses *losses = &chunk.record.losses;
-        lost_until = greater(lost_until, losses->overwritten_until);
-        timeline->overwritten_events = greater(timeline->overwritten_events, losses->overwritten);
-        timeline->dropped_events = greater(timeline->dropped_events, losses->dropped);
-        timeline->event_count += chunk.count;
+        const struct trace_losses *losses = &chunk->record.losses;
+        lost_until = greatest_number(lost_until, losses->overwritten_until);
+        timeline->overwritten_events = greatest_number(timeline->overwritten_events, losses->overwritten);
+        timeline->dropped_events = greatest_number(timeline->dropped_events, losses->dropped);
+        timeline->event_count += chunk->count;
         timeline->recorded = true;
     }
     uint64_t from = timeline->recorded ? least_number(lost_until, import->end_ticks) : import->end_ticks;
-    timeline->complete_from_ns = greater(timeline_ns(import, from), timeline->start_ns);
+    timeline->complete_from_ns = greatest_number(ns_from_start(import->trace, from), timeline->start_ns);
 }
 
 static uint64_t signed_difference(uint64_t number)
@@ -92,18 +59,18 @@ static uint64_t signed_difference(uint64_t number)
 /* `event` comes with the end of the previous one, and `node` with that of the previous short form. */
 static bool take_event(struct cursor *bytes, struct raw_event *event, uint64_t *node)
 {
-    uint64_t head, difference, duration;
-    if (!cursor_number(bytes, &head) ||
-        (head == 0 && !(cursor_number(bytes, &event->kind) && cursor_number(bytes, &event->subject))) ||
+    uint64_t form, difference, duration;
+    if (!cursor_number(bytes, &form) ||
+        (form == 0 && !(cursor_number(bytes, &event->kind) && cursor_number(bytes, &event->subject))) ||
         !cursor_number(bytes, &difference) || !cursor_number(bytes, &duration))
         return false;
-    if (head == 0) {
+    if (form == 0) {
         event->end += signed_difference(difference);
     } else {
-        *node += signed_difference((head - 1) >> 1);
+        *node += signed_difference((form - 1) >> 1);
         event->kind = TRACE_EVENT_CALL;
         event->subject = *node * TRACE_NODE_UNIT;
-        event->end += difference + ((head - 1) & 1 ? 0 : duration);
+        event->end += difference + ((form - 1) & 1 ? 0 : duration);
     }
     event->start = event->end - duration;
     return duration <= event->end;
@@ -128,8 +95,8 @@ static void add_event(const struct timeline_import *import, struct event event, 
     if (start > import->end_ticks)
         return;
     event.flags = end > import->end_ticks ? (event.flags & EVENT_ESTIMATED) | EVENT_OPEN : event.flags;
-    event.start_ns = timeline_ns(import, start);
-    event.duration_ns = timeline_ns(import, least_number(end, import->end_ticks)) - event.start_ns;
+    event.start_ns = ns_from_start(import->trace, start);
+    event.duration_ns = ns_from_start(import->trace, least_number(end, import->end_ticks)) - event.start_ns;
     import->timeline->events[import->timeline->event_count++] = event;
 }
 
@@ -141,7 +108,7 @@ static bool add_raw_event(struct decoder *decoder, const struct raw_event *raw)
         return true;
     struct event event = {.kind = meanings[raw->kind].kind, .flags = meanings[raw->kind].flags};
     if (event.kind == EVENT_PAUSED)
-        decoder->paused_until = greater(decoder->paused_until, raw->end);
+        decoder->paused_until = greatest_number(decoder->paused_until, raw->end);
     else
         event.subject = event.kind == EVENT_MARK ? mark_index(decoder, raw->subject)
                                                  : timeline_path_at(import, raw->subject);
@@ -154,18 +121,17 @@ static bool add_raw_event(struct decoder *decoder, const struct raw_event *raw)
     return true;
 }
 
-static void decode_chunk(struct decoder *decoder, const struct thread_record *entry)
+static void decode_chunk(struct decoder *decoder, const struct chunk_entry *chunk)
 {
     const struct timeline_import *import = decoder->import;
-    struct chunk chunk;
-    open_chunk(entry, &chunk);
+    struct cursor bytes = {chunk->events, chunk->size};
     struct raw_event event = {0};
-    uint64_t node = 0, lost = chunk.count;
-    for (uint32_t i = 0; i < chunk.count && take_event(&chunk.events, &event, &node); i++)
+    uint64_t node = 0, lost = chunk->count;
+    for (uint32_t i = 0; i < chunk->count && take_event(&bytes, &event, &node); i++)
         lost -= add_raw_event(decoder, &event);
     import->timeline->dropped_events = saturating_add(import->timeline->dropped_events, lost);
-    if (lost && !import->trace->in_flux)
-        trace_file_note_damage(import->trace, entry->offset);
+    if (lost)
+        trace_file_note_mismatch(import->trace, chunk->ref);
 }
 
 static void add_open_events(const struct decoder *decoder)
@@ -177,15 +143,10 @@ static void add_open_events(const struct decoder *decoder)
             add_event(import, (struct event){.kind = EVENT_CALL, .subject = i}, import->sources[i].open_since,
                       UINT64_MAX);
 
-    uint64_t waited = thread_is_sampled(thread) ? open_wait_ticks(thread) : 0;
-    uint32_t top = 0;
-    while (thread->paths[top].open_child)
-        top = thread->paths[top].open_child;
-    if (waited)
-        add_event(
-            import,
-            (struct event){.kind = EVENT_BLOCKED, .flags = EVENT_ESTIMATED, .subject = import->numbers[top]},
-            saturating_subtract(import->end_ticks, waited), UINT64_MAX);
+    uint32_t top = import->numbers[innermost_open_path(thread)];
+    if (thread->open_wait_ticks)
+        add_event(import, (struct event){.kind = EVENT_BLOCKED, .flags = EVENT_ESTIMATED, .subject = top},
+                  saturating_subtract(import->end_ticks, thread->open_wait_ticks), UINT64_MAX);
 
     if (thread->record->flags & TRACE_THREAD_SUSPENDED && decoder->paused_until)
         add_event(import, (struct event){.kind = EVENT_PAUSED}, decoder->paused_until, UINT64_MAX);
@@ -215,7 +176,7 @@ static void join_pauses(struct timeline *timeline)
         const struct event event = timeline->events[i];
         if (event.kind == EVENT_PAUSED && pause && event.start_ns - pause->start_ns <= pause->duration_ns) {
             pause->duration_ns =
-                greater(pause->duration_ns, event.start_ns - pause->start_ns + event.duration_ns);
+                greatest_number(pause->duration_ns, event.start_ns - pause->start_ns + event.duration_ns);
             pause->flags |= event.flags;
             continue;
         }
@@ -237,15 +198,13 @@ void import_events(const struct timeline_import *import, bool only_counts)
     timeline->events = arena_allocate(import->arena, most, sizeof(*timeline->events));
     timeline->event_count = 0;
     struct decoder decoder = {.import = import};
-    for (const struct thread_record *entry = import->thread->entry->chunks; entry; entry = entry->next)
-        decode_chunk(&decoder, entry);
+    for (size_t i = import->thread->entry->chunk_count; i-- > 0;)
+        decode_chunk(&decoder, &import->thread->entry->chunks[i]);
     add_open_events(&decoder);
     qsort(timeline->events, timeline->event_count, sizeof(*timeline->events), compare_events);
     join_pauses(timeline);
 
-    timeline->mark_names = arena_allocate(import->arena, timeline->mark_name_count, sizeof(*decoder.names));
-    for (uint32_t i = 0; decoder.names && i < timeline->mark_name_count; i++)
-        timeline->mark_names[i] = decoder.names[i];
-    free(decoder.names);
+    timeline->mark_names = move_to_profile(import->thread->import, decoder.names, timeline->mark_name_count,
+                                           sizeof(*decoder.names));
     map_deinit(&decoder.marks);
 }

@@ -1,5 +1,5 @@
-#include "post/read/recorded/since.h"
-#include "post/support/numbers.h"
+/* Cuts a timeline at the moment of a snapshot, for --since. */
+#include "post/read/recorded/timeline/timeline.h"
 
 #include <stdlib.h>
 
@@ -23,27 +23,14 @@ static void cut_events(struct timeline *timeline, uint64_t since_ns)
     timeline->event_count = kept;
 }
 
-static void cut_slowest(struct timeline *timeline, uint64_t since_ns)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < timeline->slowest_count; i++)
-        if (timeline->slowest[i].start_ns >= since_ns)
-            timeline->slowest[kept++] = timeline->slowest[i];
-    timeline->slowest_count = kept;
-}
-
 /* How many calls each path may take from the events: none if an event can be a mere part of a call. */
 static uint8_t *allow_paths(const struct timeline_import *import)
 {
     const struct timeline *timeline = import->timeline;
     uint8_t *room = allocate(timeline->path_count, sizeof(*room));
-    for (uint32_t i = 1; i < timeline->path_count; i++) {
-        const struct path *path = import->sources[i].path;
-        struct slot slot;
-        if (timeline->unlisted_ns[i] && read_slot(path->nodes, path->slot, &slot) &&
-            !slot.details.histogram.split)
+    for (uint32_t i = 1; i < timeline->path_count; i++)
+        if (timeline->unlisted_ns[i] && !unpack_slot(import->sources[i].slot).details.histogram.split)
             room[i] = RECOVERED_PER_PATH;
-    }
     for (size_t i = 0; i < timeline->event_count; i++)
         if (timeline->events[i].kind == EVENT_CALL && timeline->events[i].flags & EVENT_SUSPENDED)
             room[timeline->events[i].subject] = 0;
@@ -93,24 +80,21 @@ static void recover_slowest(const struct timeline_import *import)
     for (size_t i = 0; i < timeline->slowest_count; i++)
         calls[count++] = timeline->slowest[i];
     qsort(calls, count, sizeof(*calls), compare_slow_calls);
-    timeline->slowest =
-        memcpy(arena_allocate(import->arena, count, sizeof(*calls)), calls, count * sizeof(*calls));
+    timeline->slowest = move_to_profile(import->thread->import, calls, count, sizeof(*calls));
     timeline->slowest_count = count;
-    free(calls);
     free(room);
 }
 
 void cut_timeline(const struct timeline_import *import)
 {
     struct timeline *timeline = import->timeline;
-    uint64_t since_ns = timeline_ns(import, import->trace->since.ticks);
-    cut_slowest(timeline, since_ns);
+    uint64_t since_ns = import->since_ns;
     if (timeline->events) {
         cut_events(timeline, since_ns);
         recover_slowest(import);
     }
     if (timeline->start_ns < since_ns)
-        timeline->start_ns = since_ns < timeline->end_ns ? since_ns : timeline->end_ns;
+        timeline->start_ns = least_number(since_ns, timeline->end_ns);
     if (timeline->complete_from_ns <= timeline->start_ns) {
         timeline->complete_from_ns = timeline->start_ns;
         timeline->overwritten_events = 0;

@@ -1,14 +1,21 @@
-/* A thread's timeline on its way to the model. */
+/* Turns a thread's events and longest calls into the model's timeline. The runtime keeps the latest events in
+ * a ring of *chunks*. It keeps a path's longest call in its node, or its several longest in a *list*. Neither
+ * holds the calls that had not ended, which are found from the nodes. */
 #ifndef IFLAME_POST_READ_RECORDED_TIMELINE_TIMELINE_H
 #define IFLAME_POST_READ_RECORDED_TIMELINE_TIMELINE_H
 
 #include "post/read/recorded/paths/paths.h"
 
-/* What a timeline's path came from. */
+/* The profile owns the result. It is NULL if the reader was not asked for timelines, or the trace has no
+ * clock. */
+struct timeline *import_timeline(const struct thread_import *thread);
+
+/* The rest is for the files of this folder. */
+
+/* What one of the timeline's paths came from. */
 struct timeline_source {
-    const struct path *path;
-    struct trace_node_moments moments; /* zeros if the trace has none */
-    uint64_t open_since;               /* when the stretch of a timed call that is running began, or 0 */
+    const struct packed_slot *slot;
+    uint64_t open_since; /* when a timed call that is running began or was last resumed, or 0 */
 };
 
 struct timeline_import {
@@ -19,27 +26,20 @@ struct timeline_import {
     uint32_t *numbers;               /* for each of the thread's paths, the timeline's; 0 if it is no node */
     struct timeline_source *sources; /* for each of the timeline's paths */
     uint64_t end_ticks;              /* of the thread */
+    uint64_t since_ns;               /* the moment of a snapshot that has been subtracted, or 0 */
 };
-
-/* trace_timeline.c: returns NULL if the reader was not asked for timelines, or the trace has no clock. */
-struct timeline *import_timeline(const struct thread_import *thread);
 
 /* The timeline's path for a node, or 0. */
 uint32_t timeline_path_at(const struct timeline_import *import, uint64_t ref);
 
-/* A reading of the trace's clock, as the model has it. */
-uint64_t timeline_ns(const struct timeline_import *import, uint64_t ticks);
-
-/* trace_events.c: the events, or only their number, and what was lost. */
+/* events.c: the events, or only their number, and what was lost. */
 void import_events(const struct timeline_import *import, bool only_counts);
 
-/* trace_slowest.c */
+/* slowest.c: the longest calls, and their order for qsort, which is the longest first. */
 void import_slowest(const struct timeline_import *import);
-
-/* For qsort: the longest first. */
 int compare_slow_calls(const void *left, const void *right);
 
-/* Gives each path its `sighted_ticks`. Every report needs these. */
-void read_sightings(struct thread_import *thread);
+/* since.c: leaves what happened from the snapshot on. The events must have been loaded. */
+void cut_timeline(const struct timeline_import *import);
 
 #endif

@@ -1,92 +1,109 @@
-#include "post/read/recorded/trees/durations.h"
+/* Turns a node's histogram into the model's distribution of call durations. */
+#include "post/read/recorded/file/histogram.h"
+#include "post/read/recorded/trees/trees.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-/* At this scale one turn of the ring covers every duration. */
-enum { LARGEST_SCALE = 10 };
-
-/* Up to this one a bucket is at most an eighth wider than its start. */
+/* Up to this scale a bucket is at most an eighth wider than its start. */
 enum { LARGEST_FINE_SCALE = 1 };
 
-/* fmin and fmax are calls, and these run for every bucket of every path. */
-static double lesser(double a, double b)
+struct whole_paths add_up_whole_paths(const struct thread_import *thread)
 {
-    return a < b ? a : b;
+    if (thread->label_sets.count == 0)
+        return (struct whole_paths){0};
+    struct whole_paths whole = {allocate(thread->count, sizeof(uint32_t)),
+                                allocate(thread->count, sizeof(struct path_time))};
+    struct map children = {0};
+    for (uint32_t i = 1; i < thread->count; i++) {
+        const struct path *path = &thread->paths[i];
+        if (!path->slot)
+            continue;
+        whole.of_path[i] =
+            map_intern(&children, pair_key(whole.of_path[thread->times[i].parent], path->frame), i);
+        add_to_whole_time(&whole.times[whole.of_path[i]], &thread->times[i],
+                          (double)unpack_slot(path->slot).details.adopted, costs_to_take_out(thread->import));
+    }
+    map_deinit(&children);
+    return whole;
 }
 
-static double greater(double a, double b)
+/* The distribution of one path's durations, while it is filled. */
+struct durations {
+    struct distribution *distribution;
+    const struct path_time *time;
+    double ns_per_tick;
+    double timestamps_ns; /* what they add to each duration */
+};
+
+static void add(struct durations *durations, uint64_t ticks, double calls)
 {
-    return a > b ? a : b;
+    double measured_ns = (double)ticks * durations->ns_per_tick - durations->timestamps_ns;
+    distribution_add(&durations->distribution, estimate_duration(durations->time, measured_ns), calls);
 }
 
-/* The histogram does not say which calls waited. Those that are longer than the mean did, if any. */
-static double scaled(const struct path_time *time, double ns)
+static void add_histogram(struct durations *durations, const struct trace_histogram *histogram, double calls)
 {
-    const struct duration_scaling *scaling = &time->durations;
-    double running = greater(ns - time->timed_wait_ns, lesser(ns, scaling->mean_ns));
-    double usual = lesser(running, scaling->usual_ns);
-    return usual * scaling->scale + (running - usual) * scaling->long_scale + (ns - running);
-}
-
-static void add(struct distribution **durations, const struct duration_source *source, uint64_t ticks,
-                double calls)
-{
-    double measured_ns = (double)ticks * source->ns_per_tick - source->timed_inner_ns;
-    uint64_t ns = whole_number(scaled(source->time, measured_ns));
-    distribution_add(durations, ns < source->time->total_ns ? ns : source->time->total_ns, calls);
-}
-
-static void add_histogram(struct distribution **durations, const struct duration_source *source, double calls)
-{
-    const struct trace_histogram *histogram = source->histogram;
-    if (!histogram->filled || histogram->shortest > histogram->longest || histogram->scale > LARGEST_SCALE)
+    uint32_t first, last;
+    if (!histogram_range(histogram, &first, &last))
         return;
-    uint32_t lowest = trace_histogram_position(histogram->shortest);
-    uint32_t highest = trace_histogram_position(histogram->longest);
-    uint32_t first = lowest >> histogram->scale;
-    uint32_t last = highest >> histogram->scale;
-    /* A live or killed process may have been widening the ring. */
-    if (last - first >= TRACE_HISTOGRAM_BUCKETS)
-        last = first + TRACE_HISTOGRAM_BUCKETS - 1;
-
     double weight = 0;
     for (uint32_t i = first; i <= last; i++)
         weight += histogram->buckets[i % TRACE_HISTOGRAM_BUCKETS];
     if (weight == 0)
         return;
-    add(durations, source, histogram->shortest, 0);
-    add(durations, source, histogram->longest, 0);
+    add(durations, histogram->shortest, 0);
+    add(durations, histogram->longest, 0);
     for (uint32_t i = first; i <= last; i++) {
         if (!histogram->buckets[i % TRACE_HISTOGRAM_BUCKETS])
             continue;
         double share = calls * histogram->buckets[i % TRACE_HISTOGRAM_BUCKETS] / weight;
         double low =
-            greater((double)trace_histogram_ticks(i << histogram->scale), (double)histogram->shortest);
-        double high = lesser((double)trace_histogram_ticks((i + 1) << histogram->scale) - 1,
-                             (double)histogram->longest);
+            (double)greatest_number(trace_histogram_ticks(i << histogram->scale), histogram->shortest);
+        double high = quick_fmin((double)trace_histogram_ticks((i + 1) << histogram->scale) - 1,
+                                 (double)histogram->longest);
         /* One call of the last bucket is known exactly. */
-        double exact = i == last ? lesser(share, 1) : 0;
+        double exact = i == last ? quick_fmin(share, 1) : 0;
         if (share > exact)
-            add(durations, source, whole_number(lesser(sqrt(low * high), high)), share - exact);
+            add(durations, whole_number(quick_fmin(sqrt(low * high), high)), share - exact);
         if (exact > 0)
-            add(durations, source, histogram->longest, exact);
+            add(durations, histogram->longest, exact);
     }
 }
 
-bool trace_durations_are_coarse(const struct duration_source *source)
+void record_durations(const struct thread_import *thread, uint32_t path, const struct slot *slot,
+                      const struct whole_paths *whole, struct measures *measures)
 {
-    return source->calls > 1 && source->histogram->scale > LARGEST_FINE_SCALE;
-}
+    const struct trace_file *trace = &thread->import->trace;
+    const struct trace_histogram *histogram = &slot->details.histogram;
+    const struct path_time *own = &thread->times[path];
+    bool is_split = histogram->split && whole->of_path;
+    const struct path_time *time = is_split ? &whole->times[whole->of_path[path]] : own;
+    bool shares_time = is_split && time->timed_calls > 1; /* with other calls, under other labels */
+    double adopted = (double)slot->details.adopted;
+    double calls = own->timed_calls + own->untimed_calls + (is_split ? adopted : fmax(adopted, 0));
+    if (slot->longest_unknown && (calls > 1 || shares_time))
+        measures->marks |= MARK_LONGEST_ESTIMATED;
+    if (calls > 1 && histogram->scale > LARGEST_FINE_SCALE)
+        measures->marks |= MARK_COARSE_DURATIONS;
 
-struct distribution *trace_durations(const struct duration_source *source)
-{
-    struct distribution *durations = NULL;
-    if (source->calls == 1 && !source->shares_time) {
-        distribution_add(&durations, source->time->total_ns, 1);
-    } else if (source->calls >= 1) {
-        add_histogram(&durations, source, source->calls - (source->running_ticks > 0));
-        if (source->running_ticks > 0)
-            add(&durations, source, source->running_ticks, 1);
+    struct durations durations = {NULL, time, ns_per_tick(trace),
+                                  costs_for(own, costs_to_take_out(thread->import)).timed_inner};
+    uint64_t running = running_ticks(trace, thread->entry, slot);
+    if (calls == 1 && !shares_time) {
+        distribution_add(&durations.distribution, time->total_ns, 1);
+    } else if (calls >= 1) {
+        add_histogram(&durations, histogram, calls - (running > 0));
+        if (running > 0)
+            add(&durations, running, 1);
     }
-    return durations;
+    if (measures->durations) {
+        distribution_merge(&measures->durations, durations.distribution);
+        free(durations.distribution);
+    } else {
+        measures->durations = durations.distribution;
+    }
+    uint64_t sighted_ns = ticks_to_ns(trace, thread->paths[path].sighted_ticks);
+    if (sighted_ns && measures->durations)
+        distribution_add(&measures->durations, least_number(sighted_ns, time->total_ns), 0);
 }

@@ -1,7 +1,7 @@
-#include "post/read/recorded/trees/open_loops.h"
-
+/* In a loop that can be vectorized, the pass adds up the inlined calls in registers, and counts them when the
+ * loop ends. A process that dies or is read in such a loop has yet to count them. */
 #include "post/model/names.h"
-#include "post/read/recorded/file/blocks.h"
+#include "post/read/recorded/trees/trees.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -12,14 +12,7 @@ static bool may_be_in_loop(const struct thread_import *thread)
     const struct trace_import *import = thread->import;
     return thread->record->running && import->run->ending != RUN_EXITED &&
            import->run->ending != RUN_EXECUTED && import->trace.header.end_signal != SIGABRT &&
-           !open_wait_ticks(thread);
-}
-
-static uint32_t frame_of(const struct trace_import *import, const struct trace_layout_frame *frame)
-{
-    const struct function_entry *function =
-        trace_file_entry(&import->trace, frame->function, TRACE_RECORD_FUNCTION);
-    return function ? import->frames[function->entry.index] : ROOT_FRAME;
+           !open_wait_ticks(&import->trace, thread->entry);
 }
 
 /* Follows the layout's frames that are summed within `host`. Every frame in such a loop is. */
@@ -28,9 +21,10 @@ static void note_layout(const struct trace_import *import, const struct layout_e
 {
     struct profile *profile = import->profile;
     uint32_t *nodes = allocate(layout->record.frame_count, sizeof(*nodes));
-    struct trace_layout_frame frame;
-    for (uint32_t i = 0; i < layout->record.frame_count && layout_frame(layout, i, &frame); i++) {
-        uint32_t function = frame_of(import, &frame);
+    for (uint32_t i = 0; i < layout->record.frame_count; i++) {
+        const struct trace_layout_frame frame = layout->frames[i].record;
+        const struct function_entry *entry = layout->frames[i].function;
+        uint32_t function = entry ? import->frames[entry->entry.index] : ROOT_FRAME;
         if (i == 0 || !(frame.flags & TRACE_FRAME_SUMMED) || !nodes[frame.parent] || function == ROOT_FRAME) {
             nodes[i] = function == tree->nodes[host].frame ? host : ROOT_NODE;
             continue;
@@ -53,9 +47,7 @@ static void note_layout(const struct trace_import *import, const struct layout_e
 
 void note_open_loops(const struct thread_import *thread, struct thread **parts)
 {
-    const struct path *top = thread->paths;
-    while (top->open_child)
-        top = &thread->paths[top->open_child];
+    const struct path *top = &thread->paths[innermost_open_path(thread)];
     if (top == thread->paths || top->unused || !may_be_in_loop(thread))
         return;
     for (const struct layout_entry *layout = thread->import->trace.layouts.first; layout;
