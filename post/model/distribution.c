@@ -15,10 +15,8 @@ static size_t size_with(uint32_t step_count)
 
 static void widen(struct distribution *distribution, uint64_t shortest_ns, uint64_t longest_ns)
 {
-    if (shortest_ns < distribution->shortest_ns)
-        distribution->shortest_ns = shortest_ns;
-    if (longest_ns > distribution->longest_ns)
-        distribution->longest_ns = longest_ns;
+    distribution->shortest_ns = least_number(distribution->shortest_ns, shortest_ns);
+    distribution->longest_ns = greatest_number(distribution->longest_ns, longest_ns);
 }
 
 /* Adds a step that belongs at index `at` or later, and returns its index. */
@@ -35,8 +33,7 @@ static uint32_t add_step(struct distribution **distribution, uint32_t at, struct
         into->capacity = into->step_count + into->step_count / 2 + GROWTH;
         *distribution = into = reallocate(into, 1, size_with(into->capacity));
     }
-    for (uint32_t i = into->step_count; i > at; i--)
-        into->steps[i] = into->steps[i - 1];
+    memmove(&into->steps[at + 1], &into->steps[at], (into->step_count - at) * sizeof(step));
     into->steps[at] = step;
     into->step_count++;
     return at;

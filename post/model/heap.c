@@ -36,20 +36,15 @@ static void add(uint64_t *sum, uint64_t value)
     *sum = saturating_add(*sum, value);
 }
 
-/* HEAP_UNKNOWN is the greatest number, so one unknown value makes the result unknown. */
-static void keep_greatest(uint64_t *greatest, uint64_t value)
-{
-    *greatest = value > *greatest ? value : *greatest;
-}
-
 static void merge_counts(struct heap_counts *into, const struct heap_counts *from)
 {
     add(&into->allocations, from->allocations);
     add(&into->bytes, from->bytes);
     add(&into->live_blocks, from->live_blocks);
     add(&into->live_bytes, from->live_bytes);
-    keep_greatest(&into->greatest_blocks, from->greatest_blocks);
-    keep_greatest(&into->greatest_bytes, from->greatest_bytes);
+    /* HEAP_UNKNOWN is the greatest number, so one unknown value makes the result unknown. */
+    into->greatest_blocks = greatest_number(into->greatest_blocks, from->greatest_blocks);
+    into->greatest_bytes = greatest_number(into->greatest_bytes, from->greatest_bytes);
 }
 
 static void merge_losses(struct heap_losses *into, const struct heap_losses *from)

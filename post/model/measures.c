@@ -18,30 +18,28 @@ static bool lacks_times_of(const struct measures *untimed, const struct measures
            measures_know(timed, METRIC_SELF_NS);
 }
 
-static void add_range(struct measures *into, const struct measures *from, enum metric first, enum metric end)
+/* `metrics` has a bit for each metric to add. */
+static void add_metrics(struct measures *into, const struct measures *from, uint32_t metrics)
 {
-    for (enum metric metric = first; metric < end; metric++)
-        if (measures_know(from, metric))
-            measures_record(into, metric, from->values[metric]);
+    for (uint32_t left = from->known & metrics; left; left &= left - 1) {
+        enum metric metric = (enum metric)__builtin_ctz(left);
+        measures_record(into, metric, from->values[metric]);
+    }
 }
 
 void measures_add_time(struct measures *into, const struct measures *from)
 {
-    add_range(into, from, FIRST_TIME_METRIC, FIRST_HEAP_METRIC);
+    add_metrics(into, from, (1U << FIRST_HEAP_METRIC) - (1U << FIRST_TIME_METRIC));
 }
 
 void measures_add_heap(struct measures *into, const struct measures *from)
 {
-    add_range(into, from, FIRST_HEAP_METRIC, METRIC_COUNT);
+    add_metrics(into, from, ~0U << FIRST_HEAP_METRIC);
 }
 
 void measures_add_sums(struct measures *into, const struct measures *from)
 {
-    for (uint32_t left = from->known; left; left &= left - 1) {
-        int metric = __builtin_ctz(left);
-        into->values[metric] = saturating_add(into->values[metric], from->values[metric]);
-    }
-    into->known |= from->known;
+    add_metrics(into, from, ~0U);
     into->marks |= from->marks;
 }
 

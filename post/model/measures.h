@@ -80,6 +80,12 @@ static inline bool measures_uninstrumented(const struct measures *measures)
     return (measures->marks & MARK_UNINSTRUMENTED) && !measures_know(measures, METRIC_CALLS);
 }
 
+/* Whether its time is only a lower bound; see MARK_LAST_SEEN. */
+static inline bool measures_open_ended(const struct measures *measures)
+{
+    return (measures->marks & MARK_LAST_SEEN) && measures_know(measures, METRIC_SELF_NS);
+}
+
 /* These add the two kinds of cost: times with samples and amounts, and the heap's figures. */
 void measures_add_time(struct measures *into, const struct measures *from);
 void measures_add_heap(struct measures *into, const struct measures *from);

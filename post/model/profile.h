@@ -71,6 +71,11 @@ static inline const struct run *profile_timed_runs(const struct profile *profile
     return profile->times.runs ? profile->times.runs : profile->runs;
 }
 
+static inline const char *profile_title(const struct profile *profile)
+{
+    return profile->runs ? run_title(profile->runs) : "profile";
+}
+
 /* Adds a one-line notice, unless the same text is there already. The command prints each. */
 PRINTF_FORMAT(3, 4)
 void profile_notice(struct profile *profile, enum notice_kind kind, const char *format, ...);

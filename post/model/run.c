@@ -39,6 +39,13 @@ bool thread_selected_sums(const struct thread *thread, struct measures *sums)
     return selected;
 }
 
+bool thread_part_is_selected(const struct thread *thread, const struct label_set *labels)
+{
+    while (thread && thread->labels != labels)
+        thread = thread_next_part(thread);
+    return thread && thread->selected;
+}
+
 uint64_t count_merged_runs(const struct run *runs)
 {
     uint64_t count = 0;
@@ -191,7 +198,7 @@ uint64_t thread_identity(const struct thread *thread)
     const uint32_t numbers[] = {thread->tid, run->pid, run->rank};
     const char *text = run->is_one_of_many ? thread->name : run->pid ? run->host : run_origin(run);
     uint64_t hash = run->is_one_of_many ? 0 : hash_bytes(numbers, sizeof(numbers), 0);
-    hash = hash_text(text ? text : "", hash);
+    hash = hash_text(or_empty(text), hash);
     if (thread->heading)
         hash = hash_text(thread->heading, hash);
     for (size_t i = 0; thread->labels && i < thread->labels->count; i++) {
@@ -212,7 +219,7 @@ char *process_label(const struct run *run)
     if (!run->pid)
         return allocate_text("%s", run_origin(run));
     return allocate_text("%s (pid %u%s%s)", name ? name : "process", run->pid, run->host ? " on " : "",
-                         run->host ? run->host : "");
+                         or_empty(run->host));
 }
 
 char *thread_label(const struct thread *thread)

@@ -195,6 +195,10 @@ static inline bool thread_is_known(const struct run *run, const struct thread *t
  * so that a walk over a run's list meets each thread once. `sums` may be NULL. */
 bool thread_selected_sums(const struct thread *thread, struct measures *sums);
 
+/* Whether the thread's part with these labels is selected. `labels` is that part's own pointer, as a path of
+ * the thread's timeline has it. */
+bool thread_part_is_selected(const struct thread *thread, const struct label_set *labels);
+
 /* Only a sum from a fleet is iflame's own and of no process. It knows the names of its programs, but neither
  * their arguments nor their heaps. */
 static inline bool run_is_pulled(const struct run *run)
@@ -212,6 +216,12 @@ static inline bool run_may_have_died(const struct run *run)
 static inline const char *run_origin(const struct run *run)
 {
     return run->saved.origin ? run->saved.origin : run->input;
+}
+
+/* What a report is headed with. */
+static inline const char *run_title(const struct run *run)
+{
+    return run->command ? run->command : run->input;
 }
 
 /* How many runs it stands for, and the same for a list of them. */

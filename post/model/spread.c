@@ -25,14 +25,13 @@ struct column {
 
 struct spread {
     struct column columns[METRIC_COUNT][SPREAD_PART_COUNT];
-    const char **names; /* of the processes */
+    char **names; /* of the processes */
     uint32_t count;
     size_t capacity;
     const struct run *current; /* the first run of the process that is being added, or NULL */
     bool has_others_than_ranks;
     bool *is_mpi; /* for each frame */
     uint32_t frame_count;
-    struct arena arena;
 };
 
 struct spread *spread_create(void)
@@ -47,9 +46,10 @@ void spread_destroy(struct spread *spread)
     for (int metric = 0; metric < METRIC_COUNT; metric++)
         for (int part = 0; part < SPREAD_PART_COUNT; part++)
             free(spread->columns[metric][part].cells);
+    for (uint32_t i = 0; i < spread->count; i++)
+        free(spread->names[i]);
     free(spread->names);
     free(spread->is_mpi);
-    arena_deinit(&spread->arena);
     free(spread);
 }
 
@@ -128,10 +128,8 @@ static void begin_process(struct spread *spread, const struct run *run)
     if (current && current->has_rank && run->has_rank && current->rank == run->rank)
         return;
     spread_finish(spread);
-    char *name = process_label(run);
     spread->names = grow(spread->names, &spread->capacity, spread->count + 1, sizeof(*spread->names));
-    spread->names[spread->count++] = arena_copy(&spread->arena, name);
-    free(name);
+    spread->names[spread->count++] = process_label(run);
     spread->current = run;
     spread->has_others_than_ranks |= !run->has_rank;
 }

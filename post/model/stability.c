@@ -5,24 +5,24 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct part {
+struct function_value {
     uint32_t frame;
     uint64_t value;
 };
 
 /* One metric in one run. */
-struct sheet {
+struct run_values {
+    struct run_values *next;
     const struct run *run;
-    enum metric metric;
     uint64_t sum;
-    struct part *parts; /* none is 0 */
-    uint32_t part_count;
+    uint32_t count;
+    struct function_value items[]; /* none is 0 */
 };
 
 struct stability {
-    struct sheet *sheets;
-    size_t count, capacity;
+    struct run_values *first[METRIC_COUNT], *last[METRIC_COUNT]; /* a list for each metric */
     uint32_t frame_count;
+    struct arena arena;
 };
 
 /* One function over all runs. */
@@ -40,70 +40,61 @@ struct stability *stability_create(void)
 
 void stability_destroy(struct stability *stability)
 {
-    if (!stability)
-        return;
-    for (size_t i = 0; i < stability->count; i++)
-        free(stability->sheets[i].parts);
-    free(stability->sheets);
+    if (stability)
+        arena_deinit(&stability->arena);
     free(stability);
 }
 
-static void add_sheet(struct stability *stability, const struct frames *frames, const struct run *run,
-                      const struct tree *tree, enum metric metric)
+static void add_run(struct stability *stability, const struct run *run, const struct tree *tree,
+                    enum metric metric)
 {
-    struct sheet sheet = {
-        .run = run, .metric = metric, .parts = allocate(frames->count, sizeof(struct part))};
+    uint64_t *sums = allocate(stability->frame_count, sizeof(*sums));
+    size_t count = 0;
     for (const struct node *node = tree->nodes; node < tree->nodes + tree->count; node++) {
-        uint64_t *value = &sheet.parts[node->frame].value;
-        *value = saturating_add(*value, node->measures.values[metric]);
-        sheet.sum = saturating_add(sheet.sum, node->measures.values[metric]);
+        count += !sums[node->frame] && node->measures.values[metric];
+        sums[node->frame] = saturating_add(sums[node->frame], node->measures.values[metric]);
     }
-    for (uint32_t frame = 0; frame < frames->count; frame++)
-        if (sheet.parts[frame].value)
-            sheet.parts[sheet.part_count++] = (struct part){frame, sheet.parts[frame].value};
-    if (!sheet.part_count) {
-        free(sheet.parts);
-        return;
+    if (count) {
+        struct run_values *values =
+            arena_allocate(&stability->arena, 1, sizeof(*values) + count * sizeof(*values->items));
+        values->run = run;
+        for (uint32_t frame = 0; frame < stability->frame_count; frame++) {
+            values->sum = saturating_add(values->sum, sums[frame]);
+            if (sums[frame])
+                values->items[values->count++] = (struct function_value){frame, sums[frame]};
+        }
+        *(stability->last[metric] ? &stability->last[metric]->next : &stability->first[metric]) = values;
+        stability->last[metric] = values;
     }
-    sheet.parts = reallocate(sheet.parts, sheet.part_count, sizeof(*sheet.parts));
-    stability->sheets = grow(stability->sheets, &stability->capacity, stability->count + 1, sizeof(sheet));
-    stability->sheets[stability->count++] = sheet;
-    stability->frame_count = frames->count;
+    free(sums);
 }
 
 void stability_add(struct stability *stability, const struct frames *frames, const struct run *run,
                    const struct tree *tree, enum metric metric)
 {
-    add_sheet(stability, frames, run, tree, METRIC_CALLS);
+    stability->frame_count = frames->count;
+    add_run(stability, run, tree, METRIC_CALLS);
     if (metric != METRIC_CALLS)
-        add_sheet(stability, frames, run, tree, metric);
+        add_run(stability, run, tree, metric);
 }
 
 void stability_scale(struct stability *stability, enum metric metric, uint64_t factor)
 {
-    for (size_t i = 0; i < stability->count; i++) {
-        struct sheet *sheet = &stability->sheets[i];
-        if (sheet->metric != metric)
-            continue;
-        sheet->sum = saturating_multiply(sheet->sum, factor);
-        for (uint32_t part = 0; part < sheet->part_count; part++)
-            sheet->parts[part].value = saturating_multiply(sheet->parts[part].value, factor);
+    for (struct run_values *values = stability->first[metric]; values; values = values->next) {
+        values->sum = saturating_multiply(values->sum, factor);
+        for (uint32_t i = 0; i < values->count; i++)
+            values->items[i].value = saturating_multiply(values->items[i].value, factor);
     }
 }
 
-static double share_in(const struct sheet *sheet, const struct part *part)
+static void add_to_columns(struct column *columns, const struct run_values *values)
 {
-    return (double)part->value / (double)sheet->sum;
-}
-
-static void add_to_columns(struct column *columns, const struct sheet *sheet)
-{
-    for (const struct part *part = sheet->parts; part < sheet->parts + sheet->part_count; part++) {
-        struct column *column = &columns[part->frame];
-        column->shares += share_in(sheet, part);
+    for (const struct function_value *item = values->items; item < values->items + values->count; item++) {
+        struct column *column = &columns[item->frame];
+        column->shares += (double)item->value / (double)values->sum;
         if (!column->run_count++)
-            column->first = part->value;
-        column->varies |= part->value != column->first;
+            column->first = item->value;
+        column->varies |= item->value != column->first;
     }
 }
 
@@ -121,49 +112,42 @@ static void count_functions(struct agreement *agreement, const struct column *co
 }
 
 static void compare_with_others(struct agreement *agreement, const struct column *columns,
-                                const struct sheet *sheet)
+                                const struct run_values *values)
 {
     double overlap = 0;
-    const struct part *top = sheet->parts;
-    for (const struct part *part = sheet->parts; part < sheet->parts + sheet->part_count; part++) {
-        double own = share_in(sheet, part);
-        overlap += fmin(own, fmax(0, columns[part->frame].shares - own) / (double)(agreement->run_count - 1));
-        if (part->value > top->value || (part->value == top->value && part->frame == agreement->top_frame))
-            top = part;
+    const struct function_value *top = values->items;
+    for (const struct function_value *item = values->items; item < values->items + values->count; item++) {
+        double own = (double)item->value / (double)values->sum;
+        overlap += fmin(own, fmax(0, columns[item->frame].shares - own) / (double)(agreement->run_count - 1));
+        if (item->value > top->value || (item->value == top->value && item->frame == agreement->top_frame))
+            top = item;
     }
     agreement->top_count += top->frame == agreement->top_frame;
     agreement->mean_overlap += overlap / (double)agreement->run_count;
     if (!agreement->least_typical || overlap < agreement->least_overlap) {
         agreement->least_overlap = overlap;
-        agreement->least_typical = sheet->run;
+        agreement->least_typical = values->run;
     }
 }
 
 struct agreement stability_agreement(const struct stability *stability, enum metric metric)
 {
+    if (!stability || stability->first[metric] == stability->last[metric])
+        return (struct agreement){0};
     struct agreement agreement = {.least = UINT64_MAX};
     struct column *columns = allocate(stability->frame_count, sizeof(*columns));
-    const struct sheet *end = stability->sheets ? stability->sheets + stability->count : NULL;
     double sum = 0, squares = 0;
-    for (const struct sheet *sheet = stability->sheets; sheet != end; sheet++) {
-        if (sheet->metric != metric)
-            continue;
+    for (const struct run_values *values = stability->first[metric]; values; values = values->next) {
         agreement.run_count++;
-        agreement.least = least_number(agreement.least, sheet->sum);
-        agreement.greatest = sheet->sum > agreement.greatest ? sheet->sum : agreement.greatest;
-        sum += (double)sheet->sum;
-        add_to_columns(columns, sheet);
-    }
-    if (agreement.run_count < 2) {
-        free(columns);
-        return (struct agreement){.run_count = agreement.run_count};
+        agreement.least = least_number(agreement.least, values->sum);
+        agreement.greatest = greatest_number(agreement.greatest, values->sum);
+        sum += (double)values->sum;
+        add_to_columns(columns, values);
     }
     count_functions(&agreement, columns, stability->frame_count);
-    for (const struct sheet *sheet = stability->sheets; sheet != end; sheet++) {
-        if (sheet->metric != metric)
-            continue;
-        compare_with_others(&agreement, columns, sheet);
-        squares += pow((double)sheet->sum * (double)agreement.run_count / sum - 1, 2);
+    for (const struct run_values *values = stability->first[metric]; values; values = values->next) {
+        compare_with_others(&agreement, columns, values);
+        squares += pow((double)values->sum * (double)agreement.run_count / sum - 1, 2);
     }
     agreement.deviation = sqrt(squares / (double)(agreement.run_count - 1));
     free(columns);

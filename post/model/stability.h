@@ -10,7 +10,7 @@ struct stability;
 
 /* Of one metric. Overlap is the share of a run that lies in the same functions as in the other runs. */
 struct agreement {
-    size_t run_count; /* of those that have any of it; the rest is zero unless there are two */
+    size_t run_count; /* of those that have any of it */
     uint64_t least, greatest;
     double deviation; /* of the runs' sums, as a fraction of their mean */
     double least_overlap, mean_overlap;
@@ -32,6 +32,7 @@ void stability_add(struct stability *stability, const struct frames *frames, con
 /* Multiplies what has been noted of `metric`. */
 void stability_scale(struct stability *stability, enum metric metric, uint64_t factor);
 
+/* All zero unless two runs have some of the metric. `stability` may be NULL. */
 struct agreement stability_agreement(const struct stability *stability, enum metric metric);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { DECIMALS_MAX = 18 };
@@ -70,9 +69,8 @@ static struct number with_fraction(struct number number, uint64_t value, uint64_
 
 struct number format_weight_exactly(const struct weight *weight, uint64_t value)
 {
-    struct number whole;
-    snprintf(whole.text, sizeof(whole.text), "%" PRIu64, value / weight_divisor(weight));
-    return with_fraction(whole, value, weight_divisor(weight));
+    uint64_t divisor = weight_divisor(weight);
+    return with_fraction(print_number("%" PRIu64, value / divisor), value, divisor);
 }
 
 /* Whole digits are never rounded away, and a fraction is kept to three significant digits or two places. */

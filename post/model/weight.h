@@ -40,6 +40,12 @@ static inline bool weight_replaces_time(const struct weight *weight)
     return weight->metric >= METRIC_AMOUNT;
 }
 
+/* The weight that those values are in. */
+static inline const struct weight *weight_of_costs(const struct weight *weight)
+{
+    return weight_replaces_time(weight) ? weight : &weights[WEIGHT_TIME];
+}
+
 static inline bool weight_is_of_heap(const struct weight *weight)
 {
     return weight->metric >= FIRST_HEAP_METRIC;

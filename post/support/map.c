@@ -1,13 +1,12 @@
+/* Every lookup hashes its key, which costs less than a call into the library. */
+#define XXH_INLINE_ALL
+
 #include "post/support/map.h"
 
 #include "post/support/hash.h"
 #include "post/support/memory.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 enum { FIRST_CAPACITY = 16 };
 
@@ -25,18 +24,10 @@ static struct map_slot *slot_for(const struct map *map, uint64_t key)
     return &map->slots[at];
 }
 
-static bool has_room(const struct map *map, size_t count)
+static void double_capacity(struct map *map)
 {
-    return count <= map->capacity / 4 * 3;
-}
-
-void map_reserve(struct map *map, size_t count)
-{
-    if (has_room(map, count))
-        return;
     struct map old = *map;
-    while (!has_room(map, count))
-        map->capacity = map->capacity ? 2 * map->capacity : FIRST_CAPACITY;
+    map->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
     map->slots = allocate(map->capacity, sizeof(*map->slots));
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].value_plus_one)
@@ -51,7 +42,8 @@ uint32_t map_find(const struct map *map, uint64_t key)
 
 uint32_t map_intern(struct map *map, uint64_t key, uint32_t value)
 {
-    map_reserve(map, map->count + 1);
+    if (map->count >= map->capacity / 4 * 3)
+        double_capacity(map);
     struct map_slot *slot = slot_for(map, key);
     if (!slot->value_plus_one) {
         *slot = (struct map_slot){key, value + 1};

@@ -25,9 +25,6 @@ uint32_t map_find(const struct map *map, uint64_t key);
 /* Returns the key's value, which becomes `value` if it had none. `value` is not MAP_ABSENT. */
 uint32_t map_intern(struct map *map, uint64_t key, uint32_t value);
 
-/* Makes room for `count` keys in all, which saves growing step by step. */
-void map_reserve(struct map *map, size_t count);
-
 void map_deinit(struct map *map);
 
 #endif

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 struct number print_number(const char *format, ...)
 {
@@ -19,10 +20,7 @@ struct number print_number(const char *format, ...)
 struct number format_count(uint64_t count)
 {
     struct number digits = print_number("%" PRIu64, count);
-    size_t length = 0;
-    while (digits.text[length])
-        length++;
-
+    size_t length = strlen(digits.text);
     struct number number = {{0}};
     for (size_t from = 0, to = 0; from < length; from++) {
         if (from && (length - from) % 3 == 0)

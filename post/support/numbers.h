@@ -7,6 +7,7 @@
 
 #include "post/support/memory.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct number {
@@ -33,6 +34,12 @@ struct number format_id(uint64_t id); /* 16 hexadecimal digits */
 static inline const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
+}
+
+/* What goes before a figure that is not exact: ">" for a lower bound, and "~" for an estimate. */
+static inline const char *inexact_signs(bool is_lower_bound, bool is_estimate)
+{
+    return is_lower_bound ? (is_estimate ? ">~" : ">") : (is_estimate ? "~" : "");
 }
 
 static inline uint64_t greatest_number(uint64_t a, uint64_t b)
@@ -76,6 +83,12 @@ static inline uint64_t power_of_ten(uint32_t exponent)
 static inline uint64_t least_number(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
+}
+
+/* How many of `count` things a limit lets through, where 0 is no limit. */
+static inline size_t within_limit(size_t count, size_t limit)
+{
+    return limit && limit < count ? limit : count;
 }
 
 /* Negative, zero or positive, for sorting. */

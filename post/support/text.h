@@ -42,6 +42,12 @@ char *text_buffer_close(struct text_buffer *buffer);
 const char *base_name(const char *path);
 int folder_length(const char *path); /* of what comes before that, for "%.*s" */
 
+/* For a text that may be NULL. */
+static inline const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
 bool starts_with(const char *text, const char *prefix);
 
 /* The rest of the text, or NULL without that prefix. */

@@ -1,4 +1,7 @@
-/* The facts about a function, defined once for the table, JSON, CSV and sorting. */
+/* The figures of a function, worked out once for the text listings, JSON, CSV and sorting.
+ *
+ * A value is a figure with what is doubtful about it, so that all outputs agree on what is unknown or
+ * estimated. A field is a value that --sort can name and a listing can have a column for. */
 #ifndef IFLAME_POST_VIEW_FIELDS_H
 #define IFLAME_POST_VIEW_FIELDS_H
 
@@ -10,98 +13,68 @@ enum value_type { VALUE_UNKNOWN, VALUE_TEXT, VALUE_ID, VALUE_INTEGER, VALUE_REAL
 struct value {
     enum value_type type;
     bool estimated;
-    bool too_low;    /* some calls are missing from this time */
-    bool open_ended; /* so is the end of a call; see MARK_LAST_SEEN */
-    const char *text;
+    bool too_low;      /* some calls are missing from this time */
+    bool open_ended;   /* so is the end of a call; see MARK_LAST_SEEN */
+    const char *text;  /* belongs to the view or its profile */
     uint64_t integer;  /* also an id or a flag */
     double real;       /* also a share */
     uint32_t decimals; /* the integer or real is multiplied by ten to this power */
 };
 
-enum field_index {
-    FIELD_ID,
-    FIELD_NAME,
-    FIELD_FULL_NAME,
-    FIELD_KIND,
-    FIELD_MODULE,
-    FIELD_FILE,
-    FIELD_LINE,
-    FIELD_CALLS,
-    FIELD_TOTAL,
-    FIELD_SELF,
-    FIELD_MEAN,
-    FIELD_P50,
-    FIELD_P99,
-    FIELD_MAX,
-    FIELD_ESTIMATED,
-    FIELD_TOTAL_ESTIMATED,
-    FIELD_SELF_ESTIMATED,
-    FIELD_PARTLY_TIMED,
-    FIELD_RECURSIVE,
-    FIELD_RETURNS,
-    FIELD_JUMPS,
-    FIELD_OPEN,
-    FIELD_FOLDED,
-    FIELD_UNINSTRUMENTED,
-    FIELD_PARTLY_COUNTED,
-    FIELD_SELF_CPU,
-    FIELD_SELF_BLOCKED,
-    FIELD_SELF_PREEMPTED,
-    FIELD_SELF_SAMPLES,
-    FIELD_TOTAL_CPU,
-    FIELD_TOTAL_BLOCKED,
-    FIELD_TOTAL_PREEMPTED,
-    FIELD_TOTAL_SAMPLES,
-    FIELD_SELF_SHARE,
-    FIELD_SELF_LOW,
-    FIELD_SELF_HIGH,
-    FIELD_SELF_UNCERTAIN,
-    FIELD_TOTAL_SHARE,
-    FIELD_TOTAL_LOW,
-    FIELD_TOTAL_HIGH,
-    FIELD_TOTAL_UNCERTAIN,
-    FIELD_LABELS,
-    FIELD_SELF_AMOUNT, /* from here on, in the order of their metrics */
-    FIELD_SELF_ALLOC_BYTES,
-    FIELD_SELF_ALLOC_COUNT,
-    FIELD_SELF_LEAKED_BYTES,
-    FIELD_SELF_PEAK_BYTES,
-    FIELD_TOTAL_AMOUNT,
-    FIELD_TOTAL_ALLOC_BYTES,
-    FIELD_TOTAL_ALLOC_COUNT,
-    FIELD_TOTAL_LEAKED_BYTES,
-    FIELD_TOTAL_PEAK_BYTES,
-    FIELD_WEIGHT_PER_CALL,
-    FIELD_TOTAL_LOWER_BOUND,
-    FIELD_SELF_LOWER_BOUND,
-    FIELD_UNDECIDED,
-    FIELD_COUNT
-};
+struct value text_value(const char *text); /* NULL is unknown */
+struct value integer_value(bool known, uint64_t number);
 
-struct field {
-    const char *key;      /* in JSON and CSV */
-    const char *sort_key; /* for --sort, or NULL */
-};
+/* The plain figure of a metric, in any measures of the view. */
+struct value metric_value(const struct view *view, const struct measures *measures, enum metric metric);
 
-extern const struct field fields[FIELD_COUNT];
+/* A function's own figure, and the same with its callees'. */
+struct value self_value(const struct function *function, enum metric metric);
+struct value total_value(const struct function *function, enum metric metric);
 
-struct value field_value(const struct function *function, enum field_index field);
-
-/* FIELD_SELF, FIELD_TOTAL and FIELD_MEAN become their like in a weight that replaces time. */
-enum field_index field_in_weight(enum field_index field, const struct weight *weight);
+/* The total for one call: in time, and in the view's weight if that replaces time. */
+struct value mean_time(const struct function *function);
+struct value weight_per_call(const struct function *function);
 
 /* Its shares of the view's weight. */
 struct share self_share(const struct function *function);
 struct share total_share(const struct function *function);
 
-/* The field with this sort key, or FIELD_COUNT. NULL gives the self value of the weight, which only a
- * key that is given can do without. */
+enum field_index {
+    FIELD_NAME,
+    FIELD_FILE,
+    FIELD_CALLS,
+    FIELD_TOTAL, /* this and the next two are times, or else in the weight that replaces time */
+    FIELD_SELF,
+    FIELD_MEAN,
+    FIELD_P50,
+    FIELD_P99,
+    FIELD_MAX,
+    FIELD_CPU,
+    FIELD_BLOCKED,
+    FIELD_PREEMPTED,
+    FIELD_SAMPLES,
+    FIELD_LABELS,
+    FIELD_AMOUNT,
+    FIELD_ALLOC_BYTES,
+    FIELD_ALLOC_COUNT,
+    FIELD_LEAKED_BYTES,
+    FIELD_PEAK_BYTES,
+    FIELD_COUNT
+};
+
+extern const struct field {
+    const char *sort_key;
+    const struct weight *weight; /* whose self value it is, or NULL */
+} fields[FIELD_COUNT];
+
+struct value field_value(const struct function *function, enum field_index field);
+
+/* The field with this sort key, or FIELD_COUNT. Without a key it is the self value of `weight`, which may
+ * otherwise be NULL. */
 enum field_index field_for_sorting(const char *sort_key, const struct weight *weight);
 
 /* Adds up the view by function and sorts the result: the greatest numbers first, texts in rising order,
- * and the unknown last. An open-ended time may be of any size, so it comes before all others. Returns how
- * many of them `row_limit` lets through. */
-size_t list_functions(struct functions *functions, const struct view *view, const char *sort_key,
-                      size_t row_limit);
+ * and the unknown last. An open-ended time may be of any size, so it comes before all others. */
+void list_functions(struct functions *functions, const struct view *view, const char *sort_key);
 
 #endif

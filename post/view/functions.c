@@ -60,27 +60,40 @@ uint64_t key_within_labels(const struct view *view, uint32_t node, uint64_t key)
     return labels ? hash_number(key, (uintptr_t)labels) : key;
 }
 
-void functions_init(struct functions *functions, const struct view *view)
+/* With `callees`, takes only the frames that it marks, and keeps their callers apart. */
+static void add_up(struct functions *functions, const struct view *view, const bool *callees)
 {
-    *functions = (struct functions){0};
     size_t capacity = 0;
-    functions->items = grow(NULL, &capacity, 1, sizeof(*functions->items));
+    *functions = (struct functions){.items = grow(NULL, &capacity, 1, sizeof(*functions->items))};
     struct map indexes = {0};
     struct outermost *outermost = find_outermost_nodes(view);
     for (uint32_t i = 1; i < view->node_count; i++) {
-        if (frame_kind_is_heading(view_frame(view, i)->kind))
+        const struct node *node = &view->nodes[i];
+        if (view_is_above_calls(view, i) || (callees && !callees[node->frame]))
             continue;
+        uint32_t caller = callees ? view->nodes[node->parent].frame : ROOT_FRAME;
         uint32_t next = (uint32_t)functions->count;
-        uint32_t index = map_intern(&indexes, key_within_labels(view, i, view->nodes[i].frame), next);
+        uint32_t index =
+            map_intern(&indexes, key_within_labels(view, i, pair_key(caller, node->frame)), next);
         if (index == next) {
             functions->items =
                 grow(functions->items, &capacity, ++functions->count, sizeof(*functions->items));
-            functions->items[index] = (struct function){0};
+            functions->items[index] = (struct function){.caller = caller};
         }
         function_add_node(&functions->items[index], view, i, outermost[i]);
     }
     free(outermost);
     map_deinit(&indexes);
+}
+
+void functions_init(struct functions *functions, const struct view *view)
+{
+    add_up(functions, view, NULL);
+}
+
+void functions_init_by_caller(struct functions *functions, const struct view *view, const bool *callees)
+{
+    add_up(functions, view, callees);
 }
 
 void functions_deinit(struct functions *functions)

@@ -17,7 +17,13 @@ struct function {
     bool total_estimated;
     bool total_sampled;
     bool recursive;
+    uint32_t caller; /* a frame; only from functions_init_by_caller */
 };
+
+static inline uint32_t function_frame_index(const struct function *function)
+{
+    return (uint32_t)(function->frame - function->view->profile->frames.items);
+}
 
 struct functions {
     struct function *items;
@@ -42,6 +48,10 @@ uint64_t key_within_labels(const struct view *view, uint32_t node, uint64_t key)
 /* Has an item for each frame in the view but the root and headings, so self values add up to the view's
  * total. Where labels head the paths, a frame has an item for each of them. */
 void functions_init(struct functions *functions, const struct view *view);
+
+/* Has an item for each caller of each frame that `callees` marks. */
+void functions_init_by_caller(struct functions *functions, const struct view *view, const bool *callees);
+
 void functions_deinit(struct functions *functions);
 
 #endif

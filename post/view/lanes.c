@@ -1,5 +1,7 @@
 #include "post/view/lanes.h"
 
+#include "post/support/numbers.h"
+
 #include <string.h>
 
 static bool shares_clock(const struct run *one, const struct run *other)
@@ -20,6 +22,16 @@ uint64_t axis_origin_ns(const struct profile *profile)
 uint64_t offset_of_run(const struct run *run, const struct profile *profile, uint64_t origin_ns)
 {
     return shares_clock(run, profile->runs) ? run->start_monotonic_ns - origin_ns : 0;
+}
+
+void timeline_gaps_add(struct timeline_gaps *gaps, const struct timeline *timeline, uint64_t offset_ns)
+{
+    gaps->overwritten_events = saturating_add(gaps->overwritten_events, timeline->overwritten_events);
+    gaps->dropped_events = saturating_add(gaps->dropped_events, timeline->dropped_events);
+    gaps->untimed_calls = saturating_add(gaps->untimed_calls, timeline->untimed_calls);
+    if (timeline->overwritten_events)
+        gaps->complete_from_ns =
+            greatest_number(gaps->complete_from_ns, saturating_add(offset_ns, timeline->complete_from_ns));
 }
 
 struct lanes list_lanes(const struct profile *profile)

@@ -20,6 +20,14 @@ struct lanes {
 uint64_t axis_origin_ns(const struct profile *profile);
 uint64_t offset_of_run(const struct run *run, const struct profile *profile, uint64_t origin_ns);
 
+/* What timelines lack, added up. Starts zeroed. See `struct timeline`. */
+struct timeline_gaps {
+    uint64_t overwritten_events, dropped_events, untimed_calls;
+    uint64_t complete_from_ns; /* the latest among those that overwrote events */
+};
+
+void timeline_gaps_add(struct timeline_gaps *gaps, const struct timeline *timeline, uint64_t offset_ns);
+
 /* The caller frees the items. */
 struct lanes list_lanes(const struct profile *profile);
 

@@ -57,12 +57,12 @@ static void refuse(const struct functions *functions, const char *option, const 
 bool *find_subject(const struct view *view, const char *option, const char *wanted, struct error *error)
 {
     struct functions functions;
-    list_functions(&functions, view, NULL, 0);
+    list_functions(&functions, view, NULL);
     bool *is_wanted = allocate(view->profile->frames.count, sizeof(*is_wanted));
     bool found = false;
     for (size_t i = 0; i < functions.count; i++)
         if (is_subject(&functions.items[i], wanted))
-            found = is_wanted[functions.items[i].frame - view->profile->frames.items] = true;
+            found = is_wanted[function_frame_index(&functions.items[i])] = true;
     if (!found) {
         refuse(&functions, option, wanted, error);
         free(is_wanted);

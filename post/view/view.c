@@ -273,29 +273,39 @@ bool view_shows_wait(const struct view *view, enum metric metric)
 
 bool view_is_top(const struct view *view, uint32_t node)
 {
-    enum frame_kind above = view_frame(view, view->nodes[node].parent)->kind;
-    return above == FRAME_ROOT || frame_kind_is_heading(above);
+    return view_is_above_calls(view, view->nodes[node].parent);
+}
+
+bool view_is_line_of_parent(const struct view *view, uint32_t node)
+{
+    return view_frame(view, node)->kind == FRAME_LINE &&
+           frame_is_function(view_frame(view, view->nodes[node].parent));
+}
+
+uint32_t view_line_in_parent(const struct view *view, uint32_t node)
+{
+    const struct frame *line = view_frame(view, node);
+    const char *file = view_frame(view, view->nodes[node].parent)->file;
+    return !file || !line->file || strcmp(file, line->file) == 0 ? line->line : 0;
+}
+
+/* What is known of the node's own function there. In an inverted view, only a top node tells of that. */
+static struct measures own_measures(const struct view *view, uint32_t node)
+{
+    if (!frame_is_function(view_frame(view, node)) || (view->settings.inverted && !view_is_top(view, node)))
+        return (struct measures){0};
+    return view->settings.inverted ? view_total(view, node) : view->nodes[node].measures;
 }
 
 bool view_uninstrumented(const struct view *view, uint32_t node)
 {
-    if (!view_knows(view, METRIC_CALLS) || !frame_is_function(view_frame(view, node)))
-        return false;
-    if (!view->settings.inverted)
-        return measures_uninstrumented(&view->nodes[node].measures);
-    const struct measures total = view_total(view, node);
-    return view_is_top(view, node) && measures_uninstrumented(&total);
+    const struct measures own = own_measures(view, node);
+    return view_knows(view, METRIC_CALLS) && measures_uninstrumented(&own);
 }
 
 bool view_calls(const struct view *view, uint32_t node, uint64_t *calls)
 {
-    if (!frame_is_function(view_frame(view, node)))
-        return false;
-    if (!view->settings.inverted) {
-        *calls = view->nodes[node].measures.values[METRIC_CALLS];
-        return measures_know(&view->nodes[node].measures, METRIC_CALLS);
-    }
-    const struct measures total = view_total(view, node);
-    *calls = total.values[METRIC_CALLS];
-    return measures_know(&total, METRIC_CALLS) && view_is_top(view, node);
+    const struct measures own = own_measures(view, node);
+    *calls = own.values[METRIC_CALLS];
+    return measures_know(&own, METRIC_CALLS);
 }

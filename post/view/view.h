@@ -78,6 +78,12 @@ static inline const struct frame *view_frame(const struct view *view, uint32_t n
     return &view->profile->frames.items[view->nodes[node].frame];
 }
 
+/* Whether the node is the root or a heading, and so stands for no call. */
+static inline bool view_is_above_calls(const struct view *view, uint32_t node)
+{
+    return node == ROOT_NODE || frame_kind_is_heading(view_frame(view, node)->kind);
+}
+
 static inline const char *view_name(const struct view *view, uint32_t node)
 {
     return view->names[view->nodes[node].frame];
@@ -119,6 +125,11 @@ bool view_shows_wait(const struct view *view, enum metric metric);
 
 /* Whether nothing but the root or a thread is above the node. */
 bool view_is_top(const struct view *view, uint32_t node);
+
+/* Whether the node is a source line of the function above it, and that line's number within the function's
+ * file, or 0 if it lies in another. */
+bool view_is_line_of_parent(const struct view *view, uint32_t node);
+uint32_t view_line_in_parent(const struct view *view, uint32_t node);
 
 /* Whether the node is a function that only samples saw, in a view that has counts for others. */
 bool view_uninstrumented(const struct view *view, uint32_t node);

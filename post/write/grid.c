@@ -1,6 +1,7 @@
 #include "post/write/grid.h"
 
 #include "post/model/names.h"
+#include "post/support/numbers.h"
 #include "post/support/text.h"
 
 #include <stdlib.h>
@@ -18,7 +19,7 @@ void grid_init(struct grid *grid, const struct grid_column *columns, size_t colu
 {
     *grid = (struct grid){.columns = columns, .column_count = column_count};
     for (size_t i = 0; i < column_count; i++)
-        grid_add(grid, "%s", columns[i].heading);
+        grid_add_text(grid, columns[i].heading);
 }
 
 void grid_deinit(struct grid *grid)
@@ -27,10 +28,11 @@ void grid_deinit(struct grid *grid)
     arena_deinit(&grid->arena);
 }
 
-static void append(struct grid *grid, const char *cell)
+void grid_add_text(struct grid *grid, const char *text)
 {
     grid->cells = grow(grid->cells, &grid->capacity, grid->cell_count + 1, sizeof(*grid->cells));
-    grid->cells[grid->cell_count++] = cell;
+    grid->cells[grid->cell_count++] =
+        text && *text ? text_escape(&grid->arena, arena_copy(&grid->arena, text), "") : "";
 }
 
 void grid_add(struct grid *grid, const char *format, ...)
@@ -39,19 +41,8 @@ void grid_add(struct grid *grid, const char *format, ...)
     va_start(arguments, format);
     char *text = allocate_text_list(format, arguments);
     va_end(arguments);
-    append(grid, text_escape(&grid->arena, arena_copy(&grid->arena, text), ""));
+    grid_add_text(grid, text);
     free(text);
-}
-
-void grid_skip(struct grid *grid, size_t count)
-{
-    while (count--)
-        append(grid, "");
-}
-
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
 }
 
 /* Returns each column's widest cell, or 0 for a column with only its heading. */
@@ -70,7 +61,8 @@ static size_t *measure(struct grid *grid)
 /* A text column that always stays is what the row is about, and gets a quarter more room. */
 static size_t capped_width(const struct grid_column *column, size_t width, size_t text_cap)
 {
-    return column->is_text ? least(width, column->drop_rank ? text_cap : text_cap + text_cap / 4) : width;
+    return column->is_text ? least_number(width, column->drop_rank ? text_cap : text_cap + text_cap / 4)
+                           : width;
 }
 
 static size_t line_width(const struct grid *grid, const size_t *widths, size_t text_cap)
@@ -123,7 +115,7 @@ static const char *shorten_cell(struct grid *grid, const char *cell, size_t widt
 {
     size_t indent = strspn(cell, " ");
     const char *content = shorten_name(&grid->arena, cell + indent);
-    size_t kept = least(indent, width - least(width, INDENTED_WIDTH_MIN));
+    size_t kept = least_number(indent, width - least_number(width, INDENTED_WIDTH_MIN));
     return arena_print(&grid->arena, "%*s%s", (int)kept, "",
                        text_shorten(&grid->arena, content, width - kept));
 }
@@ -137,7 +129,7 @@ static void print_row(struct grid *grid, FILE *out, const char **cells, const si
         bool is_text = grid->columns[i].is_text;
         const char *cell =
             cut && text_width(cells[i]) > widths[i] ? shorten_cell(grid, cells[i], widths[i]) : cells[i];
-        size_t padding = widths[i] - least(widths[i], text_width(cell));
+        size_t padding = widths[i] - least_number(widths[i], text_width(cell));
         owed += is_text ? 0 : padding;
         if (*cell) {
             fprintf(out, "%*s%s", (int)owed, "", cell);
@@ -153,7 +145,7 @@ const char *grid_print(struct grid *grid, FILE *out, size_t width)
     size_t *widths = measure(grid);
     const char *dropped = width ? fit(grid, widths, width) : NULL;
     for (size_t i = 0; !width && i < grid->column_count; i++)
-        widths[i] = least(widths[i], UNCUT_PADDING_MAX);
+        widths[i] = least_number(widths[i], UNCUT_PADDING_MAX);
     for (size_t i = 0; i + grid->column_count <= grid->cell_count && !ferror(out); i += grid->column_count)
         print_row(grid, out, &grid->cells[i], widths, width != 0);
     return dropped;

@@ -22,14 +22,14 @@ struct grid {
     struct arena arena;
 };
 
+/* The columns must outlive the grid. */
 void grid_init(struct grid *grid, const struct grid_column *columns, size_t column_count);
 void grid_deinit(struct grid *grid);
 
-/* Fills the next cell, escaping its text. Leading spaces are an indent, which shortening keeps. */
+/* These fill the next cell with an escaped copy of a text. Leading spaces are an indent, which shortening
+ * keeps. NULL leaves the cell empty. */
+void grid_add_text(struct grid *grid, const char *text);
 PRINTF_FORMAT(2, 3) void grid_add(struct grid *grid, const char *format, ...);
-
-/* Leaves the next `count` cells empty. */
-void grid_skip(struct grid *grid, size_t count);
 
 /* Prints all columns that have content, or with a `width` other than 0, as many as fit.
  * Returns the headings of those that did not, or NULL. The text belongs to the grid. */

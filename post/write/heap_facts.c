@@ -81,8 +81,8 @@ const char *describe_heap(struct arena *arena, const struct heap *heap, const st
 
 static void add_counts(struct grid *grid, uint64_t blocks, uint64_t bytes)
 {
-    grid_add(grid, "%s", blocks == HEAP_UNKNOWN ? "-" : format_count(blocks).text);
-    grid_add(grid, "%s", bytes == HEAP_UNKNOWN ? "-" : format_size(bytes).text);
+    grid_add_text(grid, blocks == HEAP_UNKNOWN ? "-" : format_count(blocks).text);
+    grid_add_text(grid, bytes == HEAP_UNKNOWN ? "-" : format_size(bytes).text);
 }
 
 static bool is_used(const struct heap_counts *class)
@@ -103,11 +103,10 @@ static void print_classes(FILE *out, size_t width, const struct heap *heap)
         const struct heap_counts *class = &heap->classes[i];
         if (!is_used(class))
             continue;
-        const char *rate = describe_rate(&grid.arena, heap, class->allocations);
-        grid_add(&grid, "%s",
-                 heap_class_most(i) == HEAP_UNKNOWN ? "any" : format_size(heap_class_most(i)).text);
+        grid_add_text(&grid,
+                      heap_class_most(i) == HEAP_UNKNOWN ? "any" : format_size(heap_class_most(i)).text);
         add_counts(&grid, class->allocations, class->bytes);
-        grid_add(&grid, "%s", rate ? rate : "");
+        grid_add_text(&grid, describe_rate(&grid.arena, heap, class->allocations));
         add_counts(&grid, class->live_blocks, class->live_bytes);
         add_counts(&grid, class->greatest_blocks, class->greatest_bytes);
     }

@@ -41,6 +41,18 @@ static inline json_t *text(const char *raw)
     return string;
 }
 
+/* The same string, spelled out, for a writer that prints its JSON as it goes. */
+static inline const char *quote_json(struct arena *arena, const char *raw)
+{
+    json_t *string = text(raw);
+    size_t size = json_dumpb(string, NULL, 0, JSON_ENCODE_ANY);
+    char *quoted = arena_allocate(arena, size + 1, 1);
+    if (!size || json_dumpb(string, quoted, size, JSON_ENCODE_ANY) != size)
+        out_of_memory();
+    json_decref(string);
+    return quoted;
+}
+
 static inline json_t *integer(bool known, uint64_t number)
 {
     if (!known)

@@ -1,6 +1,21 @@
 #include "post/write/phrases.h"
 
-#include "post/support/numbers.h"
+#include "post/support/text.h"
+
+const char *describe_runs(struct arena *arena, const struct run *runs)
+{
+    size_t others = (size_t)count_merged_runs(runs) - 1;
+    return others ? arena_print(arena, "%s and %zu more run%s", run_title(runs), others, plural(others))
+                  : run_title(runs);
+}
+
+const char *describe_source(struct arena *arena, const struct frame *frame, bool with_folder)
+{
+    if (!frame->file)
+        return frame->module;
+    const char *file = with_folder ? frame->file : base_name(frame->file);
+    return frame->line ? arena_print(arena, "%s:%u", file, frame->line) : file;
+}
 
 const char *describe_split(struct arena *arena, const struct measures *measures)
 {
@@ -53,8 +68,9 @@ const char *describe_whole(struct arena *arena, const struct view *view)
 
     bool is_wall = weight->metric == METRIC_SELF_NS;
     bool estimated = all->estimated && (is_wall || weight->metric == METRIC_CPU_NS);
-    const char *whole = arena_print(arena, "%s%s%s", view_is_open_ended(view, weight->metric) ? ">" : "",
-                                    estimated ? "~" : "", format_duration((double)all->total_weight).text);
+    const char *whole =
+        arena_print(arena, "%s%s", inexact_signs(view_is_open_ended(view, weight->metric), estimated),
+                    format_duration((double)all->total_weight).text);
     if (!is_wall)
         whole = arena_print(arena, "%s of %s", whole, weight->meaning);
     else if (view_shows_wait(view, METRIC_BLOCKED_NS) || view_shows_wait(view, METRIC_PREEMPTED_NS))

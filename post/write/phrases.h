@@ -4,6 +4,12 @@
 
 #include "post/view/view.h"
 
+/* "./app", or "./app and 2 more runs". There is at least one. */
+const char *describe_runs(struct arena *arena, const struct run *runs);
+
+/* "src/parse.c:12", or as much of that as is known, or the module, or NULL. */
+const char *describe_source(struct arena *arena, const struct frame *frame, bool with_folder);
+
 /* "1.20 s running, 300 ms blocked, 2 ms preempted", as far as these are known; NULL if none is. */
 const char *describe_split(struct arena *arena, const struct measures *measures);
 

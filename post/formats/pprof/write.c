@@ -5,7 +5,7 @@
 #include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
-#include "post/write/export/common.h"
+#include "post/write/export/metrics.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -124,10 +124,10 @@ static void add_locations(struct pprof *file)
         add_mapping(file, run_executable(view->profile->runs));
     for (uint32_t i = 1; i < view->node_count; i++) {
         const struct node *node = &view->nodes[i];
-        if (is_line_of_parent(view, i))
+        if (view_is_line_of_parent(view, i))
             file->location_ids[i] =
-                add_location(file, view->nodes[node->parent].frame, line_in_parent(view, i));
-        else if (!is_above_stacks(view, i))
+                add_location(file, view->nodes[node->parent].frame, view_line_in_parent(view, i));
+        else if (!view_is_above_calls(view, i))
             file->location_ids[i] = add_location(file, node->frame, view_frame(view, i)->line);
     }
 }
@@ -179,7 +179,7 @@ static void add_sample(struct pprof *file, uint32_t node)
             sample.location_ids[sample.n_location_ids++] = file->location_ids[node];
         else if (make_label(file, node, label))
             sample.labels[sample.n_labels++] = label;
-        if (is_line_of_parent(view, node))
+        if (view_is_line_of_parent(view, node))
             node = view->nodes[node].parent;
     }
     ADD_ONE(file, samples, sample);

@@ -42,7 +42,7 @@ void pprof_stream_add(struct pprof_stream *stream, const Pprof__Profile *piece)
 
 int64_t pprof_stream_string(struct pprof_stream *stream, const char *text)
 {
-    text = text ? text : "";
+    text = or_empty(text);
     uint32_t next = (uint32_t)stream->strings.count;
     uint32_t index = map_intern(&stream->strings, hash_text(text, 0), next);
     if (index != next)

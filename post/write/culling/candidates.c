@@ -38,7 +38,7 @@ static const char *spell(struct arena *arena, const char *name, const char *key)
 
 static bool may_be_excluded(struct arena *arena, const char *name, const char *key)
 {
-    bool reads_as_file = strncmp(name, "file:", strlen("file:")) == 0 && name[strlen("file:")] != ':';
+    bool reads_as_file = starts_with(name, "file:") && !starts_with(name, "file::");
     return *key && strcmp(key, "main") != 0 && !name_key_is_pattern(key) && !is_bare_call_operator(key) &&
            !reads_as_file && fits_on_exclusion_line(arena, name);
 }
@@ -46,11 +46,6 @@ static bool may_be_excluded(struct arena *arena, const char *name, const char *k
 static bool is_counted_function(const struct function *function)
 {
     return function->frame->kind == FRAME_FUNCTION && function->measures.values[METRIC_CALLS];
-}
-
-static size_t frame_index(const struct function *function)
-{
-    return (size_t)(function->frame - function->view->profile->frames.items);
 }
 
 /* Leaves each frame's item in `ranks`. */
@@ -71,7 +66,7 @@ static void gather_by_key(struct candidates *all, struct arena *arena, const str
         }
         item->calls = saturating_add(item->calls, function->measures.values[METRIC_CALLS]);
         item->total_ns = saturating_add(item->total_ns, unpreempted_ns(&function->total));
-        uint32_t *rank = &all->ranks[frame_index(function)];
+        uint32_t *rank = &all->ranks[function_frame_index(function)];
         item->function_count += *rank == NO_RANK; /* labels give a function several items */
         *rank = number;
     }

@@ -4,6 +4,7 @@
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/culling/forecast.h"
+#include "post/write/phrases.h"
 
 #include <math.h>
 
@@ -71,11 +72,8 @@ static void print_header(FILE *out, struct arena *arena, const struct forecast *
                          const struct suggestion *suggestion)
 {
     const struct profile *profile = forecast->view->profile;
-    const struct run *run = profile->runs;
-    size_t others = (size_t)count_merged_runs(run) - 1;
-    fprintf(out, "# Exclusions for --iflame-exclude-from, from %s%s\n",
-            text_escape(arena, run->command ? run->command : run->input, ""),
-            others ? arena_print(arena, " and %zu more run%s", others, plural(others)) : "");
+    fprintf(out, "# Exclusions for --iflame-exclude-from, from %s\n",
+            text_escape(arena, describe_runs(arena, profile->runs), ""));
     fprintf(out, "# Plain:     ~%s of %s time, %s\n", format_duration(forecast->plain_ns).text,
             forecast->includes_waits ? "wall" : "running",
             forecast->is_plain_measured

@@ -1,7 +1,7 @@
 /* The function table as comma-separated values, with the fields of the JSON. What is unknown is empty. */
 #include "post/support/numbers.h"
 #include "post/support/text.h"
-#include "post/view/fields.h"
+#include "post/write/data/record.h"
 #include "post/write/writer.h"
 
 #include <string.h>
@@ -42,25 +42,23 @@ static void print_value(FILE *out, struct value value)
         fputs(value.integer ? "true" : "false", out);
 }
 
-static int separator_after(enum field_index field)
+static void print_line(FILE *out, const struct function *function, bool of_keys)
 {
-    return field + 1 < FIELD_COUNT ? ',' : '\n';
+    const struct record record = function_record(function);
+    for (size_t i = 0; i < RECORD_SIZE; i++) {
+        print_value(out, of_keys ? text_value(record.items[i].key) : record.items[i].value);
+        fputc(i + 1 < RECORD_SIZE ? ',' : '\n', out);
+    }
 }
 
 bool write_csv(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
 {
     (void)error;
-    for (enum field_index field = 0; field < FIELD_COUNT; field++)
-        fprintf(out, "%s%c", fields[field].key, separator_after(field));
-
+    print_line(out, &(struct function){.view = view, .frame = view_frame(view, ROOT_NODE)}, true);
     struct functions functions;
-    size_t shown = list_functions(&functions, view, options->sort, options->row_limit);
-    for (size_t i = 0; i < shown; i++) {
-        for (enum field_index field = 0; field < FIELD_COUNT; field++) {
-            print_value(out, field_value(&functions.items[i], field));
-            fputc(separator_after(field), out);
-        }
-    }
+    list_functions(&functions, view, options->sort);
+    for (size_t i = 0; i < within_limit(functions.count, options->row_limit); i++)
+        print_line(out, &functions.items[i], false);
     functions_deinit(&functions);
     return true;
 }

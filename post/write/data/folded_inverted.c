@@ -16,7 +16,7 @@ struct folded_line {
 
 static bool has_line(const struct view *view, uint32_t node)
 {
-    return view_self_weight(view, node) && !frame_kind_is_heading(view_frame(view, node)->kind);
+    return view_self_weight(view, node) && !view_is_above_calls(view, node);
 }
 
 /* Lists a node's path as it is printed: its headings from the top down, then its frames from the node up. */
@@ -52,7 +52,7 @@ static size_t spell_lines(struct arena *arena, const struct view *view, uint32_t
     uint32_t *frames = arena_allocate(arena, view->max_depth + 1, sizeof(*frames));
     size_t count = 0;
     for (uint32_t i = 1; i < view->node_count; i++) {
-        headings[i] = frame_kind_is_heading(view_frame(view, i)->kind) ? i : headings[view->nodes[i].parent];
+        headings[i] = view_is_above_calls(view, i) ? i : headings[view->nodes[i].parent];
         if (has_line(view, i))
             lines[count++] = (struct folded_line){
                 spell(arena, names, frames, list_path(view, i, headings, max_depth, frames)),

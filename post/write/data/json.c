@@ -2,14 +2,11 @@
 #include "post/model/spread.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
-#include "post/view/fields.h"
 #include "post/view/label_totals.h"
+#include "post/write/data/record.h"
 #include "post/write/heap_facts.h"
 #include "post/write/json_values.h"
 #include "post/write/writer.h"
-
-#include <jansson.h>
-#include <math.h>
 
 /* Rises when a field changes its meaning or goes, but not when one is added. */
 enum { SCHEMA = 1 };
@@ -34,38 +31,28 @@ static json_t *from_value(struct value value)
 
 static void put_sums(json_t *object, const struct view *view, const struct measures *sums)
 {
-    static const struct {
-        const char *key;
-        enum metric metric;
-    } keys[] = {
-        {"calls", METRIC_CALLS},
-        {"total_ns", METRIC_SELF_NS},
-        {"cpu_ns", METRIC_CPU_NS},
-        {"blocked_ns", METRIC_BLOCKED_NS},
-        {"preempted_ns", METRIC_PREEMPTED_NS},
-        {"samples", METRIC_SAMPLES},
-        {"alloc_bytes", METRIC_ALLOC_BYTES},
-        {"alloc_count", METRIC_ALLOC_COUNT},
-        {"leaked_bytes", METRIC_LEAKED_BYTES},
-        {"peak_bytes", METRIC_PEAK_BYTES},
-    };
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        put(object, keys[i].key, integer(measures_know(sums, keys[i].metric), sums->values[keys[i].metric]));
+    put(object, "calls", from_value(metric_value(view, sums, METRIC_CALLS)));
+    put(object, "total_ns", from_value(metric_value(view, sums, METRIC_SELF_NS)));
+    put(object, "cpu_ns", from_value(metric_value(view, sums, METRIC_CPU_NS)));
+    put(object, "blocked_ns", from_value(metric_value(view, sums, METRIC_BLOCKED_NS)));
+    put(object, "preempted_ns", from_value(metric_value(view, sums, METRIC_PREEMPTED_NS)));
+    put(object, "samples", from_value(metric_value(view, sums, METRIC_SAMPLES)));
+    put(object, "alloc_bytes", from_value(metric_value(view, sums, METRIC_ALLOC_BYTES)));
+    put(object, "alloc_count", from_value(metric_value(view, sums, METRIC_ALLOC_COUNT)));
+    put(object, "leaked_bytes", from_value(metric_value(view, sums, METRIC_LEAKED_BYTES)));
+    put(object, "peak_bytes", from_value(metric_value(view, sums, METRIC_PEAK_BYTES)));
     put(object, "lower_bound",
         json_boolean(sums == &view->sums ? view_is_open_ended(view, METRIC_SELF_NS)
                                          : sums->marks & MARK_LAST_SEEN));
-    const struct value amount = {.type = VALUE_INTEGER,
-                                 .integer = sums->values[METRIC_AMOUNT],
-                                 .decimals = amount_weight(view->profile).decimals};
-    put(object, "amount", measures_know(sums, METRIC_AMOUNT) ? from_value(amount) : json_null());
+    put(object, "amount", from_value(metric_value(view, sums, METRIC_AMOUNT)));
 }
 
-static json_t *describe_range(const struct view *view, const struct frame *frame, const struct weight *weight,
+static json_t *describe_range(const struct function *function, const struct weight *weight,
                               enum spread_part part)
 {
     struct range_of_values range;
-    if (!spread_range(view->profile->spread, (uint32_t)(frame - view->profile->frames.items), weight->metric,
-                      part, &range))
+    if (!spread_range(function->view->profile->spread, function_frame_index(function), weight->metric, part,
+                      &range))
         return json_null();
     double divisor = (double)weight_divisor(weight);
     json_t *object = json_object();
@@ -79,31 +66,33 @@ static json_t *describe_range(const struct view *view, const struct frame *frame
     return object;
 }
 
-static json_t *describe_spread(const struct view *view, const struct frame *frame)
+static json_t *describe_spread(const struct function *function)
 {
     json_t *object = json_object();
-    put(object, "calls", describe_range(view, frame, &weights[WEIGHT_CALLS], SPREAD_SELF));
-    put(object, "self", describe_range(view, frame, view->settings.weight, SPREAD_SELF));
-    put(object, "total", describe_range(view, frame, view->settings.weight, SPREAD_TOTAL));
+    put(object, "calls", describe_range(function, &weights[WEIGHT_CALLS], SPREAD_SELF));
+    put(object, "self", describe_range(function, function->view->settings.weight, SPREAD_SELF));
+    put(object, "total", describe_range(function, function->view->settings.weight, SPREAD_TOTAL));
     return object;
 }
 
 static void put_functions(json_t *report, const struct view *view, const struct write_options *options)
 {
     json_t *array = put_array(report, "functions");
-    double longer = 0;
+    uint64_t longer = 0;
     struct functions functions;
-    size_t shown = list_functions(&functions, view, options->sort, options->row_limit);
-    for (size_t i = 0; i < shown; i++) {
+    list_functions(&functions, view, options->sort);
+    for (size_t i = 0; i < within_limit(functions.count, options->row_limit); i++) {
+        const struct function *function = &functions.items[i];
+        const struct record record = function_record(function);
         json_t *object = append(array, json_object());
-        for (enum field_index field = 0; field < FIELD_COUNT; field++)
-            put(object, fields[field].key, from_value(field_value(&functions.items[i], field)));
+        for (size_t j = 0; j < RECORD_SIZE; j++)
+            put(object, record.items[j].key, from_value(record.items[j].value));
         if (view->profile->spread)
-            put(object, "by_process", describe_spread(view, functions.items[i].frame));
-        longer = fmax(longer,
-                      fmax(self_share(&functions.items[i]).longer, total_share(&functions.items[i]).longer));
+            put(object, "by_process", describe_spread(function));
+        longer = greatest_number(longer,
+                                 greatest_number(self_share(function).longer, total_share(function).longer));
     }
-    put(report, "longer_run_factor", positive((uint64_t)longer));
+    put(report, "longer_run_factor", positive(longer));
     functions_deinit(&functions);
 }
 
@@ -249,7 +238,6 @@ static json_t *describe_times_source(const struct view *view)
 bool write_json(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
 {
     (void)error;
-    const struct place *all = &view->places[ROOT_NODE];
     json_t *report = json_object();
     put(report, "schema", json_integer(SCHEMA));
     put(report, "weight", text(view->settings.weight->name));
@@ -259,7 +247,7 @@ bool write_json(FILE *out, const struct view *view, const struct write_options *
     put(report, "selection", text(view->settings.selection));
     put(report, "raw_times", json_boolean(view->settings.raw_times));
     put_sums(report, view, &view->sums);
-    put(report, "estimated", json_boolean(all->estimated));
+    put(report, "estimated", json_boolean(view->places[ROOT_NODE].estimated));
     put(report, "heaps", view->heaps ? heaps_to_json(view->heaps) : json_null());
     put_functions(report, view, options);
     add_runs(put_array(report, "runs"), view, view->profile->runs);

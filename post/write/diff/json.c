@@ -76,7 +76,7 @@ static json_t *from_path(const struct view *view, uint32_t node)
 
 static void add_functions(json_t *array, const struct diff *diff, size_t limit)
 {
-    for (size_t i = 0; i < diff->function_count && (!limit || i < limit); i++) {
+    for (size_t i = 0; i < within_limit(diff->function_count, limit); i++) {
         const struct function *function = diff->functions[i].function;
         json_t *object = append(array, json_object());
         put(object, "id", text(format_id(function->frame->id).text));
@@ -138,23 +138,18 @@ static void put_sentences(json_t *report, const char *key, const struct sentence
         append(array, text(sentences->items[i]));
 }
 
-static json_t *from_side(const struct diff *diff, enum side side)
+static void put_runs(json_t *report, const struct diff *diff)
 {
-    json_t *array = json_array();
-    for (size_t i = 0; i < diff->run_counts[side]; i++)
-        append(array, text(diff_runs(diff, side)[i].run->input));
-    return array;
-}
-
-static json_t *from_commands(const struct diff *diff)
-{
-    json_t *object = json_object();
+    json_t *commands = json_object();
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-        json_t *array = put_array(object, side_keys[side]);
-        for (size_t i = 0; i < diff->run_counts[side]; i++)
-            append(array, text(diff_runs(diff, side)[i].run->command));
+        json_t *side_inputs = put_array(report, side_keys[side]);
+        json_t *side_commands = put_array(commands, side_keys[side]);
+        for (size_t i = 0; i < diff->run_counts[side]; i++) {
+            append(side_inputs, text(diff_runs(diff, side)[i].run->input));
+            append(side_commands, text(diff_runs(diff, side)[i].run->command));
+        }
     }
-    return object;
+    put(report, "commands", commands);
 }
 
 void write_diff_json(FILE *out, const struct diff *diff, const struct gates *gates,
@@ -165,9 +160,7 @@ void write_diff_json(FILE *out, const struct diff *diff, const struct gates *gat
     const struct diff_settings *settings = &diff->settings;
     json_t *report = json_object();
     put(report, "schema", json_integer(SCHEMA));
-    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        put(report, side_keys[side], from_side(diff, side));
-    put(report, "commands", from_commands(diff));
+    put_runs(report, diff);
     put(report, "weight", text(settings->view.weight->name));
     put(report, "weight_unit", text(weight_unit_names[settings->view.weight->unit]));
     put(report, "normalization", text(normalisations[settings->normalisation]));

@@ -4,6 +4,7 @@
 #include "post/support/text.h"
 #include "post/write/diff/writer.h"
 #include "post/write/grid.h"
+#include "post/write/phrases.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -51,25 +52,24 @@ static void print_end(FILE *out, const struct diff *diff, const struct gates *ga
 /* A difference within the noise gets no figure, since a figure would be read as a finding. */
 static void add_verdict(struct grid *grid, const struct change *change)
 {
-    if (change_is_real(change))
-        grid_add(grid, "%s", diff_format_change(change).text);
-    else
-        grid_add(grid, "%s",
-                 change_is_open(change)           ? "unknown"
-                 : change_difference(change) == 0 ? "="
-                                                  : "noise");
+    const char *word = change_is_open(change) ? "unknown" : change_difference(change) == 0 ? "=" : "noise";
+    grid_add_text(grid, change_is_real(change) ? diff_format_change(change).text : word);
+}
+
+static void add_blank_change(struct grid *grid, const char *text)
+{
+    for (int i = 0; i < CELLS_PER_CHANGE; i++)
+        grid_add_text(grid, text);
 }
 
 static void add_calls(struct grid *grid, const struct diff *diff, const struct change *calls)
 {
     if (calls->verdict == VERDICT_UNKNOWN) {
-        for (int i = 0; i < CELLS_PER_CHANGE; i++)
-            grid_add(grid, "%s",
-                     diff->upright.entries[ROOT_NODE].calls.verdict == VERDICT_UNKNOWN ? "" : "-");
+        add_blank_change(grid, diff->upright.entries[ROOT_NODE].calls.verdict == VERDICT_UNKNOWN ? "" : "-");
         return;
     }
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        grid_add(grid, "%s", diff_format_calls(calls->values[side]).text);
+        grid_add_text(grid, diff_format_calls(calls->values[side]).text);
     add_verdict(grid, calls);
 }
 
@@ -88,7 +88,7 @@ static void add_figures(struct grid *grid, const struct diff *diff, const struct
     enum metric metric = diff->settings.view.weight->metric;
     add_calls(grid, diff, &entry->calls);
     if (metric == METRIC_CALLS && diff->settings.normalisation != NORMALISE_SHARE)
-        grid_skip(grid, CELLS_PER_CHANGE);
+        add_blank_change(grid, "");
     else
         add_weight(grid, diff, &entry->self,
                    (metric == METRIC_SELF_NS || metric == METRIC_CPU_NS) &&
@@ -96,20 +96,14 @@ static void add_figures(struct grid *grid, const struct diff *diff, const struct
     add_weight(grid, diff, &entry->total, entry->estimated);
     const struct split split = diff_split(diff, entry);
     bool shown = split.known && change_is_real(&entry->total);
-    grid_add(grid, "%s", shown ? diff_format_difference(diff, split.by_count).text : "");
-    grid_add(grid, "%s", shown ? diff_format_difference(diff, split.by_cost).text : "");
+    grid_add_text(grid, shown ? diff_format_difference(diff, split.by_count).text : "");
+    grid_add_text(grid, shown ? diff_format_difference(diff, split.by_cost).text : "");
 }
 
-static void add_source(struct grid *grid, const struct frame *frame)
+/* `count` is of all rows, with those past the limit. */
+static void end_grid(struct grid *grid, FILE *out, const struct write_options *options, size_t count)
 {
-    if (frame->file && frame->line)
-        grid_add(grid, "%s:%u", frame->file, frame->line);
-    else
-        grid_add(grid, "%s", frame->file ? frame->file : frame->module ? frame->module : "");
-}
-
-static void end_grid(struct grid *grid, FILE *out, size_t columns, size_t left_out)
-{
+    size_t columns = options->columns, left_out = count - within_limit(count, options->row_limit);
     const char *dropped = grid_print(grid, out, columns);
     fputc('\n', out);
     if (left_out)
@@ -145,7 +139,7 @@ static void print_branch(FILE *out, const struct diff *diff, uint32_t node, enum
                               entry->calls.values[side] == 1 ? "" : "s");
     if (!figures || diff->settings.view.weight->metric != METRIC_CALLS)
         figures = arena_join(&arena, figures, ", ",
-                             arena_print(&arena, "%s%s", entry->estimated ? "~" : "",
+                             arena_print(&arena, "%s%s", inexact_signs(false, entry->estimated),
                                          diff_format_weight(diff, entry->total.values[side]).text));
     print_wrapped(out, columns, 4, "  %s: %s", diff_path_text(&arena, &diff->upright.view, node), figures);
     arena_deinit(&arena);
@@ -171,11 +165,6 @@ static void print_branches(FILE *out, const struct diff *diff, enum presence pre
     free(nodes);
 }
 
-static size_t rows_past_limit(size_t count, const struct write_options *options)
-{
-    return options->row_limit && count > options->row_limit ? count - options->row_limit : 0;
-}
-
 void write_diff_table(FILE *out, const struct diff *diff, const struct gates *gates,
                       const struct write_options *options)
 {
@@ -191,11 +180,11 @@ void write_diff_table(FILE *out, const struct diff *diff, const struct gates *ga
             (++count > options->row_limit && options->row_limit))
             continue;
         add_figures(&grid, diff, &at->entry, &at->function->measures);
-        grid_add(&grid, "%s", at->function->labels ? at->function->labels : "");
-        grid_add(&grid, "%s", at->function->name);
-        add_source(&grid, at->function->frame);
+        grid_add_text(&grid, at->function->labels);
+        grid_add_text(&grid, at->function->name);
+        grid_add_text(&grid, describe_source(&grid.arena, at->function->frame, true));
     }
-    end_grid(&grid, out, options->columns, rows_past_limit(count, options));
+    end_grid(&grid, out, options, count);
     print_end(out, diff, gates, options->columns);
 }
 
@@ -214,13 +203,13 @@ void write_diff_tree(FILE *out, const struct diff *diff, const struct gates *gat
             (++count > options->row_limit && options->row_limit))
             continue;
         add_figures(&grid, diff, &diff->paths->entries[node], &view->nodes[node].measures);
-        grid_skip(&grid, 1);
+        grid_add_text(&grid, NULL);
         grid_add(&grid, "%*s%s", (int)least_number(2 * ((uint64_t)view->places[node].depth - 1), INDENT_MAX),
                  "", view_name(view, node));
-        add_source(&grid, view_frame(view, node));
+        grid_add_text(&grid, describe_source(&grid.arena, view_frame(view, node), true));
     }
     free(changed);
-    end_grid(&grid, out, options->columns, rows_past_limit(count, options));
+    end_grid(&grid, out, options, count);
     print_wrapped(out, options->columns, 2, "Paths on which nothing changed are left out.");
     print_end(out, diff, gates, options->columns);
 }

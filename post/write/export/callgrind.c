@@ -6,7 +6,8 @@
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/view/functions.h"
-#include "post/write/export/common.h"
+#include "post/write/export/export.h"
+#include "post/write/export/metrics.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -62,11 +63,11 @@ static struct cost *find_cost(struct callgrind *file, uint32_t function, uint32_
 static struct cost *cost_at(struct callgrind *file, uint32_t node, uint32_t callee)
 {
     const struct view *view = file->view;
-    if (is_above_stacks(view, node))
+    if (view_is_above_calls(view, node))
         return find_cost(file, ROOT_FRAME, callee, 0);
-    if (is_line_of_parent(view, node))
+    if (view_is_line_of_parent(view, node))
         return find_cost(file, view->nodes[view->nodes[node].parent].frame, callee,
-                         line_in_parent(view, node));
+                         view_line_in_parent(view, node));
     return find_cost(file, view->nodes[node].frame, callee, view_frame(view, node)->line);
 }
 
@@ -118,7 +119,7 @@ static void collect_costs(struct callgrind *file)
     struct outermost *outermost = find_outermost_nodes(view);
     for (uint32_t i = 0; i < view->node_count; i++) {
         add_values(file, cost_at(file, i, NO_CALLEE), &view->nodes[i].measures);
-        if (!is_above_stacks(view, i) && !is_line_of_parent(view, i))
+        if (!view_is_above_calls(view, i) && !view_is_line_of_parent(view, i))
             add_call(file, i, outermost[i].of_all);
     }
     free(outermost);

@@ -2,7 +2,7 @@
  * keeps the whole span of time, and the callers of every call that stays. */
 #include "post/support/numbers.h"
 #include "post/write/export/chrome_tracks.h"
-#include "post/write/export/common.h"
+#include "post/write/export/export.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -24,12 +24,6 @@ struct selection {
     size_t count, capacity;
     uint64_t dropped, dropped_marks;
     uint64_t longest_dropped_ns;
-};
-
-/* What the recording itself lacks. */
-struct gaps {
-    uint64_t overwritten, lost, untimed;
-    uint64_t complete_from_ns;
 };
 
 static size_t rank_event(const struct event *event)
@@ -69,8 +63,7 @@ static void drop(struct selection *selection, const struct event *event)
 {
     selection->dropped++;
     selection->dropped_marks += event->kind == EVENT_MARK;
-    if (event->duration_ns > selection->longest_dropped_ns)
-        selection->longest_dropped_ns = event->duration_ns;
+    selection->longest_dropped_ns = greatest_number(selection->longest_dropped_ns, event->duration_ns);
 }
 
 static int compare_events(const void *left, const void *right)
@@ -105,7 +98,7 @@ static struct selection select_events(const struct tracks *tracks, uint64_t room
             selection.items =
                 grow(selection.items, &selection.capacity, selection.count + 1, sizeof(*selection.items));
             selection.items[selection.count++] =
-                (struct kept_event){saturating_add(track->lane.offset_ns, event->start_ns), event, i};
+                (struct kept_event){saturating_add(track->offset_ns, event->start_ns), event, i};
         }
     }
     qsort(selection.items, selection.count, sizeof(*selection.items), compare_events);
@@ -150,21 +143,6 @@ static uint64_t print_events(FILE *out, const struct tracks *tracks, const struc
     return shortened;
 }
 
-static struct gaps find_gaps(const struct tracks *tracks)
-{
-    struct gaps gaps = {0};
-    for (const struct track *track = tracks->items; track < tracks->items + tracks->count; track++) {
-        const struct timeline *timeline = track->timeline;
-        uint64_t from_ns = saturating_add(track->lane.offset_ns, timeline->complete_from_ns);
-        gaps.overwritten = saturating_add(gaps.overwritten, timeline->overwritten_events);
-        gaps.lost = saturating_add(gaps.lost, timeline->dropped_events);
-        gaps.untimed = saturating_add(gaps.untimed, timeline->untimed_calls);
-        if (timeline->overwritten_events && from_ns > gaps.complete_from_ns)
-            gaps.complete_from_ns = from_ns;
-    }
-    return gaps;
-}
-
 static const char *describe_drop(struct arena *arena, const struct selection *selection, uint64_t limit)
 {
     const char *marks =
@@ -177,32 +155,34 @@ static const char *describe_drop(struct arena *arena, const struct selection *se
                        selection->dropped_marks ? marks : shortest);
 }
 
-static void note_gaps(struct profile *profile, const char *dropped, const struct gaps *gaps)
+static void note_gaps(struct profile *profile, const char *dropped, const struct timeline_gaps *gaps)
 {
     if (dropped)
         profile_notice(profile, NOTICE_WARNING,
                        "--chrome %s. Raise --max-size, or choose less with --thread, --focus or --hide.",
                        dropped);
-    if (gaps->overwritten)
+    if (gaps->overwritten_events)
         profile_notice(profile, NOTICE_HINT,
                        "the timeline is complete only from %s: %s earlier events were overwritten. "
                        "IFLAME_TIMELINE=all keeps them.",
                        format_duration((double)gaps->complete_from_ns).text,
-                       format_count(gaps->overwritten).text);
-    if (gaps->lost)
+                       format_count(gaps->overwritten_events).text);
+    if (gaps->dropped_events)
         profile_notice(profile, NOTICE_WARNING, "the timeline lost %s event%s while it was recorded",
-                       format_count(gaps->lost).text, plural(gaps->lost));
-    if (gaps->untimed)
+                       format_count(gaps->dropped_events).text, plural(gaps->dropped_events));
+    if (gaps->untimed_calls)
         profile_notice(profile, NOTICE_HINT,
                        "the timeline lacks %s call%s that the run only counted. IFLAME_TIMING=all times "
                        "frequent short calls too, and building with --iflame-time-all the briefest.",
-                       format_count(gaps->untimed).text, plural(gaps->untimed));
+                       format_count(gaps->untimed_calls).text, plural(gaps->untimed_calls));
 }
 
 static void print_trace(FILE *out, struct tracks *tracks, uint64_t limit, struct profile *notices)
 {
     struct selection selection = select_events(tracks, limit - FRAME_SIZE - strlen(tracks->metadata));
-    const struct gaps gaps = find_gaps(tracks);
+    struct timeline_gaps gaps = {0};
+    for (const struct track *track = tracks->items; track < tracks->items + tracks->count; track++)
+        timeline_gaps_add(&gaps, track->timeline, track->offset_ns);
     const char *dropped = selection.dropped ? describe_drop(&tracks->arena, &selection, limit) : NULL;
     fprintf(out, "{\"traceEvents\":[\n%s", tracks->metadata);
     /* Viewers hide `otherData`, but show an instant. */
@@ -215,8 +195,8 @@ static void print_trace(FILE *out, struct tracks *tracks, uint64_t limit, struct
             "\"events\":%zu,\"dropped_events\":%" PRIu64 ",\"longest_dropped_ns\":%" PRIu64
             ",\"shortened_events\":%" PRIu64 ",\"overwritten_events\":%" PRIu64
             ",\"complete_from_ns\":%" PRIu64 ",\"lost_events\":%" PRIu64 ",\"untimed_calls\":%" PRIu64 "}}\n",
-            selection.count, selection.dropped, selection.longest_dropped_ns, shortened, gaps.overwritten,
-            gaps.complete_from_ns, gaps.lost, gaps.untimed);
+            selection.count, selection.dropped, selection.longest_dropped_ns, shortened,
+            gaps.overwritten_events, gaps.complete_from_ns, gaps.dropped_events, gaps.untimed_calls);
     if (notices)
         note_gaps(notices, dropped, &gaps);
     free(selection.items);
@@ -252,6 +232,6 @@ bool write_chrome(FILE *out, const struct view *view, const struct write_options
         fail(error, "Raise --max-size, or choose threads with --thread.",
              "%s: the names of the threads alone take %s, which is more than --max-size", run->input,
              format_size(least).text);
-    tracks_deinit(&tracks);
+    arena_deinit(&tracks.arena);
     return can_write;
 }

@@ -2,13 +2,13 @@
 
 #include "post/support/numbers.h"
 #include "post/support/text.h"
-#include "post/write/export/common.h"
+#include "post/write/json_values.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { NS_PER_US = 1000, PIECES_MAX = 16 };
+enum { NS_PER_US = 1000, PIECES_MAX = 11 };
 
 /* Linux gives no process or thread an id as high as this. */
 enum { FIRST_SPARE_ID = 1 << 22 };
@@ -27,8 +27,7 @@ struct ids {
 };
 
 struct builder {
-    struct tracks *tracks;
-    const struct view *view;
+    struct arena *arena;
     const struct write_options *options;
     const char **names; /* for each frame, as JSON; NULL unless the view has it */
     struct ids pids, tids;
@@ -45,11 +44,6 @@ static uint32_t claim_id(struct ids *ids, uint32_t id)
     return id;
 }
 
-static const char *quote(struct builder *builder, const char *text)
-{
-    return spell_json(&builder->tracks->arena, export_text(text));
-}
-
 static void add_metadata(struct builder *builder, const char *place, const char *name, const char *key,
                          const char *value)
 {
@@ -60,50 +54,43 @@ static void add_metadata(struct builder *builder, const char *place, const char 
 
 static const char *spell_place(struct builder *builder, uint32_t pid, uint32_t tid)
 {
-    return arena_print(&builder->tracks->arena, "\"pid\":%u,\"tid\":%u", pid, tid);
+    return arena_print(builder->arena, "\"pid\":%u,\"tid\":%u", pid, tid);
 }
 
 static const char *add_row(struct builder *builder, uint32_t pid, uint32_t tid, const char *name)
 {
     const char *place = spell_place(builder, pid, claim_id(&builder->tids, tid));
-    add_metadata(builder, place, "thread_name", "name", quote(builder, name));
+    add_metadata(builder, place, "thread_name", "name", quote_json(builder->arena, name));
     add_metadata(builder, place, "thread_sort_index", "sort_index",
-                 arena_print(&builder->tracks->arena, "%zu", builder->tids.taken.count));
+                 arena_print(builder->arena, "%zu", builder->tids.taken.count));
     return place;
 }
 
 static uint32_t add_process(struct builder *builder, const struct run *run)
 {
     uint32_t pid = claim_id(&builder->pids, run->pid);
-    const char *name = run->command ? run->command : run->input;
+    const char *name = run_title(run);
     if (run->has_rank)
-        name = arena_print(&builder->tracks->arena, "rank %u: %s", run->rank, name);
-    add_metadata(builder, spell_place(builder, pid, pid), "process_name", "name", quote(builder, name));
+        name = arena_print(builder->arena, "rank %u: %s", run->rank, name);
+    add_metadata(builder, spell_place(builder, pid, pid), "process_name", "name",
+                 quote_json(builder->arena, name));
     return pid;
 }
 
-static bool is_part_selected(const struct thread *thread, const struct label_set *labels)
-{
-    for (const struct thread *part = thread; part; part = thread_next_part(part))
-        if (label_sets_equal(part->labels, labels))
-            return part->selected;
-    return false;
-}
-
-static void choose_paths(struct builder *builder, struct track *track)
+static void choose_paths(struct builder *builder, struct track *track, const struct thread *thread)
 {
     const struct write_options *options = builder->options;
-    struct arena *arena = &builder->tracks->arena;
+    struct arena *arena = builder->arena;
     const struct timeline_path *paths = track->timeline->paths;
     track->paths = arena_allocate(arena, (size_t)track->timeline->path_count + 1, sizeof(*track->paths));
-    track->paths[0].is_selected = track->lane.thread->selected;
+    track->paths[0].is_selected = thread->selected;
     for (uint32_t i = 1; i < track->timeline->path_count; i++) {
         struct track_path *path = &track->paths[i];
         *path = track->paths[paths[i].parent];
         if (paths[i].labels != paths[paths[i].parent].labels) {
             const char *labels = label_set_text(arena, paths[i].labels);
-            path->labels = labels ? quote(builder, labels) : NULL;
-            path->is_selected = is_part_selected(track->lane.thread, paths[i].labels);
+            path->labels = labels ? quote_json(builder->arena, labels) : NULL;
+            path->is_selected = thread_part_is_selected(thread, paths[i].labels);
         }
         path->is_in_focus |= !options->chosen_frames || options->chosen_frames[paths[i].frame];
         path->name = path->is_in_focus && path->is_selected ? builder->names[paths[i].frame] : NULL;
@@ -122,16 +109,15 @@ static bool shows_waits(const struct track *track)
     return false;
 }
 
-static void add_track(struct builder *builder, const struct lane *lane, uint32_t pid)
+static void init_track(struct track *track, struct builder *builder, const struct lane *lane, uint32_t pid)
 {
-    struct arena *arena = &builder->tracks->arena;
+    struct arena *arena = builder->arena;
     const struct thread *thread = lane->thread;
-    struct track *track = &builder->tracks->items[builder->tracks->count++];
-    *track = (struct track){.lane = *lane, .timeline = thread->timeline};
-    choose_paths(builder, track);
+    *track = (struct track){.timeline = thread->timeline, .offset_ns = lane->offset_ns};
+    choose_paths(builder, track, thread);
     track->mark_names = arena_allocate(arena, (size_t)track->timeline->mark_name_count + 1, sizeof(char *));
     for (uint32_t i = 0; i < track->timeline->mark_name_count; i++)
-        track->mark_names[i] = quote(builder, track->timeline->mark_names[i]);
+        track->mark_names[i] = quote_json(builder->arena, track->timeline->mark_names[i]);
 
     char *label = thread_label(thread);
     bool name_suffices = thread->name && *thread->name && thread->thread_count == 1;
@@ -144,11 +130,11 @@ static void add_track(struct builder *builder, const struct lane *lane, uint32_t
 void tracks_init(struct tracks *tracks, const struct view *view, const struct write_options *options)
 {
     *tracks = (struct tracks){0};
-    struct builder builder = {.tracks = tracks, .view = view, .options = options, .separator = ""};
+    struct builder builder = {.arena = &tracks->arena, .options = options, .separator = ""};
     builder.names = allocate(view->profile->frames.count, sizeof(*builder.names));
     for (uint32_t i = 1; i < view->node_count; i++)
         if (!builder.names[view->nodes[i].frame])
-            builder.names[view->nodes[i].frame] = quote(&builder, view_name(view, i));
+            builder.names[view->nodes[i].frame] = quote_json(&tracks->arena, view_name(view, i));
 
     struct lanes lanes = list_lanes(view->profile);
     tracks->items = arena_allocate(&tracks->arena, lanes.count + 1, sizeof(*tracks->items));
@@ -161,7 +147,7 @@ void tracks_init(struct tracks *tracks, const struct view *view, const struct wr
             continue;
         if (lane->run != run)
             pid = add_process(&builder, run = lane->run);
-        add_track(&builder, lane, pid);
+        init_track(&tracks->items[tracks->count++], &builder, lane, pid);
     }
     char *metadata = text_buffer_close(&builder.metadata);
     tracks->metadata = arena_copy(&tracks->arena, metadata);
@@ -170,11 +156,6 @@ void tracks_init(struct tracks *tracks, const struct view *view, const struct wr
     free(builder.names);
     map_deinit(&builder.pids.taken);
     map_deinit(&builder.tids.taken);
-}
-
-void tracks_deinit(struct tracks *tracks)
-{
-    arena_deinit(&tracks->arena);
 }
 
 bool track_shows(const struct track *track, const struct event *event)
@@ -187,49 +168,11 @@ bool track_shows(const struct track *track, const struct event *event)
     return path->is_selected && (path->is_in_focus || event->subject == 0);
 }
 
-/* An event's text, but for its two times. */
+/* An event's text, but for its two times, as pieces that end with NULL. Most events are measured twice and
+ * printed once, so they are never put together in memory. */
 struct spelling {
-    const char *pieces[PIECES_MAX];
-    size_t count;
+    const char *pieces[PIECES_MAX + 1];
 };
-
-static void append(struct spelling *spelling, const char *first, const char *second)
-{
-    spelling->pieces[spelling->count++] = first;
-    spelling->pieces[spelling->count++] = second;
-}
-
-static void append_arguments(struct spelling *spelling, const struct track *track, const struct event *event)
-{
-    static const char *const notes[] = {
-        NULL,
-        "\"open\"",
-        "\"estimated\"",
-        "\"open, estimated\"",
-        "\"suspended\"",
-        "\"open, suspended\"",
-        "\"estimated, suspended\"",
-        "\"open, estimated, suspended\"",
-    };
-    _Static_assert(EVENT_OPEN == 1 && EVENT_ESTIMATED == 2 && EVENT_SUSPENDED == 4, "they index the notes");
-    bool has_path = event->kind != EVENT_MARK && event->kind != EVENT_PAUSED;
-    const struct track_path *path = &track->paths[has_path ? event->subject : 0];
-    static const char *const keys[][2] = {
-        {",\"args\":{\"in\":", NULL},
-        {",\"args\":{\"labels\":", ",\"labels\":"},
-        {",\"args\":{\"notes\":", ",\"notes\":"},
-    };
-    const char *values[] = {event_is_wait(event) ? path->name : NULL, path->labels,
-                            notes[event->flags % COUNT_OF(notes)]};
-    bool has_any = false;
-    for (size_t i = 0; i < COUNT_OF(values); i++) {
-        if (values[i])
-            append(spelling, keys[i][has_any], values[i]);
-        has_any |= values[i] != NULL;
-    }
-    if (has_any)
-        spelling->pieces[spelling->count++] = "}";
-}
 
 static struct spelling spell(const struct track *track, const struct event *event)
 {
@@ -242,13 +185,41 @@ static struct spelling spell(const struct track *track, const struct event *even
         [EVENT_MARK] = {NULL, ",\"cat\":\"mark\",\"ph\":\"i\",\"s\":\"t\","},
         [EVENT_PAUSED] = {"\"recording paused\"", ",\"cat\":\"pause\",\"ph\":\"X\","},
     };
-    struct spelling spelling = {0};
-    append(&spelling, ",\n{\"name\":",
-           event->kind == EVENT_CALL   ? track->paths[event->subject].name
-           : event->kind == EVENT_MARK ? track->mark_names[event->subject]
-                                       : kinds[event->kind].name);
-    append(&spelling, kinds[event->kind].kind, track->places[event_is_wait(event)]);
-    append_arguments(&spelling, track, event);
+    static const char *const notes[] = {
+        NULL,
+        "\"open\"",
+        "\"estimated\"",
+        "\"open, estimated\"",
+        "\"suspended\"",
+        "\"open, suspended\"",
+        "\"estimated, suspended\"",
+        "\"open, estimated, suspended\"",
+    };
+    _Static_assert(EVENT_OPEN == 1 && EVENT_ESTIMATED == 2 && EVENT_SUSPENDED == 4, "they index the notes");
+    static const char *const keys[][2] = {
+        {",\"args\":{\"in\":", NULL},
+        {",\"args\":{\"labels\":", ",\"labels\":"},
+        {",\"args\":{\"notes\":", ",\"notes\":"},
+    };
+    bool has_path = event->kind != EVENT_MARK && event->kind != EVENT_PAUSED;
+    const struct track_path *path = &track->paths[has_path ? event->subject : 0];
+    const char *name = event->kind == EVENT_CALL   ? path->name
+                       : event->kind == EVENT_MARK ? track->mark_names[event->subject]
+                                                   : kinds[event->kind].name;
+    const char *values[] = {event_is_wait(event) ? path->name : NULL, path->labels,
+                            notes[event->flags % COUNT_OF(notes)]};
+
+    struct spelling spelling = {
+        {",\n{\"name\":", name, kinds[event->kind].kind, track->places[event_is_wait(event)]}};
+    const char **arguments = &spelling.pieces[4], **end = arguments;
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        if (values[i]) {
+            end[0] = keys[i][end > arguments];
+            end[1] = values[i];
+            end += 2;
+        }
+    }
+    *end = end > arguments ? "}" : NULL;
     return spelling;
 }
 
@@ -268,9 +239,9 @@ static size_t measure_time(const char *key, uint64_t ns)
 void track_print(FILE *out, const struct track *track, const struct event *event, uint64_t duration_ns)
 {
     const struct spelling spelling = spell(track, event);
-    for (size_t i = 0; i < spelling.count; i++)
+    for (size_t i = 0; spelling.pieces[i]; i++)
         fputs(spelling.pieces[i], out);
-    print_time(out, "ts", saturating_add(track->lane.offset_ns, event->start_ns));
+    print_time(out, "ts", saturating_add(track->offset_ns, event->start_ns));
     if (event->kind != EVENT_MARK)
         print_time(out, "dur", duration_ns);
     fputc('}', out);
@@ -279,8 +250,8 @@ void track_print(FILE *out, const struct track *track, const struct event *event
 size_t track_measure(const struct track *track, const struct event *event)
 {
     const struct spelling spelling = spell(track, event);
-    size_t size = measure_time("ts", saturating_add(track->lane.offset_ns, event->start_ns)) + strlen("}");
-    for (size_t i = 0; i < spelling.count; i++)
+    size_t size = measure_time("ts", saturating_add(track->offset_ns, event->start_ns)) + strlen("}");
+    for (size_t i = 0; spelling.pieces[i]; i++)
         size += strlen(spelling.pieces[i]);
     return size + (event->kind == EVENT_MARK ? 0 : measure_time("dur", event->duration_ns));
 }

@@ -7,8 +7,8 @@
 
 /* One thread. Its waits and pauses have a row of their own, since they need not nest with its calls. */
 struct track {
-    struct lane lane;
     const struct timeline *timeline;
+    uint64_t offset_ns;    /* see `struct lane` */
     const char *places[2]; /* "pid" and "tid" of the calls' row, and of the waits' */
     struct track_path *paths;
     const char **mark_names;
@@ -21,9 +21,8 @@ struct tracks {
     struct arena arena;
 };
 
-/* Has the selected threads that kept events. */
+/* Has the selected threads that kept events. The caller frees the arena, which holds everything. */
 void tracks_init(struct tracks *tracks, const struct view *view, const struct write_options *options);
-void tracks_deinit(struct tracks *tracks);
 
 static inline bool event_is_wait(const struct event *event)
 {

@@ -1,10 +1,10 @@
 /* speedscope's own format. Its "evented" kind opens and closes each node once, where the "sampled" kind
  * would spell out every stack. The order of the events is the view's, and not that of time. */
-#include "post/support/numbers.h"
-#include "post/write/export/common.h"
+#include "post/write/export/export.h"
+#include "post/write/export/metrics.h"
+#include "post/write/json_values.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct speedscope {
@@ -30,15 +30,17 @@ static void print_frames(struct speedscope *file)
     file->separator = "\n";
     for (uint32_t i = 1; i < view->node_count; i++) {
         uint32_t *index = &file->indexes[view->nodes[i].frame];
-        if (*index || is_above_stacks(view, i) || !view->places[i].total_weight)
+        if (*index || view_is_above_calls(view, i) || !view->places[i].total_weight)
             continue;
         *index = ++count;
         const struct frame *frame = view_frame(view, i);
-        json_t *object = json_pack("{so so* so*}", "name", export_text(view_name(view, i)), "file",
-                                   frame->file ? export_text(frame->file) : NULL, "line",
-                                   frame->line ? json_integer(frame->line) : NULL);
         separate(file);
-        fputs(spell_json(&file->arena, object), file->out);
+        fprintf(file->out, "{\"name\":%s", quote_json(&file->arena, view_name(view, i)));
+        if (frame->file)
+            fprintf(file->out, ",\"file\":%s", quote_json(&file->arena, frame->file));
+        if (frame->line)
+            fprintf(file->out, ",\"line\":%u", frame->line);
+        fputc('}', file->out);
     }
 }
 
@@ -64,7 +66,7 @@ static void print_events(struct speedscope *file, uint32_t heading)
     const struct view *view = file->view;
     uint32_t open = heading;
     for (uint32_t node = heading + 1; node < view->places[heading].end;) {
-        if (is_above_stacks(view, node) || !view->places[node].total_weight) {
+        if (view_is_above_calls(view, node) || !view->places[node].total_weight) {
             node = view->places[node].end;
             continue;
         }
@@ -94,7 +96,7 @@ static void print_profile(struct speedscope *file, uint32_t heading)
 {
     separate(file);
     fprintf(file->out, "{\"type\":\"evented\",\"name\":%s,\"unit\":\"%s\",\"startValue\":0,\"events\":[",
-            spell_json(&file->arena, export_text(name_profile(file, heading))),
+            quote_json(&file->arena, name_profile(file, heading)),
             strcmp(file->weight.unit, "count") == 0 ? "none" : file->weight.unit);
     file->separator = "\n";
     file->position = 0;
@@ -109,7 +111,7 @@ static uint64_t weigh_stacks(const struct view *view, uint32_t heading)
 {
     uint64_t weight = 0;
     for (uint32_t child = heading + 1; child < view->places[heading].end; child = view->places[child].end)
-        if (!is_above_stacks(view, child))
+        if (!view_is_above_calls(view, child))
             weight = saturating_add(weight, view->places[child].total_weight);
     return weight;
 }
@@ -121,7 +123,7 @@ static uint32_t print_profiles(struct speedscope *file)
     uint64_t most = 0;
     file->separator = "\n";
     for (uint32_t i = 0; i < file->view->node_count; i++) {
-        uint64_t weight = is_above_stacks(file->view, i) ? weigh_stacks(file->view, i) : 0;
+        uint64_t weight = view_is_above_calls(file->view, i) ? weigh_stacks(file->view, i) : 0;
         if (!weight)
             continue;
         if (weight > most) {
@@ -149,7 +151,7 @@ bool write_speedscope(FILE *out, const struct view *view, const struct write_opt
     fprintf(out,
             "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\",\n"
             "\"exporter\":\"iflame@" IFLAME_VERSION "\",\"name\":%s,\n\"shared\":{\"frames\":[",
-            spell_json(&file.arena, export_text(profile_title(view->profile))));
+            quote_json(&file.arena, profile_title(view->profile)));
     print_frames(&file);
     fputs("]},\n\"profiles\":[", out);
     uint32_t heaviest = print_profiles(&file);

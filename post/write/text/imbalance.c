@@ -7,18 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INDENT = 2, FEW = 1000, ONE_MILLISECOND_NS = 1000 * 1000 };
+enum { FEW = 1000, ONE_MILLISECOND_NS = 1000 * 1000 };
 
 /* Ranks that do the same work differ by less than this, as a rule. */
 #define LEAST_NOTABLE_RATIO 1.1
 
-static const struct grid_column columns[] = {
-    {"least", false, 0},    {"in", true, 3},       {"mean", false, 0},
-    {"greatest", false, 0}, {"in", true, 0},       {"to mean", false, 1},
-    {"calls", false, 2},    {"function", true, 0}, {"source", true, 4},
+static const struct column columns[] = {
+    {COLUMN_NUMBER, "least", 0},    {COLUMN_TEXT, "in", 3},      {COLUMN_NUMBER, "mean", 0},
+    {COLUMN_NUMBER, "greatest", 0}, {COLUMN_TEXT, "in", 0},      {COLUMN_NUMBER, "to mean", 1},
+    {FIELD_CALLS, "calls", 2},      {FIELD_NAME, "function", 0}, {FIELD_FILE, "source", 4},
 };
 
-struct row {
+struct spread_row {
     uint32_t frame;
     const char *name;
     struct range_of_values range;
@@ -51,9 +51,9 @@ static uint32_t find_lead(const struct view *view, const char *process, struct r
     return found;
 }
 
-void print_imbalance(struct page *page)
+void print_imbalance(struct listing *listing)
 {
-    const struct view *view = page->view;
+    const struct view *view = listing->view;
     const struct spread *spread = view->profile->spread;
     struct range_of_values all, lead;
     if (!spread || spread_process_count(spread) < 2 || view->settings.weight->unit != UNIT_NANOSECONDS ||
@@ -64,24 +64,23 @@ void print_imbalance(struct page *page)
     double ratio = (double)all.greatest / all.mean;
     uint32_t frame = find_lead(view, all.greatest_in, &lead);
     if (ratio < LEAST_NOTABLE_RATIO || frame == ROOT_FRAME)
-        print_wrapped(page->out, page->columns, INDENT,
-                      "The %u %s are even: none has a tenth more %s than the mean.",
+        listing_print(listing, "The %u %s are even: none has a tenth more %s than the mean.",
                       spread_process_count(spread), processes_word(spread), time);
     else
-        print_wrapped(
-            page->out, page->columns, INDENT,
+        listing_print(
+            listing,
             "Slowest of %u %s: %s, with ~%s of %s, %.1f times the mean. It leads most in %s: ~%s against "
             "~%s.",
             spread_process_count(spread), processes_word(spread), all.greatest_in,
             format_duration((double)all.greatest).text, time, ratio, view->names[frame],
             format_duration((double)lead.greatest).text, format_duration(lead.mean).text);
-    fputc('\n', page->out);
+    fputc('\n', listing->out);
 }
 
 static int compare_rows(const void *left, const void *right)
 {
-    const struct row *a = left;
-    const struct row *b = right;
+    const struct spread_row *a = left;
+    const struct spread_row *b = right;
     if (excess(&a->range) != excess(&b->range))
         return excess(&a->range) < excess(&b->range) ? 1 : -1;
     int order = compare_numbers(b->range.greatest, a->range.greatest);
@@ -89,8 +88,8 @@ static int compare_rows(const void *left, const void *right)
 }
 
 /* The caller frees the rows. */
-static struct row *list_rows(const struct view *view, enum metric metric, enum spread_part part,
-                             size_t *count)
+static struct spread_row *list_rows(const struct view *view, enum metric metric, enum spread_part part,
+                                    size_t *count)
 {
     const struct frames *frames = &view->profile->frames;
     uint16_t *marks = allocate(frames->count, sizeof(*marks));
@@ -100,11 +99,11 @@ static struct row *list_rows(const struct view *view, enum metric metric, enum s
                                                                   (place->estimated ? MARK_SELF_ESTIMATED : 0)
                                                             : view->nodes[i].measures.marks;
     }
-    struct row *rows = allocate(frames->count, sizeof(*rows));
+    struct spread_row *rows = allocate(frames->count, sizeof(*rows));
     *count = 0;
     for (uint32_t frame = 1; frame < frames->count; frame++) {
-        struct row row = {frame, view->names[frame], .estimated = marks[frame] & MARK_SELF_ESTIMATED,
-                          .open_ended = marks[frame] & MARK_LAST_SEEN};
+        struct spread_row row = {frame, view->names[frame], .estimated = marks[frame] & MARK_SELF_ESTIMATED,
+                                 .open_ended = marks[frame] & MARK_LAST_SEEN};
         if (!frame_kind_is_heading(frames->items[frame].kind) &&
             spread_range(view->profile->spread, frame, metric, part, &row.range))
             rows[(*count)++] = row;
@@ -114,63 +113,67 @@ static struct row *list_rows(const struct view *view, enum metric metric, enum s
     return rows;
 }
 
-static void add_calls(struct page *page, uint32_t frame)
+static void add_calls(struct listing *listing, uint32_t frame)
 {
     struct range_of_values calls;
-    if (!spread_range(page->view->profile->spread, frame, METRIC_CALLS, SPREAD_SELF, &calls))
-        page_add_calls(page, (struct value){.type = VALUE_UNKNOWN});
+    if (!spread_range(listing->view->profile->spread, frame, METRIC_CALLS, SPREAD_SELF, &calls))
+        listing_add_calls(listing, (struct value){0});
     else if (calls.least == calls.greatest)
-        grid_add(&page->grid, "%s", format_count(calls.least).text);
+        grid_add_text(&listing->grid, format_count(calls.least).text);
     else
-        grid_add(&page->grid, "%s to %s", format_count(calls.least).text, format_count(calls.greatest).text);
+        grid_add(&listing->grid, "%s to %s", format_count(calls.least).text,
+                 format_count(calls.greatest).text);
 }
 
-static void add_value(struct page *page, const struct weight *weight, const struct row *row, double value)
+static void add_value(struct listing *listing, const struct weight *weight, const struct spread_row *row,
+                      double value)
 {
     bool estimated = row->estimated && weight->unit == UNIT_NANOSECONDS && value > 0;
-    page->shows_estimate |= estimated;
+    listing->shows.estimate |= estimated;
     if (weight->unit == UNIT_COUNT && !weight->decimals && value < FEW && value != floor(value))
-        grid_add(&page->grid, "%.1f", value);
+        grid_add(&listing->grid, "%.1f", value);
     else
-        grid_add(&page->grid, "%s%s%s", row->open_ended && weight->unit == UNIT_NANOSECONDS ? ">" : "",
-                 estimated ? "~" : "", value > 0 ? format_weight(weight, value).text : "0");
+        grid_add(&listing->grid, "%s%s",
+                 inexact_signs(row->open_ended && weight->unit == UNIT_NANOSECONDS, estimated),
+                 value > 0 ? format_weight(weight, value).text : "0");
 }
 
-static void add_row(struct page *page, const struct weight *weight, const struct row *row)
+static void add_row(struct listing *listing, const struct weight *weight, const struct spread_row *row)
 {
     const struct range_of_values *range = &row->range;
     bool differs = range->least != range->greatest;
-    add_value(page, weight, row, (double)range->least);
-    grid_add(&page->grid, "%s", differs ? range->least_in : "");
-    add_value(page, weight, row, range->mean);
-    add_value(page, weight, row, (double)range->greatest);
-    grid_add(&page->grid, "%s", differs ? range->greatest_in : "");
-    grid_add(&page->grid, "%.2fx", differs ? (double)range->greatest / range->mean : 1);
+    add_value(listing, weight, row, (double)range->least);
+    grid_add_text(&listing->grid, differs ? range->least_in : "");
+    add_value(listing, weight, row, range->mean);
+    add_value(listing, weight, row, (double)range->greatest);
+    grid_add_text(&listing->grid, differs ? range->greatest_in : "");
+    grid_add(&listing->grid, "%.2fx", differs ? (double)range->greatest / range->mean : 1);
     if (weight->metric == METRIC_CALLS)
-        grid_skip(&page->grid, 1);
+        grid_add_text(&listing->grid, NULL);
     else
-        add_calls(page, row->frame);
-    grid_add(&page->grid, "%s", row->name);
-    page_add_source(page, &page->view->profile->frames.items[row->frame]);
+        add_calls(listing, row->frame);
+    grid_add_text(&listing->grid, row->name);
+    listing_add_source(listing, &listing->view->profile->frames.items[row->frame]);
 }
 
 void write_imbalance_table(FILE *out, const struct view *view, const struct write_options *options)
 {
     const struct spread *spread = view->profile->spread;
-    const char *sort = options->sort ? options->sort : "";
+    const char *sort = or_empty(options->sort);
     const struct weight *weight = strcmp(sort, "calls") == 0 ? &weights[WEIGHT_CALLS] : view->settings.weight;
     enum spread_part part = strcmp(sort, "total") == 0 ? SPREAD_TOTAL : SPREAD_SELF;
     size_t count;
-    struct row *rows = list_rows(view, weight->metric, part, &count);
-    size_t shown = options->row_limit ? (size_t)least_number(options->row_limit, count) : count;
+    struct spread_row *rows = list_rows(view, weight->metric, part, &count);
+    size_t shown = within_limit(count, options->row_limit);
 
-    struct page page;
-    page_begin(&page, out, view, options, columns, COUNT_OF(columns));
-    print_imbalance(&page);
-    print_wrapped(out, page.columns, INDENT, "Each function's %s %s over the %s, the most uneven first:",
+    struct listing listing = {out, view, .width = options->columns};
+    listing_begin(&listing, columns, COUNT_OF(columns));
+    listing_print_caption(&listing);
+    print_imbalance(&listing);
+    listing_print(&listing, "Each function's %s %s over the %s, the most uneven first:",
                   part == SPREAD_TOTAL ? "total" : "own", weight->meaning, processes_word(spread));
     for (size_t i = 0; i < shown; i++)
-        add_row(&page, weight, &rows[i]);
-    page_end(&page, shown < count ? "--limit 0 shows every function." : NULL);
+        add_row(&listing, weight, &rows[i]);
+    listing_end(&listing, shown < count ? "--limit 0 shows every function." : NULL);
     free(rows);
 }

@@ -2,10 +2,10 @@
 #ifndef IFLAME_POST_WRITE_TEXT_IMBALANCE_H
 #define IFLAME_POST_WRITE_TEXT_IMBALANCE_H
 
-#include "post/write/text/page.h"
+#include "post/write/text/listing.h"
 
 /* Says which of several processes worked the longest, and in what. Prints nothing without a spread. */
-void print_imbalance(struct page *page);
+void print_imbalance(struct listing *listing);
 
 /* The table of --by-process. */
 void write_imbalance_table(FILE *out, const struct view *view, const struct write_options *options);

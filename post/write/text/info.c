@@ -1,14 +1,15 @@
-/* The facts about each run, and about what the report covers. */
-#include "post/support/numbers.h"
+/* --info: the facts about each run, and about what the report covers. Each is a line with a label, or with
+ * none if it goes on from the one before. */
+#include "post/model/stability.h"
 #include "post/support/text.h"
 #include "post/view/label_totals.h"
+#include "post/view/lanes.h"
 #include "post/write/heap_facts.h"
 #include "post/write/phrases.h"
-#include "post/write/text/page.h"
-#include "post/write/text/stability_facts.h"
+#include "post/write/text/stacks.h"
+#include "post/write/writer.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 enum { LABEL_WIDTH = 12, NS_PER_SECOND = 1000 * 1000 * 1000 };
@@ -17,7 +18,15 @@ struct sheet {
     FILE *out;
     const struct view *view;
     size_t columns;
+    struct arena *arena; /* for the texts of the facts */
 };
+
+/* Prints nothing for NULL. */
+static void print_text(const struct sheet *sheet, const char *label, const char *text)
+{
+    if (text)
+        print_wrapped(sheet->out, sheet->columns, LABEL_WIDTH + 2, "%-*s%s", LABEL_WIDTH, label, text);
+}
 
 static PRINTF_FORMAT(3, 4) void print_fact(const struct sheet *sheet, const char *label, const char *format,
                                            ...)
@@ -26,7 +35,7 @@ static PRINTF_FORMAT(3, 4) void print_fact(const struct sheet *sheet, const char
     va_start(arguments, format);
     char *text = allocate_text_list(format, arguments);
     va_end(arguments);
-    print_wrapped(sheet->out, sheet->columns, LABEL_WIDTH + 2, "%-*s%s", LABEL_WIDTH, label, text);
+    print_text(sheet, label, text);
     free(text);
 }
 
@@ -36,13 +45,13 @@ static void print_start(const struct sheet *sheet, uint64_t unix_ns)
     struct tm parts;
     char text[64];
     if (gmtime_r(&seconds, &parts) && strftime(text, sizeof(text), "%Y-%m-%d %H:%M:%S UTC", &parts))
-        print_fact(sheet, "Started", "%s", text);
+        print_text(sheet, "Started", text);
 }
 
 static void print_origin(const struct sheet *sheet, const struct run_saved *saved)
 {
     print_fact(sheet, "Saved from", "%s%s%s", saved->origin, saved->selection ? ", with " : "",
-               saved->selection ? saved->selection : "");
+               or_empty(saved->selection));
     if (saved->merged_runs > 1)
         print_fact(sheet, "Sum of",
                    "%s runs; the process and its start are the first one's, and the load the greatest",
@@ -58,14 +67,12 @@ static void print_process(const struct sheet *sheet, const char *heading, const 
     if (run->command)
         print_fact(sheet, "Command", "%s%s", run->command,
                    run_lost_arguments(run) ? ", with arguments that were not saved" : "");
-    if (run->saved.shown_quotation)
-        print_fact(sheet, "Warning", "%s", run->saved.shown_quotation);
-    if (run->host)
-        print_fact(sheet, "Host", "%s", run->host);
+    print_text(sheet, "Warning", run->saved.shown_quotation);
+    print_text(sheet, "Host", run->host);
     if (run->has_rank)
         print_fact(sheet, "Rank", "%u%s%s%s%s", run->rank, run->rank_count ? " of " : "",
                    run->rank_count ? format_count(run->rank_count).text : "", run->job ? ", in job " : "",
-                   run->job ? run->job : "");
+                   or_empty(run->job));
     if (run->pid && !run->parent_pid && run->is_imported)
         print_fact(sheet, "Process", "%u", run->pid);
     else if (run->pid)
@@ -77,7 +84,7 @@ static void print_process(const struct sheet *sheet, const char *heading, const 
         print_fact(sheet, "Since", "%s, taken %s after the start", run->since,
                    format_duration((double)run->since_ns).text);
     if (run->duration_ns)
-        print_fact(sheet, "Duration", "%s%s", run->end_unknown ? ">" : "",
+        print_fact(sheet, "Duration", "%s%s", inexact_signs(run->end_unknown, false),
                    format_duration((double)run->duration_ns).text);
     if (run->paused_ns || run->is_paused)
         print_fact(sheet, "Paused", "for %s of that%s", format_duration((double)run->paused_ns).text,
@@ -85,21 +92,14 @@ static void print_process(const struct sheet *sheet, const char *heading, const 
     if (run->threads_left_out)
         print_fact(sheet, "Left out", "%s %s not selected", format_count(run->threads_left_out).text,
                    run->threads_left_out == 1 ? "thread was" : "threads were");
-    if (run->ending != RUN_ENDING_UNKNOWN)
-        print_fact(sheet, "State", "%s", run_ending_infos[run->ending].phrase);
+    print_text(sheet, "State", run_ending_infos[run->ending].phrase);
 }
 
 static void print_conditions(const struct sheet *sheet, const struct run *run)
 {
-    struct arena arena = {0};
-    if (run->tag_count)
-        print_fact(sheet, "Tags", "%s",
-                   label_set_text(&arena, &(struct label_set){run->tags, run->tag_count}));
-    arena_deinit(&arena);
-    if (run->compiler)
-        print_fact(sheet, "Compiler", "%s", run->compiler);
-    if (run->cpu)
-        print_fact(sheet, "CPU", "%s", run->cpu);
+    print_text(sheet, "Tags", label_set_text(sheet->arena, &(struct label_set){run->tags, run->tag_count}));
+    print_text(sheet, "Compiler", run->compiler);
+    print_text(sheet, "CPU", run->cpu);
     uint64_t threads = run_thread_count(run);
     if (run->cpu_count)
         print_fact(sheet, run->cpu ? "" : "CPU", "%u available, for %s recorded thread%s", run->cpu_count,
@@ -125,8 +125,7 @@ static void print_recording(const struct sheet *sheet, const struct run *run)
     if (run->timing != RUN_TIMING_UNKNOWN)
         print_fact(sheet, "Timing", "%s: %s", run_timing_infos[run->timing].key,
                    run_timing_infos[run->timing].phrase);
-    if (run->clock)
-        print_fact(sheet, "Clock", "%s", run->clock);
+    print_text(sheet, "Clock", run->clock);
     if (run->counted_cost_ns > 0)
         print_fact(sheet, "Hook cost", "%s for a counted call", format_duration(run->counted_cost_ns).text);
     if (run->timed_cost_ns > 0 && run->timing != RUN_TIMING_OFF)
@@ -135,7 +134,7 @@ static void print_recording(const struct sheet *sheet, const struct run *run)
         print_fact(sheet, "Overhead", "~%s, summed over threads",
                    format_duration((double)run->overhead_ns).text);
     if (run->budget)
-        print_fact(sheet, "Budget", "%s", format_size(run->budget).text);
+        print_text(sheet, "Budget", format_size(run->budget).text);
     if (run->truncated_calls)
         print_fact(sheet, "Truncated", "%s call%s, counted by function but on no path",
                    format_count(run->truncated_calls).text, plural(run->truncated_calls));
@@ -156,8 +155,7 @@ static void print_sampler(const struct sheet *sheet, const struct run_sampling *
         print_fact(sheet, "", "the timer fires at most once a kernel tick, whatever the rate");
     if (sampling->perf_refusal)
         print_fact(sheet, "", "why not perf: %s", sampling->perf_refusal);
-    if (sampling->unwind)
-        print_fact(sheet, "Unwinding", "%s", sampling->unwind);
+    print_text(sheet, "Unwinding", sampling->unwind);
 }
 
 static void print_samples(const struct sheet *sheet, const struct run_sampling *sampling)
@@ -213,43 +211,32 @@ static void print_sampling(const struct sheet *sheet, const struct run *run)
     }
 }
 
-/* Adds up the selected threads' timelines. `complete_from_ns` is the latest among those that lost events. */
-static size_t add_up_timelines(const struct run *run, struct timeline *sums)
+static void print_timeline(const struct sheet *sheet, const struct run *run)
 {
-    size_t without = 0;
+    struct timeline_gaps gaps = {0};
+    size_t events = 0, without = 0;
+    bool recorded = false;
     for (const struct thread *thread = run->threads; thread; thread = thread->next) {
         const struct timeline *timeline = thread->timeline;
         if (!timeline || !thread_selected_sums(thread, NULL))
             continue;
         without += !timeline->recorded && timeline->slowest_count > 0;
-        sums->recorded |= timeline->recorded;
-        sums->event_count += timeline->event_count;
-        sums->overwritten_events = saturating_add(sums->overwritten_events, timeline->overwritten_events);
-        sums->dropped_events = saturating_add(sums->dropped_events, timeline->dropped_events);
-        sums->untimed_calls = saturating_add(sums->untimed_calls, timeline->untimed_calls);
-        if (timeline->overwritten_events && timeline->complete_from_ns > sums->complete_from_ns)
-            sums->complete_from_ns = timeline->complete_from_ns;
+        recorded |= timeline->recorded;
+        events += timeline->event_count;
+        timeline_gaps_add(&gaps, timeline, 0);
     }
-    return without;
-}
-
-static void print_timeline(const struct sheet *sheet, const struct run *run)
-{
-    struct timeline sums = {0};
-    size_t without = add_up_timelines(run, &sums);
-    if (!sums.recorded) {
+    if (!recorded) {
         print_fact(sheet, "Timeline", "none");
         return;
     }
-    print_fact(sheet, "Timeline", "%s event%s", format_count(sums.event_count).text,
-               plural(sums.event_count));
-    if (sums.overwritten_events)
+    print_fact(sheet, "Timeline", "%s event%s", format_count(events).text, plural(events));
+    if (gaps.overwritten_events)
         print_fact(sheet, "", "  %s earlier ones were overwritten; it is complete from %s after the start",
-                   format_count(sums.overwritten_events).text,
-                   format_duration((double)sums.complete_from_ns).text);
-    if (sums.dropped_events)
-        print_fact(sheet, "", "  up to %s were dropped", format_count(sums.dropped_events).text);
-    uint64_t absent = saturating_add(sums.untimed_calls, run->truncated_calls);
+                   format_count(gaps.overwritten_events).text,
+                   format_duration((double)gaps.complete_from_ns).text);
+    if (gaps.dropped_events)
+        print_fact(sheet, "", "  up to %s were dropped", format_count(gaps.dropped_events).text);
+    uint64_t absent = saturating_add(gaps.untimed_calls, run->truncated_calls);
     if (absent)
         print_fact(sheet, "", "  without %s call%s only counted", format_count(absent).text,
                    absent == 1 ? " that was" : "s that were");
@@ -268,34 +255,32 @@ static void print_build(const struct sheet *sheet, const struct run *run)
             print_fact(sheet, "", "  %s", module->problem);
     }
     for (size_t i = 0; i < run->build_note_count; i++)
-        print_fact(sheet, i ? "" : "Build", "%s", run->build_notes[i]);
+        print_text(sheet, i ? "" : "Build", run->build_notes[i]);
 }
 
 static void print_sums(const struct sheet *sheet, const char *heading, const char *name,
                        const struct measures *measures)
 {
-    struct arena arena = {0};
     const uint64_t *sums = measures->values;
     const char *facts = NULL;
     if (measures_know(measures, METRIC_CALLS))
-        facts = arena_print(&arena, "%s call%s", format_count(sums[METRIC_CALLS]).text,
+        facts = arena_print(sheet->arena, "%s call%s", format_count(sums[METRIC_CALLS]).text,
                             plural(sums[METRIC_CALLS]));
-    bool is_open_ended = (measures->marks & MARK_LAST_SEEN) && measures_know(measures, METRIC_SELF_NS);
-    if (sums[METRIC_SELF_NS] || is_open_ended)
-        facts = arena_join(&arena, facts, ", ",
-                           arena_print(&arena, "%s%s", is_open_ended ? ">" : "",
-                                       format_duration((double)sums[METRIC_SELF_NS]).text));
+    if (sums[METRIC_SELF_NS] || measures_open_ended(measures))
+        facts =
+            arena_join(sheet->arena, facts, ", ",
+                       arena_print(sheet->arena, "%s%s", inexact_signs(measures_open_ended(measures), false),
+                                   format_duration((double)sums[METRIC_SELF_NS]).text));
     if (sums[METRIC_BLOCKED_NS] || sums[METRIC_PREEMPTED_NS])
-        facts = arena_print(&arena, "%s (%s)", facts ? facts : "", describe_split(&arena, measures));
+        facts = arena_print(sheet->arena, "%s (%s)", or_empty(facts), describe_split(sheet->arena, measures));
     const struct weight others[] = {amount_weight(sheet->view->profile), weights[WEIGHT_ALLOC_BYTES]};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (sums[others[i].metric])
-            facts =
-                arena_join(&arena, facts, ", ", describe_weight(&arena, &others[i], sums[others[i].metric]));
+            facts = arena_join(sheet->arena, facts, ", ",
+                               describe_weight(sheet->arena, &others[i], sums[others[i].metric]));
     if (!facts && sums[METRIC_SAMPLES])
-        facts = describe_weight(&arena, &weights[WEIGHT_SAMPLES], sums[METRIC_SAMPLES]);
+        facts = describe_weight(sheet->arena, &weights[WEIGHT_SAMPLES], sums[METRIC_SAMPLES]);
     print_fact(sheet, heading, "%s: %s", name, facts ? facts : "nothing recorded");
-    arena_deinit(&arena);
 }
 
 static void print_labels(const struct sheet *sheet, const struct run *run)
@@ -303,9 +288,9 @@ static void print_labels(const struct sheet *sheet, const struct run *run)
     struct label_totals totals = {0};
     label_totals_add(&totals, run, true);
     for (size_t i = 0; i < totals.count; i++) {
-        char *name = allocate_text("%s=%s", totals.items[i].label.key, totals.items[i].label.value);
-        print_sums(sheet, i ? "" : "Labels", name, &totals.items[i].sums);
-        free(name);
+        const struct label *label = &totals.items[i].label;
+        print_sums(sheet, i ? "" : "Labels", arena_print(sheet->arena, "%s=%s", label->key, label->value),
+                   &totals.items[i].sums);
     }
     label_totals_deinit(&totals);
 }
@@ -313,6 +298,8 @@ static void print_labels(const struct sheet *sheet, const struct run *run)
 static void print_threads(const struct sheet *sheet, const struct run *run)
 {
     const char *heading = "Threads";
+    const char *prefix = arena_print(sheet->arena, "%*s  %s in ", LABEL_WIDTH, "",
+                                     run->ending == RUN_STILL_RUNNING ? "is" : "was");
     for (const struct thread *thread = run->threads; thread; thread = thread->next) {
         struct measures sums;
         if (!thread_selected_sums(thread, &sums) || !thread->thread_count || !thread_is_known(run, thread))
@@ -321,28 +308,34 @@ static void print_threads(const struct sheet *sheet, const struct run *run)
         print_sums(sheet, heading, name, &sums);
         free(name);
         heading = "";
-        if (thread->stack_depth) {
-            char *prefix = allocate_text("%*s  %s in ", LABEL_WIDTH, "",
-                                         run->ending == RUN_STILL_RUNNING ? "is" : "was");
+        if (thread->stack_depth)
             print_stack(sheet->out, sheet->columns, prefix, sheet->view, thread, UINT32_MAX);
-            free(prefix);
-        }
     }
 }
 
 /* Of the paths that were selected, where a heap's own figures are of the whole process. */
 static void print_memory(const struct sheet *sheet)
 {
-    struct arena arena = {0};
     const char *label = "Memory";
     for (const struct weight *weight = weights; weight < weights + WEIGHT_COUNT; weight++) {
         if (!weight_is_of_heap(weight) || !view_knows(sheet->view, weight->metric))
             continue;
-        print_fact(sheet, label, "%s",
-                   describe_weight(&arena, weight, view_sum(sheet->view, weight->metric)));
+        print_text(sheet, label,
+                   describe_weight(sheet->arena, weight, view_sum(sheet->view, weight->metric)));
         label = "";
     }
-    arena_deinit(&arena);
+}
+
+static size_t count_functions(const struct view *view)
+{
+    bool *is_seen = allocate(view->profile->frames.count, sizeof(*is_seen));
+    size_t count = 0;
+    for (uint32_t i = 1; i < view->node_count; i++) {
+        count += !is_seen[view->nodes[i].frame] && frame_is_function(view_frame(view, i));
+        is_seen[view->nodes[i].frame] = true;
+    }
+    free(is_seen);
+    return count;
 }
 
 static void print_totals(const struct sheet *sheet)
@@ -357,45 +350,33 @@ static void print_totals(const struct sheet *sheet)
         {METRIC_UNDECIDED, "left by a jump or open"},
     };
     const struct view *view = sheet->view;
-    const struct place *all = &view->places[ROOT_NODE];
-    if (view->settings.selection)
-        print_fact(sheet, "Selection", "%s", view->settings.selection);
+    print_text(sheet, "Selection", view->settings.selection);
     if (view_knows(view, METRIC_CALLS) || (view->node_count == 1 && !view->summary.is_imported))
-        print_fact(sheet, "Calls", "%s", format_count(view_sum(view, METRIC_CALLS)).text);
+        print_text(sheet, "Calls", format_count(view_sum(view, METRIC_CALLS)).text);
     for (size_t i = 0; i < COUNT_OF(fates); i++)
         if (view_sum(view, fates[i].metric))
             print_fact(sheet, "", "  %s %s", format_count(view_sum(view, fates[i].metric)).text,
                        fates[i].fate);
     if (view_knows(view, METRIC_SELF_NS))
-        print_fact(sheet, "Time", "%s%s%s, summed over threads%s",
-                   view_is_open_ended(view, METRIC_SELF_NS) ? ">" : "", all->estimated ? "~" : "",
+        print_fact(sheet, "Time", "%s%s, summed over threads%s",
+                   inexact_signs(view_is_open_ended(view, METRIC_SELF_NS), view->places[ROOT_NODE].estimated),
                    format_duration((double)view_sum(view, METRIC_SELF_NS)).text,
                    !view->summary.knows_overhead ? ""
                    : view->settings.raw_times    ? ", with the overhead"
                                                  : ", less the overhead");
-    struct arena arena = {0};
     if (view_knows(view, METRIC_CPU_NS))
-        print_fact(sheet, "", "  %s", describe_split(&arena, &view->sums));
+        print_fact(sheet, "", "  %s", describe_split(sheet->arena, &view->sums));
     if (view->profile->times.runs)
-        print_fact(sheet, "", "  %s", describe_join(&arena, &view->profile->times));
+        print_fact(sheet, "", "  %s", describe_join(sheet->arena, &view->profile->times));
     const struct weight amount = amount_weight(view->profile);
     if (view_knows(view, METRIC_AMOUNT))
-        print_fact(sheet, "Amount", "%s", describe_weight(&arena, &amount, view_sum(view, METRIC_AMOUNT)));
+        print_text(sheet, "Amount", describe_weight(sheet->arena, &amount, view_sum(view, METRIC_AMOUNT)));
     if (view->summary.is_imported && view_sum(view, METRIC_SAMPLES))
-        print_fact(sheet, "Samples", "%s", format_count(view_sum(view, METRIC_SAMPLES)).text);
-    arena_deinit(&arena);
+        print_text(sheet, "Samples", format_count(view_sum(view, METRIC_SAMPLES)).text);
     if (view->settings.selection || !view->heaps)
         print_memory(sheet);
 
-    struct functions functions;
-    functions_init(&functions, view);
-    struct map ids = {0};
-    for (size_t i = 0; i < functions.count; i++)
-        if (frame_is_function(functions.items[i].frame))
-            map_intern(&ids, functions.items[i].frame->id, 0);
-    functions_deinit(&functions);
-    print_fact(sheet, "Functions", "%s", format_count(ids.count).text);
-    map_deinit(&ids);
+    print_text(sheet, "Functions", format_count(count_functions(view)).text);
     print_fact(sheet, "Paths", "%s, up to %s deep", format_count(view->node_count - 1).text,
                format_count(view->max_depth).text);
 }
@@ -406,18 +387,56 @@ static void print_heaps(const struct sheet *sheet, const struct heap *heaps)
         print_heap(sheet->out, sheet->columns, LABEL_WIDTH, heap);
 }
 
+static void print_agreement(const struct sheet *sheet, const char *label, const struct weight *weight,
+                            const struct agreement *runs)
+{
+    if (weight->metric != METRIC_CALLS)
+        print_fact(sheet, label,
+                   "%s to %s a run, with a standard deviation of %s; %s is the heaviest in %s of %s runs",
+                   format_weight(weight, (double)runs->least).text,
+                   describe_weight(sheet->arena, weight, runs->greatest),
+                   format_fraction(runs->deviation).text, sheet->view->names[runs->top_frame],
+                   format_count(runs->top_count).text, format_count(runs->run_count).text);
+    else if (!runs->varying_count)
+        print_fact(sheet, label, "every function is called equally often in all %s runs",
+                   format_count(runs->run_count).text);
+    else
+        print_fact(
+            sheet, label,
+            "the counts of %s of %s functions vary; %s are called in all %s runs, which make %s to %s calls",
+            format_count(runs->varying_count).text, format_count(runs->function_count).text,
+            format_count(runs->shared_count).text, format_count(runs->run_count).text,
+            format_count(runs->least).text, format_count(runs->greatest).text);
+}
+
+static void print_overlap(const struct sheet *sheet, const char *label, const struct weight *weight,
+                          const struct agreement *runs)
+{
+    const char *least = "";
+    if (thousandths(runs->least_overlap) < thousandths(runs->mean_overlap))
+        least = arena_print(sheet->arena, "; least in %s, with %s", run_origin(runs->least_typical),
+                            format_fraction(runs->least_overlap).text);
+    print_fact(sheet, label, "%s of a run's %s %s in the same functions as the other runs'%s",
+               format_fraction(runs->mean_overlap).text, weight->meaning,
+               weight->unit == UNIT_COUNT ? "are" : "is", least);
+}
+
+/* Says how alike the runs are, in calls and in the view's weight. */
 static void print_stability(const struct sheet *sheet)
 {
-    struct arena arena = {0};
-    const struct weight *weight = sheet->view->settings.weight;
-    struct stability_facts facts[2] = {describe_stability(&arena, sheet->view, &weights[WEIGHT_CALLS])};
-    if (weight->metric != METRIC_CALLS)
-        facts[facts[0].stability != NULL] = describe_stability(&arena, sheet->view, weight);
-    for (size_t i = 0; i < COUNT_OF(facts) && facts[i].stability; i++)
-        print_fact(sheet, i ? "" : "Stability", "%s", facts[i].stability);
-    for (size_t i = 0; i < COUNT_OF(facts) && facts[i].overlap; i++)
-        print_fact(sheet, i ? "" : "Overlap", "%s", facts[i].overlap);
-    arena_deinit(&arena);
+    const struct weight *calls = &weights[WEIGHT_CALLS], *weight = sheet->view->settings.weight;
+    const struct stability *stability = sheet->view->profile->stability;
+    const struct agreement in_calls = stability_agreement(stability, METRIC_CALLS);
+    const struct agreement in_weight =
+        stability_agreement(weight->metric == METRIC_CALLS ? NULL : stability, weight->metric);
+    if (in_calls.run_count)
+        print_agreement(sheet, "Stability", calls, &in_calls);
+    if (in_weight.run_count)
+        print_agreement(sheet, in_calls.run_count ? "" : "Stability", weight, &in_weight);
+    if (in_calls.run_count)
+        print_overlap(sheet, "Overlap", calls, &in_calls);
+    if (in_weight.run_count)
+        print_overlap(sheet, in_calls.run_count ? "" : "Overlap", weight, &in_weight);
 }
 
 static void print_runs(const struct sheet *sheet, const char *heading, const struct run *runs)
@@ -435,18 +454,21 @@ static void print_runs(const struct sheet *sheet, const char *heading, const str
         print_labels(sheet, run);
         print_heaps(sheet, run->heaps);
         fputc('\n', sheet->out);
+        arena_deinit(sheet->arena);
     }
 }
 
 bool write_info(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
 {
     (void)error;
-    const struct sheet sheet = {out, view, options->columns};
+    struct arena arena = {0};
+    const struct sheet sheet = {out, view, options->columns, &arena};
     print_runs(&sheet, "Input", view->profile->runs);
     print_runs(&sheet, "Times from", view->profile->times.runs);
     print_totals(&sheet);
     print_stability(&sheet);
     if (view->profile->run_count > 1)
         print_heaps(&sheet, view->heaps);
+    arena_deinit(&arena);
     return true;
 }

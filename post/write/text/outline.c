@@ -1,39 +1,11 @@
-/* The call tree as an indented outline, heaviest callee first. */
-#include "post/support/numbers.h"
+/* --tree: the call tree as an indented outline, heaviest callee first. */
 #include "post/view/ranking.h"
-#include "post/write/text/page.h"
+#include "post/write/text/listing.h"
 
 #include <stdlib.h>
 
 /* Indents start again after this many levels, with the depth spelled out. */
 enum { LEVELS_OFF_TERMINAL = 50, COLUMNS_PER_LEVEL = 5, LEVELS_MIN = 2 };
-
-enum {
-    SHARE,
-    INTERVAL,
-    TOTAL,
-    CPU,
-    BLOCKED,
-    PREEMPTED,
-    SAMPLES,
-    HEAP,
-    SELF = CPU + PART_COUNT,
-    PER_CALL,
-    CALLS,
-    NAME,
-    NOTES,
-    COLUMN_COUNT
-};
-
-static const struct grid_column columns[COLUMN_COUNT] = {
-    [SHARE] = {"share", false, 0},       [INTERVAL] = {"95%", false, 4},
-    [TOTAL] = {"total", false, 1},       [CPU] = {"cpu", false, 6},
-    [BLOCKED] = {"blocked", false, 3},   [PREEMPTED] = {"preempted", false, 5},
-    [SAMPLES] = {"samples", false, 0},   [SELF] = {"self", false, 2},
-    [CALLS] = {"calls", false, 0},       [NAME] = {"function", true, 0},
-    [NOTES] = {"notes", true, 7},        HEAP_COLUMNS(HEAP, 5),
-    [PER_CALL] = {"per call", false, 3},
-};
 
 struct links {
     uint32_t first_child; /* ROOT_NODE for none, here and below */
@@ -79,95 +51,88 @@ static uint32_t next_in_outline(const struct view *view, const struct links *lin
     return links[node].next_sibling;
 }
 
-static uint32_t indented_levels(const struct page *page)
+static uint32_t indented_levels(const struct listing *listing)
 {
-    return page->columns ? (uint32_t)(page->columns / COLUMNS_PER_LEVEL + LEVELS_MIN) : LEVELS_OFF_TERMINAL;
-}
-
-static void add_name(struct page *page, uint32_t node)
-{
-    uint32_t level = page->view->places[node].depth - 1;
-    uint32_t levels = indented_levels(page);
-    int indent = (int)(level % levels) * (page->columns ? 1 : 2);
-    if (level < levels)
-        grid_add(&page->grid, "%*s%s", indent, "", view_name(page->view, node));
-    else
-        grid_add(&page->grid, "%*s[%u] %s", indent, "", level + 1, view_name(page->view, node));
+    return listing->width ? (uint32_t)(listing->width / COLUMNS_PER_LEVEL + LEVELS_MIN) : LEVELS_OFF_TERMINAL;
 }
 
 /* A frame that stands for omitted calls shows their number, so that the column adds up. */
 static struct value calls_of(const struct view *view, uint32_t node)
 {
-    struct value calls = {.type = VALUE_INTEGER};
-    if (view_calls(view, node, &calls.integer))
-        return calls;
-    const struct node *own = &view->nodes[node];
-    calls.integer = own->measures.values[METRIC_CALLS];
-    bool holds_calls =
-        view_frame(view, node)->kind == FRAME_OMITTED && calls.integer && !view->settings.inverted;
-    return holds_calls ? calls : (struct value){0};
+    uint64_t calls = view->nodes[node].measures.values[METRIC_CALLS];
+    bool holds_calls = view_frame(view, node)->kind == FRAME_OMITTED && calls && !view->settings.inverted;
+    bool is_known = holds_calls || view_calls(view, node, &calls);
+    return integer_value(is_known, calls);
 }
 
-/* In an inverted view a node's own measures are those of the callee at the head of its path. */
-static void add_notes(struct page *page, const struct function *function, uint32_t node)
+static void add_row(struct listing *listing, uint32_t node)
 {
-    struct function noted = *function;
-    noted.recursive = false;
-    if (page->view->settings.inverted)
-        noted.measures =
-            (struct measures){.marks = view_uninstrumented(page->view, node) ? MARK_UNINSTRUMENTED : 0};
-    page_add_notes(page, &noted);
-}
-
-static void add_row(struct page *page, uint32_t node)
-{
-    const struct view *view = page->view;
+    const struct view *view = listing->view;
     struct function function = {0};
     function_add_node(&function, view, node, (struct outermost){true, true});
+    function.recursive = false;
+    /* In an inverted view a node's own measures are those of the callee at the top of its path. */
+    if (view->settings.inverted) {
+        uint16_t marks = function.measures.marks & MARK_PARTLY_TIMED;
+        measures_deinit(&function.measures);
+        function.measures.marks = view_uninstrumented(view, node) ? marks | MARK_UNINSTRUMENTED : marks;
+    }
 
-    page_add_share(page, total_share(&function));
-    page_add_cost(page, &function, FIELD_TOTAL);
-    page_add_parts(page, &function, true);
-    if (view->settings.inverted)
-        grid_skip(&page->grid, 1);
-    else
-        page_add_cost(page, &function, FIELD_SELF);
-    if (view->settings.inverted || !weight_replaces_time(view->settings.weight))
-        grid_skip(&page->grid, 1);
-    else
-        page_add_cost(page, &function, FIELD_MEAN);
-    page_add_calls(page, calls_of(view, node));
-    add_name(page, node);
-    add_notes(page, &function, node);
+    uint32_t level = view->places[node].depth - 1, levels = indented_levels(listing);
+    struct row row = {&function, calls_of(view, node), total_share(&function), .name = function.name};
+    row.indent = (int)(level % levels) * (listing->width ? 1 : 2);
+    if (level >= levels)
+        row.name = arena_print(&listing->grid.arena, "[%u] %s", level + 1, function.name);
+    listing_add_row(listing, &row);
     measures_deinit(&function.measures);
 }
 
-static size_t count_paths(const struct view *view)
+static void begin_outline(struct listing *listing)
 {
-    size_t count = 0;
-    for (uint32_t i = 1; i < view->node_count; i++)
-        count += is_listed(view, i);
-    return count;
+    bool has_self = !listing->view->settings.inverted;
+    bool has_mean = has_self && weight_replaces_time(listing->view->settings.weight);
+    const struct column columns[] = {
+        {COLUMN_SHARE, "share", 0},
+        {COLUMN_INTERVAL, "95%", 4},
+        {FIELD_TOTAL, "total", 1},
+        {FIELD_CPU, "cpu", 6},
+        {FIELD_BLOCKED, "blocked", 3},
+        {FIELD_PREEMPTED, "preempted", 5},
+        {FIELD_SAMPLES, "samples", 0},
+        {FIELD_ALLOC_BYTES, "allocated", 5},
+        {FIELD_ALLOC_COUNT, "allocations", 5},
+        {FIELD_LEAKED_BYTES, "leaked", 0},
+        {FIELD_PEAK_BYTES, "at peak", 0},
+        {FIELD_SELF, has_self ? "self" : NULL, 2},
+        {FIELD_MEAN, has_mean ? "per call" : NULL, 3},
+        {FIELD_CALLS, "calls", 0},
+        {FIELD_NAME, "function", 0},
+        {COLUMN_NOTES, "notes", 7},
+    };
+    listing_begin(listing, columns, COUNT_OF(columns));
 }
 
 bool write_tree(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
 {
     (void)error;
-    size_t path_count = count_paths(view);
-    size_t shown = options->row_limit && options->row_limit < path_count ? options->row_limit : path_count;
+    size_t path_count = 0;
+    for (uint32_t i = 1; i < view->node_count; i++)
+        path_count += is_listed(view, i);
+    size_t shown = within_limit(path_count, options->row_limit);
     struct links *links = link_heaviest(view, shown);
 
-    struct page page;
-    page_begin(&page, out, view, options, columns, COLUMN_COUNT);
+    struct listing listing = {out, view, options->columns, .with_callees = true};
+    begin_outline(&listing);
+    listing_print_caption(&listing);
     bool indent_restarts = false;
     for (uint32_t node = links[ROOT_NODE].first_child; node != ROOT_NODE;
          node = next_in_outline(view, links, node)) {
-        add_row(&page, node);
-        indent_restarts |= view->places[node].depth > indented_levels(&page);
+        add_row(&listing, node);
+        indent_restarts |= view->places[node].depth > indented_levels(&listing);
     }
     free(links);
 
-    struct arena *arena = &page.grid.arena;
+    struct arena *arena = &listing.grid.arena;
     const char *remark = NULL;
     if (view->settings.inverted)
         remark = "Inverted: under each function are its callers, with the part of its own weight that came "
@@ -182,6 +147,6 @@ bool write_tree(FILE *out, const struct view *view, const struct write_options *
                        arena_print(arena, "These are the heaviest %s of %s%s paths; --limit 0 shows all.",
                                    format_count(shown).text, view->settings.is_cut ? "more than " : "",
                                    format_count(path_count).text));
-    page_end(&page, remark);
+    listing_end(&listing, remark);
     return true;
 }

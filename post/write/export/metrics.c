@@ -1,9 +1,7 @@
-#include "post/write/export/common.h"
+#include "post/write/export/metrics.h"
 
 #include "post/support/numbers.h"
-#include "post/support/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static struct column amount_column(struct arena *arena, const struct view *view)
@@ -83,47 +81,4 @@ const char *note_unknown_times(struct arena *arena, const struct view *view,
                        "%s: the format cannot say that a time is unknown, so it has 0 for %s.", option,
                        names);
     return arena_print(arena, "Unknown times: %s", names);
-}
-
-bool is_above_stacks(const struct view *view, uint32_t node)
-{
-    return node == ROOT_NODE || frame_kind_is_heading(view_frame(view, node)->kind);
-}
-
-bool is_line_of_parent(const struct view *view, uint32_t node)
-{
-    return view_frame(view, node)->kind == FRAME_LINE &&
-           frame_is_function(view_frame(view, view->nodes[node].parent));
-}
-
-uint32_t line_in_parent(const struct view *view, uint32_t node)
-{
-    const struct frame *line = view_frame(view, node);
-    const char *file = view_frame(view, view->nodes[node].parent)->file;
-    return !file || !line->file || strcmp(file, line->file) == 0 ? line->line : 0;
-}
-
-const char *profile_title(const struct profile *profile)
-{
-    const struct run *run = profile->runs;
-    return !run ? "profile" : run->command ? run->command : run->input;
-}
-
-json_t *export_text(const char *raw)
-{
-    struct arena arena = {0};
-    json_t *string = json_string(text_repair(&arena, raw));
-    arena_deinit(&arena);
-    return string;
-}
-
-const char *spell_json(struct arena *arena, json_t *value)
-{
-    char *spelled = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
-    if (!spelled)
-        out_of_memory();
-    const char *copy = arena_copy(arena, spelled);
-    free(spelled);
-    json_decref(value);
-    return copy;
 }

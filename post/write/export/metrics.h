@@ -1,11 +1,10 @@
-/* What the writers of other tools' formats share. */
-#ifndef IFLAME_POST_WRITE_EXPORT_COMMON_H
-#define IFLAME_POST_WRITE_EXPORT_COMMON_H
+/* The metrics of a view as other tools' formats hold them: as columns of whole numbers, in which nothing can
+ * be marked as estimated or unknown. Texts belong to the arena or the profile. */
+#ifndef IFLAME_POST_WRITE_EXPORT_METRICS_H
+#define IFLAME_POST_WRITE_EXPORT_METRICS_H
 
 #include "post/model/metric_names.h"
-#include "post/write/export/export.h"
-
-#include <jansson.h>
+#include "post/write/writer.h"
 
 /* A metric of the view, under the names that pprof has for it. */
 struct column {
@@ -33,23 +32,5 @@ bool has_estimated_times(const struct view *view);
  * there are none. The user is warned too, under the name of `option`. */
 const char *note_unknown_times(struct arena *arena, const struct view *view,
                                const struct write_options *options, const char *option);
-
-/* Whether the node is the root or heads paths, and so is on no stack. */
-bool is_above_stacks(const struct view *view, uint32_t node);
-
-/* Whether the node is a source line of the function above it. */
-bool is_line_of_parent(const struct view *view, uint32_t node);
-
-/* The line's number within the file of that function, or 0. */
-uint32_t line_in_parent(const struct view *view, uint32_t node);
-
-/* The first run's command, or else its file. */
-const char *profile_title(const struct profile *profile);
-
-/* A JSON string for any bytes. */
-json_t *export_text(const char *raw);
-
-/* Spells a value on one line, and releases it. */
-const char *spell_json(struct arena *arena, json_t *value);
 
 #endif
