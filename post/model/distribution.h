@@ -1,5 +1,5 @@
-/* How long single calls took: weights on a scale with 16 steps to each power of two, of which only
- * the used steps are stored. Merging loses nothing, in any order.
+/* A distribution is a histogram of how long single calls took. Its scale has 16 steps to each power of two,
+ * of which only the used steps are stored. Merging loses nothing, in any order.
  *
  * A distribution is one heap block, freed with free(). NULL is the empty one. */
 #ifndef IFLAME_POST_MODEL_DISTRIBUTION_H
@@ -19,7 +19,7 @@ struct distribution {
     struct distribution_step steps[]; /* by rising position */
 };
 
-/* Notes that `calls` calls took about `ns` each. Weights are numbers of calls, not proportions, so that
+/* Notes that `calls` calls took about `ns` each. Steps hold numbers of calls, not proportions, so that
  * paths merge rightly. With 0 calls it only widens the range from shortest to longest. */
 void distribution_add(struct distribution **distribution, uint64_t ns, double calls);
 

@@ -1,4 +1,6 @@
-/* The things that call paths are made of, each stored once and named by its index. */
+/* A frame is one step of a call path: usually a function, but also whatever else can be a box in a flame
+ * graph. Each is stored once for the whole profile, and trees name it by its index. Two functions with the
+ * same name, which are called namesakes, are different frames. The table owns its frames' texts. */
 #ifndef IFLAME_POST_MODEL_FRAME_H
 #define IFLAME_POST_MODEL_FRAME_H
 
@@ -15,15 +17,15 @@ enum frame_kind {
     FRAME_UNPLACED,  /* "[blocked]", "[incomplete stack]" and the like: time whose path is unknown */
     FRAME_TRUNCATED, /* "[truncated]": paths that the recorder had no room for */
     FRAME_OMITTED,   /* "[hidden]", "[deeper]": what a transform took out */
-    FRAME_THREAD,    /* heads a thread's paths when threads are kept apart */
+    FRAME_THREAD,    /* the heading of a thread or a process; see frame_kind_is_heading */
     FRAME_ROOT,      /* "all" */
     FRAME_ZONE,      /* counted and timed like a function, but named by the program */
-    FRAME_LABEL,     /* "request=get": heads paths when labels are kept apart */
+    FRAME_LABEL,     /* the heading of a label: "request=get" */
     FRAME_TYPE,      /* "[type Node]": the blocks of one type that its parent declared in a heap */
 };
 
-/* What a sampled function is recognized by, as one that was counted in another build. A saved trace keeps it
- * for the lack of modules. See `struct symbol`. */
+/* The symbol by which a sampled function is matched with one that was counted in another build. A saved trace
+ * keeps it, since the modules may be gone. See `struct symbol`. */
 struct frame_symbol {
     const char *linkage_name, *source_name;
     uint64_t address, module_build;
@@ -63,7 +65,7 @@ void frames_deinit(struct frames *frames);
  * A NULL full name means the name. A source position fills in for one that was missing. */
 uint32_t frames_intern(struct frames *frames, const struct frame *frame);
 
-/* The same for a frame that is no function, whose id follows from its kind and name. */
+/* The same for a marker: a frame that is no function, whose id follows from its kind and name. */
 uint32_t frames_intern_marker(struct frames *frames, enum frame_kind kind, const char *name);
 
 /* The same for a FRAME_LINE of a recorded function. A NULL file means the function's. */
@@ -87,6 +89,8 @@ static inline bool frame_is_command(const struct frame *frame)
     return frame->module && strcmp(frame->module, COMMAND_MODULE) == 0;
 }
 
+/* Where threads, processes or labels are kept apart, a frame for each stands between the root and its calls.
+ * Such a frame is called a heading, and is said to head the paths below it. */
 static inline bool frame_kind_is_heading(enum frame_kind kind)
 {
     return kind == FRAME_THREAD || kind == FRAME_LABEL;

@@ -1,4 +1,5 @@
-/* What a process did with one heap, over all its threads and paths. Each path's part is in its measures.
+/* A heap is malloc's, or one that the program declared. This is what a process did with it as a whole; what
+ * each path allocated is in that path's measures.
  *
  * Texts and arrays belong to the profile's arena. A text that is unknown is NULL. */
 #ifndef IFLAME_POST_MODEL_HEAP_H

@@ -1,4 +1,5 @@
-/* The labels that a thread had while it made some of its calls. */
+/* A label is a key and a value that a program gives to a thread for a while, such as request=get. Calls are
+ * recorded apart for each set of labels. Nothing here owns or copies their texts. */
 #ifndef IFLAME_POST_MODEL_LABELS_H
 #define IFLAME_POST_MODEL_LABELS_H
 

@@ -1,5 +1,9 @@
-/* What was measured on one call path. Every metric is the path's own, without its callees', so
- * metrics add up when paths merge and totals are sums over a subtree. */
+/* The measures of a call path are all that was measured on it: a value for each metric, marks that say how
+ * far its times can be trusted, and the durations of its calls. A metric can be unknown, which is not the
+ * same as 0.
+ *
+ * Every metric is a self value: the path's own, without its callees'. So metrics add up when paths merge, and
+ * a total is the sum over a subtree. */
 #ifndef IFLAME_POST_MODEL_MEASURES_H
 #define IFLAME_POST_MODEL_MEASURES_H
 
@@ -14,7 +18,7 @@ enum metric {
     METRIC_JUMPS,     /* calls left by longjmp, an exception or the end of their thread */
     METRIC_OPEN,      /* calls that had not ended when the input was written */
     METRIC_UNDECIDED, /* calls that are either of the last two; unknown if there are none */
-    METRIC_FOLDED,    /* deeper recursive calls, whose time is within an outer call's on this path */
+    METRIC_FOLDED,    /* deep recursive calls, which have no path and count on this outer one */
     METRIC_SELF_NS,   /* wall time; the sum of the next three where they are known */
     METRIC_CPU_NS,    /* running, in the program or the kernel */
     METRIC_BLOCKED_NS,
@@ -38,8 +42,8 @@ enum metric {
 #define FIRST_HEAP_METRIC METRIC_ALLOC_BYTES
 
 enum mark {
-    MARK_SELF_ESTIMATED = 1 << 0,
-    MARK_TOTAL_ESTIMATED = 1 << 1,
+    MARK_SELF_ESTIMATED = 1 << 0,    /* its self time was not measured for every call */
+    MARK_TOTAL_ESTIMATED = 1 << 1,   /* nor was its total */
     MARK_PARTLY_TIMED = 1 << 2,      /* calls with and without times were merged; set by measures_add */
     MARK_COARSE_DURATIONS = 1 << 3,  /* percentiles may be off by more than about a tenth */
     MARK_SELF_SAMPLED = 1 << 4,      /* samples decided much of its self time, which so has sampling error */
@@ -49,7 +53,7 @@ enum mark {
     MARK_LONGEST_ESTIMATED = 1 << 8, /* the longest duration is only the upper end of its bucket */
     MARK_HIDES_INLINED = 1 << 9,     /* its samples cannot tell it from the calls that were inlined into it */
     /* A thread was here when its run ended, at a moment that is unknown. So this path's self time is a lower
-     * bound, and so is every total that holds it. The mark goes wherever the self time goes. */
+     * bound, and so is every total that holds it. Such a time is open-ended. The mark moves with it. */
     MARK_LAST_SEEN = 1 << 10,
 };
 

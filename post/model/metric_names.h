@@ -17,6 +17,7 @@ struct metric_name {
     enum metric metric;
     const char *name; /* NULL for the amount, which goes by its run's unit */
     const char *unit;
+    uint32_t decimals; /* its values are multiplied by ten to this power */
 };
 
 enum { METRIC_NAME_COUNT = 12 };

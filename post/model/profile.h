@@ -1,10 +1,16 @@
-/* Everything that was read: the one model that every reader fills in and every output is made from. */
+/* A profile is everything that was read: the one model that every reader fills in and every output is made
+ * from. It has a list of runs (run.h), each run has threads, and each thread has a call tree (tree.h). A node
+ * of a tree is one call path. It names a frame (frame.h), and holds what was measured there (measures.h).
+ *
+ * The threads' trees are then gathered, which is to say merged into one tree, and that becomes a view
+ * (view/view.h) for the writers. The profile owns all that it points to. */
 #ifndef IFLAME_POST_MODEL_PROFILE_H
 #define IFLAME_POST_MODEL_PROFILE_H
 
 #include "post/model/frame.h"
 #include "post/model/run.h"
 
+/* A notice is a line for the user about the report, which is printed beside it. */
 enum notice_kind {
     NOTICE_WARNING, /* something is missing from the numbers, or doubtful */
     NOTICE_HINT,    /* how to get a better report */
@@ -15,10 +21,10 @@ extern const char *const notice_kind_names[]; /* "warning", "hint" */
 struct notice {
     enum notice_kind kind;
     const char *text;
-    const char *format; /* which notices of one kind share */
+    const char *format; /* its printf format, by whose address similar notices are known */
 };
 
-/* Where the times come from, if not from the runs that were counted. */
+/* With --times-from, other runs give the times for the paths that the profile's own runs counted. */
 struct times_source {
     struct run *runs; /* NULL if there is no such source */
     size_t run_count;

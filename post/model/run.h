@@ -1,4 +1,5 @@
-/* The facts about one input: a process, its threads and its modules.
+/* A run is what one input says about one process: its threads, its modules, and how it was recorded. A saved
+ * trace can also hold a run that is the sum of several.
  *
  * Texts and arrays belong to the profile's arena. A text that is unknown is NULL, and a number that is
  * unknown is 0 unless a flag says otherwise. */
@@ -54,9 +55,9 @@ struct run_sampling {
     uint64_t unplaced_cpu_ns;   /* the part of that which is on no path, and is not the profiler's */
 };
 
-/* The owner of one call tree. A thread that had labels comes in parts, which follow one another in the
- * list: first what it did without labels, even if that is nothing, and then one for each set. All have its
- * name, id and thread count; only the first has its stack and timeline. */
+/* A thread owns one call tree. One that had labels has a tree for each set, and so is several of these
+ * structs, called its parts. They are neighbours in the list: first what it did without labels, even if that
+ * is nothing. All have its name, id and thread count; only the first has its stack and timeline. */
 struct thread {
     struct thread *next;
     const struct run *run;
@@ -67,8 +68,7 @@ struct thread {
     uint32_t tid;          /* of the first thread */
     uint32_t thread_count; /* how many shared the tree; 0 for one that only holds truncated calls' counts */
 
-    /* Where it was when the process ended or was read, as frames from the outermost. Empty if it had ended.
-     */
+    /* Its open calls at the end of the input, as frames from the outermost; none if it had ended. */
     const uint32_t *stack;
     uint32_t stack_depth;
 
@@ -79,7 +79,7 @@ struct thread {
     struct tree tree; /* has no nodes once it is gathered into a view */
     /* For a thread of a run that gives times, the counted thread that did the same work, or NULL. */
     const struct thread *counterpart;
-    bool selected;        /* whether it was gathered, and not dropped */
+    bool selected;        /* by --thread and --label, and so gathered */
     struct measures sums; /* of its tree, noted when it is gathered; without durations */
 };
 
@@ -150,7 +150,7 @@ struct run {
     bool end_unknown;          /* it went on unseen after its last sign of life, as until kill -9 */
     uint64_t paused_ns;        /* the part of the duration in which the whole process was not recorded */
     bool is_paused;            /* at the end */
-    uint32_t threads_left_out; /* trees that their own switch kept from recording, at the end */
+    uint32_t threads_left_out; /* trees whose threads had recording switched off, at the end */
 
     enum run_timing timing;
     const char *clock;      /* "cycle counter", "CLOCK_MONOTONIC" */
@@ -174,7 +174,7 @@ struct run {
     const char **build_notes; /* "exclude=NAME", "called-hooks=gcc-12" */
     size_t build_note_count;
 
-    bool is_one_of_many; /* so its threads go by their names alone, and share their namesakes' identities */
+    bool is_one_of_many;    /* so its threads are known by their names alone, and not by their ids */
     struct thread *threads; /* in the order they were added */
     struct thread *last_thread;
 };
@@ -199,8 +199,8 @@ bool thread_selected_sums(const struct thread *thread, struct measures *sums);
  * the thread's timeline has it. */
 bool thread_part_is_selected(const struct thread *thread, const struct label_set *labels);
 
-/* Only a sum from a fleet is iflame's own and of no process. It knows the names of its programs, but neither
- * their arguments nor their heaps. */
+/* Whether it is a sum that iflame-fleet pulled, the only kind of run that is iflame's own and of no process.
+ * It knows the names of its programs, but neither their arguments nor their heaps. */
 static inline bool run_is_pulled(const struct run *run)
 {
     return run->saved.origin && !run->is_imported && !run->pid;
@@ -212,7 +212,7 @@ static inline bool run_may_have_died(const struct run *run)
     return run->ending == RUN_DIED || (run->ending == RUN_ENDING_UNKNOWN && run->pid && !run->is_imported);
 }
 
-/* What tells it from the other runs of its input. */
+/* The file that it first came from, which tells it from the other runs of a saved trace. */
 static inline const char *run_origin(const struct run *run)
 {
     return run->saved.origin ? run->saved.origin : run->input;

@@ -1,5 +1,5 @@
-/* How each function's figures differ from one process to the next. It is added up while the processes are
- * read, so it needs none of their trees afterwards. */
+/* The spread says how each function's figures differ from one process to the next, for --by-process. It is
+ * added up while the processes are read, so it needs none of their trees afterwards. It owns their names. */
 #ifndef IFLAME_POST_MODEL_SPREAD_H
 #define IFLAME_POST_MODEL_SPREAD_H
 

@@ -1,5 +1,5 @@
-/* How alike several runs are, function by function. It is noted while they are read, and needs none of
- * their trees afterwards. */
+/* Stability says how alike several runs are, function by function, for --info. It is noted while they are
+ * read, and needs none of their trees afterwards. The runs themselves must outlive it. */
 #ifndef IFLAME_POST_MODEL_STABILITY_H
 #define IFLAME_POST_MODEL_STABILITY_H
 

@@ -1,4 +1,4 @@
-/* When things happened on one thread: its latest events, and its slowest calls of the whole run.
+/* A timeline says when things happened on one thread. It has the latest events, and the slowest calls of all.
  *
  * Times are nanoseconds since the run's start. Adding the run's `start_monotonic_ns` gives
  * CLOCK_MONOTONIC, which all runs on one machine share. They are wall time as it was measured, with

@@ -1,6 +1,6 @@
-/* A call tree in one array. Node 0 is a root that stands for no call, and a parent comes before its
- * children: a forward loop goes down the tree and a backward loop goes up. Never walk a tree by
- * recursion, since it can be a million deep. */
+/* A call tree has a node for each call path, in one array. Node 0 is a root that stands for no call, and a
+ * parent comes before its children: a forward loop goes down the tree and a backward loop goes up. Never walk
+ * a tree by recursion, since it can be a million deep. A tree owns its nodes and their measures. */
 #ifndef IFLAME_POST_MODEL_TREE_H
 #define IFLAME_POST_MODEL_TREE_H
 
@@ -10,7 +10,7 @@
 enum { ROOT_NODE = 0 };
 
 struct node {
-    uint32_t parent; /* the root is its own */
+    uint32_t parent; /* for the root, the root */
     uint32_t frame;
     struct measures measures;
 };

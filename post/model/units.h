@@ -1,4 +1,5 @@
-/* Keeps the amounts of imported profiles fit to be added up. */
+/* An imported profile can measure something other than time, such as cycles. Its values are then amounts
+ * (METRIC_AMOUNT), kept as whole numbers with some decimals. Runs add up only if unit and decimals agree. */
 #ifndef IFLAME_POST_MODEL_UNITS_H
 #define IFLAME_POST_MODEL_UNITS_H
 

@@ -1,4 +1,5 @@
-/* What widths and shares can stand for, and how such a value is written. */
+/* A weight is the metric that a report is about, as --weight chooses it: widths, shares and the order of rows
+ * follow it. Besides the metric, it has the words and the unit with which its values are written. */
 #ifndef IFLAME_POST_MODEL_WEIGHT_H
 #define IFLAME_POST_MODEL_WEIGHT_H
 

@@ -1,4 +1,6 @@
-/* A view added up by function. The view must not be inverted. */
+/* A view added up by function: all paths that end in one frame become one item. Self values simply add up. A
+ * total takes only the outermost calls, which have no call of the same function above them, so that recursion
+ * counts once. The view must not be inverted, and must outlive the items. */
 #ifndef IFLAME_POST_VIEW_FUNCTIONS_H
 #define IFLAME_POST_VIEW_FUNCTIONS_H
 
@@ -11,7 +13,7 @@ struct function {
     const char *name;   /* in the view's style */
     const char *labels; /* see view_labels */
     struct measures measures;
-    struct measures total; /* of outermost calls only, so that recursion counts once; no durations */
+    struct measures total; /* without durations */
     uint64_t counted_ns;   /* the total time of the calls that were counted */
     bool counted_ns_mixed; /* it also holds time of calls that were not */
     bool total_estimated;

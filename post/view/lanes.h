@@ -1,4 +1,4 @@
-/* The selected threads' timelines, on one axis of time. */
+/* A lane is the timeline of one selected thread, placed on an axis of time that all runs share. */
 #ifndef IFLAME_POST_VIEW_LANES_H
 #define IFLAME_POST_VIEW_LANES_H
 

@@ -13,7 +13,7 @@ static int compare_ranks(const void *left, const void *right)
     return a->depth != b->depth ? compare_numbers(a->depth, b->depth) : compare_numbers(a->node, b->node);
 }
 
-/* It takes half of the whole, or a fifth among several runs. html/viewer/cells.js does the same. */
+/* It takes half of the whole, or a fifth among several runs. The HTML viewer does the same. */
 uint64_t *weigh_unknown_time(const struct view *view)
 {
     if (!(view->sums.marks & MARK_LAST_SEEN) || !view_is_open_ended(view, view->settings.weight->metric))

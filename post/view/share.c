@@ -91,8 +91,7 @@ static unsigned find_longer(struct share share, struct draws draws)
     return longer;
 }
 
-/* Unknown time lowers the shares that hold none of it. It raises the others, unless threads compete for it.
- */
+/* Unknown time lowers the shares that hold none of it, and raises the rest unless threads compete for it. */
 static char share_sign(const struct view *view, const struct measures *part, enum metric metric)
 {
     if (!(view->sums.marks & MARK_LAST_SEEN) || !view_is_open_ended(view, metric))

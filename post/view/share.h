@@ -1,4 +1,4 @@
-/* A part of a view as a share of the whole, with the error that sampling leaves in it.
+/* A share is a part of a view as a fraction of the whole, with the error that sampling leaves in it.
  * docs/report.md gives the method. */
 #ifndef IFLAME_POST_VIEW_SHARE_H
 #define IFLAME_POST_VIEW_SHARE_H
@@ -10,8 +10,7 @@ struct share {
     double value;
     double low; /* the 95% interval, which holds the value */
     double high;
-    char sign; /* where the whole is a lower bound: '<' or '>' if the share is a bound too, or else '~'; or 0
-                */
+    char sign; /* 0, unless the whole is a lower bound: then '<' or '>' for a bound, or else '~' */
     bool known;
     bool has_interval;
     bool uncertain;  /* the interval is wider than the share is large */

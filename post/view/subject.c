@@ -1,6 +1,6 @@
 #include "post/view/subject.h"
 
-#include "post/support/numbers.h"
+#include "post/support/hash.h"
 #include "post/view/fields.h"
 
 #include <stdlib.h>
@@ -15,14 +15,6 @@ static bool is_subject(const struct function *function, const char *wanted)
            strcmp(wanted, format_id(function->frame->id).text) == 0;
 }
 
-static bool is_listed(const char *const *names, size_t count, const char *name)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(names[i], name) == 0)
-            return true;
-    return false;
-}
-
 /* Whether `name` is `wanted` in a namespace or class. */
 static bool is_qualified(const char *name, const char *wanted)
 {
@@ -35,22 +27,21 @@ static void refuse(const struct functions *functions, const char *option, const 
                    struct error *error)
 {
     struct arena arena = {0};
-    const char *listed[SUGGESTIONS_MAX];
+    struct map listed = {0};
     const char *similar = NULL;
-    size_t found = 0;
     for (int is_loose = 0; is_loose <= 1; is_loose++)
-        for (size_t i = 0; i < functions->count && found < SUGGESTIONS_MAX; i++) {
+        for (size_t i = 0; i < functions->count && listed.count < SUGGESTIONS_MAX; i++) {
             const char *name = functions->items[i].name;
             bool matches = is_loose ? strcasestr(name, wanted) != NULL : is_qualified(name, wanted);
-            if (matches && !is_listed(listed, found, name)) {
+            uint32_t next = (uint32_t)listed.count;
+            if (matches && map_intern(&listed, hash_text(name, 0), next) == next)
                 similar = arena_join(&arena, similar, ", ", name);
-                listed[found++] = name;
-            }
         }
     fail(error,
          similar ? arena_print(&arena, "Give a whole name, such as: %s", similar)
                  : "The table lists the functions that were recorded.",
          "%s: no function named '%s' was recorded", option, wanted);
+    map_deinit(&listed);
     arena_deinit(&arena);
 }
 

@@ -1,4 +1,4 @@
-/* Finds the function that an option names. */
+/* Finds the subject of an option such as --callers: the function that the user named after it. */
 #ifndef IFLAME_POST_VIEW_SUBJECT_H
 #define IFLAME_POST_VIEW_SUBJECT_H
 

@@ -1,4 +1,5 @@
-/* One tree made ready for writing: in a fixed order, with its totals worked out.
+/* A view is what a writer is given: the one tree that the selected threads were gathered into, in a fixed
+ * order and with its totals worked out. It is upright, from callers to callees, unless it is inverted.
  *
  * Nodes are in depth-first order, with siblings sorted bytewise by name and then by frame id, so equal
  * profiles give equal views. The children of node `n` are
@@ -112,7 +113,7 @@ static inline uint64_t view_total_value(const struct view *view, uint32_t node, 
     return view->totals[metric] ? view->totals[metric][node] : 0;
 }
 
-/* All of them, without durations. It knows, and is marked with, what any of those nodes is. */
+/* All metrics of the subtree, without durations. It has the marks of all its nodes. */
 struct measures view_total(const struct view *view, uint32_t node);
 
 /* Whether the view's total of a metric is a lower bound; see MARK_LAST_SEEN. Only times can be. */
@@ -123,7 +124,7 @@ bool view_has_kind(const struct view *view, enum frame_kind kind);
 /* Whether the view is weighted by this kind of wait, or has enough of it to be worth showing. */
 bool view_shows_wait(const struct view *view, enum metric metric);
 
-/* Whether nothing but the root or a thread is above the node. */
+/* Whether nothing but the root and headings is above the node. */
 bool view_is_top(const struct view *view, uint32_t node);
 
 /* Whether the node is a source line of the function above it, and that line's number within the function's
@@ -136,7 +137,7 @@ bool view_uninstrumented(const struct view *view, uint32_t node);
 
 /* Gets the count to show beside a node's name: how often its function was called there. Returns false
  * where no such count exists: for a frame that is no function, one that was not counted, and the callers
- * in an inverted view, whose total calls are those of the callee at the head of their path. */
+ * in an inverted view, whose total calls are those of the callee at the top of their path. */
 bool view_calls(const struct view *view, uint32_t node, uint64_t *calls);
 
 #endif

@@ -1,4 +1,5 @@
-/* Rows of text in aligned columns, fitted to a terminal. */
+/* A grid is rows of text in aligned columns, filled cell by cell. To fit a terminal it leaves out the least
+ * important columns, and then shortens texts. */
 #ifndef IFLAME_POST_WRITE_GRID_H
 #define IFLAME_POST_WRITE_GRID_H
 

@@ -1,4 +1,4 @@
-/* The names that are worth excluding, and that the wrapper can exclude. */
+/* A candidate is a name that is worth excluding from instrumentation, and that the wrapper can exclude. */
 #ifndef IFLAME_POST_WRITE_CULLING_CANDIDATES_H
 #define IFLAME_POST_WRITE_CULLING_CANDIDATES_H
 

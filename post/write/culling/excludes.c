@@ -10,8 +10,7 @@
 
 static const double default_max_slowdown = 1.1;
 
-/* A forecast that just meets the target would miss it every other time. So it may use this much of the room.
- */
+/* A forecast that just meets the target would miss it half the time, so it uses this much of the room. */
 static const double usable_share = 0.8;
 
 /* Where that is out of reach, names that together gain less than this are not worth their counts. */

@@ -7,8 +7,7 @@
 
 #include "post/model/profile.h"
 
-/* Adds a warning for each such name that has calls in the tree, which holds the runs from `first` to `last`.
- */
+/* Warns of each such name that has calls in the tree, which holds the runs from `first` to `last`. */
 void note_partial_counts(struct profile *profile, const struct tree *tree, const struct run *first,
                          const struct run *last);
 

@@ -111,8 +111,7 @@ struct row {
     size_t depth, capacity;
 };
 
-/* Returns the duration, cut to end with the event that it starts in: Perfetto discards one that sticks out.
- */
+/* Cuts the duration to end with the event that it starts in: Perfetto discards one that sticks out. */
 static uint64_t nest(struct row *row, uint64_t start_ns, uint64_t duration_ns)
 {
     while (row->depth && row->ends[row->depth - 1] <= start_ns)

@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-static struct column amount_column(struct arena *arena, const struct view *view)
+static struct metric_name amount_column(struct arena *arena, const struct view *view)
 {
     const struct weight amount = amount_weight(view->profile);
-    struct column column = {METRIC_AMOUNT, amount.name, amount.unit == UNIT_BYTES ? "bytes" : "count",
-                            amount.decimals};
+    struct metric_name column = {METRIC_AMOUNT, amount.name, amount.unit == UNIT_BYTES ? "bytes" : "count",
+                                 amount.decimals};
     for (const struct metric_name *type = metric_names; type < metric_names + METRIC_NAME_COUNT; type++)
         if (type->name && view_knows(view, type->metric) && strcmp(type->name, amount.name) == 0)
             column.name = arena_print(arena, "imported_%s", amount.name);
@@ -41,13 +41,12 @@ struct columns list_columns(struct arena *arena, const struct view *view)
             columns.weight = columns.count;
         else if (!has_column(view, type->metric))
             continue;
-        columns.items[columns.count++] = type->name ? (struct column){type->metric, type->name, type->unit, 0}
-                                                    : amount_column(arena, view);
+        columns.items[columns.count++] = type->name ? *type : amount_column(arena, view);
     }
     return columns;
 }
 
-const char *column_whole_unit(struct arena *arena, const struct column *column)
+const char *column_whole_unit(struct arena *arena, const struct metric_name *column)
 {
     return column->decimals ? arena_print(arena, UNIT_FRACTION_PREFIX "%u %s", column->decimals, column->unit)
                             : column->unit;

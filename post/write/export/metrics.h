@@ -6,16 +6,8 @@
 #include "post/model/metric_names.h"
 #include "post/write/writer.h"
 
-/* A metric of the view, under the names that pprof has for it. */
-struct column {
-    enum metric metric;
-    const char *name;
-    const char *unit;
-    uint32_t decimals; /* its values are multiplied by ten to this power */
-};
-
 struct columns {
-    struct column items[METRIC_NAME_COUNT];
+    struct metric_name items[METRIC_NAME_COUNT];
     size_t count;
     size_t weight; /* the index of the view's weight */
 };
@@ -24,7 +16,7 @@ struct columns {
 struct columns list_columns(struct arena *arena, const struct view *view);
 
 /* The unit of a column's whole numbers: "bytes", "1e-3 count". */
-const char *column_whole_unit(struct arena *arena, const struct column *column);
+const char *column_whole_unit(struct arena *arena, const struct metric_name *column);
 
 bool has_estimated_times(const struct view *view);
 

@@ -1,29 +1,14 @@
-/* --callers: who calls a function, how often, and at what cost. Each function of that name gets its own rows.
- */
+/* --callers: who calls a function, how often, and at what cost. Each function of that name has a section. */
 #include "post/view/subject.h"
 #include "post/write/text/listing.h"
 
 #include <stdlib.h>
 
 static const struct column columns[] = {
-    {FIELD_CALLS, "calls", 0},
-    {FIELD_TOTAL, "total", 1},
-    {COLUMN_SHARE, "share", 2},
-    {COLUMN_INTERVAL, "95%", 5},
-    {FIELD_CPU, "cpu", 9},
-    {FIELD_BLOCKED, "blocked", 3},
-    {FIELD_PREEMPTED, "preempted", 8},
-    {FIELD_SAMPLES, "samples", 0},
-    {FIELD_ALLOC_BYTES, "allocated", 8},
-    {FIELD_ALLOC_COUNT, "allocations", 8},
-    {FIELD_LEAKED_BYTES, "leaked", 0},
-    {FIELD_PEAK_BYTES, "at peak", 0},
-    {FIELD_SELF, "self", 7},
-    {FIELD_MEAN, "mean", 4},
-    {FIELD_LABELS, "labels", 0},
-    {FIELD_NAME, "function and its callers", 0},
-    {FIELD_FILE, "source", 6},
-    {COLUMN_NOTES, "notes", 10},
+    {FIELD_CALLS, "calls", 0},   {FIELD_TOTAL, "total", 1},   {COLUMN_SHARE, "share", 2},
+    {COLUMN_INTERVAL, "95%", 5}, WEIGHT_COLUMNS(9, 3, 8, 8),  {FIELD_SELF, "self", 7},
+    {FIELD_MEAN, "mean", 4},     {FIELD_LABELS, "labels", 0}, {FIELD_NAME, "function and its callers", 0},
+    {FIELD_FILE, "source", 6},   {COLUMN_NOTES, "notes", 10},
 };
 
 static const struct frame no_caller = {.name = "[no recorded caller]", .kind = FRAME_OMITTED};

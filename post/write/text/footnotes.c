@@ -1,11 +1,12 @@
 /* The lines below a listing, which explain its signs and words, and tell of processes that did not exit. */
+#include "post/support/text.h"
 #include "post/write/phrases.h"
 #include "post/write/text/listing.h"
 #include "post/write/text/stacks.h"
 
 #include <stdlib.h>
 
-enum { STACKS_MAX = 4, STACK_FRAMES_MAX = 12 };
+enum { STACKS_MAX = 4, STACK_FRAMES_MAX = 12, STACK_INDENT = 4 };
 
 /* After a crash or a hang, where the threads were is the first thing to know. */
 static void print_stacks(struct listing *listing, const struct run *run)
@@ -17,9 +18,10 @@ static void print_stacks(struct listing *listing, const struct run *run)
         if (!thread_selected_sums(thread, NULL) || !thread->stack_depth || ++count > STACKS_MAX)
             continue;
         char *label = thread_label(thread);
-        print_stack(listing->out, listing->width,
-                    arena_print(&listing->grid.arena, "  %s %s in ", label, is_running ? "is" : "was"),
-                    listing->view, thread, STACK_FRAMES_MAX);
+        char *stack = spell_thread_stack(listing->view, thread, STACK_FRAMES_MAX);
+        print_wrapped(listing->out, listing->width, STACK_INDENT + strspn(label, " "), "  %s %s in %s", label,
+                      is_running ? "is" : "was", stack);
+        free(stack);
         free(label);
     }
     if (count > STACKS_MAX)

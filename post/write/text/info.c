@@ -298,8 +298,6 @@ static void print_labels(const struct sheet *sheet, const struct run *run)
 static void print_threads(const struct sheet *sheet, const struct run *run)
 {
     const char *heading = "Threads";
-    const char *prefix = arena_print(sheet->arena, "%*s  %s in ", LABEL_WIDTH, "",
-                                     run->ending == RUN_STILL_RUNNING ? "is" : "was");
     for (const struct thread *thread = run->threads; thread; thread = thread->next) {
         struct measures sums;
         if (!thread_selected_sums(thread, &sums) || !thread->thread_count || !thread_is_known(run, thread))
@@ -308,8 +306,12 @@ static void print_threads(const struct sheet *sheet, const struct run *run)
         print_sums(sheet, heading, name, &sums);
         free(name);
         heading = "";
-        if (thread->stack_depth)
-            print_stack(sheet->out, sheet->columns, prefix, sheet->view, thread, UINT32_MAX);
+        if (!thread->stack_depth)
+            continue;
+        char *stack = spell_thread_stack(sheet->view, thread, UINT32_MAX);
+        print_wrapped(sheet->out, sheet->columns, LABEL_WIDTH + 4, "%*s  %s in %s", LABEL_WIDTH, "",
+                      run->ending == RUN_STILL_RUNNING ? "is" : "was", stack);
+        free(stack);
     }
 }
 

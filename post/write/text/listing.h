@@ -24,6 +24,15 @@ struct column {
     unsigned drop_rank;  /* see `struct grid_column` */
 };
 
+/* The columns for weights other than calls and wall time, given their drop ranks. */
+/* clang-format off */
+#define WEIGHT_COLUMNS(cpu, blocked, preempted, heap)                                 \
+    {FIELD_CPU, "cpu", cpu}, {FIELD_BLOCKED, "blocked", blocked},                     \
+    {FIELD_PREEMPTED, "preempted", preempted}, {FIELD_SAMPLES, "samples", 0},         \
+    {FIELD_ALLOC_BYTES, "allocated", heap}, {FIELD_ALLOC_COUNT, "allocations", heap}, \
+    {FIELD_LEAKED_BYTES, "leaked", 0}, {FIELD_PEAK_BYTES, "at peak", 0}
+/* clang-format on */
+
 enum { LISTING_COLUMNS_MAX = 24 };
 
 struct listing {
@@ -31,7 +40,7 @@ struct listing {
     FILE *out;
     const struct view *view;
     size_t width;                  /* of the terminal, or 0 */
-    bool with_callees;             /* the columns of further weights hold totals, and not self values */
+    bool with_callees;             /* WEIGHT_COLUMNS hold totals, and not self values */
     const struct field *sorted_by; /* gets a column for that reason; or NULL */
 
     struct grid grid;

@@ -70,7 +70,7 @@ static void add_row(struct listing *listing, uint32_t node)
     const struct view *view = listing->view;
     struct function function = {0};
     function_add_node(&function, view, node, (struct outermost){true, true});
-    function.recursive = false;
+    function.recursive = false; /* the outline itself shows that */
     /* In an inverted view a node's own measures are those of the callee at the top of its path. */
     if (view->settings.inverted) {
         uint16_t marks = function.measures.marks & MARK_PARTLY_TIMED;
@@ -95,14 +95,7 @@ static void begin_outline(struct listing *listing)
         {COLUMN_SHARE, "share", 0},
         {COLUMN_INTERVAL, "95%", 4},
         {FIELD_TOTAL, "total", 1},
-        {FIELD_CPU, "cpu", 6},
-        {FIELD_BLOCKED, "blocked", 3},
-        {FIELD_PREEMPTED, "preempted", 5},
-        {FIELD_SAMPLES, "samples", 0},
-        {FIELD_ALLOC_BYTES, "allocated", 5},
-        {FIELD_ALLOC_COUNT, "allocations", 5},
-        {FIELD_LEAKED_BYTES, "leaked", 0},
-        {FIELD_PEAK_BYTES, "at peak", 0},
+        WEIGHT_COLUMNS(6, 3, 5, 5),
         {FIELD_SELF, has_self ? "self" : NULL, 2},
         {FIELD_MEAN, has_mean ? "per call" : NULL, 3},
         {FIELD_CALLS, "calls", 0},
@@ -141,12 +134,10 @@ bool write_tree(FILE *out, const struct view *view, const struct write_options *
         remark = arena_join(arena, remark, " ", "Paths that weigh nothing are left out.");
     if (indent_restarts)
         remark = arena_join(arena, remark, " ", "[N] gives the depth where the indent starts again.");
-    if (shown < path_count)
-        remark =
-            arena_join(arena, remark, " ",
-                       arena_print(arena, "These are the heaviest %s of %s%s paths; --limit 0 shows all.",
-                                   format_count(shown).text, view->settings.is_cut ? "more than " : "",
-                                   format_count(path_count).text));
-    listing_end(&listing, remark);
+    const char *limit = arena_print(arena, "These are the heaviest %s of %s%s paths; --limit 0 shows all.",
+                                    format_count(shown).text, view->settings.is_cut ? "more than " : "",
+                                    format_count(path_count).text);
+
+    listing_end(&listing, shown < path_count ? arena_join(arena, remark, " ", limit) : remark);
     return true;
 }

@@ -1,11 +1,9 @@
 /* --slowest: the longest single calls, of all functions or of one. */
-#include "post/support/text.h"
 #include "post/view/subject.h"
 #include "post/write/text/listing.h"
+#include "post/write/text/stacks.h"
 
 #include <stdlib.h>
-
-enum { PATH_FRAMES_MAX = 512 };
 
 static const struct column columns[] = {
     {COLUMN_NUMBER, "duration", 0}, {COLUMN_TEXT, "function", 0}, {COLUMN_NUMBER, "start", 1},
@@ -61,27 +59,12 @@ static int compare_rows(const void *left, const void *right)
     return order ? order : compare_numbers(a->rank, b->rank);
 }
 
-static void add_path(struct grid *grid, const struct view *view, const struct timeline *timeline,
-                     uint32_t path)
-{
-    uint32_t frames[PATH_FRAMES_MAX], count = 0;
-    for (; path && count < PATH_FRAMES_MAX; path = timeline->paths[path].parent)
-        frames[count++] = timeline->paths[path].frame;
-    struct text_buffer buffer;
-    text_buffer_open(&buffer);
-    fputs(path ? "... > " : "", buffer.stream);
-    while (count-- > 0)
-        fprintf(buffer.stream, "%s%s", view->names[frames[count]], count ? " > " : "");
-    char *text = text_buffer_close(&buffer);
-    grid_add_text(grid, text);
-    free(text);
-}
-
 static void add_row(struct grid *grid, const struct view *view, const struct slow_row *row)
 {
     const struct slow_call *call = row->call;
     const struct timeline_path *path = &row->thread->timeline->paths[call->path];
     char *thread = thread_label(row->thread);
+    char *stack = spell_timeline_path(view, row->thread->timeline, call->path);
     grid_add(grid, "%s%s", inexact_signs(call->flags, false),
              format_duration((double)call->duration_ns).text);
     grid_add_text(grid, view->names[path->frame]);
@@ -95,7 +78,8 @@ static void add_row(struct grid *grid, const struct view *view, const struct slo
     grid_add(grid, "%s%s%s", call->flags & EVENT_OPEN ? "open" : "",
              call->flags == (EVENT_OPEN | EVENT_ESTIMATED) ? ", " : "",
              call->flags & EVENT_ESTIMATED ? "estimated" : "");
-    add_path(grid, view, row->thread->timeline, call->path);
+    grid_add_text(grid, stack);
+    free(stack);
     free(thread);
 }
 

@@ -2,33 +2,37 @@
 
 #include "post/support/text.h"
 
-#include <stdlib.h>
+enum { PATH_FRAMES_MAX = 512 };
 
-/* Recursive calls in a row take the room of one frame. */
-static uint32_t first_shown(const struct thread *thread, uint32_t max_frames)
-{
-    uint32_t first = thread->stack_depth;
-    for (uint32_t shown = 0; first > 0 && shown < max_frames; first--)
-        shown += first == 1 || thread->stack[first - 1] != thread->stack[first - 2];
-    return first;
-}
-
-void print_stack(FILE *out, size_t columns, const char *prefix, const struct view *view,
-                 const struct thread *thread, uint32_t max_frames)
+/* With `folds`, recursive calls in a row are named once. */
+static char *spell(const struct view *view, const uint32_t *frames, uint32_t count, bool is_cut, bool folds)
 {
     struct text_buffer path;
     text_buffer_open(&path);
-    uint32_t first = first_shown(thread, max_frames);
-    fputs(first ? "... > " : "", path.stream);
-    for (uint32_t i = first; i < thread->stack_depth; i++) {
-        fprintf(path.stream, "%s%s", i > first ? " > " : "", view->names[thread->stack[i]]);
-        /* The stack has no entries for folded calls, so their number would mislead. */
-        uint32_t outermost = i;
-        while (i + 1 < thread->stack_depth && thread->stack[i + 1] == thread->stack[i])
+    fputs(is_cut ? "... > " : "", path.stream);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t first = i;
+        while (folds && i + 1 < count && frames[i + 1] == frames[i])
             i++;
-        fputs(i > outermost ? " (recursive)" : "", path.stream);
+        fprintf(path.stream, "%s%s%s", first ? " > " : "", view->names[frames[i]],
+                i > first ? " (recursive)" : "");
     }
-    char *text = text_buffer_close(&path);
-    print_wrapped(out, columns, strspn(prefix, " ") + 2, "%s%s", prefix, text);
-    free(text);
+    return text_buffer_close(&path);
+}
+
+char *spell_thread_stack(const struct view *view, const struct thread *thread, uint32_t max_frames)
+{
+    /* The stack has no entries for folded calls, so the number of recursive calls in it would mislead. */
+    uint32_t first = thread->stack_depth;
+    for (uint32_t shown = 0; first > 0 && shown < max_frames; first--)
+        shown += first == 1 || thread->stack[first - 1] != thread->stack[first - 2];
+    return spell(view, &thread->stack[first], thread->stack_depth - first, first > 0, true);
+}
+
+char *spell_timeline_path(const struct view *view, const struct timeline *timeline, uint32_t path)
+{
+    uint32_t frames[PATH_FRAMES_MAX], first = PATH_FRAMES_MAX;
+    for (; path && first > 0; path = timeline->paths[path].parent)
+        frames[--first] = timeline->paths[path].frame;
+    return spell(view, frames + first, PATH_FRAMES_MAX - first, path != 0, false);
 }

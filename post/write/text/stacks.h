@@ -1,13 +1,12 @@
-/* Spells out where a thread was when its run ended or was read. */
+/* Spells out a call stack on one line: "main > parse > next_token". The caller frees the text. */
 #ifndef IFLAME_POST_WRITE_TEXT_STACKS_H
 #define IFLAME_POST_WRITE_TEXT_STACKS_H
 
 #include "post/view/view.h"
 
-#include <stdio.h>
+/* The innermost calls that a thread was in when its run ended or was read. */
+char *spell_thread_stack(const struct view *view, const struct thread *thread, uint32_t max_frames);
 
-/* Prints the innermost calls that the thread was in, on a line that starts with `prefix`. */
-void print_stack(FILE *out, size_t columns, const char *prefix, const struct view *view,
-                 const struct thread *thread, uint32_t max_frames);
+char *spell_timeline_path(const struct view *view, const struct timeline *timeline, uint32_t path);
 
 #endif

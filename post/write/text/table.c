@@ -6,32 +6,17 @@
 static void begin_table(struct listing *listing)
 {
     struct column columns[] = {
-        {FIELD_CALLS, "calls", 0},
-        {FIELD_SELF, "self", 1},
-        {COLUMN_SHARE, "share", 3},
-        {COLUMN_INTERVAL, "95%", 5},
-        {FIELD_CPU, "cpu", 11},
-        {FIELD_BLOCKED, "blocked", 4},
-        {FIELD_PREEMPTED, "preempted", 10},
-        {FIELD_SAMPLES, "samples", 0},
-        {FIELD_ALLOC_BYTES, "allocated", 9},
-        {FIELD_ALLOC_COUNT, "allocations", 9},
-        {FIELD_LEAKED_BYTES, "leaked", 0},
-        {FIELD_PEAK_BYTES, "at peak", 0},
-        {FIELD_TOTAL, "total", 2},
-        {FIELD_MEAN, "mean", 7},
-        {FIELD_P50, "p50", 14},
-        {FIELD_P99, "p99", 12},
-        {FIELD_MAX, "max", 13},
-        {FIELD_LABELS, "labels", 0},
-        {FIELD_NAME, "function", 0},
-        {FIELD_FILE, "source", 8},
-        {COLUMN_NOTES, "notes", 15},
+        {FIELD_CALLS, "calls", 0},   {FIELD_SELF, "self", 1},      {COLUMN_SHARE, "share", 3},
+        {COLUMN_INTERVAL, "95%", 5}, WEIGHT_COLUMNS(11, 4, 10, 9), {FIELD_TOTAL, "total", 2},
+        {FIELD_MEAN, "mean", 7},     {FIELD_P50, "p50", 14},       {FIELD_P99, "p99", 12},
+        {FIELD_MAX, "max", 13},      {FIELD_LABELS, "labels", 0},  {FIELD_NAME, "function", 0},
+        {FIELD_FILE, "source", 8},   {COLUMN_NOTES, "notes", 15},
     };
     for (struct column *column = columns; column < columns + COUNT_OF(columns); column++) {
         if (strcmp(column->heading, listing->sorted_by->sort_key) == 0)
             column->drop_rank = 0;
-        /* Which functions were left by a jump matters more than their percentiles. */
+        /* Which functions were left by a jump matters more than their percentiles, and where rows are
+         * source lines, their files matter more than most figures. */
         if (column->content == COLUMN_NOTES && view_sum(listing->view, METRIC_JUMPS))
             column->drop_rank = 9;
         if (column->content == FIELD_FILE && view_has_kind(listing->view, FRAME_LINE))
