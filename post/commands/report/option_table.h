@@ -21,8 +21,6 @@ struct option_row {
     const char *name;
     const char *argument; /* NULL if it takes none */
     const char *help;
-    char letter;
-    bool changes_paths;     /* so reports say that it was used */
     const char *if_empty;   /* the remedy for an empty argument, if that is refused */
     const char *if_ignored; /* ends the hint that a format does not take it; or NULL */
 
@@ -31,6 +29,9 @@ struct option_row {
     size_t flag_at;           /* the offset of a bool in the options, which it sets */
     size_t text_at;           /* the offset of a text, which becomes its argument */
     enum format_option gives; /* it adds this to `given` */
+
+    char letter;        /* of its short form, or 0 */
+    bool changes_paths; /* so reports say that it was used */
 };
 
 extern const struct option_row option_table[];
