@@ -1,5 +1,4 @@
 report_sources = files(
-  'command_line.c',
   'diff_read.c',
   'diff_shape.c',
   'diff_write.c',
@@ -11,6 +10,7 @@ report_sources = files(
   'notes/threads.c',
   'option_table.c',
   'options.c',
+  'parse.c',
   'read.c',
   'saving.c',
   'shape.c',

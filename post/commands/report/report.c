@@ -1,8 +1,8 @@
 /* iflame-report reads its inputs, shapes their paths, and writes one output. */
 #include "post/commands/progress.h"
-#include "post/commands/report/command_line.h"
 #include "post/commands/report/diff_steps.h"
 #include "post/commands/report/option_table.h"
+#include "post/commands/report/parse.h"
 #include "post/commands/report/steps.h"
 #include "post/support/text.h"
 
@@ -92,7 +92,7 @@ int main(int argc, char **argv)
     struct options options;
     struct error error = {0};
     options_init(&options);
-    bool succeeded = read_command_line(&options, argc, argv, &error);
+    bool succeeded = parse_command_line(&options, argc, argv, &error);
     if (succeeded)
         succeeded =
             options.help || options.version ? describe_command(&options, &error) : run(&options, &error);

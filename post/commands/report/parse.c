@@ -1,4 +1,4 @@
-#include "post/commands/report/command_line.h"
+#include "post/commands/report/parse.h"
 
 #include "post/commands/report/option_table.h"
 #include "post/read/folder.h"
@@ -210,7 +210,7 @@ static bool settle_diff(struct options *options, bool has_vs, struct error *erro
            check_diff_writer(options, error);
 }
 
-bool read_command_line(struct options *options, int argc, char **argv, struct error *error)
+bool parse_command_line(struct options *options, int argc, char **argv, struct error *error)
 {
     struct inputs *inputs = &options->inputs;
     size_t room = (size_t)argc + 1;
