@@ -1,18 +1,16 @@
-/* Gives the functions of many inputs one table of frames, in which a function of two builds is one frame.
- * Ids cannot do it alone: they change with the executable's name, with a static function's file and its
- * namesakes, and with the compiler's way of spelling a lambda. docs/diff.md gives the rules. */
+/* Rewrites the trees of a diff's inputs to use one table of frames, so that their paths can be compared.
+ * Besides functions, that takes threads and processes, whose ids differ in every run, and lines, which edits
+ * move. */
 #ifndef IFLAME_POST_DIFF_TRANSLATION_H
 #define IFLAME_POST_DIFF_TRANSLATION_H
 
+#include "post/identity/shared_functions.h"
 #include "post/model/profile.h"
 
-/* Starts zeroed, but for `frames`. The first input that has a function gives it its name and position. */
+/* Starts zeroed, but for `frames`, which is the caller's. */
 struct matcher {
     struct frames *frames;
-    struct trait *traits; /* for each of those */
-    size_t trait_capacity;
-    uint32_t trait_count;
-    struct map seen; /* from all that an input said of a frame, to the shared one */
+    struct shared_functions functions;
 };
 
 /* Rewrites `tree`, which was gathered from `run` and has the frames of `source`, to use the shared frames.

@@ -12,33 +12,25 @@
 enum { IDENTITY_VERSION = 1 };
 
 struct entry {
-    struct identity_request *request;
+    struct function_description *function;
     uint64_t name_hash; /* of the module's name and the linkage name */
     const char *path;   /* "" unless the function is local */
     size_t path_length;
     uint64_t place; /* tells apart the namesakes of one path */
 };
 
-size_t unversioned_length(const char *name)
+static struct entry entry_for(struct function_description *function)
 {
-    for (const char *suffix = name; (suffix = strstr(suffix, ".so.")); suffix++)
-        if (suffix[4] >= '0' && suffix[4] <= '9')
-            return (size_t)(suffix - name) + strlen(".so");
-    return strlen(name);
-}
-
-static struct entry entry_for(struct identity_request *request)
-{
-    const struct symbol *symbol = &request->symbol;
-    const char *module = request->module_name;
+    const struct symbol *symbol = &function->symbol;
+    const char *module = function->module_name;
     uint64_t hash = hash_bytes(module, unversioned_length(module), IDENTITY_VERSION);
-    struct entry entry = {.request = request, .path = ""};
-    if (request->label) {
-        entry.name_hash = hash_text(request->label, ~hash);
+    struct entry entry = {.function = function, .path = ""};
+    if (function->label) {
+        entry.name_hash = hash_text(function->label, ~hash);
         return entry;
     }
     if (!symbol->linkage_name) {
-        entry.name_hash = hash_number(symbol->address, hash_number(request->module_build, hash));
+        entry.name_hash = hash_number(symbol->address, hash_number(function->module_build, hash));
         return entry;
     }
     entry.name_hash = hash_bytes(symbol->linkage_name, linkage_name_length(symbol->linkage_name), hash);
@@ -52,15 +44,6 @@ static struct entry entry_for(struct identity_request *request)
         entry.place = symbol->file && symbol->line ? symbol->line : symbol->address;
     }
     return entry;
-}
-
-static size_t common_suffix(const struct entry *a, const struct entry *b)
-{
-    size_t length = 0;
-    while (length < a->path_length && length < b->path_length &&
-           a->path[a->path_length - 1 - length] == b->path[b->path_length - 1 - length])
-        length++;
-    return length;
 }
 
 /* A group is the namesakes whose files have the same name. */
@@ -78,7 +61,7 @@ static int compare_entries(const void *a_pointer, const void *b_pointer)
     int order = compare_groups(a, b);
     if (order)
         return order;
-    size_t shared = common_suffix(a, b);
+    size_t shared = common_suffix_length(a->path, b->path);
     if (shared < a->path_length && shared < b->path_length)
         return (unsigned char)a->path[a->path_length - 1 - shared] -
                (unsigned char)b->path[b->path_length - 1 - shared];
@@ -128,24 +111,24 @@ static void assign_group(struct identities *identities, const struct entry *grou
         const struct entry *entry = &group[first];
         while (end < count && strcmp(group[end].path, entry->path) == 0)
             end++;
-        size_t before = first > 0 ? common_suffix(entry, entry - 1) : 0;
-        size_t after = end < count ? common_suffix(entry, &group[end]) : 0;
+        size_t before = first > 0 ? common_suffix_length(entry->path, entry[-1].path) : 0;
+        size_t after = end < count ? common_suffix_length(entry->path, group[end].path) : 0;
         size_t start = entry->path_length - (before > after ? before : after);
         const char *tail = start_of_component(entry->path, start > folder_length ? start : folder_length);
 
         uint64_t hash = hash_text(tail, entry->name_hash);
         for (; entry < group + end; entry++) {
-            uint64_t family = hash_number(entry->request->module_build, hash);
-            entry->request->id = hash_number(ordinal_of(identities, family, entry->place), hash);
+            uint64_t family = hash_number(entry->function->module_build, hash);
+            entry->function->id = hash_number(ordinal_of(identities, family, entry->place), hash);
         }
     }
 }
 
-void identities_assign(struct identities *identities, struct identity_request *requests, size_t count)
+void identities_assign(struct identities *identities, struct function_description *functions, size_t count)
 {
     struct entry *entries = allocate(count, sizeof(*entries));
     for (size_t i = 0; i < count; i++)
-        entries[i] = entry_for(&requests[i]);
+        entries[i] = entry_for(&functions[i]);
     qsort(entries, count, sizeof(*entries), compare_entries);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && compare_groups(&entries[first], &entries[end]) == 0)

@@ -1,5 +1,5 @@
 /* --times-from, on made-up runs. */
-#include "post/identity/pairing.h"
+#include "post/transform/join/frames.h"
 #include "post/transform/join/join.h"
 #include "tests/post/sample.h"
 
@@ -265,7 +265,7 @@ START_TEST(functions_pair_unless_something_tells_them_apart)
     for (int i = 0; i < LENGTH(theirs); i++)
         add_frame(sampled, theirs[i].frame);
     profile_take_times_after(&sample.profile, counted_run);
-    uint32_t *partners = pair_frames(&sample.profile.frames, counted_run, sampled_run);
+    uint32_t *partners = pair_frames(&sample.profile);
     for (int i = 0; i < LENGTH(theirs); i++) {
         uint32_t own = first + LENGTH(ours) + i;
         ck_assert_uint_eq(partners[own], theirs[i].partner < 0 ? own : first + theirs[i].partner);

@@ -1,55 +1,104 @@
 #include "post/transform/join/frames.h"
 
+#include "post/identity/matcher.h"
 #include "post/model/names.h"
 #include "post/support/hash.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static bool *find_used_frames(const struct frames *frames, const struct run *runs)
+/* Returns, for each frame, whether these runs have it. The caller frees the array. */
+static bool *survey_runs(const struct frames *frames, const struct run *runs, struct map *executables)
 {
     bool *is_used = allocate(frames->count, sizeof(*is_used));
-    for (const struct run *run = runs; run; run = run->next)
+    for (const struct run *run = runs; run; run = run->next) {
+        if (run_executable(run))
+            map_intern(executables, hash_text(run_executable(run), 0), 0);
         for (const struct thread *thread = run->threads; thread; thread = thread->next)
             for (uint32_t i = 1; i < thread->tree.count; i++)
                 is_used[thread->tree.nodes[i].frame] = true;
+    }
     return is_used;
 }
 
-static uint64_t hash_name(const struct frame *frame)
+static struct function_description describe(const struct frames *frames, uint32_t frame,
+                                            const struct map *executables)
 {
-    return hash_text(frame->name, 0);
+    struct function_description function = description_of_frame(frames, frame);
+    function.is_in_executable = map_find(executables, hash_text(function.module_name, 0)) != MAP_ABSENT;
+    return function;
 }
 
-static void find_shared_names(struct map *shared, const struct frames *frames, const bool *is_counted)
+static void note_namesakes(struct profile *profile, const struct function_matcher *counted,
+                           const struct frame *frame)
 {
-    struct map firsts = {0};
-    for (uint32_t i = 0; i < frames->count; i++) {
-        const struct frame *frame = &frames->items[i];
-        if (is_counted[i] && frame->kind == FRAME_FUNCTION && !is_bare_call_operator(frame->name) &&
-            map_intern(&firsts, hash_name(frame), i) != i)
-            map_intern(shared, hash_name(frame), i);
-    }
-    map_deinit(&firsts);
+    bool is_ambiguous;
+    function_matcher_first(counted, CLUE_NAME, &(struct function_description){.name = frame->name},
+                           &is_ambiguous);
+    if (is_ambiguous && !is_bare_call_operator(frame->name) && !frame_is_command(frame))
+        profile_notice(profile, NOTICE_WARNING,
+                       "%s: several counted functions are called '%s', so their time is in a frame of its "
+                       "own. For overloads, use 'perf script --no-demangle'.",
+                       profile->times.runs->input, frame->name);
 }
 
-void note_namesakes(struct profile *profile)
+uint32_t *pair_frames(struct profile *profile)
 {
-    if (!profile->times.runs->is_imported)
-        return;
     const struct frames *frames = &profile->frames;
-    bool *is_counted = find_used_frames(frames, profile->runs);
-    bool *is_timed = find_used_frames(frames, profile->times.runs);
-    struct map shared = {0};
-    find_shared_names(&shared, frames, is_counted);
-    for (uint32_t i = 0; i < frames->count; i++)
-        if (is_timed[i] && !is_counted[i] && map_find(&shared, hash_name(&frames->items[i])) != MAP_ABSENT)
-            profile_notice(
-                profile, NOTICE_WARNING,
-                "%s: several counted functions are called '%s', so their time is in a frame of its "
-                "own. For overloads, use 'perf script --no-demangle'.",
-                profile->times.runs->input, frames->items[i].name);
-    map_deinit(&shared);
-    free(is_counted);
+    struct map executables = {0}; /* by a hash of the file name */
+    bool *is_counted = survey_runs(frames, profile->runs, &executables);
+    bool *is_timed = survey_runs(frames, profile->times.runs, &executables);
+    struct function_description *functions = allocate(frames->count, sizeof(*functions));
+    struct function_matcher counted = {0};
+    for (uint32_t i = 0; i < frames->count; i++) {
+        if (is_counted[i] && frames->items[i].kind == FRAME_FUNCTION) {
+            functions[i] = describe(frames, i, &executables);
+            function_matcher_add(&counted, times_from_rules, &functions[i]);
+        }
+    }
+    uint32_t *partners = allocate(frames->count, sizeof(*partners));
+    for (uint32_t i = 0; i < frames->count; i++) {
+        partners[i] = i;
+        if (!is_timed[i] || is_counted[i])
+            continue;
+        const struct function_description timed = describe(frames, i, &executables);
+        const struct function_description *partner =
+            function_matcher_find(&counted, times_from_rules, &timed);
+        if (partner)
+            partners[i] = partner->frame;
+        else if (profile->times.runs->is_imported)
+            note_namesakes(profile, &counted, &frames->items[i]);
+    }
+    function_matcher_deinit(&counted);
+    map_deinit(&executables);
+    free(functions);
     free(is_timed);
+    free(is_counted);
+    return partners;
+}
+
+/* The name of the task, with which perf starts each stack, is left out: no counted path has it. */
+static void rename_frames(struct tree *tree, const struct frames *frames, const uint32_t *partners)
+{
+    struct tree renamed;
+    tree_init(&renamed);
+    uint32_t *targets = allocate(tree->count, sizeof(*targets));
+    for (uint32_t i = 1; i < tree->count; i++) {
+        const struct node *node = &tree->nodes[i];
+        if (frame_is_command(&frames->items[node->frame]))
+            continue;
+        targets[i] = tree_child(&renamed, targets[node->parent], partners[node->frame]);
+        measures_add(&renamed.nodes[targets[i]].measures, &node->measures);
+    }
+    free(targets);
+    tree_deinit(tree);
+    *tree = renamed;
+}
+
+void use_counted_frames(struct profile *profile)
+{
+    uint32_t *partners = pair_frames(profile);
+    for (const struct run *run = profile->times.runs; run; run = run->next)
+        for (struct thread *thread = run->threads; thread; thread = thread->next)
+            rename_frames(&thread->tree, &profile->frames, partners);
+    free(partners);
 }

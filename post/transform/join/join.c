@@ -1,33 +1,22 @@
 #include "post/transform/join/join.h"
 
-#include "post/identity/pairing.h"
 #include "post/support/numbers.h"
 #include "post/transform/join/frames.h"
 #include "post/transform/join/paths.h"
 #include "post/transform/join/threads.h"
 #include "post/transform/join/waits.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 /* More unmatched time than one part in this many gets a warning. */
 enum { UNMATCHED_PARTS = 10 };
 
-static bool run_knows(const struct run *run, enum metric metric)
-{
-    for (const struct thread *thread = run->threads; thread; thread = thread->next)
-        for (uint32_t i = 0; i < thread->tree.count; i++)
-            if (measures_know(&thread->tree.nodes[i].measures, metric))
-                return true;
-    return false;
-}
-
 static bool any_run_knows(const struct run *runs, enum metric metric)
 {
-    for (const struct run *run = runs; !run_knows(run, metric); run = run->next)
-        if (!run->next)
-            return false;
-    return true;
+    for (const struct run *run = runs; run; run = run->next)
+        for (const struct thread *thread = run->threads; thread; thread = thread->next)
+            for (uint32_t i = 0; i < thread->tree.count; i++)
+                if (measures_know(&thread->tree.nodes[i].measures, metric))
+                    return true;
+    return false;
 }
 
 static bool check_sides(const struct profile *profile, struct error *error)
@@ -54,12 +43,13 @@ static bool differs_from_all(const struct run *timed, const struct run *counted)
 }
 
 /* Saved traces keep this warning, so it must never quote the arguments. */
-static void note_other_arguments(struct profile *profile, const struct run *timed)
+static void note_other_arguments(struct profile *profile)
 {
-    if (differs_from_all(timed, profile->runs))
-        profile_notice(profile, NOTICE_WARNING,
-                       "%s and %s had different arguments, so the times may not belong to these counts.",
-                       timed->input, profile->runs->input);
+    for (const struct run *timed = profile->times.runs; timed; timed = timed->next)
+        if (differs_from_all(timed, profile->runs))
+            profile_notice(profile, NOTICE_WARNING,
+                           "%s and %s had different arguments, so the times may not belong to these counts.",
+                           timed->input, profile->runs->input);
 }
 
 void join_quote_arguments(struct profile *profile)
@@ -85,33 +75,6 @@ static double count_starts(const struct run *runs)
             count += !run->parent_pid || map_find(&pids, run->parent_pid) == MAP_ABSENT;
     map_deinit(&pids);
     return count ? (double)count : 1;
-}
-
-/* Commands are left out, since no counted path starts with one. */
-static void rename_frames(struct tree *tree, const struct frames *frames, const uint32_t *partners)
-{
-    struct tree renamed;
-    tree_init(&renamed);
-    uint32_t *targets = allocate(tree->count, sizeof(*targets));
-    for (uint32_t i = 1; i < tree->count; i++) {
-        const struct node *node = &tree->nodes[i];
-        if (frame_is_command(&frames->items[node->frame]))
-            continue;
-        targets[i] = tree_child(&renamed, targets[node->parent], partners[node->frame]);
-        measures_add(&renamed.nodes[targets[i]].measures, &node->measures);
-    }
-    free(targets);
-    tree_deinit(tree);
-    *tree = renamed;
-}
-
-static void use_counted_frames(struct profile *profile)
-{
-    uint32_t *partners = pair_frames(&profile->frames, profile->runs, profile->times.runs);
-    for (const struct run *run = profile->times.runs; run; run = run->next)
-        for (struct thread *thread = run->threads; thread; thread = thread->next)
-            rename_frames(&thread->tree, &profile->frames, partners);
-    free(partners);
 }
 
 static uint64_t sum_parts(const uint64_t *values)
@@ -170,11 +133,9 @@ bool join_runs(struct tree *into, struct profile *profile, const struct thread_c
 {
     if (!check_sides(profile, error))
         return false;
-    for (const struct run *run = profile->times.runs; run; run = run->next)
-        note_other_arguments(profile, run);
+    note_other_arguments(profile);
     profile->times.scale = count_starts(profile->runs) / count_starts(profile->times.runs);
     use_counted_frames(profile);
-    note_namesakes(profile);
     pair_threads(profile);
 
     struct tree times;

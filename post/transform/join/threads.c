@@ -3,17 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What speaks for a pair, weakest first. Each outweighs all before it. */
+/* What speaks for a pair, weakest first. Each outweighs all before it. A counted thread has room while it
+ * stands for more threads than it has been paired with. */
 enum { HAS_ROOM = 1, SAME_START = 2, SAME_NAME = 4, BOTH_FIRST = 8 };
 
 /* The kernel cuts a thread's name, which starts out as the executable's. */
 enum { NAME_LENGTH_MAX = 15 };
 
 struct candidate {
-    const struct run *run;
     const struct thread *thread;
     uint32_t start; /* the frame of its busiest outermost call */
-    uint64_t taken; /* how many threads it has been paired with */
+    uint64_t paired_count;
 };
 
 struct candidates {
@@ -45,14 +45,14 @@ static void list_candidates(struct candidates *list, const struct run *runs)
             if (!thread->thread_count)
                 continue;
             list->items = grow(list->items, &list->capacity, list->count + 1, sizeof(*list->items));
-            list->items[list->count++] = (struct candidate){run, thread, find_start(&thread->tree), 0};
+            list->items[list->count++] = (struct candidate){thread, find_start(&thread->tree), 0};
         }
     }
 }
 
-static bool has_default_name(const struct run *run, const struct thread *thread)
+bool thread_has_default_name(const struct thread *thread)
 {
-    const char *executable = run_executable(run);
+    const char *executable = run_executable(thread->run);
     return !thread->name || !*thread->name ||
            (executable && strncmp(thread->name, executable, NAME_LENGTH_MAX) == 0);
 }
@@ -67,41 +67,40 @@ static bool names_agree(const char *a, const char *b)
 }
 
 /* Returns 0 for threads that cannot be a pair. */
-static unsigned score_pair(const struct candidate *candidate, const struct run *run,
-                           const struct thread *thread, const bool *has_frame)
+static unsigned score_pair(const struct candidate *candidate, const struct thread *thread,
+                           const bool *has_frame)
 {
-    bool is_first = thread->tid == run->pid;
-    if (is_first != (candidate->thread->tid == candidate->run->pid) ||
+    bool is_first = thread->tid == thread->run->pid;
+    if (is_first != (candidate->thread->tid == candidate->thread->run->pid) ||
         !label_sets_equal(thread->labels, candidate->thread->labels))
         return 0;
-    bool unnamed = has_default_name(run, thread);
-    bool names_alike = unnamed == has_default_name(candidate->run, candidate->thread) &&
+    bool unnamed = thread_has_default_name(thread);
+    bool names_alike = unnamed == thread_has_default_name(candidate->thread) &&
                        (unnamed || names_agree(thread->name, candidate->thread->name));
     bool same_start = has_frame[candidate->start];
     unsigned score = (is_first ? BOTH_FIRST : 0) | (names_alike && !unnamed ? SAME_NAME : 0) |
                      (same_start ? SAME_START : 0);
     if (!score && !names_alike)
         return 0;
-    return 1 + (score | (candidate->taken < candidate->thread->thread_count ? HAS_ROOM : 0));
+    return 1 + (score | (candidate->paired_count < candidate->thread->thread_count ? HAS_ROOM : 0));
 }
 
-static void pair_thread(struct candidates *list, const struct run *run, struct thread *thread,
-                        const bool *has_frame)
+static void pair_thread(struct candidates *list, struct thread *thread, const bool *has_frame)
 {
     struct candidate *best = NULL;
     unsigned most = 0;
     for (struct candidate *candidate = list->items; candidate < list->items + list->count; candidate++) {
-        unsigned score = score_pair(candidate, run, thread, has_frame);
+        unsigned score = score_pair(candidate, thread, has_frame);
         /* Repeated runs take their turns among equals. */
-        if (score > most ||
-            (best && score == most && !((score - 1) & HAS_ROOM) && candidate->taken < best->taken)) {
+        if (score > most || (best && score == most && !((score - 1) & HAS_ROOM) &&
+                             candidate->paired_count < best->paired_count)) {
             best = candidate;
             most = score;
         }
     }
     if (best) {
         thread->counterpart = best->thread;
-        best->taken += thread->thread_count;
+        best->paired_count += thread->thread_count;
     }
 }
 
@@ -131,7 +130,7 @@ void pair_threads(struct profile *profile)
             for (struct thread *thread = run->threads; thread; thread = thread->next) {
                 set_frames(has_frame, &thread->tree, true);
                 if (thread->thread_count && has_any_start(&list, has_frame) == known_start)
-                    pair_thread(&list, run, thread, has_frame);
+                    pair_thread(&list, thread, has_frame);
                 set_frames(has_frame, &thread->tree, false);
             }
         }

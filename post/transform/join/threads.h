@@ -8,4 +8,7 @@
  * the function that they start in, then in order. All trees must be there, and use the same frames. */
 void pair_threads(struct profile *profile);
 
+/* Whether the program has not named the thread, which then goes by the name of the executable. */
+bool thread_has_default_name(const struct thread *thread);
+
 #endif
