@@ -37,29 +37,26 @@ enum family { WHOLE, FUNCTION_SELF, FUNCTION_TOTAL, PATH_SELF, PATH_TOTAL, FAMIL
 static const double family_parts[FAMILY_COUNT] = {0.1, 0.5, 0.3, 0.05, 0.05};
 
 struct judge {
-    const struct layout *layout;
-    struct comparison *comparison;
+    const struct rows *rows;
+    size_t cell_count;
+    struct change *changes; /* for each cell */
     struct noise noise;
     bool is_exact;
-    struct tally judged;  /* normalised, and without preemption */
-    struct tally steady;  /* the running time of what has not changed; empty if there is no such gauge */
-    struct tally blocked; /* normalised; empty unless threads may have held each other up */
-    double *divisors;     /* for each run */
-    double *levels;       /* room for a gauge */
+    /* These three are tallies; see rows.h. */
+    double *judged;   /* normalised, and without preemption */
+    double *steady;   /* the running time of what has not changed; NULL if there is no such gauge */
+    double *blocked;  /* normalised; NULL unless threads may have held each other up */
+    double *divisors; /* for each run */
+    double *levels;   /* room for a gauge */
     double whole;
     double family_sizes[FAMILY_COUNT];
 };
 
-static struct change *change_of(const struct judge *judge, size_t row, bool total)
-{
-    return total ? &judge->comparison->total[row] : &judge->comparison->self[row];
-}
-
 /* Returns whether all the runs of the side agree. */
-static bool average(const struct judge *judge, const double *values, enum side side, double *mean)
+static bool average(const struct judge *judge, double *tally, size_t cell, enum side side, double *mean)
 {
-    const size_t *counts = judge->layout->diff->run_counts;
-    values += side == AFTER ? counts[BEFORE] : 0;
+    const size_t *counts = judge->rows->diff->run_counts;
+    const double *values = tally_values(judge->rows, tally, cell) + first_run(counts, side);
     double sum = 0;
     bool agree = true;
     for (size_t run = 0; run < counts[side]; run++) {
@@ -75,27 +72,19 @@ static double ratio_of(double before, double after)
     return before == after ? 1 : before > 0 ? after / before : INFINITY;
 }
 
-static void normalise(const struct judge *judge, struct tally *tally)
+static void normalise(const struct judge *judge, double *tally)
 {
-    const struct layout *layout = judge->layout;
-    for (size_t run = 0; run < layout->run_count; run++)
-        judge->divisors[run] = diff_is_share(layout->diff, judge->noise.metric)
-                                   ? fmax(1, tally_row(tally, ROOT_NODE, true)[run])
-                                   : layout->diff->runs[run].divisor;
-    for (size_t i = 0; i < layout->row_count * layout->run_count; i++) {
-        tally->self[i] /= judge->divisors[i % layout->run_count];
-        tally->total[i] /= judge->divisors[i % layout->run_count];
-    }
+    for (size_t i = 0; i < judge->cell_count * judge->rows->run_count; i++)
+        tally[i] /= judge->divisors[i % judge->rows->run_count];
 }
 
 static void note_values(struct judge *judge)
 {
-    for (size_t i = 0; i < 2 * judge->layout->row_count; i++) {
-        struct change *change = change_of(judge, i / 2, i % 2);
+    for (size_t cell = 0; cell < judge->cell_count; cell++) {
+        struct change *change = &judge->changes[cell];
         *change = (struct change){.least_ratio = 1, .verdict = VERDICT_SAME, .is_exact = judge->is_exact};
         for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-            change->is_exact &=
-                average(judge, tally_row(&judge->judged, i / 2, i % 2), side, &change->values[side]);
+            change->is_exact &= average(judge, judge->judged, cell, side, &change->values[side]);
         change->ratio = ratio_of(change->values[BEFORE], change->values[AFTER]);
     }
 }
@@ -103,49 +92,49 @@ static void note_values(struct judge *judge)
 /* The runs agree by luck on some of the many rare paths below one whose count varies. */
 static void spread_doubt(struct judge *judge)
 {
-    const struct view *view = judge->layout->view;
+    const struct view *view = judge->rows->view;
     for (uint32_t node = 1; node < view->node_count; node++) {
-        if (change_of(judge, view->nodes[node].parent, false)->is_exact)
+        if (judge->changes[self_cell(view->nodes[node].parent)].is_exact)
             continue;
-        for (int total = 0; total < 2; total++)
-            change_of(judge, node, total)->is_exact &= change_of(judge, node, total)->ratio == 1;
+        for (size_t cell = self_cell(node); cell <= total_cell(node); cell++)
+            judge->changes[cell].is_exact &= judge->changes[cell].ratio == 1;
     }
 }
 
-static enum family family_of(const struct judge *judge, size_t row, bool total)
+static enum family family_of(const struct judge *judge, size_t cell)
 {
-    if (row == ROOT_NODE)
+    if (cell_row(cell) == ROOT_NODE)
         return WHOLE;
-    if (row >= judge->layout->view->node_count)
-        return total ? FUNCTION_TOTAL : FUNCTION_SELF;
-    return total ? PATH_TOTAL : PATH_SELF;
+    if (cell_row(cell) >= judge->rows->view->node_count)
+        return cell_is_total(cell) ? FUNCTION_TOTAL : FUNCTION_SELF;
+    return cell_is_total(cell) ? PATH_TOTAL : PATH_SELF;
 }
 
 /* Its claim on its family's risk, or 0 if it needs no test. */
-static double size_of(const struct judge *judge, size_t row, bool total)
+static double size_of(const struct judge *judge, size_t cell)
 {
     if (judge->is_exact)
-        return !change_of(judge, row, total)->is_exact;
-    const double *values = change_of(judge, row, total)->values;
+        return !judge->changes[cell].is_exact;
+    const double *values = judge->changes[cell].values;
     double size = fmax(values[BEFORE], values[AFTER]);
     return size >= least_share * judge->whole ? size : 0;
 }
 
 static void size_families(struct judge *judge)
 {
-    judge->whole = size_of(judge, ROOT_NODE, true);
-    for (size_t i = 0; i < 2 * judge->layout->row_count; i++)
-        judge->family_sizes[family_of(judge, i / 2, i % 2)] += size_of(judge, i / 2, i % 2);
+    judge->whole = size_of(judge, total_cell(ROOT_NODE));
+    for (size_t cell = 0; cell < judge->cell_count; cell++)
+        judge->family_sizes[family_of(judge, cell)] += size_of(judge, cell);
 }
 
 /* How long the unchanged rest of the program ran in each run, or NULL if too little is left of it. */
-static const double *gauge_by_rest(const struct judge *judge, size_t row, bool total)
+static const double *gauge_by_rest(const struct judge *judge, size_t cell)
 {
-    if (!judge->steady.self)
+    if (!judge->steady)
         return NULL;
-    const double *all = tally_row(&judge->steady, ROOT_NODE, true);
-    const double *own = tally_row(&judge->steady, row, total);
-    for (size_t run = 0; run < judge->layout->run_count; run++) {
+    const double *all = tally_values(judge->rows, judge->steady, total_cell(ROOT_NODE));
+    const double *own = tally_values(judge->rows, judge->steady, cell);
+    for (size_t run = 0; run < judge->rows->run_count; run++) {
         double rest = (all[run] - own[run]) / judge->divisors[run];
         if (!(rest > least_gauge_share * all[run] / judge->divisors[run]))
             return NULL;
@@ -155,51 +144,53 @@ static const double *gauge_by_rest(const struct judge *judge, size_t row, bool t
 }
 
 /* What a change must exceed for want of runs. With enough of them it is nothing. */
-struct bar {
-    double shift, difference;
+struct threshold {
+    double shift; /* the logarithm of a ratio */
+    double difference;
 };
 
 /* The part of a change that may be waiting for a thread that had no processor. */
-static double held_up(const struct judge *judge, size_t row, bool total)
+static double held_up(const struct judge *judge, size_t cell)
 {
     double means[SIDE_COUNT] = {0};
-    for (enum side side = BEFORE; side < SIDE_COUNT && judge->blocked.self; side++)
-        average(judge, tally_row(&judge->blocked, row, total), side, &means[side]);
+    for (enum side side = BEFORE; side < SIDE_COUNT && judge->blocked; side++)
+        average(judge, judge->blocked, cell, side, &means[side]);
     return fmin(fabs(means[AFTER] - means[BEFORE]), judge->noise.held_up);
 }
 
-static struct bar bar_of(const struct judge *judge, size_t row, bool total)
+static struct threshold threshold_of(const struct judge *judge, size_t cell)
 {
-    double factor = diff_least_factor(judge->layout->diff, judge->noise.metric);
-    const struct change *whole = change_of(judge, ROOT_NODE, true);
+    double factor = diff_least_factor(judge->rows->diff, judge->noise.metric);
+    const struct change *whole = &judge->changes[total_cell(ROOT_NODE)];
     if (factor == 1)
-        return (struct bar){0};
+        return (struct threshold){0};
     /* A single function suffers more from a neighbour than a whole program does. */
-    if (row != ROOT_NODE && !judge->noise.is_share && !change_is_real(whole))
+    if (cell_row(cell) != ROOT_NODE && !judge->noise.is_share && !change_is_real(whole))
         factor++;
-    /* Only a clock can be robbed of time. */
+    /* Time that a hypervisor steals shows only on a clock, and not in samples. */
     if (judge->noise.all_sampled)
-        return (struct bar){log(factor), 0};
+        return (struct threshold){log(factor), 0};
     double smaller = fmin(whole->values[BEFORE], whole->values[AFTER]);
-    return (struct bar){log(factor), fmax(judge->noise.least_difference, least_gross_share * smaller) +
-                                         held_up(judge, row, total)};
+    return (struct threshold){log(factor), fmax(judge->noise.least_difference, least_gross_share * smaller) +
+                                               held_up(judge, cell)};
 }
 
-static bool clears(const struct judge *judge, size_t row, bool total, struct bar bar)
+static bool clears(const struct judge *judge, size_t cell, struct threshold threshold)
 {
-    double difference = change_difference(change_of(judge, row, total));
-    return bar.shift == 0 ||
-           (fabs(difference) > bar.difference &&
-            change_difference(change_of(judge, row, true)) / difference > least_shown_in_total);
+    double difference = change_difference(&judge->changes[cell]);
+    return threshold.shift == 0 ||
+           (fabs(difference) > threshold.difference &&
+            change_difference(&judge->changes[total_cell(cell_row(cell))]) / difference >
+                least_shown_in_total);
 }
 
-/* One run that was robbed of time can multiply a small mean, so most runs must show a change of that kind. */
+/* Time stolen from one run can multiply a small mean, so most runs must show a change of that kind. */
 static bool is_typical(const struct series *series, const struct change *change)
 {
     enum side greater = change_difference(change) > 0 ? AFTER : BEFORE;
     if (fabs(change_difference(change)) < change->values[greater] / 2)
         return true;
-    const double *values = series->values + (greater == AFTER ? series->counts[BEFORE] : 0);
+    const double *values = series->values + first_run(series->counts, greater);
     double least = change->values[greater] - (1 - least_raw_part) * fabs(change_difference(change));
     size_t showing = 0;
     for (size_t run = 0; run < series->counts[greater]; run++)
@@ -208,24 +199,23 @@ static bool is_typical(const struct series *series, const struct change *change)
 }
 
 /* Keeps what an earlier gauge found, unless this one is surer. */
-static void test_by_gauge(const struct judge *judge, size_t row, bool total, const double *levels,
-                          double risk)
+static void test_by_gauge(const struct judge *judge, size_t cell, const double *levels, double risk)
 {
     const struct series series =
-        noise_series(&judge->noise, row, total, tally_row(&judge->judged, row, total));
-    const struct gauge gauge = noise_gauge(&judge->noise, row, total, levels);
+        noise_series(&judge->noise, cell, tally_values(judge->rows, judge->judged, cell));
+    const struct gauge gauge = noise_gauge(&judge->noise, cell, levels);
     struct estimate estimate = estimate_shift(&series, &gauge);
     /* The hooks are too rough a gauge to do more than explain a change away. */
     if (levels == judge->noise.hook_levels && estimate.shift / estimate.raw_shift > 1)
         estimate.shift = estimate.raw_shift;
-    const struct bar bar = bar_of(judge, row, total);
-    double margin = fmax(estimate_margin(&estimate, risk), bar.shift);
+    const struct threshold threshold = threshold_of(judge, cell);
+    double margin = fmax(estimate_margin(&estimate, risk), threshold.shift);
     double beyond = fabs(estimate.shift) - margin;
-    struct change *change = change_of(judge, row, total);
+    struct change *change = &judge->changes[cell];
     double before = change->values[BEFORE], after = change->values[AFTER];
-    change->detectable = fmin(change->detectable, fmax(expm1(margin), bar.difference / before));
+    change->detectable = fmin(change->detectable, fmax(expm1(margin), threshold.difference / before));
     if (!(beyond > fabs(log(change->least_ratio))) || estimate.raw_shift / estimate.shift < least_raw_part ||
-        (after - before) * estimate.shift <= 0 || !clears(judge, row, total, bar) ||
+        (after - before) * estimate.shift <= 0 || !clears(judge, cell, threshold) ||
         !is_typical(&series, change))
         return;
 
@@ -237,69 +227,81 @@ static void test_by_gauge(const struct judge *judge, size_t row, bool total, con
 }
 
 /* The rest of the program is the finer gauge, but only the hooks can show that all of it became slower. */
-static void test(const struct judge *judge, size_t row, bool total, double risk)
+static void test(const struct judge *judge, size_t cell, double risk)
 {
-    const double *rest = gauge_by_rest(judge, row, total);
+    const double *rest = gauge_by_rest(judge, cell);
     if (rest)
-        test_by_gauge(judge, row, total, rest, risk * 0.75);
-    test_by_gauge(judge, row, total, judge->noise.hook_levels, rest ? risk * 0.25 : risk);
+        test_by_gauge(judge, cell, rest, risk * 0.75);
+    test_by_gauge(judge, cell, judge->noise.hook_levels, rest ? risk * 0.25 : risk);
 }
 
-static double part_of_risk(const struct judge *judge, size_t row, bool total)
+static double part_of_risk(const struct judge *judge, size_t cell)
 {
-    enum family family = family_of(judge, row, total);
-    double size = size_of(judge, row, total);
+    enum family family = family_of(judge, cell);
+    double size = size_of(judge, cell);
     return size > 0 ? family_parts[family] * size / judge->family_sizes[family] : 0;
 }
 
-static bool is_all_self(const struct judge *judge, size_t row)
+static bool have_same_values(const struct change *a, const struct change *b)
 {
-    const double *self = change_of(judge, row, false)->values, *total = change_of(judge, row, true)->values;
-    return self[BEFORE] == total[BEFORE] && self[AFTER] == total[AFTER];
+    return a->values[BEFORE] == b->values[BEFORE] && a->values[AFTER] == b->values[AFTER];
 }
 
-static void judge_row(const struct judge *judge, size_t row, bool total)
+/* The other cell of the same row. */
+static size_t other_cell(size_t cell)
 {
-    struct change *change = change_of(judge, row, total);
+    return cell_is_total(cell) ? cell - 1 : cell + 1;
+}
+
+static void set_undetected(struct change *change)
+{
+    change->verdict = VERDICT_SAME;
+    change->least_ratio = 1;
+    change->detectable = INFINITY;
+}
+
+static void judge_cell(const struct judge *judge, size_t cell)
+{
+    struct change *change = &judge->changes[cell];
     change->ratio = ratio_of(change->values[BEFORE], change->values[AFTER]);
     if (change->is_exact) {
         change->least_ratio = change->ratio;
         change->verdict = change->ratio > 1 ? VERDICT_MORE : change->ratio < 1 ? VERDICT_LESS : VERDICT_SAME;
         return;
     }
-    change->verdict = VERDICT_SAME;
-    change->least_ratio = 1;
-    change->detectable = INFINITY;
+    set_undetected(change);
     /* Two tests of the same figures run only one risk. */
-    double part =
-        part_of_risk(judge, row, total) + (is_all_self(judge, row) ? part_of_risk(judge, row, !total) : 0);
+    double part = part_of_risk(judge, cell);
+    if (have_same_values(change, &judge->changes[other_cell(cell)]))
+        part += part_of_risk(judge, other_cell(cell));
     if (part > 0)
-        test(judge, row, total, part * (judge->is_exact ? count_risk : time_risk));
+        test(judge, cell, part * (judge->is_exact ? count_risk : time_risk));
 }
 
-static void judge_rows(const struct judge *judge)
+static void judge_cells(const struct judge *judge)
 {
-    for (size_t i = 0; i < 2 * judge->layout->row_count; i++)
-        judge_row(judge, i / 2, i % 2);
+    for (size_t cell = 0; cell < judge->cell_count; cell++)
+        judge_cell(judge, cell);
 }
 
-static bool count_moved(const struct comparison *calls, uint32_t row)
+static bool count_moved(const struct change *calls, uint32_t row)
 {
-    return calls && change_is_real(&calls->self[row]) && fabs(calls->self[row].ratio - 1) > steady_count;
+    return calls && change_is_real(&calls[self_cell(row)]) &&
+           fabs(calls[self_cell(row)].ratio - 1) > steady_count;
 }
 
 /* Returns whether any node is newly left out. Code without hooks goes with the function that called it. */
-static bool leave_out_changed(const struct judge *judge, const struct comparison *calls, bool *left_out)
+static bool leave_out_changed(const struct judge *judge, const struct change *calls, bool *left_out)
 {
-    const struct view *view = judge->layout->view;
+    const struct view *view = judge->rows->view;
     bool any = false;
     for (uint32_t node = 1; node < view->node_count; node++) {
-        uint32_t function = judge->layout->function_rows[node];
+        uint32_t function = judge->rows->function_rows[node];
         uint32_t row = function == NO_ROW ? node : function;
-        const struct change *total = change_of(judge, row, true);
+        const struct change *total = &judge->changes[total_cell(row)];
         bool is_leaf =
             view_total_value(view, node, METRIC_CALLS) == view->nodes[node].measures.values[METRIC_CALLS];
-        bool changed = count_moved(calls, row) || change_is_real(change_of(judge, row, false)) ||
+        bool changed = count_moved(calls, row) || change_is_real(&judge->changes[self_cell(row)]) ||
                        (view_knows(view, METRIC_CALLS) && is_leaf && change_is_real(total)) ||
                        (view_uninstrumented(view, node) && left_out[view->nodes[node].parent]);
         any |= changed && !left_out[node];
@@ -310,56 +312,69 @@ static bool leave_out_changed(const struct judge *judge, const struct comparison
 
 /* A function that changed would pass for a slower machine in the tests of the others, so those are
  * repeated without it. */
-static void judge_against_rest(struct judge *judge, const struct comparison *calls)
+static void judge_against_rest(struct judge *judge, const struct change *calls)
 {
-    const struct layout *layout = judge->layout;
+    const struct rows *rows = judge->rows;
     bool is_wall = judge->noise.metric == METRIC_SELF_NS;
     enum metric running =
-        is_wall && diff_knows(layout->diff, METRIC_CPU_NS) ? METRIC_CPU_NS : judge->noise.metric;
+        is_wall && diff_knows(rows->diff, METRIC_CPU_NS) ? METRIC_CPU_NS : judge->noise.metric;
 
-    bool *left_out = allocate(layout->view->node_count, sizeof(*left_out));
+    bool *left_out = allocate(rows->view->node_count, sizeof(*left_out));
     for (int round = 0; round < 2 && (leave_out_changed(judge, calls, left_out) || round == 0); round++) {
-        tally_deinit(&judge->steady);
-        tally_init_steady(&judge->steady, layout, running, left_out);
-        judge_rows(judge);
+        free(judge->steady);
+        judge->steady = rows_tally_steady(rows, running, left_out);
+        judge_cells(judge);
     }
     free(left_out);
 }
 
+/* For a cell that there is a reason to look at, which so takes a risk of its own. */
+static void test_alone(const struct judge *judge, size_t cell)
+{
+    test(judge, cell, judge->is_exact ? count_risk : follow_up_risk);
+}
+
 static void test_named(const struct judge *judge, const bool *named)
 {
-    const struct layout *layout = judge->layout;
-    for (size_t row = layout->view->node_count; row < layout->row_count; row++)
-        for (int total = 0; total < 2 && named[layout_frame(layout, row)]; total++)
-            if (!change_of(judge, row, total)->is_exact)
-                test(judge, row, total, judge->is_exact ? count_risk : follow_up_risk);
+    for (size_t cell = self_cell(judge->rows->view->node_count); cell < judge->cell_count; cell++)
+        if (named[row_frame(judge->rows, cell_row(cell))] && !judge->changes[cell].is_exact)
+            test_alone(judge, cell);
 }
 
-static void follow_up(const struct judge *judge, size_t row, bool total, const struct change *lead)
+/* Looks again at a cell if a related one has been found to change in the same direction. */
+static void follow_up(const struct judge *judge, size_t cell, size_t related)
 {
-    struct change *change = change_of(judge, row, total);
-    if (change_is_real(change) || !change_is_real(lead) || size_of(judge, row, total) == 0 ||
-        change_difference(change) * change_difference(lead) <= 0)
+    struct change *change = &judge->changes[cell];
+    const struct change *found = &judge->changes[related];
+    if (change_is_real(change) || !change_is_real(found) || size_of(judge, cell) == 0 ||
+        change_difference(change) * change_difference(found) <= 0)
         return;
-    if (change->values[BEFORE] == lead->values[BEFORE] && change->values[AFTER] == lead->values[AFTER])
-        *change = *lead;
+    if (have_same_values(change, found))
+        *change = *found;
     else
-        test(judge, row, total, judge->is_exact ? count_risk : follow_up_risk);
+        test_alone(judge, cell);
 }
 
-/* These tests add no risk to a diff in which nothing changed. */
+/* A finding leads from a path to its function, from there to that function's other cell, and back to all its
+ * paths. These tests add no risk to a diff in which nothing changed. */
 static void follow_findings(const struct judge *judge)
 {
-    const struct layout *layout = judge->layout;
-    for (uint32_t node = 1; node < layout->view->node_count; node++)
-        for (int total = 0; total < 2 && layout->function_rows[node] != NO_ROW; total++)
-            follow_up(judge, layout->function_rows[node], total, change_of(judge, node, total));
-    for (size_t row = layout->view->node_count; row < layout->row_count; row++)
-        for (int total = 0; total < 2; total++)
-            follow_up(judge, row, total, change_of(judge, row, !total));
-    for (uint32_t node = 1; node < layout->view->node_count; node++)
-        for (int total = 0; total < 2 && layout->function_rows[node] != NO_ROW; total++)
-            follow_up(judge, node, total, change_of(judge, layout->function_rows[node], total));
+    const uint32_t *functions = judge->rows->function_rows;
+    uint32_t node_count = judge->rows->view->node_count;
+    for (uint32_t node = 1; node < node_count; node++) {
+        if (functions[node] != NO_ROW) {
+            follow_up(judge, self_cell(functions[node]), self_cell(node));
+            follow_up(judge, total_cell(functions[node]), total_cell(node));
+        }
+    }
+    for (size_t cell = self_cell(node_count); cell < judge->cell_count; cell++)
+        follow_up(judge, cell, other_cell(cell));
+    for (uint32_t node = 1; node < node_count; node++) {
+        if (functions[node] != NO_ROW) {
+            follow_up(judge, self_cell(node), self_cell(functions[node]));
+            follow_up(judge, total_cell(node), total_cell(functions[node]));
+        }
+    }
 }
 
 /* What of a row's value has been shown to change, and at least how much. */
@@ -367,13 +382,14 @@ struct proven {
     double likely, least;
 };
 
-/* The part of a row's change that falls on a node, which is the row or one of its paths. */
-static struct proven proven_in(const struct judge *judge, size_t row, uint32_t node, bool total)
+/* The part of a cell's change that falls on `path_cell`, which is that cell or one of its function's paths.
+ */
+static struct proven proven_in(const struct judge *judge, size_t cell, size_t path_cell)
 {
-    const struct change *change = change_of(judge, row, total);
+    const struct change *change = &judge->changes[cell];
     if (!change_is_real(change))
         return (struct proven){0};
-    double part = change_difference(change_of(judge, node, total));
+    double part = change_difference(&judge->changes[path_cell]);
     if (change->is_exact || change->values[BEFORE] == 0 || change_difference(change) == 0)
         return (struct proven){part, part};
     double scale = change->values[BEFORE] * part / change_difference(change);
@@ -388,7 +404,7 @@ static void add_proven(struct proven *sum, struct proven more)
 
 static void inherit(const struct judge *judge, size_t row, struct proven below)
 {
-    struct change *total = change_of(judge, row, true);
+    struct change *total = &judge->changes[total_cell(row)];
     double before = total->values[BEFORE];
     if (total->is_exact || change_is_real(total) || below.likely == 0 || before == 0)
         return;
@@ -403,32 +419,33 @@ static void inherit(const struct judge *judge, size_t row, struct proven below)
 /* A total is noisier than its steady parts. It has changed by as much as they have been shown to. */
 static void inherit_findings(const struct judge *judge)
 {
-    const struct layout *layout = judge->layout;
-    struct proven *below = allocate(layout->row_count, sizeof(*below));
-    for (uint32_t node = layout->view->node_count; node-- > 0;) {
-        uint32_t function = layout->function_rows[node];
-        struct change *total = change_of(judge, node, true);
-        add_proven(&below[node], proven_in(judge, function == NO_ROW ? node : function, node, false));
+    const struct rows *rows = judge->rows;
+    struct proven *below = allocate(rows->count, sizeof(*below));
+    for (uint32_t node = rows->view->node_count; node-- > 0;) {
+        uint32_t function = rows->function_rows[node];
+        struct change *total = &judge->changes[total_cell(node)];
+        add_proven(&below[node],
+                   proven_in(judge, self_cell(function == NO_ROW ? node : function), self_cell(node)));
         if (change_is_real(total) && !judge->is_exact)
-            below[node] = proven_in(judge, node, node, true);
+            below[node] = proven_in(judge, total_cell(node), total_cell(node));
         inherit(judge, node, below[node]);
         if (node != ROOT_NODE)
-            add_proven(&below[layout->view->nodes[node].parent], below[node]);
-        if (function != NO_ROW && layout->outermost[node].of_all)
+            add_proven(&below[rows->view->nodes[node].parent], below[node]);
+        if (function != NO_ROW && rows->outermost[node].of_all)
             add_proven(&below[function], below[node]);
     }
-    for (size_t row = layout->view->node_count; row < layout->row_count; row++)
+    for (size_t row = rows->view->node_count; row < rows->count; row++)
         inherit(judge, row, below[row]);
     free(below);
 }
 
 /* A value below the resolution of its measurement is not known to any factor. */
-static void bound_ratio(const struct judge *judge, size_t row, bool total)
+static void bound_ratio(const struct judge *judge, size_t cell)
 {
-    struct change *change = change_of(judge, row, total);
-    if (change->verdict != VERDICT_MORE || !judge->layout->facts[row].present[BEFORE])
+    struct change *change = &judge->changes[cell];
+    if (change->verdict != VERDICT_MORE || !judge->rows->facts[cell_row(cell)].present[BEFORE])
         return;
-    const struct series series = noise_series(&judge->noise, row, total, NULL);
+    const struct series series = noise_series(&judge->noise, cell, NULL);
     double resolution = series.grain + series.jitter + series.side_jitter;
     if (change->values[BEFORE] >= resolution || change->values[AFTER] <= resolution)
         return;
@@ -438,53 +455,52 @@ static void bound_ratio(const struct judge *judge, size_t row, bool total)
 }
 
 /* A lower bound cannot show that its side is the faster one. A share may be off either way. */
-static void respect_open_ends(const struct judge *judge, size_t row, bool total)
+static void respect_open_ends(const struct judge *judge, size_t cell)
 {
     bool is_share = judge->noise.is_share;
-    const struct row_facts *facts = &judge->layout->facts[is_share ? ROOT_NODE : row];
-    struct change *change = change_of(judge, row, total);
-    memcpy(change->open_ended, total || is_share ? facts->open_total : facts->open_self,
+    const struct row_facts *facts = &judge->rows->facts[is_share ? ROOT_NODE : cell_row(cell)];
+    struct change *change = &judge->changes[cell];
+    memcpy(change->open_ended, cell_is_total(cell) || is_share ? facts->open_total : facts->open_self,
            sizeof(change->open_ended));
     if (is_share ? change_is_open(change)
-                 : change->open_ended[change->verdict == VERDICT_MORE ? BEFORE : AFTER]) {
-        change->verdict = VERDICT_SAME;
-        change->least_ratio = 1;
-        change->detectable = INFINITY;
-    }
+                 : change->open_ended[change->verdict == VERDICT_MORE ? BEFORE : AFTER])
+        set_undetected(change);
 }
 
-static void load(struct judge *judge, enum metric metric)
+static void load_values(struct judge *judge, enum metric metric)
 {
-    const struct layout *layout = judge->layout;
-    judge->noise.metric = metric;
-    tally_init(&judge->judged, layout, metric, metric == METRIC_SELF_NS ? METRIC_PREEMPTED_NS : METRIC_COUNT);
-    normalise(judge, &judge->judged);
+    const struct rows *rows = judge->rows;
+    judge->judged = rows_tally(rows, metric, metric == METRIC_SELF_NS ? METRIC_PREEMPTED_NS : METRIC_COUNT);
+    const double *wholes = tally_values(rows, judge->judged, total_cell(ROOT_NODE));
+    for (size_t run = 0; run < rows->run_count; run++)
+        judge->divisors[run] =
+            diff_is_share(rows->diff, metric) ? fmax(1, wholes[run]) : rows->diff->runs[run].divisor;
+    normalise(judge, judge->judged);
     note_values(judge);
-    noise_init(&judge->noise, layout, metric, judge->divisors);
+    noise_init(&judge->noise, rows, metric, judge->divisors);
     if (judge->noise.held_up > 0) {
-        tally_init(&judge->blocked, layout, METRIC_BLOCKED_NS, METRIC_COUNT);
-        normalise(judge, &judge->blocked);
+        judge->blocked = rows_tally(rows, METRIC_BLOCKED_NS, METRIC_COUNT);
+        normalise(judge, judge->blocked);
     }
 }
 
-void comparison_init(struct comparison *comparison, const struct layout *layout, enum metric metric,
-                     const struct comparison *calls, const bool *named)
+struct change *compare_metric(const struct rows *rows, enum metric metric, const struct change *calls,
+                              const bool *named)
 {
-    comparison->self = allocate(layout->row_count, sizeof(*comparison->self));
-    comparison->total = allocate(layout->row_count, sizeof(*comparison->total));
     struct judge judge = {
-        .layout = layout,
-        .comparison = comparison,
+        .rows = rows,
+        .cell_count = 2 * rows->count,
+        .changes = allocate(2 * rows->count, sizeof(struct change)),
         .is_exact = metric_is_exact(metric),
-        .divisors = allocate(layout->run_count, sizeof(double)),
-        .levels = allocate(layout->run_count, sizeof(double)),
+        .divisors = allocate(rows->run_count, sizeof(double)),
+        .levels = allocate(rows->run_count, sizeof(double)),
     };
-    load(&judge, metric);
+    load_values(&judge, metric);
     if (judge.is_exact)
         spread_doubt(&judge);
     size_families(&judge);
     if (judge.is_exact || judge.noise.is_share)
-        judge_rows(&judge);
+        judge_cells(&judge);
     else
         judge_against_rest(&judge, calls);
     if (named)
@@ -492,21 +508,16 @@ void comparison_init(struct comparison *comparison, const struct layout *layout,
     follow_findings(&judge);
     if (!judge.noise.is_share)
         inherit_findings(&judge);
-    for (size_t i = 0; i < 2 * layout->row_count && !judge.is_exact; i++) {
-        respect_open_ends(&judge, i / 2, i % 2);
-        bound_ratio(&judge, i / 2, i % 2);
+    for (size_t cell = 0; cell < judge.cell_count && !judge.is_exact; cell++) {
+        respect_open_ends(&judge, cell);
+        bound_ratio(&judge, cell);
     }
 
     noise_deinit(&judge.noise);
-    tally_deinit(&judge.judged);
-    tally_deinit(&judge.steady);
-    tally_deinit(&judge.blocked);
+    free(judge.judged);
+    free(judge.steady);
+    free(judge.blocked);
     free(judge.divisors);
     free(judge.levels);
-}
-
-void comparison_deinit(struct comparison *comparison)
-{
-    free(comparison->self);
-    free(comparison->total);
+    return judge.changes;
 }

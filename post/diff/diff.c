@@ -8,47 +8,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The two comparisons that entries are made of. */
-struct results {
-    const struct layout *layout;
-    struct comparison weight;
-    struct comparison calls; /* has no rows unless every run has counts */
-};
-
 bool diff_knows(const struct diff *diff, enum metric metric)
 {
-    for (size_t run = 0; run < diff->run_counts[BEFORE] + diff->run_counts[AFTER]; run++)
+    for (size_t run = 0; run < diff_run_count(diff); run++)
         if (!measures_know(&diff->runs[run].sums, metric))
             return false;
     return true;
 }
 
-static void results_init(struct results *results, const struct layout *layout)
+/* The change in the count that stands beside a row's name, where there is such a count. */
+static struct change calls_of(const struct rows *rows, const struct change *calls, uint32_t row)
 {
-    *results = (struct results){.layout = layout};
-    if (diff_knows(layout->diff, METRIC_CALLS))
-        comparison_init(&results->calls, layout, METRIC_CALLS, NULL, NULL);
-    comparison_init(&results->weight, layout, layout->view->settings.weight->metric,
-                    results->calls.self ? &results->calls : NULL, NULL);
-}
-
-static void results_deinit(struct results *results)
-{
-    comparison_deinit(&results->weight);
-    comparison_deinit(&results->calls);
-}
-
-static struct change calls_of(const struct results *results, size_t row)
-{
-    const struct view *view = results->layout->view;
-    if (!results->calls.self)
+    uint64_t unused;
+    if (!calls)
         return (struct change){0};
     if (row == ROOT_NODE)
-        return results->calls.total[row];
-    uint64_t unused;
-    if (view->settings.inverted)
-        return view_calls(view, (uint32_t)row, &unused) ? results->calls.total[row] : (struct change){0};
-    return layout_is_counted(results->layout, row) ? results->calls.self[row] : (struct change){0};
+        return calls[total_cell(row)];
+    if (rows->view->settings.inverted)
+        return view_calls(rows->view, row, &unused) ? calls[total_cell(row)] : (struct change){0};
+    return row_is_counted(rows, row) ? calls[self_cell(row)] : (struct change){0};
 }
 
 /* What only samples see comes and goes by chance. */
@@ -60,24 +38,28 @@ static enum presence presence_of(const struct row_facts *facts, const struct dif
     return facts->present[AFTER] ? PRESENT_APPEARED : PRESENT_VANISHED;
 }
 
-static struct diff_entry entry_of(const struct results *results, size_t row)
+/* Returns an entry for each row. The caller frees the array. */
+static struct diff_entry *judge_entries(const struct rows *rows)
 {
-    const struct layout *layout = results->layout;
-    struct diff_entry entry = {results->weight.self[row], results->weight.total[row], calls_of(results, row),
-                               PRESENT_IN_BOTH, false};
-    entry.presence = presence_of(&layout->facts[row], &entry);
-    enum metric metric = layout->view->settings.weight->metric;
-    if (metric == METRIC_SELF_NS || metric == METRIC_CPU_NS)
-        entry.estimated = row < layout->view->node_count ? layout->view->places[row].estimated
-                                                         : layout_function(layout, row)->total_estimated;
-    return entry;
-}
-
-static void fill_paths(struct diff_paths *paths, const struct results *results)
-{
-    paths->entries = allocate(paths->view.node_count, sizeof(*paths->entries));
-    for (uint32_t node = 0; node < paths->view.node_count; node++)
-        paths->entries[node] = entry_of(results, node);
+    const struct view *view = rows->view;
+    enum metric metric = view->settings.weight->metric;
+    struct change *calls =
+        diff_knows(rows->diff, METRIC_CALLS) ? compare_metric(rows, METRIC_CALLS, NULL, NULL) : NULL;
+    struct change *weight = compare_metric(rows, metric, calls, NULL);
+    struct diff_entry *entries = allocate(rows->count, sizeof(*entries));
+    for (uint32_t row = 0; row < rows->count; row++) {
+        struct diff_entry *entry = &entries[row];
+        entry->self = weight[self_cell(row)];
+        entry->total = weight[total_cell(row)];
+        entry->calls = calls_of(rows, calls, row);
+        entry->presence = presence_of(&rows->facts[row], entry);
+        if (metric == METRIC_SELF_NS || metric == METRIC_CPU_NS)
+            entry->estimated = row < view->node_count ? view->places[row].estimated
+                                                      : row_function(rows, row)->total_estimated;
+    }
+    free(weight);
+    free(calls);
+    return entries;
 }
 
 static double real_difference(const struct change *change)
@@ -107,49 +89,34 @@ static int compare_functions(const void *left, const void *right)
     return order ? order : compare_numbers(a->node, b->node);
 }
 
-static const struct sort_key {
-    const char *name;
-    size_t change_at; /* in an entry; SIZE_MAX to go by the name */
-} sort_keys[] = {
-    {"calls", offsetof(struct diff_entry, calls)},
-    {"self", offsetof(struct diff_entry, self)},
-    {"total", offsetof(struct diff_entry, total)},
-    {"name", SIZE_MAX},
-};
-
-static const struct sort_key *find_sort_key(const char *name)
+/* Returns NULL for any other key. */
+static const struct change *change_named(const struct diff_entry *entry, const char *key)
 {
-    for (size_t i = 0; i < COUNT_OF(sort_keys); i++)
-        if (strcmp(sort_keys[i].name, name) == 0)
-            return &sort_keys[i];
-    return NULL;
+    if (strcmp(key, "calls") == 0)
+        return &entry->calls;
+    return strcmp(key, "self") == 0 ? &entry->self : strcmp(key, "total") == 0 ? &entry->total : NULL;
 }
 
-static int compare_changes(const struct change *a, const struct change *b)
-{
-    int order = compare_reals(real_difference(b), real_difference(a));
-    return order ? order : compare_reals(fabs(change_difference(b)), fabs(change_difference(a)));
-}
-
-static int compare_by_key(const void *left, const void *right, void *context)
+static int compare_by_key(const void *left, const void *right, void *key)
 {
     const struct diff_function *a = left, *b = right;
-    size_t at = *(const size_t *)context;
-    int order = at == SIZE_MAX ? strcmp(a->function->name, b->function->name)
-                               : compare_changes((const void *)((const char *)&a->entry + at),
-                                                 (const void *)((const char *)&b->entry + at));
+    const struct change *x = change_named(&a->entry, *(const char **)key),
+                        *y = change_named(&b->entry, *(const char **)key);
+    int order = x ? compare_reals(real_difference(y), real_difference(x))
+                  : strcmp(a->function->name, b->function->name);
+    if (!order && x)
+        order = compare_reals(fabs(change_difference(y)), fabs(change_difference(x)));
     return order ? order : compare_functions(left, right);
 }
 
 bool diff_sorts_by(const char *key)
 {
-    return find_sort_key(key) != NULL;
+    return strcmp(key, "name") == 0 || change_named(&(struct diff_entry){0}, key);
 }
 
 void diff_sort_functions(struct diff *diff, const char *key)
 {
-    size_t at = find_sort_key(key)->change_at;
-    qsort_r(diff->functions, diff->function_count, sizeof(*diff->functions), compare_by_key, &at);
+    qsort_r(diff->functions, diff->function_count, sizeof(*diff->functions), compare_by_key, &key);
 }
 
 static double path_change(const struct diff *diff, const struct diff_function *function, uint32_t node)
@@ -158,19 +125,19 @@ static double path_change(const struct diff *diff, const struct diff_function *f
     return fabs(change_difference(change_is_real(&function->entry.calls) ? &entry->calls : &entry->total));
 }
 
-static void fill_functions(struct diff *diff, const struct results *results)
+static void fill_functions(struct diff *diff)
 {
-    const struct layout *layout = diff->layout;
-    uint32_t node_count = layout->view->node_count;
-    diff->function_count = layout->functions.count;
+    const struct rows *rows = diff->rows;
+    uint32_t node_count = rows->view->node_count;
+    diff->function_count = rows->functions.count;
     diff->functions = allocate(diff->function_count, sizeof(*diff->functions));
-    for (size_t i = 0; i < diff->function_count; i++)
-        diff->functions[i] =
-            (struct diff_function){&layout->functions.items[i], entry_of(results, node_count + i), ROOT_NODE};
+    for (uint32_t row = node_count; row < rows->count; row++)
+        diff->functions[row - node_count] =
+            (struct diff_function){row_function(rows, row), diff->upright.entries[row], row, ROOT_NODE};
     for (uint32_t node = 1; node < node_count; node++) {
-        if (layout->function_rows[node] == NO_ROW)
+        if (rows->function_rows[node] == NO_ROW)
             continue;
-        struct diff_function *function = &diff->functions[layout->function_rows[node] - node_count];
+        struct diff_function *function = &diff->functions[rows->function_rows[node] - node_count];
         if (function->node == ROOT_NODE ||
             path_change(diff, function, node) > path_change(diff, function, function->node))
             function->node = node;
@@ -178,15 +145,13 @@ static void fill_functions(struct diff *diff, const struct results *results)
     qsort(diff->functions, diff->function_count, sizeof(*diff->functions), compare_functions);
 }
 
-/* The head of an inverted path is a function's self value, and must have the verdict that the table gives. */
+/* The first frame of an inverted path has a function's self value, and must get the verdict that the table
+ * gives. */
 static void fill_inverted(struct diff *diff, const struct profile *profile)
 {
-    struct layout *layout = layout_create(&diff->inverted.view, profile, diff, true);
-    struct results results;
-    results_init(&results, layout);
-    fill_paths(&diff->inverted, &results);
-    results_deinit(&results);
-    layout_destroy(layout);
+    struct rows *rows = rows_create(&diff->inverted.view, profile, diff, true);
+    diff->inverted.entries = judge_entries(rows);
+    rows_destroy(rows);
 
     const struct view *view = &diff->inverted.view;
     struct map by_frame = {0};
@@ -202,18 +167,6 @@ static void fill_inverted(struct diff *diff, const struct profile *profile)
     diff->paths = &diff->inverted;
 }
 
-static double find_common_ratio(const struct diff *diff)
-{
-    double sums[SIDE_COUNT] = {0};
-    for (size_t i = 0; i < diff->function_count; i++) {
-        const struct diff_entry *entry = &diff->functions[i].entry;
-        for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-            if (!change_is_real(&entry->self) && !change_is_real(&entry->calls))
-                sums[side] += entry->self.values[side];
-    }
-    return sums[BEFORE] > 0 && sums[AFTER] > 0 ? sums[AFTER] / sums[BEFORE] : 1;
-}
-
 void diff_init(struct diff *diff, const struct profile *profile, const struct diff_run *runs,
                const size_t run_counts[SIDE_COUNT], const struct diff_settings *settings)
 {
@@ -221,15 +174,11 @@ void diff_init(struct diff *diff, const struct profile *profile, const struct di
                           .runs = runs,
                           .run_counts = {run_counts[BEFORE], run_counts[AFTER]},
                           .paths = &diff->upright};
-    diff->layout = layout_create(&diff->upright.view, profile, diff, false);
-    struct results results;
-    results_init(&results, diff->layout);
-    fill_paths(&diff->upright, &results);
-    fill_functions(diff, &results);
-    results_deinit(&results);
+    diff->rows = rows_create(&diff->upright.view, profile, diff, false);
+    diff->upright.entries = judge_entries(diff->rows);
+    fill_functions(diff);
     if (settings->view.inverted)
         fill_inverted(diff, profile);
-    diff->common_ratio = find_common_ratio(diff);
     describe_sides(diff);
     describe_findings(diff);
     describe_noise(diff);
@@ -237,7 +186,7 @@ void diff_init(struct diff *diff, const struct profile *profile, const struct di
 
 void diff_deinit(struct diff *diff)
 {
-    layout_destroy(diff->layout);
+    rows_destroy(diff->rows);
     if (diff->inverted.entries)
         view_deinit(&diff->inverted.view);
     view_deinit(&diff->upright.view);

@@ -1,5 +1,7 @@
-/* Two sets of runs, compared: the one model that every output of `iflame-report diff` is made from.
- * docs/diff.md gives the method. Texts are not escaped. */
+/* Two sets of runs, compared: the one model that every output of `iflame-report diff` is made from. The runs
+ * are lined up (rows.h), each change is judged against its noise (comparison.h), and the outcome is put into
+ * sentences (facts.h, findings.h). docs/diff.md gives the method. The diff owns its texts, which are not
+ * escaped. */
 #ifndef IFLAME_POST_DIFF_DIFF_H
 #define IFLAME_POST_DIFF_DIFF_H
 
@@ -72,6 +74,7 @@ struct diff_paths {
 struct diff_function {
     const struct function *function; /* its name, frame and labels */
     struct diff_entry entry;
+    uint32_t row;  /* see rows.h */
     uint32_t node; /* the upright path on which it changed most */
 };
 
@@ -89,7 +92,6 @@ struct diff {
     const struct diff_paths *paths;  /* the ones to draw: inverted if the settings say so */
     struct diff_function *functions; /* changed counts first, then changed weights, then the heaviest */
     size_t function_count;
-    double common_ratio; /* how much slower most functions ran AFTER, which may be the machine; or 1 */
 
     const char *captions[SIDE_COUNT]; /* "old.bin and 4 more: 5 runs, 1,200 calls and 130 ms a run" */
     struct sentences findings;        /* to lead with, the weightiest first; there is at least one */
@@ -97,7 +99,7 @@ struct diff {
     struct sentences warnings;        /* facts in which the runs differ */
 
     struct diff_paths inverted;
-    struct layout *layout; /* of the upright paths */
+    struct rows *rows; /* of the upright paths */
     struct arena arena;
 };
 
@@ -118,9 +120,15 @@ bool diff_knows(const struct diff *diff, enum metric metric);
 
 static inline const struct diff_run *diff_runs(const struct diff *diff, enum side side)
 {
-    return diff->runs + (side == AFTER ? diff->run_counts[BEFORE] : 0);
+    return diff->runs + first_run(diff->run_counts, side);
 }
 
+static inline size_t diff_run_count(const struct diff *diff)
+{
+    return diff->run_counts[BEFORE] + diff->run_counts[AFTER];
+}
+
+/* Whether it is above the noise. */
 static inline bool change_is_real(const struct change *change)
 {
     return change->verdict == VERDICT_MORE || change->verdict == VERDICT_LESS;

@@ -4,6 +4,7 @@
 #include "post/diff/wording.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LISTED_VALUES_MAX = 3 };
@@ -13,8 +14,17 @@ enum { LISTED_VALUES_MAX = 3 };
 static const double notable_load = 0.25;
 static const double notable_load_ratio = 1.5;
 
-/* Returns the run's value, or NULL if it is unknown. */
-typedef const char *fact_function(struct arena *arena, const struct run *run);
+/* Something in which runs may differ. */
+struct fact {
+    const char *name;
+    const char *value; /* NULL if it is unknown */
+};
+
+enum { FACT_ARGUMENTS, FACT_COUNT = 12 };
+
+struct facts {
+    struct fact items[FACT_COUNT];
+};
 
 static const char *arguments_of(struct arena *arena, const struct run *run)
 {
@@ -23,60 +33,12 @@ static const char *arguments_of(struct arena *arena, const struct run *run)
     return *run->shown_arguments ? arena_print(arena, "'%s'", run->shown_arguments) : "none";
 }
 
-static const char *compiler_of(struct arena *arena, const struct run *run)
-{
-    (void)arena;
-    return run->compiler;
-}
-
-static const char *cpu_of(struct arena *arena, const struct run *run)
-{
-    (void)arena;
-    return run->cpu;
-}
-
-static const char *cpu_count_of(struct arena *arena, const struct run *run)
-{
-    return run->cpu_count ? arena_print(arena, "%u", run->cpu_count) : NULL;
-}
-
-static const char *thread_count_of(struct arena *arena, const struct diff_run *run)
-{
-    return run->run->is_imported ? NULL : arena_copy(arena, diff_format_calls(run->thread_count).text);
-}
-
-static const char *clock_of(struct arena *arena, const struct run *run)
-{
-    (void)arena;
-    return run->clock;
-}
-
-static const char *timing_of(struct arena *arena, const struct run *run)
-{
-    (void)arena;
-    return run_timing_infos[run->timing].key;
-}
-
 static const char *sampler_of(struct arena *arena, const struct run *run)
 {
-    if (run->is_imported)
-        return NULL;
     const char *sampler = sampler_name(&run->sampling);
     return sampler ? arena_print(arena, "%s at %u Hz%s", sampler, run->sampling.hz,
                                  run->sampling.without_hooks ? " without hooks" : "")
                    : "none";
-}
-
-static const char *ending_of(struct arena *arena, const struct run *run)
-{
-    (void)arena;
-    return run_ending_infos[run->ending].key;
-}
-
-static const char *source_of(struct arena *arena, const struct run *run)
-{
-    (void)arena;
-    return run->is_imported ? run->format : "iflame trace";
 }
 
 static const char *exclusions_of(struct arena *arena, const struct run *run)
@@ -88,101 +50,83 @@ static const char *exclusions_of(struct arena *arena, const struct run *run)
     return list ? list : run->build_note_count ? "none" : NULL;
 }
 
-static const char *tags_of(struct arena *arena, const struct run *run)
+static struct facts facts_of(struct arena *arena, const struct diff_run *of)
 {
-    if (run->is_imported)
-        return NULL;
-    return run->tag_count ? label_set_text(arena, &(struct label_set){run->tags, run->tag_count}) : "none";
+    const struct run *run = of->run, *timed = of->timed_run;
+    const char *tags =
+        run->tag_count ? label_set_text(arena, &(struct label_set){run->tags, run->tag_count}) : "none";
+    return (struct facts){{
+        [FACT_ARGUMENTS] = {"the command's arguments", arguments_of(arena, run)},
+        {"the compiler", run->compiler},
+        {"the exclusions", exclusions_of(arena, run)},
+        {"the CPU", timed->cpu},
+        {"the number of CPUs", timed->cpu_count ? arena_print(arena, "%u", timed->cpu_count) : NULL},
+        {"the thread count",
+         run->is_imported ? NULL : arena_copy(arena, diff_format_calls(of->thread_count).text)},
+        {"the clock", timed->clock},
+        {"the timing", run_timing_infos[timed->timing].key},
+        {"the sampler", timed->is_imported ? NULL : sampler_of(arena, timed)},
+        {"how they ended", run_ending_infos[run->ending].key},
+        {"the format", timed->is_imported ? timed->format : "iflame trace"},
+        {"the tags", run->is_imported ? NULL : tags},
+    }};
 }
 
-static const struct fact {
-    const char *name;
-    fact_function *of; /* NULL for the thread count, which is of all the run's processes */
-    bool is_of_times;  /* so --times-from decides it */
-} facts[] = {
-    {"the compiler", compiler_of, false},
-    {"the exclusions", exclusions_of, false},
-    {"the CPU", cpu_of, true},
-    {"the number of CPUs", cpu_count_of, true},
-    {"the thread count", NULL, false},
-    {"the clock", clock_of, true},
-    {"the timing", timing_of, true},
-    {"the sampler", sampler_of, true},
-    {"how they ended", ending_of, false},
-    {"the format", source_of, true},
-    {"the tags", tags_of, false},
-};
-
-/* The first few distinct values of a side. */
-struct values {
-    const char *items[LISTED_VALUES_MAX];
-    size_t count;
-    bool has_more;
-};
-
-static bool has_value(const struct values *values, const char *value)
+/* Lists the first few distinct values of a fact in some runs, as "a or b". Returns how many it met. */
+static size_t list_values(struct arena *arena, const struct facts *runs, size_t run_count, size_t fact,
+                          const char **list)
 {
-    for (size_t i = 0; i < values->count; i++)
-        if (strcmp(values->items[i], value) == 0)
-            return true;
-    return false;
-}
-
-static struct values collect(struct diff *diff, enum side side, const struct fact *fact)
-{
-    struct values values = {0};
-    const struct diff_run *runs = diff_runs(diff, side);
-    for (size_t i = 0; i < diff->run_counts[side]; i++) {
-        const char *value = fact->of
-                                ? fact->of(&diff->arena, fact->is_of_times ? runs[i].timed_run : runs[i].run)
-                                : thread_count_of(&diff->arena, &runs[i]);
-        if (!value || has_value(&values, value))
+    const char *values[LISTED_VALUES_MAX];
+    size_t count = 0;
+    *list = "unknown";
+    for (size_t run = 0; run < run_count; run++) {
+        const char *value = runs[run].items[fact].value;
+        for (size_t i = 0; value && i < count; i++)
+            value = strcmp(values[i], value) == 0 ? NULL : value;
+        if (!value)
             continue;
-        if (values.count < LISTED_VALUES_MAX)
-            values.items[values.count++] = value;
-        else
-            values.has_more = true;
+        *list = arena_join(arena, count ? *list : NULL, " or ", count < LISTED_VALUES_MAX ? value : "others");
+        if (count == LISTED_VALUES_MAX)
+            break;
+        values[count++] = value;
     }
-    return values;
-}
-
-static const char *list_values(struct arena *arena, const struct values *values)
-{
-    const char *list = NULL;
-    for (size_t i = 0; i < values->count; i++)
-        list = arena_join(arena, list, " or ", values->items[i]);
-    return !list ? "unknown" : values->has_more ? arena_print(arena, "%s or others", list) : list;
-}
-
-static void warn_of_values(struct diff *diff, const struct fact *fact)
-{
-    const struct values before = collect(diff, BEFORE, fact), after = collect(diff, AFTER, fact);
-    sentences_add(&diff->warnings, &diff->arena, "The runs differ in %s: %s before, and %s after.",
-                  fact->name, list_values(&diff->arena, &before), list_values(&diff->arena, &after));
-}
-
-static void compare_fact(struct diff *diff, const struct fact *fact)
-{
-    const struct values before = collect(diff, BEFORE, fact), after = collect(diff, AFTER, fact);
-    if (before.count > 1 || after.count > 1 ||
-        (before.count && after.count && !has_value(&before, after.items[0])))
-        warn_of_values(diff, fact);
+    return count;
 }
 
 /* Arguments can be known to differ without being known, so runs are compared and not values. */
-static void compare_arguments(struct diff *diff)
+static bool arguments_differ(const struct diff *diff)
 {
-    static const struct fact fact = {"the command's arguments", arguments_of, false};
-    bool differ = false, are_shown = false;
-    for (size_t i = 0; i < diff->run_counts[BEFORE] + diff->run_counts[AFTER]; i++) {
-        are_shown |= diff->runs[i].run->shown_arguments != NULL;
-        for (size_t j = 0; j < i && !differ; j++)
-            differ = run_arguments_differ(diff->runs[i].run, diff->runs[j].run);
+    for (size_t i = 0; i < diff_run_count(diff); i++)
+        for (size_t j = 0; j < i; j++)
+            if (run_arguments_differ(diff->runs[i].run, diff->runs[j].run))
+                return true;
+    return false;
+}
+
+static void compare_facts(struct diff *diff)
+{
+    struct arena *arena = &diff->arena;
+    struct facts *runs = allocate(diff_run_count(diff), sizeof(*runs));
+    bool shows_arguments = false;
+    for (size_t i = 0; i < diff_run_count(diff); i++) {
+        runs[i] = facts_of(arena, &diff->runs[i]);
+        shows_arguments |= diff->runs[i].run->shown_arguments != NULL;
     }
-    if (differ && are_shown)
-        warn_of_values(diff, &fact);
-    else if (differ)
-        sentences_add(&diff->warnings, &diff->arena, "The runs differ in %s.", fact.name);
+    for (size_t fact = 0; fact < FACT_COUNT; fact++) {
+        const char *name = runs->items[fact].name, *all, *lists[SIDE_COUNT];
+        if (fact == FACT_ARGUMENTS ? !arguments_differ(diff)
+                                   : list_values(arena, runs, diff_run_count(diff), fact, &all) < 2)
+            continue;
+        for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+            list_values(arena, runs + first_run(diff->run_counts, side), diff->run_counts[side], fact,
+                        &lists[side]);
+        if (fact == FACT_ARGUMENTS && !shows_arguments)
+            sentences_add(&diff->warnings, arena, "The runs differ in %s.", name);
+        else
+            sentences_add(&diff->warnings, arena, "The runs differ in %s: %s before, and %s after.", name,
+                          lists[BEFORE], lists[AFTER]);
+    }
+    free(runs);
 }
 
 static void compare_loads(struct diff *diff)
@@ -236,14 +180,14 @@ static const char *caption_of(struct diff *diff, enum side side)
 
 static void note_missing_times(struct diff *diff)
 {
-    const struct layout *layout = diff->layout;
-    for (size_t row = layout->view->node_count; row < layout->row_count; row++) {
-        if (metric_is_exact(diff->settings.view.weight->metric) || !layout->facts[row].lacks_time)
+    const struct rows *rows = diff->rows;
+    for (size_t row = rows->view->node_count; row < rows->count; row++) {
+        if (metric_is_exact(diff->settings.view.weight->metric) || !rows->facts[row].lacks_time)
             continue;
         sentences_add(&diff->warnings, &diff->arena,
                       "Some run has no time for brief functions such as `%s`. On both sides, their time is "
                       "therefore in their callers' self time.",
-                      layout_function(layout, row)->name);
+                      row_function(rows, row)->name);
         return;
     }
 }
@@ -252,9 +196,7 @@ void describe_sides(struct diff *diff)
 {
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
         diff->captions[side] = caption_of(diff, side);
-    compare_arguments(diff);
-    for (size_t i = 0; i < COUNT_OF(facts); i++)
-        compare_fact(diff, &facts[i]);
+    compare_facts(diff);
     compare_loads(diff);
     note_missing_times(diff);
 }

@@ -1,4 +1,4 @@
-/* What the runs of a diff were, and in what they differ besides the code. */
+/* Says what the runs of a diff were, and in what they differ besides the code, such as the compiler. */
 #ifndef IFLAME_POST_DIFF_FACTS_H
 #define IFLAME_POST_DIFF_FACTS_H
 

@@ -1,6 +1,5 @@
 #include "post/diff/findings.h"
 
-#include "post/diff/comparison.h"
 #include "post/diff/noise.h"
 #include "post/diff/schedule.h"
 #include "post/diff/wording.h"
@@ -18,8 +17,8 @@ static const double rounding = 1e-9;
 /* A function that a sentence might be about. */
 struct lead {
     const struct diff_function *function;
+    const struct change *change; /* of its calls, its self value or its total */
     double size;
-    bool is_self; /* for a weight: it is about the self value, and not the total */
 };
 
 static int compare_leads(const void *left, const void *right)
@@ -28,11 +27,6 @@ static int compare_leads(const void *left, const void *right)
     if (a->size != b->size)
         return a->size < b->size ? 1 : -1;
     return (a->function > b->function) - (a->function < b->function);
-}
-
-static size_t index_of(const struct diff *diff, const struct diff_function *function)
-{
-    return (size_t)(function->function - diff->layout->functions.items);
 }
 
 static const char *name_of(struct diff *diff, const struct diff_function *function)
@@ -64,10 +58,9 @@ static double own_count_change(const struct diff *diff, uint32_t node)
 static const char *blame_caller(struct diff *diff, const struct diff_function *function)
 {
     const struct view *view = &diff->upright.view;
-    size_t row = view->node_count + index_of(diff, function);
     double *parts = allocate(view->profile->frames.count, sizeof(*parts));
     for (uint32_t node = 1; node < view->node_count; node++)
-        if (diff->layout->function_rows[node] == row)
+        if (diff->rows->function_rows[node] == function->row)
             parts[view->nodes[counted_caller(diff, node)].frame] +=
                 change_difference(&diff->upright.entries[node].calls) /
                 change_difference(&function->entry.calls);
@@ -106,10 +99,10 @@ static const char *describe_count(struct arena *arena, const struct change *call
 static size_t list_count_leads(const struct diff *diff, struct lead *leads, size_t *lead_count)
 {
     const struct view *view = &diff->upright.view;
-    double *own = allocate(diff->function_count, sizeof(*own));
+    double *own = allocate(diff->rows->count, sizeof(*own));
     for (uint32_t node = 1; node < view->node_count; node++)
-        if (diff->layout->function_rows[node] != NO_ROW)
-            own[diff->layout->function_rows[node] - view->node_count] += own_count_change(diff, node);
+        if (diff->rows->function_rows[node] != NO_ROW)
+            own[diff->rows->function_rows[node]] += own_count_change(diff, node);
     size_t changed = 0;
     *lead_count = 0;
     for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count;
@@ -117,23 +110,23 @@ static size_t list_count_leads(const struct diff *diff, struct lead *leads, size
         if (!change_is_real(&at->entry.calls))
             continue;
         changed++;
-        double part = own[index_of(diff, at)] / change_difference(&at->entry.calls);
+        double part = own[at->row] / change_difference(&at->entry.calls);
         if (part > notable_part)
-            leads[(*lead_count)++] = (struct lead){at, fabs(own[index_of(diff, at)]), false};
+            leads[(*lead_count)++] = (struct lead){at, &at->entry.calls, fabs(own[at->row])};
     }
     if (changed && !*lead_count)
-        leads[(*lead_count)++] = (struct lead){diff->functions, 0, false};
+        leads[(*lead_count)++] = (struct lead){diff->functions, &diff->functions->entry.calls, 0};
     qsort(leads, *lead_count, sizeof(*leads), compare_leads);
     free(own);
     return changed;
 }
 
-static size_t count_changed_paths(const struct diff *diff)
+static bool any_path_count_changed(const struct diff *diff)
 {
-    size_t count = 0;
     for (uint32_t node = 1; node < diff->upright.view.node_count; node++)
-        count += change_is_real(&diff->upright.entries[node].calls);
-    return count;
+        if (change_is_real(&diff->upright.entries[node].calls))
+            return true;
+    return false;
 }
 
 static void describe_counts(struct diff *diff, struct lead *leads)
@@ -142,7 +135,7 @@ static void describe_counts(struct diff *diff, struct lead *leads)
     size_t changed = list_count_leads(diff, leads, &count);
     count = least_number(count, COUNT_FINDINGS_MAX);
     for (size_t i = 0; i < count; i++) {
-        const struct change *calls = &leads[i].function->entry.calls;
+        const struct change *calls = leads[i].change;
         sentences_add(&diff->findings, &diff->arena, "%s %s%s: %s to %s call%s.",
                       name_of(diff, leads[i].function), describe_count(&diff->arena, calls),
                       blame_caller(diff, leads[i].function), diff_format_calls(calls->values[BEFORE]).text,
@@ -151,12 +144,10 @@ static void describe_counts(struct diff *diff, struct lead *leads)
     if (changed > count)
         sentences_add(&diff->findings, &diff->arena, "The count of %s more function%s changed.",
                       format_count(changed - count).text, plural(changed - count));
-    if (changed)
-        return;
-    if (count_changed_paths(diff))
+    if (!changed && any_path_count_changed(diff))
         sentences_add(&diff->findings, &diff->arena,
                       "Every function is called as often as before, but on other paths.");
-    else
+    else if (!changed)
         sentences_add(&diff->findings, &diff->arena, "No count changed%s.",
                       diff->upright.entries[ROOT_NODE].calls.is_exact ? "" : " by more than its noise");
 }
@@ -188,10 +179,8 @@ static const char *describe_cause(struct diff *diff, const struct diff_entry *en
     const char *count = split.by_count > 0 ? "more" : "fewer";
     if (!split.known)
         return "";
-    if (!change_is_real(&entry->calls))
-        return arena_print(&diff->arena, ", from %s calls", cost);
-    if (fabs(split.by_cost) <= rounding * fabs(split.by_count))
-        return arena_print(&diff->arena, ", from %s calls", count);
+    if (!change_is_real(&entry->calls) || fabs(split.by_cost) <= rounding * fabs(split.by_count))
+        return arena_print(&diff->arena, ", from %s calls", change_is_real(&entry->calls) ? count : cost);
     return arena_print(&diff->arena, ": %s from %s calls, %s from %s calls",
                        diff_format_difference(diff, split.by_count).text, count,
                        diff_format_difference(diff, split.by_cost).text, cost);
@@ -224,14 +213,14 @@ static void describe_weights(struct diff *diff, struct lead *leads)
          at++) {
         const struct change *change = leading_change(diff, at);
         if (change)
-            leads[count++] = (struct lead){at, fabs(change_difference(change)), change == &at->entry.self};
+            leads[count++] = (struct lead){at, change, fabs(change_difference(change))};
     }
     qsort(leads, count, sizeof(*leads), compare_leads);
     for (size_t i = 0; i < least_number(count, WEIGHT_FINDINGS_MAX); i++) {
         const struct diff_entry *entry = &leads[i].function->entry;
-        const struct change *change = leads[i].is_self ? &entry->self : &entry->total;
+        const struct change *change = leads[i].change;
         sentences_add(&diff->findings, &diff->arena, "The %s %s of %s went from %s%s.",
-                      leads[i].is_self ? "self" : "total", meaning, name_of(diff, leads[i].function),
+                      change == &entry->self ? "self" : "total", meaning, name_of(diff, leads[i].function),
                       describe_change(diff, change), describe_cause(diff, entry, change));
     }
 
@@ -277,24 +266,24 @@ static void describe_count_noise(struct diff *diff)
         sentences_add(&diff->noise, &diff->arena, "Counts are exact: one call would have shown.");
 }
 
-static void describe_reach(struct diff *diff)
+static void describe_detectable(struct diff *diff)
 {
     const struct diff_function *best = NULL;
     for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count; at++)
         if (!at->entry.self.is_exact && (!best || at->entry.self.detectable < best->entry.self.detectable))
             best = at;
     const struct change *whole = &diff->upright.entries[ROOT_NODE].total;
-    const char *reach = NULL;
+    const char *smallest = NULL;
     if (isfinite(whole->detectable) && !whole->is_exact && diff->settings.normalisation != NORMALISE_SHARE)
-        reach = arena_print(&diff->arena, "%s overall", diff_format_ratio(1 + whole->detectable).text);
+        smallest = arena_print(&diff->arena, "%s overall", diff_format_ratio(1 + whole->detectable).text);
     if (best && isfinite(best->entry.self.detectable))
-        reach = arena_join(&diff->arena, reach, ", and ",
-                           arena_print(&diff->arena, "%s in %s, the steadiest function",
-                                       diff_format_ratio(1 + best->entry.self.detectable).text,
-                                       name_of(diff, best)));
-    if (reach)
+        smallest = arena_join(&diff->arena, smallest, ", and ",
+                              arena_print(&diff->arena, "%s in %s, the steadiest function",
+                                          diff_format_ratio(1 + best->entry.self.detectable).text,
+                                          name_of(diff, best)));
+    if (smallest)
         sentences_add(&diff->noise, &diff->arena, "The smallest change in %s that could have shown is %s.",
-                      diff->settings.view.weight->meaning, reach);
+                      diff->settings.view.weight->meaning, smallest);
 }
 
 static void describe_set_aside(struct diff *diff)
@@ -319,7 +308,7 @@ void describe_noise(struct diff *diff)
 {
     const size_t *counts = diff->run_counts;
     bool is_exact = metric_is_exact(diff->settings.view.weight->metric);
-    if (is_exact && counts[BEFORE] + counts[AFTER] == 2)
+    if (is_exact && diff_run_count(diff) == 2)
         sentences_add(&diff->noise, &diff->arena,
                       "With one run a side, run-to-run noise is unknown: the program is taken to do the same "
                       "work every time. For more, write BEFORE... --vs AFTER...");
@@ -341,7 +330,7 @@ void describe_noise(struct diff *diff)
             "is enough for the program, start every run with 'taskset -c 0'.");
     if (diff_knows(diff, METRIC_CALLS))
         describe_count_noise(diff);
-    describe_reach(diff);
+    describe_detectable(diff);
     if (!is_exact)
         describe_set_aside(diff);
 }

@@ -1,4 +1,5 @@
-/* Puts a diff into sentences. Its entries and functions are complete. */
+/* Puts a diff into the sentences that its outputs start and end with: what changed, and what could have
+ * shown. Its entries and functions must be complete. */
 #ifndef IFLAME_POST_DIFF_FINDINGS_H
 #define IFLAME_POST_DIFF_FINDINGS_H
 

@@ -66,19 +66,14 @@ static bool find_weight(struct gate *gate, const struct diff *diff, struct arena
             return true;
         choices = arena_join(arena, choices, ", ", weights[i].name);
     }
-    return fail(error,
-                arena_print(arena,
-                            "Choose one of: %s. "
-                            "%s",
-                            choices, GATE_FORMS),
+    return fail(error, arena_print(arena, "Choose one of: %s. %s", choices, GATE_FORMS),
                 "--fail-on '%s': there is no quantity '%s'", gate->text, gate->quantity);
 }
 
 static bool check_runs(const struct gate *gate, const struct diff *diff, struct error *error)
 {
     enum metric metric = gate->weight.metric;
-    for (const struct diff_run *at = diff->runs; at < diff_runs(diff, AFTER) + diff->run_counts[AFTER];
-         at++) {
+    for (const struct diff_run *at = diff->runs; at < diff->runs + diff_run_count(diff); at++) {
         if (!measures_know(&at->sums, metric))
             return fail(error, "Record it in every run, or gate on what they all have.",
                         "%s: --fail-on '%s' needs %s, which this run did not record", at->run->input,
@@ -120,24 +115,24 @@ struct trial {
     struct gate *gate;
     const struct diff *diff;
     struct arena *arena;
-    struct comparison comparison;
-    bool *guilty; /* for each row of a function */
-    const char *subject;
+    struct change *changes; /* of its quantity, for each cell */
+    bool *is_over_limit;    /* for each row of a function */
+    const char *subject;    /* the name of the function that rose most, or NULL for the whole */
 };
 
 static const struct change *judged_change(const struct trial *trial, size_t row)
 {
-    return uses_total(trial->gate) ? &trial->comparison.total[row] : &trial->comparison.self[row];
+    return &trial->changes[uses_total(trial->gate) ? total_cell(row) : self_cell(row)];
 }
 
 static bool is_gated(const struct trial *trial, const bool *named, size_t row)
 {
-    const struct layout *layout = trial->diff->layout;
+    const struct rows *rows = trial->diff->rows;
     if (named)
-        return named[layout_frame(layout, row)];
+        return named[row_frame(rows, row)];
     return metric_is_exact(trial->gate->weight.metric) ||
            judged_change(trial, row)->values[AFTER] >=
-               least_time_share * trial->comparison.total[ROOT_NODE].values[AFTER];
+               least_time_share * trial->changes[total_cell(ROOT_NODE)].values[AFTER];
 }
 
 static bool is_worse(const struct gate *gate, const struct change *change, const struct change *other)
@@ -153,39 +148,24 @@ static bool is_worse(const struct gate *gate, const struct change *change, const
 static bool try_functions(struct trial *trial, const bool *named, struct error *error)
 {
     struct gate *gate = trial->gate;
-    const struct layout *layout = trial->diff->layout;
-    for (size_t row = layout->view->node_count; row < layout->row_count; row++) {
+    const struct rows *rows = trial->diff->rows;
+    for (size_t row = rows->view->node_count; row < rows->count; row++) {
         if (!is_gated(trial, named, row) ||
-            (gate->weight.metric == METRIC_CALLS && !layout_is_counted(layout, row)))
+            (gate->weight.metric == METRIC_CALLS && !row_is_counted(rows, row)))
             continue;
-        if (named && !metric_is_exact(gate->weight.metric) && layout->facts[row].lacks_time)
+        if (named && !metric_is_exact(gate->weight.metric) && rows->facts[row].lacks_time)
             return fail(error, "Record every run with samples and debug information, or gate on a caller.",
                         "--fail-on '%s': some run has no time for '%s'", gate->text, gate->function);
         const struct change *change = judged_change(trial, row);
-        trial->guilty[row] = exceeds(gate, change);
+        trial->is_over_limit[row] = exceeds(gate, change);
         if (!trial->subject || is_worse(gate, change, &gate->change)) {
             gate->change = *change;
-            trial->subject = arena_print(trial->arena, "`%s`", layout_function(layout, row)->name);
+            trial->subject = row_function(rows, row)->name;
         }
     }
-    if (!trial->subject && !named) {
-        gate->change = trial->comparison.total[ROOT_NODE];
-        trial->subject = "the whole";
-    }
-    return trial->subject ||
+    return trial->subject || !named ||
            fail(error, "Only a function that has hooks on both sides has counts to compare.",
                 "--fail-on '%s': a side has no count of '%s'", gate->text, gate->function);
-}
-
-static bool try_subject(struct trial *trial, const bool *named, struct error *error)
-{
-    struct gate *gate = trial->gate;
-    if (!gate->function) {
-        gate->change = trial->comparison.total[ROOT_NODE];
-        trial->subject = "the whole";
-        return true;
-    }
-    return try_functions(trial, named, error);
 }
 
 static void consider_fault(struct gate *gate, uint32_t node, const struct change *change)
@@ -204,27 +184,28 @@ static void consider_fault(struct gate *gate, uint32_t node, const struct change
 static const struct change *own_rise(const struct trial *trial, uint32_t node)
 {
     const struct view *view = &trial->diff->upright.view;
-    const struct change *totals = trial->comparison.total;
-    if (trial->comparison.self[node].verdict == VERDICT_MORE || metric_is_exact(trial->gate->weight.metric))
-        return &trial->comparison.self[node];
+    const struct change *self = &trial->changes[self_cell(node)], *total = &trial->changes[total_cell(node)];
+    if (self->verdict == VERDICT_MORE || total->verdict != VERDICT_MORE ||
+        metric_is_exact(trial->gate->weight.metric))
+        return self;
     for (uint32_t child = node + 1; child < view->places[node].end; child = view->places[child].end)
-        if (totals[child].verdict == VERDICT_MORE)
-            return &trial->comparison.self[node];
-    return totals[node].verdict == VERDICT_MORE ? &totals[node] : &trial->comparison.self[node];
+        if (trial->changes[total_cell(child)].verdict == VERDICT_MORE)
+            return self;
+    return total;
 }
 
 /* A rise that is spread over many paths may be above the noise on none, and then the greatest are given. */
 static void find_faults(struct trial *trial)
 {
     struct gate *gate = trial->gate;
-    const struct layout *layout = trial->diff->layout;
+    const struct rows *rows = trial->diff->rows;
     gate->faults = arena_allocate(trial->arena, FAULTS_MAX, sizeof(*gate->faults));
     for (int is_strict = 1; is_strict >= 0 && !gate->fault_count; is_strict--) {
-        uint32_t covered_until = gate->function ? 0 : layout->view->node_count;
-        for (uint32_t node = 1; node < layout->view->node_count; node++) {
-            uint32_t row = layout->function_rows[node];
-            if (row != NO_ROW && trial->guilty[row] && node >= covered_until)
-                covered_until = uses_total(gate) ? layout->view->places[node].end : node + 1;
+        uint32_t covered_until = gate->function ? 0 : rows->view->node_count;
+        for (uint32_t node = 1; node < rows->view->node_count; node++) {
+            uint32_t row = rows->function_rows[node];
+            if (row != NO_ROW && trial->is_over_limit[row] && node >= covered_until)
+                covered_until = uses_total(gate) ? rows->view->places[node].end : node + 1;
             const struct change *change = own_rise(trial, node);
             if (node < covered_until &&
                 (is_strict ? change->verdict == VERDICT_MORE : change_difference(change) > 0))
@@ -250,10 +231,10 @@ static const char *describe_values(struct arena *arena, const struct gate *gate,
 /* A sum can stay within its limit while a part of it does not. */
 static const char *note_hidden_rises(const struct trial *trial)
 {
-    const struct layout *layout = trial->diff->layout;
+    const struct rows *rows = trial->diff->rows;
     size_t count = 0;
-    for (size_t row = layout->view->node_count; row < layout->row_count; row++)
-        count += is_gated(trial, NULL, row) && exceeds(trial->gate, &trial->comparison.self[row]);
+    for (size_t row = rows->view->node_count; row < rows->count; row++)
+        count += is_gated(trial, NULL, row) && exceeds(trial->gate, &trial->changes[self_cell(row)]);
     if (!count)
         return "";
     return arena_print(trial->arena, " %s function%s rose by more, which --fail-on '%s:*%s' would catch.",
@@ -261,7 +242,7 @@ static const char *note_hidden_rises(const struct trial *trial)
                        strrchr(trial->gate->text, '='));
 }
 
-static const char *note_blindness(const struct trial *trial)
+static const char *note_uncertainty(const struct trial *trial)
 {
     const struct change *change = &trial->gate->change;
     if (change_is_real(change) || change->is_exact)
@@ -302,8 +283,9 @@ static void conclude(struct trial *trial)
                     gate->failed      ? "FAILED"
                     : gate->undecided ? "UNDECIDED"
                                       : "passed",
-                    trial->subject, describe_values(trial->arena, gate, trial->diff, &gate->change),
-                    note_blindness(trial), gate->failed || gate->function ? "" : note_hidden_rises(trial));
+                    trial->subject ? arena_print(trial->arena, "`%s`", trial->subject) : "the whole",
+                    describe_values(trial->arena, gate, trial->diff, &gate->change), note_uncertainty(trial),
+                    gate->failed || gate->function ? "" : note_hidden_rises(trial));
 }
 
 static bool judge_gate(struct gate *gate, const struct diff *diff, struct arena *arena, struct error *error)
@@ -314,20 +296,20 @@ static bool judge_gate(struct gate *gate, const struct diff *diff, struct arena 
     bool *named = is_named ? find_subject(&diff->upright.view, "--fail-on", gate->function, error) : NULL;
     if (is_named && !named)
         return false;
-    struct comparison calls = {0};
-    if (!metric_is_exact(gate->weight.metric) && diff_knows(diff, METRIC_CALLS))
-        comparison_init(&calls, diff->layout, METRIC_CALLS, NULL, NULL);
+    bool needs_calls = !metric_is_exact(gate->weight.metric) && diff_knows(diff, METRIC_CALLS);
+    struct change *calls = needs_calls ? compare_metric(diff->rows, METRIC_CALLS, NULL, NULL) : NULL;
     struct trial trial = {.gate = gate,
                           .diff = diff,
                           .arena = arena,
-                          .guilty = allocate(diff->layout->row_count, sizeof(bool))};
-    comparison_init(&trial.comparison, diff->layout, gate->weight.metric, calls.self ? &calls : NULL, named);
-    bool succeeded = try_subject(&trial, named, error);
+                          .changes = compare_metric(diff->rows, gate->weight.metric, calls, named),
+                          .is_over_limit = allocate(diff->rows->count, sizeof(bool))};
+    gate->change = trial.changes[total_cell(ROOT_NODE)];
+    bool succeeded = !gate->function || try_functions(&trial, named, error);
     if (succeeded)
         conclude(&trial);
-    comparison_deinit(&trial.comparison);
-    comparison_deinit(&calls);
-    free(trial.guilty);
+    free(trial.changes);
+    free(calls);
+    free(trial.is_over_limit);
     free(named);
     return succeeded;
 }

@@ -1,4 +1,5 @@
-/* --fail-on: limits on how much a quantity may rise, overall or in a function. */
+/* A *gate* is one --fail-on: a limit on how much a quantity may rise, overall or in a function. It fails only
+ * on a rise that is above the noise. The list of gates owns all their texts but `text`. */
 #ifndef IFLAME_POST_DIFF_GATES_H
 #define IFLAME_POST_DIFF_GATES_H
 

@@ -23,12 +23,14 @@ static const double most_wildness = 4;
 
 /* A run is set aside if it lies this many of the others' errors above them, on a side of enough runs. */
 static const double spike_errors = 3;
-enum { RUNS_TO_SPARE_ONE = 4, BISECTIONS = 40 };
+enum { RUNS_TO_DROP_ONE = 4, BISECTIONS = 40 };
 
 #define NO_RUN SIZE_MAX
 
 struct fit {
-    size_t spared[SIDE_COUNT];   /* a run that is left out, or NO_RUN */
+    const struct series *series;
+    const struct gauge *gauge;
+    size_t outliers[SIDE_COUNT]; /* a run that is left out, or NO_RUN */
     double quietest[SIDE_COUNT]; /* the gauge's least level */
     double counts[SIDE_COUNT];   /* the sums of the runs' weights */
     double means[SIDE_COUNT];
@@ -41,14 +43,9 @@ struct fit {
     double degrees;
 };
 
-static size_t first_run(const struct series *series, enum side side)
-{
-    return side == AFTER ? series->counts[BEFORE] : 0;
-}
-
 static size_t end_run(const struct series *series, enum side side)
 {
-    return first_run(series, side) + series->counts[side];
+    return first_run(series->counts, side) + series->counts[side];
 }
 
 static double level_of(const struct gauge *gauge, size_t run)
@@ -62,31 +59,33 @@ static double offset(const struct series *series)
     return (series->grain + series->jitter) / 2;
 }
 
-static double deviation(const struct fit *fit, const struct series *series, enum side side, size_t run)
+static double deviation(const struct fit *fit, enum side side, size_t run)
 {
-    return (series->values[run] - fit->means[side]) / (fit->means[side] + offset(series));
+    return (fit->series->values[run] - fit->means[side]) / (fit->means[side] + offset(fit->series));
 }
 
 /* Whatever slows the machine also makes it erratic, so the runs that it left alone say most. */
-static double weight_of(const struct fit *fit, const struct gauge *gauge, enum side side, size_t run)
+static double weight_of(const struct fit *fit, enum side side, size_t run)
 {
-    if (run == fit->spared[side])
+    if (run == fit->outliers[side])
         return 0;
-    return gauge->calm > 0 ? 1 / (1 + pow((level_of(gauge, run) - fit->quietest[side]) / gauge->calm, 2)) : 1;
+    double excess = level_of(fit->gauge, run) - fit->quietest[side];
+    return fit->gauge->calm > 0 ? 1 / (1 + pow(excess / fit->gauge->calm, 2)) : 1;
 }
 
-static void fit_means(struct fit *fit, const struct series *series, const struct gauge *gauge)
+static void fit_means(struct fit *fit)
 {
+    const struct series *series = fit->series;
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         fit->quietest[side] = INFINITY;
-        for (size_t run = first_run(series, side); run < end_run(series, side); run++)
-            if (run != fit->spared[side])
-                fit->quietest[side] = fmin(fit->quietest[side], level_of(gauge, run));
-        for (size_t run = first_run(series, side); run < end_run(series, side); run++) {
-            double weight = weight_of(fit, gauge, side, run);
+        for (size_t run = first_run(series->counts, side); run < end_run(series, side); run++)
+            if (run != fit->outliers[side])
+                fit->quietest[side] = fmin(fit->quietest[side], level_of(fit->gauge, run));
+        for (size_t run = first_run(series->counts, side); run < end_run(series, side); run++) {
+            double weight = weight_of(fit, side, run);
             fit->counts[side] += weight;
             fit->means[side] += weight * series->values[run];
-            fit->levels[side] += weight * level_of(gauge, run);
+            fit->levels[side] += weight * level_of(fit->gauge, run);
         }
         fit->means[side] /= fit->counts[side];
         fit->levels[side] /= fit->counts[side];
@@ -102,15 +101,14 @@ struct moments {
     double levels, cross, values;
 };
 
-static struct moments sum_moments(const struct fit *fit, const struct series *series,
-                                  const struct gauge *gauge)
+static struct moments sum_moments(const struct fit *fit)
 {
     struct moments sums = {0};
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-        for (size_t run = first_run(series, side); run < end_run(series, side); run++) {
-            double weight = weight_of(fit, gauge, side, run);
-            double level = level_of(gauge, run) - fit->levels[side];
-            double value = deviation(fit, series, side, run);
+        for (size_t run = first_run(fit->series->counts, side); run < end_run(fit->series, side); run++) {
+            double weight = weight_of(fit, side, run);
+            double level = level_of(fit->gauge, run) - fit->levels[side];
+            double value = deviation(fit, side, run);
             sums.levels += weight * level * level;
             sums.cross += weight * level * value;
             sums.values += weight * value * value;
@@ -121,15 +119,18 @@ static struct moments sum_moments(const struct fit *fit, const struct series *se
 
 /* A regression within the sides, with a prior on the slope and on the variance. Each needs the other, and
  * a few rounds settle both. */
-static struct fit fit_series(const struct series *series, const struct gauge *gauge, const size_t *spared)
+static struct fit fit_series(const struct series *series, const struct gauge *gauge, const size_t *outliers)
 {
-    struct fit fit = {.spared = {spared[BEFORE], spared[AFTER]}, .slope = gauge->slope};
-    fit_means(&fit, series, gauge);
-    const struct moments sums = sum_moments(&fit, series, gauge);
+    struct fit fit = {.series = series,
+                      .gauge = gauge,
+                      .outliers = {outliers[BEFORE], outliers[AFTER]},
+                      .slope = gauge->slope};
+    fit_means(&fit);
+    const struct moments sums = sum_moments(&fit);
     double prior_degrees = series->usual_error > 0 ? usual_degrees : 0;
     double prior_squares = prior_degrees * (pow(series->usual_error, 2) + fit.known_variance);
-    double run_count = (double)(series->counts[BEFORE] - (spared[BEFORE] != NO_RUN) + series->counts[AFTER] -
-                                (spared[AFTER] != NO_RUN));
+    double run_count = (double)(series->counts[BEFORE] - (outliers[BEFORE] != NO_RUN) +
+                                series->counts[AFTER] - (outliers[AFTER] != NO_RUN));
     double swing = fmax(0, sums.values - run_count * fit.known_variance) /
                    (sums.levels + run_count * pow(gauge_error, 2));
     double slope_prior = gauge->levels ? pow(gauge->slope_error, 2) + pow(swing_doubt, 2) * swing : 0;
@@ -146,18 +147,16 @@ static struct fit fit_series(const struct series *series, const struct gauge *ga
     return fit;
 }
 
-static double residual(const struct fit *fit, const struct series *series, const struct gauge *gauge,
-                       enum side side, size_t run)
+static double residual(const struct fit *fit, enum side side, size_t run)
 {
-    return deviation(fit, series, side, run) - fit->slope * (level_of(gauge, run) - fit->levels[side]);
+    return deviation(fit, side, run) - fit->slope * (level_of(fit->gauge, run) - fit->levels[side]);
 }
 
-static size_t find_highest(const struct fit *fit, const struct series *series, const struct gauge *gauge,
-                           enum side side)
+static size_t find_highest(const struct fit *fit, enum side side)
 {
-    size_t highest = first_run(series, side);
-    for (size_t run = highest + 1; run < end_run(series, side); run++)
-        if (residual(fit, series, gauge, side, run) > residual(fit, series, gauge, side, highest))
+    size_t highest = first_run(fit->series->counts, side);
+    for (size_t run = highest + 1; run < end_run(fit->series, side); run++)
+        if (residual(fit, side, run) > residual(fit, side, highest))
             highest = run;
     return highest;
 }
@@ -165,19 +164,19 @@ static size_t find_highest(const struct fit *fit, const struct series *series, c
 /* Stolen time lands on one function in one run, and only ever adds. One such run would hide any change. */
 static struct fit fit_without_spikes(const struct series *series, const struct gauge *gauge)
 {
-    size_t spared[SIDE_COUNT] = {NO_RUN, NO_RUN};
-    const struct fit whole = fit_series(series, gauge, spared);
+    size_t outliers[SIDE_COUNT] = {NO_RUN, NO_RUN};
+    const struct fit whole = fit_series(series, gauge, outliers);
     if (series->usual_error == 0)
         return whole;
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        if (series->counts[side] >= RUNS_TO_SPARE_ONE)
-            spared[side] = find_highest(&whole, series, gauge, side);
-    const struct fit rest = fit_series(series, gauge, spared);
+        if (series->counts[side] >= RUNS_TO_DROP_ONE)
+            outliers[side] = find_highest(&whole, side);
+    const struct fit rest = fit_series(series, gauge, outliers);
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        if (spared[side] != NO_RUN &&
-            residual(&rest, series, gauge, side, spared[side]) < spike_errors * sqrt(rest.variance))
-            spared[side] = NO_RUN;
-    return fit_series(series, gauge, spared);
+        if (outliers[side] != NO_RUN &&
+            residual(&rest, side, outliers[side]) < spike_errors * sqrt(rest.variance))
+            outliers[side] = NO_RUN;
+    return fit_series(series, gauge, outliers);
 }
 
 struct estimate estimate_shift(const struct series *series, const struct gauge *gauge)

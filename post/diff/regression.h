@@ -1,11 +1,10 @@
-/* How far one quantity moved between two sets of runs, and how sure that is. Knows nothing of profiles. */
+/* How far one quantity moved between two sets of runs, and how sure that is. A regression on a *gauge* of the
+ * machine's speed takes out what that speed explains. This knows nothing of profiles, and keeps no pointer.
+ */
 #ifndef IFLAME_POST_DIFF_REGRESSION_H
 #define IFLAME_POST_DIFF_REGRESSION_H
 
 #include "post/diff/side.h"
-
-#include <stdbool.h>
-#include <stddef.h>
 
 /* Errors are standard deviations, as fractions of the value. */
 struct series {

@@ -10,16 +10,16 @@ static const struct tree *tree_of(const struct diff *diff, size_t run, bool inve
     return inverted ? &diff->runs[run].inverted_tree : &diff->runs[run].tree;
 }
 
-static void find_nodes(struct layout *layout)
+static void find_nodes(struct rows *rows)
 {
-    const struct view *view = layout->view;
+    const struct view *view = rows->view;
     struct map children = {0};
     for (uint32_t i = 1; i < view->node_count; i++)
         map_intern(&children, pair_key(view->nodes[i].parent, view->nodes[i].frame), i);
-    layout->nodes_of_runs = allocate(layout->run_count, sizeof(*layout->nodes_of_runs));
-    for (size_t run = 0; run < layout->run_count; run++) {
-        const struct tree *tree = tree_of(layout->diff, run, view->settings.inverted);
-        uint32_t *nodes = layout->nodes_of_runs[run] = allocate(tree->count, sizeof(*nodes));
+    rows->nodes_of_runs = allocate(rows->run_count, sizeof(*rows->nodes_of_runs));
+    for (size_t run = 0; run < rows->run_count; run++) {
+        const struct tree *tree = tree_of(rows->diff, run, view->settings.inverted);
+        uint32_t *nodes = rows->nodes_of_runs[run] = allocate(tree->count, sizeof(*nodes));
         for (uint32_t i = 1; i < tree->count; i++)
             nodes[i] = map_find(&children, pair_key(nodes[tree->nodes[i].parent], tree->nodes[i].frame));
     }
@@ -27,22 +27,22 @@ static void find_nodes(struct layout *layout)
 }
 
 /* functions_init lists them in the order in which the nodes first name them. */
-static void find_functions(struct layout *layout)
+static void find_functions(struct rows *rows)
 {
-    const struct view *view = layout->view;
+    const struct view *view = rows->view;
     if (!view->settings.inverted)
-        functions_init(&layout->functions, view);
-    layout->outermost = find_outermost_nodes(view);
-    layout->row_count = view->node_count + layout->functions.count;
-    layout->function_rows = allocate(view->node_count, sizeof(*layout->function_rows));
-    struct map rows = {0};
+        functions_init(&rows->functions, view);
+    rows->outermost = find_outermost_nodes(view);
+    rows->count = view->node_count + rows->functions.count;
+    rows->function_rows = allocate(view->node_count, sizeof(*rows->function_rows));
+    struct map by_frame = {0};
     for (uint32_t i = 0; i < view->node_count; i++) {
-        layout->function_rows[i] = NO_ROW;
+        rows->function_rows[i] = NO_ROW;
         if (i != ROOT_NODE && !view->settings.inverted && !frame_kind_is_heading(view_frame(view, i)->kind))
-            layout->function_rows[i] = map_intern(&rows, key_within_labels(view, i, view->nodes[i].frame),
-                                                  view->node_count + (uint32_t)rows.count);
+            rows->function_rows[i] = map_intern(&by_frame, key_within_labels(view, i, view->nodes[i].frame),
+                                                view->node_count + (uint32_t)by_frame.count);
     }
-    map_deinit(&rows);
+    map_deinit(&by_frame);
 }
 
 static void note_presence(struct row_facts *facts, enum side side, const struct measures *measures)
@@ -50,127 +50,117 @@ static void note_presence(struct row_facts *facts, enum side side, const struct 
     facts->present[side] = true;
     facts->counted[side] |= measures_know(measures, METRIC_CALLS);
     facts->lacks_time |= measures->values[METRIC_CALLS] && !measures_know(measures, METRIC_SELF_NS);
+    facts->open_self[side] |= (measures->marks & MARK_LAST_SEEN) != 0;
 }
 
-static void note_open_end(struct layout *layout, uint32_t node, enum side side)
+static void find_facts(struct rows *rows)
 {
-    for (bool is_own = true;; is_own = false, node = layout->view->nodes[node].parent) {
-        const uint32_t rows[] = {node, layout->function_rows[node]};
-        for (size_t i = 0; i < COUNT_OF(rows) && rows[i] != NO_ROW; i++) {
-            layout->facts[rows[i]].open_self[side] |= is_own;
-            layout->facts[rows[i]].open_total[side] = true;
-        }
-        if (node == ROOT_NODE)
-            return;
-    }
-}
-
-static void find_facts(struct layout *layout)
-{
-    layout->facts = allocate(layout->row_count, sizeof(*layout->facts));
-    for (size_t run = 0; run < layout->run_count; run++) {
-        const struct tree *tree = tree_of(layout->diff, run, layout->view->settings.inverted);
-        enum side side = run < layout->diff->run_counts[BEFORE] ? BEFORE : AFTER;
+    struct row_facts *facts = rows->facts = allocate(rows->count, sizeof(*facts));
+    for (size_t run = 0; run < rows->run_count; run++) {
+        const struct tree *tree = tree_of(rows->diff, run, rows->view->settings.inverted);
+        enum side side = run < rows->diff->run_counts[BEFORE] ? BEFORE : AFTER;
         for (uint32_t i = 0; i < tree->count; i++) {
-            uint32_t node = layout->nodes_of_runs[run][i];
-            note_presence(&layout->facts[node], side, &tree->nodes[i].measures);
-            if (layout->function_rows[node] != NO_ROW)
-                note_presence(&layout->facts[layout->function_rows[node]], side, &tree->nodes[i].measures);
-            if (tree->nodes[i].measures.marks & MARK_LAST_SEEN)
-                note_open_end(layout, node, side);
+            uint32_t node = rows->nodes_of_runs[run][i];
+            note_presence(&facts[node], side, &tree->nodes[i].measures);
+            if (rows->function_rows[node] != NO_ROW)
+                note_presence(&facts[rows->function_rows[node]], side, &tree->nodes[i].measures);
+        }
+    }
+    for (uint32_t node = rows->view->node_count; node-- > 0;) {
+        for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+            bool is_open = facts[node].open_total[side] || facts[node].open_self[side];
+            facts[node].open_total[side] = is_open;
+            facts[rows->view->nodes[node].parent].open_total[side] |= is_open;
+            if (rows->function_rows[node] != NO_ROW)
+                facts[rows->function_rows[node]].open_total[side] |= is_open;
         }
     }
 }
 
-struct layout *layout_create(struct view *view, const struct profile *profile, const struct diff *diff,
-                             bool inverted)
+struct rows *rows_create(struct view *view, const struct profile *profile, const struct diff *diff,
+                         bool inverted)
 {
-    struct layout *layout = allocate(1, sizeof(*layout));
-    *layout = (struct layout){
-        .diff = diff, .view = view, .run_count = diff->run_counts[BEFORE] + diff->run_counts[AFTER]};
+    struct rows *rows = allocate(1, sizeof(*rows));
+    *rows = (struct rows){.diff = diff, .view = view, .run_count = diff_run_count(diff)};
     struct tree merged;
     tree_init(&merged);
-    for (size_t run = 0; run < layout->run_count; run++)
+    for (size_t run = 0; run < rows->run_count; run++)
         tree_merge(&merged, ROOT_NODE, tree_of(diff, run, inverted));
     struct view_settings settings = diff->settings.view;
     settings.inverted = inverted;
     view_init(view, profile, &merged, &settings);
     tree_deinit(&merged);
 
-    find_nodes(layout);
-    find_functions(layout);
-    find_facts(layout);
-    return layout;
+    find_nodes(rows);
+    find_functions(rows);
+    find_facts(rows);
+    return rows;
 }
 
-void layout_destroy(struct layout *layout)
+void rows_destroy(struct rows *rows)
 {
-    for (size_t run = 0; run < layout->run_count; run++)
-        free(layout->nodes_of_runs[run]);
-    free(layout->nodes_of_runs);
-    functions_deinit(&layout->functions);
-    free(layout->function_rows);
-    free(layout->outermost);
-    free(layout->facts);
-    free(layout);
+    for (size_t run = 0; run < rows->run_count; run++)
+        free(rows->nodes_of_runs[run]);
+    free(rows->nodes_of_runs);
+    functions_deinit(&rows->functions);
+    free(rows->function_rows);
+    free(rows->outermost);
+    free(rows->facts);
+    free(rows);
 }
 
-static void add_row(const struct tally *tally, double *into, const double *from)
+static void add_cell(const struct rows *rows, double *tally, size_t into, size_t from)
 {
-    for (size_t run = 0; run < tally->run_count; run++)
-        into[run] += from[run];
+    for (size_t run = 0; run < rows->run_count; run++)
+        tally_values(rows, tally, into)[run] += tally_values(rows, tally, from)[run];
 }
 
-static void add_up(struct tally *tally, const struct layout *layout)
+/* Fills in all other cells from the self values of the nodes, and returns the tally. */
+static double *add_up(const struct rows *rows, double *tally)
 {
-    for (uint32_t node = layout->view->node_count; node-- > 0;) {
-        const double *self = tally_row(tally, node, false);
-        double *total = tally_row(tally, node, true);
-        add_row(tally, total, self);
+    for (uint32_t node = rows->view->node_count; node-- > 0;) {
+        add_cell(rows, tally, total_cell(node), self_cell(node));
         if (node != ROOT_NODE)
-            add_row(tally, tally_row(tally, layout->view->nodes[node].parent, true), total);
-        uint32_t function = layout->function_rows[node];
+            add_cell(rows, tally, total_cell(rows->view->nodes[node].parent), total_cell(node));
+        uint32_t function = rows->function_rows[node];
         if (function != NO_ROW)
-            add_row(tally, tally_row(tally, function, false), self);
-        if (function != NO_ROW && layout->outermost[node].of_all)
-            add_row(tally, tally_row(tally, function, true), total);
+            add_cell(rows, tally, self_cell(function), self_cell(node));
+        if (function != NO_ROW && rows->outermost[node].of_all)
+            add_cell(rows, tally, total_cell(function), total_cell(node));
     }
+    return tally;
 }
 
 /* A caller's self time is only comparable if it holds the same callees in every run. */
-static uint32_t holder_of_time(const struct layout *layout, uint32_t node)
+static uint32_t holder_of_time(const struct rows *rows, uint32_t node)
 {
-    while (!layout->view->settings.inverted && layout->facts[node].lacks_time &&
-           layout->view->nodes[node].parent != ROOT_NODE)
-        node = layout->view->nodes[node].parent;
+    while (!rows->view->settings.inverted && rows->facts[node].lacks_time &&
+           rows->view->nodes[node].parent != ROOT_NODE)
+        node = rows->view->nodes[node].parent;
     return node;
 }
 
-static void fill_nodes(struct tally *tally, const struct layout *layout, enum metric metric,
-                       enum metric without, const bool *left_out)
+static double *tally_nodes(const struct rows *rows, enum metric metric, enum metric without,
+                           const bool *left_out)
 {
-    *tally = (struct tally){
-        .run_count = layout->run_count,
-        .self = allocate(layout->row_count, layout->run_count * sizeof(double)),
-        .total = allocate(layout->row_count, layout->run_count * sizeof(double)),
-    };
-    for (size_t run = 0; run < layout->run_count; run++) {
-        const struct tree *tree = tree_of(layout->diff, run, layout->view->settings.inverted);
+    double *tally = allocate(2 * rows->count, rows->run_count * sizeof(*tally));
+    for (size_t run = 0; run < rows->run_count; run++) {
+        const struct tree *tree = tree_of(rows->diff, run, rows->view->settings.inverted);
         for (uint32_t i = 1; i < tree->count; i++) {
             const uint64_t *values = tree->nodes[i].measures.values;
-            uint32_t node = layout->nodes_of_runs[run][i];
-            node = metric_is_exact(metric) ? node : holder_of_time(layout, node);
+            uint32_t node = rows->nodes_of_runs[run][i];
+            node = metric_is_exact(metric) ? node : holder_of_time(rows, node);
             uint64_t aside = without == METRIC_COUNT ? 0 : least_number(values[without], values[metric]);
             if (!left_out || !left_out[node])
-                tally_row(tally, node, false)[run] += (double)(values[metric] - aside);
+                tally_values(rows, tally, self_cell(node))[run] += (double)(values[metric] - aside);
         }
     }
+    return tally;
 }
 
-void tally_init(struct tally *tally, const struct layout *layout, enum metric metric, enum metric without)
+double *rows_tally(const struct rows *rows, enum metric metric, enum metric without)
 {
-    fill_nodes(tally, layout, metric, without, NULL);
-    add_up(tally, layout);
+    return add_up(rows, tally_nodes(rows, metric, without, NULL));
 }
 
 /* Lowers the greatest of one side's values to the next, if it stands far above that. */
@@ -188,24 +178,16 @@ static void cut_spike(double *values, size_t count)
 }
 
 /* A sampled value is left alone: its highs and lows make up for those of its neighbours. */
-void tally_init_steady(struct tally *tally, const struct layout *layout, enum metric metric,
-                       const bool *left_out)
+double *rows_tally_steady(const struct rows *rows, enum metric metric, const bool *left_out)
 {
-    const size_t *counts = layout->diff->run_counts;
-    fill_nodes(tally, layout, metric, METRIC_COUNT, left_out);
-    bool is_timed =
-        (metric == METRIC_SELF_NS || metric == METRIC_CPU_NS) && !layout->view->summary.is_imported;
-    for (uint32_t node = 1; is_timed && node < layout->view->node_count; node++) {
-        if (layout->view->nodes[node].measures.marks & MARK_SELF_SAMPLED)
+    const size_t *counts = rows->diff->run_counts;
+    double *tally = tally_nodes(rows, metric, METRIC_COUNT, left_out);
+    bool is_timed = (metric == METRIC_SELF_NS || metric == METRIC_CPU_NS) && !rows->view->summary.is_imported;
+    for (uint32_t node = 1; is_timed && node < rows->view->node_count; node++) {
+        if (rows->view->nodes[node].measures.marks & MARK_SELF_SAMPLED)
             continue;
-        cut_spike(tally_row(tally, node, false), counts[BEFORE]);
-        cut_spike(tally_row(tally, node, false) + counts[BEFORE], counts[AFTER]);
+        cut_spike(tally_values(rows, tally, self_cell(node)), counts[BEFORE]);
+        cut_spike(tally_values(rows, tally, self_cell(node)) + counts[BEFORE], counts[AFTER]);
     }
-    add_up(tally, layout);
-}
-
-void tally_deinit(struct tally *tally)
-{
-    free(tally->self);
-    free(tally->total);
+    return add_up(rows, tally);
 }

@@ -29,7 +29,7 @@ enum schedule find_schedule(const struct diff *diff)
     if (counts[BEFORE] < LEAST_TURNS || counts[AFTER] < LEAST_TURNS || !diff->runs[0].timed_run->host)
         return SCHEDULE_OTHER;
 
-    size_t count = counts[BEFORE] + counts[AFTER];
+    size_t count = diff_run_count(diff);
     struct start *starts = allocate(count, sizeof(*starts));
     bool takes_turns = true, has_one_cpu = true;
     for (size_t i = 0; i < count; i++) {

@@ -1,4 +1,4 @@
-/* In what order, and where, the runs of a diff were made. */
+/* Tells whether the two sides of a diff were run in turns, which decides how much noise they share. */
 #ifndef IFLAME_POST_DIFF_SCHEDULE_H
 #define IFLAME_POST_DIFF_SCHEDULE_H
 

@@ -1,4 +1,5 @@
-/* A diff's numbers and paths as people read them, for all its outputs. */
+/* Spells a diff's numbers and paths for people, so that its findings and all its outputs agree. Numbers are
+ * returned by value, and other texts are constant or belong to the arena. */
 #ifndef IFLAME_POST_DIFF_WORDING_H
 #define IFLAME_POST_DIFF_WORDING_H
 

@@ -1,7 +1,8 @@
-/* Finds the counted path that each sampled path stands for.
+/* Aligns the paths of a sampled tree with those of a counted one, to find the counted path that each stands
+ * for.
  *
  * A sampled path has frames that no hook saw, which are passed over, and lacks callers that made a tail
- * call, which are filled in. Where a step can be read in several ways, the few best readings are kept,
+ * call, which are filled in. Where a step can be read in several ways, the few best candidates are kept,
  * so that the frames below can decide among them. */
 #ifndef IFLAME_POST_TRANSFORM_JOIN_ALIGNMENT_H
 #define IFLAME_POST_TRANSFORM_JOIN_ALIGNMENT_H
@@ -29,7 +30,7 @@ static inline bool match_is_placed(const struct match *match)
 }
 
 /* Returns a match for each node of `sampled`. The trees use the same frames. The caller frees the array. */
-struct match *match_paths(const struct tree *counted, const struct tree *sampled,
+struct match *align_paths(const struct tree *counted, const struct tree *sampled,
                           const struct frames *frames);
 
 #endif

@@ -61,8 +61,8 @@ void join_quote_arguments(struct profile *profile)
                            timed->shown_arguments, counted->input, counted->shown_arguments);
 }
 
-/* How often the program was started: a child process is a part of its parent's run. */
-static double count_starts(const struct run *runs)
+/* A child process is a part of its parent's run. Unlike in count_starts(), each rank of a job counts. */
+static double count_root_processes(const struct run *runs)
 {
     struct map pids = {0};
     for (const struct run *run = runs; run; run = run->next)
@@ -134,7 +134,7 @@ bool join_runs(struct tree *into, struct profile *profile, const struct thread_c
     if (!check_sides(profile, error))
         return false;
     note_other_arguments(profile);
-    profile->times.scale = count_starts(profile->runs) / count_starts(profile->times.runs);
+    profile->times.scale = count_root_processes(profile->runs) / count_root_processes(profile->times.runs);
     use_counted_frames(profile);
     pair_threads(profile);
 

@@ -4,20 +4,22 @@
 
 #include <stdlib.h>
 
+uint64_t *add_up_metric(const struct tree *tree, enum metric metric)
+{
+    uint64_t *totals = allocate(tree->count, sizeof(*totals));
+    for (uint32_t i = tree->count - 1; i > 0; i--) {
+        totals[i] = saturating_add(totals[i], tree->nodes[i].measures.values[metric]);
+        totals[tree->nodes[i].parent] = saturating_add(totals[tree->nodes[i].parent], totals[i]);
+    }
+    return totals;
+}
+
 static struct path_facts *gather_facts(const struct tree *tree)
 {
     struct path_facts *facts = allocate(tree->count, sizeof(*facts));
     uint32_t *descendants = allocate(tree->count, sizeof(*descendants));
-    for (uint32_t i = tree->count - 1; i > 0; i--) {
-        const struct node *node = &tree->nodes[i];
-        struct path_facts *own = &facts[i];
-        struct path_facts *parent = &facts[node->parent];
-        own->total_ns = saturating_add(own->total_ns, node->measures.values[METRIC_SELF_NS]);
-        own->total_calls = saturating_add(own->total_calls, node->measures.values[METRIC_CALLS]);
-        parent->total_ns = saturating_add(parent->total_ns, own->total_ns);
-        parent->total_calls = saturating_add(parent->total_calls, own->total_calls);
-        descendants[node->parent] += descendants[i] + 1;
-    }
+    for (uint32_t i = tree->count - 1; i > 0; i--)
+        descendants[tree->nodes[i].parent] += descendants[i] + 1;
     /* A node's `end` grows over each of its children in turn. */
     facts[ROOT_NODE].end = 1;
     for (uint32_t i = 1; i < tree->count; i++) {
@@ -33,9 +35,9 @@ static struct path_facts *gather_facts(const struct tree *tree)
 
 bool path_is_busier(const struct path_index *index, uint32_t a, uint32_t b)
 {
-    int order = compare_numbers(index->facts[a].total_ns, index->facts[b].total_ns);
+    int order = compare_numbers(index->total_ns[a], index->total_ns[b]);
     if (!order)
-        order = compare_numbers(index->facts[a].total_calls, index->facts[b].total_calls);
+        order = compare_numbers(index->total_calls[a], index->total_calls[b]);
     return order ? order > 0 : a < b;
 }
 
@@ -85,6 +87,8 @@ void path_index_init(struct path_index *index, const struct tree *tree, const st
         .tree = tree,
         .frames = frames,
         .facts = gather_facts(tree),
+        .total_ns = add_up_metric(tree, METRIC_SELF_NS),
+        .total_calls = add_up_metric(tree, METRIC_CALLS),
         .frame_starts = allocate((size_t)frames->count + 1, sizeof(uint32_t)),
         .is_counted = allocate(frames->count, sizeof(bool)),
         .is_folded = allocate(frames->count, sizeof(bool)),
@@ -102,6 +106,8 @@ void path_index_init(struct path_index *index, const struct tree *tree, const st
 void path_index_deinit(struct path_index *index)
 {
     free(index->facts);
+    free(index->total_ns);
+    free(index->total_calls);
     free(index->frame_starts);
     free(index->winners);
     free(index->is_counted);

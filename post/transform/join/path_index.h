@@ -10,21 +10,23 @@ struct path_facts {
     uint32_t first; /* its number in depth-first order */
     uint32_t end;   /* and the first after its subtree */
     uint32_t depth;
-    uint64_t total_ns;
-    uint64_t total_calls;
 };
 
 struct path_index {
     const struct tree *tree;
     const struct frames *frames;
-    struct path_facts *facts; /* for each node */
-    uint32_t *frame_starts;   /* where each frame's nodes start in `nodes`, and where the last one's end */
-    uint32_t *nodes;          /* by frame, and then depth first */
-    uint32_t *winners;        /* a segment tree of the likeliest among them; `nodes` is its second half */
+    struct path_facts *facts;         /* for each node */
+    uint64_t *total_ns, *total_calls; /* likewise */
+    uint32_t *frame_starts; /* where each frame's nodes start in `nodes`, and where the last one's end */
+    uint32_t *nodes;        /* by frame, and then depth first */
+    uint32_t *winners;      /* a segment tree of the likeliest among them; `nodes` is its second half */
     uint32_t count;
     bool *is_counted; /* for each frame, also if all its calls were truncated */
-    bool *is_folded;
+    bool *is_folded;  /* for each frame, whether some of its recursive calls were folded */
 };
+
+/* Returns, for each node, the sum of a metric over its subtree. The caller frees the array. */
+uint64_t *add_up_metric(const struct tree *tree, enum metric metric);
 
 /* The tree must outlive the index, and its shape must not change. */
 void path_index_init(struct path_index *index, const struct tree *tree, const struct frames *frames);

@@ -2,6 +2,7 @@
 
 #include "post/support/numbers.h"
 #include "post/transform/join/alignment.h"
+#include "post/transform/join/path_index.h"
 
 #include <stdlib.h>
 
@@ -12,7 +13,7 @@ static const double most_change = 1.25;
 enum { EXACT_METRICS = ((1 << FIRST_TIME_METRIC) - 1) | ((1 << METRIC_COUNT) - (1 << FIRST_HEAP_METRIC)) };
 
 /* Where a node of the times goes in the joined tree. */
-struct landing {
+struct target {
     uint32_t node;
     enum match_kind outcome; /* MATCH_UNCOUNTED while no function has been met */
     bool is_needed;
@@ -21,30 +22,36 @@ struct landing {
 struct joining {
     struct tree joined;
     uint32_t *kept; /* for each counted node, its joined one; the root if it is dropped */
-    struct landing *landings;
+    struct target *targets;
     const struct frames *frames;
     uint32_t unmatched_frame;
 };
+
+void copy_paths(struct tree *into, uint32_t under, const struct tree *from, uint32_t *nodes)
+{
+    for (uint32_t i = from->count - 1; i > 0; i--)
+        nodes[from->nodes[i].parent] |= nodes[i];
+    nodes[ROOT_NODE] = under;
+    for (uint32_t i = 1; i < from->count; i++)
+        if (nodes[i])
+            nodes[i] = tree_child(into, nodes[from->nodes[i].parent], from->nodes[i].frame);
+}
 
 /* What only the counted run's own samples saw goes with their time. */
 static void keep_counts(struct joining *joining, const struct tree *counted)
 {
     uint32_t *kept = joining->kept;
-    for (uint32_t i = counted->count - 1; i > 0; i--)
-        if (kept[i] || (counted->nodes[i].measures.known & EXACT_METRICS))
-            kept[i] = kept[counted->nodes[i].parent] = 1;
-    kept[ROOT_NODE] = ROOT_NODE;
+    for (uint32_t i = 1; i < counted->count; i++)
+        kept[i] = counted->nodes[i].measures.known & EXACT_METRICS;
+    copy_paths(&joining->joined, ROOT_NODE, counted, kept);
     for (uint32_t i = 1; i < counted->count; i++) {
-        const struct node *node = &counted->nodes[i];
-        if (!kept[i])
-            continue;
-        kept[i] = tree_child(&joining->joined, kept[node->parent], node->frame);
-        if (measures_know(&node->measures, METRIC_CALLS))
-            joining->joined.nodes[kept[i]].measures.marks |= node->measures.marks & MARK_UNINSTRUMENTED;
+        const struct measures *own = &counted->nodes[i].measures;
+        struct measures *joined = &joining->joined.nodes[kept[i]].measures;
+        if (measures_know(own, METRIC_CALLS))
+            joined->marks |= own->marks & MARK_UNINSTRUMENTED;
         for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-            if (node->measures.known & EXACT_METRICS & 1U << metric)
-                measures_record(&joining->joined.nodes[kept[i]].measures, metric,
-                                node->measures.values[metric]);
+            if (own->known & EXACT_METRICS & 1U << metric)
+                measures_record(joined, metric, own->values[metric]);
     }
 }
 
@@ -58,29 +65,29 @@ static bool has_time(const struct measures *measures)
 static void find_needed(struct joining *joining, const struct tree *times, const struct match *matches)
 {
     for (uint32_t i = times->count - 1; i > 0; i--) {
-        joining->landings[i].is_needed |= has_time(&times->nodes[i].measures);
-        if (joining->landings[i].is_needed && !match_is_placed(&matches[i]))
-            joining->landings[times->nodes[i].parent].is_needed = true;
+        joining->targets[i].is_needed |= has_time(&times->nodes[i].measures);
+        if (joining->targets[i].is_needed && !match_is_placed(&matches[i]))
+            joining->targets[times->nodes[i].parent].is_needed = true;
     }
 }
 
-static void land_beside_counts(struct joining *joining, struct landing *landing, struct landing above,
-                               uint32_t frame, struct match match)
+static void place_uncounted(struct joining *joining, struct target *target, struct target above,
+                            uint32_t frame, struct match match)
 {
     if (match.node != ROOT_NODE)
         above.node = joining->kept[match.node];
     bool is_function = frame_is_function(&joining->frames->items[frame]);
-    bool goes_astray = above.outcome == MATCH_UNCOUNTED
-                           ? is_function
-                           : match.kind == MATCH_NONE && above.outcome != MATCH_NONE;
-    landing->outcome = goes_astray ? MATCH_NONE : above.outcome;
-    if (!landing->is_needed)
+    bool starts_unmatched = above.outcome == MATCH_UNCOUNTED
+                                ? is_function
+                                : match.kind == MATCH_NONE && above.outcome != MATCH_NONE;
+    target->outcome = starts_unmatched ? MATCH_NONE : above.outcome;
+    if (!target->is_needed)
         return;
-    if (goes_astray)
+    if (starts_unmatched)
         above.node = tree_child(&joining->joined, above.node, joining->unmatched_frame);
-    landing->node = tree_child(&joining->joined, above.node, frame);
+    target->node = tree_child(&joining->joined, above.node, frame);
     if (is_function)
-        joining->joined.nodes[landing->node].measures.marks |= MARK_UNINSTRUMENTED;
+        joining->joined.nodes[target->node].measures.marks |= MARK_UNINSTRUMENTED;
 }
 
 static void tally(struct times_source *source, enum match_kind outcome, uint64_t ns)
@@ -93,26 +100,25 @@ static void tally(struct times_source *source, enum match_kind outcome, uint64_t
         *sums[outcome] = saturating_add(*sums[outcome], ns);
 }
 
-static void land_times(struct joining *joining, const struct tree *times, const struct match *matches,
-                       struct times_source *source)
+static void place_times(struct joining *joining, const struct tree *times, const struct match *matches,
+                        struct times_source *source)
 {
-    joining->landings[ROOT_NODE].outcome = MATCH_UNCOUNTED;
+    enum metric metric = source->runs && source->runs->unit.name ? METRIC_AMOUNT : METRIC_SELF_NS;
+    joining->targets[ROOT_NODE].outcome = MATCH_UNCOUNTED;
     for (uint32_t i = 1; i < times->count; i++) {
         const struct node *node = &times->nodes[i];
-        struct landing *landing = &joining->landings[i];
+        struct target *target = &joining->targets[i];
         if (match_is_placed(&matches[i]))
-            *landing = (struct landing){joining->kept[matches[i].node], matches[i].kind, true};
+            *target = (struct target){joining->kept[matches[i].node], matches[i].kind, true};
         else
-            land_beside_counts(joining, landing, joining->landings[node->parent], node->frame, matches[i]);
-        if (!landing->is_needed)
+            place_uncounted(joining, target, joining->targets[node->parent], node->frame, matches[i]);
+        if (!target->is_needed)
             continue;
-        struct measures *measures = &joining->joined.nodes[landing->node].measures;
+        struct measures *measures = &joining->joined.nodes[target->node].measures;
         measures_add_time(measures, &node->measures);
         measures->marks |=
             node->measures.marks & (SELF_MARKS | TOTAL_MARKS | MARK_HIDES_INLINED | MARK_LAST_SEEN);
-        tally(
-            source, landing->outcome,
-            node->measures.values[source->runs && source->runs->unit.name ? METRIC_AMOUNT : METRIC_SELF_NS]);
+        tally(source, target->outcome, node->measures.values[metric]);
     }
 }
 
@@ -146,21 +152,10 @@ static void fill_in_zeros(struct joining *joining, const struct tree *times, con
     }
 }
 
-/* Returns each node's total time. The caller frees the array. */
-static uint64_t *add_up_times(const struct tree *tree)
-{
-    uint64_t *totals = allocate(tree->count, sizeof(*totals));
-    for (uint32_t i = tree->count - 1; i > 0; i--) {
-        totals[i] = saturating_add(totals[i], tree->nodes[i].measures.values[METRIC_SELF_NS]);
-        totals[tree->nodes[i].parent] = saturating_add(totals[tree->nodes[i].parent], totals[i]);
-    }
-    return totals;
-}
-
 static void carry_durations(struct joining *joining, const struct tree *counted)
 {
-    uint64_t *before = add_up_times(counted);
-    uint64_t *after = add_up_times(&joining->joined);
+    uint64_t *before = add_up_metric(counted, METRIC_SELF_NS);
+    uint64_t *after = add_up_metric(&joining->joined, METRIC_SELF_NS);
     for (uint32_t i = 1; i < counted->count; i++) {
         const struct distribution *durations = counted->nodes[i].measures.durations;
         if (!durations || !joining->kept[i])
@@ -182,21 +177,21 @@ void join_paths(struct tree *counted, const struct tree *times, struct profile *
 {
     struct joining joining = {
         .kept = allocate(counted->count, sizeof(uint32_t)),
-        .landings = allocate(times->count, sizeof(struct landing)),
+        .targets = allocate(times->count, sizeof(struct target)),
         .frames = &profile->frames,
         .unmatched_frame = frames_intern_marker(&profile->frames, FRAME_UNPLACED, "[unmatched]"),
     };
     tree_init(&joining.joined);
     keep_counts(&joining, counted);
 
-    struct match *matches = match_paths(counted, times, &profile->frames);
+    struct match *matches = align_paths(counted, times, &profile->frames);
     find_needed(&joining, times, matches);
-    land_times(&joining, times, matches, &profile->times);
+    place_times(&joining, times, matches, &profile->times);
     free(matches);
     fill_in_zeros(&joining, times, profile->times.runs);
     carry_durations(&joining, counted);
 
-    free(joining.landings);
+    free(joining.targets);
     free(joining.kept);
     tree_deinit(counted);
     *counted = joining.joined;

@@ -1,6 +1,7 @@
 #include "post/transform/join/waits.h"
 
 #include "post/support/numbers.h"
+#include "post/transform/join/paths.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,9 +28,9 @@ static struct on_lines *add_up_lines(const struct tree *tree, const struct frame
 }
 
 /* Running time is in the kernel as far as it exceeds the most that the path's samples can stand for. */
-static uint64_t kernel_ns(const struct run *run, const struct thread *thread, const struct measures *measures,
-                          struct on_lines lines)
+static uint64_t kernel_ns(const struct thread *thread, const struct measures *measures, struct on_lines lines)
 {
+    const struct run *run = thread->run;
     if (!run->sampling.hz || run->sampling.timer_threads || (measures->marks & MARK_SELF_SAMPLED))
         return 0;
     double sample_ns = thread->sample_ns ? (double)thread->sample_ns : 1e9 / run->sampling.hz;
@@ -107,21 +108,17 @@ static void add_parts(struct tree *into, uint32_t under, const struct tree *path
                       enum metric metric)
 {
     uint32_t *targets = allocate(paths->count, sizeof(*targets));
-    for (uint32_t i = paths->count - 1; i > 0; i--)
-        if (parts[i] || targets[i])
-            targets[i] = targets[paths->nodes[i].parent] = 1;
-    targets[ROOT_NODE] = under;
-    for (uint32_t i = 1; i < paths->count; i++) {
-        if (!targets[i])
-            continue;
-        targets[i] = tree_child(into, targets[paths->nodes[i].parent], paths->nodes[i].frame);
-        add_part(&into->nodes[targets[i]].measures, metric, parts[i]);
-    }
+    for (uint32_t i = 1; i < paths->count; i++)
+        targets[i] = parts[i] != 0;
+    copy_paths(into, under, paths, targets);
+    for (uint32_t i = 1; i < paths->count; i++)
+        if (targets[i])
+            add_part(&into->nodes[targets[i]].measures, metric, parts[i]);
     free(targets);
 }
 
 static void place_metric(struct tree *times, struct profile *profile, const struct thread_choice *choice,
-                         const struct run *run, const struct thread *thread, enum metric metric)
+                         const struct thread *thread, enum metric metric)
 {
     const struct tree *paths = &thread->tree;
     uint64_t *parts = allocate(paths->count, sizeof(*parts));
@@ -129,7 +126,7 @@ static void place_metric(struct tree *times, struct profile *profile, const stru
     uint64_t known = 0;
     for (uint32_t i = 1; i < paths->count; i++) {
         const struct measures *measures = &paths->nodes[i].measures;
-        uint64_t in_kernel = kernel_ns(run, thread, measures, lines[i]);
+        uint64_t in_kernel = kernel_ns(thread, measures, lines[i]);
         if (metric == METRIC_CPU_NS)
             parts[i] = in_kernel;
         else if (metric == METRIC_BLOCKED_NS || in_kernel)
@@ -183,5 +180,5 @@ void place_waits(struct tree *times, struct profile *profile, const struct threa
     for (const struct run *run = profile->runs; run; run = run->next)
         for (const struct thread *thread = run->threads; thread; thread = thread->next)
             for (size_t i = 0; thread->selected && i < COUNT_OF(metrics); i++)
-                place_metric(times, profile, choice, run, thread, metrics[i]);
+                place_metric(times, profile, choice, thread, metrics[i]);
 }
