@@ -18,7 +18,7 @@ const folder = mkdtempSync(join(tmpdir(), 'iflame-viewer-'));
 let browser;
 
 function run(command, words, variables = {}) {
-  execFileSync(command, words, { cwd: folder, env: { ...process.env, ...variables }, stdio: 'pipe' });
+  return execFileSync(command, words, { cwd: folder, env: { ...process.env, ...variables }, stdio: 'pipe' });
 }
 
 function draw(options, trace = 'trace.bin') {
@@ -210,7 +210,10 @@ async function readsWithScriptsOff() {
 function waitsAndLibrariesStandOut() {
   return withPage(browser, draw([], 'counts.bin'), {}, async (page) => {
     const nap = frame(page, 'nap ×1');
-    assert.ok((await nap.locator('.blocked').boundingBox()).width > 0.5 * (await widthOf(nap)));
+    const { functions } = JSON.parse(run('iflame-report', ['counts.bin', '--json']));
+    const { self_blocked_ns: blockedNs, total_ns: totalNs } = functions.find(({ name }) => name === 'nap');
+    const { width } = await nap.locator('.blocked').boundingBox();
+    assert.ok(blockedNs > 150e6 && Math.abs(width - (blockedNs / totalNs) * (await widthOf(nap))) < 3);
     assert.match(await hover(page, 'nap ×1'), /\nblocked: \d+ ms \(/);
     const library = page.locator('#graph .uninstrumented').first();
     await library.hover();
