@@ -10,10 +10,10 @@
 #define identity_request function_description /* its name in the readers */
 
 struct function_description {
-    uint64_t id;
     const char *module_name; /* without its folder; a reader gives "" if there is no module */
     uint64_t module_build;   /* differs from one build to the next */
     struct symbol symbol;    /* of which a frame gives only the file and line */
+    uint64_t id;
 
     /* From a reader: */
     const char *label;      /* if not NULL, the whole name of code that is no function of the module's */
