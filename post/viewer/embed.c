@@ -1,21 +1,28 @@
 /* A build tool: turns the viewer's files into a C array, so that the build needs no bundler.
  *
- *     embed OUTPUT.c SYMBOL INPUT...
+ *     embed OUTPUT.c DEPFILE SYMBOL INPUT...
  *
- * defines `const unsigned char SYMBOL[]`: the inputs one after another, ended by a zero byte. It
- * leaves out indentation, comments that start a line, `import` statements and the word `export`.
- * JavaScript modules that are listed after those they import thus become one classic script. */
+ * defines `const unsigned char SYMBOL[]`: the inputs one after another, ended by a zero byte. It leaves out
+ * indentation, comments that start a line, and the word `export`. An `import` statement is replaced by the
+ * module that it names, the first time. JavaScript modules thus become one classic script, so their
+ * top-level names must differ. DEPFILE tells the build which files were read. */
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-enum { LINE_SIZE = 1024 };
+enum { LINE_SIZE = 1024, PATH_SIZE = 4096, MOST_FILES = 256 };
+
+static FILE *output, *depfile;
+
+static const char import_end[] = ";";
 
 /* Text to leave out, from a line that starts with `start` through the first that holds `end`. */
 static const struct {
     const char *start;
     const char *end;
-} omissions[] = {{"/*", "*/"}, {"//", "\n"}, {"<!--", "-->"}, {"import ", ";"}, {"\n", "\n"}};
+} omissions[] = {{"/*", "*/"}, {"//", "\n"}, {"<!--", "-->"}, {"import ", import_end}, {"\n", "\n"}};
 
 static bool starts_with(const char *text, const char *start)
 {
@@ -31,62 +38,98 @@ static const char *omission_end(const char *line)
     return NULL;
 }
 
-/* Returns what is wrong with the input, or NULL. */
-static const char *embed_lines(FILE *input, FILE *output)
+static _Noreturn void fail(const char *path, const char *problem)
+{
+    fprintf(stderr, "embed: %s: %s\n", path, problem);
+    exit(2);
+}
+
+static void embed_file(const char *path);
+
+/* Embeds the module that a line of an `import` statement names, if it names one. */
+static void embed_import(const char *importer, const char *line)
+{
+    const char *quote = strchr(line, '\'');
+    const char *slash = strrchr(importer, '/');
+    if (!quote)
+        return;
+    char path[PATH_SIZE];
+    int size = snprintf(path, sizeof path, "%.*s%.*s", slash ? (int)(slash + 1 - importer) : 0, importer,
+                        (int)strcspn(quote + 1, "'"), quote + 1);
+    if (size >= PATH_SIZE)
+        fail(importer, "the path of an import is too long");
+    embed_file(path);
+}
+
+static void embed_lines(FILE *input, const char *path)
 {
     char buffer[LINE_SIZE];
     const char *omit_through = NULL;
     while (fgets(buffer, sizeof buffer, input)) {
         const char *line = buffer + strspn(buffer, " ");
         if (!strchr(line, '\n'))
-            return "a line is too long or has no line end";
+            fail(path, "a line is too long or has no line end");
         if (!omit_through)
             omit_through = omission_end(line);
+        if (omit_through == import_end)
+            embed_import(path, line);
         if (omit_through) {
             omit_through = strstr(line, omit_through) ? NULL : omit_through;
             continue;
         }
         if (strstr(line, "]]>") || strstr(line, "</script"))
-            return "\"]]>\" or \"</script\" would end the element that holds the text";
+            fail(path, "\"]]>\" or \"</script\" would end the element that holds the text");
         if (starts_with(line, "export "))
             line += strlen("export ");
         for (; *line; line++)
             fprintf(output, "%d,", (unsigned char)*line);
         fputc('\n', output);
     }
-    return ferror(input) ? "cannot be read" : NULL;
+    if (ferror(input))
+        fail(path, "cannot be read");
 }
 
-static const char *embed_file(const char *path, FILE *output)
+static void add_dependency(const char *path)
 {
+    fputc(' ', depfile);
+    for (; *path; path++)
+        fprintf(depfile, "%s%c", *path == ' ' ? "\\" : "", *path);
+}
+
+static void embed_file(const char *path)
+{
+    static struct stat embedded[MOST_FILES];
+    static size_t count;
+    struct stat *file = &embedded[count];
+    if (count == MOST_FILES || stat(path, file) != 0)
+        fail(path, "is missing, or one file too many");
+    for (const struct stat *other = embedded; other < file; other++)
+        if (other->st_dev == file->st_dev && other->st_ino == file->st_ino)
+            return;
+    count++;
+
     FILE *input = fopen(path, "r");
     if (!input)
-        return "cannot be opened";
-    const char *problem = embed_lines(input, output);
+        fail(path, "cannot be opened");
+    add_dependency(path);
+    embed_lines(input, path);
     fclose(input);
-    return problem;
-}
-
-static int fail(const char *path, const char *problem)
-{
-    fprintf(stderr, "embed: %s: %s\n", path, problem);
-    return 2;
 }
 
 int main(int count, char **arguments)
 {
-    if (count < 4)
-        return fail("usage", "embed OUTPUT.c SYMBOL INPUT...");
-    FILE *output = fopen(arguments[1], "w");
-    if (!output)
-        return fail(arguments[1], "cannot be created");
+    if (count < 5)
+        fail("usage", "embed OUTPUT.c DEPFILE SYMBOL INPUT...");
+    if (!(output = fopen(arguments[1], "w")) || !(depfile = fopen(arguments[2], "w")))
+        fail(arguments[output ? 2 : 1], "cannot be created");
 
-    int status = 0;
-    fprintf(output, "const unsigned char %s[] = {\n", arguments[2]);
-    for (int i = 3; i < count && status == 0; i++) {
-        const char *problem = embed_file(arguments[i], output);
-        status = problem ? fail(arguments[i], problem) : 0;
-    }
+    fprintf(depfile, "%s:", arguments[1]);
+    fprintf(output, "const unsigned char %s[] = {\n", arguments[3]);
+    for (int i = 4; i < count; i++)
+        embed_file(arguments[i]);
     fputs("0};\n", output);
-    return fclose(output) == 0 ? status : fail(arguments[1], "cannot be written");
+    fputc('\n', depfile);
+    if (fclose(output) != 0 || fclose(depfile) != 0)
+        fail(arguments[1], "cannot be written");
+    return 0;
 }

@@ -4,13 +4,13 @@ import assert from 'node:assert/strict';
 import { readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { after, it } from 'node:test';
 
-import { rootCell } from '../../post/viewer/html/cells.js';
-import { unpackColumn } from '../../post/viewer/html/columns.js';
-import { unpackData } from '../../post/viewer/html/data.js';
-import { dataSince, withValues } from '../../post/viewer/html/derive.js';
-import { Functions } from '../../post/viewer/html/functions.js';
-import { Profile } from '../../post/viewer/html/profile.js';
-import { shareInterval } from '../../post/viewer/html/share.js';
+import { rootCell } from '../../post/viewer/html/model/cells.js';
+import { unpackColumn } from '../../post/viewer/core/columns.js';
+import { unpackData } from '../../post/viewer/html/model/data.js';
+import { dataSince, withValues } from '../../post/viewer/html/model/since.js';
+import { Functions } from '../../post/viewer/html/model/functions.js';
+import { Profile } from '../../post/viewer/html/model/profile.js';
+import { shareInterval } from '../../post/viewer/html/model/share.js';
 import { Shop } from './shop.js';
 
 const shop = new Shop();
@@ -227,7 +227,7 @@ it('has each colour of the SVG in both themes', () => {
   const style = (path) => readFileSync(new URL(`../../post/viewer/${path}`, import.meta.url), 'utf8');
   const colours = Array.from(style('svg/picture.css').matchAll(/\.([ct]\d+)\b/g), (found) => found[1]);
   assert.ok(colours.includes('c97'));
-  for (const theme of style('html/theme.css').split(':root').slice(1)) {
+  for (const theme of style('html/style/theme.css').split(':root').slice(1)) {
     assert.deepEqual(colours.filter((name) => name !== 't99' && !theme.includes(`--${name}:`)), []);
   }
 });

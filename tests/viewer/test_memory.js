@@ -6,8 +6,8 @@ import { writeFileSync } from 'node:fs';
 import { after, it } from 'node:test';
 import { pathToFileURL } from 'node:url';
 
-import { levelBetween } from '../../post/viewer/html/heap/data.js';
-import { formatWeight } from '../../post/viewer/svg/numbers.js';
+import { levelBetween } from '../../post/viewer/html/model/heaps.js';
+import { formatWeight } from '../../post/viewer/core/numbers.js';
 import { launchBrowser, withPage } from './browser.js';
 import { Stage, until } from './stage.js';
 

@@ -1,9 +1,9 @@
 // The controls of a running program, on a page that iflame-ctl serves, and the refresh that follows it.
 
-import { unpackData } from './data.js';
-import { byId, make, updateChildren } from './dom.js';
+import { unpackData } from './model/data.js';
+import { byId, make, updateChildren } from '../core/dom.js';
 
-/** @import { App } from './app.js' */
+/** @import { App } from './views/app.js' */
 /** @import { RecentPast } from './narrowings.js' */
 
 /**

@@ -1,20 +1,20 @@
 // Starts the page. A new view is one module, and one item in the list here.
 
-import { App } from './app.js';
-import { callersView } from './callers_view.js';
-import { unpackData } from './data.js';
-import { installDetails } from './details.js';
-import { byId } from './dom.js';
-import { installSearch } from './finder.js';
-import { flameView } from './flame_view.js';
-import { installKeys } from './keys.js';
+import { App } from './views/app.js';
+import { callersView } from './views/callers_view.js';
+import { unpackData } from './model/data.js';
+import { installDetails } from './views/details.js';
+import { byId } from '../core/dom.js';
+import { installSearch } from './views/finder.js';
+import { flameView } from './views/flame_view.js';
+import { installKeys } from './page/keys.js';
 import { installLive } from './live.js';
 import { installNarrowings, RecentPast } from './narrowings.js';
-import { installPickers } from './pickers.js';
-import { sourceView } from './source_view.js';
-import { tableView } from './table_view.js';
-import { timelineView } from './timeline_view.js';
-import { installToolbar } from './toolbar.js';
+import { installPickers } from './views/pickers.js';
+import { sourceView } from './views/source_view.js';
+import { tableView } from './views/table_view.js';
+import { timelineView } from './timeline/timeline_view.js';
+import { installToolbar } from './views/toolbar.js';
 
 function startPage() {
   const app = new App(unpackData(JSON.parse(byId('data').textContent ?? '')), [

@@ -1,11 +1,11 @@
 // Keeps the views narrowed to what the state names: a range of the timeline, or a running program's last seconds.
 
-import { dataSince } from './derive.js';
-import { remember } from './shell.js';
+import { dataSince } from './model/since.js';
+import { remember } from './page/shell.js';
 import { rangeNarrowing } from './timeline/range.js';
 
-/** @import { App, Narrowing } from './app.js' */
-/** @import { Data } from './data.js' */
+/** @import { App, Narrowing } from './views/app.js' */
+/** @import { Data } from './model/data.js' */
 
 export const RECENT_NS = 5e9;
 

@@ -1,13 +1,13 @@
 // The words for frames and search results. Those for frames follow describe.c.
 
-import { changeRows } from './change.js';
-import { textColumns } from './label.js';
-import { fixed, formatCount, formatDuration, formatInterval, formatShare, formatWeight } from './numbers.js';
+import { changeRows } from '../core/change.js';
+import { textColumns } from '../core/label.js';
+import { fixed, formatCount, formatDuration, formatInterval, formatShare, formatWeight } from '../core/numbers.js';
 import { NO_COLOUR } from './profile.js';
 
 /** @import { Box } from './layout.js' */
 /** @import { Frame, Interval, Profile } from './profile.js' */
-/** @import { Matches } from './search.js' */
+/** @import { Matches } from '../core/search.js' */
 
 /** @typedef {[term: string, value: string]} Row */
 /** @typedef {{ heading: string, rows: Row[] }} Description */

@@ -1,14 +1,14 @@
 // Draws boxes into the page. Its markup follows that of picture.c, so one style sheet serves both.
 
-import { TONES, fitChangeLabel, opposedTone } from './change.js';
+import { TONES, fitChangeLabel, opposedTone } from '../core/change.js';
 import { byId, fill, svg } from './dom.js';
-import { fitLabel } from './label.js';
+import { fitLabel } from '../core/label.js';
 import { ROW_HEIGHT } from './layout.js';
-import { formatCount } from './numbers.js';
+import { formatCount } from '../core/numbers.js';
 
 /** @import { Box, Strip } from './layout.js' */
 /** @import { Frame, Profile } from './profile.js' */
-/** @import { Matches } from './search.js' */
+/** @import { Matches } from '../core/search.js' */
 
 /**
  * @typedef {object} Scene

@@ -1,10 +1,10 @@
 // Reads the data that data.c wrote into the file.
 
-import { changeOf } from './change.js';
+import { changeOf } from '../core/change.js';
 import { byId } from './dom.js';
-import { formatCount } from './numbers.js';
+import { formatCount } from '../core/numbers.js';
 
-/** @import { Change } from './change.js' */
+/** @import { Change } from '../core/change.js' */
 /** @import { Band } from './layout.js' */
 
 /** @typedef {{ name: string, shortName: string, source: string, colour: number, isFunction: boolean }} FrameSymbol */
@@ -60,7 +60,7 @@ import { formatCount } from './numbers.js';
  * @property {Band[]} bands
  * @property {string} weight what widths stand for
  * @property {number} whole the weight that shares are of
- * @property {import('./numbers.js').Unit | null} unit of a weight that replaces time
+ * @property {import('../core/numbers.js').Unit | null} unit of a weight that replaces time
  * @property {boolean} lacksTimes whether a frame without a time says so
  * @property {boolean} inverted
  * @property {boolean} drawsBlocked

@@ -1,11 +1,11 @@
 // What is zoomed, selected and searched for, and the actions that change it.
 
-import { sortChanges } from './change.js';
+import { sortChanges } from '../core/change.js';
 import { describeFrame, describeMatches } from './describe.js';
 import { byId } from './dom.js';
 import { DRAWN_ROWS, drawGraph, sizeGraph } from './graph.js';
 import { ROW_HEIGHT, callerBands, layOut, partFrom } from './layout.js';
-import { findMatches } from './search.js';
+import { findMatches } from '../core/search.js';
 import { hideTooltip, showTooltip } from './tooltip.js';
 
 /** @import { Scene } from './graph.js' */

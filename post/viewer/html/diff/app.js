@@ -1,10 +1,10 @@
 // Holds a diff's data, and works out what follows from it and the state.
 
-import { CELL } from '../../svg/change.js';
-import { compileQuery } from '../../svg/search.js';
-import { remember, Shell } from '../shell.js';
+import { CELL } from '../../core/change.js';
+import { compileQuery } from '../../core/search.js';
+import { remember, Shell } from '../page/shell.js';
 
-/** @import { Tab } from '../shell.js' */
+/** @import { Tab } from '../page/shell.js' */
 /** @import { unpackDiff } from './data.js' */
 
 export class DiffApp extends Shell {

@@ -1,9 +1,9 @@
 // Reads the data that html/diff.c wrote into the page.
 
-import { changeOf, CELL } from '../../svg/change.js';
-import { unpackColumn, unpackIndexes } from '../columns.js';
+import { changeOf, CELL } from '../../core/change.js';
+import { unpackColumn, unpackIndexes } from '../../core/columns.js';
 
-/** @import { Change } from '../../svg/change.js' */
+/** @import { Change } from '../../core/change.js' */
 
 /**
  * @typedef {object} DiffWords see `struct diff_terms` and `struct diff_notes`

@@ -1,16 +1,16 @@
 // The flame graph of a diff. Widths are those of both sides together, or of one.
 
-import { CELL, changeRows, fitChangeLabel, opposedTone, TONES } from '../../svg/change.js';
-import { BoxPainter, ROW_HEIGHT } from '../box_paint.js';
-import { make, updateChildren } from '../dom.js';
-import { FlameGraph } from '../flame_graph.js';
-import { choiceButton } from '../header.js';
-import { swatch } from '../rows.js';
-import { stepThrough } from '../search_box.js';
-import { remember } from '../shell.js';
+import { CELL, changeRows, fitChangeLabel, opposedTone, TONES } from '../../core/change.js';
+import { BoxPainter, ROW_HEIGHT } from '../page/box_paint.js';
+import { make, updateChildren } from '../../core/dom.js';
+import { FlameGraph } from '../page/flame_graph.js';
+import { choiceButton } from '../page/header.js';
+import { swatch } from '../page/rows.js';
+import { stepThrough } from '../page/search_box.js';
+import { remember } from '../page/shell.js';
 
-/** @import { Sight } from '../box_paint.js' */
-/** @import { Tab, View } from '../shell.js' */
+/** @import { Sight } from '../page/box_paint.js' */
+/** @import { Tab, View } from '../page/shell.js' */
 /** @import { DiffApp } from './app.js' */
 /** @import { Entries } from './data.js' */
 

@@ -1,9 +1,9 @@
 // Starts the page of a diff.
 
-import { formatCount } from '../../svg/numbers.js';
-import { byId } from '../dom.js';
-import { installKeys } from '../keys.js';
-import { installSearchBox } from '../search_box.js';
+import { formatCount } from '../../core/numbers.js';
+import { byId } from '../../core/dom.js';
+import { installKeys } from '../page/keys.js';
+import { installSearchBox } from '../page/search_box.js';
 import { DiffApp } from './app.js';
 import { unpackDiff } from './data.js';
 import { graphTab } from './graph_view.js';

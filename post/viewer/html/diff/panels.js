@@ -1,9 +1,9 @@
 // What lies around a diff's views: its findings and its noise above them, and the selection's figures below.
 
-import { changeRows } from '../../svg/change.js';
-import { byId, make, updateChildren } from '../dom.js';
-import { installHeader, paintHeader } from '../header.js';
-import { factList } from '../tooltip.js';
+import { changeRows } from '../../core/change.js';
+import { byId, make, updateChildren } from '../../core/dom.js';
+import { installHeader, paintHeader } from '../page/header.js';
+import { factList } from '../../core/tooltip.js';
 
 /** @import { DiffApp } from './app.js' */
 /** @import { Entries } from './data.js' */

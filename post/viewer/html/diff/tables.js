@@ -1,13 +1,13 @@
 // The sortable tables of a diff: its functions, and the paths that changed. A search leaves only its matches.
 
-import { CELL, TONES } from '../../svg/change.js';
-import { make } from '../dom.js';
-import { Rows, sortHeading, tableCell } from '../rows.js';
-import { stepThrough } from '../search_box.js';
-import { remember } from '../shell.js';
+import { CELL, TONES } from '../../core/change.js';
+import { make } from '../../core/dom.js';
+import { Rows, sortHeading, tableCell } from '../page/rows.js';
+import { stepThrough } from '../page/search_box.js';
+import { remember } from '../page/shell.js';
 
-/** @import { Change } from '../../svg/change.js' */
-/** @import { Tab, View } from '../shell.js' */
+/** @import { Change } from '../../core/change.js' */
+/** @import { Tab, View } from '../page/shell.js' */
 /** @import { DiffApp } from './app.js' */
 /** @import { Entries } from './data.js' */
 

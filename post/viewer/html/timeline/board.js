@@ -1,27 +1,27 @@
 // The lanes, on a sheet that scrolls under one canvas, and what the pointer does there.
 
-import { clamp, make, prepareCanvas } from '../dom.js';
-import { remember } from '../shell.js';
-import { hideTooltip, showTooltip } from '../tooltip.js';
+import { clamp, make, prepareCanvas } from '../../core/dom.js';
+import { remember } from '../page/shell.js';
+import { hideTooltip, showTooltip } from '../../core/tooltip.js';
 import { describeEvent, gapFacts } from './event_facts.js';
 import { onDragOrClick } from './gestures.js';
 import { LanePainter } from './lane_paint.js';
-import { gapOf, lanesOf } from './lanes.js';
+import { gapOf, lanesOf } from '../model/lanes.js';
 import { BAND, flipLane, layOutLanes, trackAt } from './layout.js';
 import { callAt, findPlace, placeText } from './place.js';
 import { Strip } from './strip.js';
 import { timeAt } from './time_window.js';
-import { eventsBetween } from './track.js';
+import { eventsBetween } from '../model/track.js';
 
-/** @import { App } from '../app.js' */
-/** @import { Fact } from '../describe.js' */
+/** @import { App } from '../views/app.js' */
+/** @import { Fact } from '../views/describe.js' */
 /** @import { DragMove } from './gestures.js' */
 /** @import { Looks } from './lane_paint.js' */
-/** @import { Lane } from './lanes.js' */
+/** @import { Lane } from '../model/lanes.js' */
 /** @import { Band } from './layout.js' */
 /** @import { Place } from './place.js' */
 /** @import { TimeWindow } from './time_window.js' */
-/** @import { Track } from './track.js' */
+/** @import { Track } from '../model/track.js' */
 
 /**
  * What lies under the pointer.

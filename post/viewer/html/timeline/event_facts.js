@@ -1,15 +1,15 @@
 // The words for an event, and for what a lane lacks.
 
-import { formatCount, formatDuration } from '../../svg/numbers.js';
-import { countOf, placeOf } from '../describe.js';
+import { formatCount, formatDuration } from '../../core/numbers.js';
+import { countOf, placeOf } from '../views/describe.js';
 import { formatInstant } from './axis.js';
-import { framesOfPath } from './lanes.js';
-import { EVENT, EVENT_FLAG, eventsBetween } from './track.js';
+import { framesOfPath } from '../model/lanes.js';
+import { EVENT, EVENT_FLAG, eventsBetween } from '../model/track.js';
 
-/** @import { Data } from '../data.js' */
-/** @import { Fact } from '../describe.js' */
-/** @import { Lane, PackedLane } from './lanes.js' */
-/** @import { Track } from './track.js' */
+/** @import { Data } from '../model/data.js' */
+/** @import { Fact } from '../views/describe.js' */
+/** @import { Lane, PackedLane } from '../model/lanes.js' */
+/** @import { Track } from '../model/track.js' */
 
 const CALLERS_SHOWN = 3;
 const NOTABLY_SHORTER = 0.98;

@@ -1,22 +1,22 @@
 // Draws the lanes that are in sight.
 
-import { fitLabel } from '../../svg/label.js';
-import { formatDuration } from '../../svg/numbers.js';
-import { hatching } from '../flame_paint.js';
+import { fitLabel } from '../../core/label.js';
+import { formatDuration } from '../../core/numbers.js';
+import { hatching } from '../views/flame_paint.js';
 import { axisTicks } from './axis.js';
 import { describeGap, laneCaveats } from './event_facts.js';
-import { gapOf } from './lanes.js';
+import { gapOf } from '../model/lanes.js';
 import { BAND } from './layout.js';
 import { callAt } from './place.js';
-import { EVENT, EVENT_FLAG, eventsBetween } from './track.js';
+import { EVENT, EVENT_FLAG, eventsBetween } from '../model/track.js';
 
-/** @import { App } from '../app.js' */
+/** @import { App } from '../views/app.js' */
 /** @import { Span } from './axis.js' */
-/** @import { Lane } from './lanes.js' */
+/** @import { Lane } from '../model/lanes.js' */
 /** @import { Band } from './layout.js' */
 /** @import { Place } from './place.js' */
 /** @import { Strip } from './strip.js' */
-/** @import { Track } from './track.js' */
+/** @import { Track } from '../model/track.js' */
 
 /**
  * How a lane's paths look.

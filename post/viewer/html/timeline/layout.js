@@ -1,8 +1,8 @@
 // Where each lane and each of its tracks lies, from the top of the sheet.
 
-/** @import { State } from '../state.js' */
-/** @import { Lane } from './lanes.js' */
-/** @import { Track } from './track.js' */
+/** @import { State } from '../page/state.js' */
+/** @import { Lane } from '../model/lanes.js' */
+/** @import { Track } from '../model/track.js' */
 
 /**
  * @typedef {object} Band

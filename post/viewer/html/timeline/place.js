@@ -1,8 +1,8 @@
 // A call on the timeline, named so that it is found again in new data, and the ways from one call to another.
 
-import { eventsBetween } from './track.js';
+import { eventsBetween } from '../model/track.js';
 
-/** @import { Lane } from './lanes.js' */
+/** @import { Lane } from '../model/lanes.js' */
 
 /** @typedef {{ lane: Lane, row: number, event: number }} Place */
 

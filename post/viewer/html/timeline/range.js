@@ -1,18 +1,18 @@
 // The profile of a range of time, from the timed calls in it. It has no counts: a call that was only counted has no
 // place in time. Its time stays with its caller, but for that of the timed calls that it made.
 
-import { formatDuration } from '../../svg/numbers.js';
-import { ChildIndex } from '../child_index.js';
-import { MARK } from '../data.js';
+import { formatDuration } from '../../core/numbers.js';
+import { ChildIndex } from '../model/child_index.js';
+import { MARK } from '../model/data.js';
 import { formatInstant, parseSpan } from './axis.js';
-import { gapOf, lanesOf } from './lanes.js';
-import { EVENT_FLAG, eventsBetween } from './track.js';
+import { gapOf, lanesOf } from '../model/lanes.js';
+import { EVENT_FLAG, eventsBetween } from '../model/track.js';
 
-/** @import { App, Narrowing } from '../app.js' */
-/** @import { Data } from '../data.js' */
+/** @import { App, Narrowing } from '../views/app.js' */
+/** @import { Data } from '../model/data.js' */
 /** @import { Span } from './axis.js' */
-/** @import { Lane } from './lanes.js' */
-/** @import { Track } from './track.js' */
+/** @import { Lane } from '../model/lanes.js' */
+/** @import { Track } from '../model/track.js' */
 
 /** @type {(pauses: Track, span: Span) => Generator<Span>} */
 function* recordedParts(pauses, [from, to]) {

@@ -1,18 +1,18 @@
 // Above the lanes: the minimap of the whole run, and the axis of what is shown.
 
-import { formatDuration } from '../../svg/numbers.js';
-import { make, prepareCanvas } from '../dom.js';
-import { hatching } from '../flame_paint.js';
-import { remember } from '../shell.js';
+import { formatDuration } from '../../core/numbers.js';
+import { make, prepareCanvas } from '../../core/dom.js';
+import { hatching } from '../views/flame_paint.js';
+import { remember } from '../page/shell.js';
 import { axisTicks } from './axis.js';
 import { onDragOrClick } from './gestures.js';
-import { gapOf } from './lanes.js';
+import { gapOf } from '../model/lanes.js';
 import { timeAt } from './time_window.js';
 
-/** @import { App } from '../app.js' */
+/** @import { App } from '../views/app.js' */
 /** @import { Span } from './axis.js' */
 /** @import { DragMove } from './gestures.js' */
-/** @import { Lane } from './lanes.js' */
+/** @import { Lane } from '../model/lanes.js' */
 /** @import { TimeWindow } from './time_window.js' */
 
 const MINIMAP_HEIGHT = 38;

@@ -1,16 +1,16 @@
 // The list of the slowest calls, of all functions or of the selected one.
 
-import { formatCount, formatDuration } from '../../svg/numbers.js';
-import { make, updateChildren } from '../dom.js';
-import { remember } from '../shell.js';
+import { formatCount, formatDuration } from '../../core/numbers.js';
+import { make, updateChildren } from '../../core/dom.js';
+import { remember } from '../page/shell.js';
 import { formatInstant } from './axis.js';
 import { labelsText, pathText } from './event_facts.js';
 import { findPlace, placeText } from './place.js';
-import { EVENT_FLAG } from './track.js';
+import { EVENT_FLAG } from '../model/track.js';
 
-/** @import { App } from '../app.js' */
+/** @import { App } from '../views/app.js' */
 /** @import { Board } from './board.js' */
-/** @import { Lane, SlowCall } from './lanes.js' */
+/** @import { Lane, SlowCall } from '../model/lanes.js' */
 
 /** @typedef {SlowCall & { lane: Lane }} ListedCall */
 

@@ -2,9 +2,9 @@
 // share a pixel. Such a pixel takes the colour of its longest event, or of a highlighted one, and is paler the
 // less of it they fill.
 
-import { eventsBetween } from './track.js';
+import { eventsBetween } from '../model/track.js';
 
-/** @import { Track } from './track.js' */
+/** @import { Track } from '../model/track.js' */
 
 const PALEST = 0.4;
 /** An event this many pixels wide ends in a gap, which parts it from the next. */

@@ -1,11 +1,11 @@
 // The part of the run that the timeline shows, and the range that is selected in it.
 
-import { clamp } from '../dom.js';
+import { clamp } from '../../core/dom.js';
 import { RECENT_NS } from '../narrowings.js';
 import { confineSpan, parseSpan, scaleSpan, spanText } from './axis.js';
-import { gapOf } from './lanes.js';
+import { gapOf } from '../model/lanes.js';
 
-/** @import { App } from '../app.js' */
+/** @import { App } from '../views/app.js' */
 /** @import { Span } from './axis.js' */
 /** @import { DragMove } from './gestures.js' */
 

@@ -1,0 +1,61 @@
+// The heaps that heaps.c writes. Apart from `summary` and `curves`, the fields are those of --json.
+
+import { unpackColumn } from '../../core/columns.js';
+
+/** @import { Column } from './data.js' */
+
+/**
+ * @typedef {Record<'allocations' | 'bytes' | 'live_blocks' | 'live_bytes' | 'least_size', number>
+ *   & Record<'allocations_per_second' | 'greatest_blocks' | 'greatest_bytes' | 'greatest_size', number | null>
+ * } SizeClass
+ */
+
+/**
+ * One process's live bytes, as the steps of time in which they changed; see `struct heap_step`.
+ * @template [Numbers=Float64Array]
+ * @typedef {{ pid: number, end: number, cut: boolean }
+ *   & Record<'starts' | 'ends' | 'greatest' | 'last', Numbers>} Curve
+ */
+
+/**
+ * @template [Numbers=Float64Array]
+ * @typedef {object} Heap
+ * @property {string} name
+ * @property {boolean} on_paths
+ * @property {string | null} obstacle
+ * @property {string} summary
+ * @property {SizeClass[] | null} size_classes
+ * @property {Curve<Numbers>[]} curves
+ */
+
+/** @type {(heap: Heap<Column>) => Heap} */
+export function unpackHeap(heap) {
+  const curves = heap.curves.map((curve) => {
+    const [starts, ends, greatest, last] = [curve.starts, curve.ends, curve.greatest, curve.last].map(unpackColumn);
+    return { ...curve, starts, ends, greatest, last };
+  });
+  return { ...heap, curves };
+}
+
+/**
+ * The most that was live between two times, what was live at the second, and the span that this is known for: a step
+ * that reaches beyond them counts whole. Null outside the curve.
+ * @type {(curve: Curve, from: number, to: number) => { greatest: number, last: number, span: [number, number] } | null}
+ */
+export function levelBetween({ starts, ends, greatest, last, end }, from, to) {
+  if (to < starts[0] || from > end) return null;
+  let [step, after] = [0, starts.length];
+  while (step < after) {
+    const middle = (step + after) >> 1;
+    if (ends[middle] <= from && ends[middle] < end) step = middle + 1;
+    else after = middle;
+  }
+  const before = step ? last[step - 1] : 0;
+  const level = { greatest: before, last: before, span: /** @type {[number, number]} */ ([from, to]) };
+  for (; step < starts.length && starts[step] <= to; step++) {
+    level.greatest = Math.max(level.greatest, greatest[step]);
+    level.last = last[step];
+    level.span = [Math.min(level.span[0], starts[step]), Math.max(level.span[1], ends[step])];
+  }
+  return level;
+}

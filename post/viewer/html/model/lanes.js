@@ -1,0 +1,164 @@
+// The threads' events, unpacked into tracks.
+
+import { unpackColumn, unpackIndexes } from '../../core/columns.js';
+import { rowOfCalls } from './call_rows.js';
+import { appendEvent, emptyTrack, EVENT } from './track.js';
+
+/** @import { Column, Data } from './data.js' */
+/** @import { Track } from './track.js' */
+
+/**
+ * What post/write/html/timeline.c writes for a thread.
+ * @typedef {object} PackedLane
+ * @property {string} name
+ * @property {number} tid
+ * @property {number} start
+ * @property {number} end
+ * @property {boolean} recorded
+ * @property {number} completeFrom
+ * @property {number} overwritten
+ * @property {number} omitted events that the page had no room for
+ * @property {number} dropped
+ * @property {number} untimed
+ * @property {string[]} marks
+ * @property {Record<'parent' | 'frame' | 'tree' | 'untimed' | 'unlisted', Column>} paths
+ * @property {Record<'gap' | 'duration' | 'tagged', Column>} events by start, which is `gap` after the last one's;
+ *   `tagged` is 64 times the subject, plus the tag
+ * @property {Record<'start' | 'duration' | 'ordinal' | 'tagged', Column>} slowest
+ */
+
+/** @typedef {{ start: number, duration: number, ordinal: number, path: number, flags: number }} SlowCall */
+
+/**
+ * @typedef {object} Paths
+ * @property {Int32Array} parents
+ * @property {Int32Array} frames
+ * @property {Int32Array} trees the heading among the data's nodes, or 0 if the command left its labels out
+ * @property {Int32Array} depths
+ * @property {Float64Array} untimed how many of each one's calls have no event
+ * @property {Float64Array} unlisted how long a call can have lasted and not be among the slowest
+ */
+
+/**
+ * @typedef {object} Lane
+ * @property {string} key tells it from the others, also after a refresh
+ * @property {PackedLane} facts
+ * @property {Paths} paths
+ * @property {SlowCall[]} slowest the longest first
+ * @property {Track[]} pieces the calls as they were recorded, for each depth
+ * @property {Track[]} rows the calls of each depth that has any, from the outermost
+ * @property {number[]} rowDepths
+ * @property {Track} waits
+ * @property {Track} marks
+ * @property {Track} pauses
+ */
+
+const TAG_RANGE = 64;
+
+/** Events are sorted into slots: these, and from CALLS_SLOT on one for each depth. */
+const [WAITS_SLOT, MARKS_SLOT, PAUSES_SLOT, CALLS_SLOT] = [0, 1, 2, 3];
+const SLOT_OF_KIND = [CALLS_SLOT, WAITS_SLOT, WAITS_SLOT, MARKS_SLOT, PAUSES_SLOT];
+
+/** @param {PackedLane} packed */
+function unpackPaths({ paths }) {
+  const [parents, frames, trees] = [paths.parent, paths.frame, paths.tree].map(unpackIndexes);
+  const depths = new Int32Array(parents.length);
+  for (let path = 1; path < depths.length; path++) depths[path] = depths[parents[path]] + 1;
+  const [untimed, unlisted] = [paths.untimed, paths.unlisted].map(unpackColumn);
+  return { parents, frames, trees, depths, untimed, unlisted };
+}
+
+/**
+ * @param {PackedLane} facts
+ * @param {Int32Array} depths
+ * @returns {Track[]} for each slot
+ */
+function unpackTracks({ events }, depths) {
+  const [gaps, durations, tagged] = [events.gap, events.duration, events.tagged].map(unpackColumn);
+  const slots = new Int32Array(gaps.length);
+  const sizes = new Int32Array(CALLS_SLOT + 1 + depths.reduce((most, depth) => Math.max(most, depth), 0));
+  for (let i = 0; i < gaps.length; i++) {
+    const kind = tagged[i] & EVENT.kinds;
+    slots[i] = SLOT_OF_KIND[kind] + (kind ? 0 : depths[Math.floor(tagged[i] / TAG_RANGE)]);
+    sizes[slots[i]]++;
+  }
+  const none = emptyTrack(0);
+  const tracks = Array.from(sizes, (size) => (size ? emptyTrack(size) : none));
+  for (let i = 0, start = 0; i < gaps.length; i++) {
+    start += gaps[i];
+    const subject = Math.floor(tagged[i] / TAG_RANGE);
+    appendEvent(tracks[slots[i]], start, start + durations[i], subject, tagged[i] & (TAG_RANGE - 1));
+  }
+  return tracks;
+}
+
+/** @type {(packed: PackedLane['slowest']) => SlowCall[]} */
+function unpackSlowest(packed) {
+  const { start, duration, ordinal, tagged } = packed;
+  const [starts, durations, ordinals, tags] = [start, duration, ordinal, tagged].map(unpackColumn);
+  return Array.from(starts, (_, i) => ({
+    start: starts[i],
+    duration: durations[i],
+    ordinal: ordinals[i],
+    path: Math.floor(tags[i] / TAG_RANGE),
+    flags: tags[i] & (TAG_RANGE - 1),
+  }));
+}
+
+/**
+ * @param {PackedLane} facts
+ * @param {string} key
+ * @returns {Lane}
+ */
+function unpackLane(facts, key) {
+  const paths = unpackPaths(facts);
+  const slowest = unpackSlowest(facts.slowest);
+  const tracks = unpackTracks(facts, paths.depths);
+  const [[waits, marks, pauses], pieces] = [tracks, tracks.slice(CALLS_SLOT)];
+  const slowAt = pieces.map(() => /** @type {SlowCall[]} */ ([]));
+  for (const call of slowest) slowAt[paths.depths[call.path]].push(call);
+  const rowDepths = [...pieces.keys()].filter((depth) => pieces[depth].count || slowAt[depth].length);
+  const rows = rowDepths.map((depth) =>
+    rowOfCalls(pieces[depth], slowAt[depth].sort((one, other) => one.start - other.start), paths),
+  );
+  return { key, facts, paths, slowest, pieces, rows, rowDepths, waits, marks, pauses };
+}
+
+/** @type {WeakMap<PackedLane[], Lane[]>} */
+const unpackedLanes = new WeakMap();
+
+/** @param {Data} data */
+export function lanesOf({ timeline }) {
+  /** @type {Map<number, number>} */
+  const uses = new Map();
+  const lanes =
+    unpackedLanes.get(timeline) ??
+    [...timeline].sort((one, other) => one.tid - other.tid).map((facts) => {
+      const earlier = uses.get(facts.tid) ?? 0;
+      uses.set(facts.tid, earlier + 1);
+      return unpackLane(facts, earlier ? `${facts.tid}_${earlier}` : String(facts.tid));
+    });
+  unpackedLanes.set(timeline, lanes);
+  return lanes;
+}
+
+/**
+ * The part of a thread's life whose events are not all there, or null.
+ * @param {PackedLane} facts
+ * @returns {[number, number] | null}
+ */
+export function gapOf({ start, end, recorded, completeFrom }) {
+  if (!recorded) return [start, end];
+  return completeFrom > start ? [start, Math.min(end, completeFrom)] : null;
+}
+
+/**
+ * A path's frames, from the outermost.
+ * @param {Lane} lane
+ * @param {number} path
+ */
+export function framesOfPath({ paths }, path) {
+  const frames = [];
+  for (; path; path = paths.parents[path]) frames.push(paths.frames[path]);
+  return frames.reverse();
+}

@@ -1,0 +1,265 @@
+// A flame graph that can be zoomed, panned and walked through. It keeps its zoom and its cursor as paths, so that
+// they outlast new data.
+
+import { ROW_HEIGHT } from './box_paint.js';
+import { clamp, make, prepareCanvas } from '../../core/dom.js';
+import { hideTooltip, showTooltip } from '../../core/tooltip.js';
+
+/** @import { Box, BoxPainter, Sight } from './box_paint.js' */
+/** @import { Key, Shell } from './shell.js' */
+
+/**
+ * @template Cell
+ * @typedef {object} FlameLook
+ * @property {(context: CanvasRenderingContext2D, sight: Sight) => BoxPainter<Cell & Box<any>>} painter
+ * @property {(cell: Cell) => [heading: string, facts: Iterable<[string, string]>]} describe
+ * @property {() => string} meaning of widths
+ */
+
+/**
+ * @template Cell
+ * @typedef {object} FlameOptions
+ * @property {string} name the state keeps its zoom under this name
+ * @property {() => Cell} root
+ * @property {() => Cell | null} cursor the cell that the keys start from
+ * @property {(cell: Cell | null) => void} pick moves the cursor
+ * @property {(cell: Cell) => void} [open] for a double click or Enter, in place of zooming
+ */
+
+const GLIDE_MS = 160;
+const DRAG_PIXELS = 4;
+const LEAST_SPAN = 1e-9;
+
+/** @template {Box<Cell> & { parent: Cell | null, path: string, follow: (path: string) => Cell }} Cell */
+export class FlameGraph {
+  /**
+   * @param {Shell} app
+   * @param {FlameOptions<Cell>} options
+   * @param {FlameLook<Cell>} look
+   */
+  constructor(app, options, look) {
+    this.look = look;
+    this.app = app;
+    this.options = options;
+    this.canvas = make('canvas');
+    this.canvas.setAttribute('role', 'img');
+    this.canvas.setAttribute('aria-label', 'Flame graph');
+    this.sheet = make('div', {}, this.canvas);
+    this.element = make('div', { className: 'flame' }, this.sheet);
+    /** What is in sight, as shares of the root. */
+    this.edges = [0, 1];
+    /** @type {{ from: number[], start: number } | null} */
+    this.glide = null;
+    /** @type {MouseEvent | null} */
+    this.pointer = null;
+    this.dragged = false;
+    /** @type {Cell | null} to scroll to at the next drawing */
+    this.wanted = null;
+    this.listen();
+  }
+
+  /** The zoom is a cell's path, and after a comma the part of that cell that is in sight. */
+  get target() {
+    const root = this.options.root();
+    const [, path, from, to] = /^(.*?)(?:,([-\d.e]+),([-\d.e]+))?$/s.exec(this.app.state.get(this.options.name)) ?? [];
+    const cell = root.follow(path);
+    const part = Number(from) < Number(to) ? [Number(from), Number(to)] : [0, 1];
+    const edges = part.map((share) => clamp((cell.offset + share * cell.weight) / root.weight, 0, 1));
+    return { cell, edges: edges[0] < edges[1] ? edges : [0, 1] };
+  }
+
+  /** @param {Cell} cell */
+  zoomTo(cell) {
+    const isCalm = matchMedia('(prefers-reduced-motion: reduce)').matches;
+    this.glide = isCalm ? null : { from: this.edges, start: performance.now() };
+    this.app.state.set({ [this.options.name]: cell.path });
+    this.app.redraw();
+  }
+
+  /** @type {(left: number, span: number) => void} as shares of the root */
+  moveTo(left, span) {
+    const { cell } = this.target;
+    const whole = this.options.root().weight;
+    const width = clamp(span, LEAST_SPAN, 1);
+    const start = clamp(left, 0, 1 - width);
+    const part = [start, start + width].map((share) => +((share * whole - cell.offset) / cell.weight).toPrecision(12));
+    this.app.state.set({ [this.options.name]: width === 1 || !whole ? '' : `${cell.path},${part}` });
+  }
+
+  /** @type {(factor: number, anchor: number) => void} the anchor is a share of the width, and stays in place */
+  magnify(factor, anchor) {
+    const [left, right] = this.target.edges;
+    const span = clamp((right - left) / factor, LEAST_SPAN, 1);
+    this.moveTo(left + anchor * (right - left - span), span);
+  }
+
+  /** @param {number} share of the width */
+  pan(share) {
+    const [left, right] = this.target.edges;
+    this.moveTo(left + share * (right - left), right - left);
+  }
+
+  /** @param {Cell} cell is brought into sight, wide enough to be seen */
+  reveal(cell) {
+    const [left, right] = this.target.edges.map((share) => share * this.options.root().weight);
+    /** @type {(span: number) => boolean} */
+    const isSeenIn = (span) => (cell.weight / span) * this.element.clientWidth >= ROW_HEIGHT;
+    const overlap = Math.min(right, cell.offset + cell.weight) - Math.max(left, cell.offset);
+    if (overlap < Math.min(cell.weight, right - left) / 2 || !isSeenIn(right - left)) {
+      let frame = cell;
+      while (frame.parent && isSeenIn(frame.parent.weight)) frame = frame.parent;
+      this.zoomTo(frame);
+    }
+    this.wanted = cell;
+    this.app.redraw();
+  }
+
+  /** @param {MouseEvent} event */
+  cellAt({ clientX, clientY }) {
+    const box = this.canvas.getBoundingClientRect();
+    const [left, right] = this.edges;
+    /** @type {Cell | undefined} */
+    let cell = this.options.root();
+    const at = (left + ((clientX - box.left) / box.width) * (right - left)) * cell.weight;
+    const depth = Math.floor((clientY - box.top + this.element.scrollTop) / ROW_HEIGHT);
+    const pixel = ((right - left) * cell.weight) / box.width;
+    while (cell && cell.depth < depth) {
+      if (cell.weight < pixel) return null;
+      cell = cell.children.find(({ offset, weight }) => at >= offset && at < offset + weight);
+    }
+    return cell?.weight ? cell : null;
+  }
+
+  /** @param {Cell} cell */
+  open(cell) {
+    if (this.options.open) this.options.open(cell);
+    else this.zoomTo(cell);
+  }
+
+  /** @param {PointerEvent} event */
+  drag(event) {
+    const last = this.pointer;
+    if (!(event.buttons & 1) || !last) return false;
+    const [across, down] = [last.clientX - event.clientX, last.clientY - event.clientY];
+    if (!this.dragged && Math.hypot(across, down) < DRAG_PIXELS) return true;
+    this.dragged = true;
+    this.canvas.setPointerCapture(event.pointerId);
+    this.pan(across / this.element.clientWidth);
+    this.element.scrollTop += down;
+    return false;
+  }
+
+  /** @param {WheelEvent} event */
+  wheel(event) {
+    const width = this.element.clientWidth;
+    const across = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
+    const factor = Math.exp(-clamp(event.deltaY, -40, 40) / 100);
+    if (event.ctrlKey || event.metaKey) this.magnify(factor, event.offsetX / width);
+    else if (event.shiftKey || Math.abs(across) > Math.abs(event.deltaY)) this.pan(across / width);
+    else return;
+    event.preventDefault();
+  }
+
+  listen() {
+    const { canvas, app } = this;
+    this.element.addEventListener('scroll', () => app.redraw());
+    canvas.addEventListener('wheel', (event) => this.wheel(event), { passive: false });
+    canvas.addEventListener('pointerdown', (event) => Object.assign(this, { pointer: event, dragged: false }));
+    canvas.addEventListener('pointermove', (event) => {
+      if (!this.drag(event)) this.pointer = event;
+      app.redraw();
+    });
+    canvas.addEventListener('pointerleave', () => {
+      this.pointer = null;
+      hideTooltip();
+      app.redraw();
+    });
+    canvas.addEventListener('click', (event) => this.dragged || this.options.pick(this.cellAt(event)));
+    canvas.addEventListener('dblclick', (event) => this.open(this.cellAt(event) ?? this.options.root()));
+  }
+
+  /** @param {number} direction left, down, up or right */
+  walk(direction) {
+    const from = this.options.cursor();
+    const siblings = from?.parent?.children ?? [];
+    const at = from ? siblings.indexOf(from) : 0;
+    const heaviest = from?.children.reduce((a, b) => (b.weight > a.weight ? b : a), from.children[0]);
+    const { cell: zoomed } = this.target;
+    const first = zoomed.parent ? zoomed : zoomed.children[0];
+    const to = from ? [siblings[at - 1], heaviest, from.parent, siblings[at + 1]][direction] : first;
+    if (!to) return;
+    this.options.pick(to);
+    this.reveal(to);
+  }
+
+  /**
+   * @param {() => FlameGraph<any>} current the graph that has the keyboard
+   * @returns {Key[]}
+   */
+  static keys(current) {
+    /** @type {(act: (flame: FlameGraph<any>, index: number) => void) => Key['run']} */
+    const run = (act) => (index) => act(current(), index);
+    return [
+      {
+        keys: ['ArrowLeft', 'ArrowDown', 'ArrowUp', 'ArrowRight', 'h', 'j', 'k', 'l'],
+        help: 'Move from frame to frame',
+        run: run((flame, index) => flame.walk(index % 4)),
+      },
+      {
+        keys: ['Enter'],
+        help: 'Zoom to the frame or open it, as a double click does',
+        run: run((flame) => flame.open(flame.options.cursor() ?? flame.options.root())),
+      },
+      {
+        keys: ['Backspace'],
+        help: 'Zoom out by one frame',
+        run: run((flame) => flame.zoomTo(flame.target.cell.parent ?? flame.options.root())),
+      },
+      {
+        keys: ['-', '+', '='],
+        help: 'Zoom out or in, as Ctrl and the wheel do',
+        run: run((flame, index) => flame.magnify(index ? 1.5 : 1 / 1.5, 0.5)),
+      },
+      { keys: ['a', 'd'], help: 'Pan, as dragging does', run: run((flame, index) => flame.pan(index ? 0.2 : -0.2)) },
+      { keys: ['0'], help: 'Show all', run: run((flame) => flame.zoomTo(flame.options.root())) },
+    ];
+  }
+
+  advanceGlide() {
+    const { edges } = this.target;
+    const progress = this.glide ? (performance.now() - this.glide.start) / GLIDE_MS : 1;
+    const from = progress < 1 ? this.glide?.from : null;
+    this.edges = from ? edges.map((edge, i) => edge + (from[i] - edge) * (1 - progress) ** 3) : edges;
+    if (from) this.app.redraw();
+    else this.glide = null;
+  }
+
+  scrollToWanted() {
+    const { element, wanted } = this;
+    if (!wanted) return;
+    const bottom = (wanted.depth + 3) * ROW_HEIGHT;
+    this.sheet.style.height = `${Math.max(this.sheet.offsetHeight, bottom)}px`;
+    element.scrollTop = clamp(element.scrollTop, bottom - element.clientHeight, (wanted.depth - 2) * ROW_HEIGHT);
+    this.wanted = null;
+  }
+
+  draw() {
+    const { element, pointer } = this;
+    this.advanceGlide();
+    this.scrollToWanted();
+    const root = this.options.root();
+    const { clientWidth: width, clientHeight: height, scrollTop: top } = element;
+    const [left, right] = this.edges.map((share) => share * root.weight);
+    const context = prepareCanvas(this.canvas, width, height);
+    const painter = this.look.painter(context, { left, right, top, width, height });
+    this.sheet.style.height = `${Math.max(height, (painter.paint(root) + 2) * ROW_HEIGHT)}px`;
+    element.dataset.empty = root.weight ? '' : `No ${this.look.meaning()} here`;
+
+    const cursor = this.options.cursor();
+    const hovered = pointer && !(this.dragged && pointer.buttons) ? this.cellAt(pointer) : null;
+    if (hovered) painter.outline(hovered, 'ink', 1);
+    if (cursor) painter.outline(cursor, 'selected', 2);
+    if (pointer && hovered) showTooltip(pointer, ...this.look.describe(hovered));
+    else if (pointer) hideTooltip();
+  }
+}

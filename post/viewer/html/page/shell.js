@@ -1,0 +1,101 @@
+// What the pages of a profile and of a diff share: the state, the theme, and having the current view draw itself.
+
+import { byId, make } from '../../core/dom.js';
+import { Palette } from './palette.js';
+import { State } from './state.js';
+
+/**
+ * @typedef {object} Key
+ * @property {string[]} keys as KeyboardEvent.key spells them, with 'Shift+' before a named key
+ * @property {string} help
+ * @property {(index: number) => void} run is told which of the keys was pressed
+ */
+
+/**
+ * @typedef {object} View
+ * @property {() => void} draw is called while the view is shown, after any change of data, state, theme or size
+ * @property {Key[]} [keys] come before the page's own, and are listed in the help
+ * @property {(step: number) => [index: number, count: number]} [goToMatch] the next for 1, the previous for -1
+ */
+
+/** @typedef {{ name: string, title: string, create: (app: any, element: HTMLElement) => View }} Tab */
+
+/** Returns a function that calls `compute` again only when its inputs change. */
+export function remember() {
+  /** @type {{ inputs: unknown[], result: any } | null} */
+  let last = null;
+  /** @type {<Result>(inputs: unknown[], compute: () => Result) => Result} */
+  return (inputs, compute) => {
+    if (!last || inputs.some((input, i) => input !== last?.inputs[i])) last = { inputs, result: compute() };
+    return last.result;
+  };
+}
+
+export class Shell {
+  /**
+   * @param {Tab[]} kinds the first is the default
+   * @param {Record<string, string>} defaults of the state
+   */
+  constructor(kinds, defaults) {
+    this.kinds = kinds;
+    this.state = new State({ view: kinds[0].name, ...defaults });
+    /** @type {Map<Tab, { element: HTMLElement, view: View }>} */
+    this.views = new Map();
+    /** @type {(() => void)[]} are called before each drawing, for what lies outside the views */
+    this.painters = [];
+    /** @type {Key[]} that work in every view */
+    this.keys = [];
+    this.theme = '';
+    this.palette = new Palette();
+    this.request = 0;
+    this.darkness = matchMedia('(prefers-color-scheme: dark)');
+    this.darkness.addEventListener('change', () => this.redraw());
+    this.state.subscribe(() => this.redraw());
+    new ResizeObserver(() => this.redraw()).observe(byId('views'));
+  }
+
+  get kind() {
+    return this.kinds.find(({ name }) => name === this.state.get('view')) ?? this.kinds[0];
+  }
+
+  /** The view that is shown. */
+  get view() {
+    const { kind } = this;
+    let made = this.views.get(kind);
+    if (!made) {
+      const element = byId('views').appendChild(make('section', { id: `${kind.name}-view`, className: 'view' }));
+      made = { element, view: kind.create(this, element) };
+      this.views.set(kind, made);
+    }
+    return made.view;
+  }
+
+  /** Draws before the next frame. */
+  redraw() {
+    document.body.setAttribute('aria-busy', 'true');
+    this.request = this.request || requestAnimationFrame(() => this.draw());
+  }
+
+  applyTheme() {
+    const chosen = this.state.get('theme');
+    const theme = chosen === 'dark' || (chosen !== 'light' && this.darkness.matches) ? 'dark' : 'light';
+    if (theme === this.theme) return;
+    document.documentElement.dataset.theme = this.theme = theme;
+    this.palette = new Palette();
+  }
+
+  /** Leaves a measure named "draw" for the browser's performance tools. */
+  draw() {
+    const start = performance.now();
+    cancelAnimationFrame(this.request);
+    this.request = 0;
+    this.applyTheme();
+    this.painters.forEach((paint) => paint());
+    const { view } = this;
+    for (const made of this.views.values()) made.element.classList.toggle('away', made.view !== view);
+    view.draw();
+    document.body.setAttribute('aria-busy', String(this.request !== 0));
+    performance.clearMeasures('draw');
+    performance.measure('draw', { start });
+  }
+}

@@ -1,0 +1,208 @@
+// The timeline: one lane a thread, the slowest calls beside them, and the flame graph of a selected range below.
+
+import { rootCell } from '../model/cells.js';
+import { make } from '../../core/dom.js';
+import { Flame } from '../views/flame.js';
+import { HeapPanel } from './heap_panel.js';
+import { stepThrough } from '../page/search_box.js';
+import { remember } from '../page/shell.js';
+import { parseSpan } from './axis.js';
+import { Board } from './board.js';
+import { opensLanes } from './layout.js';
+import { callAt, findCalls, longestCall, neighbourOf } from './place.js';
+import { isRangeIncomplete } from './range.js';
+import { Axis, Minimap } from './rulers.js';
+import { SlowestList } from './slowest.js';
+import { TimeWindow } from './time_window.js';
+
+/** @import { App, ViewKind } from '../views/app.js' */
+/** @import { Key, View } from '../page/shell.js' */
+/** @import { Span } from './axis.js' */
+
+const TIMELINE_LEGEND = ['running', 'blocked', 'preempted', 'mark', 'paused', 'incomplete'];
+const RANGE_BASIS = 'From the timed calls in it, so it has no counts. Every view shows this range.';
+const NO_TIMELINE = 'There is no timeline. It needs a program with hooks, run without IFLAME_TIMING=off.';
+
+/** @param {string} name */
+function timelineLegendItem(name) {
+  const swatch = make('i', { className: 'swatch' });
+  swatch.style.background = `var(--${name})`;
+  return make('span', {}, swatch, name);
+}
+
+/** @implements {View} */
+class TimelineView {
+  /**
+   * @param {App} app
+   * @param {HTMLElement} element
+   */
+  constructor(app, element) {
+    const { state } = app;
+    this.app = app;
+    this.memory = { root: remember(), matches: remember() };
+    this.time = new TimeWindow(app);
+    this.board = new Board(app, this.time);
+    this.minimap = new Minimap(app, this.time);
+    this.axis = new Axis(app, this.time);
+    this.slowest = new SlowestList(app, this.board);
+    this.heap = new HeapPanel(app, this.time);
+    this.flame = new Flame(app, {
+      name: 'rangeZoom',
+      root: () => this.rangeRoot,
+      cursor: () => null,
+      pick: (cell) => app.select(cell?.frame ?? -1),
+    });
+    /** @type {(text: string, title: string, onclick: () => void) => HTMLButtonElement} */
+    const button = (text, title, onclick) => make('button', { title, onclick }, text);
+    this.buttons = {
+      whole: button('Show all', 'Show the whole run (0)', () => state.set({ span: 'all' })),
+      latest: button('Latest events', 'Show the latest events, and follow them (e)', () => state.set({ span: '' })),
+      fold: button('', 'Collapse or expand all threads (c)', () => this.foldAll()),
+      list: button('Slowest calls', 'Show or hide the slowest calls (s)', () => state.toggle('noSlowest')),
+      memory: button('Memory', 'Show or hide the heap (m)', () => state.toggle('noMemory')),
+    };
+    this.rangeCaption = make('p');
+    const rangeBar = make('div', { className: 'bar' }, make('h2', {}, 'Selected range'), this.rangeCaption);
+    this.rangePanel = make('div', { id: 'range' }, rangeBar, this.flame.element);
+    const legend = make('div', { className: 'legend' }, ...TIMELINE_LEGEND.map(timelineLegendItem));
+    const bar = make('div', { className: 'bar' }, ...Object.values(this.buttons), legend);
+    const { minimap, axis, board, rangePanel } = this;
+    const parts = [bar, minimap.canvas, axis.canvas, board.element, this.heap.element, rangePanel];
+    const column = make('div', { className: 'column' }, ...parts);
+    this.content = make('div', { className: 'timeline' }, column, this.slowest.element);
+    this.nothing = make('p', { className: 'empty' }, NO_TIMELINE);
+    element.append(this.content, this.nothing);
+    this.keys = this.listKeys();
+  }
+
+  /** @returns {Key[]} */
+  listKeys() {
+    const { time, app: { state } } = this;
+    return [
+      {
+        keys: ['ArrowLeft', 'ArrowDown', 'ArrowUp', 'ArrowRight', 'h', 'j', 'k', 'l'],
+        help: 'Move from call to call',
+        run: (index) => this.walk(index % 4),
+      },
+      { keys: ['Enter'], help: 'Zoom to the selected call or range', run: () => time.frame(this.focus) },
+      {
+        keys: ['-', '+', '='],
+        help: 'Zoom out or in, as Ctrl and the wheel do',
+        run: (index) => time.magnify(index ? 1.5 : 1 / 1.5, 0.5),
+      },
+      { keys: ['a', 'd'], help: 'Pan, as dragging does', run: (index) => time.pan(index ? 0.2 : -0.2) },
+      { keys: ['PageUp', 'PageDown'], help: 'Scroll through the threads', run: (index) => this.page(index ? 1 : -1) },
+      { keys: ['0', 'e'], help: 'Whole run, or latest events', run: (i) => state.set({ span: i ? '' : 'all' }) },
+      {
+        keys: ['r'],
+        help: 'Select the time of the call, or all in sight. Shift and dragging selects any',
+        run: () => time.select(this.cursorSpan ?? time.span),
+      },
+      { keys: ['c'], help: 'Collapse or expand all threads', run: () => this.foldAll() },
+      { keys: ['s'], help: 'Show or hide the slowest calls', run: () => state.toggle('noSlowest') },
+      { keys: ['m'], help: 'Show or hide the heap', run: () => state.toggle('noMemory') },
+    ];
+  }
+
+  get rangeRoot() {
+    const { profile } = this.app;
+    return this.memory.root([profile], () =>
+      rootCell({ profile, metric: 'time', direction: 'callees', byName: false }),
+    );
+  }
+
+  /** @returns {Span | null} */
+  get cursorSpan() {
+    const { cursor } = this.board;
+    return cursor && [callAt(cursor).start, callAt(cursor).end];
+  }
+
+  get focus() {
+    return this.cursorSpan ?? this.time.range ?? this.time.whole;
+  }
+
+  foldAll() {
+    const { state } = this.app;
+    state.set({ lanes: opensLanes(state, this.board.lanes.length) ? 'closed' : 'open', flipped: '' });
+  }
+
+  /** @param {number} pages */
+  page(pages) {
+    const { element } = this.board;
+    element.scrollTop += 0.9 * pages * element.clientHeight;
+  }
+
+  /** @param {number} direction left, down, up or right */
+  walk(direction) {
+    const { cursor, bands, element } = this.board;
+    const first = bands.find(({ lane, bottom }) => bottom > element.scrollTop && lane.rows.length);
+    const next = cursor ? neighbourOf(cursor, direction) : first && longestCall(first.lane, 0, ...this.time.span);
+    if (next) this.board.reveal(next);
+  }
+
+  /**
+   * Goes through the matching calls in the order of time.
+   * @param {number} step
+   * @returns {[number, number]}
+   */
+  goToMatch(step) {
+    const { matches } = this.app;
+    const { lanes, cursor } = this.board;
+    const found = this.memory.matches([lanes, matches], () => (matches ? findCalls(lanes, matches.frames) : []));
+    const at = found.findIndex(
+      ({ lane, row, event }) => lane === cursor?.lane && row === cursor.row && event === cursor.event,
+    );
+    const [from] = this.time.span;
+    const next = at < 0 && step > 0 ? found.findIndex(({ start }) => start >= from) : -1;
+    const index = next >= 0 ? next : stepThrough(at, step, found.length);
+    if (found[index]) this.board.reveal(found[index]);
+    return [index, found.length];
+  }
+
+  drawButtons() {
+    const { state, data } = this.app;
+    const { whole, latest, fold, list, memory } = this.buttons;
+    fold.hidden = list.hidden = !data.timeline.length;
+    memory.hidden = !data.heaps.length || !data.timeline.length;
+    memory.setAttribute('aria-pressed', String(!state.get('noMemory')));
+    whole.disabled = this.time.span[1] - this.time.span[0] >= this.time.whole[1];
+    latest.hidden = this.time.home[0] === 0;
+    latest.disabled = !state.get('span');
+    fold.textContent = opensLanes(state, this.board.lanes.length) ? 'Collapse all' : 'Expand all';
+    list.setAttribute('aria-pressed', String(!state.get('noSlowest')));
+  }
+
+  draw() {
+    const { state, data } = this.app;
+    this.content.hidden = !data.timeline.length && !data.heaps.length;
+    this.content.classList.toggle('no-lanes', !data.timeline.length);
+    this.nothing.hidden = !this.content.hidden;
+    if (this.content.hidden) return;
+    const range = parseSpan(state.get('range'));
+    if (range && this.rangePanel.hidden) this.board.wantsCursor = true;
+    this.rangePanel.hidden = !range;
+    this.slowest.element.hidden = Boolean(state.get('noSlowest')) || !data.timeline.length;
+    this.heap.element.hidden = !data.heaps.length || (Boolean(state.get('noMemory')) && data.timeline.length > 0);
+    this.drawButtons();
+    if (!this.slowest.element.hidden) this.slowest.draw();
+    // The rulers' heights leave the board its own, and the board's scroll bar leaves them their width.
+    const width = this.board.element.clientWidth;
+    if (!this.heap.element.hidden) this.heap.draw(width);
+    this.minimap.draw(this.board.lanes, width);
+    this.axis.draw(width);
+    this.board.draw();
+    if (!range) return;
+    const caveat = isRangeIncomplete(data, range) ? 'Incomplete: events are missing here. ' : '';
+    this.rangeCaption.className = caveat ? 'warning' : '';
+    this.rangeCaption.textContent = caveat + RANGE_BASIS;
+    this.flame.draw();
+  }
+}
+
+/** @type {ViewKind} */
+export const timelineView = {
+  name: 'timeline',
+  title: 'Timeline',
+  suits: ({ run }) => !run.imported,
+  create: (app, element) => new TimelineView(app, element),
+};

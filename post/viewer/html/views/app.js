@@ -1,0 +1,148 @@
+// Holds the data, and works out what follows from it and the state.
+
+import { Functions } from '../model/functions.js';
+import { Matches } from '../model/matches.js';
+import { Profile } from '../model/profile.js';
+import { remember, Shell } from '../page/shell.js';
+
+/** @import { Data, Tree } from '../model/data.js' */
+/** @import { View } from '../page/shell.js' */
+
+/**
+ * @typedef {object} ViewKind
+ * @property {string} name in the URL
+ * @property {string} title on its tab
+ * @property {(data: Data) => boolean} [suits] whether it gets a tab
+ * @property {(app: App, element: HTMLElement) => View} create is called when it is first shown
+ */
+
+/**
+ * Makes the views show other values than the data's, such as those of a range of time.
+ * @typedef {object} Narrowing
+ * @property {string} caption
+ * @property {(data: Data) => Data} derive is called again for new data; see derive.js
+ * @property {() => void} clear is called when the user dismisses it
+ */
+
+export class App extends Shell {
+  /**
+   * @param {Data} data
+   * @param {ViewKind[]} kinds the first is the default
+   */
+  constructor(data, kinds) {
+    const { weight, inverted, group, sort } = data.settings;
+    const defaults = { weight, inverted: inverted ? '1' : '', group: group ?? '', sort: sort ?? 'self' };
+    super(kinds.filter(({ suits }) => suits?.(data) ?? true), defaults);
+    this.data = data;
+    /** @type {Narrowing | null} */
+    this.narrowing = null;
+    this.memory = {
+      shown: remember(),
+      profile: remember(),
+      functions: remember(),
+      matches: remember(),
+      heaviest: remember(),
+    };
+  }
+
+  /** @param {Data} data replaces the old, whose sources it inherits if it has none. The state stays. */
+  setData(data) {
+    this.data = data.sources ? data : { ...data, sources: this.data.sources };
+    this.redraw();
+  }
+
+  /** @param {Narrowing | null} narrowing */
+  narrow(narrowing) {
+    this.narrowing = narrowing;
+    this.redraw();
+  }
+
+  /** The data, narrowed. */
+  get shown() {
+    const { data, narrowing } = this;
+    return this.memory.shown([data, narrowing], () => narrowing?.derive(data) ?? data);
+  }
+
+  /** @param {Tree | undefined} tree whether the pickers take it. Labels of one key are alternatives. */
+  takes(tree) {
+    const threads = this.state.get('threads');
+    const labels = new URLSearchParams(this.state.get('labels'));
+    if (threads && !(tree && threads.split('.').includes(String(tree.tid)))) return false;
+    const processes = this.state.get('processes');
+    if (processes && !processes.split('/').includes(encodeURIComponent(tree?.process ?? ''))) return false;
+    return [...labels.keys()].every((key) =>
+      tree?.labels.some((label) => label[0] === key && labels.getAll(key).includes(label[1])),
+    );
+  }
+
+  get profile() {
+    const { shown, state } = this;
+    const group = state.get('group');
+    return this.memory.profile(
+      [shown, state.get('processes'), state.get('threads'), state.get('labels'), group],
+      () => new Profile(shown, { takes: (tree) => this.takes(tree), group }),
+    );
+  }
+
+  get functions() {
+    const { profile } = this;
+    return this.memory.functions([profile], () => new Functions(profile));
+  }
+
+  /** Null while nothing is searched for. */
+  get matches() {
+    const [profile, query] = [this.profile, this.state.get('search')];
+    return this.memory.matches([profile, query], () => (query ? new Matches(profile, query) : null));
+  }
+
+  get weight() {
+    const { weights } = this.shown;
+    return weights.find(({ name }) => name === this.state.get('weight')) ?? weights[0];
+  }
+
+  get knowsTimePerCall() {
+    return this.profile.knows('time') && this.profile.knows('calls');
+  }
+
+  /** Whether frames are coloured by time per call. */
+  get showsHeat() {
+    return Boolean(this.state.get('heat')) && this.knowsTimePerCall;
+  }
+
+  /** The frame that is selected in all views, or -1. */
+  get selectedFrame() {
+    const id = this.state.get('function');
+    return id ? this.data.frames.find(id) : -1;
+  }
+
+  /** The selected frame, or else the one with the most weight of its own. */
+  get subjectFrame() {
+    const { selectedFrame, functions, weight } = this;
+    if (selectedFrame >= 0) return selectedFrame;
+    return this.memory.heaviest([functions, weight.metric], () => {
+      const sums = functions.column(weight.metric, false);
+      return functions.frames.reduce((a, b) => (sums[b] > sums[a] ? b : a), functions.frames[0] ?? 0);
+    });
+  }
+
+  /** The node of the profile, if one path of the selected function is selected; or -1. */
+  get selectedNode() {
+    const path = this.state.get('path');
+    return path ? this.profile.findPath(path) : -1;
+  }
+
+  /**
+   * @param {number} frame or -1 for none
+   * @param {number} node of the profile, or -1 for all paths of the frame
+   */
+  select(frame, node = -1) {
+    const id = frame < 0 || this.profile.isHeading(frame) ? '' : this.data.frames.id[frame];
+    this.state.set({ function: id, path: node > 0 ? this.profile.pathOf(node) : '' });
+  }
+
+  /** Clears the selection, or else the narrowing. */
+  backOut() {
+    if (this.state.get('function') || this.state.get('path')) this.select(-1);
+    else this.narrowing?.clear();
+  }
+}

@@ -1,0 +1,168 @@
+// The flame graph of the whole profile, with its switches and its legend.
+
+import { rootCell } from '../model/cells.js';
+import { make, updateChildren } from '../../core/dom.js';
+import { Flame } from './flame.js';
+import { drawnWaits } from './flame_paint.js';
+import { swatch } from '../page/rows.js';
+import { stepThrough } from '../page/search_box.js';
+import { remember } from '../page/shell.js';
+
+/** @import { App, ViewKind } from './app.js' */
+/** @import { View } from '../page/shell.js' */
+/** @import { Cell } from '../model/cells.js' */
+
+const FLAME_SWITCHES = [
+  { name: 'inverted', title: 'Inverted', key: 'i', help: 'Start from where the weight is, with callers below' },
+  { name: 'alphabetical', title: 'A–Z', key: 'o', help: 'Order frames by name, or heaviest first' },
+  { name: 'heat', title: 'Time per call', key: 'c', help: 'Colour frames by time per call, or by function' },
+];
+
+const HEAT_LABELS = ['<100 ns', '<1 us', '<10 us', '<100 us', '<1 ms', '<10 ms', '<100 ms', '≥100 ms'];
+
+/** @param {App} app */
+function legendItems(app) {
+  const { profile } = app;
+  /** @type {(colour: string, text: string) => HTMLElement} */
+  const item = (colour, text) => make('span', {}, swatch(colour), text);
+  if (app.showsHeat) return HEAT_LABELS.map((text, step) => item(`t${step}`, text));
+  const items = drawnWaits(app).map((wait) => item(wait, wait));
+  const isSampled = profile.knows('samples') && !app.weight.replacesTime;
+  if (isSampled && profile.knows('calls')) items.push(item('uninstrumented', 'not counted'));
+  if (isSampled) items.push(item('hatched', 'too few samples'));
+  items.push(item('narrow', 'too narrow'));
+  if (profile.knows('calls')) items.push(make('span', {}, '×N calls'));
+  const mayEstimate = app.weight.unit === 'ns' && (!profile.data.run.imported || profile.knows('samples'));
+  return mayEstimate ? [...items, make('span', {}, '~ estimate')] : items;
+}
+
+function unknownTimeItems() {
+  const arrow = make('span', {}, '▶ ');
+  arrow.style.color = 'var(--last-seen)';
+  return [make('span', {}, swatch('unknown-key'), 'unknown time, not to scale'), make('span', {}, arrow, 'last seen')];
+}
+
+/** @implements {View} */
+class FlameView {
+  /**
+   * @param {App} app
+   * @param {HTMLElement} element
+   */
+  constructor(app, element) {
+    this.app = app;
+    this.memory = { root: remember(), matches: remember() };
+    /** The function that this view selected last. Another one was selected elsewhere, and is looked for. */
+    this.picked = app.state.get('zoom') ? app.state.get('function') : '';
+    /** The cursor's path, where the selection does not tell it. */
+    this.trail = /** @type {string | null} */ (null);
+    this.flame = new Flame(app, {
+      name: 'zoom',
+      root: () => this.root,
+      cursor: () => this.cursor,
+      pick: (cell) => this.pick(cell),
+    });
+    this.buttons = FLAME_SWITCHES.map(({ name, title, key, help }) =>
+      make('button', { title: `${help} (${key})`, onclick: () => this.toggle(name) }, title),
+    );
+    this.reset = make('button', { title: 'Show all (0)', onclick: () => this.flame.zoomTo(this.root) }, 'Reset zoom');
+    this.legend = make('div', { className: 'legend' });
+    element.append(make('div', { className: 'bar' }, ...this.buttons, this.reset, this.legend), this.flame.element);
+    this.keys = [
+      ...Flame.keys(() => this.flame),
+      ...FLAME_SWITCHES.map(({ name, key, help }) => ({ keys: [key], help, run: () => this.toggle(name) })),
+    ];
+  }
+
+  /** @param {string} name */
+  toggle(name) {
+    if (name === 'inverted') this.app.state.set({ zoom: '' });
+    this.trail = null;
+    this.app.state.toggle(name);
+  }
+
+  get root() {
+    const { profile, weight, state } = this.app;
+    const direction = state.get('inverted') ? 'inverted' : 'callees';
+    const byName = Boolean(state.get('alphabetical'));
+    return this.memory.root([profile, weight.metric, direction, byName], () =>
+      rootCell({ profile, metric: weight.metric, direction, byName }),
+    );
+  }
+
+  /** @param {number} node gives its cell, or in an inverted graph that of its function; null if it has no weight */
+  cellOf(node) {
+    const { profile } = this.app;
+    const ids = profile.pathOf(node).split('.');
+    const group = profile.headings.size > 0 && ids.length > 1 ? [ids[0]] : [];
+    const path = (this.root.shape.direction === 'inverted' ? [...group, ids[ids.length - 1]] : ids).join('.');
+    const cell = this.root.follow(path);
+    return cell.path === path ? cell : null;
+  }
+
+  /** The selected path's cell, or else the selected function's heaviest. */
+  get cursor() {
+    const { app } = this;
+    if (this.trail !== null && this.picked === app.state.get('function')) return this.root.follow(this.trail);
+    const { selectedNode, selectedFrame } = app;
+    if (selectedNode >= 0 || selectedFrame < 0) return selectedNode < 0 ? null : this.cellOf(selectedNode);
+    const totals = app.profile.total(app.weight.metric);
+    const nodes = app.functions.nodesOf(selectedFrame);
+    return nodes.length ? this.cellOf(nodes.reduce((a, b) => (totals[b] > totals[a] ? b : a))) : null;
+  }
+
+  /** @param {Cell | null} cell */
+  pick(cell) {
+    const isPath = cell?.shape.direction === 'callees';
+    this.app.select(cell?.frame ?? -1, isPath ? cell.nodes[0] : -1);
+    this.picked = this.app.state.get('function');
+    this.trail = cell && !(isPath && cell.parent) ? cell.path : null;
+    this.app.redraw();
+  }
+
+  /**
+   * Goes through the matches that have weight, heaviest first.
+   * @param {number} step
+   * @returns {[number, number]}
+   */
+  goToMatch(step) {
+    const { root } = this;
+    const { matches, profile } = this.app;
+    const isInverted = root.shape.direction === 'inverted';
+    /** @type {(cell: Cell) => Cell[]} */
+    const functionCells = (cell) => (profile.isHeading(cell.frame) ? cell.children.flatMap(functionCells) : [cell]);
+    const totals = profile.total(root.shape.metric);
+    /** @type {(Cell | number)[]} */
+    const found = this.memory.matches([root, matches], () =>
+      isInverted
+        ? functionCells(root).filter((cell) => matches?.frames[cell.frame]).sort((a, b) => b.weight - a.weight)
+        : (matches?.nodes ?? []).filter((node) => totals[node]).sort((a, b) => totals[b] - totals[a]),
+    );
+    const { cursor } = this;
+    const index = stepThrough(cursor ? found.indexOf(isInverted ? cursor : cursor.nodes[0]) : -1, step, found.length);
+    const next = found[index];
+    const cell = typeof next === 'number' ? this.cellOf(next) : next;
+    if (cell) {
+      this.pick(cell);
+      this.flame.reveal(cell);
+    }
+    return [index, found.length];
+  }
+
+  draw() {
+    const { state } = this.app;
+    FLAME_SWITCHES.forEach(({ name }, i) => this.buttons[i].setAttribute('aria-pressed', String(!!state.get(name))));
+    this.buttons[FLAME_SWITCHES.findIndex(({ name }) => name === 'heat')].hidden = !this.app.knowsTimePerCall;
+    this.reset.disabled = !state.get('zoom');
+    updateChildren(this.legend, [...(this.root.unknown ? unknownTimeItems() : []), ...legendItems(this.app)]);
+    if (this.picked !== state.get('function')) {
+      this.trail = null;
+      this.picked = state.get('function');
+      const { cursor } = this;
+      if (cursor) this.flame.reveal(cursor);
+    }
+    this.flame.draw();
+  }
+}
+
+/** @type {ViewKind} */
+export const flameView = { name: 'flame', title: 'Flame graph', create: (app, element) => new FlameView(app, element) };

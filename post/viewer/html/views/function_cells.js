@@ -1,0 +1,47 @@
+// The cells that tables of functions share.
+
+import { formatShare } from '../../core/numbers.js';
+import { figureOf, formatFigure } from './describe.js';
+import { make } from '../../core/dom.js';
+import { meterCell, swatch, tableCell } from '../page/rows.js';
+import { shareInterval } from '../model/share.js';
+
+/** @import { Weight } from '../model/data.js' */
+/** @import { Sum } from '../model/sum.js' */
+
+/** @type {(frame: number, own: Sum) => HTMLElement} */
+export const frameSwatch = (frame, { profile, uninstrumented }) =>
+  swatch(uninstrumented ? 'uninstrumented' : `c${profile.frames.colour[frame]}`);
+
+/** @type {(frame: number, own: Sum) => HTMLElement} */
+export function nameCell(frame, own) {
+  const { profile } = own;
+  const name = make('span', { title: profile.frames.fullName[frame] }, profile.nameOf(frame));
+  return tableCell('name', frameSwatch(frame, own), name);
+}
+
+/** @type {(sum: Sum, metric: string, whole: number) => string} as share_sign in post/view/share.c */
+function shareSign(sum, metric, whole) {
+  if (!sum.isOfLowerBound(metric)) return '';
+  if (!sum.isLowerBound(metric)) return sum.amount(metric) ? '<' : '';
+  if (sum.profile.data.trees.length > 1) return '~';
+  return sum.amount(metric) < whole ? '>' : '';
+}
+
+/** @type {(sum: Sum, weight: Weight, whole?: number) => HTMLElement} marks a share with too few samples by '?' */
+export function weightCell(sum, weight, whole = sum.profile.whole(weight.metric)) {
+  const { metric } = weight;
+  const figure = figureOf(sum, metric);
+  if (!figure) return meterCell('–', 0);
+  const doubt = shareInterval(sum, metric)?.uncertain ? '?' : '';
+  const share = formatShare(figure.value, whole).replace(/^(?=\d)/, shareSign(sum, metric, whole)) + doubt;
+  const cell = meterCell(formatFigure(figure, weight), figure.value / whole, share);
+  if (doubt) cell.title = 'Too few samples to settle this share';
+  return cell;
+}
+
+/** @type {(own: Sum) => HTMLElement} */
+export const callsCell = (own) => tableCell('number', formatFigure(figureOf(own, 'calls'), { unit: 'count' }));
+
+/** @type {(word: string, weight: Weight) => string} */
+export const weightHeading = (word, { replacesTime, title, meaning }) => `${word} ${replacesTime ? title : meaning}`;

@@ -1,0 +1,217 @@
+// The selected function's source with the samples of each line, beside the heaviest lines of the profile.
+
+import { formatCount, formatShare, formatShortCount } from '../../core/numbers.js';
+import { KIND } from '../model/data.js';
+import { formatFigure } from './describe.js';
+import { make, updateChildren } from '../../core/dom.js';
+import { weightHeading } from './function_cells.js';
+import { meterCell, Rows, tableCell } from '../page/rows.js';
+import { stepThrough } from '../page/search_box.js';
+import { remember } from '../page/shell.js';
+import { SourceText } from './syntax.js';
+
+/** @import { App, ViewKind } from './app.js' */
+/** @import { View } from '../page/shell.js' */
+/** @import { Profile } from '../model/profile.js' */
+
+/** @typedef {{ frame: number, owner: number, file: string | null, line: number, amount: number }} HotLine */
+
+/**
+ * Heaviest first. `owner` is the frame of the line's function.
+ * @param {Profile} profile
+ * @param {string} metric
+ */
+function listHotLines({ data: { nodes }, frames, target }, metric) {
+  /** @type {Map<number, HotLine>} */
+  const lines = new Map();
+  const values = nodes.values[metric] ?? [];
+  for (let node = 1; node < values.length; node++) {
+    const frame = nodes.frame[node];
+    if (frames.kind[frame] !== KIND.line || target[node] < 0 || !values[node]) continue;
+    const owner = nodes.frame[nodes.parent[node]];
+    const line = lines.get(frame) ?? { frame, owner, file: frames.file[frame], line: frames.line[frame], amount: 0 };
+    line.amount += values[node];
+    lines.set(frame, line);
+  }
+  return [...lines.values()].sort((a, b) => b.amount - a.amount);
+}
+
+/**
+ * Allocations have paths but no lines, so a function's own are shown where it starts.
+ * @param {import('../model/functions.js').Functions} functions
+ * @param {string} metric
+ * @returns {HotLine[]}
+ */
+function listHotFunctions(functions, metric) {
+  const { file, line } = functions.profile.frames;
+  const amounts = functions.column(metric, false);
+  return Array.from(functions.frames)
+    .filter((frame) => amounts[frame] && file[frame])
+    .map((frame) => ({ frame, owner: frame, file: file[frame], line: line[frame], amount: amounts[frame] }))
+    .sort((a, b) => b.amount - a.amount);
+}
+
+/** @implements {View} */
+class SourceView {
+  /**
+   * @param {App} app
+   * @param {HTMLElement} element
+   */
+  constructor(app, element) {
+    this.app = app;
+    this.memory = { hot: remember(), text: remember(), margin: remember(), revealed: remember() };
+    const redraw = () => app.redraw();
+    this.list = new Rows(redraw, { className: 'hot-lines', height: 24, pick: (i) => this.goTo(this.hotLines[i]) });
+    this.code = new Rows(redraw, { className: 'code', height: 19, pick: (index) => this.pickLine(index + 1) });
+    this.note = make('p', { className: 'empty' });
+    element.append(this.list.element, this.code.element, this.note);
+    /** @param {number} backwards */
+    const nextHot = (backwards) =>
+      this.goTo(this.hotLines[stepThrough(this.hotIndex, backwards ? -1 : 1, this.hotLines.length)]);
+    this.keys = [
+      ...this.code.keys(() => this.place.line - 1),
+      { keys: [']', '['], help: 'Next or previous of the heaviest lines', run: nextHot },
+    ];
+  }
+
+  /** Samples give lines only running time. */
+  get weight() {
+    const { weight, shown } = this.app;
+    const [running, time] = ['cpu', 'time'].map((wanted) => shown.weights.find(({ metric }) => metric === wanted));
+    const isKept = weight.metric === 'samples' || weight.replacesTime || shown.run.imported;
+    return isKept ? weight : (running ?? time ?? weight);
+  }
+
+  get hotLines() {
+    const [{ profile, functions }, { metric, replacesTime }] = [this.app, this.weight];
+    return this.memory.hot([profile, metric], () => {
+      const lines = listHotLines(profile, metric);
+      return lines.length || !(replacesTime || profile.data.run.imported) ? lines : listHotFunctions(functions, metric);
+    });
+  }
+
+  get hotIndex() {
+    const { file, line, frame } = this.place;
+    return this.hotLines.findIndex((hot) => hot.line === line && hot.file === file && hot.owner === frame);
+  }
+
+  /** The state's line counts only for the function that it was chosen in. Otherwise it is the heaviest. */
+  get place() {
+    const { state, selectedFrame, data: { frames } } = this.app;
+    const frame = selectedFrame >= 0 ? selectedFrame : (this.hotLines[0]?.owner ?? this.app.subjectFrame);
+    const [id, number] = state.get('line').split('.');
+    const chosen = id === frames.id[frame] ? Number(number) : 0;
+    const hot = this.hotLines.find(({ owner, line }) => owner === frame && (!chosen || line === chosen));
+    return { frame, file: hot?.file ?? frames.file[frame], line: hot?.line ?? (chosen || frames.line[frame]) };
+  }
+
+  /** @param {{ owner: number, line: number } | undefined} place */
+  goTo(place) {
+    if (!place) return;
+    if (place.owner !== this.app.selectedFrame) this.app.select(place.owner);
+    this.app.state.set({ line: `${this.app.data.frames.id[place.owner]}.${place.line}` });
+  }
+
+  /** @param {number} line selects the function that starts there or was sampled there, if any */
+  pickLine(line) {
+    const { file, frame } = this.place;
+    const { owner } = this.marginOf(file).get(line) ?? {};
+    this.goTo({ owner: owner !== undefined && this.app.data.frames.file[owner] === file ? owner : frame, line });
+  }
+
+  /** @param {string | null} file gives the weight of its lines, and the calls of the functions that start there */
+  marginOf(file) {
+    const { hotLines, app: { functions } } = this;
+    return this.memory.margin([hotLines, file], () => {
+      const { frames } = functions.profile;
+      const calls = functions.column('calls', false);
+      /** @type {Map<number, { amount: number, calls: number, owner: number }>} */
+      const margin = new Map();
+      /** @type {(line: number, owner: number) => { amount: number, calls: number }} */
+      const at = (line, owner) => {
+        const entry = margin.get(line) ?? { amount: 0, calls: 0, owner };
+        margin.set(line, entry);
+        return entry;
+      };
+      for (const hot of hotLines) if (hot.file === file) at(hot.line, hot.owner).amount += hot.amount;
+      for (const frame of functions.frames) {
+        if (frames.file[frame] === file && calls[frame]) at(frames.line[frame], frame).calls += calls[frame];
+      }
+      return margin;
+    });
+  }
+
+  /** @param {number} amount */
+  amountCell(amount) {
+    const { unit, metric } = this.weight;
+    const text = formatFigure({ value: amount, estimated: unit === 'ns' }, this.weight);
+    return meterCell(text, amount / this.hotLines[0].amount, formatShare(amount, this.app.profile.whole(metric)));
+  }
+
+  drawList() {
+    const { hotLines, hotIndex, app: { profile } } = this;
+    const [first] = hotLines;
+    const none = this.weight.replacesTime ? 'None has a source' : 'No sample has a line';
+    const title = tableCell('title', first ? `Heaviest ${first.frame === first.owner ? 'functions' : 'lines'}` : none);
+    this.list.draw([title, tableCell('number', weightHeading('Own', this.weight))], hotLines.length, (index) => {
+      const { frame, amount } = hotLines[index];
+      const name = profile.nameOf(frame);
+      const cells = [tableCell('name', make('span', { title: name }, name)), this.amountCell(amount)];
+      return { cells, className: index === hotIndex ? 'chosen' : '' };
+    });
+  }
+
+  /** @type {(text: string, newer: boolean, path: string) => void} */
+  drawCode(text, newer, path) {
+    const { file, line, frame } = this.place;
+    const source = this.memory.text([text], () => new SourceText(text));
+    const margin = this.marginOf(file);
+    const warning = make('b', {}, newer ? 'Newer than the binary, so lines may have moved: ' : '');
+    const headings = [
+      tableCell('number', weightHeading('Own', this.weight)),
+      tableCell('number', 'Calls'),
+      tableCell('number', 'Line'),
+      tableCell('title', warning, make('code', {}, path)),
+    ];
+    this.code.draw(headings, source.lines.length, (index) => {
+      const { amount, calls, owner } = margin.get(index + 1) ?? {};
+      const count = tableCell('number', calls ? `×${formatShortCount(calls)}` : '');
+      if (calls) count.title = formatCount(calls);
+      const cells = [
+        amount ? this.amountCell(amount) : tableCell(''),
+        count,
+        tableCell(owner === frame ? 'number line own' : 'number line', String(index + 1)),
+        tableCell('text', ...source.highlight(index)),
+      ];
+      return { cells, className: index + 1 === line ? 'chosen' : '' };
+    });
+  }
+
+  draw() {
+    const { file, line, frame } = this.place;
+    const { sources, frames } = this.app.data;
+    const source = file && sources && Object.keys(sources).includes(file) ? sources[file] : null;
+    this.memory.revealed([file, line, frames.id[frame]], () => {
+      this.code.reveal(line - 1, true);
+      this.list.reveal(this.hotIndex);
+    });
+    this.drawList();
+    this.code.element.hidden = source?.text === undefined;
+    this.note.hidden = !this.code.element.hidden;
+    const path = source?.foundAt ?? file ?? '';
+    if (source?.text !== undefined) return this.drawCode(source.text, Boolean(source.newer), path);
+    const lacking = this.app.data.run.imported ? 'Nothing in the profile' : 'No debug information';
+    let text = `${lacking} names the source of ${frames.name[frame]}.`;
+    if (!sources) text = 'Run iflame-report again with --source to see the code here. This page holds none.';
+    else if (source) text = `${path} is not shown: ${source.problem}.`;
+    updateChildren(this.note, [new Text(text)]);
+  }
+}
+
+/** @type {ViewKind} */
+export const sourceView = {
+  name: 'source',
+  title: 'Source',
+  suits: ({ run, frames }) => !run.imported || frames.file.some(Boolean),
+  create: (app, element) => new SourceView(app, element),
+};
