@@ -74,7 +74,10 @@ static void embed_lines(FILE *input, const char *path)
         if (omit_through == import_end)
             embed_import(path, line);
         if (omit_through) {
-            omit_through = strstr(line, omit_through) ? NULL : omit_through;
+            const char *end = strstr(line, omit_through);
+            if (end && strlen(end) > strlen(omit_through) + 1)
+                fail(path, "code after a comment that starts its line would be lost");
+            omit_through = end ? NULL : omit_through;
             continue;
         }
         if (strstr(line, "]]>") || strstr(line, "</script"))

@@ -7,7 +7,7 @@ import { after, it } from 'node:test';
 import { rootCell } from '../../post/viewer/html/model/cells.js';
 import { unpackColumn } from '../../post/viewer/core/columns.js';
 import { unpackData } from '../../post/viewer/html/model/data.js';
-import { dataSince, withValues } from '../../post/viewer/html/model/since.js';
+import { dataSince } from '../../post/viewer/html/model/since.js';
 import { Functions } from '../../post/viewer/html/model/functions.js';
 import { Profile } from '../../post/viewer/html/model/profile.js';
 import { shareInterval } from '../../post/viewer/html/model/share.js';
@@ -178,15 +178,6 @@ it('finds what a trace gained since an earlier write', () => {
   assert.deepEqual(lines.filter((line) => /^work|descend/.test(line)), []);
   const functions = new Functions(profile);
   assert.equal(functions.sumsOf(profile.frames.name.indexOf('weigh')).distribution.calls, 2);
-});
-
-it('shows values that are supplied for its nodes', () => {
-  const data = load();
-  const nap = data.frames.name.indexOf('nap');
-  const time = Float64Array.from(data.nodes.frame, (frame) => (frame === nap ? 123 : 0));
-  const profile = merge(withValues(data, { time }));
-  assert.deepEqual(foldCells(profile, 'time'), ['main;nap 123']);
-  assert.equal(profile.knows('calls'), false);
 });
 
 it('holds the source if it is told to, and notes a newer one', () => {

@@ -1,4 +1,4 @@
-// Reads the columns of whole numbers that values.c packs.
+// Reads the columns of whole numbers that post/write/packing.c packs.
 //
 // A column is a string in the alphabet of URL-safe base64. Each character holds five bits of a number, the lowest
 // first, and 32 more if another character of that number follows.
@@ -27,6 +27,12 @@ export function unpackColumn(packed) {
     }
   }
   return numbers.slice(0, count);
+}
+
+/** @type {<Key extends string>(packed: Record<Key, string>) => Record<Key, Float64Array>} */
+export function unpackColumns(packed) {
+  const entries = Object.entries(packed).map(([key, column]) => [key, unpackColumn(column)]);
+  return Object.fromEntries(entries);
 }
 
 /** @param {string} packed of numbers below 2^31 */

@@ -1,4 +1,4 @@
-// Builds elements. Texts only ever become text nodes.
+// Builds HTML elements, in a page or within an SVG file. Texts only ever become text nodes.
 
 /** @param {string} id */
 export function byId(id) {
@@ -15,9 +15,9 @@ export function byId(id) {
  * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function make(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
+  const made = Object.assign(document.createElementNS('http://www.w3.org/1999/xhtml', tag), properties);
   made.append(...children);
-  return made;
+  return /** @type {HTMLElementTagNameMap[Tag]} */ (made);
 }
 
 /**
@@ -30,22 +30,6 @@ export function updateChildren(parent, children) {
   const old = parent.childNodes;
   if (old.length !== children.length) parent.replaceChildren(...children);
   else children.forEach((child, i) => child.isEqualNode(old[i]) || old[i].replaceWith(child));
-}
-
-/**
- * Gives a canvas as many pixels as it takes on the screen, and clears it. Drawing is in CSS pixels.
- * @param {HTMLCanvasElement} canvas
- * @param {number} width
- * @param {number} height
- */
-export function prepareCanvas(canvas, width, height) {
-  const [across, down] = [width, height].map((size) => Math.round(size * devicePixelRatio));
-  if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
-  Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
-  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  context.clearRect(0, 0, width, height);
-  return context;
 }
 
 /** @type {(value: number, least: number, most: number) => number} */

@@ -1,10 +1,12 @@
-// The text on a frame, by the rules of label.c and font.c.
+// The text on a frame, by the rules of label.c and font.c in post/write/svg.
 
 import { formatShortCount } from './numbers.js';
 
 /** @typedef {{ name: string, shortName: string }} Names */
 
 const FEWEST_COLUMNS = 4;
+const FEWEST_NAME_COLUMNS = 5;
+const SIGN_COLUMNS = 2;
 
 /** @param {string} character */
 function characterColumns(character) {
@@ -14,7 +16,7 @@ function characterColumns(character) {
 }
 
 /** @param {string} text */
-export function textColumns(text) {
+function textColumns(text) {
   let columns = 0;
   for (const character of text) columns += characterColumns(character);
   return columns;
@@ -66,7 +68,7 @@ function dropScope(name) {
  * @param {Names} symbol
  * @param {number} columns
  */
-function fitName(symbol, columns) {
+export function fitName(symbol, columns) {
   if (textColumns(symbol.name) <= columns) return symbol.name;
   if (columns < FEWEST_COLUMNS) return '';
   let name = symbol.shortName;
@@ -78,14 +80,27 @@ function fitName(symbol, columns) {
   return textColumns(name) <= columns ? name : cutName(name, columns);
 }
 
-/**
- * @param {{ symbol: Names, calls: bigint | number | null }} frame
- * @param {number} columns
- */
-export function fitLabel({ symbol, calls }, columns) {
+/** @type {(symbol: Names, calls: number | null, columns: number) => string} */
+export function fitLabel(symbol, calls, columns) {
   if (calls === null) return fitName(symbol, columns);
   const count = `×${formatShortCount(calls)}`;
   if (count.length >= columns) return count.length === columns ? count : '';
   const name = fitName(symbol, columns - count.length - 1);
   return name ? `${name} ${count}` : count;
+}
+
+/**
+ * For a frame of a diff; see `struct change_tags`.
+ * @type {(symbol: Names, tags: { sign: string, count: string, weight: string }, columns: number) => string}
+ */
+export function fitChangeLabel(symbol, { sign, count, weight }, columns) {
+  if (sign && columns <= SIGN_COLUMNS) return columns > 0 ? sign : '';
+  const room = columns - (sign ? SIGN_COLUMNS : 0);
+  const whole = textColumns(symbol.name);
+  let tag = count && ` ${count}`;
+  const both = tag + (weight && `  ${weight}`);
+  if (whole + both.length <= room) tag = both;
+  else if (Math.min(whole, FEWEST_NAME_COLUMNS) + tag.length > room) tag = '';
+  const name = fitName(symbol, room - tag.length);
+  return (sign && name ? `${sign} ${name}` : sign + name) + tag;
 }

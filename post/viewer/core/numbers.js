@@ -27,9 +27,12 @@ export function formatCount(count) {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
-/** @param {bigint | number} count */
+/** @type {(count: number, noun: string) => string} */
+export const countOf = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+/** @param {number} count */
 export function formatShortCount(count) {
-  const [value, unit] = scaleDown(Number(count), ['', 'k', 'M', 'G', 'T', 'P', 'E']);
+  const [value, unit] = scaleDown(count, ['', 'k', 'M', 'G', 'T', 'P', 'E']);
   return fixed(value, unit && value < 9.95 ? 1 : 0) + unit;
 }
 

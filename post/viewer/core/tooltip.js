@@ -2,7 +2,7 @@
 
 import { byId, clamp, make } from './dom.js';
 
-/** @import { Fact } from '../html/views/describe.js' */
+/** @typedef {[term: string, value: string]} Fact */
 
 const TOOLTIP_GAP = 14;
 
@@ -13,19 +13,22 @@ export function factList(facts) {
 }
 
 /**
+ * Shows it below a point, or above where there is no room.
  * @param {{ clientX: number, clientY: number }} pointer
  * @param {string} heading
  * @param {Iterable<Fact>} facts
  */
 export function showTooltip({ clientX, clientY }, heading, facts) {
   const tooltip = byId('tooltip');
-  tooltip.replaceChildren(make('h3', {}, heading), factList(facts));
+  // The style sheets of the SVG and of the pages differ in the heading that they expect, and in their margins.
+  const isInSvg = document.documentElement instanceof SVGElement;
+  tooltip.replaceChildren(make(isInSvg ? 'h2' : 'h3', {}, heading), factList(facts));
   tooltip.hidden = false;
   const { offsetWidth: width, offsetHeight: height } = tooltip;
-  const x = clamp(clientX + TOOLTIP_GAP, 0, innerWidth - width - 4);
+  const x = clamp(clientX + TOOLTIP_GAP, 0, innerWidth - width - (isInSvg ? TOOLTIP_GAP : 4));
   const below = clientY + TOOLTIP_GAP;
   const y = below + height < innerHeight ? below : Math.max(0, clientY - TOOLTIP_GAP - height);
-  tooltip.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px)`;
+  Object.assign(tooltip.style, { left: 0, top: 0, transform: `translate(${Math.round(x)}px, ${Math.round(y)}px)` });
 }
 
 export function hideTooltip() {

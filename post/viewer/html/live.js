@@ -1,10 +1,10 @@
 // The controls of a running program, on a page that iflame-ctl serves, and the refresh that follows it.
 
-import { unpackData } from './model/data.js';
 import { byId, make, updateChildren } from '../core/dom.js';
+import { unpackData } from './model/data.js';
 
-/** @import { App } from './views/app.js' */
 /** @import { RecentPast } from './narrowings.js' */
+/** @import { App } from './views/app.js' */
 
 /**
  * What post/commands/ctl/routes.c answers for /status.

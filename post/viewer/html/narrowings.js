@@ -1,13 +1,11 @@
 // Keeps the views narrowed to what the state names: a range of the timeline, or a running program's last seconds.
 
-import { dataSince } from './model/since.js';
+import { dataSince, RECENT_NS } from './model/since.js';
 import { remember } from './page/shell.js';
 import { rangeNarrowing } from './timeline/range.js';
 
-/** @import { App, Narrowing } from './views/app.js' */
 /** @import { Data } from './model/data.js' */
-
-export const RECENT_NS = 5e9;
+/** @import { App, Narrowing } from './views/app.js' */
 
 /** The few earlier states of a running program that its last seconds are measured from. */
 export class RecentPast {

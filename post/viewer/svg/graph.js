@@ -1,22 +1,21 @@
 // Draws boxes into the page. Its markup follows that of picture.c, so one style sheet serves both.
 
-import { TONES, fitChangeLabel, opposedTone } from '../core/change.js';
-import { byId, fill, svg } from './dom.js';
-import { fitLabel } from '../core/label.js';
-import { ROW_HEIGHT } from './layout.js';
+import { byId } from '../core/dom.js';
+import { fitChangeLabel, fitLabel } from '../core/label.js';
 import { formatCount } from '../core/numbers.js';
+import { ROW_HEIGHT } from './layout.js';
 
+/** @import { Found } from '../core/search.js' */
 /** @import { Box, Strip } from './layout.js' */
-/** @import { Frame, Profile } from './profile.js' */
-/** @import { Matches } from '../core/search.js' */
+/** @import { Frame } from './profile.js' */
 
 /**
  * @typedef {object} Scene
- * @property {Profile} profile
  * @property {Box[]} boxes
  * @property {Strip[]} strips
  * @property {number} width
- * @property {Matches | null} matches
+ * @property {Found | null} matches
+ * @property {Found} changes of a diff, which stand out while nothing is searched for
  * @property {Frame | null} selected
  */
 
@@ -32,60 +31,45 @@ export const DRAWN_ROWS = 160;
 /** @type {WeakMap<Element, Box>} */
 const boxOfElement = new WeakMap();
 
+/** @type {(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]) => Element} */
+function svg(tag, attributes, ...children) {
+  const element = document.createElementNS('http://www.w3.org/2000/svg', tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children);
+  return element;
+}
+
 /** @param {EventTarget | null} target */
 export function boxAt(target) {
   const group = target instanceof Element ? target.closest('g') : null;
   return group ? boxOfElement.get(group) : undefined;
 }
 
-/**
- * @param {Box} box
- * @param {Matches} matches
- */
-function matchClass(box, matches) {
-  if (box.kind === 'group') {
-    const children = box.frame.children.slice(box.first, box.end);
-    return children.some((child) => matches.leading.has(child)) ? 'holds-match' : 'dim';
-  }
-  return matches.named.has(box.frame) ? 'match' : 'dim';
+/** @type {(box: Box, scene: Scene) => boolean} whether it is a group that hides a match, or else a change */
+function holdsFound(box, { matches, changes }) {
+  const { leading } = matches ?? changes;
+  return box.kind === 'group' && box.frame.children.slice(box.first, box.end).some(({ index }) => leading[index]);
 }
 
-/** @param {Box} box */
-function holdsChange(box) {
-  return box.kind === 'group' && box.frame.children.slice(box.first, box.end).some((child) => child.leadsToChange);
-}
-
-/**
- * A group of less than a pixel is drawn only to show where a match or a change is.
- * @param {Box} box
- * @param {Matches | null} matches
- */
-function isVisible(box, matches) {
-  return box.width >= 1 || (matches ? matchClass(box, matches) === 'holds-match' : holdsChange(box));
-}
-
-/**
- * @param {Box} box
- * @param {Scene} scene
- */
-function classesOf(box, { matches, selected }) {
+/** @type {(box: Box, scene: Scene) => string} */
+function classesOf(box, scene) {
   const { frame, kind } = box;
-  const colours = frame.change ? [TONES[frame.change.tone].name] : [`c${frame.symbol.colour}`, `t${frame.heat}`];
-  const classes = kind === 'group' ? ['group'] : ['frame', ...colours];
-  if (!matches && holdsChange(box)) classes.push('holds-change');
+  const { matches, selected } = scene;
+  const classes = kind === 'group' ? ['group'] : ['frame', frame.look.classes];
   if (kind === 'caller') classes.push('caller');
-  if (kind !== 'group' && frame.uninstrumented) classes.push('uninstrumented');
-  if (kind !== 'group' && frame.open > 0) classes.push('open');
   if (kind !== 'group' && frame === selected) classes.push('selected');
-  if (matches) classes.push(matchClass(box, matches));
+  if (holdsFound(box, scene)) classes.push(matches ? 'holds-match' : 'holds-change');
+  else if (matches) classes.push(kind !== 'group' && matches.has[frame.index] ? 'match' : 'dim');
   return classes.join(' ');
 }
 
 /** @param {Box} box */
 function labelOf(box) {
   const columns = Math.floor((box.width - 2 * PADDING) / COLUMN_WIDTH);
-  const { symbol, change } = box.frame;
-  if (box.kind !== 'group') return change ? fitChangeLabel(symbol, change, columns) : fitLabel(box.frame, columns);
+  if (box.kind !== 'group') {
+    const { function: names, calls, look: { tags } } = box.frame;
+    return tags ? fitChangeLabel(names, tags, columns) : fitLabel(names, calls, columns);
+  }
   const label = `${formatCount(box.end - box.first + box.omitted)} more`;
   return label.length <= columns ? label : '';
 }
@@ -95,25 +79,22 @@ function labelOf(box) {
  * and in a diff a weight that went against its count.
  * @param {Box} box
  * @param {number} drawnWidth
- * @param {Profile} profile
  */
-function drawCovers({ frame, x, row }, drawnWidth, { drawsBlocked, drawsPreempted }) {
+function drawCovers({ frame, x, row }, drawnWidth) {
   const unknown = frame.unknown && (drawnWidth * frame.unknown) / frame.weight;
   const width = drawnWidth - unknown;
-  const blocked = drawsBlocked ? frame.blocked / (frame.total || 1) : 0;
-  const preempted = drawsPreempted ? frame.preempted / (frame.total || 1) : 0;
-  const opposed = frame.change ? opposedTone(frame.change) : null;
+  const { blocked, preempted, uncertain, strip } = frame.look;
   const covers = [
     { name: 'unknown', right: x + drawnWidth, part: 1, of: unknown },
     { name: 'blocked', right: x + width, part: blocked },
     { name: 'preempted', right: x + width - blocked * width, part: preempted },
-    { name: 'doubt', right: x + width, part: Number(frame.uncertain) },
-    { name: opposed ?? '', right: x + width, part: Number(opposed !== null) },
+    { name: 'doubt', right: x + width, part: Number(uncertain) },
+    { name: strip, right: x + width, part: Number(strip !== '') },
   ];
   return covers
     .filter(({ part, of = width }) => part * of >= 1)
     .map(({ name, right, part, of = width }) => {
-      const height = part >= NEARLY_ALL && name !== opposed ? ROW_HEIGHT - 1 : STRIP_HEIGHT;
+      const height = part >= NEARLY_ALL && name !== strip ? ROW_HEIGHT - 1 : STRIP_HEIGHT;
       const outline = `M${right} ${(row + 1) * ROW_HEIGHT - 1}h${-part * of}v${-height}H${right}z`;
       return svg('path', { class: name, d: outline });
     });
@@ -128,8 +109,8 @@ function drawBox(box, scene) {
   const width = box.width < 1 ? MARKER_WIDTH : box.width - Math.min(1, box.width / 4);
   const rectangle = svg('rect', { x: box.x, y, width, height: ROW_HEIGHT - 1, rx: 2 });
   const group = svg('g', { class: classesOf(box, scene) }, rectangle);
-  if (box.kind !== 'group') group.append(...drawCovers(box, width, scene.profile));
-  if (box.kind !== 'group' && box.frame.unknown && box.frame.lastSeen) {
+  if (box.kind !== 'group') group.append(...drawCovers(box, width));
+  if (box.kind !== 'group' && box.frame.unknown && box.frame.look.lastSeen) {
     group.append(svg('path', { class: 'last-seen', d: `M${box.x + width} ${y + (ROW_HEIGHT - 1) / 2}l-12-7v14z` }));
   }
   const label = labelOf(box);
@@ -170,7 +151,11 @@ export function sizeGraph({ boxes, strips, width }) {
  * @param {number} topRow
  */
 export function drawGraph(scene, topRow) {
-  const near = scene.boxes.filter((box) => Math.abs(box.row - topRow) < DRAWN_ROWS && isVisible(box, scene.matches));
-  const strips = scene.strips.map((strip) => drawStrip(strip, scene));
-  fill(byId('graph'), [...near.map((box) => drawBox(box, scene)), ...strips]);
+  const drawing = document.createDocumentFragment();
+  for (const box of scene.boxes) {
+    // A group of less than a pixel is drawn only to show where a match or a change is.
+    const isVisible = Math.abs(box.row - topRow) < DRAWN_ROWS && (box.width >= 1 || holdsFound(box, scene));
+    if (isVisible) drawing.append(drawBox(box, scene));
+  }
+  byId('graph').replaceChildren(drawing, ...scene.strips.map((strip) => drawStrip(strip, scene)));
 }

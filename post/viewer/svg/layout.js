@@ -1,6 +1,8 @@
 // Decides where frames go. Knows nothing of the page.
 
-/** @import { Frame } from './profile.js' */
+import { formatCount } from '../core/numbers.js';
+
+/** @import { Frame, Profile } from './profile.js' */
 
 export const ROW_HEIGHT = 19;
 const NARROWEST = 2;
@@ -49,6 +51,10 @@ function rowOf(depth, bands) {
   for (const band of bands) row -= Math.max(0, Math.min(depth - band.first, band.count - 1));
   return row;
 }
+
+/** @type {(profile: Profile) => Band[]} */
+export const recursionBands = ({ recursions }) =>
+  recursions.map((band) => ({ ...band, text: `${formatCount(band.count)} more levels of the same recursion` }));
 
 /**
  * Folds away a long list of callers, which would push the frames of interest off the screen.

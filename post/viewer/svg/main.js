@@ -1,11 +1,11 @@
 // Swaps the static picture for the interactive page, and connects the mouse and the keys to it.
 
-import { describeFrame, describeGroup } from './describe.js';
-import { byId, html } from './dom.js';
+import { byId, make } from '../core/dom.js';
+import { hideTooltip, showTooltip } from '../core/tooltip.js';
+import { describeBox } from './describe.js';
 import { boxAt } from './graph.js';
 import { childAt, partFrom } from './layout.js';
 import { readProfile } from './profile.js';
-import { hideTooltip, showTooltip } from './tooltip.js';
 import { Viewer } from './viewer.js';
 
 /** @import { Frame } from './profile.js' */
@@ -23,7 +23,7 @@ function openPage() {
   byId('facts').textContent = byId('picture-facts').textContent;
   const notes = [...byId('picture').querySelectorAll('.note, .warning')];
   for (const note of notes) {
-    const paragraph = html('p', { class: note.getAttribute('class') ?? '' }, note.textContent ?? '');
+    const paragraph = make('p', { className: note.getAttribute('class') ?? '' }, note.textContent ?? '');
     byId(note.matches('.context') ? 'context' : 'notes').append(paragraph);
   }
   byId('legend').append(byId('picture-legend'));
@@ -113,10 +113,8 @@ function clickGraph(event) {
 /** @param {MouseEvent} event */
 function hoverGraph(event) {
   const box = boxAt(event.target);
-  if (!box) return hideTooltip();
-  const { profile } = viewer;
-  const description = box.kind === 'group' ? describeGroup(profile, box) : describeFrame(profile, box.frame);
-  showTooltip(description, event.clientX, event.clientY);
+  if (box) showTooltip(event, ...describeBox(viewer.profile, box));
+  else hideTooltip();
 }
 
 /** @type {Record<string, () => void>} */

@@ -1,12 +1,11 @@
 // What is zoomed, selected and searched for, and the actions that change it.
 
-import { sortChanges } from '../core/change.js';
-import { describeFrame, describeMatches } from './describe.js';
-import { byId } from './dom.js';
-import { DRAWN_ROWS, drawGraph, sizeGraph } from './graph.js';
-import { ROW_HEIGHT, callerBands, layOut, partFrom } from './layout.js';
-import { findMatches } from '../core/search.js';
-import { hideTooltip, showTooltip } from './tooltip.js';
+import { byId } from '../core/dom.js';
+import { compileQuery, findNodes, stepThrough } from '../core/search.js';
+import { hideTooltip, showTooltip } from '../core/tooltip.js';
+import { describeBox, describeMatches } from './describe.js';
+import { drawGraph, DRAWN_ROWS, sizeGraph } from './graph.js';
+import { callerBands, layOut, partFrom, recursionBands, ROW_HEIGHT } from './layout.js';
 
 /** @import { Scene } from './graph.js' */
 /** @import { View } from './layout.js' */
@@ -22,11 +21,14 @@ export class Viewer {
     this.scroller = byId('scroller');
     /** @type {View} */
     this.view = { frame: this.root };
+    const ranks = profile.changeRanks;
+    const changes = findNodes(profile.tree, (node) => ranks[node]);
+    changes.nodes.sort((a, b) => ranks[b] - ranks[a]);
     /** @type {Scene} */
-    this.scene = { profile, boxes: [], strips: [], width: 0, matches: null, selected: null };
-    this.bands = profile.bands;
-    /** In a diff, what is gone through while nothing is searched for. */
-    this.changes = sortChanges(profile.frames.filter((frame) => frame.parent && frame.change?.tone));
+    this.scene = { boxes: [], strips: [], width: 0, matches: null, changes, selected: null };
+    this.bands = recursionBands(profile);
+    /** @type {string[]} about the query */
+    this.remarks = [];
     this.matchIndex = -1;
     this.drawnRow = 0;
   }
@@ -61,7 +63,7 @@ export class Viewer {
   /** @param {View} view */
   zoom(view) {
     this.view = view;
-    this.bands = this.zoomed ? callerBands(view.frame) : this.profile.bands;
+    this.bands = this.zoomed ? callerBands(view.frame) : recursionBands(this.profile);
     this.scene.selected = null;
     this.scroller.scrollTop = 0;
     this.arrange();
@@ -98,7 +100,8 @@ export class Viewer {
     this.scene.selected = frame;
     this.draw();
     const origin = byId('graph').getBoundingClientRect();
-    showTooltip(describeFrame(this.profile, frame), origin.left + box.x, origin.top + y + ROW_HEIGHT / 2);
+    const point = { clientX: origin.left + box.x, clientY: origin.top + y + ROW_HEIGHT / 2 };
+    showTooltip(point, ...describeBox(this.profile, box));
   }
 
   /** @param {(frame: Frame) => Frame | null | undefined} step */
@@ -109,7 +112,11 @@ export class Viewer {
 
   /** @param {string} query */
   search(query) {
-    this.scene.matches = query ? findMatches(this.profile, query) : null;
+    const { frames, functions, tree } = this.profile;
+    const { test, remarks } = compileQuery(query);
+    const named = new Set(functions.filter(({ name, shortName }) => test(name, shortName)));
+    this.scene.matches = query ? findNodes(tree, (node) => named.has(frames[node].function)) : null;
+    this.remarks = remarks;
     this.matchIndex = -1;
     this.showMatches();
     this.draw();
@@ -117,19 +124,19 @@ export class Viewer {
 
   showMatches() {
     const { matches } = this.scene;
-    byId('matched').textContent = matches ? describeMatches(this.profile, matches, this.matchIndex) : '';
+    const parts = matches ? [...this.remarks, ...describeMatches(this.profile, matches, this.matchIndex)] : [];
+    byId('matched').textContent = parts.join(' · ');
   }
 
   /** @param {1 | -1} direction */
   goToMatch(direction) {
-    const frames = this.scene.matches?.frames ?? this.changes;
-    if (frames.length === 0) return;
-    const from = this.matchIndex < 0 && direction < 0 ? 0 : this.matchIndex;
-    this.matchIndex = (from + direction + frames.length) % frames.length;
-    const frame = frames[this.matchIndex];
-    this.zoom({ frame });
-    this.select(frame);
-    this.showMatches();
-    if (!this.scene.matches) byId('matched').textContent = `change ${this.matchIndex + 1} of ${frames.length}`;
+    const { nodes } = this.scene.matches ?? this.scene.changes;
+    if (nodes.length === 0) return;
+    [this.matchIndex] = stepThrough(nodes, this.matchIndex, direction, (node) => {
+      this.zoom({ frame: this.profile.frames[node] });
+      this.select(this.view.frame);
+    });
+    if (this.scene.matches) this.showMatches();
+    else byId('matched').textContent = `change ${this.matchIndex + 1} of ${nodes.length}`;
   }
 }

@@ -1,11 +1,8 @@
 #include "post/write/diff/cells.h"
 
 #include "post/diff/wording.h"
-#include "post/support/hash.h"
-#include "post/support/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 const struct tone_info tone_infos[] = {
@@ -140,12 +137,6 @@ struct diff_cells diff_cells_of_node(struct arena *arena, const struct diff *dif
                          node != ROOT_NODE && !view->settings.inverted);
 }
 
-bool diff_cells_are_opposed(const struct diff_cells *cells)
-{
-    return (cells->tone == TONE_MORE_CALLS && cells->weight_tone == TONE_LESS_WEIGHT) ||
-           (cells->tone == TONE_FEWER_CALLS && cells->weight_tone == TONE_MORE_WEIGHT);
-}
-
 static const char *name_side(struct arena *arena, const struct diff *diff, enum side side)
 {
     const char *first = diff_runs(diff, side)->run->input;
@@ -205,29 +196,4 @@ struct diff_terms diff_terms_of(struct arena *arena, const struct diff *diff)
     for (size_t i = 0; i < CELL_COUNT; i++)
         terms.cells[i] = terms.cells[i] ? terms.cells[i] : "";
     return terms;
-}
-
-static uint32_t intern_text(struct text_table *table, const char *text)
-{
-    uint32_t next = (uint32_t)table->by_hash.count;
-    uint32_t number = map_intern(&table->by_hash, hash_text(text, 0), next);
-    if (number == next) {
-        table->texts = grow(table->texts, &table->capacity, next + 1, sizeof(*table->texts));
-        table->texts[next] = arena_copy(&table->arena, text);
-    }
-    return number;
-}
-
-uint32_t text_table_number(struct text_table *table, const char *text)
-{
-    if (table->by_hash.count == 0)
-        intern_text(table, "");
-    return intern_text(table, text);
-}
-
-void text_table_deinit(struct text_table *table)
-{
-    free(table->texts);
-    map_deinit(&table->by_hash);
-    arena_deinit(&table->arena);
 }

@@ -1,10 +1,10 @@
-/* What the picture and the page say about one entry of a diff. Their scripts are given these texts, and
- * only arrange them: svg/viewer/change.js has the same enumerations. */
+/* What the picture and the page say about one path or function of a diff. A tone is the kind of change that
+ * colours it, and a cell is one of its figures as text. The page's script is given these texts, and only
+ * arranges them: post/viewer/html/diff/change.js has the same enumerations. */
 #ifndef IFLAME_POST_WRITE_DIFF_CELLS_H
 #define IFLAME_POST_WRITE_DIFF_CELLS_H
 
 #include "post/diff/gates.h"
-#include "post/support/map.h"
 
 /* What decides its colour: the first of these, after TONE_SAME, that is above the noise. */
 enum tone {
@@ -52,10 +52,7 @@ struct diff_cells diff_cells_of(struct arena *arena, const struct diff *diff, co
 
 struct diff_cells diff_cells_of_node(struct arena *arena, const struct diff *diff, uint32_t node);
 
-/* Whether its count went one way and its weight the other, which then needs a mark of its own. */
-bool diff_cells_are_opposed(const struct diff_cells *cells);
-
-/* The words that go with the cells and the tones. */
+/* The words that go with the cells and the tones. They belong to the arena or the diff. */
 struct diff_terms {
     const char *cells[CELL_COUNT]; /* "" for one that starts no row */
     const char *tones[TONE_COUNT]; /* "" for one that cannot occur */
@@ -64,16 +61,5 @@ struct diff_terms {
 };
 
 struct diff_terms diff_terms_of(struct arena *arena, const struct diff *diff);
-
-/* Numbers texts, each once, from 0 for "". Starts zeroed. */
-struct text_table {
-    const char **texts;
-    size_t capacity;
-    struct map by_hash;
-    struct arena arena;
-};
-
-uint32_t text_table_number(struct text_table *table, const char *text);
-void text_table_deinit(struct text_table *table);
 
 #endif

@@ -11,7 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The files of viewer/, which the build embeds. */
+/* The files of post/viewer/html, which the build embeds. */
 extern const unsigned char html_diff_style[], html_diff_script[];
 
 /* Values only give widths and orders, so the greatest of each kind is scaled to this. */
@@ -111,14 +111,6 @@ static json_t *pack_frames(const struct view *view)
     return array;
 }
 
-static json_t *pack_texts(const char *const *texts, size_t count)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, page_text(texts[i]));
-    return array;
-}
-
 static json_t *pack_words(const struct diff *diff, const struct gates *gates)
 {
     struct arena arena = {0};
@@ -126,11 +118,11 @@ static json_t *pack_words(const struct diff *diff, const struct gates *gates)
     diff_notes_init(&notes, &arena, diff, gates);
     struct diff_terms terms = diff_terms_of(&arena, diff);
     json_t *words = json_pack("{so so so so so so so}", "title", page_text(terms.title), "widths",
-                              page_text(terms.widths), "terms", pack_texts(terms.cells, CELL_COUNT), "tones",
-                              pack_texts(terms.tones, TONE_COUNT), "findings",
-                              pack_texts(notes.findings.items, notes.findings.count), "warnings",
-                              pack_texts(notes.warnings.items, notes.warnings.count), "context",
-                              pack_texts(notes.context.items, notes.context.count));
+                              page_text(terms.widths), "terms", page_texts(terms.cells, CELL_COUNT), "tones",
+                              page_texts(terms.tones, TONE_COUNT), "findings",
+                              page_texts(notes.findings.items, notes.findings.count), "warnings",
+                              page_texts(notes.warnings.items, notes.warnings.count), "context",
+                              page_texts(notes.context.items, notes.context.count));
     diff_notes_deinit(&notes);
     arena_deinit(&arena);
     return words;
@@ -147,10 +139,8 @@ void write_diff_html(FILE *out, const struct diff *diff, const struct gates *gat
     bool can_weigh_calls = whole->calls.verdict != VERDICT_UNKNOWN && !diff->settings.view.inverted &&
                            diff->settings.view.weight->metric != METRIC_CALLS;
     json_t *data = json_pack("{so so so so so sb}", "words", pack_words(diff, gates), "frames",
-                             pack_frames(&diff->paths->view), "texts",
-                             pack_texts(packing.texts.texts, packing.texts.by_hash.count), "paths", paths,
-                             "functions", functions, "canWeighCalls", can_weigh_calls);
-    text_table_deinit(&packing.texts);
+                             pack_frames(&diff->paths->view), "texts", page_text_table(&packing.texts),
+                             "paths", paths, "functions", functions, "canWeighCalls", can_weigh_calls);
 
     struct text_buffer buffer;
     text_buffer_open(&buffer);

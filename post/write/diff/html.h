@@ -1,4 +1,4 @@
-/* A diff in the interactive viewer. viewer/diff/data.js describes its data. */
+/* A diff in the interactive viewer. post/viewer/html/diff/data.js describes its data. */
 #ifndef IFLAME_POST_WRITE_DIFF_HTML_H
 #define IFLAME_POST_WRITE_DIFF_HTML_H
 

@@ -1,6 +1,7 @@
 #include "post/write/diff/notes.h"
 
 #include "post/diff/wording.h"
+#include "post/write/svg/graph.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -61,9 +62,7 @@ void diff_notes_init(struct diff_notes *notes, struct arena *arena, const struct
     if (diff->settings.view.selection)
         sentences_add(&notes->context, arena, "Compared with %s", diff->settings.view.selection);
     if (diff->settings.view.inverted)
-        sentences_add(
-            &notes->context, arena,
-            "Inverted: each function at the top is as wide as its own share, and its callers are below it.");
+        sentences_add(&notes->context, arena, "%s", inverted_note);
     for (size_t i = 0; i < diff->noise.count; i++)
         sentences_add(&notes->context, arena, "%s", diff->noise.items[i]);
 }

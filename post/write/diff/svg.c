@@ -1,22 +1,26 @@
 #include "post/write/diff/svg.h"
 
 #include "post/support/numbers.h"
+#include "post/write/diff/cells.h"
 #include "post/write/diff/notes.h"
-#include "post/write/diff/svg_frames.h"
-#include "post/write/svg/data.h"
-#include "post/write/svg/header.h"
-#include "post/write/svg/svg.h"
+#include "post/write/svg/document.h"
+#include "post/write/svg/font.h"
+#include "post/write/svg/legend.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_WARNINGS = 6 };
 
 /* The root's width, in units that are fine enough for any zoom and exact in JavaScript. */
 static const double whole_width = 0x1p40;
 
-/* viewer/diff.css, which the build embeds. */
+/* post/viewer/svg/diff.css, which the build embeds. */
 extern const unsigned char svg_diff_style[];
+
+struct diff_context {
+    const struct diff *diff;
+    struct diff_terms terms;
+};
 
 /* Returns the view's places with the mean of the two sides for their weights, whereas its own are sums over
  * runs, and not normalised. The caller frees the array. */
@@ -38,102 +42,93 @@ static struct place *weigh_both_sides(const struct diff_paths *paths)
     return places;
 }
 
-struct note_list {
-    struct note *items;
-    size_t count, capacity;
-    size_t above; /* how many stand above the graph; the script moves any "context" below it */
-};
-
-static void add_note(struct note_list *list, const char *class, const char *text)
+static void list_notes(struct flame_graph *graph, const struct diff *diff, const struct gates *gates)
 {
-    list->items = grow(list->items, &list->capacity, list->count + 1, sizeof(*list->items));
-    list->items[list->count++] = (struct note){class, text};
+    struct diff_notes notes;
+    diff_notes_init(&notes, &graph->arena, diff, gates);
+    for (size_t i = 0; i < notes.findings.count; i++)
+        add_graph_note(&graph->above, i == 0 ? "note finding lead" : "note finding", notes.findings.items[i]);
+    /* The script moves all of the class "context" below the graph. */
+    for (size_t i = 0; i < least_number(notes.warnings.count, MOST_WARNINGS); i++)
+        add_graph_note(&graph->above, "warning context",
+                       arena_print(&graph->arena, "Warning: %s", notes.warnings.items[i]));
+    note_omitted_warnings(graph, "warning context", notes.warnings.count, MOST_WARNINGS);
+    for (size_t i = 0; i < notes.context.count; i++)
+        add_graph_note(&graph->below, "note context", notes.context.items[i]);
+    note_omitted_paths(graph, &graph->below, "note context");
+    diff_notes_deinit(&notes);
 }
 
-static struct note_list list_notes(struct arena *arena, const struct diff_notes *notes,
-                                   const struct outline *outline)
-{
-    struct note_list list = {0};
-    for (size_t i = 0; i < notes->findings.count; i++)
-        add_note(&list, i == 0 ? "note finding lead" : "note finding", notes->findings.items[i]);
-    for (size_t i = 0; i < least_number(notes->warnings.count, MOST_WARNINGS); i++)
-        add_note(&list, "warning context", arena_print(arena, "Warning: %s", notes->warnings.items[i]));
-    if (notes->warnings.count > MOST_WARNINGS)
-        add_note(&list, "warning context",
-                 arena_print(arena, "Warnings not shown here: %zu. iflame-report prints them all.",
-                             notes->warnings.count - MOST_WARNINGS));
-    list.above = list.count;
-    for (size_t i = 0; i < notes->context.count; i++)
-        add_note(&list, "note context", notes->context.items[i]);
-    if (outline->count < outline->view->node_count)
-        add_note(&list, "note context", describe_outline(arena, outline));
-    return list;
-}
-
-static void write_key(FILE *out, struct arena *arena, const struct diff_terms *terms, unsigned top)
+static void write_tone_legend(FILE *out, const struct flame_graph *graph)
 {
     static const enum tone order[] = {TONE_MORE_CALLS, TONE_FEWER_CALLS, TONE_MORE_WEIGHT, TONE_LESS_WEIGHT,
                                       TONE_APPEARED,   TONE_VANISHED,    TONE_SAME};
-    open_legend(out, top, LEGEND_LINE_HEIGHT);
+    const struct diff_context *context = graph->context;
     unsigned x = 0;
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         const struct tone_info *info = &tone_infos[order[i]];
-        if (*terms->tones[order[i]])
-            x = write_swatch(
-                out, x, info->class,
-                arena_print(arena, "%s%s%s", info->sign, *info->sign ? " " : "", terms->tones[order[i]]));
+        const char *term = context->terms.tones[order[i]];
+        if (*term)
+            x = write_swatch(out, x, info->class,
+                             print_number("%s%s%s", info->sign, *info->sign ? " " : "", term).text);
     }
     write_swatch(out, x, "group holds-change", "narrow, changed");
-    fputs("</g>\n", out);
 }
 
-static void write_document(FILE *out, struct arena *arena, const struct diff_picture *picture,
-                           const struct note_list *notes)
+/* post/viewer/html/diff/change.js makes the same rows for the page. */
+static void describe_change(struct look *look, struct arena *arena, const struct flame_graph *graph,
+                            uint32_t node)
 {
-    struct layout layout;
-    layout_init(&layout, picture->outline);
-    unsigned top = header_height(notes->items, notes->above, LEGEND_LINE_HEIGHT);
-    unsigned bottom = top + picture_height(&layout);
-    const struct note *below = notes->items + notes->above;
-    size_t below_count = notes->count - notes->above;
-    write_svg_opening(out, picture->terms.title, bottom + notes_height(below, below_count) + MARGIN,
-                      (const char *)svg_diff_style);
-    const char *facts = arena_print(
-        arena, "width is %s, before and after together · only what is above the noise is coloured%s",
-        picture->terms.widths,
-        *picture->terms.tones[TONE_MORE_CALLS] ? " · ×N→M: calls before and after" : "");
-    write_key(out, arena, &picture->terms,
-              write_heading(out, picture->terms.title, facts, notes->items, notes->above));
-    write_picture_with(out, &layout, top, write_diff_box, picture);
-    write_notes(out, below, below_count, bottom);
-    write_svg_page(out);
-    write_outline_data(out, picture->outline, &layout);
-    write_changes(out, picture);
-    write_svg_closing(out);
-    layout_deinit(&layout);
+    static const enum diff_cell rows[] = {CELL_CALLS,   CELL_TOTAL,      CELL_BY_COUNT,
+                                          CELL_BY_COST, CELL_DETECTABLE, CELL_SELF};
+    const struct diff_context *context = graph->context;
+    struct diff_cells cells = diff_cells_of_node(arena, context->diff, node);
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const char *term = font_cut(arena, context->terms.cells[rows[i]], LONGEST_TEXT_COLUMNS);
+        const char *const *texts = cells.texts + rows[i];
+        if (*texts[0] && rows[i] < CELL_BY_COUNT)
+            add_tooltip_row(look, term, "%s → %s (%s)", texts[BEFORE], texts[AFTER], texts[SIDE_COUNT]);
+        else if (*texts[0])
+            add_tooltip_row(look, term, "%s", texts[0]);
+    }
+    const struct tone_info *tone = &tone_infos[cells.tone];
+    snprintf(look->classes, sizeof(look->classes), "%s", tone->class);
+    look->tags = (struct change_tags){tone->sign, cells.texts[CELL_COUNT_TAG], cells.texts[CELL_WEIGHT_TAG]};
+    /* A weight that went against the count needs a mark of its own. */
+    if ((cells.tone == TONE_MORE_CALLS && cells.weight_tone == TONE_LESS_WEIGHT) ||
+        (cells.tone == TONE_FEWER_CALLS && cells.weight_tone == TONE_MORE_WEIGHT))
+        look->strip = tone_infos[cells.weight_tone].class;
+    if (cells.tone != TONE_SAME)
+        look->rank = cells.tone == cells.weight_tone ? RANK_WEIGHT_CHANGED : RANK_CALLS_CHANGED;
 }
 
 void write_diff_svg(FILE *out, const struct diff *diff, const struct gates *gates,
                     const struct write_options *options)
 {
     (void)options;
-    struct arena arena = {0};
     struct view view = diff->paths->view;
     view.places = weigh_both_sides(diff->paths);
-    struct outline outline;
-    outline_init(&outline, &view, false);
-    struct diff_notes notes;
-    diff_notes_init(&notes, &arena, diff, gates);
-    struct note_list list = list_notes(&arena, &notes, &outline);
-    struct diff_picture picture = {diff, &outline, diff_terms_of(&arena, diff),
-                                   diff_changed_branches(diff->paths)};
+    bool *changed = diff_changed_branches(diff->paths);
+    struct flame_graph graph = {
+        .more_style = (const char *)svg_diff_style,
+        .legend_height = LEGEND_LINE_HEIGHT,
+        .write_legend = write_tone_legend,
+        .describe = describe_change,
+        .changed = changed,
+        .keeps_long_titles = true,
+    };
+    outline_init(&graph.outline, &view, false);
+    const struct diff_context context = {diff, diff_terms_of(&graph.arena, diff)};
+    const char *facts = arena_print(
+        &graph.arena, "width is %s, before and after together · only what is above the noise is coloured%s",
+        context.terms.widths, *context.terms.tones[TONE_MORE_CALLS] ? " · ×N→M: calls before and after" : "");
+    graph.context = &context;
+    graph.title = context.terms.title;
+    graph.facts = font_cut(&graph.arena, facts, LINE_COLUMNS);
+    list_notes(&graph, diff, gates);
+    write_flame_graph(out, &graph);
 
-    write_document(out, &arena, &picture, &list);
-
-    free(picture.changed);
-    free(list.items);
-    diff_notes_deinit(&notes);
-    outline_deinit(&outline);
+    flame_graph_deinit(&graph);
+    free(changed);
     free(view.places);
-    arena_deinit(&arena);
 }

@@ -1,5 +1,6 @@
-/* The page's data, which viewer/data.js describes. */
+/* The page's data, which post/viewer/html/model/data.js describes. */
 #include "post/model/names.h"
+#include "post/support/numbers.h"
 #include "post/write/html/heaps.h"
 #include "post/write/html/html.h"
 #include "post/write/html/nodes.h"
@@ -7,35 +8,12 @@
 #include "post/write/html/timeline.h"
 #include "post/write/html/values.h"
 #include "post/write/phrases.h"
-#include "post/write/svg/figures.h"
+#include "post/write/svg/colours.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { DATA_VERSION = 1 };
-
-/* Returns one more than the text's index in `texts`, an object that is used as an ordered set; 0 for NULL. */
-static uint64_t number_text(json_t *texts, const char *raw)
-{
-    if (!raw)
-        return 0;
-    json_t *text = page_text(raw);
-    const char *key = json_string_value(text);
-    if (!json_object_get(texts, key))
-        json_object_set_new(texts, key, json_integer((json_int_t)json_object_size(texts) + 1));
-    uint64_t number = (uint64_t)json_integer_value(json_object_get(texts, key));
-    json_decref(text);
-    return number;
-}
-
-static json_t *finish_texts(json_t *texts)
-{
-    json_t *list = json_pack("[n]");
-    for (void *at = json_object_iter(texts); at; at = json_object_iter_next(texts, at))
-        json_array_append_new(list, json_string(json_object_iter_key(at)));
-    json_decref(texts);
-    return list;
-}
 
 static const char *unless_same(const char *text, const char *name)
 {
@@ -50,26 +28,25 @@ static json_t *pack_frames(const struct view *view)
     struct arena arena = {0};
     json_t *ids = json_array();
     json_t *names = json_array();
-    json_t *texts = json_object();
+    struct text_table texts = {0};
     for (uint32_t i = 0; i < view->profile->frames.count; i++) {
         const struct frame *frame = &view->profile->frames.items[i];
         const char *name = view->names[i];
         const char *short_name = frame->kind == FRAME_FUNCTION ? shorten_name(&arena, frame->name) : name;
-        json_array_append_new(ids, page_id(frame->id));
+        json_array_append_new(ids, json_string(format_id(frame->id).text));
         json_array_append_new(names, page_text(name));
         packed_column_add(&columns[KIND], frame->kind);
         packed_column_add(&columns[COLOUR], name_colour(frame));
         packed_column_add(&columns[LINE], frame->line);
-        packed_column_add(&columns[FILE_PATH], number_text(texts, frame->file));
-        packed_column_add(&columns[MODULE], number_text(texts, frame->module));
-        packed_column_add(&columns[SHORT_NAME], number_text(texts, unless_same(short_name, name)));
-        packed_column_add(&columns[FULL_NAME], number_text(texts, unless_same(frame->full_name, name)));
+        packed_column_add(&columns[FILE_PATH], text_table_number(&texts, frame->file));
+        packed_column_add(&columns[MODULE], text_table_number(&texts, frame->module));
+        packed_column_add(&columns[SHORT_NAME], text_table_number(&texts, unless_same(short_name, name)));
+        packed_column_add(&columns[FULL_NAME],
+                          text_table_number(&texts, unless_same(frame->full_name, name)));
     }
     arena_deinit(&arena);
-    json_t *frames = json_pack("{so so so}", "id", ids, "name", names, "texts", finish_texts(texts));
-    for (size_t i = 0; i < COLUMN_COUNT; i++)
-        json_object_set_new(frames, keys[i], packed_column_finish(&columns[i]));
-    return frames;
+    json_t *frames = json_pack("{so so so}", "id", ids, "name", names, "texts", page_text_table(&texts));
+    return packed_columns_finish(frames, keys, columns, COLUMN_COUNT);
 }
 
 static json_t *pack_labels(const struct thread *thread)

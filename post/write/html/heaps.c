@@ -20,9 +20,7 @@ static json_t *pack_curve(const struct run *run, const struct heap *heap, uint64
         end_ns = saturating_add(run->since_ns, run->duration_ns);
     json_t *curve = json_pack("{sI sf sb}", "pid", (json_int_t)run->pid, "end",
                               (double)offset_ns + (double)end_ns, "cut", heap->steps_are_cut);
-    for (size_t i = 0; i < COLUMN_COUNT; i++)
-        json_object_set_new(curve, keys[i], packed_column_finish(&columns[i]));
-    return curve;
+    return packed_columns_finish(curve, keys, columns, COLUMN_COUNT);
 }
 
 static json_t *pack_curves(const struct profile *profile, const struct heap *merged)

@@ -1,4 +1,5 @@
-/* The heaps in the page's data, which viewer/heap/data.js describes. */
+/* The heaps in the page's data, which post/viewer/html/model/heaps.js describes. The caller owns the array.
+ */
 #ifndef IFLAME_POST_WRITE_HTML_HEAPS_H
 #define IFLAME_POST_WRITE_HTML_HEAPS_H
 

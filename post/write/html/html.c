@@ -7,7 +7,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-/* The files of viewer/, which the build embeds. */
+/* The files of post/viewer/html, which the build embeds. */
 extern const unsigned char html_style[], html_body[], html_script[];
 
 void write_page_with(FILE *out, const char *style, const char *script, const char *data, bool served)

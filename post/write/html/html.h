@@ -9,7 +9,8 @@
 
 write_function write_html;
 
-/* Writes the data alone, as the JSON object that viewer/data.js describes. It holds no '<'. */
+/* Writes the data alone, as the JSON object that post/viewer/html/model/data.js describes. It holds no '<'.
+ */
 void write_html_data(FILE *out, const struct view *view, const struct write_options *options);
 
 /* Writes the page around such data. Only a page that is `served` may make requests, and only to its

@@ -3,7 +3,7 @@
 #include "post/support/numbers.h"
 #include "post/write/html/values.h"
 
-/* A step's calls are a weight and need not be whole. viewer/data.js has the same number. */
+/* A step's calls are a weight and need not be whole. data.js has the same number. */
 enum { PARTS_OF_A_CALL = 1024 };
 
 const char *metric_key(enum metric metric)
@@ -50,71 +50,48 @@ static json_t *pack_metrics(const struct view *view)
 
 json_t *pack_nodes(const struct view *view)
 {
-    struct packed_column back = {0};
-    struct packed_column frame = {0};
-    struct packed_column known = {0};
-    struct packed_column marks = {0};
+    enum { BACK, FRAME, KNOWN, MARKS, COLUMN_COUNT };
+    static const char *const keys[] = {"back", "frame", "known", "marks"};
+    struct packed_column columns[COLUMN_COUNT] = {0};
     for (uint32_t i = 0; i < view->node_count; i++) {
         const struct node *node = &view->nodes[i];
-        packed_column_add(&back, i - node->parent);
-        packed_column_add(&frame, node->frame);
-        packed_column_add(&known, node->measures.known);
-        packed_column_add(&marks, node->measures.marks);
+        packed_column_add(&columns[BACK], i - node->parent);
+        packed_column_add(&columns[FRAME], node->frame);
+        packed_column_add(&columns[KNOWN], node->measures.known);
+        packed_column_add(&columns[MARKS], node->measures.marks);
     }
-    return json_pack("{so so so so so}", "back", packed_column_finish(&back), "frame",
-                     packed_column_finish(&frame), "known", packed_column_finish(&known), "marks",
-                     packed_column_finish(&marks), "metrics", pack_metrics(view));
+    json_t *nodes = packed_columns_finish(json_object(), keys, columns, COLUMN_COUNT);
+    json_object_set_new(nodes, "metrics", pack_metrics(view));
+    return nodes;
 }
 
 json_t *pack_durations(const struct view *view)
 {
     static const struct distribution none;
-    struct packed_column steps = {0};
-    struct packed_column shortest = {0};
-    struct packed_column longest = {0};
-    struct packed_column position = {0};
-    struct packed_column calls = {0};
+    enum { STEPS, SHORTEST, LONGEST, POSITION, CALLS, COLUMN_COUNT };
+    static const char *const keys[] = {"steps", "shortest", "longest", "position", "calls"};
+    struct packed_column columns[COLUMN_COUNT] = {0};
     for (uint32_t i = 0; i < view->node_count; i++) {
         const struct distribution *own = view->nodes[i].measures.durations;
         const struct distribution *durations = own ? own : &none;
-        packed_column_add(&steps, durations->step_count);
-        packed_column_add(&shortest, durations->shortest_ns);
-        packed_column_add(&longest, durations->longest_ns);
+        packed_column_add(&columns[STEPS], durations->step_count);
+        packed_column_add(&columns[SHORTEST], durations->shortest_ns);
+        packed_column_add(&columns[LONGEST], durations->longest_ns);
         for (uint32_t j = 0; j < durations->step_count; j++) {
-            packed_column_add(&position, durations->steps[j].position);
-            packed_column_add(&calls, scale_number(PARTS_OF_A_CALL, durations->steps[j].calls));
+            packed_column_add(&columns[POSITION], durations->steps[j].position);
+            packed_column_add(&columns[CALLS], scale_number(PARTS_OF_A_CALL, durations->steps[j].calls));
         }
     }
-    return json_pack("{so so so so so}", "steps", packed_column_finish(&steps), "shortest",
-                     packed_column_finish(&shortest), "longest", packed_column_finish(&longest), "position",
-                     packed_column_finish(&position), "calls", packed_column_finish(&calls));
-}
-
-static uint32_t find_child(struct node_finder *finder, uint32_t parent, uint32_t frame)
-{
-    const struct view *view = finder->view;
-    if (!finder->children.count)
-        for (uint32_t i = 1; i < view->node_count; i++)
-            map_intern(&finder->children, pair_key(view->nodes[i].parent, view->nodes[i].frame), i);
-    return map_find(&finder->children, pair_key(parent, frame));
+    return packed_columns_finish(json_object(), keys, columns, COLUMN_COUNT);
 }
 
 uint32_t find_thread_node(struct node_finder *finder, const struct thread *thread)
 {
-    uint32_t frame = map_find(&finder->view->profile->frames.by_id, thread_identity(thread));
-    uint32_t node = find_child(finder, ROOT_NODE, frame);
+    const struct view *view = finder->view;
+    if (!finder->children.count)
+        for (uint32_t child = 1; child < view->node_count; child = view->places[child].end)
+            map_intern(&finder->children, view->nodes[child].frame, child);
+    uint32_t node =
+        map_find(&finder->children, map_find(&view->profile->frames.by_id, thread_identity(thread)));
     return node == MAP_ABSENT ? ROOT_NODE : node;
-}
-
-uint32_t find_callee_node(struct node_finder *finder, uint32_t caller, uint32_t frame)
-{
-    const struct node *nodes = finder->view->nodes;
-    uint32_t node = find_child(finder, caller, frame);
-    if (node != MAP_ABSENT)
-        return node;
-    /* --collapse-recursion folds it onto an outer call. */
-    for (node = caller; node != ROOT_NODE; node = nodes[node].parent)
-        if (nodes[node].frame == frame)
-            return node;
-    return caller;
 }

@@ -1,4 +1,5 @@
-/* The call trees in the page's data. Its nodes and frames have the same indexes as the view's. */
+/* The call trees in the page's data. Its nodes and frames have the same indexes as the view's. The caller
+ * owns the objects that are returned. */
 #ifndef IFLAME_POST_WRITE_HTML_NODES_H
 #define IFLAME_POST_WRITE_HTML_NODES_H
 
@@ -12,18 +13,13 @@ const char *metric_key(enum metric metric);
 json_t *pack_nodes(const struct view *view);
 json_t *pack_durations(const struct view *view);
 
-/* Finds where recorded paths ended up in a view. Starts zeroed but for `view`; map_deinit frees `children`.
- */
+/* Finds the nodes that head threads' paths. Starts zeroed but for `view`; map_deinit frees `children`. */
 struct node_finder {
     const struct view *view;
-    struct map children;
+    struct map children; /* of the root, by frame */
 };
 
 /* The node that heads the thread's paths, or the root if the view has none of them. */
 uint32_t find_thread_node(struct node_finder *finder, const struct thread *thread);
-
-/* The node of a call of `frame`, whose caller's node is `caller`. If the options took that frame out, this is
- * the caller's node, which was given its time; outside --focus that is the thread's node. */
-uint32_t find_callee_node(struct node_finder *finder, uint32_t caller, uint32_t frame);
 
 #endif

@@ -1,5 +1,6 @@
 #include "post/write/html/timeline.h"
 
+#include "post/support/numbers.h"
 #include "post/view/lanes.h"
 #include "post/write/html/values.h"
 
@@ -44,10 +45,9 @@ static uint64_t find_cut(const struct lanes *lanes, size_t event_limit)
     if (fits(lanes, 0, event_limit))
         return 0;
     uint64_t end_ns = 0;
-    for (size_t i = 0; i < lanes->count; i++) {
-        uint64_t lane_end_ns = lanes->items[i].offset_ns + lanes->items[i].thread->timeline->end_ns;
-        end_ns = lane_end_ns > end_ns ? lane_end_ns : end_ns;
-    }
+    for (size_t i = 0; i < lanes->count; i++)
+        end_ns =
+            greatest_number(end_ns, lanes->items[i].offset_ns + lanes->items[i].thread->timeline->end_ns);
     enum { PRECISION = 64 };
     uint64_t early_ns = 0, late_ns = end_ns;
     while (late_ns - early_ns > 1 + (end_ns - late_ns) / PRECISION) {
@@ -55,14 +55,6 @@ static uint64_t find_cut(const struct lanes *lanes, size_t event_limit)
         *(fits(lanes, middle_ns, event_limit) ? &late_ns : &early_ns) = middle_ns;
     }
     return late_ns;
-}
-
-static json_t *finish_columns(const char *const *keys, struct packed_column *columns, size_t count)
-{
-    json_t *object = json_object();
-    for (size_t i = 0; i < count; i++)
-        json_object_set_new(object, keys[i], packed_column_finish(&columns[i]));
-    return object;
 }
 
 /* The heading of the thread's part that has these labels, or the root. */
@@ -95,7 +87,7 @@ static json_t *pack_paths(const struct thread *thread, struct node_finder *finde
         packed_column_add(&columns[UNLISTED], timeline->unlisted_ns ? timeline->unlisted_ns[i] : 0);
     }
     map_deinit(&headings);
-    return finish_columns(keys, columns, COLUMN_COUNT);
+    return packed_columns_finish(json_object(), keys, columns, COLUMN_COUNT);
 }
 
 static uint64_t tag_subject(uint64_t subject, uint8_t flags, uint8_t kind)
@@ -120,7 +112,7 @@ static json_t *pack_events(const struct lane *lane, uint64_t cut_ns)
         packed_column_add(&columns[TAGGED], tag_subject(event->subject, event->flags, event->kind));
         previous_ns = start_ns;
     }
-    return finish_columns(keys, columns, COLUMN_COUNT);
+    return packed_columns_finish(json_object(), keys, columns, COLUMN_COUNT);
 }
 
 static json_t *list_marks(const struct timeline *timeline)
@@ -144,7 +136,7 @@ static json_t *pack_slowest(const struct lane *lane)
         packed_column_add(&columns[ORDINAL], call->ordinal);
         packed_column_add(&columns[TAGGED], tag_subject(call->path, call->flags, EVENT_CALL));
     }
-    return finish_columns(keys, columns, COLUMN_COUNT);
+    return packed_columns_finish(json_object(), keys, columns, COLUMN_COUNT);
 }
 
 static void set_number(json_t *object, const char *key, uint64_t value)

@@ -1,4 +1,4 @@
-/* The threads' events and slowest calls, as viewer/timeline/lanes.js reads them. */
+/* The threads' events and slowest calls, as post/viewer/html/model/lanes.js reads them. */
 #ifndef IFLAME_POST_WRITE_HTML_TIMELINE_H
 #define IFLAME_POST_WRITE_HTML_TIMELINE_H
 

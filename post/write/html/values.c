@@ -2,28 +2,7 @@
 
 #include "post/support/text.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
-
-enum { DIGIT_BITS = 5, MORE_DIGITS = 1 << DIGIT_BITS, MOST_DIGITS = 13 };
-
-void packed_column_add(struct packed_column *column, uint64_t number)
-{
-    static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-    column->digits = grow(column->digits, &column->capacity, column->length + MOST_DIGITS, 1);
-    for (; number >= MORE_DIGITS; number >>= DIGIT_BITS)
-        column->digits[column->length++] = alphabet[MORE_DIGITS | number % MORE_DIGITS];
-    column->digits[column->length++] = alphabet[number];
-}
-
-json_t *packed_column_finish(struct packed_column *column)
-{
-    json_t *string = json_stringn_nocheck(column->digits ? column->digits : "", column->length);
-    free(column->digits);
-    *column = (struct packed_column){0};
-    return string;
-}
 
 json_t *page_text(const char *raw)
 {
@@ -35,9 +14,20 @@ json_t *page_text(const char *raw)
     return string;
 }
 
-json_t *page_id(uint64_t id)
+json_t *page_texts(const char *const *texts, size_t count)
 {
-    return json_sprintf("%016" PRIx64, id);
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, page_text(texts[i]));
+    return array;
+}
+
+json_t *page_text_table(struct text_table *table)
+{
+    json_t *array = page_texts(table->texts, table->count);
+    json_array_insert_new(array, 0, json_null());
+    text_table_deinit(table);
+    return array;
 }
 
 /* In JSON a '<' can only be within a string, where this spelling means the same and ends no element. */

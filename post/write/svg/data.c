@@ -1,136 +1,154 @@
 #include "post/write/svg/data.h"
 
-#include "post/model/names.h"
-#include "post/write/svg/describe.h"
+#include "post/support/numbers.h"
+#include "post/write/packing.h"
+#include "post/write/svg/font.h"
 #include "post/write/svg/xml.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/* Tabs can part the fields, because escaped text has none. */
-static void write_symbol(FILE *out, struct arena *arena, const struct view *view, uint32_t node)
+/* Fractions are written in millionths. */
+enum { MILLION = 1000000 };
+
+static void add_text(struct packed_column *column, struct text_table *texts, const char *text)
 {
-    const char *name = view_name(view, node);
-    const char *short_name = shorten_name(arena, name);
-    fprintf(out, "%u\t", name_colour(view_frame(view, node)));
-    xml_write(out, name);
-    fputc('\t', out);
-    xml_write(out, strcmp(short_name, name) == 0 ? "" : short_name);
-    fputc('\t', out);
-    write_source(out, view_frame(view, node));
-    fputc('\n', out);
+    packed_column_add(column, text_table_number(texts, text));
 }
 
-/* Returns the line of each of the profile's frames, counted from 1. The caller frees the array. */
-static uint32_t *write_symbols(FILE *out, const struct outline *outline)
+/* In any one graph many columns are all zeros, which thus take no room. */
+static json_t *finish_table(const char *const *keys, struct packed_column *columns, size_t count)
 {
-    const struct view *view = outline->view;
-    uint32_t *lines = allocate(view->profile->frames.count, sizeof(*lines));
-    uint32_t line_count = 0;
+    for (size_t i = 0; i < count; i++)
+        packed_column_trim(&columns[i]);
+    return packed_columns_finish(json_object(), keys, columns, count);
+}
+
+/* A row for each entry of the outline. */
+static json_t *pack_outline(const struct outline *outline, const uint32_t *function_of_frame)
+{
+    enum { PARENT, FUNCTION, WEIGHT, UNKNOWN, OMITTED, OMITTED_WEIGHT, COLUMN_COUNT };
+    static const char *const keys[] = {"parent", "function", "weight", "unknown", "omitted", "omittedWeight"};
+    struct packed_column columns[COLUMN_COUNT] = {0};
+    for (const struct entry *entry = outline->entries; entry < outline->entries + outline->count; entry++) {
+        packed_column_add(&columns[PARENT], entry->parent);
+        packed_column_add(&columns[FUNCTION], function_of_frame[outline->view->nodes[entry->node].frame] - 1);
+        packed_column_add(&columns[WEIGHT], entry->weight);
+        packed_column_add(&columns[UNKNOWN], entry->unknown);
+        packed_column_add(&columns[OMITTED], entry->omitted);
+        packed_column_add(&columns[OMITTED_WEIGHT], entry->omitted_weight);
+    }
+    return finish_table(keys, columns, COLUMN_COUNT);
+}
+
+/* A row for each of the profile's frames that the outline has. Notes their rows, counted from 1. */
+static json_t *pack_functions(const struct outline *outline, struct text_table *texts,
+                              uint32_t *function_of_frame)
+{
+    enum { NAME, SHORT_NAME, HEADING, SOURCE, COLUMN_COUNT };
+    static const char *const keys[] = {"name", "shortName", "heading", "source"};
+    struct packed_column columns[COLUMN_COUNT] = {0};
     struct arena arena = {0};
-    fputs("<metadata id=\"symbols\">", out);
-    for (uint32_t i = 0; i < outline->count; i++) {
+    for (uint32_t i = 0, count = 0; i < outline->count; i++) {
         uint32_t node = outline->entries[i].node;
-        uint32_t *line = &lines[view->nodes[node].frame];
-        if (*line == 0) {
-            *line = ++line_count;
-            write_symbol(out, &arena, view, node);
+        uint32_t *row = &function_of_frame[outline->view->nodes[node].frame];
+        if (*row)
+            continue;
+        *row = ++count;
+        struct function_texts function = function_texts_of(&arena, outline->view, node);
+        add_text(&columns[NAME], texts, function.name);
+        add_text(&columns[SHORT_NAME], texts, function.short_name);
+        add_text(&columns[HEADING], texts, function.heading);
+        add_text(&columns[SOURCE], texts, function.source);
+    }
+    arena_deinit(&arena);
+    return finish_table(keys, columns, COLUMN_COUNT);
+}
+
+/* A row for each entry of the outline, except that the last two columns have one for each row of a tooltip.
+ */
+static json_t *pack_looks(const struct flame_graph *graph, struct text_table *texts)
+{
+    enum {
+        CLASSES,
+        HAS_CALLS,
+        CALLS,
+        HAS_TIME_PER_CALL,
+        BLOCKED,
+        PREEMPTED,
+        UNCERTAIN,
+        LAST_SEEN,
+        SIGN,
+        COUNT_TAG,
+        WEIGHT_TAG,
+        STRIP,
+        RANK,
+        ROW_COUNT,
+        TERM,
+        VALUE,
+        COLUMN_COUNT
+    };
+    static const char *const keys[] = {
+        "classes", "hasCalls", "calls",     "hasTimePerCall", "blocked", "preempted", "uncertain", "lastSeen",
+        "sign",    "countTag", "weightTag", "strip",          "rank",    "rowCount",  "term",      "value"};
+    struct packed_column columns[COLUMN_COUNT] = {0};
+    for (uint32_t i = 0; i < graph->outline.count; i++) {
+        struct arena arena = {0};
+        struct look look = {0};
+        graph->describe(&look, &arena, graph, graph->outline.entries[i].node);
+        add_text(&columns[CLASSES], texts, look.classes);
+        packed_column_add(&columns[HAS_CALLS], look.has_calls);
+        packed_column_add(&columns[CALLS], look.calls);
+        packed_column_add(&columns[HAS_TIME_PER_CALL], look.has_time_per_call);
+        packed_column_add(&columns[BLOCKED], scale_number(MILLION, look.blocked));
+        packed_column_add(&columns[PREEMPTED], scale_number(MILLION, look.preempted));
+        packed_column_add(&columns[UNCERTAIN], look.uncertain);
+        packed_column_add(&columns[LAST_SEEN], look.last_seen);
+        add_text(&columns[SIGN], texts, look.tags.sign);
+        add_text(&columns[COUNT_TAG], texts, look.tags.count);
+        add_text(&columns[WEIGHT_TAG], texts, look.tags.weight);
+        add_text(&columns[STRIP], texts, look.strip);
+        packed_column_add(&columns[RANK], look.rank);
+        packed_column_add(&columns[ROW_COUNT], look.row_count);
+        for (size_t row = 0; row < look.row_count; row++) {
+            add_text(&columns[TERM], texts, look.rows[row].term);
+            add_text(&columns[VALUE], texts, look.rows[row].value);
         }
+        arena_deinit(&arena);
+    }
+    return finish_table(keys, columns, COLUMN_COUNT);
+}
+
+static json_t *pack_bands(const struct layout *layout)
+{
+    json_t *bands = json_array();
+    for (size_t i = 0; i < layout->band_count; i++)
+        json_array_append_new(bands, json_pack("{si si}", "first", (int)layout->bands[i].first, "count",
+                                               (int)layout->bands[i].count));
+    return bands;
+}
+
+/* The JSON holds only numbers, so nothing in it needs escaping. The texts follow it, one a line. */
+void write_script_data(FILE *out, const struct flame_graph *graph, const struct layout *layout)
+{
+    const struct view *view = graph->outline.view;
+    struct text_table texts = {0};
+    uint32_t *function_of_frame = allocate(view->profile->frames.count, sizeof(*function_of_frame));
+    json_t *looks = pack_looks(graph, &texts);
+    json_t *functions = pack_functions(&graph->outline, &texts, function_of_frame);
+    const char *meaning = font_cut(&texts.arena, view->settings.weight->meaning, LONGEST_TEXT_COLUMNS);
+    json_t *data = json_pack("{so so so so si}", "outline", pack_outline(&graph->outline, function_of_frame),
+                             "looks", looks, "functions", functions, "bands", pack_bands(layout), "meaning",
+                             (int)text_table_number(&texts, meaning));
+    fputs("<metadata id=\"data\">", out);
+    if (json_dumpf(data, out, JSON_COMPACT) != 0 && !ferror(out))
+        out_of_memory();
+    fputs("</metadata>\n<metadata id=\"texts\">\n", out);
+    for (size_t i = 0; i < texts.count; i++) {
+        xml_write(out, texts.texts[i]);
+        fputc('\n', out);
     }
     fputs("</metadata>\n", out);
-    arena_deinit(&arena);
-    return lines;
-}
-
-/* There are millions of these, and fprintf takes several times as long. */
-static void write_number(FILE *out, uint64_t number, char ending)
-{
-    char text[sizeof("18446744073709551615")];
-    char *end = text + sizeof(text);
-    char *start = end;
-    *--start = ending;
-    do
-        *--start = (char)('0' + number % 10);
-    while (number /= 10);
-    fwrite_unlocked(start, 1, (size_t)(end - start), out);
-}
-
-/* Zeros at the end of the line are left off. */
-static void write_numbers(FILE *out, const uint64_t *numbers, size_t count)
-{
-    while (count > 1 && numbers[count - 1] == 0)
-        count--;
-    for (size_t i = 0; i < count; i++)
-        write_number(out, numbers[i], i + 1 < count ? ' ' : '\n');
-}
-
-static void write_frame(FILE *out, const struct entry *entry, uint32_t symbol, struct figures figures)
-{
-    const uint64_t numbers[] = {
-        entry->parent,
-        symbol,
-        figures.flags,
-        figures.heat,
-        entry->weight,
-        figures.calls,
-        figures.calls_within,
-        figures.total_ns,
-        figures.self_ns,
-        figures.total_interval.low,
-        figures.total_interval.end,
-        figures.self_interval.low,
-        figures.self_interval.end,
-        figures.cpu_ns,
-        figures.samples,
-        figures.blocked_ns,
-        figures.preempted_ns,
-        figures.weight_interval.low,
-        figures.weight_interval.end,
-        figures.jumps,
-        figures.open,
-        figures.folded,
-        entry->omitted,
-        entry->omitted_weight,
-        figures.self_weight,
-        figures.allocations,
-        entry->unknown,
-        figures.undecided,
-    };
-    write_numbers(out, numbers, COUNT_OF(numbers));
-}
-
-static void write_tables(FILE *out, const struct outline *outline, const struct layout *layout,
-                         bool has_figures)
-{
-    const struct view *view = outline->view;
-    uint32_t *symbol_lines = write_symbols(out, outline);
-
-    const struct weight *weight = view->settings.weight;
-    fputs("<metadata id=\"frames\" data-weight=\"", out);
-    xml_write(out, weight->meaning);
-    if (weight_replaces_time(weight))
-        fprintf(out, "\" data-unit=\"%s\" data-decimals=\"%u", weight_unit_names[weight->unit],
-                weight->decimals);
-    fprintf(out, "\" data-inverted=\"%d\" data-blocked=\"%d\" data-preempted=\"%d\"%s>",
-            view->settings.inverted, draws_wait(view, METRIC_BLOCKED_NS),
-            draws_wait(view, METRIC_PREEMPTED_NS), lacks_times(view) ? " data-lacks-times=\"1\"" : "");
-    for (const struct entry *entry = outline->entries; entry < outline->entries + outline->count; entry++)
-        write_frame(out, entry, symbol_lines[view->nodes[entry->node].frame] - 1,
-                    has_figures ? figures_of(view, entry->node) : (struct figures){.heat = NO_COLOUR});
-    free(symbol_lines);
-
-    fputs("</metadata>\n<metadata id=\"bands\">", out);
-    for (size_t i = 0; i < layout->band_count; i++)
-        fprintf(out, "%u %u\n", layout->bands[i].first, layout->bands[i].count);
-    fputs("</metadata>\n", out);
-}
-
-void write_data(FILE *out, const struct outline *outline, const struct layout *layout)
-{
-    write_tables(out, outline, layout, true);
-}
-
-void write_outline_data(FILE *out, const struct outline *outline, const struct layout *layout)
-{
-    write_tables(out, outline, layout, false);
+    json_decref(data);
+    free(function_of_frame);
+    text_table_deinit(&texts);
 }

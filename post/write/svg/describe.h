@@ -1,15 +1,16 @@
-/* The lines of a tooltip. viewer/describe.js gives the same ones. */
+/* How a frame of a profile looks, and the figures in its tooltip. */
 #ifndef IFLAME_POST_WRITE_SVG_DESCRIBE_H
 #define IFLAME_POST_WRITE_SVG_DESCRIBE_H
 
-#include "post/write/svg/figures.h"
+#include "post/view/share.h"
+#include "post/write/svg/graph.h"
 
-#include <stdio.h>
+void describe_frame(struct look *look, struct arena *arena, const struct flame_graph *graph, uint32_t node);
 
-void describe_frame(FILE *out, const struct view *view, uint32_t node, const struct figures *figures);
-void describe_group(FILE *out, const struct view *view, uint32_t count, uint64_t weight);
+/* The share of the view's weight that the frame is as wide as. */
+struct share width_share(const struct view *view, uint32_t node);
 
-/* Writes "file:line", or the module if the file is unknown, or nothing. */
-void write_source(FILE *out, const struct frame *frame);
+/* Whether frames show how much of their width is this kind of wait. */
+bool draws_wait(const struct view *view, enum metric metric);
 
 #endif

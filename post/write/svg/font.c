@@ -2,7 +2,7 @@
 
 #include "post/support/utf8.h"
 
-/* Steps over one character and returns its columns. viewer/label.js has the same rule. */
+/* Steps over one character and returns its columns. post/viewer/core/label.js has the same rule. */
 static size_t take_character(const char **text)
 {
     uint32_t character;
@@ -31,6 +31,13 @@ size_t font_start_within(const char *text, size_t columns)
         columns -= needed;
     }
     return (size_t)(end - text);
+}
+
+const char *font_cut(struct arena *arena, const char *text, size_t columns)
+{
+    if (text[font_start_within(text, columns)] == '\0')
+        return text;
+    return arena_print(arena, "%.*s…", (int)font_start_within(text, columns - 1), text);
 }
 
 const char *font_end_within(const char *text, size_t columns)

@@ -9,6 +9,9 @@
 /* Less than this of a name tells nothing. */
 enum { FEWEST_COLUMNS = 4 };
 
+/* A diff shows a count only if that leaves this much of the name. */
+enum { FEWEST_NAME_COLUMNS = 5, SIGN_COLUMNS = 2 };
+
 /* Returns what follows the outermost scope of a C++ name, or NULL if it has no scope. */
 static const char *drop_scope(const char *name)
 {
@@ -60,4 +63,26 @@ const char *fit_label(struct arena *arena, const char *name, const uint64_t *cal
         return count_columns == columns ? count : "";
     name = fit_name(arena, name, columns - count_columns - 1);
     return *name ? arena_print(arena, "%s %s", name, count) : count;
+}
+
+/* A tag's arrow is no wide character, though font_columns would take it for one. */
+static size_t tag_columns(const char *tag)
+{
+    return font_columns(tag) - (strstr(tag, "→") != NULL);
+}
+
+const char *fit_change_label(struct arena *arena, const char *name, struct change_tags tags, size_t columns)
+{
+    const char *sign = tags.sign;
+    if (*sign && columns <= SIGN_COLUMNS)
+        return columns > 0 ? sign : "";
+    columns -= *sign ? SIGN_COLUMNS : 0;
+    const char *tag = *tags.count ? arena_print(arena, " %s", tags.count) : "";
+    const char *both = *tags.weight ? arena_print(arena, "%s  %s", tag, tags.weight) : tag;
+    if (font_columns(name) + tag_columns(both) <= columns)
+        tag = both;
+    else if (least_number(font_columns(name), FEWEST_NAME_COLUMNS) + tag_columns(tag) > columns)
+        tag = "";
+    name = fit_name(arena, name, columns - tag_columns(tag));
+    return arena_print(arena, "%s%s%s%s", sign, *sign && *name ? " " : "", name, tag);
 }

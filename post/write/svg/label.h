@@ -1,4 +1,5 @@
-/* The text on a frame: "parse ×1.2M". viewer/label.js does the same for the script. */
+/* The text on a frame: "parse ×1.2M". A label depends on the frame's width, so the scripts need the same
+ * rules for what they draw: post/viewer/core/label.js has them. */
 #ifndef IFLAME_POST_WRITE_SVG_LABEL_H
 #define IFLAME_POST_WRITE_SVG_LABEL_H
 
@@ -10,5 +11,15 @@
  * arguments, then its outer scopes, then its first words or its middle; the count goes last. The result may
  * be empty. It is not escaped, and lives as long as the arena and `name` do. */
 const char *fit_label(struct arena *arena, const char *name, const uint64_t *calls, size_t columns);
+
+/* What a diff puts around a name. Each may be empty. */
+struct change_tags {
+    const char *sign;   /* "▲" */
+    const char *count;  /* "×10→400" */
+    const char *weight; /* "total +35%" */
+};
+
+/* The same for a frame of a diff. The weight goes first, then the count, and the sign last. */
+const char *fit_change_label(struct arena *arena, const char *name, struct change_tags tags, size_t columns);
 
 #endif

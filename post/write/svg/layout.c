@@ -3,8 +3,8 @@
 #include "post/support/hash.h"
 #include "post/support/numbers.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     NARROWEST = 2,       /* pixels */
@@ -112,14 +112,6 @@ static uint32_t band_end(const struct band *band)
     return band->first + band->count;
 }
 
-static void widen_band(struct band *band, const struct box *box)
-{
-    if (box->x < band->left)
-        band->left = box->x;
-    if (box->x + box->width > band->right)
-        band->right = box->x + box->width;
-}
-
 /* Gives each box its row, and drops those that a band stands for. */
 static void assign_rows(struct layout *layout)
 {
@@ -132,7 +124,8 @@ static void assign_rows(struct layout *layout)
             rows_saved += layout->bands[bands_passed++].count - 1;
         struct band *band = bands_passed < layout->band_count ? &layout->bands[bands_passed] : NULL;
         if (band && box.depth >= band->first) {
-            widen_band(band, &box);
+            band->left = fmin(band->left, box.x);
+            band->right = fmax(band->right, box.x + box.width);
             continue;
         }
         box.row = box.depth - rows_saved;

@@ -1,5 +1,5 @@
 /* Where frames go in the static picture. The root is at the top, so the widest frames come first
- * however deep the stacks are. viewer/layout.js places frames by the same rules. */
+ * however deep the stacks are. post/viewer/svg/layout.js places a zoomed graph by the same rules. */
 #ifndef IFLAME_POST_WRITE_SVG_LAYOUT_H
 #define IFLAME_POST_WRITE_SVG_LAYOUT_H
 
@@ -28,6 +28,7 @@ struct band {
     double right;
 };
 
+/* Owns its two arrays. */
 struct layout {
     struct box *boxes; /* row by row */
     size_t box_count;

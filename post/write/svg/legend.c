@@ -1,6 +1,7 @@
 #include "post/write/svg/legend.h"
 
-#include "post/write/svg/figures.h"
+#include "post/write/svg/colours.h"
+#include "post/write/svg/describe.h"
 #include "post/write/svg/font.h"
 #include "post/write/svg/picture.h"
 
@@ -121,19 +122,12 @@ static void write_unknown_key(FILE *out, const struct legend *legend)
     fputs("</g>\n", out);
 }
 
-void open_legend(FILE *out, unsigned top, unsigned height)
+void write_legend(FILE *out, const struct flame_graph *graph)
 {
-    fprintf(out, "<g id=\"picture-legend\" transform=\"translate(%d %u)\" data-height=\"%u\">\n", MARGIN, top,
-            height);
-}
-
-void write_legend(FILE *out, const struct legend *legend, unsigned top)
-{
-    open_legend(out, top, legend->height);
+    const struct legend *legend = graph->context;
     write_name_key(out, legend);
     write_heat_key(out, legend->view);
     write_sampling_key(out, legend);
     if (legend->has_unknown_time)
         write_unknown_key(out, legend);
-    fputs("</g>\n", out);
 }

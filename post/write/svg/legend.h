@@ -1,14 +1,12 @@
-/* The key to the colours and marks. It holds both colourings, and the style sheet shows one. */
+/* The key to a profile's colours and marks. It holds both colourings, and the style sheet shows one. */
 #ifndef IFLAME_POST_WRITE_SVG_LEGEND_H
 #define IFLAME_POST_WRITE_SVG_LEGEND_H
 
-#include "post/write/svg/outline.h"
-
-#include <stdio.h>
+#include "post/write/svg/graph.h"
 
 enum { LEGEND_LINE_HEIGHT = 20 };
 
-/* What a view has that needs a key. */
+/* What a view has that needs a key. The view is borrowed. */
 struct legend {
     const struct view *view;
     bool has_open;
@@ -16,17 +14,16 @@ struct legend {
     bool has_uninstrumented;
     bool has_lines;
     bool has_uncertain;
-    unsigned longer; /* the greatest among the frames' shares */
+    unsigned longer; /* how many times as long a run would settle the uncertain widths; see struct share */
     unsigned height; /* in pixels */
 };
 
 struct legend legend_for(const struct outline *outline);
 
-void write_legend(FILE *out, const struct legend *legend, unsigned top);
+/* The graph's context is a struct legend. */
+void write_legend(FILE *out, const struct flame_graph *graph);
 
-/* The parts of a legend, whose `g` element the caller closes. `words` are not escaped. A swatch returns where
- * the next one goes. */
-void open_legend(FILE *out, unsigned top, unsigned height);
+/* Writes one item of a legend, and returns where the next one goes. `words` are not escaped. */
 unsigned write_swatch(FILE *out, unsigned x, const char *class, const char *words);
 
 #endif

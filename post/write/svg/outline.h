@@ -19,6 +19,7 @@ struct entry {
     uint64_t unknown; /* the part of that which stands in for unknown time; see weigh_unknown_time */
 };
 
+/* Owns its entries, and borrows the view. */
 struct outline {
     const struct view *view;
     struct entry *entries; /* widest first, so a parent comes before its children */

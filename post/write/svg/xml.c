@@ -1,7 +1,8 @@
 #include "post/write/svg/xml.h"
 
 #include "post/support/utf8.h"
-#include "post/write/svg/font.h"
+
+#include <string.h>
 
 static const char *replacement_for(uint32_t character)
 {
@@ -28,18 +29,7 @@ void xml_write_bytes(FILE *out, const char *text, size_t size)
     fwrite(unwritten, 1, (size_t)(text - unwritten), out);
 }
 
-void xml_write_within(FILE *out, const char *text, size_t columns)
-{
-    size_t size = font_start_within(text, columns);
-    if (text[size] == '\0') {
-        xml_write_bytes(out, text, size);
-        return;
-    }
-    xml_write_bytes(out, text, font_start_within(text, columns - 1));
-    fputs("…", out);
-}
-
 void xml_write(FILE *out, const char *text)
 {
-    xml_write_within(out, text, XML_TEXT_COLUMNS);
+    xml_write_bytes(out, text, strlen(text));
 }

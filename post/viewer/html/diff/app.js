@@ -1,8 +1,8 @@
 // Holds a diff's data, and works out what follows from it and the state.
 
-import { CELL } from '../../core/change.js';
-import { compileQuery } from '../../core/search.js';
+import { compileQuery, findNodes } from '../../core/search.js';
 import { remember, Shell } from '../page/shell.js';
+import { CELL } from './change.js';
 
 /** @import { Tab } from '../page/shell.js' */
 /** @import { unpackDiff } from './data.js' */
@@ -15,16 +15,15 @@ export class DiffApp extends Shell {
   constructor(data, kinds) {
     super(kinds, {});
     this.data = data;
-    this.memory = { matches: remember(), changes: remember(), found: remember() };
+    this.memory = { matches: remember(), found: remember() };
   }
 
   /** For each frame, whether it matches; null while nothing is searched for. */
   get matches() {
     const query = this.state.get('search');
     return this.memory.matches([query], () => {
-      const { pattern } = compileQuery(query);
-      if (!query) return null;
-      return this.data.frames.map(({ name, shortName }, i) => i > 0 && (pattern.test(name) || pattern.test(shortName)));
+      const { test } = compileQuery(query);
+      return query ? this.data.frames.map(({ name, shortName }, i) => i > 0 && test(name, shortName)) : null;
     });
   }
 
@@ -40,17 +39,13 @@ export class DiffApp extends Shell {
     return nodes.sort((a, b) => cells.reduce((order, cell) => order || by(a, b, cell), 0));
   }
 
-  /** The paths that changed. */
-  get changes() {
-    const { paths } = this.data;
-    return this.memory.changes([], () => this.rank(paths.all.filter((node) => node > 0 && paths.tone(node))));
-  }
-
-  /** The paths that match, or without a search those that changed. */
+  /** The paths that match, or without a search those that changed, with `nodes` in the order of `rank`. */
   get found() {
     const { matches, data: { paths } } = this;
-    if (!matches) return this.changes;
-    return this.memory.found([matches], () => this.rank(paths.all.filter((node) => matches[paths.frame[node]])));
+    return this.memory.found([matches], () => {
+      const found = findNodes(paths, (node) => (matches ? matches[paths.frame[node]] : paths.tone(node)));
+      return { ...found, nodes: this.rank(found.nodes) };
+    });
   }
 
   /** @type {(name: string, count: number) => number} the index that the state has under a name, or -1 */

@@ -1,9 +1,9 @@
-// Reads the data that html/diff.c wrote into the page.
+// Reads the data that post/write/diff/html.c wrote into the page.
 
-import { changeOf, CELL } from '../../core/change.js';
 import { unpackColumn, unpackIndexes } from '../../core/columns.js';
+import { CELL } from './change.js';
 
-/** @import { Change } from '../../core/change.js' */
+/** @import { Change } from './change.js' */
 
 /**
  * @typedef {object} DiffWords see `struct diff_terms` and `struct diff_notes`
@@ -49,7 +49,9 @@ export class Entries {
    * @returns {Change}
    */
   change(index) {
-    return changeOf([...this.cells.subarray(index * CELLS_OF_AN_ENTRY, (index + 1) * CELLS_OF_AN_ENTRY)], this.texts);
+    const first = index * CELLS_OF_AN_ENTRY;
+    const [tone, weightTone, ...cells] = this.cells.subarray(first, first + CELLS_OF_AN_ENTRY);
+    return { tone, weightTone, texts: cells.map((number) => this.texts[number]) };
   }
 
   /**

@@ -1,15 +1,16 @@
 // The flame graph of a diff. Widths are those of both sides together, or of one.
 
-import { CELL, changeRows, fitChangeLabel, opposedTone, TONES } from '../../core/change.js';
-import { BoxPainter, ROW_HEIGHT } from '../page/box_paint.js';
 import { make, updateChildren } from '../../core/dom.js';
+import { fitChangeLabel } from '../../core/label.js';
+import { stepThrough } from '../../core/search.js';
+import { BoxPainter, ROW_HEIGHT } from '../page/box_paint.js';
 import { FlameGraph } from '../page/flame_graph.js';
-import { choiceButton } from '../page/header.js';
-import { swatch } from '../page/rows.js';
-import { stepThrough } from '../page/search_box.js';
 import { remember } from '../page/shell.js';
+import { choiceButton, legendItem, makeButton } from '../page/widgets.js';
+import { CELL, changeRows, opposedTone, TONES } from './change.js';
 
 /** @import { Sight } from '../page/box_paint.js' */
+/** @import { Pen } from '../page/canvas.js' */
 /** @import { Tab, View } from '../page/shell.js' */
 /** @import { DiffApp } from './app.js' */
 /** @import { Entries } from './data.js' */
@@ -22,9 +23,6 @@ const SIDE_CHOICES = [
 const LEGEND_TONES = [3, 4, 5, 6, 1, 2, 0];
 const OPPOSED_STRIP = 4;
 const OUTLINED_WIDTH = 4;
-
-/** @type {(className: string, text: string) => HTMLElement} */
-const legendItem = (className, text) => make('span', { className }, swatch(className), text);
 
 class DiffCell {
   /**
@@ -84,15 +82,14 @@ function layCells(paths, byCalls, [before, after]) {
 class DiffPainter extends BoxPainter {
   /**
    * @param {DiffApp} app
-   * @param {CanvasRenderingContext2D} context
+   * @param {Pen} pen
    * @param {Sight} sight
-   * @param {Uint8Array} leading for each node, whether it or one below it was found
    */
-  constructor(app, context, sight, leading) {
-    super(app.palette, context, sight);
+  constructor(app, pen, sight) {
+    super(pen, sight);
     this.data = app.data;
     this.matches = app.matches;
-    this.leading = leading;
+    this.leading = app.found.leading;
     this.markColour = app.matches ? 'accent' : 'holds-change';
   }
 
@@ -103,23 +100,22 @@ class DiffPainter extends BoxPainter {
 
   /** @param {DiffCell} cell */
   paintCell(cell) {
-    const { context, palette, data: { paths, frames } } = this;
+    const { paths, frames } = this.data;
     const change = paths.change(cell.node);
     const isDimmed = this.matches && !this.matches[paths.frame[cell.node]];
     const tone = isDimmed ? 'dimmed' : TONES[change.tone].name;
     const box = this.boxOf(cell);
-    context.fillStyle = palette.get(tone);
-    context.fillRect(box.x, box.y, box.width, ROW_HEIGHT - 1);
+    this.fillBox(tone, box);
     const opposed = !isDimmed && opposedTone(change);
-    if (opposed) {
-      context.fillStyle = palette.get(`${opposed}-strip`);
-      context.fillRect(box.x, box.y + ROW_HEIGHT - 1 - OPPOSED_STRIP, box.width, OPPOSED_STRIP);
-    }
+    const stripTop = box.y + ROW_HEIGHT - 1 - OPPOSED_STRIP;
+    if (opposed) this.pen.fill(`${opposed}-strip`).fillRect(box.x, stripTop, box.width, OPPOSED_STRIP);
     if (box.width >= OUTLINED_WIDTH && (tone === 'appeared' || tone === 'vanished')) {
       this.outline(cell, 'ink', 1, tone === 'vanished' ? [3, 2] : []);
     }
     const ink = tone === 'dimmed' || tone === 'same' ? `${tone}-ink` : 'frame-ink';
-    this.label(box, ink, 1, (columns) => fitChangeLabel(frames[paths.frame[cell.node]], change, columns));
+    const { [CELL.countTag]: count, [CELL.weightTag]: weight } = change.texts;
+    const tags = { sign: TONES[change.tone].sign, count, weight };
+    this.label(box, ink, 1, (columns) => fitChangeLabel(frames[paths.frame[cell.node]], tags, columns));
   }
 }
 
@@ -132,29 +128,29 @@ class GraphView {
   constructor(app, element) {
     this.app = app;
     const { state, data: { paths, frames, words } } = app;
-    this.memory = { cells: remember(), leading: remember() };
+    this.memory = remember();
     /** The path that this view showed last. Another one was selected elsewhere, and is looked for. */
     this.revealed = state.get('zoom') ? app.selectedNode : -1;
     /** @type {FlameGraph<DiffCell>} */
-    this.flame = new FlameGraph(
-      app,
-      { name: 'zoom', root: () => this.cells[0], cursor: () => this.cursor, pick: (cell) => this.pick(cell) },
-      {
-        painter: (context, sight) => new DiffPainter(app, context, sight, this.leading),
-        describe: ({ node }) => [frames[paths.frame[node]].name, changeRows(paths.change(node), words.terms)],
-        meaning: () => (this.byCalls ? 'calls' : words.widths),
-      },
-    );
+    this.flame = new FlameGraph(app, {
+      name: 'zoom',
+      root: () => this.cells[0],
+      cursor: () => this.cursor,
+      pick: (cell) => this.pick(cell),
+      painter: (pen, sight) => new DiffPainter(app, pen, sight),
+      describe: ({ node }) => [frames[paths.frame[node]].name, changeRows(paths.change(node), words.terms)],
+      meaning: () => (this.byCalls ? 'calls' : words.widths),
+    });
     this.weights = make('div', { className: 'segments' });
     this.sides = make('div', { className: 'segments' });
-    this.reset = make('button', { title: 'Show all (0)', onclick: () => state.set({ zoom: '' }) }, 'Reset zoom');
+    this.reset = makeButton('Reset zoom', 'Show all (0)', () => state.set({ zoom: '' }));
     const items = LEGEND_TONES.filter((tone) => words.tones[tone]).map((tone) =>
-      legendItem(TONES[tone].name, `${TONES[tone].sign} ${words.tones[tone]}`),
+      legendItem(TONES[tone].name, `${TONES[tone].sign} ${words.tones[tone]}`, TONES[tone].name),
     );
     items.push(legendItem('holds-change', 'narrow, changed'));
     const legend = make('div', { className: 'legend' }, ...items);
     element.append(make('div', { className: 'bar' }, this.weights, this.sides, this.reset, legend), this.flame.element);
-    const nextSide = () => SIDE_CHOICES[stepThrough(SIDE_CHOICES.indexOf(this.side), 1, SIDE_CHOICES.length)].name;
+    const nextSide = () => SIDE_CHOICES[(SIDE_CHOICES.indexOf(this.side) + 1) % SIDE_CHOICES.length].name;
     this.keys = [
       ...FlameGraph.keys(() => this.flame),
       { keys: ['w'], help: 'Widths by calls, or not', run: () => state.toggle('calls') },
@@ -172,16 +168,7 @@ class GraphView {
 
   get cells() {
     const { byCalls, side } = this;
-    return this.memory.cells([byCalls, side], () => layCells(this.app.data.paths, byCalls, side.factors));
-  }
-
-  get leading() {
-    const { found, data: { paths } } = this.app;
-    return this.memory.leading([found], () => {
-      const leading = new Uint8Array(paths.count);
-      for (let node of found) for (; !leading[node]; node = paths.parent[node]) leading[node] = 1;
-      return leading;
-    });
+    return this.memory([byCalls, side], () => layCells(this.app.data.paths, byCalls, side.factors));
   }
 
   get cursor() {
@@ -207,11 +194,10 @@ class GraphView {
 
   /** @type {(step: number) => [number, number]} */
   goToMatch(step) {
-    const { found, selectedNode } = this.app;
-    const index = stepThrough(found.indexOf(selectedNode), step, found.length);
-    if (index >= 0) this.app.selectNode(found[index]);
+    const { found: { nodes }, selectedNode } = this.app;
+    const position = stepThrough(nodes, nodes.indexOf(selectedNode), step, (node) => this.app.selectNode(node));
     this.reveal();
-    return [index, found.length];
+    return position;
   }
 
   draw() {

@@ -1,7 +1,7 @@
 // Starts the page of a diff.
 
-import { formatCount } from '../../core/numbers.js';
 import { byId } from '../../core/dom.js';
+import { countOf, formatCount } from '../../core/numbers.js';
 import { installKeys } from '../page/keys.js';
 import { installSearchBox } from '../page/search_box.js';
 import { DiffApp } from './app.js';
@@ -11,11 +11,11 @@ import { installSelection, installSummary } from './panels.js';
 import { tableTabs } from './tables.js';
 
 /** @param {DiffApp} app without a search, its buttons and keys go through the changes */
-function foundFacts({ matches, found, data: { paths } }) {
+function foundFacts({ matches, found: { nodes: found }, data: { paths } }) {
   if (!matches) return found.length ? [] : null;
   if (!found.length) return ['No match'];
   const changed = found.filter((node) => paths.tone(node)).length;
-  return [`${formatCount(found.length)} path${found.length === 1 ? '' : 's'}`, `${formatCount(changed)} changed`];
+  return [countOf(found.length, 'path'), `${formatCount(changed)} changed`];
 }
 
 function startDiffPage() {

@@ -1,9 +1,9 @@
 // What lies around a diff's views: its findings and its noise above them, and the selection's figures below.
 
-import { changeRows } from '../../core/change.js';
 import { byId, make, updateChildren } from '../../core/dom.js';
 import { installHeader, paintHeader } from '../page/header.js';
-import { factList } from '../../core/tooltip.js';
+import { detailsPanel, factColumn, makeButton, setPressed } from '../page/widgets.js';
+import { changeRows } from './change.js';
 
 /** @import { DiffApp } from './app.js' */
 /** @import { Entries } from './data.js' */
@@ -20,28 +20,24 @@ export function installSummary(app) {
   summary.setAttribute('aria-label', 'Summary');
   document.querySelector('nav')?.before(summary);
   const toggle = () => state.toggle('brief');
-  const button = make('button', { title: 'Show or hide the summary (s)', onclick: toggle }, 'Summary');
+  const button = makeButton('Summary', 'Show or hide the summary (s)', toggle);
   byId('controls').append(button);
   const notices = words.warnings.map((text) => ({ kind: 'warning', text }));
   installHeader(app, [{ keys: ['s'], help: 'Show or hide the summary', run: toggle }]);
   app.painters.push(() => {
     paintHeader(app, words.title, `${words.widths} · only what is above the noise is coloured`, notices);
     summary.hidden = Boolean(state.get('brief'));
-    button.setAttribute('aria-pressed', String(!summary.hidden));
+    setPressed(button, !summary.hidden);
   });
 }
 
 /** @param {DiffApp} app */
 export function installSelection(app) {
   const { paths, functions, frames, words } = app.data;
-  const heading = make('h2');
-  const columns = make('div', { className: 'columns' });
-  const close = make('button', { className: 'icon', title: 'Close (Esc)', onclick: () => app.backOut() }, '✕');
-  const panel = byId('details');
-  panel.append(make('div', { className: 'bar' }, heading, close), make('div', { className: 'body' }, columns));
+  const { panel, heading, columns } = detailsPanel(() => app.backOut());
   /** @type {(title: string, entries: Entries, index: number) => HTMLElement[]} */
   const column = (title, entries, index) =>
-    index < 0 ? [] : [make('div', {}, make('h3', {}, title), factList(changeRows(entries.change(index), words.terms)))];
+    index < 0 ? [] : [factColumn(title, changeRows(entries.change(index), words.terms))];
 
   app.painters.push(() => {
     const { selectedNode: node, selectedFunction } = app;

@@ -1,14 +1,14 @@
-// A hash table from a parent and a frame to the child, many times faster than a Map at this size.
+// A tree that grows node by node. Its hash table from a parent and a frame to the child is many times faster than a
+// Map at this size.
 
 export class ChildIndex {
-  /**
-   * @param {Int32Array} parent
-   * @param {Int32Array} frame with room for all nodes that will be added
-   */
-  constructor(parent, frame) {
-    this.parent = parent;
-    this.frame = frame;
-    this.shift = Math.clz32(2 * parent.length + 1);
+  /** @param {number} room for nodes */
+  constructor(room) {
+    this.parent = new Int32Array(room);
+    this.frame = new Int32Array(room);
+    /** How many nodes there are, with the root. */
+    this.count = 1;
+    this.shift = Math.clz32(2 * room + 1);
     this.slots = new Int32Array(2 ** (32 - this.shift));
   }
 
@@ -26,8 +26,14 @@ export class ChildIndex {
     return this.slots[this.slotOf(parent, frame)];
   }
 
-  /** @param {number} node */
-  add(node) {
-    this.slots[this.slotOf(this.parent[node], this.frame[node])] = node;
+  /** @type {(parent: number, frame: number) => number} adds the child as the next node if there is none yet */
+  obtain(parent, frame) {
+    const slot = this.slotOf(parent, frame);
+    if (!this.slots[slot]) {
+      this.parent[this.count] = parent;
+      this.frame[this.count] = frame;
+      this.slots[slot] = this.count++;
+    }
+    return this.slots[slot];
   }
 }

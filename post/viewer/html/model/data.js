@@ -7,6 +7,7 @@ import { startsOf, unpackColumn, unpackIndexes } from '../../core/columns.js';
 import { unpackHeap } from './heaps.js';
 
 /** @import { Heap } from './heaps.js' */
+/** @import { PackedLane } from './lanes.js' */
 
 /** @typedef {string} Column */
 /**
@@ -51,7 +52,7 @@ import { unpackHeap } from './heaps.js';
  *   callees', and known where `known` has the metric's bit.
  * @property {Record<'steps' | 'shortest' | 'longest' | 'position' | 'calls', Column>} durations
  *   the first three for each node, and the others for each step; see post/model/distribution.h
- * @property {import('./lanes.js').PackedLane[]} timeline
+ * @property {PackedLane[]} timeline
  * @property {Heap<Column>[]} heaps
  * @property {Record<string, Source> | null} sources by path; null if they were left out
  */

@@ -1,6 +1,7 @@
 // The heaps that heaps.c writes. Apart from `summary` and `curves`, the fields are those of --json.
 
-import { unpackColumn } from '../../core/columns.js';
+import { unpackColumns } from '../../core/columns.js';
+import { firstNotBefore } from './track.js';
 
 /** @import { Column } from './data.js' */
 
@@ -30,10 +31,7 @@ import { unpackColumn } from '../../core/columns.js';
 
 /** @type {(heap: Heap<Column>) => Heap} */
 export function unpackHeap(heap) {
-  const curves = heap.curves.map((curve) => {
-    const [starts, ends, greatest, last] = [curve.starts, curve.ends, curve.greatest, curve.last].map(unpackColumn);
-    return { ...curve, starts, ends, greatest, last };
-  });
+  const curves = heap.curves.map(({ pid, end, cut, ...columns }) => ({ pid, end, cut, ...unpackColumns(columns) }));
   return { ...heap, curves };
 }
 
@@ -44,12 +42,7 @@ export function unpackHeap(heap) {
  */
 export function levelBetween({ starts, ends, greatest, last, end }, from, to) {
   if (to < starts[0] || from > end) return null;
-  let [step, after] = [0, starts.length];
-  while (step < after) {
-    const middle = (step + after) >> 1;
-    if (ends[middle] <= from && ends[middle] < end) step = middle + 1;
-    else after = middle;
-  }
+  let step = firstNotBefore(starts.length, (i) => ends[i] <= from && ends[i] < end);
   const before = step ? last[step - 1] : 0;
   const level = { greatest: before, last: before, span: /** @type {[number, number]} */ ([from, to]) };
   for (; step < starts.length && starts[step] <= to; step++) {

@@ -1,6 +1,6 @@
 // The threads' events, unpacked into tracks.
 
-import { unpackColumn, unpackIndexes } from '../../core/columns.js';
+import { unpackColumn, unpackColumns, unpackIndexes } from '../../core/columns.js';
 import { rowOfCalls } from './call_rows.js';
 import { appendEvent, emptyTrack, EVENT } from './track.js';
 
@@ -74,7 +74,7 @@ function unpackPaths({ paths }) {
  * @returns {Track[]} for each slot
  */
 function unpackTracks({ events }, depths) {
-  const [gaps, durations, tagged] = [events.gap, events.duration, events.tagged].map(unpackColumn);
+  const { gap: gaps, duration: durations, tagged } = unpackColumns(events);
   const slots = new Int32Array(gaps.length);
   const sizes = new Int32Array(CALLS_SLOT + 1 + depths.reduce((most, depth) => Math.max(most, depth), 0));
   for (let i = 0; i < gaps.length; i++) {
@@ -94,14 +94,13 @@ function unpackTracks({ events }, depths) {
 
 /** @type {(packed: PackedLane['slowest']) => SlowCall[]} */
 function unpackSlowest(packed) {
-  const { start, duration, ordinal, tagged } = packed;
-  const [starts, durations, ordinals, tags] = [start, duration, ordinal, tagged].map(unpackColumn);
-  return Array.from(starts, (_, i) => ({
-    start: starts[i],
-    duration: durations[i],
-    ordinal: ordinals[i],
-    path: Math.floor(tags[i] / TAG_RANGE),
-    flags: tags[i] & (TAG_RANGE - 1),
+  const { start, duration, ordinal, tagged } = unpackColumns(packed);
+  return Array.from(tagged, (tag, i) => ({
+    start: start[i],
+    duration: duration[i],
+    ordinal: ordinal[i],
+    path: Math.floor(tag / TAG_RANGE),
+    flags: tag & (TAG_RANGE - 1),
   }));
 }
 

@@ -1,7 +1,7 @@
 // The chosen trees of the data, merged into the one tree that the views show. It follows post/view/view.c.
 
-import { ChildIndex } from './child_index.js';
 import { indexByKey } from '../../core/columns.js';
+import { ChildIndex } from './child_index.js';
 import { KIND, MARK, threadTitle } from './data.js';
 
 /** @import { Data, Tree } from './data.js' */
@@ -47,14 +47,14 @@ export class Profile {
     this.data = data;
     this.frames = data.frames;
     this.bits = data.nodes.bits;
-    this.count = 1;
-    this.parent = new Int32Array(data.nodes.count);
-    this.frame = new Int32Array(data.nodes.count);
-    this.children = new ChildIndex(this.parent, this.frame);
+    this.children = new ChildIndex(data.nodes.count);
+    this.parent = this.children.parent;
+    this.frame = this.children.frame;
     /** @type {Map<number, { id: string, name: string }>} the frames that head groups */
     this.headings = new Map();
     /** For each node of the data, the node that it was added to, or -1. */
     this.target = this.placeNodes(choice);
+    this.count = this.children.count;
     this.childrenOf = indexByKey(this.parent.slice(0, this.count).fill(-1, 0, 1), this.count);
 
     this.known = new Int32Array(this.count);
@@ -76,23 +76,13 @@ export class Profile {
     return (this.totalMarks[0] & MARK.lastSeen) !== 0;
   }
 
-  /** @type {(parent: number, frame: number) => number} */
-  addChild(parent, frame) {
-    const found = this.children.find(parent, frame);
-    if (found) return found;
-    this.parent[this.count] = parent;
-    this.frame[this.count] = frame;
-    this.children.add(this.count);
-    return this.count++;
-  }
-
   /** @type {(tree: Tree, group: string, firstFrames: Map<string, number>) => number} */
   addHeading(tree, group, firstFrames) {
     const heading = headingOf(tree, group);
     const frame = firstFrames.get(heading.id) ?? this.data.nodes.frame[tree.node];
     firstFrames.set(heading.id, frame);
     this.headings.set(frame, heading);
-    return this.addChild(0, frame);
+    return this.children.obtain(0, frame);
   }
 
   /** @param {Choice} choice */
@@ -109,7 +99,7 @@ export class Profile {
       if (above < 0 || !live[i] || (isTop && !takes(tree))) continue;
       if (tree) target[i] = group ? this.addHeading(tree, group, firstFrames) : 0;
       else if (this.frames.kind[nodes.frame[i]] === KIND.line && !settings.lines) target[i] = above;
-      else target[i] = this.addChild(above, nodes.frame[i]);
+      else target[i] = this.children.obtain(above, nodes.frame[i]);
     }
     return target;
   }

@@ -1,4 +1,4 @@
-// Data with the same paths and other values: those of a range of time, or of the time since an earlier write.
+// What a running program did between two writes of its data.
 
 import { ChildIndex } from './child_index.js';
 import { MARK } from './data.js';
@@ -6,36 +6,17 @@ import { stepStartNs } from './durations.js';
 
 /** @import { Data, Durations } from './data.js' */
 
-/**
- * Metrics and weights that are not supplied become unknown, and so do durations.
- * @param {Data} data
- * @param {Record<string, Float64Array>} values for metrics that the data has, each node's own value; NaN if unknown
- * @param {Data['nodes']['marks']} marks bits of MARK for each node
- * @returns {Data}
- */
-export function withValues(data, values, marks = new Int32Array(data.nodes.count)) {
-  const known = new Int32Array(data.nodes.count);
-  /** @type {Data['nodes']} */
-  const nodes = { ...data.nodes, known, marks, values: {}, bits: {} };
-  for (const [metric, column] of Object.entries(values)) {
-    const bit = data.nodes.bits[metric];
-    if (!bit) continue;
-    nodes.bits[metric] = bit;
-    nodes.values[metric] = column.map((value) => value || 0);
-    for (let i = 0; i < column.length; i++) if (!Number.isNaN(column[i])) known[i] |= bit & data.nodes.known[i];
-  }
-  const weights = data.weights.filter(({ metric }) => metric in nodes.values);
-  return { ...data, nodes, weights: weights.length ? weights : data.weights, durations: null, isPart: true };
-}
+/** How far back a live page looks for its last seconds. */
+export const RECENT_NS = 5e9;
 
 /**
  * For each node of `data`, the node of `other` with the same path, or -1.
  * @param {Data} data
  * @param {Data} other
  */
-export function matchNodes(data, other) {
-  const children = new ChildIndex(other.nodes.parent, other.nodes.frame);
-  for (let node = 1; node < other.nodes.count; node++) children.add(node);
+function matchNodes(data, other) {
+  const children = new ChildIndex(other.nodes.count);
+  other.nodes.parent.forEach((above, node) => node && children.obtain(above, other.nodes.frame[node]));
   const frames = data.frames.id.map((id, frame) => (other.frames.id[frame] === id ? frame : other.frames.find(id)));
   const { count, parent, frame } = data.nodes;
   const partners = new Int32Array(count);

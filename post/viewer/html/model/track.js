@@ -28,12 +28,12 @@ export function appendEvent(track, start, end, subject, tag) {
   track.tags[at] = tag;
 }
 
-/** @type {(track: Track, time: number) => number} the first event that ends then or later, or the count */
-function firstEventFrom(track, time) {
-  let [low, high] = [0, track.count];
+/** @type {(count: number, isBefore: (index: number) => boolean) => number} a binary search; `count` if all are */
+export function firstNotBefore(count, isBefore) {
+  let [low, high] = [0, count];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if (track.ends[middle] < time) low = middle + 1;
+    if (isBefore(middle)) low = middle + 1;
     else high = middle;
   }
   return low;
@@ -41,8 +41,8 @@ function firstEventFrom(track, time) {
 
 /** @type {(track: Track, from: number, to: number) => [first: number, afterLast: number]} those that touch a span */
 export function eventsBetween(track, from, to) {
-  const first = firstEventFrom(track, from);
-  let last = Math.max(first, firstEventFrom(track, to));
+  const first = firstNotBefore(track.count, (event) => track.ends[event] < from);
+  let last = Math.max(first, firstNotBefore(track.count, (event) => track.ends[event] < to));
   while (last < track.count && track.starts[last] <= to) last++;
   return [first, last];
 }

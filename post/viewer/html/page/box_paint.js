@@ -1,6 +1,6 @@
 // Draws the cells of a flame graph that are in sight and at least a pixel wide. A subclass says how they look.
 
-/** @import { Palette } from './palette.js' */
+/** @import { Paint, Pen } from './canvas.js' */
 
 /**
  * @template Cell
@@ -22,19 +22,16 @@ const LABEL_PADDING = 4;
 /** @template {Box<Cell>} Cell */
 export class BoxPainter {
   /**
-   * @param {Palette} palette
-   * @param {CanvasRenderingContext2D} context
+   * @param {Pen} pen
    * @param {Sight} sight
    */
-  constructor(palette, context, sight) {
-    this.context = context;
+  constructor(pen, sight) {
+    this.pen = pen;
     this.sight = sight;
     this.scale = sight.width / (sight.right - sight.left);
-    this.palette = palette;
     this.markColour = 'accent';
-    context.font = `12px ${this.palette.get('mono')}`;
-    context.textBaseline = 'middle';
-    this.columnWidth = context.measureText('M').width;
+    pen.useFont('12px', 'mono', { textBaseline: 'middle' });
+    this.columnWidth = pen.widthOf('M');
   }
 
   /** @param {Cell} cell */
@@ -54,14 +51,18 @@ export class BoxPainter {
     return { x, y: depth * ROW_HEIGHT - this.sight.top, width: Math.max(1, end - x - 1) };
   }
 
+  /** @type {(paint: Paint, box: { x: number, y: number, width: number }) => void} */
+  fillBox(paint, { x, y, width }) {
+    this.pen.fill(paint).fillRect(x, y, width, ROW_HEIGHT - 1);
+  }
+
   /** @type {(cell: Cell, colour: string, thickness: number, dashes?: number[]) => void} */
   outline(cell, colour, thickness, dashes = []) {
     const { x, y, width } = this.boxOf(cell);
     if (x >= this.sight.width || cell.offset + cell.weight <= this.sight.left) return;
-    Object.assign(this.context, { strokeStyle: this.palette.get(colour), lineWidth: thickness });
-    this.context.setLineDash(dashes);
+    const context = this.pen.stroke(colour, thickness, dashes);
     const inset = thickness / 2;
-    this.context.strokeRect(x + inset, y + inset, Math.max(0, width - thickness), ROW_HEIGHT - 1 - thickness);
+    context.strokeRect(x + inset, y + inset, Math.max(0, width - thickness), ROW_HEIGHT - 1 - thickness);
   }
 
   /**
@@ -73,8 +74,7 @@ export class BoxPainter {
   label({ x, y, width }, colour, fewestColumns, fit) {
     const columns = Math.floor((width - LABEL_PADDING - 1) / this.columnWidth);
     if (columns < fewestColumns) return;
-    this.context.fillStyle = this.palette.get(colour);
-    this.context.fillText(fit(columns), x + LABEL_PADDING, y + ROW_HEIGHT / 2, width - LABEL_PADDING);
+    this.pen.fill(colour).fillText(fit(columns), x + LABEL_PADDING, y + ROW_HEIGHT / 2, width - LABEL_PADDING);
   }
 
   /**
@@ -84,9 +84,8 @@ export class BoxPainter {
   paintNarrow(first, last, holdsMatch) {
     const weight = last.offset + last.weight - first.offset;
     if (weight * this.scale < 1 && !holdsMatch) return;
-    const { x, y, width } = this.boxOf(/** @type {Cell} */ ({ offset: first.offset, weight, depth: first.depth }));
-    this.context.fillStyle = this.palette.get(holdsMatch ? this.markColour : 'narrow');
-    this.context.fillRect(x, y, width, ROW_HEIGHT - 1);
+    const box = this.boxOf(/** @type {Cell} */ ({ offset: first.offset, weight, depth: first.depth }));
+    this.fillBox(holdsMatch ? this.markColour : 'narrow', box);
   }
 
   /**

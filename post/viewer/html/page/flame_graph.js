@@ -1,20 +1,15 @@
 // A flame graph that can be zoomed, panned and walked through. It keeps its zoom and its cursor as paths, so that
 // they outlast new data.
 
-import { ROW_HEIGHT } from './box_paint.js';
-import { clamp, make, prepareCanvas } from '../../core/dom.js';
+import { clamp, make } from '../../core/dom.js';
 import { hideTooltip, showTooltip } from '../../core/tooltip.js';
+import { ROW_HEIGHT } from './box_paint.js';
+import { makeCanvas, Pen } from './canvas.js';
+import { DRAG_DISTANCE, readWheel, walkingKeys, zoomingKeys } from './gestures.js';
 
+/** @import { Fact } from '../../core/tooltip.js' */
 /** @import { Box, BoxPainter, Sight } from './box_paint.js' */
 /** @import { Key, Shell } from './shell.js' */
-
-/**
- * @template Cell
- * @typedef {object} FlameLook
- * @property {(context: CanvasRenderingContext2D, sight: Sight) => BoxPainter<Cell & Box<any>>} painter
- * @property {(cell: Cell) => [heading: string, facts: Iterable<[string, string]>]} describe
- * @property {() => string} meaning of widths
- */
 
 /**
  * @template Cell
@@ -24,10 +19,12 @@ import { hideTooltip, showTooltip } from '../../core/tooltip.js';
  * @property {() => Cell | null} cursor the cell that the keys start from
  * @property {(cell: Cell | null) => void} pick moves the cursor
  * @property {(cell: Cell) => void} [open] for a double click or Enter, in place of zooming
+ * @property {(pen: Pen, sight: Sight) => BoxPainter<Cell & Box<any>>} painter
+ * @property {(cell: Cell) => [heading: string, facts: Iterable<Fact>]} describe
+ * @property {() => string} meaning of widths
  */
 
 const GLIDE_MS = 160;
-const DRAG_PIXELS = 4;
 const LEAST_SPAN = 1e-9;
 
 /** @template {Box<Cell> & { parent: Cell | null, path: string, follow: (path: string) => Cell }} Cell */
@@ -35,15 +32,11 @@ export class FlameGraph {
   /**
    * @param {Shell} app
    * @param {FlameOptions<Cell>} options
-   * @param {FlameLook<Cell>} look
    */
-  constructor(app, options, look) {
-    this.look = look;
+  constructor(app, options) {
     this.app = app;
     this.options = options;
-    this.canvas = make('canvas');
-    this.canvas.setAttribute('role', 'img');
-    this.canvas.setAttribute('aria-label', 'Flame graph');
+    this.canvas = makeCanvas('Flame graph');
     this.sheet = make('div', {}, this.canvas);
     this.element = make('div', { className: 'flame' }, this.sheet);
     /** What is in sight, as shares of the root. */
@@ -141,7 +134,7 @@ export class FlameGraph {
     const last = this.pointer;
     if (!(event.buttons & 1) || !last) return false;
     const [across, down] = [last.clientX - event.clientX, last.clientY - event.clientY];
-    if (!this.dragged && Math.hypot(across, down) < DRAG_PIXELS) return true;
+    if (!this.dragged && Math.hypot(across, down) < DRAG_DISTANCE) return true;
     this.dragged = true;
     this.canvas.setPointerCapture(event.pointerId);
     this.pan(across / this.element.clientWidth);
@@ -152,10 +145,9 @@ export class FlameGraph {
   /** @param {WheelEvent} event */
   wheel(event) {
     const width = this.element.clientWidth;
-    const across = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
-    const factor = Math.exp(-clamp(event.deltaY, -40, 40) / 100);
+    const { across, factor } = readWheel(event);
     if (event.ctrlKey || event.metaKey) this.magnify(factor, event.offsetX / width);
-    else if (event.shiftKey || Math.abs(across) > Math.abs(event.deltaY)) this.pan(across / width);
+    else if (across !== null) this.pan(across / width);
     else return;
     event.preventDefault();
   }
@@ -197,31 +189,21 @@ export class FlameGraph {
    * @returns {Key[]}
    */
   static keys(current) {
-    /** @type {(act: (flame: FlameGraph<any>, index: number) => void) => Key['run']} */
-    const run = (act) => (index) => act(current(), index);
+    const rootOf = () => current().options.root();
     return [
-      {
-        keys: ['ArrowLeft', 'ArrowDown', 'ArrowUp', 'ArrowRight', 'h', 'j', 'k', 'l'],
-        help: 'Move from frame to frame',
-        run: run((flame, index) => flame.walk(index % 4)),
-      },
+      walkingKeys('Move from frame to frame', (direction) => current().walk(direction)),
       {
         keys: ['Enter'],
         help: 'Zoom to the frame or open it, as a double click does',
-        run: run((flame) => flame.open(flame.options.cursor() ?? flame.options.root())),
+        run: () => current().open(current().options.cursor() ?? rootOf()),
       },
       {
         keys: ['Backspace'],
         help: 'Zoom out by one frame',
-        run: run((flame) => flame.zoomTo(flame.target.cell.parent ?? flame.options.root())),
+        run: () => current().zoomTo(current().target.cell.parent ?? rootOf()),
       },
-      {
-        keys: ['-', '+', '='],
-        help: 'Zoom out or in, as Ctrl and the wheel do',
-        run: run((flame, index) => flame.magnify(index ? 1.5 : 1 / 1.5, 0.5)),
-      },
-      { keys: ['a', 'd'], help: 'Pan, as dragging does', run: run((flame, index) => flame.pan(index ? 0.2 : -0.2)) },
-      { keys: ['0'], help: 'Show all', run: run((flame) => flame.zoomTo(flame.options.root())) },
+      ...zoomingKeys(current),
+      { keys: ['0'], help: 'Show all', run: () => current().zoomTo(rootOf()) },
     ];
   }
 
@@ -250,16 +232,16 @@ export class FlameGraph {
     const root = this.options.root();
     const { clientWidth: width, clientHeight: height, scrollTop: top } = element;
     const [left, right] = this.edges.map((share) => share * root.weight);
-    const context = prepareCanvas(this.canvas, width, height);
-    const painter = this.look.painter(context, { left, right, top, width, height });
+    const pen = new Pen(this.canvas, this.app.palette, width, height);
+    const painter = this.options.painter(pen, { left, right, top, width, height });
     this.sheet.style.height = `${Math.max(height, (painter.paint(root) + 2) * ROW_HEIGHT)}px`;
-    element.dataset.empty = root.weight ? '' : `No ${this.look.meaning()} here`;
+    element.dataset.empty = root.weight ? '' : `No ${this.options.meaning()} here`;
 
     const cursor = this.options.cursor();
     const hovered = pointer && !(this.dragged && pointer.buttons) ? this.cellAt(pointer) : null;
     if (hovered) painter.outline(hovered, 'ink', 1);
     if (cursor) painter.outline(cursor, 'selected', 2);
-    if (pointer && hovered) showTooltip(pointer, ...this.look.describe(hovered));
+    if (pointer && hovered) showTooltip(pointer, ...this.options.describe(hovered));
     else if (pointer) hideTooltip();
   }
 }

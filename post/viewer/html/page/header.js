@@ -2,17 +2,11 @@
 
 import { byId, make, updateChildren } from '../../core/dom.js';
 import { hideTooltip } from '../../core/tooltip.js';
+import { choiceButton } from './widgets.js';
 
 /** @import { Key, Shell } from './shell.js' */
 
 /** @typedef {{ kind: string, text: string }[]} Notices */
-
-/** @type {(text: string, title: string, isOn: boolean, onclick: () => void) => HTMLElement} */
-export function choiceButton(text, title, isOn, onclick) {
-  const button = make('button', { title, onclick }, text);
-  button.setAttribute('aria-pressed', String(isOn));
-  return button;
-}
 
 /** @param {Notices} notices */
 function paintNotices(notices) {

@@ -3,7 +3,6 @@
 import { clamp, make, updateChildren } from '../../core/dom.js';
 
 /** @import { Key } from './shell.js' */
-/** @import { State } from './state.js' */
 
 /**
  * @typedef {object} RowsOptions
@@ -25,26 +24,6 @@ export function meterCell(text, share, note = '') {
   const cell = tableCell('number meter', text, make('small', {}, note));
   cell.style.setProperty('--share', `${(100 * clamp(share || 0, 0, 1)).toFixed(1)}%`);
   return cell;
-}
-
-/** @type {(colour: string) => HTMLElement} takes the name of a colour in theme.css */
-export function swatch(colour) {
-  const element = make('i', { className: 'swatch' });
-  element.style.background = `var(--${colour})`;
-  return element;
-}
-
-/**
- * @param {State} state
- * @param {{ name: string, title: string, isText?: boolean }} column
- * @param {boolean} isSorted
- */
-export function sortHeading(state, { name, title, isText }, isSorted) {
-  const rises = Boolean(isText) !== Boolean(state.get('reversed'));
-  const heading = tableCell(isText ? 'sorts' : 'sorts number', title);
-  if (isSorted) heading.setAttribute('aria-sort', rises ? 'ascending' : 'descending');
-  heading.onclick = () => (isSorted ? state.toggle('reversed') : state.set({ sort: name, reversed: '' }));
-  return heading;
 }
 
 export class Rows {

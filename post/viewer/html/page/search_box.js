@@ -1,7 +1,7 @@
 // The search box, and going from match to match.
 
-import { formatCount } from '../../core/numbers.js';
 import { byId } from '../../core/dom.js';
+import { formatCount } from '../../core/numbers.js';
 
 /** @import { Shell } from './shell.js' */
 
@@ -11,13 +11,6 @@ import { byId } from '../../core/dom.js';
  * @property {(step: number) => [index: number, count: number]} go
  * @property {() => string} excuse for a view that shows none of them
  */
-
-/**
- * The index after or before `index` in a ring of `count`. From -1 it is the first or the last.
- * @type {(index: number, step: number, count: number) => number}
- */
-export const stepThrough = (index, step, count) =>
-  count ? ((index < 0 && step < 0 ? 0 : index) + step + count) % count : -1;
 
 /** @type {(app: Shell, finder: Finder) => void} */
 export function installSearchBox(app, finder) {

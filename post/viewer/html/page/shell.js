@@ -1,7 +1,7 @@
 // What the pages of a profile and of a diff share: the state, the theme, and having the current view draw itself.
 
 import { byId, make } from '../../core/dom.js';
-import { Palette } from './palette.js';
+import { Palette } from './canvas.js';
 import { State } from './state.js';
 
 /**
@@ -18,7 +18,13 @@ import { State } from './state.js';
  * @property {(step: number) => [index: number, count: number]} [goToMatch] the next for 1, the previous for -1
  */
 
-/** @typedef {{ name: string, title: string, create: (app: any, element: HTMLElement) => View }} Tab */
+/**
+ * @template [Page=any]
+ * @typedef {object} Tab
+ * @property {string} name in the URL
+ * @property {string} title
+ * @property {(app: Page, element: HTMLElement) => View} create is called when it is first shown
+ */
 
 /** Returns a function that calls `compute` again only when its inputs change. */
 export function remember() {

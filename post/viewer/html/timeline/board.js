@@ -1,27 +1,28 @@
 // The lanes, on a sheet that scrolls under one canvas, and what the pointer does there.
 
-import { clamp, make, prepareCanvas } from '../../core/dom.js';
-import { remember } from '../page/shell.js';
+import { clamp, make } from '../../core/dom.js';
 import { hideTooltip, showTooltip } from '../../core/tooltip.js';
-import { describeEvent, gapFacts } from './event_facts.js';
-import { onDragOrClick } from './gestures.js';
-import { LanePainter } from './lane_paint.js';
 import { gapOf, lanesOf } from '../model/lanes.js';
+import { eventsBetween } from '../model/track.js';
+import { makeCanvas, Pen } from '../page/canvas.js';
+import { onDragOrClick, onHover } from '../page/gestures.js';
+import { remember } from '../page/shell.js';
+import { describeEvent, gapFacts } from './event_facts.js';
+import { LanePainter } from './lane_paint.js';
 import { BAND, flipLane, layOutLanes, trackAt } from './layout.js';
 import { callAt, findPlace, placeText } from './place.js';
 import { Strip } from './strip.js';
 import { timeAt } from './time_window.js';
-import { eventsBetween } from '../model/track.js';
 
-/** @import { App } from '../views/app.js' */
-/** @import { Fact } from '../views/describe.js' */
-/** @import { DragMove } from './gestures.js' */
-/** @import { Looks } from './lane_paint.js' */
+/** @import { Fact } from '../../core/tooltip.js' */
 /** @import { Lane } from '../model/lanes.js' */
+/** @import { Track } from '../model/track.js' */
+/** @import { DragMove } from '../page/gestures.js' */
+/** @import { App } from '../views/app.js' */
+/** @import { Looks } from './lane_paint.js' */
 /** @import { Band } from './layout.js' */
 /** @import { Place } from './place.js' */
 /** @import { TimeWindow } from './time_window.js' */
-/** @import { Track } from '../model/track.js' */
 
 /**
  * What lies under the pointer.
@@ -60,9 +61,7 @@ export class Board {
     this.time = time;
     this.strip = new Strip();
     this.memory = { lanes: remember(), bands: remember(), trees: remember(), looks: remember() };
-    this.canvas = make('canvas', { id: 'lanes' });
-    this.canvas.setAttribute('role', 'img');
-    this.canvas.setAttribute('aria-label', 'Timeline');
+    this.canvas = makeCanvas('Timeline', { id: 'lanes' });
     this.sheet = make('div', {}, this.canvas);
     this.element = make('div', { className: 'board' }, this.sheet);
     /** @type {MouseEvent | null} */
@@ -174,9 +173,9 @@ export class Board {
   /** @type {(down: PointerEvent) => DragMove} */
   drag(down) {
     if (down.shiftKey) return this.time.dragRange(this.canvas, down);
-    const [{ span }, { scrollTop }] = [this.time, this.element];
+    const [pan, { scrollTop }] = [this.time.dragToPan(this.canvas, down), this.element];
     return (event) => {
-      this.time.pan((down.clientX - event.clientX) / this.canvas.clientWidth, span);
+      pan(event);
       this.element.scrollTop = scrollTop + down.clientY - event.clientY;
     };
   }
@@ -187,13 +186,7 @@ export class Board {
     this.element.addEventListener('scroll', () => app.redraw());
     canvas.addEventListener('wheel', (event) => this.time.wheel(event, canvas, false), { passive: false });
     canvas.addEventListener('dblclick', (event) => this.open(event));
-    for (const type of /** @type {const} */ (['pointermove', 'pointerleave'])) {
-      canvas.addEventListener(type, (event) => {
-        this.pointer = type === 'pointermove' && !event.buttons ? event : null;
-        if (!this.pointer) hideTooltip();
-        app.redraw();
-      });
-    }
+    onHover(app, canvas, (pointer) => (this.pointer = pointer));
   }
 
   /** Keeps the lane at the top in its place when new data changes the heights of those above. */
@@ -234,8 +227,8 @@ export class Board {
     this.wantsCursor = false;
     const { clientWidth: width, clientHeight: height, scrollTop: top } = element;
     const { span, range } = this.time;
-    const context = prepareCanvas(this.canvas, width, height);
-    const painter = new LanePainter(app, context, this.strip, { span, top, width, height });
+    const pen = new Pen(this.canvas, app.palette, width, height);
+    const painter = new LanePainter(app.data.frames, pen, this.strip, { span, top, width, height });
     const hit = pointer && this.hitAt(pointer);
     painter.paintGrid();
     const inSight = this.bands.filter((band) => band.bottom > top && band.top < top + height);

@@ -1,13 +1,13 @@
 // The words for an event, and for what a lane lacks.
 
-import { formatCount, formatDuration } from '../../core/numbers.js';
-import { countOf, placeOf } from '../views/describe.js';
-import { formatInstant } from './axis.js';
+import { countOf, formatCount, formatDuration } from '../../core/numbers.js';
 import { framesOfPath } from '../model/lanes.js';
 import { EVENT, EVENT_FLAG, eventsBetween } from '../model/track.js';
+import { placeOf } from '../views/describe.js';
+import { formatInstant } from './axis.js';
 
+/** @import { Fact } from '../../core/tooltip.js' */
 /** @import { Data } from '../model/data.js' */
-/** @import { Fact } from '../views/describe.js' */
 /** @import { Lane, PackedLane } from '../model/lanes.js' */
 /** @import { Track } from '../model/track.js' */
 

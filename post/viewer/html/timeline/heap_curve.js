@@ -1,17 +1,18 @@
 // Plots live bytes over the span of time that the timeline shows.
 
+import { make } from '../../core/dom.js';
 import { formatSize } from '../../core/numbers.js';
-import { make, prepareCanvas } from '../../core/dom.js';
-import { axisTicks, formatInstant } from './axis.js';
-import { onDragOrClick } from './gestures.js';
-import { timeAt } from './time_window.js';
 import { hideTooltip, showTooltip } from '../../core/tooltip.js';
 import { levelBetween } from '../model/heaps.js';
+import { makeCanvas, Pen } from '../page/canvas.js';
+import { onDragOrClick, onHover } from '../page/gestures.js';
+import { axisTicks, formatInstant } from './axis.js';
+import { timeAt } from './time_window.js';
 
-/** @import { App } from '../views/app.js' */
-/** @import { Fact } from '../views/describe.js' */
-/** @import { TimeWindow } from './time_window.js' */
+/** @import { Fact } from '../../core/tooltip.js' */
 /** @import { Curve } from '../model/heaps.js' */
+/** @import { App } from '../views/app.js' */
+/** @import { TimeWindow } from './time_window.js' */
 
 /** @typedef {ReturnType<typeof levelBetween>[]} Levels one for each pixel */
 /** @typedef {(bytes: number) => number} ByteScale */
@@ -41,26 +42,14 @@ export class HeapCurve {
   constructor(app, time) {
     this.app = app;
     this.time = time;
-    this.canvas = make('canvas', { id: 'live-bytes' });
-    this.canvas.setAttribute('role', 'img');
-    this.canvas.setAttribute('aria-label', 'Live bytes over time');
+    this.canvas = makeCanvas('Live bytes over time', { id: 'live-bytes' });
     this.element = make('div', { className: 'curve' }, this.canvas);
     /** @type {MouseEvent | null} */
     this.pointer = null;
     const { canvas } = this;
-    /** @type {(down: PointerEvent) => import('./gestures.js').DragMove} */
-    const drag = (down) => {
-      const { span } = time;
-      if (down.shiftKey) return time.dragRange(canvas, down);
-      return (event) => time.pan((down.clientX - event.clientX) / canvas.clientWidth, span);
-    };
-    onDragOrClick(canvas, drag, () => {});
+    onDragOrClick(canvas, (down) => (down.shiftKey ? time.dragRange(canvas, down) : time.dragToPan(canvas, down)));
     canvas.addEventListener('wheel', (event) => time.wheel(event, canvas, true), { passive: false });
-    canvas.onpointermove = canvas.onpointerleave = (event) => {
-      this.pointer = event.type === 'pointermove' && !event.buttons ? event : null;
-      if (!this.pointer) hideTooltip();
-      app.redraw();
-    };
+    onHover(app, canvas, (pointer) => (this.pointer = pointer));
   }
 
   /** @type {(pointer: MouseEvent, curves: Curve[], pixel: number) => void} */
@@ -82,27 +71,23 @@ export class HeapCurve {
     showTooltip(pointer, `Live from ${times.join(' to ')}`, facts);
   }
 
-  /** @type {(context: CanvasRenderingContext2D, most: number, yOf: ByteScale, width: number) => void} */
-  paintScale(context, most, yOf, width) {
-    const { palette } = this.app;
+  /** @type {(pen: Pen, most: number, yOf: ByteScale, width: number) => void} */
+  paintScale(pen, most, yOf, width) {
     const step = 2 ** Math.max(0, Math.ceil(Math.log2((most * CURVE_GRID_PIXELS) / yOf(0))));
-    Object.assign(context, { font: `11px ${palette.get('sans')}`, lineWidth: 3, strokeStyle: palette.get('paper') });
+    pen.useFont('11px', 'sans');
     for (let bytes = step; bytes <= most; bytes += step) {
       const y = Math.round(yOf(bytes));
-      context.fillStyle = palette.get('gap-hatch');
-      context.fillRect(0, y, width, 1);
-      context.fillStyle = palette.get('ink');
-      context.strokeText(formatSize(bytes), 4, y + 13);
-      context.fillText(formatSize(bytes), 4, y + 13);
+      pen.fill('gap-hatch').fillRect(0, y, width, 1);
+      pen.stroke('paper', 3).strokeText(formatSize(bytes), 4, y + 13);
+      pen.fill('ink').fillText(formatSize(bytes), 4, y + 13);
     }
   }
 
   /** @type {(curves: Curve[], width: number) => void} */
   draw(curves, width) {
-    const { palette } = this.app;
     const { span, range } = this.time;
     const height = this.element.clientHeight;
-    const context = prepareCanvas(this.canvas, width, height);
+    const pen = new Pen(this.canvas, this.app.palette, width, height);
     const pixel = (span[1] - span[0]) / width;
     const plots = curves.map((curve) =>
       Array.from({ length: width }, (_, x) => levelBetween(curve, span[0] + x * pixel, span[0] + (x + 1) * pixel)),
@@ -110,20 +95,18 @@ export class HeapCurve {
     const most = plots.flat().reduce((found, level) => Math.max(found, level?.greatest ?? 0), 1);
     /** @param {number} bytes */
     const yOf = (bytes) => height - 1 - (bytes / most) * (height - 1 - CURVE_HEADROOM);
+    /** @type {(colour: string, time: number) => void} */
+    const rule = (colour, time) => pen.fill(colour).fillRect(Math.round((time - span[0]) / pixel), 0, 1, height);
 
-    context.fillStyle = palette.get('grid');
-    for (const { time } of axisTicks(span, width)) context.fillRect(Math.round((time - span[0]) / pixel), 0, 1, height);
+    for (const { time } of axisTicks(span, width)) rule('grid', time);
     for (const levels of plots) {
       const [area, line] = outlineLevels(levels, yOf);
-      Object.assign(context, { fillStyle: palette.get('heap-area'), strokeStyle: palette.get('heap'), lineWidth: 1.5 });
-      context.fill(area);
-      context.stroke(line);
+      pen.fill('heap-area').fill(area);
+      pen.stroke('heap', 1.5).stroke(line);
     }
-    context.fillStyle = palette.get('muted');
-    context.fillRect(0, height - 1, width, 1);
-    this.paintScale(context, most, yOf, width);
-    context.fillStyle = palette.get('accent');
-    for (const edge of range ?? []) context.fillRect(Math.round((edge - span[0]) / pixel), 0, 1, height);
+    pen.fill('muted').fillRect(0, height - 1, width, 1);
+    this.paintScale(pen, most, yOf, width);
+    for (const edge of range ?? []) rule('accent', edge);
     if (this.pointer) this.describe(this.pointer, curves, pixel);
   }
 }

@@ -1,6 +1,7 @@
 // Under the timeline's lanes: a heap's summary, its live bytes over time, and the sizes of its blocks.
 
 import { make, updateChildren } from '../../core/dom.js';
+import { choiceButton } from '../page/widgets.js';
 import { HeapCurve } from './heap_curve.js';
 import { SIZE_MEASURES, SizeHistogram } from './heap_sizes.js';
 
@@ -39,10 +40,9 @@ export class HeapPanel {
     this.heaps.hidden = heaps.length < 2;
     updateChildren(this.heaps, heaps.map(({ name }) => make('option', { value: name }, name)));
     if (this.heaps.value !== this.heap.name) this.heaps.value = this.heap.name;
-    const buttons = SIZE_MEASURES.map(({ key, title, help }) => {
-      const ariaPressed = String(key === this.measure.key);
-      return make('button', { title: help, ariaPressed, onclick: () => state.set({ sizes: key }) }, title);
-    });
+    const buttons = SIZE_MEASURES.map(({ key, title, help }) =>
+      choiceButton(title, help, key === this.measure.key, () => state.set({ sizes: key })),
+    );
     updateChildren(this.measures, buttons);
   }
 

@@ -1,10 +1,10 @@
 // The histogram of a heap's size classes.
 
-import { formatCount, formatShare, formatShortCount, formatSize } from '../../core/numbers.js';
 import { make, updateChildren } from '../../core/dom.js';
+import { formatCount, formatShare, formatShortCount, formatSize } from '../../core/numbers.js';
 import { hideTooltip, showTooltip } from '../../core/tooltip.js';
 
-/** @import { Fact } from '../views/describe.js' */
+/** @import { Fact } from '../../core/tooltip.js' */
 /** @import { SizeClass } from '../model/heaps.js' */
 
 /** @type {{ key: 'allocations' | 'bytes' | 'live_bytes' | 'greatest_bytes', title: string, help: string }[]} */

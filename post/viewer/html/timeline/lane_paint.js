@@ -1,22 +1,22 @@
 // Draws the lanes that are in sight.
 
-import { fitLabel } from '../../core/label.js';
+import { fitName } from '../../core/label.js';
 import { formatDuration } from '../../core/numbers.js';
-import { hatching } from '../views/flame_paint.js';
+import { gapOf } from '../model/lanes.js';
+import { EVENT, EVENT_FLAG, eventsBetween } from '../model/track.js';
 import { axisTicks } from './axis.js';
 import { describeGap, laneCaveats } from './event_facts.js';
-import { gapOf } from '../model/lanes.js';
 import { BAND } from './layout.js';
 import { callAt } from './place.js';
-import { EVENT, EVENT_FLAG, eventsBetween } from '../model/track.js';
 
-/** @import { App } from '../views/app.js' */
-/** @import { Span } from './axis.js' */
+/** @import { Frames } from '../model/data.js' */
 /** @import { Lane } from '../model/lanes.js' */
+/** @import { Track } from '../model/track.js' */
+/** @import { Paint, Pen } from '../page/canvas.js' */
+/** @import { Span } from './axis.js' */
 /** @import { Band } from './layout.js' */
 /** @import { Place } from './place.js' */
 /** @import { Strip } from './strip.js' */
-/** @import { Track } from '../model/track.js' */
 
 /**
  * How a lane's paths look.
@@ -31,27 +31,26 @@ const MARK_RADIUS = 4;
 
 export class LanePainter {
   /**
-   * @param {App} app
-   * @param {CanvasRenderingContext2D} context
+   * @param {Frames} frames
+   * @param {Pen} pen
    * @param {Strip} strip
    * @param {{ span: Span, top: number, width: number, height: number }} sight
    */
-  constructor(app, context, strip, sight) {
-    this.frames = app.data.frames;
-    this.palette = app.palette;
-    this.context = context;
+  constructor(frames, pen, strip, sight) {
+    this.frames = frames;
+    this.pen = pen;
+    this.context = pen.context;
     this.strip = strip;
     this.sight = sight;
     this.scale = sight.width / (sight.span[1] - sight.span[0]);
-    this.hatching = hatching(context, this.palette.get('gap-hatch'));
-    this.estimateHatching = hatching(context, this.palette.get('hatch'));
+    this.hatching = pen.hatching('gap-hatch');
+    this.estimateHatching = pen.hatching('hatch');
     /** @type {Map<number, number>} */
     this.packedColours = new Map();
     strip.resize(Math.max(1, Math.round(sight.width * devicePixelRatio)));
-    context.translate(0, -sight.top);
-    context.textBaseline = 'middle';
-    context.font = `11px ${this.palette.get('mono')}`;
-    this.columnWidth = context.measureText('M').width;
+    pen.context.translate(0, -sight.top);
+    pen.useFont('11px', 'mono', { textBaseline: 'middle' });
+    this.columnWidth = pen.widthOf('M');
   }
 
   /** @type {(from: number, to: number) => [x: number, width: number]} the part that is in sight */
@@ -61,31 +60,29 @@ export class LanePainter {
     return [left, right - left];
   }
 
-  /** @type {(colour: string | CanvasPattern, span: Span, y: number, height: number) => void} */
-  fillSpan(colour, span, y, height) {
+  /** @type {(paint: Paint, span: Span, y: number, height: number) => void} */
+  fillSpan(paint, span, y, height) {
     const [x, width] = this.across(...span);
-    this.context.fillStyle = colour;
-    this.context.fillRect(x, y, width, height);
+    this.pen.fill(paint).fillRect(x, y, width, height);
   }
 
   /** @param {string} name */
   packed(name) {
-    return this.strip.packColour(this.palette.get(name));
+    return this.strip.packColour(this.pen.palette.get(name));
   }
 
   /** @param {number} frame */
   packedOfFrame(frame) {
     const kind = this.frames.colour[frame];
-    const colour = this.packedColours.get(kind) ?? this.strip.packColour(this.palette.ofFrame(this.frames, frame));
+    const colour = this.packedColours.get(kind) ?? this.packed(`c${kind}`);
     this.packedColours.set(kind, colour);
     return colour;
   }
 
   paintGrid() {
     const { span, top, width, height } = this.sight;
-    this.context.fillStyle = this.palette.get('grid');
     for (const { time } of axisTicks(span, width)) {
-      this.context.fillRect(Math.round(this.across(time, time)[0]), top, 1, height);
+      this.pen.fill('grid').fillRect(Math.round(this.across(time, time)[0]), top, 1, height);
     }
   }
 
@@ -96,23 +93,20 @@ export class LanePainter {
 
   /** @param {Band} band */
   paintTitle(band) {
-    const { context, palette } = this;
+    const { pen } = this;
     const { lane, open } = band;
     const top = this.titleTop(band);
     const y = top + BAND.title / 2 + 1;
-    context.fillStyle = palette.get(top > band.top ? 'paper' : 'rule');
-    if (top) context.fillRect(0, top, this.sight.width, top > band.top ? BAND.title : 1);
-    context.fillStyle = palette.get('muted');
-    context.fill(new Path2D(open ? `M2 ${y - 3}h8l-4 6z` : `M4 ${y - 4}v8l6 -4z`));
-    context.font = `600 12px ${palette.get('sans')}`;
-    const nameWidth = context.measureText(lane.facts.name).width;
-    context.fillStyle = palette.get('ink');
-    context.fillText(lane.facts.name, 16, y);
-    context.font = `11px ${palette.get('sans')}`;
-    context.fillStyle = palette.get('muted');
+    if (top > band.top) pen.fill('paper').fillRect(0, top, this.sight.width, BAND.title);
+    else if (top) pen.fill('rule').fillRect(0, top, this.sight.width, 1);
+    pen.fill('muted').fill(new Path2D(open ? `M2 ${y - 3}h8l-4 6z` : `M4 ${y - 4}v8l6 -4z`));
+    pen.useFont('600 12px', 'sans');
+    const nameWidth = pen.widthOf(lane.facts.name);
+    pen.fill('ink').fillText(lane.facts.name, 16, y);
+    pen.useFont('11px', 'sans');
     const caveats = laneCaveats(lane).join(' · ');
-    context.fillText(caveats, 28 + nameWidth, y);
-    const taken = 40 + nameWidth + context.measureText(caveats).width;
+    pen.fill('muted').fillText(caveats, 28 + nameWidth, y);
+    const taken = 40 + nameWidth + pen.widthOf(caveats);
     const gap = gapOf(lane.facts);
     if (gap) this.captionSpan(describeGap(lane.facts), gap, taken, y);
     const { starts, ends } = lane.pauses;
@@ -124,7 +118,7 @@ export class LanePainter {
     const { span, width } = this.sight;
     const height = BAND.waits - 2;
     const known = /** @type {Span} */ ([gapOf(facts)?.[1] ?? facts.start, facts.end]);
-    this.fillSpan(this.palette.get('narrow'), known, y, height);
+    this.fillSpan('narrow', known, y, height);
     // Waits are known only within calls, and only where the timeline is complete.
     if (waits.count && rows.length && this.strip.measure(rows[0], ...span)) {
       const [x, length] = this.across(...known);
@@ -157,43 +151,34 @@ export class LanePainter {
 
   /** @param {Band} band a closed one has its marks on the line of waits */
   paintMarks({ lane, open, waitsTop, marksTop }) {
-    const { context } = this;
     const y = open ? marksTop + BAND.marks / 2 - 1 : waitsTop + 2.5;
-    context.fillStyle = this.palette.get('mark');
+    const context = this.pen.fill('mark');
     this.visitApart(lane.marks, (event, x, room) => {
       if (room < MARK_RADIUS) return context.fillRect(x, y - MARK_RADIUS, 1, 2 * MARK_RADIUS);
       context.fill(new Path2D(`M${x} ${y}m0 -5l4 5l-4 5l-4 -5z`));
       const name = lane.facts.marks[lane.marks.subjects[event]];
       const columns = Math.floor((Math.min(room, this.sight.width) - 4 * MARK_RADIUS) / this.columnWidth);
-      if (open && columns > 2) context.fillText(this.fit(name, name, columns), x + 2 * MARK_RADIUS, y + 1);
+      if (!open || columns <= 2) return;
+      context.fillText(fitName({ name, shortName: name }, columns), x + 2 * MARK_RADIUS, y + 1);
     });
-  }
-
-  /** @type {(name: string, shortName: string, columns: number) => string} */
-  fit(name, shortName, columns) {
-    return fitLabel({ symbol: { name, shortName }, calls: null }, columns);
   }
 
   /** @type {(lane: Lane, track: Track, event: number, y: number, isDimmed: boolean) => void} */
   paintLabel(lane, track, event, y, isDimmed) {
-    const { context } = this;
+    const { context, pen } = this;
     const [x, width] = this.across(track.starts[event], track.ends[event]);
-    const isEstimate = track.tags[event] & EVENT_FLAG.estimated;
-    if (isEstimate) {
-      context.fillStyle = this.estimateHatching;
-      context.fillRect(x, y, width, BAND.row - 1);
-    }
+    if (track.tags[event] & EVENT_FLAG.estimated) pen.fill(this.estimateHatching).fillRect(x, y, width, BAND.row - 1);
     const columns = Math.floor((width - TEXT_PADDING - 2) / this.columnWidth);
     if (columns < 2) return;
     const frame = lane.paths.frames[track.subjects[event]];
-    const label = this.fit(this.frames.name[frame], this.frames.shortName[frame], columns);
+    const label = fitName({ name: this.frames.name[frame], shortName: this.frames.shortName[frame] }, columns);
     const isLeast = track.tags[event] & (EVENT_FLAG.estimated | EVENT_FLAG.open | EVENT_FLAG.suspended);
     const duration = (isLeast ? '≥' : '') + formatDuration(track.ends[event] - track.starts[event]);
-    context.fillStyle = this.palette.get(isDimmed ? 'dimmed-ink' : 'frame-ink');
+    pen.fill(isDimmed ? 'dimmed-ink' : 'frame-ink');
     context.fillText(label, x + TEXT_PADDING, y + BAND.row / 2, width - TEXT_PADDING);
     if (label.length + 2 + duration.length > columns) return;
     context.globalAlpha = 0.65;
-    context.fillText(duration, x + TEXT_PADDING + context.measureText(`${label}  `).width, y + BAND.row / 2);
+    context.fillText(duration, x + TEXT_PADDING + pen.widthOf(`${label}  `), y + BAND.row / 2);
     context.globalAlpha = 1;
   }
 
@@ -219,8 +204,8 @@ export class LanePainter {
   /** @type {(text: string, span: Span, taken: number, y: number) => void} at the span's end, if there is room */
   captionSpan(text, span, taken, y) {
     const [x, width] = this.across(...span);
-    const left = x + width - this.context.measureText(text).width - TEXT_PADDING;
-    if (left > Math.max(x, taken)) this.context.fillText(text, left, y);
+    const left = x + width - this.pen.widthOf(text) - TEXT_PADDING;
+    if (left > Math.max(x, taken)) this.pen.fill('muted').fillText(text, left, y);
   }
 
   /** @param {Band} band */
@@ -228,7 +213,7 @@ export class LanePainter {
     const gap = gapOf(band.lane.facts);
     if (!gap) return;
     const height = band.bottom - band.waitsTop;
-    this.fillSpan(this.palette.get('veil'), gap, band.waitsTop, height);
+    this.fillSpan('veil', gap, band.waitsTop, height);
     this.fillSpan(this.hatching, gap, band.waitsTop, height);
   }
 
@@ -237,8 +222,8 @@ export class LanePainter {
     const { pauses } = band.lane;
     this.visitApart(pauses, (event) => {
       const span = /** @type {Span} */ ([pauses.starts[event], pauses.ends[event]]);
-      this.fillSpan(this.palette.get('paused'), span, band.waitsTop, band.bottom - band.waitsTop);
-      this.fillSpan(this.palette.get('narrow'), span, band.waitsTop, BAND.waits - 2);
+      this.fillSpan('paused', span, band.waitsTop, band.bottom - band.waitsTop);
+      this.fillSpan('narrow', span, band.waitsTop, BAND.waits - 2);
     });
   }
 
@@ -262,21 +247,19 @@ export class LanePainter {
     if (!band.open || end < this.sight.span[0] || start > this.sight.span[1]) return;
     const [x, width] = this.across(start, end);
     const [y, inset] = [band.rowsTop + place.row * BAND.row, thickness / 2];
-    Object.assign(this.context, { strokeStyle: this.palette.get(colour), lineWidth: thickness });
     const inner = Math.max(1, Math.round(width) - 1 - thickness);
-    this.context.strokeRect(Math.floor(x) + inset, y + inset, inner, BAND.row - 1 - thickness);
+    this.pen.stroke(colour, thickness).strokeRect(Math.floor(x) + inset, y + inset, inner, BAND.row - 1 - thickness);
   }
 
   /** @param {Span} range what lies outside it fades */
   paintRange([from, to]) {
     const { context, sight } = this;
     context.globalAlpha = 0.55;
-    this.fillSpan(this.palette.get('paper'), [-Infinity, from], sight.top, sight.height);
-    this.fillSpan(this.palette.get('paper'), [to, Infinity], sight.top, sight.height);
+    this.fillSpan('paper', [-Infinity, from], sight.top, sight.height);
+    this.fillSpan('paper', [to, Infinity], sight.top, sight.height);
     context.globalAlpha = 1;
-    context.fillStyle = this.palette.get('accent');
     for (const time of [from, to]) {
-      context.fillRect(Math.round((time - sight.span[0]) * this.scale), sight.top, 1, sight.height);
+      this.pen.fill('accent').fillRect(Math.round((time - sight.span[0]) * this.scale), sight.top, 1, sight.height);
     }
   }
 }

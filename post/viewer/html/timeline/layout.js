@@ -1,8 +1,8 @@
 // Where each lane and each of its tracks lies, from the top of the sheet.
 
-/** @import { State } from '../page/state.js' */
 /** @import { Lane } from '../model/lanes.js' */
 /** @import { Track } from '../model/track.js' */
+/** @import { State } from '../page/state.js' */
 
 /**
  * @typedef {object} Band

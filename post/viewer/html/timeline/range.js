@@ -4,15 +4,15 @@
 import { formatDuration } from '../../core/numbers.js';
 import { ChildIndex } from '../model/child_index.js';
 import { MARK } from '../model/data.js';
-import { formatInstant, parseSpan } from './axis.js';
 import { gapOf, lanesOf } from '../model/lanes.js';
 import { EVENT_FLAG, eventsBetween } from '../model/track.js';
+import { formatInstant, parseSpan } from './axis.js';
 
-/** @import { App, Narrowing } from '../views/app.js' */
 /** @import { Data } from '../model/data.js' */
-/** @import { Span } from './axis.js' */
 /** @import { Lane } from '../model/lanes.js' */
 /** @import { Track } from '../model/track.js' */
+/** @import { App, Narrowing } from '../views/app.js' */
+/** @import { Span } from './axis.js' */
 
 /** @type {(pauses: Track, span: Span) => Generator<Span>} */
 function* recordedParts(pauses, [from, to]) {
@@ -60,36 +60,28 @@ function timeOfPaths({ paths, pieces, pauses }, span) {
  * @param {Span} span
  * @returns {Data}
  */
-export function dataOfRange(data, span) {
+function dataOfRange(data, span) {
   const lanes = lanesOf(data);
   const timed = lanes.map((lane) => timeOfPaths(lane, span));
   const room = lanes.reduce((sum, { paths }) => sum + paths.parents.length, 1 + data.trees.length);
-  const [parent, frame, marks] = [0, 0, 0].map(() => new Int32Array(room));
-  const time = new Float64Array(room);
-  const children = new ChildIndex(parent, frame);
-  let count = 1;
-  /** @type {(above: number, wanted: number) => number} */
-  const childOf = (above, wanted) => {
-    const found = children.find(above, wanted);
-    if (found) return found;
-    [parent[count], frame[count]] = [above, wanted];
-    children.add(count);
-    return count++;
-  };
+  const children = new ChildIndex(room);
+  const { parent, frame } = children;
+  const [marks, time] = [new Int32Array(room), new Float64Array(room)];
 
   frame[0] = data.nodes.frame[0];
-  const headings = new Map(data.trees.map(({ node }) => [node, childOf(0, data.nodes.frame[node])]));
+  const headings = new Map(data.trees.map(({ node }) => [node, children.obtain(0, data.nodes.frame[node])]));
   lanes.forEach(({ paths }, index) => {
     const nodes = new Int32Array(paths.parents.length);
     for (let path = 1; path < nodes.length; path++) {
       const above = paths.parents[path] ? nodes[paths.parents[path]] : headings.get(paths.trees[path]);
       if (!above || !timed[index].totals[path]) continue;
-      nodes[path] = childOf(above, paths.frames[path]);
+      nodes[path] = children.obtain(above, paths.frames[path]);
       time[nodes[path]] += timed[index].selves[path];
       marks[nodes[path]] |= timed[index].marks[path];
     }
   });
 
+  const { count } = children;
   const bit = data.nodes.bits.time ?? 1;
   const known = new Int32Array(count).fill(bit);
   const [values, bits] = [{ time: time.slice(0, count) }, { time: bit }];

@@ -1,18 +1,19 @@
 // Above the lanes: the minimap of the whole run, and the axis of what is shown.
 
+import { make } from '../../core/dom.js';
 import { formatDuration } from '../../core/numbers.js';
-import { make, prepareCanvas } from '../../core/dom.js';
-import { hatching } from '../views/flame_paint.js';
+import { gapOf } from '../model/lanes.js';
+import { Pen } from '../page/canvas.js';
+import { onDragOrClick } from '../page/gestures.js';
 import { remember } from '../page/shell.js';
 import { axisTicks } from './axis.js';
-import { onDragOrClick } from './gestures.js';
-import { gapOf } from '../model/lanes.js';
 import { timeAt } from './time_window.js';
 
+/** @import { Lane } from '../model/lanes.js' */
+/** @import { Paint } from '../page/canvas.js' */
+/** @import { DragMove } from '../page/gestures.js' */
 /** @import { App } from '../views/app.js' */
 /** @import { Span } from './axis.js' */
-/** @import { DragMove } from './gestures.js' */
-/** @import { Lane } from '../model/lanes.js' */
 /** @import { TimeWindow } from './time_window.js' */
 
 const MINIMAP_HEIGHT = 38;
@@ -77,31 +78,27 @@ export class Minimap {
 
   /** @type {(lanes: Lane[], width: number) => void} */
   draw(lanes, width) {
-    const { palette } = this.app;
     const { whole, span, range } = this.time;
     const scale = width / whole[1];
-    const context = prepareCanvas(this.canvas, width, MINIMAP_HEIGHT);
-    /** @type {(colour: string | CanvasPattern, across: [number, number], y?: number, height?: number) => void} */
-    const fill = (colour, [x, length], y = 0, height = MINIMAP_HEIGHT) => {
-      context.fillStyle = colour;
-      context.fillRect(x, y, length, height);
-    };
+    const pen = new Pen(this.canvas, this.app.palette, width, MINIMAP_HEIGHT);
+    /** @type {(paint: Paint, across: [number, number], y?: number, height?: number) => void} */
+    const fill = (paint, [x, w], y = 0, height = MINIMAP_HEIGHT) => pen.fill(paint).fillRect(x, y, w, height);
     const [left, shown] = pixelsOf(span, scale);
-    fill(palette.get('panel'), [0, width]);
-    fill(palette.get('window'), [left, shown]);
+    fill('panel', [0, width]);
+    fill('window', [left, shown]);
     const missing = lanes.reduce((latest, { facts }) => Math.max(latest, gapOf(facts)?.[1] ?? 0), 0);
-    if (missing) fill(hatching(context, palette.get('gap-hatch')), pixelsOf([0, missing], scale));
+    if (missing) fill(pen.hatching('gap-hatch'), pixelsOf([0, missing], scale));
 
     const { calls, marks } = this.memory([lanes, width], () => countStarts(lanes, whole[1], width));
     const most = calls.reduce((one, other) => Math.max(one, other), 1);
     calls.forEach((count, x) => {
       const height = Math.ceil(Math.sqrt(count / most) * (MINIMAP_HEIGHT - 8));
-      fill(palette.get(x >= left && x <= left + shown ? 'c8' : 'faint'), [x, 1], MINIMAP_HEIGHT - height, height);
-      if (marks[x]) fill(palette.get('mark'), [x, 1], 0, 6);
+      fill(x >= left && x <= left + shown ? 'c8' : 'faint', [x, 1], MINIMAP_HEIGHT - height, height);
+      if (marks[x]) fill('mark', [x, 1], 0, 6);
     });
-    if (range) fill(palette.get('accent'), pixelsOf(range, scale), MINIMAP_HEIGHT - 3, 3);
-    context.strokeStyle = palette.get('accent');
-    context.strokeRect(Math.min(left, width - 3) + 0.5, 0.5, Math.max(2, shown - 1), MINIMAP_HEIGHT - 1);
+    if (range) fill('accent', pixelsOf(range, scale), MINIMAP_HEIGHT - 3, 3);
+    const edge = Math.min(left, width - 3) + 0.5;
+    pen.stroke('accent', 1).strokeRect(edge, 0.5, Math.max(2, shown - 1), MINIMAP_HEIGHT - 1);
   }
 }
 
@@ -120,28 +117,22 @@ export class Axis {
 
   /** @param {number} width */
   draw(width) {
-    const { palette } = this.app;
     const { span, range } = this.time;
     const scale = width / (span[1] - span[0]);
-    const context = prepareCanvas(this.canvas, width, RULER_HEIGHT);
-    Object.assign(context, { font: `11px ${palette.get('sans')}`, textBaseline: 'middle' });
+    const pen = new Pen(this.canvas, this.app.palette, width, RULER_HEIGHT);
+    pen.useFont('11px', 'sans', { textBaseline: 'middle', textAlign: 'start' });
     for (const { time, label } of axisTicks(span, width)) {
       const x = Math.round((time - span[0]) * scale);
-      context.fillStyle = palette.get('faint');
-      context.fillRect(x, 6, 1, RULER_HEIGHT);
-      context.fillStyle = palette.get('muted');
-      if (x + 5 + context.measureText(label).width < width) context.fillText(label, x + 5, RULER_HEIGHT / 2 + 2);
+      pen.fill('faint').fillRect(x, 6, 1, RULER_HEIGHT);
+      if (x + 5 + pen.widthOf(label) < width) pen.fill('muted').fillText(label, x + 5, RULER_HEIGHT / 2 + 2);
     }
-    context.fillStyle = palette.get('rule');
-    context.fillRect(0, RULER_HEIGHT - 1, width, 1);
+    pen.fill('rule').fillRect(0, RULER_HEIGHT - 1, width, 1);
     if (!range || range[1] < span[0] || range[0] > span[1]) return;
 
     const [x, length] = pixelsOf([Math.max(range[0], span[0]), Math.min(range[1], span[1])], scale, span[0]);
     const label = formatDuration(range[1] - range[0]);
-    context.fillStyle = palette.get('accent');
-    context.fillRect(x, 5, length + 1, RULER_HEIGHT - 5);
-    Object.assign(context, { fillStyle: palette.get('paper'), textAlign: 'center', font: `600 ${context.font}` });
-    if (context.measureText(label).width < length) context.fillText(label, x + length / 2, RULER_HEIGHT / 2 + 3);
-    context.textAlign = 'start';
+    pen.fill('accent').fillRect(x, 5, length + 1, RULER_HEIGHT - 5);
+    pen.useFont('600 11px', 'sans', { textAlign: 'center' });
+    if (pen.widthOf(label) < length) pen.fill('paper').fillText(label, x + length / 2, RULER_HEIGHT / 2 + 3);
   }
 }

@@ -1,16 +1,17 @@
 // The list of the slowest calls, of all functions or of the selected one.
 
-import { formatCount, formatDuration } from '../../core/numbers.js';
 import { make, updateChildren } from '../../core/dom.js';
+import { formatCount, formatDuration } from '../../core/numbers.js';
+import { EVENT_FLAG } from '../model/track.js';
 import { remember } from '../page/shell.js';
+import { setPressed } from '../page/widgets.js';
 import { formatInstant } from './axis.js';
 import { labelsText, pathText } from './event_facts.js';
 import { findPlace, placeText } from './place.js';
-import { EVENT_FLAG } from '../model/track.js';
 
+/** @import { Lane, SlowCall } from '../model/lanes.js' */
 /** @import { App } from '../views/app.js' */
 /** @import { Board } from './board.js' */
-/** @import { Lane, SlowCall } from '../model/lanes.js' */
 
 /** @typedef {SlowCall & { lane: Lane }} ListedCall */
 
@@ -94,8 +95,8 @@ export class SlowestList {
     const frame = state.get('slowest') === 'all' ? -1 : selectedFrame;
     this.selected.textContent = selectedFrame < 0 ? 'Selected function' : data.frames.shortName[selectedFrame];
     this.selected.disabled = selectedFrame < 0;
-    this.all.setAttribute('aria-pressed', String(frame < 0));
-    this.selected.setAttribute('aria-pressed', String(frame >= 0));
+    setPressed(this.all, frame < 0);
+    setPressed(this.selected, frame >= 0);
 
     const { calls, unlisted } = this.memory.calls([board.lanes, frame], () => findSlowest(board, frame));
     this.memory.items([calls, state.get('call')], () =>

@@ -1,13 +1,14 @@
 // The part of the run that the timeline shows, and the range that is selected in it.
 
 import { clamp } from '../../core/dom.js';
-import { RECENT_NS } from '../narrowings.js';
-import { confineSpan, parseSpan, scaleSpan, spanText } from './axis.js';
 import { gapOf } from '../model/lanes.js';
+import { RECENT_NS } from '../model/since.js';
+import { readWheel } from '../page/gestures.js';
+import { confineSpan, parseSpan, scaleSpan, spanText } from './axis.js';
 
+/** @import { DragMove } from '../page/gestures.js' */
 /** @import { App } from '../views/app.js' */
 /** @import { Span } from './axis.js' */
-/** @import { DragMove } from './gestures.js' */
 
 export class TimeWindow {
   /** @param {App} app */
@@ -95,13 +96,18 @@ export class TimeWindow {
     };
   }
 
+  /** @type {(element: HTMLElement, down: PointerEvent) => DragMove} */
+  dragToPan(element, down) {
+    const { span } = this;
+    return (event) => this.pan((down.clientX - event.clientX) / element.clientWidth, span);
+  }
+
   /** @type {(event: WheelEvent, element: HTMLElement, alwaysZooms: boolean) => void} */
   wheel(event, element, alwaysZooms) {
-    const across = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
-    if (event.shiftKey || Math.abs(across) > Math.abs(event.deltaY)) this.pan(across / element.clientWidth);
-    else if (alwaysZooms || event.ctrlKey || event.metaKey) {
-      this.magnify(Math.exp(-clamp(event.deltaY, -40, 40) / 100), timeAt(element, event, [0, 1]));
-    } else return;
+    const { across, factor } = readWheel(event);
+    if (across !== null) this.pan(across / element.clientWidth);
+    else if (alwaysZooms || event.ctrlKey || event.metaKey) this.magnify(factor, timeAt(element, event, [0, 1]));
+    else return;
     event.preventDefault();
   }
 }

@@ -1,13 +1,15 @@
 // The timeline: one lane a thread, the slowest calls beside them, and the flame graph of a selected range below.
 
-import { rootCell } from '../model/cells.js';
 import { make } from '../../core/dom.js';
-import { Flame } from '../views/flame.js';
-import { HeapPanel } from './heap_panel.js';
-import { stepThrough } from '../page/search_box.js';
+import { stepThrough } from '../../core/search.js';
+import { rootCell } from '../model/cells.js';
+import { walkingKeys, zoomingKeys } from '../page/gestures.js';
 import { remember } from '../page/shell.js';
+import { legendItem, makeButton, setPressed } from '../page/widgets.js';
+import { createFlame } from '../views/flame.js';
 import { parseSpan } from './axis.js';
 import { Board } from './board.js';
+import { HeapPanel } from './heap_panel.js';
 import { opensLanes } from './layout.js';
 import { callAt, findCalls, longestCall, neighbourOf } from './place.js';
 import { isRangeIncomplete } from './range.js';
@@ -15,20 +17,13 @@ import { Axis, Minimap } from './rulers.js';
 import { SlowestList } from './slowest.js';
 import { TimeWindow } from './time_window.js';
 
-/** @import { App, ViewKind } from '../views/app.js' */
 /** @import { Key, View } from '../page/shell.js' */
+/** @import { App, ViewKind } from '../views/app.js' */
 /** @import { Span } from './axis.js' */
 
 const TIMELINE_LEGEND = ['running', 'blocked', 'preempted', 'mark', 'paused', 'incomplete'];
 const RANGE_BASIS = 'From the timed calls in it, so it has no counts. Every view shows this range.';
 const NO_TIMELINE = 'There is no timeline. It needs a program with hooks, run without IFLAME_TIMING=off.';
-
-/** @param {string} name */
-function timelineLegendItem(name) {
-  const swatch = make('i', { className: 'swatch' });
-  swatch.style.background = `var(--${name})`;
-  return make('span', {}, swatch, name);
-}
 
 /** @implements {View} */
 class TimelineView {
@@ -46,25 +41,23 @@ class TimelineView {
     this.axis = new Axis(app, this.time);
     this.slowest = new SlowestList(app, this.board);
     this.heap = new HeapPanel(app, this.time);
-    this.flame = new Flame(app, {
+    this.flame = createFlame(app, {
       name: 'rangeZoom',
       root: () => this.rangeRoot,
       cursor: () => null,
       pick: (cell) => app.select(cell?.frame ?? -1),
     });
-    /** @type {(text: string, title: string, onclick: () => void) => HTMLButtonElement} */
-    const button = (text, title, onclick) => make('button', { title, onclick }, text);
     this.buttons = {
-      whole: button('Show all', 'Show the whole run (0)', () => state.set({ span: 'all' })),
-      latest: button('Latest events', 'Show the latest events, and follow them (e)', () => state.set({ span: '' })),
-      fold: button('', 'Collapse or expand all threads (c)', () => this.foldAll()),
-      list: button('Slowest calls', 'Show or hide the slowest calls (s)', () => state.toggle('noSlowest')),
-      memory: button('Memory', 'Show or hide the heap (m)', () => state.toggle('noMemory')),
+      whole: makeButton('Show all', 'Show the whole run (0)', () => state.set({ span: 'all' })),
+      latest: makeButton('Latest events', 'Show the latest events, and follow them (e)', () => state.set({ span: '' })),
+      fold: makeButton('', 'Collapse or expand all threads (c)', () => this.foldAll()),
+      list: makeButton('Slowest calls', 'Show or hide the slowest calls (s)', () => state.toggle('noSlowest')),
+      memory: makeButton('Memory', 'Show or hide the heap (m)', () => state.toggle('noMemory')),
     };
     this.rangeCaption = make('p');
     const rangeBar = make('div', { className: 'bar' }, make('h2', {}, 'Selected range'), this.rangeCaption);
     this.rangePanel = make('div', { id: 'range' }, rangeBar, this.flame.element);
-    const legend = make('div', { className: 'legend' }, ...TIMELINE_LEGEND.map(timelineLegendItem));
+    const legend = make('div', { className: 'legend' }, ...TIMELINE_LEGEND.map((name) => legendItem(name, name)));
     const bar = make('div', { className: 'bar' }, ...Object.values(this.buttons), legend);
     const { minimap, axis, board, rangePanel } = this;
     const parts = [bar, minimap.canvas, axis.canvas, board.element, this.heap.element, rangePanel];
@@ -79,18 +72,9 @@ class TimelineView {
   listKeys() {
     const { time, app: { state } } = this;
     return [
-      {
-        keys: ['ArrowLeft', 'ArrowDown', 'ArrowUp', 'ArrowRight', 'h', 'j', 'k', 'l'],
-        help: 'Move from call to call',
-        run: (index) => this.walk(index % 4),
-      },
+      walkingKeys('Move from call to call', (direction) => this.walk(direction)),
       { keys: ['Enter'], help: 'Zoom to the selected call or range', run: () => time.frame(this.focus) },
-      {
-        keys: ['-', '+', '='],
-        help: 'Zoom out or in, as Ctrl and the wheel do',
-        run: (index) => time.magnify(index ? 1.5 : 1 / 1.5, 0.5),
-      },
-      { keys: ['a', 'd'], help: 'Pan, as dragging does', run: (index) => time.pan(index ? 0.2 : -0.2) },
+      ...zoomingKeys(() => time),
       { keys: ['PageUp', 'PageDown'], help: 'Scroll through the threads', run: (index) => this.page(index ? 1 : -1) },
       { keys: ['0', 'e'], help: 'Whole run, or latest events', run: (i) => state.set({ span: i ? '' : 'all' }) },
       {
@@ -154,9 +138,7 @@ class TimelineView {
     );
     const [from] = this.time.span;
     const next = at < 0 && step > 0 ? found.findIndex(({ start }) => start >= from) : -1;
-    const index = next >= 0 ? next : stepThrough(at, step, found.length);
-    if (found[index]) this.board.reveal(found[index]);
-    return [index, found.length];
+    return stepThrough(found, next >= 0 ? next - 1 : at, step, (call) => this.board.reveal(call));
   }
 
   drawButtons() {
@@ -164,12 +146,12 @@ class TimelineView {
     const { whole, latest, fold, list, memory } = this.buttons;
     fold.hidden = list.hidden = !data.timeline.length;
     memory.hidden = !data.heaps.length || !data.timeline.length;
-    memory.setAttribute('aria-pressed', String(!state.get('noMemory')));
+    setPressed(memory, !state.get('noMemory'));
     whole.disabled = this.time.span[1] - this.time.span[0] >= this.time.whole[1];
     latest.hidden = this.time.home[0] === 0;
     latest.disabled = !state.get('span');
     fold.textContent = opensLanes(state, this.board.lanes.length) ? 'Collapse all' : 'Expand all';
-    list.setAttribute('aria-pressed', String(!state.get('noSlowest')));
+    setPressed(list, !state.get('noSlowest'));
   }
 
   draw() {

@@ -1,26 +1,20 @@
 // Holds the data, and works out what follows from it and the state.
 
 import { Functions } from '../model/functions.js';
-import { Matches } from '../model/matches.js';
+import { findMatches } from '../model/matches.js';
 import { Profile } from '../model/profile.js';
 import { remember, Shell } from '../page/shell.js';
 
 /** @import { Data, Tree } from '../model/data.js' */
-/** @import { View } from '../page/shell.js' */
+/** @import { Tab } from '../page/shell.js' */
 
-/**
- * @typedef {object} ViewKind
- * @property {string} name in the URL
- * @property {string} title on its tab
- * @property {(data: Data) => boolean} [suits] whether it gets a tab
- * @property {(app: App, element: HTMLElement) => View} create is called when it is first shown
- */
+/** @typedef {Tab<App> & { suits?: (data: Data) => boolean }} ViewKind a view, which gets a tab if it suits the data */
 
 /**
  * Makes the views show other values than the data's, such as those of a range of time.
  * @typedef {object} Narrowing
  * @property {string} caption
- * @property {(data: Data) => Data} derive is called again for new data; see derive.js
+ * @property {(data: Data) => Data} derive is called again for new data; see since.js
  * @property {() => void} clear is called when the user dismisses it
  */
 
@@ -48,12 +42,6 @@ export class App extends Shell {
   /** @param {Data} data replaces the old, whose sources it inherits if it has none. The state stays. */
   setData(data) {
     this.data = data.sources ? data : { ...data, sources: this.data.sources };
-    this.redraw();
-  }
-
-  /** @param {Narrowing | null} narrowing */
-  narrow(narrowing) {
-    this.narrowing = narrowing;
     this.redraw();
   }
 
@@ -92,7 +80,7 @@ export class App extends Shell {
   /** Null while nothing is searched for. */
   get matches() {
     const [profile, query] = [this.profile, this.state.get('search')];
-    return this.memory.matches([profile, query], () => (query ? new Matches(profile, query) : null));
+    return this.memory.matches([profile, query], () => (query ? findMatches(profile, query) : null));
   }
 
   get weight() {

@@ -1,16 +1,17 @@
 // Who calls one function and what it calls, each as a list and as a flame graph that starts from that function.
 
-import { Cell } from '../model/cells.js';
 import { make } from '../../core/dom.js';
-import { Flame } from './flame.js';
-import { callsCell, nameCell, weightCell, weightHeading } from './function_cells.js';
+import { Cell } from '../model/cells.js';
+import { Sum } from '../model/sum.js';
+import { FlameGraph } from '../page/flame_graph.js';
 import { Rows, tableCell } from '../page/rows.js';
 import { remember } from '../page/shell.js';
-import { Sum } from '../model/sum.js';
+import { createFlame } from './flame.js';
+import { callsCell, nameCell, weightCell, weightHeading } from './function_cells.js';
 
-/** @import { App, ViewKind } from './app.js' */
-/** @import { View } from '../page/shell.js' */
 /** @import { FunctionSums } from '../model/functions.js' */
+/** @import { View } from '../page/shell.js' */
+/** @import { App, ViewKind } from './app.js' */
 
 /**
  * The calls between the function and each neighbour, heaviest first. The callers' totals add up to the function's.
@@ -53,7 +54,7 @@ class NeighbourPane {
       height: 24,
       pick: (index) => view.open(this.content.neighbours[index].frame),
     });
-    this.flame = new Flame(app, {
+    this.flame = createFlame(app, {
       name: direction,
       root: () => this.content.root,
       cursor: () => (this.trail === null ? null : this.content.root.follow(this.trail)),
@@ -107,7 +108,7 @@ class CallersView {
     this.keys = [
       { keys: ['x'], help: 'Switch between callers and callees', run: () => this.point(other(), '') },
       { keys: ['b'], help: 'Back to the last function', run: () => this.show(this.visited.pop()) },
-      ...Flame.keys(() => this.active.flame),
+      ...FlameGraph.keys(() => this.active.flame),
     ];
   }
 

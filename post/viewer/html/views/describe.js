@@ -5,15 +5,11 @@ import { MARK } from '../model/data.js';
 import { shareInterval } from '../model/share.js';
 
 /** @import { Unit } from '../../core/numbers.js' */
+/** @import { Fact } from '../../core/tooltip.js' */
 /** @import { Cell } from '../model/cells.js' */
 /** @import { Frames, Weight } from '../model/data.js' */
 /** @import { Figure, FunctionSums } from '../model/functions.js' */
 /** @import { Sum } from '../model/sum.js' */
-
-/** @typedef {[term: string, value: string]} Fact */
-
-/** @type {(count: number, noun: string) => string} */
-export const countOf = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 /** @type {(figure: Figure, unit?: Unit) => string} */
 export const formatFigure = (figure, unit = { unit: 'ns' }) =>

@@ -1,21 +1,23 @@
 // The panel below the views: the selected path's and function's figures, and the histogram of its durations.
 
-import { formatShare } from '../../core/numbers.js';
+import { make, updateChildren } from '../../core/dom.js';
+import { countOf, formatShare } from '../../core/numbers.js';
 import { Cell } from '../model/cells.js';
-import { cellFacts, countOf, formatFigure, functionFacts, placeOf } from './describe.js';
-import { byId, make, updateChildren } from '../../core/dom.js';
 import { Distribution } from '../model/durations.js';
+import { remember } from '../page/shell.js';
+import { detailsPanel, factColumn } from '../page/widgets.js';
+import { cellFacts, formatFigure, functionFacts, placeOf } from './describe.js';
 import { frameSwatch } from './function_cells.js';
 import { Histogram } from './histogram.js';
-import { remember } from '../page/shell.js';
-import { factList } from '../../core/tooltip.js';
 
-/** @import { App } from './app.js' */
+/** @import { Fact } from '../../core/tooltip.js' */
+/** @import { Shape } from '../model/cells.js' */
 /** @import { FunctionSums } from '../model/functions.js' */
+/** @import { App } from './app.js' */
 
-/** @type {(app: App, node: number) => Iterable<[string, string]>} */
+/** @type {(app: App, node: number) => Iterable<Fact>} */
 function pathFacts({ profile, weight }, node) {
-  /** @type {import('../model/cells.js').Shape} */
+  /** @type {Shape} */
   const shape = { profile, metric: weight.metric, direction: 'callees', byName: false };
   const above = profile.parent[node];
   const caller = new Cell(shape, null, profile.frame[above], [above]);
@@ -36,15 +38,11 @@ function durationCaption(sums) {
 
 /** @param {App} app */
 export function installDetails(app) {
-  const panel = byId('details');
   const memory = remember();
   const histogram = new Histogram();
-  const heading = make('h2');
-  const columns = make('div', { className: 'columns' });
   const caption = make('h3', { id: 'durations' });
-  const close = make('button', { className: 'icon', title: 'Close (Esc)', onclick: () => app.select(-1) }, '✕');
   const chart = make('div', { className: 'chart', hidden: app.data.run.imported }, caption, histogram.element);
-  panel.append(make('div', { className: 'bar' }, heading, close), make('div', { className: 'body' }, columns, chart));
+  const { panel, heading, columns } = detailsPanel(() => app.select(-1), chart);
 
   /** @type {(frame: number, node: number) => void} */
   const fill = (frame, node) => {
@@ -55,12 +53,11 @@ export function installDetails(app) {
     const name = make('code', { title: full }, full.startsWith(plain) ? full : plain);
     updateChildren(heading, [frameSwatch(frame, sums.own), name, place]);
 
-    /** @type {(title: string, facts: Iterable<[string, string]>) => HTMLElement} */
-    const column = (title, facts) => make('div', {}, make('h3', {}, title), factList(facts));
     const paths = sums.nodes.length;
-    const own = node > 0 ? [column(paths > 1 ? 'This path' : 'Its only path', pathFacts(app, node))] : [];
+    const own = node > 0 ? [factColumn(paths > 1 ? 'This path' : 'Its only path', pathFacts(app, node))] : [];
     const title = paths > 1 ? `All ${countOf(paths, 'path')}` : paths ? 'Its only path' : 'Not in what is shown';
-    updateChildren(columns, own.length && paths === 1 ? own : [...own, column(title, functionFacts(sums, app.weight))]);
+    const all = own.length && paths === 1 ? [] : [factColumn(title, functionFacts(sums, app.weight))];
+    updateChildren(columns, [...own, ...all]);
 
     const recorded = app.functions.recordedNodesOf(frame).filter((each) => target[each] === node);
     const part = node > 0 ? new Distribution(data.durations, recorded) : sums.distribution;

@@ -1,17 +1,17 @@
 // What the search box says about a profile's matches.
 
-import { formatShare } from '../../core/numbers.js';
-import { countOf } from './describe.js';
-import { installSearchBox, stepThrough } from '../page/search_box.js';
-import { remember } from '../page/shell.js';
+import { countOf, formatShare } from '../../core/numbers.js';
+import { stepThrough } from '../../core/search.js';
 import { Sum } from '../model/sum.js';
+import { installSearchBox } from '../page/search_box.js';
+import { remember } from '../page/shell.js';
 
-/** @import { App } from './app.js' */
 /** @import { Matches } from '../model/matches.js' */
+/** @import { App } from './app.js' */
 
 /** @type {(matches: Matches, app: App) => string[]} nested matches weigh once */
-function matchFacts({ profile, nodes, outermost, literal }, { weight: { metric, meaning } }) {
-  const facts = literal ? ['Not a regex, so taken as text'] : [];
+function matchFacts({ nodes, outermost, remarks }, { profile, weight: { metric, meaning } }) {
+  const facts = [...remarks];
   if (nodes.length === 0) return [...facts, 'No match'];
   const [total, own] = [new Sum(profile, outermost, true), new Sum(profile, nodes, false)];
   const share = formatShare(total.amount(metric), profile.whole(metric));
@@ -28,9 +28,7 @@ function goToMatchingFunction(app, step) {
   const totals = app.functions.column(app.weight.metric, true);
   const { matches } = app;
   const found = app.functions.frames.filter((frame) => matches?.frames[frame]).sort((a, b) => totals[b] - totals[a]);
-  const index = stepThrough(found.indexOf(app.selectedFrame), step, found.length);
-  if (index >= 0) app.select(found[index]);
-  return [index, found.length];
+  return stepThrough(found, found.indexOf(app.selectedFrame), step, (frame) => app.select(frame));
 }
 
 /** @param {App} app */

@@ -1,24 +1,19 @@
 // The flame graph of a profile's cells.
 
-import { cellFacts } from './describe.js';
 import { FlameGraph } from '../page/flame_graph.js';
+import { cellFacts } from './describe.js';
 import { FlamePainter } from './flame_paint.js';
 
-/** @import { App } from './app.js' */
 /** @import { Cell } from '../model/cells.js' */
 /** @import { FlameOptions } from '../page/flame_graph.js' */
+/** @import { App } from './app.js' */
 
-/** @extends {FlameGraph<Cell>} */
-export class Flame extends FlameGraph {
-  /**
-   * @param {App} app
-   * @param {FlameOptions<Cell>} options
-   */
-  constructor(app, options) {
-    super(app, options, {
-      painter: (context, sight) => new FlamePainter(app, context, sight),
-      describe: (cell) => [app.profile.nameOf(cell.frame), cellFacts(cell, app.weight)],
-      meaning: () => app.weight.meaning,
-    });
-  }
+/** @type {(app: App, options: Omit<FlameOptions<Cell>, 'painter' | 'describe' | 'meaning'>) => FlameGraph<Cell>} */
+export function createFlame(app, options) {
+  return new FlameGraph(app, {
+    ...options,
+    painter: (pen, sight) => new FlamePainter(app, pen, sight),
+    describe: (cell) => [app.profile.nameOf(cell.frame), cellFacts(cell, app.weight)],
+    meaning: () => app.weight.meaning,
+  });
 }

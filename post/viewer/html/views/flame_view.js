@@ -1,16 +1,17 @@
 // The flame graph of the whole profile, with its switches and its legend.
 
-import { rootCell } from '../model/cells.js';
 import { make, updateChildren } from '../../core/dom.js';
-import { Flame } from './flame.js';
-import { drawnWaits } from './flame_paint.js';
-import { swatch } from '../page/rows.js';
-import { stepThrough } from '../page/search_box.js';
+import { stepThrough } from '../../core/search.js';
+import { rootCell } from '../model/cells.js';
+import { FlameGraph } from '../page/flame_graph.js';
 import { remember } from '../page/shell.js';
+import { legendItem, makeButton, setPressed } from '../page/widgets.js';
+import { createFlame } from './flame.js';
+import { drawnWaits } from './flame_paint.js';
 
-/** @import { App, ViewKind } from './app.js' */
-/** @import { View } from '../page/shell.js' */
 /** @import { Cell } from '../model/cells.js' */
+/** @import { View } from '../page/shell.js' */
+/** @import { App, ViewKind } from './app.js' */
 
 const FLAME_SWITCHES = [
   { name: 'inverted', title: 'Inverted', key: 'i', help: 'Start from where the weight is, with callers below' },
@@ -23,14 +24,12 @@ const HEAT_LABELS = ['<100 ns', '<1 us', '<10 us', '<100 us', '<1 ms', '<10 ms',
 /** @param {App} app */
 function legendItems(app) {
   const { profile } = app;
-  /** @type {(colour: string, text: string) => HTMLElement} */
-  const item = (colour, text) => make('span', {}, swatch(colour), text);
-  if (app.showsHeat) return HEAT_LABELS.map((text, step) => item(`t${step}`, text));
-  const items = drawnWaits(app).map((wait) => item(wait, wait));
+  if (app.showsHeat) return HEAT_LABELS.map((text, step) => legendItem(`t${step}`, text));
+  const items = drawnWaits(app).map((wait) => legendItem(wait, wait));
   const isSampled = profile.knows('samples') && !app.weight.replacesTime;
-  if (isSampled && profile.knows('calls')) items.push(item('uninstrumented', 'not counted'));
-  if (isSampled) items.push(item('hatched', 'too few samples'));
-  items.push(item('narrow', 'too narrow'));
+  if (isSampled && profile.knows('calls')) items.push(legendItem('uninstrumented', 'not counted'));
+  if (isSampled) items.push(legendItem('hatched', 'too few samples'));
+  items.push(legendItem('narrow', 'too narrow'));
   if (profile.knows('calls')) items.push(make('span', {}, '×N calls'));
   const mayEstimate = app.weight.unit === 'ns' && (!profile.data.run.imported || profile.knows('samples'));
   return mayEstimate ? [...items, make('span', {}, '~ estimate')] : items;
@@ -39,7 +38,7 @@ function legendItems(app) {
 function unknownTimeItems() {
   const arrow = make('span', {}, '▶ ');
   arrow.style.color = 'var(--last-seen)';
-  return [make('span', {}, swatch('unknown-key'), 'unknown time, not to scale'), make('span', {}, arrow, 'last seen')];
+  return [legendItem('unknown-key', 'unknown time, not to scale'), make('span', {}, arrow, 'last seen')];
 }
 
 /** @implements {View} */
@@ -55,20 +54,20 @@ class FlameView {
     this.picked = app.state.get('zoom') ? app.state.get('function') : '';
     /** The cursor's path, where the selection does not tell it. */
     this.trail = /** @type {string | null} */ (null);
-    this.flame = new Flame(app, {
+    this.flame = createFlame(app, {
       name: 'zoom',
       root: () => this.root,
       cursor: () => this.cursor,
       pick: (cell) => this.pick(cell),
     });
     this.buttons = FLAME_SWITCHES.map(({ name, title, key, help }) =>
-      make('button', { title: `${help} (${key})`, onclick: () => this.toggle(name) }, title),
+      makeButton(title, `${help} (${key})`, () => this.toggle(name)),
     );
-    this.reset = make('button', { title: 'Show all (0)', onclick: () => this.flame.zoomTo(this.root) }, 'Reset zoom');
+    this.reset = makeButton('Reset zoom', 'Show all (0)', () => this.flame.zoomTo(this.root));
     this.legend = make('div', { className: 'legend' });
     element.append(make('div', { className: 'bar' }, ...this.buttons, this.reset, this.legend), this.flame.element);
     this.keys = [
-      ...Flame.keys(() => this.flame),
+      ...FlameGraph.keys(() => this.flame),
       ...FLAME_SWITCHES.map(({ name, key, help }) => ({ keys: [key], help, run: () => this.toggle(name) })),
     ];
   }
@@ -138,19 +137,17 @@ class FlameView {
         : (matches?.nodes ?? []).filter((node) => totals[node]).sort((a, b) => totals[b] - totals[a]),
     );
     const { cursor } = this;
-    const index = stepThrough(cursor ? found.indexOf(isInverted ? cursor : cursor.nodes[0]) : -1, step, found.length);
-    const next = found[index];
-    const cell = typeof next === 'number' ? this.cellOf(next) : next;
-    if (cell) {
+    return stepThrough(found, cursor ? found.indexOf(isInverted ? cursor : cursor.nodes[0]) : -1, step, (next) => {
+      const cell = typeof next === 'number' ? this.cellOf(next) : next;
+      if (!cell) return;
       this.pick(cell);
       this.flame.reveal(cell);
-    }
-    return [index, found.length];
+    });
   }
 
   draw() {
     const { state } = this.app;
-    FLAME_SWITCHES.forEach(({ name }, i) => this.buttons[i].setAttribute('aria-pressed', String(!!state.get(name))));
+    FLAME_SWITCHES.forEach(({ name }, i) => setPressed(this.buttons[i], state.get(name)));
     this.buttons[FLAME_SWITCHES.findIndex(({ name }) => name === 'heat')].hidden = !this.app.knowsTimePerCall;
     this.reset.disabled = !state.get('zoom');
     updateChildren(this.legend, [...(this.root.unknown ? unknownTimeItems() : []), ...legendItems(this.app)]);

@@ -1,10 +1,11 @@
 // The cells that tables of functions share.
 
-import { formatShare } from '../../core/numbers.js';
-import { figureOf, formatFigure } from './describe.js';
 import { make } from '../../core/dom.js';
-import { meterCell, swatch, tableCell } from '../page/rows.js';
+import { formatShare } from '../../core/numbers.js';
 import { shareInterval } from '../model/share.js';
+import { meterCell, tableCell } from '../page/rows.js';
+import { swatch } from '../page/widgets.js';
+import { figureOf, formatFigure } from './describe.js';
 
 /** @import { Weight } from '../model/data.js' */
 /** @import { Sum } from '../model/sum.js' */

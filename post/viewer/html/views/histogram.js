@@ -1,11 +1,12 @@
 // Draws how long a function's calls took, on a scale of powers of ten.
 
+import { make } from '../../core/dom.js';
 import { formatCount, formatDuration, formatShare } from '../../core/numbers.js';
-import { make, prepareCanvas } from '../../core/dom.js';
 import { hideTooltip, showTooltip } from '../../core/tooltip.js';
+import { makeCanvas, Pen } from '../page/canvas.js';
 
 /** @import { Distribution } from '../model/durations.js' */
-/** @import { Palette } from '../page/palette.js' */
+/** @import { Palette } from '../page/canvas.js' */
 
 const AXIS_HEIGHT = 18;
 const AXIS_MARGIN = 22;
@@ -28,9 +29,7 @@ function histogramBars(distribution) {
 
 export class Histogram {
   constructor() {
-    this.canvas = make('canvas');
-    this.canvas.setAttribute('role', 'img');
-    this.canvas.setAttribute('aria-label', 'Histogram of call durations');
+    this.canvas = makeCanvas('Histogram of call durations');
     this.element = make('div', { className: 'histogram' }, this.canvas);
     /** @type {{ left: number, right: number, heading: string, calls: string }[]} */
     this.bars = [];
@@ -50,7 +49,7 @@ export class Histogram {
    */
   draw(palette, all, part, estimated) {
     const { clientWidth: width, clientHeight: height } = this.element;
-    const context = prepareCanvas(this.canvas, width, height);
+    const pen = new Pen(this.canvas, palette, width, height);
     const [bars, partBars] = [all, part].map(histogramBars);
     this.bars = [];
     if (bars.size === 0) return;
@@ -64,14 +63,12 @@ export class Histogram {
     const xOf = (exponent) => Math.round(AXIS_MARGIN + ((exponent - least) / (most - least)) * axisWidth);
     const floor = height - AXIS_HEIGHT;
 
-    Object.assign(context, { font: `11px ${palette.get('sans')}`, textAlign: 'center' });
+    pen.useFont('11px', 'sans', { textAlign: 'center' });
     for (let exponent = least; exponent <= most; exponent++) {
-      context.fillStyle = palette.get('rule');
-      context.fillRect(xOf(exponent), 0, 1, floor + 3);
-      context.fillStyle = palette.get('muted');
-      context.fillText(formatDuration(10 ** exponent).replace(/\.0+/, ''), xOf(exponent), height - 3);
+      pen.fill('rule').fillRect(xOf(exponent), 0, 1, floor + 3);
+      pen.fill('muted').fillText(formatDuration(10 ** exponent).replace(/\.0+/, ''), xOf(exponent), height - 3);
     }
-    context.fillRect(AXIS_MARGIN, floor, axisWidth + 1, 1);
+    pen.fill('muted').fillRect(AXIS_MARGIN, floor, axisWidth + 1, 1);
 
     const tallest = Math.max(...bars.values());
     for (const [bar, calls] of bars) {
@@ -79,15 +76,13 @@ export class Histogram {
       const [left, right] = exponents.map(xOf);
       for (const [colour, amount] of Object.entries({ meter: calls, bar: partBars.get(bar) ?? 0 })) {
         const size = amount && Math.max(LEAST_BAR_HEIGHT, Math.round((amount / tallest) * floor));
-        context.fillStyle = palette.get(colour);
-        context.fillRect(left + 1, floor - size, Math.max(1, right - left - 1), size);
+        pen.fill(colour).fillRect(left + 1, floor - size, Math.max(1, right - left - 1), size);
       }
       const heading = exponents.map((exponent) => formatDuration(exponent && 10 ** exponent)).join(' to ');
       const count = (estimated ? '~' : '') + formatCount(Math.round(calls));
       this.bars.push({ left, right, heading, calls: `${count} (${formatShare(calls, all.calls)})` });
     }
     // The longest call is known even where too few are like it to make a bar.
-    context.fillStyle = palette.get('ink');
-    context.fill(new Path2D(`M${xOf(longest)} ${floor + 1}l4 5h-8z`));
+    pen.fill('ink').fill(new Path2D(`M${xOf(longest)} ${floor + 1}l4 5h-8z`));
   }
 }

@@ -1,10 +1,11 @@
 // The lists to choose processes, threads and labels from. With nothing ticked, all are shown.
 
+import { byId, clamp, make, updateChildren } from '../../core/dom.js';
 import { formatWeight } from '../../core/numbers.js';
 import { threadTitle } from '../model/data.js';
-import { byId, clamp, make, updateChildren } from '../../core/dom.js';
 import { meterCell } from '../page/rows.js';
 
+/** @import { Tree } from '../model/data.js' */
 /** @import { App } from './app.js' */
 
 /** @typedef {{ value: string, title: string, amount: number }} PickerItem */
@@ -15,7 +16,7 @@ import { meterCell } from '../page/rows.js';
  * @property {'processes' | 'threads' | 'labels'} name in the state
  * @property {string} key
  * @property {string} separator between the values in the state
- * @property {(tree: import('../model/data.js').Tree) => { group: string, section: string, value: string, title: string }[]} of
+ * @property {(tree: Tree) => { group: string, section: string, value: string, title: string }[]} of
  */
 
 /** @type {PickerKind[]} */

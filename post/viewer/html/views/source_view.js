@@ -1,18 +1,19 @@
 // The selected function's source with the samples of each line, beside the heaviest lines of the profile.
 
-import { formatCount, formatShare, formatShortCount } from '../../core/numbers.js';
-import { KIND } from '../model/data.js';
-import { formatFigure } from './describe.js';
 import { make, updateChildren } from '../../core/dom.js';
-import { weightHeading } from './function_cells.js';
+import { formatCount, formatShare, formatShortCount } from '../../core/numbers.js';
+import { stepThrough } from '../../core/search.js';
+import { KIND } from '../model/data.js';
 import { meterCell, Rows, tableCell } from '../page/rows.js';
-import { stepThrough } from '../page/search_box.js';
 import { remember } from '../page/shell.js';
+import { formatFigure } from './describe.js';
+import { weightHeading } from './function_cells.js';
 import { SourceText } from './syntax.js';
 
-/** @import { App, ViewKind } from './app.js' */
-/** @import { View } from '../page/shell.js' */
+/** @import { Functions } from '../model/functions.js' */
 /** @import { Profile } from '../model/profile.js' */
+/** @import { View } from '../page/shell.js' */
+/** @import { App, ViewKind } from './app.js' */
 
 /** @typedef {{ frame: number, owner: number, file: string | null, line: number, amount: number }} HotLine */
 
@@ -38,7 +39,7 @@ function listHotLines({ data: { nodes }, frames, target }, metric) {
 
 /**
  * Allocations have paths but no lines, so a function's own are shown where it starts.
- * @param {import('../model/functions.js').Functions} functions
+ * @param {Functions} functions
  * @param {string} metric
  * @returns {HotLine[]}
  */
@@ -67,7 +68,7 @@ class SourceView {
     element.append(this.list.element, this.code.element, this.note);
     /** @param {number} backwards */
     const nextHot = (backwards) =>
-      this.goTo(this.hotLines[stepThrough(this.hotIndex, backwards ? -1 : 1, this.hotLines.length)]);
+      stepThrough(this.hotLines, this.hotIndex, backwards ? -1 : 1, (hot) => this.goTo(hot));
     this.keys = [
       ...this.code.keys(() => this.place.line - 1),
       { keys: [']', '['], help: 'Next or previous of the heaviest lines', run: nextHot },
@@ -105,9 +106,8 @@ class SourceView {
     return { frame, file: hot?.file ?? frames.file[frame], line: hot?.line ?? (chosen || frames.line[frame]) };
   }
 
-  /** @param {{ owner: number, line: number } | undefined} place */
+  /** @param {{ owner: number, line: number }} place */
   goTo(place) {
-    if (!place) return;
     if (place.owner !== this.app.selectedFrame) this.app.select(place.owner);
     this.app.state.set({ line: `${this.app.data.frames.id[place.owner]}.${place.line}` });
   }

@@ -1,10 +1,12 @@
 // What lies above the views: the title, the tabs, the weights and the notices.
 
-import { formatDuration } from '../../core/numbers.js';
-import { countOf, figureOf, formatFigure } from './describe.js';
 import { byId, updateChildren } from '../../core/dom.js';
-import { choiceButton, installHeader, paintHeader } from '../page/header.js';
+import { countOf, formatDuration } from '../../core/numbers.js';
+import { stepThrough } from '../../core/search.js';
 import { Sum } from '../model/sum.js';
+import { installHeader, paintHeader } from '../page/header.js';
+import { choiceButton } from '../page/widgets.js';
+import { figureOf, formatFigure } from './describe.js';
 
 /** @import { App } from './app.js' */
 
@@ -67,8 +69,7 @@ export function installToolbar(app) {
   /** @param {number} backwards */
   const nextWeight = (backwards) => {
     const { weights } = app.shown;
-    const index = weights.indexOf(app.weight) + (backwards ? weights.length - 1 : 1);
-    state.set({ weight: weights[index % weights.length].name });
+    stepThrough(weights, weights.indexOf(app.weight), backwards ? -1 : 1, ({ name }) => state.set({ weight: name }));
   };
   byId('narrowing').onclick = () => app.narrowing?.clear();
   app.painters.push(() => paintToolbar(app));
