@@ -1,16 +1,16 @@
 #include "post/model/metric_names.h"
 
 const struct metric_name metric_names[METRIC_NAME_COUNT] = {
-    {METRIC_CALLS, "calls", "count", 0},
-    {METRIC_SELF_NS, "time", "nanoseconds", 0},
-    {METRIC_CPU_NS, "cpu", "nanoseconds", 0},
-    {METRIC_BLOCKED_NS, "blocked", "nanoseconds", 0},
-    {METRIC_PREEMPTED_NS, "preempted", "nanoseconds", 0},
-    {METRIC_SAMPLES, "samples", "count", 0},
-    {METRIC_AMOUNT, NULL, NULL, 0},
-    {METRIC_ALLOC_COUNT, "alloc_objects", "count", 0},
-    {METRIC_ALLOC_BYTES, "alloc_space", "bytes", 0},
-    {METRIC_LEAKED_BYTES, "inuse_space", "bytes", 0},
-    {METRIC_PEAK_BYTES, "peak_space", "bytes", 0},
-    {METRIC_FOLDED, "folded_calls", "count", 0},
+    {METRIC_CALLS, 0, "calls", "count"},
+    {METRIC_SELF_NS, 0, "time", "nanoseconds"},
+    {METRIC_CPU_NS, 0, "cpu", "nanoseconds"},
+    {METRIC_BLOCKED_NS, 0, "blocked", "nanoseconds"},
+    {METRIC_PREEMPTED_NS, 0, "preempted", "nanoseconds"},
+    {METRIC_SAMPLES, 0, "samples", "count"},
+    {METRIC_AMOUNT, 0, NULL, NULL},
+    {METRIC_ALLOC_COUNT, 0, "alloc_objects", "count"},
+    {METRIC_ALLOC_BYTES, 0, "alloc_space", "bytes"},
+    {METRIC_LEAKED_BYTES, 0, "inuse_space", "bytes"},
+    {METRIC_PEAK_BYTES, 0, "peak_space", "bytes"},
+    {METRIC_FOLDED, 0, "folded_calls", "count"},
 };

@@ -15,9 +15,9 @@
 
 struct metric_name {
     enum metric metric;
-    const char *name; /* NULL for the amount, which goes by its run's unit */
-    const char *unit;
     uint32_t decimals; /* its values are multiplied by ten to this power */
+    const char *name;  /* NULL for the amount, which goes by its run's unit */
+    const char *unit;
 };
 
 enum { METRIC_NAME_COUNT = 12 };

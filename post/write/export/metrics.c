@@ -7,8 +7,8 @@
 static struct metric_name amount_column(struct arena *arena, const struct view *view)
 {
     const struct weight amount = amount_weight(view->profile);
-    struct metric_name column = {METRIC_AMOUNT, amount.name, amount.unit == UNIT_BYTES ? "bytes" : "count",
-                                 amount.decimals};
+    struct metric_name column = {METRIC_AMOUNT, amount.decimals, amount.name,
+                                 amount.unit == UNIT_BYTES ? "bytes" : "count"};
     for (const struct metric_name *type = metric_names; type < metric_names + METRIC_NAME_COUNT; type++)
         if (type->name && view_knows(view, type->metric) && strcmp(type->name, amount.name) == 0)
             column.name = arena_print(arena, "imported_%s", amount.name);

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 static const struct column columns[] = {
-    {FIELD_CALLS, "calls", 0},   {FIELD_TOTAL, "total", 1},   {COLUMN_SHARE, "share", 2},
-    {COLUMN_INTERVAL, "95%", 5}, WEIGHT_COLUMNS(9, 3, 8, 8),  {FIELD_SELF, "self", 7},
-    {FIELD_MEAN, "mean", 4},     {FIELD_LABELS, "labels", 0}, {FIELD_NAME, "function and its callers", 0},
-    {FIELD_FILE, "source", 6},   {COLUMN_NOTES, "notes", 10},
+    {"calls", FIELD_CALLS, 0},   {"total", FIELD_TOTAL, 1},   {"share", COLUMN_SHARE, 2},
+    {"95%", COLUMN_INTERVAL, 5}, WEIGHT_COLUMNS(9, 3, 8, 8),  {"self", FIELD_SELF, 7},
+    {"mean", FIELD_MEAN, 4},     {"labels", FIELD_LABELS, 0}, {"function and its callers", FIELD_NAME, 0},
+    {"source", FIELD_FILE, 6},   {"notes", COLUMN_NOTES, 10},
 };
 
 static const struct frame no_caller = {.name = "[no recorded caller]", .kind = FRAME_OMITTED};

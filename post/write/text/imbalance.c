@@ -13,9 +13,9 @@ enum { FEW = 1000, ONE_MILLISECOND_NS = 1000 * 1000 };
 #define LEAST_NOTABLE_RATIO 1.1
 
 static const struct column columns[] = {
-    {COLUMN_NUMBER, "least", 0},    {COLUMN_TEXT, "in", 3},      {COLUMN_NUMBER, "mean", 0},
-    {COLUMN_NUMBER, "greatest", 0}, {COLUMN_TEXT, "in", 0},      {COLUMN_NUMBER, "to mean", 1},
-    {FIELD_CALLS, "calls", 2},      {FIELD_NAME, "function", 0}, {FIELD_FILE, "source", 4},
+    {"least", COLUMN_NUMBER, 0},    {"in", COLUMN_TEXT, 3},      {"mean", COLUMN_NUMBER, 0},
+    {"greatest", COLUMN_NUMBER, 0}, {"in", COLUMN_TEXT, 0},      {"to mean", COLUMN_NUMBER, 1},
+    {"calls", FIELD_CALLS, 2},      {"function", FIELD_NAME, 0}, {"source", FIELD_FILE, 4},
 };
 
 struct spread_row {

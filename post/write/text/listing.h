@@ -19,18 +19,18 @@ enum {
 };
 
 struct column {
-    int content;         /* a field, or one of the above */
     const char *heading; /* NULL leaves the column out */
+    int content;         /* a field, or one of the above */
     unsigned drop_rank;  /* see `struct grid_column` */
 };
 
 /* The columns for weights other than calls and wall time, given their drop ranks. */
 /* clang-format off */
 #define WEIGHT_COLUMNS(cpu, blocked, preempted, heap)                                 \
-    {FIELD_CPU, "cpu", cpu}, {FIELD_BLOCKED, "blocked", blocked},                     \
-    {FIELD_PREEMPTED, "preempted", preempted}, {FIELD_SAMPLES, "samples", 0},         \
-    {FIELD_ALLOC_BYTES, "allocated", heap}, {FIELD_ALLOC_COUNT, "allocations", heap}, \
-    {FIELD_LEAKED_BYTES, "leaked", 0}, {FIELD_PEAK_BYTES, "at peak", 0}
+    {"cpu", FIELD_CPU, cpu}, {"blocked", FIELD_BLOCKED, blocked},                     \
+    {"preempted", FIELD_PREEMPTED, preempted}, {"samples", FIELD_SAMPLES, 0},         \
+    {"allocated", FIELD_ALLOC_BYTES, heap}, {"allocations", FIELD_ALLOC_COUNT, heap}, \
+    {"leaked", FIELD_LEAKED_BYTES, 0}, {"at peak", FIELD_PEAK_BYTES, 0}
 /* clang-format on */
 
 enum { LISTING_COLUMNS_MAX = 24 };

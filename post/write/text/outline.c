@@ -92,15 +92,15 @@ static void begin_outline(struct listing *listing)
     bool has_self = !listing->view->settings.inverted;
     bool has_mean = has_self && weight_replaces_time(listing->view->settings.weight);
     const struct column columns[] = {
-        {COLUMN_SHARE, "share", 0},
-        {COLUMN_INTERVAL, "95%", 4},
-        {FIELD_TOTAL, "total", 1},
+        {"share", COLUMN_SHARE, 0},
+        {"95%", COLUMN_INTERVAL, 4},
+        {"total", FIELD_TOTAL, 1},
         WEIGHT_COLUMNS(6, 3, 5, 5),
-        {FIELD_SELF, has_self ? "self" : NULL, 2},
-        {FIELD_MEAN, has_mean ? "per call" : NULL, 3},
-        {FIELD_CALLS, "calls", 0},
-        {FIELD_NAME, "function", 0},
-        {COLUMN_NOTES, "notes", 7},
+        {has_self ? "self" : NULL, FIELD_SELF, 2},
+        {has_mean ? "per call" : NULL, FIELD_MEAN, 3},
+        {"calls", FIELD_CALLS, 0},
+        {"function", FIELD_NAME, 0},
+        {"notes", COLUMN_NOTES, 7},
     };
     listing_begin(listing, columns, COUNT_OF(columns));
 }

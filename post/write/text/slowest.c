@@ -6,10 +6,10 @@
 #include <stdlib.h>
 
 static const struct column columns[] = {
-    {COLUMN_NUMBER, "duration", 0}, {COLUMN_TEXT, "function", 0}, {COLUMN_NUMBER, "start", 1},
-    {COLUMN_NUMBER, "ordinal", 2},  {COLUMN_NUMBER, "of", 7},     {COLUMN_NUMBER, "process", 6},
-    {COLUMN_TEXT, "thread", 4},     {COLUMN_TEXT, "labels", 5},   {COLUMN_TEXT, "notes", 0},
-    {COLUMN_TEXT, "path", 3},
+    {"duration", COLUMN_NUMBER, 0}, {"function", COLUMN_TEXT, 0}, {"start", COLUMN_NUMBER, 1},
+    {"ordinal", COLUMN_NUMBER, 2},  {"of", COLUMN_NUMBER, 7},     {"process", COLUMN_NUMBER, 6},
+    {"thread", COLUMN_TEXT, 4},     {"labels", COLUMN_TEXT, 5},   {"notes", COLUMN_TEXT, 0},
+    {"path", COLUMN_TEXT, 3},
 };
 
 struct slow_row {

@@ -6,11 +6,11 @@
 static void begin_table(struct listing *listing)
 {
     struct column columns[] = {
-        {FIELD_CALLS, "calls", 0},   {FIELD_SELF, "self", 1},      {COLUMN_SHARE, "share", 3},
-        {COLUMN_INTERVAL, "95%", 5}, WEIGHT_COLUMNS(11, 4, 10, 9), {FIELD_TOTAL, "total", 2},
-        {FIELD_MEAN, "mean", 7},     {FIELD_P50, "p50", 14},       {FIELD_P99, "p99", 12},
-        {FIELD_MAX, "max", 13},      {FIELD_LABELS, "labels", 0},  {FIELD_NAME, "function", 0},
-        {FIELD_FILE, "source", 8},   {COLUMN_NOTES, "notes", 15},
+        {"calls", FIELD_CALLS, 0},   {"self", FIELD_SELF, 1},      {"share", COLUMN_SHARE, 3},
+        {"95%", COLUMN_INTERVAL, 5}, WEIGHT_COLUMNS(11, 4, 10, 9), {"total", FIELD_TOTAL, 2},
+        {"mean", FIELD_MEAN, 7},     {"p50", FIELD_P50, 14},       {"p99", FIELD_P99, 12},
+        {"max", FIELD_MAX, 13},      {"labels", FIELD_LABELS, 0},  {"function", FIELD_NAME, 0},
+        {"source", FIELD_FILE, 8},   {"notes", COLUMN_NOTES, 15},
     };
     for (struct column *column = columns; column < columns + COUNT_OF(columns); column++) {
         if (strcmp(column->heading, listing->sorted_by->sort_key) == 0)
