@@ -57,7 +57,7 @@ START_TEST(each_part_keeps_to_what_it_needs)
     static const struct permission permissions[] = {
         {"runtime/*", "runtime/*"},
         {"wrapper/*", "@(wrapper/*|symbolizer/names/*|symbolizer/left_out.h)"},
-        {"wrapper/pass/*", "runtime/pass_abi.h"},
+        {"wrapper/@(pass|settings)/*", "runtime/pass_abi.h"},
         {"symbolizer/*", "symbolizer/*"},
         {"post/!(estimate/*|write/*|viewer/*|commands/fleet/influx/*)", "@(post/*|runtime/trace_*.h)"},
         {"post/@(identity|read|formats)/*", "symbolizer/*"},
@@ -76,7 +76,7 @@ END_TEST
 /* tsort fails on a cycle, and names its members. A folder and its parent are two folders. */
 START_TEST(no_folder_uses_its_way_back_to_itself)
 {
-    const char *order = run("%s | sed -E 's|/[^/ ]*( \\|$)|\\1|g' | tsort", uses_in(ALL_FOLDERS));
+    const char *order = run("%s | sed -E 's|/[^/ ]*( \\|$)|\\1|g' | sort -u | tsort", uses_in(ALL_FOLDERS));
     assert_contains(order, "post/support\n");
     assert_contains(order, "post/viewer/core\n");
 }
@@ -85,7 +85,7 @@ END_TEST
 /* A module is a source with its header. */
 START_TEST(runtime_modules_form_no_cycle)
 {
-    assert_contains(run("%s | sed -E 's/\\.[a-zA-Z]+//g' | tsort", uses_in("runtime")),
+    assert_contains(run("%s | sed -E 's/\\.[a-zA-Z]+//g' | sort -u | tsort", uses_in("runtime")),
                     "runtime/system/arch\n");
 }
 END_TEST

@@ -26,7 +26,8 @@ START_TEST(runtime_calls_little_of_libc)
         {"process_threads.*", "@(__errno_location|pthread_setspecific)"},
         {"@(trace_modules|code_plain_libraries).*", "_dl_find_object"},
         {"unwind_images.*", "_dl_find_object"},
-        {"@(process_process.*|system_@(clock|footprint|proc|tick).*|sample_*|store_*|trace_*)", "getauxval"},
+        {"@(process_process.*|system_@(clock|footprint|proc|tick).*|sample_*|store_*|trace_*|code_*)",
+         "getauxval"},
     };
     assert_permitted(run("cd " RUNTIME " && nm -APu libiflame-core.a.p/*.o libiflame-module.a.p/*.o | "
                          "sed -E 's|.*/(.*): ([^ ]+).*|\\1 \\2|'"),
