@@ -17,7 +17,7 @@ post_sources += files(
   'read.c',
   'read_file.c',
   'read_frames.c',
-  'read_parts.c',
+  'read_threads.c',
   'read_types.c',
   'write.c',
   'write_stream.c',

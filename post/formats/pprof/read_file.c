@@ -1,6 +1,8 @@
 #include "post/formats/pprof/read_file.h"
 
+#include "post/read/import/importer.h"
 #include "post/support/numbers.h"
+#include "post/support/text.h"
 
 #include <stdlib.h>
 
@@ -90,20 +92,20 @@ static bool refuse_at(const struct pprof_file *file, const uint8_t *at, struct e
                 (size_t)(at - file->bytes.at));
 }
 
-/* Messages that are unpacked into an arena are freed with it. */
-struct pool {
+/* An allocator for protobuf-c. Messages that are unpacked into an arena are freed with it. */
+struct counted_arena {
     struct arena *arena;
     size_t used;
 };
 
-static void *pool_allocate(void *context, size_t size)
+static void *allocate_counted(void *context, size_t size)
 {
-    struct pool *pool = context;
-    pool->used += size;
-    return arena_allocate(pool->arena, size + 1, 1);
+    struct counted_arena *counted = context;
+    counted->used += size;
+    return arena_allocate(counted->arena, size + 1, 1);
 }
 
-static void pool_keep(void *context, void *memory)
+static void leave_to_arena(void *context, void *memory)
 {
     (void)context;
     (void)memory;
@@ -136,64 +138,54 @@ static bool add_string(struct pprof_file *file, const struct field *field, struc
     return true;
 }
 
-/* Passes over a sample, which is in no table. */
-static bool add_entry(struct pprof_file *file, const struct field *field, struct pool *pool,
+struct table_kind {
+    struct pointer_map *table;
+    const ProtobufCMessageDescriptor *type;
+    size_t id_at; /* 0 if it has none */
+};
+
+static bool add_entry(struct pprof_file *file, const struct field *field, struct counted_arena *counted,
                       struct error *error)
 {
-    const struct {
-        struct pprof_table *table;
-        const ProtobufCMessageDescriptor *type;
-        size_t id_at; /* 0 if it has none */
-    } kinds[] =
-        {
-            [TYPES] = {&file->types, &pprof__sample_type__descriptor, 0},
-            [MAPPINGS] = {&file->mappings, &pprof__mapping__descriptor, offsetof(Pprof__Mapping, id)},
-            [LOCATIONS] = {&file->locations, &pprof__location__descriptor, offsetof(Pprof__Location, id)},
-            [FUNCTIONS] = {&file->functions, &pprof__function__descriptor, offsetof(Pprof__Function, id)},
-        },
-      *kind = &kinds[field->number];
-    struct pprof_table *table = kind->table;
-    if (!table)
-        return true;
+    const struct table_kind kinds[] = {
+        [TYPES] = {&file->types, &pprof__sample_type__descriptor, 0},
+        [MAPPINGS] = {&file->mappings, &pprof__mapping__descriptor, offsetof(Pprof__Mapping, id)},
+        [LOCATIONS] = {&file->locations, &pprof__location__descriptor, offsetof(Pprof__Location, id)},
+        [FUNCTIONS] = {&file->functions, &pprof__function__descriptor, offsetof(Pprof__Function, id)},
+    };
+    const struct table_kind *kind = &kinds[field->number];
+    struct pointer_map *table = kind->table;
     if (table->count == TABLE_SIZE_MAX)
         return pprof_refuse_size(file, TABLE_SIZE_MAX, "entries in a table", error);
-    if (pool->used > TABLES_MEMORY_MAX)
+    if (counted->used > TABLES_MEMORY_MAX)
         return pprof_refuse_size(file, TABLES_MEMORY_MAX, "bytes of tables", error);
-    char *message =
-        unpack(file, kind->type, &(ProtobufCAllocator){pool_allocate, pool_keep, pool}, field, error);
+    char *message = unpack(file, kind->type, &(ProtobufCAllocator){allocate_counted, leave_to_arena, counted},
+                           field, error);
     if (!message)
         return false;
 
     uint64_t id = table->count + 1;
     if (kind->id_at)
         memcpy(&id, message + kind->id_at, sizeof(id));
-    if (!id || map_intern(&table->by_id, id, (uint32_t)table->count) != table->count)
+    if (!id || pointer_map_find(table, id))
         return pprof_refuse_damage(file, "an id is 0, or is used twice", error);
-    table->items = grow(table->items, &table->capacity, table->count + 1, sizeof(*table->items));
-    table->items[table->count++] = message;
+    *pointer_map_slot(table, id) = message;
     return true;
 }
 
-/* The fields that are in no table, which make a small profile of their own. */
-struct leftovers {
-    uint8_t *bytes;
-    size_t length, capacity;
-};
-
-static bool add_leftover(const struct pprof_file *file, struct leftovers *leftovers, struct cursor field,
+/* The fields that are in no table are collected, to make a small profile of their own. */
+static bool add_leftover(const struct pprof_file *file, FILE *leftovers, struct cursor field,
                          struct error *error)
 {
-    if (leftovers->length + field.left > MESSAGE_SIZE_MAX)
+    if ((size_t)ftell(leftovers) + field.left > MESSAGE_SIZE_MAX)
         return pprof_refuse_size(file, MESSAGE_SIZE_MAX, "bytes outside its tables", error);
-    leftovers->bytes = grow(leftovers->bytes, &leftovers->capacity, leftovers->length + field.left, 1);
-    memcpy(leftovers->bytes + leftovers->length, field.at, field.left);
-    leftovers->length += field.left;
+    fwrite(field.at, 1, field.left, leftovers);
     return true;
 }
 
-static bool read_tables(struct pprof_file *file, struct leftovers *leftovers, struct error *error)
+static bool read_tables(struct pprof_file *file, FILE *leftovers, struct error *error)
 {
-    struct pool pool = {.arena = &file->arena};
+    struct counted_arena counted = {.arena = &file->arena};
     bool succeeded = true;
     for (struct cursor rest = file->bytes; succeeded && rest.left;) {
         struct field field;
@@ -203,8 +195,8 @@ static bool read_tables(struct pprof_file *file, struct leftovers *leftovers, st
             succeeded = add_leftover(file, leftovers, field.whole, error);
         else if (field.number == STRINGS)
             succeeded = add_string(file, &field, error);
-        else
-            succeeded = add_entry(file, &field, &pool, error);
+        else if (field.number != SAMPLES)
+            succeeded = add_entry(file, &field, &counted, error);
     }
     return succeeded;
 }
@@ -212,11 +204,14 @@ static bool read_tables(struct pprof_file *file, struct leftovers *leftovers, st
 bool pprof_file_init(struct pprof_file *file, const char *path, struct cursor bytes, struct error *error)
 {
     *file = (struct pprof_file){.path = path, .bytes = bytes};
-    struct leftovers leftovers = {0};
-    bool succeeded = read_tables(file, &leftovers, error);
-    if (succeeded)
-        file->facts = pprof__profile__unpack(NULL, leftovers.length, leftovers.bytes);
-    free(leftovers.bytes);
+    if (bytes.left > IMPORT_LOADED_MAX)
+        return pprof_refuse_size(file, IMPORT_LOADED_MAX, "bytes", error);
+    struct text_buffer leftovers;
+    text_buffer_open(&leftovers);
+    bool succeeded = read_tables(file, leftovers.stream, error);
+    uint8_t *facts = (uint8_t *)text_buffer_close(&leftovers);
+    file->facts = pprof__profile__unpack(NULL, leftovers.length, facts);
+    free(facts);
     if (!succeeded)
         return false;
     if (!file->facts)
@@ -229,11 +224,10 @@ bool pprof_file_init(struct pprof_file *file, const char *path, struct cursor by
 
 void pprof_file_deinit(struct pprof_file *file)
 {
-    struct pprof_table *tables[] = {&file->types, &file->mappings, &file->locations, &file->functions};
-    for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        free(tables[i]->items);
-        map_deinit(&tables[i]->by_id);
-    }
+    pointer_map_deinit(&file->types);
+    pointer_map_deinit(&file->mappings);
+    pointer_map_deinit(&file->locations);
+    pointer_map_deinit(&file->functions);
     pprof__profile__free_unpacked(file->facts, NULL);
     free(file->strings);
     arena_deinit(&file->arena);
@@ -273,10 +267,4 @@ bool pprof_check_strings(const struct pprof_file *file, struct error *error)
         return pprof_refuse_damage(file, "it refers to a string that it lacks", error);
     return file->text_used <= TEXT_USED_MAX ||
            pprof_refuse_size(file, TEXT_USED_MAX, "bytes of names", error);
-}
-
-const void *pprof_find(const struct pprof_table *table, uint64_t id)
-{
-    uint32_t index = map_find(&table->by_id, id);
-    return index == MAP_ABSENT ? NULL : table->items[index];
 }

@@ -1,4 +1,6 @@
-/* A pprof file's tables, and a walk over its samples, which are unpacked one at a time. */
+/* A pprof file is one protocol buffer: tables of strings, functions, locations and mappings, and samples that
+ * refer to them by id. The tables are unpacked at the start, and belong to the struct. The samples are most
+ * of a file, so they are unpacked one at a time. */
 #ifndef IFLAME_POST_FORMATS_PPROF_READ_FILE_H
 #define IFLAME_POST_FORMATS_PPROF_READ_FILE_H
 
@@ -6,20 +8,13 @@
 #include "post/support/arena.h"
 #include "post/support/cursor.h"
 #include "post/support/error.h"
-#include "post/support/map.h"
-
-/* Unpacked messages of one type. */
-struct pprof_table {
-    void **items;
-    size_t count, capacity;
-    struct map by_id;
-};
+#include "post/support/pointer_map.h"
 
 struct pprof_file {
     const char *path;
     struct cursor bytes;
     struct arena arena;
-    struct pprof_table types, mappings, locations, functions;
+    struct pointer_map types, mappings, locations, functions; /* unpacked messages, by their ids */
     const char **strings;
     size_t string_count, string_capacity;
     Pprof__Profile *facts; /* with the fields that are in no table */
@@ -42,9 +37,6 @@ bool pprof_visit_samples(struct pprof_file *file, pprof_visitor *visit, void *co
  * added to `text_used`, and past a limit every text is "". pprof_check_strings() fails after either. */
 const char *pprof_string(struct pprof_file *file, int64_t index);
 bool pprof_check_strings(const struct pprof_file *file, struct error *error);
-
-/* Returns the message with this id, or NULL. */
-const void *pprof_find(const struct pprof_table *table, uint64_t id);
 
 /* These fill in the error and return false. */
 bool pprof_refuse_damage(const struct pprof_file *file, const char *what, struct error *error);

@@ -1,7 +1,8 @@
-#include "post/formats/pprof/read_types.h"
-
+/* Decides which of a pprof file's sample types are read, and as which metrics. */
+#include "post/formats/pprof/reading.h"
 #include "post/formats/pprof/vocabulary.h"
 #include "post/support/numbers.h"
+#include "post/support/text.h"
 
 #include <stdlib.h>
 
@@ -30,7 +31,7 @@ static size_t find_type(struct pprof_file *file, const char *name)
 static bool has_comment(struct pprof_file *file, const char *start)
 {
     for (size_t i = 0; i < file->facts->n_comments_at; i++)
-        if (strncmp(pprof_string(file, file->facts->comments_at[i]), start, strlen(start)) == 0)
+        if (starts_with(pprof_string(file, file->facts->comments_at[i]), start))
             return true;
     return false;
 }
@@ -47,29 +48,27 @@ static uint64_t nanoseconds_in(const char *unit)
     return 0;
 }
 
-static void plan_amount(struct pprof_plan *plan, struct pprof_file *file, struct importer *importer,
-                        size_t type)
+static void read_as_amount(struct pprof_reading *reading, size_t type)
 {
+    struct pprof_file *file = reading->file;
     const char *name = type_name(file, type);
     const char *unit = type_unit(file, type);
-    unsigned long decimals = 0;
-    if (strncmp(unit, UNIT_FRACTION_PREFIX, strlen(UNIT_FRACTION_PREFIX)) == 0)
-        decimals = strtoul(unit + strlen(UNIT_FRACTION_PREFIX), NULL, 10);
+    const char *fallback = *unit ? unit : "units";
+    const char *exponent = after_prefix(unit, UNIT_FRACTION_PREFIX);
+    unsigned long decimals = exponent ? strtoul(exponent, NULL, 10) : 0;
     const char *space = decimals ? strchr(unit, ' ') : NULL;
-    importer->run->unit = (struct unit){
-        .name = arena_copy(&importer->profile->arena, *name   ? name
-                                                      : *unit ? unit
-                                                              : "units"),
+    reading->importer->run->unit = (struct unit){
+        .name = arena_copy(&reading->importer->profile->arena, *name ? name : fallback),
         .is_bytes = strcmp(space ? space + 1 : unit, "bytes") == 0,
         .decimals = decimals <= DECIMALS_MAX ? (uint32_t)decimals : 0,
     };
-    plan->sources[METRIC_AMOUNT] = (struct pprof_source){type, 1};
+    reading->sources[METRIC_AMOUNT] = (struct pprof_source){type, 1};
 }
 
-/* Every type is read. */
-static void plan_own(struct pprof_plan *plan, struct pprof_file *file, struct importer *importer,
-                     size_t chosen)
+/* In a file that iflame wrote, every type is read. */
+static void choose_own(struct pprof_reading *reading, size_t chosen)
 {
+    struct pprof_file *file = reading->file;
     for (size_t i = 0; i < file->types.count; i++) {
         enum metric metric = METRIC_AMOUNT;
         for (const struct metric_name *type = metric_names; type < metric_names + METRIC_NAME_COUNT; type++)
@@ -78,22 +77,22 @@ static void plan_own(struct pprof_plan *plan, struct pprof_file *file, struct im
                 metric = type->metric;
         /* Nothing tells a heap figure or a count of samples that is alone from an imported one. */
         if (metric == METRIC_AMOUNT || (file->types.count == 1 && metric > METRIC_PREEMPTED_NS))
-            plan_amount(plan, file, importer, i);
+            read_as_amount(reading, i);
         else
-            plan->sources[metric] = (struct pprof_source){i, 1};
+            reading->sources[metric] = (struct pprof_source){i, 1};
         if (i == chosen)
-            importer->run->default_metrics = 1U << metric;
+            reading->importer->run->default_metrics = 1U << metric;
     }
     /* Samples without waits were imported, and were then the amount as well. */
-    const struct pprof_source *sources = plan->sources;
+    const struct pprof_source *sources = reading->sources;
     if (sources[METRIC_SAMPLES].factor && sources[METRIC_SAMPLES].type == chosen &&
         !sources[METRIC_BLOCKED_NS].factor && !sources[METRIC_AMOUNT].factor) {
-        plan_amount(plan, file, importer, chosen);
-        importer->run->default_metrics = 0;
+        read_as_amount(reading, chosen);
+        reading->importer->run->default_metrics = 0;
     }
-    plan->has_unknown_times = has_comment(file, UNKNOWN_TIMES_COMMENT);
+    reading->has_unknown_times = has_comment(file, UNKNOWN_TIMES_COMMENT);
     if (has_comment(file, ESTIMATED_TIMES_COMMENT))
-        plan->marks = MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED;
+        reading->marks = MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED;
 }
 
 /* Processor time is in a type of its own, or else is the number of samples times the period. */
@@ -110,14 +109,14 @@ static struct pprof_source find_processor_time(struct pprof_file *file, size_t s
 }
 
 /* The samples and the time of a processor profile are one event, so either brings the other along. */
-static void plan_foreign(struct pprof_plan *plan, struct pprof_file *file, struct importer *importer,
-                         size_t chosen)
+static void choose_foreign(struct pprof_reading *reading, size_t chosen)
 {
-    struct pprof_source *sources = plan->sources;
+    struct pprof_file *file = reading->file;
+    struct pprof_source *sources = reading->sources;
     size_t samples = find_type(file, "samples");
     sources[METRIC_SELF_NS] = (struct pprof_source){chosen, nanoseconds_in(type_unit(file, chosen))};
     if (!sources[METRIC_SELF_NS].factor)
-        plan_amount(plan, file, importer, chosen);
+        read_as_amount(reading, chosen);
     if (chosen == samples || chosen == find_type(file, "cpu")) {
         sources[METRIC_CPU_NS] = find_processor_time(file, samples);
         if (sources[METRIC_CPU_NS].factor)
@@ -126,8 +125,8 @@ static void plan_foreign(struct pprof_plan *plan, struct pprof_file *file, struc
             sources[METRIC_SAMPLES] = (struct pprof_source){samples, 1};
     }
     if (sources[METRIC_SELF_NS].factor)
-        plan->marks = sources[METRIC_SAMPLES].factor ? SELF_MARKS | TOTAL_MARKS
-                                                     : MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED;
+        reading->marks = sources[METRIC_SAMPLES].factor ? SELF_MARKS | TOTAL_MARKS
+                                                        : MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED;
 }
 
 static const char *list_types(struct pprof_file *file)
@@ -138,23 +137,24 @@ static const char *list_types(struct pprof_file *file)
     return list;
 }
 
-bool pprof_plan_init(struct pprof_plan *plan, struct pprof_file *file, struct importer *importer,
-                     struct error *error)
+bool pprof_choose_types(struct pprof_reading *reading, struct error *error)
 {
+    struct pprof_file *file = reading->file;
     if (file->types.count > TYPES_MAX)
         return pprof_refuse_size(file, TYPES_MAX, "sample types", error);
-    const char *event = importer->options->event;
+    const char *event = reading->importer->options->event;
     size_t chosen = find_type(file, event ? event : pprof_string(file, file->facts->default_type_at));
     if (chosen == NO_TYPE && event)
-        return importer_refuse_event(importer, list_types(file), error);
+        return importer_refuse_event(reading->importer, list_types(file), error);
     chosen = chosen == NO_TYPE ? 0 : chosen;
 
-    *plan = (struct pprof_plan){.is_own = has_comment(file, PPROF_WRITER_COMMENT)};
-    (plan->is_own ? plan_own : plan_foreign)(plan, file, importer, chosen);
-    size_t events =
-        file->types.count - (plan->sources[METRIC_SAMPLES].factor && plan->sources[METRIC_CPU_NS].factor);
-    if (!plan->is_own && !event && events > 1)
-        profile_notice(importer->profile, NOTICE_HINT, "%s: this shows %s. --event chooses among: %s",
-                       file->path, type_name(file, chosen), list_types(file));
+    reading->is_own = has_comment(file, PPROF_WRITER_COMMENT);
+    (reading->is_own ? choose_own : choose_foreign)(reading, chosen);
+    size_t events = file->types.count -
+                    (reading->sources[METRIC_SAMPLES].factor && reading->sources[METRIC_CPU_NS].factor);
+    if (!reading->is_own && !event && events > 1)
+        profile_notice(reading->importer->profile, NOTICE_HINT,
+                       "%s: this shows %s. --event chooses among: %s", file->path, type_name(file, chosen),
+                       list_types(file));
     return true;
 }

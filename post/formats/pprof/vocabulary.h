@@ -1,4 +1,5 @@
-/* The words by which a pprof file that iflame wrote gives its reader the same metrics back. */
+/* What the writer puts into a pprof file so that the reader knows it for iflame's own, and gets the same
+ * metrics, threads and zones back. */
 #ifndef IFLAME_POST_FORMATS_PPROF_VOCABULARY_H
 #define IFLAME_POST_FORMATS_PPROF_VOCABULARY_H
 

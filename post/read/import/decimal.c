@@ -1,6 +1,6 @@
 #include "post/read/import/decimal.h"
 
-#include "post/read/import/lines.h"
+#include "post/read/import/scan.h"
 #include "post/support/numbers.h"
 
 enum { EXPONENT_MAX = 400 };

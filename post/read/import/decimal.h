@@ -1,4 +1,5 @@
-/* Numbers with fractions, read and added up without rounding. */
+/* The values of folded stacks can have fractions. Floating point would round their sums, so they are read and
+ * added up in fixed point. */
 #ifndef IFLAME_POST_READ_IMPORT_DECIMAL_H
 #define IFLAME_POST_READ_IMPORT_DECIMAL_H
 

@@ -1,5 +1,5 @@
-/* Folded stacks: "main;f;g VALUE", or "main;f;g BEFORE AFTER" as the tools that compare two profiles write.
- */
+/* Reads folded stacks. A line is "main;f;g VALUE", or "main;f;g BEFORE AFTER" as the tools that compare two
+ * profiles write it. */
 #include "post/read/import/folded_lines.h"
 #include "post/read/import/text.h"
 #include "post/support/hash.h"
@@ -26,7 +26,6 @@ struct folding {
     struct importer *importer;
     struct tree *tree;
     enum column column;
-    struct map frames_by_hash;
     struct step *steps;
     size_t step_count, step_capacity;
 
@@ -40,7 +39,7 @@ struct folding {
     uint64_t comment_count, first_comment_number; /* of those that look like stacks */
 };
 
-static bool take_value(struct line *line, enum column column, struct decimal *value)
+static bool take_value(struct span *line, enum column column, struct decimal *value)
 {
     struct decimal before;
     if (!take_last_number(line, value) || (column != ONLY_COLUMN && !take_last_number(line, &before)))
@@ -60,13 +59,14 @@ static void read_unit(char *comment, bool *is_austin, struct unit *unit)
     unit->name = unit->is_bytes ? "bytes" : "microseconds";
 }
 
-/* A name can end in a number too, so it takes several lines, all of them so, to tell two columns. */
-static bool survey(struct lines *lines, struct unit *unit)
+/* Finds the unit, and returns whether there are two columns of values. A name can end in a number too, so
+ * that takes several lines, all of which end in two numbers. */
+static bool survey(const struct preview *preview, struct unit *unit)
 {
     size_t pair_count = 0;
     bool is_austin = false, has_single = false, has_path = false;
-    char *preview = lines_preview(lines, PREVIEW_SIZE), *rest = preview;
-    for (struct line line; !has_single && preview_take(&rest, &line);) {
+    for (size_t i = 0; !has_single && i < preview->count; i++) {
+        struct span line = preview->lines[i];
         struct decimal value;
         if (is_folded_comment(line)) {
             read_unit(comment_of(line), &is_austin, unit);
@@ -76,7 +76,6 @@ static bool survey(struct lines *lines, struct unit *unit)
             pair_count++;
         }
     }
-    free(preview);
     return !has_single && has_path && pair_count > 1;
 }
 
@@ -86,7 +85,7 @@ static bool choose_column(struct folding *folding, struct lines *lines, struct e
     struct unit *unit = &importer->run->unit;
     const char *event = importer->options->event;
     unit->name = FOLDED_UNIT;
-    bool has_pairs = survey(lines, unit);
+    bool has_pairs = survey(&lines->preview, unit);
     if (event ? strcmp(event, unit->name) == 0 : !has_pairs)
         return true;
     if (!has_pairs)
@@ -98,27 +97,26 @@ static bool choose_column(struct folding *folding, struct lines *lines, struct e
         profile_notice(importer->profile, NOTICE_HINT,
                        "%s: its lines end in two numbers, and this shows the second. '--event before' shows "
                        "the first, and '--event %s' takes it for a part of the name.",
-                       importer->input->path, unit->name);
+                       importer->run->input, unit->name);
     return true;
 }
 
 /* Names stay as their tool wrote them, unless they are mangled or have to match those of a trace. */
-static uint32_t find_frame(struct folding *folding, const char *name, uint64_t hash)
+static uint32_t find_frame(struct importer *importer, const char *name, uint64_t hash)
 {
-    uint32_t frame = map_find(&folding->frames_by_hash, hash);
+    uint32_t frame = map_find(&importer->known_frames, hash);
     if (frame != MAP_ABSENT)
         return frame;
-    struct importer *importer = folding->importer;
     frame = importer->options->joins || strncmp(name, "_Z", 2) == 0
                 ? importer_symbol(importer, name, NULL, NULL)
                 : importer_function(importer, &(struct frame){.name = name});
-    return map_intern(&folding->frames_by_hash, hash, frame);
+    return map_intern(&importer->known_frames, hash, frame);
 }
 
-static bool follow_stack(struct folding *folding, struct line stack, uint32_t *node, struct error *error)
+static bool follow_stack(struct folding *folding, struct span stack, uint32_t *node, struct error *error)
 {
     size_t depth = 0;
-    char *end = stack.text + stack.length;
+    char *end = span_end(stack);
     for (char *name = skip_blanks(stack.text), *name_end; name < end; name = name_end + 1) {
         name_end = memchr(name, ';', (size_t)(end - name));
         name_end = name_end ? name_end : end;
@@ -132,7 +130,7 @@ static bool follow_stack(struct folding *folding, struct line stack, uint32_t *n
             folding->steps = grow(folding->steps, &folding->step_capacity, depth + 1, sizeof(struct step));
             folding->steps[depth] =
                 (struct step){hash, importer_child(folding->importer, folding->tree, *node,
-                                                   find_frame(folding, name, hash))};
+                                                   find_frame(folding->importer, name, hash))};
             folding->step_count = depth + 1;
         }
         *node = folding->steps[depth++].node;
@@ -171,10 +169,10 @@ static void scale_amounts(struct folding *folding)
 }
 
 /* A stack may have been commented out, or its first name may start with '#'. */
-static void pass_comment(struct folding *folding, const struct lines *lines, struct line line)
+static void pass_comment(struct folding *folding, const struct lines *lines, struct span line)
 {
     char *text = comment_of(line);
-    enum folded_kind kind = folded_kind_of((struct line){text, strlen(text)});
+    enum folded_kind kind = folded_kind_of((struct span){text, strlen(text)});
     bool is_stack =
         kind == FOLDED_PATH || (kind != FOLDED_NO_VALUE && text[-1] == '#' && !strstr(text, ": "));
     if (is_stack && folding->comment_count++ == 0)
@@ -188,22 +186,22 @@ static void note_doubts(const struct folding *folding)
         profile_notice(importer->profile, NOTICE_WARNING,
                        "%s: left out %s stack%s behind a '#', from line %" PRIu64
                        " on. Remove the '#' to count one.",
-                       importer->input->path, format_count(folding->comment_count).text,
+                       importer->run->input, format_count(folding->comment_count).text,
                        plural(folding->comment_count), folding->first_comment_number);
-    if (!folding->has_paths && folding->frames_by_hash.count > 1 && !importer->options->event)
+    if (!folding->has_paths && importer->known_frames.count > 1 && !importer->options->event)
         profile_notice(importer->profile, NOTICE_HINT,
                        "%s: no line has a ';', so each is read as a function without callers, and its value",
-                       importer->input->path);
+                       importer->run->input);
 }
 
 static bool read_stacks(struct folding *folding, struct lines *lines, struct error *error)
 {
-    for (struct line line; lines_take(lines, &line);) {
+    for (struct span line; lines_take(lines, &line);) {
         if (is_folded_comment(line)) {
             pass_comment(folding, lines, line);
             continue;
         }
-        struct line stack = line;
+        struct span stack = line;
         struct decimal value;
         uint32_t node = ROOT_NODE;
         if (!take_value(&stack, folding->column, &value))
@@ -228,7 +226,6 @@ static bool read_folded(struct importer *importer, struct lines *lines, struct e
 {
     struct folding folding = {.importer = importer, .tree = &importer_unknown_thread(importer)->tree};
     bool succeeded = choose_column(&folding, lines, error) && read_stacks(&folding, lines, error);
-    map_deinit(&folding.frames_by_hash);
     free(folding.steps);
     free(folding.fractions);
     return succeeded;

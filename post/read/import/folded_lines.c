@@ -1,6 +1,5 @@
 #include "post/read/import/folded_lines.h"
 
-#include "post/read/import/text.h"
 #include "post/support/hash.h"
 #include "post/support/numbers.h"
 
@@ -9,15 +8,15 @@
 
 enum { NAMES_FOR_EACH_ODD_ONE = 4 };
 
-bool take_last_number(struct line *line, struct decimal *number)
+bool take_last_number(struct span *line, struct decimal *number)
 {
     size_t start = line->length;
     while (start && !is_blank(line->text[start - 1]))
         start--;
-    if (!start || !decimal_parse(line->text + start, line->text + line->length, number))
+    if (!start || !decimal_parse(line->text + start, span_end(*line), number))
         return false;
-    for (line->length = start; line->length && is_blank(line->text[line->length - 1]);)
-        line->length--;
+    line->length = start;
+    take_trailing_blanks(line);
     return true;
 }
 
@@ -110,12 +109,12 @@ static bool is_path(char *start, char *end)
     return count > 1 && (spaced < count - 1 || symbols == count) && !is_log_entry(start);
 }
 
-enum folded_kind folded_kind_of(struct line line)
+enum folded_kind folded_kind_of(struct span line)
 {
     struct decimal value;
     if (!take_last_number(&line, &value))
         return FOLDED_NO_VALUE;
-    char *start = skip_blanks(line.text), *end = line.text + line.length;
+    char *start = skip_blanks(line.text), *end = span_end(line);
     if (start >= end)
         return FOLDED_OTHER_TEXT;
     if (is_path(start, end))
@@ -123,13 +122,13 @@ enum folded_kind folded_kind_of(struct line line)
     return is_symbol(start, end) ? FOLDED_NAME : FOLDED_OTHER_TEXT;
 }
 
-bool is_folded_comment(struct line line)
+bool is_folded_comment(struct span line)
 {
     return comment_of(line) && !(is_digit(skip_blanks(line.text)[1]) && folded_kind_of(line) == FOLDED_PATH);
 }
 
 /* Whether one space and the value are all that follows the name, which a table would align. */
-static bool is_unaligned(struct line line)
+static bool is_unaligned(struct span line)
 {
     struct decimal value;
     take_last_number(&line, &value);
@@ -140,12 +139,12 @@ struct survey {
     uint64_t line_count, counts[FOLDED_KIND_COUNT];
     struct map roots;        /* for the hash of each first frame, the index of the first line that has it */
     uint64_t repeated_roots; /* lines that start as an earlier one does */
-    size_t
-        heading_separators; /* the ';' in the first line if it has no value, while all others have as many */
+    /* A table has a heading without a value, and as many ';' in each row. This is their number, or else 0. */
+    size_t heading_separators;
     bool has_aligned_line;
 };
 
-static size_t count_separators(struct line line)
+static size_t count_separators(struct span line)
 {
     size_t count = 0;
     for (size_t i = 0; i < line.length; i++)
@@ -154,13 +153,13 @@ static size_t count_separators(struct line line)
 }
 
 /* Statements that end in a comment or an assignment repeat too, and so do a log's dates and levels. */
-static void note_root(struct survey *survey, struct line line, enum folded_kind kind)
+static void note_root(struct survey *survey, struct span line, enum folded_kind kind)
 {
     struct decimal value;
     char *root = skip_blanks(line.text), *root_end = strchr(root, ';');
     if (!root_end || root_end == root || !take_last_number(&line, &value))
         return;
-    char *leaf = skip_blanks(strrchr(root, ';') + 1), *end = line.text + line.length;
+    char *leaf = skip_blanks(strrchr(root, ';') + 1), *end = span_end(line);
     if (leaf >= end || end[-1] == '=' || is_code_comment(leaf, end) ||
         (kind != FOLDED_PATH && is_log_entry(root)))
         return;
@@ -169,10 +168,11 @@ static void note_root(struct survey *survey, struct line line, enum folded_kind 
         map_intern(&survey->roots, hash_bytes(root, (size_t)(root_end - root), 0), index) != index;
 }
 
-static struct survey survey_lines(char *preview)
+static struct survey survey_lines(const struct preview *preview)
 {
     struct survey survey = {0};
-    for (struct line line; preview_take(&preview, &line);) {
+    for (size_t i = 0; i < preview->count; i++) {
+        struct span line = preview->lines[i];
         if (is_folded_comment(line))
             continue;
         enum folded_kind kind = folded_kind_of(line);
@@ -202,7 +202,7 @@ static bool are_stacks(const struct survey *survey)
     return !counts[FOLDED_NO_VALUE] && !survey->has_aligned_line && good >= NAMES_FOR_EACH_ODD_ONE * odd;
 }
 
-struct folded_counts count_folded_lines(char *preview)
+struct folded_counts count_folded_lines(const struct preview *preview)
 {
     struct survey survey = survey_lines(preview);
     uint64_t with_values = survey.line_count - survey.counts[FOLDED_NO_VALUE];

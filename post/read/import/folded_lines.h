@@ -17,13 +17,13 @@ enum folded_kind {
     FOLDED_KIND_COUNT
 };
 
-enum folded_kind folded_kind_of(struct line line);
+enum folded_kind folded_kind_of(struct span line);
 
 /* Takes a number and the blanks before it off the end of a line. */
-bool take_last_number(struct line *line, struct decimal *number);
+bool take_last_number(struct span *line, struct decimal *number);
 
 /* A comment, but for a stack whose first frame has a name such as "#0 worker". */
-bool is_folded_comment(struct line line);
+bool is_folded_comment(struct span line);
 
 struct folded_counts {
     uint64_t with_values; /* the lines that end in a value */
@@ -31,7 +31,6 @@ struct folded_counts {
     uint64_t paths;       /* the lines that are plainly stacks of several frames */
 };
 
-/* It uses the preview up. */
-struct folded_counts count_folded_lines(char *preview);
+struct folded_counts count_folded_lines(const struct preview *preview);
 
 #endif

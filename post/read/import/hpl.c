@@ -42,8 +42,6 @@ enum outcome { WHOLE, CUT_SHORT, DAMAGED };
 
 struct hpl {
     struct importer *importer;
-    struct arena arena;
-    struct map methods; /* frames by id */
     uint32_t *stack;
     size_t stack_capacity;
     uint64_t unknown_count; /* of methods */
@@ -127,22 +125,22 @@ static const char *text_of(struct arena *arena, struct cursor text)
 }
 
 /* "Ljava/lang/String;" and "length" give "java.lang.String.length". */
-static void add_method(struct hpl *hpl, struct record *record)
+static void add_method(struct importer *importer, const struct record *record)
 {
+    struct arena *arena = &importer->scratch;
     struct cursor class = record->class;
     if (class.left > 2 && class.at[0] == 'L' && class.at[class.left - 1] == ';')
         class = (struct cursor){class.at + 1, class.left - 2};
-    char *name = allocate_text("%s.%s", text_of(&hpl->arena, class), text_of(&hpl->arena, record->name));
+    char *name = allocate_text("%s.%s", text_of(arena, class), text_of(arena, record->name));
     for (char *slash = name; (slash = strchr(slash, '/'));)
         *slash = '.';
-    struct frame function = {.name = name,
-                             .file = record->file.left ? text_of(&hpl->arena, record->file) : NULL};
-    map_intern(&hpl->methods, record->id, importer_function(hpl->importer, &function));
+    struct frame function = {.name = name, .file = record->file.left ? text_of(arena, record->file) : NULL};
+    map_intern(&importer->known_frames, record->id, importer_function(importer, &function));
     free(name);
 }
 
 /* A frame may come before its method's record. Returns the part of the log that is sound. */
-static struct cursor read_methods(struct hpl *hpl, struct cursor log)
+static struct cursor read_methods(struct importer *importer, struct cursor log)
 {
     struct cursor rest = log, sound = {log.at, 0};
     struct record record;
@@ -150,12 +148,11 @@ static struct cursor read_methods(struct hpl *hpl, struct cursor log)
     while (rest.left && (outcome = take_record(&rest, &record)) == WHOLE && record.kind != END_RECORD) {
         sound.left = log.left - rest.left;
         if (record.kind == METHOD_RECORD)
-            add_method(hpl, &record);
+            add_method(importer, &record);
     }
     if (rest.left)
-        profile_notice(hpl->importer->profile, NOTICE_WARNING,
-                       "%s: the log %s at byte %zu, and the %s after that %s left out",
-                       hpl->importer->input->path,
+        profile_notice(importer->profile, NOTICE_WARNING,
+                       "%s: the log %s at byte %zu, and the %s after that %s left out", importer->run->input,
                        outcome == CUT_SHORT ? "is cut short in the record"
                        : outcome == DAMAGED ? "is damaged"
                                             : "ends",
@@ -165,19 +162,20 @@ static struct cursor read_methods(struct hpl *hpl, struct cursor log)
 
 static uint32_t find_method(struct hpl *hpl, uint64_t id)
 {
-    uint32_t frame = map_find(&hpl->methods, id);
+    uint32_t frame = map_find(&hpl->importer->known_frames, id);
     if (frame != MAP_ABSENT)
         return frame;
     hpl->unknown_count++;
-    const char *name = arena_print(&hpl->arena, "[unknown method 0x%" PRIx64 "]", id);
-    return map_intern(&hpl->methods, id, importer_function(hpl->importer, &(struct frame){.name = name}));
+    const char *name = arena_print(&hpl->importer->scratch, "[unknown method 0x%" PRIx64 "]", id);
+    return map_intern(&hpl->importer->known_frames, id,
+                      importer_function(hpl->importer, &(struct frame){.name = name}));
 }
 
-static uint32_t find_agent_error(struct hpl *hpl, int32_t code)
+static uint32_t find_agent_error(struct importer *importer, int32_t code)
 {
     bool is_known = code > -(int32_t)COUNT_OF(agent_errors);
     char *name = allocate_text("Error.%s[ERR=%" PRId32 "]", is_known ? agent_errors[-code] : "Unknown", code);
-    uint32_t frame = frames_intern_marker(&hpl->importer->profile->frames, FRAME_UNPLACED, name);
+    uint32_t frame = importer_unplaced(importer, name);
     free(name);
     return frame;
 }
@@ -204,68 +202,54 @@ static bool add_trace(struct hpl *hpl, const struct record *trace, struct cursor
     struct importer *importer = hpl->importer;
     uint32_t node = ROOT_NODE, line = 0;
     size_t depth = take_frames(hpl, log, &line);
-    if (depth > IMPORT_DEPTH_MAX)
-        return importer_refuse_depth(importer, error);
     struct tree *tree = &importer_thread(importer, trace->id, trace->id)->tree;
     if (trace->number <= 0)
-        node = importer_child(importer, tree, node, find_agent_error(hpl, trace->number));
+        node = importer_child(importer, tree, node, find_agent_error(importer, trace->number));
     else if (depth < (size_t)trace->number)
-        node = importer_child(
-            importer, tree, node,
-            frames_intern_marker(&importer->profile->frames, FRAME_UNPLACED, "[incomplete stack]"));
-    while (depth)
-        node = importer_child(importer, tree, node, hpl->stack[--depth]);
+        node = importer_child(importer, tree, node, importer_unplaced(importer, "[incomplete stack]"));
+    if (!importer_add_stack(importer, tree, &node, hpl->stack, depth, error))
+        return false;
     node = importer_line_node(importer, tree, node, line);
-    measures_record(&tree->nodes[node].measures, METRIC_AMOUNT, 1);
-    measures_record(&tree->nodes[node].measures, METRIC_SAMPLES, 1);
-    return importer_end_stack(importer, tree, &node, error);
+    record_samples(&tree->nodes[node].measures, 1);
+    return true;
 }
 
 static void name_threads(struct importer *importer, struct cursor log)
 {
+    struct thread *thread;
     for (struct record record; take_record(&log, &record) == WHOLE;)
-        if (record.kind == THREAD_RECORD && map_find(&importer->threads_by_key, record.id) != MAP_ABSENT)
-            importer_thread(importer, record.id, record.id)->name =
-                text_of(&importer->profile->arena, record.name);
+        if (record.kind == THREAD_RECORD && (thread = pointer_map_find(&importer->threads, record.id)))
+            thread->name = text_of(&importer->profile->arena, record.name);
 }
 
-static bool read_log(struct hpl *hpl, struct cursor log, struct error *error)
+static bool read_log(struct importer *importer, struct cursor log, struct error *error)
 {
-    struct importer *importer = hpl->importer;
     const char *unit = importer->run->unit.name = "samples";
     if (importer->options->event && strcmp(importer->options->event, unit) != 0)
         return importer_refuse_event(importer, unit, error);
     if (log.left > IMPORT_LOADED_MAX)
         return fail(error, "Record for a shorter time.", "%s: the log is larger than the limit of %s",
-                    importer->input->path, format_size(IMPORT_LOADED_MAX).text);
-    log = read_methods(hpl, log);
+                    importer->run->input, format_size(IMPORT_LOADED_MAX).text);
+    log = read_methods(importer, log);
+    struct hpl hpl = {.importer = importer};
     struct record record;
-    for (struct cursor rest = log; take_record(&rest, &record) == WHOLE;)
-        if (record.kind == TRACE_RECORD && !add_trace(hpl, &record, &rest, error))
-            return false;
+    bool succeeded = true;
+    for (struct cursor rest = log; succeeded && take_record(&rest, &record) == WHOLE;)
+        succeeded = record.kind != TRACE_RECORD || add_trace(&hpl, &record, &rest, error);
+    free(hpl.stack);
+    if (!succeeded)
+        return false;
     name_threads(importer, log);
-    if (hpl->unknown_count)
+    if (hpl.unknown_count)
         profile_notice(importer->profile, NOTICE_WARNING, "%s: the log has no name for %s method%s",
-                       importer->input->path, format_count(hpl->unknown_count).text,
-                       plural(hpl->unknown_count));
+                       importer->run->input, format_count(hpl.unknown_count).text, plural(hpl.unknown_count));
     importer_complete(importer, 1U << METRIC_AMOUNT | 1U << METRIC_SAMPLES, 0);
     return true;
 }
 
 static bool read_hpl(struct reader *reader, struct input *input, struct profile *profile, struct error *error)
 {
-    struct cursor log = input_load(input, (uint64_t)IMPORT_LOADED_MAX + 1);
-    if (!input_check(input, error))
-        return false;
-    struct importer importer;
-    importer_init(&importer, reader, input, profile, "Honest Profiler log");
-    struct hpl hpl = {.importer = &importer};
-    bool succeeded = read_log(&hpl, log, error);
-    arena_deinit(&hpl.arena);
-    map_deinit(&hpl.methods);
-    free(hpl.stack);
-    importer_deinit(&importer);
-    return succeeded;
+    return import_whole(reader, input, profile, "Honest Profiler log", read_log, error);
 }
 
 const struct format hpl_format = {.recognizes = recognize_hpl, .read = read_hpl};

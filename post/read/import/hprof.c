@@ -29,9 +29,7 @@ struct hprof {
     struct map traces_by_id;
     uint32_t *frames;
     size_t frame_count, frame_capacity;
-    const char **thread_names;
-    size_t thread_name_capacity;
-    struct map thread_names_by_id;
+    struct pointer_map thread_names; /* by their ids */
 
     enum table table;
     uint64_t total;      /* of the open table: samples, or nanoseconds */
@@ -42,12 +40,12 @@ struct hprof {
 };
 
 /* The legend at the top is many lines of prose, so this one line decides. */
-static uint64_t count_hprof_lines(char *preview)
+bool is_hprof_text(const struct preview *preview)
 {
-    for (struct line line; preview_take(&preview, &line);)
-        if (starts_with(skip_blanks(line.text), FIRST_LINE))
-            return PREVIEW_SIZE;
-    return 0;
+    for (size_t i = 0; i < preview->count; i++)
+        if (starts_with(skip_blanks(preview->lines[i].text), FIRST_LINE))
+            return true;
+    return false;
 }
 
 /* THREAD START (obj=50000198, id = 200001, name="main", group="main") */
@@ -58,11 +56,9 @@ static void name_thread(struct hprof *hprof, char *text)
     if (!at || !skip_word(&at, "id = ") || !take_number(&at, &id) || !skip_word(&at, ", name=\""))
         return;
     char *end = strstr(at, "\", group=");
-    uint32_t count = (uint32_t)hprof->thread_names_by_id.count;
-    if (!end || map_intern(&hprof->thread_names_by_id, id, count) != count)
-        return;
-    hprof->thread_names = grow(hprof->thread_names, &hprof->thread_name_capacity, count + 1, sizeof(char *));
-    hprof->thread_names[count] = arena_print(&hprof->importer->profile->arena, "%.*s", (int)(end - at), at);
+    if (end && !pointer_map_find(&hprof->thread_names, id))
+        *pointer_map_slot(&hprof->thread_names, id) =
+            (void *)arena_print(&hprof->importer->profile->arena, "%.*s", (int)(end - at), at);
 }
 
 /* TRACE 300160: (thread=200004) */
@@ -107,9 +103,10 @@ static bool add_frame(struct hprof *hprof, char *name)
 
 static void add_cost(const struct hprof *hprof, struct measures *measures, uint64_t cost)
 {
-    measures_record(measures, hprof->table == TIMES_TABLE ? METRIC_SELF_NS : METRIC_AMOUNT, cost);
-    if (hprof->table == SAMPLES_TABLE)
-        measures_record(measures, METRIC_SAMPLES, cost);
+    if (hprof->table == TIMES_TABLE)
+        measures_record(measures, METRIC_SELF_NS, cost);
+    else
+        record_samples(measures, cost);
 }
 
 /* The agent leaves out the traces below its cutoff. Their cost keeps the shares of the others true. */
@@ -121,8 +118,7 @@ static void end_table(struct hprof *hprof)
     if (is_whole || hprof->listed >= hprof->total)
         return;
     struct tree *tree = &importer_unknown_thread(hprof->importer)->tree;
-    uint32_t frame = frames_intern_marker(&hprof->importer->profile->frames, FRAME_UNPLACED, "[not listed]");
-    uint32_t node = tree_child(tree, ROOT_NODE, frame);
+    uint32_t node = tree_child(tree, ROOT_NODE, importer_unplaced(hprof->importer, "[not listed]"));
     add_cost(hprof, &tree->nodes[node].measures, hprof->total - hprof->listed);
     hprof->unlisted = saturating_add(hprof->unlisted, hprof->total - hprof->listed);
 }
@@ -188,21 +184,17 @@ static struct thread *find_thread(struct hprof *hprof, uint64_t id)
     if (!id)
         return importer_unknown_thread(hprof->importer);
     struct thread *thread = importer_thread(hprof->importer, id, id);
-    uint32_t name = map_find(&hprof->thread_names_by_id, id);
-    thread->name = name == MAP_ABSENT ? NULL : hprof->thread_names[name];
+    thread->name = pointer_map_find(&hprof->thread_names, id);
     return thread;
 }
 
 static bool add_row(struct hprof *hprof, const struct row *row, struct error *error)
 {
     const struct java_trace *trace = row->trace;
-    if (trace->depth > IMPORT_DEPTH_MAX)
-        return importer_refuse_depth(hprof->importer, error);
     struct tree *tree = &find_thread(hprof, trace->thread)->tree;
     uint32_t node = ROOT_NODE;
-    for (size_t i = trace->depth; i-- > 0;)
-        node = importer_child(hprof->importer, tree, node, hprof->frames[trace->start + i]);
-    if (!importer_end_stack(hprof->importer, tree, &node, error))
+    const uint32_t *frames = trace->depth ? &hprof->frames[trace->start] : NULL;
+    if (!importer_add_stack(hprof->importer, tree, &node, frames, trace->depth, error))
         return false;
 
     uint64_t cost = row->count;
@@ -237,17 +229,16 @@ static void begin_file(struct hprof *hprof)
     if (hprof->section == IN_TABLE)
         end_table(hprof);
     map_deinit(&hprof->traces_by_id);
-    hprof->traces_by_id = (struct map){0};
     hprof->section = IN_LEGEND;
 }
 
-static bool is_end_of_record(struct line line)
+static bool is_end_of_record(struct span line)
 {
-    return line.length > strlen(" END") && strcmp(line.text + line.length - strlen(" END"), " END") == 0;
+    return take_ending(&line, " END") && line.length;
 }
 
 /* Returns false for a bad line. */
-static bool read_outside_table(struct hprof *hprof, struct line line)
+static bool read_outside_table(struct hprof *hprof, struct span line)
 {
     char *text = skip_blanks(line.text);
     if (begin_trace(hprof, text)) {
@@ -271,7 +262,7 @@ static bool read_outside_table(struct hprof *hprof, struct line line)
     return true;
 }
 
-static bool read_line(struct hprof *hprof, struct lines *lines, struct line line, struct error *error)
+static bool read_line(struct hprof *hprof, struct lines *lines, struct span line, struct error *error)
 {
     char *text = skip_blanks(line.text);
     struct row row;
@@ -297,7 +288,7 @@ static bool read_line(struct hprof *hprof, struct lines *lines, struct line line
 static bool finish(struct hprof *hprof, struct error *error)
 {
     struct importer *importer = hprof->importer;
-    const char *path = importer->input->path, *event = importer->options->event;
+    const char *path = importer->run->input, *event = importer->options->event;
     if (!hprof->table)
         return fail(error, "Run Java with -agentlib:hprof=cpu=samples or cpu=times, and let it exit.",
                     "%s: this HPROF file has no table of CPU samples or times", path);
@@ -329,20 +320,18 @@ static bool read_hprof(struct importer *importer, struct lines *lines, struct er
 {
     struct hprof hprof = {.importer = importer};
     bool succeeded = true;
-    for (struct line line; succeeded && lines_take(lines, &line);)
+    for (struct span line; succeeded && lines_take(lines, &line);)
         succeeded = read_line(&hprof, lines, line, error);
     succeeded = succeeded && finish(&hprof, error);
     free(hprof.traces);
     free(hprof.frames);
-    free(hprof.thread_names);
     map_deinit(&hprof.traces_by_id);
-    map_deinit(&hprof.thread_names_by_id);
+    pointer_map_deinit(&hprof.thread_names);
     return succeeded;
 }
 
 const struct text_format hprof_format = {
     .name = "Java HPROF text",
     .expected = "a record's heading, a frame, or the row of a known trace",
-    .count_good_lines = count_hprof_lines,
     .read = read_hprof,
 };

@@ -11,36 +11,47 @@
 /* Users keep ids. Change this with any change to what goes into one. */
 enum { IDENTITY_SEED = 0x1001 };
 
-void importer_init(struct importer *importer, const struct reader *reader, struct input *input,
-                   struct profile *profile, const char *format)
+void importer_init(struct importer *importer, const struct read_options *options, struct profile *profile,
+                   const char *path, const char *format)
 {
-    *importer = (struct importer){.options = &reader->options, .input = input, .profile = profile};
-    importer->run = profile_add_run(profile, input->path);
+    *importer =
+        (struct importer){.options = options, .profile = profile, .run = profile_add_run(profile, path)};
     importer->run->format = format;
     importer->run->is_imported = true;
 }
 
 void importer_deinit(struct importer *importer)
 {
-    importer->run->input_size = importer->input->file_bytes_read;
-    map_deinit(&importer->threads_by_key);
-    free(importer->threads);
+    pointer_map_deinit(&importer->threads);
+    arena_deinit(&importer->scratch);
+    map_deinit(&importer->known_frames);
+}
+
+bool import_whole(const struct reader *reader, struct input *input, struct profile *profile,
+                  const char *format,
+                  bool (*read)(struct importer *importer, struct cursor bytes, struct error *error),
+                  struct error *error)
+{
+    struct cursor bytes = input_load(input, (uint64_t)IMPORT_LOADED_MAX + 1);
+    struct importer importer;
+    importer_init(&importer, &reader->options, profile, input->path, format);
+    importer.run->input_size = input->file_bytes_read;
+    bool succeeded = input_check(input, error) && read(&importer, bytes, error);
+    importer_deinit(&importer);
+    return succeeded;
 }
 
 struct thread *importer_thread(struct importer *importer, uint64_t key, uint64_t id)
 {
-    uint32_t count = (uint32_t)importer->threads_by_key.count;
-    uint32_t index = map_intern(&importer->threads_by_key, key, count);
-    if (index < count)
-        return importer->threads[index];
+    void **slot = pointer_map_slot(&importer->threads, key);
+    if (*slot)
+        return *slot;
 
     /* An id that is an address does not fit, and only its heading has it. */
-    uint32_t tid = id <= UINT32_MAX ? (uint32_t)id : count + 1;
+    uint32_t tid = (uint32_t)(id <= UINT32_MAX ? id : importer->threads.count);
     struct thread *thread = profile_add_thread(importer->profile, importer->run, NULL, tid);
     thread->heading = arena_print(&importer->profile->arena, "Thread %" PRIu64, id);
-    importer->threads =
-        grow(importer->threads, &importer->thread_capacity, count + 1, sizeof(struct thread *));
-    return importer->threads[index] = thread;
+    return *slot = thread;
 }
 
 struct thread *importer_unknown_thread(struct importer *importer)
@@ -110,6 +121,11 @@ uint32_t importer_line_node(struct importer *importer, struct tree *tree, uint32
     return importer_child(importer, tree, node, frame);
 }
 
+uint32_t importer_unplaced(struct importer *importer, const char *name)
+{
+    return frames_intern_marker(&importer->profile->frames, FRAME_UNPLACED, name);
+}
+
 uint32_t importer_child(struct importer *importer, struct tree *tree, uint32_t parent, uint32_t frame)
 {
     uint32_t old_count = tree->count, child = tree_child(tree, parent, frame);
@@ -119,14 +135,28 @@ uint32_t importer_child(struct importer *importer, struct tree *tree, uint32_t p
 
 bool importer_end_stack(struct importer *importer, struct tree *tree, uint32_t *node, struct error *error)
 {
-    struct frames *frames = &importer->profile->frames;
-    if (*node == ROOT_NODE || frame_is_command(&frames->items[tree->nodes[*node].frame]))
-        *node =
-            importer_child(importer, tree, *node, frames_intern_marker(frames, FRAME_UNPLACED, "[unknown]"));
+    if (*node == ROOT_NODE || frame_is_command(&importer->profile->frames.items[tree->nodes[*node].frame]))
+        *node = importer_child(importer, tree, *node, importer_unplaced(importer, "[unknown]"));
     return importer->path_count <= IMPORT_PATHS_MAX ||
            fail(error, "Record for a shorter time, or with shallower stacks.",
-                "%s: it has more than the limit of %s call paths", importer->input->path,
+                "%s: it has more than the limit of %s call paths", importer->run->input,
                 format_count(IMPORT_PATHS_MAX).text);
+}
+
+bool importer_add_stack(struct importer *importer, struct tree *tree, uint32_t *node, const uint32_t *frames,
+                        size_t depth, struct error *error)
+{
+    if (depth > IMPORT_DEPTH_MAX)
+        return importer_refuse_depth(importer, error);
+    while (depth)
+        *node = importer_child(importer, tree, *node, frames[--depth]);
+    return importer_end_stack(importer, tree, node, error);
+}
+
+void record_samples(struct measures *measures, uint64_t count)
+{
+    measures_record(measures, METRIC_AMOUNT, count);
+    measures_record(measures, METRIC_SAMPLES, count);
 }
 
 void importer_complete(struct importer *importer, uint32_t metrics, uint16_t marks)
@@ -147,7 +177,7 @@ void importer_complete(struct importer *importer, uint32_t metrics, uint16_t mar
 bool importer_refuse_depth(const struct importer *importer, struct error *error)
 {
     return fail(error, "Record it again with a limit on the depth of stacks.",
-                "%s: a stack is deeper than the limit of %s frames", importer->input->path,
+                "%s: a stack is deeper than the limit of %s frames", importer->run->input,
                 format_count(IMPORT_DEPTH_MAX).text);
 }
 
@@ -155,5 +185,5 @@ bool importer_refuse_event(const struct importer *importer, const char *events, 
 {
     const char *remedy = events ? arena_print(&importer->profile->arena, "Its events are: %s.", events)
                                 : "It names no events. Leave out --event.";
-    return fail(error, remedy, "%s: there is no event '%s'", importer->input->path, importer->options->event);
+    return fail(error, remedy, "%s: there is no event '%s'", importer->run->input, importer->options->event);
 }

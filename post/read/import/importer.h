@@ -1,4 +1,6 @@
-/* What the readers of other tools' formats share: a run, its threads and frames, and the limits.
+/* What the readers of other tools' formats share. An importer adds one run to a profile, and gives a reader
+ * the steps to fill it: find a sample's thread, turn its names into frames, add its stack to that thread's
+ * tree, and record its values on the last node. The profile owns all that is made.
  *
  * Real times go in METRIC_SELF_NS, real counts in METRIC_CALLS, and any other quantity in METRIC_AMOUNT, with
  * `run->unit` set. A number of samples that is known to be one also goes in METRIC_SAMPLES. */
@@ -6,6 +8,7 @@
 #define IFLAME_POST_READ_IMPORT_IMPORTER_H
 
 #include "post/read/format.h"
+#include "post/support/pointer_map.h"
 
 /* docs/importing.md states these, and the limits of post/read/gunzip.h. */
 enum {
@@ -17,20 +20,27 @@ enum {
 
 struct importer {
     const struct read_options *options;
-    struct input *input;
     struct profile *profile;
     struct run *run;
-
-    struct map threads_by_key;
-    struct thread **threads;
-    size_t thread_capacity;
+    struct pointer_map threads;
     uint64_t path_count;
+
+    /* These are for the format's own use, and are freed with the importer. */
+    struct arena scratch;
+    struct map known_frames; /* from whatever it knows a function by, to the frame's index */
 };
 
 /* Adds a run to the profile. `format` is for people, as in "folded stacks", and is not copied. */
-void importer_init(struct importer *importer, const struct reader *reader, struct input *input,
-                   struct profile *profile, const char *format);
+void importer_init(struct importer *importer, const struct read_options *options, struct profile *profile,
+                   const char *path, const char *format);
 void importer_deinit(struct importer *importer);
+
+/* Loads an input that cannot be streamed, and has `read` fill in a run from it. `read` must refuse more than
+ * IMPORT_LOADED_MAX bytes. */
+bool import_whole(const struct reader *reader, struct input *input, struct profile *profile,
+                  const char *format,
+                  bool (*read)(struct importer *importer, struct cursor bytes, struct error *error),
+                  struct error *error);
 
 /* Returns the thread that has this key, of the format's choosing. A new one has this id, no name, and the
  * heading "Thread ID". */
@@ -55,12 +65,22 @@ uint32_t importer_function_at(struct importer *importer, uint32_t function, uint
  * `line` is not 0 and the node's frame does not stand for a line already; otherwise `node`. */
 uint32_t importer_line_node(struct importer *importer, struct tree *tree, uint32_t node, uint32_t line);
 
+/* The frame for a part of a stack that is missing, with a name such as "[unknown]". */
+uint32_t importer_unplaced(struct importer *importer, const char *name);
+
 /* As tree_child(), but counts the paths. */
 uint32_t importer_child(struct importer *importer, struct tree *tree, uint32_t parent, uint32_t frame);
 
 /* Call this with a stack's last node. It gives "[unknown]" to a stack without frames, and fails past the
  * limit on paths. */
 bool importer_end_stack(struct importer *importer, struct tree *tree, uint32_t *node, struct error *error);
+
+/* Moves `*node` down a whole stack, which is given leaf first, and ends it. */
+bool importer_add_stack(struct importer *importer, struct tree *tree, uint32_t *node, const uint32_t *frames,
+                        size_t depth, struct error *error);
+
+/* For a profile whose unit is "samples". */
+void record_samples(struct measures *measures, uint64_t count);
 
 /* Makes some metrics, given as bits, known on every path, and marks them all. */
 void importer_complete(struct importer *importer, uint32_t metrics, uint16_t marks);

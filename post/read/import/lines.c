@@ -93,6 +93,8 @@ void lines_deinit(struct lines *lines)
     error_deinit(&lines->failure);
     free(lines->first_bad);
     free(lines->buffer);
+    free(lines->preview.lines);
+    free(lines->preview.text);
 }
 
 /* Returns the length of what is buffered, up to the first ending that is `skipped` or more bytes in. */
@@ -151,41 +153,33 @@ static size_t without_trailing_blanks(const char *text, size_t length)
 }
 
 /* Files that were joined with cat have a byte-order mark each. */
-static bool trim(char *text, size_t length, struct line *line)
+static bool trim(char *text, size_t length, struct span *line)
 {
     length =
         without_trailing_blanks(text, replace_no_break_spaces(text, without_trailing_blanks(text, length)));
     text[length] = '\0';
-    *line = (struct line){text, length};
+    *line = (struct span){text, length};
     if (skip_word(&line->text, UTF8_MARK))
         line->length -= strlen(UTF8_MARK);
     return line->length > 0;
 }
 
-char *lines_preview(struct lines *lines, size_t size)
+void lines_make_preview(struct lines *lines)
 {
-    size_t length = find_ending(lines, size);
-    char *copy = allocate(length + 2, 1);
+    struct preview *preview = &lines->preview;
+    size_t length = find_ending(lines, PREVIEW_SIZE), capacity = 0;
+    char *copy = preview->text = allocate(length + 1, 1);
     for (size_t i = 0; i < length; i++) {
         char character = lines->buffer[lines->start + i];
         copy[i] = (char)(character == lines->ending ? '\n' : character ? character : '?');
     }
-    copy[length] = '\n';
-    return copy;
-}
-
-bool preview_take(char **preview, struct line *line)
-{
-    for (char *ending; (ending = strchr(*preview, '\n'));) {
-        char *text = *preview;
-        *preview = ending + 1;
-        if (trim(text, (size_t)(ending - text), line))
-            return true;
+    for (char *text; (text = strsep(&copy, "\n"));) {
+        preview->lines = grow(preview->lines, &capacity, preview->count + 1, sizeof(*preview->lines));
+        preview->count += trim(text, strlen(text), &preview->lines[preview->count]);
     }
-    return false;
 }
 
-bool lines_take(struct lines *lines, struct line *line)
+bool lines_take(struct lines *lines, struct span *line)
 {
     lines->follows_blank = false;
     while (!lines->failure.cause && (lines->start < lines->end || !lines->has_ended)) {
@@ -207,12 +201,12 @@ bool lines_take(struct lines *lines, struct line *line)
     return false;
 }
 
-bool lines_peek(struct lines *lines, size_t *offset, struct line *line)
+bool lines_peek(struct lines *lines, size_t *offset, struct span *line)
 {
     size_t end = find_ending(lines, *offset);
     if (*offset >= lines->end - lines->start)
         return false;
-    *line = (struct line){lines->buffer + lines->start + *offset, end - *offset};
+    *line = (struct span){lines->buffer + lines->start + *offset, end - *offset};
     *offset = end + 1;
     return true;
 }
@@ -237,7 +231,7 @@ void lines_hide(struct lines *lines, size_t from, size_t to, enum hiding hiding)
     lines->end -= (size_t)(end - kept);
 }
 
-void lines_reject(struct lines *lines, struct line line)
+void lines_reject(struct lines *lines, struct span line)
 {
     if (lines->bad_count++)
         return;
@@ -260,25 +254,4 @@ void lines_note_rejects(const struct lines *lines, struct profile *profile, cons
                    lines->bad_count > 1 ? "The first, line" : "That one, line", lines->first_bad_number,
                    quote, expected);
     free(quote);
-}
-
-bool skip_word(char **text, const char *word)
-{
-    bool matches = **text == *word && strncmp(*text, word, strlen(word)) == 0;
-    *text += matches ? strlen(word) : 0;
-    return matches;
-}
-
-bool take_number(char **text, uint64_t *number)
-{
-    char *at = *text;
-    uint64_t value = 0;
-    for (; is_digit(*at); at++)
-        if (__builtin_mul_overflow(value, 10, &value) || __builtin_add_overflow(value, *at - '0', &value))
-            return false;
-    if (at == *text)
-        return false;
-    *text = at;
-    *number = value;
-    return true;
 }

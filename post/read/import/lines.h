@@ -1,26 +1,35 @@
-/* Streams a text input line by line, however its editor or shell saved it, and keeps count of bad lines. */
+/* Streams a text input line by line, however its editor or shell saved it, and keeps count of bad lines.
+ *
+ * A line comes in UTF-8, without its ending or trailing blanks, and a zero follows it. It lives until the
+ * next is taken, and whoever took it may change it. */
 #ifndef IFLAME_POST_READ_IMPORT_LINES_H
 #define IFLAME_POST_READ_IMPORT_LINES_H
 
 #include "post/model/profile.h"
+#include "post/read/import/scan.h"
 #include "post/read/input.h"
 
 #include <iconv.h>
 
-/* Without its ending or trailing blanks. It lives until the next is taken, and its owner may change it. */
-struct line {
-    char *text;
-    size_t length;
+enum { PREVIEW_SIZE = 1 << 18 };
+
+/* A copy of the first lines that are not blank, about PREVIEW_SIZE bytes of them. They show which format a
+ * text has before it is read. */
+struct preview {
+    struct span *lines;
+    size_t count;
+    char *text; /* which they point into */
 };
 
 struct lines {
     struct input *input;
+    struct preview preview;
     struct error failure; /* why they ended early, if they did */
     uint64_t number;      /* of the line that was taken last */
-    bool follows_blank;   /* that line does, or the end does */
+    bool follows_blank;   /* a blank line came just before that line, or before the end */
     uint64_t bad_count;
     uint64_t first_bad_number;
-    char *first_bad;       /* its start */
+    char *first_bad;       /* shortened for quoting */
     bool may_hold_secrets; /* then no bad line is quoted */
 
     char *buffer; /* in UTF-8 */
@@ -40,19 +49,15 @@ bool looks_like_text(struct cursor start);
 void lines_init(struct lines *lines, struct input *input);
 void lines_deinit(struct lines *lines);
 
-/* Returns a copy of the first lines, which stay to be taken: about `size` bytes of whole ones, each ended by
- * a newline. The caller frees it. */
-char *lines_preview(struct lines *lines, size_t size);
+/* Fills in `preview`. Its lines stay to be taken. */
+void lines_make_preview(struct lines *lines);
 
 /* Passes over blank lines. Returns false at the end, or once `failure` is set. */
-bool lines_take(struct lines *lines, struct line *line);
-
-/* Takes the first line off a preview. Returns false at its end. */
-bool preview_take(char **preview, struct line *line);
+bool lines_take(struct lines *lines, struct span *line);
 
 /* Shows the line that starts `*offset` bytes ahead, and moves `*offset` to the next. The line stays to be
  * taken. It is neither trimmed nor terminated, and lives until the next call. Returns false at the end. */
-bool lines_peek(struct lines *lines, size_t *offset, struct line *line);
+bool lines_peek(struct lines *lines, size_t *offset, struct span *line);
 
 enum hiding { HIDE_AS_BLANK, HIDE_AS_BAD };
 
@@ -60,32 +65,16 @@ enum hiding { HIDE_AS_BLANK, HIDE_AS_BAD };
 void lines_hide(struct lines *lines, size_t from, size_t to, enum hiding hiding);
 
 /* Counts the line that was taken last as bad. It must be as it was. */
-void lines_reject(struct lines *lines, struct line line);
+void lines_reject(struct lines *lines, struct span line);
 
 /* Warns of the bad lines, if there were any. `expected` is what a line should be, as a phrase. */
 void lines_note_rejects(const struct lines *lines, struct profile *profile, const char *expected);
 
-static inline bool is_blank(char character)
+/* Returns what follows the '#' of a comment, or NULL for any other line. Ruby has "#<Class:File>#open". */
+static inline char *comment_of(struct span line)
 {
-    return character == ' ' || character == '\t';
+    char *text = skip_blanks(line.text);
+    return *text == '#' && text[1] != '<' ? skip_blanks(text + 1) : NULL;
 }
-
-static inline bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
-
-static inline char *skip_blanks(char *text)
-{
-    while (is_blank(*text))
-        text++;
-    return text;
-}
-
-/* Moves `*text` past `word` if it starts with that. */
-bool skip_word(char **text, const char *word);
-
-/* Moves `*text` past a whole number, unless there is none or it is too large. */
-bool take_number(char **text, uint64_t *number);
 
 #endif

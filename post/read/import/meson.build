@@ -12,6 +12,7 @@ post_sources += files(
   'perf_script.c',
   'perf_stack.c',
   'perf_survey.c',
+  'scan.c',
   'symbol_names.c',
   'text.c',
 )

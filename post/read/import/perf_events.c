@@ -3,26 +3,11 @@
 #include "post/support/hash.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 
 /* More events than this are not listed for choosing. */
 enum { LISTED_EVENTS_MAX = 32 };
 
-void perf_events_deinit(struct perf_events *events)
-{
-    free(events->items);
-    map_deinit(&events->by_printed);
-}
-
-static bool is_of_one_kind_of_core(const char *printed)
-{
-    static const char *const patterns[] = {"cpu_core/*/*", "cpu_atom/*/*", "cpu_lowpower/*/*",
-                                           "armv[789]_*/*/*", "apple_*_pmu/*/*"};
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], printed, 0) == 0)
-            return true;
-    return false;
-}
+#define OF_ONE_KIND_OF_CORE "@(cpu_core|cpu_atom|cpu_lowpower|armv[789]_*|apple_*_pmu)/*/*"
 
 /* "cpu_core/cycles:u/" and "cpu_core/cycles/u" give "cycles:u", "cpu_core/cycles,freq=99/u" gives
  * "cycles/freq=99/u", and "cpu_core/event=0x3c/u" gives "cpu/event=0x3c/u". */
@@ -58,13 +43,14 @@ static const char *key_of_part(struct arena *arena, const struct perf_event *eve
     return key;
 }
 
-static struct perf_event describe(struct arena *arena, struct span printed)
+static struct perf_event *describe(struct arena *arena, struct span printed)
 {
-    struct perf_event event = {.printed = arena_print(arena, "%.*s", (int)printed.length, printed.at)};
-    bool is_part = is_of_one_kind_of_core(event.printed);
-    event.name = is_part ? without_kind_of_core(arena, event.printed) : event.printed;
-    event.unit = without_modifiers(arena, event.name);
-    event.key = is_part ? key_of_part(arena, &event) : event.printed;
+    struct perf_event *event = arena_allocate(arena, 1, sizeof(*event));
+    event->printed = span_copy(arena, printed);
+    bool is_part = fnmatch(OF_ONE_KIND_OF_CORE, event->printed, FNM_EXTMATCH) == 0;
+    event->name = is_part ? without_kind_of_core(arena, event->printed) : event->printed;
+    event->unit = without_modifiers(arena, event->name);
+    event->key = is_part ? key_of_part(arena, event) : event->printed;
     return event;
 }
 
@@ -84,32 +70,30 @@ static bool is_asked_for(const struct perf_events *events, const struct perf_eve
 bool perf_events_select(struct perf_events *events, struct span printed)
 {
     char nothing[] = "";
-    printed.at = printed.length ? printed.at : nothing;
-    uint32_t count = (uint32_t)events->by_printed.count;
-    uint32_t index = map_intern(&events->by_printed, hash_bytes(printed.at, printed.length, 0), count);
-    if (index < count)
-        return events->items[index].is_read;
+    printed.text = printed.length ? printed.text : nothing;
+    void **slot = pointer_map_slot(&events->seen, hash_bytes(printed.text, printed.length, 0));
+    struct perf_event *event = *slot;
+    if (event)
+        return event->is_read;
 
-    struct perf_event event = describe(events->arena, printed);
-    if (is_asked_for(events, &event)) {
-        events->chosen = events->chosen.key ? events->chosen : event;
-        event.is_read = strcmp(event.key, events->chosen.key) == 0;
-        events->has_rivals |= !event.is_read;
+    *slot = event = describe(events->arena, printed);
+    if (is_asked_for(events, event)) {
+        events->chosen = events->chosen ? events->chosen : event;
+        event->is_read = strcmp(event->key, events->chosen->key) == 0;
+        events->is_ambiguous |= !event->is_read;
     }
-    events->items = grow(events->items, &events->capacity, count + 1, sizeof(event));
-    events->items[count] = event;
-    return event.is_read;
+    return event->is_read;
 }
 
 const char *perf_events_list(const struct perf_events *events)
 {
     const char *list = NULL;
-    for (size_t i = 0; i < events->by_printed.count && i < LISTED_EVENTS_MAX; i++) {
-        const struct perf_event *event = &events->items[i], *first = events->items;
-        while (strcmp(first->key, event->key) != 0)
-            first++;
-        if (first == event && *event->name)
+    struct map keys = {0};
+    for (uint32_t i = 0; i < events->seen.count && i < LISTED_EVENTS_MAX; i++) {
+        const struct perf_event *event = events->seen.items[i];
+        if (map_intern(&keys, hash_text(event->key, 0), i) == i && *event->name)
             list = arena_join(events->arena, list, ", ", event->name);
     }
+    map_deinit(&keys);
     return list;
 }

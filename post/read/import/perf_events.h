@@ -6,6 +6,7 @@
 #define IFLAME_POST_READ_IMPORT_PERF_EVENTS_H
 
 #include "post/read/import/perf_lines.h"
+#include "post/support/pointer_map.h"
 
 struct perf_event {
     const char *printed; /* "cpu_core/cycles/uP" */
@@ -15,22 +16,17 @@ struct perf_event {
     bool is_read;
 };
 
-/* Starts zeroed, but for the first two members. Texts belong to the arena. */
+/* Starts zeroed, but for the first two members. Events and texts belong to the arena. */
 struct perf_events {
     struct arena *arena;
     const char *asked; /* with --event, or NULL for the first */
 
-    struct perf_event *items;
-    size_t capacity;
-    struct map by_printed;
-    struct perf_event chosen; /* its texts are NULL until a sample of it was seen */
-    bool has_rivals;          /* other events that `asked` fits as well */
+    struct pointer_map seen; /* by a hash of how they were printed; whoever made the struct frees this */
+    const struct perf_event *chosen; /* NULL until a sample of it was seen */
+    bool is_ambiguous;               /* `asked` fits other events as well */
 };
 
-void perf_events_deinit(struct perf_events *events);
-
-/* Notes the event of a sample, which is empty if perf printed none, and returns whether to read the sample.
- */
+/* Notes a sample's event, which is empty if perf printed none. Returns whether to read the sample. */
 bool perf_events_select(struct perf_events *events, struct span printed);
 
 /* The names for --event, with commas between, or NULL if there are none. */

@@ -6,7 +6,7 @@
 enum { COMMAND_LINE_MAX = 6 << 20 };
 
 /* Editors change blanks, and add no-break spaces and byte-order marks, so `start` is written without any. */
-static bool has_start(struct line line, const char *start)
+static bool has_start(struct span line, const char *start)
 {
     for (size_t i = 0; *start && i < line.length; i++)
         if (!is_blank(line.text[i]) && isascii(line.text[i]) && line.text[i] != *start++)
@@ -14,12 +14,12 @@ static bool has_start(struct line line, const char *start)
     return !*start;
 }
 
-static bool starts_command_line(struct line line)
+static bool starts_command_line(struct span line)
 {
     return has_start(line, "#cmdline:");
 }
 
-static bool is_later_header_line(struct line line)
+static bool is_later_header_line(struct span line)
 {
     static const char *const starts[] = {
         "#CPU_TOPOLOGY", "#NUMA_TOPOLOGY", "#MEM_TOPOLOGY",    "#CACHEinfo", "#sibling",
@@ -36,7 +36,7 @@ static bool is_later_header_line(struct line line)
 static void hide_rest(struct lines *lines, size_t start)
 {
     size_t end = SIZE_MAX;
-    struct line line;
+    struct span line;
     for (size_t at = start, next = start; at - start < COMMAND_LINE_MAX && lines_peek(lines, &next, &line);
          at = next) {
         if (has_start(line, "#event:")) {
@@ -55,13 +55,13 @@ static void hide_rest(struct lines *lines, size_t start)
 
 void hide_perf_command_lines(struct lines *lines, size_t size)
 {
-    struct line line;
+    struct span line;
     for (size_t offset = 0; offset < size && lines_peek(lines, &offset, &line);)
         if (starts_command_line(line))
             hide_rest(lines, offset);
 }
 
-void hide_perf_command_line_after(struct lines *lines, struct line line)
+void hide_perf_command_line_after(struct lines *lines, struct span line)
 {
     if (starts_command_line(line))
         hide_rest(lines, 0);

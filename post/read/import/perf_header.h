@@ -10,6 +10,6 @@
 void hide_perf_command_lines(struct lines *lines, size_t size);
 
 /* Hides the rest of the command line, if the line that was taken last starts one. That ends its life. */
-void hide_perf_command_line_after(struct lines *lines, struct line line);
+void hide_perf_command_line_after(struct lines *lines, struct span line);
 
 #endif

@@ -22,21 +22,16 @@ static struct span next_word(char *text)
     return (struct span){text, strcspn(text, " \t")};
 }
 
-static char *end_of(struct span span)
-{
-    return span.at + span.length;
-}
-
 static bool parse_number(struct span word, uint64_t *number)
 {
-    char *at = word.at;
-    return take_number(&at, number) && at == end_of(word);
+    char *at = word.text;
+    return take_number(&at, number) && at == span_end(word);
 }
 
 static bool is_cpu(struct span word)
 {
-    return word.length > 2 && word.at[0] == '[' && strspn(word.at + 1, "-" DIGITS) == word.length - 2 &&
-           end_of(word)[-1] == ']';
+    return word.length > 2 && word.text[0] == '[' && strspn(word.text + 1, "-" DIGITS) == word.length - 2 &&
+           span_end(word)[-1] == ']';
 }
 
 static bool take_id(char **at, uint64_t *id)
@@ -47,12 +42,12 @@ static bool take_id(char **at, uint64_t *id)
 
 static bool parse_ids(struct span word, struct perf_head *head)
 {
-    char *at = word.at;
+    char *at = word.text;
     uint64_t first, second;
     if (!take_id(&at, &first))
         return false;
     bool has_both = skip_word(&at, "/");
-    if ((has_both && !take_id(&at, &second)) || at != end_of(word))
+    if ((has_both && !take_id(&at, &second)) || at != span_end(word))
         return false;
     head->pid = has_both ? first : 0;
     head->tid = has_both ? second : first;
@@ -61,14 +56,14 @@ static bool parse_ids(struct span word, struct perf_head *head)
 
 static bool ends_in_colon(struct span word)
 {
-    return word.length > 1 && end_of(word)[-1] == ':';
+    return word.length > 1 && span_end(word)[-1] == ':';
 }
 
 static bool parse_time(struct span word, uint64_t *ns)
 {
     struct decimal seconds;
-    if (!ends_in_colon(word) || !memchr(word.at, '.', word.length) ||
-        !decimal_parse(word.at, end_of(word) - 1, &seconds))
+    if (!ends_in_colon(word) || !memchr(word.text, '.', word.length) ||
+        !decimal_parse(word.text, span_end(word) - 1, &seconds))
         return false;
     *ns = decimal_scaled(seconds, DECIMAL_PLACES);
     return true;
@@ -82,7 +77,7 @@ static bool is_field(struct span word)
 
 static bool consists_of(struct span word, const char *characters)
 {
-    return word.length && strspn(word.at, characters) >= word.length;
+    return word.length && strspn(word.text, characters) >= word.length;
 }
 
 /* Leaves out the fields 'misc', as in "K", and 'tod', as in "2024-05-01 12:00:00.000001". */
@@ -101,7 +96,7 @@ static void parse_task(const struct span *words, size_t count, struct perf_head 
     count -= count && is_cpu(words[count - 1]);
     count -= count && parse_ids(words[count - 1], head);
     if (count)
-        head->command = (struct span){words[0].at, (size_t)(end_of(words[count - 1]) - words[0].at)};
+        head->command = (struct span){words[0].text, (size_t)(span_end(words[count - 1]) - words[0].text)};
 }
 
 static char *parse_event(char *at, struct perf_head *head)
@@ -109,28 +104,27 @@ static char *parse_event(char *at, struct perf_head *head)
     struct span word = next_word(at);
     if (!ends_in_colon(word))
         return at;
-    head->event = (struct span){word.at, word.length - 1};
-    return end_of(word);
+    head->event = (struct span){word.text, word.length - 1};
+    return span_end(word);
 }
 
 /* Without an event, what follows the time may be an address that has only decimal digits. */
 static char *parse_after_time(char *at, struct perf_head *head)
 {
-    struct span word = next_word(at), next = next_word(end_of(word));
-    bool is_last_or_followed =
-        !next.length || ends_in_colon(next) || strspn(next.at, HEX_DIGITS) == next.length;
+    struct span word = next_word(at), next = next_word(span_end(word));
+    bool is_last_or_followed = !next.length || ends_in_colon(next) || consists_of(next, HEX_DIGITS);
     head->has_period = is_last_or_followed && parse_number(word, &head->period);
-    return parse_event(head->has_period ? end_of(word) : at, head);
+    return parse_event(head->has_period ? span_end(word) : at, head);
 }
 
 /* A command can end in a number, so "app 2 7777" may have a period or not. Only the padding and the size
  * tell. */
 static bool parse_period(struct span before, struct span word, uint64_t *period)
 {
-    size_t width = (size_t)(end_of(word) - end_of(before));
+    size_t width = (size_t)(span_end(word) - span_end(before));
     return is_field(before) && parse_number(word, period) &&
-           (width > PERIOD_WIDTH || memchr(end_of(before), '\t', width) || *period > THREAD_ID_MAX ||
-            is_cpu(before) || memchr(before.at, '/', before.length));
+           (width > PERIOD_WIDTH || memchr(span_end(before), '\t', width) || *period > THREAD_ID_MAX ||
+            is_cpu(before) || memchr(before.text, '/', before.length));
 }
 
 /* Without a time, the fields end at the event, or else at the end of the line. */
@@ -141,38 +135,39 @@ static char *parse_without_time(const struct span *words, size_t count, struct p
         end++;
     if (end > count || end == WORDS_MAX)
         return NULL;
-    char *after = end_of(words[end - 1]);
+    char *after = span_end(words[end - 1]);
     head->has_period = parse_period(words[end - 2], words[end - 1], &head->period);
     uint64_t number;
     head->may_hide_period = !head->has_period && end > 2 && parse_number(words[end - 2], &number) &&
-                            number >= THREAD_ID_USUAL_MIN && words[end - 1].at == end_of(words[end - 2]) + 1;
+                            number >= THREAD_ID_USUAL_MIN &&
+                            words[end - 1].text == span_end(words[end - 2]) + 1;
     parse_task(words, end - head->has_period, head);
     return head->has_tid ? parse_event(after, head) : NULL;
 }
 
-bool parse_perf_head(struct line line, struct perf_head *head)
+bool parse_perf_head(struct span line, struct perf_head *head)
 {
     *head = (struct perf_head){0};
     struct span words[WORDS_MAX];
     size_t count = 0;
     struct span word = next_word(line.text);
-    for (; word.length && count < WORDS_MAX; word = next_word(end_of(word))) {
+    for (; word.length && count < WORDS_MAX; word = next_word(span_end(word))) {
         if ((head->has_time = parse_time(word, &head->time_ns)))
             break;
         words[count++] = word;
     }
     if (head->has_time) {
-        head->has_fine_time = strspn(strchr(word.at, '.') + 1, DIGITS) >= TIME_PLACES_MIN;
+        head->has_fine_time = strspn(strchr(word.text, '.') + 1, DIGITS) >= TIME_PLACES_MIN;
         parse_task(words, count, head);
     }
     char *rest =
-        head->has_time ? parse_after_time(end_of(word), head) : parse_without_time(words, count, head);
+        head->has_time ? parse_after_time(span_end(word), head) : parse_without_time(words, count, head);
     if (rest)
-        head->rest = (struct line){rest, line.length - (size_t)(rest - line.text)};
+        head->rest = (struct span){rest, line.length - (size_t)(rest - line.text)};
     return rest;
 }
 
-bool may_have_time_or_event(struct line line)
+bool may_have_time_or_event(struct span line)
 {
     for (const char *colon = line.text; (colon = strchr(colon, ':')); colon++)
         if (!colon[1] || is_blank(colon[1]))
@@ -183,19 +178,12 @@ bool may_have_time_or_event(struct line line)
 /* Takes " (TEXT)" off the end, and returns TEXT, which may have brackets of its own. */
 static struct span take_bracketed(struct span *span)
 {
-    size_t depth = 0, at = span->length;
-    if (!at || span->at[at - 1] != ')')
+    char *bracket = find_opening_bracket(*span);
+    if (!bracket || (bracket > span->text && !is_blank(bracket[-1])))
         return (struct span){0};
-    do {
-        at--;
-        depth += span->at[at] == ')';
-        depth -= span->at[at] == '(';
-    } while (depth && at);
-    if (depth || (at && !is_blank(span->at[at - 1])))
-        return (struct span){0};
-    struct span inside = {span->at + at + 1, span->length - at - 2};
-    for (span->length = at; span->length && is_blank(end_of(*span)[-1]);)
-        span->length--;
+    struct span inside = {bracket + 1, (size_t)(span_end(*span) - bracket) - strlen("()")};
+    span->length = (size_t)(bracket - span->text);
+    take_trailing_blanks(span);
     return inside;
 }
 
@@ -208,19 +196,11 @@ static bool take_remark(struct span *span, const char *word)
     return matches;
 }
 
-static bool take_ending(struct span *span, const char *ending)
-{
-    size_t length = strlen(ending);
-    bool matches = span->length >= length && memcmp(end_of(*span) - length, ending, length) == 0;
-    span->length -= matches ? length : 0;
-    return matches;
-}
-
 /* Takes `start` and the digits that follow it off the end, if there are any. */
 static bool take_numbered_ending(struct span *span, const char *start, const char *digits)
 {
     struct span rest = *span;
-    while (rest.length && strchr(digits, end_of(rest)[-1]))
+    while (rest.length && strchr(digits, span_end(rest)[-1]))
         rest.length--;
     if (rest.length == span->length || !take_ending(&rest, start))
         return false;
@@ -228,19 +208,19 @@ static bool take_numbered_ending(struct span *span, const char *start, const cha
     return true;
 }
 
-bool parse_perf_frame(struct line line, struct perf_frame *frame)
+bool parse_perf_frame(struct span line, struct perf_frame *frame)
 {
     *frame = (struct perf_frame){.address = next_word(line.text)};
-    if (!frame->address.length || strspn(frame->address.at, HEX_DIGITS) != frame->address.length)
+    if (!consists_of(frame->address, HEX_DIGITS))
         return false;
-    char *symbol = skip_blanks(end_of(frame->address));
+    char *symbol = skip_blanks(span_end(frame->address));
     size_t offset = (size_t)(symbol - line.text);
     frame->symbol = (struct span){symbol, offset < line.length ? line.length - offset : 0};
     frame->module = take_bracketed(&frame->symbol);
     frame->is_inlined = span_is(frame->module, "inlined");
     bool has_offset = take_numbered_ending(&frame->symbol, "+0x", HEX_DIGITS);
     frame->is_certain = has_offset || frame->is_inlined || span_is(frame->symbol, "[unknown]") ||
-                        (frame->module.length && strchr("/[", *frame->module.at));
+                        (frame->module.length && strchr("/[", *frame->module.text));
     if (frame->is_inlined)
         frame->module.length = 0;
     take_remark(&frame->module, "deleted");
@@ -255,8 +235,8 @@ bool parse_perf_frame(struct line line, struct perf_frame *frame)
 static char *find_code_address(char *text)
 {
     char *found = text;
-    for (struct span word; (word = next_word(text)).length; text = end_of(word))
-        if (is_blank(*text) && end_of(word) - text > ADDRESS_WIDTH && consists_of(word, HEX_DIGITS))
+    for (struct span word; (word = next_word(text)).length; text = span_end(word))
+        if (is_blank(*text) && span_end(word) - text > ADDRESS_WIDTH && consists_of(word, HEX_DIGITS))
             found = text;
     return found;
 }
@@ -274,11 +254,11 @@ static char *find_trailer(char *text)
 
 bool is_perf_record(const struct perf_head *head)
 {
-    char *text = head->event.length ? head->event.at : skip_blanks(head->rest.text);
+    char *text = head->event.length ? head->event.text : skip_blanks(head->rest.text);
     return skip_word(&text, "PERF_RECORD_");
 }
 
-bool is_perf_trailer(struct line line)
+bool is_perf_trailer(struct span line)
 {
     char *text = skip_blanks(line.text);
     return skip_word(&text, "ABI:") || skip_word(&text, "ilen: ") || skip_word(&text, "insn: ");
@@ -292,8 +272,8 @@ bool parse_perf_head_frame(const struct perf_head *head, struct perf_frame *fram
     char *bracket = module && module < end ? memrchr(module, ')', (size_t)(end - module)) : NULL;
     end = bracket ? bracket + 1 : end;
     /* A tracepoint's arguments may have what looks like an address. */
-    bool is_tracepoint = head->event.length && memchr(head->event.at, ':', perf_event_length(head->event));
-    return parse_perf_frame((struct line){start, (size_t)(end - start)}, frame) &&
+    bool is_tracepoint = head->event.length && memchr(head->event.text, ':', perf_event_length(head->event));
+    return parse_perf_frame((struct span){start, (size_t)(end - start)}, frame) &&
            (frame->module.length || !is_tracepoint);
 }
 
@@ -310,17 +290,18 @@ static bool are_sampling_terms(char *at, const char *end)
 size_t perf_event_length(struct span event)
 {
     struct span name = event;
-    while (name.length && strchr("ukhIGHpPSDWeb", end_of(name)[-1]))
+    while (name.length && strchr("ukhIGHpPSDWeb", span_end(name)[-1]))
         name.length--;
     if (take_ending(&name, ":"))
         event = name;
     if (!take_ending(&name, "/"))
         return event.length;
-    char *slash = memchr(name.at, '/', name.length);
-    return slash && are_sampling_terms(slash + 1, end_of(name)) ? (size_t)(slash - name.at) : name.length + 1;
+    char *slash = memchr(name.text, '/', name.length);
+    return slash && are_sampling_terms(slash + 1, span_end(name)) ? (size_t)(slash - name.text)
+                                                                  : name.length + 1;
 }
 
-bool parse_perf_source(struct line line, struct perf_source *source)
+bool parse_perf_source(struct span line, struct perf_source *source)
 {
     char *start = skip_blanks(line.text);
     struct span file = {start, line.length - (size_t)(start - line.text)};
@@ -333,7 +314,7 @@ bool parse_perf_source(struct line line, struct perf_source *source)
     uint64_t number;
     if (!take_numbered_ending(&file, ":", DIGITS))
         return take_numbered_ending(&file, "+", DIGITS);
-    char *digits = end_of(file) + 1;
+    char *digits = span_end(file) + 1;
     if (take_number(&digits, &number) && number && number <= UINT32_MAX) {
         source->file = file;
         source->line = (uint32_t)number;

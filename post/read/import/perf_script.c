@@ -7,7 +7,6 @@
 #include "post/support/numbers.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum sample_state {
     NO_SAMPLE,
@@ -23,10 +22,9 @@ struct script {
     unsigned head_fields; /* those of every good head */
     bool indents_frames, names_modules;
     uint64_t doubtful_line; /* the first whose head may have been taken apart wrongly, or 0 */
-    bool closes_stacks;     /* with a blank line */
-    bool is_closed;         /* the latest one */
+    bool closes_stacks;     /* a blank line has been seen to end a stack */
+    bool is_closed;         /* the latest stack has had its blank line */
 
-    bool has_samples; /* of the event that is read */
     bool has_periods, is_clock;
     uint64_t first_ns, last_ns;
 
@@ -40,9 +38,8 @@ struct script {
 static void choose_unit(struct script *script, const struct perf_head *head)
 {
     struct arena *arena = &script->importer->profile->arena;
-    const char *name = script->events.chosen.unit;
+    const char *name = script->events.chosen->unit;
     bool is_clock = strcmp(name, "cpu-clock") == 0 || strcmp(name, "task-clock") == 0;
-    script->has_samples = true;
     script->has_periods = head->has_period;
     script->is_clock = is_clock && head->has_period;
     if (!script->is_clock)
@@ -88,9 +85,9 @@ static void enter_command(struct script *script, struct span command)
     script->node = ROOT_NODE;
     if (!command.length)
         return;
-    command.at[command.length] = '\0';
+    command.text[command.length] = '\0';
     uint32_t frame =
-        importer_function(script->importer, &(struct frame){.name = command.at, .module = COMMAND_MODULE});
+        importer_function(script->importer, &(struct frame){.name = command.text, .module = COMMAND_MODULE});
     script->node = importer_child(script->importer, &thread->tree, ROOT_NODE, frame);
     if (thread->is_unknown)
         return;
@@ -98,7 +95,7 @@ static void enter_command(struct script *script, struct span command)
     thread->heading = NULL;
 }
 
-static bool begin_sample(struct script *script, struct lines *lines, struct line line,
+static bool begin_sample(struct script *script, struct lines *lines, struct span line,
                          const struct perf_head *head, struct error *error)
 {
     if (!end_sample(script, error))
@@ -106,9 +103,10 @@ static bool begin_sample(struct script *script, struct lines *lines, struct line
     if (is_perf_record(head))
         return true;
     script->state = OTHER_SAMPLE;
+    bool is_first = !script->events.chosen;
     if (!perf_events_select(&script->events, head->event))
         return true;
-    if (!script->has_samples)
+    if (is_first)
         choose_unit(script, head);
     if (script->has_periods && !head->has_period) {
         lines_reject(lines, line);
@@ -140,7 +138,7 @@ static bool add_frame(struct script *script, const struct perf_frame *frame, str
 }
 
 /* A command may start with '#', but then no blank follows that. */
-static bool is_head(const struct script *script, struct line line, struct perf_head *head)
+static bool is_head(const struct script *script, struct span line, struct perf_head *head)
 {
     const char *comment = comment_of(line);
     bool needs_colon = comment || script->head_fields & (HEAD_TIME | HEAD_EVENT);
@@ -151,7 +149,7 @@ static bool is_head(const struct script *script, struct line line, struct perf_h
 }
 
 /* Among indented frames, a line such as "1 out of order events recorded" is none. */
-static bool is_frame(struct script *script, struct line line, struct perf_frame *frame)
+static bool is_frame(struct script *script, struct span line, struct perf_frame *frame)
 {
     if (script->state == NO_SAMPLE || !parse_perf_frame(line, frame))
         return false;
@@ -176,13 +174,13 @@ static void read_comment(struct script *script, char *comment)
 }
 
 /* Source code, as in "|12   return 0;", or a record that belongs to no thread. */
-static bool is_remark(struct line line)
+static bool is_remark(struct span line)
 {
     char *text = skip_blanks(line.text);
     return (text[0] == '|' && is_digit(text[1])) || skip_word(&text, "PERF_RECORD_");
 }
 
-static bool read_line(struct script *script, struct lines *lines, struct line line, struct error *error)
+static bool read_line(struct script *script, struct lines *lines, struct span line, struct error *error)
 {
     struct perf_head head;
     struct perf_frame frame;
@@ -242,21 +240,21 @@ static bool finish(struct script *script, const struct lines *lines, struct erro
     note_open_stack(script, lines);
     if (!end_sample(script, error))
         return false;
-    if (!script->has_samples && importer->options->event)
+    if (!script->events.chosen && importer->options->event)
         return importer_refuse_event(importer, perf_events_list(&script->events), error);
-    if (!script->has_samples)
+    if (!script->events.chosen)
         return fail(error, "Print them with 'perf script' and its default fields.",
-                    "%s: no sample can be read from this output of perf", importer->input->path);
-    if (script->events.has_rivals)
+                    "%s: no sample can be read from this output of perf", importer->run->input);
+    if (script->events.is_ambiguous)
         profile_notice(importer->profile, NOTICE_HINT, "%s: this shows %s. --event chooses among: %s",
-                       importer->input->path, script->events.chosen.name, perf_events_list(&script->events));
+                       importer->run->input, script->events.chosen->name, perf_events_list(&script->events));
     if (script->doubtful_line)
         profile_notice(importer->profile, NOTICE_WARNING,
                        "%s: line %" PRIu64
                        " is read as a command that ends in a number, and a thread id. If those "
                        "are a thread id and a period, print the samples again with their times.",
-                       importer->input->path, script->doubtful_line);
-    perf_stack_place_lone_inlines(&script->stack);
+                       importer->run->input, script->doubtful_line);
+    perf_stack_find_missing_modules(&script->stack);
     note_executable(script);
     importer->run->duration_ns = saturating_subtract(script->last_ns, script->first_ns);
     uint32_t metrics = script->is_clock ? 1U << METRIC_SELF_NS | 1U << METRIC_CPU_NS : 1U << METRIC_AMOUNT;
@@ -273,18 +271,17 @@ static bool read_script(struct importer *importer, struct lines *lines, struct e
         .stack.importer = importer,
         .events = {.arena = &importer->profile->arena, .asked = importer->options->event}};
     bool succeeded = true;
-    script.head_fields = find_perf_head_fields(lines);
-    for (struct line line; succeeded && lines_take(lines, &line);)
+    script.head_fields = find_perf_head_fields(&lines->preview);
+    for (struct span line; succeeded && lines_take(lines, &line);)
         succeeded = read_line(&script, lines, line, error);
     succeeded = succeeded && finish(&script, lines, error);
     perf_stack_deinit(&script.stack);
-    perf_events_deinit(&script.events);
+    pointer_map_deinit(&script.events.seen);
     return succeeded;
 }
 
 const struct text_format perf_script_format = {
     .name = "perf script",
     .expected = "the head of a sample or one of its frames",
-    .count_good_lines = count_perf_lines,
     .read = read_script,
 };

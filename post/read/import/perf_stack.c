@@ -6,8 +6,8 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-struct perf_level {
-    uint32_t symbol, module, file; /* indexes of texts, or MAP_ABSENT */
+struct stack_entry {
+    const char *symbol, *module, *file; /* from keep_text() */
     uint32_t line;
     uint64_t address_hash;
     bool is_inlined;
@@ -15,44 +15,31 @@ struct perf_level {
 
 void perf_stack_deinit(struct perf_stack *stack)
 {
-    free(stack->levels);
-    free(stack->texts);
-    arena_deinit(&stack->arena);
-    map_deinit(&stack->texts_by_hash);
-    map_deinit(&stack->functions);
+    free(stack->entries);
+    pointer_map_deinit(&stack->texts);
     map_deinit(&stack->outermost);
-    map_deinit(&stack->lone_inlines);
-    free(stack->made);
+    map_deinit(&stack->lacking_module);
+    free(stack->named);
 }
 
-static uint32_t keep_text(struct perf_stack *stack, struct span text)
+/* Equal texts get the same address, and an empty one gets NULL. */
+static const char *keep_text(struct perf_stack *stack, struct span text)
 {
     if (!text.length)
-        return MAP_ABSENT;
-    uint32_t count = (uint32_t)stack->texts_by_hash.count;
-    uint32_t index = map_intern(&stack->texts_by_hash, hash_bytes(text.at, text.length, 0), count);
-    if (index == count) {
-        stack->texts = grow(stack->texts, &stack->text_capacity, count + 1, sizeof(*stack->texts));
-        stack->texts[index] = arena_print(&stack->arena, "%.*s", (int)text.length, text.at);
-    }
-    return index;
-}
-
-static const char *text_at(const struct perf_stack *stack, uint32_t index)
-{
-    return index == MAP_ABSENT ? NULL : stack->texts[index];
+        return NULL;
+    void **slot = pointer_map_slot(&stack->texts, hash_bytes(text.text, text.length, 0));
+    return *slot ? *slot : (*slot = (void *)span_copy(&stack->importer->scratch, text));
 }
 
 bool perf_stack_add_caller(struct perf_stack *stack, const struct perf_frame *frame, struct error *error)
 {
     if (stack->depth == IMPORT_DEPTH_MAX)
         return importer_refuse_depth(stack->importer, error);
-    stack->levels = grow(stack->levels, &stack->capacity, stack->depth + 1, sizeof(*stack->levels));
-    stack->levels[stack->depth++] = (struct perf_level){
+    stack->entries = grow(stack->entries, &stack->capacity, stack->depth + 1, sizeof(*stack->entries));
+    stack->entries[stack->depth++] = (struct stack_entry){
         .symbol = keep_text(stack, frame->symbol),
         .module = keep_text(stack, frame->module),
-        .file = MAP_ABSENT,
-        .address_hash = hash_bytes(frame->address.at, frame->address.length, 0),
+        .address_hash = hash_bytes(frame->address.text, frame->address.length, 0),
         .is_inlined = frame->is_inlined,
     };
     return true;
@@ -60,55 +47,57 @@ bool perf_stack_add_caller(struct perf_stack *stack, const struct perf_frame *fr
 
 void perf_stack_set_source(struct perf_stack *stack, const struct perf_source *source)
 {
-    struct perf_level *level = &stack->levels[stack->depth - 1];
-    level->file = keep_text(stack, source->file);
-    level->line = source->line;
-    level->is_inlined |= source->is_inlined;
+    struct stack_entry *entry = &stack->entries[stack->depth - 1];
+    entry->file = keep_text(stack, source->file);
+    entry->line = source->line;
+    entry->is_inlined |= source->is_inlined;
 }
 
 /* Code without a symbol goes by its module, as "[libfoo.so]", since its addresses would split it finely. */
-static uint32_t make_function(struct perf_stack *stack, const struct perf_level *level)
+static uint32_t make_function(struct perf_stack *stack, const struct stack_entry *entry)
 {
-    const char *symbol = text_at(stack, level->symbol), *module = text_at(stack, level->module);
+    const char *symbol = entry->symbol, *module = entry->module;
     if (symbol) {
         if (!stack->main_module && strcmp(symbol, "main") == 0)
             stack->main_module = module;
         /* The map of generated code is named for its process, and no two runs would share a function. */
         bool is_generated = module && fnmatch("perf-*.map", base_name(module), 0) == 0;
-        stack->made = grow(stack->made, &stack->made_capacity, stack->made_count + 1, sizeof(*stack->made));
-        return stack->made[stack->made_count++] = importer_symbol(
-                   stack->importer, symbol, is_generated ? NULL : module, text_at(stack, level->file));
+        stack->named =
+            grow(stack->named, &stack->named_capacity, stack->named_count + 1, sizeof(*stack->named));
+        return stack->named[stack->named_count++] =
+                   importer_symbol(stack->importer, symbol, is_generated ? NULL : module, entry->file);
     }
     const char *name = !module          ? "[unknown]"
                        : *module == '[' ? module
-                                        : arena_print(&stack->arena, "[%s]", base_name(module));
+                                        : arena_print(&stack->importer->scratch, "[%s]", base_name(module));
     return importer_function(stack->importer, &(struct frame){.name = name, .module = module});
 }
 
-static uint32_t find_function(struct perf_stack *stack, const struct perf_level *level)
+static uint32_t find_function(struct perf_stack *stack, const struct stack_entry *entry)
 {
-    uint64_t key = pair_key(level->symbol, level->module);
-    uint32_t function = map_find(&stack->functions, key);
-    return function != MAP_ABSENT ? function
-                                  : map_intern(&stack->functions, key, make_function(stack, level));
+    struct map *known = &stack->importer->known_frames;
+    const char *texts[] = {entry->symbol, entry->module};
+    uint64_t key = hash_bytes(texts, sizeof(texts), 0);
+    uint32_t function = map_find(known, key);
+    return function != MAP_ABSENT ? function : map_intern(known, key, make_function(stack, entry));
 }
 
 bool perf_stack_follow(struct perf_stack *stack, struct tree *tree, uint32_t *node, struct error *error)
 {
     struct importer *importer = stack->importer;
     for (size_t i = stack->depth; i-- > 0;) {
-        struct perf_level *level = &stack->levels[i];
-        if (level->is_inlined && i + 1 < stack->depth && level[1].address_hash == level->address_hash)
-            level->module = level[1].module;
-        stack->has_inlined_frames |= level->is_inlined;
-        uint32_t function = find_function(stack, level);
-        if (level->is_inlined && level->module == MAP_ABSENT)
-            map_intern(&stack->lone_inlines, function, 0);
+        struct stack_entry *entry = &stack->entries[i];
+        if (entry->is_inlined && i + 1 < stack->depth && entry[1].address_hash == entry->address_hash)
+            entry->module = entry[1].module;
+        stack->has_inlined_frames |= entry->is_inlined;
+        uint32_t function = find_function(stack, entry);
+        if (entry->is_inlined && !entry->module)
+            map_intern(&stack->lacking_module, function, 0);
         *node = importer_child(importer, tree, *node, function);
     }
     if (stack->depth) {
-        *node = importer_line_node(importer, tree, *node, stack->levels[0].line);
-        map_intern(&stack->outermost, stack->levels[stack->depth - 1].symbol, 0);
+        *node = importer_line_node(importer, tree, *node, stack->entries[0].line);
+        map_intern(&stack->outermost, (uintptr_t)stack->entries[stack->depth - 1].symbol, 0);
     }
     stack->depth = 0;
     return importer_end_stack(importer, tree, node, error);
@@ -116,7 +105,7 @@ bool perf_stack_follow(struct perf_stack *stack, struct tree *tree, uint32_t *no
 
 bool perf_stack_starts_as_usual(const struct perf_stack *stack)
 {
-    return map_find(&stack->outermost, stack->levels[stack->depth - 1].symbol) != MAP_ABSENT;
+    return map_find(&stack->outermost, (uintptr_t)stack->entries[stack->depth - 1].symbol) != MAP_ABSENT;
 }
 
 /* The functions that have a module. */
@@ -127,27 +116,27 @@ struct namesakes {
 
 static void list_namesakes(struct namesakes *namesakes, const struct perf_stack *stack)
 {
-    for (size_t i = 0; i < stack->made_count; i++) {
-        const struct frame *frame = &stack->importer->profile->frames.items[stack->made[i]];
+    for (size_t i = 0; i < stack->named_count; i++) {
+        const struct frame *frame = &stack->importer->profile->frames.items[stack->named[i]];
         if (!frame->module)
             continue;
         uint64_t name = hash_text(frame->full_name, 0);
-        map_intern(&namesakes->by_name_and_module, hash_text(frame->module, name), stack->made[i]);
-        if (map_intern(&namesakes->first_by_name, name, stack->made[i]) != stack->made[i])
+        map_intern(&namesakes->by_name_and_module, hash_text(frame->module, name), stack->named[i]);
+        if (map_intern(&namesakes->first_by_name, name, stack->named[i]) != stack->named[i])
             map_intern(&namesakes->shared_names, name, 0);
     }
 }
 
 /* Of several namesakes, only the one in the caller's module is a safe choice. */
-static uint32_t find_namesake(const struct namesakes *namesakes, const struct frames *frames, uint32_t lone,
-                              uint32_t caller)
+static uint32_t find_namesake(const struct namesakes *namesakes, const struct frames *frames,
+                              uint32_t inlined, uint32_t caller)
 {
-    uint64_t name = hash_text(frames->items[lone].full_name, 0);
+    uint64_t name = hash_text(frames->items[inlined].full_name, 0);
     const char *module = frames->items[caller].module;
     uint32_t found = map_find(&namesakes->first_by_name, name);
     if (map_find(&namesakes->shared_names, name) != MAP_ABSENT)
         found = module ? map_find(&namesakes->by_name_and_module, hash_text(module, name)) : MAP_ABSENT;
-    return found == MAP_ABSENT ? lone : found;
+    return found == MAP_ABSENT ? inlined : found;
 }
 
 static void place_in_tree(const struct perf_stack *stack, const struct namesakes *namesakes,
@@ -159,7 +148,7 @@ static void place_in_tree(const struct perf_stack *stack, const struct namesakes
     tree_init(&placed);
     for (uint32_t i = 1; i < tree->count; i++) {
         uint32_t frame = tree->nodes[i].frame, caller = targets[tree->nodes[i].parent];
-        if (map_find(&stack->lone_inlines, frame) != MAP_ABSENT)
+        if (map_find(&stack->lacking_module, frame) != MAP_ABSENT)
             frame = find_namesake(namesakes, frames, frame, placed.nodes[caller].frame);
         targets[i] = frames->items[frame].kind == FRAME_LINE
                          ? importer_line_node(stack->importer, &placed, caller, frames->items[frame].line)
@@ -171,9 +160,9 @@ static void place_in_tree(const struct perf_stack *stack, const struct namesakes
     *tree = placed;
 }
 
-void perf_stack_place_lone_inlines(struct perf_stack *stack)
+void perf_stack_find_missing_modules(struct perf_stack *stack)
 {
-    if (!stack->lone_inlines.count)
+    if (!stack->lacking_module.count)
         return;
     struct namesakes namesakes = {0};
     list_namesakes(&namesakes, stack);
@@ -186,9 +175,10 @@ void perf_stack_place_lone_inlines(struct perf_stack *stack)
 
 const char *perf_stack_find_executable(const struct perf_stack *stack, const char *command)
 {
-    enum { COMMAND_LENGTH_MAX = 15 };
-    for (size_t i = 0; !stack->main_module && i < stack->texts_by_hash.count; i++)
-        if (*stack->texts[i] == '/' && strncmp(base_name(stack->texts[i]), command, COMMAND_LENGTH_MAX) == 0)
-            return stack->texts[i];
+    for (size_t i = 0; !stack->main_module && i < stack->texts.count; i++) {
+        const char *path = stack->texts.items[i];
+        if (*path == '/' && strncmp(base_name(path), command, COMMAND_LENGTH_MAX) == 0)
+            return path;
+    }
     return stack->main_module;
 }

@@ -1,4 +1,4 @@
-/* The stack of one perf sample, collected from its lines, which come leaf first. */
+/* Collects the stack of one perf sample from its lines, which come leaf first, and then adds it to a tree. */
 #ifndef IFLAME_POST_READ_IMPORT_PERF_STACK_H
 #define IFLAME_POST_READ_IMPORT_PERF_STACK_H
 
@@ -8,19 +8,15 @@
 /* Starts zeroed, but for its importer. It serves one sample after another. */
 struct perf_stack {
     struct importer *importer;
-    struct perf_level *levels;
+    struct stack_entry *entries;
     size_t depth, capacity;
 
-    struct arena arena;
-    const char **texts; /* each symbol, module and file once, since lines do not last */
-    size_t text_capacity;
-    struct map texts_by_hash;
-    struct map functions; /* by their texts */
+    struct pointer_map texts; /* a copy of each symbol, module and file, since lines do not last */
     const char *main_module;
-    struct map outermost; /* the symbols at which stacks have started, as keys */
-    uint32_t *made;       /* the frames of the functions that have a symbol */
-    size_t made_count, made_capacity;
-    struct map lone_inlines; /* those of them that were inlined into no host, as keys */
+    struct map outermost; /* as keys, the symbols at which stacks have started */
+    uint32_t *named;      /* the frames of the functions that have a symbol */
+    size_t named_count, named_capacity;
+    struct map lacking_module; /* as keys, the inlined frames for which no module was found */
     bool has_inlined_frames;
 };
 
@@ -37,11 +33,11 @@ bool perf_stack_follow(struct perf_stack *stack, struct tree *tree, uint32_t *no
 /* Whether an earlier stack had the same outermost frame as this one, which has at least one. */
 bool perf_stack_starts_as_usual(const struct perf_stack *stack);
 
-/* perf prints no module for an inlined frame, which so takes that of its host: the next frame at its address.
- * But perf also calls a host inlined if its symbol differs from its name in the debug information, as that of
- * a clone does. Call this after the last sample, to make such a frame one with its namesake that has a
+/* perf prints no module for an inlined frame, which so takes that of the next frame at its address. But perf
+ * also marks that frame as inlined if its symbol differs from its name in the debug information, as a clone's
+ * does. Call this after the last sample, to merge such a frame with the function of that name that has a
  * module. */
-void perf_stack_place_lone_inlines(struct perf_stack *stack);
+void perf_stack_find_missing_modules(struct perf_stack *stack);
 
 /* The path of the module that has "main", or else of the one that `command` is named for, or NULL. */
 const char *perf_stack_find_executable(const struct perf_stack *stack, const char *command);

@@ -1,15 +1,9 @@
 #include "post/read/import/perf_survey.h"
 
 #include "post/read/import/folded_lines.h"
-#include "post/read/import/text.h"
-
-#include <stdlib.h>
 
 /* Fewer hexadecimal digits are as likely a word or a count. */
 enum { ADDRESS_DIGITS_MIN = 4 };
-
-/* The kernel cuts longer names. */
-enum { COMMAND_LENGTH_MAX = 15 };
 
 unsigned perf_head_fields(const struct perf_head *head)
 {
@@ -17,17 +11,16 @@ unsigned perf_head_fields(const struct perf_head *head)
            (head->has_time ? HEAD_TIME : 0U);
 }
 
-unsigned find_perf_head_fields(struct lines *lines)
+unsigned find_perf_head_fields(const struct preview *preview)
 {
     uint64_t counts[HEAD_FIELD_SETS] = {0};
-    char *preview = lines_preview(lines, PREVIEW_SIZE), *rest = preview;
-    for (struct line line; preview_take(&rest, &line);) {
+    for (size_t i = 0; i < preview->count; i++) {
+        struct span line = preview->lines[i];
         struct perf_head head;
         const char *comment = comment_of(line);
         if ((!comment || comment[-1] == '#') && parse_perf_head(line, &head) && !is_perf_record(&head))
             counts[perf_head_fields(&head)]++;
     }
-    free(preview);
     unsigned best = 0;
     for (unsigned fields = 1; fields < HEAD_FIELD_SETS; fields++)
         best = counts[fields] >= counts[best] ? fields : best;
@@ -44,8 +37,8 @@ static bool is_named_as_event(struct span event)
         if (span_is(event, plain_names[i]))
             return true;
     return event.length > 1 &&
-           (strcspn(event.at, "-:/._") < event.length ||
-            (*event.at == 'r' && 1 + strspn(event.at + 1, "0123456789abcdef") == event.length));
+           (strcspn(event.text, "-:/._") < event.length ||
+            (*event.text == 'r' && 1 + strspn(event.text + 1, "0123456789abcdef") == event.length));
 }
 
 /* Whether a head is a sample by itself. A line of a log can have a number and a time too. */
@@ -61,7 +54,7 @@ static bool stands_alone(const struct perf_head *head)
     if (parse_perf_head_frame(head, &frame) &&
         (frame.is_certain || frame.address.length >= ADDRESS_DIGITS_MIN))
         return true;
-    bool is_tracepoint = head->event.length && memchr(head->event.at, ':', head->event.length);
+    bool is_tracepoint = head->event.length && memchr(head->event.text, ':', head->event.length);
     return head->has_time && head->event.length && (is_tracepoint || (head->has_tid && head->has_period));
 }
 
@@ -69,15 +62,15 @@ static bool stands_alone(const struct perf_head *head)
  * sooner or later. */
 static bool is_plainly_address(struct span word)
 {
-    return strspn(word.at, "0123456789") < word.length && strspn(word.at, "abcdef") < word.length;
+    return strspn(word.text, "0123456789") < word.length && strspn(word.text, "abcdef") < word.length;
 }
 
 /* A folded stack could start with "add", but would end in its value. A list of commits has a phrase after
  * each hexadecimal word, and no indent. */
-static bool is_likely_frame(struct line line, const struct perf_frame *frame)
+static bool is_likely_frame(struct span line, const struct perf_frame *frame)
 {
     struct decimal value;
-    return (is_blank(*line.text) || !memchr(frame->symbol.at, ' ', frame->symbol.length)) &&
+    return (is_blank(*line.text) || !memchr(frame->symbol.text, ' ', frame->symbol.length)) &&
            !take_last_number(&line, &value);
 }
 
@@ -89,7 +82,7 @@ struct tally {
 };
 
 /* A head that does not stand alone counts along with its first frame. */
-static void tally_line(struct tally *tally, struct line line)
+static void tally_line(struct tally *tally, struct span line)
 {
     struct perf_head head;
     struct perf_frame frame;
@@ -111,11 +104,11 @@ static void tally_line(struct tally *tally, struct line line)
     }
 }
 
-uint64_t count_perf_lines(char *preview)
+uint64_t count_perf_lines(const struct preview *preview)
 {
     struct tally tally = {0};
-    for (struct line line; preview_take(&preview, &line);)
-        if (!comment_of(line))
-            tally_line(&tally, line);
+    for (size_t i = 0; i < preview->count; i++)
+        if (!comment_of(preview->lines[i]))
+            tally_line(&tally, preview->lines[i]);
     return tally.sure + (tally.sure || tally.has_plain_frame ? tally.doubtful : 0);
 }

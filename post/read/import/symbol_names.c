@@ -1,12 +1,11 @@
 #include "post/read/import/symbol_names.h"
 
-#include "post/support/memory.h"
+#include "post/read/import/scan.h"
 #include "post/support/text.h"
 #include "symbolizer/names/demangle.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 static bool is_identifier_part(char character)
 {
@@ -57,29 +56,16 @@ static void remove_abi_tags(char *name)
     *to = '\0';
 }
 
-static bool ends_with(const char *start, const char *end, const char *suffix)
-{
-    size_t length = strlen(suffix);
-    return (size_t)(end - start) >= length && memcmp(end - length, suffix, length) == 0;
-}
-
 /* Returns the bracket that opens the parameters with which the name ends, or NULL. */
 static char *find_parameters(char *name)
 {
     static const char *const qualifiers[] = {" &&", " &", " volatile", " const"};
-    char *at = name + strlen(name);
+    struct span rest = {name, strlen(name)};
     for (size_t i = 0; i < COUNT_OF(qualifiers); i++)
-        if (ends_with(name, at, qualifiers[i]))
-            at -= strlen(qualifiers[i]);
-    if (!ends_with(name, at, ")"))
-        return NULL;
-    size_t depth = 0;
-    do {
-        at--;
-        depth += *at == ')';
-        depth -= *at == '(';
-    } while (depth && at > name);
-    return at == name || at[-1] == ' ' || ends_with(name, at, "operator") ? NULL : at;
+        take_ending(&rest, qualifiers[i]);
+    char *bracket = find_opening_bracket(rest);
+    rest.length = bracket ? (size_t)(bracket - name) : 0;
+    return !rest.length || take_ending(&rest, " ") || take_ending(&rest, "operator") ? NULL : bracket;
 }
 
 /* Returns where the qualified name starts, which is after the return type that a template's symbol has, or
@@ -96,7 +82,7 @@ static const char *find_qualified_name(const char *name, const char *end)
             depth++;
         else if (strchr(">)]}", *at))
             depth -= depth > 0;
-        else if (depth == 0 && *at == ' ' && !ends_with(name, at, ")") && end[-1] == '>')
+        else if (depth == 0 && *at == ' ' && (at == name || at[-1] != ')') && end[-1] == '>')
             start = at + 1;
         else if (depth == 0 && *at == ':' && at[1] == ':')
             at++;

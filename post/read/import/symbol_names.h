@@ -2,6 +2,7 @@
 #ifndef IFLAME_POST_READ_IMPORT_SYMBOL_NAMES_H
 #define IFLAME_POST_READ_IMPORT_SYMBOL_NAMES_H
 
+/* The caller owns both, and frees them with symbol_names_deinit(). */
 struct symbol_names {
     char *name;      /* without return type, parameters or clone suffix */
     char *full_name; /* with the parameters, if the symbol had them */

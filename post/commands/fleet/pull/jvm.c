@@ -15,9 +15,6 @@ struct stacks {
     struct profile *profile;
     const char *label;
     struct importer importer; /* has no run until the first stack */
-    struct reader reader;
-    struct input input;
-    struct thread *thread;
 };
 
 static bool is_number(const char *text)
@@ -45,11 +42,9 @@ static uint32_t intern_frame(struct stacks *stacks, char *name)
 static void begin_run(struct stacks *stacks)
 {
     /* The saved trace keeps every line, and a report without --lines joins them. */
-    stacks->reader.options.lines = true;
-    stacks->input.path = stacks->label;
-    importer_init(&stacks->importer, &stacks->reader, &stacks->input, stacks->profile, jvm_reader.name);
+    static const struct read_options options = {.lines = true};
+    importer_init(&stacks->importer, &options, stacks->profile, stacks->label, jvm_reader.name);
     stacks->importer.run->unit.name = "samples";
-    stacks->thread = importer_unknown_thread(&stacks->importer);
 }
 
 /* Some versions of the Java client send every number as a float. */
@@ -71,17 +66,16 @@ static bool take_stack(void *context, const struct row *row)
     /* "cpu.trace.N" tells the least or the greatest depth of the stacks. */
     if (count == 0 || is_number(row->measurement + strlen(PREFIX)))
         return true;
-    if (!stacks->thread)
+    if (!stacks->importer.run)
         begin_run(stacks);
-    struct tree *tree = &stacks->thread->tree;
+    struct tree *tree = &importer_unknown_thread(&stacks->importer)->tree;
     uint32_t node = ROOT_NODE;
     char *names = allocate_text("%s", row->measurement + strlen("cpu.trace"));
     for (char *dot; (dot = strrchr(names, '.')); *dot = '\0')
         if (dot[1])
             node = tree_child(tree, node, intern_frame(stacks, dot + 1));
     free(names);
-    measures_record(&tree->nodes[node].measures, METRIC_AMOUNT, count);
-    measures_record(&tree->nodes[node].measures, METRIC_SAMPLES, count);
+    record_samples(&tree->nodes[node].measures, count);
     return true;
 }
 
@@ -91,8 +85,7 @@ static bool read_stacks(struct influx *influx, const char *condition, struct pro
     struct stacks stacks = {.profile = profile, .label = database_label(&profile->arena, influx)};
     bool succeeded = influx_query(influx, (struct row_taker){take_stack, &stacks}, error,
                                   "SELECT sum(\"value\") FROM " SOURCE " WHERE %s", condition);
-    if (stacks.thread)
-        importer_deinit(&stacks.importer);
+    importer_deinit(&stacks.importer);
     return succeeded;
 }
 
