@@ -3,7 +3,7 @@
 #include "post/support/memory.h"
 #include "post/support/numbers.h"
 
-static uint8_t *make_room(struct packer *packer, size_t size)
+static uint8_t *reserve(struct packer *packer, size_t size)
 {
     packer->bytes = grow(packer->bytes, &packer->capacity, packer->size + size, 1);
     return packer->bytes + packer->size;
@@ -12,13 +12,13 @@ static uint8_t *make_room(struct packer *packer, size_t size)
 void pack_bytes(struct packer *packer, const void *bytes, size_t size)
 {
     if (size > 0)
-        memcpy(make_room(packer, size), bytes, size);
+        memcpy(reserve(packer, size), bytes, size);
     packer->size += size;
 }
 
 void pack_number(struct packer *packer, uint64_t number)
 {
-    uint8_t *at = make_room(packer, LEB128_LONGEST);
+    uint8_t *at = reserve(packer, LEB128_LONGEST);
     for (; number >= LEB128_MORE; number >>= LEB128_BITS)
         *at++ = (uint8_t)(number | LEB128_MORE);
     *at++ = (uint8_t)number;

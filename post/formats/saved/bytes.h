@@ -1,4 +1,5 @@
-/* The numbers and texts that a saved trace is made of. A number is unsigned LEB128. */
+/* The numbers and texts that a saved trace is made of. A packer appends them to a growing buffer, and an
+ * unpacker takes them from bytes that someone else owns. A number is unsigned LEB128. */
 #ifndef IFLAME_POST_FORMATS_SAVED_BYTES_H
 #define IFLAME_POST_FORMATS_SAVED_BYTES_H
 

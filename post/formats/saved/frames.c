@@ -1,6 +1,70 @@
-#include "post/formats/saved/frames.h"
+/* The FRAME records, and the TEXT records in which frames share their modules and files. */
+#include "post/formats/saved/records.h"
+#include "post/support/hash.h"
 
-#include "post/formats/saved/layouts.h"
+/* Returns the number of the text's record and clears it, or returns 0 and leaves it. */
+static uint32_t share_text(struct saving *saving, struct map *shared, const char **text)
+{
+    if (!*text || strlen(*text) > SAVED_SHARED_TEXT_MAX)
+        return 0;
+    uint32_t next = (uint32_t)shared->count + 1;
+    uint32_t number = map_intern(shared, hash_text(*text, 0), next);
+    if (number == next)
+        save_text(saving, SAVED_TEXT, *text);
+    *text = NULL;
+    return number;
+}
+
+static void mark_used_frames(uint32_t *used, const struct thread *thread)
+{
+    for (uint32_t i = 0; i < thread->tree.count; i++)
+        used[thread->tree.nodes[i].frame] = true;
+    for (uint32_t i = 0; i < thread->stack_depth; i++)
+        used[thread->stack[i]] = true;
+    for (uint32_t i = 0; thread->timeline && i < thread->timeline->path_count; i++)
+        used[thread->timeline->paths[i].frame] = true;
+}
+
+/* The frames that the runs use are numbered from 1, in their order. */
+static void number_frames(uint32_t *numbers, const struct profile *profile)
+{
+    for (const struct run *run = profile->runs; run; run = run->next)
+        for (const struct thread *thread = run->threads; thread; thread = thread->next)
+            mark_used_frames(numbers, thread);
+    for (uint32_t i = profile->frames.count - 1; i > 0; i--)
+        numbers[frames_whole_function(&profile->frames, i)] |= numbers[i];
+    numbers[ROOT_FRAME] = 0;
+    for (uint32_t i = 1, count = 0; i < profile->frames.count; i++)
+        numbers[i] = numbers[i] ? ++count : 0;
+}
+
+void save_frames(struct saving *saving, const struct profile *profile)
+{
+    struct map shared_texts = {0}, executables = {0};
+    for (const struct run *run = profile->runs; run; run = run->next)
+        map_intern(&executables, hash_text(run_executable(run), 0), 0);
+    number_frames(saving->frame_numbers, profile);
+    for (uint32_t i = 0; i < profile->frames.count; i++) {
+        if (!saving->frame_numbers[i])
+            continue;
+        struct saved_frame saved = {profile->frames.items[i],
+                                    .function =
+                                        saving->frame_numbers[frames_whole_function(&profile->frames, i)]};
+        struct frame *frame = &saved.frame;
+        if (frame->symbol) {
+            saved.symbol = *frame->symbol;
+            saved.is_in_executable =
+                frame->module && map_find(&executables, hash_text(frame->module, 0)) != MAP_ABSENT;
+        }
+        if (strcmp(frame->full_name, frame->name) == 0)
+            frame->full_name = NULL;
+        saved.shared_module = share_text(saving, &shared_texts, &frame->module);
+        saved.shared_file = share_text(saving, &shared_texts, &frame->file);
+        save_fields(saving, SAVED_FRAME, &frame_layout, &saved);
+    }
+    map_deinit(&shared_texts);
+    map_deinit(&executables);
+}
 
 void load_text(struct loading *loading, struct unpacker *body)
 {
@@ -8,13 +72,6 @@ void load_text(struct loading *loading, struct unpacker *body)
     unpack_require(body, strlen(text) <= SAVED_SHARED_TEXT_MAX);
     loading->texts = grow(loading->texts, &loading->text_capacity, loading->text_count + 1, sizeof(text));
     loading->texts[loading->text_count++] = text;
-}
-
-static void append_frame(struct loading *loading, struct loaded_frame frame)
-{
-    struct saved_key *key = &loading->key;
-    key->frames = grow(key->frames, &loading->frame_capacity, key->frame_count + 1, sizeof(frame));
-    key->frames[key->frame_count++] = frame;
 }
 
 static uint32_t intern_frame(struct loading *loading, struct unpacker *body, const struct frame *frame)
@@ -69,7 +126,7 @@ static uint32_t load_function(struct loading *loading, struct unpacker *body, st
 static uint32_t load_line(struct loading *loading, struct unpacker *body, const struct saved_frame *saved)
 {
     struct frames *frames = &loading->profile->frames;
-    uint32_t function = loading->key.frames[saved->function].frame;
+    uint32_t function = loading->frames[saved->function].frame;
     if (!saved->function || strlen(frames->items[function].full_name) + strlen(frames->items[function].name) >
                                 SAVED_SHARED_TEXT_MAX)
         return intern_frame(loading, body, &saved->frame);
@@ -97,8 +154,8 @@ void load_frame(struct loading *loading, struct unpacker *body)
     unpack_fields(body, &frame_layout, &saved, NULL);
     if (!unpack_require(body, frame->name && saved.shared_module <= loading->text_count &&
                                   saved.shared_file <= loading->text_count &&
-                                  saved.function < loading->key.frame_count &&
-                                  !loading->key.frames[saved.function].is_line))
+                                  saved.function < loading->frame_count &&
+                                  !loading->frames[saved.function].is_line))
         return;
     frame->module = saved.shared_module ? loading->texts[saved.shared_module - 1] : frame->module;
     frame->file = saved.shared_file ? loading->texts[saved.shared_file - 1] : frame->file;
@@ -109,15 +166,26 @@ void load_frame(struct loading *loading, struct unpacker *body)
     if (loaded.is_line)
         loaded.frame = loading->options->lines ? load_line(loading, body, &saved) : ROOT_FRAME;
     else if (saved.function)
-        loaded = load_function_at_line(loading, body, *frame, loading->key.frames[saved.function].frame);
+        loaded = load_function_at_line(loading, body, *frame, loading->frames[saved.function].frame);
     else if (saved.symbol.linkage_name || saved.symbol.address)
         loaded.frame = load_function(loading, body, &saved);
     else
         loaded.frame = intern_frame(loading, body, frame);
-    append_frame(loading, loaded);
+    loading->frames =
+        grow(loading->frames, &loading->frame_capacity, loading->frame_count + 1, sizeof(loaded));
+    loading->frames[loading->frame_count++] = loaded;
 }
 
-void load_root_frame(struct loading *loading)
+const struct loaded_frame *unpack_frame(const struct loading *loading, struct unpacker *body)
 {
-    append_frame(loading, (struct loaded_frame){.frame = ROOT_FRAME});
+    uint64_t number = unpack_at_most(body, loading->frame_count - 1);
+    unpack_require(body, number > 0);
+    return &loading->frames[number];
+}
+
+uint32_t unpack_called_frame(const struct loading *loading, struct unpacker *body)
+{
+    const struct loaded_frame *frame = unpack_frame(loading, body);
+    unpack_require(body, !frame->is_line);
+    return frame->frame;
 }

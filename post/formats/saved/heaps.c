@@ -1,54 +1,65 @@
-#include "post/formats/saved/heaps.h"
-
-#include "post/formats/saved/layouts.h"
+/* The records of a heap: its totals, its counts for each class of sizes, and its live bytes over time. */
+#include "post/formats/saved/records.h"
 
 #include <stdlib.h>
 
 enum { STEP_SIZE_LEAST = 4 };
 
-void pack_heap_classes(struct packer *packer, const struct heap *heap)
+void save_heap(struct saving *saving, const struct heap *heap)
 {
-    struct packer counts = {0};
+    save_fields(saving, SAVED_HEAP, &heap_layout, heap);
+
+    struct packer *body = &saving->body, counts = {0};
     for (size_t i = 0; i < HEAP_SIZE_CLASSES; i++) {
         counts.size = 0;
         pack_fields(&counts, &heap_counts_layout, &heap->classes[i]);
-        pack_number(packer, counts.size);
-        pack_bytes(packer, counts.bytes, counts.size);
+        pack_number(body, counts.size);
+        pack_bytes(body, counts.bytes, counts.size);
     }
     free(counts.bytes);
-}
+    end_record(saving, SAVED_HEAP_CLASSES);
 
-void unpack_heap_classes(struct unpacker *unpacker, struct heap *heap)
-{
-    for (size_t i = 0; i < HEAP_SIZE_CLASSES; i++) {
-        struct unpacker counts = unpack_sized(unpacker);
-        unpack_fields(&counts, &heap_counts_layout, &heap->classes[i], NULL);
-        unpack_require(unpacker, !counts.failed);
-    }
-}
-
-void pack_heap_steps(struct packer *packer, const struct heap *heap)
-{
-    pack_number(packer, heap->step_count);
+    pack_number(body, heap->step_count);
     for (size_t i = 0; i < heap->step_count; i++) {
         const struct heap_step *step = &heap->steps[i];
-        pack_number(packer, step->start_ns - (i > 0 ? step[-1].end_ns : 0));
-        pack_number(packer, step->end_ns - step->start_ns);
-        pack_number(packer, step->greatest);
-        pack_number(packer, step->last);
+        pack_number(body, step->start_ns - (i > 0 ? step[-1].end_ns : 0));
+        pack_number(body, step->end_ns - step->start_ns);
+        pack_number(body, step->greatest);
+        pack_number(body, step->last);
+    }
+    end_record(saving, SAVED_HEAP_STEPS);
+}
+
+void load_heap(struct loading *loading, struct unpacker *body)
+{
+    struct heap *heap = arena_allocate(loading->arena, 1, sizeof(*heap));
+    unpack_fields(body, &heap_layout, heap, loading->arena);
+    if (!unpack_require(body, heap->name && heap->observation <= HEAP_UNOBSERVED && heap->run_count > 0))
+        return;
+    *(loading->heap ? &loading->heap->next : &loading->run->heaps) = heap;
+    loading->heap = heap;
+}
+
+void load_heap_classes(struct loading *loading, struct unpacker *body)
+{
+    for (size_t i = 0; i < HEAP_SIZE_CLASSES; i++) {
+        struct unpacker counts = unpack_sized(body);
+        unpack_fields(&counts, &heap_counts_layout, &loading->heap->classes[i], NULL);
+        unpack_require(body, !counts.failed);
     }
 }
 
-void unpack_heap_steps(struct unpacker *unpacker, struct heap *heap, struct arena *arena)
+void load_heap_steps(struct loading *loading, struct unpacker *body)
 {
-    heap->step_count = unpack_count(unpacker, STEP_SIZE_LEAST);
-    heap->steps = arena_allocate(arena, heap->step_count, sizeof(*heap->steps));
+    struct heap *heap = loading->heap;
+    heap->step_count = unpack_count(body, STEP_SIZE_LEAST);
+    heap->steps = arena_allocate(loading->arena, heap->step_count, sizeof(*heap->steps));
     uint64_t ns = 0;
     for (size_t i = 0; i < heap->step_count; i++) {
         struct heap_step *step = &heap->steps[i];
-        step->start_ns = ns + unpack_at_most(unpacker, UINT64_MAX - ns);
-        step->end_ns = ns = step->start_ns + unpack_at_most(unpacker, UINT64_MAX - step->start_ns);
-        step->greatest = unpack_number(unpacker);
-        step->last = unpack_number(unpacker);
+        step->start_ns = ns + unpack_at_most(body, UINT64_MAX - ns);
+        step->end_ns = ns = step->start_ns + unpack_at_most(body, UINT64_MAX - step->start_ns);
+        step->greatest = unpack_number(body);
+        step->last = unpack_number(body);
     }
 }

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Whether a process began a start of the program is known only when all the others are. */
+/* Whether a process is the child of another is known only when all of them are. */
 struct merged_process {
     struct run *into;
     uint32_t parent_pid;
@@ -26,9 +26,8 @@ static void free_trees(const struct run *runs)
 void keeper_deinit(struct keeper *keeper)
 {
     free_trees(keeper->runs);
-    map_deinit(&keeper->by_key);
     map_deinit(&keeper->pids);
-    free(keeper->merged);
+    pointer_map_deinit(&keeper->merged);
     free(keeper->processes);
 }
 
@@ -72,18 +71,6 @@ static void copy_run(struct keeper *keeper, const struct run *run)
     }
 }
 
-/* The place of what was merged under this key, which holds NULL at first. It moves with the next call. */
-static void **find_merged(struct keeper *keeper, uint64_t key)
-{
-    uint32_t next = (uint32_t)keeper->by_key.count;
-    uint32_t index = map_intern(&keeper->by_key, key, next);
-    if (index == next) {
-        keeper->merged = grow(keeper->merged, &keeper->merged_capacity, next + 1, sizeof(void *));
-        keeper->merged[index] = NULL;
-    }
-    return &keeper->merged[index];
-}
-
 static void keep_shared_tags(struct arena *arena, struct run *into, const struct run *run)
 {
     struct label *tags = arena_allocate(arena, into->tag_count, sizeof(*tags));
@@ -108,7 +95,7 @@ static struct run *merge_facts(struct keeper *keeper, const struct run *run, uin
 {
     struct run facts = *run;
     facts.saved.merged_runs = run_merged_count(run);
-    void **place = find_merged(keeper, key);
+    void **place = pointer_map_slot(&keeper->merged, key);
     struct run *into = *place;
     if (into) {
         merge_fields(&run_layout, into, &facts);
@@ -144,7 +131,7 @@ static uint64_t part_key(const struct run *run, const struct thread *part, uint6
 static struct thread *merge_part(struct keeper *keeper, struct run *into, struct thread *earlier,
                                  const struct thread *part, uint64_t key)
 {
-    void **place = find_merged(keeper, key);
+    void **place = pointer_map_slot(&keeper->merged, key);
     struct thread *merged = *place;
     if (merged) {
         merge_fields(&thread_layout, merged, part);
@@ -195,12 +182,10 @@ bool keeper_expect(struct keeper *keeper, size_t count)
 
 void keeper_add(struct keeper *keeper, const struct run *run)
 {
-    if (!keeper->is_merging && keeper->run_count == keeper->apart_max)
-        start_merging(keeper);
-    if (keeper->is_merging)
-        merge_run(keeper, run);
-    else
+    if (keeper_expect(keeper, keeper->run_count + 1))
         copy_run(keeper, run);
+    else
+        merge_run(keeper, run);
 }
 
 void keeper_finish(struct keeper *keeper)

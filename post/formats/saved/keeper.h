@@ -5,19 +5,18 @@
 #define IFLAME_POST_FORMATS_SAVED_KEEPER_H
 
 #include "post/model/profile.h"
+#include "post/support/pointer_map.h"
 
 enum { RUNS_APART_MAX = 32 };
 
 struct keeper {
     struct profile *profile; /* whose frames and arena it uses */
     size_t apart_max;
-    struct run *runs, *last_run; /* a part is `selected` unless it is only there to lead others */
+    struct run *runs, *last_run; /* an unselected part is only the first part of a selected one */
     size_t run_count;
     bool is_merging;
 
-    struct map by_key; /* merged runs and parts, to an index in `merged` */
-    void **merged;
-    size_t merged_capacity;
+    struct pointer_map merged; /* runs and parts, by a hash of what must agree for them to be merged */
     struct map pids;
     struct merged_process *processes;
     size_t process_count, process_capacity;

@@ -31,6 +31,7 @@ _Static_assert(METRIC_COUNT == 18, "give a new metric a name here, and in docs/s
 
 enum field_type { TYPE_NONE, TYPE_TEXT, TYPE_FLAG, TYPE_32_BITS, TYPE_64_BITS, TYPE_REAL };
 
+/* What becomes of a field when runs or threads are merged. */
 enum merging {
     SHARED, /* kept if all agree */
     KEY,    /* objects that differ in it are not merged */
@@ -308,7 +309,7 @@ static uint64_t merge_numbers(enum merging merging, uint64_t first, uint64_t oth
     if (merging == SUM)
         return saturating_add(first, other);
     if (merging == MOST)
-        return first > other ? first : other;
+        return greatest_number(first, other);
     return merging != SHARED || first == other ? first : 0;
 }
 

@@ -1,5 +1,5 @@
-/* The model's structs as numbered fields. One table for each drives writing, reading and merging, so a new
- * fact is one row in layouts.c. */
+/* A layout lists the members of one of the model's structs as numbered fields, in the manner of protocol
+ * buffers. That one table drives writing, reading and merging, so a new fact is one row in layouts.c. */
 #ifndef IFLAME_POST_FORMATS_SAVED_LAYOUTS_H
 #define IFLAME_POST_FORMATS_SAVED_LAYOUTS_H
 

@@ -1,21 +1,19 @@
-/* Checks a saved trace as a whole, and loads it. */
+/* Checks a saved trace as a whole, and then hands each record to its loader. */
 #include "post/formats/saved/records.h"
 #include "post/formats/saved/saved.h"
 #include "post/read/stored.h"
 #include "post/support/hash.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static const char copy_again[] = "Copy the whole file again, or save it again with --trace.";
 
 static uint64_t version_of(struct cursor start)
 {
-    struct unpacker header = {.cursor = start};
-    size_t size = strlen(TRACE_MAGIC);
-    if (start.left < SAVED_HEADER_SIZE || memcmp(start.at, TRACE_MAGIC, size) != 0)
-        return 0;
-    cursor_skip(&header.cursor, size);
-    return unpack_fixed(&header, sizeof(uint32_t));
+    uint32_t version = 0;
+    bool has_header = cursor_peek(start, strlen(TRACE_MAGIC), &version, sizeof(version));
+    return has_header && memcmp(start.at, TRACE_MAGIC, strlen(TRACE_MAGIC)) == 0 ? le32toh(version) : 0;
 }
 
 /* A recorded trace of the other byte order has a still greater version. */
@@ -67,6 +65,52 @@ static bool check_whole(struct cursor file, const char *path, struct error *erro
     }
 }
 
+/* What must have come before a record. */
+enum place { ANYWHERE, IN_RUN, IN_HEAP, IN_THREAD, IN_TIMELINE };
+
+static const struct {
+    record_loader *load;
+    enum place place;
+} loaders[] = {
+    [SAVED_END] = {load_end, ANYWHERE},
+    [SAVED_METRICS] = {load_metrics, ANYWHERE},
+    [SAVED_TEXT] = {load_text, ANYWHERE},
+    [SAVED_FRAME] = {load_frame, ANYWHERE},
+    [SAVED_NOTICE] = {load_notice, ANYWHERE},
+    [SAVED_RUN] = {load_run, ANYWHERE},
+    [SAVED_TAG] = {load_tag, IN_RUN},
+    [SAVED_MODULE] = {load_module, IN_RUN},
+    [SAVED_BUILD_NOTE] = {load_build_note, IN_RUN},
+    [SAVED_LABEL] = {load_label, IN_RUN},
+    [SAVED_THREAD] = {load_thread, IN_RUN},
+    [SAVED_STACK] = {load_stack, IN_THREAD},
+    [SAVED_TREE] = {load_tree, IN_THREAD},
+    [SAVED_TIMELINE] = {load_timeline, IN_THREAD},
+    [SAVED_PATHS] = {load_paths, IN_THREAD},
+    [SAVED_MARK_NAME] = {load_mark_name, IN_TIMELINE},
+    [SAVED_EVENTS] = {load_events, IN_TIMELINE},
+    [SAVED_SLOWEST] = {load_slowest, IN_TIMELINE},
+    [SAVED_HEAP] = {load_heap, IN_RUN},
+    [SAVED_HEAP_CLASSES] = {load_heap_classes, IN_HEAP},
+    [SAVED_HEAP_STEPS] = {load_heap_steps, IN_HEAP},
+};
+
+static bool is_in_place(const struct loading *loading, enum place place)
+{
+    const struct thread *thread = loading->thread;
+    if (place == IN_TIMELINE)
+        return thread && thread->timeline && thread->timeline->paths;
+    return place == ANYWHERE || (place == IN_RUN && loading->run) || (place == IN_HEAP && loading->heap) ||
+           (place == IN_THREAD && thread);
+}
+
+/* A type that a later version has added is skipped. */
+static bool is_wanted(const struct read_options *options, uint64_t type)
+{
+    bool is_of_timeline = type >= SAVED_TIMELINE && type <= SAVED_SLOWEST;
+    return type < COUNT_OF(loaders) && !(is_of_timeline && options->timeline == TIMELINE_NONE);
+}
+
 static bool load_records(struct loading *loading, struct cursor file, struct error *error)
 {
     struct unpacker records = first_record(file);
@@ -74,7 +118,9 @@ static bool load_records(struct loading *loading, struct cursor file, struct err
         size_t offset = file.left - records.cursor.left;
         uint64_t type = unpack_number(&records);
         struct unpacker body = unpack_sized(&records);
-        load_record(loading, type, &body);
+        if (is_wanted(loading->options, type) &&
+            unpack_require(&body, is_in_place(loading, loaders[type].place)))
+            loaders[type].load(loading, &body);
         if (body.failed || (type == SAVED_END && !loading->run))
             return fail(error, copy_again, "%s: the saved trace has an impossible record at byte %zu",
                         loading->path, offset);
@@ -106,6 +152,10 @@ static bool check_options(const struct read_options *options, const struct run *
 
 static bool finish_run(struct reader *reader, struct profile *profile, struct run *run, struct error *error)
 {
+    /* A timeline without paths is no use, and its users expect at least the root. */
+    for (struct thread *thread = run->threads; thread; thread = thread->next)
+        if (thread->timeline && !thread->timeline->paths)
+            thread->timeline = NULL;
     if (!reader->executable_name && run_executable(run))
         reader->executable_name = allocate_text("%s", run_executable(run));
     profile->times.preemption_by_samples |= run->saved.preemption_by_samples;
@@ -123,8 +173,16 @@ static bool read_saved(struct reader *reader, struct input *input, struct profil
     struct cursor file = input_load(input, UINT64_MAX);
     if (!check_whole(file, input->path, error))
         return false;
-    struct loading loading;
-    loading_init(&loading, reader, profile, input->path);
+    struct loading loading = {
+        .reader = reader,
+        .options = &reader->options,
+        .profile = profile,
+        .arena = &profile->arena,
+        .path = input->path,
+        .frames = allocate(1, sizeof(struct loaded_frame)),
+        .frame_count = 1,
+        .frame_capacity = 1,
+    };
     bool done = load_records(&loading, file, error);
     const char *format =
         arena_print(&profile->arena, "saved iflame trace, version %" PRIu64, version_of(file));
@@ -133,7 +191,9 @@ static bool read_saved(struct reader *reader, struct input *input, struct profil
         run->input_size = file.left;
         done = finish_run(reader, profile, run, error);
     }
-    loading_deinit(&loading);
+    free(loading.frames);
+    free(loading.texts);
+    map_deinit(&loading.notices_by_family);
     return done;
 }
 

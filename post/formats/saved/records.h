@@ -1,37 +1,86 @@
-/* Adds the records of a saved trace to a profile, one by one. */
+/* A saved trace is a series of records, each of which is a type, a size and a body. write.c and read.c frame
+ * them. Every other file that includes this header has both directions for the records of one subject, so
+ * that a change to one is made beside the other.
+ *
+ * A record belongs to the latest one of the kind above it: a tree to the latest thread, and that to the
+ * latest run. */
 #ifndef IFLAME_POST_FORMATS_SAVED_RECORDS_H
 #define IFLAME_POST_FORMATS_SAVED_RECORDS_H
 
-#include "post/formats/saved/format.h"
-#include "post/formats/saved/trees.h"
+#include "post/formats/saved/commands.h"
+#include "post/formats/saved/layouts.h"
 #include "post/read/format.h"
+
+#include <stdio.h>
+#include <xxhash.h>
+
+struct saving {
+    FILE *out;
+    XXH3_state_t *checksum;
+    struct packer head, body; /* of the record in the making */
+    uint32_t *frame_numbers;  /* for each frame of the profile, its number in the file; 0 if it is not used */
+    struct stand_ins stand_ins;
+};
+
+/* Writes what has been packed into `body` as one record. The other two pack a whole body first. */
+void end_record(struct saving *saving, enum saved_record type);
+void save_fields(struct saving *saving, enum saved_record type, const struct layout *layout,
+                 const void *object);
+void save_text(struct saving *saving, enum saved_record type, const char *text);
+
+void save_metrics(struct saving *saving);
+void save_frames(struct saving *saving, const struct profile *profile);
+void save_run(struct saving *saving, const struct run *run);
+void save_heap(struct saving *saving, const struct heap *heap);
+void save_tree(struct saving *saving, const struct tree *tree);
+void save_timeline(struct saving *saving, const struct thread *thread);
+void save_notices(struct saving *saving, const struct profile *profile);
+
+/* What a frame of the file has become. */
+struct loaded_frame {
+    uint32_t frame; /* in the profile; the root's for a line that is not wanted */
+    uint32_t line;  /* a frame for the self time of its nodes, or the root's */
+    bool is_line;
+};
 
 struct loading {
     struct reader *reader;
     const struct read_options *options;
     struct profile *profile;
+    struct arena *arena; /* the profile's, which owns all that is loaded */
     const char *path;
-    struct saved_key key;
-    size_t frame_capacity;
+
+    /* What the file's numbers stand for. Frame 0 is the root, which has no record. */
+    struct loaded_frame *frames;
+    size_t frame_count, frame_capacity;
+    enum metric columns[SAVED_COLUMNS_MAX]; /* METRIC_COUNT for a metric of a later version */
+    uint32_t column_count;
     const char **texts; /* these point into the file */
     size_t text_count, text_capacity;
     struct map notices_by_family;
 
+    /* What the next records belong to. */
     struct run *first_run, *run;
     struct saved_command command; /* for `run`, once all its records are loaded */
-    struct label *tags;           /* of `run` */
-    struct heap *heap;            /* its latest */
-    struct thread *thread;        /* the latest first part */
-    struct thread *part;
-    struct label *labels; /* for the next part */
-    size_t label_count;
+    struct heap *heap;
+    struct thread *thread, *part; /* the first and the latest part of a thread */
+    struct label_set labels;      /* for the next part */
 };
 
-/* The file's bytes must stay in place until loading_deinit(). */
-void loading_init(struct loading *loading, struct reader *reader, struct profile *profile, const char *path);
-void loading_deinit(struct loading *loading);
+/* Adds one record to the profile, or fails `body` if the record is impossible. */
+typedef void record_loader(struct loading *loading, struct unpacker *body);
+record_loader load_end, load_metrics, load_text, load_frame, load_notice;
+record_loader load_run, load_tag, load_module, load_build_note, load_label, load_thread, load_stack,
+    load_tree;
+record_loader load_timeline, load_paths, load_mark_name, load_events, load_slowest;
+record_loader load_heap, load_heap_classes, load_heap_steps;
 
-/* Fails `body` if the record is impossible here. Skips a type that it does not know. */
-void load_record(struct loading *loading, uint64_t type, struct unpacker *body);
+/* These take a frame's number. The second allows no line, and returns the profile's frame. */
+const struct loaded_frame *unpack_frame(const struct loading *loading, struct unpacker *body);
+uint32_t unpack_called_frame(const struct loading *loading, struct unpacker *body);
+
+/* Returns `items` with room for one more. The array is in the arena, and only this function may have made it.
+ */
+void *make_room(struct arena *arena, const void *items, size_t count, size_t item_size);
 
 #endif

@@ -1,11 +1,12 @@
-#include "post/formats/saved/timelines.h"
+/* The records of a thread's timeline. Each comes after those that it refers to. */
+#include "post/formats/saved/records.h"
 
 #include <stdlib.h>
 
 enum { PATH_SIZE_LEAST = 6, EVENT_SIZE_LEAST = 4, SLOW_CALL_SIZE_LEAST = 5 };
 enum { KIND_BITS = 4, ALL_FLAGS = EVENT_OPEN | EVENT_ESTIMATED | EVENT_SUSPENDED };
 
-void pack_paths(struct packer *packer, const struct thread *thread, const uint32_t *numbers)
+static void pack_paths(struct packer *packer, const struct thread *thread, const uint32_t *numbers)
 {
     const struct timeline *timeline = thread->timeline;
     struct map parts = {0};
@@ -25,33 +26,35 @@ void pack_paths(struct packer *packer, const struct thread *thread, const uint32
     map_deinit(&parts);
 }
 
-void unpack_paths(struct unpacker *unpacker, const struct saved_key *key, const struct thread *thread,
-                  struct arena *arena)
+void load_paths(struct loading *loading, struct unpacker *body)
 {
-    struct timeline *timeline = thread->timeline;
+    struct timeline *timeline = loading->thread->timeline;
+    if (!unpack_require(body, timeline && !timeline->paths))
+        return;
     const struct label_set **sets = NULL;
     size_t set_count = 0, capacity = 0;
-    for (const struct thread *part = thread; part; part = thread_next_part(part)) {
+    for (const struct thread *part = loading->thread; part; part = thread_next_part(part)) {
         sets = grow(sets, &capacity, set_count + 1, sizeof(const struct label_set *));
         sets[set_count++] = part->labels;
     }
-    timeline->path_count = unpack_count(unpacker, PATH_SIZE_LEAST) + 1;
-    timeline->paths = arena_allocate(arena, timeline->path_count, sizeof(*timeline->paths));
-    timeline->unlisted_ns = arena_allocate(arena, timeline->path_count, sizeof(*timeline->unlisted_ns));
+    timeline->path_count = unpack_count(body, PATH_SIZE_LEAST) + 1;
+    timeline->paths = arena_allocate(loading->arena, timeline->path_count, sizeof(*timeline->paths));
+    timeline->unlisted_ns =
+        arena_allocate(loading->arena, timeline->path_count, sizeof(*timeline->unlisted_ns));
     for (uint32_t i = 1; i < timeline->path_count; i++) {
         struct timeline_path *path = &timeline->paths[i];
-        path->parent = i - 1 - (uint32_t)unpack_at_most(unpacker, i - 1);
+        path->parent = i - 1 - (uint32_t)unpack_at_most(body, i - 1);
         path->depth = timeline->paths[path->parent].depth + 1;
-        path->frame = unpack_called_frame(unpacker, key);
-        path->labels = sets[unpack_at_most(unpacker, set_count - 1)];
-        path->calls = unpack_number(unpacker);
-        path->untimed_calls = unpack_number(unpacker);
-        timeline->unlisted_ns[i] = unpack_number(unpacker);
+        path->frame = unpack_called_frame(loading, body);
+        path->labels = sets[unpack_at_most(body, set_count - 1)];
+        path->calls = unpack_number(body);
+        path->untimed_calls = unpack_number(body);
+        timeline->unlisted_ns[i] = unpack_number(body);
     }
     free(sets);
 }
 
-void pack_events(struct packer *packer, const struct timeline *timeline)
+static void pack_events(struct packer *packer, const struct timeline *timeline)
 {
     size_t count = timeline->events ? timeline->event_count : 0;
     pack_number(packer, count);
@@ -64,31 +67,33 @@ void pack_events(struct packer *packer, const struct timeline *timeline)
     }
 }
 
-void unpack_events(struct unpacker *unpacker, struct timeline *timeline, struct arena *arena)
+void load_events(struct loading *loading, struct unpacker *body)
 {
-    uint32_t count = unpack_count(unpacker, EVENT_SIZE_LEAST);
-    timeline->events = arena ? arena_allocate(arena, count, sizeof(*timeline->events)) : NULL;
+    struct timeline *timeline = loading->thread->timeline;
+    uint32_t count = unpack_count(body, EVENT_SIZE_LEAST);
+    bool is_wanted = loading->options->timeline == TIMELINE_EVENTS; /* or else they are only counted */
+    timeline->events = is_wanted ? arena_allocate(loading->arena, count, sizeof(*timeline->events)) : NULL;
     timeline->event_count = 0;
     uint64_t start_ns = 0;
     for (uint32_t i = 0; i < count; i++) {
-        start_ns += unpack_at_most(unpacker, timeline->end_ns - start_ns);
-        uint64_t duration_ns = unpack_at_most(unpacker, timeline->end_ns - start_ns);
-        uint64_t tag = unpack_number(unpacker);
-        uint64_t subject = unpack_number(unpacker);
+        start_ns += unpack_at_most(body, timeline->end_ns - start_ns);
+        uint64_t duration_ns = unpack_at_most(body, timeline->end_ns - start_ns);
+        uint64_t tag = unpack_number(body);
+        uint64_t subject = unpack_number(body);
         uint8_t kind = tag % (1 << KIND_BITS);
         if (kind >= EVENT_KIND_COUNT)
             continue;
-        unpack_require(unpacker,
+        unpack_require(body,
                        subject < (kind == EVENT_MARK ? timeline->mark_name_count : timeline->path_count) &&
                            (kind != EVENT_CALL || subject > 0));
-        if (arena)
+        if (is_wanted)
             timeline->events[timeline->event_count] =
                 (struct event){start_ns, duration_ns, (uint32_t)subject, kind, tag >> KIND_BITS & ALL_FLAGS};
         timeline->event_count++;
     }
 }
 
-void pack_slowest(struct packer *packer, const struct timeline *timeline)
+static void pack_slowest(struct packer *packer, const struct timeline *timeline)
 {
     pack_number(packer, timeline->slowest_count);
     for (size_t i = 0; i < timeline->slowest_count; i++) {
@@ -101,17 +106,49 @@ void pack_slowest(struct packer *packer, const struct timeline *timeline)
     }
 }
 
-void unpack_slowest(struct unpacker *unpacker, struct timeline *timeline, struct arena *arena)
+void load_slowest(struct loading *loading, struct unpacker *body)
 {
-    timeline->slowest_count = unpack_count(unpacker, SLOW_CALL_SIZE_LEAST);
-    timeline->slowest = arena_allocate(arena, timeline->slowest_count, sizeof(*timeline->slowest));
+    struct timeline *timeline = loading->thread->timeline;
+    timeline->slowest_count = unpack_count(body, SLOW_CALL_SIZE_LEAST);
+    timeline->slowest = arena_allocate(loading->arena, timeline->slowest_count, sizeof(*timeline->slowest));
     for (size_t i = 0; i < timeline->slowest_count; i++) {
         struct slow_call *call = &timeline->slowest[i];
-        call->start_ns = unpack_number(unpacker);
-        call->duration_ns = unpack_number(unpacker);
-        call->ordinal = unpack_number(unpacker);
-        call->path = (uint32_t)unpack_at_most(unpacker, timeline->path_count - 1);
-        call->flags = unpack_number(unpacker) & ALL_FLAGS;
-        unpack_require(unpacker, call->path > 0);
+        call->start_ns = unpack_number(body);
+        call->duration_ns = unpack_number(body);
+        call->ordinal = unpack_number(body);
+        call->path = (uint32_t)unpack_at_most(body, timeline->path_count - 1);
+        call->flags = unpack_number(body) & ALL_FLAGS;
+        unpack_require(body, call->path > 0);
     }
+}
+
+void save_timeline(struct saving *saving, const struct thread *thread)
+{
+    const struct timeline *timeline = thread->timeline;
+    save_fields(saving, SAVED_TIMELINE, &timeline_layout, timeline);
+    pack_paths(&saving->body, thread, saving->frame_numbers);
+    end_record(saving, SAVED_PATHS);
+    for (uint32_t i = 0; i < timeline->mark_name_count; i++)
+        save_text(saving, SAVED_MARK_NAME, timeline->mark_names[i]);
+    pack_events(&saving->body, timeline);
+    end_record(saving, SAVED_EVENTS);
+    pack_slowest(&saving->body, timeline);
+    end_record(saving, SAVED_SLOWEST);
+}
+
+void load_timeline(struct loading *loading, struct unpacker *body)
+{
+    struct timeline *timeline = arena_allocate(loading->arena, 1, sizeof(*timeline));
+    unpack_fields(body, &timeline_layout, timeline, NULL);
+    unpack_require(body, !loading->thread->timeline && timeline->start_ns <= timeline->complete_from_ns &&
+                             timeline->complete_from_ns <= timeline->end_ns);
+    loading->thread->timeline = timeline;
+}
+
+void load_mark_name(struct loading *loading, struct unpacker *body)
+{
+    struct timeline *timeline = loading->thread->timeline;
+    timeline->mark_names =
+        make_room(loading->arena, timeline->mark_names, timeline->mark_name_count, sizeof(const char *));
+    timeline->mark_names[timeline->mark_name_count++] = arena_copy(loading->arena, unpack_text(body));
 }

@@ -1,5 +1,6 @@
-#include "post/formats/saved/trees.h"
-
+/* The METRICS record, which names a file's columns, and the TREE records, which have values in those
+ * columns. */
+#include "post/formats/saved/records.h"
 #include "runtime/trace_format.h"
 
 #include <math.h>
@@ -7,22 +8,23 @@
 
 enum { NODE_SIZE_LEAST = 5, STEP_SIZE_LEAST = 2, REAL_CALLS = 1, WHOLE_CALLS_MAX = 1 << 24 };
 
-void pack_metrics(struct packer *packer)
+void save_metrics(struct saving *saving)
 {
-    pack_number(packer, METRIC_COUNT);
+    pack_number(&saving->body, METRIC_COUNT);
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        pack_text(packer, saved_metric_names[metric]);
+        pack_text(&saving->body, saved_metric_names[metric]);
+    end_record(saving, SAVED_METRICS);
 }
 
-void unpack_metrics(struct unpacker *unpacker, struct saved_key *key)
+void load_metrics(struct loading *loading, struct unpacker *body)
 {
-    key->column_count = (uint32_t)unpack_at_most(unpacker, SAVED_COLUMNS_MAX);
-    for (uint32_t i = 0; i < key->column_count; i++) {
-        const char *name = unpack_text(unpacker);
+    loading->column_count = (uint32_t)unpack_at_most(body, SAVED_COLUMNS_MAX);
+    for (uint32_t i = 0; i < loading->column_count; i++) {
+        const char *name = unpack_text(body);
         enum metric metric = 0;
         while (metric < METRIC_COUNT && strcmp(saved_metric_names[metric], name) != 0)
             metric++;
-        key->columns[i] = metric;
+        loading->columns[i] = metric;
     }
 }
 
@@ -38,13 +40,13 @@ static void pack_calls(struct packer *packer, float calls)
     pack_fixed(packer, bits, sizeof(bits));
 }
 
-static float unpack_calls(struct unpacker *unpacker)
+static float unpack_calls(struct unpacker *body)
 {
-    uint64_t number = unpack_number(unpacker);
+    uint64_t number = unpack_number(body);
     float calls = (float)(number >> 1);
     if (number == REAL_CALLS)
-        memcpy(&calls, &(uint32_t){(uint32_t)unpack_fixed(unpacker, sizeof(calls))}, sizeof(calls));
-    return unpack_require(unpacker, calls >= 0 && calls <= 0x1p64F) ? calls : 0;
+        memcpy(&calls, &(uint32_t){(uint32_t)unpack_fixed(body, sizeof(calls))}, sizeof(calls));
+    return unpack_require(body, calls >= 0 && calls <= 0x1p64F) ? calls : 0;
 }
 
 static void pack_durations(struct packer *packer, const struct distribution *durations)
@@ -60,20 +62,19 @@ static void pack_durations(struct packer *packer, const struct distribution *dur
     }
 }
 
-static struct distribution *unpack_durations(struct unpacker *unpacker)
+static struct distribution *unpack_durations(struct unpacker *body)
 {
-    uint64_t shortest_ns = unpack_number(unpacker);
-    uint64_t longest_ns = shortest_ns + unpack_at_most(unpacker, UINT64_MAX - shortest_ns);
-    uint32_t count = unpack_count(unpacker, STEP_SIZE_LEAST);
+    uint64_t shortest_ns = unpack_number(body);
+    uint64_t longest_ns = shortest_ns + unpack_at_most(body, UINT64_MAX - shortest_ns);
+    uint32_t count = unpack_count(body, STEP_SIZE_LEAST);
     struct distribution *durations = allocate(1, sizeof(*durations) + count * sizeof(*durations->steps));
     durations->shortest_ns = shortest_ns;
     durations->longest_ns = longest_ns;
     uint32_t next = trace_histogram_position(shortest_ns);
     uint32_t last = trace_histogram_position(longest_ns);
-    while (durations->step_count < count && unpack_require(unpacker, next <= last)) {
-        uint32_t position = next + (uint32_t)unpack_at_most(unpacker, last - next);
-        durations->steps[durations->step_count++] =
-            (struct distribution_step){position, unpack_calls(unpacker)};
+    while (durations->step_count < count && unpack_require(body, next <= last)) {
+        uint32_t position = next + (uint32_t)unpack_at_most(body, last - next);
+        durations->steps[durations->step_count++] = (struct distribution_step){position, unpack_calls(body)};
         next = position + 1;
     }
     return durations;
@@ -93,46 +94,33 @@ static void pack_measures(struct packer *packer, const struct measures *measures
         pack_durations(packer, measures->durations);
 }
 
-static struct measures unpack_measures(struct unpacker *unpacker, const struct saved_key *key)
+static struct measures unpack_measures(const struct loading *loading, struct unpacker *body)
 {
-    uint64_t known = unpack_number(unpacker);
-    uint64_t present = unpack_number(unpacker);
-    uint64_t marks = unpack_number(unpacker);
+    uint64_t known = unpack_number(body);
+    uint64_t present = unpack_number(body);
+    uint64_t marks = unpack_number(body);
     struct measures measures = {.marks = (uint16_t)(marks / 2)};
-    unpack_require(unpacker, (present & ~known) == 0);
+    unpack_require(body, (present & ~known) == 0);
     for (; known; known &= known - 1) {
         uint32_t column = (uint32_t)__builtin_ctzll(known);
-        uint64_t value = present >> column & 1 ? unpack_number(unpacker) : 0;
-        if (unpack_require(unpacker, column < key->column_count) && key->columns[column] < METRIC_COUNT)
-            measures_record(&measures, key->columns[column], value);
+        uint64_t value = present >> column & 1 ? unpack_number(body) : 0;
+        if (unpack_require(body, column < loading->column_count) && loading->columns[column] < METRIC_COUNT)
+            measures_record(&measures, loading->columns[column], value);
     }
     if (marks % 2)
-        measures.durations = unpack_durations(unpacker);
+        measures.durations = unpack_durations(body);
     return measures;
 }
 
-void pack_tree(struct packer *packer, const struct tree *tree, const uint32_t *numbers)
+void save_tree(struct saving *saving, const struct tree *tree)
 {
-    pack_number(packer, tree->count - 1);
+    pack_number(&saving->body, tree->count - 1);
     for (uint32_t i = 1; i < tree->count; i++) {
-        pack_number(packer, i - 1 - tree->nodes[i].parent);
-        pack_number(packer, numbers[tree->nodes[i].frame]);
-        pack_measures(packer, &tree->nodes[i].measures);
+        pack_number(&saving->body, i - 1 - tree->nodes[i].parent);
+        pack_number(&saving->body, saving->frame_numbers[tree->nodes[i].frame]);
+        pack_measures(&saving->body, &tree->nodes[i].measures);
     }
-}
-
-static const struct loaded_frame *unpack_frame(struct unpacker *unpacker, const struct saved_key *key)
-{
-    uint64_t number = unpack_at_most(unpacker, key->frame_count - 1);
-    unpack_require(unpacker, number > 0);
-    return &key->frames[number];
-}
-
-uint32_t unpack_called_frame(struct unpacker *unpacker, const struct saved_key *key)
-{
-    const struct loaded_frame *frame = unpack_frame(unpacker, key);
-    unpack_require(unpacker, !frame->is_line);
-    return frame->frame;
+    end_record(saving, SAVED_TREE);
 }
 
 /* Moves a node's time to a line below it. Its counts stay. */
@@ -164,17 +152,16 @@ static uint32_t add_node(struct tree *tree, uint32_t parent, const struct loaded
     return node;
 }
 
-void unpack_tree(struct unpacker *unpacker, const struct saved_key *key, const struct read_options *options,
-                 struct tree *tree)
+void load_tree(struct loading *loading, struct unpacker *body)
 {
-    uint32_t count = unpack_count(unpacker, NODE_SIZE_LEAST);
+    uint32_t count = unpack_count(body, NODE_SIZE_LEAST);
     uint32_t *nodes = allocate(count + 1, sizeof(*nodes));
-    for (uint32_t i = 1; i <= count && !unpacker->failed; i++) {
-        uint32_t parent = nodes[i - 1 - unpack_at_most(unpacker, i - 1)];
-        const struct loaded_frame *frame = unpack_frame(unpacker, key);
-        struct measures measures = unpack_measures(unpacker, key);
-        if (unpack_require(unpacker, !frame->is_line || parent != ROOT_NODE))
-            nodes[i] = add_node(tree, parent, frame, &measures, options);
+    for (uint32_t i = 1; i <= count && !body->failed; i++) {
+        uint32_t parent = nodes[i - 1 - unpack_at_most(body, i - 1)];
+        const struct loaded_frame *frame = unpack_frame(loading, body);
+        struct measures measures = unpack_measures(loading, body);
+        if (unpack_require(body, !frame->is_line || parent != ROOT_NODE))
+            nodes[i] = add_node(&loading->part->tree, parent, frame, &measures, loading->options);
         measures_deinit(&measures);
     }
     free(nodes);

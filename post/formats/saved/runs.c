@@ -1,0 +1,147 @@
+/* The records of a run and its threads. */
+#include "post/formats/saved/records.h"
+
+static void save_part(struct saving *saving, const struct thread *part)
+{
+    for (size_t i = 0; part->labels && i < part->labels->count; i++)
+        save_fields(saving, SAVED_LABEL, &label_layout, &part->labels->items[i]);
+    save_fields(saving, SAVED_THREAD, &thread_layout, part);
+    if (part->stack_depth) {
+        pack_number(&saving->body, part->stack_depth);
+        for (uint32_t i = 0; i < part->stack_depth; i++)
+            pack_number(&saving->body, saving->frame_numbers[part->stack[i]]);
+        end_record(saving, SAVED_STACK);
+    }
+    if (part->tree.count > 1)
+        save_tree(saving, &part->tree);
+}
+
+void save_run(struct saving *saving, const struct run *run)
+{
+    struct run facts = *run;
+    if (facts.ending == RUN_STILL_RUNNING)
+        facts.ending = RUN_SNAPSHOT;
+    facts.saved.origin = run_origin(run);
+    const struct saved_command command = command_to_save(&saving->stand_ins, run);
+    pack_fields(&saving->body, &command_layout, &command);
+    save_fields(saving, SAVED_RUN, &run_layout, &facts);
+    for (size_t i = 0; i < run->tag_count; i++)
+        save_fields(saving, SAVED_TAG, &label_layout, &run->tags[i]);
+    for (size_t i = 0; i < run->module_count; i++)
+        save_fields(saving, SAVED_MODULE, &module_layout, &run->modules[i]);
+    for (size_t i = 0; i < run->build_note_count; i++)
+        save_text(saving, SAVED_BUILD_NOTE, run->build_notes[i]);
+    for (const struct heap *heap = run->heaps; heap; heap = heap->next)
+        save_heap(saving, heap);
+    for (const struct thread *thread = run->threads; thread; thread = thread->next) {
+        if (thread->labels)
+            continue;
+        for (const struct thread *part = thread; part; part = thread_next_part(part))
+            save_part(saving, part);
+        if (thread->timeline)
+            save_timeline(saving, thread);
+    }
+}
+
+/* The array doubles whenever its count is a power of two. */
+void *make_room(struct arena *arena, const void *items, size_t count, size_t item_size)
+{
+    if (count & (count - 1))
+        return (void *)items;
+    void *larger = arena_allocate(arena, count ? 2 * count : 1, item_size);
+    return count ? memcpy(larger, items, count * item_size) : larger;
+}
+
+/* A run ends with the file, or where the next begins. */
+void load_end(struct loading *loading, struct unpacker *body)
+{
+    (void)body;
+    if (loading->run)
+        load_command(loading->arena, loading->run, &loading->command);
+    loading->command = (struct saved_command){0};
+}
+
+void load_run(struct loading *loading, struct unpacker *body)
+{
+    load_end(loading, body);
+    struct unpacker again = *body;
+    unpack_fields(&again, &command_layout, &loading->command, loading->arena);
+    unpack_require(body, !again.failed);
+    struct run *run = loading->run = profile_add_run(loading->profile, loading->path);
+    loading->first_run = loading->first_run ? loading->first_run : run;
+    loading->thread = loading->part = NULL;
+    loading->heap = NULL;
+    unpack_fields(body, &run_layout, run, loading->arena);
+    run->has_line_frames &= read_splits_callers_by_line(loading->options);
+    uint32_t columns = run->default_metrics;
+    run->default_metrics = 0;
+    for (uint32_t i = 0; i < loading->column_count && columns; i++, columns /= 2)
+        if (columns % 2 && loading->columns[i] < METRIC_COUNT)
+            run->default_metrics |= 1U << loading->columns[i];
+}
+
+static void append_label(struct loading *loading, struct unpacker *body, const struct label **labels,
+                         size_t *count)
+{
+    struct label label = {0};
+    unpack_fields(body, &label_layout, &label, loading->arena);
+    if (!unpack_require(body, label.key && label.value &&
+                                  (*count == 0 || strcmp((*labels)[*count - 1].key, label.key) < 0)))
+        return;
+    struct label *longer = make_room(loading->arena, *labels, *count, sizeof(label));
+    longer[(*count)++] = label;
+    *labels = longer;
+}
+
+void load_tag(struct loading *loading, struct unpacker *body)
+{
+    append_label(loading, body, &loading->run->tags, &loading->run->tag_count);
+}
+
+void load_module(struct loading *loading, struct unpacker *body)
+{
+    struct run *run = loading->run;
+    struct run_module module = {0};
+    unpack_fields(body, &module_layout, &module, loading->arena);
+    unpack_require(body, module.path != NULL);
+    run->modules = make_room(loading->arena, run->modules, run->module_count, sizeof(module));
+    run->modules[run->module_count++] = module;
+}
+
+void load_build_note(struct loading *loading, struct unpacker *body)
+{
+    struct run *run = loading->run;
+    run->build_notes =
+        make_room(loading->arena, run->build_notes, run->build_note_count, sizeof(const char *));
+    run->build_notes[run->build_note_count++] = arena_copy(loading->arena, unpack_text(body));
+}
+
+void load_label(struct loading *loading, struct unpacker *body)
+{
+    append_label(loading, body, &loading->labels.items, &loading->labels.count);
+}
+
+void load_thread(struct loading *loading, struct unpacker *body)
+{
+    struct thread *part = loading->part = profile_add_thread(loading->profile, loading->run, NULL, 0);
+    part->thread_count = 0;
+    unpack_fields(body, &thread_layout, part, loading->arena);
+    if (loading->labels.count == 0) {
+        loading->thread = part;
+    } else if (unpack_require(body, loading->thread != NULL)) {
+        struct label_set *labels = arena_allocate(loading->arena, 1, sizeof(*labels));
+        *labels = loading->labels;
+        part->labels = labels;
+    }
+    loading->labels.count = 0;
+}
+
+void load_stack(struct loading *loading, struct unpacker *body)
+{
+    uint32_t depth = unpack_count(body, 1);
+    uint32_t *stack = arena_allocate(loading->arena, depth, sizeof(*stack));
+    for (uint32_t i = 0; i < depth; i++)
+        stack[i] = unpack_called_frame(loading, body);
+    loading->part->stack = stack;
+    loading->part->stack_depth = depth;
+}
