@@ -7,9 +7,9 @@
 #include <string.h>
 
 #define SEE_HELP "Run 'iflame-fleet --help' for the commands and options."
-#define DEFAULT_PATIENCE_NS (60 * NS_PER_SECOND)
+#define DEFAULT_RETRY_NS (60 * NS_PER_SECOND)
 /* Whoever pulls is waiting. A pusher's next round tries again anyway, and looks for new traces first. */
-#define SHORT_PATIENCE_NS (5 * NS_PER_SECOND)
+#define SHORT_RETRY_NS (5 * NS_PER_SECOND)
 
 enum { FIRST_CODE = 1000, BOTH = FLEET_PUSH | FLEET_PULL };
 
@@ -81,7 +81,7 @@ static const struct rule {
     {"credentials", "FILE", BOTH, take_text, AT(credentials_file), "take the variables below from this file"},
     {"ca-file", "FILE", BOTH, take_text, AT(influx.http.ca_file),
      "trust these certificates, not the system's"},
-    {"retry-for", "DURATION", BOTH, take_duration, AT(influx.patience_ns), "how long to wait for the server"},
+    {"retry-for", "DURATION", BOTH, take_duration, AT(influx.retry_ns), "how long to wait for the server"},
     {"tag", "KEY=VALUE", FLEET_PUSH, take_label, AT(push.tags), "add a tag"},
     {"every", "DURATION", FLEET_PUSH, take_period, AT(push.period_ns),
      "keep sending what is new, until stopped"},
@@ -208,7 +208,7 @@ bool fleet_options_parse(struct fleet_options *options, int argc, char **argv, s
         .error = error,
     };
     bool given[COUNT_OF(rules)] = {0};
-    options->influx.patience_ns = -1;
+    options->influx.retry_ns = -1;
     if (!take_options(&parser, argc, argv, given))
         return false;
     if (options->command)
@@ -216,7 +216,7 @@ bool fleet_options_parse(struct fleet_options *options, int argc, char **argv, s
     if (!take_command(options, argv + optind, argc - optind, given, error))
         return false;
     bool is_hurried = options->command == FLEET_PULL || options->push.period_ns;
-    if (options->influx.patience_ns < 0)
-        options->influx.patience_ns = is_hurried ? SHORT_PATIENCE_NS : DEFAULT_PATIENCE_NS;
+    if (options->influx.retry_ns < 0)
+        options->influx.retry_ns = is_hurried ? SHORT_RETRY_NS : DEFAULT_RETRY_NS;
     return check_needs(options, error);
 }

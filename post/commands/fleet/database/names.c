@@ -1,11 +1,9 @@
 #include "post/commands/fleet/database/names.h"
 
-#include "post/commands/fleet/database/schema.h"
 #include "post/commands/fleet/influx/syntax.h"
 #include "post/support/numbers.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* A string field may hold 64 KB. A longer text goes on in FIELD_1, FIELD_2 and so on. */
@@ -21,7 +19,7 @@ static const char *piece_field(struct arena *arena, const char *field, unsigned 
     return piece ? arena_print(arena, "frame_%s_%u", field, piece) : arena_print(arena, "frame_%s", field);
 }
 
-static void put_text(FILE *out, struct arena *arena, const char *field, const char *text)
+static void print_text(struct influx *influx, struct arena *arena, const char *field, const char *text)
 {
     if (!text)
         return;
@@ -31,36 +29,32 @@ static void put_text(FILE *out, struct arena *arena, const char *field, const ch
         size_t length = strnlen(text, PIECE_BYTES_MAX);
         while ((text[length] & 0xc0) == 0x80) /* within a character */
             length--;
-        fprintf(out, ",%s=", piece_field(arena, field, piece++));
-        put_line_string(out, text, length);
+        influx_print(influx, ",%s=%s", piece_field(arena, field, piece++),
+                     double_quoted(arena, arena_print(arena, "%.*s", (int)length, text)));
         text += length;
     } while (*text);
 }
 
-void put_frame(FILE *out, const char *tags, const struct frame *frame)
+void print_frame(struct influx *influx, const char *tags, const struct frame *frame)
 {
     struct arena arena = {0};
-    fprintf(out, FRAMES_MEASUREMENT "%s,frame=%s frame_line=%" PRIu32 "i", tags, format_id(frame->id).text,
-            frame->line);
-    put_text(out, &arena, "kind", frame->kind < COUNT_OF(kind_names) ? kind_names[frame->kind] : NULL);
-    put_text(out, &arena, "name", frame->name);
-    put_text(out, &arena, "full_name", strcmp(frame->full_name, frame->name) != 0 ? frame->full_name : NULL);
-    put_text(out, &arena, "module", frame->module);
-    put_text(out, &arena, "file", frame->file);
+    influx_print(influx, FRAMES_MEASUREMENT "%s,frame=%s frame_line=%" PRIu32 "i", tags,
+                 format_id(frame->id).text, frame->line);
+    print_text(influx, &arena, "kind", frame->kind < COUNT_OF(kind_names) ? kind_names[frame->kind] : NULL);
+    print_text(influx, &arena, "name", frame->name);
+    print_text(influx, &arena, "full_name",
+               strcmp(frame->full_name, frame->name) != 0 ? frame->full_name : NULL);
+    print_text(influx, &arena, "module", frame->module);
+    print_text(influx, &arena, "file", frame->file);
     arena_deinit(&arena);
 }
 
 static const char *take_text(struct arena *arena, const struct row *row, const char *field)
 {
-    struct text_buffer whole;
-    text_buffer_open(&whole);
-    unsigned count = 0;
-    for (const char *piece; (piece = row_text(row, piece_field(arena, field, count))); count++)
-        fputs(piece, whole.stream);
-    char *stored = text_buffer_close(&whole);
-    const char *text = count ? influx_decode(arena, stored) : NULL;
-    free(stored);
-    return text;
+    const char *stored = NULL, *piece;
+    for (unsigned i = 0; (piece = row_text(row, piece_field(arena, field, i))); i++)
+        stored = arena_join(arena, stored, "", piece);
+    return stored ? influx_decode(arena, stored) : NULL;
 }
 
 static enum frame_kind kind_named(const char *name)
@@ -73,7 +67,7 @@ static enum frame_kind kind_named(const char *name)
 
 struct naming {
     struct frames *frames;
-    const struct map *wanted;
+    struct map wanted; /* has their ids as keys */
 };
 
 static bool take_frame(void *context, const struct row *row)
@@ -82,7 +76,7 @@ static bool take_frame(void *context, const struct row *row)
     struct frame frame = {0};
     if (!parse_id(row_tag(row, "frame"), &frame.id))
         return false;
-    if (map_find(naming->wanted, frame.id) == MAP_ABSENT)
+    if (map_find(&naming->wanted, frame.id) == MAP_ABSENT)
         return true;
     struct arena arena = {0};
     frame.kind = kind_named(row_text(row, "frame_kind"));
@@ -97,12 +91,16 @@ static bool take_frame(void *context, const struct row *row)
     return true;
 }
 
-bool load_frames(struct frames *frames, const struct map *wanted, struct influx *influx,
-                 const char *condition, struct error *error)
+bool query_frames(struct frames *frames, const struct totals *totals, struct influx *influx,
+                  const char *condition, struct error *error)
 {
-    struct naming naming = {frames, wanted};
-    return influx_query(influx, (struct row_taker){take_frame, &naming}, error,
-                        "SELECT last(frame_line), *::field FROM " FRAMES_MEASUREMENT
-                        " WHERE %s GROUP BY \"frame\"",
-                        condition);
+    struct naming naming = {.frames = frames};
+    for (uint32_t i = 0; i < totals->count; i++)
+        map_intern(&naming.wanted, totals->items[i].frame, 0);
+    bool answered = influx_query(influx, take_frame, &naming, error,
+                                 "SELECT last(frame_line), *::field FROM " FRAMES_MEASUREMENT
+                                 " WHERE %s GROUP BY \"frame\"",
+                                 condition);
+    map_deinit(&naming.wanted);
+    return answered;
 }

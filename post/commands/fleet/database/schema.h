@@ -1,5 +1,10 @@
-/* How profiles are laid out in a database; docs/fleet.md explains it. Databases outlive releases, so add to
- * the ends of these tables, and never change a name, a position or a hash. */
+/* How profiles are laid out in a database; docs/fleet.md explains it. There are three measurements. One has a
+ * point for each call path that has grown since its process's previous push, so that the sum over a range of
+ * time is the profile of that range. One has the names of the frames. The third, the "ledger", has a point
+ * for each push.
+ *
+ * Databases outlive releases, so add to the ends of these tables, and never change a name, a position or a
+ * hash. */
 #ifndef IFLAME_POST_COMMANDS_FLEET_DATABASE_SCHEMA_H
 #define IFLAME_POST_COMMANDS_FLEET_DATABASE_SCHEMA_H
 
@@ -29,7 +34,7 @@ uint64_t path_hash(uint64_t parent_path, uint64_t frame_id);
 /* Reads what format_id() wrote. */
 bool parse_id(const char *text, uint64_t *id);
 
-/* Which metrics are known, and the marks, as one number. Those of merged paths are joined with |. */
+/* The field "traits" has a bit for each metric that is known on a path, and for each of its marks. */
 uint64_t traits_of(const struct measures *measures);
 void traits_apply(uint64_t traits, struct measures *measures);
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const struct path_total empty_path_total;
+
 void totals_deinit(struct totals *totals)
 {
     free(totals->items);
@@ -23,30 +25,25 @@ struct path_total *totals_at(struct totals *totals, uint64_t path, uint64_t pare
 const struct path_total *totals_find(const struct totals *totals, uint64_t path)
 {
     uint32_t index = map_find(&totals->by_path, path);
-    return index == MAP_ABSENT ? NULL : &totals->items[index];
+    return index == MAP_ABSENT ? &empty_path_total : &totals->items[index];
 }
 
-bool path_total_is_zero(const struct path_total *total)
+bool path_totals_agree(const struct path_total *one, const struct path_total *other)
 {
-    for (size_t i = 0; i < PATH_FIELD_COUNT; i++)
-        if (total->values[i])
-            return false;
-    return true;
+    return memcmp(one->values, other->values, sizeof(one->values)) == 0;
 }
 
 static bool is_within(const struct totals *part, const struct totals *whole)
 {
-    for (const struct path_total *one = part->items; one < part->items + part->count; one++) {
-        const struct path_total *other = totals_find(whole, one->path);
-        if (other ? memcmp(one->values, other->values, sizeof(one->values)) != 0 : !path_total_is_zero(one))
+    for (uint32_t i = 0; i < part->count; i++)
+        if (!path_totals_agree(&part->items[i], totals_find(whole, part->items[i].path)))
             return false;
-    }
     return true;
 }
 
 bool totals_agree(const struct totals *one, const struct totals *other)
 {
-    return (!one->count || is_within(one, other)) && (!other->count || is_within(other, one)) &&
+    return is_within(one, other) && is_within(other, one) &&
            memcmp(one->run_values, other->run_values, sizeof(one->run_values)) == 0;
 }
 
@@ -109,11 +106,9 @@ bool totals_add_stored(struct totals *totals, struct influx *influx, const char 
         &arena, "FROM " PATHS_MEASUREMENT " WHERE %s GROUP BY \"path\", \"parent\", \"frame\"", condition);
     /* Every point has traits. Asked for second, they bring the ancestors of all paths that have sums, even
      * while a push is under way. */
-    bool added = influx_query(influx, (struct row_taker){take_path_sums, totals}, error, "SELECT %s %s",
-                              path_sums, of_paths) &&
-                 influx_query(influx, (struct row_taker){take_traits, totals}, error,
-                              "SELECT distinct(traits) %s", of_paths) &&
-                 influx_query(influx, (struct row_taker){take_run_sums, totals}, error,
+    bool added = influx_query(influx, take_path_sums, totals, error, "SELECT %s %s", path_sums, of_paths) &&
+                 influx_query(influx, take_traits, totals, error, "SELECT distinct(traits) %s", of_paths) &&
+                 influx_query(influx, take_run_sums, totals, error,
                               "SELECT %s FROM " LEDGER_MEASUREMENT " WHERE %s", run_sums, condition);
     arena_deinit(&arena);
     return added;

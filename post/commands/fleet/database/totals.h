@@ -1,4 +1,6 @@
-/* The sums of the stored fields for each path: as a trace has them, or as the server adds them up. */
+/* The figures of each call path, by the hash that the database knows the path by. A push makes one such table
+ * from a trace and one from the server's sums, and sends their difference. A pull makes a tree from the
+ * server's. */
 #ifndef IFLAME_POST_COMMANDS_FLEET_DATABASE_TOTALS_H
 #define IFLAME_POST_COMMANDS_FLEET_DATABASE_TOTALS_H
 
@@ -27,12 +29,12 @@ void totals_deinit(struct totals *totals);
 /* Adds an empty path if there is none. */
 struct path_total *totals_at(struct totals *totals, uint64_t path, uint64_t parent, uint64_t frame);
 
-/* NULL if there is no such path. */
+/* Returns `empty_path_total`, which is all zeros, if there is no such path. */
+extern const struct path_total empty_path_total;
 const struct path_total *totals_find(const struct totals *totals, uint64_t path);
 
-bool path_total_is_zero(const struct path_total *total);
-
-/* Whether all sums agree. A missing path is one of zeros. */
+/* Whether all sums agree. */
+bool path_totals_agree(const struct path_total *one, const struct path_total *other);
 bool totals_agree(const struct totals *one, const struct totals *other);
 
 /* Adds the sums of the points that meet an InfluxQL condition. `prefix` goes before each field's name. */

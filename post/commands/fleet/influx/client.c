@@ -4,6 +4,7 @@
 #include "post/commands/fleet/support/console.h"
 #include "post/commands/fleet/support/times.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -111,25 +112,18 @@ static bool post_once(struct influx *influx, const struct http_request *request,
     return false;
 }
 
-static void start_over(struct reply *reply)
-{
-    struct row_taker taker = reply->taker;
-    reply_deinit(reply);
-    *reply = (struct reply){.taker = taker};
-}
-
 static bool post(struct influx *influx, const struct http_request *request, struct error *error)
 {
     int64_t deadline = 0;
     for (unsigned failures = 0; !post_once(influx, request, error); failures++) {
         int64_t now = monotonic_ns();
         if (failures == 0)
-            deadline = now + influx->settings->patience_ns;
+            deadline = now + influx->settings->retry_ns;
         if (influx->failure != INFLUX_UNAVAILABLE || influx->was_cut || now >= deadline ||
             stop_is_requested())
             return false;
         if (request->reply)
-            start_over(request->reply);
+            reply_clear(request->reply);
         if (failures == 0)
             say("%s; trying again", error->cause);
         int64_t next = now + back_off_ns(failures);
@@ -165,7 +159,7 @@ static size_t whole_lines(const char *lines, size_t size, size_t limit)
 bool influx_flush(struct influx *influx, struct error *error)
 {
     struct arena arena = {0};
-    const char *database = http_escape(influx->http, &arena, influx->settings->database);
+    const char *database = url_escape(&arena, influx->settings->database);
     struct http_request request = {.target = arena_print(&arena, "/write?db=%s", database)};
     char *lines = text_buffer_close(&influx->lines);
     text_buffer_open(&influx->lines);
@@ -187,46 +181,49 @@ bool influx_flush(struct influx *influx, struct error *error)
     return left == 0;
 }
 
-bool influx_end_line(struct influx *influx, struct error *error)
+void influx_print(struct influx *influx, const char *format, ...)
 {
-    putc('\n', influx_line(influx));
-    /* Stopping short of the size leaves no stray line for a request of its own. */
-    return (size_t)ftell(influx_line(influx)) < influx->batch_size / 8 * 7 || influx_flush(influx, error);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(influx->lines.stream, format, arguments);
+    va_end(arguments);
 }
 
-bool influx_query(struct influx *influx, struct row_taker taker, struct error *error, const char *format, ...)
+bool influx_end_point(struct influx *influx, int64_t time, struct error *error)
+{
+    influx_print(influx, " %" PRId64 "\n", time);
+    /* Stopping short of the size leaves no stray line for a request of its own. */
+    return (size_t)ftell(influx->lines.stream) < influx->batch_size / 8 * 7 || influx_flush(influx, error);
+}
+
+bool influx_query(struct influx *influx, row_handler *handle, void *context, struct error *error,
+                  const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *statement = allocate_text_list(format, arguments);
     va_end(arguments);
     struct arena arena = {0};
-    struct reply reply = {.taker = taker};
+    struct reply reply = {.handle = handle, .context = context};
     struct http_request request = {
         .target = arena_print(&arena, "/query?db=%s&epoch=ns&chunked=true&chunk_size=%d",
-                              http_escape(influx->http, &arena, influx->settings->database), CHUNK_ROWS),
-        .body = arena_print(&arena, "q=%s", http_escape(influx->http, &arena, statement)),
+                              url_escape(&arena, influx->settings->database), CHUNK_ROWS),
+        .body = arena_print(&arena, "q=%s", url_escape(&arena, statement)),
         .reply = &reply,
     };
     request.size = strlen(request.body);
     bool answered = post(influx, &request, error);
-    reply_deinit(&reply);
+    reply_clear(&reply);
     arena_deinit(&arena);
     free(statement);
     return answered;
 }
 
-static bool ignore_row(void *context, const struct row *row)
-{
-    (void)context, (void)row;
-    return true;
-}
-
 bool influx_create_database(struct influx *influx, struct error *error)
 {
     struct arena arena = {0};
-    bool created = influx_query(influx, (struct row_taker){.take = ignore_row}, error, "CREATE DATABASE %s",
-                                influxql_identifier(&arena, influx->settings->database));
+    bool created = influx_query(influx, NULL, NULL, error, "CREATE DATABASE %s",
+                                double_quoted(&arena, influx->settings->database));
     arena_deinit(&arena);
     return created;
 }

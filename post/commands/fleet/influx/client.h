@@ -1,5 +1,5 @@
-/* Writes to and queries one database through InfluxDB's 1.x API. What may pass is tried again, with
- * back-off, so every write must be one that does no harm when it is repeated. */
+/* Writes to and queries one database through InfluxDB's 1.x API. A request that fails for a passing reason is
+ * tried again, with back-off, so every write must be one that does no harm when it is repeated. */
 #ifndef IFLAME_POST_COMMANDS_FLEET_INFLUX_CLIENT_H
 #define IFLAME_POST_COMMANDS_FLEET_INFLUX_CLIENT_H
 
@@ -9,13 +9,13 @@
 struct influx_settings {
     struct http_settings http;
     const char *database;
-    int64_t patience_ns; /* for how long a request is tried again */
+    int64_t retry_ns; /* for how long a request is tried again */
 };
 
 enum influx_failure {
-    INFLUX_REFUSED,     /* this request, which says nothing of others */
+    INFLUX_REFUSED,     /* this request failed, which says nothing of others */
     INFLUX_HOPELESS,    /* the same, and no change to the server will help */
-    INFLUX_UNAVAILABLE, /* for now */
+    INFLUX_UNAVAILABLE, /* the server may answer later */
     INFLUX_DENIED,      /* no request will succeed with these settings */
     INFLUX_NO_DATABASE,
     INFLUX_TOO_LARGE,
@@ -35,21 +35,19 @@ struct influx {
 bool influx_init(struct influx *influx, const struct influx_settings *settings, struct error *error);
 void influx_deinit(struct influx *influx);
 
-/* Print a point to this stream, without its newline, and then call influx_end_line(). */
-static inline FILE *influx_line(struct influx *influx)
-{
-    return influx->lines.stream;
-}
+/* Adds to the point that is being made, in the line protocol. */
+PRINTF_FORMAT(2, 3) void influx_print(struct influx *influx, const char *format, ...);
 
-/* Sends the lines so far if they fill a batch. After a failure of either call, none is left. */
-bool influx_end_line(struct influx *influx, struct error *error);
+/* Gives the point its timestamp, and sends the points so far if they fill a batch. After a failure of
+ * either call, none is left. */
+bool influx_end_point(struct influx *influx, int64_t time, struct error *error);
 bool influx_flush(struct influx *influx, struct error *error);
 
 /* Runs one statement, and succeeds only if its whole answer was taken. Times come as nanoseconds.
  * It is not tried again once a row was taken. */
-PRINTF_FORMAT(4, 5)
-bool influx_query(struct influx *influx, struct row_taker taker, struct error *error, const char *format,
-                  ...);
+PRINTF_FORMAT(5, 6)
+bool influx_query(struct influx *influx, row_handler *handle, void *context, struct error *error,
+                  const char *format, ...);
 
 bool influx_create_database(struct influx *influx, struct error *error);
 

@@ -1,4 +1,5 @@
-/* Who we are to the server. No message that these functions make holds any part of a secret. */
+/* The user and password, or the token, that the server is given. No message that these functions make holds
+ * any part of a secret. The texts belong to the arena or the environment. */
 #ifndef IFLAME_POST_COMMANDS_FLEET_INFLUX_CREDENTIALS_H
 #define IFLAME_POST_COMMANDS_FLEET_INFLUX_CREDENTIALS_H
 

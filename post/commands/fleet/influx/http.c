@@ -21,14 +21,6 @@ struct http {
     int64_t start_ns;
 };
 
-static bool has_part(CURLU *url, CURLUPart which)
-{
-    char *part = NULL;
-    bool has = curl_url_get(url, which, &part, 0) == CURLUE_OK;
-    curl_free(part);
-    return has;
-}
-
 static bool is_loopback(CURLU *url)
 {
     char *host;
@@ -51,8 +43,8 @@ static bool check_url(const char *text, bool *is_local, struct error *error)
     CURLU *url = curl_url();
     bool is_valid = url && (has_scheme(text, "http://") || has_scheme(text, "https://")) &&
                     curl_url_set(url, CURLUPART_URL, text, 0) == CURLUE_OK;
-    bool has_more = strchr(text, '@') ||
-                    (is_valid && (has_part(url, CURLUPART_QUERY) || has_part(url, CURLUPART_FRAGMENT)));
+    const char *query = strpbrk(text, "?#");
+    bool has_more = strchr(text, '@') || (is_valid && query && query[1]);
     *is_local = is_valid && is_loopback(url);
     curl_url_cleanup(url);
     if (has_more)
@@ -143,8 +135,6 @@ struct http *http_create(const struct http_settings *settings, struct error *err
 
 void http_destroy(struct http *http)
 {
-    if (!http)
-        return;
     curl_easy_cleanup(http->curl);
     curl_slist_free_all(http->write_headers);
     curl_slist_free_all(http->query_headers);
@@ -181,9 +171,9 @@ void http_post(struct http *http, const struct http_request *request, struct htt
              code == CURLE_ABORTED_BY_CALLBACK ? "no answer came in the time left to stop" : why);
 }
 
-const char *http_escape(struct http *http, struct arena *arena, const char *text)
+const char *url_escape(struct arena *arena, const char *text)
 {
-    char *escaped = curl_easy_escape(http->curl, text, 0);
+    char *escaped = curl_escape(text, 0);
     if (!escaped)
         out_of_memory();
     const char *copy = arena_copy(arena, escaped);

@@ -41,6 +41,6 @@ void http_destroy(struct http *http);
 void http_post(struct http *http, const struct http_request *request, struct http_response *response);
 
 /* Escapes a value for a URL or a form. */
-const char *http_escape(struct http *http, struct arena *arena, const char *text);
+const char *url_escape(struct arena *arena, const char *text);
 
 #endif

@@ -50,7 +50,7 @@ static bool take_series(struct reply *reply, const json_t *series)
         row.cells = json_array_get(values, i);
         reply->row_count++;
         if (json_array_size(row.cells) != json_array_size(row.columns) ||
-            !reply->taker.take(reply->taker.context, &row))
+            (reply->handle && !reply->handle(reply->context, &row)))
             return refuse(reply, "the reply holds a row that does not fit the layout");
     }
     return true;
@@ -60,10 +60,8 @@ static bool take_chunk(struct reply *reply, const json_t *chunk)
 {
     const json_t *result = json_array_get(json_object_get(chunk, "results"), 0);
     const char *failure = json_string_value(json_object_get(result ? result : chunk, "error"));
-    if (failure)
-        return refuse(reply, failure);
-    if (!json_is_object(result))
-        return refuse(reply, "the reply is not InfluxDB's");
+    if (failure || !json_is_object(result))
+        return refuse(reply, failure ? failure : "the reply is not InfluxDB's");
     reply->is_whole = !json_is_true(json_object_get(result, "partial"));
     const json_t *all = json_object_get(result, "series");
     for (size_t i = 0; i < json_array_size(all); i++) {
@@ -76,13 +74,15 @@ static bool take_chunk(struct reply *reply, const json_t *chunk)
     return true;
 }
 
-static bool take_line(struct reply *reply)
+/* A line without its newline that does not parse was cut off, which is no fault of the server's. */
+static void take_line(struct reply *reply, bool has_newline)
 {
     json_t *chunk = json_loadb(reply->line, reply->length, 0, NULL);
-    bool taken = take_chunk(reply, chunk);
+    reply->is_whole = false;
+    if (chunk || has_newline)
+        take_chunk(reply, chunk);
     json_decref(chunk);
     reply->length = 0;
-    return taken;
 }
 
 bool reply_feed(struct reply *reply, const char *bytes, size_t size)
@@ -98,26 +98,21 @@ bool reply_feed(struct reply *reply, const char *bytes, size_t size)
         bytes += length;
         size -= length;
         if (newline)
-            take_line(reply);
+            take_line(reply, true);
     }
     return !reply->problem;
 }
 
 bool reply_finish(struct reply *reply)
 {
-    if (reply->length > 0 && !reply->problem) {
-        /* What does not parse was cut off; what does merely lacks its newline. */
-        json_t *chunk = json_loadb(reply->line, reply->length, 0, NULL);
-        reply->is_whole = false;
-        if (chunk)
-            take_chunk(reply, chunk);
-        json_decref(chunk);
-    }
+    if (reply->length > 0 && !reply->problem)
+        take_line(reply, false);
     return reply->is_whole && !reply->problem;
 }
 
-void reply_deinit(struct reply *reply)
+void reply_clear(struct reply *reply)
 {
     free(reply->line);
     free(reply->problem);
+    *reply = (struct reply){.handle = reply->handle, .context = reply->context};
 }

@@ -1,4 +1,5 @@
-/* Reads the answer to one InfluxQL statement as it arrives, a chunk at a time. */
+/* Reads the answer to one InfluxQL statement as it arrives. The server sends it in chunks, each of which is a
+ * line of JSON, and every row in them goes to a handler at once, so the whole answer is never in memory. */
 #ifndef IFLAME_POST_COMMANDS_FLEET_INFLUX_REPLY_H
 #define IFLAME_POST_COMMANDS_FLEET_INFLUX_REPLY_H
 
@@ -6,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Lives only while it is being taken. */
+/* It and its texts live only until the handler returns. */
 struct row {
     const char *measurement;
     const json_t *tags, *columns, *cells;
@@ -22,15 +23,13 @@ const json_t *row_cell(const struct row *row, const char *column);
 int64_t row_integer(const struct row *row, const char *column);
 const char *row_text(const struct row *row, const char *column);
 
-struct row_taker {
-    /* Returns false for a row that makes no sense. */
-    bool (*take)(void *context, const struct row *row);
-    void *context;
-};
+/* Returns false for a row that makes no sense. */
+typedef bool row_handler(void *context, const struct row *row);
 
-/* Starts zeroed, but for its taker. */
+/* Starts zeroed, but for the first two members. */
 struct reply {
-    struct row_taker taker;
+    row_handler *handle; /* NULL if no rows are expected */
+    void *context;
     char *line;
     size_t length, capacity;
     uint64_t row_count;
@@ -44,6 +43,7 @@ bool reply_feed(struct reply *reply, const char *bytes, size_t size);
 /* Whether the reply, which has ended, was whole and without a problem. */
 bool reply_finish(struct reply *reply);
 
-void reply_deinit(struct reply *reply);
+/* Frees what it holds, and leaves it ready for another answer. */
+void reply_clear(struct reply *reply);
 
 #endif

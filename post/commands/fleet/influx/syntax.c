@@ -3,6 +3,7 @@
 #include "post/support/utf8.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,50 +45,28 @@ const char *influx_decode(struct arena *arena, const char *stored)
     return text;
 }
 
-static void put_escaped(FILE *out, const char *text, size_t length, const char *special)
+static const char *escape(struct arena *arena, const char *text, const char *special)
 {
-    for (size_t i = 0; i < length; i++) {
-        if (strchr(special, text[i]))
-            putc('\\', out);
-        putc(text[i], out);
-    }
-}
-
-void put_line_tag(FILE *out, const char *key, const char *value)
-{
-    putc(',', out);
-    put_escaped(out, key, strlen(key), ",= ");
-    putc('=', out);
-    put_escaped(out, value, strlen(value), ",= ");
-}
-
-void put_line_string(FILE *out, const char *text, size_t length)
-{
-    putc('"', out);
-    put_escaped(out, text, length, "\"");
-    putc('"', out);
-}
-
-static const char *quoted(struct arena *arena, const char *text, char quote)
-{
-    char *result = arena_allocate(arena, strlen(text) + 2, 2);
-    char *end = result;
-    *end++ = quote;
-    for (; *text; text++) {
-        if (*text == quote || *text == '\\' || *text == '\n')
+    char *result = arena_allocate(arena, strlen(text) + 1, 2);
+    for (char *end = result; *text; text++) {
+        if (strchr(special, *text) || *text == '\\' || *text == '\n')
             *end++ = '\\';
         *end++ = (char)(*text == '\n' ? 'n' : *text);
     }
-    *end = quote;
     return result;
 }
 
-const char *influxql_identifier(struct arena *arena, const char *text)
+const char *line_protocol_tag(struct arena *arena, const char *key, const char *value)
 {
-    return quoted(arena, text, '"');
+    return arena_print(arena, ",%s=%s", escape(arena, key, ",= "), escape(arena, value, ",= "));
 }
 
-const char *influxql_string(struct arena *arena, const char *text)
+const char *double_quoted(struct arena *arena, const char *text)
 {
-    return quoted(arena, text, '\'');
+    return arena_print(arena, "\"%s\"", escape(arena, text, "\""));
+}
+
+const char *single_quoted(struct arena *arena, const char *text)
+{
+    return arena_print(arena, "'%s'", escape(arena, text, "'"));
 }

@@ -1,23 +1,23 @@
 /* Escaping for InfluxDB's two languages: the line protocol and InfluxQL.
  *
  * The line protocol cannot carry a newline in a tag, nor a backslash at its end or before a separator, and
- * replies turn invalid UTF-8 into U+FFFD. So texts are stored with those bytes, and '%', spelled as %XX. */
+ * replies turn invalid UTF-8 into U+FFFD. So texts are stored with those bytes, and '%', spelled as %XX.
+ * All results belong to the arena. */
 #ifndef IFLAME_POST_COMMANDS_FLEET_INFLUX_SYNTAX_H
 #define IFLAME_POST_COMMANDS_FLEET_INFLUX_SYNTAX_H
 
 #include "post/support/arena.h"
 
-#include <stdio.h>
-
 const char *influx_encode(struct arena *arena, const char *text);
 const char *influx_decode(struct arena *arena, const char *stored);
 
-/* For the line protocol. These take encoded text; a tag's key or value is not empty. */
-void put_line_tag(FILE *out, const char *key, const char *value); /* ",key=value" */
-void put_line_string(FILE *out, const char *text, size_t length);
+/* Gives ",key=value" for the line protocol. Both are encoded, and not empty. */
+const char *line_protocol_tag(struct arena *arena, const char *key, const char *value);
 
-/* For InfluxQL. These take any text. */
-const char *influxql_identifier(struct arena *arena, const char *text);
-const char *influxql_string(struct arena *arena, const char *text);
+/* An identifier of InfluxQL, or an encoded string in the line protocol. */
+const char *double_quoted(struct arena *arena, const char *text);
+
+/* A string of InfluxQL. */
+const char *single_quoted(struct arena *arena, const char *text);
 
 #endif

@@ -13,26 +13,26 @@ static bool take_pushes(void *context, const struct row *row)
     *pushes = (struct pushes){
         .count = row_integer(row, "count"),
         .open_count = row_integer(row, "open"),
-        .sample_hz = row_integer(row, "hz"),
-        .perf_threads = row_integer(row, "perf"),
-        .timer_threads = row_integer(row, "timer"),
-        .wait_precision_ns = row_integer(row, "waits"),
-        .partial_heap = row_integer(row, "heap"),
+        .sampling.hz = (uint32_t)row_integer(row, "hz"),
+        .sampling.perf_threads = (uint32_t)row_integer(row, "perf"),
+        .sampling.timer_threads = (uint32_t)row_integer(row, "timer"),
+        .sampling.wait_precision_ns = (uint64_t)row_integer(row, "waits"),
+        .has_partial_heap = row_integer(row, "heap"),
         .sample_ns = json_number_value(row_cell(row, "mean")),
     };
     return true;
 }
 
-bool count_pushes(struct pushes *pushes, struct influx *influx, const char *condition, struct error *error)
+bool query_pushes(const struct pull *pull, struct pushes *pushes)
 {
     *pushes = (struct pushes){0};
-    return influx_query(influx, (struct row_taker){take_pushes, pushes}, error,
+    return influx_query(pull->influx, take_pushes, pushes, pull->error,
                         "SELECT count(process_key), sum(push_open) AS \"open\", max(push_sample_hz) AS hz, "
                         "max(push_perf_threads) AS perf, max(push_timer_threads) AS timer, "
                         "max(push_wait_precision_ns) AS waits, "
                         "max(push_partial_heap) AS heap, mean(push_sample_ns) FROM " LEDGER_MEASUREMENT
                         " WHERE %s",
-                        condition);
+                        pull->condition);
 }
 
 struct survey {
@@ -117,11 +117,6 @@ static void give_programs(struct arena *arena, struct run *run, json_t *programs
     }
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return strcmp(((const struct label *)a)->key, ((const struct label *)b)->key);
-}
-
 static void give_tags(struct arena *arena, struct run *run, json_t *shared)
 {
     struct label *tags = arena_allocate(arena, json_object_size(shared), sizeof(*tags));
@@ -135,24 +130,22 @@ static void give_tags(struct arena *arena, struct run *run, json_t *shared)
         if (strcmp(tag.key, "host") == 0)
             run->host = tag.value;
         else if (strcmp(tag.key, "program") != 0 && strcmp(tag.key, "build_id") != 0)
-            tags[run->tag_count++] = tag;
+            labels_put(tags, &run->tag_count, tag);
     }
-    qsort(tags, run->tag_count, sizeof(*tags), compare_keys);
     run->tags = tags;
 }
 
-bool load_facts(struct profile *profile, struct run *run, struct influx *influx, const char *condition,
-                struct error *error)
+bool query_processes(const struct pull *pull, struct run *run)
 {
     struct survey survey = {.run = run, .programs = json_object()};
     bool loaded =
-        influx_query(influx, (struct row_taker){take_tagset, &survey}, error,
+        influx_query(pull->influx, take_tagset, &survey, pull->error,
                      "SELECT first(process_key), duration_ns FROM " LEDGER_MEASUREMENT " WHERE %s GROUP BY *",
-                     condition) &&
-        influx_query(influx, (struct row_taker){take_threads, &survey}, error,
-                     "SELECT distinct(push_threads) FROM " LEDGER_MEASUREMENT " WHERE %s", condition);
-    give_programs(&profile->arena, run, survey.programs);
-    give_tags(&profile->arena, run, survey.shared_tags);
+                     pull->condition) &&
+        influx_query(pull->influx, take_threads, &survey, pull->error,
+                     "SELECT distinct(push_threads) FROM " LEDGER_MEASUREMENT " WHERE %s", pull->condition);
+    give_programs(&pull->profile->arena, run, survey.programs);
+    give_tags(&pull->profile->arena, run, survey.shared_tags);
     give_counts(run, &survey);
     map_deinit(&survey.processes);
     free(survey.threads);

@@ -12,8 +12,7 @@
 #define SOURCE "/^cpu\\.trace\\./"
 
 struct stacks {
-    struct profile *profile;
-    const char *label;
+    const struct pull *pull;
     struct importer importer; /* has no run until the first stack */
 };
 
@@ -43,7 +42,7 @@ static void begin_run(struct stacks *stacks)
 {
     /* The saved trace keeps every line, and a report without --lines joins them. */
     static const struct read_options options = {.lines = true};
-    importer_init(&stacks->importer, &options, stacks->profile, stacks->label, jvm_reader.name);
+    importer_init(&stacks->importer, &options, stacks->pull->profile, stacks->pull->label, jvm_reader.name);
     stacks->importer.run->unit.name = "samples";
 }
 
@@ -61,7 +60,7 @@ static bool take_stack(void *context, const struct row *row)
 {
     struct stacks *stacks = context;
     uint64_t count;
-    if (strncmp(row->measurement, PREFIX, strlen(PREFIX)) != 0 || !read_count(row_cell(row, "sum"), &count))
+    if (!starts_with(row->measurement, PREFIX) || !read_count(row_cell(row, "sum"), &count))
         return false;
     /* "cpu.trace.N" tells the least or the greatest depth of the stacks. */
     if (count == 0 || is_number(row->measurement + strlen(PREFIX)))
@@ -79,12 +78,11 @@ static bool take_stack(void *context, const struct row *row)
     return true;
 }
 
-static bool read_stacks(struct influx *influx, const char *condition, struct profile *profile,
-                        struct error *error)
+static bool read_stacks(const struct pull *pull)
 {
-    struct stacks stacks = {.profile = profile, .label = database_label(&profile->arena, influx)};
-    bool succeeded = influx_query(influx, (struct row_taker){take_stack, &stacks}, error,
-                                  "SELECT sum(\"value\") FROM " SOURCE " WHERE %s", condition);
+    struct stacks stacks = {.pull = pull};
+    bool succeeded = influx_query(pull->influx, take_stack, &stacks, pull->error,
+                                  "SELECT sum(\"value\") FROM " SOURCE " WHERE %s", pull->condition);
     importer_deinit(&stacks.importer);
     return succeeded;
 }

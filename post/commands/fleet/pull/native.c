@@ -11,7 +11,7 @@
 /* No correction is this large, so such a sum has wrapped. */
 #define WRAPPED_BELOW (INT64_MIN / 2)
 
-struct growing {
+struct tree_builder {
     struct profile *profile;
     struct tree *tree;
     const struct totals *totals;
@@ -21,61 +21,61 @@ struct growing {
     uint64_t raised[METRIC_COUNT]; /* what taking negative sums for zero has added */
 };
 
-static uint32_t frame_of(struct growing *growing, uint64_t id)
+static uint32_t frame_of(struct tree_builder *builder, uint64_t id)
 {
-    struct frames *frames = &growing->profile->frames;
+    struct frames *frames = &builder->profile->frames;
     uint32_t index = map_find(&frames->by_id, id);
     if (index != MAP_ABSENT && index != ROOT_FRAME)
         return index;
-    growing->unnamed++;
-    const char *name = arena_print(&growing->profile->arena, "[frame %s]", format_id(id).text);
+    builder->unnamed++;
+    const char *name = arena_print(&builder->profile->arena, "[frame %s]", format_id(id).text);
     return frames_intern_marker(frames, FRAME_UNNAMED, name);
 }
 
 /* Adds the path with the ancestors that it lacks. Each path's hash covers its parent's, so none is its own
  * ancestor. */
-static uint32_t node_of(struct growing *growing, uint32_t index)
+static uint32_t node_of(struct tree_builder *builder, uint32_t index)
 {
-    const struct totals *totals = growing->totals;
+    const struct totals *totals = builder->totals;
     uint32_t depth = 0;
-    while (index != MAP_ABSENT && !growing->nodes[index] && depth < totals->count) {
+    while (index != MAP_ABSENT && !builder->nodes[index] && depth < totals->count) {
         if (totals->items[index].path == ROOT_PATH)
             break;
-        growing->pending[depth++] = index;
+        builder->pending[depth++] = index;
         index = map_find(&totals->by_path, totals->items[index].parent);
     }
-    uint32_t node = index == MAP_ABSENT ? ROOT_NODE : growing->nodes[index];
-    if (index == MAP_ABSENT && totals->items[growing->pending[depth - 1]].parent != ROOT_PATH) {
-        growing->orphans++;
+    uint32_t node = index == MAP_ABSENT ? ROOT_NODE : builder->nodes[index];
+    if (index == MAP_ABSENT && totals->items[builder->pending[depth - 1]].parent != ROOT_PATH) {
+        builder->orphans++;
         node =
-            tree_child(growing->tree, ROOT_NODE,
-                       frames_intern_marker(&growing->profile->frames, FRAME_UNPLACED, "[incomplete stack]"));
+            tree_child(builder->tree, ROOT_NODE,
+                       frames_intern_marker(&builder->profile->frames, FRAME_UNPLACED, "[incomplete stack]"));
     }
     while (depth > 0) {
-        index = growing->pending[--depth];
-        node = tree_child(growing->tree, node, frame_of(growing, totals->items[index].frame));
-        growing->nodes[index] = node;
-        traits_apply(totals->items[index].traits, &growing->tree->nodes[node].measures);
+        index = builder->pending[--depth];
+        node = tree_child(builder->tree, node, frame_of(builder, totals->items[index].frame));
+        builder->nodes[index] = node;
+        traits_apply(totals->items[index].traits, &builder->tree->nodes[node].measures);
     }
     return node;
 }
 
-static void add_path(struct growing *growing, uint32_t index)
+static void add_path(struct tree_builder *builder, uint32_t index)
 {
-    const struct path_total *total = &growing->totals->items[index];
+    const struct path_total *total = &builder->totals->items[index];
     bool has_grown = false, has_lost_time = false;
     for (size_t i = 0; i < PATH_FIELD_COUNT; i++) {
         enum metric metric = path_fields[i].metric;
         has_grown |= total->values[i] > 0;
         if (total->values[i] < 0 && !path_fields[i].is_level) {
-            growing->raised[metric] = saturating_add(growing->raised[metric], -(uint64_t)total->values[i]);
+            builder->raised[metric] = saturating_add(builder->raised[metric], -(uint64_t)total->values[i]);
             has_lost_time |= metric == METRIC_SELF_NS;
         }
     }
     if (!has_grown)
         return;
-    uint32_t node = node_of(growing, index);
-    struct measures *measures = &growing->tree->nodes[node].measures;
+    uint32_t node = node_of(builder, index);
+    struct measures *measures = &builder->tree->nodes[node].measures;
     for (size_t i = 0; i < PATH_FIELD_COUNT; i++)
         if (total->values[i] > 0)
             measures_record(measures, path_fields[i].metric, (uint64_t)total->values[i]);
@@ -83,31 +83,31 @@ static void add_path(struct growing *growing, uint32_t index)
         measures->marks |= MARK_SELF_ESTIMATED | MARK_TOTAL_ESTIMATED;
 }
 
-static void warn_of_gaps(const struct growing *growing, const char *input)
+static void warn_of_gaps(const struct tree_builder *builder, const char *input)
 {
-    struct profile *profile = growing->profile;
-    if (growing->unnamed || growing->orphans)
+    struct profile *profile = builder->profile;
+    if (builder->unnamed || builder->orphans)
         profile_notice(profile, NOTICE_WARNING,
                        "%s: points are missing from the database, so %s paths lack a name or their callers.",
-                       input, format_count(growing->unnamed + growing->orphans).text);
-    if (growing->raised[METRIC_CALLS])
+                       input, format_count(builder->unnamed + builder->orphans).text);
+    if (builder->raised[METRIC_CALLS])
         profile_notice(
             profile, NOTICE_WARNING,
             "%s: functions got other names in this range, which so has up to %s calls from before it. "
             "A range that covers their processes' whole lives is exact.",
-            input, format_count(growing->raised[METRIC_CALLS]).text);
-    if (growing->raised[METRIC_SELF_NS])
+            input, format_count(builder->raised[METRIC_CALLS]).text);
+    if (builder->raised[METRIC_SELF_NS])
         profile_notice(
             profile, NOTICE_WARNING,
             "%s: earlier estimates of time were corrected in this range. Paths that would be negative "
             "are zero, which adds %s in all.",
-            input, format_duration((double)growing->raised[METRIC_SELF_NS]).text);
+            input, format_duration((double)builder->raised[METRIC_SELF_NS]).text);
 }
 
-static void grow_tree(struct profile *profile, struct run *run, struct tree *tree,
-                      const struct totals *totals)
+static void build_tree(struct profile *profile, struct run *run, struct tree *tree,
+                       const struct totals *totals)
 {
-    struct growing growing = {
+    struct tree_builder builder = {
         .profile = profile,
         .tree = tree,
         .totals = totals,
@@ -115,10 +115,10 @@ static void grow_tree(struct profile *profile, struct run *run, struct tree *tre
         .pending = allocate(totals->count, sizeof(uint32_t)),
     };
     for (uint32_t i = 0; i < totals->count; i++)
-        add_path(&growing, i);
-    warn_of_gaps(&growing, run->input);
-    free(growing.nodes);
-    free(growing.pending);
+        add_path(&builder, i);
+    warn_of_gaps(&builder, run->input);
+    free(builder.nodes);
+    free(builder.pending);
 }
 
 static bool check_sums(const struct totals *totals, const char *input, struct error *error)
@@ -132,28 +132,14 @@ static bool check_sums(const struct totals *totals, const char *input, struct er
     return true;
 }
 
-static bool name_frames(struct profile *profile, const struct totals *totals, struct influx *influx,
-                        const char *condition, struct error *error)
-{
-    struct map wanted = {0};
-    for (uint32_t i = 0; i < totals->count; i++)
-        map_intern(&wanted, totals->items[i].frame, 0);
-    bool named = load_frames(&profile->frames, &wanted, influx, condition, error);
-    map_deinit(&wanted);
-    return named;
-}
-
 static void describe_run(struct run *run, const struct totals *totals, const struct pushes *pushes)
 {
+    run->sampling = pushes->sampling;
     for (size_t i = 0; i < RUN_FIELD_COUNT; i++) {
         uint64_t value = totals->run_values[i] > 0 ? (uint64_t)totals->run_values[i] : 0;
         memcpy((char *)run + run_fields[i].offset, &value, sizeof(value));
     }
     run->knows_overhead = run->overhead_ns > 0;
-    run->sampling.hz = (uint32_t)pushes->sample_hz;
-    run->sampling.perf_threads = (uint32_t)pushes->perf_threads;
-    run->sampling.timer_threads = (uint32_t)pushes->timer_threads;
-    run->sampling.wait_precision_ns = (uint64_t)pushes->wait_precision_ns;
     struct measures all = {0};
     for (uint32_t i = 0; i < totals->count; i++)
         traits_apply(totals->items[i].traits, &all);
@@ -181,34 +167,33 @@ static void warn_of_run(struct profile *profile, const struct run *run, const st
     if (sample_loss_is_notable(&run->sampling))
         profile_notice(profile, NOTICE_WARNING, "%s: %s samples were lost, so shares of time may be off.",
                        run->input, format_count(run->sampling.lost_samples).text);
-    if (after->partial_heap)
+    if (after->has_partial_heap)
         profile_notice(profile, NOTICE_WARNING,
                        "%s: some allocations were not observed, so their figures are lower bounds.",
                        run->input);
 }
 
-static bool read_sums(struct influx *influx, const char *condition, struct profile *profile,
-                      struct error *error)
+static bool read_sums(const struct pull *pull)
 {
+    struct profile *profile = pull->profile;
     struct pushes before, after;
-    if (!count_pushes(&before, influx, condition, error))
+    if (!query_pushes(pull, &before))
         return false;
     if (before.count == 0)
         return true;
-    struct run *run = profile_add_run(profile, database_label(&profile->arena, influx));
+    struct run *run = profile_add_run(profile, pull->label);
     struct thread *thread = profile_add_thread(profile, run, NULL, 0);
     thread->heading = "all threads";
     thread->is_unknown = true;
     struct totals totals = {0};
-    bool succeeded = totals_add_stored(&totals, influx, "", condition, error) &&
-                     check_sums(&totals, run->input, error) &&
-                     count_pushes(&after, influx, condition, error) &&
-                     name_frames(profile, &totals, influx, condition, error) &&
-                     load_facts(profile, run, influx, condition, error);
+    bool succeeded = totals_add_stored(&totals, pull->influx, "", pull->condition, pull->error) &&
+                     check_sums(&totals, run->input, pull->error) && query_pushes(pull, &after) &&
+                     query_frames(&profile->frames, &totals, pull->influx, pull->condition, pull->error) &&
+                     query_processes(pull, run);
     if (succeeded) {
         thread->sample_ns = after.sample_ns > 0 ? scale_number(1, after.sample_ns) : 0;
         describe_run(run, &totals, &after);
-        grow_tree(profile, run, &thread->tree, &totals);
+        build_tree(profile, run, &thread->tree, &totals);
         warn_of_run(profile, run, &before, &after);
     }
     totals_deinit(&totals);

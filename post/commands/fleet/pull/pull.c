@@ -42,7 +42,8 @@ static bool read_profile(struct influx *influx, const struct pull_settings *sett
                          struct error *error)
 {
     struct arena *arena = &profile->arena;
-    const char *label = database_label(arena, influx), *names = NULL;
+    const char *label = arena_print(arena, "%s (%s)", influx->settings->http.url, influx->settings->database);
+    const char *names = NULL;
     bool is_known = false;
     progress_show("waiting for the sums of %s", label);
     for (size_t i = 0; i < COUNT_OF(layouts) && !profile->runs; i++) {
@@ -50,8 +51,8 @@ static bool read_profile(struct influx *influx, const struct pull_settings *sett
         if (!is_wanted(settings, layouts[i]))
             continue;
         is_known = true;
-        if (!layouts[i]->read(influx, selection_condition(arena, &settings->selection, layouts[i]), profile,
-                              error))
+        const char *condition = selection_condition(arena, &settings->selection, layouts[i]);
+        if (!layouts[i]->read(&(struct pull){influx, condition, profile, label, error}))
             return false;
     }
     if (!is_known)
@@ -76,10 +77,7 @@ bool pull_profile(struct influx *influx, const struct pull_settings *settings, s
         for (uint32_t i = 0; i < profile.notice_count; i++)
             say("%s: %s", notice_kind_names[profile.notices[i].kind], profile.notices[i].text);
         saved_write(output.stream, &profile);
-        succeeded = output_commit(&output, error);
-    } else {
-        output_discard(&output);
     }
     profile_deinit(&profile);
-    return succeeded;
+    return output_close(&output, succeeded, error);
 }

@@ -4,9 +4,9 @@
 #include "post/commands/fleet/influx/syntax.h"
 #include "post/commands/fleet/support/times.h"
 #include "post/support/hash.h"
+#include "post/support/pointer_map.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { VALUES_SHOWN_MAX = 12, VALUE_WIDTH_MAX = 60 };
@@ -15,28 +15,24 @@ static const char *comparison(struct arena *arena, struct label tag, const struc
 {
     if (layout->encodes_tags)
         tag = (struct label){stored_tag_key(arena, tag.key), influx_encode(arena, tag.value)};
-    return arena_print(arena, "%s::tag = %s", influxql_identifier(arena, tag.key),
-                       influxql_string(arena, tag.value));
+    return arena_print(arena, "%s::tag = %s", double_quoted(arena, tag.key), single_quoted(arena, tag.value));
 }
 
 const char *selection_condition(struct arena *arena, const struct selection *selection,
                                 const struct layout_reader *layout)
 {
-    const struct label *tags = selection->tags.items, *end = tags + selection->tags.count;
+    const struct label *tags = selection->tags.items;
     const char *all = arena_print(arena, "time >= %" PRId64, selection->has_from ? selection->from : 0);
     if (selection->has_to)
         all = arena_print(arena, "%s AND time < %" PRId64, all, selection->to);
-    for (const struct label *tag = tags; tag < end; tag++) {
+    for (size_t i = 0; i < selection->tags.count; i++) {
+        if (label_set_value(&(struct label_set){tags, i}, tags[i].key))
+            continue;
         const char *any = NULL;
-        for (const struct label *other = tags; other < end && (any || other <= tag); other++) {
-            if (strcmp(other->key, tag->key) != 0)
-                continue;
-            if (other < tag)
-                break;
-            any = arena_join(arena, any, " OR ", comparison(arena, *other, layout));
-        }
-        if (any)
-            all = arena_print(arena, "%s AND (%s)", all, any);
+        for (size_t j = i; j < selection->tags.count; j++)
+            if (strcmp(tags[j].key, tags[i].key) == 0)
+                any = arena_join(arena, any, " OR ", comparison(arena, tags[j], layout));
+        all = arena_print(arena, "%s AND (%s)", all, any);
     }
     return all;
 }
@@ -49,9 +45,8 @@ struct listed_tag {
 struct listing {
     const struct layout_reader *layout;
     struct arena arena;
-    struct map keys, pairs; /* by their hashes */
-    struct listed_tag *tags;
-    size_t capacity;
+    struct pointer_map tags; /* by the hashes of their keys */
+    struct map pairs;        /* has the hash of each key and value that was seen */
     int64_t earliest, latest;
 };
 
@@ -63,19 +58,17 @@ static bool take_tag(void *context, const struct row *row)
     if (!key || !value)
         return false;
     uint64_t hash = hash_text(key, 0);
-    uint32_t pairs = (uint32_t)listing->pairs.count, keys = (uint32_t)listing->keys.count;
+    uint32_t pairs = (uint32_t)listing->pairs.count;
     if (map_intern(&listing->pairs, hash_text(value, hash), pairs) != pairs)
         return true;
     bool is_encoded = listing->layout->encodes_tags;
-    uint32_t index = map_intern(&listing->keys, hash, keys);
-    listing->tags = grow(listing->tags, &listing->capacity, index + 1, sizeof(*listing->tags));
-    struct listed_tag *tag = &listing->tags[index];
-    if (index == keys)
-        *tag = (struct listed_tag){.key = is_encoded ? shown_tag_key(arena, key) : arena_copy(arena, key)};
+    void **slot = pointer_map_slot(&listing->tags, hash);
+    struct listed_tag *tag = *slot ? *slot : (*slot = arena_allocate(arena, 1, sizeof(*tag)));
+    if (!tag->count)
+        tag->key = is_encoded ? shown_tag_key(arena, key) : arena_copy(arena, key);
     if (tag->count++ < VALUES_SHOWN_MAX) {
         value = text_escape(arena, is_encoded ? influx_decode(arena, value) : value, "");
-        tag->values = arena_join(arena, tag->values, ", ",
-                                 arena_copy(arena, text_shorten(arena, value, VALUE_WIDTH_MAX)));
+        tag->values = arena_join(arena, tag->values, ", ", text_shorten(arena, value, VALUE_WIDTH_MAX));
     }
     return true;
 }
@@ -91,10 +84,10 @@ static bool take_time(void *context, const struct row *row)
 
 static void print_listing(FILE *out, struct listing *listing, bool has_chosen_tags)
 {
-    if (listing->keys.count > 0)
+    if (listing->tags.count > 0)
         fprintf(out, "The %s data has these tags:\n", listing->layout->name);
-    for (size_t i = 0; i < listing->keys.count; i++) {
-        const struct listed_tag *tag = &listing->tags[i];
+    for (size_t i = 0; i < listing->tags.count; i++) {
+        const struct listed_tag *tag = listing->tags.items[i];
         if (!tag->key)
             continue;
         fprintf(out, "  %s = %s", text_escape(&listing->arena, tag->key, ""), tag->values);
@@ -114,22 +107,15 @@ bool describe_stored(FILE *out, struct influx *influx, const struct selection *s
     struct listing listing = {.layout = layout, .earliest = INT64_MAX, .latest = INT64_MIN};
     const char *at_any_time =
         selection_condition(&listing.arena, &(struct selection){.tags = selection->tags}, layout);
-    bool answered = influx_query(influx, (struct row_taker){take_tag, &listing}, error,
+    bool answered = influx_query(influx, take_tag, &listing, error,
                                  "SHOW TAG VALUES FROM %s WITH KEY =~ /.*/", layout->source);
     for (size_t i = 0; answered && i < COUNT_OF(ends); i++)
-        answered = influx_query(influx, (struct row_taker){take_time, &listing}, error,
-                                "SELECT %s(\"%s\") FROM %s WHERE %s", ends[i], layout->field, layout->source,
-                                at_any_time);
+        answered = influx_query(influx, take_time, &listing, error, "SELECT %s(\"%s\") FROM %s WHERE %s",
+                                ends[i], layout->field, layout->source, at_any_time);
     if (answered)
         print_listing(out, &listing, selection->tags.count > 0);
-    free(listing.tags);
-    map_deinit(&listing.keys);
+    pointer_map_deinit(&listing.tags);
     map_deinit(&listing.pairs);
     arena_deinit(&listing.arena);
     return answered;
-}
-
-const char *database_label(struct arena *arena, const struct influx *influx)
-{
-    return arena_print(arena, "%s (%s)", influx->settings->http.url, influx->settings->database);
 }

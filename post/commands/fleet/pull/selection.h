@@ -1,4 +1,5 @@
-/* Which points a pull is about. */
+/* A pull selects points by their tags and times, and has the reader of one layout make a run of their sums. A
+ * layout is a way of storing profiles in InfluxDB: iflame's own, or that of another profiler. */
 #ifndef IFLAME_POST_COMMANDS_FLEET_PULL_SELECTION_H
 #define IFLAME_POST_COMMANDS_FLEET_PULL_SELECTION_H
 
@@ -12,15 +13,23 @@ struct selection {
     int64_t from, to; /* the second is the first moment that is left out */
 };
 
-/* One way in which profiles are stored. */
+/* What a layout's reader is given. It owns none of it. */
+struct pull {
+    struct influx *influx;
+    const char *condition; /* in InfluxQL */
+    struct profile *profile;
+    const char *label; /* "http://host:8086 (NAME)", which the run has for its input */
+    struct error *error;
+};
+
 struct layout_reader {
     const char *name;   /* as --layout takes it */
     const char *source; /* for FROM: what has a point for each time and set of tags that has data */
     const char *field;  /* that each of those points has */
     bool encodes_tags;  /* as stored_tag_key() and influx_encode() do */
 
-    /* Adds a run of the points that meet an InfluxQL condition, or none if there is none. */
-    bool (*read)(struct influx *influx, const char *condition, struct profile *profile, struct error *error);
+    /* Adds a run of the points that meet the condition, or none if there is none. */
+    bool (*read)(const struct pull *pull);
 };
 
 extern const struct layout_reader native_reader, jvm_reader;
@@ -31,8 +40,5 @@ const char *selection_condition(struct arena *arena, const struct selection *sel
 /* Appends lines that say which tags the layout's data has, and when that of the selected tags is from. */
 bool describe_stored(FILE *out, struct influx *influx, const struct selection *selection,
                      const struct layout_reader *layout, struct error *error);
-
-/* "http://host:8086 (NAME)", which a pulled run has for its input. */
-const char *database_label(struct arena *arena, const struct influx *influx);
 
 #endif

@@ -4,6 +4,7 @@
 #include "post/commands/readers.h"
 #include "post/read/folder.h"
 #include "post/support/hash.h"
+#include "post/support/pointer_map.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +18,7 @@ struct shared_reader {
     size_t users;
 };
 
-static void let_go(struct shared_reader **shared)
+static void release_reader(struct shared_reader **shared)
 {
     if (*shared && --(*shared)->users == 0) {
         reader_destroy((*shared)->reader);
@@ -37,8 +38,8 @@ void trace_source_settle(struct trace_source *source)
 {
     source->is_settled = true;
     close_source(source);
-    memo_deinit(&source->memo);
-    let_go(&source->reader);
+    sent_cache_deinit(&source->cache);
+    release_reader(&source->reader);
 }
 
 static void destroy(struct trace_source *source)
@@ -54,7 +55,7 @@ void trace_sources_deinit(struct trace_sources *sources)
         next = sources->first->next;
         destroy(sources->first);
     }
-    let_go(&sources->fresh_reader);
+    release_reader(&sources->fresh_reader);
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
@@ -84,22 +85,9 @@ static void hold_open(struct trace_source *source)
         close_source(source);
 }
 
-struct scan {
-    struct trace_sources *sources;
-    struct map by_inode;
-    struct trace_source **known;
-    size_t capacity;
-};
-
-/* Returns where the source of this file is noted, which holds NULL for a new one. */
-static struct trace_source **slot_of(struct scan *scan, const struct stat *status)
+static uint64_t inode_key(const struct stat *status)
 {
-    uint32_t count = (uint32_t)scan->by_inode.count;
-    uint32_t index = map_intern(&scan->by_inode, hash_number(status->st_ino, status->st_dev), count);
-    scan->known = grow(scan->known, &scan->capacity, index + 1, sizeof(struct trace_source *));
-    if (index == count)
-        scan->known[index] = NULL;
-    return &scan->known[index];
+    return hash_number(status->st_ino, status->st_dev);
 }
 
 static bool has_changed(const struct stat *before, const struct stat *now)
@@ -108,16 +96,16 @@ static bool has_changed(const struct stat *before, const struct stat *now)
            before->st_mtim.tv_nsec != now->st_mtim.tv_nsec;
 }
 
-static bool note(struct scan *scan, const char *path, bool is_former)
+static bool note(struct trace_sources *sources, struct pointer_map *by_inode, const char *path, bool is_old)
 {
     struct stat status;
     if (stored_stat(path, &status) != 0)
         return false;
-    struct trace_source **slot = slot_of(scan, &status), *source = *slot;
+    void **slot = pointer_map_slot(by_inode, inode_key(&status));
+    struct trace_source *source = *slot;
     if (!source) {
-        struct trace_sources *sources = scan->sources;
         source = *slot = allocate(1, sizeof(*source));
-        *source = (struct trace_source){.descriptor = -1, .is_former = is_former};
+        *source = (struct trace_source){.descriptor = -1, .is_old = is_old};
         *(sources->last ? &sources->last->next : &sources->first) = source;
         sources->last = source;
     } else if (has_changed(&source->status, &status)) {
@@ -127,23 +115,24 @@ static bool note(struct scan *scan, const char *path, bool is_former)
     free(source->path);
     source->path = allocate_text("%s", path);
     source->status = status;
-    source->is_former &= is_former;
+    source->is_old &= is_old;
     source->is_listed = true;
     if (!source->is_settled)
         hold_open(source);
     return true;
 }
 
-static bool note_all(struct scan *scan, const char *path, bool with_former, struct error *error)
+static bool note_all(struct trace_sources *sources, struct pointer_map *by_inode, const char *path,
+                     bool with_old, struct error *error)
 {
     struct arena arena = {0};
     struct sources found = {0};
     bool succeeded = sources_add(&found, &arena, path, error);
     for (size_t i = 0; i < found.count; i++) {
         const char *inner = found.items[i].path;
-        if (with_former)
-            note(scan, arena_print(&arena, "%s.old", inner), true);
-        if (!note(scan, inner, false))
+        if (with_old)
+            note(sources, by_inode, arena_print(&arena, "%s.old", inner), true);
+        if (!note(sources, by_inode, inner, false))
             succeeded = fail(error, "Name a trace, or a folder of them.", "%s: %s", inner, strerror(errno));
     }
     free(found.items);
@@ -165,27 +154,26 @@ static void drop_vanished(struct trace_sources *sources)
     }
 }
 
-size_t trace_sources_scan(struct trace_sources *sources, char *const *paths, size_t count, bool with_former,
+size_t trace_sources_scan(struct trace_sources *sources, char *const *paths, size_t count, bool with_old,
                           bool complains)
 {
-    let_go(&sources->fresh_reader);
-    struct scan scan = {.sources = sources};
+    release_reader(&sources->fresh_reader);
+    struct pointer_map by_inode = {0};
     for (struct trace_source *source = sources->first; source; source = source->next) {
         source->is_listed = false;
-        *slot_of(&scan, &source->status) = source;
+        *pointer_map_slot(&by_inode, inode_key(&source->status)) = source;
     }
     size_t failures = 0;
     struct error error = {0};
     for (size_t i = 0; i < count; i++) {
-        if (note_all(&scan, paths[i], with_former, &error))
+        if (note_all(sources, &by_inode, paths[i], with_old, &error))
             continue;
         failures++;
         if (complains)
             say_error(&error);
     }
     error_deinit(&error);
-    map_deinit(&scan.by_inode);
-    free(scan.known);
+    pointer_map_deinit(&by_inode);
     drop_vanished(sources);
     return failures;
 }

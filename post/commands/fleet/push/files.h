@@ -14,12 +14,12 @@ struct trace_source {
     struct stat status; /* then */
     int descriptor;     /* or -1 */
     bool is_listed;     /* in this round */
-    bool is_former;     /* it was found as NAME.old */
+    bool is_old;        /* it was found as NAME.old, an earlier run's trace */
     bool is_settled;    /* there is nothing to do until it changes */
     unsigned failed_reads;
     bool has_warned, is_refused; /* so that each is said once */
-    int64_t counted_process; /* the last whose end is in the summary, which its file may yet change after */
-    struct memo memo;
+    int64_t counted_process;     /* the last that the summary counts, lest a later change count it again */
+    struct sent_cache cache;
     /* It keeps the modules open, and so their names, when a new build replaces them. */
     struct shared_reader *reader;
 };
@@ -33,8 +33,8 @@ struct trace_sources {
 void trace_sources_deinit(struct trace_sources *sources);
 
 /* Begins a round: finds the files and the folders' traces that `paths` name, and their NAME.old if
- * `with_former`. Returns how many of the paths gave nothing, and says why if `complains`. */
-size_t trace_sources_scan(struct trace_sources *sources, char *const *paths, size_t count, bool with_former,
+ * `with_old`. Returns how many of the paths gave nothing, and says why if `complains`. */
+size_t trace_sources_scan(struct trace_sources *sources, char *const *paths, size_t count, bool with_old,
                           bool complains);
 
 bool trace_source_read(struct trace_sources *sources, struct trace_source *source, struct profile *profile,

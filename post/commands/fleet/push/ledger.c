@@ -41,57 +41,56 @@ static bool take_entry(void *ledger, const struct row *row)
     return entry.time > 0 && entry.time < LATEST_MOMENT;
 }
 
-bool ledger_read(struct ledger *ledger, struct influx *influx, const struct reading *reading, int64_t since,
-                 struct error *error)
+bool ledger_read(struct ledger *ledger, const struct sender *sender, int64_t since)
 {
     ledger_deinit(ledger);
-    return influx_query(influx, (struct row_taker){take_entry, ledger}, error,
+    return influx_query(sender->influx, take_entry, ledger, sender->error,
                         "SELECT push_digest, push_progress, push_age_ns, push_exited, push_open, "
                         "push_checkpoint FROM " LEDGER_MEASUREMENT " WHERE %s AND time >= %" PRId64,
-                        reading->is_own, since);
+                        sender->reading->is_own, since);
 }
 
 /* The processes that have written to three fields at one timestamp, or 0. */
-struct marks {
+struct claims {
     int64_t bidder, holder, owner;
 };
 
-static bool take_marks(void *context, const struct row *row)
+static bool take_claims(void *context, const struct row *row)
 {
-    struct marks *marks = context;
-    *marks = (struct marks){row_integer(row, "push_bidder"), row_integer(row, "push_holder"),
-                            row_integer(row, "process_key")};
+    struct claims *claims = context;
+    *claims = (struct claims){row_integer(row, "push_bidder"), row_integer(row, "push_holder"),
+                              row_integer(row, "process_key")};
     return true;
 }
 
-static bool mark_and_look(struct influx *influx, const struct reading *reading, const char *field,
-                          int64_t time, struct marks *marks, struct error *error)
+static bool claim_and_look(const struct sender *sender, const char *field, int64_t time,
+                           struct claims *claims)
 {
-    *marks = (struct marks){0};
-    fprintf(influx_line(influx), LEDGER_MEASUREMENT "%s %s=%" PRId64 "i %" PRId64, reading->tags, field,
-            reading->process, time);
-    return influx_end_line(influx, error) && influx_flush(influx, error) &&
-           influx_query(influx, (struct row_taker){take_marks, marks}, error,
+    *claims = (struct claims){0};
+    influx_print(sender->influx, LEDGER_MEASUREMENT "%s %s=%" PRId64 "i", sender->reading->tags, field,
+                 sender->reading->process);
+    return send_point(sender, time) &&
+           influx_query(sender->influx, take_claims, claims, sender->error,
                         "SELECT push_bidder, push_holder, process_key FROM " LEDGER_MEASUREMENT
                         " WHERE %s AND time = %" PRId64,
-                        reading->in_tagset, time);
+                        sender->reading->in_tagset, time);
 }
 
 /* InfluxDB cannot compare and swap, so this is Lamport's splitter, which needs only writes and reads. Of two
  * that bid at once, the later bidder finds the earlier as the holder, or else the earlier finds that it was
  * outbid. Both may lose. */
-static bool bid(struct influx *influx, const struct reading *reading, int64_t time, bool *won,
-                struct error *error)
+static bool bid(const struct sender *sender, int64_t time, bool *won)
 {
-    struct marks marks;
-    if (!mark_and_look(influx, reading, "push_bidder", time, &marks, error))
+    const struct reading *reading = sender->reading;
+    struct claims claims;
+    if (!claim_and_look(sender, "push_bidder", time, &claims))
         return false;
-    *won = marks.owner == reading->process;
-    if (marks.owner || (marks.holder && marks.holder != reading->process))
+    *won = claims.owner == reading->process;
+    if (claims.owner || (claims.holder && claims.holder != reading->process))
         return true;
-    if (!mark_and_look(influx, reading, "push_holder", time, &marks, error))
+    if (!claim_and_look(sender, "push_holder", time, &claims))
         return false;
-    *won = marks.bidder == reading->process;
+    *won = claims.bidder == reading->process;
     return true;
 }
 
@@ -105,9 +104,9 @@ static int64_t mean_sample_ns(const struct run *run)
     return samples > 0 ? (int64_t)least_number(scale_number(1000, us / samples), INT32_MAX) : 0;
 }
 
-static bool write_entry(struct influx *influx, const struct reading *reading, const struct entry *entry,
-                        struct error *error)
+static bool write_entry(const struct sender *sender, const struct entry *entry)
 {
+    const struct reading *reading = sender->reading;
     const struct run *run = reading->run;
     const struct heap *heap = heap_on_paths(run);
     const struct {
@@ -126,22 +125,21 @@ static bool write_entry(struct influx *influx, const struct reading *reading, co
         {"wait_precision_ns", (int64_t)least_number(run->sampling.wait_precision_ns, INT64_MAX)},
         {"partial_heap", heap && heap->observation != HEAP_OBSERVED},
     };
-    fprintf(influx_line(influx), LEDGER_MEASUREMENT "%s process_key=%" PRId64 "i", reading->tags,
-            reading->process);
+    influx_print(sender->influx, LEDGER_MEASUREMENT "%s process_key=%" PRId64 "i", reading->tags,
+                 reading->process);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
-        fprintf(influx_line(influx), ",push_%s=%" PRId64 "i", fields[i].name, fields[i].value);
+        influx_print(sender->influx, ",push_%s=%" PRId64 "i", fields[i].name, fields[i].value);
     /* The server cannot group by a field, but it can list the distinct values of this pair. */
-    fprintf(influx_line(influx), ",push_threads=\"%" PRId64 " %" PRIu64 "\"", reading->process,
-            run_thread_count(run));
+    influx_print(sender->influx, ",push_threads=\"%" PRId64 " %" PRIu64 "\"", reading->process,
+                 run_thread_count(run));
     if (mean_sample_ns(run))
-        fprintf(influx_line(influx), ",push_sample_ns=%" PRId64 "i", mean_sample_ns(run));
-    fprintf(influx_line(influx), " %" PRId64, entry->time);
-    return influx_end_line(influx, error) && influx_flush(influx, error);
+        influx_print(sender->influx, ",push_sample_ns=%" PRId64 "i", mean_sample_ns(run));
+    return send_point(sender, entry->time);
 }
 
-bool ledger_open(struct ledger *ledger, struct influx *influx, const struct reading *reading,
-                 struct error *error)
+bool ledger_open(struct ledger *ledger, const struct sender *sender)
 {
+    const struct reading *reading = sender->reading;
     struct entry entry = {
         .time = reading->time > ledger->latest.time ? reading->time : ledger->latest.time + 1,
         .digest = reading->digest,
@@ -153,39 +151,38 @@ bool ledger_open(struct ledger *ledger, struct influx *influx, const struct read
     };
     for (unsigned bids = 0; bids < BIDS_MAX; bids++) {
         bool won;
-        if (!bid(influx, reading, entry.time, &won, error))
+        if (!bid(sender, entry.time, &won))
             return false;
         if (won) {
             append(ledger, entry);
-            return write_entry(influx, reading, &entry, error);
+            return write_entry(sender, &entry);
         }
         /* Rivals part, while two pushers of one trace stay together and write the same points. */
         uint64_t hash = hash_bytes(&bids, sizeof(bids), (uint64_t)reading->process);
         entry.time += 1 + (int64_t)(hash % BID_SPREAD_NS);
     }
-    influx->failure = INFLUX_REFUSED;
-    return fail(error, "Give the address of one InfluxDB server, and not of a relay or a balancer.",
-                "%s: the server does not show what was just written to it", influx->settings->http.url);
+    sender->influx->failure = INFLUX_REFUSED;
+    return fail(sender->error, "Give the address of one InfluxDB server, and not of a relay or a balancer.",
+                "%s: the server does not show what was just written to it",
+                sender->influx->settings->http.url);
 }
 
-bool ledger_close(struct ledger *ledger, struct influx *influx, const struct reading *reading,
-                  struct error *error)
+bool ledger_close(struct ledger *ledger, const struct sender *sender)
 {
     for (; ledger->open_count > 0; ledger->open_count--) {
-        fprintf(influx_line(influx), LEDGER_MEASUREMENT "%s push_open=0i", reading->tags);
+        influx_print(sender->influx, LEDGER_MEASUREMENT "%s push_open=0i", sender->reading->tags);
         int64_t time = ledger->open_times[ledger->open_count - 1];
         if (time == ledger->latest.time)
-            fprintf(influx_line(influx), ",push_checkpoint=%" PRId64 "i", ledger->latest.checkpoint);
-        fprintf(influx_line(influx), " %" PRId64, time);
-        if (!influx_end_line(influx, error))
+            influx_print(sender->influx, ",push_checkpoint=%" PRId64 "i", ledger->latest.checkpoint);
+        if (!influx_end_point(sender->influx, time, sender->error))
             return false;
     }
     ledger->latest.is_open = false;
-    return influx_flush(influx, error);
+    return influx_flush(sender->influx, sender->error);
 }
 
-bool ledger_reopen(struct influx *influx, const struct reading *reading, int64_t time, struct error *error)
+bool ledger_reopen(const struct sender *sender, int64_t time)
 {
-    fprintf(influx_line(influx), LEDGER_MEASUREMENT "%s push_open=1i %" PRId64, reading->tags, time);
-    return influx_end_line(influx, error) && influx_flush(influx, error);
+    influx_print(sender->influx, LEDGER_MEASUREMENT "%s push_open=1i", sender->reading->tags);
+    return send_point(sender, time);
 }

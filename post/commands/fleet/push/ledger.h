@@ -1,4 +1,4 @@
-/* The server's record of pushes, with one entry for each.
+/* The ledger is the server's record of pushes, with one entry for each.
  *
  * Processes with the same tags share their series, so that the number of series does not grow with theirs.
  * What keeps their points apart is the timestamp: a push owns the one that its entry has. An entry is open
@@ -6,7 +6,7 @@
 #ifndef IFLAME_POST_COMMANDS_FLEET_PUSH_LEDGER_H
 #define IFLAME_POST_COMMANDS_FLEET_PUSH_LEDGER_H
 
-#include "post/commands/fleet/push/reading.h"
+#include "post/commands/fleet/push/points.h"
 
 struct entry {
     int64_t time;
@@ -28,17 +28,15 @@ struct ledger {
 void ledger_deinit(struct ledger *ledger);
 
 /* Replaces its content with the entries from `since` on. */
-bool ledger_read(struct ledger *ledger, struct influx *influx, const struct reading *reading, int64_t since,
-                 struct error *error);
+bool ledger_read(struct ledger *ledger, const struct sender *sender, int64_t since);
 
 /* Adds an open entry as the latest, at the reading's time or soon after. */
-bool ledger_open(struct ledger *ledger, struct influx *influx, const struct reading *reading,
-                 struct error *error);
+bool ledger_open(struct ledger *ledger, const struct sender *sender);
 
 /* Closes the latest entry, and all others, whose missing points it has made up for. */
-bool ledger_close(struct ledger *ledger, struct influx *influx, const struct reading *reading,
-                  struct error *error);
+bool ledger_close(struct ledger *ledger, const struct sender *sender);
 
-bool ledger_reopen(struct influx *influx, const struct reading *reading, int64_t time, struct error *error);
+/* Marks the entry at this time as open again. */
+bool ledger_reopen(const struct sender *sender, int64_t time);
 
 #endif

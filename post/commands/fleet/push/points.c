@@ -5,59 +5,46 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-struct sending {
-    struct influx *influx;
-    const struct reading *reading;
-    int64_t time;
-    const char *prefix; /* of the fields' names */
-    struct error *error;
-};
+bool send_point(const struct sender *sender, int64_t time)
+{
+    return influx_end_point(sender->influx, time, sender->error) &&
+           influx_flush(sender->influx, sender->error);
+}
 
-static const struct path_total nothing;
-
-static void put_difference(const struct sending *sending, const char *field, int64_t now, int64_t before)
+static void print_difference(struct influx *influx, const char *prefix, const char *field, int64_t now,
+                             int64_t before)
 {
     /* It wraps as the server's sum does. */
     if (now != before)
-        fprintf(influx_line(sending->influx), ",%s%s=%" PRId64 "i", sending->prefix, field,
-                (int64_t)((uint64_t)now - (uint64_t)before));
+        influx_print(influx, ",%s%s=%" PRId64 "i", prefix, field,
+                     (int64_t)((uint64_t)now - (uint64_t)before));
 }
 
-static bool end_point(const struct sending *sending)
+static bool put_path(const struct sender *sender, const char *prefix, const struct path_total *now,
+                     const struct path_total *before, int64_t time)
 {
-    fprintf(influx_line(sending->influx), " %" PRId64, sending->time);
-    return influx_end_line(sending->influx, sending->error);
-}
-
-static bool put_path(const struct sending *sending, const struct path_total *now,
-                     const struct path_total *before)
-{
-    const struct path_total *named = now == &nothing ? before : now;
-    fprintf(influx_line(sending->influx),
-            PATHS_MEASUREMENT "%s,frame=%s,parent=%s,path=%s process_key=%" PRId64 "i,traits=%" PRIu64 "i",
-            sending->reading->tags, format_id(named->frame).text, format_id(named->parent).text,
-            format_id(named->path).text, sending->reading->process, now->traits);
+    const struct path_total *named = now == &empty_path_total ? before : now;
+    influx_print(sender->influx,
+                 PATHS_MEASUREMENT "%s,frame=%s,parent=%s,path=%s process_key=%" PRId64 "i,traits=%" PRIu64
+                                   "i",
+                 sender->reading->tags, format_id(named->frame).text, format_id(named->parent).text,
+                 format_id(named->path).text, sender->reading->process, now->traits);
     for (size_t i = 0; i < PATH_FIELD_COUNT; i++)
-        put_difference(sending, path_fields[i].name, now->values[i], before->values[i]);
-    return end_point(sending);
+        print_difference(sender->influx, prefix, path_fields[i].name, now->values[i], before->values[i]);
+    return influx_end_point(sender->influx, time, sender->error);
 }
 
-static bool put_run(const struct sending *sending, const struct totals *before)
+static bool send_run(const struct sender *sender, const char *prefix, const struct totals *before,
+                     int64_t time)
 {
-    const struct reading *reading = sending->reading;
-    fprintf(influx_line(sending->influx), LEDGER_MEASUREMENT "%s process_key=%" PRId64 "i", reading->tags,
-            reading->process);
+    const struct reading *reading = sender->reading;
+    influx_print(sender->influx, LEDGER_MEASUREMENT "%s process_key=%" PRId64 "i", reading->tags,
+                 reading->process);
     for (size_t i = 0; i < RUN_FIELD_COUNT; i++)
-        put_difference(sending, run_fields[i].name, reading->totals.run_values[i], before->run_values[i]);
-    return end_point(sending);
-}
-
-static const struct path_total *counterpart(const struct totals *totals, const struct path_total *total)
-{
-    const struct path_total *found = totals_find(totals, total->path);
-    return found ? found : &nothing;
+        print_difference(sender->influx, prefix, run_fields[i].name, reading->totals.run_values[i],
+                         before->run_values[i]);
+    return send_point(sender, time);
 }
 
 /* For each of `now`, whether it or a path below it has changed. The caller frees the result. */
@@ -65,9 +52,8 @@ static bool *find_changes(const struct totals *now, const struct totals *sent)
 {
     bool *changed = allocate(now->count, sizeof(*changed));
     for (uint32_t i = now->count; i-- > 0;) {
-        const struct path_total *total = &now->items[i], *before = counterpart(sent, total);
-        changed[i] |= memcmp(total->values, before->values, sizeof(total->values)) != 0 ||
-                      (total->traits & ~before->traits);
+        const struct path_total *total = &now->items[i], *before = totals_find(sent, total->path);
+        changed[i] |= !path_totals_agree(total, before) || (total->traits & ~before->traits);
         if (changed[i] && total->parent != ROOT_PATH)
             changed[map_find(&now->by_path, total->parent)] = true;
     }
@@ -75,9 +61,9 @@ static bool *find_changes(const struct totals *now, const struct totals *sent)
 }
 
 /* A process's last push names all its frames, since it may have better names than the earlier ones. */
-static bool put_frames(const struct sending *sending, const bool *changed)
+static bool send_frames(const struct sender *sender, const bool *changed, int64_t time)
 {
-    const struct reading *reading = sending->reading;
+    const struct reading *reading = sender->reading;
     bool *is_put = allocate(reading->frames->count, sizeof(*is_put));
     bool succeeded = true;
     for (uint32_t i = 0; succeeded && i < reading->totals.count; i++) {
@@ -88,36 +74,36 @@ static bool put_frames(const struct sending *sending, const bool *changed)
         if (is_put[index])
             continue;
         is_put[index] = true;
-        put_frame(influx_line(sending->influx), reading->tags, &reading->frames->items[index]);
-        succeeded = end_point(sending);
+        print_frame(sender->influx, reading->tags, &reading->frames->items[index]);
+        succeeded = influx_end_point(sender->influx, time, sender->error);
     }
     free(is_put);
-    return succeeded && influx_flush(sending->influx, sending->error);
+    return succeeded && influx_flush(sender->influx, sender->error);
 }
 
-bool send_growth(struct influx *influx, const struct reading *reading, const struct totals *sent,
-                 int64_t time, struct error *error)
+bool send_growth(const struct sender *sender, const struct totals *sent, int64_t time)
 {
-    const struct sending sending = {influx, reading, time, "", error};
-    const struct totals *now = &reading->totals;
+    const struct totals *now = &sender->reading->totals;
     bool *changed = find_changes(now, sent);
-    bool succeeded = put_frames(&sending, changed);
+    bool succeeded = send_frames(sender, changed, time);
     for (uint32_t i = 0; succeeded && i < now->count; i++)
         if (changed[i])
-            succeeded = put_path(&sending, &now->items[i], counterpart(sent, &now->items[i]));
+            succeeded = put_path(sender, "", &now->items[i], totals_find(sent, now->items[i].path), time);
     free(changed);
     /* A path goes away when one of its frames gets another id. */
-    for (uint32_t i = 0; succeeded && i < sent->count; i++)
-        if (!totals_find(now, sent->items[i].path) && !path_total_is_zero(&sent->items[i]))
-            succeeded = put_path(&sending, &nothing, &sent->items[i]);
-    return succeeded && put_run(&sending, sent) && influx_flush(influx, error);
+    for (uint32_t i = 0; succeeded && i < sent->count; i++) {
+        const struct path_total *before = &sent->items[i], *total = totals_find(now, before->path);
+        if (total == &empty_path_total && !path_totals_agree(total, before))
+            succeeded = put_path(sender, "", total, before, time);
+    }
+    return succeeded && send_run(sender, "", sent, time);
 }
 
-bool send_checkpoint(struct influx *influx, const struct reading *reading, int64_t time, struct error *error)
+bool send_checkpoint(const struct sender *sender, int64_t time)
 {
-    const struct sending sending = {influx, reading, time, CHECKPOINT_PREFIX, error};
-    for (uint32_t i = 0; i < reading->totals.count; i++)
-        if (!put_path(&sending, &reading->totals.items[i], &nothing))
+    const struct totals *now = &sender->reading->totals;
+    for (uint32_t i = 0; i < now->count; i++)
+        if (!put_path(sender, CHECKPOINT_PREFIX, &now->items[i], &empty_path_total, time))
             return false;
-    return put_run(&sending, &(struct totals){0}) && influx_flush(influx, error);
+    return send_run(sender, CHECKPOINT_PREFIX, &(struct totals){0}, time);
 }

@@ -1,7 +1,6 @@
 #include "post/commands/fleet/push/process.h"
 
 #include "post/commands/fleet/push/ledger.h"
-#include "post/commands/fleet/push/points.h"
 #include "post/commands/fleet/support/times.h"
 
 #include <inttypes.h>
@@ -13,43 +12,37 @@
 enum { CORRECTIONS_MAX = 3 };
 
 struct push {
-    struct influx *influx;
-    struct reading *reading;
-    struct memo *memo;
+    struct sender sender;
+    struct reading *reading; /* the sender's */
+    struct sent_cache *cache;
     struct ledger ledger;
-    struct error *error;
 };
 
-void memo_deinit(struct memo *memo)
+void sent_cache_deinit(struct sent_cache *cache)
 {
-    totals_deinit(&memo->sent);
-    *memo = (struct memo){0};
+    totals_deinit(&cache->sent);
+    *cache = (struct sent_cache){0};
 }
 
-static bool read_ledger(struct push *push, int64_t since)
-{
-    return ledger_read(&push->ledger, push->influx, push->reading, since, push->error);
-}
-
-/* Reads the ledger, and drops the memo if that has other entries than it expects. */
+/* Reads the ledger, and drops the cache if that has other entries than it expects. */
 static bool look_back(struct push *push)
 {
-    struct memo *memo = push->memo;
-    if (memo->process != push->reading->process)
-        memo_deinit(memo);
-    if (memo->is_valid) {
-        if (!read_ledger(push, memo->previous_time))
+    struct sent_cache *cache = push->cache;
+    if (cache->process != push->reading->process)
+        sent_cache_deinit(cache);
+    if (cache->is_valid) {
+        if (!ledger_read(&push->ledger, &push->sender, cache->previous_time))
             return false;
-        memo->is_valid = push->ledger.count == (memo->previous_time ? 2U : 1U) &&
-                         push->ledger.latest.time == memo->latest_time && push->ledger.open_count == 0;
+        cache->is_valid = push->ledger.count == (cache->previous_time ? 2U : 1U) &&
+                          push->ledger.latest.time == cache->latest_time && push->ledger.open_count == 0;
     }
-    return memo->is_valid || read_ledger(push, 0);
+    return cache->is_valid || ledger_read(&push->ledger, &push->sender, 0);
 }
 
 /* Asks for the sums of the process's points before a time. */
 static bool load_sent(struct push *push, int64_t end)
 {
-    struct totals *sent = &push->memo->sent;
+    struct totals *sent = &push->cache->sent;
     struct arena *arena = &push->reading->arena;
     const char *is_own = push->reading->is_own;
     int64_t checkpoint = push->ledger.latest.checkpoint;
@@ -57,8 +50,9 @@ static bool load_sent(struct push *push, int64_t end)
     const char *at = arena_print(arena, "%s AND time = %" PRId64, is_own, checkpoint);
     const char *after =
         arena_print(arena, "%s AND time > %" PRId64 " AND time < %" PRId64, is_own, checkpoint, end);
-    return (!checkpoint || totals_add_stored(sent, push->influx, CHECKPOINT_PREFIX, at, push->error)) &&
-           totals_add_stored(sent, push->influx, "", after, push->error);
+    return (!checkpoint ||
+            totals_add_stored(sent, push->sender.influx, CHECKPOINT_PREFIX, at, push->sender.error)) &&
+           totals_add_stored(sent, push->sender.influx, "", after, push->sender.error);
 }
 
 /* A copy of a running program's trace passes for that of a killed one. */
@@ -105,24 +99,19 @@ static bool is_first_push(const struct push *push)
     return push->ledger.count == 1 && !push->ledger.latest.checkpoint;
 }
 
-static bool send_difference(struct push *push)
-{
-    return send_growth(push->influx, push->reading, &push->memo->sent, push->ledger.latest.time, push->error);
-}
-
 /* An open entry of the very same reading is taken up again, which rewrites its points with the same values.
  * So two pushers of one finished trace need not know of each other. */
 static bool send(struct push *push, bool knows_sent)
 {
     struct ledger *ledger = &push->ledger;
     bool resumes = ledger->latest.is_open && ledger->latest.digest == push->reading->digest;
-    if (!resumes && !ledger_open(ledger, push->influx, push->reading, push->error))
+    if (!resumes && !ledger_open(ledger, &push->sender))
         return false;
     if (is_first_push(push))
-        totals_deinit(&push->memo->sent);
+        totals_deinit(&push->cache->sent);
     else if (!knows_sent && !load_sent(push, ledger->latest.time))
         return false;
-    return send_difference(push);
+    return send_growth(&push->sender, &push->cache->sent, push->ledger.latest.time);
 }
 
 /* Reads the ledger again after a write. A pusher that has come by with a later reading may have missed our
@@ -130,12 +119,12 @@ static bool send(struct push *push, bool knows_sent)
 static bool look_again(struct push *push, int64_t since, enum push_outcome *outcome)
 {
     struct entry own = push->ledger.latest;
-    if (!read_ledger(push, since))
+    if (!ledger_read(&push->ledger, &push->sender, since))
         return false;
     if (push->ledger.latest.time <= own.time || push->ledger.latest.digest == own.digest)
         return true;
     *outcome = PUSH_OUTDATED;
-    return ledger_reopen(push->influx, push->reading, own.time, push->error);
+    return ledger_reopen(&push->sender, own.time);
 }
 
 /* Another pusher, or a write that arrived after its sender had given up, may have added to the sums. */
@@ -144,14 +133,15 @@ static bool check_and_correct(struct push *push, enum push_outcome *outcome)
     for (unsigned corrections = 0; *outcome == PUSH_SENT && !is_first_push(push); corrections++) {
         if (!load_sent(push, push->ledger.latest.time + 1))
             return false;
-        if (totals_agree(&push->memo->sent, &push->reading->totals))
+        if (totals_agree(&push->cache->sent, &push->reading->totals))
             break;
         if (corrections == CORRECTIONS_MAX) {
-            push->influx->failure = INFLUX_REFUSED;
-            return fail(push->error, "Let only one iflame-fleet push it, and push it again.",
+            push->sender.influx->failure = INFLUX_REFUSED;
+            return fail(push->sender.error, "Let only one iflame-fleet push it, and push it again.",
                         "%s: the server's sums keep differing from the trace's", push->reading->run->input);
         }
-        if (!ledger_open(&push->ledger, push->influx, push->reading, push->error) || !send_difference(push) ||
+        if (!ledger_open(&push->ledger, &push->sender) ||
+            !send_growth(&push->sender, &push->cache->sent, push->ledger.latest.time) ||
             !look_again(push, 0, outcome))
             return false;
     }
@@ -160,48 +150,48 @@ static bool check_and_correct(struct push *push, enum push_outcome *outcome)
 
 static bool finish(struct push *push, bool takes_checkpoint)
 {
-    struct memo *memo = push->memo;
+    struct sent_cache *cache = push->cache;
     struct entry *latest = &push->ledger.latest;
     if (takes_checkpoint && latest->is_open) {
-        if (!send_checkpoint(push->influx, push->reading, latest->time, push->error))
+        if (!send_checkpoint(&push->sender, latest->time))
             return false;
         latest->checkpoint = latest->time;
     }
-    if (!ledger_close(&push->ledger, push->influx, push->reading, push->error))
+    if (!ledger_close(&push->ledger, &push->sender))
         return false;
-    totals_deinit(&memo->sent);
-    memo->sent = push->reading->totals;
+    totals_deinit(&cache->sent);
+    cache->sent = push->reading->totals;
     push->reading->totals = (struct totals){0};
-    memo->latest_time = latest->time;
-    memo->is_valid = true;
+    cache->latest_time = latest->time;
+    cache->is_valid = true;
     return true;
 }
 
 static bool update(struct push *push, enum push_outcome *outcome)
 {
-    struct memo *memo = push->memo;
-    bool knows_sent = memo->is_valid;
+    struct sent_cache *cache = push->cache;
+    bool knows_sent = cache->is_valid;
     bool takes_checkpoint = checkpoint_is_due(push);
     bool checks = takes_checkpoint || push->reading->run->ending != RUN_STILL_RUNNING;
-    memo->process = push->reading->process;
-    memo->is_valid = false;
-    memo->previous_time = push->ledger.latest.time;
-    return send(push, knows_sent) && look_again(push, knows_sent ? memo->previous_time : 0, outcome) &&
+    cache->process = push->reading->process;
+    cache->is_valid = false;
+    cache->previous_time = push->ledger.latest.time;
+    return send(push, knows_sent) && look_again(push, knows_sent ? cache->previous_time : 0, outcome) &&
            (!checks || check_and_correct(push, outcome)) &&
            (*outcome != PUSH_SENT || finish(push, takes_checkpoint));
 }
 
-bool push_process(struct influx *influx, struct reading *reading, struct memo *memo, bool only_if_begun,
-                  enum push_outcome *outcome, struct error *error)
+bool push_process(struct influx *influx, struct reading *reading, struct sent_cache *cache,
+                  bool only_if_begun, enum push_outcome *outcome, struct error *error)
 {
-    struct push push = {.influx = influx, .reading = reading, .memo = memo, .error = error};
+    struct push push = {.sender = {influx, reading, error}, .reading = reading, .cache = cache};
     bool succeeded = look_back(&push);
     if (only_if_begun && push.ledger.count == 0)
         *outcome = PUSH_UNKNOWN;
     else if (is_outdated(&push))
         *outcome = PUSH_OUTDATED;
     else /* Earlier pushes of our own may have crossed those that the ledger ends with. */
-        *outcome = !memo->process && is_present(&push) ? PUSH_PRESENT : PUSH_SENT;
+        *outcome = !cache->process && is_present(&push) ? PUSH_PRESENT : PUSH_SENT;
     succeeded = succeeded && (*outcome != PUSH_SENT || update(&push, outcome));
     ledger_deinit(&push.ledger);
     return succeeded;

@@ -1,6 +1,6 @@
 /* Brings the server's sums for one process up to a reading of it.
  *
- * A push sends the reading less what the server has, so the server's own data decides what was sent, and a
+ * A push sends the reading minus what the server has, so the server's own data decides what was sent, and a
  * push that broke off anywhere is made whole by the next. */
 #ifndef IFLAME_POST_COMMANDS_FLEET_PUSH_PROCESS_H
 #define IFLAME_POST_COMMANDS_FLEET_PUSH_PROCESS_H
@@ -9,14 +9,14 @@
 
 /* Spares a process's next push from asking for its sums, as long as the ledger shows that no one else has
  * pushed it. Starts zeroed. */
-struct memo {
+struct sent_cache {
     int64_t process; /* 0 until there was a push, even a failed one */
     bool is_valid;
     struct totals sent;
     int64_t previous_time, latest_time; /* of its last two entries; the first is 0 if it has only one */
 };
 
-void memo_deinit(struct memo *memo);
+void sent_cache_deinit(struct sent_cache *cache);
 
 enum push_outcome {
     PUSH_SENT,
@@ -27,7 +27,7 @@ enum push_outcome {
 };
 
 /* May take the reading's totals. After a failure, `influx->failure` tells of what kind it was. */
-bool push_process(struct influx *influx, struct reading *reading, struct memo *memo, bool only_if_begun,
-                  enum push_outcome *outcome, struct error *error);
+bool push_process(struct influx *influx, struct reading *reading, struct sent_cache *cache,
+                  bool only_if_begun, enum push_outcome *outcome, struct error *error);
 
 #endif

@@ -5,8 +5,6 @@
 #include "post/commands/fleet/support/times.h"
 #include "post/commands/progress.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 
 /* A trace that is just being created cannot be read yet. */
@@ -41,8 +39,8 @@ static bool push_reading(struct pusher *pusher, struct trace_source *source, str
 {
     struct influx *influx = pusher->influx;
     /* An earlier run's file is ours to send if it was begun, or if it came and went between two rounds. */
-    bool only_if_begun = source->is_former && reading->run->start_unix_ns < pusher->start_unix_ns;
-    for (unsigned starts = 1; !push_process(influx, reading, &source->memo, only_if_begun, outcome, error);
+    bool only_if_begun = source->is_old && reading->run->start_unix_ns < pusher->start_unix_ns;
+    for (unsigned starts = 1; !push_process(influx, reading, &source->cache, only_if_begun, outcome, error);
          starts++) {
         bool may_pass =
             influx->failure == INFLUX_NO_DATABASE ? make_database(influx, error) : influx->was_cut;
@@ -93,7 +91,7 @@ static void give_up(struct pusher *pusher, struct trace_source *source, const st
 /* It is tried again, since its program may write it only at exit. */
 static void fail_to_read(struct pusher *pusher, struct trace_source *source, const struct error *error)
 {
-    if (source->is_former)
+    if (source->is_old)
         trace_source_settle(source);
     else if (pusher->is_last_round)
         give_up(pusher, source, error);
@@ -119,15 +117,13 @@ static bool push_source(struct pusher *pusher, struct trace_source *source, stru
     enum influx_failure failure = pusher->influx->failure;
     if (failure == INFLUX_UNAVAILABLE || failure == INFLUX_DENIED)
         return false;
-    struct error named = {0};
-    bool is_named = strncmp(error->cause, source->path, strlen(source->path)) == 0;
-    fail(&named, error->remedy, "%s%s%s", is_named ? "" : source->path, is_named ? "" : ": ", error->cause);
+    if (!starts_with(error->cause, source->path))
+        fail(error, error->remedy, "%s: %s", source->path, error->cause);
     if (failure == INFLUX_HOPELESS || pusher->is_last_round)
-        give_up(pusher, source, &named);
+        give_up(pusher, source, error);
     else if (!source->is_refused)
-        say_error(&named);
+        say_error(error);
     source->is_refused = true;
-    error_deinit(&named);
     return true;
 }
 
@@ -169,8 +165,8 @@ static bool push_until_stopped(struct pusher *pusher, struct error *error)
             say_error(error);
             say("nothing is lost: it is sent when the server takes it");
         }
-        int64_t pause = failures ? back_off_ns(failures - 1) : 0;
-        sleep_until(pause > period ? monotonic_ns() + pause : start + period);
+        int64_t delay = failures ? back_off_ns(failures - 1) : 0;
+        sleep_until(delay > period ? monotonic_ns() + delay : start + period);
     }
     return true;
 }

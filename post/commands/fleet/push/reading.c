@@ -37,8 +37,7 @@ static struct label stored_tag(struct arena *arena, struct label tag)
     return (struct label){stored_tag_key(arena, tag.key), influx_encode(arena, tag.value ? tag.value : "")};
 }
 
-/* The caller frees the text. */
-static char *spell_tags(struct arena *arena, const struct run *run, const struct label_set *given)
+static const char *spell_tags(struct arena *arena, const struct run *run, const struct label_set *given)
 {
     const struct label facts[] = {
         {"host", run->host}, {"program", run_executable(run)}, {"build_id", main_build_id(run)}};
@@ -50,22 +49,20 @@ static char *spell_tags(struct arena *arena, const struct run *run, const struct
         for (size_t i = 0; i < set->count; i++)
             labels_put(tags, &count, stored_tag(arena, set->items[i]));
 
-    struct text_buffer text;
-    text_buffer_open(&text);
+    const char *text = "";
     for (size_t i = 0; i < count; i++)
         if (*tags[i].value)
-            put_line_tag(text.stream, tags[i].key, tags[i].value);
-    return text_buffer_close(&text);
+            text = arena_join(arena, text, "", line_protocol_tag(arena, tags[i].key, tags[i].value));
+    return text;
 }
 
 static bool identify(struct reading *reading, const struct label_set *given, struct error *error)
 {
     struct arena *arena = &reading->arena;
     const struct run *run = reading->run;
-    char *tags = spell_tags(arena, run, given);
+    const char *tags = spell_tags(arena, run, given);
     uint64_t tagset = hash_if_known(tags, 0);
     reading->tags = arena_print(arena, "%s,tagset=%s", tags, format_id(tagset).text);
-    free(tags);
     const char *birth = arena_print(arena, "%" PRIu32 " %" PRIu64 " %" PRIu64, run->pid, run->start_unix_ns,
                                     run->start_monotonic_ns);
     reading->process = positive(hash_if_known(run->host, hash_if_known(birth, tagset)));

@@ -1,4 +1,5 @@
-/* One look at one process: who it is in the database, and its totals so far. */
+/* A "reading" is one look at the trace of one process, as at a meter: what identifies the process in the
+ * database, and its totals so far. Its texts belong to its arena. */
 #ifndef IFLAME_POST_COMMANDS_FLEET_PUSH_READING_H
 #define IFLAME_POST_COMMANDS_FLEET_PUSH_READING_H
 
@@ -15,9 +16,9 @@ struct reading {
     const char *is_own;    /* and one for this process's points */
     int64_t process;       /* a positive hash of who it is */
 
-    int64_t time;
-    int64_t digest;       /* of the totals and the names */
-    int64_t progress;     /* never falls while the process runs */
+    int64_t time;         /* the Unix time that the trace goes up to */
+    int64_t digest;       /* a hash of the totals and the names */
+    int64_t progress;     /* its calls or samples, which never fall while the process runs */
     struct totals totals; /* a parent comes before its children */
 };
 
