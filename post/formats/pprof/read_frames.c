@@ -90,8 +90,7 @@ static uint32_t intern_named(struct pprof_reading *reading, const Pprof__Functio
     uint64_t hash = hash_names(reading->file, function);
     if (!frame->line || map_find(&reading->shared_names, hash) == MAP_ABSENT)
         return importer_function(reading->importer, frame);
-    frame->id = hash_text(frame->file ? frame->file : "",
-                          hash_text(frame->module ? frame->module : "", hash + frame->line));
+    frame->id = hash_text(or_empty(frame->file), hash_text(or_empty(frame->module), hash + frame->line));
     return frames_intern(all, frame);
 }
 

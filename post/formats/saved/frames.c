@@ -1,6 +1,7 @@
 /* The FRAME records, and the TEXT records in which frames share their modules and files. */
 #include "post/formats/saved/records.h"
 #include "post/support/hash.h"
+#include "post/support/text.h"
 
 /* Returns the number of the text's record and clears it, or returns 0 and leaves it. */
 static uint32_t share_text(struct saving *saving, struct map *shared, const char **text)
@@ -47,9 +48,8 @@ void save_frames(struct saving *saving, const struct profile *profile)
     for (uint32_t i = 0; i < profile->frames.count; i++) {
         if (!saving->frame_numbers[i])
             continue;
-        struct saved_frame saved = {profile->frames.items[i],
-                                    .function =
-                                        saving->frame_numbers[frames_whole_function(&profile->frames, i)]};
+        uint32_t function = frames_whole_function(&profile->frames, i);
+        struct saved_frame saved = {profile->frames.items[i], .function = saving->frame_numbers[function]};
         struct frame *frame = &saved.frame;
         if (frame->symbol) {
             saved.symbol = *frame->symbol;
@@ -66,7 +66,7 @@ void save_frames(struct saving *saving, const struct profile *profile)
     map_deinit(&executables);
 }
 
-void load_text(struct loading *loading, struct unpacker *body)
+void load_saved_text(struct loading *loading, struct unpacker *body)
 {
     const char *text = unpack_text(body);
     unpack_require(body, strlen(text) <= SAVED_SHARED_TEXT_MAX);
@@ -87,7 +87,7 @@ static struct identity_request request_of(const struct saved_frame *saved)
 {
     const struct frame_symbol *symbol = &saved->symbol;
     return (struct identity_request){
-        .module_name = saved->frame.module ? saved->frame.module : "",
+        .module_name = or_empty(saved->frame.module),
         .module_build = symbol->module_build,
         .symbol.linkage_name = symbol->linkage_name,
         .symbol.source_name = symbol->source_name,
@@ -147,7 +147,7 @@ static struct loaded_frame load_function_at_line(struct loading *loading, struct
     return (struct loaded_frame){function, .line = options->lines ? intern_frame(loading, body, &frame) : 0};
 }
 
-void load_frame(struct loading *loading, struct unpacker *body)
+void load_saved_frame(struct loading *loading, struct unpacker *body)
 {
     struct saved_frame saved = {0};
     struct frame *frame = &saved.frame;

@@ -30,7 +30,7 @@ void save_heap(struct saving *saving, const struct heap *heap)
     end_record(saving, SAVED_HEAP_STEPS);
 }
 
-void load_heap(struct loading *loading, struct unpacker *body)
+void load_saved_heap(struct loading *loading, struct unpacker *body)
 {
     struct heap *heap = arena_allocate(loading->arena, 1, sizeof(*heap));
     unpack_fields(body, &heap_layout, heap, loading->arena);
@@ -40,7 +40,7 @@ void load_heap(struct loading *loading, struct unpacker *body)
     loading->heap = heap;
 }
 
-void load_heap_classes(struct loading *loading, struct unpacker *body)
+void load_saved_heap_classes(struct loading *loading, struct unpacker *body)
 {
     for (size_t i = 0; i < HEAP_SIZE_CLASSES; i++) {
         struct unpacker counts = unpack_sized(body);
@@ -49,7 +49,7 @@ void load_heap_classes(struct loading *loading, struct unpacker *body)
     }
 }
 
-void load_heap_steps(struct loading *loading, struct unpacker *body)
+void load_saved_heap_steps(struct loading *loading, struct unpacker *body)
 {
     struct heap *heap = loading->heap;
     heap->step_count = unpack_count(body, STEP_SIZE_LEAST);

@@ -23,7 +23,7 @@ static const char *without_origin(const struct loading *loading, const char *tex
 }
 
 /* Notices are told apart by the address of their format, lest many of one kind crowd out another. */
-void load_notice(struct loading *loading, struct unpacker *body)
+void load_saved_notice(struct loading *loading, struct unpacker *body)
 {
     struct profile *profile = loading->profile;
     struct saved_notice saved = {0};

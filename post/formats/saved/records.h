@@ -1,9 +1,8 @@
-/* A saved trace is a series of records, each of which is a type, a size and a body. write.c and read.c frame
- * them. Every other file that includes this header has both directions for the records of one subject, so
- * that a change to one is made beside the other.
+/* A saved trace is a series of records, each of which is a type, a size and a body. write.c and read.c deal
+ * with the file as a whole. The other files each have both directions for the records of one subject, so that
+ * a change to one is made beside the other.
  *
- * A record belongs to the latest one of the kind above it: a tree to the latest thread, and that to the
- * latest run. */
+ * The order gives the structure: a tree belongs to the latest thread, and a thread to the latest run. */
 #ifndef IFLAME_POST_FORMATS_SAVED_RECORDS_H
 #define IFLAME_POST_FORMATS_SAVED_RECORDS_H
 
@@ -69,18 +68,18 @@ struct loading {
 
 /* Adds one record to the profile, or fails `body` if the record is impossible. */
 typedef void record_loader(struct loading *loading, struct unpacker *body);
-record_loader load_end, load_metrics, load_text, load_frame, load_notice;
-record_loader load_run, load_tag, load_module, load_build_note, load_label, load_thread, load_stack,
-    load_tree;
-record_loader load_timeline, load_paths, load_mark_name, load_events, load_slowest;
-record_loader load_heap, load_heap_classes, load_heap_steps;
+record_loader load_saved_metrics, load_saved_tree, load_saved_text, load_saved_frame, load_saved_notice;
+record_loader load_saved_run, load_saved_end, load_saved_tag, load_saved_module, load_saved_build_note;
+record_loader load_saved_label, load_saved_thread, load_saved_stack;
+record_loader load_saved_timeline, load_saved_paths, load_saved_mark_name, load_saved_events,
+    load_saved_slowest;
+record_loader load_saved_heap, load_saved_heap_classes, load_saved_heap_steps;
 
 /* These take a frame's number. The second allows no line, and returns the profile's frame. */
 const struct loaded_frame *unpack_frame(const struct loading *loading, struct unpacker *body);
 uint32_t unpack_called_frame(const struct loading *loading, struct unpacker *body);
 
-/* Returns `items` with room for one more. The array is in the arena, and only this function may have made it.
- */
+/* Returns `items` with room for one more. It is empty, or an array that this function has made. */
 void *make_room(struct arena *arena, const void *items, size_t count, size_t item_size);
 
 #endif

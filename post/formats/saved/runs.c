@@ -53,7 +53,7 @@ void *make_room(struct arena *arena, const void *items, size_t count, size_t ite
 }
 
 /* A run ends with the file, or where the next begins. */
-void load_end(struct loading *loading, struct unpacker *body)
+void load_saved_end(struct loading *loading, struct unpacker *body)
 {
     (void)body;
     if (loading->run)
@@ -61,9 +61,9 @@ void load_end(struct loading *loading, struct unpacker *body)
     loading->command = (struct saved_command){0};
 }
 
-void load_run(struct loading *loading, struct unpacker *body)
+void load_saved_run(struct loading *loading, struct unpacker *body)
 {
-    load_end(loading, body);
+    load_saved_end(loading, body);
     struct unpacker again = *body;
     unpack_fields(&again, &command_layout, &loading->command, loading->arena);
     unpack_require(body, !again.failed);
@@ -93,12 +93,12 @@ static void append_label(struct loading *loading, struct unpacker *body, const s
     *labels = longer;
 }
 
-void load_tag(struct loading *loading, struct unpacker *body)
+void load_saved_tag(struct loading *loading, struct unpacker *body)
 {
     append_label(loading, body, &loading->run->tags, &loading->run->tag_count);
 }
 
-void load_module(struct loading *loading, struct unpacker *body)
+void load_saved_module(struct loading *loading, struct unpacker *body)
 {
     struct run *run = loading->run;
     struct run_module module = {0};
@@ -108,7 +108,7 @@ void load_module(struct loading *loading, struct unpacker *body)
     run->modules[run->module_count++] = module;
 }
 
-void load_build_note(struct loading *loading, struct unpacker *body)
+void load_saved_build_note(struct loading *loading, struct unpacker *body)
 {
     struct run *run = loading->run;
     run->build_notes =
@@ -116,12 +116,12 @@ void load_build_note(struct loading *loading, struct unpacker *body)
     run->build_notes[run->build_note_count++] = arena_copy(loading->arena, unpack_text(body));
 }
 
-void load_label(struct loading *loading, struct unpacker *body)
+void load_saved_label(struct loading *loading, struct unpacker *body)
 {
     append_label(loading, body, &loading->labels.items, &loading->labels.count);
 }
 
-void load_thread(struct loading *loading, struct unpacker *body)
+void load_saved_thread(struct loading *loading, struct unpacker *body)
 {
     struct thread *part = loading->part = profile_add_thread(loading->profile, loading->run, NULL, 0);
     part->thread_count = 0;
@@ -136,7 +136,7 @@ void load_thread(struct loading *loading, struct unpacker *body)
     loading->labels.count = 0;
 }
 
-void load_stack(struct loading *loading, struct unpacker *body)
+void load_saved_stack(struct loading *loading, struct unpacker *body)
 {
     uint32_t depth = unpack_count(body, 1);
     uint32_t *stack = arena_allocate(loading->arena, depth, sizeof(*stack));

@@ -26,7 +26,7 @@ static void pack_paths(struct packer *packer, const struct thread *thread, const
     map_deinit(&parts);
 }
 
-void load_paths(struct loading *loading, struct unpacker *body)
+void load_saved_paths(struct loading *loading, struct unpacker *body)
 {
     struct timeline *timeline = loading->thread->timeline;
     if (!unpack_require(body, timeline && !timeline->paths))
@@ -67,7 +67,7 @@ static void pack_events(struct packer *packer, const struct timeline *timeline)
     }
 }
 
-void load_events(struct loading *loading, struct unpacker *body)
+void load_saved_events(struct loading *loading, struct unpacker *body)
 {
     struct timeline *timeline = loading->thread->timeline;
     uint32_t count = unpack_count(body, EVENT_SIZE_LEAST);
@@ -106,7 +106,7 @@ static void pack_slowest(struct packer *packer, const struct timeline *timeline)
     }
 }
 
-void load_slowest(struct loading *loading, struct unpacker *body)
+void load_saved_slowest(struct loading *loading, struct unpacker *body)
 {
     struct timeline *timeline = loading->thread->timeline;
     timeline->slowest_count = unpack_count(body, SLOW_CALL_SIZE_LEAST);
@@ -136,7 +136,7 @@ void save_timeline(struct saving *saving, const struct thread *thread)
     end_record(saving, SAVED_SLOWEST);
 }
 
-void load_timeline(struct loading *loading, struct unpacker *body)
+void load_saved_timeline(struct loading *loading, struct unpacker *body)
 {
     struct timeline *timeline = arena_allocate(loading->arena, 1, sizeof(*timeline));
     unpack_fields(body, &timeline_layout, timeline, NULL);
@@ -145,7 +145,7 @@ void load_timeline(struct loading *loading, struct unpacker *body)
     loading->thread->timeline = timeline;
 }
 
-void load_mark_name(struct loading *loading, struct unpacker *body)
+void load_saved_mark_name(struct loading *loading, struct unpacker *body)
 {
     struct timeline *timeline = loading->thread->timeline;
     timeline->mark_names =

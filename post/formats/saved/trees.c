@@ -16,7 +16,7 @@ void save_metrics(struct saving *saving)
     end_record(saving, SAVED_METRICS);
 }
 
-void load_metrics(struct loading *loading, struct unpacker *body)
+void load_saved_metrics(struct loading *loading, struct unpacker *body)
 {
     loading->column_count = (uint32_t)unpack_at_most(body, SAVED_COLUMNS_MAX);
     for (uint32_t i = 0; i < loading->column_count; i++) {
@@ -152,7 +152,7 @@ static uint32_t add_node(struct tree *tree, uint32_t parent, const struct loaded
     return node;
 }
 
-void load_tree(struct loading *loading, struct unpacker *body)
+void load_saved_tree(struct loading *loading, struct unpacker *body)
 {
     uint32_t count = unpack_count(body, NODE_SIZE_LEAST);
     uint32_t *nodes = allocate(count + 1, sizeof(*nodes));

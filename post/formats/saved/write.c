@@ -1,4 +1,4 @@
-/* Frames the records of a saved trace, and ends it with a checksum. */
+/* Writes a saved trace: its header, its records in their order, and a checksum of them all. */
 #include "post/formats/saved/records.h"
 #include "post/formats/saved/saved.h"
 #include "runtime/trace_format.h"

@@ -1,15 +1,17 @@
 /* Reads folded stacks. A line is "main;f;g VALUE", or "main;f;g BEFORE AFTER" as the tools that compare two
  * profiles write it. */
+
+/* Every name is hashed, which costs less than a call into the library. */
+#define XXH_INLINE_ALL
+
 #include "post/read/import/folded_lines.h"
 #include "post/read/import/text.h"
 #include "post/support/hash.h"
 #include "post/support/numbers.h"
+#include "post/support/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 /* Leaves room for sums over many such inputs. */
 #define SCALED_TOTAL_MAX (UINT64_C(1) << 56)
@@ -107,7 +109,7 @@ static uint32_t find_frame(struct importer *importer, const char *name, uint64_t
     uint32_t frame = map_find(&importer->known_frames, hash);
     if (frame != MAP_ABSENT)
         return frame;
-    frame = importer->options->joins || strncmp(name, "_Z", 2) == 0
+    frame = importer->options->joins || starts_with(name, "_Z")
                 ? importer_symbol(importer, name, NULL, NULL)
                 : importer_function(importer, &(struct frame){.name = name});
     return map_intern(&importer->known_frames, hash, frame);

@@ -23,8 +23,7 @@ static const struct layout {
     {4, THREAD_RECORD, "im"}, {31, METHOD_RECORD, "ifc_m__"},
 };
 
-/* What a trace has instead of frames, by the negative of its number. The profiler's own tools spell them so.
- */
+/* What a trace has instead of frames, by the negative of its number, as the profiler's tools spell it. */
 static const char *const agent_errors[] = {
     "No Java Frames",        "No class load", "GC Active",         "Unknown not Java",
     "Not walkable not Java", "Unknown Java",  "Not walkable Java", "Unknown state",

@@ -5,6 +5,7 @@
 #include "post/support/text.h"
 
 #include <endian.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,14 +85,10 @@ void traits_apply(uint64_t traits, struct measures *measures)
 
 static bool is_reserved(const char *key)
 {
-    static const char *const words[] = {"", "path", "parent", "frame", "tagset", "process_key", "traits"};
-    static const char *const prefixes[] = {"_", MOVED_PREFIX, CHECKPOINT_PREFIX, "frame_", "push_"};
+    static const char ours[] = "@(path|parent|frame|tagset|process_key|traits|_*|frame_*|push_*|" MOVED_PREFIX
+                               "*|" CHECKPOINT_PREFIX "*)";
     /* InfluxQL knows its own column in any case of letters. */
-    bool reserved = strcasecmp(key, "time") == 0;
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        reserved |= strcmp(key, words[i]) == 0;
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        reserved |= starts_with(key, prefixes[i]);
+    bool reserved = !*key || strcasecmp(key, "time") == 0 || fnmatch(ours, key, FNM_EXTMATCH) == 0;
     for (size_t i = 0; i < PATH_FIELD_COUNT; i++)
         reserved |= strcmp(key, path_fields[i].name) == 0;
     for (size_t i = 0; i < RUN_FIELD_COUNT; i++)

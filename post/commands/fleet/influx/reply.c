@@ -1,6 +1,6 @@
 #include "post/commands/fleet/influx/reply.h"
 
-#include "post/support/memory.h"
+#include "post/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,8 +9,7 @@ enum { CHUNK_BYTES_MAX = 64 << 20 };
 
 const char *row_tag(const struct row *row, const char *key)
 {
-    const char *value = json_string_value(json_object_get(row->tags, key));
-    return value ? value : "";
+    return or_empty(json_string_value(json_object_get(row->tags, key)));
 }
 
 const json_t *row_cell(const struct row *row, const char *column)
@@ -42,9 +41,8 @@ static bool refuse(struct reply *reply, const char *problem)
 
 static bool take_series(struct reply *reply, const json_t *series)
 {
-    const char *name = json_string_value(json_object_get(series, "name"));
-    struct row row = {name ? name : "", json_object_get(series, "tags"), json_object_get(series, "columns"),
-                      NULL};
+    struct row row = {or_empty(json_string_value(json_object_get(series, "name"))),
+                      json_object_get(series, "tags"), json_object_get(series, "columns"), NULL};
     const json_t *values = json_object_get(series, "values");
     for (size_t i = 0; i < json_array_size(values); i++) {
         row.cells = json_array_get(values, i);

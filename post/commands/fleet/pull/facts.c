@@ -3,6 +3,7 @@
 #include "post/commands/fleet/database/schema.h"
 #include "post/commands/fleet/influx/syntax.h"
 #include "post/support/numbers.h"
+#include "post/support/pointer_map.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,11 +38,10 @@ bool query_pushes(const struct pull *pull, struct pushes *pushes)
 
 struct survey {
     struct run *run;
-    json_t *shared_tags;  /* NULL before the first row */
-    json_t *programs;     /* to the build ID, which is "" if there are several */
-    struct map processes; /* to an index in `threads` */
-    uint64_t *threads;
-    size_t capacity;
+    json_t *shared_tags; /* NULL before the first row */
+    json_t *programs;    /* to the build ID, which is "" if there are several */
+    struct arena arena;
+    struct pointer_map processes; /* for each, the most threads that it has had */
 };
 
 static void keep_shared_tags(struct survey *survey, const struct row *row)
@@ -82,12 +82,9 @@ static bool take_threads(void *context, const struct row *row)
     if (!pair)
         return false;
     char *end;
-    uint32_t count = (uint32_t)survey->processes.count;
-    uint32_t index = map_intern(&survey->processes, strtoull(pair, &end, 10), count);
-    uint64_t threads = strtoull(end, NULL, 10);
-    survey->threads = grow(survey->threads, &survey->capacity, index + 1, sizeof(*survey->threads));
-    if (index == count || threads > survey->threads[index])
-        survey->threads[index] = threads;
+    void **slot = pointer_map_slot(&survey->processes, strtoull(pair, &end, 10));
+    uint64_t *threads = *slot ? *slot : (*slot = arena_allocate(&survey->arena, 1, sizeof(*threads)));
+    *threads = greatest_number(*threads, strtoull(end, NULL, 10));
     return true;
 }
 
@@ -95,7 +92,7 @@ static void give_counts(struct run *run, const struct survey *survey)
 {
     uint64_t threads = 0;
     for (size_t i = 0; i < survey->processes.count; i++)
-        threads = saturating_add(threads, survey->threads[i]);
+        threads = saturating_add(threads, *(uint64_t *)survey->processes.items[i]);
     run->threads->thread_count = threads ? (uint32_t)least_number(threads, UINT32_MAX) : 1;
     run->saved.merged_runs = survey->processes.count > 1 ? survey->processes.count : 0;
 }
@@ -147,8 +144,8 @@ bool query_processes(const struct pull *pull, struct run *run)
     give_programs(&pull->profile->arena, run, survey.programs);
     give_tags(&pull->profile->arena, run, survey.shared_tags);
     give_counts(run, &survey);
-    map_deinit(&survey.processes);
-    free(survey.threads);
+    pointer_map_deinit(&survey.processes);
+    arena_deinit(&survey.arena);
     json_decref(survey.programs);
     json_decref(survey.shared_tags);
     return loaded;
