@@ -44,6 +44,7 @@ static _Noreturn void fail(const char *path, const char *problem)
     exit(2);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): each file is entered once, so MOST_FILES bounds the depth. */
 static void embed_file(const char *path);
 
 /* Embeds the module that a line of an `import` statement names, if it names one. */
@@ -118,6 +119,7 @@ static void embed_file(const char *path)
     embed_lines(input, path);
     fclose(input);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 int main(int count, char **arguments)
 {

@@ -87,7 +87,7 @@ async function fillAround(page, { x, y }) {
 const flameColourOf = (page, name) =>
   page.evaluate((wanted) => {
     const { palette, data } = window.iflame;
-    return palette.ofFrame(data.frames, data.frames.name.indexOf(wanted));
+    return palette.get(`c${data.frames.colour[data.frames.name.indexOf(wanted)]}`);
   }, name);
 
 const selectedCall = (page) =>
