@@ -40,11 +40,6 @@ static struct number interval_text(struct share share)
     return print_number(", 95%%: %s", format_interval(thousandths(share.low), thousandths(share.high)).text);
 }
 
-static const char *signs(bool is_lower_bound, bool estimated)
-{
-    return is_lower_bound ? (estimated ? ">~" : ">") : (estimated ? "~" : "");
-}
-
 /* Adds no row for 0. */
 static void describe_count(struct look *look, const char *term, uint64_t count)
 {
@@ -147,16 +142,16 @@ static unsigned describe_times(struct look *look, const struct subject *subject)
     uint64_t ns = total->values[METRIC_SELF_NS];
     bool is_self = view->settings.inverted && subject->is_function;
     const char *term = !is_self ? "total" : subject->is_caller ? "self it leads to" : "self";
-    const char *sign =
-        signs(node == ROOT_NODE ? view_is_open_ended(view, METRIC_SELF_NS) : total->marks & MARK_LAST_SEEN,
-              view->places[node].estimated || own->marks & MARK_PARTLY_TIMED);
+    const char *sign = inexact_signs(node == ROOT_NODE ? view_is_open_ended(view, METRIC_SELF_NS)
+                                                       : total->marks & MARK_LAST_SEEN,
+                                     view->places[node].estimated || own->marks & MARK_PARTLY_TIMED);
     describe_time(look, view, term, ns, sign, total_share_of(view, node, METRIC_SELF_NS));
     describe_part(look, total, "running", METRIC_CPU_NS);
     describe_part(look, total, "blocked", METRIC_BLOCKED_NS);
     describe_part(look, total, "preempted", METRIC_PREEMPTED_NS);
     if (!view->settings.inverted && measures_know(own, METRIC_SELF_NS))
         describe_time(look, view, "self", own->values[METRIC_SELF_NS],
-                      signs(look->last_seen, own->marks & (MARK_SELF_ESTIMATED | MARK_PARTLY_TIMED)),
+                      inexact_signs(look->last_seen, own->marks & (MARK_SELF_ESTIMATED | MARK_PARTLY_TIMED)),
                       share_of(view, own, own->marks & MARK_SELF_SAMPLED, METRIC_SELF_NS));
 
     uint64_t calls = count_timed_calls(look, subject);
