@@ -382,8 +382,8 @@ struct proven {
     double likely, least;
 };
 
-/* The part of a cell's change that falls on `path_cell`, which is that cell or one of its function's paths.
- */
+/* The part of a cell's change that falls on `path_cell`, which is that cell or one of its
+ * function's paths. */
 static struct proven proven_in(const struct judge *judge, size_t cell, size_t path_cell)
 {
     const struct change *change = &judge->changes[cell];

@@ -1,6 +1,6 @@
 /* Judges one metric in every cell of a diff's rows: which changes are above the noise. Each cell has a test
- * of its own (regression.h), and the tests share one risk of a false finding. docs/diff.md gives the method.
- */
+ * of its own (regression.h), and the tests share one risk of a false finding. docs/diff.md gives
+ * the method. */
 #ifndef IFLAME_POST_DIFF_COMPARISON_H
 #define IFLAME_POST_DIFF_COMPARISON_H
 

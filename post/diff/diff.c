@@ -89,29 +89,33 @@ static int compare_functions(const void *left, const void *right)
     return order ? order : compare_numbers(a->node, b->node);
 }
 
-/* Returns NULL for any other key. */
 static const struct change *change_named(const struct diff_entry *entry, const char *key)
 {
-    if (strcmp(key, "calls") == 0)
-        return &entry->calls;
-    return strcmp(key, "self") == 0 ? &entry->self : strcmp(key, "total") == 0 ? &entry->total : NULL;
+    return strcmp(key, "calls") == 0  ? &entry->calls
+           : strcmp(key, "self") == 0 ? &entry->self
+                                      : &entry->total;
 }
 
-static int compare_by_key(const void *left, const void *right, void *key)
+static int compare_changes(const struct change *a, const struct change *b)
+{
+    int order = compare_reals(real_difference(b), real_difference(a));
+    return order ? order : compare_reals(fabs(change_difference(b)), fabs(change_difference(a)));
+}
+
+static int compare_by_key(const void *left, const void *right, void *context)
 {
     const struct diff_function *a = left, *b = right;
-    const struct change *x = change_named(&a->entry, *(const char **)key),
-                        *y = change_named(&b->entry, *(const char **)key);
-    int order = x ? compare_reals(real_difference(y), real_difference(x))
-                  : strcmp(a->function->name, b->function->name);
-    if (!order && x)
-        order = compare_reals(fabs(change_difference(y)), fabs(change_difference(x)));
+    const char *key = *(const char **)context;
+    int order = strcmp(key, "name") == 0
+                    ? strcmp(a->function->name, b->function->name)
+                    : compare_changes(change_named(&a->entry, key), change_named(&b->entry, key));
     return order ? order : compare_functions(left, right);
 }
 
 bool diff_sorts_by(const char *key)
 {
-    return strcmp(key, "name") == 0 || change_named(&(struct diff_entry){0}, key);
+    return strcmp(key, "calls") == 0 || strcmp(key, "self") == 0 || strcmp(key, "total") == 0 ||
+           strcmp(key, "name") == 0;
 }
 
 void diff_sort_functions(struct diff *diff, const char *key)
@@ -125,6 +129,7 @@ static double path_change(const struct diff *diff, const struct diff_function *f
     return fabs(change_difference(change_is_real(&function->entry.calls) ? &entry->calls : &entry->total));
 }
 
+/* Takes the entries that follow those of the upright paths. */
 static void fill_functions(struct diff *diff)
 {
     const struct rows *rows = diff->rows;
@@ -142,6 +147,7 @@ static void fill_functions(struct diff *diff)
             path_change(diff, function, node) > path_change(diff, function, function->node))
             function->node = node;
     }
+    diff->upright.entries = reallocate(diff->upright.entries, node_count, sizeof(struct diff_entry));
     qsort(diff->functions, diff->function_count, sizeof(*diff->functions), compare_functions);
 }
 

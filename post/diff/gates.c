@@ -257,8 +257,8 @@ static const char *note_uncertainty(const struct trial *trial)
                        diff_format_ratio(1 + change->detectable).text);
 }
 
-/* The figures are over the limit but within the noise, or there are too few runs to see a rise of that size.
- */
+/* The figures are over the limit but within the noise, or there are too few runs to see a rise of
+ * that size. */
 static bool is_undecided(const struct gate *gate, const struct diff *diff)
 {
     const struct change *change = &gate->change;

@@ -35,8 +35,8 @@ struct gauge noise_gauge(const struct noise *noise, size_t cell, const double *l
 enum { ENOUGH_RUNS = 3 };
 bool diff_has_few_runs(const struct diff *diff);
 
-/* By how much the metric must rise or fall to count as changed, however steady it seems; 1 with enough runs.
- */
+/* By how much the metric must rise or fall to count as changed, however steady it seems; 1 with
+ * enough runs. */
 double diff_least_factor(const struct diff *diff, enum metric metric);
 
 /* Whether the metric of this diff is shown and judged as a share of its whole. */

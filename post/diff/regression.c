@@ -13,8 +13,8 @@ static const double least_slope_doubt = 0.3;
 static const double swing_doubt = 0.5;
 static const double gauge_error = 0.02;
 
-/* The part of a variance that counts as guessed from the runs, even where they fall short of its known part.
- */
+/* The part of a variance that counts as guessed from the runs, even where they fall short of its
+ * known part. */
 static const double least_guessed = 0.25;
 
 /* Small errors come and go from run to run. From about this size on they are phases that last. */

@@ -1,6 +1,6 @@
 /* How far one quantity moved between two sets of runs, and how sure that is. A regression on a *gauge* of the
- * machine's speed takes out what that speed explains. This knows nothing of profiles, and keeps no pointer.
- */
+ * machine's speed takes out what that speed explains. This knows nothing of profiles, and keeps
+ * no pointer. */
 #ifndef IFLAME_POST_DIFF_REGRESSION_H
 #define IFLAME_POST_DIFF_REGRESSION_H
 

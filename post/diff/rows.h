@@ -1,6 +1,6 @@
 /* Lines up the runs of a diff in a table. A *row* is a node of their merged tree, or after those, a function.
- * Each row has two *cells*, for its self value and its total, and a cell is what a statistical test judges.
- */
+ * Each row has two *cells*, for its self value and its total, and a cell is what a statistical
+ * test judges. */
 #ifndef IFLAME_POST_DIFF_ROWS_H
 #define IFLAME_POST_DIFF_ROWS_H
 

@@ -31,8 +31,8 @@ struct function_description {
     uint64_t callers; /* the sum of hash_loose_name() over its callers */
 };
 
-/* Leaves `is_in_executable`, `module_build` and `callers` to be filled in, since a frame does not know them.
- */
+/* Leaves `is_in_executable`, `module_build` and `callers` to be filled in, since a frame does not
+ * know them. */
 struct function_description description_of_frame(const struct frames *frames, uint32_t frame);
 
 /* A hash of a function's name that is the same whichever compiler spelled it. */

@@ -19,8 +19,7 @@ const struct rule sampled_rules[] = {
      IF_NO_LINKAGE_NAME | IF_INNER_LINE | IF_OTHER_BUILD},
     /* Another module holds the copy that is counted. */
     {CLUE_LINKAGE_NAME | CLUE_PATH | CLUE_LINE, IF_INLINED_EXTERNAL},
-    /* gcc does not say where a lambda is defined, and a member that the compiler wrote is declared nowhere.
-     */
+    /* gcc does not say where a lambda is defined, and a member that it wrote itself is declared nowhere. */
     {CLUE_MODULE | CLUE_LINKAGE_NAME | CLUE_UNIT, IF_UNPLACED_LOCAL},
     {CLUE_MODULE | CLUE_LINKAGE_NAME, IF_UNPLACED_LOCAL},
     {CLUE_MODULE | CLUE_SOURCE_NAME, IF_UNPLACED_LOCAL | IF_NO_LINKAGE_NAME},

@@ -17,8 +17,8 @@ struct shared_functions {
 
 /* Returns, for each frame of `source` that is a function in `tree`, its frame in `frames`, and ROOT_FRAME for
  * the others. The tree was gathered from `run`. The first input that has a function adds it to `frames`,
- * which is the same table in every call and gets no functions in any other way. The caller frees the array.
- */
+ * which is the same table in every call and gets no functions in any other way. The caller frees
+ * the array. */
 uint32_t *shared_functions_add(struct shared_functions *shared, struct frames *frames,
                                const struct frames *source, const struct tree *tree, const struct run *run);
 

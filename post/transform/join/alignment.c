@@ -95,8 +95,8 @@ static void step(const struct path_index *index, struct candidates *next, struct
         !is_child && index->is_folded[frame] ? find_above(index->tree, from.node, frame) : ROOT_NODE;
     if (fold != ROOT_NODE && nodes[fold].measures.values[METRIC_FOLDED])
         offer(index, next, (struct candidate){fold, from.cost});
-    /* Without hooks, a sample in a zone has its whole stack below the zone, the zone's own callers included.
-     */
+    /* Without hooks, a sample in a zone has its whole stack below the zone, the zone's own
+     * callers included. */
     if (own->frame == frame || (index->frames->items[own->frame].kind == FRAME_ZONE &&
                                 find_above(index->tree, own->parent, frame) != ROOT_NODE))
         offer(index, next, (struct candidate){from.node, from.cost + SPLIT_COST});
@@ -154,8 +154,8 @@ static struct candidates start_anywhere(struct aligner *aligner, uint32_t headin
     return aligner->starts[slot] = candidates;
 }
 
-/* Turns the candidates of a node's parent into its own. Those of a node that is not found stay as they are.
- */
+/* Turns the candidates of a node's parent into its own. Those of a node that is not found stay as
+ * they are. */
 static struct match match_frame(struct aligner *aligner, struct candidates *candidates, uint32_t frame)
 {
     const struct path_index *index = &aligner->index;
