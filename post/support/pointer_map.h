@@ -29,7 +29,7 @@ static inline void **pointer_map_slot(struct pointer_map *map, uint64_t key)
 static inline void *pointer_map_find(const struct pointer_map *map, uint64_t key)
 {
     uint32_t index = map_find(&map->indexes, key);
-    return index == MAP_ABSENT ? NULL : map->items[index];
+    return index < map->count ? map->items[index] : NULL;
 }
 
 static inline void pointer_map_deinit(struct pointer_map *map)

@@ -144,6 +144,7 @@ struct table_kind {
     size_t id_at; /* 0 if it has none */
 };
 
+/* Passes over a sample, which is in no table. */
 static bool add_entry(struct pprof_file *file, const struct field *field, struct counted_arena *counted,
                       struct error *error)
 {
@@ -155,6 +156,8 @@ static bool add_entry(struct pprof_file *file, const struct field *field, struct
     };
     const struct table_kind *kind = &kinds[field->number];
     struct pointer_map *table = kind->table;
+    if (!table)
+        return true;
     if (table->count == TABLE_SIZE_MAX)
         return pprof_refuse_size(file, TABLE_SIZE_MAX, "entries in a table", error);
     if (counted->used > TABLES_MEMORY_MAX)
@@ -195,7 +198,7 @@ static bool read_tables(struct pprof_file *file, FILE *leftovers, struct error *
             succeeded = add_leftover(file, leftovers, field.whole, error);
         else if (field.number == STRINGS)
             succeeded = add_string(file, &field, error);
-        else if (field.number != SAMPLES)
+        else
             succeeded = add_entry(file, &field, &counted, error);
     }
     return succeeded;

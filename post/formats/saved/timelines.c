@@ -29,8 +29,10 @@ static void pack_paths(struct packer *packer, const struct thread *thread, const
 void load_saved_paths(struct loading *loading, struct unpacker *body)
 {
     struct timeline *timeline = loading->thread->timeline;
-    if (!unpack_require(body, timeline && !timeline->paths))
+    if (!timeline || timeline->paths) {
+        unpack_require(body, false);
         return;
+    }
     const struct label_set **sets = NULL;
     size_t set_count = 0, capacity = 0;
     for (const struct thread *part = loading->thread; part; part = thread_next_part(part)) {
