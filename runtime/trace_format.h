@@ -337,6 +337,9 @@ enum trace_thread_flag {
     /* A jump has left folded or truncated calls that blocks had counted. Nothing led back to them all, so
      * some are missing from the counts of jumps, and look open. */
     TRACE_THREAD_LOST_TRACK = 1 << 2,
+    /* A top-level call has no node, and a TRACE_SITE_TRUNCATED has its time. Without this flag, such a site
+     * outside every call holds time that the clock of some top-level call has too. */
+    TRACE_THREAD_TRUNCATED_AT_TOP = 1 << 3,
 };
 
 /* The owner of one call tree: a thread, or several that ran one after another.

@@ -2,12 +2,18 @@
 
 #include "runtime/system/clock.h"
 
+/* A sample that went past a top-level call would be time beside that call, and not a part of it. */
+static bool is_outermost(const struct node *node)
+{
+    return !node->parent || !node->parent->parent;
+}
+
 static enum site_rank rank_of(const struct thread *thread, const struct node *node)
 {
     const struct trace_node_details *details = &node->details->shared;
     uint64_t now = iflame_local.pause_start - thread->record->paused_ticks;
     uint64_t running = details->running_since ? now - iflame_smaller(now, details->running_since) : 0;
-    if (!node->parent || details->timed_ticks + running >= iflame_ticks_of(TRACE_LONG_PATH_NS))
+    if (is_outermost(node) || details->timed_ticks + running >= iflame_ticks_of(TRACE_LONG_PATH_NS))
         return SITE_VITAL;
     return node->details->is_first_path ? SITE_MAIN : SITE_COMMON;
 }
@@ -28,6 +34,8 @@ static bool truncate_at(struct thread *thread, const struct frame *frame, const 
         frame->node == &iflame_no_node ? frame->function : frame->node->details->function;
     struct site_key call = {node->details->ref, TRACE_SITE_TRUNCATED, function ? function->ref : 0, 0,
                             key->rank};
+    if (!node->parent)
+        thread->record->flags |= TRACE_THREAD_TRUNCATED_AT_TOP;
     return iflame_site(thread->tree, call, &key->parent) != NULL;
 }
 
@@ -57,7 +65,8 @@ bool iflame_file_by_function(struct thread *thread, const struct frame *frame, e
     bool is_filed = begin_on_path(thread, frame, node, &key) && iflame_site_add(thread->tree, key, count, ns);
     if (!is_filed)
         iflame_node_note_truncation(node);
-    while (!is_filed && (node = node->parent)) {
+    while (!is_filed && !is_outermost(node)) {
+        node = node->parent;
         key.rank = rank_of(thread, node);
         is_filed = truncate_at(thread, frame, node, &key) && iflame_site_add(thread->tree, key, count, ns);
     }

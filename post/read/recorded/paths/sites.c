@@ -121,6 +121,9 @@ static uint32_t add_site(struct placer *placer, uint32_t parent, const struct tr
 {
     if (site->kind == TRACE_SITE_LOST_CHAIN)
         return place_marker(placer, parent, "[incomplete stack]");
+    if (site->kind == TRACE_SITE_TRUNCATED && is_root(placer->thread, parent) &&
+        !(placer->thread->entry->record.flags & TRACE_THREAD_TRUNCATED_AT_TOP))
+        return parent;
     if (site->kind == TRACE_SITE_TRUNCATED)
         return place_truncated(
             placer, parent,
@@ -146,7 +149,7 @@ static void read_site(struct placer *placer, const struct site_entry *entry)
     uint32_t parent = find_path(thread, site->parent);
     if (parent == MAP_ABSENT) {
         trace_file_note_mismatch(&import->trace, entry->ref);
-    } else if (!is_left_out(import, site, is_root(thread, parent))) {
+    } else if (site->kind == TRACE_SITE_TRUNCATED || !is_left_out(import, site, is_root(thread, parent))) {
         map_intern(&thread->site_paths, entry->ref, add_site(placer, parent, site));
     } else if (site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_ROUGH) {
         struct run_sampling *sampling = &import->run->sampling;

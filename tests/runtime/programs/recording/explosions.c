@@ -124,6 +124,22 @@ static void threads(void)
         pthread_join(all[i], NULL);
 }
 
+/* Its last call is of a function that has a path elsewhere, and so gets none at the top level. */
+UNHOOKED static void *call_from_outside(void *unused)
+{
+    back_end();
+    wander(NULL);
+    hot_spot();
+    return unused;
+}
+
+static void top_level(void)
+{
+    pthread_t thread;
+    REQUIRE(!pthread_create(&thread, NULL, call_from_outside, NULL));
+    pthread_join(thread, NULL);
+}
+
 static void recursive(void)
 {
     branch(argument(0));
@@ -203,6 +219,7 @@ int main(int argc, char **argv)
 {
     OFFER(wide);
     OFFER(threads);
+    OFFER(top_level);
     OFFER(recursive);
     OFFER(passed_over);
     OFFER(parser);
