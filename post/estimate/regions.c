@@ -37,9 +37,12 @@ static void find_regions(struct merge *merge)
 
 /* Clocks nest exactly, but a wait that began inside a hook can be on the wrong side of a timestamp. So
  * waits give way first. */
-static void find_running_times(const struct merge *merge)
+static void find_running_times(struct merge *merge)
 {
-    merge->regions[0].clock_scale = merge->regions[0].wait_scale = 1;
+    struct region *root = &merge->regions[0];
+    double thread_ns = merge->settings->thread_ns > 0 ? merge->settings->thread_ns : INFINITY;
+    merge->root_room_ns = thread_ns - root->load.nested_ns - root->load.waits;
+    root->clock_scale = root->wait_scale = 1;
     for (uint32_t i = 1; i < merge->region_count; i++) {
         struct region *region = &merge->regions[i];
         const struct path_time *top = &merge->times[region->top];
@@ -166,17 +169,16 @@ static double trust_in(double samples)
 
 /* With no clock around them, calls take what their samples and timed calls say. One stalled call can stand
  * for thousands, so timed calls are believed only as far as the thread had the time. */
-static void take_out_root_hooks(struct region *root, double factor, const struct share_settings *settings)
+static void take_out_root_hooks(const struct merge *merge, double factor, double period)
 {
-    double period = settings->period_ns;
+    struct region *root = &merge->regions[0];
     double weight = HOOK_PRIOR_SAMPLES * period;
     root->hooks_ns = root->evidence.calibrated * (sampled_hooks_ns(root) + weight) /
                      (root->evidence.calibrated + weight / factor);
     if (root->evidence.calibrated <= 0)
         root->hooks_ns = sampled_hooks_ns(root);
     double sampled = sampled_program_ns(root);
-    double room = settings->thread_ns > 0 ? settings->thread_ns : INFINITY;
-    room = fmax(room - root->load.nested_ns - root->load.waits - root->hooks_ns, sampled);
+    double room = fmax(merge->root_room_ns - root->hooks_ns, sampled);
     root->evidence.unsampled = fmin(root->evidence.excess, room - sampled);
     root->running_ns = root->trust * (sampled + root->evidence.unsampled) +
                        (1 - root->trust) * fmin(root->evidence.prior, room);
@@ -191,7 +193,7 @@ static void take_out_hooks(struct merge *merge)
         struct region *region = &merge->regions[i];
         region->trust = trust_in(region->evidence.program.count);
         if (i == 0) {
-            take_out_root_hooks(region, factor, merge->settings);
+            take_out_root_hooks(merge, factor, period);
         } else {
             region->evidence.unsampled = unsampled_time(region, period);
             region->hooks_ns = hook_time(region, factor, period);

@@ -98,6 +98,7 @@ struct merge {
     struct member *members;
     struct region *regions;
     uint32_t region_count;
+    double root_room_ns; /* what the other regions and its own waits leave region 0 of the thread's time */
     struct share_summary summary;
 };
 

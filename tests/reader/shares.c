@@ -121,6 +121,18 @@ START_TEST(keeps_the_measured_calls_of_a_partly_timed_path)
 }
 END_TEST
 
+START_TEST(gives_top_level_calls_no_more_than_the_thread_had_left)
+{
+    uint32_t measured = timed(0, 60, 60);
+    uint32_t stalled_once = untimed(0, 10000, MS, 5);
+    shares[stalled_once].blocked_ns = 30 * MS;
+    estimate_shares(times, shares, count,
+                    &(struct share_settings){.period_ns = MS, .thread_ns = 100 * MS, .timed = true});
+    assert_self_ms(measured, 60, 0.01);
+    assert_self_ms(stalled_once, 40, 0.01);
+}
+END_TEST
+
 START_TEST(goes_by_samples_where_no_call_is_timed_around_them)
 {
     uint32_t first = untimed(0, 10000000, 40, 50);
@@ -278,6 +290,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, shares_preemption_among_untimed_calls_that_count_inline);
     tcase_add_test(tests, takes_no_more_for_inline_counters_than_the_program_has);
     tcase_add_test(tests, keeps_the_measured_calls_of_a_partly_timed_path);
+    tcase_add_test(tests, gives_top_level_calls_no_more_than_the_thread_had_left);
     tcase_add_test(tests, goes_by_samples_where_no_call_is_timed_around_them);
     tcase_add_test(tests, comes_close_to_the_truth_where_timestamps_do_not);
     tcase_add_test(tests, adds_up_whatever_was_recorded);
