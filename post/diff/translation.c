@@ -63,13 +63,14 @@ static uint32_t target_of(struct translation *translation, const struct tree *tr
     return translation->targets[index];
 }
 
-void matcher_translate(struct matcher *matcher, struct tree *tree, const struct profile *source,
-                       const struct run *run)
+void translate_tree(struct translator *translator, struct tree *tree, const struct profile *source,
+                    const struct run *run)
 {
     struct translation translation = {
         .source = &source->frames,
-        .shared = matcher->frames,
-        .targets = shared_functions_add(&matcher->functions, matcher->frames, &source->frames, tree, run),
+        .shared = translator->frames,
+        .targets =
+            shared_functions_add(&translator->functions, translator->frames, &source->frames, tree, run),
     };
     translate_headings(&translation, run);
 
@@ -87,7 +88,7 @@ void matcher_translate(struct matcher *matcher, struct tree *tree, const struct 
     map_deinit(&translation.headings);
 }
 
-void matcher_deinit(struct matcher *matcher)
+void translator_deinit(struct translator *translator)
 {
-    shared_functions_deinit(&matcher->functions);
+    shared_functions_deinit(&translator->functions);
 }

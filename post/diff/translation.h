@@ -8,16 +8,16 @@
 #include "post/model/profile.h"
 
 /* Starts zeroed, but for `frames`, which is the caller's. */
-struct matcher {
+struct translator {
     struct frames *frames;
     struct shared_functions functions;
 };
 
 /* Rewrites `tree`, which was gathered from `run` and has the frames of `source`, to use the shared frames.
  * It loses its durations, and threads of one name become one. */
-void matcher_translate(struct matcher *matcher, struct tree *tree, const struct profile *source,
-                       const struct run *run);
+void translate_tree(struct translator *translator, struct tree *tree, const struct profile *source,
+                    const struct run *run);
 
-void matcher_deinit(struct matcher *matcher);
+void translator_deinit(struct translator *translator);
 
 #endif

@@ -22,8 +22,8 @@ const char *diff_value_signs(const struct diff *diff, const struct change *chang
 {
     estimated &= change->values[side] > 0;
     if (change->open_ended[side] && diff->settings.normalisation != NORMALISE_SHARE)
-        return estimated ? ">~" : ">";
-    return estimated || change->open_ended[side] ? "~" : "";
+        return inexact_signs(true, estimated);
+    return inexact_signs(false, estimated || change->open_ended[side]);
 }
 
 struct number diff_format_calls(double calls)

@@ -7,8 +7,6 @@
 #include "post/model/frame.h"
 #include "symbolizer/symbolizer.h"
 
-#define identity_request function_description /* its name in the readers */
-
 struct function_description {
     const char *module_name; /* without its folder; a reader gives "" if there is no module */
     uint64_t module_build;   /* differs from one build to the next */

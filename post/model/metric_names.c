@@ -1,6 +1,6 @@
 #include "post/model/metric_names.h"
 
-const struct metric_name metric_names[METRIC_NAME_COUNT] = {
+const struct metric_column metric_names[METRIC_NAME_COUNT] = {
     {METRIC_CALLS, 0, "calls", "count"},
     {METRIC_SELF_NS, 0, "time", "nanoseconds"},
     {METRIC_CPU_NS, 0, "cpu", "nanoseconds"},

@@ -13,7 +13,7 @@
 /* Values are whole numbers, so amounts with three decimals have the unit "1e-3 count". */
 #define UNIT_FRACTION_PREFIX "1e-"
 
-struct metric_name {
+struct metric_column {
     enum metric metric;
     uint32_t decimals; /* its values are multiplied by ten to this power */
     const char *name;  /* NULL for the amount, which goes by its run's unit */
@@ -21,6 +21,6 @@ struct metric_name {
 };
 
 enum { METRIC_NAME_COUNT = 12 };
-extern const struct metric_name metric_names[METRIC_NAME_COUNT];
+extern const struct metric_column metric_names[METRIC_NAME_COUNT];
 
 #endif

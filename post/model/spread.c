@@ -67,7 +67,7 @@ static void meet_frames(struct spread *spread, const struct frames *frames)
         spread->is_mpi[spread->frame_count] = is_of_mpi(&frames->items[spread->frame_count]);
 }
 
-static struct cell *cells_of(struct spread *spread, enum metric metric, enum spread_part part)
+static struct cell *cells_of(struct spread *spread, enum metric metric, enum spread_scope part)
 {
     struct column *column = &spread->columns[metric][part];
     if (column->count < spread->frame_count) {
@@ -206,14 +206,14 @@ bool spread_is_of_ranks(const struct spread *spread)
     return !spread->has_others_than_ranks;
 }
 
-bool spread_range(const struct spread *spread, uint32_t frame, enum metric metric, enum spread_part part,
-                  struct range_of_values *range)
+bool spread_range(const struct spread *spread, uint32_t frame, enum metric metric, enum spread_scope part,
+                  struct value_range *range)
 {
     const struct column *column = &spread->columns[metric][part];
     if (frame >= column->count || !column->cells[frame].is_known)
         return false;
     const struct cell *cell = &column->cells[frame];
-    *range = (struct range_of_values){cell->least, cell->greatest, cell->sum / spread->count,
-                                      spread->names[cell->least_at], spread->names[cell->greatest_at]};
+    *range = (struct value_range){cell->least, cell->greatest, cell->sum / spread->count,
+                                  spread->names[cell->least_at], spread->names[cell->greatest_at]};
     return true;
 }

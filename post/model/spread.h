@@ -6,7 +6,7 @@
 #include "post/model/frame.h"
 #include "post/model/run.h"
 
-enum spread_part {
+enum spread_scope {
     SPREAD_SELF,
     SPREAD_TOTAL,
     /* Of METRIC_SELF_NS alone: self time, without what was spent in MPI or waiting for it. The root frame
@@ -16,7 +16,7 @@ enum spread_part {
 };
 
 /* A process that never met the function counts, with 0. */
-struct range_of_values {
+struct value_range {
     uint64_t least, greatest;
     double mean;
     const char *least_in, *greatest_in; /* the first process with that value */
@@ -44,7 +44,7 @@ uint32_t spread_process_count(const struct spread *spread);
 bool spread_is_of_ranks(const struct spread *spread);
 
 /* Returns false if no process measured this for the frame. */
-bool spread_range(const struct spread *spread, uint32_t frame, enum metric metric, enum spread_part part,
-                  struct range_of_values *range);
+bool spread_range(const struct spread *spread, uint32_t frame, enum metric metric, enum spread_scope part,
+                  struct value_range *range);
 
 #endif

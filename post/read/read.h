@@ -8,14 +8,14 @@
 #include "post/support/error.h"
 
 struct read_options {
-    bool raw_times;         /* leave the profiler's own cost in self times and durations */
-    bool lines;             /* split each function's self time among FRAME_LINE children */
-    bool lines_rejoin;      /* the caller will add those back, so a function's self time stays exact */
-    bool caller_lines;      /* even then, split an imported profile's callers by the line of the call */
-    bool without_durations; /* leave out how long single calls took, which saves a quarter of the time */
-    bool symbols;         /* keep each frame's symbol, by which a saved trace is matched with others later */
+    bool raw_times;             /* leave the profiler's own cost in self times and durations */
+    bool lines;                 /* split each function's self time among FRAME_LINE children */
+    bool lines_are_added_back;  /* the caller will add those back, so a function's self time stays exact */
+    bool split_callers_by_line; /* even then, split an imported profile's callers by the line of the call */
+    bool without_durations;     /* leave out how long single calls took, which saves a quarter of the time */
+    bool keep_symbols;    /* keep each frame's symbol, by which a saved trace is matched with others later */
     bool expects_running; /* give no notice that the program is still running */
-    bool joins;           /* spell an imported profile's names as a trace does, for --times-from */
+    bool match_trace_names; /* spell an imported profile's names as a trace does, for --times-from */
     enum timeline_detail timeline;
     const char *heap;  /* whose allocations go on the paths; NULL for that of malloc */
     const char *event; /* which of an imported profile's events to read; NULL for its first */
@@ -23,7 +23,7 @@ struct read_options {
 
 static inline bool read_splits_callers_by_line(const struct read_options *options)
 {
-    return options->lines && (!options->lines_rejoin || options->caller_lines);
+    return options->lines && (!options->lines_are_added_back || options->split_callers_by_line);
 }
 
 struct reader;

@@ -2,17 +2,18 @@
 #include "post/identity/ids.h"
 #include "tests/reader/builder.h"
 
-static struct identity_request local(const char *file, uint32_t line, uint64_t address)
+static struct function_description local(const char *file, uint32_t line, uint64_t address)
 {
-    return (struct identity_request){
+    return (struct function_description){
         .module_name = "prog", .module_build = 1, .symbol = {"step", file, line, true, .address = address}};
 }
 
 /* The id of the first request, in a session of its own. */
 #define FIRST_ID(...)                                                                                        \
-    first_id((struct identity_request[]){__VA_ARGS__}, LENGTH(((struct identity_request[]){__VA_ARGS__})))
+    first_id((struct function_description[]){__VA_ARGS__},                                                   \
+             LENGTH(((struct function_description[]){__VA_ARGS__})))
 
-static uint64_t first_id(struct identity_request *requests, size_t count)
+static uint64_t first_id(struct function_description *requests, size_t count)
 {
     struct identities identities = {0};
     identities_assign(&identities, requests, count);
@@ -55,7 +56,7 @@ START_TEST(namesakes_are_one_exactly_when_file_and_line_are)
     static const char *const folders[] = {"", "a/", "b/", "ab/", "a-b/"};
     uint64_t state = 4;
     for (int round = 0; round < 500; round++) {
-        struct identity_request requests[COUNT];
+        struct function_description requests[COUNT];
         for (int i = 0; i < COUNT; i++) {
             uint64_t pick = next_random(&state) >> 8;
             const char *file =
@@ -64,8 +65,8 @@ START_TEST(namesakes_are_one_exactly_when_file_and_line_are)
         }
         first_id(requests, COUNT);
         int wrong = 0;
-        for (const struct identity_request *a = requests; a < requests + COUNT; a++)
-            for (const struct identity_request *b = requests; b < a; b++)
+        for (const struct function_description *a = requests; a < requests + COUNT; a++)
+            for (const struct function_description *b = requests; b < a; b++)
                 wrong += (a->id == b->id) !=
                          (strcmp(a->symbol.file, b->symbol.file) == 0 && a->symbol.line == b->symbol.line);
         ck_assert_msg(wrong == 0, "round %d", round);

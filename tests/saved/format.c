@@ -155,7 +155,7 @@ START_TEST(damage_with_a_right_checksum_harms_no_view)
         seal_saved(bytes, file.size);
         const struct writer *writer = &writers[i % writer_count];
         const struct read_options options = {
-            .lines = i % 3, .lines_rejoin = i % 3 == 2, .timeline = writer->timeline};
+            .lines = i % 3, .lines_are_added_back = i % 3 == 2, .timeline = writer->timeline};
         struct profile profile;
         struct error error = {0};
         if (read_bytes(&profile, bytes, file.size, &options, &error) && writer->needs != NEEDS_RUNS) {

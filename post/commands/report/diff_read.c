@@ -23,7 +23,7 @@ struct process {
 struct reading {
     struct diff_report *report;
     const struct inputs *inputs;
-    struct matcher *matcher;
+    struct translator *translator;
     struct process *processes;
     size_t count, capacity;
 };
@@ -40,7 +40,7 @@ static struct profile *add_profile(struct diff_report *report)
 /* Takes over the run's tree, and rewrites it to use the shared frames. */
 static void add_process(struct reading *reading, struct diff_run *run, struct profile *origin, size_t input)
 {
-    matcher_translate(reading->matcher, &run->tree, origin, run->run);
+    translate_tree(reading->translator, &run->tree, origin, run->run);
     reading->processes =
         grow(reading->processes, &reading->capacity, reading->count + 1, sizeof(struct process));
     reading->processes[reading->count++] = (struct process){*run, origin, .input = input};
@@ -229,13 +229,13 @@ static void take_runs(struct diff_report *report, struct reading sides[SIDE_COUN
 
 bool diff_report_read(struct diff_report *report, struct error *error)
 {
-    struct matcher matcher = {.frames = &report->profile->frames};
+    struct translator translator = {.frames = &report->profile->frames};
     struct reading sides[SIDE_COUNT];
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        sides[side] = (struct reading){report, &report->options->sides[side], .matcher = &matcher};
+        sides[side] = (struct reading){report, &report->options->sides[side], .translator = &translator};
     /* AFTER comes first, so that names and lines are those of the program as it is now. */
     bool succeeded = read_side(&sides[AFTER], error) && read_side(&sides[BEFORE], error);
-    matcher_deinit(&matcher);
+    translator_deinit(&translator);
     take_runs(report, sides);
     if (!succeeded)
         diff_report_collect_notices(report);

@@ -52,7 +52,7 @@ void options_finish(struct options *options)
         options->threads.keep_processes_apart = effective & OPTION_BY_PROCESS;
 }
 
-bool lines_rejoin(const struct options *options)
+bool lines_are_added_back(const struct options *options)
 {
     return options->needs == NEEDS_RUNS || (options->needs == NEEDS_THREADS && !options->lines);
 }

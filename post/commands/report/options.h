@@ -63,6 +63,6 @@ void options_finish(struct options *options);
 
 /* Whether self time is split by source line only to be added back. The page shows it beside the source, and
  * as frames only with --lines. A saved trace leaves the choice to its reader. */
-bool lines_rejoin(const struct options *options);
+bool lines_are_added_back(const struct options *options);
 
 #endif

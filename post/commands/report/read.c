@@ -202,13 +202,13 @@ struct read_options read_options_for(const struct options *options)
     bool saves = options->needs == NEEDS_RUNS, joins = options->inputs.times_from.count > 0;
     return (struct read_options){
         .raw_times = options->view.raw_times,
-        .lines = options->lines || lines_rejoin(options),
-        .lines_rejoin = lines_rejoin(options),
+        .lines = options->lines || lines_are_added_back(options),
+        .lines_are_added_back = lines_are_added_back(options),
         .without_durations = options->is_diff || options->writer->ignores_durations,
-        .caller_lines = saves && !joins && !options->collapse_recursion,
-        .symbols = saves,
+        .split_callers_by_line = saves && !joins && !options->collapse_recursion,
+        .keep_symbols = saves,
         .expects_running = options->is_live,
-        .joins = joins,
+        .match_trace_names = joins,
         .event = options->event,
         .heap = options->view.heap,
         .timeline = options->is_diff ? TIMELINE_NONE : options->writer->timeline,

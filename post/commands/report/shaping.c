@@ -14,7 +14,7 @@ static bool *match_frames(const struct patterns *patterns, const struct frames *
     if (!patterns->first)
         return NULL;
     bool *chosen = patterns_match(patterns, frames, options->view.name_style == NAMES_FULL);
-    for (uint32_t i = 0; lines_rejoin(options) && i < frames->count; i++)
+    for (uint32_t i = 0; lines_are_added_back(options) && i < frames->count; i++)
         chosen[i] &= frames->items[i].kind != FRAME_LINE;
     return chosen;
 }

@@ -71,7 +71,7 @@ static void choose_own(struct pprof_reading *reading, size_t chosen)
     struct pprof_file *file = reading->file;
     for (size_t i = 0; i < file->types.count; i++) {
         enum metric metric = METRIC_AMOUNT;
-        for (const struct metric_name *type = metric_names; type < metric_names + METRIC_NAME_COUNT; type++)
+        for (const struct metric_column *type = metric_names; type < metric_names + METRIC_NAME_COUNT; type++)
             if (type->name && strcmp(type->name, type_name(file, i)) == 0 &&
                 strcmp(type->unit, type_unit(file, i)) == 0)
                 metric = type->metric;

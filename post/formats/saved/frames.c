@@ -83,10 +83,10 @@ static uint32_t intern_frame(struct loading *loading, struct unpacker *body, con
     return index;
 }
 
-static struct identity_request request_of(const struct saved_frame *saved)
+static struct function_description request_of(const struct saved_frame *saved)
 {
     const struct frame_symbol *symbol = &saved->symbol;
-    return (struct identity_request){
+    return (struct function_description){
         .module_name = or_empty(saved->frame.module),
         .module_build = symbol->module_build,
         .symbol.linkage_name = symbol->linkage_name,
@@ -106,17 +106,17 @@ static struct identity_request request_of(const struct saved_frame *saved)
 static uint32_t load_function(struct loading *loading, struct unpacker *body, struct saved_frame *saved)
 {
     struct reader *reader = loading->reader;
-    struct identity_request request = request_of(saved);
+    struct function_description request = request_of(saved);
     if (saved->is_in_executable && reader->pairs_executables && reader->executable_name)
         request.module_name = reader->executable_name;
-    saved->frame.symbol = loading->options->symbols ? &saved->symbol : NULL;
+    saved->frame.symbol = loading->options->keep_symbols ? &saved->symbol : NULL;
     if (saved->symbol.is_counted) {
         request.symbol.file = arena_copy(&reader->counted.texts, request.symbol.file);
         request.symbol.source_name = arena_copy(&reader->counted.texts, request.symbol.source_name);
         counted_functions_add(&reader->counted, &request);
         return intern_frame(loading, body, &saved->frame);
     }
-    const struct identity_request *counted = counted_functions_find(&reader->counted, &request);
+    const struct function_description *counted = counted_functions_find(&reader->counted, &request);
     uint32_t frame = counted ? map_find(&loading->profile->frames.by_id, counted->id) : MAP_ABSENT;
     return frame != MAP_ABSENT ? frame : intern_frame(loading, body, &saved->frame);
 }

@@ -143,7 +143,7 @@ static uint32_t add_node(struct tree *tree, uint32_t parent, const struct loaded
         measures_add_heap(&tree->nodes[parent].measures, measures);
         return parent;
     }
-    if (frame->is_line && !options->lines_rejoin)
+    if (frame->is_line && !options->lines_are_added_back)
         tree->nodes[parent].measures.marks |= measures->marks & MARK_SELF_ESTIMATED;
     uint32_t node = tree_child(tree, parent, frame->frame);
     if (frame->line != ROOT_FRAME && measures->known >> FIRST_TIME_METRIC)

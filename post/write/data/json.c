@@ -48,9 +48,9 @@ static void put_sums(json_t *object, const struct view *view, const struct measu
 }
 
 static json_t *describe_range(const struct function *function, const struct weight *weight,
-                              enum spread_part part)
+                              enum spread_scope part)
 {
-    struct range_of_values range;
+    struct value_range range;
     if (!spread_range(function->view->profile->spread, function_frame_index(function), weight->metric, part,
                       &range))
         return json_null();

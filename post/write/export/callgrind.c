@@ -260,7 +260,7 @@ static void print_costs(struct callgrind *file)
 }
 
 /* An event's name is a letter and then letters or digits: "alloc_space" gives "AllocSpace". */
-static const char *name_event(struct arena *arena, const struct metric_name *column)
+static const char *name_event(struct arena *arena, const struct metric_column *column)
 {
     char *name = arena_allocate(arena, strlen(column->name) + 1, 1);
     size_t length = 0;
@@ -291,7 +291,7 @@ static void print_header(struct callgrind *file, const char *shortfall, const ch
     fputs("positions: line\n", file->out);
 
     const char *events = NULL;
-    for (const struct metric_name *at = file->columns.items; at < file->columns.items + file->columns.count;
+    for (const struct metric_column *at = file->columns.items; at < file->columns.items + file->columns.count;
          at++) {
         const char *name = name_event(arena, at);
         fprintf(file->out, "event: %s : %s (%s)\n", name, spell_name(arena, at->name),
@@ -306,7 +306,7 @@ static void print_header(struct callgrind *file, const char *shortfall, const ch
 
 static void put_weight_first(struct columns *columns)
 {
-    const struct metric_name weight = columns->items[columns->weight];
+    const struct metric_column weight = columns->items[columns->weight];
     memmove(columns->items + 1, columns->items, columns->weight * sizeof(weight));
     columns->items[0] = weight;
     columns->weight = 0;

@@ -4,12 +4,12 @@
 
 #include <string.h>
 
-static struct metric_name amount_column(struct arena *arena, const struct view *view)
+static struct metric_column amount_column(struct arena *arena, const struct view *view)
 {
     const struct weight amount = amount_weight(view->profile);
-    struct metric_name column = {METRIC_AMOUNT, amount.decimals, amount.name,
-                                 amount.unit == UNIT_BYTES ? "bytes" : "count"};
-    for (const struct metric_name *type = metric_names; type < metric_names + METRIC_NAME_COUNT; type++)
+    struct metric_column column = {METRIC_AMOUNT, amount.decimals, amount.name,
+                                   amount.unit == UNIT_BYTES ? "bytes" : "count"};
+    for (const struct metric_column *type = metric_names; type < metric_names + METRIC_NAME_COUNT; type++)
         if (type->name && view_knows(view, type->metric) && strcmp(type->name, amount.name) == 0)
             column.name = arena_print(arena, "imported_%s", amount.name);
     return column;
@@ -36,7 +36,7 @@ struct columns list_columns(struct arena *arena, const struct view *view)
     if (weight == METRIC_AMOUNT && amount_repeats_samples(view))
         weight = METRIC_SAMPLES;
     struct columns columns = {0};
-    for (const struct metric_name *type = metric_names; type < metric_names + METRIC_NAME_COUNT; type++) {
+    for (const struct metric_column *type = metric_names; type < metric_names + METRIC_NAME_COUNT; type++) {
         if (type->metric == weight)
             columns.weight = columns.count;
         else if (!has_column(view, type->metric))
@@ -46,7 +46,7 @@ struct columns list_columns(struct arena *arena, const struct view *view)
     return columns;
 }
 
-const char *column_whole_unit(struct arena *arena, const struct metric_name *column)
+const char *column_whole_unit(struct arena *arena, const struct metric_column *column)
 {
     return column->decimals ? arena_print(arena, UNIT_FRACTION_PREFIX "%u %s", column->decimals, column->unit)
                             : column->unit;

@@ -7,7 +7,7 @@
 #include "post/write/writer.h"
 
 struct columns {
-    struct metric_name items[METRIC_NAME_COUNT];
+    struct metric_column items[METRIC_NAME_COUNT];
     size_t count;
     size_t weight; /* the index of the view's weight */
 };
@@ -16,7 +16,7 @@ struct columns {
 struct columns list_columns(struct arena *arena, const struct view *view);
 
 /* The unit of a column's whole numbers: "bytes", "1e-3 count". */
-const char *column_whole_unit(struct arena *arena, const struct metric_name *column);
+const char *column_whole_unit(struct arena *arena, const struct metric_column *column);
 
 bool has_estimated_times(const struct view *view);
 

@@ -11,7 +11,7 @@ struct speedscope {
     FILE *out;
     const struct view *view;
     struct arena arena;
-    struct metric_name weight;
+    struct metric_column weight;
     uint32_t *indexes; /* for each frame, 1 more than its place in the file, or 0 */
     const char *separator;
     uint64_t position; /* the weight that the current profile has had so far */

@@ -129,8 +129,7 @@ static json_t *pack_notices(const struct view *view)
         json_array_append_new(list, pack_notice(profile->notices[i].kind, profile->notices[i].text));
     if (timed)
         json_array_append_new(
-            list, pack_notice(NOTICE_HINT, arena_print(&arena, "Times are from %s: %s.",
-                                                       timed->command ? timed->command : timed->input,
+            list, pack_notice(NOTICE_HINT, arena_print(&arena, "Times are from %s: %s.", run_title(timed),
                                                        describe_join(&arena, &profile->times))));
     arena_deinit(&arena);
     return list;
@@ -143,10 +142,10 @@ static json_t *pack_run(const struct view *view)
     const struct summary *summary = &view->summary;
     return json_pack(
         "{sb sb so sI so so so}", "imported", summary->is_imported, "endUnknown", summary->end_unknown,
-        "command", page_text(run->command ? run->command : run->input), "count",
-        (json_int_t)count_merged_runs(run), "ending", page_text(run_ending_infos[run->ending].key),
-        "durationNs", summary->duration_ns ? json_real((double)summary->duration_ns) : json_null(),
-        "overheadNs", summary->knows_overhead ? json_real((double)summary->overhead_ns) : json_null());
+        "command", page_text(run_title(run)), "count", (json_int_t)count_merged_runs(run), "ending",
+        page_text(run_ending_infos[run->ending].key), "durationNs",
+        summary->duration_ns ? json_real((double)summary->duration_ns) : json_null(), "overheadNs",
+        summary->knows_overhead ? json_real((double)summary->overhead_ns) : json_null());
 }
 
 static json_t *pack_settings(const struct view *view, const struct write_options *options)

@@ -21,12 +21,12 @@ static const struct column columns[] = {
 struct spread_row {
     uint32_t frame;
     const char *name;
-    struct range_of_values range;
+    struct value_range range;
     bool estimated;
     bool open_ended; /* in some process */
 };
 
-static double excess(const struct range_of_values *range)
+static double excess(const struct value_range *range)
 {
     return (double)range->greatest - range->mean;
 }
@@ -37,10 +37,10 @@ static const char *processes_word(const struct spread *spread)
 }
 
 /* The frame in which `process` is furthest ahead of the others, or the root. */
-static uint32_t find_lead(const struct view *view, const char *process, struct range_of_values *lead)
+static uint32_t find_lead(const struct view *view, const char *process, struct value_range *lead)
 {
     uint32_t found = ROOT_FRAME;
-    struct range_of_values range;
+    struct value_range range;
     for (uint32_t frame = 1; frame < view->profile->frames.count; frame++) {
         if (spread_range(view->profile->spread, frame, METRIC_SELF_NS, SPREAD_WORK, &range) &&
             range.greatest_in == process && (found == ROOT_FRAME || excess(&range) > excess(lead))) {
@@ -55,7 +55,7 @@ void print_imbalance(struct listing *listing)
 {
     const struct view *view = listing->view;
     const struct spread *spread = view->profile->spread;
-    struct range_of_values all, lead;
+    struct value_range all, lead;
     if (!spread || spread_process_count(spread) < 2 || view->settings.weight->unit != UNIT_NANOSECONDS ||
         !spread_range(spread, ROOT_FRAME, METRIC_SELF_NS, SPREAD_WORK, &all) ||
         all.greatest < ONE_MILLISECOND_NS)
@@ -88,7 +88,7 @@ static int compare_rows(const void *left, const void *right)
 }
 
 /* The caller frees the rows. */
-static struct spread_row *list_rows(const struct view *view, enum metric metric, enum spread_part part,
+static struct spread_row *list_rows(const struct view *view, enum metric metric, enum spread_scope part,
                                     size_t *count)
 {
     const struct frames *frames = &view->profile->frames;
@@ -115,7 +115,7 @@ static struct spread_row *list_rows(const struct view *view, enum metric metric,
 
 static void add_calls(struct listing *listing, uint32_t frame)
 {
-    struct range_of_values calls;
+    struct value_range calls;
     if (!spread_range(listing->view->profile->spread, frame, METRIC_CALLS, SPREAD_SELF, &calls))
         listing_add_calls(listing, (struct value){0});
     else if (calls.least == calls.greatest)
@@ -140,7 +140,7 @@ static void add_value(struct listing *listing, const struct weight *weight, cons
 
 static void add_row(struct listing *listing, const struct weight *weight, const struct spread_row *row)
 {
-    const struct range_of_values *range = &row->range;
+    const struct value_range *range = &row->range;
     bool differs = range->least != range->greatest;
     add_value(listing, weight, row, (double)range->least);
     grid_add_text(&listing->grid, differs ? range->least_in : "");
@@ -161,7 +161,7 @@ void write_imbalance_table(FILE *out, const struct view *view, const struct writ
     const struct spread *spread = view->profile->spread;
     const char *sort = or_empty(options->sort);
     const struct weight *weight = strcmp(sort, "calls") == 0 ? &weights[WEIGHT_CALLS] : view->settings.weight;
-    enum spread_part part = strcmp(sort, "total") == 0 ? SPREAD_TOTAL : SPREAD_SELF;
+    enum spread_scope part = strcmp(sort, "total") == 0 ? SPREAD_TOTAL : SPREAD_SELF;
     size_t count;
     struct spread_row *rows = list_rows(view, weight->metric, part, &count);
     size_t shown = within_limit(count, options->row_limit);

@@ -133,7 +133,7 @@ static bool name_by_inlined_call(struct naming *naming, const struct function_en
 }
 
 uint32_t add_request(struct naming *naming, const struct module_state *module,
-                     struct identity_request request)
+                     struct function_description request)
 {
     size_t index = naming->request_count++;
     naming->requests = grow(naming->requests, &naming->capacity, index + 1, sizeof(*naming->requests));
@@ -149,7 +149,7 @@ uint32_t add_request(struct naming *naming, const struct module_state *module,
 static void name_function(struct naming *naming, const struct function_entry *function)
 {
     if (function->is_zone) {
-        add_request(naming, NULL, (struct identity_request){0}); /* keeps the others at their indexes */
+        add_request(naming, NULL, (struct function_description){0}); /* keeps the others at their indexes */
         return;
     }
     struct module_state *home = open_module(naming, function->module);
@@ -168,7 +168,7 @@ static void name_function(struct naming *naming, const struct function_entry *fu
         home->gave_lines |= symbol.file != NULL;
         home->lacks_names |= !named;
     }
-    add_request(naming, home, (struct identity_request){.symbol = symbol});
+    add_request(naming, home, (struct function_description){.symbol = symbol});
 }
 
 /* An id must not depend on which of a function's namesakes this run happened to call. */
@@ -185,10 +185,10 @@ static void add_namesakes(struct naming *naming, const struct module_state *modu
     struct symbol namesakes[MOST_NAMESAKES];
     size_t count = symbolizer_namesakes(module->symbolizer, &symbol, namesakes, MOST_NAMESAKES);
     for (size_t i = 0; i < count; i++)
-        add_request(naming, module, (struct identity_request){.symbol = namesakes[i]});
+        add_request(naming, module, (struct function_description){.symbol = namesakes[i]});
 }
 
-static char *name_of(const struct identity_request *request)
+static char *name_of(const struct function_description *request)
 {
     const struct symbol *symbol = &request->symbol;
     const char *module = request->module_name;
@@ -199,7 +199,7 @@ static char *name_of(const struct identity_request *request)
     return allocate_text("%s%s0x%" PRIx64, module, module[0] ? "+" : "", symbol->address);
 }
 
-static struct frame_symbol symbol_of(const struct identity_request *request, bool is_counted)
+static struct frame_symbol symbol_of(const struct function_description *request, bool is_counted)
 {
     return (struct frame_symbol){
         .linkage_name = request->symbol.linkage_name,
@@ -214,7 +214,7 @@ static struct frame_symbol symbol_of(const struct identity_request *request, boo
     };
 }
 
-static uint32_t intern_frame(const struct trace_import *import, const struct identity_request *request,
+static uint32_t intern_frame(const struct trace_import *import, const struct function_description *request,
                              bool is_counted)
 {
     struct frames *frames = &import->profile->frames;
@@ -234,7 +234,7 @@ static uint32_t intern_frame(const struct trace_import *import, const struct ide
         .file = symbol->file,
         .line = symbol->file ? symbol->line : 0,
         .kind = symbol->linkage_name || request->label ? FRAME_FUNCTION : FRAME_UNNAMED,
-        .symbol = import->reader->options.symbols ? &kept : NULL,
+        .symbol = import->reader->options.keep_symbols ? &kept : NULL,
     };
     uint32_t index = frames_intern(frames, &frame);
     free(name);
@@ -247,7 +247,7 @@ static uint32_t intern_counted(const struct naming *naming, const struct functio
     struct frames *frames = &naming->import->profile->frames;
     if (function->is_zone)
         return frames_intern_marker(frames, FRAME_ZONE, function->stored_name);
-    const struct identity_request *request = &naming->requests[function->entry.index];
+    const struct function_description *request = &naming->requests[function->entry.index];
     uint32_t frame = intern_frame(naming->import, request, true);
     counted_functions_add(&naming->import->reader->counted, request);
     return frame;
@@ -290,7 +290,7 @@ static void add_addresses(const struct naming *naming)
         if (!is_usable(module) || !module->has_samples_without_lines ||
             module != open_module(naming, function->module))
             continue;
-        struct identity_request request = naming->requests[function->entry.index];
+        struct function_description request = naming->requests[function->entry.index];
         if (symbolizer_function_start(module->symbolizer, layout->record.code, &request.symbol.address))
             counted_functions_add(&naming->import->reader->counted, &request);
     }
@@ -303,8 +303,8 @@ static void intern_sampled(const struct naming *naming, size_t first, size_t end
     /* Indexed as `host` is: the id of the innermost counted function that a request is, or is within. */
     uint64_t *hosts = allocate(end + 1, sizeof(*hosts));
     for (size_t i = first; i < end; i++) {
-        const struct identity_request *request = &naming->requests[i];
-        const struct identity_request *counted = counted_functions_find(functions, request);
+        const struct function_description *request = &naming->requests[i];
+        const struct function_description *counted = counted_functions_find(functions, request);
         if (!counted && request->has_inner_line)
             counted = counted_functions_find_lambda(functions, request, hosts[request->host]);
         hosts[i + 1] = counted ? counted->id : hosts[request->host];

@@ -29,7 +29,7 @@ struct naming {
     struct trace_import *import;
     struct module_state *modules;
     /* One for each counted function, then for each sampled one, and then for their namesakes. */
-    struct identity_request *requests;
+    struct function_description *requests;
     const struct module_state **homes; /* for each request, the module that defines it, or NULL */
     size_t request_count, capacity, homes_capacity;
     struct range_table generated_code; /* as a module's `named_code` */
@@ -51,7 +51,7 @@ void report_modules(const struct naming *naming);
 /* frames.c: fills in the request's module, and returns its index, which is also that of its
  * frame in the import's `frames`. */
 uint32_t add_request(struct naming *naming, const struct module_state *module,
-                     struct identity_request request);
+                     struct function_description request);
 
 /* partial_counts.c: fills in the import's `is_partly_counted`, once the functions have their requests. */
 void find_partial_counts(const struct naming *naming);

@@ -43,7 +43,7 @@ static void set_depth(const struct naming *naming, struct code_place *place, siz
 
 /* Many places are in one function, which is asked for once. */
 static uint32_t request_once(struct naming *naming, const struct module_state *module,
-                             struct identity_request request)
+                             struct function_description request)
 {
     const struct symbol *symbol = &request.symbol;
     uint64_t facts[] = {(uintptr_t)module, (uintptr_t)symbol->origin, (uintptr_t)symbol->linkage_name,
@@ -66,7 +66,7 @@ static uint32_t request_once(struct naming *naming, const struct module_state *m
 }
 
 static void name_simply(struct naming *naming, struct code_place *place, const struct module_state *module,
-                        struct identity_request request)
+                        struct function_description request)
 {
     set_depth(naming, place, 1);
     place->levels[0].frame = request_once(naming, module, request);
@@ -74,11 +74,11 @@ static void name_simply(struct naming *naming, struct code_place *place, const s
 
 static void name_generated(struct naming *naming, struct code_place *place, const struct code_entry *code)
 {
-    struct identity_request request = {.module_name = generated_module, .label = code->name};
+    struct function_description request = {.module_name = generated_module, .label = code->name};
     /* LLVM's JITs give linkage names. */
     if (strncmp(code->name, "_Z", 2) == 0 && !strchr(code->name, ' '))
         request =
-            (struct identity_request){.module_name = generated_module, .symbol.linkage_name = code->name};
+            (struct function_description){.module_name = generated_module, .symbol.linkage_name = code->name};
     name_simply(naming, place, NULL, request);
 }
 
@@ -88,7 +88,7 @@ static void name_stub(struct naming *naming, struct code_place *place, const str
     char *name = target ? demangle_name(target) : NULL;
     const char *label = name ? arena_print(&naming->import->trace.arena, "%s@plt", name) : "[plt]";
     free(name);
-    name_simply(naming, place, module, (struct identity_request){.label = label});
+    name_simply(naming, place, module, (struct function_description){.label = label});
 }
 
 static bool name_by_chain(struct naming *naming, struct code_place *place, const struct module_state *module)
@@ -101,7 +101,7 @@ static bool name_by_chain(struct naming *naming, struct code_place *place, const
     place->is_split_part = chain[count - 1].is_split_part;
     place->depth = 0;
     for (size_t i = count; i-- > 0;) {
-        struct identity_request request = {.symbol = chain[i].function, .is_inlined = i + 1 < count};
+        struct function_description request = {.symbol = chain[i].function, .is_inlined = i + 1 < count};
         /* gcc does not say where an inlined lambda is defined, so a line within it has to do. */
         if (request.symbol.lacks_linkage_name && !request.symbol.file &&
             is_bare_call_operator(request.symbol.linkage_name)) {
@@ -123,7 +123,7 @@ static bool name_by_chain(struct naming *naming, struct code_place *place, const
 /* Code without a symbol of its size is one frame from where the unwind tables say that it starts. */
 static void name_by_bounds(struct naming *naming, struct code_place *place, const struct module_state *module)
 {
-    struct identity_request request = {0};
+    struct function_description request = {0};
     uint64_t start;
     if (!symbolizer_function_start(module->symbolizer, place->address, &start))
         request.label = arena_print(&naming->import->trace.arena, "[%s]", module->name);
@@ -141,9 +141,9 @@ static bool is_vdso(const struct module_entry *entry)
 static bool name_from_trace(struct naming *naming, struct code_place *place, const struct module_entry *entry)
 {
     const struct code_entry *code = record_at(naming, entry, place->address);
-    struct identity_request request = {.label = entry->path};
+    struct function_description request = {.label = entry->path};
     if (code)
-        request = (struct identity_request){.symbol.linkage_name = code->name};
+        request = (struct function_description){.symbol.linkage_name = code->name};
     else if (!is_vdso(entry))
         return false;
     name_simply(naming, place, &naming->modules[entry->entry.index], request);
@@ -154,7 +154,7 @@ static bool name_from_trace(struct naming *naming, struct code_place *place, con
 static void note_quality(const struct naming *naming, const struct code_place *place,
                          struct module_state *module)
 {
-    const struct identity_request *host = &naming->requests[place->levels[0].frame];
+    const struct function_description *host = &naming->requests[place->levels[0].frame];
     if (host->label)
         return;
     module->has_frames = module->needs_file = true;
@@ -231,7 +231,7 @@ void name_places(struct naming *naming)
 /* One variant of a constructor or destructor calls another. If they are one frame, that is no recursion. */
 static bool is_same_call(const struct naming *naming, uint32_t outer_index, uint32_t inner_index)
 {
-    const struct identity_request *outer = &naming->requests[outer_index];
+    const struct function_description *outer = &naming->requests[outer_index];
     const struct symbol *inner = &naming->requests[inner_index].symbol;
     const char *outer_name = outer->symbol.linkage_name;
     if (naming->import->frames[outer_index] != naming->import->frames[inner_index] || !outer_name)

@@ -140,7 +140,7 @@ static void split_off_line(const struct thread_import *thread, const struct line
         .total_sampled = true,
     };
     take(function, METRIC_SELF_NS, taken.self_cpu_ns);
-    if (!thread->import->reader->options.lines_rejoin)
+    if (!thread->import->reader->options.lines_are_added_back)
         function->marks |= MARK_SELF_ESTIMATED;
     add_estimated_leaf(tree, parent, line->frame, &taken);
 }
