@@ -20,6 +20,18 @@ export function make(tag, properties = {}, ...children) {
   return /** @type {HTMLElementTagNameMap[Tag]} */ (made);
 }
 
+/** @type {<Made extends Element>(element: Made, attributes: Record<string, string | number | boolean>) => Made} */
+export function withAttributes(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  return element;
+}
+
+/** @type {<Made extends HTMLElement>(element: Made, property: string, value: string) => Made} */
+export function withStyle(element, property, value) {
+  element.style.setProperty(property, value);
+  return element;
+}
+
 /**
  * Replaces the children unless they would look the same, so that new data does not swallow a click or end a
  * selection of text. What a child's handlers do must follow from how it looks.

@@ -3,6 +3,7 @@
 import { byId, clamp, make } from './dom.js';
 
 /** @typedef {[term: string, value: string]} Fact */
+/** @typedef {[heading: string, facts: Iterable<Fact>]} Description */
 
 const TOOLTIP_GAP = 14;
 
@@ -15,10 +16,11 @@ export function factList(facts) {
 /**
  * Shows it below a point, or above where there is no room.
  * @param {{ clientX: number, clientY: number }} pointer
- * @param {string} heading
- * @param {Iterable<Fact>} facts
+ * @param {Description | null | undefined} description without one the tooltip is hidden
  */
-export function showTooltip({ clientX, clientY }, heading, facts) {
+export function showTooltip({ clientX, clientY }, description) {
+  if (!description) return hideTooltip();
+  const [heading, facts] = description;
   const tooltip = byId('tooltip');
   // The style sheets of the SVG and of the pages differ in the heading that they expect, and in their margins.
   const isInSvg = document.documentElement instanceof SVGElement;

@@ -1,7 +1,8 @@
 // The controls of a running program, on a page that iflame-ctl serves, and the refresh that follows it.
 
-import { byId, make, updateChildren } from '../core/dom.js';
+import { byId, make, updateChildren, withAttributes } from '../core/dom.js';
 import { unpackData } from './model/data.js';
+import { setPressed } from './page/widgets.js';
 
 /** @import { RecentPast } from './narrowings.js' */
 /** @import { App } from './views/app.js' */
@@ -52,8 +53,7 @@ class LiveControls {
     this.queue = Promise.resolve();
 
     this.light = make('output', { id: 'live-status' });
-    this.banner = make('p', { id: 'live-problem', hidden: true });
-    this.banner.setAttribute('role', 'alert');
+    this.banner = withAttributes(make('p', { id: 'live-problem', hidden: true }), { role: 'alert' });
     this.pause = make('button', { id: 'pause', onclick: () => this.togglePause() });
     const title = 'Download the trace as it is now';
     this.snapshot = make('button', { id: 'snapshot', title, onclick: () => this.act(() => this.save()) }, 'Snapshot');
@@ -136,9 +136,7 @@ class LiveControls {
     const onchange = () =>
       this.act(() => askServer('POST', recorded ? 'pause' : 'resume', { thread: String(ref) }));
     const box = make('input', { type: 'checkbox', defaultChecked: recorded, value: String(ref), onchange });
-    const label = make('label');
-    label.append(box, `${name || 'thread'} (tid ${tid})`);
-    return label;
+    return make('label', {}, box, `${name || 'thread'} (tid ${tid})`);
   }
 
   /** @returns {[className: string, text: string]} */
@@ -160,8 +158,8 @@ class LiveControls {
     this.pause.title = `${this.pause.textContent} recording. The program itself runs on. (p)`;
     this.pause.disabled = this.chooser.disabled = !status?.running;
     this.snapshot.disabled = !status;
-    this.whole.setAttribute('aria-pressed', String(!state.get('recent')));
-    this.recent.setAttribute('aria-pressed', String(Boolean(state.get('recent'))));
+    setPressed(this.whole, !state.get('recent'));
+    setPressed(this.recent, state.get('recent'));
     const count = `${threads.filter(({ recorded }) => recorded).length} of ${threads.length}`;
     this.chooser.textContent = `Recorded threads${threads.length ? `: ${count}` : ''} ▾`;
     if (!threads.length) this.threads.hidden = true;

@@ -4,27 +4,27 @@ import { byId } from '../core/dom.js';
 import { installLive } from './live.js';
 import { unpackData } from './model/data.js';
 import { installNarrowings, RecentPast } from './narrowings.js';
-import { installKeys } from './page/keys.js';
-import { timelineView } from './timeline/timeline_view.js';
+import { TimelineView } from './timeline/timeline_view.js';
 import { App } from './views/app.js';
-import { callersView } from './views/callers_view.js';
+import { CallersView } from './views/callers_view.js';
 import { installDetails } from './views/details.js';
 import { installSearch } from './views/finder.js';
-import { flameView } from './views/flame_view.js';
+import { FlameView } from './views/flame_view.js';
 import { installPickers } from './views/pickers.js';
-import { sourceView } from './views/source_view.js';
-import { tableView } from './views/table_view.js';
+import { SourceView } from './views/source_view.js';
+import { createTable } from './views/table_view.js';
 import { installToolbar } from './views/toolbar.js';
 
 function startPage() {
   const app = new App(unpackData(JSON.parse(byId('data').textContent ?? '')), [
-    flameView,
-    timelineView,
-    tableView,
-    callersView,
-    sourceView,
+    { name: 'flame', title: 'Flame graph', create: (page, element) => new FlameView(page, element) },
+    { name: 'timeline', title: 'Timeline', create: (page, element) => new TimelineView(page, element),
+      suits: ({ run }) => !run.imported },
+    { name: 'table', title: 'Functions', create: createTable },
+    { name: 'callers', title: 'Callers', create: (page, element) => new CallersView(page, element) },
+    { name: 'source', title: 'Source', create: (page, element) => new SourceView(page, element),
+      suits: ({ run, frames }) => !run.imported || frames.file.some(Boolean) },
   ]);
-  byId('data').remove();
   installToolbar(app);
   installSearch(app);
   installPickers(app);
@@ -32,10 +32,7 @@ function startPage() {
   const past = new RecentPast();
   installNarrowings(app, past);
   installLive(app, past);
-  installKeys(app);
-  app.draw();
-  // For the browser's console, and for tests.
-  Object.assign(window, { iflame: Object.assign(app, { unpackData }) });
+  Object.assign(app, { unpackData }).start();
 }
 
 startPage();

@@ -1,7 +1,7 @@
 // Keeps the views narrowed to what the state names: a range of the timeline, or a running program's last seconds.
 
+import { remember } from '../core/cache.js';
 import { dataSince, RECENT_NS } from './model/since.js';
-import { remember } from './page/shell.js';
 import { rangeNarrowing } from './timeline/range.js';
 
 /** @import { Data } from './model/data.js' */

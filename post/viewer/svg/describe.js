@@ -3,11 +3,11 @@
 import { countOf, formatCount, formatShare } from '../core/numbers.js';
 
 /** @import { Found } from '../core/search.js' */
-/** @import { Fact } from '../core/tooltip.js' */
+/** @import { Description, Fact } from '../core/tooltip.js' */
 /** @import { Box } from './layout.js' */
 /** @import { Profile } from './profile.js' */
 
-/** @type {(profile: Profile, box: Box) => [heading: string, facts: Iterable<Fact>]} */
+/** @type {(profile: Profile, box: Box) => Description} */
 export function describeBox(profile, box) {
   if (box.kind !== 'group') return [box.frame.function.heading, box.frame.facts()];
   const { frame, first, end, omitted, weight } = box;

@@ -1,6 +1,6 @@
 // Draws boxes into the page. Its markup follows that of picture.c, so one style sheet serves both.
 
-import { byId } from '../core/dom.js';
+import { byId, withAttributes } from '../core/dom.js';
 import { fitChangeLabel, fitLabel } from '../core/label.js';
 import { formatCount } from '../core/numbers.js';
 import { ROW_HEIGHT } from './layout.js';
@@ -33,8 +33,7 @@ const boxOfElement = new WeakMap();
 
 /** @type {(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]) => Element} */
 function svg(tag, attributes, ...children) {
-  const element = document.createElementNS('http://www.w3.org/2000/svg', tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  const element = withAttributes(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes);
   element.append(...children);
   return element;
 }
@@ -142,8 +141,7 @@ function drawStrip({ text, row, left, right }, scene) {
  */
 export function sizeGraph({ boxes, strips, width }) {
   const rows = [...boxes, ...strips].reduce((most, { row }) => Math.max(most, row + 1), 0);
-  byId('graph').setAttribute('width', String(width));
-  byId('graph').setAttribute('height', String(rows * ROW_HEIGHT));
+  withAttributes(byId('graph'), { width, height: rows * ROW_HEIGHT });
 }
 
 /**

@@ -113,8 +113,7 @@ function clickGraph(event) {
 /** @param {MouseEvent} event */
 function hoverGraph(event) {
   const box = boxAt(event.target);
-  if (box) showTooltip(event, ...describeBox(viewer.profile, box));
-  else hideTooltip();
+  showTooltip(event, box && describeBox(viewer.profile, box));
 }
 
 /** @type {Record<string, () => void>} */

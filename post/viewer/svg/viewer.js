@@ -101,7 +101,7 @@ export class Viewer {
     this.draw();
     const origin = byId('graph').getBoundingClientRect();
     const point = { clientX: origin.left + box.x, clientY: origin.top + y + ROW_HEIGHT / 2 };
-    showTooltip(point, ...describeBox(this.profile, box));
+    showTooltip(point, describeBox(this.profile, box));
   }
 
   /** @param {(frame: Frame) => Frame | null | undefined} step */

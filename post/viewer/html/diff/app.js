@@ -1,7 +1,8 @@
 // Holds a diff's data, and works out what follows from it and the state.
 
+import { remember } from '../../core/cache.js';
 import { compileQuery, findNodes } from '../../core/search.js';
-import { remember, Shell } from '../page/shell.js';
+import { Shell } from '../page/shell.js';
 import { CELL } from './change.js';
 
 /** @import { Tab } from '../page/shell.js' */

@@ -1,24 +1,23 @@
 // The flame graph of a diff. Widths are those of both sides together, or of one.
 
-import { make, updateChildren } from '../../core/dom.js';
+import { remember } from '../../core/cache.js';
+import { make } from '../../core/dom.js';
 import { fitChangeLabel } from '../../core/label.js';
 import { stepThrough } from '../../core/search.js';
-import { BoxPainter, ROW_HEIGHT } from '../page/box_paint.js';
+import { ROW_HEIGHT } from '../page/box_paint.js';
 import { FlameGraph } from '../page/flame_graph.js';
-import { remember } from '../page/shell.js';
-import { choiceButton, legendItem, makeButton } from '../page/widgets.js';
+import { legendItem, makeBar, makeButton, paintChoices } from '../page/widgets.js';
 import { CELL, changeRows, opposedTone, TONES } from './change.js';
 
-/** @import { Sight } from '../page/box_paint.js' */
-/** @import { Pen } from '../page/canvas.js' */
-/** @import { Tab, View } from '../page/shell.js' */
+/** @import { BoxPainter, Look } from '../page/box_paint.js' */
+/** @import { View } from '../page/shell.js' */
 /** @import { DiffApp } from './app.js' */
 /** @import { Entries } from './data.js' */
 
 const SIDE_CHOICES = [
-  { name: '', title: 'Both', factors: [1, 1], help: 'Widths of both sides together, so that every path shows' },
-  { name: 'before', title: 'Before', factors: [1, 0], help: 'Widths before' },
-  { name: 'after', title: 'After', factors: [0, 1], help: 'Widths after' },
+  { name: '', title: 'Both', factors: [1, 1], help: 'Widths of both sides together, so that every path shows (b)' },
+  { name: 'before', title: 'Before', factors: [1, 0], help: 'Widths before (b)' },
+  { name: 'after', title: 'After', factors: [0, 1], help: 'Widths after (b)' },
 ];
 const LEGEND_TONES = [3, 4, 5, 6, 1, 2, 0];
 const OPPOSED_STRIP = 4;
@@ -78,49 +77,30 @@ function layCells(paths, byCalls, [before, after]) {
   return cells;
 }
 
-/** @extends {BoxPainter<DiffCell>} */
-class DiffPainter extends BoxPainter {
-  /**
-   * @param {DiffApp} app
-   * @param {Pen} pen
-   * @param {Sight} sight
-   */
-  constructor(app, pen, sight) {
-    super(pen, sight);
-    this.data = app.data;
-    this.matches = app.matches;
-    this.leading = app.found.leading;
-    this.markColour = app.matches ? 'accent' : 'holds-change';
-  }
-
-  /** @param {DiffCell} cell */
-  holdsMatch({ node }) {
-    return this.leading[node] !== 0;
-  }
-
-  /** @param {DiffCell} cell */
-  paintCell(cell) {
-    const { paths, frames } = this.data;
+/** @type {(app: DiffApp, boxes: BoxPainter<DiffCell>) => Look<DiffCell>} */
+const diffLook = ({ data: { paths, frames }, matches, found }, boxes) => ({
+  markColour: matches ? 'accent' : 'holds-change',
+  holdsMatch: ({ node }) => found.leading[node] !== 0,
+  paintCell(cell, box) {
     const change = paths.change(cell.node);
-    const isDimmed = this.matches && !this.matches[paths.frame[cell.node]];
+    const isDimmed = matches && !matches[paths.frame[cell.node]];
     const tone = isDimmed ? 'dimmed' : TONES[change.tone].name;
-    const box = this.boxOf(cell);
-    this.fillBox(tone, box);
+    boxes.fillBox(tone, box);
     const opposed = !isDimmed && opposedTone(change);
     const stripTop = box.y + ROW_HEIGHT - 1 - OPPOSED_STRIP;
-    if (opposed) this.pen.fill(`${opposed}-strip`).fillRect(box.x, stripTop, box.width, OPPOSED_STRIP);
+    if (opposed) boxes.pen.fill(`${opposed}-strip`).fillRect(box.x, stripTop, box.width, OPPOSED_STRIP);
     if (box.width >= OUTLINED_WIDTH && (tone === 'appeared' || tone === 'vanished')) {
-      this.outline(cell, 'ink', 1, tone === 'vanished' ? [3, 2] : []);
+      boxes.outline(cell, 'ink', 1, tone === 'vanished' ? [3, 2] : []);
     }
     const ink = tone === 'dimmed' || tone === 'same' ? `${tone}-ink` : 'frame-ink';
     const { [CELL.countTag]: count, [CELL.weightTag]: weight } = change.texts;
     const tags = { sign: TONES[change.tone].sign, count, weight };
-    this.label(box, ink, 1, (columns) => fitChangeLabel(frames[paths.frame[cell.node]], tags, columns));
-  }
-}
+    boxes.label(box, ink, 1, (columns) => fitChangeLabel(frames[paths.frame[cell.node]], tags, columns));
+  },
+});
 
 /** @implements {View} */
-class GraphView {
+export class GraphView {
   /**
    * @param {DiffApp} app
    * @param {HTMLElement} element
@@ -137,7 +117,7 @@ class GraphView {
       root: () => this.cells[0],
       cursor: () => this.cursor,
       pick: (cell) => this.pick(cell),
-      painter: (pen, sight) => new DiffPainter(app, pen, sight),
+      look: (boxes) => diffLook(app, boxes),
       describe: ({ node }) => [frames[paths.frame[node]].name, changeRows(paths.change(node), words.terms)],
       meaning: () => (this.byCalls ? 'calls' : words.widths),
     });
@@ -149,7 +129,7 @@ class GraphView {
     );
     items.push(legendItem('holds-change', 'narrow, changed'));
     const legend = make('div', { className: 'legend' }, ...items);
-    element.append(make('div', { className: 'bar' }, this.weights, this.sides, this.reset, legend), this.flame.element);
+    element.append(makeBar(this.weights, this.sides, this.reset, legend), this.flame.element);
     const nextSide = () => SIDE_CHOICES[(SIDE_CHOICES.indexOf(this.side) + 1) % SIDE_CHOICES.length].name;
     this.keys = [
       ...FlameGraph.keys(() => this.flame),
@@ -163,7 +143,7 @@ class GraphView {
   }
 
   get side() {
-    return SIDE_CHOICES.find(({ name }) => name === this.app.state.get('side')) ?? SIDE_CHOICES[0];
+    return this.app.state.choice('side', SIDE_CHOICES);
   }
 
   get cells() {
@@ -203,19 +183,14 @@ class GraphView {
   draw() {
     const { state, selectedNode, data } = this.app;
     if (selectedNode !== this.revealed) this.reveal();
-    const weights = [data.words.widths, 'calls'].map((title, i) =>
-      choiceButton(title, `Widths by ${title} (w)`, this.byCalls === i > 0, () => state.set({ calls: i ? '1' : '' })),
-    );
-    const sides = SIDE_CHOICES.map(({ name, title, help }) =>
-      choiceButton(title, `${help} (b)`, name === this.side.name, () => state.set({ side: name })),
-    );
-    updateChildren(this.weights, weights);
-    updateChildren(this.sides, sides);
+    const weights = [
+      { name: '', title: data.words.widths, help: `Widths by ${data.words.widths} (w)` },
+      { name: '1', title: 'calls', help: 'Widths by calls (w)' },
+    ];
+    paintChoices(this.weights, state, 'calls', weights, this.byCalls ? '1' : '');
+    paintChoices(this.sides, state, 'side', SIDE_CHOICES, this.side.name);
     this.weights.hidden = !data.canWeighCalls;
     this.reset.disabled = !state.get('zoom');
     this.flame.draw();
   }
 }
-
-/** @type {Tab} */
-export const graphTab = { name: 'flame', title: 'Flame graph', create: (app, element) => new GraphView(app, element) };

@@ -2,13 +2,12 @@
 
 import { byId } from '../../core/dom.js';
 import { countOf, formatCount } from '../../core/numbers.js';
-import { installKeys } from '../page/keys.js';
 import { installSearchBox } from '../page/search_box.js';
 import { DiffApp } from './app.js';
 import { unpackDiff } from './data.js';
-import { graphTab } from './graph_view.js';
+import { GraphView } from './graph_view.js';
 import { installSelection, installSummary } from './panels.js';
-import { tableTabs } from './tables.js';
+import { createFunctionTable, createPathTable } from './tables.js';
 
 /** @param {DiffApp} app without a search, its buttons and keys go through the changes */
 function foundFacts({ matches, found: { nodes: found }, data: { paths } }) {
@@ -19,8 +18,11 @@ function foundFacts({ matches, found: { nodes: found }, data: { paths } }) {
 }
 
 function startDiffPage() {
-  const app = new DiffApp(unpackDiff(JSON.parse(byId('data').textContent ?? '')), [graphTab, ...tableTabs]);
-  byId('data').remove();
+  const app = new DiffApp(unpackDiff(JSON.parse(byId('data').textContent ?? '')), [
+    { name: 'flame', title: 'Flame graph', create: (page, element) => new GraphView(page, element) },
+    { name: 'table', title: 'Functions', create: createFunctionTable },
+    { name: 'paths', title: 'Changed paths', create: createPathTable },
+  ]);
   installSummary(app);
   installSelection(app);
   installSearchBox(app, {
@@ -28,10 +30,7 @@ function startDiffPage() {
     go: (step) => app.view.goToMatch?.(step) ?? [-1, 0],
     excuse: () => '',
   });
-  installKeys(app);
-  app.draw();
-  // For the browser's console, and for tests.
-  Object.assign(window, { iflame: app });
+  app.start();
 }
 
 startDiffPage();

@@ -2,7 +2,7 @@
 
 import { byId, make, updateChildren } from '../../core/dom.js';
 import { installHeader, paintHeader } from '../page/header.js';
-import { detailsPanel, factColumn, makeButton, setPressed } from '../page/widgets.js';
+import { detailsPanel, factColumn, keyButton, setPressed } from '../page/widgets.js';
 import { changeRows } from './change.js';
 
 /** @import { DiffApp } from './app.js' */
@@ -19,11 +19,11 @@ export function installSummary(app) {
   const summary = make('section', { id: 'summary' }, list('findings', words.findings), list('context', words.context));
   summary.setAttribute('aria-label', 'Summary');
   document.querySelector('nav')?.before(summary);
-  const toggle = () => state.toggle('brief');
-  const button = makeButton('Summary', 'Show or hide the summary (s)', toggle);
+  const key = { keys: ['s'], help: 'Show or hide the summary', run: () => state.toggle('brief') };
+  const button = keyButton('Summary', key);
   byId('controls').append(button);
   const notices = words.warnings.map((text) => ({ kind: 'warning', text }));
-  installHeader(app, [{ keys: ['s'], help: 'Show or hide the summary', run: toggle }]);
+  installHeader(app, [key]);
   app.painters.push(() => {
     paintHeader(app, words.title, `${words.widths} · only what is above the noise is coloured`, notices);
     summary.hidden = Boolean(state.get('brief'));

@@ -109,7 +109,7 @@ const textColumn = (title, width, className, text) => ({
 });
 
 /** @type {Tab<DiffApp>['create']} */
-function createFunctionTable(app, element) {
+export function createFunctionTable(app, element) {
   const { functions: entries, frames } = app.data;
   /** @param {number} index */
   const frameOf = (index) => frames[entries.frame[index]];
@@ -130,7 +130,7 @@ function createFunctionTable(app, element) {
 }
 
 /** @type {Tab<DiffApp>['create']} */
-function createPathTable(app, element) {
+export function createPathTable(app, element) {
   return new DiffTable(app, element, {
     entries: app.data.paths,
     items: () => app.found.nodes,
@@ -141,9 +141,3 @@ function createPathTable(app, element) {
     empty: 'No path changed by more than its noise.',
   });
 }
-
-/** @type {Tab[]} */
-export const tableTabs = [
-  { name: 'table', title: 'Functions', create: createFunctionTable },
-  { name: 'paths', title: 'Changed paths', create: createPathTable },
-];

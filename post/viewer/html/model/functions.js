@@ -144,6 +144,12 @@ export class Functions {
     return this.frames.filter((listed) => !known[listed] || known[listed] & ~heapBits);
   }
 
+  /** @type {(frames: Int32Array, metric: string) => number[]} by their totals */
+  heaviestFirst(frames, metric) {
+    const totals = this.column(metric, true);
+    return Array.from(frames).sort((a, b) => totals[b] - totals[a]);
+  }
+
   /** @param {number[]} nodes gives those that lie beneath no other of them */
   outermostAmong(nodes) {
     const { place, size } = this.order;

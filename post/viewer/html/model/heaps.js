@@ -4,6 +4,7 @@ import { unpackColumns } from '../../core/columns.js';
 import { firstNotBefore } from './track.js';
 
 /** @import { Column } from './data.js' */
+/** @import { Span } from './track.js' */
 
 /**
  * @typedef {Record<'allocations' | 'bytes' | 'live_blocks' | 'live_bytes' | 'least_size', number>
@@ -38,13 +39,13 @@ export function unpackHeap(heap) {
 /**
  * The most that was live between two times, what was live at the second, and the span that this is known for: a step
  * that reaches beyond them counts whole. Null outside the curve.
- * @type {(curve: Curve, from: number, to: number) => { greatest: number, last: number, span: [number, number] } | null}
+ * @type {(curve: Curve, from: number, to: number) => { greatest: number, last: number, span: Span } | null}
  */
 export function levelBetween({ starts, ends, greatest, last, end }, from, to) {
   if (to < starts[0] || from > end) return null;
   let step = firstNotBefore(starts.length, (i) => ends[i] <= from && ends[i] < end);
   const before = step ? last[step - 1] : 0;
-  const level = { greatest: before, last: before, span: /** @type {[number, number]} */ ([from, to]) };
+  const level = { greatest: before, last: before, span: /** @type {Span} */ ([from, to]) };
   for (; step < starts.length && starts[step] <= to; step++) {
     level.greatest = Math.max(level.greatest, greatest[step]);
     level.last = last[step];

@@ -1,11 +1,12 @@
 // The threads' events, unpacked into tracks.
 
+import { getOrAdd } from '../../core/cache.js';
 import { unpackColumn, unpackColumns, unpackIndexes } from '../../core/columns.js';
 import { rowOfCalls } from './call_rows.js';
 import { appendEvent, emptyTrack, EVENT } from './track.js';
 
 /** @import { Column, Data } from './data.js' */
-/** @import { Track } from './track.js' */
+/** @import { Span, Track } from './track.js' */
 
 /**
  * What post/write/html/timeline.c writes for a thread.
@@ -130,21 +131,19 @@ const unpackedLanes = new WeakMap();
 export function lanesOf({ timeline }) {
   /** @type {Map<number, number>} */
   const uses = new Map();
-  const lanes =
-    unpackedLanes.get(timeline) ??
+  return getOrAdd(unpackedLanes, timeline, () =>
     [...timeline].sort((one, other) => one.tid - other.tid).map((facts) => {
       const earlier = uses.get(facts.tid) ?? 0;
       uses.set(facts.tid, earlier + 1);
       return unpackLane(facts, earlier ? `${facts.tid}_${earlier}` : String(facts.tid));
-    });
-  unpackedLanes.set(timeline, lanes);
-  return lanes;
+    }),
+  );
 }
 
 /**
  * The part of a thread's life whose events are not all there, or null.
  * @param {PackedLane} facts
- * @returns {[number, number] | null}
+ * @returns {Span | null}
  */
 export function gapOf({ start, end, recorded, completeFrom }) {
   if (!recorded) return [start, end];

@@ -1,5 +1,6 @@
 // The chosen trees of the data, merged into the one tree that the views show. It follows post/view/view.c.
 
+import { getOrAdd } from '../../core/cache.js';
 import { indexByKey } from '../../core/columns.js';
 import { ChildIndex } from './child_index.js';
 import { KIND, MARK, threadTitle } from './data.js';
@@ -79,8 +80,7 @@ export class Profile {
   /** @type {(tree: Tree, group: string, firstFrames: Map<string, number>) => number} */
   addHeading(tree, group, firstFrames) {
     const heading = headingOf(tree, group);
-    const frame = firstFrames.get(heading.id) ?? this.data.nodes.frame[tree.node];
-    firstFrames.set(heading.id, frame);
+    const frame = getOrAdd(firstFrames, heading.id, () => this.data.nodes.frame[tree.node]);
     this.headings.set(frame, heading);
     return this.children.obtain(0, frame);
   }

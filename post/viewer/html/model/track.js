@@ -1,5 +1,7 @@
 // Events that lie one after another. Times are nanoseconds since the first run's start.
 
+/** @typedef {[number, number]} Span from and to */
+
 /**
  * @typedef {object} Track
  * @property {number} count
@@ -46,3 +48,10 @@ export function eventsBetween(track, from, to) {
   while (last < track.count && track.starts[last] <= to) last++;
   return [first, last];
 }
+
+/** @type {(track: Track, event: number) => Span} */
+export const spanOfEvent = ({ starts, ends }, event) => [starts[event], ends[event]];
+
+/** @type {(track: Track, event: number, from: number, to: number) => number} how much of an event lies in a span */
+export const overlapOf = ({ starts, ends }, event, from, to) =>
+  Math.min(to, ends[event]) - Math.max(from, starts[event]);

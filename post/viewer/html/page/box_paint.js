@@ -1,4 +1,4 @@
-// Draws the cells of a flame graph that are in sight and at least a pixel wide. A subclass says how they look.
+// Draws the cells of a flame graph that are in sight and at least a pixel wide. A `Look` fills them in.
 
 /** @import { Paint, Pen } from './canvas.js' */
 
@@ -7,13 +7,14 @@
  * @typedef {{ offset: number, weight: number, depth: number, children: Cell[] }} Box
  */
 
+/** @typedef {{ x: number, y: number, width: number }} Rectangle one row high */
+
 /**
- * @typedef {object} Sight
- * @property {number} left in weight
- * @property {number} right
- * @property {number} top in pixels
- * @property {number} width
- * @property {number} height
+ * @template Cell
+ * @typedef {object} Look
+ * @property {(cell: Cell, box: Rectangle) => void} paintCell
+ * @property {(cell: Cell) => boolean} holdsMatch whether it is marked even where it is too narrow to be drawn
+ * @property {string} markColour
  */
 
 export const ROW_HEIGHT = 20;
@@ -23,35 +24,24 @@ const LABEL_PADDING = 4;
 export class BoxPainter {
   /**
    * @param {Pen} pen
-   * @param {Sight} sight
+   * @param {{ left: number, right: number, top: number }} sight the first two in weight, and `top` in pixels
    */
   constructor(pen, sight) {
     this.pen = pen;
     this.sight = sight;
-    this.scale = sight.width / (sight.right - sight.left);
-    this.markColour = 'accent';
+    this.scale = pen.width / (sight.right - sight.left);
     pen.useFont('12px', 'mono', { textBaseline: 'middle' });
     this.columnWidth = pen.widthOf('M');
   }
 
-  /** @param {Cell} cell */
-  paintCell(cell) {
-    this.outline(cell, 'ink', 1);
-  }
-
-  /** @type {(cell: Cell) => boolean} whether it is marked even where it is too narrow to be drawn */
-  holdsMatch() {
-    return false;
-  }
-
-  /** @param {Cell} cell its part that is in sight */
+  /** @param {{ offset: number, weight: number, depth: number }} cell gives its part that is in sight */
   boxOf({ offset, weight, depth }) {
     const x = Math.round(Math.max(0, (offset - this.sight.left) * this.scale));
-    const end = Math.round(Math.min(this.sight.width, (offset + weight - this.sight.left) * this.scale));
+    const end = Math.round(Math.min(this.pen.width, (offset + weight - this.sight.left) * this.scale));
     return { x, y: depth * ROW_HEIGHT - this.sight.top, width: Math.max(1, end - x - 1) };
   }
 
-  /** @type {(paint: Paint, box: { x: number, y: number, width: number }) => void} */
+  /** @type {(paint: Paint, box: Rectangle) => void} */
   fillBox(paint, { x, y, width }) {
     this.pen.fill(paint).fillRect(x, y, width, ROW_HEIGHT - 1);
   }
@@ -59,14 +49,14 @@ export class BoxPainter {
   /** @type {(cell: Cell, colour: string, thickness: number, dashes?: number[]) => void} */
   outline(cell, colour, thickness, dashes = []) {
     const { x, y, width } = this.boxOf(cell);
-    if (x >= this.sight.width || cell.offset + cell.weight <= this.sight.left) return;
+    if (x >= this.pen.width || cell.offset + cell.weight <= this.sight.left) return;
     const context = this.pen.stroke(colour, thickness, dashes);
     const inset = thickness / 2;
     context.strokeRect(x + inset, y + inset, Math.max(0, width - thickness), ROW_HEIGHT - 1 - thickness);
   }
 
   /**
-   * @param {{ x: number, y: number, width: number }} box
+   * @param {Rectangle} box
    * @param {string} colour
    * @param {number} fewestColumns
    * @param {(columns: number) => string} fit
@@ -78,28 +68,18 @@ export class BoxPainter {
   }
 
   /**
-   * One strip stands for a run of siblings that are each narrower than a pixel.
-   * @type {(first: Cell, last: Cell, holdsMatch: boolean) => void}
-   */
-  paintNarrow(first, last, holdsMatch) {
-    const weight = last.offset + last.weight - first.offset;
-    if (weight * this.scale < 1 && !holdsMatch) return;
-    const box = this.boxOf(/** @type {Cell} */ ({ offset: first.offset, weight, depth: first.depth }));
-    this.fillBox(holdsMatch ? this.markColour : 'narrow', box);
-  }
-
-  /**
    * Returns how many rows are known to be there: those in sight, and a screenful more.
    * @param {Cell} root
+   * @param {Look<Cell>} look
    */
-  paint(root) {
-    const { left, right, top, height } = this.sight;
+  paint(root, look) {
+    const { sight: { left, right, top }, pen: { height } } = this;
     const [firstRow, lastRow] = [Math.floor(top / ROW_HEIGHT), (top + height) / ROW_HEIGHT];
     let rows = 0;
     for (const pending = root.weight ? [root] : []; pending.length; ) {
       const cell = /** @type {Cell} */ (pending.pop());
       rows = Math.max(rows, cell.depth + 1);
-      if (cell.depth >= firstRow && cell.depth <= lastRow) this.paintCell(cell);
+      if (cell.depth >= firstRow && cell.depth <= lastRow) look.paintCell(cell, this.boxOf(cell));
       if (cell.depth > lastRow + height / ROW_HEIGHT) continue;
       const { children } = cell;
       for (let i = 0; i < children.length && children[i].offset < right; i++) {
@@ -109,12 +89,16 @@ export class BoxPainter {
           pending.push(first);
           continue;
         }
-        const holdsMatch = this.holdsMatch(first);
+        // One strip stands for a run of siblings that are each narrower than a pixel.
+        const holdsMatch = look.holdsMatch(first);
         /** @type {(next: Cell | undefined) => boolean} */
-        const joins = (next) => !!next && next.weight * this.scale < 1 && this.holdsMatch(next) === holdsMatch;
+        const joins = (next) => !!next && next.weight * this.scale < 1 && look.holdsMatch(next) === holdsMatch;
         while (joins(children[i + 1])) i++;
         rows = Math.max(rows, first.depth + 1);
-        this.paintNarrow(first, children[i], holdsMatch);
+        const weight = children[i].offset + children[i].weight - first.offset;
+        if (weight * this.scale < 1 && !holdsMatch) continue;
+        const box = this.boxOf({ offset: first.offset, weight, depth: first.depth });
+        this.fillBox(holdsMatch ? look.markColour : 'narrow', box);
       }
     }
     return rows;

@@ -1,6 +1,7 @@
 // Drawing on a canvas, in the colours and fonts that theme.css names.
 
-import { make } from '../../core/dom.js';
+import { getOrAdd } from '../../core/cache.js';
+import { make, withAttributes } from '../../core/dom.js';
 
 /** @typedef {string | CanvasPattern} Paint a colour's name, or a pattern */
 
@@ -14,18 +15,17 @@ export class Palette {
 
   /** @param {string} name of a custom property, without its dashes */
   get(name) {
-    const value = this.cache.get(name) ?? this.style.getPropertyValue(`--${name}`).trim();
-    this.cache.set(name, value);
-    return value;
+    return getOrAdd(this.cache, name, () => this.style.getPropertyValue(`--${name}`).trim());
   }
 }
 
 /** @type {(label: string, properties?: Partial<HTMLCanvasElement>) => HTMLCanvasElement} */
-export function makeCanvas(label, properties) {
-  const canvas = make('canvas', properties);
-  canvas.setAttribute('role', 'img');
-  canvas.setAttribute('aria-label', label);
-  return canvas;
+export const makeCanvas = (label, properties) =>
+  withAttributes(make('canvas', properties), { role: 'img', 'aria-label': label });
+
+/** @type {(canvas: HTMLCanvasElement, settings?: CanvasRenderingContext2DSettings) => CanvasRenderingContext2D} */
+export function contextOf(canvas, settings) {
+  return /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d', settings));
 }
 
 /** Makes one drawing, in CSS pixels. */
@@ -42,7 +42,9 @@ export class Pen {
     if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
     Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
     this.palette = palette;
-    this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+    this.width = width;
+    this.height = height;
+    this.context = contextOf(canvas);
     this.context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.context.clearRect(0, 0, width, height);
   }
@@ -72,8 +74,7 @@ export class Pen {
   /** @type {(colour: string) => Paint} */
   hatching(colour) {
     const tile = make('canvas', { width: 7, height: 7 });
-    const context = /** @type {CanvasRenderingContext2D} */ (tile.getContext('2d'));
-    Object.assign(context, { strokeStyle: this.palette.get(colour), lineWidth: 1.5 });
+    const context = Object.assign(contextOf(tile), { strokeStyle: this.palette.get(colour), lineWidth: 1.5 });
     context.stroke(new Path2D('M-1 8L8-1M-1 1L1-1M6 8L8 6'));
     return this.context.createPattern(tile, 'repeat') ?? colour;
   }

@@ -2,13 +2,14 @@
 // they outlast new data.
 
 import { clamp, make } from '../../core/dom.js';
-import { hideTooltip, showTooltip } from '../../core/tooltip.js';
-import { ROW_HEIGHT } from './box_paint.js';
+import { showTooltip } from '../../core/tooltip.js';
+import { BoxPainter, ROW_HEIGHT } from './box_paint.js';
 import { makeCanvas, Pen } from './canvas.js';
-import { DRAG_DISTANCE, readWheel, walkingKeys, zoomingKeys } from './gestures.js';
+import { onDragOrClick, readWheel, trackHover, walkingKeys, zoomingKeys } from './gestures.js';
 
-/** @import { Fact } from '../../core/tooltip.js' */
-/** @import { Box, BoxPainter, Sight } from './box_paint.js' */
+/** @import { Description } from '../../core/tooltip.js' */
+/** @import { Box, Look } from './box_paint.js' */
+/** @import { DragMove } from './gestures.js' */
 /** @import { Key, Shell } from './shell.js' */
 
 /**
@@ -19,8 +20,8 @@ import { DRAG_DISTANCE, readWheel, walkingKeys, zoomingKeys } from './gestures.j
  * @property {() => Cell | null} cursor the cell that the keys start from
  * @property {(cell: Cell | null) => void} pick moves the cursor
  * @property {(cell: Cell) => void} [open] for a double click or Enter, in place of zooming
- * @property {(pen: Pen, sight: Sight) => BoxPainter<Cell & Box<any>>} painter
- * @property {(cell: Cell) => [heading: string, facts: Iterable<Fact>]} describe
+ * @property {(boxes: BoxPainter<any>) => Look<Cell>} look is asked anew for each drawing
+ * @property {(cell: Cell) => Description} describe
  * @property {() => string} meaning of widths
  */
 
@@ -43,12 +44,13 @@ export class FlameGraph {
     this.edges = [0, 1];
     /** @type {{ from: number[], start: number } | null} */
     this.glide = null;
-    /** @type {MouseEvent | null} */
-    this.pointer = null;
-    this.dragged = false;
+    this.hover = trackHover(app, this.canvas, ({ pointerId }) => this.canvas.hasPointerCapture(pointerId));
     /** @type {Cell | null} to scroll to at the next drawing */
     this.wanted = null;
-    this.listen();
+    this.element.addEventListener('scroll', () => app.redraw());
+    this.canvas.addEventListener('wheel', (event) => this.wheel(event), { passive: false });
+    this.canvas.addEventListener('dblclick', (event) => this.open(this.cellAt(event) ?? options.root()));
+    onDragOrClick(this.canvas, (down) => this.drag(down), (event) => options.pick(this.cellAt(event)));
   }
 
   /** The zoom is a cell's path, and after a comma the part of that cell that is in sight. */
@@ -129,17 +131,14 @@ export class FlameGraph {
     else this.zoomTo(cell);
   }
 
-  /** @param {PointerEvent} event */
-  drag(event) {
-    const last = this.pointer;
-    if (!(event.buttons & 1) || !last) return false;
-    const [across, down] = [last.clientX - event.clientX, last.clientY - event.clientY];
-    if (!this.dragged && Math.hypot(across, down) < DRAG_DISTANCE) return true;
-    this.dragged = true;
-    this.canvas.setPointerCapture(event.pointerId);
-    this.pan(across / this.element.clientWidth);
-    this.element.scrollTop += down;
-    return false;
+  /** @type {(down: PointerEvent) => DragMove} */
+  drag(down) {
+    let last = down;
+    return (event) => {
+      this.pan((last.clientX - event.clientX) / this.element.clientWidth);
+      this.element.scrollTop += last.clientY - event.clientY;
+      last = event;
+    };
   }
 
   /** @param {WheelEvent} event */
@@ -150,24 +149,6 @@ export class FlameGraph {
     else if (across !== null) this.pan(across / width);
     else return;
     event.preventDefault();
-  }
-
-  listen() {
-    const { canvas, app } = this;
-    this.element.addEventListener('scroll', () => app.redraw());
-    canvas.addEventListener('wheel', (event) => this.wheel(event), { passive: false });
-    canvas.addEventListener('pointerdown', (event) => Object.assign(this, { pointer: event, dragged: false }));
-    canvas.addEventListener('pointermove', (event) => {
-      if (!this.drag(event)) this.pointer = event;
-      app.redraw();
-    });
-    canvas.addEventListener('pointerleave', () => {
-      this.pointer = null;
-      hideTooltip();
-      app.redraw();
-    });
-    canvas.addEventListener('click', (event) => this.dragged || this.options.pick(this.cellAt(event)));
-    canvas.addEventListener('dblclick', (event) => this.open(this.cellAt(event) ?? this.options.root()));
   }
 
   /** @param {number} direction left, down, up or right */
@@ -226,22 +207,22 @@ export class FlameGraph {
   }
 
   draw() {
-    const { element, pointer } = this;
+    const { element, hover: { pointer } } = this;
     this.advanceGlide();
     this.scrollToWanted();
     const root = this.options.root();
     const { clientWidth: width, clientHeight: height, scrollTop: top } = element;
     const [left, right] = this.edges.map((share) => share * root.weight);
-    const pen = new Pen(this.canvas, this.app.palette, width, height);
-    const painter = this.options.painter(pen, { left, right, top, width, height });
-    this.sheet.style.height = `${Math.max(height, (painter.paint(root) + 2) * ROW_HEIGHT)}px`;
+    /** @type {BoxPainter<Cell>} */
+    const painter = new BoxPainter(new Pen(this.canvas, this.app.palette, width, height), { left, right, top });
+    const rows = painter.paint(root, this.options.look(painter));
+    this.sheet.style.height = `${Math.max(height, (rows + 2) * ROW_HEIGHT)}px`;
     element.dataset.empty = root.weight ? '' : `No ${this.options.meaning()} here`;
 
     const cursor = this.options.cursor();
-    const hovered = pointer && !(this.dragged && pointer.buttons) ? this.cellAt(pointer) : null;
+    const hovered = pointer && this.cellAt(pointer);
     if (hovered) painter.outline(hovered, 'ink', 1);
     if (cursor) painter.outline(cursor, 'selected', 2);
-    if (pointer && hovered) showTooltip(pointer, ...this.options.describe(hovered));
-    else if (pointer) hideTooltip();
+    if (pointer) showTooltip(pointer, hovered && this.options.describe(hovered));
   }
 }

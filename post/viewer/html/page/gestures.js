@@ -5,7 +5,7 @@ import { hideTooltip } from '../../core/tooltip.js';
 
 /** @import { Key, Shell } from './shell.js' */
 
-export const DRAG_DISTANCE = 4;
+const DRAG_DISTANCE = 4;
 
 /** @typedef {(event: PointerEvent) => void} DragMove */
 
@@ -35,18 +35,19 @@ export function onDragOrClick(element, begin, click) {
 }
 
 /**
- * Redraws as the pointer moves over an element.
+ * Redraws as the pointer moves over an element. The result's `pointer` is null while it is elsewhere or busy.
  * @param {Shell} app
  * @param {HTMLElement} element
- * @param {(pointer: MouseEvent | null) => void} note is given null when it leaves, and while a button is down
+ * @param {(pointer: PointerEvent) => unknown} [isBusy]
  */
-export function onHover(app, element, note) {
+export function trackHover(app, element, isBusy = ({ buttons }) => buttons) {
+  const hover = { pointer: /** @type {MouseEvent | null} */ (null) };
   element.onpointermove = element.onpointerleave = (event) => {
-    const hovers = event.type === 'pointermove' && !event.buttons;
-    note(hovers ? event : null);
-    if (!hovers) hideTooltip();
+    hover.pointer = event.type === 'pointermove' && !isBusy(event) ? event : null;
+    if (!hover.pointer) hideTooltip();
     app.redraw();
   };
+  return hover;
 }
 
 /** @param {WheelEvent} event gives how many pixels it pans, or null if it does not, and the factor of a zoom */

@@ -24,7 +24,7 @@ function belongsToControl({ target, key }) {
   return (key === 'Enter' || key === ' ') && target.matches('button, summary, a');
 }
 
-/** @param {Shell & { backOut: () => void }} app */
+/** @param {Shell} app */
 export function installKeys(app) {
   const help = /** @type {HTMLDialogElement} */ (byId('help'));
   const showHelp = () => {

@@ -1,6 +1,6 @@
 // A table of any length, of which only the rows in sight are elements.
 
-import { clamp, make, updateChildren } from '../../core/dom.js';
+import { clamp, make, updateChildren, withAttributes, withStyle } from '../../core/dom.js';
 
 /** @import { Key } from './shell.js' */
 
@@ -13,17 +13,17 @@ import { clamp, make, updateChildren } from '../../core/dom.js';
  */
 
 /** @type {(className: string, ...children: (Node | string)[]) => HTMLElement} */
-export function tableCell(className, ...children) {
-  const cell = make('div', { className }, ...children);
-  cell.setAttribute('role', 'cell');
-  return cell;
-}
+export const tableCell = (className, ...children) =>
+  withAttributes(make('div', { className }, ...children), { role: 'cell' });
+
+/** @type {(className: string, cells?: HTMLElement[]) => HTMLElement} */
+const tableRow = (className, cells = []) =>
+  withAttributes(make('div', { className: `row ${className}` }, ...cells), { role: 'row' });
 
 /** @type {(text: string, share: number, note?: string) => HTMLElement} a number on a bar as long as its share */
 export function meterCell(text, share, note = '') {
   const cell = tableCell('number meter', text, make('small', {}, note));
-  cell.style.setProperty('--share', `${(100 * clamp(share || 0, 0, 1)).toFixed(1)}%`);
-  return cell;
+  return withStyle(cell, '--share', `${(100 * clamp(share || 0, 0, 1)).toFixed(1)}%`);
 }
 
 export class Rows {
@@ -34,12 +34,11 @@ export class Rows {
   constructor(redraw, options) {
     this.options = options;
     this.count = 0;
-    this.head = make('div', { className: 'row head' });
+    this.head = tableRow('head');
     this.shown = make('div');
     this.sheet = make('div', {}, this.shown);
     this.element = make('div', { className: `rows ${options.className}`, tabIndex: -1 }, this.head, this.sheet);
     this.element.setAttribute('role', 'table');
-    this.head.setAttribute('role', 'row');
     this.element.style.setProperty('--row', `${options.height}px`);
     /** @type {{ index: number, centred: boolean } | null} to scroll to at the next drawing */
     this.wanted = null;
@@ -107,9 +106,7 @@ export class Rows {
     const first = Math.max(0, Math.floor(this.element.scrollTop / height) - 4);
     const rows = Array.from({ length: clamp(count - first, 0, this.pageSize + 12) }, (_, i) => {
       const { cells, className } = rowAt(first + i);
-      const row = make('div', { className: `row ${className}` }, ...cells);
-      row.setAttribute('role', 'row');
-      return row;
+      return tableRow(className, cells);
     });
     this.shown.style.transform = `translateY(${first * height}px)`;
     updateChildren(this.shown, rows);

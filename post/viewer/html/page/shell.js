@@ -1,7 +1,9 @@
 // What the pages of a profile and of a diff share: the state, the theme, and having the current view draw itself.
 
+import { getOrAdd } from '../../core/cache.js';
 import { byId, make } from '../../core/dom.js';
 import { Palette } from './canvas.js';
+import { installKeys } from './keys.js';
 import { State } from './state.js';
 
 /**
@@ -25,17 +27,6 @@ import { State } from './state.js';
  * @property {string} title
  * @property {(app: Page, element: HTMLElement) => View} create is called when it is first shown
  */
-
-/** Returns a function that calls `compute` again only when its inputs change. */
-export function remember() {
-  /** @type {{ inputs: unknown[], result: any } | null} */
-  let last = null;
-  /** @type {<Result>(inputs: unknown[], compute: () => Result) => Result} */
-  return (inputs, compute) => {
-    if (!last || inputs.some((input, i) => input !== last?.inputs[i])) last = { inputs, result: compute() };
-    return last.result;
-  };
-}
 
 export class Shell {
   /**
@@ -61,19 +52,28 @@ export class Shell {
   }
 
   get kind() {
-    return this.kinds.find(({ name }) => name === this.state.get('view')) ?? this.kinds[0];
+    return this.state.choice('view', this.kinds);
   }
 
   /** The view that is shown. */
   get view() {
     const { kind } = this;
-    let made = this.views.get(kind);
-    if (!made) {
+    return getOrAdd(this.views, kind, () => {
       const element = byId('views').appendChild(make('section', { id: `${kind.name}-view`, className: 'view' }));
-      made = { element, view: kind.create(this, element) };
-      this.views.set(kind, made);
-    }
-    return made.view;
+      return { element, view: kind.create(this, element) };
+    }).view;
+  }
+
+  /** What Escape does while nothing is searched for. */
+  backOut() {}
+
+  /** Is called once the page's own parts are installed. */
+  start() {
+    byId('data').remove();
+    installKeys(this);
+    this.draw();
+    // For the browser's console, and for tests.
+    Object.assign(window, { iflame: this });
   }
 
   /** Draws before the next frame. */

@@ -1,8 +1,8 @@
 // A view that is one table, which can be sorted by its columns. An item is a number, such as a frame or a node.
 
+import { remember } from '../../core/cache.js';
 import { stepThrough } from '../../core/search.js';
 import { Rows, tableCell } from './rows.js';
-import { remember } from './shell.js';
 
 /** @import { Shell } from './shell.js' */
 

@@ -24,6 +24,11 @@ export class State {
     return this.values.get(name) ?? this.defaults[name] ?? '';
   }
 
+  /** @type {<Choice extends { name: string }>(setting: string, choices: Choice[]) => Choice} or else the first */
+  choice(setting, choices) {
+    return choices.find(({ name }) => name === this.get(setting)) ?? choices[0];
+  }
+
   /** @param {Record<string, string>} changes */
   set(changes) {
     const changed = Object.entries(changes).filter(([name, value]) => value !== this.get(name));

@@ -1,16 +1,14 @@
 // Small elements that several views use.
 
-import { byId, make } from '../../core/dom.js';
+import { byId, make, updateChildren, withAttributes, withStyle } from '../../core/dom.js';
 import { factList } from '../../core/tooltip.js';
 
 /** @import { Fact } from '../../core/tooltip.js' */
+/** @import { Key } from './shell.js' */
+/** @import { State } from './state.js' */
 
 /** @type {(colour: string) => HTMLElement} takes the name of a colour in theme.css */
-export function swatch(colour) {
-  const element = make('i', { className: 'swatch' });
-  element.style.background = `var(--${colour})`;
-  return element;
-}
+export const swatch = (colour) => withStyle(make('i', { className: 'swatch' }), 'background', `var(--${colour})`);
 
 /** @type {(colour: string, text: string, className?: string) => HTMLElement} */
 export const legendItem = (colour, text, className = '') => make('span', { className }, swatch(colour), text);
@@ -18,14 +16,26 @@ export const legendItem = (colour, text, className = '') => make('span', { class
 /** @type {(text: string, title: string, onclick: () => void) => HTMLButtonElement} */
 export const makeButton = (text, title, onclick) => make('button', { title, onclick }, text);
 
-/** @type {(element: HTMLElement, isOn: unknown) => HTMLElement} */
-export function setPressed(element, isOn) {
-  element.setAttribute('aria-pressed', String(Boolean(isOn)));
-  return element;
-}
+/** @type {(text: string, key: Key) => HTMLButtonElement} does what a key does, and names the key in its title */
+export const keyButton = (text, { keys, help, run }) => makeButton(text, `${help} (${keys[0]})`, () => run(0));
 
-/** @type {(text: string, title: string, isOn: boolean, onclick: () => void) => HTMLElement} */
-export const choiceButton = (text, title, isOn, onclick) => setPressed(makeButton(text, title, onclick), isOn);
+/** @type {(element: HTMLElement, isOn: unknown) => HTMLElement} */
+export const setPressed = (element, isOn) => withAttributes(element, { 'aria-pressed': Boolean(isOn) });
+
+/** @type {(...children: HTMLElement[]) => HTMLElement} a row of controls, or a panel's heading */
+export const makeBar = (...children) => make('div', { className: 'bar' }, ...children);
+
+/**
+ * Fills an element with a button for each choice. A click puts the choice's name into the state, under `setting`.
+ * @type {(parent: Element, state: State, setting: string,
+ *   choices: { name: string, title: string, help: string }[], chosen: string) => void}
+ */
+export function paintChoices(parent, state, setting, choices, chosen) {
+  const buttons = choices.map(({ name, title, help }) =>
+    setPressed(makeButton(title, help, () => state.set({ [setting]: name })), name === chosen),
+  );
+  updateChildren(parent, buttons);
+}
 
 /**
  * Lays out the panel below the views, which describes the selection in columns.
@@ -36,7 +46,7 @@ export function detailsPanel(onclick, ...beside) {
   const [panel, heading, columns] = [byId('details'), make('h2'), make('div', { className: 'columns' })];
   const close = make('button', { className: 'icon', title: 'Close (Esc)', onclick }, '✕');
   const body = make('div', { className: 'body' }, columns, ...beside);
-  panel.append(make('div', { className: 'bar' }, heading, close), body);
+  panel.append(makeBar(heading, close), body);
   return { panel, heading, columns };
 }
 

@@ -1,6 +1,6 @@
 // The span of time that is shown, and its scale.
 
-/** @typedef {[number, number]} Span from and to, in nanoseconds */
+/** @import { Span } from '../model/track.js' */
 
 const NARROWEST_SPAN = 20;
 const TICK_SPACING = 110;

@@ -1,24 +1,23 @@
 // The lanes, on a sheet that scrolls under one canvas, and what the pointer does there.
 
+import { getOrAdd, remember } from '../../core/cache.js';
 import { clamp, make } from '../../core/dom.js';
-import { hideTooltip, showTooltip } from '../../core/tooltip.js';
+import { showTooltip } from '../../core/tooltip.js';
 import { gapOf, lanesOf } from '../model/lanes.js';
-import { eventsBetween } from '../model/track.js';
+import { eventsBetween, spanOfEvent } from '../model/track.js';
 import { makeCanvas, Pen } from '../page/canvas.js';
-import { onDragOrClick, onHover } from '../page/gestures.js';
-import { remember } from '../page/shell.js';
+import { trackHover } from '../page/gestures.js';
 import { describeEvent, gapFacts } from './event_facts.js';
 import { LanePainter } from './lane_paint.js';
 import { BAND, flipLane, layOutLanes, trackAt } from './layout.js';
 import { callAt, findPlace, placeText } from './place.js';
 import { Strip } from './strip.js';
-import { timeAt } from './time_window.js';
+import { paintGrid, TimeCanvas } from './time_canvas.js';
 
-/** @import { Fact } from '../../core/tooltip.js' */
+/** @import { Description } from '../../core/tooltip.js' */
 /** @import { Lane } from '../model/lanes.js' */
 /** @import { Track } from '../model/track.js' */
 /** @import { DragMove } from '../page/gestures.js' */
-/** @import { App } from '../views/app.js' */
 /** @import { Looks } from './lane_paint.js' */
 /** @import { Band } from './layout.js' */
 /** @import { Place } from './place.js' */
@@ -51,34 +50,28 @@ function eventNear(track, time, reach) {
   return last > first ? [event, last - first - 1] : [-1, 0];
 }
 
-export class Board {
-  /**
-   * @param {App} app
-   * @param {TimeWindow} time
-   */
-  constructor(app, time) {
-    this.app = app;
-    this.time = time;
-    this.strip = new Strip();
-    this.memory = { lanes: remember(), bands: remember(), trees: remember(), looks: remember() };
-    this.canvas = makeCanvas('Timeline', { id: 'lanes' });
+export class Board extends TimeCanvas {
+  /** @param {TimeWindow} time */
+  constructor(time) {
+    super(time, makeCanvas('Timeline', { id: 'lanes' }));
+    this.alwaysZooms = false;
+    this.memory = { lanes: remember(), bands: remember(), trees: remember(), looks: remember(), strip: remember() };
     this.sheet = make('div', {}, this.canvas);
     this.element = make('div', { className: 'board' }, this.sheet);
-    /** @type {MouseEvent | null} */
-    this.pointer = null;
+    this.hover = trackHover(this.app, this.canvas);
     /** @type {Band[]} as they were last drawn */
     this.drawn = [];
     this.wantsCursor = true;
-    this.listen();
+    this.element.addEventListener('scroll', () => this.app.redraw());
+    this.canvas.addEventListener('dblclick', (event) => this.open(event));
   }
 
   /** Those that the pickers take. */
   get lanes() {
-    const { data, state } = this.app;
-    return this.memory.lanes([data, state.get('processes'), state.get('threads'), state.get('labels')], () => {
+    const { data, picks } = this.app;
+    return this.memory.lanes([data, ...picks], () => {
       const taken = new Set(data.trees.filter((tree) => this.app.takes(tree)).map(({ tid }) => tid));
-      const takesAll = !state.get('processes') && !state.get('threads') && !state.get('labels');
-      return lanesOf(data).filter(({ facts }) => takesAll || taken.has(facts.tid));
+      return lanesOf(data).filter(({ facts }) => !picks.some(Boolean) || taken.has(facts.tid));
     });
   }
 
@@ -107,15 +100,13 @@ export class Board {
     const { matches, selectedFrame } = this.app;
     /** @type {Map<Lane, Looks>} */
     const known = this.memory.looks([this.lanes, matches, selectedFrame], () => new Map());
-    let looks = known.get(lane);
-    if (!looks) {
+    return getOrAdd(known, lane, () => {
       const { frames } = lane.paths;
       const isFound = (/** @type {number} */ path) => !matches || matches.frames[frames[path]] > 0;
       const dimmed = this.takenPaths(lane).map((taken, path) => Number(!taken || !isFound(path)));
       const urgent = dimmed.map((dim, path) => (frames[path] === selectedFrame ? 2 : Number(!!matches && !dim)));
-      known.set(lane, (looks = { dimmed, urgent: matches || selectedFrame >= 0 ? urgent : null }));
-    }
-    return looks;
+      return { dimmed, urgent: matches || selectedFrame >= 0 ? urgent : null };
+    });
   }
 
   /** @param {Place | null} place */
@@ -144,7 +135,7 @@ export class Board {
     if (!band) return null;
     const { span } = this.time;
     const { lane } = band;
-    const time = timeAt(this.canvas, pointer, span);
+    const time = this.timeAt(pointer, span);
     const pixel = (span[1] - span[0]) / this.canvas.clientWidth;
     const under = y - this.element.scrollTop < BAND.title ? undefined : trackAt(band, y);
     const isOnMark = !band.open && under && eventNear(lane.marks, time, MARK_REACH * pixel)[0] >= 0;
@@ -165,28 +156,17 @@ export class Board {
   /** @param {MouseEvent} pointer */
   open(pointer) {
     const { track, event = -1 } = this.hitAt(pointer) ?? {};
-    if (track && event >= 0 && track.ends[event] > track.starts[event]) {
-      this.time.frame([track.starts[event], track.ends[event]]);
-    }
+    if (track && event >= 0 && track.ends[event] > track.starts[event]) this.time.frame(spanOfEvent(track, event));
   }
 
   /** @type {(down: PointerEvent) => DragMove} */
   drag(down) {
-    if (down.shiftKey) return this.time.dragRange(this.canvas, down);
-    const [pan, { scrollTop }] = [this.time.dragToPan(this.canvas, down), this.element];
+    if (down.shiftKey) return this.dragRange(down);
+    const [pan, { scrollTop }] = [super.drag(down), this.element];
     return (event) => {
       pan(event);
       this.element.scrollTop = scrollTop + down.clientY - event.clientY;
     };
-  }
-
-  listen() {
-    const { canvas, app } = this;
-    onDragOrClick(canvas, (down) => this.drag(down), (event) => this.click(event));
-    this.element.addEventListener('scroll', () => app.redraw());
-    canvas.addEventListener('wheel', (event) => this.time.wheel(event, canvas, false), { passive: false });
-    canvas.addEventListener('dblclick', (event) => this.open(event));
-    onHover(app, canvas, (pointer) => (this.pointer = pointer));
   }
 
   /** Keeps the lane at the top in its place when new data changes the heights of those above. */
@@ -210,7 +190,7 @@ export class Board {
     element.scrollTop = clamp(element.scrollTop, highest, band.top >= highest ? band.top : y - 2 * BAND.row);
   }
 
-  /** @type {(hit: Hit) => [string, Fact[]] | null} */
+  /** @type {(hit: Hit) => Description | null} */
   describe({ band: { lane }, track, time, event, others }) {
     if (track && event >= 0) {
       const [heading, facts] = describeEvent(this.app.data, lane, track, event);
@@ -221,16 +201,18 @@ export class Board {
   }
 
   draw() {
-    const { app, element, cursor, pointer } = this;
+    const { app, element, cursor, hover: { pointer } } = this;
     this.fitSheet();
     if (this.wantsCursor && cursor) this.scrollTo(cursor);
     this.wantsCursor = false;
     const { clientWidth: width, clientHeight: height, scrollTop: top } = element;
     const { span, range } = this.time;
     const pen = new Pen(this.canvas, app.palette, width, height);
-    const painter = new LanePainter(app.data.frames, pen, this.strip, { span, top, width, height });
+    paintGrid(pen, span);
+    const pixels = Math.max(1, Math.round(width * devicePixelRatio));
+    const strip = this.memory.strip([pixels], () => new Strip(pixels));
+    const painter = new LanePainter(app.data.frames, pen, strip, span, top);
     const hit = pointer && this.hitAt(pointer);
-    painter.paintGrid();
     const inSight = this.bands.filter((band) => band.bottom > top && band.top < top + height);
     for (const band of inSight) {
       painter.paintBand(band, (lane) => this.looksOf(lane));
@@ -241,8 +223,6 @@ export class Board {
     inSight.forEach((band) => painter.paintTitle(band));
 
     this.canvas.style.cursor = hit && (!hit.track || !hit.band.open) ? 'pointer' : '';
-    const description = hit && this.describe(hit);
-    if (pointer && description) showTooltip(pointer, ...description);
-    else if (pointer) hideTooltip();
+    if (pointer) showTooltip(pointer, hit && this.describe(hit));
   }
 }

@@ -2,7 +2,7 @@
 
 import { countOf, formatCount, formatDuration } from '../../core/numbers.js';
 import { framesOfPath } from '../model/lanes.js';
-import { EVENT, EVENT_FLAG, eventsBetween } from '../model/track.js';
+import { EVENT, EVENT_FLAG, eventsBetween, overlapOf } from '../model/track.js';
 import { placeOf } from '../views/describe.js';
 import { formatInstant } from './axis.js';
 
@@ -55,7 +55,7 @@ function* waitsWithin({ waits }, from, to) {
   let isEstimate = false;
   for (let event = first; event < last; event++) {
     const kind = (waits.tags[event] & EVENT.kinds) === EVENT.blocked ? 'blocked' : 'preempted';
-    sums[kind] += Math.max(0, Math.min(to, waits.ends[event]) - Math.max(from, waits.starts[event]));
+    sums[kind] += Math.max(0, overlapOf(waits, event, from, to));
     isEstimate = isEstimate || (waits.tags[event] & EVENT_FLAG.estimated) !== 0;
   }
   const sign = isEstimate ? '~' : '';

@@ -2,16 +2,15 @@
 
 import { make } from '../../core/dom.js';
 import { formatSize } from '../../core/numbers.js';
-import { hideTooltip, showTooltip } from '../../core/tooltip.js';
+import { showTooltip } from '../../core/tooltip.js';
 import { levelBetween } from '../model/heaps.js';
 import { makeCanvas, Pen } from '../page/canvas.js';
-import { onDragOrClick, onHover } from '../page/gestures.js';
-import { axisTicks, formatInstant } from './axis.js';
-import { timeAt } from './time_window.js';
+import { trackHover } from '../page/gestures.js';
+import { formatInstant } from './axis.js';
+import { paintGrid, paintRules, TimeCanvas } from './time_canvas.js';
 
-/** @import { Fact } from '../../core/tooltip.js' */
+/** @import { Description, Fact } from '../../core/tooltip.js' */
 /** @import { Curve } from '../model/heaps.js' */
-/** @import { App } from '../views/app.js' */
 /** @import { TimeWindow } from './time_window.js' */
 
 /** @typedef {ReturnType<typeof levelBetween>[]} Levels one for each pixel */
@@ -34,50 +33,39 @@ function outlineLevels(levels, yOf) {
   return [area, line];
 }
 
-export class HeapCurve {
-  /**
-   * @param {App} app
-   * @param {TimeWindow} time
-   */
-  constructor(app, time) {
-    this.app = app;
-    this.time = time;
-    this.canvas = makeCanvas('Live bytes over time', { id: 'live-bytes' });
+export class HeapCurve extends TimeCanvas {
+  /** @param {TimeWindow} time */
+  constructor(time) {
+    super(time, makeCanvas('Live bytes over time', { id: 'live-bytes' }));
     this.element = make('div', { className: 'curve' }, this.canvas);
-    /** @type {MouseEvent | null} */
-    this.pointer = null;
-    const { canvas } = this;
-    onDragOrClick(canvas, (down) => (down.shiftKey ? time.dragRange(canvas, down) : time.dragToPan(canvas, down)));
-    canvas.addEventListener('wheel', (event) => time.wheel(event, canvas, true), { passive: false });
-    onHover(app, canvas, (pointer) => (this.pointer = pointer));
+    this.hover = trackHover(this.app, this.canvas);
   }
 
-  /** @type {(pointer: MouseEvent, curves: Curve[], pixel: number) => void} */
-  describe(pointer, curves, pixel) {
-    const at = timeAt(this.canvas, pointer, this.time.span);
+  /** @type {(at: number, curves: Curve[], pixel: number) => Description | null} */
+  describe(at, curves, pixel) {
     const found = curves
       .flatMap((curve) => {
         const level = levelBetween(curve, at, at + pixel);
         return level ? [{ pid: curve.pid, ...level }] : [];
       })
       .sort((a, b) => b.greatest - a.greatest);
-    if (!found.length) return hideTooltip();
+    if (!found.length) return null;
     const [{ greatest, last, span: [from, to] }] = found;
     /** @type {Fact[]} */
     const facts = curves.length > 1
       ? found.slice(0, CURVES_LISTED).map((level) => [`process ${level.pid}`, `at most ${formatSize(level.greatest)}`])
       : [['at most', formatSize(greatest)], ['at the end', formatSize(last)]];
     const times = [from, to].map((time) => formatInstant(time, to - from, to));
-    showTooltip(pointer, `Live from ${times.join(' to ')}`, facts);
+    return [`Live from ${times.join(' to ')}`, facts];
   }
 
-  /** @type {(pen: Pen, most: number, yOf: ByteScale, width: number) => void} */
-  paintScale(pen, most, yOf, width) {
+  /** @type {(pen: Pen, most: number, yOf: ByteScale) => void} */
+  paintScale(pen, most, yOf) {
     const step = 2 ** Math.max(0, Math.ceil(Math.log2((most * CURVE_GRID_PIXELS) / yOf(0))));
     pen.useFont('11px', 'sans');
     for (let bytes = step; bytes <= most; bytes += step) {
       const y = Math.round(yOf(bytes));
-      pen.fill('gap-hatch').fillRect(0, y, width, 1);
+      pen.fill('gap-hatch').fillRect(0, y, pen.width, 1);
       pen.stroke('paper', 3).strokeText(formatSize(bytes), 4, y + 13);
       pen.fill('ink').fillText(formatSize(bytes), 4, y + 13);
     }
@@ -85,7 +73,7 @@ export class HeapCurve {
 
   /** @type {(curves: Curve[], width: number) => void} */
   draw(curves, width) {
-    const { span, range } = this.time;
+    const { time: { span, range }, hover: { pointer } } = this;
     const height = this.element.clientHeight;
     const pen = new Pen(this.canvas, this.app.palette, width, height);
     const pixel = (span[1] - span[0]) / width;
@@ -95,18 +83,16 @@ export class HeapCurve {
     const most = plots.flat().reduce((found, level) => Math.max(found, level?.greatest ?? 0), 1);
     /** @param {number} bytes */
     const yOf = (bytes) => height - 1 - (bytes / most) * (height - 1 - CURVE_HEADROOM);
-    /** @type {(colour: string, time: number) => void} */
-    const rule = (colour, time) => pen.fill(colour).fillRect(Math.round((time - span[0]) / pixel), 0, 1, height);
 
-    for (const { time } of axisTicks(span, width)) rule('grid', time);
+    paintGrid(pen, span);
     for (const levels of plots) {
       const [area, line] = outlineLevels(levels, yOf);
       pen.fill('heap-area').fill(area);
       pen.stroke('heap', 1.5).stroke(line);
     }
     pen.fill('muted').fillRect(0, height - 1, width, 1);
-    this.paintScale(pen, most, yOf, width);
-    for (const edge of range ?? []) rule('accent', edge);
-    if (this.pointer) this.describe(this.pointer, curves, pixel);
+    this.paintScale(pen, most, yOf);
+    paintRules(pen, 'accent', range ?? [], span);
+    if (pointer) showTooltip(pointer, this.describe(this.timeAt(pointer, span), curves, pixel));
   }
 }

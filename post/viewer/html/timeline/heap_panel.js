@@ -1,28 +1,24 @@
 // Under the timeline's lanes: a heap's summary, its live bytes over time, and the sizes of its blocks.
 
 import { make, updateChildren } from '../../core/dom.js';
-import { choiceButton } from '../page/widgets.js';
+import { makeBar, paintChoices } from '../page/widgets.js';
 import { HeapCurve } from './heap_curve.js';
 import { SIZE_MEASURES, SizeHistogram } from './heap_sizes.js';
 
-/** @import { App } from '../views/app.js' */
 /** @import { TimeWindow } from './time_window.js' */
 
 export class HeapPanel {
-  /**
-   * @param {App} app
-   * @param {TimeWindow} time
-   */
-  constructor(app, time) {
-    this.app = app;
-    this.curve = new HeapCurve(app, time);
+  /** @param {TimeWindow} time */
+  constructor(time) {
+    this.app = time.app;
+    this.curve = new HeapCurve(time);
     this.sizes = new SizeHistogram();
     this.summary = make('p', { id: 'heap-summary' });
     this.heaps = make('select', { id: 'heap', ariaLabel: 'Heap' });
-    this.heaps.onchange = () => app.state.set({ heap: this.heaps.value });
+    this.heaps.onchange = () => this.app.state.set({ heap: this.heaps.value });
     this.measures = make('div', { className: 'segments' });
-    this.sizeBar = make('div', { className: 'bar' }, make('h2', {}, 'Block sizes, in bytes'), this.measures);
-    const bar = make('div', { className: 'bar' }, make('h2', {}, 'Live memory'), this.heaps, this.summary);
+    this.sizeBar = makeBar(make('h2', {}, 'Block sizes, in bytes'), this.measures);
+    const bar = makeBar(make('h2', {}, 'Live memory'), this.heaps, this.summary);
     this.element = make('div', { id: 'memory' }, bar, this.curve.element, this.sizeBar, this.sizes.element);
   }
 
@@ -31,37 +27,27 @@ export class HeapPanel {
     return heaps.find(({ name }) => name === state.get('heap')) ?? heaps.find((heap) => heap.on_paths) ?? heaps[0];
   }
 
-  get measure() {
-    return SIZE_MEASURES.find(({ key }) => key === this.app.state.get('sizes')) ?? SIZE_MEASURES[0];
-  }
-
-  drawChoices() {
-    const { data: { heaps }, state } = this.app;
-    this.heaps.hidden = heaps.length < 2;
-    updateChildren(this.heaps, heaps.map(({ name }) => make('option', { value: name }, name)));
-    if (this.heaps.value !== this.heap.name) this.heaps.value = this.heap.name;
-    const buttons = SIZE_MEASURES.map(({ key, title, help }) =>
-      choiceButton(title, help, key === this.measure.key, () => state.set({ sizes: key })),
-    );
-    updateChildren(this.measures, buttons);
-  }
-
   /** @param {number} width of the lanes */
   draw(width) {
-    const { summary, obstacle, curves, size_classes: classes } = this.heap;
+    const { data: { heaps }, state } = this.app;
+    const measure = state.choice('sizes', SIZE_MEASURES);
+    const { name: chosen, summary, obstacle, curves, size_classes: classes } = this.heap;
     const remarks = [
       obstacle,
-      this.app.state.get('recent') && 'over the whole run',
+      state.get('recent') && 'over the whole run',
       curves.length > 1 && 'one curve a process',
       curves.some(({ cut }) => cut) && 'the curve ends early, for lack of room',
     ];
-    this.drawChoices();
+    this.heaps.hidden = heaps.length < 2;
+    updateChildren(this.heaps, heaps.map(({ name }) => make('option', { value: name }, name)));
+    if (this.heaps.value !== chosen) this.heaps.value = chosen;
+    paintChoices(this.measures, state, 'sizes', SIZE_MEASURES, measure.name);
     this.summary.title = [summary, ...remarks.filter(Boolean)].join(' · ');
     updateChildren(this.summary, [new Text(this.summary.title)]);
     this.summary.className = obstacle ? 'warning' : '';
     this.curve.element.hidden = !curves.length;
     this.sizeBar.hidden = this.sizes.element.hidden = !classes?.length;
-    this.sizes.draw(classes ?? [], this.measure);
+    this.sizes.draw(classes ?? [], measure);
     if (curves.length) this.curve.draw(curves, width);
   }
 }

@@ -1,18 +1,18 @@
 // The histogram of a heap's size classes.
 
-import { make, updateChildren } from '../../core/dom.js';
+import { make, updateChildren, withStyle } from '../../core/dom.js';
 import { formatCount, formatShare, formatShortCount, formatSize } from '../../core/numbers.js';
 import { hideTooltip, showTooltip } from '../../core/tooltip.js';
 
 /** @import { Fact } from '../../core/tooltip.js' */
 /** @import { SizeClass } from '../model/heaps.js' */
 
-/** @type {{ key: 'allocations' | 'bytes' | 'live_bytes' | 'greatest_bytes', title: string, help: string }[]} */
+/** @type {{ name: 'allocations' | 'bytes' | 'live_bytes' | 'greatest_bytes', title: string, help: string }[]} */
 export const SIZE_MEASURES = [
-  { key: 'allocations', title: 'allocations', help: 'How many blocks of each size were allocated' },
-  { key: 'bytes', title: 'bytes', help: 'The bytes that were allocated in blocks of each size' },
-  { key: 'live_bytes', title: 'live', help: 'The bytes that are live in blocks of each size' },
-  { key: 'greatest_bytes', title: 'most live', help: 'The most bytes that were ever live in blocks of each size' },
+  { name: 'allocations', title: 'allocations', help: 'How many blocks of each size were allocated' },
+  { name: 'bytes', title: 'bytes', help: 'The bytes that were allocated in blocks of each size' },
+  { name: 'live_bytes', title: 'live', help: 'The bytes that are live in blocks of each size' },
+  { name: 'greatest_bytes', title: 'most live', help: 'The most bytes that were ever live in blocks of each size' },
 ];
 
 /** @param {number} bytes gives "512", "7.8K", "64M", which fit a narrow column */
@@ -48,12 +48,12 @@ export class SizeHistogram {
       if (!size) return hideTooltip();
       const most = size.greatest_size === null ? 'and more' : `to ${formatCount(size.greatest_size)}`;
       const all = this.shown.reduce((sum, other) => sum + (other?.allocations ?? 0), 0);
-      showTooltip(event, `Blocks of ${formatCount(size.least_size)} ${most} bytes`, sizeFacts(size, all));
+      showTooltip(event, [`Blocks of ${formatCount(size.least_size)} ${most} bytes`, sizeFacts(size, all)]);
     };
   }
 
   /** @type {(classes: SizeClass[], measure: (typeof SIZE_MEASURES)[number]) => void} */
-  draw(classes, { key }) {
+  draw(classes, { name: key }) {
     const numbers = classes.map(classNumber);
     const length = classes.length ? numbers[numbers.length - 1] - numbers[0] + 1 : 0;
     this.shown = Array.from({ length }, (_, i) => classes[numbers.indexOf(numbers[0] + i)]);
@@ -61,9 +61,7 @@ export class SizeHistogram {
     const format = key === 'allocations' ? formatShortCount : formatShortSize;
     const columns = this.shown.map((size, i) => {
       const value = size ? size[key] : 0;
-      const bar = make('i');
-      bar.style.setProperty('--share', String((value ?? 0) / tallest));
-      bar.hidden = !value;
+      const bar = withStyle(make('i', { hidden: !value }), '--share', String((value ?? 0) / tallest));
       const limit = size?.greatest_size === null ? 'more' : `≤${formatShortSize(2 ** (numbers[0] + i))}`;
       const figure = value === null ? '–' : value ? format(value) : '';
       return make('div', {}, make('b', {}, figure), bar, make('small', {}, limit));

@@ -1,19 +1,20 @@
 // Draws the lanes that are in sight.
 
+import { getOrAdd } from '../../core/cache.js';
+import { clamp } from '../../core/dom.js';
 import { fitName } from '../../core/label.js';
 import { formatDuration } from '../../core/numbers.js';
 import { gapOf } from '../model/lanes.js';
-import { EVENT, EVENT_FLAG, eventsBetween } from '../model/track.js';
-import { axisTicks } from './axis.js';
+import { EVENT, EVENT_FLAG, eventsBetween, spanOfEvent } from '../model/track.js';
 import { describeGap, laneCaveats } from './event_facts.js';
 import { BAND } from './layout.js';
 import { callAt } from './place.js';
+import { paintRules } from './time_canvas.js';
 
 /** @import { Frames } from '../model/data.js' */
 /** @import { Lane } from '../model/lanes.js' */
-/** @import { Track } from '../model/track.js' */
+/** @import { Span, Track } from '../model/track.js' */
 /** @import { Paint, Pen } from '../page/canvas.js' */
-/** @import { Span } from './axis.js' */
 /** @import { Band } from './layout.js' */
 /** @import { Place } from './place.js' */
 /** @import { Strip } from './strip.js' */
@@ -34,29 +35,29 @@ export class LanePainter {
    * @param {Frames} frames
    * @param {Pen} pen
    * @param {Strip} strip
-   * @param {{ span: Span, top: number, width: number, height: number }} sight
+   * @param {Span} span
+   * @param {number} top how far the sheet is scrolled
    */
-  constructor(frames, pen, strip, sight) {
+  constructor(frames, pen, strip, span, top) {
     this.frames = frames;
     this.pen = pen;
     this.context = pen.context;
     this.strip = strip;
-    this.sight = sight;
-    this.scale = sight.width / (sight.span[1] - sight.span[0]);
+    this.span = span;
+    this.top = top;
+    this.scale = pen.width / (span[1] - span[0]);
     this.hatching = pen.hatching('gap-hatch');
     this.estimateHatching = pen.hatching('hatch');
     /** @type {Map<number, number>} */
     this.packedColours = new Map();
-    strip.resize(Math.max(1, Math.round(sight.width * devicePixelRatio)));
-    pen.context.translate(0, -sight.top);
+    pen.context.translate(0, -top);
     pen.useFont('11px', 'mono', { textBaseline: 'middle' });
     this.columnWidth = pen.widthOf('M');
   }
 
   /** @type {(from: number, to: number) => [x: number, width: number]} the part that is in sight */
   across(from, to) {
-    const { span, width } = this.sight;
-    const [left, right] = [from, to].map((time) => Math.max(0, Math.min(width, (time - span[0]) * this.scale)));
+    const [left, right] = [from, to].map((time) => clamp((time - this.span[0]) * this.scale, 0, this.pen.width));
     return [left, right - left];
   }
 
@@ -74,31 +75,17 @@ export class LanePainter {
   /** @param {number} frame */
   packedOfFrame(frame) {
     const kind = this.frames.colour[frame];
-    const colour = this.packedColours.get(kind) ?? this.packed(`c${kind}`);
-    this.packedColours.set(kind, colour);
-    return colour;
-  }
-
-  paintGrid() {
-    const { span, top, width, height } = this.sight;
-    for (const { time } of axisTicks(span, width)) {
-      this.pen.fill('grid').fillRect(Math.round(this.across(time, time)[0]), top, 1, height);
-    }
+    return getOrAdd(this.packedColours, kind, () => this.packed(`c${kind}`));
   }
 
   /** @param {Band} band its title stays in sight as long as a part of it is */
-  titleTop({ top, bottom }) {
-    return Math.max(top, Math.min(this.sight.top, bottom - BAND.title));
-  }
-
-  /** @param {Band} band */
   paintTitle(band) {
     const { pen } = this;
     const { lane, open } = band;
-    const top = this.titleTop(band);
+    const top = clamp(this.top, band.top, band.bottom - BAND.title);
     const y = top + BAND.title / 2 + 1;
-    if (top > band.top) pen.fill('paper').fillRect(0, top, this.sight.width, BAND.title);
-    else if (top) pen.fill('rule').fillRect(0, top, this.sight.width, 1);
+    if (top > band.top) pen.fill('paper').fillRect(0, top, pen.width, BAND.title);
+    else if (top) pen.fill('rule').fillRect(0, top, pen.width, 1);
     pen.fill('muted').fill(new Path2D(open ? `M2 ${y - 3}h8l-4 6z` : `M4 ${y - 4}v8l6 -4z`));
     pen.useFont('600 12px', 'sans');
     const nameWidth = pen.widthOf(lane.facts.name);
@@ -109,13 +96,12 @@ export class LanePainter {
     const taken = 40 + nameWidth + pen.widthOf(caveats);
     const gap = gapOf(lane.facts);
     if (gap) this.captionSpan(describeGap(lane.facts), gap, taken, y);
-    const { starts, ends } = lane.pauses;
-    this.visitApart(lane.pauses, (event) => this.captionSpan('paused', [starts[event], ends[event]], taken, y));
+    this.visitApart(lane.pauses, (event) => this.captionSpan('paused', spanOfEvent(lane.pauses, event), taken, y));
   }
 
   /** @param {Band} band */
   paintWaits({ lane: { facts, waits, rows }, waitsTop: y }) {
-    const { span, width } = this.sight;
+    const { span } = this;
     const height = BAND.waits - 2;
     const known = /** @type {Span} */ ([gapOf(facts)?.[1] ?? facts.start, facts.end]);
     this.fillSpan('narrow', known, y, height);
@@ -125,14 +111,14 @@ export class LanePainter {
       const running = this.packed('running');
       this.context.save();
       this.context.clip(new Path2D(`M${x} ${y}h${length}v${height}h${-length}z`));
-      this.strip.paint(this.context, { y, width, height }, () => running, 0);
+      this.strip.paint(this.pen, y, height, () => running, 0);
       this.context.restore();
     }
     if (!this.strip.measure(waits, ...span)) return;
     const [blocked, preempted] = [this.packed('blocked'), this.packed('preempted')];
     const colourOf = (/** @type {number} */ event) =>
       (waits.tags[event] & EVENT.kinds) === EVENT.blocked ? blocked : preempted;
-    this.strip.paint(this.context, { y, width, height }, colourOf, 0);
+    this.strip.paint(this.pen, y, height, colourOf, 0);
   }
 
   /**
@@ -141,8 +127,8 @@ export class LanePainter {
    * @param {(event: number, x: number, room: number) => void} visit
    */
   visitApart(track, visit) {
-    const [first, last] = eventsBetween(track, ...this.sight.span);
-    const xOf = (/** @type {number} */ event) => Math.round((track.starts[event] - this.sight.span[0]) * this.scale);
+    const [first, last] = eventsBetween(track, ...this.span);
+    const xOf = (/** @type {number} */ event) => Math.round((track.starts[event] - this.span[0]) * this.scale);
     for (let event = first; event < last; event++) {
       const next = event + 1 < last ? xOf(event + 1) : Infinity;
       if (next > xOf(event)) visit(event, xOf(event), next - xOf(event));
@@ -157,7 +143,7 @@ export class LanePainter {
       if (room < MARK_RADIUS) return context.fillRect(x, y - MARK_RADIUS, 1, 2 * MARK_RADIUS);
       context.fill(new Path2D(`M${x} ${y}m0 -5l4 5l-4 5l-4 -5z`));
       const name = lane.facts.marks[lane.marks.subjects[event]];
-      const columns = Math.floor((Math.min(room, this.sight.width) - 4 * MARK_RADIUS) / this.columnWidth);
+      const columns = Math.floor((Math.min(room, this.pen.width) - 4 * MARK_RADIUS) / this.columnWidth);
       if (!open || columns <= 2) return;
       context.fillText(fitName({ name, shortName: name }, columns), x + 2 * MARK_RADIUS, y + 1);
     });
@@ -184,18 +170,14 @@ export class LanePainter {
 
   /** @type {(lane: Lane, track: Track, y: number, looks: Looks) => void} */
   paintRow(lane, track, y, { dimmed, urgent }) {
-    const { strip, context } = this;
-    const { span, width } = this.sight;
+    const { strip, pen, span } = this;
     const { subjects } = track;
     if (!strip.measure(track, ...span, urgent)) return;
     const [dim, selected] = [this.packed('dimmed'), this.packed('selected')];
-    strip.paint(context, { y, width, height: BAND.row - 1 }, (event) =>
+    strip.paint(pen, y, BAND.row - 1, (event) =>
       dimmed[subjects[event]] ? dim : this.packedOfFrame(lane.paths.frames[subjects[event]]),
     );
-    if (urgent) {
-      const underline = { y: y + BAND.row - 3, width, height: 2 };
-      strip.paint(context, underline, (event) => (urgent[subjects[event]] > 1 ? selected : 0));
-    }
+    if (urgent) strip.paint(pen, y + BAND.row - 3, 2, (event) => (urgent[subjects[event]] > 1 ? selected : 0));
     for (const event of strip.wideEvents(LABELLED_WIDTH * devicePixelRatio)) {
       this.paintLabel(lane, track, event, y, dimmed[subjects[event]] > 0);
     }
@@ -221,7 +203,7 @@ export class LanePainter {
   shadePauses(band) {
     const { pauses } = band.lane;
     this.visitApart(pauses, (event) => {
-      const span = /** @type {Span} */ ([pauses.starts[event], pauses.ends[event]]);
+      const span = spanOfEvent(pauses, event);
       this.fillSpan('paused', span, band.waitsTop, band.bottom - band.waitsTop);
       this.fillSpan('narrow', span, band.waitsTop, BAND.waits - 2);
     });
@@ -230,7 +212,7 @@ export class LanePainter {
   /** @type {(band: Band, looksOf: (lane: Lane) => Looks) => void} */
   paintBand(band, looksOf) {
     const { lane, rowsTop } = band;
-    const { top, height } = this.sight;
+    const { top, pen: { height } } = this;
     this.shadeGap(band);
     this.paintWaits(band);
     const last = band.open ? Math.min(lane.rows.length, (top + height - rowsTop) / BAND.row) : 0;
@@ -244,7 +226,7 @@ export class LanePainter {
   /** @type {(band: Band, place: Place, colour: string, thickness: number) => void} */
   outline(band, place, colour, thickness) {
     const { start, end } = callAt(place);
-    if (!band.open || end < this.sight.span[0] || start > this.sight.span[1]) return;
+    if (!band.open || end < this.span[0] || start > this.span[1]) return;
     const [x, width] = this.across(start, end);
     const [y, inset] = [band.rowsTop + place.row * BAND.row, thickness / 2];
     const inner = Math.max(1, Math.round(width) - 1 - thickness);
@@ -253,13 +235,11 @@ export class LanePainter {
 
   /** @param {Span} range what lies outside it fades */
   paintRange([from, to]) {
-    const { context, sight } = this;
+    const { context, pen, top } = this;
     context.globalAlpha = 0.55;
-    this.fillSpan('paper', [-Infinity, from], sight.top, sight.height);
-    this.fillSpan('paper', [to, Infinity], sight.top, sight.height);
+    this.fillSpan('paper', [-Infinity, from], top, pen.height);
+    this.fillSpan('paper', [to, Infinity], top, pen.height);
     context.globalAlpha = 1;
-    for (const time of [from, to]) {
-      this.pen.fill('accent').fillRect(Math.round((time - sight.span[0]) * this.scale), sight.top, 1, sight.height);
-    }
+    paintRules(pen, 'accent', [from, to], this.span, top);
   }
 }

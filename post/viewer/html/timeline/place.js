@@ -1,8 +1,9 @@
 // A call on the timeline, named so that it is found again in new data, and the ways from one call to another.
 
-import { eventsBetween } from '../model/track.js';
+import { eventsBetween, overlapOf, spanOfEvent } from '../model/track.js';
 
 /** @import { Lane } from '../model/lanes.js' */
+/** @import { Span } from '../model/track.js' */
 
 /** @typedef {{ lane: Lane, row: number, event: number }} Place */
 
@@ -11,6 +12,9 @@ export function callAt({ lane, row, event }) {
   const { starts, ends, subjects } = lane.rows[row];
   return { start: starts[event], end: ends[event], path: subjects[event], frame: lane.paths.frames[subjects[event]] };
 }
+
+/** @type {(place: Place) => Span} */
+export const spanOfCall = ({ lane, row, event }) => spanOfEvent(lane.rows[row], event);
 
 /** @type {(lane: Lane, path: number, start: number) => string} */
 export const placeText = (lane, path, start) => `${lane.key}.${lane.paths.depths[path]}.${start}`;
@@ -23,8 +27,7 @@ export function longestCall(lane, row, from, to) {
   const track = lane.rows[row];
   if (!track) return null;
   const [first, last] = eventsBetween(track, from, to);
-  /** @type {(event: number) => number} */
-  const overlap = (event) => Math.min(to, track.ends[event]) - Math.max(from, track.starts[event]);
+  const overlap = (/** @type {number} */ event) => overlapOf(track, event, from, to);
   let event = first;
   for (let other = first + 1; other < last; other++) if (overlap(other) > overlap(event)) event = other;
   return last > first ? { lane, row, event } : null;

@@ -5,14 +5,13 @@ import { formatDuration } from '../../core/numbers.js';
 import { ChildIndex } from '../model/child_index.js';
 import { MARK } from '../model/data.js';
 import { gapOf, lanesOf } from '../model/lanes.js';
-import { EVENT_FLAG, eventsBetween } from '../model/track.js';
+import { EVENT_FLAG, eventsBetween, overlapOf } from '../model/track.js';
 import { formatInstant, parseSpan } from './axis.js';
 
 /** @import { Data } from '../model/data.js' */
 /** @import { Lane } from '../model/lanes.js' */
-/** @import { Track } from '../model/track.js' */
+/** @import { Span, Track } from '../model/track.js' */
 /** @import { App, Narrowing } from '../views/app.js' */
-/** @import { Span } from './axis.js' */
 
 /** @type {(pauses: Track, span: Span) => Generator<Span>} */
 function* recordedParts(pauses, [from, to]) {
@@ -36,7 +35,7 @@ function timeOfPaths({ paths, pieces, pauses }, span) {
     for (const row of pieces) {
       const [first, last] = eventsBetween(row, from, to);
       for (let event = first; event < last; event++) {
-        totals[row.subjects[event]] += Math.min(to, row.ends[event]) - Math.max(from, row.starts[event]);
+        totals[row.subjects[event]] += overlapOf(row, event, from, to);
         if (row.tags[event] & EVENT_FLAG.estimated) doubted[row.subjects[event]] = 1;
       }
     }

@@ -1,19 +1,17 @@
 // Above the lanes: the minimap of the whole run, and the axis of what is shown.
 
+import { remember } from '../../core/cache.js';
 import { make } from '../../core/dom.js';
 import { formatDuration } from '../../core/numbers.js';
 import { gapOf } from '../model/lanes.js';
 import { Pen } from '../page/canvas.js';
-import { onDragOrClick } from '../page/gestures.js';
-import { remember } from '../page/shell.js';
 import { axisTicks } from './axis.js';
-import { timeAt } from './time_window.js';
+import { TimeCanvas } from './time_canvas.js';
 
 /** @import { Lane } from '../model/lanes.js' */
+/** @import { Span } from '../model/track.js' */
 /** @import { Paint } from '../page/canvas.js' */
 /** @import { DragMove } from '../page/gestures.js' */
-/** @import { App } from '../views/app.js' */
-/** @import { Span } from './axis.js' */
 /** @import { TimeWindow } from './time_window.js' */
 
 const MINIMAP_HEIGHT = 38;
@@ -41,36 +39,29 @@ function pixelsOf([from, to], scale, origin = 0) {
   return [Math.round((from - origin) * scale), Math.max(1, Math.round((to - from) * scale))];
 }
 
-export class Minimap {
-  /**
-   * @param {App} app
-   * @param {TimeWindow} time
-   */
-  constructor(app, time) {
-    this.app = app;
-    this.time = time;
-    this.memory = remember();
+export class Minimap extends TimeCanvas {
+  /** @param {TimeWindow} time */
+  constructor(time) {
     const title = 'Timed calls over the whole run. Drag to choose what is shown.';
-    this.canvas = make('canvas', { id: 'minimap', title });
-    onDragOrClick(this.canvas, (down) => this.drag(down), (event) => this.centre(event));
-    this.canvas.addEventListener('wheel', (event) => time.wheel(event, this.canvas, true), { passive: false });
+    super(time, make('canvas', { id: 'minimap', title }));
+    this.memory = remember();
   }
 
-  /** @param {MouseEvent} event */
-  centre(event) {
+  /** @param {MouseEvent} event centres the window there */
+  click(event) {
     const [from, to] = this.time.span;
-    const middle = timeAt(this.canvas, event, this.time.whole);
+    const middle = this.timeAt(event, this.time.whole);
     this.time.show([middle - (to - from) / 2, middle + (to - from) / 2]);
   }
 
   /** @type {(down: PointerEvent) => DragMove} moves the window from within it, and draws a new one from outside */
   drag(down) {
     const { span, whole } = this.time;
-    const start = timeAt(this.canvas, down, whole);
+    const start = this.timeAt(down, whole);
     const grip = (GRIP_PIXELS * whole[1]) / this.canvas.clientWidth;
     const moves = start > span[0] - grip && start < span[1] + grip && span[1] - span[0] < 0.9 * whole[1];
     return (event) => {
-      const now = timeAt(this.canvas, event, whole);
+      const now = this.timeAt(event, whole);
       if (moves) this.time.pan((now - start) / (span[1] - span[0]), span);
       else this.time.show([Math.min(start, now), Math.max(start, now)]);
     };
@@ -102,17 +93,19 @@ export class Minimap {
   }
 }
 
-export class Axis {
-  /**
-   * @param {App} app
-   * @param {TimeWindow} time
-   */
-  constructor(app, time) {
-    this.app = app;
-    this.time = time;
-    this.canvas = make('canvas', { id: 'axis', title: 'Drag to select a range of time. The wheel zooms.' });
-    onDragOrClick(this.canvas, (down) => time.dragRange(this.canvas, down), () => time.select(null));
-    this.canvas.addEventListener('wheel', (event) => time.wheel(event, this.canvas, true), { passive: false });
+export class Axis extends TimeCanvas {
+  /** @param {TimeWindow} time */
+  constructor(time) {
+    super(time, make('canvas', { id: 'axis', title: 'Drag to select a range of time. The wheel zooms.' }));
+  }
+
+  click() {
+    this.time.select(null);
+  }
+
+  /** @param {PointerEvent} down */
+  drag(down) {
+    return this.dragRange(down);
   }
 
   /** @param {number} width */

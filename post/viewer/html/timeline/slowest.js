@@ -1,16 +1,15 @@
 // The list of the slowest calls, of all functions or of the selected one.
 
+import { remember } from '../../core/cache.js';
 import { make, updateChildren } from '../../core/dom.js';
 import { formatCount, formatDuration } from '../../core/numbers.js';
 import { EVENT_FLAG } from '../model/track.js';
-import { remember } from '../page/shell.js';
-import { setPressed } from '../page/widgets.js';
+import { makeBar, setPressed } from '../page/widgets.js';
 import { formatInstant } from './axis.js';
 import { labelsText, pathText } from './event_facts.js';
-import { findPlace, placeText } from './place.js';
+import { findPlace, placeText, spanOfCall } from './place.js';
 
 /** @import { Lane, SlowCall } from '../model/lanes.js' */
-/** @import { App } from '../views/app.js' */
 /** @import { Board } from './board.js' */
 
 /** @typedef {SlowCall & { lane: Lane }} ListedCall */
@@ -37,21 +36,18 @@ function findSlowest(board, frame) {
 }
 
 export class SlowestList {
-  /**
-   * @param {App} app
-   * @param {Board} board
-   */
-  constructor(app, board) {
-    this.app = app;
+  /** @param {Board} board */
+  constructor(board) {
+    this.app = board.app;
     this.board = board;
     this.memory = { calls: remember(), items: remember() };
-    const scope = (/** @type {string} */ slowest) => () => app.state.set({ slowest });
+    const scope = (/** @type {string} */ slowest) => () => this.app.state.set({ slowest });
     this.all = make('button', { onclick: scope('all') }, 'All');
     this.selected = make('button', { onclick: scope('') });
     this.list = make('ol');
     this.note = make('p');
     const choice = make('div', { className: 'segments' }, this.all, this.selected);
-    const heading = make('div', { className: 'bar' }, make('h2', {}, 'Slowest calls'), choice);
+    const heading = makeBar(make('h2', {}, 'Slowest calls'), choice);
     this.element = make('aside', { id: 'slowest' }, heading, this.list, this.note);
   }
 
@@ -63,8 +59,7 @@ export class SlowestList {
     // Selecting the call's function would otherwise replace the list under the pointer.
     if (isOverall) app.state.set({ slowest: 'all' });
     board.reveal(place);
-    const { starts, ends } = place.lane.rows[place.row];
-    board.time.frame([starts[place.event], ends[place.event]]);
+    board.time.frame(spanOfCall(place));
   }
 
   /** @type {(call: ListedCall, longest: number, isOverall: boolean) => HTMLElement} */

@@ -2,28 +2,27 @@
 // share a pixel. Such a pixel takes the colour of its longest event, or of a highlighted one, and is paler the
 // less of it they fill.
 
+import { getOrAdd } from '../../core/cache.js';
+import { make } from '../../core/dom.js';
 import { eventsBetween } from '../model/track.js';
+import { contextOf } from '../page/canvas.js';
 
 /** @import { Track } from '../model/track.js' */
+/** @import { Pen } from '../page/canvas.js' */
 
 const PALEST = 0.4;
 /** An event this many pixels wide ends in a gap, which parts it from the next. */
 const PARTED_WIDTH = 4;
 
-function scratchContext() {
-  const context = document.createElement('canvas').getContext('2d', { willReadFrequently: true });
-  if (!context) throw new Error('this browser cannot draw on a canvas');
-  return context;
-}
-
 export class Strip {
-  constructor() {
-    this.context = scratchContext();
-    this.image = new ImageData(1, 1);
-    this.pixels = new Uint32Array(0);
-    this.filled = new Float64Array(0);
-    this.scores = new Float64Array(0);
-    this.owners = new Int32Array(0);
+  /** @param {number} width in device pixels */
+  constructor(width) {
+    this.context = contextOf(make('canvas', { width, height: 1 }), { willReadFrequently: true });
+    this.image = new ImageData(width, 1);
+    this.pixels = new Uint32Array(this.image.data.buffer);
+    this.filled = new Float64Array(width);
+    this.scores = new Float64Array(width);
+    this.owners = new Int32Array(width);
     /** @type {Map<string, number>} */
     this.colours = new Map();
   }
@@ -33,27 +32,12 @@ export class Strip {
    * @param {string} colour
    */
   packColour(colour) {
-    let packed = this.colours.get(colour);
-    if (packed === undefined) {
+    return getOrAdd(this.colours, colour, () => {
       this.context.clearRect(0, 0, 1, 1);
       this.context.fillStyle = colour;
       this.context.fillRect(0, 0, 1, 1);
-      [packed] = new Uint32Array(this.context.getImageData(0, 0, 1, 1).data.buffer);
-      this.colours.set(colour, packed);
-    }
-    return packed;
-  }
-
-  /** @param {number} width in device pixels */
-  resize(width) {
-    if (width !== this.pixels.length) {
-      Object.assign(this.context.canvas, { width, height: 1 });
-      this.image = new ImageData(width, 1);
-      this.pixels = new Uint32Array(this.image.data.buffer);
-      this.filled = new Float64Array(width);
-      this.scores = new Float64Array(width);
-      this.owners = new Int32Array(width);
-    }
+      return new Uint32Array(this.context.getImageData(0, 0, 1, 1).data.buffer)[0];
+    });
   }
 
   /**
@@ -102,12 +86,13 @@ export class Strip {
 
   /**
    * Colours the pixels that were measured, and stretches them over a row.
-   * @param {CanvasRenderingContext2D} context
-   * @param {{ y: number, width: number, height: number }} row
+   * @param {Pen} pen
+   * @param {number} y
+   * @param {number} height
    * @param {(event: number) => number} colourOf as packColour gives it, or 0 for none
    * @param {number} [palest] the opacity of a pixel that is hardly filled
    */
-  paint(context, { y, width, height }, colourOf, palest = PALEST) {
+  paint({ context, width }, y, height, colourOf, palest = PALEST) {
     const { pixels, filled, scores, owners } = this;
     const bytes = this.image.data;
     let [owner, colour] = [-1, 0];

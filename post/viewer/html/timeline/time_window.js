@@ -1,14 +1,11 @@
 // The part of the run that the timeline shows, and the range that is selected in it.
 
-import { clamp } from '../../core/dom.js';
 import { gapOf } from '../model/lanes.js';
 import { RECENT_NS } from '../model/since.js';
-import { readWheel } from '../page/gestures.js';
 import { confineSpan, parseSpan, scaleSpan, spanText } from './axis.js';
 
-/** @import { DragMove } from '../page/gestures.js' */
+/** @import { Span } from '../model/track.js' */
 /** @import { App } from '../views/app.js' */
-/** @import { Span } from './axis.js' */
 
 export class TimeWindow {
   /** @param {App} app */
@@ -76,44 +73,4 @@ export class TimeWindow {
   select(range) {
     this.app.state.set({ range: range ? spanText(range) : '', rangeZoom: '' });
   }
-
-  /**
-   * Drags out a range. It takes effect when the button is let go, since the views below then move.
-   * @type {(element: HTMLElement, down: PointerEvent) => DragMove}
-   */
-  dragRange(element, down) {
-    const { span } = this;
-    const finish = () => {
-      this.select(this.draft);
-      this.draft = null;
-      this.app.redraw();
-    };
-    element.addEventListener('lostpointercapture', finish, { once: true });
-    return (event) => {
-      const [one, other] = [down, event].map((pointer) => timeAt(element, pointer, span));
-      this.draft = [Math.min(one, other), Math.max(one, other)];
-      this.app.redraw();
-    };
-  }
-
-  /** @type {(element: HTMLElement, down: PointerEvent) => DragMove} */
-  dragToPan(element, down) {
-    const { span } = this;
-    return (event) => this.pan((down.clientX - event.clientX) / element.clientWidth, span);
-  }
-
-  /** @type {(event: WheelEvent, element: HTMLElement, alwaysZooms: boolean) => void} */
-  wheel(event, element, alwaysZooms) {
-    const { across, factor } = readWheel(event);
-    if (across !== null) this.pan(across / element.clientWidth);
-    else if (alwaysZooms || event.ctrlKey || event.metaKey) this.magnify(factor, timeAt(element, event, [0, 1]));
-    else return;
-    event.preventDefault();
-  }
-}
-
-/** @type {(element: HTMLElement, pointer: MouseEvent, span: Span) => number} where the element's width is the span */
-export function timeAt(element, { clientX }, [from, to]) {
-  const { left, width } = element.getBoundingClientRect();
-  return from + clamp((clientX - left) / width, 0, 1) * (to - from);
 }

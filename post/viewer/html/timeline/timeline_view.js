@@ -1,32 +1,31 @@
 // The timeline: one lane a thread, the slowest calls beside them, and the flame graph of a selected range below.
 
+import { remember } from '../../core/cache.js';
 import { make } from '../../core/dom.js';
 import { stepThrough } from '../../core/search.js';
 import { rootCell } from '../model/cells.js';
 import { walkingKeys, zoomingKeys } from '../page/gestures.js';
-import { remember } from '../page/shell.js';
-import { legendItem, makeButton, setPressed } from '../page/widgets.js';
+import { keyButton, legendItem, makeBar, makeButton, setPressed } from '../page/widgets.js';
 import { createFlame } from '../views/flame.js';
 import { parseSpan } from './axis.js';
 import { Board } from './board.js';
 import { HeapPanel } from './heap_panel.js';
 import { opensLanes } from './layout.js';
-import { callAt, findCalls, longestCall, neighbourOf } from './place.js';
+import { findCalls, longestCall, neighbourOf, spanOfCall } from './place.js';
 import { isRangeIncomplete } from './range.js';
 import { Axis, Minimap } from './rulers.js';
 import { SlowestList } from './slowest.js';
 import { TimeWindow } from './time_window.js';
 
 /** @import { Key, View } from '../page/shell.js' */
-/** @import { App, ViewKind } from '../views/app.js' */
-/** @import { Span } from './axis.js' */
+/** @import { App } from '../views/app.js' */
 
 const TIMELINE_LEGEND = ['running', 'blocked', 'preempted', 'mark', 'paused', 'incomplete'];
 const RANGE_BASIS = 'From the timed calls in it, so it has no counts. Every view shows this range.';
 const NO_TIMELINE = 'There is no timeline. It needs a program with hooks, run without IFLAME_TIMING=off.';
 
 /** @implements {View} */
-class TimelineView {
+export class TimelineView {
   /**
    * @param {App} app
    * @param {HTMLElement} element
@@ -36,44 +35,48 @@ class TimelineView {
     this.app = app;
     this.memory = { root: remember(), matches: remember() };
     this.time = new TimeWindow(app);
-    this.board = new Board(app, this.time);
-    this.minimap = new Minimap(app, this.time);
-    this.axis = new Axis(app, this.time);
-    this.slowest = new SlowestList(app, this.board);
-    this.heap = new HeapPanel(app, this.time);
+    this.board = new Board(this.time);
+    this.minimap = new Minimap(this.time);
+    this.axis = new Axis(this.time);
+    this.slowest = new SlowestList(this.board);
+    this.heap = new HeapPanel(this.time);
     this.flame = createFlame(app, {
       name: 'rangeZoom',
       root: () => this.rangeRoot,
       cursor: () => null,
       pick: (cell) => app.select(cell?.frame ?? -1),
     });
+    const fold = { keys: ['c'], help: 'Collapse or expand all threads', run: () => this.foldAll() };
+    const list = { keys: ['s'], help: 'Show or hide the slowest calls', run: () => state.toggle('noSlowest') };
+    const memory = { keys: ['m'], help: 'Show or hide the heap', run: () => state.toggle('noMemory') };
     this.buttons = {
       whole: makeButton('Show all', 'Show the whole run (0)', () => state.set({ span: 'all' })),
       latest: makeButton('Latest events', 'Show the latest events, and follow them (e)', () => state.set({ span: '' })),
-      fold: makeButton('', 'Collapse or expand all threads (c)', () => this.foldAll()),
-      list: makeButton('Slowest calls', 'Show or hide the slowest calls (s)', () => state.toggle('noSlowest')),
-      memory: makeButton('Memory', 'Show or hide the heap (m)', () => state.toggle('noMemory')),
+      fold: keyButton('', fold),
+      list: keyButton('Slowest calls', list),
+      memory: keyButton('Memory', memory),
     };
     this.rangeCaption = make('p');
-    const rangeBar = make('div', { className: 'bar' }, make('h2', {}, 'Selected range'), this.rangeCaption);
+    const rangeBar = makeBar(make('h2', {}, 'Selected range'), this.rangeCaption);
     this.rangePanel = make('div', { id: 'range' }, rangeBar, this.flame.element);
     const legend = make('div', { className: 'legend' }, ...TIMELINE_LEGEND.map((name) => legendItem(name, name)));
-    const bar = make('div', { className: 'bar' }, ...Object.values(this.buttons), legend);
+    const bar = makeBar(...Object.values(this.buttons), legend);
     const { minimap, axis, board, rangePanel } = this;
     const parts = [bar, minimap.canvas, axis.canvas, board.element, this.heap.element, rangePanel];
     const column = make('div', { className: 'column' }, ...parts);
     this.content = make('div', { className: 'timeline' }, column, this.slowest.element);
     this.nothing = make('p', { className: 'empty' }, NO_TIMELINE);
     element.append(this.content, this.nothing);
-    this.keys = this.listKeys();
+    this.keys = [...this.movingKeys(), fold, list, memory];
   }
 
   /** @returns {Key[]} */
-  listKeys() {
+  movingKeys() {
     const { time, app: { state } } = this;
+    const focus = () => this.cursorSpan ?? time.range ?? time.whole;
     return [
       walkingKeys('Move from call to call', (direction) => this.walk(direction)),
-      { keys: ['Enter'], help: 'Zoom to the selected call or range', run: () => time.frame(this.focus) },
+      { keys: ['Enter'], help: 'Zoom to the selected call or range', run: () => time.frame(focus()) },
       ...zoomingKeys(() => time),
       { keys: ['PageUp', 'PageDown'], help: 'Scroll through the threads', run: (index) => this.page(index ? 1 : -1) },
       { keys: ['0', 'e'], help: 'Whole run, or latest events', run: (i) => state.set({ span: i ? '' : 'all' }) },
@@ -82,9 +85,6 @@ class TimelineView {
         help: 'Select the time of the call, or all in sight. Shift and dragging selects any',
         run: () => time.select(this.cursorSpan ?? time.span),
       },
-      { keys: ['c'], help: 'Collapse or expand all threads', run: () => this.foldAll() },
-      { keys: ['s'], help: 'Show or hide the slowest calls', run: () => state.toggle('noSlowest') },
-      { keys: ['m'], help: 'Show or hide the heap', run: () => state.toggle('noMemory') },
     ];
   }
 
@@ -95,14 +95,9 @@ class TimelineView {
     );
   }
 
-  /** @returns {Span | null} */
   get cursorSpan() {
     const { cursor } = this.board;
-    return cursor && [callAt(cursor).start, callAt(cursor).end];
-  }
-
-  get focus() {
-    return this.cursorSpan ?? this.time.range ?? this.time.whole;
+    return cursor && spanOfCall(cursor);
   }
 
   foldAll() {
@@ -180,11 +175,3 @@ class TimelineView {
     this.flame.draw();
   }
 }
-
-/** @type {ViewKind} */
-export const timelineView = {
-  name: 'timeline',
-  title: 'Timeline',
-  suits: ({ run }) => !run.imported,
-  create: (app, element) => new TimelineView(app, element),
-};

@@ -1,9 +1,10 @@
 // Holds the data, and works out what follows from it and the state.
 
+import { remember } from '../../core/cache.js';
 import { Functions } from '../model/functions.js';
 import { findMatches } from '../model/matches.js';
 import { Profile } from '../model/profile.js';
-import { remember, Shell } from '../page/shell.js';
+import { Shell } from '../page/shell.js';
 
 /** @import { Data, Tree } from '../model/data.js' */
 /** @import { Tab } from '../page/shell.js' */
@@ -63,13 +64,16 @@ export class App extends Shell {
     );
   }
 
+  /** All of the state that `takes` depends on. */
+  get picks() {
+    return ['processes', 'threads', 'labels'].map((name) => this.state.get(name));
+  }
+
   get profile() {
     const { shown, state } = this;
     const group = state.get('group');
-    return this.memory.profile(
-      [shown, state.get('processes'), state.get('threads'), state.get('labels'), group],
-      () => new Profile(shown, { takes: (tree) => this.takes(tree), group }),
-    );
+    const choice = { takes: this.takes.bind(this), group };
+    return this.memory.profile([shown, ...this.picks, group], () => new Profile(shown, choice));
   }
 
   get functions() {
@@ -84,8 +88,7 @@ export class App extends Shell {
   }
 
   get weight() {
-    const { weights } = this.shown;
-    return weights.find(({ name }) => name === this.state.get('weight')) ?? weights[0];
+    return this.state.choice('weight', this.shown.weights);
   }
 
   get knowsTimePerCall() {

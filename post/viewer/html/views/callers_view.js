@@ -1,17 +1,17 @@
 // Who calls one function and what it calls, each as a list and as a flame graph that starts from that function.
 
+import { getOrAdd, remember } from '../../core/cache.js';
 import { make } from '../../core/dom.js';
 import { Cell } from '../model/cells.js';
 import { Sum } from '../model/sum.js';
 import { FlameGraph } from '../page/flame_graph.js';
 import { Rows, tableCell } from '../page/rows.js';
-import { remember } from '../page/shell.js';
 import { createFlame } from './flame.js';
 import { callsCell, nameCell, weightCell, weightHeading } from './function_cells.js';
 
 /** @import { FunctionSums } from '../model/functions.js' */
 /** @import { View } from '../page/shell.js' */
-/** @import { App, ViewKind } from './app.js' */
+/** @import { App } from './app.js' */
 
 /**
  * The calls between the function and each neighbour, heaviest first. The callers' totals add up to the function's.
@@ -26,7 +26,7 @@ function listNeighbours({ functions, nodes, total }, ofCallers, metric) {
   const groups = new Map();
   for (const node of ofCallers ? nodes : Array.from(nodes).flatMap((own) => [...profile.childrenOf(own)])) {
     const frame = profile.frame[ofCallers ? profile.parent[node] : node];
-    if (!groups.get(frame)?.push(node)) groups.set(frame, [node]);
+    getOrAdd(groups, frame, () => []).push(node);
   }
   const neighbours = Array.from(groups, ([frame, members]) => {
     const tops = ofCallers ? members.filter((node) => outermost.has(node)) : functions.outermostAmong(members);
@@ -92,7 +92,7 @@ class NeighbourPane {
 }
 
 /** @implements {View} */
-class CallersView {
+export class CallersView {
   /**
    * @param {App} app
    * @param {HTMLElement} element
@@ -138,10 +138,3 @@ class CallersView {
     this.panes.forEach((pane) => pane.draw());
   }
 }
-
-/** @type {ViewKind} */
-export const callersView = {
-  name: 'callers',
-  title: 'Callers',
-  create: (app, element) => new CallersView(app, element),
-};

@@ -1,10 +1,10 @@
 // The panel below the views: the selected path's and function's figures, and the histogram of its durations.
 
+import { remember } from '../../core/cache.js';
 import { make, updateChildren } from '../../core/dom.js';
 import { countOf, formatShare } from '../../core/numbers.js';
 import { Cell } from '../model/cells.js';
 import { Distribution } from '../model/durations.js';
-import { remember } from '../page/shell.js';
 import { detailsPanel, factColumn } from '../page/widgets.js';
 import { cellFacts, formatFigure, functionFacts, placeOf } from './describe.js';
 import { frameSwatch } from './function_cells.js';

@@ -1,10 +1,10 @@
 // What the search box says about a profile's matches.
 
+import { remember } from '../../core/cache.js';
 import { countOf, formatShare } from '../../core/numbers.js';
 import { stepThrough } from '../../core/search.js';
 import { Sum } from '../model/sum.js';
 import { installSearchBox } from '../page/search_box.js';
-import { remember } from '../page/shell.js';
 
 /** @import { Matches } from '../model/matches.js' */
 /** @import { App } from './app.js' */
@@ -25,9 +25,8 @@ function matchFacts({ nodes, outermost, remarks }, { profile, weight: { metric, 
  * @type {(app: App, step: number) => [number, number]}
  */
 function goToMatchingFunction(app, step) {
-  const totals = app.functions.column(app.weight.metric, true);
-  const { matches } = app;
-  const found = app.functions.frames.filter((frame) => matches?.frames[frame]).sort((a, b) => totals[b] - totals[a]);
+  const { functions, matches, weight } = app;
+  const found = functions.heaviestFirst(functions.frames.filter((frame) => matches?.frames[frame]), weight.metric);
   return stepThrough(found, found.indexOf(app.selectedFrame), step, (frame) => app.select(frame));
 }
 

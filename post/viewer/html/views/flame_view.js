@@ -1,17 +1,16 @@
 // The flame graph of the whole profile, with its switches and its legend.
 
-import { make, updateChildren } from '../../core/dom.js';
+import { remember } from '../../core/cache.js';
+import { make, updateChildren, withStyle } from '../../core/dom.js';
 import { stepThrough } from '../../core/search.js';
 import { rootCell } from '../model/cells.js';
 import { FlameGraph } from '../page/flame_graph.js';
-import { remember } from '../page/shell.js';
-import { legendItem, makeButton, setPressed } from '../page/widgets.js';
-import { createFlame } from './flame.js';
-import { drawnWaits } from './flame_paint.js';
+import { keyButton, legendItem, makeBar, makeButton, setPressed } from '../page/widgets.js';
+import { createFlame, drawnWaits } from './flame.js';
 
 /** @import { Cell } from '../model/cells.js' */
 /** @import { View } from '../page/shell.js' */
-/** @import { App, ViewKind } from './app.js' */
+/** @import { App } from './app.js' */
 
 const FLAME_SWITCHES = [
   { name: 'inverted', title: 'Inverted', key: 'i', help: 'Start from where the weight is, with callers below' },
@@ -36,13 +35,12 @@ function legendItems(app) {
 }
 
 function unknownTimeItems() {
-  const arrow = make('span', {}, '▶ ');
-  arrow.style.color = 'var(--last-seen)';
+  const arrow = withStyle(make('span', {}, '▶ '), 'color', 'var(--last-seen)');
   return [legendItem('unknown-key', 'unknown time, not to scale'), make('span', {}, arrow, 'last seen')];
 }
 
 /** @implements {View} */
-class FlameView {
+export class FlameView {
   /**
    * @param {App} app
    * @param {HTMLElement} element
@@ -60,16 +58,12 @@ class FlameView {
       cursor: () => this.cursor,
       pick: (cell) => this.pick(cell),
     });
-    this.buttons = FLAME_SWITCHES.map(({ name, title, key, help }) =>
-      makeButton(title, `${help} (${key})`, () => this.toggle(name)),
-    );
+    const switches = FLAME_SWITCHES.map(({ name, key, help }) => ({ keys: [key], help, run: () => this.toggle(name) }));
+    this.buttons = switches.map((key, i) => keyButton(FLAME_SWITCHES[i].title, key));
     this.reset = makeButton('Reset zoom', 'Show all (0)', () => this.flame.zoomTo(this.root));
     this.legend = make('div', { className: 'legend' });
-    element.append(make('div', { className: 'bar' }, ...this.buttons, this.reset, this.legend), this.flame.element);
-    this.keys = [
-      ...FlameGraph.keys(() => this.flame),
-      ...FLAME_SWITCHES.map(({ name, key, help }) => ({ keys: [key], help, run: () => this.toggle(name) })),
-    ];
+    element.append(makeBar(...this.buttons, this.reset, this.legend), this.flame.element);
+    this.keys = [...FlameGraph.keys(() => this.flame), ...switches];
   }
 
   /** @param {string} name */
@@ -160,6 +154,3 @@ class FlameView {
     this.flame.draw();
   }
 }
-
-/** @type {ViewKind} */
-export const flameView = { name: 'flame', title: 'Flame graph', create: (app, element) => new FlameView(app, element) };

@@ -5,6 +5,7 @@ import { formatCount, formatDuration, formatShare } from '../../core/numbers.js'
 import { hideTooltip, showTooltip } from '../../core/tooltip.js';
 import { makeCanvas, Pen } from '../page/canvas.js';
 
+/** @import { Description } from '../../core/tooltip.js' */
 /** @import { Distribution } from '../model/durations.js' */
 /** @import { Palette } from '../page/canvas.js' */
 
@@ -31,13 +32,12 @@ export class Histogram {
   constructor() {
     this.canvas = makeCanvas('Histogram of call durations');
     this.element = make('div', { className: 'histogram' }, this.canvas);
-    /** @type {{ left: number, right: number, heading: string, calls: string }[]} */
+    /** @type {{ left: number, right: number, description: Description }[]} */
     this.bars = [];
     this.canvas.onpointerleave = hideTooltip;
     this.canvas.onpointermove = (event) => {
       const bar = this.bars.find(({ left, right }) => event.offsetX >= left && event.offsetX < right);
-      if (bar) showTooltip(event, bar.heading, [['calls', bar.calls]]);
-      else hideTooltip();
+      showTooltip(event, bar?.description);
     };
   }
 
@@ -80,7 +80,8 @@ export class Histogram {
       }
       const heading = exponents.map((exponent) => formatDuration(exponent && 10 ** exponent)).join(' to ');
       const count = (estimated ? '~' : '') + formatCount(Math.round(calls));
-      this.bars.push({ left, right, heading, calls: `${count} (${formatShare(calls, all.calls)})` });
+      const share = formatShare(calls, all.calls);
+      this.bars.push({ left, right, description: [heading, [['calls', `${count} (${share})`]]] });
     }
     // The longest call is known even where too few are like it to make a bar.
     pen.fill('ink').fill(new Path2D(`M${xOf(longest)} ${floor + 1}l4 5h-8z`));

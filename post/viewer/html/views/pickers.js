@@ -1,9 +1,11 @@
 // The lists to choose processes, threads and labels from. With nothing ticked, all are shown.
 
+import { getOrAdd } from '../../core/cache.js';
 import { byId, clamp, make, updateChildren } from '../../core/dom.js';
 import { formatWeight } from '../../core/numbers.js';
 import { threadTitle } from '../model/data.js';
 import { meterCell } from '../page/rows.js';
+import { keyButton } from '../page/widgets.js';
 
 /** @import { Tree } from '../model/data.js' */
 /** @import { App } from './app.js' */
@@ -53,8 +55,7 @@ function pickerSections({ shown: { nodes, trees }, weight }, kind) {
   const sections = new Map();
   for (const tree of trees) {
     for (const { group, section, value, title } of kind.of(tree)) {
-      const { items } = sections.get(group) ?? { items: new Map() };
-      sections.set(group, { group, title: section, items });
+      const { items } = getOrAdd(sections, group, () => ({ group, title: section, items: new Map() }));
       items.set(value, { value, title, amount: (items.get(value)?.amount ?? 0) + totals[tree.node] });
     }
   }
@@ -71,9 +72,9 @@ class Picker {
     this.kind = kind;
     /** @type {Map<HTMLInputElement, () => boolean>} with whether the state has them ticked */
     this.boxes = new Map();
-    this.button = make('button', { id: `pick-${kind.name}`, title: `Choose ${kind.name} (${kind.key})` });
+    this.key = { keys: [kind.key], help: `Choose ${kind.name}`, run: () => this.open() };
+    this.button = Object.assign(keyButton('', this.key), { id: `pick-${kind.name}` });
     this.dialog = make('dialog', { className: 'picker' });
-    this.button.onclick = () => this.open();
     this.dialog.addEventListener('click', (event) => event.target === this.dialog && this.dialog.close());
     this.dialog.onclose = () => this.button.blur();
     this.dialog.onkeydown = (event) => this.handleKey(event);
@@ -161,6 +162,6 @@ export function installPickers(app) {
   for (const kind of PICKER_KINDS) {
     const picker = new Picker(app, kind);
     app.painters.push(() => picker.draw());
-    app.keys.push({ keys: [kind.key], help: `Choose ${kind.name}`, run: () => picker.open() });
+    app.keys.push(picker.key);
   }
 }

@@ -1,11 +1,11 @@
 // The selected function's source with the samples of each line, beside the heaviest lines of the profile.
 
+import { getOrAdd, remember } from '../../core/cache.js';
 import { make, updateChildren } from '../../core/dom.js';
 import { formatCount, formatShare, formatShortCount } from '../../core/numbers.js';
 import { stepThrough } from '../../core/search.js';
 import { KIND } from '../model/data.js';
 import { meterCell, Rows, tableCell } from '../page/rows.js';
-import { remember } from '../page/shell.js';
 import { formatFigure } from './describe.js';
 import { weightHeading } from './function_cells.js';
 import { SourceText } from './syntax.js';
@@ -13,7 +13,7 @@ import { SourceText } from './syntax.js';
 /** @import { Functions } from '../model/functions.js' */
 /** @import { Profile } from '../model/profile.js' */
 /** @import { View } from '../page/shell.js' */
-/** @import { App, ViewKind } from './app.js' */
+/** @import { App } from './app.js' */
 
 /** @typedef {{ frame: number, owner: number, file: string | null, line: number, amount: number }} HotLine */
 
@@ -30,9 +30,8 @@ function listHotLines({ data: { nodes }, frames, target }, metric) {
     const frame = nodes.frame[node];
     if (frames.kind[frame] !== KIND.line || target[node] < 0 || !values[node]) continue;
     const owner = nodes.frame[nodes.parent[node]];
-    const line = lines.get(frame) ?? { frame, owner, file: frames.file[frame], line: frames.line[frame], amount: 0 };
-    line.amount += values[node];
-    lines.set(frame, line);
+    const create = () => ({ frame, owner, file: frames.file[frame], line: frames.line[frame], amount: 0 });
+    getOrAdd(lines, frame, create).amount += values[node];
   }
   return [...lines.values()].sort((a, b) => b.amount - a.amount);
 }
@@ -53,7 +52,7 @@ function listHotFunctions(functions, metric) {
 }
 
 /** @implements {View} */
-class SourceView {
+export class SourceView {
   /**
    * @param {App} app
    * @param {HTMLElement} element
@@ -128,11 +127,7 @@ class SourceView {
       /** @type {Map<number, { amount: number, calls: number, owner: number }>} */
       const margin = new Map();
       /** @type {(line: number, owner: number) => { amount: number, calls: number }} */
-      const at = (line, owner) => {
-        const entry = margin.get(line) ?? { amount: 0, calls: 0, owner };
-        margin.set(line, entry);
-        return entry;
-      };
+      const at = (line, owner) => getOrAdd(margin, line, () => ({ amount: 0, calls: 0, owner }));
       for (const hot of hotLines) if (hot.file === file) at(hot.line, hot.owner).amount += hot.amount;
       for (const frame of functions.frames) {
         if (frames.file[frame] === file && calls[frame]) at(frames.line[frame], frame).calls += calls[frame];
@@ -207,11 +202,3 @@ class SourceView {
     updateChildren(this.note, [new Text(text)]);
   }
 }
-
-/** @type {ViewKind} */
-export const sourceView = {
-  name: 'source',
-  title: 'Source',
-  suits: ({ run, frames }) => !run.imported || frames.file.some(Boolean),
-  create: (app, element) => new SourceView(app, element),
-};

@@ -1,8 +1,8 @@
 // The sortable table of functions. A search leaves only its matches.
 
+import { remember } from '../../core/cache.js';
 import { Sum } from '../model/sum.js';
 import { tableCell } from '../page/rows.js';
-import { remember } from '../page/shell.js';
 import { SortedTable } from '../page/sorted_table.js';
 import { figureOf, formatFigure, placeOf } from './describe.js';
 import { callsCell, nameCell, weightCell, weightHeading } from './function_cells.js';
@@ -11,7 +11,7 @@ import { callsCell, nameCell, weightCell, weightHeading } from './function_cells
 /** @import { Figure, FunctionSums } from '../model/functions.js' */
 /** @import { View } from '../page/shell.js' */
 /** @import { TableColumn } from '../page/sorted_table.js' */
-/** @import { App, ViewKind } from './app.js' */
+/** @import { App } from './app.js' */
 
 /** @typedef {TableColumn<FunctionSums>} FunctionColumn */
 /** @typedef {(sums: FunctionSums) => Figure} GetFigure */
@@ -70,12 +70,9 @@ function tableColumns(app) {
 }
 
 /** @type {(app: App, element: HTMLElement) => View} */
-function createTable(app, element) {
+export function createTable(app, element) {
   const memory = remember();
-  const heaviestFirst = () => {
-    const totals = app.functions.column(app.weight.metric, true);
-    return Array.from(app.functions.framesOf(app.weight)).sort((a, b) => totals[b] - totals[a]);
-  };
+  const heaviestFirst = () => app.functions.heaviestFirst(app.functions.framesOf(app.weight), app.weight.metric);
   return new SortedTable(app, element, {
     className: 'functions',
     columns: () => tableColumns(app),
@@ -92,6 +89,3 @@ function createTable(app, element) {
     opens: { view: 'callers', help: 'Show callers and callees' },
   });
 }
-
-/** @type {ViewKind} */
-export const tableView = { name: 'table', title: 'Functions', create: createTable };

@@ -1,11 +1,11 @@
 // What lies above the views: the title, the tabs, the weights and the notices.
 
-import { byId, updateChildren } from '../../core/dom.js';
+import { byId } from '../../core/dom.js';
 import { countOf, formatDuration } from '../../core/numbers.js';
 import { stepThrough } from '../../core/search.js';
 import { Sum } from '../model/sum.js';
 import { installHeader, paintHeader } from '../page/header.js';
-import { choiceButton } from '../page/widgets.js';
+import { paintChoices } from '../page/widgets.js';
 import { figureOf, formatFigure } from './describe.js';
 
 /** @import { App } from './app.js' */
@@ -55,10 +55,10 @@ function paintToolbar(app) {
   const { state, narrowing } = app;
   const command = app.data.run.command ?? 'Profile';
   paintHeader(app, command, runFacts(app), app.data.notices);
-  const weights = offeredWeights(app).map(({ name, title = name, meaning }) =>
-    choiceButton(title, `Weigh by ${meaning} (w)`, name === app.weight.name, () => state.set({ weight: name })),
-  );
-  updateChildren(byId('weights'), weights);
+  const weights = offeredWeights(app).map(({ name, title = name, meaning }) => {
+    return { name, title, help: `Weigh by ${meaning} (w)` };
+  });
+  paintChoices(byId('weights'), state, 'weight', weights, app.weight.name);
   byId('narrowing').hidden = !narrowing;
   byId('narrowing').textContent = narrowing ? `${narrowing.caption} ✕` : '';
 }
