@@ -1,5 +1,5 @@
 commands = declare_dependency(
-  link_with: static_library('commands', 'output.c', 'progress.c', 'readers.c', 'writers.c', dependencies: post),
+  link_with: static_library('commands', 'command.c', 'output.c', 'progress.c', 'readers.c', 'writers.c', dependencies: post),
   dependencies: post,
 )
 

@@ -2,6 +2,7 @@
 
 #include "post/formats/saved/saved.h"
 #include "post/read/read.h"
+#include "post/read/stored.h"
 #include "post/support/text.h"
 
 #include <errno.h>
@@ -62,7 +63,7 @@ bool output_check_spares(const char *path, const char *input, struct error *erro
     struct stat read;
     if ((path ? stat(path, &written) : fstat(STDOUT_FILENO, &written)) != 0 || stat(input, &read) != 0)
         return true;
-    if (S_ISREG(read.st_mode) && written.st_dev == read.st_dev && written.st_ino == read.st_ino)
+    if (S_ISREG(read.st_mode) && is_same_file(&written, &read))
         return fail(error, "Choose another output with -o FILE.",
                     "%s: writing there would destroy the input %s", path ? path : "standard output", input);
     return true;
@@ -82,10 +83,8 @@ bool output_check_spares_trace(const char *path, bool may_replace_saved, struct 
 static bool is_in_proc(const char *path)
 {
     struct statfs system;
-    char *folder = allocate_text("%.*s.", folder_length(path), path);
-    bool found = statfs(folder, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
-    free(folder);
-    return found;
+    SCOPED_FREE char *folder = allocate_text("%.*s.", folder_length(path), path);
+    return statfs(folder, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
 }
 
 /* Returns the name that the path's links end at, which need not exist yet. Returns NULL for /dev/stdout and
@@ -155,10 +154,18 @@ static int open_path(struct output *output, const char *path)
 
     /* Share standard output's position in its file, as the shell's other commands do. */
     struct stat standard;
-    if (exists && fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == old.st_dev &&
-        standard.st_ino == old.st_ino)
+    if (exists && fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&standard, &old))
         return dup(STDOUT_FILENO);
     return open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+}
+
+static void discard(struct output *output)
+{
+    if (output->stream)
+        fclose(output->stream);
+    remove_temporary();
+    free(output->target);
+    *output = (struct output){.name = output->name};
 }
 
 bool output_open(struct output *output, const char *path, struct error *error)
@@ -176,7 +183,7 @@ bool output_open(struct output *output, const char *path, struct error *error)
     cannot_write(output, errno, error);
     if (descriptor >= 0)
         close(descriptor);
-    output_discard(output);
+    discard(output);
     return false;
 }
 
@@ -195,28 +202,11 @@ static int finish(struct output *output)
     return 0;
 }
 
-bool output_commit(struct output *output, struct error *error)
-{
-    int cause = finish(output);
-    output_discard(output);
-    return cause == 0 || cannot_write(output, cause, error);
-}
-
-void output_discard(struct output *output)
-{
-    if (output->stream)
-        fclose(output->stream);
-    remove_temporary();
-    free(output->target);
-    *output = (struct output){.name = output->name};
-}
-
 bool output_close(struct output *output, bool written, struct error *error)
 {
-    if (written)
-        return output_commit(output, error);
-    output_discard(output);
-    return false;
+    int cause = written ? finish(output) : 0;
+    discard(output);
+    return cause ? cannot_write(output, cause, error) : written;
 }
 
 size_t terminal_columns(FILE *stream)

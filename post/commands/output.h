@@ -21,10 +21,9 @@ bool output_check_spares_trace(const char *path, bool may_replace_saved, struct 
 
 bool output_open(struct output *output, const char *path, struct error *error);
 
-/* Exactly one of these three follows a successful output_open. */
-bool output_commit(struct output *output, struct error *error);
-void output_discard(struct output *output);
-bool output_close(struct output *output, bool written, struct error *error); /* commits only if written */
+/* Follows each successful output_open. What was put out replaces the old file only if `written` is true, and
+ * the result is whether it did. */
+bool output_close(struct output *output, bool written, struct error *error);
 
 /* The width of the terminal that the stream goes to, or 0 if it goes elsewhere. COLUMNS overrides it. */
 size_t terminal_columns(FILE *stream);

@@ -40,11 +40,10 @@ static void set_line(const char *text, size_t columns)
     sigaddset(&alarm, SIGALRM);
     sigprocmask(SIG_BLOCK, &alarm, &before);
 
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     text = text_shorten(&arena, text_escape(&arena, text, ""), columns - strlen("|  "));
     snprintf(line, sizeof(line), "\r| %.1000s\033[K", text);
     line_length = strlen(line);
-    arena_deinit(&arena);
 
     sigprocmask(SIG_SETMASK, &before, NULL);
 }
@@ -62,12 +61,8 @@ void progress_show(const char *format, ...)
     if (columns < COLUMNS_MIN || !can_draw())
         return;
 
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = allocate_text_list(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *text = FORMAT_ARGUMENTS(format);
     set_line(text, columns);
-    free(text);
 
     if (!is_running) {
         sigaction(SIGALRM, &(struct sigaction){.sa_handler = draw, .sa_flags = SA_RESTART}, NULL);

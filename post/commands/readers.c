@@ -1,8 +1,8 @@
 #include "post/commands/readers.h"
 
-#include "post/formats/pprof/read.h"
+#include "post/formats/pprof/pprof.h"
 #include "post/formats/saved/saved.h"
-#include "post/read/import/hpl.h"
+#include "post/read/format.h"
 #include "post/read/import/text.h"
 #include "post/read/recorded/trace.h"
 

@@ -1,13 +1,8 @@
 #include "post/commands/writers.h"
 
-#include "post/formats/pprof/write.h"
+#include "post/formats/pprof/pprof.h"
 #include "post/formats/saved/saved.h"
-#include "post/write/culling/excludes.h"
-#include "post/write/diff/html.h"
-#include "post/write/diff/svg.h"
-#include "post/write/export/export.h"
 #include "post/write/html/html.h"
-#include "post/write/svg/svg.h"
 
 #include <string.h>
 

@@ -319,13 +319,12 @@ static void judge_against_rest(struct judge *judge, const struct change *calls)
     enum metric running =
         is_wall && diff_knows(rows->diff, METRIC_CPU_NS) ? METRIC_CPU_NS : judge->noise.metric;
 
-    bool *left_out = allocate(rows->view->node_count, sizeof(*left_out));
+    SCOPED_FREE bool *left_out = allocate(rows->view->node_count, sizeof(*left_out));
     for (int round = 0; round < 2 && (leave_out_changed(judge, calls, left_out) || round == 0); round++) {
         free(judge->steady);
         judge->steady = rows_tally_steady(rows, running, left_out);
         judge_cells(judge);
     }
-    free(left_out);
 }
 
 /* For a cell that there is a reason to look at, which so takes a risk of its own. */
@@ -420,7 +419,7 @@ static void inherit(const struct judge *judge, size_t row, struct proven below)
 static void inherit_findings(const struct judge *judge)
 {
     const struct rows *rows = judge->rows;
-    struct proven *below = allocate(rows->count, sizeof(*below));
+    SCOPED_FREE struct proven *below = allocate(rows->count, sizeof(*below));
     for (uint32_t node = rows->view->node_count; node-- > 0;) {
         uint32_t function = rows->function_rows[node];
         struct change *total = &judge->changes[total_cell(node)];
@@ -436,7 +435,6 @@ static void inherit_findings(const struct judge *judge)
     }
     for (size_t row = rows->view->node_count; row < rows->count; row++)
         inherit(judge, row, below[row]);
-    free(below);
 }
 
 /* A value below the resolution of its measurement is not known to any factor. */

@@ -1,8 +1,7 @@
 #include "post/diff/diff.h"
 
 #include "post/diff/comparison.h"
-#include "post/diff/facts.h"
-#include "post/diff/findings.h"
+#include "post/diff/sentences.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -43,9 +42,9 @@ static struct diff_entry *judge_entries(const struct rows *rows)
 {
     const struct view *view = rows->view;
     enum metric metric = view->settings.weight->metric;
-    struct change *calls =
+    SCOPED_FREE struct change *calls =
         diff_knows(rows->diff, METRIC_CALLS) ? compare_metric(rows, METRIC_CALLS, NULL, NULL) : NULL;
-    struct change *weight = compare_metric(rows, metric, calls, NULL);
+    SCOPED_FREE struct change *weight = compare_metric(rows, metric, calls, NULL);
     struct diff_entry *entries = allocate(rows->count, sizeof(*entries));
     for (uint32_t row = 0; row < rows->count; row++) {
         struct diff_entry *entry = &entries[row];
@@ -57,19 +56,12 @@ static struct diff_entry *judge_entries(const struct rows *rows)
             entry->estimated = row < view->node_count ? view->places[row].estimated
                                                       : row_function(rows, row)->total_estimated;
     }
-    free(weight);
-    free(calls);
     return entries;
 }
 
 static double real_difference(const struct change *change)
 {
     return change_is_real(change) ? fabs(change_difference(change)) : 0;
-}
-
-static int compare_reals(double a, double b)
-{
-    return (a > b) - (a < b);
 }
 
 static int compare_functions(const void *left, const void *right)
@@ -160,7 +152,7 @@ static void fill_inverted(struct diff *diff, const struct profile *profile)
     rows_destroy(rows);
 
     const struct view *view = &diff->inverted.view;
-    struct map by_frame = {0};
+    SCOPED(map_deinit) struct map by_frame = {0};
     for (uint32_t i = 0; i < diff->function_count; i++)
         map_intern(&by_frame, diff->functions[i].function->frame->id, i);
     for (uint32_t node = 1; node < view->node_count; node = view->places[node].end) {
@@ -169,7 +161,6 @@ static void fill_inverted(struct diff *diff, const struct profile *profile)
             diff->inverted.entries[node].total = diff->functions[index].entry.self;
     }
     diff->inverted.entries[ROOT_NODE] = diff->upright.entries[ROOT_NODE];
-    map_deinit(&by_frame);
     diff->paths = &diff->inverted;
 }
 
@@ -199,9 +190,7 @@ void diff_deinit(struct diff *diff)
     free(diff->inverted.entries);
     free(diff->upright.entries);
     free(diff->functions);
-    free(diff->findings.items);
-    free(diff->noise.items);
-    free(diff->warnings.items);
+
     arena_deinit(&diff->arena);
 }
 

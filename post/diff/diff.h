@@ -1,6 +1,6 @@
 /* Two sets of runs, compared: the one model that every output of `iflame-report diff` is made from. The runs
  * are lined up (rows.h), each change is judged against its noise (comparison.h), and the outcome is put into
- * sentences (facts.h, findings.h). docs/diff.md gives the method. The diff owns its texts, which are not
+ * sentences (facts.c, findings.c). docs/diff.md gives the method. The diff owns its texts, which are not
  * escaped. */
 #ifndef IFLAME_POST_DIFF_DIFF_H
 #define IFLAME_POST_DIFF_DIFF_H
@@ -78,9 +78,10 @@ struct diff_function {
     uint32_t node; /* the upright path on which it changed most */
 };
 
+/* The array and its texts belong to the arena that sentences_add() was given. */
 struct sentences {
     const char **items;
-    size_t count, capacity;
+    size_t count;
 };
 
 struct diff {
@@ -161,5 +162,13 @@ struct split {
 };
 
 struct split diff_split(const struct diff *diff, const struct diff_entry *entry);
+
+/* Whether an upright path appeared or vanished, as `presence` says, while its parent did not. */
+static inline bool diff_starts_branch(const struct diff *diff, uint32_t node, enum presence presence)
+{
+    const struct diff_entry *entries = diff->upright.entries;
+    return entries[node].presence == presence &&
+           entries[diff->upright.view.nodes[node].parent].presence != presence;
+}
 
 #endif

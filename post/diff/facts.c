@@ -1,10 +1,10 @@
-#include "post/diff/facts.h"
-
+/* Says what the runs of a diff were, and in what they differ besides the code, such as the compiler. */
 #include "post/diff/rows.h"
+#include "post/diff/sentences.h"
 #include "post/diff/wording.h"
+#include "post/support/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LISTED_VALUES_MAX = 3 };
@@ -45,7 +45,7 @@ static const char *exclusions_of(struct arena *arena, const struct run *run)
 {
     const char *list = NULL;
     for (size_t i = 0; i < run->build_note_count; i++)
-        if (strncmp(run->build_notes[i], "exclude", strlen("exclude")) == 0)
+        if (starts_with(run->build_notes[i], "exclude"))
             list = arena_join(arena, list, " ", run->build_notes[i]);
     return list ? list : run->build_note_count ? "none" : NULL;
 }
@@ -106,7 +106,7 @@ static bool arguments_differ(const struct diff *diff)
 static void compare_facts(struct diff *diff)
 {
     struct arena *arena = &diff->arena;
-    struct facts *runs = allocate(diff_run_count(diff), sizeof(*runs));
+    SCOPED_FREE struct facts *runs = allocate(diff_run_count(diff), sizeof(*runs));
     bool shows_arguments = false;
     for (size_t i = 0; i < diff_run_count(diff); i++) {
         runs[i] = facts_of(arena, &diff->runs[i]);
@@ -126,7 +126,6 @@ static void compare_facts(struct diff *diff)
             sentences_add(&diff->warnings, arena, "The runs differ in %s: %s before, and %s after.", name,
                           lists[BEFORE], lists[AFTER]);
     }
-    free(runs);
 }
 
 static void compare_loads(struct diff *diff)

@@ -1,8 +1,10 @@
-#include "post/diff/findings.h"
-
+/* Puts a diff into the sentences that its outputs start and end with: what changed, and what could have
+ * shown. Its entries and functions must be complete. */
 #include "post/diff/noise.h"
 #include "post/diff/schedule.h"
+#include "post/diff/sentences.h"
 #include "post/diff/wording.h"
+#include "post/support/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,16 +26,15 @@ struct lead {
 static int compare_leads(const void *left, const void *right)
 {
     const struct lead *a = left, *b = right;
-    if (a->size != b->size)
-        return a->size < b->size ? 1 : -1;
-    return (a->function > b->function) - (a->function < b->function);
+    int order = compare_reals(b->size, a->size);
+    return order ? order : (a->function > b->function) - (a->function < b->function);
 }
 
 static const char *name_of(struct diff *diff, const struct diff_function *function)
 {
     const char *labels = function->function->labels;
     return arena_print(&diff->arena, "`%s`%s%s", function->function->name, labels ? " under " : "",
-                       labels ? labels : "");
+                       or_empty(labels));
 }
 
 static uint32_t counted_caller(const struct diff *diff, uint32_t node)
@@ -58,7 +59,7 @@ static double own_count_change(const struct diff *diff, uint32_t node)
 static const char *blame_caller(struct diff *diff, const struct diff_function *function)
 {
     const struct view *view = &diff->upright.view;
-    double *parts = allocate(view->profile->frames.count, sizeof(*parts));
+    SCOPED_FREE double *parts = allocate(view->profile->frames.count, sizeof(*parts));
     for (uint32_t node = 1; node < view->node_count; node++)
         if (diff->rows->function_rows[node] == function->row)
             parts[view->nodes[counted_caller(diff, node)].frame] +=
@@ -69,7 +70,6 @@ static const char *blame_caller(struct diff *diff, const struct diff_function *f
         if (parts[frame] > parts[most])
             most = frame;
     const char *how = parts[most] > 0.95 ? "" : parts[most] > 0.5 ? "mostly " : "partly ";
-    free(parts);
     if (!frame_is_function(&view->profile->frames.items[most]))
         return "";
     return arena_print(&diff->arena, ", %sfrom `%s`", how, view->names[most]);
@@ -99,7 +99,7 @@ static const char *describe_count(struct arena *arena, const struct change *call
 static size_t list_count_leads(const struct diff *diff, struct lead *leads, size_t *lead_count)
 {
     const struct view *view = &diff->upright.view;
-    double *own = allocate(diff->rows->count, sizeof(*own));
+    SCOPED_FREE double *own = allocate(diff->rows->count, sizeof(*own));
     for (uint32_t node = 1; node < view->node_count; node++)
         if (diff->rows->function_rows[node] != NO_ROW)
             own[diff->rows->function_rows[node]] += own_count_change(diff, node);
@@ -117,7 +117,6 @@ static size_t list_count_leads(const struct diff *diff, struct lead *leads, size
     if (changed && !*lead_count)
         leads[(*lead_count)++] = (struct lead){diff->functions, &diff->functions->entry.calls, 0};
     qsort(leads, *lead_count, sizeof(*leads), compare_leads);
-    free(own);
     return changed;
 }
 
@@ -242,12 +241,11 @@ static void describe_weights(struct diff *diff, struct lead *leads)
 
 void describe_findings(struct diff *diff)
 {
-    struct lead *leads = allocate(diff->function_count, sizeof(*leads));
+    SCOPED_FREE struct lead *leads = allocate(diff->function_count, sizeof(*leads));
     if (diff_knows(diff, METRIC_CALLS))
         describe_counts(diff, leads);
     if (diff->settings.view.weight->metric != METRIC_CALLS)
         describe_weights(diff, leads);
-    free(leads);
 }
 
 static void describe_count_noise(struct diff *diff)

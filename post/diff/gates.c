@@ -3,7 +3,6 @@
 #include "post/diff/comparison.h"
 #include "post/diff/noise.h"
 #include "post/diff/wording.h"
-#include "post/support/text.h"
 #include "post/view/subject.h"
 
 #include <math.h>
@@ -47,8 +46,7 @@ bool gates_add(struct gates *gates, const char *text, struct error *error)
     if (text + length != equals)
         gate.function = arena_print(&gates->arena, "%.*s", (int)(equals - text - (ptrdiff_t)length - 1),
                                     text + length + 1);
-    gates->items = grow(gates->items, &gates->capacity, gates->count + 1, sizeof(*gates->items));
-    gates->items[gates->count++] = gate;
+    APPEND(gates, gate);
     return true;
 }
 
@@ -214,8 +212,8 @@ static void find_faults(struct trial *trial)
     }
 }
 
-static const char *describe_values(struct arena *arena, const struct gate *gate, const struct diff *diff,
-                                   const struct change *change)
+const char *gate_describe_change(struct arena *arena, const struct gate *gate, const struct diff *diff,
+                                 const struct change *change)
 {
     struct number values[SIDE_COUNT];
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
@@ -284,8 +282,8 @@ static void conclude(struct trial *trial)
                     : gate->undecided ? "UNDECIDED"
                                       : "passed",
                     trial->subject ? arena_print(trial->arena, "`%s`", trial->subject) : "the whole",
-                    describe_values(trial->arena, gate, trial->diff, &gate->change), note_uncertainty(trial),
-                    gate->failed || gate->function ? "" : note_hidden_rises(trial));
+                    gate_describe_change(trial->arena, gate, trial->diff, &gate->change),
+                    note_uncertainty(trial), gate->failed || gate->function ? "" : note_hidden_rises(trial));
 }
 
 static bool judge_gate(struct gate *gate, const struct diff *diff, struct arena *arena, struct error *error)
@@ -293,11 +291,13 @@ static bool judge_gate(struct gate *gate, const struct diff *diff, struct arena 
     if (!find_weight(gate, diff, arena, error) || !check_runs(gate, diff, error))
         return false;
     bool is_named = gate->function && !is_each(gate);
-    bool *named = is_named ? find_subject(&diff->upright.view, "--fail-on", gate->function, error) : NULL;
+    SCOPED_FREE bool *named =
+        is_named ? find_subject(&diff->upright.view, "--fail-on", gate->function, error) : NULL;
     if (is_named && !named)
         return false;
     bool needs_calls = !metric_is_exact(gate->weight.metric) && diff_knows(diff, METRIC_CALLS);
-    struct change *calls = needs_calls ? compare_metric(diff->rows, METRIC_CALLS, NULL, NULL) : NULL;
+    SCOPED_FREE struct change *calls =
+        needs_calls ? compare_metric(diff->rows, METRIC_CALLS, NULL, NULL) : NULL;
     struct trial trial = {.gate = gate,
                           .diff = diff,
                           .arena = arena,
@@ -308,9 +308,7 @@ static bool judge_gate(struct gate *gate, const struct diff *diff, struct arena 
     if (succeeded)
         conclude(&trial);
     free(trial.changes);
-    free(calls);
     free(trial.is_over_limit);
-    free(named);
     return succeeded;
 }
 
@@ -328,20 +326,6 @@ bool gates_failed(const struct gates *gates)
         if (gates->items[i].failed)
             return true;
     return false;
-}
-
-void gates_print(const struct gates *gates, const struct diff *diff, FILE *out, size_t columns)
-{
-    struct arena arena = {0};
-    for (size_t i = 0; i < gates->count; i++) {
-        const struct gate *gate = &gates->items[i];
-        print_wrapped(out, columns, 2, "%s", gate->outcome);
-        for (size_t j = 0; j < gate->fault_count; j++)
-            print_wrapped(out, columns, 4, "  %s: %s",
-                          diff_path_text(&arena, &diff->upright.view, gate->faults[j].node),
-                          describe_values(&arena, gate, diff, &gate->faults[j].change));
-    }
-    arena_deinit(&arena);
 }
 
 void gates_deinit(struct gates *gates)

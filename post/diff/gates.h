@@ -6,8 +6,6 @@
 #include "post/diff/diff.h"
 #include "post/support/error.h"
 
-#include <stdio.h>
-
 /* A path at fault. */
 struct fault {
     uint32_t node; /* of the upright view */
@@ -45,8 +43,9 @@ bool gates_judge(struct gates *gates, const struct diff *diff, struct error *err
 
 bool gates_failed(const struct gates *gates);
 
-/* Prints each outcome with its paths at fault. */
-void gates_print(const struct gates *gates, const struct diff *diff, FILE *out, size_t columns);
+/* Words a change in a judged gate's quantity: "10 to 12 (+20%)". The text belongs to the arena. */
+const char *gate_describe_change(struct arena *arena, const struct gate *gate, const struct diff *diff,
+                                 const struct change *change);
 
 void gates_deinit(struct gates *gates);
 

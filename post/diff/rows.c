@@ -13,17 +13,17 @@ static const struct tree *tree_of(const struct diff *diff, size_t run, bool inve
 static void find_nodes(struct rows *rows)
 {
     const struct view *view = rows->view;
-    struct map children = {0};
+    SCOPED(map_deinit) struct map children = {0};
     for (uint32_t i = 1; i < view->node_count; i++)
         map_intern(&children, pair_key(view->nodes[i].parent, view->nodes[i].frame), i);
-    rows->nodes_of_runs = allocate(rows->run_count, sizeof(*rows->nodes_of_runs));
+    rows->nodes_of_runs = arena_allocate(&rows->arena, rows->run_count, sizeof(*rows->nodes_of_runs));
     for (size_t run = 0; run < rows->run_count; run++) {
         const struct tree *tree = tree_of(rows->diff, run, view->settings.inverted);
-        uint32_t *nodes = rows->nodes_of_runs[run] = allocate(tree->count, sizeof(*nodes));
+        uint32_t *nodes = rows->nodes_of_runs[run] =
+            arena_allocate(&rows->arena, tree->count, sizeof(*nodes));
         for (uint32_t i = 1; i < tree->count; i++)
             nodes[i] = map_find(&children, pair_key(nodes[tree->nodes[i].parent], tree->nodes[i].frame));
     }
-    map_deinit(&children);
 }
 
 /* functions_init lists them in the order in which the nodes first name them. */
@@ -34,15 +34,14 @@ static void find_functions(struct rows *rows)
         functions_init(&rows->functions, view);
     rows->outermost = find_outermost_nodes(view);
     rows->count = view->node_count + rows->functions.count;
-    rows->function_rows = allocate(view->node_count, sizeof(*rows->function_rows));
-    struct map by_frame = {0};
+    rows->function_rows = arena_allocate(&rows->arena, view->node_count, sizeof(*rows->function_rows));
+    SCOPED(map_deinit) struct map by_frame = {0};
     for (uint32_t i = 0; i < view->node_count; i++) {
         rows->function_rows[i] = NO_ROW;
         if (i != ROOT_NODE && !view->settings.inverted && !frame_kind_is_heading(view_frame(view, i)->kind))
             rows->function_rows[i] = map_intern(&by_frame, key_within_labels(view, i, view->nodes[i].frame),
                                                 view->node_count + (uint32_t)by_frame.count);
     }
-    map_deinit(&by_frame);
 }
 
 static void note_presence(struct row_facts *facts, enum side side, const struct measures *measures)
@@ -55,7 +54,7 @@ static void note_presence(struct row_facts *facts, enum side side, const struct 
 
 static void find_facts(struct rows *rows)
 {
-    struct row_facts *facts = rows->facts = allocate(rows->count, sizeof(*facts));
+    struct row_facts *facts = rows->facts = arena_allocate(&rows->arena, rows->count, sizeof(*facts));
     for (size_t run = 0; run < rows->run_count; run++) {
         const struct tree *tree = tree_of(rows->diff, run, rows->view->settings.inverted);
         enum side side = run < rows->diff->run_counts[BEFORE] ? BEFORE : AFTER;
@@ -99,13 +98,9 @@ struct rows *rows_create(struct view *view, const struct profile *profile, const
 
 void rows_destroy(struct rows *rows)
 {
-    for (size_t run = 0; run < rows->run_count; run++)
-        free(rows->nodes_of_runs[run]);
-    free(rows->nodes_of_runs);
     functions_deinit(&rows->functions);
-    free(rows->function_rows);
     free(rows->outermost);
-    free(rows->facts);
+    arena_deinit(&rows->arena);
     free(rows);
 }
 

@@ -32,6 +32,7 @@ struct rows {
     struct outermost *outermost; /* for each node */
     uint32_t **nodes_of_runs;    /* for each run and node of its tree, the view's node */
     struct row_facts *facts;     /* for each row */
+    struct arena arena;
 };
 
 /* Initializes `view` too, which must outlive the result. The diff needs only its runs and settings. */
@@ -47,7 +48,7 @@ static inline const struct function *row_function(const struct rows *rows, size_
 /* The index of a function's frame. */
 static inline size_t row_frame(const struct rows *rows, size_t row)
 {
-    return (size_t)(row_function(rows, row)->frame - rows->view->profile->frames.items);
+    return function_frame_index(row_function(rows, row));
 }
 
 /* Whether the row has a count on each side on which it occurs. */

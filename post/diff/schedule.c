@@ -30,7 +30,7 @@ enum schedule find_schedule(const struct diff *diff)
         return SCHEDULE_OTHER;
 
     size_t count = diff_run_count(diff);
-    struct start *starts = allocate(count, sizeof(*starts));
+    SCOPED_FREE struct start *starts = allocate(count, sizeof(*starts));
     bool takes_turns = true, has_one_cpu = true;
     for (size_t i = 0; i < count; i++) {
         const struct run *run = diff->runs[i].timed_run;
@@ -41,6 +41,5 @@ enum schedule find_schedule(const struct diff *diff)
     qsort(starts, count, sizeof(*starts), compare_starts);
     for (size_t i = 1; i < count; i++)
         takes_turns &= starts[i].side != starts[i - 1].side && starts[i].unix_ns != starts[i - 1].unix_ns;
-    free(starts);
     return !takes_turns ? SCHEDULE_OTHER : has_one_cpu ? SCHEDULE_TURNS_ON_ONE_CPU : SCHEDULE_TURNS;
 }

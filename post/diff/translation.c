@@ -2,7 +2,6 @@
 
 #include "post/support/hash.h"
 #include "post/support/numbers.h"
-#include "post/transform/join/threads.h"
 
 #include <stdlib.h>
 
@@ -63,32 +62,25 @@ static uint32_t target_of(struct translation *translation, const struct tree *tr
     return translation->targets[index];
 }
 
-void translate_tree(struct translator *translator, struct tree *tree, const struct profile *source,
-                    const struct run *run)
+void translate_tree(struct shared_functions *functions, struct frames *frames, struct tree *tree,
+                    const struct profile *source, const struct run *run)
 {
     struct translation translation = {
         .source = &source->frames,
-        .shared = translator->frames,
-        .targets =
-            shared_functions_add(&translator->functions, translator->frames, &source->frames, tree, run),
+        .shared = frames,
+        .targets = shared_functions_add(functions, frames, &source->frames, tree, run),
     };
     translate_headings(&translation, run);
 
     struct tree shared;
     tree_init(&shared);
-    uint32_t *nodes = allocate(tree->count, sizeof(*nodes));
+    SCOPED_FREE uint32_t *nodes = allocate(tree->count, sizeof(*nodes));
     for (uint32_t i = 1; i < tree->count; i++) {
         nodes[i] = tree_child(&shared, nodes[tree->nodes[i].parent], target_of(&translation, tree, i));
         measures_add_sums(&shared.nodes[nodes[i]].measures, &tree->nodes[i].measures);
     }
     tree_deinit(tree);
     *tree = shared;
-    free(nodes);
     free(translation.targets);
     map_deinit(&translation.headings);
-}
-
-void translator_deinit(struct translator *translator)
-{
-    shared_functions_deinit(&translator->functions);
 }

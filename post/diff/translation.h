@@ -7,17 +7,9 @@
 #include "post/identity/shared_functions.h"
 #include "post/model/profile.h"
 
-/* Starts zeroed, but for `frames`, which is the caller's. */
-struct translator {
-    struct frames *frames;
-    struct shared_functions functions;
-};
-
-/* Rewrites `tree`, which was gathered from `run` and has the frames of `source`, to use the shared frames.
+/* Rewrites `tree`, which was gathered from `run` and has the frames of `source`, to use `frames`.
  * It loses its durations, and threads of one name become one. */
-void translate_tree(struct translator *translator, struct tree *tree, const struct profile *source,
-                    const struct run *run);
-
-void translator_deinit(struct translator *translator);
+void translate_tree(struct shared_functions *functions, struct frames *frames, struct tree *tree,
+                    const struct profile *source, const struct run *run);
 
 #endif

@@ -1,7 +1,6 @@
 #include "post/diff/wording.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { PATH_START = 2, PATH_END = 6 };
 
@@ -83,11 +82,7 @@ const char *diff_path_text(struct arena *arena, const struct view *view, uint32_
 
 void sentences_add(struct sentences *sentences, struct arena *arena, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = allocate_text_list(format, arguments);
-    va_end(arguments);
-    sentences->items = grow(sentences->items, &sentences->capacity, sentences->count + 1, sizeof(char *));
+    SCOPED_FREE char *text = FORMAT_ARGUMENTS(format);
+    sentences->items = arena_make_room(arena, sentences->items, sentences->count, sizeof(*sentences->items));
     sentences->items[sentences->count++] = arena_copy(arena, text);
-    free(text);
 }

@@ -22,8 +22,8 @@ struct sample_sizes sample_sizes_of(struct tally samples)
 void share_add_samples(struct path_share *share, struct tally samples)
 {
     tally_add(&share->program, samples);
-    share->sizes.us = saturating_add(share->sizes.us, sample_sizes_of(samples).us);
-    share->sizes.us_squared = saturating_add(share->sizes.us_squared, sample_sizes_of(samples).us_squared);
+    saturating_add_to(&share->sizes.us, sample_sizes_of(samples).us);
+    saturating_add_to(&share->sizes.us_squared, sample_sizes_of(samples).us_squared);
 }
 
 double mean_sample_ns(const struct path_share *shares, size_t count, double otherwise)
@@ -42,7 +42,7 @@ double mean_sample_ns(const struct path_share *shares, size_t count, double othe
  * level, where no other clock bounds the guesses. */
 static void demote_clocks_over_truncation(struct path_time *times, size_t count, double long_path_ns)
 {
-    bool *is_over_truncation = allocate(count, sizeof(*is_over_truncation));
+    SCOPED_FREE bool *is_over_truncation = allocate(count, sizeof(*is_over_truncation));
     for (size_t i = count - 1; i > 0; i--) {
         struct path_time *time = &times[i];
         if (!is_over_truncation[i] && !time->has_truncated_callees)
@@ -55,7 +55,6 @@ static void demote_clocks_over_truncation(struct path_time *times, size_t count,
         time->untimed_calls = calls;
         time->timed_calls = time->timed_ns = time->timed_wait_ns = 0;
     }
-    free(is_over_truncation);
 }
 
 static void divide_running_time(const struct merge *merge)
@@ -304,7 +303,7 @@ static void add_up(struct merge *merge)
         struct member *member = &merge->members[i];
         settle_waits(merge, i);
         time->self_ns = share->self_cpu_ns + share->self_blocked_ns + share->self_preempted_ns;
-        time->total_ns = saturating_add(time->total_ns, time->self_ns);
+        saturating_add_to(&time->total_ns, time->self_ns);
         member->totals.cpu_ns += (double)share->self_cpu_ns;
         member->totals.hooks_ns += member->hooks_ns;
         scale_durations(merge, i);
@@ -312,8 +311,7 @@ static void add_up(struct merge *merge)
         mark_estimates(merge, i, by_clock);
         mark_sampling(merge, i, by_clock);
 
-        uint64_t *parent_total = &merge->times[time->parent].total_ns;
-        *parent_total = saturating_add(*parent_total, time->total_ns);
+        saturating_add_to(&merge->times[time->parent].total_ns, time->total_ns);
         merge->members[time->parent].totals.cpu_ns += member->totals.cpu_ns;
         merge->members[time->parent].totals.hooks_ns += member->totals.hooks_ns;
     }

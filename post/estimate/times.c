@@ -4,7 +4,6 @@
 #include "post/support/numbers.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Times here are whole numbers, so that their sums are exact. */
 struct fit {
@@ -108,7 +107,7 @@ static struct duration_scaling even_scaling(double measured, double taken)
 
 void estimate_times(struct path_time *paths, size_t count, const struct hook_costs *costs)
 {
-    struct fit *fits = allocate(count, sizeof(*fits));
+    SCOPED_FREE struct fit *fits = allocate(count, sizeof(*fits));
     for (size_t i = 0; i < count; i++) {
         paths[i].total_ns = paths[i].self_ns = 0;
         paths[i].total_estimated = paths[i].self_estimated = false;
@@ -118,14 +117,13 @@ void estimate_times(struct path_time *paths, size_t count, const struct hook_cos
         struct path_time *path = &paths[i];
         struct path_time *parent = &paths[path->parent];
         path->self_ns = whole_number(fits[i].total - fits[i].children_total);
-        path->total_ns = saturating_add(path->total_ns, path->self_ns);
+        saturating_add_to(&path->total_ns, path->self_ns);
         path->total_estimated |= fits[i].total != fits[i].wanted;
         path->self_estimated |= path->total_estimated;
         path->durations = even_scaling(timed_estimate(path, costs), fits[i].total);
-        parent->total_ns = saturating_add(parent->total_ns, path->total_ns);
+        saturating_add_to(&parent->total_ns, path->total_ns);
         parent->self_estimated |= path->total_estimated;
     }
-    free(fits);
 }
 
 /* A histogram does not say which calls waited. Those that are longer than the mean did, if any. */
@@ -143,7 +141,7 @@ uint64_t estimate_duration(const struct path_time *path, double ns)
 void add_to_whole_time(struct path_time *sum, const struct path_time *path, double adopted,
                        const struct hook_costs *costs)
 {
-    sum->total_ns = saturating_add(sum->total_ns, path->total_ns);
+    saturating_add_to(&sum->total_ns, path->total_ns);
     sum->timed_wait_ns += path->timed_wait_ns;
     sum->timed_ns += timed_estimate(path, costs);
     sum->timed_calls += path->timed_calls + path->untimed_calls + adopted;

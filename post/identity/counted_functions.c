@@ -35,8 +35,7 @@ void counted_functions_add_host(struct counted_functions *counted,
         return;
     const struct function_description *added = function_matcher_first(
         &counted->matcher, CLUE_MODULE | CLUE_LINKAGE_NAME | CLUE_PATH | CLUE_LINE, function, NULL);
-    uint32_t next = (uint32_t)counted->hostings.count;
-    if (!added || map_intern(&counted->hostings, hash_number((uintptr_t)added, host), next) != next)
+    if (!added || !map_add(&counted->hostings, hash_number((uintptr_t)added, host)))
         return;
     struct function_description lambda = *added;
     lambda.host_id = host;

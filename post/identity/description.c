@@ -22,13 +22,11 @@ struct function_description description_of_frame(const struct frames *frames, ui
 /* gcc's "f::{lambda(int)#1}::operator()" is clang's "f::$_0::operator()", also among template arguments. */
 uint64_t hash_loose_name(const char *name)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     name = shorten_name(&arena, name);
     bool is_lambda = is_bare_call_operator(name) || strstr(name, "{lambda") || strstr(name, "$_");
     const char *last = strrchr(name, ':');
-    uint64_t hash = is_lambda ? hash_text(last ? last + 1 : name, 1) : hash_text(name, 0);
-    arena_deinit(&arena);
-    return hash;
+    return is_lambda ? hash_text(last ? last + 1 : name, 1) : hash_text(name, 0);
 }
 
 size_t unversioned_length(const char *name)

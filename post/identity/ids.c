@@ -3,6 +3,7 @@
 #include "post/support/hash.h"
 #include "post/support/memory.h"
 #include "post/support/numbers.h"
+#include "post/support/text.h"
 #include "symbolizer/names/demangle.h"
 
 #include <stdlib.h>
@@ -38,7 +39,7 @@ static struct entry entry_for(struct function_description *function)
     if (symbol->lacks_linkage_name)
         entry.name_hash = hash_number(symbol->column, hash_number(symbol->line, entry.name_hash));
     if (symbol->local) {
-        entry.path = symbol->file ? symbol->file : symbol->unit_name ? symbol->unit_name : "";
+        entry.path = symbol->file ? symbol->file : or_empty(symbol->unit_name);
         entry.path_length = strlen(entry.path);
         /* The copies of a header's function share a line, and so are one function. */
         entry.place = symbol->file && symbol->line ? symbol->line : symbol->address;
@@ -93,11 +94,8 @@ static uint32_t ordinal_of(struct identities *identities, uint64_t family, uint6
 {
     uint32_t next = (uint32_t)identities->families.count;
     uint32_t index = map_intern(&identities->families, family, next);
-    if (index == next) {
-        identities->family_sizes =
-            grow(identities->family_sizes, &identities->capacity, next + 1, sizeof(uint32_t));
-        identities->family_sizes[index] = 0;
-    }
+    if (index == next)
+        APPEND_TO(identities->family_sizes, next, identities->capacity, 0);
     uint32_t *size = &identities->family_sizes[index];
     uint32_t ordinal = map_intern(&identities->ordinals, hash_number(place, family), *size);
     *size += ordinal == *size;
@@ -126,7 +124,7 @@ static void assign_group(struct identities *identities, const struct entry *grou
 
 void identities_assign(struct identities *identities, struct function_description *functions, size_t count)
 {
-    struct entry *entries = allocate(count, sizeof(*entries));
+    SCOPED_FREE struct entry *entries = allocate(count, sizeof(*entries));
     for (size_t i = 0; i < count; i++)
         entries[i] = entry_for(&functions[i]);
     qsort(entries, count, sizeof(*entries), compare_entries);
@@ -135,7 +133,6 @@ void identities_assign(struct identities *identities, struct function_descriptio
             end++;
         assign_group(identities, &entries[first], end - first);
     }
-    free(entries);
 }
 
 void identities_deinit(struct identities *identities)

@@ -23,13 +23,11 @@ static uint64_t hash_if_known(const char *text)
 /* Takes "C1" for "C2" and "D1" for "D2" anywhere in the name. The declaration's line makes up for that. */
 static uint64_t hash_any_variant(const char *linkage_name)
 {
-    char *name = allocate_text("%.*s", (int)linkage_name_length(linkage_name), linkage_name);
+    SCOPED_FREE char *name = allocate_text("%.*s", (int)linkage_name_length(linkage_name), linkage_name);
     for (char *at = name; (at = strpbrk(at, "CD")); at++)
         if (at[1] == '1')
             at[1] = '2';
-    uint64_t hash = hash_text(name, 0);
-    free(name);
-    return hash;
+    return hash_text(name, 0);
 }
 
 /* The destructor that `delete` calls is declared where the real one is, which is the one to be inlined. */

@@ -81,8 +81,9 @@ static void propose_roots(const char *known, const char *new, struct root *roots
 static void find_roots(struct list *lists, struct root *best)
 {
     pair_by_rule(lists, (struct rule){CLUE_FULL_NAME, ALWAYS});
-    size_t *votes = allocate(lists[KNOWN].count, sizeof(*votes)), most = 0;
-    struct map ballots = {0};
+    SCOPED_FREE size_t *votes = allocate(lists[KNOWN].count, sizeof(*votes));
+    size_t most = 0;
+    SCOPED(map_deinit) struct map ballots = {0};
     for (size_t i = 0; i < lists[KNOWN].count; i++) {
         const struct function_description *partner = lists[KNOWN].partners[i];
         const char *known = lists[KNOWN].items[i].symbol.file, *new = partner ? partner->symbol.file : NULL;
@@ -104,8 +105,6 @@ static void find_roots(struct list *lists, struct root *best)
             memcpy(best, roots, sizeof(roots));
         }
     }
-    map_deinit(&ballots);
-    free(votes);
 }
 
 /* Leaves each path as it is within its checkout. */
@@ -142,8 +141,8 @@ static struct traits *find_traits(const struct frames *frames, const struct tree
                                   const char *executable, uint64_t build)
 {
     struct traits *traits = allocate(frames->count, sizeof(*traits));
-    uint64_t *names = allocate(frames->count, sizeof(*names));
-    struct map edges = {0};
+    SCOPED_FREE uint64_t *names = allocate(frames->count, sizeof(*names));
+    SCOPED(map_deinit) struct map edges = {0};
     for (uint32_t i = 1; i < tree->count; i++) {
         uint32_t index = tree->nodes[i].frame;
         const struct frame *frame = &frames->items[index];
@@ -156,8 +155,6 @@ static struct traits *find_traits(const struct frames *frames, const struct tree
         if (map_intern(&edges, hash_number(index, caller), i) == i)
             traits[index].callers += caller;
     }
-    map_deinit(&edges);
-    free(names);
     return traits;
 }
 
@@ -170,7 +167,7 @@ static uint32_t add_function(struct shared_functions *shared, struct frames *fra
                              const struct traits *traits)
 {
     /* Its id may be that of a namesake in the other build. */
-    while (map_find(&frames->by_id, frame.id) != MAP_ABSENT)
+    while (map_has(&frames->by_id, frame.id))
         frame.id = hash_number(0, frame.id);
     uint32_t index = frames_intern(frames, &frame);
     shared->traits = grow(shared->traits, &shared->capacity, index + 1, sizeof(*traits));
@@ -181,9 +178,10 @@ static uint32_t add_function(struct shared_functions *shared, struct frames *fra
 uint32_t *shared_functions_add(struct shared_functions *shared, struct frames *frames,
                                const struct frames *source, const struct tree *tree, const struct run *run)
 {
-    struct traits *traits = find_traits(source, tree, run_executable(run), hash_build(shared, run));
+    SCOPED_FREE struct traits *traits =
+        find_traits(source, tree, run_executable(run), hash_build(shared, run));
     uint32_t *targets = allocate(source->count, sizeof(*targets));
-    bool *is_taken = allocate(frames->count, sizeof(*is_taken));
+    SCOPED_FREE bool *is_taken = allocate(frames->count, sizeof(*is_taken));
     struct list lists[LIST_COUNT] = {0};
     /* A function that an earlier input had just so needs no rule, and its frame is not free for another. */
     for (uint32_t i = 0; i < source->count; i++) {
@@ -214,8 +212,6 @@ uint32_t *shared_functions_add(struct shared_functions *shared, struct frames *f
         free(lists[list].items);
         free(lists[list].partners);
     }
-    free(is_taken);
-    free(traits);
     return targets;
 }
 

@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 void frames_init(struct frames *frames)
 {
@@ -23,21 +22,19 @@ static void append(struct frames *frames, const struct frame *frame)
 {
     const char *name = arena_copy(&frames->texts, frame->name);
     bool has_full_name = frame->full_name && strcmp(frame->full_name, frame->name) != 0;
-    frames->items = grow(frames->items, &frames->capacity, frames->count + 1, sizeof(*frames->items));
-    frames->items[frames->count++] = (struct frame){
-        .id = frame->id,
-        .name = name,
-        .full_name = has_full_name ? arena_copy(&frames->texts, frame->full_name) : name,
-        .module = arena_copy(&frames->texts, frame->module),
-        .kind = frame->kind,
-        .function_id = frame->function_id,
-    };
+    APPEND(frames, (struct frame){
+                       .id = frame->id,
+                       .name = name,
+                       .full_name = has_full_name ? arena_copy(&frames->texts, frame->full_name) : name,
+                       .module = arena_copy(&frames->texts, frame->module),
+                       .kind = frame->kind,
+                       .function_id = frame->function_id,
+                   });
 }
 
 static const struct frame_symbol *copy_symbol(struct arena *arena, const struct frame_symbol *symbol)
 {
-    struct frame_symbol *copy = arena_allocate(arena, 1, sizeof(*copy));
-    *copy = *symbol;
+    struct frame_symbol *copy = arena_duplicate(arena, symbol, sizeof(*copy));
     copy->linkage_name = arena_copy(arena, symbol->linkage_name);
     copy->source_name = arena_copy(arena, symbol->source_name);
     return copy;
@@ -70,9 +67,9 @@ uint32_t frames_intern_line(struct frames *frames, uint32_t function_index, cons
     struct frame function = frames->items[function_index];
     file = file ? file : function.file;
     /* A function can take in lines of another file, by #include. */
-    char *key = allocate_text("%s:%" PRIu32, file ? basename(file) : "", line);
-    char *name = allocate_text("%s:%" PRIu32, function.name, line);
-    char *full_name = allocate_text("%s:%" PRIu32, function.full_name, line);
+    SCOPED_FREE char *key = allocate_text("%s:%" PRIu32, file ? basename(file) : "", line);
+    SCOPED_FREE char *name = allocate_text("%s:%" PRIu32, function.name, line);
+    SCOPED_FREE char *full_name = allocate_text("%s:%" PRIu32, function.full_name, line);
     struct frame frame = {
         .id = hash_text(key, function.id),
         .name = name,
@@ -83,11 +80,7 @@ uint32_t frames_intern_line(struct frames *frames, uint32_t function_index, cons
         .kind = FRAME_LINE,
         .function_id = function.id,
     };
-    uint32_t index = frames_intern(frames, &frame);
-    free(key);
-    free(name);
-    free(full_name);
-    return index;
+    return frames_intern(frames, &frame);
 }
 
 uint32_t frames_whole_function(const struct frames *frames, uint32_t frame)

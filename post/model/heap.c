@@ -31,17 +31,12 @@ bool heaps_are_namesakes(const struct heap *one, const struct heap *other)
     return one->is_declared == other->is_declared && strcmp(one->name, other->name) == 0;
 }
 
-static void add(uint64_t *sum, uint64_t value)
-{
-    *sum = saturating_add(*sum, value);
-}
-
 static void merge_counts(struct heap_counts *into, const struct heap_counts *from)
 {
-    add(&into->allocations, from->allocations);
-    add(&into->bytes, from->bytes);
-    add(&into->live_blocks, from->live_blocks);
-    add(&into->live_bytes, from->live_bytes);
+    saturating_add_to(&into->allocations, from->allocations);
+    saturating_add_to(&into->bytes, from->bytes);
+    saturating_add_to(&into->live_blocks, from->live_blocks);
+    saturating_add_to(&into->live_bytes, from->live_bytes);
     /* HEAP_UNKNOWN is the greatest number, so one unknown value makes the result unknown. */
     into->greatest_blocks = greatest_number(into->greatest_blocks, from->greatest_blocks);
     into->greatest_bytes = greatest_number(into->greatest_bytes, from->greatest_bytes);
@@ -49,11 +44,11 @@ static void merge_counts(struct heap_counts *into, const struct heap_counts *fro
 
 static void merge_losses(struct heap_losses *into, const struct heap_losses *from)
 {
-    add(&into->untracked_blocks, from->untracked_blocks);
-    add(&into->untracked_bytes, from->untracked_bytes);
-    add(&into->paused_allocations, from->paused_allocations);
-    add(&into->unknown_frees, from->unknown_frees);
-    add(&into->missed_frees, from->missed_frees);
+    saturating_add_to(&into->untracked_blocks, from->untracked_blocks);
+    saturating_add_to(&into->untracked_bytes, from->untracked_bytes);
+    saturating_add_to(&into->paused_allocations, from->paused_allocations);
+    saturating_add_to(&into->unknown_frees, from->unknown_frees);
+    saturating_add_to(&into->missed_frees, from->missed_frees);
 }
 
 static void merge_heap(struct heap *into, const struct heap *from)
@@ -88,8 +83,7 @@ struct heap *heaps_merge(struct arena *arena, const struct run *runs)
                 merge_heap(*place, heap);
                 continue;
             }
-            struct heap *copy = *place = arena_allocate(arena, 1, sizeof(*copy));
-            *copy = *heap;
+            struct heap *copy = *place = arena_duplicate(arena, heap, sizeof(*copy));
             copy->next = NULL;
             copy->steps = NULL;
             copy->step_count = 0;

@@ -8,7 +8,7 @@ _Static_assert(METRIC_COUNT < 32, "`known` has a bit for each metric");
 
 void measures_record(struct measures *measures, enum metric metric, uint64_t value)
 {
-    measures->values[metric] = saturating_add(measures->values[metric], value);
+    saturating_add_to(&measures->values[metric], value);
     measures->known |= 1U << metric;
 }
 

@@ -1,7 +1,8 @@
 #include "post/model/names.h"
 
+#include "post/support/text.h"
+
 #include <ctype.h>
-#include <stdbool.h>
 #include <string.h>
 
 /* The length of "operator<<" or the like at `at`, whose brackets open and close nothing; or 0. */
@@ -14,7 +15,7 @@ static size_t operator_length(const char *name, const char *at)
     if (*at != 'o' || (at > name && (isalnum((unsigned char)at[-1]) || at[-1] == '_')))
         return 0;
     for (size_t i = 0; i < COUNT_OF(operators); i++)
-        if (strncmp(at, operators[i], strlen(operators[i])) == 0)
+        if (starts_with(at, operators[i]))
             return strlen(operators[i]);
     return 0;
 }

@@ -6,7 +6,6 @@
 #include "post/support/numbers.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 const char *const notice_kind_names[] = {[NOTICE_WARNING] = "warning", [NOTICE_HINT] = "hint"};
 
@@ -21,17 +20,10 @@ void profile_init(struct profile *profile)
     frames_init(&profile->frames);
 }
 
-static void free_trees(struct run *runs)
-{
-    for (struct run *run = runs; run; run = run->next)
-        for (struct thread *thread = run->threads; thread; thread = thread->next)
-            tree_deinit(&thread->tree);
-}
-
 void profile_deinit(struct profile *profile)
 {
-    free_trees(profile->runs);
-    free_trees(profile->times.runs);
+    runs_free_trees(profile->runs);
+    runs_free_trees(profile->times.runs);
     spread_destroy(profile->spread);
     stability_destroy(profile->stability);
     free(profile->notices);
@@ -70,7 +62,7 @@ void profile_drop_runs(struct profile *profile, struct run *first, struct run *l
     if (profile->last_run == last)
         profile->last_run = earlier;
     last->next = NULL;
-    free_trees(first);
+    runs_free_trees(first);
     for (const struct run *run = first; run; run = run->next)
         profile->run_count--;
 }
@@ -87,16 +79,9 @@ void profile_take_times_after(struct profile *profile, struct run *last_counted)
 
 void profile_notice(struct profile *profile, enum notice_kind kind, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = allocate_text_list(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *text = FORMAT_ARGUMENTS(format);
 
-    uint32_t next = profile->notice_count;
-    if (map_intern(&profile->notices_by_hash, hash_text(text, 0), next) == next) {
-        profile->notices = grow(profile->notices, &profile->notice_capacity, next + 1, sizeof(struct notice));
-        profile->notices[profile->notice_count++] =
-            (struct notice){kind, arena_copy(&profile->arena, text), format};
-    }
-    free(text);
+    if (map_add(&profile->notices_by_hash, hash_text(text, 0)))
+        APPEND_TO(profile->notices, profile->notice_count, profile->notice_capacity,
+                  (struct notice){kind, arena_copy(&profile->arena, text), format});
 }

@@ -231,3 +231,18 @@ char *thread_label(const struct thread *thread)
         return allocate_text("%s (tid %u and %u more)", name, thread->tid, thread->thread_count - 1);
     return allocate_text("%s (tid %u)", name, thread->tid);
 }
+
+bool thread_has_default_name(const struct thread *thread)
+{
+    /* The kernel cuts a thread's name, which starts out as the executable's. */
+    enum { NAME_LENGTH_MAX = 15 };
+    const char *executable = run_executable(thread->run);
+    return !thread->name || !*thread->name ||
+           (executable && strncmp(thread->name, executable, NAME_LENGTH_MAX) == 0);
+}
+
+void runs_free_trees(const struct run *runs)
+{
+    FOR_EACH_THREAD (run, thread, runs)
+        tree_deinit(&thread->tree);
+}

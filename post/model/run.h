@@ -179,6 +179,14 @@ struct run {
     struct thread *last_thread;
 };
 
+/* Declares `each_run` and `each_thread`, and walks every part of every thread in a list of runs. These are
+ * two loops, so do not `break` out. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): they are names */
+#define FOR_EACH_THREAD(each_run, each_thread, runs)                                                         \
+    for (const struct run *each_run = (runs); each_run; each_run = each_run->next)                           \
+        for (struct thread *each_thread = each_run->threads; each_thread; each_thread = each_thread->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* The same thread's next part, or NULL. */
 static inline struct thread *thread_next_part(const struct thread *part)
 {
@@ -276,5 +284,11 @@ char *process_label(const struct run *run);
 
 /* Names a thread for people: "worker (tid 42)". The caller frees the text. */
 char *thread_label(const struct thread *thread);
+
+/* Whether the program has not named the thread, which then goes by the name of the executable. */
+bool thread_has_default_name(const struct thread *thread);
+
+/* Frees the trees of a list of runs. */
+void runs_free_trees(const struct run *runs);
 
 #endif

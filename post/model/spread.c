@@ -80,7 +80,7 @@ static struct cell *cells_of(struct spread *spread, enum metric metric, enum spr
 
 static void add_to_cell(struct cell *cell, uint64_t value)
 {
-    cell->current = saturating_add(cell->current, value);
+    saturating_add_to(&cell->current, value);
     cell->is_known = true;
 }
 
@@ -128,8 +128,7 @@ static void begin_process(struct spread *spread, const struct run *run)
     if (current && current->has_rank && run->has_rank && current->rank == run->rank)
         return;
     spread_finish(spread);
-    spread->names = grow(spread->names, &spread->capacity, spread->count + 1, sizeof(*spread->names));
-    spread->names[spread->count++] = process_label(run);
+    APPEND_TO(spread->names, spread->count, spread->capacity, process_label(run));
     spread->current = run;
     spread->has_others_than_ranks |= !run->has_rank;
 }
@@ -139,17 +138,14 @@ static void add_metric(struct spread *spread, const struct tree *tree, const boo
 {
     struct cell *selves = cells_of(spread, metric, SPREAD_SELF);
     struct cell *totals = cells_of(spread, metric, SPREAD_TOTAL);
-    uint64_t *sums = allocate(tree->count, sizeof(*sums));
+    SCOPED_FREE uint64_t *sums = tree_totals(tree, metric);
     for (uint32_t i = tree->count - 1; i > 0; i--) {
         const struct node *node = &tree->nodes[i];
-        sums[i] = saturating_add(sums[i], node->measures.values[metric]);
-        sums[node->parent] = saturating_add(sums[node->parent], sums[i]);
         if (measures_know(&node->measures, metric))
             add_to_cell(&selves[node->frame], node->measures.values[metric]);
         if (outermost[i] && (sums[i] || measures_know(&node->measures, metric)))
             add_to_cell(&totals[node->frame], sums[i]);
     }
-    free(sums);
 }
 
 /* Ranks that finish early wait in MPI, so that all take equally long. Only samples show those calls, and the
@@ -158,7 +154,7 @@ static void add_metric(struct spread *spread, const struct tree *tree, const boo
 static void add_work(struct spread *spread, const struct tree *tree)
 {
     enum { OUTSIDE, CALLS_MPI, INSIDE };
-    uint8_t *relations = allocate(tree->count, sizeof(*relations));
+    SCOPED_FREE uint8_t *relations = allocate(tree->count, sizeof(*relations));
     for (uint32_t i = 1; i < tree->count; i++)
         if (spread->is_mpi[tree->nodes[i].frame])
             relations[tree->nodes[i].parent] = CALLS_MPI;
@@ -175,7 +171,6 @@ static void add_work(struct spread *spread, const struct tree *tree)
         add_to_cell(&cells[node->frame], ns);
         add_to_cell(&cells[ROOT_FRAME], ns);
     }
-    free(relations);
 }
 
 void spread_add(struct spread *spread, const struct frames *frames, const struct run *run,
@@ -187,11 +182,10 @@ void spread_add(struct spread *spread, const struct frames *frames, const struct
     for (uint32_t i = 1; i < tree->count; i++)
         all.known |= tree->nodes[i].measures.known;
 
-    bool *outermost = tree_find_outermost(tree, frames->count);
+    SCOPED_FREE bool *outermost = tree_find_outermost(tree, frames->count);
     for (size_t i = 0; i < WEIGHT_COUNT; i++)
         if (measures_know(&all, weights[i].metric))
             add_metric(spread, tree, outermost, weights[i].metric);
-    free(outermost);
     if (measures_know(&all, METRIC_SELF_NS))
         add_work(spread, tree);
 }

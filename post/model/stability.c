@@ -48,25 +48,24 @@ void stability_destroy(struct stability *stability)
 static void add_run(struct stability *stability, const struct run *run, const struct tree *tree,
                     enum metric metric)
 {
-    uint64_t *sums = allocate(stability->frame_count, sizeof(*sums));
+    SCOPED_FREE uint64_t *sums = allocate(stability->frame_count, sizeof(*sums));
     size_t count = 0;
     for (const struct node *node = tree->nodes; node < tree->nodes + tree->count; node++) {
         count += !sums[node->frame] && node->measures.values[metric];
-        sums[node->frame] = saturating_add(sums[node->frame], node->measures.values[metric]);
+        saturating_add_to(&sums[node->frame], node->measures.values[metric]);
     }
     if (count) {
         struct run_values *values =
             arena_allocate(&stability->arena, 1, sizeof(*values) + count * sizeof(*values->items));
         values->run = run;
         for (uint32_t frame = 0; frame < stability->frame_count; frame++) {
-            values->sum = saturating_add(values->sum, sums[frame]);
+            saturating_add_to(&values->sum, sums[frame]);
             if (sums[frame])
                 values->items[values->count++] = (struct function_value){frame, sums[frame]};
         }
         *(stability->last[metric] ? &stability->last[metric]->next : &stability->first[metric]) = values;
         stability->last[metric] = values;
     }
-    free(sums);
 }
 
 void stability_add(struct stability *stability, const struct frames *frames, const struct run *run,
@@ -135,7 +134,7 @@ struct agreement stability_agreement(const struct stability *stability, enum met
     if (!stability || stability->first[metric] == stability->last[metric])
         return (struct agreement){0};
     struct agreement agreement = {.least = UINT64_MAX};
-    struct column *columns = allocate(stability->frame_count, sizeof(*columns));
+    SCOPED_FREE struct column *columns = allocate(stability->frame_count, sizeof(*columns));
     double sum = 0, squares = 0;
     for (const struct run_values *values = stability->first[metric]; values; values = values->next) {
         agreement.run_count++;
@@ -150,6 +149,5 @@ struct agreement stability_agreement(const struct stability *stability, enum met
         squares += pow((double)values->sum * (double)agreement.run_count / sum - 1, 2);
     }
     agreement.deviation = sqrt(squares / (double)(agreement.run_count - 1));
-    free(columns);
     return agreement;
 }

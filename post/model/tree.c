@@ -1,6 +1,7 @@
 #include "post/model/tree.h"
 
 #include "post/model/frame.h"
+#include "post/support/numbers.h"
 
 #include <stdlib.h>
 
@@ -90,14 +91,14 @@ uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t frame)
 
 bool *tree_find_outermost(const struct tree *tree, uint32_t frame_count)
 {
-    uint32_t *next_children = allocate(tree->count, sizeof(*next_children));
-    uint32_t *siblings = allocate(tree->count, sizeof(*siblings));
+    SCOPED_FREE uint32_t *next_children = allocate(tree->count, sizeof(*next_children));
+    SCOPED_FREE uint32_t *siblings = allocate(tree->count, sizeof(*siblings));
     for (uint32_t i = 1; i < tree->count; i++) {
         siblings[i] = next_children[tree->nodes[i].parent];
         next_children[tree->nodes[i].parent] = i;
     }
     bool *outermost = allocate(tree->count, sizeof(*outermost));
-    uint32_t *depths = allocate(frame_count, sizeof(*depths));
+    SCOPED_FREE uint32_t *depths = allocate(frame_count, sizeof(*depths));
     for (uint32_t at = ROOT_NODE; at != ROOT_NODE || next_children[at];) {
         uint32_t child = next_children[at];
         if (child) {
@@ -109,15 +110,12 @@ bool *tree_find_outermost(const struct tree *tree, uint32_t frame_count)
             at = tree->nodes[at].parent;
         }
     }
-    free(depths);
-    free(siblings);
-    free(next_children);
     return outermost;
 }
 
 void tree_merge(struct tree *into, uint32_t under, const struct tree *from)
 {
-    uint32_t *targets = allocate(from->count, sizeof(*targets));
+    SCOPED_FREE uint32_t *targets = allocate(from->count, sizeof(*targets));
     targets[ROOT_NODE] = under;
     for (uint32_t i = 1; i < from->count; i++) {
         const struct node *node = &from->nodes[i];
@@ -128,5 +126,22 @@ void tree_merge(struct tree *into, uint32_t under, const struct tree *from)
         targets[i] = follows ? next : tree_child(into, targets[node->parent], node->frame);
         measures_add(&into->nodes[targets[i]].measures, &node->measures);
     }
-    free(targets);
+}
+
+struct measures tree_sum(const struct tree *tree)
+{
+    struct measures sums = {0};
+    for (uint32_t i = 0; i < tree->count; i++)
+        measures_add_sums(&sums, &tree->nodes[i].measures);
+    return sums;
+}
+
+uint64_t *tree_totals(const struct tree *tree, enum metric metric)
+{
+    uint64_t *totals = allocate(tree->count, sizeof(*totals));
+    for (uint32_t i = tree->count - 1; i > 0; i--) {
+        saturating_add_to(&totals[i], tree->nodes[i].measures.values[metric]);
+        saturating_add_to(&totals[tree->nodes[i].parent], totals[i]);
+    }
+    return totals;
 }

@@ -47,4 +47,10 @@ bool *tree_find_outermost(const struct tree *tree, uint32_t frame_count);
 /* Adds every path of `from` to `into`, below the node `under`. */
 void tree_merge(struct tree *into, uint32_t under, const struct tree *from);
 
+/* The measures of all its nodes together, without durations. */
+struct measures tree_sum(const struct tree *tree);
+
+/* Returns, for each node, the sum of a metric over its subtree. The caller frees the array. */
+uint64_t *tree_totals(const struct tree *tree, enum metric metric);
+
 #endif

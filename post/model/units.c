@@ -28,7 +28,7 @@ bool shift_amounts(struct tree *tree, uint32_t from, uint32_t decimals, struct e
     uint64_t sum = 0;
     for (uint32_t i = 0; places && i < tree->count; i++) {
         shift_amount(&tree->nodes[i].measures, places);
-        sum = saturating_add(sum, tree->nodes[i].measures.values[METRIC_AMOUNT]);
+        saturating_add_to(&sum, tree->nodes[i].measures.values[METRIC_AMOUNT]);
     }
     return sum <= SHIFTED_SUM_MAX ||
            fail(error, "Round the fractions to fewer decimals.",

@@ -6,7 +6,6 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdlib.h>
 
 enum {
     /* About a fifth of the work needs the lock, so more threads would only hold more inputs in memory. */
@@ -73,7 +72,7 @@ static void advance(struct batch *batch, size_t *counter)
 
 static void read_one(struct batch *batch, size_t index)
 {
-    struct error error = {0};
+    SCOPED(error_deinit) struct error error = {0};
     struct task task = {.result = {.source = &batch->sources->items[index], .error = &error}};
     struct input input;
     pthread_mutex_unlock(&batch->lock);
@@ -96,7 +95,6 @@ static void read_one(struct batch *batch, size_t index)
     }
     batch->stopped = batch->stopped || !batch->take_result(&task.result, batch->context);
     advance(batch, &batch->finished);
-    error_deinit(&error);
 }
 
 static void *work(void *argument)

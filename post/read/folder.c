@@ -19,9 +19,7 @@ bool is_folder(const char *path)
 
 static void append(struct sources *sources, const char *path, bool in_folder)
 {
-    struct source source = {path, in_folder, glance_at(path)};
-    sources->items = grow(sources->items, &sources->capacity, sources->count + 1, sizeof(source));
-    sources->items[sources->count++] = source;
+    APPEND(sources, (struct source){path, in_folder, glance_at(path)});
 }
 
 /* An empty, damaged or forbidden trace can only be told by its name, and must be reported. */
@@ -78,13 +76,12 @@ void sources_add_namesakes(struct sources *sources, struct arena *arena, const c
 
 static void put_recorded_first(struct source *items, size_t count)
 {
-    struct source *others = allocate(count, sizeof(*others));
+    SCOPED_FREE struct source *others = allocate(count, sizeof(*others));
     size_t recorded = 0, other_count = 0;
     for (size_t i = 0; i < count; i++)
         *(items[i].glance.is_recorded ? &items[recorded++] : &others[other_count++]) = items[i];
     for (size_t i = 0; i < other_count; i++)
         items[recorded + i] = others[i];
-    free(others);
 }
 
 void sources_add_file(struct sources *sources, const char *path)

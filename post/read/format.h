@@ -41,4 +41,6 @@ struct format {
     bool (*read)(struct reader *reader, struct input *input, struct profile *profile, struct error *error);
 };
 
+extern const struct format hpl_format; /* Honest Profiler's log */
+
 #endif

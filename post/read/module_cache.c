@@ -27,14 +27,12 @@ struct symbolizer *module_cache_open(struct module_cache *cache, const struct mo
         return cache->symbolizers[index];
 
     const char *named = getenv("IFLAME_DEBUG_PATH");
-    char *folders = allocate_text("%s:%.*s.", named ? named : "", folder_length(input_path), input_path);
+    SCOPED_FREE char *folders =
+        allocate_text("%s:%.*s.", or_empty(named), folder_length(input_path), input_path);
     struct symbolizer *symbolizer = symbolizer_open(module, folders, status);
-    free(folders);
     if (symbolizer) {
-        cache->symbolizers =
-            grow(cache->symbolizers, &cache->capacity, cache->count + 1, sizeof(struct symbolizer *));
         map_intern(&cache->by_build, build, cache->count);
-        cache->symbolizers[cache->count++] = symbolizer;
+        APPEND_TO(cache->symbolizers, cache->count, cache->capacity, symbolizer);
     }
     return symbolizer;
 }

@@ -61,16 +61,12 @@ static bool holds_trace(struct input *input)
 
 bool file_is_trace(const char *path)
 {
-    struct input input;
-    struct error error = {0};
-    bool is_trace = false;
-    if (input_init(&input, path, &error) && input.is_regular) {
-        input_unpack(&input);
-        is_trace = holds_trace(&input);
-    }
-    input_deinit(&input);
-    error_deinit(&error);
-    return is_trace;
+    SCOPED(input_deinit) struct input input;
+    SCOPED(error_deinit) struct error error = {0};
+    if (!input_init(&input, path, &error) || !input.is_regular)
+        return false;
+    input_unpack(&input);
+    return holds_trace(&input);
 }
 
 bool open_input(struct input *input, const char *path, uint64_t preload, struct error *error)
@@ -93,11 +89,9 @@ bool reader_read_input(struct reader *reader, struct input *input, struct profil
 bool reader_read_since(struct reader *reader, const char *path, const char *snapshot, struct profile *profile,
                        struct error *error)
 {
-    struct input input;
+    SCOPED(input_deinit) struct input input;
     reader->snapshot = snapshot;
-    bool done = open_input(&input, path, 0, error) && reader_read_input(reader, &input, profile, error);
-    input_deinit(&input);
-    return done;
+    return open_input(&input, path, 0, error) && reader_read_input(reader, &input, profile, error);
 }
 
 bool reader_read(struct reader *reader, const char *path, struct profile *profile, struct error *error)

@@ -80,19 +80,17 @@ static int open_if_of(const char *path, uint64_t trace_id)
 int open_hidden_file(int descriptor, const char *path, enum trace_place place, char **found)
 {
     struct trace_header header;
-    char *recorded =
+    SCOPED_FREE char *recorded =
         header_from_file(descriptor, &header) ? read_hidden_path(descriptor, &header, place) : NULL;
     if (!recorded)
         return -1;
-    char *beside = moved_along(recorded, path);
+    SCOPED_FREE char *beside = moved_along(recorded, path);
     int opened = open_if_of(beside, header.trace_id);
     bool is_beside = opened >= 0;
     if (!is_beside)
         opened = open_if_of(recorded, header.trace_id);
     if (opened >= 0)
         *found = allocate_text("%s", is_beside ? beside : recorded);
-    free(beside);
-    free(recorded);
     return opened;
 }
 
@@ -166,14 +164,12 @@ bool stored_input_init(struct input *input, const char *path, struct error *erro
 
 static void glance_unpacked(struct glance *glance, const char *path)
 {
-    struct input input;
-    struct error ignored = {0};
+    SCOPED(input_deinit) struct input input;
+    SCOPED(error_deinit) struct error ignored = {0};
     if (input_init(&input, path, &ignored)) {
         input_unpack(&input);
         glance->is_recorded = header_from_bytes(input_load(&input, sizeof(glance->header)), &glance->header);
     }
-    input_deinit(&input);
-    error_deinit(&ignored);
 }
 
 struct glance glance_at(const char *path)
@@ -185,7 +181,7 @@ struct glance glance_at(const char *path)
         worker_close(&worker);
         return glance;
     }
-    char *live_path = NULL;
+    SCOPED_FREE char *live_path = NULL;
     int descriptor = strcmp(path, "-") == 0 ? -1 : open_stored(path, &live_path);
     if (descriptor >= 0) {
         glance.is_recorded = header_from_file(descriptor, &glance.header);
@@ -195,7 +191,6 @@ struct glance glance_at(const char *path)
     }
     if (descriptor >= 0 && !glance.is_recorded && fnmatch("*.gz", path, 0) == 0)
         glance_unpacked(&glance, path);
-    free(live_path);
     return glance;
 }
 
@@ -217,8 +212,6 @@ int stored_stat(const char *path, struct stat *status)
         worker_close(&worker);
         return outcome;
     }
-    char *stored = stored_path(path);
-    int outcome = stat(stored, status);
-    free(stored);
-    return outcome;
+    SCOPED_FREE char *stored = stored_path(path);
+    return stat(stored, status);
 }

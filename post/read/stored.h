@@ -51,4 +51,9 @@ char *stored_path(const char *path);
 /* stat() of that file, but with an inode number of its own for each worker. */
 int stored_stat(const char *path, struct stat *status);
 
+static inline bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 #endif

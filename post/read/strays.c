@@ -3,8 +3,6 @@
 #include "post/support/hash.h"
 #include "post/support/numbers.h"
 
-#include <stdlib.h>
-
 struct tally {
     const char *first;
     size_t count;
@@ -44,8 +42,8 @@ static bool is_later(const struct source *one, const struct source *other)
 /* Marks all but the latest trace of each process. */
 static void mark_copies(const struct sources *sources, bool *is_copy)
 {
-    struct map processes = {0};
-    size_t *latest = allocate(sources->count, sizeof(*latest));
+    SCOPED(map_deinit) struct map processes = {0};
+    SCOPED_FREE size_t *latest = allocate(sources->count, sizeof(*latest));
     for (size_t i = 0; i < sources->count; i++) {
         const struct source *source = &sources->items[i];
         if (!source->glance.is_recorded)
@@ -57,8 +55,6 @@ static void mark_copies(const struct sources *sources, bool *is_copy)
         if (is_latest)
             latest[first] = i;
     }
-    free(latest);
-    map_deinit(&processes);
 }
 
 static struct map find_name_holders(const struct sources *sources)
@@ -66,23 +62,23 @@ static struct map find_name_holders(const struct sources *sources)
     struct map holders = {0};
     for (const struct source *source = sources->items; source < sources->items + sources->count; source++)
         if (source_holds_name(source))
-            map_intern(&holders, source->glance.header.name_holder, 0);
+            map_add(&holders, source->glance.header.name_holder);
     return holders;
 }
 
 static bool is_left_over(const struct source *source, const struct map *holders)
 {
     uint64_t holder = source->glance.is_recorded ? source->glance.header.name_holder : 0;
-    return holder && holders->count > 0 && map_find(holders, holder) == MAP_ABSENT;
+    return holder && holders->count > 0 && !map_has(holders, holder);
 }
 
 void sources_drop_strays(struct sources *sources, struct profile *notices)
 {
     if (sources->count < 2)
         return;
-    bool *is_copy = allocate(sources->count, sizeof(*is_copy));
+    SCOPED_FREE bool *is_copy = allocate(sources->count, sizeof(*is_copy));
     mark_copies(sources, is_copy);
-    struct map holders = find_name_holders(sources);
+    SCOPED(map_deinit) struct map holders = find_name_holders(sources);
     struct tally copies = {0}, left_over = {0}, named = {0};
     size_t kept = 0;
     for (size_t i = 0; i < sources->count; i++) {
@@ -109,6 +105,4 @@ void sources_drop_strays(struct sources *sources, struct profile *notices)
             notices, NOTICE_WARNING,
             "children of other runs are added in: %s. Name the folder to get the latest run alone.",
             spell(&notices->arena, named));
-    map_deinit(&holders);
-    free(is_copy);
 }

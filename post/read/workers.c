@@ -30,9 +30,8 @@ static void list_extents(int descriptor, const char *path, void (*take)(const ch
         struct trace_extent extent;
         bool is_extent = read_extent(descriptor, at, &extent);
         if (is_extent && extent.first == 0) {
-            char *name = allocate_text("%s#%" PRIu64, path, at / TRACE_EXTENT_ALIGNMENT);
+            SCOPED_FREE char *name = allocate_text("%s#%" PRIu64, path, at / TRACE_EXTENT_ALIGNMENT);
             take(name, context);
-            free(name);
         }
         at += is_extent ? extent.size : TRACE_EXTENT_ALIGNMENT;
     }
@@ -73,10 +72,9 @@ bool worker_open(struct worker *worker, const char *name)
     uint64_t number = mark ? strtoull(mark + 1, &end, 10) : 0;
     if (number == 0 || *end || access(name, F_OK) == 0)
         return false;
-    char *path = allocate_text("%.*s", (int)(mark - name), name);
+    SCOPED_FREE char *path = allocate_text("%.*s", (int)(mark - name), name);
     *worker = (struct worker){.descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC),
                               .first_extent = number * TRACE_EXTENT_ALIGNMENT};
-    free(path);
     if (worker->descriptor >= 0 && read_header(worker))
         return true;
     worker_close(worker);

@@ -1,7 +1,6 @@
 #include "post/support/arena.h"
 
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { BLOCK_SIZE = 64 * 1024, ALIGNMENT = sizeof(uint64_t) };
@@ -27,23 +26,20 @@ void *arena_allocate(struct arena *arena, size_t count, size_t item_size)
     return arena->newest->bytes + arena->room;
 }
 
+void *arena_duplicate(struct arena *arena, const void *object, size_t size)
+{
+    return memcpy(arena_allocate(arena, 1, size), object, size);
+}
+
 const char *arena_copy(struct arena *arena, const char *text)
 {
-    if (!text)
-        return NULL;
-    size_t size = strlen(text) + 1;
-    return memcpy(arena_allocate(arena, size, 1), text, size);
+    return text ? arena_duplicate(arena, text, strlen(text) + 1) : NULL;
 }
 
 const char *arena_print(struct arena *arena, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = allocate_text_list(format, arguments);
-    va_end(arguments);
-    const char *copy = arena_copy(arena, text);
-    free(text);
-    return copy;
+    SCOPED_FREE char *text = FORMAT_ARGUMENTS(format);
+    return arena_copy(arena, text);
 }
 
 const char *arena_join(struct arena *arena, const char *list, const char *separator, const char *item)
@@ -54,9 +50,17 @@ const char *arena_join(struct arena *arena, const char *list, const char *separa
 void arena_deinit(struct arena *arena)
 {
     while (arena->newest) {
-        struct arena_block *block = arena->newest;
+        SCOPED_FREE struct arena_block *block = arena->newest;
         arena->newest = block->older;
-        free(block);
     }
     arena->room = 0;
+}
+
+/* The array doubles whenever its count is a power of two. */
+void *arena_make_room(struct arena *arena, const void *items, size_t count, size_t item_size)
+{
+    if (count & (count - 1))
+        return (void *)items;
+    void *larger = arena_allocate(arena, count ? 2 * count : 1, item_size);
+    return count ? memcpy(larger, items, count * item_size) : larger;
 }

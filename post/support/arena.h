@@ -12,6 +12,12 @@ struct arena {
 /* Returns `count` zeroed items, aligned for pointers and 64-bit numbers. */
 NEVER_NULL void *arena_allocate(struct arena *arena, size_t count, size_t item_size);
 
+/* Returns a shallow copy of an object. */
+NEVER_NULL void *arena_duplicate(struct arena *arena, const void *object, size_t size);
+
+/* Returns `items` with room for one more. It is empty, or an array that this function has made. */
+void *arena_make_room(struct arena *arena, const void *items, size_t count, size_t item_size);
+
 /* Copies a string. NULL stays NULL. */
 const char *arena_copy(struct arena *arena, const char *text);
 

@@ -4,13 +4,7 @@
 
 bool fail(struct error *error, const char *remedy, const char *cause_format, ...)
 {
-    va_list arguments;
-    va_start(arguments, cause_format);
-    struct error replacement = {
-        .cause = allocate_text_list(cause_format, arguments),
-        .remedy = remedy ? allocate_text("%s", remedy) : NULL,
-    };
-    va_end(arguments);
+    struct error replacement = {FORMAT_ARGUMENTS(cause_format), remedy ? allocate_text("%s", remedy) : NULL};
     error_deinit(error);
     *error = replacement;
     return false;

@@ -52,6 +52,12 @@ uint32_t map_intern(struct map *map, uint64_t key, uint32_t value)
     return slot->value_plus_one - 1;
 }
 
+bool map_add(struct map *map, uint64_t key)
+{
+    uint32_t next = (uint32_t)map->count;
+    return map_intern(map, key, next) == next;
+}
+
 void map_deinit(struct map *map)
 {
     free(map->slots);

@@ -2,6 +2,7 @@
 #ifndef IFLAME_POST_SUPPORT_MAP_H
 #define IFLAME_POST_SUPPORT_MAP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -24,6 +25,14 @@ uint32_t map_find(const struct map *map, uint64_t key);
 
 /* Returns the key's value, which becomes `value` if it had none. `value` is not MAP_ABSENT. */
 uint32_t map_intern(struct map *map, uint64_t key, uint32_t value);
+
+/* For a map that serves as a set, and whose values mean nothing. map_add returns whether the key is new. */
+bool map_add(struct map *map, uint64_t key);
+
+static inline bool map_has(const struct map *map, uint64_t key)
+{
+    return map_find(map, key) != MAP_ABSENT;
+}
 
 void map_deinit(struct map *map);
 

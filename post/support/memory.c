@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -45,6 +46,13 @@ void *reallocate(void *items, size_t count, size_t item_size)
     return prefer_huge_pages(items, count * item_size);
 }
 
+void free_variable(void *variable)
+{
+    void *items;
+    memcpy(&items, variable, sizeof(items));
+    free(items);
+}
+
 void *grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
     if (needed <= *capacity)
@@ -63,9 +71,5 @@ char *allocate_text_list(const char *format, va_list arguments)
 
 char *allocate_text(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = allocate_text_list(format, arguments);
-    va_end(arguments);
-    return text;
+    return FORMAT_ARGUMENTS(format);
 }

@@ -1,7 +1,5 @@
 #include "post/support/numbers.h"
 
-#include "post/support/memory.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>

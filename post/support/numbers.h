@@ -53,6 +53,11 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b)
     return a + b < a ? UINT64_MAX : a + b;
 }
 
+static inline void saturating_add_to(uint64_t *sum, uint64_t value)
+{
+    *sum = saturating_add(*sum, value);
+}
+
 /* A difference stops at 0: the counters of a live or killed process can be a little out of step. */
 static inline uint64_t saturating_subtract(uint64_t value, uint64_t taken)
 {
@@ -93,6 +98,11 @@ static inline size_t within_limit(size_t count, size_t limit)
 
 /* Negative, zero or positive, for sorting. */
 static inline int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static inline int compare_reals(double a, double b)
 {
     return (a > b) - (a < b);
 }

@@ -18,10 +18,8 @@ struct pointer_map {
 static inline void **pointer_map_slot(struct pointer_map *map, uint64_t key)
 {
     uint32_t index = map_intern(&map->indexes, key, (uint32_t)map->count);
-    if (index == map->count) {
-        map->items = grow(map->items, &map->capacity, ++map->count, sizeof(*map->items));
-        map->items[index] = NULL;
-    }
+    if (index == map->count)
+        APPEND(map, NULL);
     return &map->items[index];
 }
 

@@ -2,7 +2,6 @@
 
 #include "post/support/utf8.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -107,12 +106,9 @@ static const char *line_end(const char *text, size_t width)
 
 void print_wrapped(FILE *out, size_t columns, size_t indent, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *raw = allocate_text_list(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *raw = FORMAT_ARGUMENTS(format);
 
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     const char *text = text_escape(&arena, raw, "");
     for (size_t margin = 0;; margin = 2 * indent < columns ? indent : 0) {
         const char *end = columns ? line_end(text, columns - margin) : strchr(text, '\0');
@@ -121,8 +117,6 @@ void print_wrapped(FILE *out, size_t columns, size_t indent, const char *format,
         if (!*text)
             break;
     }
-    arena_deinit(&arena);
-    free(raw);
 }
 
 void text_buffer_open(struct text_buffer *buffer)

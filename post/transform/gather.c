@@ -1,6 +1,7 @@
 #include "post/transform/gather.h"
 
 #include "post/support/numbers.h"
+#include "post/support/text.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -22,10 +23,9 @@ static bool glob_matches(const char *glob, const struct run *run, const struct t
 
 bool glob_matches_any_thread(const char *glob, const struct profile *profile)
 {
-    for (const struct run *run = profile->runs; run; run = run->next)
-        for (const struct thread *thread = run->threads; thread; thread = thread->next)
-            if (thread->thread_count && glob_matches(glob, run, thread))
-                return true;
+    FOR_EACH_THREAD (run, thread, profile->runs)
+        if (thread->thread_count && glob_matches(glob, run, thread))
+            return true;
     return false;
 }
 
@@ -42,8 +42,7 @@ static bool has_chosen_value(const struct thread_choice *choice, const struct th
 {
     const char *value = label_set_value(thread->labels, key);
     for (size_t i = 0; i < choice->label_count; i++)
-        if (strcmp(choice->labels[i].key, key) == 0 &&
-            strcmp(choice->labels[i].value, value ? value : "") == 0)
+        if (strcmp(choice->labels[i].key, key) == 0 && strcmp(choice->labels[i].value, or_empty(value)) == 0)
             return true;
     return false;
 }

@@ -78,8 +78,8 @@ static void divide(struct survey *survey, uint32_t first, uint32_t count, uint32
     for (uint32_t i = 0; i < count;) {
         struct group group = {.depth = depth, .first = first + i};
         for (uint32_t key = walkers[i].key; i < count && walkers[i].key == key; i++, group.count++)
-            group.weight = saturating_add(
-                group.weight, survey->tree->nodes[walkers[i].origin].measures.values[survey->needs->metric]);
+            saturating_add_to(&group.weight,
+                              survey->tree->nodes[walkers[i].origin].measures.values[survey->needs->metric]);
         enqueue(survey, group);
         survey->node_count++;
     }

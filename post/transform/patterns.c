@@ -50,9 +50,8 @@ bool pattern_matches_any(const struct pattern *pattern, const struct frames *fra
 void patterns_deinit(struct patterns *patterns)
 {
     while (patterns->first) {
-        struct pattern *pattern = patterns->first;
+        SCOPED_FREE struct pattern *pattern = patterns->first;
         patterns->first = pattern->next;
         regfree(&pattern->expression);
-        free(pattern);
     }
 }

@@ -119,7 +119,7 @@ static uint32_t heading_target(struct rebuild *rebuild, uint32_t heading)
 
 void shape_focus(struct tree *tree, const struct frames *frames, const bool *chosen)
 {
-    uint32_t *headings = find_headings(tree, frames);
+    SCOPED_FREE uint32_t *headings = find_headings(tree, frames);
     struct rebuild rebuild = rebuild_begin(tree);
     rebuild.targets[ROOT_NODE] = DROPPED;
     for (uint32_t i = 1; i < tree->count; i++) {
@@ -131,7 +131,6 @@ void shape_focus(struct tree *tree, const struct frames *frames, const bool *cho
             rebuild.targets[i] = DROPPED;
     }
     rebuild_finish(&rebuild);
-    free(headings);
 }
 
 /* A function's lines go with it. */
@@ -179,6 +178,7 @@ static void fold_onto(struct measures *outer, const struct measures *inner)
 void shape_collapse_recursion(struct tree *tree)
 {
     struct rebuild rebuild = rebuild_begin(tree);
+    SCOPED(map_deinit)
     struct map first_uses = {0}; /* spares the search where a frame appears for the first time */
     for (uint32_t i = 1; i < tree->count; i++) {
         const struct node *node = &tree->nodes[i];
@@ -190,14 +190,13 @@ void shape_collapse_recursion(struct tree *tree)
         else
             fold_onto(&rebuild.new.nodes[rebuild.targets[i]].measures, &node->measures);
     }
-    map_deinit(&first_uses);
     rebuild_finish(&rebuild);
 }
 
 void shape_limit_depth(struct tree *tree, struct frames *frames, uint32_t max_depth, bool keep_calls)
 {
     uint32_t deeper = frames_intern_marker(frames, FRAME_OMITTED, "[deeper]");
-    uint32_t *depths = measure_depths(tree, frames);
+    SCOPED_FREE uint32_t *depths = measure_depths(tree, frames);
     struct rebuild rebuild = rebuild_begin(tree);
     for (uint32_t i = 1; i < tree->count; i++) {
         if (depths[i] > max_depth)
@@ -210,7 +209,6 @@ void shape_limit_depth(struct tree *tree, struct frames *frames, uint32_t max_de
         if (depths[i] > max_depth)
             measures_mark_self_like_total(&rebuild.new.nodes[rebuild.targets[i]].measures);
     rebuild_finish(&rebuild);
-    free(depths);
 }
 
 static bool is_empty(const struct measures *measures)
@@ -268,22 +266,20 @@ static void invert_paths(struct tree *tree, const uint32_t *headings, const uint
 enum inversion shape_invert(struct tree *tree, const struct frames *frames, uint32_t max_depth,
                             const struct inversion_needs *needs)
 {
-    uint32_t *headings = find_headings(tree, frames);
-    uint32_t *lengths = measure_inverted_paths(tree, frames, max_depth);
+    SCOPED_FREE uint32_t *headings = find_headings(tree, frames);
+    SCOPED_FREE uint32_t *lengths = measure_inverted_paths(tree, frames, max_depth);
     enum inversion outcome = survey_inversion(tree, headings, lengths, needs);
     if (outcome != INVERSION_TOO_LARGE)
         invert_paths(tree, headings, lengths);
-    free(lengths);
-    free(headings);
     return outcome;
 }
 
 void shape_invert_like(struct tree *tree, const struct frames *frames, const struct tree *guide)
 {
     const struct node *nodes = tree->nodes;
-    uint32_t *headings = find_headings(tree, frames);
-    uint32_t *lengths = measure_inverted_paths(tree, frames, UINT32_MAX);
-    uint32_t *starts = allocate(tree->count, sizeof(*starts)); /* each heading's node in the guide */
+    SCOPED_FREE uint32_t *headings = find_headings(tree, frames);
+    SCOPED_FREE uint32_t *lengths = measure_inverted_paths(tree, frames, UINT32_MAX);
+    SCOPED_FREE uint32_t *starts = allocate(tree->count, sizeof(*starts)); /* the headings in the guide */
     for (uint32_t i = 1; i < tree->count; i++) {
         if (headings[i] == i)
             starts[i] = tree_find_child(guide, starts[nodes[i].parent], nodes[i].frame);
@@ -295,7 +291,4 @@ void shape_invert_like(struct tree *tree, const struct frames *frames, const str
         lengths[i] = length;
     }
     invert_paths(tree, headings, lengths);
-    free(starts);
-    free(lengths);
-    free(headings);
 }

@@ -1,8 +1,8 @@
 #include "post/transform/starts.h"
 
 #include "post/support/memory.h"
+#include "post/support/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The longest that exec may take to begin the next trace. */
@@ -11,7 +11,7 @@ static const uint64_t exec_ns = 10000000000;
 /* Two unknown names are alike: MPICH gives its jobs none. */
 static bool names_agree(const char *a, const char *b)
 {
-    return strcmp(a ? a : "", b ? b : "") == 0;
+    return strcmp(or_empty(a), or_empty(b)) == 0;
 }
 
 /* A process id comes again, above all in containers. Returns the latest run that had it before the one at
@@ -41,7 +41,7 @@ static size_t find_starter(const struct run *const *runs, size_t count, size_t i
     return run->forked || was_alive ? parent : index;
 }
 
-static bool may_share_job(const struct run *a, const struct run *b)
+bool may_share_job(const struct run *a, const struct run *b)
 {
     return a->has_rank && b->has_rank && a->rank_count == b->rank_count && names_agree(a->job, b->job);
 }
@@ -50,7 +50,8 @@ static bool may_share_job(const struct run *a, const struct run *b)
  * is of the first job, the second of the second, and so on. */
 static void join_ranks(const struct run *const *runs, size_t count, size_t *starters)
 {
-    size_t *turns = allocate(count, sizeof(*turns)); /* from 1; 0 for a process that another began */
+    SCOPED_FREE size_t *turns =
+        allocate(count, sizeof(*turns)); /* from 1; 0 for a process that another began */
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; starters[i] == i && runs[i]->has_rank && j < count; j++)
             turns[i] += starters[j] == j && runs[j]->rank == runs[i]->rank &&
@@ -63,7 +64,6 @@ static void join_ranks(const struct run *const *runs, size_t count, size_t *star
             if (turns[j] == turns[i] && runs[j]->rank < runs[starters[i]]->rank &&
                 may_share_job(runs[i], runs[j]))
                 starters[i] = j;
-    free(turns);
 }
 
 size_t *find_start_leaders(const struct run *const *runs, size_t count)
@@ -80,17 +80,13 @@ size_t *find_start_leaders(const struct run *const *runs, size_t count)
 
 uint64_t count_starts(const struct run *runs)
 {
-    const struct run **list = NULL;
+    SCOPED_FREE const struct run **list = NULL;
     size_t count = 0, capacity = 0;
-    for (const struct run *run = runs; run; run = run->next) {
-        list = grow(list, &capacity, count + 1, sizeof(const struct run *));
-        list[count++] = run;
-    }
-    size_t *leaders = find_start_leaders(list, count);
+    for (const struct run *run = runs; run; run = run->next)
+        APPEND_TO(list, count, capacity, run);
+    SCOPED_FREE size_t *leaders = find_start_leaders(list, count);
     uint64_t starts = 0;
     for (size_t i = 0; i < count; i++)
         starts += leaders[i] == i ? run_repetitions(list[i]) : 0;
-    free(leaders);
-    free(list);
     return starts;
 }

@@ -12,4 +12,7 @@ size_t *find_start_leaders(const struct run *const *runs, size_t count);
 /* How many starts a list of runs holds, with those that a sum stands for. */
 uint64_t count_starts(const struct run *runs);
 
+/* Whether both have ranks, in jobs of the same name and size. */
+bool may_share_job(const struct run *a, const struct run *b);
+
 #endif

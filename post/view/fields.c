@@ -186,7 +186,7 @@ static int compare_values(struct value a, struct value b)
     if (a.type == VALUE_TEXT)
         return strcmp(a.text, b.text);
     if (a.type == VALUE_REAL)
-        return (a.real < b.real) - (a.real > b.real);
+        return compare_reals(b.real, a.real);
     return compare_numbers(b.integer, a.integer);
 }
 

@@ -18,15 +18,13 @@ static bool claim(uint32_t *covered_until, const struct view *view, uint32_t nod
 struct outermost *find_outermost_nodes(const struct view *view)
 {
     struct outermost *outermost = allocate(view->node_count, sizeof(*outermost));
-    uint32_t *by_any = allocate(view->profile->frames.count, sizeof(*by_any));
-    uint32_t *by_counted = allocate(view->profile->frames.count, sizeof(*by_counted));
+    SCOPED_FREE uint32_t *by_any = allocate(view->profile->frames.count, sizeof(*by_any));
+    SCOPED_FREE uint32_t *by_counted = allocate(view->profile->frames.count, sizeof(*by_counted));
     for (uint32_t i = 0; i < view->node_count; i++) {
         outermost[i].of_all = claim(by_any, view, i);
         outermost[i].of_counted =
             measures_know(&view->nodes[i].measures, METRIC_CALLS) && claim(by_counted, view, i);
     }
-    free(by_counted);
-    free(by_any);
     return outermost;
 }
 
@@ -48,8 +46,7 @@ void function_add_node(struct function *function, const struct view *view, uint3
         function->total_sampled |= place->sampled;
     }
     if (outermost.of_counted) {
-        function->counted_ns =
-            saturating_add(function->counted_ns, view_total_value(view, node, METRIC_SELF_NS));
+        saturating_add_to(&function->counted_ns, view_total_value(view, node, METRIC_SELF_NS));
         function->counted_ns_mixed |= (measures->marks & MARK_UNINSTRUMENTED) != 0;
     }
 }
@@ -61,12 +58,12 @@ uint64_t key_within_labels(const struct view *view, uint32_t node, uint64_t key)
 }
 
 /* With `callees`, takes only the frames that it marks, and keeps their callers apart. */
-static void add_up(struct functions *functions, const struct view *view, const bool *callees)
+void functions_init_by_caller(struct functions *functions, const struct view *view, const bool *callees)
 {
     size_t capacity = 0;
     *functions = (struct functions){.items = grow(NULL, &capacity, 1, sizeof(*functions->items))};
-    struct map indexes = {0};
-    struct outermost *outermost = find_outermost_nodes(view);
+    SCOPED(map_deinit) struct map indexes = {0};
+    SCOPED_FREE struct outermost *outermost = find_outermost_nodes(view);
     for (uint32_t i = 1; i < view->node_count; i++) {
         const struct node *node = &view->nodes[i];
         if (view_is_above_calls(view, i) || (callees && !callees[node->frame]))
@@ -75,25 +72,15 @@ static void add_up(struct functions *functions, const struct view *view, const b
         uint32_t next = (uint32_t)functions->count;
         uint32_t index =
             map_intern(&indexes, key_within_labels(view, i, pair_key(caller, node->frame)), next);
-        if (index == next) {
-            functions->items =
-                grow(functions->items, &capacity, ++functions->count, sizeof(*functions->items));
-            functions->items[index] = (struct function){.caller = caller};
-        }
+        if (index == next)
+            APPEND_TO(functions->items, functions->count, capacity, (struct function){.caller = caller});
         function_add_node(&functions->items[index], view, i, outermost[i]);
     }
-    free(outermost);
-    map_deinit(&indexes);
 }
 
 void functions_init(struct functions *functions, const struct view *view)
 {
-    add_up(functions, view, NULL);
-}
-
-void functions_init_by_caller(struct functions *functions, const struct view *view, const bool *callees)
-{
-    add_up(functions, view, callees);
+    functions_init_by_caller(functions, view, NULL);
 }
 
 void functions_deinit(struct functions *functions)

@@ -33,10 +33,8 @@ void label_totals_add(struct label_totals *totals, const struct run *run, bool o
     for (const struct thread *thread = run->threads; thread; thread = thread->next) {
         if (!thread->labels || (only_selected && !thread->selected))
             continue;
-        totals->items = grow(totals->items, &totals->capacity, totals->count + thread->labels->count,
-                             sizeof(*totals->items));
         for (size_t i = 0; i < thread->labels->count; i++)
-            totals->items[totals->count++] = (struct label_total){thread->labels->items[i], thread->sums};
+            APPEND(totals, (struct label_total){thread->labels->items[i], thread->sums});
     }
     merge_equals(totals);
 }

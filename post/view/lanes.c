@@ -26,9 +26,9 @@ uint64_t offset_of_run(const struct run *run, const struct profile *profile, uin
 
 void timeline_gaps_add(struct timeline_gaps *gaps, const struct timeline *timeline, uint64_t offset_ns)
 {
-    gaps->overwritten_events = saturating_add(gaps->overwritten_events, timeline->overwritten_events);
-    gaps->dropped_events = saturating_add(gaps->dropped_events, timeline->dropped_events);
-    gaps->untimed_calls = saturating_add(gaps->untimed_calls, timeline->untimed_calls);
+    saturating_add_to(&gaps->overwritten_events, timeline->overwritten_events);
+    saturating_add_to(&gaps->dropped_events, timeline->dropped_events);
+    saturating_add_to(&gaps->untimed_calls, timeline->untimed_calls);
     if (timeline->overwritten_events)
         gaps->complete_from_ns =
             greatest_number(gaps->complete_from_ns, saturating_add(offset_ns, timeline->complete_from_ns));
@@ -38,13 +38,10 @@ struct lanes list_lanes(const struct profile *profile)
 {
     uint64_t origin_ns = axis_origin_ns(profile);
     struct lanes lanes = {0};
-    for (const struct run *run = profile->runs; run; run = run->next) {
-        for (const struct thread *thread = run->threads; thread; thread = thread->next) {
-            if (!thread->timeline || !thread_selected_sums(thread, NULL))
-                continue;
-            lanes.items = grow(lanes.items, &lanes.capacity, lanes.count + 1, sizeof(*lanes.items));
-            lanes.items[lanes.count++] = (struct lane){run, thread, offset_of_run(run, profile, origin_ns)};
-        }
+    FOR_EACH_THREAD (run, thread, profile->runs) {
+        if (!thread->timeline || !thread_selected_sums(thread, NULL))
+            continue;
+        APPEND(&lanes, (struct lane){run, thread, offset_of_run(run, profile, origin_ns)});
     }
     return lanes;
 }

@@ -26,28 +26,25 @@ static bool is_qualified(const char *name, const char *wanted)
 static void refuse(const struct functions *functions, const char *option, const char *wanted,
                    struct error *error)
 {
-    struct arena arena = {0};
-    struct map listed = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
+    SCOPED(map_deinit) struct map listed = {0};
     const char *similar = NULL;
     for (int is_loose = 0; is_loose <= 1; is_loose++)
         for (size_t i = 0; i < functions->count && listed.count < SUGGESTIONS_MAX; i++) {
             const char *name = functions->items[i].name;
             bool matches = is_loose ? strcasestr(name, wanted) != NULL : is_qualified(name, wanted);
-            uint32_t next = (uint32_t)listed.count;
-            if (matches && map_intern(&listed, hash_text(name, 0), next) == next)
+            if (matches && map_add(&listed, hash_text(name, 0)))
                 similar = arena_join(&arena, similar, ", ", name);
         }
     fail(error,
          similar ? arena_print(&arena, "Give a whole name, such as: %s", similar)
                  : "The table lists the functions that were recorded.",
          "%s: no function named '%s' was recorded", option, wanted);
-    map_deinit(&listed);
-    arena_deinit(&arena);
 }
 
 bool *find_subject(const struct view *view, const char *option, const char *wanted, struct error *error)
 {
-    struct functions functions;
+    SCOPED(functions_deinit) struct functions functions;
     list_functions(&functions, view, NULL);
     bool *is_wanted = allocate(view->profile->frames.count, sizeof(*is_wanted));
     bool found = false;
@@ -58,6 +55,5 @@ bool *find_subject(const struct view *view, const char *option, const char *want
         refuse(&functions, option, wanted, error);
         free(is_wanted);
     }
-    functions_deinit(&functions);
     return found ? is_wanted : NULL;
 }

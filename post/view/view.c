@@ -34,12 +34,12 @@ static int compare_frames(const void *left, const void *right, void *context)
 static uint32_t *list_by_name(struct view *view, const struct tree *tree)
 {
     uint32_t frame_count = view->profile->frames.count;
-    uint32_t *frames = allocate(frame_count, sizeof(*frames));
+    SCOPED_FREE uint32_t *frames = allocate(frame_count, sizeof(*frames));
     for (uint32_t i = 0; i < frame_count; i++)
         frames[i] = i;
     qsort_r(frames, frame_count, sizeof(*frames), compare_frames, view);
 
-    uint32_t *starts = allocate(frame_count, sizeof(*starts));
+    SCOPED_FREE uint32_t *starts = allocate(frame_count, sizeof(*starts));
     for (uint32_t i = 0; i < tree->count; i++)
         starts[tree->nodes[i].frame]++;
     for (uint32_t i = 0, start = 0; i < frame_count; i++) {
@@ -51,21 +51,19 @@ static uint32_t *list_by_name(struct view *view, const struct tree *tree)
     uint32_t *list = allocate(tree->count, sizeof(*list));
     for (uint32_t i = 0; i < tree->count; i++)
         list[starts[tree->nodes[i].frame]++] = i;
-    free(starts);
-    free(frames);
     return list;
 }
 
 /* Returns each node's index in depth-first order. The caller frees the array. */
 static uint32_t *number_depth_first(struct view *view, const struct tree *tree)
 {
-    uint32_t *descendants = allocate(tree->count, sizeof(*descendants));
+    SCOPED_FREE uint32_t *descendants = allocate(tree->count, sizeof(*descendants));
     for (uint32_t i = tree->count - 1; i > 0; i--)
         descendants[tree->nodes[i].parent] += descendants[i] + 1;
 
     /* A node follows its parent and the subtrees of its earlier siblings. */
-    uint32_t *by_name = list_by_name(view, tree);
-    uint32_t *placed_below = allocate(tree->count, sizeof(*placed_below));
+    SCOPED_FREE uint32_t *by_name = list_by_name(view, tree);
+    SCOPED_FREE uint32_t *placed_below = allocate(tree->count, sizeof(*placed_below));
     uint32_t *numbers = allocate(tree->count, sizeof(*numbers));
     for (uint32_t i = 0; i < tree->count; i++) {
         uint32_t node = by_name[i];
@@ -77,16 +75,13 @@ static uint32_t *number_depth_first(struct view *view, const struct tree *tree)
     for (uint32_t i = 1; i < tree->count; i++)
         numbers[i] += numbers[tree->nodes[i].parent];
 
-    free(placed_below);
-    free(by_name);
-    free(descendants);
     return numbers;
 }
 
 /* Puts each node at its number, in place: the nodes are most of a large report's memory. */
 static void move_nodes(struct node *nodes, const uint32_t *numbers, uint32_t count)
 {
-    uint32_t *sources = allocate(count, sizeof(*sources));
+    SCOPED_FREE uint32_t *sources = allocate(count, sizeof(*sources));
     for (uint32_t i = 0; i < count; i++)
         sources[numbers[i]] = i;
     for (uint32_t first = 0; first < count; first++) {
@@ -101,18 +96,16 @@ static void move_nodes(struct node *nodes, const uint32_t *numbers, uint32_t cou
         nodes[gap] = displaced;
         sources[gap] = gap;
     }
-    free(sources);
 }
 
 static void take_nodes(struct view *view, struct tree *tree)
 {
-    uint32_t *numbers = number_depth_first(view, tree);
+    SCOPED_FREE uint32_t *numbers = number_depth_first(view, tree);
     view->node_count = tree->count;
     view->nodes = tree_take_nodes(tree);
     for (uint32_t i = 0; i < view->node_count; i++)
         view->nodes[i].parent = numbers[view->nodes[i].parent];
     move_nodes(view->nodes, numbers, view->node_count);
-    free(numbers);
 }
 
 static void place_nodes(struct view *view)
@@ -147,13 +140,13 @@ static void add_up(struct view *view)
         const struct place *child = &view->places[i];
         uint32_t above = view->nodes[i].parent;
         struct place *parent = &view->places[above];
-        parent->total_weight = saturating_add(parent->total_weight, child->total_weight);
+        saturating_add_to(&parent->total_weight, child->total_weight);
         parent->known |= child->known;
         parent->marks |= child->marks;
         for (uint32_t left = child->known; left; left &= left - 1) {
             uint64_t *totals = view->totals[__builtin_ctz(left)];
             if (totals)
-                totals[above] = saturating_add(totals[above], totals[i]);
+                saturating_add_to(&totals[above], totals[i]);
         }
         if (child->end > parent->end)
             parent->end = child->end;
@@ -170,7 +163,7 @@ static void note_labels(struct view *view)
     if (!view_has_kind(view, FRAME_LABEL))
         return;
     const char **labels = view->labels = arena_allocate(&view->arena, view->node_count, sizeof(*labels));
-    struct map firsts = {0};
+    SCOPED(map_deinit) struct map firsts = {0};
     for (uint32_t i = 1; i < view->node_count; i++) {
         labels[i] = labels[view->nodes[i].parent];
         if (view_frame(view, i)->kind != FRAME_LABEL)
@@ -178,30 +171,29 @@ static void note_labels(struct view *view)
         labels[i] = arena_join(&view->arena, labels[i], ", ", view_name(view, i));
         labels[i] = labels[map_intern(&firsts, hash_text(labels[i], 0), i)];
     }
-    map_deinit(&firsts);
 }
 
 static struct summary summarize(const struct profile *profile)
 {
     struct summary summary = {.is_imported = profile->runs != NULL};
     for (const struct run *run = profile_timed_runs(profile); run; run = run->next) {
-        summary.duration_ns = saturating_add(summary.duration_ns, run->duration_ns);
+        saturating_add_to(&summary.duration_ns, run->duration_ns);
         summary.end_unknown |= run->end_unknown;
-        summary.paused_ns = saturating_add(summary.paused_ns, run->paused_ns);
+        saturating_add_to(&summary.paused_ns, run->paused_ns);
         summary.knows_overhead |= run->knows_overhead && !run->sampling.without_hooks;
-        summary.overhead_ns = saturating_add(summary.overhead_ns, run->overhead_ns);
+        saturating_add_to(&summary.overhead_ns, run->overhead_ns);
     }
     if (profile->times.runs)
         summary.duration_ns = scale_number(summary.duration_ns, profile->times.scale);
     for (const struct run *run = profile->runs; run; run = run->next) {
         summary.is_imported &= run->is_imported;
-        summary.truncated_calls = saturating_add(summary.truncated_calls, run->truncated_calls);
-        summary.lost_calls = saturating_add(summary.lost_calls, run->lost_calls);
+        saturating_add_to(&summary.truncated_calls, run->truncated_calls);
+        saturating_add_to(&summary.lost_calls, run->lost_calls);
         for (const struct thread *thread = run->threads; thread; thread = thread->next) {
             struct measures sums;
             if (thread_selected_sums(thread, &sums)) {
                 summary.thread_count += thread_is_known(run, thread) ? thread->thread_count : 0;
-                summary.calls = saturating_add(summary.calls, sums.values[METRIC_CALLS]);
+                saturating_add_to(&summary.calls, sums.values[METRIC_CALLS]);
             }
         }
     }

@@ -30,19 +30,14 @@ void grid_deinit(struct grid *grid)
 
 void grid_add_text(struct grid *grid, const char *text)
 {
-    grid->cells = grow(grid->cells, &grid->capacity, grid->cell_count + 1, sizeof(*grid->cells));
-    grid->cells[grid->cell_count++] =
-        text && *text ? text_escape(&grid->arena, arena_copy(&grid->arena, text), "") : "";
+    APPEND_TO(grid->cells, grid->cell_count, grid->capacity,
+              text && *text ? text_escape(&grid->arena, arena_copy(&grid->arena, text), "") : "");
 }
 
 void grid_add(struct grid *grid, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = allocate_text_list(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *text = FORMAT_ARGUMENTS(format);
     grid_add_text(grid, text);
-    free(text);
 }
 
 /* Returns each column's widest cell, or 0 for a column with only its heading. */

@@ -97,7 +97,7 @@ static void print_classes(FILE *out, size_t width, const struct heap *heap)
         {"a second", false, 3},     {"live blocks", false, 1}, {"live bytes", false, 0},
         {"most blocks", false, 2},  {"most bytes", false, 0},
     };
-    struct grid grid;
+    SCOPED(grid_deinit) struct grid grid;
     grid_init(&grid, columns, COUNT_OF(columns));
     for (uint32_t i = 0; i < HEAP_SIZE_CLASSES; i++) {
         const struct heap_counts *class = &heap->classes[i];
@@ -112,7 +112,6 @@ static void print_classes(FILE *out, size_t width, const struct heap *heap)
     }
     if (is_used(&heap->counts))
         grid_print(&grid, out, width);
-    grid_deinit(&grid);
 }
 
 static const char *describe_greatest(struct arena *arena, const struct heap *heap)
@@ -132,7 +131,7 @@ static const char *describe_greatest(struct arena *arena, const struct heap *hea
 
 void print_heap(FILE *out, size_t columns, size_t indent, const struct heap *heap)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     bool is_known = heap->observation != HEAP_UNOBSERVED;
     const char *origin = heap->is_declared ? ", declared by the program"
                          : heap->allocator ? arena_print(&arena, ", in %s", heap->allocator)
@@ -157,7 +156,6 @@ void print_heap(FILE *out, size_t columns, size_t indent, const struct heap *hea
             print_wrapped(out, columns, indent + 4, "%*s  %s: %s", (int)indent, "", loss->phrase,
                           format_count(count_loss(heap, loss)).text);
     print_classes(out, columns, heap);
-    arena_deinit(&arena);
 }
 
 static json_t *number(bool known, uint64_t value)

@@ -35,10 +35,8 @@ static inline json_t *text(const char *raw)
 {
     if (!raw)
         return json_null();
-    struct arena arena = {0};
-    json_t *string = json_string(text_repair(&arena, raw));
-    arena_deinit(&arena);
-    return string;
+    SCOPED(arena_deinit) struct arena arena = {0};
+    return json_string(text_repair(&arena, raw));
 }
 
 /* The same string, spelled out, for a writer that prints its JSON as it goes. */

@@ -1,6 +1,8 @@
 #include "post/write/packing.h"
 
 #include "post/support/hash.h"
+#include "post/support/text.h"
+#include "post/write/json_values.h"
 
 #include <stdlib.h>
 
@@ -24,7 +26,7 @@ void packed_column_trim(struct packed_column *column)
 
 json_t *packed_column_finish(struct packed_column *column)
 {
-    json_t *string = json_stringn_nocheck(column->digits ? column->digits : "", column->length);
+    json_t *string = json_stringn_nocheck(or_empty(column->digits), column->length);
     free(column->digits);
     *column = (struct packed_column){0};
     return string;
@@ -34,8 +36,7 @@ json_t *packed_columns_finish(json_t *object, const char *const *keys, struct pa
                               size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (json_object_set_new(object, keys[i], packed_column_finish(&columns[i])) != 0)
-            out_of_memory();
+        put(object, keys[i], packed_column_finish(&columns[i]));
     return object;
 }
 
@@ -44,10 +45,8 @@ uint32_t text_table_number(struct text_table *table, const char *text)
     if (!text)
         return 0;
     uint32_t number = map_intern(&table->by_hash, hash_text(text, 0), (uint32_t)table->count + 1);
-    if (number > table->count) {
-        table->texts = grow(table->texts, &table->capacity, number, sizeof(*table->texts));
-        table->texts[table->count++] = arena_copy(&table->arena, text);
-    }
+    if (number > table->count)
+        APPEND_TO(table->texts, table->count, table->capacity, arena_copy(&table->arena, text));
     return number;
 }
 

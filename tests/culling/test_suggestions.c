@@ -1,5 +1,5 @@
 /* --suggest-excludes on profiles made by hand, whose costs are known. */
-#include "post/write/culling/excludes.h"
+#include "post/write/writer.h"
 #include "tests/post/sample.h"
 
 #define MILLION UINT64_C(1000000)

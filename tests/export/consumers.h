@@ -2,7 +2,7 @@
 #ifndef IFLAME_TESTS_EXPORT_CONSUMERS_H
 #define IFLAME_TESTS_EXPORT_CONSUMERS_H
 
-#include "post/write/export/export.h"
+#include "post/write/writer.h"
 #include "tests/post/sample.h"
 
 /* With pprof's own definition of the format. Add "--decode" or "--encode", and then PPROF_MESSAGE. */

@@ -1,5 +1,5 @@
 /* Reads pprof files that protoc makes with pprof's own definition. */
-#include "post/formats/pprof/write.h"
+#include "post/formats/pprof/pprof.h"
 #include "tests/export/consumers.h"
 #include "tests/reader/exercise.h"
 

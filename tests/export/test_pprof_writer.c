@@ -1,5 +1,5 @@
 /* --pprof, as protoc reads it with pprof's own definition, and as iflame reads it back. */
-#include "post/formats/pprof/write.h"
+#include "post/formats/pprof/pprof.h"
 #include "tests/export/consumers.h"
 
 static const char *decode_sample(bool details)

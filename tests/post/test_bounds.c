@@ -1,5 +1,5 @@
 /* After an end that was not seen, the times of open calls are lower bounds in every view. */
-#include "post/write/svg/svg.h"
+#include "post/write/writer.h"
 #include "tests/post/sample.h"
 
 static const char program[] = "#include <signal.h>\n"

@@ -1,6 +1,6 @@
 /* --times-from, on made-up runs. */
-#include "post/transform/join/frames.h"
 #include "post/transform/join/join.h"
+#include "post/transform/join/steps.h"
 #include "tests/post/sample.h"
 
 #include <stdlib.h>

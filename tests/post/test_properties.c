@@ -1,6 +1,6 @@
 /* What must hold for any profile, on random ones. The loop index is the seed. */
 #include "post/transform/gather.h"
-#include "post/transform/join/paths.h"
+#include "post/transform/join/steps.h"
 #include "post/transform/shape.h"
 #include "post/view/functions.h"
 #include "tests/post/sample.h"

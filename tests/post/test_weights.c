@@ -3,7 +3,7 @@
 #include "post/transform/join/join.h"
 #include "post/transform/shape.h"
 #include "post/write/html/html.h"
-#include "post/write/svg/svg.h"
+#include "post/write/writer.h"
 #include "tests/post/sample.h"
 
 static const struct {

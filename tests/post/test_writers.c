@@ -1,8 +1,7 @@
 /* What each writer prints for a profile with known numbers. */
 #include "post/commands/writers.h"
-#include "post/formats/pprof/write.h"
-#include "post/write/culling/excludes.h"
-#include "post/write/export/export.h"
+#include "post/formats/pprof/pprof.h"
+#include "post/write/writer.h"
 #include "tests/post/sample.h"
 
 static void add_program(void)

@@ -1,6 +1,6 @@
 #include "tests/viewer/sample.h"
 
-#include "post/write/svg/svg.h"
+#include "post/write/writer.h"
 #include "tests/support/harness.h"
 
 #include <xxhash.h>

@@ -64,15 +64,13 @@ static void list_threads(const struct target *target, struct control_status *sta
         if (thread.record.type != TRACE_RECORD_THREAD || thread.record.size < sizeof(thread) ||
             !thread.running)
             continue;
-        status->threads =
-            grow(status->threads, &capacity, status->thread_count + 1, sizeof(*status->threads));
-        struct controlled_thread *listed = &status->threads[status->thread_count++];
-        *listed = (struct controlled_thread){
+        struct controlled_thread listed = {
             .ref = (trace_ref)(at / TRACE_ALIGNMENT),
             .tid = thread.tid,
             .recorded = !trace_switch_is_off(thread.pause_switch),
         };
-        memcpy(listed->name, thread.name, sizeof(thread.name));
+        memcpy(listed.name, thread.name, sizeof(thread.name));
+        APPEND_TO(status->threads, status->thread_count, capacity, listed);
     }
 }
 
@@ -108,13 +106,12 @@ static bool set_switch(const struct target *target, uint64_t offset, bool off, s
 {
     size_t size = (size_t)offset + sizeof(uint64_t);
     size = size > sizeof(struct trace_header) ? size : sizeof(struct trace_header);
-    char *stored = stored_path(target->path);
+    SCOPED_FREE char *stored = stored_path(target->path);
     int descriptor = open(stored, O_RDWR | O_CLOEXEC | O_NONBLOCK);
-    free(stored);
     struct stat opened, checked;
     bool is_same = descriptor >= 0 && !fstat(descriptor, &opened) &&
-                   !fstat(target->input.descriptor, &checked) && opened.st_dev == checked.st_dev &&
-                   opened.st_ino == checked.st_ino && (uint64_t)opened.st_size >= size;
+                   !fstat(target->input.descriptor, &checked) && is_same_file(&opened, &checked) &&
+                   (uint64_t)opened.st_size >= size;
     char *memory = is_same ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0) : MAP_FAILED;
     int cause = descriptor >= 0 && !is_same ? ESTALE : errno;
     if (descriptor >= 0)

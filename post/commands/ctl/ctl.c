@@ -3,11 +3,11 @@
 #include "post/commands/output.h"
 #include "post/support/text.h"
 #ifdef IFLAME_SERVE
+#include "post/commands/command.h"
 #include "post/commands/ctl/serve.h"
 #endif
 
 #include <getopt.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,7 +15,7 @@
 
 #define SEE_HELP "Run 'iflame-ctl --help' for the commands."
 
-enum { EXIT_ERROR = 2, PORT_OPTION = 1000, HEAP_OPTION, HELP_OPTION, VERSION_OPTION };
+enum { PORT_OPTION = 1000, HEAP_OPTION, HELP_OPTION, VERSION_OPTION };
 
 struct request {
     const char *trace;
@@ -38,10 +38,9 @@ static bool is_in_use(const char *path)
 {
     struct stat file;
     struct control_status status = {0};
-    struct error ignored = {0};
+    SCOPED(error_deinit) struct error ignored = {0};
     if (stat(path, &file) == 0 && S_ISREG(file.st_mode))
         control_read_status(path, &status, &ignored);
-    error_deinit(&ignored);
     free(status.threads);
     return status.running;
 }
@@ -91,24 +90,14 @@ static const struct command {
     {"serve", "[TRACE] [--port N] [--heap NAME]", "show it live in a browser", serve_viewer, false, true},
 };
 
-static bool describe(bool help, struct error *error)
+static void print_help(FILE *out)
 {
-    struct output output;
-    if (!output_open(&output, NULL, error))
-        return false;
-    if (help) {
-        fputs("Usage: iflame-ctl COMMAND [TRACE] [OPTION...]\n"
-              "Control the recording of a running program. TRACE is its file: trace.bin by default.\n\n",
-              output.stream);
-        for (size_t i = 0; i < COUNT_OF(commands); i++)
-            fprintf(output.stream, "  %-9s%-34s%s\n", commands[i].name, commands[i].arguments,
-                    commands[i].help);
-        fputs("  --help, --version\n\nThe server answers this machine only. See iflame-ctl(1).\n",
-              output.stream);
-    } else {
-        fputs("iflame-ctl " IFLAME_VERSION "\n", output.stream);
-    }
-    return output_commit(&output, error);
+    fputs("Usage: iflame-ctl COMMAND [TRACE] [OPTION...]\n"
+          "Control the recording of a running program. TRACE is its file: trace.bin by default.\n\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-9s%-34s%s\n", commands[i].name, commands[i].arguments, commands[i].help);
+    fputs("  --help, --version\n\nThe server answers this machine only. See iflame-ctl(1).\n", out);
 }
 
 static bool run_command(struct request *request, char **words, int count, struct error *error)
@@ -139,7 +128,7 @@ static bool obey(int argc, char **argv, struct error *error)
     struct request request = {0};
     for (int code; (code = getopt_long(argc, argv, ":o:", options, NULL)) != -1;) {
         if (code == HELP_OPTION || code == VERSION_OPTION)
-            return describe(code == HELP_OPTION, error);
+            return command_describe(code == HELP_OPTION ? print_help : NULL, error);
         if (code != 'o' && code != PORT_OPTION && code != HEAP_OPTION)
             return fail(error, SEE_HELP, "'%s' %s", argv[optind - 1],
                         code == ':' ? "needs a value" : "is not an option");
@@ -150,13 +139,7 @@ static bool obey(int argc, char **argv, struct error *error)
 
 int main(int argc, char **argv)
 {
-    setlocale(LC_CTYPE, "C.UTF-8");
+    command_begin("iflame-ctl");
     struct error error = {0};
-    bool succeeded = obey(argc, argv, &error);
-    if (!succeeded)
-        print_wrapped(stderr, 0, 0, "iflame-ctl: %s", error.cause);
-    if (!succeeded && error.remedy)
-        print_wrapped(stderr, terminal_columns(stderr), 2, "  %s", error.remedy);
-    error_deinit(&error);
-    return succeeded ? EXIT_SUCCESS : EXIT_ERROR;
+    return command_end(obey(argc, argv, &error), &error);
 }

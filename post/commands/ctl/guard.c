@@ -1,5 +1,7 @@
 #include "post/commands/ctl/guard.h"
 
+#include "post/support/text.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -44,7 +46,7 @@ static bool is_loopback(const char *host)
 static bool is_origin_of(const char *origin, const char *host)
 {
     static const char scheme[] = "http://";
-    return strncmp(origin, scheme, strlen(scheme)) == 0 && strcasecmp(origin + strlen(scheme), host) == 0;
+    return starts_with(origin, scheme) && strcasecmp(origin + strlen(scheme), host) == 0;
 }
 
 const char *guard_check(const struct guard *guard, const struct credentials *credentials)

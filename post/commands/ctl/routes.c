@@ -20,7 +20,7 @@ enum { LIVE_EVENT_LIMIT = 250000 };
 static bool answer_data(FILE *out, const struct served *served, uint32_t with_sources, struct error *error)
 {
     const char *trace_path = served->trace_path;
-    struct options options;
+    SCOPED(options_deinit) struct options options;
     options_init(&options);
     options.inputs.paths = (struct paths){&trace_path, 1};
     options.is_live = true; /* a program that starts paused needs the page to be resumed from */
@@ -30,16 +30,14 @@ static bool answer_data(FILE *out, const struct served *served, uint32_t with_so
     options.given = with_sources ? OPTION_SOURCE : 0;
     options_finish(&options);
 
-    struct profile profile;
+    SCOPED(profile_deinit) struct profile profile;
     profile_init(&profile);
+    SCOPED(report_deinit)
     struct report report = {.options = &options, .inputs = &options.inputs, .profile = &profile};
     bool succeeded = report_read(&report, error) && report_shape(&report, error);
     progress_hide();
     if (succeeded)
         write_html_data(out, &report.view, &options.write);
-    report_deinit(&report);
-    profile_deinit(&profile);
-    options_deinit(&options);
     return succeeded;
 }
 
@@ -49,10 +47,9 @@ static bool answer_page(FILE *out, const struct served *served, uint32_t unused,
     struct text_buffer buffer;
     text_buffer_open(&buffer);
     bool succeeded = answer_data(buffer.stream, served, true, error);
-    char *data = text_buffer_close(&buffer);
+    SCOPED_FREE char *data = text_buffer_close(&buffer);
     if (succeeded)
         write_html_page(out, data, true);
-    free(data);
     return succeeded;
 }
 
@@ -76,7 +73,7 @@ static bool answer_status(FILE *out, const struct served *served, uint32_t unuse
     (void)unused;
     (void)error;
     struct control_status status;
-    struct error problem = {0};
+    SCOPED(error_deinit) struct error problem = {0};
     json_t *answer = control_read_status(served->trace_path, &status, &problem)
                          ? describe_status(&status)
                          : json_pack("{so}", "problem", page_text(problem.cause));
@@ -84,7 +81,6 @@ static bool answer_status(FILE *out, const struct served *served, uint32_t unuse
         out_of_memory();
     json_decref(answer);
     free(status.threads);
-    error_deinit(&problem);
     return true;
 }
 

@@ -2,7 +2,6 @@
 
 #include "post/commands/ctl/control.h"
 #include "post/commands/ctl/guard.h"
-#include "post/commands/ctl/routes.h"
 #include "post/support/text.h"
 
 #include <errno.h>
@@ -60,9 +59,8 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, unsigned
 
 static enum MHD_Result send_error(struct MHD_Connection *connection, struct error *error)
 {
-    char *message = allocate_text("%s. %s", error->cause, error->remedy ? error->remedy : "");
+    SCOPED_FREE char *message = allocate_text("%s. %s", error->cause, or_empty(error->remedy));
     struct MHD_Response *response = make_message(message);
-    free(message);
     error_deinit(error);
     return send_response(connection, MHD_HTTP_CONFLICT, response);
 }
@@ -81,9 +79,8 @@ static enum MHD_Result send_answer(struct MHD_Connection *connection, const stru
     }
     struct MHD_Response *response = make_response(body, buffer.length, route->type);
     if (route->download) {
-        char *disposition = allocate_text("attachment; filename=\"%s\"", route->download);
+        SCOPED_FREE char *disposition = allocate_text("attachment; filename=\"%s\"", route->download);
         MHD_add_response_header(response, "Content-Disposition", disposition);
-        free(disposition);
     }
     return send_response(connection, MHD_HTTP_OK, response);
 }

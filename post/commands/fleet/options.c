@@ -1,6 +1,7 @@
 #include "post/commands/fleet/options.h"
 
 #include "post/commands/fleet/support/times.h"
+#include "post/support/text.h"
 
 #include <getopt.h>
 #include <stddef.h>
@@ -117,7 +118,7 @@ static bool blank_secrets(int argc, char **argv)
     bool found = false;
     for (int i = 1; i < argc; i++) {
         const char *scheme = strstr(argv[i], "://"), *equals = strchr(argv[i], '=');
-        bool is_label = scheme && equals && equals < scheme && strncmp(argv[i], "--u", strlen("--u")) != 0;
+        bool is_label = scheme && equals && equals < scheme && !starts_with(argv[i], "--u");
         if (scheme && !is_label && strpbrk(scheme, "@?")) {
             memset(argv[i], 'x', strlen(argv[i]));
             found = true;

@@ -1,9 +1,7 @@
 #include "post/commands/progress.h"
 #include "post/commands/readers.h"
 #include "post/commands/report/diff_steps.h"
-#include "post/commands/report/notes/empty.h"
-#include "post/commands/report/notes/job.h"
-#include "post/commands/report/notes/runs.h"
+#include "post/commands/report/notes/notes.h"
 #include "post/commands/report/steps.h"
 #include "post/diff/translation.h"
 #include "post/read/strays.h"
@@ -23,7 +21,7 @@ struct process {
 struct reading {
     struct diff_report *report;
     const struct inputs *inputs;
-    struct translator *translator;
+    struct shared_functions *functions;
     struct process *processes;
     size_t count, capacity;
 };
@@ -40,10 +38,9 @@ static struct profile *add_profile(struct diff_report *report)
 /* Takes over the run's tree, and rewrites it to use the shared frames. */
 static void add_process(struct reading *reading, struct diff_run *run, struct profile *origin, size_t input)
 {
-    translate_tree(reading->translator, &run->tree, origin, run->run);
-    reading->processes =
-        grow(reading->processes, &reading->capacity, reading->count + 1, sizeof(struct process));
-    reading->processes[reading->count++] = (struct process){*run, origin, .input = input};
+    translate_tree(reading->functions, &reading->report->profile->frames, &run->tree, origin, run->run);
+    APPEND_TO(reading->processes, reading->count, reading->capacity,
+              (struct process){*run, origin, .input = input});
 }
 
 /* A saved trace may hold several runs. */
@@ -70,7 +67,7 @@ static bool read_file(struct reading *reading, struct reader *reader, const stru
 /* A trace that cannot be read is a failure even in a folder, lest a gate pass for the lack of it. */
 static bool read_input(struct reading *reading, struct reader *reader, size_t input, struct error *error)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     struct sources files = {0};
     bool succeeded = sources_add(&files, &arena, reading->inputs->paths.items[input], error);
     if (succeeded && files.items[0].in_folder) {
@@ -81,7 +78,6 @@ static bool read_input(struct reading *reading, struct reader *reader, size_t in
     for (size_t i = 0; succeeded && i < files.count; i++)
         succeeded = read_file(reading, reader, &files.items[i], input, error);
     free(files.items);
-    arena_deinit(&arena);
     return succeeded;
 }
 
@@ -122,24 +118,21 @@ static void merge_into_leaders(struct reading *reading)
  * look like noise. */
 static void merge_starts(struct reading *reading)
 {
-    const struct run **runs = allocate(reading->count, sizeof(const struct run *));
+    SCOPED_FREE const struct run **runs = allocate(reading->count, sizeof(const struct run *));
     for (size_t i = 0; i < reading->count; i++)
         runs[i] = reading->processes[i].run.run;
-    size_t *leaders = find_start_leaders(runs, reading->count);
+    SCOPED_FREE size_t *leaders = find_start_leaders(runs, reading->count);
     for (size_t i = 0; i < reading->count; i++) {
         reading->processes[i].leader = leaders[i];
         if (leaders[i] != i || !runs[i]->has_rank)
             continue;
-        struct map ranks = {0};
+        SCOPED(map_deinit) struct map ranks = {0};
         for (size_t j = 0; j < reading->count; j++)
             if (leaders[j] == i && runs[j]->rank < runs[i]->rank_count)
-                map_intern(&ranks, runs[j]->rank, 0);
+                map_add(&ranks, runs[j]->rank);
         note_missing_ranks(reading->processes[i].origin, runs[i], &ranks);
-        map_deinit(&ranks);
     }
     merge_into_leaders(reading);
-    free(leaders);
-    free(runs);
 }
 
 /* The same goes for a batch: the different commands of a test suite, in one folder or one saved trace. */
@@ -229,13 +222,13 @@ static void take_runs(struct diff_report *report, struct reading sides[SIDE_COUN
 
 bool diff_report_read(struct diff_report *report, struct error *error)
 {
-    struct translator translator = {.frames = &report->profile->frames};
+    SCOPED(shared_functions_deinit) struct shared_functions functions = {0};
     struct reading sides[SIDE_COUNT];
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        sides[side] = (struct reading){report, &report->options->sides[side], .translator = &translator};
+        sides[side] = (struct reading){report, &report->options->sides[side], .functions = &functions};
     /* AFTER comes first, so that names and lines are those of the program as it is now. */
     bool succeeded = read_side(&sides[AFTER], error) && read_side(&sides[BEFORE], error);
-    translator_deinit(&translator);
+
     take_runs(report, sides);
     if (!succeeded)
         diff_report_collect_notices(report);

@@ -1,18 +1,16 @@
 #include "post/commands/report/diff_steps.h"
-#include "post/commands/report/notes/build.h"
+#include "post/commands/report/notes/notes.h"
 #include "post/commands/report/shaping.h"
 #include "post/commands/report/weight.h"
 #include "post/model/units.h"
 #include "post/transform/shape.h"
 #include "post/view/subject.h"
 
-#include <stdlib.h>
-
 /* Notes what is known of each run before its tree changes. */
 static void describe_runs(struct diff_report *report)
 {
     for (struct diff_run *run = report->runs; run < report->runs + report->run_count; run++) {
-        run->sums = sum_tree(&run->tree);
+        run->sums = tree_sum(&run->tree);
         struct run *copy = profile_add_run(report->profile, run->run->input);
         *copy = *run->run;
         copy->next = NULL;
@@ -117,16 +115,13 @@ static bool divide_by_calls(struct diff_report *report, const bool *is_named, st
 static bool find_divisors(struct diff_report *report, struct error *error)
 {
     struct tree merged;
-    struct view view;
+    SCOPED(view_deinit) struct view view;
     merge_runs(&merged, report);
     struct view_settings settings = report->settings.view;
     settings.inverted = false;
     view_init(&view, report->profile, &merged, &settings);
-    bool *is_named = find_subject(&view, "--per-call", report->settings.per_call, error);
-    bool succeeded = is_named && divide_by_calls(report, is_named, error);
-    free(is_named);
-    view_deinit(&view);
-    return succeeded;
+    SCOPED_FREE bool *is_named = find_subject(&view, "--per-call", report->settings.per_call, error);
+    return is_named && divide_by_calls(report, is_named, error);
 }
 
 static const struct run_module *find_unusable_executable(const struct diff_report *report)
@@ -159,10 +154,9 @@ static void level_detail(struct diff_report *report)
     if (!module || first_without(report, METRIC_CALLS) ||
         report->settings.view.weight->metric == METRIC_CALLS)
         return;
-    bool *uncounted = find_uncounted(report);
+    SCOPED_FREE bool *uncounted = find_uncounted(report);
     for (size_t i = 0; i < report->run_count; i++)
         shape_hide(&report->runs[i].tree, &report->profile->frames, uncounted, false);
-    free(uncounted);
     profile_notice(
         report->profile, NOTICE_HINT,
         "without %s, both sides charge code that has no hooks to its callers, and the times of short "
@@ -174,8 +168,8 @@ static void level_detail(struct diff_report *report)
 static bool shape_runs(struct diff_report *report, struct error *error)
 {
     struct view_settings *settings = &report->settings.view;
-    struct tree merged;
-    struct shaping shaping;
+    SCOPED(tree_deinit) struct tree merged;
+    SCOPED(shaping_deinit) struct shaping shaping;
     merge_runs(&merged, report);
     shaping_init(&shaping, report->profile, report->options, settings->weight);
     bool succeeded = shaping_apply_to_whole(&shaping, &merged, settings, error);
@@ -191,8 +185,6 @@ static bool shape_runs(struct diff_report *report, struct error *error)
             shape_invert_like(&run->inverted_tree, &report->profile->frames, &merged);
         }
     }
-    shaping_deinit(&shaping);
-    tree_deinit(&merged);
     return succeeded;
 }
 

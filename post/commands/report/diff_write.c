@@ -10,7 +10,7 @@ static bool write_diff(const struct diff *diff, const struct gates *gates, const
     if (!begin_writing(&output, &fitted, options, path, error))
         return false;
     options->writer->write_diff(output.stream, diff, gates, &fitted);
-    if (!output_commit(&output, error))
+    if (!output_close(&output, true, error))
         return false;
     progress_hide();
     /* A listing on standard output has just shown them. */
@@ -56,7 +56,7 @@ bool diff_report_write(struct diff_report *report, struct gates *gates, const ch
 
     progress_show("Comparing");
     note_uncompared_arguments(profile);
-    struct diff diff;
+    SCOPED(diff_deinit) struct diff diff;
     diff_init(&diff, profile, report->runs, report->run_counts, &report->settings);
     if (options->given & options->takes & OPTION_SORT)
         diff_sort_functions(&diff, options->write.sort);
@@ -64,6 +64,5 @@ bool diff_report_write(struct diff_report *report, struct gates *gates, const ch
     warn_of_undecided(gates, profile);
     for (size_t i = 0; i < diff.warnings.count; i++)
         profile_notice(profile, NOTICE_WARNING, "%s", diff.warnings.items[i]);
-    diff_deinit(&diff);
     return succeeded;
 }

@@ -2,6 +2,7 @@
 
 #include "post/read/folder.h"
 #include "post/support/numbers.h"
+#include "post/support/text.h"
 #include "post/view/fields.h"
 
 #include <ctype.h>
@@ -335,7 +336,7 @@ bool apply_option(struct parser *parser, const struct option_row *row, const cha
     struct options *options = parser->options;
     if (row->changes_paths) {
         const char *spelled =
-            arena_print(&options->arena, "--%s%s%s", row->name, value ? " " : "", value ? value : "");
+            arena_print(&options->arena, "--%s%s%s", row->name, value ? " " : "", or_empty(value));
         options->view.selection = arena_join(&options->arena, options->view.selection, " ", spelled);
     }
     if (row->flag_at)
@@ -358,8 +359,7 @@ static void note_ignored(struct profile *profile, const struct options *options,
     for (const struct option_row *row = option_table; row < option_table + option_count; row++)
         if (row->gives == option)
             profile_notice(profile, NOTICE_HINT, "--%s has no effect on %s--%s%s", row->name,
-                           blames_diff ? "a diff's " : "", options->writer->name,
-                           row->if_ignored ? row->if_ignored : "");
+                           blames_diff ? "a diff's " : "", options->writer->name, or_empty(row->if_ignored));
 }
 
 void note_ignored_options(struct profile *profile, const struct options *options)

@@ -96,13 +96,11 @@ static bool looks_like_file(const char *word)
 
 static bool holds_traces(const char *path)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     struct sources traces = {0};
-    struct error none = {0};
+    SCOPED(error_deinit) struct error none = {0};
     bool found = is_folder(path) ? sources_add(&traces, &arena, path, &none) : file_is_trace(path);
     free(traces.items);
-    error_deinit(&none);
-    arena_deinit(&arena);
     return found;
 }
 
@@ -244,7 +242,7 @@ bool parse_command_line(struct options *options, int argc, char **argv, struct e
 static void print_option(FILE *out, char letter, const char *name, const char *argument, const char *help)
 {
     int width = letter ? fprintf(out, "  -%c, ", letter) : fprintf(out, "  ");
-    width += fprintf(out, "--%s %s", name, argument ? argument : "");
+    width += fprintf(out, "--%s %s", name, or_empty(argument));
     fprintf(out, "%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", help);
 }
 

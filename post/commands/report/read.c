@@ -1,7 +1,6 @@
 #include "post/commands/progress.h"
 #include "post/commands/readers.h"
-#include "post/commands/report/notes/job.h"
-#include "post/commands/report/notes/runs.h"
+#include "post/commands/report/notes/notes.h"
 #include "post/commands/report/saving.h"
 #include "post/commands/report/shaping.h"
 #include "post/commands/report/steps.h"
@@ -41,8 +40,7 @@ static uint64_t process_key(const struct run *run)
 /* A trace and its copy, or a name that two shell patterns match, would double every count unnoticed. */
 static void note_repeated_run(struct reading *reading, const struct run *run)
 {
-    uint32_t next = (uint32_t)reading->seen_runs.count;
-    if (run->start_unix_ns && map_intern(&reading->seen_runs, process_key(run), next) != next)
+    if (run->start_unix_ns && !map_add(&reading->seen_runs, process_key(run)))
         profile_notice(reading->profile, NOTICE_WARNING,
                        "%s: an earlier input is of the same run, so its calls are counted twice", run->input);
 }
@@ -53,7 +51,7 @@ static bool repeats_earlier_inputs(const struct reading *reading, const struct r
 {
     for (const struct run *run = result->first_run;; run = run->next) {
         if (!run->start_unix_ns || run_merged_count(run) > 1 ||
-            map_find(&reading->seen_runs, process_key(run)) == MAP_ABSENT)
+            !map_has(&reading->seen_runs, process_key(run)))
             return false;
         if (run == result->last_run)
             return true;
@@ -68,22 +66,20 @@ static void gather_apart(struct tree *own, struct report *report, struct run *ru
     tree_init(own);
     gather_run(own, report->profile, run, &options->threads);
     tree_merge(&report->tree, ROOT_NODE, own);
-    struct shaping shaping;
+    SCOPED(shaping_deinit) struct shaping shaping;
     shaping_init(&shaping, report->profile, options, options->view.weight);
     shaping.collapse_recursion &= options->max_depth != UINT32_MAX;
     shaping_apply(&shaping, own);
-    shaping_deinit(&shaping);
 }
 
 static void gather_into_spread(struct report *report, struct run *run)
 {
     struct profile *profile = report->profile;
-    struct tree own;
+    SCOPED(tree_deinit) struct tree own;
     gather_apart(&own, report, run);
     if (!profile->spread)
         profile->spread = spread_create();
     spread_add(profile->spread, &profile->frames, run, &own);
-    tree_deinit(&own);
 }
 
 /* The weight is not settled yet. An imported amount is the only one that goes by another's name. */
@@ -92,7 +88,7 @@ static void gather_into_stability(struct report *report, struct run *run)
     struct profile *profile = report->profile;
     const struct weight *asked = report->options->view.weight;
     bool is_amount = run->unit.name && (!asked || strcmp(asked->name, run->unit.name) == 0);
-    struct tree own;
+    SCOPED(tree_deinit) struct tree own;
     gather_apart(&own, report, run);
     if (!profile->stability)
         profile->stability = stability_create();
@@ -100,7 +96,6 @@ static void gather_into_stability(struct report *report, struct run *run)
                   is_amount ? METRIC_AMOUNT
                   : asked   ? asked->metric
                             : METRIC_SELF_NS);
-    tree_deinit(&own);
 }
 
 /* A rank or a forked child is a part of a run, and not a repetition of it. */

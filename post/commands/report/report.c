@@ -1,4 +1,5 @@
 /* iflame-report reads its inputs, shapes their paths, and writes one output. */
+#include "post/commands/command.h"
 #include "post/commands/progress.h"
 #include "post/commands/report/diff_steps.h"
 #include "post/commands/report/option_table.h"
@@ -6,35 +7,30 @@
 #include "post/commands/report/steps.h"
 #include "post/support/text.h"
 
-#include <locale.h>
 #include <stdlib.h>
 
-enum { EXIT_GATE = 1, EXIT_ERROR = 2, LIKE_NOTICES_MAX = 5 };
+enum { EXIT_GATE = 1, LIKE_NOTICES_MAX = 5 };
 
 static bool make_report(struct profile *profile, const struct options *options, const char *path,
                         struct error *error)
 {
+    SCOPED(report_deinit)
     struct report report = {.options = options, .inputs = &options->inputs, .profile = profile};
-    bool succeeded =
-        report_read(&report, error) && report_shape(&report, error) && report_write(&report, path, error);
-    report_deinit(&report);
-    return succeeded;
+    return report_read(&report, error) && report_shape(&report, error) && report_write(&report, path, error);
 }
 
 static bool make_diff(struct profile *profile, struct options *options, const char *path, struct error *error)
 {
-    struct diff_report report = {.options = options, .profile = profile};
-    bool succeeded = diff_report_read(&report, error) && diff_report_shape(&report, error) &&
-                     diff_report_write(&report, &options->gates, path, error);
-    diff_report_deinit(&report);
-    return succeeded;
+    SCOPED(diff_report_deinit) struct diff_report report = {.options = options, .profile = profile};
+    return diff_report_read(&report, error) && diff_report_shape(&report, error) &&
+           diff_report_write(&report, &options->gates, path, error);
 }
 
 /* A thousand traces may each get the same remark, which starts with their name. */
 static void print_notices(const struct profile *profile)
 {
-    struct map kinds = {0};
-    uint32_t *counts = allocate(profile->notice_count, sizeof(*counts));
+    SCOPED(map_deinit) struct map kinds = {0};
+    SCOPED_FREE uint32_t *counts = allocate(profile->notice_count, sizeof(*counts));
     uint32_t left_out = 0;
     for (uint32_t i = 0; i < profile->notice_count; i++) {
         const struct notice *notice = &profile->notices[i];
@@ -42,13 +38,10 @@ static void print_notices(const struct profile *profile)
         if (may_repeat && ++counts[map_intern(&kinds, (uintptr_t)notice->format, i)] > LIKE_NOTICES_MAX)
             left_out++;
         else
-            print_wrapped(stderr, 0, 0, "iflame-report: %s: %s", notice_kind_names[notice->kind],
-                          notice->text);
+            say("%s: %s", notice_kind_names[notice->kind], notice->text);
     }
     if (left_out)
-        fprintf(stderr, "iflame-report: and %u more like these, which --json lists\n", left_out);
-    free(counts);
-    map_deinit(&kinds);
+        say("and %u more like these, which --json lists", left_out);
 }
 
 static bool run(struct options *options, struct error *error)
@@ -72,37 +65,18 @@ static bool run(struct options *options, struct error *error)
     return succeeded;
 }
 
-static bool describe_command(const struct options *options, struct error *error)
-{
-    struct output output;
-    if (!output_open(&output, NULL, error))
-        return false;
-    if (options->help)
-        print_help(output.stream);
-    else
-        fputs("iflame-report " IFLAME_VERSION "\n", output.stream);
-    return output_commit(&output, error);
-}
-
 int main(int argc, char **argv)
 {
-    /* Names are UTF-8 whatever the user's locale, which must not change numbers or orders either. */
-    setlocale(LC_CTYPE, "C.UTF-8");
-
-    struct options options;
+    command_begin("iflame-report");
+    SCOPED(options_deinit) struct options options;
     struct error error = {0};
     options_init(&options);
     bool succeeded = parse_command_line(&options, argc, argv, &error);
-    if (succeeded)
-        succeeded =
-            options.help || options.version ? describe_command(&options, &error) : run(&options, &error);
+    if (succeeded && (options.help || options.version))
+        succeeded = command_describe(options.help ? print_help : NULL, &error);
+    else if (succeeded)
+        succeeded = run(&options, &error);
 
-    if (!succeeded)
-        print_wrapped(stderr, 0, 0, "iflame-report: %s", error.cause);
-    if (!succeeded && error.remedy)
-        print_wrapped(stderr, terminal_columns(stderr), 2, "  %s", error.remedy);
-    int status = !succeeded ? EXIT_ERROR : gates_failed(&options.gates) ? EXIT_GATE : EXIT_SUCCESS;
-    error_deinit(&error);
-    options_deinit(&options);
-    return status;
+    int status = command_end(succeeded, &error);
+    return succeeded && gates_failed(&options.gates) ? EXIT_GATE : status;
 }

@@ -56,17 +56,15 @@ static void adopt_unpaired(struct profile *profile, const struct thread *thread)
 static void split_among_threads(struct profile *profile, const struct tree *joined)
 {
     struct part_index index = {0};
-    for (const struct run *run = profile->times.runs; run; run = run->next)
-        for (const struct thread *thread = run->threads; thread; thread = thread->next)
-            if (!thread->labels)
-                adopt_unpaired(profile, thread);
-    for (const struct run *run = profile->runs; run; run = run->next)
-        for (struct thread *part = run->threads; part; part = part->next)
-            if (part->selected)
-                index_part(&index, part);
+    FOR_EACH_THREAD (run, thread, profile->times.runs)
+        if (!thread->labels)
+            adopt_unpaired(profile, thread);
+    FOR_EACH_THREAD (run, part, profile->runs)
+        if (part->selected)
+            index_part(&index, part);
 
-    struct thread **owners = allocate(joined->count, sizeof(struct thread *));
-    uint32_t *targets = allocate(joined->count, sizeof(*targets));
+    SCOPED_FREE struct thread **owners = allocate(joined->count, sizeof(struct thread *));
+    SCOPED_FREE uint32_t *targets = allocate(joined->count, sizeof(*targets));
     owners[ROOT_NODE] = index.unheaded;
     for (uint32_t i = 1; i < joined->count; i++) {
         const struct node *node = &joined->nodes[i];
@@ -78,8 +76,6 @@ static void split_among_threads(struct profile *profile, const struct tree *join
         targets[i] = tree_child(&owners[i]->tree, targets[node->parent], node->frame);
         measures_add(&owners[i]->tree.nodes[targets[i]].measures, &node->measures);
     }
-    free(targets);
-    free(owners);
     free(index.parts);
     map_deinit(&index.by_identity);
 }
@@ -91,7 +87,7 @@ static void keep_joined(struct keeper *keeper, const struct tree *joined)
     uint64_t duration_ns = 0;
     bool end_unknown = false;
     for (const struct run *run = profile->times.runs; run; run = run->next) {
-        duration_ns = saturating_add(duration_ns, run->duration_ns);
+        saturating_add_to(&duration_ns, run->duration_ns);
         end_unknown |= run->end_unknown;
     }
     for (const struct run *run = profile->runs; run; run = run->next) {
@@ -135,26 +131,23 @@ static void swap_line_marks(struct tree *tree, const struct frames *frames, uint
 /* Returns, for each path of a thread's timeline, whether its calls are in the selection. */
 static bool *choose_paths(const struct shaping *shaping, const struct thread *thread)
 {
-    struct map selected = {0};
+    SCOPED(map_deinit) struct map selected = {0};
     for (const struct thread *part = thread; part; part = thread_next_part(part))
         if (part->selected)
-            map_intern(&selected, (uintptr_t)part->labels, 0);
+            map_add(&selected, (uintptr_t)part->labels);
     const struct timeline *timeline = thread->timeline;
     bool *chosen = allocate(timeline->path_count, sizeof(*chosen));
-    bool *in_focus = allocate(timeline->path_count, sizeof(*in_focus));
-    uint32_t *depths = allocate(timeline->path_count, sizeof(*depths));
+    SCOPED_FREE bool *in_focus = allocate(timeline->path_count, sizeof(*in_focus));
+    SCOPED_FREE uint32_t *depths = allocate(timeline->path_count, sizeof(*depths));
     chosen[0] = in_focus[0] = !shaping->focused;
     for (uint32_t i = 1; i < timeline->path_count; i++) {
         const struct timeline_path *path = &timeline->paths[i];
         in_focus[i] = in_focus[path->parent] || (shaping->focused && shaping->focused[path->frame]);
         bool is_shown = in_focus[i] && !(shaping->hidden && shaping->hidden[path->frame]);
         depths[i] = depths[path->parent] + is_shown;
-        chosen[i] = is_shown && depths[i] <= shaping->max_depth &&
-                    map_find(&selected, (uintptr_t)path->labels) != MAP_ABSENT;
+        chosen[i] =
+            is_shown && depths[i] <= shaping->max_depth && map_has(&selected, (uintptr_t)path->labels);
     }
-    free(depths);
-    free(in_focus);
-    map_deinit(&selected);
     return chosen;
 }
 
@@ -190,9 +183,8 @@ static void shape_part(const struct shaping *shaping, struct thread *part)
     swap_line_marks(&part->tree, &shaping->profile->frames, &line_marks);
     if (!part->timeline)
         return;
-    bool *chosen = choose_paths(shaping, part);
+    SCOPED_FREE bool *chosen = choose_paths(shaping, part);
     narrow_timeline(part->timeline, chosen);
-    free(chosen);
 }
 
 static const char *describe_selection(struct arena *arena, const struct run *run,
@@ -207,7 +199,7 @@ static const char *describe_selection(struct arena *arena, const struct run *run
 
 void saving_shape(struct report *report)
 {
-    struct shaping shaping;
+    SCOPED(shaping_deinit) struct shaping shaping;
     shaping_init(&shaping, report->profile, report->options, report->view.settings.weight);
     for (struct run *run = report->keeper.runs; run; run = run->next) {
         for (struct thread *part = run->threads; part; part = part->next)
@@ -215,7 +207,6 @@ void saving_shape(struct report *report)
         run->saved.raw_times = report->options->view.raw_times;
         run->saved.selection = describe_selection(&report->profile->arena, run, report->options);
     }
-    shaping_deinit(&shaping);
     if (report->options->given & OPTION_ARGUMENTS)
         runs_reveal_arguments(&report->profile->arena, report->keeper.runs);
 }

@@ -1,6 +1,5 @@
 #include "post/commands/progress.h"
-#include "post/commands/report/notes/build.h"
-#include "post/commands/report/notes/empty.h"
+#include "post/commands/report/notes/notes.h"
 #include "post/commands/report/saving.h"
 #include "post/commands/report/shaping.h"
 #include "post/commands/report/steps.h"
@@ -17,11 +16,9 @@ static bool shape_tree(struct report *report, struct view_settings *settings, st
     progress_show("Arranging %u paths", report->tree.count - 1);
     if (!choose_weight(settings, &report->tree, report->profile, error))
         return false;
-    struct shaping shaping;
+    SCOPED(shaping_deinit) struct shaping shaping;
     shaping_init(&shaping, report->profile, options, settings->weight);
-    bool succeeded = shaping_apply_to_whole(&shaping, &report->tree, settings, error);
-    shaping_deinit(&shaping);
-    return succeeded;
+    return shaping_apply_to_whole(&shaping, &report->tree, settings, error);
 }
 
 /* Adds the options that the first input was saved with. */

@@ -1,6 +1,6 @@
 #include "post/commands/report/shaping.h"
 
-#include "post/commands/report/notes/threads.h"
+#include "post/commands/report/notes/notes.h"
 #include "post/support/numbers.h"
 #include "post/transform/shape.h"
 #include "post/write/svg/outline.h"
@@ -57,7 +57,7 @@ static bool check_patterns(struct shaping *shaping, const struct tree *tree, str
 {
     struct profile *profile = shaping->profile;
     bool focuses_any = false, hides_any = false, leaves_any = false;
-    bool *in_focus = allocate(tree->count, sizeof(*in_focus));
+    SCOPED_FREE bool *in_focus = allocate(tree->count, sizeof(*in_focus));
     for (uint32_t i = 1; i < tree->count; i++) {
         uint32_t frame = tree->nodes[i].frame;
         in_focus[i] = !shaping->focused || shaping->focused[frame] || in_focus[tree->nodes[i].parent];
@@ -68,7 +68,6 @@ static bool check_patterns(struct shaping *shaping, const struct tree *tree, str
                 !shaping->hidden[frame] && !frame_kind_is_heading(profile->frames.items[frame].kind);
         }
     }
-    free(in_focus);
     if (shaping->focused && !focuses_any)
         return fail(error,
                     profile->runs->is_imported

@@ -1,16 +1,8 @@
 #include "post/commands/report/weight.h"
 
-#include "post/commands/report/notes/heap.h"
+#include "post/commands/report/notes/notes.h"
 
 #include <string.h>
-
-struct measures sum_tree(const struct tree *tree)
-{
-    struct measures sums = {0};
-    for (uint32_t i = 0; i < tree->count; i++)
-        measures_add_sums(&sums, &tree->nodes[i].measures);
-    return sums;
-}
 
 static struct measures sum_run(const struct run *run)
 {
@@ -144,16 +136,14 @@ static const struct weight *resolve_amount(const struct weight *weight, struct p
     bool is_namesake = !measures_know(all, weight->metric) && strcmp(weight->name, amount.name) == 0;
     if (!measures_know(all, METRIC_AMOUNT) || (weight->metric != METRIC_AMOUNT && !is_namesake))
         return weight;
-    struct weight *kept = arena_allocate(&profile->arena, 1, sizeof(*kept));
-    *kept = amount;
-    return kept;
+    return arena_duplicate(&profile->arena, &amount, sizeof(amount));
 }
 
 /* A script that asks for times must not be given counts, so only the default weight falls back. */
 bool choose_weight(struct view_settings *settings, const struct tree *tree, struct profile *profile,
                    struct error *error)
 {
-    const struct measures all = sum_tree(tree);
+    const struct measures all = tree_sum(tree);
     for (const struct run *run = profile_timed_runs(profile); run; run = run->next)
         note_lacks(profile, run, &all);
 

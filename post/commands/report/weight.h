@@ -10,6 +10,4 @@
 bool choose_weight(struct view_settings *settings, const struct tree *tree, struct profile *profile,
                    struct error *error);
 
-struct measures sum_tree(const struct tree *tree);
-
 #endif

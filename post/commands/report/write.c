@@ -5,7 +5,6 @@
 #include "post/support/text.h"
 #include "post/transform/join/join.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -110,10 +109,9 @@ static bool *choose_frames(const struct view *view, const struct options *option
     const struct frames *frames = &view->profile->frames;
     bool full_names = options->view.name_style == NAMES_FULL;
     bool *chosen = patterns_match(&options->focus, frames, full_names);
-    bool *hidden = patterns_match(&options->hide, frames, full_names);
+    SCOPED_FREE bool *hidden = patterns_match(&options->hide, frames, full_names);
     for (uint32_t i = 0; i < frames->count; i++)
         chosen[i] = (chosen[i] || !options->focus.first) && !hidden[i];
-    free(hidden);
     return chosen;
 }
 
@@ -144,11 +142,11 @@ bool report_write(struct report *report, const char *path, struct error *error)
         return false;
     note_lack_of_time(report);
     const struct profile to_save = saving_result(report);
-    bool *chosen_frames = options->writer->timeline ? choose_frames(&report->view, options) : NULL;
+    SCOPED_FREE bool *chosen_frames =
+        options->writer->timeline ? choose_frames(&report->view, options) : NULL;
     fitted.to_save = saves ? &to_save : NULL;
     fitted.chosen_frames = chosen_frames;
     fitted.notices = profile;
     bool written = options->writer->write(output.stream, &report->view, &fitted, error);
-    free(chosen_frames);
     return output_close(&output, written, error);
 }

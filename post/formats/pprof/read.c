@@ -1,4 +1,5 @@
-#include "post/formats/pprof/read.h"
+/* Reads pprof's format, as Go, gperftools' converters, continuous profilers and iflame write it. */
+#include "post/formats/pprof/pprof.h"
 
 #include "post/formats/pprof/reading.h"
 #include "post/support/numbers.h"
@@ -147,7 +148,7 @@ static bool read_samples(struct pprof_reading *reading, struct error *error)
 
 static bool read_profile(struct importer *importer, struct cursor bytes, struct error *error)
 {
-    struct pprof_file file;
+    SCOPED(pprof_file_deinit) struct pprof_file file;
     struct pprof_reading reading = {.file = &file, .importer = importer};
     bool succeeded = pprof_file_init(&file, importer->run->input, bytes, error) &&
                      pprof_choose_types(&reading, error) && read_samples(&reading, error);
@@ -156,7 +157,6 @@ static bool read_profile(struct importer *importer, struct cursor bytes, struct 
     pointer_map_deinit(&reading.last_parts);
     map_deinit(&reading.shared_names);
     free(reading.locations);
-    pprof_file_deinit(&file);
     return succeeded;
 }
 

@@ -133,8 +133,8 @@ static bool add_string(struct pprof_file *file, const struct field *field, struc
     if (file->string_count == TABLE_SIZE_MAX)
         return pprof_refuse_size(file, TABLE_SIZE_MAX, "strings", error);
     char *text = arena_allocate(&file->arena, field->content.left + 1, 1);
-    file->strings = grow(file->strings, &file->string_capacity, file->string_count + 1, sizeof(char *));
-    file->strings[file->string_count++] = memcpy(text, field->content.at, field->content.left);
+    APPEND_TO(file->strings, file->string_count, file->string_capacity,
+              memcpy(text, field->content.at, field->content.left));
     return true;
 }
 
@@ -212,9 +212,8 @@ bool pprof_file_init(struct pprof_file *file, const char *path, struct cursor by
     struct text_buffer leftovers;
     text_buffer_open(&leftovers);
     bool succeeded = read_tables(file, leftovers.stream, error);
-    uint8_t *facts = (uint8_t *)text_buffer_close(&leftovers);
+    SCOPED_FREE uint8_t *facts = (uint8_t *)text_buffer_close(&leftovers);
     file->facts = pprof__profile__unpack(NULL, leftovers.length, facts);
-    free(facts);
     if (!succeeded)
         return false;
     if (!file->facts)

@@ -6,7 +6,6 @@
 #include "post/support/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 static const char *optional_string(struct pprof_file *file, int64_t index)
 {
@@ -30,7 +29,7 @@ static uint64_t hash_names(struct pprof_file *file, const Pprof__Function *funct
 void pprof_find_shared_names(struct pprof_reading *reading)
 {
     struct pprof_file *file = reading->file;
-    struct map firsts = {0};
+    SCOPED(map_deinit) struct map firsts = {0};
     for (uint32_t i = 0; i < file->functions.count; i++) {
         const Pprof__Function *function = file->functions.items[i];
         if (!function->first_line)
@@ -38,9 +37,8 @@ void pprof_find_shared_names(struct pprof_reading *reading)
         uint64_t hash = hash_names(file, function);
         const Pprof__Function *first = file->functions.items[map_intern(&firsts, hash, i)];
         if (first->first_line != function->first_line || first->file_at != function->file_at)
-            map_intern(&reading->shared_names, hash, 0);
+            map_add(&reading->shared_names, hash);
     }
-    map_deinit(&firsts);
 }
 
 static const char *module_of(struct pprof_file *file, const Pprof__Mapping *mapping)
@@ -59,11 +57,10 @@ static uint32_t intern_address(struct frames *frames, const char *name, const ch
 static uint32_t intern_unnamed(struct pprof_reading *reading, const Pprof__Mapping *mapping, uint64_t address)
 {
     const char *module = module_of(reading->file, mapping);
-    char *name = module
-                     ? allocate_text("%s+0x%" PRIx64, module, address - mapping->start + mapping->file_offset)
-                     : allocate_text("0x%" PRIx64, address);
+    SCOPED_FREE char *name =
+        module ? allocate_text("%s+0x%" PRIx64, module, address - mapping->start + mapping->file_offset)
+               : allocate_text("0x%" PRIx64, address);
     uint32_t index = intern_address(&reading->importer->profile->frames, name, module);
-    free(name);
     reading->unnamed_count++;
     return index;
 }
@@ -88,7 +85,7 @@ static uint32_t intern_named(struct pprof_reading *reading, const Pprof__Functio
     if (reading->is_own && after_module && starts_with(after_module, "+0x"))
         return intern_address(all, frame->name, frame->module);
     uint64_t hash = hash_names(reading->file, function);
-    if (!frame->line || map_find(&reading->shared_names, hash) == MAP_ABSENT)
+    if (!frame->line || !map_has(&reading->shared_names, hash))
         return importer_function(reading->importer, frame);
     frame->id = hash_text(or_empty(frame->file), hash_text(or_empty(frame->module), hash + frame->line));
     return frames_intern(all, frame);
@@ -109,12 +106,11 @@ static uint32_t intern_function(struct pprof_reading *reading, const Pprof__Func
 
     /* pprof demangles without parameters, so only the system's name tells overloads apart. */
     bool is_better = system_name && (!*frame.name || starts_with(system_name, "_Z"));
+    SCOPED(symbol_names_deinit)
     struct symbol_names names = symbol_names_of(is_better ? system_name : frame.name);
     frame.name = names.name;
     frame.full_name = names.full_name;
-    uint32_t index = intern_named(reading, function, &frame);
-    symbol_names_deinit(&names);
-    return index;
+    return intern_named(reading, function, &frame);
 }
 
 /* Returns MAP_ABSENT if the file lacks the function. */

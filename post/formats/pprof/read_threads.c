@@ -44,9 +44,7 @@ static const struct label_set *copy_labels(struct arena *arena, const struct own
     for (size_t i = 0; i < owner->label_count; i++)
         items[i] = (struct label){arena_copy(arena, owner->labels[i].key),
                                   arena_copy(arena, owner->labels[i].value)};
-    struct label_set *set = arena_allocate(arena, 1, sizeof(*set));
-    *set = (struct label_set){items, owner->label_count};
-    return set;
+    return arena_duplicate(arena, &(struct label_set){items, owner->label_count}, sizeof(struct label_set));
 }
 
 /* Takes apart a name that thread_label() made. */
@@ -74,8 +72,7 @@ static struct thread *add_part(struct pprof_reading *reading, struct thread *thr
 {
     struct arena *arena = &reading->importer->profile->arena;
     void **last = pointer_map_slot(&reading->last_parts, (uintptr_t)thread);
-    struct thread *previous = *last ? *last : thread, *part = arena_allocate(arena, 1, sizeof(*part));
-    *part = *previous;
+    struct thread *previous = *last ? *last : thread, *part = arena_duplicate(arena, previous, sizeof(*part));
     part->labels = copy_labels(arena, owner);
     tree_init(&part->tree);
     if (!part->next)

@@ -1,4 +1,5 @@
-#include "post/formats/pprof/write.h"
+/* pprof's format: a sample for each path that has a value, with a sample type for each metric. */
+#include "post/formats/pprof/pprof.h"
 
 #include "post/formats/pprof/vocabulary.h"
 #include "post/formats/pprof/write_stream.h"
@@ -7,7 +8,6 @@
 #include "post/support/text.h"
 #include "post/write/export/metrics.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The format spells out every stack, and pprof needs some 20 bytes of memory for each frame of each. */
@@ -146,10 +146,9 @@ static bool make_label(struct pprof *file, uint32_t node, Pprof__Label *label)
     const char *equals = strchr(heading->name, '=');
     if (!equals)
         return false;
-    char *key = allocate_text("%.*s", (int)(equals - heading->name), heading->name);
+    SCOPED_FREE char *key = allocate_text("%.*s", (int)(equals - heading->name), heading->name);
     label->key_at = string(file, key);
     label->text_at = string(file, equals + 1);
-    free(key);
     return true;
 }
 

@@ -49,13 +49,12 @@ int64_t pprof_stream_string(struct pprof_stream *stream, const char *text)
         return index;
 
     /* Most protobuf libraries refuse a whole file for one string that is not UTF-8. */
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     text = text_repair(&arena, text);
     Pprof__Profile piece = PPROF__PROFILE__INIT;
     piece.n_strings = 1;
     piece.strings = &(ProtobufCBinaryData){strlen(text), (uint8_t *)text};
     pprof_stream_add(stream, &piece);
-    arena_deinit(&arena);
     return index;
 }
 

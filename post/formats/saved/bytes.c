@@ -2,6 +2,7 @@
 
 #include "post/support/memory.h"
 #include "post/support/numbers.h"
+#include "post/support/text.h"
 
 static uint8_t *reserve(struct packer *packer, size_t size)
 {
@@ -77,7 +78,7 @@ const char *unpack_text(struct unpacker *unpacker)
 {
     const char *text = unpacker->cursor.left ? cursor_text(&unpacker->cursor) : NULL;
     unpack_require(unpacker, text != NULL);
-    return text ? text : "";
+    return or_empty(text);
 }
 
 struct unpacker unpack_sized(struct unpacker *unpacker)

@@ -29,9 +29,8 @@ static void mark_used_frames(uint32_t *used, const struct thread *thread)
 /* The frames that the runs use are numbered from 1, in their order. */
 static void number_frames(uint32_t *numbers, const struct profile *profile)
 {
-    for (const struct run *run = profile->runs; run; run = run->next)
-        for (const struct thread *thread = run->threads; thread; thread = thread->next)
-            mark_used_frames(numbers, thread);
+    FOR_EACH_THREAD (run, thread, profile->runs)
+        mark_used_frames(numbers, thread);
     for (uint32_t i = profile->frames.count - 1; i > 0; i--)
         numbers[frames_whole_function(&profile->frames, i)] |= numbers[i];
     numbers[ROOT_FRAME] = 0;
@@ -41,9 +40,9 @@ static void number_frames(uint32_t *numbers, const struct profile *profile)
 
 void save_frames(struct saving *saving, const struct profile *profile)
 {
-    struct map shared_texts = {0}, executables = {0};
+    SCOPED(map_deinit) struct map shared_texts = {0}, executables = {0};
     for (const struct run *run = profile->runs; run; run = run->next)
-        map_intern(&executables, hash_text(run_executable(run), 0), 0);
+        map_add(&executables, hash_text(run_executable(run), 0));
     number_frames(saving->frame_numbers, profile);
     for (uint32_t i = 0; i < profile->frames.count; i++) {
         if (!saving->frame_numbers[i])
@@ -53,8 +52,7 @@ void save_frames(struct saving *saving, const struct profile *profile)
         struct frame *frame = &saved.frame;
         if (frame->symbol) {
             saved.symbol = *frame->symbol;
-            saved.is_in_executable =
-                frame->module && map_find(&executables, hash_text(frame->module, 0)) != MAP_ABSENT;
+            saved.is_in_executable = frame->module && map_has(&executables, hash_text(frame->module, 0));
         }
         if (strcmp(frame->full_name, frame->name) == 0)
             frame->full_name = NULL;
@@ -62,16 +60,13 @@ void save_frames(struct saving *saving, const struct profile *profile)
         saved.shared_file = share_text(saving, &shared_texts, &frame->file);
         save_fields(saving, SAVED_FRAME, &frame_layout, &saved);
     }
-    map_deinit(&shared_texts);
-    map_deinit(&executables);
 }
 
 void load_saved_text(struct loading *loading, struct unpacker *body)
 {
     const char *text = unpack_text(body);
     unpack_require(body, strlen(text) <= SAVED_SHARED_TEXT_MAX);
-    loading->texts = grow(loading->texts, &loading->text_capacity, loading->text_count + 1, sizeof(text));
-    loading->texts[loading->text_count++] = text;
+    APPEND_TO(loading->texts, loading->text_count, loading->text_capacity, text);
 }
 
 static uint32_t intern_frame(struct loading *loading, struct unpacker *body, const struct frame *frame)
@@ -171,9 +166,7 @@ void load_saved_frame(struct loading *loading, struct unpacker *body)
         loaded.frame = load_function(loading, body, &saved);
     else
         loaded.frame = intern_frame(loading, body, frame);
-    loading->frames =
-        grow(loading->frames, &loading->frame_capacity, loading->frame_count + 1, sizeof(loaded));
-    loading->frames[loading->frame_count++] = loaded;
+    APPEND_TO(loading->frames, loading->frame_count, loading->frame_capacity, loaded);
 }
 
 const struct loaded_frame *unpack_frame(const struct loading *loading, struct unpacker *body)

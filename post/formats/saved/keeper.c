@@ -16,16 +16,9 @@ void keeper_init(struct keeper *keeper, struct profile *profile, size_t apart_ma
     *keeper = (struct keeper){.profile = profile, .apart_max = apart_max};
 }
 
-static void free_trees(const struct run *runs)
-{
-    for (const struct run *run = runs; run; run = run->next)
-        for (struct thread *thread = run->threads; thread; thread = thread->next)
-            tree_deinit(&thread->tree);
-}
-
 void keeper_deinit(struct keeper *keeper)
 {
-    free_trees(keeper->runs);
+    runs_free_trees(keeper->runs);
     map_deinit(&keeper->pids);
     pointer_map_deinit(&keeper->merged);
     free(keeper->processes);
@@ -33,8 +26,7 @@ void keeper_deinit(struct keeper *keeper)
 
 static struct run *copy_facts(struct keeper *keeper, const struct run *run)
 {
-    struct run *copy = arena_allocate(&keeper->profile->arena, 1, sizeof(*copy));
-    *copy = *run;
+    struct run *copy = arena_duplicate(&keeper->profile->arena, run, sizeof(*copy));
     copy->next = NULL;
     copy->threads = copy->last_thread = NULL;
     *(keeper->last_run ? &keeper->last_run->next : &keeper->runs) = copy;
@@ -109,13 +101,10 @@ static struct run *merge_facts(struct keeper *keeper, const struct run *run, uin
     } else {
         *place = into = copy_facts(keeper, &facts);
     }
-    map_intern(&keeper->pids, run->pid, 0);
-    if (!run->saved.merged_runs) {
-        keeper->processes = grow(keeper->processes, &keeper->process_capacity, keeper->process_count + 1,
-                                 sizeof(*keeper->processes));
-        keeper->processes[keeper->process_count++] =
-            (struct merged_process){into, run->parent_pid, run->has_rank && run->rank == 0};
-    }
+    map_add(&keeper->pids, run->pid);
+    if (!run->saved.merged_runs)
+        APPEND_TO(keeper->processes, keeper->process_count, keeper->process_capacity,
+                  (struct merged_process){into, run->parent_pid, run->has_rank && run->rank == 0});
     return into;
 }
 
@@ -170,7 +159,7 @@ static void start_merging(struct keeper *keeper)
     keeper->run_count = 0;
     for (const struct run *run = apart; run; run = run->next)
         merge_run(keeper, run);
-    free_trees(apart);
+    runs_free_trees(apart);
 }
 
 bool keeper_expect(struct keeper *keeper, size_t count)
@@ -192,16 +181,14 @@ void keeper_finish(struct keeper *keeper)
 {
     for (size_t i = 0; i < keeper->process_count; i++) {
         const struct merged_process *process = &keeper->processes[i];
-        bool is_start = !process->parent_pid || map_find(&keeper->pids, process->parent_pid) == MAP_ABSENT;
+        bool is_start = !process->parent_pid || !map_has(&keeper->pids, process->parent_pid);
         process->into->saved.merged_starts += is_start;
         process->into->saved.merged_jobs += is_start && process->leads_job;
     }
-    for (const struct run *run = keeper->runs; run; run = run->next) {
-        for (struct thread *part = run->threads; part; part = part->next) {
-            if (!thread_next_part(part))
-                continue;
-            part->next->tid = part->tid;
-            part->next->thread_count = part->thread_count;
-        }
+    FOR_EACH_THREAD (run, part, keeper->runs) {
+        if (!thread_next_part(part))
+            continue;
+        part->next->tid = part->tid;
+        part->next->thread_count = part->thread_count;
     }
 }

@@ -4,13 +4,12 @@
 
 void save_notices(struct saving *saving, const struct profile *profile)
 {
-    struct map families = {0};
+    SCOPED(map_deinit) struct map families = {0};
     for (uint32_t i = 0; i < profile->notice_count; i++) {
         const struct notice *notice = &profile->notices[i];
         const struct saved_notice saved = {*notice, map_intern(&families, (uintptr_t)notice->format, i)};
         save_fields(saving, SAVED_NOTICE, &notice_layout, &saved);
     }
-    map_deinit(&families);
 }
 
 /* A notice starts with the name of its input, for which a lone run now has this file's. */

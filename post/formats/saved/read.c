@@ -24,13 +24,10 @@ static bool recognizes_saved(struct cursor start)
 
 bool file_is_saved_trace(const char *path)
 {
-    struct input input;
-    struct error error = {0};
-    bool is_saved = input_init(&input, path, &error) && input.is_regular &&
-                    recognizes_saved(input_load(&input, SAVED_HEADER_SIZE));
-    input_deinit(&input);
-    error_deinit(&error);
-    return is_saved;
+    SCOPED(input_deinit) struct input input;
+    SCOPED(error_deinit) struct error error = {0};
+    return input_init(&input, path, &error) && input.is_regular &&
+           recognizes_saved(input_load(&input, SAVED_HEADER_SIZE));
 }
 
 static struct unpacker first_record(struct cursor file)

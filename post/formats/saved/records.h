@@ -79,7 +79,4 @@ record_loader load_saved_heap, load_saved_heap_classes, load_saved_heap_steps;
 const struct loaded_frame *unpack_frame(const struct loading *loading, struct unpacker *body);
 uint32_t unpack_called_frame(const struct loading *loading, struct unpacker *body);
 
-/* Returns `items` with room for one more. It is empty, or an array that this function has made. */
-void *make_room(struct arena *arena, const void *items, size_t count, size_t item_size);
-
 #endif

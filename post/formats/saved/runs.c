@@ -43,15 +43,6 @@ void save_run(struct saving *saving, const struct run *run)
     }
 }
 
-/* The array doubles whenever its count is a power of two. */
-void *make_room(struct arena *arena, const void *items, size_t count, size_t item_size)
-{
-    if (count & (count - 1))
-        return (void *)items;
-    void *larger = arena_allocate(arena, count ? 2 * count : 1, item_size);
-    return count ? memcpy(larger, items, count * item_size) : larger;
-}
-
 /* A run ends with the file, or where the next begins. */
 void load_saved_end(struct loading *loading, struct unpacker *body)
 {
@@ -88,7 +79,7 @@ static void append_label(struct loading *loading, struct unpacker *body, const s
     if (!unpack_require(body, label.key && label.value &&
                                   (*count == 0 || strcmp((*labels)[*count - 1].key, label.key) < 0)))
         return;
-    struct label *longer = make_room(loading->arena, *labels, *count, sizeof(label));
+    struct label *longer = arena_make_room(loading->arena, *labels, *count, sizeof(label));
     longer[(*count)++] = label;
     *labels = longer;
 }
@@ -104,7 +95,7 @@ void load_saved_module(struct loading *loading, struct unpacker *body)
     struct run_module module = {0};
     unpack_fields(body, &module_layout, &module, loading->arena);
     unpack_require(body, module.path != NULL);
-    run->modules = make_room(loading->arena, run->modules, run->module_count, sizeof(module));
+    run->modules = arena_make_room(loading->arena, run->modules, run->module_count, sizeof(module));
     run->modules[run->module_count++] = module;
 }
 
@@ -112,7 +103,7 @@ void load_saved_build_note(struct loading *loading, struct unpacker *body)
 {
     struct run *run = loading->run;
     run->build_notes =
-        make_room(loading->arena, run->build_notes, run->build_note_count, sizeof(const char *));
+        arena_make_room(loading->arena, run->build_notes, run->build_note_count, sizeof(const char *));
     run->build_notes[run->build_note_count++] = arena_copy(loading->arena, unpack_text(body));
 }
 
@@ -129,9 +120,7 @@ void load_saved_thread(struct loading *loading, struct unpacker *body)
     if (loading->labels.count == 0) {
         loading->thread = part;
     } else if (unpack_require(body, loading->thread != NULL)) {
-        struct label_set *labels = arena_allocate(loading->arena, 1, sizeof(*labels));
-        *labels = loading->labels;
-        part->labels = labels;
+        part->labels = arena_duplicate(loading->arena, &loading->labels, sizeof(loading->labels));
     }
     loading->labels.count = 0;
 }

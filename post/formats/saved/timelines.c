@@ -1,15 +1,13 @@
 /* The records of a thread's timeline. Each comes after those that it refers to. */
 #include "post/formats/saved/records.h"
 
-#include <stdlib.h>
-
 enum { PATH_SIZE_LEAST = 6, EVENT_SIZE_LEAST = 4, SLOW_CALL_SIZE_LEAST = 5 };
 enum { KIND_BITS = 4, ALL_FLAGS = EVENT_OPEN | EVENT_ESTIMATED | EVENT_SUSPENDED };
 
 static void pack_paths(struct packer *packer, const struct thread *thread, const uint32_t *numbers)
 {
     const struct timeline *timeline = thread->timeline;
-    struct map parts = {0};
+    SCOPED(map_deinit) struct map parts = {0};
     for (const struct thread *part = thread; part; part = thread_next_part(part))
         map_intern(&parts, (uintptr_t)part->labels, (uint32_t)parts.count);
     pack_number(packer, timeline->path_count - 1);
@@ -23,7 +21,6 @@ static void pack_paths(struct packer *packer, const struct thread *thread, const
         pack_number(packer, path->untimed_calls);
         pack_number(packer, timeline->unlisted_ns ? timeline->unlisted_ns[i] : 0);
     }
-    map_deinit(&parts);
 }
 
 void load_saved_paths(struct loading *loading, struct unpacker *body)
@@ -33,12 +30,10 @@ void load_saved_paths(struct loading *loading, struct unpacker *body)
         unpack_require(body, false);
         return;
     }
-    const struct label_set **sets = NULL;
+    SCOPED_FREE const struct label_set **sets = NULL;
     size_t set_count = 0, capacity = 0;
-    for (const struct thread *part = loading->thread; part; part = thread_next_part(part)) {
-        sets = grow(sets, &capacity, set_count + 1, sizeof(const struct label_set *));
-        sets[set_count++] = part->labels;
-    }
+    for (const struct thread *part = loading->thread; part; part = thread_next_part(part))
+        APPEND_TO(sets, set_count, capacity, part->labels);
     timeline->path_count = unpack_count(body, PATH_SIZE_LEAST) + 1;
     timeline->paths = arena_allocate(loading->arena, timeline->path_count, sizeof(*timeline->paths));
     timeline->unlisted_ns =
@@ -53,7 +48,6 @@ void load_saved_paths(struct loading *loading, struct unpacker *body)
         path->untimed_calls = unpack_number(body);
         timeline->unlisted_ns[i] = unpack_number(body);
     }
-    free(sets);
 }
 
 static void pack_events(struct packer *packer, const struct timeline *timeline)
@@ -150,7 +144,7 @@ void load_saved_timeline(struct loading *loading, struct unpacker *body)
 void load_saved_mark_name(struct loading *loading, struct unpacker *body)
 {
     struct timeline *timeline = loading->thread->timeline;
-    timeline->mark_names =
-        make_room(loading->arena, timeline->mark_names, timeline->mark_name_count, sizeof(const char *));
+    timeline->mark_names = arena_make_room(loading->arena, timeline->mark_names, timeline->mark_name_count,
+                                           sizeof(const char *));
     timeline->mark_names[timeline->mark_name_count++] = arena_copy(loading->arena, unpack_text(body));
 }

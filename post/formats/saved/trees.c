@@ -4,7 +4,6 @@
 #include "runtime/trace_format.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { NODE_SIZE_LEAST = 5, STEP_SIZE_LEAST = 2, REAL_CALLS = 1, WHOLE_CALLS_MAX = 1 << 24 };
 
@@ -155,14 +154,12 @@ static uint32_t add_node(struct tree *tree, uint32_t parent, const struct loaded
 void load_saved_tree(struct loading *loading, struct unpacker *body)
 {
     uint32_t count = unpack_count(body, NODE_SIZE_LEAST);
-    uint32_t *nodes = allocate(count + 1, sizeof(*nodes));
+    SCOPED_FREE uint32_t *nodes = allocate(count + 1, sizeof(*nodes));
     for (uint32_t i = 1; i <= count && !body->failed; i++) {
         uint32_t parent = nodes[i - 1 - unpack_at_most(body, i - 1)];
         const struct loaded_frame *frame = unpack_frame(loading, body);
-        struct measures measures = unpack_measures(loading, body);
+        SCOPED(measures_deinit) struct measures measures = unpack_measures(loading, body);
         if (unpack_require(body, !frame->is_line || parent != ROOT_NODE))
             nodes[i] = add_node(&loading->part->tree, parent, frame, &measures, loading->options);
-        measures_deinit(&measures);
     }
-    free(nodes);
 }

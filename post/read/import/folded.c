@@ -145,10 +145,8 @@ static void add_value(struct folding *folding, uint32_t node, struct decimal val
 {
     folding->total = decimal_add(folding->total, value);
     if (value.fraction) {
-        folding->fractions =
-            grow(folding->fractions, &folding->fraction_capacity, node + 1, sizeof(uint32_t));
         while (folding->fraction_count <= node)
-            folding->fractions[folding->fraction_count++] = 0;
+            APPEND_TO(folding->fractions, folding->fraction_count, folding->fraction_capacity, 0);
         if (decimal_places(value) > folding->places)
             folding->places = decimal_places(value);
         value = decimal_add(value, (struct decimal){0, folding->fractions[node]});

@@ -1,4 +1,6 @@
-#include "post/read/import/hpl.h"
+/* Reads the log of Honest Profiler, a sampler for Java. It is a series of binary records: for each sample a
+ * "trace" followed by its frames, and in between the names of methods and threads. */
+#include "post/read/format.h"
 
 #include "post/read/import/importer.h"
 #include "post/support/numbers.h"
@@ -130,12 +132,11 @@ static void add_method(struct importer *importer, const struct record *record)
     struct cursor class = record->class;
     if (class.left > 2 && class.at[0] == 'L' && class.at[class.left - 1] == ';')
         class = (struct cursor){class.at + 1, class.left - 2};
-    char *name = allocate_text("%s.%s", text_of(arena, class), text_of(arena, record->name));
+    SCOPED_FREE char *name = allocate_text("%s.%s", text_of(arena, class), text_of(arena, record->name));
     for (char *slash = name; (slash = strchr(slash, '/'));)
         *slash = '.';
     struct frame function = {.name = name, .file = record->file.left ? text_of(arena, record->file) : NULL};
     map_intern(&importer->known_frames, record->id, importer_function(importer, &function));
-    free(name);
 }
 
 /* A frame may come before its method's record. Returns the part of the log that is sound. */
@@ -173,10 +174,9 @@ static uint32_t find_method(struct hpl *hpl, uint64_t id)
 static uint32_t find_agent_error(struct importer *importer, int32_t code)
 {
     bool is_known = code > -(int32_t)COUNT_OF(agent_errors);
-    char *name = allocate_text("Error.%s[ERR=%" PRId32 "]", is_known ? agent_errors[-code] : "Unknown", code);
-    uint32_t frame = importer_unplaced(importer, name);
-    free(name);
-    return frame;
+    SCOPED_FREE char *name =
+        allocate_text("Error.%s[ERR=%" PRId32 "]", is_known ? agent_errors[-code] : "Unknown", code);
+    return importer_unplaced(importer, name);
 }
 
 /* Collects the frames up to the next trace, leaf first, and returns how many there are. */
@@ -190,8 +190,8 @@ static size_t take_frames(struct hpl *hpl, struct cursor *log, uint32_t *leaf_li
             continue;
         uint32_t line = record.number > 0 ? (uint32_t)record.number : 0;
         *leaf_line = depth ? *leaf_line : line;
-        hpl->stack = grow(hpl->stack, &hpl->stack_capacity, depth + 1, sizeof(*hpl->stack));
-        hpl->stack[depth++] = importer_function_at(hpl->importer, find_method(hpl, record.id), line);
+        APPEND_TO(hpl->stack, depth, hpl->stack_capacity,
+                  importer_function_at(hpl->importer, find_method(hpl, record.id), line));
     }
     return depth;
 }

@@ -72,8 +72,7 @@ static bool begin_trace(struct hprof *hprof, char *text)
     if (skip_word(&text, "(thread="))
         take_number(&text, &trace.thread);
     map_intern(&hprof->traces_by_id, id, (uint32_t)hprof->trace_count);
-    hprof->traces = grow(hprof->traces, &hprof->trace_capacity, hprof->trace_count + 1, sizeof(trace));
-    hprof->traces[hprof->trace_count++] = trace;
+    APPEND_TO(hprof->traces, hprof->trace_count, hprof->trace_capacity, trace);
     return true;
 }
 
@@ -95,9 +94,9 @@ static bool add_frame(struct hprof *hprof, char *name)
     if (trace->depth++ == 0)
         trace->line = (uint32_t)line;
     struct frame function = {.name = name, .file = colon && *file != '<' ? file : NULL};
-    hprof->frames = grow(hprof->frames, &hprof->frame_capacity, hprof->frame_count + 1, sizeof(uint32_t));
-    hprof->frames[hprof->frame_count++] =
-        importer_function_at(hprof->importer, importer_function(hprof->importer, &function), (uint32_t)line);
+    APPEND_TO(
+        hprof->frames, hprof->frame_count, hprof->frame_capacity,
+        importer_function_at(hprof->importer, importer_function(hprof->importer, &function), (uint32_t)line));
     return true;
 }
 
@@ -114,13 +113,13 @@ static void end_table(struct hprof *hprof)
 {
     bool is_whole = hprof->table == TIMES_TABLE && hprof->last_share >= WHOLE_SHARE;
     hprof->section = BETWEEN_RECORDS;
-    hprof->all = saturating_add(hprof->all, hprof->total);
+    saturating_add_to(&hprof->all, hprof->total);
     if (is_whole || hprof->listed >= hprof->total)
         return;
     struct tree *tree = &importer_unknown_thread(hprof->importer)->tree;
     uint32_t node = tree_child(tree, ROOT_NODE, importer_unplaced(hprof->importer, "[not listed]"));
     add_cost(hprof, &tree->nodes[node].measures, hprof->total - hprof->listed);
-    hprof->unlisted = saturating_add(hprof->unlisted, hprof->total - hprof->listed);
+    saturating_add_to(&hprof->unlisted, hprof->total - hprof->listed);
 }
 
 /* CPU SAMPLES BEGIN (total = 266) Mon Mar 27 23:52:28 2017
@@ -206,7 +205,7 @@ static bool add_row(struct hprof *hprof, const struct row *row, struct error *er
     }
     node = importer_line_node(hprof->importer, tree, node, trace->line);
     add_cost(hprof, &tree->nodes[node].measures, cost);
-    hprof->listed = saturating_add(hprof->listed, cost);
+    saturating_add_to(&hprof->listed, cost);
     hprof->last_share = row->running_share;
     return true;
 }

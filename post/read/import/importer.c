@@ -6,7 +6,6 @@
 #include "post/support/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 /* Users keep ids. Change this with any change to what goes into one. */
 enum { IDENTITY_SEED = 0x1001 };
@@ -33,12 +32,10 @@ bool import_whole(const struct reader *reader, struct input *input, struct profi
                   struct error *error)
 {
     struct cursor bytes = input_load(input, (uint64_t)IMPORT_LOADED_MAX + 1);
-    struct importer importer;
+    SCOPED(importer_deinit) struct importer importer;
     importer_init(&importer, &reader->options, profile, input->path, format);
     importer.run->input_size = input->file_bytes_read;
-    bool succeeded = input_check(input, error) && read(&importer, bytes, error);
-    importer_deinit(&importer);
-    return succeeded;
+    return input_check(input, error) && read(&importer, bytes, error);
 }
 
 struct thread *importer_thread(struct importer *importer, uint64_t key, uint64_t id)
@@ -76,12 +73,10 @@ uint32_t importer_function(struct importer *importer, const struct frame *functi
 
 uint32_t importer_symbol(struct importer *importer, const char *symbol, const char *module, const char *file)
 {
-    struct symbol_names names = symbol_names_of(symbol);
-    uint32_t index = importer_function(
+    SCOPED(symbol_names_deinit) struct symbol_names names = symbol_names_of(symbol);
+    return importer_function(
         importer,
         &(struct frame){.name = names.name, .full_name = names.full_name, .module = module, .file = file});
-    symbol_names_deinit(&names);
-    return index;
 }
 
 static uint32_t intern_line(struct frames *frames, uint32_t function, uint32_t line, enum frame_kind kind)
@@ -93,15 +88,13 @@ static uint32_t intern_line(struct frames *frames, uint32_t function, uint32_t l
     if (index != MAP_ABSENT)
         return index;
 
-    char *name = allocate_text("%s:%" PRIu32, frame.name, line);
-    char *full_name = allocate_text("%s:%" PRIu32, frame.full_name, line);
+    SCOPED_FREE char *name = allocate_text("%s:%" PRIu32, frame.name, line);
+    SCOPED_FREE char *full_name = allocate_text("%s:%" PRIu32, frame.full_name, line);
     frame.name = name;
     frame.full_name = full_name;
     frame.line = line;
     frame.kind = kind;
     index = frames_intern(frames, &frame);
-    free(name);
-    free(full_name);
     return index;
 }
 
@@ -167,8 +160,8 @@ void importer_complete(struct importer *importer, uint32_t metrics, uint16_t mar
             struct measures *measures = &thread->tree.nodes[i].measures;
             measures->known |= metrics;
             measures->marks |= marks;
-            samples = saturating_add(samples, measures->values[METRIC_SAMPLES]);
-            ns = saturating_add(ns, measures->values[METRIC_CPU_NS]);
+            saturating_add_to(&samples, measures->values[METRIC_SAMPLES]);
+            saturating_add_to(&ns, measures->values[METRIC_CPU_NS]);
         }
         thread->sample_ns = samples ? ns / samples : 0;
     }

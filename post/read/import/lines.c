@@ -247,11 +247,10 @@ void lines_note_rejects(const struct lines *lines, struct profile *profile, cons
 {
     if (!lines->bad_count)
         return;
-    char *quote = lines->may_hold_secrets ? allocate_text("which may hold a command's arguments")
-                                          : allocate_text("'%s'", lines->first_bad);
+    SCOPED_FREE char *quote = lines->may_hold_secrets ? allocate_text("which may hold a command's arguments")
+                                                      : allocate_text("'%s'", lines->first_bad);
     profile_notice(profile, NOTICE_WARNING, "%s: left out %s bad line%s. %s %" PRIu64 ", %s, is not %s.",
                    lines->input->path, format_count(lines->bad_count).text, plural(lines->bad_count),
                    lines->bad_count > 1 ? "The first, line" : "That one, line", lines->first_bad_number,
                    quote, expected);
-    free(quote);
 }

@@ -88,12 +88,11 @@ bool perf_events_select(struct perf_events *events, struct span printed)
 const char *perf_events_list(const struct perf_events *events)
 {
     const char *list = NULL;
-    struct map keys = {0};
+    SCOPED(map_deinit) struct map keys = {0};
     for (uint32_t i = 0; i < events->seen.count && i < LISTED_EVENTS_MAX; i++) {
         const struct perf_event *event = events->seen.items[i];
         if (map_intern(&keys, hash_text(event->key, 0), i) == i && *event->name)
             list = arena_join(events->arena, list, ", ", event->name);
     }
-    map_deinit(&keys);
     return list;
 }

@@ -35,13 +35,13 @@ bool perf_stack_add_caller(struct perf_stack *stack, const struct perf_frame *fr
 {
     if (stack->depth == IMPORT_DEPTH_MAX)
         return importer_refuse_depth(stack->importer, error);
-    stack->entries = grow(stack->entries, &stack->capacity, stack->depth + 1, sizeof(*stack->entries));
-    stack->entries[stack->depth++] = (struct stack_entry){
-        .symbol = keep_text(stack, frame->symbol),
-        .module = keep_text(stack, frame->module),
-        .address_hash = hash_bytes(frame->address.text, frame->address.length, 0),
-        .is_inlined = frame->is_inlined,
-    };
+    APPEND_TO(stack->entries, stack->depth, stack->capacity,
+              (struct stack_entry){
+                  .symbol = keep_text(stack, frame->symbol),
+                  .module = keep_text(stack, frame->module),
+                  .address_hash = hash_bytes(frame->address.text, frame->address.length, 0),
+                  .is_inlined = frame->is_inlined,
+              });
     return true;
 }
 
@@ -62,10 +62,10 @@ static uint32_t make_function(struct perf_stack *stack, const struct stack_entry
             stack->main_module = module;
         /* The map of generated code is named for its process, and no two runs would share a function. */
         bool is_generated = module && fnmatch("perf-*.map", base_name(module), 0) == 0;
-        stack->named =
-            grow(stack->named, &stack->named_capacity, stack->named_count + 1, sizeof(*stack->named));
-        return stack->named[stack->named_count++] =
-                   importer_symbol(stack->importer, symbol, is_generated ? NULL : module, entry->file);
+        uint32_t function =
+            importer_symbol(stack->importer, symbol, is_generated ? NULL : module, entry->file);
+        APPEND_TO(stack->named, stack->named_count, stack->named_capacity, function);
+        return function;
     }
     const char *name = !module          ? "[unknown]"
                        : *module == '[' ? module
@@ -92,12 +92,12 @@ bool perf_stack_follow(struct perf_stack *stack, struct tree *tree, uint32_t *no
         stack->has_inlined_frames |= entry->is_inlined;
         uint32_t function = find_function(stack, entry);
         if (entry->is_inlined && !entry->module)
-            map_intern(&stack->lacking_module, function, 0);
+            map_add(&stack->lacking_module, function);
         *node = importer_child(importer, tree, *node, function);
     }
     if (stack->depth) {
         *node = importer_line_node(importer, tree, *node, stack->entries[0].line);
-        map_intern(&stack->outermost, (uintptr_t)stack->entries[stack->depth - 1].symbol, 0);
+        map_add(&stack->outermost, (uintptr_t)stack->entries[stack->depth - 1].symbol);
     }
     stack->depth = 0;
     return importer_end_stack(importer, tree, node, error);
@@ -105,7 +105,7 @@ bool perf_stack_follow(struct perf_stack *stack, struct tree *tree, uint32_t *no
 
 bool perf_stack_starts_as_usual(const struct perf_stack *stack)
 {
-    return map_find(&stack->outermost, (uintptr_t)stack->entries[stack->depth - 1].symbol) != MAP_ABSENT;
+    return map_has(&stack->outermost, (uintptr_t)stack->entries[stack->depth - 1].symbol);
 }
 
 /* The functions that have a module. */
@@ -123,7 +123,7 @@ static void list_namesakes(struct namesakes *namesakes, const struct perf_stack 
         uint64_t name = hash_text(frame->full_name, 0);
         map_intern(&namesakes->by_name_and_module, hash_text(frame->module, name), stack->named[i]);
         if (map_intern(&namesakes->first_by_name, name, stack->named[i]) != stack->named[i])
-            map_intern(&namesakes->shared_names, name, 0);
+            map_add(&namesakes->shared_names, name);
     }
 }
 
@@ -134,7 +134,7 @@ static uint32_t find_namesake(const struct namesakes *namesakes, const struct fr
     uint64_t name = hash_text(frames->items[inlined].full_name, 0);
     const char *module = frames->items[caller].module;
     uint32_t found = map_find(&namesakes->first_by_name, name);
-    if (map_find(&namesakes->shared_names, name) != MAP_ABSENT)
+    if (map_has(&namesakes->shared_names, name))
         found = module ? map_find(&namesakes->by_name_and_module, hash_text(module, name)) : MAP_ABSENT;
     return found == MAP_ABSENT ? inlined : found;
 }
@@ -143,19 +143,18 @@ static void place_in_tree(const struct perf_stack *stack, const struct namesakes
                           struct tree *tree)
 {
     const struct frames *frames = &stack->importer->profile->frames;
-    uint32_t *targets = allocate(tree->count, sizeof(*targets));
+    SCOPED_FREE uint32_t *targets = allocate(tree->count, sizeof(*targets));
     struct tree placed;
     tree_init(&placed);
     for (uint32_t i = 1; i < tree->count; i++) {
         uint32_t frame = tree->nodes[i].frame, caller = targets[tree->nodes[i].parent];
-        if (map_find(&stack->lacking_module, frame) != MAP_ABSENT)
+        if (map_has(&stack->lacking_module, frame))
             frame = find_namesake(namesakes, frames, frame, placed.nodes[caller].frame);
         targets[i] = frames->items[frame].kind == FRAME_LINE
                          ? importer_line_node(stack->importer, &placed, caller, frames->items[frame].line)
                          : tree_child(&placed, caller, frame);
         measures_add(&placed.nodes[targets[i]].measures, &tree->nodes[i].measures);
     }
-    free(targets);
     tree_deinit(tree);
     *tree = placed;
 }

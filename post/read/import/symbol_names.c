@@ -102,7 +102,7 @@ struct symbol_names symbol_names_of(const char *symbol)
         return names;
     }
 
-    char *text = allocate_text("%s", symbol);
+    SCOPED_FREE char *text = allocate_text("%s", symbol);
     remove_suffixes(text);
     char *parameters = find_parameters(text);
     const char *start = parameters ? find_qualified_name(text, parameters) : NULL;
@@ -110,7 +110,6 @@ struct symbol_names symbol_names_of(const char *symbol)
     names.name = start ? allocate_text("%.*s", (int)(parameters - start), start) : allocate_text("%s", text);
     if (*names.name != '[')
         remove_abi_tags(names.name);
-    free(text);
     return names;
 }
 

@@ -92,20 +92,19 @@ static bool refuse(struct lines *lines, const struct evidence *evidence, struct 
 static bool read_as(const struct text_format *format, struct reader *reader, struct lines *lines,
                     struct profile *profile, struct error *error)
 {
-    struct importer importer;
+    SCOPED(importer_deinit) struct importer importer;
     importer_init(&importer, &reader->options, profile, lines->input->path, format->name);
     bool succeeded = format->read(&importer, lines, error);
     if (succeeded)
         lines_note_rejects(lines, profile, format->expected);
     importer.run->input_size = lines->input->file_bytes_read;
-    importer_deinit(&importer);
     return succeeded;
 }
 
 static bool read_text(struct reader *reader, struct input *input, struct profile *profile,
                       struct error *error)
 {
-    struct lines lines;
+    SCOPED(lines_deinit) struct lines lines;
     lines_init(&lines, input);
     hide_perf_command_lines(&lines, PREVIEW_SIZE);
     lines_make_preview(&lines);
@@ -115,7 +114,6 @@ static bool read_text(struct reader *reader, struct input *input, struct profile
         format ? read_as(format, reader, &lines, profile, error) : refuse(&lines, &evidence, error);
     if (lines.failure.cause)
         succeeded = fail(error, lines.failure.remedy, "%s", lines.failure.cause);
-    lines_deinit(&lines);
     return succeeded;
 }
 

@@ -28,7 +28,7 @@ static void subtract(uint64_t *value, uint64_t earlier)
 static void subtract_stretches(uint64_t *finished, uint64_t *start, uint64_t earlier, bool is_running)
 {
     if (is_running)
-        *start = saturating_add(*start, saturating_subtract(earlier, *finished));
+        saturating_add_to(start, saturating_subtract(earlier, *finished));
     subtract(finished, earlier);
 }
 
@@ -38,9 +38,9 @@ static void subtract_times(const struct thread_pair *pair, struct trace_node_det
     const struct trace_node_details *before = &earlier->details;
     uint64_t waited = before->timed_wait_ticks;
     if (before->running_since) {
-        waited = saturating_add(
-            waited, saturating_subtract(pair->earlier->record.waited_ticks, before->waited_before));
-        waited = saturating_add(waited, pair->is_in_same_wait ? 0 : pair->earlier_wait);
+        saturating_add_to(&waited,
+                          saturating_subtract(pair->earlier->record.waited_ticks, before->waited_before));
+        saturating_add_to(&waited, pair->is_in_same_wait ? 0 : pair->earlier_wait);
     }
     bool is_running = details->running_since != 0;
     subtract_stretches(&details->timed_wait_ticks, &details->waited_before, waited, is_running);
@@ -79,7 +79,7 @@ static uint64_t node_key(const struct node_entry *node, const struct slot *slot)
 
 static void subtract_nodes(struct thread_pair *pair)
 {
-    struct map earlier_nodes = {0};
+    SCOPED(map_deinit) struct map earlier_nodes = {0};
     for (uint32_t i = 1; i < pair->earlier->node_count; i++) {
         const struct slot earlier = unpack_slot(pair->earlier->nodes[i].slot);
         map_intern(&earlier_nodes, node_key(&pair->earlier->nodes[i], &earlier), i);
@@ -97,7 +97,6 @@ static void subtract_nodes(struct thread_pair *pair)
         slot.longest_unknown = subtract_histogram(&slot.details.histogram, &earlier.details.histogram);
         update_node(pair->trace, node, &slot);
     }
-    map_deinit(&earlier_nodes);
 }
 
 static void subtract_sites(struct thread_entry *later, const struct thread_entry *earlier)
@@ -147,8 +146,8 @@ static void subtract_record(struct thread_pair *pair)
         record->open_wait_ticks =
             least_number(open_wait_ticks(pair->trace, pair->later),
                          saturating_subtract(pair->trace->end_ticks, pair->snapshot->end_ticks));
-    record->unrecorded_ticks = saturating_add(
-        record->unrecorded_ticks, saturating_subtract(earlier->paused_ticks, earlier->unrecorded_ticks));
+    saturating_add_to(&record->unrecorded_ticks,
+                      saturating_subtract(earlier->paused_ticks, earlier->unrecorded_ticks));
     subtract(&record->unmatched_exits, earlier->unmatched_exits);
     subtract(&record->unplaced_wait_ticks, earlier->unplaced_wait_ticks);
     subtract(&record->lost_samples, earlier->lost_samples);
@@ -254,7 +253,7 @@ static void subtract_trace(struct trace_file *trace, const struct trace_file *ea
 static uint64_t count_entries_and_exits(const struct trace_file *trace)
 {
     uint64_t count = 0;
-    for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next) {
+    FOR_EACH_ENTRY (thread_entry, thread, trace->threads) {
         for (uint32_t i = 1; i < thread->node_count; i++) {
             const struct trace_node node = unpack_slot(thread->nodes[i].slot).node;
             count += node.entries + node.exits;
@@ -307,14 +306,12 @@ static bool check_format(struct input *input, struct error *error)
 
 bool subtract_snapshot(struct trace_file *trace, const char *snapshot_path, struct error *error)
 {
-    struct input input;
-    struct trace_file snapshot = {0};
+    SCOPED(input_deinit) struct input input;
+    SCOPED(trace_file_deinit) struct trace_file snapshot = {0};
     bool done = stored_input_init(&input, snapshot_path, error) && check_format(&input, error) &&
                 trace_file_init(&snapshot, &input, SLOT_WHOLE, error) &&
                 check_snapshot(&snapshot, trace, error);
     if (done)
         subtract_trace(trace, &snapshot);
-    trace_file_deinit(&snapshot);
-    input_deinit(&input);
     return done;
 }

@@ -3,7 +3,7 @@
 #include "post/read/recorded/file/load.h"
 #include "post/read/recorded/heap/heap.h"
 #include "post/read/recorded/naming/frames.h"
-#include "post/read/recorded/paths/sites.h"
+#include "post/read/recorded/paths/paths.h"
 #include "post/read/recorded/run/run.h"
 #include "post/read/recorded/since.h"
 #include "post/read/recorded/trees/trees.h"
@@ -37,14 +37,12 @@ static bool import_trace(struct trace_import *import, struct error *error)
 static bool read_trace(struct reader *reader, struct input *input, struct profile *profile,
                        struct error *error)
 {
-    struct trace_import import = {.reader = reader, .profile = profile};
+    SCOPED(trace_import_deinit) struct trace_import import = {.reader = reader, .profile = profile};
     bool shows_single_calls = !reader->options.without_durations || reader->options.timeline != TIMELINE_NONE;
     enum slot_extent extent = shows_single_calls ? SLOT_WHOLE : SLOT_WITHOUT_SINGLE_CALLS;
-    bool done = trace_file_init(&import.trace, input, extent, error) &&
-                (!reader->snapshot || subtract_snapshot(&import.trace, reader->snapshot, error)) &&
-                import_trace(&import, error);
-    trace_import_deinit(&import);
-    return done;
+    return trace_file_init(&import.trace, input, extent, error) &&
+           (!reader->snapshot || subtract_snapshot(&import.trace, reader->snapshot, error)) &&
+           import_trace(&import, error);
 }
 
 const struct format trace_format = {starts_like_trace, read_trace};

@@ -1,10 +1,9 @@
-#include "post/transform/join/frames.h"
-
+/* Gives the runs that times come from the frames of the counted runs. Ids cannot do it alone: they change
+ * with the executable's file name, and a format from elsewhere may give only names. */
 #include "post/identity/matcher.h"
 #include "post/model/names.h"
 #include "post/support/hash.h"
-
-#include <stdlib.h>
+#include "post/transform/join/steps.h"
 
 /* Returns, for each frame, whether these runs have it. The caller frees the array. */
 static bool *survey_runs(const struct frames *frames, const struct run *runs, struct map *executables)
@@ -12,7 +11,7 @@ static bool *survey_runs(const struct frames *frames, const struct run *runs, st
     bool *is_used = allocate(frames->count, sizeof(*is_used));
     for (const struct run *run = runs; run; run = run->next) {
         if (run_executable(run))
-            map_intern(executables, hash_text(run_executable(run), 0), 0);
+            map_add(executables, hash_text(run_executable(run), 0));
         for (const struct thread *thread = run->threads; thread; thread = thread->next)
             for (uint32_t i = 1; i < thread->tree.count; i++)
                 is_used[thread->tree.nodes[i].frame] = true;
@@ -24,7 +23,7 @@ static struct function_description describe(const struct frames *frames, uint32_
                                             const struct map *executables)
 {
     struct function_description function = description_of_frame(frames, frame);
-    function.is_in_executable = map_find(executables, hash_text(function.module_name, 0)) != MAP_ABSENT;
+    function.is_in_executable = map_has(executables, hash_text(function.module_name, 0));
     return function;
 }
 
@@ -44,11 +43,11 @@ static void note_namesakes(struct profile *profile, const struct function_matche
 uint32_t *pair_frames(struct profile *profile)
 {
     const struct frames *frames = &profile->frames;
-    struct map executables = {0}; /* by a hash of the file name */
-    bool *is_counted = survey_runs(frames, profile->runs, &executables);
-    bool *is_timed = survey_runs(frames, profile->times.runs, &executables);
-    struct function_description *functions = allocate(frames->count, sizeof(*functions));
-    struct function_matcher counted = {0};
+    SCOPED(map_deinit) struct map executables = {0}; /* by a hash of the file name */
+    SCOPED_FREE bool *is_counted = survey_runs(frames, profile->runs, &executables);
+    SCOPED_FREE bool *is_timed = survey_runs(frames, profile->times.runs, &executables);
+    SCOPED_FREE struct function_description *functions = allocate(frames->count, sizeof(*functions));
+    SCOPED(function_matcher_deinit) struct function_matcher counted = {0};
     for (uint32_t i = 0; i < frames->count; i++) {
         if (is_counted[i] && frames->items[i].kind == FRAME_FUNCTION) {
             functions[i] = describe(frames, i, &executables);
@@ -68,11 +67,6 @@ uint32_t *pair_frames(struct profile *profile)
         else if (profile->times.runs->is_imported)
             note_namesakes(profile, &counted, &frames->items[i]);
     }
-    function_matcher_deinit(&counted);
-    map_deinit(&executables);
-    free(functions);
-    free(is_timed);
-    free(is_counted);
     return partners;
 }
 
@@ -81,7 +75,7 @@ static void rename_frames(struct tree *tree, const struct frames *frames, const 
 {
     struct tree renamed;
     tree_init(&renamed);
-    uint32_t *targets = allocate(tree->count, sizeof(*targets));
+    SCOPED_FREE uint32_t *targets = allocate(tree->count, sizeof(*targets));
     for (uint32_t i = 1; i < tree->count; i++) {
         const struct node *node = &tree->nodes[i];
         if (frame_is_command(&frames->items[node->frame]))
@@ -89,16 +83,13 @@ static void rename_frames(struct tree *tree, const struct frames *frames, const 
         targets[i] = tree_child(&renamed, targets[node->parent], partners[node->frame]);
         measures_add(&renamed.nodes[targets[i]].measures, &node->measures);
     }
-    free(targets);
     tree_deinit(tree);
     *tree = renamed;
 }
 
 void use_counted_frames(struct profile *profile)
 {
-    uint32_t *partners = pair_frames(profile);
-    for (const struct run *run = profile->times.runs; run; run = run->next)
-        for (struct thread *thread = run->threads; thread; thread = thread->next)
-            rename_frames(&thread->tree, &profile->frames, partners);
-    free(partners);
+    SCOPED_FREE uint32_t *partners = pair_frames(profile);
+    FOR_EACH_THREAD (run, thread, profile->times.runs)
+        rename_frames(&thread->tree, &profile->frames, partners);
 }

@@ -1,21 +1,17 @@
 #include "post/transform/join/join.h"
 
 #include "post/support/numbers.h"
-#include "post/transform/join/frames.h"
-#include "post/transform/join/paths.h"
-#include "post/transform/join/threads.h"
-#include "post/transform/join/waits.h"
+#include "post/transform/join/steps.h"
 
 /* More unmatched time than one part in this many gets a warning. */
 enum { UNMATCHED_PARTS = 10 };
 
 static bool any_run_knows(const struct run *runs, enum metric metric)
 {
-    for (const struct run *run = runs; run; run = run->next)
-        for (const struct thread *thread = run->threads; thread; thread = thread->next)
-            for (uint32_t i = 0; i < thread->tree.count; i++)
-                if (measures_know(&thread->tree.nodes[i].measures, metric))
-                    return true;
+    FOR_EACH_THREAD (run, thread, runs)
+        for (uint32_t i = 0; i < thread->tree.count; i++)
+            if (measures_know(&thread->tree.nodes[i].measures, metric))
+                return true;
     return false;
 }
 
@@ -64,16 +60,15 @@ void join_quote_arguments(struct profile *profile)
 /* A child process is a part of its parent's run. Unlike in count_starts(), each rank of a job counts. */
 static double count_root_processes(const struct run *runs)
 {
-    struct map pids = {0};
+    SCOPED(map_deinit) struct map pids = {0};
     for (const struct run *run = runs; run; run = run->next)
-        map_intern(&pids, run->pid, 0);
+        map_add(&pids, run->pid);
     size_t count = 0;
     for (const struct run *run = runs; run; run = run->next)
         if (run->saved.merged_runs)
             count += (size_t)run->saved.merged_starts;
         else
-            count += !run->parent_pid || map_find(&pids, run->parent_pid) == MAP_ABSENT;
-    map_deinit(&pids);
+            count += !run->parent_pid || !map_has(&pids, run->parent_pid);
     return count ? (double)count : 1;
 }
 
@@ -138,13 +133,12 @@ bool join_runs(struct tree *into, struct profile *profile, const struct thread_c
     use_counted_frames(profile);
     pair_threads(profile);
 
-    struct tree times;
+    SCOPED(tree_deinit) struct tree times;
     tree_init(&times);
     gather_sides(into, &times, profile, choice);
     if (profile->times.scale != 1)
         scale_times(&times, profile->times.scale);
     join_paths(into, &times, profile);
-    tree_deinit(&times);
     note_outcome(profile);
     return true;
 }

@@ -1,6 +1,6 @@
 /* --times-from takes counts from some runs and times from others, and joins them by call path. It pairs the
- * functions (frames.h) and the threads (threads.h), places the time that has no path (waits.h), and then
- * moves the times onto the counted paths (paths.h). */
+ * functions (frames.c) and the threads (threads.c), places the time that has no path (waits.c), and then
+ * moves the times onto the counted paths (paths.c). */
 #ifndef IFLAME_POST_TRANSFORM_JOIN_JOIN_H
 #define IFLAME_POST_TRANSFORM_JOIN_JOIN_H
 

@@ -2,8 +2,6 @@
 
 #include "post/support/numbers.h"
 
-#include <stdlib.h>
-
 enum { LEAST_SAMPLES = 2, MOST_TAIL_CALLS = 3, LIBRARY_DEPTH_MAX = 256 };
 
 /* What the counted run saw of the uncounted frames that start at one sampled node. */
@@ -35,7 +33,7 @@ static void weigh(struct evidence *evidence, const struct path_index *index, uin
     if (caller == above) {
         evidence->seen_directly = true;
     } else if (caller == evidence->caller) {
-        evidence->samples = saturating_add(evidence->samples, samples);
+        saturating_add_to(&evidence->samples, samples);
     } else if (samples > evidence->samples) {
         evidence->caller = caller;
         evidence->samples = samples;
@@ -44,7 +42,8 @@ static void weigh(struct evidence *evidence, const struct path_index *index, uin
 
 void find_library_callers(const struct path_index *index, const struct tree *sampled, struct match *matches)
 {
-    struct evidence *evidence = allocate(sampled->count, sizeof(*evidence));
+    SCOPED_FREE struct evidence *evidence = allocate(sampled->count, sizeof(*evidence));
+    SCOPED(map_deinit)
     struct map plain_calls = {0}; /* a caller that is on the stack explains what was seen under it */
     for (uint32_t i = 1; i < sampled->count; i++) {
         const struct node *node = &sampled->nodes[i];
@@ -55,13 +54,11 @@ void find_library_callers(const struct path_index *index, const struct tree *sam
         if (entry == ROOT_NODE)
             continue;
         uint32_t above = matches[sampled->nodes[entry].parent].node;
-        map_intern(&plain_calls, pair_key(above, sampled->nodes[entry].frame), 0);
+        map_add(&plain_calls, pair_key(above, sampled->nodes[entry].frame));
         weigh(&evidence[entry], index, above, node->frame);
     }
     for (uint32_t i = 1; i < sampled->count; i++)
         if (evidence[i].samples >= LEAST_SAMPLES && !evidence[i].seen_directly &&
-            map_find(&plain_calls, pair_key(evidence[i].caller, sampled->nodes[i].frame)) == MAP_ABSENT)
+            !map_has(&plain_calls, pair_key(evidence[i].caller, sampled->nodes[i].frame)))
             matches[i].node = evidence[i].caller;
-    map_deinit(&plain_calls);
-    free(evidence);
 }

@@ -4,20 +4,10 @@
 
 #include <stdlib.h>
 
-uint64_t *add_up_metric(const struct tree *tree, enum metric metric)
-{
-    uint64_t *totals = allocate(tree->count, sizeof(*totals));
-    for (uint32_t i = tree->count - 1; i > 0; i--) {
-        totals[i] = saturating_add(totals[i], tree->nodes[i].measures.values[metric]);
-        totals[tree->nodes[i].parent] = saturating_add(totals[tree->nodes[i].parent], totals[i]);
-    }
-    return totals;
-}
-
 static struct path_facts *gather_facts(const struct tree *tree)
 {
     struct path_facts *facts = allocate(tree->count, sizeof(*facts));
-    uint32_t *descendants = allocate(tree->count, sizeof(*descendants));
+    SCOPED_FREE uint32_t *descendants = allocate(tree->count, sizeof(*descendants));
     for (uint32_t i = tree->count - 1; i > 0; i--)
         descendants[tree->nodes[i].parent] += descendants[i] + 1;
     /* A node's `end` grows over each of its children in turn. */
@@ -29,7 +19,6 @@ static struct path_facts *gather_facts(const struct tree *tree)
         facts[i].depth = parent->depth + 1;
         parent->end += descendants[i] + 1;
     }
-    free(descendants);
     return facts;
 }
 
@@ -62,7 +51,7 @@ static bool is_indexed(const struct path_index *index, const struct frames *fram
 static void sort_by_frame(struct path_index *index, const struct frames *frames)
 {
     const struct tree *tree = index->tree;
-    uint32_t *in_order = allocate(tree->count, sizeof(*in_order));
+    SCOPED_FREE uint32_t *in_order = allocate(tree->count, sizeof(*in_order));
     for (uint32_t i = 1; i < tree->count; i++) {
         if (is_indexed(index, frames, &tree->nodes[i])) {
             in_order[index->facts[i].first] = i;
@@ -78,7 +67,6 @@ static void sort_by_frame(struct path_index *index, const struct frames *frames)
     for (uint32_t i = tree->count - 1; i > 0; i--)
         if (in_order[i])
             index->nodes[--index->frame_starts[tree->nodes[in_order[i]].frame]] = in_order[i];
-    free(in_order);
 }
 
 void path_index_init(struct path_index *index, const struct tree *tree, const struct frames *frames)
@@ -87,8 +75,8 @@ void path_index_init(struct path_index *index, const struct tree *tree, const st
         .tree = tree,
         .frames = frames,
         .facts = gather_facts(tree),
-        .total_ns = add_up_metric(tree, METRIC_SELF_NS),
-        .total_calls = add_up_metric(tree, METRIC_CALLS),
+        .total_ns = tree_totals(tree, METRIC_SELF_NS),
+        .total_calls = tree_totals(tree, METRIC_CALLS),
         .frame_starts = allocate((size_t)frames->count + 1, sizeof(uint32_t)),
         .is_counted = allocate(frames->count, sizeof(bool)),
         .is_folded = allocate(frames->count, sizeof(bool)),

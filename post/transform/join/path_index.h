@@ -25,9 +25,6 @@ struct path_index {
     bool *is_folded;  /* for each frame, whether some of its recursive calls were folded */
 };
 
-/* Returns, for each node, the sum of a metric over its subtree. The caller frees the array. */
-uint64_t *add_up_metric(const struct tree *tree, enum metric metric);
-
 /* The tree must outlive the index, and its shape must not change. */
 void path_index_init(struct path_index *index, const struct tree *tree, const struct frames *frames);
 void path_index_deinit(struct path_index *index);

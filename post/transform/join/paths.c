@@ -1,8 +1,7 @@
-#include "post/transform/join/paths.h"
-
+/* Gives a counted tree the times of another, once alignment.h has told which paths belong together. */
 #include "post/support/numbers.h"
 #include "post/transform/join/alignment.h"
-#include "post/transform/join/path_index.h"
+#include "post/transform/join/steps.h"
 
 #include <stdlib.h>
 
@@ -97,7 +96,7 @@ static void tally(struct times_source *source, enum match_kind outcome, uint64_t
                         [MATCH_UNCOUNTED] = NULL,
                         [MATCH_NONE] = &source->unmatched_ns};
     if (sums[outcome])
-        *sums[outcome] = saturating_add(*sums[outcome], ns);
+        saturating_add_to(sums[outcome], ns);
 }
 
 static void place_times(struct joining *joining, const struct tree *times, const struct match *matches,
@@ -126,9 +125,7 @@ static void place_times(struct joining *joining, const struct tree *times, const
  * inlined in code whose samples cannot show that, its time stays unknown. */
 static void fill_in_zeros(struct joining *joining, const struct tree *times, const struct run *timed)
 {
-    struct measures all = {0};
-    for (uint32_t i = 0; i < times->count; i++)
-        measures_add_sums(&all, &times->nodes[i].measures);
+    const struct measures all = tree_sum(times);
     const struct measures zeros = {.known = all.known};
     enum metric evidence = measures_know(&all, METRIC_SAMPLES) ? METRIC_SAMPLES : METRIC_SELF_NS;
     /* Then a path that samples only passed through is no better known than one that they missed. */
@@ -154,8 +151,8 @@ static void fill_in_zeros(struct joining *joining, const struct tree *times, con
 
 static void carry_durations(struct joining *joining, const struct tree *counted)
 {
-    uint64_t *before = add_up_metric(counted, METRIC_SELF_NS);
-    uint64_t *after = add_up_metric(&joining->joined, METRIC_SELF_NS);
+    SCOPED_FREE uint64_t *before = tree_totals(counted, METRIC_SELF_NS);
+    SCOPED_FREE uint64_t *after = tree_totals(&joining->joined, METRIC_SELF_NS);
     for (uint32_t i = 1; i < counted->count; i++) {
         const struct distribution *durations = counted->nodes[i].measures.durations;
         if (!durations || !joining->kept[i])
@@ -169,8 +166,6 @@ static void carry_durations(struct joining *joining, const struct tree *counted)
             measures->marks |= MARK_DURATIONS_DROPPED;
         }
     }
-    free(after);
-    free(before);
 }
 
 void join_paths(struct tree *counted, const struct tree *times, struct profile *profile)

@@ -1,14 +1,11 @@
-#include "post/transform/join/threads.h"
+/* Pairs the threads of the runs that give times with the counted threads that did the same work. */
+#include "post/transform/join/steps.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* What speaks for a pair, weakest first. Each outweighs all before it. A counted thread has room while it
  * stands for more threads than it has been paired with. */
 enum { HAS_ROOM = 1, SAME_START = 2, SAME_NAME = 4, BOTH_FIRST = 8 };
-
-/* The kernel cuts a thread's name, which starts out as the executable's. */
-enum { NAME_LENGTH_MAX = 15 };
 
 struct candidate {
     const struct thread *thread;
@@ -24,7 +21,7 @@ struct candidates {
 
 static uint32_t find_start(const struct tree *tree)
 {
-    uint32_t *sizes = allocate(tree->count, sizeof(*sizes));
+    SCOPED_FREE uint32_t *sizes = allocate(tree->count, sizeof(*sizes));
     uint32_t best = ROOT_NODE;
     for (uint32_t i = tree->count - 1; i > 0; i--) {
         const struct node *node = &tree->nodes[i];
@@ -34,27 +31,16 @@ static uint32_t find_start(const struct tree *tree)
         else if (sizes[i] >= sizes[best])
             best = i;
     }
-    free(sizes);
     return tree->nodes[best].frame;
 }
 
 static void list_candidates(struct candidates *list, const struct run *runs)
 {
-    for (const struct run *run = runs; run; run = run->next) {
-        for (const struct thread *thread = run->threads; thread; thread = thread->next) {
-            if (!thread->thread_count)
-                continue;
-            list->items = grow(list->items, &list->capacity, list->count + 1, sizeof(*list->items));
-            list->items[list->count++] = (struct candidate){thread, find_start(&thread->tree), 0};
-        }
+    FOR_EACH_THREAD (run, thread, runs) {
+        if (!thread->thread_count)
+            continue;
+        APPEND(list, (struct candidate){thread, find_start(&thread->tree), 0});
     }
-}
-
-bool thread_has_default_name(const struct thread *thread)
-{
-    const char *executable = run_executable(thread->run);
-    return !thread->name || !*thread->name ||
-           (executable && strncmp(thread->name, executable, NAME_LENGTH_MAX) == 0);
 }
 
 /* A name that ends in '*' stands for several. */
@@ -122,19 +108,16 @@ void pair_threads(struct profile *profile)
 {
     struct candidates list = {0};
     list_candidates(&list, profile->runs);
-    bool *has_frame = allocate(profile->frames.count, sizeof(*has_frame));
+    SCOPED_FREE bool *has_frame = allocate(profile->frames.count, sizeof(*has_frame));
 
     /* Threads whose samples show where they start choose before those that only waited. */
     for (int known_start = 1; known_start >= 0; known_start--) {
-        for (const struct run *run = profile->times.runs; run; run = run->next) {
-            for (struct thread *thread = run->threads; thread; thread = thread->next) {
-                set_frames(has_frame, &thread->tree, true);
-                if (thread->thread_count && has_any_start(&list, has_frame) == known_start)
-                    pair_thread(&list, thread, has_frame);
-                set_frames(has_frame, &thread->tree, false);
-            }
+        FOR_EACH_THREAD (run, thread, profile->times.runs) {
+            set_frames(has_frame, &thread->tree, true);
+            if (thread->thread_count && has_any_start(&list, has_frame) == known_start)
+                pair_thread(&list, thread, has_frame);
+            set_frames(has_frame, &thread->tree, false);
         }
     }
-    free(has_frame);
     free(list.items);
 }

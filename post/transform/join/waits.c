@@ -1,7 +1,7 @@
-#include "post/transform/join/waits.h"
-
+/* A build without hooks knows how long each thread waited and ran in the kernel, but not where. The
+ * counted run knows where, so its paths divide those amounts. Preemption goes with running time. */
 #include "post/support/numbers.h"
-#include "post/transform/join/paths.h"
+#include "post/transform/join/steps.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -72,14 +72,12 @@ static uint64_t take_for(struct profile *profile, const struct thread *counted, 
     uint64_t limit = scale_number(expected, most_growth);
     uint64_t taken = 0;
     bool only_running = true; /* as in a profile of samples alone */
-    for (const struct run *run = profile->times.runs; run; run = run->next) {
-        for (struct thread *thread = run->threads; thread; thread = thread->next) {
-            const struct measures *sums = &thread->sums;
-            only_running &= !sums->known ||
-                            (measures_know(sums, METRIC_CPU_NS) && !measures_know(sums, METRIC_BLOCKED_NS));
-            if (thread->counterpart == counted)
-                taken += take_unplaced(&thread->tree, &profile->frames, metric, limit - taken);
-        }
+    FOR_EACH_THREAD (run, thread, profile->times.runs) {
+        const struct measures *sums = &thread->sums;
+        only_running &=
+            !sums->known || (measures_know(sums, METRIC_CPU_NS) && !measures_know(sums, METRIC_BLOCKED_NS));
+        if (thread->counterpart == counted)
+            taken += take_unplaced(&thread->tree, &profile->frames, metric, limit - taken);
     }
     return only_running && metric == METRIC_BLOCKED_NS ? expected : taken;
 }
@@ -90,7 +88,7 @@ static void divide(uint64_t *parts, uint32_t count, uint64_t known, uint64_t amo
     uint64_t seen = 0;
     uint64_t given = 0;
     for (uint32_t i = 0; i < count; i++) {
-        seen = saturating_add(seen, parts[i]);
+        saturating_add_to(&seen, parts[i]);
         uint64_t due = least_number(amount, scale_number(amount, (double)seen / (double)known));
         parts[i] = due - given;
         given = due;
@@ -107,21 +105,20 @@ static void add_part(struct measures *measures, enum metric metric, uint64_t ns)
 static void add_parts(struct tree *into, uint32_t under, const struct tree *paths, const uint64_t *parts,
                       enum metric metric)
 {
-    uint32_t *targets = allocate(paths->count, sizeof(*targets));
+    SCOPED_FREE uint32_t *targets = allocate(paths->count, sizeof(*targets));
     for (uint32_t i = 1; i < paths->count; i++)
         targets[i] = parts[i] != 0;
     copy_paths(into, under, paths, targets);
     for (uint32_t i = 1; i < paths->count; i++)
         if (targets[i])
             add_part(&into->nodes[targets[i]].measures, metric, parts[i]);
-    free(targets);
 }
 
 static void place_metric(struct tree *times, struct profile *profile, const struct thread_choice *choice,
                          const struct thread *thread, enum metric metric)
 {
     const struct tree *paths = &thread->tree;
-    uint64_t *parts = allocate(paths->count, sizeof(*parts));
+    SCOPED_FREE uint64_t *parts = allocate(paths->count, sizeof(*parts));
     struct on_lines *lines = add_up_lines(paths, &profile->frames);
     uint64_t known = 0;
     for (uint32_t i = 1; i < paths->count; i++) {
@@ -131,7 +128,7 @@ static void place_metric(struct tree *times, struct profile *profile, const stru
             parts[i] = in_kernel;
         else if (metric == METRIC_BLOCKED_NS || in_kernel)
             parts[i] = measures->values[metric];
-        known = saturating_add(known, parts[i]);
+        saturating_add_to(&known, parts[i]);
     }
     free(lines);
     uint64_t amount = known ? take_for(profile, thread, metric, known) : 0;
@@ -139,7 +136,6 @@ static void place_metric(struct tree *times, struct profile *profile, const stru
         divide(parts, paths->count, known, amount);
         add_parts(times, gather_heading(times, profile, thread, choice), paths, parts, metric);
     }
-    free(parts);
 }
 
 /* Where the counted run was preempted follows its own, distorted, running time. So sampled paths take
@@ -147,16 +143,16 @@ static void place_metric(struct tree *times, struct profile *profile, const stru
 static bool spread_preemption(struct thread *thread, const struct frames *frames)
 {
     struct tree *tree = &thread->tree;
-    uint64_t *parts = allocate(tree->count, sizeof(*parts));
+    SCOPED_FREE uint64_t *parts = allocate(tree->count, sizeof(*parts));
     uint64_t sampled_ns = 0;
     uint64_t unplaced_ns = 0;
     for (uint32_t i = 1; i < tree->count; i++) {
         const uint64_t *values = tree->nodes[i].measures.values;
         if (is_unplaced(frames, &tree->nodes[i]))
-            unplaced_ns = saturating_add(unplaced_ns, values[METRIC_PREEMPTED_NS]);
+            saturating_add_to(&unplaced_ns, values[METRIC_PREEMPTED_NS]);
         else
             parts[i] = values[METRIC_CPU_NS];
-        sampled_ns = saturating_add(sampled_ns, parts[i]);
+        saturating_add_to(&sampled_ns, parts[i]);
     }
     uint64_t amount = 0;
     if (sampled_ns) {
@@ -167,18 +163,15 @@ static bool spread_preemption(struct thread *thread, const struct frames *frames
     for (uint32_t i = 1; amount && i < tree->count; i++)
         if (parts[i])
             add_part(&tree->nodes[i].measures, METRIC_PREEMPTED_NS, parts[i]);
-    free(parts);
     return amount != 0;
 }
 
 void place_waits(struct tree *times, struct profile *profile, const struct thread_choice *choice)
 {
     static const enum metric metrics[] = {METRIC_CPU_NS, METRIC_BLOCKED_NS, METRIC_PREEMPTED_NS};
-    for (const struct run *run = profile->times.runs; run; run = run->next)
-        for (struct thread *thread = run->threads; thread; thread = thread->next)
-            profile->times.preemption_by_samples |= spread_preemption(thread, &profile->frames);
-    for (const struct run *run = profile->runs; run; run = run->next)
-        for (const struct thread *thread = run->threads; thread; thread = thread->next)
-            for (size_t i = 0; thread->selected && i < COUNT_OF(metrics); i++)
-                place_metric(times, profile, choice, thread, metrics[i]);
+    FOR_EACH_THREAD (run, thread, profile->times.runs)
+        profile->times.preemption_by_samples |= spread_preemption(thread, &profile->frames);
+    FOR_EACH_THREAD (run, thread, profile->runs)
+        for (size_t i = 0; thread->selected && i < COUNT_OF(metrics); i++)
+            place_metric(times, profile, choice, thread, metrics[i]);
 }

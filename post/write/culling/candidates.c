@@ -51,7 +51,7 @@ static bool is_counted_function(const struct function *function)
 /* Leaves each frame's item in `ranks`. */
 static void gather_by_key(struct candidates *all, struct arena *arena, const struct functions *functions)
 {
-    struct map by_key = {0};
+    SCOPED(map_deinit) struct map by_key = {0};
     for (size_t i = 0; i < functions->count; i++) {
         const struct function *function = &functions->items[i];
         if (!is_counted_function(function))
@@ -64,13 +64,12 @@ static void gather_by_key(struct candidates *all, struct arena *arena, const str
             *item = (struct candidate){
                 .name = name, .number = all->count++, .is_barred = !may_be_excluded(arena, name, key)};
         }
-        item->calls = saturating_add(item->calls, function->measures.values[METRIC_CALLS]);
-        item->total_ns = saturating_add(item->total_ns, unpreempted_ns(&function->total));
+        saturating_add_to(&item->calls, function->measures.values[METRIC_CALLS]);
+        saturating_add_to(&item->total_ns, unpreempted_ns(&function->total));
         uint32_t *rank = &all->ranks[function_frame_index(function)];
         item->function_count += *rank == NO_RANK; /* labels give a function several items */
         *rank = number;
     }
-    map_deinit(&by_key);
 }
 
 static bool is_worth_excluding(const struct candidate *item)
@@ -108,10 +107,9 @@ struct candidates find_candidates(struct arena *arena, const struct view *view)
                              .ranks = arena_allocate(arena, frame_count, sizeof(*all.ranks))};
     for (uint32_t i = 0; i < frame_count; i++)
         all.ranks[i] = NO_RANK;
-    struct functions functions;
+    SCOPED(functions_deinit) struct functions functions;
     functions_init(&functions, view);
     gather_by_key(&all, arena, &functions);
-    functions_deinit(&functions);
     keep_worthy(&all, arena, frame_count);
     return all;
 }

@@ -1,10 +1,10 @@
-#include "post/write/culling/excludes.h"
-
+/* --suggest-excludes: a file for --iflame-exclude-from that brings the overhead down to a target. */
 #include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/culling/forecast.h"
 #include "post/write/phrases.h"
+#include "post/write/writer.h"
 
 #include <math.h>
 
@@ -90,7 +90,7 @@ static void print_header(FILE *out, struct arena *arena, const struct forecast *
 static void print_earlier_exclusions(FILE *out, struct arena *arena, const struct run *runs,
                                      const struct write_options *options)
 {
-    struct map seen = {0};
+    SCOPED(map_deinit) struct map seen = {0};
     for (const struct run *run = runs; run; run = run->next) {
         for (size_t i = 0; i < run->build_note_count; i++) {
             const char *file = after_prefix(run->build_notes[i], "exclude-file=");
@@ -110,7 +110,6 @@ static void print_earlier_exclusions(FILE *out, struct arena *arena, const struc
                                  text_escape(arena, run->build_notes[i], "")));
         }
     }
-    map_deinit(&seen);
 }
 
 static void print_names(FILE *out, const struct candidates *candidates, const struct suggestion *suggestion)
@@ -156,15 +155,15 @@ static void print_file(FILE *out, struct arena *arena, const struct forecast *fo
     print_names(out, forecast->candidates, &suggestion);
 }
 
+/* Fails for a view that lacks counts or the hooks' cost, or is only a part of its runs. */
 bool write_excludes(FILE *out, const struct view *view, const struct write_options *options,
                     struct error *error)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     const struct candidates candidates = find_candidates(&arena, view);
     struct forecast forecast;
     bool can_predict = forecast_init(&forecast, view, &candidates, error);
     if (can_predict)
         print_file(out, &arena, &forecast, options);
-    arena_deinit(&arena);
     return can_predict;
 }

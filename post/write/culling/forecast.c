@@ -3,7 +3,6 @@
 #include "post/support/numbers.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define OPTION "--suggest-excludes"
@@ -66,9 +65,9 @@ static bool is_excluded(const struct forecast *forecast, uint32_t node, uint32_t
 static struct load load_without(const struct forecast *forecast, uint32_t count)
 {
     const struct view *view = forecast->view;
-    uint32_t *path_of = allocate(view->node_count, sizeof(*path_of));
-    struct culled_path *paths = allocate(view->node_count, sizeof(*paths));
-    struct map children = {0};
+    SCOPED_FREE uint32_t *path_of = allocate(view->node_count, sizeof(*path_of));
+    SCOPED_FREE struct culled_path *paths = allocate(view->node_count, sizeof(*paths));
+    SCOPED(map_deinit) struct map children = {0};
     struct load load = {0};
     for (uint32_t i = 1; i < view->node_count; i++) {
         const struct node *node = &view->nodes[i];
@@ -86,19 +85,16 @@ static struct load load_without(const struct forecast *forecast, uint32_t count)
         path_of[i] = map_intern(&children, pair_key(path_of[i], node->frame), (uint32_t)children.count + 1);
         const struct measures total = view_total(view, i);
         struct culled_path *path = &paths[path_of[i]];
-        path->calls = saturating_add(path->calls, node->measures.values[METRIC_CALLS]);
-        path->total_ns = saturating_add(path->total_ns, unpreempted_ns(&total));
+        saturating_add_to(&path->calls, node->measures.values[METRIC_CALLS]);
+        saturating_add_to(&path->total_ns, unpreempted_ns(&total));
     }
 
     load.paths = (double)children.count;
     for (const struct culled_path *path = paths + 1; path <= paths + children.count; path++) {
         bool is_skipped = path->calls > FREQUENT_CALLS && path->total_ns / path->calls < SHORT_CALL_NS;
-        load.calls = saturating_add(load.calls, path->calls);
+        saturating_add_to(&load.calls, path->calls);
         load.timed_calls += is_skipped ? FREQUENT_CALLS : (double)path->calls;
     }
-    map_deinit(&children);
-    free(paths);
-    free(path_of);
     return load;
 }
 

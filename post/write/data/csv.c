@@ -8,7 +8,7 @@
 
 static void print_text(FILE *out, const char *raw)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     const char *text = text_escape(&arena, raw, "");
     /* Some spreadsheets split at semicolons, and all take these first characters for a formula. */
     bool quoted = strpbrk(text, "\",; ") != NULL;
@@ -22,7 +22,6 @@ static void print_text(FILE *out, const char *raw)
         fputc(*text, out);
     }
     fputs(quoted ? "\"" : "", out);
-    arena_deinit(&arena);
 }
 
 static void print_value(FILE *out, struct value value)
@@ -55,10 +54,9 @@ bool write_csv(FILE *out, const struct view *view, const struct write_options *o
 {
     (void)error;
     print_line(out, &(struct function){.view = view, .frame = view_frame(view, ROOT_NODE)}, true);
-    struct functions functions;
+    SCOPED(functions_deinit) struct functions functions;
     list_functions(&functions, view, options->sort);
     for (size_t i = 0; i < within_limit(functions.count, options->row_limit); i++)
         print_line(out, &functions.items[i], false);
-    functions_deinit(&functions);
     return true;
 }

@@ -28,16 +28,15 @@ struct folding {
 static void merge_namesakes(struct folding *folding, const struct view *view)
 {
     uint32_t frame_count = view->profile->frames.count;
-    uint32_t *first_namesakes = allocate(frame_count, sizeof(*first_namesakes));
-    struct map by_name = {0};
+    SCOPED_FREE uint32_t *first_namesakes = allocate(frame_count, sizeof(*first_namesakes));
+    SCOPED(map_deinit) struct map by_name = {0};
     folding->names = arena_allocate(&folding->arena, frame_count, sizeof(*folding->names));
     for (uint32_t i = 0; i < frame_count; i++) {
         const char *name = folding->names[i] = text_escape(&folding->arena, view->names[i], ";");
         first_namesakes[i] = map_intern(&by_name, hash_text(name, 0), i);
     }
-    map_deinit(&by_name);
 
-    uint32_t *targets = allocate(view->node_count, sizeof(*targets));
+    SCOPED_FREE uint32_t *targets = allocate(view->node_count, sizeof(*targets));
     for (uint32_t i = 1; i < view->node_count; i++) {
         if (view->places[i].total_weight == 0)
             continue;
@@ -46,8 +45,6 @@ static void merge_namesakes(struct folding *folding, const struct view *view)
         measures_record(&folding->tree.nodes[targets[i]].measures, view->settings.weight->metric,
                         view_self_weight(view, i));
     }
-    free(targets);
-    free(first_namesakes);
 }
 
 static int compare_pieces(const void *left, const void *right)
@@ -60,7 +57,7 @@ static int compare_pieces(const void *left, const void *right)
 static void cut_pieces(struct folding *folding, const struct weight *weight)
 {
     const struct tree *tree = &folding->tree;
-    bool *has_children = allocate(tree->count, sizeof(*has_children));
+    SCOPED_FREE bool *has_children = allocate(tree->count, sizeof(*has_children));
     folding->pieces = allocate(2 * (size_t)tree->count, sizeof(*folding->pieces));
     for (uint32_t i = tree->count - 1; i > 0; i--) {
         const struct node *node = &tree->nodes[i];
@@ -75,19 +72,18 @@ static void cut_pieces(struct folding *folding, const struct weight *weight)
             folding->pieces[folding->piece_count++] =
                 (struct piece){arena_print(&folding->arena, "%s;", name), node->parent, i};
     }
-    free(has_children);
     qsort(folding->pieces, folding->piece_count, sizeof(*folding->pieces), compare_pieces);
 }
 
 static void print_pieces(FILE *out, const struct folding *folding)
 {
-    size_t *next_pieces = allocate(folding->tree.count, sizeof(*next_pieces));
+    SCOPED_FREE size_t *next_pieces = allocate(folding->tree.count, sizeof(*next_pieces));
     for (size_t i = folding->piece_count; i-- > 0;)
         next_pieces[folding->pieces[i].parent] = i;
 
     size_t capacity = 0;
     size_t length = 0;
-    char *path = grow(NULL, &capacity, 1, 1);
+    SCOPED_FREE char *path = grow(NULL, &capacity, 1, 1);
     for (uint32_t node = ROOT_NODE; !ferror(out);) {
         size_t at = next_pieces[node]++;
         if (at >= folding->piece_count || folding->pieces[at].parent != node) {
@@ -107,8 +103,6 @@ static void print_pieces(FILE *out, const struct folding *folding)
             node = piece->below;
         }
     }
-    free(path);
-    free(next_pieces);
 }
 
 bool write_folded(FILE *out, const struct view *view, const struct write_options *options,

@@ -73,7 +73,7 @@ static size_t merge_lines(struct folded_line *lines, size_t count)
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (kept && compare_lines(&lines[kept - 1], &lines[i]) == 0)
-            lines[kept - 1].value = saturating_add(lines[kept - 1].value, lines[i].value);
+            saturating_add_to(&lines[kept - 1].value, lines[i].value);
         else
             lines[kept++] = lines[i];
     }
@@ -90,7 +90,7 @@ bool write_folded_inverted(FILE *out, const struct view *view, const struct writ
         return fail(error, "Add --max-depth 20, --collapse-recursion or --focus.",
                     "%s: the inverted stacks would be too large", view->profile->runs->input);
 
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     struct folded_line *lines = arena_allocate(&arena, view->node_count, sizeof(*lines));
     size_t count = merge_lines(lines, spell_lines(&arena, view, options->max_depth, lines));
     for (size_t i = 0; i < count; i++)
@@ -99,6 +99,5 @@ bool write_folded_inverted(FILE *out, const struct view *view, const struct writ
     qsort(lines, count, sizeof(*lines), compare_lines);
     for (size_t i = 0; i < count && !ferror(out); i++)
         fprintf(out, "%s\n", lines[i].text);
-    arena_deinit(&arena);
     return true;
 }

@@ -79,7 +79,7 @@ static void put_functions(json_t *report, const struct view *view, const struct 
 {
     json_t *array = put_array(report, "functions");
     uint64_t longer = 0;
-    struct functions functions;
+    SCOPED(functions_deinit) struct functions functions;
     list_functions(&functions, view, options->sort);
     for (size_t i = 0; i < within_limit(functions.count, options->row_limit); i++) {
         const struct function *function = &functions.items[i];
@@ -93,7 +93,6 @@ static void put_functions(json_t *report, const struct view *view, const struct 
                                  greatest_number(self_share(function).longer, total_share(function).longer));
     }
     put(report, "longer_run_factor", positive(longer));
-    functions_deinit(&functions);
 }
 
 static void add_threads(json_t *array, const struct view *view, const struct run *run)
@@ -115,7 +114,7 @@ static void add_threads(json_t *array, const struct view *view, const struct run
 
 static void add_labels(json_t *array, const struct view *view, const struct run *run)
 {
-    struct label_totals totals = {0};
+    SCOPED(label_totals_deinit) struct label_totals totals = {0};
     label_totals_add(&totals, run, true);
     for (size_t i = 0; i < totals.count; i++) {
         json_t *object = append(array, json_object());
@@ -123,7 +122,6 @@ static void add_labels(json_t *array, const struct view *view, const struct run 
         put(object, "value", text(totals.items[i].label.value));
         put_sums(object, view, &totals.items[i].sums);
     }
-    label_totals_deinit(&totals);
 }
 
 static void add_modules(json_t *array, const struct run *run)
@@ -169,10 +167,9 @@ static void put_conditions(json_t *object, const struct run *run)
     put(object, "load", real(run->knows_load, run->load));
     put(object, "thread_count", positive(run->is_imported ? 0 : run_thread_count(run)));
     json_t *tags = json_object();
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     for (size_t i = 0; i < run->tag_count; i++)
         put(tags, text_repair(&arena, run->tags[i].key), text(run->tags[i].value));
-    arena_deinit(&arena);
     put(object, "tags", tags);
 }
 

@@ -1,6 +1,7 @@
 #include "post/write/diff/cells.h"
 
 #include "post/diff/wording.h"
+#include "post/support/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -194,6 +195,6 @@ struct diff_terms diff_terms_of(struct arena *arena, const struct diff *diff)
         .widths = describe_widths(arena, diff),
     };
     for (size_t i = 0; i < CELL_COUNT; i++)
-        terms.cells[i] = terms.cells[i] ? terms.cells[i] : "";
+        terms.cells[i] = or_empty(terms.cells[i]);
     return terms;
 }

@@ -1,15 +1,15 @@
-#include "post/write/diff/html.h"
-
+/* A diff in the interactive viewer. post/viewer/html/diff/data.js describes its data. */
+#include "post/write/html/html.h"
 #include "post/model/names.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/write/diff/cells.h"
 #include "post/write/diff/notes.h"
-#include "post/write/html/html.h"
+#include "post/write/diff/writer.h"
 #include "post/write/html/values.h"
+#include "post/write/phrases.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* The files of post/viewer/html, which the build embeds. */
 extern const unsigned char html_diff_style[], html_diff_script[];
@@ -67,11 +67,10 @@ static json_t *pack_paths(struct packing *packing)
     struct entry_columns columns = {0};
     struct packed_column parents = {0};
     for (uint32_t node = 0; node < paths->view.node_count; node++) {
-        struct arena arena = {0};
+        SCOPED(arena_deinit) struct arena arena = {0};
         struct diff_cells cells = diff_cells_of_node(&arena, packing->diff, node);
         add_entry(packing, &columns, paths->view.nodes[node].frame, &paths->entries[node], &cells);
         packed_column_add(&parents, paths->view.nodes[node].parent);
-        arena_deinit(&arena);
     }
     return finish_entries(&columns, "parent", packed_column_finish(&parents));
 }
@@ -79,16 +78,15 @@ static json_t *pack_paths(struct packing *packing)
 static json_t *pack_functions(struct packing *packing)
 {
     const struct diff *diff = packing->diff;
-    const struct frame *frames = diff->upright.view.profile->frames.items;
+
     struct entry_columns columns = {0};
     json_t *labels = json_array();
     for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count;
          at++) {
-        struct arena arena = {0};
+        SCOPED(arena_deinit) struct arena arena = {0};
         struct diff_cells cells = diff_cells_of(&arena, diff, &at->entry, &at->function->measures, true);
-        add_entry(packing, &columns, (uint32_t)(at->function->frame - frames), &at->entry, &cells);
-        json_array_append_new(labels, page_text(at->function->labels ? at->function->labels : ""));
-        arena_deinit(&arena);
+        add_entry(packing, &columns, function_frame_index(at->function), &at->entry, &cells);
+        json_array_append_new(labels, page_text(or_empty(at->function->labels)));
     }
     return finish_entries(&columns, "labels", labels);
 }
@@ -97,35 +95,28 @@ static json_t *pack_frames(const struct view *view)
 {
     const struct frames *frames = &view->profile->frames;
     json_t *array = json_array();
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     for (uint32_t i = 0; i < frames->count; i++) {
         const struct frame *frame = &frames->items[i];
-        const char *place = frame->file ? frame->file : frame->module ? frame->module : "";
-        if (frame->file && frame->line)
-            place = arena_print(&arena, "%s:%u", frame->file, frame->line);
+        const char *place = or_empty(describe_source(&arena, frame, true));
         json_array_append_new(array, json_pack("{so so so}", "name", page_text(view->names[i]), "shortName",
                                                page_text(shorten_name(&arena, view->names[i])), "source",
                                                page_text(place)));
     }
-    arena_deinit(&arena);
     return array;
 }
 
 static json_t *pack_words(const struct diff *diff, const struct gates *gates)
 {
-    struct arena arena = {0};
-    struct diff_notes notes;
-    diff_notes_init(&notes, &arena, diff, gates);
+    SCOPED(arena_deinit) struct arena arena = {0};
+    const struct diff_notes notes = diff_notes_of(&arena, diff, gates);
     struct diff_terms terms = diff_terms_of(&arena, diff);
-    json_t *words = json_pack("{so so so so so so so}", "title", page_text(terms.title), "widths",
-                              page_text(terms.widths), "terms", page_texts(terms.cells, CELL_COUNT), "tones",
-                              page_texts(terms.tones, TONE_COUNT), "findings",
-                              page_texts(notes.findings.items, notes.findings.count), "warnings",
-                              page_texts(notes.warnings.items, notes.warnings.count), "context",
-                              page_texts(notes.context.items, notes.context.count));
-    diff_notes_deinit(&notes);
-    arena_deinit(&arena);
-    return words;
+    return json_pack("{so so so so so so so}", "title", page_text(terms.title), "widths",
+                     page_text(terms.widths), "terms", page_texts(terms.cells, CELL_COUNT), "tones",
+                     page_texts(terms.tones, TONE_COUNT), "findings",
+                     page_texts(notes.findings.items, notes.findings.count), "warnings",
+                     page_texts(notes.warnings.items, notes.warnings.count), "context",
+                     page_texts(notes.context.items, notes.context.count));
 }
 
 void write_diff_html(FILE *out, const struct diff *diff, const struct gates *gates,
@@ -145,7 +136,6 @@ void write_diff_html(FILE *out, const struct diff *diff, const struct gates *gat
     struct text_buffer buffer;
     text_buffer_open(&buffer);
     write_page_data(buffer.stream, data);
-    char *text = text_buffer_close(&buffer);
+    SCOPED_FREE char *text = text_buffer_close(&buffer);
     write_page_with(out, (const char *)html_diff_style, (const char *)html_diff_script, text, false);
-    free(text);
 }

@@ -1,9 +1,8 @@
 /* A diff for programs. docs/diff.md lists the fields. */
 #include "post/diff/gates.h"
+#include "post/diff/noise.h"
 #include "post/write/diff/writer.h"
 #include "post/write/json_values.h"
-
-#include <stdlib.h>
 
 /* Rises when a field changes its meaning or goes, but not when one is added. */
 enum { SCHEMA = 1 };
@@ -20,9 +19,7 @@ static json_t *number(double value)
 /* What a weight's stored values are divided by. */
 static double divisor_of(const struct diff *diff, const struct weight *weight)
 {
-    bool is_share = diff->settings.normalisation == NORMALISE_SHARE &&
-                    weight->metric == diff->settings.view.weight->metric;
-    return is_share ? 1 : (double)weight_divisor(weight);
+    return diff_is_share(diff, weight->metric) ? 1 : (double)weight_divisor(weight);
 }
 
 static json_t *from_change(const struct change *change, double divisor)
@@ -64,13 +61,12 @@ static void put_entry(json_t *object, const struct diff *diff, const struct diff
 static json_t *from_path(const struct view *view, uint32_t node)
 {
     uint32_t depth = view->places[node].depth;
-    const char **names = allocate(depth, sizeof(*names));
+    SCOPED_FREE const char **names = allocate(depth, sizeof(*names));
     for (; node != ROOT_NODE; node = view->nodes[node].parent)
         names[view->places[node].depth - 1] = view_name(view, node);
     json_t *array = json_array();
     for (uint32_t i = 0; i < depth; i++)
         append(array, text(names[i]));
-    free(names);
     return array;
 }
 
@@ -94,8 +90,8 @@ static void add_functions(json_t *array, const struct diff *diff, size_t limit)
 static void add_paths(json_t *array, const struct diff *diff)
 {
     const struct view *view = &diff->upright.view;
-    bool *changed = diff_changed_branches(&diff->upright);
-    uint32_t *indexes = allocate(view->node_count, sizeof(*indexes));
+    SCOPED_FREE bool *changed = diff_changed_branches(&diff->upright);
+    SCOPED_FREE uint32_t *indexes = allocate(view->node_count, sizeof(*indexes));
     for (uint32_t node = 1; node < view->node_count; node++) {
         if (!changed[node])
             continue;
@@ -107,8 +103,6 @@ static void add_paths(json_t *array, const struct diff *diff)
         put(object, "name", text(view_name(view, node)));
         put_entry(object, diff, &diff->upright.entries[node]);
     }
-    free(indexes);
-    free(changed);
 }
 
 static void add_gates(json_t *array, const struct diff *diff, const struct gates *gates)

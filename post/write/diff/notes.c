@@ -4,7 +4,6 @@
 #include "post/write/svg/graph.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void add_once(struct sentences *sentences, struct arena *arena, const char *text)
@@ -24,8 +23,7 @@ static void note_branches(struct sentences *findings, struct arena *arena, const
     size_t count = 0;
     for (uint32_t node = 1; node < paths->view.node_count; node++) {
         const struct diff_entry *entry = &paths->entries[node];
-        if (entry->presence != presence ||
-            paths->entries[paths->view.nodes[node].parent].presence == presence)
+        if (!diff_starts_branch(diff, node, presence))
             continue;
         if (count++ == 0 ||
             fabs(change_difference(&entry->total)) > fabs(change_difference(&paths->entries[largest].total)))
@@ -37,39 +35,32 @@ static void note_branches(struct sentences *findings, struct arena *arena, const
                       count > 1 ? arena_print(arena, ", and %s more", format_count(count - 1).text) : "");
 }
 
-void diff_notes_init(struct diff_notes *notes, struct arena *arena, const struct diff *diff,
-                     const struct gates *gates)
+struct diff_notes diff_notes_of(struct arena *arena, const struct diff *diff, const struct gates *gates)
 {
-    *notes = (struct diff_notes){0};
+    struct diff_notes notes = {0};
     for (size_t i = 0; i < diff->findings.count; i++)
-        sentences_add(&notes->findings, arena, "%s", diff->findings.items[i]);
-    note_branches(&notes->findings, arena, diff, PRESENT_APPEARED);
-    note_branches(&notes->findings, arena, diff, PRESENT_VANISHED);
+        sentences_add(&notes.findings, arena, "%s", diff->findings.items[i]);
+    note_branches(&notes.findings, arena, diff, PRESENT_APPEARED);
+    note_branches(&notes.findings, arena, diff, PRESENT_VANISHED);
     for (size_t i = 0; i < gates->count; i++) {
         const struct gate *gate = &gates->items[i];
-        sentences_add(gate->failed ? &notes->warnings : &notes->findings, arena, "%s", gate->outcome);
+        sentences_add(gate->failed ? &notes.warnings : &notes.findings, arena, "%s", gate->outcome);
     }
 
     for (size_t i = 0; i < diff->warnings.count; i++)
-        add_once(&notes->warnings, arena, diff->warnings.items[i]);
+        add_once(&notes.warnings, arena, diff->warnings.items[i]);
     const struct profile *profile = diff->upright.view.profile;
     for (uint32_t i = 0; i < profile->notice_count; i++)
         if (profile->notices[i].kind == NOTICE_WARNING)
-            add_once(&notes->warnings, arena, profile->notices[i].text);
+            add_once(&notes.warnings, arena, profile->notices[i].text);
 
-    sentences_add(&notes->context, arena, "Before: %s", diff->captions[BEFORE]);
-    sentences_add(&notes->context, arena, "After: %s", diff->captions[AFTER]);
+    sentences_add(&notes.context, arena, "Before: %s", diff->captions[BEFORE]);
+    sentences_add(&notes.context, arena, "After: %s", diff->captions[AFTER]);
     if (diff->settings.view.selection)
-        sentences_add(&notes->context, arena, "Compared with %s", diff->settings.view.selection);
+        sentences_add(&notes.context, arena, "Compared with %s", diff->settings.view.selection);
     if (diff->settings.view.inverted)
-        sentences_add(&notes->context, arena, "%s", inverted_note);
+        sentences_add(&notes.context, arena, "%s", inverted_note);
     for (size_t i = 0; i < diff->noise.count; i++)
-        sentences_add(&notes->context, arena, "%s", diff->noise.items[i]);
-}
-
-void diff_notes_deinit(struct diff_notes *notes)
-{
-    free(notes->findings.items);
-    free(notes->warnings.items);
-    free(notes->context.items);
+        sentences_add(&notes.context, arena, "%s", diff->noise.items[i]);
+    return notes;
 }

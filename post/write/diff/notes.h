@@ -4,15 +4,13 @@
 
 #include "post/diff/gates.h"
 
-/* Their texts belong to the arena or the diff. */
+/* They belong to the arena. */
 struct diff_notes {
     struct sentences findings; /* counts first; then the paths that came and went, and gates that passed */
     struct sentences warnings; /* gates that failed, facts that differ, and what the inputs lack */
     struct sentences context;  /* the two sides, the selection and the noise */
 };
 
-void diff_notes_init(struct diff_notes *notes, struct arena *arena, const struct diff *diff,
-                     const struct gates *gates);
-void diff_notes_deinit(struct diff_notes *notes);
+struct diff_notes diff_notes_of(struct arena *arena, const struct diff *diff, const struct gates *gates);
 
 #endif

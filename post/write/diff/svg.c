@@ -1,8 +1,9 @@
-#include "post/write/diff/svg.h"
-
+/* A diff as a flame graph. Its frames are as wide as both sides together, so that what appeared and what
+ * vanished are both there, and are coloured by what changed. */
 #include "post/support/numbers.h"
 #include "post/write/diff/cells.h"
 #include "post/write/diff/notes.h"
+#include "post/write/diff/writer.h"
 #include "post/write/svg/document.h"
 #include "post/write/svg/font.h"
 #include "post/write/svg/legend.h"
@@ -44,8 +45,7 @@ static struct place *weigh_both_sides(const struct diff_paths *paths)
 
 static void list_notes(struct flame_graph *graph, const struct diff *diff, const struct gates *gates)
 {
-    struct diff_notes notes;
-    diff_notes_init(&notes, &graph->arena, diff, gates);
+    const struct diff_notes notes = diff_notes_of(&graph->arena, diff, gates);
     for (size_t i = 0; i < notes.findings.count; i++)
         add_graph_note(&graph->above, i == 0 ? "note finding lead" : "note finding", notes.findings.items[i]);
     /* The script moves all of the class "context" below the graph. */
@@ -56,7 +56,6 @@ static void list_notes(struct flame_graph *graph, const struct diff *diff, const
     for (size_t i = 0; i < notes.context.count; i++)
         add_graph_note(&graph->below, "note context", notes.context.items[i]);
     note_omitted_paths(graph, &graph->below, "note context");
-    diff_notes_deinit(&notes);
 }
 
 static void write_tone_legend(FILE *out, const struct flame_graph *graph)
@@ -108,7 +107,8 @@ void write_diff_svg(FILE *out, const struct diff *diff, const struct gates *gate
     (void)options;
     struct view view = diff->paths->view;
     view.places = weigh_both_sides(diff->paths);
-    bool *changed = diff_changed_branches(diff->paths);
+    SCOPED_FREE bool *changed = diff_changed_branches(diff->paths);
+    SCOPED(flame_graph_deinit)
     struct flame_graph graph = {
         .more_style = (const char *)svg_diff_style,
         .legend_height = LEGEND_LINE_HEIGHT,
@@ -128,7 +128,5 @@ void write_diff_svg(FILE *out, const struct diff *diff, const struct gates *gate
     list_notes(&graph, diff, gates);
     write_flame_graph(out, &graph);
 
-    flame_graph_deinit(&graph);
-    free(changed);
     free(view.places);
 }

@@ -38,6 +38,19 @@ static void print_lead(FILE *out, const struct diff *diff, size_t columns)
     fputc('\n', out);
 }
 
+void gates_print(const struct gates *gates, const struct diff *diff, FILE *out, size_t columns)
+{
+    SCOPED(arena_deinit) struct arena arena = {0};
+    for (size_t i = 0; i < gates->count; i++) {
+        const struct gate *gate = &gates->items[i];
+        print_wrapped(out, columns, 2, "%s", gate->outcome);
+        for (size_t j = 0; j < gate->fault_count; j++)
+            print_wrapped(out, columns, 4, "  %s: %s",
+                          diff_path_text(&arena, &diff->upright.view, gate->faults[j].node),
+                          gate_describe_change(&arena, gate, diff, &gate->faults[j].change));
+    }
+}
+
 static void print_end(FILE *out, const struct diff *diff, const struct gates *gates, size_t columns)
 {
     print_sentences(out, columns, "", &diff->noise);
@@ -113,25 +126,17 @@ static void end_grid(struct grid *grid, FILE *out, const struct write_options *o
     grid_deinit(grid);
 }
 
-/* Whether it is where a new or a lost branch starts. */
-static bool starts_branch(const struct diff *diff, uint32_t node, enum presence presence)
-{
-    const struct diff_entry *entries = diff->upright.entries;
-    return entries[node].presence == presence &&
-           entries[diff->upright.view.nodes[node].parent].presence != presence;
-}
-
 static int compare_branches(const void *left, const void *right, void *context)
 {
     const struct diff_entry *entries = context;
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
     double x = fabs(change_difference(&entries[a].total)), y = fabs(change_difference(&entries[b].total));
-    return x != y ? (x < y) - (x > y) : compare_numbers(a, b);
+    return x != y ? compare_reals(y, x) : compare_numbers(a, b);
 }
 
 static void print_branch(FILE *out, const struct diff *diff, uint32_t node, enum side side, size_t columns)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     const struct diff_entry *entry = &diff->upright.entries[node];
     const char *figures = NULL;
     if (entry->calls.verdict != VERDICT_UNKNOWN)
@@ -142,15 +147,14 @@ static void print_branch(FILE *out, const struct diff *diff, uint32_t node, enum
                              arena_print(&arena, "%s%s", inexact_signs(false, entry->estimated),
                                          diff_format_weight(diff, entry->total.values[side]).text));
     print_wrapped(out, columns, 4, "  %s: %s", diff_path_text(&arena, &diff->upright.view, node), figures);
-    arena_deinit(&arena);
 }
 
 static void print_branches(FILE *out, const struct diff *diff, enum presence presence, size_t columns)
 {
-    uint32_t *nodes = allocate(diff->upright.view.node_count, sizeof(*nodes));
+    SCOPED_FREE uint32_t *nodes = allocate(diff->upright.view.node_count, sizeof(*nodes));
     size_t count = 0;
     for (uint32_t node = 1; node < diff->upright.view.node_count; node++)
-        if (starts_branch(diff, node, presence))
+        if (diff_starts_branch(diff, node, presence))
             nodes[count++] = node;
     qsort_r(nodes, count, sizeof(*nodes), compare_branches, diff->upright.entries);
     if (count)
@@ -162,7 +166,6 @@ static void print_branches(FILE *out, const struct diff *diff, enum presence pre
                 format_count(count - LISTED_PATHS_MAX).text);
     if (count)
         fputc('\n', out);
-    free(nodes);
 }
 
 void write_diff_table(FILE *out, const struct diff *diff, const struct gates *gates,
@@ -193,7 +196,7 @@ void write_diff_tree(FILE *out, const struct diff *diff, const struct gates *gat
 {
     const struct view *view = &diff->paths->view;
     print_lead(out, diff, options->columns);
-    bool *changed = diff_changed_branches(diff->paths);
+    SCOPED_FREE bool *changed = diff_changed_branches(diff->paths);
     struct grid grid;
     grid_init(&grid, diff_columns, COUNT_OF(diff_columns));
     size_t count = 0;
@@ -208,7 +211,6 @@ void write_diff_tree(FILE *out, const struct diff *diff, const struct gates *gat
                  "", view_name(view, node));
         grid_add_text(&grid, describe_source(&grid.arena, view_frame(view, node), true));
     }
-    free(changed);
     end_grid(&grid, out, options, count);
     print_wrapped(out, options->columns, 2, "Paths on which nothing changed are left out.");
     print_end(out, diff, gates, options->columns);

@@ -6,8 +6,8 @@
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/view/functions.h"
-#include "post/write/export/export.h"
 #include "post/write/export/metrics.h"
+#include "post/write/writer.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -52,8 +52,8 @@ static struct cost *find_cost(struct callgrind *file, uint32_t function, uint32_
     uint32_t index =
         map_intern(&file->costs_by_key, hash_bytes(key, sizeof(key), 0), (uint32_t)file->cost_count);
     if (index == file->cost_count) {
-        file->costs = grow(file->costs, &file->cost_capacity, ++file->cost_count, sizeof(*file->costs));
-        file->costs[index] = (struct cost){.function = function, .callee = callee, .line = line};
+        APPEND_TO(file->costs, file->cost_count, file->cost_capacity,
+                  (struct cost){.function = function, .callee = callee, .line = line});
         file->functions[function].is_used = true;
     }
     return &file->costs[index];
@@ -74,7 +74,7 @@ static struct cost *cost_at(struct callgrind *file, uint32_t node, uint32_t call
 static void add_values(const struct callgrind *file, struct cost *cost, const struct measures *measures)
 {
     for (size_t i = 0; i < file->columns.count; i++)
-        cost->values[i] = saturating_add(cost->values[i], measures->values[file->columns.items[i].metric]);
+        saturating_add_to(&cost->values[i], measures->values[file->columns.items[i].metric]);
 }
 
 /* A folded call was made by its node's function, or by any that was counted below. */
@@ -85,7 +85,7 @@ static void add_folded_calls(struct callgrind *file, uint32_t node, uint64_t fol
         view_total_value(file->view, node, METRIC_CALLS) == at->measures.values[METRIC_CALLS];
     struct cost *cost =
         called_itself ? cost_at(file, node, at->frame) : find_cost(file, file->recursion, at->frame, 0);
-    cost->calls = saturating_add(cost->calls, folded);
+    saturating_add_to(&cost->calls, folded);
 }
 
 static void add_call(struct callgrind *file, uint32_t node, bool is_outermost)
@@ -94,7 +94,7 @@ static void add_call(struct callgrind *file, uint32_t node, bool is_outermost)
     uint64_t calls = frame_is_function(view_frame(file->view, node)) ? at->measures.values[METRIC_CALLS] : 0;
     uint64_t folded = least_number(at->measures.values[METRIC_FOLDED], calls);
     struct cost *cost = cost_at(file, at->parent, at->frame);
-    cost->calls = saturating_add(cost->calls, calls - folded);
+    saturating_add_to(&cost->calls, calls - folded);
     if (is_outermost) {
         const struct measures total = view_total(file->view, node);
         add_values(file, cost, &total);
@@ -116,13 +116,12 @@ static int compare_costs(const void *left, const void *right)
 static void collect_costs(struct callgrind *file)
 {
     const struct view *view = file->view;
-    struct outermost *outermost = find_outermost_nodes(view);
+    SCOPED_FREE struct outermost *outermost = find_outermost_nodes(view);
     for (uint32_t i = 0; i < view->node_count; i++) {
         add_values(file, cost_at(file, i, NO_CALLEE), &view->nodes[i].measures);
         if (!view_is_above_calls(view, i) && !view_is_line_of_parent(view, i))
             add_call(file, i, outermost[i].of_all);
     }
-    free(outermost);
     qsort(file->costs, file->cost_count, sizeof(*file->costs), compare_costs);
 }
 
@@ -151,7 +150,7 @@ static uint64_t hash_name(const struct graph_function *function)
 static void tell_namesakes_apart(struct callgrind *file)
 {
     const struct frame *frames = file->view->profile->frames.items;
-    struct map firsts = {0}, taken = {0};
+    SCOPED(map_deinit) struct map firsts = {0}, taken = {0};
     for (uint32_t i = 1; i < file->recursion; i++) {
         uint32_t first =
             file->functions[i].is_used ? map_intern(&firsts, hash_name(&file->functions[i]), i) : i;
@@ -165,8 +164,6 @@ static void tell_namesakes_apart(struct callgrind *file)
         while (function->is_used && map_intern(&taken, hash_name(function), i) != i)
             function->name = arena_print(&file->arena, "%s #%u", function->name, i);
     }
-    map_deinit(&firsts);
-    map_deinit(&taken);
 }
 
 static void name_functions(struct callgrind *file)

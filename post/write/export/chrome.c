@@ -2,7 +2,7 @@
  * keeps the whole span of time, and the callers of every call that stays. */
 #include "post/support/numbers.h"
 #include "post/write/export/chrome_tracks.h"
-#include "post/write/export/export.h"
+#include "post/write/writer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -38,7 +38,7 @@ static size_t rank_event(const struct event *event)
 /* Returns the rank above which all events fit, and leaves in `room` what remains for that rank's own. */
 static size_t find_cut(const struct tracks *tracks, uint64_t *room)
 {
-    uint64_t *sizes = allocate(MARK_RANK + 1, sizeof(*sizes));
+    SCOPED_FREE uint64_t *sizes = allocate(MARK_RANK + 1, sizeof(*sizes));
     for (const struct track *track = tracks->items; track < tracks->items + tracks->count; track++) {
         const struct event *events = track->timeline->events;
         for (size_t i = 0; i < track->timeline->event_count; i++)
@@ -48,7 +48,6 @@ static size_t find_cut(const struct tracks *tracks, uint64_t *room)
     size_t cut = MARK_RANK;
     for (; cut > 0 && sizes[cut] <= *room; cut--)
         *room -= sizes[cut];
-    free(sizes);
     return cut;
 }
 
@@ -95,10 +94,8 @@ static struct selection select_events(const struct tracks *tracks, uint64_t room
                 drop(&selection, event);
                 continue;
             }
-            selection.items =
-                grow(selection.items, &selection.capacity, selection.count + 1, sizeof(*selection.items));
-            selection.items[selection.count++] =
-                (struct kept_event){saturating_add(track->offset_ns, event->start_ns), event, i};
+            APPEND(&selection,
+                   (struct kept_event){saturating_add(track->offset_ns, event->start_ns), event, i});
         }
     }
     qsort(selection.items, selection.count, sizeof(*selection.items), compare_events);
@@ -119,8 +116,7 @@ static uint64_t nest(struct row *row, uint64_t start_ns, uint64_t duration_ns)
     uint64_t end_ns = saturating_add(start_ns, duration_ns);
     if (row->depth)
         end_ns = least_number(end_ns, row->ends[row->depth - 1]);
-    row->ends = grow(row->ends, &row->capacity, row->depth + 1, sizeof(*row->ends));
-    row->ends[row->depth++] = end_ns;
+    APPEND_TO(row->ends, row->depth, row->capacity, end_ns);
     return end_ns - start_ns;
 }
 
@@ -128,7 +124,7 @@ static uint64_t nest(struct row *row, uint64_t start_ns, uint64_t duration_ns)
 static uint64_t print_events(FILE *out, const struct tracks *tracks, const struct selection *selection)
 {
     uint64_t shortened = 0;
-    struct row *rows = allocate(2 * tracks->count, sizeof(*rows));
+    SCOPED_FREE struct row *rows = allocate(2 * tracks->count, sizeof(*rows));
     for (size_t i = 0; i < selection->count && !ferror(out); i++) {
         const struct kept_event *kept = &selection->items[i];
         struct row *row = &rows[2 * kept->track + event_is_wait(kept->event)];
@@ -138,7 +134,6 @@ static uint64_t print_events(FILE *out, const struct tracks *tracks, const struc
     }
     for (size_t i = 0; i < 2 * tracks->count; i++)
         free(rows[i].ends);
-    free(rows);
     return shortened;
 }
 

@@ -38,9 +38,9 @@ struct builder {
 /* Runs can have had the same ids. 0 asks for a spare one. */
 static uint32_t claim_id(struct ids *ids, uint32_t id)
 {
-    while (!id || map_find(&ids->taken, id) != MAP_ABSENT)
+    while (!id || map_has(&ids->taken, id))
         id = FIRST_SPARE_ID + ids->spares_used++;
-    map_intern(&ids->taken, id, 0);
+    map_add(&ids->taken, id);
     return id;
 }
 
@@ -119,12 +119,11 @@ static void init_track(struct track *track, struct builder *builder, const struc
     for (uint32_t i = 0; i < track->timeline->mark_name_count; i++)
         track->mark_names[i] = quote_json(builder->arena, track->timeline->mark_names[i]);
 
-    char *label = thread_label(thread);
+    SCOPED_FREE char *label = thread_label(thread);
     bool name_suffices = thread->name && *thread->name && thread->thread_count == 1;
     track->places[0] = add_row(builder, pid, thread->tid, name_suffices ? thread->name : label);
     if (shows_waits(track))
         track->places[1] = add_row(builder, pid, 0, arena_print(arena, "%s waits", label));
-    free(label);
 }
 
 void tracks_init(struct tracks *tracks, const struct view *view, const struct write_options *options)
@@ -149,9 +148,8 @@ void tracks_init(struct tracks *tracks, const struct view *view, const struct wr
             pid = add_process(&builder, run = lane->run);
         init_track(&tracks->items[tracks->count++], &builder, lane, pid);
     }
-    char *metadata = text_buffer_close(&builder.metadata);
+    SCOPED_FREE char *metadata = text_buffer_close(&builder.metadata);
     tracks->metadata = arena_copy(&tracks->arena, metadata);
-    free(metadata);
     free(lanes.items);
     free(builder.names);
     map_deinit(&builder.pids.taken);

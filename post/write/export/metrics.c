@@ -61,18 +61,17 @@ const char *note_unknown_times(struct arena *arena, const struct view *view,
                                const struct write_options *options, const char *option)
 {
     enum { MOST_NAMED = 10 };
-    struct map seen = {0};
+    SCOPED(map_deinit) struct map seen = {0};
     const char *names = NULL;
     for (uint32_t i = 1; view_knows(view, METRIC_SELF_NS) && i < view->node_count; i++) {
         const struct node *node = &view->nodes[i];
-        uint32_t count = (uint32_t)seen.count;
+
         if (frame_is_function(view_frame(view, i)) && !measures_know(&node->measures, METRIC_SELF_NS) &&
-            map_intern(&seen, node->frame, count) == count && count < MOST_NAMED)
+            map_add(&seen, node->frame) && seen.count <= MOST_NAMED)
             names = arena_join(arena, names, ", ", view->names[node->frame]);
     }
     if (seen.count > MOST_NAMED)
         names = arena_print(arena, "%s and %s more", names, format_count(seen.count - MOST_NAMED).text);
-    map_deinit(&seen);
     if (!names)
         return NULL;
     if (options->notices)

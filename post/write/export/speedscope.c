@@ -1,8 +1,8 @@
 /* speedscope's own format. Its "evented" kind opens and closes each node once, where the "sampled" kind
  * would spell out every stack. The order of the events is the view's, and not that of time. */
-#include "post/write/export/export.h"
 #include "post/write/export/metrics.h"
 #include "post/write/json_values.h"
+#include "post/write/writer.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -73,7 +73,7 @@ static void print_events(struct speedscope *file, uint32_t heading)
         for (; open != view->nodes[node].parent; open = view->nodes[open].parent)
             print_event(file, 'C', open);
         print_event(file, 'O', node);
-        file->position = saturating_add(file->position, view_self_weight(view, node));
+        saturating_add_to(&file->position, view_self_weight(view, node));
         open = node++;
     }
     for (; open != heading; open = view->nodes[open].parent)
@@ -112,7 +112,7 @@ static uint64_t weigh_stacks(const struct view *view, uint32_t heading)
     uint64_t weight = 0;
     for (uint32_t child = heading + 1; child < view->places[heading].end; child = view->places[child].end)
         if (!view_is_above_calls(view, child))
-            weight = saturating_add(weight, view->places[child].total_weight);
+            saturating_add_to(&weight, view->places[child].total_weight);
     return weight;
 }
 

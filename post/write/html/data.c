@@ -1,16 +1,13 @@
 /* The page's data, which post/viewer/html/model/data.js describes. */
 #include "post/model/names.h"
 #include "post/support/numbers.h"
-#include "post/write/html/heaps.h"
 #include "post/write/html/html.h"
-#include "post/write/html/nodes.h"
-#include "post/write/html/sources.h"
-#include "post/write/html/timeline.h"
+#include "post/write/html/parts.h"
 #include "post/write/html/values.h"
+#include "post/write/json_values.h"
 #include "post/write/phrases.h"
 #include "post/write/svg/colours.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { DATA_VERSION = 1 };
@@ -25,7 +22,7 @@ static json_t *pack_frames(const struct view *view)
     enum { KIND, COLOUR, LINE, FILE_PATH, MODULE, SHORT_NAME, FULL_NAME, COLUMN_COUNT };
     static const char *const keys[] = {"kind", "colour", "line", "file", "module", "shortName", "fullName"};
     struct packed_column columns[COLUMN_COUNT] = {0};
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     json_t *ids = json_array();
     json_t *names = json_array();
     struct text_table texts = {0};
@@ -44,7 +41,6 @@ static json_t *pack_frames(const struct view *view)
         packed_column_add(&columns[FULL_NAME],
                           text_table_number(&texts, unless_same(frame->full_name, name)));
     }
-    arena_deinit(&arena);
     json_t *frames = json_pack("{so so so}", "id", ids, "name", names, "texts", page_text_table(&texts));
     return packed_columns_finish(frames, keys, columns, COLUMN_COUNT);
 }
@@ -61,32 +57,27 @@ static json_t *pack_labels(const struct thread *thread)
 
 static json_t *pack_tree(const struct thread *thread, uint32_t node)
 {
-    char *process = thread->run->is_one_of_many ? NULL : process_label(thread->run);
-    json_t *tree = json_pack("{sI sI sI so so so}", "node", (json_int_t)node, "tid", (json_int_t)thread->tid,
-                             "threads", (json_int_t)thread->thread_count, "name", page_text(thread->name),
-                             "process", page_text(process), "labels", pack_labels(thread));
-    free(process);
-    return tree;
+    SCOPED_FREE char *process = thread->run->is_one_of_many ? NULL : process_label(thread->run);
+    return json_pack("{sI sI sI so so so}", "node", (json_int_t)node, "tid", (json_int_t)thread->tid,
+                     "threads", (json_int_t)thread->thread_count, "name", page_text(thread->name), "process",
+                     page_text(process), "labels", pack_labels(thread));
 }
 
 static json_t *pack_trees(struct node_finder *finder)
 {
     json_t *trees = json_array();
-    struct map listed = {0};
-    for (const struct run *run = finder->view->profile->runs; run; run = run->next) {
-        for (const struct thread *thread = run->threads; thread; thread = thread->next) {
-            uint32_t node = find_thread_node(finder, thread);
-            uint32_t next = (uint32_t)listed.count;
-            uint32_t index = node == ROOT_NODE ? MAP_ABSENT : map_intern(&listed, node, next);
-            if (index == next) {
-                json_array_append_new(trees, pack_tree(thread, node));
-            } else if (index != MAP_ABSENT && run->is_one_of_many) {
-                json_t *count = json_object_get(json_array_get(trees, index), "threads");
-                json_integer_set(count, json_integer_value(count) + thread->thread_count);
-            }
+    SCOPED(map_deinit) struct map listed = {0};
+    FOR_EACH_THREAD (run, thread, finder->view->profile->runs) {
+        uint32_t node = find_thread_node(finder, thread);
+        uint32_t next = (uint32_t)listed.count;
+        uint32_t index = node == ROOT_NODE ? MAP_ABSENT : map_intern(&listed, node, next);
+        if (index == next) {
+            json_array_append_new(trees, pack_tree(thread, node));
+        } else if (index != MAP_ABSENT && run->is_one_of_many) {
+            json_t *count = json_object_get(json_array_get(trees, index), "threads");
+            json_integer_set(count, json_integer_value(count) + thread->thread_count);
         }
     }
-    map_deinit(&listed);
     return trees;
 }
 
@@ -123,7 +114,7 @@ static json_t *pack_notices(const struct view *view)
 {
     const struct profile *profile = view->profile;
     const struct run *timed = profile->times.runs;
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     json_t *list = json_array();
     for (uint32_t i = 0; i < profile->notice_count; i++)
         json_array_append_new(list, pack_notice(profile->notices[i].kind, profile->notices[i].text));
@@ -131,7 +122,6 @@ static json_t *pack_notices(const struct view *view)
         json_array_append_new(
             list, pack_notice(NOTICE_HINT, arena_print(&arena, "Times are from %s: %s.", run_title(timed),
                                                        describe_join(&arena, &profile->times))));
-    arena_deinit(&arena);
     return list;
 }
 
@@ -163,20 +153,18 @@ void write_html_data(FILE *out, const struct view *view, const struct write_opti
 {
     struct node_finder finder = {.view = view};
     json_t *data = json_pack("{si}", "version", DATA_VERSION);
-    int failed = json_object_set_new(data, "run", pack_run(view));
-    failed |= json_object_set_new(data, "settings", pack_settings(view, options));
-    failed |= json_object_set_new(data, "notices", pack_notices(view));
-    failed |= json_object_set_new(data, "weights", pack_weights(view));
-    failed |= json_object_set_new(data, "frames", pack_frames(view));
-    failed |= json_object_set_new(data, "trees", pack_trees(&finder));
-    failed |= json_object_set_new(data, "nodes", pack_nodes(view));
-    failed |= json_object_set_new(data, "durations", pack_durations(view));
-    failed |= json_object_set_new(data, "timeline", pack_timeline(&finder, options->event_limit));
-    failed |= json_object_set_new(data, "heaps", pack_heaps(view));
-    failed |= json_object_set_new(data, "sources",
-                                  options->with_source ? pack_sources(view, options) : json_null());
-    if (failed)
-        out_of_memory();
+    put(data, "run", pack_run(view));
+    put(data, "settings", pack_settings(view, options));
+    put(data, "notices", pack_notices(view));
+    put(data, "weights", pack_weights(view));
+    put(data, "frames", pack_frames(view));
+    put(data, "trees", pack_trees(&finder));
+    put(data, "nodes", pack_nodes(view));
+    put(data, "durations", pack_durations(view));
+    put(data, "timeline", pack_timeline(&finder, options->event_limit));
+    put(data, "heaps", pack_heaps(view));
+    put(data, "sources", options->with_source ? pack_sources(view, options) : json_null());
+
     write_page_data(out, data);
     map_deinit(&finder.children);
 }

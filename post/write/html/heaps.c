@@ -1,7 +1,7 @@
-#include "post/write/html/heaps.h"
-
+/* The heaps in the page's data, which post/viewer/html/model/heaps.js describes. */
 #include "post/view/lanes.h"
 #include "post/write/heap_facts.h"
+#include "post/write/html/parts.h"
 #include "post/write/html/values.h"
 
 static json_t *pack_curve(const struct run *run, const struct heap *heap, uint64_t offset_ns)
@@ -37,13 +37,12 @@ static json_t *pack_curves(const struct profile *profile, const struct heap *mer
 json_t *pack_heaps(const struct view *view)
 {
     json_t *heaps = heaps_to_json(view->heaps);
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     size_t index = 0;
     for (const struct heap *heap = view->heaps; heap; heap = heap->next) {
         json_t *object = json_array_get(heaps, index++);
         json_object_set_new(object, "summary", page_text(describe_heap(&arena, heap, view->profile->runs)));
         json_object_set_new(object, "curves", pack_curves(view->profile, heap));
     }
-    arena_deinit(&arena);
     return heaps;
 }

@@ -3,7 +3,6 @@
 #include "post/support/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -14,7 +13,7 @@ void write_page_with(FILE *out, const char *style, const char *script, const cha
 {
     /* Equal profiles give equal files, and yet no name in the data can be chosen to hold the nonce. */
     XXH128_hash_t hash = XXH3_128bits(data, strlen(data));
-    char *nonce = allocate_text("%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+    SCOPED_FREE char *nonce = allocate_text("%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
     fprintf(out,
             "<!DOCTYPE html>\n<html lang=\"en\"%s>\n<meta charset=\"utf-8\">\n"
             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
@@ -25,7 +24,6 @@ void write_page_with(FILE *out, const char *style, const char *script, const cha
     fputs("<script id=\"data\" type=\"application/json\">", out);
     fputs(data, out);
     fprintf(out, "</script>\n<script type=\"module\" nonce=\"%s\">\n%s</script>\n</html>\n", nonce, script);
-    free(nonce);
 }
 
 void write_html_page(FILE *out, const char *data, bool served)
@@ -39,8 +37,7 @@ bool write_html(FILE *out, const struct view *view, const struct write_options *
     struct text_buffer buffer;
     text_buffer_open(&buffer);
     write_html_data(buffer.stream, view, options);
-    char *data = text_buffer_close(&buffer);
+    SCOPED_FREE char *data = text_buffer_close(&buffer);
     write_html_page(out, data, false);
-    free(data);
     return true;
 }

@@ -1,7 +1,7 @@
-#include "post/write/html/nodes.h"
-
+/* The call trees in the page's data. Its nodes and frames have the same indexes as the view's. */
 #include "post/support/numbers.h"
-#include "post/write/html/values.h"
+#include "post/write/html/parts.h"
+#include "post/write/packing.h"
 
 /* A step's calls are a weight and need not be whole. data.js has the same number. */
 enum { PARTS_OF_A_CALL = 1024 };

@@ -1,8 +1,8 @@
-#include "post/write/html/sources.h"
-
+/* The source files that go into the page. */
 #include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
+#include "post/write/html/parts.h"
 #include "post/write/html/values.h"
 
 #include <errno.h>
@@ -41,18 +41,16 @@ static int compare_sources(const void *left, const void *right)
 static struct sources list_sources(const struct view *view)
 {
     struct sources list = {0};
-    struct map by_path = {0};
+    SCOPED(map_deinit) struct map by_path = {0};
     for (uint32_t i = 0; i < view->node_count; i++) {
         const struct frame *frame = view_frame(view, i);
         if (!frame->file || !frame->line)
             continue;
         uint32_t at = map_intern(&by_path, hash_text(frame->file, 0), (uint32_t)list.count);
-        list.items = grow(list.items, &list.capacity, list.count + 1, sizeof(*list.items));
         if (at == list.count)
-            list.items[list.count++] = (struct source){.frame = frame};
-        list.items[at].weight = saturating_add(list.items[at].weight, view_self_weight(view, i));
+            APPEND(&list, (struct source){.frame = frame});
+        saturating_add_to(&list.items[at].weight, view_self_weight(view, i));
     }
-    map_deinit(&by_path);
     if (list.count)
         qsort(list.items, list.count, sizeof(*list.items), compare_sources);
     return list;
@@ -125,7 +123,7 @@ static bool is_newer_than_binary(const struct profile *profile, const char *modu
 static json_t *pack_source(const struct profile *profile, const struct frame *frame, const char *path,
                            size_t *room)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     struct stat status = {0};
     const char *problem = path ? check_file(path, &status, *room) : not_found;
     char *text = arena_allocate(&arena, problem ? 1 : (size_t)status.st_size + 1, 1);
@@ -133,35 +131,31 @@ static json_t *pack_source(const struct profile *profile, const struct frame *fr
         problem = read_text(path, text, (size_t)status.st_size);
     if (!problem)
         *room -= (size_t)status.st_size;
-    json_t *source = problem ? json_pack("{so}", "problem", page_text(problem))
-                             : json_pack("{ss sb}", "text", text_repair(&arena, text), "newer",
-                                         is_newer_than_binary(profile, frame->module, status.st_mtim));
-    arena_deinit(&arena);
-    return source;
+    return problem ? json_pack("{so}", "problem", page_text(problem))
+                   : json_pack("{ss sb}", "text", text_repair(&arena, text), "newer",
+                               is_newer_than_binary(profile, frame->module, status.st_mtim));
 }
 
 json_t *pack_sources(const struct view *view, const struct write_options *options)
 {
     struct sources list = list_sources(view);
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     json_t *sources = json_object();
     size_t room = ALL_BYTES_MAX, found_count = 0;
     for (size_t i = 0; i < list.count; i++) {
         const struct frame *frame = list.items[i].frame;
         const char *place = find_source(&arena, &options->source_places, frame->file);
-        char *path = realpath(place, NULL);
+        SCOPED_FREE char *path = realpath(place, NULL);
         json_t *source = pack_source(view->profile, frame, path, &room);
         if (place != frame->file)
             json_object_set_new(source, "foundAt", page_text(place));
         json_object_set_new(sources, text_escape(&arena, frame->file, ""), source);
         found_count += path != NULL;
-        free(path);
     }
     if (list.count && !found_count && options->notices)
         profile_notice(options->notices, NOTICE_HINT,
                        "--source found no source file, such as %s. Name their folder with --source-path.",
                        list.items[0].frame->file);
-    arena_deinit(&arena);
     free(list.items);
     return sources;
 }

@@ -1,7 +1,7 @@
-#include "post/write/html/timeline.h"
-
+/* The threads' events and slowest calls, as post/viewer/html/model/lanes.js reads them. */
 #include "post/support/numbers.h"
 #include "post/view/lanes.h"
+#include "post/write/html/parts.h"
 #include "post/write/html/values.h"
 
 #include <stdlib.h>
@@ -72,7 +72,7 @@ static json_t *pack_paths(const struct thread *thread, struct node_finder *finde
     enum { PARENT, FRAME, TREE, UNTIMED, UNLISTED, COLUMN_COUNT };
     static const char *const keys[] = {"parent", "frame", "tree", "untimed", "unlisted"};
     struct packed_column columns[COLUMN_COUNT] = {0};
-    struct map headings = {0};
+    SCOPED(map_deinit) struct map headings = {0};
     const struct timeline *timeline = thread->timeline;
     for (uint32_t i = 0; i < timeline->path_count; i++) {
         const struct timeline_path *path = &timeline->paths[i];
@@ -86,7 +86,6 @@ static json_t *pack_paths(const struct thread *thread, struct node_finder *finde
         packed_column_add(&columns[UNTIMED], path->untimed_calls);
         packed_column_add(&columns[UNLISTED], timeline->unlisted_ns ? timeline->unlisted_ns[i] : 0);
     }
-    map_deinit(&headings);
     return packed_columns_finish(json_object(), keys, columns, COLUMN_COUNT);
 }
 
@@ -115,14 +114,6 @@ static json_t *pack_events(const struct lane *lane, uint64_t cut_ns)
     return packed_columns_finish(json_object(), keys, columns, COLUMN_COUNT);
 }
 
-static json_t *list_marks(const struct timeline *timeline)
-{
-    json_t *names = json_array();
-    for (uint32_t i = 0; i < timeline->mark_name_count; i++)
-        json_array_append_new(names, page_text(timeline->mark_names[i]));
-    return names;
-}
-
 static json_t *pack_slowest(const struct lane *lane)
 {
     enum { START, DURATION, ORDINAL, TAGGED, COLUMN_COUNT };
@@ -149,12 +140,11 @@ static json_t *describe_lane(const struct lane *lane, uint64_t cut_ns, struct no
     const struct timeline *timeline = lane->thread->timeline;
     size_t omitted = timeline->event_count - count_kept(lane, cut_ns);
     uint64_t complete_from_ns = lane->offset_ns + timeline->complete_from_ns;
-    char *label = thread_label(lane->thread);
-    json_t *object =
-        json_pack("{so sb so so so so}", "name", page_text(label), "recorded", timeline->recorded, "marks",
-                  list_marks(timeline), "paths", pack_paths(lane->thread, finder), "events",
-                  pack_events(lane, cut_ns), "slowest", pack_slowest(lane));
-    free(label);
+    SCOPED_FREE char *label = thread_label(lane->thread);
+    json_t *object = json_pack(
+        "{so sb so so so so}", "name", page_text(label), "recorded", timeline->recorded, "marks",
+        page_texts(timeline->mark_names, timeline->mark_name_count), "paths",
+        pack_paths(lane->thread, finder), "events", pack_events(lane, cut_ns), "slowest", pack_slowest(lane));
     set_number(object, "tid", lane->thread->tid);
     set_number(object, "start", lane->offset_ns + timeline->start_ns);
     set_number(object, "end", lane->offset_ns + timeline->end_ns);

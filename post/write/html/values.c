@@ -8,10 +8,8 @@ json_t *page_text(const char *raw)
 {
     if (!raw)
         return json_null();
-    struct arena arena = {0};
-    json_t *string = json_string(text_escape(&arena, raw, ""));
-    arena_deinit(&arena);
-    return string;
+    SCOPED(arena_deinit) struct arena arena = {0};
+    return json_string(text_escape(&arena, raw, ""));
 }
 
 json_t *page_texts(const char *const *texts, size_t count)

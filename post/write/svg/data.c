@@ -1,11 +1,10 @@
-#include "post/write/svg/data.h"
-
+/* The frames as data for the script, which post/viewer/svg/profile.js reads. It is no interface for others.
+ */
 #include "post/support/numbers.h"
 #include "post/write/packing.h"
+#include "post/write/svg/document.h"
 #include "post/write/svg/font.h"
 #include "post/write/svg/xml.h"
-
-#include <stdlib.h>
 
 /* Fractions are written in millionths. */
 enum { MILLION = 1000000 };
@@ -47,7 +46,7 @@ static json_t *pack_functions(const struct outline *outline, struct text_table *
     enum { NAME, SHORT_NAME, HEADING, SOURCE, COLUMN_COUNT };
     static const char *const keys[] = {"name", "shortName", "heading", "source"};
     struct packed_column columns[COLUMN_COUNT] = {0};
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     for (uint32_t i = 0, count = 0; i < outline->count; i++) {
         uint32_t node = outline->entries[i].node;
         uint32_t *row = &function_of_frame[outline->view->nodes[node].frame];
@@ -60,7 +59,6 @@ static json_t *pack_functions(const struct outline *outline, struct text_table *
         add_text(&columns[HEADING], texts, function.heading);
         add_text(&columns[SOURCE], texts, function.source);
     }
-    arena_deinit(&arena);
     return finish_table(keys, columns, COLUMN_COUNT);
 }
 
@@ -92,7 +90,7 @@ static json_t *pack_looks(const struct flame_graph *graph, struct text_table *te
         "sign",    "countTag", "weightTag", "strip",          "rank",    "rowCount",  "term",      "value"};
     struct packed_column columns[COLUMN_COUNT] = {0};
     for (uint32_t i = 0; i < graph->outline.count; i++) {
-        struct arena arena = {0};
+        SCOPED(arena_deinit) struct arena arena = {0};
         struct look look = {0};
         graph->describe(&look, &arena, graph, graph->outline.entries[i].node);
         add_text(&columns[CLASSES], texts, look.classes);
@@ -113,7 +111,6 @@ static json_t *pack_looks(const struct flame_graph *graph, struct text_table *te
             add_text(&columns[TERM], texts, look.rows[row].term);
             add_text(&columns[VALUE], texts, look.rows[row].value);
         }
-        arena_deinit(&arena);
     }
     return finish_table(keys, columns, COLUMN_COUNT);
 }
@@ -131,8 +128,9 @@ static json_t *pack_bands(const struct layout *layout)
 void write_script_data(FILE *out, const struct flame_graph *graph, const struct layout *layout)
 {
     const struct view *view = graph->outline.view;
-    struct text_table texts = {0};
-    uint32_t *function_of_frame = allocate(view->profile->frames.count, sizeof(*function_of_frame));
+    SCOPED(text_table_deinit) struct text_table texts = {0};
+    SCOPED_FREE uint32_t *function_of_frame =
+        allocate(view->profile->frames.count, sizeof(*function_of_frame));
     json_t *looks = pack_looks(graph, &texts);
     json_t *functions = pack_functions(&graph->outline, &texts, function_of_frame);
     const char *meaning = font_cut(&texts.arena, view->settings.weight->meaning, LONGEST_TEXT_COLUMNS);
@@ -149,6 +147,4 @@ void write_script_data(FILE *out, const struct flame_graph *graph, const struct 
     }
     fputs("</metadata>\n", out);
     json_decref(data);
-    free(function_of_frame);
-    text_table_deinit(&texts);
 }

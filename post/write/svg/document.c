@@ -1,8 +1,8 @@
-#include "post/write/svg/document.h"
+/* Writes the SVG file of a flame graph. The same graph always gives the same bytes. */
 
-#include "post/write/svg/data.h"
+#include "post/write/svg/document.h"
+#include "post/support/text.h"
 #include "post/write/svg/font.h"
-#include "post/write/svg/picture.h"
 #include "post/write/svg/xml.h"
 
 #include <string.h>
@@ -25,7 +25,7 @@ static void write_opening(FILE *out, struct flame_graph *graph, unsigned height)
             PICTURE_WIDTH, height, PICTURE_WIDTH, height);
     xml_write(out, font_cut(&graph->arena, graph->title, LONGEST_TEXT_COLUMNS));
     fprintf(out, "</title>\n<style><![CDATA[\n%s%s]]></style>\n", (const char *)svg_style,
-            graph->more_style ? graph->more_style : "");
+            or_empty(graph->more_style));
     fputs("<pattern id=\"stripes\" width=\"3\" height=\"8\" patternUnits=\"userSpaceOnUse\">"
           "<rect width=\"2\" height=\"8\"/></pattern>\n"
           "<pattern id=\"hatching\" width=\"5\" height=\"5\" patternUnits=\"userSpaceOnUse\" "
@@ -86,7 +86,7 @@ static void write_header(FILE *out, struct flame_graph *graph, unsigned legend_t
 
 void write_flame_graph(FILE *out, struct flame_graph *graph)
 {
-    struct layout layout;
+    SCOPED(layout_deinit) struct layout layout;
     layout_init(&layout, &graph->outline);
     unsigned legend_top = FACTS_BASELINE + notes_height(&graph->above) + LEGEND_GAP;
     unsigned top = legend_top + graph->legend_height + LEGEND_GAP;
@@ -100,5 +100,4 @@ void write_flame_graph(FILE *out, struct flame_graph *graph)
     write_script_data(out, graph, &layout);
     fprintf(out, "<script><![CDATA[\n'use strict';\n{\n%s}\n]]></script>\n</svg>\n",
             (const char *)svg_script);
-    layout_deinit(&layout);
 }

@@ -40,8 +40,7 @@ struct function_texts function_texts_of(struct arena *arena, const struct view *
 
 void add_graph_note(struct notes *notes, const char *class, const char *text)
 {
-    notes->items = grow(notes->items, &notes->capacity, notes->count + 1, sizeof(*notes->items));
-    notes->items[notes->count++] = (struct note){class, text};
+    APPEND(notes, (struct note){class, text});
 }
 
 void note_omitted_warnings(struct flame_graph *graph, const char *class, size_t count, size_t most)

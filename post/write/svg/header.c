@@ -1,6 +1,7 @@
 #include "post/write/svg/header.h"
 
 #include "post/support/numbers.h"
+#include "post/support/text.h"
 #include "post/write/phrases.h"
 #include "post/write/svg/document.h"
 #include "post/write/svg/font.h"
@@ -21,9 +22,8 @@ static const char *without_input_path(const struct profile *profile, const char 
 {
     if (profile->run_count != 1)
         return text;
-    size_t size = strlen(profile->runs->input);
-    bool has_path = strncmp(text, profile->runs->input, size) == 0 && strncmp(text + size, ": ", 2) == 0;
-    return has_path ? text + size + 2 : text;
+    const char *rest = after_prefix(text, profile->runs->input);
+    return rest && starts_with(rest, ": ") ? rest + strlen(": ") : text;
 }
 
 static void note_warnings(struct flame_graph *graph, const struct view *view)
@@ -45,8 +45,7 @@ static void note_sampling(struct flame_graph *graph, const struct view *view, un
     const struct times_source *times = &view->profile->times;
     if (times->runs)
         add_graph_note(&graph->above, "note",
-                       arena_print(arena, "Times are from %s: %s.",
-                                   times->runs->command ? times->runs->command : times->runs->input,
+                       arena_print(arena, "Times are from %s: %s.", run_title(times->runs),
                                    describe_join(arena, times)));
     if (longer)
         add_graph_note(&graph->above, "note",
@@ -75,7 +74,7 @@ static const char *choose_title(struct arena *arena, const struct profile *profi
 {
     if (!profile->runs)
         return "Flame graph";
-    const char *first = profile->runs->command ? profile->runs->command : profile->runs->input;
+    const char *first = run_title(profile->runs);
     size_t count = (size_t)count_merged_runs(profile->runs);
     return count == 1 ? first : arena_print(arena, "%zu runs, starting with %s", count, first);
 }
@@ -103,9 +102,8 @@ static void list_facts(struct flame_graph *graph, const struct view *view)
     if (summary->duration_ns) {
         const char *ending =
             count_merged_runs(profile->runs) == 1 ? endings[profile->runs->ending] : " in all";
-        add_fact(graph,
-                 arena_print(arena, "%s%s%s", summary->end_unknown ? ">" : "",
-                             format_duration((double)summary->duration_ns).text, ending ? ending : ""));
+        add_fact(graph, arena_print(arena, "%s%s%s", summary->end_unknown ? ">" : "",
+                                    format_duration((double)summary->duration_ns).text, or_empty(ending)));
     }
     if (summary->thread_count)
         add_amount(graph, summary->thread_count, "thread");

@@ -2,6 +2,7 @@
 
 #include "post/model/names.h"
 #include "post/support/numbers.h"
+#include "post/support/text.h"
 #include "post/write/svg/font.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@ enum { FEWEST_NAME_COLUMNS = 5, SIGN_COLUMNS = 2 };
 /* Returns what follows the outermost scope of a C++ name, or NULL if it has no scope. */
 static const char *drop_scope(const char *name)
 {
-    if (strncmp(name, "operator", strlen("operator")) == 0)
+    if (starts_with(name, "operator"))
         return NULL;
     for (int depth = 0; *name; name++) {
         depth += (strchr("([{", *name) != NULL) - (strchr(")]}", *name) != NULL);

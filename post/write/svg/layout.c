@@ -18,8 +18,7 @@ enum {
 
 static void add_box(struct layout *layout, struct box box)
 {
-    layout->boxes = grow(layout->boxes, &layout->box_capacity, layout->box_count + 1, sizeof(box));
-    layout->boxes[layout->box_count++] = box;
+    APPEND_TO(layout->boxes, layout->box_count, layout->box_capacity, box);
 }
 
 static uint32_t count_siblings(const struct outline *outline, uint32_t entry)
@@ -56,7 +55,7 @@ static void place_children(struct layout *layout, const struct outline *outline,
     box.grouped = count_siblings(outline, box.entry) + above->omitted;
     box.weight = above->omitted_weight;
     for (; box.entry; box.entry = entries[box.entry].next_sibling)
-        box.weight = saturating_add(box.weight, entries[box.entry].weight);
+        saturating_add_to(&box.weight, entries[box.entry].weight);
     box.entry = parent.entry;
     box.width = parent.weight ? parent.width * (double)box.weight / (double)parent.weight : parent.width;
     if (box.grouped && box.width >= 1)
@@ -95,16 +94,13 @@ static uint32_t count_repeats(const uint64_t *hashes, uint32_t count, uint32_t f
 static void find_bands(struct layout *layout, const struct outline *outline)
 {
     uint32_t count = layout->boxes[layout->box_count - 1].depth + 1;
-    uint64_t *hashes = hash_levels(layout, outline, count);
+    SCOPED_FREE uint64_t *hashes = hash_levels(layout, outline, count);
     for (uint32_t depth = 0, row = 0; depth < count; row++) {
         struct band band = {depth, count_repeats(hashes, count, depth), row, .left = GRAPH_WIDTH};
         depth += band.count ? band.count : 1;
-        if (band.count) {
-            layout->bands = grow(layout->bands, &layout->band_capacity, layout->band_count + 1, sizeof(band));
-            layout->bands[layout->band_count++] = band;
-        }
+        if (band.count)
+            APPEND_TO(layout->bands, layout->band_count, layout->band_capacity, band);
     }
-    free(hashes);
 }
 
 static uint32_t band_end(const struct band *band)

@@ -2,8 +2,8 @@
 
 #include "post/write/svg/colours.h"
 #include "post/write/svg/describe.h"
+#include "post/write/svg/document.h"
 #include "post/write/svg/font.h"
-#include "post/write/svg/picture.h"
 
 enum { COLUMN_WIDTH = 7, BASELINE = 13, SWATCH_WIDTH = 18, HEAT_WIDTH = 58, GAP = 6 };
 

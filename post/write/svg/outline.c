@@ -11,9 +11,9 @@ void outline_init(struct outline *outline, const struct view *view, bool shows_u
     struct entry *entries = allocate(count, sizeof(*entries));
     *outline = (struct outline){view, entries, count};
 
-    uint64_t *unknown = shows_unknown_time ? weigh_unknown_time(view) : NULL;
-    struct rank *ranks = rank_nodes(view, unknown);
-    uint32_t *rank_of_node = allocate(view->node_count, sizeof(*rank_of_node));
+    SCOPED_FREE uint64_t *unknown = shows_unknown_time ? weigh_unknown_time(view) : NULL;
+    SCOPED_FREE struct rank *ranks = rank_nodes(view, unknown);
+    SCOPED_FREE uint32_t *rank_of_node = allocate(view->node_count, sizeof(*rank_of_node));
     for (uint32_t i = 0; i < view->node_count; i++)
         rank_of_node[ranks[i].node] = i;
 
@@ -29,14 +29,11 @@ void outline_init(struct outline *outline, const struct view *view, bool shows_u
             entries[parent].first_child = i;
         } else if (parent < count) {
             entries[parent].omitted++;
-            entries[parent].omitted_weight = saturating_add(entries[parent].omitted_weight, ranks[i].weight);
+            saturating_add_to(&entries[parent].omitted_weight, ranks[i].weight);
         }
     }
     entries[0].weight = ranks[0].weight;
     entries[0].unknown = unknown ? unknown[ROOT_NODE] : 0;
-    free(unknown);
-    free(rank_of_node);
-    free(ranks);
 }
 
 void outline_deinit(struct outline *outline)

@@ -1,6 +1,6 @@
-#include "post/write/svg/picture.h"
-
+/* The static graph, which is all that shows where scripts do not run. */
 #include "post/support/numbers.h"
+#include "post/write/svg/document.h"
 #include "post/write/svg/xml.h"
 
 #include <math.h>
@@ -155,7 +155,7 @@ unsigned picture_height(const struct layout *layout)
 
 void write_picture(FILE *out, const struct flame_graph *graph, const struct layout *layout, unsigned top)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     fprintf(out, "<g transform=\"translate(%d %u)\">\n", MARGIN, top);
     for (const struct box *box = layout->boxes; box < layout->boxes + layout->box_count; box++)
         (box->grouped ? write_group : write_frame)(out, &arena, graph, box);
@@ -166,5 +166,4 @@ void write_picture(FILE *out, const struct flame_graph *graph, const struct layo
             "with scripts on, to zoom and search.</text>\n</g>\n",
             GRAPH_WIDTH, picture_height(layout) - FOOTER_HEIGHT / 3,
             layout->goes_deeper ? "Deeper frames are not drawn here. " : "");
-    arena_deinit(&arena);
 }

@@ -1,14 +1,15 @@
-#include "post/write/svg/svg.h"
-
+/* The flame graph of a profile. graph.h explains the file. */
 #include "post/write/svg/describe.h"
 #include "post/write/svg/document.h"
 #include "post/write/svg/header.h"
 #include "post/write/svg/legend.h"
+#include "post/write/writer.h"
 
 bool write_svg(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
 {
     (void)options;
     (void)error;
+    SCOPED(flame_graph_deinit)
     struct flame_graph graph = {.write_legend = write_legend, .describe = describe_frame};
     outline_init(&graph.outline, view, true);
     struct legend legend = legend_for(&graph.outline);
@@ -16,6 +17,5 @@ bool write_svg(FILE *out, const struct view *view, const struct write_options *o
     graph.legend_height = legend.height;
     word_header(&graph, legend.longer);
     write_flame_graph(out, &graph);
-    flame_graph_deinit(&graph);
     return true;
 }

@@ -78,10 +78,10 @@ static size_t add_section(struct listing *listing, const struct function *functi
 bool write_callers(FILE *out, const struct view *view, const struct write_options *options,
                    struct error *error)
 {
-    bool *is_wanted = find_subject(view, "--callers", options->function, error);
+    SCOPED_FREE bool *is_wanted = find_subject(view, "--callers", options->function, error);
     if (!is_wanted)
         return false;
-    struct functions functions, by_caller;
+    SCOPED(functions_deinit) struct functions functions, by_caller;
     list_functions(&functions, view, NULL);
     list_by_caller(&by_caller, view, is_wanted);
 
@@ -96,8 +96,5 @@ bool write_callers(FILE *out, const struct view *view, const struct write_option
         arena_print(&listing.grid.arena, "--limit 0 shows %zu more caller%s.", left_out, plural(left_out));
     listing_end(&listing, left_out ? remark : NULL);
 
-    functions_deinit(&by_caller);
-    functions_deinit(&functions);
-    free(is_wanted);
     return true;
 }

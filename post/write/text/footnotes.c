@@ -4,8 +4,6 @@
 #include "post/write/text/listing.h"
 #include "post/write/text/stacks.h"
 
-#include <stdlib.h>
-
 enum { STACKS_MAX = 4, STACK_FRAMES_MAX = 12, STACK_INDENT = 4 };
 
 /* After a crash or a hang, where the threads were is the first thing to know. */
@@ -17,12 +15,10 @@ static void print_stacks(struct listing *listing, const struct run *run)
     for (const struct thread *thread = run->threads; thread; thread = thread->next) {
         if (!thread_selected_sums(thread, NULL) || !thread->stack_depth || ++count > STACKS_MAX)
             continue;
-        char *label = thread_label(thread);
-        char *stack = spell_thread_stack(listing->view, thread, STACK_FRAMES_MAX);
+        SCOPED_FREE char *label = thread_label(thread);
+        SCOPED_FREE char *stack = spell_thread_stack(listing->view, thread, STACK_FRAMES_MAX);
         print_wrapped(listing->out, listing->width, STACK_INDENT + strspn(label, " "), "  %s %s in %s", label,
                       is_running ? "is" : "was", stack);
-        free(stack);
-        free(label);
     }
     if (count > STACKS_MAX)
         listing_print(listing, "  --info shows all %zu threads.", count);

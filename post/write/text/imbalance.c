@@ -1,4 +1,5 @@
-#include "post/write/text/imbalance.h"
+/* Compares the processes of a profile that has a spread. */
+#include "post/write/text/listing.h"
 
 #include "post/model/spread.h"
 #include "post/support/text.h"
@@ -81,9 +82,9 @@ static int compare_rows(const void *left, const void *right)
 {
     const struct spread_row *a = left;
     const struct spread_row *b = right;
-    if (excess(&a->range) != excess(&b->range))
-        return excess(&a->range) < excess(&b->range) ? 1 : -1;
-    int order = compare_numbers(b->range.greatest, a->range.greatest);
+    int order = compare_reals(excess(&b->range), excess(&a->range));
+    if (!order)
+        order = compare_numbers(b->range.greatest, a->range.greatest);
     return order ? order : strcmp(a->name, b->name);
 }
 
@@ -92,7 +93,7 @@ static struct spread_row *list_rows(const struct view *view, enum metric metric,
                                     size_t *count)
 {
     const struct frames *frames = &view->profile->frames;
-    uint16_t *marks = allocate(frames->count, sizeof(*marks));
+    SCOPED_FREE uint16_t *marks = allocate(frames->count, sizeof(*marks));
     for (uint32_t i = 1; i < view->node_count; i++) {
         const struct place *place = &view->places[i];
         marks[view->nodes[i].frame] |= part == SPREAD_TOTAL ? (place->marks & MARK_LAST_SEEN) |
@@ -108,7 +109,6 @@ static struct spread_row *list_rows(const struct view *view, enum metric metric,
             spread_range(view->profile->spread, frame, metric, part, &row.range))
             rows[(*count)++] = row;
     }
-    free(marks);
     qsort(rows, *count, sizeof(*rows), compare_rows);
     return rows;
 }
@@ -163,7 +163,7 @@ void write_imbalance_table(FILE *out, const struct view *view, const struct writ
     const struct weight *weight = strcmp(sort, "calls") == 0 ? &weights[WEIGHT_CALLS] : view->settings.weight;
     enum spread_scope part = strcmp(sort, "total") == 0 ? SPREAD_TOTAL : SPREAD_SELF;
     size_t count;
-    struct spread_row *rows = list_rows(view, weight->metric, part, &count);
+    SCOPED_FREE struct spread_row *rows = list_rows(view, weight->metric, part, &count);
     size_t shown = within_limit(count, options->row_limit);
 
     struct listing listing = {out, view, .width = options->columns};
@@ -175,5 +175,4 @@ void write_imbalance_table(FILE *out, const struct view *view, const struct writ
     for (size_t i = 0; i < shown; i++)
         add_row(&listing, weight, &rows[i]);
     listing_end(&listing, shown < count ? "--limit 0 shows every function." : NULL);
-    free(rows);
 }

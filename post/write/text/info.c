@@ -9,7 +9,6 @@
 #include "post/write/text/stacks.h"
 #include "post/write/writer.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 enum { LABEL_WIDTH = 12, NS_PER_SECOND = 1000 * 1000 * 1000 };
@@ -31,12 +30,8 @@ static void print_text(const struct sheet *sheet, const char *label, const char 
 static PRINTF_FORMAT(3, 4) void print_fact(const struct sheet *sheet, const char *label, const char *format,
                                            ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = allocate_text_list(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *text = FORMAT_ARGUMENTS(format);
     print_text(sheet, label, text);
-    free(text);
 }
 
 static void print_start(const struct sheet *sheet, uint64_t unix_ns)
@@ -285,14 +280,13 @@ static void print_sums(const struct sheet *sheet, const char *heading, const cha
 
 static void print_labels(const struct sheet *sheet, const struct run *run)
 {
-    struct label_totals totals = {0};
+    SCOPED(label_totals_deinit) struct label_totals totals = {0};
     label_totals_add(&totals, run, true);
     for (size_t i = 0; i < totals.count; i++) {
         const struct label *label = &totals.items[i].label;
         print_sums(sheet, i ? "" : "Labels", arena_print(sheet->arena, "%s=%s", label->key, label->value),
                    &totals.items[i].sums);
     }
-    label_totals_deinit(&totals);
 }
 
 static void print_threads(const struct sheet *sheet, const struct run *run)
@@ -302,16 +296,14 @@ static void print_threads(const struct sheet *sheet, const struct run *run)
         struct measures sums;
         if (!thread_selected_sums(thread, &sums) || !thread->thread_count || !thread_is_known(run, thread))
             continue;
-        char *name = thread_label(thread);
+        SCOPED_FREE char *name = thread_label(thread);
         print_sums(sheet, heading, name, &sums);
-        free(name);
         heading = "";
         if (!thread->stack_depth)
             continue;
-        char *stack = spell_thread_stack(sheet->view, thread, UINT32_MAX);
+        SCOPED_FREE char *stack = spell_thread_stack(sheet->view, thread, UINT32_MAX);
         print_wrapped(sheet->out, sheet->columns, LABEL_WIDTH + 4, "%*s  %s in %s", LABEL_WIDTH, "",
                       run->ending == RUN_STILL_RUNNING ? "is" : "was", stack);
-        free(stack);
     }
 }
 
@@ -330,13 +322,12 @@ static void print_memory(const struct sheet *sheet)
 
 static size_t count_functions(const struct view *view)
 {
-    bool *is_seen = allocate(view->profile->frames.count, sizeof(*is_seen));
+    SCOPED_FREE bool *is_seen = allocate(view->profile->frames.count, sizeof(*is_seen));
     size_t count = 0;
     for (uint32_t i = 1; i < view->node_count; i++) {
         count += !is_seen[view->nodes[i].frame] && frame_is_function(view_frame(view, i));
         is_seen[view->nodes[i].frame] = true;
     }
-    free(is_seen);
     return count;
 }
 
@@ -463,7 +454,7 @@ static void print_runs(const struct sheet *sheet, const char *heading, const str
 bool write_info(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
 {
     (void)error;
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     const struct sheet sheet = {out, view, options->columns, &arena};
     print_runs(&sheet, "Input", view->profile->runs);
     print_runs(&sheet, "Times from", view->profile->times.runs);
@@ -471,6 +462,5 @@ bool write_info(FILE *out, const struct view *view, const struct write_options *
     print_stability(&sheet);
     if (view->profile->run_count > 1)
         print_heaps(&sheet, view->heaps);
-    arena_deinit(&arena);
     return true;
 }

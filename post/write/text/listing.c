@@ -4,7 +4,6 @@
 #include "post/write/phrases.h"
 
 #include <assert.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { PARAGRAPH_INDENT = 2 };
@@ -205,14 +204,10 @@ void listing_add_row(struct listing *listing, const struct row *row)
 
 void listing_print(struct listing *listing, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = allocate_text_list(format, arguments);
-    va_end(arguments);
+    SCOPED_FREE char *text = FORMAT_ARGUMENTS(format);
     fputs(listing->owes_blank_line ? "\n" : "", listing->out);
     listing->owes_blank_line = false;
     print_wrapped(listing->out, listing->width, PARAGRAPH_INDENT, "%s", text);
-    free(text);
 }
 
 void listing_print_rows(struct listing *listing, const char *remark)

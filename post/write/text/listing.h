@@ -84,4 +84,10 @@ void listing_print_caption(struct listing *listing);
 /* Prints the rows, `remark` and the footnotes, and frees the grid. In footnotes.c. */
 void listing_end(struct listing *listing, const char *remark);
 
+/* Says which of several processes worked the longest, and in what. Prints nothing without a spread. */
+void print_imbalance(struct listing *listing);
+
+/* The table of --by-process. */
+void write_imbalance_table(FILE *out, const struct view *view, const struct write_options *options);
+
 #endif

@@ -26,7 +26,7 @@ static bool is_listed(const struct view *view, uint32_t node)
 static struct links *link_heaviest(const struct view *view, size_t count)
 {
     uint64_t *unknown = weigh_unknown_time(view);
-    struct rank *ranks = rank_nodes(view, unknown);
+    SCOPED_FREE struct rank *ranks = rank_nodes(view, unknown);
     free(unknown);
     struct links *links = allocate(view->node_count, sizeof(*links));
     for (size_t kept = 0, i = 1; kept < count; i++)
@@ -38,7 +38,6 @@ static struct links *link_heaviest(const struct view *view, size_t count)
         links[node].next_sibling = parent->first_child;
         parent->first_child = node;
     }
-    free(ranks);
     return links;
 }
 
@@ -112,7 +111,7 @@ bool write_tree(FILE *out, const struct view *view, const struct write_options *
     for (uint32_t i = 1; i < view->node_count; i++)
         path_count += is_listed(view, i);
     size_t shown = within_limit(path_count, options->row_limit);
-    struct links *links = link_heaviest(view, shown);
+    SCOPED_FREE struct links *links = link_heaviest(view, shown);
 
     struct listing listing = {out, view, options->columns, .with_callees = true};
     begin_outline(&listing);
@@ -123,7 +122,6 @@ bool write_tree(FILE *out, const struct view *view, const struct write_options *
         add_row(&listing, node);
         indent_restarts |= view->places[node].depth > indented_levels(&listing);
     }
-    free(links);
 
     struct arena *arena = &listing.grid.arena;
     const char *remark = NULL;

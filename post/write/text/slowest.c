@@ -30,7 +30,7 @@ static void gather_thread(struct slow_calls *calls, const struct thread *thread,
                           const bool *chosen_frames)
 {
     const struct timeline *timeline = thread->timeline;
-    bool *is_wanted = allocate(timeline->path_count, sizeof(*is_wanted));
+    SCOPED_FREE bool *is_wanted = allocate(timeline->path_count, sizeof(*is_wanted));
     for (uint32_t i = 1; i < timeline->path_count; i++) {
         const struct timeline_path *path = &timeline->paths[i];
         is_wanted[i] = (!is_subject || is_subject[path->frame]) &&
@@ -38,17 +38,15 @@ static void gather_thread(struct slow_calls *calls, const struct thread *thread,
                        thread_part_is_selected(thread, path->labels);
         if (is_wanted[i]) {
             calls->unlisted_ns = greatest_number(calls->unlisted_ns, timeline->unlisted_ns[i]);
-            calls->untimed_calls = saturating_add(calls->untimed_calls, path->untimed_calls);
+            saturating_add_to(&calls->untimed_calls, path->untimed_calls);
         }
     }
     for (size_t i = 0; i < timeline->slowest_count; i++) {
         if (!is_wanted[timeline->slowest[i].path])
             continue;
-        calls->rows = grow(calls->rows, &calls->capacity, calls->count + 1, sizeof(*calls->rows));
-        calls->rows[calls->count] = (struct slow_row){&timeline->slowest[i], thread, calls->count};
-        calls->count++;
+        APPEND_TO(calls->rows, calls->count, calls->capacity,
+                  (struct slow_row){&timeline->slowest[i], thread, calls->count});
     }
-    free(is_wanted);
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -63,8 +61,8 @@ static void add_row(struct grid *grid, const struct view *view, const struct slo
 {
     const struct slow_call *call = row->call;
     const struct timeline_path *path = &row->thread->timeline->paths[call->path];
-    char *thread = thread_label(row->thread);
-    char *stack = spell_timeline_path(view, row->thread->timeline, call->path);
+    SCOPED_FREE char *thread = thread_label(row->thread);
+    SCOPED_FREE char *stack = spell_timeline_path(view, row->thread->timeline, call->path);
     grid_add(grid, "%s%s", inexact_signs(call->flags, false),
              format_duration((double)call->duration_ns).text);
     grid_add_text(grid, view->names[path->frame]);
@@ -79,8 +77,6 @@ static void add_row(struct grid *grid, const struct view *view, const struct slo
              call->flags == (EVENT_OPEN | EVENT_ESTIMATED) ? ", " : "",
              call->flags & EVENT_ESTIMATED ? "estimated" : "");
     grid_add_text(grid, stack);
-    free(stack);
-    free(thread);
 }
 
 /* `flags` are those of any of the `shown` rows. */
@@ -144,17 +140,15 @@ static bool refuse(const struct run *run, struct error *error)
 bool write_slowest(FILE *out, const struct view *view, const struct write_options *options,
                    struct error *error)
 {
-    bool *is_subject = NULL;
+    SCOPED_FREE bool *is_subject = NULL;
     if (options->function && !(is_subject = find_subject(view, "--slowest", options->function, error)))
         return false;
     struct slow_calls calls = {0};
-    for (const struct run *run = view->profile->runs; run; run = run->next)
-        for (const struct thread *thread = run->threads; thread; thread = thread->next)
-            if (thread->timeline)
-                gather_thread(&calls, thread, is_subject, options->chosen_frames);
+    FOR_EACH_THREAD (run, thread, view->profile->runs)
+        if (thread->timeline)
+            gather_thread(&calls, thread, is_subject, options->chosen_frames);
     if (calls.count > 0)
         print_calls(&(struct listing){out, view, .width = options->columns}, &calls, options->row_limit);
     free(calls.rows);
-    free(is_subject);
     return calls.count > 0 || refuse(view->profile->runs, error);
 }

@@ -1,5 +1,5 @@
 /* --table: a row for each function. */
-#include "post/write/text/imbalance.h"
+#include "post/write/text/listing.h"
 
 #include <string.h>
 
@@ -45,7 +45,7 @@ bool write_table(FILE *out, const struct view *view, const struct write_options 
     listing_print_caption(&listing);
     print_imbalance(&listing);
 
-    struct functions functions;
+    SCOPED(functions_deinit) struct functions functions;
     list_functions(&functions, view, options->sort);
     struct function rest = {.view = view}; /* those past the limit, so that the columns still add up */
     size_t count = 0;
@@ -65,6 +65,5 @@ bool write_table(FILE *out, const struct view *view, const struct write_options 
         add_row(&listing, &rest, true);
     listing_end(&listing, left_out ? "--limit 0 shows every function." : NULL);
     measures_deinit(&rest.measures);
-    functions_deinit(&functions);
     return true;
 }

@@ -37,7 +37,7 @@ static void print_text(struct influx *influx, struct arena *arena, const char *f
 
 void print_frame(struct influx *influx, const char *tags, const struct frame *frame)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     influx_print(influx, FRAMES_MEASUREMENT "%s,frame=%s frame_line=%" PRIu32 "i", tags,
                  format_id(frame->id).text, frame->line);
     print_text(influx, &arena, "kind", frame->kind < COUNT_OF(kind_names) ? kind_names[frame->kind] : NULL);
@@ -46,7 +46,6 @@ void print_frame(struct influx *influx, const char *tags, const struct frame *fr
                strcmp(frame->full_name, frame->name) != 0 ? frame->full_name : NULL);
     print_text(influx, &arena, "module", frame->module);
     print_text(influx, &arena, "file", frame->file);
-    arena_deinit(&arena);
 }
 
 static const char *take_text(struct arena *arena, const struct row *row, const char *field)
@@ -76,9 +75,9 @@ static bool take_frame(void *context, const struct row *row)
     struct frame frame = {0};
     if (!parse_id(row_tag(row, "frame"), &frame.id))
         return false;
-    if (map_find(&naming->wanted, frame.id) == MAP_ABSENT)
+    if (!map_has(&naming->wanted, frame.id))
         return true;
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     frame.kind = kind_named(row_text(row, "frame_kind"));
     frame.name = take_text(&arena, row, "name");
     frame.full_name = take_text(&arena, row, "full_name");
@@ -87,7 +86,6 @@ static bool take_frame(void *context, const struct row *row)
     frame.line = (uint32_t)row_integer(row, "frame_line");
     if (frame.name)
         frames_intern(naming->frames, &frame);
-    arena_deinit(&arena);
     return true;
 }
 
@@ -96,7 +94,7 @@ bool query_frames(struct frames *frames, const struct totals *totals, struct inf
 {
     struct naming naming = {.frames = frames};
     for (uint32_t i = 0; i < totals->count; i++)
-        map_intern(&naming.wanted, totals->items[i].frame, 0);
+        map_add(&naming.wanted, totals->items[i].frame);
     bool answered = influx_query(influx, take_frame, &naming, error,
                                  "SELECT last(frame_line), *::field FROM " FRAMES_MEASUREMENT
                                  " WHERE %s GROUP BY \"frame\"",

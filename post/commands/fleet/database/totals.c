@@ -15,10 +15,8 @@ void totals_deinit(struct totals *totals)
 struct path_total *totals_at(struct totals *totals, uint64_t path, uint64_t parent, uint64_t frame)
 {
     uint32_t index = map_intern(&totals->by_path, path, totals->count);
-    if (index == totals->count) {
-        totals->items = grow(totals->items, &totals->capacity, index + 1, sizeof(*totals->items));
-        totals->items[totals->count++] = (struct path_total){.path = path, .parent = parent, .frame = frame};
-    }
+    if (index == totals->count)
+        APPEND(totals, (struct path_total){.path = path, .parent = parent, .frame = frame});
     return &totals->items[index];
 }
 
@@ -96,7 +94,7 @@ static const char *add_sum(struct arena *arena, const char *list, const char *pr
 bool totals_add_stored(struct totals *totals, struct influx *influx, const char *prefix,
                        const char *condition, struct error *error)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     const char *path_sums = NULL, *run_sums = NULL;
     for (size_t i = 0; i < PATH_FIELD_COUNT; i++)
         path_sums = add_sum(&arena, path_sums, prefix, path_fields[i].name);
@@ -106,10 +104,8 @@ bool totals_add_stored(struct totals *totals, struct influx *influx, const char 
         &arena, "FROM " PATHS_MEASUREMENT " WHERE %s GROUP BY \"path\", \"parent\", \"frame\"", condition);
     /* Every point has traits. Asked for second, they bring the ancestors of all paths that have sums, even
      * while a push is under way. */
-    bool added = influx_query(influx, take_path_sums, totals, error, "SELECT %s %s", path_sums, of_paths) &&
-                 influx_query(influx, take_traits, totals, error, "SELECT distinct(traits) %s", of_paths) &&
-                 influx_query(influx, take_run_sums, totals, error,
-                              "SELECT %s FROM " LEDGER_MEASUREMENT " WHERE %s", run_sums, condition);
-    arena_deinit(&arena);
-    return added;
+    return influx_query(influx, take_path_sums, totals, error, "SELECT %s %s", path_sums, of_paths) &&
+           influx_query(influx, take_traits, totals, error, "SELECT distinct(traits) %s", of_paths) &&
+           influx_query(influx, take_run_sums, totals, error,
+                        "SELECT %s FROM " LEDGER_MEASUREMENT " WHERE %s", run_sums, condition);
 }

@@ -102,13 +102,12 @@ static bool post_once(struct influx *influx, const struct http_request *request,
             strcpy(response.text, "its last chunk is missing");
         }
     }
-    char *message = message_of(&response, reply);
+    SCOPED_FREE char *message = message_of(&response, reply);
     struct known_error known = diagnose(&response, message);
     influx->failure = known.failure;
     influx->was_cut = known.failure == INFLUX_UNAVAILABLE && reply && reply->row_count > 0;
     credentials_conceal(&influx->settings->http.credentials, message);
     fail(error, known.remedy, "%s: %.500s", influx->settings->http.url, message);
-    free(message);
     return false;
 }
 
@@ -158,10 +157,10 @@ static size_t whole_lines(const char *lines, size_t size, size_t limit)
 
 bool influx_flush(struct influx *influx, struct error *error)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     const char *database = url_escape(&arena, influx->settings->database);
     struct http_request request = {.target = arena_print(&arena, "/write?db=%s", database)};
-    char *lines = text_buffer_close(&influx->lines);
+    SCOPED_FREE char *lines = text_buffer_close(&influx->lines);
     text_buffer_open(&influx->lines);
     request.body = lines;
     size_t left = strlen(lines);
@@ -176,8 +175,6 @@ bool influx_flush(struct influx *influx, struct error *error)
             break;
         }
     }
-    free(lines);
-    arena_deinit(&arena);
     return left == 0;
 }
 
@@ -199,11 +196,8 @@ bool influx_end_point(struct influx *influx, int64_t time, struct error *error)
 bool influx_query(struct influx *influx, row_handler *handle, void *context, struct error *error,
                   const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *statement = allocate_text_list(format, arguments);
-    va_end(arguments);
-    struct arena arena = {0};
+    SCOPED_FREE char *statement = FORMAT_ARGUMENTS(format);
+    SCOPED(arena_deinit) struct arena arena = {0};
     struct reply reply = {.handle = handle, .context = context};
     struct http_request request = {
         .target = arena_print(&arena, "/query?db=%s&epoch=ns&chunked=true&chunk_size=%d",
@@ -214,16 +208,12 @@ bool influx_query(struct influx *influx, row_handler *handle, void *context, str
     request.size = strlen(request.body);
     bool answered = post(influx, &request, error);
     reply_clear(&reply);
-    arena_deinit(&arena);
-    free(statement);
     return answered;
 }
 
 bool influx_create_database(struct influx *influx, struct error *error)
 {
-    struct arena arena = {0};
-    bool created = influx_query(influx, NULL, NULL, error, "CREATE DATABASE %s",
-                                double_quoted(&arena, influx->settings->database));
-    arena_deinit(&arena);
-    return created;
+    SCOPED(arena_deinit) struct arena arena = {0};
+    return influx_query(influx, NULL, NULL, error, "CREATE DATABASE %s",
+                        double_quoted(&arena, influx->settings->database));
 }

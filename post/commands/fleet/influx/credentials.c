@@ -1,5 +1,7 @@
 #include "post/commands/fleet/influx/credentials.h"
 
+#include "post/support/text.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +20,7 @@ static void set(struct credentials *credentials, size_t name, const char *value)
 
 static char *skip_prefix(char *text, const char *prefix)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : text;
+    return starts_with(text, prefix) ? text + strlen(prefix) : text;
 }
 
 /* Drops the blanks around a text, and then a pair of quotes. */
@@ -58,12 +60,11 @@ static bool read_file(struct credentials *credentials, struct arena *arena, cons
     FILE *file = fopen(path, "re");
     if (!file)
         return fail(error, "Check the name that --credentials gives.", "%s: %s", path, strerror(errno));
-    char *line = NULL;
+    SCOPED_FREE char *line = NULL;
     size_t capacity = 0, number = 0;
     bool understood = true;
     for (; understood && getline(&line, &capacity, file) >= 0; number++)
         understood = take_line(credentials, arena, line);
-    free(line);
     fclose(file);
     if (!understood)
         return fail(error, remedy, "%s:%zu: this line is not NAME=VALUE", path, number);

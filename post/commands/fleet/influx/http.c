@@ -2,6 +2,7 @@
 
 #include "post/commands/fleet/support/console.h"
 #include "post/commands/fleet/support/times.h"
+#include "post/support/text.h"
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
@@ -77,13 +78,12 @@ static int gives_up(void *context, curl_off_t to_get, curl_off_t got, curl_off_t
 
 static struct curl_slist *make_headers(const char *type, const char *token)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
     headers = curl_slist_append(headers, "Accept: application/json");
     headers = curl_slist_append(headers, arena_print(&arena, "Content-Type: %s", type));
     if (token)
         headers = curl_slist_append(headers, arena_print(&arena, "Authorization: Token %s", token));
-    arena_deinit(&arena);
     return headers;
 }
 
@@ -107,7 +107,7 @@ static void configure(struct http *http, const struct http_settings *settings)
     const struct credentials *credentials = &settings->credentials;
     if (credentials->user && !credentials->token) {
         curl_easy_setopt(curl, CURLOPT_USERNAME, credentials->user);
-        curl_easy_setopt(curl, CURLOPT_PASSWORD, credentials->password ? credentials->password : "");
+        curl_easy_setopt(curl, CURLOPT_PASSWORD, or_empty(credentials->password));
     }
     http->write_headers = make_headers("text/plain; charset=utf-8", credentials->token);
     http->query_headers = make_headers("application/x-www-form-urlencoded", credentials->token);
@@ -151,9 +151,8 @@ void http_post(struct http *http, const struct http_request *request, struct htt
     http->text_length = 0;
     http->start_ns = monotonic_ns();
     CURL *curl = http->curl;
-    char *url = allocate_text("%s%s", http->url, request->target);
+    SCOPED_FREE char *url = allocate_text("%s%s", http->url, request->target);
     curl_easy_setopt(curl, CURLOPT_URL, url);
-    free(url);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, request->reply ? http->query_headers : http->write_headers);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME,
                      (long)(request->reply ? QUERY_SILENCE_SECONDS : WRITE_SILENCE_SECONDS));

@@ -92,7 +92,7 @@ static void give_counts(struct run *run, const struct survey *survey)
 {
     uint64_t threads = 0;
     for (size_t i = 0; i < survey->processes.count; i++)
-        threads = saturating_add(threads, *(uint64_t *)survey->processes.items[i]);
+        saturating_add_to(&threads, *(uint64_t *)survey->processes.items[i]);
     run->threads->thread_count = threads ? (uint32_t)least_number(threads, UINT32_MAX) : 1;
     run->saved.merged_runs = survey->processes.count > 1 ? survey->processes.count : 0;
 }

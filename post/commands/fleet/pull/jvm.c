@@ -2,7 +2,6 @@
  * field `value` has the samples since its previous point. */
 #include "post/commands/fleet/pull/selection.h"
 #include "post/read/import/importer.h"
-#include "post/support/numbers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -69,11 +68,10 @@ static bool take_stack(void *context, const struct row *row)
         begin_run(stacks);
     struct tree *tree = &importer_unknown_thread(&stacks->importer)->tree;
     uint32_t node = ROOT_NODE;
-    char *names = allocate_text("%s", row->measurement + strlen("cpu.trace"));
+    SCOPED_FREE char *names = allocate_text("%s", row->measurement + strlen("cpu.trace"));
     for (char *dot; (dot = strrchr(names, '.')); *dot = '\0')
         if (dot[1])
             node = tree_child(tree, node, intern_frame(stacks, dot + 1));
-    free(names);
     record_samples(&tree->nodes[node].measures, count);
     return true;
 }

@@ -68,7 +68,7 @@ static void add_path(struct tree_builder *builder, uint32_t index)
         enum metric metric = path_fields[i].metric;
         has_grown |= total->values[i] > 0;
         if (total->values[i] < 0 && !path_fields[i].is_level) {
-            builder->raised[metric] = saturating_add(builder->raised[metric], -(uint64_t)total->values[i]);
+            saturating_add_to(&builder->raised[metric], -(uint64_t)total->values[i]);
             has_lost_time |= metric == METRIC_SELF_NS;
         }
     }
@@ -185,7 +185,7 @@ static bool read_sums(const struct pull *pull)
     struct thread *thread = profile_add_thread(profile, run, NULL, 0);
     thread->heading = "all threads";
     thread->is_unknown = true;
-    struct totals totals = {0};
+    SCOPED(totals_deinit) struct totals totals = {0};
     bool succeeded = totals_add_stored(&totals, pull->influx, "", pull->condition, pull->error) &&
                      check_sums(&totals, run->input, pull->error) && query_pushes(pull, &after) &&
                      query_frames(&profile->frames, &totals, pull->influx, pull->condition, pull->error) &&
@@ -196,7 +196,6 @@ static bool read_sums(const struct pull *pull)
         build_tree(profile, run, &thread->tree, &totals);
         warn_of_run(profile, run, &before, &after);
     }
-    totals_deinit(&totals);
     return succeeded;
 }
 

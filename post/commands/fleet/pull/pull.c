@@ -1,11 +1,10 @@
 #include "post/commands/fleet/pull/pull.h"
 
-#include "post/commands/fleet/support/console.h"
+#include "post/commands/command.h"
 #include "post/commands/output.h"
 #include "post/commands/progress.h"
 #include "post/formats/saved/saved.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -26,7 +25,7 @@ static bool explain_emptiness(struct influx *influx, const struct pull_settings 
     for (size_t i = 0; answered && i < COUNT_OF(layouts); i++)
         if (is_wanted(settings, layouts[i]))
             answered = describe_stored(buffer.stream, influx, &settings->selection, layouts[i], error);
-    char *listing = text_buffer_close(&buffer);
+    SCOPED_FREE char *listing = text_buffer_close(&buffer);
     progress_hide();
     fputs(listing, stderr);
     if (answered && *listing)
@@ -34,7 +33,6 @@ static bool explain_emptiness(struct influx *influx, const struct pull_settings 
              "%s: nothing matches the selection", label);
     else if (answered)
         fail(error, "Check --db, or push some traces first.", "%s: the database holds no profiles", label);
-    free(listing);
     return false;
 }
 
@@ -69,7 +67,7 @@ bool pull_profile(struct influx *influx, const struct pull_settings *settings, s
     struct output output;
     if (!output_check_spares_trace(path, true, error) || !output_open(&output, path, error))
         return false;
-    struct profile profile;
+    SCOPED(profile_deinit) struct profile profile;
     profile_init(&profile);
     bool succeeded = read_profile(influx, settings, &profile, error);
     progress_hide();
@@ -78,6 +76,5 @@ bool pull_profile(struct influx *influx, const struct pull_settings *settings, s
             say("%s: %s", notice_kind_names[profile.notices[i].kind], profile.notices[i].text);
         saved_write(output.stream, &profile);
     }
-    profile_deinit(&profile);
     return output_close(&output, succeeded, error);
 }

@@ -58,8 +58,7 @@ static bool take_tag(void *context, const struct row *row)
     if (!key || !value)
         return false;
     uint64_t hash = hash_text(key, 0);
-    uint32_t pairs = (uint32_t)listing->pairs.count;
-    if (map_intern(&listing->pairs, hash_text(value, hash), pairs) != pairs)
+    if (!map_add(&listing->pairs, hash_text(value, hash)))
         return true;
     bool is_encoded = listing->layout->encodes_tags;
     void **slot = pointer_map_slot(&listing->tags, hash);

@@ -1,6 +1,6 @@
 #include "post/commands/fleet/push/files.h"
 
-#include "post/commands/fleet/support/console.h"
+#include "post/commands/command.h"
 #include "post/commands/readers.h"
 #include "post/read/folder.h"
 #include "post/support/hash.h"
@@ -58,11 +58,6 @@ void trace_sources_deinit(struct trace_sources *sources)
     release_reader(&sources->fresh_reader);
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 static bool is_at(const char *path, const struct stat *file)
 {
     struct stat status;
@@ -76,9 +71,8 @@ static void hold_open(struct trace_source *source)
     struct stat status;
     if (source->descriptor >= 0 || !S_ISREG(source->status.st_mode) || getrlimit(RLIMIT_NOFILE, &limit) != 0)
         return;
-    char *stored = stored_path(source->path);
+    SCOPED_FREE char *stored = stored_path(source->path);
     source->descriptor = open(stored, O_PATH | O_CLOEXEC);
-    free(stored);
     if (source->descriptor >= 0 &&
         ((rlim_t)source->descriptor > limit.rlim_cur / 2 || fstat(source->descriptor, &status) != 0 ||
          !is_same_file(&status, &source->status)))
@@ -125,7 +119,7 @@ static bool note(struct trace_sources *sources, struct pointer_map *by_inode, co
 static bool note_all(struct trace_sources *sources, struct pointer_map *by_inode, const char *path,
                      bool with_old, struct error *error)
 {
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     struct sources found = {0};
     bool succeeded = sources_add(&found, &arena, path, error);
     for (size_t i = 0; i < found.count; i++) {
@@ -136,7 +130,6 @@ static bool note_all(struct trace_sources *sources, struct pointer_map *by_inode
             succeeded = fail(error, "Name a trace, or a folder of them.", "%s: %s", inner, strerror(errno));
     }
     free(found.items);
-    arena_deinit(&arena);
     return succeeded;
 }
 
@@ -158,13 +151,13 @@ size_t trace_sources_scan(struct trace_sources *sources, char *const *paths, siz
                           bool complains)
 {
     release_reader(&sources->fresh_reader);
-    struct pointer_map by_inode = {0};
+    SCOPED(pointer_map_deinit) struct pointer_map by_inode = {0};
     for (struct trace_source *source = sources->first; source; source = source->next) {
         source->is_listed = false;
         *pointer_map_slot(&by_inode, inode_key(&source->status)) = source;
     }
     size_t failures = 0;
-    struct error error = {0};
+    SCOPED(error_deinit) struct error error = {0};
     for (size_t i = 0; i < count; i++) {
         if (note_all(sources, &by_inode, paths[i], with_old, &error))
             continue;
@@ -172,8 +165,6 @@ size_t trace_sources_scan(struct trace_sources *sources, char *const *paths, siz
         if (complains)
             say_error(&error);
     }
-    error_deinit(&error);
-    pointer_map_deinit(&by_inode);
     drop_vanished(sources);
     return failures;
 }

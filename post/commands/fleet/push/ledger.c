@@ -20,9 +20,7 @@ static void append(struct ledger *ledger, struct entry entry)
     ledger->latest = entry;
     if (!entry.is_open)
         return;
-    ledger->open_times =
-        grow(ledger->open_times, &ledger->open_capacity, ledger->open_count + 1, sizeof(entry.time));
-    ledger->open_times[ledger->open_count++] = entry.time;
+    APPEND_TO(ledger->open_times, ledger->open_count, ledger->open_capacity, entry.time);
 }
 
 static bool take_entry(void *ledger, const struct row *row)

@@ -4,7 +4,6 @@
 #include "post/support/numbers.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 bool send_point(const struct sender *sender, int64_t time)
 {
@@ -64,7 +63,7 @@ static bool *find_changes(const struct totals *now, const struct totals *sent)
 static bool send_frames(const struct sender *sender, const bool *changed, int64_t time)
 {
     const struct reading *reading = sender->reading;
-    bool *is_put = allocate(reading->frames->count, sizeof(*is_put));
+    SCOPED_FREE bool *is_put = allocate(reading->frames->count, sizeof(*is_put));
     bool succeeded = true;
     for (uint32_t i = 0; succeeded && i < reading->totals.count; i++) {
         const struct path_total *total = &reading->totals.items[i];
@@ -77,19 +76,17 @@ static bool send_frames(const struct sender *sender, const bool *changed, int64_
         print_frame(sender->influx, reading->tags, &reading->frames->items[index]);
         succeeded = influx_end_point(sender->influx, time, sender->error);
     }
-    free(is_put);
     return succeeded && influx_flush(sender->influx, sender->error);
 }
 
 bool send_growth(const struct sender *sender, const struct totals *sent, int64_t time)
 {
     const struct totals *now = &sender->reading->totals;
-    bool *changed = find_changes(now, sent);
+    SCOPED_FREE bool *changed = find_changes(now, sent);
     bool succeeded = send_frames(sender, changed, time);
     for (uint32_t i = 0; succeeded && i < now->count; i++)
         if (changed[i])
             succeeded = put_path(sender, "", &now->items[i], totals_find(sent, now->items[i].path), time);
-    free(changed);
     /* A path goes away when one of its frames gets another id. */
     for (uint32_t i = 0; succeeded && i < sent->count; i++) {
         const struct path_total *before = &sent->items[i], *total = totals_find(now, before->path);

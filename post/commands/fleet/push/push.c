@@ -174,7 +174,7 @@ static bool push_until_stopped(struct pusher *pusher, struct error *error)
 static void sum_up(const struct pusher *pusher)
 {
     const size_t *counts = pusher->outcomes;
-    struct arena arena = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
     const char *text = arena_print(&arena, "pushed %s trace%s", format_count(counts[PUSH_SENT]).text,
                                    plural(counts[PUSH_SENT]));
     if (counts[PUSH_PRESENT])
@@ -184,7 +184,6 @@ static void sum_up(const struct pusher *pusher)
         text = arena_print(&arena, "%s; it has a later state of %s", text,
                            format_count(counts[PUSH_OUTDATED]).text);
     say("%s", text);
-    arena_deinit(&arena);
 }
 
 static void allow_many_files(void)

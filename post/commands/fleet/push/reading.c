@@ -3,10 +3,10 @@
 #include "post/commands/fleet/influx/syntax.h"
 #include "post/commands/fleet/support/times.h"
 #include "post/support/hash.h"
+#include "post/support/text.h"
 #include "post/transform/gather.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* A series' key and a field's name may take 65,535 bytes together. */
@@ -34,7 +34,7 @@ static const char *main_build_id(const struct run *run)
 
 static struct label stored_tag(struct arena *arena, struct label tag)
 {
-    return (struct label){stored_tag_key(arena, tag.key), influx_encode(arena, tag.value ? tag.value : "")};
+    return (struct label){stored_tag_key(arena, tag.key), influx_encode(arena, or_empty(tag.value))};
 }
 
 static const char *spell_tags(struct arena *arena, const struct run *run, const struct label_set *given)
@@ -78,7 +78,7 @@ static bool identify(struct reading *reading, const struct label_set *given, str
 /* Returns false if a value does not fit a field. */
 static bool add_paths(struct reading *reading, const struct tree *tree)
 {
-    uint64_t *paths = allocate(tree->count, sizeof(*paths));
+    SCOPED_FREE uint64_t *paths = allocate(tree->count, sizeof(*paths));
     bool fits = true;
     for (uint32_t i = 0; i < tree->count; i++) {
         const struct node *node = &tree->nodes[i];
@@ -91,7 +91,6 @@ static bool add_paths(struct reading *reading, const struct tree *tree)
                                             node->measures.values[path_fields[field].metric],
                                             &total->values[field]);
     }
-    free(paths);
     return fits;
 }
 
@@ -111,7 +110,7 @@ static bool add_up(struct reading *reading, struct profile *profile, struct run 
 
     uint64_t calls = 0;
     for (const struct thread *thread = run->threads; thread; thread = thread->next)
-        calls = saturating_add(calls, thread->sums.values[METRIC_CALLS]);
+        saturating_add_to(&calls, thread->sums.values[METRIC_CALLS]);
     uint64_t samples = run->sampling.samples + run->sampling.outside_samples + run->sampling.profiler_samples;
     reading->progress = (int64_t)least_number(calls ? calls : samples, INT64_MAX);
 

@@ -1,33 +1,11 @@
 #include "post/commands/fleet/support/console.h"
 
 #include "post/commands/fleet/support/times.h"
-#include "post/commands/output.h"
-#include "post/commands/progress.h"
-#include "post/support/text.h"
 
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 
 static volatile sig_atomic_t stop_requested;
-
-void say(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = allocate_text_list(format, arguments);
-    va_end(arguments);
-    progress_hide();
-    print_wrapped(stderr, 0, 0, "iflame-fleet: %s", text);
-    free(text);
-}
-
-void say_error(const struct error *error)
-{
-    say("%s", error->cause);
-    if (error->remedy)
-        print_wrapped(stderr, terminal_columns(stderr), 2, "  %s", error->remedy);
-}
 
 static void request_stop(int number)
 {

@@ -1,14 +1,10 @@
-/* Messages to the user, and the user's wish to stop. */
+/* Messages to the user, by say() and say_error(), and the user's wish to stop. */
 #ifndef IFLAME_POST_COMMANDS_FLEET_SUPPORT_CONSOLE_H
 #define IFLAME_POST_COMMANDS_FLEET_SUPPORT_CONSOLE_H
 
-#include "post/support/error.h"
+#include "post/commands/command.h"
 
 #include <stdint.h>
-
-/* Print to standard error, escaped. */
-PRINTF_FORMAT(1, 2) void say(const char *format, ...);
-void say_error(const struct error *error);
 
 /* From now on the first SIGINT or SIGTERM only asks to stop. A second one ends the process. */
 void catch_stop_signals(void);

@@ -1,6 +1,7 @@
 #include "post/commands/fleet/support/times.h"
 
 #include "post/support/memory.h"
+#include "post/support/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -47,7 +48,7 @@ static const char *scan_duration(const char *text, int64_t *ns)
         char *end;
         double count = strtod(text, &end);
         size_t i = 0;
-        while (i < COUNT_OF(units) && strncmp(end, units[i].name, strlen(units[i].name)) != 0)
+        while (i < COUNT_OF(units) && !starts_with(end, units[i].name))
             i++;
         if (end == text || end != text + strspn(text, DIGITS ".") || i == COUNT_OF(units))
             return NULL;
@@ -69,7 +70,7 @@ bool parse_duration(const char *text, int64_t *ns)
 static bool parse_relative(const char *text, int64_t now, int64_t *moment)
 {
     int64_t ns = 0;
-    if (strncmp(text, "now", strlen("now")) == 0) {
+    if (starts_with(text, "now")) {
         text += strlen(strncmp(text, "now()", strlen("now()")) == 0 ? "now()" : "now");
         text += strspn(text, " ");
         if (*text && *text != '-' && *text != '+')

@@ -1,5 +1,5 @@
-#include "post/commands/report/notes/build.h"
-
+/* Warns of code that was compiled without a pass, from the notes that the wrapper leaves in it. */
+#include "post/commands/report/notes/notes.h"
 #include "post/support/text.h"
 
 #include <stdlib.h>

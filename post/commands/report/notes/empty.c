@@ -1,6 +1,6 @@
-#include "post/commands/report/notes/empty.h"
+/* Tells the user the likely reason why there is nothing to show. */
 
-#include "post/commands/report/notes/threads.h"
+#include "post/commands/report/notes/notes.h"
 
 static const char *why_no_calls(const struct run *run)
 {

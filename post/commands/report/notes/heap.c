@@ -1,4 +1,5 @@
-#include "post/commands/report/notes/heap.h"
+/* What a user must know about a report that is weighted by memory. */
+#include "post/commands/report/notes/notes.h"
 
 #include <string.h>
 

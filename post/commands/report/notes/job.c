@@ -1,23 +1,19 @@
-#include "post/commands/report/notes/job.h"
-
+/* A job is one start of a parallel program, as by mpirun, and a rank is the number of one of its processes.
+ * These warn where the ranks that were read do not make up one whole job. */
+#include "post/commands/report/notes/notes.h"
 #include "post/support/numbers.h"
+#include "post/transform/starts.h"
 
 #include <string.h>
 
 enum { LISTED_RANKS_MAX = 8 };
-
-static bool in_same_job(const struct run *a, const struct run *b)
-{
-    return a->has_rank == b->has_rank && a->rank_count == b->rank_count &&
-           strcmp(a->job ? a->job : "", b->job ? b->job : "") == 0;
-}
 
 void note_missing_ranks(struct profile *profile, const struct run *member, const struct map *present)
 {
     size_t missing = member->rank_count - present->count;
     const char *list = NULL;
     for (uint32_t rank = 0, listed = 0; listed < least_number(missing, LISTED_RANKS_MAX); rank++) {
-        if (map_find(present, rank) != MAP_ABSENT)
+        if (map_has(present, rank))
             continue;
         list = arena_join(&profile->arena, list, ", ", arena_print(&profile->arena, "%u", rank));
         listed++;
@@ -37,7 +33,7 @@ void note_jobs(struct profile *profile)
     if (!ranked)
         return;
     for (const struct run *run = profile->runs; run; run = run->next) {
-        if (in_same_job(run, ranked))
+        if (may_share_job(run, ranked))
             continue;
         profile_notice(profile, NOTICE_WARNING,
                        "the inputs are not all of one job: %s and %s differ, and are added up all the same. "
@@ -45,10 +41,9 @@ void note_jobs(struct profile *profile)
                        ranked->input, run->input);
         return;
     }
-    struct map present = {0};
+    SCOPED(map_deinit) struct map present = {0};
     for (const struct run *run = profile->runs; run; run = run->next)
         if (run->rank < ranked->rank_count)
-            map_intern(&present, run->rank, 0);
+            map_add(&present, run->rank);
     note_missing_ranks(profile, ranked, &present);
-    map_deinit(&present);
 }

@@ -1,5 +1,5 @@
-#include "post/commands/report/notes/runs.h"
-
+/* Says what a report lacks of the runs that its traces belong to: children, and runs that were replaced. */
+#include "post/commands/report/notes/notes.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/transform/starts.h"
@@ -171,8 +171,8 @@ void note_runs(struct profile *profile, const struct sources *sources, bool may_
 {
     if (sources->count == 0)
         return;
-    struct map runs = {0};
-    struct family *families = allocate(sources->count, sizeof(*families));
+    SCOPED(map_deinit) struct map runs = {0};
+    SCOPED_FREE struct family *families = allocate(sources->count, sizeof(*families));
     for (const struct source *source = sources->items; source < sources->items + sources->count; source++) {
         if (!source->glance.is_recorded || !source->glance.header.run_id)
             continue;
@@ -189,6 +189,4 @@ void note_runs(struct profile *profile, const struct sources *sources, bool may_
     }
     note_replaced_runs(profile, only_name_holder(sources));
     note_several_runs(profile, sources, named_runs);
-    free(families);
-    map_deinit(&runs);
 }

@@ -1,8 +1,8 @@
-#include "post/commands/report/notes/threads.h"
-
+/* Explains the --thread, --label and --by-label options that match nothing, by telling what there is to
+ * match. The profile's runs must have been gathered. */
+#include "post/commands/report/notes/notes.h"
 #include "post/view/label_totals.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { LISTED_THREADS_MAX = 8, LISTED_LABELS_MAX = 12 };
@@ -57,12 +57,11 @@ static bool check_label_choice(struct profile *profile, const struct thread_choi
         has_thread |= glob_matches_any_thread(choice->globs[i], profile);
     if (choice->label_count == 0 || !has_thread)
         return true;
-    struct label_totals totals = all_labels(profile);
+    SCOPED(label_totals_deinit) struct label_totals totals = all_labels(profile);
     const struct label *unmatched = NULL;
     for (size_t i = choice->label_count; i-- > 0;)
         unmatched = is_unmatched(&totals, &choice->labels[i]) ? &choice->labels[i] : unmatched;
     const char *remedy = tell_what_exists(&profile->arena, &totals, unmatched ? unmatched->key : NULL);
-    label_totals_deinit(&totals);
     if (unmatched)
         return fail(error, remedy, "%s: nothing has the label %s=%s", profile->runs->input, unmatched->key,
                     unmatched->value);
@@ -75,16 +74,13 @@ static const char *list_threads(struct profile *profile)
 {
     const char *list = NULL;
     size_t count = 0;
-    for (const struct run *run = profile->runs; run; run = run->next) {
-        for (const struct thread *thread = run->threads; thread; thread = thread->next) {
-            if (thread->labels || (!thread->sums.known && !thread_next_part(thread)) || !thread->thread_count)
-                continue;
-            if (++count > LISTED_THREADS_MAX)
-                return arena_print(&profile->arena, "%s and more, which --info lists", list);
-            char *label = thread_label(thread);
-            list = arena_join(&profile->arena, list, ", ", label);
-            free(label);
-        }
+    FOR_EACH_THREAD (run, thread, profile->runs) {
+        if (thread->labels || (!thread->sums.known && !thread_next_part(thread)) || !thread->thread_count)
+            continue;
+        if (++count > LISTED_THREADS_MAX)
+            return arena_print(&profile->arena, "%s and more, which --info lists", list);
+        SCOPED_FREE char *label = thread_label(thread);
+        list = arena_join(&profile->arena, list, ", ", label);
     }
     return list;
 }
@@ -105,7 +101,7 @@ void note_unmatched_threads(struct profile *profile, const struct thread_choice 
     for (size_t i = 0; i < choice->glob_count; i++)
         if (!glob_matches_any_thread(choice->globs[i], profile))
             profile_notice(profile, NOTICE_WARNING, "no thread matches --thread '%s'", choice->globs[i]);
-    struct label_totals totals = all_labels(profile);
+    SCOPED(label_totals_deinit) struct label_totals totals = all_labels(profile);
     for (const struct label *label = choice->labels; label < choice->labels + choice->label_count; label++)
         if (is_unmatched(&totals, label))
             profile_notice(profile, NOTICE_WARNING, "no label matches --label '%s=%s'. %s", label->key,
@@ -114,5 +110,4 @@ void note_unmatched_threads(struct profile *profile, const struct thread_choice 
         if (!exists(&totals, choice->heading_keys[i], NULL))
             profile_notice(profile, NOTICE_WARNING, "no label has the key of --by-label '%s'. %s",
                            choice->heading_keys[i], tell_what_exists(&profile->arena, &totals, NULL));
-    label_totals_deinit(&totals);
 }

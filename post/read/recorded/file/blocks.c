@@ -2,8 +2,6 @@
 
 #include "post/read/recorded/file/open_calls.h"
 
-#include <stdlib.h>
-
 /* What one block says of one of its frames. */
 struct frame_counts {
     uint64_t entries, exits; /* either may wrap round, and is right once it is added to its node's */
@@ -109,7 +107,7 @@ static void add_block(const struct adding *adding)
 {
     const struct trace_block *record = &adding->block->record;
     const struct layout_entry *layout = adding->block->layout;
-    struct frame_counts *counts = allocate(layout->record.frame_count, sizeof(*counts));
+    SCOPED_FREE struct frame_counts *counts = allocate(layout->record.frame_count, sizeof(*counts));
     read_counts(adding->block, counts);
     const struct frame_counts outside = {.place = OUTSIDE};
     const struct frame_counts above = {.place = record->parent == TRACE_NO_PATH ? TRUNCATED : ON_STORED_NODE,
@@ -121,16 +119,14 @@ static void add_block(const struct adding *adding)
         else
             place_frame(adding, i, &counts[i], i == 0 ? first : &counts[layout->frames[i].record.parent]);
     }
-    free(counts);
 }
 
 void add_up_blocks(struct trace_file *trace, struct thread_entry *thread)
 {
     if (thread->block_count == 0)
         return;
-    struct node_clues *clues = allocate(thread->stored_count, sizeof(*clues));
+    SCOPED_FREE struct node_clues *clues = allocate(thread->stored_count, sizeof(*clues));
     for (size_t i = 0; i < thread->block_count; i++)
         add_block(&(struct adding){trace, thread, clues, &thread->blocks[i]});
     decide_open_calls(trace, thread, clues);
-    free(clues);
 }

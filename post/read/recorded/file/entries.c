@@ -35,7 +35,7 @@ const void *trace_file_entry(const struct trace_file *trace, trace_ref ref, enum
 const char *trace_file_property(const struct trace_file *trace, const char *key)
 {
     const char *value = NULL;
-    for (const struct property_entry *at = trace->properties.first; at; at = at->entry.next)
+    FOR_EACH_ENTRY (property_entry, at, trace->properties)
         if (strcmp(at->key, key) == 0)
             value = at->value;
     return value;
@@ -64,10 +64,9 @@ uint32_t find_node(const struct thread_entry *thread, trace_ref ref)
 uint32_t append_node(struct trace_file *trace, struct thread_entry *thread, struct node_entry node,
                      const struct slot *slot)
 {
-    thread->nodes = grow(thread->nodes, &thread->node_capacity, thread->node_count + 1, sizeof(node));
     update_node(trace, &node, slot);
-    thread->nodes[thread->node_count] = node;
-    return thread->node_count++;
+    APPEND_TO(thread->nodes, thread->node_count, thread->node_capacity, node);
+    return thread->node_count - 1;
 }
 
 void update_node(struct trace_file *trace, struct node_entry *node, const struct slot *slot)

@@ -165,6 +165,12 @@ struct entry_list {
     uint32_t count;
 };
 
+/* Declares `each`, and walks an entry_list whose entries are of `struct kind`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): they are names */
+#define FOR_EACH_ENTRY(kind, each, list)                                                                     \
+    for (const struct kind *each = (list).first; each; each = each->entry.next)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* The moment of a snapshot that has been subtracted. All zero if none has. */
 struct trace_cut {
     const char *path; /* the caller's */

@@ -10,7 +10,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stddef.h>
-#include <stdlib.h>
 
 /* No reference reaches further. */
 #define LARGEST_TRACE ((uint64_t)UINT32_MAX * TRACE_ALIGNMENT)
@@ -61,7 +60,7 @@ static uint64_t end_of_run(const struct trace_file *trace)
 {
     uint64_t end = greatest_number(trace->header.end_ticks, trace->header.start_ticks);
     /* A dead process has only these to go by, and other threads run on while one of them exits. */
-    for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
+    FOR_EACH_ENTRY (thread_entry, thread, trace->threads)
         end = greatest_number(end, thread->record.last_ticks);
     return end;
 }
@@ -80,8 +79,8 @@ static void apply_unseen_pause(const struct trace_file *trace, struct thread_ent
     }
     thread->unseen_pause_ticks = off;
     record->last_ticks += off;
-    record->paused_ticks = saturating_add(record->paused_ticks, off);
-    record->unrecorded_ticks = saturating_add(record->unrecorded_ticks, off);
+    saturating_add_to(&record->paused_ticks, off);
+    saturating_add_to(&record->unrecorded_ticks, off);
 }
 
 bool trace_file_init(struct trace_file *trace, struct input *input, enum slot_extent extent,

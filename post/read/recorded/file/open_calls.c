@@ -37,14 +37,14 @@ static const struct function_entry *function_of(const struct deciding *deciding,
 
 static bool is_folding(const struct deciding *deciding, const struct slot *slot)
 {
-    return map_find(&deciding->folding, slot->node.function) != MAP_ABSENT;
+    return map_has(&deciding->folding, slot->node.function);
 }
 
 static void find_folding_functions(struct deciding *deciding)
 {
     for (uint32_t i = deciding->thread->stored_count - 1; i > 0; i--) {
         if (deciding->clues[i].leads_to_fold) {
-            map_intern(&deciding->folding, slot_at(deciding, i).node.function, 0);
+            map_add(&deciding->folding, slot_at(deciding, i).node.function);
             deciding->clues[parent_of(deciding, i)].leads_to_fold = true;
         }
     }

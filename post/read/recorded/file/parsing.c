@@ -56,7 +56,7 @@ static void *keep_bytes(const struct parse *parse, uint64_t at, uint64_t size)
     struct cursor bytes = parse->bytes;
     if (!cursor_skip(&bytes, at) || size > bytes.left)
         return NULL;
-    return memcpy(arena_allocate(&parse->trace->arena, size, 1), bytes.at, size);
+    return arena_duplicate(&parse->trace->arena, bytes.at, size);
 }
 
 /* These two return a copy that the trace owns. Once one has returned NULL, next_text() does too. */
@@ -257,9 +257,8 @@ static bool parse_block(struct parse *parse)
                                        layout_word_count(&layout->record) * sizeof(*words));
     if (!words)
         return false;
-    thread->blocks =
-        grow(thread->blocks, &thread->block_capacity, thread->block_count + 1, sizeof(*thread->blocks));
-    thread->blocks[thread->block_count++] = (struct block_entry){*record, layout, links, words, parse->ref};
+    APPEND_TO(thread->blocks, thread->block_count, thread->block_capacity,
+              (struct block_entry){*record, layout, links, words, parse->ref});
     return true;
 }
 
@@ -277,8 +276,7 @@ static bool parse_sites(struct parse *parse)
         /* Greater kinds are those of a later version. */
         if (site.record.kind == TRACE_SITE_UNUSED || site.record.kind > TRACE_SITE_ROUGH)
             continue;
-        thread->sites = grow(thread->sites, &thread->site_capacity, thread->site_count + 1, sizeof(site));
-        thread->sites[thread->site_count++] = site;
+        APPEND_TO(thread->sites, thread->site_count, thread->site_capacity, site);
     }
     return true;
 }
@@ -301,8 +299,7 @@ static bool parse_events(struct parse *parse)
         /* Not in the arena, in whose blocks arrays of this size would leave large gaps. */
         chunk.events = memcpy(reallocate(NULL, size, 1), parse->bytes.at + record->events_at, size);
     }
-    thread->chunks = grow(thread->chunks, &thread->chunk_capacity, thread->chunk_count + 1, sizeof(chunk));
-    thread->chunks[thread->chunk_count++] = chunk;
+    APPEND_TO(thread->chunks, thread->chunk_count, thread->chunk_capacity, chunk);
     return true;
 }
 
@@ -314,9 +311,8 @@ static bool parse_slowest(struct parse *parse)
         keep_array(parse, record->calls_at, record->capacity, sizeof(*calls));
     if (!thread || !calls)
         return false;
-    struct slowest_entry *list = arena_allocate(&parse->trace->arena, 1, sizeof(*list));
-    *list = (struct slowest_entry){thread->slow_lists, *record, calls};
-    thread->slow_lists = list;
+    const struct slowest_entry list = {thread->slow_lists, *record, calls};
+    thread->slow_lists = arena_duplicate(&parse->trace->arena, &list, sizeof(list));
     return true;
 }
 
@@ -386,9 +382,8 @@ static bool parse_account(struct parse *parse)
         return false;
     uint64_t peak_bytes = trace_account_bytes_at_peak(record, heap->record.peak_number);
     struct account_entry **list = thread ? &thread->accounts : &parse->trace->accounts;
-    struct account_entry *account = arena_allocate(&parse->trace->arena, 1, sizeof(*account));
-    *account = (struct account_entry){*list, *record, heap, type, peak_bytes, parse->ref};
-    *list = account;
+    const struct account_entry account = {*list, *record, heap, type, peak_bytes, parse->ref};
+    *list = arena_duplicate(&parse->trace->arena, &account, sizeof(account));
     return true;
 }
 
@@ -441,17 +436,14 @@ static bool parse_record(struct parse *parse)
     if (parse->type >= COUNT_OF(kinds) || !kinds[parse->type].parse)
         return true;
     parse->fields_size = kinds[parse->type].fields_size;
-    void *fields = reallocate(NULL, parse->fields_size, 1);
+    SCOPED_FREE void *fields = reallocate(NULL, parse->fields_size, 1);
     parse->fields = fields;
-    bool is_sound =
-        cursor_peek(parse->bytes, 0, fields, parse->fields_size) && kinds[parse->type].parse(parse);
-    free(fields);
-    return is_sound;
+    return cursor_peek(parse->bytes, 0, fields, parse->fields_size) && kinds[parse->type].parse(parse);
 }
 
 void parse_records(struct trace_file *trace, struct input *input)
 {
-    struct record_source source;
+    SCOPED(record_source_deinit) struct record_source source;
     record_source_init(&source, input, &trace->header);
     for (bool chains = true; chains && source.offset < trace->header.used;) {
         uint64_t offset = source.offset;
@@ -460,5 +452,4 @@ void parse_records(struct trace_file *trace, struct input *input)
         if (!chains || !parse_record(&parse))
             trace_file_note_damage(trace, offset);
     }
-    record_source_deinit(&source);
 }

@@ -1,8 +1,6 @@
 /* Puts a heap's accounts on their paths. */
 #include "post/read/recorded/heap/heap.h"
 
-#include <stdlib.h>
-
 bool account_is_wanted(const struct trace_import *import, const struct account_entry *account)
 {
     return account->heap == import->heap &&
@@ -48,9 +46,8 @@ void charge_account(const struct trace_import *import, const struct account_entr
     else if (node == ROOT_NODE)
         node = tree_child(tree, node, frames_intern_marker(frames, FRAME_UNPLACED, "[outside every call]"));
     if (account->type) {
-        char *name = allocate_text("[type %s]", account->type);
+        SCOPED_FREE char *name = allocate_text("[type %s]", account->type);
         node = tree_child(tree, node, frames_intern_marker(frames, FRAME_TYPE, name));
-        free(name);
     }
     record_account(&tree->nodes[node].measures, account->heap, account);
 }

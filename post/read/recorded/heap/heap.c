@@ -57,10 +57,10 @@ static void import_counts(struct heap *heap, const struct heap_entry *entry)
             .greatest_blocks = greatest_number(class->greatest_blocks, class->live_blocks),
             .greatest_bytes = greatest_number(class->greatest_bytes, class->live_bytes),
         };
-        all->allocations = saturating_add(all->allocations, class->allocations);
-        all->bytes = saturating_add(all->bytes, class->bytes);
-        all->live_blocks = saturating_add(all->live_blocks, class->live_blocks);
-        all->live_bytes = saturating_add(all->live_bytes, class->live_bytes);
+        saturating_add_to(&all->allocations, class->allocations);
+        saturating_add_to(&all->bytes, class->bytes);
+        saturating_add_to(&all->live_blocks, class->live_blocks);
+        saturating_add_to(&all->live_bytes, class->live_bytes);
     }
     const struct trace_heap *record = &entry->record;
     all->greatest_blocks = greatest_number(record->greatest_blocks, all->live_blocks);
@@ -86,8 +86,7 @@ static void add_step(struct steps *steps, struct heap_step step, uint64_t cut_ns
         step.greatest = step.last;
         steps->count = 0;
     }
-    steps->items = grow(steps->items, &steps->capacity, steps->count + 1, sizeof(step));
-    steps->items[steps->count++] = step;
+    APPEND(steps, step);
 }
 
 static void add_series(struct steps *steps, const struct trace_file *trace, const struct series_entry *series)
@@ -171,7 +170,7 @@ static void warn_of_losses(const struct trace_import *import, const struct heap 
 static const struct heap_entry *choose_heap(const struct trace_file *trace, const char *name)
 {
     const struct heap_entry *chosen = NULL;
-    for (const struct heap_entry *entry = trace->heaps.first; entry; entry = entry->entry.next) {
+    FOR_EACH_ENTRY (heap_entry, entry, trace->heaps) {
         bool is_declared = entry->record.flags & TRACE_HEAP_DECLARED;
         if (name ? strcmp(name, entry->name) == 0 && (is_declared || !chosen) : !is_declared)
             chosen = entry;
@@ -183,7 +182,7 @@ void import_heaps(struct trace_import *import)
 {
     const struct heap_entry *chosen = choose_heap(&import->trace, import->reader->options.heap);
     struct heap **last = &import->run->heaps;
-    for (const struct heap_entry *entry = import->trace.heaps.first; entry; entry = entry->entry.next) {
+    FOR_EACH_ENTRY (heap_entry, entry, import->trace.heaps) {
         struct heap *heap = *last = import_heap(import, entry);
         last = &heap->next;
         heap->is_on_paths = entry == chosen;

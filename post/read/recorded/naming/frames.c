@@ -58,8 +58,7 @@ static bool name_by_definition(struct naming *naming, const struct function_entr
         *home = first ? first : *home;
     }
     struct arena *texts = &naming->import->reader->counted.texts;
-    size_t size = strlen(function->stored_name) + 1;
-    char *linkage_name = memcpy(arena_allocate(texts, size, 1), function->stored_name, size);
+    char *linkage_name = arena_duplicate(texts, function->stored_name, strlen(function->stored_name) + 1);
     linkage_name_merge_variants(linkage_name);
     *symbol = (struct symbol){
         .linkage_name = linkage_name,
@@ -176,11 +175,10 @@ static void add_namesakes(struct naming *naming, const struct module_state *modu
 {
     if (!symbol.local || symbol.lacks_linkage_name || !is_usable(module))
         return;
-    const char *unit_name = symbol.unit_name ? symbol.unit_name : "";
+    const char *unit_name = or_empty(symbol.unit_name);
     uint64_t family = hash_bytes(symbol.linkage_name, linkage_name_length(symbol.linkage_name),
                                  hash_text(unit_name, module->build));
-    uint32_t next = (uint32_t)naming->families.count;
-    if (map_intern(&naming->families, family, next) != next)
+    if (!map_add(&naming->families, family))
         return;
     struct symbol namesakes[MOST_NAMESAKES];
     size_t count = symbolizer_namesakes(module->symbolizer, &symbol, namesakes, MOST_NAMESAKES);
@@ -222,8 +220,8 @@ static uint32_t intern_frame(const struct trace_import *import, const struct fun
     const struct symbol *symbol = &request->symbol;
     const char *module = request->module_name;
     const char *exact_name = request->exact_name ? request->exact_name : symbol->linkage_name;
-    char *name = name_of(request);
-    char *full_name = exact_name ? demangle_full_name(exact_name) : NULL;
+    SCOPED_FREE char *name = name_of(request);
+    SCOPED_FREE char *full_name = exact_name ? demangle_full_name(exact_name) : NULL;
     if (!name)
         out_of_memory();
     struct frame frame = {
@@ -236,10 +234,7 @@ static uint32_t intern_frame(const struct trace_import *import, const struct fun
         .kind = symbol->linkage_name || request->label ? FRAME_FUNCTION : FRAME_UNNAMED,
         .symbol = import->reader->options.keep_symbols ? &kept : NULL,
     };
-    uint32_t index = frames_intern(frames, &frame);
-    free(name);
-    free(full_name);
-    return index;
+    return frames_intern(frames, &frame);
 }
 
 static uint32_t intern_counted(const struct naming *naming, const struct function_entry *function)
@@ -255,7 +250,7 @@ static uint32_t intern_counted(const struct naming *naming, const struct functio
 
 static bool has_exclusions(const struct trace_file *trace)
 {
-    for (const struct property_entry *at = trace->properties.first; at; at = at->entry.next)
+    FOR_EACH_ENTRY (property_entry, at, trace->properties)
         if (starts_with(at->value, "exclude="))
             return true;
     return false;
@@ -268,7 +263,7 @@ static void add_hosts(const struct naming *naming)
     const struct trace_file *trace = &naming->import->trace;
     if (has_exclusions(trace))
         return;
-    for (const struct layout_entry *layout = trace->layouts.first; layout; layout = layout->entry.next) {
+    FOR_EACH_ENTRY (layout_entry, layout, trace->layouts) {
         for (uint32_t i = 1; i < layout->record.frame_count; i++) {
             const struct function_entry *function = layout->frames[i].function;
             const struct function_entry *host = layout->frames[layout->frames[i].record.parent].function;
@@ -284,7 +279,7 @@ static void add_hosts(const struct naming *naming)
 static void add_addresses(const struct naming *naming)
 {
     const struct trace_file *trace = &naming->import->trace;
-    for (const struct layout_entry *layout = trace->layouts.first; layout; layout = layout->entry.next) {
+    FOR_EACH_ENTRY (layout_entry, layout, trace->layouts) {
         const struct function_entry *function = layout->frames[0].function;
         const struct module_state *module = function ? naming->homes[function->entry.index] : NULL;
         if (!is_usable(module) || !module->has_samples_without_lines ||
@@ -301,7 +296,7 @@ static void intern_sampled(const struct naming *naming, size_t first, size_t end
 {
     const struct counted_functions *functions = &naming->import->reader->counted;
     /* Indexed as `host` is: the id of the innermost counted function that a request is, or is within. */
-    uint64_t *hosts = allocate(end + 1, sizeof(*hosts));
+    SCOPED_FREE uint64_t *hosts = allocate(end + 1, sizeof(*hosts));
     for (size_t i = first; i < end; i++) {
         const struct function_description *request = &naming->requests[i];
         const struct function_description *counted = counted_functions_find(functions, request);
@@ -311,7 +306,6 @@ static void intern_sampled(const struct naming *naming, size_t first, size_t end
         naming->import->frames[i] =
             intern_frame(naming->import, counted ? counted : request, counted != NULL);
     }
-    free(hosts);
 }
 
 void import_frames(struct trace_import *import)
@@ -319,8 +313,7 @@ void import_frames(struct trace_import *import)
     const struct trace_file *trace = &import->trace;
     struct naming naming = {.import = import};
     list_modules(&naming);
-    for (const struct function_entry *function = trace->functions.first; function;
-         function = function->entry.next)
+    FOR_EACH_ENTRY (function_entry, function, trace->functions)
         name_function(&naming, function);
     find_partial_counts(&naming);
     size_t counted = naming.request_count;
@@ -331,8 +324,7 @@ void import_frames(struct trace_import *import)
     identities_assign(&import->reader->identities, naming.requests, naming.request_count);
 
     import->frames = allocate(named, sizeof(*import->frames));
-    for (const struct function_entry *function = trace->functions.first; function;
-         function = function->entry.next)
+    FOR_EACH_ENTRY (function_entry, function, trace->functions)
         import->frames[function->entry.index] = intern_counted(&naming, function);
     add_hosts(&naming);
     add_addresses(&naming);

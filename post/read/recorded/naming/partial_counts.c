@@ -36,16 +36,16 @@ static bool has_lost_to_plain_copy(const struct function_entry *function, const 
 void find_partial_counts(const struct naming *naming)
 {
     /* The names of the definitions that are seen to count: all of them, and those with called hooks. */
-    struct map counted = {0}, hooked = {0};
+    SCOPED(map_deinit) struct map counted = {0}, hooked = {0};
     const struct function_entry *first = naming->import->trace.functions.first;
     for (const struct function_entry *function = first; function; function = function->entry.next) {
         const char *name = function->has_definition
                                ? function->stored_name
                                : naming->requests[function->entry.index].symbol.linkage_name;
         if (name && !(function->definition.flags & TRACE_DEFINITION_EXTERNAL))
-            map_intern(&counted, hash_text(name, 0), 0);
+            map_add(&counted, hash_text(name, 0));
         if (name && !function->has_definition)
-            map_intern(&hooked, hash_text(name, 0), 0);
+            map_add(&hooked, hash_text(name, 0));
     }
     bool *is_partly_counted = allocate(naming->import->trace.functions.count, sizeof(bool));
     naming->import->is_partly_counted = is_partly_counted;
@@ -58,11 +58,9 @@ void find_partial_counts(const struct naming *naming)
             is_partly_counted[function->entry.index] = true;
         else if (function->definition.flags & TRACE_DEFINITION_EXTERNAL)
             is_partly_counted[function->entry.index] =
-                map_find(&counted, key) == MAP_ABSENT && lacks_counted_definition(function, home);
+                !map_has(&counted, key) && lacks_counted_definition(function, home);
         else
             is_partly_counted[function->entry.index] =
-                map_find(&hooked, key) == MAP_ABSENT && has_lost_to_plain_copy(function, home);
+                !map_has(&hooked, key) && has_lost_to_plain_copy(function, home);
     }
-    map_deinit(&counted);
-    map_deinit(&hooked);
 }

@@ -2,9 +2,8 @@
 #include "post/model/names.h"
 #include "post/read/recorded/naming/naming.h"
 #include "post/support/hash.h"
+#include "post/support/text.h"
 #include "symbolizer/names/demangle.h"
-
-#include <stdlib.h>
 
 enum { DEEPEST_CHAIN = 257 };
 
@@ -15,10 +14,9 @@ uint32_t request_place(struct trace_import *import, trace_ref code, uint64_t add
 {
     uint32_t number =
         map_intern(&import->place_numbers, hash_number(address, code), (uint32_t)import->place_count);
-    if (number == import->place_count) {
-        import->places = grow(import->places, &import->place_capacity, number + 1, sizeof(*import->places));
-        import->places[import->place_count++] = (struct code_place){.code = code, .address = address};
-    }
+    if (number == import->place_count)
+        APPEND_TO(import->places, import->place_count, import->place_capacity,
+                  (struct code_place){.code = code, .address = address});
     return number;
 }
 
@@ -85,9 +83,8 @@ static void name_generated(struct naming *naming, struct code_place *place, cons
 static void name_stub(struct naming *naming, struct code_place *place, const struct module_state *module)
 {
     const char *target = symbolizer_stub_target(module->symbolizer, place->address);
-    char *name = target ? demangle_name(target) : NULL;
+    SCOPED_FREE char *name = target ? demangle_name(target) : NULL;
     const char *label = name ? arena_print(&naming->import->trace.arena, "%s@plt", name) : "[plt]";
-    free(name);
     name_simply(naming, place, module, (struct function_description){.label = label});
 }
 
@@ -166,7 +163,7 @@ static bool is_profiler_code(const struct naming *naming, const struct code_plac
                              const struct module_state *module)
 {
     const char *name = naming->requests[place->levels[0].frame].symbol.linkage_name;
-    return (name && strncmp(name, "iflame_", strlen("iflame_")) == 0) ||
+    return (name && starts_with(name, "iflame_")) ||
            strstr(symbolizer_section_at(module->symbolizer, place->address), "iflame_text");
 }
 
@@ -216,7 +213,7 @@ static void name_place(struct naming *naming, struct code_place *place)
 void name_places(struct naming *naming)
 {
     const struct trace_import *import = naming->import;
-    for (const struct code_entry *code = import->trace.codes.first; code; code = code->entry.next) {
+    FOR_EACH_ENTRY (code_entry, code, import->trace.codes) {
         uint64_t start = code->record.address;
         range_table_add(named_code_of(naming, code->module), start, start + code->record.size, &code,
                         sizeof(struct code_entry *));

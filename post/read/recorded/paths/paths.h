@@ -89,4 +89,11 @@ static inline bool thread_is_sampled(const struct thread_import *thread)
     return thread->record->samplers != 0;
 }
 
+/* Asks for the place of every sampled address. Call it before import_frames(). */
+void request_sampled_places(struct trace_import *import);
+
+/* Fills in the shares and lines of a sampled thread, adds paths for code without hooks, and adds to the
+ * run's numbers of samples. */
+void read_sites(struct thread_import *thread);
+
 #endif

@@ -20,13 +20,12 @@ void placer_init(struct placer *placer, struct thread_import *thread, bool whole
         uint32_t parent = thread->times[i].parent ? thread->times[i].parent : thread->paths[i].root;
         placer->next_waiting[i] = placer->first_waiting[parent];
         placer->first_waiting[parent] = i;
-        map_intern(&placer->counted, thread->paths[i].frame, 0);
+        map_add(&placer->counted, thread->paths[i].frame);
     }
     const struct trace_import *import = thread->import;
-    for (const struct function_entry *function = import->trace.functions.first; function;
-         function = function->entry.next)
+    FOR_EACH_ENTRY (function_entry, function, import->trace.functions)
         if (function->record.truncated_entries)
-            map_intern(&placer->counted, import->frames[function->entry.index], 0);
+            map_add(&placer->counted, import->frames[function->entry.index]);
 }
 
 void placer_deinit(struct placer *placer)
@@ -55,7 +54,7 @@ static uint32_t uncounted_child(struct placer *placer, uint32_t parent, uint32_t
         return child;
     const struct frame *named = &thread->import->profile->frames.items[frame];
     if (named->kind == FRAME_TRUNCATED ||
-        (thread->paths[parent].is_truncated && map_find(&placer->counted, frame) != MAP_ABSENT))
+        (thread->paths[parent].is_truncated && map_has(&placer->counted, frame)))
         return add_path(thread, (struct path){.frame = frame, .is_truncated = true, .unused = true},
                         (struct path_time){.parent = parent,
                                            .counting = thread->times[parent].counting,
@@ -82,7 +81,7 @@ uint32_t place_marker(struct placer *placer, uint32_t parent, const char *name)
 
 static bool is_counted(const struct placer *placer, const struct place_level *level)
 {
-    return map_find(&placer->counted, level->frame) != MAP_ABSENT;
+    return map_has(&placer->counted, level->frame);
 }
 
 /* Follows levels `first` to `end` through existing nodes. Those with no node are passed over, as the

@@ -1,4 +1,6 @@
-#include "post/read/recorded/paths/sites.h"
+/* Puts what the sampler found on a thread's paths. The runtime adds that up in *sites*. Each lies below a
+ * node or another site, and stands for the samples at one address, an unwound frame, or waits. */
+#include "post/read/recorded/paths/paths.h"
 
 #include "post/read/recorded/paths/placement.h"
 
@@ -23,7 +25,7 @@ static bool is_left_out(const struct trace_import *import, const struct trace_si
 static double outside_ns(const struct trace_file *trace)
 {
     double ns = 0;
-    for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
+    FOR_EACH_ENTRY (thread_entry, thread, trace->threads)
         for (size_t i = 0; i < thread->site_count; i++)
             if (thread->sites[i].record.kind == TRACE_SITE_SAMPLE && !thread->sites[i].record.parent)
                 ns += (double)thread->sites[i].record.ns;
@@ -34,7 +36,7 @@ void request_sampled_places(struct trace_import *import)
 {
     const struct trace_file *trace = &import->trace;
     import->shows_outside_samples = outside_ns(trace) >= LEAST_OUTSIDE_NS;
-    for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next) {
+    FOR_EACH_ENTRY (thread_entry, thread, trace->threads) {
         for (size_t i = 0; i < thread->site_count; i++) {
             const struct trace_site *site = &thread->sites[i].record;
             if ((site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_CALLER) &&
@@ -66,16 +68,15 @@ static void add_line(struct thread_import *thread, struct placement placement, s
 {
     uint32_t frame = frames_intern_line(&thread->import->profile->frames, placement.level->frame,
                                         placement.level->file, placement.level->line);
-    thread->lines =
-        grow(thread->lines, &thread->line_capacity, thread->line_count + 1, sizeof(*thread->lines));
-    thread->lines[thread->line_count++] = (struct line_tally){placement.path, frame, samples};
+    APPEND_TO(thread->lines, thread->line_count, thread->line_capacity,
+              (struct line_tally){placement.path, frame, samples});
 }
 
 static void add_profiler_samples(struct thread_import *thread, uint32_t path, struct tally samples)
 {
     struct run_sampling *sampling = &thread->import->run->sampling;
-    sampling->profiler_samples = saturating_add(sampling->profiler_samples, whole_number(samples.count));
-    sampling->profiler_ns = saturating_add(sampling->profiler_ns, whole_number(samples.ns));
+    saturating_add_to(&sampling->profiler_samples, whole_number(samples.count));
+    saturating_add_to(&sampling->profiler_ns, whole_number(samples.ns));
     tally_add(&thread->shares[thread->shares[path].counted_path].hooks, samples);
 }
 
@@ -100,8 +101,7 @@ static void add_samples(struct placer *placer, uint32_t parent, const struct tra
         thread->shares[placement.path].overlapped_ns += samples.ns;
     }
     share_add_samples(share_to_fill(thread, placement.path), samples);
-    import->run->sampling.samples =
-        saturating_add(import->run->sampling.samples, whole_number(samples.count));
+    saturating_add_to(&import->run->sampling.samples, whole_number(samples.count));
     if (import->reader->options.lines && placement.level && placement.level->line)
         add_line(thread, placement, samples);
 }
@@ -153,7 +153,7 @@ static void read_site(struct placer *placer, const struct site_entry *entry)
         map_intern(&thread->site_paths, entry->ref, add_site(placer, parent, site));
     } else if (site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_ROUGH) {
         struct run_sampling *sampling = &import->run->sampling;
-        sampling->outside_samples = saturating_add(sampling->outside_samples, site->count);
+        saturating_add_to(&sampling->outside_samples, site->count);
     }
 }
 
@@ -170,10 +170,9 @@ static void add_open_wait(struct placer *placer)
 
 void read_sites(struct thread_import *thread)
 {
-    struct placer placer;
+    SCOPED(placer_deinit) struct placer placer;
     placer_init(&placer, thread, shows_whole_stacks(&thread->import->trace.header));
     for (size_t i = 0; i < thread->entry->site_count; i++)
         read_site(&placer, &thread->entry->sites[i]);
     add_open_wait(&placer);
-    placer_deinit(&placer);
 }

@@ -60,7 +60,7 @@ static void import_clock(struct trace_import *import)
     uint64_t paused_ns = trace_switch_off_ns(header->pause_switch, trace_end_ns(&import->trace));
     run->paused_ns = least_number(saturating_subtract(paused_ns, since->paused_ns), run->duration_ns);
     run->is_paused = trace_switch_is_off(header->pause_switch);
-    for (const struct thread_entry *thread = import->trace.threads.first; thread; thread = thread->entry.next)
+    FOR_EACH_ENTRY (thread_entry, thread, import->trace.threads)
         run->threads_left_out += trace_switch_is_off(thread->record.pause_switch);
     const struct hook_costs usual = usual_costs(import);
     run->counted_cost_ns = usual.counted;
@@ -106,10 +106,10 @@ static void import_sampling(const struct trace_import *import)
         .wait_precision_ns = header->wait_precision_ns,
     };
     double unplaced_ticks = 0;
-    for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next) {
+    FOR_EACH_ENTRY (thread_entry, thread, trace->threads) {
         sampling->perf_threads += (thread->record.samplers & TRACE_SAMPLER_PERF) != 0;
         sampling->timer_threads += (thread->record.samplers & TRACE_SAMPLER_TIMER) != 0;
-        sampling->lost_samples = saturating_add(sampling->lost_samples, thread->record.lost_samples);
+        saturating_add_to(&sampling->lost_samples, thread->record.lost_samples);
         unplaced_ticks += (double)thread->record.unplaced_wait_ticks;
     }
     sampling->unplaced_wait_ns = whole_number(unplaced_ticks * ns_per_tick(trace));
@@ -131,9 +131,8 @@ void import_facts(struct trace_import *import)
     run->lost_calls = saturating_add(header->lost_calls, header->early_calls);
     run->lost_children = header->children.unrecorded;
     uint32_t from_pass = 0;
-    for (const struct function_entry *function = trace->functions.first; function;
-         function = function->entry.next) {
-        run->truncated_calls = saturating_add(run->truncated_calls, function->record.truncated_entries);
+    FOR_EACH_ENTRY (function_entry, function, trace->functions) {
+        saturating_add_to(&run->truncated_calls, function->record.truncated_entries);
         from_pass += function->has_definition;
     }
     run->counts_inline = from_pass > trace->functions.count / 2;

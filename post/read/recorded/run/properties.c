@@ -56,16 +56,14 @@ static void import_build(struct run *run, struct arena *arena, const struct trac
 {
     const char *compilers[COMPILERS_MAX];
     size_t compiler_count = 0;
-    struct map notes = {0};
+    SCOPED(map_deinit) struct map notes = {0};
     run->build_notes = arena_allocate(arena, trace->properties.count, sizeof(*run->build_notes));
-    for (const struct property_entry *at = trace->properties.first; at; at = at->entry.next) {
-        uint32_t next = (uint32_t)run->build_note_count;
-        if (strcmp(at->key, "build") == 0 && map_intern(&notes, hash_text(at->value, 0), next) == next)
+    FOR_EACH_ENTRY (property_entry, at, trace->properties) {
+        if (strcmp(at->key, "build") == 0 && map_add(&notes, hash_text(at->value, 0)))
             run->build_notes[run->build_note_count++] = arena_copy(arena, at->value);
         else if (strcmp(at->key, "compiler") == 0 && compiler_count < COMPILERS_MAX)
             compilers[compiler_count++] = at->value;
     }
-    map_deinit(&notes);
     run->compiler = join_compilers(arena, compilers, compiler_count);
 }
 
@@ -77,7 +75,7 @@ static int compare_keys(const void *a, const void *b)
 static struct label_set *import_label_sets(struct arena *arena, const struct trace_file *trace)
 {
     struct label_set *sets = arena_allocate(arena, trace->label_sets.count, sizeof(*sets));
-    for (const struct labels_entry *at = trace->label_sets.first; at; at = at->entry.next) {
+    FOR_EACH_ENTRY (labels_entry, at, trace->label_sets) {
         struct label *items = arena_allocate(arena, at->count, sizeof(*items));
         for (uint32_t i = 0; i < at->count; i++)
             items[i] = (struct label){arena_copy(arena, at->keys[i]), arena_copy(arena, at->values[i])};
@@ -89,8 +87,7 @@ static struct label_set *import_label_sets(struct arena *arena, const struct tra
 
 static const char *value_or_empty(const struct trace_file *trace, const char *key)
 {
-    const char *value = trace_file_property(trace, key);
-    return value ? value : "";
+    return or_empty(trace_file_property(trace, key));
 }
 
 static bool read_count(const char *text, uint32_t *count)
@@ -134,8 +131,7 @@ void import_command(const struct trace_import *import)
     const char *name = NULL;
     struct text_buffer arguments;
     text_buffer_open(&arguments);
-    for (const struct property_entry *property = import->trace.properties.first; property;
-         property = property->entry.next) {
+    FOR_EACH_ENTRY (property_entry, property, import->trace.properties) {
         if (strcmp(property->key, "argument") != 0)
             continue;
         if (name)
@@ -143,8 +139,7 @@ void import_command(const struct trace_import *import)
         else
             name = arena_copy(arena, property->value);
     }
-    char *joined = text_buffer_close(&arguments);
+    SCOPED_FREE char *joined = text_buffer_close(&arguments);
     if (name)
         run_set_command(arena, import->run, name, arena_copy(arena, joined));
-    free(joined);
 }

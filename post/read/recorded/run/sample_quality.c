@@ -15,7 +15,7 @@ enum { THREAD_COST_NS = 150000 };
 static bool recorded_throughout(const struct trace_import *import)
 {
     bool was_off = import->run->paused_ns || import->run->threads_left_out || import->trace.since.path;
-    for (const struct thread_entry *thread = import->trace.threads.first; thread; thread = thread->entry.next)
+    FOR_EACH_ENTRY (thread_entry, thread, import->trace.threads)
         was_off |= thread->record.unrecorded_ticks > 0;
     return !was_off;
 }

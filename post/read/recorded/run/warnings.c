@@ -95,8 +95,8 @@ void warn_of_missing_calls(const struct trace_import *import)
         warn_of_truncation(import);
 
     uint64_t unmatched_exits = 0;
-    for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next)
-        unmatched_exits = saturating_add(unmatched_exits, thread->record.unmatched_exits);
+    FOR_EACH_ENTRY (thread_entry, thread, trace->threads)
+        saturating_add_to(&unmatched_exits, thread->record.unmatched_exits);
     warn_of_count(import, trace->header.lost_calls, "calls that could not be recorded, and are in no count");
     warn_of_count(import, trace->header.early_calls,
                   "calls made before recording could start, as by ifunc resolvers, that are in no count");

@@ -82,10 +82,9 @@ static uint32_t mark_index(struct decoder *decoder, uint64_t ref)
     uint32_t *count = &import->timeline->mark_name_count;
     const struct text_entry *text = trace_file_entry(import->trace, (trace_ref)ref, TRACE_RECORD_TEXT);
     uint32_t index = map_intern(&decoder->marks, text ? (trace_ref)ref : UINT64_C(1) << 32, *count);
-    if (index == *count) {
-        decoder->names = grow(decoder->names, &decoder->name_capacity, ++*count, sizeof(*decoder->names));
-        decoder->names[index] = text ? arena_copy(import->arena, text->text) : TRACE_OTHER_TEXT;
-    }
+    if (index == *count)
+        APPEND_TO(decoder->names, *count, decoder->name_capacity,
+                  text ? arena_copy(import->arena, text->text) : TRACE_OTHER_TEXT);
     return index;
 }
 
@@ -129,7 +128,7 @@ static void decode_chunk(struct decoder *decoder, const struct chunk_entry *chun
     uint64_t node = 0, lost = chunk->count;
     for (uint32_t i = 0; i < chunk->count && take_event(&bytes, &event, &node); i++)
         lost -= add_raw_event(decoder, &event);
-    import->timeline->dropped_events = saturating_add(import->timeline->dropped_events, lost);
+    saturating_add_to(&import->timeline->dropped_events, lost);
     if (lost)
         trace_file_note_mismatch(import->trace, chunk->ref);
 }

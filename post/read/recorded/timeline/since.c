@@ -45,20 +45,19 @@ static uint64_t call_key(uint64_t start_ns, uint32_t path)
 /* Fills `calls` with the whole calls that have an event and are not listed, and returns how many. */
 static size_t list_unlisted(const struct timeline *timeline, const uint8_t *room, struct slow_call *calls)
 {
-    struct map listed = {0};
+    SCOPED(map_deinit) struct map listed = {0};
     for (size_t i = 0; i < timeline->slowest_count; i++)
-        map_intern(&listed, call_key(timeline->slowest[i].start_ns, timeline->slowest[i].path), 0);
+        map_add(&listed, call_key(timeline->slowest[i].start_ns, timeline->slowest[i].path));
     size_t count = 0;
     for (size_t i = 0; i < timeline->event_count; i++) {
         const struct event *event = &timeline->events[i];
         if (event->kind != EVENT_CALL || event->flags || !room[event->subject] ||
-            map_find(&listed, call_key(event->start_ns, event->subject)) != MAP_ABSENT)
+            map_has(&listed, call_key(event->start_ns, event->subject)))
             continue;
         /* What is beyond the bound is time in which the thread's clock stood still. */
         if (event->duration_ns <= saturating_add(timeline->unlisted_ns[event->subject], 1))
             calls[count++] = (struct slow_call){event->start_ns, event->duration_ns, .path = event->subject};
     }
-    map_deinit(&listed);
     return count;
 }
 
@@ -66,7 +65,7 @@ static size_t list_unlisted(const struct timeline *timeline, const uint8_t *room
 static void recover_slowest(const struct timeline_import *import)
 {
     struct timeline *timeline = import->timeline;
-    uint8_t *room = allow_paths(import);
+    SCOPED_FREE uint8_t *room = allow_paths(import);
     struct slow_call *calls = allocate(timeline->event_count + timeline->slowest_count, sizeof(*calls));
     size_t found = list_unlisted(timeline, room, calls);
     qsort(calls, found, sizeof(*calls), compare_slow_calls);
@@ -82,7 +81,6 @@ static void recover_slowest(const struct timeline_import *import)
     qsort(calls, count, sizeof(*calls), compare_slow_calls);
     timeline->slowest = move_to_profile(import->thread->import, calls, count, sizeof(*calls));
     timeline->slowest_count = count;
-    free(room);
 }
 
 void cut_timeline(const struct timeline_import *import)

@@ -46,15 +46,14 @@ static void add_call(struct gathering *gathering, const struct timed_node *node,
     if (call.ticks == 0 || call.start_ticks == 0 || call.start_ticks > import->end_ticks ||
         start_ns < import->since_ns)
         return;
-    gathering->calls =
-        grow(gathering->calls, &gathering->capacity, gathering->count + 1, sizeof(struct slow_call));
-    gathering->calls[gathering->count++] = (struct slow_call){
-        .start_ns = start_ns,
-        .duration_ns = ticks_to_ns(import->trace, call.ticks),
-        .ordinal = saturating_subtract(call.ordinal & ~TRACE_AT_LEAST, node->slot.earlier_calls),
-        .path = node->path,
-        .flags = flags | (call.ordinal & TRACE_AT_LEAST ? EVENT_ESTIMATED : 0),
-    };
+    APPEND_TO(gathering->calls, gathering->count, gathering->capacity,
+              (struct slow_call){
+                  .start_ns = start_ns,
+                  .duration_ns = ticks_to_ns(import->trace, call.ticks),
+                  .ordinal = saturating_subtract(call.ordinal & ~TRACE_AT_LEAST, node->slot.earlier_calls),
+                  .path = node->path,
+                  .flags = flags | (call.ordinal & TRACE_AT_LEAST ? EVENT_ESTIMATED : 0),
+              });
 }
 
 static void read_list(struct gathering *gathering, const struct slowest_entry *list)

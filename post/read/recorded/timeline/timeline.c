@@ -23,7 +23,7 @@ static void add_timeline_path(const struct timeline_import *import, uint32_t ind
         .untimed_calls = saturating_subtract(slot.node.entries, slot.details.timed_calls),
         .labels = labels_of(import->thread, path),
     };
-    timeline->untimed_calls = saturating_add(timeline->untimed_calls, timeline->paths[number].untimed_calls);
+    saturating_add_to(&timeline->untimed_calls, timeline->paths[number].untimed_calls);
     import->sources[number].slot = path->slot;
     if (slot.details.running_since && open_calls(&slot))
         import->sources[number].open_since = slot.moments.stretch_start & ~TRACE_RESUMED;

@@ -14,7 +14,7 @@ struct whole_paths add_up_whole_paths(const struct thread_import *thread)
         return (struct whole_paths){0};
     struct whole_paths whole = {allocate(thread->count, sizeof(uint32_t)),
                                 allocate(thread->count, sizeof(struct path_time))};
-    struct map children = {0};
+    SCOPED(map_deinit) struct map children = {0};
     for (uint32_t i = 1; i < thread->count; i++) {
         const struct path *path = &thread->paths[i];
         if (!path->slot)
@@ -24,7 +24,6 @@ struct whole_paths add_up_whole_paths(const struct thread_import *thread)
         add_to_whole_time(&whole.times[whole.of_path[i]], &thread->times[i],
                           (double)unpack_slot(path->slot).details.adopted, costs_to_take_out(thread->import));
     }
-    map_deinit(&children);
     return whole;
 }
 

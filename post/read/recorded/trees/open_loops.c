@@ -4,7 +4,6 @@
 #include "post/read/recorded/trees/trees.h"
 
 #include <signal.h>
-#include <stdlib.h>
 
 /* Such a loop calls nothing, so it neither waits, exits nor aborts. */
 static bool may_be_in_loop(const struct thread_import *thread)
@@ -20,7 +19,7 @@ static void note_layout(const struct trace_import *import, const struct layout_e
                         struct tree *tree, uint32_t host)
 {
     struct profile *profile = import->profile;
-    uint32_t *nodes = allocate(layout->record.frame_count, sizeof(*nodes));
+    SCOPED_FREE uint32_t *nodes = allocate(layout->record.frame_count, sizeof(*nodes));
     for (uint32_t i = 0; i < layout->record.frame_count; i++) {
         const struct trace_layout_frame frame = layout->frames[i].record;
         const struct function_entry *entry = layout->frames[i].function;
@@ -42,7 +41,6 @@ static void note_layout(const struct trace_import *import, const struct layout_e
                        import->trace.path,
                        shorten_name(&profile->arena, profile->frames.items[tree->nodes[host].frame].name));
     }
-    free(nodes);
 }
 
 void note_open_loops(const struct thread_import *thread, struct thread **parts)
@@ -50,7 +48,6 @@ void note_open_loops(const struct thread_import *thread, struct thread **parts)
     const struct path *top = &thread->paths[innermost_open_path(thread)];
     if (top == thread->paths || top->unused || !may_be_in_loop(thread))
         return;
-    for (const struct layout_entry *layout = thread->import->trace.layouts.first; layout;
-         layout = layout->entry.next)
+    FOR_EACH_ENTRY (layout_entry, layout, thread->import->trace.layouts)
         note_layout(thread->import, layout, &parts[top->root]->tree, top->tree_node);
 }

@@ -1,6 +1,6 @@
 /* Takes each thread through the steps from its nodes to its trees, and adds up what the profiler cost. */
 #include "post/read/recorded/heap/heap.h"
-#include "post/read/recorded/paths/sites.h"
+#include "post/read/recorded/paths/paths.h"
 #include "post/read/recorded/run/run.h"
 #include "post/read/recorded/trees/trees.h"
 
@@ -123,6 +123,7 @@ static bool may_be_in_truncated_call(const struct thread_import *thread)
 static void import_thread(struct trace_import *import, const struct thread_entry *entry,
                           struct all_threads *all)
 {
+    SCOPED(thread_import_deinit)
     struct thread_import thread = {import, entry, &entry->record,
                                    .truncated_calls_per_tick = all->truncated_calls_per_tick};
     read_paths(&thread);
@@ -134,13 +135,12 @@ static void import_thread(struct trace_import *import, const struct thread_entry
     double hooks_ns =
         thread_is_sampled(&thread) ? import_sampled_thread(&thread, all) : import_unsampled_thread(&thread);
     all->overhead_ns += bookkeeping_ticks * ns_per_tick(&import->trace) + hooks_ns;
-    thread_import_deinit(&thread);
 }
 
 static double all_truncated_ticks(const struct trace_file *trace)
 {
     double ticks = 0;
-    for (const struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next) {
+    FOR_EACH_ENTRY (thread_entry, thread, trace->threads) {
         for (uint32_t i = 1; i < thread->node_count; i++) {
             const struct slot slot = unpack_slot(thread->nodes[i].slot);
             ticks += (double)truncated_ticks(&slot);
@@ -155,8 +155,7 @@ static void import_truncated_calls(const struct trace_import *import, const stru
     struct thread *thread = profile_add_thread(import->profile, import->run, "[truncated]", 0);
     thread->thread_count = 0;
     uint32_t root = tree_child(&thread->tree, ROOT_NODE, frames_intern_truncated(&import->profile->frames));
-    for (const struct function_entry *function = import->trace.functions.first; function;
-         function = function->entry.next) {
+    FOR_EACH_ENTRY (function_entry, function, import->trace.functions) {
         const struct trace_function *record = &function->record;
         if (record->truncated_entries == 0)
             continue;
@@ -185,7 +184,7 @@ void import_threads(struct trace_import *import)
         .truncated_calls_per_tick = ticks > 0 ? truncated_calls / ticks : 0,
         .overhead_ns = is_cost_sampled ? 0 : truncated_calls * usual_costs(import).detour,
     };
-    for (const struct thread_entry *thread = import->trace.threads.first; thread; thread = thread->entry.next)
+    FOR_EACH_ENTRY (thread_entry, thread, import->trace.threads)
         import_thread(import, thread, &all);
     if (run->truncated_calls > 0)
         import_truncated_calls(import, &all);
