@@ -47,11 +47,14 @@ void add_pass(const char *plugin, opt_pass *pass, pass_positioning_ops position,
 }
 
 /* Partial inlining would part a function's entry from its exits. Tail merging would make one call of calls
- * from different frames; gcc merges the same code again once it is lowered. */
+ * from different frames; gcc merges the same code again once it is lowered. The runtime tells a function's
+ * calls apart by the stack pointer at their traps, so arguments must be popped right after each call. */
 void on_gate(void *runs, void *)
 {
-    if (strcmp(current_pass->name, "fnsplit") == 0)
+    if (strcmp(current_pass->name, "fnsplit") == 0 || strcmp(current_pass->name, "csa") == 0)
         *static_cast<bool *>(runs) = false;
+    else if (strcmp(current_pass->name, "expand") == 0)
+        flag_defer_pop = 0;
     else if (strcmp(current_pass->name, "pre") == 0)
         flag_tree_tail_merge = 0;
     else if (strcmp(current_pass->name, "einline") == 0)
