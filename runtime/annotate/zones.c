@@ -3,6 +3,7 @@
 #include "runtime/hooks/hooks.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/fibers.h"
+#include "runtime/record/jumps.h"
 #include "runtime/record/timing.h"
 #include "runtime/settings/settings.h"
 
@@ -11,6 +12,9 @@ enum { SCOPE_UNRECORDED, SCOPE_REFUSED };
 
 /* Deep recursion has functions between its zones, and a loop that ends none has not. */
 enum { LONGEST_DEEP_RUN = 16 };
+
+/* It is the program's, since link/api.c makes tail calls. A lower one would only tell less. */
+#define CALLERS_STACK_POINTER() ((uintptr_t)__builtin_dwarf_cfa())
 
 static size_t scope_of(const struct thread *thread, const struct frame *frame)
 {
@@ -52,6 +56,15 @@ static bool end_refused(struct thread *thread, const struct frame *top)
     return true;
 }
 
+/* The frame whose machine frame a new zone shares. A loose one may be that of a call which has ended. */
+static const struct frame *host_of_zone(struct frame *frame, uintptr_t stack_pointer)
+{
+    while (iflame_frame_is_loose(frame) &&
+           (frame->base < stack_pointer || frame->base == iflame_open_frame(frame - 1)->base))
+        frame = iflame_open_frame(frame - 1);
+    return frame;
+}
+
 /* Outside every call a zone lies above all machine frames, so that no call is taken for a jump out of it. */
 static uintptr_t base_under(const struct thread *thread, const struct frame *top)
 {
@@ -90,12 +103,18 @@ size_t iflame_zones_begin(const char *name)
         refuse(thread, top);
         return SCOPE_REFUSED;
     }
-    uintptr_t call_site = iflame_frame_is_inline(top) ? top->call_site & ~INLINE_MARKS : top->call_site;
-    iflame_enter(address, call_site, base_under(thread, top), 0);
-    struct frame *frame = iflame_local.top;
-    if (frame == top || frame->address != address)
+    const struct frame *host = host_of_zone(top, CALLERS_STACK_POINTER());
+    uintptr_t call_site = iflame_frame_is_inline(host) ? host->call_site & ~INLINE_MARKS : host->call_site;
+    const struct frame *before = iflame_below_loose_frames(top);
+    iflame_enter(address, call_site, base_under(thread, host), 0);
+    /* A signal handler may have dropped loose frames meanwhile, or left some. */
+    struct frame *frame = iflame_below_loose_frames(iflame_top_frame());
+    if (frame == before || frame->address != address)
         return SCOPE_UNRECORDED;
-    note_run(thread, frame, top, iflame_skip_zones(thread, top));
+    frame->stack_mark = CALLERS_STACK_POINTER();
+    thread->has_stack_marks = true;
+    struct frame *caller = iflame_open_frame(frame - 1);
+    note_run(thread, frame, caller, iflame_skip_zones(thread, caller));
     if (thread->refused_zones.under == frame) /* an earlier frame in this slot was left by a jump */
         thread->refused_zones.count = 0;
     size_t scope = scope_of(thread, frame);
@@ -112,39 +131,76 @@ static void end_top_zone(struct thread *thread, struct frame *zone)
     note_run(thread, iflame_top_frame(), zone, under);
 }
 
+static bool lies_on_hook(struct frame *frame)
+{
+    while (iflame_frame_is_held_zone(frame))
+        frame = iflame_open_frame(frame - 1);
+    return !iflame_frame_is_inline(frame) && !iflame_frame_is_root(frame);
+}
+
+/* Whether the caller may be the function that began the zone. One of the pass then runs on a block that is
+ * anchored there. Any other finds the position settled, or as a callee has left it that ended in a tail call.
+ */
+static bool may_be_owner(struct frame *zone, const struct pass_slot *position, uintptr_t stack_pointer)
+{
+    const struct block_state *state = iflame_block_state(position->owner);
+    if (!state)
+        return true;
+    if (state->key.anchor == PASS_NONE)
+        return !iflame_frame_is_around(zone, stack_pointer) ||
+               (state->block->state & PASS_BLOCK_IS_DEEP && lies_on_hook(zone));
+    const struct pass_site *site = pass_site_of(position, state->key.descriptor);
+    return site && site->frame == state->key.anchor;
+}
+
+/* The top frame, for a function that ends a zone. Calls on shared paths can leave their frames above the
+ * zone, as nothing tells where they were on the machine stack, and those are ended first. */
+static struct frame *top_for_end(struct thread *thread, const struct pass_slot *position,
+                                 uintptr_t stack_pointer)
+{
+    bool is_shared = false;
+    struct frame *top = iflame_top_frame(), *frame = top;
+    for (; iflame_frame_is_unmarked(frame); frame = iflame_open_frame(frame - 1))
+        is_shared |= iflame_frame_is_loose(frame) || iflame_frame_shares_path(frame);
+    if (!is_shared || !iflame_frame_is_zone(frame) || !may_be_owner(frame, position, stack_pointer))
+        return top;
+    iflame_calls_end_above(thread, frame);
+    return frame;
+}
+
+/* While the gate is shut there may be no TLS. */
+static const struct pass_slot *position_of_caller(void)
+{
+    return iflame_gate_is_open() ? iflame_position : SETTLED;
+}
+
 void iflame_zones_end(void)
 {
+    const struct pass_slot *position = position_of_caller();
     struct thread *thread = thread_on_its_stack();
     if (!thread)
         return;
-    struct frame *top = iflame_top_frame();
+    struct frame *top = top_for_end(thread, position, CALLERS_STACK_POINTER());
     if (!iflame_frame_is_zone(top))
         iflame_misuse(TRACE_MISUSE_ZONE_NOT_BEGUN);
     else if (!end_refused(thread, top))
         end_top_zone(thread, top);
 }
 
-/* A function that has a zone open has moved, so this is never the frame of one. */
-static bool may_have_been_left(const struct thread *thread, const struct frame *frame)
-{
-    return thread->record->flags & TRACE_THREAD_LOST_TRACK && iflame_frame_is_inline(frame) &&
-           !iflame_frame_has_moved(frame) && iflame_frame_shares_path(frame);
-}
-
 /* The zone may be gone, as when its C++ coroutine has been suspended. Whatever then looks like it below
- * a function is another, so the search stops there, unless a jump may have left that function unseen. */
+ * a function is another, so the search stops there. */
 void iflame_zones_end_scope(size_t scope)
 {
+    const struct pass_slot *position = position_of_caller();
     struct thread *thread = scope == SCOPE_UNRECORDED ? NULL : thread_on_its_stack();
     if (!thread)
         return;
-    struct frame *frame = iflame_top_frame();
+    struct frame *frame = top_for_end(thread, position, CALLERS_STACK_POINTER());
     if (scope == SCOPE_REFUSED) {
         end_refused(thread, frame);
         return;
     }
-    while ((iflame_frame_is_zone(frame) || may_have_been_left(thread, frame)) &&
-           iflame_stack_depth(thread->stack, frame) > scope / MOST_TEXTS)
+    while (iflame_frame_is_zone(frame) && iflame_stack_depth(thread->stack, frame) > scope / MOST_TEXTS)
         frame = iflame_open_frame(frame - 1);
     if (iflame_frame_is_zone(frame) && scope_of(thread, frame) == scope)
         iflame_calls_return(thread, frame);

@@ -142,7 +142,9 @@ static void fill(struct block_state *state)
                                           .is_always_reentrant = is_deep};
     }
     pass_empty_slots(state->block, descriptor);
-    *state->block = (struct pass_block){descriptor, state->block, SETTLED, (uintptr_t)state | is_deep};
+    *state->block = (struct pass_block){descriptor, state->block, SETTLED, (uintptr_t)state};
+    if (is_deep)
+        iflame_block_mark_as_deep(state);
 }
 
 static void tell_heap_of_functions(const struct block_state *state)

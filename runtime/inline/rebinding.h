@@ -7,12 +7,20 @@
 
 #include "runtime/state/thread.h"
 
-/* For a function that is running in the frame of this timer, with the position settled: ends the calls that
- * it cannot be in any more, since a jump has left them. `by_jump` says that there surely was one. */
-void iflame_come_back_to(struct thread *thread, struct timer *timer, bool by_jump);
+/* A function that has found the position to be another than its block. */
+struct comeback {
+    struct timer *timer;          /* of the frame that it is running in */
+    const struct pass_slot *slot; /* of the call that has just returned to it, or NULL */
+    uintptr_t stack_mark;
+    bool by_jump; /* there surely was one */
+};
 
-/* The block that the function at the top of the shadow stack is to go on with, in place of `block`. */
-struct pass_block *iflame_rebind(struct thread *thread, struct pass_block *block, uintptr_t stack_mark);
+/* With the position settled, ends the calls that it cannot be in any more, since a jump has left them. */
+void iflame_come_back_to(struct thread *thread, const struct comeback *comeback);
+
+/* The block that the function at the top of the shadow stack is to go on with. It is running in the frame of
+ * this timer. */
+struct pass_block *iflame_rebind(struct thread *thread, const struct timer *timer, uintptr_t stack_mark);
 
 /* The block that such a function had before it was given a sink, or NULL. */
 struct pass_block *iflame_block_before_sink(const struct pass_block *sink);

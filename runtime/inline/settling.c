@@ -102,19 +102,23 @@ OWN_FRAME static void bridge_to(struct thread *thread, const struct node *target
     }
 }
 
-/* A fold has just been found, so the calls between it and its target will be entered again. */
+/* A fold has just been found, so the calls between it and its target will be entered again. A signal
+ * handler that found another meanwhile would loosen the same frame twice. */
 static void loosen_passed_frames(struct thread *thread)
 {
+    struct signal_set mask;
+    iflame_block_signals(&mask);
     struct frame *frame = iflame_top_frame();
     for (; !iflame_frame_is_root(frame); frame = iflame_open_frame(frame - 1)) {
         struct timer *timer = iflame_frame_timer(frame);
         if (!timer || is_foreign(thread, timer) || !iflame_timer_is_reentrant(timer))
             continue;
         if (timer->frame == 0)
-            timer->owner->block->state |= PASS_BLOCK_IS_DEEP;
+            iflame_block_mark_as_deep(timer->owner);
         if (!iflame_frame_is_loose(frame))
             iflame_frame_loosen(thread, frame);
     }
+    iflame_restore_signals(&mask);
 }
 
 static struct node *child_for(struct thread *thread, const struct timer *timer, struct node *parent,
@@ -148,6 +152,7 @@ OWN_FRAME static void push(struct thread *thread, struct timer *timer)
                               : iflame_calls_push_loose(thread, timer->address, site, child, base);
     if (!frame)
         return;
+    frame->settled_from = 0;
     frame->call_site |= (uintptr_t)timer;
     if (!iflame_local.only_looks && is_own && !is_reentrant && iflame_timer_open_calls(timer) > 0) {
         iflame_frame_hold(thread, frame);
@@ -349,6 +354,9 @@ void iflame_settle_from(struct thread *thread, const struct pass_slot *position)
         unpin_all_but_top(first_below);
     } else {
         iflame_settle_at(thread, timer);
+        struct frame *top = iflame_top_frame();
+        if (iflame_frame_is_loose(top) && (const void *)position != position->owner)
+            top->settled_from = (uint32_t)(uintptr_t)position;
     }
 }
 

@@ -47,8 +47,9 @@ static const struct pass_site *calling_site(const struct thread *thread, const s
     const struct pass_site *site = pass_site_of(slot, caller->key.descriptor);
     struct frame *frame = iflame_top_frame();
     while (site && site->frame == caller->key.anchor && iflame_frame_is_zone(frame)) {
-        struct frame *under = iflame_skip_zones(thread, frame);
-        frame = under == frame ? iflame_open_frame(frame - 1) : under;
+        frame = iflame_frame_below_zones(thread, frame);
+        while (iflame_frame_is_unmarked(frame)) /* strays, as a function with a zone has moved */
+            frame = iflame_open_frame(frame - 1);
     }
     return site && iflame_frame_timer(frame) == iflame_timer_of(caller, site->frame) ? site : NULL;
 }
@@ -168,10 +169,10 @@ static bool may_go_on(struct block_state *state, const uint64_t *countdown)
     return is_up_to_date(state);
 }
 
-static void mark_if_deep(struct pass_block *block, const struct timer *timer)
+static void mark_if_deep(const struct timer *timer)
 {
     if (timer->frame == 0 && timer->is_linked && iflame_timer_is_reentrant(timer))
-        block->state |= PASS_BLOCK_IS_DEEP;
+        iflame_block_mark_as_deep(timer->owner);
 }
 
 static struct pass_block *begin(const struct trap_words *words, struct block_state *state)
@@ -179,7 +180,7 @@ static struct pass_block *begin(const struct trap_words *words, struct block_sta
     struct pass_block *block = words->block;
     struct timer *timer = &state->timers[words->number];
     uint64_t *countdown = &pass_timers(block)[words->number].entries;
-    mark_if_deep(block, timer);
+    mark_if_deep(timer);
     uint64_t calls = may_go_on(state, countdown) && timer->is_linked ? iflame_timer_calls_to_pass(timer) : 0;
     pass_set_countdown(countdown, calls - (calls > 0));
     if (calls > 0)
@@ -198,9 +199,9 @@ static struct pass_block *begin(const struct trap_words *words, struct block_sta
     thread->unpaid_frames += depth > own_depth ? depth - own_depth : 0;
     bool is_due = iflame_frame_timer(frame) == timer && frame->node == timer->child &&
                   iflame_frame_may_be_timed(frame) && iflame_timer_calls_to_pass(timer) == 0;
-    mark_if_deep(block, timer);
+    mark_if_deep(timer);
     if (!iflame_block_is_current(thread, state))
-        block = iflame_rebind(thread, block, stack_mark_of(words, state->key.descriptor));
+        block = iflame_rebind(thread, timer, stack_mark_of(words, state->key.descriptor));
     if (is_due && frame->kind == FRAME_COUNTED)
         iflame_timing_begin(frame);
     return go_on_with(thread, block, others);
@@ -228,14 +229,16 @@ static struct pass_block *end(const struct trap_words *words, struct block_state
 {
     struct pass_block *block = words->block;
     struct timer *timer = &state->timers[words->number];
-    if (iflame_timer_is_reentrant(timer))
-        iflame_jumps_note_exit(timer, stack_mark_of(words, state->key.descriptor));
+    uintptr_t stack_mark = stack_mark_of(words, state->key.descriptor);
+    iflame_jumps_note_exit(timer, stack_mark);
     if (!iflame_timer_ends_held_call(timer))
         return block;
     struct pass_slot *position = iflame_position_take();
     struct thread *thread = iflame_thread_ready(0);
     struct frame *frame = thread ? holder_of(timer) : NULL;
-    if (!frame) {
+    if (!frame || (iflame_frame_has_moved(frame) && iflame_frame_is_around(frame, stack_mark))) {
+        if (frame)
+            iflame_timer_pass_exit(timer);
         iflame_position = position;
         return block;
     }
@@ -248,12 +251,13 @@ static struct pass_block *end(const struct trap_words *words, struct block_state
         return block;
     }
     if (timer->frame == state->key.anchor || !iflame_block_is_current(thread, state))
-        block = iflame_rebind(thread, block, stack_mark_of(words, state->key.descriptor));
+        block = iflame_rebind(thread, iflame_timer_parent(timer), stack_mark);
     return go_on_with(thread, block, iflame_pinned_top());
 }
 
 /* For a function that is running in `frame`, and has found the position to be another than its block. */
-static struct pass_block *come_back(const struct trap_words *words, uint32_t frame, bool by_jump)
+static struct pass_block *come_back(const struct trap_words *words, uint32_t frame,
+                                    const struct pass_slot *slot, bool by_jump)
 {
     struct pass_block *block = words->block;
     const struct block_state *state = iflame_block_state(block);
@@ -266,12 +270,13 @@ static struct pass_block *come_back(const struct trap_words *words, uint32_t fra
         return iflame_sink(descriptor);
     if (!state && !(block = iflame_block_before_sink(block)))
         return iflame_sink(descriptor);
-    uintptr_t stack_mark = stack_mark_of(words, descriptor);
-    if (by_jump)
-        iflame_jumps_end_moved_calls(thread, stack_mark);
-    iflame_come_back_to(thread, iflame_timer_of(iflame_block_state(block), frame), by_jump);
+    struct comeback comeback = {.timer = iflame_timer_of(iflame_block_state(block), frame),
+                                .slot = slot,
+                                .stack_mark = stack_mark_of(words, descriptor),
+                                .by_jump = by_jump};
+    iflame_come_back_to(thread, &comeback);
     iflame_calls_adopt_latecomers(thread);
-    return go_on_with(thread, iflame_rebind(thread, block, stack_mark), NULL);
+    return go_on_with(thread, iflame_rebind(thread, comeback.timer, comeback.stack_mark), NULL);
 }
 
 static struct pass_block *pulse(const struct trap_words *words, struct block_state *state)
@@ -280,20 +285,20 @@ static struct pass_block *pulse(const struct trap_words *words, struct block_sta
     pass_set_countdown(countdown, LONGEST_COUNTDOWN);
     return may_go_on(state, countdown)
                ? words->block
-               : come_back(words, pass_pulse_frames(state->key.descriptor)[words->number], false);
+               : come_back(words, pass_pulse_frames(state->key.descriptor)[words->number], NULL, false);
 }
 
 /* After a jump or an exception from calls that have no frames, none needs one. */
 static struct pass_block *land(const struct trap_words *words, struct block_state *state, uint32_t frame,
-                               bool by_jump)
+                               const struct pass_slot *slot, bool by_jump)
 {
     if (!is_up_to_date(state))
-        return come_back(words, frame, by_jump);
+        return come_back(words, frame, slot, by_jump);
     struct pass_slot *position = iflame_position_take();
     if (iflame_count_jumps_between(iflame_local.thread, position, iflame_timer_of(state, frame)))
         return go_on_with(iflame_local.thread, words->block, iflame_pinned_top());
     iflame_position = position;
-    return come_back(words, frame, by_jump);
+    return come_back(words, frame, slot, by_jump);
 }
 
 static bool is_deep_block(const void *candidate)
@@ -321,7 +326,7 @@ static struct pass_block *returned(const struct trap_words *words, struct block_
     const struct pass_site *site = pass_site_of(slot, state ? state->key.descriptor : block->descriptor);
     bool by_jump =
         iflame_position != slot && (iflame_position != SETTLED || site->callee == PASS_RETURNS_TWICE);
-    return land(words, state, site->frame, by_jump);
+    return land(words, state, site->frame, slot, by_jump);
 }
 
 /* A forked child may have no trace, although its blocks had one. */
@@ -349,7 +354,7 @@ static bool try_trap(enum trap trap, struct trap_words *words)
     if (trap == TRAP_returned)
         words->result = returned(words, state);
     else if (trap == TRAP_landed)
-        words->result = land(words, state, (uint32_t)words->number, true);
+        words->result = land(words, state, (uint32_t)words->number, NULL, true);
     else if (!state)
         iflame_sink_trap(trap, words);
     else

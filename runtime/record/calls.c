@@ -87,6 +87,7 @@ struct frame *iflame_calls_push_unrecorded(struct thread *thread, uintptr_t addr
     iflame_frame_claim(frame, address, call_site);
     frame->kind = FRAME_UNRECORDED;
     frame->node = &iflame_no_node;
+    frame->stack_mark = (uintptr_t)__builtin_frame_address(0);
     iflame_frame_publish(frame, base);
     return frame;
 }
@@ -106,6 +107,7 @@ struct frame *iflame_calls_push_loose(struct thread *thread, uintptr_t address, 
         return NULL;
     iflame_frame_claim(frame, address, INLINE_FRAME | INLINE_LOOSE | INLINE_PINNED);
     iflame_frame_fill(thread, frame, caller, child, site);
+    frame->stack_mark = (uintptr_t)__builtin_frame_address(0);
     iflame_frame_publish(frame, base_or_callers(base, caller));
     return frame;
 }
@@ -178,6 +180,10 @@ static bool leave_frames_above(struct thread *thread, const struct frame *keep)
     const struct frame *root = iflame_stack_root(thread->stack);
     struct frame *frame = iflame_local.top;
     bool hides_calls = false;
+    SIGNAL_FENCE();
+    if (keep->base == FRAME_FREE &&
+        iflame_stack_depth(thread->stack, frame) < iflame_stack_depth(thread->stack, keep))
+        return false; /* it was loose, and a signal handler has dropped it */
     for (; frame != keep && frame != root; frame = iflame_slot_below(frame)) {
         iflame_timeline_abandon(thread, frame);
         if (frame->base == FRAME_FREE)

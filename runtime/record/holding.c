@@ -12,6 +12,11 @@ void iflame_timer_take_exit_back(const struct timer *timer)
     __atomic_fetch_sub(&timer->words->exits, 1, __ATOMIC_RELAXED);
 }
 
+void iflame_timer_pass_exit(struct timer *timer)
+{
+    timer->taken--;
+}
+
 void iflame_timer_count_jumps(struct timer *timer, uint32_t calls)
 {
     timer->taken += calls;
@@ -115,13 +120,19 @@ void iflame_frame_loosen(struct thread *thread, struct frame *frame)
     iflame_frame_release(thread, frame);
     timer->taken--;
     frame->node->details->held_calls -= iflame_timer_counts_on_node(timer);
+    frame->settled_from = 0;
+    frame->stack_mark = (uintptr_t)__builtin_frame_address(0);
     frame->call_site |= INLINE_LOOSE | INLINE_PINNED;
 }
 
 void iflame_frame_move(struct thread *thread, struct frame *frame, struct timer *timer)
 {
-    iflame_frame_release(thread, frame);
+    /* This comes first, or a signal handler that finds a fold could loosen the frame on the way. */
     frame->call_site |= INLINE_MOVED;
+    SIGNAL_FENCE();
+    if (iflame_frame_is_loose(frame))
+        iflame_frame_hold(thread, frame);
+    iflame_frame_release(thread, frame);
     take(timer, frame, 0);
     iflame_timer_reschedule(thread, timer);
 }

@@ -15,7 +15,8 @@ void iflame_frame_hold(struct thread *thread, struct frame *frame);
 /* The opposite, for a call that has turned out to be within a folded recursion. */
 void iflame_frame_loosen(struct thread *thread, struct frame *frame);
 
-/* Gives a frame that holds a call the timer of another block, which its function goes on with. */
+/* Gives a frame the timer of another block, which its function goes on with. It holds its call from then on.
+ */
 void iflame_frame_move(struct thread *thread, struct frame *frame, struct timer *timer);
 
 /* For a frame that is about to be popped. */
@@ -26,6 +27,10 @@ bool iflame_timer_ends_held_call(struct timer *timer);
 
 /* Takes that exit back, as it is to be counted on the frame's node. */
 void iflame_timer_take_exit_back(const struct timer *timer);
+
+/* Lets that exit stand, as it is that of a later call which had been given up for left, or taken as an outer
+ * one. The held call is then open again. */
+void iflame_timer_pass_exit(struct timer *timer);
 
 /* Counts open calls that no frame holds as left by a jump. */
 void iflame_timer_count_jumps(struct timer *timer, uint32_t calls);

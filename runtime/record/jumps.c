@@ -13,6 +13,17 @@
 
 enum { SMALLEST_PAGE = 4096 };
 
+void iflame_jumps_note_old_zone(const struct thread *thread, struct frame *caller)
+{
+    struct frame *frame = iflame_below_loose_frames(caller);
+    if (!iflame_frame_is_zone(frame))
+        return;
+    while (iflame_frame_is_held_zone(frame))
+        frame = iflame_frame_below_zones(thread, frame);
+    if (iflame_frame_is_loose(frame))
+        frame->settled_from = 1; /* no slot is at an odd address */
+}
+
 uint32_t iflame_jumps_mark(void)
 {
     struct thread *thread = iflame_thread_if_started();
@@ -42,6 +53,10 @@ _Static_assert(offsetof(struct __jmp_buf_tag, __saved_mask) >= MARK_OFFSET + siz
 /* Added to the depth of a mark whose caller checks the position when it is jumped to. */
 #define CHECKS_POSITION (UINT32_C(1) << 31)
 
+/* Added to the depth of a mark that leaves out the loose frames at the top. Later calls may drop those and
+ * take their places, so their depth would not tell what the jump leaves. */
+#define UNDER_LOOSE_FRAMES (UINT32_C(1) << 30)
+
 static bool caller_checks_position(void)
 {
     const struct pass_slot *slot = iflame_position;
@@ -50,13 +65,37 @@ static bool caller_checks_position(void)
     return site && site->callee == PASS_RETURNS_TWICE;
 }
 
+static uint32_t mark_for_setjmp(void)
+{
+    bool checks_position = iflame_gate_is_open() && caller_checks_position();
+    const struct thread *thread = iflame_thread_has_no_news() ? iflame_local.thread : NULL;
+    if (thread && checks_position)
+        return (iflame_stack_depth(thread->stack, iflame_local.top) | CHECKS_POSITION) ^ thread->stack->salt;
+    thread = checks_position ? NULL : iflame_thread_if_started();
+    if (!thread || !iflame_frame_is_loose(iflame_local.top))
+        return iflame_jumps_mark();
+    iflame_jumps_note_old_zone(thread, iflame_top_frame());
+    uint32_t depth = iflame_stack_depth(thread->stack, iflame_below_loose_frames(iflame_top_frame()));
+    return (depth | UNDER_LOOSE_FRAMES) ^ thread->stack->salt;
+}
+
 void iflame_jumps_before_setjmp(void *buffer)
 {
-    const struct thread *thread = iflame_thread_has_no_news() ? iflame_local.thread : NULL;
-    *(uint32_t *)((char *)buffer + MARK_OFFSET) =
-        thread && caller_checks_position()
-            ? (iflame_stack_depth(thread->stack, iflame_local.top) | CHECKS_POSITION) ^ thread->stack->salt
-            : iflame_jumps_mark();
+    *(uint32_t *)((char *)buffer + MARK_OFFSET) = mark_for_setjmp();
+}
+
+/* The loose frames that the mark has left out, or those that have taken their places, end at a pinned one. */
+static uint32_t depth_with_loose_frames(const struct thread *thread, uint32_t marked)
+{
+    uint32_t keep = marked, depth;
+    for (struct frame *frame = iflame_thread_top(thread);
+         (depth = iflame_stack_depth(thread->stack, frame)) > marked; frame = iflame_open_frame(frame - 1)) {
+        if (!iflame_frame_is_loose(frame))
+            keep = depth - 1;
+        else if (frame->call_site & INLINE_PINNED)
+            keep = depth;
+    }
+    return keep;
 }
 
 /* Such a mark was taken unsettled, so only the hooks' frames and the zones above it have surely ended.
@@ -80,6 +119,8 @@ void iflame_jumps_before_longjmp(const void *buffer)
         if (depth == UINT32_MAX && !thread->labels.changing)
             return;
         mark = depth ^ thread->stack->salt;
+    } else if (depth & UNDER_LOOSE_FRAMES) {
+        mark = depth_with_loose_frames(thread, depth & ~UNDER_LOOSE_FRAMES) ^ thread->stack->salt;
     }
     iflame_jumps_restore(mark);
 }
@@ -90,32 +131,56 @@ static bool is_below(uintptr_t base, uintptr_t limit)
     return ARCH_HAS_FRAME_CHAIN && base < limit && limit - base < LARGEST_STACK;
 }
 
-/* The innermost frame that has moved and is on a shared path. The search ends at a hook's open frame. */
-static struct frame *innermost_moved_call(const struct thread *thread, uintptr_t stack_mark)
+/* An alternate signal stack may lie above the function that a handler has jumped to. */
+static bool is_on_other_stack(uintptr_t address, uintptr_t stack_mark)
 {
-    if (!thread->has_moved_shared_calls)
+    const stack_t *stack = &iflame_local.signal_stack;
+    return iflame_stack_holds(stack, address) && !iflame_stack_holds(stack, stack_mark);
+}
+
+bool iflame_frame_is_around(const struct frame *frame, uintptr_t stack_mark)
+{
+    if (iflame_frame_is_loose(frame))
+        return false;
+    uintptr_t place =
+        iflame_frame_is_inline(frame) || iflame_frame_is_zone(frame) ? frame->stack_mark : frame->base;
+    return is_below(stack_mark, place) && !is_on_other_stack(place, stack_mark);
+}
+
+bool iflame_frame_was_settled_outside(const struct frame *frame, uintptr_t stack_mark)
+{
+    return is_on_other_stack(stack_mark, frame->stack_mark) ||
+           (is_below(stack_mark, frame->stack_mark) && !is_on_other_stack(frame->stack_mark, stack_mark));
+}
+
+/* The innermost frame that has moved, unless it lies under one that is surely open. */
+static struct frame *innermost_moved_call(const struct thread *thread, uintptr_t stack_mark,
+                                          bool spares_new_zone)
+{
+    if (!thread->has_stack_marks)
         return NULL;
-    struct frame *frame = iflame_skip_zones(thread, iflame_top_frame());
-    for (; !iflame_frame_is_root(frame); frame = iflame_skip_zones(thread, iflame_open_frame(frame - 1))) {
-        if (iflame_frame_has_moved(frame) && iflame_frame_shares_path(frame))
+    for (struct frame *frame = iflame_top_frame(), *next;
+         !iflame_frame_is_root(frame) && !iflame_frame_is_around(frame, stack_mark); frame = next) {
+        if (iflame_frame_has_moved(frame) && !is_on_other_stack(frame->stack_mark, stack_mark))
             return frame;
-        if (!iflame_frame_is_inline(frame) && !iflame_frame_is_zone(frame) &&
-            !is_below(frame->base, stack_mark))
+        next = iflame_frame_below_zones(thread, frame);
+        if (spares_new_zone && iflame_frame_is_held_zone(frame) && iflame_frame_is_unmarked(next))
             break;
     }
     return NULL;
 }
 
-void iflame_jumps_end_moved_calls(struct thread *thread, uintptr_t stack_mark)
+void iflame_jumps_end_moved_calls(struct thread *thread, uintptr_t stack_mark, bool by_jump)
 {
-    struct frame *frame = innermost_moved_call(thread, stack_mark);
+    struct frame *frame = innermost_moved_call(thread, stack_mark, !by_jump);
     if (!frame || !is_below(frame->stack_mark, stack_mark) || iflame_is_between_fibers(thread, stack_mark))
         return;
     uintptr_t lowest = iflame_signal_stack_in_use();
     while (frame && frame->stack_mark >= lowest && is_below(frame->stack_mark, stack_mark)) {
-        thread->record->flags |= TRACE_THREAD_LOST_TRACK;
+        if (iflame_frame_shares_path(frame))
+            thread->record->flags |= TRACE_THREAD_LOST_TRACK;
         iflame_calls_end_above(thread, iflame_open_frame(frame - 1));
-        frame = innermost_moved_call(thread, stack_mark);
+        frame = innermost_moved_call(thread, stack_mark, !by_jump);
     }
 }
 
@@ -125,7 +190,7 @@ void iflame_jumps_note_exit(struct timer *timer, uintptr_t stack_mark)
     int32_t later_calls = iflame_timer_open_calls(timer) + 1;
     if (later_calls <= 0 || !thread || timer->owner->tree != thread->tree)
         return;
-    const struct frame *frame = innermost_moved_call(thread, stack_mark);
+    const struct frame *frame = innermost_moved_call(thread, stack_mark, false);
     if (frame && iflame_frame_timer(frame) == timer && frame->stack_mark == stack_mark)
         iflame_timer_count_jumps(timer, (uint32_t)later_calls);
 }
@@ -146,7 +211,7 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
     struct thread *thread = iflame_thread_if_started();
     if (!thread)
         return;
-    iflame_jumps_end_moved_calls(thread, stack_pointer);
+    iflame_jumps_end_moved_calls(thread, stack_pointer, true);
     struct frame *keep = iflame_top_frame();
     /* A loose frame has no base of its own. If its function is the one to land in, it gets another. */
     if (iflame_frame_is_loose(keep) && iflame_frame_shares_path(keep))
@@ -154,6 +219,8 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
     while (!iflame_frame_is_root(keep) && is_below(keep->base, stack_pointer))
         keep = iflame_open_frame(keep - 1);
     iflame_calls_end_above(thread, keep);
+    if (thread->has_stack_marks)
+        iflame_jumps_note_old_zone(thread, keep);
     mark_unwinding(keep, catcher);
     thread->cleanup_stack_pointer = stack_pointer != catcher ? stack_pointer : 0;
 }

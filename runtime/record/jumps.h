@@ -13,11 +13,26 @@ void iflame_jumps_restore(uint32_t mark);
 void iflame_jumps_before_setjmp(void *buffer);
 void iflame_jumps_before_longjmp(const void *buffer);
 
-/* A call that has moved to another block keeps its frame to its end. On a shared path, only the machine stack
- * tells whether a jump has left it. Ends those calls, for a jump to the function with this stack mark. */
-void iflame_jumps_end_moved_calls(struct thread *thread, uintptr_t stack_mark);
+/* Whether the machine stack shows that the function with this stack mark runs within the frame's call or
+ * zone, and is not the function that the frame belongs to. A call of the pass that has not moved is only
+ * known to be around functions that are lower than the settling which found it. */
+bool iflame_frame_is_around(const struct frame *frame, uintptr_t stack_mark);
 
-/* For a reentrant timer that has just counted an exit in the function with this stack mark. If a moved
+/* Whether a loose frame was pushed outside the function with this stack mark, as by a trap that a signal has
+ * interrupted. */
+bool iflame_frame_was_settled_outside(const struct frame *frame, uintptr_t stack_mark);
+
+/* A call that has moved to another block keeps its frame to its end. On a shared path, only the machine stack
+ * tells whether a jump has left it. Ends those calls, while the function with this stack mark is running.
+ * Unless that has just been jumped to, it may have begun a zone above them, and they then stay. */
+void iflame_jumps_end_moved_calls(struct thread *thread, uintptr_t stack_mark, bool by_jump);
+
+/* A function of the pass takes a zone for its own if a callee has begun it and returned, which leaves the
+ * position settled. So does a callee that moves or is jumped to. Then the zone at `caller`, or under the
+ * loose frames there, must be left to the outer call that it belongs to. */
+void iflame_jumps_note_old_zone(const struct thread *thread, struct frame *caller);
+
+/* For a timer that has just counted an exit in the function with this stack mark. If a moved
  * frame holds that call, the later ones that still look open are counted as left by a jump. */
 void iflame_jumps_note_exit(struct timer *timer, uintptr_t stack_mark);
 

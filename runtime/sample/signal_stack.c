@@ -1,6 +1,7 @@
 #include "runtime/sample/signal_stack.h"
 
 #include "runtime/settings/settings.h"
+#include "runtime/state/thread.h"
 #include "runtime/store/spans.h"
 #include "runtime/system/footprint.h"
 #include "runtime/system/kernel.h"
@@ -47,9 +48,6 @@ __asm__(".pushsection .text\n"
         ".popsection");
 
 bool iflame_relays_are_given;
-
-/* The stack that the thread has last set through the runtime. */
-static _Thread_local void *heard __attribute__((tls_model(IFLAME_TLS_MODEL)));
 
 static size_t frame_size(void)
 {
@@ -124,7 +122,7 @@ static bool may_hide(const stack_t *stack)
 #else
     bool suits_handlers = stack->ss_size <= LARGE_STACK;
 #endif
-    return iflame_stack_is_none(stack) || (stack->ss_sp == heard && suits_handlers);
+    return iflame_stack_is_none(stack) || (stack->ss_sp == iflame_local.signal_stack.ss_sp && suits_handlers);
 }
 
 struct takeover {
@@ -183,11 +181,11 @@ long iflame_signal_stack_change(const stack_t *stack, stack_t *previous)
         return answer_from_room(hidden, stack, previous);
     if (hidden) {
         SYSCALL(sigaltstack, hidden->ss_size ? hidden : &(stack_t){.ss_flags = SS_DISABLE}, NULL);
-        heard = hidden->ss_sp;
+        iflame_local.signal_stack = *hidden;
     }
     long error = iflame_unfiltered_syscall(SYS_sigaltstack, (long)stack, (long)previous, 0, 0, 0, 0);
     if (!error && stack && !SYSCALL(sigaltstack, NULL, &current))
-        heard = current.ss_sp;
+        iflame_local.signal_stack = current;
     if (hidden)
         call_in_room(room, take_over, &(struct takeover){.room = room});
     return error;

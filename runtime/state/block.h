@@ -103,6 +103,14 @@ static inline struct block_state *iflame_block_state(const struct pass_block *bl
     return (struct block_state *)(block->state & ~(uintptr_t)PASS_BLOCK_IS_DEEP);
 }
 
+/* Has its tail calls made as jumps. A function with a zone open makes none, as its last call may end the
+ * zone. */
+static inline void iflame_block_mark_as_deep(const struct block_state *state)
+{
+    if (state->key.anchor == PASS_NONE)
+        state->block->state |= PASS_BLOCK_IS_DEEP;
+}
+
 static inline const struct pass_frame *iflame_timer_frame(const struct timer *timer)
 {
     return &pass_frames(timer->owner->key.descriptor)[timer->frame];
@@ -112,6 +120,12 @@ static inline const struct pass_frame *iflame_timer_frame(const struct timer *ti
 static inline struct timer *iflame_timer_of(struct block_state *state, uint32_t frame)
 {
     return &state->timers[pass_frames(state->key.descriptor)[frame].timer];
+}
+
+/* That of the frame which its own is inlined into, or NULL. */
+static inline struct timer *iflame_timer_parent(const struct timer *timer)
+{
+    return timer->frame == 0 ? NULL : iflame_timer_of(timer->owner, iflame_timer_frame(timer)->parent);
 }
 
 /* Whether it has a node of its own: one of an uncounted function, or an anchor, only passes its parent on. */

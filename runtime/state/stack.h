@@ -53,6 +53,7 @@ struct frame {
     union {
         uint32_t ordinal; /* FRAME_TIMED: the low half of its number among its path's calls, or 0 */
         uint32_t outer_inline_calls; /* else, if it holds a call: how many more its timer had open */
+        uint32_t settled_from; /* if it is loose: the low half of the slot that it was calling from, or 0 */
     };
     union {
         uint64_t elapsed;             /* FRAME_TIMED: its earlier stretches */
@@ -70,7 +71,9 @@ struct frame {
         struct frame *link;        /* a segment's first slot: the slot below; its last: the next first */
     };
     /* INLINE_MOVED: its function's stack pointer, or its frame pointer if the stack pointer varies. So it is
-     * the same all through one call, and lower in any call within that. */
+     * the same all through one call, and lower in any call within that. A zone has the stack pointer that it
+     * was begun with, until a function of the pass takes it as its own and gives it its mark. Any other frame
+     * of the pass has that of the settling which pushed it. */
     uintptr_t stack_mark;
 };
 
@@ -116,6 +119,12 @@ static inline bool iflame_frame_has_moved(const struct frame *frame)
     return iflame_frame_is_inline(frame) && frame->call_site & INLINE_MOVED;
 }
 
+/* Whether it is a frame of the pass whose own place on the machine stack is not known. */
+static inline bool iflame_frame_is_unmarked(const struct frame *frame)
+{
+    return iflame_frame_is_inline(frame) && !(frame->call_site & INLINE_MOVED);
+}
+
 /* Whether it may stand for many calls, since its path is truncated or in a folded recursion. */
 static inline bool iflame_frame_shares_path(const struct frame *frame)
 {
@@ -141,6 +150,14 @@ static inline struct frame *iflame_open_frame(struct frame *slot)
     while (slot->base == FRAME_FREE)
         slot = iflame_slot_below(slot);
     return slot;
+}
+
+/* The open frame at or below this one that is not loose. */
+static inline struct frame *iflame_below_loose_frames(struct frame *frame)
+{
+    while (iflame_frame_is_loose(frame))
+        frame = iflame_open_frame(frame - 1);
+    return frame;
 }
 
 /* The frame that stands for an open one on the current path: a folded call's is its ancestor's. */

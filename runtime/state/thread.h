@@ -9,6 +9,8 @@
 #include "runtime/state/upcalls.h"
 #include "runtime/system/lock.h"
 
+#include <signal.h>
+
 struct fiber;
 
 /* See process/windows.c. */
@@ -57,7 +59,7 @@ struct thread {
     uintptr_t left_low, left_high;   /* the machine stack of the fiber that it left last */
     bool switch_announced;           /* by iflame_fiber_switch, and not yet seen to happen */
     struct fiber *announcer;         /* the fiber that it was announced on */
-    bool has_moved_shared_calls;     /* it has ever had a frame that iflame_jumps_end_moved_calls could end */
+    bool has_stack_marks;            /* it has ever had a zone or a call that has moved */
     uintptr_t cleanup_stack_pointer; /* of a function that an exception is about to land in and leave, or 0 */
     uint64_t random;
     uint64_t paid_until; /* for these two, see is_thrifty in record/timing.c */
@@ -81,6 +83,13 @@ static inline struct frame *iflame_skip_zones(const struct thread *thread, struc
     return frame == thread->zone_run.top && iflame_frame_is_held_zone(frame) ? under : frame;
 }
 
+/* The open frame below this one, or a lower one if this is a zone and only zones are left out thereby. */
+static inline struct frame *iflame_frame_below_zones(const struct thread *thread, struct frame *frame)
+{
+    struct frame *under = iflame_skip_zones(thread, frame);
+    return under == frame ? iflame_open_frame(frame - 1) : under;
+}
+
 struct local {
     /* The top of the shadow stack in use, or a parked frame, which sends both hooks down their
      * general paths. It is volatile so that it is never read before the gate: there may be no TLS yet. */
@@ -100,6 +109,7 @@ struct local {
     bool expects_end;        /* it has finished the trace for a call that should not have returned */
     bool in_allocator;       /* see heap/calls.h */
     void (*next_call)(void); /* where an intercepted call goes on, if the runtime has taken its place */
+    stack_t signal_stack;    /* the alternate one that the program has last set through the runtime */
     /* These tell the sampler's signal that it has fallen in the profiler's time. */
     volatile bool leaving_pause, reading_clock;
 };

@@ -101,6 +101,80 @@ START_TEST(a_zone_ends_after_an_exception_from_a_file_of_the_other_kind)
 }
 END_TEST
 
+static const char *const ways_down[] = {
+    "evaluate protect around before inlined",
+    "evaluate around last",
+    "evaluate protect arguments",
+    "evaluate protect wrapped bare_wrapped",
+    "evaluate around before bare_protect bare_catch",
+};
+
+START_TEST(zones_end_in_their_places_however_a_recursion_is_left)
+{
+    static const char *const commands[] = {"./a.out throw plain",
+                                           "./a.out jump plain",
+                                           "./a.out throw labels",
+                                           "./a.out jump labels",
+                                           "IFLAME_MAX_SIZE=64K ./a.out throw plain",
+                                           "IFLAME_UNWIND=dwarf ./a.out jump plain"};
+    run(CXX "-w -std=c++17 -O2 " PROGRAMS "evaluator.cpp");
+    for (int i = 0; i < LENGTH(commands); i++) {
+        const char *zones = run("%s %s", commands[i], ways_down[_i]);
+        assert_lacks(run("iflame-report 2>&1 >/dev/null"), "zone");
+        ck_assert_str_eq(
+            run("iflame-report --csv | awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i } "
+                "$at[\"name\"] == \"zone\" { print $at[\"calls\"], $at[\"jumped_calls\"] }'"),
+            zones);
+    }
+}
+END_TEST
+
+/* gcc would leave the argument on the stack while `visit` comes back from `tag`. */
+START_TEST(an_argument_on_the_stack_is_not_taken_for_a_jump)
+{
+    write_file("main.cpp", "#include <iflame.h>\nstruct Large { long words[8]; } large;\nvolatile long sum;\n"
+                           "__attribute__((noinline)) void tag(Large copy) {\n"
+                           "    iflame_label_set(\"key\", ++large.words[0] % 2 ? \"odd\" : \"even\");\n"
+                           "    sum = copy.words[3];\n}\n"
+                           "inline void check(int depth) { if (!depth) throw 1; }\n"
+                           "__attribute__((noinline)) void visit(int depth) {\n"
+                           "    tag(large);\n"
+                           "    try { check(depth); } catch (int) { return; }\n"
+                           "    for (int i = 0; i < (depth == 1 ? 100 : 1); i++) {\n"
+                           "        IFLAME_ZONE(\"child\");\n"
+                           "        visit(depth - 1);\n    }\n}\n"
+                           "int main() { visit(300); }\n");
+    run(CXX "-w -O2 main.cpp && ./a.out");
+    assert_contains(run("iflame-report"), "jumped: 100 calls");
+}
+END_TEST
+
+/* The handler's frames are higher on the machine stack than those of the function that it jumps to. */
+START_TEST(a_handler_with_a_zone_may_jump_from_its_own_stack_into_a_recursion)
+{
+    write_file(
+        "main.c",
+        "#include <iflame.h>\n#include <setjmp.h>\n#include <signal.h>\n"
+        "sigjmp_buf landing;\nvolatile int sum;\nvoid walk(int depth);\n"
+        "void handle(int number) { IFLAME_ZONE(\"handling\"); siglongjmp(landing, 1); }\n"
+        "__attribute__((noinline)) void attempt(int depth) {\n"
+        "    if (!sigsetjmp(landing, 1)) walk(depth);\n}\n"
+        "__attribute__((noinline)) void walk(int depth) {\n"
+        "    if (!depth) raise(SIGUSR1);\n"
+        "    for (int i = 0; i < (depth == 1 ? 100 : 1); i++) {\n"
+        "        IFLAME_ZONE(\"round\");\n"
+        "        attempt(depth - 1);\n    }\n}\n"
+        "int main(void) {\n"
+        "    char stack[1 << 16];\n"
+        "    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, 0);\n"
+        "    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle, .sa_flags = SA_ONSTACK}, 0);\n"
+        "    walk(300);\n}\n");
+    run(CC "-w -O2 main.c && %s ./a.out", _i ? "IFLAME_SAMPLE=off" : "");
+    assert_lacks(run("iflame-report 2>&1 >/dev/null"), "zone");
+    assert_contains(run("iflame-report"), "jumped: 300 calls");
+}
+END_TEST
+
 /* Its zone is within the array's scope, so its stack pointer is higher when it calls and when it is jumped
  * to. */
 START_TEST(an_array_of_variable_length_is_not_taken_for_a_jump)
@@ -301,6 +375,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, calls_that_are_left_on_shared_paths_leave_nothing_behind);
     tcase_add_test(tests, zones_end_in_a_folded_recursion_that_catches_its_own_exceptions);
     tcase_add_test(tests, a_zone_ends_after_an_exception_from_a_file_of_the_other_kind);
+    tcase_add_loop_test(tests, zones_end_in_their_places_however_a_recursion_is_left, 0, LENGTH(ways_down));
+    tcase_add_test(tests, an_argument_on_the_stack_is_not_taken_for_a_jump);
+    tcase_add_loop_test(tests, a_handler_with_a_zone_may_jump_from_its_own_stack_into_a_recursion, 0, 2);
     tcase_add_loop_test(tests, an_array_of_variable_length_is_not_taken_for_a_jump, 0, 2);
     tcase_add_test(tests, the_result_of_a_last_call_may_be_used_in_any_way);
     tcase_add_test(tests, coroutines_hand_over_in_constant_stack);

@@ -1,6 +1,7 @@
 /* Seeded random programs that mix inlining, recursion, pointers, callbacks, zones, jumps, exceptions, loops
  * and brief functions. Each keeps its own call tree, which the pass must find, whichever of its two files are
- * built with called hooks. */
+ * built with called hooks. It is also run deep enough to be folded, where its zones must still end in their
+ * places. */
 #include "tests/pass/compilers.h"
 
 enum { FUNCTIONS = 24, FILES = 2, DEEPEST_NESTING = 3 };
@@ -163,6 +164,20 @@ static const char *const builds[][FILES] = {
 
 static const char *const settings[] = {"", "IFLAME_TIMING=off", "IFLAME_SAMPLE=20000"};
 
+static void check_deep_runs(void)
+{
+    static const char *const commands[] = {"./a.out deep", "./a.out deep labels",
+                                           "IFLAME_MAX_SIZE=1M ./a.out deep labels"};
+    static const char *const counted = "grep -E '^(f[0-9]+|zone) ' | LC_ALL=C sort";
+    for (int i = 0; i < LENGTH(commands); i++) {
+        const char *kept = run("%s >kept && <kept %s", commands[i], counted);
+        ck_assert_str_eq(
+            run("iflame-report --folded --weight calls --invert --max-depth 1 2>warnings | %s", counted),
+            kept);
+        assert_lacks(run("cat warnings"), "zone");
+    }
+}
+
 START_TEST(the_tree_is_the_one_that_the_program_keeps)
 {
     state = (uint64_t)_i + 1;
@@ -170,7 +185,7 @@ START_TEST(the_tree_is_the_one_that_the_program_keeps)
     const char *const *flags = builds[_i % LENGTH(builds)];
     const char *compile = CXX "-w -I\"$SOURCE_ROOT\"";
     const char *model = text("%s/model.o", shared_folder());
-    run("[ -e %s ] || g++ -O2 -c -I\"$SOURCE_ROOT\" -I\"$SOURCE_ROOT\"/runtime/include "
+    run("[ -e %s ] || g++ -O2 -DIFLAME_ENABLED -c -I\"$SOURCE_ROOT\" -I\"$SOURCE_ROOT\"/runtime/include "
         "\"$SOURCE_ROOT\"/tests/pass/programs/model.cpp -o %s",
         model, model);
     run("%s %s -c first.cpp && %s %s -c second.cpp && %s %s first.o second.o %s", compile, flags[0], compile,
@@ -181,6 +196,7 @@ START_TEST(the_tree_is_the_one_that_the_program_keeps)
         assert_lacks(run("iflame-report --info"), "still open");
     }
     ck_assert_int_gt((int)strtol(run("wc -l <kept"), NULL, 10), FUNCTIONS);
+    check_deep_runs();
 }
 END_TEST
 
@@ -190,4 +206,9 @@ void add_tests(TCase *tests)
     setenv("OTHER_KIND", use_named_toolchain(tests) ? "--iflame-no-pass" : "-flto=thin", 1);
     tcase_add_loop_test(tests, the_tree_is_the_one_that_the_program_keeps, 0,
                         (is_thorough() ? 20 : 2) * LENGTH(builds));
+    /* Few programs both catch exceptions and have zones within a recursion, as these do. */
+    static const int rich_seeds[] = {15, 22, 32};
+    for (int i = 0; !is_thorough() && i < LENGTH(rich_seeds); i++)
+        tcase_add_loop_test(tests, the_tree_is_the_one_that_the_program_keeps, rich_seeds[i],
+                            rich_seeds[i] + 1);
 }
