@@ -223,7 +223,7 @@ struct trace_module {
     struct trace_record record;
     uint32_t flags;
     uint32_t text_at;
-    uint64_t bias; /* run-time address less the address in the file's own headers */
+    uint64_t bias; /* run-time address minus the address in the file's own headers */
     uint64_t file_size;
     uint64_t modified_ns;
     uint32_t build_id_size;
@@ -310,7 +310,7 @@ struct trace_layout {
     uint32_t frame_count, credit_count;
     uint32_t timer_count, pulse_count, counter_count;
     uint32_t frames_at; /* from the start of the record */
-    uint64_t code;      /* an address in the function, less its module's bias */
+    uint64_t code;      /* an address in the function, minus its module's bias */
 };
 
 #define TRACE_NO_PATH UINT32_MAX
@@ -344,7 +344,7 @@ enum trace_thread_flag {
 
 /* The owner of one call tree: a thread, or several that ran one after another.
  *
- * Nodes are timed by the thread's own clock, which is the trace's less `paused_ticks`. */
+ * Nodes are timed by the thread's own clock, which is the trace's minus `stopped_ticks`. */
 struct trace_thread {
     struct trace_record record;
     uint32_t tid;          /* of the first thread */
@@ -353,7 +353,7 @@ struct trace_thread {
     uint32_t samplers;     /* enum trace_sampler; 0 if it was not sampled, and its waits are unknown */
     uint64_t start_ticks;
     uint64_t last_ticks;               /* the latest clock reading, by the trace's clock */
-    uint64_t paused_ticks;             /* spent on the runtime's bookkeeping, such as making nodes */
+    uint64_t stopped_ticks;            /* spent on the runtime's bookkeeping, or paused */
     uint64_t unmatched_exits;          /* exit hooks for which no call was open */
     char name[TRACE_THREAD_NAME_SIZE]; /* ends in '*' where the threads' names differ */
 
@@ -368,7 +368,7 @@ struct trace_thread {
     uint64_t pause_switch;
     uint64_t process_pause_seen_ns; /* how long the two switches had been off when it last looked */
     uint64_t own_pause_seen_ns;
-    uint64_t unrecorded_ticks; /* the part of paused_ticks in which a switch was off */
+    uint64_t unrecorded_ticks; /* the part of stopped_ticks in which a switch was off */
     uint32_t flags;            /* enum trace_thread_flag */
     uint32_t vacant_us;        /* at least this long passed between its threads */
 };
@@ -424,7 +424,7 @@ enum { TRACE_UNTIMED_TRUNCATION = 1 };
 struct trace_node_details {
     uint64_t jumps;       /* calls left by longjmp, an exception or the end of their thread */
     uint64_t folded;      /* deeper recursive calls, whose time is within the outer call's */
-    int64_t adopted;      /* open calls taken over at a fork or from another thread, less those given away */
+    int64_t adopted;      /* open calls taken over at a fork or from another thread, minus those given away */
     uint64_t timed_calls; /* with those still open */
     uint64_t timed_ticks; /* without the current stretch of a call that is still running */
     uint64_t running_since;    /* when that stretch began, or 0 */
@@ -757,7 +757,7 @@ static inline uint64_t trace_account_bytes_at_peak(const struct trace_account *a
 
 /* A switch turns recording off and on, and keeps the time that it has been off, in one word so that any
  * process can set it at any moment. Its lowest bit is set while it is off. The rest is that time while it
- * is on, and CLOCK_MONOTONIC less that time while it is off. */
+ * is on, and CLOCK_MONOTONIC minus that time while it is off. */
 static inline bool trace_switch_is_off(uint64_t word)
 {
     return word & 1;

@@ -81,7 +81,7 @@ static const struct elf_symbol *ifunc_choosing(struct symbol_table *table, const
     return NULL;
 }
 
-/* libm does the work of NAME, less its error handling, in __ieee754_NAME, which it once exported as
+/* libm does the work of NAME, without its error handling, in __ieee754_NAME, which it once exported as
  * __NAME_finite. */
 static const struct elf_symbol *libm_wrapper_of(struct symbol_table *table, const char *name)
 {

@@ -70,8 +70,8 @@ bool iflame_account_add_shared(struct heap *heap)
 /* Two threads may both make the account of one key, and a reader adds them up. */
 static uint32_t make(const struct account *key)
 {
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     if (key->type)
         iflame_text_ref(key->type);
     iflame_lock();
@@ -80,7 +80,7 @@ static uint32_t make(const struct account *key)
     bool added = cell && add(key, cell, NEEDED_FOR_PATHS);
     refused |= is_current && !added;
     iflame_unlock();
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
     return added ? cell : 0;
 }
 

@@ -39,12 +39,12 @@ static void add_chunk(char **chunk)
 
 static void lock_and_add_chunk(char **chunk)
 {
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     iflame_lock();
     add_chunk(chunk);
     iflame_unlock();
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
 }
 
 static uint32_t take(uint64_t most_bytes, void (*add)(char **chunk))

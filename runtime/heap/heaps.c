@@ -102,13 +102,13 @@ struct heap *iflame_heap_named(const struct user_text *name)
     struct heap *heap = iflame_heap_find(name);
     if (LIKELY(heap) || !takes_more)
         return heap;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     iflame_lock();
     if (!iflame_heap_find(name))
         declare(name);
     iflame_unlock();
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
     return iflame_heap_find(name);
 }
 

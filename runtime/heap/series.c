@@ -54,13 +54,13 @@ static struct trace_heap_point *add_stretch(struct heap *heap, uint32_t stretch)
 {
     if (heap->record->flags & TRACE_HEAP_SERIES_CUT)
         return NULL;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     iflame_lock();
     if (heap->trace == iflame_header && !is_overtaken(&heap->series, stretch))
         record_stretch(heap, stretch);
     iflame_unlock();
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
     return heap->series.stretches[stretch];
 }
 

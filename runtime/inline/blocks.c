@@ -158,7 +158,7 @@ static void tell_heap_of_functions(const struct block_state *state)
     }
 }
 
-/* Within a pause. The state of a refused block is kept for the next, or each try would use up memory. */
+/* Within bookkeeping. The state of a refused block is kept for the next, or each try would use up memory. */
 static struct pass_block *make(struct thread *thread, const struct block_key *key)
 {
     struct tree *tree = thread->tree;
@@ -214,15 +214,15 @@ static struct pass_block *find_or_make(struct thread *thread, const struct tree 
     struct pass_block *block = find(tree, &key);
     if (LIKELY(block) || !may_make(thread, &key))
         return block;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     /* A signal handler may have made it, or forked. */
     if (tree == thread->tree && !(block = find(tree, &key))) {
         block = make(thread, &key);
         if (!is_needed_for_counts(&key))
             thread->tree->refusals = !block;
     }
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
     return block;
 }
 

@@ -18,7 +18,7 @@ bool iflame_timer_link(struct thread *thread, struct timer *timer);
 /* With the process lock: hides the blocks of replaced libraries, in every tree. */
 void iflame_blocks_retire_replaced(void);
 
-/* Within a pause: has the calls that found no room look for it again. */
+/* Within bookkeeping: has the calls that found no room look for it again. */
 void iflame_blocks_try_again(struct thread *thread);
 
 #endif

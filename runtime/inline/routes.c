@@ -78,8 +78,8 @@ void iflame_route_add(struct thread *thread, const void *from, struct pass_block
     if (blocks->refused_routes &&
         blocks->refused_routes++ < (size_of(blocks->routes) + FEWEST_ROUTES) * REFUSALS_PER_SLOT)
         return;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     if (state->tree == thread->tree) {
         if (blocks->refused_routes)
             iflame_routes_forget(thread->tree);
@@ -88,7 +88,7 @@ void iflame_route_add(struct thread *thread, const void *from, struct pass_block
             insert(blocks->routes,
                    (struct route){(uintptr_t)from, (uintptr_t)block | !state->key.is_callback});
     }
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
 }
 
 void iflame_routes_forget(struct tree *tree)

@@ -12,7 +12,7 @@ void iflame_routes_use(const struct tree *tree);
 
 void iflame_route_add(struct thread *thread, const void *from, struct pass_block *block);
 
-/* Within a pause, for the calling thread's tree. */
+/* Within bookkeeping, for the calling thread's tree. */
 void iflame_routes_forget(struct tree *tree);
 
 #endif

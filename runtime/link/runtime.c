@@ -29,11 +29,11 @@ static void before_vfork(void)
 {
     if (!iflame_process_records(false) || iflame_local.vfork_parent)
         return;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     iflame_local.vfork_parent = iflame_pid();
     iflame_thread_park();
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
 }
 
 /* The name may be another thread's, which must not look before it has changed. */
@@ -128,27 +128,27 @@ static any_function *intercept(enum interception what, void *first, void *second
 }
 
 /* The thread's samples so far are stored first, under the names that they were taken with. */
-static bool begin_code_change(struct pause *pause)
+static bool begin_code_change(struct bookkeeping *work)
 {
-    return iflame_settings.sample_hz && iflame_process_begin_change(pause);
+    return iflame_settings.sample_hz && iflame_process_begin_change(work);
 }
 
 static void name_code(const void *start, size_t size, const char *name)
 {
-    struct pause pause;
-    if (!begin_code_change(&pause))
+    struct bookkeeping work;
+    if (!begin_code_change(&work))
         return;
     iflame_generated_name((uintptr_t)start, size, name);
-    iflame_process_end_change(&pause);
+    iflame_process_end_change(&work);
 }
 
 static void move_code(const void *from, const void *to)
 {
-    struct pause pause;
-    if (!begin_code_change(&pause))
+    struct bookkeeping work;
+    if (!begin_code_change(&work))
         return;
     iflame_generated_move((uintptr_t)from, (uintptr_t)to);
-    iflame_process_end_change(&pause);
+    iflame_process_end_change(&work);
 }
 
 static intptr_t position_offset(void)

@@ -2,7 +2,7 @@
 
 #include "runtime/hooks/hooks.h"
 #include "runtime/inline/rehearsal.h"
-#include "runtime/process/pause.h"
+#include "runtime/process/bookkeeping.h"
 #include "runtime/record/timing.h"
 #include "runtime/record/trees.h"
 #include "runtime/state/position.h"
@@ -152,7 +152,7 @@ void iflame_calibrate(struct trace_header *header)
     lower(&header->detour_cost, cost_of_folded_call());
     if (ARCH_HAS_PASS)
         calibrate_blocks(header);
-    iflame_pause_set_cost(cost_of_blocking_signals());
+    iflame_bookkeeping_set_cost(cost_of_blocking_signals());
 
     iflame_copy(&iflame_local, &own, sizeof own);
     PASS_SYMBOL(thread) = own_position;

@@ -4,9 +4,9 @@
 #include "runtime/code/generated.h"
 #include "runtime/heap/allocator.h"
 #include "runtime/inline/blocks.h"
+#include "runtime/process/bookkeeping.h"
 #include "runtime/process/calibration.h"
 #include "runtime/process/inherited.h"
-#include "runtime/process/pause.h"
 #include "runtime/process/threads.h"
 #include "runtime/record/fibers.h"
 #include "runtime/record/overflow.h"
@@ -118,37 +118,37 @@ bool iflame_process_has_own_trace(void)
     return iflame_gate_is_open() && model.pid == iflame_pid();
 }
 
-static bool lock_own_trace(struct pause *pause)
+static bool lock_own_trace(struct bookkeeping *work)
 {
     if (!iflame_process_has_own_trace())
         return false;
-    iflame_pause_begin(pause);
+    iflame_bookkeeping_begin(work);
     iflame_lock();
     return true;
 }
 
-bool iflame_process_begin_change(struct pause *pause)
+bool iflame_process_begin_change(struct bookkeeping *work)
 {
     if (!iflame_process_records(false))
         return false;
     if (!iflame_gate_is_open())
         iflame_thread_ready(0); /* a forked child, which has no trace yet */
-    return lock_own_trace(pause);
+    return lock_own_trace(work);
 }
 
-void iflame_process_end_change(const struct pause *pause)
+void iflame_process_end_change(const struct bookkeeping *work)
 {
     iflame_unlock();
-    iflame_pause_end(pause);
+    iflame_bookkeeping_end(work);
 }
 
 static void with_own_trace(void (*action)(void *), void *argument)
 {
-    struct pause pause;
-    if (!lock_own_trace(&pause))
+    struct bookkeeping work;
+    if (!lock_own_trace(&work))
         return;
     action(argument);
-    iflame_process_end_change(&pause);
+    iflame_process_end_change(&work);
 }
 
 static void hand_over_counts(void)
@@ -177,7 +177,7 @@ static void finish(void *argument)
         return;
     /* Once more, where the run was long enough for the cost to matter and the time to be spared. */
     if (iflame_header->state == TRACE_STATE_RUNNING && !ending->signal &&
-        iflame_local.pause_start - model.start_ticks > model.ticks_per_second / 100)
+        iflame_local.bookkeeping_start - model.start_ticks > model.ticks_per_second / 100)
         iflame_calibrate(iflame_header);
     uint64_t cpu_ns = iflame_process_cpu_ns();
     iflame_header->cpu_ns = cpu_ns - iflame_smaller(cpu_ns, cpu_origin_ns);
@@ -187,7 +187,7 @@ static void finish(void *argument)
     iflame_store_names();
     iflame_header->last_pid = iflame_newest_pid();
     iflame_header->ticks_per_second = iflame_ticks_per_second();
-    iflame_header->end_ticks = iflame_local.pause_start;
+    iflame_header->end_ticks = iflame_local.bookkeeping_start;
     iflame_header->end_node = end_node();
     iflame_header->end_signal = (uint32_t)ending->signal;
     iflame_header->state = ending->state;
@@ -216,35 +216,35 @@ void iflame_process_before_replacement(enum trace_state state)
 
 int iflame_process_snapshot(const char *path)
 {
-    struct pause pause;
-    if (!iflame_process_begin_change(&pause))
+    struct bookkeeping work;
+    if (!iflame_process_begin_change(&work))
         return ENODATA;
     iflame_store_names();
     hand_over_counts();
-    int error = iflame_snapshot_write(path, iflame_local.pause_start);
-    iflame_process_end_change(&pause);
+    int error = iflame_snapshot_write(path, iflame_local.bookkeeping_start);
+    iflame_process_end_change(&work);
     return -error;
 }
 
 void iflame_process_set_paused(bool paused)
 {
-    struct pause pause;
-    if (!iflame_process_begin_change(&pause))
+    struct bookkeeping work;
+    if (!iflame_process_begin_change(&work))
         return;
     trace_switch_set(&iflame_header->pause_switch, paused, iflame_clock_ns(CLOCK_MONOTONIC));
     iflame_gate_stir();
-    iflame_process_end_change(&pause);
+    iflame_process_end_change(&work);
     /* Without hooks, nothing else would tell this thread before its next sample. */
     iflame_thread_if_started();
 }
 
 void iflame_process_note_renaming(void)
 {
-    struct pause pause;
-    if (!iflame_settings.threads[0] || !iflame_process_begin_change(&pause))
+    struct bookkeeping work;
+    if (!iflame_settings.threads[0] || !iflame_process_begin_change(&work))
         return;
     iflame_gate_stir();
-    iflame_process_end_change(&pause);
+    iflame_process_end_change(&work);
 }
 
 void iflame_process_resume(void)
@@ -264,13 +264,13 @@ void iflame_process_resume(void)
  * still find the one that it has listed. */
 void iflame_process_before_open(int folder, const char *path, bool to_write)
 {
-    struct pause pause;
-    if (!iflame_process_records(false) || !iflame_home_may_be(path) || !iflame_process_begin_change(&pause))
+    struct bookkeeping work;
+    if (!iflame_process_records(false) || !iflame_home_may_be(path) || !iflame_process_begin_change(&work))
         return;
     if ((to_write || iflame_is_constant_text((uintptr_t)path)) && iflame_folder_is_in_reach() &&
         iflame_home_give_way(iflame_header, folder, path))
         iflame_records_add_places();
-    iflame_process_end_change(&pause);
+    iflame_process_end_change(&work);
 }
 
 /* A stream's buffer may hold a JIT's last entries, and flushing it may call the program's functions. glibc's
@@ -364,7 +364,7 @@ static void start_recording(struct signal_set *mask)
     model.clock = iflame_clock_counts_cycles ? TRACE_CLOCK_CYCLE_COUNTER : TRACE_CLOCK_MONOTONIC;
     model.flags = iflame_settings.without_hooks ? TRACE_FLAG_NO_HOOKS : 0;
     model.flags |= iflame_settings.watches_end ? 0 : TRACE_FLAG_END_UNWATCHED;
-    iflame_sampling_start(&model, iflame_pause_for_signal, mask);
+    iflame_sampling_start(&model, iflame_bookkeeping_for_signal, mask);
     iflame_timing_start(iflame_ticks_per_second());
     iflame_lock();
     iflame_filter_start();

@@ -30,9 +30,9 @@ void iflame_process_resume(void);
 
 /* Stores the thread's samples so far, stops its clock and takes the process lock. A forked child is given its
  * trace first. Returns false, and does none of it, in a process that has no trace. */
-struct pause;
-bool iflame_process_begin_change(struct pause *pause);
-void iflame_process_end_change(const struct pause *pause);
+struct bookkeeping;
+bool iflame_process_begin_change(struct bookkeeping *work);
+void iflame_process_end_change(const struct bookkeeping *work);
 
 /* iflame_snapshot: returns 0 or an errno. */
 int iflame_process_snapshot(const char *path);

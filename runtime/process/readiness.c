@@ -60,13 +60,13 @@ struct thread *iflame_thread_ready(uintptr_t first_function)
     struct thread *thread = iflame_thread_recording();
     if (thread && thread->fiber && !iflame_thread_is_parked() && iflame_position == SETTLED)
         iflame_fiber_note_call(thread, (uintptr_t)__builtin_frame_address(0));
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     const struct pass_slot *position = iflame_position_take();
     thread = unpark(first_function);
     if (thread)
         iflame_settle_from(thread, position);
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
     return thread;
 }
 

@@ -36,7 +36,7 @@ static void revive(struct thread *thread)
 
 void iflame_recover(struct thread *thread)
 {
-    uint64_t now = iflame_local.pause_start;
+    uint64_t now = iflame_local.bookkeeping_start;
     bool may_grow = iflame_records_met_shortage && now >= next_try;
     if (LIKELY(!may_grow && !iflame_store_wants_retry(now) && thread->tree->recoveries == recoveries))
         return;

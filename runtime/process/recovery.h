@@ -4,7 +4,7 @@
 
 #include "runtime/state/thread.h"
 
-/* At the start of every pause. It costs a few loads unless something has failed. */
+/* At the start of all bookkeeping. It costs a few loads unless something has failed. */
 void iflame_recover(struct thread *thread);
 
 #endif

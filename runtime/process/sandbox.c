@@ -13,14 +13,14 @@
 
 void iflame_sandbox_prepare(void)
 {
-    struct pause pause;
+    struct bookkeeping work;
     /* A forked child gets its trace now, as it may not be able to afterwards. */
-    if (!iflame_process_begin_change(&pause))
+    if (!iflame_process_begin_change(&work))
         return;
     if (iflame_store_prepare_for_confinement())
         iflame_records_add_places();
     iflame_store_names();
-    iflame_process_end_change(&pause);
+    iflame_process_end_change(&work);
 }
 
 /* An earlier filter may forbid the probe, and then even the stack seems unreadable. */

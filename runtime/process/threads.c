@@ -51,15 +51,15 @@ static void end_thread(void *unused)
         return;
     iflame_fiber_go_home(thread);
     iflame_calls_abandon_above(thread, iflame_stack_root(thread->stack));
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     iflame_sampler_stop(thread);
     iflame_thread_take_name(thread);
     thread->record->running = 0;
     iflame_lock();
     queue_as_ending(thread);
     iflame_unlock();
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
 }
 
 void iflame_threads_start(void)
@@ -137,7 +137,8 @@ struct thread *iflame_threads_join(struct thread *forked, uintptr_t first_functi
         iflame_sampler_forget(forked);
     iflame_lock();
     struct thread *thread = forked ? forked : take_thread();
-    struct tree *tree = thread ? iflame_tree_acquire(first_function, tid, iflame_local.pause_start) : NULL;
+    struct tree *tree =
+        thread ? iflame_tree_acquire(first_function, tid, iflame_local.bookkeeping_start) : NULL;
     if (!tree)
         iflame_records_note_out_of_memory();
     else if (forked)

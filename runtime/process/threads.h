@@ -9,7 +9,7 @@ void iflame_threads_start(void);
 void iflame_threads_restart(void);
 
 /* Gives the calling thread a tree in this process's trace, or returns NULL. `forked` is its state if it came
- * through a fork, and NULL if it is new. Within a pause. */
+ * through a fork, and NULL if it is new. Within bookkeeping. */
 struct thread *iflame_threads_join(struct thread *forked, uintptr_t first_function);
 
 /* Notes the names and clocks of those that are still running. With the process lock. */

@@ -25,8 +25,8 @@ static uint64_t read_switch(const uint64_t *word)
 
 static void set_suspended(struct thread *thread, bool suspended)
 {
-    thread->window.suspended_since = iflame_local.pause_start;
-    thread->window.stopped_at = iflame_local.pause_start - thread->record->paused_ticks;
+    thread->window.suspended_since = iflame_local.bookkeeping_start;
+    thread->window.stopped_at = iflame_local.bookkeeping_start - thread->record->stopped_ticks;
     thread->suspended = suspended;
     thread->record->flags &= ~(uint32_t)(suspended ? 0 : TRACE_THREAD_SUSPENDED | TRACE_THREAD_LEFT_OUT);
     thread->record->flags |= suspended ? TRACE_THREAD_SUSPENDED : 0;
@@ -38,7 +38,7 @@ static bool judge_name(struct thread *thread)
     struct window *window = &thread->window;
     char name[TRACE_THREAD_NAME_SIZE] = "";
     SYSCALL(prctl, PR_GET_NAME, name);
-    window->name_checked = iflame_local.pause_start;
+    window->name_checked = iflame_local.bookkeeping_start;
     if (window->names_seen && iflame_equal(name, window->name))
         return false;
     iflame_copy(window->name, name, sizeof name);
@@ -79,12 +79,12 @@ void iflame_window_start(struct thread *thread)
     look_at_switches(thread, &is_off);
     set_suspended(thread, is_off);
     if (is_off)
-        iflame_timeline_paused(thread, iflame_local.pause_start, iflame_local.pause_start);
+        iflame_timeline_paused(thread, iflame_local.bookkeeping_start, iflame_local.bookkeeping_start);
 }
 
 static void leave_out(struct thread *thread, uint64_t ticks)
 {
-    thread->record->paused_ticks += ticks;
+    thread->record->stopped_ticks += ticks;
     thread->record->unrecorded_ticks += ticks;
 }
 
@@ -92,11 +92,11 @@ static void leave_out(struct thread *thread, uint64_t ticks)
 static void resume(struct thread *thread, uint64_t recorded, bool count_entries)
 {
     set_suspended(thread, false);
-    uint64_t now = iflame_local.pause_start;
-    iflame_local.pause_start -= recorded;
-    iflame_timeline_resumed(thread, iflame_local.pause_start);
+    uint64_t now = iflame_local.bookkeeping_start;
+    iflame_local.bookkeeping_start -= recorded;
+    iflame_timeline_resumed(thread, iflame_local.bookkeeping_start);
     iflame_calls_adopt_unrecorded(thread, count_entries);
-    iflame_local.pause_start = now;
+    iflame_local.bookkeeping_start = now;
     thread->record->last_ticks = now;
     struct waits waits = iflame_waits_at_most(thread->window.held_waits, iflame_ns_of(recorded));
     iflame_waits_store(thread, iflame_thread_top(thread), waits);
@@ -122,7 +122,7 @@ static struct look look_and_collect(struct thread *thread)
     iflame_note_gate(gate);
     uint64_t switch_count = __atomic_load_n(&iflame_header->switch_count, __ATOMIC_ACQUIRE);
 
-    uint64_t now = iflame_local.pause_start;
+    uint64_t now = iflame_local.bookkeeping_start;
     look.gap = now - iflame_smaller(now, thread->record->last_ticks);
     look.named = iflame_settings.threads[0] &&
                  (look.no_hook_ran || now - window->name_checked > iflame_ticks_of(NAME_CHECK_NS)) &&
@@ -151,7 +151,7 @@ static void update_suspended(struct thread *thread, struct look look)
     if (!look.is_off || recorded)
         resume(thread, recorded, look.named);
     if (look.is_off && recorded) {
-        iflame_timeline_paused(thread, iflame_local.pause_start, iflame_local.pause_start);
+        iflame_timeline_paused(thread, iflame_local.bookkeeping_start, iflame_local.bookkeeping_start);
         set_suspended(thread, true);
     }
     iflame_source_end_trial(thread);
@@ -162,13 +162,13 @@ void iflame_window_update(struct thread *thread)
     struct look look = look_and_collect(thread);
     if (!look.off && !look.is_off && !thread->suspended)
         return;
-    thread->record->last_ticks = iflame_local.pause_start;
+    thread->record->last_ticks = iflame_local.bookkeeping_start;
     iflame_sampler_count_cpu(thread, !thread->suspended);
     if (thread->suspended) {
         update_suspended(thread, look);
         return;
     }
     leave_out(thread, look.off);
-    iflame_timeline_paused(thread, iflame_local.pause_start - look.off, iflame_local.pause_start);
+    iflame_timeline_paused(thread, iflame_local.bookkeeping_start - look.off, iflame_local.bookkeeping_start);
     set_suspended(thread, look.is_off);
 }

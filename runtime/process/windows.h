@@ -8,8 +8,8 @@
 
 #include "runtime/state/thread.h"
 
-/* These two are within a pause: for a thread that has just got its tree, and at the start of each pause,
- * where it also has the sampler collect. */
+/* These two are within bookkeeping: for a thread that has just got its tree, and at the start of all
+ * bookkeeping, where it also has the sampler collect. */
 void iflame_window_start(struct thread *thread);
 void iflame_window_update(struct thread *thread);
 

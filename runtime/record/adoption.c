@@ -117,18 +117,18 @@ static void adopt_unrecorded_latecomers(struct thread *thread)
 {
     if (iflame_top_frame()->kind != FRAME_UNRECORDED)
         return;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     iflame_calls_adopt_unrecorded(thread, false);
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
 }
 
 /* Gives paths to the open calls that began in a shortage, or all that they call would stay truncated. They
  * are neither timed nor folded, so that a hook which a signal has interrupted still finds their functions. */
 static void adopt_truncated(struct thread *thread, const struct frame *last)
 {
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     thread->tree->may_adopt_truncated = false;
     struct frame *caller = iflame_top_frame();
     while (caller->node == &iflame_no_node)
@@ -148,7 +148,7 @@ static void adopt_truncated(struct thread *thread, const struct frame *last)
             SHARED_ADD(&child->details->shared.adopted, 1);
         caller = frame;
     }
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
 }
 
 struct frame *iflame_calls_adopt_latecomers(struct thread *thread)

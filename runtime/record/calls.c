@@ -9,13 +9,13 @@
 
 static struct frame *extend_stack(struct thread *thread)
 {
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     iflame_lock();
     if (!iflame_slot_above(iflame_local.top) && !iflame_stack_extend(thread->stack))
         iflame_records_note_out_of_memory();
     iflame_unlock();
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
     return iflame_slot_above(iflame_local.top);
 }
 

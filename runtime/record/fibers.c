@@ -88,10 +88,10 @@ static void switch_to(struct thread *thread, struct fiber *fiber)
 {
     if (fiber == thread->fiber)
         return;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     attach(thread, fiber);
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
 }
 
 void iflame_fiber_go_home(struct thread *thread)
@@ -147,14 +147,14 @@ struct fiber *iflame_fibers_create(void *stack, size_t size)
 {
     if (!iflame_thread_ready(0))
         return NULL;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     iflame_lock();
     struct fiber *fiber = take_fiber();
     iflame_unlock();
     if (fiber)
         prepare(fiber, stack, size, NULL);
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
     return fiber;
 }
 
@@ -173,8 +173,8 @@ void iflame_fibers_destroy(struct fiber *fiber)
     struct thread *thread = fiber ? iflame_thread_ready(0) : NULL;
     if (!thread)
         return;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     if (fiber->stack.salt && empty(thread, fiber)) {
         fiber->stack.salt = 0;
         iflame_lock();
@@ -182,7 +182,7 @@ void iflame_fibers_destroy(struct fiber *fiber)
         free_fibers = fiber;
         iflame_unlock();
     }
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
 }
 
 /* With the process lock. */
@@ -207,8 +207,8 @@ void iflame_fibers_before_makecontext(ucontext_t *context)
     if (!thread)
         return;
     iflame_fibers_catch_up();
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     iflame_lock();
     struct fiber *fiber = coroutine_at((uintptr_t)context->uc_stack.ss_sp);
     iflame_unlock();
@@ -219,7 +219,7 @@ void iflame_fibers_before_makecontext(ucontext_t *context)
                 link && is_valid(link) ? link->fiber : NULL);
         write_tag(context, fiber, fiber->stack.salt);
     }
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
 }
 
 void iflame_fibers_before_getcontext(ucontext_t *context)
@@ -266,15 +266,15 @@ static void follow_return(struct thread *thread, uintptr_t position)
     struct fiber *next = holds(fiber->resumer, position)  ? fiber->resumer
                          : holds(fiber->sequel, position) ? fiber->sequel
                                                           : NULL;
-    struct pause pause;
-    iflame_pause_begin_uncollected(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin_uncollected(&work);
     /* That stack has been running since the coroutine's last clock reading, so its clocks start then. */
-    uint64_t now = iflame_local.pause_start;
-    iflame_local.pause_start = thread->record->last_ticks;
+    uint64_t now = iflame_local.bookkeeping_start;
+    iflame_local.bookkeeping_start = thread->record->last_ticks;
     attach(thread, next);
-    iflame_local.pause_start = now;
-    iflame_pause_collect(thread);
-    iflame_pause_end(&pause);
+    iflame_local.bookkeeping_start = now;
+    iflame_bookkeeping_collect(thread);
+    iflame_bookkeeping_end(&work);
 }
 
 /* Until a coroutine has been seen to run, a call elsewhere is a signal handler's, before the switch. */

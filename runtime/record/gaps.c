@@ -18,14 +18,14 @@ void iflame_gap_note_fruitless_look(struct sampler *sampler)
 
 uint64_t iflame_gap_look(struct thread *thread, uint64_t ticks)
 {
-    if (iflame_local.pauses)
+    if (iflame_local.bookkeeping_depth)
         return ticks;
     if (iflame_gap_unaccounted(&thread->sampler, iflame_cpu_ns(0)) < SHORTEST_WAIT_NS) {
         iflame_gap_note_fruitless_look(&thread->sampler);
         return ticks;
     }
-    struct pause pause;
-    iflame_pause_begin(&pause);
-    iflame_pause_end(&pause);
-    return thread->record->last_ticks; /* so that a wait as the pause ends is in the next gap */
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
+    iflame_bookkeeping_end(&work);
+    return thread->record->last_ticks; /* so that a wait as bookkeeping ends is in the next gap */
 }

@@ -16,13 +16,13 @@ struct function *iflame_path_function(uintptr_t address, uintptr_t site)
     struct function *function = iflame_function_find(address);
     if (function)
         return function;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     iflame_lock();
     const char *zone = iflame_zone_name(address);
     function = zone ? iflame_function_add_zone(address, zone) : iflame_function_add(address, site);
     iflame_unlock();
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
     return function;
 }
 
@@ -76,11 +76,11 @@ static struct node *find_or_add(struct thread *thread, struct node *parent, uint
         return child;
     struct tree *tree = thread->tree;
     if ((is_exempt || iflame_ration_admits(tree, parent, address)) && iflame_tree_may_grow(tree)) {
-        struct pause pause;
-        iflame_pause_begin(&pause);
+        struct bookkeeping work;
+        iflame_bookkeeping_begin(&work);
         child = add_child(thread, parent, address, site);
         tree->refusals = child ? 0 : 1;
-        iflame_pause_end(&pause);
+        iflame_bookkeeping_end(&work);
     }
     if (!child)
         iflame_node_note_truncation(parent);
@@ -122,13 +122,13 @@ struct node *iflame_labels_root(struct thread *thread)
     struct node *root = iflame_child_find(&thread->tree->root, set->function.address);
     if (LIKELY(root))
         return root;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     root = add_root(thread->tree, set);
     if (!root) {
         thread->labels.set = NULL;
         iflame_misuse(TRACE_MISUSE_LABEL_IGNORED);
     }
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
     return root ? root : &thread->tree->root;
 }

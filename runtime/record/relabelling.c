@@ -37,17 +37,17 @@ void iflame_labels_adopt(struct thread *thread)
 
 void iflame_labels_move_calls(struct thread *thread)
 {
-    struct pause pause;
+    struct bookkeeping work;
     bool may_fold = iflame_stack_depth(thread->stack, iflame_local.top) > DEEPEST_OPEN_MOVE ||
                     iflame_records_fullness >= FULLNESS_FOLDING;
     if (may_fold)
-        iflame_pause_begin(&pause);
+        iflame_bookkeeping_begin(&work);
     iflame_clocks_hold(thread, iflame_timing_is_on());
     iflame_clocks_stop(thread, iflame_top_frame(), NULL);
     iflame_labels_adopt(thread);
     iflame_clocks_hold(thread, false);
     if (may_fold)
-        iflame_pause_end(&pause);
+        iflame_bookkeeping_end(&work);
 }
 
 void iflame_labels_finish_change(struct thread *thread)

@@ -77,7 +77,7 @@ __attribute__((noinline)) static struct instant thread_time_after_gap(struct thr
     if (thread->suspended)
         return (struct instant){record->last_ticks, thread->window.stopped_at};
     record->last_ticks = ticks;
-    return (struct instant){ticks, ticks - record->paused_ticks};
+    return (struct instant){ticks, ticks - record->stopped_ticks};
 }
 
 static inline struct instant thread_time(struct thread *thread, uint64_t ticks)
@@ -86,7 +86,7 @@ static inline struct instant thread_time(struct thread *thread, uint64_t ticks)
     if (UNLIKELY((int64_t)(ticks - record->last_ticks) > thread->sampler.long_gap || thread->suspended))
         return thread_time_after_gap(thread, ticks);
     record->last_ticks = ticks;
-    return (struct instant){ticks, ticks - record->paused_ticks};
+    return (struct instant){ticks, ticks - record->stopped_ticks};
 }
 
 /* Counters on different cores can disagree a little. */
@@ -209,7 +209,7 @@ void iflame_timing_hurry(struct frame *top)
     for (int i = 0; i < HURRIED_CALLS && top->kind == FRAME_COUNTED && !iflame_frame_is_root(top); i++) {
         struct timer *timer = iflame_frame_timer(top);
         if (timer && is_thrifty(iflame_local.thread,
-                                iflame_local.pause_start - iflame_local.thread->record->paused_ticks))
+                                iflame_local.bookkeeping_start - iflame_local.thread->record->stopped_ticks))
             return;
         if (timer)
             iflame_timer_tell_node(timer);
@@ -247,7 +247,7 @@ void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t tick
     uint64_t waited = stop_timed(thread, frame, now.own);
     if (LIKELY(start)) {
         iflame_timeline_call(thread, frame->node, start, now.ticks);
-        /* The estimated cost of a pause can exceed the call around it, and readers take 0 for no call. */
+        /* The estimated cost of bookkeeping can exceed the call around it, and readers take 0 for no call. */
         frame->elapsed += !frame->elapsed && !thread->suspended;
     }
     iflame_slowest_note(thread, frame);
@@ -273,7 +273,8 @@ static struct instant lazy_time(struct thread *thread, struct instant *now)
     if (!now->ticks)
         *now = thread->held;
     if (!now->ticks)
-        *now = thread_time(thread, iflame_local.pauses ? iflame_local.pause_start : iflame_hook_ticks());
+        *now = thread_time(thread, iflame_local.bookkeeping_depth ? iflame_local.bookkeeping_start
+                                                                  : iflame_hook_ticks());
     return *now;
 }
 
@@ -292,7 +293,7 @@ static void suspend(struct thread *thread, struct frame *frame, struct instant n
 {
     uint64_t start = stretch_start(frame);
     stop_timed(thread, frame, now.own);
-    /* A stretch that lies within a pause has no length. */
+    /* A stretch that lies within bookkeeping has no length. */
     if (start && (!thread->suspended || start < thread->window.suspended_since))
         iflame_timeline_suspended(thread, frame->node, start, now.ticks);
 }

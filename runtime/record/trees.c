@@ -15,7 +15,7 @@ enum {
      * thread carries on in the tree of one that has ended. */
     SEPARATE_TREES = 256,
     SEPARATE_BUDGET_DIVISOR = 4,
-    /* A tree that could not grow tries again, even if no sample or other pause comes first. */
+    /* A tree that could not grow tries again, even if no sample or other bookkeeping comes first. */
     REFUSALS_BEFORE_RETRY = 1 << 16,
 };
 

@@ -11,7 +11,7 @@ static bool is_outermost(const struct node *node)
 static enum site_rank rank_of(const struct thread *thread, const struct node *node)
 {
     const struct trace_node_details *details = &node->details->shared;
-    uint64_t now = iflame_local.pause_start - thread->record->paused_ticks;
+    uint64_t now = iflame_local.bookkeeping_start - thread->record->stopped_ticks;
     uint64_t running = details->running_since ? now - iflame_smaller(now, details->running_since) : 0;
     if (is_outermost(node) || details->timed_ticks + running >= iflame_ticks_of(TRACE_LONG_PATH_NS))
         return SITE_VITAL;

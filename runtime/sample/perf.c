@@ -158,11 +158,11 @@ struct drain {
     uint64_t first_time;        /* of its records, or 0 */
 };
 
-/* No later than the pause that is draining the ring. */
+/* No later than the bookkeeping that is draining the ring. */
 static uint64_t ticks_at(const struct drain *drain, uint64_t time)
 {
     uint64_t ticks = drain->now_ticks - iflame_ticks_of(drain->now_ns > time ? drain->now_ns - time : 0);
-    return ticks < iflame_local.pause_start ? ticks : iflame_local.pause_start;
+    return ticks < iflame_local.bookkeeping_start ? ticks : iflame_local.bookkeeping_start;
 }
 
 /* The clocks' rates are not known exactly, and a wait must not seem to start before the call that made it. */

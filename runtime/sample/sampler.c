@@ -110,7 +110,7 @@ void iflame_sampler_start_later(struct thread *thread)
 static void heartbeat(struct thread *thread, uint64_t elapsed_ns)
 {
     struct sampler *sampler = &thread->sampler;
-    sampler->last_heartbeat = iflame_local.pause_start;
+    sampler->last_heartbeat = iflame_local.bookkeeping_start;
     iflame_signals_reclaim();
     iflame_thread_refresh_name(thread);
     if (sampler->ring)
@@ -134,7 +134,7 @@ void iflame_sampler_collect(struct thread *thread)
         return;
     }
     bool has_news = iflame_watched_word_has_changed();
-    uint64_t elapsed_ns = iflame_ns_of(iflame_local.pause_start - sampler->last_heartbeat);
+    uint64_t elapsed_ns = iflame_ns_of(iflame_local.bookkeeping_start - sampler->last_heartbeat);
     bool beats = elapsed_ns >= HEARTBEAT_NS;
     /* Waits are turned into ticks, and the rate is known better as time goes on. */
     if (beats)
@@ -150,7 +150,7 @@ void iflame_sampler_collect(struct thread *thread)
         iflame_waits_collect(thread, has_news);
     }
     if (has_news || beats)
-        iflame_sightings_observe(thread, iflame_local.pause_start);
+        iflame_sightings_observe(thread, iflame_local.bookkeeping_start);
     if (beats)
         heartbeat(thread, elapsed_ns);
 }
@@ -161,12 +161,12 @@ void iflame_sampler_skip(struct thread *thread)
     if (sampler->ring)
         iflame_perf_drain(thread, false);
     else if (sampler->source != SOURCE_NONE &&
-             (int64_t)(iflame_ticks() - iflame_local.pause_start) > sampler->long_gap)
+             (int64_t)(iflame_ticks() - iflame_local.bookkeeping_start) > sampler->long_gap)
         iflame_waits_forgive(sampler);
 }
 
-/* Under strace each system call is a wait, so the one that ends a pause would cause the next pause. */
-void iflame_sampler_after_pause(struct thread *thread)
+/* Under strace each system call is a wait, so the one that ends bookkeeping would cause more of it. */
+void iflame_sampler_after_bookkeeping(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
     if (sampler->source == SOURCE_NONE)
@@ -191,19 +191,20 @@ void iflame_sampler_take_signal(struct thread *thread, const struct interruption
     enum sample_cause cause = signal->ends_system_call ? AFTER_SYSTEM_CALL
                               : kernel_ns              ? AT_PAGE_FAULT
                                                        : AFTER_INSTRUCTION;
-    if (kernel_ns && sampler->source != SOURCE_TIMER && !iflame_local.leaving_pause)
+    if (kernel_ns && sampler->source != SOURCE_TIMER && !iflame_local.leaving_bookkeeping)
         iflame_sample_context(thread, signal->context, cause, kernel_ns);
     if (!sampler->takes_signals ||
         sampler->source != (signal->from_timer ? SOURCE_TIMER : SOURCE_PERF_SIGNAL))
         return;
-    uint64_t since_last_ns = iflame_ns_of(iflame_local.pause_start - sampler->last_signal);
-    sampler->last_signal = iflame_local.pause_start;
+    uint64_t since_last_ns = iflame_ns_of(iflame_local.bookkeeping_start - sampler->last_signal);
+    sampler->last_signal = iflame_local.bookkeeping_start;
     /* Perf's signals queue up while they are blocked, and then all arrive at one instruction. */
     bool is_stale = !signal->from_timer && since_last_ns < iflame_sample_period_ns() / 8;
-    /* The time of a pause is in no path. */
-    sampler->last_fell_in_pause = iflame_local.leaving_pause || (is_stale && sampler->last_fell_in_pause);
-    iflame_local.leaving_pause = false;
-    if (sampler->last_fell_in_pause)
+    /* The time of bookkeeping is in no path. */
+    sampler->last_fell_in_bookkeeping =
+        iflame_local.leaving_bookkeeping || (is_stale && sampler->last_fell_in_bookkeeping);
+    iflame_local.leaving_bookkeeping = false;
+    if (sampler->last_fell_in_bookkeeping)
         return;
     if (is_stale)
         thread->record->lost_samples++;

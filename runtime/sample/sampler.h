@@ -18,18 +18,18 @@ void iflame_sampling_start(struct trace_header *model, interruption_handler *on_
 void iflame_sampler_start(struct thread *thread);
 void iflame_sampler_stop(struct thread *thread);
 
-/* At the two ends of a pause: stores what came before it, and drops what came within it. */
+/* At the two ends of bookkeeping: stores what came before it, and drops what came within it. */
 void iflame_sampler_collect(struct thread *thread);
 void iflame_sampler_skip(struct thread *thread);
 
-/* Stores a signal's sample, within its pause. */
+/* Stores a signal's sample, within bookkeeping. */
 void iflame_sampler_take_signal(struct thread *thread, const struct interruption *signal);
 
 /* Adds the CPU time since the last such call to the thread's record, or leaves it out. */
 void iflame_sampler_count_cpu(struct thread *thread, bool counts);
 
 /* Once signals are let through again. */
-void iflame_sampler_after_pause(struct thread *thread);
+void iflame_sampler_after_bookkeeping(struct thread *thread);
 
 /* In a forked child, lets go of what the kernel did not copy. `thread` may be any of the parent's. */
 void iflame_sampler_forget(struct thread *thread);

@@ -27,7 +27,7 @@ static struct site_key key_at(struct site_key key, enum trace_site_kind kind, ui
     return (struct site_key){key.parent, kind, place.code, place.address, key.rank};
 }
 
-/* Just after a pause, the calls that began during it may have no path yet. */
+/* Just after recording resumes, the calls that began while it was paused may have no path yet. */
 static const struct frame *sampled_frame(const struct thread *thread)
 {
     struct frame *frame = iflame_thread_top(thread);

@@ -1,4 +1,4 @@
-/* Charges a sample to the top of the thread's shadow stack. Needs a pause. */
+/* Charges a sample to the top of the thread's shadow stack. Only within bookkeeping. */
 #ifndef IFLAME_SAMPLES_H
 #define IFLAME_SAMPLES_H
 

@@ -43,7 +43,7 @@ static void observe_call(struct thread *thread, const struct frame *frame, uint6
     const struct node *node = frame->node;
     since = sight(&thread->tree->sightings, node, number_of_call(frame), since);
     struct details *details = node->details;
-    uint64_t ticks = iflame_local.pause_start > since ? iflame_local.pause_start - since : 0;
+    uint64_t ticks = iflame_local.bookkeeping_start > since ? iflame_local.bookkeeping_start - since : 0;
     if (ticks < iflame_ticks_of(SHORTEST_SIGHTING_NS) || ticks <= details->moments.unlisted_ticks)
         return;
     if (iflame_frame_timer(frame))

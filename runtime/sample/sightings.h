@@ -4,7 +4,7 @@
 
 #include "runtime/state/thread.h"
 
-/* For the sampler, in a pause: the calls that are open have been so since at least the tick `since`.
+/* For the sampler, within bookkeeping: the calls that are open have been so since at least the tick `since`.
  * Lists the untimed ones that have lasted long. It changes no frame. */
 void iflame_sightings_observe(struct thread *thread, uint64_t since);
 

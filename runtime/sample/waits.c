@@ -1,4 +1,4 @@
-/* Wall time less CPU time grows only while a thread waits. Reading the CPU clock is a system call, so
+/* Wall time minus CPU time grows only while a thread waits. Reading the CPU clock is a system call, so
  * it is done only where a wait is likely: after a long gap between two timestamps, and at the first
  * hook after each kernel tick. The first finds waits in timed calls, and the second long ones anywhere. */
 #include "runtime/sample/waits.h"
@@ -105,12 +105,12 @@ static uint64_t account_for_all(struct sampler *sampler)
     return (int64_t)(sampler->accounted_ns - before) > 0 ? sampler->accounted_ns - before : 0;
 }
 
-/* Reading the CPU clock is a likely moment to be preempted, and that is within the pause. */
-static uint64_t account_up_to_pause(struct sampler *sampler)
+/* Reading the CPU clock is a likely moment to be preempted, and that is within bookkeeping. */
+static uint64_t account_up_to_bookkeeping(struct sampler *sampler)
 {
     uint64_t waited = account_for_all(sampler);
-    uint64_t paused_ns = iflame_ns_of(iflame_ticks() - iflame_local.pause_start);
-    return waited - (paused_ns > LONG_GAP_NS ? iflame_smaller(waited, paused_ns) : 0);
+    uint64_t bookkeeping_ns = iflame_ns_of(iflame_ticks() - iflame_local.bookkeeping_start);
+    return waited - (bookkeeping_ns > LONG_GAP_NS ? iflame_smaller(waited, bookkeeping_ns) : 0);
 }
 
 void iflame_waits_forgive(struct sampler *sampler)
@@ -152,10 +152,10 @@ static bool is_theft(uint64_t ns)
 void iflame_waits_collect(struct thread *thread, bool ticked)
 {
     struct sampler *sampler = &thread->sampler;
-    int64_t gap = (int64_t)(iflame_local.pause_start - thread->record->last_ticks);
+    int64_t gap = (int64_t)(iflame_local.bookkeeping_start - thread->record->last_ticks);
     if (!ticked && gap <= sampler->long_gap)
         return;
-    uint64_t waited = account_up_to_pause(sampler);
+    uint64_t waited = account_up_to_bookkeeping(sampler);
     bool voluntarily;
     if (waited < SHORTEST_WAIT_NS || (!count_switches(sampler, &voluntarily) && !is_theft(waited))) {
         iflame_gap_note_fruitless_look(sampler);
@@ -173,10 +173,10 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
     struct frame *top = iflame_thread_top(thread);
     struct frame *waiter = ticked && waited > gap_ns / 2 ? top : nearest_timed(top);
     iflame_waits_store(thread, waiter, (struct waits){voluntarily ? waited : 0, voluntarily ? 0 : waited});
-    uint64_t start = iflame_local.pause_start - iflame_ticks_of(waited);
+    uint64_t start = iflame_local.bookkeeping_start - iflame_ticks_of(waited);
     iflame_timeline_waited(thread, waiter,
                            voluntarily ? TRACE_EVENT_ABOUT_BLOCKED : TRACE_EVENT_ABOUT_PREEMPTED, start,
-                           iflame_local.pause_start);
+                           iflame_local.bookkeeping_start);
     /* Shorter waits in earlier calls could add up to as much. */
     if (waiter == top && waited > iflame_header->wait_precision_ns)
         iflame_sightings_observe(thread, start);
@@ -185,12 +185,12 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
 void iflame_waits_collect_stolen(struct thread *thread, uint64_t waited_ticks_before)
 {
     const struct trace_thread *record = thread->record;
-    int64_t gap = (int64_t)(iflame_local.pause_start - record->last_ticks -
+    int64_t gap = (int64_t)(iflame_local.bookkeeping_start - record->last_ticks -
                             (record->waited_ticks - waited_ticks_before));
     uint64_t gap_ns = gap > 0 ? iflame_ns_of((uint64_t)gap) : 0;
     if (gap_ns < 3 * (uint64_t)SHORTEST_THEFT_NS) /* as between any two samples */
         return;
-    uint64_t stolen = iflame_smaller(account_up_to_pause(&thread->sampler), gap_ns);
+    uint64_t stolen = iflame_smaller(account_up_to_bookkeeping(&thread->sampler), gap_ns);
     if (stolen >= SHORTEST_THEFT_NS)
         iflame_waits_store(thread, iflame_thread_top(thread), (struct waits){.preempted_ns = stolen});
 }
@@ -214,7 +214,7 @@ uint64_t iflame_waits_open_ticks(const struct thread *thread)
 {
     uint64_t cpu_ns = iflame_cpu_ns(thread->tid);
     uint64_t waited = cpu_ns ? iflame_ticks_of(iflame_gap_unaccounted(&thread->sampler, cpu_ns)) : 0;
-    int64_t gap = (int64_t)(iflame_local.pause_start - thread->record->last_ticks);
+    int64_t gap = (int64_t)(iflame_local.bookkeeping_start - thread->record->last_ticks);
     if (thread == iflame_local.thread || gap <= 0)
         return 0;
     return waited < (uint64_t)gap ? waited : (uint64_t)gap;

@@ -16,7 +16,7 @@ void iflame_waits_start(struct thread *thread);
 /* Counts all that the thread has waited as accounted for. */
 void iflame_waits_forgive(struct sampler *sampler);
 
-/* At the start of a pause. `ticked` says that the kernel's tick came after the last hook. */
+/* At the start of bookkeeping. `ticked` says that the kernel's tick came after the last hook. */
 void iflame_waits_collect(struct thread *thread, bool ticked);
 
 /* With a ring, once it is drained. It has no record of the time that a hypervisor takes. */

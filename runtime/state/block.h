@@ -40,7 +40,7 @@ struct timer {
     struct node *node;     /* the child, or the fold's target */
     uint64_t entries_seen; /* at its last trap */
     uint32_t frame;
-    uint32_t taken; /* its entries less its exits, but for the open calls that no frame holds */
+    uint32_t taken; /* its entries minus its exits, but for the open calls that no frame holds */
     uint32_t holders, released_elsewhere;
     bool is_linked, is_late;
     bool is_always_reentrant; /* by its block's kind, or by being a fold */

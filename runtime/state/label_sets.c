@@ -82,12 +82,12 @@ static struct label_set *intern(const struct label_list *list, uint32_t most)
     if (LIKELY(set) || __atomic_load_n(&set_count, __ATOMIC_RELAXED) >= most ||
         (most < MOST_SETS && iflame_header->used > iflame_header->budget / BUDGET_DIVISOR))
         return set;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     iflame_lock();
     set = add(list, most);
     iflame_unlock();
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
     return set;
 }
 

@@ -40,15 +40,15 @@ struct sampler {
     uint32_t reclaims_seen;
     bool has_timer;
     bool takes_signals;
-    bool last_fell_in_pause;
+    bool last_fell_in_bookkeeping;
     uint64_t last_signal, last_heartbeat; /* in ticks */
     struct ticked_time ticked;            /* at the timer's last signal */
-    uint32_t echoes;                      /* pauses in a row whose own end made the thread wait */
+    uint32_t echoes;                      /* how often in a row the end of bookkeeping made the thread wait */
 
     /* The thread's clocks; see sample/waits.c. */
     int64_t long_gap; /* two timestamps further apart than this may have a wait between them */
     uint64_t accounted_ns;
-    uint64_t cpu_origin_ns; /* its CPU clock less its record's cpu_ns */
+    uint64_t cpu_origin_ns; /* its CPU clock minus its record's cpu_ns */
     long voluntary_switches, forced_switches;
     long burst; /* the one that the timer last sampled, counted from 1; each ends when the thread blocks */
     uint32_t fruitless_looks;

@@ -130,12 +130,12 @@ static struct user_text *intern(struct query *query)
     if (LIKELY(text))
         return text;
     if (has_room(query)) {
-        struct pause pause;
-        iflame_pause_begin(&pause);
+        struct bookkeeping work;
+        iflame_bookkeeping_begin(&work);
         iflame_lock();
         text = add(query);
         iflame_unlock();
-        iflame_pause_end(&pause);
+        iflame_bookkeeping_end(&work);
     }
     if (!text)
         iflame_misuse(bounds[query->use].excess);
@@ -171,21 +171,21 @@ trace_ref iflame_text_ref(struct user_text *text)
 {
     /* Pairs with the release in record_text. */
     if (UNLIKELY(!__atomic_load_n(&text->ref, __ATOMIC_ACQUIRE))) {
-        struct pause pause;
-        iflame_pause_begin(&pause);
+        struct bookkeeping work;
+        iflame_bookkeeping_begin(&work);
         iflame_lock();
         if (!text->ref)
             record_text(text);
         iflame_unlock();
-        iflame_pause_end(&pause);
+        iflame_bookkeeping_end(&work);
     }
     return text->ref;
 }
 
 static void record_misuse(void)
 {
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     iflame_lock();
     if (!misuse) {
         __atomic_store_n(&misuse,
@@ -194,7 +194,7 @@ static void record_misuse(void)
         iflame_records_publish();
     }
     iflame_unlock();
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
 }
 
 void iflame_misuse(enum trace_misuse_kind kind)

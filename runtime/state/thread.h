@@ -100,9 +100,9 @@ struct local {
     const struct frame *interrupted_top;
     bool
         only_looks; /* it leaves the frames that it pushes loose, since each that it held would cost a trap */
-    uint16_t generation; /* as in its tree's nodes, and so 0 unless the process was forked */
-    uint32_t pauses;     /* how many have begun and not ended */
-    uint64_t pause_start;
+    uint16_t generation;        /* as in its tree's nodes, and so 0 unless the process was forked */
+    uint32_t bookkeeping_depth; /* how many have begun and not ended */
+    uint64_t bookkeeping_start;
     uintptr_t origin;        /* see link/threads.c; 0 if its start was not seen */
     uint32_t muted;          /* inside libc on the runtime's behalf: calls are not the program's */
     uint32_t vfork_parent;   /* the pid that called vfork, until that process runs again */
@@ -111,7 +111,7 @@ struct local {
     void (*next_call)(void); /* where an intercepted call goes on, if the runtime has taken its place */
     stack_t signal_stack;    /* the alternate one that the program has last set through the runtime */
     /* These tell the sampler's signal that it has fallen in the profiler's time. */
-    volatile bool leaving_pause, reading_clock;
+    volatile bool leaving_bookkeeping, reading_clock;
 };
 
 extern HIDDEN _Thread_local struct local iflame_local __attribute__((tls_model(IFLAME_TLS_MODEL)));
@@ -186,14 +186,15 @@ static inline bool iflame_node_is_inherited(const struct node *node)
            node->details->generation != iflame_local.generation;
 }
 
-/* Gives the innermost open call a node of this process's, as the start of any pause does. Safe in a hook. */
+/* Gives the innermost open call a node of this process's, as the start of bookkeeping does. Safe in a hook.
+ */
 static inline void iflame_inherited_replace(const struct frame *top)
 {
     if (!iflame_node_is_inherited(top->node))
         return;
-    struct pause pause;
-    iflame_pause_begin(&pause);
-    iflame_pause_end(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
+    iflame_bookkeeping_end(&work);
 }
 
 /* Whether what the block counts now would be counted in the right place. */

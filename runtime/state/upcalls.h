@@ -9,18 +9,19 @@
 
 struct thread;
 
-/* Bookkeeping that is too long to leave open to signal handlers. Its time goes to no function:
- * the thread's clock stands still meanwhile, and the sampler looks away. Pauses nest. */
-struct pause {
+/* Bookkeeping is the runtime's rare work, such as making a node. It is too long to leave open to signal
+ * handlers, so it blocks them. Its time goes to no function: the thread's clock stands still meanwhile, and
+ * the sampler looks away. It can nest. */
+struct bookkeeping {
     struct signal_set mask;
 };
 
-void iflame_pause_begin(struct pause *pause);
-void iflame_pause_end(const struct pause *pause);
+void iflame_bookkeeping_begin(struct bookkeeping *work);
+void iflame_bookkeeping_end(const struct bookkeeping *work);
 
-/* The start of a pause in two steps, for a caller that must mend the shadow stack between them. */
-void iflame_pause_begin_uncollected(struct pause *pause);
-void iflame_pause_collect(struct thread *thread);
+/* The start of bookkeeping in two steps, for a caller that must mend the shadow stack between them. */
+void iflame_bookkeeping_begin_uncollected(struct bookkeeping *work);
+void iflame_bookkeeping_collect(struct thread *thread);
 
 /* The calling thread, settled and ready to record; NULL if its calls are not to be recorded, or cannot be.
  * `first_function` is the one being entered, or 0. Safe in a hook. */

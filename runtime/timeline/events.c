@@ -75,14 +75,14 @@ static void add_event(struct tree *tree, struct event event)
 }
 
 /* A signal handler may have forked since `tree` was read. */
-__attribute__((noinline)) static void add_in_pause(struct tree *tree, enum trace_event_kind kind,
-                                                   trace_ref subject, uint64_t start, uint64_t end)
+__attribute__((noinline)) static void add_in_bookkeeping(struct tree *tree, enum trace_event_kind kind,
+                                                         trace_ref subject, uint64_t start, uint64_t end)
 {
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     if (tree == iflame_local.thread->tree)
         add_event(tree, (struct event){kind, subject, start, end});
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
 }
 
 __attribute__((always_inline)) static inline void add_in_hook(struct tree *tree, struct event event)
@@ -99,7 +99,7 @@ __attribute__((always_inline)) static inline void add_in_hook(struct tree *tree,
         if (LIKELY(added))
             return;
     }
-    add_in_pause(tree, event.kind, event.subject, event.start, event.end);
+    add_in_bookkeeping(tree, event.kind, event.subject, event.start, event.end);
 }
 
 __attribute__((always_inline)) static inline void add_call(struct thread *thread, enum trace_event_kind kind,
@@ -152,21 +152,21 @@ void iflame_timeline_mark(const char *name)
     struct user_text *text = iflame_text_intern(TEXT_MARK, name);
     if (thread->tree->ring.is_off)
         return;
-    struct pause pause;
-    iflame_pause_begin(&pause);
-    uint64_t now = iflame_local.pause_start;
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
+    uint64_t now = iflame_local.bookkeeping_start;
     add_event(thread->tree, (struct event){TRACE_EVENT_MARK, iflame_text_ref(text), now, now});
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
 }
 
 /* The lane may be ahead of its chunk, so the chunk takes no more. */
 void iflame_timeline_recover(struct thread *thread)
 {
     struct ring *ring = &thread->tree->ring;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     ring->usual.room = 0;
     ring->writer = NULL;
     iflame_ring_count_drop(ring);
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
 }

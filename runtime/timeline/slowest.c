@@ -86,13 +86,13 @@ static struct slow_list *make_list(const struct thread *thread, struct details *
 {
     if (out_of_room || !thread->tree->ref)
         return NULL;
-    struct pause pause;
-    iflame_pause_begin(&pause);
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
     iflame_lock();
     if (!list_of(details) && details->generation == iflame_local.generation) /* see process/inherited.h */
         add_list(thread->tree, details);
     iflame_unlock();
-    iflame_pause_end(&pause);
+    iflame_bookkeeping_end(&work);
     return list_of(details);
 }
 

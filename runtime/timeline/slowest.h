@@ -18,7 +18,8 @@ static inline void iflame_slowest_note(struct thread *thread, const struct frame
         iflame_slowest_offer(thread, frame);
 }
 
-/* For the sampler, in a pause: an untimed call that is still open. A later sighting of it replaces this. */
+/* For the sampler, within bookkeeping: an untimed call that is still open. A later sighting of it replaces
+ * this. */
 void iflame_slowest_add_open(const struct thread *thread, struct details *details,
                              struct trace_slow_call call);
 

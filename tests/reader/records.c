@@ -73,7 +73,7 @@ END_TEST
 START_TEST(takes_the_cost_of_hooks_out_unless_asked)
 {
     set_costs(begin_trace(0));
-    add_thread("main", 1)->paused_ticks = 7;
+    add_thread("main", 1)->stopped_ticks = 7;
     struct made_node hot =
         add_node(add_node(0, add_function("main"), 1, 100000).ref, add_function("hot"), 1120, 5000);
     hot.details->folded = 20;
@@ -104,7 +104,7 @@ END_TEST
 START_TEST(times_open_calls_up_to_the_exit)
 {
     begin_trace(0);
-    add_thread("main", 1)->paused_ticks = 500;
+    add_thread("main", 1)->stopped_ticks = 500;
     trace_ref top = add_running_node(0, "main", 1500).ref;
     struct made_node left = add_node(top, add_function("left"), 2, 1000);
     left.node->exits = left.details->jumps = 1;

@@ -254,14 +254,14 @@ START_TEST(a_stalled_pause_takes_no_running_time_away)
     begin_sampled();
     header->flags = TRACE_FLAG_NO_HOOKS;
     thread->cpu_ns = MS;
-    thread->paused_ticks = 100 * MS;
+    thread->stopped_ticks = 100 * MS;
     thread->last_ticks = thread->start_ticks + 101 * MS;
     struct trace_thread *shared = add_thread("pool", 2);
     shared->samplers = TRACE_SAMPLER_TIMER;
     shared->running = 0;
     shared->thread_count = 50;
     shared->cpu_ns = 30 * MS;
-    shared->paused_ticks = 100 * MS;
+    shared->stopped_ticks = 100 * MS;
     shared->vacant_us = 372000;
     shared->last_ticks = shared->start_ticks + 500 * MS;
     load_built();

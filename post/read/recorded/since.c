@@ -137,7 +137,7 @@ static void shorten_spanning_wait(struct thread_pair *pair)
         subtract(&best->ns, ns);
 }
 
-/* `paused_ticks` and `waited_ticks` stay, as open calls are measured against them. */
+/* `stopped_ticks` and `waited_ticks` stay, as open calls are measured against them. */
 static void subtract_record(struct thread_pair *pair)
 {
     struct trace_thread *record = &pair->later->record;
@@ -147,7 +147,7 @@ static void subtract_record(struct thread_pair *pair)
             least_number(open_wait_ticks(pair->trace, pair->later),
                          saturating_subtract(pair->trace->end_ticks, pair->snapshot->end_ticks));
     saturating_add_to(&record->unrecorded_ticks,
-                      saturating_subtract(earlier->paused_ticks, earlier->unrecorded_ticks));
+                      saturating_subtract(earlier->stopped_ticks, earlier->unrecorded_ticks));
     subtract(&record->unmatched_exits, earlier->unmatched_exits);
     subtract(&record->unplaced_wait_ticks, earlier->unplaced_wait_ticks);
     subtract(&record->lost_samples, earlier->lost_samples);
@@ -209,8 +209,8 @@ static void subtract_thread(struct trace_file *trace, struct thread_entry *later
         .earlier_wait = earlier->record.samplers ? open_wait_ticks(snapshot, earlier) : 0,
         .is_in_same_wait = later->record.running &&
                            later->record.waited_ticks == earlier->record.waited_ticks &&
-                           saturating_subtract(later->record.last_ticks, later->record.paused_ticks) <=
-                               saturating_subtract(snapshot->end_ticks, earlier->record.paused_ticks),
+                           saturating_subtract(later->record.last_ticks, later->record.stopped_ticks) <=
+                               saturating_subtract(snapshot->end_ticks, earlier->record.stopped_ticks),
     };
     subtract_nodes(&pair);
     subtract_sites(later, earlier);

@@ -53,7 +53,7 @@ bool steps_through_memory(class loop *loop, gimple *statement)
                : false;
 }
 
-/* Entries less exits, for each inlined call in which they differ. */
+/* Entries minus exits, for each inlined call in which they differ. */
 using Balance = std::map<tree, int>;
 
 Balance balance_after(basic_block block, Balance balance)

@@ -33,7 +33,7 @@ uint64_t running_ticks(const struct trace_file *trace, const struct thread_entry
     if (slot->details.running_since == 0)
         return 0;
     /* Calls are timed by the thread's own clock. */
-    uint64_t end = saturating_subtract(thread_end_ticks(trace, thread), thread->record.paused_ticks);
+    uint64_t end = saturating_subtract(thread_end_ticks(trace, thread), thread->record.stopped_ticks);
     return least_number(saturating_subtract(end, slot->details.running_since),
                         trace->end_ticks - trace->header.start_ticks);
 }

@@ -79,7 +79,7 @@ static void apply_unseen_pause(const struct trace_file *trace, struct thread_ent
     }
     thread->unseen_pause_ticks = off;
     record->last_ticks += off;
-    saturating_add_to(&record->paused_ticks, off);
+    saturating_add_to(&record->stopped_ticks, off);
     saturating_add_to(&record->unrecorded_ticks, off);
 }
 

@@ -33,7 +33,7 @@ static double lived_ns(const struct thread_import *thread)
     const struct trace_thread *record = thread->record;
     const struct trace_file *trace = &thread->import->trace;
     double end = (double)thread_end_ticks(trace, thread->entry);
-    double ticks = end - (double)record->start_ticks - (double)record->paused_ticks;
+    double ticks = end - (double)record->start_ticks - (double)record->stopped_ticks;
     return ticks * ns_per_tick(trace) - record->vacant_us * 1e3;
 }
 
@@ -131,7 +131,7 @@ static void import_thread(struct trace_import *import, const struct thread_entry
     all->may_be_in_truncated_call |= import->run->truncated_calls && may_be_in_truncated_call(&thread);
     use_allocating_paths(&thread);
     double bookkeeping_ticks =
-        fmax((double)entry->record.paused_ticks - (double)entry->record.unrecorded_ticks, 0);
+        fmax((double)entry->record.stopped_ticks - (double)entry->record.unrecorded_ticks, 0);
     double hooks_ns =
         thread_is_sampled(&thread) ? import_sampled_thread(&thread, all) : import_unsampled_thread(&thread);
     all->overhead_ns += bookkeeping_ticks * ns_per_tick(&import->trace) + hooks_ns;

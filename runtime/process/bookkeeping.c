@@ -1,4 +1,4 @@
-#include "runtime/process/pause.h"
+#include "runtime/process/bookkeeping.h"
 
 #include "runtime/inline/settling.h"
 #include "runtime/process/inherited.h"
@@ -12,19 +12,19 @@
 #include "runtime/system/clock.h"
 #include "runtime/system/proc.h"
 
-enum { PAUSE_STACK_NEED = 1024 };
+enum { STACK_NEED = 1024 };
 
-static uint64_t pause_cost;
+static uint64_t unmeasured_cost;
 
-void iflame_pause_set_cost(uint64_t ticks)
+void iflame_bookkeeping_set_cost(uint64_t ticks)
 {
-    pause_cost = ticks;
+    unmeasured_cost = ticks;
 }
 
 static void stop_clock(void)
 {
-    iflame_local.pauses = 1;
-    iflame_local.pause_start = iflame_ticks();
+    iflame_local.bookkeeping_depth = 1;
+    iflame_local.bookkeeping_start = iflame_ticks();
 }
 
 static void collect(void)
@@ -55,11 +55,11 @@ static void restart_clock(uint64_t unmeasured_ticks)
     if (thread) {
         iflame_sampler_skip(thread);
         thread->record->last_ticks = iflame_ticks();
-        uint64_t ticks = thread->record->last_ticks - iflame_local.pause_start;
-        thread->record->paused_ticks += ticks + (thread->suspended ? 0 : unmeasured_ticks);
+        uint64_t ticks = thread->record->last_ticks - iflame_local.bookkeeping_start;
+        thread->record->stopped_ticks += ticks + (thread->suspended ? 0 : unmeasured_ticks);
         thread->record->unrecorded_ticks += thread->suspended ? ticks : 0;
     }
-    iflame_local.pauses = 0;
+    iflame_local.bookkeeping_depth = 0;
 }
 
 static void end_in_handler(void)
@@ -81,50 +81,50 @@ static void look_for_fork(void)
     }
 }
 
-void iflame_pause_begin_uncollected(struct pause *pause)
+void iflame_bookkeeping_begin_uncollected(struct bookkeeping *work)
 {
     /* A stack that is about to overflow does so here, where the program can still catch it. */
-    (void)*((volatile const char *)__builtin_frame_address(0) - PAUSE_STACK_NEED);
-    if (iflame_local.pauses > 0) {
-        iflame_local.pauses++;
+    (void)*((volatile const char *)__builtin_frame_address(0) - STACK_NEED);
+    if (iflame_local.bookkeeping_depth > 0) {
+        iflame_local.bookkeeping_depth++;
         return;
     }
-    iflame_block_signals(&pause->mask);
+    iflame_block_signals(&work->mask);
     if (UNLIKELY(iflame_fork_page_is_inherited))
         look_for_fork();
     stop_clock();
 }
 
-void iflame_pause_collect(struct thread *thread)
+void iflame_bookkeeping_collect(struct thread *thread)
 {
     iflame_window_update(thread);
 }
 
-void iflame_pause_begin(struct pause *pause)
+void iflame_bookkeeping_begin(struct bookkeeping *work)
 {
-    iflame_pause_begin_uncollected(pause);
-    if (iflame_local.pauses == 1)
+    iflame_bookkeeping_begin_uncollected(work);
+    if (iflame_local.bookkeeping_depth == 1)
         collect();
 }
 
-void iflame_pause_end(const struct pause *pause)
+void iflame_bookkeeping_end(const struct bookkeeping *work)
 {
-    if (iflame_local.pauses > 1) {
-        iflame_local.pauses--;
+    if (iflame_local.bookkeeping_depth > 1) {
+        iflame_local.bookkeeping_depth--;
         return;
     }
-    restart_clock(pause_cost);
-    iflame_local.leaving_pause = true;
-    iflame_restore_signals(&pause->mask);
-    iflame_local.leaving_pause = false;
+    restart_clock(unmeasured_cost);
+    iflame_local.leaving_bookkeeping = true;
+    iflame_restore_signals(&work->mask);
+    iflame_local.leaving_bookkeeping = false;
     struct thread *thread = iflame_thread_recording();
     if (thread)
-        iflame_sampler_after_pause(thread);
+        iflame_sampler_after_bookkeeping(thread);
 }
 
-void iflame_pause_for_signal(const struct interruption *signal)
+void iflame_bookkeeping_for_signal(const struct interruption *signal)
 {
-    if (iflame_local.pauses) /* a seccomp filter has kept the pause from blocking signals */
+    if (iflame_local.bookkeeping_depth) /* a seccomp filter has kept bookkeeping from blocking signals */
         return;
     if (!iflame_gate_is_open()) {
         iflame_thread_ready(0);
