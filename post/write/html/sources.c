@@ -47,7 +47,7 @@ static struct sources list_sources(const struct view *view)
         if (!frame->file || !frame->line)
             continue;
         uint32_t at = map_intern(&by_path, hash_text(frame->file, 0), (uint32_t)list.count);
-        if (at == list.count)
+        if (at >= list.count)
             APPEND(&list, (struct source){.frame = frame});
         saturating_add_to(&list.items[at].weight, view_self_weight(view, i));
     }
