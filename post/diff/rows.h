@@ -78,7 +78,7 @@ static inline bool cell_is_total(size_t cell)
     return cell % 2;
 }
 
-/* A *tally* holds one quantity for each cell and run. This one is of `metric` less `without`, which may be
+/* A *tally* holds one quantity for each cell and run. This one is of `metric` minus `without`, which may be
  * METRIC_COUNT for nothing. The caller frees it. */
 double *rows_tally(const struct rows *rows, enum metric metric, enum metric without);
 

@@ -60,7 +60,7 @@ struct heap {
     struct heap_counts classes[HEAP_SIZE_CLASSES];
     struct heap_losses losses;
     uint64_t peak_ns;     /* when the greatest bytes were first reached, from the run's start */
-    uint64_t recorded_ns; /* the run's duration, less its pauses; 0 if unknown */
+    uint64_t recorded_ns; /* the run's duration, minus its pauses; 0 if unknown */
     uint32_t run_count;   /* 1, unless it comes from heaps_merge */
 
     struct heap_step *steps; /* in order, and apart */

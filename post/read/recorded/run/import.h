@@ -20,7 +20,7 @@ struct trace_import {
     uint32_t *frames;
     bool *is_partly_counted; /* the program also has the function in a form that does not count its calls */
 
-    struct code_place *places; /* one for each sampled address; see naming/places.h */
+    struct code_place *places; /* one for each sampled address; see naming/places.c */
     size_t place_count, place_capacity;
     struct map place_numbers;
     bool shows_outside_samples; /* those outside every instrumented call */
