@@ -304,7 +304,8 @@ struct trace_credit {
 };
 
 /* What the words of one machine function's blocks mean. A block has two for each timer, its entries and its
- * exits; then one for each pulse; and then one for each counter. The frames are followed by the credits. */
+ * exits; then one for each pulse, which is the countdown of a loop; and then one for each counter. The frames
+ * are followed by the credits. */
 struct trace_layout {
     struct trace_record record;
     uint32_t frame_count, credit_count;

@@ -27,8 +27,9 @@ test_env.prepend('PATH', meson.project_build_root() / 'wrapper', meson.project_b
 # A test's suite is its folder. Two more suites hold what `tests/run.sh --quick` leaves out:
 #  - slow: the programs that take more than five seconds on an idle machine, but for the shortest of the wrapper's;
 #  - clock: those with add_clock_tests(), entered with these arguments. They run last, and one at a time. If such a
-#    program has other tests too, it has a second entry with the argument --no-clock.
-clock_test = {'args': '--clock', 'is_parallel': false, 'priority': -1, 'env': test_env, 'timeout': 600}
+#    program has other tests too, it has a second entry with the argument --no-clock. If not, its one entry runs all.
+clock_program = {'is_parallel': false, 'priority': -1, 'env': test_env, 'timeout': 600}
+clock_test = clock_program + {'args': '--clock'}
 
 # The program of a test that this build cannot make. Its argument says what is missing.
 skip = find_program('support/skip.sh')

@@ -1,6 +1,6 @@
 /* The table of output formats. A row gives the format's option and files, its writer, the options that it
  * takes and what it needs from the inputs. The help, the hints and the steps of a report all go by that row,
- * so a new format needs nothing else. A zero in any field is the usual case. */
+ * so a new format needs no code of its own in the commands. A zero in any field is the usual case. */
 #ifndef IFLAME_POST_COMMANDS_WRITERS_H
 #define IFLAME_POST_COMMANDS_WRITERS_H
 

@@ -21,7 +21,7 @@ static const double least_gauge_share = 0.05;
  * part of a change must show without any gauge. */
 static const double least_raw_part = 0.25;
 
-/* A count that moves by less leaves its function fit to gauge the machine. */
+/* A function whose count changes by less than this share can show how the machine's speed has changed. */
 static const double steady_count = 0.02;
 
 /* Changes below a caller must amount to this part of its time to count as a change of its own. */

@@ -15,7 +15,7 @@ struct matcher_entry {
     uint32_t next; /* with the same key, or MAP_ABSENT */
 };
 
-static uint64_t hash_if_known(const char *text)
+static uint64_t text_clue(const char *text)
 {
     return text ? hash_text(text, 0) : UNKNOWN;
 }
@@ -60,17 +60,17 @@ static uint64_t hash_clue(const struct function_description *function, enum clue
     case CLUE_ANY_VARIANT:
         return linkage_name ? hash_any_variant(linkage_name) : UNKNOWN;
     case CLUE_SOURCE_NAME:
-        return hash_if_known(source_name_of(symbol));
+        return text_clue(source_name_of(symbol));
     case CLUE_LAMBDA_NAME:
-        return is_bare_call_operator(symbol->source_name) ? hash_if_known(source_name_of(symbol)) : UNKNOWN;
+        return is_bare_call_operator(symbol->source_name) ? text_clue(source_name_of(symbol)) : UNKNOWN;
     case CLUE_FULL_NAME:
-        return hash_if_known(function->full_name);
+        return text_clue(function->full_name);
     case CLUE_NAME:
-        return hash_if_known(function->name);
+        return text_clue(function->name);
     case CLUE_LOOSE_NAME:
         return function->name ? hash_loose_name(function->name) : UNKNOWN;
     case CLUE_PATH:
-        return hash_if_known(symbol->file);
+        return text_clue(symbol->file);
     case CLUE_FILE_NAME:
         return symbol->file ? hash_text(base_name(symbol->file), 0) : UNKNOWN;
     case CLUE_LINE:
@@ -78,7 +78,7 @@ static uint64_t hash_clue(const struct function_description *function, enum clue
     case CLUE_COLUMN:
         return hash_number(symbol->column, 0);
     case CLUE_UNIT:
-        return hash_if_known(symbol->unit_name);
+        return text_clue(symbol->unit_name);
     case CLUE_CALLERS:
         return hash_number(function->callers, 0);
     case CLUE_HOST:

@@ -32,8 +32,8 @@ struct write_options {
     const char *group; /* what it keeps apart at first: "thread", "label:KEY" or NULL */
 };
 
-/* Writes the view, which has at least one node besides its root, though its weight may be 0.
- * The caller checks `out` for errors, and discards the output after a failure. */
+/* Writes the view, whose weight may be 0. It has a node besides its root, unless the writer's row in the
+ * table allows an empty tree. The caller checks `out` for errors, and discards the output after a failure. */
 typedef bool write_function(FILE *out, const struct view *view, const struct write_options *options,
                             struct error *error);
 

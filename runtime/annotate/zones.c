@@ -13,7 +13,8 @@ enum { SCOPE_UNRECORDED, SCOPE_REFUSED };
 /* Deep recursion has functions between its zones, and a loop that ends none has not. */
 enum { LONGEST_DEEP_RUN = 16 };
 
-/* It is the program's, since link/api.c makes tail calls. A lower one would only tell less. */
+/* The stack pointer of the function that has called iflame.h, since link/api.c gets here by tail calls. If a
+ * call there is no jump, the value is lower than that function's: still safe, but it decides fewer cases. */
 #define CALLERS_STACK_POINTER() ((uintptr_t)__builtin_dwarf_cfa())
 
 static size_t scope_of(const struct thread *thread, const struct frame *frame)

@@ -1,6 +1,7 @@
 /* Keeps the runtime's mappings to a small share of what the process's limits allow: address space, data,
- * locked memory and the number of mappings. The program's later needs cannot be known, so the runtime does
- * without a thing the sooner, the less it needs it. Needs no lock, and is safe in a signal handler. */
+ * locked memory and the number of mappings. The program's later needs cannot be known, so as a limit comes
+ * near, the runtime gives up the things that matter least first. Needs no lock, and is safe in a signal
+ * handler. */
 #ifndef IFLAME_FOOTPRINT_H
 #define IFLAME_FOOTPRINT_H
 

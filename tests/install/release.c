@@ -18,12 +18,13 @@ static void install_and_use(void)
     run("export CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1 && "
         "werror=$(grep -q ' -Werror ' \"$BUILD_ROOT/compile_commands.json\" && echo true || echo false) && "
         "meson setup source/build source --prefix \"$PWD/first\" --libdir lib -Dtests=disabled "
-        "-Dwerror=$werror && "
+        "-Dserve=disabled -Dwerror=$werror && "
         "meson install -C source/build && rm -rf origin source && mv first 'moved prefix'");
     write_file("app.c", "#include <iflame.h>\n#include <unistd.h>\n"
                         "static int twice(int x) { return usleep(20000) + 2 * x; }\n"
                         "int main(void) { iflame_fiber_switch(0); return twice(1) + twice(2) - 6; }\n");
     const char *enter = "export PATH=\"$PWD/moved prefix/bin:/usr/bin:/bin\"";
+    assert_contains(shell("%s && iflame-ctl serve", enter).err, "built without its web server");
     assert_contains(run("%s; iflame-cc -O2 app.c && ./a.out && iflame-report trace.bin --svg", enter),
                     "twice ×2");
     ck_assert_str_eq(run("%s; iflame-report --folded --weight calls", enter), "main 1\nmain;twice 2\n");

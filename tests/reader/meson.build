@@ -24,5 +24,5 @@ test(
   'sampled-clock',
   executable('test-sampled', 'sampled.c', dependencies: test_support),
   suite: ['reader', 'clock'],
-  kwargs: clock_test,
+  kwargs: clock_program,
 )

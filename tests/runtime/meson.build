@@ -37,7 +37,8 @@ foreach subject, names : subjects
       )
     endif
     if name in with_clock_tests + with_only_clock_tests
-      test(name + '-clock', program, suite: ['runtime', 'clock'], kwargs: clock_test)
+      entry = name in with_clock_tests ? clock_test : clock_program
+      test(name + '-clock', program, suite: ['runtime', 'clock'], kwargs: entry)
     endif
   endforeach
 endforeach

@@ -42,6 +42,13 @@ START_TEST(runtime_is_in_layers)
 }
 END_TEST
 
+START_TEST(wrapper_is_in_layers)
+{
+    static const char *const layers[] = {"support/*", "settings/*", "+([!/])", "pass/+([!/])", "pass/*"};
+    assert_layers("wrapper", layers, LENGTH(layers));
+}
+END_TEST
+
 START_TEST(post_is_in_layers)
 {
     static const char *const layers[] = {
@@ -101,6 +108,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, runtime_is_in_layers);
+    tcase_add_test(tests, wrapper_is_in_layers);
     tcase_add_test(tests, post_is_in_layers);
     tcase_add_test(tests, each_part_keeps_to_what_it_needs);
     tcase_add_test(tests, no_folder_uses_its_way_back_to_itself);

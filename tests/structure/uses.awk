@@ -19,8 +19,8 @@ function print_use(path) {
 }
 
 FILENAME ~ /js$/ {
-    for (rest = $0; match(rest, /(from |import[ (])'\.[^']*/); rest = substr(rest, RSTART + RLENGTH)) {
-        split(substr(rest, RSTART, RLENGTH), parts, "'")
+    for (rest = $0; match(rest, /(from |import[ (])['"]\.[^'"]*/); rest = substr(rest, RSTART + RLENGTH)) {
+        split(substr(rest, RSTART, RLENGTH), parts, /['"]/)
         print_use(parts[2])
     }
 }

@@ -1,11 +1,9 @@
 /* iflame-ctl: pauses, resumes, saves and shows the recording of a running program. */
+#include "post/commands/command.h"
 #include "post/commands/ctl/control.h"
+#include "post/commands/ctl/serve.h"
 #include "post/commands/output.h"
 #include "post/support/text.h"
-#ifdef IFLAME_SERVE
-#include "post/commands/command.h"
-#include "post/commands/ctl/serve.h"
-#endif
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -13,7 +13,7 @@
 
 #define JSON "application/json"
 
-/* They are sent again each second. */
+/* The timeline's events are sent again each second, so a live page gets fewer than a file. */
 enum { LIVE_EVENT_LIMIT = 250000 };
 
 /* Takes the steps of iflame-report --html, but writes only the page's data. */

@@ -155,7 +155,7 @@ struct thread_entry {
     struct account_entry *accounts;
 
     bool has_folds;              /* in its blocks, so the deepest open call need not be the latest */
-    uint32_t last_call;          /* then the node of the latest that is known to be open, or 0 */
+    uint32_t last_call;          /* with folds: the node of the latest call that is surely open, or 0 */
     uint64_t unseen_pause_ticks; /* recording was paused for this long since the thread last ran */
 };
 

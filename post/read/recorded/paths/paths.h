@@ -18,7 +18,7 @@ struct path {
     uint32_t root;         /* the one that it is under, or itself */
     uint32_t tree_node;    /* in the tree of the thread's part with its labels */
     uint32_t open_child;   /* the one that the thread was in at the end, or 0 */
-    bool may_be_in_callee; /* one with undecided calls; see file/open_calls.h */
+    bool may_be_in_callee; /* a callee has calls that may or may not be open; see file/open_calls.h */
     bool is_zone;
     bool is_partly_counted; /* see trace_import */
     bool is_truncated;      /* `[truncated]`, or a counted function below it, that only samples tell of */

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The runtime stores less; this bounds the sorting below. */
+/* The runtime stores fewer of each. These bound the time that sorting takes on a damaged trace. */
 enum { TAGS_MAX = 1024, COMPILERS_MAX = 64 };
 
 static const char *trimmed(struct arena *arena, const char *start, const char *end)
