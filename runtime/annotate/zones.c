@@ -114,6 +114,8 @@ size_t iflame_zones_begin(const char *name)
         return SCOPE_UNRECORDED;
     frame->stack_mark = CALLERS_STACK_POINTER();
     thread->has_stack_marks = true;
+    if (frame->stack_mark >= thread->cleanup_stack_pointer) /* that clean-up is over */
+        thread->cleanup_stack_pointer = 0;
     struct frame *caller = iflame_open_frame(frame - 1);
     note_run(thread, frame, caller, iflame_skip_zones(thread, caller));
     if (thread->refused_zones.under == frame) /* an earlier frame in this slot was left by a jump */
@@ -203,8 +205,10 @@ void iflame_zones_end_scope(size_t scope)
     }
     while (iflame_frame_is_zone(frame) && iflame_stack_depth(thread->stack, frame) > scope / MOST_TEXTS)
         frame = iflame_open_frame(frame - 1);
-    if (iflame_frame_is_zone(frame) && scope_of(thread, frame) == scope)
-        iflame_calls_return(thread, frame);
-    else
+    if (!iflame_frame_is_zone(frame) || scope_of(thread, frame) != scope) {
         iflame_misuse(TRACE_MISUSE_ZONE_NOT_BEGUN);
+        return;
+    }
+    frame->unwinding |= thread->cleanup_stack_pointer == CALLERS_STACK_POINTER();
+    iflame_calls_return(thread, frame);
 }

@@ -255,6 +255,22 @@ static struct pass_block *end(const struct trap_words *words, struct block_state
     return go_on_with(thread, block, iflame_pinned_top());
 }
 
+/* longjmp restores the block that the function had at setjmp, but its call may have moved since. */
+static struct pass_block *block_after_longjmp(const struct thread *thread, struct pass_block *block,
+                                              uintptr_t stack_mark)
+{
+    for (struct frame *frame = iflame_top_frame(); thread->has_stack_marks && !iflame_frame_is_root(frame) &&
+                                                   !iflame_frame_is_around(frame, stack_mark);
+         frame = iflame_frame_below_zones(thread, frame)) {
+        const struct block_state *moved =
+            iflame_frame_has_moved(frame) ? iflame_frame_timer(frame)->owner : NULL;
+        if (moved && frame->stack_mark == stack_mark &&
+            moved->key.descriptor == iflame_block_state(block)->key.descriptor)
+            return moved->block;
+    }
+    return block;
+}
+
 /* For a function that is running in `frame`, and has found the position to be another than its block. */
 static struct pass_block *come_back(const struct trap_words *words, uint32_t frame,
                                     const struct pass_slot *slot, bool by_jump)
@@ -270,6 +286,9 @@ static struct pass_block *come_back(const struct trap_words *words, uint32_t fra
         return iflame_sink(descriptor);
     if (!state && !(block = iflame_block_before_sink(block)))
         return iflame_sink(descriptor);
+    const struct pass_site *site = slot && state ? pass_site_of(slot, descriptor) : NULL;
+    if (site && site->callee == PASS_RETURNS_TWICE)
+        block = block_after_longjmp(thread, block, stack_mark_of(words, descriptor));
     struct comeback comeback = {.timer = iflame_timer_of(iflame_block_state(block), frame),
                                 .slot = slot,
                                 .stack_mark = stack_mark_of(words, descriptor),

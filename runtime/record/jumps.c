@@ -144,7 +144,8 @@ bool iflame_frame_is_around(const struct frame *frame, uintptr_t stack_mark)
         return false;
     uintptr_t place =
         iflame_frame_is_inline(frame) || iflame_frame_is_zone(frame) ? frame->stack_mark : frame->base;
-    return is_below(stack_mark, place) && !is_on_other_stack(place, stack_mark);
+    return is_on_other_stack(stack_mark, place) ||
+           (is_below(stack_mark, place) && !is_on_other_stack(place, stack_mark));
 }
 
 bool iflame_frame_was_settled_outside(const struct frame *frame, uintptr_t stack_mark)
@@ -195,10 +196,16 @@ void iflame_jumps_note_exit(struct timer *timer, uintptr_t stack_mark)
         iflame_timer_count_jumps(timer, (uint32_t)later_calls);
 }
 
+/* A handler on an alternate stack leaves none of the calls that it has interrupted by catching. */
+static bool is_left_for(const struct frame *frame, uintptr_t stack_pointer)
+{
+    return is_below(frame->base, stack_pointer) && !is_on_other_stack(stack_pointer, frame->base);
+}
+
 /* Their exit hooks will run in landing pads, and must not count as returns. */
 static void mark_unwinding(struct frame *frame, uintptr_t catcher)
 {
-    for (; !iflame_frame_is_root(frame) && (catcher == UINTPTR_MAX || is_below(frame->base, catcher));
+    for (; !iflame_frame_is_root(frame) && (catcher == UINTPTR_MAX || is_left_for(frame, catcher));
          frame = iflame_open_frame(frame - 1)) {
         if (frame->unwinding)
             return; /* and so is the rest, since an earlier landing */
@@ -216,7 +223,7 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
     /* A loose frame has no base of its own. If its function is the one to land in, it gets another. */
     if (iflame_frame_is_loose(keep) && iflame_frame_shares_path(keep))
         keep = iflame_open_frame(keep - 1);
-    while (!iflame_frame_is_root(keep) && is_below(keep->base, stack_pointer))
+    while (!iflame_frame_is_root(keep) && is_left_for(keep, stack_pointer))
         keep = iflame_open_frame(keep - 1);
     iflame_calls_end_above(thread, keep);
     if (thread->has_stack_marks)

@@ -5,7 +5,7 @@
 /* A sample that went past a top-level call would be time beside that call, and not a part of it. */
 static bool is_outermost(const struct node *node)
 {
-    return !node->parent || !node->parent->parent;
+    return node->details->depth <= 1;
 }
 
 static enum site_rank rank_of(const struct thread *thread, const struct node *node)
@@ -34,7 +34,7 @@ static bool truncate_at(struct thread *thread, const struct frame *frame, const 
         frame->node == &iflame_no_node ? frame->function : frame->node->details->function;
     struct site_key call = {node->details->ref, TRACE_SITE_TRUNCATED, function ? function->ref : 0, 0,
                             key->rank};
-    if (!node->parent)
+    if (node->details->depth == 0)
         thread->record->flags |= TRACE_THREAD_TRUNCATED_AT_TOP;
     return iflame_site(thread->tree, call, &key->parent) != NULL;
 }

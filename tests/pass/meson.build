@@ -1,4 +1,4 @@
-foreach name : ['brief_times', 'calls', 'cleanups', 'compiling', 'random']
+foreach name : ['brief_times', 'calls', 'cleanups', 'compiling', 'jumps', 'random']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),

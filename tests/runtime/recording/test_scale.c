@@ -86,8 +86,9 @@ END_TEST
 
 START_TEST(a_truncated_call_at_the_top_level_keeps_its_time)
 {
-    build_variant(_i ? WITHOUT_PASS : 0, "recording/explosions.c");
-    run_quietly("IFLAME_MAX_SIZE=128K ./app top_level 200000");
+    int has_label = _i / 2;
+    build_variant(_i % 2 ? WITHOUT_PASS : 0, "recording/explosions.c");
+    run_quietly(text("IFLAME_MAX_SIZE=128K ./app top_level 200000 %d", has_label));
     assert_lacks(info("trace.bin"), "damaged");
     assert_contains(run("echo && iflame-report --folded --weight cpu"), "\n[truncated];hot_spot ");
 }
@@ -193,7 +194,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, tens_of_millions_of_paths);
     tcase_add_loop_test(tests, recursion_folds_early_as_the_budget_fills, 0, EXPLOSIONS);
     tcase_add_loop_test(tests, truncated_calls_keep_their_time_by_function, 0, EXPLOSIONS);
-    tcase_add_loop_test(tests, a_truncated_call_at_the_top_level_keeps_its_time, 0, 2);
+    tcase_add_loop_test(tests, a_truncated_call_at_the_top_level_keeps_its_time, 0, 4);
     tcase_add_loop_test(tests, samples_that_find_no_room_stay_within_their_top_level_call, 0, 2);
     tcase_add_loop_test(tests, the_last_call_is_found_under_a_recursion_that_jumps_have_left, 0, 2);
     tcase_add_loop_test(tests, many_threads_leave_room_for_a_new_function, 0, EXPLOSIONS);

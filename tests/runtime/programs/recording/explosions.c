@@ -127,6 +127,8 @@ static void threads(void)
 /* Its last call is of a function that has a path elsewhere, and so gets none at the top level. */
 UNHOOKED static void *call_from_outside(void *unused)
 {
+    if (argument(1))
+        iflame_label_set("phase", "first");
     back_end();
     wander(NULL);
     hot_spot();
