@@ -100,10 +100,12 @@ bool sources_add(struct sources *sources, struct arena *arena, const char *path,
     if (!add_from_folder((struct listing){sources, arena}, folder, ""))
         return fail(error, "Ask the folder's owner for permission to read it.", "%s: %s", path,
                     strerror(errno));
+    if (sources->count == before)
+        return fail(
+            error,
+            "Name the folder that the program ran in, or that IFLAME_OUTPUT named. Other tools' files "
+            "must be named one by one.",
+            "%s: this folder holds no traces", path);
     put_recorded_first(sources->items + before, sources->count - before);
-    return sources->count > before ||
-           fail(error,
-                "Name the folder that the program ran in, or that IFLAME_OUTPUT named. Other tools' files "
-                "must be named one by one.",
-                "%s: this folder holds no traces", path);
+    return true;
 }

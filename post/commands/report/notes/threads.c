@@ -102,10 +102,12 @@ void note_unmatched_threads(struct profile *profile, const struct thread_choice 
         if (!glob_matches_any_thread(choice->globs[i], profile))
             profile_notice(profile, NOTICE_WARNING, "no thread matches --thread '%s'", choice->globs[i]);
     SCOPED(label_totals_deinit) struct label_totals totals = all_labels(profile);
-    for (const struct label *label = choice->labels; label < choice->labels + choice->label_count; label++)
+    for (size_t i = 0; i < choice->label_count; i++) {
+        const struct label *label = &choice->labels[i];
         if (is_unmatched(&totals, label))
             profile_notice(profile, NOTICE_WARNING, "no label matches --label '%s=%s'. %s", label->key,
                            label->value, tell_what_exists(&profile->arena, &totals, label->key));
+    }
     for (size_t i = 0; i < choice->heading_key_count; i++)
         if (!exists(&totals, choice->heading_keys[i], NULL))
             profile_notice(profile, NOTICE_WARNING, "no label has the key of --by-label '%s'. %s",
