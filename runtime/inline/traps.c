@@ -259,8 +259,10 @@ static struct pass_block *end(const struct trap_words *words, struct block_state
 static struct pass_block *block_after_longjmp(const struct thread *thread, struct pass_block *block,
                                               uintptr_t stack_mark)
 {
-    for (struct frame *frame = iflame_top_frame(); thread->has_stack_marks && !iflame_frame_is_root(frame) &&
-                                                   !iflame_frame_is_around(frame, stack_mark);
+    if (!thread->has_stack_marks)
+        return block;
+    for (struct frame *frame = iflame_top_frame();
+         !iflame_frame_is_root(frame) && !iflame_frame_is_around(frame, stack_mark);
          frame = iflame_frame_below_zones(thread, frame)) {
         const struct block_state *moved =
             iflame_frame_has_moved(frame) ? iflame_frame_timer(frame)->owner : NULL;
@@ -286,16 +288,17 @@ static struct pass_block *come_back(const struct trap_words *words, uint32_t fra
         return iflame_sink(descriptor);
     if (!state && !(block = iflame_block_before_sink(block)))
         return iflame_sink(descriptor);
+    uintptr_t stack_mark = stack_mark_of(words, descriptor);
     const struct pass_site *site = slot && state ? pass_site_of(slot, descriptor) : NULL;
     if (site && site->callee == PASS_RETURNS_TWICE)
-        block = block_after_longjmp(thread, block, stack_mark_of(words, descriptor));
+        block = block_after_longjmp(thread, block, stack_mark);
     struct comeback comeback = {.timer = iflame_timer_of(iflame_block_state(block), frame),
                                 .slot = slot,
-                                .stack_mark = stack_mark_of(words, descriptor),
+                                .stack_mark = stack_mark,
                                 .by_jump = by_jump};
     iflame_come_back_to(thread, &comeback);
     iflame_calls_adopt_latecomers(thread);
-    return go_on_with(thread, iflame_rebind(thread, comeback.timer, comeback.stack_mark), NULL);
+    return go_on_with(thread, iflame_rebind(thread, comeback.timer, stack_mark), NULL);
 }
 
 static struct pass_block *pulse(const struct trap_words *words, struct block_state *state)

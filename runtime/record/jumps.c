@@ -138,20 +138,26 @@ static bool is_on_other_stack(uintptr_t address, uintptr_t stack_mark)
     return iflame_stack_holds(stack, address) && !iflame_stack_holds(stack, stack_mark);
 }
 
+/* Whether a place on the machine stack belongs to a caller of the function with this stack mark, or to code
+ * that it has interrupted as a handler. */
+static bool lies_outside(uintptr_t place, uintptr_t stack_mark)
+{
+    return is_on_other_stack(stack_mark, place) ||
+           (is_below(stack_mark, place) && !is_on_other_stack(place, stack_mark));
+}
+
 bool iflame_frame_is_around(const struct frame *frame, uintptr_t stack_mark)
 {
     if (iflame_frame_is_loose(frame))
         return false;
     uintptr_t place =
         iflame_frame_is_inline(frame) || iflame_frame_is_zone(frame) ? frame->stack_mark : frame->base;
-    return is_on_other_stack(stack_mark, place) ||
-           (is_below(stack_mark, place) && !is_on_other_stack(place, stack_mark));
+    return lies_outside(place, stack_mark);
 }
 
 bool iflame_frame_was_settled_outside(const struct frame *frame, uintptr_t stack_mark)
 {
-    return is_on_other_stack(stack_mark, frame->stack_mark) ||
-           (is_below(stack_mark, frame->stack_mark) && !is_on_other_stack(frame->stack_mark, stack_mark));
+    return lies_outside(frame->stack_mark, stack_mark);
 }
 
 /* The innermost frame that has moved, unless it lies under one that is surely open. */

@@ -116,18 +116,24 @@ static void add_wait(struct placer *placer, uint32_t path, bool blocked, double 
     *(blocked ? &share->blocked_ns : &share->preempted_ns) += ns;
 }
 
+/* Outside every call, a top-level call's clock has the time already, unless the thread's flag says that it is
+ * a call of its own. */
+static uint32_t add_truncated_call(struct placer *placer, uint32_t parent, const struct trace_site *site)
+{
+    const struct thread_import *thread = placer->thread;
+    if (is_root(thread, parent) && !(thread->entry->record.flags & TRACE_THREAD_TRUNCATED_AT_TOP))
+        return parent;
+    return place_truncated(placer, parent,
+                           trace_file_entry(&thread->import->trace, site->code, TRACE_RECORD_FUNCTION));
+}
+
 /* Returns the path for the sites below this one. */
 static uint32_t add_site(struct placer *placer, uint32_t parent, const struct trace_site *site)
 {
     if (site->kind == TRACE_SITE_LOST_CHAIN)
         return place_marker(placer, parent, "[incomplete stack]");
-    if (site->kind == TRACE_SITE_TRUNCATED && is_root(placer->thread, parent) &&
-        !(placer->thread->entry->record.flags & TRACE_THREAD_TRUNCATED_AT_TOP))
-        return parent;
     if (site->kind == TRACE_SITE_TRUNCATED)
-        return place_truncated(
-            placer, parent,
-            trace_file_entry(&placer->thread->import->trace, site->code, TRACE_RECORD_FUNCTION));
+        return add_truncated_call(placer, parent, site);
     if (site->kind == TRACE_SITE_CALLER) {
         const struct code_place *place = place_of(placer->thread->import, site);
         return place->in_profiler ? parent : place_code(placer, parent, place).path;
