@@ -4,7 +4,7 @@
 #ifndef IFLAME_POST_IDENTITY_DESCRIPTION_H
 #define IFLAME_POST_IDENTITY_DESCRIPTION_H
 
-#include "post/model/frame.h"
+#include "post/model/paths/frame.h"
 #include "symbolizer/symbolizer.h"
 
 struct function_description {

@@ -4,7 +4,7 @@
 #ifndef IFLAME_POST_IDENTITY_SHARED_FUNCTIONS_H
 #define IFLAME_POST_IDENTITY_SHARED_FUNCTIONS_H
 
-#include "post/model/frame.h"
+#include "post/model/paths/frame.h"
 #include "post/model/run.h"
 
 /* Starts zeroed. */

@@ -7,7 +7,7 @@
 #ifndef IFLAME_POST_MODEL_PROFILE_H
 #define IFLAME_POST_MODEL_PROFILE_H
 
-#include "post/model/frame.h"
+#include "post/model/paths/frame.h"
 #include "post/model/run.h"
 
 /* A notice is a line for the user about the report, which is printed beside it. */

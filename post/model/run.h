@@ -7,9 +7,9 @@
 #define IFLAME_POST_MODEL_RUN_H
 
 #include "post/model/heap.h"
-#include "post/model/labels.h"
+#include "post/model/paths/labels.h"
+#include "post/model/paths/tree.h"
 #include "post/model/timeline.h"
-#include "post/model/tree.h"
 
 enum run_ending {
     RUN_ENDING_UNKNOWN,

@@ -3,7 +3,7 @@
 #ifndef IFLAME_POST_MODEL_SPREAD_H
 #define IFLAME_POST_MODEL_SPREAD_H
 
-#include "post/model/frame.h"
+#include "post/model/paths/frame.h"
 #include "post/model/run.h"
 
 enum spread_scope {

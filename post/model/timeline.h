@@ -6,7 +6,7 @@
 #ifndef IFLAME_POST_MODEL_TIMELINE_H
 #define IFLAME_POST_MODEL_TIMELINE_H
 
-#include "post/model/labels.h"
+#include "post/model/paths/labels.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -5,7 +5,7 @@
 #ifndef IFLAME_POST_TRANSFORM_INVERSION_SURVEY_H
 #define IFLAME_POST_TRANSFORM_INVERSION_SURVEY_H
 
-#include "post/model/tree.h"
+#include "post/model/paths/tree.h"
 
 /* The part of an inverted tree that an output shows. Zeroed, it asks for all. */
 struct inversion_needs {

@@ -2,7 +2,7 @@
 #ifndef IFLAME_POST_TRANSFORM_PATTERNS_H
 #define IFLAME_POST_TRANSFORM_PATTERNS_H
 
-#include "post/model/frame.h"
+#include "post/model/paths/frame.h"
 #include "post/support/error.h"
 
 #include <regex.h>

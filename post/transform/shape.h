@@ -6,8 +6,8 @@
 #ifndef IFLAME_POST_TRANSFORM_SHAPE_H
 #define IFLAME_POST_TRANSFORM_SHAPE_H
 
-#include "post/model/frame.h"
-#include "post/model/tree.h"
+#include "post/model/paths/frame.h"
+#include "post/model/paths/tree.h"
 #include "post/transform/inversion_survey.h"
 
 /* Keeps only the subtrees under the outermost chosen frames, which become roots.

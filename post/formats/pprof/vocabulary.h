@@ -3,7 +3,7 @@
 #ifndef IFLAME_POST_FORMATS_PPROF_VOCABULARY_H
 #define IFLAME_POST_FORMATS_PPROF_VOCABULARY_H
 
-#include "post/model/metric_names.h"
+#include "post/model/paths/metric_names.h"
 
 /* A comment of the profile, which is followed by a version. */
 #define PPROF_WRITER_COMMENT "Written by iflame "

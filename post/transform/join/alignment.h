@@ -7,8 +7,8 @@
 #ifndef IFLAME_POST_TRANSFORM_JOIN_ALIGNMENT_H
 #define IFLAME_POST_TRANSFORM_JOIN_ALIGNMENT_H
 
-#include "post/model/frame.h"
-#include "post/model/tree.h"
+#include "post/model/paths/frame.h"
+#include "post/model/paths/tree.h"
 
 enum match_kind {
     MATCH_FOUND,

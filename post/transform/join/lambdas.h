@@ -3,7 +3,7 @@
 #ifndef IFLAME_POST_TRANSFORM_JOIN_LAMBDAS_H
 #define IFLAME_POST_TRANSFORM_JOIN_LAMBDAS_H
 
-#include "post/model/frame.h"
+#include "post/model/paths/frame.h"
 
 struct lambdas {
     uint32_t *frames; /* the counted ones, by file and then by falling line */

@@ -3,8 +3,8 @@
 #ifndef IFLAME_POST_TRANSFORM_JOIN_PATH_INDEX_H
 #define IFLAME_POST_TRANSFORM_JOIN_PATH_INDEX_H
 
-#include "post/model/frame.h"
-#include "post/model/tree.h"
+#include "post/model/paths/frame.h"
+#include "post/model/paths/tree.h"
 
 struct path_facts {
     uint32_t first; /* its number in depth-first order */

@@ -3,7 +3,7 @@
 #ifndef IFLAME_POST_WRITE_EXPORT_METRICS_H
 #define IFLAME_POST_WRITE_EXPORT_METRICS_H
 
-#include "post/model/metric_names.h"
+#include "post/model/paths/metric_names.h"
 #include "post/write/writer.h"
 
 struct columns {

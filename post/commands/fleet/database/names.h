@@ -4,7 +4,7 @@
 #define IFLAME_POST_COMMANDS_FLEET_DATABASE_NAMES_H
 
 #include "post/commands/fleet/database/totals.h"
-#include "post/model/frame.h"
+#include "post/model/paths/frame.h"
 
 /* Prints a point up to its timestamp. */
 void print_frame(struct influx *influx, const char *tags, const struct frame *frame);

@@ -3,7 +3,7 @@
 #define IFLAME_POST_COMMANDS_FLEET_PUSH_PUSH_H
 
 #include "post/commands/fleet/influx/client.h"
-#include "post/model/labels.h"
+#include "post/model/paths/labels.h"
 
 struct push_settings {
     char *const *paths; /* of traces and folders */

@@ -51,7 +51,7 @@ import { unpackHeap } from './heaps.js';
  *   node 0 is the root, and a node's parent is `back` places before it. Values are a node's own, without its
  *   callees', and known where `known` has the metric's bit.
  * @property {Record<'steps' | 'shortest' | 'longest' | 'position' | 'calls', Column>} durations
- *   the first three for each node, and the others for each step; see post/model/distribution.h
+ *   the first three for each node, and the others for each step; see post/model/paths/distribution.h
  * @property {PackedLane[]} timeline
  * @property {Heap<Column>[]} heaps
  * @property {Record<string, Source> | null} sources by path; null if they were left out

@@ -1,4 +1,4 @@
-// How long single calls took, as in post/model/distribution.c.
+// How long single calls took, as in post/model/paths/distribution.c.
 
 /** @import { Durations } from './data.js' */
 

@@ -64,7 +64,7 @@ export class Sum {
     return this.estimated && (metric === 'time' || metric === 'cpu');
   }
 
-  /** @param {string} metric see MARK_LAST_SEEN in post/model/measures.h */
+  /** @param {string} metric see MARK_LAST_SEEN in post/model/paths/measures.h */
   isLowerBound(metric) {
     return (this.marks & MARK.lastSeen) !== 0 && TIMES.includes(metric);
   }

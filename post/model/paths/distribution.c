@@ -1,4 +1,4 @@
-#include "post/model/distribution.h"
+#include "post/model/paths/distribution.h"
 
 #include "post/support/memory.h"
 #include "post/support/numbers.h"

@@ -1,6 +1,6 @@
-#include "post/model/tree.h"
+#include "post/model/paths/tree.h"
 
-#include "post/model/frame.h"
+#include "post/model/paths/frame.h"
 #include "post/support/numbers.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "post/model/labels.h"
+#include "post/model/paths/labels.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "post/model/frame.h"
+#include "post/model/paths/frame.h"
 
 #include "post/support/hash.h"
 

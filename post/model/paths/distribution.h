@@ -2,8 +2,8 @@
  * of which only the used steps are stored. Merging loses nothing, in any order.
  *
  * A distribution is one heap block, freed with free(). NULL is the empty one. */
-#ifndef IFLAME_POST_MODEL_DISTRIBUTION_H
-#define IFLAME_POST_MODEL_DISTRIBUTION_H
+#ifndef IFLAME_POST_MODEL_PATHS_DISTRIBUTION_H
+#define IFLAME_POST_MODEL_PATHS_DISTRIBUTION_H
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "post/model/metric_names.h"
+#include "post/model/paths/metric_names.h"
 
 const struct metric_column metric_names[METRIC_NAME_COUNT] = {
     {METRIC_CALLS, 0, "calls", "count"},

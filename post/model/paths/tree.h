@@ -1,10 +1,10 @@
 /* A call tree has a node for each call path, in one array. Node 0 is a root that stands for no call, and a
  * parent comes before its children: a forward loop goes down the tree and a backward loop goes up. Never walk
  * a tree by recursion, since it can be a million deep. A tree owns its nodes and their measures. */
-#ifndef IFLAME_POST_MODEL_TREE_H
-#define IFLAME_POST_MODEL_TREE_H
+#ifndef IFLAME_POST_MODEL_PATHS_TREE_H
+#define IFLAME_POST_MODEL_PATHS_TREE_H
 
-#include "post/model/measures.h"
+#include "post/model/paths/measures.h"
 #include "post/support/map.h"
 
 enum { ROOT_NODE = 0 };

@@ -1,8 +1,8 @@
 /* The names and units by which metrics go in other tools' formats. They follow pprof's habits. */
-#ifndef IFLAME_POST_MODEL_METRIC_NAMES_H
-#define IFLAME_POST_MODEL_METRIC_NAMES_H
+#ifndef IFLAME_POST_MODEL_PATHS_METRIC_NAMES_H
+#define IFLAME_POST_MODEL_PATHS_METRIC_NAMES_H
 
-#include "post/model/measures.h"
+#include "post/model/paths/measures.h"
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 /* A label is a key and a value that a program gives to a thread for a while, such as request=get. Calls are
  * recorded apart for each set of labels. Nothing here owns or copies their texts. */
-#ifndef IFLAME_POST_MODEL_LABELS_H
-#define IFLAME_POST_MODEL_LABELS_H
+#ifndef IFLAME_POST_MODEL_PATHS_LABELS_H
+#define IFLAME_POST_MODEL_PATHS_LABELS_H
 
 #include "post/support/arena.h"
 

@@ -1,4 +1,4 @@
-#include "post/model/measures.h"
+#include "post/model/paths/measures.h"
 
 #include "post/support/numbers.h"
 

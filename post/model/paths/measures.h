@@ -4,10 +4,10 @@
  *
  * Every metric is a self value: the path's own, without its callees'. So metrics add up when paths merge, and
  * a total is the sum over a subtree. */
-#ifndef IFLAME_POST_MODEL_MEASURES_H
-#define IFLAME_POST_MODEL_MEASURES_H
+#ifndef IFLAME_POST_MODEL_PATHS_MEASURES_H
+#define IFLAME_POST_MODEL_PATHS_MEASURES_H
 
-#include "post/model/distribution.h"
+#include "post/model/paths/distribution.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,8 +1,8 @@
 /* A frame is one step of a call path: usually a function, but also whatever else can be a box in a flame
  * graph. Each is stored once for the whole profile, and trees name it by its index. Two functions with the
  * same name, which are called namesakes, are different frames. The table owns its frames' texts. */
-#ifndef IFLAME_POST_MODEL_FRAME_H
-#define IFLAME_POST_MODEL_FRAME_H
+#ifndef IFLAME_POST_MODEL_PATHS_FRAME_H
+#define IFLAME_POST_MODEL_PATHS_FRAME_H
 
 #include "post/support/arena.h"
 #include "post/support/map.h"
