@@ -184,6 +184,7 @@ core_sources = system_sources + files(
   'timeline/events.c',
   'timeline/ring.c',
   'timeline/slowest.c',
+  'trace/calls.c',
   'trace/compilers.c',
   'trace/facts.c',
   'trace/functions.c',

@@ -9,13 +9,16 @@
  * returns, it stores the caller's block. So a caller that finds anything else has been outside counted code,
  * or has been jumped to, or must move to another block, and it asks the runtime.
  *
+ * The descriptor also lists the function's *calls*, inlined or not, with their source lines. Each is counted
+ * where it is made, which is all that is known of a call to a library.
+ *
  * Any change here needs a new PASS_VERSION. It is part of every symbol, so a mismatch does not link. */
 #ifndef IFLAME_PASS_ABI_H
 #define IFLAME_PASS_ABI_H
 
-#define PASS_VERSION 1
-#define PASS_SYMBOL(name) iflame_pass1_##name
-#define PASS_SYMBOL_PREFIX "iflame_pass1_"
+#define PASS_VERSION 2
+#define PASS_SYMBOL(name) iflame_pass2_##name
+#define PASS_SYMBOL_PREFIX "iflame_pass2_"
 
 /* The ways into the runtime, which keep every register but the flags. Each has a PASS_SYMBOL, and takes two
  * words on the stack: the number or descriptor on top, and below it the block or the frame address. It puts
@@ -43,6 +46,7 @@
 #define PASS_THREAD_SEEN_AT 24
 #define PASS_THREAD_SEEN_GATE_AT 32
 #define PASS_THREAD_ROUTES_AT 40
+#define PASS_THREAD_EXPECTED_AT 48
 #define PASS_ROUTES_SLOTS_AT 16
 
 /* The table of routes starts with a mask. A route's first place is (slot + descriptor) * FACTOR >> SHIFT,
@@ -100,10 +104,29 @@ struct pass_timer_entry {
     uint32_t flags; /* enum pass_timer_flag */
 };
 
+/* What a slot is for. */
 struct pass_site {
     uint32_t frame;
-    uint32_t
-        callee; /* an odd hash of its linkage name, PASS_RETURNS_TWICE, or 0 for a call through a pointer */
+    /* An odd hash of its linkage name, PASS_RETURNS_TWICE, or 0 for a call through a pointer. */
+    uint32_t callee;
+    uint32_t call; /* or PASS_NONE, as for a system call in assembly */
+};
+
+/* The calls from one source line of a frame to one callee. */
+struct pass_call {
+    uint32_t frame;
+    uint32_t within;       /* the earlier call by which that frame was entered; PASS_NONE in frame 0 */
+    uint32_t inlined;      /* the callee's frame, or PASS_NONE */
+    pass_offset callee;    /* its linkage name; 0 if it was inlined, or is called through a pointer */
+    pass_offset file;      /* 0 for that of the frame's function */
+    uint32_t line : 31;    /* or 0 */
+    uint32_t is_local : 1; /* the callee is private to the source file */
+};
+
+/* Each time that a word counts, the call is made. A call may have several words, or share one. */
+struct pass_tally {
+    uint32_t call;
+    uint32_t word; /* its index in the block's `words` */
 };
 
 /* As setjmp does. The position is checked after each return, so a jump there needs no other repair. */
@@ -116,10 +139,12 @@ struct pass_credit {
     uint32_t is_sum : 1; /* the word gets the calls of a whole loop at once, when the loop ends */
 };
 
-/* It is followed by its frames, timer entries, sites and credits, and then the frame of each pulse. */
+/* It is followed by its frames, timer entries, sites, credits, calls and tallies, and then the frame of each
+ * pulse. */
 struct pass_descriptor {
     uint64_t zero; /* so that a block's first two words are a slot that matches no function */
     uint32_t frame_count, timer_count, pulse_count, counter_count, slot_count, credit_count;
+    uint32_t call_count, tally_count;
     uint32_t name;    /* as in a pass_site that calls it */
     pass_offset sink; /* to zeroed room for one block, which is used while nothing is recorded */
 };
@@ -154,6 +179,9 @@ struct pass_thread {
     const volatile uint64_t *volatile watched, *volatile gate;
     volatile uint64_t seen, seen_gate;
     const void *volatile routes; /* see runtime/inline/routes.h */
+    /* What `*watched` is compared with after an uncounted call. It is `seen`, unless the runtime wants to
+     * hear of each such return; see runtime/record/gaps.h. */
+    volatile uint64_t expected;
 };
 
 #ifndef __cplusplus
@@ -182,9 +210,19 @@ static inline const struct pass_credit *pass_credits(const struct pass_descripto
     return (const struct pass_credit *)(pass_sites(descriptor) + descriptor->slot_count);
 }
 
+static inline const struct pass_call *pass_calls(const struct pass_descriptor *descriptor)
+{
+    return (const struct pass_call *)(pass_credits(descriptor) + descriptor->credit_count);
+}
+
+static inline const struct pass_tally *pass_tallies(const struct pass_descriptor *descriptor)
+{
+    return (const struct pass_tally *)(pass_calls(descriptor) + descriptor->call_count);
+}
+
 static inline const uint32_t *pass_pulse_frames(const struct pass_descriptor *descriptor)
 {
-    return (const uint32_t *)(pass_credits(descriptor) + descriptor->credit_count);
+    return (const uint32_t *)(pass_tallies(descriptor) + descriptor->tally_count);
 }
 #endif
 

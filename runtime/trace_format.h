@@ -69,6 +69,7 @@ enum trace_flag {
     TRACE_FLAG_PACKED = 1 << 11,        /* see trace_packing.h; `used` and references are as if it were not */
     TRACE_FLAG_FOLDED_EARLY = 1 << 12,  /* shallow recursion was folded to keep within `budget` */
     TRACE_FLAG_SAMPLES_YIELDED = 1 << 13, /* a thread got no signal, to leave the program its memory */
+    TRACE_FLAG_CALLS_MISSING = 1 << 14, /* some blocks or CALLS records had no room, so tallies fall short */
 };
 
 /* All the children of a run. */
@@ -168,6 +169,8 @@ enum trace_record_type {
     TRACE_RECORD_DEFINITION,
     TRACE_RECORD_LAYOUT,
     TRACE_RECORD_BLOCK,
+    TRACE_RECORD_CALLEE, /* these two are in trace_calls.h */
+    TRACE_RECORD_CALLS,
 };
 
 /* Starts every record. A reader skips types that it does not know, and bytes past the fields that
@@ -542,7 +545,7 @@ struct trace_site {
     trace_ref parent; /* a node, or an earlier site, of the same thread; 0 outside every call */
     trace_ref code;   /* a MODULE or CODE record, or 0; but see TRACE_SITE_TRUNCATED */
     uint32_t kind;    /* enum trace_site_kind; set last */
-    uint32_t unused;
+    trace_ref call;   /* for a SAMPLE or BLOCKED site, the trace_call that was being made, or 0 */
 };
 
 /* A named piece of code that no symbol table tells of. Its text is its name. With no module it was

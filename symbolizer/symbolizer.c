@@ -243,6 +243,32 @@ bool symbolizer_function_named(struct symbolizer *symbolizer, const char *linkag
     return false;
 }
 
+static uint64_t distance(uint64_t one, uint64_t other)
+{
+    return one > other ? one - other : other - one;
+}
+
+bool symbolizer_function_called(struct symbolizer *symbolizer, const char *linkage_name, bool is_local,
+                                uint64_t caller, struct symbol *function)
+{
+    const struct elf_symbol *symbols, *nearest = NULL;
+    size_t count = symbol_table_named(&symbolizer->symbols, linkage_name, &symbols);
+    for (size_t i = 0; i < count; i++) {
+        const struct elf_symbol *symbol = &symbols[i];
+        bool is_private = symbol->binding == STB_LOCAL && !symbol->hidden && symbol->unit_name;
+        if (strcmp(symbol->name, linkage_name) == 0 && (is_local || !is_private) &&
+            (!nearest || distance(symbol->address, caller) < distance(nearest->address, caller)))
+            nearest = symbol;
+    }
+    if (!nearest)
+        return false;
+    if (nearest->type != STT_FUNC || !symbolizer_function_at(symbolizer, nearest->address, function))
+        *function = (struct symbol){.linkage_name = nearest->name, .address = nearest->address};
+    else if (linkage_name_is_clone(function->linkage_name))
+        make_whole(symbolizer, function);
+    return true;
+}
+
 size_t symbolizer_namesakes(struct symbolizer *symbolizer, const struct symbol *function,
                             struct symbol *namesakes, size_t capacity)
 {

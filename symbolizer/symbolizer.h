@@ -87,6 +87,11 @@ bool symbolizer_uses_debug_file(const struct symbolizer *symbolizer);
 bool symbolizer_function_named(struct symbolizer *symbolizer, const char *linkage_name,
                                struct symbol *function);
 
+/* Finds the definition that a call of `linkage_name` leads to, if the module itself has it, exported or not.
+ * Of several local ones, that is the nearest to the `caller`. A clone is described as its original. */
+bool symbolizer_function_called(struct symbolizer *symbolizer, const char *linkage_name, bool is_local,
+                                uint64_t caller, struct symbol *function);
+
 /* Stores up to `capacity` of the module's other local functions that have the name and the
  * `unit_name` of `function`, leaving out the optimizer's clones. Returns how many it stored. */
 size_t symbolizer_namesakes(struct symbolizer *symbolizer, const struct symbol *function,

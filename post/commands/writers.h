@@ -17,7 +17,8 @@ enum format_option {
     OPTION_MAX_SIZE = 1 << 5,
     OPTION_MAX_SLOWDOWN = 1 << 6,
     OPTION_UNCOUNTED_CALLS = 1 << 7,
-    OPTION_LIMIT = 1 << 8,
+    OPTION_LIBRARY_CALLS = 1 << 8, /* see options_finish() */
+    OPTION_LIMIT = 1 << 9,
     LAST_FORMAT_OPTION = OPTION_LIMIT,
 };
 

@@ -77,7 +77,7 @@ static void weigh_samples(struct measures *measures, uint64_t sample_ns)
     measures_record(measures, METRIC_SAMPLE_US_SQUARED, saturating_multiply(us, sample_us));
 }
 
-static void add_up(const struct run *run, struct thread *thread)
+static void add_up(const struct run *run, struct thread *thread, const struct thread_choice *choice)
 {
     uint64_t sample_ns = thread->sample_ns;
     if (!sample_ns && run->sampling.hz)
@@ -86,6 +86,10 @@ static void add_up(const struct run *run, struct thread *thread)
         struct measures *measures = &thread->tree.nodes[i].measures;
         if (sample_ns && measures->values[METRIC_SAMPLES] && !measures_know(measures, METRIC_SAMPLE_US))
             weigh_samples(measures, sample_ns);
+        if (choice->counts_library_calls && measures_count_metric(measures) == METRIC_LIBRARY_CALLS) {
+            measures_record(measures, METRIC_CALLS, measures->values[METRIC_LIBRARY_CALLS]);
+            measures->marks &= (uint16_t)~MARK_UNINSTRUMENTED;
+        }
         measures_add_sums(&thread->sums, measures);
     }
 }
@@ -141,7 +145,7 @@ static void gather_thread(struct tree *into, struct profile *profile, struct thr
 void gather_sums(struct run *run, const struct thread_choice *choice)
 {
     for (struct thread *thread = run->threads; thread; thread = thread->next) {
-        add_up(run, thread);
+        add_up(run, thread, choice);
         thread->selected =
             thread->counterpart ? thread->counterpart->selected : is_chosen(choice, run, thread);
     }

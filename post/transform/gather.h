@@ -21,6 +21,8 @@ struct thread_choice {
     size_t label_count;
     const char **heading_keys; /* give each value of these labels a heading */
     size_t heading_key_count;
+
+    bool counts_library_calls; /* as calls like any other */
 };
 
 /* Frees the run's own trees, so that many runs need only the memory of their merged tree. */

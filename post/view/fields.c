@@ -70,6 +70,11 @@ struct value self_value(const struct function *function, enum metric metric)
     return sum_value(function, &function->measures, metric, function->measures.marks & MARK_SELF_ESTIMATED);
 }
 
+struct value shown_calls(const struct function *function)
+{
+    return self_value(function, measures_count_metric(&function->measures));
+}
+
 struct value total_value(const struct function *function, enum metric metric)
 {
     return sum_value(function, &function->total, metric, function->total_estimated);

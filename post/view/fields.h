@@ -21,6 +21,9 @@ struct value {
     uint32_t decimals; /* the integer or real is multiplied by ten to this power */
 };
 
+/* The count to show for a function, which for an uninstrumented one is of its library calls. */
+struct value shown_calls(const struct function *function);
+
 struct value text_value(const char *text); /* NULL is unknown */
 struct value integer_value(bool known, uint64_t number);
 

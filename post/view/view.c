@@ -277,7 +277,10 @@ bool view_is_line_of_parent(const struct view *view, uint32_t node)
 uint32_t view_line_in_parent(const struct view *view, uint32_t node)
 {
     const struct frame *line = view_frame(view, node);
-    const char *file = view_frame(view, view->nodes[node].parent)->file;
+    const struct frame *parent = view_frame(view, view->nodes[node].parent);
+    if (line->function_id && line->function_id != parent->id)
+        return 0;
+    const char *file = parent->file;
     return !file || !line->file || strcmp(file, line->file) == 0 ? line->line : 0;
 }
 
@@ -298,6 +301,6 @@ bool view_uninstrumented(const struct view *view, uint32_t node)
 bool view_calls(const struct view *view, uint32_t node, uint64_t *calls)
 {
     const struct measures own = own_measures(view, node);
-    *calls = own.values[METRIC_CALLS];
-    return measures_know(&own, METRIC_CALLS);
+    *calls = own.values[measures_count_metric(&own)];
+    return measures_know(&own, measures_count_metric(&own));
 }

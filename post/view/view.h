@@ -128,11 +128,11 @@ bool view_shows_wait(const struct view *view, enum metric metric);
 bool view_is_top(const struct view *view, uint32_t node);
 
 /* Whether the node is a source line of the function above it, and that line's number within the function's
- * file, or 0 if it lies in another. */
+ * file, or 0 if it lies in another. The line of a wait is its caller's, and gives 0 too. */
 bool view_is_line_of_parent(const struct view *view, uint32_t node);
 uint32_t view_line_in_parent(const struct view *view, uint32_t node);
 
-/* Whether the node is a function that only samples saw, in a view that has counts for others. */
+/* Whether the node is an uninstrumented function, in a view that has counts for others. */
 bool view_uninstrumented(const struct view *view, uint32_t node);
 
 /* Gets the count to show beside a node's name: how often its function was called there. Returns false

@@ -122,6 +122,8 @@ static bool place_in_overflow(struct block_state *state)
     state->block = iflame_allocate(size + iflame_overflow_room(state->key.descriptor));
     if (!state->block)
         return false;
+    if (state->key.descriptor->tally_count)
+        iflame_records_set_flag(TRACE_FLAG_CALLS_MISSING);
     state->handed_over = (uint64_t *)((char *)state->block + size);
     return state->tree->counting.has_overflow = true;
 }

@@ -9,6 +9,7 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/countdowns.h"
 #include "runtime/record/fibers.h"
+#include "runtime/record/gaps.h"
 #include "runtime/record/holding.h"
 #include "runtime/record/jumps.h"
 #include "runtime/record/timing.h"
@@ -175,6 +176,15 @@ static void mark_if_deep(const struct timer *timer)
         iflame_block_mark_as_deep(timer->owner);
 }
 
+/* Such a function mostly makes few other library calls than the one that waits. */
+static void watch_returns_if_it_waits(const struct thread *thread, const struct node *node)
+{
+    enum { LEAST_SHARE_DIVISOR = 8, RETURNS = 4 };
+    const struct trace_node_details *times = &node->details->shared;
+    if (times->timed_wait_ticks > times->timed_ticks / LEAST_SHARE_DIVISOR)
+        iflame_gap_watch_returns(thread, RETURNS);
+}
+
 static struct pass_block *begin(const struct trap_words *words, struct block_state *state)
 {
     struct pass_block *block = words->block;
@@ -202,8 +212,10 @@ static struct pass_block *begin(const struct trap_words *words, struct block_sta
     mark_if_deep(timer);
     if (!iflame_block_is_current(thread, state))
         block = iflame_rebind(thread, timer, stack_mark_of(words, state->key.descriptor));
-    if (is_due && frame->kind == FRAME_COUNTED)
+    if (is_due && frame->kind == FRAME_COUNTED) {
+        watch_returns_if_it_waits(thread, frame->node);
         iflame_timing_begin(frame);
+    }
     return go_on_with(thread, block, others);
 }
 
@@ -337,11 +349,19 @@ static bool has_returned_from_tail_calls(const struct block_state *state, const 
            is_deep_block(slot->callee) && is_deep_block(iflame_position->owner);
 }
 
-static struct pass_block *returned(const struct trap_words *words, struct block_state *state)
+static struct pass_block *go_on_after_call(const struct trap_words *words, struct block_state *state,
+                                           const struct pass_slot *slot)
 {
     struct pass_block *block = words->block;
-    const struct pass_slot *slot = (const struct pass_slot *)((char *)block + words->number);
-    if (has_returned_from_tail_calls(state, slot)) {
+    bool is_in_place = iflame_position == slot || (void *)iflame_position == block;
+    if (iflame_local.watched_returns && is_in_place && is_up_to_date(state) &&
+        iflame_gap_note_return(iflame_local.thread)) {
+        struct bookkeeping work;
+        iflame_bookkeeping_begin(&work);
+        iflame_bookkeeping_end(&work);
+        return come_back(words, pass_site_of(slot, state->key.descriptor)->frame, slot, false);
+    }
+    if ((is_in_place && is_up_to_date(state)) || has_returned_from_tail_calls(state, slot)) {
         iflame_position = (struct pass_slot *)block;
         return block;
     }
@@ -349,6 +369,17 @@ static struct pass_block *returned(const struct trap_words *words, struct block_
     bool by_jump =
         iflame_position != slot && (iflame_position != SETTLED || site->callee == PASS_RETURNS_TWICE);
     return land(words, state, site->frame, slot, by_jump);
+}
+
+static struct pass_block *returned(const struct trap_words *words, struct block_state *state)
+{
+    const struct pass_slot *slot = (const struct pass_slot *)((char *)words->block + words->number);
+    /* The runtime may have settled the position during the call, as for an allocation. */
+    iflame_local.calling = iflame_position == SETTLED ? slot : NULL;
+    struct pass_block *block = go_on_after_call(words, state, slot);
+    iflame_local.calling = NULL;
+    iflame_gap_count_return();
+    return block;
 }
 
 /* A forked child may have no trace, although its blocks had one. */
@@ -404,6 +435,7 @@ ASSERT_OFFSET(pass_block, state, PASS_BLOCK_STATE_AT);
 ASSERT_OFFSET(pass_thread, watched, PASS_THREAD_WATCHED_AT);
 ASSERT_OFFSET(pass_thread, gate, PASS_THREAD_GATE_AT);
 ASSERT_OFFSET(pass_thread, seen, PASS_THREAD_SEEN_AT);
+ASSERT_OFFSET(pass_thread, expected, PASS_THREAD_EXPECTED_AT);
 ASSERT_OFFSET(pass_thread, seen_gate, PASS_THREAD_SEEN_GATE_AT);
 ASSERT_OFFSET(pass_timer, exits, PASS_BLOCK_FIRST_EXITS_AT - sizeof(struct pass_block));
 ASSERT_OFFSET(block_state, frame_address, 0);

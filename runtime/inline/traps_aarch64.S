@@ -12,7 +12,7 @@
 
 /* Leaves if the thread has news. The gate comes first: while it is shut, there may be no TLS. Puts the address
  * of the thread's struct pass_thread in x1, and uses x0 and x17. */
-.macro check_news news
+.macro check_news news, seen_at
     adrp x0, iflame_fork_page
     ldr x0, [x0, #:lo12:iflame_fork_page]
     cbz x0, \news
@@ -22,7 +22,7 @@
     b.ne \news
     ldr x0, [x1, #PASS_THREAD_WATCHED_AT]
     ldr x0, [x0]
-    ldr x17, [x1, #PASS_THREAD_SEEN_AT]
+    ldr x17, [x1, #\seen_at]
     cmp x0, x17
     b.ne \news
 .endm
@@ -44,7 +44,7 @@
 /* Looks the call up in the thread's routes. x1 is the position, x2 the route's start and x3 the table. */
 begin_trap PASS_SYMBOL(enter), 0
     save
-    check_news .Lenter_slowly
+    check_news .Lenter_slowly, PASS_THREAD_SEEN_AT
     ldr x3, [x1, #PASS_THREAD_ROUTES_AT]
     ldr x1, [x1]
     mov x2, x1
@@ -107,7 +107,7 @@ end_trap PASS_SYMBOL(enter)
 /* All is well if the callee was not counted, has left the position alone, and has not waited. */
 begin_trap PASS_SYMBOL(returned), 4
     save
-    check_news .Lreturn_slowly
+    check_news .Lreturn_slowly, PASS_THREAD_EXPECTED_AT
     ldr x0, [x1]
     sub x0, x0, x15
     cmp x0, x14

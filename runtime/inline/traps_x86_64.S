@@ -15,7 +15,7 @@
 
 /* Leaves if the thread has news. The gate comes first: while it is shut, there may be no TLS. Uses %rax, and
  * readies %rdx for PASS_THREAD. */
-.macro check_news news
+.macro check_news news, seen_at
     mov iflame_fork_page(%rip), %rax
     test %rax, %rax
     jz \news
@@ -24,7 +24,7 @@
     jne \news
     mov PASS_THREAD(PASS_THREAD_WATCHED_AT), %rax
     mov (%rax), %rax
-    cmp PASS_THREAD(PASS_THREAD_SEEN_AT), %rax
+    cmp PASS_THREAD(\seen_at), %rax
     jne \news
 .endm
 
@@ -33,7 +33,7 @@
 /* Looks the call up in the thread's routes. */
 begin_trap PASS_SYMBOL(enter), 0
     save rax, rcx, rdx, rsi, rdi
-    check_news .Lenter_slowly
+    check_news .Lenter_slowly, PASS_THREAD_SEEN_AT
     mov PASS_THREAD(PASS_THREAD_ROUTES_AT), %rdi
     mov POSITION, %rsi
     lea iflame_settled(%rip), %rax
@@ -103,7 +103,7 @@ end_trap PASS_SYMBOL(enter)
 /* All is well if the thread has not waited, and the position is the slot or its block. */
 begin_trap PASS_SYMBOL(returned), 4
     save rax, rcx, rdx
-    check_news .Lreturn_slowly
+    check_news .Lreturn_slowly, PASS_THREAD_EXPECTED_AT
     mov 24 + SECOND_WORD(%rsp), %rax
     mov 24 + FIRST_WORD(%rsp), %rcx
     add %rax, %rcx

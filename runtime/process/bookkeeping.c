@@ -32,10 +32,13 @@ static void collect(void)
     struct thread *thread = iflame_thread_recording();
     if (!thread)
         return;
+    if (iflame_position != SETTLED)
+        iflame_local.calling = iflame_position;
     if (!iflame_thread_is_parked())
         iflame_settle(thread);
     iflame_calls_adopt_inherited(thread);
     iflame_window_update(thread);
+    iflame_local.calling = NULL;
     iflame_recover(thread);
 }
 

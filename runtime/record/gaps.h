@@ -22,4 +22,15 @@ void iflame_gap_note_fruitless_look(struct sampler *sampler);
  * Returns a later timestamp to use in its place. */
 uint64_t iflame_gap_look(struct thread *thread, uint64_t ticks);
 
+/* A gap may hold several library calls. To tell which one waits, a thread that is likely to wait takes a
+ * timestamp as each of them returns. That costs a trap, so it is done for a number of *watched returns*. This
+ * raises that number, unless a perf ring tells of the thread's waits. */
+void iflame_gap_watch_returns(const struct thread *thread, uint64_t count);
+
+/* For the trap after such a return. Returns whether the thread has waited, which bookkeeping is to store. */
+bool iflame_gap_note_return(struct thread *thread);
+
+/* At the end of that trap. */
+void iflame_gap_count_return(void);
+
 #endif

@@ -1,6 +1,7 @@
 #include "runtime/sample/filing.h"
 
 #include "runtime/system/clock.h"
+#include "runtime/trace/calls.h"
 
 /* A sample that went past a top-level call would be time beside that call, and not a part of it. */
 static bool is_outermost(const struct node *node)
@@ -32,8 +33,10 @@ static bool truncate_at(struct thread *thread, const struct frame *frame, const 
 {
     const struct function *function =
         frame->node == &iflame_no_node ? frame->function : frame->node->details->function;
-    struct site_key call = {node->details->ref, TRACE_SITE_TRUNCATED, function ? function->ref : 0, 0,
-                            key->rank};
+    struct site_key call = {.parent = node->details->ref,
+                            .kind = TRACE_SITE_TRUNCATED,
+                            .code = function ? function->ref : 0,
+                            .rank = key->rank};
     if (node->details->depth == 0)
         thread->record->flags |= TRACE_THREAD_TRUNCATED_AT_TOP;
     return iflame_site(thread->tree, call, &key->parent) != NULL;
@@ -53,15 +56,13 @@ bool iflame_filing_begin(struct thread *thread, const struct frame *frame, struc
     return node && begin_on_path(thread, frame, node, key);
 }
 
-bool iflame_file_by_function(struct thread *thread, const struct frame *frame, enum trace_site_kind kind,
+bool iflame_file_by_function(struct thread *thread, const struct frame *frame, struct site_key key,
                              uint64_t count, uint64_t ns)
 {
     const struct node *node = last_node(frame);
     if (!node)
         return false;
-    struct site_key key = {
-        .kind = kind,
-        .rank = node == frame->node && node->details->is_first_path ? SITE_VITAL : rank_of(thread, node)};
+    key.rank = node == frame->node && node->details->is_first_path ? SITE_VITAL : rank_of(thread, node);
     bool is_filed = begin_on_path(thread, frame, node, &key) && iflame_site_add(thread->tree, key, count, ns);
     if (!is_filed)
         iflame_node_note_truncation(node);
@@ -71,4 +72,13 @@ bool iflame_file_by_function(struct thread *thread, const struct frame *frame, e
         is_filed = truncate_at(thread, frame, node, &key) && iflame_site_add(thread->tree, key, count, ns);
     }
     return is_filed;
+}
+
+trace_ref iflame_filing_call(const struct thread *thread, const struct pass_slot *position)
+{
+    const struct block_state *state = position ? iflame_block_state(position->owner) : NULL;
+    if (!state || state->tree != thread->tree)
+        return 0;
+    const struct pass_site *site = pass_site_of(position, state->key.descriptor);
+    return site ? iflame_call_ref(state->key.descriptor, state->module, site) : 0;
 }

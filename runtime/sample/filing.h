@@ -14,8 +14,12 @@
 /* Sets the parent and rank for the sites of a sample's instruction and callers. False if there is no room. */
 bool iflame_filing_begin(struct thread *thread, const struct frame *frame, struct site_key *key);
 
-/* Adds waits, or samples without an instruction. False if there is no room even for that. */
-bool iflame_file_by_function(struct thread *thread, const struct frame *frame, enum trace_site_kind kind,
+/* Adds waits, or samples without an instruction, by the `kind` and `call` of a key. False if there is no room
+ * even for that. */
+bool iflame_file_by_function(struct thread *thread, const struct frame *frame, struct site_key key,
                              uint64_t count, uint64_t ns);
+
+/* The `call` for a site while the position is as given, which may be NULL. */
+trace_ref iflame_filing_call(const struct thread *thread, const struct pass_slot *position);
 
 #endif

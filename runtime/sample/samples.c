@@ -24,7 +24,7 @@ static bool is_in_runtime(uintptr_t address)
 static struct site_key key_at(struct site_key key, enum trace_site_kind kind, uintptr_t address)
 {
     struct code_address place = iflame_code_at(address);
-    return (struct site_key){key.parent, kind, place.code, place.address, key.rank};
+    return (struct site_key){key.parent, kind, place.code, place.address, key.rank, key.call};
 }
 
 /* Just after recording resumes, the calls that began while it was paused may have no path yet. */
@@ -56,6 +56,9 @@ static bool store_chain(struct thread *thread, const struct frame *frame, const 
         if (!is_in_runtime(chain->addresses[i]) &&
             !iflame_site(tree, key_at(key, TRACE_SITE_CALLER, chain->addresses[i]), &key.parent))
             return false;
+    /* Unwinding tells the callers by itself. */
+    if (iflame_settings.unwind == TRACE_UNWIND_OFF)
+        key.call = iflame_filing_call(thread, iflame_local.interrupted);
     return iflame_site_add(tree, key_at(key, TRACE_SITE_SAMPLE, chain->addresses[0]), samples_in(ns), ns);
 }
 
@@ -64,8 +67,10 @@ static bool store(struct thread *thread, const struct chain *chain, uint64_t ns)
 {
     const struct frame *frame = sampled_frame(thread);
     return (chain->length > 0 && store_chain(thread, frame, chain, ns)) ||
-           iflame_file_by_function(thread, frame, chain->length ? TRACE_SITE_ROUGH : TRACE_SITE_PROFILER,
-                                   samples_in(ns), ns);
+           iflame_file_by_function(
+               thread, frame,
+               (struct site_key){.kind = chain->length ? TRACE_SITE_ROUGH : TRACE_SITE_PROFILER},
+               samples_in(ns), ns);
 }
 
 static void store_or_count(struct thread *thread, const struct chain *chain, uint64_t ns)

@@ -15,14 +15,14 @@ struct site_slot {
 static uint32_t hash_of(struct site_key key)
 {
     const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t mixed = ((uint64_t)key.parent << 32 | key.code) * golden;
+    uint64_t mixed = ((uint64_t)key.parent << 32 | (key.code ^ key.call)) * golden;
     return (uint32_t)((mixed ^ mixed >> 32 ^ (key.address * 8 + key.kind)) * golden >> 32);
 }
 
 static bool has_key(const struct trace_site *site, struct site_key key)
 {
     return site->parent == key.parent && site->address == key.address && site->code == key.code &&
-           site->kind == key.kind;
+           site->kind == key.kind && site->call == key.call;
 }
 
 static const struct site_slot *find(const struct site_table *table, struct site_key key, uint32_t hash)
@@ -117,6 +117,7 @@ static const struct site_slot *add(struct tree *tree, struct site_key key, uint3
     slot.site->parent = key.parent;
     slot.site->code = key.code;
     slot.site->address = key.address;
+    slot.site->call = key.call;
     /* Pairs with a reader of the live file, which skips a site without a kind. */
     __atomic_store_n(&slot.site->kind, key.kind, __ATOMIC_RELEASE);
     return insert(table, slot);

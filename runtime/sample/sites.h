@@ -17,6 +17,7 @@ struct site_key {
     trace_ref code;
     uint64_t address;
     enum site_rank rank; /* tells no sites apart */
+    trace_ref call;
 };
 
 /* Finds or makes a site; NULL if there is no room. */

@@ -1,5 +1,6 @@
 #include "runtime/sample/sources.h"
 
+#include "runtime/record/gaps.h"
 #include "runtime/sample/kernel_time.h"
 #include "runtime/sample/perf.h"
 #include "runtime/sample/samples.h"
@@ -108,6 +109,7 @@ static void watch_for_waits(struct thread *thread)
         iflame_watch(sampler->ring ? iflame_perf_head(sampler) : iflame_tick_word());
     else
         iflame_watch(&iflame_header->switch_count);
+    iflame_gap_watch_returns(thread, UINT32_MAX);
 }
 
 static void choose_source(struct thread *thread)

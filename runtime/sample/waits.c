@@ -18,13 +18,43 @@ enum {
     DEEPEST_SEARCH = 256,
     /* Without a switch, this much is a hypervisor's doing. Less may be the drift between the clocks. */
     SHORTEST_THEFT_NS = 500000,
+    SHORTEST_PAGE_IN_NS = 10000,
+    /* A watched return costs about a twentieth of this. */
+    WAIT_FOR_EACH_WATCHED_RETURN_NS = 1024,
 };
 
-static void store(struct thread *thread, const struct frame *frame, enum trace_site_kind kind, uint64_t ns)
+struct usage {
+    long major_faults, voluntary_switches, forced_switches;
+};
+
+static struct usage usage_so_far(void)
+{
+    /* The kernel's own layout, whatever libc's time_t is. */
+    struct {
+        long earlier_fields[9];
+        long major_faults, others[6], voluntary_switches, forced_switches;
+    } usage = {0};
+    SYSCALL(getrusage, RUSAGE_THREAD, &usage);
+    return (struct usage){usage.major_faults, usage.voluntary_switches, usage.forced_switches};
+}
+
+/* The call that the thread has been blocked in, or 0. A wait for a page may have been in the code before that
+ * call, where nothing looks for waits. */
+static trace_ref call_that_waited(struct thread *thread, uint64_t blocked_ns)
+{
+    long faults_before = thread->sampler.major_faults;
+    if (blocked_ns >= SHORTEST_PAGE_IN_NS)
+        thread->sampler.major_faults = usage_so_far().major_faults;
+    return blocked_ns && thread->sampler.major_faults == faults_before
+               ? iflame_filing_call(thread, iflame_local.calling)
+               : 0;
+}
+
+static void store(struct thread *thread, const struct frame *frame, struct site_key key, uint64_t ns)
 {
     if (ns == 0)
         return;
-    bool placed = iflame_file_by_function(thread, frame, kind, 1, ns);
+    bool placed = iflame_file_by_function(thread, frame, key, 1, ns);
     *(placed ? &thread->record->waited_ticks : &thread->record->unplaced_wait_ticks) += iflame_ticks_of(ns);
 }
 
@@ -51,25 +81,12 @@ static bool is_outside_its_clock(const struct frame *frame)
 void iflame_waits_store(struct thread *thread, struct frame *frame, struct waits waits)
 {
     waits = within_window(thread, waits);
-    store(thread, frame, TRACE_SITE_BLOCKED, waits.blocked_ns);
+    store(thread, frame,
+          (struct site_key){.kind = TRACE_SITE_BLOCKED, .call = call_that_waited(thread, waits.blocked_ns)},
+          waits.blocked_ns);
     if (waits.preempted_ns && is_outside_its_clock(frame))
         frame = iflame_open_frame(frame - 1);
-    store(thread, frame, TRACE_SITE_PREEMPTED, waits.preempted_ns);
-}
-
-struct switches {
-    long voluntary, forced;
-};
-
-static struct switches switches_so_far(void)
-{
-    /* The kernel's own layout, whatever libc's time_t is. */
-    struct {
-        long earlier_fields[16];
-        struct switches switches;
-    } usage = {0};
-    SYSCALL(getrusage, RUSAGE_THREAD, &usage);
-    return usage.switches;
+    store(thread, frame, (struct site_key){.kind = TRACE_SITE_PREEMPTED}, waits.preempted_ns);
 }
 
 bool iflame_waits_can_be_found(void)
@@ -81,18 +98,18 @@ bool iflame_waits_can_be_found(void)
 bool iflame_waits_starts_burst(struct sampler *sampler)
 {
     long before = sampler->burst;
-    sampler->burst = switches_so_far().voluntary + 1;
+    sampler->burst = usage_so_far().voluntary_switches + 1;
     return sampler->burst != before;
 }
 
 /* Returns whether the thread has been switched out since the last call, and whether of its own will. */
 static bool count_switches(struct sampler *sampler, bool *voluntarily)
 {
-    struct switches usage = switches_so_far();
-    *voluntarily = usage.voluntary != sampler->voluntary_switches;
-    bool switched = *voluntarily || usage.forced != sampler->forced_switches;
-    sampler->voluntary_switches = usage.voluntary;
-    sampler->forced_switches = usage.forced;
+    struct usage usage = usage_so_far();
+    *voluntarily = usage.voluntary_switches != sampler->voluntary_switches;
+    bool switched = *voluntarily || usage.forced_switches != sampler->forced_switches;
+    sampler->voluntary_switches = usage.voluntary_switches;
+    sampler->forced_switches = usage.forced_switches;
     return switched;
 }
 
@@ -125,6 +142,7 @@ void iflame_waits_start(struct thread *thread)
     sampler->long_gap = sampler->ring ? INT64_MAX : (int64_t)iflame_ticks_of(LONG_GAP_NS);
     if (!sampler->ring)
         count_switches(sampler, &(bool){false});
+    sampler->major_faults = usage_so_far().major_faults;
     account_for_all(sampler);
 }
 
@@ -153,7 +171,8 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
 {
     struct sampler *sampler = &thread->sampler;
     int64_t gap = (int64_t)(iflame_local.bookkeeping_start - thread->record->last_ticks);
-    if (!ticked && gap <= sampler->long_gap)
+    bool is_watched = iflame_local.watched_returns && iflame_filing_call(thread, iflame_local.calling);
+    if (!ticked && !is_watched && gap <= sampler->long_gap)
         return;
     uint64_t waited = account_up_to_bookkeeping(sampler);
     bool voluntarily;
@@ -171,14 +190,18 @@ void iflame_waits_collect(struct thread *thread, bool ticked)
     waited = waited < gap_ns ? waited : gap_ns;
     /* The tick fell in the top call, and most likely in the wait if that fills most of the gap. */
     struct frame *top = iflame_thread_top(thread);
-    struct frame *waiter = ticked && waited > gap_ns / 2 ? top : nearest_timed(top);
+    struct frame *waiter = is_watched || (ticked && waited > gap_ns / 2) ? top : nearest_timed(top);
+    /* Shorter waits in earlier calls could add up to as much. */
+    bool is_long = waiter == top && waited > iflame_header->wait_precision_ns;
+    if (!is_watched && !(is_long && ticked))
+        iflame_local.calling = NULL;
+    iflame_gap_watch_returns(thread, voluntarily ? waited / WAIT_FOR_EACH_WATCHED_RETURN_NS : 0);
     iflame_waits_store(thread, waiter, (struct waits){voluntarily ? waited : 0, voluntarily ? 0 : waited});
     uint64_t start = iflame_local.bookkeeping_start - iflame_ticks_of(waited);
     iflame_timeline_waited(thread, waiter,
                            voluntarily ? TRACE_EVENT_ABOUT_BLOCKED : TRACE_EVENT_ABOUT_PREEMPTED, start,
                            iflame_local.bookkeeping_start);
-    /* Shorter waits in earlier calls could add up to as much. */
-    if (waiter == top && waited > iflame_header->wait_precision_ns)
+    if (is_long)
         iflame_sightings_observe(thread, start);
 }
 

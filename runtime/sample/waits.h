@@ -5,7 +5,7 @@
 
 #include "runtime/state/thread.h"
 
-/* Charges the path of an open frame. */
+/* Charges the path of an open frame, and for blocked time the call that the thread is making. */
 void iflame_waits_store(struct thread *thread, struct frame *frame, struct waits waits);
 
 /* Whether the thread's clocks can tell of its waits. The program's seccomp filter may forbid reading them. */

@@ -15,7 +15,7 @@ extern HIDDEN _Thread_local struct pass_thread PASS_SYMBOL(thread)
 /* What a thread starts with. */
 #define FIRST_PASS_THREAD                                                                                    \
     {                                                                                                        \
-        SETTLED, &iflame_no_callee.zero, &iflame_no_callee.zero, 0, 0, &iflame_no_callee                     \
+        SETTLED, &iflame_no_callee.zero, &iflame_no_callee.zero, 0, 0, &iflame_no_callee, 0                  \
     }
 
 /* The position while the top of the shadow stack is the innermost open call. It has no callee. */

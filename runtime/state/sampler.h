@@ -49,7 +49,7 @@ struct sampler {
     int64_t long_gap; /* two timestamps further apart than this may have a wait between them */
     uint64_t accounted_ns;
     uint64_t cpu_origin_ns; /* its CPU clock minus its record's cpu_ns */
-    long voluntary_switches, forced_switches;
+    long voluntary_switches, forced_switches, major_faults;
     long burst; /* the one that the timer last sampled, counted from 1; each ends when the thread blocks */
     uint32_t fruitless_looks;
     bool looks_seldom;

@@ -11,6 +11,7 @@ _Thread_local struct pass_thread PASS_SYMBOL(thread)
 
 void iflame_watch(const volatile uint64_t *word)
 {
+    iflame_local.watched_returns = 0;
     PASS_SYMBOL(thread).watched = word ? word : &iflame_no_callee.zero;
     iflame_note_watched_word(*PASS_SYMBOL(thread).watched);
 }

@@ -98,6 +98,9 @@ struct local {
     /* While the sampler's handler runs: the position, and the top frame if it was pinned. */
     struct pass_slot *interrupted;
     const struct frame *interrupted_top;
+    /* While the sampler collects: the slot of the call that the thread is in or has just come back from. */
+    const struct pass_slot *calling;
+    uint32_t watched_returns; /* see record/gaps.h */
     bool
         only_looks; /* it leaves the frames that it pushes loose, since each that it held would cost a trap */
     uint16_t generation;        /* as in its tree's nodes, and so 0 unless the process was forked */
@@ -127,6 +130,7 @@ static inline bool iflame_watched_word_has_changed(void)
 static inline void iflame_note_watched_word(uint64_t word)
 {
     PASS_SYMBOL(thread).seen = word;
+    PASS_SYMBOL(thread).expected = word - (iflame_local.watched_returns > 0);
 }
 
 static inline void iflame_note_gate(uint64_t gate)

@@ -6,6 +6,7 @@ struct search {
     const char *name;
     struct export found;
     unsigned definitions;
+    bool has_ifunc;
     /* Of the module in hand: */
     uintptr_t bias;
     const ElfW(Sym) * symbols;
@@ -35,11 +36,12 @@ const void *iflame_dynamic_table(const struct dl_phdr_info *module, int64_t tag)
 static void consider(struct search *search, uint32_t index)
 {
     const ElfW(Sym) *symbol = &search->symbols[index];
-    if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || !symbol->st_value ||
-        !iflame_equal(search->strings + symbol->st_name, search->name))
+    if (!symbol->st_value || !iflame_equal(search->strings + symbol->st_name, search->name))
         return;
-    *(symbol->st_shndx == SHN_UNDEF ? &search->found.stand_in : &search->found.address) =
-        search->bias + symbol->st_value;
+    search->has_ifunc |= ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
+    if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
+        *(symbol->st_shndx == SHN_UNDEF ? &search->found.stand_in : &search->found.address) =
+            search->bias + symbol->st_value;
 }
 
 static void search_gnu_table(struct search *search, const uint32_t *table)
@@ -51,21 +53,20 @@ static void search_gnu_table(struct search *search, const uint32_t *table)
     for (const char *at = search->name; *at; at++)
         hash = hash * 33 + (uint8_t)*at;
     for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
-        consider(search, index);
+        if ((hashes[index - first_hashed] ^ hash) <= 1)
+            consider(search, index);
         if (hashes[index - first_hashed] & 1)
             break;
     }
 }
 
-static int search_module(struct dl_phdr_info *module, size_t size, void *context)
+static bool search_in(struct search *search, const struct dl_phdr_info *module)
 {
-    (void)size;
-    struct search *search = context;
     search->bias = module->dlpi_addr;
     search->symbols = iflame_dynamic_table(module, DT_SYMTAB);
     search->strings = iflame_dynamic_table(module, DT_STRTAB);
     if (!search->symbols || !search->strings)
-        return 0;
+        return false;
     const uint32_t *gnu_table = iflame_dynamic_table(module, DT_GNU_HASH);
     const uint32_t *old_table = iflame_dynamic_table(module, DT_HASH);
     if (gnu_table)
@@ -74,6 +75,18 @@ static int search_module(struct dl_phdr_info *module, size_t size, void *context
         for (uint32_t index = 0; index < old_table[1]; index++)
             consider(search, index);
     return search->found.address != 0;
+}
+
+static int search_module(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    return search_in(context, module);
+}
+
+bool iflame_module_exports(const struct dl_phdr_info *module, const char *name)
+{
+    struct search search = {.name = name};
+    return search_in(&search, module) || search.has_ifunc;
 }
 
 static int count_in_module(struct dl_phdr_info *module, size_t size, void *context)

@@ -4,6 +4,7 @@
 #define IFLAME_EXPORTS_H
 
 #include <link.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct export
@@ -15,6 +16,9 @@ struct export
 /* Both take the loader's lock. The second tells how many modules define it. */
 struct export iflame_export_find(const char *name);
 unsigned iflame_export_count(const char *name);
+
+/* Whether one module has a function of this name, or an ifunc. Takes no lock. */
+bool iflame_module_exports(const struct dl_phdr_info *module, const char *name);
 
 /* An entry of a module's dynamic section, as a number or as an address. Zero if it has none with the tag. */
 uintptr_t iflame_dynamic_value(const struct dl_phdr_info *module, int64_t tag);

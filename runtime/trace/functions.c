@@ -125,7 +125,7 @@ trace_ref *iflame_ref_of_constant(const void *constant, struct module *module)
     return entry ? &entry->ref : NULL;
 }
 
-static trace_ref record_file(const char *path, struct module *module)
+trace_ref iflame_file_record(const char *path, struct module *module)
 {
     trace_ref *ref = iflame_ref_of_constant(path, module);
     size_t size = iflame_length(path) + 1;
@@ -144,7 +144,7 @@ static trace_ref record_file(const char *path, struct module *module)
 static void record_definition(const struct function *function)
 {
     const struct pass_function *definition = function->definition;
-    trace_ref file = record_file(pass_target(&definition->file), function->module);
+    trace_ref file = iflame_file_record(pass_target(&definition->file), function->module);
     const char *names[] = {pass_target(&definition->linkage_name), pass_target(&definition->source_name),
                            pass_target(&definition->unit_name)};
     size_t sizes[3], size = sizeof(struct trace_definition);

@@ -47,6 +47,9 @@ struct function *iflame_function_add_zone(uintptr_t address, const char *name);
 /* Where to keep the record that was made from a constant of the module's; NULL if memory has run out. */
 trace_ref *iflame_ref_of_constant(const void *constant, struct module *module);
 
+/* The FILE record for a path that is such a constant; 0 if there is no room. Needs the process lock. */
+trace_ref iflame_file_record(const char *path, struct module *module);
+
 static inline bool iflame_function_is_gone(const struct function *function)
 {
     return function->module && function->module->replaced;

@@ -1,5 +1,6 @@
 #include "runtime/trace/layouts.h"
 
+#include "runtime/trace/calls.h"
 #include "runtime/trace/records.h"
 
 /* 0 for a frame without a function, and TRACE_NO_PATH if there is no room. */
@@ -56,5 +57,6 @@ trace_ref iflame_layout_record(const struct pass_descriptor *descriptor, struct 
     fill(record, descriptor, module);
     record->code = code - (module ? module->bias : 0);
     iflame_records_publish();
+    iflame_calls_record(descriptor, module, *ref);
     return *ref;
 }

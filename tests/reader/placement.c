@@ -87,7 +87,7 @@ static uint32_t place_chain(struct placer *placer, uint32_t from, const char *ch
                                .is_split_part = chain[0] == '+'};
     for (const char *at = chain + strspn(chain, "+-/"); isalpha(*at); at++)
         levels[place.depth++] = (struct place_level){.frame = (uint32_t)*at};
-    struct placement placement = place_code(placer, from, &place);
+    struct placement placement = place_code(placer, from, ROOT_FRAME, &place);
     ck_assert(!placement.level || placement.level->frame == thread.paths[placement.path].frame);
     return placement.path;
 }

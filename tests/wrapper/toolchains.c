@@ -55,7 +55,7 @@ const char *failure_of(const char *command)
 const char *hooked_functions(const char *object)
 {
     return run("objdump -dr %s | awk -F'[<>]' '/>:$/ { name = $2 } "
-               "/__cyg_profile_func_enter|iflame_pass1_thread/ { print name }' | "
+               "/__cyg_profile_func_enter|iflame_pass2_thread/ { print name }' | "
                "c++filt -p | LC_ALL=C sort -u",
                object);
 }

@@ -24,7 +24,8 @@ struct Statement {
     unsigned frame; /* the innermost counted call that it is part of */
     Marker marker = Marker::none;
     Reach reach = Reach::nothing;
-    uint32_t callee = 0; /* as in a pass_site */
+    uint32_t callee = 0;       /* as in a pass_site */
+    unsigned call = PASS_NONE; /* from Layout::call(), for a call or the entry marker of an inlined one */
 
     bool is_sum = false;   /* an entry marker with the number of whole calls that it stands for */
     bool is_stray = false; /* a marker whose partner is not known; its call is counted as a short one */
@@ -32,12 +33,19 @@ struct Statement {
     bool may_throw = false;
     bool never_returns = false;
     bool calls_uncounted_code = false; /* the callee is likely to have no block */
+    bool calls_counted_code = false;   /* it is known to have one */
     bool is_required_tail_call = false;
     bool is_deep_copy = false; /* a call after the exit markers of its frames, which is to become a jump */
 
     bool is_single_entry() const
     {
         return marker == Marker::entry && !is_sum;
+    }
+
+    /* Even a call that comes to no counted code has one, which tells its samples from other calls'. */
+    bool needs_slot() const
+    {
+        return marker == Marker::none && (reach >= Reach::counted || call != PASS_NONE);
     }
 };
 

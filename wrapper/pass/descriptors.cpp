@@ -30,6 +30,11 @@ std::string numbers(std::initializer_list<size_t> values)
     return line;
 }
 
+size_t index_among_words(const Layout &layout, Word word)
+{
+    return (layout.offset(word) - sizeof(pass_block)) / sizeof(uint64_t);
+}
+
 std::string section(const char *name_and_flags, const std::string &content)
 {
     return content.empty() ? "" : ".pushsection " + (name_and_flags + ("\n" + content)) + ".popsection\n";
@@ -71,14 +76,28 @@ std::string Descriptors::offset_of_function(const Function *function)
     return label + "-.";
 }
 
+void Descriptors::add_calls(const Layout &layout)
+{
+    for (const auto &[frame, within, line, callee] : layout.calls_) {
+        const Function *caller = layout.frames_[frame].function;
+        unsigned inlined = callee.frame == PASS_NONE ? PASS_NONE : layout.position(callee.frame);
+        tables_ += ".long " + numbers({layout.position(frame), within, inlined}) + "," +
+                   offset_of_string(callee.linkage_name) + "," +
+                   offset_of_string(caller && caller->file != line.file ? line.file : "") + "," +
+                   numbers({(caller ? line.number & INT32_MAX : 0) | size_t{callee.is_local} << 31}) + "\n";
+    }
+    for (auto [call, word] : layout.tallies_)
+        tables_ += ".long " + numbers({call, index_among_words(layout, word)}) + "\n";
+}
+
 std::string Descriptors::add(const Layout &layout, const std::string &linkage_name)
 {
     std::string label = new_label(), sink = new_label();
     sinks_ += ".balign 8\n" + sink + ":.zero " + to_string(layout.size()) + "\n";
     tables_ += ".balign 8\n" + label + ":.long " +
                numbers({0, 0, layout.frames_.size(), layout.timer_frames_.size(), layout.pulse_frames_.size(),
-                        layout.counters_, layout.sites_.size(), layout.credits_.size(),
-                        hash_of_name(linkage_name)}) +
+                        layout.counters_, layout.sites_.size(), layout.credits_.size(), layout.calls_.size(),
+                        layout.tallies_.size(), hash_of_name(linkage_name)}) +
                "," + sink + "-.\n";
 
     std::vector<unsigned> in_preorder(layout.frames_.size());
@@ -97,12 +116,13 @@ std::string Descriptors::add(const Layout &layout, const std::string &linkage_na
         tables_ += ".long " + numbers({layout.position(frame), flags}) + "\n";
     }
     for (const pass_site &site : layout.sites_)
-        tables_ += ".long " + numbers({site.frame, site.callee}) + "\n";
+        tables_ += ".long " + numbers({site.frame, site.callee, site.call}) + "\n";
     for (const Layout::Credit &credit : layout.credits_) {
-        size_t word = (layout.offset(credit.word) - sizeof(pass_block)) / sizeof(uint64_t);
+        size_t word = index_among_words(layout, credit.word);
         tables_ +=
             ".long " + numbers({layout.position(credit.frame), word | size_t{credit.is_sum} << 31}) + "\n";
     }
+    add_calls(layout);
     for (unsigned frame : layout.pulse_frames_)
         tables_ += ".long " + numbers({layout.position(frame)}) + "\n";
     return label;

@@ -27,6 +27,7 @@ class Descriptors
     std::string new_label();
     std::string offset_of_string(const std::string &text);
     std::string offset_of_function(const Function *function);
+    void add_calls(const Layout &layout);
 
     std::string tag_;
     unsigned labels_ = 0;

@@ -11,8 +11,8 @@ enum : unsigned { NO_WAY = PASS_NONE, DISAGREE = PASS_NONE - 1 };
 
 bool needs_position(const Statement &statement)
 {
-    return !statement.is_deep_copy && (statement.is_single_entry() || statement.marker == Marker::exit ||
-                                       statement.reach >= Reach::counted);
+    return !statement.is_deep_copy &&
+           (statement.is_single_entry() || statement.marker == Marker::exit || statement.needs_slot());
 }
 
 class Finder

@@ -25,6 +25,20 @@ unsigned Layout::child(unsigned parent, const Function *function)
     return entry->second;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the inlining
+unsigned Layout::call(unsigned frame, const SourceLines &lines, const Callee &callee)
+{
+    SourceLine line = lines.empty() ? SourceLine{} : lines.front();
+    unsigned within = frame == 0 ? PASS_NONE
+                                 : call(frames_[frame].parent, {lines.begin() + !lines.empty(), lines.end()},
+                                        {frame, "", false});
+    auto [entry, is_new] = call_numbers_.try_emplace(
+        {within, callee.frame, callee.linkage_name, line.number, line.file}, next_index(calls_.size()));
+    if (is_new)
+        calls_.push_back({frame, within, line, callee});
+    return entry->second;
+}
+
 void Layout::lengthen(unsigned frame, Length length)
 {
     for (; frame != PASS_NONE && frames_[frame].length < length; frame = frames_[frame].parent)
@@ -74,13 +88,19 @@ void Layout::credit(unsigned frame, Word word, bool is_sum)
     credits_.push_back({frame, word, is_sum});
 }
 
-Word Layout::slot(unsigned frame, uint32_t callee)
+void Layout::tally(unsigned call, Word word)
+{
+    if (is_worth_counting(call))
+        tallies_.emplace_back(call, word);
+}
+
+Word Layout::slot(unsigned frame, uint32_t callee, unsigned call)
 {
     unsigned number = next_index(sites_.size());
     if (callee)
-        number = direct_slots_.try_emplace({frame, callee}, number).first->second;
+        number = direct_slots_.try_emplace({frame, callee, call}, number).first->second;
     if (number == sites_.size())
-        sites_.push_back({position(frame), callee});
+        sites_.push_back({position(frame), callee, call});
     return {Word::slot, number};
 }
 

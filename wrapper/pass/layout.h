@@ -6,6 +6,7 @@
 #define IFLAME_WRAPPER_PASS_LAYOUT_H
 
 #include <map>
+#include <tuple>
 #include <vector>
 
 #include "runtime/pass_abi.h"
@@ -24,6 +25,21 @@ struct Frame {
     unsigned timer = PASS_NONE;
 };
 
+struct SourceLine {
+    std::string file;
+    unsigned number = 0; /* or unknown */
+};
+
+/* Where a statement is in its frame, where that frame is called in its parent, and so on outwards. */
+using SourceLines = std::vector<SourceLine>;
+
+/* It has neither a frame nor a name if it is called through a pointer. */
+struct Callee {
+    unsigned frame = PASS_NONE; /* if it is inlined and counted */
+    std::string linkage_name;
+    bool is_local = false;
+};
+
 /* A place in the block, before its offset is known. */
 struct Word {
     enum Kind { timer, pulse, counter, slot } kind;
@@ -37,6 +53,8 @@ class Layout
 
     /* Calls of one function from one frame are one frame. */
     unsigned child(unsigned parent, const Function *function);
+    /* Returns the number of a pass_call. The optimizer's copies of a call get the same one. */
+    unsigned call(unsigned frame, const SourceLines &lines, const Callee &callee);
     void lengthen(unsigned frame, Length length);
     void assign_timers();
     void note_dynamic_stack() /* see PASS_TIMER_DYNAMIC_STACK */
@@ -47,8 +65,15 @@ class Layout
     Word add_pulse(unsigned frame); /* in a loop of that frame */
     Word add_counter();
     void credit(unsigned frame, Word word, bool is_sum = false);
-    /* `callee` is as in a pass_site. Direct calls of one function from one frame share a slot. */
-    Word slot(unsigned frame, uint32_t callee);
+    void tally(unsigned call, Word word);
+    /* These are as in a pass_site. The copies of a direct call share a slot. */
+    Word slot(unsigned frame, uint32_t callee, unsigned call);
+
+    /* Whether a counted function makes it. What other functions call has no place in a profile. */
+    bool is_worth_counting(unsigned call) const
+    {
+        return call != PASS_NONE && frames_[calls_[call].frame].function;
+    }
 
     const std::vector<Frame> &frames() const
     {
@@ -72,6 +97,12 @@ class Layout
         bool is_sum;
     };
 
+    struct Call {
+        unsigned frame, within;
+        SourceLine line;
+        Callee callee;
+    };
+
     void put_in_preorder();
 
     std::vector<Frame> frames_;
@@ -82,7 +113,11 @@ class Layout
     bool has_dynamic_stack_ = false;
     std::vector<Credit> credits_;
     std::vector<pass_site> sites_;
-    std::map<std::pair<unsigned, uint32_t>, unsigned> direct_slots_;
+    std::map<std::tuple<unsigned, uint32_t, unsigned>, unsigned> direct_slots_;
+    std::vector<Call> calls_;
+    /* By `within`, the callee's frame and name, and the line and its file. */
+    std::map<std::tuple<unsigned, unsigned, std::string, unsigned, std::string>, unsigned> call_numbers_;
+    std::vector<std::pair<unsigned, Word>> tallies_;
 };
 
 } // namespace iflame

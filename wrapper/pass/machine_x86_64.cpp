@@ -88,7 +88,7 @@ class X86_64 : public Machine
             text += "mov " + position(PASS_THREAD_GATE_AT) + ",<u>\nmov (<u>),<u>\ncmp " +
                     position(PASS_THREAD_SEEN_GATE_AT) + ",<u>\njne 8f\n";
         text += "mov " + position(PASS_THREAD_WATCHED_AT) + ",<u>\nmov (<u>),<u>\nsub " +
-                position(PASS_THREAD_SEEN_AT) + ",<u>\nlea " + to_string(slot) +
+                position(PASS_THREAD_EXPECTED_AT) + ",<u>\nlea " + to_string(slot) +
                 "(<block>,<u>),<u>\ncmp <u>," + position() + "\njne 8f\n";
         return {text + cold_trap("returned", slot), BLOCK, BLOCK | U | scratch(), true};
     }

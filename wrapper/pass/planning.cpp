@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 
 #include "wrapper/pass/landings.h"
 
@@ -29,11 +30,10 @@ class Planner
         choose_entry();
         for (const std::vector<LoopMember> &loop : body_.outermost_loops)
             pulses_.insert(choose_pulse(loop));
-        for (const BasicBlock &block : body_.blocks)
-            for (const Statement &statement : block.statements)
-                entry_counts_[statement.frame] += statement.marker == Marker::entry;
+        survey_entries();
         for (const BasicBlock &block : body_.blocks) {
             shared_.reset();
+            block_ = &block;
             for (const Statement &statement : block.statements)
                 plan_statement(statement);
         }
@@ -72,6 +72,26 @@ class Planner
                     plan_.entry.saved = EntryNeeds::callers_slot;
     }
 
+    bool begins_timer(const Statement &marker) const
+    {
+        return marker.is_single_entry() && is_timed(marker.frame) && !marker.is_stray;
+    }
+
+    /* A timer also counts its frame's call, if there is only one. */
+    void survey_entries()
+    {
+        for (const BasicBlock &block : body_.blocks) {
+            for (const Statement &statement : block.statements) {
+                entry_counts_[statement.frame] += statement.marker == Marker::entry;
+                if (begins_timer(statement))
+                    timers_calls_[statement.frame].insert(statement.call);
+            }
+        }
+        for (const auto &[frame, calls] : timers_calls_)
+            if (calls.size() == 1)
+                layout_.tally(*calls.begin(), {Word::timer, frame_at(frame).timer});
+    }
+
     /* A loop that counts must trap now and then, or it would never hear of a pause. Returns null if it counts
      * nothing, or if a timer in it traps often enough. */
     const Statement *choose_pulse(const std::vector<LoopMember> &loop) const
@@ -83,8 +103,8 @@ class Planner
                 bool is_timer = statement.is_single_entry() && is_timed(statement.frame);
                 if (is_timer && runs_each_round)
                     return nullptr;
-                bool counts = statement.is_single_entry() ||
-                              (statement.reach >= Reach::counted && !returns_twice(statement));
+                bool counts =
+                    statement.is_single_entry() || (statement.needs_slot() && !returns_twice(statement));
                 if (counts && !is_timer && (!chosen || (runs_each_round && !is_regular))) {
                     chosen = &statement;
                     is_regular = runs_each_round;
@@ -106,12 +126,14 @@ class Planner
             plan_exit(statement);
         else if (statement.marker == Marker::depth)
             add(statement, [this] { return machine_.load(PASS_BLOCK_STATE_AT); });
-        else if (statement.reach >= Reach::counted && !statement.is_required_tail_call)
+        else if (statement.is_required_tail_call)
+            count_call(statement);
+        else if (statement.needs_slot())
             plan_call(statement);
         if (statement.reach != Reach::nothing || statement.may_throw)
             shared_.reset();
         if (landings_.departures.count(&statement))
-            set_position(statement, layout_.slot(body_.open_after(statement), 0), true);
+            set_position(statement, layout_.slot(body_.open_after(statement), 0, PASS_NONE), true);
     }
 
     void plan_landing(const Statement &statement)
@@ -148,23 +170,39 @@ class Planner
         add(statement, snippet, is_after);
     }
 
-    /* Short frames that follow one another in a basic block are entered equally often, and share a word. */
+    /* A word that counts how often a statement runs. Those that follow one another in a basic block run
+     * equally often, and share one. */
+    Word word_for(const Statement &statement)
+    {
+        if (!shared_) {
+            shared_ = layout_.add_counter();
+            add(statement, [this, counter = *shared_] { return machine_.count(layout_.offset(counter)); });
+        }
+        return *shared_;
+    }
+
+    void count_call(const Statement &statement)
+    {
+        if (layout_.is_worth_counting(statement.call))
+            layout_.tally(statement.call, word_for(statement));
+    }
+
     void plan_entry(const Statement &marker)
     {
         if (marker.is_sum) {
             Word counter = layout_.add_counter();
             layout_.credit(marker.frame, counter, true);
+            layout_.tally(marker.call, counter);
             add(marker, [this, counter] { return machine_.count_many(layout_.offset(counter)); });
-        } else if (is_timed(marker.frame) && !marker.is_stray) {
+        } else if (begins_timer(marker)) {
             if (marker.frame == 0)
                 set_position(marker, std::nullopt);
+            if (timers_calls_[marker.frame].size() > 1)
+                count_call(marker);
             begin_timer(marker, marker.frame);
         } else if (frame_at(marker.frame).function) {
-            if (!shared_) {
-                shared_ = layout_.add_counter();
-                add(marker, [this, counter = *shared_] { return machine_.count(layout_.offset(counter)); });
-            }
-            layout_.credit(marker.frame, *shared_);
+            layout_.credit(marker.frame, word_for(marker));
+            count_call(marker);
         }
     }
 
@@ -190,25 +228,48 @@ class Planner
         begin_timer(statement, frame);
     }
 
+    /* Whether the position is stored again before anything that may take long. */
+    bool is_position_replaced_after(const Statement &call) const
+    {
+        const Statement *end = block_->statements.data() + block_->statements.size();
+        for (const Statement *next = &call + 1; next < end; next++) {
+            if (next->marker == Marker::exit && next->frame == 0)
+                return true;
+            if (next->reach != Reach::nothing)
+                return next->needs_slot() && !next->is_required_tail_call;
+        }
+        return false;
+    }
+
     void plan_call(const Statement &call)
     {
+        count_call(call);
         begin_late_timers(call, call.frame);
-        Word slot = layout_.slot(call.frame, call.callee);
+        Word slot = layout_.slot(call.frame, call.callee, call.call);
         set_position(call, slot);
         auto check = [this, slot, &call] {
             return call.calls_uncounted_code
                        ? machine_.check_after_uncounted(layout_.offset(slot), call.reach > Reach::library)
                        : machine_.check_position("returned", layout_.offset(slot));
         };
-        if (call.reach >= Reach::library && !call.never_returns && !call.is_deep_copy)
+        if (call.never_returns || call.is_deep_copy)
+            return;
+        bool is_checked = call.reach >= Reach::library;
+        if (is_checked)
             add(call, check, true);
+        /* A slot that stayed the position would have later waits and samples taken for its call's. */
+        bool leaves_slot = is_checked ? call.calls_uncounted_code : !call.calls_counted_code;
+        if (leaves_slot && !is_position_replaced_after(call))
+            set_position(call, std::nullopt, true);
     }
 
     const Body &body_;
     Layout &layout_;
     const Machine &machine_;
     Landings landings_;
-    std::map<unsigned, unsigned> entry_counts_; /* by frame */
+    std::map<unsigned, unsigned> entry_counts_;           /* by frame */
+    std::map<unsigned, std::set<unsigned>> timers_calls_; /* by frame: the calls that begin its timer */
+    const BasicBlock *block_ = nullptr;                   /* that is being planned */
     std::unordered_set<const Statement *> pulses_;
     std::optional<Word> shared_; /* that has counted since the basic block began or last could trap */
     std::vector<std::function<Snippet()>> snippets_;

@@ -9,10 +9,25 @@ bool has_prefix(const std::string &text, std::initializer_list<const char *> pre
                        [&](const char *prefix) { return text.rfind(prefix, 0) == 0; });
 }
 
-/* The allocators, and what the C++ libraries do for strings, trees and hash tables, only allocate. */
+bool is_for_threads(const std::string &name)
+{
+    return has_prefix(name, {"pthread_", "mtx_", "cnd_"});
+}
+
+/* A square root is an instruction, and calls the library only to set errno. */
+bool is_programs_call(const std::string &name)
+{
+    return !has_prefix(name, {"iflame_", "__cyg_profile_", "__builtin_"}) && name != "sqrt" &&
+           name != "sqrtf";
+}
+
+/* The allocators, and what the C++ libraries do for strings, trees and hash tables, only allocate. A thread
+ * that unlocks learns nothing from others. */
 Reach reach_of_unknown(const std::string &name)
 {
     bool is_plain_work = name == "malloc" || name == "calloc" || name == "realloc" || name == "free" ||
+                         name == "pthread_mutex_unlock" || name == "pthread_rwlock_unlock" ||
+                         name == "mtx_unlock" ||
                          has_prefix(name, {"_Znw", "_Zna", "_Zdl", "_Zda", "_ZNSt7__cxx1112basic_string",
                                            "_ZNKSt7__cxx1112basic_string", "_ZSt18_Rb_tree", "_ZSt28_Rb_tree",
                                            "_ZSt29_Rb_tree", "_ZSt11_Hash_bytes", "_ZNKSt8__detail20_Prime",

@@ -19,8 +19,8 @@ enum class Reach {
     anything /* it may also fork, use iflame.h, or learn from another thread that recording is paused */
 };
 
-/* Compilers call a library for a copy of more bytes, and for arithmetic on more bits. */
-enum { LARGEST_BRIEF_COPY = 256, WIDEST_IN_HARDWARE = 80 };
+/* Compilers call a library for a copy or comparison of more bytes, and for arithmetic on more bits. */
+enum { LARGEST_BRIEF_COPY = 256, LARGEST_BRIEF_COMPARISON = 16, WIDEST_IN_HARDWARE = 80 };
 
 /* A compiler mostly finishes a function before its callers, which can then do with less. */
 struct Finished {
@@ -38,6 +38,12 @@ struct Finished {
 };
 
 bool has_prefix(const std::string &text, std::initializer_list<const char *> prefixes);
+
+/* Whether a function of this name is the C library's, for threads. It is called too often for a trap. */
+bool is_for_threads(const std::string &name);
+
+/* Whether a call of this name is one that a profile shows. */
+bool is_programs_call(const std::string &name);
 
 /* For a function that is known only by its linkage name. */
 Reach reach_of_unknown(const std::string &name);

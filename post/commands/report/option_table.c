@@ -272,6 +272,8 @@ const struct option_row option_table[] = {
     {"Output", "output", "FILE", "write to FILE, whose extension can choose the format", .read = read_output,
      .letter = 'o'},
     {NULL, "weight", "WEIGHT", "time, calls, cpu, blocked, alloc-bytes and more", .read = read_weight},
+    {NULL, "library-calls", NULL, "add library calls to --weight calls, totals and gates",
+     .gives = OPTION_LIBRARY_CALLS},
     {NULL, "sort", "KEY", "self, total, calls, mean, p99, blocked, name and more", .read = read_sort,
      .gives = OPTION_SORT},
     {NULL, "limit", "N", "show N rows; 0 for all (the default off a terminal)", .read = read_limit,

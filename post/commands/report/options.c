@@ -34,9 +34,13 @@ void options_finish(struct options *options)
     const struct writer *writer = options->writer;
     options->takes = options->is_diff ? writer->takes & ~writer->diff_ignores : writer->takes;
     options->needs = options->is_diff ? NEEDS_TREE : writer->needs;
+    /* A saved trace leaves the choice to its reader, and library calls cannot be excluded. */
+    if (options->needs != NEEDS_RUNS && !(options->takes & OPTION_MAX_SLOWDOWN))
+        options->takes |= OPTION_LIBRARY_CALLS;
 
     unsigned effective = options->given & options->takes;
     options->view.inverted = effective & OPTION_INVERT;
+    options->threads.counts_library_calls = effective & OPTION_LIBRARY_CALLS;
     options->write.with_source = options->given & OPTION_SOURCE;
     options->write.by_process = options->given & OPTION_BY_PROCESS;
     options->write.uncounted_calls = options->given & OPTION_UNCOUNTED_CALLS;

@@ -14,6 +14,7 @@ const char *const saved_metric_names[] = {
     [METRIC_OPEN] = "open",
     [METRIC_UNDECIDED] = "undecided",
     [METRIC_FOLDED] = "folded",
+    [METRIC_LIBRARY_CALLS] = "library_calls",
     [METRIC_SELF_NS] = "self_ns",
     [METRIC_CPU_NS] = "cpu_ns",
     [METRIC_BLOCKED_NS] = "blocked_ns",
@@ -27,7 +28,7 @@ const char *const saved_metric_names[] = {
     [METRIC_LEAKED_BYTES] = "leaked_bytes",
     [METRIC_PEAK_BYTES] = "peak_bytes",
 };
-_Static_assert(METRIC_COUNT == 18, "give a new metric a name here, and in docs/saved-traces.md");
+_Static_assert(METRIC_COUNT == 19, "give a new metric a name here, and in docs/saved-traces.md");
 
 enum field_type { TYPE_NONE, TYPE_TEXT, TYPE_FLAG, TYPE_32_BITS, TYPE_64_BITS, TYPE_REAL };
 

@@ -19,8 +19,11 @@ enum metric {
     METRIC_OPEN,      /* calls that had not ended when the input was written */
     METRIC_UNDECIDED, /* calls that are either of the last two; unknown if there are none */
     METRIC_FOLDED,    /* deep recursive calls, which have no path and count on this outer one */
-    METRIC_SELF_NS,   /* wall time; the sum of the next three where they are known */
-    METRIC_CPU_NS,    /* running, in the program or the kernel */
+    /* Of an uninstrumented function, as its callers counted them. They are in METRIC_CALLS only on request.
+     */
+    METRIC_LIBRARY_CALLS,
+    METRIC_SELF_NS, /* wall time; the sum of the next three where they are known */
+    METRIC_CPU_NS,  /* running, in the program or the kernel */
     METRIC_BLOCKED_NS,
     METRIC_PREEMPTED_NS,
     METRIC_SAMPLES, /* without those inside the profiler */
@@ -48,7 +51,7 @@ enum mark {
     MARK_COARSE_DURATIONS = 1 << 3,  /* percentiles may be off by more than about a tenth */
     MARK_SELF_SAMPLED = 1 << 4,      /* samples decided much of its self time, which so has sampling error */
     MARK_TOTAL_SAMPLED = 1 << 5,     /* and of its total */
-    MARK_UNINSTRUMENTED = 1 << 6,    /* seen only by samples, so it has no count */
+    MARK_UNINSTRUMENTED = 1 << 6,    /* it does not count its own calls, so samples tell its time */
     MARK_DURATIONS_DROPPED = 1 << 7, /* they belonged to another run than its time */
     MARK_LONGEST_ESTIMATED = 1 << 8, /* the longest duration is only the upper end of its bucket */
     MARK_HIDES_INLINED = 1 << 9,     /* its samples cannot tell it from the calls that were inlined into it */
@@ -78,7 +81,15 @@ static inline bool measures_know(const struct measures *measures, enum metric me
 /* Adds to a metric and makes it known, even if `value` is 0. */
 void measures_record(struct measures *measures, enum metric metric, uint64_t value);
 
-/* Whether samples alone know of it. With the mark and a count, paths of both kinds were merged. */
+/* The metric to show as its number of calls. */
+static inline enum metric measures_count_metric(const struct measures *measures)
+{
+    return !measures_know(measures, METRIC_CALLS) && measures_know(measures, METRIC_LIBRARY_CALLS)
+               ? METRIC_LIBRARY_CALLS
+               : METRIC_CALLS;
+}
+
+/* With the mark and a count of its own, paths of both kinds were merged. */
 static inline bool measures_uninstrumented(const struct measures *measures)
 {
     return (measures->marks & MARK_UNINSTRUMENTED) && !measures_know(measures, METRIC_CALLS);

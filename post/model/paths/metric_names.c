@@ -13,4 +13,5 @@ const struct metric_column metric_names[METRIC_NAME_COUNT] = {
     {METRIC_LEAKED_BYTES, 0, "inuse_space", "bytes"},
     {METRIC_PEAK_BYTES, 0, "peak_space", "bytes"},
     {METRIC_FOLDED, 0, "folded_calls", "count"},
+    {METRIC_LIBRARY_CALLS, 0, "library_calls", "count"},
 };

@@ -112,6 +112,25 @@ static void subtract_sites(struct thread_entry *later, const struct thread_entry
     }
 }
 
+static uint64_t key_of(const struct call_count *count)
+{
+    return pair_key(count->block, count->call);
+}
+
+static void subtract_call_counts(struct thread_entry *later, const struct thread_entry *earlier)
+{
+    size_t kept = 0;
+    for (size_t i = 0, old = 0; i < later->call_count_count; i++) {
+        struct call_count now = later->call_counts[i];
+        for (; old < earlier->call_count_count && key_of(&earlier->call_counts[old]) <= key_of(&now); old++)
+            if (key_of(&earlier->call_counts[old]) == key_of(&now))
+                subtract(&now.count, earlier->call_counts[old].count);
+        if (now.count)
+            later->call_counts[kept++] = now;
+    }
+    later->call_count_count = kept;
+}
+
 static bool was_open(const struct thread_entry *earlier, trace_ref node)
 {
     uint32_t index = find_node(earlier, node);
@@ -214,6 +233,7 @@ static void subtract_thread(struct trace_file *trace, struct thread_entry *later
     };
     subtract_nodes(&pair);
     subtract_sites(later, earlier);
+    subtract_call_counts(later, earlier);
     if (!pair.is_in_same_wait)
         shorten_spanning_wait(&pair);
     subtract_record(&pair);

@@ -46,7 +46,7 @@ static void keep_counts(struct joining *joining, const struct tree *counted)
     for (uint32_t i = 1; i < counted->count; i++) {
         const struct measures *own = &counted->nodes[i].measures;
         struct measures *joined = &joining->joined.nodes[kept[i]].measures;
-        if (measures_know(own, METRIC_CALLS))
+        if (measures_know(own, measures_count_metric(own)))
             joined->marks |= own->marks & MARK_UNINSTRUMENTED;
         for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
             if (own->known & EXACT_METRICS & 1U << metric)

@@ -79,5 +79,6 @@ struct record function_record(const struct function *function)
         {"total_lower_bound", flag(measures_open_ended(&function->total))},
         {"self_lower_bound", flag(measures_open_ended(own))},
         {"undecided_calls", self_value(function, METRIC_UNDECIDED)},
+        {"library_calls", self_value(function, METRIC_LIBRARY_CALLS)},
     }};
 }

@@ -4,7 +4,7 @@
 
 #include "post/view/fields.h"
 
-enum { RECORD_SIZE = 56 };
+enum { RECORD_SIZE = 57 };
 
 struct record {
     struct {

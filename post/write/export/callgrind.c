@@ -91,7 +91,9 @@ static void add_folded_calls(struct callgrind *file, uint32_t node, uint64_t fol
 static void add_call(struct callgrind *file, uint32_t node, bool is_outermost)
 {
     const struct node *at = &file->view->nodes[node];
-    uint64_t calls = frame_is_function(view_frame(file->view, node)) ? at->measures.values[METRIC_CALLS] : 0;
+    uint64_t calls = frame_is_function(view_frame(file->view, node))
+                         ? at->measures.values[measures_count_metric(&at->measures)]
+                         : 0;
     uint64_t folded = least_number(at->measures.values[METRIC_FOLDED], calls);
     struct cost *cost = cost_at(file, at->parent, at->frame);
     saturating_add_to(&cost->calls, calls - folded);

@@ -15,6 +15,7 @@ const char *metric_key(enum metric metric)
         [METRIC_OPEN] = "open",
         [METRIC_UNDECIDED] = "undecided",
         [METRIC_FOLDED] = "folded",
+        [METRIC_LIBRARY_CALLS] = "libraryCalls",
         [METRIC_SELF_NS] = "time",
         [METRIC_CPU_NS] = "cpu",
         [METRIC_BLOCKED_NS] = "blocked",

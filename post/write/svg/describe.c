@@ -67,11 +67,13 @@ static void describe_calls(struct look *look, const struct subject *subject)
     uint64_t parent_calls;
     if (look->has_calls) {
         add_tooltip_row(look, "calls", "%s%s", format_count(look->calls).text,
-                        is_partly_counted(subject) ? ", and others not counted" : "");
+                        view_uninstrumented(view, subject->node) ? ", of uninstrumented code"
+                        : is_partly_counted(subject)             ? ", and others not counted"
+                                                                 : "");
         if (view_calls(view, view->nodes[subject->node].parent, &parent_calls) && parent_calls)
             add_tooltip_row(look, "per parent call", "%s", format_ratio(look->calls, parent_calls).text);
     }
-    if (view_uninstrumented(view, subject->node))
+    if (!look->has_calls && view_uninstrumented(view, subject->node))
         add_tooltip_row(look, "calls", "not counted: seen only by samples");
     uint64_t within = subject->total.values[METRIC_CALLS];
     if (measures_know(&subject->total, METRIC_CALLS) &&

@@ -30,7 +30,7 @@ static int compare_callers(const void *left, const void *right)
     const struct function *a = left, *b = right;
     int order = compare_numbers(weight_of(b), weight_of(a));
     if (!order)
-        order = compare_numbers(b->measures.values[METRIC_CALLS], a->measures.values[METRIC_CALLS]);
+        order = compare_numbers(shown_calls(b).integer, shown_calls(a).integer);
     return order ? order : compare_numbers(caller_of(a)->id, caller_of(b)->id);
 }
 
@@ -51,8 +51,7 @@ static void add_row(struct listing *listing, const struct function *calls, int i
 {
     struct share share =
         listing->view->settings.weight->metric == METRIC_CALLS ? self_share(calls) : total_share(calls);
-    listing_add_row(listing, &(struct row){calls, field_value(calls, FIELD_CALLS), share, indent, name,
-                                           .source = source});
+    listing_add_row(listing, &(struct row){calls, shown_calls(calls), share, indent, name, .source = source});
 }
 
 /* Returns how many callers the limit left out. */

@@ -95,6 +95,8 @@ static void print_notes(struct listing *listing)
         {listing->shows.interval,
          "95% is the interval that holds the true share 19 times in 20, given the samples."},
         {listing->shows.uncertain, explain_uncertainty(listing)},
+        {listing->shows.library, "An uninstrumented function's count is of the calls from instrumented code. "
+                                 "--library-calls adds those to the total."},
         {listing->shows.uninstrumented, "A function with no count is uninstrumented: only samples saw it."},
         {listing->shows.partly_counted,
          "partly counted: some of its calls were not counted. The mean leaves those out."},

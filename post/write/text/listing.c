@@ -134,6 +134,10 @@ static const char *note_on_hooks(struct listing *listing, const struct function 
                               !measures_know(&function->measures, METRIC_SELF_NS);
     if (function->frame->kind == FRAME_ZONE)
         return "zone";
+    if (measures_count_metric(&function->measures) == METRIC_LIBRARY_CALLS) {
+        listing->shows.library = true;
+        return "uninstrumented";
+    }
     if (!view_knows(listing->view, METRIC_CALLS) || !frame_is_function(function->frame) ||
         !(function->measures.marks & MARK_UNINSTRUMENTED))
         return NULL;

@@ -49,7 +49,7 @@ struct listing {
     bool owes_blank_line;
     struct {
         bool estimate, partly_timed, interval, uncertain, per_call;
-        bool untimed, uninstrumented, partly_counted, recursion, lines, outside;
+        bool untimed, library, uninstrumented, partly_counted, recursion, lines, outside;
         unsigned longer; /* the greatest among the shares */
     } shows;
 };

@@ -75,6 +75,8 @@ static void add_row(struct listing *listing, uint32_t node)
         uint16_t marks = function.measures.marks & MARK_PARTLY_TIMED;
         measures_deinit(&function.measures);
         function.measures.marks = view_uninstrumented(view, node) ? marks | MARK_UNINSTRUMENTED : marks;
+        if (view_uninstrumented(view, node) && calls_of(view, node).type != VALUE_UNKNOWN)
+            measures_record(&function.measures, METRIC_LIBRARY_CALLS, calls_of(view, node).integer);
     }
 
     uint32_t level = view->places[node].depth - 1, levels = indented_levels(listing);

@@ -27,7 +27,7 @@ static void begin_table(struct listing *listing)
 
 static void add_row(struct listing *listing, const struct function *function, bool is_remainder)
 {
-    listing_add_row(listing, &(struct row){function, field_value(function, FIELD_CALLS), self_share(function),
+    listing_add_row(listing, &(struct row){function, shown_calls(function), self_share(function),
                                            .name = function->name, .source = function->frame,
                                            .is_remainder = is_remainder});
 }

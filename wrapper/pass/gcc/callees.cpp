@@ -24,6 +24,26 @@ bool becomes_instructions(const gcall *call)
     return function == IFN_SQRT || replacement_internal_fn(const_cast<gcall *>(call)) != IFN_LAST;
 }
 
+/* gcc has names of its own for comparisons that are only tested for equality. */
+std::string name_of_callee(tree callee)
+{
+    static const std::map<std::string, std::string> comparisons = {{"__builtin_memcmp_eq", "memcmp"},
+                                                                   {"__builtin_strcmp_eq", "strcmp"},
+                                                                   {"__builtin_strncmp_eq", "strncmp"}};
+    cgraph_node *node = cgraph_node::get(callee);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every function's alias has a target
+    std::string name = linkage_name_of(node ? node->ultimate_alias_target()->decl : callee);
+    return comparisons.count(name) ? comparisons.at(name) : name;
+}
+
+/* It becomes a few instructions. */
+bool is_brief_comparison(const gcall *call, built_in_function code)
+{
+    return (code == BUILT_IN_MEMCMP_EQ || code == BUILT_IN_STRCMP_EQ || code == BUILT_IN_STRNCMP_EQ) &&
+           TREE_CODE(gimple_call_arg(call, 2)) == INTEGER_CST &&
+           compare_tree_int(gimple_call_arg(call, 2), LARGEST_BRIEF_COMPARISON) <= 0;
+}
+
 Reach reach_of_builtin(const gcall *call, tree callee)
 {
     if (!fndecl_built_in_p(callee, BUILT_IN_NORMAL))
@@ -35,8 +55,8 @@ Reach reach_of_builtin(const gcall *call, tree callee)
         return Reach::time;
     if (is_inexpensive_builtin(callee) || (code > BEGIN_SANITIZER_BUILTINS && code < END_SANITIZER_BUILTINS))
         return Reach::nothing;
-    std::string name = linkage_name_of(callee);
-    if (has_prefix(name, {"__builtin_", "__atomic_", "__sync_"}))
+    std::string name = name_of_callee(callee);
+    if (has_prefix(name, {"__builtin_", "__atomic_", "__sync_"}) || is_brief_comparison(call, code))
         return Reach::nothing;
     if (does_arithmetic(call))
         return becomes_instructions(call) ? Reach::nothing : Reach::time;
@@ -115,9 +135,14 @@ uint32_t callee_in_site(const gcall *call)
     if (gimple_call_flags(call) & ECF_RETURNS_TWICE)
         return PASS_RETURNS_TWICE;
     tree callee = gimple_call_fndecl(call);
-    cgraph_node *node = callee ? cgraph_node::get(callee) : nullptr;
-    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every function's alias has a target
-    return callee ? hash_of_name(linkage_name_of(node ? node->ultimate_alias_target()->decl : callee)) : 0;
+    return callee ? hash_of_name(name_of_callee(callee)) : 0;
+}
+
+std::optional<Callee> describe_callee(const gcall *call)
+{
+    tree callee = gimple_call_fndecl(call);
+    Callee described = {PASS_NONE, callee ? name_of_callee(callee) : "", callee && !TREE_PUBLIC(callee)};
+    return is_programs_call(described.linkage_name) ? std::optional(described) : std::nullopt;
 }
 
 void note_reach_of_current_function(Finished found)
@@ -125,15 +150,23 @@ void note_reach_of_current_function(Finished found)
     finished_functions[DECL_UID(current_function_decl)] = found;
 }
 
-bool calls_uncounted_code(const gimple *statement)
+bool calls_uncounted_code(const gcall *call)
 {
-    tree callee = callee_of(statement);
+    tree callee = gimple_call_fndecl(call);
     if (!callee)
         return false;
     auto finished = finished_functions.find(DECL_UID(callee));
     if (finished != finished_functions.end())
         return !finished->second.has_block;
-    return reach_of(statement) == Reach::library || is_excluded_by_name(callee);
+    return reach_of(call) == Reach::library || is_excluded_by_name(callee) ||
+           (leaves_counted_code(call) && callee_in_site(call) != PASS_RETURNS_TWICE);
+}
+
+bool calls_counted_code(const gcall *call)
+{
+    tree callee = gimple_call_fndecl(call);
+    auto finished = callee ? finished_functions.find(DECL_UID(callee)) : finished_functions.end();
+    return finished != finished_functions.end() && finished->second.has_block;
 }
 
 bool current_function_has_reach()

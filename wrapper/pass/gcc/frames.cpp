@@ -126,6 +126,35 @@ class Describer
             described.frame = body_.layout.child(described.frame, function_of_marker(marker));
     }
 
+    /* What was inlined without being counted has the line of its call. */
+    SourceLines lines_of(const gimple *statement) const
+    {
+        SourceLines lines;
+        location_t location = gimple_location(statement);
+        for (tree scope = inlined_call_of(statement);;
+             scope = inlined_call_around(BLOCK_SUPERCONTEXT(scope))) {
+            if (!scope || counted_scopes_.count(scope)) {
+                expanded_location place = expand_location(location);
+                lines.push_back(place.file
+                                    ? SourceLine{full_path(place.file), static_cast<unsigned>(place.line)}
+                                    : SourceLine{});
+            }
+            if (!scope)
+                return lines;
+            location = BLOCK_SOURCE_LOCATION(scope);
+        }
+    }
+
+    /* An entry marker lies within the call that it begins. */
+    unsigned inlined_call(const gimple *marker, const Statement &described)
+    {
+        SourceLines lines = lines_of(marker);
+        if (!described.is_stray)
+            lines.erase(lines.begin());
+        return body_.layout.call(body_.layout.frames()[described.frame].parent, lines,
+                                 {described.frame, "", false});
+    }
+
     Statement describe(gimple *statement)
     {
         Statement described = {statement, frame_of(gimple_block(statement)), marker_in(statement),
@@ -133,11 +162,16 @@ class Describer
         if (described.marker == Marker::entry || described.marker == Marker::exit)
             check_scope(statement, described);
         described.is_sum = described.marker == Marker::entry && calls_of_entry_marker(statement);
+        if (described.marker == Marker::entry && described.frame != 0)
+            described.call = inlined_call(statement, described);
         described.is_branch = is_ctrl_stmt(statement);
         /* Under -fnon-call-exceptions, a basic block can be left in its middle. */
         described.may_throw = described.marker == Marker::none && stmt_could_throw_p(cfun, statement);
         if (const gcall *call = dyn_cast<const gcall *>(statement)) {
-            described.callee = described.reach >= Reach::counted ? callee_in_site(call) : 0;
+            if (auto callee = described.reach != Reach::nothing ? describe_callee(call) : std::nullopt)
+                described.call = body_.layout.call(described.frame, lines_of(call), *callee);
+            described.callee = described.needs_slot() ? callee_in_site(call) : 0;
+            described.calls_counted_code = calls_counted_code(call);
             described.never_returns = gimple_call_noreturn_p(call);
             described.calls_uncounted_code = calls_uncounted_code(call);
             described.is_required_tail_call = gimple_call_tail_p(call) || gimple_call_must_tail_p(call);

@@ -117,6 +117,13 @@ inline tree callee_of(const gimple *statement)
     return is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
 }
 
+/* As the debug information has it. */
+inline std::string full_path(const char *file)
+{
+    std::string path = remap_debug_filename(file);
+    return IS_ABSOLUTE_PATH(path.c_str()) ? path : remap_debug_filename(get_src_pwd()) + ("/" + path);
+}
+
 /* The name of a function's symbol. An asm label may have it in quotes, for the assembler. */
 inline std::string linkage_name_of(tree declaration)
 {

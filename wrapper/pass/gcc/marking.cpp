@@ -45,13 +45,6 @@ location_t place_of_definition(tree declaration)
     return declared;
 }
 
-/* As the debug information has it. */
-std::string full_path(const char *file)
-{
-    std::string path = remap_debug_filename(file);
-    return IS_ABSOLUTE_PATH(path.c_str()) ? path : remap_debug_filename(get_src_pwd()) + ("/" + path);
-}
-
 /* These would count each use of a thread_local variable as calls. The names are reserved. */
 bool serves_thread_locals(const std::string &linkage_name)
 {

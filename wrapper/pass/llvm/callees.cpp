@@ -35,6 +35,23 @@ Reach reach_of_intrinsic(const llvm::IntrinsicInst &call)
     return is_library_arithmetic ? Reach::time : Reach::nothing;
 }
 
+/* The function that an intrinsic such as llvm.sin.f32 becomes a call of, or "" if that is not known. */
+std::string library_name_of(const llvm::IntrinsicInst &call)
+{
+    std::string name = call.getCalledFunction()->getName().split('.').second.split('.').first.str();
+    if (llvm::isa<llvm::MemIntrinsic>(call))
+        return name;
+    const llvm::Type *type = call.getType();
+    return name == "powi" ? "" : type->isDoubleTy() ? name : type->isFloatTy() ? name + "f" : "";
+}
+
+std::string name_of_callee(const llvm::CallBase &call)
+{
+    if (const auto *intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&call))
+        return library_name_of(*intrinsic);
+    return callee_of(call) ? linkage_name_of(*callee_of(call)) : "";
+}
+
 bool does_arithmetic(const llvm::CallBase &call)
 {
     return call.getType()->isFloatingPointTy() ||
@@ -103,7 +120,15 @@ bool Callees::calls_uncounted_code(const llvm::CallBase &call) const
     auto finished = finished_.find(callee);
     if (finished != finished_.end())
         return !finished->second.has_block;
-    return reach_of_call(call) == Reach::library || selection_excludes_name(linkage_name_of(*callee).c_str());
+    std::string name = linkage_name_of(*callee);
+    return reach_of_call(call) == Reach::library || selection_excludes_name(name.c_str()) ||
+           (callee->isDeclaration() && (calls_standard_function(call) || is_for_threads(name)) &&
+            callee_in_site(call) != PASS_RETURNS_TWICE);
+}
+
+bool Callees::calls_counted_code(const llvm::CallBase &call) const
+{
+    return finished_.lookup(callee_of(call)).has_block;
 }
 
 bool Callees::calls_standard_function(const llvm::CallBase &call) const
@@ -125,8 +150,16 @@ uint32_t callee_in_site(const llvm::CallBase &call)
     if (call.hasFnAttr(llvm::Attribute::ReturnsTwice) ||
         call.getIntrinsicID() == llvm::Intrinsic::eh_sjlj_setjmp)
         return PASS_RETURNS_TWICE;
+    return callee_of(call) ? hash_of_name(name_of_callee(call)) : 0;
+}
+
+std::optional<Callee> describe_callee(const llvm::CallBase &call)
+{
     const llvm::Function *callee = callee_of(call);
-    return callee ? hash_of_name(linkage_name_of(*callee)) : 0;
+    std::string name = name_of_callee(call);
+    if (call.isInlineAsm() || (callee && name.empty()) || !is_programs_call(name))
+        return {};
+    return Callee{PASS_NONE, name, callee && callee->hasLocalLinkage()};
 }
 
 } // namespace iflame

@@ -2,6 +2,7 @@
 #ifndef IFLAME_WRAPPER_PASS_LLVM_CALLEES_H
 #define IFLAME_WRAPPER_PASS_LLVM_CALLEES_H
 
+#include "wrapper/pass/layout.h"
 #include "wrapper/pass/llvm/llvm.h"
 #include "wrapper/pass/reach.h"
 
@@ -21,6 +22,9 @@ class Callees
     /* Whether the callee is likely to have no block, and so not to store its caller's when it returns. */
     bool calls_uncounted_code(const llvm::CallBase &call) const;
 
+    /* Whether it is known to have one. */
+    bool calls_counted_code(const llvm::CallBase &call) const;
+
     /* Whether the call is to a function of the C or C++ library that LLVM knows. */
     bool calls_standard_function(const llvm::CallBase &call) const;
 
@@ -32,6 +36,9 @@ class Callees
 };
 
 bool never_returns(const llvm::Instruction &statement);
+
+/* Nothing for a call that a profile does not show. */
+std::optional<Callee> describe_callee(const llvm::CallBase &call);
 
 /* As in a pass_site. */
 uint32_t callee_in_site(const llvm::CallBase &call);

@@ -25,6 +25,12 @@ bool may_be_called_through_pointer(const llvm::Function &code)
                                       !constructor_or_destructor.match(code.getName()));
 }
 
+bool is_in(const llvm::DILocation &location, const Function &function)
+{
+    const llvm::DISubprogram *source = location.getScope()->getSubprogram();
+    return source->getLine() == function.line && source->getName() == function.source_name;
+}
+
 class Describer
 {
   public:
@@ -59,6 +65,29 @@ class Describer
     }
 
   private:
+    /* What was inlined without being counted has the line of its call. */
+    SourceLines lines_of(const llvm::Instruction &statement, unsigned frame) const
+    {
+        SourceLines lines;
+        for (const llvm::DILocation *at = statement.getDebugLoc(); at && frame != PASS_NONE;
+             at = at->getInlinedAt()) {
+            const Frame &open = body_.layout.frames()[frame];
+            if (open.function && is_in(*at, *open.function)) {
+                lines.push_back({at->getFile() ? full_path(*at->getFile()) : "", at->getLine()});
+                frame = open.parent;
+            }
+        }
+        return lines;
+    }
+
+    /* An entry marker lies within the call that it begins. */
+    unsigned inlined_call(const llvm::Instruction &marker, unsigned frame)
+    {
+        SourceLines lines = lines_of(marker, frame);
+        return body_.layout.call(body_.layout.frames()[frame].parent,
+                                 {lines.begin() + !lines.empty(), lines.end()}, {frame, "", false});
+    }
+
     Statement describe(llvm::Instruction &statement)
     {
         if (const auto *array = llvm::dyn_cast<llvm::AllocaInst>(&statement);
@@ -68,11 +97,17 @@ class Describer
         Statement described = {&statement, frames_[nesting_.path_of(original ? *original : statement)],
                                marker_in(statement), callees_.reach_of(statement)};
         described.is_sum = calls_of_entry_marker(statement) != nullptr;
+        if (described.marker == Marker::entry && described.frame != 0)
+            described.call = inlined_call(statement, described.frame);
         described.is_branch = statement.isTerminator() && statement.getNumSuccessors() > 1 &&
                               !llvm::isa<llvm::InvokeInst>(statement);
         const auto *call = llvm::dyn_cast<llvm::CallBase>(&statement);
         if (call && described.reach != Reach::nothing) {
+            if (std::optional<Callee> callee = describe_callee(*call))
+                described.call =
+                    body_.layout.call(described.frame, lines_of(statement, described.frame), *callee);
             described.callee = callee_in_site(*call);
+            described.calls_counted_code = callees_.calls_counted_code(*call);
             described.never_returns = never_returns(statement);
             described.calls_uncounted_code = callees_.calls_uncounted_code(*call);
             described.is_required_tail_call = is_required_tail_call(statement);

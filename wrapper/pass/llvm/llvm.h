@@ -112,6 +112,12 @@ inline const llvm::Function *callee_of(const llvm::CallBase &call)
     return llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
 }
 
+inline std::string full_path(const llvm::DIFile &file)
+{
+    bool stands_alone = llvm::sys::path::is_absolute(file.getFilename()) || file.getDirectory().empty();
+    return (stands_alone ? "" : file.getDirectory().str() + "/") + file.getFilename().str();
+}
+
 /* The name of a function's symbol. */
 inline std::string linkage_name_of(const llvm::Function &code)
 {

@@ -49,12 +49,6 @@ bool is_left_out_by_clang(const llvm::Function &code)
            (code.hasFnAttribute(llvm::Attribute::AlwaysInline) && !code.getSubprogram());
 }
 
-std::string full_path(const llvm::DIFile &file)
-{
-    bool stands_alone = llvm::sys::path::is_absolute(file.getFilename()) || file.getDirectory().empty();
-    return (stands_alone ? "" : file.getDirectory().str() + "/") + file.getFilename().str();
-}
-
 class Marking
 {
   public:
@@ -174,6 +168,9 @@ class Marking
         const llvm::Function *callee = callee_of(call);
         if (call.onlyReadsMemory() && (!callee || may_be_counted(*callee)))
             forget_purity(call);
+        /* Calls from two lines that became one would have neither line. */
+        if (!llvm::isa<llvm::IntrinsicInst>(call) && !call.doesNotReturn())
+            call.addFnAttr(llvm::Attribute::NoMerge);
         if (callee && excluded_by_name_.count(call.getFunction()) && counted_function(*callee) &&
             !call.hasFnAttr(llvm::Attribute::AlwaysInline) && !callee->hasAvailableExternallyLinkage() &&
             !is_lambda(*callee))

@@ -1,6 +1,9 @@
 #include "post/read/recorded/file/blocks.h"
 
 #include "post/read/recorded/file/open_calls.h"
+#include "post/support/numbers.h"
+
+#include <stdlib.h>
 
 /* What one block says of one of its frames. */
 struct frame_counts {
@@ -33,6 +36,13 @@ static void read_timer(const struct block_entry *block, const struct trace_layou
         counts->entries = trace_countdown_count(words[0]);
 }
 
+static uint64_t count_in(const struct block_entry *block, uint32_t word)
+{
+    const struct trace_layout *layout = &block->layout->record;
+    bool is_counter = word >= layout_word_count(layout) - layout->counter_count;
+    return is_counter ? block->words[word] : trace_countdown_count(block->words[word]);
+}
+
 static void read_counts(const struct block_entry *block, struct frame_counts *counts)
 {
     const struct layout_entry *layout = block->layout;
@@ -41,9 +51,7 @@ static void read_counts(const struct block_entry *block, struct frame_counts *co
             read_timer(block, &layout->frames[i].record, &counts[i]);
     for (uint32_t i = 0; i < layout->record.credit_count; i++) {
         const struct trace_credit *credit = &layout->credits[i];
-        uint64_t calls = block->words[credit->word];
-        if (credit->word < layout_word_count(&layout->record) - layout->record.counter_count)
-            calls = trace_countdown_count(calls);
+        uint64_t calls = count_in(block, credit->word);
         counts[credit->frame].entries += calls;
         counts[credit->frame].exits += calls;
     }
@@ -103,6 +111,26 @@ static void place_frame(const struct adding *adding, uint32_t index, struct fram
     }
 }
 
+static void add_call_counts(const struct adding *adding, const struct frame_counts *frames)
+{
+    const struct layout_entry *layout = adding->block->layout;
+    SCOPED_FREE uint64_t *counts = allocate(layout->call_count, sizeof(*counts));
+    for (uint32_t i = 0; i < layout->tally_count; i++)
+        counts[layout->tallies[i].call] += count_in(adding->block, layout->tallies[i].word);
+    struct thread_entry *thread = adding->thread;
+    for (uint32_t i = 0; i < layout->call_count; i++) {
+        struct call_entry *call = &adding->trace->calls[layout->first_call + i];
+        const struct frame_counts *caller = &frames[call->record.frame];
+        uint32_t node = caller->place == ON_NEW_NODE ? caller->new_node : caller->stored_node;
+        if (counts[i] == 0 || caller->place == OUTSIDE || (caller->place != TRUNCATED && node == MAP_ABSENT))
+            continue;
+        call->is_made = true;
+        APPEND_TO(thread->call_counts, thread->call_count_count, thread->call_count_capacity,
+                  (struct call_count){counts[i], adding->block->ref, layout->first_call + i,
+                                      caller->place == TRUNCATED ? MAP_ABSENT : node});
+    }
+}
+
 static void add_block(const struct adding *adding)
 {
     const struct trace_block *record = &adding->block->record;
@@ -119,10 +147,31 @@ static void add_block(const struct adding *adding)
         else
             place_frame(adding, i, &counts[i], i == 0 ? first : &counts[layout->frames[i].record.parent]);
     }
+    add_call_counts(adding, counts);
+}
+
+static int compare_to_call(const void *ref, const void *call)
+{
+    return compare_numbers(*(const trace_ref *)ref, ((const struct call_entry *)call)->ref);
+}
+
+static void find_calls_of_sites(struct trace_file *trace, struct thread_entry *thread)
+{
+    for (size_t i = 0; i < thread->site_count; i++) {
+        struct site_entry *site = &thread->sites[i];
+        struct call_entry *call =
+            site->record.call && trace->calls
+                ? bsearch(&site->record.call, trace->calls, trace->call_count, sizeof(*call), compare_to_call)
+                : NULL;
+        site->call = call ? (uint32_t)(call - trace->calls) : MAP_ABSENT;
+        if (call)
+            call->is_made = true;
+    }
 }
 
 void add_up_blocks(struct trace_file *trace, struct thread_entry *thread)
 {
+    find_calls_of_sites(trace, thread);
     if (thread->block_count == 0)
         return;
     SCOPED_FREE struct node_clues *clues = allocate(thread->stored_count, sizeof(*clues));

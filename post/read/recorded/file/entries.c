@@ -7,7 +7,7 @@ void thread_entry_clear(struct thread_entry *thread)
     for (size_t i = 0; i < thread->chunk_count; i++)
         free(thread->chunks[i].events);
     thread->node_count = thread->stored_count = 1;
-    thread->block_count = thread->site_count = thread->chunk_count = 0;
+    thread->block_count = thread->site_count = thread->chunk_count = thread->call_count_count = 0;
     thread->slow_lists = NULL;
     thread->accounts = NULL;
 }
@@ -20,10 +20,12 @@ void trace_file_deinit(struct trace_file *trace)
         free(thread->blocks);
         free(thread->sites);
         free(thread->chunks);
+        free(thread->call_counts);
     }
     arena_deinit(&trace->arena);
     map_deinit(&trace->by_ref);
     free(trace->entries);
+    free(trace->calls);
 }
 
 const void *trace_file_entry(const struct trace_file *trace, trace_ref ref, enum trace_record_type type)

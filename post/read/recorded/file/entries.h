@@ -9,6 +9,7 @@
 #include "post/read/recorded/file/slots.h"
 #include "post/support/cursor.h"
 #include "post/support/map.h"
+#include "runtime/trace_calls.h"
 
 /* Starts each entry that other records can refer to. */
 struct record_entry {
@@ -52,6 +53,34 @@ struct layout_entry {
     struct trace_layout record;
     const struct layout_frame *frames; /* at least one */
     const struct trace_credit *credits;
+    /* From its CALLS record, if it has one. */
+    uint32_t first_call, call_count; /* among the trace's */
+    const struct trace_tally *tallies;
+    uint32_t tally_count;
+};
+
+struct callee_entry {
+    struct record_entry entry;
+    const struct module_entry *module; /* or NULL */
+    const char *name;
+};
+
+struct call_entry {
+    struct trace_call record; /* its line has no flag */
+    const struct layout_entry *layout;
+    const struct callee_entry *callee; /* or NULL */
+    const char *file;                  /* or NULL */
+    trace_ref ref;
+    bool is_local;
+    bool is_made; /* a count or a site tells of it */
+};
+
+/* How often one block has made a call. */
+struct call_count {
+    uint64_t count;
+    trace_ref block;
+    uint32_t call; /* an index in the trace's `calls` */
+    uint32_t node; /* of the caller, or MAP_ABSENT if it was truncated */
 };
 
 static inline uint64_t layout_word_count(const struct trace_layout *layout)
@@ -120,6 +149,7 @@ struct block_entry {
 struct site_entry {
     struct trace_site record;
     trace_ref ref;
+    uint32_t call; /* an index in the trace's `calls`, or MAP_ABSENT */
 };
 
 struct chunk_entry {
@@ -151,6 +181,8 @@ struct thread_entry {
     struct chunk_entry *chunks;
     size_t block_count, site_count, chunk_count;
     size_t node_capacity, block_capacity, site_capacity, chunk_capacity;
+    struct call_count *call_counts; /* by block, and then by call; none is 0 */
+    size_t call_count_count, call_count_capacity;
     struct slowest_entry *slow_lists;
     struct account_entry *accounts;
 
@@ -188,7 +220,10 @@ struct trace_file {
     struct trace_cut since;
     enum slot_extent extent;
 
-    struct entry_list properties, modules, functions, threads, codes, texts, label_sets, heaps, layouts;
+    struct entry_list properties, modules, functions, threads, codes, texts, label_sets, heaps, layouts,
+        callees;
+    struct call_entry *calls; /* of all layouts, in the order of the file */
+    size_t call_count, call_capacity;
     struct account_entry *accounts; /* of no thread */
     struct trace_misuse misuse;
 

@@ -197,7 +197,65 @@ static bool parse_layout(struct parse *parse)
             return false;
     }
     struct layout_entry *layout = add_entry(parse, &parse->trace->layouts, sizeof(*layout));
-    *layout = (struct layout_entry){layout->entry, *record, frames, credits};
+    *layout = (struct layout_entry){layout->entry, *record, frames, .credits = credits};
+    return true;
+}
+
+static trace_ref ref_within(const struct parse *parse, uint64_t at)
+{
+    return parse->ref + (trace_ref)(at / TRACE_ALIGNMENT);
+}
+
+static bool parse_callee(struct parse *parse)
+{
+    const struct trace_callee *record = parse->fields;
+    const char *name = first_text(parse, record->text_at);
+    if (!name || !name[0])
+        return false;
+    struct callee_entry *callee = add_entry(parse, &parse->trace->callees, sizeof(*callee));
+    *callee = (struct callee_entry){callee->entry, module_at(parse, record->module), name};
+    return true;
+}
+
+static bool parse_call(const struct parse *parse, const struct layout_entry *layout, uint32_t index,
+                       struct call_entry *call)
+{
+    const struct trace_calls *list = parse->fields;
+    struct trace_call *record = &call->record;
+    uint64_t at = list->calls_at + (uint64_t)index * sizeof(*record);
+    *call = (struct call_entry){.layout = layout, .ref = ref_within(parse, at)};
+    cursor_peek(parse->bytes, at, record, sizeof(*record));
+    call->callee = trace_file_entry(parse->trace, record->callee, TRACE_RECORD_CALLEE);
+    call->file = text_of(parse, record->file, TRACE_RECORD_FILE);
+    call->is_local = record->line & TRACE_CALL_LOCAL;
+    record->line &= ~TRACE_CALL_LOCAL;
+    uint32_t frames = layout->record.frame_count;
+    return record->frame < frames && (record->inlined < frames || record->inlined == TRACE_NO_FRAME) &&
+           (record->within < index || record->within == TRACE_NO_FRAME) && (call->callee || !record->callee);
+}
+
+static bool parse_calls(struct parse *parse)
+{
+    struct trace_file *trace = parse->trace;
+    const struct trace_calls *record = parse->fields;
+    struct layout_entry *layout = earlier_entry(parse, record->layout, TRACE_RECORD_LAYOUT);
+    const struct trace_tally *tallies =
+        keep_bytes(parse, record->calls_at + record->call_count * (uint64_t)sizeof(struct trace_call),
+                   record->tally_count * (uint64_t)sizeof(*tallies));
+    if (!layout || !tallies || layout->tallies)
+        return false;
+    for (uint32_t i = 0; i < record->tally_count; i++)
+        if (tallies[i].call >= record->call_count || tallies[i].word >= layout_word_count(&layout->record))
+            return false;
+    trace->calls = grow(trace->calls, &trace->call_capacity, trace->call_count + record->call_count,
+                        sizeof(*trace->calls));
+    for (uint32_t i = 0; i < record->call_count; i++)
+        if (!parse_call(parse, layout, i, &trace->calls[trace->call_count + i]))
+            return false;
+    layout->first_call = (uint32_t)trace->call_count;
+    trace->call_count += layout->call_count = record->call_count;
+    layout->tallies = tallies;
+    layout->tally_count = record->tally_count;
     return true;
 }
 
@@ -208,11 +266,6 @@ static bool parse_thread(struct parse *parse)
     thread->record = *record;
     thread->stored_count = 1 + append_node(parse->trace, thread, (struct node_entry){0}, &(struct slot){0});
     return true;
-}
-
-static trace_ref ref_within(const struct parse *parse, uint64_t at)
-{
-    return parse->ref + (trace_ref)(at / TRACE_ALIGNMENT);
 }
 
 static bool parse_nodes(struct parse *parse)
@@ -427,6 +480,8 @@ static const struct {
     [TRACE_RECORD_DEFINITION] = {parse_definition, sizeof(struct trace_definition)},
     [TRACE_RECORD_LAYOUT] = {parse_layout, sizeof(struct trace_layout)},
     [TRACE_RECORD_BLOCK] = {parse_block, sizeof(struct trace_block)},
+    [TRACE_RECORD_CALLEE] = {parse_callee, sizeof(struct trace_callee)},
+    [TRACE_RECORD_CALLS] = {parse_calls, sizeof(struct trace_calls)},
 };
 
 /* A type that this version does not know is skipped. */

@@ -318,6 +318,7 @@ void import_frames(struct trace_import *import)
     find_partial_counts(&naming);
     size_t counted = naming.request_count;
     name_places(&naming);
+    name_callees(&naming);
     size_t named = naming.request_count;
     for (size_t i = 0; i < named; i++)
         add_namesakes(&naming, naming.homes[i], naming.requests[i].symbol);
@@ -330,6 +331,7 @@ void import_frames(struct trace_import *import)
     add_addresses(&naming);
     intern_sampled(&naming, counted, named);
     give_places_frames(&naming);
+    give_callees_frames(&naming);
     report_modules(&naming);
 
     for (size_t i = 0; i < trace->modules.count; i++)

@@ -23,6 +23,7 @@ struct code_place {
     struct place_level *levels;
     uint32_t depth;
     bool is_unknown;     /* it is in no module, and has no name */
+    bool is_stub;        /* in a procedure linkage table */
     bool in_profiler;    /* iflame's own code: a library's stub, a trampoline, the start of a thread */
     bool is_counting;    /* among the instructions that a compiler pass has added to its function */
     bool knows_inlining; /* otherwise the code of an inlined call looks like its host's */
@@ -35,7 +36,7 @@ struct code_place {
 /* Returns an index into the import's `places`. Equal requests get the same one. */
 uint32_t request_place(struct trace_import *import, trace_ref code, uint64_t address);
 
-/* Fills in the import's `frames`, `is_partly_counted` and places, and the run's modules. */
+/* Fills in the import's `frames`, `is_partly_counted`, `library_frames` and places, and the run's modules. */
 void import_frames(struct trace_import *import);
 
 #endif

@@ -60,4 +60,9 @@ void find_partial_counts(const struct naming *naming);
 void name_places(struct naming *naming);
 void give_places_frames(const struct naming *naming);
 
+/* callees.c: the same two steps for the import's `library_frames`. The first needs the counted functions'
+ * requests. */
+void name_callees(struct naming *naming);
+void give_callees_frames(const struct naming *naming);
+
 #endif

@@ -86,6 +86,7 @@ static void name_stub(struct naming *naming, struct code_place *place, const str
     SCOPED_FREE char *name = target ? demangle_name(target) : NULL;
     const char *label = name ? arena_print(&naming->import->trace.arena, "%s@plt", name) : "[plt]";
     name_simply(naming, place, module, (struct function_description){.label = label});
+    place->is_stub = true;
 }
 
 static bool name_by_chain(struct naming *naming, struct code_place *place, const struct module_state *module)

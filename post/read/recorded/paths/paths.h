@@ -27,11 +27,13 @@ struct path {
     bool unused; /* a caller below which no sample stayed, or a node that has been idle since a snapshot */
 };
 
-/* Those of a path's own samples that were at one instruction. */
+/* Those of a path's own samples that were at one instruction, or the waits of a library call from one line.
+ */
 struct line_tally {
     uint32_t path;
     uint32_t frame; /* of the instruction's source line */
     struct tally samples;
+    double blocked_ns;
 };
 
 /* It borrows the first three pointers, and owns the others. */

@@ -79,6 +79,11 @@ uint32_t place_marker(struct placer *placer, uint32_t parent, const char *name)
     return uncounted_child(placer, parent, frames_intern_marker(frames, FRAME_UNPLACED, name));
 }
 
+uint32_t place_callee(struct placer *placer, uint32_t parent, uint32_t callee)
+{
+    return callee == ROOT_FRAME ? parent : uncounted_child(placer, parent, callee);
+}
+
 static bool is_counted(const struct placer *placer, const struct place_level *level)
 {
     return map_has(&placer->counted, level->frame);
@@ -156,9 +161,13 @@ static struct placement extend(struct placer *placer, struct placement placement
     return placement;
 }
 
-static struct placement place_without_hooks(struct placer *placer, uint32_t from,
+static struct placement place_without_hooks(struct placer *placer, uint32_t from, uint32_t callee,
                                             const struct code_place *place)
 {
+    if (callee != ROOT_FRAME && place->is_stub)
+        return (struct placement){.path = place_callee(placer, from, callee)};
+    if (place->levels->frame != callee)
+        from = place_callee(placer, from, callee);
     const struct place_level *first = place->levels;
     const struct place_level *end = first + (placer->whole_chains || place->is_in_program ? place->depth : 1);
     if (place->is_split_part && from && placer->thread->paths[from].frame == first->frame)
@@ -181,7 +190,8 @@ static struct placement place_without_path(struct placer *placer, uint32_t top,
     return extend(placer, from, rest ? rest : first, end);
 }
 
-struct placement place_code(struct placer *placer, uint32_t from, const struct code_place *place)
+struct placement place_code(struct placer *placer, uint32_t from, uint32_t callee,
+                            const struct code_place *place)
 {
     const struct thread_import *thread = placer->thread;
     struct placement stay = {.path = from};
@@ -191,7 +201,7 @@ struct placement place_code(struct placer *placer, uint32_t from, const struct c
     const struct place_level *first = place->levels;
     const struct place_level *end = first + place->depth;
     if (top == 0)
-        return place_without_hooks(placer, from, place);
+        return place_without_hooks(placer, from, ROOT_FRAME, place);
 
     const struct place_level *counted_end = end;
     while (counted_end > first && !is_counted(placer, counted_end - 1))
@@ -205,5 +215,5 @@ struct placement place_code(struct placer *placer, uint32_t from, const struct c
      * has no path. */
     if (counted_end > first)
         return thread->times[top].has_truncated_callees ? place_without_path(placer, top, place) : stay;
-    return place_without_hooks(placer, from, place);
+    return place_without_hooks(placer, from, place->is_counting ? ROOT_FRAME : callee, place);
 }

@@ -27,8 +27,13 @@ struct placement {
 void placer_init(struct placer *placer, struct thread_import *thread, bool whole_chains);
 void placer_deinit(struct placer *placer);
 
-/* `from` is the path of the site's parent. Adds paths for code without hooks. */
-struct placement place_code(struct placer *placer, uint32_t from, const struct code_place *place);
+/* `from` is the path of the site's parent. Adds paths for code without hooks. Those go below the frame
+ * `callee`, which the path was calling, unless that is ROOT_FRAME. */
+struct placement place_code(struct placer *placer, uint32_t from, uint32_t callee,
+                            const struct code_place *place);
+
+/* The path of an uncounted function that `parent` calls, or `parent` itself for ROOT_FRAME. */
+uint32_t place_callee(struct placer *placer, uint32_t parent, uint32_t callee);
 
 /* The path of a function's truncated calls below `parent`, or of `[truncated]` itself for NULL. */
 uint32_t place_truncated(struct placer *placer, uint32_t parent, const struct function_entry *function);

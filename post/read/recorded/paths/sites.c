@@ -69,7 +69,7 @@ static void add_line(struct thread_import *thread, struct placement placement, s
     uint32_t frame = frames_intern_line(&thread->import->profile->frames, placement.level->frame,
                                         placement.level->file, placement.level->line);
     APPEND_TO(thread->lines, thread->line_count, thread->line_capacity,
-              (struct line_tally){placement.path, frame, samples});
+              (struct line_tally){placement.path, frame, .samples = samples});
 }
 
 static void add_profiler_samples(struct thread_import *thread, uint32_t path, struct tally samples)
@@ -80,8 +80,15 @@ static void add_profiler_samples(struct thread_import *thread, uint32_t path, st
     tally_add(&thread->shares[thread->shares[path].counted_path].hooks, samples);
 }
 
-static void add_samples(struct placer *placer, uint32_t parent, const struct trace_site *site)
+/* The uncounted function that was being called, or ROOT_FRAME. */
+static uint32_t callee_of(const struct thread_import *thread, const struct site_entry *site)
 {
+    return site->call == MAP_ABSENT ? ROOT_FRAME : thread->import->library_frames[site->call];
+}
+
+static void add_samples(struct placer *placer, uint32_t parent, const struct site_entry *entry)
+{
+    const struct trace_site *site = &entry->record;
     struct thread_import *thread = placer->thread;
     struct trace_import *import = thread->import;
     static const struct code_place unknown;
@@ -90,7 +97,7 @@ static void add_samples(struct placer *placer, uint32_t parent, const struct tra
         add_profiler_samples(thread, parent, tally_of(site));
         return;
     }
-    struct placement placement = place_code(placer, parent, place);
+    struct placement placement = place_code(placer, parent, callee_of(thread, entry), place);
     if (is_root(thread, placement.path))
         placement.path = place_marker(placer, placement.path, "[unknown]");
     thread->paths[placement.path].hides_brief_calls |= !place->knows_inlining;
@@ -116,6 +123,25 @@ static void add_wait(struct placer *placer, uint32_t path, bool blocked, double 
     *(blocked ? &share->blocked_ns : &share->preempted_ns) += ns;
 }
 
+static void add_blocked_time(struct placer *placer, uint32_t parent, const struct site_entry *site)
+{
+    struct thread_import *thread = placer->thread;
+    const struct trace_import *import = thread->import;
+    uint32_t callee = is_root(thread, parent) ? ROOT_FRAME : callee_of(thread, site);
+    uint32_t path = place_callee(placer, parent, callee);
+    add_wait(placer, path, true, (double)site->record.ns);
+    if (callee == ROOT_FRAME || !import->reader->options.lines || site->record.ns == 0)
+        return;
+    const struct call_entry *call = &import->trace.calls[site->call];
+    const struct function_entry *caller = call->layout->frames[call->record.frame].function;
+    if (!caller || !call->record.line)
+        return;
+    uint32_t line = frames_intern_line(&import->profile->frames, import->frames[caller->entry.index],
+                                       call->file, call->record.line);
+    APPEND_TO(thread->lines, thread->line_count, thread->line_capacity,
+              (struct line_tally){path, line, .blocked_ns = (double)site->record.ns});
+}
+
 /* Outside every call, a top-level call's clock has the time already, unless the thread's flag says that it is
  * a call of its own. */
 static uint32_t add_truncated_call(struct placer *placer, uint32_t parent, const struct trace_site *site)
@@ -128,22 +154,25 @@ static uint32_t add_truncated_call(struct placer *placer, uint32_t parent, const
 }
 
 /* Returns the path for the sites below this one. */
-static uint32_t add_site(struct placer *placer, uint32_t parent, const struct trace_site *site)
+static uint32_t add_site(struct placer *placer, uint32_t parent, const struct site_entry *entry)
 {
+    const struct trace_site *site = &entry->record;
     if (site->kind == TRACE_SITE_LOST_CHAIN)
         return place_marker(placer, parent, "[incomplete stack]");
     if (site->kind == TRACE_SITE_TRUNCATED)
         return add_truncated_call(placer, parent, site);
     if (site->kind == TRACE_SITE_CALLER) {
         const struct code_place *place = place_of(placer->thread->import, site);
-        return place->in_profiler ? parent : place_code(placer, parent, place).path;
+        return place->in_profiler ? parent : place_code(placer, parent, ROOT_FRAME, place).path;
     }
     if (site->kind == TRACE_SITE_PROFILER)
         add_profiler_samples(placer->thread, parent, tally_of(site));
-    else if (site->kind == TRACE_SITE_BLOCKED || site->kind == TRACE_SITE_PREEMPTED)
-        add_wait(placer, parent, site->kind == TRACE_SITE_BLOCKED, (double)site->ns);
+    else if (site->kind == TRACE_SITE_BLOCKED)
+        add_blocked_time(placer, parent, entry);
+    else if (site->kind == TRACE_SITE_PREEMPTED)
+        add_wait(placer, parent, false, (double)site->ns);
     else if (site->count > 0)
-        add_samples(placer, parent, site);
+        add_samples(placer, parent, entry);
     return parent;
 }
 
@@ -156,7 +185,7 @@ static void read_site(struct placer *placer, const struct site_entry *entry)
     if (parent == MAP_ABSENT) {
         trace_file_note_mismatch(&import->trace, entry->ref);
     } else if (site->kind == TRACE_SITE_TRUNCATED || !is_left_out(import, site, is_root(thread, parent))) {
-        map_intern(&thread->site_paths, entry->ref, add_site(placer, parent, site));
+        map_intern(&thread->site_paths, entry->ref, add_site(placer, parent, entry));
     } else if (site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_ROUGH) {
         struct run_sampling *sampling = &import->run->sampling;
         saturating_add_to(&sampling->outside_samples, site->count);

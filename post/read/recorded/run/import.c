@@ -7,6 +7,7 @@ void trace_import_deinit(struct trace_import *import)
     trace_file_deinit(&import->trace);
     free(import->frames);
     free(import->is_partly_counted);
+    free(import->library_frames);
     free(import->places);
     map_deinit(&import->place_numbers);
 }

@@ -20,6 +20,9 @@ struct trace_import {
     uint32_t *frames;
     bool *is_partly_counted; /* the program also has the function in a form that does not count its calls */
 
+    /* For each of the trace's calls, the frame of the uncounted function that it leads to, or ROOT_FRAME. */
+    uint32_t *library_frames;
+
     struct code_place *places; /* one for each sampled address; see naming/places.c */
     size_t place_count, place_capacity;
     struct map place_numbers;

@@ -171,6 +171,7 @@ static void import_truncated_calls(const struct trace_import *import, const stru
         uint32_t node = tree_child(&thread->tree, root, import->frames[function->entry.index]);
         record_counts(&thread->tree.nodes[node].measures, &slot);
     }
+    add_truncated_library_calls(import, &thread->tree, root);
 }
 
 void import_threads(struct trace_import *import)
@@ -192,6 +193,10 @@ void import_threads(struct trace_import *import)
         profile_notice(import->profile, NOTICE_HINT,
                        "%s: recursion was folded early, to stay within the budget. Raise IFLAME_MAX_SIZE to "
                        "keep more levels.",
+                       import->trace.path);
+    if (import->trace.header.flags & TRACE_FLAG_CALLS_MISSING)
+        profile_notice(import->profile, NOTICE_HINT,
+                       "%s: there was no room to count library calls. Raise IFLAME_MAX_SIZE to count them.",
                        import->trace.path);
     run->knows_overhead =
         import->costs.counted > 0 || import->costs.timed > 0 || run->sampling.profiler_ns > 0;

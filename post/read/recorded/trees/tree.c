@@ -145,6 +145,19 @@ static void split_off_line(const struct thread_import *thread, const struct line
     add_estimated_leaf(tree, parent, line->frame, &taken);
 }
 
+static void split_off_wait(const struct thread_import *thread, const struct line_tally *line,
+                           struct tree *tree)
+{
+    const struct path_share *share = &thread->shares[line->path];
+    uint32_t parent = thread->paths[line->path].tree_node;
+    uint32_t child = tree_child(tree, parent, line->frame);
+    struct measures *callee = &tree->nodes[parent].measures;
+    uint64_t ns = take(callee, METRIC_BLOCKED_NS,
+                       whole_number((double)share->self_blocked_ns * line->blocked_ns / share->blocked_ns));
+    record_shares(&tree->nodes[child].measures, &(struct path_share){.self_blocked_ns = ns});
+    measures_record(&tree->nodes[child].measures, METRIC_SELF_NS, take(callee, METRIC_SELF_NS, ns));
+}
+
 static struct thread *add_part(const struct thread_import *thread, const struct label_set *labels)
 {
     const struct trace_import *import = thread->import;
@@ -206,8 +219,12 @@ struct thread *build_thread(struct thread_import *thread)
     build_trees(thread, parts);
     note_open_loops(thread, parts);
     charge_accounts(thread, parts);
-    for (size_t i = 0; i < thread->line_count; i++)
-        split_off_line(thread, &thread->lines[i], &parts[thread->paths[thread->lines[i].path].root]->tree);
+    add_library_calls(thread, parts);
+    for (size_t i = 0; i < thread->line_count; i++) {
+        const struct line_tally *line = &thread->lines[i];
+        (line->blocked_ns > 0 ? split_off_wait
+                              : split_off_line)(thread, line, &parts[thread->paths[line->path].root]->tree);
+    }
     free(parts);
     if (thread->record->running)
         note_stack(thread, model);

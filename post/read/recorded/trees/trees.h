@@ -37,4 +37,9 @@ void record_durations(const struct thread_import *thread, uint32_t path, const s
  * if the process has died. `parts` holds the thread's finished trees, at the index of each one's root. */
 void note_open_loops(const struct thread_import *thread, struct thread **parts);
 
+/* library_calls.c: counts the calls of uncounted functions, on leaves below their callers. The second does so
+ * for all truncated callers, below one node. */
+void add_library_calls(const struct thread_import *thread, struct thread **parts);
+void add_truncated_library_calls(const struct trace_import *import, struct tree *tree, uint32_t parent);
+
 #endif

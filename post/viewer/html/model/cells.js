@@ -53,7 +53,7 @@ export class Cell {
 
   /** The count beside its name, or null. */
   get calls() {
-    return this.shape.profile.isFunction(this.frame) && !this.isCaller ? this.own.value('calls') : null;
+    return this.shape.profile.isFunction(this.frame) && !this.isCaller ? this.own.value(this.own.countMetric) : null;
   }
 
   /** @param {(node: number, reached: number) => void} visit */

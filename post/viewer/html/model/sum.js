@@ -85,7 +85,12 @@ export class Sum {
     return this.knows(metric) && calls && !isMixed ? { value: this.amount(metric) / calls, estimated: false } : null;
   }
 
-  /** Whether only samples saw these calls, in a profile that has counts for others. */
+  /** The metric to show as their number, as measures_count_metric in post/model/paths/measures.h. */
+  get countMetric() {
+    return !this.knows('calls') && this.knows('libraryCalls') ? 'libraryCalls' : 'calls';
+  }
+
+  /** Whether these calls are of uninstrumented code, in a profile that has counts for others. */
   get uninstrumented() {
     return (this.marks & MARK.uninstrumented) !== 0 && !this.knows('calls') && this.profile.knows('calls');
   }

@@ -44,9 +44,11 @@ function withShare(sum, metric, unit) {
  * @returns {Generator<Fact>}
  */
 function* callFacts(own) {
+  const count = formatCount(own.amount(own.countMetric));
   const others = own.marks & MARK.uninstrumented ? ', and others not counted' : '';
-  if (own.knows('calls')) yield ['calls', formatCount(own.amount('calls')) + others];
-  if (own.uninstrumented) yield ['calls', 'not counted: seen only by samples'];
+  if (own.knows('calls')) yield ['calls', count + others];
+  else if (own.knows('libraryCalls')) yield ['calls', `${count}, of uninstrumented code`];
+  else if (own.uninstrumented) yield ['calls', 'not counted: seen only by samples'];
   const terms = { jumps: 'left by a jump', open: 'still open', undecided: 'left by a jump or open', folded: 'folded' };
   for (const [metric, term] of Object.entries(terms)) {
     if (own.amount(metric)) yield [term, formatCount(own.amount(metric))];

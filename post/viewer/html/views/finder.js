@@ -16,7 +16,7 @@ function matchFacts({ nodes, outermost, remarks }, { profile, weight: { metric, 
   const [total, own] = [new Sum(profile, outermost, true), new Sum(profile, nodes, false)];
   const share = formatShare(total.amount(metric), profile.whole(metric));
   facts.push(`${total.isEstimate(metric) ? '~' : ''}${share} of ${meaning}`);
-  if (own.knows('calls')) facts.push(countOf(own.amount('calls'), 'call'));
+  if (own.knows(own.countMetric)) facts.push(countOf(own.amount(own.countMetric), 'call'));
   return [...facts, countOf(nodes.length, 'path')];
 }
 

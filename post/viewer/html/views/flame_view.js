@@ -26,7 +26,7 @@ function legendItems(app) {
   if (app.showsHeat) return HEAT_LABELS.map((text, step) => legendItem(`t${step}`, text));
   const items = drawnWaits(app).map((wait) => legendItem(wait, wait));
   const isSampled = profile.knows('samples') && !app.weight.replacesTime;
-  if (isSampled && profile.knows('calls')) items.push(legendItem('uninstrumented', 'not counted'));
+  if (isSampled && profile.knows('calls')) items.push(legendItem('uninstrumented', 'uninstrumented'));
   if (isSampled) items.push(legendItem('hatched', 'too few samples'));
   items.push(legendItem('narrow', 'too narrow'));
   if (profile.knows('calls')) items.push(make('span', {}, '×N calls'));

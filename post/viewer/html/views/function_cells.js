@@ -42,7 +42,8 @@ export function weightCell(sum, weight, whole = sum.profile.whole(weight.metric)
 }
 
 /** @type {(own: Sum) => HTMLElement} */
-export const callsCell = (own) => tableCell('number', formatFigure(figureOf(own, 'calls'), { unit: 'count' }));
+export const callsCell = (own) =>
+  tableCell('number', formatFigure(figureOf(own, own.countMetric), { unit: 'count' }));
 
 /** @type {(word: string, weight: Weight) => string} */
 export const weightHeading = (word, { replacesTime, title, meaning }) => `${word} ${replacesTime ? title : meaning}`;

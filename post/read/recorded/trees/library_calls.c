@@ -1,0 +1,48 @@
+/* Puts the counts of library calls into the trees. They take no part in the estimate of times. */
+#include "post/read/recorded/trees/trees.h"
+
+/* ROOT_FRAME unless it is a library call. Some counts are worse than none, since their sums would be wrong.
+ */
+static uint32_t callee_of(const struct trace_import *import, const struct call_count *count)
+{
+    return import->trace.header.flags & TRACE_FLAG_CALLS_MISSING ? ROOT_FRAME
+                                                                 : import->library_frames[count->call];
+}
+
+static struct measures *count_below(struct tree *tree, uint32_t parent, uint32_t callee, uint64_t count)
+{
+    uint32_t leaf = tree_child(tree, parent, callee);
+    struct measures *measures = &tree->nodes[leaf].measures;
+    measures_record(measures, METRIC_LIBRARY_CALLS, count);
+    measures->marks |= MARK_UNINSTRUMENTED;
+    return measures;
+}
+
+void add_library_calls(const struct thread_import *thread, struct thread **parts)
+{
+    for (size_t i = 0; i < thread->entry->call_count_count; i++) {
+        const struct call_count *count = &thread->entry->call_counts[i];
+        uint32_t callee = callee_of(thread->import, count);
+        uint32_t index = count->node == MAP_ABSENT ? MAP_ABSENT : thread->node_paths[count->node];
+        if (callee == ROOT_FRAME || index == MAP_ABSENT || is_root(thread, index) ||
+            thread->paths[index].unused)
+            continue;
+        const struct path *caller = &thread->paths[index];
+        struct tree *tree = &parts[caller->root]->tree;
+        const struct measures *leaf = count_below(tree, caller->tree_node, callee, count->count);
+        if (thread_is_sampled(thread) && !measures_know(leaf, METRIC_SELF_NS))
+            add_estimated_leaf(tree, caller->tree_node, callee,
+                               &(struct path_share){.self_sampled = true, .total_sampled = true});
+    }
+}
+
+void add_truncated_library_calls(const struct trace_import *import, struct tree *tree, uint32_t parent)
+{
+    FOR_EACH_ENTRY (thread_entry, thread, import->trace.threads) {
+        for (size_t i = 0; i < thread->call_count_count; i++) {
+            const struct call_count *count = &thread->call_counts[i];
+            if (count->node == MAP_ABSENT && callee_of(import, count) != ROOT_FRAME)
+                count_below(tree, parent, callee_of(import, count), count->count);
+        }
+    }
+}

@@ -1,0 +1,48 @@
+/* The part of the trace format that tells where calls are made from. See trace_format.h for its rules.
+ *
+ * A layout's *calls* are those that its machine function makes or has inlined, one for each callee and source
+ * line. Blocks count each of them, whether or not the callee counts its own entries. */
+#ifndef IFLAME_TRACE_CALLS_H
+#define IFLAME_TRACE_CALLS_H
+
+#include "runtime/trace_format.h"
+
+/* A function that is called by name. Its text is its linkage name. */
+struct trace_callee {
+    struct trace_record record;
+    trace_ref module; /* the library that exports it, among those that the program started with; or 0 */
+    uint32_t text_at;
+};
+
+#define TRACE_CALL_LOCAL (UINT32_C(1) << 31)
+
+/* A call's trace_ref is that of this struct. It has neither `inlined` nor `callee` if it is through a
+ * pointer.
+ */
+struct trace_call {
+    uint32_t frame;   /* of the caller, in the layout */
+    uint32_t inlined; /* the callee's frame, or TRACE_NO_FRAME */
+    uint32_t within;  /* the index of the earlier call by which `frame` was entered, or TRACE_NO_FRAME */
+    trace_ref callee; /* a CALLEE record, or 0 */
+    trace_ref file;   /* a FILE record, or 0 for that of the caller's function */
+    uint32_t line;    /* or 0; it has TRACE_CALL_LOCAL added if the callee is private to its source file */
+};
+
+/* Each count of a block's word is one of that call. What an uncounted function calls has no tally. */
+struct trace_tally {
+    uint32_t call, word;
+};
+
+/* The calls of one layout, which are followed by their tallies. */
+struct trace_calls {
+    struct trace_record record;
+    trace_ref layout;
+    uint32_t call_count, tally_count;
+    uint32_t calls_at; /* from the start of the record */
+};
+
+_Static_assert(sizeof(struct trace_callee) == 16, "released layout");
+_Static_assert(sizeof(struct trace_call) == 24, "released layout");
+_Static_assert(sizeof(struct trace_calls) == 24, "released layout");
+
+#endif
