@@ -134,6 +134,7 @@ core_sources = system_sources + files(
   'sample/cut_waits.c',
   'sample/filing.c',
   'sample/kernel_time.c',
+  'sample/last_call.c',
   'sample/perf.c',
   'sample/sampler.c',
   'sample/samples.c',

@@ -145,6 +145,11 @@ struct pass_descriptor {
     uint64_t zero; /* so that a block's first two words are a slot that matches no function */
     uint32_t frame_count, timer_count, pulse_count, counter_count, slot_count, credit_count;
     uint32_t call_count, tally_count;
+    /* The index of a word for the latest call that may wait, or PASS_NONE. It has 1 more than the index of
+     * that call, or its target if it is through a pointer, or 0. A reader of the trace, who cannot see the
+     * position, learns from it what a thread is stuck in. */
+    uint32_t last_call_word;
+    uint32_t unused;
     uint32_t name;    /* as in a pass_site that calls it */
     pass_offset sink; /* to zeroed room for one block, which is used while nothing is recorded */
 };

@@ -39,10 +39,14 @@ struct trace_calls {
     trace_ref layout;
     uint32_t call_count, tally_count;
     uint32_t calls_at; /* from the start of the record */
+    /* The index of a block's word for its latest call that may wait, or TRACE_NO_FRAME. It has 1 more than
+     * the index of that call. Any other value tells nothing. */
+    uint32_t last_call_word;
+    uint32_t unused;
 };
 
 _Static_assert(sizeof(struct trace_callee) == 16, "released layout");
 _Static_assert(sizeof(struct trace_call) == 24, "released layout");
-_Static_assert(sizeof(struct trace_calls) == 24, "released layout");
+_Static_assert(sizeof(struct trace_calls) == 32, "released layout");
 
 #endif

@@ -530,7 +530,7 @@ enum trace_site_kind {
     TRACE_SITE_CALLER,     /* an unwound frame; `address` is within its call instruction */
     TRACE_SITE_LOST_CHAIN, /* stands for the frames that unwinding could not reach */
     TRACE_SITE_PROFILER,   /* samples inside the hooks */
-    TRACE_SITE_BLOCKED,    /* time asleep or waiting */
+    TRACE_SITE_BLOCKED,    /* time asleep or waiting; `address` is the target of a call through a pointer */
     TRACE_SITE_PREEMPTED,  /* time spent runnable, but without a processor */
     TRACE_SITE_TRUNCATED,  /* stands for calls without a node, at any depth; `code` is their FUNCTION, or 0 */
     TRACE_SITE_ROUGH,      /* samples for whose instructions there was no room */

@@ -28,9 +28,10 @@ and *-* means unknown. *>* marks a lower bound and *<* an upper one, as after
 SIGKILL. The total of a recursive function counts only its outermost calls.
 
 A share that samples decided has a 95% Wilson interval, marked *?* if it is
-wider than the share is large. Uninstrumented functions that samples fell in
-have rows of their own, with no count. Where threads wait, time is split into
-running (cpu), blocked and preempted.
+wider than the share is large. Uninstrumented functions have rows of their
+own, with the number of calls from instrumented code. Where threads wait, time
+is split into running (cpu), blocked and preempted. Blocked time goes to the
+library call that waited.
 
 # FORMATS
 
@@ -117,6 +118,10 @@ running (cpu), blocked and preempted.
 	default. Otherwise the default is time, or calls if the trace has no times. A
 	weight that the input lacks is an error.
 
+*--library-calls*
+	Add the calls of uninstrumented functions to *--weight calls*, to the total
+	of calls and to gates. The optimizer adds and removes some of them.
+
 *--sort* _KEY_
 	Order functions by self, total, calls, mean, p50, p99, max, name, source,
 	labels, or any weight but time.
@@ -180,6 +185,7 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 
 *--lines*
 	Move each function's sampled self time to leaves such as "parse:12".
+	A wait in a library call gets the line of that call.
 
 *--thread* _GLOB_
 	Keep threads with this name or id; "main" is a process's first thread. May be

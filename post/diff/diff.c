@@ -24,7 +24,9 @@ static struct change calls_of(const struct rows *rows, const struct change *call
     if (row == ROOT_NODE)
         return calls[total_cell(row)];
     if (rows->view->settings.inverted)
-        return view_calls(rows->view, row, &unused) ? calls[total_cell(row)] : (struct change){0};
+        return view_calls(rows->view, row, &unused) && !view_uninstrumented(rows->view, row)
+                   ? calls[total_cell(row)]
+                   : (struct change){0};
     return row_is_counted(rows, row) ? calls[self_cell(row)] : (struct change){0};
 }
 

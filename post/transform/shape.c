@@ -156,6 +156,23 @@ void shape_hide(struct tree *tree, struct frames *frames, const bool *chosen, bo
     rebuild_finish(&rebuild);
 }
 
+void shape_drop_costless_library_calls(struct tree *tree)
+{
+    SCOPED_FREE bool *is_kept = allocate(tree->count, sizeof(*is_kept));
+    for (uint32_t i = tree->count - 1; i > 0; i--) {
+        const struct measures *measures = &tree->nodes[i].measures;
+        is_kept[i] |= measures_count_metric(measures) != METRIC_LIBRARY_CALLS;
+        for (enum metric metric = FIRST_TIME_METRIC; metric < METRIC_COUNT; metric++)
+            is_kept[i] |= measures->values[metric] != 0;
+        is_kept[tree->nodes[i].parent] |= is_kept[i];
+    }
+    struct rebuild rebuild = rebuild_begin(tree);
+    for (uint32_t i = 1; i < tree->count; i++)
+        if (is_kept[i])
+            keep_under(&rebuild, i, parent_target(&rebuild, i));
+    rebuild_finish(&rebuild);
+}
+
 /* Returns the node with this frame on the path that ends at `node`, or the root. */
 static uint32_t find_on_path(const struct tree *tree, uint32_t node, uint32_t frame)
 {

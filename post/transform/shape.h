@@ -18,6 +18,9 @@ void shape_focus(struct tree *tree, const struct frames *frames, const bool *cho
  * "[hidden]" if they have none, and their callees move up. */
 void shape_hide(struct tree *tree, struct frames *frames, const bool *chosen, bool keep_calls);
 
+/* Takes out the library calls that have nothing but their count. */
+void shape_drop_costless_library_calls(struct tree *tree);
+
 /* Folds each call of a function that is already on its path onto that outer call. */
 void shape_collapse_recursion(struct tree *tree);
 

@@ -6,7 +6,8 @@ static const struct {
     struct pass_descriptor descriptor;
     struct pass_frame frame;
     struct pass_timer_entry timer;
-} constants = {{.frame_count = 1, .timer_count = 1}, {.parent = PASS_NONE, .end = 1}, {0}};
+} constants = {
+    {.frame_count = 1, .timer_count = 1, .last_call_word = PASS_NONE}, {.parent = PASS_NONE, .end = 1}, {0}};
 
 static struct {
     struct pass_block block;

@@ -6,6 +6,7 @@
 #include "runtime/process/windows.h"
 #include "runtime/record/adoption.h"
 #include "runtime/record/fibers.h"
+#include "runtime/sample/last_call.h"
 #include "runtime/sample/sampler.h"
 #include "runtime/sample/sources.h"
 #include "runtime/settings/settings.h"
@@ -142,6 +143,7 @@ void iflame_bookkeeping_for_signal(const struct interruption *signal)
     if (!iflame_settings.without_hooks && iflame_fiber_may_have_returned(thread))
         return;
     begin_in_handler();
+    iflame_last_call_review(thread, iflame_local.interrupted);
     iflame_sampler_take_signal(thread, signal);
     iflame_source_end_trial(thread);
     end_in_handler();

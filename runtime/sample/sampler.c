@@ -158,6 +158,8 @@ void iflame_sampler_collect(struct thread *thread)
 void iflame_sampler_skip(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
+    if (sampler->source != SOURCE_NONE)
+        iflame_waits_forgive_page_faults(sampler);
     if (sampler->ring)
         iflame_perf_drain(thread, false);
     else if (sampler->source != SOURCE_NONE &&

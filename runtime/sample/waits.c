@@ -3,9 +3,11 @@
  * hook after each kernel tick. The first finds waits in timed calls, and the second long ones anywhere. */
 #include "runtime/sample/waits.h"
 
+#include "runtime/code/code.h"
 #include "runtime/record/countdowns.h"
 #include "runtime/record/gaps.h"
 #include "runtime/sample/filing.h"
+#include "runtime/sample/last_call.h"
 #include "runtime/sample/sightings.h"
 #include "runtime/settings/settings.h"
 #include "runtime/system/clock.h"
@@ -38,16 +40,29 @@ static struct usage usage_so_far(void)
     return (struct usage){usage.major_faults, usage.voluntary_switches, usage.forced_switches};
 }
 
-/* The call that the thread has been blocked in, or 0. A wait for a page may have been in the code before that
- * call, where nothing looks for waits. */
-static trace_ref call_that_waited(struct thread *thread, uint64_t blocked_ns)
+/* With the call that the thread has been blocked in, if that is known. A wait for a page may have been in the
+ * code before that call, where nothing looks for waits. */
+static struct site_key key_of_blocking(struct thread *thread, uint64_t ns)
 {
+    struct site_key key = {.kind = TRACE_SITE_BLOCKED};
     long faults_before = thread->sampler.major_faults;
-    if (blocked_ns >= SHORTEST_PAGE_IN_NS)
+    if (ns >= SHORTEST_PAGE_IN_NS)
         thread->sampler.major_faults = usage_so_far().major_faults;
-    return blocked_ns && thread->sampler.major_faults == faults_before
-               ? iflame_filing_call(thread, iflame_local.calling)
-               : 0;
+    if (ns && thread->sampler.major_faults == faults_before)
+        key.call = iflame_filing_call(thread, iflame_local.calling);
+    uintptr_t target = key.call ? iflame_last_call_target(thread, iflame_local.calling) : 0;
+    if (target) {
+        struct code_address place = iflame_code_at(target);
+        key.code = place.code;
+        key.address = place.address;
+    }
+    return key;
+}
+
+void iflame_waits_forgive_page_faults(struct sampler *sampler)
+{
+    if (iflame_ticks() - iflame_local.bookkeeping_start >= iflame_ticks_of(SHORTEST_PAGE_IN_NS))
+        sampler->major_faults = usage_so_far().major_faults;
 }
 
 static void store(struct thread *thread, const struct frame *frame, struct site_key key, uint64_t ns)
@@ -81,9 +96,7 @@ static bool is_outside_its_clock(const struct frame *frame)
 void iflame_waits_store(struct thread *thread, struct frame *frame, struct waits waits)
 {
     waits = within_window(thread, waits);
-    store(thread, frame,
-          (struct site_key){.kind = TRACE_SITE_BLOCKED, .call = call_that_waited(thread, waits.blocked_ns)},
-          waits.blocked_ns);
+    store(thread, frame, key_of_blocking(thread, waits.blocked_ns), waits.blocked_ns);
     if (waits.preempted_ns && is_outside_its_clock(frame))
         frame = iflame_open_frame(frame - 1);
     store(thread, frame, (struct site_key){.kind = TRACE_SITE_PREEMPTED}, waits.preempted_ns);

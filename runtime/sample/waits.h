@@ -16,6 +16,9 @@ void iflame_waits_start(struct thread *thread);
 /* Counts all that the thread has waited as accounted for. */
 void iflame_waits_forgive(struct sampler *sampler);
 
+/* At the end of bookkeeping, which may have touched new pages of the trace. */
+void iflame_waits_forgive_page_faults(struct sampler *sampler);
+
 /* At the start of bookkeeping. `ticked` says that the kernel's tick came after the last hook. */
 void iflame_waits_collect(struct thread *thread, bool ticked);
 

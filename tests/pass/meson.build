@@ -18,3 +18,18 @@ foreach name : ['brief_times', 'calls', 'cleanups', 'compiling', 'jumps', 'rando
     )
   endforeach
 endforeach
+
+program = executable(
+  'test_library_calls',
+  'test_library_calls.c',
+  'compilers.c',
+  dependencies: test_support,
+  link_with: toolchains,
+)
+foreach compiler, toolchain : {'gcc': '0', 'clang': '1'}
+  toolchain_env = test_env
+  toolchain_env.set('TEST_TOOLCHAIN', toolchain)
+  name = 'library calls under ' + compiler
+  test(name, program, args: '--no-clock', env: toolchain_env, suite: ['pass', 'slow'], timeout: 300)
+  test(name + ', clock', program, suite: ['pass', 'clock'], kwargs: clock_test + {'env': toolchain_env})
+endforeach

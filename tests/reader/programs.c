@@ -192,7 +192,7 @@ START_TEST(names_a_killed_process_from_its_binary)
                "#include <signal.h>\nstatic void die(void) { raise(SIGKILL); }\nint main(void) { die(); }\n");
     run("iflame-cc main.c && ! ./a.out");
     load("trace.bin", false);
-    ck_assert_str_eq(listing(METRIC_OPEN), "main=1 main;die=1");
+    ck_assert_str_eq(listing(METRIC_OPEN), "main=1 main;die=1 main;die;raise=?");
     ck_assert(loaded.runs->ending == RUN_DIED && loaded.runs->threads->stack_depth == 2);
 }
 END_TEST

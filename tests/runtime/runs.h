@@ -54,4 +54,7 @@ bool can_become_nobody(void);
 /* A kernel may give perf events to root alone. */
 bool nobody_has_perf_events(void);
 
+/* For `traces`: a sleep is then in the self time of the function that slept. */
+#define WITHOUT_SLEEPS "trace.bin --hide 'sleep(_ms)?$'"
+
 #endif

@@ -94,11 +94,14 @@ std::string Descriptors::add(const Layout &layout, const std::string &linkage_na
 {
     std::string label = new_label(), sink = new_label();
     sinks_ += ".balign 8\n" + sink + ":.zero " + to_string(layout.size()) + "\n";
-    tables_ += ".balign 8\n" + label + ":.long " +
-               numbers({0, 0, layout.frames_.size(), layout.timer_frames_.size(), layout.pulse_frames_.size(),
-                        layout.counters_, layout.sites_.size(), layout.credits_.size(), layout.calls_.size(),
-                        layout.tallies_.size(), hash_of_name(linkage_name)}) +
-               "," + sink + "-.\n";
+    tables_ +=
+        ".balign 8\n" + label + ":.long " +
+        numbers({0, 0, layout.frames_.size(), layout.timer_frames_.size(), layout.pulse_frames_.size(),
+                 layout.counters_, layout.sites_.size(), layout.credits_.size(), layout.calls_.size(),
+                 layout.tallies_.size(),
+                 layout.last_call_word_ ? index_among_words(layout, *layout.last_call_word_) : PASS_NONE, 0,
+                 hash_of_name(linkage_name)}) +
+        "," + sink + "-.\n";
 
     std::vector<unsigned> in_preorder(layout.frames_.size());
     for (unsigned frame = 0; frame < in_preorder.size(); frame++)

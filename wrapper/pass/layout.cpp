@@ -83,6 +83,13 @@ Word Layout::add_counter()
     return {Word::counter, counters_++};
 }
 
+Word Layout::last_call_word()
+{
+    if (!last_call_word_)
+        last_call_word_ = add_counter();
+    return *last_call_word_;
+}
+
 void Layout::credit(unsigned frame, Word word, bool is_sum)
 {
     credits_.push_back({frame, word, is_sum});

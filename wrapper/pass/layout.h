@@ -6,6 +6,7 @@
 #define IFLAME_WRAPPER_PASS_LAYOUT_H
 
 #include <map>
+#include <optional>
 #include <tuple>
 #include <vector>
 
@@ -64,6 +65,7 @@ class Layout
 
     Word add_pulse(unsigned frame); /* in a loop of that frame */
     Word add_counter();
+    Word last_call_word(); /* as in a pass_descriptor */
     void credit(unsigned frame, Word word, bool is_sum = false);
     void tally(unsigned call, Word word);
     /* These are as in a pass_site. The copies of a direct call share a slot. */
@@ -115,6 +117,7 @@ class Layout
     std::vector<pass_site> sites_;
     std::map<std::tuple<unsigned, uint32_t, unsigned>, unsigned> direct_slots_;
     std::vector<Call> calls_;
+    std::optional<Word> last_call_word_;
     /* By `within`, the callee's frame and name, and the line and its file. */
     std::map<std::tuple<unsigned, unsigned, std::string, unsigned, std::string>, unsigned> call_numbers_;
     std::vector<std::pair<unsigned, Word>> tallies_;

@@ -17,7 +17,7 @@ namespace iflame
 enum Operand : unsigned {
     BLOCK = 1 << 0,
     SAVED = 1 << 1,  /* the position to store on return */
-    NUMBER = 1 << 2, /* how many calls to add, or a result */
+    NUMBER = 1 << 2, /* how many calls to add, the target of a call, or a result */
     T = 1 << 3,      /* these two are scratch */
     U = 1 << 4,
     CFA = 1 << 5, /* the stack pointer before the call of this function, as an address */
@@ -75,6 +75,8 @@ class Machine
     virtual Snippet count_many(unsigned offset) const = 0;
     virtual Snippet count_down(unsigned offset, const char *trap, unsigned number) const = 0;
     virtual Snippet count_exit(unsigned offset, unsigned timer) const = 0;
+    virtual Snippet store(unsigned offset, unsigned number) const = 0;
+    virtual Snippet store_number(unsigned offset) const = 0;
     virtual Snippet set_position(unsigned offset) const = 0;
     virtual Snippet restore_position() const = 0;
     virtual Snippet check_position(const char *trap, unsigned number) const = 0;

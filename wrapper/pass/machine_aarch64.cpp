@@ -29,11 +29,17 @@ std::string find_position(const std::string &access)
 
 const std::string position = "[<u>,<t>]";
 
+std::string load_constant(const std::string &target, unsigned number)
+{
+    return "mov " + target + ",#" + to_string(number & UINT16_MAX) + "\nmovk " + target + ",#" +
+           to_string(number >> 16) + ",lsl #16\n";
+}
+
 /* A branch on a condition does not reach far, so the call stays in line, where the branch skips it. */
 std::string trap_call(const std::string &trap, unsigned number)
 {
-    return "mov x14,#" + to_string(number & UINT16_MAX) + "\nmovk x14,#" + to_string(number >> 16) +
-           ",lsl #16\nmov x15,<block>\nbl " PASS_SYMBOL_PREFIX + trap + "\nmov <block>,x14\n9:";
+    return load_constant("x14", number) + "mov x15,<block>\nbl " PASS_SYMBOL_PREFIX + trap +
+           "\nmov <block>,x14\n9:";
 }
 
 /* The traps take their two words in x14 and x15 here, and do not keep x16 and x17, which a linker's veneer
@@ -94,6 +100,16 @@ class Aarch64 : public Machine
                     "8:ldxr <u>,[<t>]\nadd <u>,<u>,#1\nstxr w16,<u>,[<t>]\ncbnz w16,8b\ntbz <u>,#63,9f\n" +
                     trap_call("end", timer),
                 BLOCK, BLOCK | T | U, true};
+    }
+
+    Snippet store(unsigned offset, unsigned number) const override
+    {
+        return {address_in("<t>", offset) + load_constant("<u>", number) + "str <u>,[<t>]", BLOCK, T | U};
+    }
+
+    Snippet store_number(unsigned offset) const override
+    {
+        return {address_in("<t>", offset) + "str <number>,[<t>]", BLOCK | NUMBER, T};
     }
 
     Snippet set_position(unsigned offset) const override

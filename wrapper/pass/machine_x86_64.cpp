@@ -61,6 +61,16 @@ class X86_64 : public Machine
         return {"incq " + in_block(offset) + "\njs 8f\n" + cold_trap("end", timer), BLOCK, BLOCK, true};
     }
 
+    Snippet store(unsigned offset, unsigned number) const override
+    {
+        return {"movq $" + to_string(number) + "," + in_block(offset), BLOCK};
+    }
+
+    Snippet store_number(unsigned offset) const override
+    {
+        return {"mov <number>," + in_block(offset), BLOCK | NUMBER};
+    }
+
     Snippet set_position(unsigned offset) const override
     {
         if (offset == 0)

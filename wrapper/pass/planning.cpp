@@ -228,6 +228,15 @@ class Planner
         begin_timer(statement, frame);
     }
 
+    void note_last_call(const Statement &call)
+    {
+        add(call, [this, &call, word = layout_.last_call_word()] {
+            if (call.call != PASS_NONE && call.callee == 0)
+                return machine_.store_number(layout_.offset(word));
+            return machine_.store(layout_.offset(word), call.call == PASS_NONE ? 0 : call.call + 1);
+        });
+    }
+
     /* Whether the position is stored again before anything that may take long. */
     bool is_position_replaced_after(const Statement &call) const
     {
@@ -247,6 +256,8 @@ class Planner
         begin_late_timers(call, call.frame);
         Word slot = layout_.slot(call.frame, call.callee, call.call);
         set_position(call, slot);
+        if (call.reach >= Reach::library && !call.calls_counted_code)
+            note_last_call(call);
         auto check = [this, slot, &call] {
             return call.calls_uncounted_code
                        ? machine_.check_after_uncounted(layout_.offset(slot), call.reach > Reach::library)

@@ -199,6 +199,8 @@ bool diff_report_shape(struct diff_report *report, struct error *error)
         return false;
     note_repeated_runs(report);
     note_called_hooks(report->profile);
+    for (size_t i = 0; i < report->run_count; i++) /* they would be rows with nothing to compare */
+        shape_drop_costless_library_calls(&report->runs[i].tree);
     level_detail(report);
     return (!options->per_call || find_divisors(report, error)) && shape_runs(report, error);
 }

@@ -125,7 +125,7 @@ static void subtract_call_counts(struct thread_entry *later, const struct thread
         for (; old < earlier->call_count_count && key_of(&earlier->call_counts[old]) <= key_of(&now); old++)
             if (key_of(&earlier->call_counts[old]) == key_of(&now))
                 subtract(&now.count, earlier->call_counts[old].count);
-        if (now.count)
+        if (now.count || now.is_last)
             later->call_counts[kept++] = now;
     }
     later->call_count_count = kept;

@@ -19,7 +19,7 @@ START_TEST(frequent_short_path_is_estimated)
     ck_assert_str_eq(field("trace.bin", "leaf", "estimated"), "true");
     /* Its self time is an estimate if a sample happens to land in the libc below it. */
     ck_assert_str_eq(field("trace.bin", "nap", "total_estimated"), "false");
-    ck_assert_uint_ge(number("trace.bin", "nap", "self_ns"), 19 * MILLISECOND);
+    ck_assert_uint_ge(number(WITHOUT_SLEEPS, "nap", "self_ns"), 19 * MILLISECOND);
     run_quietly("IFLAME_SAMPLE=off ./app quick_and_slow");
     ck_assert_str_eq(field("trace.bin", "nap", "estimated"), "false");
 }
@@ -42,9 +42,9 @@ START_TEST(jumped_and_open_calls_keep_their_time)
                      "jump_then_quit 1\njump_then_quit;leaf 1\njump_then_quit;pass_through 3\n"
                      "jump_then_quit;pass_through;jump 3\njump_then_quit;quit 1\n");
     ck_assert_uint_eq(number("trace.bin", "pass_through", "jumped_calls"), 3);
-    ck_assert_uint_ge(number("trace.bin", "jump", "self_ns"), 29 * MILLISECOND);
+    ck_assert_uint_ge(number(WITHOUT_SLEEPS, "jump", "self_ns"), 29 * MILLISECOND);
     ck_assert_uint_eq(number("trace.bin", "quit", "open_calls"), 1);
-    ck_assert_uint_ge(number("trace.bin", "quit", "self_ns"), 19 * MILLISECOND);
+    ck_assert_uint_ge(number(WITHOUT_SLEEPS, "quit", "self_ns"), 19 * MILLISECOND);
 }
 END_TEST
 
@@ -60,7 +60,7 @@ static void check_exceptions(void)
     ck_assert_uint_eq(number("trace.bin", "outer", "jumped_calls"), 3);
     ck_assert_uint_eq(number("trace.bin", "Guard::~Guard", "returned_calls"), 3);
     ck_assert_uint_eq(number("trace.bin", "catcher", "returned_calls"), 1);
-    ck_assert_uint_ge(number("trace.bin", "thrower", "self_ns"), 14 * MILLISECOND);
+    ck_assert_uint_ge(number(WITHOUT_SLEEPS, "thrower", "self_ns"), 14 * MILLISECOND);
 }
 
 START_TEST(exceptions)
@@ -86,7 +86,7 @@ START_TEST(direct_recursion_a_million_deep)
     ck_assert_uint_eq(number("trace.bin", "descend", "returned_calls"), 1000000);
     assert_tally("trace.bin", "descend 1000000\nnap 1\n");
     assert_contains(paths("trace.bin"), "\nmain;direct;leaf 1\n");
-    ck_assert_uint_ge(number("trace.bin", "nap", "self_ns"), 29 * MILLISECOND);
+    ck_assert_uint_ge(number(WITHOUT_SLEEPS, "nap", "self_ns"), 29 * MILLISECOND);
     ck_assert_uint_le(number("trace.bin", "descend", "total_ns"), number("trace.bin", "main", "total_ns"));
     ck_assert_uint_le(recorded_size("trace.bin"), 1 << 20);
 }

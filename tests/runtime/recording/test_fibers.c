@@ -44,9 +44,9 @@ START_TEST(time_stays_with_the_stack_that_runs)
 {
     build("recording/coroutines.c");
     run_quietly("./app sleep_between");
-    ck_assert_uint_ge(number("trace.bin", "sleep_between", "self_ns"), 590 * MILLISECOND);
+    ck_assert_uint_ge(number(WITHOUT_SLEEPS, "sleep_between", "self_ns"), 590 * MILLISECOND);
     run_quietly("./app jump_after_return");
-    ck_assert_uint_ge(number("trace.bin", "jump_after_return", "self_ns"), 290 * MILLISECOND);
+    ck_assert_uint_ge(number(WITHOUT_SLEEPS, "jump_after_return", "self_ns"), 290 * MILLISECOND);
 }
 END_TEST
 

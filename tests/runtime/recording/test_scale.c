@@ -80,7 +80,7 @@ START_TEST(truncated_calls_keep_their_time_by_function)
     ck_assert_uint_eq(number("trace.bin", "at_the_bottom", "jumped_calls"), 100);
     ck_assert_uint_eq(number("trace.bin", "low_a", "open_calls"), 0);
     if (_i % SAMPLERS == PERF_SAMPLER && has_perf_events())
-        ck_assert_uint_ge(number("trace.bin", "nap", "self_blocked_ns"), 50 * MILLISECOND);
+        ck_assert_uint_ge(number(WITHOUT_SLEEPS, "nap", "self_blocked_ns"), 50 * MILLISECOND);
 }
 END_TEST
 

@@ -61,7 +61,7 @@ START_TEST(paused_time_is_in_no_path)
     run_app(_i, "times");
     assert_pause_left_out("main");
     assert_contains(info("trace.bin"), "Paused");
-    ck_assert_uint_ge(number("trace.bin", "times", "self_ns"), 45 * MILLISECOND);
+    ck_assert_uint_ge(number(WITHOUT_SLEEPS, "times", "self_ns"), 45 * MILLISECOND);
     for (int wakes = 0; wakes < 2; wakes++) {
         run_app(_i, text("sleeper %d", wakes));
         assert_pause_left_out("sleep_through");

@@ -60,13 +60,13 @@ START_TEST(a_library_in_anothers_place_has_its_own_names)
                       "a loader that uses an address again");
 
     const char *folded = run("IFLAME_DEBUG_PATH=kept iflame-report --folded --weight samples");
-    assert_contains(folded, "use_first;red");
-    assert_contains(folded, "use_second;sky");
-    assert_lacks(folded, "use_first;sky");
-    assert_lacks(folded, "use_second;red");
+    assert_contains(folded, "use_first;use;red");
+    assert_contains(folded, "use_second;use;sky");
+    assert_lacks(folded, "use_first;use;sky");
+    assert_lacks(folded, "use_second;use;red");
     assert_lacks(folded, "[unknown]");
 
-    assert_lacks(samples(""), "use_first;sky");
+    assert_lacks(samples(""), "use_first;use;sky");
     assert_contains(read_file("warnings"), "plugin.so: rebuilt since the run, so the samples in it have no");
 }
 END_TEST

@@ -147,7 +147,7 @@ START_TEST(sampling_goes_on_after_many_switches)
     incomplete_without_perf_events();
     build(text("sampling/sampled.c %s", _i ? "--iflame-no-hooks" : ""));
     check_scenario(&(struct mode){"", ON_ONE_PROCESSOR}, "switches_often", "trace.bin", 1);
-    ck_assert_uint_ge(number("trace.bin", _i ? "[blocked]" : "switches_often", "self_blocked_ns"),
+    ck_assert_uint_ge(number(WITHOUT_SLEEPS, _i ? "[blocked]" : "switches_often", "self_blocked_ns"),
                       95 * MILLISECOND);
 }
 END_TEST

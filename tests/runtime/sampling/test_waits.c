@@ -22,7 +22,7 @@ static struct spent spent_in(const char *output, const char *function)
 
 static double reported(const char *function, const char *column)
 {
-    return (double)number("trace.bin", function, column);
+    return (double)number(WITHOUT_SLEEPS, function, column);
 }
 
 /* A hypervisor takes time without a context switch, which is in no CPU clock and in no wait. */

@@ -83,7 +83,12 @@ tree number_for(const Step &step, gimple *anchor)
 {
     if (step.anchor->marker == Marker::depth)
         return state_for(as_a<gasm *>(anchor), step.anchor->frame);
-    return step.snippet.reads & NUMBER ? calls_of_entry_marker(anchor) : NULL_TREE;
+    if (!(step.snippet.reads & NUMBER))
+        return NULL_TREE;
+    if (!is_gimple_call(anchor))
+        return calls_of_entry_marker(anchor);
+    tree target = gimple_call_fn(anchor);
+    return unshare_expr(TREE_CODE(target) == OBJ_TYPE_REF ? OBJ_TYPE_REF_EXPR(target) : target);
 }
 
 void carry_out(const Plan &plan, const Assembler &assembler)

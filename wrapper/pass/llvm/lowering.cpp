@@ -57,6 +57,12 @@ llvm::Instruction *place_after(llvm::Instruction *statement)
     return &*invoke->getNormalDest()->getFirstInsertionPt();
 }
 
+llvm::Value *number_for(const Step &step, llvm::Instruction &anchor)
+{
+    bool is_call = step.anchor->marker == Marker::none && step.snippet.reads & NUMBER;
+    return is_call ? llvm::cast<llvm::CallBase>(anchor).getCalledOperand() : calls_of_entry_marker(anchor);
+}
+
 void carry_out(const Plan &plan, Assembler &assembler)
 {
     llvm::DenseMap<llvm::Instruction *, llvm::Instruction *> places_after;
@@ -66,7 +72,7 @@ void carry_out(const Plan &plan, Assembler &assembler)
             places_after[anchor] = place_after(anchor);
         llvm::IRBuilder<> builder(step.is_after ? places_after[anchor] : anchor);
         builder.SetCurrentDebugLocation(anchor->getDebugLoc());
-        llvm::Value *number = assembler.add(builder, step.snippet, calls_of_entry_marker(*anchor));
+        llvm::Value *number = assembler.add(builder, step.snippet, number_for(step, *anchor));
         if (step.anchor->marker == Marker::depth)
             anchor->replaceAllUsesWith(builder.CreateAnd(number, PASS_BLOCK_IS_DEEP));
     }

@@ -29,6 +29,7 @@ const struct path_field path_fields[] = {
     {"alloc_count", METRIC_ALLOC_COUNT, false},
     {"leaked_bytes", METRIC_LEAKED_BYTES, true},
     {"undecided_calls", METRIC_UNDECIDED, true},
+    {"library_calls", METRIC_LIBRARY_CALLS, false},
 };
 
 const struct run_field run_fields[] = {

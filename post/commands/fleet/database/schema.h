@@ -16,7 +16,7 @@
 /* Before a field's name: its whole value at a checkpoint, instead of its growth. */
 #define CHECKPOINT_PREFIX "total_"
 
-enum { PATH_FIELD_COUNT = 14, RUN_FIELD_COUNT = 11, ROOT_PATH = 0 };
+enum { PATH_FIELD_COUNT = 15, RUN_FIELD_COUNT = 11, ROOT_PATH = 0 };
 
 extern const struct path_field {
     const char *name;

@@ -117,6 +117,8 @@ static void add_call_counts(const struct adding *adding, const struct frame_coun
     SCOPED_FREE uint64_t *counts = allocate(layout->call_count, sizeof(*counts));
     for (uint32_t i = 0; i < layout->tally_count; i++)
         counts[layout->tallies[i].call] += count_in(adding->block, layout->tallies[i].word);
+    bool knows_last = layout->last_call_word < layout_word_count(&layout->record);
+    uint64_t last = knows_last ? adding->block->words[layout->last_call_word] - 1 : UINT64_MAX;
     struct thread_entry *thread = adding->thread;
     for (uint32_t i = 0; i < layout->call_count; i++) {
         struct call_entry *call = &adding->trace->calls[layout->first_call + i];
@@ -125,9 +127,12 @@ static void add_call_counts(const struct adding *adding, const struct frame_coun
         if (counts[i] == 0 || caller->place == OUTSIDE || (caller->place != TRUNCATED && node == MAP_ABSENT))
             continue;
         call->is_made = true;
+        /* A call that has moved to this block, as for a zone, has counted its entry in another. */
+        bool may_be_open = caller->entries != caller->exits || caller->entries == 0;
         APPEND_TO(thread->call_counts, thread->call_count_count, thread->call_count_capacity,
                   (struct call_count){counts[i], adding->block->ref, layout->first_call + i,
-                                      caller->place == TRUNCATED ? MAP_ABSENT : node});
+                                      caller->place == TRUNCATED ? MAP_ABSENT : node,
+                                      i == last && may_be_open});
     }
 }
 

@@ -56,7 +56,7 @@ struct layout_entry {
     /* From its CALLS record, if it has one. */
     uint32_t first_call, call_count; /* among the trace's */
     const struct trace_tally *tallies;
-    uint32_t tally_count;
+    uint32_t tally_count, last_call_word;
 };
 
 struct callee_entry {
@@ -81,6 +81,7 @@ struct call_count {
     trace_ref block;
     uint32_t call; /* an index in the trace's `calls` */
     uint32_t node; /* of the caller, or MAP_ABSENT if it was truncated */
+    bool is_last;  /* of the block's calls that may wait, and its caller is still open */
 };
 
 static inline uint64_t layout_word_count(const struct trace_layout *layout)
@@ -181,7 +182,7 @@ struct thread_entry {
     struct chunk_entry *chunks;
     size_t block_count, site_count, chunk_count;
     size_t node_capacity, block_capacity, site_capacity, chunk_capacity;
-    struct call_count *call_counts; /* by block, and then by call; none is 0 */
+    struct call_count *call_counts; /* by block, and then by call */
     size_t call_count_count, call_count_capacity;
     struct slowest_entry *slow_lists;
     struct account_entry *accounts;

@@ -256,6 +256,7 @@ static bool parse_calls(struct parse *parse)
     trace->call_count += layout->call_count = record->call_count;
     layout->tallies = tallies;
     layout->tally_count = record->tally_count;
+    layout->last_call_word = record->last_call_word;
     return true;
 }
 

@@ -32,6 +32,11 @@ static double outside_ns(const struct trace_file *trace)
     return ns;
 }
 
+static bool has_target(const struct trace_site *site)
+{
+    return site->kind == TRACE_SITE_BLOCKED && site->address;
+}
+
 void request_sampled_places(struct trace_import *import)
 {
     const struct trace_file *trace = &import->trace;
@@ -39,7 +44,7 @@ void request_sampled_places(struct trace_import *import)
     FOR_EACH_ENTRY (thread_entry, thread, trace->threads) {
         for (size_t i = 0; i < thread->site_count; i++) {
             const struct trace_site *site = &thread->sites[i].record;
-            if ((site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_CALLER) &&
+            if ((site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_CALLER || has_target(site)) &&
                 !is_left_out(import, site, site->parent == 0))
                 request_place(import, site->code, site->address);
         }
@@ -80,10 +85,10 @@ static void add_profiler_samples(struct thread_import *thread, uint32_t path, st
     tally_add(&thread->shares[thread->shares[path].counted_path].hooks, samples);
 }
 
-/* The uncounted function that was being called, or ROOT_FRAME. */
-static uint32_t callee_of(const struct thread_import *thread, const struct site_entry *site)
+/* The uncounted function that one of the trace's calls leads to, or ROOT_FRAME. */
+static uint32_t callee_of(const struct thread_import *thread, uint32_t call)
 {
-    return site->call == MAP_ABSENT ? ROOT_FRAME : thread->import->library_frames[site->call];
+    return call == MAP_ABSENT ? ROOT_FRAME : thread->import->library_frames[call];
 }
 
 static void add_samples(struct placer *placer, uint32_t parent, const struct site_entry *entry)
@@ -97,7 +102,7 @@ static void add_samples(struct placer *placer, uint32_t parent, const struct sit
         add_profiler_samples(thread, parent, tally_of(site));
         return;
     }
-    struct placement placement = place_code(placer, parent, callee_of(thread, entry), place);
+    struct placement placement = place_code(placer, parent, callee_of(thread, entry->call), place);
     if (is_root(thread, placement.path))
         placement.path = place_marker(placer, placement.path, "[unknown]");
     thread->paths[placement.path].hides_brief_calls |= !place->knows_inlining;
@@ -123,23 +128,34 @@ static void add_wait(struct placer *placer, uint32_t path, bool blocked, double 
     *(blocked ? &share->blocked_ns : &share->preempted_ns) += ns;
 }
 
-static void add_blocked_time(struct placer *placer, uint32_t parent, const struct site_entry *site)
+static uint32_t callee_of_wait(const struct placer *placer, const struct site_entry *site)
+{
+    if (!has_target(&site->record))
+        return callee_of(placer->thread, site->call);
+    const struct code_place *target = place_of(placer->thread->import, &site->record);
+    bool is_named = target->depth > 0 && target->levels && !target->is_unknown && !target->in_profiler;
+    return is_named && !map_has(&placer->counted, target->levels->frame) ? target->levels->frame : ROOT_FRAME;
+}
+
+static void add_blocked_time(struct placer *placer, uint32_t parent, uint32_t call_index, uint32_t callee,
+                             double ns)
 {
     struct thread_import *thread = placer->thread;
     const struct trace_import *import = thread->import;
-    uint32_t callee = is_root(thread, parent) ? ROOT_FRAME : callee_of(thread, site);
+    if (is_root(thread, parent) || call_index == MAP_ABSENT)
+        callee = ROOT_FRAME;
     uint32_t path = place_callee(placer, parent, callee);
-    add_wait(placer, path, true, (double)site->record.ns);
-    if (callee == ROOT_FRAME || !import->reader->options.lines || site->record.ns == 0)
+    add_wait(placer, path, true, ns);
+    if (callee == ROOT_FRAME || !import->reader->options.lines || ns <= 0)
         return;
-    const struct call_entry *call = &import->trace.calls[site->call];
+    const struct call_entry *call = &import->trace.calls[call_index];
     const struct function_entry *caller = call->layout->frames[call->record.frame].function;
     if (!caller || !call->record.line)
         return;
     uint32_t line = frames_intern_line(&import->profile->frames, import->frames[caller->entry.index],
                                        call->file, call->record.line);
     APPEND_TO(thread->lines, thread->line_count, thread->line_capacity,
-              (struct line_tally){path, line, .blocked_ns = (double)site->record.ns});
+              (struct line_tally){path, line, .blocked_ns = ns});
 }
 
 /* Outside every call, a top-level call's clock has the time already, unless the thread's flag says that it is
@@ -168,7 +184,7 @@ static uint32_t add_site(struct placer *placer, uint32_t parent, const struct si
     if (site->kind == TRACE_SITE_PROFILER)
         add_profiler_samples(placer->thread, parent, tally_of(site));
     else if (site->kind == TRACE_SITE_BLOCKED)
-        add_blocked_time(placer, parent, entry);
+        add_blocked_time(placer, parent, entry->call, callee_of_wait(placer, entry), (double)site->ns);
     else if (site->kind == TRACE_SITE_PREEMPTED)
         add_wait(placer, parent, false, (double)site->ns);
     else if (site->count > 0)
@@ -192,6 +208,21 @@ static void read_site(struct placer *placer, const struct site_entry *entry)
     }
 }
 
+/* The call that an open path is making, or MAP_ABSENT. The path's blocks may disagree after a jump. */
+static uint32_t last_call_of(const struct thread_import *thread, uint32_t path)
+{
+    uint32_t found = MAP_ABSENT;
+    for (size_t i = 0; i < thread->entry->call_count_count; i++) {
+        const struct call_count *count = &thread->entry->call_counts[i];
+        if (!count->is_last || count->node == MAP_ABSENT || thread->node_paths[count->node] != path)
+            continue;
+        if (found != MAP_ABSENT && callee_of(thread, found) != callee_of(thread, count->call))
+            return MAP_ABSENT;
+        found = count->call;
+    }
+    return found;
+}
+
 static void add_open_wait(struct placer *placer)
 {
     const struct thread_import *thread = placer->thread;
@@ -199,8 +230,9 @@ static void add_open_wait(struct placer *placer)
     double ns = round((double)thread->open_wait_ticks * ns_per_tick(&thread->import->trace));
     if (ns > 0 && thread->paths[top].may_be_in_callee)
         top = place_marker(placer, top, "[incomplete stack]");
+    uint32_t call = ns > 0 ? last_call_of(thread, top) : MAP_ABSENT;
     if (top || placer->whole_chains)
-        add_wait(placer, top, true, ns);
+        add_blocked_time(placer, top, call, callee_of(thread, call), ns);
 }
 
 void read_sites(struct thread_import *thread)
