@@ -155,8 +155,11 @@ static void add_work(struct spread *spread, const struct tree *tree)
 {
     enum { OUTSIDE, CALLS_MPI, INSIDE };
     SCOPED_FREE uint8_t *relations = allocate(tree->count, sizeof(*relations));
+    SCOPED_FREE uint64_t *totals = tree_totals(tree, METRIC_SELF_NS);
+    SCOPED_FREE uint32_t *workers =
+        allocate(tree->count, sizeof(*workers)); /* the frame that each works for */
     for (uint32_t i = 1; i < tree->count; i++)
-        if (spread->is_mpi[tree->nodes[i].frame])
+        if (spread->is_mpi[tree->nodes[i].frame] && totals[i])
             relations[tree->nodes[i].parent] = CALLS_MPI;
     struct cell *cells = cells_of(spread, METRIC_SELF_NS, SPREAD_WORK);
     for (uint32_t i = 1; i < tree->count; i++) {
@@ -168,7 +171,10 @@ static void add_work(struct spread *spread, const struct tree *tree)
         uint64_t ns = node->measures.values[METRIC_SELF_NS];
         if (relations[i] == CALLS_MPI)
             ns = least_number(ns, saturating_multiply(node->measures.values[METRIC_SAMPLE_US], NS_PER_US));
-        add_to_cell(&cells[node->frame], ns);
+        bool serves_caller = measures_uninstrumented(&node->measures) && workers[node->parent] != ROOT_FRAME;
+        if (serves_caller || measures_know(&node->measures, METRIC_CALLS))
+            workers[i] = serves_caller ? workers[node->parent] : node->frame;
+        add_to_cell(&cells[serves_caller ? workers[i] : node->frame], ns);
         add_to_cell(&cells[ROOT_FRAME], ns);
     }
 }

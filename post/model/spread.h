@@ -9,8 +9,8 @@
 enum spread_scope {
     SPREAD_SELF,
     SPREAD_TOTAL,
-    /* Of METRIC_SELF_NS alone: self time, without what was spent in MPI or waiting for it. The root frame
-     * has the sum. */
+    /* Of METRIC_SELF_NS alone: self time with that of uninstrumented callees, but without what was spent in
+     * MPI or waiting for it. The root frame has the sum. */
     SPREAD_WORK,
     SPREAD_PART_COUNT
 };

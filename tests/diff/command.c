@@ -362,7 +362,8 @@ START_TEST(a_time_gate_names_the_path)
                         "int main(int count, char **words) { nap(atoi(words[1])); }\n");
     /* Without waking late by a third of a second, the short run cannot hide the long one. */
     run("iflame-cc nap.c && IFLAME_OUTPUT=a ./a.out 1000 && IFLAME_OUTPUT=b ./a.out 1000000");
-    const struct outcome outcome = expect(1, "a b --fail-on time=10% --fail-on time:nap=10%");
+    assert_contains(expect(1, "a b --fail-on time=10%").out, "  main > nap > usleep: ");
+    const struct outcome outcome = expect(1, "a b --hide usleep --fail-on time=10% --fail-on time:nap=10%");
     assert_contains(outcome.out, "time=10% FAILED");
     assert_contains(outcome.out, "  main > nap: ");
     assert_contains(outcome.out, "from slower calls");

@@ -94,8 +94,8 @@ START_TEST(time_is_split_and_durations_stay_whole)
 {
     build("recording/labels.c");
     run_quietly(text("%s ./app split", sampler(_i)));
-    uint64_t first = number("--label half=first", "two_halves", "self_ns");
-    uint64_t second = number("--label half=second", "two_halves", "self_ns");
+    uint64_t first = number(WITHOUT_SLEEPS " --label half=first", "two_halves", "self_ns");
+    uint64_t second = number(WITHOUT_SLEEPS " --label half=second", "two_halves", "self_ns");
     uint64_t all = number("trace.bin", "two_halves", "total_ns");
     ck_assert_uint_ge(first, 58 * MILLISECOND);
     ck_assert_uint_ge(second, 118 * MILLISECOND);
