@@ -2,6 +2,7 @@
 
 #include "runtime/state/tree.h"
 #include "runtime/system/lock.h"
+#include "runtime/timeline/history.h"
 #include "runtime/trace/records.h"
 
 enum { SMALLEST_TABLE = 16, SMALLEST_BLOCK = 4, LARGEST_BLOCK = 1024, SKIPPED_TRIES = 512 };
@@ -141,5 +142,6 @@ bool iflame_site_add(struct tree *tree, struct site_key key, uint64_t count, uin
         return false;
     site->count += count;
     site->ns += ns;
+    iflame_history_add(tree, ref, key.kind, ns);
     return true;
 }

@@ -19,6 +19,17 @@ enum {
     BUDGET_RESERVE = 256 << 10,
     /* Timelines of the usual size take at most half of that eighth. */
     TIMELINE_DIVISOR = 16,
+    RING_DIVISOR = 64,
+    /* Only the rings and the history grow with the length of a run. Together they stay below 8 MB, however
+     * many threads there are. */
+    ALL_USUAL_RINGS = 4 << 20,
+    USUAL_RING_DIVISOR = 12,
+    LARGEST_HISTORY = 3 << 20,
+    HISTORY_DIVISOR = 64,
+    /* The children of a run share a budget. Once they have used this share of it, which is long before their
+     * paths give way, each history stays small. */
+    CHILDREN_HISTORY_DIVISOR = 8,
+    SMALL_HISTORY = 16 << 10,
     STEP_DIVISOR = 256,
     SMALLEST_STEP = 2 << 10,
 };
@@ -34,6 +45,7 @@ static struct records {
     uint64_t fixed_size;   /* the part of private_size that is fixed shares */
     uint64_t reserve_size; /* of the records that counts have needed since room became short */
     uint64_t timeline_size, timeline_share;
+    uint64_t history_size; /* a part of timeline_size */
     bool are_inherited, are_children_fuller;
 } records;
 
@@ -98,20 +110,41 @@ static uint64_t timeline_share(uint64_t budget)
                           LARGEST_TIMELINES);
 }
 
-uint64_t iflame_records_timeline_room(void)
+static uint64_t timeline_room(void)
 {
     return records.timeline_share - records.timeline_size;
 }
 
+uint64_t iflame_records_largest_ring(void)
+{
+    if (iflame_settings.timeline_beyond_budget)
+        return timeline_room();
+    uint64_t rings = iflame_smaller(records.timeline_size - records.history_size, ALL_USUAL_RINGS);
+    return iflame_smaller((timeline_room() + records.history_size) / RING_DIVISOR,
+                          (ALL_USUAL_RINGS - rings) / USUAL_RING_DIVISOR);
+}
+
 static bool make_room_for_timeline(size_t size)
 {
-    if (size > iflame_records_timeline_room())
+    if (size > timeline_room())
         return false;
     if (grow(end_with_spare_room(size), false)) {
         records.timeline_share = records.timeline_size;
         return false;
     }
     records.timeline_size += size;
+    return true;
+}
+
+static bool make_room_for_history(size_t size)
+{
+    uint64_t budget = iflame_header->budget;
+    uint64_t largest = iflame_smaller(budget / HISTORY_DIVISOR, LARGEST_HISTORY);
+    if (trace_is_child(iflame_header) && iflame_run_children_bytes() > budget / CHILDREN_HISTORY_DIVISOR)
+        largest = iflame_smaller(largest, SMALL_HISTORY);
+    if (records.history_size + size > largest || !make_room_for_timeline(size))
+        return false;
+    records.history_size += size;
     return true;
 }
 
@@ -216,8 +249,9 @@ void *iflame_records_reserve(enum trace_record_type type, size_t size, enum reco
     size = iflame_round_up(size, TRACE_ALIGNMENT);
     if (records.are_inherited || (need == NEEDED_FOR_PATHS && !budget_allows_paths(size)))
         return NULL;
-    if (need == WANTED_FOR_TIMELINE ? !make_room_for_timeline(size)
-                                    : !make_room(size, need == NEEDED_FOR_COUNTS))
+    if (need == WANTED_FOR_TIMELINE  ? !make_room_for_timeline(size)
+        : need == WANTED_FOR_HISTORY ? !make_room_for_history(size)
+                                     : !make_room(size, need == NEEDED_FOR_COUNTS))
         return NULL;
     const struct span *span = iflame_spans.last;
     struct trace_record *record = (void *)(span->memory + (iflame_spans.used - span->start));

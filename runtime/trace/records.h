@@ -4,9 +4,9 @@
 
 #include "runtime/store/spans.h"
 
-/* Paths give way first when room runs out, so that counts per function stay exact. Timelines have a share
- * of their own, and being refused more of it is no failure. */
-enum record_need { NEEDED_FOR_PATHS, NEEDED_FOR_COUNTS, WANTED_FOR_TIMELINE };
+/* Paths give way first when room runs out, so that counts per function stay exact. Timelines and the
+ * history have a share of their own, and being refused more of it is no failure. */
+enum record_need { NEEDED_FOR_PATHS, NEEDED_FOR_COUNTS, WANTED_FOR_TIMELINE, WANTED_FOR_HISTORY };
 
 /* How much of the room for paths and samples is in use, and what gives way from each level on. It only grows,
  * and may be read without the lock. */
@@ -50,7 +50,7 @@ static inline void iflame_records_set_flag(enum trace_flag flag)
         __atomic_fetch_or(&iflame_header->flags, (uint32_t)flag, __ATOMIC_RELAXED);
 }
 
-/* The size of the records, without those of timelines. */
+/* The size of the records, without those of timelines and the history. */
 uint64_t iflame_records_budget_used(void);
 
 /* Whether a record that counts can do without leaves the file all that paths must leave. */
@@ -60,8 +60,8 @@ bool iflame_records_can_spare(size_t size);
  * counts. */
 enum record_need iflame_records_need_for_time(size_t size);
 
-/* What is left of the timelines' share. */
-uint64_t iflame_records_timeline_room(void);
+/* The size up to which a timeline's ring may grow now. It leaves room for the rings that come later. */
+uint64_t iflame_records_largest_ring(void);
 
 /* Private memory that is spent on paths, and so counts against the budget. */
 void *iflame_records_allocate_for_paths(size_t size);

@@ -97,7 +97,7 @@ class LiveControls {
     const data = unpackData(await (await askServer('GET', 'data', { sources: hasSources ? '0' : '1' })).json());
     if (!isSameRun) this.past.states = [];
     // These are times within the earlier run.
-    if (!isSameRun && this.fetched) this.app.state.set({ span: '', range: '', call: '' });
+    if (!isSameRun && this.fetched) this.app.state.set({ span: '', activity: '', range: '', call: '' });
     this.fetched = version;
     this.past.add(data);
     this.app.setData(data);

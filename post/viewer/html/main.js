@@ -4,6 +4,7 @@ import { byId } from '../core/dom.js';
 import { installLive } from './live.js';
 import { unpackData } from './model/data.js';
 import { installNarrowings, RecentPast } from './narrowings.js';
+import { installActivity } from './timeline/activity.js';
 import { TimelineView } from './timeline/timeline_view.js';
 import { App } from './views/app.js';
 import { CallersView } from './views/callers_view.js';
@@ -29,6 +30,7 @@ function startPage() {
   installSearch(app);
   installPickers(app);
   installDetails(app);
+  installActivity(app);
   const past = new RecentPast();
   installNarrowings(app, past);
   installLive(app, past);

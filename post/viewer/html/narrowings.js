@@ -1,4 +1,4 @@
-// Keeps the views narrowed to what the state names: a range of the timeline, or a running program's last seconds.
+// Keeps the views narrowed to what the state names: a range of time, or a running program's last seconds.
 
 import { remember } from '../core/cache.js';
 import { dataSince, RECENT_NS } from './model/since.js';
@@ -18,7 +18,7 @@ export class RecentPast {
   add(data) {
     const now = data.run.durationNs ?? 0;
     const last = this.states[this.states.length - 1]?.run.durationNs ?? -Infinity;
-    if (now - last >= RECENT_NS / 10) this.states.push({ ...data, timeline: [], sources: null });
+    if (now - last >= RECENT_NS / 10) this.states.push({ ...data, timeline: [], history: null, sources: null });
     while (this.states.length > 1 && now - (this.states[1].run.durationNs ?? 0) >= 0.9 * RECENT_NS) this.states.shift();
   }
 

@@ -131,11 +131,11 @@ static json_t *pack_run(const struct view *view)
     const struct run *run = view->profile->runs ? view->profile->runs : &none;
     const struct summary *summary = &view->summary;
     return json_pack(
-        "{sb sb so sI so so so}", "imported", summary->is_imported, "endUnknown", summary->end_unknown,
-        "command", page_text(run_title(run)), "count", (json_int_t)count_merged_runs(run), "ending",
-        page_text(run_ending_infos[run->ending].key), "durationNs",
-        summary->duration_ns ? json_real((double)summary->duration_ns) : json_null(), "overheadNs",
-        summary->knows_overhead ? json_real((double)summary->overhead_ns) : json_null());
+        "{sb sb sb so sI so so so}", "isRange", view_is_range(view), "imported", summary->is_imported,
+        "endUnknown", summary->end_unknown, "command", page_text(run_title(run)), "count",
+        (json_int_t)count_merged_runs(run), "ending", page_text(run_ending_infos[run->ending].key),
+        "durationNs", summary->duration_ns ? json_real((double)summary->duration_ns) : json_null(),
+        "overheadNs", summary->knows_overhead ? json_real((double)summary->overhead_ns) : json_null());
 }
 
 static json_t *pack_settings(const struct view *view, const struct write_options *options)
@@ -162,6 +162,7 @@ void write_html_data(FILE *out, const struct view *view, const struct write_opti
     put(data, "nodes", pack_nodes(view));
     put(data, "durations", pack_durations(view));
     put(data, "timeline", pack_timeline(&finder, options->event_limit));
+    put(data, "history", pack_history(&finder));
     put(data, "heaps", pack_heaps(view));
     put(data, "sources", options->with_source ? pack_sources(view, options) : json_null());
 

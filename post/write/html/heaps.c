@@ -1,5 +1,5 @@
 /* The heaps in the page's data, which post/viewer/html/model/heaps.js describes. */
-#include "post/view/lanes.h"
+#include "post/support/numbers.h"
 #include "post/write/heap_facts.h"
 #include "post/write/html/parts.h"
 #include "post/write/html/values.h"
@@ -26,11 +26,10 @@ static json_t *pack_curve(const struct run *run, const struct heap *heap, uint64
 static json_t *pack_curves(const struct profile *profile, const struct heap *merged)
 {
     json_t *curves = json_array();
-    uint64_t origin_ns = axis_origin_ns(profile);
     for (const struct run *run = profile->runs; run; run = run->next)
         for (const struct heap *heap = run->heaps; heap; heap = heap->next)
             if (heap->step_count && !run->is_one_of_many && heaps_are_namesakes(heap, merged))
-                json_array_append_new(curves, pack_curve(run, heap, offset_of_run(run, profile, origin_ns)));
+                json_array_append_new(curves, pack_curve(run, heap, run->history.offset_ns));
     return curves;
 }
 

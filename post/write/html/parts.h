@@ -27,6 +27,9 @@ uint32_t find_thread_node(struct node_finder *finder, const struct thread *threa
  * events it keeps the latest, and says what it left out. 0 stands for as many as a browser bears. */
 json_t *pack_timeline(struct node_finder *finder, size_t event_limit);
 
+/* Returns null unless every run says when its time was spent. */
+json_t *pack_history(struct node_finder *finder);
+
 json_t *pack_heaps(const struct view *view);
 
 /* Returns an object with a member for each file that debug information names for the view's frames: its

@@ -159,6 +159,9 @@ static json_t *describe_lane(const struct lane *lane, uint64_t cut_ns, struct no
 json_t *pack_timeline(struct node_finder *finder, size_t event_limit)
 {
     struct lanes lanes = list_lanes(finder->view->profile);
+    /* The page has one axis, which is that of --from and --to. */
+    for (size_t i = 0; i < lanes.count; i++)
+        lanes.items[i].offset_ns = lanes.items[i].run->history.offset_ns;
     uint64_t cut_ns = find_cut(&lanes, event_limit ? event_limit : DEFAULT_EVENT_LIMIT);
     json_t *array = json_array();
     for (size_t i = 0; i < lanes.count; i++)

@@ -7,6 +7,7 @@ import { startsOf, unpackColumn, unpackIndexes } from '../../core/columns.js';
 import { unpackHeap } from './heaps.js';
 
 /** @import { Heap } from './heaps.js' */
+/** @import { PackedHistory } from './history.js' */
 /** @import { PackedLane } from './lanes.js' */
 
 /** @typedef {string} Column */
@@ -36,7 +37,7 @@ import { unpackHeap } from './heaps.js';
  * @typedef {object} PackedData
  * @property {1} version
  * @property {{ command: string | null, count: number, ending: string | null, durationNs: number | null,
- *   overheadNs: number | null, imported: boolean, endUnknown: boolean }} run
+ *   overheadNs: number | null, imported: boolean, endUnknown: boolean, isRange: boolean }} run
  *   the first one's command and ending, and the sums of all
  * @property {{ weight: string, selection: string | null, sort: string | null, group: string | null, inverted: boolean,
  *   lines: boolean, rawTimes: boolean, preemptionBySamples: boolean }} settings what the command was asked for
@@ -53,6 +54,7 @@ import { unpackHeap } from './heaps.js';
  * @property {Record<'steps' | 'shortest' | 'longest' | 'position' | 'calls', Column>} durations
  *   the first three for each node, and the others for each step; see post/model/paths/distribution.h
  * @property {PackedLane[]} timeline
+ * @property {PackedHistory | null} history null unless every run says when its time was spent
  * @property {Heap<Column>[]} heaps
  * @property {Record<string, Source> | null} sources by path; null if they were left out
  */

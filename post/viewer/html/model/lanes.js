@@ -46,7 +46,6 @@ import { appendEvent, emptyTrack, EVENT } from './track.js';
  * @property {PackedLane} facts
  * @property {Paths} paths
  * @property {SlowCall[]} slowest the longest first
- * @property {Track[]} pieces the calls as they were recorded, for each depth
  * @property {Track[]} rows the calls of each depth that has any, from the outermost
  * @property {number[]} rowDepths
  * @property {Track} waits
@@ -121,7 +120,7 @@ function unpackLane(facts, key) {
   const rows = rowDepths.map((depth) =>
     rowOfCalls(pieces[depth], slowAt[depth].sort((one, other) => one.start - other.start), paths),
   );
-  return { key, facts, paths, slowest, pieces, rows, rowDepths, waits, marks, pauses };
+  return { key, facts, paths, slowest, rows, rowDepths, waits, marks, pauses };
 }
 
 /** @type {WeakMap<PackedLane[], Lane[]>} */

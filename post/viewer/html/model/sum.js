@@ -61,7 +61,8 @@ export class Sum {
 
   /** @param {string} metric */
   isEstimate(metric) {
-    return this.estimated && (metric === 'time' || metric === 'cpu');
+    const metrics = this.profile.data.run.isRange ? TIMES : ['time', 'cpu'];
+    return this.estimated && metrics.includes(metric);
   }
 
   /** @param {string} metric see MARK_LAST_SEEN in post/model/paths/measures.h */

@@ -8,9 +8,13 @@ import { confineSpan, parseSpan, scaleSpan, spanText } from './axis.js';
 /** @import { App } from '../views/app.js' */
 
 export class TimeWindow {
-  /** @param {App} app */
-  constructor(app) {
+  /**
+   * @param {App} app
+   * @param {string} [name] under which the state keeps what is shown
+   */
+  constructor(app, name = 'span') {
     this.app = app;
+    this.name = name;
     /** @type {Span | null} a range while it is being dragged out */
     this.draft = null;
   }
@@ -39,7 +43,7 @@ export class TimeWindow {
   }
 
   get span() {
-    const text = this.app.state.get('span');
+    const text = this.app.state.get(this.name);
     return confineSpan(parseSpan(text) ?? (text === 'all' ? this.whole : this.home), this.whole);
   }
 
@@ -49,8 +53,9 @@ export class TimeWindow {
 
   /** @param {Span} span */
   show(span) {
-    const [from, to] = confineSpan(span, this.whole);
-    this.app.state.set({ span: to - from < this.whole[1] ? spanText([from, to]) : 'all' });
+    const { whole } = this;
+    const [from, to] = confineSpan(span, whole);
+    this.app.state.set({ [this.name]: to - from < whole[1] - whole[0] ? spanText([from, to]) : 'all' });
   }
 
   /** @param {Span} span is shown with some of what surrounds it */

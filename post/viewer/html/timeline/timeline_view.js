@@ -12,7 +12,7 @@ import { Board } from './board.js';
 import { HeapPanel } from './heap_panel.js';
 import { opensLanes } from './layout.js';
 import { findCalls, longestCall, neighbourOf, spanOfCall } from './place.js';
-import { isRangeIncomplete } from './range.js';
+import { doubtOfRange } from './range.js';
 import { Axis, Minimap } from './rulers.js';
 import { SlowestList } from './slowest.js';
 import { TimeWindow } from './time_window.js';
@@ -21,7 +21,7 @@ import { TimeWindow } from './time_window.js';
 /** @import { App } from '../views/app.js' */
 
 const TIMELINE_LEGEND = ['running', 'blocked', 'preempted', 'mark', 'paused', 'incomplete'];
-const RANGE_BASIS = 'From the timed calls in it, so it has no counts. Every view shows this range.';
+const RANGE_BASIS = 'Estimated from the samples and waits in it. Every view shows this range.';
 const NO_TIMELINE = 'There is no timeline. It needs a program with hooks, run without IFLAME_TIMING=off.';
 
 /** @implements {View} */
@@ -169,9 +169,9 @@ export class TimelineView {
     this.axis.draw(width);
     this.board.draw();
     if (!range) return;
-    const caveat = isRangeIncomplete(data, range) ? 'Incomplete: events are missing here. ' : '';
-    this.rangeCaption.className = caveat ? 'warning' : '';
-    this.rangeCaption.textContent = caveat + RANGE_BASIS;
+    const doubt = doubtOfRange(data, range);
+    this.rangeCaption.className = doubt ? 'warning' : '';
+    this.rangeCaption.textContent = doubt || RANGE_BASIS;
     this.flame.draw();
   }
 }

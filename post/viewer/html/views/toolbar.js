@@ -19,7 +19,8 @@ const ENDINGS = { snapshot: ' until saved', running: ' so far', executed: ' unti
 function runFacts({ shown, profile, weight }) {
   const { run, settings } = shown;
   const facts = [];
-  const ending = run.count > 1 ? ` in ${run.count} runs` : shown.isPart ? '' : (ENDINGS[run.ending ?? ''] ?? '');
+  const isPart = shown.isPart || run.isRange;
+  const ending = run.count > 1 ? ` in ${run.count} runs` : isPart ? '' : (ENDINGS[run.ending ?? ''] ?? '');
   const sign = run.endUnknown && !shown.isPart ? '>' : '';
   if (run.durationNs) facts.push(sign + formatDuration(run.durationNs) + ending);
   if (profile.knows('calls')) facts.push(countOf(profile.whole('calls'), 'call'));
