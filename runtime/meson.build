@@ -183,6 +183,7 @@ core_sources = system_sources + files(
   'system/tick.c',
   'system/vectors.c',
   'timeline/events.c',
+  'timeline/history.c',
   'timeline/ring.c',
   'timeline/slowest.c',
   'trace/calls.c',

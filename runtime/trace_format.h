@@ -171,6 +171,7 @@ enum trace_record_type {
     TRACE_RECORD_BLOCK,
     TRACE_RECORD_CALLEE, /* these two are in trace_calls.h */
     TRACE_RECORD_CALLS,
+    TRACE_RECORD_HISTORY, /* see trace_history.h */
 };
 
 /* Starts every record. A reader skips types that it does not know, and bytes past the fields that

@@ -179,6 +179,11 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 	Subtract an earlier snapshot of the same process from the one input. Calls
 	that were open then keep their later time, and have no count.
 
+*--from* _TIME_, *--to* _TIME_
+	Keep a stretch of the run. _TIME_ counts from the program's start, as in 5,
+	5.5s, 200ms, 1m30s or 1h. Times are then estimated from samples and waits.
+	Counts, durations and memory are unknown, unless the whole run is covered.
+
 *--heap* _NAME_
 	Weigh memory in a heap that the program declared, and not in that of malloc.
 	Type names become leaves such as "[type Node]".
@@ -232,7 +237,8 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 *--html*. It leads with the counts that changed, and gives a change in time a
 figure only if it is above the noise. Five runs a side let it measure that noise.
 *--weight* and the options of selection and shape apply to both sides. *--since*
-and *--times-from* apply to the side on which they are written.
+and *--times-from* apply to the side on which they are written. So do *--from*
+and *--to*, if both sides have a range.
 
 *--vs*
 	End the runs of _BEFORE_, and start those of _AFTER_.

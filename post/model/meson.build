@@ -6,6 +6,7 @@ post_sources += files(
   'paths/labels.c',
   'paths/measures.c',
   'paths/metric_names.c',
+  'paths/spells.c',
   'paths/tree.c',
   'profile.c',
   'run.c',

@@ -62,6 +62,19 @@ uint64_t run_repetitions(const struct run *run)
     return run->saved.merged_jobs ? run->saved.merged_jobs : run->saved.merged_starts;
 }
 
+struct stretch run_stretch(const struct run *run)
+{
+    return (struct stretch){run->since_ns, saturating_add(run->since_ns, run->duration_ns)};
+}
+
+uint64_t run_resolution_ns(const struct run *run)
+{
+    uint64_t ns = run->history.grain_ns;
+    for (const struct thread *thread = run->threads; ns && thread; thread = thread->next)
+        ns = greatest_number(ns, thread->sample_ns);
+    return ns;
+}
+
 uint64_t run_thread_count(const struct run *run)
 {
     uint64_t count = 0;

@@ -55,6 +55,14 @@ struct run_sampling {
     uint64_t unplaced_cpu_ns;   /* the part of that which is on no path, and is not the profiler's */
 };
 
+/* What is known of when its time was spent, which the spells of its paths tell; see paths/spells.h. */
+struct run_history {
+    uint64_t grain_ns;  /* how far merging may have moved time; 0 if there are no spells to go by */
+    uint64_t lost_ns;   /* time that has no spell, for lack of room or of a sampler */
+    uint64_t offset_ns; /* of its start, on the axis that it shares with the other runs of a report */
+    bool is_range;      /* it has been cut to `duration_ns` from `since_ns` on, and so has no counts */
+};
+
 /* A thread owns one call tree. One that had labels has a tree for each set, and so is several of these
  * structs, called its parts. They are neighbours in the list: first what it did without labels, even if that
  * is nothing. All have its name, id and thread count; only the first has its stack and timeline. */
@@ -161,6 +169,7 @@ struct run {
     uint64_t overhead_ns; /* the profiler's estimated cost, summed over threads */
 
     struct run_sampling sampling;
+    struct run_history history;
 
     struct heap *heaps; /* that of malloc first; NULL unless IFLAME_ALLOC was on */
 
@@ -242,6 +251,12 @@ uint64_t count_merged_runs(const struct run *runs);
 /* How many times over a sum holds the same work. The ranks of a job, a parent and its children, and different
  * commands are parts of one piece of work. */
 uint64_t run_repetitions(const struct run *run);
+
+/* The part of its process's life that it covers. */
+struct stretch run_stretch(const struct run *run);
+
+/* The shortest stretch of time that its spells can tell from the next. */
+uint64_t run_resolution_ns(const struct run *run);
 
 /* How many threads it recorded, selected or not. */
 uint64_t run_thread_count(const struct run *run);

@@ -16,6 +16,7 @@ struct read_options {
     bool keep_symbols;    /* keep each frame's symbol, by which a saved trace is matched with others later */
     bool expects_running; /* give no notice that the program is still running */
     bool match_trace_names; /* spell an imported profile's names as a trace does, for --times-from */
+    bool history;           /* give the paths their spells */
     enum timeline_detail timeline;
     const char *heap;  /* whose allocations go on the paths; NULL for that of malloc */
     const char *event; /* which of an imported profile's events to read; NULL for its first */

@@ -11,6 +11,7 @@ post_sources += files(
   'join/threads.c',
   'join/waits.c',
   'patterns.c',
+  'range.c',
   'shape.c',
   'starts.c',
 )

@@ -49,6 +49,7 @@ static void charge_costs(struct measures *into, const struct measures *from)
 {
     measures_add_time(into, from);
     measures_add_heap(into, from);
+    spells_merge(&into->spells, from->spells);
     into->marks |= from->marks & (SELF_MARKS | MARK_LAST_SEEN);
 }
 

@@ -59,7 +59,8 @@ static struct value sum_value(const struct function *function, const struct meas
         const uint64_t *ns = sums->values;
         double parts =
             (double)ns[METRIC_CPU_NS] + (double)ns[METRIC_BLOCKED_NS] + (double)ns[METRIC_PREEMPTED_NS];
-        value.estimated = estimated && metric != METRIC_BLOCKED_NS && value.integer;
+        value.estimated =
+            estimated && (metric != METRIC_BLOCKED_NS || view_is_range(function->view)) && value.integer;
         value.too_low = parts < 0.99 * (double)ns[METRIC_SELF_NS];
     }
     return value;

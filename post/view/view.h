@@ -74,6 +74,12 @@ static inline bool view_knows(const struct view *view, enum metric metric)
     return measures_know(&view->sums, metric);
 }
 
+/* Whether it is of a range of time, in which even blocked time is an estimate. */
+static inline bool view_is_range(const struct view *view)
+{
+    return view->profile->runs && view->profile->runs->history.is_range;
+}
+
 static inline const struct frame *view_frame(const struct view *view, uint32_t node)
 {
     return &view->profile->frames.items[view->nodes[node].frame];

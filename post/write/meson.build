@@ -23,6 +23,7 @@ post_sources += files(
   'heap_facts.c',
   'html/data.c',
   'html/heaps.c',
+  'html/history.c',
   'html/html.c',
   'html/nodes.c',
   'html/sources.c',

@@ -67,7 +67,7 @@ const char *describe_whole(struct arena *arena, const struct view *view)
         return describe_weight(arena, weight, all->total_weight);
 
     bool is_wall = weight->metric == METRIC_SELF_NS;
-    bool estimated = all->estimated && (is_wall || weight->metric == METRIC_CPU_NS);
+    bool estimated = all->estimated && (is_wall || weight->metric == METRIC_CPU_NS || view_is_range(view));
     const char *whole =
         arena_print(arena, "%s%s", inexact_signs(view_is_open_ended(view, weight->metric), estimated),
                     format_duration((double)all->total_weight).text);

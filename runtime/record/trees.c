@@ -4,6 +4,7 @@
 #include "runtime/record/timing.h"
 #include "runtime/support/text.h"
 #include "runtime/system/clock.h"
+#include "runtime/timeline/history.h"
 #include "runtime/trace/records.h"
 
 #include <sys/prctl.h>
@@ -125,6 +126,7 @@ void iflame_trees_restart(void)
     trees.all = trees.idle = NULL;
     trees.count = 0;
     iflame_trace_generation++;
+    iflame_history_restart();
 }
 
 /* Other threads may be reading these nodes, but none can be calling the functions that are gone. */

@@ -15,6 +15,7 @@ struct site_table {
     trace_ref next_ref;
     uint32_t room;
     uint16_t tries_to_skip[2]; /* for other sites and for vital ones, since the file last could not grow */
+    struct trace_spell *last_spells[3]; /* of its chains; see timeline/history.h */
 };
 
 /* See record/rations.h. */

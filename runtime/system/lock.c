@@ -39,10 +39,9 @@ void iflame_fork_page_clear(void)
     iflame_fork_page.unlocks_memory = false;
 }
 
-/* The acquires here pair with the release in iflame_unlock. */
-void iflame_lock(void)
+/* The acquires here pair with the release in iflame_unlock_word. */
+void iflame_lock_word(uint32_t *lock)
 {
-    uint32_t *lock = &iflame_fork_page.lock;
     uint32_t expected = UNLOCKED;
     if (__atomic_compare_exchange_n(lock, &expected, LOCKED, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
         return;
@@ -50,8 +49,18 @@ void iflame_lock(void)
         SYSCALL(futex, lock, FUTEX_WAIT_PRIVATE, CONTENDED);
 }
 
+void iflame_unlock_word(uint32_t *lock)
+{
+    if (__atomic_exchange_n(lock, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
+        SYSCALL(futex, lock, FUTEX_WAKE_PRIVATE, 1);
+}
+
+void iflame_lock(void)
+{
+    iflame_lock_word(&iflame_fork_page.lock);
+}
+
 void iflame_unlock(void)
 {
-    if (__atomic_exchange_n(&iflame_fork_page.lock, UNLOCKED, __ATOMIC_RELEASE) == CONTENDED)
-        SYSCALL(futex, &iflame_fork_page.lock, FUTEX_WAKE_PRIVATE, 1);
+    iflame_unlock_word(&iflame_fork_page.lock);
 }

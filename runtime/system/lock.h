@@ -44,4 +44,8 @@ void iflame_fork_page_clear(void);
 void iflame_lock(void);
 void iflame_unlock(void);
 
+/* The same for another lock, which starts as 0. Its owner must clear it in a forked child. */
+void iflame_lock_word(uint32_t *lock);
+void iflame_unlock_word(uint32_t *lock);
+
 #endif

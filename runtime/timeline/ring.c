@@ -11,7 +11,6 @@ enum {
     LARGEST_CHUNK = 32 << 10,
     GROWTH_DIVISOR = 4,
     LEAST_CHUNKS_IN_FULL_RING = 16,
-    USUAL_SHARE_DIVISOR = 64,
     REHEARSAL_BYTES = 4 << 10,
 };
 _Static_assert((int)LARGEST_CHUNK < TRACE_ONE_EVENT, "`filled` has 16 bits for the bytes");
@@ -30,13 +29,6 @@ static uint32_t next_size(const struct ring *ring)
     return (uint32_t)size / TRACE_ALIGNMENT * TRACE_ALIGNMENT;
 }
 
-/* A ring leaves room for those that come later. Needs the process lock. */
-static bool may_grow_to(uint64_t size)
-{
-    uint64_t room = iflame_records_timeline_room();
-    return size <= (iflame_settings.timeline_beyond_budget ? room : room / USUAL_SHARE_DIVISOR);
-}
-
 static struct chunk *add_chunk(struct tree *tree)
 {
     struct ring *ring = &tree->ring;
@@ -45,7 +37,7 @@ static struct chunk *add_chunk(struct tree *tree)
         return NULL;
     iflame_lock();
     struct chunk *chunk = NULL;
-    if (!ring->oldest || may_grow_to(ring->size + size))
+    if (!ring->oldest || ring->size + size <= iflame_records_largest_ring())
         chunk = iflame_records_reserve(TRACE_RECORD_EVENTS, size, WANTED_FOR_TIMELINE, NULL);
     if (chunk) {
         chunk->shared.thread = tree->ref;

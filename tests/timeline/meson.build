@@ -1,8 +1,8 @@
 loaded = static_library('test-loaded', 'loaded.c', '../reader/exercise.c', dependencies: [commands, test_support])
 
-foreach name : ['chunks', 'events', 'slowest']
+foreach name : ['chunks', 'events', 'from_to', 'history', 'slowest']
   program = executable('test-' + name, name + '.c', link_with: [loaded, runs], dependencies: [commands, test_support])
-  has_clock_tests = name != 'chunks'
+  has_clock_tests = name not in ['chunks', 'history']
   test(
     name,
     program,

@@ -65,7 +65,9 @@ const drawnLabels = (page) =>
   page.evaluate(() => {
     const { prototype } = CanvasRenderingContext2D;
     const [labels, { fillText }] = [[], prototype];
-    prototype.fillText = (text) => labels.push(text);
+    prototype.fillText = function (text) {
+      if (!this.canvas.closest('#activity')) labels.push(text);
+    };
     window.iflame.draw();
     prototype.fillText = fillText;
     return labels;

@@ -187,19 +187,50 @@ check('shares its selection, walks by keys, and opens at the same place from its
   assert.equal(starts.size, 6);
 });
 
-check('gives a range the times of the calls in it, and no counts', async (page) => {
+/** The same as pathsShown, by the command line. */
+function pathsReported([from, to]) {
+  const lines = stage.run('iflame-report', ['--folded', `--from=${from}ns`, `--to=${to}ns`]).trim().split('\n');
+  return Object.fromEntries(lines.map((line) => /^(.*) (\d+)$/.exec(line)).map(([, path, ns]) => [path, Number(ns)]));
+}
+
+const plainPaths = (paths) => Object.entries(paths).filter(([path, ns]) => ns && !path.includes('<')).sort();
+const rangeOf = (page) => page.evaluate(() => window.iflame.state.get('range').split('-').map(Number));
+
+check('selects from the strip of the whole run, as --from and --to do', async (page) => {
+  await type(page, '1');
+  const { x, y, width } = await page.locator('#activity canvas').boundingBox();
+  const at = (share) => ({ x: x + share * width, y: y + 9 });
+  assert.match(await tooltipAt(page, at(0.5)), /\nblocked\n~[\d.]+ threads\n/);
+  await drag(page, at(0.05), at(0.95));
+  const range = await rangeOf(page);
+  assert.deepEqual(plainPaths(await pathsShown(page)), plainPaths(pathsReported(range)));
+  assert.match(await page.innerText('#activity p'), /^--from [\d.]+ --to [\d.]+\nEstimated in steps of /);
+
+  await page.mouse.wheel(0, -100);
+  await page.waitForURL(/activity=/);
+  await drag(page, at(0.05), at(0.95));
+  assert.ok(lengthOf(await rangeOf(page)) < 0.9 * lengthOf(range));
+  await drag(page, at(0.1), at(0.2));
+  const [, end] = await rangeOf(page);
+  await type(page, ']');
+  assert.equal((await rangeOf(page))[0], end);
+  await page.mouse.click(at(0.5).x, at(0.5).y);
+  await page.locator('#run-facts', { hasText: /\d calls/ }).waitFor();
+});
+
+check('gives a range of the timeline its times, and no counts', async (page) => {
   const [early, late, pause] = [await locate(page, 'early'), await locate(page, 'late'), await locate(page, 'pauses')];
   const { y } = await page.locator('#axis').boundingBox();
   await drag(page, { x: early.x, y: y + 9 }, { x: late.x, y: y + 9 });
-  assert.match(await page.innerText('#range p'), /^From the timed calls/);
-  const range = await page.evaluate(() => window.iflame.view.time.range);
+  assert.match(await page.innerText('#range p'), /^Estimated from the samples and waits/);
+  const range = await rangeOf(page);
   const paths = await pathsShown(page);
+  assert.deepEqual(plainPaths(paths), plainPaths(pathsReported(range)));
   const within = (path) => Object.keys(paths).reduce((sum, key) => sum + (key.startsWith(path) ? paths[key] : 0), 0);
-  assert.equal(within('main;tell_story;early'), early.end - range[0]);
-  assert.equal(within('main;tell_story;late'), range[1] - late.start);
-  assert.equal(within(''), lengthOf(range) - (pause.end - pause.start));
+  assert.ok(within('main;tell_story;early') > 0 && within('main;tell_story;late') > 0);
+  assert.ok(within('') < lengthOf(range) - (pause.end - pause.start) / 2);
   for (const key of '13452') await type(page, key);
-  assert.deepEqual(await page.locator('#weights button').allTextContents(), ['time']);
+  assert.ok(!(await page.locator('#weights button').allTextContents()).includes('calls'));
   assert.doesNotMatch(await page.innerText('#run-facts'), /\d calls/);
 
   await page.waitForURL(/range=/);
@@ -227,7 +258,7 @@ check(
     await settled(page);
     assert.deepEqual(await page.locator('#slowest li b').allTextContents(), ['early']);
     await type(page, 'r');
-    assert.match(await page.innerText('#range p'), /^Incomplete/);
+    assert.ok(Object.keys(await pathsShown(page)).includes('main;churn;early;nap'));
   },
   { scenario: 'churn', variables: { IFLAME_TIMING: 'all', IFLAME_TIMELINE: '16K' } },
 );

@@ -2,6 +2,7 @@
 #include "post/commands/readers.h"
 #include "post/commands/report/diff_steps.h"
 #include "post/commands/report/notes/notes.h"
+#include "post/commands/report/range.h"
 #include "post/commands/report/steps.h"
 #include "post/diff/translation.h"
 #include "post/read/strays.h"
@@ -17,6 +18,13 @@ struct process {
     size_t leader; /* the process that it is to be added to, which may be itself */
 };
 
+/* A file that has been read. */
+struct read_file {
+    struct profile *profile;
+    size_t input;
+    bool in_folder;
+};
+
 /* The reading of one side. */
 struct reading {
     struct diff_report *report;
@@ -24,6 +32,8 @@ struct reading {
     struct shared_functions *functions;
     struct process *processes;
     size_t count, capacity;
+    struct read_file *files;
+    size_t file_count, file_capacity;
 };
 
 static struct profile *add_profile(struct diff_report *report)
@@ -44,6 +54,21 @@ static void add_process(struct reading *reading, struct diff_run *run, struct pr
 }
 
 /* A saved trace may hold several runs. */
+static void add_processes(struct reading *reading, const struct read_file *file)
+{
+    struct profile *profile = file->profile;
+    for (struct run *run = profile->runs; run; run = run->next) {
+        struct diff_run added = {.run = run, .timed_run = run, .divisor = (double)run_repetitions(run)};
+        added.lost_calls = run->lost_calls;
+        added.lost_children = run->lost_children && (file->in_folder || run_merged_count(run) > 1);
+        added.thread_count = (double)run_thread_count(run) / added.divisor;
+        tree_init(&added.tree);
+        gather_run(&added.tree, profile, run, &reading->report->options->threads);
+        note_partial_counts(profile, &added.tree, run, run);
+        add_process(reading, &added, profile, file->input);
+    }
+}
+
 static bool read_file(struct reading *reading, struct reader *reader, const struct source *source,
                       size_t input, struct error *error)
 {
@@ -51,17 +76,26 @@ static bool read_file(struct reading *reading, struct reader *reader, const stru
     progress_show("Reading %s", source->path);
     if (!reader_read_since(reader, source->path, reading->inputs->since, profile, error))
         return false;
-    for (struct run *run = profile->runs; run; run = run->next) {
-        struct diff_run added = {.run = run, .timed_run = run, .divisor = (double)run_repetitions(run)};
-        added.lost_calls = run->lost_calls;
-        added.lost_children = run->lost_children && (source->in_folder || run_merged_count(run) > 1);
-        added.thread_count = (double)run_thread_count(run) / added.divisor;
-        tree_init(&added.tree);
-        gather_run(&added.tree, profile, run, &reading->report->options->threads);
-        note_partial_counts(profile, &added.tree, run, run);
-        add_process(reading, &added, profile, input);
-    }
+    const struct read_file file = {profile, input, source->in_folder};
+    APPEND_TO(reading->files, reading->file_count, reading->file_capacity, file);
+    if (!range_is_given(&reading->inputs->range))
+        add_processes(reading, &file);
     return true;
+}
+
+/* A range lies on the axis that the runs of one side share, so with one they have had to wait. */
+static bool apply_range(struct reading *reading, struct error *error)
+{
+    struct run_list runs = {0};
+    for (size_t i = 0; i < reading->file_count; i++)
+        run_list_add(&runs, reading->files[i].profile->runs);
+    bool succeeded = range_apply(&runs, reading->report->options, &reading->inputs->range, error);
+    for (size_t i = 0; succeeded && range_is_given(&reading->inputs->range) && i < reading->file_count; i++)
+        add_processes(reading, &reading->files[i]);
+    if (succeeded)
+        note_range(add_profile(reading->report), &runs);
+    free(runs.items);
+    return succeeded;
 }
 
 /* A trace that cannot be read is a failure even in a folder, lest a gate pass for the lack of it. */
@@ -159,6 +193,8 @@ static bool read_plainly(struct reading *reading, struct error *error)
     for (size_t i = 0; succeeded && i < reading->inputs->paths.count; i++)
         succeeded = read_input(reading, reader, i, error);
     reader_destroy(reader);
+    succeeded = succeeded && apply_range(reading, error);
+    free(reading->files);
     if (!succeeded)
         return false;
     note_named_runs(add_profile(reading->report), &reading->inputs->paths);

@@ -11,6 +11,7 @@ report_sources = files(
   'option_table.c',
   'options.c',
   'parse.c',
+  'range.c',
   'read.c',
   'saving.c',
   'shape.c',

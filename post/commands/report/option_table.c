@@ -1,6 +1,7 @@
 #include "post/commands/report/option_table.h"
 
 #include "post/read/folder.h"
+#include "post/support/durations.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 #include "post/view/fields.h"
@@ -52,7 +53,7 @@ void append_input(struct paths *paths, const char *word)
     paths->items[paths->count++] = strcmp(word, "-") == 0 ? "/dev/stdin" : word;
 }
 
-/* The side of a diff that --times-from or --since belongs to, if it comes now. */
+/* The side of a diff that --times-from, --since or a range belongs to, if it comes now. */
 static enum side current_side(const struct parser *parser)
 {
     return parser->has_vs || parser->options->inputs.paths.count > 1 ? AFTER : BEFORE;
@@ -73,6 +74,25 @@ static bool read_since(struct parser *parser)
         return fail(parser->error, "For the time between two, name the later one as the input.",
                     "--since names two snapshots: '%s' and '%s'", inputs->since, parser->value);
     inputs->since = parser->value;
+    return true;
+}
+
+static bool read_range_end(struct parser *parser)
+{
+    struct options *options = parser->options;
+    struct range *range =
+        &(options->is_diff ? &options->sides[current_side(parser)] : &options->inputs)->range;
+    bool is_from = strcmp(parser->name, "from") == 0;
+    const char **text = is_from ? &range->from : &range->to;
+    if (*text)
+        return fail(parser->error, "A report has one range. In a diff, write each side's after its inputs.",
+                    "--%s is given twice: '%s' and '%s'", parser->name, *text, parser->value);
+    *text = parser->value;
+    bool is_plain = !(*text)[strspn(*text, "0123456789.")];
+    int64_t ns;
+    if (!parse_duration(is_plain ? arena_print(&options->arena, "%ss", *text) : *text, &ns))
+        return refuse(parser, "Give a time since the program's start, such as 5, 5.5s, 200ms, 1m30s or 1h.");
+    *(is_from ? &range->from_ns : &range->to_ns) = (uint64_t)ns;
     return true;
 }
 
@@ -305,6 +325,10 @@ const struct option_row option_table[] = {
      .changes_paths = true},
     {NULL, "by-label", "KEY", "keep the values of a label apart", .read = read_heading_key,
      .if_empty = "Give a label's key, which --info lists."},
+    {NULL, "from", "TIME", "only from this time on, such as 5, 200ms or 1m30s", .read = read_range_end,
+     .changes_paths = true},
+    {NULL, "to", "TIME", "only up to this time since the start", .read = read_range_end,
+     .changes_paths = true},
     {NULL, "since", "SNAPSHOT", "only what came after this snapshot of the run", .read = read_since,
      .if_empty = "Name a snapshot of the same run.", .changes_paths = true},
     {NULL, "event", "NAME", "which event of an imported profile to read", TEXT(event),

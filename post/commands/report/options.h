@@ -13,10 +13,22 @@ struct paths {
     size_t count;
 };
 
+/* --from and --to. Each text is as it was typed, or NULL. */
+struct range {
+    const char *from, *to;
+    uint64_t from_ns, to_ns;
+};
+
+static inline bool range_is_given(const struct range *range)
+{
+    return range->from || range->to;
+}
+
 struct inputs {
     struct paths paths;      /* of files or folders; at least one */
     struct paths times_from; /* of the runs whose times are joined to the counts of those */
     const char *since;       /* a snapshot of the one input, or NULL */
+    struct range range;
 };
 
 /* It owns its patterns, gates and arena. Texts and lists are in the arena, or must outlive it, like argv. */

@@ -1,6 +1,7 @@
 #include "post/commands/report/parse.h"
 
 #include "post/commands/report/option_table.h"
+#include "post/commands/report/range.h"
 #include "post/read/folder.h"
 #include "post/read/read.h"
 #include "post/support/numbers.h"
@@ -235,8 +236,9 @@ bool parse_command_line(struct options *options, int argc, char **argv, struct e
     if (!options->writer)
         choose_writer_by_extension(options);
     options_finish(options);
-    return !options->is_diff || options->help || options->version ||
-           settle_diff(options, parser.has_vs, error);
+    return options->help || options->version ||
+           ((!options->is_diff || settle_diff(options, parser.has_vs, error)) &&
+            range_settle(options, error));
 }
 
 static void print_option(FILE *out, char letter, const char *name, const char *argument, const char *help)

@@ -1,6 +1,7 @@
 #include "post/commands/progress.h"
 #include "post/commands/readers.h"
 #include "post/commands/report/notes/notes.h"
+#include "post/commands/report/range.h"
 #include "post/commands/report/saving.h"
 #include "post/commands/report/shaping.h"
 #include "post/commands/report/steps.h"
@@ -24,7 +25,7 @@ enum { MOST_PROCESSES_ON_A_PAGE = 64 };
 struct reading {
     struct report *report;
     struct profile *profile;
-    struct tree *tree; /* that each run is gathered into as soon as it is read; NULL before a join */
+    struct tree *tree; /* that each run is gathered into as soon as it is read; NULL if that must wait */
     const struct sources *sources;
     size_t done, unreadable_count;
     struct map seen_runs;
@@ -164,8 +165,8 @@ static bool read_runs(struct report *report, struct reader *reader, const struct
 {
     struct profile *profile = report->profile;
     const struct inputs *inputs = report->inputs;
-    struct reading reading = {report, profile, inputs->times_from.count ? NULL : &report->tree, sources,
-                              .error = error};
+    bool waits = inputs->times_from.count || range_is_given(&inputs->range);
+    struct reading reading = {report, profile, waits ? NULL : &report->tree, sources, .error = error};
     if (sources->count)
         progress_show("Reading %s", sources->items[0].path);
     bool succeeded = reader_read_all(reader, sources, inputs->since, profile, take_result, &reading);
@@ -178,6 +179,20 @@ static bool read_runs(struct report *report, struct reader *reader, const struct
         profile_notice(profile, NOTICE_WARNING, "the figures lack %s of the %s traces, which cannot be read",
                        format_count(reading.unreadable_count).text, format_count(sources->count).text);
     return succeeded;
+}
+
+/* Where a range lies in a run depends on the other runs, so none is gathered until all have been read. */
+static bool apply_range(struct report *report, const struct sources *sources, struct run_list *runs,
+                        struct error *error)
+{
+    struct reading reading = {report, report->profile, &report->tree, sources, .error = error};
+    const struct range *range = &report->inputs->range;
+    run_list_add(runs, report->profile->runs);
+    if (!range_apply(runs, report->options, range, error))
+        return false;
+    for (struct run *run = report->profile->runs; run && range_is_given(range); run = run->next)
+        gather(&reading, run);
+    return true;
 }
 
 static bool join_times(struct report *report, struct reader *reader, const struct sources *timed,
@@ -195,6 +210,8 @@ static bool join_times(struct report *report, struct reader *reader, const struc
 struct read_options read_options_for(const struct options *options)
 {
     bool saves = options->needs == NEEDS_RUNS, joins = options->inputs.times_from.count > 0;
+    bool cuts = range_is_given(options->is_diff ? &options->sides[BEFORE].range : &options->inputs.range);
+    enum timeline_detail timeline = options->is_diff ? TIMELINE_NONE : options->writer->timeline;
     return (struct read_options){
         .raw_times = options->view.raw_times,
         .lines = options->lines || lines_are_added_back(options),
@@ -206,7 +223,8 @@ struct read_options read_options_for(const struct options *options)
         .match_trace_names = joins,
         .event = options->event,
         .heap = options->view.heap,
-        .timeline = options->is_diff ? TIMELINE_NONE : options->writer->timeline,
+        .history = cuts || (!joins && (saves || options->needs == NEEDS_THREADS)),
+        .timeline = cuts && timeline ? TIMELINE_EVENTS : timeline,
     };
 }
 
@@ -226,8 +244,10 @@ static bool read_sources(struct report *report, const struct sources *counted, c
                        MOST_PROCESSES_ON_A_PAGE);
     too_many |= options->needs == NEEDS_RUNS && !saving_begin(report, counted->count);
     struct read_options read_options = read_options_for(options);
-    if (too_many)
+    if (too_many) {
         read_options.timeline = TIMELINE_NONE;
+        read_options.history = range_is_given(&report->inputs->range);
+    }
     struct reader *reader = reader_create(input_formats, &read_options);
     bool succeeded = read_runs(report, reader, counted, error) &&
                      (!timed->count || join_times(report, reader, timed, error));
@@ -255,16 +275,21 @@ bool report_read(struct report *report, struct error *error)
     struct profile *profile = report->profile;
     struct sources counted = {0};
     struct sources timed = {0};
+    struct run_list runs = {0};
     tree_init(&report->tree);
     bool succeeded = list_sources(&counted, profile, &report->inputs->paths, error) &&
                      list_sources(&timed, profile, &report->inputs->times_from, error) &&
-                     read_sources(report, &counted, &timed, error);
+                     read_sources(report, &counted, &timed, error) &&
+                     apply_range(report, &counted, &runs, error);
     if (succeeded && !options->is_live)
         note_runs(profile, &counted, options->needs != NEEDS_RUNS && !options->is_diff);
     if (succeeded)
         note_partial_counts(profile, &report->tree, profile->runs, profile->last_run);
     if (succeeded && options->needs == NEEDS_RUNS)
         saving_end_reading(report);
+    if (succeeded)
+        note_range(profile, &runs);
+    free(runs.items);
     free(counted.items);
     free(timed.items);
     return succeeded;

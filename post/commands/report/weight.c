@@ -98,6 +98,11 @@ static bool refuse(const struct weight *weight, struct profile *profile, const s
     const char *list = list_weights(profile, all, WEIGHT_COUNT);
     if (!run)
         return fail(error, NULL, "there is no input");
+    if (run->history.is_range)
+        return fail(error,
+                    "Use --weight time, cpu or blocked. For exact figures of a part of a run, see --since.",
+                    "%s: --weight %s needs %s, which a range of time cannot know", run->input, weight->name,
+                    weight->meaning);
     if (run->is_imported || weight->metric == METRIC_AMOUNT)
         return fail(
             error,

@@ -87,6 +87,7 @@ static struct run *merge_facts(struct keeper *keeper, const struct run *run, uin
 {
     struct run facts = *run;
     facts.saved.merged_runs = run_merged_count(run);
+    facts.history.grain_ns = 0; /* a sum has no one axis of time */
     void **place = pointer_map_slot(&keeper->merged, key);
     struct run *into = *place;
     if (into) {

@@ -152,6 +152,10 @@ static const struct layout_field run_fields[] = {
     [64] = FIELD(run, end_unknown, MOST),
     [65] = FIELD(run, sampling.cpu_ns, SUM),
     [66] = FIELD(run, sampling.unplaced_cpu_ns, SUM),
+    [67] = FIELD(run, history.grain_ns, SHARED),
+    [68] = FIELD(run, history.lost_ns, SUM),
+    [69] = FIELD(run, history.offset_ns, SHARED),
+    [70] = FIELD(run, history.is_range, KEY),
 };
 
 /* These are in the same record, so run_fields must not use their numbers. */

@@ -8,6 +8,7 @@ post_sources += files(
   'notices.c',
   'read.c',
   'runs.c',
+  'spells.c',
   'timelines.c',
   'trees.c',
   'write.c',

@@ -31,7 +31,7 @@ void save_metrics(struct saving *saving);
 void save_frames(struct saving *saving, const struct profile *profile);
 void save_run(struct saving *saving, const struct run *run);
 void save_heap(struct saving *saving, const struct heap *heap);
-void save_tree(struct saving *saving, const struct tree *tree);
+void save_tree(struct saving *saving, const struct tree *tree, bool with_spells);
 void save_timeline(struct saving *saving, const struct thread *thread);
 void save_notices(struct saving *saving, const struct profile *profile);
 
@@ -74,6 +74,10 @@ record_loader load_saved_label, load_saved_thread, load_saved_stack;
 record_loader load_saved_timeline, load_saved_paths, load_saved_mark_name, load_saved_events,
     load_saved_slowest;
 record_loader load_saved_heap, load_saved_heap_classes, load_saved_heap_steps;
+
+/* `nodes` has the tree's node for each of the file's, which count from 1 to `node_count`. */
+void pack_spells(struct packer *packer, const struct tree *tree);
+void unpack_spells(struct unpacker *body, struct tree *tree, const uint32_t *nodes, uint32_t node_count);
 
 /* These take a frame's number. The second allows no line, and returns the profile's frame. */
 const struct loaded_frame *unpack_frame(const struct loading *loading, struct unpacker *body);

@@ -13,7 +13,7 @@ static void save_part(struct saving *saving, const struct thread *part)
         end_record(saving, SAVED_STACK);
     }
     if (part->tree.count > 1)
-        save_tree(saving, &part->tree);
+        save_tree(saving, &part->tree, part->run->history.grain_ns > 0);
 }
 
 void save_run(struct saving *saving, const struct run *run)
@@ -64,6 +64,8 @@ void load_saved_run(struct loading *loading, struct unpacker *body)
     loading->heap = NULL;
     unpack_fields(body, &run_layout, run, loading->arena);
     run->has_line_frames &= read_splits_callers_by_line(loading->options);
+    if (!loading->options->history && !run->history.is_range)
+        run->history.grain_ns = 0; /* or it could be saved again as if it had its spells */
     uint32_t columns = run->default_metrics;
     run->default_metrics = 0;
     for (uint32_t i = 0; i < loading->column_count && columns; i++, columns /= 2)

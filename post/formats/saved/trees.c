@@ -111,7 +111,7 @@ static struct measures unpack_measures(const struct loading *loading, struct unp
     return measures;
 }
 
-void save_tree(struct saving *saving, const struct tree *tree)
+void save_tree(struct saving *saving, const struct tree *tree, bool with_spells)
 {
     pack_number(&saving->body, tree->count - 1);
     for (uint32_t i = 1; i < tree->count; i++) {
@@ -119,6 +119,8 @@ void save_tree(struct saving *saving, const struct tree *tree)
         pack_number(&saving->body, saving->frame_numbers[tree->nodes[i].frame]);
         pack_measures(&saving->body, &tree->nodes[i].measures);
     }
+    if (with_spells)
+        pack_spells(&saving->body, tree);
     end_record(saving, SAVED_TREE);
 }
 
@@ -162,4 +164,6 @@ void load_saved_tree(struct loading *loading, struct unpacker *body)
         if (unpack_require(body, !frame->is_line || parent != ROOT_NODE))
             nodes[i] = add_node(&loading->part->tree, parent, frame, &measures, loading->options);
     }
+    if (loading->options->history && body->cursor.left > 0)
+        unpack_spells(body, &loading->part->tree, nodes, count);
 }

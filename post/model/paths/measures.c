@@ -49,6 +49,7 @@ void measures_add(struct measures *into, const struct measures *from)
         into->marks |= MARK_PARTLY_TIMED;
     measures_add_sums(into, from);
     distribution_merge(&into->durations, from->durations);
+    spells_merge(&into->spells, from->spells);
 }
 
 static void copy_mark(struct measures *measures, enum mark from, enum mark to)
@@ -71,5 +72,6 @@ void measures_mark_total_like_self(struct measures *measures)
 void measures_deinit(struct measures *measures)
 {
     free(measures->durations);
+    free(measures->spells);
     *measures = (struct measures){0};
 }

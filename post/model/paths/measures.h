@@ -8,6 +8,7 @@
 #define IFLAME_POST_MODEL_PATHS_MEASURES_H
 
 #include "post/model/paths/distribution.h"
+#include "post/model/paths/spells.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -69,6 +70,7 @@ enum {
 struct measures {
     uint64_t values[METRIC_COUNT];  /* 0 where unknown */
     struct distribution *durations; /* owned; of whole calls, with their callees */
+    struct spells *spells;          /* owned; NULL unless the reader was asked for the history */
     uint32_t known;                 /* a bit for each metric */
     uint16_t marks;                 /* enum mark */
 };
@@ -105,10 +107,10 @@ static inline bool measures_open_ended(const struct measures *measures)
 void measures_add_time(struct measures *into, const struct measures *from);
 void measures_add_heap(struct measures *into, const struct measures *from);
 
-/* Adds all metrics and marks, but no durations. */
+/* Adds all metrics and marks, but no durations or spells. */
 void measures_add_sums(struct measures *into, const struct measures *from);
 
-/* Merges everything: metrics, marks and durations. */
+/* Merges everything: metrics, marks, durations and spells. */
 void measures_add(struct measures *into, const struct measures *from);
 
 /* These are for a path whose self time and total have become the same thing. */

@@ -15,6 +15,7 @@ post_sources += files(
   'naming/modules.c',
   'naming/partial_counts.c',
   'naming/places.c',
+  'paths/history.c',
   'paths/paths.c',
   'paths/placement.c',
   'paths/sites.c',

@@ -3,6 +3,7 @@
 #include "post/read/recorded/file/load.h"
 #include "post/read/recorded/heap/heap.h"
 #include "post/read/recorded/naming/frames.h"
+#include "post/read/recorded/paths/history.h"
 #include "post/read/recorded/paths/paths.h"
 #include "post/read/recorded/run/run.h"
 #include "post/read/recorded/since.h"
@@ -21,6 +22,7 @@ static bool import_trace(struct trace_import *import, struct error *error)
     import_frames(import);
     warn_of_generated_code(import);
     import_heaps(import);
+    import_history(import);
     import_threads(import);
     finish_accounts(import);
     if (trace->damage_count > 0 && !import->run->threads)

@@ -135,7 +135,7 @@ static void add_modules(json_t *array, const struct run *run)
     }
 }
 
-static json_t *describe_sampling(const struct run_sampling *sampling)
+static json_t *describe_sampling(const struct run_sampling *sampling, bool is_whole)
 {
     if (!sampling->hz)
         return json_null();
@@ -148,12 +148,12 @@ static json_t *describe_sampling(const struct run_sampling *sampling)
     put(object, "timer_threads", integer(true, sampling->timer_threads));
     put(object, "perf_refusal", text(sampling->perf_refusal));
     put(object, "samples", integer(true, sampling->samples));
-    put(object, "profiler_samples", integer(true, sampling->profiler_samples));
-    put(object, "profiler_ns", integer(true, sampling->profiler_ns));
-    put(object, "outside_samples", integer(true, sampling->outside_samples));
-    put(object, "lost_samples", integer(true, sampling->lost_samples));
+    put(object, "profiler_samples", integer(is_whole, sampling->profiler_samples));
+    put(object, "profiler_ns", integer(is_whole, sampling->profiler_ns));
+    put(object, "outside_samples", integer(is_whole, sampling->outside_samples));
+    put(object, "lost_samples", integer(is_whole, sampling->lost_samples));
     put(object, "wait_precision_ns", positive(sampling->timer_threads ? sampling->wait_precision_ns : 0));
-    put(object, "unplaced_wait_ns", integer(true, sampling->unplaced_wait_ns));
+    put(object, "unplaced_wait_ns", integer(is_whole, sampling->unplaced_wait_ns));
     put(object, "cpu_ns", positive(sampling->cpu_ns));
     put(object, "unplaced_cpu_ns", integer(sampling->cpu_ns > 0, sampling->unplaced_cpu_ns));
     return object;
@@ -189,7 +189,8 @@ static void describe_run(json_t *object, const struct view *view, const struct r
     put(object, "forked", json_boolean(run->forked));
     put(object, "start_unix_ns", positive(run->start_unix_ns));
     put(object, "since", text(run->since));
-    put(object, "since_ns", integer(run->since, run->since_ns));
+    put(object, "since_ns", integer(run->since || run->history.is_range, run->since_ns));
+    put(object, "range_step_ns", integer(run->history.is_range, run_resolution_ns(run)));
     put(object, "duration_ns", positive(run->duration_ns));
     put(object, "duration_lower_bound", json_boolean(run->end_unknown));
     put(object, "paused_ns", positive(run->paused_ns));
@@ -199,10 +200,11 @@ static void describe_run(json_t *object, const struct view *view, const struct r
     put(object, "counted_cost_ns", real(run->counted_cost_ns > 0, run->counted_cost_ns));
     put(object, "timed_cost_ns", real(run->timed_cost_ns > 0, run->timed_cost_ns));
     put(object, "overhead_ns", integer(run->knows_overhead, run->overhead_ns));
-    put(object, "sampling", describe_sampling(&run->sampling));
+    put(object, "sampling", describe_sampling(&run->sampling, !run->history.is_range));
     put(object, "budget_bytes", positive(run->budget));
-    put(object, "truncated_calls", integer(!run->is_imported, run->truncated_calls));
-    put(object, "lost_calls", integer(!run->is_imported, run->lost_calls));
+    put(object, "truncated_calls",
+        integer(!run->is_imported && !run->history.is_range, run->truncated_calls));
+    put(object, "lost_calls", integer(!run->is_imported && !run->history.is_range, run->lost_calls));
     json_t *notes = put_array(object, "build_notes");
     for (size_t i = 0; i < run->build_note_count; i++)
         append(notes, text(run->build_notes[i]));

@@ -100,8 +100,9 @@ static void list_facts(struct flame_graph *graph, const struct view *view)
     const struct summary *summary = &view->summary;
     const struct profile *profile = view->profile;
     if (summary->duration_ns) {
-        const char *ending =
-            count_merged_runs(profile->runs) == 1 ? endings[profile->runs->ending] : " in all";
+        const char *ending = count_merged_runs(profile->runs) != 1 ? " in all"
+                             : view_is_range(view)                 ? " of the run"
+                                                                   : endings[profile->runs->ending];
         add_fact(graph, arena_print(arena, "%s%s%s", summary->end_unknown ? ">" : "",
                                     format_duration((double)summary->duration_ns).text, or_empty(ending)));
     }

@@ -27,8 +27,9 @@ void listing_print_caption(struct listing *listing)
                                        plural(summary->thread_count)));
     if (summary->duration_ns)
         facts = arena_join(arena, facts, ", ",
-                           arena_print(arena, "ran for %s%s", inexact_signs(summary->end_unknown, false),
-                                       format_duration((double)summary->duration_ns).text));
+                           arena_print(arena, "ran for %s%s%s", inexact_signs(summary->end_unknown, false),
+                                       format_duration((double)summary->duration_ns).text,
+                                       view_is_range(view) ? " in the range" : ""));
     if (summary->paused_ns && facts)
         facts = arena_print(arena, "%s (%s paused)", facts, format_duration((double)summary->paused_ns).text);
     if (facts && summary->knows_overhead && view_knows(view, METRIC_SELF_NS))

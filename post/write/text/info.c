@@ -75,7 +75,11 @@ static void print_process(const struct sheet *sheet, const char *heading, const 
                    run->parent_pid);
     if (run->start_unix_ns)
         print_start(sheet, run->start_unix_ns);
-    if (run->since)
+    if (run->history.is_range)
+        print_fact(sheet, "Range", "%.6f s to %.6f s after the start, in steps of %s",
+                   (double)run->since_ns / 1e9, (double)run_stretch(run).to_ns / 1e9,
+                   format_duration((double)run_resolution_ns(run)).text);
+    else if (run->since)
         print_fact(sheet, "Since", "%s, taken %s after the start", run->since,
                    format_duration((double)run->since_ns).text);
     if (run->duration_ns)
@@ -153,8 +157,12 @@ static void print_sampler(const struct sheet *sheet, const struct run_sampling *
     print_text(sheet, "Unwinding", sampling->unwind);
 }
 
-static void print_samples(const struct sheet *sheet, const struct run_sampling *sampling)
+static void print_samples(const struct sheet *sheet, const struct run_sampling *sampling, bool is_range)
 {
+    if (is_range) {
+        print_fact(sheet, "Samples", "%s kept in the range", format_count(sampling->samples).text);
+        return;
+    }
     uint64_t taken = samples_taken(sampling);
     print_fact(sheet, "Samples", "%s taken", format_count(taken).text);
     print_fact(sheet, "", "  %s in the program", format_count(sampling->samples).text);
@@ -175,7 +183,9 @@ static void print_samples(const struct sheet *sheet, const struct run_sampling *
 static void print_waits(const struct sheet *sheet, const struct run *run)
 {
     const struct run_sampling *sampling = &run->sampling;
-    if (!counted_any(run))
+    if (run->history.is_range)
+        print_fact(sheet, "Waits", "those that lie in the range, cut at its edges");
+    else if (!counted_any(run))
         print_fact(sheet, "Waits", "known for each thread, but on no path");
     else if (!sampling->timer_threads)
         print_fact(sheet, "Waits", "from the kernel's record of each context switch");
@@ -201,7 +211,7 @@ static void print_sampling(const struct sheet *sheet, const struct run *run)
     }
     print_sampler(sheet, &run->sampling);
     if (sampler_name(&run->sampling)) {
-        print_samples(sheet, &run->sampling);
+        print_samples(sheet, &run->sampling, run->history.is_range);
         print_waits(sheet, run);
     }
 }
@@ -232,7 +242,7 @@ static void print_timeline(const struct sheet *sheet, const struct run *run)
     if (gaps.dropped_events)
         print_fact(sheet, "", "  up to %s were dropped", format_count(gaps.dropped_events).text);
     uint64_t absent = saturating_add(gaps.untimed_calls, run->truncated_calls);
-    if (absent)
+    if (absent && !run->history.is_range)
         print_fact(sheet, "", "  without %s call%s only counted", format_count(absent).text,
                    absent == 1 ? " that was" : "s that were");
     if (without)
@@ -264,7 +274,8 @@ static void print_sums(const struct sheet *sheet, const char *heading, const cha
     if (sums[METRIC_SELF_NS] || measures_open_ended(measures))
         facts =
             arena_join(sheet->arena, facts, ", ",
-                       arena_print(sheet->arena, "%s%s", inexact_signs(measures_open_ended(measures), false),
+                       arena_print(sheet->arena, "%s%s",
+                                   inexact_signs(measures_open_ended(measures), view_is_range(sheet->view)),
                                    format_duration((double)sums[METRIC_SELF_NS]).text));
     if (sums[METRIC_BLOCKED_NS] || sums[METRIC_PREEMPTED_NS])
         facts = arena_print(sheet->arena, "%s (%s)", or_empty(facts), describe_split(sheet->arena, measures));

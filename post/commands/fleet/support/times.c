@@ -9,7 +9,6 @@
 #include <time.h>
 
 #define DIGITS "0123456789"
-#define CENTURY_NS (100.0 * 365 * 86400 * 1e9)
 
 static int64_t clock_ns(clockid_t clock)
 {
@@ -33,38 +32,6 @@ int64_t back_off_ns(unsigned earlier_failures)
     enum { DOUBLINGS_MAX = 7 };
     int64_t half = NS_PER_SECOND / 16 << least_number(earlier_failures, DOUBLINGS_MAX);
     return half + unix_ns() % half;
-}
-
-/* Returns what follows the duration, or NULL if there is none. */
-static const char *scan_duration(const char *text, int64_t *ns)
-{
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"ms", 1e6},   {"s", 1e9},     {"min", 60e9},  {"m", 60e9},
-                 {"h", 3600e9}, {"d", 86400e9}, {"w", 604800e9}};
-    double sum = 0;
-    do {
-        char *end;
-        double count = strtod(text, &end);
-        size_t i = 0;
-        while (i < COUNT_OF(units) && !starts_with(end, units[i].name))
-            i++;
-        if (end == text || end != text + strspn(text, DIGITS ".") || i == COUNT_OF(units))
-            return NULL;
-        sum += count * units[i].ns;
-        text = end + strlen(units[i].name);
-    } while (isdigit((unsigned char)*text));
-    if (sum > CENTURY_NS)
-        return NULL;
-    *ns = (int64_t)(sum + 0.5);
-    return text;
-}
-
-bool parse_duration(const char *text, int64_t *ns)
-{
-    const char *end = scan_duration(text, ns);
-    return end && !*end;
 }
 
 static bool parse_relative(const char *text, int64_t now, int64_t *moment)

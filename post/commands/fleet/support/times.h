@@ -2,6 +2,7 @@
 #ifndef IFLAME_POST_COMMANDS_FLEET_SUPPORT_TIMES_H
 #define IFLAME_POST_COMMANDS_FLEET_SUPPORT_TIMES_H
 
+#include "post/support/durations.h"
 #include "post/support/numbers.h"
 
 #include <stdbool.h>
@@ -16,9 +17,6 @@ int64_t unix_ns(void);
 /* How long to wait after one more than this many failures in a row. It is partly random, so that a fleet
  * does not come back all at once. */
 int64_t back_off_ns(unsigned earlier_failures);
-
-/* "10s", "1.5h", "1h30m"; up to a century. */
-bool parse_duration(const char *text, int64_t *ns);
 
 /* "now"; "2h", "-2h", "now-2h" or "2h ago"; "2024-05-01", with or without a time of day and a zone; or a
  * Unix time in seconds. */

@@ -4,6 +4,8 @@
 
 static const char *why_no_calls(const struct run *run)
 {
+    if (run->history.is_range)
+        return "No sample or wait fell in the range. Widen it.";
     if (run->since)
         return "Nothing was recorded after the snapshot. Name an earlier one.";
     if (run->sampling.without_hooks)
@@ -40,7 +42,9 @@ bool explain_empty_tree(struct profile *profile, const struct thread_choice *cho
     const char *cause =
         arena_print(&profile->arena, "%s no %s",
                     profile->run_count > 1 ? "this and the other traces have" : "the trace has",
-                    run->sampling.without_hooks ? "samples" : "calls");
+                    run->history.is_range         ? "time in the range"
+                    : run->sampling.without_hooks ? "samples"
+                                                  : "calls");
     if (!may_be_empty)
         return fail(error, why_no_calls(run), "%s: %s", run->input, cause);
     profile_notice(profile, NOTICE_WARNING, "%s: %s. %s", run->input, cause, why_no_calls(run));

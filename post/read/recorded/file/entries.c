@@ -14,6 +14,7 @@ void thread_entry_clear(struct thread_entry *thread)
 
 void trace_file_deinit(struct trace_file *trace)
 {
+    free(trace->history.spells);
     for (struct thread_entry *thread = trace->threads.first; thread; thread = thread->entry.next) {
         thread_entry_clear(thread);
         free(thread->nodes);

@@ -10,6 +10,7 @@
 #include "post/support/cursor.h"
 #include "post/support/map.h"
 #include "runtime/trace_calls.h"
+#include "runtime/trace_history.h"
 
 /* Starts each entry that other records can refer to. */
 struct record_entry {
@@ -192,6 +193,13 @@ struct thread_entry {
     uint64_t unseen_pause_ticks; /* recording was paused for this long since the thread last ran */
 };
 
+/* All HISTORY records together. */
+struct history_entry {
+    struct trace_history first; /* zeroed if there is none */
+    struct trace_spell *spells; /* those that are in use */
+    size_t count, capacity;
+};
+
 struct entry_list {
     void *first;
     struct record_entry *last;
@@ -227,6 +235,7 @@ struct trace_file {
     size_t call_count, call_capacity;
     struct account_entry *accounts; /* of no thread */
     struct trace_misuse misuse;
+    struct history_entry history;
 
     uint64_t damage_count;
     uint64_t first_damage_at;

@@ -335,6 +335,23 @@ static bool parse_sites(struct parse *parse)
     return true;
 }
 
+static bool parse_history(struct parse *parse)
+{
+    const struct trace_history *record = parse->fields;
+    struct history_entry *history = &parse->trace->history;
+    struct trace_spell spell;
+    if (!holds_array(parse->bytes, record->spells_at, record->capacity, sizeof(spell), sizeof(spell)))
+        return false;
+    if (!history->first.capacity)
+        history->first = *record;
+    for (uint64_t i = 0; i < record->capacity; i++) {
+        cursor_peek(parse->bytes, record->spells_at + i * sizeof(spell), &spell, sizeof(spell));
+        if (spell.site && spell.start_ticks <= spell.end_ticks)
+            APPEND_TO(history->spells, history->count, history->capacity, spell);
+    }
+    return true;
+}
+
 static bool parse_events(struct parse *parse)
 {
     const struct trace_events *record = parse->fields;
@@ -483,6 +500,7 @@ static const struct {
     [TRACE_RECORD_BLOCK] = {parse_block, sizeof(struct trace_block)},
     [TRACE_RECORD_CALLEE] = {parse_callee, sizeof(struct trace_callee)},
     [TRACE_RECORD_CALLS] = {parse_calls, sizeof(struct trace_calls)},
+    [TRACE_RECORD_HISTORY] = {parse_history, sizeof(struct trace_history)},
 };
 
 /* A type that this version does not know is skipped. */

@@ -216,6 +216,7 @@ void thread_import_deinit(struct thread_import *thread)
     free(thread->times);
     free(thread->shares);
     free(thread->lines);
+    free(thread->spells);
     free(thread->node_paths);
     map_deinit(&thread->site_paths);
     map_deinit(&thread->label_sets);

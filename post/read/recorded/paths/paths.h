@@ -51,6 +51,9 @@ struct thread_import {
     size_t path_capacity;
     struct line_tally *lines;
     size_t line_count, line_capacity;
+    struct placed_spell *spells; /* see history.h */
+    size_t spell_count, spell_capacity;
+    trace_ref site; /* the one that is being read, or 0 */
 
     uint32_t *node_paths;  /* for each node, its path or MAP_ABSENT */
     struct map site_paths; /* by the sites' references */

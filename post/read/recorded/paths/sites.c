@@ -2,6 +2,7 @@
  * node or another site, and stands for the samples at one address, an unwound frame, or waits. */
 #include "post/read/recorded/paths/paths.h"
 
+#include "post/read/recorded/paths/history.h"
 #include "post/read/recorded/paths/placement.h"
 
 #include <math.h>
@@ -69,12 +70,14 @@ static struct path_share *share_to_fill(struct thread_import *thread, uint32_t p
     return &thread->shares[path];
 }
 
-static void add_line(struct thread_import *thread, struct placement placement, struct tally samples)
+/* Returns the line's frame. */
+static uint32_t add_line(struct thread_import *thread, struct placement placement, struct tally samples)
 {
     uint32_t frame = frames_intern_line(&thread->import->profile->frames, placement.level->frame,
                                         placement.level->file, placement.level->line);
     APPEND_TO(thread->lines, thread->line_count, thread->line_capacity,
               (struct line_tally){placement.path, frame, .samples = samples});
+    return frame;
 }
 
 static void add_profiler_samples(struct thread_import *thread, uint32_t path, struct tally samples)
@@ -83,6 +86,8 @@ static void add_profiler_samples(struct thread_import *thread, uint32_t path, st
     saturating_add_to(&sampling->profiler_samples, whole_number(samples.count));
     saturating_add_to(&sampling->profiler_ns, whole_number(samples.ns));
     tally_add(&thread->shares[thread->shares[path].counted_path].hooks, samples);
+    if (thread->import->reader->options.raw_times)
+        place_spells(thread, thread->shares[path].counted_path, ROOT_FRAME, SPELL_RUNNING);
 }
 
 /* The uncounted function that one of the trace's calls leads to, or ROOT_FRAME. */
@@ -114,11 +119,17 @@ static void add_samples(struct placer *placer, uint32_t parent, const struct sit
     }
     share_add_samples(share_to_fill(thread, placement.path), samples);
     saturating_add_to(&import->run->sampling.samples, whole_number(samples.count));
+    uint32_t line = ROOT_FRAME;
     if (import->reader->options.lines && placement.level && placement.level->line)
-        add_line(thread, placement, samples);
+        line = add_line(thread, placement, samples);
+    if (place->is_counting)
+        place_counting_spells(thread, placement.path, line);
+    else
+        place_spells(thread, placement.path, line, SPELL_RUNNING);
 }
 
-static void add_wait(struct placer *placer, uint32_t path, bool blocked, double ns)
+/* `line` is the frame of the line that waited, or ROOT_FRAME. */
+static void add_wait(struct placer *placer, uint32_t path, uint32_t line, bool blocked, double ns)
 {
     if (ns <= 0)
         return;
@@ -126,6 +137,17 @@ static void add_wait(struct placer *placer, uint32_t path, bool blocked, double 
         path = place_marker(placer, path, blocked ? "[blocked]" : "[preempted]");
     struct path_share *share = share_to_fill(placer->thread, path);
     *(blocked ? &share->blocked_ns : &share->preempted_ns) += ns;
+    place_spells(placer->thread, path, line, blocked ? SPELL_BLOCKED : SPELL_PREEMPTED);
+}
+
+/* ROOT_FRAME if it is unknown. */
+static uint32_t line_of_call(const struct trace_import *import, const struct call_entry *call)
+{
+    const struct function_entry *caller = call->layout->frames[call->record.frame].function;
+    if (!caller || !call->record.line)
+        return ROOT_FRAME;
+    return frames_intern_line(&import->profile->frames, import->frames[caller->entry.index], call->file,
+                              call->record.line);
 }
 
 static uint32_t callee_of_wait(const struct placer *placer, const struct site_entry *site)
@@ -145,17 +167,12 @@ static void add_blocked_time(struct placer *placer, uint32_t parent, uint32_t ca
     if (is_root(thread, parent) || call_index == MAP_ABSENT)
         callee = ROOT_FRAME;
     uint32_t path = place_callee(placer, parent, callee);
-    add_wait(placer, path, true, ns);
-    if (callee == ROOT_FRAME || !import->reader->options.lines || ns <= 0)
-        return;
-    const struct call_entry *call = &import->trace.calls[call_index];
-    const struct function_entry *caller = call->layout->frames[call->record.frame].function;
-    if (!caller || !call->record.line)
-        return;
-    uint32_t line = frames_intern_line(&import->profile->frames, import->frames[caller->entry.index],
-                                       call->file, call->record.line);
-    APPEND_TO(thread->lines, thread->line_count, thread->line_capacity,
-              (struct line_tally){path, line, .blocked_ns = ns});
+    bool has_line = callee != ROOT_FRAME && import->reader->options.lines && ns > 0;
+    uint32_t line = has_line ? line_of_call(import, &import->trace.calls[call_index]) : ROOT_FRAME;
+    add_wait(placer, path, line, true, ns);
+    if (line != ROOT_FRAME)
+        APPEND_TO(thread->lines, thread->line_count, thread->line_capacity,
+                  (struct line_tally){path, line, .blocked_ns = ns});
 }
 
 /* Outside every call, a top-level call's clock has the time already, unless the thread's flag says that it is
@@ -186,7 +203,7 @@ static uint32_t add_site(struct placer *placer, uint32_t parent, const struct si
     else if (site->kind == TRACE_SITE_BLOCKED)
         add_blocked_time(placer, parent, entry->call, callee_of_wait(placer, entry), (double)site->ns);
     else if (site->kind == TRACE_SITE_PREEMPTED)
-        add_wait(placer, parent, false, (double)site->ns);
+        add_wait(placer, parent, ROOT_FRAME, false, (double)site->ns);
     else if (site->count > 0)
         add_samples(placer, parent, entry);
     return parent;
@@ -201,7 +218,9 @@ static void read_site(struct placer *placer, const struct site_entry *entry)
     if (parent == MAP_ABSENT) {
         trace_file_note_mismatch(&import->trace, entry->ref);
     } else if (site->kind == TRACE_SITE_TRUNCATED || !is_left_out(import, site, is_root(thread, parent))) {
+        thread->site = entry->ref;
         map_intern(&thread->site_paths, entry->ref, add_site(placer, parent, entry));
+        thread->site = 0;
     } else if (site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_ROUGH) {
         struct run_sampling *sampling = &import->run->sampling;
         saturating_add_to(&sampling->outside_samples, site->count);

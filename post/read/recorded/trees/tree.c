@@ -1,5 +1,6 @@
 /* Builds a thread's trees from its paths. */
 #include "post/read/recorded/heap/heap.h"
+#include "post/read/recorded/paths/history.h"
 #include "post/read/recorded/timeline/timeline.h"
 #include "post/read/recorded/trees/trees.h"
 
@@ -225,6 +226,7 @@ struct thread *build_thread(struct thread_import *thread)
         (line->blocked_ns > 0 ? split_off_wait
                               : split_off_line)(thread, line, &parts[thread->paths[line->path].root]->tree);
     }
+    store_spells(thread, parts);
     free(parts);
     if (thread->record->running)
         note_stack(thread, model);
