@@ -217,7 +217,8 @@ function waitsAndLibrariesStandOut() {
     assert.match(await hover(page, 'nap ×1'), /\nblocked: \d+ ms \(/);
     const library = page.locator('#graph .uninstrumented').first();
     await library.hover();
-    assert.match(await page.evaluate(tooltipText), /\ncalls: [\d,]+, of uninstrumented code\n.*\ntotal: ~.*, 95%: [\d.]+-[\d.]+%\)/);
+    const facts = await page.evaluate(tooltipText);
+    assert.match(facts, /\ncalls: [\d,]+, of uninstrumented code\n.*\ntotal: ~.*, 95%: [\d.]+-[\d.]+%\)/);
     assert.equal(await fillOf(library), await fillOf(page.locator('#legend .uninstrumented')));
     assert.notEqual(await fillOf(library), await fillOf(nap));
     await press(page, 'c');
