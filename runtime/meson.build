@@ -231,9 +231,10 @@ runtime_kwargs = {
   'include_directories': project_root,
   'override_options': runtime_options,
 }
+lock_sources = files('locks/blame.c', 'locks/calls.c', 'locks/places.c', 'locks/records.c', 'locks/table.c')
 executable_core = static_library(
   'iflame-core',
-  core_sources + wrap_sources + files('link/executable.c', 'link/pass_stub.c'),
+  core_sources + lock_sources + wrap_sources + files('link/executable.c', 'link/pass_stub.c'),
   c_args: runtime_c_args + ['-DIFLAME_IN_EXECUTABLE'],
   pic: true,
   kwargs: runtime_kwargs,
@@ -257,9 +258,33 @@ libc_terms = [
 ]
 # Those of link/threads.c, which every processor has.
 thread_names = ['pthread_create', 'pthread_cancel', 'thrd_create']
+# Those of link/lock_calls.c, which defines the first list itself.
+lock_names = []
+foreach stem, endings : {
+  'pthread_mutex_': ['lock', 'timedlock', 'clocklock', 'trylock', 'unlock', 'init', 'destroy'],
+  'pthread_rwlock_': [
+    'rdlock', 'timedrdlock', 'clockrdlock', 'tryrdlock', 'wrlock', 'timedwrlock', 'clockwrlock', 'trywrlock',
+    'unlock', 'init', 'destroy',
+  ],
+  'pthread_cond_': ['wait', 'timedwait', 'clockwait', 'init', 'destroy', 'signal', 'broadcast'],
+}
+  foreach ending : has_trampolines ? endings : []
+    lock_names += stem + ending
+  endforeach
+endforeach
+libc_words += [
+  'mtx_lock', 'mtx_timedlock', 'mtx_trylock', 'mtx_unlock', 'mtx_init', 'mtx_destroy', 'cnd_wait', 'cnd_timedwait',
+]
 libc_archives = {}
 foreach kind, names : {'dynamic': libc_words + libc_terms + ['sigset', 'daemon'], 'static': libc_words + libc_terms}
-  archive = {'sources': entry_sources[kind], 'c_args': ['-DIFLAME_IN_EXECUTABLE'], 'args': []}
+  archive = {
+    'sources': entry_sources[kind] + files('link/lock_calls.c'),
+    'c_args': in_executable + (kind == 'static' ? ['-DIFLAME_STATIC'] : []),
+    'args': ['-u,iflame_lock_calls_start'],
+  }
+  foreach name : lock_names
+    archive += {'args': archive['args'] + ['-u,' + name] + (kind == 'static' ? ['--wrap=' + name] : [])}
+  endforeach
   foreach name : names + thread_names
     is_in_c = name in thread_names
     is_wrapped = kind == 'static' and name in libc_terms + thread_names

@@ -20,6 +20,7 @@ const struct weight weights[WEIGHT_COUNT] = {
     [WEIGHT_ALLOC_COUNT] = {"alloc-count", "allocations", "allocation", METRIC_ALLOC_COUNT, UNIT_COUNT, 0},
     [WEIGHT_LEAKED_BYTES] = {"leaked-bytes", "memory not freed", NULL, METRIC_LEAKED_BYTES, UNIT_BYTES, 0},
     [WEIGHT_PEAK_BYTES] = {"peak-bytes", "memory at the peak", NULL, METRIC_PEAK_BYTES, UNIT_BYTES, 0},
+    [WEIGHT_CONTENTION] = {"contention", "contention", NULL, METRIC_CONTENTION_NS, UNIT_NANOSECONDS, 0},
     [WEIGHT_AMOUNT] = {"amount", "units", "unit", METRIC_AMOUNT, UNIT_COUNT, 0},
 };
 

@@ -30,6 +30,7 @@ enum {
     WEIGHT_ALLOC_COUNT,
     WEIGHT_LEAKED_BYTES,
     WEIGHT_PEAK_BYTES,
+    WEIGHT_CONTENTION,
     WEIGHT_AMOUNT, /* only a request for amount_weight, which has the name and unit */
     WEIGHT_COUNT
 };
@@ -47,19 +48,24 @@ static inline const struct weight *weight_of_costs(const struct weight *weight)
     return weight_replaces_time(weight) ? weight : &weights[WEIGHT_TIME];
 }
 
-static inline bool weight_is_of_heap(const struct weight *weight)
+/* Whether the runtime charges it to counted paths, with no help from samples. Few paths have any. */
+static inline bool weight_is_charged(const struct weight *weight)
 {
     return weight->metric >= FIRST_HEAP_METRIC;
+}
+
+static inline bool weight_is_of_heap(const struct weight *weight)
+{
+    return weight_is_charged(weight) && weight->metric != METRIC_CONTENTION_NS;
 }
 
 /* Whether a frame with these totals has a place in a report in this weight. One that only holds allocations
  * has nothing to show beside times, and one that only samples saw has nothing beside bytes. */
 static inline bool weight_concerns(const struct weight *weight, const struct measures *total)
 {
-    bool has_heap_figures = total->known >> FIRST_HEAP_METRIC;
-    if (weight_is_of_heap(weight))
-        return has_heap_figures || measures_know(total, METRIC_CALLS);
-    return !has_heap_figures || (total->known & ((1U << FIRST_HEAP_METRIC) - 1));
+    if (weight_is_charged(weight))
+        return measures_know(total, weight->metric) || measures_know(total, METRIC_CALLS);
+    return !(total->known >> FIRST_HEAP_METRIC) || (total->known & ((1U << FIRST_HEAP_METRIC) - 1));
 }
 
 /* The weight of METRIC_AMOUNT, in the unit of the first run that has one. Its texts are the profile's. */

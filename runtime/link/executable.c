@@ -2,6 +2,7 @@
 #include "runtime/link/libc_calls.h"
 #include "runtime/link/pass_stub.h"
 #include "runtime/link/threads.h"
+#include "runtime/locks/calls.h"
 #include "runtime/process/fatal_signals.h"
 #include "runtime/process/process.h"
 #include "runtime/settings/settings.h"
@@ -18,6 +19,7 @@ HIDDEN __attribute__((weak)) bool iflame_without_hooks;
 
 static void start(int argc, char **argv, char **environment)
 {
+    iflame_locks_are_heard = iflame_lock_calls_start();
     if (iflame_interposed_start)
         iflame_interposed_start();
     iflame_thread_calls_start();

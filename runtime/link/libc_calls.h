@@ -14,4 +14,7 @@
  * module's sigaction comes through the runtime, which must hide its handler. */
 HIDDEN bool iflame_libc_calls_start(void);
 
+/* The same for lock_calls.c. Returns false if another definition has won, and so locks cannot be observed. */
+HIDDEN bool iflame_lock_calls_start(void);
+
 #endif

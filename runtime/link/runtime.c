@@ -6,6 +6,7 @@
 #include "runtime/heap/declared.h"
 #include "runtime/hooks/hooks.h"
 #include "runtime/inline/traps.h"
+#include "runtime/locks/calls.h"
 #include "runtime/process/locking.h"
 #include "runtime/process/process.h"
 #include "runtime/process/sandbox.h"
@@ -70,8 +71,10 @@ static any_function *intercept(enum interception what, void *first, void *second
         iflame_jumps_before_setjmp(first);
         break;
     case BEFORE_LONGJMP:
-        if (iflame_process_records(false))
+        if (iflame_process_records(false)) {
             iflame_local.in_allocator = false; /* as when it has run out of memory */
+            iflame_locks_leave_wait();
+        }
         iflame_fibers_catch_up();
         iflame_jumps_before_longjmp(first);
         break;

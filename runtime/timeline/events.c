@@ -132,6 +132,13 @@ void iflame_timeline_waited(struct thread *thread, const struct frame *frame, en
                   (struct event){kind, node == &iflame_no_node ? 0 : node->details->ref, start, end});
 }
 
+void iflame_timeline_lock(struct thread *thread, enum trace_event_kind kind, trace_ref account,
+                          uint64_t start, uint64_t end)
+{
+    if (!thread->suspended)
+        add_event(thread->tree, (struct event){kind, account, start, end});
+}
+
 void iflame_timeline_paused(struct thread *thread, uint64_t start, uint64_t end)
 {
     add_event(thread->tree, (struct event){TRACE_EVENT_PAUSED, 0, start, end});

@@ -16,6 +16,10 @@ void iflame_timeline_waited(struct thread *thread, const struct frame *frame, en
 void iflame_timeline_paused(struct thread *thread, uint64_t start, uint64_t end);
 void iflame_timeline_resumed(struct thread *thread, uint64_t ticks);
 
+/* A wait for a lock, or a hold of one. It needs signals blocked too. */
+void iflame_timeline_lock(struct thread *thread, enum trace_event_kind kind, trace_ref account,
+                          uint64_t start, uint64_t end);
+
 /* iflame_mark(), which is safe in a signal handler. */
 void iflame_timeline_mark(const char *name);
 

@@ -93,7 +93,7 @@ static bool refuse_timing(const struct weight *weight, const struct run *run, st
 static bool refuse(const struct weight *weight, struct profile *profile, const struct measures *all,
                    struct error *error)
 {
-    bool is_exact = weight_is_of_heap(weight) || weight->metric == METRIC_CALLS;
+    bool is_exact = weight_is_charged(weight) || weight->metric == METRIC_CALLS;
     const struct run *run = is_exact ? profile->runs : profile_timed_runs(profile);
     const char *list = list_weights(profile, all, WEIGHT_COUNT);
     if (!run)
@@ -108,6 +108,9 @@ static bool refuse(const struct weight *weight, struct profile *profile, const s
             error,
             arena_print(&profile->arena, "Leave --weight out, or choose from: %s.", list ? list : "none"),
             "%s: this profile has nothing for --weight %s", run->input, weight->name);
+    if (weight->metric == METRIC_CONTENTION_NS)
+        return fail(error, LOCKS_UNOBSERVED_REMEDY,
+                    "%s: --weight contention needs a record of locks, and it has none", run->input);
     return weight_is_of_heap(weight) ? refuse_heap_weight(weight, profile, error)
                                      : refuse_timing(weight, run, error);
 }
@@ -144,6 +147,19 @@ static const struct weight *resolve_amount(const struct weight *weight, struct p
     return arena_duplicate(&profile->arena, &amount, sizeof(amount));
 }
 
+static void note_contention(struct profile *profile, const struct measures *all)
+{
+    for (const struct run *run = profile->runs; run; run = run->next) {
+        const struct measures own = sum_run(run);
+        if (own.known && !measures_know(&own, METRIC_CONTENTION_NS))
+            profile_notice(profile, NOTICE_WARNING,
+                           "%s has no record of locks, so it adds nothing to contention", run->input);
+    }
+    if (!all->values[METRIC_CONTENTION_NS])
+        profile_notice(profile, NOTICE_HINT,
+                       "these threads made no other wait for a mutex or a read-write lock");
+}
+
 /* A script that asks for times must not be given counts, so only the default weight falls back. */
 bool choose_weight(struct view_settings *settings, const struct tree *tree, struct profile *profile,
                    struct error *error)
@@ -163,5 +179,7 @@ bool choose_weight(struct view_settings *settings, const struct tree *tree, stru
         return refuse(weight, profile, &all, error);
     if (weight_is_of_heap(weight))
         note_heap_weight(settings, profile);
+    if (weight->metric == METRIC_CONTENTION_NS)
+        note_contention(profile, &all);
     return check_heaps_agree(profile, error);
 }

@@ -2,6 +2,7 @@
 
 import { countOf, formatCount, formatDuration } from '../../core/numbers.js';
 import { framesOfPath } from '../model/lanes.js';
+import { lockWaitIn } from '../model/locks.js';
 import { EVENT, EVENT_FLAG, eventsBetween, overlapOf } from '../model/track.js';
 import { placeOf } from '../views/describe.js';
 import { formatInstant } from './axis.js';
@@ -9,6 +10,7 @@ import { formatInstant } from './axis.js';
 /** @import { Fact } from '../../core/tooltip.js' */
 /** @import { Data } from '../model/data.js' */
 /** @import { Lane, PackedLane } from '../model/lanes.js' */
+/** @import { LockWait } from '../model/locks.js' */
 /** @import { Track } from '../model/track.js' */
 
 const CALLERS_SHOWN = 3;
@@ -82,6 +84,25 @@ function* callEventFacts(data, lane, track, event) {
   if (source) yield ['source', source];
 }
 
+/** @type {(data: Data, lane: Lane, track: Track, event: number) => LockWait | null} */
+export function lockWaitOf(data, lane, track, event) {
+  const isBlocked = (track.tags[event] & EVENT.kinds) === EVENT.blocked;
+  return isBlocked ? lockWaitIn(data, lane, track.starts[event], track.ends[event]) : null;
+}
+
+/** @type {(data: Data, wait: LockWait) => Generator<Fact>} */
+function* lockWaitFacts(data, { lock, duration, hold }) {
+  yield ['waits for', lock];
+  if (!hold) {
+    yield ['held by', 'no long hold is on the timeline; see the Locks view'];
+    return;
+  }
+  yield ['held by', hold.lane.facts.name];
+  if (hold.path) yield ['held in', pathText(data, hold.lane, hold.path)];
+  yield ['held for', `${formatDuration(hold.to - hold.from)} of this wait's ${formatDuration(duration)}`];
+  yield ['click', 'to go to the holder'];
+}
+
 /**
  * A tooltip's heading and facts.
  * @type {(data: Data, lane: Lane, track: Track, event: number) => [string, Fact[]]}
@@ -103,5 +124,7 @@ export function describeEvent(data, lane, track, event) {
   }
   if (tag & EVENT_FLAG.estimated) facts.push(['estimate', 'it lay somewhere about here']);
   if (subject) facts.push(['in', pathText(data, lane, subject)]);
+  const lockWait = lockWaitOf(data, lane, track, event);
+  if (lockWait) facts.push(...lockWaitFacts(data, lockWait));
   return [kind === EVENT.blocked ? 'Blocked' : 'Preempted', facts];
 }
