@@ -172,6 +172,8 @@ enum trace_record_type {
     TRACE_RECORD_CALLEE, /* these two are in trace_calls.h */
     TRACE_RECORD_CALLS,
     TRACE_RECORD_HISTORY, /* see trace_history.h */
+    TRACE_RECORD_LOCK,    /* these two are in trace_locks.h */
+    TRACE_RECORD_LOCK_ACCOUNT,
 };
 
 /* Starts every record. A reader skips types that it does not know, and bytes past the fields that
@@ -484,6 +486,9 @@ enum trace_event_kind {
     TRACE_EVENT_ABOUT_PREEMPTED,
     TRACE_EVENT_MARK,   /* the subject is a TEXT record, or 0 */
     TRACE_EVENT_PAUSED, /* recording was */
+    /* The subject of these two is a LOCK_ACCOUNT. A hold is the part of one in which others waited. */
+    TRACE_EVENT_LOCK_WAIT,
+    TRACE_EVENT_LOCK_HOLD,
 };
 
 /* The events that a thread has lost so far. */

@@ -19,6 +19,7 @@ symbolizer = declare_dependency(
     'stubs.c',
     'symbol_table.c',
     'symbolizer.c',
+    'variables.c',
     'zstd_sections.c',
     dependencies: symbolizer_libraries,
     include_directories: project_root,

@@ -9,6 +9,7 @@
 #include "symbolizer/public_name.h"
 #include "symbolizer/stubs.h"
 #include "symbolizer/symbol_table.h"
+#include "symbolizer/variables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,11 +22,12 @@ struct symbolizer {
     struct range_table code; /* executable sections, each with its name */
     struct symbol_table symbols;
     struct debug_info *debug_info;
-    struct range_table bounds; /* this and the next three are made on first use */
+    struct range_table bounds; /* this and the next four are made on first use */
     struct range_table stubs;
     struct range_table counting_code;
     struct range_table left_out;
-    bool has_bounds, has_stubs, has_counting_code, has_left_out;
+    struct range_table variables;
+    bool has_bounds, has_stubs, has_counting_code, has_left_out, has_variables;
 };
 
 static void list_code(struct range_table *code, const struct elf_file *file)
@@ -80,6 +82,7 @@ void symbolizer_close(struct symbolizer *symbolizer)
     range_table_deinit(&symbolizer->stubs);
     range_table_deinit(&symbolizer->counting_code);
     range_table_deinit(&symbolizer->left_out);
+    range_table_deinit(&symbolizer->variables);
     elf_file_close(&symbolizer->debug_file);
     elf_file_close(&symbolizer->binary);
     free(symbolizer);
@@ -300,6 +303,17 @@ bool symbolizer_function_start(struct symbolizer *symbolizer, uint64_t address, 
     if (range)
         *start = range->start;
     return range != NULL;
+}
+
+const struct variable *symbolizer_variable_at(struct symbolizer *symbolizer, uint64_t address)
+{
+    struct range_table *variables = &symbolizer->variables;
+    if (!symbolizer->has_variables && !list_variables(variables, &symbolizer->debug_file, SHT_SYMTAB) &&
+        !list_variables(variables, &symbolizer->binary, SHT_SYMTAB))
+        list_variables(variables, &symbolizer->binary, SHT_DYNSYM);
+    symbolizer->has_variables = true;
+    const struct range *range = range_table_find(variables, address);
+    return range ? range_table_value(variables, range) : NULL;
 }
 
 const char *symbolizer_section_at(const struct symbolizer *symbolizer, uint64_t address)

@@ -57,6 +57,12 @@ struct debug_gap {
     const char *file; /* the name of the dwz file, or of one such .dwo file */
 };
 
+struct variable {
+    const char *linkage_name;
+    const char *unit_name; /* as a symbol's */
+    uint64_t address;
+};
+
 struct symbolizer;
 
 /* Opens a module or, failing that, a copy or debug file of the same build. `debug_folders` is NULL
@@ -103,6 +109,9 @@ const char *symbolizer_public_name(struct symbolizer *symbolizer, const struct s
 
 /* Finds where the function that holds `address` starts, by the unwind tables, which stripping keeps. */
 bool symbolizer_function_start(struct symbolizer *symbolizer, uint64_t address, uint64_t *start);
+
+/* The variable that holds `address`, or NULL. */
+const struct variable *symbolizer_variable_at(struct symbolizer *symbolizer, uint64_t address);
 
 /* The name of the executable section that holds `address`, or "". */
 const char *symbolizer_section_at(const struct symbolizer *symbolizer, uint64_t address);

@@ -53,6 +53,10 @@ library call that waited.
 	NAME.iflame. Any other word that also names a trace, or a folder of traces, is
 	an error.
 
+*--locks*
+	Each mutex and read-write lock that a thread waited for, with its waits, the
+	paths that held it and the paths that waited.
+
 *--info*
 	Each run's command with its arguments, state, overhead, sampler, samples,
 	modules, exclusions and threads, and the calls that each thread was in.
@@ -114,7 +118,8 @@ library call that waited.
 *--weight* _WEIGHT_
 	What widths, shares and folded values stand for: time, calls, cpu, blocked,
 	preempted or samples; alloc-bytes, alloc-count, leaked-bytes or peak-bytes,
-	which need IFLAME_ALLOC=on; or amount, an imported profile's own unit and its
+	which need IFLAME_ALLOC=on; contention, which is how long others waited for
+	the locks that a path held; or amount, an imported profile's own unit and its
 	default. Otherwise the default is time, or calls if the trace has no times. A
 	weight that the input lacks is an error.
 

@@ -64,7 +64,7 @@ double diff_least_factor(const struct diff *diff, enum metric metric)
 
 static bool is_time(enum metric metric)
 {
-    return metric >= METRIC_SELF_NS && metric <= METRIC_PREEMPTED_NS;
+    return (metric >= METRIC_SELF_NS && metric <= METRIC_PREEMPTED_NS) || metric == METRIC_CONTENTION_NS;
 }
 
 /* Some formats do not say what a sample weighs, but all their values are multiples of it. */
@@ -220,7 +220,8 @@ static bool is_total_sampled(const struct rows *rows, size_t row)
 static double running_part(const struct noise *noise, const struct measures *sums)
 {
     double running = (double)sums->values[METRIC_CPU_NS], blocked = (double)sums->values[METRIC_BLOCKED_NS];
-    if (noise->metric == METRIC_BLOCKED_NS || noise->metric == METRIC_PREEMPTED_NS)
+    if (noise->metric == METRIC_BLOCKED_NS || noise->metric == METRIC_PREEMPTED_NS ||
+        noise->metric == METRIC_CONTENTION_NS)
         return 0;
     return noise->metric == METRIC_SELF_NS && blocked > 0 ? running / (running + blocked) : 1;
 }

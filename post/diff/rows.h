@@ -11,7 +11,7 @@
 /* Whether a program that does the same work always gives the same value. */
 static inline bool metric_is_exact(enum metric metric)
 {
-    return metric < FIRST_TIME_METRIC || metric >= FIRST_HEAP_METRIC;
+    return metric < FIRST_TIME_METRIC || (metric >= FIRST_HEAP_METRIC && metric != METRIC_CONTENTION_NS);
 }
 
 struct row_facts {

@@ -84,6 +84,8 @@ struct thread {
 
     struct timeline *timeline; /* NULL unless the input has one and the reader was asked for it */
 
+    const struct lock_use *lock_uses; /* in no order; several may have the same lock and path */
+
     struct tree tree; /* has no nodes once it is gathered into a view */
     /* For a thread of a run that gives times, the counted thread that did the same work, or NULL. */
     const struct thread *counterpart;

@@ -6,6 +6,7 @@
 #ifndef IFLAME_POST_MODEL_TIMELINE_H
 #define IFLAME_POST_MODEL_TIMELINE_H
 
+#include "post/model/lock.h"
 #include "post/model/paths/labels.h"
 
 #include <stdbool.h>
@@ -66,6 +67,8 @@ struct timeline {
     size_t event_count;
     const char **mark_names;
     uint32_t mark_name_count;
+    struct lock_span *lock_spans; /* in no order; loaded with `events` */
+    size_t lock_span_count;
 
     uint64_t start_ns, end_ns; /* the thread's first and last signs of life */
     bool recorded;             /* false if it kept no events, as with IFLAME_TIMELINE=off */

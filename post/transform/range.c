@@ -160,6 +160,16 @@ static void cut_timeline(struct timeline *timeline, struct stretch range)
         if (overlaps(range, timeline->slowest[i].start_ns, timeline->slowest[i].duration_ns))
             timeline->slowest[kept++] = timeline->slowest[i];
     timeline->slowest_count = kept;
+    kept = 0;
+    for (size_t i = 0; i < timeline->lock_span_count; i++) {
+        struct lock_span span = timeline->lock_spans[i];
+        uint64_t end_ns = nearest_in(range, span.start_ns + span.duration_ns);
+        span.start_ns = nearest_in(range, span.start_ns);
+        span.duration_ns = end_ns - span.start_ns;
+        if (span.duration_ns)
+            timeline->lock_spans[kept++] = span;
+    }
+    timeline->lock_span_count = kept;
     timeline->start_ns = nearest_in(range, timeline->start_ns);
     timeline->end_ns = nearest_in(range, timeline->end_ns);
     timeline->complete_from_ns = nearest_in(range, timeline->complete_from_ns);
@@ -200,6 +210,8 @@ static void forget_sums(struct run *run)
     run->overhead_ns = run->paused_ns = run->truncated_calls = run->lost_calls = 0;
     run->knows_overhead = false;
     run->heaps = NULL;
+    for (struct thread *part = run->threads; part; part = part->next)
+        part->lock_uses = NULL;
 }
 
 void cut_run(struct run *run, struct stretch range, bool keeps_paths)

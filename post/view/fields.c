@@ -23,6 +23,7 @@ const struct field fields[FIELD_COUNT] = {
     [FIELD_ALLOC_COUNT] = {"alloc-count", &weights[WEIGHT_ALLOC_COUNT]},
     [FIELD_LEAKED_BYTES] = {"leaked-bytes", &weights[WEIGHT_LEAKED_BYTES]},
     [FIELD_PEAK_BYTES] = {"peak-bytes", &weights[WEIGHT_PEAK_BYTES]},
+    [FIELD_CONTENTION] = {"contention", &weights[WEIGHT_CONTENTION]},
 };
 
 struct value text_value(const char *text)
@@ -115,7 +116,7 @@ struct value weight_per_call(const struct function *function)
     const struct weight *weight = function->view->settings.weight;
     uint64_t calls = function->measures.values[METRIC_CALLS];
     if (!weight_replaces_time(weight) || !measures_know(&function->total, weight->metric) || !calls ||
-        (!weight_is_of_heap(weight) && (function->measures.marks & MARK_UNINSTRUMENTED)))
+        (!weight_is_charged(weight) && (function->measures.marks & MARK_UNINSTRUMENTED)))
         return (struct value){0};
     return (struct value){.type = VALUE_REAL,
                           .real = (double)function->total.values[weight->metric] / (double)calls,

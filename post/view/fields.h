@@ -62,6 +62,7 @@ enum field_index {
     FIELD_ALLOC_COUNT,
     FIELD_LEAKED_BYTES,
     FIELD_PEAK_BYTES,
+    FIELD_CONTENTION,
     FIELD_COUNT
 };
 

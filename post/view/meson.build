@@ -3,6 +3,7 @@ post_sources += files(
   'functions.c',
   'label_totals.c',
   'lanes.c',
+  'locks.c',
   'ranking.c',
   'share.c',
   'subject.c',

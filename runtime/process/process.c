@@ -4,6 +4,7 @@
 #include "runtime/code/generated.h"
 #include "runtime/heap/allocator.h"
 #include "runtime/inline/blocks.h"
+#include "runtime/locks/calls.h"
 #include "runtime/process/bookkeeping.h"
 #include "runtime/process/calibration.h"
 #include "runtime/process/inherited.h"
@@ -67,6 +68,7 @@ static void open_trace(void)
     iflame_store_run_facts();
     if (iflame_settings.records_allocations)
         iflame_allocator_start_trace();
+    iflame_locks_start_trace();
     iflame_header->ticks_per_second = iflame_ticks_per_second();
     cpu_origin_ns = iflame_process_cpu_ns();
     iflame_phase = PHASE_RECORDING;

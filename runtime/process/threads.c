@@ -1,6 +1,7 @@
 #include "runtime/process/threads.h"
 
 #include "runtime/inline/routes.h"
+#include "runtime/locks/calls.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/fibers.h"
 #include "runtime/record/trees.h"
@@ -49,6 +50,7 @@ static void end_thread(void *unused)
     struct thread *thread = iflame_thread_if_started();
     if (!thread)
         return;
+    iflame_locks_leave_wait();
     iflame_fiber_go_home(thread);
     iflame_calls_abandon_above(thread, iflame_stack_root(thread->stack));
     struct bookkeeping work;

@@ -18,6 +18,7 @@ run overhead "$@"
 run targets
 run culling gcc "$@"
 run heap "$@"
+run locks "$@"
 run overlap
 run viewer
 run diff

@@ -18,14 +18,14 @@ START_TEST(every_metric_is_a_sample_type)
     ck_assert_str_eq(decode_sample(false),
                      text("types calls/count time/nanoseconds cpu/nanoseconds blocked/nanoseconds "
                           "preempted/nanoseconds samples/count cycles/1e-2 count alloc_objects/count "
-                          "alloc_space/bytes inuse_space/bytes* peak_space/bytes folded_calls/count "
-                          "library_calls/count\n"
-                          "main;f %d %d %d %d %d %d %d %d %d %d %d %d %d\n",
+                          "alloc_space/bytes inuse_space/bytes* peak_space/bytes contention/nanoseconds "
+                          "folded_calls/count library_calls/count\n"
+                          "main;f %d %d %d %d %d %d %d %d %d %d %d %d %d %d\n",
                           100 + METRIC_CALLS, 100 + METRIC_SELF_NS, 100 + METRIC_CPU_NS,
                           100 + METRIC_BLOCKED_NS, 100 + METRIC_PREEMPTED_NS, 100 + METRIC_SAMPLES,
                           100 + METRIC_AMOUNT, 100 + METRIC_ALLOC_COUNT, 100 + METRIC_ALLOC_BYTES,
-                          100 + METRIC_LEAKED_BYTES, 100 + METRIC_PEAK_BYTES, 100 + METRIC_FOLDED,
-                          100 + METRIC_LIBRARY_CALLS));
+                          100 + METRIC_LEAKED_BYTES, 100 + METRIC_PEAK_BYTES, 100 + METRIC_CONTENTION_NS,
+                          100 + METRIC_FOLDED, 100 + METRIC_LIBRARY_CALLS));
 
     const char *first = decode_pprof("out.pb.gz", false);
     run("iflame-report out.pb.gz -o again.pb.gz");

@@ -142,6 +142,9 @@ static void add_odd_names(void)
                                        .unlisted_ns = unlisted_ns};
     paths[1].frame = stack[0];
     thread->timeline = &timeline;
+    static const struct lock lock = {.variable = ODD_NAME, .home = ODD_NAME};
+    static const struct lock_use use = {.lock = &lock, {stack, 1}, {.waits = 1, .caused_ns = 1}};
+    thread->lock_uses = &use;
     sample.options.function = sample.settings.selection = ODD_NAME;
 }
 

@@ -36,7 +36,7 @@ START_TEST(runtime_is_in_layers)
     static const char *const layers[] = {
         "include/*", "+([!/]).h",  "support/*", "system/*",   "settings/*", "store/*", "trace/*",
         "code/*",    "unwind/*",   "state/*",   "timeline/*", "record/*",   "heap/*",  "sample/*",
-        "hooks/*",   "annotate/*", "inline/*",  "process/*",  "link/*",
+        "hooks/*",   "annotate/*", "inline/*",  "locks/*",    "process/*",  "link/*",
     };
     assert_layers("runtime", layers, LENGTH(layers));
 }

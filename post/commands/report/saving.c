@@ -48,6 +48,7 @@ static void adopt_unpaired(struct profile *profile, const struct thread *thread)
         *copy = *part;
         copy->next = NULL;
         copy->timeline = NULL;
+        copy->lock_uses = NULL;
         copy->selected &= !part->counterpart;
     }
 }

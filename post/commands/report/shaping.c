@@ -135,7 +135,7 @@ static struct inversion_needs needs_of(const struct options *options, const stru
         bool is_limited =
             options->given & OPTION_LIMIT ? rows > 0 : !options->output && isatty(STDOUT_FILENO);
         needs.path_count = is_limited ? rows + OUTLINE_MOST_PATHS : 0;
-        needs.skips_weightless = weight_is_of_heap(weight);
+        needs.skips_weightless = weight_is_charged(weight);
     } else {
         needs.skips_weightless = true;
     }

@@ -103,7 +103,7 @@ bool begin_writing(struct output *output, struct write_options *fitted, const st
     return true;
 }
 
-/* Single calls are not in the tree that --focus and --hide shape. The caller frees the array. */
+/* Single calls and locks are not in the tree that --focus and --hide shape. The caller frees the array. */
 static bool *choose_frames(const struct view *view, const struct options *options)
 {
     const struct frames *frames = &view->profile->frames;
@@ -142,8 +142,7 @@ bool report_write(struct report *report, const char *path, struct error *error)
         return false;
     note_lack_of_time(report);
     const struct profile to_save = saving_result(report);
-    SCOPED_FREE bool *chosen_frames =
-        options->writer->timeline ? choose_frames(&report->view, options) : NULL;
+    SCOPED_FREE bool *chosen_frames = choose_frames(&report->view, options);
     fitted.to_save = saves ? &to_save : NULL;
     fitted.chosen_frames = chosen_frames;
     fitted.notices = profile;

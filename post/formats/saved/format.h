@@ -37,6 +37,9 @@ enum saved_record {
     SAVED_HEAP,
     SAVED_HEAP_CLASSES,
     SAVED_HEAP_STEPS,
+    SAVED_LOCK,
+    SAVED_LOCK_USES,
+    SAVED_LOCK_SPANS,
 };
 
 /* A frame as its record has it. References count from 1, and 0 is none. */

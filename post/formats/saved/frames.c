@@ -24,6 +24,7 @@ static void mark_used_frames(uint32_t *used, const struct thread *thread)
         used[thread->stack[i]] = true;
     for (uint32_t i = 0; thread->timeline && i < thread->timeline->path_count; i++)
         used[thread->timeline->paths[i].frame] = true;
+    mark_frames_of_locks(used, thread);
 }
 
 /* The frames that the runs use are numbered from 1, in their order. */

@@ -43,12 +43,23 @@ static struct thread *copy_part(struct keeper *keeper, struct run *run, struct t
     struct thread **link = earlier ? &earlier->next : &run->threads;
     *copy = *part;
     copy->run = run;
+    copy->lock_uses = NULL;
     tree_init(&copy->tree);
     copy->next = *link;
     *link = copy;
     if (!copy->next)
         run->last_thread = copy;
     return copy;
+}
+
+static void add_paths(struct keeper *keeper, struct thread *into, const struct thread *part)
+{
+    tree_merge(&into->tree, ROOT_NODE, &part->tree);
+    for (const struct lock_use *use = part->lock_uses; use; use = use->next) {
+        struct lock_use *copy = arena_duplicate(&keeper->profile->arena, use, sizeof(*use));
+        copy->next = into->lock_uses;
+        into->lock_uses = copy;
+    }
 }
 
 static void copy_run(struct keeper *keeper, const struct run *run)
@@ -59,7 +70,7 @@ static void copy_run(struct keeper *keeper, const struct run *run)
             continue;
         struct thread *kept = copy_part(keeper, copy, copy->last_thread, part);
         if (part->selected)
-            tree_merge(&kept->tree, ROOT_NODE, &part->tree);
+            add_paths(keeper, kept, part);
     }
 }
 
@@ -131,7 +142,7 @@ static struct thread *merge_part(struct keeper *keeper, struct run *into, struct
         merged->stack_depth = 0;
     }
     if (part->selected)
-        tree_merge(&merged->tree, ROOT_NODE, &part->tree);
+        add_paths(keeper, merged, part);
     return merged;
 }
 

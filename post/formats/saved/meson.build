@@ -5,6 +5,7 @@ post_sources += files(
   'heaps.c',
   'keeper.c',
   'layouts.c',
+  'locks.c',
   'notices.c',
   'read.c',
   'runs.c',

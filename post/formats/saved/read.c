@@ -90,6 +90,9 @@ static const struct {
     [SAVED_HEAP] = {load_saved_heap, IN_RUN},
     [SAVED_HEAP_CLASSES] = {load_saved_heap_classes, IN_HEAP},
     [SAVED_HEAP_STEPS] = {load_saved_heap_steps, IN_HEAP},
+    [SAVED_LOCK] = {load_saved_lock, IN_RUN},
+    [SAVED_LOCK_USES] = {load_saved_lock_uses, IN_THREAD},
+    [SAVED_LOCK_SPANS] = {load_saved_lock_spans, IN_TIMELINE},
 };
 
 static bool is_in_place(const struct loading *loading, enum place place)
@@ -104,7 +107,7 @@ static bool is_in_place(const struct loading *loading, enum place place)
 /* A type that a later version has added is skipped. */
 static bool is_wanted(const struct read_options *options, uint64_t type)
 {
-    bool is_of_timeline = type >= SAVED_TIMELINE && type <= SAVED_SLOWEST;
+    bool is_of_timeline = (type >= SAVED_TIMELINE && type <= SAVED_SLOWEST) || type == SAVED_LOCK_SPANS;
     return type < COUNT_OF(loaders) && !(is_of_timeline && options->timeline == TIMELINE_NONE);
 }
 
@@ -190,6 +193,7 @@ static bool read_saved(struct reader *reader, struct input *input, struct profil
     }
     free(loading.frames);
     free(loading.texts);
+    free(loading.locks);
     map_deinit(&loading.notices_by_family);
     return done;
 }

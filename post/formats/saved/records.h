@@ -19,6 +19,7 @@ struct saving {
     struct packer head, body; /* of the record in the making */
     uint32_t *frame_numbers;  /* for each frame of the profile, its number in the file; 0 if it is not used */
     struct stand_ins stand_ins;
+    struct map lock_numbers; /* by their addresses */
 };
 
 /* Writes what has been packed into `body` as one record. The other two pack a whole body first. */
@@ -34,6 +35,11 @@ void save_heap(struct saving *saving, const struct heap *heap);
 void save_tree(struct saving *saving, const struct tree *tree, bool with_spells);
 void save_timeline(struct saving *saving, const struct thread *thread);
 void save_notices(struct saving *saving, const struct profile *profile);
+void save_lock_uses(struct saving *saving, const struct thread *part);
+void save_lock_spans(struct saving *saving, const struct timeline *timeline);
+
+/* Sets `used` for each frame that those two will refer to. */
+void mark_frames_of_locks(uint32_t *used, const struct thread *part);
 
 /* What a frame of the file has become. */
 struct loaded_frame {
@@ -57,6 +63,8 @@ struct loading {
     const char **texts; /* these point into the file */
     size_t text_count, text_capacity;
     struct map notices_by_family;
+    const struct lock **locks;
+    size_t lock_count, lock_capacity;
 
     /* What the next records belong to. */
     struct run *first_run, *run;
@@ -74,6 +82,7 @@ record_loader load_saved_label, load_saved_thread, load_saved_stack;
 record_loader load_saved_timeline, load_saved_paths, load_saved_mark_name, load_saved_events,
     load_saved_slowest;
 record_loader load_saved_heap, load_saved_heap_classes, load_saved_heap_steps;
+record_loader load_saved_lock, load_saved_lock_uses, load_saved_lock_spans;
 
 /* `nodes` has the tree's node for each of the file's, which count from 1 to `node_count`. */
 void pack_spells(struct packer *packer, const struct tree *tree);

@@ -14,6 +14,7 @@ static void save_part(struct saving *saving, const struct thread *part)
     }
     if (part->tree.count > 1)
         save_tree(saving, &part->tree, part->run->history.grain_ns > 0);
+    save_lock_uses(saving, part);
 }
 
 void save_run(struct saving *saving, const struct run *run)

@@ -130,6 +130,7 @@ void save_timeline(struct saving *saving, const struct thread *thread)
     end_record(saving, SAVED_EVENTS);
     pack_slowest(&saving->body, timeline);
     end_record(saving, SAVED_SLOWEST);
+    save_lock_spans(saving, timeline);
 }
 
 void load_saved_timeline(struct loading *loading, struct unpacker *body)

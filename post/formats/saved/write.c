@@ -60,6 +60,7 @@ void saved_write(FILE *out, const struct profile *profile)
 
     XXH3_freeState(saving.checksum);
     stand_ins_deinit(&saving.stand_ins);
+    map_deinit(&saving.lock_numbers);
     free(saving.head.bytes);
     free(saving.body.bytes);
     free(saving.frame_numbers);

@@ -35,14 +35,15 @@ enum metric {
     METRIC_AMOUNT,      /* what an imported profile measured, in its run's `unit`, where that is no time */
     METRIC_ALLOC_BYTES, /* as asked for */
     METRIC_ALLOC_COUNT,
-    METRIC_LEAKED_BYTES, /* still live at the end */
-    METRIC_PEAK_BYTES,   /* live when the process had the most */
+    METRIC_LEAKED_BYTES,  /* still live at the end */
+    METRIC_PEAK_BYTES,    /* live when the process had the most */
+    METRIC_CONTENTION_NS, /* what other threads waited for the locks that it held, summed over them */
     METRIC_COUNT
 };
 
 /* The metrics before this one count calls. The rest are costs, which a caller takes over with a callee. */
 #define FIRST_TIME_METRIC METRIC_SELF_NS
-/* The costs from this one on are as exact as counts, so they stay with them when times are replaced. */
+/* The costs from this one on need no samples, so they stay with the counts when times are replaced. */
 #define FIRST_HEAP_METRIC METRIC_ALLOC_BYTES
 
 enum mark {
@@ -103,7 +104,7 @@ static inline bool measures_open_ended(const struct measures *measures)
     return (measures->marks & MARK_LAST_SEEN) && measures_know(measures, METRIC_SELF_NS);
 }
 
-/* These add the two kinds of cost: times with samples and amounts, and the heap's figures. */
+/* These add the two kinds of cost: times with samples and amounts, and those from FIRST_HEAP_METRIC on. */
 void measures_add_time(struct measures *into, const struct measures *from);
 void measures_add_heap(struct measures *into, const struct measures *from);
 

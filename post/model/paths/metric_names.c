@@ -12,6 +12,7 @@ const struct metric_column metric_names[METRIC_NAME_COUNT] = {
     {METRIC_ALLOC_BYTES, 0, "alloc_space", "bytes"},
     {METRIC_LEAKED_BYTES, 0, "inuse_space", "bytes"},
     {METRIC_PEAK_BYTES, 0, "peak_space", "bytes"},
+    {METRIC_CONTENTION_NS, 0, "contention", "nanoseconds"},
     {METRIC_FOLDED, 0, "folded_calls", "count"},
     {METRIC_LIBRARY_CALLS, 0, "library_calls", "count"},
 };

@@ -20,7 +20,7 @@ struct metric_column {
     const char *unit;
 };
 
-enum { METRIC_NAME_COUNT = 13 };
+enum { METRIC_NAME_COUNT = 14 };
 extern const struct metric_column metric_names[METRIC_NAME_COUNT];
 
 #endif

@@ -11,6 +11,8 @@ post_sources += files(
   'heap/accounts.c',
   'heap/heap.c',
   'naming/callees.c',
+  'locks/locks.c',
+  'locks/tallies.c',
   'naming/frames.c',
   'naming/modules.c',
   'naming/partial_counts.c',

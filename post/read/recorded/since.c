@@ -4,6 +4,7 @@
 #include "post/read/recorded/file/clock.h"
 #include "post/read/recorded/file/histogram.h"
 #include "post/read/recorded/file/load.h"
+#include "post/read/recorded/locks/tallies.h"
 #include "post/read/stored.h"
 
 #include <inttypes.h>
@@ -248,6 +249,7 @@ static void subtract_trace(struct trace_file *trace, const struct trace_file *ea
          heap = heap->entry.next, old = old->entry.next)
         subtract_heap(heap, old);
     subtract_accounts(trace->accounts, earlier->accounts);
+    subtract_locks(trace, earlier);
     struct thread_entry *thread = trace->threads.first;
     for (const struct thread_entry *old = earlier->threads.first; thread && old;
          thread = thread->entry.next, old = old->entry.next)

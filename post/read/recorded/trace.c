@@ -2,6 +2,7 @@
 
 #include "post/read/recorded/file/load.h"
 #include "post/read/recorded/heap/heap.h"
+#include "post/read/recorded/locks/locks.h"
 #include "post/read/recorded/naming/frames.h"
 #include "post/read/recorded/paths/history.h"
 #include "post/read/recorded/paths/paths.h"
@@ -23,8 +24,10 @@ static bool import_trace(struct trace_import *import, struct error *error)
     warn_of_generated_code(import);
     import_heaps(import);
     import_history(import);
+    import_locks(import);
     import_threads(import);
     finish_accounts(import);
+    finish_locks(import);
     if (trace->damage_count > 0 && !import->run->threads)
         return fail(error, "Copy the file again, or run the program again.",
                     "%s: the trace is damaged at byte %" PRIu64 ", and no calls can be read from it",

@@ -6,6 +6,7 @@
  *     naming/    gives counted functions and sampled addresses their frames
  *     paths/     lists each thread's call paths, and puts its samples and waits on them
  *     heap/      the heaps, and what each path allocated
+ *     locks/     the contended locks, and which paths held them and waited for them
  *     timeline/  each thread's events and longest calls
  *     trees/     has post/estimate work out the paths' times, and builds the model's trees */
 #ifndef IFLAME_POST_READ_RECORDED_TRACE_H

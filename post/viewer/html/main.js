@@ -11,6 +11,7 @@ import { CallersView } from './views/callers_view.js';
 import { installDetails } from './views/details.js';
 import { installSearch } from './views/finder.js';
 import { FlameView } from './views/flame_view.js';
+import { LocksView } from './views/locks_view.js';
 import { installPickers } from './views/pickers.js';
 import { SourceView } from './views/source_view.js';
 import { createTable } from './views/table_view.js';
@@ -25,6 +26,8 @@ function startPage() {
     { name: 'callers', title: 'Callers', create: (page, element) => new CallersView(page, element) },
     { name: 'source', title: 'Source', create: (page, element) => new SourceView(page, element),
       suits: ({ run, frames }) => !run.imported || frames.file.some(Boolean) },
+    { name: 'locks', title: 'Locks', create: (page, element) => new LocksView(page, element),
+      suits: ({ locks, run }) => Boolean(locks && (locks.length || run.ending === 'running')) },
   ]);
   installToolbar(app);
   installSearch(app);

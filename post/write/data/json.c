@@ -6,6 +6,7 @@
 #include "post/write/data/record.h"
 #include "post/write/heap_facts.h"
 #include "post/write/json_values.h"
+#include "post/write/lock_facts.h"
 #include "post/write/writer.h"
 
 /* Rises when a field changes its meaning or goes, but not when one is added. */
@@ -45,6 +46,7 @@ static void put_sums(json_t *object, const struct view *view, const struct measu
         json_boolean(sums == &view->sums ? view_is_open_ended(view, METRIC_SELF_NS)
                                          : sums->marks & MARK_LAST_SEEN));
     put(object, "amount", from_value(metric_value(view, sums, METRIC_AMOUNT)));
+    put(object, "contention_ns", from_value(metric_value(view, sums, METRIC_CONTENTION_NS)));
 }
 
 static json_t *describe_range(const struct function *function, const struct weight *weight,
@@ -248,6 +250,7 @@ bool write_json(FILE *out, const struct view *view, const struct write_options *
     put_sums(report, view, &view->sums);
     put(report, "estimated", json_boolean(view->places[ROOT_NODE].estimated));
     put(report, "heaps", view->heaps ? heaps_to_json(view->heaps) : json_null());
+    put(report, "locks", locks_to_json(view, options->chosen_frames, options->row_limit));
     put_functions(report, view, options);
     add_runs(put_array(report, "runs"), view, view->profile->runs);
     put(report, "unreadable_inputs", integer(true, view->profile->unreadable_count));

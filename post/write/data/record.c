@@ -80,5 +80,7 @@ struct record function_record(const struct function *function)
         {"self_lower_bound", flag(measures_open_ended(own))},
         {"undecided_calls", self_value(function, METRIC_UNDECIDED)},
         {"library_calls", self_value(function, METRIC_LIBRARY_CALLS)},
+        {"self_contention_ns", self_value(function, METRIC_CONTENTION_NS)},
+        {"total_contention_ns", total_value(function, METRIC_CONTENTION_NS)},
     }};
 }

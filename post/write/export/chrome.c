@@ -171,9 +171,16 @@ static void note_gaps(struct profile *profile, const char *dropped, const struct
                        format_count(gaps->untimed_calls).text, plural(gaps->untimed_calls));
 }
 
-static void print_trace(FILE *out, struct tracks *tracks, uint64_t limit, struct profile *notices)
+static void print_trace(FILE *out, struct tracks *tracks, const struct view *view, uint64_t limit,
+                        struct profile *notices)
 {
-    struct selection selection = select_events(tracks, limit - FRAME_SIZE - strlen(tracks->metadata));
+    uint64_t room = limit - FRAME_SIZE - strlen(tracks->metadata), dropped_lock_waits;
+    SCOPED_FREE char *lock_waits = spell_lock_waits(tracks, view, room / 4, &dropped_lock_waits);
+    if (notices && dropped_lock_waits)
+        profile_notice(notices, NOTICE_WARNING,
+                       "--chrome names no lock or holder for the %s shortest waits. Raise --max-size.",
+                       format_count(dropped_lock_waits).text);
+    struct selection selection = select_events(tracks, room - strlen(lock_waits));
     struct timeline_gaps gaps = {0};
     for (const struct track *track = tracks->items; track < tracks->items + tracks->count; track++)
         timeline_gaps_add(&gaps, track->timeline, track->offset_ns);
@@ -184,6 +191,7 @@ static void print_trace(FILE *out, struct tracks *tracks, uint64_t limit, struct
         fprintf(out, ",\n{\"name\":\"iflame %s\",\"cat\":\"iflame\",\"ph\":\"i\",\"s\":\"g\",%s,\"ts\":0}",
                 dropped, tracks->items[0].places[0]);
     uint64_t shortened = print_events(out, tracks, &selection);
+    fputs(lock_waits, out);
     fprintf(out,
             "\n],\n\"displayTimeUnit\":\"ns\",\n\"otherData\":{\"version\":\"iflame " IFLAME_VERSION "\","
             "\"events\":%zu,\"dropped_events\":%" PRIu64 ",\"longest_dropped_ns\":%" PRIu64
@@ -218,7 +226,7 @@ bool write_chrome(FILE *out, const struct view *view, const struct write_options
     size_t least = FRAME_SIZE + strlen(tracks.metadata);
     bool can_write = tracks.count && least <= limit;
     if (can_write)
-        print_trace(out, &tracks, limit, options->notices);
+        print_trace(out, &tracks, view, limit, options->notices);
     else if (!tracks.count)
         fail(error, how_to_get_timeline(run), "%s: --chrome needs a timeline, and this input has none",
              run->input);

@@ -38,4 +38,9 @@ void track_print(FILE *out, const struct track *track, const struct event *event
 /* The most bytes that that prints. */
 size_t track_measure(const struct track *track, const struct event *event);
 
+/* chrome_locks.c: the longest waits for locks that fit into `room` bytes, each event after a comma. The
+ * caller frees the text. */
+char *spell_lock_waits(const struct tracks *tracks, const struct view *view, uint64_t room,
+                       uint64_t *dropped);
+
 #endif

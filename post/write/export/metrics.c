@@ -25,7 +25,7 @@ static bool amount_repeats_samples(const struct view *view)
 
 static bool has_column(const struct view *view, enum metric metric)
 {
-    if (metric == METRIC_FOLDED)
+    if (metric == METRIC_FOLDED || metric == METRIC_CONTENTION_NS)
         return view_sum(view, metric) != 0;
     return view_knows(view, metric) && (metric != METRIC_AMOUNT || !amount_repeats_samples(view));
 }

@@ -5,11 +5,13 @@
 #include "post/write/html/parts.h"
 #include "post/write/html/values.h"
 #include "post/write/json_values.h"
+#include "post/write/lock_facts.h"
 #include "post/write/phrases.h"
 #include "post/write/svg/colours.h"
 
 #include <string.h>
 
+enum { MOST_PATHS_OF_A_LOCK = 100 };
 enum { DATA_VERSION = 1 };
 
 static const char *unless_same(const char *text, const char *name)
@@ -94,8 +96,9 @@ static json_t *pack_weights(const struct view *view)
     json_t *list = json_array();
     for (int i = 0; i < WEIGHT_COUNT; i++) {
         const struct weight weight = i == WEIGHT_AMOUNT ? amount_weight(view->profile) : weights[i];
-        if ((view_knows(view, weight.metric) && !is_duplicate(view, i)) ||
-            weight.metric == view->settings.weight->metric)
+        bool is_known =
+            i == WEIGHT_CONTENTION ? view_sum(view, weight.metric) > 0 : view_knows(view, weight.metric);
+        if ((is_known && !is_duplicate(view, i)) || weight.metric == view->settings.weight->metric)
             json_array_append_new(
                 list, json_pack("{ss so ss so ss si sb}", "name", weights[i].name, "title",
                                 page_text(weight.name), "metric", metric_key(weight.metric), "meaning",
@@ -164,6 +167,8 @@ void write_html_data(FILE *out, const struct view *view, const struct write_opti
     put(data, "timeline", pack_timeline(&finder, options->event_limit));
     put(data, "history", pack_history(&finder));
     put(data, "heaps", pack_heaps(view));
+    put(data, "locks", locks_to_json(view, options->chosen_frames, MOST_PATHS_OF_A_LOCK));
+    put(data, "lockWaits", pack_lock_waits(view));
     put(data, "sources", options->with_source ? pack_sources(view, options) : json_null());
 
     write_page_data(out, data);

@@ -28,6 +28,7 @@ const char *metric_key(enum metric metric)
         [METRIC_ALLOC_COUNT] = "allocCount",
         [METRIC_LEAKED_BYTES] = "leakedBytes",
         [METRIC_PEAK_BYTES] = "peakBytes",
+        [METRIC_CONTENTION_NS] = "contention",
     };
     _Static_assert(COUNT_OF(keys) == METRIC_COUNT, "each metric has a key");
     return keys[metric];

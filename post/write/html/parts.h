@@ -31,6 +31,7 @@ json_t *pack_timeline(struct node_finder *finder, size_t event_limit);
 json_t *pack_history(struct node_finder *finder);
 
 json_t *pack_heaps(const struct view *view);
+json_t *pack_lock_waits(const struct view *view);
 
 /* Returns an object with a member for each file that debug information names for the view's frames: its
  * text, or why it was left out. The heaviest files come first when there is no room for all. */

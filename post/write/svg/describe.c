@@ -98,7 +98,7 @@ static void describe_quantity(struct look *look, struct arena *arena, const stru
     describe_weight_share(look, view, font_cut(arena, weight->meaning, LONGEST_TEXT_COLUMNS), total);
     if (!view->settings.inverted && measures_know(subject->own, weight->metric))
         describe_weight_share(look, view, "of that, its own", view_self_weight(view, subject->node));
-    if (look->calls && (weight_is_of_heap(weight) || !is_partly_counted(subject)))
+    if (look->calls && (weight_is_charged(weight) || !is_partly_counted(subject)))
         add_tooltip_row(look, "per call", "%s",
                         format_weight(weight, (double)total / (double)look->calls).text);
     if (weight_is_of_heap(weight) && weight->unit == UNIT_BYTES)

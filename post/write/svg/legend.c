@@ -17,7 +17,7 @@ struct legend legend_for(const struct outline *outline)
         struct share share = has_interval ? width_share(view, i) : (struct share){0};
         legend.has_open |= view->nodes[i].measures.values[METRIC_OPEN] != 0;
         legend.has_uninstrumented |=
-            view_uninstrumented(view, i) && !weight_is_of_heap(view->settings.weight);
+            view_uninstrumented(view, i) && !weight_is_charged(view->settings.weight);
         legend.has_uncertain |= share.uncertain && share.value > 0;
         legend.longer = share.longer > legend.longer ? share.longer : legend.longer;
     }

@@ -114,6 +114,9 @@ static void print_notes(struct listing *listing)
         {listing->shows.outside,
          "[outside every call] is what was allocated while no instrumented call was open, as by "
          "libraries before main."},
+        {view->settings.weight->metric == METRIC_CONTENTION_NS,
+         "Contention is how long other threads waited for the locks that a function held, summed over them. "
+         "--locks names the locks."},
         {listing->shows.per_call, "per call is the total, with callees, divided by the calls."},
         {listing->shows.partly_timed,
          "> marks a time that leaves out calls or runs for which it is unknown."},

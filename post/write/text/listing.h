@@ -30,7 +30,8 @@ struct column {
     {"cpu", FIELD_CPU, cpu}, {"blocked", FIELD_BLOCKED, blocked},                     \
     {"preempted", FIELD_PREEMPTED, preempted}, {"samples", FIELD_SAMPLES, 0},         \
     {"allocated", FIELD_ALLOC_BYTES, heap}, {"allocations", FIELD_ALLOC_COUNT, heap}, \
-    {"leaked", FIELD_LEAKED_BYTES, 0}, {"at peak", FIELD_PEAK_BYTES, 0}
+    {"leaked", FIELD_LEAKED_BYTES, 0}, {"at peak", FIELD_PEAK_BYTES, 0},             \
+    {"contention", FIELD_CONTENTION, 0}
 /* clang-format on */
 
 enum { LISTING_COLUMNS_MAX = 24 };

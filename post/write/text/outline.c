@@ -16,7 +16,7 @@ struct links {
 static bool is_listed(const struct view *view, uint32_t node)
 {
     const struct weight *weight = view->settings.weight;
-    if (weight_is_of_heap(weight))
+    if (weight_is_charged(weight))
         return view->places[node].total_weight;
     const struct measures total = view_total(view, node);
     return weight_concerns(weight, &total);
@@ -130,7 +130,7 @@ bool write_tree(FILE *out, const struct view *view, const struct write_options *
     if (view->settings.inverted)
         remark = "Inverted: under each function are its callers, with the part of its own weight that came "
                  "through them.";
-    if (path_count < view->node_count - 1 && weight_is_of_heap(view->settings.weight))
+    if (path_count < view->node_count - 1 && weight_is_charged(view->settings.weight))
         remark = arena_join(arena, remark, " ", "Paths that weigh nothing are left out.");
     if (indent_restarts)
         remark = arena_join(arena, remark, " ", "[N] gives the depth where the indent starts again.");

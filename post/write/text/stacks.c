@@ -36,3 +36,8 @@ char *spell_timeline_path(const struct view *view, const struct timeline *timeli
         frames[--first] = timeline->paths[path].frame;
     return spell(view, frames + first, PATH_FRAMES_MAX - first, path != 0, false);
 }
+
+char *spell_lock_path(const struct view *view, struct lock_path path)
+{
+    return spell(view, path.frames, path.depth, false, true);
+}

@@ -9,4 +9,6 @@ char *spell_thread_stack(const struct view *view, const struct thread *thread, u
 
 char *spell_timeline_path(const struct view *view, const struct timeline *timeline, uint32_t path);
 
+char *spell_lock_path(const struct view *view, struct lock_path path);
+
 #endif

@@ -11,6 +11,7 @@
 #include "post/support/map.h"
 #include "runtime/trace_calls.h"
 #include "runtime/trace_history.h"
+#include "runtime/trace_locks.h"
 
 /* Starts each entry that other records can refer to. */
 struct record_entry {
@@ -133,6 +134,25 @@ struct account_entry {
     trace_ref ref;
 };
 
+struct lock_entry {
+    struct record_entry entry;
+    struct trace_lock record;
+    const struct module_entry *module;   /* or NULL */
+    struct lock_account_entry *accounts; /* the latest comes first, and the lock's own tally last */
+    struct lock_entry *next_of_thread;
+};
+
+/* locks/tallies.h and locks/locks.h fill in the last four fields. */
+struct lock_account_entry {
+    struct record_entry entry;
+    struct trace_lock_account record;
+    const struct lock_entry *lock;
+    struct thread_entry *thread; /* or NULL */
+    struct lock_account_entry *next_of_lock, *next_of_thread;
+    bool is_waiting, is_holding; /* at the end */
+    uint64_t open_ns;            /* and for how long */
+};
+
 /* One path of a thread's call tree. */
 struct node_entry {
     const struct packed_slot *slot;
@@ -187,6 +207,8 @@ struct thread_entry {
     size_t call_count_count, call_count_capacity;
     struct slowest_entry *slow_lists;
     struct account_entry *accounts;
+    struct lock_entry *locks; /* those that are known by one of its paths */
+    struct lock_account_entry *lock_accounts;
 
     bool has_folds;              /* in its blocks, so the deepest open call need not be the latest */
     uint32_t last_call;          /* with folds: the node of the latest call that is surely open, or 0 */
@@ -234,6 +256,8 @@ struct trace_file {
     struct call_entry *calls; /* of all layouts, in the order of the file */
     size_t call_count, call_capacity;
     struct account_entry *accounts; /* of no thread */
+    struct entry_list locks, all_lock_accounts;
+    struct lock_account_entry *lock_accounts; /* of no thread */
     struct trace_misuse misuse;
     struct history_entry history;
 

@@ -473,6 +473,34 @@ static bool parse_heap_series(struct parse *parse)
     return true;
 }
 
+static bool parse_lock(struct parse *parse)
+{
+    const struct trace_lock *record = parse->fields;
+    struct thread_entry *thread = earlier_entry(parse, record->thread, TRACE_RECORD_THREAD);
+    struct lock_entry *lock = add_entry(parse, &parse->trace->locks, sizeof(*lock));
+    const struct lock_account_entry unplaced = {.record.tally = record->unplaced, .lock = lock};
+    *lock = (struct lock_entry){lock->entry, *record, module_at(parse, record->module),
+                                arena_duplicate(&parse->trace->arena, &unplaced, sizeof(unplaced)),
+                                thread ? thread->locks : NULL};
+    if (thread)
+        thread->locks = lock;
+    return thread || !record->thread;
+}
+
+static bool parse_lock_account(struct parse *parse)
+{
+    const struct trace_lock_account *record = parse->fields;
+    struct lock_entry *lock = earlier_entry(parse, record->lock, TRACE_RECORD_LOCK);
+    struct thread_entry *thread = earlier_entry(parse, record->thread, TRACE_RECORD_THREAD);
+    if (!lock || !thread)
+        return false;
+    struct lock_account_entry *account = add_entry(parse, &parse->trace->all_lock_accounts, sizeof(*account));
+    *account =
+        (struct lock_account_entry){account->entry, *record, lock, thread, .next_of_lock = lock->accounts};
+    lock->accounts = account;
+    return true;
+}
+
 /* Each function returns false if its record makes no sense. */
 static const struct {
     bool (*parse)(struct parse *parse);
@@ -501,6 +529,8 @@ static const struct {
     [TRACE_RECORD_CALLEE] = {parse_callee, sizeof(struct trace_callee)},
     [TRACE_RECORD_CALLS] = {parse_calls, sizeof(struct trace_calls)},
     [TRACE_RECORD_HISTORY] = {parse_history, sizeof(struct trace_history)},
+    [TRACE_RECORD_LOCK] = {parse_lock, sizeof(struct trace_lock)},
+    [TRACE_RECORD_LOCK_ACCOUNT] = {parse_lock_account, sizeof(struct trace_lock_account)},
 };
 
 /* A type that this version does not know is skipped. */

@@ -15,6 +15,7 @@ struct trace_import {
     struct hook_costs costs;       /* as recorded, whether or not they are taken out of the times */
     struct label_set *label_sets;  /* by their entries' indexes; the profile owns them */
     const struct heap_entry *heap; /* whose accounts go on the paths, or NULL */
+    struct lock *locks;            /* by their entries' indexes; the profile owns them */
 
     /* These two are indexed by the functions' entries. */
     uint32_t *frames;

@@ -1,4 +1,5 @@
 /* Decodes a thread's chunks of events, and adds the events that had not ended. */
+#include "post/read/recorded/locks/locks.h"
 #include "post/read/recorded/timeline/timeline.h"
 
 #include <stdlib.h>
@@ -12,6 +13,8 @@ struct decoder {
     struct map marks; /* from a text's reference to its index among the names */
     const char **names;
     size_t name_capacity;
+    struct lock_span *lock_spans;
+    size_t lock_span_capacity;
     uint64_t paused_until;
 };
 
@@ -99,10 +102,45 @@ static void add_event(const struct timeline_import *import, struct event event, 
     import->timeline->events[import->timeline->event_count++] = event;
 }
 
+/* Returns its path. */
+static uint32_t add_lock_span(struct decoder *decoder, const struct lock_account_entry *account, bool is_hold,
+                              uint64_t start_ns, uint64_t end_ns)
+{
+    const struct timeline_import *import = decoder->import;
+    uint32_t path = import->numbers[path_of_lock_account(import->thread, account)];
+    start_ns = greatest_number(start_ns, import->since_ns);
+    end_ns = least_number(end_ns, import->timeline->end_ns);
+    if (start_ns < end_ns)
+        APPEND_TO(decoder->lock_spans, import->timeline->lock_span_count, decoder->lock_span_capacity,
+                  (struct lock_span){start_ns, end_ns - start_ns,
+                                     &import->thread->import->locks[account->lock->entry.index], path,
+                                     is_hold});
+    return path;
+}
+
+/* In a thread that was not sampled, nothing else shows that it waited. */
+static void add_lock_event(struct decoder *decoder, const struct raw_event *raw)
+{
+    const struct timeline_import *import = decoder->import;
+    const struct lock_account_entry *account =
+        trace_file_entry(import->trace, (trace_ref)raw->subject, TRACE_RECORD_LOCK_ACCOUNT);
+    if (!account)
+        return;
+    uint32_t path =
+        add_lock_span(decoder, account, raw->kind == TRACE_EVENT_LOCK_HOLD,
+                      ns_from_start(import->trace, raw->start), ns_from_start(import->trace, raw->end));
+    if (raw->kind == TRACE_EVENT_LOCK_WAIT && !thread_is_sampled(import->thread))
+        add_event(import, (struct event){.kind = EVENT_BLOCKED, .subject = path}, raw->start, raw->end);
+}
+
 /* Returns false for a call on a path that is not there. */
 static bool add_raw_event(struct decoder *decoder, const struct raw_event *raw)
 {
     const struct timeline_import *import = decoder->import;
+    if (raw->kind == TRACE_EVENT_LOCK_WAIT || raw->kind == TRACE_EVENT_LOCK_HOLD) {
+        add_lock_event(decoder, raw);
+        return true;
+    }
     if (raw->kind >= COUNT_OF(meanings))
         return true;
     struct event event = {.kind = meanings[raw->kind].kind, .flags = meanings[raw->kind].flags};
@@ -200,6 +238,12 @@ void import_events(const struct timeline_import *import, bool only_counts)
     for (size_t i = import->thread->entry->chunk_count; i-- > 0;)
         decode_chunk(&decoder, &import->thread->entry->chunks[i]);
     add_open_events(&decoder);
+    for (const struct lock_account_entry *account = import->thread->entry->lock_accounts; account;
+         account = account->next_of_thread)
+        add_lock_span(&decoder, account, account->is_holding,
+                      saturating_subtract(timeline->end_ns, account->open_ns), timeline->end_ns);
+    timeline->lock_spans = move_to_profile(import->thread->import, decoder.lock_spans,
+                                           timeline->lock_span_count, sizeof(*decoder.lock_spans));
     qsort(timeline->events, timeline->event_count, sizeof(*timeline->events), compare_events);
     join_pauses(timeline);
 

@@ -1,5 +1,6 @@
 /* Takes each thread through the steps from its nodes to its trees, and adds up what the profiler cost. */
 #include "post/read/recorded/heap/heap.h"
+#include "post/read/recorded/locks/locks.h"
 #include "post/read/recorded/paths/paths.h"
 #include "post/read/recorded/run/run.h"
 #include "post/read/recorded/trees/trees.h"
@@ -130,6 +131,7 @@ static void import_thread(struct trace_import *import, const struct thread_entry
     all->has_lost_track |= entry->record.flags & TRACE_THREAD_LOST_TRACK;
     all->may_be_in_truncated_call |= import->run->truncated_calls && may_be_in_truncated_call(&thread);
     use_allocating_paths(&thread);
+    use_lock_paths(&thread);
     double bookkeeping_ticks =
         fmax((double)entry->record.stopped_ticks - (double)entry->record.unrecorded_ticks, 0);
     double hooks_ns =

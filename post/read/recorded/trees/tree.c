@@ -1,5 +1,6 @@
 /* Builds a thread's trees from its paths. */
 #include "post/read/recorded/heap/heap.h"
+#include "post/read/recorded/locks/locks.h"
 #include "post/read/recorded/paths/history.h"
 #include "post/read/recorded/timeline/timeline.h"
 #include "post/read/recorded/trees/trees.h"
@@ -208,6 +209,13 @@ static void charge_accounts(const struct thread_import *thread, struct thread **
         if (!parts[path->root])
             parts[path->root] = add_part(thread, labels_of(thread, path));
         charge_account(thread->import, account, &parts[path->root]->tree, path->tree_node);
+    }
+    for (const struct lock_account_entry *account = thread->entry->lock_accounts; account;
+         account = account->next_of_thread) {
+        const struct path *path = &thread->paths[path_of_lock_account(thread, account)];
+        if (!parts[path->root])
+            parts[path->root] = add_part(thread, labels_of(thread, path));
+        charge_lock_account(thread, account, parts[path->root]);
     }
 }
 

@@ -9,6 +9,7 @@ import { unpackHeap } from './heaps.js';
 /** @import { Heap } from './heaps.js' */
 /** @import { PackedHistory } from './history.js' */
 /** @import { PackedLane } from './lanes.js' */
+/** @import { Lock, PackedLockWaits } from './locks.js' */
 
 /** @typedef {string} Column */
 /**
@@ -56,6 +57,8 @@ import { unpackHeap } from './heaps.js';
  * @property {PackedLane[]} timeline
  * @property {PackedHistory | null} history null unless every run says when its time was spent
  * @property {Heap<Column>[]} heaps
+ * @property {Lock[] | null} locks the longest waited for first; null if they were not observed
+ * @property {PackedLockWaits} lockWaits
  * @property {Record<string, Source> | null} sources by path; null if they were left out
  */
 

@@ -140,7 +140,7 @@ export class Functions {
       .reduce((all, weight) => all | bits[weight.metric], 0);
     const known = new Int32Array(frames.id.length);
     for (let node = 1; node < count; node++) known[frame[node]] |= totalKnown[node];
-    if (bits[metric] & heapBits) return this.frames.filter((listed) => known[listed] & (heapBits | bits.calls));
+    if (bits[metric] & heapBits) return this.frames.filter((listed) => known[listed] & (bits[metric] | bits.calls));
     return this.frames.filter((listed) => !known[listed] || known[listed] & ~heapBits);
   }
 

@@ -7,10 +7,10 @@ import { gapOf, lanesOf } from '../model/lanes.js';
 import { eventsBetween, spanOfEvent } from '../model/track.js';
 import { makeCanvas, Pen } from '../page/canvas.js';
 import { trackHover } from '../page/gestures.js';
-import { describeEvent, gapFacts } from './event_facts.js';
+import { describeEvent, gapFacts, lockWaitOf } from './event_facts.js';
 import { LanePainter } from './lane_paint.js';
 import { BAND, flipLane, layOutLanes, trackAt } from './layout.js';
-import { callAt, findPlace, placeText } from './place.js';
+import { callAt, findPlace, placeOfHold, placeText } from './place.js';
 import { Strip } from './strip.js';
 import { paintGrid, TimeCanvas } from './time_canvas.js';
 
@@ -149,7 +149,10 @@ export class Board extends TimeCanvas {
   /** @param {PointerEvent} event */
   click(event) {
     const hit = this.hitAt(event);
-    if (hit && (!hit.band.open || !hit.track)) flipLane(this.app.state, hit.band.lane);
+    const hold = hit?.track && hit.event >= 0 && lockWaitOf(this.app.data, hit.band.lane, hit.track, hit.event)?.hold;
+    const holder = hold && this.lanes.includes(hold.lane) && placeOfHold(hold);
+    if (holder) this.reveal(holder);
+    else if (hit && (!hit.band.open || !hit.track)) flipLane(this.app.state, hit.band.lane);
     else this.pick(hit?.place ?? null);
   }
 

@@ -3,6 +3,7 @@
 import { eventsBetween, overlapOf, spanOfEvent } from '../model/track.js';
 
 /** @import { Lane } from '../model/lanes.js' */
+/** @import { Hold } from '../model/locks.js' */
 /** @import { Span } from '../model/track.js' */
 
 /** @typedef {{ lane: Lane, row: number, event: number }} Place */
@@ -31,6 +32,18 @@ export function longestCall(lane, row, from, to) {
   let event = first;
   for (let other = first + 1; other < last; other++) if (overlap(other) > overlap(event)) event = other;
   return last > first ? { lane, row, event } : null;
+}
+
+/**
+ * The innermost call on a holder's path that lasted for most of the hold, and not just the one that released the lock.
+ * @type {(hold: Hold) => Place | null}
+ */
+export function placeOfHold({ lane, path, from, to }) {
+  for (; path; path = lane.paths.parents[path]) {
+    const place = longestCall(lane, lane.rowDepths.indexOf(lane.paths.depths[path]), from, to);
+    if (place && overlapOf(lane.rows[place.row], place.event, from, to) > (to - from) / 2) return place;
+  }
+  return null;
 }
 
 /** @type {(lanes: Lane[], text: string) => Place | null} */
