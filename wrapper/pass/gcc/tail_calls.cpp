@@ -215,7 +215,33 @@ bool makes_tail_calls()
     return optimize && flag_optimize_sibling_calls && !cfun->calls_alloca && !cfun->calls_setjmp;
 }
 
+bool is_text(tree type)
+{
+    return POINTER_TYPE_P(type) && TYPE_MAIN_VARIANT(TREE_TYPE(type)) == char_type_node;
+}
+
+/* In the terms of gcc's attr-fnspec.h: nothing is known but that each text is only read, and not kept. */
+tree with_borrowed_texts(tree function_type)
+{
+    std::string spec = ". ";
+    for (tree rest = TYPE_ARG_TYPES(function_type); rest && rest != void_list_node; rest = TREE_CHAIN(rest))
+        spec += is_text(TREE_VALUE(rest)) ? "r " : ". ";
+    tree value = build_tree_list(NULL_TREE, build_string(static_cast<unsigned>(spec.size()), spec.c_str()));
+    return build_type_attribute_variant(
+        function_type, tree_cons(get_identifier("fn spec"), value, TYPE_ATTRIBUTES(function_type)));
+}
+
 } // namespace
+
+void note_that_texts_are_borrowed()
+{
+    for (gcall *call : all_calls()) {
+        tree callee = gimple_call_fndecl(call);
+        const char *file = callee ? DECL_SOURCE_FILE(callee) : nullptr;
+        if (file && strcmp(lbasename(file), "iflame.h") == 0)
+            gimple_call_set_fntype(call, with_borrowed_texts(gimple_call_fntype(call)));
+    }
+}
 
 void exit_before_required_tail_calls()
 {

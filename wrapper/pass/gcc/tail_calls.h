@@ -11,6 +11,10 @@
 namespace iflame
 {
 
+/* The functions of iflame.h copy their texts. Unless gcc knows that of a local array, it makes no later call
+ * a jump. */
+void note_that_texts_are_borrowed();
+
 /* For musttail and a coroutine's symmetric transfer. These always take their caller's place. */
 void exit_before_required_tail_calls();
 
