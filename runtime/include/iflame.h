@@ -17,21 +17,28 @@ typedef struct iflame_fiber iflame_fiber;
 
 #ifdef IFLAME_ENABLED
 
+/* The pointer is not kept. Unless clang knows that of a local variable, it makes no later call a jump. */
+#ifdef __clang__
+#define IFLAME_BORROWED __attribute__((__noescape__))
+#else
+#define IFLAME_BORROWED
+#endif
+
 /* A zone is a named frame that is not a function. It ends in the function that began it, and the one
  * begun last ends first. Names, keys and values are copied. */
-void iflame_zone_begin(const char *name);
+void iflame_zone_begin(IFLAME_BORROWED const char *name);
 void iflame_zone_end(void);
 
 /* A zone from here to the end of the block. It is a declaration. */
 #define IFLAME_ZONE(name) IFLAME_ZONE_NUMBERED(name, __COUNTER__)
 
 /* Charges the calling thread's calls and time to `value` from now on, beside its other keys. */
-void iflame_label_set(const char *key, const char *value);
-void iflame_label_clear(const char *key);
+void iflame_label_set(IFLAME_BORROWED const char *key, IFLAME_BORROWED const char *value);
+void iflame_label_clear(IFLAME_BORROWED const char *key);
 
 /* These serve IFLAME_ZONE alone. */
-size_t iflame_scope_begin(const char *name);
-void iflame_scope_end(const size_t *scope);
+size_t iflame_scope_begin(IFLAME_BORROWED const char *name);
+void iflame_scope_end(IFLAME_BORROWED const size_t *scope);
 #define IFLAME_ZONE_NUMBERED(name, number) IFLAME_ZONE_DECLARED(name, number)
 #define IFLAME_ZONE_DECLARED(name, number)                                                                   \
     const size_t iflame_zone_##number __attribute__((__cleanup__(iflame_scope_end), __unused__)) =           \
@@ -43,10 +50,10 @@ void iflame_pause(void);
 void iflame_resume(void);
 
 /* Saves the trace so far to a file. Returns 0, or an errno value: ENODATA if nothing is being recorded. */
-int iflame_snapshot(const char *path);
+int iflame_snapshot(IFLAME_BORROWED const char *path);
 
 /* An instant on the calling thread's timeline. The name is copied. */
-void iflame_mark(const char *name);
+void iflame_mark(IFLAME_BORROWED const char *name);
 
 /* Declares a fiber that runs on the `size` bytes from `stack`, its lowest address.
  * Returns NULL if nothing is being recorded; the other calls accept that. */
@@ -61,7 +68,7 @@ void iflame_fiber_destroy(iflame_fiber *fiber);
 
 /* Names the `size` bytes of generated code from `start`, in place of any name that they had.
  * Call it before the code runs. The name is copied. */
-void iflame_code_add(const void *start, size_t size, const char *name);
+void iflame_code_add(const void *start, size_t size, IFLAME_BORROWED const char *name);
 
 /* The code that was added at `from` is now at `to`. */
 void iflame_code_move(const void *from, const void *to);
@@ -71,17 +78,18 @@ void iflame_code_remove(const void *start, size_t size);
 
 /* With IFLAME_ALLOC=on, charges a block of an arena, a pool or a collector to the current path. `heap` names
  * it, and `type` may be NULL; both are copied. A block of NULL is a failure, and is ignored. */
-void iflame_heap_alloc(const char *heap, void *block, size_t size, const char *type);
+void iflame_heap_alloc(IFLAME_BORROWED const char *heap, void *block, size_t size,
+                       IFLAME_BORROWED const char *type);
 
 /* The block has a new size, and maybe a new address. That frees the old one, and is an allocation by the
  * current path. A `to` of NULL is a failure, or with a size of 0 a free. */
-void iflame_heap_realloc(const char *heap, void *from, void *to, size_t size);
+void iflame_heap_realloc(IFLAME_BORROWED const char *heap, void *from, void *to, size_t size);
 
 /* Call these before another thread can be given the old address. A reset frees every block of the heap that
  * starts within the `size` bytes from `start`. */
-void iflame_heap_free(const char *heap, void *block);
-void iflame_heap_move(const char *heap, void *from, void *to);
-void iflame_heap_reset(const char *heap, void *start, size_t size);
+void iflame_heap_free(IFLAME_BORROWED const char *heap, void *block);
+void iflame_heap_move(IFLAME_BORROWED const char *heap, void *from, void *to);
+void iflame_heap_reset(IFLAME_BORROWED const char *heap, void *start, size_t size);
 
 #else
 

@@ -153,6 +153,7 @@ void mark_function()
 {
     if (selection_keeps_hooks())
         divert_hook_calls();
+    note_that_texts_are_borrowed();
     std::optional<Function> function = describe_if_counted(current_function_decl);
     if (!function)
         return;
