@@ -106,7 +106,8 @@ struct pass_timer_entry {
 
 /* What a slot is for. */
 struct pass_site {
-    uint32_t frame;
+    uint32_t frame : 31;
+    uint32_t may_jump : 1; /* it may be a call in tail position */
     /* An odd hash of its linkage name, PASS_RETURNS_TWICE, or 0 for a call through a pointer. */
     uint32_t callee;
     uint32_t call; /* or PASS_NONE, as for a system call in assembly */

@@ -12,6 +12,9 @@
 
 enum { SMALLEST_TABLE = 8 };
 
+/* Counted code that tries a callback's route reads the byte before its block, so that must be mapped. */
+enum { ROOM_BEFORE_BLOCK = 16 };
+
 _Static_assert(TRACE_BLOCK_OWN_BYTES == 4 * sizeof(uint64_t) && TRACE_NO_FRAME == PASS_NONE, "the format");
 
 /* Open addressing, at most half full. A bigger table replaces it; the old one stays readable. */
@@ -30,7 +33,7 @@ static bool has_key(const struct block_state *state, const struct block_key *key
 {
     return state->key.descriptor == key->descriptor && state->key.depth == key->depth &&
            state->key.anchor == key->anchor && state->key.kind == key->kind &&
-           state->key.is_callback == key->is_callback;
+           state->key.is_callback == key->is_callback && state->key.must_return == key->must_return;
 }
 
 /* A library that comes back to its old address gets its old blocks. */
@@ -49,10 +52,16 @@ static struct pass_block *find(const struct tree *tree, const struct block_key *
     return NULL;
 }
 
-/* Truncated blocks keep the counts of functions exact, so they may use what paths must leave. */
+static bool serves_every_depth(const struct block_key *key)
+{
+    return key->kind == BLOCK_TRUNCATED ||
+           (key->kind == BLOCK_UNRECORDED && key->depth > LAST_UNRECORDED_DEPTH);
+}
+
+/* These keep the counts of functions exact, and a function has few, so they may use what paths must leave. */
 static bool is_needed_for_counts(const struct block_key *key)
 {
-    return key->kind == BLOCK_FIRST_TRUNCATED || key->kind == BLOCK_TRUNCATED;
+    return key->kind == BLOCK_FIRST_TRUNCATED || serves_every_depth(key);
 }
 
 static void *take_memory(struct tree *tree, size_t size, const struct block_key *key)
@@ -115,11 +124,17 @@ static bool place_in_trace(struct block_state *state)
     return true;
 }
 
+static struct pass_block *block_in(char *memory)
+{
+    return memory ? (struct pass_block *)(memory + ROOM_BEFORE_BLOCK) : NULL;
+}
+
 /* With the process lock. */
 static bool place_in_overflow(struct block_state *state)
 {
     size_t size = pass_block_size(state->key.descriptor);
-    state->block = iflame_allocate(size + iflame_overflow_room(state->key.descriptor));
+    state->block =
+        block_in(iflame_allocate(ROOM_BEFORE_BLOCK + size + iflame_overflow_room(state->key.descriptor)));
     if (!state->block)
         return false;
     if (state->key.descriptor->tally_count)
@@ -131,8 +146,7 @@ static bool place_in_overflow(struct block_state *state)
 static void fill(struct block_state *state)
 {
     const struct pass_descriptor *descriptor = state->key.descriptor;
-    bool is_deep = state->key.kind == BLOCK_TRUNCATED ||
-                   (state->key.kind == BLOCK_UNRECORDED && state->key.depth > LAST_UNRECORDED_DEPTH);
+    bool is_deep = serves_every_depth(&state->key);
     for (uint32_t i = 0; i < descriptor->timer_count; i++) {
         const struct pass_timer_entry *entry = &pass_timer_entries(descriptor)[i];
         const struct pass_function *function = pass_target(&pass_frames(descriptor)[entry->frame].function);
@@ -145,8 +159,8 @@ static void fill(struct block_state *state)
     }
     pass_empty_slots(state->block, descriptor);
     *state->block = (struct pass_block){descriptor, state->block, SETTLED, (uintptr_t)state};
-    if (is_deep)
-        iflame_block_mark_as_deep(state);
+    if (descriptor->timer_count)
+        iflame_timer_mark_if_deep(state->timers);
 }
 
 static void tell_heap_of_functions(const struct block_state *state)
@@ -174,7 +188,7 @@ static struct pass_block *make(struct thread *thread, const struct block_key *ke
         return NULL;
     *state = (struct block_state){.key = *key, .tree = tree, .root = iflame_stack_root(thread->stack)->node};
     if (key->kind == BLOCK_UNRECORDED)
-        state->block = take_memory(tree, pass_block_size(key->descriptor), key);
+        state->block = block_in(take_memory(tree, ROOM_BEFORE_BLOCK + pass_block_size(key->descriptor), key));
     iflame_lock();
     state->module = iflame_module_at((uintptr_t)key->descriptor);
     if (key->kind == BLOCK_UNRECORDED
@@ -233,8 +247,8 @@ static uintptr_t unrecorded_depth(const struct thread *thread, const struct fram
     const struct timer *timer = iflame_frame_timer(below);
     const struct block_key *caller = timer ? &timer->owner->key : NULL;
     uint32_t depth = iflame_stack_depth(thread->stack, below);
-    if (caller ? caller->kind == BLOCK_UNRECORDED && caller->depth >= LAST_UNRECORDED_DEPTH
-               : depth > LAST_UNRECORDED_DEPTH)
+    if (caller && caller->kind == BLOCK_UNRECORDED ? caller->depth >= LAST_UNRECORDED_DEPTH
+                                                   : depth > LAST_UNRECORDED_DEPTH)
         return LAST_UNRECORDED_DEPTH + 1;
     return (uintptr_t)iflame_smaller(depth, LAST_UNRECORDED_DEPTH);
 }
@@ -247,7 +261,9 @@ struct pass_block *iflame_block_under(struct thread *thread, const struct frame 
     if (thread->suspended || below->kind == FRAME_UNRECORDED) {
         key.kind = BLOCK_UNRECORDED;
         key.depth = unrecorded_depth(thread, below);
-        return find_or_make(thread, tree, key);
+        struct pass_block *block = find_or_make(thread, tree, key);
+        key.depth = LAST_UNRECORDED_DEPTH + 1;
+        return block ? block : find_or_make(thread, tree, key);
     }
     bool has_path = below->node != &iflame_no_node;
     key.kind = BLOCK_RECORDED;

@@ -3,6 +3,7 @@
 #include "runtime/inline/blocks.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/holding.h"
+#include "runtime/record/jumps.h"
 #include "runtime/record/paths.h"
 #include "runtime/record/timing.h"
 #include "runtime/settings/settings.h"
@@ -113,8 +114,7 @@ static void loosen_passed_frames(struct thread *thread)
         struct timer *timer = iflame_frame_timer(frame);
         if (!timer || is_foreign(thread, timer) || !iflame_timer_is_reentrant(timer))
             continue;
-        if (timer->frame == 0)
-            iflame_block_mark_as_deep(timer->owner);
+        iflame_timer_mark_if_deep(timer);
         if (!iflame_frame_is_loose(frame))
             iflame_frame_loosen(thread, frame);
     }
@@ -342,6 +342,22 @@ void iflame_settle_at(struct thread *thread, struct timer *timer)
     unpin_all_but_top(first_below);
 }
 
+static bool may_have_jumped(const struct pass_slot *position, const struct timer *timer)
+{
+    const struct pass_site *site = pass_site_of(position, timer->owner->key.descriptor);
+    return site && site->may_jump && position->owner->state & PASS_BLOCK_IS_DEEP;
+}
+
+/* No call comes back to drop the frames of one that has jumped to uncounted code. So in a chain of such
+ * calls, each takes the place of the last. */
+static void drop_earlier_jumps(struct thread *thread)
+{
+    for (struct frame *top; iflame_frame_is_loose(top = iflame_top_frame()) && iflame_frame_timer(top) &&
+                            top->settled_from & SETTLED_FROM_JUMP &&
+                            !iflame_frame_was_settled_outside(top, (uintptr_t)__builtin_frame_address(0));)
+        iflame_drop_last_settling(thread);
+}
+
 void iflame_settle_from(struct thread *thread, const struct pass_slot *position)
 {
     struct timer *timer = timer_at(thread, position);
@@ -353,10 +369,13 @@ void iflame_settle_from(struct thread *thread, const struct pass_slot *position)
         bridge_to_parent_of(thread, timer);
         unpin_all_but_top(first_below);
     } else {
+        bool has_jumped = !iflame_local.only_looks && may_have_jumped(position, timer);
+        if (has_jumped)
+            drop_earlier_jumps(thread);
         iflame_settle_at(thread, timer);
         struct frame *top = iflame_top_frame();
         if (iflame_frame_is_loose(top) && (const void *)position != position->owner)
-            top->settled_from = (uint32_t)(uintptr_t)position;
+            top->settled_from = (uint32_t)(uintptr_t)position | (has_jumped ? SETTLED_FROM_JUMP : 0);
     }
 }
 

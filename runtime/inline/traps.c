@@ -55,6 +55,18 @@ static const struct pass_site *calling_site(const struct thread *thread, const s
     return site && iflame_frame_timer(frame) == iflame_timer_of(caller, site->frame) ? site : NULL;
 }
 
+/* Code that is not counted goes on from the position that its callee leaves, so that callee must make no
+ * jump. But the stack must not grow if such code is itself a link in a chain of tail calls. It is none if it
+ * has a zone or a hook's frame open, or if the call that has led to it takes stack anyway. */
+static bool must_return(const struct pass_slot *slot, const struct frame *top, const struct trap_words *words)
+{
+    const struct block_state *caller = iflame_block_state(slot->owner);
+    if (!caller)
+        return !iflame_frame_is_inline(top) && !iflame_frame_is_root(top);
+    const struct pass_site *site = pass_site_of(slot, caller->key.descriptor);
+    return site && !site->may_jump && !is_called_straight(caller, site, words);
+}
+
 static void remember_call(struct thread *thread, struct pass_slot *slot, struct pass_block *block)
 {
     const struct block_key *key = &iflame_block_state(block)->key;
@@ -115,11 +127,13 @@ static bool enter(struct trap_words *words)
         site = NULL;
     }
     const struct frame *top = iflame_calls_adopt_latecomers(thread);
-    struct pass_block *block = iflame_block_under(thread, top,
-                                                  (struct block_key){.descriptor = words->descriptor,
-                                                                     .anchor = PASS_NONE,
-                                                                     .is_callback = !is_straight,
-                                                                     .code = entered_code(words)});
+    struct pass_block *block =
+        iflame_block_under(thread, top,
+                           (struct block_key){.descriptor = words->descriptor,
+                                              .anchor = PASS_NONE,
+                                              .is_callback = !is_straight,
+                                              .must_return = must_return(slot, top, words),
+                                              .code = entered_code(words)});
     if (UNLIKELY(!iflame_gate_is_open() || generation != iflame_local.generation))
         return false;
     if (!block) {
@@ -170,12 +184,6 @@ static bool may_go_on(struct block_state *state, const uint64_t *countdown)
     return is_up_to_date(state);
 }
 
-static void mark_if_deep(const struct timer *timer)
-{
-    if (timer->frame == 0 && timer->is_linked && iflame_timer_is_reentrant(timer))
-        iflame_block_mark_as_deep(timer->owner);
-}
-
 /* Such a function mostly makes few other library calls than the one that waits. */
 static void watch_returns_if_it_waits(const struct thread *thread, const struct node *node)
 {
@@ -190,7 +198,7 @@ static struct pass_block *begin(const struct trap_words *words, struct block_sta
     struct pass_block *block = words->block;
     struct timer *timer = &state->timers[words->number];
     uint64_t *countdown = &pass_timers(block)[words->number].entries;
-    mark_if_deep(timer);
+    iflame_timer_mark_if_deep(timer);
     uint64_t calls = may_go_on(state, countdown) && timer->is_linked ? iflame_timer_calls_to_pass(timer) : 0;
     pass_set_countdown(countdown, calls - (calls > 0));
     if (calls > 0)
@@ -209,7 +217,7 @@ static struct pass_block *begin(const struct trap_words *words, struct block_sta
     thread->unpaid_frames += depth > own_depth ? depth - own_depth : 0;
     bool is_due = iflame_frame_timer(frame) == timer && frame->node == timer->child &&
                   iflame_frame_may_be_timed(frame) && iflame_timer_calls_to_pass(timer) == 0;
-    mark_if_deep(timer);
+    iflame_timer_mark_if_deep(timer);
     if (!iflame_block_is_current(thread, state))
         block = iflame_rebind(thread, timer, stack_mark_of(words, state->key.descriptor));
     if (is_due && frame->kind == FRAME_COUNTED) {
@@ -361,7 +369,11 @@ static struct pass_block *go_on_after_call(const struct trap_words *words, struc
         iflame_bookkeeping_end(&work);
         return come_back(words, pass_site_of(slot, state->key.descriptor)->frame, slot, false);
     }
-    if ((is_in_place && is_up_to_date(state)) || has_returned_from_tail_calls(state, slot)) {
+    bool is_after_tail_calls = !is_in_place && has_returned_from_tail_calls(state, slot);
+    /* One of them may have left loose frames, which a caller that is not counted would go on under. */
+    if (is_after_tail_calls && iflame_frame_is_loose(iflame_top_frame()))
+        return come_back(words, pass_site_of(slot, state->key.descriptor)->frame, slot, false);
+    if ((is_in_place && is_up_to_date(state)) || is_after_tail_calls) {
         iflame_position = (struct pass_slot *)block;
         return block;
     }

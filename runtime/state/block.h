@@ -26,6 +26,7 @@ struct block_key {
     uint32_t anchor;
     uint8_t kind;     /* enum block_kind */
     bool is_callback; /* it is not called straight from a slot, and so is never kept in one */
+    bool must_return; /* its caller does not check the position, which a jump would leave elsewhere */
     /* These two tell no blocks apart. */
     bool is_running; /* the function is in a call that has a path */
     uintptr_t code;  /* an address in the function, for the trace */
@@ -103,14 +104,6 @@ static inline struct block_state *iflame_block_state(const struct pass_block *bl
     return (struct block_state *)(block->state & ~(uintptr_t)PASS_BLOCK_IS_DEEP);
 }
 
-/* Has its tail calls made as jumps. A function with a zone open makes none, as its last call may end the
- * zone. */
-static inline void iflame_block_mark_as_deep(const struct block_state *state)
-{
-    if (state->key.anchor == PASS_NONE)
-        state->block->state |= PASS_BLOCK_IS_DEEP;
-}
-
 static inline const struct pass_frame *iflame_timer_frame(const struct timer *timer)
 {
     return &pass_frames(timer->owner->key.descriptor)[timer->frame];
@@ -141,6 +134,16 @@ static inline bool iflame_timer_is_reentrant(const struct timer *timer)
         return timer->is_always_reentrant;
     const struct details *details = timer->node->details;
     return details->is_passed_over || (timer->child == timer->parent && details->is_fold_target);
+}
+
+/* Has the block's tail calls made as jumps, if this is its first timer and within a recursion. A function
+ * with a zone open makes none, as its last call may end the zone. */
+static inline void iflame_timer_mark_if_deep(const struct timer *timer)
+{
+    const struct block_state *state = timer->owner;
+    if (timer->frame == 0 && iflame_timer_is_reentrant(timer) && state->key.anchor == PASS_NONE &&
+        !state->key.must_return)
+        state->block->state |= PASS_BLOCK_IS_DEEP;
 }
 
 /* The calls that it has counted as open, and that no frame holds. */

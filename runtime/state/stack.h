@@ -42,6 +42,9 @@ enum frame_kind {
 #define INLINE_PINNED ((uintptr_t)4) /* it is loose, but a signal handler must not drop it */
 #define INLINE_MARKS (INLINE_FRAME | INLINE_LOOSE | INLINE_MOVED | INLINE_PINNED)
 
+/* Added to a frame's `settled_from` if that call may have been a jump. */
+#define SETTLED_FROM_JUMP UINT32_C(2)
+
 struct frame {
     _Alignas(CACHE_LINE) struct node *node;
     uintptr_t address; /* of its function or zone */

@@ -118,8 +118,10 @@ std::string Descriptors::add(const Layout &layout, const std::string &linkage_na
         flags |= layout.has_dynamic_stack_ ? PASS_TIMER_DYNAMIC_STACK : 0;
         tables_ += ".long " + numbers({layout.position(frame), flags}) + "\n";
     }
-    for (const pass_site &site : layout.sites_)
-        tables_ += ".long " + numbers({site.frame, site.callee, site.call}) + "\n";
+    for (const pass_site &site : layout.sites_) {
+        size_t may_jump = layout.tail_calls_.count({site.frame, site.callee});
+        tables_ += ".long " + numbers({site.frame | may_jump << 31, site.callee, site.call}) + "\n";
+    }
     for (const Layout::Credit &credit : layout.credits_) {
         size_t word = index_among_words(layout, credit.word);
         tables_ +=

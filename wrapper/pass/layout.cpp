@@ -107,8 +107,13 @@ Word Layout::slot(unsigned frame, uint32_t callee, unsigned call)
     if (callee)
         number = direct_slots_.try_emplace({frame, callee, call}, number).first->second;
     if (number == sites_.size())
-        sites_.push_back({position(frame), callee, call});
+        sites_.push_back({position(frame) & INT32_MAX, false, callee, call});
     return {Word::slot, number};
+}
+
+void Layout::note_tail_call(unsigned frame, uint32_t callee)
+{
+    tail_calls_.insert({position(frame), callee});
 }
 
 unsigned Layout::offset(Word word) const

@@ -7,6 +7,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -70,6 +71,7 @@ class Layout
     void tally(unsigned call, Word word);
     /* These are as in a pass_site. The copies of a direct call share a slot. */
     Word slot(unsigned frame, uint32_t callee, unsigned call);
+    void note_tail_call(unsigned frame, uint32_t callee);
 
     /* Whether a counted function makes it. What other functions call has no place in a profile. */
     bool is_worth_counting(unsigned call) const
@@ -116,6 +118,7 @@ class Layout
     std::vector<Credit> credits_;
     std::vector<pass_site> sites_;
     std::map<std::tuple<unsigned, uint32_t, unsigned>, unsigned> direct_slots_;
+    std::set<std::pair<unsigned, uint32_t>> tail_calls_; /* the frames and callees of their sites */
     std::vector<Call> calls_;
     std::optional<Word> last_call_word_;
     /* By `within`, the callee's frame and name, and the line and its file. */

@@ -255,6 +255,8 @@ class Planner
         count_call(call);
         begin_late_timers(call, call.frame);
         Word slot = layout_.slot(call.frame, call.callee, call.call);
+        if (call.is_deep_copy)
+            layout_.note_tail_call(call.frame, call.callee);
         set_position(call, slot);
         if (call.reach >= Reach::library && !call.calls_counted_code)
             note_last_call(call);
