@@ -134,24 +134,15 @@ static void end_top_zone(struct thread *thread, struct frame *zone)
     note_run(thread, iflame_top_frame(), zone, under);
 }
 
-static bool lies_on_hook(struct frame *frame)
-{
-    while (iflame_frame_is_held_zone(frame))
-        frame = iflame_open_frame(frame - 1);
-    return !iflame_frame_is_inline(frame) && !iflame_frame_is_root(frame);
-}
-
 /* Whether the caller may be the function that began the zone. One of the pass then runs on a block that is
- * anchored there. Any other finds the position settled, or as a callee has left it that ended in a tail call.
- */
+ * anchored there. Any other finds the position settled. */
 static bool may_be_owner(struct frame *zone, const struct pass_slot *position, uintptr_t stack_pointer)
 {
     const struct block_state *state = iflame_block_state(position->owner);
     if (!state)
         return true;
     if (state->key.anchor == PASS_NONE)
-        return !iflame_frame_is_around(zone, stack_pointer) ||
-               (state->block->state & PASS_BLOCK_IS_DEEP && lies_on_hook(zone));
+        return !iflame_frame_is_around(zone, stack_pointer);
     const struct pass_site *site = pass_site_of(position, state->key.descriptor);
     return site && site->frame == state->key.anchor;
 }

@@ -39,11 +39,13 @@ static struct frame *last_sure_frame(const struct thread *thread, const struct t
 }
 
 /* Whether a loose frame right under a zone may be that of the running function, whose callee has then begun
- * the zone. If not, it is that of an outer call, which is still in a callee without hooks. */
+ * the zone. If not, it is that of an outer call, which is still in a callee without hooks. A loose frame
+ * over the zone is that of a tail call, which the running function has made within the zone. */
 static bool has_just_begun_zone(const struct frame *frame, const struct comeback *comeback)
 {
-    return !comeback->by_jump &&
-           (!frame->settled_from || frame->settled_from == (uint32_t)(uintptr_t)comeback->slot);
+    return !comeback->by_jump && !iflame_frame_is_loose(iflame_top_frame()) &&
+           (!frame->settled_from ||
+            (frame->settled_from & ~SETTLED_FROM_JUMP) == (uint32_t)(uintptr_t)comeback->slot);
 }
 
 /* By the timer's counts, and only above `sure`. A loose frame under calls that are held is that of an outer
@@ -236,6 +238,7 @@ static void move(struct thread *thread, struct frame *frame, struct block_state 
     struct timer *twin = iflame_timer_of(to, iflame_frame_timer(frame)->frame);
     if (to->key.anchor == PASS_NONE || twin->frame >= to->key.anchor)
         iflame_timer_link(thread, twin);
+    iflame_timer_mark_if_deep(twin);
     give_mark(frame, stack_mark);
     thread->has_stack_marks = true;
     iflame_frame_move(thread, frame, twin);

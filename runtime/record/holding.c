@@ -114,8 +114,8 @@ void iflame_frame_loosen(struct thread *thread, struct frame *frame)
         iflame_frame_set_kind(frame, FRAME_COUNTED);
         frame->outer_inline_calls = 0;
     }
-    /* A call that has moved is not the timer's own. */
-    if (iflame_frame_has_moved(frame) || timer->node != frame->node)
+    /* A call that has moved is not the timer's own. One under such a call would look like a later one. */
+    if (iflame_frame_has_moved(frame) || timer->node != frame->node || iflame_timer_holders(timer) > 1)
         return;
     iflame_frame_release(thread, frame);
     timer->taken--;

@@ -219,6 +219,21 @@ static void mark_unwinding(struct frame *frame, uintptr_t catcher)
     }
 }
 
+/* The zone of the function with this stack pointer, if only calls without a base of their own lie on it. Else
+ * `top`. What is inlined into that function is on an anchored block, and may still be open. */
+static struct frame *own_zone_under(struct frame *top, uintptr_t stack_pointer)
+{
+    struct frame *frame = top;
+    for (; iflame_frame_is_unmarked(frame); frame = iflame_open_frame(frame - 1)) {
+        const struct timer *timer = iflame_frame_timer(frame);
+        if (timer && timer->owner->key.anchor != PASS_NONE)
+            return top;
+    }
+    bool is_own =
+        iflame_frame_is_zone(frame) && frame->stack_mark == stack_pointer && frame->base == top->base;
+    return is_own ? frame : top;
+}
+
 void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
 {
     struct thread *thread = iflame_thread_if_started();
@@ -231,6 +246,7 @@ void iflame_jumps_exception_landing(uintptr_t stack_pointer, uintptr_t catcher)
         keep = iflame_open_frame(keep - 1);
     while (!iflame_frame_is_root(keep) && is_left_for(keep, stack_pointer))
         keep = iflame_open_frame(keep - 1);
+    keep = own_zone_under(keep, stack_pointer);
     iflame_calls_end_above(thread, keep);
     if (thread->has_stack_marks)
         iflame_jumps_note_old_zone(thread, keep);

@@ -1,4 +1,5 @@
-/* Calls and zones that a longjmp or an exception leaves, above all in a folded or truncated recursion. */
+/* Calls and zones that a longjmp, an exception or a tail call leaves, above all in a folded or truncated
+ * recursion. */
 #include "tests/pass/compilers.h"
 
 static bool is_gcc;
@@ -196,6 +197,70 @@ START_TEST(a_handler_that_catches_on_its_own_stack_leaves_no_other_call)
 }
 END_TEST
 
+static void check_tail_loop(const char *command)
+{
+    const char *kept = run("%s", command);
+    ck_assert_str_eq(run("iflame-report --folded --weight calls --invert --max-depth 1 2>warnings | "
+                         "awk '/_state / { steps += $2 } { calls[$1] = $2 } "
+                         "END { print steps, calls[\"leaf\"] + 0, calls[\"zone\"] + 0 }'"),
+                     kept);
+    assert_lacks(run("cat warnings"), "zone");
+    assert_lacks(run("iflame-report --info"), "left by a jump");
+}
+
+START_TEST(tail_calls_take_no_room_whatever_zones_labels_and_pauses_they_have)
+{
+    static const char *const loops[] = {
+        "10000 scope",
+        "10000 pair inlined named",
+        "10000 label",
+        "10000 rare_label helper scope",
+        "10000 label_in_zone dispatched",
+        "10000 buffer",
+        "10000 bare_label",
+        "10000 bare_inlined bare_pause",
+        "100000 bare_zone",
+        "100000 bare_zone pause",
+    };
+    run(CC "-w -O2 " PROGRAMS "tail_loops.c");
+    for (int i = 0; i < LENGTH(loops); i++)
+        check_tail_loop(text("./a.out %s", loops[i]));
+    check_tail_loop("IFLAME_MAX_SIZE=64K ./a.out 10000 pause plain");
+}
+END_TEST
+
+START_TEST(uncounted_code_goes_on_in_its_place_after_a_chain_of_tail_calls)
+{
+    static const char *const ways[] = {"plain", "bare_zone tail", "bare_wrapped tail zone_then_tail",
+                                       "bare_wrapped tail", "bare_catch tail"};
+    run(CXX "-w -O2 " PROGRAMS "uncounted_callers.cpp");
+    for (int i = 0; i < LENGTH(ways); i++) {
+        const char *kept = run("./a.out %s", ways[i]);
+        ck_assert_str_eq(run("iflame-report --folded --weight calls --invert --max-depth 2 2>warnings | "
+                             "sed -n 's/([^)]*)//g; /^in_/p'"),
+                         kept);
+        assert_lacks(run("cat warnings"), "zone");
+    }
+}
+END_TEST
+
+START_TEST(a_pause_that_fills_the_budget_loses_no_call_and_no_zone)
+{
+    write_file("main.c",
+               "#include <iflame.h>\nvolatile int sum;\nvoid walk(int depth);\n"
+               "__attribute__((noinline)) void leaf(void) { sum++; }\n"
+               "static inline void step(int depth) { IFLAME_ZONE(\"step\"); walk(depth); leaf(); }\n"
+               "__attribute__((noinline)) void walk(int depth) {\n"
+               "    if (depth) step(depth - 1); else iflame_resume();\n    sum++;\n}\n"
+               "int main(void) { iflame_pause(); walk(100); }\n");
+    run(CC "-w -O2 main.c && IFLAME_MAX_SIZE=64K ./a.out");
+    const char *warnings = run("iflame-report 2>&1 >/dev/null");
+    assert_lacks(warnings, "zone");
+    assert_lacks(warnings, "could not be recorded");
+    ck_assert_str_eq(totals(), "leaf 100\nmain 1\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     is_gcc = use_named_toolchain(tests);
@@ -209,4 +274,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_zone_may_begin_after_a_setjmp_in_the_same_function);
     tcase_add_test(tests, an_exception_leaves_the_zone_of_a_function_that_is_not_counted);
     tcase_add_loop_test(tests, a_handler_that_catches_on_its_own_stack_leaves_no_other_call, 0, 2);
+    tcase_add_test(tests, tail_calls_take_no_room_whatever_zones_labels_and_pauses_they_have);
+    tcase_add_test(tests, uncounted_code_goes_on_in_its_place_after_a_chain_of_tail_calls);
+    tcase_add_test(tests, a_pause_that_fills_the_budget_loses_no_call_and_no_zone);
 }
