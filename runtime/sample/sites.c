@@ -7,6 +7,12 @@
 
 enum { SMALLEST_TABLE = 16, SMALLEST_BLOCK = 4, LARGEST_BLOCK = 1024, SKIPPED_TRIES = 512 };
 
+/* Of the process's sites for instructions; see site_for_sample. */
+enum { FREE_INSTRUCTIONS = 32768, INSTRUCTIONS_PER_HALVING = 2048, MOST_HALVINGS = 24 };
+static struct {
+    uint32_t generation, count;
+} instructions;
+
 struct site_slot {
     struct trace_site *site;
     trace_ref ref;
@@ -134,14 +140,73 @@ struct trace_site *iflame_site(struct tree *tree, struct site_key key, trace_ref
     return slot->site;
 }
 
+/* A second slot for the newest site of a parent's instructions, under a hash of its own. NULL if it has none.
+ */
+static struct site_slot *find_stand_in(const struct site_table *table, trace_ref parent, uint32_t hash)
+{
+    for (uint32_t at = hash; table->capacity; at++) {
+        struct site_slot *slot = &table->slots[at & (table->capacity - 1)];
+        if (!slot->site)
+            break;
+        if (slot->hash == hash && slot->site->parent == parent && slot->site->kind == TRACE_SITE_SAMPLE)
+            return slot;
+    }
+    return NULL;
+}
+
+/* Whether a new instruction gets a site: if its path has just had another, as when it has turned hot, and
+ * else ever more seldom. */
+static bool earns_site(struct site_table *table, trace_ref parent, uint32_t beyond_free)
+{
+    enum { RECENT = sizeof table->recent_parents / sizeof *table->recent_parents };
+    unsigned hits = 0;
+    for (size_t i = 0; i < RECENT; i++)
+        hits += table->recent_parents[i] == parent;
+    table->recent_parents[table->rare_samples++ % RECENT] = parent;
+    uint64_t halvings = iflame_smaller(1 + beyond_free / INSTRUCTIONS_PER_HALVING, MOST_HALVINGS);
+    return hits >= RECENT / 2 || table->rare_samples % (1U << halvings) == 0;
+}
+
+/* A long run would meet ever more rare instructions on its paths. So once there are many sites, most samples
+ * at new instructions go to the site that their path got last. That was itself a sample at a new instruction,
+ * so it stands for them without bias, and each path keeps its time. */
+static const struct site_slot *site_for_sample(struct tree *tree, struct site_key key, uint32_t hash)
+{
+    if (instructions.generation != iflame_trace_generation) {
+        instructions.count = 0;
+        instructions.generation = iflame_trace_generation;
+    }
+    struct site_table *table = &tree->sites;
+    uint32_t count = __atomic_load_n(&instructions.count, __ATOMIC_RELAXED);
+    uint32_t stand_in_hash = hash_of((struct site_key){.parent = key.parent});
+    struct site_slot *stand_in = find_stand_in(table, key.parent, stand_in_hash);
+    if (stand_in && !earns_site(table, key.parent, count - FREE_INSTRUCTIONS))
+        return stand_in;
+    const struct site_slot *added = add(tree, key, hash);
+    if (!added)
+        return NULL;
+    SHARED_ADD(&instructions.count, 1);
+    if (count < FREE_INSTRUCTIONS)
+        return added;
+    struct site_slot second = {added->site, added->ref, stand_in_hash};
+    if ((stand_in = find_stand_in(table, key.parent, stand_in_hash))) { /* the table may have grown */
+        *stand_in = second;
+    } else {
+        insert(table, second);
+        table->count++;
+    }
+    return added;
+}
+
 bool iflame_site_add(struct tree *tree, struct site_key key, uint64_t count, uint64_t ns)
 {
-    trace_ref ref;
-    struct trace_site *site = iflame_site(tree, key, &ref);
-    if (!site)
+    uint32_t hash = hash_of(key);
+    const struct site_slot *slot = find(&tree->sites, key, hash);
+    if (!slot &&
+        !(slot = key.kind == TRACE_SITE_SAMPLE ? site_for_sample(tree, key, hash) : add(tree, key, hash)))
         return false;
-    site->count += count;
-    site->ns += ns;
-    iflame_history_add(tree, ref, key.kind, ns);
+    slot->site->count += count;
+    slot->site->ns += ns;
+    iflame_history_add(tree, slot->ref, key.kind, ns);
     return true;
 }
