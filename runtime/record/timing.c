@@ -10,6 +10,7 @@
 #include "runtime/record/gaps.h"
 #include "runtime/record/histogram.h"
 #include "runtime/settings/settings.h"
+#include "runtime/timeline/breakdowns.h"
 #include "runtime/timeline/events.h"
 #include "runtime/timeline/slowest.h"
 
@@ -39,10 +40,12 @@ enum {
 };
 
 static int64_t short_call;
+static uint64_t long_call;
 
 void iflame_timing_start(uint64_t ticks_per_second)
 {
     short_call = (int64_t)(ticks_per_second * SHORT_CALL_NS / NS_PER_SECOND) + 1;
+    long_call = ticks_per_second * LONG_CALL_NS / NS_PER_SECOND + 1;
 }
 
 void iflame_timing_init_node(struct node *node, uint32_t earlier_paths)
@@ -251,6 +254,8 @@ void iflame_timing_end(struct thread *thread, struct frame *frame, uint64_t tick
         frame->elapsed += !frame->elapsed && !thread->suspended;
     }
     iflame_slowest_note(thread, frame);
+    if (UNLIKELY(frame->elapsed >= long_call))
+        iflame_breakdowns_offer(thread, frame, now.ticks);
     struct details *details = frame->node->details;
     uint64_t calls = (uint64_t)frame->skipped + 1;
     uint32_t noise = next_random(thread);

@@ -3,6 +3,7 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/countdowns.h"
 #include "runtime/system/clock.h"
+#include "runtime/timeline/breakdowns.h"
 #include "runtime/timeline/slowest.h"
 
 /* Untimed calls average under 2 us, so one this long stands out. */
@@ -44,14 +45,16 @@ static void observe_call(struct thread *thread, const struct frame *frame, uint6
     since = sight(&thread->tree->sightings, node, number_of_call(frame), since);
     struct details *details = node->details;
     uint64_t ticks = iflame_local.bookkeeping_start > since ? iflame_local.bookkeeping_start - since : 0;
-    if (ticks < iflame_ticks_of(SHORTEST_SIGHTING_NS) || ticks <= details->moments.unlisted_ticks)
+    if (ticks < iflame_ticks_of(SHORTEST_SIGHTING_NS))
         return;
     if (iflame_frame_timer(frame))
         iflame_timer_tell_node(iflame_frame_timer(frame));
     /* Another fiber may have made later calls on this path. */
     uint64_t ordinal = thread->fiber ? 0 : iflame_node_entries(node) - details->shared.folded;
-    iflame_slowest_add_open(thread, details,
-                            (struct trace_slow_call){ticks, since, ordinal | TRACE_AT_LEAST});
+    const struct trace_slow_call call = {ticks, since, ordinal | TRACE_AT_LEAST};
+    if (ticks > details->moments.unlisted_ticks)
+        iflame_slowest_add_open(thread, details, call);
+    iflame_breakdowns_offer_open(thread, node, call);
 }
 
 void iflame_sightings_observe(struct thread *thread, uint64_t since)

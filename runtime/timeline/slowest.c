@@ -96,7 +96,7 @@ static struct slow_list *make_list(const struct thread *thread, struct details *
     return list_of(details);
 }
 
-static bool is_same_call(const struct trace_slow_call *one, const struct trace_slow_call *other)
+bool iflame_slowest_is_same_call(const struct trace_slow_call *one, const struct trace_slow_call *other)
 {
     uint64_t ordinal = one->ordinal & ~TRACE_AT_LEAST;
     return one->start_ticks == other->start_ticks ||
@@ -108,7 +108,7 @@ static void add_to_list(struct details *details, struct slow_list *list, struct 
     struct trace_slow_call *slot = list->calls;
     bool is_update = false;
     for (struct trace_slow_call *at = list->calls; at < list->calls + LISTED_CALLS && !is_update; at++) {
-        is_update = at->ticks && is_same_call(at, &call);
+        is_update = at->ticks && iflame_slowest_is_same_call(at, &call);
         slot = is_update || at->ticks < slot->ticks ? at : slot;
     }
     if (!is_update) {
@@ -126,7 +126,7 @@ static void add_to_list(struct details *details, struct slow_list *list, struct 
 }
 
 /* A frame has room for the low half. Other calls can have begun while this one's fiber was away. */
-static uint64_t ordinal_of(const struct frame *frame)
+uint64_t iflame_slowest_ordinal(const struct frame *frame)
 {
     uint64_t latest = frame->node->details->last_timed_call;
     if (!frame->ordinal || latest <= UINT32_MAX)
@@ -137,7 +137,7 @@ static uint64_t ordinal_of(const struct frame *frame)
 void iflame_slowest_offer(struct thread *thread, const struct frame *frame)
 {
     struct details *details = frame->node->details;
-    struct trace_slow_call call = {frame->elapsed, frame->started, ordinal_of(frame)};
+    struct trace_slow_call call = {frame->elapsed, frame->started, iflame_slowest_ordinal(frame)};
     uint64_t longest = details->shared.histogram.longest;
     uint64_t runner_up = call.ticks < longest ? call.ticks : longest;
     bool ordinal_fits = call.ordinal < TRACE_HAS_LIST;

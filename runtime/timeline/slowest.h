@@ -9,6 +9,11 @@ void iflame_slowest_restart(void);
 /* Once the trace can grow again. */
 void iflame_slowest_try_again(void);
 
+/* A timed call's number among its path's calls, or 0. */
+uint64_t iflame_slowest_ordinal(const struct frame *frame);
+/* Whether `other` is a later word on the call that `one` tells of. */
+bool iflame_slowest_is_same_call(const struct trace_slow_call *one, const struct trace_slow_call *other);
+
 void iflame_slowest_offer(struct thread *thread, const struct frame *frame);
 
 /* For a timed call that has ended, before its duration goes into the histogram. Safe in a hook. */

@@ -124,7 +124,7 @@ START_TEST(large_tree_keeps_one_call_for_every_path)
     bool lacks_longer = false;
     for (uint32_t i = 0; i < timeline->path_count; i++)
         lacks_longer |= timeline->unlisted_ns[i] > timeline->slowest[timeline->slowest_count - 1].duration_ns;
-    assert_contains(run("iflame-report --slowest | tail"),
+    assert_contains(run("iflame-report --slowest --focus . | tail"),
                     lacks_longer ? "The list is complete down to" : "No timed call longer than the last");
 }
 END_TEST
@@ -179,18 +179,19 @@ START_TEST(options_choose_the_rows)
 {
     build("recording/timeline.c --iflame-time-all");
     run_quietly("IFLAME_SAMPLE=off ./app threads 3 5");
-    ck_assert_int_eq(count_rows("--slowest"), 2 + 3 * 6);
-    ck_assert_int_eq(count_rows("--slowest trace.bin"), 2 + 3 * 6);
-    ck_assert_int_eq(count_rows("--slowest -n 4"), 4);
+    ck_assert_int_lt(count_rows("--slowest"), 2 + 3 * 6);
+    ck_assert_int_eq(count_rows("--slowest --focus ."), 2 + 3 * 6);
+    ck_assert_int_eq(count_rows("--slowest trace.bin --focus ."), 2 + 3 * 6);
+    ck_assert_int_eq(count_rows("--slowest -n 4 --focus ."), 4);
     assert_contains(read_file("report"), "--limit 0 shows 16 more calls");
-    ck_assert_int_eq(count_rows("--slowest --thread main"), 2);
-    ck_assert_int_eq(count_rows("--slowest --hide leaf"), 2 + 3);
+    ck_assert_int_eq(count_rows("--slowest --thread main --focus ."), 2);
+    ck_assert_int_eq(count_rows("--slowest --hide leaf --focus ."), 2 + 3);
     ck_assert_int_eq(count_rows("--slowest --focus '^work$'"), 3);
     ck_assert_int_eq(count_rows("--slowest=leaf"), 15);
     ck_assert_int_eq(count_rows("trace.bin --slowest leaf"), 15);
     ck_assert_int_eq(count_rows("--slowest leaf trace.bin"), 15);
     run("cp trace.bin other && mkdir leaf && cp app work");
-    ck_assert_int_eq(count_rows("--slowest ./other"), 2 + 3 * 6);
+    ck_assert_int_eq(count_rows("--slowest ./other --focus ."), 2 + 3 * 6);
     ck_assert_int_eq(count_rows("--slowest ."), count_rows("--slowest trace.bin"));
     ck_assert_int_eq(count_rows("--slowest leaf"), 15);
     ck_assert_int_eq(count_rows("--slowest work"), 3);

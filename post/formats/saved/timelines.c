@@ -1,7 +1,7 @@
 /* The records of a thread's timeline. Each comes after those that it refers to. */
 #include "post/formats/saved/records.h"
 
-enum { PATH_SIZE_LEAST = 6, EVENT_SIZE_LEAST = 4, SLOW_CALL_SIZE_LEAST = 5 };
+enum { PATH_SIZE_LEAST = 6, EVENT_SIZE_LEAST = 4, SLOW_CALL_SIZE_LEAST = 5, CALLEE_SIZE_LEAST = 6 };
 enum { KIND_BITS = 4, ALL_FLAGS = EVENT_OPEN | EVENT_ESTIMATED | EVENT_SUSPENDED };
 
 static void pack_paths(struct packer *packer, const struct thread *thread, const uint32_t *numbers)
@@ -89,6 +89,97 @@ void load_saved_events(struct loading *loading, struct unpacker *body)
     }
 }
 
+void mark_callee_frames(uint32_t *used, const struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->slowest_count; i++) {
+        const struct breakdown *breakdown = timeline->slowest[i].breakdown;
+        for (uint32_t j = 0; breakdown && j < breakdown->callee_count; j++)
+            used[breakdown->callees[j].frame] = used[breakdown->callees[j].inner_frame] = true;
+    }
+}
+
+static void pack_figures(struct packer *packer, const struct figures *figures)
+{
+    for (int i = 0; i < FIGURE_WHOLE; i++)
+        pack_number(packer, figures->ns[i]);
+}
+
+static struct figures unpack_figures(struct unpacker *body)
+{
+    struct figures figures = {0};
+    for (int i = 0; i < FIGURE_WHOLE; i++)
+        figures_add(&figures, i, unpack_number(body));
+    return figures;
+}
+
+static void pack_breakdown(struct packer *packer, const struct breakdown *breakdown, const uint32_t *numbers)
+{
+    pack_figures(packer, &breakdown->figures);
+    pack_number(packer, breakdown->sampled_ns);
+    pack_number(packer, breakdown->is_split_estimated);
+    pack_number(packer, breakdown->callee_count);
+    for (uint32_t i = 0; i < breakdown->callee_count; i++) {
+        const struct callee_time *callee = &breakdown->callees[i];
+        pack_number(packer, numbers[callee->frame]);
+        pack_figures(packer, &callee->figures);
+        pack_number(packer, numbers[callee->inner_frame]);
+        pack_number(packer, callee->inner_ns);
+    }
+}
+
+static uint32_t unpack_frame_or_root(const struct loading *loading, struct unpacker *body)
+{
+    uint64_t number = unpack_at_most(body, loading->frame_count - 1);
+    return number ? loading->frames[number].frame : ROOT_FRAME;
+}
+
+static const struct breakdown *unpack_breakdown(struct loading *loading, struct unpacker *body)
+{
+    struct breakdown *breakdown = arena_allocate(loading->arena, 1, sizeof(*breakdown));
+    breakdown->figures = unpack_figures(body);
+    breakdown->sampled_ns = unpack_number(body);
+    breakdown->is_split_estimated = unpack_number(body) & 1;
+    breakdown->callee_count = unpack_count(body, CALLEE_SIZE_LEAST);
+    breakdown->callees = arena_allocate(loading->arena, breakdown->callee_count, sizeof(*breakdown->callees));
+    for (uint32_t i = 0; i < breakdown->callee_count; i++) {
+        struct callee_time *callee = &breakdown->callees[i];
+        callee->frame = unpack_frame_or_root(loading, body);
+        callee->figures = unpack_figures(body);
+        callee->inner_frame = unpack_frame_or_root(loading, body);
+        callee->inner_ns = unpack_number(body);
+    }
+    return breakdown;
+}
+
+/* This follows the list of the calls, where older files end. */
+static void pack_explanations(struct packer *packer, const struct timeline *timeline, const uint32_t *numbers)
+{
+    for (size_t i = 0; i < timeline->slowest_count; i++) {
+        const struct slow_call *call = &timeline->slowest[i];
+        pack_number(packer, 2U * call->role + (call->breakdown != NULL));
+        if (call->breakdown)
+            pack_breakdown(packer, call->breakdown, numbers);
+    }
+    pack_number(packer, timeline->unexplained != NULL);
+    for (uint32_t i = 1; timeline->unexplained && i < timeline->path_count; i++)
+        pack_figures(packer, &timeline->unexplained[i]);
+}
+
+static void unpack_explanations(struct loading *loading, struct unpacker *body, struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->slowest_count; i++) {
+        uint64_t tag = unpack_number(body);
+        timeline->slowest[i].role = tag / 2 < CALL_ROLE_COUNT ? (uint8_t)(tag / 2) : CALL_ORDINARY;
+        timeline->slowest[i].breakdown = tag % 2 ? unpack_breakdown(loading, body) : NULL;
+    }
+    if (!unpack_number(body))
+        return;
+    timeline->unexplained =
+        arena_allocate(loading->arena, timeline->path_count, sizeof(*timeline->unexplained));
+    for (uint32_t i = 1; i < timeline->path_count; i++)
+        timeline->unexplained[i] = unpack_figures(body);
+}
+
 static void pack_slowest(struct packer *packer, const struct timeline *timeline)
 {
     pack_number(packer, timeline->slowest_count);
@@ -116,6 +207,8 @@ void load_saved_slowest(struct loading *loading, struct unpacker *body)
         call->flags = unpack_number(body) & ALL_FLAGS;
         unpack_require(body, call->path > 0);
     }
+    if (body->cursor.left > 0)
+        unpack_explanations(loading, body, timeline);
 }
 
 void save_timeline(struct saving *saving, const struct thread *thread)
@@ -129,6 +222,7 @@ void save_timeline(struct saving *saving, const struct thread *thread)
     pack_events(&saving->body, timeline);
     end_record(saving, SAVED_EVENTS);
     pack_slowest(&saving->body, timeline);
+    pack_explanations(&saving->body, timeline, saving->frame_numbers);
     end_record(saving, SAVED_SLOWEST);
     save_lock_spans(saving, timeline);
 }

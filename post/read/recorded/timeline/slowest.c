@@ -1,13 +1,16 @@
-/* Gathers a thread's longest calls from its nodes, their lists, and the calls that are still open. */
+/* Gathers a thread's longest calls from its nodes, their lists, the breakdowns, and the calls that are still
+ * open. */
 #include "post/read/recorded/timeline/timeline.h"
 
 #include <stdlib.h>
 
-/* What a path's list has told. */
+/* What a path's list and breakdowns have told. */
 struct listing {
     bool exists;
     uint64_t shortest_ticks;
     uint64_t open_since; /* of an untimed call that the sampler saw, and that is still open */
+    bool has_breakdowns;
+    uint64_t unexplained_ticks[FIGURE_COUNT];
 };
 
 struct gathering {
@@ -15,6 +18,7 @@ struct gathering {
     struct listing *listings; /* for each of the timeline's paths */
     struct slow_call *calls;
     size_t count, capacity;
+    struct map by_start; /* the calls that have ended, by their path and start */
 };
 
 /* The node of one of the timeline's paths. */
@@ -38,14 +42,19 @@ static uint64_t open_ordinal(const struct timed_node *node)
     return open_calls(&node->slot) == 1 ? node->outer_calls : 0;
 }
 
-static void add_call(struct gathering *gathering, const struct timed_node *node, struct trace_slow_call call,
-                     uint8_t flags)
+/* Returns the call in the list, which may have had it already, or NULL if it is not to be listed. */
+static struct slow_call *add_call(struct gathering *gathering, const struct timed_node *node,
+                                  struct trace_slow_call call, uint8_t flags)
 {
     const struct timeline_import *import = gathering->import;
     uint64_t start_ns = ns_from_start(import->trace, call.start_ticks);
     if (call.ticks == 0 || call.start_ticks == 0 || call.start_ticks > import->end_ticks ||
         start_ns < import->since_ns)
-        return;
+        return NULL;
+    uint64_t key = call.start_ticks * UINT64_C(0x9E3779B97F4A7C15) + node->path;
+    uint32_t index = flags ? MAP_ABSENT : map_intern(&gathering->by_start, key, (uint32_t)gathering->count);
+    if (index < gathering->count)
+        return &gathering->calls[index];
     APPEND_TO(gathering->calls, gathering->count, gathering->capacity,
               (struct slow_call){
                   .start_ns = start_ns,
@@ -54,6 +63,18 @@ static void add_call(struct gathering *gathering, const struct timed_node *node,
                   .path = node->path,
                   .flags = flags | (call.ordinal & TRACE_AT_LEAST ? EVENT_ESTIMATED : 0),
               });
+    return &gathering->calls[gathering->count - 1];
+}
+
+/* As add_call(), for a call that the runtime has kept. One that is still open is left to read_node(). */
+static struct slow_call *add_kept_call(struct gathering *gathering, const struct timed_node *node,
+                                       struct trace_slow_call call)
+{
+    if (call.ticks && open_ordinal(node) && call.ordinal == (open_ordinal(node) | TRACE_AT_LEAST))
+        gathering->listings[node->path].open_since = call.start_ticks;
+    else if (call.start_ticks != gathering->import->sources[node->path].open_since)
+        return add_call(gathering, node, call, 0);
+    return NULL;
 }
 
 static void read_list(struct gathering *gathering, const struct slowest_entry *list)
@@ -66,12 +87,30 @@ static void read_list(struct gathering *gathering, const struct slowest_entry *l
     struct listing *listing = &gathering->listings[path];
     *listing = (struct listing){.exists = true, .shortest_ticks = UINT64_MAX};
     for (uint32_t i = 0; i < list->record.capacity; i++) {
-        const struct trace_slow_call call = list->calls[i];
-        listing->shortest_ticks = least_number(listing->shortest_ticks, call.ticks);
-        if (call.ticks && open_ordinal(&node) && call.ordinal == (open_ordinal(&node) | TRACE_AT_LEAST))
-            listing->open_since = call.start_ticks;
-        else if (call.start_ticks != import->sources[path].open_since)
-            add_call(gathering, &node, call, 0);
+        listing->shortest_ticks = least_number(listing->shortest_ticks, list->calls[i].ticks);
+        add_kept_call(gathering, &node, list->calls[i]);
+    }
+}
+
+static void read_breakdown(struct gathering *gathering, const struct breakdown_entry *entry)
+{
+    const struct timeline_import *import = gathering->import;
+    const struct trace_breakdown *record = &entry->record;
+    uint32_t path = timeline_path_at(import, record->node);
+    if (!path)
+        return;
+    const struct timed_node node = node_of(import, path);
+    struct listing *listing = &gathering->listings[path];
+    listing->has_breakdowns = true;
+    uint64_t unknown = entry->pieces ? record->unknown_ticks : node.slot.details.histogram.longest;
+    for (int i = 0; i < FIGURE_COUNT; i++)
+        listing->unexplained_ticks[i] = greatest_number(listing->unexplained_ticks[i],
+                                                        greatest_number(record->outranked_ticks[i], unknown));
+    struct slow_call *call = entry->pieces ? add_kept_call(gathering, &node, record->call) : NULL;
+    /* The sampler may have seen an untimed call again, and have had room only in one of the two places. */
+    if (call && call->duration_ns <= ticks_to_ns(import->trace, record->call.ticks)) {
+        call->duration_ns = ticks_to_ns(import->trace, record->call.ticks);
+        call->breakdown = explain_call(import, path, entry);
     }
 }
 
@@ -135,8 +174,17 @@ static void read_node(struct gathering *gathering, uint32_t path)
                                             listing->open_since, open_ordinal(&node) | TRACE_AT_LEAST};
     if (!listing->exists && holds_longest_call(moments))
         add_call(gathering, &node, longest, 0);
-    add_call(gathering, &node, import->sources[path].open_since ? open_timed_call(import, &node) : sighted,
-             EVENT_OPEN);
+    bool is_timed = import->sources[path].open_since;
+    const struct trace_slow_call open = is_timed ? open_timed_call(import, &node) : sighted;
+    struct slow_call *call = add_call(gathering, &node, open, EVENT_OPEN);
+    /* Since a call was first suspended, the journal may have got pieces that are not the call's. */
+    if (call && !(is_timed && moments->stretch_start & TRACE_RESUMED))
+        call->breakdown = explain_open_call(import, path, open);
+    uint64_t longest_ticks = node.slot.longest_unknown ? node.slot.details.timed_ticks : longest.ticks;
+    for (int i = 0; import->timeline->unexplained && i < FIGURE_COUNT; i++)
+        import->timeline->unexplained[path].ns[i] = ticks_to_ns(
+            import->trace, least_number(longest_ticks, listing->has_breakdowns ? listing->unexplained_ticks[i]
+                                                                               : UINT64_MAX));
     import->timeline->unlisted_ns[path] = ticks_to_ns(import->trace, unlisted_ticks(&node.slot, listing));
 }
 
@@ -156,7 +204,12 @@ void import_slowest(const struct timeline_import *import)
     struct gathering gathering = {import, .listings = allocate(timeline->path_count, sizeof(struct listing))};
     for (const struct slowest_entry *list = import->thread->entry->slow_lists; list; list = list->next)
         read_list(&gathering, list);
+    for (const struct breakdown_entry *entry = import->thread->entry->breakdowns; entry; entry = entry->next)
+        read_breakdown(&gathering, entry);
     note_open_wait(&gathering);
+    if (import->thread->entry->breakdowns)
+        timeline->unexplained =
+            arena_allocate(import->arena, timeline->path_count, sizeof(*timeline->unexplained));
     timeline->unlisted_ns =
         arena_allocate(import->arena, timeline->path_count, sizeof(*timeline->unlisted_ns));
     for (uint32_t path = 1; path < timeline->path_count; path++)
@@ -166,4 +219,5 @@ void import_slowest(const struct timeline_import *import)
         move_to_profile(import->thread->import, gathering.calls, gathering.count, sizeof(struct slow_call));
     qsort(timeline->slowest, gathering.count, sizeof(struct slow_call), compare_slow_calls);
     free(gathering.listings);
+    map_deinit(&gathering.by_start);
 }

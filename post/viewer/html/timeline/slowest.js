@@ -1,38 +1,71 @@
-// The list of the slowest calls, of all functions or of the selected one.
+// The list of the slowest calls, of all functions or of the selected one, by the chosen weight.
 
 import { remember } from '../../core/cache.js';
+import { unpackColumn } from '../../core/columns.js';
 import { make, updateChildren } from '../../core/dom.js';
 import { formatCount, formatDuration } from '../../core/numbers.js';
+import { ACTIVITIES, omissionOf, timeOfCall } from '../model/slow_calls.js';
 import { EVENT_FLAG } from '../model/track.js';
 import { makeBar, setPressed } from '../page/widgets.js';
 import { formatInstant } from './axis.js';
+import { describeCallees, describeSplit } from './breakdown.js';
 import { labelsText, pathText } from './event_facts.js';
 import { findPlace, placeText, spanOfCall } from './place.js';
 
-/** @import { Lane, SlowCall } from '../model/lanes.js' */
+/** @import { Lane } from '../model/lanes.js' */
+/** @import { Figure, SlowCall } from '../model/slow_calls.js' */
 /** @import { Board } from './board.js' */
 
 /** @typedef {SlowCall & { lane: Lane }} ListedCall */
 
 const SLOWEST_SHOWN = 50;
 
+/** @type {Record<string, Figure | undefined>} */
+const FIGURE_OF_WEIGHT = { time: 'whole', cpu: 'running', blocked: 'blocked', preempted: 'preempted' };
+
+const OMISSIONS = ['', 'enclosing', 'idle', 'repeating an inner call'];
+
 /**
- * Also gives the longest that a call can have lasted and be missing from the list.
+ * Also gives how many calls were left out for each reason, and the most that a call can have and be missing.
  * @param {Board} board
  * @param {number} frame or -1 for all
+ * @param {Figure} figure
+ * @param {boolean} omits whether to leave out the calls that are long without being slow
+ * @returns {{ calls: ListedCall[], omitted: number[], unranked: number }}
  */
-function findSlowest(board, frame) {
+function findSlowest(board, frame, figure, omits) {
+  /** @type {(one: SlowCall, other: SlowCall) => number} */
+  const longestFirst = (one, other) => timeOfCall(other, figure) - timeOfCall(one, figure);
   /** @type {ListedCall[]} */
   const calls = [];
-  let unlisted = 0;
+  const omitted = OMISSIONS.map(() => 0);
+  let unranked = 0;
   for (const lane of board.lanes) {
     const taken = board.takenPaths(lane);
     const counts = (/** @type {number} */ path) => taken[path] && (frame < 0 || lane.paths.frames[path] === frame);
-    const longest = lane.slowest.filter(({ path }) => counts(path)).slice(0, SLOWEST_SHOWN);
-    calls.push(...longest.map((call) => ({ ...call, lane })));
-    lane.paths.unlisted.forEach((ns, path) => ns > unlisted && counts(path) && (unlisted = ns));
+    const wanted = lane.slowest.filter((call) => counts(call.path) && timeOfCall(call, figure));
+    for (const call of omits ? wanted : []) omitted[omissionOf(call, figure)]++;
+    const longest = wanted.filter((call) => !omits || !omissionOf(call, figure)).sort(longestFirst);
+    calls.push(...longest.slice(0, SLOWEST_SHOWN).map((call) => ({ ...call, lane })));
+    unpackColumn(lane.facts.slowest.unranked[figure]).forEach((ns, path) => {
+      if (ns > unranked && counts(path)) unranked = ns;
+    });
   }
-  return { calls: calls.sort((one, other) => other.duration - one.duration).slice(0, SLOWEST_SHOWN), unlisted };
+  if (omits && !calls.length) return findSlowest(board, frame, figure, false);
+  return { calls: calls.sort(longestFirst).slice(0, SLOWEST_SHOWN), omitted, unranked };
+}
+
+/**
+ * A bar as long as the call's share of the longest, in the colours of what it did.
+ * @type {(call: SlowCall, figure: Figure, longest: number) => string}
+ */
+function barOf({ duration, breakdown }, figure, longest) {
+  const activities = ACTIVITIES.filter((activity) => figure === 'whole' || figure === activity);
+  /** @type {[string, number][]} */
+  const parts = breakdown ? activities.map((activity) => [activity, breakdown[activity]]) : [['meter', duration]];
+  let sum = 0;
+  const stops = parts.map(([colour, ns]) => `var(--${colour}) 0 ${((100 * (sum += ns)) / longest).toFixed(1)}%`);
+  return `linear-gradient(to right, ${stops.join(', ')}, transparent 0)`;
 }
 
 export class SlowestList {
@@ -45,10 +78,11 @@ export class SlowestList {
     this.all = make('button', { onclick: scope('all') }, 'All');
     this.selected = make('button', { onclick: scope('') });
     this.list = make('ol');
+    this.omissions = make('p');
     this.note = make('p');
     const choice = make('div', { className: 'segments' }, this.all, this.selected);
     const heading = makeBar(make('h2', {}, 'Slowest calls'), choice);
-    this.element = make('aside', { id: 'slowest' }, heading, this.list, this.note);
+    this.element = make('aside', { id: 'slowest' }, heading, this.list, this.omissions, this.note);
   }
 
   /** @type {(text: string, isOverall: boolean) => void} */
@@ -62,12 +96,15 @@ export class SlowestList {
     board.time.frame(spanOfCall(place));
   }
 
-  /** @type {(call: ListedCall, longest: number, isOverall: boolean) => HTMLElement} */
-  item({ lane, start, duration, ordinal, path, flags }, longest, isOverall) {
+  /** @type {(call: ListedCall, figure: Figure, longest: number, isOverall: boolean) => HTMLElement} */
+  item(call, figure, longest, isOverall) {
+    const { lane, start, ordinal, path, flags, breakdown } = call;
     const { data, state } = this.app;
     const value = placeText(lane, path, start);
     const name = data.frames.shortName[lane.paths.frames[path]];
-    const length = (flags & (EVENT_FLAG.open | EVENT_FLAG.estimated) ? '≥' : '') + formatDuration(duration);
+    const isLeast = flags & (EVENT_FLAG.open | EVENT_FLAG.estimated);
+    const isEstimate = figure !== 'whole' && breakdown?.isSplitEstimated;
+    const length = (isLeast ? '≥' : '') + (isEstimate ? '~' : '') + formatDuration(timeOfCall(call, figure));
     const brief = lane.facts.name.replace(/ \(tid .*\)$/, '');
     const hasNamesake = this.board.lanes.some((other) => other !== lane && other.facts.name.startsWith(`${brief} (`));
     const where = [hasNamesake ? lane.facts.name : brief, `at ${formatInstant(start, start / 1e4)}`];
@@ -80,25 +117,50 @@ export class SlowestList {
       make('span', {}, length),
       make('small', {}, where.join(' · ')),
     );
-    button.style.setProperty('--share', `${Math.round((100 * duration) / longest)}%`);
+    if (breakdown) {
+      const split = describeSplit(breakdown).map(([activity, text]) => `${text} ${activity}`);
+      const callees = describeCallees(data, breakdown, figure);
+      const lines = [split.join(', '), callees ? `in ${callees}` : 'no sample tells where'];
+      button.append(...lines.map((line) => make('small', { className: 'why' }, line)));
+    }
+    button.style.setProperty('--parts', barOf(call, figure, longest));
     button.setAttribute('aria-current', String(state.get('call') === value));
     return make('li', {}, button);
   }
 
+  /** @type {(omitted: number[], showsEvery: boolean) => (string | Node)[]} */
+  omissionNote(omitted, showsEvery) {
+    const onclick = () => this.app.state.toggle('everyCall');
+    const toggle = (/** @type {string} */ text) => make('button', { onclick }, text);
+    const reasons = OMISSIONS.flatMap((reason, i) => (i && omitted[i] ? `${formatCount(omitted[i])} ${reason}` : []));
+    if (showsEvery) return [toggle('Leave out enclosing and idle calls')];
+    return reasons.length ? [`Left out: ${reasons.join(', ')}.`, toggle('Show')] : [];
+  }
+
   draw() {
-    const { board, app: { state, selectedFrame, data } } = this;
+    const { board, app: { state, selectedFrame, data, weight } } = this;
     const frame = state.get('slowest') === 'all' ? -1 : selectedFrame;
     this.selected.textContent = selectedFrame < 0 ? 'Selected function' : data.frames.shortName[selectedFrame];
     this.selected.disabled = selectedFrame < 0;
     setPressed(this.all, frame < 0);
     setPressed(this.selected, frame >= 0);
 
-    const { calls, unlisted } = this.memory.calls([board.lanes, frame], () => findSlowest(board, frame));
-    this.memory.items([calls, state.get('call')], () =>
-      updateChildren(this.list, calls.map((call) => this.item(call, calls[0].duration, frame < 0))),
+    const figure = FIGURE_OF_WEIGHT[weight.name] ?? 'whole';
+    const showsEvery = frame < 0 && Boolean(state.get('everyCall'));
+    const { calls, omitted, unranked } = this.memory.calls([board.lanes, frame, figure, showsEvery], () =>
+      findSlowest(board, frame, figure, frame < 0 && !showsEvery),
     );
-    const mayLack = unlisted > (calls[SLOWEST_SHOWN - 1]?.duration ?? 0);
-    const none = calls.length ? '' : 'No call was slow enough to be kept. ';
-    this.note.textContent = none + (mayLack ? `Calls of up to ${formatDuration(unlisted)} may be missing.` : '');
+    this.memory.items([calls, state.get('call')], () => {
+      updateChildren(this.list, calls.map((call) => this.item(call, figure, timeOfCall(calls[0], figure), frame < 0)));
+      updateChildren(this.omissions, [make('span', {}, ...this.omissionNote(omitted, showsEvery))]);
+      this.omissions.hidden = !this.omissions.textContent;
+    });
+    const last = calls[SLOWEST_SHOWN - 1];
+    const length = `${formatDuration(unranked)}${figure === 'whole' ? '' : ` ${figure}`}`;
+    this.note.textContent = [
+      FIGURE_OF_WEIGHT[weight.name] ? '' : 'This weight does not apply to single calls, so these go by time.',
+      calls.length ? '' : 'No call was slow enough to be kept.',
+      unranked > (last ? timeOfCall(last, figure) : 0) ? `Calls of up to ${length} may be missing.` : '',
+    ].join(' ').trim();
   }
 }
