@@ -174,6 +174,7 @@ enum trace_record_type {
     TRACE_RECORD_HISTORY, /* see trace_history.h */
     TRACE_RECORD_LOCK,    /* these two are in trace_locks.h */
     TRACE_RECORD_LOCK_ACCOUNT,
+    TRACE_RECORD_BREAKDOWN, /* see trace_breakdowns.h */
 };
 
 /* Starts every record. A reader skips types that it does not know, and bytes past the fields that

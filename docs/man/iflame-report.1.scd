@@ -51,7 +51,11 @@ library call that waited.
 	functions, of _FUNCTION_, or of those that match *--focus*. The "=" can go
 	unless the word is spelled like a file: with a slash, or like NAME.bin or
 	NAME.iflame. Any other word that also names a trace, or a folder of traces, is
-	an error.
+	an error. Under each call are its running, blocked and preempted time, and
+	the callees that took most of it. *--weight* ranks the calls by *time*, *cpu*,
+	*blocked* or *preempted*. The list of all functions leaves out calls that
+	enclose a thread's work, wait for work, or repeat a call within them;
+	*--focus .* lists those too.
 
 *--locks*
 	Each mutex and read-write lock that a thread waited for, with its waits, the

@@ -6,6 +6,7 @@
 #ifndef IFLAME_POST_MODEL_TIMELINE_H
 #define IFLAME_POST_MODEL_TIMELINE_H
 
+#include "post/model/breakdown.h"
 #include "post/model/lock.h"
 #include "post/model/paths/labels.h"
 
@@ -56,7 +57,9 @@ struct slow_call {
     uint64_t duration_ns; /* without the time in which it was suspended */
     uint64_t ordinal;     /* 1 for its thread's first call on the path where it began; 0 if unknown */
     uint32_t path;
-    uint8_t flags; /* EVENT_OPEN, EVENT_ESTIMATED */
+    uint8_t flags;                     /* EVENT_OPEN, EVENT_ESTIMATED */
+    uint8_t role;                      /* enum call_role */
+    const struct breakdown *breakdown; /* NULL if it is unknown */
 };
 
 struct timeline {
@@ -83,6 +86,8 @@ struct timeline {
     size_t slowest_count;
     /* For each path, the longest that one of its timed calls can have lasted and not be in `slowest`. */
     uint64_t *unlisted_ns;
+    /* For each path, the greatest figures that one of its timed calls can have and lack a breakdown. */
+    struct figures *unexplained; /* NULL if no call has one */
 };
 
 /* How much of the timelines a reader is to load. */

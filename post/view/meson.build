@@ -6,6 +6,7 @@ post_sources += files(
   'locks.c',
   'ranking.c',
   'share.c',
+  'slow_calls.c',
   'subject.c',
   'view.c',
 )

@@ -12,6 +12,7 @@
 struct write_options {
     const char *function;          /* the subject of --callers or --slowest, or NULL */
     const bool *chosen_frames;     /* for each frame, whether --focus names it and --hide does not; or NULL */
+    bool is_focused;               /* whether --focus was given */
     const char *sort;              /* a key of the function table, or NULL for the default */
     size_t row_limit;              /* 0 for none */
     size_t columns;                /* the terminal's width, or 0 if lines may be of any length */

@@ -25,6 +25,7 @@
 #include "runtime/system/filter.h"
 #include "runtime/system/proc.h"
 #include "runtime/system/warn.h"
+#include "runtime/timeline/breakdowns.h"
 #include "runtime/timeline/slowest.h"
 #include "runtime/trace/facts.h"
 #include "runtime/trace/functions.h"
@@ -87,6 +88,7 @@ bool iflame_process_restart(void)
         iflame_label_sets_restart();
         iflame_trees_restart();
         iflame_slowest_restart();
+        iflame_breakdowns_restart();
         iflame_threads_restart();
         model.flags |= TRACE_FLAG_FORKED;
         iflame_settings.starts_paused = iflame_local.thread

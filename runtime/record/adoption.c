@@ -61,6 +61,8 @@ void iflame_calls_adopt(struct thread *thread)
     bool after_fork = !iflame_tree_is_current(thread->stack->tree);
     struct frame *caller = iflame_stack_root(thread->stack);
     const struct frame *last = iflame_top_frame();
+    if (!after_fork && thread->stack->tree != thread->tree)
+        thread->stack->moved_at = iflame_ticks();
     thread->stack->tree = thread->tree;
     caller->node = iflame_labels_root(thread);
     for (struct frame *frame = caller; frame != last;) {

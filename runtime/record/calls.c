@@ -5,6 +5,7 @@
 #include "runtime/record/timing.h"
 #include "runtime/settings/settings.h"
 #include "runtime/timeline/events.h"
+#include "runtime/timeline/journal.h"
 #include "runtime/trace/records.h"
 
 static struct frame *extend_stack(struct thread *thread)
@@ -186,6 +187,7 @@ static bool leave_frames_above(struct thread *thread, const struct frame *keep)
         return false; /* it was loose, and a signal handler has dropped it */
     for (; frame != keep && frame != root; frame = iflame_slot_below(frame)) {
         iflame_timeline_abandon(thread, frame);
+        iflame_journal_abandon(thread, frame);
         if (frame->base == FRAME_FREE)
             continue;
         hides_calls |= iflame_frame_is_loose(frame) && iflame_frame_shares_path(frame);

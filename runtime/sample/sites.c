@@ -3,6 +3,7 @@
 #include "runtime/state/tree.h"
 #include "runtime/system/lock.h"
 #include "runtime/timeline/history.h"
+#include "runtime/timeline/journal.h"
 #include "runtime/trace/records.h"
 
 enum { SMALLEST_TABLE = 16, SMALLEST_BLOCK = 4, LARGEST_BLOCK = 1024, SKIPPED_TRIES = 512 };
@@ -208,5 +209,6 @@ bool iflame_site_add(struct tree *tree, struct site_key key, uint64_t count, uin
     slot->site->count += count;
     slot->site->ns += ns;
     iflame_history_add(tree, slot->ref, key.kind, ns);
+    iflame_journal_add(slot->site, slot->ref, ns);
     return true;
 }

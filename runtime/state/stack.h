@@ -95,6 +95,7 @@ struct stack {
     uint32_t salt;     /* tells its saved depths from other stacks' */
     /* A fiber's machine stack; both 0 for a thread's own. */
     uintptr_t low, high;
+    uint64_t moved_at; /* the tick at which it last came from another thread, or 0 */
 };
 
 static inline struct frame *iflame_stack_root(const struct stack *stack)

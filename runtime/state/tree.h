@@ -3,6 +3,7 @@
 #define IFLAME_STATE_TREE_H
 
 #include "runtime/state/block.h"
+#include "runtime/state/breakdowns.h"
 #include "runtime/state/children.h"
 #include "runtime/state/timeline.h"
 
@@ -52,6 +53,7 @@ struct tree {
     struct tree *next, *next_idle;
     struct ring ring;
     struct sightings sightings;
+    struct breakdowns breakdowns;
 };
 
 /* Goes up in a forked child, which has a trace of its own. */

@@ -110,7 +110,7 @@ static uint64_t timeline_share(uint64_t budget)
                           LARGEST_TIMELINES);
 }
 
-static uint64_t timeline_room(void)
+uint64_t iflame_records_timeline_room(void)
 {
     return records.timeline_share - records.timeline_size;
 }
@@ -118,15 +118,15 @@ static uint64_t timeline_room(void)
 uint64_t iflame_records_largest_ring(void)
 {
     if (iflame_settings.timeline_beyond_budget)
-        return timeline_room();
+        return iflame_records_timeline_room();
     uint64_t rings = iflame_smaller(records.timeline_size - records.history_size, ALL_USUAL_RINGS);
-    return iflame_smaller((timeline_room() + records.history_size) / RING_DIVISOR,
+    return iflame_smaller((iflame_records_timeline_room() + records.history_size) / RING_DIVISOR,
                           (ALL_USUAL_RINGS - rings) / USUAL_RING_DIVISOR);
 }
 
 static bool make_room_for_timeline(size_t size)
 {
-    if (size > timeline_room())
+    if (size > iflame_records_timeline_room())
         return false;
     if (grow(end_with_spare_room(size), false)) {
         records.timeline_share = records.timeline_size;

@@ -60,6 +60,9 @@ bool iflame_records_can_spare(size_t size);
  * counts. */
 enum record_need iflame_records_need_for_time(size_t size);
 
+/* What is left of the timelines' share. */
+uint64_t iflame_records_timeline_room(void);
+
 /* The size up to which a timeline's ring may grow now. It leaves room for the rings that come later. */
 uint64_t iflame_records_largest_ring(void);
 

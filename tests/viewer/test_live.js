@@ -40,7 +40,8 @@ it('follows the program in every view, and keeps the place', () =>
     assert.ok((await callsShown(page)) > first);
     assert.doesNotMatch(await page.textContent('#notices'), /still running/);
 
-    await page.locator('#slowest li button', { hasText: 'dispatch_requests' }).click();
+    await page.evaluate(() => window.iflame.state.set({ everyCall: '1' }));
+    await page.locator('#slowest li b', { hasText: 'dispatch_requests' }).click();
     await page.keyboard.press('+');
     await page.waitForSelector('[aria-busy=false]');
     await page.locator('.board').evaluate((board) => (board.scrollTop = 30));

@@ -25,7 +25,7 @@ function check(title, use, { scenario = 'story', variables = {} } = {}) {
   it(title, () => {
     stage.run('./events', [scenario], variables);
     stage.run('iflame-report', ['-o', 'page.html']);
-    const url = `${pathToFileURL(stage.path('page.html'))}#view=timeline`;
+    const url = `${pathToFileURL(stage.path('page.html'))}#view=timeline&everyCall=1`;
     return withPage(browser, url, {}, (page) => settled(page).then(() => use(page)));
   });
 }
@@ -302,6 +302,21 @@ check(
   },
   { variables: { IFLAME_TIMELINE: 'off' } },
 );
+
+check('says why a call was slow, ranks by the weight, and leaves out main until asked', async (page) => {
+  const names = () => page.locator('#slowest li b').allTextContents();
+  await page.locator('#slowest p button', { hasText: 'Leave out' }).click();
+  await settled(page);
+  assert.ok(!(await names()).includes('main'));
+  await page.locator('#slowest p button', { hasText: 'Show' }).click();
+  await settled(page);
+  assert.equal((await names())[0], 'main');
+  assert.match(await slowCall(page, 'nap').first().innerText(), /ms blocked[^]*\nin \w*sleep ~?\d+(\.\d)? ms/);
+  await page.evaluate(() => window.iflame.state.set({ weight: 'cpu' }));
+  await settled(page);
+  const [, time, , split] = (await slowCall(page, 'nap').first().innerText()).split('\n');
+  assert.ok(split.startsWith(`${time} running`), `${time} is not the running time in ${split}`);
+});
 
 check('bears any state in its URL', async (page) => {
   const whole = await spanOf(page);

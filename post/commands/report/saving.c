@@ -173,6 +173,8 @@ static void narrow_timeline(struct timeline *timeline, const bool *chosen)
         timeline->paths[i].untimed_calls = 0;
         if (timeline->unlisted_ns)
             timeline->unlisted_ns[i] = 0;
+        if (timeline->unexplained)
+            timeline->unexplained[i] = (struct figures){0};
     }
 }
 

@@ -145,6 +145,7 @@ bool report_write(struct report *report, const char *path, struct error *error)
     SCOPED_FREE bool *chosen_frames = choose_frames(&report->view, options);
     fitted.to_save = saves ? &to_save : NULL;
     fitted.chosen_frames = chosen_frames;
+    fitted.is_focused = options->focus.first;
     fitted.notices = profile;
     bool written = options->writer->write(output.stream, &report->view, &fitted, error);
     return output_close(&output, written, error);

@@ -25,6 +25,8 @@ static void mark_used_frames(uint32_t *used, const struct thread *thread)
     for (uint32_t i = 0; thread->timeline && i < thread->timeline->path_count; i++)
         used[thread->timeline->paths[i].frame] = true;
     mark_frames_of_locks(used, thread);
+    if (thread->timeline)
+        mark_callee_frames(used, thread->timeline);
 }
 
 /* The frames that the runs use are numbered from 1, in their order. */

@@ -34,6 +34,7 @@ void save_run(struct saving *saving, const struct run *run);
 void save_heap(struct saving *saving, const struct heap *heap);
 void save_tree(struct saving *saving, const struct tree *tree, bool with_spells);
 void save_timeline(struct saving *saving, const struct thread *thread);
+void mark_callee_frames(uint32_t *used, const struct timeline *timeline); /* of its slow calls */
 void save_notices(struct saving *saving, const struct profile *profile);
 void save_lock_uses(struct saving *saving, const struct thread *part);
 void save_lock_spans(struct saving *saving, const struct timeline *timeline);

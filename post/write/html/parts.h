@@ -26,6 +26,7 @@ uint32_t find_thread_node(struct node_finder *finder, const struct thread *threa
 /* Returns a new array, with a lane for each selected thread that has a timeline. Of more than `event_limit`
  * events it keeps the latest, and says what it left out. 0 stands for as many as a browser bears. */
 json_t *pack_timeline(struct node_finder *finder, size_t event_limit);
+json_t *pack_slowest(const struct timeline *timeline, uint64_t offset_ns);
 
 /* Returns null unless every run says when its time was spent. */
 json_t *pack_history(struct node_finder *finder);

@@ -69,8 +69,8 @@ static uint32_t find_heading(struct node_finder *finder, const struct thread *th
 
 static json_t *pack_paths(const struct thread *thread, struct node_finder *finder)
 {
-    enum { PARENT, FRAME, TREE, UNTIMED, UNLISTED, COLUMN_COUNT };
-    static const char *const keys[] = {"parent", "frame", "tree", "untimed", "unlisted"};
+    enum { PARENT, FRAME, TREE, UNTIMED, COLUMN_COUNT };
+    static const char *const keys[] = {"parent", "frame", "tree", "untimed"};
     struct packed_column columns[COLUMN_COUNT] = {0};
     SCOPED(map_deinit) struct map headings = {0};
     const struct timeline *timeline = thread->timeline;
@@ -84,7 +84,6 @@ static json_t *pack_paths(const struct thread *thread, struct node_finder *finde
         packed_column_add(&columns[FRAME], path->frame);
         packed_column_add(&columns[TREE], heading);
         packed_column_add(&columns[UNTIMED], path->untimed_calls);
-        packed_column_add(&columns[UNLISTED], timeline->unlisted_ns ? timeline->unlisted_ns[i] : 0);
     }
     return packed_columns_finish(json_object(), keys, columns, COLUMN_COUNT);
 }
@@ -114,22 +113,6 @@ static json_t *pack_events(const struct lane *lane, uint64_t cut_ns)
     return packed_columns_finish(json_object(), keys, columns, COLUMN_COUNT);
 }
 
-static json_t *pack_slowest(const struct lane *lane)
-{
-    enum { START, DURATION, ORDINAL, TAGGED, COLUMN_COUNT };
-    static const char *const keys[] = {"start", "duration", "ordinal", "tagged"};
-    struct packed_column columns[COLUMN_COUNT] = {0};
-    const struct timeline *timeline = lane->thread->timeline;
-    for (size_t i = 0; i < timeline->slowest_count; i++) {
-        const struct slow_call *call = &timeline->slowest[i];
-        packed_column_add(&columns[START], lane->offset_ns + call->start_ns);
-        packed_column_add(&columns[DURATION], call->duration_ns);
-        packed_column_add(&columns[ORDINAL], call->ordinal);
-        packed_column_add(&columns[TAGGED], tag_subject(call->path, call->flags, EVENT_CALL));
-    }
-    return packed_columns_finish(json_object(), keys, columns, COLUMN_COUNT);
-}
-
 static void set_number(json_t *object, const char *key, uint64_t value)
 {
     json_object_set_new(object, key, json_integer(value > INT64_MAX ? INT64_MAX : (json_int_t)value));
@@ -141,10 +124,11 @@ static json_t *describe_lane(const struct lane *lane, uint64_t cut_ns, struct no
     size_t omitted = timeline->event_count - count_kept(lane, cut_ns);
     uint64_t complete_from_ns = lane->offset_ns + timeline->complete_from_ns;
     SCOPED_FREE char *label = thread_label(lane->thread);
-    json_t *object = json_pack(
-        "{so sb so so so so}", "name", page_text(label), "recorded", timeline->recorded, "marks",
-        page_texts(timeline->mark_names, timeline->mark_name_count), "paths",
-        pack_paths(lane->thread, finder), "events", pack_events(lane, cut_ns), "slowest", pack_slowest(lane));
+    json_t *object =
+        json_pack("{so sb so so so so}", "name", page_text(label), "recorded", timeline->recorded, "marks",
+                  page_texts(timeline->mark_names, timeline->mark_name_count), "paths",
+                  pack_paths(lane->thread, finder), "events", pack_events(lane, cut_ns), "slowest",
+                  pack_slowest(timeline, lane->offset_ns));
     set_number(object, "tid", lane->thread->tid);
     set_number(object, "start", lane->offset_ns + timeline->start_ns);
     set_number(object, "end", lane->offset_ns + timeline->end_ns);

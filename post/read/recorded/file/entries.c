@@ -9,6 +9,7 @@ void thread_entry_clear(struct thread_entry *thread)
     thread->node_count = thread->stored_count = 1;
     thread->block_count = thread->site_count = thread->chunk_count = thread->call_count_count = 0;
     thread->slow_lists = NULL;
+    thread->breakdowns = NULL;
     thread->accounts = NULL;
 }
 

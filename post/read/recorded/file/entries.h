@@ -9,6 +9,7 @@
 #include "post/read/recorded/file/slots.h"
 #include "post/support/cursor.h"
 #include "post/support/map.h"
+#include "runtime/trace_breakdowns.h"
 #include "runtime/trace_calls.h"
 #include "runtime/trace_history.h"
 #include "runtime/trace_locks.h"
@@ -189,6 +190,12 @@ struct slowest_entry {
     const struct trace_slow_call *calls;
 };
 
+struct breakdown_entry {
+    struct breakdown_entry *next; /* of the same thread; the latest comes first */
+    struct trace_breakdown record;
+    const struct trace_piece *pieces; /* NULL if it was being changed */
+};
+
 struct thread_entry {
     struct record_entry entry;
     struct trace_thread record;
@@ -206,6 +213,7 @@ struct thread_entry {
     struct call_count *call_counts; /* by block, and then by call */
     size_t call_count_count, call_count_capacity;
     struct slowest_entry *slow_lists;
+    struct breakdown_entry *breakdowns;
     struct account_entry *accounts;
     struct lock_entry *locks; /* those that are known by one of its paths */
     struct lock_account_entry *lock_accounts;

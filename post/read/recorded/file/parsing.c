@@ -387,6 +387,24 @@ static bool parse_slowest(struct parse *parse)
     return true;
 }
 
+static bool parse_breakdown(struct parse *parse)
+{
+    const struct trace_breakdown *record = parse->fields;
+    struct thread_entry *thread = earlier_entry(parse, record->thread, TRACE_RECORD_THREAD);
+    if (!thread || !holds_array(parse->bytes, record->pieces_at, record->count, record->piece_stride,
+                                sizeof(struct trace_piece)))
+        return false;
+    struct trace_piece *pieces = arena_allocate(&parse->trace->arena, record->count + 1, sizeof(*pieces));
+    for (uint64_t i = 0; i < record->count; i++)
+        cursor_peek(parse->bytes, record->pieces_at + i * record->piece_stride, &pieces[i], sizeof(*pieces));
+    uint64_t closing = 0;
+    cursor_peek(parse->bytes, parse->bytes.left - sizeof(closing), &closing, sizeof(closing));
+    const struct breakdown_entry entry = {thread->breakdowns, *record,
+                                          closing == record->sequence ? pieces : NULL};
+    thread->breakdowns = arena_duplicate(&parse->trace->arena, &entry, sizeof(entry));
+    return true;
+}
+
 static bool parse_code(struct parse *parse)
 {
     const struct trace_code *record = parse->fields;
@@ -531,6 +549,7 @@ static const struct {
     [TRACE_RECORD_HISTORY] = {parse_history, sizeof(struct trace_history)},
     [TRACE_RECORD_LOCK] = {parse_lock, sizeof(struct trace_lock)},
     [TRACE_RECORD_LOCK_ACCOUNT] = {parse_lock_account, sizeof(struct trace_lock_account)},
+    [TRACE_RECORD_BREAKDOWN] = {parse_breakdown, sizeof(struct trace_breakdown)},
 };
 
 /* A type that this version does not know is skipped. */

@@ -43,6 +43,7 @@ struct thread_import {
     const struct trace_thread *record;
     double truncated_calls_per_tick;
     uint64_t open_wait_ticks; /* how long it had been waiting when the run ended; 0 if it was not sampled */
+    uint32_t open_wait_path;  /* that has that wait, or 0 */
 
     struct path *paths;
     struct path_time *times;

@@ -96,7 +96,7 @@ static uint32_t callee_of(const struct thread_import *thread, uint32_t call)
     return call == MAP_ABSENT ? ROOT_FRAME : thread->import->library_frames[call];
 }
 
-static void add_samples(struct placer *placer, uint32_t parent, const struct site_entry *entry)
+static uint32_t add_samples(struct placer *placer, uint32_t parent, const struct site_entry *entry)
 {
     const struct trace_site *site = &entry->record;
     struct thread_import *thread = placer->thread;
@@ -105,7 +105,7 @@ static void add_samples(struct placer *placer, uint32_t parent, const struct sit
     const struct code_place *place = site->kind == TRACE_SITE_ROUGH ? &unknown : place_of(import, site);
     if (place->in_profiler) {
         add_profiler_samples(thread, parent, tally_of(site));
-        return;
+        return parent;
     }
     struct placement placement = place_code(placer, parent, callee_of(thread, entry->call), place);
     if (is_root(thread, placement.path))
@@ -126,6 +126,7 @@ static void add_samples(struct placer *placer, uint32_t parent, const struct sit
         place_counting_spells(thread, placement.path, line);
     else
         place_spells(thread, placement.path, line, SPELL_RUNNING);
+    return placement.path;
 }
 
 /* `line` is the frame of the line that waited, or ROOT_FRAME. */
@@ -159,8 +160,8 @@ static uint32_t callee_of_wait(const struct placer *placer, const struct site_en
     return is_named && !map_has(&placer->counted, target->levels->frame) ? target->levels->frame : ROOT_FRAME;
 }
 
-static void add_blocked_time(struct placer *placer, uint32_t parent, uint32_t call_index, uint32_t callee,
-                             double ns)
+static uint32_t add_blocked_time(struct placer *placer, uint32_t parent, uint32_t call_index, uint32_t callee,
+                                 double ns)
 {
     struct thread_import *thread = placer->thread;
     const struct trace_import *import = thread->import;
@@ -173,6 +174,7 @@ static void add_blocked_time(struct placer *placer, uint32_t parent, uint32_t ca
     if (line != ROOT_FRAME)
         APPEND_TO(thread->lines, thread->line_count, thread->line_capacity,
                   (struct line_tally){path, line, .blocked_ns = ns});
+    return path;
 }
 
 /* Outside every call, a top-level call's clock has the time already, unless the thread's flag says that it is
@@ -186,7 +188,7 @@ static uint32_t add_truncated_call(struct placer *placer, uint32_t parent, const
                            trace_file_entry(&thread->import->trace, site->code, TRACE_RECORD_FUNCTION));
 }
 
-/* Returns the path for the sites below this one. */
+/* Returns the path that has the site's time, or that is for the sites below it. */
 static uint32_t add_site(struct placer *placer, uint32_t parent, const struct site_entry *entry)
 {
     const struct trace_site *site = &entry->record;
@@ -201,11 +203,11 @@ static uint32_t add_site(struct placer *placer, uint32_t parent, const struct si
     if (site->kind == TRACE_SITE_PROFILER)
         add_profiler_samples(placer->thread, parent, tally_of(site));
     else if (site->kind == TRACE_SITE_BLOCKED)
-        add_blocked_time(placer, parent, entry->call, callee_of_wait(placer, entry), (double)site->ns);
+        return add_blocked_time(placer, parent, entry->call, callee_of_wait(placer, entry), (double)site->ns);
     else if (site->kind == TRACE_SITE_PREEMPTED)
         add_wait(placer, parent, ROOT_FRAME, false, (double)site->ns);
     else if (site->count > 0)
-        add_samples(placer, parent, entry);
+        return add_samples(placer, parent, entry);
     return parent;
 }
 
@@ -251,7 +253,7 @@ static void add_open_wait(struct placer *placer)
         top = place_marker(placer, top, "[incomplete stack]");
     uint32_t call = ns > 0 ? last_call_of(thread, top) : MAP_ABSENT;
     if (top || placer->whole_chains)
-        add_blocked_time(placer, top, call, callee_of(thread, call), ns);
+        placer->thread->open_wait_path = add_blocked_time(placer, top, call, callee_of(thread, call), ns);
 }
 
 void read_sites(struct thread_import *thread)

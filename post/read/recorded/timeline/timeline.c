@@ -59,6 +59,7 @@ struct timeline *import_timeline(const struct thread_import *thread)
     import_events(&import, detail != TIMELINE_EVENTS && !trace->since.path);
     if (trace->since.path)
         cut_timeline(&import);
+    assign_roles(&import);
     free(import.numbers);
     free(import.sources);
     return import.timeline;

@@ -39,6 +39,16 @@ void import_events(const struct timeline_import *import, bool only_counts);
 void import_slowest(const struct timeline_import *import);
 int compare_slow_calls(const void *left, const void *right);
 
+/* breakdowns.c: where the time of one call went. The profile owns the results. They are NULL if that is not
+ * known. The second is for a call that has been open from `start_ticks` up to the end. */
+const struct breakdown *explain_call(const struct timeline_import *import, uint32_t path,
+                                     const struct breakdown_entry *entry);
+const struct breakdown *explain_open_call(const struct timeline_import *import, uint32_t path,
+                                          struct trace_slow_call call);
+
+/* roles.c: gives each of the longest calls its role. */
+void assign_roles(const struct timeline_import *import);
+
 /* since.c: leaves what happened from the snapshot on. The events must have been loaded. */
 void cut_timeline(const struct timeline_import *import);
 

@@ -2,7 +2,8 @@
 
 import { appendEvent, emptyTrack, EVENT_FLAG } from './track.js';
 
-/** @import { Paths, SlowCall } from './lanes.js' */
+/** @import { Paths } from './lanes.js' */
+/** @import { SlowCall } from './slow_calls.js' */
 /** @import { Track } from './track.js' */
 
 /**

@@ -3,9 +3,11 @@
 import { getOrAdd } from '../../core/cache.js';
 import { unpackColumn, unpackColumns, unpackIndexes } from '../../core/columns.js';
 import { rowOfCalls } from './call_rows.js';
+import { unpackSlowCalls } from './slow_calls.js';
 import { appendEvent, emptyTrack, EVENT } from './track.js';
 
 /** @import { Column, Data } from './data.js' */
+/** @import { PackedSlowCalls, SlowCall } from './slow_calls.js' */
 /** @import { Span, Track } from './track.js' */
 
 /**
@@ -22,13 +24,11 @@ import { appendEvent, emptyTrack, EVENT } from './track.js';
  * @property {number} dropped
  * @property {number} untimed
  * @property {string[]} marks
- * @property {Record<'parent' | 'frame' | 'tree' | 'untimed' | 'unlisted', Column>} paths
+ * @property {Record<'parent' | 'frame' | 'tree' | 'untimed', Column>} paths
  * @property {Record<'gap' | 'duration' | 'tagged', Column>} events by start, which is `gap` after the last one's;
  *   `tagged` is 64 times the subject, plus the tag
- * @property {Record<'start' | 'duration' | 'ordinal' | 'tagged', Column>} slowest
+ * @property {PackedSlowCalls} slowest
  */
-
-/** @typedef {{ start: number, duration: number, ordinal: number, path: number, flags: number }} SlowCall */
 
 /**
  * @typedef {object} Paths
@@ -37,7 +37,6 @@ import { appendEvent, emptyTrack, EVENT } from './track.js';
  * @property {Int32Array} trees the heading among the data's nodes, or 0 if the command left its labels out
  * @property {Int32Array} depths
  * @property {Float64Array} untimed how many of each one's calls have no event
- * @property {Float64Array} unlisted how long a call can have lasted and not be among the slowest
  */
 
 /**
@@ -64,8 +63,7 @@ function unpackPaths({ paths }) {
   const [parents, frames, trees] = [paths.parent, paths.frame, paths.tree].map(unpackIndexes);
   const depths = new Int32Array(parents.length);
   for (let path = 1; path < depths.length; path++) depths[path] = depths[parents[path]] + 1;
-  const [untimed, unlisted] = [paths.untimed, paths.unlisted].map(unpackColumn);
-  return { parents, frames, trees, depths, untimed, unlisted };
+  return { parents, frames, trees, depths, untimed: unpackColumn(paths.untimed) };
 }
 
 /**
@@ -92,18 +90,6 @@ function unpackTracks({ events }, depths) {
   return tracks;
 }
 
-/** @type {(packed: PackedLane['slowest']) => SlowCall[]} */
-function unpackSlowest(packed) {
-  const { start, duration, ordinal, tagged } = unpackColumns(packed);
-  return Array.from(tagged, (tag, i) => ({
-    start: start[i],
-    duration: duration[i],
-    ordinal: ordinal[i],
-    path: Math.floor(tag / TAG_RANGE),
-    flags: tag & (TAG_RANGE - 1),
-  }));
-}
-
 /**
  * @param {PackedLane} facts
  * @param {string} key
@@ -111,7 +97,7 @@ function unpackSlowest(packed) {
  */
 function unpackLane(facts, key) {
   const paths = unpackPaths(facts);
-  const slowest = unpackSlowest(facts.slowest);
+  const slowest = unpackSlowCalls(facts.slowest);
   const tracks = unpackTracks(facts, paths.depths);
   const [[waits, marks, pauses], pieces] = [tracks, tracks.slice(CALLS_SLOT)];
   const slowAt = pieces.map(() => /** @type {SlowCall[]} */ ([]));

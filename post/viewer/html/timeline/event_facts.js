@@ -6,6 +6,7 @@ import { lockWaitIn } from '../model/locks.js';
 import { EVENT, EVENT_FLAG, eventsBetween, overlapOf } from '../model/track.js';
 import { placeOf } from '../views/describe.js';
 import { formatInstant } from './axis.js';
+import { describeCallees, describeSplit } from './breakdown.js';
 
 /** @import { Fact } from '../../core/tooltip.js' */
 /** @import { Data } from '../model/data.js' */
@@ -70,9 +71,12 @@ function* callEventFacts(data, lane, track, event) {
   if (tag & EVENT_FLAG.open) yield ['still open', 'it had not returned'];
   if (tag & EVENT_FLAG.estimated) yield ['estimate', 'it was not timed from its start'];
   if (tag & EVENT_FLAG.suspended) yield ['suspended', 'it goes on later'];
-  if (start >= lane.facts.completeFrom) yield* waitsWithin(lane, start, track.ends[event]);
   const { frames } = lane.paths;
   const slow = lane.slowest.find((call) => call.start === start && frames[call.path] === frames[path]);
+  const callees = slow?.breakdown && describeCallees(data, slow.breakdown, 'whole');
+  if (slow?.breakdown) yield* describeSplit(slow.breakdown);
+  else if (start >= lane.facts.completeFrom) yield* waitsWithin(lane, start, track.ends[event]);
+  if (callees) yield ['in', callees];
   if (slow?.ordinal) yield ['call', `number ${formatCount(slow.ordinal)} on this path`];
   if (slow && slow.duration < NOTABLY_SHORTER * (track.ends[event] - start)) {
     yield ['listed as', `${formatDuration(slow.duration)}, without pauses and the profiler's bookkeeping`];
