@@ -1,8 +1,8 @@
 loaded = static_library('test-loaded', 'loaded.c', '../reader/exercise.c', dependencies: [commands, test_support])
 
-foreach name : ['breakdowns', 'chunks', 'events', 'from_to', 'history', 'slowest']
+foreach name : ['breakdowns', 'chunks', 'events', 'from_to', 'history', 'sample_sites', 'slowest']
   program = executable('test-' + name, name + '.c', link_with: [loaded, runs], dependencies: [commands, test_support])
-  has_clock_tests = name not in ['chunks', 'history']
+  has_clock_tests = name not in ['chunks', 'history', 'sample_sites']
   test(
     name,
     program,

@@ -99,7 +99,7 @@ START_TEST(mutual_recursion_a_million_deep)
     run_quietly("ulimit -s 262144 && ./app mutual");
     assert_tally("trace.bin", "even 500000\nodd 500000\n");
     assert_contains(paths("trace.bin"), "\nmain;mutual;leaf 1\n");
-    ck_assert_uint_ge(number("--raw-times", "odd", "self_ns"), 890 * MILLISECOND);
+    ck_assert_uint_ge(number(WITHOUT_SLEEPS " --raw-times", "odd", "self_ns"), 890 * MILLISECOND);
 }
 END_TEST
 
