@@ -290,6 +290,23 @@ static void share_preemption(const struct merge *merge)
     free(sums);
 }
 
+/* Library code has its part of that too, once the hooks have had theirs. */
+static void pass_preemption_on(const struct merge *merge)
+{
+    SCOPED_FREE uint64_t *wholes = allocate(merge->count, sizeof(*wholes));
+    for (size_t i = 1; i < merge->count; i++) {
+        struct path_share *share = &merge->shares[i], *caller = &merge->shares[share->counted_path];
+        wholes[i] = share->self_preempted_ns;
+        if (is_counted(merge, i) || !share->counted_path || !counts_inline(merge, i))
+            continue;
+        double part = ratio((double)share->self_cpu_ns, merge->members[share->counted_path].self);
+        uint64_t ns =
+            least_number(whole_part((double)wholes[share->counted_path] * part), caller->self_preempted_ns);
+        caller->self_preempted_ns -= ns;
+        share->self_preempted_ns += ns;
+    }
+}
+
 static void add_up(struct merge *merge)
 {
     for (size_t i = 0; i < merge->count; i++) {
@@ -301,7 +318,6 @@ static void add_up(struct merge *merge)
         struct path_time *time = &merge->times[i];
         struct path_share *share = &merge->shares[i];
         struct member *member = &merge->members[i];
-        settle_waits(merge, i);
         time->self_ns = share->self_cpu_ns + share->self_blocked_ns + share->self_preempted_ns;
         saturating_add_to(&time->total_ns, time->self_ns);
         member->totals.cpu_ns += (double)share->self_cpu_ns;
@@ -329,6 +345,9 @@ struct share_summary estimate_shares(struct path_time *times, struct path_share 
     else
         take_samples_alone(&merge);
     share_preemption(&merge);
+    for (size_t i = count - 1; i > 0; i--)
+        settle_waits(&merge, i);
+    pass_preemption_on(&merge);
     add_up(&merge);
     free(merge.members);
     free(merge.regions);

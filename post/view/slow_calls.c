@@ -70,10 +70,13 @@ uint8_t *find_omissions(const struct timeline *timeline, enum figure figure, con
     for (size_t i = 0; i < timeline->slowest_count; i++) {
         const struct slow_call *inner = &timeline->slowest[i];
         uint64_t ns = !is_wanted || is_wanted[inner->path] ? slow_call_ns(inner, figure) : 0;
-        const struct slow_call *outer = ns ? find_outer(timeline, (struct chains){first, next}, inner) : NULL;
-        if (outer && !omissions[outer - timeline->slowest] &&
-            (double)ns >= 0.9 * (double)slow_call_ns(outer, figure))
-            omissions[outer - timeline->slowest] = CALL_REPEATING;
+        /* An estimated call seems shorter than it was, so it cannot speak for the calls around it. */
+        const struct slow_call *outer = inner;
+        while (ns && (outer == inner || outer->flags & EVENT_ESTIMATED) &&
+               (outer = find_outer(timeline, (struct chains){first, next}, outer)) &&
+               (double)ns >= 0.9 * (double)slow_call_ns(outer, figure))
+            if (!omissions[outer - timeline->slowest])
+                omissions[outer - timeline->slowest] = CALL_REPEATING;
     }
     return omissions;
 }

@@ -1,4 +1,5 @@
 /* Where the time of single calls went, and which of them --slowest leads with. */
+#include "post/view/slow_calls.h"
 #include "runtime/trace_breakdowns.h"
 #include "tests/reader/exercise.h"
 #include "tests/timeline/loaded.h"
@@ -209,8 +210,21 @@ START_TEST(damaged_breakdowns_do_no_harm)
 }
 END_TEST
 
+START_TEST(a_caller_repeats_its_callee_across_a_call_that_was_only_sighted)
+{
+    struct timeline_path paths[] = {{0}, {.parent = 0}, {.parent = 1}, {.parent = 2}};
+    struct slow_call calls[] = {{.start_ns = 0, .duration_ns = 1000, .path = 1},
+                                {.start_ns = 10, .duration_ns = 980, .path = 3},
+                                {.start_ns = 100, .duration_ns = 800, .path = 2, .flags = EVENT_ESTIMATED}};
+    const struct timeline timeline = {.paths = paths, .path_count = 4, .slowest = calls, .slowest_count = 3};
+    SCOPED_FREE uint8_t *omissions = find_omissions(&timeline, FIGURE_WHOLE, NULL);
+    ck_assert_mem_eq(omissions, ((uint8_t[]){CALL_REPEATING, CALL_ORDINARY, CALL_REPEATING}), 3);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_caller_repeats_its_callee_across_a_call_that_was_only_sighted);
     tcase_add_loop_test(tests, timed_calls_are_explained_after_the_ring_has_moved_on, 0,
                         COMPILERS * SAMPLERS);
     tcase_add_loop_test(tests, long_or_interrupted_call_keeps_its_own_time, 0, LENGTH(changing));

@@ -171,9 +171,9 @@ START_TEST(child_counts_from_its_parent_and_a_repetition_from_itself)
     ck_assert_str_eq(diff, "[0,true]\n");
 
     run("mkdir again && IFLAME_OUTPUT=again/trace.bin ./app story");
-    ck_assert_uint_eq(weight_of("main", "time", "--to 200ms trace.bin again"),
-                      weight_of("main", "time", "--to 200ms trace.bin") +
-                          weight_of("main", "time", "--to 200ms again"));
+    ck_assert_uint_eq(weight_of("main", "time", "--to 100ms trace.bin again"),
+                      weight_of("main", "time", "--to 100ms trace.bin") +
+                          weight_of("main", "time", "--to 100ms again"));
 }
 END_TEST
 

@@ -116,13 +116,15 @@ void saving_end_reading(struct report *report)
             RUNS_APART_MAX);
 }
 
-/* Moving a line's time to a function must not pass on the marks that every line has. */
+/* Moving a line's time to a function must not pass on the marks that every sampled line has. The line
+ * of a wait has none. */
 static void swap_line_marks(struct tree *tree, const struct frames *frames, uint16_t *marks)
 {
     uint16_t now = *marks;
     *marks = 0;
     for (uint32_t i = 1; i < tree->count; i++) {
-        if (frames->items[tree->nodes[i].frame].kind == FRAME_LINE) {
+        if (frames->items[tree->nodes[i].frame].kind == FRAME_LINE &&
+            !tree->nodes[i].measures.values[METRIC_BLOCKED_NS]) {
             *marks |= tree->nodes[i].measures.marks;
             tree->nodes[i].measures.marks = now;
         }
