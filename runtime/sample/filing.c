@@ -1,5 +1,6 @@
 #include "runtime/sample/filing.h"
 
+#include "runtime/sites/chains.h"
 #include "runtime/system/clock.h"
 #include "runtime/trace/calls.h"
 
@@ -66,6 +67,8 @@ bool iflame_file_by_function(struct thread *thread, const struct frame *frame, s
     bool is_filed = begin_on_path(thread, frame, node, &key) && iflame_site_add(thread->tree, key, count, ns);
     if (!is_filed)
         iflame_node_note_truncation(node);
+    else if (key.kind != TRACE_SITE_PROFILER)
+        iflame_chain_note_part(thread, frame, key, 0, count, ns);
     while (!is_filed && !is_outermost(node)) {
         node = node->parent;
         key.rank = rank_of(thread, node);

@@ -8,7 +8,7 @@
 #ifndef IFLAME_FILING_H
 #define IFLAME_FILING_H
 
-#include "runtime/sample/sites.h"
+#include "runtime/sites/sites.h"
 #include "runtime/state/thread.h"
 
 /* Sets the parent and rank for the sites of a sample's instruction and callers. False if there is no room. */

@@ -4,6 +4,7 @@
 #include "runtime/heap/divert.h"
 #include "runtime/sample/filing.h"
 #include "runtime/sample/signal_stack.h"
+#include "runtime/sites/chains.h"
 #include "runtime/system/tick.h"
 #include "runtime/unwind/unwind.h"
 
@@ -56,10 +57,15 @@ static bool store_chain(struct thread *thread, const struct frame *frame, const 
         if (!is_in_runtime(chain->addresses[i]) &&
             !iflame_site(tree, key_at(key, TRACE_SITE_CALLER, chain->addresses[i]), &key.parent))
             return false;
+    trace_ref call = iflame_filing_call(thread, iflame_local.interrupted);
     /* Unwinding tells the callers by itself. */
     if (iflame_settings.unwind == TRACE_UNWIND_OFF)
-        key.call = iflame_filing_call(thread, iflame_local.interrupted);
-    return iflame_site_add(tree, key_at(key, TRACE_SITE_SAMPLE, chain->addresses[0]), samples_in(ns), ns);
+        key.call = call;
+    key = key_at(key, TRACE_SITE_SAMPLE, chain->addresses[0]);
+    if (!iflame_site_add(tree, key, samples_in(ns), ns))
+        return false;
+    iflame_chain_note_part(thread, frame, key, call, samples_in(ns), ns);
+    return true;
 }
 
 /* An empty chain stands for a sample in the profiler. */

@@ -24,6 +24,7 @@ struct pprof {
     struct map locations;   /* ids, by frame and line */
     bool *has_function;     /* for each frame, whose index is its function's id */
     uint32_t *location_ids; /* for each node */
+    uint32_t *site_ids;     /* for each node that has a site, the location of its call; else 0 */
 
     /* Room for one sample. */
     uint64_t *stack;
@@ -97,6 +98,7 @@ static void add_function(struct pprof *file, uint32_t index)
 
 static uint32_t add_location(struct pprof *file, uint32_t frame, uint32_t line_number)
 {
+    frame = frames_without_site(&file->view->profile->frames, frame);
     uint32_t next = (uint32_t)file->locations.count + 1;
     uint32_t id = map_intern(&file->locations, pair_key(frame, line_number), next);
     if (id != next)
@@ -116,6 +118,19 @@ static uint32_t add_location(struct pprof *file, uint32_t frame, uint32_t line_n
     return id;
 }
 
+/* A call site is not a function of its own here, but a line of its caller. */
+static uint32_t add_site_location(struct pprof *file, uint32_t node)
+{
+    const struct view *view = file->view;
+    const struct frames *frames = &view->profile->frames;
+    const struct frame_site *site = view_frame(view, node)->site;
+    uint32_t parent = frames_without_site(frames, view->nodes[view->nodes[node].parent].frame);
+    const struct frame *caller = &frames->items[parent];
+    bool is_in_parent = site && site->line && site->caller_id == caller->id &&
+                        strcmp(or_empty(site->file), or_empty(caller->file)) == 0;
+    return is_in_parent ? add_location(file, parent, site->line) : 0;
+}
+
 static void add_locations(struct pprof *file)
 {
     const struct view *view = file->view;
@@ -129,6 +144,7 @@ static void add_locations(struct pprof *file)
                 add_location(file, view->nodes[node->parent].frame, view_line_in_parent(view, i));
         else if (!view_is_above_calls(view, i))
             file->location_ids[i] = add_location(file, node->frame, view_frame(view, i)->line);
+        file->site_ids[i] = add_site_location(file, i);
     }
 }
 
@@ -172,10 +188,10 @@ static void add_sample(struct pprof *file, uint32_t node)
         values[sample.n_values++] =
             to_signed(view->nodes[node].measures.values[file->columns.items[i].metric]);
 
-    for (; node != ROOT_NODE; node = view->nodes[node].parent) {
+    for (uint32_t site = 0; node != ROOT_NODE; site = file->site_ids[node], node = view->nodes[node].parent) {
         Pprof__Label *label = &file->labels[sample.n_labels];
         if (file->location_ids[node])
-            sample.location_ids[sample.n_location_ids++] = file->location_ids[node];
+            sample.location_ids[sample.n_location_ids++] = site ? site : file->location_ids[node];
         else if (make_label(file, node, label))
             sample.labels[sample.n_labels++] = label;
         if (view_is_line_of_parent(view, node))
@@ -240,6 +256,7 @@ static void write_profile(struct pprof *file, FILE *out)
     size_t depth = (size_t)view->max_depth + 1;
     file->has_function = arena_allocate(&file->arena, view->profile->frames.count, sizeof(bool));
     file->location_ids = arena_allocate(&file->arena, view->node_count, sizeof(*file->location_ids));
+    file->site_ids = arena_allocate(&file->arena, view->node_count, sizeof(*file->site_ids));
     file->stack = arena_allocate(&file->arena, depth, sizeof(*file->stack));
     file->labels = arena_allocate(&file->arena, depth, sizeof(*file->labels));
     file->label_list = arena_allocate(&file->arena, depth, sizeof(Pprof__Label *));

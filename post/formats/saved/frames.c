@@ -16,8 +16,15 @@ static uint32_t share_text(struct saving *saving, struct map *shared, const char
     return number;
 }
 
-static void mark_used_frames(uint32_t *used, const struct thread *thread)
+/* A site has no record of its own. */
+static void mark_used_frames(uint32_t *used, const struct frames *frames, const struct thread *thread)
 {
+    for (uint32_t i = 0; i < thread->site_tree.count; i++) {
+        uint32_t frame = thread->site_tree.nodes[i].frame;
+        used[frames_without_site(frames, frame)] = true;
+        if (frames->items[frame].site)
+            used[frames_site_caller(frames, &frames->items[frame])] = true;
+    }
     for (uint32_t i = 0; i < thread->tree.count; i++)
         used[thread->tree.nodes[i].frame] = true;
     for (uint32_t i = 0; i < thread->stack_depth; i++)
@@ -33,7 +40,7 @@ static void mark_used_frames(uint32_t *used, const struct thread *thread)
 static void number_frames(uint32_t *numbers, const struct profile *profile)
 {
     FOR_EACH_THREAD (run, thread, profile->runs)
-        mark_used_frames(numbers, thread);
+        mark_used_frames(numbers, &profile->frames, thread);
     for (uint32_t i = profile->frames.count - 1; i > 0; i--)
         numbers[frames_whole_function(&profile->frames, i)] |= numbers[i];
     numbers[ROOT_FRAME] = 0;

@@ -1,11 +1,13 @@
-/* The METRICS record, which names a file's columns, and the TREE records, which have values in those
- * columns. */
+/* The METRICS record, which names a file's columns, and the TREE and SITE_TREE records, which have values in
+ * those columns. */
 #include "post/formats/saved/records.h"
+#include "post/support/text.h"
 #include "runtime/trace_format.h"
 
 #include <math.h>
 
 enum { NODE_SIZE_LEAST = 5, STEP_SIZE_LEAST = 2, REAL_CALLS = 1, WHOLE_CALLS_MAX = 1 << 24 };
+enum { LONGEST_SITE_TEXTS = 4 * SAVED_SHARED_TEXT_MAX };
 
 void save_metrics(struct saving *saving)
 {
@@ -111,17 +113,48 @@ static struct measures unpack_measures(const struct loading *loading, struct unp
     return measures;
 }
 
-void save_tree(struct saving *saving, const struct tree *tree, bool with_spells)
+/* The caller, or 0 for no site; then the line, and the file unless it is the caller's. */
+static void pack_site(struct saving *saving, const struct frame *frame)
+{
+    uint32_t caller = frame->site ? frames_site_caller(saving->frames, frame) : ROOT_FRAME;
+    pack_number(&saving->body, saving->frame_numbers[caller]);
+    if (!saving->frame_numbers[caller])
+        return;
+    const char *file = or_empty(frame->site->file);
+    pack_number(&saving->body, frame->site->line);
+    pack_text(&saving->body, strcmp(file, or_empty(saving->frames->items[caller].file)) == 0 ? "" : file);
+}
+
+/* A site gets a copy of its function's names, so a function with very long ones has no sites. */
+static uint32_t unpack_site(struct loading *loading, struct unpacker *body, const struct loaded_frame *callee)
+{
+    struct frames *frames = &loading->profile->frames;
+    uint64_t number = unpack_at_most(body, loading->frame_count - 1);
+    uint32_t line = number ? (uint32_t)unpack_at_most(body, UINT32_MAX) : 0;
+    const char *file = number ? unpack_text(body) : "";
+    const struct frame *function = &frames->items[callee->frame];
+    if (!number || !unpack_require(body, frame_is_function(function) && !loading->frames[number].is_line) ||
+        strlen(function->name) + strlen(function->full_name) + strlen(or_empty(function->file)) >
+            LONGEST_SITE_TEXTS)
+        return callee->frame;
+    return frames_intern_site(frames, callee->frame, loading->frames[number].frame, *file ? file : NULL,
+                              line);
+}
+
+void save_tree(struct saving *saving, const struct tree *tree, enum saved_record type, bool with_spells)
 {
     pack_number(&saving->body, tree->count - 1);
     for (uint32_t i = 1; i < tree->count; i++) {
         pack_number(&saving->body, i - 1 - tree->nodes[i].parent);
-        pack_number(&saving->body, saving->frame_numbers[tree->nodes[i].frame]);
+        pack_number(&saving->body,
+                    saving->frame_numbers[frames_without_site(saving->frames, tree->nodes[i].frame)]);
+        if (type == SAVED_SITE_TREE)
+            pack_site(saving, &saving->frames->items[tree->nodes[i].frame]);
         pack_measures(&saving->body, &tree->nodes[i].measures);
     }
     if (with_spells)
         pack_spells(&saving->body, tree);
-    end_record(saving, SAVED_TREE);
+    end_record(saving, type);
 }
 
 /* Moves a node's time to a line below it. Its counts stay. */
@@ -153,17 +186,35 @@ static uint32_t add_node(struct tree *tree, uint32_t parent, const struct loaded
     return node;
 }
 
-void load_saved_tree(struct loading *loading, struct unpacker *body)
+static void load_tree(struct loading *loading, struct unpacker *body, struct tree *tree, bool has_sites)
 {
     uint32_t count = unpack_count(body, NODE_SIZE_LEAST);
     SCOPED_FREE uint32_t *nodes = allocate(count + 1, sizeof(*nodes));
     for (uint32_t i = 1; i <= count && !body->failed; i++) {
         uint32_t parent = nodes[i - 1 - unpack_at_most(body, i - 1)];
-        const struct loaded_frame *frame = unpack_frame(loading, body);
+        struct loaded_frame frame = *unpack_frame(loading, body);
+        if (has_sites)
+            frame.frame = unpack_site(loading, body, &frame);
         SCOPED(measures_deinit) struct measures measures = unpack_measures(loading, body);
-        if (unpack_require(body, !frame->is_line || parent != ROOT_NODE))
-            nodes[i] = add_node(&loading->part->tree, parent, frame, &measures, loading->options);
+        if (unpack_require(body, !frame.is_line || parent != ROOT_NODE))
+            nodes[i] = add_node(tree, parent, &frame, &measures, loading->options);
     }
     if (loading->options->history && body->cursor.left > 0)
-        unpack_spells(body, &loading->part->tree, nodes, count);
+        unpack_spells(body, tree, nodes, count);
+}
+
+void load_saved_tree(struct loading *loading, struct unpacker *body)
+{
+    load_tree(loading, body, &loading->part->tree, false);
+}
+
+void load_saved_site_tree(struct loading *loading, struct unpacker *body)
+{
+    enum site_trees wanted = loading->options->site_trees;
+    if (wanted == SITE_TREES_NONE)
+        return;
+    struct tree *tree = wanted == SITE_TREES_INSTEAD ? &loading->part->tree : &loading->part->site_tree;
+    tree_deinit(tree);
+    tree_init(tree);
+    load_tree(loading, body, tree, true);
 }

@@ -83,6 +83,34 @@ uint32_t frames_intern_line(struct frames *frames, uint32_t function_index, cons
     return frames_intern(frames, &frame);
 }
 
+uint32_t frames_intern_site(struct frames *frames, uint32_t callee_index, uint32_t caller_index,
+                            const char *file, uint32_t line)
+{
+    const struct frame *caller = &frames->items[caller_index];
+    struct frame frame = frames->items[callee_index];
+    struct frame_site site = {caller->id, file && line ? file : caller->file, line};
+    const char *file_name = site.file ? basename(site.file) : "line";
+    const uint64_t facts[] = {frame.id, caller->id, line, line ? hash_text(file_name, 0) : 0};
+    frame.function_id = frame.id;
+    frame.id = hash_bytes(facts, sizeof(facts), 0);
+    uint32_t index = map_find(&frames->by_id, frame.id);
+    if (index != MAP_ABSENT)
+        return index;
+
+    SCOPED_FREE char *place =
+        line ? allocate_text("%s:%" PRIu32, file_name, line) : allocate_text("any line");
+    SCOPED_FREE char *name = allocate_text("%s (%s)", frame.name, place);
+    SCOPED_FREE char *full_name = allocate_text("%s (%s)", frame.full_name, place);
+    if (site.file != caller->file)
+        site.file = arena_copy(&frames->texts, site.file);
+    frame.name = name;
+    frame.full_name = full_name;
+    frame.symbol = NULL;
+    index = frames_intern(frames, &frame);
+    frames->items[index].site = arena_duplicate(&frames->texts, &site, sizeof(site));
+    return index;
+}
+
 uint32_t frames_whole_function(const struct frames *frames, uint32_t frame)
 {
     uint64_t id = frames->items[frame].function_id;

@@ -34,6 +34,13 @@ struct frame_symbol {
     bool is_counted;
 };
 
+/* The line that a function is called from. Line 0 stands for any of its caller's. */
+struct frame_site {
+    uint64_t caller_id;
+    const char *file; /* or NULL */
+    uint32_t line;
+};
+
 /* The texts may hold any bytes but zero. */
 struct frame {
     uint64_t id;           /* the same across runs and builds; namesakes differ in it */
@@ -43,7 +50,8 @@ struct frame {
     const char *file;      /* the source's path, or NULL */
     uint32_t line;         /* or 0 */
     enum frame_kind kind;
-    uint64_t function_id;              /* for a function at one of its lines, the id of the whole; or 0 */
+    uint64_t function_id;              /* for a function at a line or a site, the id of the whole; or 0 */
+    const struct frame_site *site;     /* for the calls from one call site, as "work (app.c:12)"; or NULL */
     const struct frame_symbol *symbol; /* NULL unless the reader was asked for it */
 };
 
@@ -71,10 +79,31 @@ uint32_t frames_intern_marker(struct frames *frames, enum frame_kind kind, const
 /* The same for a FRAME_LINE of a recorded function. A NULL file means the function's. */
 uint32_t frames_intern_line(struct frames *frames, uint32_t function_index, const char *file, uint32_t line);
 
+/* The same for a function's calls from one site. A NULL file means the caller's. */
+uint32_t frames_intern_site(struct frames *frames, uint32_t callee_index, uint32_t caller_index,
+                            const char *file, uint32_t line);
+
 uint32_t frames_intern_truncated(struct frames *frames);
 
 /* The earlier frame that has this one's `function_id`, or the root's. */
 uint32_t frames_whole_function(const struct frames *frames, uint32_t frame);
+
+/* The frame itself, unless it has a site. */
+static inline uint32_t frames_without_site(const struct frames *frames, uint32_t frame)
+{
+    return frames->items[frame].site ? frames_whole_function(frames, frame) : frame;
+}
+
+/* The caller of a frame that has a site. */
+static inline uint32_t frames_site_caller(const struct frames *frames, const struct frame *frame)
+{
+    return map_find(&frames->by_id, frame->site->caller_id);
+}
+
+static inline bool frame_is_of_any_line(const struct frame *frame)
+{
+    return frame->site && frame->site->line == 0;
+}
 
 static inline bool frame_is_function(const struct frame *frame)
 {

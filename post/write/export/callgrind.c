@@ -5,7 +5,7 @@
 #include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
-#include "post/view/functions.h"
+#include "post/view/call_sites.h"
 #include "post/write/export/metrics.h"
 #include "post/write/writer.h"
 
@@ -22,6 +22,7 @@ struct cost {
     uint32_t function, callee, line;
     uint64_t calls;
     uint64_t values[METRIC_NAME_COUNT];
+    bool has_moved; /* some of its calls, to their own lines */
 };
 
 struct graph_function {
@@ -36,6 +37,7 @@ struct callgrind {
     FILE *out;
     const struct view *view;
     bool keeps_uncounted;
+    bool has_spread_costs; /* see move_to_sites */
     struct arena arena;
     struct columns columns;           /* the weight first, since readers sort by that */
     struct graph_function *functions; /* for each frame, and then `recursion` */
@@ -106,6 +108,90 @@ static void add_call(struct callgrind *file, uint32_t node, bool is_outermost)
         add_folded_calls(file, node, folded);
 }
 
+/* The calls from one function to another, and the part of them that has call sites. */
+struct edge {
+    struct cost whole, placed, moved;
+};
+
+/* What a site has of its edge. It has no calls if it cannot be written on its own line. */
+static struct cost cost_of_site(struct callgrind *file, const struct call_site *site)
+{
+    const struct frames *frames = &file->view->profile->frames;
+    const struct function *calls = &site->calls;
+    const struct frame_site *place = calls->frame->site;
+    const struct frame *caller = &frames->items[calls->caller];
+    struct cost cost = {calls->caller, site->callee, .line = place->line};
+    if (!place->line || place->caller_id != caller->id ||
+        strcmp(or_empty(place->file), or_empty(caller->file)) != 0)
+        return cost;
+    const uint64_t *values = calls->measures.values;
+    bool has_folded = cost.function == cost.callee && !file->functions[file->recursion].is_used;
+    cost.calls = saturating_subtract(values[measures_count_metric(&calls->measures)],
+                                     has_folded ? 0 : values[METRIC_FOLDED]);
+    if (cost.calls)
+        add_values(file, &cost, &calls->total);
+    return cost;
+}
+
+static void add_cost(const struct callgrind *file, struct cost *into, const struct cost *from)
+{
+    saturating_add_to(&into->calls, from->calls);
+    for (size_t i = 0; i < file->columns.count; i++)
+        saturating_add_to(&into->values[i], from->values[i]);
+}
+
+/* A cost needs a call to bear it. So when all calls have sites, those also get the costs that have none, in
+ * proportion to their weight. */
+static void spread_rest(struct callgrind *file, struct cost *cost, const struct edge *edge)
+{
+    bool is_last = edge->moved.calls + cost->calls == edge->whole.calls;
+    double share = edge->placed.values[0] ? (double)cost->values[0] / (double)edge->placed.values[0] : 0;
+    for (size_t i = 0; i < file->columns.count; i++) {
+        uint64_t rest = saturating_subtract(edge->whole.values[i], edge->placed.values[i]);
+        cost->values[i] = is_last ? UINT64_MAX : saturating_add(cost->values[i], scale_number(rest, share));
+        file->has_spread_costs |= rest && cost->calls != edge->whole.calls;
+    }
+}
+
+/* Calls start out on the first line of their caller, and stay there if much of their weight has no site. */
+static void move_to_sites(struct callgrind *file)
+{
+    enum { LEAST_PLACED_PERCENT = 90 };
+    SCOPED(call_sites_deinit) struct call_sites sites;
+    call_sites_init(&sites, file->view, NULL, false);
+    SCOPED_FREE struct edge *edges = allocate(sites.count, sizeof(*edges));
+    SCOPED(map_deinit) struct map by_ends = {0};
+    for (size_t step = 0; step < 2 * sites.count; step++) {
+        struct cost cost = cost_of_site(file, &sites.items[step < sites.count ? step : step - sites.count]);
+        if (!cost.calls)
+            continue;
+        struct edge *edge =
+            &edges[map_intern(&by_ends, pair_key(cost.function, cost.callee), (uint32_t)by_ends.count)];
+        struct cost *first = find_cost(file, cost.function, cost.callee,
+                                       file->view->profile->frames.items[cost.function].line);
+        if (step < sites.count) {
+            edge->whole = *first;
+            add_cost(file, &edge->placed, &cost);
+            continue;
+        }
+        bool are_all_placed = edge->placed.calls == edge->whole.calls;
+        if (edge->placed.calls > edge->whole.calls ||
+            (are_all_placed && cost.calls != edge->whole.calls &&
+             edge->placed.values[0] < edge->whole.values[0] / 100 * LEAST_PLACED_PERCENT))
+            continue;
+        if (are_all_placed)
+            spread_rest(file, &cost, edge);
+        first->calls -= cost.calls;
+        for (size_t i = 0; i < file->columns.count; i++) {
+            cost.values[i] = least_number(cost.values[i], edge->whole.values[i] - edge->moved.values[i]);
+            first->values[i] -= cost.values[i];
+        }
+        first->has_moved = true;
+        add_cost(file, &edge->moved, &cost);
+        add_cost(file, find_cost(file, cost.function, cost.callee, cost.line), &cost);
+    }
+}
+
 static int compare_costs(const void *left, const void *right)
 {
     const struct cost *a = left;
@@ -124,6 +210,7 @@ static void collect_costs(struct callgrind *file)
         if (!view_is_above_calls(view, i) && !view_is_line_of_parent(view, i))
             add_call(file, i, outermost[i].of_all);
     }
+    move_to_sites(file);
     qsort(file->costs, file->cost_count, sizeof(*file->costs), compare_costs);
 }
 
@@ -189,7 +276,7 @@ static void name_functions(struct callgrind *file)
 /* callgrind_annotate adds the cost of "calls=0" to the caller's own. */
 static bool is_written(const struct callgrind *file, const struct cost *cost)
 {
-    return cost->callee == NO_CALLEE || cost->calls || file->keeps_uncounted;
+    return cost->callee == NO_CALLEE || cost->calls || (file->keeps_uncounted && !cost->has_moved);
 }
 
 /* Counts the functions whose inclusive cost a reader cannot work out from the calls that are written. */
@@ -282,6 +369,9 @@ static void print_header(struct callgrind *file, const char *shortfall, const ch
         fprintf(file->out, "desc: Selection: %s\n", spell_name(arena, view->settings.selection));
     if (has_estimated_times(view))
         fputs("desc: Note: " ESTIMATED_TIMES_COMMENT "\n", file->out);
+    if (file->has_spread_costs)
+        fputs("desc: Note: where lines call the same function, some of their inclusive costs are estimates\n",
+              file->out);
     if (unknown_times)
         fprintf(file->out, "desc: Note: " UNKNOWN_TIMES_COMMENT "\ndesc: %s\n",
                 spell_name(arena, unknown_times));

@@ -1,4 +1,7 @@
-/* --callers: who calls a function, how often, and at what cost. Each function of that name has a section. */
+/* --callers: who calls a function, from which lines, how often, and at what cost. Each function of that name
+ * has a section. */
+#include "post/support/text.h"
+#include "post/view/call_sites.h"
 #include "post/view/subject.h"
 #include "post/write/text/listing.h"
 
@@ -54,22 +57,55 @@ static void add_row(struct listing *listing, const struct function *calls, int i
     listing_add_row(listing, &(struct row){calls, shown_calls(calls), share, indent, name, .source = source});
 }
 
+/* A caller of MAP_ABSENT stands for the folded calls of all. */
+static void add_sites(struct listing *listing, const struct function *function, uint32_t caller,
+                      const struct call_sites *sites)
+{
+    const struct frames *frames = &listing->view->profile->frames;
+    for (const struct call_site *site = sites->items; site < sites->items + sites->count; site++) {
+        struct function calls = site->calls;
+        uint64_t *values = calls.measures.values, folded = values[METRIC_FOLDED];
+        bool is_listed = caller == MAP_ABSENT
+                             ? folded
+                             : calls.caller == caller && (!folded || folded < values[METRIC_CALLS]);
+        if (!is_listed || site->callee != function_frame_index(function) ||
+            strcmp(or_empty(calls.labels), or_empty(function->labels)) != 0)
+            continue;
+        if (caller == MAP_ABSENT) {
+            calls = (struct function){.view = calls.view, .frame = calls.frame};
+            measures_record(&calls.measures, METRIC_CALLS, folded);
+        }
+        values[METRIC_CALLS] -= caller == MAP_ABSENT ? 0 : folded;
+        values[METRIC_FOLDED] = 0;
+        const struct frame_site *place = calls.frame->site;
+        uint32_t host = frames_site_caller(frames, calls.frame);
+        const char *name =
+            place->line ? arena_print(&listing->grid.arena, "line %u", place->line) : "(any line)";
+        if (host != caller)
+            name = arena_print(&listing->grid.arena, "%s of %s", name, listing->view->names[host]);
+        add_row(listing, &calls, 4, name, &(struct frame){.file = place->file, .line = place->line});
+    }
+}
+
 /* Returns how many callers the limit left out. */
 static size_t add_section(struct listing *listing, const struct function *function,
-                          const struct functions *by_caller, size_t row_limit)
+                          const struct functions *by_caller, const struct call_sites *sites, size_t row_limit)
 {
     add_row(listing, function, 0, function->name, function->frame);
     size_t count = 0;
     for (const struct function *at = by_caller->items; at < by_caller->items + by_caller->count; at++) {
         const char *name = at->caller == ROOT_FRAME ? no_caller.name : listing->view->names[at->caller];
         if (at->frame == function->frame && at->labels == function->labels &&
-            (++count <= row_limit || !row_limit))
+            (++count <= row_limit || !row_limit)) {
             add_row(listing, at, 2, name, caller_of(at));
+            add_sites(listing, function, at->caller, sites);
+        }
     }
     if (function->measures.values[METRIC_FOLDED]) {
         struct function folded = {.view = listing->view, .frame = function->frame};
         measures_record(&folded.measures, METRIC_CALLS, function->measures.values[METRIC_FOLDED]);
         add_row(listing, &folded, 2, folded_caller.name, &folded_caller);
+        add_sites(listing, function, MAP_ABSENT, sites);
     }
     return count - within_limit(count, row_limit);
 }
@@ -83,6 +119,8 @@ bool write_callers(FILE *out, const struct view *view, const struct write_option
     SCOPED(functions_deinit) struct functions functions, by_caller;
     list_functions(&functions, view, NULL);
     list_by_caller(&by_caller, view, is_wanted);
+    SCOPED(call_sites_deinit) struct call_sites sites;
+    call_sites_init(&sites, view, is_wanted, false);
 
     struct listing listing = {out, view, options->columns, .with_callees = true};
     listing_begin(&listing, columns, COUNT_OF(columns));
@@ -90,7 +128,7 @@ bool write_callers(FILE *out, const struct view *view, const struct write_option
     size_t left_out = 0;
     for (size_t i = 0; i < functions.count; i++)
         if (is_wanted[function_frame_index(&functions.items[i])])
-            left_out += add_section(&listing, &functions.items[i], &by_caller, options->row_limit);
+            left_out += add_section(&listing, &functions.items[i], &by_caller, &sites, options->row_limit);
     const char *remark =
         arena_print(&listing.grid.arena, "--limit 0 shows %zu more caller%s.", left_out, plural(left_out));
     listing_end(&listing, left_out ? remark : NULL);

@@ -1,4 +1,5 @@
 /* Builds a thread's trees from its paths. */
+#include "post/read/recorded/call_sites/site_trees.h"
 #include "post/read/recorded/heap/heap.h"
 #include "post/read/recorded/locks/locks.h"
 #include "post/read/recorded/paths/history.h"
@@ -221,7 +222,7 @@ static void charge_accounts(const struct thread_import *thread, struct thread **
 
 struct thread *build_thread(struct thread_import *thread)
 {
-    struct thread **parts = allocate(thread->count, sizeof(struct thread *));
+    SCOPED_FREE struct thread **parts = allocate(thread->count, sizeof(struct thread *));
     struct thread *model = parts[0] = add_part(thread, NULL);
     if (thread->label_sets.count == 0)
         tree_reserve(&model->tree, thread->count);
@@ -235,11 +236,12 @@ struct thread *build_thread(struct thread_import *thread)
                               : split_off_line)(thread, line, &parts[thread->paths[line->path].root]->tree);
     }
     store_spells(thread, parts);
-    free(parts);
     if (thread->record->running)
         note_stack(thread, model);
     if (thread->import->run->end_unknown)
         mark_last_seen(model);
     model->timeline = import_timeline(thread);
+    if (thread->import->reader->options.site_trees && thread->import->trace.call_count)
+        build_site_trees(thread, parts);
     return model;
 }

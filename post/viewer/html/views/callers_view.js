@@ -2,13 +2,18 @@
 
 import { getOrAdd, remember } from '../../core/cache.js';
 import { make } from '../../core/dom.js';
+import { formatCount, formatShare } from '../../core/numbers.js';
+import { sitesOf } from '../model/call_sites.js';
 import { Cell } from '../model/cells.js';
 import { Sum } from '../model/sum.js';
 import { FlameGraph } from '../page/flame_graph.js';
-import { Rows, tableCell } from '../page/rows.js';
+import { meterCell, Rows, tableCell } from '../page/rows.js';
 import { createFlame } from './flame.js';
 import { callsCell, nameCell, weightCell, weightHeading } from './function_cells.js';
+import { formatSiteTotal, heaviestSitesFirst } from './site_cells.js';
 
+/** @import { CallSite } from '../model/call_sites.js' */
+/** @import { Weight } from '../model/data.js' */
 /** @import { FunctionSums } from '../model/functions.js' */
 /** @import { View } from '../page/shell.js' */
 /** @import { App } from './app.js' */
@@ -37,6 +42,19 @@ function listNeighbours({ functions, nodes, total }, ofCallers, metric) {
   );
 }
 
+/** @type {(site: CallSite, weight: Weight, whole: number) => HTMLElement[]} */
+function siteCells(site, weight, whole) {
+  const { file, line, values } = site;
+  const value = weight.metric === 'calls' ? undefined : values[weight.metric];
+  return [
+    tableCell('place site', line ? `${file?.replace(/.*\//, '') ?? 'line'}:${line}` : 'any line'),
+    tableCell('number', values.calls === undefined ? '–' : formatCount(values.calls)),
+    value === undefined
+      ? meterCell('–', 0)
+      : meterCell(formatSiteTotal(site, weight), value / whole, formatShare(value, whole)),
+  ];
+}
+
 class NeighbourPane {
   /**
    * @param {CallersView} view
@@ -52,7 +70,7 @@ class NeighbourPane {
     this.rows = new Rows(() => app.redraw(), {
       className: 'neighbours',
       height: 24,
-      pick: (index) => view.open(this.content.neighbours[index].frame),
+      pick: (index) => view.open(this.content.rows[index].frame),
     });
     this.flame = createFlame(app, {
       name: direction,
@@ -70,20 +88,28 @@ class NeighbourPane {
     return this.memory([functions, weight.metric, subjectFrame], () => {
       const sums = functions.sumsOf(subjectFrame);
       const shape = { profile, metric: weight.metric, direction, byName: false };
-      const neighbours = listNeighbours(sums, direction === 'callers', weight.metric);
-      return { root: new Cell(shape, null, subjectFrame, sums.total.nodes), neighbours };
+      const ofCallers = direction === 'callers';
+      const sites = sitesOf(profile).filter((site) => (ofCallers ? site.callee : site.caller) === subjectFrame);
+      heaviestSitesFirst(sites, weight.metric);
+      // Each neighbour is followed by its call sites.
+      const rows = listNeighbours(sums, ofCallers, weight.metric).flatMap((neighbour) => {
+        const own = sites.filter((site) => (ofCallers ? site.caller : site.callee) === neighbour.frame);
+        return [null, ...own].map((site) => ({ ...neighbour, site }));
+      });
+      return { root: new Cell(shape, null, subjectFrame, sums.total.nodes), rows };
     });
   }
 
   draw() {
     const { weight, profile, functions, subjectFrame } = this.view.app;
-    const { root, neighbours } = this.content;
+    const { root, rows } = this.content;
     const ofCallers = this.direction === 'callers';
     const name = make('code', {}, profile.nameOf(subjectFrame));
     const title = tableCell('title', ofCallers ? 'Callers of ' : 'Called by ', name);
     const headings = [title, tableCell('number', 'Calls'), tableCell('number', weightHeading('Total', weight))];
-    this.rows.draw(headings, neighbours.length, (index) => {
-      const { frame, own, total } = neighbours[index];
+    this.rows.draw(headings, rows.length, (index) => {
+      const { frame, own, total, site } = rows[index];
+      if (site) return { cells: siteCells(site, weight, root.weight), className: 'site' };
       const named = nameCell(frame, ofCallers ? functions.sumsOf(frame).own : own);
       return { cells: [named, callsCell(own), weightCell(total, weight, root.weight)], className: '' };
     });

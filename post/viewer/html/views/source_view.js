@@ -1,15 +1,18 @@
-// The selected function's source with the samples of each line, beside the heaviest lines of the profile.
+// The selected function's source with the samples and the calls of each line, beside the heaviest lines of the profile.
 
 import { getOrAdd, remember } from '../../core/cache.js';
 import { make, updateChildren } from '../../core/dom.js';
 import { formatCount, formatShare, formatShortCount } from '../../core/numbers.js';
 import { stepThrough } from '../../core/search.js';
+import { mergeSites, sitesOf } from '../model/call_sites.js';
 import { KIND } from '../model/data.js';
 import { meterCell, Rows, tableCell } from '../page/rows.js';
 import { formatFigure } from './describe.js';
 import { weightHeading } from './function_cells.js';
+import { formatSiteTotal, heaviestSitesFirst } from './site_cells.js';
 import { SourceText } from './syntax.js';
 
+/** @import { CallSite } from '../model/call_sites.js' */
 /** @import { Functions } from '../model/functions.js' */
 /** @import { Profile } from '../model/profile.js' */
 /** @import { View } from '../page/shell.js' */
@@ -29,7 +32,13 @@ function listHotLines({ data: { nodes }, frames, target }, metric) {
   for (let node = 1; node < values.length; node++) {
     const frame = nodes.frame[node];
     if (frames.kind[frame] !== KIND.line || target[node] < 0 || !values[node]) continue;
-    const owner = nodes.frame[nodes.parent[node]];
+    // The line of a wait is below the library function, and belongs to its caller.
+    let above = nodes.parent[node];
+    if (nodes.values.blocked?.[node]) {
+      do above = nodes.parent[above];
+      while (frames.kind[nodes.frame[above]] === KIND.zone);
+    }
+    const owner = nodes.frame[above];
     const create = () => ({ frame, owner, file: frames.file[frame], line: frames.line[frame], amount: 0 });
     getOrAdd(lines, frame, create).amount += values[node];
   }
@@ -59,7 +68,7 @@ export class SourceView {
    */
   constructor(app, element) {
     this.app = app;
-    this.memory = { hot: remember(), text: remember(), margin: remember(), revealed: remember() };
+    this.memory = { hot: remember(), text: remember(), margin: remember(), sites: remember(), revealed: remember() };
     const redraw = () => app.redraw();
     this.list = new Rows(redraw, { className: 'hot-lines', height: 24, pick: (i) => this.goTo(this.hotLines[i]) });
     this.code = new Rows(redraw, { className: 'code', height: 19, pick: (index) => this.pickLine(index + 1) });
@@ -74,11 +83,11 @@ export class SourceView {
     ];
   }
 
-  /** Samples give lines only running time. */
+  /** Samples give lines only running time, and waits blocked time. */
   get weight() {
     const { weight, shown } = this.app;
     const [running, time] = ['cpu', 'time'].map((wanted) => shown.weights.find(({ metric }) => metric === wanted));
-    const isKept = weight.metric === 'samples' || weight.replacesTime || shown.run.imported;
+    const isKept = ['samples', 'blocked'].includes(weight.metric) || weight.replacesTime || shown.run.imported;
     return isKept ? weight : (running ?? time ?? weight);
   }
 
@@ -136,6 +145,30 @@ export class SourceView {
     });
   }
 
+  /** @param {string | null} file gives the calls that each of its lines makes, heaviest first */
+  sitesIn(file) {
+    const { profile, weight } = this.app;
+    return this.memory.sites([profile, file, weight.metric], () => {
+      const own = sitesOf(profile).filter((site) => site.file === file);
+      const merged = mergeSites(own, ({ line, callee }) => `${line}.${callee}`);
+      /** @type {Map<number, CallSite[]>} */
+      const lines = new Map();
+      for (const site of heaviestSitesFirst(merged, weight.metric)) getOrAdd(lines, site.line, () => []).push(site);
+      return lines;
+    });
+  }
+
+  /** @param {CallSite} site */
+  siteNote(site) {
+    const { profile, weight } = this.app;
+    const { calls, [weight.metric]: total } = site.values;
+    const cost = total === undefined || weight.metric === 'calls' ? '' : ` ${formatSiteTotal(site, weight)}`;
+    const name = profile.frames.shortName[site.callee];
+    const title = calls === undefined ? 'Its count from this line is unknown' : `${formatCount(calls)} calls`;
+    const count = calls === undefined ? '' : ` ×${formatShortCount(calls)}`;
+    return make('span', { className: 'call', title }, name + count + cost);
+  }
+
   /** @param {number} amount */
   amountCell(amount) {
     const { unit, metric } = this.weight;
@@ -161,6 +194,7 @@ export class SourceView {
     const { file, line, frame } = this.place;
     const source = this.memory.text([text], () => new SourceText(text));
     const margin = this.marginOf(file);
+    const sites = this.sitesIn(file);
     const warning = make('b', {}, newer ? 'Newer than the binary, so lines may have moved: ' : '');
     const headings = [
       tableCell('number', weightHeading('Own', this.weight)),
@@ -172,11 +206,12 @@ export class SourceView {
       const { amount, calls, owner } = margin.get(index + 1) ?? {};
       const count = tableCell('number', calls ? `×${formatShortCount(calls)}` : '');
       if (calls) count.title = formatCount(calls);
+      const notes = (sites.get(index + 1) ?? []).map((site) => this.siteNote(site));
       const cells = [
         amount ? this.amountCell(amount) : tableCell(''),
         count,
         tableCell(owner === frame ? 'number line own' : 'number line', String(index + 1)),
-        tableCell('text', ...source.highlight(index)),
+        tableCell('text', ...source.highlight(index), ...notes),
       ];
       return { cells, className: index + 1 === line ? 'chosen' : '' };
     });
