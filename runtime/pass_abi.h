@@ -33,6 +33,10 @@
     X(landed, 5)   /* a frame: an exception or a jump has come to it */
 #define PASS_TRAP_COUNT 6
 
+/* The number of `begin` has the timer in its low bits. For an inlined frame that is entered by an ambiguous
+ * call, it has 1 more than that call's index above them. */
+#define PASS_TIMER_BITS 16
+
 /* On x86-64 the call of a trap lies outside its function. This many bytes after it comes the jump back. */
 #define PASS_JUMP_BACK_AT(trap_number) (12 + 5 * !(trap_number))
 
@@ -116,11 +120,13 @@ struct pass_site {
 /* The calls from one source line of a frame to one callee. */
 struct pass_call {
     uint32_t frame;
-    uint32_t within;       /* the earlier call by which that frame was entered; PASS_NONE in frame 0 */
-    uint32_t inlined;      /* the callee's frame, or PASS_NONE */
-    pass_offset callee;    /* its linkage name; 0 if it was inlined, or is called through a pointer */
-    pass_offset file;      /* 0 for that of the frame's function */
-    uint32_t line : 31;    /* or 0 */
+    uint32_t within;    /* the earlier call by which that frame was entered; PASS_NONE in frame 0 */
+    uint32_t inlined;   /* the callee's frame, or PASS_NONE */
+    pass_offset callee; /* its linkage name; 0 if it was inlined, or is called through a pointer */
+    pass_offset file;   /* 0 for that of the frame's function */
+    uint32_t line : 30; /* or 0 */
+    uint32_t
+        is_ambiguous : 1;  /* another call may lead to the same path as this, or as one that it is within */
     uint32_t is_local : 1; /* the callee is private to the source file */
 };
 

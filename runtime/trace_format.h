@@ -69,7 +69,9 @@ enum trace_flag {
     TRACE_FLAG_PACKED = 1 << 11,        /* see trace_packing.h; `used` and references are as if it were not */
     TRACE_FLAG_FOLDED_EARLY = 1 << 12,  /* shallow recursion was folded to keep within `budget` */
     TRACE_FLAG_SAMPLES_YIELDED = 1 << 13, /* a thread got no signal, to leave the program its memory */
-    TRACE_FLAG_CALLS_MISSING = 1 << 14, /* some blocks or CALLS records had no room, so tallies fall short */
+    TRACE_FLAG_CALLS_MISSING = 1 << 14,  /* some blocks or CALLS records had no room, so tallies fall short */
+    TRACE_FLAG_CHAINS_MISSING = 1 << 20, /* some CHAINED_PART sites had no room */
+    TRACE_FLAG_TARGETS_MISSING = 1 << 21, /* some TARGET sites had none */
 };
 
 /* All the children of a run. */
@@ -541,6 +543,10 @@ enum trace_site_kind {
     TRACE_SITE_PREEMPTED,  /* time spent runnable, but without a processor */
     TRACE_SITE_TRUNCATED,  /* stands for calls without a node, at any depth; `code` is their FUNCTION, or 0 */
     TRACE_SITE_ROUGH,      /* samples for whose instructions there was no room */
+    TRACE_SITE_LINK,       /* these four are in trace_chains.h */
+    TRACE_SITE_CHAINED_CALLS,
+    TRACE_SITE_CHAINED_PART,
+    TRACE_SITE_TARGET,
 };
 
 /* What the sampler found while a path was the top of the shadow stack. Unwound frames make a tree

@@ -197,6 +197,12 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 	Weigh memory in a heap that the program declared, and not in that of malloc.
 	Type names become leaves such as "[type Node]".
 
+*--call-sites*
+	Keep calls from different lines of one function apart, as in _work (app.c:12)_,
+	each with its count and its time. What cannot be given to one line is under
+	_work (any line)_. *--callers*, *--html* and *--callgrind* show call sites
+	without it.
+
 *--lines*
 	Move each function's sampled self time to leaves such as "parse:12".
 	A wait in a library call gets the line of that call.

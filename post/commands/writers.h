@@ -18,7 +18,8 @@ enum format_option {
     OPTION_MAX_SLOWDOWN = 1 << 6,
     OPTION_UNCOUNTED_CALLS = 1 << 7,
     OPTION_LIBRARY_CALLS = 1 << 8, /* see options_finish() */
-    OPTION_LIMIT = 1 << 9,
+    OPTION_CALL_SITES = 1 << 9,
+    OPTION_LIMIT = 1 << 10,
     LAST_FORMAT_OPTION = OPTION_LIMIT,
 };
 
@@ -59,6 +60,7 @@ struct writer {
     enum writer_needs needs;
     enum timeline_detail timeline; /* how much of the timelines it needs */
     bool ignores_durations;        /* of single calls, which then need not be read */
+    bool wants_call_sites;         /* in the view's `by_site`, or beside the trees that it saves */
     enum inverted_paths inverted_paths;
     enum on_terminal on_terminal;
 };

@@ -51,14 +51,32 @@ static uint32_t translate_line(const struct translation *translation, struct fra
     return frames_intern(translation->shared, &line);
 }
 
+/* So is a call site. Its name has the line of the input that was read first. */
+static uint32_t translate_site(const struct translation *translation, uint32_t index)
+{
+    const struct frames *source = translation->source;
+    const struct frame_site *site = source->items[index].site;
+    uint32_t caller = frames_site_caller(source, &source->items[index]);
+    const struct frame *own = &source->items[caller];
+    const struct frame *shared = &translation->shared->items[translation->targets[caller]];
+    bool is_inside = site->line && own->line && site->line >= own->line && shared->line && own->file &&
+                     site->file && strcmp(own->file, site->file) == 0;
+    return frames_intern_site(translation->shared, translation->targets[frames_without_site(source, index)],
+                              translation->targets[caller], is_inside ? NULL : site->file,
+                              is_inside ? site->line - own->line + shared->line : site->line);
+}
+
 static uint32_t target_of(struct translation *translation, const struct tree *tree, uint32_t node)
 {
     uint32_t index = tree->nodes[node].frame;
     const struct frame *frame = &translation->source->items[index];
     if (frame->kind == FRAME_LINE)
-        return translate_line(translation, *frame, tree->nodes[tree->nodes[node].parent].frame);
+        return translate_line(
+            translation, *frame,
+            frames_without_site(translation->source, tree->nodes[tree->nodes[node].parent].frame));
     if (translation->targets[index] == ROOT_FRAME)
-        translation->targets[index] = frames_intern(translation->shared, frame);
+        translation->targets[index] =
+            frame->site ? translate_site(translation, index) : frames_intern(translation->shared, frame);
     return translation->targets[index];
 }
 

@@ -144,14 +144,14 @@ static struct traits *find_traits(const struct frames *frames, const struct tree
     SCOPED_FREE uint64_t *names = allocate(frames->count, sizeof(*names));
     SCOPED(map_deinit) struct map edges = {0};
     for (uint32_t i = 1; i < tree->count; i++) {
-        uint32_t index = tree->nodes[i].frame;
+        uint32_t index = frames_without_site(frames, tree->nodes[i].frame);
         const struct frame *frame = &frames->items[index];
         if (!traits[index].build && frame_is_function(frame)) {
             bool is_in_executable = executable && frame->module && strcmp(executable, frame->module) == 0;
             traits[index] = (struct traits){frame->id, build, 0, is_in_executable};
             names[index] = hash_loose_name(frame->name);
         }
-        uint64_t caller = names[tree->nodes[tree->nodes[i].parent].frame];
+        uint64_t caller = names[frames_without_site(frames, tree->nodes[tree->nodes[i].parent].frame)];
         if (map_intern(&edges, hash_number(index, caller), i) == i)
             traits[index].callers += caller;
     }
@@ -195,7 +195,7 @@ uint32_t *shared_functions_add(struct shared_functions *shared, struct frames *f
         }
     }
     for (uint32_t i = 0; i < frames->count && lists[NEW].count; i++)
-        if (!is_taken[i] && frame_is_function(&frames->items[i]))
+        if (!is_taken[i] && frame_is_function(&frames->items[i]) && !frames->items[i].site)
             list_add(&lists[KNOWN], frames, i, &shared->traits[i]);
     if (lists[KNOWN].count)
         pair_lists(lists);

@@ -256,6 +256,8 @@ bool thread_has_default_name(const struct thread *thread)
 
 void runs_free_trees(const struct run *runs)
 {
-    FOR_EACH_THREAD (run, thread, runs)
+    FOR_EACH_THREAD (run, thread, runs) {
         tree_deinit(&thread->tree);
+        tree_deinit(&thread->site_tree);
+    }
 }

@@ -86,7 +86,8 @@ struct thread {
 
     const struct lock_use *lock_uses; /* in no order; several may have the same lock and path */
 
-    struct tree tree; /* has no nodes once it is gathered into a view */
+    struct tree tree;      /* has no nodes once it is gathered into a view */
+    struct tree site_tree; /* see transform/call_sites.h; has no nodes unless it was read beside `tree` */
     /* For a thread of a run that gives times, the counted thread that did the same work, or NULL. */
     const struct thread *counterpart;
     bool selected;        /* by --thread and --label, and so gathered */

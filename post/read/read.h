@@ -7,6 +7,9 @@
 #include "post/model/profile.h"
 #include "post/support/error.h"
 
+/* Whether a thread that knows its call sites gets a site tree, and whether in the place of its plain one. */
+enum site_trees { SITE_TREES_NONE, SITE_TREES_BESIDE, SITE_TREES_INSTEAD };
+
 struct read_options {
     bool raw_times;             /* leave the profiler's own cost in self times and durations */
     bool lines;                 /* split each function's self time among FRAME_LINE children */
@@ -18,6 +21,7 @@ struct read_options {
     bool match_trace_names; /* spell an imported profile's names as a trace does, for --times-from */
     bool history;           /* give the paths their spells */
     enum timeline_detail timeline;
+    enum site_trees site_trees;
     const char *heap;  /* whose allocations go on the paths; NULL for that of malloc */
     const char *event; /* which of an imported profile's events to read; NULL for its first */
 };

@@ -168,6 +168,7 @@ void gather_trees(struct tree *into, struct profile *profile, struct run *run,
                            "--thread '%s' takes them all",
                            run->input, thread->thread_count, thread->name);
         tree_deinit(&thread->tree);
+        tree_deinit(&thread->site_tree);
     }
 }
 

@@ -1,4 +1,5 @@
 post_sources += files(
+  'call_sites.c',
   'gather.c',
   'inversion_survey.c',
   'join/alignment.c',

@@ -35,7 +35,7 @@ bool *patterns_match(const struct patterns *patterns, const struct frames *frame
     for (uint32_t i = 0; i < frames->count; i++)
         for (const struct pattern *pattern = patterns->first; pattern && !matches[i]; pattern = pattern->next)
             matches[i] = matches[frames_whole_function(frames, i)] ||
-                         matches_frame(pattern, &frames->items[i], full_names);
+                         (!frames->items[i].site && matches_frame(pattern, &frames->items[i], full_names));
     return matches;
 }
 

@@ -22,8 +22,9 @@ struct outermost *find_outermost_nodes(const struct view *view)
     SCOPED_FREE uint32_t *by_counted = allocate(view->profile->frames.count, sizeof(*by_counted));
     for (uint32_t i = 0; i < view->node_count; i++) {
         outermost[i].of_all = claim(by_any, view, i);
-        outermost[i].of_counted =
-            measures_know(&view->nodes[i].measures, METRIC_CALLS) && claim(by_counted, view, i);
+        const struct measures *measures = &view->nodes[i].measures;
+        bool is_counted = measures_know(measures, METRIC_CALLS) || measures->marks & MARK_COUNTED_APART;
+        outermost[i].of_counted = is_counted && claim(by_counted, view, i);
     }
     return outermost;
 }
@@ -66,7 +67,8 @@ void functions_init_by_caller(struct functions *functions, const struct view *vi
     SCOPED_FREE struct outermost *outermost = find_outermost_nodes(view);
     for (uint32_t i = 1; i < view->node_count; i++) {
         const struct node *node = &view->nodes[i];
-        if (view_is_above_calls(view, i) || (callees && !callees[node->frame]))
+        if (view_is_above_calls(view, i) || view_only_heads_counts(view, i) ||
+            (callees && !callees[node->frame]))
             continue;
         uint32_t caller = callees ? view->nodes[node->parent].frame : ROOT_FRAME;
         uint32_t next = (uint32_t)functions->count;

@@ -1,4 +1,5 @@
 post_sources += files(
+  'call_sites.c',
   'fields.c',
   'functions.c',
   'label_totals.c',

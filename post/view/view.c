@@ -277,7 +277,9 @@ bool view_is_line_of_parent(const struct view *view, uint32_t node)
 uint32_t view_line_in_parent(const struct view *view, uint32_t node)
 {
     const struct frame *line = view_frame(view, node);
-    const struct frame *parent = view_frame(view, view->nodes[node].parent);
+    const struct frames *frames = &view->profile->frames;
+    const struct frame *parent =
+        &frames->items[frames_without_site(frames, view->nodes[view->nodes[node].parent].frame)];
     if (line->function_id && line->function_id != parent->id)
         return 0;
     const char *file = parent->file;

@@ -51,7 +51,8 @@ struct view {
     const struct profile *profile;
     struct view_settings settings;
     struct summary summary;
-    const struct heap *heaps; /* of the runs as a whole; see heaps_merge */
+    const struct view *by_site; /* of the same threads' site trees, which may be itself; or NULL */
+    const struct heap *heaps;   /* of the runs as a whole; see heaps_merge */
 
     struct node *nodes;
     struct place *places;           /* for each node */
@@ -129,6 +130,13 @@ bool view_has_kind(const struct view *view, enum frame_kind kind);
 
 /* Whether the view is weighted by this kind of wait, or has enough of it to be worth showing. */
 bool view_shows_wait(const struct view *view, enum metric metric);
+
+/* Whether the node is a call from any line that has nothing of its own, and below it only counts. */
+static inline bool view_only_heads_counts(const struct view *view, uint32_t node)
+{
+    return frame_is_of_any_line(view_frame(view, node)) && !view->nodes[node].measures.known &&
+           !(view->places[node].known >> FIRST_TIME_METRIC);
+}
 
 /* Whether nothing but the root and headings is above the node. */
 bool view_is_top(const struct view *view, uint32_t node);

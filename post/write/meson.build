@@ -22,6 +22,7 @@ post_sources += files(
   'export/speedscope.c',
   'grid.c',
   'heap_facts.c',
+  'html/call_sites.c',
   'html/data.c',
   'html/heaps.c',
   'html/history.c',

@@ -5,6 +5,7 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/holding.h"
 #include "runtime/record/jumps.h"
+#include "runtime/sites/chains.h"
 #include "runtime/state/sinks.h"
 
 static struct frame *below(struct frame *frame)
@@ -241,6 +242,7 @@ static void move(struct thread *thread, struct frame *frame, struct block_state 
     iflame_timer_mark_if_deep(twin);
     give_mark(frame, stack_mark);
     thread->has_stack_marks = true;
+    iflame_chain_move(iflame_frame_timer(frame), twin);
     iflame_frame_move(thread, frame, twin);
 }
 

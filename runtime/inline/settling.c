@@ -7,6 +7,7 @@
 #include "runtime/record/paths.h"
 #include "runtime/record/timing.h"
 #include "runtime/settings/settings.h"
+#include "runtime/sites/chains.h"
 
 /* Calls are found from the innermost, and pushed from the outermost, this many at a time. A signal's stack
  * may be small. */
@@ -153,6 +154,7 @@ OWN_FRAME static void push(struct thread *thread, struct timer *timer)
     if (!frame)
         return;
     frame->settled_from = 0;
+    iflame_chain_enter(thread, frame, timer);
     frame->call_site |= (uintptr_t)timer;
     if (!iflame_local.only_looks && is_own && !is_reentrant && iflame_timer_open_calls(timer) > 0) {
         iflame_frame_hold(thread, frame);

@@ -14,6 +14,7 @@
 #include "runtime/record/jumps.h"
 #include "runtime/record/timing.h"
 #include "runtime/settings/settings.h"
+#include "runtime/sites/chains.h"
 #include "runtime/state/phase.h"
 #include "runtime/state/sinks.h"
 #include "runtime/trace/records.h"
@@ -146,6 +147,8 @@ static bool enter(struct trap_words *words)
     SIGNAL_FENCE();
     state->frame_address = is_straight ? 0 : words->frame_address;
     const struct block_state *caller = iflame_block_state(slot->owner);
+    if (site && site->callee != words->descriptor->name)
+        iflame_chain_note_target(thread, slot, state);
     if (site)
         remember_call(thread, slot, block);
     else if (slot == SETTLED && state->key.kind == BLOCK_RECORDED && top->base > FRAME_FIBER_ROOT)
@@ -196,8 +199,8 @@ static void watch_returns_if_it_waits(const struct thread *thread, const struct 
 static struct pass_block *begin(const struct trap_words *words, struct block_state *state)
 {
     struct pass_block *block = words->block;
-    struct timer *timer = &state->timers[words->number];
-    uint64_t *countdown = &pass_timers(block)[words->number].entries;
+    struct timer *timer = &state->timers[pass_begun_timer(words)];
+    uint64_t *countdown = &timer->words->entries;
     iflame_timer_mark_if_deep(timer);
     uint64_t calls = may_go_on(state, countdown) && timer->is_linked ? iflame_timer_calls_to_pass(timer) : 0;
     pass_set_countdown(countdown, calls - (calls > 0));
@@ -218,6 +221,8 @@ static struct pass_block *begin(const struct trap_words *words, struct block_sta
     bool is_due = iflame_frame_timer(frame) == timer && frame->node == timer->child &&
                   iflame_frame_may_be_timed(frame) && iflame_timer_calls_to_pass(timer) == 0;
     iflame_timer_mark_if_deep(timer);
+    if (words->number >> PASS_TIMER_BITS && iflame_frame_timer(frame) == timer)
+        iflame_chain_note_inlined(timer, (uint32_t)(words->number >> PASS_TIMER_BITS) - 1);
     if (!iflame_block_is_current(thread, state))
         block = iflame_rebind(thread, timer, stack_mark_of(words, state->key.descriptor));
     if (is_due && frame->kind == FRAME_COUNTED) {
@@ -264,7 +269,9 @@ static struct pass_block *end(const struct trap_words *words, struct block_state
     }
     bool has_moved = iflame_frame_has_moved(frame);
     iflame_timer_take_exit_back(timer);
+    const struct chained_call call = iflame_chain_before_end(frame, timer);
     iflame_calls_return(thread, frame);
+    iflame_chain_after_end(thread, timer, &call);
     iflame_timer_reschedule(thread, timer);
     if (timer->frame == 0) {
         return_to_caller(thread, position, state, has_moved);

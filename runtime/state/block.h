@@ -40,9 +40,12 @@ struct timer {
     struct node *parent, *child;
     struct node *node;     /* the child, or the fold's target */
     uint64_t entries_seen; /* at its last trap */
+    uint64_t chain;        /* of its open call; see sites/chains.h */
+    trace_ref call;        /* the ambiguous one that it was entered by, or 0 */
     uint32_t frame;
     uint32_t taken; /* its entries minus its exits, but for the open calls that no frame holds */
     uint32_t holders, released_elsewhere;
+    uint8_t levels; /* how often its function is on its path, or 0 until that is asked */
     bool is_linked, is_late;
     bool is_always_reentrant; /* by its block's kind, or by being a fold */
 };
@@ -53,6 +56,7 @@ struct block_state {
     /* Of its latest call, if it is a callback. A signal handler's call may have come and gone since. */
     uintptr_t frame_address;
     uint32_t exits_before; /* the low half of its first timer's, when that was stored */
+    trace_ref first_call;  /* of its layout, or 0 until that is asked */
     struct pass_block *block;
     struct block_key key;
     struct tree *tree;

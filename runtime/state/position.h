@@ -95,6 +95,11 @@ struct trap_words {
     };
 };
 
+static inline uint32_t pass_begun_timer(const struct trap_words *words)
+{
+    return words->number & ((1U << PASS_TIMER_BITS) - 1);
+}
+
 #define TRAP_NUMBER(name, number) TRAP_##name = (number),
 enum trap { PASS_TRAPS(TRAP_NUMBER) };
 

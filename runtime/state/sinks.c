@@ -26,7 +26,7 @@ void iflame_sink_trap(enum trap trap, struct trap_words *words)
     }
     struct pass_block *sink = words->block;
     if (trap == TRAP_begin)
-        pass_timers(sink)[words->number].entries = LONGEST_COUNTDOWN;
+        pass_timers(sink)[pass_begun_timer(words)].entries = LONGEST_COUNTDOWN;
     else if (trap == TRAP_pulse)
         pass_pulses(sink, sink->descriptor)[words->number] = LONGEST_COUNTDOWN;
     words->result = sink;

@@ -17,7 +17,7 @@ struct site_table {
     uint32_t room;
     uint16_t tries_to_skip[2]; /* for other sites and for vital ones, since the file last could not grow */
     /* The parents of the latest samples at new instructions, and how many such there were; see
-     * sample/sites.c. */
+     * sites/sites.c. */
     trace_ref recent_parents[4];
     uint32_t rare_samples;
     struct trace_spell *last_spells[3]; /* of its chains; see timeline/history.h */

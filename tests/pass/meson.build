@@ -1,4 +1,4 @@
-foreach name : ['brief_times', 'calls', 'cleanups', 'compiling', 'jumps', 'random']
+foreach name : ['brief_times', 'call_sites', 'calls', 'cleanups', 'compiling', 'jumps', 'random']
   program = executable(
     'test_' + name,
     'test_@0@.c'.format(name),
@@ -12,11 +12,15 @@ foreach name : ['brief_times', 'calls', 'cleanups', 'compiling', 'jumps', 'rando
     test(
       '@0@ under @1@'.format(name, compiler),
       program,
+      args: name == 'call_sites' ? ['--no-clock'] : [],
       env: toolchain_env,
       suite: name == 'cleanups' ? 'pass' : ['pass', 'slow'],
       timeout: 1200,
     )
   endforeach
+  if name == 'call_sites'
+    test('call_sites-clock', program, suite: ['pass', 'clock'], kwargs: clock_test)
+  endif
 endforeach
 
 program = executable(

@@ -155,13 +155,17 @@ check('sorts the table, and carries its selection to every view', [], async (pag
   assert.deepEqual(calls.slice(0, 4), ['count 112,600', 'weigh 67', 'descend 60', 'nap 5']);
   await click(page, '.functions >> text=weigh');
   await press(page, 'Enter');
-  const edges = async (selector) => (await rowsOf(page, selector)).map(([name, count]) => `${name} ${count}`).sort();
+  const listed = async (selector) => (await rowsOf(page, selector)).map(([name, count]) => `${name} ${count}`).sort();
+  const isSite = (row) => /^(shop\.c:\d+|any line) /.test(row);
+  const edges = async (selector) => (await listed(selector)).filter((row) => !isSite(row));
   assert.deepEqual(await edges('#callers'), [`${HOSTILE_ZONE} 1`, 'descend 60', 'main 2', 'serve 4']);
   assert.ok((await edges('#callees')).includes('count 112,600'));
   await click(page, '#callers .neighbours >> text=descend');
   assert.deepEqual(await edges('#callers'), ['descend 59', 'main 1']);
+  assert.deepEqual((await listed('#callers')).filter(isSite).map((row) => row.split(' ')[1]).sort(), ['1', '59']);
   await press(page, 'b', '5');
   assert.match(await textOf(page, '#source-view .code'), /×67\d+static void weigh\(int times\)/);
+  assert.match(await textOf(page, '#source-view .code'), /count\(.*\);count ×113k/);
   await press(page, '1');
   assert.equal(await page.evaluate(() => window.iflame.view.cursor.frame === window.iflame.selectedFrame), true);
 });

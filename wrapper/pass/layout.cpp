@@ -61,9 +61,26 @@ void Layout::put_in_preorder()
     }
 }
 
+/* A pointer may lead to any function. */
+void Layout::find_ambiguous_calls()
+{
+    auto target = [this](const Callee &callee) -> uint32_t {
+        const Function *inlined = callee.frame == PASS_NONE ? nullptr : frames_[callee.frame].function;
+        const std::string &name = inlined ? inlined->linkage_name : callee.linkage_name;
+        return name.empty() ? 0 : hash_of_name(name);
+    };
+    std::map<std::pair<unsigned, uint32_t>, unsigned> counts; /* by the caller's frame, and the target */
+    for (const Call &call : calls_)
+        counts[{call.frame, target(call.callee)}]++;
+    for (const Call &call : calls_)
+        ambiguous_.push_back(is_ambiguous(call.within) || counts[{call.frame, target(call.callee)}] > 1 ||
+                             counts[{call.frame, 0}] > 0);
+}
+
 void Layout::assign_timers()
 {
     put_in_preorder();
+    find_ambiguous_calls();
     for (unsigned frame = 0; frame < frames_.size(); frame++) {
         if (frames_[frame].length == Length::brief)
             continue;

@@ -79,6 +79,12 @@ class Layout
         return call != PASS_NONE && frames_[calls_[call].frame].function;
     }
 
+    /* As in pass_call, once assign_timers() has been called. */
+    bool is_ambiguous(unsigned call) const
+    {
+        return call < ambiguous_.size() && ambiguous_[call];
+    }
+
     const std::vector<Frame> &frames() const
     {
         return frames_;
@@ -108,6 +114,7 @@ class Layout
     };
 
     void put_in_preorder();
+    void find_ambiguous_calls();
 
     std::vector<Frame> frames_;
     std::map<std::pair<unsigned, uint64_t>, unsigned> children_;
@@ -121,6 +128,7 @@ class Layout
     std::set<std::pair<unsigned, uint32_t>> tail_calls_; /* the frames and callees of their sites */
     std::vector<Call> calls_;
     std::optional<Word> last_call_word_;
+    std::vector<bool> ambiguous_;
     /* By `within`, the callee's frame and name, and the line and its file. */
     std::map<std::tuple<unsigned, unsigned, std::string, unsigned, std::string>, unsigned> call_numbers_;
     std::vector<std::pair<unsigned, Word>> tallies_;

@@ -143,9 +143,10 @@ class Planner
         shared_.reset();
     }
 
-    void count_down(const Statement &statement, Word word, const char *trap)
+    void count_down(const Statement &statement, Word word, const char *trap, unsigned high_bits = 0)
     {
-        add(statement, [=] { return machine_.count_down(layout_.offset(word), trap, word.number); });
+        unsigned number = word.number | high_bits << PASS_TIMER_BITS;
+        add(statement, [=] { return machine_.count_down(layout_.offset(word), trap, number); });
     }
 
     void plan_pulse(const Statement &statement)
@@ -154,10 +155,11 @@ class Planner
         count_down(statement, *shared_, "pulse");
     }
 
-    void begin_timer(const Statement &statement, unsigned frame)
+    void begin_timer(const Statement &statement, unsigned frame, unsigned call = PASS_NONE)
     {
         Word timer = {Word::timer, frame_at(frame).timer};
-        count_down(statement, timer, "begin");
+        bool tells_call = layout_.is_ambiguous(call) && call < INT32_MAX >> PASS_TIMER_BITS;
+        count_down(statement, timer, "begin", tells_call ? call + 1 : 0);
         /* A timer that begins in several places counts more often than any one of them runs. */
         shared_.reset();
         if (is_timed(frame) && entry_counts_[frame] == 1)
@@ -199,7 +201,7 @@ class Planner
                 set_position(marker, std::nullopt);
             if (timers_calls_[marker.frame].size() > 1)
                 count_call(marker);
-            begin_timer(marker, marker.frame);
+            begin_timer(marker, marker.frame, marker.call);
         } else if (frame_at(marker.frame).function) {
             layout_.credit(marker.frame, word_for(marker));
             count_call(marker);

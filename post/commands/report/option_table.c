@@ -345,6 +345,7 @@ const struct option_row option_table[] = {
      FLAG(collapse_recursion), .changes_paths = true},
     {NULL, "max-depth", "N", "cut paths after N frames", .read = read_max_depth, .changes_paths = true},
     {NULL, "lines", NULL, "split self time by source line", FLAG(lines)},
+    {NULL, "call-sites", NULL, "keep calls from different lines apart", .gives = OPTION_CALL_SITES},
     {"Diff", "vs", NULL, "end the runs of BEFORE, and start those of AFTER", .read = read_vs},
     {NULL, "fail-on", "GATE", "exit 1 on a rise: calls=5%, time:FUNCTION=10%", .read = read_gate},
     {NULL, "normalize", "HOW", "compare absolute values (the default), or each share",

@@ -41,6 +41,12 @@ void options_finish(struct options *options)
     unsigned effective = options->given & options->takes;
     options->view.inverted = effective & OPTION_INVERT;
     options->threads.counts_library_calls = effective & OPTION_LIBRARY_CALLS;
+    /* A join and a collapsed recursion make paths that a site tree does not have. */
+    if (effective & OPTION_CALL_SITES)
+        options->site_trees = SITE_TREES_INSTEAD;
+    else if (writer->wants_call_sites && !options->is_diff && !options->inputs.times_from.count &&
+             !options->collapse_recursion)
+        options->site_trees = SITE_TREES_BESIDE;
     options->write.with_source = options->given & OPTION_SOURCE;
     options->write.by_process = options->given & OPTION_BY_PROCESS;
     options->write.uncounted_calls = options->given & OPTION_UNCOUNTED_CALLS;

@@ -5,6 +5,7 @@
 
 #include "post/commands/writers.h"
 #include "post/diff/gates.h"
+#include "post/read/read.h"
 #include "post/transform/gather.h"
 #include "post/transform/patterns.h"
 
@@ -61,6 +62,7 @@ struct options {
     /* The writer's own, or those of its diff. */
     unsigned takes;
     enum writer_needs needs;
+    enum site_trees site_trees;
 
     bool help;
     bool version;

@@ -233,6 +233,9 @@ bool parse_command_line(struct options *options, int argc, char **argv, struct e
     if (options->given & OPTION_BY_PROCESS && inputs->times_from.count)
         return fail(error, "Times from another run cannot be given to single processes. Choose one of them.",
                     "--by-process and --times-from cannot be combined");
+    if (options->given & OPTION_CALL_SITES && inputs->times_from.count)
+        return fail(error, "Times from another run cannot be given to single call sites. Choose one of them.",
+                    "--call-sites and --times-from cannot be combined");
     if (!options->writer)
         choose_writer_by_extension(options);
     options_finish(options);

@@ -34,6 +34,11 @@ static bool check_inputs(const struct inputs *inputs, struct error *error)
 bool range_settle(struct options *options, struct error *error)
 {
     struct inputs *sides = options->sides;
+    if (options->site_trees == SITE_TREES_INSTEAD &&
+        (range_is_given(&options->inputs.range) || range_is_given(&sides[BEFORE].range) ||
+         range_is_given(&sides[AFTER].range)))
+        return fail(error, "Call sites are not kept by time. --since takes a snapshot, and keeps them.",
+                    "--call-sites cannot be combined with --from or --to");
     if (!options->is_diff)
         return check_inputs(&options->inputs, error);
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)

@@ -12,6 +12,7 @@
 #include "post/read/strays.h"
 #include "post/support/hash.h"
 #include "post/support/numbers.h"
+#include "post/transform/call_sites.h"
 #include "post/transform/join/join.h"
 #include "post/write/culling/partial_counts.h"
 
@@ -121,6 +122,8 @@ static void gather(struct reading *reading, struct run *run)
         gather_sums(run, &options->threads);
         if (options->needs == NEEDS_RUNS)
             keeper_add(&report->keeper, run);
+        else
+            gather_site_trees(&report->site_tree, report->profile, run, &options->threads);
         gather_trees(&report->tree, report->profile, run, &options->threads);
     }
 }
@@ -221,9 +224,11 @@ struct read_options read_options_for(const struct options *options)
         .keep_symbols = saves,
         .expects_running = options->is_live,
         .match_trace_names = joins,
+        .site_trees = cuts ? SITE_TREES_NONE : options->site_trees,
         .event = options->event,
         .heap = options->view.heap,
-        .history = cuts || (!joins && (saves || options->needs == NEEDS_THREADS)),
+        .history = cuts || (!joins && options->site_trees != SITE_TREES_INSTEAD &&
+                            (saves || options->needs == NEEDS_THREADS)),
         .timeline = cuts && timeline ? TIMELINE_EVENTS : timeline,
     };
 }
@@ -299,5 +304,7 @@ void report_deinit(struct report *report)
 {
     tree_deinit(&report->tree);
     view_deinit(&report->view);
+    tree_deinit(&report->site_tree);
+    view_deinit(&report->site_view);
     keeper_deinit(&report->keeper);
 }

@@ -180,12 +180,19 @@ static void narrow_timeline(struct timeline *timeline, const bool *chosen)
     }
 }
 
-static void shape_part(const struct shaping *shaping, struct thread *part)
+static void shape_saved_tree(const struct shaping *shaping, struct tree *tree)
 {
     uint16_t line_marks = 0;
-    swap_line_marks(&part->tree, &shaping->profile->frames, &line_marks);
-    shaping_apply(shaping, &part->tree);
-    swap_line_marks(&part->tree, &shaping->profile->frames, &line_marks);
+    swap_line_marks(tree, &shaping->profile->frames, &line_marks);
+    shaping_apply(shaping, tree);
+    swap_line_marks(tree, &shaping->profile->frames, &line_marks);
+}
+
+static void shape_part(const struct shaping *shaping, struct thread *part)
+{
+    shape_saved_tree(shaping, &part->tree);
+    if (part->site_tree.count)
+        shape_saved_tree(shaping, &part->site_tree);
     if (!part->timeline)
         return;
     SCOPED_FREE bool *chosen = choose_paths(shaping, part);

@@ -18,6 +18,8 @@ static bool shape_tree(struct report *report, struct view_settings *settings, st
         return false;
     SCOPED(shaping_deinit) struct shaping shaping;
     shaping_init(&shaping, report->profile, options, settings->weight);
+    if (report->site_tree.count)
+        shaping_apply_to_site_tree(&shaping, &report->site_tree);
     return shaping_apply_to_whole(&shaping, &report->tree, settings, error);
 }
 
@@ -36,6 +38,12 @@ bool report_shape(struct report *report, struct error *error)
         return false;
     settings.selection = whole_selection(report->profile, settings.selection);
     view_init(&report->view, report->profile, &report->tree, &settings);
+    if (report->site_tree.count) {
+        view_init(&report->site_view, report->profile, &report->site_tree, &settings);
+        report->view.by_site = &report->site_view;
+    } else if (report->options->site_trees == SITE_TREES_INSTEAD) {
+        report->view.by_site = &report->view;
+    }
     if (report->options->needs == NEEDS_RUNS)
         saving_shape(report);
     return true;

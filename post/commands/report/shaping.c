@@ -2,6 +2,7 @@
 
 #include "post/commands/report/notes/notes.h"
 #include "post/support/numbers.h"
+#include "post/transform/call_sites.h"
 #include "post/transform/shape.h"
 #include "post/write/svg/outline.h"
 
@@ -42,6 +43,8 @@ void shaping_deinit(struct shaping *shaping)
 void shaping_apply(const struct shaping *shaping, struct tree *tree)
 {
     struct frames *frames = &shaping->profile->frames;
+    if (shaping->options->site_trees == SITE_TREES_INSTEAD)
+        pool_site_counts(tree, frames);
     if (shaping->focused)
         shape_focus(tree, frames, shaping->focused);
     if (shaping->hidden)
@@ -50,6 +53,12 @@ void shaping_apply(const struct shaping *shaping, struct tree *tree)
         shape_collapse_recursion(tree);
     if (shaping->max_depth != UINT32_MAX)
         shape_limit_depth(tree, frames, shaping->max_depth, shaping->keep_calls);
+}
+
+void shaping_apply_to_site_tree(const struct shaping *shaping, struct tree *tree)
+{
+    pool_site_counts(tree, &shaping->profile->frames);
+    shaping_apply(shaping, tree);
 }
 
 /* Fails if --focus or --hide would leave nothing, and drops a --hide that would do nothing. */
@@ -99,7 +108,15 @@ static void note_unmatched_patterns(struct profile *profile, const struct patter
 static bool has_lines(const struct frames *frames)
 {
     for (uint32_t i = 0; i < frames->count; i++)
-        if (frames->items[i].kind == FRAME_LINE || frames->items[i].function_id)
+        if (frames->items[i].kind == FRAME_LINE || (frames->items[i].function_id && !frames->items[i].site))
+            return true;
+    return false;
+}
+
+static bool has_call_sites(const struct frames *frames)
+{
+    for (uint32_t i = 0; i < frames->count; i++)
+        if (frames->items[i].site)
             return true;
     return false;
 }
@@ -115,6 +132,12 @@ static void note_unmatched_options(struct profile *profile, const struct options
                            ? "The profile has none; perf script prints them with -F +srcline."
                            : "It needs the program's debug information, and a sampled run of more than a few "
                              "milliseconds.");
+    if (options->site_trees == SITE_TREES_INSTEAD && !has_call_sites(&profile->frames))
+        profile_notice(
+            profile, NOTICE_WARNING, "--call-sites found no call with a line. %s",
+            profile->runs && profile->runs->is_imported
+                ? "For an imported profile, --lines shows the lines that it has."
+                : "It needs a program that this version's compiler pass built, with debug information.");
     note_unmatched_patterns(profile, &options->focus, "--focus", full_names);
     note_unmatched_patterns(profile, &options->hide, "--hide", full_names);
 }

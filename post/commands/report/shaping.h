@@ -23,6 +23,9 @@ void shaping_deinit(struct shaping *shaping);
 /* Nothing of the tree need be left. */
 void shaping_apply(const struct shaping *shaping, struct tree *tree);
 
+/* The same for a site tree that was read beside the plain one. */
+void shaping_apply_to_site_tree(const struct shaping *shaping, struct tree *tree);
+
 /* The same for the tree that holds all the others, which it also inverts if the settings say so. It warns of
  * options that match nothing, and fails if nothing is left. Afterwards the shaping leaves --max-depth to an
  * inversion. */

@@ -16,6 +16,8 @@ struct report {
     struct profile *profile;     /* starts empty, and gets the frames, the runs and all notices */
     struct tree tree;            /* from reading */
     struct view view;            /* from shaping, which takes over the tree's nodes */
+    struct tree site_tree;       /* these two are the same for site trees that are read beside the others */
+    struct view site_view;
 
     /* Only for --trace; see saving.h. */
     struct keeper keeper;

@@ -40,6 +40,7 @@ enum saved_record {
     SAVED_LOCK,
     SAVED_LOCK_USES,
     SAVED_LOCK_SPANS,
+    SAVED_SITE_TREE,
 };
 
 /* A frame as its record has it. References count from 1, and 0 is none. */

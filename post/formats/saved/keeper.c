@@ -45,6 +45,7 @@ static struct thread *copy_part(struct keeper *keeper, struct run *run, struct t
     copy->run = run;
     copy->lock_uses = NULL;
     tree_init(&copy->tree);
+    copy->site_tree = (struct tree){0};
     copy->next = *link;
     *link = copy;
     if (!copy->next)
@@ -54,6 +55,13 @@ static struct thread *copy_part(struct keeper *keeper, struct run *run, struct t
 
 static void add_paths(struct keeper *keeper, struct thread *into, const struct thread *part)
 {
+    /* A site tree must hold all that its plain tree does, even of a run that knows no sites. */
+    if (part->site_tree.count && !into->site_tree.count) {
+        tree_init(&into->site_tree);
+        tree_merge(&into->site_tree, ROOT_NODE, &into->tree);
+    }
+    if (into->site_tree.count)
+        tree_merge(&into->site_tree, ROOT_NODE, part->site_tree.count ? &part->site_tree : &part->tree);
     tree_merge(&into->tree, ROOT_NODE, &part->tree);
     for (const struct lock_use *use = part->lock_uses; use; use = use->next) {
         struct lock_use *copy = arena_duplicate(&keeper->profile->arena, use, sizeof(*use));

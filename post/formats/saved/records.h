@@ -18,6 +18,7 @@ struct saving {
     XXH3_state_t *checksum;
     struct packer head, body; /* of the record in the making */
     uint32_t *frame_numbers;  /* for each frame of the profile, its number in the file; 0 if it is not used */
+    const struct frames *frames;
     struct stand_ins stand_ins;
     struct map lock_numbers; /* by their addresses */
 };
@@ -32,7 +33,7 @@ void save_metrics(struct saving *saving);
 void save_frames(struct saving *saving, const struct profile *profile);
 void save_run(struct saving *saving, const struct run *run);
 void save_heap(struct saving *saving, const struct heap *heap);
-void save_tree(struct saving *saving, const struct tree *tree, bool with_spells);
+void save_tree(struct saving *saving, const struct tree *tree, enum saved_record type, bool with_spells);
 void save_timeline(struct saving *saving, const struct thread *thread);
 void mark_callee_frames(uint32_t *used, const struct timeline *timeline); /* of its slow calls */
 void save_notices(struct saving *saving, const struct profile *profile);
@@ -77,7 +78,8 @@ struct loading {
 
 /* Adds one record to the profile, or fails `body` if the record is impossible. */
 typedef void record_loader(struct loading *loading, struct unpacker *body);
-record_loader load_saved_metrics, load_saved_tree, load_saved_text, load_saved_frame, load_saved_notice;
+record_loader load_saved_metrics, load_saved_tree, load_saved_site_tree;
+record_loader load_saved_text, load_saved_frame, load_saved_notice;
 record_loader load_saved_run, load_saved_end, load_saved_tag, load_saved_module, load_saved_build_note;
 record_loader load_saved_label, load_saved_thread, load_saved_stack;
 record_loader load_saved_timeline, load_saved_paths, load_saved_mark_name, load_saved_events,

@@ -13,7 +13,9 @@ static void save_part(struct saving *saving, const struct thread *part)
         end_record(saving, SAVED_STACK);
     }
     if (part->tree.count > 1)
-        save_tree(saving, &part->tree, part->run->history.grain_ns > 0);
+        save_tree(saving, &part->tree, SAVED_TREE, part->run->history.grain_ns > 0);
+    if (part->site_tree.count > 1)
+        save_tree(saving, &part->site_tree, SAVED_SITE_TREE, false);
     save_lock_uses(saving, part);
 }
 

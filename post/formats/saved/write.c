@@ -39,6 +39,7 @@ void saved_write(FILE *out, const struct profile *profile)
 {
     struct saving saving = {
         .out = out,
+        .frames = &profile->frames,
         .checksum = XXH3_createState(),
         .frame_numbers = allocate(profile->frames.count, sizeof(uint32_t)),
     };

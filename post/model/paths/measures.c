@@ -15,7 +15,7 @@ void measures_record(struct measures *measures, enum metric metric, uint64_t val
 static bool lacks_times_of(const struct measures *untimed, const struct measures *timed)
 {
     return untimed->values[METRIC_CALLS] && !measures_know(untimed, METRIC_SELF_NS) &&
-           measures_know(timed, METRIC_SELF_NS);
+           !(untimed->marks & MARK_COUNTED_APART) && measures_know(timed, METRIC_SELF_NS);
 }
 
 /* `metrics` has a bit for each metric to add. */

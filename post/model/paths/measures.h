@@ -60,6 +60,8 @@ enum mark {
     /* A thread was here when its run ended, at a moment that is unknown. So this path's self time is a lower
      * bound, and so is every total that holds it. Such a time is open-ended. The mark moves with it. */
     MARK_LAST_SEEN = 1 << 10,
+    /* In a site tree, its calls and their time are not all on one path; see transform/call_sites.h. */
+    MARK_COUNTED_APART = 1 << 11,
 };
 
 enum {

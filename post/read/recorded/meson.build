@@ -1,4 +1,8 @@
 post_sources += files(
+  'call_sites/evidence.c',
+  'call_sites/fitting.c',
+  'call_sites/origins.c',
+  'call_sites/site_trees.c',
   'file/blocks.c',
   'file/clock.c',
   'file/entries.c',

@@ -100,15 +100,16 @@ static void subtract_nodes(struct thread_pair *pair)
     }
 }
 
-static void subtract_sites(struct thread_entry *later, const struct thread_entry *earlier)
+static void subtract_sites(struct site_entry *sites, size_t count, const struct site_entry *earlier,
+                           size_t earlier_count)
 {
-    for (size_t i = 0, old = 0; i < later->site_count; i++) {
-        struct site_entry *site = &later->sites[i];
-        while (old < earlier->site_count && earlier->sites[old].ref < site->ref)
+    for (size_t i = 0, old = 0; i < count; i++) {
+        struct site_entry *site = &sites[i];
+        while (old < earlier_count && earlier[old].ref < site->ref)
             old++;
-        if (old < earlier->site_count && earlier->sites[old].ref == site->ref) {
-            subtract(&site->record.count, earlier->sites[old].record.count);
-            subtract(&site->record.ns, earlier->sites[old].record.ns);
+        if (old < earlier_count && earlier[old].ref == site->ref) {
+            subtract(&site->record.count, earlier[old].record.count);
+            subtract(&site->record.ns, earlier[old].record.ns);
         }
     }
 }
@@ -233,7 +234,9 @@ static void subtract_thread(struct trace_file *trace, struct thread_entry *later
                                saturating_subtract(snapshot->end_ticks, earlier->record.stopped_ticks),
     };
     subtract_nodes(&pair);
-    subtract_sites(later, earlier);
+    subtract_sites(later->sites, later->site_count, earlier->sites, earlier->site_count);
+    subtract_sites(later->chain_sites, later->chain_site_count, earlier->chain_sites,
+                   earlier->chain_site_count);
     subtract_call_counts(later, earlier);
     if (!pair.is_in_same_wait)
         shorten_spanning_wait(&pair);

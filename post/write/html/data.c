@@ -164,6 +164,7 @@ void write_html_data(FILE *out, const struct view *view, const struct write_opti
     put(data, "trees", pack_trees(&finder));
     put(data, "nodes", pack_nodes(view));
     put(data, "durations", pack_durations(view));
+    put(data, "sites", pack_call_sites(view));
     put(data, "timeline", pack_timeline(&finder, options->event_limit));
     put(data, "history", pack_history(&finder));
     put(data, "heaps", pack_heaps(view));

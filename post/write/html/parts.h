@@ -14,6 +14,9 @@ const char *metric_key(enum metric metric);
 json_t *pack_nodes(const struct view *view);
 json_t *pack_durations(const struct view *view);
 
+/* Returns an object of columns, with a row for each call site in each thread's tree. */
+json_t *pack_call_sites(const struct view *view);
+
 /* Finds the nodes that head threads' paths. Starts zeroed but for `view`; map_deinit frees `children`. */
 struct node_finder {
     const struct view *view;

@@ -128,8 +128,8 @@ static uint64_t count_timed_calls(const struct look *look, const struct subject 
 {
     bool lacks_samples =
         subject->view->places[subject->node].sampled && !subject->total.values[METRIC_SELF_NS];
-    if (!subject->is_function || subject->own->marks & MARK_PARTLY_TIMED || is_partly_counted(subject) ||
-        lacks_samples)
+    if (!subject->is_function || subject->own->marks & (MARK_PARTLY_TIMED | MARK_COUNTED_APART) ||
+        is_partly_counted(subject) || lacks_samples)
         return 0;
     return subject->view->settings.inverted ? subject->total.values[METRIC_CALLS] : look->calls;
 }

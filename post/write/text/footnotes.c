@@ -102,6 +102,8 @@ static void print_notes(struct listing *listing)
          "partly counted: some of its calls were not counted. The mean leaves those out."},
         {listing->shows.lines && !view->summary.is_imported,
          "NAME:LINE is one source line. Its time is no longer in its function's self time."},
+        {listing->shows.any_line, "(any line) has the calls and the time that could not be given to one of a "
+                                  "function's call sites, and the counts of callees that those share."},
         {listing->shows.estimate && times_some_calls_only(view->profile),
          "A rare slow call that was not timed is in a caller's self time; "
          "IFLAME_TIMING=all times those too."},

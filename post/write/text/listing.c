@@ -129,9 +129,11 @@ static void add_interval(struct listing *listing, struct share share)
 /* Where nothing was counted, a note on every row would say nothing. */
 static const char *note_on_hooks(struct listing *listing, const struct function *function)
 {
-    listing->shows.untimed |= view_knows(listing->view, METRIC_SELF_NS) &&
-                              frame_is_function(function->frame) &&
-                              !measures_know(&function->measures, METRIC_SELF_NS);
+    listing->shows.any_line |= frame_is_of_any_line(function->frame);
+    listing->shows.untimed |=
+        view_knows(listing->view, METRIC_SELF_NS) && !frame_is_of_any_line(function->frame) &&
+        !(function->measures.marks & (MARK_COUNTED_APART | MARK_PARTLY_TIMED)) &&
+        frame_is_function(function->frame) && !measures_know(&function->measures, METRIC_SELF_NS);
     if (function->frame->kind == FRAME_ZONE)
         return "zone";
     if (measures_count_metric(&function->measures) == METRIC_LIBRARY_CALLS) {

@@ -50,7 +50,7 @@ struct listing {
     bool owes_blank_line;
     struct {
         bool estimate, partly_timed, interval, uncertain, per_call;
-        bool untimed, library, uninstrumented, partly_counted, recursion, lines, outside;
+        bool untimed, library, uninstrumented, partly_counted, recursion, lines, outside, any_line;
         unsigned longer; /* the greatest among the shares */
     } shows;
 };

@@ -160,17 +160,21 @@ static int compare_to_call(const void *ref, const void *call)
     return compare_numbers(*(const trace_ref *)ref, ((const struct call_entry *)call)->ref);
 }
 
+uint32_t find_call(const struct trace_file *trace, trace_ref ref)
+{
+    const struct call_entry *call =
+        ref && trace->calls ? bsearch(&ref, trace->calls, trace->call_count, sizeof(*call), compare_to_call)
+                            : NULL;
+    return call ? (uint32_t)(call - trace->calls) : MAP_ABSENT;
+}
+
 static void find_calls_of_sites(struct trace_file *trace, struct thread_entry *thread)
 {
     for (size_t i = 0; i < thread->site_count; i++) {
         struct site_entry *site = &thread->sites[i];
-        struct call_entry *call =
-            site->record.call && trace->calls
-                ? bsearch(&site->record.call, trace->calls, trace->call_count, sizeof(*call), compare_to_call)
-                : NULL;
-        site->call = call ? (uint32_t)(call - trace->calls) : MAP_ABSENT;
-        if (call)
-            call->is_made = true;
+        site->call = find_call(trace, site->record.call);
+        if (site->call != MAP_ABSENT)
+            trace->calls[site->call].is_made = true;
     }
 }
 

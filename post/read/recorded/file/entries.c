@@ -8,6 +8,7 @@ void thread_entry_clear(struct thread_entry *thread)
         free(thread->chunks[i].events);
     thread->node_count = thread->stored_count = 1;
     thread->block_count = thread->site_count = thread->chunk_count = thread->call_count_count = 0;
+    thread->chain_site_count = 0;
     thread->slow_lists = NULL;
     thread->breakdowns = NULL;
     thread->accounts = NULL;
@@ -21,6 +22,7 @@ void trace_file_deinit(struct trace_file *trace)
         free(thread->nodes);
         free(thread->blocks);
         free(thread->sites);
+        free(thread->chain_sites);
         free(thread->chunks);
         free(thread->call_counts);
     }

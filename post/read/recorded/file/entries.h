@@ -11,6 +11,7 @@
 #include "post/support/map.h"
 #include "runtime/trace_breakdowns.h"
 #include "runtime/trace_calls.h"
+#include "runtime/trace_chains.h"
 #include "runtime/trace_history.h"
 #include "runtime/trace_locks.h"
 
@@ -210,6 +211,8 @@ struct thread_entry {
     struct chunk_entry *chunks;
     size_t block_count, site_count, chunk_count;
     size_t node_capacity, block_capacity, site_capacity, chunk_capacity;
+    struct site_entry *chain_sites; /* those of runtime/trace_chains.h, which are not in `sites` */
+    size_t chain_site_count, chain_site_capacity;
     struct call_count *call_counts; /* by block, and then by call */
     size_t call_count_count, call_count_capacity;
     struct slowest_entry *slow_lists;
@@ -282,6 +285,9 @@ void trace_file_deinit(struct trace_file *trace);
 
 /* The entry of the record at `ref` if it has this type, or NULL. */
 const void *trace_file_entry(const struct trace_file *trace, trace_ref ref, enum trace_record_type type);
+
+/* The index in `calls` of the one at `ref`, or MAP_ABSENT. */
+uint32_t find_call(const struct trace_file *trace, trace_ref ref);
 
 /* The value of the last property with this key, which brings earlier ones up to date, or NULL. */
 const char *trace_file_property(const struct trace_file *trace, const char *key);

@@ -323,12 +323,15 @@ static bool parse_sites(struct parse *parse)
     if (!thread || !holds_array(parse->bytes, record->sites_at, record->capacity, record->site_stride,
                                 sizeof(struct trace_site)))
         return false;
-    for (uint64_t i = 0; i < record->capacity && thread->record.samplers; i++) {
+    for (uint64_t i = 0; i < record->capacity; i++) {
         uint64_t at = record->sites_at + i * record->site_stride;
         struct site_entry site = {.ref = ref_within(parse, at)};
         cursor_peek(parse->bytes, at, &site.record, sizeof(site.record));
+        if (trace_site_is_of_chains(site.record.kind))
+            APPEND_TO(thread->chain_sites, thread->chain_site_count, thread->chain_site_capacity, site);
         /* Greater kinds are those of a later version. */
-        if (site.record.kind == TRACE_SITE_UNUSED || site.record.kind > TRACE_SITE_ROUGH)
+        if (!thread->record.samplers || site.record.kind == TRACE_SITE_UNUSED ||
+            site.record.kind > TRACE_SITE_ROUGH)
             continue;
         APPEND_TO(thread->sites, thread->site_count, thread->site_capacity, site);
     }

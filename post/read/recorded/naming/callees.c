@@ -14,7 +14,7 @@ struct callee_naming {
     struct map requests;                    /* for each callee that has been met */
 };
 
-static uint64_t hash_of_name(const char *linkage_name)
+uint64_t hash_of_name(const char *linkage_name)
 {
     SCOPED_FREE char *name = allocate_text("%.*s", (int)linkage_name_length(linkage_name), linkage_name);
     linkage_name_merge_variants(name);

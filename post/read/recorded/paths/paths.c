@@ -217,6 +217,7 @@ void thread_import_deinit(struct thread_import *thread)
     free(thread->shares);
     free(thread->lines);
     free(thread->spells);
+    free(thread->placed);
     free(thread->node_paths);
     map_deinit(&thread->site_paths);
     map_deinit(&thread->label_sets);

@@ -36,6 +36,20 @@ struct line_tally {
     double blocked_ns;
 };
 
+enum time_kind { TIME_RUNNING, TIME_BLOCKED, TIME_PREEMPTED, TIME_KIND_COUNT };
+
+/* What has become of a site of samples or waits. Only site trees need this. */
+struct placed_site {
+    const struct site_entry *entry; /* NULL for a wait that had not ended */
+    const struct code_place *place; /* or NULL */
+    uint32_t path;
+    uint32_t call; /* that was being made, or MAP_ABSENT */
+    uint32_t top;  /* the path that the runtime had found */
+    uint32_t line; /* the frame that its time has moved to below `path`, or ROOT_FRAME */
+    enum time_kind kind;
+    double ns;
+};
+
 /* It borrows the first three pointers, and owns the others. */
 struct thread_import {
     struct trace_import *import;
@@ -55,6 +69,8 @@ struct thread_import {
     struct placed_spell *spells; /* see history.h */
     size_t spell_count, spell_capacity;
     trace_ref site; /* the one that is being read, or 0 */
+    struct placed_site *placed;
+    size_t placed_count, placed_capacity;
 
     uint32_t *node_paths;  /* for each node, its path or MAP_ABSENT */
     struct map site_paths; /* by the sites' references */

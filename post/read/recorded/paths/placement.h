@@ -14,8 +14,9 @@ struct placer {
     /* Samples fall under few paths, so a node's children wait in a list until one is looked for. */
     uint32_t *first_waiting, *next_waiting;
     uint32_t node_count;
-    struct map counted; /* the frames of the thread's nodes, and of the run's truncated calls */
-    bool whole_chains;  /* whether the system's libraries show what was inlined in them too */
+    struct map counted;      /* the frames of the thread's nodes, and of the run's truncated calls */
+    struct placed_site site; /* the one that is being read */
+    bool whole_chains;       /* whether the system's libraries show what was inlined in them too */
 };
 
 struct placement {

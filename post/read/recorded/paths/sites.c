@@ -70,6 +70,17 @@ static struct path_share *share_to_fill(struct thread_import *thread, uint32_t p
     return &thread->shares[path];
 }
 
+static void note_placed(struct placer *placer, uint32_t path, uint32_t line, enum time_kind kind, double ns)
+{
+    struct thread_import *thread = placer->thread;
+    placer->site.path = path;
+    placer->site.line = line;
+    placer->site.kind = kind;
+    placer->site.ns = ns;
+    if (thread->import->reader->options.site_trees)
+        APPEND_TO(thread->placed, thread->placed_count, thread->placed_capacity, placer->site);
+}
+
 /* Returns the line's frame. */
 static uint32_t add_line(struct thread_import *thread, struct placement placement, struct tally samples)
 {
@@ -126,6 +137,8 @@ static uint32_t add_samples(struct placer *placer, uint32_t parent, const struct
         place_counting_spells(thread, placement.path, line);
     else
         place_spells(thread, placement.path, line, SPELL_RUNNING);
+    placer->site.place = place;
+    note_placed(placer, placement.path, line, TIME_RUNNING, samples.ns);
     return placement.path;
 }
 
@@ -139,6 +152,7 @@ static void add_wait(struct placer *placer, uint32_t path, uint32_t line, bool b
     struct path_share *share = share_to_fill(placer->thread, path);
     *(blocked ? &share->blocked_ns : &share->preempted_ns) += ns;
     place_spells(placer->thread, path, line, blocked ? SPELL_BLOCKED : SPELL_PREEMPTED);
+    note_placed(placer, path, line, blocked ? TIME_BLOCKED : TIME_PREEMPTED, ns);
 }
 
 /* ROOT_FRAME if it is unknown. */
@@ -221,6 +235,8 @@ static void read_site(struct placer *placer, const struct site_entry *entry)
         trace_file_note_mismatch(&import->trace, entry->ref);
     } else if (site->kind == TRACE_SITE_TRUNCATED || !is_left_out(import, site, is_root(thread, parent))) {
         thread->site = entry->ref;
+        placer->site =
+            (struct placed_site){entry, .call = entry->call, .top = thread->shares[parent].counted_path};
         map_intern(&thread->site_paths, entry->ref, add_site(placer, parent, entry));
         thread->site = 0;
     } else if (site->kind == TRACE_SITE_SAMPLE || site->kind == TRACE_SITE_ROUGH) {
@@ -252,6 +268,7 @@ static void add_open_wait(struct placer *placer)
     if (ns > 0 && thread->paths[top].may_be_in_callee)
         top = place_marker(placer, top, "[incomplete stack]");
     uint32_t call = ns > 0 ? last_call_of(thread, top) : MAP_ABSENT;
+    placer->site = (struct placed_site){.call = call, .top = top};
     if (top || placer->whole_chains)
         placer->thread->open_wait_path = add_blocked_time(placer, top, call, callee_of(thread, call), ns);
 }

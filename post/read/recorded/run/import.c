@@ -8,6 +8,8 @@ void trace_import_deinit(struct trace_import *import)
     free(import->frames);
     free(import->is_partly_counted);
     free(import->library_frames);
+    free(import->next_calls);
+    map_deinit(&import->calls_by_ends);
     free(import->places);
     map_deinit(&import->place_numbers);
 }

@@ -24,6 +24,9 @@ struct trace_import {
     /* For each of the trace's calls, the frame of the uncounted function that it leads to, or ROOT_FRAME. */
     uint32_t *library_frames;
 
+    struct map calls_by_ends; /* see call_sites/origins.c */
+    uint32_t *next_calls;
+
     struct code_place *places; /* one for each sampled address; see naming/places.c */
     size_t place_count, place_capacity;
     struct map place_numbers;

@@ -4,8 +4,10 @@
 // is that of its thread and label set.
 
 import { startsOf, unpackColumn, unpackIndexes } from '../../core/columns.js';
+import { unpackSites } from './call_sites.js';
 import { unpackHeap } from './heaps.js';
 
+/** @import { CallSite, PackedSites } from './call_sites.js' */
 /** @import { Heap } from './heaps.js' */
 /** @import { PackedHistory } from './history.js' */
 /** @import { PackedLane } from './lanes.js' */
@@ -54,6 +56,7 @@ import { unpackHeap } from './heaps.js';
  *   callees', and known where `known` has the metric's bit.
  * @property {Record<'steps' | 'shortest' | 'longest' | 'position' | 'calls', Column>} durations
  *   the first three for each node, and the others for each step; see post/model/paths/distribution.h
+ * @property {PackedSites} sites
  * @property {PackedLane[]} timeline
  * @property {PackedHistory | null} history null unless every run says when its time was spent
  * @property {Heap<Column>[]} heaps
@@ -68,8 +71,9 @@ import { unpackHeap } from './heaps.js';
 
 /**
  * `isPart` says that the values cover only a part of the run, so that paths without any are left out.
- * @typedef {Omit<PackedData, 'frames' | 'nodes' | 'durations' | 'heaps'>
- *   & { frames: Frames, nodes: Nodes, durations: Durations | null, heaps: Heap[], isPart: boolean }} Data
+ * @typedef {Omit<PackedData, 'frames' | 'nodes' | 'durations' | 'heaps' | 'sites'>
+ *   & { frames: Frames, nodes: Nodes, durations: Durations | null, heaps: Heap[], isPart: boolean,
+ *   sites: CallSite[] }} Data
  */
 
 /** As enum frame_kind. */
@@ -86,6 +90,7 @@ export const MARK = {
   uninstrumented: 64,
   durationsDropped: 128,
   lastSeen: 1024,
+  countedApart: 2048,
 };
 
 const PARTS_OF_A_CALL = 1024;
@@ -153,7 +158,8 @@ export function unpackData(packed) {
   const frames = unpackFrames(packed.frames);
   const nodes = unpackNodes(packed.nodes);
   const heaps = packed.heaps.map(unpackHeap);
-  return { ...packed, frames, nodes, heaps, durations: unpackDurations(packed.durations), isPart: false };
+  const sites = unpackSites(packed.sites);
+  return { ...packed, frames, nodes, heaps, sites, durations: unpackDurations(packed.durations), isPart: false };
 }
 
 /** @param {Tree} tree */

@@ -36,13 +36,14 @@ function orderDepthFirst({ count, parent }) {
  * @param {Profile} profile
  * @param {ReturnType<typeof orderDepthFirst>} order
  */
-function findOutermost({ count, frame, frames, known, bits }, { size, depthFirst }) {
+function findOutermost({ count, frame, frames, known, marks, bits }, { size, depthFirst }) {
   const flags = new Uint8Array(count);
   for (const flag of [OUTERMOST, OUTERMOST_COUNTED]) {
     const coveredUntil = new Int32Array(frames.id.length);
     for (let at = 0; at < count; at++) {
       const node = depthFirst[at];
-      if (at < coveredUntil[frame[node]] || (flag === OUTERMOST_COUNTED && !(known[node] & bits.calls))) continue;
+      const isCounted = known[node] & bits.calls || marks[node] & MARK.countedApart;
+      if (at < coveredUntil[frame[node]] || (flag === OUTERMOST_COUNTED && !isCounted)) continue;
       coveredUntil[frame[node]] = at + size[node];
       flags[node] |= flag;
     }

@@ -101,6 +101,7 @@ export function dataOfRange(data, span) {
     weights: data.weights.filter(({ metric }) => metric in bits),
     nodes: { ...nodes, known, marks, values, bits },
     durations: null,
+    sites: [],
     isPart: true,
   };
 }

@@ -112,7 +112,7 @@ export class Profile {
       if (node < 0) continue;
       this.known[node] |= known[i];
       if (frame[i] === this.frame[node]) this.marks[node] |= marks[i];
-      if (values.calls?.[i] && !(known[i] & this.bits.time)) untimed[node] = 1;
+      if (values.calls?.[i] && !(known[i] & this.bits.time) && !(marks[i] & MARK.countedApart)) untimed[node] = 1;
       if (untimed[node] && this.known[node] & this.bits.time) this.marks[node] |= MARK.partlyTimed;
     }
   }

@@ -1,5 +1,6 @@
 // What a running program did between two writes of its data.
 
+import { sitesSince } from './call_sites.js';
 import { ChildIndex } from './child_index.js';
 import { MARK } from './data.js';
 import { stepStartNs } from './durations.js';
@@ -99,5 +100,6 @@ export function dataSince(now, before) {
   const weights = now.weights
     .filter(({ metric }) => metric !== 'peakBytes')
     .map((weight) => (weight.metric === 'leakedBytes' ? { ...weight, meaning: 'growth of live memory' } : weight));
-  return { ...now, run, weights, nodes: { ...now.nodes, values, marks }, durations, isPart: true };
+  const sites = sitesSince(now, before);
+  return { ...now, run, weights, sites, nodes: { ...now.nodes, values, marks }, durations, isPart: true };
 }

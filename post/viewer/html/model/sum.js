@@ -28,7 +28,8 @@ export class Sum {
       this.marks |= marks[node];
       own |= profile.marks[node];
       ownKnown |= profile.known[node];
-      if (!(profile.known[node] & profile.bits.time) && profile.own('calls')[node]) untimed = true;
+      const lacksTime = !(profile.known[node] & profile.bits.time) && !(profile.marks[node] & MARK.countedApart);
+      if (lacksTime && profile.own('calls')[node]) untimed = true;
     }
     /** Whether some of the calls have a time and others none. */
     this.partlyTimed = (own & MARK.partlyTimed) !== 0 || (untimed && (ownKnown & profile.bits.time) !== 0);

@@ -99,7 +99,7 @@ function* weightFacts(term, sum, own, weight) {
 /** @param {Cell} cell null where calls and time do not belong together */
 export function timePerCall({ own, sum, shape, frame }) {
   const calls = own.amount('calls');
-  const isMixed = own.partlyTimed || own.marks & MARK.uninstrumented;
+  const isMixed = own.partlyTimed || own.marks & (MARK.uninstrumented | MARK.countedApart);
   if (!shape.profile.isFunction(frame) || !sum.knows('time') || !calls || isMixed) return null;
   return sum.sampled && !sum.amount('time') ? null : sum.amount('time') / calls;
 }

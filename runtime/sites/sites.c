@@ -1,4 +1,4 @@
-#include "runtime/sample/sites.h"
+#include "runtime/sites/sites.h"
 
 #include "runtime/state/tree.h"
 #include "runtime/system/lock.h"
@@ -197,6 +197,18 @@ static const struct site_slot *site_for_sample(struct tree *tree, struct site_ke
         table->count++;
     }
     return added;
+}
+
+/* A signal handler may replace the table with a larger one, and the old one stays readable. */
+struct trace_site *iflame_site_find(const struct tree *tree, struct site_key key, trace_ref *ref)
+{
+    struct site_table table = {.capacity = tree->sites.capacity};
+    SIGNAL_FENCE();
+    table.slots = tree->sites.slots;
+    const struct site_slot *slot = find(&table, key, hash_of(key));
+    if (slot && ref)
+        *ref = slot->ref;
+    return slot ? slot->site : NULL;
 }
 
 bool iflame_site_add(struct tree *tree, struct site_key key, uint64_t count, uint64_t ns)

@@ -23,6 +23,9 @@ struct site_key {
 /* Finds or makes a site; NULL if there is no room. */
 struct trace_site *iflame_site(struct tree *tree, struct site_key key, trace_ref *ref);
 
+/* Only finds one, or returns NULL. `ref` may be NULL. Safe in a hook. */
+struct trace_site *iflame_site_find(const struct tree *tree, struct site_key key, trace_ref *ref);
+
 /* Adds samples or waits that have just ended to a site, and to the history. */
 bool iflame_site_add(struct tree *tree, struct site_key key, uint64_t count, uint64_t ns);
 
