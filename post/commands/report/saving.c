@@ -116,8 +116,7 @@ void saving_end_reading(struct report *report)
             RUNS_APART_MAX);
 }
 
-/* Moving a line's time to a function must not pass on the marks that every sampled line has. The line
- * of a wait has none. */
+/* Moving a line's time to a function must not pass on the marks that every sampled line has. */
 static void swap_line_marks(struct tree *tree, const struct frames *frames, uint16_t *marks)
 {
     uint16_t now = *marks;

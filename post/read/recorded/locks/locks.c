@@ -179,8 +179,11 @@ void charge_lock_account(const struct thread_import *thread, const struct lock_a
             leaf);
 }
 
-static void fill_in_zeros(const struct run *run, struct tree *tree)
+/* In a site tree, a site's contention may be with that of any line. */
+static void fill_in_zeros(const struct run *run, struct tree *tree, bool has_sites)
 {
+    if (has_sites && tree_sum(tree).values[METRIC_CONTENTION_NS])
+        return;
     for (uint32_t i = 1; i < tree->count; i++)
         if (run->sampling.without_hooks || measures_know(&tree->nodes[i].measures, METRIC_CALLS))
             measures_record(&tree->nodes[i].measures, METRIC_CONTENTION_NS, 0);
@@ -190,8 +193,11 @@ void finish_locks(const struct trace_import *import)
 {
     struct profile *profile = import->profile;
     for (struct thread *thread = import->run->threads; thread; thread = thread->next)
-        if (import->trace.locks.count && thread->thread_count)
-            fill_in_zeros(import->run, &thread->tree);
+        if (import->trace.locks.count && thread->thread_count) {
+            fill_in_zeros(import->run, &thread->tree,
+                          import->reader->options.site_trees == SITE_TREES_INSTEAD);
+            fill_in_zeros(import->run, &thread->site_tree, true);
+        }
     if (!import->trace.lock_accounts)
         return;
     struct thread *nobody = profile_add_thread(profile, import->run, "[no thread]", 0);
