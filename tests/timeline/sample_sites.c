@@ -1,5 +1,5 @@
 /* The runtime's table of sites, given an hour's samples in a moment. */
-#include "runtime/sample/sites.c" /* NOLINT(bugprone-suspicious-include) */
+#include "runtime/sites/sites.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include "tests/support/harness.h"
 
