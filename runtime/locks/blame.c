@@ -1,6 +1,6 @@
 #include "runtime/locks/blame.h"
 
-#include "runtime/system/clock.h"
+#include "runtime/record/timing.h"
 #include "runtime/timeline/events.h"
 #include "runtime/trace/records.h"
 
@@ -9,7 +9,7 @@
  * once the present time is added for each waiter. It has room for 26 days. */
 enum { WAITER_BITS = 16, UNIT_BITS = 4, TIME_SHIFT = WAITER_BITS - UNIT_BITS };
 
-enum { MOST_READINGS = 8 };
+enum { MOST_READINGS = 8, REMEMBERED_PAYMENTS = 4, LONGEST_BEAT_NS = 16000 };
 
 /* It is not on the stack, since a signal handler may jump out of a wait or end the thread there. */
 struct wait {
@@ -25,7 +25,13 @@ struct reading {
     uint64_t share_before_ns, start_ns;
 };
 
+struct payment {
+    const struct contended_lock *lock;
+    uint64_t beat_end; /* in ticks */
+};
+
 static _Thread_local struct {
+    struct payment payments[REMEMBERED_PAYMENTS];
     struct wait wait;
     struct reading readings[MOST_READINGS];
     uint32_t reading_count;
@@ -33,7 +39,22 @@ static _Thread_local struct {
 
 static uint64_t read_clock(void)
 {
-    return trace_lock_clock(iflame_header, iflame_clock_ns(CLOCK_MONOTONIC)) >> UNIT_BITS << UNIT_BITS;
+    iflame_local.reading_clock = true;
+    uint64_t ns = iflame_clock_ns(CLOCK_MONOTONIC);
+    iflame_local.reading_clock = false;
+    return trace_lock_clock(iflame_header, ns) >> UNIT_BITS << UNIT_BITS;
+}
+
+/* Whether the thread has already paid for the lock in this beat. If not, it is about to. */
+static bool has_paid_lately(const struct contended_lock *lock)
+{
+    struct payment *last = &own.payments[(uintptr_t)lock / sizeof *lock % REMEMBERED_PAYMENTS];
+    uint64_t ticks = iflame_hook_ticks();
+    if (last->lock == lock && ticks <= last->beat_end)
+        return true;
+    *last = (struct payment){lock, ticks | UINT64_MAX >> 1 >>
+                                               __builtin_clzll(iflame_ticks_of(LONGEST_BEAT_NS) | 1)};
+    return false;
 }
 
 static uint64_t debt_of(const struct contended_lock *lock)
@@ -153,7 +174,9 @@ static uint64_t collect_reader_debt(struct contended_lock *lock, uint64_t most_n
 void iflame_blame_taken(struct contended_lock *lock, struct holding holding, bool has_waited)
 {
     uint64_t now_ns = 0;
-    if (debt_of(lock)) {
+    if (debt_of(lock) && !holding.readers && !has_waited && !lock->reader_debt_ns && has_paid_lately(lock)) {
+        name_holder(lock, iflame_local.thread ? iflame_local.thread->tid : 0);
+    } else if (debt_of(lock)) {
         bool joins_readers = holding.readers > 1 && !has_waited && are_readers_in_the_way(lock, holding);
         uint64_t ns = collect_debt(lock, &now_ns);
         if (joins_readers)
@@ -195,6 +218,10 @@ void iflame_blame_release(struct contended_lock *lock, struct holding holding)
         __atomic_store_n(&lock->last_holder, path, __ATOMIC_RELAXED);
     if (!debt_of(lock) && !lock->reader_debt_ns)
         return;
+    lock->releases += is_in_the_way;
+    name_holder(lock, 0);
+    if (!holding.readers && has_paid_lately(lock))
+        return;
 
     uint64_t now_ns = 0;
     uint64_t ns = is_in_the_way ? collect_debt(lock, &now_ns) : 0;
@@ -203,8 +230,6 @@ void iflame_blame_release(struct contended_lock *lock, struct holding holding)
         ns = collect_reader_debt(lock, holding.readers > 1 ? lock->reader_share_ns - reading.share_before_ns
                                                            : UINT64_MAX);
     }
-    lock->releases += is_in_the_way;
-    name_holder(lock, 0);
     uint64_t start_ns = holding.readers ? reading.start_ns : lock->taken_ns;
     start_ns = start_ns > lock->waited_for_since_ns ? start_ns : lock->waited_for_since_ns;
     /* A holder that gets it back within pthread_cond_wait is not seen to take it. */

@@ -5,6 +5,10 @@
  * grows between a release and the next taking, as a waiter wakes up, is paid by the last holder. Readers that
  * hold a lock together pay in equal parts for the time that they do.
  *
+ * Paying takes longer than many a hold does. So a thread pays for a lock at most once in each *beat* of a few
+ * microseconds, and leaves the rest to the next payer. A beat ends in a hold as often as that hold is long,
+ * so brief holders pay their share on average, and long ones each time.
+ *
  * Nothing here waits for another thread, but to make a record. Safe in a signal handler. */
 #ifndef IFLAME_LOCKS_BLAME_H
 #define IFLAME_LOCKS_BLAME_H
