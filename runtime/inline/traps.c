@@ -341,7 +341,7 @@ static struct pass_block *pulse(const struct trap_words *words, struct block_sta
 static struct pass_block *land(const struct trap_words *words, struct block_state *state, uint32_t frame,
                                const struct pass_slot *slot, bool by_jump)
 {
-    if (!is_up_to_date(state))
+    if (!state || !is_up_to_date(state))
         return come_back(words, frame, slot, by_jump);
     struct pass_slot *position = iflame_position_take();
     if (iflame_count_jumps_between(iflame_local.thread, position, iflame_timer_of(state, frame)))
@@ -358,33 +358,36 @@ static bool is_deep_block(const void *candidate)
 
 /* The last of a deep recursion's tail calls stores the block of the function that jumped to it, or leaves
  * that function's slot if it is not counted. All those calls have counted their exits. */
-static bool has_returned_from_tail_calls(const struct block_state *state, const struct pass_slot *slot)
+static bool has_returned_from_tail_calls(const struct pass_slot *slot, const struct pass_site *site)
 {
-    return is_up_to_date(state) && pass_site_of(slot, state->key.descriptor)->callee != PASS_RETURNS_TWICE &&
-           is_deep_block(slot->callee) && is_deep_block(iflame_position->owner);
+    return site->callee != PASS_RETURNS_TWICE && is_deep_block(slot->callee) &&
+           is_deep_block(iflame_position->owner);
+}
+
+/* For a return that is watched; see record/gaps.h. Storing a wait settles the position. */
+static bool stores_wait(void)
+{
+    if (!iflame_local.watched_returns || !iflame_gap_note_return(iflame_local.thread))
+        return false;
+    struct bookkeeping work;
+    iflame_bookkeeping_begin(&work);
+    iflame_bookkeeping_end(&work);
+    return true;
 }
 
 static struct pass_block *go_on_after_call(const struct trap_words *words, struct block_state *state,
                                            const struct pass_slot *slot)
 {
     struct pass_block *block = words->block;
+    const struct pass_site *site = pass_site_of(slot, state ? state->key.descriptor : block->descriptor);
     bool is_in_place = iflame_position == slot || (void *)iflame_position == block;
-    if (iflame_local.watched_returns && is_in_place && is_up_to_date(state) &&
-        iflame_gap_note_return(iflame_local.thread)) {
-        struct bookkeeping work;
-        iflame_bookkeeping_begin(&work);
-        iflame_bookkeeping_end(&work);
-        return come_back(words, pass_site_of(slot, state->key.descriptor)->frame, slot, false);
-    }
-    bool is_after_tail_calls = !is_in_place && has_returned_from_tail_calls(state, slot);
-    /* One of them may have left loose frames, which a caller that is not counted would go on under. */
-    if (is_after_tail_calls && iflame_frame_is_loose(iflame_top_frame()))
-        return come_back(words, pass_site_of(slot, state->key.descriptor)->frame, slot, false);
-    if ((is_in_place && is_up_to_date(state)) || is_after_tail_calls) {
+    if (is_up_to_date(state) && (is_in_place || has_returned_from_tail_calls(slot, site))) {
+        /* A tail call may have left loose frames, which a caller that is not counted would go on under. */
+        if (is_in_place ? stores_wait() : iflame_frame_is_loose(iflame_top_frame()))
+            return come_back(words, site->frame, slot, false);
         iflame_position = (struct pass_slot *)block;
         return block;
     }
-    const struct pass_site *site = pass_site_of(slot, state ? state->key.descriptor : block->descriptor);
     bool by_jump =
         iflame_position != slot && (iflame_position != SETTLED || site->callee == PASS_RETURNS_TWICE);
     return land(words, state, site->frame, slot, by_jump);

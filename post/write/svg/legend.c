@@ -101,7 +101,7 @@ static void write_sampling_key(FILE *out, const struct legend *legend)
         x = write_covered_swatch(out, x, "doubt", "too few samples");
     fputs("<g class=\"colour-key\">", out);
     if (legend->has_uninstrumented)
-        x = write_swatch(out, x, "uninstrumented", "uninstrumented: no count");
+        x = write_swatch(out, x, "uninstrumented", "uninstrumented");
     if (legend->has_lines)
         x = write_swatch(out, x, "c98", "source line");
     if (draws_wait(legend->view, METRIC_BLOCKED_NS))
