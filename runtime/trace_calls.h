@@ -14,6 +14,9 @@ struct trace_callee {
     uint32_t text_at;
 };
 
+/* A name with this prefix stands for the rest of it; see the linker's --wrap. */
+#define TRACE_UNWRAPPED_PREFIX "__real_"
+
 #define TRACE_CALL_LOCAL (UINT32_C(1) << 31)
 
 /* A call's trace_ref is that of this struct. It has neither `inlined` nor `callee` if it is through a

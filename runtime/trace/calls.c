@@ -33,7 +33,8 @@ static trace_ref callee_record(const struct pass_call *call, struct module *modu
     trace_ref *ref = name ? iflame_ref_of_constant(name, module) : NULL;
     if (!ref || *ref)
         return ref ? *ref : 0;
-    trace_ref library = call->is_local ? 0 : library_that_exports(name);
+    const char *unwrapped = iflame_after(name, TRACE_UNWRAPPED_PREFIX);
+    trace_ref library = call->is_local ? 0 : library_that_exports(unwrapped ? unwrapped : name);
     size_t size = iflame_length(name) + 1;
     struct trace_callee *record = reserve(TRACE_RECORD_CALLEE, sizeof *record + size, ref);
     if (!record)

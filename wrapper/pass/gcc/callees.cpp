@@ -31,8 +31,10 @@ std::string name_of_callee(tree callee)
                                                                    {"__builtin_strcmp_eq", "strcmp"},
                                                                    {"__builtin_strncmp_eq", "strncmp"}};
     cgraph_node *node = cgraph_node::get(callee);
+    /* gcc takes an ifunc for an alias of its resolver. */
+    bool may_be_alias = node && !node->ifunc_resolver;
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every function's alias has a target
-    std::string name = linkage_name_of(node ? node->ultimate_alias_target()->decl : callee);
+    std::string name = linkage_name_of(may_be_alias ? node->ultimate_alias_target()->decl : callee);
     return comparisons.count(name) ? comparisons.at(name) : name;
 }
 

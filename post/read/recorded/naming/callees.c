@@ -5,6 +5,8 @@
 #include "post/support/text.h"
 #include "symbolizer/names/demangle.h"
 
+#include <string.h>
+
 /* While they are being named, `library_frames` has 1 more than the indexes of their requests. */
 enum { NO_REQUEST = 0 };
 
@@ -21,7 +23,7 @@ uint64_t hash_of_name(const char *linkage_name)
     return hash_text(name, 0);
 }
 
-static const struct module_entry *module_of(const struct layout_entry *layout)
+const struct module_entry *module_of_layout(const struct layout_entry *layout)
 {
     for (uint32_t i = 0; i < layout->record.frame_count; i++)
         if (layout->frames[i].function)
@@ -31,32 +33,58 @@ static const struct module_entry *module_of(const struct layout_entry *layout)
 
 /* The runtime stands in for some functions of the C library. */
 static bool is_beside_caller(const struct module_state *module, const struct call_entry *call,
-                             struct symbol *symbol)
+                             const char *name, struct symbol *symbol)
 {
     return is_usable(module) &&
-           symbolizer_function_called(module->symbolizer, call->callee->name, call->is_local,
-                                      call->layout->record.code, symbol) &&
+           symbolizer_function_called(module->symbolizer, name, call->is_local, call->layout->record.code,
+                                      symbol) &&
            !strstr(symbolizer_section_at(module->symbolizer, symbol->address), "iflame_text");
+}
+
+/* The linker's --wrap=NAME sends calls of NAME to __wrap_NAME, and those of __real_NAME to NAME. */
+static bool leads_to_counted_wrapper(const struct callee_naming *callees, const struct module_state *home,
+                                     const struct call_entry *call)
+{
+    SCOPED_FREE char *wrapper = allocate_text("__wrap_%s", call->callee->name);
+    return !call->is_local && map_has(&callees->counted_names, hash_of_name(wrapper)) &&
+           is_beside_caller(home, call, wrapper, &(struct symbol){0});
+}
+
+/* A private function has no bearing on a public one of its name. But link-time optimization makes some public
+ * under a longer name. */
+static bool is_counted(const struct callee_naming *callees, const char *name, bool is_public)
+{
+    is_public &= name[linkage_name_length(name)] == '\0';
+    return map_has(is_public ? &callees->public_names : &callees->counted_names, hash_of_name(name));
 }
 
 static uint32_t request_callee(const struct callee_naming *callees, const struct call_entry *call)
 {
     struct naming *naming = callees->naming;
     const struct callee_entry *callee = call->callee;
-    if (map_has(callee->module ? &callees->public_names : &callees->counted_names,
-                hash_of_name(callee->name)))
+    const char *unwrapped = after_prefix(callee->name, TRACE_UNWRAPPED_PREFIX);
+    const char *name = unwrapped ? unwrapped : callee->name;
+    if (is_counted(callees, name, true))
         return NO_REQUEST;
-    const struct module_state *home = open_module(naming, module_of(call->layout));
+    const struct module_state *home = open_module(naming, module_of_layout(call->layout));
+    if (leads_to_counted_wrapper(callees, home, call))
+        return NO_REQUEST;
     struct symbol symbol;
-    if (!is_beside_caller(home, call, &symbol)) {
+    if (is_beside_caller(home, call, name, &symbol)) {
+        bool is_public = !call->is_local && !symbol.local;
+        /* The symbol has another name if the call is to an alias. */
+        if (is_counted(callees, name, is_public) ||
+            is_counted(callees, symbol.linkage_name, is_public && strcmp(symbol.linkage_name, name) == 0))
+            return NO_REQUEST;
+    } else if (is_counted(callees, name, callee->module != NULL)) {
+        return NO_REQUEST;
+    } else {
         symbol = (struct symbol){.local = call->is_local};
         if (!call->is_local)
             home = callee->module ? &naming->modules[callee->module->entry.index] : NULL;
-    } else if (map_has(&callees->counted_names, hash_of_name(symbol.linkage_name))) {
-        return NO_REQUEST; /* the call is to an alias */
     }
     if (!symbol.local || !symbol.linkage_name)
-        symbol.linkage_name = callee->name;
+        symbol.linkage_name = name;
     return 1 + add_request(naming, home, (struct function_description){.symbol = symbol});
 }
 

@@ -39,6 +39,9 @@ uint32_t request_place(struct trace_import *import, trace_ref code, uint64_t add
 /* Fills in the import's `frames`, `is_partly_counted`, `library_frames` and places, and the run's modules. */
 void import_frames(struct trace_import *import);
 
+/* The module that has the layout's code, or NULL. */
+const struct module_entry *module_of_layout(const struct layout_entry *layout);
+
 /* The same for a linkage name, its clones, and the variants of a constructor or destructor. */
 uint64_t hash_of_name(const char *linkage_name);
 
