@@ -38,10 +38,20 @@ static bool has_target(const struct trace_site *site)
     return site->kind == TRACE_SITE_BLOCKED && site->address;
 }
 
+/* An uncounted function has a layout if counted ones are inlined into it. It is then called a *host* here.
+ * Returns the number of its place, or MAP_ABSENT for any other layout. */
+static uint32_t request_host(struct trace_import *import, const struct layout_entry *layout)
+{
+    const struct module_entry *module = layout->frames[0].function ? NULL : module_of_layout(layout);
+    return module ? request_place(import, module->entry.ref, layout->record.code) : MAP_ABSENT;
+}
+
 void request_sampled_places(struct trace_import *import)
 {
     const struct trace_file *trace = &import->trace;
     import->shows_outside_samples = outside_ns(trace) >= LEAST_OUTSIDE_NS;
+    FOR_EACH_ENTRY (layout_entry, layout, trace->layouts)
+        request_host(import, layout);
     FOR_EACH_ENTRY (thread_entry, thread, trace->threads) {
         for (size_t i = 0; i < thread->site_count; i++) {
             const struct trace_site *site = &thread->sites[i].record;
@@ -107,6 +117,24 @@ static uint32_t callee_of(const struct thread_import *thread, uint32_t call)
     return call == MAP_ABSENT ? ROOT_FRAME : thread->import->library_frames[call];
 }
 
+/* ROOT_FRAME unless the layout is a host's, and that has a name. */
+static uint32_t host_of(struct trace_import *import, const struct layout_entry *layout)
+{
+    uint32_t number = request_host(import, layout);
+    const struct code_place *place = number == MAP_ABSENT ? NULL : &import->places[number];
+    return place && place->depth > 0 && place->levels ? place->levels->frame : ROOT_FRAME;
+}
+
+/* The host that makes a call in its own code, or ROOT_FRAME. The runtime has that call on its caller's path.
+ */
+static uint32_t host_of_call(const struct placer *placer, uint32_t index)
+{
+    struct trace_import *import = placer->thread->import;
+    const struct call_entry *call = index == MAP_ABSENT ? NULL : &import->trace.calls[index];
+    uint32_t host = call && call->record.frame == 0 ? host_of(import, call->layout) : ROOT_FRAME;
+    return map_has(&placer->counted, host) ? ROOT_FRAME : host;
+}
+
 static uint32_t add_samples(struct placer *placer, uint32_t parent, const struct site_entry *entry)
 {
     const struct trace_site *site = &entry->record;
@@ -118,7 +146,12 @@ static uint32_t add_samples(struct placer *placer, uint32_t parent, const struct
         add_profiler_samples(thread, parent, tally_of(site));
         return parent;
     }
-    struct placement placement = place_code(placer, parent, callee_of(thread, entry->call), place);
+    uint32_t callee = callee_of(thread, entry->call), host = host_of_call(placer, entry->call);
+    if (place->depth == 0 || !place->levels || is_root(thread, parent))
+        host = ROOT_FRAME;
+    else if (host != ROOT_FRAME && place->levels->frame == host)
+        callee = host = ROOT_FRAME;
+    struct placement placement = place_code(placer, place_callee(placer, parent, host), callee, place);
     if (is_root(thread, placement.path))
         placement.path = place_marker(placer, placement.path, "[unknown]");
     thread->paths[placement.path].hides_brief_calls |= !place->knows_inlining;
@@ -181,6 +214,8 @@ static uint32_t add_blocked_time(struct placer *placer, uint32_t parent, uint32_
     const struct trace_import *import = thread->import;
     if (is_root(thread, parent) || call_index == MAP_ABSENT)
         callee = ROOT_FRAME;
+    else
+        parent = place_callee(placer, parent, host_of_call(placer, call_index));
     uint32_t path = place_callee(placer, parent, callee);
     bool has_line = callee != ROOT_FRAME && import->reader->options.lines && ns > 0;
     uint32_t line = has_line ? line_of_call(import, &import->trace.calls[call_index]) : ROOT_FRAME;
@@ -245,6 +280,22 @@ static void read_site(struct placer *placer, const struct site_entry *entry)
     }
 }
 
+/* Whether the path has called a host other than `callee`. Such a call may leave no note as the last one. */
+static bool has_called_other_host(const struct thread_import *thread, uint32_t path, uint32_t callee)
+{
+    SCOPED(map_deinit) struct map hosts = {0};
+    for (size_t i = 0; i < thread->entry->block_count; i++)
+        map_add(&hosts, host_of(thread->import, thread->entry->blocks[i].layout));
+    for (size_t i = 0; i < thread->entry->call_count_count; i++) {
+        const struct call_count *count = &thread->entry->call_counts[i];
+        uint32_t other = callee_of(thread, count->call);
+        if (count->node != MAP_ABSENT && thread->node_paths[count->node] == path && other != ROOT_FRAME &&
+            other != callee && map_has(&hosts, other))
+            return true;
+    }
+    return false;
+}
+
 /* The call that an open path is making, or MAP_ABSENT. The path's blocks may disagree after a jump. */
 static uint32_t last_call_of(const struct thread_import *thread, uint32_t path)
 {
@@ -257,7 +308,8 @@ static uint32_t last_call_of(const struct thread_import *thread, uint32_t path)
             return MAP_ABSENT;
         found = count->call;
     }
-    return found;
+    return found == MAP_ABSENT || has_called_other_host(thread, path, callee_of(thread, found)) ? MAP_ABSENT
+                                                                                                : found;
 }
 
 static void add_open_wait(struct placer *placer)
