@@ -162,7 +162,9 @@ static bool try_functions(struct trial *trial, const bool *named, struct error *
         }
     }
     return trial->subject || !named ||
-           fail(error, "Only a function that has hooks on both sides has counts to compare.",
+           fail(error,
+                "Only a function that has hooks on both sides has counts to compare. For a library function, "
+                "add --library-calls.",
                 "--fail-on '%s': a side has no count of '%s'", gate->text, gate->function);
 }
 

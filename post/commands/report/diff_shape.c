@@ -188,6 +188,19 @@ static bool shape_runs(struct diff_report *report, struct error *error)
     return succeeded;
 }
 
+static void note_missing_library_calls(const struct diff_report *report)
+{
+    size_t with_counts = 0;
+    for (size_t i = 0; i < report->run_count; i++)
+        with_counts += measures_know(&report->runs[i].sums, METRIC_LIBRARY_CALLS);
+    if (report->options->threads.counts_library_calls && with_counts < report->run_count)
+        profile_notice(
+            report->profile, NOTICE_WARNING,
+            "--library-calls found none in %zu of the %zu runs, and takes that for 0. It needs programs "
+            "that this version's compiler pass built.",
+            report->run_count - with_counts, report->run_count);
+}
+
 bool diff_report_shape(struct diff_report *report, struct error *error)
 {
     const struct options *options = report->options;
@@ -199,6 +212,7 @@ bool diff_report_shape(struct diff_report *report, struct error *error)
         return false;
     note_repeated_runs(report);
     note_called_hooks(report->profile);
+    note_missing_library_calls(report);
     for (size_t i = 0; i < report->run_count; i++) /* they would be rows with nothing to compare */
         shape_drop_costless_library_calls(&report->runs[i].tree);
     level_detail(report);

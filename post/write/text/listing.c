@@ -127,8 +127,9 @@ static void add_interval(struct listing *listing, struct share share)
 }
 
 /* Where nothing was counted, a note on every row would say nothing. */
-static const char *note_on_hooks(struct listing *listing, const struct function *function)
+static const char *note_on_hooks(struct listing *listing, const struct row *row)
 {
+    const struct function *function = row->function;
     listing->shows.any_line |= frame_is_of_any_line(function->frame);
     listing->shows.untimed |=
         view_knows(listing->view, METRIC_SELF_NS) && !frame_is_of_any_line(function->frame) &&
@@ -138,7 +139,8 @@ static const char *note_on_hooks(struct listing *listing, const struct function 
         return "zone";
     if (measures_count_metric(&function->measures) == METRIC_LIBRARY_CALLS) {
         listing->shows.library = true;
-        return "uninstrumented";
+        bool names_caller = row->source && row->source != function->frame;
+        return names_caller ? NULL : "uninstrumented";
     }
     if (!view_knows(listing->view, METRIC_CALLS) || !frame_is_function(function->frame) ||
         !(function->measures.marks & MARK_UNINSTRUMENTED))
@@ -149,8 +151,9 @@ static const char *note_on_hooks(struct listing *listing, const struct function 
     return counted ? "partly counted" : "uninstrumented";
 }
 
-static void add_notes(struct listing *listing, const struct function *function)
+static void add_notes(struct listing *listing, const struct row *row)
 {
+    const struct function *function = row->function;
     const struct measures *measures = &function->measures;
     static const struct {
         enum metric metric;
@@ -161,7 +164,7 @@ static void add_notes(struct listing *listing, const struct function *function)
                    {METRIC_FOLDED, "folded"}};
 
     struct arena *arena = &listing->grid.arena;
-    const char *notes = note_on_hooks(listing, function);
+    const char *notes = note_on_hooks(listing, row);
     listing->shows.outside |= function->frame->kind == FRAME_UNPLACED &&
                               measures_know(measures, METRIC_ALLOC_COUNT) &&
                               !listing->view->summary.is_imported;
@@ -202,7 +205,7 @@ void listing_add_row(struct listing *listing, const struct row *row)
         else if (content == FIELD_FILE)
             listing_add_source(listing, row->source);
         else if (content == COLUMN_NOTES)
-            add_notes(listing, row->function);
+            add_notes(listing, row);
         else
             add_figure(listing, row->function, (enum field_index)content);
     }
