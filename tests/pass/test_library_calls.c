@@ -49,6 +49,7 @@ START_TEST(they_show_in_each_output_and_enter_totals_only_on_request)
                      "4001000\n");
     assert_contains(run("iflame-report --svg -o -"), "free ×4.0");
     assert_contains(run("iflame-report --callers free | tr -s ' '"), "\n4,001,000 ");
+    assert_lacks(run("COLUMNS=500 iflame-report --callers free | grep ' churn '"), "uninstrumented");
     assert_contains(run("iflame-report --callgrind -o -"), "\ncalls=4001000 ");
     assert_lacks(run("iflame-report --folded --weight calls"), "malloc");
     assert_contains(run("iflame-report"), "\n12 calls, ");
@@ -63,12 +64,18 @@ END_TEST
 
 START_TEST(a_gate_sees_them_only_on_request)
 {
-    write_file("main.c", "#include <unistd.h>\nint main(int n, char **v) { while (n--) getppid(); }\n");
+    write_file("main.c",
+               "#include <unistd.h>\nint main(int n, char **v) { while (n--) getppid(); usleep(20000); }\n");
     run(CC "main.c && IFLAME_OUTPUT=a.bin ./a.out && IFLAME_OUTPUT=b.bin ./a.out 1 2 3");
     ck_assert_int_eq(shell("iflame-report diff a.bin b.bin --fail-on calls=5%%").status, 0);
     struct outcome gate = shell("iflame-report diff a.bin b.bin --fail-on calls=5%% --library-calls");
     ck_assert_int_eq(gate.status, 1);
     assert_contains(gate.out, "getppid");
+    assert_lacks(gate.err, "found none");
+    assert_contains(shell("iflame-report diff a.bin b.bin --fail-on calls:usleep=5%%").err,
+                    "--library-calls");
+    run(CC "--iflame-no-pass main.c && ./a.out");
+    assert_contains(shell("iflame-report diff trace.bin b.bin --library-calls").err, "found none in 1 of");
 }
 END_TEST
 
@@ -92,6 +99,26 @@ START_TEST(under_a_small_budget_they_are_exact_or_unknown)
 }
 END_TEST
 
+START_TEST(a_call_has_the_name_of_the_function_that_it_reaches)
+{
+    write_file("plain.c", "void twin(void) {}\n");
+    write_file("other.c", "static void twin(void) {}\nvoid other(void) { twin(); }\nvoid mocked(void) {}\n");
+    write_file("main.c",
+               "#include <unistd.h>\nvoid twin(void), other(void), mocked(void), __real_mocked(void);\n"
+               "int __real_getpid(void);\nint __wrap_getpid(void) { return __real_getpid(); }\n"
+               "void __wrap_mocked(void) { __real_mocked(); }\n"
+               "static void chosen(void) {}\nstatic void *resolver(void) { return chosen; }\n"
+               "void indirect(void) __attribute__((ifunc(\"resolver\")));\n"
+               "int main(void) { twin(); other(); getpid(); mocked(); indirect(); }\n");
+    run("cc -c plain.c && " CC "-w main.c other.c plain.o -Wl,--wrap=getpid,--wrap=mocked && ./a.out");
+    ck_assert_str_eq(
+        run("iflame-report --folded --weight calls --library-calls | grep -v indirect | xargs"),
+        "main 1 main;__wrap_getpid 1 main;__wrap_getpid;getpid 1 main;__wrap_mocked 1 "
+        "main;__wrap_mocked;mocked 1 main;chosen 1 main;other 1 main;other;twin 1 main;twin 1\n");
+    assert_contains(run("iflame-report | grep '  getpid '"), "libc");
+}
+END_TEST
+
 static const char *blocked_paths(void)
 {
     return run("iflame-report --folded --weight blocked | cut -d' ' -f1");
@@ -106,6 +133,28 @@ START_TEST(a_thread_that_hangs_is_shown_in_its_call)
     assert_contains(blocked_paths(), "main;hang;pthread_mutex_lock\n");
     assert_contains(run("iflame-report live.bin --folded --weight blocked --lines"),
                     "main;hang;pthread_mutex_lock;hang:5");
+}
+END_TEST
+
+START_TEST(an_uncounted_function_with_counted_code_inlined_keeps_its_calls)
+{
+    write_file("main.c",
+               "#include <stdlib.h>\n#include <unistd.h>\n"
+               "static inline void counted(void) { getpid(); }\n"
+               "__attribute__((no_instrument_function, noinline)) void host(int n) {\n"
+               "  counted();\n  for (int i = 0; i < n; i++) rand();\n"
+               "  usleep(30000);\n  if (!n) write(1, \"\\n\", 1), pause();\n}\n"
+               "int main(int n, char **v) { getppid(); host(n > 1 ? 0 : 10000000); return getuid() * 0; }\n");
+    run(CC "-w -O2 main.c && %s ./a.out", sampler(_i));
+    assert_contains(blocked_paths(), "main;host;usleep\n");
+    const char *sampled = run("iflame-report --folded --weight samples");
+    assert_contains(sampled, "main;host;rand");
+    assert_lacks(sampled, "main;rand");
+
+    run("mkfifo out; %s ./a.out hang >out & read _ <out && sleep 0.3 && "
+        "iflame-report --folded --weight blocked >live; kill $!; wait",
+        sampler(_i));
+    assert_lacks(read_file("live"), "getppid");
 }
 END_TEST
 
@@ -152,6 +201,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, they_show_in_each_output_and_enter_totals_only_on_request);
     tcase_add_test(tests, a_gate_sees_them_only_on_request);
     tcase_add_test(tests, under_a_small_budget_they_are_exact_or_unknown);
+    tcase_add_test(tests, a_call_has_the_name_of_the_function_that_it_reaches);
+    tcase_add_loop_test(tests, an_uncounted_function_with_counted_code_inlined_keeps_its_calls, 0, SAMPLERS);
     tcase_add_loop_test(tests, samples_within_a_library_go_below_its_call, 0, SAMPLERS);
     tcase_add_loop_test(tests, a_thread_that_hangs_is_shown_in_its_call, 0, SAMPLERS);
     tcase_add_loop_test(tests, a_thread_that_is_stopped_in_its_own_code_is_in_no_call, 0, SAMPLERS);
