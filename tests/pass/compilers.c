@@ -1,6 +1,6 @@
 #include "tests/pass/compilers.h"
 
-static int named_toolchain(void)
+int named_toolchain(void)
 {
     const char *number = getenv("TEST_TOOLCHAIN");
     return number ? (int)strtol(number, NULL, 10) : GCC;

@@ -12,6 +12,8 @@
 
 #define SMALL_STACK "ulimit -s 1024 && "
 
+int named_toolchain(void);
+
 /* Call it first in add_tests(). Returns whether the compiler is gcc. */
 bool use_named_toolchain(TCase *tests);
 

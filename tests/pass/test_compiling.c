@@ -156,6 +156,16 @@ START_TEST(a_resolver_may_call_into_another_file)
 }
 END_TEST
 
+START_TEST(link_time_optimization_may_meet_a_call_of_an_ifunc)
+{
+    write_file("main.c",
+               "__attribute__((target_clones(\"avx2\", \"default\"))) int twice(int n) { return 2 * n; }\n"
+               "int main(int n, char **v) { return twice(n) != 2; }\n");
+    skip_unless_x86_64();
+    assert_builds(CC "-O2 -flto main.c", "main 1\nmain;twice 1\n");
+}
+END_TEST
+
 static const char *const offloading_options[] = {"-O0 -fopenmp", "-O2 -fopenmp", "-O2 -fopenacc",
                                                  "-O2 -fopenmp -flto",
                                                  "-O2 -fopenmp -flto -ffat-lto-objects"};
@@ -237,6 +247,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, traps_keep_every_register, 0, LENGTH(code_options) - !is_gcc);
     tcase_add_loop_test(tests, a_linker_still_drops_unused_functions, 0, 4);
     tcase_add_loop_test(tests, a_resolver_may_call_into_another_file, 0, 5);
+    if (named_toolchain() != CLANG) /* clang 14 cannot link it without iflame either */
+        tcase_add_test(tests, link_time_optimization_may_meet_a_call_of_an_ifunc);
     if (is_gcc) {
         tcase_add_test(tests, gccs_own_exclusions_still_work);
         tcase_add_loop_test(tests, gcc_counts_the_hosts_copy_of_code_for_a_device, 0,

@@ -119,6 +119,16 @@ START_TEST(a_call_has_the_name_of_the_function_that_it_reaches)
 }
 END_TEST
 
+START_TEST(a_short_comparison_that_becomes_instructions_is_no_call)
+{
+    write_file("main.c",
+               "#include <string.h>\nint main(int n, char **v) {\n"
+               "  return !memcmp(v[1], \"abcdefghijk\", 11) + !memcmp(v[1], v[0], (unsigned)n); }\n");
+    run(CC "-O2 main.c && ./a.out 'some long word'");
+    ck_assert_str_eq(run("iflame-report --json | jq '[.functions[].library_calls] | add'"), "1\n");
+}
+END_TEST
+
 static const char *blocked_paths(void)
 {
     return run("iflame-report --folded --weight blocked | cut -d' ' -f1");
@@ -155,6 +165,7 @@ START_TEST(an_uncounted_function_with_counted_code_inlined_keeps_its_calls)
         "iflame-report --folded --weight blocked >live; kill $!; wait",
         sampler(_i));
     assert_lacks(read_file("live"), "getppid");
+    assert_contains(read_file("live"), "main;host ");
 }
 END_TEST
 
@@ -201,6 +212,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, they_show_in_each_output_and_enter_totals_only_on_request);
     tcase_add_test(tests, a_gate_sees_them_only_on_request);
     tcase_add_test(tests, under_a_small_budget_they_are_exact_or_unknown);
+    tcase_add_test(tests, a_short_comparison_that_becomes_instructions_is_no_call);
     tcase_add_test(tests, a_call_has_the_name_of_the_function_that_it_reaches);
     tcase_add_loop_test(tests, an_uncounted_function_with_counted_code_inlined_keeps_its_calls, 0, SAMPLERS);
     tcase_add_loop_test(tests, samples_within_a_library_go_below_its_call, 0, SAMPLERS);

@@ -33,7 +33,7 @@ struct Statement {
     bool may_throw = false;
     bool never_returns = false;
     bool calls_uncounted_code = false; /* the callee is likely to have no block */
-    bool calls_counted_code = false;   /* it is known to have one */
+    bool calls_counted_code = false;   /* it is known to be counted */
     bool is_required_tail_call = false;
     bool is_deep_copy = false; /* a call after the exit markers of its frames, which is to become a jump */
 

@@ -26,6 +26,7 @@ enum { LARGEST_BRIEF_COPY = 256, LARGEST_BRIEF_COMPARISON = 16, WIDEST_IN_HARDWA
 struct Finished {
     Reach reach;
     bool has_block;
+    bool is_counted = false; /* itself, and not only what is inlined into it */
 
     /* Nothing comes after a call that does not return but a landing, which is checked anyway. */
     void add(Reach statements_reach, bool never_returns, bool is_marker)

@@ -118,7 +118,7 @@ static void pack_site(struct saving *saving, const struct frame *frame)
 {
     uint32_t caller = frame->site ? frames_site_caller(saving->frames, frame) : ROOT_FRAME;
     pack_number(&saving->body, saving->frame_numbers[caller]);
-    if (!saving->frame_numbers[caller])
+    if (!frame->site || !saving->frame_numbers[caller])
         return;
     const char *file = or_empty(frame->site->file);
     pack_number(&saving->body, frame->site->line);

@@ -168,7 +168,7 @@ bool calls_counted_code(const gcall *call)
 {
     tree callee = gimple_call_fndecl(call);
     auto finished = callee ? finished_functions.find(DECL_UID(callee)) : finished_functions.end();
-    return finished != finished_functions.end() && finished->second.has_block;
+    return finished != finished_functions.end() && finished->second.is_counted;
 }
 
 bool current_function_has_reach()

@@ -14,7 +14,7 @@ Reach reach_of(const gimple *statement);
 /* Whether the callee is likely to have no block, and so not to store its caller's when it returns. */
 bool calls_uncounted_code(const gcall *call);
 
-/* Whether it is known to have one. */
+/* Whether it is known to be counted. */
 bool calls_counted_code(const gcall *call);
 
 /* Nothing for a call that a profile does not show. */

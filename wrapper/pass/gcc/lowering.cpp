@@ -164,6 +164,7 @@ unsigned lower_function()
     if (current_function_has_reach())
         return 0;
     Finished found = survey();
+    found.is_counted = current_function_is_counted();
     if (found.has_block)
         lower_markers();
     note_reach_of_current_function(found);

@@ -52,6 +52,16 @@ std::string name_of_callee(const llvm::CallBase &call)
     return callee_of(call) ? linkage_name_of(*callee_of(call)) : "";
 }
 
+/* It becomes a few instructions. */
+bool is_brief_comparison(const llvm::CallBase &call, const std::string &name)
+{
+    if ((name != "memcmp" && name != "bcmp") || call.arg_size() != 3 || call.isNoBuiltin() ||
+        call.getFunction()->hasOptNone())
+        return false;
+    const auto *length = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(2));
+    return length && length->getValue().ule(LARGEST_BRIEF_COMPARISON);
+}
+
 bool does_arithmetic(const llvm::CallBase &call)
 {
     return call.getType()->isFloatingPointTy() ||
@@ -128,7 +138,7 @@ bool Callees::calls_uncounted_code(const llvm::CallBase &call) const
 
 bool Callees::calls_counted_code(const llvm::CallBase &call) const
 {
-    return finished_.lookup(callee_of(call)).has_block;
+    return finished_.lookup(callee_of(call)).is_counted;
 }
 
 bool Callees::calls_standard_function(const llvm::CallBase &call) const
@@ -157,7 +167,8 @@ std::optional<Callee> describe_callee(const llvm::CallBase &call)
 {
     const llvm::Function *callee = callee_of(call);
     std::string name = name_of_callee(call);
-    if (call.isInlineAsm() || (callee && name.empty()) || !is_programs_call(name))
+    if (call.isInlineAsm() || is_brief_comparison(call, name) || (callee && name.empty()) ||
+        !is_programs_call(name))
         return {};
     return Callee{PASS_NONE, name, callee && callee->hasLocalLinkage()};
 }

@@ -22,7 +22,7 @@ class Callees
     /* Whether the callee is likely to have no block, and so not to store its caller's when it returns. */
     bool calls_uncounted_code(const llvm::CallBase &call) const;
 
-    /* Whether it is known to have one. */
+    /* Whether it is known to be counted. */
     bool calls_counted_code(const llvm::CallBase &call) const;
 
     /* Whether the call is to a function of the C or C++ library that LLVM knows. */

@@ -4,6 +4,7 @@
 #include "wrapper/pass/llvm/assembly.h"
 #include "wrapper/pass/llvm/frames.h"
 #include "wrapper/pass/llvm/markers.h"
+#include "wrapper/pass/llvm/marking.h"
 #include "wrapper/pass/planning.h"
 
 namespace iflame
@@ -60,7 +61,12 @@ llvm::Instruction *place_after(llvm::Instruction *statement)
 llvm::Value *number_for(const Step &step, llvm::Instruction &anchor)
 {
     bool is_call = step.anchor->marker == Marker::none && step.snippet.reads & NUMBER;
-    return is_call ? llvm::cast<llvm::CallBase>(anchor).getCalledOperand() : calls_of_entry_marker(anchor);
+    if (!is_call)
+        return calls_of_entry_marker(anchor);
+    /* LLVM's link-time optimizer crashes on an ifunc whose address is taken. */
+    llvm::Value *target = llvm::cast<llvm::CallBase>(anchor).getCalledOperand();
+    bool is_ifunc = llvm::isa<llvm::GlobalIFunc>(target->stripPointerCastsAndAliases());
+    return is_ifunc ? llvm::Constant::getNullValue(target->getType()) : target;
 }
 
 void carry_out(const Plan &plan, Assembler &assembler)
@@ -106,6 +112,7 @@ class Lowering
             code.deleteBody();
             return;
         }
+        found.is_counted = found.has_block && counted_function(code);
         if (found.has_block)
             lower_markers(code, callees);
         remove_markers(code);

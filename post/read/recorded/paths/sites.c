@@ -280,22 +280,6 @@ static void read_site(struct placer *placer, const struct site_entry *entry)
     }
 }
 
-/* Whether the path has called a host other than `callee`. Such a call may leave no note as the last one. */
-static bool has_called_other_host(const struct thread_import *thread, uint32_t path, uint32_t callee)
-{
-    SCOPED(map_deinit) struct map hosts = {0};
-    for (size_t i = 0; i < thread->entry->block_count; i++)
-        map_add(&hosts, host_of(thread->import, thread->entry->blocks[i].layout));
-    for (size_t i = 0; i < thread->entry->call_count_count; i++) {
-        const struct call_count *count = &thread->entry->call_counts[i];
-        uint32_t other = callee_of(thread, count->call);
-        if (count->node != MAP_ABSENT && thread->node_paths[count->node] == path && other != ROOT_FRAME &&
-            other != callee && map_has(&hosts, other))
-            return true;
-    }
-    return false;
-}
-
 /* The call that an open path is making, or MAP_ABSENT. The path's blocks may disagree after a jump. */
 static uint32_t last_call_of(const struct thread_import *thread, uint32_t path)
 {
@@ -308,8 +292,7 @@ static uint32_t last_call_of(const struct thread_import *thread, uint32_t path)
             return MAP_ABSENT;
         found = count->call;
     }
-    return found == MAP_ABSENT || has_called_other_host(thread, path, callee_of(thread, found)) ? MAP_ABSENT
-                                                                                                : found;
+    return found;
 }
 
 static void add_open_wait(struct placer *placer)
