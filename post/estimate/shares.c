@@ -279,6 +279,7 @@ static void share_preemption(const struct merge *merge)
         if (counts_inline(merge, i) && sums[region].sampled_ns > 0) {
             sums[region].preempted_ns += merge->shares[i].preempted_ns;
             merge->shares[i].preempted_ns = 0;
+            merge->shares[i].preemption_pool = region + 1;
         }
     }
     for (size_t i = 1; i < merge->count; i++) {

@@ -48,7 +48,8 @@ struct path_share {
     /* The results, beside those in the path_time. */
     bool self_sampled;
     bool total_sampled;
-    uint64_t self_cpu_ns; /* these three add up to its self time */
+    uint32_t preemption_pool; /* paths with the same one, other than 0, share their preempted time */
+    uint64_t self_cpu_ns;     /* these three add up to its self time */
     uint64_t self_blocked_ns;
     uint64_t self_preempted_ns;
     uint64_t self_sampled_ns; /* the part of self_cpu_ns that its samples can tell about */
