@@ -83,6 +83,14 @@ uint64_t run_thread_count(const struct run *run)
     return count;
 }
 
+bool run_may_count_absent_threads(const struct run *run)
+{
+    for (const struct thread *thread = run->threads; thread && run->history.is_range; thread = thread->next)
+        if (thread->thread_count > 1)
+            return true;
+    return false;
+}
+
 static const char *executable_path(const struct run *run)
 {
     for (size_t i = 0; i < run->module_count; i++)

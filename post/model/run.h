@@ -264,6 +264,9 @@ uint64_t run_resolution_ns(const struct run *run);
 /* How many threads it recorded, selected or not. */
 uint64_t run_thread_count(const struct run *run);
 
+/* Threads that ran one after another share a tree, so a range cannot tell how many of them it had. */
+bool run_may_count_absent_threads(const struct run *run);
+
 /* The file name of the main executable, or NULL. */
 const char *run_executable(const struct run *run);
 

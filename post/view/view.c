@@ -193,6 +193,7 @@ static struct summary summarize(const struct profile *profile)
             struct measures sums;
             if (thread_selected_sums(thread, &sums)) {
                 summary.thread_count += thread_is_known(run, thread) ? thread->thread_count : 0;
+                summary.may_have_fewer_threads |= run->history.is_range && thread->thread_count > 1;
                 saturating_add_to(&summary.calls, sums.values[METRIC_CALLS]);
             }
         }

@@ -37,10 +37,11 @@ struct place {
 struct summary {
     uint64_t calls;        /* in the selected threads */
     uint64_t thread_count; /* selected ones; 0 for an imported profile that tells of none */
-    uint64_t duration_ns;  /* the runs' wall times, added up */
-    uint64_t paused_ns;    /* the part of that in which recording was paused */
-    bool end_unknown;      /* of some run, so the duration is a lower bound */
-    bool is_imported;      /* other tools wrote all inputs */
+    bool may_have_fewer_threads;
+    uint64_t duration_ns; /* the runs' wall times, added up */
+    uint64_t paused_ns;   /* the part of that in which recording was paused */
+    bool end_unknown;     /* of some run, so the duration is a lower bound */
+    bool is_imported;     /* other tools wrote all inputs */
     bool knows_overhead;
     uint64_t overhead_ns; /* of all threads, selected or not */
     uint64_t truncated_calls;

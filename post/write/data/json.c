@@ -167,7 +167,8 @@ static void put_conditions(json_t *object, const struct run *run)
     put(object, "cpu", text(run->cpu));
     put(object, "cpu_count", positive(run->cpu_count));
     put(object, "load", real(run->knows_load, run->load));
-    put(object, "thread_count", positive(run->is_imported ? 0 : run_thread_count(run)));
+    put(object, "thread_count",
+        positive(run->is_imported || run_may_count_absent_threads(run) ? 0 : run_thread_count(run)));
     json_t *tags = json_object();
     SCOPED(arena_deinit) struct arena arena = {0};
     for (size_t i = 0; i < run->tag_count; i++)

@@ -106,7 +106,7 @@ static void list_facts(struct flame_graph *graph, const struct view *view)
         add_fact(graph, arena_print(arena, "%s%s%s", summary->end_unknown ? ">" : "",
                                     format_duration((double)summary->duration_ns).text, or_empty(ending)));
     }
-    if (summary->thread_count)
+    if (summary->thread_count && !summary->may_have_fewer_threads)
         add_amount(graph, summary->thread_count, "thread");
     if (view_knows(view, METRIC_CALLS))
         add_amount(graph, summary->calls, "call");

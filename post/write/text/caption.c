@@ -22,9 +22,10 @@ void listing_print_caption(struct listing *listing)
         facts = arena_join(arena, facts, ", ",
                            describe_weight(arena, &weights[WEIGHT_SAMPLES], view_sum(view, METRIC_SAMPLES)));
     if (summary->thread_count || !summary->is_imported)
-        facts = arena_join(arena, facts, ", ",
-                           arena_print(arena, "%s thread%s", format_count(summary->thread_count).text,
-                                       plural(summary->thread_count)));
+        facts =
+            arena_join(arena, facts, ", ",
+                       arena_print(arena, "%s%s thread%s", summary->may_have_fewer_threads ? "up to " : "",
+                                   format_count(summary->thread_count).text, plural(summary->thread_count)));
     if (summary->duration_ns)
         facts = arena_join(arena, facts, ", ",
                            arena_print(arena, "ran for %s%s%s", inexact_signs(summary->end_unknown, false),

@@ -101,8 +101,9 @@ static void print_conditions(const struct sheet *sheet, const struct run *run)
     print_text(sheet, "CPU", run->cpu);
     uint64_t threads = run_thread_count(run);
     if (run->cpu_count)
-        print_fact(sheet, run->cpu ? "" : "CPU", "%u available, for %s recorded thread%s", run->cpu_count,
-                   format_count(threads).text, plural(threads));
+        print_fact(sheet, run->cpu ? "" : "CPU", "%u available, for %s%s recorded thread%s", run->cpu_count,
+                   run_may_count_absent_threads(run) ? "up to " : "", format_count(threads).text,
+                   plural(threads));
     if (run->knows_load)
         print_fact(sheet, "Load", "%.2f, over the minute before the start", run->load);
 }
