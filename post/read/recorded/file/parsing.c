@@ -342,7 +342,7 @@ static bool parse_history(struct parse *parse)
 {
     const struct trace_history *record = parse->fields;
     struct history_entry *history = &parse->trace->history;
-    struct trace_spell spell;
+    struct trace_spell spell = {0};
     if (!holds_array(parse->bytes, record->spells_at, record->capacity, sizeof(spell), sizeof(spell)))
         return false;
     if (!history->first.capacity)
