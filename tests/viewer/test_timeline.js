@@ -218,6 +218,16 @@ check('selects from the strip of the whole run, as --from and --to do', async (p
   await page.locator('#run-facts', { hasText: /\d calls/ }).waitFor();
 });
 
+check('lists only the slow calls that overlap the range', async (page) => {
+  const early = await locate(page, 'early');
+  const names = () => page.locator('#slowest li b').allTextContents();
+  assert.ok((await names()).includes('late'));
+  await page.goto(`${page.url()}&range=${Math.ceil(early.start)}-${Math.floor(early.end)}`);
+  await page.locator('#activity p', { hasText: '--from' }).waitFor();
+  await settled(page);
+  assert.ok((await names()).includes('early') && !(await names()).includes('late'));
+});
+
 check('gives a range of the timeline its times, and no counts', async (page) => {
   const [early, late, pause] = [await locate(page, 'early'), await locate(page, 'late'), await locate(page, 'pauses')];
   const { y } = await page.locator('#axis').boundingBox();

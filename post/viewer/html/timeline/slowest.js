@@ -1,4 +1,4 @@
-// The list of the slowest calls, of all functions or of the selected one, by the chosen weight.
+// The list of the slowest calls, of all functions or of the selected one, by the chosen weight and in the range.
 
 import { remember } from '../../core/cache.js';
 import { unpackColumn } from '../../core/columns.js';
@@ -7,7 +7,7 @@ import { formatCount, formatDuration } from '../../core/numbers.js';
 import { ACTIVITIES, omissionOf, timeOfCall } from '../model/slow_calls.js';
 import { EVENT_FLAG } from '../model/track.js';
 import { makeBar, setPressed } from '../page/widgets.js';
-import { formatInstant } from './axis.js';
+import { formatInstant, parseSpan } from './axis.js';
 import { describeCallees, describeSplit } from './breakdown.js';
 import { labelsText, pathText } from './event_facts.js';
 import { findPlace, placeText, spanOfCall } from './place.js';
@@ -40,10 +40,12 @@ function findSlowest(board, frame, figure, omits) {
   const calls = [];
   const omitted = OMISSIONS.map(() => 0);
   let unranked = 0;
+  const [from, to] = parseSpan(board.app.state.get('range')) ?? [0, Infinity];
+  const isInRange = (/** @type {SlowCall} */ { start, duration }) => start < to && start + duration > from;
   for (const lane of board.lanes) {
     const taken = board.takenPaths(lane);
     const counts = (/** @type {number} */ path) => taken[path] && (frame < 0 || lane.paths.frames[path] === frame);
-    const wanted = lane.slowest.filter((call) => counts(call.path) && timeOfCall(call, figure));
+    const wanted = lane.slowest.filter((call) => counts(call.path) && isInRange(call) && timeOfCall(call, figure));
     for (const call of omits ? wanted : []) omitted[omissionOf(call, figure)]++;
     const longest = wanted.filter((call) => !omits || !omissionOf(call, figure)).sort(longestFirst);
     calls.push(...longest.slice(0, SLOWEST_SHOWN).map((call) => ({ ...call, lane })));
@@ -147,7 +149,8 @@ export class SlowestList {
 
     const figure = FIGURE_OF_WEIGHT[weight.name] ?? 'whole';
     const showsEvery = frame < 0 && Boolean(state.get('everyCall'));
-    const { calls, omitted, unranked } = this.memory.calls([board.lanes, frame, figure, showsEvery], () =>
+    const range = state.get('range');
+    const { calls, omitted, unranked } = this.memory.calls([board.lanes, frame, figure, showsEvery, range], () =>
       findSlowest(board, frame, figure, frame < 0 && !showsEvery),
     );
     this.memory.items([calls, state.get('call')], () => {
@@ -159,7 +162,7 @@ export class SlowestList {
     const length = `${formatDuration(unranked)}${figure === 'whole' ? '' : ` ${figure}`}`;
     this.note.textContent = [
       FIGURE_OF_WEIGHT[weight.name] ? '' : 'This weight does not apply to single calls, so these go by time.',
-      calls.length ? '' : 'No call was slow enough to be kept.',
+      calls.length ? '' : `No call ${range ? 'in the range ' : ''}was slow enough to be kept.`,
       unranked > (last ? timeOfCall(last, figure) : 0) ? `Calls of up to ${length} may be missing.` : '',
     ].join(' ').trim();
   }
