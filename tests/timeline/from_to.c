@@ -94,6 +94,26 @@ START_TEST(profiler_is_taken_out_as_from_the_whole_run)
 }
 END_TEST
 
+START_TEST(preemption_goes_to_the_code_that_ran)
+{
+    build(PHASES);
+    run("%s ./app jostled", sampler(_i));
+    ck_assert_uint_gt(weight_of("strspn", "preempted", "--from 1us"),
+                      weight_of("strspn", "preempted", "") / 2);
+}
+END_TEST
+
+START_TEST(brief_threads_keep_their_running_time)
+{
+    build(PHASES);
+    run("%s ./app errands", sampler(_i));
+    double whole = (double)weight_of("errand", "cpu", "");
+    ck_assert_double_eq_tol((double)weight_of("errand", "cpu", "--from 1us"), whole, whole / 5);
+    assert_contains(run("iflame-report --from 1us"), "\nup to ");
+    ck_assert_str_eq(run("iflame-report --json --from 1us | jq .runs[0].thread_count"), "null\n");
+}
+END_TEST
+
 /* Returns the middle of its long sleep. */
 static uint64_t tell_story(const char *settings, const char *ending)
 {
@@ -134,6 +154,16 @@ START_TEST(counts_are_exact_or_unknown)
         "iflame-report --$format %s -o out || exit; done",
         early);
     assert_contains(run("iflame-report %s 2>&1", range(middle, middle + 1000)), "shorter than a step");
+}
+END_TEST
+
+START_TEST(slowest_says_what_is_not_of_the_range)
+{
+    build(PHASES);
+    run("./app chatter");
+    assert_contains(run("iflame-report --slowest --from 1us"), "only counted in the whole run");
+    run("./app crowd 1");
+    assert_contains(run("iflame-report --slowest --hide '^[^m]' --from 1us"), "no call to list but these");
 }
 END_TEST
 
@@ -238,6 +268,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, wait_is_clipped_also_after_kill, 0, SAMPLERS);
     tcase_add_test(tests, counts_are_exact_or_unknown);
+    tcase_add_test(tests, slowest_says_what_is_not_of_the_range);
     tcase_add_test(tests, saved_trace_can_be_cut);
     tcase_add_test(tests, child_counts_from_its_parent_and_a_repetition_from_itself);
     tcase_add_test(tests, times_are_read_as_people_type_them);
@@ -249,5 +280,7 @@ void add_tests(TCase *tests)
 void add_clock_tests(TCase *tests)
 {
     add_variants(tests, each_phase_has_its_own_times, 4 * SAMPLERS, 0, 3, 5, 6);
+    tcase_add_loop_test(tests, preemption_goes_to_the_code_that_ran, 0, SAMPLERS);
+    tcase_add_loop_test(tests, brief_threads_keep_their_running_time, 0, SAMPLERS);
     add_variants(tests, profiler_is_taken_out_as_from_the_whole_run, ALL_VARIANTS, 0, WITHOUT_PASS);
 }

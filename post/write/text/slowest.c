@@ -26,7 +26,8 @@ struct slow_calls {
     size_t count, capacity;
     size_t wanted_calls, explained_calls; /* with those that have no row */
     size_t omitted[OMISSION_COUNT];
-    uint64_t unranked_ns; /* the greatest figure of a timed call that is neither a row nor omitted */
+    bool has_only_omissions; /* so that they have rows after all */
+    uint64_t unranked_ns;    /* the greatest figure of a timed call that is neither a row nor omitted */
     uint64_t untimed_calls;
 };
 
@@ -182,9 +183,10 @@ static void print_completeness(struct listing *listing, const struct slow_calls 
     if (calls->untimed_calls)
         listing_print(
             listing,
-            "%s call%s only counted. A slow one is listed if the sampler found it; IFLAME_TIMING=all times "
+            "%s call%s only counted%s. A slow one is listed if the sampler found it; IFLAME_TIMING=all times "
             "all but those that are folded into a recursion, or are of brief functions.",
-            format_count(calls->untimed_calls).text, calls->untimed_calls == 1 ? " was" : "s were");
+            format_count(calls->untimed_calls).text, calls->untimed_calls == 1 ? " was" : "s were",
+            view_is_range(listing->view) ? " in the whole run" : "");
 }
 
 static void print_notes(struct listing *listing, const struct slow_calls *calls, size_t shown)
@@ -196,6 +198,10 @@ static void print_notes(struct listing *listing, const struct slow_calls *calls,
         explained += calls->rows[i].call->breakdown != NULL;
     }
     print_omissions(listing, calls->omitted);
+    if (calls->has_only_omissions)
+        listing_print(
+            listing,
+            "There is no call to list but these, which enclose their threads' work or wait for work.");
     print_completeness(listing, calls, shown);
     if (explained)
         listing_print(listing,
@@ -273,6 +279,7 @@ bool write_slowest(FILE *out, const struct view *view, const struct write_option
                                  options->chosen_frames, .omits = !is_subject && !options->is_focused};
     struct slow_calls calls = gather(view, request);
     request.omits = false;
+    request.has_only_omissions = true;
     if (calls.count == 0)
         calls = gather(view, request);
     SCOPED_FREE struct slow_row *rows = calls.rows;

@@ -3,9 +3,18 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum {
+    /* A sample that is more steps away from a moment says nothing of it. */
+    FARTHEST_SAMPLE_STEPS = 32,
+    /* Where samples tell of a smaller part of the running time, they cannot say when the rest was. */
+    LEAST_SAMPLED_PARTS = 3,
+    STEPS_IN_GROUP = 16,
+};
+
 struct placed_spell {
     struct spell spell;
     uint32_t path, line;
+    uint32_t pool;    /* the path's `preemption_pool` */
     bool is_counting; /* its sample fell on an instruction that the pass added */
 };
 
@@ -94,13 +103,13 @@ static void place_site(struct thread_import *thread, struct placed_spell placed)
 
 void place_spells(struct thread_import *thread, uint32_t path, uint32_t line, enum spell_kind kind)
 {
-    place_site(thread, (struct placed_spell){{.kind = kind}, path, line, false});
+    place_site(thread, (struct placed_spell){{.kind = kind}, path, .line = line});
 }
 
 void place_counting_spells(struct thread_import *thread, uint32_t path, uint32_t line)
 {
     if (!thread->import->reader->options.raw_times)
-        place_site(thread, (struct placed_spell){{.kind = SPELL_RUNNING}, path, line, true});
+        place_site(thread, (struct placed_spell){{.kind = SPELL_RUNNING}, path, line, .is_counting = true});
 }
 
 static double counting_ns(const struct path_share *share)
@@ -143,24 +152,117 @@ static double *preempted_shares(const struct thread_import *thread, double maske
     return program;
 }
 
+static void take_out_profiler(const struct thread_import *thread)
+{
+    double masked = masked_share(thread);
+    SCOPED_FREE double *preempted = preempted_shares(thread, masked);
+    for (size_t i = 0; i < thread->spell_count; i++) {
+        struct placed_spell *placed = &thread->spells[i];
+        if (placed->spell.kind == SPELL_PREEMPTED)
+            placed->spell.ns = scale_number(placed->spell.ns, preempted[placed->path]);
+        else if (placed->is_counting)
+            placed->spell.ns = scale_number(placed->spell.ns, masked);
+    }
+}
+
+/* Samples miss some of what the clocks count as running time: much of a brief thread's, and under the timer
+ * the waits that got no path. So the tree is cut into *groups* of paths, each just large enough to have many
+ * samples, and a group's samples divide the running time that the whole run gives it. */
+static void fit_samples_to_whole_run(const struct thread_import *thread)
+{
+    struct group {
+        double whole_ns, sampled_ns, scale;
+        bool is_head;
+    };
+    SCOPED_FREE struct group *groups = allocate(thread->count, sizeof(*groups));
+    struct placed_spell *end = thread->spells + thread->spell_count;
+    for (const struct placed_spell *placed = thread->spells; placed < end; placed++)
+        if (placed->spell.kind == SPELL_RUNNING)
+            groups[placed->path].sampled_ns += (double)placed->spell.ns;
+    double step_ns =
+        fmax((double)thread->import->run->history.grain_ns, mean_sample_ns(thread->shares, thread->count, 0));
+    for (uint32_t i = thread->count - 1; i > 0; i--) {
+        struct group *group = &groups[i], *above = &groups[thread->times[i].parent];
+        group->whole_ns += (double)thread->shares[i].self_cpu_ns;
+        group->is_head = fmax(group->whole_ns, group->sampled_ns) >= STEPS_IN_GROUP * step_ns;
+        if (!group->is_head) {
+            above->whole_ns += group->whole_ns;
+            above->sampled_ns += group->sampled_ns;
+        }
+    }
+    /* Samples that are too few for a group also stand for other threads, which got none. */
+    groups[0].scale = 1;
+    for (uint32_t i = 1; i < thread->count; i++)
+        groups[i].scale = groups[i].is_head
+                              ? fmin(groups[i].whole_ns / fmax(groups[i].sampled_ns, 1), LEAST_SAMPLED_PARTS)
+                              : groups[thread->times[i].parent].scale;
+    for (struct placed_spell *placed = thread->spells; placed < end; placed++)
+        if (placed->spell.kind == SPELL_RUNNING)
+            placed->spell.ns = scale_number(placed->spell.ns, groups[placed->path].scale);
+}
+
+static int compare_pools_and_ends(const void *left, const void *right)
+{
+    const struct placed_spell *a = left;
+    const struct placed_spell *b = right;
+    int order = compare_numbers(a->pool, b->pool);
+    order = order ? order : compare_numbers(a->spell.stretch.to_ns, b->spell.stretch.to_ns);
+    order = order ? order : compare_numbers(a->spell.kind, b->spell.kind);
+    return order ? order : compare_numbers(a->path, b->path);
+}
+
+/* How far a sample is from a wait, or UINT64_MAX if it says nothing of that wait. */
+static uint64_t distance_ns(const struct thread_import *thread, const struct placed_spell *sample,
+                            const struct placed_spell *wait)
+{
+    if (!sample || sample->pool != wait->pool ||
+        thread->paths[sample->path].root != thread->paths[wait->path].root)
+        return UINT64_MAX;
+    const struct stretch a = sample->spell.stretch, b = wait->spell.stretch;
+    uint64_t ns = saturating_subtract(greatest_number(a.from_ns, b.from_ns), least_number(a.to_ns, b.to_ns));
+    uint64_t step_ns = greatest_number(thread->import->run->history.grain_ns, sample->spell.ns);
+    return ns / FARTHEST_SAMPLE_STEPS <= step_ns ? ns : UINT64_MAX;
+}
+
+/* Code that counts inline notices preemption late, so the whole run shares that time out by the samples; see
+ * estimate/shares.c. Here each such wait goes to the nearest sample of its pool. */
+static void move_preemption_to_samples(const struct thread_import *thread)
+{
+    struct placed_spell *end = thread->spells + thread->spell_count;
+    for (struct placed_spell *placed = thread->spells; placed < end; placed++)
+        placed->pool = thread->shares[placed->path].preemption_pool;
+    qsort(thread->spells, thread->spell_count, sizeof(*thread->spells), compare_pools_and_ends);
+    const struct placed_spell *earlier = NULL;
+    for (struct placed_spell *wait = thread->spells, *next = wait; wait < end; wait++) {
+        while (next < end && (next < wait || next->spell.kind != SPELL_RUNNING || next->is_counting))
+            next++;
+        earlier = next == wait ? wait : earlier;
+        if (wait->spell.kind != SPELL_PREEMPTED || !wait->pool)
+            continue;
+        uint64_t back_ns = distance_ns(thread, earlier, wait);
+        uint64_t ahead_ns = distance_ns(thread, next < end ? next : NULL, wait);
+        if (earlier && back_ns < ahead_ns)
+            wait->path = earlier->path;
+        else if (ahead_ns < UINT64_MAX)
+            wait->path = next->path;
+    }
+}
+
 void store_spells(const struct thread_import *thread, struct thread **parts)
 {
     if (!thread->spell_count)
         return;
-    double masked = masked_share(thread);
-    SCOPED_FREE double *preempted = preempted_shares(thread, masked);
+    take_out_profiler(thread);
+    move_preemption_to_samples(thread);
+    if (!thread->import->trace.history.first.lost_ticks) /* or what is left would make up for the rest */
+        fit_samples_to_whole_run(thread);
     for (size_t i = 0; i < thread->spell_count; i++) {
         const struct placed_spell *placed = &thread->spells[i];
         const struct path *path = &thread->paths[placed->path];
-        struct spell spell = placed->spell;
-        if (spell.kind == SPELL_PREEMPTED)
-            spell.ns = scale_number(spell.ns, preempted[placed->path]);
-        else if (placed->is_counting)
-            spell.ns = scale_number(spell.ns, masked);
-        if (path->unused || !spell.ns)
+        if (path->unused || !placed->spell.ns)
             continue;
         struct tree *tree = &parts[path->root]->tree;
         uint32_t node = placed->line ? tree_child(tree, path->tree_node, placed->line) : path->tree_node;
-        spells_add(&tree->nodes[node].measures.spells, spell);
+        spells_add(&tree->nodes[node].measures.spells, placed->spell);
     }
 }

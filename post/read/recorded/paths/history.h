@@ -17,8 +17,8 @@ void place_spells(struct thread_import *thread, uint32_t path, uint32_t line, en
 /* The same for samples on instructions that the pass added, of which only a part is the program's. */
 void place_counting_spells(struct thread_import *thread, uint32_t path, uint32_t line);
 
-/* Hands them to the nodes, less the profiler's share. `parts` holds the thread's finished trees, at the index
- * of each one's root. */
+/* Hands them to the nodes, less the profiler's share and fitted to the whole run's estimates. `parts` holds
+ * the thread's finished trees, at the index of each one's root. */
 void store_spells(const struct thread_import *thread, struct thread **parts);
 
 #endif

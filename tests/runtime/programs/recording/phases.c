@@ -1,8 +1,10 @@
 /* Does known things at known times, and prints the truth as it measured it. Times are CLOCK_MONOTONIC. */
+#define _GNU_SOURCE
 #include "tests/runtime/programs/scenario.h"
 
 #include <iflame.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -154,6 +156,43 @@ static void crowd(void)
         pthread_join(threads[i], NULL);
 }
 
+static void *rival(void *unused)
+{
+    for (;;)
+        render(1000);
+    return unused;
+}
+
+/* Spends its time in the library, on one processor with a rival. */
+static void jostled(void)
+{
+    static char text[1 << 16];
+    char *volatile start = memset(text, 'a', sizeof text - 1);
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+    pthread_create(&(pthread_t){0}, NULL, rival, NULL);
+    for (long long end = now_ns(CLOCK_MONOTONIC) + 400LL * MILLISECOND; now_ns(CLOCK_MONOTONIC) < end;)
+        leaf_calls += (long)strspn(start, "abc");
+}
+
+static void *errand(void *unused)
+{
+    for (volatile int i = 0; i < 100000; i++)
+        continue;
+    usleep(100);
+    return unused;
+}
+
+/* Has many brief threads, one after another. */
+static void errands(void)
+{
+    pthread_t thread;
+    for (int i = 0; i < 1000; i++)
+        REQUIRE(pthread_create(&thread, NULL, errand, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
+
 int main(int argc, char **argv)
 {
     OFFER(phases);
@@ -161,5 +200,7 @@ int main(int argc, char **argv)
     OFFER(late_child);
     OFFER(chatter);
     OFFER(crowd);
+    OFFER(jostled);
+    OFFER(errands);
     return 0;
 }
