@@ -24,7 +24,7 @@ UNCOUNTED static long long now(void)
     do {                                                                                                     \
         long long start = now();                                                                             \
         for (volatile int i = 0; i < (count); i = i + 1)                                                     \
-            call;                                                                                            \
+            (void)(call);                                                                                    \
         printf("%s (sites.c:%d)\t%d\t%lld\n", name, __LINE__, count, (is_timed) ? now() - start : 0);        \
     } while (0)
 
@@ -80,7 +80,7 @@ static CALLED int compare(const void *left, const void *right)
 
 static CALLED void descend(int depth) /* NOLINT(misc-no-recursion) */
 {
-    if (depth % 2)
+    if (depth % 2)          /* NOLINT(bugprone-branch-clone): two lines make the same call */
         descend(depth - 1); /* odd */
     else if (depth > 0)
         descend(depth - 1); /* even */

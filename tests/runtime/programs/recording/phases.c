@@ -1,5 +1,7 @@
 /* Does known things at known times, and prints the truth as it measured it. Times are CLOCK_MONOTONIC. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include "tests/runtime/programs/scenario.h"
 
 #include <iflame.h>
