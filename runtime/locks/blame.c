@@ -45,15 +45,17 @@ static uint64_t read_clock(void)
     return trace_lock_clock(iflame_header, ns) >> UNIT_BITS << UNIT_BITS;
 }
 
-/* Whether the thread has already paid for the lock in this beat. If not, it is about to. */
-static bool has_paid_lately(const struct contended_lock *lock)
+/* Whether the thread has already paid for the lock in this beat. If not, it is about to, and learns how long
+ * the beat has run. */
+static bool has_paid_lately(const struct contended_lock *lock, uint64_t *into_beat_ns)
 {
     struct payment *last = &own.payments[(uintptr_t)lock / sizeof *lock % REMEMBERED_PAYMENTS];
     uint64_t ticks = iflame_hook_ticks();
     if (last->lock == lock && ticks <= last->beat_end)
         return true;
-    *last = (struct payment){lock, ticks | UINT64_MAX >> 1 >>
-                                               __builtin_clzll(iflame_ticks_of(LONGEST_BEAT_NS) | 1)};
+    uint64_t last_tick = UINT64_MAX >> 1 >> __builtin_clzll(iflame_ticks_of(LONGEST_BEAT_NS) | 1);
+    *last = (struct payment){lock, ticks | last_tick};
+    *into_beat_ns = iflame_ns_of(ticks & last_tick) >> UNIT_BITS << UNIT_BITS;
     return false;
 }
 
@@ -62,16 +64,18 @@ static uint64_t debt_of(const struct contended_lock *lock)
     return __atomic_load_n(&lock->debt, __ATOMIC_RELAXED);
 }
 
-/* Returns the debt, and clears it. */
-static uint64_t collect_debt(struct contended_lock *lock, uint64_t *now_ns)
+/* Returns the debt and clears it, but for what it has grown by in the last `recent_ns`. */
+static uint64_t collect_debt(struct contended_lock *lock, uint64_t recent_ns, uint64_t *now_ns)
 {
-    uint64_t debt = debt_of(lock), cleared;
+    uint64_t debt = debt_of(lock), left;
     do {
         *now_ns = read_clock();
-        cleared = (uint16_t)debt * (1 - (*now_ns << TIME_SHIFT));
+        left = (uint16_t)debt * (1 - ((*now_ns - recent_ns) << TIME_SHIFT));
+        if (recent_ns && (int64_t)(debt - left) <= 0)
+            return 0;
     } while (
-        !__atomic_compare_exchange_n(&lock->debt, &debt, cleared, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
-    return (int64_t)(debt - cleared) > 0 ? (debt - cleared) >> TIME_SHIFT : 0;
+        !__atomic_compare_exchange_n(&lock->debt, &debt, left, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+    return (int64_t)(debt - left) > 0 ? (debt - left) >> TIME_SHIFT : 0;
 }
 
 static const struct lock_entry *charge(const struct contended_lock *lock, uint64_t path, uint64_t ns)
@@ -173,12 +177,13 @@ static uint64_t collect_reader_debt(struct contended_lock *lock, uint64_t most_n
 
 void iflame_blame_taken(struct contended_lock *lock, struct holding holding, bool has_waited)
 {
-    uint64_t now_ns = 0;
-    if (debt_of(lock) && !holding.readers && !has_waited && !lock->reader_debt_ns && has_paid_lately(lock)) {
+    uint64_t now_ns = 0, into_beat_ns = 0;
+    if (debt_of(lock) && !holding.readers && !has_waited && !lock->reader_debt_ns &&
+        has_paid_lately(lock, &into_beat_ns)) {
         name_holder(lock, iflame_local.thread ? iflame_local.thread->tid : 0);
     } else if (debt_of(lock)) {
         bool joins_readers = holding.readers > 1 && !has_waited && are_readers_in_the_way(lock, holding);
-        uint64_t ns = collect_debt(lock, &now_ns);
+        uint64_t ns = collect_debt(lock, into_beat_ns, &now_ns);
         if (joins_readers)
             share_among_readers(lock, ns, holding.readers - 1);
         else
@@ -220,11 +225,11 @@ void iflame_blame_release(struct contended_lock *lock, struct holding holding)
         return;
     lock->releases += is_in_the_way;
     name_holder(lock, 0);
-    if (!holding.readers && has_paid_lately(lock))
+    uint64_t now_ns = 0, into_beat_ns = 0;
+    if (!holding.readers && has_paid_lately(lock, &into_beat_ns))
         return;
 
-    uint64_t now_ns = 0;
-    uint64_t ns = is_in_the_way ? collect_debt(lock, &now_ns) : 0;
+    uint64_t ns = is_in_the_way ? collect_debt(lock, into_beat_ns, &now_ns) : 0;
     if (holding.readers) {
         share_among_readers(lock, ns, holding.readers);
         ns = collect_reader_debt(lock, holding.readers > 1 ? lock->reader_share_ns - reading.share_before_ns

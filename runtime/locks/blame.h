@@ -6,7 +6,7 @@
  * hold a lock together pay in equal parts for the time that they do.
  *
  * Paying takes longer than many a hold does. So a thread pays for a lock at most once in each *beat* of a few
- * microseconds, and leaves the rest to the next payer. A beat ends in a hold as often as that hold is long,
+ * microseconds, and only for the beats that have ended. A beat ends in a hold as often as that hold is long,
  * so brief holders pay their share on average, and long ones each time.
  *
  * Nothing here waits for another thread, but to make a record. Safe in a signal handler. */

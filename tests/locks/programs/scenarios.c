@@ -346,6 +346,57 @@ APART static void hold_in_two_parts(void)
     printf("hold_in_two_parts %ld %ld\n", end - after, waiter.taken - before);
 }
 
+static _Atomic int is_detained;
+
+static void detain(int unused)
+{
+    for (is_detained = 1; is_detained;)
+        usleep(10000);
+}
+
+#define DEFINE_BRIEF_HOLDER(name, ns)                                                                        \
+    APART static void name(struct turn *turn)                                                                \
+    {                                                                                                        \
+        turn->holder = #name;                                                                                \
+        pthread_mutex_lock(mutex);                                                                           \
+        for (turn->taken = now(); (turn->released = now()) < turn->taken + (ns);)                            \
+            continue;                                                                                        \
+        pthread_mutex_unlock(mutex);                                                                         \
+    }
+DEFINE_BRIEF_HOLDER(hold_1_us, 1000)
+DEFINE_BRIEF_HOLDER(hold_4_us, 4000)
+DEFINE_BRIEF_HOLDER(hold_20_us, 20000)
+DEFINE_BRIEF_HOLDER(hold_rarely, 5000000)
+
+/* A signal handler keeps one thread in its wait throughout. The bounds leave 4% to chance. */
+static void hold_briefly(void)
+{
+    void (*const holders[])(struct turn *) = {hold_1_us, hold_4_us, hold_20_us, hold_rarely};
+    struct turn waiter = {0}, turns[4];
+    long least[4] = {0}, most[4] = {0};
+    signal(SIGUSR2, detain);
+    take();
+    start_waiter(&waiter, balance);
+    pthread_kill(waiter.thread, SIGUSR2);
+    while (!is_detained)
+        usleep(200);
+    release();
+    for (long i = 1, last = 0, released = now(); i <= 100000; i++) {
+        int next = i % 30000 == 0 ? 3 : rand() % 16 == 0 ? 2 : rand() % 3 == 0;
+        holders[next](&turns[next]);
+        least[next] += turns[next].released - turns[next].taken;
+        most[next] += turns[next].released - released;
+        most[last] += turns[next].taken - released;
+        released = turns[last = next].released;
+    }
+    take();
+    release();
+    is_detained = 0;
+    pthread_join(waiter.thread, NULL);
+    for (int i = 0; i < 4; i++)
+        printf("%s %ld %ld\n", turns[i].holder, least[i] / 100 * 96, most[i] / 100 * 104);
+}
+
 /* A wait that ends at once is enough to make a lock contended. */
 static int contend(pthread_mutex_t *lock)
 {
@@ -439,6 +490,8 @@ int main(int argc, char **argv)
         transfer();
     } else if (is("pause") || is("snapshot")) {
         hold_in_two_parts();
+    } else if (is("brief")) {
+        hold_briefly();
     } else if (is("many")) {
         use_many(atoi(argv[2]));
     } else {
