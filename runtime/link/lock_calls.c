@@ -125,10 +125,21 @@ static void look_up_all(void)
 {
 }
 
+/* glibc's second names for those that allow_attempt asks about. A program may define the first itself. */
+__attribute__((weak)) lock_function ___pthread_mutex_lock, ___pthread_mutex_trylock, ___pthread_rwlock_rdlock,
+    ___pthread_rwlock_tryrdlock, ___pthread_rwlock_wrlock, ___pthread_rwlock_trywrlock;
+
 static bool is_libcs(lock_function *function)
 {
-    (void)function;
-    return true;
+    return function == ___pthread_mutex_lock || function == ___pthread_mutex_trylock ||
+           function == ___pthread_rwlock_rdlock || function == ___pthread_rwlock_tryrdlock ||
+           function == ___pthread_rwlock_wrlock || function == ___pthread_rwlock_trywrlock ||
+           function == __mtx_lock || function == __mtx_trylock;
+}
+
+static bool are_hidden_from_libraries(void)
+{
+    return false;
 }
 
 #else
@@ -162,6 +173,14 @@ static bool is_libcs(lock_function *function)
            own.segments == libc.segments;
 }
 
+/* By a version script, or by --exclude-libs. */
+static bool are_hidden_from_libraries(void)
+{
+    return iflame_look_up(RTLD_DEFAULT, "pthread_mutex_unlock") ==
+               (uintptr_t)call_pthread_mutex_unlock.next ||
+           iflame_look_up(RTLD_DEFAULT, "pthread_cond_wait") == (uintptr_t)call_pthread_cond_wait.next;
+}
+
 #endif
 
 /* A sanitizer or a preloaded library must see the very calls that the program makes. */
@@ -178,6 +197,7 @@ bool iflame_lock_calls_start(void)
     allow_attempt(&call_pthread_rwlock_rdlock, &call_pthread_rwlock_tryrdlock);
     allow_attempt(&call_pthread_rwlock_wrlock, &call_pthread_rwlock_trywrlock);
     allow_attempt(&call_mtx_lock, &call_mtx_trylock);
+    iflame_locks_miss_libraries = are_hidden_from_libraries();
     /* Through variables, or the compiler would know that an alias has the same address. */
     lock_function *const volatile lock = named_pthread_mutex_lock;
     lock_function *const volatile unlock = named_pthread_mutex_unlock;

@@ -18,7 +18,7 @@ enum {
 /* The part of `__lock` that is not the ceiling, in a mutex that has one. */
 enum { BELOW_CEILING = (1 << 19) - 1 };
 
-bool iflame_locks_are_heard;
+bool iflame_locks_are_heard, iflame_locks_miss_libraries;
 static bool is_recording;
 
 void iflame_locks_start_trace(void)
@@ -95,9 +95,10 @@ static struct holding holding_of(const void *lock, bool reads)
 
 static struct contended_lock *add_contended(const void *lock, enum lock_access access)
 {
-    if (access == ACCESS_MUTEX)
-        return iflame_contended_add((uintptr_t)lock, 0, as_mutex(lock)->__kind & KIND_SHARED);
-    return iflame_contended_add((uintptr_t)lock, TRACE_LOCK_READ_WRITE, as_rwlock(lock)->__shared);
+    bool is_shared =
+        access == ACCESS_MUTEX ? as_mutex(lock)->__kind & KIND_SHARED : as_rwlock(lock)->__shared;
+    return iflame_contended_add((uintptr_t)lock, access == ACCESS_MUTEX ? 0 : TRACE_LOCK_READ_WRITE,
+                                is_shared || iflame_locks_miss_libraries);
 }
 
 static bool has_succeeded(int result)

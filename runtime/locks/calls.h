@@ -42,6 +42,8 @@ HIDDEN lock_handler iflame_lock_take, iflame_lock_release, iflame_lock_release_f
 #ifdef IFLAME_IN_EXECUTABLE
 /* Set before the process starts to record, if the program's calls come here. */
 extern HIDDEN bool iflame_locks_are_heard;
+/* Likewise, if those of shared libraries do not, since the link has hidden the names. */
+extern HIDDEN bool iflame_locks_miss_libraries;
 
 /* For a new trace, with the process lock. */
 void iflame_locks_start_trace(void);

@@ -92,6 +92,13 @@ START_TEST(holders_are_charged_however_the_wait_or_the_hold_ends)
 }
 END_TEST
 
+START_TEST(brief_holders_and_a_rare_long_one_each_get_their_share)
+{
+    play_well(GCC, "", "brief");
+    assert_within_bounds("trace.bin");
+}
+END_TEST
+
 START_TEST(a_hold_that_spans_a_snapshot_is_cut_there)
 {
     play_well(GCC, "", "snapshot");
@@ -175,6 +182,26 @@ START_TEST(the_locks_of_cxx_and_of_a_plain_library_are_observed)
 }
 END_TEST
 
+START_TEST(a_release_that_is_not_seen_is_blamed_on_no_other_path)
+{
+    run("IFLAME_CXX=g++ iflame-c++ -std=c++17 -O1 -c " PROGRAMS "condition.cpp");
+    run("IFLAME_CXX=g++ iflame-c++ -pthread condition.o && ./a.out");
+    assert_contains(run("iflame-report --folded --weight contention"), "main;linger");
+    run("IFLAME_CXX=g++ iflame-c++ -pthread condition.o -Wl,--exclude-libs,ALL && ./a.out");
+    const char *hidden = run("iflame-report --folded --weight contention");
+    assert_contains(hidden, "[unknown path]");
+    assert_lacks(hidden, "glance");
+}
+END_TEST
+
+START_TEST(a_programs_own_mutexes_stay_its_own)
+{
+    run("IFLAME_CC=gcc iflame-cc -O1 -pthread %s " PROGRAMS "own_mutex.c "
+        "\"$SOURCE_ROOT\"/tests/bench/lock_loop.c && timeout 100 ./a.out 2 1 once",
+        _i ? "-static" : "");
+}
+END_TEST
+
 START_TEST(every_output_has_the_same_contention)
 {
     play_well(GCC, "", "several");
@@ -219,6 +246,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, waits_are_summed_and_divided_among_the_holders, 0, 2 * SAMPLERS + 1);
     tcase_add_loop_test(tests, every_kind_of_lock_is_observed, 0, 12);
     tcase_add_loop_test(tests, holders_are_charged_however_the_wait_or_the_hold_ends, 0, 6);
+    tcase_add_test(tests, brief_holders_and_a_rare_long_one_each_get_their_share);
     tcase_add_test(tests, a_hold_that_spans_a_snapshot_is_cut_there);
     tcase_add_loop_test(tests, a_deadlock_shows_who_holds_what, 0, 2);
     tcase_add_loop_test(tests, locking_answers_as_in_a_plain_build, 0, 2);
@@ -228,6 +256,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, many_locks_are_merged_and_none_of_their_waits_is_lost);
     tcase_add_test(tests, a_child_starts_without_its_parents_waits);
     add_variants(tests, the_locks_of_cxx_and_of_a_plain_library_are_observed, 2, 0);
+    tcase_add_test(tests, a_release_that_is_not_seen_is_blamed_on_no_other_path);
+    tcase_add_loop_test(tests, a_programs_own_mutexes_stay_its_own, 0, 2);
     tcase_add_test(tests, every_output_has_the_same_contention);
     tcase_add_test(tests, no_contention_is_zero_and_no_record_is_unknown);
 }
