@@ -1,7 +1,9 @@
 /* Threads that keep each other waiting. The program prints "FUNCTION LEAST MOST" for each holder: the bounds,
  * by its own clock, on the nanoseconds of contention that the function caused. They hold on a busy machine
  * too. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -405,7 +407,7 @@ static int contend(pthread_mutex_t *lock)
 
 APART static void use_many(int count)
 {
-    pthread_mutex_t *locks = calloc(count, sizeof(*locks));
+    pthread_mutex_t *locks = calloc(count, sizeof(pthread_mutex_t));
     for (int i = 0; i < count; i++) {
         pthread_mutex_lock(&locks[i]);
         contend(&locks[i]);
@@ -476,7 +478,7 @@ int main(int argc, char **argv)
     kind = argc > 1 ? argv[1] : "";
     mtx_init(&c11_lock, mtx_timed);
     if (is("heap") || is("reused"))
-        mutex = malloc(sizeof(*mutex));
+        mutex = malloc(sizeof(pthread_mutex_t));
     make_mutex(mutex);
     if (is("results")) {
         print_results();

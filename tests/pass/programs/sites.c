@@ -78,14 +78,16 @@ static CALLED int compare(const void *left, const void *right)
     return *(const int *)left - *(const int *)right;
 }
 
+/* NOLINTBEGIN(bugprone-branch-clone): two lines make the same call */
 static CALLED void descend(int depth) /* NOLINT(misc-no-recursion) */
 {
-    if (depth % 2)          /* NOLINT(bugprone-branch-clone): two lines make the same call */
+    if (depth % 2)
         descend(depth - 1); /* odd */
     else if (depth > 0)
         descend(depth - 1); /* even */
     sink = 0;
 }
+/* NOLINTEND(bugprone-branch-clone) */
 
 #define TWICE(rounds) (elsewhere(rounds), elsewhere(rounds))
 
