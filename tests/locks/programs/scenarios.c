@@ -352,8 +352,9 @@ static _Atomic int is_detained;
 
 static void detain(int unused)
 {
+    (void)unused;
     for (is_detained = 1; is_detained;)
-        usleep(10000);
+        usleep(10000); /* NOLINT(bugprone-signal-handler): it is only a system call */
 }
 
 #define DEFINE_BRIEF_HOLDER(name, ns)                                                                        \
