@@ -9,11 +9,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define LOCKS_UNOBSERVED_REMEDY                                                                              \
-    "Link the executable with this release of iflame-cc or iflame-c++, and run it again. It must not "       \
-    "define "                                                                                                \
-    "pthread_mutex_lock itself, as clang's sanitizers do."
-
 /* For a longest wait that was before the snapshot of --since. It hides any that is known. */
 #define LONGEST_WAIT_UNKNOWN UINT64_MAX
 

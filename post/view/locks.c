@@ -16,6 +16,16 @@ bool view_knows_locks(const struct view *view)
     return false;
 }
 
+const char *remedy_for_unknown_locks(const struct run *run)
+{
+    if (run->is_imported)
+        return "Only iflame's own traces have that.";
+    if (run_is_pulled(run))
+        return "The database does not keep locks. Name the traces that were pushed.";
+    return "Link the executable with this release of iflame-cc or iflame-c++, and run it again. "
+           "It must not define pthread_mutex_lock itself, as clang's sanitizers do.";
+}
+
 static void add_figures(struct lock_figures *into, const struct lock_figures *from)
 {
     saturating_add_to(&into->waits, from->waits);

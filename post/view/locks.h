@@ -29,6 +29,9 @@ static inline uint64_t lock_role_ns(const struct lock_figures *figures, enum loc
 /* Whether any run's locks were observed, and so a lack of rows means that no thread waited. */
 bool view_knows_locks(const struct view *view);
 
+/* What to do about a run that has no record of locks. */
+const char *remedy_for_unknown_locks(const struct run *run);
+
 /* With `chosen_frames`, it has only the locks that were waited for or held within one of those. */
 struct lock_rows list_locks(struct arena *arena, const struct view *view, const bool *chosen_frames);
 

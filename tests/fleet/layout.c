@@ -25,11 +25,13 @@ START_TEST(a_real_profile_comes_back_without_its_program)
     static const char *const weights[] = {"cpu", "blocked", "samples", "alloc-bytes", "alloc-count"};
     for (int i = 0; i < LENGTH(weights); i++)
         assert_same(text("--folded --weight %s", weights[i]));
-    assert_same(
-        "--json | grep -E '^      \"(id|full_name|module|file|line|calls|self_ns|estimated)\":' | sort");
+    assert_same("--json | jq -c '.functions[] | [.id, .full_name, .module, .file, .line, .calls, .self_ns, "
+                ".estimated]' | sort");
     assert_same("| grep -o '^[0-9,]* calls, [0-9,]* samples*, [0-9]* threads'");
     assert_contains(run("iflame-report pulled.bin --json"), "\"estimated\": true");
     assert_refused("iflame-report pulled.bin --weight peak-bytes", "a pulled trace has no peak-bytes");
+    assert_refused("iflame-report pulled.bin --locks", "The database does not keep locks");
+    assert_refused("iflame-report pulled.bin --weight contention", "The database does not keep locks");
     assert_lacks(shell("iflame-report pulled.bin --weight alloc-bytes").err, "no record");
     assert_contains(run("iflame-report pulled.bin --info"), "zone=north");
     run("for view in table tree svg html csv pprof speedscope callgrind trace; do "

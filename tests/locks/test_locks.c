@@ -217,7 +217,7 @@ START_TEST(every_output_has_the_same_contention)
     assert_contains(run("iflame-report --speedscope --weight contention"), "contention");
     assert_contains(run("iflame-report --svg --weight contention"), "audit");
     assert_contains(run("iflame-report --locks --focus '^withdraw$'"), "main > audit > release");
-    assert_contains(run("iflame-report --locks --focus '^make_mutex$'"), "No thread waited");
+    assert_contains(run("iflame-report --locks --focus '^make_mutex$'"), "no thread waited");
     for (int i = 0; i < 2; i++)
         ck_assert_str_eq(run("iflame-report --chrome %s | jq -j '[.traceEvents[] | select(.ph == \"b\")] | "
                              "min_by(.ts) | .name, \" \", .args.\"held in\"'",
@@ -232,7 +232,7 @@ START_TEST(no_contention_is_zero_and_no_record_is_unknown)
     play_well(GCC, "", "one");
     ck_assert_str_eq(facts("calm.bin", ".contention_ns, .locks"), "0 []");
     ck_assert_str_eq(facts("trace.bin --from 1ms", ".contention_ns, .locks"), "null null");
-    assert_contains(run("iflame-report calm.bin --locks"), "No thread waited");
+    assert_contains(run("iflame-report calm.bin --locks"), "no thread waited");
     assert_contains(run("iflame-report diff calm.bin trace.bin --weight contention"), "release");
     const char *old = "\"$SOURCE_ROOT\"/tests/saved/fixtures/version-1001.bin";
     ck_assert_str_eq(facts(old, ".contention_ns, .locks"), "null null");

@@ -41,7 +41,7 @@ static void assert_refused(const char *arguments, const char *cause, const char 
 START_TEST(a_sampled_run_shows_its_waits_lines_and_sampler)
 {
     record();
-    assert_contains(run("iflame-report counts.bin --weight blocked --limit 1"), " nap ");
+    assert_contains(run("iflame-report counts.bin --weight blocked --limit 1"), " usleep ");
     assert_contains(run("iflame-report counts.bin --tree"), "uninstrumented");
     assert_contains(squeeze(run("iflame-report counts.bin --lines | grep step:6")), "app.c:6\n");
     ck_assert_uint_eq(sum_folded(run("iflame-report counts.bin --folded --lines")),
@@ -89,7 +89,7 @@ START_TEST(two_builds_are_joined)
                       sum_folded(run("iflame-report times.bin --folded")));
     assert_contains(run("%s --folded --weight samples", joined), "main;spin;step ");
     assert_contains(run("%s --folded --weight samples --lines", joined), "main;spin;step;step:6 ");
-    assert_contains(run("%s --weight blocked --limit 1", joined), " nap ");
+    assert_contains(run("%s --weight blocked --limit 1", joined), " usleep ");
     assert_contains(run("%s --info", joined), "Times from  times.bin");
     ck_assert_str_eq(
         run("for key in $(%s --json | sed -n 's/^ *\"\\([a-z0-9_]*\\)\":.*/\\1/p' | sort -u); do "

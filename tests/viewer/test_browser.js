@@ -209,20 +209,20 @@ async function readsWithScriptsOff() {
 
 function waitsAndLibrariesStandOut() {
   return withPage(browser, draw([], 'counts.bin'), {}, async (page) => {
-    const nap = frame(page, 'nap ×1');
+    const sleep = frame(page, 'usleep ×1');
     const { functions } = JSON.parse(run('iflame-report', ['counts.bin', '--json']));
-    const { self_blocked_ns: blockedNs, total_ns: totalNs } = functions.find(({ name }) => name === 'nap');
-    const { width } = await nap.locator('.blocked').boundingBox();
-    assert.ok(blockedNs > 150e6 && Math.abs(width - (blockedNs / totalNs) * (await widthOf(nap))) < 3);
-    assert.match(await hover(page, 'nap ×1'), /\nblocked: \d+ ms \(/);
-    const library = page.locator('#graph .uninstrumented').first();
+    const { self_blocked_ns: blockedNs, total_ns: totalNs } = functions.find(({ name }) => name === 'usleep');
+    const { width } = await sleep.locator('.blocked').boundingBox();
+    assert.ok(blockedNs > 150e6 && Math.abs(width - (blockedNs / totalNs) * (await widthOf(sleep))) < 3);
+    assert.match(await hover(page, 'usleep ×1'), /\nblocked: \d+ ms \(/);
+    const library = page.locator('#graph .uninstrumented', { hasText: 'strlen' }).first();
     await library.hover();
     const facts = await page.evaluate(tooltipText);
     assert.match(facts, /\ncalls: [\d,]+, of uninstrumented code\n.*\ntotal: ~.*, 95%: [\d.]+-[\d.]+%\)/);
     assert.equal(await fillOf(library), await fillOf(page.locator('#legend .uninstrumented')));
-    assert.notEqual(await fillOf(library), await fillOf(nap));
+    assert.notEqual(await fillOf(library), await fillOf(frame(page, 'nap ×1')));
     await press(page, 'c');
-    assert.ok(await nap.locator('.blocked').isHidden());
+    assert.ok(await sleep.locator('.blocked').isHidden());
   });
 }
 

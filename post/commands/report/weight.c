@@ -1,6 +1,7 @@
 #include "post/commands/report/weight.h"
 
 #include "post/commands/report/notes/notes.h"
+#include "post/view/locks.h"
 
 #include <string.h>
 
@@ -109,7 +110,7 @@ static bool refuse(const struct weight *weight, struct profile *profile, const s
             arena_print(&profile->arena, "Leave --weight out, or choose from: %s.", list ? list : "none"),
             "%s: this profile has nothing for --weight %s", run->input, weight->name);
     if (weight->metric == METRIC_CONTENTION_NS)
-        return fail(error, LOCKS_UNOBSERVED_REMEDY,
+        return fail(error, remedy_for_unknown_locks(run),
                     "%s: --weight contention needs a record of locks, and it has none", run->input);
     return weight_is_of_heap(weight) ? refuse_heap_weight(weight, profile, error)
                                      : refuse_timing(weight, run, error);

@@ -93,14 +93,14 @@ bool write_locks(FILE *out, const struct view *view, const struct write_options 
             error, "Leave out --from and --to, or use --since. The timeline of --html has the range's waits.",
             "%s: --locks needs sums that a range of time cannot know", view->profile->runs->input);
     if (!view_knows_locks(view))
-        return fail(error, LOCKS_UNOBSERVED_REMEDY, "%s: this input has no record of locks",
-                    view->profile->runs->input);
+        return fail(error, remedy_for_unknown_locks(view->profile->runs),
+                    "%s: this input has no record of locks", view->profile->runs->input);
     SCOPED(arena_deinit) struct arena arena = {0};
     struct listing listing = {out, view, .width = options->columns};
     const struct lock_rows rows = list_locks(&arena, view, options->chosen_frames);
     if (rows.count == 0) {
-        listing_print(&listing, "No thread waited for a mutex or a read-write lock%s.",
-                      view->settings.selection ? " in this selection" : "");
+        listing_print(&listing, "%s: no thread waited for a mutex or a read-write lock%s",
+                      profile_title(view->profile), view->settings.selection ? " in this selection" : "");
         return true;
     }
     size_t shown = within_limit(rows.count, options->row_limit);
