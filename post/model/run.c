@@ -25,6 +25,14 @@ const struct run_word run_timing_infos[] = {
     [RUN_TIMING_OFF] = {"off", "calls are only counted"},
 };
 
+bool run_has_called_hooks(const struct run *run)
+{
+    for (size_t i = 0; i < run->build_note_count; i++)
+        if (starts_with(run->build_notes[i], CALLED_HOOKS_NOTE))
+            return true;
+    return false;
+}
+
 bool thread_selected_sums(const struct thread *thread, struct measures *sums)
 {
     struct measures all = {0};

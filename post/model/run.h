@@ -226,6 +226,9 @@ static inline bool run_is_pulled(const struct run *run)
     return run->saved.origin && !run->is_imported && !run->pid;
 }
 
+/* Whether any of its code was compiled without a pass. */
+bool run_has_called_hooks(const struct run *run);
+
 /* Whether its process is gone without a normal end that the recorder saw. */
 static inline bool run_may_have_died(const struct run *run)
 {

@@ -99,6 +99,19 @@ START_TEST(under_a_small_budget_they_are_exact_or_unknown)
 }
 END_TEST
 
+START_TEST(a_part_without_the_pass_makes_them_unknown)
+{
+    write_file("main.c", "#include <unistd.h>\nvoid other(void);\nint main(void) { getppid(); other(); }\n");
+    write_file("other.c", "#include <unistd.h>\nvoid other(void) { getppid(); }\n");
+    run(CC "main.c other.c && IFLAME_OUTPUT=whole.bin ./a.out");
+    ck_assert_str_eq(library_calls("whole.bin"), "getppid=2\n");
+    run("iflame-cc --iflame-no-pass -c other.c && " CC "main.c other.o && ./a.out");
+    ck_assert_str_eq(library_calls(""), "\n");
+    assert_contains(shell("iflame-report whole.bin trace.bin").err,
+                    "trace.bin has no counts of library calls");
+}
+END_TEST
+
 START_TEST(a_call_has_the_name_of_the_function_that_it_reaches)
 {
     write_file("plain.c", "void twin(void) {}\n");
@@ -210,6 +223,7 @@ void add_tests(TCase *tests)
     use_named_toolchain(tests);
     add_variants(tests, their_counts_are_exact, LENGTH(builds), 0, 2);
     tcase_add_test(tests, they_show_in_each_output_and_enter_totals_only_on_request);
+    tcase_add_test(tests, a_part_without_the_pass_makes_them_unknown);
     tcase_add_test(tests, a_gate_sees_them_only_on_request);
     tcase_add_test(tests, under_a_small_budget_they_are_exact_or_unknown);
     tcase_add_test(tests, a_short_comparison_that_becomes_instructions_is_no_call);

@@ -168,6 +168,14 @@ START_TEST(list_leads_with_what_was_slow)
 }
 END_TEST
 
+START_TEST(a_wait_for_a_lock_is_never_taken_for_idling)
+{
+    build(PROGRAM);
+    run_quietly("./app starved");
+    assert_contains(functions_listed("--slowest"), " take_turn ");
+}
+END_TEST
+
 START_TEST(what_is_unknown_is_said)
 {
     build(PROGRAM);
@@ -239,4 +247,5 @@ void add_clock_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, untimed_calls_are_explained_without_a_timeline, 0, COMPILERS * SAMPLERS);
     tcase_add_loop_test(tests, list_leads_with_what_was_slow, 0, SAMPLERS);
+    tcase_add_test(tests, a_wait_for_a_lock_is_never_taken_for_idling);
 }

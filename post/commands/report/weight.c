@@ -57,6 +57,10 @@ static void note_lacks(struct profile *profile, const struct run *run, const str
             "%s was not sampled, so it adds nothing to samples or to running and waiting time, and its "
             "self times hold its library calls",
             run->input);
+    if (measures_know(&lacked, METRIC_LIBRARY_CALLS) && measures_know(&own, METRIC_CALLS))
+        profile_notice(profile, NOTICE_WARNING,
+                       "%s has no counts of library calls, so those are only of the other inputs",
+                       run->input);
     if (measures_know(&lacked, METRIC_CALLS) && !profile->times.runs)
         profile_notice(profile, NOTICE_WARNING,
                        "%s has no counts, so its time is added on paths of its own. To give its times to the "

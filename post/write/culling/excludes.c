@@ -131,9 +131,8 @@ static void print_names(FILE *out, const struct candidates *candidates, const st
 static bool lacks_a_pass(const struct run *runs)
 {
     for (const struct run *run = runs; run; run = run->next)
-        for (size_t i = 0; i < run->build_note_count; i++)
-            if (after_prefix(run->build_notes[i], CALLED_HOOKS_NOTE))
-                return true;
+        if (run_has_called_hooks(run))
+            return true;
     return false;
 }
 

@@ -5,7 +5,8 @@
  * time is mostly in timed callees only encloses the work, and the flame graph shows it as well.
  *
  * A call is idle if it waits for an event close to the loop, or if it is a usual wait of a thread that does
- * little else while another one works. In doubt a call is ordinary, so that it is listed. */
+ * little else while another one works, and is not kept out by a lock. In doubt a call is ordinary, so that it
+ * is listed. */
 #include "post/read/recorded/timeline/timeline.h"
 
 #include "post/support/text.h"
@@ -56,6 +57,7 @@ struct survey {
     double life_ns;
     bool lasts;        /* the thread lives for most of the run, or up to its end */
     bool is_bystander; /* another thread has run for longer */
+    bool is_starved;   /* it waits for locks for much of its life */
 };
 
 static bool starts_with_any(const char *name, const char *const *prefixes)
@@ -169,7 +171,8 @@ static enum call_role role_of(const struct survey *survey, uint32_t index, const
     bool is_thread = parent_of(survey, index) == 0 && survey->lasts && 2 * ns >= survey->life_ns;
     if (path->level == 0 && (is_thread || 2 * path->in_timed_callees_ns > path->total_ns))
         return CALL_ENCLOSING;
-    bool is_usual_wait = survey->lasts && survey->is_bystander && path->blocked_ns > 0.75 * survey->life_ns &&
+    bool is_usual_wait = survey->lasts && survey->is_bystander && !survey->is_starved &&
+                         path->blocked_ns > 0.75 * survey->life_ns &&
                          path->blocked_ns > 10 * path->running_ns && ns * path->calls <= 2 * path->total_ns;
     return is_usual_wait || is_waiting_for_event(survey, index, call->breakdown) ? CALL_IDLE : CALL_ORDINARY;
 }
@@ -178,6 +181,14 @@ static uint64_t ran_ticks(const struct trace_thread *record)
 {
     return saturating_subtract(saturating_subtract(record->last_ticks, record->start_ticks),
                                saturating_add(record->stopped_ticks, record->waited_ticks));
+}
+
+static uint64_t lock_waits_ns(const struct thread_entry *thread)
+{
+    uint64_t ns = 0;
+    for (const struct lock_account_entry *at = thread->lock_accounts; at; at = at->next_of_thread)
+        saturating_add_to(&ns, at->record.tally.waited_ns);
+    return ns;
 }
 
 void assign_roles(const struct timeline_import *import)
@@ -189,7 +200,8 @@ void assign_roles(const struct timeline_import *import)
         saturating_subtract(ns_from_start(import->trace, import->trace->end_ticks), import->since_ns);
     struct survey survey = {import, allocate(thread->count, sizeof(struct whole_path)),
                             .life_ns = (double)life_ns,
-                            .lasts = thread->record->running || life_ns >= run_ns / 2};
+                            .lasts = thread->record->running || life_ns >= run_ns / 2,
+                            .is_starved = lock_waits_ns(thread->entry) > life_ns / 4};
     for (const struct thread_entry *other = import->trace->threads.first; other && !survey.is_bystander;
          other = other->entry.next)
         survey.is_bystander = ran_ticks(&other->record) > ran_ticks(thread->record);

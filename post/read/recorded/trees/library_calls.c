@@ -1,12 +1,10 @@
 /* Puts the counts of library calls into the trees. They take no part in the estimate of times. */
 #include "post/read/recorded/trees/trees.h"
 
-/* ROOT_FRAME unless it is a library call. Some counts are worse than none, since their sums would be wrong.
- */
-static uint32_t callee_of(const struct trace_import *import, const struct call_count *count)
+/* Some counts are worse than none, since their sums would be wrong. */
+static bool has_all_counts(const struct trace_import *import)
 {
-    return import->trace.header.flags & TRACE_FLAG_CALLS_MISSING ? ROOT_FRAME
-                                                                 : import->library_frames[count->call];
+    return !(import->trace.header.flags & TRACE_FLAG_CALLS_MISSING) && !run_has_called_hooks(import->run);
 }
 
 static struct measures *count_below(struct tree *tree, uint32_t parent, uint32_t callee, uint64_t count)
@@ -20,9 +18,11 @@ static struct measures *count_below(struct tree *tree, uint32_t parent, uint32_t
 
 void add_library_calls(const struct thread_import *thread, struct thread **parts)
 {
+    if (!has_all_counts(thread->import))
+        return;
     for (size_t i = 0; i < thread->entry->call_count_count; i++) {
         const struct call_count *count = &thread->entry->call_counts[i];
-        uint32_t callee = callee_of(thread->import, count);
+        uint32_t callee = thread->import->library_frames[count->call];
         uint32_t index = count->node == MAP_ABSENT ? MAP_ABSENT : thread->node_paths[count->node];
         if (callee == ROOT_FRAME || index == MAP_ABSENT || is_root(thread, index) ||
             thread->paths[index].unused)
@@ -38,11 +38,14 @@ void add_library_calls(const struct thread_import *thread, struct thread **parts
 
 void add_truncated_library_calls(const struct trace_import *import, struct tree *tree, uint32_t parent)
 {
+    if (!has_all_counts(import))
+        return;
     FOR_EACH_ENTRY (thread_entry, thread, import->trace.threads) {
         for (size_t i = 0; i < thread->call_count_count; i++) {
             const struct call_count *count = &thread->call_counts[i];
-            if (count->node == MAP_ABSENT && callee_of(import, count) != ROOT_FRAME)
-                count_below(tree, parent, callee_of(import, count), count->count);
+            uint32_t callee = import->library_frames[count->call];
+            if (count->node == MAP_ABSENT && callee != ROOT_FRAME)
+                count_below(tree, parent, callee, count->count);
         }
     }
 }

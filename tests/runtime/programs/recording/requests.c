@@ -202,6 +202,34 @@ static void idle(void)
         run_once(round);
 }
 
+APART static void take_turn(void)
+{
+    pthread_mutex_lock(&lock);
+    pthread_mutex_unlock(&lock);
+}
+
+static void *latecomer(void *unused)
+{
+    for (;;) {
+        take_turn();
+        usleep(3000);
+    }
+    return unused;
+}
+
+/* A thread that does little but wait for a lock, and equally long each time. */
+static void starved(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, latecomer, NULL);
+    for (int round = 0; round < 5; round++) {
+        pthread_mutex_lock(&lock);
+        render(60);
+        pthread_mutex_unlock(&lock);
+        usleep(1000);
+    }
+}
+
 int main(int count, char **words)
 {
     const char *scenario = count > 1 ? words[1] : "";
@@ -218,6 +246,8 @@ int main(int count, char **words)
         fibers();
     else if (!strcmp(scenario, "idle"))
         idle();
+    else if (!strcmp(scenario, "starved"))
+        starved();
     else if ((between_callees = !strcmp(scenario, "labels") ? relabel : hang))
         request(60, 60);
     return 0;
