@@ -8,6 +8,7 @@
 #define IFLAME_TRACE_FORMAT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define TRACE_MAGIC "\211IFLAME\n"
@@ -253,6 +254,7 @@ struct trace_function {
     uint64_t truncated_entries;
     uint64_t truncated_exits;
     uint64_t truncated_jumps;
+    int64_t truncated_adopted; /* as a node's `adopted`; an older record ends before it */
 };
 
 enum trace_name_flag {
@@ -834,7 +836,7 @@ _Static_assert(sizeof(struct trace_places) == 16, "released layout");
 _Static_assert(sizeof(struct trace_extent) == 40, "released layout");
 _Static_assert(sizeof(struct trace_property) == 16, "released layout");
 _Static_assert(sizeof(struct trace_module) == 112, "released layout");
-_Static_assert(sizeof(struct trace_function) == 56, "released layout");
+_Static_assert(offsetof(struct trace_function, truncated_adopted) == 56, "released layout");
 _Static_assert(sizeof(struct trace_name) == 24, "released layout");
 _Static_assert(sizeof(struct trace_definition) == 32, "released layout");
 _Static_assert(sizeof(struct trace_layout) == 40, "released layout");

@@ -29,21 +29,30 @@ static struct node *child_again(struct thread *thread, const struct frame *frame
     return iflame_path_moved(thread, caller->node, frame, site_of(frame));
 }
 
+/* For an open call that arrives on its frame's node or among its function's truncated calls, or leaves. */
+static void count_move(const struct frame *frame, int64_t change)
+{
+    if (iflame_frame_is_uncounted(frame) || frame->kind == FRAME_UNRECORDED)
+        return;
+    if (frame->node != &iflame_no_node)
+        SHARED_ADD(&frame->node->details->shared.adopted, change);
+    else if (frame->function)
+        SHARED_ADD(&frame->function->record->truncated_adopted, change);
+}
+
 static void adopt_frame(struct thread *thread, struct frame *frame, struct frame *caller, bool after_fork)
 {
     enum frame_kind old_kind = frame->kind;
     uint64_t elapsed = old_kind == FRAME_TIMED && !after_fork ? frame->elapsed : 0;
-    bool is_counted = !iflame_frame_is_uncounted(frame);
     /* After a fork the old nodes are the parent's, and must not be touched. */
-    if (is_counted && !after_fork && frame->node != &iflame_no_node)
-        SHARED_ADD(&frame->node->details->shared.adopted, -1);
+    if (!after_fork)
+        count_move(frame, -1);
     struct node fold = {0};
     uintptr_t site = site_of(frame);
     struct node *child = child_again(thread, frame, caller, &fold);
     iflame_frame_clear_kind(frame);
     iflame_frame_fill(thread, frame, caller, child, site);
-    if (child && is_counted)
-        SHARED_ADD(&frame->node->details->shared.adopted, 1);
+    count_move(frame, 1);
     if (child && !child->details)
         frame->is_counted = true;
     uint32_t ordinal = frame->ordinal;
@@ -84,13 +93,13 @@ void iflame_calls_adopt_inherited(struct thread *thread)
 static void count_as_entered(struct frame *frame)
 {
     enum frame_kind kind = frame->kind;
+    count_move(frame, -1);
     if (frame->node == &iflame_no_node) {
         iflame_count_truncated_entry(frame->function);
         return;
     }
     struct trace_node_details *details = &frame->node->details->shared;
     frame->node->shared.entries++;
-    details->adopted--;
     details->folded += kind == FRAME_FOLDED;
     details->timed_calls += kind == FRAME_TIMED;
 }
@@ -144,10 +153,10 @@ static void adopt_truncated(struct thread *thread, const struct frame *last)
         if (!child || (!child->details && child != &fold))
             break;
         iflame_frame_clock_stop(thread, frame);
+        count_move(frame, -1);
         iflame_frame_clear_kind(frame);
         iflame_frame_fill(thread, frame, caller, child, 0);
-        if (!iflame_frame_is_uncounted(frame))
-            SHARED_ADD(&child->details->shared.adopted, 1);
+        count_move(frame, 1);
         caller = frame;
     }
     iflame_bookkeeping_end(&work);

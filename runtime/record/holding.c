@@ -47,6 +47,7 @@ static void take(struct timer *timer, struct frame *frame, int32_t own)
     frame->call_site = (frame->call_site & (INLINE_FRAME | INLINE_MOVED)) | (uintptr_t)timer;
 }
 
+/* The call ends where its frame is, which may not be where its timer has counted it. */
 static void count_as_open(const struct thread *thread, const struct frame *frame, const struct timer *timer)
 {
     struct details *details = frame->node->details;
@@ -61,8 +62,14 @@ static void count_as_open(const struct thread *thread, const struct frame *frame
         details->shared.jumps--; /* it was only away, on a stack that nobody declared */
         return;
     }
-    if (details)
+    bool was_truncated = is_own && !timer->child && timer->owner->key.kind != BLOCK_UNRECORDED;
+    if (details) {
         SHARED_ADD(&details->shared.adopted, 1);
+        if (was_truncated)
+            SHARED_ADD(&details->function->record->truncated_adopted, -1);
+    } else if (!was_truncated && frame->kind != FRAME_UNRECORDED && frame->function) {
+        SHARED_ADD(&frame->function->record->truncated_adopted, 1);
+    }
 }
 
 void iflame_frame_hold(struct thread *thread, struct frame *frame)

@@ -81,6 +81,33 @@ START_TEST(zones_end_in_their_places_however_a_recursion_is_left)
 }
 END_TEST
 
+/* Under some labels the open calls have paths, and under others there is no room for them. */
+START_TEST(a_call_that_changes_labels_under_a_full_budget_is_not_taken_for_a_jump)
+{
+    write_file("main.c",
+               "#include <iflame.h>\n#include <stdio.h>\nvolatile int sum, level;\n"
+               "void label(int n) { char t[16]; sprintf(t, \"%d\", n); iflame_label_set(\"k\", t); }\n"
+               "#define APART __attribute__((noinline)) void\nAPART a(int), b(int);\n"
+               "#define F(f) APART f(int n) { if (n == level) label(sum++ % 3); "
+               "if (n) { a(n - 1); b(n - 1); } sum += 3; }\nF(a) F(b)\n"
+               "APART ask(int i) { label(i); a(6); if (i % 2) iflame_label_set(\"k\", 0); sum++; }\n"
+               "APART dive(int n, int i) { if (n) dive(n - 1, i); else ask(i); sum++; }\n"
+               "int main(int count, char **words) {\n"
+               "    level = count > 1 ? 3 : -1;\n    a(13);\n"
+               "    for (int i = 0; i < 40; i++) dive(i % 5, i);\n}\n");
+    run(CC "-O2 main.c");
+    for (int budget = 64; budget <= 256; budget += 32) {
+        for (int often = 0; often < 2; often++) {
+            run("IFLAME_MAX_SIZE=%dK ./a.out %s", budget, often ? "often" : "");
+            ck_assert_str_eq(
+                run("iflame-report --json | jq -c '.functions[] | select(.calls != .returned_calls "
+                    "or .jumped_calls + .open_calls > 0) | [.name, .jumped_calls, .open_calls]'"),
+                "");
+        }
+    }
+}
+END_TEST
+
 /* gcc would leave the argument on the stack while `visit` comes back from `tag`. */
 START_TEST(an_argument_on_the_stack_is_not_taken_for_a_jump)
 {
@@ -268,6 +295,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, zones_end_in_a_folded_recursion_that_catches_its_own_exceptions);
     tcase_add_test(tests, a_zone_ends_after_an_exception_from_a_file_of_the_other_kind);
     tcase_add_loop_test(tests, zones_end_in_their_places_however_a_recursion_is_left, 0, LENGTH(ways_down));
+    tcase_add_test(tests, a_call_that_changes_labels_under_a_full_budget_is_not_taken_for_a_jump);
     tcase_add_test(tests, an_argument_on_the_stack_is_not_taken_for_a_jump);
     tcase_add_loop_test(tests, a_handler_with_a_zone_may_jump_from_its_own_stack_into_a_recursion, 0, 2);
     tcase_add_loop_test(tests, an_array_of_variable_length_is_not_taken_for_a_jump, 0, 2);

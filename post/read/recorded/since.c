@@ -263,6 +263,8 @@ static void subtract_trace(struct trace_file *trace, const struct trace_file *ea
         subtract(&function->record.truncated_entries, old->record.truncated_entries);
         subtract(&function->record.truncated_exits, old->record.truncated_exits);
         subtract(&function->record.truncated_jumps, old->record.truncated_jumps);
+        function->record.truncated_adopted =
+            (int64_t)((uint64_t)function->record.truncated_adopted - (uint64_t)old->record.truncated_adopted);
     }
     for (size_t i = 0; i < COUNT_OF(trace->misuse.counts); i++)
         subtract(&trace->misuse.counts[i], earlier->misuse.counts[i]);

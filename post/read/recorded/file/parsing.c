@@ -116,7 +116,8 @@ static bool parse_function(struct parse *parse)
 {
     const struct trace_function *record = parse->fields;
     struct function_entry *function = add_entry(parse, &parse->trace->functions, sizeof(*function));
-    function->record = *record;
+    memcpy(&function->record, record, parse->fields_size);
+    cursor_peek(parse->bytes, parse->fields_size, &function->record.truncated_adopted, sizeof(int64_t));
     function->module = module_at(parse, record->module);
     function->site_module = module_at(parse, record->site_module);
     return true;
@@ -529,7 +530,7 @@ static const struct {
 } kinds[] = {
     [TRACE_RECORD_PROPERTY] = {parse_property, sizeof(struct trace_property)},
     [TRACE_RECORD_MODULE] = {parse_module, sizeof(struct trace_module)},
-    [TRACE_RECORD_FUNCTION] = {parse_function, sizeof(struct trace_function)},
+    [TRACE_RECORD_FUNCTION] = {parse_function, offsetof(struct trace_function, truncated_adopted)},
     [TRACE_RECORD_NAME] = {parse_name, sizeof(struct trace_name)},
     [TRACE_RECORD_THREAD] = {parse_thread, sizeof(struct trace_thread)},
     [TRACE_RECORD_NODES] = {parse_nodes, sizeof(struct trace_nodes)},

@@ -159,11 +159,11 @@ static void import_truncated_calls(const struct trace_import *import, const stru
     uint32_t root = tree_child(&thread->tree, ROOT_NODE, frames_intern_truncated(&import->profile->frames));
     FOR_EACH_ENTRY (function_entry, function, import->trace.functions) {
         const struct trace_function *record = &function->record;
-        if (record->truncated_entries == 0)
+        if (record->truncated_entries == 0 && record->truncated_adopted <= 0)
             continue;
         struct slot slot = {
             .node = {.entries = record->truncated_entries, .exits = record->truncated_exits},
-            .details = {.jumps = record->truncated_jumps},
+            .details = {.jumps = record->truncated_jumps, .adopted = record->truncated_adopted},
         };
         /* The pass counts few of the truncated calls that a jump leaves. */
         if (function->has_definition && !import->trace.in_flux && !all->may_be_in_truncated_call)
