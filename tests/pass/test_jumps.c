@@ -108,6 +108,20 @@ START_TEST(a_call_that_changes_labels_under_a_full_budget_is_not_taken_for_a_jum
 }
 END_TEST
 
+START_TEST(files_of_both_kinds_keep_their_paths_under_lto)
+{
+    write_file("0.c", "volatile int sum;\nint leaf(int x) { return x + sum; }\n"
+                      "int middle(int x) { return leaf(x) + leaf(x + 1); }\n");
+    write_file("1.c", "extern volatile int sum;\nint middle(int);\nint top(int x) { return middle(x) + 1; }\n"
+                      "int main(void) { for (int i = 0; i < 100; i++) sum = top(i) & 3; }\n");
+    run(CC "-O2 -flto -c %d.c && iflame-cc -O2 -flto --iflame-no-pass -c %d.c", _i, 1 - _i);
+    run(CC "-O2 -flto 0.o 1.o && ./a.out");
+    ck_assert_str_eq(run("iflame-report --folded --weight calls"),
+                     "main 1\nmain;top 100\nmain;top;middle 100\nmain;top;middle;leaf 200\n");
+    assert_lacks(run("iflame-report"), "jumped");
+}
+END_TEST
+
 /* gcc would leave the argument on the stack while `visit` comes back from `tag`. */
 START_TEST(an_argument_on_the_stack_is_not_taken_for_a_jump)
 {
@@ -296,6 +310,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_zone_ends_after_an_exception_from_a_file_of_the_other_kind);
     tcase_add_loop_test(tests, zones_end_in_their_places_however_a_recursion_is_left, 0, LENGTH(ways_down));
     tcase_add_test(tests, a_call_that_changes_labels_under_a_full_budget_is_not_taken_for_a_jump);
+    if (is_gcc)
+        tcase_add_loop_test(tests, files_of_both_kinds_keep_their_paths_under_lto, 0, 2);
     tcase_add_test(tests, an_argument_on_the_stack_is_not_taken_for_a_jump);
     tcase_add_loop_test(tests, a_handler_with_a_zone_may_jump_from_its_own_stack_into_a_recursion, 0, 2);
     tcase_add_loop_test(tests, an_array_of_variable_length_is_not_taken_for_a_jump, 0, 2);

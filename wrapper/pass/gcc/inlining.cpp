@@ -9,19 +9,24 @@ namespace
 {
 
 /* Attributes last through cloning and link-time optimization. No program can spell one with a space. */
-constexpr char excluded[] = "iflame excluded", outlined[] = "iflame outlined";
+constexpr char excluded[] = "iflame excluded", outlined[] = "iflame outlined", hooked[] = "iflame hooked";
 
 void add_attribute(tree function, const char *name)
 {
     DECL_ATTRIBUTES(function) = tree_cons(get_identifier(name), NULL_TREE, DECL_ATTRIBUTES(function));
 }
 
+bool has_attribute(tree function, const char *name)
+{
+    return lookup_attribute(name, DECL_ATTRIBUTES(function));
+}
+
 bool (*can_target_inline)(tree caller, tree callee);
 
 bool can_inline(tree caller, tree callee)
 {
-    return !(lookup_attribute(excluded, DECL_ATTRIBUTES(caller)) &&
-             lookup_attribute(outlined, DECL_ATTRIBUTES(callee))) &&
+    return !(has_attribute(caller, excluded) && has_attribute(callee, outlined)) &&
+           has_attribute(caller, hooked) == has_attribute(callee, hooked) &&
            can_target_inline(caller, callee);
 }
 
@@ -52,6 +57,18 @@ void note_counted(tree function)
         add_attribute(function, outlined);
 }
 
+void keep_called_hooks_apart()
+{
+    cgraph_node *hook;
+    FOR_EACH_FUNCTION (hook) {
+        if (!fndecl_built_in_p(hook->decl, BUILT_IN_PROFILE_FUNC_ENTER))
+            continue;
+        for (cgraph_edge *call = hook->callers; call; call = call->next_caller)
+            if (!has_attribute(call->caller->decl, hooked))
+                add_attribute(call->caller->decl, hooked);
+    }
+}
+
 void note_excluded_by_name(tree function)
 {
     add_attribute(function, excluded);
@@ -59,7 +76,7 @@ void note_excluded_by_name(tree function)
 
 bool is_excluded_by_name(tree function)
 {
-    return lookup_attribute(excluded, DECL_ATTRIBUTES(function)) ||
+    return has_attribute(function, excluded) ||
            (DECL_EXTERNAL(function) && selection_excludes_name(linkage_name_of(function).c_str()));
 }
 

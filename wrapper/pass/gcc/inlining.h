@@ -10,6 +10,10 @@ namespace iflame
 /* Call it once, before anything is compiled. */
 void adjust_inlining();
 
+/* At link time, for a program in which some files were compiled without the pass. The runtime cannot follow
+ * a machine function that has both kinds of counting. */
+void keep_called_hooks_apart();
+
 /* A function that holds an inlined counted call pays for a block at each of its own calls. One that is
  * excluded by name is mostly called more often than any that is still counted, so it gets no such call. */
 void note_counted(tree function);

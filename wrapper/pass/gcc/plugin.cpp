@@ -59,6 +59,8 @@ void on_gate(void *runs, void *)
         flag_tree_tail_merge = 0;
     else if (strcmp(current_pass->name, "einline") == 0)
         iflame::give_calls_scopes(cfun);
+    else if (strcmp(current_pass->name, "inline") == 0 && in_lto_p)
+        iflame::keep_called_hooks_apart();
 }
 
 /* A thunk gets its body only when something is to be inlined into it. */
