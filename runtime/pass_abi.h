@@ -120,13 +120,14 @@ struct pass_site {
 /* The calls from one source line of a frame to one callee. */
 struct pass_call {
     uint32_t frame;
-    uint32_t within;    /* the earlier call by which that frame was entered; PASS_NONE in frame 0 */
-    uint32_t inlined;   /* the callee's frame, or PASS_NONE */
-    pass_offset callee; /* its linkage name; 0 if it was inlined, or is called through a pointer */
-    pass_offset file;   /* 0 for that of the frame's function */
-    uint32_t line : 30; /* or 0 */
-    uint32_t
-        is_ambiguous : 1;  /* another call may lead to the same path as this, or as one that it is within */
+    uint32_t within;          /* the earlier call by which that frame was entered; PASS_NONE in frame 0 */
+    uint32_t inlined;         /* the callee's frame, or PASS_NONE */
+    pass_offset callee;       /* its linkage name; 0 if it was inlined, or is called through a pointer */
+    pass_offset file;         /* 0 for that of the frame's function */
+    uint32_t line : 29;       /* or 0 */
+    uint32_t is_excluded : 1; /* the user has named the callee in an exclusion */
+    /* Another call may lead to the same path as this, or as one that it is within. */
+    uint32_t is_ambiguous : 1;
     uint32_t is_local : 1; /* the callee is private to the source file */
 };
 

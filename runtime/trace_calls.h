@@ -17,18 +17,18 @@ struct trace_callee {
 /* A name with this prefix stands for the rest of it; see the linker's --wrap. */
 #define TRACE_UNWRAPPED_PREFIX "__real_"
 
-#define TRACE_CALL_LOCAL (UINT32_C(1) << 31)
+#define TRACE_CALL_LOCAL (UINT32_C(1) << 31) /* the callee is private to its source file */
+/* The callee is excluded by name. It gets no count, since that would lack the calls that were inlined. */
+#define TRACE_CALL_EXCLUDED (UINT32_C(1) << 30)
 
-/* A call's trace_ref is that of this struct. It has neither `inlined` nor `callee` if it is through a
- * pointer.
- */
+/* A call's trace_ref is that of this struct. One through a pointer has no `inlined` or `callee`. */
 struct trace_call {
     uint32_t frame;   /* of the caller, in the layout */
     uint32_t inlined; /* the callee's frame, or TRACE_NO_FRAME */
     uint32_t within;  /* the index of the earlier call by which `frame` was entered, or TRACE_NO_FRAME */
     trace_ref callee; /* a CALLEE record, or 0 */
     trace_ref file;   /* a FILE record, or 0 for that of the caller's function */
-    uint32_t line;    /* or 0; it has TRACE_CALL_LOCAL added if the callee is private to its source file */
+    uint32_t line;    /* or 0, with the flags above */
 };
 
 /* Each count of a block's word is one of that call. What an uncounted function calls has no tally. */

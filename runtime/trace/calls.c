@@ -54,7 +54,8 @@ static struct trace_call describe(const struct pass_call *call, struct module *m
         .within = call->within,
         .callee = callee_record(call, module),
         .file = call->file ? iflame_file_record(pass_target(&call->file), module) : 0,
-        .line = call->line | (call->is_local ? TRACE_CALL_LOCAL : 0),
+        .line = call->line | (call->is_local ? TRACE_CALL_LOCAL : 0) |
+                (call->is_excluded ? TRACE_CALL_EXCLUDED : 0),
     };
 }
 

@@ -112,6 +112,18 @@ START_TEST(a_part_without_the_pass_makes_them_unknown)
 }
 END_TEST
 
+START_TEST(a_function_that_is_excluded_by_name_has_no_count_but_keeps_its_waits)
+{
+    write_file("main.c", "#include <unistd.h>\nvoid far(void);\n"
+                         "__attribute__((noinline)) static void near(void) { usleep(50000); getppid(); }\n"
+                         "int main(void) { near(); far(); getuid(); }\n");
+    write_file("far.c", "#include <unistd.h>\nvoid far(void) { getppid(); }\n");
+    run(CC "-O2 --iflame-exclude=near --iflame-exclude=far main.c far.c && ./a.out");
+    ck_assert_str_eq(library_calls(""), "getuid=1\n");
+    assert_contains(run("iflame-report --folded --weight blocked"), "main;near");
+}
+END_TEST
+
 START_TEST(a_call_has_the_name_of_the_function_that_it_reaches)
 {
     write_file("plain.c", "void twin(void) {}\n");
@@ -224,6 +236,7 @@ void add_tests(TCase *tests)
     add_variants(tests, their_counts_are_exact, LENGTH(builds), 0, 2);
     tcase_add_test(tests, they_show_in_each_output_and_enter_totals_only_on_request);
     tcase_add_test(tests, a_part_without_the_pass_makes_them_unknown);
+    tcase_add_test(tests, a_function_that_is_excluded_by_name_has_no_count_but_keeps_its_waits);
     tcase_add_test(tests, a_gate_sees_them_only_on_request);
     tcase_add_test(tests, under_a_small_budget_they_are_exact_or_unknown);
     tcase_add_test(tests, a_short_comparison_that_becomes_instructions_is_no_call);

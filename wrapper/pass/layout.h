@@ -40,6 +40,7 @@ struct Callee {
     unsigned frame = PASS_NONE; /* if it is inlined and counted */
     std::string linkage_name;
     bool is_local = false;
+    bool is_excluded = false; /* by name */
 };
 
 /* A place in the block, before its offset is known. */

@@ -143,7 +143,8 @@ uint32_t callee_in_site(const gcall *call)
 std::optional<Callee> describe_callee(const gcall *call)
 {
     tree callee = gimple_call_fndecl(call);
-    Callee described = {PASS_NONE, callee ? name_of_callee(callee) : "", callee && !TREE_PUBLIC(callee)};
+    Callee described = {PASS_NONE, callee ? name_of_callee(callee) : "", callee && !TREE_PUBLIC(callee),
+                        callee && is_excluded_by_name(callee)};
     return is_programs_call(described.linkage_name) ? std::optional(described) : std::nullopt;
 }
 

@@ -170,7 +170,8 @@ std::optional<Callee> describe_callee(const llvm::CallBase &call)
     if (call.isInlineAsm() || is_brief_comparison(call, name) || (callee && name.empty()) ||
         !is_programs_call(name))
         return {};
-    return Callee{PASS_NONE, name, callee && callee->hasLocalLinkage()};
+    return Callee{PASS_NONE, name, callee && callee->hasLocalLinkage(),
+                  callee && selection_excludes_name(name.c_str())};
 }
 
 } // namespace iflame

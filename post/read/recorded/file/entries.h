@@ -75,7 +75,7 @@ struct call_entry {
     const struct callee_entry *callee; /* or NULL */
     const char *file;                  /* or NULL */
     trace_ref ref;
-    bool is_local;
+    bool is_local, is_excluded;
     bool is_made; /* a count or a site tells of it */
 };
 

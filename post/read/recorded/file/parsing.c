@@ -229,7 +229,8 @@ static bool parse_call(const struct parse *parse, const struct layout_entry *lay
     call->callee = trace_file_entry(parse->trace, record->callee, TRACE_RECORD_CALLEE);
     call->file = text_of(parse, record->file, TRACE_RECORD_FILE);
     call->is_local = record->line & TRACE_CALL_LOCAL;
-    record->line &= ~TRACE_CALL_LOCAL;
+    call->is_excluded = record->line & TRACE_CALL_EXCLUDED;
+    record->line &= ~(TRACE_CALL_LOCAL | TRACE_CALL_EXCLUDED);
     uint32_t frames = layout->record.frame_count;
     return record->frame < frames && (record->inlined < frames || record->inlined == TRACE_NO_FRAME) &&
            (record->within < index || record->within == TRACE_NO_FRAME) && (call->callee || !record->callee);

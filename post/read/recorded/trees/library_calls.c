@@ -7,6 +7,12 @@ static bool has_all_counts(const struct trace_import *import)
     return !(import->trace.header.flags & TRACE_FLAG_CALLS_MISSING) && !run_has_called_hooks(import->run);
 }
 
+/* ROOT_FRAME unless it is a library call. */
+static uint32_t callee_of(const struct trace_import *import, const struct call_count *count)
+{
+    return import->trace.calls[count->call].is_excluded ? ROOT_FRAME : import->library_frames[count->call];
+}
+
 static struct measures *count_below(struct tree *tree, uint32_t parent, uint32_t callee, uint64_t count)
 {
     uint32_t leaf = tree_child(tree, parent, callee);
@@ -22,7 +28,7 @@ void add_library_calls(const struct thread_import *thread, struct thread **parts
         return;
     for (size_t i = 0; i < thread->entry->call_count_count; i++) {
         const struct call_count *count = &thread->entry->call_counts[i];
-        uint32_t callee = thread->import->library_frames[count->call];
+        uint32_t callee = callee_of(thread->import, count);
         uint32_t index = count->node == MAP_ABSENT ? MAP_ABSENT : thread->node_paths[count->node];
         if (callee == ROOT_FRAME || index == MAP_ABSENT || is_root(thread, index) ||
             thread->paths[index].unused)
@@ -43,7 +49,7 @@ void add_truncated_library_calls(const struct trace_import *import, struct tree 
     FOR_EACH_ENTRY (thread_entry, thread, import->trace.threads) {
         for (size_t i = 0; i < thread->call_count_count; i++) {
             const struct call_count *count = &thread->call_counts[i];
-            uint32_t callee = import->library_frames[count->call];
+            uint32_t callee = callee_of(import, count);
             if (count->node == MAP_ABSENT && callee != ROOT_FRAME)
                 count_below(tree, parent, callee, count->count);
         }
