@@ -53,6 +53,42 @@ if has_trampolines
 endif
 configure_file(input: 'intercepted.h.in', output: 'intercepted.h', configuration: {'rows': ' '.join(rows)})
 
+# The functions of OpenMP libraries that the runtime stands in for; see openmp/entries.h.
+openmp_entries = {
+  'iflame_gomp_region': [
+    'GOMP_parallel', 'GOMP_parallel_reductions', 'GOMP_parallel_sections', 'GOMP_parallel_loop_static',
+    'GOMP_parallel_loop_dynamic', 'GOMP_parallel_loop_guided', 'GOMP_parallel_loop_runtime',
+    'GOMP_parallel_loop_nonmonotonic_dynamic', 'GOMP_parallel_loop_nonmonotonic_guided',
+    'GOMP_parallel_loop_nonmonotonic_runtime', 'GOMP_parallel_loop_maybe_nonmonotonic_runtime', 'GOMP_teams_reg',
+  ],
+  'iflame_gomp_task': ['GOMP_task', 'GOMP_taskloop', 'GOMP_taskloop_ull'],
+  'iflame_kmp_task': ['__kmpc_omp_task_alloc'],
+  'iflame_openmp_barrier': [
+    'GOMP_barrier', 'GOMP_barrier_cancel', 'GOMP_loop_end', 'GOMP_loop_end_cancel', 'GOMP_sections_end',
+    'GOMP_sections_end_cancel', '__kmpc_barrier', '__kmpc_cancel_barrier',
+  ],
+}
+rows = []
+static_openmp = {'sources': [], 'args': []}
+foreach handler, names : openmp_entries
+  foreach name : names
+    rows += 'X(@0@, @1@)'.format(name, handler)
+    if has_trampolines and name.startswith('GOMP_')
+      source = configure_file(
+        input: 'openmp/wrap.c.in',
+        output: 'static-@0@.c'.format(name),
+        configuration: {'name': name, 'handler': handler},
+      )
+      static_openmp = {
+        'sources': static_openmp['sources'] + [source],
+        'args': static_openmp['args'] + ['--wrap=' + name, '-u,' + name],
+      }
+    endif
+  endforeach
+endforeach
+static_openmp += {'args': static_openmp['args'] + ['-u,omp_get_thread_num', '-u,omp_get_cancellation']}
+configure_file(input: 'openmp_entries.h.in', output: 'openmp_entries.h', configuration: {'rows': ' '.join(rows)})
+
 # Whatever the build type, the runtime is optimized, and calls nothing that it does not name.
 runtime_options = ['optimization=2', 'b_lto=false', 'b_coverage=false', 'b_pgo=off', 'b_sanitize=none']
 runtime_c_args = cc.get_supported_arguments(
@@ -105,7 +141,12 @@ core_sources = system_sources + files(
   'inline/routes.c',
   'inline/settling.c',
   'inline/traps.c',
+  'link/imports.c',
   'link/runtime.c',
+  'openmp/entries.c',
+  'openmp/gomp.c',
+  'openmp/kmp.c',
+  'openmp/teams.c',
   'process/bookkeeping.c',
   'process/calibration.c',
   'process/fatal_signals.c',
@@ -119,6 +160,7 @@ core_sources = system_sources + files(
   'process/windows.c',
   'record/adoption.c',
   'record/calls.c',
+  'record/constructs.c',
   'record/countdowns.c',
   'record/fibers.c',
   'record/gaps.c',
@@ -313,9 +355,9 @@ runtime_archives = libc_archives + {
     'args': link_args + interposer_args,
   },
   'static': {
-    'sources': [core_object, module_sources, executable_sources],
+    'sources': [core_object, module_sources, executable_sources, static_openmp['sources']],
     'c_args': in_executable + ['-DIFLAME_STATIC'],
-    'args': link_args,
+    'args': link_args + static_openmp['args'],
   },
   'module': {
     'sources': [system_sources, module_sources, wrap_sources, entry_sources['static'], stub_sources],
@@ -346,7 +388,7 @@ endforeach
 
 runtime_targets += shared_library(
   'iflame',
-  core_sources + files('link/imports.c', 'link/library.c', 'link/threads.c'),
+  core_sources + files('link/library.c', 'link/threads.c'),
   c_args: runtime_c_args,
   link_args: ['-Wl,-z,nodelete', '-Wl,-z,now', '-Wl,--version-script=' + meson.current_source_dir() / 'link/library.map'],
   link_depends: 'link/library.map',

@@ -31,7 +31,8 @@ struct trace_call {
     uint32_t line;    /* or 0, with the flags above */
 };
 
-/* Each count of a block's word is one of that call. What an uncounted function calls has no tally. */
+/* Each count of a block's word is one of that call. What an uncounted function calls has no tally, unless
+ * that function is *outlined*: a compiler has made it from the body of an OpenMP construct. */
 struct trace_tally {
     uint32_t call, word;
 };
@@ -45,7 +46,7 @@ struct trace_calls {
     /* The index of a block's word for its latest call that may wait, or TRACE_NO_FRAME. It has 1 more than
      * the index of that call. Any other value tells nothing. */
     uint32_t last_call_word;
-    uint32_t unused;
+    trace_ref module; /* that has the layout's code; 0 in an older trace */
 };
 
 _Static_assert(sizeof(struct trace_callee) == 16, "released layout");

@@ -178,6 +178,7 @@ enum trace_record_type {
     TRACE_RECORD_LOCK,    /* these two are in trace_locks.h */
     TRACE_RECORD_LOCK_ACCOUNT,
     TRACE_RECORD_BREAKDOWN, /* see trace_breakdowns.h */
+    TRACE_RECORD_CONSTRUCT, /* see trace_constructs.h */
 };
 
 /* Starts every record. A reader skips types that it does not know, and bytes past the fields that
@@ -354,6 +355,8 @@ enum trace_thread_flag {
     TRACE_THREAD_TRUNCATED_AT_TOP = 1 << 3,
 };
 
+#define TRACE_SEVERAL UINT32_MAX
+
 /* The owner of one call tree: a thread, or several that ran one after another.
  *
  * Nodes are timed by the thread's own clock, which is the trace's minus `stopped_ticks`. */
@@ -383,6 +386,10 @@ struct trace_thread {
     uint64_t unrecorded_ticks; /* the part of stopped_ticks in which a switch was off */
     uint32_t flags;            /* enum trace_thread_flag */
     uint32_t vacant_us;        /* at least this long passed between its threads */
+
+    /* An older record ends here. Either of these may be 0 for none, or TRACE_SEVERAL. */
+    trace_ref creator;    /* the FUNCTION of the construct that started it; see trace_constructs.h */
+    uint32_t team_number; /* 1 more than its number in OpenMP teams */
 };
 
 /* Room for `capacity` nodes of one thread, as two parallel arrays, which keeps what every call
@@ -841,7 +848,7 @@ _Static_assert(sizeof(struct trace_name) == 24, "released layout");
 _Static_assert(sizeof(struct trace_definition) == 32, "released layout");
 _Static_assert(sizeof(struct trace_layout) == 40, "released layout");
 _Static_assert(sizeof(struct trace_block) == 24, "released layout");
-_Static_assert(sizeof(struct trace_thread) == 152, "released layout");
+_Static_assert(offsetof(struct trace_thread, creator) == 152, "released layout");
 _Static_assert(sizeof(struct trace_nodes) == 40, "released layout");
 _Static_assert(sizeof(struct trace_node) == 24, "released layout");
 _Static_assert(sizeof(struct trace_node_details) == 176, "released layout");

@@ -50,6 +50,8 @@ struct profile {
     size_t unreadable_count;     /* of the traces in folders */
     struct stability *stability; /* owned; NULL unless --info has several runs */
     struct spread *spread;       /* owned; NULL unless processes were compared */
+    bool compares_teams;         /* as its runs are gathered */
+    struct team *teams;          /* the result */
 
     struct notice *notices;
     uint32_t notice_count;

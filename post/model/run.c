@@ -258,6 +258,8 @@ char *thread_label(const struct thread *thread)
     const char *name = thread->name && *thread->name ? thread->name : "thread";
     if (thread->thread_count > 1)
         return allocate_text("%s (tid %u and %u more)", name, thread->tid, thread->thread_count - 1);
+    if (thread->team_number && thread->team_number != UINT32_MAX)
+        return allocate_text("%s (tid %u, OpenMP thread %u)", name, thread->tid, thread->team_number - 1);
     return allocate_text("%s (tid %u)", name, thread->tid);
 }
 

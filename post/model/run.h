@@ -65,7 +65,7 @@ struct run_history {
 
 /* A thread owns one call tree. One that had labels has a tree for each set, and so is several of these
  * structs, called its parts. They are neighbours in the list: first what it did without labels, even if that
- * is nothing. All have its name, id and thread count; only the first has its stack and timeline. */
+ * is nothing. All have its name, id, creator and thread count; only the first has its stack and timeline. */
 struct thread {
     struct thread *next;
     const struct run *run;
@@ -75,6 +75,12 @@ struct thread {
     bool is_unknown;       /* it holds the stacks for which an imported profile names no thread */
     uint32_t tid;          /* of the first thread */
     uint32_t thread_count; /* how many shared the tree; 0 for one that only holds truncated calls' counts */
+
+    uint32_t team_number; /* 1 more than its number in OpenMP teams; 0 for none, and UINT32_MAX for several */
+
+    /* The path that created it, as frames from the outermost; none if that is unknown. */
+    const uint32_t *creator;
+    uint32_t creator_depth;
 
     /* Its open calls at the end of the input, as frames from the outermost; none if it had ended. */
     const uint32_t *stack;
@@ -306,7 +312,8 @@ uint64_t thread_identity(const struct thread *thread);
 /* Names its process for people: "rank 3", or "app (pid 42 on node7)". The caller frees the text. */
 char *process_label(const struct run *run);
 
-/* Names a thread for people: "worker (tid 42)". The caller frees the text. */
+/* Names a thread for people: "worker (tid 42)" or "app (tid 43, OpenMP thread 1)". The caller frees the text.
+ */
 char *thread_label(const struct thread *thread);
 
 /* Whether the program has not named the thread, which then goes by the name of the executable. */

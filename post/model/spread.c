@@ -1,5 +1,6 @@
 #include "post/model/spread.h"
 
+#include "post/model/paths/openmp.h"
 #include "post/model/weight.h"
 #include "post/support/numbers.h"
 
@@ -8,6 +9,8 @@
 #include <string.h>
 
 enum { NS_PER_US = 1000 };
+
+enum wait { NO_WAIT, IN_MPI, IN_OPENMP };
 
 struct cell {
     uint64_t current; /* in the process that is being added */
@@ -30,7 +33,7 @@ struct spread {
     size_t capacity;
     const struct run *current; /* the first run of the process that is being added, or NULL */
     bool has_others_than_ranks;
-    bool *is_mpi; /* for each frame */
+    uint8_t *waits; /* an enum wait for each frame */
     uint32_t frame_count;
 };
 
@@ -49,7 +52,7 @@ void spread_destroy(struct spread *spread)
     for (uint32_t i = 0; i < spread->count; i++)
         free(spread->names[i]);
     free(spread->names);
-    free(spread->is_mpi);
+    free(spread->waits);
     free(spread);
 }
 
@@ -62,9 +65,13 @@ static bool is_of_mpi(const struct frame *frame)
 
 static void meet_frames(struct spread *spread, const struct frames *frames)
 {
-    spread->is_mpi = reallocate(spread->is_mpi, frames->count, sizeof(bool));
-    for (; spread->frame_count < frames->count; spread->frame_count++)
-        spread->is_mpi[spread->frame_count] = is_of_mpi(&frames->items[spread->frame_count]);
+    spread->waits = reallocate(spread->waits, frames->count, sizeof(*spread->waits));
+    for (; spread->frame_count < frames->count; spread->frame_count++) {
+        const struct frame *frame = &frames->items[spread->frame_count];
+        spread->waits[spread->frame_count] = is_of_mpi(frame)              ? IN_MPI
+                                             : frame_is_openmp_wait(frame) ? IN_OPENMP
+                                                                           : NO_WAIT;
+    }
 }
 
 static struct cell *cells_of(struct spread *spread, enum metric metric, enum spread_scope part)
@@ -159,12 +166,12 @@ static void add_work(struct spread *spread, const struct tree *tree)
     SCOPED_FREE uint32_t *workers =
         allocate(tree->count, sizeof(*workers)); /* the frame that each works for */
     for (uint32_t i = 1; i < tree->count; i++)
-        if (spread->is_mpi[tree->nodes[i].frame] && totals[i])
+        if (spread->waits[tree->nodes[i].frame] == IN_MPI && totals[i])
             relations[tree->nodes[i].parent] = CALLS_MPI;
     struct cell *cells = cells_of(spread, METRIC_SELF_NS, SPREAD_WORK);
     for (uint32_t i = 1; i < tree->count; i++) {
         const struct node *node = &tree->nodes[i];
-        if (spread->is_mpi[node->frame] || relations[node->parent] == INSIDE) {
+        if (spread->waits[node->frame] != NO_WAIT || relations[node->parent] == INSIDE) {
             relations[i] = INSIDE;
             continue;
         }

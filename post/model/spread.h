@@ -10,7 +10,7 @@ enum spread_scope {
     SPREAD_SELF,
     SPREAD_TOTAL,
     /* Of METRIC_SELF_NS alone: self time with that of uninstrumented callees, but without what was spent in
-     * MPI or waiting for it. The root frame has the sum. */
+     * MPI or OpenMP, or waiting for them. The root frame has the sum. */
     SPREAD_WORK,
     SPREAD_PART_COUNT
 };
@@ -21,6 +21,15 @@ struct value_range {
     double mean;
     const char *least_in, *greatest_in; /* the first process with that value */
 };
+
+static inline double range_excess(const struct value_range *range)
+{
+    return (double)range->greatest - range->mean;
+}
+
+/* Ranks or threads that do the same work differ by less than this, as a rule, unless they do very little. */
+#define LEAST_NOTABLE_RATIO 1.1
+enum { LEAST_COMPARED_NS = 1000 * 1000 };
 
 struct spread;
 

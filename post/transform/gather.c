@@ -1,5 +1,6 @@
 #include "post/transform/gather.h"
 
+#include "post/model/teams.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
 
@@ -102,8 +103,8 @@ static uint32_t add_heading(struct tree *tree, uint32_t parent, struct profile *
     return tree_child(tree, parent, frame);
 }
 
-uint32_t gather_heading(struct tree *tree, struct profile *profile, const struct thread *thread,
-                        const struct thread_choice *choice)
+static uint32_t add_headings(struct tree *tree, struct profile *profile, const struct thread *thread,
+                             const struct thread_choice *choice)
 {
     if (choice->keep_each && thread->thread_count) {
         uint64_t id = thread_identity(thread->counterpart ? thread->counterpart : thread);
@@ -123,6 +124,20 @@ uint32_t gather_heading(struct tree *tree, struct profile *profile, const struct
         const char *value = label_set_value(thread->labels, key);
         node = add_heading(tree, node, profile, FRAME_LABEL,
                            value ? allocate_text("%s=%s", key, value) : allocate_text("[no %s]", key));
+    }
+    return node;
+}
+
+/* The creator's calls are another thread's, so they have a count and a time of 0 here. */
+uint32_t gather_heading(struct tree *tree, struct profile *profile, const struct thread *thread,
+                        const struct thread_choice *choice)
+{
+    uint32_t node = add_headings(tree, profile, thread, choice);
+    const struct thread *counted = thread->counterpart ? thread->counterpart : thread;
+    for (uint32_t i = 0; choice->under_creators && i < counted->creator_depth; i++) {
+        node = tree_child(tree, node, counted->creator[i]);
+        if (frame_is_function(&profile->frames.items[counted->creator[i]]))
+            tree->nodes[node].measures.known |= thread->sums.known & (COUNT_METRICS | TIME_METRICS);
     }
     return node;
 }
@@ -155,6 +170,8 @@ void gather_trees(struct tree *into, struct profile *profile, struct run *run,
                   const struct thread_choice *choice)
 {
     const char *what = choice->glob_count ? "thread" : "label";
+    if (profile->compares_teams)
+        teams_add(profile, run);
     for (struct thread *thread = run->threads; thread; thread = thread->next) {
         if (thread->selected)
             gather_thread(into, profile, thread, choice);

@@ -14,6 +14,7 @@ struct thread_choice {
     bool keep_processes_apart; /* give each process a heading */
     bool keep_apart;           /* give each thread a heading */
     bool keep_each;            /* instead, give each part a heading whose id is its thread_identity() */
+    bool under_creators;       /* put each thread's paths below the path that created it */
 
     /* A thread's part is chosen if it has one of these values for each of their keys. An empty value
      * also matches a part without the key. */

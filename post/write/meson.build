@@ -63,4 +63,5 @@ post_sources += files(
   'text/slowest.c',
   'text/stacks.c',
   'text/table.c',
+  'text/teams.c',
 )

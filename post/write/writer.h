@@ -10,15 +10,16 @@
 #include <stdio.h>
 
 struct write_options {
-    const char *function;          /* the subject of --callers or --slowest, or NULL */
-    const bool *chosen_frames;     /* for each frame, whether --focus names it and --hide does not; or NULL */
-    bool is_focused;               /* whether --focus was given */
-    const char *sort;              /* a key of the function table, or NULL for the default */
-    size_t row_limit;              /* 0 for none */
-    size_t columns;                /* the terminal's width, or 0 if lines may be of any length */
-    uint32_t max_depth;            /* for a timeline, which is not in the view; 0 for any */
-    uint64_t size_limit;           /* of --chrome, in bytes; 0 for its default */
-    double max_slowdown;           /* the target of --suggest-excludes; 0 for its default */
+    const char *function;      /* the subject of --callers or --slowest, or NULL */
+    const bool *chosen_frames; /* for each frame, whether --focus names it and --hide does not; or NULL */
+    bool is_focused;           /* whether --focus was given */
+    const char *sort;          /* a key of the function table, or NULL for the default */
+    size_t row_limit;          /* 0 for none */
+    size_t columns;            /* the terminal's width, or 0 if lines may be of any length */
+    uint32_t max_depth;        /* for a timeline, which is not in the view; 0 for any */
+    uint64_t size_limit;       /* of --chrome, in bytes; 0 for its default */
+    double max_slowdown;       /* the target of --suggest-excludes; 0 for its default */
+    bool by_thread;
     bool by_process;               /* compare the processes, where that applies */
     bool uncounted_calls;          /* --callgrind writes them with a count of 0 */
     struct profile *notices;       /* the view's profile, to be told what the output lacks; or NULL */

@@ -1,4 +1,5 @@
 /* Starts the runtime inside an executable, before the constructors of any library. */
+#include "runtime/link/imports.h"
 #include "runtime/link/libc_calls.h"
 #include "runtime/link/pass_stub.h"
 #include "runtime/link/threads.h"
@@ -31,6 +32,7 @@ static void start(int argc, char **argv, char **environment)
     iflame_process_begin(argc, argv, environment);
     if (hears_libraries && iflame_process_records(false))
         iflame_fatal_signals_start();
+    iflame_imports_redirect_openmp(true);
     if (iflame_settings.sample_hz || iflame_settings.without_hooks)
         iflame_thread_ready(0);
 }
@@ -38,6 +40,7 @@ static void start(int argc, char **argv, char **environment)
 void iflame_module_started(uintptr_t address, uint64_t calls_before)
 {
     iflame_process_module_started(address, calls_before);
+    iflame_imports_redirect_openmp(false);
 }
 
 static void end(void)

@@ -1,8 +1,10 @@
 #include "runtime/link/imports.h"
 
+#include "runtime/openmp/entries.h"
+#include "runtime/settings/settings.h"
+#include "runtime/state/phase.h"
 #include "runtime/support/text.h"
 #include "runtime/system/arch.h"
-#include "runtime/system/exports.h"
 #include "runtime/system/kernel.h"
 #include "runtime/trace/modules.h"
 
@@ -18,8 +20,7 @@ enum { FOR_CALLS = R_AARCH64_JUMP_SLOT, FOR_ADDRESS = R_AARCH64_GLOB_DAT };
 #endif
 
 struct search {
-    const struct redirection *table;
-    size_t count;
+    const struct redirections *table;
     uint64_t loads; /* how many modules the loader has ever added */
 };
 
@@ -46,12 +47,13 @@ static void store(const struct dl_phdr_info *module, uintptr_t *entry, uintptr_t
 }
 
 /* Until its first call, an entry may lead to the module's own code, which asks the loader. */
-static void redirect_entry(const struct dl_phdr_info *module, uintptr_t *entry, const struct redirection *row)
+static void redirect_entry(const struct dl_phdr_info *module, uintptr_t *entry, const struct redirection *row,
+                           bool is_first)
 {
     const Elf64_Phdr *segment = segment_at(module, PT_LOAD, (uintptr_t)entry);
     if (segment && segment->p_flags & PF_W &&
         (*entry == row->original || segment_at(module, PT_LOAD, *entry)) &&
-        iflame_export_count(row->name) == 1)
+        (is_first || iflame_export_count(row->name) == 1))
         store(module, entry, row->replacement);
 }
 
@@ -68,9 +70,11 @@ static void redirect_relocations(const struct dl_phdr_info *module, const struct
         const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
         if ((type != FOR_CALLS && type != FOR_ADDRESS) || symbol->st_shndx != SHN_UNDEF)
             continue;
-        for (const struct redirection *row = search->table; row < search->table + search->count; row++)
-            if (iflame_equal(strings + symbol->st_name, row->name))
-                redirect_entry(module, (uintptr_t *)(module->dlpi_addr + relocations[i].r_offset), row);
+        const struct redirections *table = search->table;
+        for (const struct redirection *row = table->rows; row < table->rows + table->count; row++)
+            if (row->original && iflame_equal(strings + symbol->st_name, row->name))
+                redirect_entry(module, (uintptr_t *)(module->dlpi_addr + relocations[i].r_offset), row,
+                               table->are_first);
     }
 }
 
@@ -81,33 +85,44 @@ static bool is_relocated(const struct dl_phdr_info *module)
     return iflame_module_image_without_lock((uintptr_t)module->dlpi_phdr, &image);
 }
 
-static uint64_t loads_seen;
-
 static int redirect_module(struct dl_phdr_info *module, size_t size, void *context)
 {
     (void)size;
     struct search *search = context;
     search->loads = module->dlpi_adds;
-    if (search->loads != loads_seen && is_relocated(module)) {
+    if (search->loads != search->table->loads_seen && (search->table->are_first || is_relocated(module))) {
         redirect_relocations(module, search, DT_JMPREL, DT_PLTRELSZ, 0);
         redirect_relocations(module, search, DT_RELA, DT_RELASZ, iflame_dynamic_value(module, DT_RELACOUNT));
     }
     return 0;
 }
 
-void iflame_imports_redirect(const struct redirection *table, size_t count)
+void iflame_imports_redirect(struct redirections *table)
 {
-    struct search search = {table, count, 0};
+    struct search search = {table, 0};
     dl_iterate_phdr(redirect_module, &search);
-    loads_seen = search.loads;
+    table->loads_seen = search.loads;
+}
+
+void iflame_imports_redirect_openmp(bool is_start)
+{
+    static struct redirections table;
+    if (!iflame_process_records(false) || iflame_settings.without_hooks || !iflame_openmp_find())
+        return;
+    table = (struct redirections){iflame_openmp.entries, ENTRY_COUNT, is_start, table.loads_seen};
+    iflame_imports_redirect(&table);
 }
 
 #else
 
-void iflame_imports_redirect(const struct redirection *table, size_t count)
+void iflame_imports_redirect(struct redirections *table)
 {
     (void)table;
-    (void)count;
+}
+
+void iflame_imports_redirect_openmp(bool is_start)
+{
+    (void)is_start;
 }
 
 #endif

@@ -2,7 +2,6 @@
 #include "runtime/link/imports.h"
 #include "runtime/link/threads.h"
 #include "runtime/process/process.h"
-#include "runtime/settings/settings.h"
 #include "runtime/state/phase.h"
 
 static struct redirection thread_calls[THREAD_CALL_COUNT];
@@ -17,6 +16,8 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 void iflame_module_started(uintptr_t address, uint64_t calls_before)
 {
     iflame_process_module_started(address, calls_before);
-    if (iflame_process_records(false) && iflame_settings.sample_hz)
-        iflame_imports_redirect(thread_calls, THREAD_CALL_COUNT);
+    static struct redirections table = {.rows = thread_calls, .count = THREAD_CALL_COUNT};
+    if (iflame_process_records(false))
+        iflame_imports_redirect(&table);
+    iflame_imports_redirect_openmp(false);
 }

@@ -1,6 +1,7 @@
 #include "runtime/link/threads.h"
 
 #include "runtime/link/next.h"
+#include "runtime/openmp/teams.h"
 #include "runtime/sample/signals.h"
 #include "runtime/settings/settings.h"
 #include "runtime/state/phase.h"
@@ -36,30 +37,22 @@ enum { MOST_LAUNCHES = 4096 };
 static struct launch {
     any_function *routine; /* NULL while it is free */
     void *argument;
-    uintptr_t origin;
+    const struct construct *creator;
 } launches[MOST_LAUNCHES];
-
-/* Threads with the same origin are likely to do the same. The routine alone would be the same for every
- * std::thread, so it goes by the counted code that starts the thread too. */
-PROFILER_CODE static uintptr_t origin_of(any_function *routine)
-{
-    const struct pass_slot *position = iflame_position;
-    uintptr_t creator = position == SETTLED ? iflame_local.top->address
-                                            : (uintptr_t)position->owner->descriptor +
-                                                  ((uintptr_t)position - (uintptr_t)position->owner);
-    return (uintptr_t)routine ^ creator << 1;
-}
 
 PROFILER_CODE static struct launch *take_launch(any_function *routine, void *argument)
 {
-    if (!routine || !iflame_process_records(false) || !iflame_settings.sample_hz)
+    if (!routine || !iflame_process_records(false))
         return NULL;
+    const struct construct *creator = iflame_local.thread
+                                          ? iflame_construct_here(TRACE_CONSTRUCT_THREAD, (uintptr_t)routine)
+                                          : iflame_local.creator;
     for (struct launch *launch = launches; launch < launches + MOST_LAUNCHES; launch++) {
         any_function *none = NULL;
         if (__atomic_compare_exchange_n(&launch->routine, &none, routine, false, __ATOMIC_ACQUIRE,
                                         __ATOMIC_RELAXED)) {
             launch->argument = argument;
-            launch->origin = origin_of(routine);
+            launch->creator = creator;
             return launch;
         }
     }
@@ -76,8 +69,11 @@ PROFILER_CODE static struct launch begin(struct launch *shared)
 {
     struct launch launch = *shared;
     discard(shared);
-    iflame_local.origin = launch.origin;
-    iflame_thread_ready(0);
+    iflame_local.creator = launch.creator;
+    /* Threads with the same origin are likely to do the same. */
+    iflame_local.origin = (uintptr_t)launch.routine ^ (uintptr_t)launch.creator << 1;
+    if (iflame_settings.sample_hz)
+        iflame_thread_ready(0);
     return launch;
 }
 

@@ -1,6 +1,6 @@
-/* Has each new thread sampled from its start, since it may never call counted code. An executable gets libc's
- * names for these as in libc_calls.h, so that the program's own definitions win. libiflame.so gets the calls
- * through imports.h. */
+/* Notes which path creates each new thread, and has the thread sampled from its start, since it may never
+ * call counted code. An executable gets libc's names for these as in libc_calls.h, so that the program's own
+ * definitions win. libiflame.so gets the calls through imports.h. */
 #ifndef IFLAME_LINK_THREADS_H
 #define IFLAME_LINK_THREADS_H
 

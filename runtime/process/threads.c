@@ -3,6 +3,7 @@
 #include "runtime/inline/routes.h"
 #include "runtime/locks/calls.h"
 #include "runtime/record/calls.h"
+#include "runtime/record/constructs.h"
 #include "runtime/record/fibers.h"
 #include "runtime/record/trees.h"
 #include "runtime/sample/sampler.h"
@@ -131,6 +132,12 @@ static void ask_for_end(void *thread)
     pthread_setspecific(end_key, thread);
 }
 
+static void note_creator(struct trace_thread *record)
+{
+    trace_ref creator = iflame_construct_ref(iflame_local.creator);
+    record->creator = record->thread_count == 1 || record->creator == creator ? creator : TRACE_SEVERAL;
+}
+
 struct thread *iflame_threads_join(struct thread *forked, uintptr_t first_function)
 {
     iflame_filter_note_thread();
@@ -149,6 +156,7 @@ struct thread *iflame_threads_join(struct thread *forked, uintptr_t first_functi
         thread->tid = tid;
         thread->record = tree->record;
         thread->tree = tree;
+        note_creator(tree->record);
     }
     iflame_unlock();
     if (!tree)

@@ -5,8 +5,7 @@
 #include "runtime/record/timing.h"
 #include "runtime/settings/settings.h"
 
-/* As for iflame_function_add, of a function that may be in no trace yet or only in the parent's. */
-static uintptr_t site_of(const struct frame *frame)
+uintptr_t iflame_frame_site(const struct frame *frame)
 {
     const struct timer *timer = iflame_frame_timer(frame);
     if (timer)
@@ -26,7 +25,7 @@ static struct node *child_again(struct thread *thread, const struct frame *frame
         fold->fold_target = timer || frame->kind != FRAME_FOLDED ? caller->node : frame->anchor->node;
         return fold->fold_target == &iflame_no_node ? NULL : fold;
     }
-    return iflame_path_moved(thread, caller->node, frame, site_of(frame));
+    return iflame_path_moved(thread, caller->node, frame, iflame_frame_site(frame));
 }
 
 /* For an open call that arrives on its frame's node or among its function's truncated calls, or leaves. */
@@ -48,7 +47,7 @@ static void adopt_frame(struct thread *thread, struct frame *frame, struct frame
     if (!after_fork)
         count_move(frame, -1);
     struct node fold = {0};
-    uintptr_t site = site_of(frame);
+    uintptr_t site = iflame_frame_site(frame);
     struct node *child = child_again(thread, frame, caller, &fold);
     iflame_frame_clear_kind(frame);
     iflame_frame_fill(thread, frame, caller, child, site);

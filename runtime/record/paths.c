@@ -1,5 +1,6 @@
 #include "runtime/record/paths.h"
 
+#include "runtime/record/constructs.h"
 #include "runtime/record/rations.h"
 #include "runtime/record/trees.h"
 #include "runtime/trace/records.h"
@@ -18,10 +19,14 @@ struct function *iflame_path_function(uintptr_t address, uintptr_t site)
         return function;
     struct bookkeeping work;
     iflame_bookkeeping_begin(&work);
-    iflame_lock();
-    const char *zone = iflame_zone_name(address);
-    function = zone ? iflame_function_add_zone(address, zone) : iflame_function_add(address, site);
-    iflame_unlock();
+    if (iflame_construct_at(address)) {
+        function = iflame_construct_record(iflame_construct_at(address));
+    } else {
+        iflame_lock();
+        const char *zone = iflame_zone_name(address);
+        function = zone ? iflame_function_add_zone(address, zone) : iflame_function_add(address, site);
+        iflame_unlock();
+    }
     iflame_bookkeeping_end(&work);
     return function;
 }

@@ -11,6 +11,7 @@
 
 #include <signal.h>
 
+struct construct;
 struct fiber;
 
 /* See process/windows.c. */
@@ -106,11 +107,12 @@ struct local {
     uint16_t generation;        /* as in its tree's nodes, and so 0 unless the process was forked */
     uint32_t bookkeeping_depth; /* how many have begun and not ended */
     uint64_t bookkeeping_start;
-    uintptr_t origin;        /* see link/threads.c; 0 if its start was not seen */
-    uint32_t muted;          /* inside libc on the runtime's behalf: calls are not the program's */
-    uint32_t vfork_parent;   /* the pid that called vfork, until that process runs again */
-    bool expects_end;        /* it has finished the trace for a call that should not have returned */
-    bool in_allocator;       /* see heap/calls.h */
+    uintptr_t origin;                /* see link/threads.c; 0 if its start was not seen */
+    const struct construct *creator; /* that started the thread, or NULL */
+    uint32_t muted;                  /* inside libc on the runtime's behalf: calls are not the program's */
+    uint32_t vfork_parent;           /* the pid that called vfork, until that process runs again */
+    bool expects_end;                /* it has finished the trace for a call that should not have returned */
+    bool in_allocator;               /* see heap/calls.h */
     void (*next_call)(void); /* where an intercepted call goes on, if the runtime has taken its place */
     stack_t signal_stack;    /* the alternate one that the program has last set through the runtime */
     /* These tell the sampler's signal that it has fallen in the profiler's time. */

@@ -13,6 +13,12 @@ struct export
     uintptr_t stand_in; /* the PLT entry that an executable uses for that address, or 0 */
 };
 
+/* For link/imports.h: calls of this name that would go to `original` are to go to `replacement`. */
+struct redirection {
+    const char *name;
+    uintptr_t original, replacement;
+};
+
 /* Both take the loader's lock. The second tells how many modules define it. */
 struct export iflame_export_find(const char *name);
 unsigned iflame_export_count(const char *name);

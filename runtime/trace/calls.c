@@ -74,13 +74,9 @@ static bool record_calls(const struct pass_descriptor *descriptor, struct module
     struct trace_calls *record = ref ? reserve(TRACE_RECORD_CALLS, size, ref) : NULL;
     if (!record)
         return false;
-    *record = (struct trace_calls){record->record,
-                                   layout,
-                                   descriptor->call_count,
-                                   descriptor->tally_count,
-                                   sizeof *record,
-                                   descriptor->last_call_word,
-                                   0};
+    *record = (struct trace_calls){record->record,          layout,         descriptor->call_count,
+                                   descriptor->tally_count, sizeof *record, descriptor->last_call_word,
+                                   module ? module->ref : 0};
     struct trace_call *stored = (struct trace_call *)(record + 1);
     for (uint32_t i = 0; i < descriptor->call_count; i++)
         stored[i] = describe(&calls[i], module);

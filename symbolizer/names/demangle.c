@@ -23,26 +23,30 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Compilers split a C++20 coroutine into the call that starts it and these parts. */
-static const struct coroutine_part {
+/* Compilers split a C++20 coroutine into the call that starts it and these parts. They also make functions
+ * from the bodies of OpenMP constructs. */
+static const struct function_part {
     const char *suffix, *label;
-} coroutine_parts[] = {
+} function_parts[] = {
     {".actor", "resume"},
     {".resume", "resume"},
     {".destroy", "destroy"},
     {".cleanup", "destroy"},
     {".__await_suspend_wrapper", "suspend"}, /* followed by "__init", "__await2" and so on */
+    {"._omp_fn", "OpenMP"},
+    {"._omp_cpyfn", "OpenMP"},
+    {".omp_outlined", "OpenMP"},
 };
 
 /* Sets `end` to where the part's suffix ends. */
-static const struct coroutine_part *coroutine_part_of(const char *linkage_name, const char **end)
+static const struct function_part *function_part_of(const char *linkage_name, const char **end)
 {
-    for (const char *dot = linkage_name; (dot = strchr(dot, '.')); dot++) {
-        for (size_t i = 0; i < sizeof coroutine_parts / sizeof *coroutine_parts; i++) {
-            const char *suffix = coroutine_parts[i].suffix;
+    for (const char *dot = linkage_name; linkage_name[0] != '.' && (dot = strchr(dot, '.')); dot++) {
+        for (size_t i = 0; i < sizeof function_parts / sizeof *function_parts; i++) {
+            const char *suffix = function_parts[i].suffix;
             if (starts_with(dot, suffix) && !isalnum((unsigned char)dot[strlen(suffix)])) {
                 *end = dot + 1 + strcspn(dot + 1, ".@");
-                return &coroutine_parts[i];
+                return &function_parts[i];
             }
         }
     }
@@ -52,7 +56,7 @@ static const struct coroutine_part *coroutine_part_of(const char *linkage_name, 
 size_t linkage_name_length(const char *linkage_name)
 {
     const char *end;
-    if (coroutine_part_of(linkage_name, &end))
+    if (function_part_of(linkage_name, &end))
         return (size_t)(end - linkage_name);
     /* Clang's ".omp_outlined." and "_GLOBAL__sub_I_main.cpp" have dots of their own. */
     if (linkage_name[0] == '.' || linkage_name[0] == '@' || starts_with(linkage_name, "_GLOBAL__"))
@@ -77,6 +81,13 @@ bool linkage_name_is_clone(const char *linkage_name)
             return true;
     }
     return false;
+}
+
+bool linkage_name_is_outlined(const char *linkage_name)
+{
+    const char *end;
+    const struct function_part *part = function_part_of(linkage_name, &end);
+    return starts_with(linkage_name, ".omp") || (part && strcmp(part->label, "OpenMP") == 0);
 }
 
 bool linkage_name_is_private(const char *linkage_name)
@@ -158,7 +169,7 @@ static char *with_label(char *name, const char *label)
 char *demangle_name(const char *linkage_name)
 {
     const char *end;
-    const struct coroutine_part *part = coroutine_part_of(linkage_name, &end);
+    const struct function_part *part = function_part_of(linkage_name, &end);
     size_t length = part ? strcspn(linkage_name, ".") : linkage_name_length(linkage_name);
     char *name = demangle(linkage_name, length, DMGL_ANSI);
     if (name && starts_with(linkage_name, "_Z"))
@@ -209,7 +220,7 @@ void linkage_name_merge_variants(char *linkage_name)
 char *demangle_full_name(const char *linkage_name)
 {
     const char *end;
-    if (coroutine_part_of(linkage_name, &end)) /* its one parameter is the compiler's own */
+    if (function_part_of(linkage_name, &end)) /* its one parameter is the compiler's own */
         return demangle_name(linkage_name);
     char *name =
         demangle(linkage_name, linkage_name_length(linkage_name), DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP);

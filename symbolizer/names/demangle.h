@@ -12,6 +12,11 @@ size_t linkage_name_length(const char *linkage_name);
 /* Whether the suffix marks a part or variant of a function, rather than a renamed function. */
 bool linkage_name_is_clone(const char *linkage_name);
 
+/* Whether a compiler has made the function from the body of an OpenMP construct. If the name tells whose, it
+ * demangles to that function's, with this label. */
+bool linkage_name_is_outlined(const char *linkage_name);
+#define OUTLINED_LABEL " [OpenMP]"
+
 /* Whether the name shows that its function is private to one source file. */
 bool linkage_name_is_private(const char *linkage_name);
 

@@ -34,9 +34,9 @@ static void assert_layers(const char *folder, const char *const *layers, int cou
 START_TEST(runtime_is_in_layers)
 {
     static const char *const layers[] = {
-        "include/*", "+([!/]).h", "support/*",  "system/*",   "settings/*", "store/*",   "trace/*",
-        "code/*",    "unwind/*",  "state/*",    "timeline/*", "sites/*",    "record/*",  "heap/*",
-        "sample/*",  "hooks/*",   "annotate/*", "inline/*",   "locks/*",    "process/*", "link/*",
+        "include/*",  "+([!/]).h", "support/*",  "system/*", "settings/*", "store/*", "trace/*",  "code/*",
+        "unwind/*",   "state/*",   "timeline/*", "sites/*",  "record/*",   "heap/*",  "sample/*", "hooks/*",
+        "annotate/*", "inline/*",  "locks/*",    "openmp/*", "process/*",  "link/*",
     };
     assert_layers("runtime", layers, LENGTH(layers));
 }

@@ -80,14 +80,15 @@ void Descriptors::add_calls(const Layout &layout)
 {
     unsigned index = 0;
     for (const auto &[frame, within, line, callee] : layout.calls_) {
+        bool has_place = layout.is_worth_counting(index);
         size_t flags = size_t{callee.is_excluded} << 29 | size_t{layout.is_ambiguous(index++)} << 30 |
                        size_t{callee.is_local} << 31;
         const Function *caller = layout.frames_[frame].function;
         unsigned inlined = callee.frame == PASS_NONE ? PASS_NONE : layout.position(callee.frame);
         tables_ += ".long " + numbers({layout.position(frame), within, inlined}) + "," +
                    offset_of_string(callee.linkage_name) + "," +
-                   offset_of_string(caller && caller->file != line.file ? line.file : "") + "," +
-                   numbers({(caller ? line.number & INT32_MAX >> 2 : 0) | flags}) + "\n";
+                   offset_of_string(has_place && (!caller || caller->file != line.file) ? line.file : "") +
+                   "," + numbers({(has_place ? line.number & INT32_MAX >> 2 : 0) | flags}) + "\n";
     }
     for (auto [call, word] : layout.tallies_)
         tables_ += ".long " + numbers({call, index_among_words(layout, word)}) + "\n";

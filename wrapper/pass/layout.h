@@ -64,6 +64,10 @@ class Layout
     {
         has_dynamic_stack_ = true;
     }
+    void note_outlined() /* see is_outlined() */
+    {
+        is_outlined_ = true;
+    }
 
     Word add_pulse(unsigned frame); /* in a loop of that frame */
     Word add_counter();
@@ -77,7 +81,7 @@ class Layout
     /* Whether a counted function makes it. What other functions call has no place in a profile. */
     bool is_worth_counting(unsigned call) const
     {
-        return call != PASS_NONE && frames_[calls_[call].frame].function;
+        return call != PASS_NONE && (frames_[calls_[call].frame].function || is_outlined_);
     }
 
     /* As in pass_call, once assign_timers() has been called. */
@@ -122,7 +126,7 @@ class Layout
     std::vector<unsigned> positions_, subtree_sizes_;
     std::vector<unsigned> timer_frames_, pulse_frames_;
     unsigned counters_ = 0;
-    bool has_dynamic_stack_ = false;
+    bool has_dynamic_stack_ = false, is_outlined_ = false;
     std::vector<Credit> credits_;
     std::vector<pass_site> sites_;
     std::map<std::tuple<unsigned, uint32_t, unsigned>, unsigned> direct_slots_;

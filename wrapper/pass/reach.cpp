@@ -14,11 +14,17 @@ bool is_for_threads(const std::string &name)
     return has_prefix(name, {"pthread_", "mtx_", "cnd_"});
 }
 
+bool is_outlined(const std::string &name)
+{
+    return has_prefix(name, {".omp"}) || name.find(".omp_outlined") != std::string::npos ||
+           name.find("._omp_") != std::string::npos;
+}
+
 /* A square root is an instruction, and calls the library only to set errno. */
 bool is_programs_call(const std::string &name)
 {
     return !has_prefix(name, {"iflame_", "__cyg_profile_", "__builtin_"}) && name != "sqrt" &&
-           name != "sqrtf";
+           name != "sqrtf" && !is_outlined(name);
 }
 
 /* The allocators, and what the C++ libraries do for strings, trees and hash tables, only allocate. A thread

@@ -43,6 +43,11 @@ bool has_prefix(const std::string &text, std::initializer_list<const char *> pre
 /* Whether a function of this name is the C library's, for threads. It is called too often for a trap. */
 bool is_for_threads(const std::string &name);
 
+/* Whether a compiler has made the function of this name from the body of an OpenMP construct. It is no call
+ * of its own, as the runtime has the frame for the construct. But it gets a block, to count the calls it
+ * makes. */
+bool is_outlined(const std::string &name);
+
 /* Whether a call of this name is one that a profile shows. */
 bool is_programs_call(const std::string &name);
 

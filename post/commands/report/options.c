@@ -48,6 +48,7 @@ void options_finish(struct options *options)
              !options->collapse_recursion)
         options->site_trees = SITE_TREES_BESIDE;
     options->write.with_source = options->given & OPTION_SOURCE;
+    options->write.by_thread = options->threads.keep_apart;
     options->write.by_process = options->given & OPTION_BY_PROCESS;
     options->write.uncounted_calls = options->given & OPTION_UNCOUNTED_CALLS;
     options->write.max_depth = options->max_depth;

@@ -282,6 +282,7 @@ bool report_read(struct report *report, struct error *error)
     struct sources timed = {0};
     struct run_list runs = {0};
     tree_init(&report->tree);
+    profile->compares_teams = options->needs == NEEDS_SPREAD && !report->inputs->times_from.count;
     bool succeeded = list_sources(&counted, profile, &report->inputs->paths, error) &&
                      list_sources(&timed, profile, &report->inputs->times_from, error) &&
                      read_sources(report, &counted, &timed, error) &&

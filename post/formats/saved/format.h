@@ -41,6 +41,7 @@ enum saved_record {
     SAVED_LOCK_USES,
     SAVED_LOCK_SPANS,
     SAVED_SITE_TREE,
+    SAVED_CREATOR,
 };
 
 /* A frame as its record has it. References count from 1, and 0 is none. */

@@ -29,6 +29,8 @@ static void mark_used_frames(uint32_t *used, const struct frames *frames, const 
         used[thread->tree.nodes[i].frame] = true;
     for (uint32_t i = 0; i < thread->stack_depth; i++)
         used[thread->stack[i]] = true;
+    for (uint32_t i = 0; i < thread->creator_depth; i++)
+        used[thread->creator[i]] = true;
     for (uint32_t i = 0; thread->timeline && i < thread->timeline->path_count; i++)
         used[thread->timeline->paths[i].frame] = true;
     mark_frames_of_locks(used, thread);

@@ -1,6 +1,7 @@
 #include "post/formats/saved/keeper.h"
 
 #include "post/formats/saved/layouts.h"
+#include "post/support/hash.h"
 
 #include <stdlib.h>
 
@@ -134,7 +135,8 @@ static uint64_t part_key(const struct run *run, const struct thread *part, uint6
     uint64_t key = hash_key_fields(&thread_layout, part, run_key + role);
     for (size_t i = 0; part->labels && i < part->labels->count; i++)
         key = hash_key_fields(&label_layout, &part->labels->items[i], key);
-    return key;
+    return part->creator_depth ? hash_bytes(part->creator, part->creator_depth * sizeof(*part->creator), key)
+                               : key;
 }
 
 static struct thread *merge_part(struct keeper *keeper, struct run *into, struct thread *earlier,

@@ -183,6 +183,7 @@ static const struct layout_field thread_fields[] = {
     [1] = FIELD(thread, name, KEY),         [2] = FIELD(thread, heading, KEY),
     [3] = FIELD(thread, is_unknown, KEY),   [4] = FIELD(thread, tid, FIRST),
     [5] = FIELD(thread, thread_count, SUM), [6] = FIELD(thread, sample_ns, MOST),
+    [7] = FIELD(thread, team_number, KEY),
 };
 
 static const struct layout_field timeline_fields[] = {

@@ -94,6 +94,7 @@ static const struct {
     [SAVED_LOCK_USES] = {load_saved_lock_uses, IN_THREAD},
     [SAVED_LOCK_SPANS] = {load_saved_lock_spans, IN_TIMELINE},
     [SAVED_SITE_TREE] = {load_saved_site_tree, IN_THREAD},
+    [SAVED_CREATOR] = {load_saved_creator, IN_THREAD},
 };
 
 static bool is_in_place(const struct loading *loading, enum place place)

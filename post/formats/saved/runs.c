@@ -1,17 +1,23 @@
 /* The records of a run and its threads. */
 #include "post/formats/saved/records.h"
 
+static void save_path(struct saving *saving, enum saved_record type, const uint32_t *frames, uint32_t depth)
+{
+    if (depth == 0)
+        return;
+    pack_number(&saving->body, depth);
+    for (uint32_t i = 0; i < depth; i++)
+        pack_number(&saving->body, saving->frame_numbers[frames[i]]);
+    end_record(saving, type);
+}
+
 static void save_part(struct saving *saving, const struct thread *part)
 {
     for (size_t i = 0; part->labels && i < part->labels->count; i++)
         save_fields(saving, SAVED_LABEL, &label_layout, &part->labels->items[i]);
     save_fields(saving, SAVED_THREAD, &thread_layout, part);
-    if (part->stack_depth) {
-        pack_number(&saving->body, part->stack_depth);
-        for (uint32_t i = 0; i < part->stack_depth; i++)
-            pack_number(&saving->body, saving->frame_numbers[part->stack[i]]);
-        end_record(saving, SAVED_STACK);
-    }
+    save_path(saving, SAVED_STACK, part->stack, part->stack_depth);
+    save_path(saving, SAVED_CREATOR, part->creator, part->creator_depth);
     if (part->tree.count > 1)
         save_tree(saving, &part->tree, SAVED_TREE, part->run->history.grain_ns > 0);
     if (part->site_tree.count > 1)
@@ -130,12 +136,21 @@ void load_saved_thread(struct loading *loading, struct unpacker *body)
     loading->labels.count = 0;
 }
 
+static const uint32_t *load_path(struct loading *loading, struct unpacker *body, uint32_t *depth)
+{
+    *depth = unpack_count(body, 1);
+    uint32_t *frames = arena_allocate(loading->arena, *depth, sizeof(*frames));
+    for (uint32_t i = 0; i < *depth; i++)
+        frames[i] = unpack_called_frame(loading, body);
+    return frames;
+}
+
 void load_saved_stack(struct loading *loading, struct unpacker *body)
 {
-    uint32_t depth = unpack_count(body, 1);
-    uint32_t *stack = arena_allocate(loading->arena, depth, sizeof(*stack));
-    for (uint32_t i = 0; i < depth; i++)
-        stack[i] = unpack_called_frame(loading, body);
-    loading->part->stack = stack;
-    loading->part->stack_depth = depth;
+    loading->part->stack = load_path(loading, body, &loading->part->stack_depth);
+}
+
+void load_saved_creator(struct loading *loading, struct unpacker *body)
+{
+    loading->part->creator = load_path(loading, body, &loading->part->creator_depth);
 }

@@ -46,6 +46,14 @@ enum metric {
 /* The costs from this one on need no samples, so they stay with the counts when times are replaced. */
 #define FIRST_HEAP_METRIC METRIC_ALLOC_BYTES
 
+/* What a recorded path knows, as bits of `known`. */
+enum {
+    COUNT_METRICS = 1U << METRIC_CALLS | 1U << METRIC_RETURNS | 1U << METRIC_JUMPS | 1U << METRIC_OPEN |
+                    1U << METRIC_FOLDED,
+    TIME_METRICS = 1U << METRIC_SELF_NS | 1U << METRIC_CPU_NS | 1U << METRIC_BLOCKED_NS |
+                   1U << METRIC_PREEMPTED_NS | 1U << METRIC_SAMPLES,
+};
+
 enum mark {
     MARK_SELF_ESTIMATED = 1 << 0,    /* its self time was not measured for every call */
     MARK_TOTAL_ESTIMATED = 1 << 1,   /* nor was its total */

@@ -17,6 +17,7 @@ post_sources += files(
   'naming/callees.c',
   'locks/locks.c',
   'locks/tallies.c',
+  'naming/constructs.c',
   'naming/frames.c',
   'naming/modules.c',
   'naming/partial_counts.c',
@@ -42,6 +43,7 @@ post_sources += files(
   'trees/durations.c',
   'trees/library_calls.c',
   'trees/open_loops.c',
+  'trees/origins.c',
   'trees/threads.c',
   'trees/tree.c',
 )

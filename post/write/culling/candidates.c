@@ -1,6 +1,7 @@
 #include "post/write/culling/candidates.h"
 
 #include "post/model/names.h"
+#include "post/model/paths/openmp.h"
 #include "post/support/hash.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"
@@ -45,7 +46,8 @@ static bool may_be_excluded(struct arena *arena, const char *name, const char *k
 
 static bool is_counted_function(const struct function *function)
 {
-    return function->frame->kind == FRAME_FUNCTION && function->measures.values[METRIC_CALLS];
+    return function->frame->kind == FRAME_FUNCTION && !frame_is_construct(function->frame) &&
+           function->measures.values[METRIC_CALLS];
 }
 
 /* Leaves each frame's item in `ranks`. */

@@ -8,10 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEW = 1000, ONE_MILLISECOND_NS = 1000 * 1000 };
-
-/* Ranks that do the same work differ by less than this, as a rule. */
-#define LEAST_NOTABLE_RATIO 1.1
+enum { FEW = 1000 };
 
 static const struct column columns[] = {
     {"least", COLUMN_NUMBER, 0},    {"in", COLUMN_TEXT, 3},      {"mean", COLUMN_NUMBER, 0},
@@ -27,11 +24,6 @@ struct spread_row {
     bool open_ended; /* in some process */
 };
 
-static double excess(const struct value_range *range)
-{
-    return (double)range->greatest - range->mean;
-}
-
 static const char *processes_word(const struct spread *spread)
 {
     return spread_is_of_ranks(spread) ? "ranks" : "processes";
@@ -44,7 +36,8 @@ static uint32_t find_lead(const struct view *view, const char *process, struct v
     struct value_range range;
     for (uint32_t frame = 1; frame < view->profile->frames.count; frame++) {
         if (spread_range(view->profile->spread, frame, METRIC_SELF_NS, SPREAD_WORK, &range) &&
-            range.greatest_in == process && (found == ROOT_FRAME || excess(&range) > excess(lead))) {
+            range.greatest_in == process &&
+            (found == ROOT_FRAME || range_excess(&range) > range_excess(lead))) {
             found = frame;
             *lead = range;
         }
@@ -59,7 +52,7 @@ void print_imbalance(struct listing *listing)
     struct value_range all, lead;
     if (!spread || spread_process_count(spread) < 2 || view->settings.weight->unit != UNIT_NANOSECONDS ||
         !spread_range(spread, ROOT_FRAME, METRIC_SELF_NS, SPREAD_WORK, &all) ||
-        all.greatest < ONE_MILLISECOND_NS)
+        all.greatest < LEAST_COMPARED_NS)
         return;
     const char *time = spread_is_of_ranks(spread) ? "time outside MPI" : "time";
     double ratio = (double)all.greatest / all.mean;
@@ -82,7 +75,7 @@ static int compare_rows(const void *left, const void *right)
 {
     const struct spread_row *a = left;
     const struct spread_row *b = right;
-    int order = compare_reals(excess(&b->range), excess(&a->range));
+    int order = compare_reals(range_excess(&b->range), range_excess(&a->range));
     if (!order)
         order = compare_numbers(b->range.greatest, a->range.greatest);
     return order ? order : strcmp(a->name, b->name);
@@ -170,6 +163,7 @@ void write_imbalance_table(FILE *out, const struct view *view, const struct writ
     listing_begin(&listing, columns, COUNT_OF(columns));
     listing_print_caption(&listing);
     print_imbalance(&listing);
+    print_teams(&listing, options);
     listing_print(&listing, "Each function's %s %s over the %s, the most uneven first:",
                   part == SPREAD_TOTAL ? "total" : "own", weight->meaning, processes_word(spread));
     for (size_t i = 0; i < shown; i++)

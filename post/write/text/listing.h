@@ -88,6 +88,9 @@ void listing_end(struct listing *listing, const char *remark);
 /* Says which of several processes worked the longest, and in what. Prints nothing without a spread. */
 void print_imbalance(struct listing *listing);
 
+/* The same for the threads of OpenMP regions, with a table for --by-thread. In teams.c. */
+void print_teams(struct listing *listing, const struct write_options *options);
+
 /* The table of --by-process. */
 void write_imbalance_table(FILE *out, const struct view *view, const struct write_options *options);
 

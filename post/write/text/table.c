@@ -44,6 +44,7 @@ bool write_table(FILE *out, const struct view *view, const struct write_options 
     begin_table(&listing);
     listing_print_caption(&listing);
     print_imbalance(&listing);
+    print_teams(&listing, options);
 
     SCOPED(functions_deinit) struct functions functions;
     list_functions(&functions, view, options->sort);

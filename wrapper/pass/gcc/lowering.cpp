@@ -130,6 +130,8 @@ void lower_markers()
 
     loop_optimizer_init(AVOID_CFG_MODIFICATIONS | LOOPS_HAVE_MARKED_IRREDUCIBLE_REGIONS);
     Body body = describe_body(deep_copies);
+    if (is_outlined(linkage_name_of(current_function_decl)))
+        body.layout.note_outlined();
     loop_optimizer_finalize();
     free_dominance_info(CDI_DOMINATORS);
 
@@ -165,6 +167,8 @@ unsigned lower_function()
         return 0;
     Finished found = survey();
     found.is_counted = current_function_is_counted();
+    if (found.reach >= Reach::time && is_outlined(linkage_name_of(current_function_decl)))
+        found.add(Reach::nothing, false, true);
     if (found.has_block)
         lower_markers();
     note_reach_of_current_function(found);

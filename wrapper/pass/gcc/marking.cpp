@@ -5,6 +5,7 @@
 #include "wrapper/pass/gcc/inlining.h"
 #include "wrapper/pass/gcc/markers.h"
 #include "wrapper/pass/gcc/tail_calls.h"
+#include "wrapper/pass/reach.h"
 #include "wrapper/settings/selection.h"
 
 namespace iflame
@@ -65,7 +66,8 @@ std::optional<Function> describe_if_counted(tree declaration)
     if (is_left_out_by_gcc(declaration) || !place.file)
         return {};
     std::string linkage_name = linkage_name_of(declaration);
-    if (serves_thread_locals(linkage_name) || contains_any(place.file, users_file_patterns) ||
+    if (serves_thread_locals(linkage_name) || is_outlined(linkage_name) ||
+        contains_any(place.file, users_file_patterns) ||
         (!users_name_patterns.empty() &&
          contains_any(lang_hooks.decl_printable_name(declaration, 1), users_name_patterns)))
         return {};

@@ -65,6 +65,12 @@ class Describer
     }
 
   private:
+    static bool is_in_outlined_code(const llvm::DILocation &at)
+    {
+        const llvm::DISubprogram *source = at.getScope()->getSubprogram();
+        return is_outlined(source->getName().str()) || is_outlined(source->getLinkageName().str());
+    }
+
     /* What was inlined without being counted has the line of its call. */
     SourceLines lines_of(const llvm::Instruction &statement, unsigned frame) const
     {
@@ -72,7 +78,7 @@ class Describer
         for (const llvm::DILocation *at = statement.getDebugLoc(); at && frame != PASS_NONE;
              at = at->getInlinedAt()) {
             const Frame &open = body_.layout.frames()[frame];
-            if (open.function && is_in(*at, *open.function)) {
+            if (open.function ? is_in(*at, *open.function) : is_in_outlined_code(*at)) {
                 lines.push_back({at->getFile() ? full_path(*at->getFile()) : "", at->getLine()});
                 frame = open.parent;
             }

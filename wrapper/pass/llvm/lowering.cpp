@@ -112,6 +112,8 @@ class Lowering
             code.deleteBody();
             return;
         }
+        if (found.reach >= Reach::time && is_outlined(linkage_name_of(code)) && is_marked(module_))
+            found.add(Reach::nothing, false, true);
         found.is_counted = found.has_block && counted_function(code);
         if (found.has_block)
             lower_markers(code, callees);
@@ -126,6 +128,8 @@ class Lowering
         if (!has_own_frame(code, callees))
             add_markers(code, nullptr);
         Body body = describe_body(code, callees, add_deep_copies(code, callees, analyses_), analyses_);
+        if (is_outlined(linkage_name_of(code)))
+            body.layout.note_outlined();
         Assembler assembler(code, static_cast<unsigned>((hash_ + finished_.size()) % INT32_MAX));
         Plan plan = make_plan(body, assembler.machine());
         carry_out(plan, assembler);

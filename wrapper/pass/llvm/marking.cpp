@@ -3,6 +3,7 @@
 #include "runtime/pass_abi.h"
 #include "wrapper/pass/llvm/markers.h"
 #include "wrapper/pass/llvm/variants.h"
+#include "wrapper/pass/reach.h"
 #include "wrapper/settings/selection.h"
 
 namespace iflame
@@ -46,6 +47,7 @@ bool is_lambda(const llvm::Function &code)
 bool is_left_out_by_clang(const llvm::Function &code)
 {
     return code.hasFnAttribute(llvm::Attribute::Naked) || calls_base_variant(code) ||
+           is_outlined(code.getName().str()) ||
            (code.hasFnAttribute(llvm::Attribute::AlwaysInline) && !code.getSubprogram());
 }
 
@@ -196,11 +198,16 @@ const Function *function_in(const llvm::Function &code, const char *attribute)
 
 } // namespace
 
+bool is_marked(const llvm::Module &module)
+{
+    return module.getModuleFlag(marked_flag);
+}
+
 void mark_module(llvm::Module &module)
 {
     if (is_for_offload_target(module)) {
         llvm::for_each(module, take_hook_attributes);
-    } else if (!module.getModuleFlag(marked_flag)) {
+    } else if (!is_marked(module)) {
         module.addModuleFlag(llvm::Module::Max, marked_flag, 1);
         Marking(module).run();
     }

@@ -13,6 +13,7 @@ namespace iflame
 
 /* Before any optimization. */
 void mark_module(llvm::Module &module);
+bool is_marked(const llvm::Module &module);
 
 /* LLVM splits a coroutine into functions that start, resume and destroy it, and only those can have markers.
  * Returns whether the code was such a part that still lacked them. */

@@ -19,10 +19,11 @@ struct origin {
 };
 
 struct unit_of_tree {
-    const struct measures *measures; /* NULL if it only stands for folded calls */
-    const struct packed_slot *slot;  /* or NULL */
-    uint32_t parent, frame, depth;   /* a root has depth 0, and is its own parent */
-    uint32_t root;                   /* the path that its part is at */
+    const struct measures *measures;       /* NULL if it only stands for folded calls */
+    const struct packed_slot *slot;        /* or NULL */
+    const struct function_entry *function; /* or NULL */
+    uint32_t parent, frame, depth;         /* a root has depth 0, and is its own parent */
+    uint32_t root;                         /* the path that its part is at */
     uint32_t first_origin, origin_count, first_cell;
     uint32_t vague_cell;  /* the one that is vague wherever there is a choice */
     uint32_t any_line;    /* the frame for its folded calls whose site is unknown, or ROOT_FRAME */

@@ -28,8 +28,8 @@ uint64_t unit_ns(const struct unit_of_tree *unit, enum time_kind kind)
 static double sum_of(const struct division *division, const struct unit_of_tree *unit, enum time_kind kind)
 {
     double sum = 0;
-    FOR_EACH_CELL(cell, division, unit)
-    sum += cell->ns[kind];
+    FOR_EACH_CELL (cell, division, unit)
+        sum += cell->ns[kind];
     return sum;
 }
 
@@ -38,16 +38,16 @@ static double drop_strays(const struct division *division, const struct unit_of_
                           enum time_kind kind, double share)
 {
     uint32_t least = UINT32_MAX;
-    FOR_EACH_CELL(cell, division, unit)
-    if (cell->total_ns > 0 && cell->vagueness < least)
-        least = cell->vagueness;
+    FOR_EACH_CELL (cell, division, unit)
+        if (cell->total_ns > 0 && cell->vagueness < least)
+            least = cell->vagueness;
     double strays = 0;
-    FOR_EACH_CELL(cell, division, unit)
-    strays += cell->vagueness > least ? cell->ns[kind] : 0;
+    FOR_EACH_CELL (cell, division, unit)
+        strays += cell->vagueness > least ? cell->ns[kind] : 0;
     if (strays > share * sum_of(division, unit, kind))
         return 0;
-    FOR_EACH_CELL(cell, division, unit)
-    cell->ns[kind] = cell->vagueness > least ? 0 : cell->ns[kind];
+    FOR_EACH_CELL (cell, division, unit)
+        cell->ns[kind] = cell->vagueness > least ? 0 : cell->ns[kind];
     return strays;
 }
 
@@ -55,8 +55,8 @@ static void scale_to_unit(const struct division *division, const struct unit_of_
                           enum time_kind kind)
 {
     double sum = sum_of(division, unit, kind);
-    FOR_EACH_CELL(cell, division, unit)
-    cell->ns[kind] = sum > 0 ? cell->ns[kind] / sum * (double)unit_ns(unit, kind) : 0;
+    FOR_EACH_CELL (cell, division, unit)
+        cell->ns[kind] = sum > 0 ? cell->ns[kind] / sum * (double)unit_ns(unit, kind) : 0;
 }
 
 /* Fills in each cell's totals. */
@@ -79,8 +79,7 @@ static void set_targets(const struct division *division, struct unit_of_tree *un
                            unit->timed_calls == unit->calls && !slot.details.adopted;
     /* Timed calls that are in no cell may have been under any sites. */
     double placed = fmin((double)unit->timed_calls / fmax((double)slot.details.timed_calls, 1), 1);
-    FOR_EACH_CELL(cell, division, unit)
-    {
+    FOR_EACH_CELL (cell, division, unit) {
         cell->target_ns = unit->total_running_ns * cell->timed_ns / timed_ns;
         cell->ns[TIME_RUNNING] += timed_calls_worth_ns * placed * cell->timed_ns / timed_ns;
     }
@@ -90,8 +89,7 @@ static void set_targets(const struct division *division, struct unit_of_tree *un
 static void weigh_running(const struct division *division, struct unit_of_tree *unit, double strays)
 {
     double timed_ns = 0, evidence_ns = 0;
-    FOR_EACH_CELL(cell, division, unit)
-    {
+    FOR_EACH_CELL (cell, division, unit) {
         cell->sampled_ns = cell->ns[TIME_RUNNING];
         timed_ns += cell->timed_ns;
         evidence_ns += cell->total_ns;
@@ -99,13 +97,13 @@ static void weigh_running(const struct division *division, struct unit_of_tree *
     if (timed_ns > 0) {
         set_targets(division, unit, timed_ns);
     } else if (sum_of(division, unit, TIME_RUNNING) == 0) {
-        FOR_EACH_CELL(cell, division, unit)
-        cell->ns[TIME_RUNNING] = cell->total_ns;
+        FOR_EACH_CELL (cell, division, unit)
+            cell->ns[TIME_RUNNING] = cell->total_ns;
         division->cells[unit->vague_cell].ns[TIME_RUNNING] += evidence_ns == 0;
     }
     drop_strays(division, unit, TIME_RUNNING, strays);
-    FOR_EACH_CELL(cell, division, unit)
-    cell->sampled_ns = cell->ns[TIME_RUNNING] > 0 ? cell->sampled_ns : 0;
+    FOR_EACH_CELL (cell, division, unit)
+        cell->sampled_ns = cell->ns[TIME_RUNNING] > 0 ? cell->sampled_ns : 0;
 }
 
 static void scale_to_timestamps(const struct division *division)
@@ -140,8 +138,8 @@ static void divide_waits(const struct division *division, const struct unit_of_t
     for (enum time_kind kind = TIME_BLOCKED; kind <= TIME_PREEMPTED; kind++) {
         double spread = sum_of(division, unit, kind) == 0 ? 1 : 0;
         spread += kind == TIME_PREEMPTED ? unplaced : 0;
-        FOR_EACH_CELL(cell, division, unit)
-        cell->ns[kind] += running > 0 ? spread * cell->ns[TIME_RUNNING] / running : 0;
+        FOR_EACH_CELL (cell, division, unit)
+            cell->ns[kind] += running > 0 ? spread * cell->ns[TIME_RUNNING] / running : 0;
         division->cells[unit->vague_cell].ns[kind] += running > 0 ? 0 : spread;
         scale_to_unit(division, unit, kind);
     }

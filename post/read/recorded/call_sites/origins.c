@@ -1,6 +1,7 @@
 /* Matches the calls that blocks have counted with the units that they led to. A call that names its callee is
  * matched by that name. For any other, the runtime has noted the functions that it reached, and the counts
  * are deduced from what the named calls leave over. */
+#include "post/model/paths/openmp.h"
 #include "post/read/recorded/call_sites/division.h"
 #include "post/read/recorded/naming/frames.h"
 #include "post/support/hash.h"
@@ -9,6 +10,9 @@
 
 /* How far above a call to look for the node that it was folded onto. */
 enum { FARTHEST_FOLD = 4096 };
+
+/* Stands for the frame of outlined code, which depends on the path. */
+#define ANY_CONSTRUCT MAP_ABSENT
 
 /* The calls from one place on one path that do not name their callee. */
 struct open_call {
@@ -50,18 +54,6 @@ static uint64_t callee_name(const struct call_entry *call)
     return call->callee ? hash_of_name(call->callee->name) : 0;
 }
 
-static uint32_t caller_frame(const struct trace_import *import, const struct call_entry *call)
-{
-    const struct function_entry *caller = call->layout->frames[call->record.frame].function;
-    return caller ? import->frames[caller->entry.index] : ROOT_FRAME;
-}
-
-static uint64_t unit_name(const struct matching *matching, const struct unit_of_tree *unit)
-{
-    trace_ref function = unit->slot ? unpack_slot(unit->slot).node.function : 0;
-    return name_of(trace_file_entry(&matching->import->trace, function, TRACE_RECORD_FUNCTION));
-}
-
 static struct origin *origin_with(struct division *division, uint32_t index, uint32_t frame)
 {
     struct unit_of_tree *unit = &division->units[index];
@@ -83,7 +75,8 @@ static struct origin *origin_of(const struct matching *matching, uint32_t unit, 
     struct division *division = matching->division;
     const struct call_entry *call = &matching->import->trace.calls[index];
     uint32_t frame = division->units[unit].frame, library = matching->import->library_frames[index];
-    uint32_t caller = caller_frame(matching->import, call);
+    uint32_t caller = caller_frame(matching->import, call,
+                                   division->units[host_unit(division, division->units[unit].parent)].frame);
     if (call->record.line && caller != ROOT_FRAME && (library == ROOT_FRAME || library == frame)) {
         frame = frames_intern_site(division->frames, frame, caller, call->file, call->record.line);
         map_intern(&division->origins_by_line, pair_key(unit, call->record.line), frame);
@@ -233,16 +226,16 @@ static void index_calls(struct trace_import *import)
     import->next_calls = allocate(import->trace.call_count, sizeof(*import->next_calls));
     for (uint32_t i = 0; i < import->trace.call_count; i++) {
         const struct call_entry *call = &import->trace.calls[i];
-        uint32_t first =
-            map_intern(&import->calls_by_ends, hash_number(caller_frame(import, call), callee_name(call)), i);
+        uint32_t caller = caller_frame(import, call, ANY_CONSTRUCT);
+        uint32_t first = map_intern(&import->calls_by_ends, hash_number(caller, callee_name(call)), i);
         import->next_calls[i] = first == i ? MAP_ABSENT : import->next_calls[first];
         if (first != i)
             import->next_calls[first] = i;
     }
 }
 
-/* A call that began before a snapshot or a fork, or under other labels, may be from any line that names it.
- */
+/* A call that began before a snapshot or a fork, under other labels or in another thread may be from any line
+ * that names it. */
 static void add_possible_origins(const struct matching *matching, uint32_t index)
 {
     const struct division *division = matching->division;
@@ -250,8 +243,9 @@ static void add_possible_origins(const struct matching *matching, uint32_t index
     if (!import->next_calls)
         index_calls(import);
     const struct unit_of_tree *unit = &division->units[index];
-    uint64_t key =
-        hash_number(division->units[host_unit(division, unit->parent)].frame, unit_name(matching, unit));
+    uint32_t caller = division->units[host_unit(division, unit->parent)].frame;
+    uint64_t key = hash_number(frame_is_construct(&division->frames->items[caller]) ? ANY_CONSTRUCT : caller,
+                               name_of(unit->function));
     for (uint32_t call = map_find(&import->calls_by_ends, key); call != MAP_ABSENT;
          call = import->next_calls[call])
         origin_of(matching, index, call);
@@ -289,7 +283,7 @@ static bool index_units(struct matching *matching)
     bool has_folds = false;
     for (uint32_t i = 1; i < division->unit_count; i++) {
         const struct unit_of_tree *unit = &division->units[i];
-        uint64_t name = unit_name(matching, unit);
+        uint64_t name = name_of(unit->function);
         if (name)
             map_intern(&matching->callees, hash_number(unit->parent, name), i);
         else if (unit->depth)
@@ -306,7 +300,8 @@ static void finish_unit(const struct matching *matching, uint32_t index, bool is
     struct division *division = matching->division;
     const struct unit_of_tree unit = division->units[index];
     settle_counts(matching, index, is_reached_by_target);
-    if (unit.slot && (unit.calls == 0 || unpack_slot(unit.slot).details.adopted != 0))
+    if (name_of(unit.function) &&
+        (unit.calls == 0 || (unit.slot && unpack_slot(unit.slot).details.adopted != 0)))
         add_possible_origins(matching, index);
     if (unit.folded) {
         uint32_t rest = add_folded_unit(division, index, unit.frame);

@@ -40,6 +40,23 @@ static void add_units(struct division *division, uint32_t root, const struct tre
     }
 }
 
+static void identify_units(struct division *division)
+{
+    const struct thread_import *thread = division->thread;
+    for (size_t i = 0; i < thread->borrowed_count; i++) {
+        const struct borrowed_node *node = &thread->borrowed[i];
+        division->units[division->first_units[node->root] + node->tree_node].function = node->function;
+    }
+    for (uint32_t i = 1; i < thread->count; i++) {
+        if (thread->paths[i].unused || !thread->paths[i].slot)
+            continue;
+        struct unit_of_tree *unit = &division->units[unit_of_path(division, i)];
+        unit->slot = thread->paths[i].slot;
+        unit->function = trace_file_entry(&thread->import->trace, unpack_slot(unit->slot).node.function,
+                                          TRACE_RECORD_FUNCTION);
+    }
+}
+
 /* A cell gets its node, and those above it, once it has something to hold. The result moves with the tree. */
 static struct measures *measures_of(struct output *output, const struct cell *wanted)
 {
@@ -85,10 +102,9 @@ static void divide_metric(struct output *output, const struct unit_of_tree *unit
     if (!measures_know(rest, metric))
         return;
     double left = 0;
-    FOR_EACH_CELL(cell, output->division, unit)
-    left += cell->has_time ? weight_for(cell, metric) : 0;
-    FOR_EACH_CELL(cell, output->division, unit)
-    {
+    FOR_EACH_CELL (cell, output->division, unit)
+        left += cell->has_time ? weight_for(cell, metric) : 0;
+    FOR_EACH_CELL (cell, output->division, unit) {
         if (!cell->has_time)
             continue;
         uint64_t part = take_part(&rest->values[metric], weight_for(cell, metric), left);
@@ -117,11 +133,11 @@ static void place_calls(struct division *division, uint32_t index)
 {
     const struct unit_of_tree *unit = &division->units[index];
     bool are_all_placed = unit->is_fully_timed;
-    FOR_EACH_CELL(cell, division, unit)
-    are_all_placed &= !(cell->timed_calls && cell->vagueness);
+    FOR_EACH_CELL (cell, division, unit)
+        are_all_placed &= !(cell->timed_calls && cell->vagueness);
     uint64_t left = are_all_placed ? 0 : unit->calls;
-    FOR_EACH_CELL(cell, division, unit)
-    cell->calls = are_all_placed ? cell->timed_calls : 0;
+    FOR_EACH_CELL (cell, division, unit)
+        cell->calls = are_all_placed ? cell->timed_calls : 0;
     for (uint32_t at = unit->first_origin; at && left; at = division->origins[at].next) {
         const struct origin *origin = &division->origins[at];
         uint32_t cell = cell_below(division, division->units[unit->parent].vague_cell, index, origin->frame);
@@ -139,15 +155,14 @@ static uint16_t choose_timed_cells(const struct division *division, const struct
     double vague_ns = 0;
     uint32_t with_time = 0;
     bool is_apart = false;
-    FOR_EACH_CELL(cell, division, unit)
-    {
+    FOR_EACH_CELL (cell, division, unit) {
         vague_ns += cell->frame == any_line ? cell->total_ns : 0;
         with_time += cell->total_ns >= 1;
         is_apart |= unit->calls && cell->total_ns >= 1 && !cell->calls && cell->frame != any_line;
     }
     bool are_lower_bounds = vague_ns > tolerance * unit->total_ns;
-    FOR_EACH_CELL(cell, division, unit)
-    cell->has_time = cell->total_ns >= 1 || (cell->calls && !is_apart && !are_lower_bounds);
+    FOR_EACH_CELL (cell, division, unit)
+        cell->has_time = cell->total_ns >= 1 || (cell->calls && !is_apart && !are_lower_bounds);
     *is_divided = with_time > 1 || unit->origin_count > 1;
     bool lacks_counts = unit->origin_count > 1 && division->cells[unit->vague_cell].calls;
     return (is_apart ? MARK_COUNTED_APART : 0) | (are_lower_bounds || lacks_counts ? MARK_PARTLY_TIMED : 0);
@@ -165,8 +180,7 @@ static void record_calls(struct measures *measures, const struct measures *whole
 
 static void write_folded_calls(struct output *output, const struct unit_of_tree *unit)
 {
-    FOR_EACH_CELL(cell, output->division, unit)
-    {
+    FOR_EACH_CELL (cell, output->division, unit) {
         if (!cell->calls)
             continue;
         struct measures *measures = measures_of(output, cell);
@@ -209,8 +223,7 @@ static void write_unit(struct output *output, const struct unit_of_tree *unit)
 
     const struct cell *home = &division->cells[unit->vague_cell];
     bool has_cell = false;
-    FOR_EACH_CELL(cell, division, unit)
-    {
+    FOR_EACH_CELL (cell, division, unit) {
         if (!cell->calls && !cell->has_time)
             continue;
         struct measures *measures = measures_of(output, cell);
@@ -258,9 +271,7 @@ void build_site_trees(const struct thread_import *thread, struct thread **parts)
     for (uint32_t i = 0; i < thread->count; i++)
         if (parts[i])
             add_units(&division, i, &parts[i]->tree);
-    for (uint32_t i = 1; i < thread->count; i++)
-        if (!thread->paths[i].unused && thread->paths[i].slot)
-            division.units[unit_of_path(&division, i)].slot = thread->paths[i].slot;
+    identify_units(&division);
     find_origins(&division);
     gather_evidence(&division, parts);
     reader_unlock(thread->import->reader);

@@ -12,6 +12,7 @@
 #include "runtime/trace_breakdowns.h"
 #include "runtime/trace_calls.h"
 #include "runtime/trace_chains.h"
+#include "runtime/trace_constructs.h"
 #include "runtime/trace_history.h"
 #include "runtime/trace_locks.h"
 
@@ -41,10 +42,20 @@ struct function_entry {
     const char *stored_name, *stored_unit_name;      /* or NULL */
     bool stored_as_local;
     bool is_zone;
+    const struct construct_entry *construct; /* or NULL */
     /* What a compiler pass knew of it, beside those names. */
     bool has_definition;
     struct trace_definition definition;
     const char *source_name, *file; /* or NULL */
+};
+
+struct construct_entry {
+    struct trace_construct record;
+    const struct function_entry *parent; /* an earlier construct's, or NULL */
+    const struct function_entry **steps; /* none is a construct's */
+    const struct labels_entry *labels;   /* or NULL */
+    const char *file;                    /* or NULL */
+    uint32_t depth;                      /* how many parents it has */
 };
 
 struct layout_frame {
@@ -61,6 +72,8 @@ struct layout_entry {
     uint32_t first_call, call_count; /* among the trace's */
     const struct trace_tally *tallies;
     uint32_t tally_count, last_call_word;
+    const struct module_entry *module; /* or NULL */
+    bool is_outlined;                  /* see trace_tally */
 };
 
 struct callee_entry {

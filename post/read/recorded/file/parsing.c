@@ -1,6 +1,7 @@
 #include "post/read/recorded/file/parsing.h"
 
 #include "post/read/recorded/file/records.h"
+#include "post/support/numbers.h"
 #include "symbolizer/source_path.h"
 
 #include <limits.h>
@@ -259,14 +260,16 @@ static bool parse_calls(struct parse *parse)
     layout->tallies = tallies;
     layout->tally_count = record->tally_count;
     layout->last_call_word = record->last_call_word;
+    layout->module = module_at(parse, record->module);
+    for (uint32_t i = 0; !layout->frames[0].function && i < record->tally_count; i++)
+        layout->is_outlined |= trace->calls[layout->first_call + tallies[i].call].record.frame == 0;
     return true;
 }
 
 static bool parse_thread(struct parse *parse)
 {
-    const struct trace_thread *record = parse->fields;
     struct thread_entry *thread = add_entry(parse, &parse->trace->threads, sizeof(*thread));
-    thread->record = *record;
+    cursor_peek(parse->bytes, 0, &thread->record, least_number(parse->bytes.left, sizeof(thread->record)));
     thread->stored_count = 1 + append_node(parse->trace, thread, (struct node_entry){0}, &(struct slot){0});
     return true;
 }
@@ -441,6 +444,35 @@ static bool parse_labels(struct parse *parse)
     return true;
 }
 
+static bool parse_construct(struct parse *parse)
+{
+    const struct trace_construct *record = parse->fields;
+    struct trace_file *trace = parse->trace;
+    struct function_entry *function = earlier_entry(parse, record->function, TRACE_RECORD_FUNCTION);
+    const trace_ref *steps =
+        keep_bytes(parse, record->steps_at, record->step_count * (uint64_t)sizeof(*steps));
+    const struct function_entry *parent = trace_file_entry(trace, record->parent, TRACE_RECORD_FUNCTION);
+    if (!function || function != (void *)trace->functions.last || function->construct || !steps ||
+        record->kind >= TRACE_CONSTRUCT_KINDS || record->step_count > TRACE_MOST_STEPS ||
+        (parent && (!parent->construct || parent->construct->depth >= TRACE_DEEPEST_CONSTRUCTS)))
+        return false;
+    const struct construct_entry construct = {
+        *record,
+        parent,
+        arena_allocate(&trace->arena, record->step_count, sizeof(struct function_entry *)),
+        trace_file_entry(trace, record->labels, TRACE_RECORD_LABELS),
+        text_of(parse, record->file, TRACE_RECORD_FILE),
+        parent ? parent->construct->depth + 1 : 0};
+    for (uint32_t i = 0; i < record->step_count; i++) {
+        const struct function_entry *step = trace_file_entry(trace, steps[i], TRACE_RECORD_FUNCTION);
+        if (!step || step->construct || step == function)
+            return false;
+        construct.steps[i] = step;
+    }
+    function->construct = arena_duplicate(&trace->arena, &construct, sizeof(construct));
+    return true;
+}
+
 static bool parse_misuse(struct parse *parse)
 {
     parse->trace->misuse = *(const struct trace_misuse *)parse->fields;
@@ -533,7 +565,7 @@ static const struct {
     [TRACE_RECORD_MODULE] = {parse_module, sizeof(struct trace_module)},
     [TRACE_RECORD_FUNCTION] = {parse_function, offsetof(struct trace_function, truncated_adopted)},
     [TRACE_RECORD_NAME] = {parse_name, sizeof(struct trace_name)},
-    [TRACE_RECORD_THREAD] = {parse_thread, sizeof(struct trace_thread)},
+    [TRACE_RECORD_THREAD] = {parse_thread, offsetof(struct trace_thread, creator)},
     [TRACE_RECORD_NODES] = {parse_nodes, sizeof(struct trace_nodes)},
     [TRACE_RECORD_SITES] = {parse_sites, sizeof(struct trace_sites)},
     [TRACE_RECORD_CODE] = {parse_code, sizeof(struct trace_code)},
@@ -555,6 +587,7 @@ static const struct {
     [TRACE_RECORD_LOCK] = {parse_lock, sizeof(struct trace_lock)},
     [TRACE_RECORD_LOCK_ACCOUNT] = {parse_lock_account, sizeof(struct trace_lock_account)},
     [TRACE_RECORD_BREAKDOWN] = {parse_breakdown, sizeof(struct trace_breakdown)},
+    [TRACE_RECORD_CONSTRUCT] = {parse_construct, sizeof(struct trace_construct)},
 };
 
 /* A type that this version does not know is skipped. */

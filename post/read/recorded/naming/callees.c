@@ -28,7 +28,13 @@ const struct module_entry *module_of_layout(const struct layout_entry *layout)
     for (uint32_t i = 0; i < layout->record.frame_count; i++)
         if (layout->frames[i].function)
             return layout->frames[i].function->module;
-    return NULL;
+    return layout->module;
+}
+
+uint32_t caller_frame(const struct trace_import *import, const struct call_entry *call, uint32_t top)
+{
+    const struct function_entry *caller = call->layout->frames[call->record.frame].function;
+    return caller ? import->frames[caller->entry.index] : call->layout->is_outlined ? top : ROOT_FRAME;
 }
 
 /* The runtime stands in for some functions of the C library. */

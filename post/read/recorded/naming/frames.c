@@ -147,7 +147,7 @@ uint32_t add_request(struct naming *naming, const struct module_state *module,
 
 static void name_function(struct naming *naming, const struct function_entry *function)
 {
-    if (function->is_zone) {
+    if (function->is_zone || function->construct) {
         add_request(naming, NULL, (struct function_description){0}); /* keeps the others at their indexes */
         return;
     }
@@ -240,6 +240,8 @@ static uint32_t intern_frame(const struct trace_import *import, const struct fun
 static uint32_t intern_counted(const struct naming *naming, const struct function_entry *function)
 {
     struct frames *frames = &naming->import->profile->frames;
+    if (function->construct)
+        return ROOT_FRAME; /* for now */
     if (function->is_zone)
         return frames_intern_marker(frames, FRAME_ZONE, function->stored_name);
     const struct function_description *request = &naming->requests[function->entry.index];
@@ -317,6 +319,7 @@ void import_frames(struct trace_import *import)
         name_function(&naming, function);
     find_partial_counts(&naming);
     size_t counted = naming.request_count;
+    request_construct_places(import);
     name_places(&naming);
     name_callees(&naming);
     size_t named = naming.request_count;
@@ -332,6 +335,7 @@ void import_frames(struct trace_import *import)
     intern_sampled(&naming, counted, named);
     give_places_frames(&naming);
     give_callees_frames(&naming);
+    give_constructs_frames(import);
     report_modules(&naming);
 
     for (size_t i = 0; i < trace->modules.count; i++)

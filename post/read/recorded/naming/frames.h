@@ -28,6 +28,8 @@ struct code_place {
     bool is_counting;    /* among the instructions that a compiler pass has added to its function */
     bool knows_inlining; /* otherwise the code of an inlined call looks like its host's */
     bool is_in_program;  /* and not in a library of the system's */
+    /* Its first level is the body of an OpenMP construct, and so belongs to whichever path was running it. */
+    bool is_outlined;
     /* The optimizer split the outermost function, and this half is called by the other. So if the caller's
      * innermost level is the same frame, the two are one call. */
     bool is_split_part;
@@ -41,6 +43,10 @@ void import_frames(struct trace_import *import);
 
 /* The module that has the layout's code, or NULL. */
 const struct module_entry *module_of_layout(const struct layout_entry *layout);
+
+/* The frame of the function that makes a call, or ROOT_FRAME if that is not counted. Outlined code belongs to
+ * `top`, the frame that runs it. */
+uint32_t caller_frame(const struct trace_import *import, const struct call_entry *call, uint32_t top);
 
 /* The same for a linkage name, its clones, and the variants of a constructor or destructor. */
 uint64_t hash_of_name(const char *linkage_name);

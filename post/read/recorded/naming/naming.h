@@ -65,4 +65,9 @@ void give_places_frames(const struct naming *naming);
 void name_callees(struct naming *naming);
 void give_callees_frames(const struct naming *naming);
 
+/* constructs.c: the first comes before the places are named, and the second once they and the functions have
+ * their frames. */
+void request_construct_places(struct trace_import *import);
+void give_constructs_frames(struct trace_import *import);
+
 #endif

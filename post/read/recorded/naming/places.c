@@ -107,6 +107,14 @@ static bool name_by_chain(struct naming *naming, struct code_place *place, const
             request.symbol.line = chain[i].line;
             request.has_inner_line = request.symbol.file != NULL;
         }
+        bool is_outlined =
+            request.symbol.linkage_name && linkage_name_is_outlined(request.symbol.linkage_name);
+        place->is_outlined |= is_outlined && place->depth == 0;
+        if (is_outlined && place->depth > 0) {
+            place->levels[place->depth - 1].file = chain[i].file;
+            place->levels[place->depth - 1].line = chain[i].line;
+            continue;
+        }
         if (place->depth > 0)
             request.host = place->levels[place->depth - 1].frame + 1;
         if (request.symbol.linkage_name || !request.is_inlined)

@@ -56,8 +56,8 @@ static void reserve_paths(struct thread_import *thread, size_t count)
 uint32_t add_path(struct thread_import *thread, struct path path, struct path_time time)
 {
     reserve_paths(thread, thread->count + 1);
-    if (thread->count > 0 && !path.root) {
-        path.root = thread->paths[time.parent].root;
+    if (thread->count > 0 && path.root != thread->count) {
+        path.root = thread->paths[time.parent].root ? thread->paths[time.parent].root : path.root;
         time.parent = is_root(thread, time.parent) ? 0 : time.parent;
     }
     thread->paths[thread->count] = path;
@@ -109,10 +109,12 @@ static void add_truncated_leaf(struct thread_import *thread, uint32_t parent, do
     add_path(thread, path, time);
 }
 
-static uint32_t add_label_root(struct thread_import *thread, const struct labels_entry *labels)
+static uint32_t label_root(struct thread_import *thread, const struct labels_entry *labels)
 {
-    uint32_t added =
-        add_path(thread, (struct path){.root = thread->count, .unused = true}, (struct path_time){0});
+    uint32_t added = map_intern(&thread->label_roots, labels->entry.index, thread->count);
+    if (added < thread->count)
+        return added;
+    add_path(thread, (struct path){.root = thread->count, .unused = true}, (struct path_time){0});
     if (thread_is_sampled(thread))
         thread->shares[added].counted_path = 0;
     map_intern(&thread->label_sets, added, labels->entry.index);
@@ -140,15 +142,20 @@ static uint32_t add_node_path(struct thread_import *thread, uint32_t index)
     const struct labels_entry *labels =
         node->parent ? NULL : trace_file_entry(trace, slot.node.function, TRACE_RECORD_LABELS);
     if (labels)
-        return add_label_root(thread, labels);
+        return label_root(thread, labels);
     const struct function_entry *function =
         trace_file_entry(trace, slot.node.function, TRACE_RECORD_FUNCTION);
-    if (!function || node->parent == MAP_ABSENT || thread->node_paths[node->parent] == MAP_ABSENT) {
+    if (!function || (function->construct && function->construct->record.kind == TRACE_CONSTRUCT_THREAD) ||
+        node->parent == MAP_ABSENT || thread->node_paths[node->parent] == MAP_ABSENT) {
         trace_file_note_mismatch(trace, node->ref);
         return MAP_ABSENT;
     }
+    /* A construct has the labels of its origin, unless its thread has some of its own. */
+    const struct construct_entry *construct = function->construct;
     struct path path = {
         .slot = node->slot,
+        .construct = construct,
+        .root = construct && construct->labels ? label_root(thread, construct->labels) : 0,
         .frame = thread->import->frames[function->entry.index],
         .is_zone = function->is_zone,
         .is_partly_counted = thread->import->is_partly_counted[function->entry.index],
@@ -158,6 +165,7 @@ static uint32_t add_node_path(struct thread_import *thread, uint32_t index)
     time.counting = index >= thread->entry->stored_count ? BY_COUNTER
                     : function->has_definition           ? BY_TIMER
                                                          : BY_HOOKS;
+    thread->paths[time.parent].runs_tasks |= construct && is_barrier(&thread->paths[time.parent]);
     uint32_t added = add_path(thread, path, time);
     if (!trace->since.path || !is_idle(&slot))
         use_path(thread, added);
@@ -218,7 +226,9 @@ void thread_import_deinit(struct thread_import *thread)
     free(thread->lines);
     free(thread->spells);
     free(thread->placed);
+    free(thread->borrowed);
     free(thread->node_paths);
     map_deinit(&thread->site_paths);
     map_deinit(&thread->label_sets);
+    map_deinit(&thread->label_roots);
 }

@@ -13,13 +13,15 @@
  * children have path 0 for their parent, since times are estimated for the whole thread at once. */
 struct path {
     const struct packed_slot *slot; /* NULL for a root, for `[truncated]`, and if only samples tell of it */
-    uint64_t sighted_ticks;         /* the longest that the sampler saw an untimed call last */
+    const struct construct_entry *construct; /* or NULL */
+    uint64_t sighted_ticks;                  /* the longest that the sampler saw an untimed call last */
     uint32_t frame;
     uint32_t root;         /* the one that it is under, or itself */
     uint32_t tree_node;    /* in the tree of the thread's part with its labels */
     uint32_t open_child;   /* the one that the thread was in at the end, or 0 */
     bool may_be_in_callee; /* a callee has calls that may or may not be open; see file/open_calls.h */
     bool is_zone;
+    bool runs_tasks;        /* it is a barrier, whose calls have lasted longer for that */
     bool is_partly_counted; /* see trace_import */
     bool is_truncated;      /* `[truncated]`, or a counted function below it, that only samples tell of */
     bool is_uninstrumented; /* a function that only samples tell of */
@@ -50,6 +52,12 @@ struct placed_site {
     double ns;
 };
 
+/* A node of a tree that only leads to a construct, since another thread made its calls. */
+struct borrowed_node {
+    const struct function_entry *function;
+    uint32_t root, tree_node; /* as in a path */
+};
+
 /* It borrows the first three pointers, and owns the others. */
 struct thread_import {
     struct trace_import *import;
@@ -71,10 +79,13 @@ struct thread_import {
     trace_ref site; /* the one that is being read, or 0 */
     struct placed_site *placed;
     size_t placed_count, placed_capacity;
+    struct borrowed_node *borrowed;
+    size_t borrowed_count, borrowed_capacity;
 
-    uint32_t *node_paths;  /* for each node, its path or MAP_ABSENT */
-    struct map site_paths; /* by the sites' references */
-    struct map label_sets; /* from a root to an index in the import's `label_sets` */
+    uint32_t *node_paths;   /* for each node, its path or MAP_ABSENT */
+    struct map site_paths;  /* by the sites' references */
+    struct map label_sets;  /* from a root to an index in the import's `label_sets` */
+    struct map label_roots; /* and back */
     bool has_calls;
     bool has_sites;
 };
@@ -109,6 +120,17 @@ static inline bool is_root(const struct thread_import *thread, uint32_t path)
 static inline bool thread_is_sampled(const struct thread_import *thread)
 {
     return thread->record->samplers != 0;
+}
+
+/* Whether an OpenMP library has started it. */
+static inline bool thread_serves_teams(const struct thread_import *thread)
+{
+    return thread->record->team_number > 1;
+}
+
+static inline bool is_barrier(const struct path *path)
+{
+    return path->construct && path->construct->record.kind == TRACE_CONSTRUCT_BARRIER;
 }
 
 /* Asks for the place of every sampled address. Call it before import_frames(). */

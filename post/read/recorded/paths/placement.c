@@ -1,5 +1,7 @@
 #include "post/read/recorded/paths/placement.h"
 
+#include "post/model/paths/openmp.h"
+
 #include <stdlib.h>
 
 /* How far above the top to look for a function: past any inlining, and as far as most folds lead. */
@@ -164,7 +166,8 @@ static struct placement extend(struct placer *placer, struct placement placement
 static struct placement place_without_hooks(struct placer *placer, uint32_t from, uint32_t callee,
                                             const struct code_place *place)
 {
-    if (callee != ROOT_FRAME && place->is_stub)
+    const struct frame *frames = placer->thread->import->profile->frames.items;
+    if (callee != ROOT_FRAME && (place->is_stub || is_openmp_entry(frames[callee].name)))
         return (struct placement){.path = place_callee(placer, from, callee)};
     if (place->levels->frame != callee)
         from = place_callee(placer, from, callee);
@@ -190,14 +193,40 @@ static struct placement place_without_path(struct placer *placer, uint32_t top,
     return extend(placer, from, rest ? rest : first, end);
 }
 
+static bool has_inner_level(const struct code_place *place, uint32_t frame)
+{
+    for (uint32_t i = 1; i < place->depth; i++)
+        if (place->levels[i].frame == frame)
+            return true;
+    return false;
+}
+
+/* Makes a copy of the place whose first level is the path that runs the body: mostly a construct's. */
+static const struct code_place *adopt_outlined_code(struct placer *placer, uint32_t top,
+                                                    const struct code_place *place, struct code_place *copy)
+{
+    const struct thread_import *thread = placer->thread;
+    while (thread->times[top].parent &&
+           (thread->paths[top].is_zone || has_inner_level(place, thread->paths[top].frame)))
+        top = thread->times[top].parent;
+    *copy = *place;
+    copy->levels =
+        arena_duplicate(&thread->import->trace.arena, place->levels, place->depth * sizeof(*place->levels));
+    copy->levels->frame = thread->paths[top].frame;
+    return copy;
+}
+
 struct placement place_code(struct placer *placer, uint32_t from, uint32_t callee,
                             const struct code_place *place)
 {
     const struct thread_import *thread = placer->thread;
     struct placement stay = {.path = from};
     uint32_t top = thread->shares[from].counted_path;
-    if (place->depth == 0 || !place->levels)
+    if (place->depth == 0 || !place->levels || is_barrier(&thread->paths[top]))
         return stay;
+    struct code_place adopted;
+    if (place->is_outlined && top != 0)
+        place = adopt_outlined_code(placer, top, place, &adopted);
     const struct place_level *first = place->levels;
     const struct place_level *end = first + place->depth;
     if (top == 0)

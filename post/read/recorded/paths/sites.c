@@ -2,6 +2,7 @@
  * node or another site, and stands for the samples at one address, an unwound frame, or waits. */
 #include "post/read/recorded/paths/paths.h"
 
+#include "post/model/paths/openmp.h"
 #include "post/read/recorded/paths/history.h"
 #include "post/read/recorded/paths/placement.h"
 
@@ -42,7 +43,8 @@ static bool has_target(const struct trace_site *site)
  * Returns the number of its place, or MAP_ABSENT for any other layout. */
 static uint32_t request_host(struct trace_import *import, const struct layout_entry *layout)
 {
-    const struct module_entry *module = layout->frames[0].function ? NULL : module_of_layout(layout);
+    const struct module_entry *module =
+        layout->frames[0].function || layout->is_outlined ? NULL : module_of_layout(layout);
     return module ? request_place(import, module->entry.ref, layout->record.code) : MAP_ABSENT;
 }
 
@@ -151,7 +153,10 @@ static uint32_t add_samples(struct placer *placer, uint32_t parent, const struct
         host = ROOT_FRAME;
     else if (host != ROOT_FRAME && place->levels->frame == host)
         callee = host = ROOT_FRAME;
-    struct placement placement = place_code(placer, place_callee(placer, parent, host), callee, place);
+    struct placement placement =
+        is_root(thread, parent) && thread_serves_teams(thread)
+            ? (struct placement){.path = place_marker(placer, parent, IDLE_TEAM_NAME)}
+            : place_code(placer, place_callee(placer, parent, host), callee, place);
     if (is_root(thread, placement.path))
         placement.path = place_marker(placer, placement.path, "[unknown]");
     thread->paths[placement.path].hides_brief_calls |= !place->knows_inlining;
@@ -188,14 +193,13 @@ static void add_wait(struct placer *placer, uint32_t path, uint32_t line, bool b
     note_placed(placer, path, line, blocked ? TIME_BLOCKED : TIME_PREEMPTED, ns);
 }
 
-/* ROOT_FRAME if it is unknown. */
-static uint32_t line_of_call(const struct trace_import *import, const struct call_entry *call)
+/* ROOT_FRAME if it is unknown. `top` is the frame of the path that has made the call. */
+static uint32_t line_of_call(const struct trace_import *import, const struct call_entry *call, uint32_t top)
 {
-    const struct function_entry *caller = call->layout->frames[call->record.frame].function;
-    if (!caller || !call->record.line)
+    uint32_t caller = caller_frame(import, call, top);
+    if (caller == ROOT_FRAME || !call->record.line)
         return ROOT_FRAME;
-    return frames_intern_line(&import->profile->frames, import->frames[caller->entry.index], call->file,
-                              call->record.line);
+    return frames_intern_line(&import->profile->frames, caller, call->file, call->record.line);
 }
 
 static uint32_t callee_of_wait(const struct placer *placer, const struct site_entry *site)
@@ -218,7 +222,9 @@ static uint32_t add_blocked_time(struct placer *placer, uint32_t parent, uint32_
         parent = place_callee(placer, parent, host_of_call(placer, call_index));
     uint32_t path = place_callee(placer, parent, callee);
     bool has_line = callee != ROOT_FRAME && import->reader->options.lines && ns > 0;
-    uint32_t line = has_line ? line_of_call(import, &import->trace.calls[call_index]) : ROOT_FRAME;
+    uint32_t line = has_line
+                        ? line_of_call(import, &import->trace.calls[call_index], thread->paths[parent].frame)
+                        : ROOT_FRAME;
     add_wait(placer, path, line, true, ns);
     if (line != ROOT_FRAME)
         APPEND_TO(thread->lines, thread->line_count, thread->line_capacity,

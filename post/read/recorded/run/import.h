@@ -21,6 +21,8 @@ struct trace_import {
     uint32_t *frames;
     bool *is_partly_counted; /* the program also has the function in a form that does not count its calls */
 
+    uint32_t truncated_frame; /* if some construct's origin is truncated */
+
     /* For each of the trace's calls, the frame of the uncounted function that it leads to, or ROOT_FRAME. */
     uint32_t *library_frames;
 

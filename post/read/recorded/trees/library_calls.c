@@ -1,4 +1,5 @@
 /* Puts the counts of library calls into the trees. They take no part in the estimate of times. */
+#include "post/model/paths/openmp.h"
 #include "post/read/recorded/trees/trees.h"
 
 /* Some counts are worse than none, since their sums would be wrong. */
@@ -7,10 +8,12 @@ static bool has_all_counts(const struct trace_import *import)
     return !(import->trace.header.flags & TRACE_FLAG_CALLS_MISSING) && !run_has_called_hooks(import->run);
 }
 
-/* ROOT_FRAME unless it is a library call. */
+/* ROOT_FRAME unless it is a library call that the source has. */
 static uint32_t callee_of(const struct trace_import *import, const struct call_count *count)
 {
-    return import->trace.calls[count->call].is_excluded ? ROOT_FRAME : import->library_frames[count->call];
+    const struct call_entry *call = &import->trace.calls[count->call];
+    bool is_hidden = call->is_excluded || (call->callee && is_openmp_entry(call->callee->name));
+    return is_hidden ? ROOT_FRAME : import->library_frames[count->call];
 }
 
 static struct measures *count_below(struct tree *tree, uint32_t parent, uint32_t callee, uint64_t count)

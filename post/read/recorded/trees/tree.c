@@ -78,8 +78,11 @@ static void measure_path(const struct thread_import *thread, uint32_t index, uin
     const struct path_time *time = &thread->times[index];
     const struct trace_file *trace = &thread->import->trace;
     const struct slot slot = path->slot ? unpack_slot(path->slot) : (struct slot){0};
+    uint32_t kind = path->construct ? path->construct->record.kind : TRACE_CONSTRUCT_KINDS;
+    bool has_whole_calls =
+        !path->runs_tasks && kind != TRACE_CONSTRUCT_TASK_START && kind != TRACE_CONSTRUCT_TASK_REST;
     if (path->slot)
-        record_counts(measures, &slot);
+        record_counts(measures, kind == TRACE_CONSTRUCT_TASK_REST ? &(struct slot){0} : &slot);
     measures->marks |= path->is_partly_counted || path->is_uninstrumented ? MARK_UNINSTRUMENTED : 0;
     measures->marks |= path->hides_brief_calls ? MARK_HIDES_INLINED : 0;
     if (is_time_in_caller(thread, index))
@@ -91,20 +94,26 @@ static void measure_path(const struct thread_import *thread, uint32_t index, uin
     measures_record(measures, METRIC_SELF_NS, time->self_ns);
     measures->marks |=
         (time->self_estimated ? MARK_SELF_ESTIMATED : 0) | (time->total_estimated ? MARK_TOTAL_ESTIMATED : 0);
-    if (path->slot && trace_is_timed(trace) && !thread->import->reader->options.without_durations &&
-        !leads_back_to_fold(thread, index, fold))
+    if (path->slot && has_whole_calls && trace_is_timed(trace) &&
+        !thread->import->reader->options.without_durations && !leads_back_to_fold(thread, index, fold))
         record_durations(thread, index, &slot, whole, measures);
 }
 
-static void note_stack(const struct thread_import *thread, struct thread *model)
+static void note_stack(const struct thread_import *thread, struct thread **parts)
 {
+    uint32_t innermost = innermost_open_path(thread);
+    while (innermost && thread->paths[innermost].unused)
+        innermost = thread->times[innermost].parent;
+    const struct path *path = &thread->paths[innermost];
+    const struct node *nodes = parts[path->root]->tree.nodes;
     uint32_t depth = 0;
-    for (uint32_t at = thread->paths[0].open_child; at; at = thread->paths[at].open_child)
+    for (uint32_t at = path->tree_node; at != ROOT_NODE; at = nodes[at].parent)
         depth++;
     uint32_t *stack = arena_allocate(&thread->import->profile->arena, depth, sizeof(*stack));
-    for (uint32_t at = thread->paths[0].open_child; at; at = thread->paths[at].open_child)
-        stack[model->stack_depth++] = thread->paths[at].frame;
-    model->stack = stack;
+    parts[0]->stack = stack;
+    parts[0]->stack_depth = depth;
+    for (uint32_t at = path->tree_node; at != ROOT_NODE; at = nodes[at].parent)
+        stack[--depth] = nodes[at].frame;
 }
 
 /* A thread's first part has its stack, but the calls may be open under any of its labels. */
@@ -169,6 +178,7 @@ static struct thread *add_part(const struct thread_import *thread, const struct 
     struct thread *part = profile_add_thread(import->profile, import->run, name, thread->record->tid);
     if (thread->record->thread_count > 1)
         part->thread_count = thread->record->thread_count;
+    part->team_number = thread->record->team_number;
     part->labels = labels;
     return part;
 }
@@ -192,7 +202,9 @@ static void build_trees(struct thread_import *thread, struct thread **parts)
         folds[i] = thread->times[parent].detour_calls > 0 ? parent : folds[parent];
         path->hides_brief_calls |=
             thread->times[i].counting == BY_COUNTER && thread->paths[parent].hides_brief_calls;
-        path->tree_node = tree_child(tree, thread->paths[parent].tree_node, path->frame);
+        bool has_origin = path->construct && !is_barrier(path);
+        uint32_t above = has_origin ? add_origin_nodes(thread, path, tree) : thread->paths[parent].tree_node;
+        path->tree_node = tree_child(tree, above, path->frame);
         measure_path(thread, i, folds[i], &whole, &tree->nodes[path->tree_node].measures);
     }
     free(folds);
@@ -237,7 +249,8 @@ struct thread *build_thread(struct thread_import *thread)
     }
     store_spells(thread, parts);
     if (thread->record->running)
-        note_stack(thread, model);
+        note_stack(thread, parts);
+    note_creator(thread, model);
     if (thread->import->run->end_unknown)
         mark_last_seen(model);
     model->timeline = import_timeline(thread);

@@ -33,6 +33,11 @@ struct whole_paths add_up_whole_paths(const struct thread_import *thread);
 void record_durations(const struct thread_import *thread, uint32_t path, const struct slot *slot,
                       const struct whole_paths *whole, struct measures *measures);
 
+/* origins.c: adds the nodes of a construct's origin to a tree, and returns the one that it belongs below. The
+ * second tells each part of a finished thread which path has created it. */
+uint32_t add_origin_nodes(struct thread_import *thread, const struct path *path, struct tree *tree);
+void note_creator(const struct thread_import *thread, struct thread *first_part);
+
 /* open_loops.c: warns if the thread may be in a loop that has yet to count its calls, and marks those counts
  * if the process has died. `parts` holds the thread's finished trees, at the index of each one's root. */
 void note_open_loops(const struct thread_import *thread, struct thread **parts);

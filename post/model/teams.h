@@ -1,0 +1,27 @@
+/* A team is the threads of one process that ran one OpenMP region. A thread's *work* there is its time in the
+ * region without its waits at barriers and in the OpenMP library. Teams are compared while their runs are
+ * gathered, so they need no tree afterwards. The profile's arena owns them. */
+#ifndef IFLAME_POST_MODEL_TEAMS_H
+#define IFLAME_POST_MODEL_TEAMS_H
+
+#include "post/model/profile.h"
+#include "post/model/spread.h"
+
+struct team {
+    struct team *next;
+    const struct run *run;
+    uint32_t region; /* a frame */
+    uint32_t size;   /* at least 2 */
+    struct value_range work;
+    uint64_t waited_ns; /* by all its threads together */
+    /* The function in which the thread with the most work is furthest ahead of the mean, and that function's
+     * time in that thread and on average. */
+    uint32_t lead;
+    uint64_t lead_ns;
+    double lead_mean_ns;
+};
+
+/* Adds the teams of a run whose threads have been selected, and still have their trees. */
+void teams_add(struct profile *profile, const struct run *run);
+
+#endif

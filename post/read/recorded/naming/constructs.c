@@ -1,0 +1,96 @@
+/* Names regions and tasks after the function that has their directive, which is called their *opener*. */
+#include "post/model/paths/openmp.h"
+#include "post/read/recorded/naming/naming.h"
+#include "post/support/hash.h"
+#include "post/support/text.h"
+#include "symbolizer/names/demangle.h"
+
+/* Where no directive was noted, the code that a region runs is all there is to go by. */
+static uint32_t request_code(struct trace_import *import, const struct construct_entry *construct)
+{
+    const struct trace_construct *record = &construct->record;
+    return record->module && !record->line ? request_place(import, record->module, record->address)
+                                           : MAP_ABSENT;
+}
+
+void request_construct_places(struct trace_import *import)
+{
+    FOR_EACH_ENTRY (function_entry, function, import->trace.functions)
+        if (function->construct)
+            request_code(import, function->construct);
+}
+
+/* The innermost function of its origin, or else a frame without a name. */
+static struct frame opener_of(const struct trace_import *import, const struct construct_entry *construct)
+{
+    for (; construct && construct->record.kind != TRACE_CONSTRUCT_THREAD;
+         construct = construct->parent ? construct->parent->construct : NULL) {
+        if (construct->record.flags & TRACE_ORIGIN_TRUNCATED)
+            break;
+        for (uint32_t i = construct->record.step_count; i-- > 0;)
+            if (!construct->steps[i]->is_zone)
+                return import->profile->frames.items[import->frames[construct->steps[i]->entry.index]];
+    }
+    return (struct frame){0};
+}
+
+/* Code without the pass, or without counts, may have the directive in a function that is on no path. */
+static void place_by_code(struct trace_import *import, const struct construct_entry *construct,
+                          struct frame *frame)
+{
+    uint32_t number = request_code(import, construct);
+    const struct code_place *place = number == MAP_ABSENT ? NULL : &import->places[number];
+    if (!place || place->depth == 0) {
+        frame->id = hash_number(construct->record.address, frame->id);
+        return;
+    }
+    const struct frame *code = &import->profile->frames.items[place->levels->frame];
+    const char *label = strstr(code->name, OUTLINED_LABEL);
+    if (label) {
+        frame->name = arena_print(&import->trace.arena, "%.*s", (int)(label - code->name), code->name);
+        frame->full_name = NULL;
+    }
+    frame->module = code->module;
+    frame->file = place->levels->file;
+    frame->line = place->levels->line;
+    frame->id = hash_number(frame->line ? frame->line : construct->record.address, code->id);
+}
+
+static uint32_t intern_construct(struct trace_import *import, const struct construct_entry *construct)
+{
+    struct frames *frames = &import->profile->frames;
+    const struct trace_construct *record = &construct->record;
+    if (record->kind == TRACE_CONSTRUCT_BARRIER)
+        return frames_intern_marker(frames, FRAME_FUNCTION, BARRIER_NAME);
+    const struct frame opener = opener_of(import, construct);
+    struct frame frame = {opener.id,   opener.name, opener.full_name,      opener.module,
+                          opener.file, opener.line, .kind = FRAME_FUNCTION};
+    bool is_region = trace_construct_is_region(record->kind);
+    if (is_region && record->line) {
+        /* So that an edit above the function leaves the id alone. */
+        frame.id = hash_number(record->line - opener.line, opener.id);
+        frame.line = record->line;
+        frame.file = construct->file ? construct->file : opener.file;
+    } else if (is_region) {
+        place_by_code(import, construct, &frame);
+    }
+    const char *suffix = record->kind == TRACE_CONSTRUCT_LEAGUE ? LEAGUE_SUFFIX
+                         : is_region                            ? REGION_SUFFIX
+                                                                : TASK_SUFFIX;
+    frame.id = hash_text(suffix, frame.id);
+    frame.name = arena_print(&import->trace.arena, "%s%s", frame.name ? frame.name : "OpenMP", suffix);
+    if (frame.full_name)
+        frame.full_name = arena_print(&import->trace.arena, "%s%s", frame.full_name, suffix);
+    return frames_intern(frames, &frame);
+}
+
+void give_constructs_frames(struct trace_import *import)
+{
+    FOR_EACH_ENTRY (function_entry, function, import->trace.functions) {
+        const struct construct_entry *construct = function->construct;
+        if (construct && construct->record.kind != TRACE_CONSTRUCT_THREAD)
+            import->frames[function->entry.index] = intern_construct(import, construct);
+        if (construct && construct->record.flags & TRACE_ORIGIN_TRUNCATED)
+            import->truncated_frame = frames_intern_truncated(&import->profile->frames);
+    }
+}
