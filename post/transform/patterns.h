@@ -1,4 +1,5 @@
-/* Chooses frames by name, with POSIX extended regular expressions. A list starts zeroed. */
+/* Chooses frames by name, with POSIX extended regular expressions. One with a bracket that some name holds as
+ * it is, is taken as it is. A list starts zeroed. */
 #ifndef IFLAME_POST_TRANSFORM_PATTERNS_H
 #define IFLAME_POST_TRANSFORM_PATTERNS_H
 

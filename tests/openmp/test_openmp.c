@@ -106,6 +106,9 @@ START_TEST(each_region_of_a_function_has_its_own_line)
             "on && /^}/ { exit }' " PROGRAMS "constructs.c");
     ck_assert_str_eq(facts("", "[.functions[] | select(.name == \"schedules [parallel]\") | .line] | sort[]"),
                      lines);
+    ck_assert_str_eq(
+        counts("--focus 'schedules [parallel]' --hide '[barrier]'", "schedules"),
+        "* [parallel] 8\n* [parallel];[hidden] 8\n* [parallel];brief 20\n* [parallel];kernel 42\n");
     run("iflame-report --suggest-excludes --max-slowdown 1.0001 >excludes");
     assert_lacks(run("grep -v '^#' excludes || true"), "[");
 }
@@ -224,9 +227,10 @@ START_TEST(the_slow_thread_is_named_and_the_others_wait_at_a_barrier)
 {
     bool spins = _i / 2 % 2;
     play(_i % 2, text("%s OMP_WAIT_POLICY=%s", sampler(_i / 4), spins ? "active" : "passive"), "uneven");
-    double waited = ms_of("[barrier]", "self_ns") - ms_of("burn", "preempted_ns");
-    ck_assert_msg(waited > 100 && ms_of("[barrier]", spins ? "cpu_ns" : "blocked_ns") > 140, "%f", waited);
-    ck_assert(spins ? ms_of("[idle OpenMP thread]", "cpu_ns") > 50 : ms_of("[barrier]", "cpu_ns") < 40);
+    ck_assert_double_gt(ms_of("[barrier]", "self_ns"), 150);
+    ck_assert_double_gt(ms_of("[barrier]", spins ? "self_cpu_ns" : "self_blocked_ns"), 80);
+    ck_assert_double_lt(ms_of("[barrier]", spins ? "self_blocked_ns" : "self_cpu_ns"), 40);
+    ck_assert(spins == (ms_of("[idle OpenMP thread]", "self_cpu_ns") > 30));
     run("iflame-report --trace -o saved.bin; for input in trace.bin saved.bin; do iflame-report $input | "
         "grep -E '^Slowest of 2 threads in uneven \\[parallel\\]: .*, OpenMP thread 1\\), .* 1\\.[5-9] times "
         "the mean. "

@@ -1,4 +1,5 @@
 /* Gives a counted tree the times of another, once alignment.h has told which paths belong together. */
+#include "post/model/paths/openmp.h"
 #include "post/support/numbers.h"
 #include "post/transform/join/alignment.h"
 #include "post/transform/join/steps.h"
@@ -136,7 +137,10 @@ static void fill_in_zeros(struct joining *joining, const struct tree *times, con
         struct measures *measures = &nodes[i].measures;
         enum frame_kind above = joining->frames->items[nodes[nodes[i].parent].frame].kind;
         enum frame_kind kind = joining->frames->items[nodes[i].frame].kind;
-        if (frame_kind_is_heading(kind) || kind == FRAME_TRUNCATED || above == FRAME_TRUNCATED)
+        /* Samples put the time of a barrier in whichever functions the library has for it. */
+        bool is_barrier = strcmp(joining->frames->items[nodes[i].frame].name, BARRIER_NAME) == 0;
+        if (frame_kind_is_heading(kind) || kind == FRAME_TRUNCATED || above == FRAME_TRUNCATED ||
+            (is_barrier && !measures_know(measures, evidence)))
             continue;
         if (!measures_know(measures, evidence) &&
             nodes[nodes[i].parent].measures.marks & MARK_HIDES_INLINED) {
