@@ -39,10 +39,11 @@ struct trace_construct {
     uint32_t steps_at; /* an array of FUNCTION references, outermost first, from the start of the record */
     uint64_t address;  /* of the code that a region runs, without its module's bias */
     trace_ref module;
-    /* Of a region's directive, if that is in the origin's innermost function; else 0. */
-    uint32_t line;
-    trace_ref file; /* a FILE record, or 0 for that function's */
-    uint32_t flags; /* enum trace_construct_flag */
+    trace_ref opener; /* the innermost FUNCTION that was open, even if it had no path; or 0 */
+    uint32_t line;    /* of a region's directive, if that is in the opener; else 0 */
+    trace_ref file;   /* a FILE record, or 0 for the opener's */
+    uint32_t flags;   /* enum trace_construct_flag */
+    uint32_t unused;
 };
 
 static inline bool trace_construct_is_region(uint32_t kind)
@@ -55,6 +56,6 @@ static inline bool trace_construct_is_task(uint32_t kind)
     return kind >= TRACE_CONSTRUCT_TASK && kind <= TRACE_CONSTRUCT_TASK_REST;
 }
 
-_Static_assert(sizeof(struct trace_construct) == 56, "released layout");
+_Static_assert(sizeof(struct trace_construct) == 64, "released layout");
 
 #endif

@@ -14,7 +14,7 @@ struct step {
 struct origin {
     uint64_t hash;
     const struct construct *parent;
-    uintptr_t opener; /* the address of its innermost function, even if that is in the parent's origin */
+    struct step opener; /* as in a trace_construct */
     struct step *steps;
     uint32_t step_count, depth;
     bool is_truncated;
@@ -41,6 +41,11 @@ static uint64_t mixed(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
+static struct step step_of(const struct frame *frame)
+{
+    return (struct step){frame->address, iflame_frame_site(frame)};
+}
+
 /* Walks the open calls, down to the nearest construct. Those of a suspended thread have frames too, but no
  * nodes. `end` is NULL, or the end of an array that gets the steps. */
 static struct origin origin_of_open_calls(struct step *end)
@@ -54,28 +59,32 @@ static struct origin origin_of_open_calls(struct step *end)
         }
         if (frame->address == UNCOUNTED_ADDRESS)
             continue;
+        if (!origin.opener.address && !iflame_frame_is_zone(frame))
+            origin.opener = step_of(frame);
         if (frame->node == &iflame_no_node && frame->kind != FRAME_UNRECORDED) {
             origin.is_truncated = true;
             continue;
         }
-        if (!origin.opener && !iflame_frame_is_zone(frame))
-            origin.opener = frame->address;
         origin.hash = mixed(origin.hash, frame->address);
         origin.step_count++;
         if (end)
-            *--end = (struct step){frame->address, iflame_frame_site(frame)};
+            *--end = step_of(frame);
     }
     origin.hash = mixed(origin.hash, (uintptr_t)origin.parent + origin.is_truncated);
-    if (origin.parent) {
-        origin.opener = origin.opener ? origin.opener : origin.parent->origin.opener;
-        origin.depth = origin.parent->origin.depth + 1;
-    }
+    if (origin.parent && !origin.opener.address && origin.parent->kind != TRACE_CONSTRUCT_THREAD)
+        origin.opener = origin.parent->origin.opener;
+    origin.depth = origin.parent ? origin.parent->origin.depth + 1 : 0;
     return origin;
+}
+
+static void forget_path(struct construct *wanted)
+{
+    wanted->origin = (struct origin){.opener = wanted->origin.opener, .is_truncated = true};
 }
 
 static bool is_same_in_source(const struct construct *a, const struct construct *b)
 {
-    return a->code == b->code && a->origin.opener == b->origin.opener &&
+    return a->code == b->code && a->origin.opener.address == b->origin.opener.address &&
            (a->kind == b->kind || (trace_construct_is_task(a->kind) && trace_construct_is_task(b->kind)));
 }
 
@@ -88,13 +97,14 @@ static void choose_origin(struct construct *wanted)
     if (outer)
         wanted->origin = outer->origin;
     else if (wanted->origin.step_count > TRACE_MOST_STEPS || wanted->origin.depth >= TRACE_DEEPEST_CONSTRUCTS)
-        wanted->origin = (struct origin){.is_truncated = true};
+        forget_path(wanted);
 }
 
 /* Sets its key. The acquire pairs with the release in add. */
 static const struct construct *find(struct construct *wanted)
 {
-    wanted->key = mixed(mixed(wanted->origin.hash, wanted->code), (uintptr_t)wanted->labels + wanted->kind);
+    uint64_t place = mixed(mixed(wanted->origin.hash, wanted->origin.opener.address), wanted->code);
+    wanted->key = mixed(place, (uintptr_t)wanted->labels + wanted->kind);
     const struct construct *construct =
         __atomic_load_n(&buckets[wanted->key % BUCKET_COUNT], __ATOMIC_ACQUIRE);
     while (construct && construct->key != wanted->key)
@@ -102,7 +112,7 @@ static const struct construct *find(struct construct *wanted)
     return construct;
 }
 
-/* With the process lock. Once the budget has no room for more origins, there is one for all. */
+/* With the process lock. Once the budget has no room for more origins, there is one for each opener. */
 static const struct construct *add(struct construct *wanted)
 {
     uint32_t new_steps = wanted->origin.steps ? 0 : wanted->origin.step_count;
@@ -111,7 +121,8 @@ static const struct construct *add(struct construct *wanted)
             ? iflame_records_allocate_for_paths(sizeof *construct + new_steps * sizeof(struct step))
             : NULL;
     if (!construct) {
-        *wanted = (struct construct){.kind = wanted->kind, .code = wanted->code, .origin.is_truncated = true};
+        forget_path(wanted);
+        wanted->labels = NULL;
         const struct construct *known = find(wanted);
         if (known || !(construct = iflame_allocate(sizeof *construct)))
             return known;
@@ -173,7 +184,7 @@ trace_ref iflame_construct_ref(const struct construct *construct)
 static void write_record(const struct construct *construct, trace_ref function, bool has_origin)
 {
     const struct origin *origin = &construct->origin;
-    const struct pass_call *directive = has_origin && !origin->is_truncated ? construct->directive : NULL;
+    const struct pass_call *directive = construct->directive;
     const char *path = directive ? pass_target(&directive->file) : NULL;
     trace_ref file = path ? iflame_file_record(path, iflame_module_at((uintptr_t)path)) : 0;
     const struct module *module =
@@ -186,6 +197,7 @@ static void write_record(const struct construct *construct, trace_ref function, 
     record->function = function;
     record->kind = construct->kind;
     record->parent = has_origin ? iflame_construct_ref(origin->parent) : 0;
+    record->opener = origin->opener.address ? ref_of(origin->opener.address) : 0;
     record->labels = construct->labels ? construct->labels->function.ref : 0;
     record->step_count = count;
     record->steps_at = sizeof *record;
@@ -213,6 +225,8 @@ struct function *iflame_construct_record(const struct construct *construct)
                       iflame_construct_record(origin->parent);
     for (uint32_t i = 0; has_origin && i < origin->step_count; i++)
         has_origin = iflame_path_function(origin->steps[i].address, origin->steps[i].site) != NULL;
+    if (origin->opener.address)
+        iflame_path_function(origin->opener.address, origin->opener.site);
     if (construct->labels)
         iflame_label_set_record(construct->labels);
     iflame_lock();

@@ -161,9 +161,9 @@ START_TEST(counts_stay_exact_without_room_or_samples)
                                            "IFLAME_UNWIND=dwarf", "IFLAME_ALLOC=on"};
     for (int i = 0; i < LENGTH(settings); i++) {
         run("rm -f trace.bin; OMP_WAIT_POLICY=passive %s %s recursion", settings[i], program(_i));
-        ck_assert_str_eq(
-            facts("", "(\"fibonacci\", \"chain\") as $name | .functions[] | select(.name == $name) | .calls"),
-            "3193 1302");
+        ck_assert_str_eq(facts("", "(\"fibonacci\", \"chain\", \"fibonacci [task]\", \"chain [task]\") as "
+                                   "$name | .functions[] | select(.name == $name) | .calls"),
+                         "3193 1302 3192 1300");
     }
 }
 END_TEST

@@ -52,6 +52,7 @@ struct function_entry {
 struct construct_entry {
     struct trace_construct record;
     const struct function_entry *parent; /* an earlier construct's, or NULL */
+    const struct function_entry *opener; /* or NULL */
     const struct function_entry **steps; /* none is a construct's */
     const struct labels_entry *labels;   /* or NULL */
     const char *file;                    /* or NULL */

@@ -459,6 +459,7 @@ static bool parse_construct(struct parse *parse)
     const struct construct_entry construct = {
         *record,
         parent,
+        trace_file_entry(trace, record->opener, TRACE_RECORD_FUNCTION),
         arena_allocate(&trace->arena, record->step_count, sizeof(struct function_entry *)),
         trace_file_entry(trace, record->labels, TRACE_RECORD_LABELS),
         text_of(parse, record->file, TRACE_RECORD_FILE),

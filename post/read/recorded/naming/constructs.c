@@ -20,20 +20,6 @@ void request_construct_places(struct trace_import *import)
             request_code(import, function->construct);
 }
 
-/* The innermost function of its origin, or else a frame without a name. */
-static struct frame opener_of(const struct trace_import *import, const struct construct_entry *construct)
-{
-    for (; construct && construct->record.kind != TRACE_CONSTRUCT_THREAD;
-         construct = construct->parent ? construct->parent->construct : NULL) {
-        if (construct->record.flags & TRACE_ORIGIN_TRUNCATED)
-            break;
-        for (uint32_t i = construct->record.step_count; i-- > 0;)
-            if (!construct->steps[i]->is_zone)
-                return import->profile->frames.items[import->frames[construct->steps[i]->entry.index]];
-    }
-    return (struct frame){0};
-}
-
 /* Code without the pass, or without counts, may have the directive in a function that is on no path. */
 static void place_by_code(struct trace_import *import, const struct construct_entry *construct,
                           struct frame *frame)
@@ -62,7 +48,9 @@ static uint32_t intern_construct(struct trace_import *import, const struct const
     const struct trace_construct *record = &construct->record;
     if (record->kind == TRACE_CONSTRUCT_BARRIER)
         return frames_intern_marker(frames, FRAME_FUNCTION, BARRIER_NAME);
-    const struct frame opener = opener_of(import, construct);
+    const struct frame opener = construct->opener && !construct->opener->construct
+                                    ? frames->items[import->frames[construct->opener->entry.index]]
+                                    : (struct frame){0};
     struct frame frame = {opener.id,   opener.name, opener.full_name,      opener.module,
                           opener.file, opener.line, .kind = FRAME_FUNCTION};
     bool is_region = trace_construct_is_region(record->kind);

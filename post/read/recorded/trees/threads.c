@@ -159,7 +159,8 @@ static void import_truncated_calls(const struct trace_import *import, const stru
     uint32_t root = tree_child(&thread->tree, ROOT_NODE, frames_intern_truncated(&import->profile->frames));
     FOR_EACH_ENTRY (function_entry, function, import->trace.functions) {
         const struct trace_function *record = &function->record;
-        if (record->truncated_entries == 0 && record->truncated_adopted <= 0)
+        bool is_call = !function->construct || function->construct->record.kind != TRACE_CONSTRUCT_TASK_REST;
+        if (!is_call || (record->truncated_entries == 0 && record->truncated_adopted <= 0))
             continue;
         struct slot slot = {
             .node = {.entries = record->truncated_entries, .exits = record->truncated_exits},
