@@ -216,7 +216,11 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 	each function's least, mean and greatest over the processes or MPI ranks.
 
 *--by-thread*
-	Head each thread's paths with a frame of its own.
+	Head each thread's paths with a frame of its own. The table compares the
+	threads of each OpenMP region.
+
+*--under-creator*
+	Put each thread's paths below the path that created the thread.
 
 *--label* _KEY_=_VALUE_
 	Keep what was done under this label; see *iflame*(3). Repeated, it takes any
