@@ -11,6 +11,8 @@ const stage = new Stage();
 stage.build('../locks/programs/scenarios.c', 'scenarios');
 stage.run('./scenarios', ['several'], { IFLAME_TIMING: 'all' });
 stage.run('iflame-report', ['-o', 'page.html']);
+stage.run('./scenarios', ['several'], { IFLAME_TIMING: 'all', IFLAME_OUTPUT: 'again.bin' });
+stage.run('iflame-report', ['again.bin', 'trace.bin', '-o', 'twice.html']);
 const browser = await launchBrowser();
 after(() => browser.close().then(() => stage.remove()));
 
@@ -39,6 +41,15 @@ it('lists a lock with its holders and waiters', () =>
     await page.getByRole('button', { name: 'Functions', exact: true }).click();
     await settled(page);
     assert.match(await page.locator('.functions .row').nth(1).innerText(), /100\.0%[^]*release/);
+  }));
+
+it('finds the holder in a run that the axis has moved', () =>
+  withPage(browser, `${pathToFileURL(stage.path('twice.html'))}#view=timeline`, {}, async (page) => {
+    await settled(page);
+    const [x, y] = await page.evaluate(findWait);
+    await page.mouse.move(x, y);
+    await settled(page);
+    assert.match(await page.innerText('#tooltip'), /held in\s+main › audit › release/);
   }));
 
 it('leads from a wait to its holder', () =>

@@ -13,7 +13,7 @@ json_t *pack_lock_waits(const struct view *view)
     struct packed_column columns[COLUMN_COUNT] = {0};
     struct text_table titles = {0};
     SCOPED(arena_deinit) struct arena arena = {0};
-    struct lanes lanes = list_lanes(view->profile);
+    struct lanes lanes = list_lanes_of_page(view->profile);
     size_t count;
     const struct lock_link *links = link_lock_waits(&arena, &lanes, &count);
     for (const struct lock_link *link = links; link < links + count; link++) {

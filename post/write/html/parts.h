@@ -3,6 +3,7 @@
 #ifndef IFLAME_POST_WRITE_HTML_PARTS_H
 #define IFLAME_POST_WRITE_HTML_PARTS_H
 
+#include "post/view/lanes.h"
 #include "post/view/view.h"
 #include "post/write/writer.h"
 
@@ -25,6 +26,9 @@ struct node_finder {
 
 /* The node that heads the thread's paths, or the root if the view has none of them. */
 uint32_t find_thread_node(struct node_finder *finder, const struct thread *thread);
+
+/* As list_lanes, but on the page's axis, which is that of --from and --to. */
+struct lanes list_lanes_of_page(const struct profile *profile);
 
 /* Returns a new array, with a lane for each selected thread that has a timeline. Of more than `event_limit`
  * events it keeps the latest, and says what it left out. 0 stands for as many as a browser bears. */

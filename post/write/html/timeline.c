@@ -140,12 +140,17 @@ static json_t *describe_lane(const struct lane *lane, uint64_t cut_ns, struct no
     return object;
 }
 
-json_t *pack_timeline(struct node_finder *finder, size_t event_limit)
+struct lanes list_lanes_of_page(const struct profile *profile)
 {
-    struct lanes lanes = list_lanes(finder->view->profile);
-    /* The page has one axis, which is that of --from and --to. */
+    struct lanes lanes = list_lanes(profile);
     for (size_t i = 0; i < lanes.count; i++)
         lanes.items[i].offset_ns = lanes.items[i].run->history.offset_ns;
+    return lanes;
+}
+
+json_t *pack_timeline(struct node_finder *finder, size_t event_limit)
+{
+    struct lanes lanes = list_lanes_of_page(finder->view->profile);
     uint64_t cut_ns = find_cut(&lanes, event_limit ? event_limit : DEFAULT_EVENT_LIMIT);
     json_t *array = json_array();
     for (size_t i = 0; i < lanes.count; i++)
