@@ -70,8 +70,6 @@ struct stretch stretch_on_axis(const struct run *run)
 /* post/viewer/html/model/history.js does the same as this function and the next. */
 static struct measures measure_spells(const struct spells *spells, struct stretch range)
 {
-    static const enum metric metrics[] = {METRIC_CPU_NS, METRIC_BLOCKED_NS, METRIC_PREEMPTED_NS};
-    _Static_assert(COUNT_OF(metrics) == SPELL_KIND_COUNT, "each kind has a metric");
     struct measures measures = {0};
     for (enum metric metric = METRIC_SELF_NS; metric <= METRIC_SAMPLES; metric++)
         measures_record(&measures, metric, 0);
@@ -81,7 +79,7 @@ static struct measures measure_spells(const struct spells *spells, struct stretc
             continue;
         spells_add(&measures.spells, spell);
         measures_record(&measures, METRIC_SELF_NS, spell.ns);
-        measures_record(&measures, metrics[spell.kind], spell.ns);
+        measures_record(&measures, metric_of_spell(spell.kind), spell.ns);
         if (spell.kind != SPELL_RUNNING)
             continue;
         /* Samples that were merged tell no more than one does. */

@@ -10,7 +10,7 @@ static bool shares_clock(const struct run *one, const struct run *other)
            strcmp(one->host, other->host) == 0;
 }
 
-uint64_t axis_origin_ns(const struct profile *profile)
+static uint64_t axis_origin_ns(const struct profile *profile)
 {
     uint64_t earliest_ns = UINT64_MAX;
     for (const struct run *run = profile->runs; run; run = run->next)
@@ -19,7 +19,7 @@ uint64_t axis_origin_ns(const struct profile *profile)
     return earliest_ns;
 }
 
-uint64_t offset_of_run(const struct run *run, const struct profile *profile, uint64_t origin_ns)
+static uint64_t offset_of_run(const struct run *run, const struct profile *profile, uint64_t origin_ns)
 {
     return shares_clock(run, profile->runs) ? run->start_monotonic_ns - origin_ns : 0;
 }

@@ -15,11 +15,6 @@ struct lanes {
     size_t count, capacity;
 };
 
-/* Runs on the first one's machine are shown as they lay in time, from the earliest start among them, which
- * is the origin. Others start at 0. */
-uint64_t axis_origin_ns(const struct profile *profile);
-uint64_t offset_of_run(const struct run *run, const struct profile *profile, uint64_t origin_ns);
-
 /* What timelines lack, added up. Starts zeroed. See `struct timeline`. */
 struct timeline_gaps {
     uint64_t overwritten_events, dropped_events, untimed_calls;
@@ -28,7 +23,8 @@ struct timeline_gaps {
 
 void timeline_gaps_add(struct timeline_gaps *gaps, const struct timeline *timeline, uint64_t offset_ns);
 
-/* The caller frees the items. */
+/* Runs on the first one's machine are shown as they lay in time, from the earliest start among them. Others
+ * start at 0. The caller frees the items. */
 struct lanes list_lanes(const struct profile *profile);
 
 #endif

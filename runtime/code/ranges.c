@@ -8,8 +8,8 @@ enum { BUDGET_DIVISOR = 8 };
 
 static uint64_t priority_of(const struct named_range *range)
 {
-    uint64_t mixed = (uintptr_t)range * UINT64_C(0x9E3779B97F4A7C15);
-    return (mixed ^ mixed >> 32) * UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t mixed = (uintptr_t)range * HASH_FACTOR;
+    return (mixed ^ mixed >> 32) * HASH_FACTOR;
 }
 
 static size_t lines_for(size_t name_length)

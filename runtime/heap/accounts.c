@@ -24,7 +24,7 @@ bool iflame_accounts_start(void)
 static uint32_t *chain_of(const struct account *key)
 {
     uint64_t sum = key->node + key->thread + (uint64_t)key->heap->ref * 31 + (uintptr_t)key->type;
-    return &chains[sum * UINT64_C(0x9E3779B97F4A7C15) >> 32 & mask];
+    return &chains[sum * HASH_FACTOR >> 32 & mask];
 }
 
 static uint32_t find(const struct account *key)

@@ -49,7 +49,7 @@ bool iflame_blocks_start(void)
 
 static struct bucket *chain_of(uintptr_t address)
 {
-    uint64_t offset = (uint64_t)(address >> REGION_BITS) * UINT64_C(0x9E3779B97F4A7C15) >> 32;
+    uint64_t offset = (uint64_t)(address >> REGION_BITS) * HASH_FACTOR >> 32;
     return &table[((address >> GRANULE_BITS) + offset) & mask];
 }
 

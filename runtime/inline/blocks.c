@@ -26,7 +26,7 @@ struct block_table {
 static size_t first_slot(const struct block_table *table, const struct block_key *key)
 {
     uint64_t sum = (uintptr_t)key->descriptor * 3 + key->depth + key->anchor;
-    return (size_t)(sum * UINT64_C(0x9E3779B97F4A7C15) >> 32) & table->mask;
+    return (size_t)(sum * HASH_FACTOR >> 32) & table->mask;
 }
 
 static bool has_key(const struct block_state *state, const struct block_key *key)

@@ -27,7 +27,7 @@ const struct lock_entry *iflame_lock_account(const struct lock_entry *lock, uint
 
 static inline uint64_t iflame_lock_hash(uint64_t key)
 {
-    return key * UINT64_C(0x9E3779B97F4A7C15) >> 32;
+    return key * HASH_FACTOR >> 32;
 }
 
 #endif

@@ -37,7 +37,7 @@ static const struct construct *buckets[BUCKET_COUNT];
 
 static uint64_t mixed(uint64_t hash, uint64_t word)
 {
-    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    hash = (hash ^ word) * HASH_FACTOR;
     return hash ^ hash >> 32;
 }
 

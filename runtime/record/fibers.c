@@ -188,7 +188,7 @@ void iflame_fibers_destroy(struct fiber *fiber)
 /* With the process lock. */
 static struct fiber *coroutine_at(uintptr_t low)
 {
-    struct fiber **bucket = &coroutines[low * UINT64_C(0x9E3779B97F4A7C15) >> (64 - BUCKET_BITS)];
+    struct fiber **bucket = &coroutines[low * HASH_FACTOR >> (64 - BUCKET_BITS)];
     struct fiber *fiber = *bucket;
     while (fiber && fiber->stack.low != low)
         fiber = fiber->next;

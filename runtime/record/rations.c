@@ -18,7 +18,7 @@ struct rations {
 
 static struct ration *slot_for(struct rations *table, uintptr_t key)
 {
-    size_t slot = (size_t)(key * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+    size_t slot = (size_t)(key * HASH_FACTOR >> 32);
     while (table->slots[slot & table->mask].key && table->slots[slot & table->mask].key != key)
         slot++;
     return &table->slots[slot & table->mask];

@@ -30,7 +30,7 @@ static bool samples_every_tick(void)
 /* A full first period would hide every thread that is shorter than that. */
 static uint64_t first_period(uint64_t period_ns)
 {
-    uint64_t noise = iflame_ticks() * UINT64_C(0x9E3779B97F4A7C15) >> 32;
+    uint64_t noise = iflame_ticks() * HASH_FACTOR >> 32;
     return 1 + (period_ns * noise >> 32);
 }
 

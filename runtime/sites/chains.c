@@ -10,7 +10,7 @@ enum {
     MOST_RECORDS = 24 << 10,
     BUDGET_FOR_A_RECORD = 8 << 10,
     SHORT_CALLS_SHARE_DIVISOR = 8,
-    LONG_CALL_NS = 100000,
+    ALWAYS_CHAINED_NS = 100000,
     FARTHEST_LOOK = 64,
     /* Each level of a recursion may double the number of chains. */
     MOST_LINKED_LEVELS = 2,
@@ -154,7 +154,7 @@ void iflame_chain_after_end(struct thread *thread, const struct timer *timer, co
                            .call = timer->frame ? timer->call : 0};
     struct trace_site *site = iflame_site_find(thread->tree, key, NULL);
     if (!site && has_room(1) &&
-        (has_room(SHORT_CALLS_SHARE_DIVISOR) || ticks >= iflame_ticks_of(LONG_CALL_NS))) {
+        (has_room(SHORT_CALLS_SHARE_DIVISOR) || ticks >= iflame_ticks_of(ALWAYS_CHAINED_NS))) {
         struct bookkeeping work;
         iflame_bookkeeping_begin(&work);
         if (timer->owner->tree == thread->tree)

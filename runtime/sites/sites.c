@@ -22,9 +22,8 @@ struct site_slot {
 
 static uint32_t hash_of(struct site_key key)
 {
-    const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t mixed = ((uint64_t)key.parent << 32 | (key.code ^ key.call)) * golden;
-    return (uint32_t)((mixed ^ mixed >> 32 ^ (key.address * 8 + key.kind)) * golden >> 32);
+    uint64_t mixed = ((uint64_t)key.parent << 32 | (key.code ^ key.call)) * HASH_FACTOR;
+    return (uint32_t)((mixed ^ mixed >> 32 ^ (key.address * 8 + key.kind)) * HASH_FACTOR >> 32);
 }
 
 static bool has_key(const struct trace_site *site, struct site_key key)

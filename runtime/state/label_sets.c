@@ -46,8 +46,7 @@ static uint32_t first_slot(const struct label_list *list)
 {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < list->count; i++)
-        hash = (hash + ((uint32_t)list->pairs[i].key << 16 | list->pairs[i].value)) *
-               UINT64_C(0x9E3779B97F4A7C15);
+        hash = (hash + ((uint32_t)list->pairs[i].key << 16 | list->pairs[i].value)) * HASH_FACTOR;
     return (uint32_t)(hash >> 40) % SLOT_COUNT;
 }
 

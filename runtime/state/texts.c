@@ -116,7 +116,7 @@ static void measure(struct query *query)
     uint32_t hash = (uint32_t)(uintptr_t)query->key + query->use;
     for (size_t i = 0; i < query->length; i++)
         hash = hash * 33 + (uint8_t)query->string[i];
-    query->hash = (uint32_t)(hash * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+    query->hash = (uint32_t)(hash * HASH_FACTOR >> 32);
 }
 
 static struct user_text *intern(struct query *query)

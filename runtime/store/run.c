@@ -114,8 +114,7 @@ static void share_counters(uint64_t run_id)
 
 static uint64_t new_id(const struct trace_header *own)
 {
-    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
-    return ((own->start_unix_ns * odd + own->start_ticks) * odd + own->pid) * odd | 1;
+    return ((own->start_unix_ns * HASH_FACTOR + own->start_ticks) * HASH_FACTOR + own->pid) * HASH_FACTOR | 1;
 }
 
 static void start_afresh(struct trace_header *own)

@@ -44,6 +44,9 @@
 #define ARCH_LARGEST_PAGE 65536
 #endif
 
+/* 2^64 divided by the golden ratio. A product with it has the bits of a word spread over its high half. */
+#define HASH_FACTOR UINT64_C(0x9E3779B97F4A7C15)
+
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define HIDDEN __attribute__((visibility("hidden")))

@@ -99,9 +99,8 @@ static bool add_block(void)
 /* The clock's low bits are noise, which this spreads over the word. */
 static uint64_t random_number(uint64_t ticks)
 {
-    const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
-    ticks *= golden;
-    ticks = (ticks ^ ticks >> 32) * golden;
+    ticks *= HASH_FACTOR;
+    ticks = (ticks ^ ticks >> 32) * HASH_FACTOR;
     return ticks ^ ticks >> 29;
 }
 

@@ -17,7 +17,7 @@ static struct function *spare;
 
 static size_t first_slot(const struct table *table, uintptr_t address)
 {
-    return (size_t)(address * UINT64_C(0x9E3779B97F4A7C15) >> 32) & (table->capacity - 1);
+    return (size_t)(address * HASH_FACTOR >> 32) & (table->capacity - 1);
 }
 
 /* Without a module, finds the function that is there now. The acquires pair with the releases in

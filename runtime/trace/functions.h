@@ -3,6 +3,7 @@
 #define IFLAME_FUNCTIONS_H
 
 #include "runtime/pass_abi.h"
+#include "runtime/system/arch.h"
 #include "runtime/trace/modules.h"
 
 /* A function that a pass has counted may exist only inlined, so it gets an address that no code has. This one
@@ -12,8 +13,7 @@
 static inline uintptr_t iflame_defined_address(const struct pass_function *definition,
                                                const struct module *module)
 {
-    uint64_t hash =
-        definition ? (definition->hash + (uintptr_t)module) * UINT64_C(0x9E3779B97F4A7C15) | 4 : 0;
+    uint64_t hash = definition ? (definition->hash + (uintptr_t)module) * HASH_FACTOR | 4 : 0;
     return UNCOUNTED_ADDRESS | (uintptr_t)hash >> 2;
 }
 

@@ -22,7 +22,7 @@ static uint64_t stamp_of(struct probe *probe, const struct image *image)
         return 0;
     uint64_t stamp = image->table;
     for (size_t i = 0; i < STAMPED_BYTES / sizeof stamp; i++)
-        stamp = ((stamp << 5 | stamp >> 59) ^ ((const any_uint64 *)image->low)[i]) * 0x9e3779b97f4a7c15;
+        stamp = ((stamp << 5 | stamp >> 59) ^ ((const any_uint64 *)image->low)[i]) * HASH_FACTOR;
     return stamp | 1;
 }
 

@@ -31,7 +31,7 @@ struct plans {
 
 static inline size_t hash_address(uintptr_t address, unsigned bits)
 {
-    return address * 0x9e3779b97f4a7c15 >> (64 - bits);
+    return address * HASH_FACTOR >> (64 - bits);
 }
 
 /* `address` is an interrupted instruction or a return address, and `image` is its module or NULL.

@@ -46,6 +46,13 @@ enum metric {
 /* The costs from this one on need no samples, so they stay with the counts when times are replaced. */
 #define FIRST_HEAP_METRIC METRIC_ALLOC_BYTES
 
+static inline enum metric metric_of_spell(enum spell_kind kind)
+{
+    return kind == SPELL_RUNNING   ? METRIC_CPU_NS
+           : kind == SPELL_BLOCKED ? METRIC_BLOCKED_NS
+                                   : METRIC_PREEMPTED_NS;
+}
+
 /* What a recorded path knows, as bits of `known`. */
 enum {
     COUNT_METRICS = 1U << METRIC_CALLS | 1U << METRIC_RETURNS | 1U << METRIC_JUMPS | 1U << METRIC_OPEN |

@@ -41,8 +41,9 @@ struct cell {
     uint32_t node;      /* in the site tree */
 
     /* The evidence. */
-    double ns[TIME_KIND_COUNT]; /* of samples and waits in its own code. Fitting makes them its self times. */
-    double timed_ns;            /* running, with its callees */
+    double
+        ns[SPELL_KIND_COUNT]; /* of samples and waits in its own code. Fitting makes them its self times. */
+    double timed_ns;          /* running, with its callees */
     uint64_t timed_calls;
 
     /* From fitting. */
@@ -104,7 +105,7 @@ uint32_t cell_below(struct division *division, uint32_t parent, uint32_t index, 
 void fit_times(struct division *division);
 
 /* A unit's self time of one kind. */
-uint64_t unit_ns(const struct unit_of_tree *unit, enum time_kind kind);
+uint64_t unit_ns(const struct unit_of_tree *unit, enum spell_kind kind);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): they are names */
 #define FOR_EACH_CELL(each, division, unit)                                                                  \

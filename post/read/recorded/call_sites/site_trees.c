@@ -91,8 +91,8 @@ static uint64_t take_part(uint64_t *whole, double weight, double left)
 static double weight_for(const struct cell *cell, enum metric metric)
 {
     if (metric == METRIC_BLOCKED_NS || metric == METRIC_PREEMPTED_NS)
-        return cell->ns[metric == METRIC_BLOCKED_NS ? TIME_BLOCKED : TIME_PREEMPTED];
-    return metric >= METRIC_SAMPLES ? cell->sampled_ns : cell->ns[TIME_RUNNING];
+        return cell->ns[metric == METRIC_BLOCKED_NS ? SPELL_BLOCKED : SPELL_PREEMPTED];
+    return metric >= METRIC_SAMPLES ? cell->sampled_ns : cell->ns[SPELL_RUNNING];
 }
 
 /* Moves a metric from `rest` to the cells that have time. */

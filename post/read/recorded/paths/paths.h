@@ -38,8 +38,6 @@ struct line_tally {
     double blocked_ns;
 };
 
-enum time_kind { TIME_RUNNING, TIME_BLOCKED, TIME_PREEMPTED, TIME_KIND_COUNT };
-
 /* What has become of a site of samples or waits. Only site trees need this. */
 struct placed_site {
     const struct site_entry *entry; /* NULL for a wait that had not ended */
@@ -48,7 +46,7 @@ struct placed_site {
     uint32_t call; /* that was being made, or MAP_ABSENT */
     uint32_t top;  /* the path that the runtime had found */
     uint32_t line; /* the frame that its time has moved to below `path`, or ROOT_FRAME */
-    enum time_kind kind;
+    enum spell_kind kind;
     double ns;
 };
 

@@ -82,7 +82,7 @@ static struct path_share *share_to_fill(struct thread_import *thread, uint32_t p
     return &thread->shares[path];
 }
 
-static void note_placed(struct placer *placer, uint32_t path, uint32_t line, enum time_kind kind, double ns)
+static void note_placed(struct placer *placer, uint32_t path, uint32_t line, enum spell_kind kind, double ns)
 {
     struct thread_import *thread = placer->thread;
     placer->site.path = path;
@@ -176,7 +176,7 @@ static uint32_t add_samples(struct placer *placer, uint32_t parent, const struct
     else
         place_spells(thread, placement.path, line, SPELL_RUNNING);
     placer->site.place = place;
-    note_placed(placer, placement.path, line, TIME_RUNNING, samples.ns);
+    note_placed(placer, placement.path, line, SPELL_RUNNING, samples.ns);
     return placement.path;
 }
 
@@ -189,8 +189,9 @@ static void add_wait(struct placer *placer, uint32_t path, uint32_t line, bool b
         path = place_marker(placer, path, blocked ? "[blocked]" : "[preempted]");
     struct path_share *share = share_to_fill(placer->thread, path);
     *(blocked ? &share->blocked_ns : &share->preempted_ns) += ns;
-    place_spells(placer->thread, path, line, blocked ? SPELL_BLOCKED : SPELL_PREEMPTED);
-    note_placed(placer, path, line, blocked ? TIME_BLOCKED : TIME_PREEMPTED, ns);
+    enum spell_kind kind = blocked ? SPELL_BLOCKED : SPELL_PREEMPTED;
+    place_spells(placer->thread, path, line, kind);
+    note_placed(placer, path, line, kind, ns);
 }
 
 /* ROOT_FRAME if it is unknown. `top` is the frame of the path that has made the call. */
