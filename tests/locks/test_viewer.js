@@ -16,15 +16,16 @@ stage.run('iflame-report', ['again.bin', 'trace.bin', '-o', 'twice.html']);
 const browser = await launchBrowser();
 after(() => browser.close().then(() => stage.remove()));
 
+const viewport = { width: 1200, height: 1600 };
 const settled = (page) => page.waitForSelector('body[aria-busy=false]');
 const url = pathToFileURL(stage.path('page.html'));
 const open = (view, use) => withPage(browser, `${url}#view=${view}`, {}, (page) => settled(page).then(() => use(page)));
 const selected = (page) => page.evaluate(() => window.iflame.data.frames.name[window.iflame.selectedFrame]);
 
-/** The middle of the first wait for a lock, in the lane after the main thread's. */
-function findWait() {
+/** The middle of the first wait for a lock, in the lane after the main thread's. The share `before` of the lanes is skipped. */
+function findWait(before = 0) {
   const { board, time } = window.iflame.view;
-  const { lane: { waits }, waitsTop } = board.bands[1];
+  const { lane: { waits }, waitsTop } = board.bands[1 + before * board.bands.length];
   const event = waits.tags.findIndex((tag, i) => (tag & 7) === 1 && waits.ends[i] - waits.starts[i] > 35e6);
   const [box, [from, to]] = [board.canvas.getBoundingClientRect(), time.span];
   const share = ((waits.starts[event] + waits.ends[event]) / 2 - from) / (to - from);
@@ -44,12 +45,13 @@ it('lists a lock with its holders and waiters', () =>
   }));
 
 it('finds the holder in a run that the axis has moved', () =>
-  withPage(browser, `${pathToFileURL(stage.path('twice.html'))}#view=timeline`, {}, async (page) => {
+  withPage(browser, `${pathToFileURL(stage.path('twice.html'))}#view=timeline`, { viewport }, async (page) => {
     await settled(page);
-    const [x, y] = await page.evaluate(findWait);
-    await page.mouse.move(x, y);
-    await settled(page);
-    assert.match(await page.innerText('#tooltip'), /held in\s+main › audit › release/);
+    for (const before of [0, 0.5]) {
+      await page.mouse.move(...(await page.evaluate(findWait, before)));
+      await settled(page);
+      assert.match(await page.innerText('#tooltip'), /held in\s+main › audit › release/);
+    }
   }));
 
 it('leads from a wait to its holder', () =>
