@@ -10,6 +10,7 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include "symbolizer/names/fortran.h"
 #include "symbolizer/names/plain_mangling.h"
 
 /* A name's back-references can make its text grow exponentially. */
@@ -61,7 +62,7 @@ size_t linkage_name_length(const char *linkage_name)
     /* Clang's ".omp_outlined." and "_GLOBAL__sub_I_main.cpp" have dots of their own. */
     if (linkage_name[0] == '.' || linkage_name[0] == '@' || starts_with(linkage_name, "_GLOBAL__"))
         return strlen(linkage_name);
-    return strcspn(linkage_name, ".@");
+    return fortran_symbol_length(linkage_name);
 }
 
 static size_t renaming_suffix_length(const char *suffix)
@@ -142,6 +143,10 @@ static char *demangle(const char *linkage_name, size_t length, int options)
 {
     char *mangled = strndup(linkage_name, length);
     struct output output;
+    if (write_fortran_name(output.text, linkage_name)) {
+        free(mangled);
+        return strdup(output.text);
+    }
     if (!mangled || !starts_with(mangled, "_Z") || length > LONGEST_MANGLED ||
         !(demangle_into(&output, mangled, options) || demangle_rewritten_into(&output, mangled, options)))
         return mangled;
