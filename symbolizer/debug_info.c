@@ -4,6 +4,7 @@
 
 #include "symbolizer/debug_file.h"
 #include "symbolizer/names/demangle.h"
+#include "symbolizer/names/fortran.h"
 #include "symbolizer/source_path.h"
 #include "symbolizer/zstd_sections.h"
 
@@ -298,17 +299,41 @@ static const char *file_of(struct debug_info *info, Dwarf_Die *entry, unsigned n
     return file ? source_path(info->memory, string_of(&root, DW_AT_comp_dir), file) : NULL;
 }
 
-/* Under link-time optimization, a function's unit is not that of its code. */
-static bool is_declared_in_cxx(Dwarf_Die *entry)
+/* Under link-time optimization, a function's unit is not that of its code. Returns the unit's language. */
+static int find_declaring_unit(Dwarf_Die *entry, Dwarf_Die *root)
 {
     Dwarf_Attribute attribute;
-    Dwarf_Die root;
     if (!dwarf_attr_integrate(entry, DW_AT_name, &attribute) ||
-        !dwarf_cu_die(attribute.cu, &root, NULL, NULL, NULL, NULL, NULL, NULL))
-        return false;
-    int language = dwarf_srclang(&root);
+        !dwarf_cu_die(attribute.cu, root, NULL, NULL, NULL, NULL, NULL, NULL))
+        return -1;
+    return dwarf_srclang(root);
+}
+
+static bool is_cxx(int language)
+{
     return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
            language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
+}
+
+static bool is_fortran(int language)
+{
+    return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 || language == DW_LANG_Fortran95 ||
+           language == DW_LANG_Fortran03 || language == DW_LANG_Fortran08;
+}
+
+/* gfortran declares the body of an OpenMP construct under the symbol of its procedure, with a suffix. This
+ * finds the name that the procedure was declared with, or else returns `outlined`. */
+static const char *name_of_opener(Dwarf_Die *root, const char *outlined)
+{
+    Dwarf_Die child;
+    for (int end = dwarf_child(root, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
+        const char *symbol = dwarf_hasattr(&child, DW_AT_main_subprogram)
+                                 ? FORTRAN_MAIN_PROGRAM
+                                 : string_of(&child, DW_AT_linkage_name);
+        if (symbol && strncmp(outlined, symbol, strlen(symbol)) == 0 && outlined[strlen(symbol)] == '.')
+            return string_of(&child, DW_AT_name);
+    }
+    return outlined;
 }
 
 static struct symbol describe(struct debug_info *info, Dwarf_Die *entry)
@@ -324,10 +349,14 @@ static struct symbol describe(struct debug_info *info, Dwarf_Die *entry)
     };
     if (!function.linkage_name)
         function.linkage_name = string_of(entry, DW_AT_MIPS_linkage_name);
+    Dwarf_Die root;
+    int language = function.local ? find_declaring_unit(entry, &root) : -1;
     if (!function.linkage_name) {
         function.linkage_name = function.source_name;
-        function.lacks_linkage_name = function.local && is_declared_in_cxx(entry);
+        function.lacks_linkage_name = is_cxx(language) || is_fortran(language);
     }
+    if (is_fortran(language) && function.source_name && linkage_name_is_outlined(function.source_name))
+        function.source_name = name_of_opener(&root, function.source_name);
     return function;
 }
 

@@ -11,6 +11,7 @@ symbolizer = declare_dependency(
     'function_bounds.c',
     'left_out.c',
     'names/demangle.c',
+    'names/fortran.c',
     'names/name_key.c',
     'names/plain_mangling.c',
     'public_name.c',

@@ -33,7 +33,7 @@ struct symbol {
     const char *file;         /* where it is defined */
     uint32_t line;
     bool local; /* other functions of the module may have the same name */
-    /* gcc gives none to a private C++ function that exists only inlined. `source_name` stands in. */
+    /* gcc gives none to a private C++ or Fortran function that is only inlined. `source_name` stands in. */
     bool lacks_linkage_name;
     const char *unit_name; /* for a local function, the symbol table's name for its object's source */
     uint64_t address;      /* where it starts; 0 if it exists only inlined */

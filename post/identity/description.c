@@ -2,6 +2,7 @@
 
 #include "post/model/names.h"
 #include "post/support/hash.h"
+#include "symbolizer/names/fortran.h"
 
 struct function_description description_of_frame(const struct frames *frames, uint32_t frame)
 {
@@ -17,6 +18,16 @@ struct function_description description_of_frame(const struct frames *frames, ui
         .name = is_named ? item->name : NULL,
         .full_name = is_named ? item->full_name : NULL,
     };
+}
+
+bool describe_by_symbol(struct function_description *alias, const struct function_description *function,
+                        const struct frames *frames)
+{
+    const struct frame_symbol *symbol = frames->items[function->frame].symbol;
+    *alias = *function;
+    alias->name = alias->full_name =
+        symbol ? fortran_opaque_symbol(symbol->linkage_name, symbol->source_name) : NULL;
+    return alias->name != NULL;
 }
 
 /* gcc's "f::{lambda(int)#1}::operator()" is clang's "f::$_0::operator()", also among template arguments. */

@@ -33,6 +33,11 @@ struct function_description {
  * know them. */
 struct function_description description_of_frame(const struct frames *frames, uint32_t frame);
 
+/* Other profilers call some Fortran procedures by their symbols, such as dgemm_. For a frame's description of
+ * one, this makes a second under that name. The frame must have kept its symbol. */
+bool describe_by_symbol(struct function_description *alias, const struct function_description *function,
+                        const struct frames *frames);
+
 /* A hash of a function's name that is the same whichever compiler spelled it. */
 uint64_t hash_loose_name(const char *name);
 

@@ -221,7 +221,7 @@ struct read_options read_options_for(const struct options *options)
         .lines_are_added_back = lines_are_added_back(options),
         .without_durations = options->is_diff || options->writer->ignores_durations,
         .split_callers_by_line = saves && !joins && !options->collapse_recursion,
-        .keep_symbols = saves,
+        .keep_symbols = saves || joins,
         .expects_running = options->is_live,
         .match_trace_names = joins,
         .site_trees = cuts ? SITE_TREES_NONE : options->site_trees,

@@ -5,6 +5,7 @@
 #define XXH_INLINE_ALL
 
 #include "post/read/import/folded_lines.h"
+#include "post/read/import/symbol_names.h"
 #include "post/read/import/text.h"
 #include "post/support/hash.h"
 #include "post/support/numbers.h"
@@ -109,7 +110,7 @@ static uint32_t find_frame(struct importer *importer, const char *name, uint64_t
     uint32_t frame = map_find(&importer->known_frames, hash);
     if (frame != MAP_ABSENT)
         return frame;
-    frame = importer->options->match_trace_names || starts_with(name, "_Z")
+    frame = importer->options->match_trace_names || symbol_is_mangled(name)
                 ? importer_symbol(importer, name, NULL, NULL)
                 : importer_function(importer, &(struct frame){.name = name});
     return map_intern(&importer->known_frames, hash, frame);

@@ -3,6 +3,7 @@
 #include "post/read/import/scan.h"
 #include "post/support/text.h"
 #include "symbolizer/names/demangle.h"
+#include "symbolizer/names/fortran.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -92,10 +93,16 @@ static const char *find_qualified_name(const char *name, const char *end)
     return start < end ? start : name;
 }
 
+bool symbol_is_mangled(const char *symbol)
+{
+    char name[FORTRAN_NAME_SIZE];
+    return starts_with(symbol, "_Z") || write_fortran_name(name, symbol);
+}
+
 struct symbol_names symbol_names_of(const char *symbol)
 {
     struct symbol_names names;
-    if (starts_with(symbol, "_Z") && !strstr(symbol, "@plt")) {
+    if (symbol_is_mangled(symbol) && !strstr(symbol, "@plt")) {
         names = (struct symbol_names){demangle_name(symbol), demangle_full_name(symbol)};
         if (!names.name || !names.full_name)
             out_of_memory();

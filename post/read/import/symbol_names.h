@@ -2,6 +2,11 @@
 #ifndef IFLAME_POST_READ_IMPORT_SYMBOL_NAMES_H
 #define IFLAME_POST_READ_IMPORT_SYMBOL_NAMES_H
 
+#include <stdbool.h>
+
+/* In the way of C++, or plainly in that of Fortran. */
+bool symbol_is_mangled(const char *symbol);
+
 /* The caller owns both, and frees them with symbol_names_deinit(). */
 struct symbol_names {
     char *name;      /* without return type, parameters or clone suffix */

@@ -18,6 +18,7 @@ post_sources += files(
   'locks/locks.c',
   'locks/tallies.c',
   'naming/constructs.c',
+  'naming/fortran_callees.c',
   'naming/frames.c',
   'naming/modules.c',
   'naming/partial_counts.c',

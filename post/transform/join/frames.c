@@ -47,11 +47,14 @@ uint32_t *pair_frames(struct profile *profile)
     SCOPED_FREE bool *is_counted = survey_runs(frames, profile->runs, &executables);
     SCOPED_FREE bool *is_timed = survey_runs(frames, profile->times.runs, &executables);
     SCOPED_FREE struct function_description *functions = allocate(frames->count, sizeof(*functions));
+    SCOPED_FREE struct function_description *aliases = allocate(frames->count, sizeof(*aliases));
     SCOPED(function_matcher_deinit) struct function_matcher counted = {0};
     for (uint32_t i = 0; i < frames->count; i++) {
         if (is_counted[i] && frames->items[i].kind == FRAME_FUNCTION) {
             functions[i] = describe(frames, i, &executables);
             function_matcher_add(&counted, times_from_rules, &functions[i]);
+            if (describe_by_symbol(&aliases[i], &functions[i], frames))
+                function_matcher_add(&counted, times_from_rules, &aliases[i]);
         }
     }
     uint32_t *partners = allocate(frames->count, sizeof(*partners));

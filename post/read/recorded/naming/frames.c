@@ -3,6 +3,7 @@
 #include "post/support/hash.h"
 #include "post/support/text.h"
 #include "symbolizer/names/demangle.h"
+#include "symbolizer/names/fortran.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -186,12 +187,15 @@ static void add_namesakes(struct naming *naming, const struct module_state *modu
         add_request(naming, module, (struct function_description){.symbol = namesakes[i]});
 }
 
-static char *name_of(const struct function_description *request)
+static char *name_of(const struct function_description *request, const char *fortran_name)
 {
     const struct symbol *symbol = &request->symbol;
     const char *module = request->module_name;
     if (request->label)
         return strdup(request->label);
+    if (fortran_name)
+        return allocate_text("%s%s", fortran_name,
+                             linkage_name_is_outlined(symbol->linkage_name) ? OUTLINED_LABEL : "");
     if (symbol->linkage_name)
         return demangle_name(symbol->linkage_name);
     return allocate_text("%s%s0x%" PRIx64, module, module[0] ? "+" : "", symbol->address);
@@ -220,8 +224,9 @@ static uint32_t intern_frame(const struct trace_import *import, const struct fun
     const struct symbol *symbol = &request->symbol;
     const char *module = request->module_name;
     const char *exact_name = request->exact_name ? request->exact_name : symbol->linkage_name;
-    SCOPED_FREE char *name = name_of(request);
-    SCOPED_FREE char *full_name = exact_name ? demangle_full_name(exact_name) : NULL;
+    const char *declared = fortran_declared_name(symbol->linkage_name, symbol->source_name);
+    SCOPED_FREE char *name = name_of(request, declared);
+    SCOPED_FREE char *full_name = exact_name && !declared ? demangle_full_name(exact_name) : NULL;
     if (!name)
         out_of_memory();
     struct frame frame = {
@@ -322,6 +327,7 @@ void import_frames(struct trace_import *import)
     request_construct_places(import);
     name_places(&naming);
     name_callees(&naming);
+    name_fortran_callees(&naming, counted);
     size_t named = naming.request_count;
     for (size_t i = 0; i < named; i++)
         add_namesakes(&naming, naming.homes[i], naming.requests[i].symbol);

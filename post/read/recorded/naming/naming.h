@@ -65,6 +65,9 @@ void give_places_frames(const struct naming *naming);
 void name_callees(struct naming *naming);
 void give_callees_frames(const struct naming *naming);
 
+/* fortran_callees.c: between those two steps. It changes the requests from `first_uncounted` on. */
+void name_fortran_callees(struct naming *naming, size_t first_uncounted);
+
 /* constructs.c: the first comes before the places are named, and the second once they and the functions have
  * their frames. */
 void request_construct_places(struct trace_import *import);
