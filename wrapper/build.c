@@ -15,14 +15,44 @@ struct plan {
     bool has_pass;
 };
 
+static bool makes_code(const struct command *command)
+{
+    return command->goal != GOAL_PREPROCESS && !has_option(command, LIST("-fsyntax-only", "--analyze"));
+}
+
+/* Warns of each source that cannot be counted, and returns whether the command has any that can. One command
+ * cannot have both, since the options for counting would reach them all. */
+static bool has_countable_sources(const struct plan *plan)
+{
+    const struct command *command = plan->command;
+    struct words uncounted = {0};
+    if (command->fortran_sources.count && !compiles_gnu_fortran(plan->compiler))
+        add_each(&uncounted, command->fortran_sources.items);
+    bool has_countable = command->sources.count > uncounted.count;
+    add_each(&uncounted, command->other_sources.items);
+    if (plan->settings->no_hooks || !makes_code(command))
+        return has_countable;
+    FOR_EACH (source, uncounted) {
+        const char *reason = is_one_of(source, command->other_sources.items)
+                                 ? "iflame counts only C, C++, Objective-C and Fortran"
+                                 : "iflame counts Fortran only with gfortran";
+        if (has_countable)
+            fail("%s needs a command of its own: %s", source, reason);
+        say("warning: %s is built without counters: %s. To sample it and silence this, compile and link with "
+            "--iflame-no-hooks",
+            source, reason);
+    }
+    return has_countable;
+}
+
 static void add_compile_flags(struct plan *plan)
 {
     const struct command *command = plan->command;
-    if (command->needs_preprocessor) {
+    if (command->needs_preprocessor || command->fortran_sources.count)
         add(&plan->additions.before, "-DIFLAME_ENABLED");
+    if (command->needs_preprocessor)
         add_each(&plan->additions.after, LIST("-idirafter", header_folder()));
-    }
-    if (command->goal == GOAL_PREPROCESS || has_option(command, LIST("-fsyntax-only", "--analyze")))
+    if (!makes_code(command))
         return;
     if (!command->chooses_debug_level)
         add(&plan->additions.before, "-g1");
@@ -45,21 +75,44 @@ static void add_compile_flags(struct plan *plan)
     add_each(&plan->additions.after, called_hooks_options(plan->compiler, command, plan->settings).items);
 }
 
+static void respell_for_linker(struct words *arguments)
+{
+    struct words respelled = {0};
+    for (size_t i = 0; i < arguments->count; i++) {
+        const char *word = arguments->items[i];
+        add(&respelled, equal(word, "-Xlinker") ? format("-Wl,%s", arguments->items[++i]) : word);
+    }
+    *arguments = respelled;
+}
+
+/* A Fortran compiler such as flang may take neither -Xlinker nor the bit of C that a shared library needs. */
+static void add_runtime_for_other_fortran(struct plan *plan)
+{
+    struct compiler for_c = find_compiler(NULL, LANGUAGE_C);
+    add_runtime(&plan->additions, &for_c, plan->command, plan->settings->no_hooks);
+    respell_for_linker(&plan->additions.before);
+    respell_for_linker(&plan->additions.after);
+    respell_for_linker(&plan->additions.before_libc);
+}
+
 void build(const struct compiler *compiler, const struct command *command, const struct settings *settings)
 {
     struct plan plan = {.compiler = compiler, .command = command, .settings = settings};
-    if (command->sources.count && links_without_libc(command))
+    bool has_sources = has_countable_sources(&plan);
+    if (has_sources && links_without_libc(command))
         say("warning: %s is built without profiling: the runtime needs the C library, so add -lc",
             command->sources.items[0]);
-    else if (command->sources.count)
+    else if (has_sources)
         add_compile_flags(&plan);
 
-    bool compiles_for_samples =
-        settings->no_hooks && command->sources.count && command->goal != GOAL_PREPROCESS;
+    bool compiles_for_samples = settings->no_hooks && has_sources && command->goal != GOAL_PREPROCESS;
     if ((command->goal == GOAL_LINK || compiles_for_samples) && !plan.has_pass)
         add_each(&plan.additions.before, pass_link_options(compiler, command).items);
     mark_in_use(compiler);
-    add_runtime(&plan.additions, compiler, command, settings->no_hooks);
+    if (command->goal == GOAL_LINK && compiler->is_for_fortran && !compiles_gnu_fortran(compiler))
+        add_runtime_for_other_fortran(&plan);
+    else
+        add_runtime(&plan.additions, compiler, command, settings->no_hooks);
     struct words arguments = with_additions(command, &plan.additions);
     if (command->goal != GOAL_LINK)
         finish_with(compiler_with(compiler, arguments.items));

@@ -56,6 +56,8 @@ static void add_guard_and_note(struct job *job)
                                      "-Xassembler", support_file("link_guard.s")));
         return;
     }
+    if (command->fortran_sources.count)
+        refuse(job, format("%s is Fortran, so -flto or -S", command->fortran_sources.items[0]));
     if (command->preprocessed_source)
         refuse(job, format("%s is already preprocessed, so this command", command->preprocessed_source));
     const char *module =

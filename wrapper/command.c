@@ -1,8 +1,10 @@
 #include "wrapper/command.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
+#include "wrapper/languages.h"
 #include "wrapper/support/path.h"
 #include "wrapper/support/quoting.h"
 
@@ -18,13 +20,9 @@ static const char *const options_with_value[] = {
     "--assert", "--config", "--define-macro", "--dumpbase", "--dumpdir", "--entry", "--for-assembler",
     "--for-linker", "--force-link", "--imacros", "--include", "--include-directory", "--language",
     "--library-directory", "--output", "--param", "--prefix", "--serialize-diagnostics", "--specs", "--std",
-    "--sysroot", "--undefine-macro", NULL};
-
-static const char *const cxx_suffixes[] = {
-    ".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", ".CC", ".cppm", ".ccm", ".cxxm", ".c++m", ".cu", ".hip",
-    NULL};
-static const char *const cxx_header_suffixes[] = {
-    ".hh", ".H", ".hp", ".hxx", ".hpp", ".HPP", ".h++", ".tcc", NULL};
+    "--sysroot", "--undefine-macro",
+    /* Fortran compilers */
+    "-J", "-Xflang", "-fintrinsic-modules-path", "-module", "-module-dir", NULL};
 /* clang-format on */
 
 static bool takes_separate_value(const char *option)
@@ -44,23 +42,6 @@ static void stop_at(struct parser *parser, enum goal goal)
 {
     if (goal < parser->command.goal)
         parser->command.goal = goal;
-}
-
-static const char *language_by_suffix(const char *path)
-{
-    const char *dot = strrchr(base_name(path), '.');
-    const char *suffix = dot ? dot : "";
-    if (equal(path, "-") || equal(suffix, ".c"))
-        return "c";
-    if (is_one_of(suffix, cxx_suffixes))
-        return "c++";
-    if (equal(suffix, ".h"))
-        return "c-header";
-    if (is_one_of(suffix, cxx_header_suffixes))
-        return "c++-header";
-    if (equal(suffix, ".pcm")) /* a module that clang has parsed, but not yet made code of */
-        return "pcm";
-    return equal(suffix, ".i") ? "cpp-output" : equal(suffix, ".ii") ? "c++-cpp-output" : "other";
 }
 
 static bool is_libc_file(const char *path)
@@ -111,18 +92,21 @@ static void add_linker_word(struct parser *parser, const char *word, bool is_inp
 static void note_input(struct parser *parser, const char *path)
 {
     const char *language = parser->language ? parser->language : language_by_suffix(path);
-    /* Such a source is C++ for this machine, and for a device too. */
-    if (is_one_of(language, LIST("cuda", "hip")))
-        language = "c++";
-    if (is_one_of(language, LIST("c", "cpp-output", "pcm")) || starts_with_any(language, LIST("c-", "c++"))) {
-        add(&parser->command.sources, path);
-        parser->command.has_cxx_source |= starts_with(language, "c++");
-        if (ends_with(language, "cpp-output") || equal(language, "pcm"))
-            parser->command.preprocessed_source = path;
-        else
-            parser->command.needs_preprocessor = true;
-    } else {
+    struct command *command = &parser->command;
+    enum language_kind kind = kind_of_language(language);
+    if (kind == LANGUAGE_NONE) {
         add_linker_word(parser, path, true);
+    } else if (kind == LANGUAGE_OTHER) {
+        add(&command->other_sources, path);
+    } else {
+        add(&command->sources, path);
+        command->has_cxx_source |= kind == LANGUAGE_CXX;
+        if (kind == LANGUAGE_FORTRAN)
+            add(&command->fortran_sources, path);
+        else if (ends_with(language, "cpp-output") || equal(language, "pcm"))
+            command->preprocessed_source = path;
+        else
+            command->needs_preprocessor = true;
     }
     if (path[0] == '@' && !path_exists(path))
         stop_at(parser, GOAL_QUERY); /* a response file that is missing */
@@ -230,7 +214,8 @@ static void note_option(struct parser *parser, const char *option, const char *s
     if (is_one_of(option, LIST("-flto", "-fno-lto")) || starts_with(option, "-flto="))
         command->optimizes_at_link = !equal(option, "-fno-lto");
     if (starts_with_any(option,
-                        LIST("-m", "-B", "-target", "--target", "--sysroot", "--gcc-", "-fcf-protection")))
+                        LIST("-m", "-B", "-target", "--target", "--sysroot", "--gcc-", "-fcf-protection")) &&
+        !starts_with(option, "-module"))
         add_each(&command->target_options, LIST(option, separate_value));
 
     for (size_t i = 0; i < LENGTH(valued_options); i++) {
@@ -242,6 +227,12 @@ static void note_option(struct parser *parser, const char *option, const char *s
     }
 }
 
+/* autoconf copies the archives of a verbose link into FCLIBS, and so into links that need others. */
+static bool is_copied_runtime(const char *argument)
+{
+    return fnmatch("/*/libiflame-@(dynamic|static)*.a", argument, FNM_EXTMATCH) == 0;
+}
+
 struct command parse_command(struct words arguments)
 {
     struct parser parser = {.command = {.goal = GOAL_LINK}};
@@ -249,7 +240,7 @@ struct command parse_command(struct words arguments)
         const char *argument = arguments.items[i];
         /* After clang's "--" the wrapper's own flags would be taken for files. gcc's -pipe only saves a
          * temporary file, and would keep the assembler from reading the link guard. */
-        if (is_one_of(argument, LIST("--", "-pipe")))
+        if (is_one_of(argument, LIST("--", "-pipe")) || is_copied_runtime(argument))
             continue;
         parser.place = (struct linker_place){parser.command.arguments.count, 0};
         add(&parser.command.arguments, argument);

@@ -15,10 +15,12 @@ struct linker_place {
 struct command {
     struct words arguments;
     enum goal goal;
-    struct words sources;            /* C and C++ files, and headers to precompile; "-" is standard input */
-    const char *preprocessed_source; /* one of them that needs no preprocessor, or null */
-    bool needs_preprocessor;         /* for one of them */
+    struct words sources;         /* C, C++ and Fortran, and headers to precompile; "-" is standard input */
+    struct words fortran_sources; /* those of them that are Fortran */
+    const char *preprocessed_source; /* one of the rest that needs no preprocessor, or null */
+    bool needs_preprocessor;         /* for one of the rest */
     bool has_cxx_source;
+    struct words other_sources;  /* in languages that cannot be counted */
     struct words linker_words;   /* inputs, -l options and whatever goes through -Wl and -Xlinker */
     struct linker_place libc_at; /* where libc is first named, if it is */
     struct words user_folders;   /* -I and its like */

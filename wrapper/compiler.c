@@ -12,10 +12,19 @@
 /* The compilers that wrappers further up are waiting for. */
 #define IN_USE_VARIABLE "IFLAME_INTERNAL_IN_USE"
 
+static const struct {
+    const char *variable, *packages, *names[4];
+} defaults[] = {
+    [LANGUAGE_C] = {"IFLAME_CC", "gcc or clang", {"cc", "gcc", "clang"}},
+    [LANGUAGE_CXX] = {"IFLAME_CXX", "gcc or clang", {"c++", "g++", "clang++"}},
+    [LANGUAGE_FORTRAN] = {"IFLAME_FC", "gfortran", {"gfortran", "f95"}},
+};
+
 static bool is_wrapper(const char *path)
 {
     const char *file = resolve_links(path);
-    return equal(file, own_path()) || is_one_of(base_name(file), LIST("iflame-cc", "iflame-c++"));
+    return equal(file, own_path()) ||
+           is_one_of(base_name(file), LIST("iflame-cc", "iflame-c++", "iflame-fortran"));
 }
 
 static bool is_ccache(const char *path)
@@ -50,29 +59,33 @@ static const char *find_program(const char *name, bool skip_ccache)
     return NULL;
 }
 
-static const char *find_default(bool for_cxx)
+static bool is_named_like_compiler(const char *name)
+{
+    return fnmatch("*@(cc|++|clang|fort|flang|f77|f9[05])*", name, FNM_EXTMATCH) == 0;
+}
+
+static const char *find_default(enum language_kind language)
 {
     /* Reached through a link that is named after a compiler, the wrapper stands in for that one. */
     const char *own_name = program_invocation_short_name;
-    bool stands_in = strstr(own_name, "cc") || strstr(own_name, "++") || strstr(own_name, "clang");
-    const char *path = stands_in ? find_program(own_name, false) : NULL;
-    const char *const *names = for_cxx ? LIST("c++", "g++", "clang++") : LIST("cc", "gcc", "clang");
-    for (; !path && *names; names++)
-        path = find_program(*names, false);
+    const char *path = is_named_like_compiler(own_name) ? find_program(own_name, false) : NULL;
+    for (const char *const *name = defaults[language].names; !path && *name; name++)
+        path = find_program(*name, false);
     if (!path)
-        fail("no compiler found on PATH; install gcc or clang, or name one in %s",
-             for_cxx ? "IFLAME_CXX" : "IFLAME_CC");
+        fail("no compiler found on PATH; install %s, or name one in %s", defaults[language].packages,
+             defaults[language].variable);
     return path;
 }
 
-struct compiler find_compiler(const char *choice, bool for_cxx)
+struct compiler find_compiler(const char *choice, enum language_kind language)
 {
-    const char *variable = for_cxx ? "IFLAME_CXX" : "IFLAME_CC";
+    const char *variable = defaults[language].variable;
     const char *text = choice ? choice : getenv(variable);
     struct compiler compiler = {.command = split_quoted(is_called_by_compiler() ? NULL : text),
-                                .is_for_cxx = for_cxx};
+                                .is_for_cxx = language == LANGUAGE_CXX,
+                                .is_for_fortran = language == LANGUAGE_FORTRAN};
     if (!compiler.command.count)
-        add(&compiler.command, find_default(for_cxx));
+        add(&compiler.command, find_default(language));
 
     const char **words = compiler.command.items;
     while (words[compiler.position + 1] && words[compiler.position + 1][0] != '-')
@@ -82,7 +95,7 @@ struct compiler find_compiler(const char *choice, bool for_cxx)
     if (!path && !programs_named(name).count)
         fail("cannot find the compiler '%s'; install it, or correct %s", name,
              choice ? "--iflame-compiler" : variable);
-    path = compiler.path = path ? path : find_default(for_cxx);
+    path = compiler.path = path ? path : find_default(language);
     /* Compilers print the name that they were called by, so it is kept if it leads to the same program. */
     struct words namesakes = programs_named(name);
     words[compiler.position] = namesakes.count && equal(namesakes.items[0], path) ? name : path;
@@ -126,7 +139,7 @@ const char *ask_compiler(const struct compiler *compiler, struct words options, 
 /* Where "gcc", "clang++" or the like starts in a name such as x86_64-linux-gnu-gcc-12, or null. */
 static const char *family_in(const char *name)
 {
-    static const char *const patterns[] = {"gcc", "g++", "clang", "clang++"};
+    static const char *const patterns[] = {"gcc", "g++", "gfortran", "clang", "clang++"};
     for (const char *part = name; part; part = strchr(part, '-') ? strchr(part, '-') + 1 : NULL)
         for (size_t i = 0; i < LENGTH(patterns); i++)
             if (equal(part, patterns[i]) || fnmatch(format("%s-[0-9]*", patterns[i]), part, 0) == 0)
@@ -141,6 +154,18 @@ bool is_clang(const struct compiler *compiler)
         return starts_with(family, "clang");
     struct outcome macros = run(compiler_with(compiler, LIST("-dM", "-E", "-xc", "/dev/null")), RUN_QUERIED);
     return strstr(macros.messages, "#define __clang__ ") != NULL;
+}
+
+bool compiles_gnu_fortran(const struct compiler *compiler)
+{
+    const char *family = family_in(base_name(compiler->file));
+    if (family)
+        return !starts_with(family, "clang");
+    /* MPI's commands take options of their own, such as -fc=, that choose the compiler. */
+    struct words options = {0};
+    add_each(&options, compiler->command.items + compiler->position + 1);
+    return strstr(ask_compiler(compiler, options, LIST("-###", "-fsyntax-only", "-xf95", "/dev/null")),
+                  "f951") != NULL;
 }
 
 bool is_cxx_driver(const struct compiler *compiler)

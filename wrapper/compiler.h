@@ -4,6 +4,7 @@
 #define IFLAME_WRAPPER_COMPILER_H
 
 #include "wrapper/command.h"
+#include "wrapper/languages.h"
 
 struct compiler {
     struct words command;       /* any launcher, the compiler, and flags that were named with it */
@@ -11,11 +12,11 @@ struct compiler {
     const char *path;           /* of the program that this word starts */
     const char *without_ccache; /* that path, or the one behind it if it is ccache standing in */
     const char *file;           /* `without_ccache` with links resolved */
-    bool is_for_cxx;
+    bool is_for_cxx, is_for_fortran;
 };
 
-/* `choice` is the command that the user asked for, or null. */
-struct compiler find_compiler(const char *choice, bool for_cxx);
+/* `choice` is the command that the user asked for, or null. `language` is the wrapper's own. */
+struct compiler find_compiler(const char *choice, enum language_kind language);
 
 /* Whether a compiler that the wrapper ran has led back here. The command is then complete already. */
 bool is_called_by_compiler(void);
@@ -27,6 +28,9 @@ void mark_in_use(const struct compiler *compiler);
 const char *ask_compiler(const struct compiler *compiler, struct words options, const char *const *question);
 
 bool is_clang(const struct compiler *compiler);
+
+/* Whether it gives a Fortran source to gcc's own compiler for that language. */
+bool compiles_gnu_fortran(const struct compiler *compiler);
 
 /* Whether it takes even a .c file for C++, and links the C++ library. */
 bool is_cxx_driver(const struct compiler *compiler);

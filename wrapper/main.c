@@ -1,4 +1,4 @@
-/* iflame-cc and iflame-c++: turn a compiler command into one that builds an instrumented program. */
+/* iflame-cc, iflame-c++ and iflame-fortran: make a compiler command build an instrumented program. */
 #include "wrapper/build.h"
 #include "wrapper/support/process.h"
 #include "wrapper/support/quoting.h"
@@ -12,7 +12,7 @@ int main(int count, char **values)
     if (settings.verbose)
         print_commands();
 
-    struct compiler compiler = find_compiler(settings.compiler, IFLAME_FOR_CXX);
+    struct compiler compiler = find_compiler(settings.compiler, IFLAME_LANGUAGE);
     struct words arguments = {0};
     add_each(&arguments, compiler.command.items + compiler.position + 1);
     add_each(&arguments, given.items);

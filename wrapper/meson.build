@@ -71,6 +71,7 @@ wrapper_library = static_library(
   'called_hooks.c',
   'command.c',
   'compiler.c',
+  'languages.c',
   'layout.c',
   'link.c',
   'link_failure.c',
@@ -85,7 +86,7 @@ wrapper_library = static_library(
   'support/quoting.c',
   'support/text.c',
   'system_headers.c',
-  files('../symbolizer/names/name_key.c'),
+  files('../symbolizer/names/fortran.c', '../symbolizer/names/name_key.c'),
   demangler.found() ? files('../symbolizer/names/demangle.c', '../symbolizer/names/plain_mangling.c') : [],
   dependencies: demangler,
   c_args: wrapper_c_args,
@@ -94,11 +95,11 @@ wrapper_library = static_library(
 )
 
 wrappers = []
-foreach name, for_cxx : {'iflame-cc': 'false', 'iflame-c++': 'true'}
+foreach name, language : {'iflame-cc': 'C', 'iflame-c++': 'CXX', 'iflame-fortran': 'FORTRAN'}
   wrappers += executable(
     name,
     'main.c',
-    c_args: wrapper_c_args + ['-DIFLAME_FOR_CXX=' + for_cxx],
+    c_args: wrapper_c_args + ['-DIFLAME_LANGUAGE=LANGUAGE_' + language],
     include_directories: project_root,
     link_with: wrapper_library,
     override_options: wrapper_options,

@@ -34,6 +34,10 @@ static struct words common_choices(const struct compiler *compiler, const struct
 static void add_gcc_options(struct words *options, const struct command *command, struct words choices)
 {
     add(options, "-finstrument-functions");
+    /* Numerical code lives in loops of a few instructions. Counting code moves them, and one that comes to
+     * lie across two cache lines can take a third longer. */
+    if (command->fortran_sources.count)
+        add(options, "-falign-loops=32");
     add_values(&choices, PASS_USERS_FOLDER, declared_system_patterns(command));
     FOR_EACH (choice, choices)
         add(options, format(GCC_PLUGIN_OPTION "%s", choice));

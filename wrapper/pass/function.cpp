@@ -1,7 +1,10 @@
 #include "wrapper/pass/function.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <unordered_map>
+
+#include "symbolizer/names/fortran.h"
 
 /* The analyzer takes the data of a std::string for a pointer that may be null. */
 #ifndef __clang_analyzer__
@@ -67,7 +70,8 @@ uint64_t Function::hash() const
 uint32_t hash_of_name(const std::string &linkage_name)
 {
     /* The optimizer's clones, such as "parse.isra.0", are the same function. */
-    std::string name = linkage_name.substr(0, linkage_name.find('.', 1));
+    std::string name = linkage_name.substr(
+        0, linkage_name.find('.', std::max<size_t>(fortran_symbol_length(linkage_name.c_str()), 1)));
     /* A constructor or destructor for a complete object is mostly an alias of the one for a base. */
     for (size_t at = 0; name[0] == '_' && (at = name.find_first_of("CD", at + 1)) != std::string::npos;)
         if (name[at + 1] == '1')

@@ -30,7 +30,7 @@ shared_archive = static_library(
   'planning.cpp',
   'reach.cpp',
   files('../settings/exclusions.c', '../settings/selection.c', '../support/path.c', '../support/text.c'),
-  files('../../symbolizer/left_out.c', '../../symbolizer/names/name_key.c'),
+  files('../../symbolizer/left_out.c', '../../symbolizer/names/fortran.c', '../../symbolizer/names/name_key.c'),
   files('../../symbolizer/names/demangle.c', '../../symbolizer/names/plain_mangling.c'),
   pic: true,
   c_args: ['-DIFLAME_CAN_DEMANGLE=1', '-fno-lto'],

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "symbolizer/names/fortran.h"
 #include "symbolizer/names/name_key.h"
 #include "wrapper/settings/exclusions.h"
 
@@ -301,6 +302,9 @@ static const char *with_attached_angles(const char *name)
 static void add_name(struct settings *settings, const char *entry, const char *place)
 {
     const char *name = without_quotes(without_terminator(entry));
+    char fortran_name[FORTRAN_NAME_SIZE];
+    if (write_fortran_name(fortran_name, name))
+        name = format("%s", fortran_name);
     name = starts_with(name, "_Z") ? function_name(name) : with_attached_angles(name);
     if (fault_of_name(name))
         fail("%scannot exclude '%s': %s", place, entry, fault_of_name(name));

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "symbolizer/names/demangle.h"
+#include "symbolizer/names/fortran.h"
 #include "symbolizer/names/name_key.h"
 #include "wrapper/support/path.h"
 
@@ -38,20 +39,31 @@ struct exclusions make_exclusions(const struct settings *settings)
     return exclusions;
 }
 
-bool excludes_function(struct exclusions *exclusions, const char *linkage_name)
+static bool excludes_name(struct exclusions *exclusions, const char *name,
+                          int (*compare)(const char *, const char *))
 {
-    if (!exclusions->keys.count)
-        return false;
-    const char *key = key_of(function_name(linkage_name));
+    const char *key = key_of(name);
     bool excluded = false;
     for (size_t i = 0; i < exclusions->keys.count; i++) {
-        if (equal(key, exclusions->keys.items[i])) {
+        if (compare(key, exclusions->keys.items[i]) == 0) {
             add_once(&exclusions->applied,
                      format("exclude=%s", exclusions->settings->excluded_names.items[i]));
             excluded = true;
         }
     }
     return excluded;
+}
+
+bool excludes_function(struct exclusions *exclusions, const char *linkage_name)
+{
+    return exclusions->keys.count && excludes_name(exclusions, function_name(linkage_name), strcmp);
+}
+
+bool excludes_procedure(struct exclusions *exclusions, const char *linkage_name, const char *source_name)
+{
+    const char *declared = fortran_declared_name(linkage_name, source_name);
+    return exclusions->keys.count && ((declared && excludes_name(exclusions, declared, strcasecmp)) ||
+                                      excludes_name(exclusions, function_name(linkage_name), strcasecmp));
 }
 
 /* The name of the working folder, or of one above it, must not exclude a whole project by chance. */

@@ -16,8 +16,9 @@ struct exclusions make_exclusions(const struct settings *settings);
 /* The name that reports print. */
 const char *function_name(const char *linkage_name);
 
-/* These two add to `applied`. */
+/* These add to `applied`. A Fortran procedure is selected by its name or its symbol, in any case. */
 bool excludes_function(struct exclusions *exclusions, const char *linkage_name);
+bool excludes_procedure(struct exclusions *exclusions, const char *linkage_name, const char *source_name);
 bool excludes_file(struct exclusions *exclusions, const char *path);
 
 /* One line of assembly that stores `applied` for the runtime to find. */

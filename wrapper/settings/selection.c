@@ -120,6 +120,11 @@ bool selection_excludes_name(const char *linkage_name)
     return excludes_function(all_exclusions(), linkage_name);
 }
 
+bool selection_excludes_procedure(const char *linkage_name, const char *source_name)
+{
+    return excludes_procedure(all_exclusions(), linkage_name, source_name);
+}
+
 void selection_note_left_out(const char *linkage_name, const char *path, unsigned line)
 {
     add(&left_out, format(".quad %" PRIu64 "; ", left_out_key(linkage_name, path, line)));

@@ -48,6 +48,7 @@ unsigned selection_function_flags(bool is_local, bool is_external, bool is_syste
 
 bool selection_excludes_file(const char *path);
 bool selection_excludes_name(const char *linkage_name);
+bool selection_excludes_procedure(const char *linkage_name, const char *source_name); /* in Fortran */
 
 /* For a function that is left out here as a system header's or by an exclusion. Another file may count it. */
 void selection_note_left_out(const char *linkage_name, const char *path, unsigned line);

@@ -73,12 +73,12 @@ static void print_help(struct settings *settings, const char *value)
 {
     (void)settings, (void)value;
     printf("Usage: %s [OPTION]... [COMPILER ARGUMENT]...\n"
-           "Compile and link with gcc or clang, so that the program records its calls.\n\n",
+           "Compile and link with gcc, clang or gfortran, so that the program records its calls.\n\n",
            program_invocation_short_name);
     for (size_t i = 0; i < LENGTH(options); i++)
         printf("  %-28s%s\n", usage_of(&options[i]), options[i].help);
-    puts("\nThese options are also read from IFLAME_FLAGS. IFLAME_CC and IFLAME_CXX name the\n"
-         "real compilers, which are cc and c++ by default.\n\n"
+    puts("\nThese options are also read from IFLAME_FLAGS. IFLAME_CC, IFLAME_CXX and IFLAME_FC\n"
+         "name the real compilers, which are cc, c++ and gfortran by default.\n\n"
          "iflame " IFLAME_VERSION ". See iflame-cc(1).");
     exit(EXIT_SUCCESS);
 }
@@ -114,6 +114,6 @@ void read_environment_settings(struct settings *settings)
     struct words others = take_settings(settings, split_quoted(getenv("IFLAME_FLAGS")));
     if (others.count)
         fail("IFLAME_FLAGS holds '%s', but takes only " PREFIX "* options; give the compiler's own flags in "
-             "CFLAGS or CXXFLAGS",
+             "CFLAGS, CXXFLAGS or FFLAGS",
              others.items[0]);
 }

@@ -1,5 +1,6 @@
 #include "wrapper/pass/gcc/debug_names.h"
 
+#include "symbolizer/names/fortran.h"
 #include "wrapper/pass/gcc/gcc.h"
 #include "wrapper/pass/reach.h"
 
@@ -46,7 +47,7 @@ void add_linkage_name(tree function)
     if (!entry || get_AT(entry, kind))
         return;
     std::string name = linkage_name_of(function);
-    if (has_prefix(name, {"_Z"}))
+    if (has_prefix(name, {"_Z"}) || (lang_GNU_Fortran() && name != FORTRAN_MAIN_PROGRAM))
         add_string(entry, kind, name.c_str());
 }
 

@@ -1,6 +1,6 @@
 #include "wrapper/pass/gcc/inlining.h"
 
-#include "wrapper/settings/selection.h"
+#include "wrapper/pass/gcc/fortran.h"
 
 namespace iflame
 {
@@ -76,8 +76,7 @@ void note_excluded_by_name(tree function)
 
 bool is_excluded_by_name(tree function)
 {
-    return has_attribute(function, excluded) ||
-           (DECL_EXTERNAL(function) && selection_excludes_name(linkage_name_of(function).c_str()));
+    return has_attribute(function, excluded) || (DECL_EXTERNAL(function) && has_excluded_name(function));
 }
 
 } // namespace iflame

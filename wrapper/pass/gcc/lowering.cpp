@@ -52,12 +52,24 @@ void insert_at_entry(gimple_seq statements)
     gsi_insert_seq_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), statements);
 }
 
+/* The Fortran compiler declares only the builtins that it uses itself. */
+tree frame_address_function()
+{
+    if (!builtin_decl_explicit_p(BUILT_IN_DWARF_CFA)) {
+        tree function =
+            build_fn_decl("__builtin_dwarf_cfa", build_function_type_list(ptr_type_node, NULL_TREE));
+        set_decl_built_in_function(function, BUILT_IN_NORMAL, BUILT_IN_DWARF_CFA);
+        set_builtin_decl(BUILT_IN_DWARF_CFA, function, false);
+    }
+    return builtin_decl_explicit(BUILT_IN_DWARF_CFA);
+}
+
 void insert_entry(const Assembler &assembler, const Snippet &snippet)
 {
     location_t location =
         set_block(DECL_SOURCE_LOCATION(current_function_decl), DECL_INITIAL(current_function_decl));
     tree frame_address = make_ssa_name(ptr_type_node);
-    gcall *finding = gimple_build_call(builtin_decl_explicit(BUILT_IN_DWARF_CFA), 0);
+    gcall *finding = gimple_build_call(frame_address_function(), 0);
     gimple_call_set_lhs(finding, frame_address);
     gimple_set_location(finding, location);
     gimple_seq statements = nullptr;

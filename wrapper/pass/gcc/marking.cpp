@@ -2,6 +2,7 @@
 
 #include "runtime/pass_abi.h"
 #include "wrapper/pass/gcc/assembly.h"
+#include "wrapper/pass/gcc/fortran.h"
 #include "wrapper/pass/gcc/inlining.h"
 #include "wrapper/pass/gcc/markers.h"
 #include "wrapper/pass/gcc/tail_calls.h"
@@ -63,7 +64,7 @@ std::optional<Function> describe_if_counted(tree declaration)
     location_t location = place_of_definition(declaration);
     expanded_location place = expand_location(location);
     bool is_system = is_in_system_header(location);
-    if (is_left_out_by_gcc(declaration) || !place.file)
+    if (is_left_out_by_gcc(declaration) || !place.file || is_fortran_startup())
         return {};
     std::string linkage_name = linkage_name_of(declaration);
     if (serves_thread_locals(linkage_name) || is_outlined(linkage_name) ||
@@ -73,7 +74,7 @@ std::optional<Function> describe_if_counted(tree declaration)
         return {};
     bool is_file_left_out =
         (is_system && !selection_counts_system_headers()) || selection_excludes_file(place.file);
-    if (is_file_left_out || selection_excludes_name(linkage_name.c_str())) {
+    if (is_file_left_out || has_excluded_name(declaration)) {
         if (!is_file_left_out)
             note_excluded_by_name(declaration);
         selection_note_left_out(linkage_name.c_str(), place.file, static_cast<unsigned>(place.line));
@@ -156,6 +157,7 @@ void mark_function()
     if (selection_keeps_hooks())
         divert_hook_calls();
     note_that_texts_are_borrowed();
+    keep_calls_of_pure_procedures();
     std::optional<Function> function = describe_if_counted(current_function_decl);
     if (!function)
         return;

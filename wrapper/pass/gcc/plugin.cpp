@@ -1,5 +1,6 @@
 /* The gcc plugin: puts the two halves of the pass into gcc's pipeline. */
 #include "wrapper/pass/gcc/debug_names.h"
+#include "wrapper/pass/gcc/fortran.h"
 #include "wrapper/pass/gcc/frames.h"
 #include "wrapper/pass/gcc/inlining.h"
 #include "wrapper/pass/gcc/loops.h"
@@ -105,6 +106,7 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
         return 1;
     }
     iflame::name_private_functions();
+    iflame::name_contained_procedures();
     bool is_linking = strcmp(lang_hooks.name, "GNU GIMPLE") == 0;
     for (int i = 0; i < plugin->argc; i++) {
         if (strcmp(plugin->argv[i].key, PASS_LINK_ONLY) == 0) {
