@@ -1,0 +1,4 @@
+int from_c(int i)
+{
+    return i;
+}

@@ -1,0 +1,6 @@
+extern "C" void sweep();
+
+int main()
+{
+    sweep();
+}

@@ -1,0 +1,5 @@
+project('mixed', 'c', 'cpp', 'fortran')
+openmp = dependency('openmp', language: 'fortran')
+kernels = static_library('kernels', 'kernels.f90', 'from_c.c', dependencies: openmp)
+executable('driver', 'driver.F90', link_with: kernels, link_language: 'fortran')
+executable('host', 'host.cpp', link_with: kernels)
