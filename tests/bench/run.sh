@@ -17,6 +17,7 @@ run() {
 run overhead "$@"
 run targets
 run culling gcc "$@"
+run lapack "$@"
 run heap "$@"
 run locks "$@"
 run overlap
