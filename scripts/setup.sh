@@ -10,7 +10,7 @@ build='gcc g++ libc6-dev meson ninja-build pkg-config scdoc
     libprotobuf-c-dev protobuf-c-compiler libcurl4-openssl-dev'
 test='check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev libseccomp-dev libtcc-dev
     clang clang-19 libclang-rt-14-dev libclang-rt-19-dev libomp-dev llvm-14-linker-tools llvm-19-linker-tools
-    llvm-14-dev llvm-19-dev lld lld-19 mold mpich libmpich-dev
+    llvm-14-dev llvm-19-dev lld lld-19 mold mpich libmpich-dev gfortran
     make cmake autoconf automake libtool ccache googletest nlohmann-json3-dev python3-dev
     gcc-12-offload-nvptx gcc-12-plugin-dev-aarch64-linux-gnu
     gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
@@ -18,7 +18,7 @@ test='check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev 
     qemu-user chromium-headless-shell libxml2-utils fonts-dejavu-core'
 lint='check clang clang-format clang-tidy duktape-dev git jq libmpich-dev libseccomp-dev libstb-dev libtcc-dev
     llvm-dev nlohmann-json3-dev shellcheck'
-bench='binutils clang duktape-dev heaptrack jq libclang-rt-dev libdevel-nytprof-perl libstb-dev linux-perf llvm-dev
+bench='binutils clang duktape-dev gfortran make heaptrack jq libclang-rt-dev libdevel-nytprof-perl libstb-dev linux-perf llvm-dev
     nlohmann-json3-dev time uftrace valgrind'
 # Any Node 18 or later will do, and Debian's packages conflict with other sources' builds.
 command -v npm >/dev/null || test="$test nodejs npm"

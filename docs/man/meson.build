@@ -14,4 +14,6 @@ foreach page : ['iflame-add-compiler.1', 'iflame-cc.1', 'iflame-ctl.1', 'iflame-
     install_dir: get_option('mandir') / 'man' + page.split('.')[-1],
   )
 endforeach
-install_symlink('iflame-c++.1', pointing_to: 'iflame-cc.1', install_dir: get_option('mandir') / 'man1')
+foreach link : ['iflame-c++.1', 'iflame-fortran.1']
+  install_symlink(link, pointing_to: 'iflame-cc.1', install_dir: get_option('mandir') / 'man1')
+endforeach

@@ -6,5 +6,6 @@ iflame_header = import('fs').copyfile('iflame.h')
 import('pkgconfig').generate(
   name: 'iflame',
   description: 'Header for programs profiled with iflame',
-  variables: ['runtimedir=${prefix}' / runtime_install_dir, 'cc=${bindir}/iflame-cc', 'cxx=${bindir}/iflame-c++'],
+  variables: ['runtimedir=${prefix}' / runtime_install_dir, 'cc=${bindir}/iflame-cc', 'cxx=${bindir}/iflame-c++',
+    'fc=${bindir}/iflame-fortran'],
 )
