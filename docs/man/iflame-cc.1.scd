@@ -2,7 +2,7 @@ iflame-cc(1)
 
 # NAME
 
-iflame-cc, iflame-c++ - compile C and C++ programs that record their calls
+iflame-cc, iflame-c++, iflame-fortran - compile programs that record their calls
 
 # SYNOPSIS
 
@@ -10,11 +10,13 @@ iflame-cc, iflame-c++ - compile C and C++ programs that record their calls
 
 *iflame-c++* [_OPTION_...] [_COMPILER ARGUMENT_...]
 
+*iflame-fortran* [_OPTION_...] [_COMPILER ARGUMENT_...]
+
 # DESCRIPTION
 
-Runs gcc or clang so that each function counts its calls, and links the runtime
-that records them. The program then writes _trace.bin_, which *iflame-report*(1)
-reads.
+Runs gcc, clang or gfortran so that each function counts its calls, and links
+the runtime that records them. The program then writes _trace.bin_, which
+*iflame-report*(1) reads.
 
 A compiler plugin, _the pass_, counts calls inline. Each gcc and clang needs its
 own, which *iflame-add-compiler*(1) builds if the installation has not. Without
@@ -68,6 +70,17 @@ Every other argument goes to the compiler.
 *--iflame-help*
 	Print these options and iflame's version.
 
+# FORTRAN AND OTHER LANGUAGES
+
+Procedures are named as in the source, in lower case: _dgemm_, _solver::step_ in
+a module, _solver::step::inner_ for one that _step_ contains, and the main
+program by its own name. Exclusions take these names in any case. For MPI, set
+*IFLAME_FC* to _mpif90_.
+
+C, C++ and Objective-C are counted, and Fortran under gfortran. Any other source
+but assembly is built without counters, with a warning, and needs a command of
+its own.
+
 # WITHOUT A PASS
 
 The compiler's own *-finstrument-functions* is used. Reports say so, and name
@@ -82,14 +95,14 @@ the package that the pass needs.
 - Exclusions and the program's own hooks are refused. So is a naked function
   that would get hooks, and an *inline* C function with no external definition.
 - Preprocessed sources and C++20 module units are refused under clang, and under
-  gcc with *-flto* or *-S*.
+  gcc with *-flto* or *-S*. Fortran is refused with those two options.
 
 # ENVIRONMENT
 
-*IFLAME_CC*, *IFLAME_CXX*
-	The real compilers. They are *cc* and *c++* by default, or, when the command
-	is reached through a link that is named after a compiler, the next one of
-	that name on *PATH*.
+*IFLAME_CC*, *IFLAME_CXX*, *IFLAME_FC*
+	The real compilers. They are *cc*, *c++* and *gfortran* by default, or, when
+	the command is reached through a link that is named after a compiler, the
+	next one of that name on *PATH*.
 
 *IFLAME_FLAGS*
 	Options from the list above. Quotes group words.
@@ -105,12 +118,12 @@ That of the compiler, or 1 for an error of the wrapper's own.
 
 ```
 iflame-cc -O2 app.c && ./a.out && iflame-report trace.bin --svg
-make CC=iflame-cc CXX=iflame-c++
+make CC=iflame-cc CXX=iflame-c++ FC=iflame-fortran
 export IFLAME_CXX='ccache clang++' IFLAME_FLAGS=--iflame-exclude-file=third_party/
 CC=iflame-cc CXX=iflame-c++ cmake -B build && cmake --build build
 ```
 
 # SEE ALSO
 
-*iflame-add-compiler*(1), *iflame-report*(1), and _docs/building.md_ in iflame's
-source for recipes and limits.
+*iflame-add-compiler*(1), *iflame-report*(1), and _docs/building.md_ and
+_docs/fortran.md_ in iflame's source for recipes and limits.
