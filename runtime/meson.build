@@ -69,7 +69,7 @@ openmp_entries = {
   ],
 }
 rows = []
-static_openmp = {'sources': [], 'args': []}
+static_openmp = {'sources': [], 'args': ['-u,omp_get_thread_num', '-u,omp_get_num_threads', '-u,omp_get_cancellation']}
 foreach handler, names : openmp_entries
   foreach name : names
     rows += 'X(@0@, @1@)'.format(name, handler)
@@ -86,7 +86,12 @@ foreach handler, names : openmp_entries
     endif
   endforeach
 endforeach
-static_openmp += {'args': static_openmp['args'] + ['-u,omp_get_thread_num', '-u,omp_get_cancellation']}
+configure_file(
+  input: 'link/lines.in',
+  output: 'static-openmp.args',
+  configuration: {'lines': '\n'.join(static_openmp['args'])},
+  install_dir: runtime_target_dir,
+)
 configure_file(input: 'openmp_entries.h.in', output: 'openmp_entries.h', configuration: {'rows': ' '.join(rows)})
 
 # Whatever the build type, the runtime is optimized, and calls nothing that it does not name.
@@ -146,7 +151,7 @@ core_sources = system_sources + files(
   'openmp/entries.c',
   'openmp/gomp.c',
   'openmp/kmp.c',
-  'openmp/teams.c',
+  'openmp/frames.c',
   'process/bookkeeping.c',
   'process/calibration.c',
   'process/fatal_signals.c',
@@ -357,7 +362,7 @@ runtime_archives = libc_archives + {
   'static': {
     'sources': [core_object, module_sources, executable_sources, static_openmp['sources']],
     'c_args': in_executable + ['-DIFLAME_STATIC'],
-    'args': link_args + static_openmp['args'],
+    'args': link_args,
   },
   'module': {
     'sources': [system_sources, module_sources, wrap_sources, entry_sources['static'], stub_sources],

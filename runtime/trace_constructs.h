@@ -27,6 +27,11 @@ enum trace_construct_flag {
 /* Bounds on an origin. */
 enum { TRACE_MOST_STEPS = 1024, TRACE_DEEPEST_CONSTRUCTS = 64 };
 
+struct trace_step {
+    trace_ref function;
+    trace_ref call; /* an ambiguous trace_call by which it was entered, or 0; see trace_chains.h */
+};
+
 /* Makes a FUNCTION record that of a construct. Its origin is its parent's, then its parent, then its steps.
  */
 struct trace_construct {
@@ -36,7 +41,7 @@ struct trace_construct {
     trace_ref parent; /* the FUNCTION of an earlier construct, or 0 */
     trace_ref labels; /* those of its origin, or 0 */
     uint32_t step_count;
-    uint32_t steps_at; /* an array of FUNCTION references, outermost first, from the start of the record */
+    uint32_t steps_at; /* an array of trace_step, outermost first, from the start of the record */
     uint64_t address;  /* of the code that a region runs, without its module's bias */
     trace_ref module;
     trace_ref opener; /* the innermost FUNCTION that was open, even if it had no path; or 0 */

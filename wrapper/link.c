@@ -144,6 +144,9 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
         add_listed_arguments(before, command, format("%s/%s-libc.args", folder, kind), "");
         add_libc_names(additions, command, format("%s/libiflame-%s-libc", folder, kind));
     }
+    if (equal(kind, "static") && (has_option(command, LIST("-fopenmp", "-fopenmp=libgomp")) ||
+                                  linker_gets(command, LIST("-lgomp", "-l:libgomp.a", "libgomp.a"))))
+        add_listed_arguments(before, command, format("%s/static-openmp.args", folder), "");
     if (has_early_cxx_library(command))
         add(before, "-Wl,-u,__wrap___gxx_personality_v0");
     if (equal(kind, "module"))

@@ -1,7 +1,7 @@
 #include "runtime/link/threads.h"
 
 #include "runtime/link/next.h"
-#include "runtime/openmp/teams.h"
+#include "runtime/openmp/frames.h"
 #include "runtime/sample/signals.h"
 #include "runtime/settings/settings.h"
 #include "runtime/state/phase.h"

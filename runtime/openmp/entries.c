@@ -1,6 +1,7 @@
 #include "runtime/openmp/entries.h"
 
-#include "runtime/openmp/teams.h"
+#include "runtime/openmp/frames.h"
+#include "runtime/support/text.h"
 
 struct openmp_library iflame_openmp;
 
@@ -11,25 +12,37 @@ struct openmp_library iflame_openmp;
     }
 OPENMP_ENTRIES(STAND_IN)
 
-static void find_entry(enum openmp_entry entry, const char *name, uintptr_t stand_in)
+static const char gomp_sign[] = "GOMP_parallel", kmp_sign[] = "__kmp_invoke_microtask";
+
+/* Returns false if no library has this sign, or it lacks a query. */
+static bool find_queries(struct team_queries *team, const char *sign)
 {
-    iflame_openmp.entries[entry] = (struct redirection){name, iflame_export_find(name).address, stand_in};
+    uintptr_t size = iflame_export_beside(sign, "omp_get_num_threads");
+    uintptr_t thread_number = size ? iflame_export_beside(sign, "omp_get_thread_num") : 0;
+    uintptr_t may_cancel = thread_number ? iflame_export_beside(sign, "omp_get_cancellation") : 0;
+    if (may_cancel)
+        *team = (struct team_queries){(int (*)(void))thread_number, (int (*)(void))size,
+                                      (int (*)(void))may_cancel};
+    return may_cancel;
 }
 
 bool iflame_openmp_find(void)
 {
-    uintptr_t may_cancel = iflame_export_find("omp_get_cancellation").address;
-    uintptr_t thread_number = may_cancel ? iflame_export_find("omp_get_thread_num").address : 0;
-    if (!thread_number)
+#define ROW(name, handler) {#name, (any_stand_in *)iflame_##name},
+    typedef void any_stand_in(void);
+    static const struct {
+        const char *name;
+        any_stand_in *stand_in;
+    } rows[ENTRY_COUNT] = {OPENMP_ENTRIES(ROW){"__kmpc_fork_call", (any_stand_in *)iflame_kmp_fork_call},
+                           {"__kmpc_fork_teams", (any_stand_in *)iflame_kmp_fork_teams}};
+    if (!find_queries(&iflame_openmp.gomp, gomp_sign)) /* LLVM's library has that too */
         return false;
-    iflame_openmp.may_cancel = (int (*)(void))may_cancel;
-    iflame_openmp.thread_number = (int (*)(void))thread_number;
-    iflame_openmp.invoke_microtask = iflame_export_find("__kmp_invoke_microtask").address;
-#define FIND(name, handler) find_entry(ENTRY_##name, #name, (uintptr_t)iflame_##name);
-    OPENMP_ENTRIES(FIND)
-    if (iflame_openmp.invoke_microtask) {
-        find_entry(ENTRY_KMP_FORK_CALL, "__kmpc_fork_call", (uintptr_t)iflame_kmp_fork_call);
-        find_entry(ENTRY_KMP_FORK_TEAMS, "__kmpc_fork_teams", (uintptr_t)iflame_kmp_fork_teams);
+    bool has_kmp = find_queries(&iflame_openmp.kmp, kmp_sign);
+    iflame_openmp.invoke_microtask = iflame_export_find(kmp_sign).address;
+    for (int i = 0; i < ENTRY_COUNT; i++) {
+        const char *sign = iflame_after(rows[i].name, "GOMP_") ? gomp_sign : has_kmp ? kmp_sign : NULL;
+        iflame_openmp.entries[i] = (struct redirection){
+            rows[i].name, sign ? iflame_export_beside(sign, rows[i].name) : 0, (uintptr_t)rows[i].stand_in};
     }
     return true;
 }
@@ -57,9 +70,11 @@ uintptr_t iflame_openmp_barrier(enum openmp_entry entry, uintptr_t *words)
     return wait_at_barrier(entry, words[0], words[1]);
 }
 
-/* The threads of a cancelled region pass different numbers of barriers, so one more could hang them. */
-void iflame_openmp_join(enum openmp_entry barrier, uintptr_t first_word, uintptr_t second_word)
+/* The threads of a cancelled region pass different numbers of barriers, so one more could hang them. In a
+ * team of one there is nothing to time, and LLVM's library may abort. */
+void iflame_openmp_join(const struct team_queries *team, enum openmp_entry barrier, uintptr_t first_word,
+                        uintptr_t second_word)
 {
-    if (iflame_openmp.entries[barrier].original && !iflame_openmp.may_cancel())
+    if (iflame_openmp.entries[barrier].original && team->size() > 1 && !team->may_cancel())
         wait_at_barrier(barrier, first_word, second_word);
 }

@@ -17,11 +17,17 @@
 #define ENTRY_NUMBER(name, handler) ENTRY_##name,
 enum openmp_entry { OPENMP_ENTRIES(ENTRY_NUMBER) ENTRY_KMP_FORK_CALL, ENTRY_KMP_FORK_TEAMS, ENTRY_COUNT };
 
-/* The library's own functions. */
+/* What a library is asked about the calling thread's team. */
+struct team_queries {
+    int (*thread_number)(void);
+    int (*size)(void);
+    int (*may_cancel)(void);
+};
+
+/* The libraries' own functions. gcc's entries and clang's may be those of different libraries. */
 extern struct openmp_library {
     struct redirection entries[ENTRY_COUNT];
-    int (*thread_number)(void);
-    int (*may_cancel)(void);
+    struct team_queries gomp, kmp;
     uintptr_t invoke_microtask;
 } iflame_openmp;
 
@@ -38,7 +44,8 @@ openmp_handler iflame_openmp_barrier, iflame_gomp_region, iflame_gomp_task, ifla
 void iflame_kmp_fork_call(void *place, int count, void (*microtask)(void), ...);
 void iflame_kmp_fork_teams(void *place, int count, void (*microtask)(void), ...);
 
-/* Meets the team at the end of a region. See teams.h. */
-void iflame_openmp_join(enum openmp_entry barrier, uintptr_t first_word, uintptr_t second_word);
+/* Meets the team at the end of a region. See frames.h. */
+void iflame_openmp_join(const struct team_queries *team, enum openmp_entry barrier, uintptr_t first_word,
+                        uintptr_t second_word);
 
 #endif

@@ -1,11 +1,12 @@
 /* Regions and tasks as gcc compiles them: each is a function and a block of data, which the library passes to
  * it. We hand the library our own function, and a block that leads to the program's. */
 #include "runtime/openmp/entries.h"
-#include "runtime/openmp/teams.h"
+#include "runtime/openmp/frames.h"
 #include "runtime/support/text.h"
 
 /* The places of an entry's arguments. */
 enum { CODE, DATA, COPY, SIZE, ALIGNMENT, TASK_IS_DEFERRABLE, TASK_FLAGS, LOOP_FLAGS = TASK_IS_DEFERRABLE };
+/* As gcc's gomp-constants.h has them. */
 enum { LOOP_REDUCES = 1 << 12, TASK_IS_DETACHED = 1 << 13 };
 
 struct region {
@@ -19,10 +20,10 @@ struct region {
 static void iflame_run_gomp_region(const struct region *region)
 {
     const struct construct_call call = ENTER_CONSTRUCT(region->construct);
-    iflame_team_note_number((uint32_t)iflame_openmp.thread_number());
+    iflame_team_note_number((uint32_t)iflame_openmp.gomp.thread_number());
     region->code(region->data);
     if (!region->is_league)
-        iflame_openmp_join(ENTRY_GOMP_barrier, 0, 0);
+        iflame_openmp_join(&iflame_openmp.gomp, ENTRY_GOMP_barrier, 0, 0);
     iflame_construct_leave(&call);
 }
 
@@ -40,12 +41,14 @@ uintptr_t iflame_gomp_region(enum openmp_entry entry, uintptr_t *words)
     return iflame_openmp_call(entry, words);
 }
 
+enum { ONE_EVENT = 1, TWO_BOUNDS };
+
 /* The library copies this, and the program's data that follows it, for each task. */
 struct task {
     /* The library uses the start of the data: it writes a loop's bounds or a detached task's event there, and
      * finds a loop's reductions behind the bounds. */
     uintptr_t library_words[3];
-    uint32_t written_count; /* of those */
+    uint32_t written_count; /* of those: ONE_EVENT, TWO_BOUNDS or 0 */
     uint32_t data_at;
     const struct construct *construct;
     void (*code)(void *data);
@@ -73,7 +76,7 @@ static void iflame_run_gomp_task(struct task *task)
 static void iflame_copy_gomp_task(struct task *to, const struct task *from)
 {
     iflame_copy(&to->written_count, &from->written_count, sizeof *to - sizeof to->library_words);
-    if (from->written_count == 1) {
+    if (from->written_count == ONE_EVENT) {
         pass_on_written_words(from, from->source);
         to->written_count = 0;
     }
@@ -98,7 +101,9 @@ uintptr_t iflame_gomp_task(enum openmp_entry entry, uintptr_t *words)
     *task = (struct task){
         .library_words = {is_detached ? data[0] : 0, 0,
                           is_loop && words[LOOP_FLAGS] & LOOP_REDUCES ? data[2] : 0},
-        .written_count = is_loop ? 2 : is_detached,
+        .written_count = is_loop       ? TWO_BOUNDS
+                         : is_detached ? ONE_EVENT
+                                       : 0,
         .data_at = (uint32_t)data_at,
         .construct = construct,
         .code = (void (*)(void *))words[CODE],

@@ -1,7 +1,7 @@
 /* Regions and tasks as clang compiles them. A region's code is a *microtask*, which takes a word for each
  * variable that it shares. A task is a block that the library allocates, and that the program fills in. */
 #include "runtime/openmp/entries.h"
-#include "runtime/openmp/teams.h"
+#include "runtime/openmp/frames.h"
 
 #include <stdarg.h>
 
@@ -28,7 +28,8 @@ static void iflame_run_kmp_region(const int32_t *thread_id, const int32_t *numbe
     if (!region->construct)
         return;
     if (!region->is_league)
-        iflame_openmp_join(ENTRY___kmpc_barrier, (uintptr_t)region->place, (uintptr_t)*thread_id);
+        iflame_openmp_join(&iflame_openmp.kmp, ENTRY___kmpc_barrier, (uintptr_t)region->place,
+                           (uintptr_t)*thread_id);
     iflame_construct_leave(&call);
 }
 

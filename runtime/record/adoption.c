@@ -5,17 +5,6 @@
 #include "runtime/record/timing.h"
 #include "runtime/settings/settings.h"
 
-uintptr_t iflame_frame_site(const struct frame *frame)
-{
-    const struct timer *timer = iflame_frame_timer(frame);
-    if (timer)
-        return (uintptr_t)pass_target(&iflame_timer_frame(timer)->function);
-    const struct function *function = !iflame_frame_is_inline(frame) ? NULL
-                                      : frame->node->details         ? frame->node->details->function
-                                                                     : frame->function;
-    return function ? (uintptr_t)function->definition : 0;
-}
-
 /* The node or fold that an open frame belongs on now that its caller has moved. */
 static struct node *child_again(struct thread *thread, const struct frame *frame, const struct frame *caller,
                                 struct node *fold)

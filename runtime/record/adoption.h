@@ -19,7 +19,4 @@ void iflame_calls_adopt_inherited(struct thread *thread);
  * unless `count_entries` says so. */
 void iflame_calls_adopt_unrecorded(struct thread *thread, bool count_entries);
 
-/* The `site` for iflame_function_add, of a function that may be in no trace yet or only in the parent's. */
-uintptr_t iflame_frame_site(const struct frame *frame);
-
 #endif

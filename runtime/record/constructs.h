@@ -1,8 +1,8 @@
 /* The process's constructs, as runtime/trace_constructs.h defines them. Each is kept once, and stays in place
  * for good. It has an address like a function, so any thread can enter it as it would enter a call.
  *
- * A construct that recurs within itself gets the origin of its outermost use. So their number does not grow
- * with the depth of a recursion, or with a chain of tasks that each make the next. */
+ * A construct that a recursion leads to again gets the origin that it had before. So their number does not
+ * grow with the depth of a recursion, or with a chain of tasks that each make the next. */
 #ifndef IFLAME_CONSTRUCTS_H
 #define IFLAME_CONSTRUCTS_H
 

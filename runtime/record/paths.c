@@ -23,8 +23,7 @@ struct function *iflame_path_function(uintptr_t address, uintptr_t site)
         function = iflame_construct_record(iflame_construct_at(address));
     } else {
         iflame_lock();
-        const char *zone = iflame_zone_name(address);
-        function = zone ? iflame_function_add_zone(address, zone) : iflame_function_add(address, site);
+        function = iflame_function_or_zone_add(address, site);
         iflame_unlock();
     }
     iflame_bookkeeping_end(&work);

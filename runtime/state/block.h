@@ -175,4 +175,16 @@ static inline struct timer *iflame_frame_timer(const struct frame *frame)
     return iflame_frame_is_inline(frame) ? (struct timer *)(frame->call_site & ~INLINE_MARKS) : NULL;
 }
 
+/* The `site` for iflame_function_add, of a function that may be in no trace yet or only in the parent's. */
+static inline uintptr_t iflame_frame_site(const struct frame *frame)
+{
+    const struct timer *timer = iflame_frame_timer(frame);
+    if (timer)
+        return (uintptr_t)pass_target(&iflame_timer_frame(timer)->function);
+    const struct function *function = !iflame_frame_is_inline(frame) ? NULL
+                                      : frame->node->details         ? frame->node->details->function
+                                                                     : frame->function;
+    return function ? (uintptr_t)function->definition : 0;
+}
+
 #endif

@@ -191,6 +191,13 @@ bool iflame_stack_extend(struct stack *stack);
 /* Counts slots, not calls. */
 uint32_t iflame_stack_depth(const struct stack *stack, const struct frame *slot);
 
+/* As iflame_function_add, for the address of a function or of a zone. */
+static inline struct function *iflame_function_or_zone_add(uintptr_t address, uintptr_t site)
+{
+    const char *zone = iflame_zone_name(address);
+    return zone ? iflame_function_add_zone(address, zone) : iflame_function_add(address, site);
+}
+
 static inline bool iflame_frame_is_zone(const struct frame *frame)
 {
     return iflame_is_zone(frame->address);

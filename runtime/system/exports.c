@@ -104,6 +104,22 @@ unsigned iflame_export_count(const char *name)
     return search.definitions;
 }
 
+static int search_beside(struct dl_phdr_info *module, size_t size, void *context)
+{
+    struct search *searches = context;
+    if (!search_module(module, size, &searches[0]))
+        return 0;
+    search_module(module, size, &searches[1]);
+    return 1;
+}
+
+uintptr_t iflame_export_beside(const char *neighbour, const char *name)
+{
+    struct search searches[] = {{.name = neighbour}, {.name = name}};
+    dl_iterate_phdr(search_beside, searches);
+    return searches[1].found.address;
+}
+
 struct export iflame_export_find(const char *name)
 {
     struct search search = {.name = name};

@@ -70,7 +70,14 @@ static const struct {
                   "* [parallel];chain;chain [task] 1300\n* [parallel];chain;chain [task];chain 1300\n"
                   "* [parallel];fibonacci 1\n* [parallel];fibonacci;fibonacci [task] 3192\n"
                   "* [parallel];fibonacci;fibonacci [task];fibonacci 3192\n"},
-    {"league", "* [teams] 2\n* [teams];* [parallel] 2\n* [teams];* [parallel];[barrier] 2\n"
+    {"helper", "for_each 1\nfor_each;for_each [parallel] 2\nfor_each;for_each [parallel];[barrier] "
+               "2\nfor_each;for_each [parallel];row 2\nfor_each;for_each [parallel];row;for_each 2\n"
+               "for_each;for_each [parallel];row;for_each;for_each [parallel] 4\nfor_each;for_each "
+               "[parallel];row;for_each;for_each [parallel];[barrier] 4\nfor_each;for_each "
+               "[parallel];row;for_each;for_each [parallel];cell 4\n"
+               "for_each;for_each [parallel];row;for_each;for_each [parallel];cell;kernel 4\n"},
+    {"alone", "* [parallel] 1\n* [parallel];* [task] 1\n"},
+    {"league", "* [teams] 2\n* [teams];* [parallel] 2\n"
                "* [teams];* [parallel];brief 10\n"},
 };
 
@@ -84,7 +91,7 @@ START_TEST(every_call_is_below_the_path_that_made_its_construct)
 {
     for (int i = 0; i < LENGTH(plays); i++) {
         /* LLVM's library cannot detach gcc's tasks. */
-        if (_i == GCC_ON_LIBOMP && strcmp(plays[i].scenario, "task_results") == 0)
+        if (_i == GCC_ON_LIBOMP && strstr("task_results alone", plays[i].scenario))
             continue;
         play(_i, "KMP_TEAMS_THREAD_LIMIT=2", plays[i].scenario);
         ck_assert_str_eq(sorted(counts("", plays[i].scenario)), sorted(plays[i].counts));
@@ -196,6 +203,24 @@ START_TEST(libraries_have_regions_too)
 }
 END_TEST
 
+START_TEST(one_library_may_be_closed_while_the_other_is_in_use)
+{
+    run("gcc -fopenmp -shared -fPIC " PROGRAMS "library.c -o libgcc-made.so && iflame-cc " PROGRAMS
+        "host.c && "
+        "IFLAME_CC=clang iflame-cc -fopenmp -shared -fPIC " PROGRAMS "library.c -o libclang-made.so && "
+        "./a.out ./libclang-made.so ./libgcc-made.so");
+    assert_contains(counts("", "host"), "multiply;multiply [parallel];[barrier] 2\n");
+}
+END_TEST
+
+START_TEST(a_build_without_hooks_keeps_its_stacks)
+{
+    run("IFLAME_CC=gcc iflame-cc --iflame-no-hooks -O2 -g -flto -fopenmp " PROGRAMS "constructs.c && "
+        "OMP_WAIT_POLICY=passive ./a.out own_code && "
+        "iflame-report --folded | grep ';main;.*GOMP_parallel;own_code .OpenMP.'");
+}
+END_TEST
+
 START_TEST(threads_go_below_their_creators_on_request)
 {
     run("IFLAME_CC=%s iflame-cc %s -O2 -fopenmp " PROGRAMS
@@ -207,7 +232,7 @@ START_TEST(threads_go_below_their_creators_on_request)
         "serve 1\nserve;spawn 600\nserve;spawn;work 600\nserve;spawn;work;kernel 600\n"
         "spawn 2\nspawn;compute 1\nspawn;compute;compute [parallel] 2\n"
         "spawn;compute;compute [parallel];[barrier] 2\nspawn;compute;compute [parallel];kernel 2\n"
-        "spawn;relay 101\nspawn;relay;spawn 100\n";
+        "spawn;relay 1\nspawn;relay;spawn 1\nspawn;relay;spawn;relay 100\nspawn;relay;spawn;relay;spawn 99\n";
     ck_assert_str_eq(counts("--under-creator", "creators"), wanted);
     ck_assert_str_eq(counts("--under-creator saved.bin", "creators"), wanted);
     assert_contains(counts("", "creators"), "\nwork;kernel 606\n");
@@ -241,8 +266,65 @@ START_TEST(the_slow_thread_is_named_and_the_others_wait_at_a_barrier)
 }
 END_TEST
 
+START_TEST(even_teams_of_several_sizes_have_no_slow_thread_and_keep_their_call_sites)
+{
+    play(_i, "", "resized");
+    const char *table = run("iflame-report --by-thread");
+    assert_contains(table, "No one thread holds up a region.");
+    assert_lacks(table, "Slowest");
+    int line = atoi(run("grep -n 'the quick line' " PROGRAMS "constructs.c"));
+    for (int i = 0; i < 2; i++) {
+        double ms =
+            strtod(run("iflame-report --folded --call-sites --weight blocked | "
+                       "awk '/sleep_in_team .constructs.c:%d.*usleep/ { ns += $NF } END { print ns / 1e6 }'",
+                       line + i),
+                   NULL);
+        ck_assert_double_eq_tol(ms, i ? 410 : 90, 20);
+    }
+}
+END_TEST
+
+START_TEST(threads_that_sleep_through_the_end_get_no_running_time)
+{
+    write_file("idle.c", "#include <pthread.h>\n#include <unistd.h>\n"
+                         "static void *idle(void *unused) { pause(); return unused; }\n"
+                         "int main(void) { pthread_create(&(pthread_t){0}, 0, idle, 0); usleep(100000); }\n");
+    run("iflame-cc -O2 idle.c && %s ./a.out", sampler(_i));
+    ck_assert_double_lt(ms_of("idle", "total_cpu_ns"), 0.5);
+}
+END_TEST
+
+/* The example's header says what is planted. Its threads and ranks share this machine's processors. */
+START_TEST(a_hybrid_job_has_exact_counts_and_names_its_slow_rank_and_thread)
+{
+    run("IFLAME_FC=mpif90.mpich iflame-fortran -O2 -fopenmp \"$SOURCE_ROOT\"/examples/reactor.f90 -o reactor "
+        "&& "
+        "OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive "
+        "timeout 200 mpiexec.mpich -launcher fork -hosts 127.0.0.1 -iface lo -n 3 ./reactor");
+    ck_assert_str_eq(run("iflame-report . --folded --weight calls | sed 's/solver:://g'"),
+                     "reactor 3\n"
+                     "reactor;diffuse 30\n"
+                     "reactor;diffuse;diffuse [parallel] 90\n"
+                     "reactor;diffuse;diffuse [parallel];[barrier] 90\n"
+                     "reactor;diffuse;diffuse [parallel];smooth 60000\n"
+                     "reactor;react 30\n"
+                     "reactor;react;react [parallel] 90\n"
+                     "reactor;react;react [parallel];[barrier] 90\n"
+                     "reactor;react;react [parallel];equilibrium 18000\n");
+    const char *table = run("iflame-report . --by-process --by-thread | tee table");
+    ck_assert_msg(
+        shell("grep '^Slowest of 3 ranks: rank 1,.* It leads most in solver::smooth:' table && "
+              "grep '^Slowest of 3 threads in solver::react .parallel.: .*OpenMP thread 2) of rank .*"
+              "It leads most in solver::equilibrium:' table")
+                .status == 0,
+        "%.1500s", table);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, one_library_may_be_closed_while_the_other_is_in_use);
+    tcase_add_test(tests, a_build_without_hooks_keeps_its_stacks);
     add_variants(tests, every_call_is_below_the_path_that_made_its_construct, BUILDS, GCC, CLANG,
                  GCC_ON_LIBOMP, CALLED_HOOKS, STATIC, CLANG_O0);
     add_variants(tests, the_origin_survives_a_pause_a_fork_and_a_kill, BUILDS, GCC, CLANG);
@@ -258,6 +340,10 @@ void add_tests(TCase *tests)
 
 void add_clock_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_hybrid_job_has_exact_counts_and_names_its_slow_rank_and_thread);
+    tcase_add_loop_test(tests, even_teams_of_several_sizes_have_no_slow_thread_and_keep_their_call_sites, GCC,
+                        CLANG + 1);
+    tcase_add_loop_test(tests, threads_that_sleep_through_the_end_get_no_running_time, 0, SAMPLERS);
     add_variants(tests, the_slow_thread_is_named_and_the_others_wait_at_a_barrier, 4 * SAMPLERS, 0, 2, 3, 5,
                  6);
 }

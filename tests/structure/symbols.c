@@ -14,9 +14,9 @@ START_TEST(runtime_calls_little_of_libc)
         {"process_process.*",
          "@(__cxa_atexit|__cxa_at_quick_exit|__errno_location|pthread_atfork|__register_atfork)"},
         {"process_threads.*", "pthread_key_create"},
-        {"@(trace_modules.*|unwind_images.*|system_exports.*)", "dl_iterate_phdr"},
+        {"@(trace_modules.*|unwind_images.*|system_exports.*|link_imports.*)", "dl_iterate_phdr"},
         {"heap_allocator.*", "strdup"},
-        {"heap_divert.*", "getauxval"},
+        {"@(heap_divert|link_imports).*", "getauxval"},
         /* Weak references, which find the allocator. */
         {"heap_functions.*", "@(*alloc*|*free*|*memalign|_Z[nd]*)"},
         {"@(sample_signal_stack|sample_sources|process_sandbox|process_locking).*", "__errno_location"},

@@ -34,5 +34,6 @@ bool is_openmp_entry(const char *name)
 bool frame_is_openmp_wait(const struct frame *frame)
 {
     return strcmp(frame->name, BARRIER_NAME) == 0 || strcmp(frame->name, IDLE_TEAM_NAME) == 0 ||
-           is_openmp_entry(frame->name) || matches("lib@(gomp|omp|iomp5)[-.]*", frame->module);
+           is_openmp_entry(frame->name) || matches("omp_set?(_nest)_lock?(_)", frame->name) ||
+           matches("lib@(gomp|omp|iomp5)[-.]*", frame->module);
 }

@@ -113,6 +113,9 @@ static void print_notes(struct listing *listing)
         {listing->shows.recursion &&
              (view_knows(view, METRIC_SELF_NS) || weight_replaces_time(view->settings.weight)),
          "A recursive function's total counts only its outermost calls."},
+        {view_knows(view, METRIC_SELF_NS) && view->profile->teams,
+         "The total and mean of a function hold the time of all threads in its OpenMP regions. Its p50, p99 "
+         "and max do not."},
         {listing->shows.outside,
          "[outside every call] is what was allocated while no instrumented call was open, as by "
          "libraries before main."},

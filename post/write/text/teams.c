@@ -32,10 +32,30 @@ static char *slowest_of(const struct view *view, const struct team *team)
     return allocate_text("%s%s%s", team->work.greatest_in, process ? " of " : "", or_empty(process));
 }
 
+static double waiting_share(const struct team *team)
+{
+    return (double)team->waited_ns / ((double)team->waited_ns + (double)team->worked_ns);
+}
+
+/* The others must have waited about as long as that takes, or they only had smaller shares in larger teams.
+ */
 static bool is_uneven(const struct team *team)
 {
+    double excess_share = range_excess(&team->work) / (double)team->work.greatest;
     return team->lead != ROOT_FRAME && team->work.greatest >= LEAST_COMPARED_NS &&
-           (double)team->work.greatest >= LEAST_NOTABLE_RATIO * team->work.mean;
+           (double)team->work.greatest >= LEAST_NOTABLE_RATIO * team->work.mean &&
+           waiting_share(team) >= excess_share / 2;
+}
+
+static void print_evenness(struct listing *listing, const struct team *teams, size_t count)
+{
+    const struct team *idlest = teams;
+    for (const struct team *team = teams; team < teams + count; team++)
+        idlest = team->waited_ns > idlest->waited_ns ? team : idlest;
+    listing_print(
+        listing,
+        "No one thread holds up a region. Threads wait longest in %s, for ~%.0f%% of their time there.",
+        listing->view->names[idlest->region], 100 * waiting_share(idlest));
 }
 
 static void print_slowest(struct listing *listing, const struct team *team)
@@ -47,7 +67,7 @@ static void print_slowest(struct listing *listing, const struct team *team)
         "leads most in %s: ~%s against ~%s.",
         team->size, listing->view->names[team->region], thread,
         format_duration((double)team->work.greatest).text, (double)team->work.greatest / team->work.mean,
-        listing->view->names[team->lead], format_duration((double)team->lead_ns).text,
+        listing->view->names[team->lead], format_duration(team->lead_ns).text,
         format_duration(team->lead_mean_ns).text);
 }
 
@@ -95,8 +115,7 @@ void print_teams(struct listing *listing, const struct write_options *options)
          range_excess(&worst->work) >= LEAST_MENTIONED_SHARE * (double)worst->run->duration_ns))
         print_slowest(listing, worst);
     else if (options->by_thread)
-        listing_print(listing,
-                      "The threads of each region are even: none has a tenth more time than the mean.");
+        print_evenness(listing, teams, count);
     else
         return;
     fputc('\n', listing->out);

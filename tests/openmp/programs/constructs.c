@@ -221,6 +221,37 @@ APART static void recursion(void)
     }
 }
 
+APART static void for_each(void (*each)(void))
+{
+#pragma omp parallel num_threads(2)
+    each();
+}
+
+APART static void cell(void)
+{
+    kernel(1);
+}
+
+APART static void row(void)
+{
+    for_each(cell);
+}
+
+/* One function opens both regions, but that is no recursion of the program's. */
+APART static void helper(void)
+{
+    omp_set_max_active_levels(2);
+    for_each(row);
+}
+
+APART static void alone(void)
+{
+    omp_event_handle_t event;
+#pragma omp parallel num_threads(1)
+#pragma omp task detach(event)
+    omp_fulfill_event(event);
+}
+
 /* With OMP_CANCELLATION=true, one thread leaves while the others are at a barrier. */
 APART static void cancelled(void)
 {
@@ -314,6 +345,21 @@ APART static void uneven(void)
     burn(100);
 }
 
+APART static void sleep_in_team(int threads, int ms)
+{
+#pragma omp parallel num_threads(threads)
+    usleep((unsigned)(1000 * ms / threads));
+}
+
+/* Each team shares its work evenly. The second line takes five times as long as the first. */
+APART static void resized(void)
+{
+    for (int round = 0; round < 4; round++) {
+        sleep_in_team(4, 20); /* the quick line */
+        sleep_in_team(2, 100);
+    }
+}
+
 APART static void own_code(void)
 {
 #pragma omp parallel num_threads(2)
@@ -337,7 +383,8 @@ int main(int argc, char **argv)
         {"recursion", recursion}, {"task_loops", task_loops}, {"task_results", task_results},
         {"cancelled", cancelled}, {"league", league},         {"labelled", labelled},
         {"paused", paused},       {"forked", forked},         {"killed", killed},
-        {"uneven", uneven},       {"own_code", own_code},
+        {"uneven", uneven},       {"own_code", own_code},     {"helper", helper},
+        {"alone", alone},         {"resized", resized},
     };
     for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
         if (strcmp(argv[1], scenarios[i].name) == 0) {

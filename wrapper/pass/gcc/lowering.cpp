@@ -15,6 +15,7 @@ namespace
 {
 
 Descriptors descriptors;
+bool counts_outlined_code = true;
 
 Finished survey()
 {
@@ -173,13 +174,19 @@ unsigned drop_inlined_deep_copies()
     return flags;
 }
 
+void leave_outlined_code_alone()
+{
+    counts_outlined_code = false;
+}
+
 unsigned lower_function()
 {
     if (current_function_has_reach())
         return 0;
     Finished found = survey();
     found.is_counted = current_function_is_counted();
-    if (found.reach >= Reach::time && is_outlined(linkage_name_of(current_function_decl)))
+    if (counts_outlined_code && found.reach >= Reach::time &&
+        is_outlined(linkage_name_of(current_function_decl)))
         found.add(Reach::nothing, false, true);
     if (found.has_block)
         lower_markers();

@@ -13,6 +13,10 @@ unsigned drop_inlined_deep_copies();
 /* For the function that is being compiled. Returns gcc's TODO flags. A second call does nothing. */
 unsigned lower_function();
 
+/* For the link of a program that may have no counters: a body from OpenMP then gets no block by its name
+ * alone. */
+void leave_outlined_code_alone();
+
 /* When all functions are done. */
 void write_descriptors();
 

@@ -112,6 +112,7 @@ EXPORTED int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
         if (strcmp(plugin->argv[i].key, PASS_LINK_ONLY) == 0) {
             if (!is_linking)
                 return 0;
+            iflame::leave_outlined_code_alone();
         } else if (strcmp(plugin->argv[i].key, "build") != 0 && // see pass_build_option()
                    !selection_take_option(plugin->argv[i].key, plugin->argv[i].value)) {
             error("%s has no option %qs", plugin->full_name, plugin->argv[i].key);

@@ -25,7 +25,8 @@ struct search {
 
 struct clues {
     uint32_t unit;
-    uint32_t top; /* the depth of the call that the runtime had found */
+    uint32_t path; /* of the thread's */
+    uint32_t top;  /* the depth of the call that the runtime had found */
     uint64_t chain;
     uint32_t call;                  /* or MAP_ABSENT */
     const struct code_place *place; /* or NULL */
@@ -87,15 +88,10 @@ static void choose_around(struct search *search, uint32_t depth, uint32_t call)
     }
 }
 
-/* Each link is for the first level, after that of the link before it, which its call has led to. */
-static void follow_chain(struct search *search, uint64_t chain)
+/* Each of the search's calls is for the first level, after that of the call before it, which it has led to.
+ */
+static void follow_calls(struct search *search, uint32_t count)
 {
-    const struct site_entry *sites = search->division->thread->entry->chain_sites;
-    uint32_t count = 0;
-    for (uint32_t link; count < search->depth && (link = map_find(&search->links, chain)) != MAP_ABSENT;) {
-        search->calls[count++] = find_call(search->trace, sites[link].record.call);
-        chain = sites[link].record.address;
-    }
     for (uint32_t first = 1; count-- > 0;) {
         uint32_t depth = first;
         while (depth <= search->depth && !choose(search, depth, search->calls[count]))
@@ -105,6 +101,32 @@ static void follow_chain(struct search *search, uint64_t chain)
         choose_around(search, depth - 1, search->calls[count]);
         first = depth + 1;
     }
+}
+
+static void follow_chain(struct search *search, uint64_t chain)
+{
+    const struct site_entry *sites = search->division->thread->entry->chain_sites;
+    uint32_t count = 0;
+    for (uint32_t link; count < search->depth && (link = map_find(&search->links, chain)) != MAP_ABSENT;) {
+        search->calls[count++] = find_call(search->trace, sites[link].record.call);
+        chain = sites[link].record.address;
+    }
+    follow_calls(search, count);
+}
+
+/* The calls that led to the nearest construct on a path may have been another thread's. */
+static void follow_origin(struct search *search, uint32_t path)
+{
+    const struct thread_import *thread = search->division->thread;
+    for (uint32_t steps = 0; path && !has_origin(&thread->paths[path]) && steps < DEEPEST_PATH; steps++)
+        path = thread->times[path].parent;
+    uint32_t count = 0;
+    for (const struct construct_entry *at = thread->paths[path].construct;
+         at && at->record.kind != TRACE_CONSTRUCT_THREAD; at = at->parent ? at->parent->construct : NULL)
+        for (uint32_t i = at->record.step_count; i-- > 0 && count < search->depth;)
+            if (at->step_records[i].call)
+                search->calls[count++] = find_call(search->trace, at->step_records[i].call);
+    follow_calls(search, count);
 }
 
 static void follow_call(struct search *search, uint32_t top, uint32_t call)
@@ -152,6 +174,7 @@ static struct cell *find_cell(struct search *search, const struct clues *clues)
     if (clues->place)
         follow_lines(search, clues->place);
     follow_chain(search, clues->chain);
+    follow_origin(search, clues->path);
     uint32_t cell = division->units[search->levels[0].unit].vague_cell;
     for (const struct level *level = search->levels + 1; level <= search->levels + search->depth; level++)
         cell = cell_below(division, cell, level->unit, level->origin);
@@ -161,10 +184,11 @@ static struct cell *find_cell(struct search *search, const struct clues *clues)
 static void add_timed_calls(struct search *search, const struct trace_site *site)
 {
     struct division *division = search->division;
-    uint32_t unit = unit_of_node(division, find_node(division->thread->entry, site->parent));
+    uint32_t node = find_node(division->thread->entry, site->parent), unit = unit_of_node(division, node);
     if (unit == NO_ITEM || site->count == 0)
         return;
-    struct cell *cell = find_cell(search, &(struct clues){unit, division->units[unit].depth, site->address,
+    struct cell *cell = find_cell(search, &(struct clues){unit, division->thread->node_paths[node],
+                                                          division->units[unit].depth, site->address,
                                                           find_call(search->trace, site->call), NULL});
     const struct trace_import *import = division->thread->import;
     double cost = import->reader->options.raw_times ? 0 : import->costs.inline_timed_inner;
@@ -184,6 +208,7 @@ static void add_part(struct search *search, struct thread **parts, const struct 
     uint32_t line =
         placed->line ? tree_find_child(&parts[path->root]->tree, path->tree_node, placed->line) : 0;
     struct clues clues = {.unit = division->first_units[path->root] + (line ? line : path->tree_node),
+                          .path = placed->path,
                           .top = division->units[unit_of_path(division, placed->top)].depth,
                           .chain = part ? part->address : 0,
                           .call = placed->call,

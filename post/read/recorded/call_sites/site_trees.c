@@ -241,7 +241,8 @@ static void write_unit(struct output *output, const struct unit_of_tree *unit)
     if (!rest.values[METRIC_SELF_NS] && has_cell)
         forget(&rest, 1U << METRIC_SELF_NS);
     rest.marks = has_cell ? 0 : rest.marks;
-    if (holds_anything(&rest) || !has_cell || home->node)
+    bool is_borrowed = unit->function && !unit->slot;
+    if (holds_anything(&rest) || (!has_cell && !is_borrowed) || home->node)
         measures_add_sums(measures_of(output, home), &rest);
 }
 

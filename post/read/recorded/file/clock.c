@@ -46,7 +46,11 @@ uint64_t open_wait_ticks(const struct trace_file *trace, const struct thread_ent
     uint64_t last_seen = greatest_number(record->last_ticks, record->start_ticks);
     uint64_t silence =
         saturating_subtract(trace->end_ticks, greatest_number(last_seen, trace->header.start_ticks));
+    /* A thread that was asleep at the end slept on while another finished the trace. */
+    uint64_t finishing =
+        trace->header.end_ticks ? saturating_subtract(trace->end_ticks, trace->header.end_ticks) : 0;
+    bool was_asleep = record->open_wait_ticks > saturating_subtract(silence, finishing) / 2;
     if (record->open_wait_ticks != TRACE_UNKNOWN)
-        return least_number(record->open_wait_ticks, silence);
+        return least_number(saturating_add(record->open_wait_ticks, was_asleep ? finishing : 0), silence);
     return (double)silence * ns_per_tick(trace) > TRACE_HEARTBEAT_NS ? silence : 0;
 }

@@ -54,9 +54,10 @@ struct construct_entry {
     const struct function_entry *parent; /* an earlier construct's, or NULL */
     const struct function_entry *opener; /* or NULL */
     const struct function_entry **steps; /* none is a construct's */
-    const struct labels_entry *labels;   /* or NULL */
-    const char *file;                    /* or NULL */
-    uint32_t depth;                      /* how many parents it has */
+    const struct trace_step *step_records;
+    const struct labels_entry *labels; /* or NULL */
+    const char *file;                  /* or NULL */
+    uint32_t depth;                    /* how many parents it has */
 };
 
 struct layout_frame {

@@ -449,7 +449,7 @@ static bool parse_construct(struct parse *parse)
     const struct trace_construct *record = parse->fields;
     struct trace_file *trace = parse->trace;
     struct function_entry *function = earlier_entry(parse, record->function, TRACE_RECORD_FUNCTION);
-    const trace_ref *steps =
+    const struct trace_step *steps =
         keep_bytes(parse, record->steps_at, record->step_count * (uint64_t)sizeof(*steps));
     const struct function_entry *parent = trace_file_entry(trace, record->parent, TRACE_RECORD_FUNCTION);
     if (!function || function != (void *)trace->functions.last || function->construct || !steps ||
@@ -461,11 +461,12 @@ static bool parse_construct(struct parse *parse)
         parent,
         trace_file_entry(trace, record->opener, TRACE_RECORD_FUNCTION),
         arena_allocate(&trace->arena, record->step_count, sizeof(struct function_entry *)),
+        steps,
         trace_file_entry(trace, record->labels, TRACE_RECORD_LABELS),
         text_of(parse, record->file, TRACE_RECORD_FILE),
         parent ? parent->construct->depth + 1 : 0};
     for (uint32_t i = 0; i < record->step_count; i++) {
-        const struct function_entry *step = trace_file_entry(trace, steps[i], TRACE_RECORD_FUNCTION);
+        const struct function_entry *step = trace_file_entry(trace, steps[i].function, TRACE_RECORD_FUNCTION);
         if (!step || step->construct || step == function)
             return false;
         construct.steps[i] = step;

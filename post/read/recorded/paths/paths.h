@@ -131,6 +131,11 @@ static inline bool is_barrier(const struct path *path)
     return path->construct && path->construct->record.kind == TRACE_CONSTRUCT_BARRIER;
 }
 
+static inline bool has_origin(const struct path *path)
+{
+    return path->construct && !is_barrier(path);
+}
+
 /* Asks for the place of every sampled address. Call it before import_frames(). */
 void request_sampled_places(struct trace_import *import);
 

@@ -202,8 +202,8 @@ static void build_trees(struct thread_import *thread, struct thread **parts)
         folds[i] = thread->times[parent].detour_calls > 0 ? parent : folds[parent];
         path->hides_brief_calls |=
             thread->times[i].counting == BY_COUNTER && thread->paths[parent].hides_brief_calls;
-        bool has_origin = path->construct && !is_barrier(path);
-        uint32_t above = has_origin ? add_origin_nodes(thread, path, tree) : thread->paths[parent].tree_node;
+        uint32_t above =
+            has_origin(path) ? add_origin_nodes(thread, path, tree) : thread->paths[parent].tree_node;
         path->tree_node = tree_child(tree, above, path->frame);
         measure_path(thread, i, folds[i], &whole, &tree->nodes[path->tree_node].measures);
     }

@@ -1,4 +1,4 @@
-#include "runtime/openmp/teams.h"
+#include "runtime/openmp/frames.h"
 
 #include "runtime/hooks/hooks.h"
 #include "runtime/inline/settling.h"

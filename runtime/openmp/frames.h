@@ -3,8 +3,8 @@
  * The barrier that ends a region lies within the library, where a thread's wait cannot be told from its idle
  * time until the next region. So each thread first meets the others at a barrier of ours. The tasks that are
  * left then run there, as they would have at the library's. */
-#ifndef IFLAME_OPENMP_TEAMS_H
-#define IFLAME_OPENMP_TEAMS_H
+#ifndef IFLAME_OPENMP_FRAMES_H
+#define IFLAME_OPENMP_FRAMES_H
 
 #include "runtime/record/constructs.h"
 
