@@ -53,7 +53,7 @@ contains
     integer :: cell
     !$omp parallel do schedule(static)
     do cell = 1, cells
-      heat(cell) = heat(cell) + 0.01d0 * equilibrium(heat(cell), merge(6000, 300, cell > 2 * cells / 3))
+      heat(cell) = heat(cell) + 0.01d0 * equilibrium(heat(cell), merge(10000, 300, cell > 2 * cells / 3))
     end do
   end subroutine
 
