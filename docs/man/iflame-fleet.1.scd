@@ -12,7 +12,7 @@ iflame-fleet - keep the profiles of many machines in InfluxDB
 
 # DESCRIPTION
 
-*push* sends the counts, times, samples and names of traces to InfluxDB 1.x,
+*push* sends the counts, times, samples and names of traces to InfluxDB,
 tagged with _host_, _program_, _build_id_ and *IFLAME_TAGS*. It sends only what the
 server lacks, so it can be repeated, also after a crash or an outage. It creates
 the database if there is none.

@@ -11,7 +11,7 @@ fleet_test_support = static_library(
   dependencies: [commands, test_support],
 )
 
-foreach name : ['access', 'exact', 'layout', 'pull']
+foreach name : ['access', 'exact', 'layout', 'pull', 'versions']
   test(
     'fleet_' + name,
     executable(

@@ -48,7 +48,8 @@ START_TEST(lower_bounds_stay_marked)
     assert_contains(json, "\"duration_lower_bound\": true");
 }
 
-/* Each reply in turn is cut after a whole chunk, within one, and before the first. */
+/* Each reply in turn is cut after a whole chunk, within one, and before the first. The last is asked for
+ * again in one piece, and that is cut too. */
 START_TEST(a_cut_reply_is_an_error)
 {
     server_start("");
@@ -64,7 +65,7 @@ START_TEST(a_cut_reply_is_an_error)
             reply[strlen(reply) - 1] = '\0';
             char *last = strrchr(reply, '\n') + 1;
             char *const ends[] = {last, last + strlen(last) - 1, body};
-            if (step == trial / 3) {
+            if (step == trial / 3 || !strstr(request.target, "chunked")) {
                 cuts += trial % 3 == 0 && last > body;
                 *ends[trial % 3] = '\0';
             }

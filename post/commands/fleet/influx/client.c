@@ -4,18 +4,22 @@
 #include "post/commands/fleet/support/console.h"
 #include "post/commands/fleet/support/times.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH_BYTES = 1 << 20, CHUNK_ROWS = 500 };
+enum { BATCH_BYTES = 1 << 20 };
 
+#define IN_CHUNKS "&chunked=true&chunk_size=500" /* the end of a query's target */
 #define PUSH_AGAIN " Then push again, which sends only what is missing."
 #define LOOK_AT_SERVER "Check that InfluxDB is running at that address, and look at its log."
+#define TOO_OLD "The run is older than what the database keeps. Use one with a longer retention policy."
 
-/* InfluxDB's status codes say little, and an error in a query comes with 200. */
+/* InfluxDB's status codes say little, and an error in a query comes with 200. The first row that fits is
+ * used. */
 static const struct known_error {
-    const char *words;
+    const char *words; /* a part of the message, in which * stands for any text */
     enum influx_failure failure;
     const char *remedy;
 } known_errors[] = {
@@ -26,15 +30,20 @@ static const struct known_error {
      "The database has as many series as the server allows, a million by default; there is one for each call "
      "path and set of tags. Raise max-series-per-database in its [data] settings, or use fewer tags or "
      "another database." PUSH_AGAIN},
-    {"beyond retention policy", INFLUX_HOPELESS,
-     "The run is older than what the database keeps. Use one with a longer retention policy."},
+    {"Write Window Upper Bound", INFLUX_REFUSED,
+     "The run lies in the server's future. Set the clocks of both machines." PUSH_AGAIN},
+    {"beyond retention policy", INFLUX_HOPELESS, TOO_OLD},
+    {"outside*retention p", INFLUX_HOPELESS, TOO_OLD}, /* a policy since 1.12 and 2.7, or a period */
     {"field type conflict", INFLUX_REFUSED,
      "Something else writes to iflame's measurements. Use a database of its own."},
+    {"Query would*file limit", INFLUX_REFUSED,
+     "Raise the server's --query-file-limit, or let the database keep less."},
     {"max-select-", INFLUX_REFUSED,
      "Select less, or raise that limit in the server's [coordinator] settings."},
     {"query-timeout", INFLUX_REFUSED,
      "Select less, or raise that limit in the server's [coordinator] settings."},
     {"database not found", INFLUX_NO_DATABASE, "Check --db."},
+    {"Database * not found", INFLUX_NO_DATABASE, "Check --db."},
     {"not authorized", INFLUX_DENIED, "Pulling needs the READ privilege on the database, and pushing ALL."},
     {"max-concurrent-queries", INFLUX_UNAVAILABLE, LOOK_AT_SERVER},
     {"engine is closed", INFLUX_UNAVAILABLE, LOOK_AT_SERVER},
@@ -51,9 +60,11 @@ static struct known_error diagnose(const struct http_response *response, const c
             .remedy = "Use the host name that the certificate has, and name its authority with --ca-file."};
     if (response->outcome == HTTP_BROKEN)
         return (struct known_error){.failure = INFLUX_UNAVAILABLE, .remedy = LOOK_AT_SERVER};
-    for (size_t i = 0; i < COUNT_OF(known_errors); i++)
-        if (strstr(message, known_errors[i].words))
+    for (size_t i = 0; i < COUNT_OF(known_errors); i++) {
+        SCOPED_FREE char *pattern = allocate_text("*%s*", known_errors[i].words);
+        if (fnmatch(pattern, message, 0) == 0)
             return known_errors[i];
+    }
     if (status == 401 || status == 403)
         return (struct known_error){.failure = INFLUX_DENIED, .remedy = CREDENTIALS_REMEDY};
     if (status / 100 == 3)
@@ -65,9 +76,10 @@ static struct known_error diagnose(const struct http_response *response, const c
     if (status == 413)
         return (struct known_error){.failure = INFLUX_TOO_LARGE,
                                     .remedy = "Raise max-body-size in the server's [http] settings."};
-    bool may_pass = status >= 500 || status == 408 || status == 429;
-    return (struct known_error){.failure = may_pass ? INFLUX_UNAVAILABLE : INFLUX_REFUSED,
-                                .remedy = LOOK_AT_SERVER};
+    if (status >= 500 || status == 408 || status == 429)
+        return (struct known_error){.failure = INFLUX_UNAVAILABLE, .remedy = LOOK_AT_SERVER};
+    return (struct known_error){.failure = INFLUX_REFUSED,
+                                .remedy = "The server has answered, and its log may tell more."};
 }
 
 /* The caller frees it. */
@@ -93,9 +105,19 @@ static bool post_once(struct influx *influx, const struct http_request *request,
     struct http_response response;
     http_post(influx->http, request, &response);
     struct reply *reply = request->reply;
+    /* InfluxDB 3 sends no chunk for an empty result. A reply that was cut before its first chunk looks the
+     * same, and to believe it would have a push send everything again. A reply in one piece leaves no doubt.
+     */
+    if (reply && !reply->has_begun && response.outcome == HTTP_ANSWERED && response.status == 200) {
+        struct http_request in_one_piece = *request;
+        SCOPED_FREE char *target = allocate_text(
+            "%.*s", (int)(strstr(request->target, IN_CHUNKS) - request->target), request->target);
+        in_one_piece.target = target;
+        http_post(influx->http, &in_one_piece, &response);
+    }
     /* A write is answered with 204, so a 200 comes from something else. */
     if (response.outcome == HTTP_ANSWERED && response.status == (reply ? 200 : 204)) {
-        if (!reply || reply_finish(reply))
+        if (!reply || (reply->is_whole && !reply->problem))
             return true;
         if (!reply->problem) {
             response.outcome = HTTP_BROKEN;
@@ -200,8 +222,8 @@ bool influx_query(struct influx *influx, row_handler *handle, void *context, str
     SCOPED(arena_deinit) struct arena arena = {0};
     struct reply reply = {.handle = handle, .context = context};
     struct http_request request = {
-        .target = arena_print(&arena, "/query?db=%s&epoch=ns&chunked=true&chunk_size=%d",
-                              url_escape(&arena, influx->settings->database), CHUNK_ROWS),
+        .target = arena_print(&arena, "/query?db=%s&epoch=ns" IN_CHUNKS,
+                              url_escape(&arena, influx->settings->database)),
         .body = arena_print(&arena, "q=%s", url_escape(&arena, statement)),
         .reply = &reply,
     };
@@ -214,6 +236,12 @@ bool influx_query(struct influx *influx, row_handler *handle, void *context, str
 bool influx_create_database(struct influx *influx, struct error *error)
 {
     SCOPED(arena_deinit) struct arena arena = {0};
-    return influx_query(influx, NULL, NULL, error, "CREATE DATABASE %s",
-                        double_quoted(&arena, influx->settings->database));
+    if (influx_query(influx, NULL, NULL, error, "CREATE DATABASE %s",
+                     double_quoted(&arena, influx->settings->database)))
+        return true;
+    if (!strstr(error->cause, "feature is not implemented: CREATE DATABASE"))
+        return false;
+    /* That is InfluxDB 3, where the first write creates a database. */
+    influx_print(influx, "iflame_database created=1i");
+    return influx_end_point(influx, unix_ns(), error) && influx_flush(influx, error);
 }

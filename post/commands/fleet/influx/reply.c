@@ -2,6 +2,7 @@
 
 #include "post/support/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,45 +73,44 @@ static bool take_chunk(struct reply *reply, const json_t *chunk)
     return true;
 }
 
-/* A line without its newline that does not parse was cut off, which is no fault of the server's. */
-static void take_line(struct reply *reply, bool has_newline)
+/* Follows JSON's strings and braces, and tells whether this byte ends a chunk. */
+static bool ends_chunk(struct reply *reply, char byte)
 {
-    json_t *chunk = json_loadb(reply->line, reply->length, 0, NULL);
-    reply->is_whole = false;
-    if (chunk || has_newline)
-        take_chunk(reply, chunk);
-    json_decref(chunk);
-    reply->length = 0;
+    if (reply->is_escaped)
+        reply->is_escaped = false;
+    else if (byte == '"')
+        reply->is_in_string = !reply->is_in_string;
+    else if (reply->is_in_string)
+        reply->is_escaped = byte == '\\';
+    else if (byte == '{' || byte == '}')
+        reply->depth += byte == '{' ? 1 : -1;
+    return reply->depth == 0;
 }
 
 bool reply_feed(struct reply *reply, const char *bytes, size_t size)
 {
-    while (size > 0 && !reply->problem) {
-        const char *newline = memchr(bytes, '\n', size);
-        size_t length = newline ? (size_t)(newline - bytes) + 1 : size;
-        if (reply->length + length > CHUNK_BYTES_MAX)
-            return refuse(reply, "a chunk of the reply is larger than 64 MiB");
-        reply->line = grow(reply->line, &reply->capacity, reply->length + length, 1);
-        memcpy(reply->line + reply->length, bytes, length);
-        reply->length += length;
-        bytes += length;
-        size -= length;
-        if (newline)
-            take_line(reply, true);
+    if (reply->length > CHUNK_BYTES_MAX)
+        return refuse(reply, "a chunk of the reply is larger than 64 MiB");
+    reply->chunk = grow(reply->chunk, &reply->capacity, reply->length + size, 1);
+    for (size_t i = 0; i < size && !reply->problem; i++) {
+        if (reply->length == 0 && isspace((unsigned char)bytes[i]))
+            continue;
+        reply->has_begun = true;
+        reply->is_whole = false;
+        reply->chunk[reply->length++] = bytes[i];
+        if (!ends_chunk(reply, bytes[i]))
+            continue;
+        json_t *chunk = json_loadb(reply->chunk, reply->length, 0, NULL);
+        take_chunk(reply, chunk);
+        json_decref(chunk);
+        reply->length = 0;
     }
     return !reply->problem;
 }
 
-bool reply_finish(struct reply *reply)
-{
-    if (reply->length > 0 && !reply->problem)
-        take_line(reply, false);
-    return reply->is_whole && !reply->problem;
-}
-
 void reply_clear(struct reply *reply)
 {
-    free(reply->line);
+    free(reply->chunk);
     free(reply->problem);
     *reply = (struct reply){.handle = reply->handle, .context = reply->context};
 }

@@ -1,5 +1,6 @@
 /* Reads the answer to one InfluxQL statement as it arrives. The server sends it in chunks, each of which is a
- * line of JSON, and every row in them goes to a handler at once, so the whole answer is never in memory. */
+ * JSON object, with or without a newline between them. Every row in a chunk goes to a handler at once, so the
+ * whole answer is never in memory. */
 #ifndef IFLAME_POST_COMMANDS_FLEET_INFLUX_REPLY_H
 #define IFLAME_POST_COMMANDS_FLEET_INFLUX_REPLY_H
 
@@ -30,8 +31,11 @@ typedef bool row_handler(void *context, const struct row *row);
 struct reply {
     row_handler *handle; /* NULL if no rows are expected */
     void *context;
-    char *line;
+    char *chunk; /* as much of it as has come */
     size_t length, capacity;
+    int depth; /* of the braces that are open in it */
+    bool is_in_string, is_escaped;
+    bool has_begun; /* something but blanks has come */
     uint64_t row_count;
     bool is_whole; /* the latest chunk said that none follows */
     char *problem; /* the server's error, or what is wrong with the reply */
@@ -39,9 +43,6 @@ struct reply {
 
 /* Returns false once there is a problem. */
 bool reply_feed(struct reply *reply, const char *bytes, size_t size);
-
-/* Whether the reply, which has ended, was whole and without a problem. */
-bool reply_finish(struct reply *reply);
 
 /* Frees what it holds, and leaves it ready for another answer. */
 void reply_clear(struct reply *reply);

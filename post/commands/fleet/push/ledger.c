@@ -160,7 +160,9 @@ bool ledger_open(struct ledger *ledger, const struct sender *sender)
         entry.time += 1 + (int64_t)(hash % BID_SPREAD_NS);
     }
     sender->influx->failure = INFLUX_REFUSED;
-    return fail(sender->error, "Give the address of one InfluxDB server, and not of a relay or a balancer.",
+    return fail(sender->error,
+                "Give the address of one InfluxDB server, and not of a relay or a balancer. InfluxDB 3 also "
+                "hides a run that is older than what the database keeps.",
                 "%s: the server does not show what was just written to it",
                 sender->influx->settings->http.url);
 }
