@@ -5,6 +5,8 @@
 /^ +[a-z_]+: / {
     key = substr($1, 1, length($1) - 1)
     field[kind, n, key, ++repeats[kind, n, key]] = $2
+    if (key == "id" && $2 != n)
+        print "Parca would refuse it: " kind " " n " has the id " $2
     if (key == "id")
         by_id[kind, $2] = n
 }

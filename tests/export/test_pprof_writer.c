@@ -81,6 +81,34 @@ START_TEST(namesakes_and_unknown_counts_come_back_as_they_were)
     json_decref(report);
 }
 
+static const char *period_of_sample(void)
+{
+    export_sample(write_pprof, "out.pb.gz");
+    return run("gunzip <out.pb.gz | " PROTOC "--decode" PPROF_MESSAGE " | awk -F '[ \"]+' '"
+               "/^string_table/ { strings[n++] = $2 } /^period:/ { period = $2 } "
+               "/^period_type/ { getline; type = $3; getline; unit = $3 } "
+               "END { print period, strings[type], strings[unit] }'");
+}
+
+/* Pyroscope names a profile by the period's type, and Parca multiplies the samples by the period. */
+START_TEST(the_period_is_the_processor_time_of_a_sample)
+{
+    sample_add("main", 1, 9000);
+    ck_assert_str_eq(period_of_sample(), "1 calls count\n");
+    struct measures *measures = sample_path(&sample.tree, "main");
+    measures_record(measures, METRIC_CPU_NS, 6000);
+    measures_record(measures, METRIC_SAMPLES, 3);
+    ck_assert_str_eq(period_of_sample(), "2000 cpu nanoseconds\n");
+}
+
+START_TEST(ids_follow_the_order_of_the_file)
+{
+    sample_frame("unused", 0);
+    sample_frame("z", 0);
+    sample_add("a/z", 1, 1);
+    ck_assert_str_eq(decode_sample(false), "types calls/count time/nanoseconds*\na;z 1 1\n");
+}
+
 START_TEST(only_pprof_refuses_a_deep_tree)
 {
     enum { DEPTH = 100000 };
@@ -103,5 +131,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, awkward_names_are_valid_strings);
     tcase_add_test(tests, headings_are_labels_and_lines_are_locations);
     tcase_add_test(tests, namesakes_and_unknown_counts_come_back_as_they_were);
+    tcase_add_test(tests, the_period_is_the_processor_time_of_a_sample);
+    tcase_add_test(tests, ids_follow_the_order_of_the_file);
     tcase_add_test(tests, only_pprof_refuses_a_deep_tree);
 }

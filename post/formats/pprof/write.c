@@ -13,6 +13,7 @@
 /* The format spells out every stack, and pprof needs some 20 bytes of memory for each frame of each. */
 enum { STACK_FRAMES_MAX = 200 * 1000 * 1000 };
 
+/* Mappings, locations and functions each get the ids 1, 2, 3 in the file's order, or Parca refuses it. */
 struct pprof {
     const struct view *view;
     bool by_process;
@@ -22,7 +23,7 @@ struct pprof {
     struct columns columns;
     struct map mappings;    /* ids, by the hash of a module's name */
     struct map locations;   /* ids, by frame and line */
-    bool *has_function;     /* for each frame, whose index is its function's id */
+    struct map functions;   /* ids, by frame */
     uint32_t *location_ids; /* for each node */
     uint32_t *site_ids;     /* for each node that has a site, the location of its call; else 0 */
 
@@ -80,12 +81,17 @@ static uint32_t add_mapping(struct pprof *file, const char *name)
     return id;
 }
 
-static void add_function(struct pprof *file, uint32_t index)
+static uint32_t add_function(struct pprof *file, uint32_t index)
 {
+    uint32_t next = (uint32_t)file->functions.count + 1;
+    uint32_t id = map_intern(&file->functions, index, next);
+    if (id != next)
+        return id;
+
     const struct frame *frame = &file->view->profile->frames.items[index];
     const char *name = file->view->names[index];
     Pprof__Function function = PPROF__FUNCTION__INIT;
-    function.id = index;
+    function.id = id;
     function.name_at = string(file, name);
     /* pprof takes a name that equals the system's for raw, and cuts what is in brackets out of it. */
     const char *system_name = strcmp(name, frame->full_name) == 0 ? NULL : frame->full_name;
@@ -93,7 +99,7 @@ static void add_function(struct pprof *file, uint32_t index)
     function.file_at = string(file, frame->file);
     function.first_line = frame->line;
     ADD_ONE(file, functions, function);
-    file->has_function[index] = true;
+    return id;
 }
 
 static uint32_t add_location(struct pprof *file, uint32_t frame, uint32_t line_number)
@@ -103,11 +109,9 @@ static uint32_t add_location(struct pprof *file, uint32_t frame, uint32_t line_n
     uint32_t id = map_intern(&file->locations, pair_key(frame, line_number), next);
     if (id != next)
         return id;
-    if (!file->has_function[frame])
-        add_function(file, frame);
 
     Pprof__Line line = PPROF__LINE__INIT;
-    line.function_id = frame;
+    line.function_id = add_function(file, frame);
     line.number = line_number;
     Pprof__Location location = PPROF__LOCATION__INIT;
     location.id = id;
@@ -200,14 +204,38 @@ static void add_sample(struct pprof *file, uint32_t node)
     ADD_ONE(file, samples, sample);
 }
 
+static Pprof__SampleType sample_type(struct pprof *file, const struct metric_column *column)
+{
+    Pprof__SampleType type = PPROF__SAMPLE_TYPE__INIT;
+    type.name_at = string(file, column->name);
+    type.unit_at = string(file, column_whole_unit(&file->arena, column));
+    return type;
+}
+
 static void add_sample_types(struct pprof *file)
 {
     for (size_t i = 0; i < file->columns.count; i++) {
-        Pprof__SampleType type = PPROF__SAMPLE_TYPE__INIT;
-        type.name_at = string(file, file->columns.items[i].name);
-        type.unit_at = string(file, column_whole_unit(&file->arena, &file->columns.items[i]));
+        Pprof__SampleType type = sample_type(file, &file->columns.items[i]);
         ADD_ONE(file, sample_types, type);
     }
+}
+
+/* Pyroscope and Parca put the period's type in the name of each kind of profile, so it does not depend on the
+ * weight. Parca takes the samples times the period for the processor time. */
+static void add_period(struct pprof *file)
+{
+    const struct metric_column *column = &file->columns.items[0];
+    for (size_t i = 0; i < file->columns.count; i++)
+        if (file->columns.items[i].metric == METRIC_CPU_NS)
+            column = &file->columns.items[i];
+    uint64_t samples = view_sum(file->view, METRIC_SAMPLES);
+    Pprof__SampleType type = sample_type(file, column);
+    Pprof__Profile piece = PPROF__PROFILE__INIT;
+    piece.period_type = &type;
+    piece.period = column->metric == METRIC_CPU_NS && samples
+                       ? to_signed(view_sum(file->view, METRIC_CPU_NS) / samples)
+                       : 1;
+    pprof_stream_add(&file->stream, &piece);
 }
 
 static void add_facts(struct pprof *file)
@@ -254,7 +282,6 @@ static void write_profile(struct pprof *file, FILE *out)
 {
     const struct view *view = file->view;
     size_t depth = (size_t)view->max_depth + 1;
-    file->has_function = arena_allocate(&file->arena, view->profile->frames.count, sizeof(bool));
     file->location_ids = arena_allocate(&file->arena, view->node_count, sizeof(*file->location_ids));
     file->site_ids = arena_allocate(&file->arena, view->node_count, sizeof(*file->site_ids));
     file->stack = arena_allocate(&file->arena, depth, sizeof(*file->stack));
@@ -263,6 +290,7 @@ static void write_profile(struct pprof *file, FILE *out)
 
     pprof_stream_open(&file->stream, out);
     add_sample_types(file);
+    add_period(file);
     add_facts(file);
     add_locations(file);
     for (uint32_t i = 0; i < view->node_count && !ferror(out); i++)
@@ -271,6 +299,7 @@ static void write_profile(struct pprof *file, FILE *out)
     pprof_stream_close(&file->stream);
     map_deinit(&file->mappings);
     map_deinit(&file->locations);
+    map_deinit(&file->functions);
 }
 
 bool write_pprof(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
