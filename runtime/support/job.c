@@ -2,13 +2,16 @@
 
 #include "runtime/support/text.h"
 
-/* An MPI launcher inside a Slurm job passes Slurm's variables on, so its own come first. */
+/* A launcher passes on the variables of the one that started it, so the inner ones come first: Open MPI
+ * starts its daemons through Cray's PALS, and any may run in a Slurm job. PALS does not tell the number of
+ * ranks, but srun sets its variables too. */
 static const struct launcher {
     const char *rank, *rank_count;
 } launchers[] = {
     {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
     {"PMI_RANK", "PMI_SIZE"},
     {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},
+    {"PALS_RANKID", "SLURM_STEP_NUM_TASKS"},
     {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
 };
 
@@ -36,9 +39,10 @@ void iflame_job_read(struct job *job, char **environment)
         read_number(environment, "SLURM_NTASKS", &job->rank_count);
     job->has_others = job->rank > 0 || !(job->rank_count == 1 || (by_slurm && is_batch_script(environment)));
 
-    const char *name = iflame_variable(environment, "PMIX_NAMESPACE");
-    if (!name)
-        name = iflame_variable(environment, "SLURM_JOB_ID");
+    static const char *const job_names[] = {"PMIX_NAMESPACE", "SLURM_JOB_ID", "PALS_APID"};
+    const char *name = NULL;
+    for (size_t i = 0; !name && i < sizeof job_names / sizeof job_names[0]; i++)
+        name = iflame_variable(environment, job_names[i]);
     struct text text = TEXT_IN(job->name);
     iflame_append(&text, name ? name : "");
 }

@@ -3,7 +3,15 @@
 
 #include <jansson.h>
 
-#define MPIEXEC "timeout 200 mpiexec.mpich -launcher fork -hosts 127.0.0.1 -iface lo"
+/* Both are kept to shared memory and loopback. The plain names belong to whichever was installed last. */
+static const struct {
+    const char *compiler, *launcher;
+} mpis[] = {
+    {"mpicc.mpich", "mpiexec.mpich -launcher fork -hosts 127.0.0.1 -iface lo"},
+    {"mpicc.openmpi",
+     "mpiexec.openmpi --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader "
+     "--mca oob_tcp_if_include lo"},
+};
 
 static void build_worker(void)
 {
@@ -42,8 +50,9 @@ static const char *range_of(const char *arguments, const char *name, const char 
 
 START_TEST(a_job_adds_up_exactly_and_names_its_slow_rank)
 {
-    run("IFLAME_CC=mpicc.mpich iflame-cc -O2 \"$SOURCE_ROOT\"/tests/jobs/ranks.c -o ranks && " MPIEXEC
-        " -n 4 ./ranks");
+    run("IFLAME_CC=%s iflame-cc -O2 \"$SOURCE_ROOT\"/tests/jobs/ranks.c -o ranks && timeout 200 %s -n 4 "
+        "./ranks",
+        mpis[_i].compiler, mpis[_i].launcher);
     ck_assert_str_eq(run("echo trace*"), "trace.rank0.bin trace.rank1.bin trace.rank2.bin trace.rank3.bin\n");
     ck_assert_str_eq(run("iflame-report . --folded --weight calls"),
                      "main 4\nmain;exchange 4\nmain;solve 4\nmain;solve;step 70\n");
@@ -57,7 +66,8 @@ START_TEST(a_job_adds_up_exactly_and_names_its_slow_rank)
     assert_contains(run("iflame-report . --by-process | grep ' step  '"), " rank 2  ");
     assert_contains(run("iflame-report . --by-process --sort calls | grep ' step  ' | tr -s ' '"),
                     " 10 rank 0 17.5 40 rank 2 2.29x step ");
-    assert_contains(run("iflame-report trace.rank2.bin --info | tr -s ' '"), "Rank 2 of 4\n");
+    assert_contains(run("iflame-report trace.rank2.bin --info | tr -s ' '"),
+                    _i ? "Rank 2 of 4, in job " : "Rank 2 of 4\n");
     assert_contains(run("iflame-report diff . . --weight calls"),
                     "Before  4 processes, from ./trace.rank0.bin on: 82 calls");
 }
@@ -72,6 +82,9 @@ START_TEST(each_launcher_gives_each_rank_a_trace)
         {"OMPI_COMM_WORLD_RANK=$r OMPI_COMM_WORLD_SIZE=2 SLURM_PROCID=0", "trace.rank0.bin trace.rank1.bin"},
         {"PMI_RANK=$r PMI_SIZE=2 SLURM_PROCID=0 ENVIRONMENT=BATCH", "trace.rank0.bin trace.rank1.bin"},
         {"PMIX_RANK=$r", "trace.rank0.bin trace.rank1.bin"},
+        {"PALS_RANKID=$r SLURM_PROCID=0 ENVIRONMENT=BATCH", "trace.rank0.bin trace.rank1.bin"},
+        {"OMPI_COMM_WORLD_RANK=$r PALS_RANKID=7", "trace.rank0.bin trace.rank1.bin"},
+        {"PALS_RANKID=0 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=1", "trace.bin trace.bin.old"},
         {"SLURM_PROCID=$r SLURM_STEP_NUM_TASKS=2 SLURM_STEP_ID=0 ENVIRONMENT=BATCH",
          "trace.rank0.bin trace.rank1.bin"},
         {"PMI_RANK=$r IFLAME_OUTPUT=trace-of.job", "trace-of.rank0.job trace-of.rank1.job"},
@@ -110,6 +123,10 @@ START_TEST(missing_and_stale_ranks_are_named)
     assert_contains(shell("iflame-report .").err,
                     "not all of one job: ./trace.rank0.bin and ./trace.rank2.bin");
     ck_assert_str_eq(calls_of("leaf", "."), "22");
+
+    run("rm trace*; for r in 0 1 2; do PALS_RANKID=$r PALS_APID=job-$((r / 2)) ./worker 1; done");
+    assert_contains(shell("iflame-report .").err,
+                    "not all of one job: ./trace.rank0.bin and ./trace.rank2.bin");
 }
 END_TEST
 
@@ -180,5 +197,5 @@ void add_tests(TCase *tests)
 
 void add_clock_tests(TCase *tests)
 {
-    tcase_add_test(tests, a_job_adds_up_exactly_and_names_its_slow_rank);
+    tcase_add_loop_test(tests, a_job_adds_up_exactly_and_names_its_slow_rank, 0, LENGTH(mpis));
 }
