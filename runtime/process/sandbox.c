@@ -11,6 +11,10 @@
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 
+#ifndef SECCOMP_FILTER_FLAG_NEW_LISTENER
+#define SECCOMP_FILTER_FLAG_NEW_LISTENER (1UL << 3)
+#endif
+
 void iflame_sandbox_prepare(void)
 {
     struct bookkeeping work;

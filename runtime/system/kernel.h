@@ -10,6 +10,14 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
+/* The headers may be older than the kernel. Calls this recent have one number on all the usual processors. */
+#ifndef SYS_clone3
+#define SYS_clone3 435
+#endif
+#ifndef SYS_epoll_pwait2
+#define SYS_epoll_pwait2 441
+#endif
+
 enum { LARGEST_ERRNO = 4095, SYSCALL_ARGUMENTS = 6 };
 
 /* Once this is set, iflame_syscall fails with EPERM for any call that it rejects; see filter.h. */

@@ -37,10 +37,22 @@ static void warn_of_truncation(const struct trace_import *import)
                    import->trace.path, format_count(import->run->truncated_calls).text, reason);
 }
 
+/* Of those that end a process. glibc has had sigabbrev_np only since 2.32. */
+static const char *name_of_signal(uint32_t number)
+{
+#define NAME(name) [SIG##name] = #name
+    static const char *const names[] = {
+        NAME(HUP),  NAME(INT),    NAME(QUIT), NAME(ILL),  NAME(TRAP), NAME(ABRT), NAME(BUS),  NAME(FPE),
+        NAME(KILL), NAME(USR1),   NAME(SEGV), NAME(USR2), NAME(PIPE), NAME(ALRM), NAME(TERM), NAME(XCPU),
+        NAME(XFSZ), NAME(VTALRM), NAME(PROF), NAME(POLL), NAME(PWR),  NAME(SYS)};
+#undef NAME
+    return number < COUNT_OF(names) ? names[number] : NULL;
+}
+
 static const char *describe_ending(const struct trace_import *import)
 {
     const struct trace_header *header = &import->trace.header;
-    const char *signal_name = header->end_signal < NSIG ? sigabbrev_np((int)header->end_signal) : NULL;
+    const char *signal_name = name_of_signal(header->end_signal);
     if (header->state == TRACE_STATE_RUNNING && import->run->ending == RUN_ENDING_UNKNOWN)
         return "ended without calling exit(). Its executable was built without iflame-cc, or for a processor "
                "on which iflame cannot tell _exit, exec and a signal apart. Its counts are complete, but the "
