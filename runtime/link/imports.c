@@ -82,7 +82,7 @@ static void redirect_relocations(const struct dl_phdr_info *module, const struct
 static bool is_relocated(const struct dl_phdr_info *module)
 {
     struct module_image image;
-    return iflame_module_image_without_lock((uintptr_t)module->dlpi_phdr, &image);
+    return iflame_module_image_if_relocated((uintptr_t)module->dlpi_phdr, &image);
 }
 
 static int redirect_module(struct dl_phdr_info *module, size_t size, void *context)

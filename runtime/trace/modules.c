@@ -1,6 +1,7 @@
 #include "runtime/trace/modules.h"
 
 #include "runtime/support/text.h"
+#include "runtime/system/exports.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/memory.h"
 #include "runtime/system/notes.h"
@@ -32,11 +33,15 @@ static void find_extent(const struct module_image *image, uint32_t flags, uintpt
     }
 }
 
+/* The kernel may leave a gap between the loader's segments, and whole libraries are then mapped into it. */
 static bool holds_address(const struct module_image *image, uintptr_t address)
 {
-    uintptr_t low, high;
-    find_extent(image, 0, &low, &high);
-    return address >= low && address < high;
+    for (size_t i = 0; i < image->segment_count; i++) {
+        const ElfW(Phdr) *segment = &image->segments[i];
+        if (segment->p_type == PT_LOAD && address - image->bias - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
 }
 
 struct search {
@@ -58,30 +63,71 @@ bool iflame_module_image_of(uintptr_t address, struct module_image *image)
     return dl_iterate_phdr(match_image, &(struct search){address, image});
 }
 
-/* For a module with no stub: one linked without the wrapper, or one whose copy of an inline
- * function has won. _dl_find_object takes no lock, and came with glibc 2.35. */
-#ifdef DLFO_EH_SEGMENT_TYPE
-#pragma weak _dl_find_object
-bool iflame_module_image_without_lock(uintptr_t address, struct module_image *image)
+static bool describe_loaded(const struct link_map *map, const ElfW(Ehdr) * header, struct module_image *image)
 {
-    struct dl_find_object found;
-    if (!_dl_find_object || _dl_find_object((void *)address, &found))
-        return false;
-    const ElfW(Ehdr) *header = found.dlfo_map_start;
     if (!iflame_same_bytes(header->e_ident, ELFMAG, SELFMAG))
         return false;
-    *image = (struct module_image){found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr,
+    *image = (struct module_image){map->l_name, map->l_addr,
                                    (const void *)((const char *)header + header->e_phoff), header->e_phnum};
     return true;
 }
+
+/* _dl_find_object takes no lock, and came with glibc 2.35. */
+#ifdef DLFO_EH_SEGMENT_TYPE
+#pragma weak _dl_find_object
+#define HAS_FIND_OBJECT (_dl_find_object != NULL)
+bool iflame_module_image_if_relocated(uintptr_t address, struct module_image *image)
+{
+    struct dl_find_object found;
+    return HAS_FIND_OBJECT && !_dl_find_object((void *)address, &found) &&
+           describe_loaded(found.dlfo_link_map, found.dlfo_map_start, image);
+}
 #else
-bool iflame_module_image_without_lock(uintptr_t address, struct module_image *image)
+#define HAS_FIND_OBJECT false
+bool iflame_module_image_if_relocated(uintptr_t address, struct module_image *image)
 {
     (void)address;
     (void)image;
     return false;
 }
 #endif
+
+/* Reads the list that the loader keeps for debuggers. Another thread may free an entry meanwhile, so no
+ * pointer is trusted. */
+static bool find_in_link_maps(uintptr_t address, struct module_image *image)
+{
+    enum { MOST_MAPS = 1 << 14 };
+    const struct module *program = iflame_modules();
+    while (program && !program->is_main)
+        program = program->next;
+    if (!program)
+        return false;
+    *image = (struct module_image){"", program->bias, program->segments, program->segment_count};
+    if (holds_address(image, address))
+        return true;
+    const struct dl_phdr_info info = {.dlpi_addr = image->bias,
+                                      .dlpi_phdr = image->segments,
+                                      .dlpi_phnum = (ElfW(Half))image->segment_count};
+    const struct r_debug *list = (const void *)iflame_dynamic_value(&info, DT_DEBUG);
+    const struct link_map *map = list ? list->r_map : NULL;
+    for (int i = 0;
+         map && i < MOST_MAPS && iflame_word_is_readable(map) && iflame_word_is_readable(&map->l_next);
+         i++, map = map->l_next) {
+        const ElfW(Ehdr) *header = (const void *)map->l_addr;
+        if (address >= map->l_addr && iflame_word_is_readable(header) &&
+            describe_loaded(map, header, image) && holds_address(image, address))
+            return true;
+    }
+    return false;
+}
+
+/* For a module with no stub: one linked without the wrapper, or one whose copy of an inline function has won.
+ */
+bool iflame_module_image_without_lock(uintptr_t address, struct module_image *image)
+{
+    return HAS_FIND_OBJECT ? iflame_module_image_if_relocated(address, image)
+                           : find_in_link_maps(address, image);
+}
 
 /* After `ld.so PROGRAM`, /proc/self/exe is the loader. */
 static bool started_through_loader(const struct module_image *image)
@@ -199,7 +245,8 @@ static struct module *adopt(const struct module_image *image, bool *replaced_ano
     for (struct module *module = modules; module; module = module->next) {
         if (iflame_same_module(module, &found)) {
             known = module;
-        } else if (!module->replaced && module->low < found.high && found.low < module->high) {
+        } else if (!module->replaced && !module->permanent && module->low < found.high &&
+                   found.low < module->high) {
             module->replaced = any_replaced = *replaced_another = true;
             module->announced = false;
         }

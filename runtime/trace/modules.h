@@ -45,8 +45,10 @@ struct module {
 /* Takes the loader's lock, so it is for constructors and never for hooks. 0 finds the executable. */
 bool iflame_module_image_of(uintptr_t address, struct module_image *image);
 
-/* The same for a signal handler. It finds nothing before glibc 2.35. */
+/* The same for a signal handler. */
 bool iflame_module_image_without_lock(uintptr_t address, struct module_image *image);
+/* The same, but it leaves out a module that is still being loaded, and before glibc 2.35 all. */
+bool iflame_module_image_if_relocated(uintptr_t address, struct module_image *image);
 
 /* Lists the modules that cannot be unloaded. It takes the loader's lock, and then the process lock. */
 void iflame_modules_note_permanent(void);

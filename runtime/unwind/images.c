@@ -37,7 +37,8 @@ static int note_image(struct dl_phdr_info *info, size_t size, void *probe)
             image.table = start;
         if (segment->p_type == PT_LOAD && start < image.low)
             image.low = start;
-        if (segment->p_type == PT_LOAD && start + segment->p_memsz > image.high)
+        /* Other libraries may lie between the loader's code and its data. */
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X && start + segment->p_memsz > image.high)
             image.high = start + segment->p_memsz;
     }
     image.stamp = stamp_of(probe, &image) | 1;
