@@ -300,7 +300,7 @@ core_object = custom_target(
 )
 
 in_executable = ['-DIFLAME_IN_EXECUTABLE']
-executable_sources = files('link/libc_calls.c', 'link/no_hooks.c', 'link/threads.c')
+executable_sources = files('link/libc_calls.c', 'link/no_hooks.c', 'link/old_glibc.c', 'link/threads.c')
 # The names of link/libc_calls.c. A static executable gets by --wrap those that no program would define itself.
 libc_words = ['open', 'creat', 'signal', 'clone', 'syscall']
 libc_terms = [
@@ -312,12 +312,12 @@ thread_names = ['pthread_create', 'pthread_cancel', 'thrd_create']
 # Those of link/lock_calls.c, which defines the first list itself.
 lock_names = []
 foreach stem, endings : {
-  'pthread_mutex_': ['lock', 'timedlock', 'clocklock', 'trylock', 'unlock', 'init', 'destroy'],
+  'pthread_mutex_': ['lock', 'timedlock', 'trylock', 'unlock', 'init', 'destroy'],
   'pthread_rwlock_': [
-    'rdlock', 'timedrdlock', 'clockrdlock', 'tryrdlock', 'wrlock', 'timedwrlock', 'clockwrlock', 'trywrlock',
+    'rdlock', 'timedrdlock', 'tryrdlock', 'wrlock', 'timedwrlock', 'trywrlock',
     'unlock', 'init', 'destroy',
   ],
-  'pthread_cond_': ['wait', 'timedwait', 'clockwait', 'init', 'destroy', 'signal', 'broadcast'],
+  'pthread_cond_': ['wait', 'timedwait', 'init', 'destroy', 'signal', 'broadcast'],
 }
   foreach ending : has_trampolines ? endings : []
     lock_names += stem + ending
@@ -326,8 +326,12 @@ endforeach
 libc_words += [
   'mtx_lock', 'mtx_timedlock', 'mtx_trylock', 'mtx_unlock', 'mtx_init', 'mtx_destroy', 'cnd_wait', 'cnd_timedwait',
 ]
+# An older glibc lacks these, and so a program must be able to do without their objects; see wrapper/c_library.c.
+libc_terms += [
+  'pthread_mutex_clocklock', 'pthread_rwlock_clockrdlock', 'pthread_rwlock_clockwrlock', 'pthread_cond_clockwait',
+]
 libc_archives = {}
-foreach kind, names : {'dynamic': libc_words + libc_terms + ['sigset', 'daemon'], 'static': libc_words + libc_terms}
+foreach kind, names : {'dynamic': libc_words + libc_terms + ['sigset', 'daemon', 'execveat'], 'static': libc_words + libc_terms}
   archive = {
     'sources': entry_sources[kind] + files('link/lock_calls.c'),
     'c_args': in_executable + (kind == 'static' ? ['-DIFLAME_STATIC'] : []),
@@ -395,7 +399,9 @@ runtime_targets += shared_library(
   'iflame',
   core_sources + files('link/library.c', 'link/threads.c'),
   c_args: runtime_c_args,
-  link_args: ['-Wl,-z,nodelete', '-Wl,-z,now', '-Wl,--version-script=' + meson.current_source_dir() / 'link/library.map'],
+  link_args: ['-Wl,-z,nodelete', '-Wl,-z,now', '-Wl,--version-script=' + meson.current_source_dir() / 'link/library.map'] +
+  # Without libc in the link, no reference asks for a symbol version, and so it loads under an older glibc too.
+  ['-nodefaultlibs', '-Wl,-z,undefs,--no-as-needed,-l:libpthread.so.0,-l:libdl.so.2,-l:libc_nonshared.a', '-lgcc'],
   link_depends: 'link/library.map',
   install: true,
   install_dir: runtime_target_dir,

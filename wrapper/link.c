@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "wrapper/c_library.h"
 #include "wrapper/layout.h"
 #include "wrapper/support/path.h"
 #include "wrapper/support/process.h"
@@ -82,6 +83,14 @@ static bool has_early_cxx_library(const struct command *command)
                                      "-l:libc++.*", "libstdc++.*", "libc++.*", "libc++abi.*", "libsupc++.*"));
 }
 
+/* Its objects may be the first to need the personality routine, and they come after the runtime. */
+static bool gets_static_cxx_library(const struct compiler *compiler, const struct command *command)
+{
+    return (has_option(command, LIST("-static-libstdc++")) || equal(runtime_kind(command), "static")) &&
+           !has_option(command, LIST("-nostdlib", "-nostdlib++", "-nodefaultlibs")) &&
+           is_cxx_driver(compiler);
+}
+
 /* gold applies --wrap to a shared library's references too. So a library in C++, such as jemalloc, would draw
  * the wrapper of the personality routine into a C program, which has no C++ library for it. */
 static bool must_leave_personality(const struct compiler *compiler, const struct command *command)
@@ -91,10 +100,12 @@ static bool must_leave_personality(const struct compiler *compiler, const struct
 }
 
 static void add_listed_arguments(struct words *arguments, const struct command *command, const char *path,
-                                 const char *but)
+                                 int glibc, const char *but)
 {
     struct words listed = split(read_or_fail(path), "\n");
     FOR_EACH (argument, listed) {
+        if (concerns_missing_function(glibc, argument))
+            continue;
         if (!equal(argument, but))
             add(arguments, format("-Wl,%s", argument));
         /* Or lld would leave the program's own wrapper in its archive, and take the runtime's. */
@@ -104,19 +115,26 @@ static void add_listed_arguments(struct words *arguments, const struct command *
     }
 }
 
+static struct words *beside_libc(struct additions *additions, const struct command *command)
+{
+    return command->names_libc ? &additions->before_libc : &additions->after;
+}
+
 /* Just before libc, so that the program's own definitions of these names win. Where the command names libc,
  * objects may follow, and ours must be weak to yield to theirs. mold passes over a weak one, but it reads all
- * objects before it takes a strong one. */
-static void add_libc_names(struct additions *additions, const struct command *command, const char *stem)
+ * objects before it takes a strong one. The same goes if all of libpthread.a follows. */
+static void add_libc_names(struct additions *additions, const struct command *command, const char *stem,
+                           bool precedes_libpthread)
 {
-    if (!command->names_libc) {
+    if (!command->names_libc && !precedes_libpthread) {
         add_for_linker(&additions->after, format("%s.a", stem));
         return;
     }
-    add(&additions->before_libc, "-Wl,--push-state,--no-whole-archive");
-    add_for_linker(&additions->before_libc, format("%s-weak.a", stem));
-    add_for_linker(&additions->before_libc, format("%s.a", stem));
-    add(&additions->before_libc, "-Wl,--pop-state");
+    struct words *arguments = beside_libc(additions, command);
+    add(arguments, "-Wl,--push-state,--no-whole-archive");
+    add_for_linker(arguments, format("%s-weak.a", stem));
+    add_for_linker(arguments, format("%s.a", stem));
+    add(arguments, "-Wl,--pop-state");
 }
 
 void add_runtime(struct additions *additions, const struct compiler *compiler, const struct command *command,
@@ -133,23 +151,31 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
             "there is no runtime for %s: %s is missing; build iflame for that CPU and copy its runtime to %s",
             cpu, archive, folder);
 
+    int glibc = find_glibc(compiler, command);
+    bool is_old = glibc < FIRST_GLIBC_IN_ONE_PIECE;
+    bool is_static = equal(kind, "static"), is_executable = !equal(kind, "module");
     struct words *before = &additions->before;
+    additions->moves_libpthread = is_old && is_executable;
+    if (is_old)
+        add_old_glibc_options(before, glibc, is_static, is_executable);
     add_for_linker(before, "--build-id");
     add_for_linker(before, "--defsym=" IFLAME_LINK_GUARD_SYMBOL "=iflame_anchor");
-    add_listed_arguments(before, command, format("%s/%s.args", folder, kind),
+    add_listed_arguments(before, command, format("%s/%s.args", folder, kind), glibc,
                          must_leave_personality(compiler, command) ? "--wrap=__gxx_personality_v0" : "");
-    if (no_hooks && !equal(kind, "module"))
+    if (no_hooks && is_executable)
         add(before, "-Wl,-u,iflame_no_hooks");
-    if (!equal(kind, "module")) {
-        add_listed_arguments(before, command, format("%s/%s-libc.args", folder, kind), "");
-        add_libc_names(additions, command, format("%s/libiflame-%s-libc", folder, kind));
+    if (is_executable) {
+        add_listed_arguments(before, command, format("%s/%s-libc.args", folder, kind), glibc, "");
+        add_libc_names(additions, command, format("%s/libiflame-%s-libc", folder, kind), is_old && is_static);
     }
-    if (equal(kind, "static") && (has_option(command, LIST("-fopenmp", "-fopenmp=libgomp")) ||
-                                  linker_gets(command, LIST("-lgomp", "-l:libgomp.a", "libgomp.a"))))
-        add_listed_arguments(before, command, format("%s/static-openmp.args", folder), "");
-    if (has_early_cxx_library(command))
+    if (is_static && (has_option(command, LIST("-fopenmp", "-fopenmp=libgomp")) ||
+                      linker_gets(command, LIST("-lgomp", "-l:libgomp.a", "libgomp.a"))))
+        add_listed_arguments(before, command, format("%s/static-openmp.args", folder), glibc, "");
+    if (is_old)
+        add_old_glibc_libraries(beside_libc(additions, command), is_static);
+    if (has_early_cxx_library(command) || gets_static_cxx_library(compiler, command))
         add(before, "-Wl,-u,__wrap___gxx_personality_v0");
-    if (equal(kind, "module"))
+    if (!is_executable)
         add_for_linker(before, make_path_object(compiler, command, format("%s/libiflame.so", folder)));
     add_for_linker(before, archive);
 
@@ -192,5 +218,5 @@ struct words with_additions(const struct command *command, const struct addition
         }
     }
     add_each(&arguments, additions->after.items);
-    return arguments;
+    return additions->moves_libpthread ? without_libpthread(arguments) : arguments;
 }

@@ -9,6 +9,7 @@ struct additions {
     struct words before;
     struct words after;
     struct words before_libc; /* where the user names it */
+    bool moves_libpthread;    /* from where the user names it to its place among these */
 };
 
 /* Whether the command links an executable without the C library, which the runtime cannot do without. */

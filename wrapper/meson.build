@@ -68,6 +68,7 @@ wrapper_options = ['b_sanitize=none']
 wrapper_library = static_library(
   'wrapper',
   'build.c',
+  'c_library.c',
   'called_hooks.c',
   'command.c',
   'compiler.c',

@@ -17,6 +17,8 @@ HIDDEN __attribute__((weak)) void iflame_interposed_start(void);
 /* no_hooks.c overrides this. It cannot be left undefined: in a
  * position-independent executable, gold would give it an address all the same. */
 HIDDEN __attribute__((weak)) bool iflame_without_hooks;
+/* The same for old_glibc.c. */
+HIDDEN __attribute__((weak)) bool iflame_avoids_dlsym;
 
 static void start(int argc, char **argv, char **environment)
 {

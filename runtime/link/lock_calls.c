@@ -15,23 +15,19 @@
 #define POSIX_FUNCTIONS(X)                                                                                   \
     X(pthread_mutex_lock, TAKES, MUTEX)                                                                      \
     X(pthread_mutex_timedlock, TAKES, MUTEX)                                                                 \
-    X(pthread_mutex_clocklock, TAKES, MUTEX)                                                                 \
     X(pthread_mutex_trylock, TRIES, MUTEX)                                                                   \
     X(pthread_mutex_unlock, RELEASES, MUTEX)                                                                 \
     X(pthread_mutex_init, MAKES, MUTEX)                                                                      \
     X(pthread_mutex_destroy, DESTROYS, MUTEX)                                                                \
     X(pthread_rwlock_rdlock, TAKES, READ)                                                                    \
     X(pthread_rwlock_timedrdlock, TAKES, READ)                                                               \
-    X(pthread_rwlock_clockrdlock, TAKES, READ)                                                               \
     X(pthread_rwlock_tryrdlock, TRIES, READ)                                                                 \
     X(pthread_rwlock_wrlock, TAKES, WRITE)                                                                   \
     X(pthread_rwlock_timedwrlock, TAKES, WRITE)                                                              \
-    X(pthread_rwlock_clockwrlock, TAKES, WRITE)                                                              \
     X(pthread_rwlock_trywrlock, TRIES, WRITE)                                                                \
     X(pthread_rwlock_unlock, RELEASES, WRITE)                                                                \
     X(pthread_rwlock_init, MAKES, WRITE)                                                                     \
     X(pthread_rwlock_destroy, DESTROYS, WRITE)                                                               \
-    X(pthread_cond_clockwait, SLEEPS, MUTEX)                                                                 \
     VERSIONED_FUNCTIONS(X)
 
 /* On x86-64 these also have an old version, for another layout of a condition. A library that asks for that
@@ -43,6 +39,13 @@
     X(pthread_cond_destroy, PASSES, MUTEX)                                                                   \
     X(pthread_cond_signal, PASSES, MUTEX)                                                                    \
     X(pthread_cond_broadcast, PASSES, MUTEX)
+
+/* These came with glibc 2.30, so their names are taken one by one too. */
+#define CLOCK_FUNCTIONS(X)                                                                                   \
+    X(pthread_mutex_clocklock, TAKES, MUTEX)                                                                 \
+    X(pthread_rwlock_clockrdlock, TAKES, READ)                                                               \
+    X(pthread_rwlock_clockwrlock, TAKES, WRITE)                                                              \
+    X(pthread_cond_clockwait, SLEEPS, MUTEX)
 
 #define C11_FUNCTIONS(X)                                                                                     \
     X(mtx_lock, TAKES, MUTEX)                                                                                \
@@ -86,6 +89,7 @@ static void look_up_all(void);
 #endif
 
 POSIX_FUNCTIONS(DEFINE_POSIX_CALL)
+CLOCK_FUNCTIONS(DEFINE_POSIX_CALL)
 C11_FUNCTIONS(DEFINE_C11_CALL)
 
 __attribute__((always_inline)) static inline int enter(PARAMETERS, const struct lock_call *call,
@@ -112,6 +116,7 @@ __attribute__((always_inline)) static inline int enter(PARAMETERS, const struct 
         return enter(ARGUMENTS, &call_##name, deed, ACCESS_##kind);                                          \
     }
 POSIX_FUNCTIONS(DEFINE_ENTRY)
+CLOCK_FUNCTIONS(DEFINE_ENTRY)
 C11_FUNCTIONS(DEFINE_ENTRY)
 
 #define DEFINE_NAME(name, deed, kind)                                                                        \
@@ -148,7 +153,7 @@ static bool are_hidden_from_libraries(void)
 static void choose_version(struct lock_call *call, const char *name)
 {
 #ifdef ARCH_X86_64
-    if ((uintptr_t)call->next == (uintptr_t)dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5"))
+    if (!iflame_avoids_dlsym && (uintptr_t)call->next == (uintptr_t)dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5"))
         call->next = (lock_function *)(uintptr_t)dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
 #else
     (void)call;
@@ -160,6 +165,7 @@ static void look_up_all(void)
 {
 #define LOOK_UP(name, deed, kind) call_##name.next = (lock_function *)iflame_look_up(RTLD_NEXT, #name);
     POSIX_FUNCTIONS(LOOK_UP)
+    CLOCK_FUNCTIONS(LOOK_UP)
     C11_FUNCTIONS(LOOK_UP)
 #define CHOOSE_VERSION(name, deed, kind) choose_version(&call_##name, #name);
     VERSIONED_FUNCTIONS(CHOOSE_VERSION)

@@ -3,6 +3,7 @@
 #define IFLAME_LINK_NEXT_H
 
 #include "runtime/link/runtime.h"
+#include "runtime/system/exports.h"
 
 #include <dlfcn.h>
 
@@ -10,9 +11,17 @@
 /* The linker defines this if the program has a --wrap=dlsym, which is meant for its own calls. */
 extern __typeof__(dlsym) __real_dlsym __attribute__((weak, visibility("default")));
 
+/* Before glibc 2.34, dlsym calls calloc, which may be the program's and take a lock that is yet to be looked
+ * up. */
+extern HIDDEN bool iflame_avoids_dlsym;
+
 /* `scope` is RTLD_NEXT or RTLD_DEFAULT. */
 PROFILER_CODE static inline uintptr_t iflame_look_up(void *scope, const char *name)
 {
+#ifdef IFLAME_IN_EXECUTABLE
+    if (iflame_avoids_dlsym)
+        return scope == RTLD_NEXT ? iflame_export_of_library(name) : iflame_export_find(name).address;
+#endif
     return (uintptr_t)(__real_dlsym ? __real_dlsym : dlsym)(scope, name);
 }
 #endif

@@ -11,6 +11,7 @@ struct search {
     uintptr_t bias;
     const ElfW(Sym) * symbols;
     const char *strings;
+    const ElfW(Versym) * versions;
 };
 
 uintptr_t iflame_dynamic_value(const struct dl_phdr_info *module, int64_t tag)
@@ -37,6 +38,9 @@ static void consider(struct search *search, uint32_t index)
 {
     const ElfW(Sym) *symbol = &search->symbols[index];
     if (!symbol->st_value || !iflame_equal(search->strings + symbol->st_name, search->name))
+        return;
+    enum { NOT_DEFAULT = 0x8000 };
+    if (search->found.address && search->versions && search->versions[index] & NOT_DEFAULT)
         return;
     search->has_ifunc |= ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
     if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
@@ -65,6 +69,7 @@ static bool search_in(struct search *search, const struct dl_phdr_info *module)
     search->bias = module->dlpi_addr;
     search->symbols = iflame_dynamic_table(module, DT_SYMTAB);
     search->strings = iflame_dynamic_table(module, DT_STRTAB);
+    search->versions = iflame_dynamic_table(module, DT_VERSYM);
     if (!search->symbols || !search->strings)
         return false;
     const uint32_t *gnu_table = iflame_dynamic_table(module, DT_GNU_HASH);
@@ -125,4 +130,16 @@ struct export iflame_export_find(const char *name)
     struct search search = {.name = name};
     dl_iterate_phdr(search_module, &search);
     return search.found;
+}
+
+static int search_library(struct dl_phdr_info *module, size_t size, void *context)
+{
+    return *module->dlpi_name && search_module(module, size, context);
+}
+
+uintptr_t iflame_export_of_library(const char *name)
+{
+    struct search search = {.name = name};
+    dl_iterate_phdr(search_library, &search);
+    return search.found.address;
 }

@@ -26,6 +26,9 @@ unsigned iflame_export_count(const char *name);
 /* The function `name` of the first module that defines `neighbour`, or 0. Takes the loader's lock. */
 uintptr_t iflame_export_beside(const char *neighbour, const char *name);
 
+/* The first definition outside the executable, or 0. Takes that lock too. */
+uintptr_t iflame_export_of_library(const char *name);
+
 /* Whether one module has a function of this name, or an ifunc. Takes no lock. */
 bool iflame_module_exports(const struct dl_phdr_info *module, const char *name);
 

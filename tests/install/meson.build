@@ -1,4 +1,4 @@
-foreach name : ['compilers', 'cross', 'release']
+foreach name : ['c_libraries', 'compilers', 'cross', 'release']
   test(
     name,
     executable('test_' + name, name + '.c', dependencies: test_support, link_with: [conformance_cases, toolchains]),
