@@ -10,7 +10,7 @@ build='gcc g++ libc6-dev meson ninja-build pkg-config scdoc
     libprotobuf-c-dev protobuf-c-compiler libcurl4-openssl-dev'
 test='check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev libseccomp-dev libtcc-dev
     clang clang-19 libclang-rt-14-dev libclang-rt-19-dev libomp-dev llvm-14-linker-tools llvm-19-linker-tools
-    llvm-14-dev llvm-19-dev lld lld-19 mold mpich libmpich-dev gfortran
+    llvm-14-dev llvm-19-dev lld lld-19 mold mpich libmpich-dev openmpi-bin libopenmpi-dev musl-tools gfortran
     make cmake autoconf automake libtool ccache googletest nlohmann-json3-dev python3-dev
     gcc-12-offload-nvptx gcc-12-plugin-dev-aarch64-linux-gnu
     gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross

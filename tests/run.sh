@@ -2,7 +2,7 @@
 # Installs what is missing, builds in build/, and runs every test.
 #
 # Usage: tests/run.sh [--quick | --thorough] [MESON-TEST-OPTION...]    for example: tests/run.sh --suite runtime
-# --quick leaves out the suites "slow" and "clock", which tests/meson.build describes, and does not fetch InfluxDB.
+# --quick leaves out the suites "slow" and "clock", which tests/meson.build describes, and fetches neither InfluxDB nor old C libraries.
 # --thorough tries every combination of compiler, linker and flags, where a few usually stand for the rest.
 set -eu
 cd "$(dirname "$0")/.."
@@ -22,6 +22,7 @@ esac
 
 scripts/setup.sh test
 $quick || scripts/influxdb.sh fetch
+$quick || scripts/old_glibc.sh
 scripts/npm.sh
 scripts/build.sh build -Dtests=enabled -Dman=enabled -Dfleet=enabled
 exec tests/support/run_suites.sh build "$@"
