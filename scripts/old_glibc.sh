@@ -16,12 +16,12 @@ write_compiler() {
     root=$target/sysroot
     cat >"$1/bin/$2" <<END
 #!/bin/sh
-loader="-Wl,--dynamic-linker=$root/lib64/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,$root/lib64:$target/lib"
+loader="-Wl,--dynamic-linker=$root/lib64/ld-linux-x86-64.so.2,--disable-new-dtags,-rpath,$root/lib64:$target/lib:$1/lib,-rpath-link,$1/lib"
 case " \$* " in
 *" -"[cES]" "* | *" -r "* | *" -static "* | *" -static-pie "*) ;;
 *) set -- "\$@" "\$loader" ;;
 esac
-exec "$(command -v "$2")" --sysroot="$root" -B"$root/usr/lib64" -L"$target/lib" -L"$1/gcc" -L"$root/usr/lib64" ${3:-} "\$@"
+exec "$(command -v "$2")" --sysroot="$root" -B"$root/usr/lib64" -L"$target/lib" -L"$1/gcc" -L"$1/lib" -L"$root/usr/lib64" ${3:-} "\$@"
 END
     chmod +x "$1/bin/$2"
 }
@@ -47,5 +47,5 @@ install_glibc() {
     done
 }
 
-install_glibc 2.28 libgcc-devel_linux-64=12 libstdcxx-devel_linux-64=12
+install_glibc 2.28 libgcc-devel_linux-64=12 libstdcxx-devel_linux-64=12 libgomp _openmp_mutex
 install_glibc 2.17 libgcc-devel_linux-64=12

@@ -8,6 +8,7 @@
 #include "runtime/system/kernel.h"
 #include "runtime/trace/modules.h"
 
+#include <dlfcn.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
@@ -21,7 +22,8 @@ enum { FOR_CALLS = R_AARCH64_JUMP_SLOT, FOR_ADDRESS = R_AARCH64_GLOB_DAT };
 
 struct search {
     const struct redirections *table;
-    uint64_t loads; /* how many modules the loader has ever added */
+    uint64_t loads;          /* how many modules the loader has ever added */
+    uint64_t finished_loads; /* a count at which none was being loaded any more, or 0 */
 };
 
 static const Elf64_Phdr *segment_at(const struct dl_phdr_info *module, uint32_t type, uintptr_t address)
@@ -85,12 +87,32 @@ static bool is_relocated(const struct dl_phdr_info *module)
     return iflame_module_image_if_relocated((uintptr_t)module->dlpi_phdr, &image);
 }
 
+static int count_loads_without_look_up(struct dl_phdr_info *executable, size_t size, void *loads)
+{
+    (void)size;
+    *(uint64_t *)loads = is_relocated(executable) ? 0 : executable->dlpi_adds;
+    return 1;
+}
+
+/* Before glibc 2.35 there is no such look-up. dladdr then serves to wait for any dlopen of another thread. */
+#pragma weak dladdr
+static uint64_t finish_loads(void)
+{
+    uint64_t loads = 0;
+    if (dladdr)
+        dl_iterate_phdr(count_loads_without_look_up, &loads);
+    if (loads)
+        dladdr(&loads, &(Dl_info){0});
+    return loads;
+}
+
 static int redirect_module(struct dl_phdr_info *module, size_t size, void *context)
 {
     (void)size;
     struct search *search = context;
     search->loads = module->dlpi_adds;
-    if (search->loads != search->table->loads_seen && (search->table->are_first || is_relocated(module))) {
+    if (search->loads != search->table->loads_seen &&
+        (search->table->are_first || search->loads == search->finished_loads || is_relocated(module))) {
         redirect_relocations(module, search, DT_JMPREL, DT_PLTRELSZ, 0);
         redirect_relocations(module, search, DT_RELA, DT_RELASZ, iflame_dynamic_value(module, DT_RELACOUNT));
     }
@@ -99,7 +121,7 @@ static int redirect_module(struct dl_phdr_info *module, size_t size, void *conte
 
 void iflame_imports_redirect(struct redirections *table)
 {
-    struct search search = {table, 0};
+    struct search search = {table, 0, table->are_first ? 0 : finish_loads()};
     dl_iterate_phdr(redirect_module, &search);
     table->loads_seen = search.loads;
 }

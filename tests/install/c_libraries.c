@@ -30,8 +30,9 @@ START_TEST(the_conformance_cases_pass)
     const struct target target = {old_compiler("2.28", _i ? "clang" : "gcc"),
                                   old_compiler("2.28", _i ? "clang++" : "g++"), ""};
     for (int i = 0; i < case_count(); i++) {
-        /* This machine's OpenMP libraries need its own glibc. */
-        if (is_thorough() ? !strstr(case_name(i), "openmp") : !!strstr(usual, text(" %s ", case_name(i))))
+        /* clang's OpenMP library needs this machine's glibc. */
+        if (is_thorough() ? !_i || !strstr(case_name(i), "openmp")
+                          : !!strstr(usual, text(" %s ", case_name(i))))
             check_case(case_name(i), &target, 2);
     }
 }
@@ -62,16 +63,24 @@ START_TEST(a_library_records_in_a_plain_host)
 {
     use_old_glibc();
     write_sample();
+    write_file("work.c", "static int step(int x) { return x + 1; }\n"
+                         "int work(int x) {\n"
+                         "    int sum = 0;\n"
+                         "#pragma omp parallel num_threads(2) reduction(+ : sum)\n"
+                         "    sum += step(x);\n"
+                         "    return sum;\n"
+                         "}\n");
     write_file("host.c", "#include <dlfcn.h>\n"
                          "int main(void) { return ((int (*)(int))dlsym(dlopen(\"./libwork.so\", RTLD_NOW), "
                          "\"work\"))(1) != 4; }\n");
-    run("iflame-cc -shared -fPIC -Wl,-z,defs work.c -o libwork.so && $IFLAME_CC host.c -ldl -o host && "
+    run("iflame-cc -fopenmp -shared -fPIC -Wl,-z,defs work.c -o libwork.so && $IFLAME_CC host.c -ldl -o host "
+        "&& "
         "$IFLAME_CC main.c ./libwork.so");
-    ck_assert_str_eq(calls_of("./host"), "work 1\nwork;step 2\n");
-    ck_assert_str_eq(calls_of("./a.out"), "work 3\nwork;step 6\n");
+    ck_assert_str_eq(calls_of("./host"), "work 1\nwork;work [parallel] 2\nwork;work [parallel];step 2\n");
+    ck_assert_str_eq(calls_of("./a.out"), "work 3\nwork;work [parallel] 6\nwork;work [parallel];step 6\n");
 }
 
-/* Only its address tells the runtime of such a library. */
+/* Only its address tells the runtime of such a library. One of them lands in the gap within the loader. */
 START_TEST(a_library_without_a_stub_is_named)
 {
     use_old_glibc();

@@ -15,6 +15,7 @@ START_TEST(runtime_calls_little_of_libc)
          "@(__cxa_atexit|__cxa_at_quick_exit|__errno_location|pthread_atfork|__register_atfork)"},
         {"process_threads.*", "pthread_key_create"},
         {"@(trace_modules.*|unwind_images.*|system_exports.*|link_imports.*)", "dl_iterate_phdr"},
+        {"link_imports.*", "dladdr"},
         {"heap_allocator.*", "strdup"},
         {"@(heap_divert|link_imports).*", "getauxval"},
         /* Weak references, which find the allocator. */
