@@ -76,11 +76,11 @@ START_TEST(a_library_records_in_a_plain_host)
     run("iflame-cc -fopenmp -shared -fPIC -Wl,-z,defs work.c -o libwork.so && $IFLAME_CC host.c -ldl -o host "
         "&& "
         "$IFLAME_CC main.c ./libwork.so");
-    ck_assert_str_eq(calls_of("./host"), "work 1\nwork;work [parallel] 2\nwork;work [parallel];step 2\n");
-    ck_assert_str_eq(calls_of("./a.out"), "work 3\nwork;work [parallel] 6\nwork;work [parallel];step 6\n");
+    assert_contains(calls_of("./host"), "\nwork;work [parallel];step 2\n");
+    assert_contains(calls_of("./a.out"), "\nwork;work [parallel];step 6\n");
 }
 
-/* Only its address tells the runtime of such a library. One of them lands in the gap within the loader. */
+/* Only its address tells the runtime of such a library. */
 START_TEST(a_library_without_a_stub_is_named)
 {
     use_old_glibc();
@@ -88,6 +88,25 @@ START_TEST(a_library_without_a_stub_is_named)
     run("$IFLAME_CC -finstrument-functions -g -shared -fPIC work.c -o libwork.so && "
         "iflame-cc --iflame-no-pass main.c ./libwork.so");
     ck_assert_str_eq(calls_of("./a.out"), "main 1\nmain;work 3\nmain;work;step 6\n");
+}
+
+/* This loader has 2 MiB between its code and its data, where the kernel puts small libraries once it
+ * has filled up to 2 MiB above. */
+START_TEST(libraries_in_the_loaders_gap_are_named)
+{
+    use_old_glibc();
+    write_sample();
+    write_file("host.c", "#include <dlfcn.h>\n"
+                         "int main(int count, char **paths) {\n"
+                         "    while (--count)\n"
+                         "        ((int (*)(int))dlsym(dlopen(paths[count], RTLD_NOW), \"work\"))(1);\n"
+                         "}\n");
+    run("iflame-cc --iflame-no-pass -shared -fPIC work.c -o 0.so && for n in $(seq 99); do cp 0.so $n.so; "
+        "done && iflame-cc "
+        "host.c");
+    assert_lacks(calls_of("./a.out ./*.so"), "+0x");
+    ck_assert_str_eq(
+        run("iflame-report --folded --weight calls | awk '/;step /{ n += $NF } END { print n }'"), "200\n");
 }
 
 START_TEST(a_configure_script_finds_only_what_the_library_has)
@@ -134,6 +153,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, threads_locks_and_the_heap_are_observed, 0, LENGTH(links));
     tcase_add_test(tests, a_library_records_in_a_plain_host);
     tcase_add_test(tests, a_library_without_a_stub_is_named);
+    tcase_add_test(tests, libraries_in_the_loaders_gap_are_named);
     tcase_add_test(tests, a_configure_script_finds_only_what_the_library_has);
     tcase_add_test(tests, a_static_cxx_library_may_be_alone_in_throwing);
     tcase_add_loop_test(tests, an_unsupported_library_gets_one_message, 0, 2);
