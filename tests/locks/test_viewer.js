@@ -22,7 +22,7 @@ const url = pathToFileURL(stage.path('page.html'));
 const open = (view, use) => withPage(browser, `${url}#view=${view}`, {}, (page) => settled(page).then(() => use(page)));
 const selected = (page) => page.evaluate(() => window.iflame.data.frames.name[window.iflame.selectedFrame]);
 
-/** The middle of the first wait for a lock, in the lane after the main thread's. The share `before` of the lanes is skipped. */
+/** The middle of the first wait for a lock, in the lane after the main thread's. It skips a share of the lanes. */
 function findWait(before = 0) {
   const { board, time } = window.iflame.view;
   const { lane: { waits }, waitsTop } = board.bands[1 + before * board.bands.length];
