@@ -20,6 +20,7 @@ run culling gcc "$@"
 run lapack "$@"
 run heap "$@"
 run locks "$@"
+run openmp "$@"
 run overlap
 run viewer
 run diff

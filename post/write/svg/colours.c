@@ -1,12 +1,13 @@
 #include "post/write/svg/colours.h"
 
+#include "post/model/paths/openmp.h"
 #include "post/support/hash.h"
 
 unsigned name_colour(const struct frame *frame)
 {
     if (frame->kind == FRAME_ZONE)
         return ZONE_COLOUR;
-    if (!frame_is_function(frame))
+    if (!frame_is_function(frame) || strcmp(frame->name, BARRIER_NAME) == 0)
         return frame->kind == FRAME_LINE ? LINE_COLOUR : NO_COLOUR;
     return (unsigned)(hash_text(frame->name, 0) % NAME_COLOURS);
 }

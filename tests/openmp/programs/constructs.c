@@ -168,7 +168,7 @@ APART static void task_loops(void)
 APART static void task_results(void)
 {
     long sum = 0, value = 0;
-    omp_event_handle_t event;
+    omp_event_handle_t event = 0;
 #pragma omp parallel num_threads(2) reduction(task, + : sum)
 #pragma omp master
     {
@@ -186,7 +186,7 @@ APART static void task_results(void)
     expect(sum + total, 12);
 }
 
-APART static long fibonacci(int number)
+APART static long fibonacci(int number) // NOLINT(misc-no-recursion)
 {
     long first, second;
     if (number < 2)
@@ -199,7 +199,7 @@ APART static long fibonacci(int number)
     return first + second;
 }
 
-APART static void chain(int left, int waits)
+APART static void chain(int left, int waits) // NOLINT(misc-no-recursion)
 {
     if (left == 0)
         return;
@@ -246,7 +246,7 @@ APART static void helper(void)
 
 APART static void alone(void)
 {
-    omp_event_handle_t event;
+    omp_event_handle_t event = 0;
 #pragma omp parallel num_threads(1)
 #pragma omp task detach(event)
     omp_fulfill_event(event);
