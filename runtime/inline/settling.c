@@ -365,6 +365,7 @@ void iflame_settle_from(struct thread *thread, const struct pass_slot *position)
     struct timer *timer = timer_at(thread, position);
     if (!timer)
         return;
+    iflame_local.settled_from = position;
     if (!iflame_local.only_looks && is_outside_call(thread, position, timer)) {
         drop_loose_frames(thread, 0);
         const struct frame *first_below = iflame_top_frame();
@@ -385,6 +386,7 @@ void iflame_unsettle(struct thread *thread, struct pass_slot *position, const st
 {
     if (position == SETTLED)
         return;
+    iflame_local.settled_from = NULL;
     drop_loose_frames(thread, iflame_top_frame() != others);
     iflame_position = position;
 }

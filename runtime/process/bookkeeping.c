@@ -33,8 +33,9 @@ static void collect(void)
     struct thread *thread = iflame_thread_recording();
     if (!thread)
         return;
-    if (iflame_position != SETTLED)
-        iflame_local.calling = iflame_position;
+    const struct pass_slot *position = iflame_position_in_call(thread, iflame_position);
+    if (position != SETTLED && (position == iflame_position || !iflame_local.calling))
+        iflame_local.calling = position;
     if (!iflame_thread_is_parked())
         iflame_settle(thread);
     iflame_calls_adopt_inherited(thread);

@@ -57,7 +57,7 @@ static bool store_chain(struct thread *thread, const struct frame *frame, const 
         if (!is_in_runtime(chain->addresses[i]) &&
             !iflame_site(tree, key_at(key, TRACE_SITE_CALLER, chain->addresses[i]), &key.parent))
             return false;
-    trace_ref call = iflame_filing_call(thread, iflame_local.interrupted);
+    trace_ref call = iflame_filing_call(thread, iflame_position_in_call(thread, iflame_local.interrupted));
     /* Unwinding tells the callers by itself. */
     if (iflame_settings.unwind == TRACE_UNWIND_OFF)
         key.call = call;

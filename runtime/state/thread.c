@@ -55,3 +55,10 @@ bool iflame_in_vfork_child(void)
     iflame_local.vfork_parent = 0;
     return false;
 }
+
+const struct pass_slot *iflame_position_in_call(const struct thread *thread, const struct pass_slot *position)
+{
+    const struct pass_slot *slot = position == SETTLED ? iflame_local.settled_from : NULL;
+    const struct timer *top = slot ? iflame_frame_timer(iflame_thread_top(thread)) : NULL;
+    return top && top->owner->block == slot->owner ? slot : position;
+}

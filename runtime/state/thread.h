@@ -101,7 +101,8 @@ struct local {
     const struct frame *interrupted_top;
     /* While the sampler collects: the slot of the call that the thread is in or has just come back from. */
     const struct pass_slot *calling;
-    uint32_t watched_returns; /* see record/gaps.h */
+    const struct pass_slot *settled_from; /* the position before it was settled; NULL once it is back */
+    uint32_t watched_returns;             /* see record/gaps.h */
     bool
         only_looks; /* it leaves the frames that it pushes loose, since each that it held would cost a trap */
     uint16_t generation;        /* as in its tree's nodes, and so 0 unless the process was forked */
@@ -181,6 +182,11 @@ static inline struct frame *iflame_top_frame(void)
 {
     return iflame_open_frame(iflame_local.top);
 }
+
+/* The position, or the slot that it was before the runtime settled it within that slot's call, as it does
+ * when a library calls setjmp or dlclose. */
+const struct pass_slot *iflame_position_in_call(const struct thread *thread,
+                                                const struct pass_slot *position);
 
 /* The calling thread as it is, parked or not, if it has a tree in this process's trace. */
 struct thread *iflame_thread_recording(void);

@@ -230,9 +230,19 @@ START_TEST(each_wait_goes_to_its_call)
 }
 END_TEST
 
+START_TEST(a_call_keeps_its_samples_after_the_runtime_has_heard_from_it)
+{
+    run("cc -shared -fPIC " PROGRAMS "detours.c -o libdetours.so && " CC "-O2 -DHOST " PROGRAMS
+        "detours.c ./libdetours.so && ./a.out");
+    ck_assert_str_eq(run("iflame-report --folded --weight cpu | sed -n 's/;work .*//p'"),
+                     "main;after_dlclose\nmain;after_fork\nmain;after_longjmp\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     use_named_toolchain(tests);
+    tcase_add_test(tests, a_call_keeps_its_samples_after_the_runtime_has_heard_from_it);
     add_variants(tests, their_counts_are_exact, LENGTH(builds), 0, 2);
     tcase_add_test(tests, they_show_in_each_output_and_enter_totals_only_on_request);
     tcase_add_test(tests, a_part_without_the_pass_makes_them_unknown);
