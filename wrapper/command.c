@@ -25,7 +25,7 @@ static const char *const options_with_value[] = {
     "-J", "-Xflang", "-fintrinsic-modules-path", "-module", "-module-dir", NULL};
 /* clang-format on */
 
-static bool takes_separate_value(const char *option)
+bool takes_separate_value(const char *option)
 {
     return option[0] == '-' && is_one_of(option, options_with_value);
 }

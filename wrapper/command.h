@@ -37,6 +37,9 @@ struct command {
 /* `arguments` holds neither the program's name nor response files. */
 struct command parse_command(struct words arguments);
 
+/* Whether the compiler takes the next argument for this one's value. */
+bool takes_separate_value(const char *option);
+
 bool has_option(const struct command *command, const char *const *spellings);
 
 #endif
