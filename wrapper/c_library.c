@@ -1,11 +1,18 @@
 #include "wrapper/c_library.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "wrapper/support/path.h"
 #include "wrapper/support/process.h"
+#include "wrapper/support/quoting.h"
 
 enum { OLDEST_GLIBC = 28 };
+
+/* What a file may hold other than a version of glibc. */
+enum { NO_C_LIBRARY = -1, OTHER_C_LIBRARY = 0 };
 
 /* The functions that the runtime stands in for, and that came later than the oldest glibc. In a dynamic
  * executable, runtime/meson.build must give each an object of its own. */
@@ -21,30 +28,81 @@ static const struct {
     {"execveat", 34},
 };
 
-static struct outcome list_macros(const struct compiler *compiler, const struct command *command)
+/* Has the compiler print a link without running it. -print-file-name would not do: it ignores -L, and the
+ * specs by which musl-gcc chooses its library. */
+static struct words describe_link(const struct compiler *compiler, const struct command *command)
 {
+    const char *const *choices = LIST("-L", "--library-directory", "-specs", "--specs", "--config");
     struct words question = compiler_with(compiler, command->target_options.items);
     for (size_t i = 0; i < command->arguments.count; i++) {
         const char *const *at = &command->arguments.items[i];
-        if (starts_with_any(*at, LIST("-specs", "--specs")))
-            add_each(&question, LIST(*at, strchr(*at, '=') ? NULL : at[1]));
+        bool has_value = takes_separate_value(*at);
+        if (starts_with_any(*at, choices) || equal(*at, "--no-default-config"))
+            add_each(&question, LIST(*at, has_value ? at[1] : NULL));
+        i += has_value;
     }
-    add_each(&question, LIST("-E", "-dM", "-include", "features.h", "-xc", "/dev/null"));
-    return run(question, RUN_QUERIED);
+    add_each(&question, LIST("-###", "-lc", "-o", "/dev/null"));
+    struct words lines = split(run(question, RUN_QUERIED).messages, "\n"), link = {0};
+    FOR_EACH (line, lines)
+        if (line[0] == ' ')
+            add_each(&link, split_quoted(line).items);
+    return link;
 }
 
-int find_glibc(const struct compiler *compiler, const struct command *command)
+/* glibc's libc.so.6 and libc.a both hold the text that the first prints when it is run. */
+static int version_in(const char *path)
 {
-    static const char lead[] = "#define __GLIBC_MINOR__ ";
-    struct outcome macros = list_macros(compiler, command);
-    if (macros.status != 0 || !strstr(macros.messages, "#define __STDC"))
+    static const char lead[] = " release version 2.", function[] = "sigaltstack";
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return NO_C_LIBRARY;
+    size_t size = (size_t)lseek(file, 0, SEEK_END);
+    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (bytes == MAP_FAILED)
+        return NO_C_LIBRARY;
+    const char *found = size > 2 ? memmem(bytes, size - 2, lead, strlen(lead)) : NULL;
+    if (found)
+        return (int)strtol(copy(found + strlen(lead), 2), NULL, 10);
+    /* A project's own library may be named c too. */
+    return memmem(bytes, size, function, strlen(function)) ? OTHER_C_LIBRARY : NO_C_LIBRARY;
+}
+
+/* glibc's libc.so is a linker script. Its paths start at the sysroot, which is one of the folders above. */
+static const char *library_behind(const char *script)
+{
+    struct words words = split(read_file(script), " \t\n(),");
+    FOR_EACH (word, words) {
+        if (!starts_with(base_name(word), "libc.so."))
+            continue;
+        for (const char *root = resolve_links(script); strlen(root) > 1;) {
+            root = folder_of(root);
+            const char *library = format("%s/%s", root, word);
+            if (path_exists(library))
+                return library;
+        }
+    }
+    return script;
+}
+
+int find_glibc(const struct compiler *compiler, const struct command *command, bool is_static)
+{
+    int glibc = NO_C_LIBRARY;
+    struct words link = describe_link(compiler, command);
+    for (size_t i = 0; i < link.count && glibc == NO_C_LIBRARY; i++) {
+        const char *folder = equal(link.items[i], "-L") ? link.items[i + 1] : after(link.items[i], "-L");
+        if (folder && !is_static)
+            glibc = version_in(library_behind(format("%s/libc.so", folder)));
+        if (folder && glibc == NO_C_LIBRARY)
+            glibc = version_in(format("%s/libc.a", folder));
+    }
+    if (glibc == NO_C_LIBRARY)
         return FIRST_GLIBC_IN_ONE_PIECE;
-    const char *line = strstr(macros.messages, lead);
-    int glibc = line ? (int)strtol(line + strlen(lead), NULL, 10) : 0;
     if (glibc < OLDEST_GLIBC)
         fail(
             "%s links with %s, but iflame needs glibc 2.%d or later. Profile a build that uses such a glibc.",
-            base_name(compiler->path), line ? format("glibc 2.%d", glibc) : "another C library, such as musl",
+            base_name(compiler->path),
+            glibc == OTHER_C_LIBRARY ? "another C library, such as musl" : format("glibc 2.%d", glibc),
             OLDEST_GLIBC);
     return glibc;
 }

@@ -11,9 +11,9 @@
 /* Versions are given as the N of glibc 2.N. */
 enum { FIRST_GLIBC_IN_ONE_PIECE = 34 };
 
-/* Asks the compiler for the version of its headers, and fails unless they are those of a supported glibc. If
- * it cannot tell, the answer is FIRST_GLIBC_IN_ONE_PIECE. */
-int find_glibc(const struct compiler *compiler, const struct command *command);
+/* Looks for libc in the folders that the linker will search, and fails unless it is a supported glibc. If it
+ * finds none, the answer is FIRST_GLIBC_IN_ONE_PIECE. */
+int find_glibc(const struct compiler *compiler, const struct command *command, bool is_static);
 
 /* Whether one of the runtime's listed linker arguments is about a function that this glibc lacks. */
 bool concerns_missing_function(int glibc, const char *argument);

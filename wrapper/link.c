@@ -151,9 +151,9 @@ void add_runtime(struct additions *additions, const struct compiler *compiler, c
             "there is no runtime for %s: %s is missing; build iflame for that CPU and copy its runtime to %s",
             cpu, archive, folder);
 
-    int glibc = find_glibc(compiler, command);
-    bool is_old = glibc < FIRST_GLIBC_IN_ONE_PIECE;
     bool is_static = equal(kind, "static"), is_executable = !equal(kind, "module");
+    int glibc = find_glibc(compiler, command, is_static);
+    bool is_old = glibc < FIRST_GLIBC_IN_ONE_PIECE;
     struct words *before = &additions->before;
     additions->moves_libpthread = is_old && is_executable;
     if (is_old)
