@@ -135,7 +135,8 @@ void add_old_glibc_options(struct words *arguments, int glibc, bool is_static, b
         const char *name = newer_functions[i].name;
         if (glibc >= newer_functions[i].since)
             continue;
-        /* The runtime refers to it, but will never call it. */
+        /* The runtime refers to it, but will never call it. It reaches execveat by --wrap in every link, as
+         * it does all of exec's family, and the others only in a static one. */
         if (is_static || equal(name, "execveat"))
             add(arguments, format("-Wl,--defsym=__real_%s=iflame_anchor", name));
         /* A configure script must not find it. So the runtime's object for it gets a reference that fails. */
@@ -151,41 +152,61 @@ void add_old_glibc_options(struct words *arguments, int glibc, bool is_static, b
 void add_old_glibc_libraries(struct words *arguments, bool is_static)
 {
     /* With only a part of libpthread.a, libstdc++ and libgfortran would call the rest at address 0. And since
-     * the runtime defines the functions that the program calls, libpthread.so may seem unneeded. The
-     * spelling is one that is_libpthread() does not know. */
+     * the runtime defines the functions that the program calls, libpthread.so may seem unneeded. */
     add(arguments, is_static
-                       ? "-Wl,--push-state,--whole-archive,-l,pthread,--no-whole-archive,-ldl,--pop-state"
-                       : "-Wl,--push-state,-Bdynamic,--no-as-needed,-l,pthread,-ldl,--pop-state");
+                       ? "-Wl,--push-state,--whole-archive,-lpthread,--no-whole-archive,-ldl,--pop-state"
+                       : "-Wl,--push-state,-Bdynamic,--no-as-needed,-lpthread,-ldl,--pop-state");
 }
 
-static bool is_libpthread(const char *word)
+/* `previous` is the linker's word before it. */
+static bool is_libpthread(const char *word, const char *previous)
 {
+    if (is_one_of(previous, LIST("-l", "--library")))
+        word = format("-l%s", word);
+    else if (starts_with(word, "--library="))
+        word = format("-l%s", after(word, "--library="));
+    /* These take a file's name, but do not link the file. */
+    if (is_one_of(previous + starts_with(previous, "--"),
+                  LIST("-exclude-libs", "-soname", "-h", "-o", "-output", "-Map", "-R", "-just-symbols")))
+        return false;
     const char *file = starts_with(word, "-l:") ? after(word, "-l:") : word[0] == '-' ? "" : base_name(word);
     return equal(word, "-lpthread") || equal(file, "libpthread.a") || starts_with(file, "libpthread.so");
 }
 
-/* Null if nothing is left of a -Wl list. */
-static const char *list_without_libpthread(const char *list)
+struct filter {
+    struct words kept;
+    const char *previous; /* the latest word for the linker */
+    struct words held;    /* its spelling, if it is a -l that awaits the library's name */
+};
+
+static void filter_word(struct filter *filter, const char *word, const char *const *spelling)
 {
-    const char *rest = "-Wl";
-    struct words words = split(after(list, "-Wl,"), ",");
-    FOR_EACH (word, words)
-        if (!is_libpthread(word))
-            rest = format("%s,%s", rest, word);
-    return equal(rest, "-Wl") ? NULL : rest;
+    add_each(&filter->held, spelling);
+    if (!is_one_of(word, LIST("-l", "--library"))) {
+        if (!is_libpthread(word, filter->previous))
+            add_each(&filter->kept, filter->held.items);
+        filter->held = (struct words){0};
+    }
+    filter->previous = word;
 }
 
 struct words without_libpthread(struct words arguments)
 {
-    struct words rest = {0};
+    struct filter filter = {.previous = ""};
     for (size_t i = 0; i < arguments.count; i++) {
-        const char *word = arguments.items[i], *next = i + 1 < arguments.count ? arguments.items[i + 1] : "";
-        if ((equal(word, "-l") && equal(next, "pthread")) || (equal(word, "-Xlinker") && is_libpthread(next)))
-            i++;
-        else if (starts_with(word, "-Wl,"))
-            add_each(&rest, LIST(list_without_libpthread(word)));
-        else if (!is_libpthread(word))
-            add(&rest, word);
+        const char *word = arguments.items[i];
+        const char *value = takes_separate_value(word) ? arguments.items[++i] : NULL;
+        struct words pieces = split(after(word, "-Wl,"), ",");
+        if (pieces.count)
+            FOR_EACH (piece, pieces)
+                filter_word(&filter, piece, LIST(format("-Wl,%s", piece)));
+        else if (value && is_one_of(word, LIST("-Xlinker", "--for-linker")))
+            filter_word(&filter, value, LIST(word, value));
+        else if (word[0] != '-' || starts_with(word, "-l"))
+            filter_word(&filter, format("%s%s", word, value ? value : ""), LIST(word, value));
+        else
+            add_each(&filter.kept, LIST(word, value));
     }
-    return rest;
+    add_each(&filter.kept, filter.held.items);
+    return filter.kept;
 }

@@ -24,8 +24,8 @@ void add_old_glibc_options(struct words *arguments, int glibc, bool is_static, b
 /* Its libraries beside libc. They must come after the runtime's definitions of their names. */
 void add_old_glibc_libraries(struct words *arguments, bool is_static);
 
-/* Leaves out each mention of libpthread, but for that of add_old_glibc_libraries(). Named earlier, it would
- * define pthread_create and the like, and the linker would never take the runtime's. */
+/* Leaves libpthread out of the user's arguments. Named before add_old_glibc_libraries() does, it would define
+ * pthread_create and the like, and the linker would never take the runtime's. */
 struct words without_libpthread(struct words arguments);
 
 #endif

@@ -205,6 +205,11 @@ static void add_list_with(struct words *arguments, const char *list, size_t piec
 
 struct words with_additions(const struct command *command, const struct additions *additions)
 {
+    struct command filtered;
+    if (additions->moves_libpthread) {
+        filtered = parse_command(without_libpthread(command->arguments));
+        command = &filtered;
+    }
     struct words arguments = {0};
     add_each(&arguments, additions->before.items);
     for (size_t i = 0; i < command->arguments.count; i++) {
@@ -218,5 +223,5 @@ struct words with_additions(const struct command *command, const struct addition
         }
     }
     add_each(&arguments, additions->after.items);
-    return additions->moves_libpthread ? without_libpthread(arguments) : arguments;
+    return arguments;
 }
