@@ -2,6 +2,7 @@
 
 #include "wrapper/pass/gcc/inlining.h"
 #include "wrapper/pass/gcc/markers.h"
+#include "wrapper/settings/selection.h"
 
 namespace iflame
 {
@@ -24,17 +25,37 @@ bool becomes_instructions(const gcall *call)
     return function == IFN_SQRT || replacement_internal_fn(const_cast<gcall *>(call)) != IFN_LAST;
 }
 
+tree behind_aliases(tree callee)
+{
+    cgraph_node *node = cgraph_node::get(callee);
+    /* gcc takes an ifunc for an alias of its resolver. */
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every function's alias has a target
+    return node && !node->ifunc_resolver ? node->ultimate_alias_target()->decl : callee;
+}
+
+/* A weakref is a local alias. gcc may know nothing but the name of its target in another object, and then
+ * this is that name, or else null. libstdc++ calls an older glibc's pthread functions in this way. */
+const char *target_of_weakref(tree callee)
+{
+    cgraph_node *node = cgraph_node::get(behind_aliases(callee));
+    tree target = node && node->weakref ? node->alias_target : NULL_TREE;
+    return target && TREE_CODE(target) == IDENTIFIER_NODE ? IDENTIFIER_POINTER(target) : nullptr;
+}
+
+bool is_excluded_callee(tree callee)
+{
+    const char *target = target_of_weakref(callee);
+    return target ? selection_excludes_name(target) : is_excluded_by_name(callee);
+}
+
 /* gcc has names of its own for comparisons that are only tested for equality. */
 std::string name_of_callee(tree callee)
 {
     static const std::map<std::string, std::string> comparisons = {{"__builtin_memcmp_eq", "memcmp"},
                                                                    {"__builtin_strcmp_eq", "strcmp"},
                                                                    {"__builtin_strncmp_eq", "strncmp"}};
-    cgraph_node *node = cgraph_node::get(callee);
-    /* gcc takes an ifunc for an alias of its resolver. */
-    bool may_be_alias = node && !node->ifunc_resolver;
-    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every function's alias has a target
-    std::string name = linkage_name_of(may_be_alias ? node->ultimate_alias_target()->decl : callee);
+    const char *target = target_of_weakref(callee);
+    std::string name = target ? target : linkage_name_of(behind_aliases(callee));
     return comparisons.count(name) ? comparisons.at(name) : name;
 }
 
@@ -84,7 +105,7 @@ Reach reach_of_call(const gcall *call)
     int flags = gimple_call_flags(call);
     if (flags & (ECF_CONST | ECF_PURE) && flags & ECF_NOTHROW && !(flags & ECF_LOOPING_CONST_OR_PURE))
         return Reach::time;
-    return reach_of_unknown(linkage_name_of(callee));
+    return reach_of_unknown(target_of_weakref(callee) ? name_of_callee(callee) : linkage_name_of(callee));
 }
 
 bool calls_function_named(const char *name)
@@ -143,8 +164,9 @@ uint32_t callee_in_site(const gcall *call)
 std::optional<Callee> describe_callee(const gcall *call)
 {
     tree callee = gimple_call_fndecl(call);
-    Callee described = {PASS_NONE, callee ? name_of_callee(callee) : "", callee && !TREE_PUBLIC(callee),
-                        callee && is_excluded_by_name(callee)};
+    bool is_local = callee && !TREE_PUBLIC(behind_aliases(callee)) && !target_of_weakref(callee);
+    Callee described = {PASS_NONE, callee ? name_of_callee(callee) : "", is_local,
+                        callee && is_excluded_callee(callee)};
     return is_programs_call(described.linkage_name) ? std::optional(described) : std::nullopt;
 }
 
@@ -161,7 +183,7 @@ bool calls_uncounted_code(const gcall *call)
     auto finished = finished_functions.find(DECL_UID(callee));
     if (finished != finished_functions.end())
         return !finished->second.has_block;
-    return reach_of(call) == Reach::library || is_excluded_by_name(callee) ||
+    return reach_of(call) == Reach::library || is_excluded_callee(callee) ||
            (leaves_counted_code(call) && callee_in_site(call) != PASS_RETURNS_TWICE);
 }
 
@@ -180,7 +202,8 @@ bool current_function_has_reach()
 bool leaves_counted_code(const gcall *call)
 {
     tree callee = gimple_call_fndecl(call);
-    return callee && DECL_EXTERNAL(callee) && (fndecl_built_in_p(callee) || DECL_IN_SYSTEM_HEADER(callee));
+    return callee && (DECL_EXTERNAL(callee) || target_of_weakref(callee)) &&
+           (fndecl_built_in_p(callee) || DECL_IN_SYSTEM_HEADER(callee));
 }
 
 } // namespace iflame
