@@ -3,6 +3,7 @@
 #include "runtime/code/lines.h"
 #include "runtime/support/text.h"
 #include "runtime/system/clock.h"
+#include "runtime/system/exports.h"
 #include "runtime/system/lock.h"
 #include "runtime/system/proc.h"
 #include "runtime/trace/modules.h"
@@ -40,13 +41,12 @@ enum { LOADER_HAS_NONE, LOADER_CANNOT_SAY };
 
 /* One of the above, or a number made of what the loader has at the address. */
 #ifdef DLFO_EH_SEGMENT_TYPE
-#pragma weak _dl_find_object
 static uintptr_t ask_loader(uintptr_t address)
 {
     struct dl_find_object found;
-    if (!_dl_find_object)
+    if (!iflame_find_object)
         return LOADER_CANNOT_SAY;
-    if (_dl_find_object((void *)address, &found))
+    if (iflame_find_object((void *)address, &found))
         return LOADER_HAS_NONE;
     uintptr_t summary = (uintptr_t)found.dlfo_map_start * 31 + (uintptr_t)found.dlfo_map_end;
     return ((summary * 31 + (uintptr_t)found.dlfo_link_map) * 31 + (uintptr_t)found.dlfo_eh_frame) | 2;

@@ -301,6 +301,10 @@ bool iflame_libc_calls_start(void)
     const volatile uintptr_t entry = (uintptr_t)&iflame_entry_sigaction;
     iflame_relays_are_given = entry == (uintptr_t)sigaction;
 #ifdef IFLAME_STATIC
+#ifdef DLFO_EH_SEGMENT_TYPE
+#pragma weak _dl_find_object
+    iflame_find_object = _dl_find_object; /* a static program has no exports to search */
+#endif
     return iflame_relays_are_given;
 #else
     /* A version script may keep it from the libraries. */

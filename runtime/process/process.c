@@ -22,6 +22,7 @@
 #include "runtime/store/store.h"
 #include "runtime/support/text.h"
 #include "runtime/system/clock.h"
+#include "runtime/system/exports.h"
 #include "runtime/system/filter.h"
 #include "runtime/system/proc.h"
 #include "runtime/system/warn.h"
@@ -349,6 +350,7 @@ void iflame_process_module_ended(uintptr_t address)
 
 static void start_recording(struct signal_set *mask)
 {
+    iflame_exports_start();
     iflame_clock_start(iflame_settings.clock == TRACE_CLOCK_CYCLE_COUNTER);
     iflame_fork_page_start();
     iflame_threads_start();

@@ -132,6 +132,14 @@ struct export iflame_export_find(const char *name)
     return search.found;
 }
 
+int (*iflame_find_object)(void *address, struct dl_find_object *found);
+
+void iflame_exports_start(void)
+{
+    if (!iflame_find_object)
+        iflame_find_object = (__typeof__(iflame_find_object))iflame_export_find("_dl_find_object").address;
+}
+
 static int search_library(struct dl_phdr_info *module, size_t size, void *context)
 {
     return *module->dlpi_name && search_module(module, size, context);

@@ -29,6 +29,14 @@ uintptr_t iflame_export_beside(const char *neighbour, const char *name);
 /* The first definition outside the executable, or 0. Takes that lock too. */
 uintptr_t iflame_export_of_library(const char *name);
 
+/* glibc's _dl_find_object, which takes no lock; NULL before glibc 2.35. It is looked up, since even a weak
+ * reference would make a program need that version. */
+struct dl_find_object;
+extern int (*iflame_find_object)(void *address, struct dl_find_object *found);
+
+/* Sets that pointer, unless it is set. Takes the loader's lock. */
+void iflame_exports_start(void);
+
 /* Whether one module has a function of this name, or an ifunc. Takes no lock. */
 bool iflame_module_exports(const struct dl_phdr_info *module, const char *name);
 

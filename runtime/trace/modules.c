@@ -72,14 +72,12 @@ static bool describe_loaded(const struct link_map *map, const ElfW(Ehdr) * heade
     return true;
 }
 
-/* _dl_find_object takes no lock, and came with glibc 2.35. */
 #ifdef DLFO_EH_SEGMENT_TYPE
-#pragma weak _dl_find_object
-#define HAS_FIND_OBJECT (_dl_find_object != NULL)
+#define HAS_FIND_OBJECT (iflame_find_object != NULL)
 bool iflame_module_image_if_relocated(uintptr_t address, struct module_image *image)
 {
     struct dl_find_object found;
-    return HAS_FIND_OBJECT && !_dl_find_object((void *)address, &found) &&
+    return HAS_FIND_OBJECT && !iflame_find_object((void *)address, &found) &&
            describe_loaded(found.dlfo_link_map, found.dlfo_map_start, image);
 }
 #else

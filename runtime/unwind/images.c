@@ -1,5 +1,7 @@
 #include "runtime/unwind/images.h"
 
+#include "runtime/system/exports.h"
+
 #include <dlfcn.h>
 #include <link.h>
 
@@ -50,6 +52,7 @@ void iflame_images_start(void)
 {
     struct probe probe;
     iflame_probe_forget(&probe);
+    iflame_exports_start();
     if (!count_at_start)
         dl_iterate_phdr(note_image, &probe);
 }
@@ -66,11 +69,10 @@ static bool find_from_start(struct probe *probe, uintptr_t address, struct image
 }
 
 #if defined(DLFO_EH_SEGMENT_TYPE) && !defined(IFLAME_WITHOUT_FIND_OBJECT)
-#pragma weak _dl_find_object
 static bool find_from_loader(struct probe *probe, uintptr_t address, struct image *image)
 {
     struct dl_find_object found;
-    if (!_dl_find_object || _dl_find_object((void *)address, &found))
+    if (!iflame_find_object || iflame_find_object((void *)address, &found))
         return false;
     image->low = (uintptr_t)found.dlfo_map_start;
     image->high = (uintptr_t)found.dlfo_map_end;

@@ -25,8 +25,6 @@ START_TEST(runtime_calls_little_of_libc)
         {"process_process.*", "fcloseall"},
         /* For a new thread, function or process. These take no lock. */
         {"process_threads.*", "@(__errno_location|pthread_setspecific)"},
-        {"@(trace_modules|code_plain_libraries).*", "_dl_find_object"},
-        {"unwind_images.*", "_dl_find_object"},
         {"@(process_process.*|system_@(clock|footprint|proc|tick).*|sample_*|store_*|trace_*|code_*)",
          "getauxval"},
     };

@@ -20,7 +20,7 @@ static const char *const methods[] = {"dwarf", "fp"};
 static const char *compile_unwinder(const char *compiler)
 {
     run("%s " PROGRAM_FLAGS " -c " RUNTIME "unwind/*.c " RUNTIME "system/kernel.c " RUNTIME
-        "support/text.c && "
+        "system/exports.c " RUNTIME "support/text.c && "
         "rm fallback.o",
         compiler);
     return "*.o";
@@ -94,7 +94,7 @@ END_TEST
 START_TEST(an_old_glibc_unwinds_what_was_there_at_the_start)
 {
     const char *unwinder = compile_unwinder("gcc -DIFLAME_WITHOUT_FIND_OBJECT");
-    assert_lacks(run("nm -u %s", unwinder), "_dl_find_object");
+    assert_lacks(run("nm -u %s", unwinder), "_find_object");
     assert_right_everywhere("gcc -O2", unwinder, "");
     build_with_unwinder("gcc " FRAME_POINTERS, "sampling/unwind_stacks.c", unwinder);
     build_libraries("gcc");
