@@ -17,7 +17,7 @@ HIDDEN __attribute__((weak)) void iflame_interposed_start(void);
 /* no_hooks.c overrides this. It cannot be left undefined: in a
  * position-independent executable, gold would give it an address all the same. */
 HIDDEN __attribute__((weak)) bool iflame_without_hooks;
-/* The same for old_glibc.c. */
+/* old_glibc.c overrides this with true, in a link with a glibc before 2.34; see next.h. */
 HIDDEN __attribute__((weak)) bool iflame_avoids_dlsym;
 
 static void start(int argc, char **argv, char **environment)

@@ -5,7 +5,9 @@
     .globl iflame_interposers, iflame_interposers_end
     .hidden iflame_interposers, iflame_interposers_end
 iflame_interposers:
-/* This one gets its name as in libc_calls.h, since an older glibc lacks it. */
+/* glibc before 2.34 has no execveat, and a program must not find ours there. So this entry has a private
+ * name. The public name is in an object of its own, which the wrapper can leave out, and which jumps to
+ * iflame_libc_execveat. */
 #define execveat iflame_execveat_entry
     .globl iflame_libc_execveat
     .hidden iflame_libc_execveat, execveat

@@ -47,7 +47,9 @@ bool iflame_module_image_of(uintptr_t address, struct module_image *image);
 
 /* The same for a signal handler. */
 bool iflame_module_image_without_lock(uintptr_t address, struct module_image *image);
-/* The same, but it leaves out a module that is still being loaded, and before glibc 2.35 all. */
+
+/* Finds a module only once the loader has relocated it, and takes no lock. Before glibc 2.35 the loader
+ * cannot tell, and this always returns false. */
 bool iflame_module_image_if_relocated(uintptr_t address, struct module_image *image);
 
 /* Lists the modules that cannot be unloaded. It takes the loader's lock, and then the process lock. */
