@@ -51,6 +51,7 @@ START_TEST(version_3_takes_and_gives_exact_sums)
 
     ck_assert_int_eq(run_with_version_3(RELAYED_PUSH "trace.bin"), 0);
     assert_contains(read_file("said"), "created the database test");
+    ck_assert_str_eq(run("grep -c 'warning: .*overwritten' said"), "1\n");
     ck_assert_int_eq(run_with_version_3(RELAYED_PUSH "trace.bin"), 0);
     assert_contains(read_file("said"), "the server had 1 already");
     assert_pull_equals("", "trace.bin");
@@ -59,6 +60,24 @@ START_TEST(version_3_takes_and_gives_exact_sums)
     ck_assert_str_eq(run("iflame-report relayed.bin --folded"), run("iflame-report trace.bin --folded"));
     ck_assert_int_eq(run_with_version_3(RELAYED_PULL "-o none.bin --where release=9"), 2);
     assert_contains(read_file("said"), "nothing matches");
+}
+
+/* The worst that version 3 allows itself: no entry of the ledger is ever closed. */
+START_TEST(a_server_that_keeps_the_first_value_is_noticed_and_doubles_nothing)
+{
+    server_start("");
+    relay_open();
+    save_trace();
+    run("cp trace.bin copy.bin");
+    pid_t pusher = spawn(RELAYED_PUSH "trace.bin copy.bin trace.bin 2>said");
+    for (struct request request; relay_take(&request, pusher);)
+        relay_answer(&request, strstr(request.body, " push_open=0i") ? "HTTP/1.0 204 No Content\r\n\r\n"
+                                                                     : relay_forward(&request));
+    ck_assert_int_eq(wait_for(pusher), 0);
+    ck_assert_str_eq(run("grep -c 'warning: .*overwritten' said"), "1\n");
+    assert_contains(run(PULL "-o pulled.bin 2>&1"), "unfinished");
+    ck_assert_str_eq(run("iflame-report pulled.bin --folded"), run("iflame-report trace.bin --folded"));
+    assert_lacks(run(PUSH "trace.bin 2>&1"), "warning");
 }
 
 /* To take it for an empty result would send the trace a second time. */
@@ -131,6 +150,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, server_teardown);
     tcase_add_test(tests, version_3_takes_and_gives_exact_sums);
+    tcase_add_test(tests, a_server_that_keeps_the_first_value_is_noticed_and_doubles_nothing);
     tcase_add_test(tests, a_reply_that_lost_its_body_is_not_believed);
     tcase_add_test(tests, chunks_may_break_at_any_byte);
     tcase_add_loop_test(tests, a_pusher_gives_up_only_what_is_too_old, 0, LENGTH(refusals));

@@ -114,6 +114,8 @@ static bool post_once(struct influx *influx, const struct http_request *request,
             "%.*s", (int)(strstr(request->target, IN_CHUNKS) - request->target), request->target);
         in_one_piece.target = target;
         http_post(influx->http, &in_one_piece, &response);
+        /* It was that version, then, which does not promise that the later of two writes wins. */
+        influx->may_keep_old_values |= reply->is_whole && !reply->problem && reply->row_count == 0;
     }
     /* A write is answered with 204, so a 200 comes from something else. */
     if (response.outcome == HTTP_ANSWERED && response.status == (reply ? 200 : 204)) {

@@ -27,6 +27,7 @@ struct influx {
     enum influx_failure failure; /* of the latest call that failed */
     bool was_cut;                /* it was a query that broke off after a row */
     bool has_answered;           /* some request has succeeded */
+    bool may_keep_old_values;    /* of a field that is overwritten, by what the server has shown so far */
     size_t batch_size;           /* in bytes; shrinks if the server asks for it */
     struct text_buffer lines;    /* not yet sent */
 };

@@ -167,10 +167,22 @@ static bool finish(struct push *push, bool takes_checkpoint)
     return true;
 }
 
+/* An entry that an earlier push left open may be one that the server will never show as closed. */
+static bool check_closing(struct push *push)
+{
+    int64_t time = push->ledger.latest.time;
+    if (!ledger_read(&push->ledger, &push->sender, time))
+        return false;
+    if (push->ledger.latest.time == time && push->ledger.latest.is_open)
+        push->sender.influx->may_keep_old_values = true;
+    return true;
+}
+
 static bool update(struct push *push, enum push_outcome *outcome)
 {
     struct sent_cache *cache = push->cache;
     bool knows_sent = cache->is_valid;
+    bool was_open = push->ledger.open_count > 0;
     bool takes_checkpoint = checkpoint_is_due(push);
     bool checks = takes_checkpoint || push->reading->run->ending != RUN_STILL_RUNNING;
     cache->process = push->reading->process;
@@ -178,7 +190,7 @@ static bool update(struct push *push, enum push_outcome *outcome)
     cache->previous_time = push->ledger.latest.time;
     return send(push, knows_sent) && look_again(push, knows_sent ? cache->previous_time : 0, outcome) &&
            (!checks || check_and_correct(push, outcome)) &&
-           (*outcome != PUSH_SENT || finish(push, takes_checkpoint));
+           (*outcome != PUSH_SENT || (finish(push, takes_checkpoint) && (!was_open || check_closing(push))));
 }
 
 bool push_process(struct influx *influx, struct reading *reading, struct sent_cache *cache,

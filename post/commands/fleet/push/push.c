@@ -16,6 +16,7 @@ struct pusher {
     struct trace_sources sources;
     uint64_t start_unix_ns;
     bool is_last_round;
+    bool has_warned_of_server;
     size_t outcomes[PUSH_OUTCOME_COUNT]; /* of the files that have ended, and in the last round of all */
     size_t unsent;                       /* files and paths that were given up */
 };
@@ -46,6 +47,13 @@ static bool push_reading(struct pusher *pusher, struct trace_source *source, str
             influx->failure == INFLUX_NO_DATABASE ? make_database(influx, error) : influx->was_cut;
         if (!may_pass || starts == STARTS_MAX)
             return false;
+    }
+    if (influx->may_keep_old_values && !pusher->has_warned_of_server) {
+        say("warning: this server may keep the old value of a point that is overwritten, as InfluxDB 3 does. "
+            "Sums are exact only if pushes with the same tags never run at once, and pull may call a "
+            "finished "
+            "push unfinished");
+        pusher->has_warned_of_server = true;
     }
     return true;
 }
