@@ -44,6 +44,7 @@ static const char *const links[] = {
     "-fuse-ld=lld -Wl,--as-needed,-lpthread -lc",
     "-fuse-ld=gold -static -Wl,--whole-archive -l pthread -Wl,--no-whole-archive",
     "-fuse-ld=mold $($IFLAME_CC -print-file-name=libpthread.so)",
+    "-Wl,-l,pthread -Xlinker --library -Xlinker pthread -Wl,--library=pthread",
 };
 
 START_TEST(threads_locks_and_the_heap_are_observed)
@@ -142,9 +143,85 @@ START_TEST(an_unsupported_library_gets_one_message)
                  "uses such a glibc.\n",
                  _i ? "gcc links with glibc 2.17" : "musl-gcc links with another C library, such as musl"));
     if (_i)
-        assert_contains(failure_of("IFLAME_CC=gcc iflame-cc main.c work.c "
+        assert_contains(failure_of("IFLAME_CC=clang iflame-cc main.c work.c "
                                    "--sysroot \"$SOURCE_ROOT\"/build/glibc-2.17/*/sysroot"),
                         "links with glibc 2.17");
+}
+
+START_TEST(a_link_neither_reads_headers_nor_lists_them)
+{
+    write_sample();
+    use_old_glibc();
+    run("iflame-cc -c main.c work.c");
+    for (int i = 0; i < 2; i++) {
+        write_file("features.h", i ? "#error\n" : "#define FAST 1\n");
+        assert_contains(calls_of("DEPENDENCIES_OUTPUT=deps iflame-cc main.o work.o && ./a.out"), "work 3\n");
+        ck_assert_int_ne(access("deps", F_OK), 0);
+    }
+}
+
+#define SYSROOT "$(echo \"$SOURCE_ROOT\"/build/glibc-2.28/*/sysroot)"
+
+/* Debian's gcc takes only the headers from a sysroot, and its own libc unless -L comes first. */
+START_TEST(the_library_that_is_linked_decides)
+{
+    static const char *const commands[] = {
+        "IFLAME_CC=gcc iflame-cc -static --sysroot=" SYSROOT,
+        "IFLAME_CC=gcc iflame-cc --sysroot=" SYSROOT " -B" SYSROOT "/usr/lib64 -L " SYSROOT "/usr/lib64",
+        "echo --sysroot=" SYSROOT " >old.cfg && IFLAME_CC=clang iflame-cc --config ./old.cfg "
+        "-static -L" SYSROOT "/../../gcc",
+    };
+    use_old_glibc();
+    write_sample();
+    run("%s -pthread main.c work.c", commands[_i]);
+    assert_contains(calls_of("./a.out"), "main;work 3\n");
+}
+
+START_TEST(an_options_value_may_be_named_libpthread)
+{
+    use_old_glibc();
+    write_sample();
+    run("iflame-cc -c main.c work.c && iflame-cc -Wl,--exclude-libs,libpthread.a main.o "
+        "-Xlinker -exclude-libs -Xlinker libpthread.a work.o -o libpthread.so.test");
+    assert_contains(calls_of("./libpthread.so.test"), "main;work 3\n");
+}
+
+START_TEST(a_call_through_a_weakref_is_one_of_its_target)
+{
+    static const char *const names[][2] = {{"gcc", "g++"}, {"clang", "clang++"}};
+    setenv("IFLAME_CC", names[_i][0], 1);
+    write_file("weak.c", "#include <unistd.h>\n"
+                         "static pid_t near(void) __attribute__((weakref(\"getppid\")));\n"
+                         "static pid_t far(void) __attribute__((weakref(\"near\")));\n"
+                         "int main(void) { near(); near(); getppid(); FAR; }\n");
+    /* clang does not follow a chain of them. */
+    run("iflame-cc -O2 -DFAR='%s()' weak.c && ./a.out", _i ? "near" : "far");
+    const char *report = "iflame-report --folded --weight calls --library-calls";
+    ck_assert_str_eq(run("%s", report), "main 1\nmain;getppid 4\n");
+
+    setenv("IFLAME_CXX", old_compiler("2.28", names[_i][1]), 1);
+    write_file("lock.cpp", "#include <mutex>\n"
+                           "std::mutex mutex;\n"
+                           "int main() {\n"
+                           "    for (int i = 0; i < 10; i++) { mutex.lock(); mutex.unlock(); }\n"
+                           "    pthread_mutex_lock(mutex.native_handle());\n"
+                           "}\n");
+    run("iflame-c++ -O2 lock.cpp -pthread && ./a.out");
+    ck_assert_str_eq(run("%s | grep pthread_mutex_lock", report), "main;pthread_mutex_lock 11\n");
+}
+
+static const char *latest_version_in(const char *files)
+{
+    return run("readelf -V %s | grep -o 'GLIBC_2[.0-9]*' | sort -V | tail -1", files);
+}
+
+START_TEST(a_program_needs_no_later_glibc_than_its_plain_build)
+{
+    write_sample();
+    run("cc main.c work.c");
+    const char *plain = latest_version_in("a.out");
+    run("iflame-cc main.c work.c");
+    ck_assert_str_eq(latest_version_in("a.out \"$BUILD_ROOT\"/runtime/libiflame.so"), plain);
 }
 
 void add_tests(TCase *tests)
@@ -157,4 +234,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_configure_script_finds_only_what_the_library_has);
     tcase_add_test(tests, a_static_cxx_library_may_be_alone_in_throwing);
     tcase_add_loop_test(tests, an_unsupported_library_gets_one_message, 0, 2);
+    tcase_add_test(tests, a_link_neither_reads_headers_nor_lists_them);
+    tcase_add_loop_test(tests, the_library_that_is_linked_decides, 0, 3);
+    tcase_add_test(tests, an_options_value_may_be_named_libpthread);
+    tcase_add_loop_test(tests, a_call_through_a_weakref_is_one_of_its_target, 0, 2);
+    tcase_add_test(tests, a_program_needs_no_later_glibc_than_its_plain_build);
 }
