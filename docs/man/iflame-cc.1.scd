@@ -118,7 +118,7 @@ That of the compiler, or 1 for an error of the wrapper's own.
 
 ```
 iflame-cc -O2 app.c && ./a.out && iflame-report trace.bin --svg
-make CC=iflame-cc CXX=iflame-c++ FC=iflame-fortran
+make CC=iflame-cc CXX=iflame-c++ FC=iflame-fortran F77=iflame-fortran
 export IFLAME_CXX='ccache clang++' IFLAME_FLAGS=--iflame-exclude-file=third_party/
 CC=iflame-cc CXX=iflame-c++ cmake -B build && cmake --build build
 ```

@@ -34,6 +34,20 @@ START_TEST(the_archives_of_a_verbose_link_do_no_harm_in_a_library)
                      SMALL_CALLS);
 }
 
+START_TEST(the_manuals_recipes_reach_fortran_77)
+{
+    write_small_program("small.f");
+    write_file("configure.ac",
+               "AC_INIT([small], [1])\nAC_PROG_F77\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n");
+    write_file("Makefile.in", "F77 = @F77@\na.out:\n\t$(F77) small.f\n");
+    run("autoconf && sed 's/@F77@/gfortran/' Makefile.in >Makefile");
+    for (int i = 0; i < 2; i++) {
+        run("sed -n 's/^| %s | `\\(.*\\)` |$/\\1/p' \"$SOURCE_ROOT\"/docs/fortran.md >recipe",
+            i ? "autoconf" : "make");
+        ck_assert_str_eq(calls_after("sh recipe >log 2>&1"), SMALL_CALLS);
+    }
+}
+
 START_TEST(every_suffix_is_counted)
 {
     static const char *const suffixes[] = {"f",   "F",   "for", "FOR", "ftn", "FTN", "fpp", "FPP",
@@ -123,4 +137,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, objective_c_is_counted);
     tcase_add_test(tests, another_fortran_compiler_builds_with_a_warning);
     tcase_add_test(tests, other_languages_are_warned_of_but_assembly_is_not);
+    tcase_add_test(tests, the_manuals_recipes_reach_fortran_77);
 }
