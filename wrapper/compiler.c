@@ -106,6 +106,16 @@ struct compiler find_compiler(const char *choice, enum language_kind language)
     return compiler;
 }
 
+bool is_chosen_by_variable(enum language_kind language)
+{
+    return split_quoted(getenv(defaults[language].variable)).count > 0;
+}
+
+bool is_on_path(const char *name)
+{
+    return programs_named(name).count > 0;
+}
+
 bool is_called_by_compiler(void)
 {
     return getenv(IN_USE_VARIABLE) != NULL;

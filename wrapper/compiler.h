@@ -18,6 +18,11 @@ struct compiler {
 /* `choice` is the command that the user asked for, or null. `language` is the wrapper's own. */
 struct compiler find_compiler(const char *choice, enum language_kind language);
 
+/* Whether IFLAME_CC, or its like for the language, names a compiler. */
+bool is_chosen_by_variable(enum language_kind language);
+
+bool is_on_path(const char *name);
+
 /* Whether a compiler that the wrapper ran has led back here. The command is then complete already. */
 bool is_called_by_compiler(void);
 

@@ -95,12 +95,21 @@ wrapper_library = static_library(
   override_options: wrapper_options,
 )
 
-wrappers = []
+wrapper_commands = []
 foreach name, language : {'iflame-cc': 'C', 'iflame-c++': 'CXX', 'iflame-fortran': 'FORTRAN'}
-  wrappers += executable(
-    name,
-    'main.c',
-    c_args: wrapper_c_args + ['-DIFLAME_LANGUAGE=LANGUAGE_' + language],
+  wrapper_commands += [[name, 'main.c', ['-DIFLAME_LANGUAGE=LANGUAGE_' + language]]]
+endforeach
+foreach family : ['gcc', 'llvm']
+  foreach job : ['ar', 'ranlib']
+    definitions = [f'-DIFLAME_FAMILY="@family@"', f'-DIFLAME_JOB="@job@"']
+    wrapper_commands += [[f'iflame-@family@-@job@', 'archiver.c', definitions]]
+  endforeach
+endforeach
+foreach command : wrapper_commands
+  executable(
+    command[0],
+    command[1],
+    c_args: wrapper_c_args + command[2],
     include_directories: project_root,
     link_with: wrapper_library,
     override_options: wrapper_options,

@@ -42,7 +42,8 @@ static void install_and_use(void)
         "cc -Wall -Werror $(pkg-config --cflags --libs iflame) app.c -o plain && ./plain && "
         "test -x \"$(pkg-config --variable=cc iflame)\"");
     run("cd prefix/share/man && ls man1/iflame-cc.1 man1/iflame-c++.1 man1/iflame-report.1 man3/iflame.3 "
-        "man7/iflame.7 man1/iflame-add-compiler.1 man1/iflame-fortran.1 ../../bin/iflame-fortran");
+        "man7/iflame.7 man1/iflame-add-compiler.1 man1/iflame-fortran.1 ../../bin/iflame-fortran "
+        "../../bin/iflame-gcc-ar ../../bin/iflame-llvm-ranlib");
 }
 
 /* The two have the same files, so one build stands for both. */

@@ -38,6 +38,31 @@ START_TEST(cmake_builds_with_ninja_and_response_files)
 }
 END_TEST
 
+/* It takes "iflame-" for a cross compiler's prefix, and looks for archivers of that name. */
+START_TEST(cmake_builds_static_libraries_for_link_time_optimization)
+{
+    use_project(_i);
+    run("cmake -B build -G Ninja -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON && ninja -C build");
+    ck_assert_str_eq(calls_of("build/program"), PROJECT_CALLS);
+}
+END_TEST
+
+START_TEST(archivers_belong_to_the_chosen_compiler)
+{
+    run("mkdir own && cd own && touch liblto_plugin.so && "
+        "printf '#!/bin/sh\\necho \"$PWD/own/${1#*=}\"' >gcc-77 && cp gcc-77 clang-88 && "
+        "printf '#!/bin/sh\\necho \"$0\" \"$@\"' | tee ar ranlib llvm-ar && chmod +x *");
+    ck_assert_str_eq(
+        run("export IFLAME_CC=own/clang-88 IFLAME_CXX= IFLAME_FC='env own/gcc-77'; "
+            "for tool in gcc-ar gcc-ranlib llvm-ar; do iflame-$tool x.a; done | sed \"s|$PWD/||g\""),
+        "own/ar --plugin own/liblto_plugin.so x.a\n"
+        "own/ranlib --plugin own/liblto_plugin.so x.a\nown/llvm-ar x.a\n");
+    /* CMake runs these for any library, even where LLVM's are not installed. */
+    ck_assert_str_eq(run("ranlib=$(command -v iflame-llvm-ranlib); IFLAME_CC= PATH=own $ranlib x.a"),
+                     "own/ranlib x.a\n");
+}
+END_TEST
+
 START_TEST(meson_builds)
 {
     use_project(_i);
@@ -112,6 +137,8 @@ void add_tests(TCase *tests)
     add_for_both(tests, make_builds);
     add_for_either(tests, cmake_builds_with_makefiles, GCC);
     add_for_either(tests, cmake_builds_with_ninja_and_response_files, CLANG);
+    add_for_all(tests, cmake_builds_static_libraries_for_link_time_optimization);
+    tcase_add_test(tests, archivers_belong_to_the_chosen_compiler);
     add_for_either(tests, meson_builds, CLANG);
     add_for_either(tests, autoconf_and_libtool_build, GCC);
     add_for_all(tests, precompiled_headers_are_used);
