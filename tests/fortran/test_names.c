@@ -126,6 +126,25 @@ START_TEST(c_functions_keep_their_underscores)
         "caller 1\ncaller;counted_ 1\ncaller;counted_;private_ 1\ncaller;foreign 1\ncaller;uncounted_ 1\n");
 }
 
+START_TEST(a_librarys_procedure_has_one_name_whoever_calls_it)
+{
+    write_file("library.f90", "subroutine solve(x)\ncall spin(x)\nx = x + 1\nend\n"
+                              "subroutine spin(x)\ndo i = 1, 10000000\nx = sqrt(x + i)\nend do\nend\n");
+    write_file("caller.f90", "subroutine caller(x)\ncall solve(x)\nend\n");
+    write_file("main.c", "void caller_(float *), solve_(float *);\n"
+                         "int main(int count, char **words)\n"
+                         "{ float x = 1; if (count > 1) caller_(&x); else solve_(&x); }\n");
+    run("gfortran -shared -fPIC library.f90 -o library.so && "
+        "iflame-fortran main.c caller.f90 \"$PWD\"/library.so && "
+        "IFLAME_OUTPUT=c.bin ./a.out && IFLAME_OUTPUT=fortran.bin ./a.out fortran && "
+        "iflame-report c.bin --trace -o saved.bin");
+    assert_contains(run("iflame-report c.bin --folded"), "main;solve_;spin_ ");
+    static const char *const inputs[] = {"fortran.bin", "fortran.bin c.bin", "c.bin fortran.bin",
+                                         "saved.bin fortran.bin"};
+    for (int i = 0; i < LENGTH(inputs); i++)
+        assert_contains(run("iflame-report %s --folded", inputs[i]), "main;caller;solve;spin ");
+}
+
 START_TEST(exclusions_take_names_and_symbols_in_any_case)
 {
     write_file("list",
@@ -164,4 +183,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, c_functions_keep_their_underscores);
     tcase_add_test(tests, exclusions_take_names_and_symbols_in_any_case);
     tcase_add_test(tests, suggested_exclusions_take_effect);
+    tcase_add_test(tests, a_librarys_procedure_has_one_name_whoever_calls_it);
 }

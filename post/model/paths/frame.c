@@ -40,6 +40,13 @@ static const struct frame_symbol *copy_symbol(struct arena *arena, const struct 
     return copy;
 }
 
+/* Only a run that has counted Fortran can tell that dgemm_ is the procedure dgemm. */
+static bool is_name_with_underscore(const char *symbol, const char *name)
+{
+    size_t length = strlen(name);
+    return strncmp(symbol, name, length) == 0 && strcmp(symbol + length, "_") == 0;
+}
+
 uint32_t frames_intern(struct frames *frames, const struct frame *frame)
 {
     uint32_t index = map_intern(&frames->by_id, frame->id, frames->count);
@@ -47,6 +54,8 @@ uint32_t frames_intern(struct frames *frames, const struct frame *frame)
         append(frames, frame);
 
     struct frame *stored = &frames->items[index];
+    if (frame->kind == FRAME_FUNCTION && is_name_with_underscore(stored->name, frame->name))
+        stored->name = stored->full_name = arena_copy(&frames->texts, frame->name);
     if (frame->file && (!stored->file || (frame->line && !stored->line))) {
         stored->file = arena_copy(&frames->texts, frame->file);
         stored->line = frame->line;

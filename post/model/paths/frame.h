@@ -70,7 +70,8 @@ void frames_init(struct frames *frames);
 void frames_deinit(struct frames *frames);
 
 /* Returns the index of the frame with this id, adding a copy of `frame` and its texts if there is none.
- * A NULL full name means the name. A source position fills in for one that was missing. */
+ * A NULL full name means the name. A source position fills in for one that was missing, and a Fortran
+ * procedure's name replaces its symbol. */
 uint32_t frames_intern(struct frames *frames, const struct frame *frame);
 
 /* The same for a marker: a frame that is no function, whose id follows from its kind and name. */
