@@ -101,6 +101,13 @@ START_TEST(samples_in_openmp_constructs_show_no_symbols)
     assert_lacks(paths, "MAIN__");
 }
 
+START_TEST(regions_have_names_and_lines_without_debug_information)
+{
+    const char *regions = run("iflame-fortran -O2 -g0 -fopenmp " PROGRAMS "busy.f90 && ./a.out && "
+                              "iflame-report | grep -o '[^ ]* .parallel.*' | sed 's| *[^ ]*/| |' | sort");
+    assert_contains(regions, "busy [parallel] busy.f90:44\nouter [parallel] busy.f90:31\n");
+}
+
 START_TEST(another_profilers_symbols_find_their_procedures)
 {
     write_file("plain.folded",
@@ -184,4 +191,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, exclusions_take_names_and_symbols_in_any_case);
     tcase_add_test(tests, suggested_exclusions_take_effect);
     tcase_add_test(tests, a_librarys_procedure_has_one_name_whoever_calls_it);
+    tcase_add_test(tests, regions_have_names_and_lines_without_debug_information);
 }

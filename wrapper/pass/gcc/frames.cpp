@@ -2,6 +2,7 @@
 
 #include "wrapper/pass/gcc/callees.h"
 #include "wrapper/pass/gcc/markers.h"
+#include "wrapper/pass/reach.h"
 
 namespace iflame
 {
@@ -70,6 +71,19 @@ std::vector<LoopMember> members_of(class loop *loop)
     return members;
 }
 
+/* gcc can leave the call that starts an OpenMP region without a location. The function that it has made of
+ * the region's body has that of the directive. */
+location_t location_of(const gimple *statement)
+{
+    location_t location = gimple_location(statement);
+    if (LOCATION_LOCUS(location) != UNKNOWN_LOCATION || !is_gimple_call(statement) ||
+        gimple_call_num_args(statement) == 0 || TREE_CODE(gimple_call_arg(statement, 0)) != ADDR_EXPR)
+        return location;
+    tree body = TREE_OPERAND(gimple_call_arg(statement, 0), 0);
+    return TREE_CODE(body) == FUNCTION_DECL && is_outlined(linkage_name_of(body)) ? DECL_SOURCE_LOCATION(body)
+                                                                                  : location;
+}
+
 class Describer
 {
   public:
@@ -130,7 +144,7 @@ class Describer
     SourceLines lines_of(const gimple *statement) const
     {
         SourceLines lines;
-        location_t location = gimple_location(statement);
+        location_t location = location_of(statement);
         for (tree scope = inlined_call_of(statement);;
              scope = inlined_call_around(BLOCK_SUPERCONTEXT(scope))) {
             if (!scope || counted_scopes_.count(scope)) {
