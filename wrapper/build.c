@@ -108,7 +108,6 @@ void build(const struct compiler *compiler, const struct command *command, const
     bool compiles_for_samples = settings->no_hooks && has_sources && command->goal != GOAL_PREPROCESS;
     if ((command->goal == GOAL_LINK || compiles_for_samples) && !plan.has_pass)
         add_each(&plan.additions.before, pass_link_options(compiler, command).items);
-    mark_in_use(compiler);
     if (command->goal == GOAL_LINK && compiler->is_for_fortran && !compiles_gnu_fortran(compiler))
         add_runtime_for_other_fortran(&plan);
     else

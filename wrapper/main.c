@@ -17,8 +17,9 @@ int main(int count, char **values)
     add_each(&arguments, compiler.command.items + compiler.position + 1);
     add_each(&arguments, given.items);
     struct command command = parse_command(arguments);
-    if (command.goal != GOAL_QUERY && !is_called_by_compiler())
+    bool is_complete = command.goal == GOAL_QUERY || is_called_by_compiler();
+    mark_in_use(&compiler); /* even a question to the compiler can lead back here */
+    if (!is_complete)
         build(&compiler, &command, &settings);
-    mark_in_use(&compiler);
     finish_with(compiler_with(&compiler, arguments.items));
 }

@@ -65,6 +65,7 @@ static const char *const commands[] = {
     "iflame-c++ small.f90 -lgfortran",
     "ln -s \"$(command -v iflame-fortran)\" gfortran && PATH=$PWD:$PATH gfortran small.f90",
     "MPICH_FC=iflame-fortran mpif90.mpich small.f90",
+    "IFLAME_FC=mpif90.mpich MPICH_FC=iflame-fortran iflame-fortran small.f90",
     "iflame-fortran -x f77-cpp-input - <small.txt",
     "IFLAME_CC=mpicc.mpich iflame-cc small.f90 -lgfortran",
     "CCACHE_DIR=$PWD/cache IFLAME_FC='ccache gfortran' iflame-fortran small.f90",
@@ -133,7 +134,7 @@ void add_tests(TCase *tests)
     add_variants(tests, a_mixed_project_builds_with_either_driver, LENGTH(build_systems), 0, 1, 2);
     tcase_add_test(tests, the_archives_of_a_verbose_link_do_no_harm_in_a_library);
     tcase_add_test(tests, every_suffix_is_counted);
-    add_variants(tests, each_way_to_compile_fortran_counts, LENGTH(commands), 0, 1, 2, 3, 4, 5);
+    add_variants(tests, each_way_to_compile_fortran_counts, LENGTH(commands), 0, 1, 2, 3, 4, 5, 6);
     tcase_add_test(tests, objective_c_is_counted);
     tcase_add_test(tests, another_fortran_compiler_builds_with_a_warning);
     tcase_add_test(tests, other_languages_are_warned_of_but_assembly_is_not);
