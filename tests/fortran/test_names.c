@@ -169,6 +169,15 @@ START_TEST(exclusions_take_names_and_symbols_in_any_case)
                      "main 1\nmain;bump 1\nmain;small_ 1\n");
 }
 
+START_TEST(an_exclusion_takes_no_more_than_its_label_and_any_spelling_of_a_symbol)
+{
+    write_file("list", "push [body]\nSolver::Grid [COPY]\n__solver_mod_hidden\n__SOLVER_MOD_TWICE\n"
+                       "__SOLVER.DETAILS_MOD_LEFT\n");
+    write_file("all", heat_calls);
+    ck_assert_str_eq(calls_after("iflame-fortran --iflame-exclude-from=list " HEAT),
+                     run("grep -vE 'body|copy|hidden|twice|left' all"));
+}
+
 START_TEST(suggested_exclusions_take_effect)
 {
     write_file("hot.f90", "module m\ncontains\nsubroutine inside(i)\ncall outside(i)\nend\nend\n"
@@ -176,7 +185,7 @@ START_TEST(suggested_exclusions_take_effect)
                           "program hot\nuse m\ni = 0\ndo k = 1, 5000000\ncall own()\nend do\n"
                           "contains\nsubroutine own()\ncall inside(i)\nend\nend\n");
     run("iflame-fortran hot.f90 && ./a.out && iflame-report --suggest-excludes --max-slowdown 1.001 -o list");
-    ck_assert_str_eq(run("grep -o '^[^# ]*' list | sort"), "hot::own\nm::inside\noutside\n");
+    ck_assert_str_eq(run("sed 's/ *#.*//; /^$/d' list | sort"), "hot::own\nm::inside\noutside\n");
     ck_assert_str_eq(calls_after("iflame-fortran --iflame-exclude-from=list hot.f90"), "hot 1\n");
 }
 
@@ -192,4 +201,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, suggested_exclusions_take_effect);
     tcase_add_test(tests, a_librarys_procedure_has_one_name_whoever_calls_it);
     tcase_add_test(tests, regions_have_names_and_lines_without_debug_information);
+    tcase_add_test(tests, an_exclusion_takes_no_more_than_its_label_and_any_spelling_of_a_symbol);
 }

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <iconv.h>
 #include <stdint.h>
 #include <string.h>
@@ -250,6 +251,16 @@ static bool is_made_by_compiler(const char *name)
            strstr(name, "thunk to ");
 }
 
+/* In any case. These can have dots, as in "__solver.details_MOD_left" and "master.0.push_". */
+static bool is_fortran_symbol(const char *name)
+{
+    const char *end = name;
+    while (is_word_character(*end) || *end == '.')
+        end++;
+    return !*end && (fnmatch("__*_MOD_*", name, FNM_CASEFOLD) == 0 ||
+                     fnmatch("master.[0-9]*.*", name, FNM_CASEFOLD) == 0);
+}
+
 /* Returns why no function can have this name, or null. */
 static const char *fault_of_name(const char *name)
 {
@@ -258,7 +269,8 @@ static const char *fault_of_name(const char *name)
     const char *plain = with_empty_parentheses(without_operator_signs(name));
     char *key = format("%s", plain);
     name_key_write(key, plain);
-    if (is_made_by_compiler(name) || (is_qualified_name(key) && !has_second_word(plain)))
+    if (is_made_by_compiler(name) || is_fortran_symbol(name) ||
+        (is_qualified_name(key) && !has_second_word(plain)))
         return NULL;
     if (after_file_mark(name) || strpbrk(key, "/."))
         return "it is no function's name; for files, use --iflame-exclude-file=TEXT or a line 'file:TEXT'";

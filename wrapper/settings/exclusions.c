@@ -39,31 +39,47 @@ struct exclusions make_exclusions(const struct settings *settings)
     return exclusions;
 }
 
-static bool excludes_name(struct exclusions *exclusions, const char *name,
-                          int (*compare)(const char *, const char *))
+static void note_applied(struct exclusions *exclusions, size_t index)
 {
-    const char *key = key_of(name);
+    add_once(&exclusions->applied, format("exclude=%s", exclusions->settings->excluded_names.items[index]));
+}
+
+bool excludes_function(struct exclusions *exclusions, const char *linkage_name)
+{
+    const char *key = exclusions->keys.count ? key_of(function_name(linkage_name)) : NULL;
     bool excluded = false;
     for (size_t i = 0; i < exclusions->keys.count; i++) {
-        if (compare(key, exclusions->keys.items[i]) == 0) {
-            add_once(&exclusions->applied,
-                     format("exclude=%s", exclusions->settings->excluded_names.items[i]));
+        if (equal(key, exclusions->keys.items[i])) {
+            note_applied(exclusions, i);
             excluded = true;
         }
     }
     return excluded;
 }
 
-bool excludes_function(struct exclusions *exclusions, const char *linkage_name)
+/* "grid [copy]" is a procedure by itself, unlike a part of a coroutine. "grid" takes all with a label. */
+static bool fits_label(const char *entry, const char *name)
 {
-    return exclusions->keys.count && excludes_name(exclusions, function_name(linkage_name), strcmp);
+    const char *wanted = strchr(entry, '['), *label = strchr(name, '[');
+    return !wanted || (label && strcasecmp(wanted, label) == 0);
 }
 
 bool excludes_procedure(struct exclusions *exclusions, const char *linkage_name, const char *source_name)
 {
+    if (!exclusions->keys.count)
+        return false;
     const char *declared = fortran_declared_name(linkage_name, source_name);
-    return exclusions->keys.count && ((declared && excludes_name(exclusions, declared, strcasecmp)) ||
-                                      excludes_name(exclusions, function_name(linkage_name), strcasecmp));
+    const char *name = declared ? declared : function_name(linkage_name), *own_key = key_of(name);
+    bool excluded = false;
+    for (size_t i = 0; i < exclusions->keys.count; i++) {
+        const char *key = exclusions->keys.items[i];
+        if ((strcasecmp(key, own_key) == 0 || strcasecmp(key, linkage_name) == 0) &&
+            fits_label(exclusions->settings->excluded_names.items[i], name)) {
+            note_applied(exclusions, i);
+            excluded = true;
+        }
+    }
+    return excluded;
 }
 
 /* The name of the working folder, or of one above it, must not exclude a whole project by chance. */

@@ -30,9 +30,12 @@ const char *exclusion_key(struct arena *arena, const char *name)
     return key;
 }
 
-/* Template arguments would suggest that a line takes only one instance. */
+/* Template arguments would suggest that a line takes only one instance. With its label, as in "push [body]",
+ * a Fortran name would take only that one procedure. */
 static const char *spell(struct arena *arena, const char *name, const char *key)
 {
+    if (starts_with(name, key) && starts_with(name + strlen(key), " ["))
+        return key;
     const char *shortened = shorten_name(arena, name);
     return strcmp(exclusion_key(arena, shortened), key) == 0 ? shortened : name;
 }
