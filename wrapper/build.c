@@ -1,5 +1,7 @@
 #include "wrapper/build.h"
 
+#include <string.h>
+
 #include "wrapper/called_hooks.h"
 #include "wrapper/layout.h"
 #include "wrapper/link.h"
@@ -20,6 +22,18 @@ static bool makes_code(const struct command *command)
     return command->goal != GOAL_PREPROCESS && !has_option(command, LIST("-fsyntax-only", "--analyze"));
 }
 
+/* clang and older gccs know few of these suffixes, and "main.d" is mostly a file of dependencies. */
+static bool is_left_to_linker(const struct compiler *compiler, const char *path)
+{
+    if (kind_of_language(language_by_suffix(path)) != LANGUAGE_OTHER)
+        return false; /* -x gave it its language */
+    struct words question = {0};
+    add_each(&question, LIST("env", "LC_ALL=C"));
+    add_each(&question, compiler_with(compiler, LIST("-###", "-c", path)).items);
+    const char *answer = run(question, RUN_QUERIED).messages;
+    return strstr(answer, "linker input file unused") || strstr(answer, "'linker' input unused");
+}
+
 /* Warns of each source that cannot be counted, and returns whether the command has any that can. One command
  * cannot have both, since the options for counting would reach them all. */
 static bool has_countable_sources(const struct plan *plan)
@@ -29,7 +43,9 @@ static bool has_countable_sources(const struct plan *plan)
     if (command->fortran_sources.count && !compiles_gnu_fortran(plan->compiler))
         add_each(&uncounted, command->fortran_sources.items);
     bool has_countable = command->sources.count > uncounted.count;
-    add_each(&uncounted, command->other_sources.items);
+    FOR_EACH (source, command->other_sources)
+        if (!is_left_to_linker(plan->compiler, source))
+            add(&uncounted, source);
     if (plan->settings->no_hooks || !makes_code(command))
         return has_countable;
     FOR_EACH (source, uncounted) {

@@ -129,6 +129,16 @@ START_TEST(other_languages_are_warned_of_but_assembly_is_not)
                      "");
 }
 
+START_TEST(what_the_compiler_takes_for_no_source_is_passed_on)
+{
+    write_file("main.c", "int main(void) {}\n");
+    run("touch main.d notes.cl");
+    const char *said = run("IFLAME_CC=clang iflame-cc -c main.c main.d 2>&1 && "
+                           "IFLAME_CC=gcc iflame-cc -c main.c notes.cl 2>&1");
+    assert_lacks(said, "without counters");
+    ck_assert_str_eq(calls_after("iflame-cc main.o"), "main 1\n");
+}
+
 void add_tests(TCase *tests)
 {
     add_variants(tests, a_mixed_project_builds_with_either_driver, LENGTH(build_systems), 0, 1, 2);
@@ -139,4 +149,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, another_fortran_compiler_builds_with_a_warning);
     tcase_add_test(tests, other_languages_are_warned_of_but_assembly_is_not);
     tcase_add_test(tests, the_manuals_recipes_reach_fortran_77);
+    tcase_add_test(tests, what_the_compiler_takes_for_no_source_is_passed_on);
 }
