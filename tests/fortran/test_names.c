@@ -152,6 +152,19 @@ START_TEST(a_librarys_procedure_has_one_name_whoever_calls_it)
         assert_contains(run("iflame-report %s --folded", inputs[i]), "main;caller;solve;spin ");
 }
 
+START_TEST(hosts_with_entries_or_c_names_keep_their_modules)
+{
+    write_file("hosts.f90",
+               "module a\ncontains\n"
+               "subroutine setup()\nentry again()\ncall init()\ncontains\nsubroutine init()\nend\nend\n"
+               "subroutine run() bind(C, name='Run')\ncall init()\ncontains\nsubroutine init()\nend\nend\n"
+               "end\nuse a\ncall setup()\ncall run()\nend\n");
+    const char *calls = calls_after("iflame-fortran hosts.f90");
+    assert_contains(calls, ";Run;a::run::init 1\n");
+    assert_contains(calls, "[body];a::setup::init 1\n");
+    assert_contains(run("iflame-report | grep -F '[body]'"), "hosts.f90:3");
+}
+
 START_TEST(exclusions_take_names_and_symbols_in_any_case)
 {
     write_file("list",
@@ -202,4 +215,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_librarys_procedure_has_one_name_whoever_calls_it);
     tcase_add_test(tests, regions_have_names_and_lines_without_debug_information);
     tcase_add_test(tests, an_exclusion_takes_no_more_than_its_label_and_any_spelling_of_a_symbol);
+    tcase_add_test(tests, hosts_with_entries_or_c_names_keep_their_modules);
 }

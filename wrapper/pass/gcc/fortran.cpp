@@ -24,7 +24,10 @@ std::string as_scope(tree host)
         return symbol.substr(0, fortran_symbol_length(symbol.c_str()));
     const char *declared = fortran_declared_name(symbol.c_str(), declared_name_of(host));
     std::string own = declared ? declared : declared_name_of(host);
-    return "__" + own.substr(own.rfind('.') + 1); /* a host with entries is "master.1.NAME" */
+    tree module = DECL_CONTEXT(host);
+    bool is_in_module = module && TREE_CODE(module) == NAMESPACE_DECL;
+    return "__" + (is_in_module ? declared_name_of(module) + std::string(FORTRAN_SCOPE_MARK) : "") +
+           own.substr(own.rfind('.') + 1); /* a host with entries is "master.1.NAME" */
 }
 
 void (*choose_fortran_symbol)(tree declaration);
@@ -55,6 +58,18 @@ void name_contained_procedures()
 {
     if (lang_GNU_Fortran())
         choose_fortran_symbol = std::exchange(lang_hooks.set_decl_assembler_name, choose_symbol_with_host);
+}
+
+void place_body_of_entries()
+{
+    std::string body = declared_name_of(current_function_decl);
+    if (!lang_GNU_Fortran() || !has_prefix(body, {"master."}))
+        return;
+    cgraph_node *node;
+    FOR_EACH_FUNCTION (node)
+        if (DECL_INITIAL(node->decl) && body.substr(body.rfind('.') + 1) == declared_name_of(node->decl) &&
+            as_scope(node->decl) == as_scope(current_function_decl))
+            DECL_SOURCE_LOCATION(current_function_decl) = DECL_SOURCE_LOCATION(node->decl);
 }
 
 bool is_fortran_startup()

@@ -11,6 +11,10 @@ namespace iflame
  * This puts its host in front, in the way of a module, so that every reader of symbols can tell it. */
 void name_contained_procedures();
 
+/* For the function that is being compiled. If it is the code that a procedure shares with its ENTRY
+ * statements, gfortran has given it an arbitrary line. This gives it the procedure's. */
+void place_body_of_entries();
+
 /* Whether the function that is being compiled is the `main` that gfortran writes to start the program. */
 bool is_fortran_startup();
 

@@ -158,6 +158,7 @@ void mark_function()
         divert_hook_calls();
     note_that_texts_are_borrowed();
     keep_calls_of_pure_procedures();
+    place_body_of_entries();
     std::optional<Function> function = describe_if_counted(current_function_decl);
     if (!function)
         return;
