@@ -62,7 +62,7 @@ size_t linkage_name_length(const char *linkage_name)
     /* Clang's ".omp_outlined." and "_GLOBAL__sub_I_main.cpp" have dots of their own. */
     if (linkage_name[0] == '.' || linkage_name[0] == '@' || starts_with(linkage_name, "_GLOBAL__"))
         return strlen(linkage_name);
-    return fortran_symbol_length(linkage_name);
+    return symbol_stem_length(linkage_name);
 }
 
 static size_t renaming_suffix_length(const char *suffix)

@@ -40,7 +40,7 @@ static const char *submodule_in(const char *symbol)
     return submodule && after_scope(submodule) ? submodule : NULL;
 }
 
-size_t fortran_symbol_length(const char *symbol)
+size_t symbol_stem_length(const char *symbol)
 {
     const char *rest = name_in_master(symbol);
     rest = rest ? rest : submodule_in(symbol);
@@ -53,13 +53,14 @@ size_t fortran_symbol_length(const char *symbol)
     return (size_t)(end - symbol);
 }
 
-static char *put(char *end, const char *text, size_t length, const char *ending)
+/* Returns where the next text goes. */
+static char *put(char *out, const char *text, size_t length, const char *ending)
 {
-    return stpcpy(mempcpy(end, text, length), ending);
+    return stpcpy(mempcpy(out, text, length), ending);
 }
 
 /* gfortran writes procedures such as "__copy_solver_Grid" for a type, whose name it capitalizes. */
-static bool put_helper(char *end, const char *name, size_t length)
+static bool put_helper(char *out, const char *name, size_t length)
 {
     static const char *const helpers[][2] = {
         {"__copy_", " [copy]"}, {"__final_", " [finalize]"}, {"__deallocate_", " [deallocate]"}};
@@ -68,8 +69,8 @@ static bool put_helper(char *end, const char *name, size_t length)
         type--;
     for (size_t i = 0; i < sizeof helpers / sizeof *helpers; i++) {
         if (after(name, helpers[i][0]) && type > name && type[-1] == '_') {
-            put(end, type, (size_t)(name + length - type), helpers[i][1]);
-            *end = (char)tolower((unsigned char)*end);
+            put(out, type, (size_t)(name + length - type), helpers[i][1]);
+            *out = (char)tolower((unsigned char)*out);
             return true;
         }
     }
@@ -77,30 +78,30 @@ static bool put_helper(char *end, const char *name, size_t length)
 }
 
 /* The pass gives a contained procedure a further "_MOD_", after its host. */
-static bool write_gfortran_name(char *end, const char *symbol)
+static bool write_gfortran_name(char *out, const char *symbol)
 {
     const char *at = after(symbol, "__"), *submodule = submodule_in(symbol);
     if (submodule) {
-        end = put(end, at, (size_t)(submodule - 1 - at), "::");
+        out = put(out, at, (size_t)(submodule - 1 - at), "::");
         at = submodule;
     }
     if (!at || !after_scope(at))
         return false;
     for (const char *next; (next = after_scope(at)); at = next)
-        end = put(end, at, (size_t)(next - MARK_LENGTH - at), "::");
-    size_t length = fortran_symbol_length(symbol) - (size_t)(at - symbol);
-    if (!put_helper(end, at, length))
-        put(end, at, length, "");
+        out = put(out, at, (size_t)(next - MARK_LENGTH - at), "::");
+    size_t length = symbol_stem_length(symbol) - (size_t)(at - symbol);
+    if (!put_helper(out, at, length))
+        put(out, at, length, "");
     return length > 0 && (at[0] == '_' || strspn(at, LOWER_CASE) == length);
 }
 
 /* flang puts a capital before each name: of a module, a submodule, a host, and last the procedure. */
-static bool write_flang_name(char *end, const char *symbol)
+static bool write_flang_name(char *out, const char *symbol)
 {
     for (const char *at = after(symbol, "_Q"); at && *at && strchr("MSFP", *at);) {
         bool is_last = *at++ == 'P';
         size_t length = strspn(at, LOWER_CASE);
-        end = put(end, at, length, is_last || !length ? "" : "::");
+        out = put(out, at, length, is_last || !length ? "" : "::");
         at += length;
         if (is_last)
             return length > 0 && strcspn(at, ".@") == 0;
@@ -111,7 +112,7 @@ static bool write_flang_name(char *end, const char *symbol)
 bool write_fortran_name(char name[FORTRAN_NAME_SIZE], const char *symbol)
 {
     /* A name is at most twice as long as its symbol. */
-    if (fortran_symbol_length(symbol) >= FORTRAN_NAME_SIZE / 2)
+    if (symbol_stem_length(symbol) >= FORTRAN_NAME_SIZE / 2)
         return false;
     const char *master = name_in_master(symbol);
     if (!master)

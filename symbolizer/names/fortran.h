@@ -19,8 +19,9 @@ extern "C" {
 
 enum { FORTRAN_NAME_SIZE = 512 };
 
-/* Up to a suffix such as ".isra.0". Some Fortran symbols have dots of their own, which this passes over. */
-size_t fortran_symbol_length(const char *symbol);
+/* The length of a symbol of any language, without a suffix such as ".isra.0" or "@plt". It is here because
+ * some Fortran symbols have dots of their own, which start no suffix. */
+size_t symbol_stem_length(const char *symbol);
 
 /* Writes a name such as solver::step, if the symbol alone tells it. A suffix is left out. */
 bool write_fortran_name(char name[FORTRAN_NAME_SIZE], const char *symbol);

@@ -56,8 +56,8 @@ START_TEST(any_string_is_safe)
         char symbol[4096] = "", name[FORTRAN_NAME_SIZE], *end = symbol;
         for (uint64_t left = next_random(&state) % (round % 100 ? 9 : 500); left > 0; left--)
             end = stpcpy(end, pieces[next_random(&state) % LENGTH(pieces)]);
-        if (fortran_symbol_length(symbol) > strlen(symbol) ||
-            fortran_called_length(symbol) > strlen(symbol) || (write_fortran_name(name, symbol) && !name[0]))
+        if (symbol_stem_length(symbol) > strlen(symbol) || fortran_called_length(symbol) > strlen(symbol) ||
+            (write_fortran_name(name, symbol) && !name[0]))
             ck_abort_msg("%s", symbol);
     }
 }

@@ -71,7 +71,7 @@ uint32_t hash_of_name(const std::string &linkage_name)
 {
     /* The optimizer's clones, such as "parse.isra.0", are the same function. */
     std::string name = linkage_name.substr(
-        0, linkage_name.find('.', std::max<size_t>(fortran_symbol_length(linkage_name.c_str()), 1)));
+        0, linkage_name.find('.', std::max<size_t>(symbol_stem_length(linkage_name.c_str()), 1)));
     /* A constructor or destructor for a complete object is mostly an alias of the one for a base. */
     for (size_t at = 0; name[0] == '_' && (at = name.find_first_of("CD", at + 1)) != std::string::npos;)
         if (name[at + 1] == '1')

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* In the way of C++, or plainly in that of Fortran. */
+/* Whether the symbol encodes a name: that of a C++ function, such as _Z5parsev, or of a Fortran procedure,
+ * such as __solver_MOD_step. dgemm_ does not, since it may be a C function. */
 bool symbol_is_mangled(const char *symbol);
 
 /* The caller owns both, and frees them with symbol_names_deinit(). */

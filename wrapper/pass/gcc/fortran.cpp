@@ -21,7 +21,7 @@ std::string as_scope(tree host)
     std::string symbol = linkage_name_of(host);
     char name[FORTRAN_NAME_SIZE];
     if (write_fortran_name(name, symbol.c_str()) && has_prefix(symbol, {"__"}))
-        return symbol.substr(0, fortran_symbol_length(symbol.c_str()));
+        return symbol.substr(0, symbol_stem_length(symbol.c_str()));
     const char *declared = fortran_declared_name(symbol.c_str(), declared_name_of(host));
     std::string own = declared ? declared : declared_name_of(host);
     tree module = DECL_CONTEXT(host);
