@@ -3,10 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Each step waits for the one before, so the loop's speed does not depend on its place in memory. */
 static void work(long steps)
 {
-    for (volatile long step = 0; step < steps; step++)
-        continue;
+    unsigned long state = 1;
+    for (long step = 0; step < steps; step++)
+        state = state * state + 1;
+    __asm__ volatile("" : : "r"(state));
 }
 
 static void run_regions(long count, long steps)

@@ -28,6 +28,6 @@ for compiler in gcc clang; do
     IFLAME_CC=$compiler iflame-cc -O2 -fopenmp "$bench/openmp.c" -o openmp-$compiler
     for kind in regions tasks; do
         compare $compiler $kind 500000 0
-        compare $compiler $kind 30000 30000
+        compare $compiler $kind 30000 10000
     done
 done
