@@ -40,8 +40,8 @@ static struct share *share_of(struct survey *survey, uint32_t region, uint32_t f
 {
     const struct thread *thread = survey->thread;
     uint64_t member = pair_key(thread->team_number, thread->team_number == UINT32_MAX ? thread->tid : 0);
-    uint32_t index = map_intern(&survey->indexes, hash_number(pair_key(region, function), member),
-                                (uint32_t)survey->count);
+    uint32_t index =
+        map_intern(&survey->indexes, hash_pair(pair_key(region, function), member), (uint32_t)survey->count);
     if (index == survey->count)
         APPEND(survey, (struct share){region, function, member, .thread = thread});
     survey->items[index].has_other_threads |= survey->items[index].thread != thread;

@@ -40,7 +40,7 @@ void call_sites_init(struct call_sites *sites, const struct view *view, const bo
         if (callee == node->frame || (callees && !callees[callee]) || view_only_heads_counts(by_site, i))
             continue;
         uint32_t caller = frames_without_site(frames, by_site->nodes[node->parent].frame);
-        uint64_t key = key_within_labels(by_site, i, hash_number(pair_key(caller, node->frame), heading));
+        uint64_t key = key_within_labels(by_site, i, hash_pair(pair_key(caller, node->frame), heading));
         uint32_t index = map_intern(&indexes, key, (uint32_t)sites->count);
         if (index == sites->count)
             APPEND_TO(sites->items, sites->count, capacity,

@@ -55,7 +55,7 @@ void function_add_node(struct function *function, const struct view *view, uint3
 uint64_t key_within_labels(const struct view *view, uint32_t node, uint64_t key)
 {
     const char *labels = view_labels(view, node);
-    return labels ? hash_number(key, (uintptr_t)labels) : key;
+    return labels ? hash_pair(key, (uintptr_t)labels) : key;
 }
 
 /* With `callees`, takes only the frames that it marks, and keeps their callers apart. */

@@ -81,7 +81,7 @@ static void hold_open(struct trace_source *source)
 
 static uint64_t inode_key(const struct stat *status)
 {
-    return hash_number(status->st_ino, status->st_dev);
+    return hash_pair(status->st_ino, status->st_dev);
 }
 
 static bool has_changed(const struct stat *before, const struct stat *now)

@@ -13,7 +13,7 @@ static const char generated_module[] = "[generated]";
 uint32_t request_place(struct trace_import *import, trace_ref code, uint64_t address)
 {
     uint32_t number =
-        map_intern(&import->place_numbers, hash_number(address, code), (uint32_t)import->place_count);
+        map_intern(&import->place_numbers, hash_pair(address, code), (uint32_t)import->place_count);
     if (number == import->place_count)
         APPEND_TO(import->places, import->place_count, import->place_capacity,
                   (struct code_place){.code = code, .address = address});
