@@ -26,11 +26,12 @@ struct function_description {
     enum frame_kind kind;
     uint32_t frame;
     const char *name, *full_name;
-    uint64_t callers; /* the sum of hash_loose_name() over its callers */
+    uint64_t callers;                     /* the sum of hash_loose_name() over its callers */
+    uint32_t region_count, regions_above; /* for an OpenMP region, of those with its name and file */
 };
 
-/* Leaves `is_in_executable`, `module_build` and `callers` to be filled in, since a frame does not
- * know them. */
+/* Leaves `is_in_executable`, `module_build`, `callers` and the counts of regions to be filled in, since a
+ * frame does not know them. */
 struct function_description description_of_frame(const struct frames *frames, uint32_t frame);
 
 /* Other profilers call some Fortran procedures by their symbols, such as dgemm_. For a frame's description of

@@ -83,6 +83,8 @@ static uint64_t hash_clue(const struct function_description *function, enum clue
         return hash_number(function->callers, 0);
     case CLUE_HOST:
         return hash_number(function->host_id, 0);
+    case CLUE_ORDER:
+        return function->region_count ? hash_pair(function->regions_above, function->region_count) : UNKNOWN;
     }
     return UNKNOWN;
 }

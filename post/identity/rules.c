@@ -45,9 +45,10 @@ const struct rule times_from_rules[] = {
 
 /* Which function of an earlier input one in a diff is. The source has been edited, so lines say little and
  * callers stand in for them. Pairs are one to one, and paths are taken from within the checkout. An id comes
- * only second, since that of a static function passes to a namesake when the two no longer occur together. */
+ * only later, since that of a static function passes to a namesake when the two no longer occur together. */
 const struct rule diff_rules[] = {
     {CLUE_ANY_VERSION | CLUE_FULL_NAME | CLUE_PATH, ALWAYS},
+    {CLUE_ANY_VERSION | CLUE_FULL_NAME | CLUE_PATH | CLUE_ORDER, IF_OTHER_BUILD},
     {CLUE_ID, ALWAYS},
     {CLUE_ANY_VERSION | CLUE_FULL_NAME | CLUE_PATH | CLUE_CALLERS, IF_OTHER_BUILD},
     {CLUE_FULL_NAME | CLUE_PATH, IF_OTHER_BUILD},                                 /* in another module */

@@ -24,6 +24,7 @@ enum clue {
     CLUE_UNIT = 1 << 16, /* the translation unit */
     CLUE_CALLERS = 1 << 17,
     CLUE_HOST = 1 << 18,
+    CLUE_ORDER = 1 << 19, /* of an OpenMP region among those of its function, and how many they are */
 };
 
 /* Two functions *agree* in something unless both know it and it differs. */

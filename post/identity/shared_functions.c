@@ -1,6 +1,7 @@
 #include "post/identity/shared_functions.h"
 
 #include "post/identity/matcher.h"
+#include "post/model/paths/openmp.h"
 #include "post/support/hash.h"
 #include "post/support/text.h"
 
@@ -39,6 +40,23 @@ static void list_add(struct list *list, const struct frames *frames, uint32_t fr
     function->module_build = traits->build;
     function->callers = traits->callers;
     function->is_in_executable = traits->is_in_executable;
+}
+
+/* The regions of a function share a name. An edit moves their lines, but seldom changes their order. */
+static void number_regions(struct list *list, const struct frames *frames)
+{
+    struct function_description *end = list->items + list->count;
+    for (struct function_description *own = list->items; own < end; own++) {
+        if (!frame_is_region(&frames->items[own->frame]) || !own->symbol.file)
+            continue;
+        for (const struct function_description *other = list->items; other < end; other++) {
+            if (other->full_name && other->symbol.file && strcmp(own->full_name, other->full_name) == 0 &&
+                strcmp(own->symbol.file, other->symbol.file) == 0) {
+                own->region_count++;
+                own->regions_above += other->symbol.line < own->symbol.line;
+            }
+        }
+    }
 }
 
 /* Of the functions without a partner, pairs those that find each other by this rule. */
@@ -158,9 +176,11 @@ static struct traits *find_traits(const struct frames *frames, const struct tree
     return traits;
 }
 
-static uint64_t fingerprint(const struct frame *frame)
+/* A region's id is made from its line, which may be its neighbour's in another build. */
+static uint64_t fingerprint(const struct frame *frame, const struct traits *traits)
 {
-    return hash_number(frame->line, hash_text(frame->file, frame->id));
+    uint64_t hash = hash_number(frame->line, hash_text(frame->file, frame->id));
+    return frame_is_region(frame) ? hash_number(traits->build, hash) : hash;
 }
 
 static uint32_t add_function(struct shared_functions *shared, struct frames *frames, struct frame frame,
@@ -185,8 +205,8 @@ uint32_t *shared_functions_add(struct shared_functions *shared, struct frames *f
     struct list lists[LIST_COUNT] = {0};
     /* A function that an earlier input had just so needs no rule, and its frame is not free for another. */
     for (uint32_t i = 0; i < source->count; i++) {
-        uint32_t seen =
-            traits[i].build ? map_find(&shared->seen, fingerprint(&source->items[i])) : ROOT_FRAME;
+        uint32_t seen = traits[i].build ? map_find(&shared->seen, fingerprint(&source->items[i], &traits[i]))
+                                        : ROOT_FRAME;
         if (seen == MAP_ABSENT) {
             list_add(&lists[NEW], source, i, &traits[i]);
         } else {
@@ -197,8 +217,11 @@ uint32_t *shared_functions_add(struct shared_functions *shared, struct frames *f
     for (uint32_t i = 0; i < frames->count && lists[NEW].count; i++)
         if (!is_taken[i] && frame_is_function(&frames->items[i]) && !frames->items[i].site)
             list_add(&lists[KNOWN], frames, i, &shared->traits[i]);
-    if (lists[KNOWN].count)
+    if (lists[KNOWN].count) {
+        number_regions(&lists[KNOWN], frames);
+        number_regions(&lists[NEW], source);
         pair_lists(lists);
+    }
 
     for (size_t i = 0; i < lists[NEW].count; i++) {
         uint32_t own = lists[NEW].items[i].frame;
@@ -206,7 +229,7 @@ uint32_t *shared_functions_add(struct shared_functions *shared, struct frames *f
         targets[own] =
             partner ? partner->frame : add_function(shared, frames, source->items[own], &traits[own]);
         shared->traits[targets[own]].build = traits[own].build;
-        map_intern(&shared->seen, fingerprint(&source->items[own]), targets[own]);
+        map_intern(&shared->seen, fingerprint(&source->items[own], &traits[own]), targets[own]);
     }
     for (int list = 0; list < LIST_COUNT; list++) {
         free(lists[list].items);
