@@ -13,7 +13,7 @@ enum trace_construct_kind {
     TRACE_CONSTRUCT_REGION,
     TRACE_CONSTRUCT_LEAGUE, /* a region that `teams` has opened */
     TRACE_CONSTRUCT_TASK,
-    TRACE_CONSTRUCT_TASK_START, /* an untied task may run in parts, of which only this first is a call */
+    TRACE_CONSTRUCT_TASK_START, /* a task may run in parts, of which only this first is a call */
     TRACE_CONSTRUCT_TASK_REST,
     TRACE_CONSTRUCT_THREAD,  /* it has no nodes; see `creator` in a trace_thread */
     TRACE_CONSTRUCT_BARRIER, /* it has no origin, and stays where it is */

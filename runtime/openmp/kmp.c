@@ -68,23 +68,40 @@ void iflame_kmp_fork_teams(void *place, int count, void (*microtask)(void), ...)
     va_end(list);
 }
 
+struct task;
+typedef int32_t task_code(int32_t thread_id, struct task *task);
+
 /* The start of a task's block. */
 struct task {
     struct task_note *shared; /* to the addresses of the variables that it shares */
-    uintptr_t code;
+    task_code *code;
     int32_t part;
+    task_code *destroy; /* if it has objects of its own; the library calls this after the last part */
 };
 
 /* It lies just before those addresses. The library keeps their distance from the block in each copy. */
 struct task_note {
     const struct construct *start, *rest;
-    int32_t (*code)(int32_t thread_id, struct task *task);
-    uintptr_t unused; /* keeps their alignment */
-};
+    task_code *code, *destroy;
+    bool has_objects;
+} __attribute__((aligned(16)));
+
+static int32_t iflame_destroy_kmp_task(int32_t thread_id, struct task *task)
+{
+    const struct task_note *note = task->shared - 1;
+    const struct construct_call call = ENTER_CONSTRUCT(note->rest);
+    int32_t result = note->destroy(thread_id, task);
+    iflame_construct_leave(&call);
+    return result;
+}
 
 static int32_t iflame_run_kmp_task(int32_t thread_id, struct task *task)
 {
-    const struct task_note *note = task->shared - 1;
+    struct task_note *note = task->shared - 1;
+    if (note->has_objects && note->rest && !note->destroy) {
+        note->destroy = task->destroy;
+        task->destroy = iflame_destroy_kmp_task;
+    }
     const struct construct_call call = ENTER_CONSTRUCT(note->rest && task->part ? note->rest : note->start);
     int32_t result = note->code(thread_id, task);
     iflame_construct_leave(&call);
@@ -93,12 +110,13 @@ static int32_t iflame_run_kmp_task(int32_t thread_id, struct task *task)
 
 uintptr_t iflame_kmp_task(enum openmp_entry entry, uintptr_t *words)
 {
-    enum { FLAGS = 2, SHARED_SIZE = 4, CODE, IS_TIED = 1 };
-    bool is_tied = words[FLAGS] & IS_TIED;
+    enum { FLAGS = 2, SHARED_SIZE = 4, CODE, IS_TIED = 1, HAS_OBJECTS = 8 };
+    bool is_one_part = (words[FLAGS] & (IS_TIED | HAS_OBJECTS)) == IS_TIED;
     const struct task_note note = {
-        .start = iflame_construct_here(is_tied ? TRACE_CONSTRUCT_TASK : TRACE_CONSTRUCT_TASK_START, 0),
-        .rest = is_tied ? NULL : iflame_construct_here(TRACE_CONSTRUCT_TASK_REST, 0),
-        .code = (int32_t(*)(int32_t, struct task *))words[CODE],
+        .start = iflame_construct_here(is_one_part ? TRACE_CONSTRUCT_TASK : TRACE_CONSTRUCT_TASK_START, 0),
+        .rest = is_one_part ? NULL : iflame_construct_here(TRACE_CONSTRUCT_TASK_REST, 0),
+        .code = (task_code *)words[CODE],
+        .has_objects = words[FLAGS] & HAS_OBJECTS,
     };
     if (!note.start)
         return iflame_openmp_call(entry, words);
