@@ -20,7 +20,8 @@ static const char *after_scope(const char *text)
     return islower((unsigned char)*text) ? after(text + length - 1, FORTRAN_SCOPE_MARK) : NULL;
 }
 
-/* A procedure with ENTRY statements has its code in "master.1.NAME_", which each entry calls. */
+/* A procedure with ENTRY statements has its code in "master.1.NAME_", which each entry calls. The pass puts
+ * "MODULE_MOD_" before the name. */
 static const char *name_in_master(const char *symbol)
 {
     const char *number = after(symbol, "master.");
@@ -117,8 +118,10 @@ bool write_fortran_name(char name[FORTRAN_NAME_SIZE], const char *symbol)
     const char *master = name_in_master(symbol);
     if (!master)
         return write_gfortran_name(name, symbol) || write_flang_name(name, symbol);
+    for (const char *next; (next = after_scope(master)); master = next)
+        name = put(name, master, (size_t)(next - MARK_LENGTH - master), "::");
     size_t length = strspn(master, LOWER_CASE);
-    while (master[length - 1] == '_')
+    while (length && master[length - 1] == '_')
         length--;
     put(name, master, length, " [body]");
     return true;

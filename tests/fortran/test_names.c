@@ -16,6 +16,7 @@ static const char *const symbols[][2] = {
     {"__main_MOD___copy_MAIN___T.3", "main::t [copy]"},
     {"__solver.details_MOD___copy_solver.details_Cell.part.0", "solver::details::cell [copy]"},
     {"master.12.push_.isra.0", "push [body]"},
+    {"master.1.stack_MOD_push.isra.0", "stack::push [body]"},
     {"_QMsolverPstep", "solver::step"},
     {"_QMsolverSdetailsFstepPinner", "solver::details::step::inner"},
     {"_QFPinner", "inner"},
@@ -161,8 +162,10 @@ START_TEST(hosts_with_entries_or_c_names_keep_their_modules)
                "end\nuse a\ncall setup()\ncall run()\nend\n");
     const char *calls = calls_after("iflame-fortran hosts.f90");
     assert_contains(calls, ";Run;a::run::init 1\n");
-    assert_contains(calls, "[body];a::setup::init 1\n");
+    assert_contains(calls, ";a::setup [body];a::setup::init 1\n");
     assert_contains(run("iflame-report | grep -F '[body]'"), "hosts.f90:3");
+    assert_contains(calls_after("iflame-fortran --iflame-exclude=setup hosts.f90"), "a::setup [body] 1\n");
+    assert_lacks(calls_after("iflame-fortran --iflame-exclude=a::setup hosts.f90"), "[body]");
 }
 
 START_TEST(exclusions_take_names_and_symbols_in_any_case)

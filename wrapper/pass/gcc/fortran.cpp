@@ -70,6 +70,14 @@ void place_body_of_entries()
         if (DECL_INITIAL(node->decl) && body.substr(body.rfind('.') + 1) == declared_name_of(node->decl) &&
             as_scope(node->decl) == as_scope(current_function_decl))
             DECL_SOURCE_LOCATION(current_function_decl) = DECL_SOURCE_LOCATION(node->decl);
+    tree module = DECL_CONTEXT(current_function_decl);
+    if (!module || TREE_CODE(module) != NAMESPACE_DECL)
+        return;
+    std::string scope = declared_name_of(module) + std::string(FORTRAN_SCOPE_MARK);
+    if (size_t dot = scope.find('.'); dot != std::string::npos) /* a submodule is "MODULE.SUBMODULE" */
+        scope.replace(dot, 1, FORTRAN_SCOPE_MARK);
+    body.insert(body.rfind('.') + 1, scope);
+    symtab->change_decl_assembler_name(current_function_decl, get_identifier(body.c_str()));
 }
 
 bool is_fortran_startup()

@@ -12,7 +12,7 @@ namespace iflame
 void name_contained_procedures();
 
 /* For the function that is being compiled. If it is the code that a procedure shares with its ENTRY
- * statements, gfortran has given it an arbitrary line. This gives it the procedure's. */
+ * statements, gfortran has given it an arbitrary line and no module. This gives it the procedure's. */
 void place_body_of_entries();
 
 /* Whether the function that is being compiled is the `main` that gfortran writes to start the program. */
