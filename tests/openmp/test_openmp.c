@@ -121,6 +121,21 @@ START_TEST(each_region_of_a_function_has_its_own_line)
 }
 END_TEST
 
+/* Two more lines put the first region where the second was. */
+START_TEST(a_diff_pairs_the_regions_of_an_edited_function)
+{
+    for (int added = 0; added <= 2; added++) {
+        write_file("edited.c", text("void leaf(void) {}\nint main(void) {%.*s\n"
+                                    "#pragma omp parallel num_threads(2)\nleaf();\n"
+                                    "#pragma omp parallel num_threads(3)\nleaf();\n}\n",
+                                    added, "\n\n"));
+        run("IFLAME_CC=%s iflame-cc -O2 -fopenmp edited.c && IFLAME_OUTPUT=%d.bin ./a.out",
+            _i == GCC ? "gcc" : "clang", added);
+        run("iflame-report diff 0.bin %d.bin --weight calls --fail-on 'calls:main [parallel]=0%%'", added);
+    }
+}
+END_TEST
+
 START_TEST(a_region_has_the_samples_and_library_calls_of_its_own_code)
 {
     play(_i, "", "own_code");
@@ -181,6 +196,8 @@ START_TEST(tasks_copy_and_destroy_their_objects)
         _i == GCC ? "g++" : "clang++");
     assert_contains(counts("", "dispatch"),
                     "Depot<10>::*;Depot<10>::* [parallel];Depot<10>::* [task];deliver 10\n");
+    assert_contains(counts("", "dispatch"), "Depot<10>::* [task] 10\n");
+    assert_contains(counts("", "dispatch"), "Depot<10>::* [task];Parcel::~Parcel 10\n");
 }
 END_TEST
 
@@ -284,6 +301,15 @@ START_TEST(even_teams_of_several_sizes_have_no_slow_thread_and_keep_their_call_s
 }
 END_TEST
 
+START_TEST(each_thread_of_a_large_team_is_compared)
+{
+    play(_i, "", "crowded");
+    const char *table = run("iflame-report --by-thread | grep Slowest");
+    assert_contains(table, "Slowest of 16 threads in crowded [parallel]: ");
+    assert_contains(table, "OpenMP thread 11)");
+}
+END_TEST
+
 START_TEST(threads_that_sleep_through_the_end_get_no_running_time)
 {
     write_file("idle.c", "#include <pthread.h>\n#include <unistd.h>\n"
@@ -333,6 +359,7 @@ void add_tests(TCase *tests)
     add_variants(tests, a_team_has_the_labels_and_zones_of_its_opener, BUILDS, GCC, CLANG);
     tcase_add_loop_test(tests, each_region_of_a_function_has_its_own_line, GCC, GCC_ON_LIBOMP + 1);
     tcase_add_loop_test(tests, a_region_has_the_samples_and_library_calls_of_its_own_code, GCC, CLANG + 1);
+    tcase_add_loop_test(tests, a_diff_pairs_the_regions_of_an_edited_function, GCC, CLANG + 1);
     tcase_add_loop_test(tests, tasks_copy_and_destroy_their_objects, GCC, CLANG + 1);
     tcase_add_loop_test(tests, libraries_have_regions_too, GCC, CLANG + 1);
     tcase_add_loop_test(tests, threads_go_below_their_creators_on_request, 0, 3);
@@ -343,6 +370,7 @@ void add_clock_tests(TCase *tests)
     tcase_add_test(tests, a_hybrid_job_has_exact_counts_and_names_its_slow_rank_and_thread);
     tcase_add_loop_test(tests, even_teams_of_several_sizes_have_no_slow_thread_and_keep_their_call_sites, GCC,
                         CLANG + 1);
+    tcase_add_loop_test(tests, each_thread_of_a_large_team_is_compared, GCC, CLANG + 1);
     tcase_add_loop_test(tests, threads_that_sleep_through_the_end_get_no_running_time, 0, SAMPLERS);
     add_variants(tests, the_slow_thread_is_named_and_the_others_wait_at_a_barrier, 4 * SAMPLERS, 0, 2, 3, 5,
                  6);

@@ -360,6 +360,15 @@ APART static void resized(void)
     }
 }
 
+APART static void crowded(void)
+{
+#pragma omp parallel num_threads(16)
+    {
+        kernel(1);
+        usleep(omp_get_thread_num() == 11 ? 200000 : 10000);
+    }
+}
+
 APART static void own_code(void)
 {
 #pragma omp parallel num_threads(2)
@@ -384,7 +393,7 @@ int main(int argc, char **argv)
         {"cancelled", cancelled}, {"league", league},         {"labelled", labelled},
         {"paused", paused},       {"forked", forked},         {"killed", killed},
         {"uneven", uneven},       {"own_code", own_code},     {"helper", helper},
-        {"alone", alone},         {"resized", resized},
+        {"alone", alone},         {"resized", resized},       {"crowded", crowded},
     };
     for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
         if (strcmp(argv[1], scenarios[i].name) == 0) {
