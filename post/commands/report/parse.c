@@ -256,7 +256,7 @@ void print_help(FILE *out)
     fputs("Usage: iflame-report [OPTION...] [INPUT...]\n"
           "  or:  iflame-report diff [OPTION...] BEFORE AFTER\n"
           "  or:  iflame-report diff [OPTION...] BEFORE... --vs AFTER...\n"
-          "Reports on traces of programs built with iflame-cc or iflame-c++.\n"
+          "Reports on traces of programs built with iflame-cc, iflame-c++ or iflame-fortran.\n"
           "The input is trace.bin by default. Several inputs, or a folder of them, are merged.\n"
           "It also reads folded stacks, 'perf script' text, pprof, HPROF text and Honest Profiler logs.\n"
           "\nFormat:\n",
