@@ -3,12 +3,16 @@
 #include "runtime/settings/settings.h"
 #include "runtime/state/position.h"
 
+/* The sampler may interrupt this and tell the same entries, so they go to whichever claims them first. */
 void iflame_timer_tell_node(struct timer *timer)
 {
+    uint64_t seen = timer->entries_seen;
+    SIGNAL_FENCE();
     uint64_t entries = trace_countdown_count(timer->words->entries);
+    if (entries == seen || !SIGNAL_SAFE_EXCHANGE(&timer->entries_seen, &seen, entries))
+        return;
     if (iflame_timer_counts_on_node(timer) && !timer->is_always_reentrant && !timer->is_late)
-        timer->node->details->inline_entries += entries - timer->entries_seen;
-    timer->entries_seen = entries;
+        SIGNAL_SAFE_ADD(&timer->node->details->inline_entries, entries - seen);
 }
 
 uint64_t iflame_timer_calls_to_pass(struct timer *timer)

@@ -68,11 +68,14 @@ static inline void iflame_shared_raise(uint64_t *greatest,
         continue;
 }
 
-/* Adds 1 to a counter of this thread's that a signal handler may add to as well. */
+/* These add to a counter of this thread's that a signal handler may add to as well. */
 #ifdef ARCH_X86_64
 #define SIGNAL_SAFE_INCREMENT(counter) __asm__ volatile("incq %0" : "+m"(*(counter)))
+#define SIGNAL_SAFE_ADD(counter, amount)                                                                     \
+    __asm__ volatile("addq %1, %0" : "+m"(*(counter)) : "r"((uint64_t)(amount)))
 #else
 #define SIGNAL_SAFE_INCREMENT(counter) SHARED_ADD(counter, 1)
+#define SIGNAL_SAFE_ADD(counter, amount) SHARED_ADD(counter, amount)
 #endif
 
 /* As __atomic_compare_exchange_n, for a word that only this thread and its signal handlers change. */
@@ -87,7 +90,7 @@ static inline void iflame_shared_raise(uint64_t *greatest,
     })
 #else
 #define SIGNAL_SAFE_EXCHANGE(word, old, new)                                                                 \
-    __atomic_compare_exchange_n(word, old, new, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+    __atomic_compare_exchange_n(word, old, new, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
 #endif
 
 /* Of the function that was called with this stack pointer, or 0 where the stack does not hold it. */

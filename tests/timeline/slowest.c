@@ -223,8 +223,20 @@ START_TEST(refusals_name_the_remedy)
 }
 END_TEST
 
+START_TEST(ordinals_are_exact_wherever_samples_fall)
+{
+    write_file("last.c",
+               "#include <unistd.h>\n"
+               "__attribute__((noinline)) static void step(int is_last) { if (is_last) usleep(200000); }\n"
+               "int main(void) { for (int i = 1; i <= 6000000; i++) step(i == 6000000); }\n");
+    run("iflame-cc -O2 last.c && %s IFLAME_SAMPLE=9973 IFLAME_TIMING=all ./a.out", sampler(_i));
+    assert_contains(run("iflame-report --slowest step"), " 6,000,000  6,000,000 ");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, ordinals_are_exact_wherever_samples_fall, 0, SAMPLERS);
     tcase_add_test(tests, timed_call_is_never_listed_as_an_estimate);
     tcase_add_test(tests, list_is_complete_as_far_as_it_says);
     tcase_add_test(tests, large_tree_keeps_one_call_for_every_path);
