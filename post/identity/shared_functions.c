@@ -47,7 +47,7 @@ static void number_regions(struct list *list, const struct frames *frames)
 {
     struct function_description *end = list->items + list->count;
     for (struct function_description *own = list->items; own < end; own++) {
-        if (!frame_is_region(&frames->items[own->frame]) || !own->symbol.file)
+        if (!frame_is_region(&frames->items[own->frame]) || !own->full_name || !own->symbol.file)
             continue;
         for (const struct function_description *other = list->items; other < end; other++) {
             if (other->full_name && other->symbol.file && strcmp(own->full_name, other->full_name) == 0 &&
