@@ -19,11 +19,15 @@ bool frame_is_region(const struct frame *frame)
            (ends_with(frame->name, REGION_SUFFIX) || ends_with(frame->name, LEAGUE_SUFFIX));
 }
 
+bool frame_is_barrier(const struct frame *frame)
+{
+    return strcmp(frame->name, BARRIER_NAME) == 0;
+}
+
 bool frame_is_construct(const struct frame *frame)
 {
-    return frame_is_region(frame) ||
-           (frame->kind == FRAME_FUNCTION &&
-            (ends_with(frame->name, TASK_SUFFIX) || strcmp(frame->name, BARRIER_NAME) == 0));
+    return frame_is_region(frame) || (frame->kind == FRAME_FUNCTION &&
+                                      (ends_with(frame->name, TASK_SUFFIX) || frame_is_barrier(frame)));
 }
 
 bool is_openmp_entry(const char *name)
@@ -33,7 +37,7 @@ bool is_openmp_entry(const char *name)
 
 bool frame_is_openmp_wait(const struct frame *frame)
 {
-    return strcmp(frame->name, BARRIER_NAME) == 0 || strcmp(frame->name, IDLE_TEAM_NAME) == 0 ||
+    return frame_is_barrier(frame) || strcmp(frame->name, IDLE_TEAM_NAME) == 0 ||
            is_openmp_entry(frame->name) || matches("omp_set?(_nest)_lock?(_)", frame->name) ||
            matches("lib@(gomp|omp|iomp5)[-.]*", frame->module);
 }

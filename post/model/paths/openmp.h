@@ -12,6 +12,7 @@
 #define IDLE_TEAM_NAME "[idle OpenMP thread]"
 
 bool frame_is_region(const struct frame *frame);
+bool frame_is_barrier(const struct frame *frame);
 
 /* A region, a function's tasks, or a barrier. The runtime counts these, and no compiler. */
 bool frame_is_construct(const struct frame *frame);

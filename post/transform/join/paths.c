@@ -138,7 +138,7 @@ static void fill_in_zeros(struct joining *joining, const struct tree *times, con
         enum frame_kind above = joining->frames->items[nodes[nodes[i].parent].frame].kind;
         enum frame_kind kind = joining->frames->items[nodes[i].frame].kind;
         /* Samples put the time of a barrier in whichever functions the library has for it. */
-        bool is_barrier = strcmp(joining->frames->items[nodes[i].frame].name, BARRIER_NAME) == 0;
+        bool is_barrier = frame_is_barrier(&joining->frames->items[nodes[i].frame]);
         if (frame_kind_is_heading(kind) || kind == FRAME_TRUNCATED || above == FRAME_TRUNCATED ||
             (is_barrier && !measures_know(measures, evidence)))
             continue;

@@ -7,7 +7,7 @@ unsigned name_colour(const struct frame *frame)
 {
     if (frame->kind == FRAME_ZONE)
         return ZONE_COLOUR;
-    if (!frame_is_function(frame) || strcmp(frame->name, BARRIER_NAME) == 0)
+    if (!frame_is_function(frame) || frame_is_barrier(frame))
         return frame->kind == FRAME_LINE ? LINE_COLOUR : NO_COLOUR;
     return (unsigned)(hash_text(frame->name, 0) % NAME_COLOURS);
 }
