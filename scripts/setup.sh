@@ -15,7 +15,7 @@ test='check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev 
     gcc-12-offload-nvptx gcc-12-plugin-dev-aarch64-linux-gnu
     gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross gcc-i686-linux-gnu libc6-dev-i386-cross
     jq linux-perf libjemalloc2 valgrind protobuf-compiler golang-github-google-pprof-dev libdevel-nytprof-perl
-    qemu-user chromium-headless-shell libxml2-utils fonts-dejavu-core'
+    qemu-user chromium-headless-shell firefox-esr libxml2-utils fonts-dejavu-core'
 lint='check clang clang-format clang-tidy duktape-dev git jq libmpich-dev libseccomp-dev libstb-dev libtcc-dev
     llvm-dev nlohmann-json3-dev shellcheck'
 bench='binutils clang duktape-dev gfortran make heaptrack jq libclang-rt-dev libdevel-nytprof-perl libstb-dev linux-perf llvm-dev
