@@ -198,6 +198,11 @@ static void finish(void *argument)
     iflame_header->state = ending->state;
     may_resume = ending->may_go_on;
     iflame_store_finish(ending->may_go_on);
+#ifdef IFLAME_IN_EXECUTABLE
+    /* This thread has made its last call. A later sample would make the finished file grow again. */
+    if (!ending->may_go_on && iflame_local.thread)
+        iflame_sampler_abandon(iflame_local.thread);
+#endif
 }
 
 void iflame_process_finish(enum trace_state state)

@@ -87,6 +87,12 @@ void iflame_sampler_finish(struct thread *thread)
     thread->record->open_wait_ticks = iflame_waits_open_ticks(thread);
 }
 
+void iflame_sampler_abandon(struct thread *thread)
+{
+    iflame_watch(NULL);
+    thread->sampler = (struct sampler){.room = thread->sampler.room, .long_gap = INT64_MAX};
+}
+
 void iflame_sampler_forget(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;

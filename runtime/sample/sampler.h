@@ -37,6 +37,9 @@ void iflame_sampler_forget(struct thread *thread);
  * exec then leaves none. */
 void iflame_sampler_start_later(struct thread *thread);
 
+/* Has the thread ignore its samples and waits, when the process is about to end. It makes no system call. */
+void iflame_sampler_abandon(struct thread *thread);
+
 /* Notes the clocks of any running thread when the process ends. */
 void iflame_sampler_finish(struct thread *thread);
 
