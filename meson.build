@@ -1,7 +1,7 @@
 project(
   'iflame',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=1.0.0',
   default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2', 'pkgconfig.relocatable=true'],
 )
@@ -37,5 +37,6 @@ if get_option('report')
   subdir('symbolizer')
   subdir('post')
   subdir('docs/man')
+  subdir('scripts/completion')
   subdir('tests')
 endif

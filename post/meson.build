@@ -25,8 +25,10 @@ curl = dependency('libcurl', version: '>=7.62.0', required: get_option('fleet'))
 subdir('commands')
 
 # These are defined here, so that a build folder has them all in post/.
-executable('iflame-report', 'commands/report/report.c', dependencies: report, install: true)
-executable('iflame-ctl', ctl_sources, dependencies: ctl_dependencies, install: true)
+programs += {
+  'iflame-report': executable('iflame-report', 'commands/report/report.c', dependencies: report, install: true),
+  'iflame-ctl': executable('iflame-ctl', ctl_sources, dependencies: ctl_dependencies, install: true),
+}
 if curl.found()
-  executable('iflame-fleet', 'commands/fleet/fleet.c', dependencies: fleet, install: true)
+  programs += {'iflame-fleet': executable('iflame-fleet', 'commands/fleet/fleet.c', dependencies: fleet, install: true)}
 endif

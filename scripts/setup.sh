@@ -2,13 +2,14 @@
 # Installs the packages that are missing for a job, and says which. It uses apt-get, with sudo where
 # needed. Without apt-get it lists what the job needs.
 #
-# Usage: scripts/setup.sh build|test|lint|bench...
+# Usage: scripts/setup.sh build|package|test|lint|bench...
 set -eu
 
 build='gcc g++ libc6-dev meson ninja-build pkg-config scdoc
     libdw-dev libelf-dev libiberty-dev libjansson-dev libmicrohttpd-dev libxxhash-dev libzstd-dev zlib1g-dev
     libprotobuf-c-dev protobuf-c-compiler libcurl4-openssl-dev'
-test='check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev libseccomp-dev libtcc-dev
+packaging='debhelper dpkg-dev make'
+test='bash-completion zsh check curl openssl git bsdutils btrfs-progs procps strace dwz duktape-dev libseccomp-dev libtcc-dev
     clang clang-19 libclang-rt-14-dev libclang-rt-19-dev libomp-dev llvm-14-linker-tools llvm-19-linker-tools
     llvm-14-dev llvm-19-dev lld lld-19 mold mpich libmpich-dev openmpi-bin libopenmpi-dev musl-tools gfortran
     make cmake autoconf automake libtool ccache googletest nlohmann-json3-dev python3-dev
@@ -38,10 +39,11 @@ wanted=$build
 for job; do
     case $job in
     build) ;;
-    test) wanted="$wanted $test" ;;
+    package) wanted="$wanted $packaging" ;;
+    test) wanted="$wanted $packaging $test" ;;
     lint) wanted="$wanted $lint" ;;
     bench) wanted="$wanted $bench" ;;
-    *) echo "usage: $0 build|test|lint|bench..." >&2 && exit 2 ;;
+    *) echo "usage: $0 build|package|test|lint|bench..." >&2 && exit 2 ;;
     esac
 done
 # shellcheck disable=SC2086 # one package a word

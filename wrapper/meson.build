@@ -105,8 +105,10 @@ foreach family : ['gcc', 'llvm']
     wrapper_commands += [[f'iflame-@family@-@job@', 'archiver.c', definitions]]
   endforeach
 endforeach
+# By name. post/ adds its own.
+programs = {}
 foreach command : wrapper_commands
-  executable(
+  program = executable(
     command[0],
     command[1],
     c_args: wrapper_c_args + command[2],
@@ -115,6 +117,7 @@ foreach command : wrapper_commands
     override_options: wrapper_options,
     install: true,
   )
+  programs += {command[0]: program}
 endforeach
 
 subdir('pass')

@@ -1,4 +1,4 @@
-foreach name : ['c_libraries', 'compilers', 'cross', 'release']
+foreach name : ['c_libraries', 'compilers', 'cross', 'package', 'release']
   test(
     name,
     executable('test_' + name, name + '.c', dependencies: test_support, link_with: [conformance_cases, toolchains]),
@@ -8,3 +8,5 @@ foreach name : ['c_libraries', 'compilers', 'cross', 'release']
     timeout: 1200,
   )
 endforeach
+
+test('completion', executable('test_completion', 'completion.c', dependencies: test_support), env: test_env, suite: 'install')

@@ -60,6 +60,7 @@ shared_object = custom_target(
 )
 
 build_script = fs.copyfile('kit/build.sh', 'build.sh', install: true, install_dir: pass_install_dir)
+install_data('kit/find_compilers.sh', install_dir: pass_install_dir)
 
 packed_sources = {}
 foreach family, name : {'gcc': 'gcc', 'clang': 'llvm'}

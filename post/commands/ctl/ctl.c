@@ -90,12 +90,20 @@ static const struct command {
 
 static void print_help(FILE *out)
 {
-    fputs("Usage: iflame-ctl COMMAND [TRACE] [OPTION...]\n"
-          "Control the recording of a running program. TRACE is its file: trace.bin by default.\n\n",
-          out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-9s%-34s%s\n", commands[i].name, commands[i].arguments, commands[i].help);
-    fputs("  --help, --version\n\nThe server answers this machine only. See iflame-ctl(1).\n", out);
+        fprintf(out, "%s iflame-ctl %-9s%-34s%s\n", i ? "  or: " : "Usage:", commands[i].name,
+                commands[i].arguments, commands[i].help);
+    fputs("Control the recording of a running program. TRACE is its file: trace.bin by default.\n"
+          "\nsnapshot:\n"
+          "  -o, --output FILE  the file to write, or - for standard output\n"
+          "\nserve:\n"
+          "  --port N           the port on 127.0.0.1; by default any free one\n"
+          "  --heap NAME        weigh memory in a heap that the program declared\n"
+          "\nOther:\n"
+          "  --help             show this help\n"
+          "  --version          show the version\n"
+          "\nSee iflame-ctl(1).\n",
+          out);
 }
 
 static bool run_command(struct request *request, char **words, int count, struct error *error)

@@ -89,7 +89,7 @@ static const struct rule {
     {"where", "KEY=VALUE", FLEET_PULL, take_label, AT(pull.selection.tags), "only points with this tag"},
     {"from", "TIME", FLEET_PULL, take_moment, AT(pull.selection.from), "such as -2h or 2024-05-01T12:00Z"},
     {"to", "TIME", FLEET_PULL, take_moment, AT(pull.selection.to), "only points before this time"},
-    {"layout", "NAME", FLEET_PULL, take_text, AT(pull.layout), "iflame or statsd-jvm-profiler"},
+    {"layout", "LAYOUT", FLEET_PULL, take_text, AT(pull.layout), "whose data to read"},
     {"output", "FILE", FLEET_PULL, take_text, AT(pull.output), "or -o: the trace to write"},
     {"help", NULL, FLEET_HELP, NULL, 0, NULL},
     {"version", NULL, FLEET_VERSION, NULL, 0, NULL},
@@ -99,7 +99,7 @@ void fleet_print_help(FILE *out)
 {
     static const char *const headings[] = {[BOTH] = "Both", [FLEET_PUSH] = "push", [FLEET_PULL] = "pull"};
     fputs("Usage: iflame-fleet push TRACE|FOLDER... --url URL --db NAME [OPTION...]\n"
-          "       iflame-fleet pull --url URL --db NAME -o FILE [OPTION...]\n"
+          "  or:  iflame-fleet pull --url URL --db NAME -o FILE [OPTION...]\n"
           "Send traces to InfluxDB, and fetch their sum as one trace.\n",
           out);
     for (const struct rule *rule = rules; rule->take; rule++) {
@@ -107,8 +107,12 @@ void fleet_print_help(FILE *out)
             fprintf(out, "\n%s:\n", headings[rule->commands]);
         fprintf(out, "  --%s %-*s%s\n", rule->name, 21 - (int)strlen(rule->name), rule->value, rule->help);
     }
-    fputs("\nCredentials come from INFLUX_USERNAME and INFLUX_PASSWORD, or INFLUX_TOKEN.\n"
-          "There are also --help and --version. See iflame-fleet(1).\n",
+    fputs("\nOther:\n"
+          "  --help                  show this help\n"
+          "  --version               show the version\n"
+          "\nLAYOUT is one of: iflame, statsd-jvm-profiler.\n"
+          "Credentials come from INFLUX_USERNAME and INFLUX_PASSWORD, or INFLUX_TOKEN.\n"
+          "See iflame-fleet(1).\n",
           out);
 }
 

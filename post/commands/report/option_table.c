@@ -96,30 +96,40 @@ static bool read_range_end(struct parser *parser)
     return true;
 }
 
+const char *list_weights(struct arena *arena)
+{
+    const char *choices = NULL;
+    for (size_t i = 0; i < WEIGHT_COUNT; i++)
+        choices = arena_join(arena, choices, ", ", weights[i].name);
+    return choices;
+}
+
+const char *list_sort_keys(struct arena *arena)
+{
+    const char *choices = NULL;
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        if (fields[i].sort_key)
+            choices = arena_join(arena, choices, ", ", fields[i].sort_key);
+    return choices;
+}
+
 static bool read_weight(struct parser *parser)
 {
-    struct arena *arena = &parser->options->arena;
-    const char *choices = NULL;
     for (size_t i = 0; i < WEIGHT_COUNT; i++) {
         parser->options->view.weight = &weights[i];
         if (strcmp(weights[i].name, parser->value) == 0)
             return true;
-        choices = arena_join(arena, choices, ", ", weights[i].name);
     }
-    return refuse(parser, arena_print(arena, "Choose one of: %s.", choices));
+    struct arena *arena = &parser->options->arena;
+    return refuse(parser, arena_print(arena, "Choose one of: %s.", list_weights(arena)));
 }
 
 static bool read_sort(struct parser *parser)
 {
     parser->options->write.sort = parser->value;
-    if (field_for_sorting(parser->value, NULL) != FIELD_COUNT)
-        return true;
     struct arena *arena = &parser->options->arena;
-    const char *choices = NULL;
-    for (size_t i = 0; i < FIELD_COUNT; i++)
-        if (fields[i].sort_key)
-            choices = arena_join(arena, choices, ", ", fields[i].sort_key);
-    return refuse(parser, arena_print(arena, "Choose one of: %s.", choices));
+    return field_for_sorting(parser->value, NULL) != FIELD_COUNT ||
+           refuse(parser, arena_print(arena, "Choose one of: %s.", list_sort_keys(arena)));
 }
 
 static bool read_limit(struct parser *parser)
@@ -291,11 +301,10 @@ static bool read_per_call(struct parser *parser)
 const struct option_row option_table[] = {
     {"Output", "output", "FILE", "write to FILE, whose extension can choose the format", .read = read_output,
      .letter = 'o'},
-    {NULL, "weight", "WEIGHT", "time, calls, cpu, blocked, alloc-bytes and more", .read = read_weight},
+    {NULL, "weight", "WEIGHT", "what shares and widths stand for; time by default", .read = read_weight},
     {NULL, "library-calls", NULL, "add library calls to --weight calls, totals and gates",
      .gives = OPTION_LIBRARY_CALLS},
-    {NULL, "sort", "KEY", "self, total, calls, mean, p99, blocked, name and more", .read = read_sort,
-     .gives = OPTION_SORT},
+    {NULL, "sort", "COLUMN", "order the functions by this column", .read = read_sort, .gives = OPTION_SORT},
     {NULL, "limit", "N", "show N rows; 0 for all (the default off a terminal)", .read = read_limit,
      .gives = OPTION_LIMIT, .letter = 'n'},
     {NULL, "full-names", NULL, "show parameters too", .read = read_full_names},

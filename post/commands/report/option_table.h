@@ -39,6 +39,10 @@ extern const size_t option_count;
 
 bool apply_option(struct parser *parser, const struct option_row *row, const char *value);
 
+/* The values of --weight and --sort, with commas between them. */
+const char *list_weights(struct arena *arena);
+const char *list_sort_keys(struct arena *arena);
+
 /* Adds a hint for each option that was given in vain. */
 void note_ignored_options(struct profile *profile, const struct options *options);
 

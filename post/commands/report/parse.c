@@ -17,7 +17,13 @@
 
 #define SEE_HELP "Run 'iflame-report --help' for the options."
 
-enum { HELP_COLUMN = 26, INPUT_CODE = 1, FIRST_OPTION_CODE = 1000, FIRST_WRITER_CODE = 2000 };
+enum {
+    HELP_COLUMN = 26,
+    HELP_WIDTH = 80,
+    INPUT_CODE = 1,
+    FIRST_OPTION_CODE = 1000,
+    FIRST_WRITER_CODE = 2000
+};
 
 static bool choose_writer(struct options *options, const struct writer *writer, const char *argument,
                           struct error *error)
@@ -268,6 +274,11 @@ void print_help(FILE *out)
             fprintf(out, "\n%s:\n", row->heading);
         print_option(out, row->letter, row->name, row->argument, row->help);
     }
+    SCOPED(arena_deinit) struct arena arena = {0};
+    fputc('\n', out);
+    print_wrapped(out, HELP_WIDTH, 2, "WEIGHT is one of: %s.", list_weights(&arena));
+    print_wrapped(out, HELP_WIDTH, 2, "COLUMN is one of: %s.", list_sort_keys(&arena));
+    fputs("HOW is one of: absolute, share.\n", out);
     fputs(
         "\nThe exit status is 0 on success, 1 if a gate fails and 2 after an error.\nSee iflame-report(1).\n",
         out);
