@@ -1,4 +1,4 @@
-/* What the code that a compiler pass writes shares with the runtime. docs/architecture.md tells the story.
+/* What the code that a compiler pass writes shares with the runtime. docs/architecture.md has the outline.
  *
  * Each machine function has a constant *descriptor*. It lists the function's *frames*: the function itself,
  * and the calls that were inlined into it. For each path on which the function is called, the runtime makes

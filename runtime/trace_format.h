@@ -190,7 +190,8 @@ struct trace_record {
 
 /* A fact about the run. Its text is a key and a value, each ended by a zero byte. Keys may repeat:
  * "argument" (one for each of argv, in order), "host", "build" (a note that the wrapper left
- * in `module`, such as "exclude=NAME"), and the others in docs/trace-format.md. */
+ * in `module`, such as "exclude=NAME"), "compiler", "cpu", "cpu-count", "load", "tags", "rank", "ranks" and
+ * "job". Keys that start with "jit-" tell of trouble with a JIT's files. */
 struct trace_property {
     struct trace_record record;
     trace_ref module;

@@ -1,4 +1,8 @@
-/* The packed form of a trace's records; docs/trace-format.md describes it. */
+/* The packed form of a trace's records.
+ *
+ * A large trace is packed when its process exits with one thread left, since no call can follow then. It
+ * has TRACE_FLAG_PACKED, and a PLACES record after its header. Then come all the records, as a series of
+ * 64-bit words. `used` and all references count as if the unpacked records followed the header. */
 #ifndef IFLAME_TRACE_PACKING_H
 #define IFLAME_TRACE_PACKING_H
 

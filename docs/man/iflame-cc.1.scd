@@ -28,6 +28,11 @@ their objects, because the program would record nothing.
 
 System headers are not instrumented. Debug lines are added unless a *-g* level
 is given. *IFLAME_ENABLED* is defined, and _iflame.h_ is on the include path.
+The linker's *--icf=all* is turned off, since it would count several functions as
+one. Fortran gets *-falign-loops=32* before your flags.
+
+For LTO, CMake finds *iflame-gcc-ar* and *iflame-llvm-ar* beside the wrappers.
+They cannot see *--iflame-compiler*, so choose the compiler by a variable there.
 
 # OPTIONS
 
@@ -92,6 +97,10 @@ the package that the pass needs.
   no count.
 - clang can miscount constructors and destructors, and an exception can leave
   an *always_inline* function on the path.
+- Tail calls take stack, loops with inlined calls are not vectorized, and a
+  count that can only be partial is not marked.
+- Inline assembly cannot take the register of the frame pointer. A link that
+  asks for *-fPIC* needs it, since hooks take each function's address.
 - Exclusions and the program's own hooks are refused. So is a naked function
   that would get hooks, and an *inline* C function with no external definition.
 - Preprocessed sources and C++20 module units are refused under clang, and under

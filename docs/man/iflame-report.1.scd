@@ -276,6 +276,46 @@ and *--to*, if both sides have a range.
 *--per-call* _FUNCTION_
 	Divide each run by its calls of _FUNCTION_.
 
+# IMPORTS
+
+Text is UTF-8, or UTF-16 with a byte-order mark. Line endings, indents, blank
+lines and comments do not matter. Inputs in different units are neither added up
+nor compared.
+
+Folded stacks
+	Every ";" separates two frames, and the value follows the last blank. If the
+	lines end in two numbers, as from difffolded.pl, the second is read, and
+	*--event before* reads the first.
+
+perf script
+	The periods of cpu-clock and task-clock are times, and other events keep
+	their unit. The events of a hybrid processor's two kinds of core are added up,
+	and *--event cpu_core/cycles/* reads one kind. perf prints overloads under one
+	name, unless it is given *--no-demangle*. *--lines* needs *-F +srcline*.
+
+pprof
+	*--event* names the sample type. Negative values are left out with a warning.
+	drop_frames and keep_frames are ignored.
+
+HPROF text
+	*cpu=times* has counts, and its times are good to a ten-thousandth of the
+	total. What HPROF left out is under [not listed].
+
+An input is refused if it has a line of over 16 MiB, a stack of over 100,000
+frames, or over 16 million paths. It may unpack to 16 GiB, and past 256 MiB to
+250 times its packed size. A pprof file may have 1 GiB unpacked, 8 million
+paths, 200 million frames in all, 256 sample types, 2 MiB in one message, and 4
+million each of strings, functions and locations. Its samples may have 64 labels
+each, in 20,000 different sets. An Honest Profiler log may have 1 GiB.
+
+# DEBUG FILES
+
+A module or a debug file is used only if its build ID matches, and nothing is
+fetched from a network. They are looked for at the module's recorded path, then
+in the folders of *IFLAME_DEBUG_PATH*, the trace's folder and _/usr/lib/debug_:
+by name, by debuglink and under _.build-id/_. A _.dwo_ file must be beside its
+module, or where it was compiled.
+
 # ENVIRONMENT
 
 *COLUMNS*

@@ -89,6 +89,16 @@ The sampler uses signal 32, which glibc keeps for *pthread_cancel*(3) and hides
 from programs. It runs on an alternate stack of iflame's, which
 *sigaltstack*(2) does not show to a program that was built with the wrappers.
 
+The signal follows CPU time, so from Linux 5.9 on it makes no call fail with
+EINTR. While a sample is taken, the thread blocks all signals. On aarch64,
+*sigsuspend*(2), *ppoll*(2) and their kin may return before the program's handler
+has run, if its signal meets the sampler's. Up to 4,096 threads are sampled at a
+time.
+
+An alternate stack that is set by inline assembly, under a sanitizer, or by a
+host that was not built with the wrappers, is not hidden. The sampler's signal
+arrives on it, so disable such a stack before you free it.
+
 While a fatal signal, such as SIGINT or SIGSEGV, has its default action,
 a handler stands in for that. It finishes the trace, and the signal then ends
 the process. *sigaction*(2) does not show this handler.
@@ -133,6 +143,20 @@ later. While the trace cannot grow, calls on new paths are counted under
 it leaves free.
 
 The trace of a running program may be moved, deleted or written over.
+
+# SECCOMP
+
+Once a program has set a filter, iflame makes only the system calls that the
+filter allows. It always needs rt_sigreturn unless sampling is off,
+rt_sigprocmask if the program handles signals, and getpid if it calls vfork.
+Without newfstatat, mmap, pread64 and pwrite64, the trace may be unable to grow
+or to replace its pointer. Without clock_gettime and getrusage, the timer takes
+no samples. In place of strict mode, the program gets a filter that allows the
+same four calls.
+
+iflame cannot read a filter that is set before the program starts or by inline
+assembly. Nor can it read one from libseccomp, if the executable was built
+without the wrappers, has a sanitizer or exports no symbols.
 
 # SECURITY
 

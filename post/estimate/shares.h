@@ -2,8 +2,22 @@
  * call, but distort short ones. Samples tell each path's *share* of the running time, however short its calls
  * are.
  *
- * It is arithmetic only, on arrays that the caller owns, and docs/times.md explains it. Any numbers are safe,
- * and times are in nanoseconds. */
+ * It is arithmetic only, on arrays that the caller owns. Any numbers are safe, and times are in
+ * nanoseconds.
+ *
+ * The running time of each region (see regions.h) is divided in this order:
+ *
+ * 1. Where the samples fall short of the time by more than chance, the shortfall goes to the paths whose
+ *    first estimate exceeds their samples by more than timestamps can err.
+ * 2. The hooks get the share (h + 4) / (n + 4/e) of the rest, and at least (h - 4) / n. Here h of the
+ *    region's n samples were in them, and e is the share to expect from their calibrated cost.
+ * 3. The paths divide what is left by their S samples, with the weight S^2 / (S^2 + 4), and by their first
+ *    estimates with the remaining weight.
+ * 4. A partly timed path is raised to what was measured of it, at the others' expense.
+ * 5. Code without hooks, and source lines, divide their function's time by its samples alone.
+ *
+ * Frequent calls with no timed call around them take what their samples stand for, but never more time
+ * than their thread had. */
 #ifndef IFLAME_POST_ESTIMATE_SHARES_H
 #define IFLAME_POST_ESTIMATE_SHARES_H
 

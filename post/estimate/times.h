@@ -2,8 +2,15 @@
  * mostly only counted, and the few that are timed stand for the rest. The cost of the *hooks*, the code that
  * counts and times a call, is taken out. Then the tree is made to fit, so that no path's children exceed it.
  *
- * It is arithmetic only, on arrays that the caller owns, and docs/times.md explains it. Any numbers are safe,
- * and times are in nanoseconds. */
+ * It is arithmetic only, on arrays that the caller owns. Any numbers are safe, and times are in
+ * nanoseconds. The steps are:
+ *
+ * 1. Timed calls add their measured time. One that has not ended is timed up to the end of the run.
+ * 2. Untimed calls add the mean of the timed calls that stand for them. Folded calls add nothing, since
+ *    their time is within the outer call's.
+ * 3. The calibrated cost of the hooks is taken out, never below zero.
+ * 4. A partly timed path takes at least as long as its children. Children that exceed their parent are
+ *    scaled down, first in the part that was not measured. Self time is what the children leave. */
 #ifndef IFLAME_POST_ESTIMATE_TIMES_H
 #define IFLAME_POST_ESTIMATE_TIMES_H
 

@@ -1,6 +1,10 @@
 /* Gives functions ids that hold across builds, processes and machines. An id is a hash of the module's name
  * and the linkage name. Static functions can share both, and such *namesakes* are told apart by the shortest
- * ending of their paths that differs, and then by their order. docs/trace-format.md has the definition. */
+ * ending of their paths that differs, and then by their order.
+ *
+ * The module's name has no folder or version, so libz.so.1.3 counts as libz.so. The linkage name has no
+ * suffix such as .isra.0. The copies of a header's static function share an id, if there is debug
+ * information. An unnamed function's id holds for one build only. */
 #ifndef IFLAME_POST_IDENTITY_IDS_H
 #define IFLAME_POST_IDENTITY_IDS_H
 

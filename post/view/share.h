@@ -1,5 +1,8 @@
 /* A share is a part of a view as a fraction of the whole, with the error that sampling leaves in it.
- * docs/report.md gives the method. */
+ *
+ * The error is a 95% Wilson interval. Waits are measured, so only running time is uncertain: its interval
+ * is scaled to the whole, and moved to lie around the share. A share is *uncertain* if its interval is
+ * wider than the share is large, which is below about 16 samples. */
 #ifndef IFLAME_POST_VIEW_SHARE_H
 #define IFLAME_POST_VIEW_SHARE_H
 

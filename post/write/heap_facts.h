@@ -13,7 +13,7 @@ const char *describe_heap(struct arena *arena, const struct heap *heap, const st
 /* Lines for --info, each of which starts `indent` columns in, but for the first, which starts with "Heap". */
 void print_heap(FILE *out, size_t columns, size_t indent, const struct heap *heap);
 
-/* An array with an object for each heap of the list, without its steps. docs/report.md has the fields. */
+/* An array with an object for each heap of the list, without its steps. docs/data.md has the fields. */
 json_t *heaps_to_json(const struct heap *heaps);
 
 #endif

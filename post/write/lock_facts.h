@@ -1,4 +1,4 @@
-/* The locks as JSON, for --json and for the viewer. docs/locks.md explains the fields. */
+/* The locks as JSON, for --json and for the viewer. docs/data.md explains the fields. */
 #ifndef IFLAME_POST_WRITE_LOCK_FACTS_H
 #define IFLAME_POST_WRITE_LOCK_FACTS_H
 

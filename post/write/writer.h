@@ -42,7 +42,7 @@ typedef bool write_function(FILE *out, const struct view *view, const struct wri
 write_function write_table, write_tree, write_callers, write_slowest, write_info, write_folded,
     write_folded_inverted, write_json, write_csv, write_svg, write_excludes, write_locks;
 
-/* The formats of other tools. docs/exporting.md says what each holds. */
+/* The formats of other tools. docs/other-tools.md says what each holds. */
 write_function write_speedscope, write_chrome, write_callgrind;
 
 #endif

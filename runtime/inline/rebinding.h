@@ -1,7 +1,12 @@
 /* A function keeps its block in a register while it runs. That block goes stale when the function begins or
  * ends a zone, and when its thread forks, pauses, changes its labels or hands its fiber to another. The
  * runtime then changes the position, the function asks for its block again, and its open calls move there.
- * Safe in a trap. */
+ * Safe in a trap.
+ *
+ * One block serves all the calls of a folded recursion, so after a jump its counters no longer tell which
+ * are open. A zone, and a call that has moved, therefore carry a *stack mark*: their place on the machine
+ * stack. The gcc plugin has arguments popped right after each call, so that a function's mark is the same
+ * at all its traps. */
 #ifndef IFLAME_REBINDING_H
 #define IFLAME_REBINDING_H
 

@@ -1,7 +1,10 @@
 /* The way from any instrumented module to the process's one runtime.
  *
  * Modules of different releases can meet in one process: add fields and values only at the end, and
- * check `size` before using one that was added. */
+ * check `size` before using one that was added.
+ *
+ * An executable holds the whole runtime. A shared library holds a stub, which finds the runtime by an ELF
+ * note or else loads libiflame.so. dlopen is not intercepted, as that would change how $ORIGIN resolves. */
 #ifndef IFLAME_RUNTIME_H
 #define IFLAME_RUNTIME_H
 

@@ -1,4 +1,16 @@
-/* Keeps the shadow stack true when calls end without their exit hooks. Safe in a signal handler. */
+/* Keeps the shadow stack true when calls end without their exit hooks. Safe in a signal handler.
+ *
+ * Code from the pass checks its position wherever a jump or an exception can land. For called hooks there
+ * is no one rule:
+ *
+ *     setjmp, longjmp          the depth is kept in the padding of the jmp_buf, and restored
+ *     an exception             the personality routine is wrapped, and pops what lies below each landing pad
+ *     swapcontext and its kin  the ucontext_t is tagged with its shadow stack
+ *     anything else            an entry pops the frames whose frame pointers show them to be dead, and an
+ *                              exit pops to the nearest call of its function
+ *
+ * Stack pointers cannot stand in for frame pointers here: gcc delays popping arguments, so a live inlined
+ * call can look dead. */
 #ifndef IFLAME_JUMPS_H
 #define IFLAME_JUMPS_H
 

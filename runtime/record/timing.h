@@ -1,4 +1,8 @@
-/* Times calls, and decides which ones are worth it. Everything here is safe in a hook. */
+/* Times calls, and decides which ones are worth it. Everything here is safe in a hook.
+ *
+ * A path's calls are all timed until they prove both frequent and short. From then on a random few are
+ * timed, and each stands for those that were skipped before it. A sample on the path brings the next one
+ * forward, and a slow one has the path timed in full again. */
 #ifndef IFLAME_TIMING_H
 #define IFLAME_TIMING_H
 

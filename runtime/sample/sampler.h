@@ -1,7 +1,14 @@
-/* Samples each thread, and finds its waits. docs/architecture.md gives the scheme.
+/* Samples each thread, and finds its waits.
  *
  * Every hook compares one word with the value that it last had. If that has changed, no hook has run
- * since it did, so whatever the kernel has to tell belongs to the top of the shadow stack. */
+ * since it did, so whatever the kernel has to tell belongs to the top of the shadow stack.
+ *
+ * That word is the head of a perf ring of the thread's context switches or, under the timer, the kernel's
+ * coarse clock. That is how one wait among millions of untimed calls finds its function.
+ *
+ * Each sample is a signal, whose handler finds the open path and can unwind the live stack. A helper
+ * thread would avoid all signals, but a program with two threads may not call unshare(), and its malloc
+ * takes locks. */
 #ifndef IFLAME_SAMPLER_H
 #define IFLAME_SAMPLER_H
 

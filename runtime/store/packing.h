@@ -1,5 +1,5 @@
-/* Writes a trace that has ended in its packed form, which docs/trace-format.md describes. Needs the process
- * lock. */
+/* Writes a trace that has ended in its packed form, which runtime/trace_packing.h describes. Needs the
+ * process lock. */
 #ifndef IFLAME_PACKING_H
 #define IFLAME_PACKING_H
 

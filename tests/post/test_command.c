@@ -160,7 +160,7 @@ START_TEST(the_manuals_cover_every_option_and_field)
                      "");
     ck_assert_str_eq(
         run("for key in $(iflame-report --json | sed -n 's/^ *\"\\([a-z0-9_]*\\)\":.*/\\1/p'); do "
-            "grep -q \"\\`$key\\`\" \"$SOURCE_ROOT/docs/report.md\" || echo $key; done"),
+            "grep -q \"\\`$key\\`\" \"$SOURCE_ROOT/docs/data.md\" || echo $key; done"),
         "");
 }
 

@@ -93,7 +93,7 @@ START_TEST(two_builds_are_joined)
     assert_contains(run("%s --info", joined), "Times from  times.bin");
     ck_assert_str_eq(
         run("for key in $(%s --json | sed -n 's/^ *\"\\([a-z0-9_]*\\)\":.*/\\1/p' | sort -u); do "
-            "grep -q \"\\`$key\\`\" \"$SOURCE_ROOT/docs/report.md\" || echo $key; done",
+            "grep -q \"\\`$key\\`\" \"$SOURCE_ROOT/docs/data.md\" || echo $key; done",
             joined),
         "");
 }

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* A byte of a stack can stand for many inlined frames. docs/exporting.md states these. */
+/* A byte of a stack can stand for many inlined frames. The man page states these. */
 enum { STACK_FRAMES_MAX = 200 * 1000 * 1000, PATHS_MAX = 8 * 1000 * 1000 };
 
 /* Returns whether any value is above 0. */

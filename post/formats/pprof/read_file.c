@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* docs/exporting.md states these. Unpacking takes many times a message's size. */
+/* The man page states these. Unpacking takes many times a message's size. */
 enum {
     MESSAGE_SIZE_MAX = 2 << 20,
     TABLE_SIZE_MAX = 4 * 1000 * 1000, /* entries, in each table */

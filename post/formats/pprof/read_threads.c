@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A label such as a request's id would otherwise give each sample a tree. docs/exporting.md states these. */
+/* A label such as a request's id would otherwise give each sample a tree. The man page states these. */
 enum { LABEL_SETS_MAX = 20000, SAMPLE_LABELS_MAX = 64 };
 
 #define NAME_KEYS "@(" PPROF_THREAD_KEY "|thread[ ._]name|thread_comm)"

@@ -1,5 +1,10 @@
-/* The numbers and names of the saved trace format, which docs/saved-traces.md explains. Files of every
- * released version must stay readable: add to these, and never change or reuse one. */
+/* The numbers and names of the saved trace format. Files of every released version must stay readable: add
+ * to these, and never change or reuse one.
+ *
+ * After the header, each record is a type, a size and a body. Numbers are unsigned LEB128, and a text ends
+ * with a zero byte. *Fields* are pairs of a key and a value: twice the field's number and a number, or
+ * that plus 1 and a text. layouts.c numbers them. A *list* is a count and its items. A reader skips the
+ * records, fields and metrics that it does not know, and the bytes after the end of a list or text. */
 #ifndef IFLAME_POST_FORMATS_SAVED_FORMAT_H
 #define IFLAME_POST_FORMATS_SAVED_FORMAT_H
 
@@ -16,32 +21,32 @@ enum {
 };
 
 enum saved_record {
-    SAVED_END,
-    SAVED_METRICS,
-    SAVED_TEXT,
-    SAVED_FRAME,
+    SAVED_END,     /* the 64-bit XXH3 hash of all that came before; nothing follows it */
+    SAVED_METRICS, /* a list of names, for the columns of trees */
+    SAVED_TEXT,    /* a module's or file's name, which frames share; texts and frames are numbered from 1 */
+    SAVED_FRAME,   /* fields, as are the next two */
     SAVED_NOTICE,
     SAVED_RUN,
-    SAVED_TAG,
+    SAVED_TAG, /* this, the next and HEAP are fields of the latest run */
     SAVED_MODULE,
-    SAVED_BUILD_NOTE,
-    SAVED_LABEL,
-    SAVED_THREAD,
-    SAVED_STACK,
-    SAVED_TREE,
-    SAVED_TIMELINE,
+    SAVED_BUILD_NOTE, /* a text */
+    SAVED_LABEL,      /* fields of the next THREAD, which is then a part of the latest one without labels */
+    SAVED_THREAD,     /* fields */
+    SAVED_STACK,      /* a list of the frames that the thread was in */
+    SAVED_TREE,       /* a list of nodes; see trees.c */
+    SAVED_TIMELINE,   /* fields; it and the next four follow the thread's last part, and are in timelines.c */
     SAVED_PATHS,
     SAVED_MARK_NAME,
     SAVED_EVENTS,
     SAVED_SLOWEST,
     SAVED_HEAP,
-    SAVED_HEAP_CLASSES,
+    SAVED_HEAP_CLASSES, /* this and the next are of the latest heap; see heaps.c */
     SAVED_HEAP_STEPS,
-    SAVED_LOCK,
+    SAVED_LOCK, /* these three are in locks.c */
     SAVED_LOCK_USES,
     SAVED_LOCK_SPANS,
-    SAVED_SITE_TREE,
-    SAVED_CREATOR,
+    SAVED_SITE_TREE, /* the same thread's paths by call site, as a TREE */
+    SAVED_CREATOR,   /* a list of the frames of the path that created the thread */
 };
 
 /* A frame as its record has it. References count from 1, and 0 is none. */

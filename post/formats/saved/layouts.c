@@ -29,7 +29,7 @@ const char *const saved_metric_names[] = {
     [METRIC_PEAK_BYTES] = "peak_bytes",
     [METRIC_CONTENTION_NS] = "contention_ns",
 };
-_Static_assert(METRIC_COUNT == 20, "give a new metric a name here, and in docs/saved-traces.md");
+_Static_assert(METRIC_COUNT == 20, "give a new metric a name here");
 
 enum field_type { TYPE_NONE, TYPE_TEXT, TYPE_FLAG, TYPE_32_BITS, TYPE_64_BITS, TYPE_REAL };
 

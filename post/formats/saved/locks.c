@@ -1,5 +1,10 @@
 /* The records of locks, of their uses by a thread's part, and of their spans on a timeline. Locks are
- * numbered through the whole file, and each comes just before the first record that refers to it. */
+ * numbered through the whole file, and each comes just before the first record that refers to it.
+ *
+ * - LOCK has an id, flags, ordinal, variable, home, and a list of the origin's frames.
+ * - LOCK_USES is a list of lock, a list of frames, waits, open waits, time waited, the longest wait and
+ *   contention.
+ * - LOCK_SPANS is a list of start, duration, lock, and twice the path plus 1 for a hold. */
 #include "post/formats/saved/records.h"
 
 enum { USE_SIZE_LEAST = 7, SPAN_SIZE_LEAST = 4 };

@@ -1,4 +1,7 @@
-/* The spells of a tree's nodes, which follow the nodes in its TREE record. */
+/* The spells of a tree's nodes, which follow the nodes in its TREE record.
+ *
+ * They are a list of the nodes that have any. Each is a node's number and a list of spells: the gap from
+ * the previous start, length, time and kind. */
 #include "post/formats/saved/records.h"
 
 enum { SPELL_SIZE_LEAST = 4, NODE_SIZE_LEAST = 2 };

@@ -1,4 +1,9 @@
-/* The records of a thread's timeline. Each comes after those that it refers to. */
+/* The records of a thread's timeline. Each comes after those that it refers to.
+ *
+ * - PATHS is a list of parent, frame, part, calls, untimed calls and the longest unlisted call.
+ * - EVENTS is a list of the gap from the previous start, duration, 16 * flags + kind, and subject.
+ * - SLOWEST is a list of start, duration, ordinal, path and flags. Each call's role and breakdown follow
+ *   it. */
 #include "post/formats/saved/records.h"
 
 enum { PATH_SIZE_LEAST = 6, EVENT_SIZE_LEAST = 4, SLOW_CALL_SIZE_LEAST = 5, CALLEE_SIZE_LEAST = 6 };

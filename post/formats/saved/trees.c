@@ -1,5 +1,10 @@
 /* The METRICS record, which names a file's columns, and the TREE and SITE_TREE records, which have values in
- * those columns. */
+ * those columns.
+ *
+ * A tree is a list of nodes. Each has how many nodes lie between it and its parent, its frame, a mask of
+ * the known columns, a mask of those that are not 0, twice its marks plus 1 if it has durations, the
+ * values that are not 0, and the durations. Durations are the shortest, the difference to the longest, and
+ * a list of steps: the positions skipped, and then twice the calls, or 1 and a 32-bit float. */
 #include "post/formats/saved/records.h"
 #include "post/support/text.h"
 #include "runtime/trace_format.h"

@@ -10,7 +10,7 @@
 #include "post/read/format.h"
 #include "post/support/pointer_map.h"
 
-/* docs/importing.md states these, and the limits of post/read/gunzip.h. */
+/* The man page states these, and the limits of post/read/gunzip.h. */
 enum {
     IMPORT_LINE_MAX = 16 << 20, /* bytes */
     IMPORT_DEPTH_MAX = 100000,  /* frames in a stack */

@@ -1,4 +1,10 @@
-/* How long a build would run without the hooks of some functions. docs/culling.md gives the model. */
+/* How long a build would run without the hooks of some functions.
+ *
+ * It is a ratio of running time. The recorded run's overhead is split into its start, its paths, its
+ * timestamps and an equal share for each call, and those parts are then counted again without the excluded
+ * functions. The constants in forecast.c were chosen on Duktape, nlohmann JSON, stb's codecs, Lua and
+ * zstd. Jumps keep their cost in excluded code, so a program that jumps very often ends up slower than
+ * predicted. */
 #ifndef IFLAME_POST_WRITE_CULLING_FORECAST_H
 #define IFLAME_POST_WRITE_CULLING_FORECAST_H
 

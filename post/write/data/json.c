@@ -1,4 +1,4 @@
-/* The function table and the facts about each run, for programs. docs/report.md lists the fields. */
+/* The function table and the facts about each run, for programs. docs/data.md lists the fields. */
 #include "post/model/spread.h"
 #include "post/support/numbers.h"
 #include "post/support/text.h"

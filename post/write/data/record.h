@@ -1,4 +1,4 @@
-/* A function as JSON and CSV give it: the same values under the same keys. docs/report.md explains each. */
+/* A function as JSON and CSV give it: the same values under the same keys. docs/data.md explains each. */
 #ifndef IFLAME_POST_WRITE_DATA_RECORD_H
 #define IFLAME_POST_WRITE_DATA_RECORD_H
 

@@ -1,6 +1,14 @@
 /* Decides which path a sampled address belongs to. The runtime noted the path that was open, called the *top*
  * here, but the address may be in a function's prologue, in code that the optimizer has moved, or in code
- * that counts no calls. Its inline chain tells. docs/times.md lists the cases. */
+ * that counts no calls. Its inline chain tells.
+ *
+ *     the address is in                                the sample goes to
+ *     the top, or a call that was inlined into it      that call
+ *     a callee, before its entry or after its exit     that callee
+ *     code that was moved out of a caller or sibling   that caller or sibling
+ *     a function that counts no calls                  a path below the library call, or else below the top
+ *     the runtime, or an instruction of the pass's     the profiler's cost
+ *     a missing module, or a function not called here  the top */
 #ifndef IFLAME_POST_READ_RECORDED_PATHS_PLACEMENT_H
 #define IFLAME_POST_READ_RECORDED_PATHS_PLACEMENT_H
 
