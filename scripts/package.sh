@@ -28,7 +28,7 @@ iflame ($(sed -n "s/^  version: '\(.*\)',$/\1/p" meson.build)) unstable; urgency
 
  -- $(sed -n 's/^Maintainer: //p' debian/control)  $(date -R -d "@${SOURCE_DATE_EPOCH:-$(date +%s)}")
 END
-    dpkg-buildpackage --build=binary --no-sign >&2
+    DEB_BUILD_OPTIONS="terse ${DEB_BUILD_OPTIONS:-}" dpkg-buildpackage --build=binary --no-sign >&2
 )
 for package in "$work"/iflame_*.deb; do
     mv "$package" "$folder"

@@ -3,7 +3,7 @@
 
 #define DPKG                                                                                                 \
     "PATH=$PATH:/usr/sbin:/sbin dpkg --root=\"$PWD/root\" --log=\"$PWD/dpkg.log\" --force-not-root "         \
-    "--force-script-chrootless --force-depends "
+    "--force-script-chrootless "
 #define ENTER "export PATH=\"$PWD/root/usr/bin:/usr/bin:/bin\" XDG_DATA_HOME=\"$PWD/none\"; "
 #define PASSES "root/usr/lib/*/iflame/pass"
 
@@ -29,7 +29,10 @@ static void upgrade_a_compiler(void)
 
 START_TEST(the_package_installs_works_and_goes)
 {
-    run("mkdir -p root/var/lib/dpkg && " DPKG "--install \"$(\"$SOURCE_ROOT\"/scripts/package.sh .)\"");
+    /* That root's database says that it has what this machine has, so the dependencies are checked. */
+    run("mkdir -p root/var/lib/dpkg/info && echo 1 >root/var/lib/dpkg/info/format && "
+        "dpkg-query --status >root/var/lib/dpkg/status");
+    run(DPKG "--install \"$(\"$SOURCE_ROOT\"/scripts/package.sh .)\"");
     ck_assert_str_eq(run("dpkg-deb --field iflame_*.deb Version"), IFLAME_VERSION "\n");
     const char *needs = run("dpkg-deb --field iflame_*.deb Depends Recommends");
     assert_contains(needs, "libdw");
@@ -37,7 +40,7 @@ START_TEST(the_package_installs_works_and_goes)
     const char *files = run("dpkg-deb --contents iflame_*.deb");
     static const char *const expected[] = {
         "bin/iflame-ctl",          "bin/iflame-fleet",          "man1/iflame-report.1.gz",
-        "iflame/docs/tutorial.md", "completions/iflame-report", "vendor-completions/_iflame-report",
+        "iflame/docs/tutorial.md", "iflame/CHANGELOG.md", "completions/iflame-report", "vendor-completions/_iflame-report",
     };
     for (int i = 0; i < LENGTH(expected); i++)
         assert_contains(files, expected[i]);
