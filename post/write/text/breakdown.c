@@ -30,7 +30,7 @@ static const char *name_of(struct arena *arena, const struct view *view, uint32_
 {
     const char *name = frame == ROOT_FRAME ? "self" : text_escape(arena, view->names[frame], "");
     return is_brief && text_width(name) > BRIEF_NAME_WIDTH
-               ? text_shorten(arena, shorten_name(arena, name), BRIEF_NAME_WIDTH)
+               ? text_shorten(arena, trim_name(arena, name, BRIEF_NAME_WIDTH), BRIEF_NAME_WIDTH)
                : name;
 }
 
