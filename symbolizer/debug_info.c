@@ -396,6 +396,36 @@ bool debug_info_function(struct debug_info *info, uint64_t address, struct symbo
     return function->file != NULL;
 }
 
+struct search {
+    struct debug_info *info;
+    const char *word;
+    symbol_test *test;
+    const void *context;
+    struct symbol *function;
+};
+
+static int try_function(Dwarf_Die *entry, void *argument)
+{
+    const struct search *search = argument;
+    const char *name = string_of(entry, DW_AT_name);
+    if (!name || !strstr(name, search->word))
+        return DWARF_CB_OK;
+    *search->function = describe(search->info, entry);
+    return search->test(search->function, search->context) ? DWARF_CB_ABORT : DWARF_CB_OK;
+}
+
+bool debug_info_search(struct debug_info *info, const char *word, symbol_test *test, const void *context,
+                       struct symbol *function)
+{
+    struct search search = {info, word, test, context, function};
+    for (struct unit *unit = info ? info->units : NULL; unit; unit = unit->next) {
+        Dwarf_Die root = full_root(info, unit);
+        if (dwarf_getfuncs(&root, try_function, &search, 0) > 0)
+            return true;
+    }
+    return false;
+}
+
 uint64_t debug_info_outlined_copy(struct debug_info *info, uint64_t address, const void *origin,
                                   size_t number)
 {

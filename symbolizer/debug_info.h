@@ -21,6 +21,10 @@ struct debug_gap debug_info_gap(const struct debug_info *info);
  * declaration was found, without which `local` means nothing. */
 bool debug_info_function(struct debug_info *info, uint64_t address, struct symbol *function);
 
+/* As symbolizer_search(), among the functions that the debug information defines. */
+bool debug_info_search(struct debug_info *info, const char *word, symbol_test *test, const void *context,
+                       struct symbol *function);
+
 /* Where an outlined copy of the function with this origin starts; 0 once `number` is past the last.
  * `address` is that of an inlined copy that debug_info_inlined_calls() has found. */
 uint64_t debug_info_outlined_copy(struct debug_info *info, uint64_t address, const void *origin,

@@ -272,6 +272,22 @@ bool symbolizer_function_called(struct symbolizer *symbolizer, const char *linka
     return true;
 }
 
+bool symbolizer_search(struct symbolizer *symbolizer, const char *word, bool inlined_too, symbol_test *test,
+                       const void *context, struct symbol *function)
+{
+    const struct range_table *functions = &symbolizer->symbols.functions;
+    for (size_t i = 0; i < functions->count; i++) {
+        const struct elf_symbol *symbol = range_table_value(functions, &functions->ranges[i]);
+        *function = (struct symbol){.linkage_name = symbol->name};
+        if (strstr(symbol->name, word) && test(function, context) &&
+            symbolizer_function_at(symbolizer, symbol->address, function)) {
+            make_whole(symbolizer, function);
+            return true;
+        }
+    }
+    return inlined_too && debug_info_search(symbolizer->debug_info, word, test, context, function);
+}
+
 size_t symbolizer_namesakes(struct symbolizer *symbolizer, const struct symbol *function,
                             struct symbol *namesakes, size_t capacity)
 {

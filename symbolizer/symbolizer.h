@@ -98,6 +98,14 @@ bool symbolizer_function_named(struct symbolizer *symbolizer, const char *linkag
 bool symbolizer_function_called(struct symbolizer *symbolizer, const char *linkage_name, bool is_local,
                                 uint64_t caller, struct symbol *function);
 
+/* Whether a function is the one that a search is for. It has its linkage name, and perhaps nothing else. */
+typedef bool symbol_test(const struct symbol *function, const void *context);
+
+/* Finds a function that has `word` in its name and passes the test. If no symbol does and `inlined_too` is
+ * set, it goes on to the functions that exist only inlined, which means reading every unit. */
+bool symbolizer_search(struct symbolizer *symbolizer, const char *word, bool inlined_too, symbol_test *test,
+                       const void *context, struct symbol *function);
+
 /* Stores up to `capacity` of the module's other local functions that have the name and the
  * `unit_name` of `function`, leaving out the optimizer's clones. Returns how many it stored. */
 size_t symbolizer_namesakes(struct symbolizer *symbolizer, const struct symbol *function,
