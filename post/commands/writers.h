@@ -19,7 +19,8 @@ enum format_option {
     OPTION_UNCOUNTED_CALLS = 1 << 7,
     OPTION_LIBRARY_CALLS = 1 << 8, /* see options_finish() */
     OPTION_CALL_SITES = 1 << 9,
-    OPTION_LIMIT = 1 << 10,
+    OPTION_PER_CALL = 1 << 10,
+    OPTION_LIMIT = 1 << 11,
     LAST_FORMAT_OPTION = OPTION_LIMIT,
 };
 

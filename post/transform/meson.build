@@ -1,5 +1,6 @@
 post_sources += files(
   'call_sites.c',
+  'folders.c',
   'gather.c',
   'inversion_survey.c',
   'join/alignment.c',

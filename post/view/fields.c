@@ -110,17 +110,40 @@ struct value mean_time(const struct function *function)
                           .open_ended = measures_open_ended(&function->total)};
 }
 
-/* Samples also divide an amount among calls that were not counted, but no allocation is on those. */
+/* Samples also divide a weight among calls that were not counted, but no allocation is on those. */
 struct value weight_per_call(const struct function *function)
 {
-    const struct weight *weight = function->view->settings.weight;
+    const struct weight *weight = weight_of_costs(function->view->settings.weight);
     uint64_t calls = function->measures.values[METRIC_CALLS];
-    if (!weight_replaces_time(weight) || !measures_know(&function->total, weight->metric) || !calls ||
+    struct value value = total_value(function, weight->metric);
+    if (weight->metric == METRIC_SELF_NS || value.type == VALUE_UNKNOWN || value.too_low || !calls ||
         (!weight_is_charged(weight) && (function->measures.marks & MARK_UNINSTRUMENTED)))
         return (struct value){0};
-    return (struct value){.type = VALUE_REAL,
-                          .real = (double)function->total.values[weight->metric] / (double)calls,
-                          .decimals = weight->decimals};
+    /* Calls that no sample fell in still ran for some time. */
+    if (weight->metric == METRIC_CPU_NS && function->total_sampled && !value.integer)
+        return (struct value){0};
+    value.type = VALUE_REAL;
+    value.real = (double)value.integer / (double)calls;
+    value.decimals = weight->decimals;
+    return value;
+}
+
+struct value calls_inside(const struct function *function)
+{
+    struct value value = integer_value(function->view->settings.per_call.keeps_all_calls &&
+                                           shown_calls(function).type != VALUE_UNKNOWN,
+                                       function->calls_inside);
+    value.too_low = function->calls_inside_too_low;
+    return value;
+}
+
+struct value value_for_each(const struct view *view, struct value sum)
+{
+    if (!view->settings.per_call.calls || sum.type == VALUE_UNKNOWN)
+        return (struct value){0};
+    sum.type = VALUE_REAL;
+    sum.real = (double)sum.integer / (double)view->settings.per_call.calls;
+    return sum;
 }
 
 /* The duration that `share` of the calls did not exceed, which for 1 is the longest. */

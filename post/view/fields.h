@@ -34,9 +34,15 @@ struct value metric_value(const struct view *view, const struct measures *measur
 struct value self_value(const struct function *function, enum metric metric);
 struct value total_value(const struct function *function, enum metric metric);
 
-/* The total for one call: in time, and in the view's weight if that replaces time. */
+/* The total for one call: in wall time, and in the view's weight if that is neither wall time nor calls. */
 struct value mean_time(const struct function *function);
 struct value weight_per_call(const struct function *function);
+
+/* How many of its calls were made during a call of the function of --per-call, if that can be known. */
+struct value calls_inside(const struct function *function);
+
+/* Divides a sum by the calls of the function of --per-call. Without that option, the result is unknown. */
+struct value value_for_each(const struct view *view, struct value sum);
 
 /* Its shares of the view's weight. */
 struct share self_share(const struct function *function);
@@ -46,7 +52,7 @@ enum field_index {
     FIELD_NAME,
     FIELD_FILE,
     FIELD_CALLS,
-    FIELD_TOTAL, /* this and the next two are times, or else in the weight that replaces time */
+    FIELD_TOTAL, /* this and the next two are in the view's weight; see weight_of_costs */
     FIELD_SELF,
     FIELD_MEAN,
     FIELD_P50,

@@ -19,7 +19,9 @@ struct function {
     bool total_estimated;
     bool total_sampled;
     bool recursive;
-    uint32_t caller; /* a frame; only from functions_init_by_caller */
+    bool calls_inside_too_low; /* some calls have no path, and may have been made inside too */
+    uint64_t calls_inside;     /* with --per-call, those made during a call of its function */
+    uint32_t caller;           /* a frame; only from functions_init_by_caller */
 };
 
 static inline uint32_t function_frame_index(const struct function *function)
@@ -43,6 +45,10 @@ struct outermost *find_outermost_nodes(const struct view *view);
 
 void function_add_node(struct function *function, const struct view *view, uint32_t node,
                        struct outermost outermost);
+
+/* Calls that were folded onto an outer call, or truncated, have no recorded caller. Returns, for each node,
+ * whether it has such calls that a chosen frame may have made. The caller frees the array. */
+bool *find_strayed_calls(const struct view *view, const bool *chosen, uint32_t frame_count);
 
 /* Tells apart what has the same `key`, but is under other labels than this node. */
 uint64_t key_within_labels(const struct view *view, uint32_t node, uint64_t key);

@@ -5,6 +5,7 @@ post_sources += files(
   'label_totals.c',
   'lanes.c',
   'locks.c',
+  'modules.c',
   'ranking.c',
   'share.c',
   'slow_calls.c',

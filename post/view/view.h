@@ -11,6 +11,16 @@
 
 enum name_style { NAMES_PLAIN, NAMES_FULL, NAMES_SHORT };
 
+/* With --per-call, figures are divided by the calls of one function, such as the one that serves a request.
+ */
+struct per_call {
+    const char *function; /* as the user named it */
+    uint64_t calls;       /* counted before any shaping; 0 without the option */
+    const bool *is_frame; /* whether each of the first `frame_count` frames is that function */
+    uint32_t frame_count;
+    bool keeps_all_calls; /* the view has all its calls, with the counts of their callees below them */
+};
+
 struct view_settings {
     const struct weight *weight;
     enum name_style name_style;
@@ -20,6 +30,7 @@ struct view_settings {
     bool writer_inverts;   /* it is upright, and the writer turns each path round and cuts it */
     const char *heap;      /* the name after --heap, or NULL */
     const char *selection; /* the options that chose and shaped the paths ("--focus parse"), or NULL */
+    struct per_call per_call;
 };
 
 /* What follows from a node's place in the tree. Totals are sums over its subtree. */

@@ -13,6 +13,7 @@ enum {
     TEXT_WIDTH_FAIR = 24,    /* even a main figure is dropped sooner than text is cut below this */
     INDENTED_WIDTH_MIN = 12, /* what an indent must leave of a column */
     PIPED_TEXT_WIDTH = 64,   /* off a terminal, longer names are shortened, and do not pad the other rows */
+    PIPED_PATH_WIDTH = 200,
 };
 
 void grid_init(struct grid *grid, const struct grid_column *columns, size_t column_count)
@@ -65,7 +66,8 @@ static size_t capped_width(const struct grid *grid, size_t column, size_t text_c
     if (!grid->columns[column].is_text)
         return grid->widths[column];
     size_t cap = grid->columns[column].drop_rank ? text_cap : text_cap + text_cap / 4;
-    return least_number(grid->widths[column], greatest_number(cap, text_width(cell_at(grid, 0, column))));
+    size_t heading_width = text_cap > TEXT_WIDTH_MIN ? text_width(cell_at(grid, 0, column)) : 0;
+    return least_number(grid->widths[column], greatest_number(cap, heading_width));
 }
 
 static size_t line_width(const struct grid *grid, size_t text_cap)
@@ -149,13 +151,25 @@ static const char *fit(struct grid *grid, size_t width)
     return headings;
 }
 
+/* A call path loses its outer calls before a name in it is cut. */
+static const char *shorten_path(struct arena *arena, const char *path, size_t width)
+{
+    static const char gap[] = "...", step[] = " > ";
+    const char *rest = path;
+    for (const char *next; text_width(rest) + (rest > path ? strlen(gap) : 0) > width && *rest &&
+                           (next = strstr(rest + 1, step));)
+        rest = next;
+    return rest > path ? arena_print(arena, "%s%s", gap, rest) : path;
+}
+
 static const char *shorten_cell(struct grid *grid, const char *cell, size_t width, bool cut)
 {
     size_t indent = strspn(cell, " ");
     if (!cut)
-        return trim_name(&grid->arena, cell, width);
+        return shorten_path(&grid->arena, trim_name(&grid->arena, cell, width), PIPED_PATH_WIDTH);
     size_t kept = least_number(indent, width - least_number(width, INDENTED_WIDTH_MIN));
     const char *content = trim_name(&grid->arena, cell + indent, width - kept);
+    content = shorten_path(&grid->arena, content, width - kept);
     return arena_print(&grid->arena, "%*s%s", (int)kept, "",
                        text_shorten(&grid->arena, content, width - kept));
 }

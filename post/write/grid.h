@@ -1,6 +1,7 @@
 /* A grid is rows of text in aligned columns, filled cell by cell. Names get the room on a terminal. Columns
  * that hold only "-" or "0" go first. Then names lose their template arguments and namespaces (see
- * trim_name), then the least important columns go, and only then is a name cut. A heading is never cut. */
+ * trim_name), then the least important columns go, and only then is a name cut. A heading is cut only as the
+ * last resort. */
 #ifndef IFLAME_POST_WRITE_GRID_H
 #define IFLAME_POST_WRITE_GRID_H
 
@@ -41,7 +42,8 @@ PRINTF_FORMAT(2, 3) void grid_add(struct grid *grid, const char *format, ...);
 
 /* Prints all columns that have content, or with a `width` other than 0, as many as fit.
  * Returns the headings of those that did not, or NULL. The text belongs to the grid.
- * A width of 0 is for a pipe or a file, where very long names are shortened too, but never cut. */
+ * A width of 0 is for a pipe or a file, where very long names and call paths are shortened too, but no word
+ * is cut. */
 const char *grid_print(struct grid *grid, FILE *out, size_t width);
 
 #endif

@@ -2,7 +2,7 @@ post_test_support = static_library('post-test-support', 'sample.c', dependencies
 
 other_suites = {'sampled_views': ['slow', 'workloads'], 'secrets': ['slow'], 'shares': ['workloads']}
 
-foreach name : ['support', 'shape', 'properties', 'writers', 'shares', 'join', 'command', 'views', 'sampled_views', 'weights', 'secrets', 'bounds']
+foreach name : ['support', 'shape', 'properties', 'writers', 'shares', 'join', 'command', 'views', 'sampled_views', 'weights', 'secrets', 'bounds', 'listings', 'questions']
   test(
     name,
     executable(

@@ -185,7 +185,7 @@ START_TEST(the_heaviest_paths_are_those_of_the_whole_inverted_tree)
                          is_cut ? INVERSION_CUT : INVERSION_WHOLE);
         counts[is_cut] = sample.tree.count;
         const char *written = sample_write(write_tree);
-        rows[is_cut] = text("%.*s", (int)(strstr(written, "Inverted:") - written), written);
+        rows[is_cut] = text("%.*s", (int)(strstr(written, "\n\n--limit 0") - written), written);
     }
     ck_assert(strcmp(rows[0], rows[1]) == 0);
     ck_assert_uint_gt(counts[0], 300000);

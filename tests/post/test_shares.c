@@ -90,7 +90,7 @@ START_TEST(the_longer_run_settles_what_was_uncertain)
     ck_assert(json_is_false(json_object_get(function("big"), "self_uncertain")));
     ck_assert_double_eq(number_at(report, "longer_run_factor"), 6);
     assert_contains(sample_write(write_table), "?0.5-4.3%");
-    assert_contains(sample_write(write_tree), "A run about 6 times as long");
+    assert_contains(sample_write(write_tree), "run 6 times as long");
 
     for (int times = 2; times <= 6; times++) {
         sample_hit(&sample.tree, "big", 197, MS);

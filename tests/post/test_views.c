@@ -143,7 +143,7 @@ START_TEST(names_come_in_three_lengths)
     ck_assert_str_eq(run("%s", folded), "Box<char>::put 2\n");
     ck_assert_str_eq(run("%s --short-names", folded), "Box<>::put 2\n");
     ck_assert_str_eq(run("%s --full-names", folded), "Box<char>::put(char) 1\nBox<char>::put(int) 1\n");
-    assert_contains(shell("iflame-report --callers put").err, "such as: Box<char>::put\n");
+    assert_contains(shell("iflame-report --callers put").err, "Similar names: Box<char>::put\n");
 }
 
 START_TEST(a_folded_recursion_has_no_percentiles)

@@ -24,7 +24,7 @@ START_TEST(the_table_has_a_row_for_each_function)
                            "1,010 ~4.00 us 40.0% ~4.00 us ~4.0 ns - - - leaf 3 jumped\n"
                            "1 1.00 us 10.0% 10.0 us 10.0 us - - - main\n");
     assert_contains(table, "jumped: 3 calls left by");
-    assert_contains(table, "~ marks a time estimated");
+    assert_contains(table, "~ estimated");
 }
 
 START_TEST(the_table_sorts_and_sums_up_the_rest)
@@ -59,7 +59,7 @@ START_TEST(the_tree_puts_the_heaviest_first)
                                               " 30.0%  ~3.00 us  ~3.00 us  1,000        leaf\n"
                                               " 10.0%   1.00 us   1.00 us     10    leaf      3 jumped\n");
     sample.options.row_limit = 2;
-    assert_contains(sample_write(write_tree), "2    walk\n\nThese are the heaviest 2 of 5 paths");
+    assert_contains(sample_write(write_tree), "2    walk\n\n--limit 0 shows 3 more paths");
 }
 
 START_TEST(callers_share_out_the_calls_and_the_total)
@@ -73,7 +73,7 @@ START_TEST(callers_share_out_the_calls_and_the_total)
                                                           "4 - - - - [recursion]\n");
     sample.options.function = "LEA";
     assert_contains(sample_write(write_callers),
-                    "no function named 'LEA' was recorded\nGive a whole name, such as: leaf\n");
+                    "no function named 'LEA' was recorded\nSimilar names: leaf\n");
 }
 
 START_TEST(a_name_without_its_namespace_is_suggested_first)
@@ -81,7 +81,7 @@ START_TEST(a_name_without_its_namespace_is_suggested_first)
     sample_add("main/lib::parser::next", 1, 9000);
     sample_add("main/lib::parse", 1, 1000);
     sample.options.function = "parse";
-    assert_contains(sample_write(write_callers), "such as: lib::parse, lib::parser::next\n");
+    assert_contains(sample_write(write_callers), "Similar names: lib::parse, lib::parser::next\n");
 }
 
 START_TEST(unknown_is_never_zero)

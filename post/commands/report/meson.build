@@ -16,6 +16,7 @@ report_sources = files(
   'saving.c',
   'shape.c',
   'shaping.c',
+  'subjects.c',
   'weight.c',
   'write.c',
 )

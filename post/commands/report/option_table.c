@@ -197,6 +197,13 @@ static bool read_hide(struct parser *parser)
     return patterns_add(&parser->options->hide, parser->value, "--hide", parser->error);
 }
 
+static bool read_folder(struct parser *parser)
+{
+    struct folders *folders = &parser->options->folders;
+    folders->items[folders->count++] = parser->value;
+    return true;
+}
+
 static bool choose_names(struct parser *parser, enum name_style style)
 {
     struct view_settings *view = &parser->options->view;
@@ -279,7 +286,7 @@ static bool normalise(struct parser *parser, enum normalisation normalisation)
         return fail(parser->error, "Give one of --normalize and --per-call, once.",
                     "two normalisations were named");
     parser->options->normalisation = normalisation;
-    return require_diff(parser);
+    return normalisation == NORMALISE_PER_CALL || require_diff(parser);
 }
 
 static bool read_normalisation(struct parser *parser)
@@ -305,9 +312,12 @@ const struct option_row option_table[] = {
     {NULL, "library-calls", NULL, "add library calls to --weight calls, totals and gates",
      .gives = OPTION_LIBRARY_CALLS},
     {NULL, "sort", "COLUMN", "order the functions by this column", .read = read_sort, .gives = OPTION_SORT},
-    {NULL, "limit", "N", "show N rows; 0 for all (the default off a terminal)", .read = read_limit,
+    {NULL, "limit", "N", "show N rows; 0 for all, even those at 0%", .read = read_limit,
      .gives = OPTION_LIMIT, .letter = 'n'},
-    {NULL, "full-names", NULL, "show parameters too", .read = read_full_names},
+    {NULL, "per-call", "FUNCTION", "divide the figures by the calls of FUNCTION", .read = read_per_call,
+     TEXT(per_call), .gives = OPTION_PER_CALL,
+     .if_empty = "Name a function, such as the one that serves a request."},
+    {NULL, "full-names", NULL, "show whole names, with parameters", .read = read_full_names},
     {NULL, "short-names", NULL, "abbreviate template arguments and Java packages", .read = read_short_names},
     {NULL, "max-size", "SIZE", "keep --chrome within SIZE (128M); 0 for no limit", .read = read_max_size,
      .gives = OPTION_MAX_SIZE},
@@ -351,6 +361,8 @@ const struct option_row option_table[] = {
      .changes_paths = true},
     {NULL, "hide", "REGEX", "charge matching functions' time to their callers", .read = read_hide,
      .changes_paths = true},
+    {NULL, "in-folder", "FOLDER", "only functions whose source is in FOLDER", .read = read_folder,
+     .if_empty = "Name a folder of the program's sources, such as src/net.", .changes_paths = true},
     {"Shape", "invert", NULL, "start from where time is spent, and go to callers", .gives = OPTION_INVERT,
      .if_ignored = ", which shows no paths"},
     {NULL, "collapse-recursion", NULL, "fold recursive calls onto the outermost one",
@@ -362,8 +374,6 @@ const struct option_row option_table[] = {
     {NULL, "fail-on", "GATE", "exit 1 on a rise: calls=5%, time:FUNCTION=10%", .read = read_gate},
     {NULL, "normalize", "HOW", "compare absolute values (the default), or each share",
      .read = read_normalisation},
-    {NULL, "per-call", "FUNCTION", "divide each run by its calls of FUNCTION", .read = read_per_call,
-     TEXT(per_call)},
     {"Other", "help", NULL, "show this help", FLAG(help), .letter = 'h'},
     {NULL, "version", NULL, "show the version", FLAG(version)},
 };

@@ -33,6 +33,8 @@ void options_finish(struct options *options)
 {
     const struct writer *writer = options->writer;
     options->takes = options->is_diff ? writer->takes & ~writer->diff_ignores : writer->takes;
+    if (options->is_diff)
+        options->takes |= OPTION_PER_CALL;
     options->needs = options->is_diff ? NEEDS_TREE : writer->needs;
     /* A saved trace leaves the choice to its reader, and library calls cannot be excluded. */
     if (options->needs != NEEDS_RUNS && !(options->takes & OPTION_MAX_SLOWDOWN))
@@ -48,6 +50,8 @@ void options_finish(struct options *options)
              !options->collapse_recursion)
         options->site_trees = SITE_TREES_BESIDE;
     options->write.with_source = options->given & OPTION_SOURCE;
+    options->write.shows_all = options->given & OPTION_LIMIT && !options->write.row_limit;
+    options->write.has_default_weight = !options->view.weight;
     options->write.by_thread = options->threads.keep_apart;
     options->write.by_process = options->given & OPTION_BY_PROCESS;
     options->write.uncounted_calls = options->given & OPTION_UNCOUNTED_CALLS;

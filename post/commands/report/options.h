@@ -6,6 +6,7 @@
 #include "post/commands/writers.h"
 #include "post/diff/gates.h"
 #include "post/read/read.h"
+#include "post/transform/folders.h"
 #include "post/transform/gather.h"
 #include "post/transform/patterns.h"
 
@@ -42,6 +43,7 @@ struct options {
     struct thread_choice threads;
     struct patterns focus;
     struct patterns hide;
+    struct folders folders;
     bool lines;
     bool collapse_recursion;
     uint32_t max_depth; /* UINT32_MAX for any */

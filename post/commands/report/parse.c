@@ -222,6 +222,7 @@ bool parse_command_line(struct options *options, int argc, char **argv, struct e
     inputs->paths.items = arena_allocate(&options->arena, room, sizeof(char *));
     inputs->times_from.items = arena_allocate(&options->arena, room, sizeof(char *));
     options->threads.globs = arena_allocate(&options->arena, room, sizeof(char *));
+    options->folders.items = arena_allocate(&options->arena, room, sizeof(char *));
     options->threads.labels = arena_allocate(&options->arena, room, sizeof(struct label));
     options->threads.heading_keys = arena_allocate(&options->arena, room, sizeof(char *));
     options->write.source_places.moves = arena_allocate(&options->arena, room, sizeof(struct source_move));
@@ -242,6 +243,9 @@ bool parse_command_line(struct options *options, int argc, char **argv, struct e
     if (options->given & OPTION_CALL_SITES && inputs->times_from.count)
         return fail(error, "Times from another run cannot be given to single call sites. Choose one of them.",
                     "--call-sites and --times-from cannot be combined");
+    if (options->given & OPTION_BY_PROCESS && options->per_call && !options->is_diff)
+        return fail(error, "For one process, name only its trace.",
+                    "--by-process and --per-call cannot be combined");
     if (!options->writer)
         choose_writer_by_extension(options);
     options_finish(options);

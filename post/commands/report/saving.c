@@ -141,11 +141,17 @@ static bool *choose_paths(const struct shaping *shaping, const struct thread *th
     bool *chosen = allocate(timeline->path_count, sizeof(*chosen));
     SCOPED_FREE bool *in_focus = allocate(timeline->path_count, sizeof(*in_focus));
     SCOPED_FREE uint32_t *depths = allocate(timeline->path_count, sizeof(*depths));
-    chosen[0] = in_focus[0] = !shaping->focused;
+    SCOPED_FREE bool *in_folder = allocate(timeline->path_count, sizeof(*in_folder));
+    in_focus[0] = !shaping->focused;
+    in_folder[0] = !shaping->in_folder;
+    chosen[0] = in_focus[0] && in_folder[0];
     for (uint32_t i = 1; i < timeline->path_count; i++) {
         const struct timeline_path *path = &timeline->paths[i];
         in_focus[i] = in_focus[path->parent] || (shaping->focused && shaping->focused[path->frame]);
-        bool is_shown = in_focus[i] && !(shaping->hidden && shaping->hidden[path->frame]);
+        in_folder[i] =
+            in_folder[path->parent] || (in_focus[i] && shaping->in_folder && shaping->in_folder[path->frame]);
+        bool is_outside = !in_folder[i] || (shaping->outside_folder && shaping->outside_folder[path->frame]);
+        bool is_shown = in_focus[i] && !is_outside && !(shaping->hidden && shaping->hidden[path->frame]);
         depths[i] = depths[path->parent] + is_shown;
         chosen[i] =
             is_shown && depths[i] <= shaping->max_depth && map_has(&selected, (uintptr_t)path->labels);

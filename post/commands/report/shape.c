@@ -3,6 +3,7 @@
 #include "post/commands/report/saving.h"
 #include "post/commands/report/shaping.h"
 #include "post/commands/report/steps.h"
+#include "post/commands/report/subjects.h"
 #include "post/commands/report/weight.h"
 
 static bool shape_tree(struct report *report, struct view_settings *settings, struct error *error)
@@ -14,7 +15,8 @@ static bool shape_tree(struct report *report, struct view_settings *settings, st
                                   options->needs == NEEDS_RUN_FACTS || options->is_live, error);
     }
     progress_show("Arranging %u paths", report->tree.count - 1);
-    if (!choose_weight(settings, &report->tree, report->profile, error))
+    if (!choose_weight(settings, &report->tree, report->profile, error) ||
+        !count_per_call(report, settings, error))
         return false;
     SCOPED(shaping_deinit) struct shaping shaping;
     shaping_init(&shaping, report->profile, options, settings->weight);
@@ -37,6 +39,7 @@ bool report_shape(struct report *report, struct error *error)
     if (!shape_tree(report, &settings, error))
         return false;
     settings.selection = whole_selection(report->profile, settings.selection);
+    check_per_call_stays(report, &settings.per_call);
     view_init(&report->view, report->profile, &report->tree, &settings);
     if (report->site_tree.count) {
         view_init(&report->site_view, report->profile, &report->site_tree, &settings);

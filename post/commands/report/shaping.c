@@ -28,6 +28,8 @@ void shaping_init(struct shaping *shaping, struct profile *profile, const struct
         .options = options,
         .focused = match_frames(&options->focus, &profile->frames, options),
         .hidden = match_frames(&options->hide, &profile->frames, options),
+        .in_folder = folders_match(&options->folders, &profile->frames, false),
+        .outside_folder = folders_match(&options->folders, &profile->frames, true),
         .collapse_recursion = options->collapse_recursion,
         .max_depth = options->max_depth,
         .keep_calls = weight && weight->metric == METRIC_CALLS,
@@ -38,6 +40,8 @@ void shaping_deinit(struct shaping *shaping)
 {
     free(shaping->focused);
     free(shaping->hidden);
+    free(shaping->in_folder);
+    free(shaping->outside_folder);
 }
 
 void shaping_apply(const struct shaping *shaping, struct tree *tree)
@@ -47,6 +51,10 @@ void shaping_apply(const struct shaping *shaping, struct tree *tree)
         pool_site_counts(tree, frames);
     if (shaping->focused)
         shape_focus(tree, frames, shaping->focused);
+    if (shaping->in_folder) {
+        shape_focus(tree, frames, shaping->in_folder);
+        shape_hide(tree, frames, shaping->outside_folder, false);
+    }
     if (shaping->hidden)
         shape_hide(tree, frames, shaping->hidden, shaping->keep_calls);
     if (shaping->collapse_recursion)
@@ -105,6 +113,30 @@ static void note_unmatched_patterns(struct profile *profile, const struct patter
             profile_notice(profile, NOTICE_WARNING, "no function matches %s '%s'", option, pattern->text);
 }
 
+static void note_unmatched_folders(struct profile *profile, const struct folders *folders)
+{
+    for (size_t i = 0; i < folders->count; i++) {
+        SCOPED_FREE bool *matches =
+            folders_match(&(struct folders){&folders->items[i], 1}, &profile->frames, false);
+        if (!memchr(matches, true, profile->frames.count))
+            profile_notice(profile, NOTICE_WARNING, "no function's source is in --in-folder '%s'",
+                           folders->items[i]);
+    }
+}
+
+/* An example shows how the sources' paths are spelled. Counted functions are the first frames. */
+static bool refuse_folders(struct profile *profile, const struct folders *folders, struct error *error)
+{
+    const char *example = NULL;
+    for (uint32_t i = 0; i < profile->frames.count && !example; i++)
+        example = profile->frames.items[i].file;
+    return fail(error,
+                example ? arena_print(&profile->arena,
+                                      "Name a folder in a source's path, such as that of %s.", example)
+                        : "No function of this profile has a known source file.",
+                "%s: --in-folder '%s' leaves no function to show", profile->runs->input, folders->items[0]);
+}
+
 static bool has_lines(const struct frames *frames)
 {
     for (uint32_t i = 0; i < frames->count; i++)
@@ -140,6 +172,7 @@ static void note_unmatched_options(struct profile *profile, const struct options
                 : "It needs a program that this version's compiler pass built, with debug information.");
     note_unmatched_patterns(profile, &options->focus, "--focus", full_names);
     note_unmatched_patterns(profile, &options->hide, "--hide", full_names);
+    note_unmatched_folders(profile, &options->folders);
 }
 
 /* A limit on rows gets a wide margin, since the tree passes over paths that have nothing to show. A diff also
@@ -158,7 +191,7 @@ static struct inversion_needs needs_of(const struct options *options, const stru
         bool is_limited =
             options->given & OPTION_LIMIT ? rows > 0 : !options->output && isatty(STDOUT_FILENO);
         needs.path_count = is_limited ? rows + OUTLINE_MOST_PATHS : 0;
-        needs.skips_weightless = weight_is_charged(weight);
+        needs.skips_weightless = weight_is_charged(weight) && !options->write.shows_all;
     } else {
         needs.skips_weightless = true;
     }
@@ -189,6 +222,8 @@ bool shaping_apply_to_whole(struct shaping *shaping, struct tree *tree, struct v
     if (settings->inverted)
         shaping->max_depth = UINT32_MAX;
     shaping_apply(shaping, tree);
+    if (shaping->in_folder && tree->count == 1)
+        return refuse_folders(shaping->profile, &shaping->options->folders, error);
     note_unmatched_options(shaping->profile, shaping->options);
     if (settings->inverted && shaping->options->writer->inverted_paths == INVERTED_NONE) {
         settings->inverted = false;

@@ -1,15 +1,16 @@
-/* --focus, --hide, --collapse-recursion and --max-depth, made ready to be applied to any number of trees.
+/* --focus, --in-folder, --hide, --collapse-recursion and --max-depth, made ready for any number of trees.
  * The tree of a whole report is shaped this way, and so are the trees of its single runs and threads. */
 #ifndef IFLAME_POST_COMMANDS_REPORT_SHAPING_H
 #define IFLAME_POST_COMMANDS_REPORT_SHAPING_H
 
 #include "post/commands/report/options.h"
 
-/* It borrows the profile and the options, and owns the two arrays. */
+/* It borrows the profile and the options, and owns the arrays. */
 struct shaping {
     struct profile *profile;
     const struct options *options;
-    bool *focused, *hidden; /* for each frame; NULL without the option */
+    bool *focused, *hidden;           /* for each frame; NULL without the option */
+    bool *in_folder, *outside_folder; /* likewise; see folders_match() */
     bool collapse_recursion;
     uint32_t max_depth;
     bool keep_calls; /* as for shape_hide() */

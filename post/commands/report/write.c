@@ -1,6 +1,7 @@
 #include "post/commands/progress.h"
 #include "post/commands/report/saving.h"
 #include "post/commands/report/steps.h"
+#include "post/commands/report/subjects.h"
 #include "post/read/folder.h"
 #include "post/support/text.h"
 #include "post/transform/join/join.h"
@@ -103,15 +104,16 @@ bool begin_writing(struct output *output, struct write_options *fitted, const st
     return true;
 }
 
-/* Single calls and locks are not in the tree that --focus and --hide shape. The caller frees the array. */
+/* Single calls and locks are not in the tree that the options shape. The caller frees the array. */
 static bool *choose_frames(const struct view *view, const struct options *options)
 {
     const struct frames *frames = &view->profile->frames;
     bool full_names = options->view.name_style == NAMES_FULL;
     bool *chosen = patterns_match(&options->focus, frames, full_names);
     SCOPED_FREE bool *hidden = patterns_match(&options->hide, frames, full_names);
+    SCOPED_FREE bool *in_folder = folders_match(&options->folders, frames, false);
     for (uint32_t i = 0; i < frames->count; i++)
-        chosen[i] = (chosen[i] || !options->focus.first) && !hidden[i];
+        chosen[i] = (chosen[i] || !options->focus.first) && !hidden[i] && (!in_folder || in_folder[i]);
     return chosen;
 }
 
@@ -136,6 +138,10 @@ bool report_write(struct report *report, const char *path, struct error *error)
     if (saves && !(spares_runs(path, profile->runs, error) && spares_runs(path, profile->times.runs, error)))
         return false;
 
+    const char *why_uncounted = NULL;
+    if (!check_subject(report, &why_uncounted, error))
+        return false;
+
     struct output output;
     struct write_options fitted;
     if (!begin_writing(&output, &fitted, options, path, error))
@@ -147,6 +153,7 @@ bool report_write(struct report *report, const char *path, struct error *error)
     fitted.chosen_frames = chosen_frames;
     fitted.is_focused = options->focus.first;
     fitted.notices = profile;
+    fitted.why_uncounted = why_uncounted;
     bool written = options->writer->write(output.stream, &report->view, &fitted, error);
     return output_close(&output, written, error);
 }

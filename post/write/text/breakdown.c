@@ -2,6 +2,7 @@
 
 #include "post/model/names.h"
 #include "post/support/text.h"
+#include "post/write/text/stacks.h"
 
 #include <stdlib.h>
 
@@ -28,7 +29,7 @@ static int compare_callees(const void *left, const void *right)
 
 static const char *name_of(struct arena *arena, const struct view *view, uint32_t frame, bool is_brief)
 {
-    const char *name = frame == ROOT_FRAME ? "self" : text_escape(arena, view->names[frame], "");
+    const char *name = frame == ROOT_FRAME ? "self" : text_escape(arena, brief_name(arena, view, frame), "");
     return is_brief && text_width(name) > BRIEF_NAME_WIDTH
                ? text_shorten(arena, trim_name(arena, name, BRIEF_NAME_WIDTH), BRIEF_NAME_WIDTH)
                : name;

@@ -1,5 +1,6 @@
-/* --callers: who calls a function, from which lines, how often, and at what cost. Each function of that name
- * has a section. */
+/* --callers and --callees: who calls a function and from which lines, or what it calls, with the counts and
+ * the costs. Both give the same figures for the same pair of functions. Each function of that name has a
+ * section. */
 #include "post/support/text.h"
 #include "post/view/call_sites.h"
 #include "post/view/subject.h"
@@ -7,11 +8,14 @@
 
 #include <stdlib.h>
 
-static const struct column columns[] = {
-    {"calls", FIELD_CALLS, 0},   {"total", FIELD_TOTAL, 1},   {"share", COLUMN_SHARE, 2},
-    {"95%", COLUMN_INTERVAL, 5}, WEIGHT_COLUMNS(9, 3, 8, 8),  {"self", FIELD_SELF, 7},
-    {"mean", FIELD_MEAN, 4},     {"labels", FIELD_LABELS, 0}, {"function and its callers", FIELD_NAME, 0},
-    {"source", FIELD_FILE, 6},   {"notes", COLUMN_NOTES, 10},
+struct sections {
+    struct listing listing;
+    const struct write_options *options;
+    struct functions pairs;  /* the calls of each callee from each caller */
+    struct call_sites sites; /* for the callers */
+    bool *lacks_calls; /* for the callees: for each frame, whether the subject may have made more of its calls
+                        */
+    size_t cut, weightless; /* the rows that are left out */
 };
 
 static const struct frame no_caller = {.name = "[no recorded caller]", .kind = FRAME_OMITTED};
@@ -34,7 +38,9 @@ static int compare_callers(const void *left, const void *right)
     int order = compare_numbers(weight_of(b), weight_of(a));
     if (!order)
         order = compare_numbers(shown_calls(b).integer, shown_calls(a).integer);
-    return order ? order : compare_numbers(caller_of(a)->id, caller_of(b)->id);
+    if (!order)
+        order = compare_numbers(caller_of(a)->id, caller_of(b)->id);
+    return order ? order : compare_numbers(a->frame->id, b->frame->id);
 }
 
 static void list_by_caller(struct functions *by_caller, const struct view *view, const bool *is_wanted)
@@ -49,18 +55,26 @@ static void list_by_caller(struct functions *by_caller, const struct view *view,
     qsort(by_caller->items, by_caller->count, sizeof(*by_caller->items), compare_callers);
 }
 
+static struct row row_of(const struct function *calls, int indent, const char *name,
+                         const struct frame *source)
+{
+    struct share share =
+        calls->view->settings.weight->metric == METRIC_CALLS ? self_share(calls) : total_share(calls);
+    return (struct row){calls, shown_calls(calls), share, indent, name, .source = source};
+}
+
 static void add_row(struct listing *listing, const struct function *calls, int indent, const char *name,
                     const struct frame *source)
 {
-    struct share share =
-        listing->view->settings.weight->metric == METRIC_CALLS ? self_share(calls) : total_share(calls);
-    listing_add_row(listing, &(struct row){calls, shown_calls(calls), share, indent, name, .source = source});
+    const struct row row = row_of(calls, indent, name, source);
+    listing_add_row(listing, &row);
 }
 
 /* A caller of MAP_ABSENT stands for the folded calls of all. */
-static void add_sites(struct listing *listing, const struct function *function, uint32_t caller,
-                      const struct call_sites *sites)
+static void add_sites(struct sections *sections, const struct function *function, uint32_t caller)
 {
+    struct listing *listing = &sections->listing;
+    const struct call_sites *sites = &sections->sites;
     const struct frames *frames = &listing->view->profile->frames;
     for (const struct call_site *site = sites->items; site < sites->items + sites->count; site++) {
         struct function calls = site->calls;
@@ -77,6 +91,9 @@ static void add_sites(struct listing *listing, const struct function *function, 
         }
         values[METRIC_CALLS] -= caller == MAP_ABSENT ? 0 : folded;
         values[METRIC_FOLDED] = 0;
+        if (shown_calls(&calls).type == VALUE_UNKNOWN &&
+            is_weightless(calls.view, sections->options, &calls.total, false))
+            continue;
         const struct frame_site *place = calls.frame->site;
         uint32_t host = frames_site_caller(frames, calls.frame);
         const char *name =
@@ -87,27 +104,101 @@ static void add_sites(struct listing *listing, const struct function *function, 
     }
 }
 
-/* Returns how many callers the limit left out. */
-static size_t add_section(struct listing *listing, const struct function *function,
-                          const struct functions *by_caller, const struct call_sites *sites, size_t row_limit)
+/* `count` is of the section's rows so far. Under a function that weighs nothing itself, all rows stay. So do
+ * recursive calls, whose weight is in the total of an outer call. */
+static bool gets_row(struct sections *sections, const struct function *subject, const struct function *pair,
+                     size_t *count)
 {
-    add_row(listing, function, 0, function->name, function->frame);
+    const struct write_options *options = sections->options;
+    if (weight_of(subject) && !pair->recursive && is_weightless(subject->view, options, &pair->total, true)) {
+        sections->weightless++;
+        return false;
+    }
+    bool fits = ++*count <= options->row_limit || !options->row_limit;
+    sections->cut += !fits;
+    return fits;
+}
+
+static void add_callers(struct sections *sections, const struct function *function)
+{
+    struct listing *listing = &sections->listing;
+    const struct functions *pairs = &sections->pairs;
     size_t count = 0;
-    for (const struct function *at = by_caller->items; at < by_caller->items + by_caller->count; at++) {
+    for (const struct function *at = pairs->items; at < pairs->items + pairs->count; at++) {
         const char *name = at->caller == ROOT_FRAME ? no_caller.name : listing->view->names[at->caller];
         if (at->frame == function->frame && at->labels == function->labels &&
-            (++count <= row_limit || !row_limit)) {
+            gets_row(sections, function, at, &count)) {
             add_row(listing, at, 2, name, caller_of(at));
-            add_sites(listing, function, at->caller, sites);
+            add_sites(sections, function, at->caller);
         }
     }
     if (function->measures.values[METRIC_FOLDED]) {
         struct function folded = {.view = listing->view, .frame = function->frame};
         measures_record(&folded.measures, METRIC_CALLS, function->measures.values[METRIC_FOLDED]);
         add_row(listing, &folded, 2, folded_caller.name, &folded_caller);
-        add_sites(listing, function, MAP_ABSENT, sites);
+        add_sites(sections, function, MAP_ABSENT);
     }
-    return count - within_limit(count, row_limit);
+}
+
+static void add_callees(struct sections *sections, const struct function *function)
+{
+    const struct functions *pairs = &sections->pairs;
+    size_t count = 0;
+    for (const struct function *at = pairs->items; at < pairs->items + pairs->count; at++) {
+        if (at->caller != function_frame_index(function) || at->labels != function->labels ||
+            !gets_row(sections, function, at, &count))
+            continue;
+        struct row row = row_of(at, 2, at->name, at->frame);
+        row.calls.too_low = sections->lacks_calls[function_frame_index(at)];
+        listing_add_row(&sections->listing, &row);
+    }
+}
+
+static void begin_sections(struct listing *listing, const char *heading)
+{
+    /* The share stands beside the figure that it is of. */
+    bool is_of_calls = listing->view->settings.weight->metric == METRIC_CALLS;
+    const struct column columns[] = {
+        {"calls", FIELD_CALLS, 0},
+        {"calls each", COLUMN_CALLS_EACH, 0},
+        {is_of_calls ? NULL : "total", FIELD_TOTAL, 1},
+        {"share", COLUMN_SHARE, 2},
+        {is_of_calls ? "total" : NULL, FIELD_TOTAL, 3},
+        {"95%", COLUMN_INTERVAL, 6},
+        WEIGHT_COLUMNS(9, 5, 8, 8),
+        {"self", FIELD_SELF, 7},
+        {"mean", FIELD_MEAN, 4},
+        {"labels", FIELD_LABELS, 0},
+        {heading, FIELD_NAME, 0},
+        {"source", FIELD_FILE, 6},
+        {"notes", COLUMN_NOTES, 10},
+    };
+    listing_begin(listing, columns, COUNT_OF(columns));
+    listing_print_caption(listing);
+}
+
+/* Frees the pairs. `noun` is what the rows under a function are to it, and `remark` may be NULL. */
+static void print_sections(struct sections *sections, const bool *is_wanted, const char *noun,
+                           void (*add_rows)(struct sections *, const struct function *), const char *remark)
+{
+    struct listing *listing = &sections->listing;
+    SCOPED(arena_deinit) struct arena arena = {0};
+    SCOPED(functions_deinit) struct functions functions;
+    list_functions(&functions, listing->view, NULL);
+    begin_sections(listing, arena_print(&arena, "function and its %ss", noun));
+    if (sections->options->why_uncounted) {
+        listing_print(listing, "%s", sections->options->why_uncounted);
+        fputc('\n', listing->out);
+    }
+    for (const struct function *at = functions.items; at < functions.items + functions.count; at++) {
+        if (is_wanted[function_frame_index(at)]) {
+            add_row(listing, at, 0, at->name, at->frame);
+            add_rows(sections, at);
+        }
+    }
+    const char *left_out = describe_left_out(&arena, noun, sections->cut, sections->weightless);
+    listing_end(listing, left_out ? arena_join(&arena, remark, " ", left_out) : remark);
+    functions_deinit(&sections->pairs);
 }
 
 bool write_callers(FILE *out, const struct view *view, const struct write_options *options,
@@ -116,22 +207,38 @@ bool write_callers(FILE *out, const struct view *view, const struct write_option
     SCOPED_FREE bool *is_wanted = find_subject(view, "--callers", options->function, error);
     if (!is_wanted)
         return false;
-    SCOPED(functions_deinit) struct functions functions, by_caller;
-    list_functions(&functions, view, NULL);
-    list_by_caller(&by_caller, view, is_wanted);
-    SCOPED(call_sites_deinit) struct call_sites sites;
-    call_sites_init(&sites, view, is_wanted, false);
+    struct sections sections = {{out, view, options->columns, .with_callees = true}, .options = options};
+    list_by_caller(&sections.pairs, view, is_wanted);
+    call_sites_init(&sections.sites, view, is_wanted, false);
+    print_sections(&sections, is_wanted, "caller", add_callers, NULL);
+    call_sites_deinit(&sections.sites);
+    return true;
+}
 
-    struct listing listing = {out, view, options->columns, .with_callees = true};
-    listing_begin(&listing, columns, COUNT_OF(columns));
-    listing_print_caption(&listing);
-    size_t left_out = 0;
-    for (size_t i = 0; i < functions.count; i++)
-        if (is_wanted[function_frame_index(&functions.items[i])])
-            left_out += add_section(&listing, &functions.items[i], &by_caller, &sites, options->row_limit);
-    const char *remark =
-        arena_print(&listing.grid.arena, "--limit 0 shows %zu more caller%s.", left_out, plural(left_out));
-    listing_end(&listing, left_out ? remark : NULL);
-
+bool write_callees(FILE *out, const struct view *view, const struct write_options *options,
+                   struct error *error)
+{
+    SCOPED_FREE bool *is_wanted = find_subject(view, "--callees", options->function, error);
+    if (!is_wanted)
+        return false;
+    uint32_t frame_count = view->profile->frames.count;
+    SCOPED_FREE bool *has_strays = find_strayed_calls(view, is_wanted, frame_count);
+    SCOPED_FREE bool *is_callee = allocate(frame_count, sizeof(*is_callee));
+    SCOPED_FREE bool *lacks_calls = allocate(frame_count, sizeof(*lacks_calls));
+    const char *remark = "It calls no function that was recorded.";
+    bool lacks_any = false;
+    for (uint32_t i = 1; i < view->node_count; i++) {
+        const struct node *node = &view->nodes[i];
+        is_callee[node->frame] |= is_wanted[view->nodes[node->parent].frame];
+        lacks_calls[node->frame] |= has_strays[i];
+        lacks_any |= has_strays[i];
+        remark = is_callee[node->frame] ? NULL : remark;
+    }
+    if (lacks_any)
+        remark = "Folded or truncated calls have no known caller, and are missing here.";
+    struct sections sections = {
+        {out, view, options->columns, .with_callees = true}, .options = options, .lacks_calls = lacks_calls};
+    list_by_caller(&sections.pairs, view, is_callee);
+    print_sections(&sections, is_wanted, "callee", add_callees, remark);
     return true;
 }

@@ -53,5 +53,9 @@ void listing_print_caption(struct listing *listing)
     const char *selection = view->settings.selection;
     listing_print(listing, "100%% is %s%s%s", describe_whole(arena, view), selection ? ", with " : "",
                   or_empty(selection));
+    const struct per_call *per_call = &view->settings.per_call;
+    if (per_call->calls)
+        listing_print(listing, "\"each\" is for each call of %s, which has %s", per_call->function,
+                      describe_weight(arena, &weights[WEIGHT_CALLS], per_call->calls));
     fputc('\n', listing->out);
 }

@@ -1,10 +1,11 @@
-/* The lines below a listing, which explain its signs and words, and tell of processes that did not exit. */
+/* The lines below a listing: a legend for its signs and words, what its figures lack, and where the threads
+ * of a process were if it did not exit. */
 #include "post/support/text.h"
 #include "post/write/phrases.h"
 #include "post/write/text/listing.h"
 #include "post/write/text/stacks.h"
 
-enum { STACKS_MAX = 4, STACK_FRAMES_MAX = 12, STACK_INDENT = 4 };
+enum { STACKS_MAX = 4, STACK_FRAMES_MAX = 12, STACK_INDENT = 4, LEGEND_LINES = 2, PIPED_LEGEND_WIDTH = 120 };
 
 /* After a crash or a hang, where the threads were is the first thing to know. */
 static void print_stacks(struct listing *listing, const struct run *run)
@@ -42,99 +43,100 @@ static bool times_some_calls_only(const struct profile *profile)
     return false;
 }
 
-static const char *explain_estimates(const struct view *view)
+void listing_print_legend(struct listing *listing, const struct legend_item *items, size_t count)
 {
-    if (!view_knows(view, METRIC_CALLS))
-        return "~ marks a time estimated from samples.";
-    if (view_knows(view, METRIC_SAMPLES))
-        return "~ marks a time estimated from samples, some of the calls or a coarse histogram. Counts are "
-               "exact.";
-    return "~ marks a time estimated from some of the calls, or from a coarse histogram. Counts are exact.";
+    static const char separator[] = "; ";
+    SCOPED(arena_deinit) struct arena arena = {0};
+    size_t width = listing->width ? listing->width : PIPED_LEGEND_WIDTH;
+    const char *lines[LEGEND_LINES] = {0};
+    for (const struct legend_item *item = items; item < items + count; item++) {
+        for (size_t i = 0; item->applies && i < LEGEND_LINES; i++) {
+            const char *longer = arena_join(&arena, lines[i], separator, item->text);
+            if (text_width(longer) <= width) {
+                lines[i] = longer;
+                break;
+            }
+        }
+    }
+    for (size_t i = 0; i < LEGEND_LINES && lines[i]; i++)
+        listing_print(listing, "%s", lines[i]);
 }
 
+/* The mark is in the column of intervals, but the advice is also needed where that has no room. */
 static const char *explain_uncertainty(struct listing *listing)
 {
-    const char *meaning = "? marks a share with too few samples.";
-    struct arena *arena = &listing->grid.arena;
-    return listing->shows.longer
-               ? arena_join(arena, meaning, " ",
-                            describe_longer_run(arena, listing->view, listing->shows.longer))
-               : meaning;
+    const char *meaning =
+        listing_has_column(listing, COLUMN_INTERVAL) ? "? too few samples" : "too few samples";
+    return listing->shows.longer ? arena_print(&listing->grid.arena, "%s: run %s times as long", meaning,
+                                               format_count(listing->shows.longer).text)
+                                 : meaning;
 }
 
-static void print_notes(struct listing *listing)
+/* Calls that did not return are worth telling of even where the column of notes has no room. */
+static struct legend_item explain_note(struct listing *listing, enum metric metric, const char *word,
+                                       const char *meaning)
+{
+    uint64_t calls = view_sum(listing->view, metric);
+    return (struct legend_item){calls, arena_print(&listing->grid.arena, "%s: %s call%s %s", word,
+                                                   format_count(calls).text, plural(calls), meaning)};
+}
+
+static void print_legend(struct listing *listing)
 {
     const struct view *view = listing->view;
-    const struct {
-        uint64_t calls;
-        const char *word;
-        const char *meaning;
-    } counted[] = {
-        {view_sum(view, METRIC_JUMPS), "jumped", "left by longjmp, an exception or the end of a thread"},
-        {view_sum(view, METRIC_OPEN), "open", "not ended when the trace was written, and timed up to then"},
-        {view_sum(view, METRIC_UNDECIDED), "undecided",
-         "either open or left by a jump, which deep in a recursion look the same"},
-        {view_sum(view, METRIC_FOLDED), "folded", "made by recursion, and counted on an outer call's path"},
-        {view->summary.truncated_calls, "truncated",
-         "counted by function only, with the time under [truncated]"},
-        {view->summary.lost_calls, "lost", "not recorded at all"},
-    };
-    for (size_t i = 0; i < COUNT_OF(counted); i++)
-        if (counted[i].calls)
-            listing_print(listing, "%s: %s call%s %s.", counted[i].word, format_count(counted[i].calls).text,
-                          plural(counted[i].calls), counted[i].meaning);
-
-    const struct {
-        bool applies;
-        const char *text;
-    } remarks[] = {
-        {view_is_open_ended(view, METRIC_SELF_NS) && view_knows(view, METRIC_SELF_NS),
-         "> marks a lower bound: the run went on unseen for an unknown time, which may be most of it. That "
-         "time belongs to the open calls, so other shares are upper bounds (<)."},
-        {listing->shows.estimate, explain_estimates(view)},
-        {listing->shows.interval,
-         "95% is the interval that holds the true share 19 times in 20, given the samples."},
-        {listing->shows.uncertain, explain_uncertainty(listing)},
-        {listing->shows.library, "An uninstrumented function's count is of the calls from instrumented code. "
-                                 "--library-calls adds those to the total."},
-        {listing->shows.uninstrumented, "A function with no count is uninstrumented: only samples saw it."},
-        {listing->shows.partly_counted,
-         "partly counted: some of its calls were not counted. The mean leaves those out."},
-        {listing->shows.lines && !view->summary.is_imported,
-         "NAME:LINE is one source line. Its time is no longer in its function's self time."},
-        {listing->shows.any_line, "(any line) has the calls and the time that could not be given to one of a "
-                                  "function's call sites, and the counts of callees that those share."},
-        {listing->shows.estimate && times_some_calls_only(view->profile),
-         "A rare slow call that was not timed is in a caller's self time; "
-         "IFLAME_TIMING=all times those too."},
-        {listing->shows.untimed, "A function with a count and no time was too brief to be timed, or ran with "
-                                 "IFLAME_TIMING=off. A brief "
-                                 "function's time is in its caller's self time."},
-        {listing->shows.recursion &&
-             (view_knows(view, METRIC_SELF_NS) || weight_replaces_time(view->settings.weight)),
-         "A recursive function's total counts only its outermost calls."},
-        {view_knows(view, METRIC_SELF_NS) && view->profile->teams,
-         "The total and mean of a function hold the time of all threads in its OpenMP regions. Its p50, p99 "
-         "and max do not."},
-        {listing->shows.outside,
-         "[outside every call] is what was allocated while no instrumented call was open, as by "
-         "libraries before main."},
+    bool has_notes = listing_has_column(listing, COLUMN_NOTES);
+    bool has_intervals = listing_has_column(listing, COLUMN_INTERVAL);
+    bool has_counts = view_knows(view, METRIC_CALLS);
+    const struct legend_item items[] = {
+        {listing->shows.estimate, has_counts ? "~ estimated (counts are exact)" : "~ estimated"},
+        {listing->shows.lower_bound, "> at least"},
+        {listing->shows.untimed, "- unknown, or too brief to be timed"},
+        {listing->shows.unknown && !listing->shows.untimed, "- unknown"},
+        {listing_has_column(listing, COLUMN_INSIDE_EACH), "inside: only the calls made during that call"},
         {view->settings.weight->metric == METRIC_CONTENTION_NS,
-         "Contention is how long other threads waited for the locks that a function held, summed over them. "
-         "--locks names the locks."},
-        {listing->shows.per_call, "per call is the total, with callees, divided by the calls."},
-        {listing->shows.partly_timed,
-         "> marks a time that leaves out calls or runs for which it is unknown."},
+         "contention: how long others waited for its locks (see --locks)"},
+        explain_note(listing, METRIC_JUMPS, "jumped", "left by longjmp, an exception or a thread's end"),
+        explain_note(listing, METRIC_UNDECIDED, "undecided", "either open or left by a jump"),
+        {has_intervals, "95%: confidence interval of the share"},
+        {listing->shows.longer || (listing->shows.uncertain && has_intervals), explain_uncertainty(listing)},
+        {listing->shows.any_line, "(any line): the call site is unknown"},
+        {listing->shows.outside, "[outside every call]: allocated before main, or in uncounted threads"},
+        {has_notes && view_sum(view, METRIC_OPEN), "open: had not returned"},
+        {has_notes && view_sum(view, METRIC_FOLDED), "folded: recursive, and counted on an outer call"},
+        {has_notes && listing->shows.partly_counted, "partly counted: the count lacks some calls"},
+        {has_notes && listing->shows.uninstrumented,
+         "uninstrumented: only calls from counted code are counted"},
+        {listing->shows.recursion && listing_has_column(listing, FIELD_TOTAL),
+         "recursion counts once in a total"},
+        {view->profile->teams && listing_has_column(listing, FIELD_TOTAL),
+         "a total holds all threads of its OpenMP regions"},
+        {listing->shows.estimate && times_some_calls_only(view->profile),
+         "IFLAME_TIMING=all also times rare slow calls"},
     };
-    for (size_t i = 0; i < COUNT_OF(remarks); i++)
-        if (remarks[i].applies)
-            listing_print(listing, "%s", remarks[i].text);
+    listing_print_legend(listing, items, COUNT_OF(items));
+}
+
+/* These change what the figures mean, so they are never left out for lack of room. */
+static void print_losses(struct listing *listing)
+{
+    const struct summary *summary = &listing->view->summary;
+    if (summary->truncated_calls)
+        listing_print(listing,
+                      "truncated: %s call%s counted by function only, with the time under [truncated].",
+                      format_count(summary->truncated_calls).text, plural(summary->truncated_calls));
+    if (summary->lost_calls)
+        listing_print(listing, "lost: %s call%s not recorded at all.", format_count(summary->lost_calls).text,
+                      plural(summary->lost_calls));
+    if (view_is_open_ended(listing->view, METRIC_SELF_NS) && view_knows(listing->view, METRIC_SELF_NS))
+        listing_print(listing,
+                      "The run went on for an unknown time: > marks a lower bound, and < an upper bound.");
 }
 
 void listing_end(struct listing *listing, const char *remark)
 {
     listing_print_rows(listing, remark);
-    print_notes(listing);
+    print_legend(listing);
+    print_losses(listing);
     print_unfinished_runs(listing);
     grid_deinit(&listing->grid);
 }

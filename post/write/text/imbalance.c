@@ -3,6 +3,7 @@
 
 #include "post/model/spread.h"
 #include "post/support/text.h"
+#include "post/write/text/stacks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,9 +12,9 @@
 enum { FEW = 1000 };
 
 static const struct column columns[] = {
-    {"least", COLUMN_NUMBER, 0},    {"in", COLUMN_TEXT, 3},      {"mean", COLUMN_NUMBER, 0},
-    {"greatest", COLUMN_NUMBER, 0}, {"in", COLUMN_TEXT, 0},      {"to mean", COLUMN_NUMBER, 1},
-    {"calls", FIELD_CALLS, 2},      {"function", FIELD_NAME, 0}, {"source", FIELD_FILE, 4},
+    {"min", COLUMN_NUMBER, 0}, {"min in", COLUMN_TEXT, 4},  {"mean", COLUMN_NUMBER, 0},
+    {"max", COLUMN_NUMBER, 0}, {"max in", COLUMN_TEXT, 0},  {"max/mean", COLUMN_NUMBER, 1},
+    {"calls", FIELD_CALLS, 2}, {"function", FIELD_NAME, 0}, {"source", FIELD_FILE, 5},
 };
 
 struct spread_row {
@@ -66,8 +67,9 @@ void print_imbalance(struct listing *listing)
             "Slowest of %u %s: %s, with ~%s of %s, %.1f times the mean. It leads most in %s: ~%s against "
             "~%s.",
             spread_process_count(spread), processes_word(spread), all.greatest_in,
-            format_duration((double)all.greatest).text, time, ratio, view->names[frame],
-            format_duration((double)lead.greatest).text, format_duration(lead.mean).text);
+            format_duration((double)all.greatest).text, time, ratio,
+            brief_name(&listing->grid.arena, view, frame), format_duration((double)lead.greatest).text,
+            format_duration(lead.mean).text);
     fputc('\n', listing->out);
 }
 
@@ -157,16 +159,21 @@ void write_imbalance_table(FILE *out, const struct view *view, const struct writ
     enum spread_scope part = strcmp(sort, "total") == 0 ? SPREAD_TOTAL : SPREAD_SELF;
     size_t count;
     SCOPED_FREE struct spread_row *rows = list_rows(view, weight->metric, part, &count);
-    size_t shown = within_limit(count, options->row_limit);
 
     struct listing listing = {out, view, .width = options->columns};
     listing_begin(&listing, columns, COUNT_OF(columns));
     listing_print_caption(&listing);
     print_imbalance(&listing);
     print_teams(&listing, options);
-    listing_print(&listing, "Each function's %s %s over the %s, the most uneven first:",
-                  part == SPREAD_TOTAL ? "total" : "own", weight->meaning, processes_word(spread));
-    for (size_t i = 0; i < shown; i++)
-        add_row(&listing, weight, &rows[i]);
-    listing_end(&listing, shown < count ? "--limit 0 shows every function." : NULL);
+    listing_print(&listing, "How each function's %s %s varies among the %s, the most uneven first:",
+                  part == SPREAD_TOTAL ? "total" : "self", weight->meaning, processes_word(spread));
+    /* As in the plain table, a pipe keeps the brief functions for their counts. */
+    bool shows_all = options->shows_all || (!listing.width && weight->metric == METRIC_SELF_NS);
+    size_t listed = 0;
+    for (const struct spread_row *row = rows; row < rows + count; row++)
+        if ((shows_all || row->range.greatest || row->open_ended) &&
+            (++listed <= options->row_limit || !options->row_limit))
+            add_row(&listing, weight, row);
+    size_t cut = listed - within_limit(listed, options->row_limit);
+    listing_end(&listing, describe_left_out(&listing.grid.arena, "function", cut, count - listed));
 }

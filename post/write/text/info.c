@@ -4,6 +4,7 @@
 #include "post/support/text.h"
 #include "post/view/label_totals.h"
 #include "post/view/lanes.h"
+#include "post/view/modules.h"
 #include "post/write/heap_facts.h"
 #include "post/write/phrases.h"
 #include "post/write/text/stacks.h"
@@ -127,14 +128,14 @@ static void print_recording(const struct sheet *sheet, const struct run *run)
                    run_timing_infos[run->timing].phrase);
     print_text(sheet, "Clock", run->clock);
     if (run->counted_cost_ns > 0)
-        print_fact(sheet, "Hook cost", "%s for a counted call", format_duration(run->counted_cost_ns).text);
+        print_fact(sheet, "Call cost", "%s for a counted call", format_duration(run->counted_cost_ns).text);
     if (run->timed_cost_ns > 0 && run->timing != RUN_TIMING_OFF)
         print_fact(sheet, "", "%s for a timed call", format_duration(run->timed_cost_ns).text);
     if (run->knows_overhead)
         print_fact(sheet, "Overhead", "~%s, summed over threads",
                    format_duration((double)run->overhead_ns).text);
     if (run->budget)
-        print_text(sheet, "Budget", format_size(run->budget).text);
+        print_text(sheet, "Size limit", format_size(run->budget).text);
     if (run->truncated_calls)
         print_fact(sheet, "Truncated", "%s call%s, counted by function but on no path",
                    format_count(run->truncated_calls).text, plural(run->truncated_calls));
@@ -176,7 +177,7 @@ static void print_samples(const struct sheet *sheet, const struct run_sampling *
                    format_count(sampling->outside_samples).text);
     print_fact(sheet, "", "  %s lost", format_count(sampling->lost_samples).text);
     if (sampling->cpu_ns)
-        print_fact(sheet, "CPU time", "%s by the process's clock, of which %s is on no path",
+        print_fact(sheet, "CPU time", "%s by the process's clock, of which %s is in no function here",
                    format_duration((double)sampling->cpu_ns).text,
                    format_duration((double)sampling->unplaced_cpu_ns).text);
 }
@@ -386,6 +387,30 @@ static void print_totals(const struct sheet *sheet)
                format_count(view->max_depth).text);
 }
 
+static void print_counted_modules(const struct sheet *sheet)
+{
+    if (!view_knows(sheet->view, METRIC_CALLS))
+        return;
+    const struct modules modules = list_modules_of_view(sheet->arena, sheet->view);
+    const char *label = "Counted", *others = NULL;
+    for (const struct module_counts *at = modules.items; at && at < modules.items + modules.count; at++) {
+        if (!at->function_count) {
+            others = arena_join(sheet->arena, others, ", ", at->name);
+            continue;
+        }
+        print_fact(sheet, label, "%s: %s of %s function%s", at->name,
+                   describe_weight(sheet->arena, &weights[WEIGHT_CALLS], at->calls),
+                   format_count(at->function_count).text, plural(at->function_count));
+        label = "";
+    }
+    if (modules.zone_entries)
+        print_fact(sheet, label, "zones: %s",
+                   describe_weight(sheet->arena, &weights[WEIGHT_CALLS], modules.zone_entries));
+    if (others)
+        print_fact(sheet, "Not counted",
+                   "%s: known only from samples, and from the calls that counted code made", others);
+}
+
 static void print_heaps(const struct sheet *sheet, const struct heap *heaps)
 {
     for (const struct heap *heap = heaps; heap; heap = heap->next)
@@ -400,8 +425,9 @@ static void print_agreement(const struct sheet *sheet, const char *label, const 
                    "%s to %s a run, with a standard deviation of %s; %s is the heaviest in %s of %s runs",
                    format_weight(weight, (double)runs->least).text,
                    describe_weight(sheet->arena, weight, runs->greatest),
-                   format_fraction(runs->deviation).text, sheet->view->names[runs->top_frame],
-                   format_count(runs->top_count).text, format_count(runs->run_count).text);
+                   format_fraction(runs->deviation).text,
+                   brief_name(sheet->arena, sheet->view, runs->top_frame), format_count(runs->top_count).text,
+                   format_count(runs->run_count).text);
     else if (!runs->varying_count)
         print_fact(sheet, label, "every function is called equally often in all %s runs",
                    format_count(runs->run_count).text);
@@ -471,6 +497,7 @@ bool write_info(FILE *out, const struct view *view, const struct write_options *
     print_runs(&sheet, "Input", view->profile->runs);
     print_runs(&sheet, "Times from", view->profile->times.runs);
     print_totals(&sheet);
+    print_counted_modules(&sheet);
     print_stability(&sheet);
     if (view->profile->run_count > 1)
         print_heaps(&sheet, view->heaps);

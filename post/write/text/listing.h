@@ -1,5 +1,5 @@
-/* A listing is what --table, --tree, --callers and --slowest print: a caption, rows in aligned columns, and
- * footnotes. The listing notes which signs and words its cells use, so that the footnotes explain just those.
+/* A listing is what --table, --tree, --callers and the like print: a caption, rows in aligned columns, and a
+ * legend. The listing notes which signs and words its cells use, so that the legend explains just those.
  *
  * An output declares its columns, and those that say nothing about the view at hand are left out. */
 #ifndef IFLAME_POST_WRITE_TEXT_LISTING_H
@@ -14,6 +14,9 @@ enum {
     COLUMN_SHARE = FIELD_COUNT,
     COLUMN_INTERVAL, /* of that share */
     COLUMN_NOTES,
+    COLUMN_TOTAL_CALLS, /* with those of its callees, which is what a share of the calls is in a tree */
+    COLUMN_CALLS_EACH,  /* this and the next are for --per-call */
+    COLUMN_INSIDE_EACH,
     COLUMN_NUMBER, /* this and the next are for outputs that fill the grid themselves */
     COLUMN_TEXT,
 };
@@ -34,7 +37,7 @@ struct column {
     {"contention", FIELD_CONTENTION, 0}
 /* clang-format on */
 
-enum { LISTING_COLUMNS_MAX = 24 };
+enum { LISTING_COLUMNS_MAX = 32 };
 
 struct listing {
     /* The output sets these, and leaves the rest zeroed for listing_begin. */
@@ -49,8 +52,8 @@ struct listing {
     int contents[LISTING_COLUMNS_MAX];
     bool owes_blank_line;
     struct {
-        bool estimate, partly_timed, interval, uncertain, per_call;
-        bool untimed, library, uninstrumented, partly_counted, recursion, lines, outside, any_line;
+        bool estimate, lower_bound, unknown, uncertain;
+        bool untimed, uninstrumented, partly_counted, recursion, outside, any_line;
         unsigned longer; /* the greatest among the shares */
     } shows;
 };
@@ -66,6 +69,14 @@ struct row {
     bool is_remainder; /* it sums up several functions, and so has only the figures that add up */
 };
 
+/* Whether a row with these measures would read 0%, and is to be left out. A brief function takes no time that
+ * can be measured, but its count is exact. So `keeps_counts` keeps such rows in a listing of wall time. */
+bool is_weightless(const struct view *view, const struct write_options *options, const struct measures *part,
+                   bool keeps_counts);
+
+/* Says what is left out, given how many rows the limit cut and how many weigh nothing. NULL if nothing is. */
+const char *describe_left_out(struct arena *arena, const char *noun, size_t cut, size_t weightless);
+
 void listing_begin(struct listing *listing, const struct column *columns, size_t column_count);
 void listing_add_row(struct listing *listing, const struct row *row);
 
@@ -79,11 +90,26 @@ PRINTF_FORMAT(2, 3) void listing_print(struct listing *listing, const char *form
 /* Prints the rows, and then `remark` unless it is NULL. */
 void listing_print_rows(struct listing *listing, const char *remark);
 
+/* Whether the rows that were printed have a column with this content. */
+bool listing_has_column(const struct listing *listing, int content);
+
+struct legend_item {
+    bool applies;
+    const char *text;
+};
+
+/* Prints the items that apply, as far as two lines hold them, so the most important must come first. The
+ * manual explains them all. In footnotes.c. */
+void listing_print_legend(struct listing *listing, const struct legend_item *items, size_t count);
+
 /* Says what was profiled, and what 100% is. In caption.c. */
 void listing_print_caption(struct listing *listing);
 
 /* Prints the rows, `remark` and the footnotes, and frees the grid. In footnotes.c. */
 void listing_end(struct listing *listing, const char *remark);
+
+/* Where threads mostly waited, says so, and lists the functions that used the CPU. In idle.c. */
+void print_idleness(struct listing *listing, const struct write_options *options);
 
 /* Says which of several processes worked the longest, and in what. Prints nothing without a spread. */
 void print_imbalance(struct listing *listing);

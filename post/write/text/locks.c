@@ -58,6 +58,7 @@ static void print_lock(struct listing *listing, const struct lock_row *row, size
             add_figures(grid, &use->figures, role, &row->sums, path);
         }
     }
+    grid->verbatim = listing->view->settings.name_style == NAMES_FULL && !listing->width ? UINT32_MAX : 0;
     grid_print(grid, listing->out, listing->width);
     if (left_out)
         listing_print(listing, "--limit 0 shows %s more path%s.", format_count(left_out).text,
@@ -107,8 +108,10 @@ bool write_locks(FILE *out, const struct view *view, const struct write_options 
     print_summary(&listing, &rows, shown);
     for (size_t i = 0; i < shown; i++)
         print_lock(&listing, &rows.items[i], least_number(options->row_limit, PATHS_UNDER_A_LIMIT));
-    listing_print(&listing,
-                  "A holder's time is how long others waited while it held the lock, summed over them. "
-                  "Its path is the one on which it released the lock.");
+    static const struct legend_item legend[] = {
+        {true, "holder: where the lock was released, and how long it kept others waiting"},
+        {true, "waiter: where a thread waited for it"},
+    };
+    listing_print_legend(&listing, legend, COUNT_OF(legend));
     return true;
 }

@@ -12,25 +12,38 @@ struct links {
     uint32_t next_sibling;
 };
 
-/* Few paths allocate, and fewer leak. The others would bury them. */
-static bool is_listed(const struct view *view, uint32_t node)
+/* The paths that have rows unless a limit cuts them. A path is listed only if its parent is. */
+struct paths {
+    bool *is_listed; /* for each node */
+    size_t count, weightless;
+};
+
+static struct paths choose_paths(const struct view *view, const struct write_options *options)
 {
-    const struct weight *weight = view->settings.weight;
-    if (weight_is_charged(weight))
-        return view->places[node].total_weight;
-    const struct measures total = view_total(view, node);
-    return weight_concerns(weight, &total);
+    struct paths paths = {.is_listed = allocate(view->node_count, sizeof(bool))};
+    paths.is_listed[ROOT_NODE] = true;
+    for (uint32_t i = 1; i < view->node_count; i++) {
+        const struct measures total = view_total(view, i);
+        if (!weight_concerns(view->settings.weight, &total))
+            continue;
+        bool keeps_counts = !options->columns || view->settings.per_call.calls;
+        paths.is_listed[i] =
+            paths.is_listed[view->nodes[i].parent] && !is_weightless(view, options, &total, keeps_counts);
+        paths.count += paths.is_listed[i];
+        paths.weightless += !paths.is_listed[i];
+    }
+    return paths;
 }
 
 /* Links the `count` heaviest of the listed nodes into a tree. The caller frees the array. */
-static struct links *link_heaviest(const struct view *view, size_t count)
+static struct links *link_heaviest(const struct view *view, const bool *is_listed, size_t count)
 {
     uint64_t *unknown = weigh_unknown_time(view);
     SCOPED_FREE struct rank *ranks = rank_nodes(view, unknown);
     free(unknown);
     struct links *links = allocate(view->node_count, sizeof(*links));
     for (size_t kept = 0, i = 1; kept < count; i++)
-        if (is_listed(view, ranks[i].node))
+        if (is_listed[ranks[i].node])
             ranks[++kept] = ranks[i];
     for (size_t i = count; i > 0; i--) {
         uint32_t node = ranks[i].node;
@@ -92,14 +105,17 @@ static void begin_outline(struct listing *listing)
 {
     bool has_self = !listing->view->settings.inverted;
     bool has_mean = has_self && weight_replaces_time(listing->view->settings.weight);
+    bool is_of_calls = listing->view->settings.weight->metric == METRIC_CALLS;
     const struct column columns[] = {
         {"share", COLUMN_SHARE, 0},
-        {"95%", COLUMN_INTERVAL, 4},
-        {"total", FIELD_TOTAL, 1},
-        WEIGHT_COLUMNS(6, 3, 5, 5),
-        {has_self ? "self" : NULL, FIELD_SELF, 2},
-        {has_mean ? "per call" : NULL, FIELD_MEAN, 3},
+        {"95%", COLUMN_INTERVAL, 5},
+        {"total calls", COLUMN_TOTAL_CALLS, 1},
+        {"total", FIELD_TOTAL, is_of_calls ? 4 : 1},
+        WEIGHT_COLUMNS(6, 4, 5, 5),
+        {has_self ? "self" : NULL, FIELD_SELF, is_of_calls ? 5 : 3},
+        {has_mean ? "per call" : NULL, FIELD_MEAN, 4},
         {"calls", FIELD_CALLS, 0},
+        {"calls each", COLUMN_CALLS_EACH, 0},
         {"function", FIELD_NAME, 0},
         {"notes", COLUMN_NOTES, 7},
     };
@@ -109,15 +125,18 @@ static void begin_outline(struct listing *listing)
 bool write_tree(FILE *out, const struct view *view, const struct write_options *options, struct error *error)
 {
     (void)error;
-    size_t path_count = 0;
-    for (uint32_t i = 1; i < view->node_count; i++)
-        path_count += is_listed(view, i);
-    size_t shown = within_limit(path_count, options->row_limit);
-    SCOPED_FREE struct links *links = link_heaviest(view, shown);
+    const struct paths paths = choose_paths(view, options);
+    size_t shown = within_limit(paths.count, options->row_limit);
+    SCOPED_FREE struct links *links = link_heaviest(view, paths.is_listed, shown);
+    free(paths.is_listed);
 
     struct listing listing = {out, view, options->columns, .with_callees = true};
     begin_outline(&listing);
     listing_print_caption(&listing);
+    print_idleness(&listing, options);
+    if (view->settings.inverted)
+        listing_print(&listing, "Under each function are its callers, with their parts of its own %s:",
+                      view->settings.weight->meaning);
     bool indent_restarts = false;
     for (uint32_t node = links[ROOT_NODE].first_child; node != ROOT_NODE;
          node = next_in_outline(view, links, node)) {
@@ -126,18 +145,12 @@ bool write_tree(FILE *out, const struct view *view, const struct write_options *
     }
 
     struct arena *arena = &listing.grid.arena;
-    const char *remark = NULL;
-    if (view->settings.inverted)
-        remark = "Inverted: under each function are its callers, with the part of its own weight that came "
-                 "through them.";
-    if (path_count < view->node_count - 1 && weight_is_charged(view->settings.weight))
-        remark = arena_join(arena, remark, " ", "Paths that weigh nothing are left out.");
+    const char *remark = describe_left_out(arena, "path", paths.count - shown, paths.weightless);
+    if (view->settings.is_cut && shown < paths.count)
+        remark = arena_print(arena, "These are the heaviest %s of more than %s paths; --limit 0 shows all.",
+                             format_count(shown).text, format_count(paths.count).text);
     if (indent_restarts)
-        remark = arena_join(arena, remark, " ", "[N] gives the depth where the indent starts again.");
-    const char *limit = arena_print(arena, "These are the heaviest %s of %s%s paths; --limit 0 shows all.",
-                                    format_count(shown).text, view->settings.is_cut ? "more than " : "",
-                                    format_count(path_count).text);
-
-    listing_end(&listing, shown < path_count ? arena_join(arena, remark, " ", limit) : remark);
+        remark = arena_join(arena, remark, " ", "[N] is the depth, where the indent starts again.");
+    listing_end(&listing, remark);
     return true;
 }

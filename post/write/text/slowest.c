@@ -150,43 +150,28 @@ static void print_rows(struct listing *listing, const struct slow_calls *calls, 
     fputs(line, out);
 }
 
-static void print_omissions(struct listing *listing, const size_t *omitted)
+static const char *describe_omissions(struct arena *arena, const size_t *omitted)
 {
-    static const char *const phrases[OMISSION_COUNT][2] = {
-        [CALL_ENCLOSING] = {"encloses its thread's work", "enclose their threads' work"},
-        [CALL_IDLE] = {"waits for work", "wait for work"},
-        [CALL_REPEATING] = {"repeats a call within it", "repeat a call within them"},
-    };
-    struct arena *arena = &listing->grid.arena;
-    const char *list = NULL;
-    for (int i = 0; i < OMISSION_COUNT; i++)
-        if (omitted[i])
-            list = arena_join(arena, list, ", ",
-                              arena_print(arena, "%s%s%s that %s", format_count(omitted[i]).text,
-                                          list ? "" : " call", list ? "" : plural(omitted[i]),
-                                          phrases[i][omitted[i] > 1]));
-    if (list)
-        listing_print(listing, "Left out: %s. Name a function, or add --focus . to list them.", list);
+    size_t idle = omitted[CALL_IDLE], count = idle + omitted[CALL_ENCLOSING] + omitted[CALL_REPEATING];
+    if (!count)
+        return NULL;
+    return arena_print(arena, "Left out: %s call%s that only %s%s%s; '--focus .' lists them.",
+                       format_count(count).text, plural(count), count > idle ? "wrapped other calls" : "",
+                       idle && count > idle ? " or " : "", idle ? "waited for work" : "");
 }
 
-static void print_completeness(struct listing *listing, const struct slow_calls *calls, size_t shown)
+/* Says which calls could be slow and yet have no row. */
+static const char *describe_completeness(struct listing *listing, const struct slow_calls *calls,
+                                         size_t shown)
 {
+    struct arena *arena = &listing->grid.arena;
     if (calls->unranked_ns > calls->rows[shown - 1].ns)
-        listing_print(listing,
-                      "The list is complete down to %s. Below that, it has only each path's longest calls.",
-                      format_duration((double)calls->unranked_ns).text);
-    else if (calls->figure == FIGURE_WHOLE)
-        listing_print(listing, "No timed call longer than the last of these is missing.");
-    else
-        listing_print(listing, "No timed call that was %s for longer than the last of these is missing.",
-                      figure_names[calls->figure]);
-    if (calls->untimed_calls)
-        listing_print(
-            listing,
-            "%s call%s only counted%s. A slow one is listed if the sampler found it; IFLAME_TIMING=all times "
-            "all but those that are folded into a recursion, or are of brief functions.",
-            format_count(calls->untimed_calls).text, calls->untimed_calls == 1 ? " was" : "s were",
-            view_is_range(listing->view) ? " in the whole run" : "");
+        return arena_print(arena, "The list is complete down to %s",
+                           format_duration((double)calls->unranked_ns).text);
+    if (calls->figure == FIGURE_WHOLE)
+        return "No timed call longer than the last of these is missing";
+    return arena_print(arena, "No timed call that was %s for longer than the last of these is missing",
+                       figure_names[calls->figure]);
 }
 
 static void print_notes(struct listing *listing, const struct slow_calls *calls, size_t shown)
@@ -197,31 +182,29 @@ static void print_notes(struct listing *listing, const struct slow_calls *calls,
         flags |= calls->rows[i].call->flags;
         explained += calls->rows[i].call->breakdown != NULL;
     }
-    print_omissions(listing, calls->omitted);
-    if (calls->has_only_omissions)
-        listing_print(
-            listing,
-            "There is no call to list but these, which enclose their threads' work or wait for work.");
-    print_completeness(listing, calls, shown);
-    if (explained)
-        listing_print(listing,
-                      "Under a call is where its time went, with the %s%s of its callees in that call. ~ is "
-                      "an estimate.%s",
-                      calls->figure == FIGURE_WHOLE ? "" : figure_names[calls->figure],
-                      calls->figure == FIGURE_WHOLE ? "time" : " time",
-                      explained < shown ? " For the calls without such a line, that is unknown." : "");
-    else
-        listing_print(listing,
-                      "Where the time of these calls went is unknown. That is kept for calls of 50 us or "
-                      "more in a sampled run, as far as IFLAME_MAX_SIZE has room. Older traces lack it.");
-    if (flags & EVENT_ESTIMATED)
-        listing_print(
-            listing, "estimated: the call was not timed, and lasted at least as long as the sampler saw it.");
-    if (flags & EVENT_OPEN)
-        listing_print(listing, "open: the call had not ended when the trace was written.");
-    listing_print(listing,
-                  "The start is since the process began. The ordinal counts the thread's calls on that path "
-                  "and with those labels, from 1. Durations include the cost of the hooks within the call.");
+    const char *omissions =
+        calls->has_only_omissions
+            ? "There is no call to list but these, which enclose their threads' work or wait for work."
+            : describe_omissions(&listing->grid.arena, calls->omitted);
+    const char *completeness = describe_completeness(listing, calls, shown);
+    if (calls->untimed_calls)
+        completeness = arena_print(&listing->grid.arena, "%s; %s call%s only counted%s", completeness,
+                                   format_count(calls->untimed_calls).text,
+                                   calls->untimed_calls == 1 ? " was" : "s were",
+                                   view_is_range(listing->view) ? " in the whole run" : "");
+    if (omissions)
+        listing_print(listing, "%s", omissions);
+    listing_print(listing, "%s.", completeness);
+    const struct legend_item legend[] = {
+        {explained > 0, "under a call: where its time went"},
+        {explained < shown, "where time went is known only for sampled calls of 50 us or more"},
+        {explained > 0, "~ estimated"},
+        {flags & EVENT_ESTIMATED, "estimated: not timed, but seen by the sampler"},
+        {flags & EVENT_OPEN, "open: had not returned"},
+        {calls->untimed_calls, "IFLAME_TIMING=all times more calls"},
+        {true, "durations include the profiler's cost"},
+    };
+    listing_print_legend(listing, legend, COUNT_OF(legend));
 }
 
 static void print_calls(struct listing *listing, struct slow_calls *calls, size_t row_limit)
@@ -230,12 +213,12 @@ static void print_calls(struct listing *listing, struct slow_calls *calls, size_
         {calls->figure == FIGURE_WHOLE ? NULL : figure_names[calls->figure], COLUMN_NUMBER, 0},
         {"duration", COLUMN_NUMBER, 0},
         {"function", COLUMN_TEXT, 0},
-        {"start", COLUMN_NUMBER, 1},
-        {"ordinal", COLUMN_NUMBER, 2},
+        {"started at", COLUMN_NUMBER, 1},
+        {"call no.", COLUMN_NUMBER, 2},
         {"of", COLUMN_NUMBER, 7},
         {"process", COLUMN_NUMBER, 6},
         {"thread", COLUMN_TEXT, 4},
-        {"labels", COLUMN_TEXT, 5},
+        {"labels", FIELD_LABELS, 5},
         {"notes", COLUMN_TEXT, 0},
         {"path", COLUMN_TEXT, 3},
     };
@@ -247,9 +230,7 @@ static void print_calls(struct listing *listing, struct slow_calls *calls, size_
     size_t shown = within_limit(calls->count, row_limit), left_out = calls->count - shown;
     for (size_t i = 0; i < shown; i++)
         add_row(&listing->grid, listing->view, &calls->rows[i], calls->figure);
-    const char *remark = arena_print(&listing->grid.arena, "--limit 0 shows %s more call%s.",
-                                     format_count(left_out).text, plural(left_out));
-    print_rows(listing, calls, shown, left_out ? remark : NULL);
+    print_rows(listing, calls, shown, describe_left_out(&listing->grid.arena, "call", left_out, 0));
     print_notes(listing, calls, shown);
     grid_deinit(&listing->grid);
 }

@@ -1,12 +1,20 @@
 #include "post/write/text/stacks.h"
 
+#include "post/model/names.h"
 #include "post/support/text.h"
 
-enum { PATH_FRAMES_MAX = 512 };
+enum { PATH_FRAMES_MAX = 512, BRIEF_NAME_WIDTH = 40 };
+
+const char *brief_name(struct arena *arena, const struct view *view, uint32_t frame)
+{
+    const char *name = view->names[frame];
+    return view->settings.name_style == NAMES_FULL ? name : trim_name(arena, name, BRIEF_NAME_WIDTH);
+}
 
 /* With `folds`, recursive calls in a row are named once. */
 static char *spell(const struct view *view, const uint32_t *frames, uint32_t count, bool is_cut, bool folds)
 {
+    SCOPED(arena_deinit) struct arena arena = {0};
     struct text_buffer path;
     text_buffer_open(&path);
     fputs(is_cut ? "... > " : "", path.stream);
@@ -14,7 +22,7 @@ static char *spell(const struct view *view, const uint32_t *frames, uint32_t cou
         uint32_t first = i;
         while (folds && i + 1 < count && frames[i + 1] == frames[i])
             i++;
-        fprintf(path.stream, "%s%s%s", first ? " > " : "", view->names[frames[i]],
+        fprintf(path.stream, "%s%s%s", first ? " > " : "", brief_name(&arena, view, frames[i]),
                 i > first ? " (recursive)" : "");
     }
     return text_buffer_close(&path);

@@ -4,6 +4,9 @@
 
 #include "post/view/view.h"
 
+/* A frame's name for a sentence or a path, where a very long one is trimmed unless --full-names was given. */
+const char *brief_name(struct arena *arena, const struct view *view, uint32_t frame);
+
 /* The innermost calls that a thread was in when its run ended or was read. */
 char *spell_thread_stack(const struct view *view, const struct thread *thread, uint32_t max_frames);
 

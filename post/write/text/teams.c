@@ -3,6 +3,7 @@
 
 #include "post/model/teams.h"
 #include "post/support/text.h"
+#include "post/write/text/stacks.h"
 
 #include <stdlib.h>
 
@@ -12,9 +13,9 @@ enum { MOST_ROWS = 10 };
 #define LEAST_MENTIONED_SHARE 0.05
 
 static const struct column columns[] = {
-    {"least", COLUMN_NUMBER, 0},   {"mean", COLUMN_NUMBER, 0},    {"greatest", COLUMN_NUMBER, 0},
-    {"in", COLUMN_TEXT, 0},        {"to mean", COLUMN_NUMBER, 1}, {"waiting", COLUMN_NUMBER, 2},
-    {"threads", COLUMN_NUMBER, 3}, {"region", FIELD_NAME, 0},     {"source", FIELD_FILE, 4},
+    {"min", COLUMN_NUMBER, 0},     {"mean", COLUMN_NUMBER, 0},     {"max", COLUMN_NUMBER, 0},
+    {"max in", COLUMN_TEXT, 0},    {"max/mean", COLUMN_NUMBER, 1}, {"waiting", COLUMN_NUMBER, 2},
+    {"threads", COLUMN_NUMBER, 3}, {"region", FIELD_NAME, 0},      {"source", FIELD_FILE, 4},
 };
 
 static int compare_teams(const void *left, const void *right)
@@ -55,7 +56,7 @@ static void print_evenness(struct listing *listing, const struct team *teams, si
     listing_print(
         listing,
         "No one thread holds up a region. Threads wait longest in %s, for ~%.0f%% of their time there.",
-        listing->view->names[idlest->region], 100 * waiting_share(idlest));
+        brief_name(&listing->grid.arena, listing->view, idlest->region), 100 * waiting_share(idlest));
 }
 
 static void print_slowest(struct listing *listing, const struct team *team)
@@ -65,9 +66,9 @@ static void print_slowest(struct listing *listing, const struct team *team)
         listing,
         "Slowest of %u threads in %s: %s, with ~%s of time outside barriers, %.1f times the mean. It "
         "leads most in %s: ~%s against ~%s.",
-        team->size, listing->view->names[team->region], thread,
+        team->size, brief_name(&listing->grid.arena, listing->view, team->region), thread,
         format_duration((double)team->work.greatest).text, (double)team->work.greatest / team->work.mean,
-        listing->view->names[team->lead], format_duration(team->lead_ns).text,
+        brief_name(&listing->grid.arena, listing->view, team->lead), format_duration(team->lead_ns).text,
         format_duration(team->lead_mean_ns).text);
 }
 
@@ -90,7 +91,8 @@ static void print_table(const struct listing *outer, const struct team *teams, s
 {
     struct listing listing = {outer->out, outer->view, .width = outer->width};
     listing_begin(&listing, columns, COUNT_OF(columns));
-    listing_print(&listing, "Each region's time outside barriers over its threads, the most uneven first:");
+    listing_print(&listing,
+                  "How each region's time outside barriers varies among its threads, the most uneven first:");
     size_t shown = limit ? least_number(count, least_number(limit, MOST_ROWS)) : count;
     for (size_t i = 0; i < shown; i++)
         add_row(&listing, &teams[i]);
