@@ -36,16 +36,16 @@ enum {
 };
 extern const struct weight weights[WEIGHT_COUNT];
 
-/* Whether reports give self, total and mean values in this weight, where they otherwise give times. */
+/* Whether it is a cost of another kind than time, such as memory, so that times say nothing about it. */
 static inline bool weight_replaces_time(const struct weight *weight)
 {
     return weight->metric >= METRIC_AMOUNT;
 }
 
-/* The weight that those values are in. */
+/* The weight that tables give self, total and mean values in. Calls have a column of their own. */
 static inline const struct weight *weight_of_costs(const struct weight *weight)
 {
-    return weight_replaces_time(weight) ? weight : &weights[WEIGHT_TIME];
+    return weight->metric == METRIC_CALLS ? &weights[WEIGHT_TIME] : weight;
 }
 
 /* Whether the runtime charges it to counted paths, with no help from samples. Few paths have any. */

@@ -9,6 +9,7 @@ post_sources += files(
   'read.c',
   'stored.c',
   'strays.c',
+  'uncounted.c',
   'workers.c',
 )
 subdir('import')

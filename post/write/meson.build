@@ -55,6 +55,7 @@ post_sources += files(
   'text/callers.c',
   'text/caption.c',
   'text/footnotes.c',
+  'text/idle.c',
   'text/imbalance.c',
   'text/info.c',
   'text/outline.c',

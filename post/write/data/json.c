@@ -247,6 +247,8 @@ bool write_json(FILE *out, const struct view *view, const struct write_options *
     put(report, "amount_unit",
         text(view_knows(view, METRIC_AMOUNT) ? amount_weight(view->profile).name : NULL));
     put(report, "selection", text(view->settings.selection));
+    put(report, "per_call", text(view->settings.per_call.function));
+    put(report, "per_call_count", positive(view->settings.per_call.calls));
     put(report, "raw_times", json_boolean(view->settings.raw_times));
     put_sums(report, view, &view->sums);
     put(report, "estimated", json_boolean(view->places[ROOT_NODE].estimated));

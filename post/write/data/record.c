@@ -17,10 +17,18 @@ static struct value fraction(bool known, double share)
     return (struct value){.type = known ? VALUE_SHARE : VALUE_UNKNOWN, .real = share};
 }
 
+/* A rare call is a small fraction of a call for each, so these have as many decimals as a share. */
+static struct value count_for_each(const struct view *view, struct value calls)
+{
+    const struct value each = value_for_each(view, calls);
+    return fraction(each.type != VALUE_UNKNOWN && !each.too_low, each.real);
+}
+
 struct record function_record(const struct function *function)
 {
     const struct frame *frame = function->frame;
     const struct measures *own = &function->measures;
+    const struct view *view = function->view;
     const struct share self = self_share(function), total = total_share(function);
     return (struct record){{
         {"id", {.type = VALUE_ID, .integer = frame->id}},
@@ -82,5 +90,9 @@ struct record function_record(const struct function *function)
         {"library_calls", self_value(function, METRIC_LIBRARY_CALLS)},
         {"self_contention_ns", self_value(function, METRIC_CONTENTION_NS)},
         {"total_contention_ns", total_value(function, METRIC_CONTENTION_NS)},
+        {"calls_each", count_for_each(view, shown_calls(function))},
+        {"calls_inside_each", count_for_each(view, calls_inside(function))},
+        {"self_each", value_for_each(view, field_value(function, FIELD_SELF))},
+        {"total_each", value_for_each(view, field_value(function, FIELD_TOTAL))},
     }};
 }

@@ -4,7 +4,7 @@
 
 #include "post/view/fields.h"
 
-enum { RECORD_SIZE = 59 };
+enum { RECORD_SIZE = 63 };
 
 struct record {
     struct {
