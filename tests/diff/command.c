@@ -141,7 +141,7 @@ static const struct {
     {"a a --fail-on calls=nan%", "% sign"},
     {"a a --fail-on calls:=5%", "cannot be"},
     {"a a --fail-on cals=5%", "no quantity 'cals'"},
-    {"a a --fail-on calls:look=5%", "such as: lookup"},
+    {"a a --fail-on calls:look=5%", "Similar names: lookup"},
     {"a a --fail-on alloc-bytes=5%", "did not record"},
     {"a counts --fail-on time=5%", "counts: --fail-on 'time=5%' needs time"},
     {"a counts --weight time", "no times"},

@@ -279,7 +279,7 @@ START_TEST(the_slow_thread_is_named_and_the_others_wait_at_a_barrier)
         "It leads most in burn: ' || exit; done");
     run("iflame-report --by-thread | grep -E 'OpenMP thread 1\\) +1\\.[5-9].x .* 2 +uneven \\[parallel\\] "
         ".*constructs.c:'");
-    assert_lacks(run("iflame-report"), "Each region's");
+    assert_lacks(run("iflame-report"), "each region's");
 }
 END_TEST
 

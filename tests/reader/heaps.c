@@ -92,8 +92,8 @@ START_TEST(no_allocation_is_lost_for_want_of_a_path)
                      "[outside every call] 35\nmain;idle 200\nmain;parse 800\nmain;parse;[truncated] 40\n");
     ck_assert_str_eq(folded("--weight alloc-bytes --thread helper"), "[outside every call] 5\n");
     assert_contains(report("--info --thread helper"), "Memory 5 B of allocated memory\n 1 allocation\n");
-    assert_contains(report("--weight alloc-count"), "[outside every call] is what");
-    assert_contains(report("--sort alloc-bytes"), "[outside every call] is what");
+    assert_contains(report("--weight alloc-count"), "[outside every call]: ");
+    assert_contains(report("--sort alloc-bytes"), "[outside every call]: ");
     assert_lacks(report(""), "[outside");
     assert_lacks(report("--tree"), "[outside");
     ck_assert_str_eq(folded("--weight calls"), "main 1\nmain;idle 1\nmain;parse 4\n");

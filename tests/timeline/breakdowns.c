@@ -162,7 +162,7 @@ START_TEST(list_leads_with_what_was_slow)
     }
     assert_contains(functions_listed("--slowest=next_job"), " next_job ");
     assert_contains(functions_listed("--slowest -n 1 --hide '^(store|render|run_once)$'"), " request ");
-    assert_contains(run("iflame-report --slowest"), " that wait for work, ");
+    assert_contains(run("iflame-report --slowest"), " waited for work; ");
     assert_contains(run("iflame-report --slowest store -n 1"), "; in usleep ");
     assert_contains(run("iflame-report --slowest request -n 2"), " (mostly usleep)");
 }
@@ -183,7 +183,7 @@ START_TEST(what_is_unknown_is_said)
     assert_contains(shell("iflame-report --slowest --weight calls").err,
                     "Choose from: time, cpu, blocked, preempted.");
     run_quietly("IFLAME_SAMPLE=off ./app labels");
-    assert_contains(run("iflame-report --slowest"), "Where the time of these calls went is unknown");
+    assert_contains(run("iflame-report --slowest"), "where time went is known only for");
     struct outcome old =
         shell("iflame-report --slowest --weight cpu \"$SOURCE_ROOT\"/tests/reader/fixtures/timeline.bin");
     ck_assert_int_eq(old.status, 2);

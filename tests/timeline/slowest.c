@@ -205,7 +205,7 @@ END_TEST
 static const struct {
     const char *settings, *options, *cause;
 } refusals[] = {
-    {"", "--slowest lea", "such as: leaf"},
+    {"", "--slowest lea", "Similar names: leaf"},
     {"", "--slowest missing.bin", "missing.bin: No such file"},
     {"", "--slowest GET/index", "write --slowest=GET/index"},
     {"", "--slowest tree.binary_search", "no function named 'tree.binary_search'"},

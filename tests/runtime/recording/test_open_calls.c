@@ -88,7 +88,7 @@ START_TEST(undecided_calls_show_in_every_view)
     build("recording/deep_jumps.c");
     shell("./app within_recursion %d 0", JUMPS);
     run("iflame-report --trace -o saved.bin");
-    assert_contains(run("iflame-report saved.bin"), "\nundecided: 3,236 calls either open or left by a jump");
+    assert_contains(run("iflame-report saved.bin"), "undecided: 3,236 calls either open or left by a jump");
     assert_contains(info("saved.bin"), "3,236 left by a jump or open\n");
     assert_contains(run("iflame-report saved.bin --svg --weight calls | sed '/<script/,$d'"),
                     "left by a jump or open");
