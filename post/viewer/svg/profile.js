@@ -96,7 +96,7 @@ export function readProfile() {
     frames,
     functions,
     tree: { count: frames.length, parent },
-    /** For each frame; see `enum change_rank`. */
+    /** For each frame; see `rank` in `struct look`. */
     changeRanks: looks.rank,
     /** @type {{ first: number, count: number }[]} the levels of long recursions */
     recursions: packed.bands,

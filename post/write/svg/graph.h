@@ -19,9 +19,6 @@ struct tooltip_row {
     char value[128];
 };
 
-/* The script goes from change to change of a diff, and starts with the greatest rank. */
-enum change_rank { RANK_UNCHANGED, RANK_WEIGHT_CHANGED, RANK_CALLS_CHANGED };
-
 /* How one frame is drawn, and what its tooltip says between its name and its source. Starts zeroed. */
 struct look {
     char classes[32]; /* of the style sheets, which give it its colours */
@@ -38,7 +35,7 @@ struct look {
     /* In a diff. */
     struct change_tags tags;
     const char *strip; /* the class of a strip along its lower edge, or NULL */
-    enum change_rank rank;
+    uint32_t rank; /* the script goes from change to change, from the greatest down; 0 for no change */
 };
 
 PRINTF_FORMAT(3, 4) void add_tooltip_row(struct look *look, const char *term, const char *format, ...);
