@@ -1,11 +1,11 @@
 #include "post/diff/diff.h"
 
 #include "post/diff/comparison.h"
+#include "post/diff/order.h"
 #include "post/diff/sentences.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 bool diff_knows(const struct diff *diff, enum metric metric)
 {
@@ -61,62 +61,6 @@ static struct diff_entry *judge_entries(const struct rows *rows)
     return entries;
 }
 
-static double real_difference(const struct change *change)
-{
-    return change_is_real(change) ? fabs(change_difference(change)) : 0;
-}
-
-static int compare_functions(const void *left, const void *right)
-{
-    const struct diff_function *a = left, *b = right;
-    const struct diff_entry *x = &a->entry, *y = &b->entry;
-    int order = compare_reals(real_difference(&y->calls), real_difference(&x->calls));
-    if (!order)
-        order = compare_reals(real_difference(&y->self), real_difference(&x->self));
-    if (!order)
-        order = compare_reals(real_difference(&y->total), real_difference(&x->total));
-    if (!order)
-        order = compare_reals(y->self.values[BEFORE] + y->self.values[AFTER],
-                              x->self.values[BEFORE] + x->self.values[AFTER]);
-    if (!order)
-        order = strcmp(a->function->name, b->function->name);
-    return order ? order : compare_numbers(a->node, b->node);
-}
-
-static const struct change *change_named(const struct diff_entry *entry, const char *key)
-{
-    return strcmp(key, "calls") == 0  ? &entry->calls
-           : strcmp(key, "self") == 0 ? &entry->self
-                                      : &entry->total;
-}
-
-static int compare_changes(const struct change *a, const struct change *b)
-{
-    int order = compare_reals(real_difference(b), real_difference(a));
-    return order ? order : compare_reals(fabs(change_difference(b)), fabs(change_difference(a)));
-}
-
-static int compare_by_key(const void *left, const void *right, void *context)
-{
-    const struct diff_function *a = left, *b = right;
-    const char *key = *(const char **)context;
-    int order = strcmp(key, "name") == 0
-                    ? strcmp(a->function->name, b->function->name)
-                    : compare_changes(change_named(&a->entry, key), change_named(&b->entry, key));
-    return order ? order : compare_functions(left, right);
-}
-
-bool diff_sorts_by(const char *key)
-{
-    return strcmp(key, "calls") == 0 || strcmp(key, "self") == 0 || strcmp(key, "total") == 0 ||
-           strcmp(key, "name") == 0;
-}
-
-void diff_sort_functions(struct diff *diff, const char *key)
-{
-    qsort_r(diff->functions, diff->function_count, sizeof(*diff->functions), compare_by_key, &key);
-}
-
 static double path_change(const struct diff *diff, const struct diff_function *function, uint32_t node)
 {
     const struct diff_entry *entry = &diff->upright.entries[node];
@@ -131,8 +75,8 @@ static void fill_functions(struct diff *diff)
     diff->function_count = rows->functions.count;
     diff->functions = allocate(diff->function_count, sizeof(*diff->functions));
     for (uint32_t row = node_count; row < rows->count; row++)
-        diff->functions[row - node_count] =
-            (struct diff_function){row_function(rows, row), diff->upright.entries[row], row, ROOT_NODE};
+        diff->functions[row - node_count] = (struct diff_function){
+            row_function(rows, row), diff->upright.entries[row], row, .node = ROOT_NODE};
     for (uint32_t node = 1; node < node_count; node++) {
         if (rows->function_rows[node] == NO_ROW)
             continue;
@@ -142,7 +86,6 @@ static void fill_functions(struct diff *diff)
             function->node = node;
     }
     diff->upright.entries = reallocate(diff->upright.entries, node_count, sizeof(struct diff_entry));
-    qsort(diff->functions, diff->function_count, sizeof(*diff->functions), compare_functions);
 }
 
 /* The first frame of an inverted path has a function's self value, and must get the verdict that the table
@@ -178,6 +121,7 @@ void diff_init(struct diff *diff, const struct profile *profile, const struct di
     fill_functions(diff);
     if (settings->view.inverted)
         fill_inverted(diff, profile);
+    order_changes(diff);
     describe_sides(diff);
     describe_findings(diff);
     describe_noise(diff);
@@ -192,6 +136,7 @@ void diff_deinit(struct diff *diff)
     free(diff->inverted.entries);
     free(diff->upright.entries);
     free(diff->functions);
+    free(diff->path_ranks);
 
     arena_deinit(&diff->arena);
 }

@@ -1,7 +1,7 @@
 /* Two sets of runs, compared: the one model that every output of `iflame-report diff` is made from. The runs
- * are lined up (rows.h), each change is judged against its noise (comparison.h), and the outcome is put into
- * sentences (facts.c, findings.c). docs/diff.md gives the method. The diff owns its texts, which are not
- * escaped. */
+ * are lined up (rows.h), each change is judged against its noise (comparison.h), the changes are put in order
+ * (order.h), and the outcome is put into sentences (sentences.h). docs/diff.md gives the method. The diff
+ * owns its texts, which are not escaped. */
 #ifndef IFLAME_POST_DIFF_DIFF_H
 #define IFLAME_POST_DIFF_DIFF_H
 
@@ -76,6 +76,9 @@ struct diff_function {
     struct diff_entry entry;
     uint32_t row;  /* see rows.h */
     uint32_t node; /* the upright path on which it changed most */
+    /* The parts of the whole that changes in its count and its weight moved, or 0 unless they are causes in
+     * the sense of order.h. */
+    double count_cause, weight_cause;
 };
 
 /* The array and its texts belong to the arena that sentences_add() was given. */
@@ -91,12 +94,16 @@ struct diff {
 
     struct diff_paths upright;
     const struct diff_paths *paths;  /* the ones to draw: inverted if the settings say so */
-    struct diff_function *functions; /* changed counts first, then changed weights, then the heaviest */
+    struct diff_function *functions; /* causes first, then other changes, then the heaviest */
     size_t function_count;
+    /* For each node of `paths`, 0 if there is no change to show. The greatest rank comes first, and is a path
+     * of the first function. */
+    uint32_t *path_ranks;
 
     const char *captions[SIDE_COUNT]; /* "old.bin and 4 more: 5 runs, 1,200 calls and 130 ms a run" */
-    struct sentences findings;        /* to lead with, the weightiest first; there is at least one */
-    struct sentences noise;           /* what the noise is, and the smallest change that could have shown */
+    struct sentences verdict;         /* on the whole; there is at least one */
+    struct sentences findings;        /* one for each of the first few functions, if they changed */
+    struct sentences noise;           /* the smallest change that could have shown, and what is left out */
     struct sentences warnings;        /* facts in which the runs differ */
 
     struct diff_paths inverted;
@@ -111,7 +118,7 @@ void diff_init(struct diff *diff, const struct profile *profile, const struct di
 void diff_deinit(struct diff *diff);
 
 /* Orders the functions by a key of --sort: by name, or by the size of their change in calls, self or total,
- * with those above the noise first. */
+ * with those above the noise first. NULL gives the order of order.h. */
 #define DIFF_SORT_KEYS "calls, self, total, name"
 bool diff_sorts_by(const char *key);
 void diff_sort_functions(struct diff *diff, const char *key);
@@ -151,6 +158,11 @@ static inline bool diff_entry_changed(const struct diff_entry *entry)
     return change_is_real(&entry->calls) || change_is_real(&entry->self) || change_is_real(&entry->total);
 }
 
+static inline double diff_cause_size(const struct diff_function *function)
+{
+    return function->count_cause > function->weight_cause ? function->count_cause : function->weight_cause;
+}
+
 /* Returns, for each node, whether it or something below it changed. The caller frees the array. */
 bool *diff_changed_branches(const struct diff_paths *paths);
 
@@ -163,12 +175,8 @@ struct split {
 
 struct split diff_split(const struct diff *diff, const struct diff_entry *entry);
 
-/* Whether an upright path appeared or vanished, as `presence` says, while its parent did not. */
-static inline bool diff_starts_branch(const struct diff *diff, uint32_t node, enum presence presence)
-{
-    const struct diff_entry *entries = diff->upright.entries;
-    return entries[node].presence == presence &&
-           entries[diff->upright.view.nodes[node].parent].presence != presence;
-}
+/* Lists the upright paths that appeared or vanished, as `presence` says, while their parents did not. The
+ * heaviest is first. The caller frees the array. */
+uint32_t *diff_branches(const struct diff *diff, enum presence presence, size_t *count);
 
 #endif

@@ -186,7 +186,7 @@ static void note_missing_times(struct diff *diff)
         sentences_add(&diff->warnings, &diff->arena,
                       "Some run has no time for brief functions such as `%s`. On both sides, their time is "
                       "therefore in their callers' self time.",
-                      row_function(rows, row)->name);
+                      diff_short_name(&diff->arena, row_function(rows, row)->name));
         return;
     }
 }

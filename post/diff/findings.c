@@ -1,58 +1,23 @@
-/* Puts a diff into the sentences that its outputs start and end with: what changed, and what could have
- * shown. Its entries and functions must be complete. */
+/* Puts a diff into the sentences that its outputs start with: the verdict on the whole, and the largest
+ * changes. Its functions must be in the order of order.h. */
 #include "post/diff/noise.h"
-#include "post/diff/schedule.h"
+#include "post/diff/order.h"
 #include "post/diff/sentences.h"
 #include "post/diff/wording.h"
 #include "post/support/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-enum { COUNT_FINDINGS_MAX = 4, WEIGHT_FINDINGS_MAX = 4 };
+enum { FINDINGS_MAX = 5 };
 
-/* The part of a change that it takes to count as one of its causes. */
-static const double notable_part = 0.25;
-
-static const double rounding = 1e-9;
-
-/* A function that a sentence might be about. */
-struct lead {
-    const struct diff_function *function;
-    const struct change *change; /* of its calls, its self value or its total */
-    double size;
-};
-
-static int compare_leads(const void *left, const void *right)
-{
-    const struct lead *a = left, *b = right;
-    int order = compare_reals(b->size, a->size);
-    return order ? order : (a->function > b->function) - (a->function < b->function);
-}
+/* Of more calls and slower calls, one that makes up less of a change than this goes unmentioned. */
+static const double worth_a_word = 0.25;
 
 static const char *name_of(struct diff *diff, const struct diff_function *function)
 {
     const char *labels = function->function->labels;
-    return arena_print(&diff->arena, "`%s`%s%s", function->function->name, labels ? " under " : "",
-                       or_empty(labels));
-}
-
-static uint32_t counted_caller(const struct diff *diff, uint32_t node)
-{
-    const struct view *view = &diff->upright.view;
-    do
-        node = view->nodes[node].parent;
-    while (node != ROOT_NODE && diff->upright.entries[node].calls.verdict == VERDICT_UNKNOWN);
-    return node;
-}
-
-/* The calls that came or went on a path for another reason than that its caller's did. */
-static double own_count_change(const struct diff *diff, uint32_t node)
-{
-    const struct change *calls = &diff->upright.entries[node].calls;
-    uint32_t caller = counted_caller(diff, node);
-    double ratio = caller == ROOT_NODE ? 1 : diff->upright.entries[caller].calls.ratio;
-    return isinf(ratio) ? 0 : calls->values[AFTER] - calls->values[BEFORE] * ratio;
+    return arena_print(&diff->arena, "`%s`%s%s", diff_short_name(&diff->arena, function->function->name),
+                       labels ? " under " : "", or_empty(labels));
 }
 
 /* The calling function from which most of the change came: ", from `parse_row`", or "". */
@@ -72,10 +37,10 @@ static const char *blame_caller(struct diff *diff, const struct diff_function *f
     const char *how = parts[most] > 0.95 ? "" : parts[most] > 0.5 ? "mostly " : "partly ";
     if (!frame_is_function(&view->profile->frames.items[most]))
         return "";
-    return arena_print(&diff->arena, ", %sfrom `%s`", how, view->names[most]);
+    return arena_print(&diff->arena, ", %sfrom `%s`", how, diff_short_name(&diff->arena, view->names[most]));
 }
 
-static const char *describe_count(struct arena *arena, const struct change *calls)
+static const char *how_often(struct arena *arena, const struct change *calls)
 {
     double difference = fabs(change_difference(calls));
     if (isinf(calls->ratio))
@@ -95,63 +60,16 @@ static const char *describe_count(struct arena *arena, const struct change *call
                        direction);
 }
 
-/* A function that is called more only because its caller is does not lead. Returns how many changed. */
-static size_t list_count_leads(const struct diff *diff, struct lead *leads, size_t *lead_count)
+/* A sentence without its subject: "is called 40 times as often, from `parse_row`: 100 to 4,000 calls." */
+static const char *describe_count(struct diff *diff, const struct diff_function *function)
 {
-    const struct view *view = &diff->upright.view;
-    SCOPED_FREE double *own = allocate(diff->rows->count, sizeof(*own));
-    for (uint32_t node = 1; node < view->node_count; node++)
-        if (diff->rows->function_rows[node] != NO_ROW)
-            own[diff->rows->function_rows[node]] += own_count_change(diff, node);
-    size_t changed = 0;
-    *lead_count = 0;
-    for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count;
-         at++) {
-        if (!change_is_real(&at->entry.calls))
-            continue;
-        changed++;
-        double part = own[at->row] / change_difference(&at->entry.calls);
-        if (part > notable_part)
-            leads[(*lead_count)++] = (struct lead){at, &at->entry.calls, fabs(own[at->row])};
-    }
-    if (changed && !*lead_count)
-        leads[(*lead_count)++] = (struct lead){diff->functions, &diff->functions->entry.calls, 0};
-    qsort(leads, *lead_count, sizeof(*leads), compare_leads);
-    return changed;
+    const struct change *calls = &function->entry.calls;
+    return arena_print(&diff->arena, "%s%s: %s to %s call%s.", how_often(&diff->arena, calls),
+                       blame_caller(diff, function), diff_format_calls(calls->values[BEFORE]).text,
+                       diff_format_calls(calls->values[AFTER]).text, calls->values[AFTER] == 1 ? "" : "s");
 }
 
-static bool any_path_count_changed(const struct diff *diff)
-{
-    for (uint32_t node = 1; node < diff->upright.view.node_count; node++)
-        if (change_is_real(&diff->upright.entries[node].calls))
-            return true;
-    return false;
-}
-
-static void describe_counts(struct diff *diff, struct lead *leads)
-{
-    size_t count;
-    size_t changed = list_count_leads(diff, leads, &count);
-    count = least_number(count, COUNT_FINDINGS_MAX);
-    for (size_t i = 0; i < count; i++) {
-        const struct change *calls = leads[i].change;
-        sentences_add(&diff->findings, &diff->arena, "%s %s%s: %s to %s call%s.",
-                      name_of(diff, leads[i].function), describe_count(&diff->arena, calls),
-                      blame_caller(diff, leads[i].function), diff_format_calls(calls->values[BEFORE]).text,
-                      diff_format_calls(calls->values[AFTER]).text, calls->values[AFTER] == 1 ? "" : "s");
-    }
-    if (changed > count)
-        sentences_add(&diff->findings, &diff->arena, "The count of %s more function%s changed.",
-                      format_count(changed - count).text, plural(changed - count));
-    if (!changed && any_path_count_changed(diff))
-        sentences_add(&diff->findings, &diff->arena,
-                      "Every function is called as often as before, but on other paths.");
-    else if (!changed)
-        sentences_add(&diff->findings, &diff->arena, "No count changed%s.",
-                      diff->upright.entries[ROOT_NODE].calls.is_exact ? "" : " by more than its noise");
-}
-
-/* "+20%, 10 ms to 12 ms", with both ratios where the machine's speed set them apart. */
+/* "10 ms to 12 ms (+20%)", with both ratios where the machine's speed set them apart. */
 static const char *describe_change(struct diff *diff, const struct change *change)
 {
     const double *values = change->values;
@@ -166,169 +84,141 @@ static const char *describe_change(struct diff *diff, const struct change *chang
     return arena_print(&diff->arena, "%s)", text);
 }
 
-static const char *describe_cause(struct diff *diff, const struct diff_entry *entry,
-                                  const struct change *change)
+/* ", because of more and slower calls", or "". */
+static const char *describe_reason(struct diff *diff, const struct diff_entry *entry,
+                                   const struct change *change)
 {
     struct diff_entry part = *entry;
     part.total = *change;
     const struct split split = diff_split(diff, &part);
-    bool is_time = diff->settings.view.weight->unit == UNIT_NANOSECONDS;
-    const char *cost =
-        split.by_cost > 0 ? (is_time ? "slower" : "costlier") : (is_time ? "faster" : "cheaper");
-    const char *count = split.by_count > 0 ? "more" : "fewer";
     if (!split.known)
         return "";
-    if (!change_is_real(&entry->calls) || fabs(split.by_cost) <= rounding * fabs(split.by_count))
-        return arena_print(&diff->arena, ", from %s calls", change_is_real(&entry->calls) ? count : cost);
-    return arena_print(&diff->arena, ": %s from %s calls, %s from %s calls",
-                       diff_format_difference(diff, split.by_count).text, count,
-                       diff_format_difference(diff, split.by_cost).text, cost);
+    double difference = change_difference(change);
+    double by_count = change_is_real(&entry->calls) ? split.by_count / difference : 0;
+    bool is_time = diff->settings.view.weight->unit == UNIT_NANOSECONDS;
+    const char *count = difference > 0 ? "more" : "fewer";
+    const char *cost = difference > 0 ? (is_time ? "slower" : "costlier") : (is_time ? "faster" : "cheaper");
+    if (by_count > worth_a_word && 1 - by_count > worth_a_word)
+        return arena_print(&diff->arena, ", because of %s and %s calls", count, cost);
+    return arena_print(&diff->arena, ", because of %s calls", by_count > worth_a_word ? count : cost);
 }
 
-/* Whether real changes in its callees account for much of a path's. */
-static bool callees_explain(const struct diff *diff, uint32_t node)
+/* The greater of its two changes comes first. */
+static void describe_function(struct diff *diff, const struct diff_function *function)
 {
-    const struct view *view = &diff->upright.view;
-    double explained = 0;
-    for (uint32_t child = node + 1; child < view->places[node].end; child = view->places[child].end)
-        if (change_is_real(&diff->upright.entries[child].total))
-            explained += change_difference(&diff->upright.entries[child].total);
-    return explained / change_difference(&diff->upright.entries[node].total) > notable_part;
-}
-
-static const struct change *leading_change(const struct diff *diff, const struct diff_function *function)
-{
-    if (change_is_real(&function->entry.self))
-        return &function->entry.self;
-    bool is_own = change_is_real(&function->entry.total) && !callees_explain(diff, function->node);
-    return is_own ? &function->entry.total : NULL;
-}
-
-static void describe_weights(struct diff *diff, struct lead *leads)
-{
-    const char *meaning = diff->settings.view.weight->meaning;
-    size_t count = 0;
-    for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count;
-         at++) {
-        const struct change *change = leading_change(diff, at);
-        if (change)
-            leads[count++] = (struct lead){at, change, fabs(change_difference(change))};
+    struct arena *arena = &diff->arena;
+    const struct diff_entry *entry = &function->entry;
+    const char *name = name_of(diff, function);
+    const char *count = change_is_real(&entry->calls) ? describe_count(diff, function) : NULL;
+    const struct change *weight = own_weight_change(diff, function);
+    if (!weight) {
+        sentences_add(&diff->findings, arena, "%s %s", name, count);
+        return;
     }
-    qsort(leads, count, sizeof(*leads), compare_leads);
-    for (size_t i = 0; i < least_number(count, WEIGHT_FINDINGS_MAX); i++) {
-        const struct diff_entry *entry = &leads[i].function->entry;
-        const struct change *change = leads[i].change;
-        sentences_add(&diff->findings, &diff->arena, "The %s %s of %s went from %s%s.",
-                      change == &entry->self ? "self" : "total", meaning, name_of(diff, leads[i].function),
-                      describe_change(diff, change), describe_cause(diff, entry, change));
-    }
+    const char *quantity = arena_print(arena, "%s %s", weight == &entry->self ? "self" : "total",
+                                       diff->settings.view.weight->meaning);
+    const char *change =
+        arena_print(arena, "%s from %s%s.", weight->verdict == VERDICT_MORE ? "rose" : "fell",
+                    describe_change(diff, weight), describe_reason(diff, entry, weight));
+    if (count && function->count_cause >= function->weight_cause)
+        sentences_add(&diff->findings, arena, "%s %s Its %s %s", name, count, quantity, change);
+    else
+        sentences_add(&diff->findings, arena, "The %s of %s %s%s%s", quantity, name, change,
+                      count ? " It " : "", or_empty(count));
+}
 
+static bool any_path_count_changed(const struct diff *diff)
+{
+    for (uint32_t node = 1; node < diff->upright.view.node_count; node++)
+        if (change_is_real(&diff->upright.entries[node].calls))
+            return true;
+    return false;
+}
+
+static const char *judge_counts(struct diff *diff)
+{
+    const struct change *all = &diff->upright.entries[ROOT_NODE].calls;
+    size_t changed = 0;
+    for (size_t i = 0; i < diff->function_count; i++)
+        changed += change_is_real(&diff->functions[i].entry.calls);
+    if (!changed && any_path_count_changed(diff))
+        return "Every function is called as often as before, but on other paths.";
+    if (!changed)
+        return all->is_exact ? "No count changed." : "No count changed by more than its noise.";
+    const char *functions = arena_print(&diff->arena, "The count%s of %s function%s changed", plural(changed),
+                                        format_count(changed).text, plural(changed));
+    /* A total that varies is "more" if its steady parts are, even where the means say otherwise. */
+    if (!change_is_real(all) || (all->verdict == VERDICT_MORE) != (change_difference(all) > 0))
+        return arena_print(&diff->arena, "%s.", functions);
+    double ratio = all->values[AFTER] / all->values[BEFORE];
+    const struct number change = fabs(ratio - 1) < 0.01
+                                     ? print_number("%c%s", ratio > 1 ? '+' : '-',
+                                                    diff_format_calls(fabs(change_difference(all))).text)
+                                     : diff_format_ratio(ratio);
+    return arena_print(&diff->arena, "%s calls overall: %s to %s (%s). %s.",
+                       all->verdict == VERDICT_MORE ? "More" : "Fewer",
+                       diff_format_calls(all->values[BEFORE]).text,
+                       diff_format_calls(all->values[AFTER]).text, change.text, functions);
+}
+
+static const char *name_direction(struct diff *diff, bool is_more)
+{
+    const struct weight *weight = diff->settings.view.weight;
+    if (weight->metric == METRIC_SELF_NS)
+        return is_more ? "Slower" : "Faster";
+    const char *less = weight->unit == UNIT_COUNT ? "Fewer" : "Less";
+    return arena_print(&diff->arena, "%s %s", is_more ? "More" : less, weight->meaning);
+}
+
+static const char *judge_weight(struct diff *diff)
+{
+    struct arena *arena = &diff->arena;
+    const struct weight *weight = diff->settings.view.weight;
     const struct change *whole = &diff->upright.entries[ROOT_NODE].total;
     if (change_is_real(whole))
-        sentences_add(&diff->findings, &diff->arena, "Overall, the %s went from %s.", meaning,
-                      describe_change(diff, whole));
-    else if (change_is_open(whole))
-        sentences_add(&diff->findings, &diff->arena,
-                      "The overall change in %s is unknown, since a run ended unseen, as by kill -9.",
-                      meaning);
-    else if (!count)
-        sentences_add(&diff->findings, &diff->arena, "No change in %s%s%s.", meaning,
-                      whole->is_exact ? "" : " is above the noise",
-                      diff_least_factor(diff, diff->settings.view.weight->metric) > 1
-                          ? ", but so few runs show only a gross one"
-                          : "");
+        return arena_print(arena, "%s overall: %s.", name_direction(diff, whole->verdict == VERDICT_MORE),
+                           describe_change(diff, whole));
+    if (change_is_open(whole))
+        return arena_print(arena,
+                           "The overall change in %s is unknown, since a run ended unseen, as by kill -9.",
+                           weight->meaning);
+    size_t changed = 0;
+    for (size_t i = 0; i < diff->function_count; i++)
+        changed += diff->functions[i].weight_cause > 0;
+    if (changed && diff->settings.normalisation == NORMALISE_SHARE)
+        return arena_print(arena, "The share of %s changed in %s function%s.", weight->meaning,
+                           format_count(changed).text, plural(changed));
+    if (changed)
+        return arena_print(arena, "The %s changed in %s function%s, but overall %s.", weight->meaning,
+                           format_count(changed).text, plural(changed),
+                           whole->is_exact ? "there is no change" : "no change is above the noise");
+    return arena_print(
+        arena, "No change in %s%s%s.", weight->meaning, whole->is_exact ? "" : " is above the noise",
+        diff_least_factor(diff, weight->metric) > 1 ? ", but so few runs can only show a large one" : "");
+}
+
+/* What changed comes before what did not. */
+static void describe_verdict(struct diff *diff)
+{
+    bool has_weight = diff->settings.view.weight->metric != METRIC_CALLS;
+    bool weight_leads =
+        has_weight &&
+        (change_is_real(&diff->upright.entries[ROOT_NODE].total) ||
+         (diff->function_count && diff->functions->weight_cause > 0 && !any_path_count_changed(diff)));
+    if (weight_leads)
+        sentences_add(&diff->verdict, &diff->arena, "%s", judge_weight(diff));
+    if (diff_knows(diff, METRIC_CALLS))
+        sentences_add(&diff->verdict, &diff->arena, "%s", judge_counts(diff));
+    if (has_weight && !weight_leads)
+        sentences_add(&diff->verdict, &diff->arena, "%s", judge_weight(diff));
 }
 
 void describe_findings(struct diff *diff)
 {
-    SCOPED_FREE struct lead *leads = allocate(diff->function_count, sizeof(*leads));
-    if (diff_knows(diff, METRIC_CALLS))
-        describe_counts(diff, leads);
-    if (diff->settings.view.weight->metric != METRIC_CALLS)
-        describe_weights(diff, leads);
-}
-
-static void describe_count_noise(struct diff *diff)
-{
-    size_t varying = 0;
-    for (size_t i = 0; i < diff->function_count; i++)
-        varying += diff->functions[i].entry.calls.verdict != VERDICT_UNKNOWN &&
-                   !diff->functions[i].entry.calls.is_exact;
-    if (varying)
-        sentences_add(
-            &diff->noise, &diff->arena,
-            "The count of %s function%s varies between the runs of a side, and is judged by its spread. "
-            "In any other, one call would have shown.",
-            format_count(varying).text, plural(varying));
-    else
-        sentences_add(&diff->noise, &diff->arena, "Counts are exact: one call would have shown.");
-}
-
-static void describe_detectable(struct diff *diff)
-{
-    const struct diff_function *best = NULL;
-    for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count; at++)
-        if (!at->entry.self.is_exact && (!best || at->entry.self.detectable < best->entry.self.detectable))
-            best = at;
-    const struct change *whole = &diff->upright.entries[ROOT_NODE].total;
-    const char *smallest = NULL;
-    if (isfinite(whole->detectable) && !whole->is_exact && diff->settings.normalisation != NORMALISE_SHARE)
-        smallest = arena_print(&diff->arena, "%s overall", diff_format_ratio(1 + whole->detectable).text);
-    if (best && isfinite(best->entry.self.detectable))
-        smallest = arena_join(&diff->arena, smallest, ", and ",
-                              arena_print(&diff->arena, "%s in %s, the steadiest function",
-                                          diff_format_ratio(1 + best->entry.self.detectable).text,
-                                          name_of(diff, best)));
-    if (smallest)
-        sentences_add(&diff->noise, &diff->arena, "The smallest change in %s that could have shown is %s.",
-                      diff->settings.view.weight->meaning, smallest);
-}
-
-static void describe_set_aside(struct diff *diff)
-{
-    static const double worth_a_word = 0.05;
-    const struct view *view = &diff->upright.view;
-    const struct change *whole = &diff->upright.entries[ROOT_NODE].total;
-    if (view->settings.weight->metric == METRIC_SELF_NS &&
-        (double)view_sum(view, METRIC_PREEMPTED_NS) > worth_a_word * (double)view_sum(view, METRIC_SELF_NS))
-        sentences_add(
-            &diff->noise, &diff->arena,
-            "Waiting for a processor is %s of the time, and is left out. --weight preempted compares it.",
-            format_share(view_sum(view, METRIC_PREEMPTED_NS), view_sum(view, METRIC_SELF_NS)).text);
-    if (!change_is_real(whole) && !change_is_open(whole) && fabs(whole->ratio - 1) > worth_a_word)
-        sentences_add(
-            &diff->noise, &diff->arena,
-            "The whole differs by %s, which cannot be told from noise or a change in the machine's speed.",
-            diff_format_ratio(whole->ratio).text);
-}
-
-void describe_noise(struct diff *diff)
-{
-    const size_t *counts = diff->run_counts;
-    bool is_exact = metric_is_exact(diff->settings.view.weight->metric);
-    if (is_exact && diff_run_count(diff) == 2)
-        sentences_add(&diff->noise, &diff->arena,
-                      "With one run a side, run-to-run noise is unknown: the program is taken to do the same "
-                      "work every time. For more, write BEFORE... --vs AFTER...");
-    else if (!is_exact && diff_has_few_runs(diff))
-        sentences_add(
-            &diff->noise, &diff->arena,
-            "With fewer than %d runs on a side, run-to-run noise is unknown, so only a gross change "
-            "in %s counts. Record five a side, and write BEFORE... --vs AFTER...",
-            ENOUGH_RUNS, diff->settings.view.weight->meaning);
-    else if (!is_exact)
-        sentences_add(
-            &diff->noise, &diff->arena,
-            "Noise is judged by the spread of %zu and %zu runs, corrected for the number of frames tested.",
-            counts[BEFORE], counts[AFTER]);
-    if (!is_exact && find_schedule(diff) == SCHEDULE_TURNS)
-        sentences_add(
-            &diff->noise, &diff->arena,
-            "Sides that take turns can each keep to one core, and cores can differ in speed. If one "
-            "is enough for the program, start every run with 'taskset -c 0'.");
-    if (diff_knows(diff, METRIC_CALLS))
-        describe_count_noise(diff);
-    describe_detectable(diff);
-    if (!is_exact)
-        describe_set_aside(diff);
+    describe_verdict(diff);
+    /* If no count can be called a cause, the one that changed most must do. */
+    for (size_t i = 0; i < least_number(diff->function_count, FINDINGS_MAX); i++)
+        if (diff_cause_size(&diff->functions[i]) > 0 ||
+            (i == 0 && change_is_real(&diff->functions[i].entry.calls)))
+            describe_function(diff, &diff->functions[i]);
 }

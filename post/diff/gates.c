@@ -10,25 +10,19 @@
 #include <string.h>
 
 #define GATE_FORMS "Write calls=5%, time=10%, calls:FUNCTION=0%, or calls:*=5% for each function."
+#define LIMIT_FORMS                                                                                          \
+    "Write 5% for a rise of over 5%, +100 for one of over 100, or 5%,+100 for one that is over both."
 
 enum { FAULTS_MAX = 10 };
 
-/* 105 over 100 is a little more than 1.05 in binary. One call in a million million still counts. */
-static const double rounding = 1e-14;
+/* A gate that fails on no more calls than this says how to let them pass. */
+enum { FEW_CALLS = 100 };
 
 /* With "*", a time is gated only in functions that have this share of the whole. */
 static const double least_time_share = 0.01;
 
 /* A greater ratio that is still within the noise comes from a value near zero, and means nothing. */
 static const double wildest_ratio = 10;
-
-static bool read_limit(const char *text, double *limit)
-{
-    size_t length = strspn(text, "0123456789.");
-    char *end;
-    *limit = strtod(text, &end) / 100;
-    return length && end == text + length && strcmp(end, "%") == 0 && isfinite(*limit);
-}
 
 bool gates_add(struct gates *gates, const char *text, struct error *error)
 {
@@ -39,8 +33,9 @@ bool gates_add(struct gates *gates, const char *text, struct error *error)
     if (!equals || !length ||
         (text + length != equals && (text[length] != ':' || text + length + 1 == equals)))
         return fail(error, GATE_FORMS, "--fail-on cannot be '%s'", text);
-    if (!read_limit(equals + 1, &gate.limit))
-        return fail(error, GATE_FORMS, "--fail-on '%s': the limit must be a number from 0 up, and a %% sign",
+    if (!gate_limit_read(&gate.limit, equals + 1))
+        return fail(error, LIMIT_FORMS,
+                    "--fail-on '%s': the limit must be a number with a %% sign after it or a + before it",
                     text);
     gate.quantity = arena_print(&gates->arena, "%.*s", (int)length, text);
     if (text + length != equals)
@@ -66,6 +61,16 @@ static bool find_weight(struct gate *gate, const struct diff *diff, struct arena
     }
     return fail(error, arena_print(arena, "Choose one of: %s. %s", choices, GATE_FORMS),
                 "--fail-on '%s': there is no quantity '%s'", gate->text, gate->quantity);
+}
+
+static bool read_amount(struct gate *gate, const struct diff *diff, struct error *error)
+{
+    if (gate->limit.amount_text && diff_is_share(diff, gate->weight.metric))
+        return fail(error, "Give a percentage alone, or leave out --normalize share.",
+                    "--fail-on '%s': a share cannot rise by an amount", gate->text);
+    const char *advice = gate_limit_read_amount(&gate->limit, &gate->weight);
+    return !advice || fail(error, advice, "--fail-on '%s': '+%s' is no amount of %s", gate->text,
+                           gate->limit.amount_text, gate->weight.meaning);
 }
 
 static bool check_runs(const struct gate *gate, const struct diff *diff, struct error *error)
@@ -105,7 +110,7 @@ static bool uses_total(const struct gate *gate)
 
 static bool exceeds(const struct gate *gate, const struct change *change)
 {
-    return change->verdict == VERDICT_MORE && change->ratio > (1 + gate->limit) * (1 + rounding);
+    return change->verdict == VERDICT_MORE && gate_limit_is_exceeded(&gate->limit, change);
 }
 
 /* One gate at work. */
@@ -249,7 +254,7 @@ static const char *note_uncertainty(const struct trial *trial)
         return "";
     if (change_is_open(change))
         return " A run ended unseen, so some of its time is unknown.";
-    if (change->detectable <= trial->gate->limit)
+    if (change->detectable <= gate_limit_fraction(&trial->gate->limit, change))
         return " That is within the noise.";
     if (isinf(change->detectable))
         return " That is too little to be judged.";
@@ -266,9 +271,40 @@ static bool is_undecided(const struct gate *gate, const struct diff *diff)
         return false;
     if (change_is_open(change))
         return true;
-    if (diff_least_factor(diff, gate->weight.metric) > 1 && change->detectable > gate->limit)
+    if (diff_least_factor(diff, gate->weight.metric) > 1 &&
+        change->detectable > gate_limit_fraction(&gate->limit, change))
         return true;
-    return change->verdict == VERDICT_SAME && change->ratio > 1 + gate->limit;
+    return change->verdict == VERDICT_SAME && gate_limit_is_exceeded(&gate->limit, change);
+}
+
+/* Of the functions that are over the limit, the gate's change is the greatest. */
+static const char *note_failure(const struct trial *trial)
+{
+    const struct gate *gate = trial->gate;
+    size_t count = 0;
+    for (size_t row = 0; row < trial->diff->rows->count; row++)
+        count += trial->is_over_limit[row];
+    const char *others = count > 1 ? arena_print(trial->arena, " In all, %s functions are over the limit.",
+                                                 format_count(count).text)
+                                   : "";
+    if (!is_each(gate) || gate->weight.metric != METRIC_CALLS || gate->limit.amount_text ||
+        gate->limit.fraction == 0 || trial->diff->settings.normalisation != NORMALISE_ABSOLUTE ||
+        change_difference(&gate->change) > FEW_CALLS)
+        return others;
+    return arena_print(trial->arena, "%s To allow up to %d more calls of each function, write '%s,+%d'.",
+                       others, FEW_CALLS, gate->text, FEW_CALLS);
+}
+
+/* "the overall time", "the total time of `parse`". */
+static const char *name_subject(const struct trial *trial)
+{
+    const struct gate *gate = trial->gate;
+    if (!trial->subject)
+        return arena_print(trial->arena, "%s %s", gate->weight.unit == UNIT_COUNT ? "all" : "the overall",
+                           gate->weight.meaning);
+    const char *part = gate->weight.metric == METRIC_CALLS ? "" : uses_total(gate) ? "total " : "self ";
+    return arena_print(trial->arena, "the %s%s of `%s`", part, gate->weight.meaning,
+                       diff_short_name(trial->arena, trial->subject));
 }
 
 static void conclude(struct trial *trial)
@@ -278,19 +314,22 @@ static void conclude(struct trial *trial)
     gate->undecided = is_undecided(gate, trial->diff);
     if (gate->failed)
         find_faults(trial);
-    gate->outcome =
-        arena_print(trial->arena, "--fail-on %s %s: %s went from %s.%s%s", gate->text,
-                    gate->failed      ? "FAILED"
-                    : gate->undecided ? "UNDECIDED"
-                                      : "passed",
-                    trial->subject ? arena_print(trial->arena, "`%s`", trial->subject) : "the whole",
-                    gate_describe_change(trial->arena, gate, trial->diff, &gate->change),
-                    note_uncertainty(trial), gate->failed || gate->function ? "" : note_hidden_rises(trial));
+    if (is_each(gate) && gate->change.is_exact && gate->change.verdict != VERDICT_MORE) {
+        gate->outcome = arena_print(trial->arena, "--fail-on %s passed: no function has more %s.", gate->text,
+                                    gate->weight.meaning);
+        return;
+    }
+    const char *word = gate->failed ? "FAILED" : gate->undecided ? "UNDECIDED" : "passed";
+    const char *note = gate->failed ? note_failure(trial) : gate->function ? "" : note_hidden_rises(trial);
+    gate->outcome = arena_print(
+        trial->arena, "--fail-on %s %s: %s went from %s.%s%s", gate->text, word, name_subject(trial),
+        gate_describe_change(trial->arena, gate, trial->diff, &gate->change), note_uncertainty(trial), note);
 }
 
 static bool judge_gate(struct gate *gate, const struct diff *diff, struct arena *arena, struct error *error)
 {
-    if (!find_weight(gate, diff, arena, error) || !check_runs(gate, diff, error))
+    if (!find_weight(gate, diff, arena, error) || !read_amount(gate, diff, error) ||
+        !check_runs(gate, diff, error))
         return false;
     bool is_named = gate->function && !is_each(gate);
     SCOPED_FREE bool *named =
@@ -328,6 +367,22 @@ bool gates_failed(const struct gates *gates)
         if (gates->items[i].failed)
             return true;
     return false;
+}
+
+static int severity(const struct gate *gate)
+{
+    return gate->failed ? 2 : gate->undecided;
+}
+
+const struct gate **gates_worst_first(struct arena *arena, const struct gates *gates)
+{
+    const struct gate **sorted = arena_allocate(arena, gates->count, sizeof(const struct gate *));
+    size_t count = 0;
+    for (int wanted = 2; wanted >= 0; wanted--)
+        for (size_t i = 0; i < gates->count; i++)
+            if (severity(&gates->items[i]) == wanted)
+                sorted[count++] = &gates->items[i];
+    return sorted;
 }
 
 void gates_deinit(struct gates *gates)

@@ -3,7 +3,7 @@
 #ifndef IFLAME_POST_DIFF_GATES_H
 #define IFLAME_POST_DIFF_GATES_H
 
-#include "post/diff/diff.h"
+#include "post/diff/gate_limit.h"
 #include "post/support/error.h"
 
 /* A path at fault. */
@@ -16,7 +16,7 @@ struct gate {
     const char *text;     /* as it was given */
     const char *quantity; /* a weight's name */
     const char *function; /* NULL for overall, "*" for each function */
-    double limit;         /* a fraction */
+    struct gate_limit limit;
 
     /* Once it is judged: */
     struct weight weight;
@@ -35,13 +35,16 @@ struct gates {
     struct arena arena;
 };
 
-/* Reads "QUANTITY[:FUNCTION]=N%". The text must outlive the gates. */
+/* Reads "QUANTITY[:FUNCTION]=LIMIT". The text must outlive the gates. */
 bool gates_add(struct gates *gates, const char *text, struct error *error);
 
 /* Fails if a gate cannot be evaluated. */
 bool gates_judge(struct gates *gates, const struct diff *diff, struct error *error);
 
 bool gates_failed(const struct gates *gates);
+
+/* Lists those that failed, then the undecided, and then the rest. The list belongs to the arena. */
+const struct gate **gates_worst_first(struct arena *arena, const struct gates *gates);
 
 /* Words a change in a judged gate's quantity: "10 to 12 (+20%)". The text belongs to the arena. */
 const char *gate_describe_change(struct arena *arena, const struct gate *gate, const struct diff *diff,

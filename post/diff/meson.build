@@ -1,10 +1,13 @@
 post_sources += files(
+  'caveats.c',
   'comparison.c',
   'diff.c',
   'facts.c',
   'findings.c',
+  'gate_limit.c',
   'gates.c',
   'noise.c',
+  'order.c',
   'regression.c',
   'rows.c',
   'schedule.c',

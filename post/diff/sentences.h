@@ -7,7 +7,9 @@
 /* Fills in the captions and the warnings. */
 void describe_sides(struct diff *diff);
 
+/* Fills in the verdict and the findings. */
 void describe_findings(struct diff *diff);
+
 void describe_noise(struct diff *diff);
 
 #endif

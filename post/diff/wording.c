@@ -1,8 +1,10 @@
 #include "post/diff/wording.h"
 
+#include "post/model/names.h"
+
 #include <math.h>
 
-enum { PATH_START = 2, PATH_END = 6 };
+enum { PATH_START = 1, PATH_END = 3, NAME_WIDTH = 32 };
 
 struct number diff_format_weight(const struct diff *diff, double value)
 {
@@ -66,14 +68,19 @@ struct number diff_format_change(const struct change *change)
     return print_number("%s%s", change->is_bound ? ">" : "", diff_format_ratio(change->ratio).text);
 }
 
+const char *diff_short_name(struct arena *arena, const char *name)
+{
+    return trim_name(arena, name, NAME_WIDTH);
+}
+
 const char *diff_path_text(struct arena *arena, const struct view *view, uint32_t node)
 {
     uint32_t depth = view->places[node].depth;
-    const char *text = view_name(view, node);
+    const char *text = diff_short_name(arena, view_name(view, node));
     for (uint32_t at = view->nodes[node].parent; at != ROOT_NODE; at = view->nodes[at].parent) {
         uint32_t level = view->places[at].depth;
         if (level <= PATH_START || level + PATH_END > depth || depth == PATH_START + PATH_END + 1)
-            text = arena_print(arena, "%s > %s", view_name(view, at), text);
+            text = arena_print(arena, "%s > %s", diff_short_name(arena, view_name(view, at)), text);
         else if (level + PATH_END == depth)
             text = arena_print(arena, "(%u more) > %s", level - PATH_START, text);
     }

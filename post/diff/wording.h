@@ -28,6 +28,9 @@ struct number diff_format_ratio(double ratio);
 /* Its ratio, which is like ">x40" if only a bound is known. */
 struct number diff_format_change(const struct change *change);
 
+/* A function's name, short enough for a sentence. */
+const char *diff_short_name(struct arena *arena, const char *name);
+
 /* "main > parse_row > lookup", with the middle of a long path left out. */
 const char *diff_path_text(struct arena *arena, const struct view *view, uint32_t node);
 

@@ -59,13 +59,12 @@ START_TEST(it_leads_with_the_count_that_caused_the_others)
     record("a", "100 1");
     record("b", "100 40 0 cache");
     const char *report = diff("a b");
-    ck_assert_ptr_eq(
-        strstr(report, "`lookup` is called 40 times as often, from `parse_row`: 100 to 4,000 calls."),
-        report);
+    assert_contains(diff("a b --weight calls"),
+                    " 1. `lookup` is called 40 times as often, from `parse_row`: 100 to 4,000 calls.");
     assert_lacks(report, "`compare` is called");
     assert_contains(report, "Paths that appeared:\n main > fill_cache: 1 call");
     assert_lacks(report, "fill_cache > compare");
-    assert_contains(report, "run-to-run noise is unknown");
+    assert_contains(report, "Five runs a side show smaller changes");
     assert_contains(report, "smallest change in time that could have shown");
     assert_contains(diff("a b --arguments"),
                     "differ in the command's arguments: '100 1' before, and '100 40 0 cache' after");
@@ -81,6 +80,16 @@ static double figure_at(const json_t *object, const char *key, const char *inner
     return json_number_value(value);
 }
 
+static const json_t *function_named(const json_t *report, const char *name)
+{
+    size_t i;
+    const json_t *function;
+    json_array_foreach(json_object_get(report, "functions"), i,
+                       function) if (strcmp(json_string_value(json_object_get(function, "name")), name) ==
+                                     0) return function;
+    ck_abort_msg("there is no %s", name);
+}
+
 START_TEST(json_splits_a_change_and_has_only_documented_keys)
 {
     record("a", "100 1");
@@ -88,8 +97,7 @@ START_TEST(json_splits_a_change_and_has_only_documented_keys)
     const struct outcome outcome = expect(1, "a b --json --fail-on calls=0%");
     assert_contains(outcome.err, "main > parse_row > lookup: 100 to 300");
     json_t *report = json_loads(outcome.out, 0, NULL);
-    const json_t *lookup = json_array_get(json_object_get(report, "functions"), 1);
-    ck_assert_str_eq(json_string_value(json_object_get(lookup, "name")), "lookup");
+    const json_t *lookup = function_named(report, "lookup");
     ck_assert_double_eq(figure_at(lookup, "calls", "ratio"), 3);
     double before = figure_at(lookup, "total", "before");
     ck_assert_double_eq_tol(figure_at(lookup, "by_count", NULL), 2 * before, 0.01);
@@ -303,7 +311,7 @@ START_TEST(normalising_takes_out_the_size_of_the_workload)
     import("e", 30000, 10000, 0, 0);
     import("f", 10000, 30000, 0, 0);
     assert_contains(diff("d e --normalize share"), "No change in samples is above the noise");
-    assert_contains(diff("d f --normalize share"), "of `g` went from 25.0% to 75.0%");
+    assert_contains(diff("d f --normalize share"), "of `g` rose from 25.0% to 75.0%");
 }
 END_TEST
 
@@ -366,8 +374,10 @@ START_TEST(a_time_gate_names_the_path)
     const struct outcome outcome = expect(1, "a b --hide usleep --fail-on time=10% --fail-on time:nap=10%");
     assert_contains(outcome.out, "time=10% FAILED");
     assert_contains(outcome.out, "  main > nap: ");
-    assert_contains(outcome.out, "from slower calls");
+    assert_contains(outcome.out, "because of slower calls");
     expect(0, "b a --fail-on time=10%");
+    expect(1, "a b --fail-on time=10%,+100ms");
+    assert_contains(expect(0, "a b --fail-on time=10%,+1min").out, "passed");
 }
 END_TEST
 
@@ -380,7 +390,7 @@ START_TEST(heap_figures_are_as_exact_as_counts)
     expect(0, "a b --fail-on alloc-bytes:parse_row=1%");
     assert_contains(expect(1, "a b --fail-on alloc-count=0%").out, "main > parse_row > lookup: 100 to 101");
     assert_contains(diff("a b --weight alloc-bytes"),
-                    "of `lookup` went from 9.766 KiB to 9.863 KiB (+1.0%), from more calls.");
+                    "of `lookup` rose from 9.766 KiB to 9.863 KiB (+1.0%), because of more calls.");
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-foreach name : ['command', 'matching', 'statistics']
+foreach name : ['command', 'limits', 'matching', 'reading', 'statistics']
   program = executable('test-diff-' + name, name + '.c', dependencies: [commands, test_support])
   has_clock_tests = name == 'command'
   test(
@@ -13,3 +13,5 @@ foreach name : ['command', 'matching', 'statistics']
     test('diff-@0@-clock'.format(name), program, suite: ['diff', 'clock'], kwargs: clock_test)
   endif
 endforeach
+
+test('diff-pages', node, args: [node_args, files('test_pages.js')], env: test_env, suite: ['diff', 'browser'], timeout: 300)

@@ -77,9 +77,9 @@ describe('the picture of a diff', () => {
       assert.match(title, /\ncalls: 30 → 1,200 \(x40\)\ntotal running time: .* → .*\nself running time: /s);
       assert.match(title, /\nfrom more or fewer calls: \+.*\nfrom slower or faster calls: /);
       const notes = await page.locator('.note').allTextContents();
-      assert.match(notes[0], /lookup.* 40 times as often/);
+      assert.match(await page.locator('.finding').first().textContent(), /lookup.* 40 times as often/);
       assert.match(notes.join('\n'), /Appeared: main > new_index.*Vanished: main > old_cache/s);
-      assert.match(notes.join('\n'), /run-to-run noise is unknown.*smallest change/s);
+      assert.match(notes.join('\n'), /smallest change.*Five runs a side/s);
     }));
 
   it('colours nothing that did not change, in either theme, and keeps names as text', async () => {
@@ -103,7 +103,7 @@ describe('the picture of a diff', () => {
       await page.locator(`#graph[width="${STATIC_GRAPH_WIDTH}"]`).waitFor();
       const looks = (frames) => frames.map(({ label, tone, fill }) => [label, tone, fill]).sort();
       assert.deepEqual(looks(await page.evaluate(drawnFrames)), looks(fixed));
-      assert.match(await page.locator('#context').textContent(), /one call would have shown/);
+      assert.match(await page.locator('#context').textContent(), /taken to do the same work every time/);
 
       await press(page, 'n');
       const tooltip = [await page.locator('#tooltip h2').textContent(), ...(await factsIn(page, '#tooltip'))];

@@ -2,6 +2,9 @@
 #include "post/commands/report/diff_steps.h"
 #include "post/commands/report/steps.h"
 
+/* A diff is read from the top, in a log as much as on a terminal, so its table is short in both. */
+enum { TABLE_ROW_LIMIT = 10 };
+
 static bool write_diff(const struct diff *diff, const struct gates *gates, const struct options *options,
                        const char *path, struct error *error)
 {
@@ -9,6 +12,8 @@ static bool write_diff(const struct diff *diff, const struct gates *gates, const
     struct write_options fitted;
     if (!begin_writing(&output, &fitted, options, path, error))
         return false;
+    if (options->writer->write_diff == write_diff_table && !(options->given & OPTION_LIMIT))
+        fitted.row_limit = TABLE_ROW_LIMIT;
     options->writer->write_diff(output.stream, diff, gates, &fitted);
     if (!output_close(&output, true, error))
         return false;

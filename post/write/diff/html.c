@@ -65,14 +65,17 @@ static json_t *pack_paths(struct packing *packing)
 {
     const struct diff_paths *paths = packing->diff->paths;
     struct entry_columns columns = {0};
-    struct packed_column parents = {0};
+    struct packed_column parents = {0}, ranks = {0};
     for (uint32_t node = 0; node < paths->view.node_count; node++) {
         SCOPED(arena_deinit) struct arena arena = {0};
         struct diff_cells cells = diff_cells_of_node(&arena, packing->diff, node);
         add_entry(packing, &columns, paths->view.nodes[node].frame, &paths->entries[node], &cells);
         packed_column_add(&parents, paths->view.nodes[node].parent);
+        packed_column_add(&ranks, packing->diff->path_ranks[node]);
     }
-    return finish_entries(&columns, "parent", packed_column_finish(&parents));
+    json_t *entries = finish_entries(&columns, "parent", packed_column_finish(&parents));
+    json_object_set_new(entries, "rank", packed_column_finish(&ranks));
+    return entries;
 }
 
 static json_t *pack_functions(struct packing *packing)
@@ -111,9 +114,10 @@ static json_t *pack_words(const struct diff *diff, const struct gates *gates)
     SCOPED(arena_deinit) struct arena arena = {0};
     const struct diff_notes notes = diff_notes_of(&arena, diff, gates);
     struct diff_terms terms = diff_terms_of(&arena, diff);
-    return json_pack("{so so so so so so so}", "title", page_text(terms.title), "widths",
+    return json_pack("{so so so so so so so so}", "title", page_text(terms.title), "widths",
                      page_text(terms.widths), "terms", page_texts(terms.cells, CELL_COUNT), "tones",
-                     page_texts(terms.tones, TONE_COUNT), "findings",
+                     page_texts(terms.tones, TONE_COUNT), "verdict",
+                     page_texts(notes.verdict.items, notes.verdict.count), "findings",
                      page_texts(notes.findings.items, notes.findings.count), "warnings",
                      page_texts(notes.warnings.items, notes.warnings.count), "context",
                      page_texts(notes.context.items, notes.context.count));

@@ -125,9 +125,8 @@ static void add_gates(json_t *array, const struct diff *diff, const struct gates
     }
 }
 
-static void put_sentences(json_t *report, const char *key, const struct sentences *sentences)
+static void add_sentences(json_t *array, const struct sentences *sentences)
 {
-    json_t *array = put_array(report, key);
     for (size_t i = 0; i < sentences->count; i++)
         append(array, text(sentences->items[i]));
 }
@@ -160,9 +159,11 @@ void write_diff_json(FILE *out, const struct diff *diff, const struct gates *gat
     put(report, "normalization", text(normalisations[settings->normalisation]));
     put(report, "per_call", text(settings->per_call));
     put(report, "selection", text(settings->view.selection));
-    put_sentences(report, "findings", &diff->findings);
-    put_sentences(report, "noise", &diff->noise);
-    put_sentences(report, "warnings", &diff->warnings);
+    json_t *findings = put_array(report, "findings");
+    add_sentences(findings, &diff->verdict);
+    add_sentences(findings, &diff->findings);
+    add_sentences(put_array(report, "noise"), &diff->noise);
+    add_sentences(put_array(report, "warnings"), &diff->warnings);
     add_gates(put_array(report, "gates"), diff, gates);
     json_t *whole = json_object();
     put_entry(whole, diff, &diff->upright.entries[ROOT_NODE]);

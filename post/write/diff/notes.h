@@ -6,8 +6,9 @@
 
 /* They belong to the arena. */
 struct diff_notes {
-    struct sentences findings; /* counts first; then the paths that came and went, and gates that passed */
-    struct sentences warnings; /* gates that failed, facts that differ, and what the inputs lack */
+    struct sentences verdict;  /* the gates, and how the whole changed */
+    struct sentences findings; /* the largest changes, and the paths that came and went */
+    struct sentences warnings; /* facts that differ, and what the inputs lack */
     struct sentences context;  /* the two sides, the selection and the noise */
 };
 

@@ -46,8 +46,10 @@ static struct place *weigh_both_sides(const struct diff_paths *paths)
 static void list_notes(struct flame_graph *graph, const struct diff *diff, const struct gates *gates)
 {
     const struct diff_notes notes = diff_notes_of(&graph->arena, diff, gates);
+    for (size_t i = 0; i < notes.verdict.count; i++)
+        add_graph_note(&graph->above, "note verdict", notes.verdict.items[i]);
     for (size_t i = 0; i < notes.findings.count; i++)
-        add_graph_note(&graph->above, i == 0 ? "note finding lead" : "note finding", notes.findings.items[i]);
+        add_graph_note(&graph->above, "note finding", notes.findings.items[i]);
     /* The script moves all of the class "context" below the graph. */
     for (size_t i = 0; i < least_number(notes.warnings.count, MOST_WARNINGS); i++)
         add_graph_note(&graph->above, "warning context",
@@ -97,8 +99,7 @@ static void describe_change(struct look *look, struct arena *arena, const struct
     if ((cells.tone == TONE_MORE_CALLS && cells.weight_tone == TONE_LESS_WEIGHT) ||
         (cells.tone == TONE_FEWER_CALLS && cells.weight_tone == TONE_MORE_WEIGHT))
         look->strip = tone_infos[cells.weight_tone].class;
-    if (cells.tone != TONE_SAME)
-        look->rank = cells.tone == cells.weight_tone ? RANK_WEIGHT_CHANGED : RANK_CALLS_CHANGED;
+    look->rank = context->diff->path_ranks[node];
 }
 
 void write_diff_svg(FILE *out, const struct diff *diff, const struct gates *gates,

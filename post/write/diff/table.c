@@ -1,137 +1,97 @@
-/* A diff as text: its findings, and then its functions or its tree. */
-#include "post/diff/gates.h"
+/* A diff as text. The verdict and the largest changes come first, then what was compared, and last a table of
+ * its functions or its tree. */
 #include "post/diff/wording.h"
 #include "post/support/text.h"
+#include "post/write/diff/cells.h"
 #include "post/write/diff/writer.h"
 #include "post/write/grid.h"
 #include "post/write/phrases.h"
 
-#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { LISTED_PATHS_MAX = 10, INDENT_MAX = 200 };
+enum { FAULTS_MAX = 5, BRANCHES_MAX = 3, INDENT_MAX = 200, LABEL_WIDTH = 8 };
 
-static const struct grid_column diff_columns[] = {
-    {"calls", false, 5},    {"after", false, 1},   {"change", false, 0}, /* */
-    {"self", false, 6},     {"after", false, 2},   {"change", false, 0}, /* */
-    {"total", false, 8},    {"after", false, 7},   {"change", false, 3}, /* */
-    {"by count", false, 9}, {"by cost", false, 9}, {"labels", true, 0},
-    {"function", true, 0},  {"source", true, 10},
+/* A column of figures has two lines of heading, so that it is clear whichever others a narrow terminal
+ * leaves out. */
+static const struct {
+    enum diff_cell cell;
+    const char *headings[2];
+    unsigned drop_rank;
+} figure_columns[] = {
+    {CELL_CALLS + BEFORE, {"calls", "before"}, 4},     {CELL_CALLS + AFTER, {"calls", "after"}, 1},
+    {CELL_CALLS + SIDE_COUNT, {"calls", "change"}, 0}, {CELL_SELF + BEFORE, {"self", "before"}, 6},
+    {CELL_SELF + AFTER, {"self", "after"}, 2},         {CELL_SELF + SIDE_COUNT, {"self", "change"}, 0},
+    {CELL_TOTAL + BEFORE, {"total", "before"}, 8},     {CELL_TOTAL + AFTER, {"total", "after"}, 7},
+    {CELL_TOTAL + SIDE_COUNT, {"total", "change"}, 3}, {CELL_BY_COUNT, {"due to", "call count"}, 9},
+    {CELL_BY_COST, {"due to", "call cost"}, 9},
 };
 
-enum { CELLS_PER_CHANGE = 3 };
+static const struct grid_column text_columns[] = {
+    {"labels", true, 0}, {"function", true, 0}, {"source", true, 10}};
 
-static void print_sentences(FILE *out, size_t columns, const char *prefix, const struct sentences *sentences)
-{
-    for (size_t i = 0; i < sentences->count; i++)
-        print_wrapped(out, columns, 2, "%s%s", prefix, sentences->items[i]);
-}
+enum { FIRST_TEXT = COUNT_OF(figure_columns), COLUMN_COUNT = FIRST_TEXT + COUNT_OF(text_columns) };
 
-static void print_lead(FILE *out, const struct diff *diff, size_t columns)
+/* Starts zeroed. */
+struct table {
+    struct row {
+        const char *cells[COLUMN_COUNT];
+    } * items;
+    size_t count, capacity;
+    size_t left_out; /* rows past the limit */
+    struct arena arena;
+};
+
+static void table_deinit(struct table *table)
 {
-    print_sentences(out, columns, "", &diff->findings);
-    fputc('\n', out);
-    print_wrapped(out, columns, 8, "Before  %s", diff->captions[BEFORE]);
-    print_wrapped(out, columns, 8, "After   %s", diff->captions[AFTER]);
-    if (diff->settings.view.selection)
-        print_wrapped(out, columns, 8, "With    %s", diff->settings.view.selection);
-    fputc('\n', out);
+    free(table->items);
+    arena_deinit(&table->arena);
 }
 
 void gates_print(const struct gates *gates, const struct diff *diff, FILE *out, size_t columns)
 {
     SCOPED(arena_deinit) struct arena arena = {0};
+    const struct gate **sorted = gates_worst_first(&arena, gates);
     for (size_t i = 0; i < gates->count; i++) {
-        const struct gate *gate = &gates->items[i];
+        const struct gate *gate = sorted[i];
         print_wrapped(out, columns, 2, "%s", gate->outcome);
-        for (size_t j = 0; j < gate->fault_count; j++)
+        for (size_t j = 0; j < least_number(gate->fault_count, FAULTS_MAX); j++)
             print_wrapped(out, columns, 4, "  %s: %s",
                           diff_path_text(&arena, &diff->upright.view, gate->faults[j].node),
                           gate_describe_change(&arena, gate, diff, &gate->faults[j].change));
     }
 }
 
-static void print_end(FILE *out, const struct diff *diff, const struct gates *gates, size_t columns)
+static void print_verdict(FILE *out, const struct diff *diff, const struct gates *gates, size_t columns)
 {
-    print_sentences(out, columns, "", &diff->noise);
-    /* A terminal gets these on standard error, but a saved report must not lose them. */
-    if (!columns)
-        print_sentences(out, columns, "Warning: ", &diff->warnings);
+    gates_print(gates, diff, out, columns);
     if (gates->count)
         fputc('\n', out);
-    gates_print(gates, diff, out, columns);
-}
-
-/* A difference within the noise gets no figure, since a figure would be read as a finding. */
-static void add_verdict(struct grid *grid, const struct change *change)
-{
-    const char *word = change_is_open(change) ? "unknown" : change_difference(change) == 0 ? "=" : "noise";
-    grid_add_text(grid, change_is_real(change) ? diff_format_change(change).text : word);
-}
-
-static void add_blank_change(struct grid *grid, const char *text)
-{
-    for (int i = 0; i < CELLS_PER_CHANGE; i++)
-        grid_add_text(grid, text);
-}
-
-static void add_calls(struct grid *grid, const struct diff *diff, const struct change *calls)
-{
-    if (calls->verdict == VERDICT_UNKNOWN) {
-        add_blank_change(grid, diff->upright.entries[ROOT_NODE].calls.verdict == VERDICT_UNKNOWN ? "" : "-");
-        return;
-    }
-    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        grid_add_text(grid, diff_format_calls(calls->values[side]).text);
-    add_verdict(grid, calls);
-}
-
-static void add_weight(struct grid *grid, const struct diff *diff, const struct change *change,
-                       bool estimated)
-{
-    for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        grid_add(grid, "%s%s", diff_value_signs(diff, change, side, estimated),
-                 diff_format_weight(diff, change->values[side]).text);
-    add_verdict(grid, change);
-}
-
-static void add_figures(struct grid *grid, const struct diff *diff, const struct diff_entry *entry,
-                        const struct measures *own)
-{
-    enum metric metric = diff->settings.view.weight->metric;
-    add_calls(grid, diff, &entry->calls);
-    if (metric == METRIC_CALLS && diff->settings.normalisation != NORMALISE_SHARE)
-        add_blank_change(grid, "");
-    else
-        add_weight(grid, diff, &entry->self,
-                   (metric == METRIC_SELF_NS || metric == METRIC_CPU_NS) &&
-                       (own->marks & MARK_SELF_ESTIMATED));
-    add_weight(grid, diff, &entry->total, entry->estimated);
-    const struct split split = diff_split(diff, entry);
-    bool shown = split.known && change_is_real(&entry->total);
-    grid_add_text(grid, shown ? diff_format_difference(diff, split.by_count).text : "");
-    grid_add_text(grid, shown ? diff_format_difference(diff, split.by_cost).text : "");
-}
-
-/* `count` is of all rows, with those past the limit. */
-static void end_grid(struct grid *grid, FILE *out, const struct write_options *options, size_t count)
-{
-    size_t columns = options->columns, left_out = count - within_limit(count, options->row_limit);
-    const char *dropped = grid_print(grid, out, columns);
+    for (size_t i = 0; i < diff->verdict.count; i++)
+        print_wrapped(out, columns, 2, "%s", diff->verdict.items[i]);
+    fputs(diff->findings.count ? "\nLargest changes:\n" : "", out);
+    for (size_t i = 0; i < diff->findings.count; i++)
+        print_wrapped(out, columns, 5, "  %zu. %s", i + 1, diff->findings.items[i]);
     fputc('\n', out);
-    if (left_out)
-        print_wrapped(out, columns, 2, "--limit 0 shows %s more.", format_count(left_out).text);
-    if (dropped)
-        print_wrapped(out, columns, 2, "A wider terminal or a pipe shows more columns.");
-    grid_deinit(grid);
 }
 
-static int compare_branches(const void *left, const void *right, void *context)
+static void print_labelled(FILE *out, size_t columns, const char *label, const char *text)
 {
-    const struct diff_entry *entries = context;
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    double x = fabs(change_difference(&entries[a].total)), y = fabs(change_difference(&entries[b].total));
-    return x != y ? compare_reals(y, x) : compare_numbers(a, b);
+    print_wrapped(out, columns, LABEL_WIDTH, "%-*s%s", LABEL_WIDTH, label, text);
+}
+
+static void print_sides(FILE *out, const struct diff *diff, size_t columns)
+{
+    print_labelled(out, columns, "Before", diff->captions[BEFORE]);
+    print_labelled(out, columns, "After", diff->captions[AFTER]);
+    if (diff->settings.view.selection)
+        print_labelled(out, columns, "With", diff->settings.view.selection);
+    for (size_t i = 0; i < diff->noise.count; i++)
+        print_labelled(out, columns, i ? "" : "Noise", diff->noise.items[i]);
+    /* A terminal gets these on standard error, but a saved report must not lose them. */
+    for (size_t i = 0; i < diff->warnings.count && !columns; i++)
+        print_wrapped(out, 0, 0, "Warning: %s", diff->warnings.items[i]);
+    fputc('\n', out);
 }
 
 static void print_branch(FILE *out, const struct diff *diff, uint32_t node, enum side side, size_t columns)
@@ -151,67 +111,134 @@ static void print_branch(FILE *out, const struct diff *diff, uint32_t node, enum
 
 static void print_branches(FILE *out, const struct diff *diff, enum presence presence, size_t columns)
 {
-    SCOPED_FREE uint32_t *nodes = allocate(diff->upright.view.node_count, sizeof(*nodes));
-    size_t count = 0;
-    for (uint32_t node = 1; node < diff->upright.view.node_count; node++)
-        if (diff_starts_branch(diff, node, presence))
-            nodes[count++] = node;
-    qsort_r(nodes, count, sizeof(*nodes), compare_branches, diff->upright.entries);
-    if (count)
-        fprintf(out, "Paths that %s:\n", presence == PRESENT_APPEARED ? "appeared" : "vanished");
-    for (size_t i = 0; i < least_number(count, LISTED_PATHS_MAX); i++)
+    size_t count;
+    SCOPED_FREE uint32_t *nodes = diff_branches(diff, presence, &count);
+    if (!count)
+        return;
+    fprintf(out, "Paths that %s", presence == PRESENT_APPEARED ? "appeared" : "vanished");
+    if (count > BRANCHES_MAX)
+        fprintf(out, " (%d of %s; --tree shows all)", BRANCHES_MAX, format_count(count).text);
+    fputs(":\n", out);
+    for (size_t i = 0; i < least_number(count, BRANCHES_MAX); i++)
         print_branch(out, diff, nodes[i], presence == PRESENT_APPEARED ? AFTER : BEFORE, columns);
-    if (count > LISTED_PATHS_MAX)
-        fprintf(out, "  and %s more, which --tree and --json show\n",
-                format_count(count - LISTED_PATHS_MAX).text);
-    if (count)
-        fputc('\n', out);
+    fputc('\n', out);
+}
+
+static bool has_room(struct table *table, const struct write_options *options)
+{
+    bool is_full = options->row_limit && table->count == options->row_limit;
+    table->left_out += is_full;
+    return !is_full;
+}
+
+static const char *figure_text(const struct diff *diff, const struct diff_entry *entry,
+                               const struct diff_cells *cells, enum diff_cell cell)
+{
+    const char *text = cells->texts[cell];
+    if (cell >= CELL_BY_COUNT && !change_is_real(&entry->total))
+        return "";
+    if (cell < CELL_TOTAL && !*text && diff->upright.entries[ROOT_NODE].calls.verdict != VERDICT_UNKNOWN)
+        return "-";
+    return strcmp(text, "same") == 0 ? "=" : text;
+}
+
+static void add_row(struct table *table, const struct diff *diff, const struct diff_entry *entry,
+                    const struct measures *own, const char *labels, const char *name,
+                    const struct frame *frame)
+{
+    const struct diff_cells cells = diff_cells_of(&table->arena, diff, entry, own, true);
+    struct row row = {{[FIRST_TEXT] = labels, name, describe_source(&table->arena, frame, true)}};
+    for (size_t i = 0; i < FIRST_TEXT; i++)
+        row.cells[i] = figure_text(diff, entry, &cells, figure_columns[i].cell);
+    APPEND(table, row);
+}
+
+static bool column_has(const struct table *table, size_t column, const char *text)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (*table->items[i].cells[column] && strstr(table->items[i].cells[column], text))
+            return true;
+    return false;
+}
+
+/* Explains only the signs that the table has. Returns NULL if there are none. */
+static const char *explain_signs(struct table *table)
+{
+    static const char *const signs[][2] = {
+        {"~", "~ is an estimate"}, {">", "> is a lower bound"}, {"noise", "\"noise\" may be chance"}};
+    const char *text = NULL;
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        bool is_used = false;
+        for (size_t column = 0; column < FIRST_TEXT; column++)
+            is_used |= column_has(table, column, signs[i][0]);
+        text = is_used ? arena_join(&table->arena, text, "; ", signs[i][1]) : text;
+    }
+    return text;
+}
+
+static void print_table(FILE *out, struct table *table, size_t width)
+{
+    struct grid_column columns[COLUMN_COUNT];
+    for (size_t i = 0; i < FIRST_TEXT; i++)
+        columns[i] = (struct grid_column){.heading = figure_columns[i].headings[0],
+                                          .drop_rank = figure_columns[i].drop_rank};
+    memcpy(columns + FIRST_TEXT, text_columns, sizeof(text_columns));
+    SCOPED(grid_deinit) struct grid grid;
+    grid_init(&grid, columns, COLUMN_COUNT);
+    for (size_t i = 0; i < COLUMN_COUNT; i++)
+        grid_add_text(&grid,
+                      i < FIRST_TEXT && column_has(table, i, "") ? figure_columns[i].headings[1] : NULL);
+    for (size_t i = 0; i < table->count * COLUMN_COUNT; i++)
+        grid_add_text(&grid, table->items[i / COLUMN_COUNT].cells[i % COLUMN_COUNT]);
+    bool is_cut = grid_print(&grid, out, width) != NULL;
+
+    const char *signs = explain_signs(table), *more = NULL;
+    if (table->left_out)
+        more = arena_print(&table->arena, "--limit 0 shows %s more.", format_count(table->left_out).text);
+    if (is_cut)
+        more = arena_join(&table->arena, more, " ", "A wider terminal or a pipe shows more columns.");
+    fputs(signs || more ? "\n" : "", out);
+    if (signs)
+        print_wrapped(out, width, 2, "%s.", signs);
+    if (more)
+        print_wrapped(out, width, 2, "%s", more);
 }
 
 void write_diff_table(FILE *out, const struct diff *diff, const struct gates *gates,
                       const struct write_options *options)
 {
-    print_lead(out, diff, options->columns);
+    print_verdict(out, diff, gates, options->columns);
     print_branches(out, diff, PRESENT_APPEARED, options->columns);
     print_branches(out, diff, PRESENT_VANISHED, options->columns);
-    struct grid grid;
-    grid_init(&grid, diff_columns, COUNT_OF(diff_columns));
-    size_t count = 0;
-    for (const struct diff_function *at = diff->functions; at < diff->functions + diff->function_count;
-         at++) {
-        if (!weight_concerns(diff->upright.view.settings.weight, &at->function->total) ||
-            (++count > options->row_limit && options->row_limit))
-            continue;
-        add_figures(&grid, diff, &at->entry, &at->function->measures);
-        grid_add_text(&grid, at->function->labels);
-        grid_add_text(&grid, at->function->name);
-        grid_add_text(&grid, describe_source(&grid.arena, at->function->frame, true));
+    print_sides(out, diff, options->columns);
+    SCOPED(table_deinit) struct table table = {0};
+    for (size_t i = 0; i < diff->function_count; i++) {
+        const struct function *function = diff->functions[i].function;
+        if (weight_concerns(diff->settings.view.weight, &function->total) && has_room(&table, options))
+            add_row(&table, diff, &diff->functions[i].entry, &function->measures, function->labels,
+                    function->name, function->frame);
     }
-    end_grid(&grid, out, options, count);
-    print_end(out, diff, gates, options->columns);
+    print_table(out, &table, options->columns);
 }
 
 void write_diff_tree(FILE *out, const struct diff *diff, const struct gates *gates,
                      const struct write_options *options)
 {
     const struct view *view = &diff->paths->view;
-    print_lead(out, diff, options->columns);
+    print_verdict(out, diff, gates, options->columns);
+    print_sides(out, diff, options->columns);
     SCOPED_FREE bool *changed = diff_changed_branches(diff->paths);
-    struct grid grid;
-    grid_init(&grid, diff_columns, COUNT_OF(diff_columns));
-    size_t count = 0;
+    SCOPED(table_deinit) struct table table = {0};
     for (uint32_t node = 1; node < view->node_count; node++) {
         const struct measures total = view_total(view, node);
         if (!(changed[node] || view_is_top(view, node)) || !weight_concerns(view->settings.weight, &total) ||
-            (++count > options->row_limit && options->row_limit))
+            !has_room(&table, options))
             continue;
-        add_figures(&grid, diff, &diff->paths->entries[node], &view->nodes[node].measures);
-        grid_add_text(&grid, NULL);
-        grid_add(&grid, "%*s%s", (int)least_number(2 * ((uint64_t)view->places[node].depth - 1), INDENT_MAX),
-                 "", view_name(view, node));
-        grid_add_text(&grid, describe_source(&grid.arena, view_frame(view, node), true));
+        int indent = (int)least_number(2 * ((uint64_t)view->places[node].depth - 1), INDENT_MAX);
+        add_row(&table, diff, &diff->paths->entries[node], &view->nodes[node].measures, NULL,
+                arena_print(&table.arena, "%*s%s", indent, "", view_name(view, node)),
+                view_frame(view, node));
     }
-    end_grid(&grid, out, options, count);
-    print_wrapped(out, options->columns, 2, "Paths on which nothing changed are left out.");
-    print_end(out, diff, gates, options->columns);
+    fputs("Paths on which nothing changed are left out.\n", out);
+    print_table(out, &table, options->columns);
 }

@@ -29,22 +29,21 @@ export class DiffApp extends Shell {
   }
 
   /**
-   * Orders paths by how much their counts changed, then their weights, and then by their weights.
+   * Puts the paths that changed in the order that post/diff/order.h gave them, and the heaviest of the others next.
    * @param {number[]} nodes
    */
   rank(nodes) {
     const { paths } = this.data;
-    /** @type {(a: number, b: number, cell: number) => number} */
-    const by = (a, b, cell) => Math.abs(paths.value(b, cell)) - Math.abs(paths.value(a, cell));
-    const cells = [CELL.calls + 2, CELL.self + 2, CELL.total + 2, CELL.total + 1, CELL.total];
-    return nodes.sort((a, b) => cells.reduce((order, cell) => order || by(a, b, cell), 0));
+    /** @param {number} node */
+    const weight = (node) => paths.value(node, CELL.total) + paths.value(node, CELL.total + 1);
+    return nodes.sort((a, b) => paths.rank[b] - paths.rank[a] || weight(b) - weight(a));
   }
 
   /** The paths that match, or without a search those that changed, with `nodes` in the order of `rank`. */
   get found() {
     const { matches, data: { paths } } = this;
     return this.memory.found([matches], () => {
-      const found = findNodes(paths, (node) => (matches ? matches[paths.frame[node]] : paths.tone(node)));
+      const found = findNodes(paths, (node) => (matches ? matches[paths.frame[node]] : paths.rank[node]));
       return { ...found, nodes: this.rank(found.nodes) };
     });
   }

@@ -11,6 +11,7 @@ import { CELL } from './change.js';
  * @property {string} widths
  * @property {string[]} terms
  * @property {string[]} tones
+ * @property {string[]} verdict
  * @property {string[]} findings
  * @property {string[]} warnings
  * @property {string[]} context
@@ -21,15 +22,17 @@ import { CELL } from './change.js';
 const CELLS_OF_AN_ENTRY = 2 + CELL.weightTag + 1;
 const VALUES_OF_AN_ENTRY = CELL.byCount;
 
-/** The paths, in depth-first order from the root, or the functions, with changed counts first. */
+/** The paths, in depth-first order from the root, or the functions, with the largest change first. */
 export class Entries {
   /**
-   * @param {{ frame: string, cells: string, values: string, parent?: string, labels?: string[] }} packed
+   * @param {{ frame: string, cells: string, values: string, parent?: string, rank?: string, labels?: string[] }} packed
    * @param {string[]} texts
    */
   constructor(packed, texts) {
     this.frame = unpackIndexes(packed.frame);
     this.parent = unpackIndexes(packed.parent ?? '');
+    /** Of the paths that have a change to show, the greatest comes first. The others have 0. */
+    this.rank = unpackIndexes(packed.rank ?? '');
     this.labels = packed.labels ?? [];
     this.cells = unpackIndexes(packed.cells);
     this.values = unpackColumn(packed.values);

@@ -1,4 +1,4 @@
-// What lies around a diff's views: its findings and its noise above them, and the selection's figures below.
+// What lies around a diff's views: its verdict, findings and noise above them, and the selection's figures below.
 
 import { byId, make, updateChildren } from '../../core/dom.js';
 import { installHeader, paintHeader } from '../page/header.js';
@@ -16,7 +16,8 @@ export function installSummary(app) {
   const { state, data: { words } } = app;
   /** @type {(id: string, texts: string[]) => HTMLElement} */
   const list = (id, texts) => make('ul', { id }, ...texts.map((text) => make('li', {}, ...withCode(text))));
-  const summary = make('section', { id: 'summary' }, list('findings', words.findings), list('context', words.context));
+  const lead = make('div', { id: 'lead' }, list('verdict', words.verdict), list('findings', words.findings));
+  const summary = make('section', { id: 'summary' }, lead, list('context', words.context));
   summary.setAttribute('aria-label', 'Summary');
   document.querySelector('nav')?.before(summary);
   const key = { keys: ['s'], help: 'Show or hide the summary', run: () => state.toggle('brief') };
