@@ -45,7 +45,7 @@ compare_with_planted() {
     for ((i = 0; i < comparisons; i++)); do
         compare ./stages "./stages $((i % 3)) 20 1"
         ! grep -q "time of .${names[i % 3]}. went from .*(+" report.txt || slowdowns=$((slowdowns + 1))
-        ! grep -q '^.lookup. is called once more' report.txt || calls=$((calls + 1))
+        ! grep -q '^ *[0-9]\. .lookup. is called once more' report.txt || calls=$((calls + 1))
         before=(before/*.bin)
         IFLAME_OUTPUT=after/gross.bin "${pin[@]}" ./stages $((i % 3)) 700 >/dev/null
         iflame-report diff "${before[0]}" after/gross.bin --fail-on time=10% >report.txt 2>/dev/null || gross=$((gross + ($? == 1)))

@@ -371,7 +371,7 @@ const struct option_row option_table[] = {
     {NULL, "lines", NULL, "split self time by source line", FLAG(lines)},
     {NULL, "call-sites", NULL, "keep calls from different lines apart", .gives = OPTION_CALL_SITES},
     {"Diff", "vs", NULL, "end the runs of BEFORE, and start those of AFTER", .read = read_vs},
-    {NULL, "fail-on", "GATE", "exit 1 on a rise: calls=5%, time:FUNCTION=10%", .read = read_gate},
+    {NULL, "fail-on", "GATE", "exit 1 on a rise: calls=5%, time:FUNCTION=10%,+5ms", .read = read_gate},
     {NULL, "normalize", "HOW", "compare absolute values (the default), or each share",
      .read = read_normalisation},
     {"Other", "help", NULL, "show this help", FLAG(help), .letter = 'h'},
