@@ -5,6 +5,7 @@
 
 #include "post/identity/counted_functions.h"
 #include "post/identity/ids.h"
+#include "post/identity/regions.h"
 #include "post/read/input.h"
 #include "post/read/module_cache.h"
 #include "post/read/read.h"
@@ -15,6 +16,7 @@ struct reader {
     struct module_cache modules;
     struct identities identities;
     struct counted_functions counted;
+    struct region_pairing regions;
     char *executable_name;  /* of the first input, or NULL; the reader owns it */
     bool pairs_executables; /* see reader_pair_executables() */
     const char *snapshot;   /* to subtract from the input that is being read, or NULL */

@@ -21,6 +21,7 @@ void reader_destroy(struct reader *reader)
     module_cache_deinit(&reader->modules);
     identities_deinit(&reader->identities);
     counted_functions_deinit(&reader->counted);
+    region_pairing_deinit(&reader->regions);
     free(reader->executable_name);
     free(reader);
 }

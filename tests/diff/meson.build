@@ -1,4 +1,4 @@
-foreach name : ['command', 'limits', 'matching', 'reading', 'statistics']
+foreach name : ['command', 'limits', 'matching', 'merged_regions', 'reading', 'statistics']
   program = executable('test-diff-' + name, name + '.c', dependencies: [commands, test_support])
   has_clock_tests = name == 'command'
   test(

@@ -154,18 +154,52 @@ static struct loaded_frame load_function_at_line(struct loading *loading, struct
     return (struct loaded_frame){function, .line = options->lines ? intern_frame(loading, body, &frame) : 0};
 }
 
+static bool unpack_saved_frame(const struct loading *loading, struct unpacker *body,
+                               struct saved_frame *saved)
+{
+    struct frame *frame = &saved->frame;
+    *saved = (struct saved_frame){0};
+    unpack_fields(body, &frame_layout, saved, NULL);
+    if (!unpack_require(body, frame->name && saved->shared_module <= loading->text_count &&
+                                  saved->shared_file <= loading->text_count))
+        return false;
+    frame->module = saved->shared_module ? loading->texts[saved->shared_module - 1] : frame->module;
+    frame->file = saved->shared_file ? loading->texts[saved->shared_file - 1] : frame->file;
+    return true;
+}
+
+/* A region has no symbol, but the functions of its module have. */
+void note_saved_build(struct loading *loading, struct unpacker *body)
+{
+    struct saved_frame saved;
+    uint32_t next = (uint32_t)loading->build_count;
+    if (unpack_saved_frame(loading, body, &saved) && saved.symbol.module_build &&
+        map_intern(&loading->modules, hash_text(saved.frame.module, 0), next) == next)
+        APPEND_TO(loading->builds, loading->build_count, loading->build_capacity, saved.symbol.module_build);
+}
+
+static uint64_t build_of(const struct loading *loading, const struct frame *frame)
+{
+    uint32_t index = map_find(&loading->modules, hash_text(frame->module, 0));
+    return index == MAP_ABSENT ? 0 : loading->builds[index];
+}
+
+void note_saved_region(struct loading *loading, struct unpacker *body)
+{
+    struct saved_frame saved;
+    if (unpack_saved_frame(loading, body, &saved) && !saved.function)
+        region_pairing_note(&loading->reader->regions, &saved.frame, build_of(loading, &saved.frame));
+}
+
 void load_saved_frame(struct loading *loading, struct unpacker *body)
 {
-    struct saved_frame saved = {0};
+    struct saved_frame saved;
     struct frame *frame = &saved.frame;
-    unpack_fields(body, &frame_layout, &saved, NULL);
-    if (!unpack_require(body, frame->name && saved.shared_module <= loading->text_count &&
-                                  saved.shared_file <= loading->text_count &&
-                                  saved.function < loading->frame_count &&
-                                  !loading->frames[saved.function].is_line))
+    if (!unpack_saved_frame(loading, body, &saved) ||
+        !unpack_require(body,
+                        saved.function < loading->frame_count && !loading->frames[saved.function].is_line))
         return;
-    frame->module = saved.shared_module ? loading->texts[saved.shared_module - 1] : frame->module;
-    frame->file = saved.shared_file ? loading->texts[saved.shared_file - 1] : frame->file;
+    frame->id = region_pairing_id(&loading->reader->regions, frame, build_of(loading, frame));
     if (frame->kind > FRAME_LABEL)
         frame->kind = FRAME_UNPLACED;
 

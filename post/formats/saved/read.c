@@ -113,6 +113,22 @@ static bool is_wanted(const struct read_options *options, uint64_t type)
     return type < COUNT_OF(loaders) && !(is_of_timeline && options->timeline == TIMELINE_NONE);
 }
 
+/* Shows `note` the frames, which come before the runs. load_records() will report any that is impossible. */
+static void preview_frames(struct loading *loading, struct cursor file, record_loader *note)
+{
+    struct unpacker records = first_record(file);
+    for (uint64_t type; records.cursor.left > 0 && (type = unpack_number(&records)) != SAVED_RUN;) {
+        struct unpacker body = unpack_sized(&records);
+        if (type == SAVED_TEXT)
+            load_saved_text(loading, &body);
+        else if (type == SAVED_FRAME)
+            note(loading, &body);
+        if (body.failed)
+            break;
+    }
+    loading->text_count = 0;
+}
+
 static bool load_records(struct loading *loading, struct cursor file, struct error *error)
 {
     struct unpacker records = first_record(file);
@@ -185,6 +201,8 @@ static bool read_saved(struct reader *reader, struct input *input, struct profil
         .frame_count = 1,
         .frame_capacity = 1,
     };
+    preview_frames(&loading, file, note_saved_build);
+    preview_frames(&loading, file, note_saved_region);
     bool done = load_records(&loading, file, error);
     const char *format =
         arena_print(&profile->arena, "saved iflame trace, version %" PRIu64, version_of(file));
@@ -196,6 +214,8 @@ static bool read_saved(struct reader *reader, struct input *input, struct profil
     free(loading.frames);
     free(loading.texts);
     free(loading.locks);
+    free(loading.builds);
+    map_deinit(&loading.modules);
     map_deinit(&loading.notices_by_family);
     return done;
 }

@@ -42,12 +42,11 @@ static void place_by_code(struct trace_import *import, const struct construct_en
     frame->id = hash_number(frame->line ? frame->line : construct->record.address, code->id);
 }
 
-static uint32_t intern_construct(struct trace_import *import, const struct construct_entry *construct)
+/* For a region or a task. */
+static struct frame frame_of(struct trace_import *import, const struct construct_entry *construct)
 {
     struct frames *frames = &import->profile->frames;
     const struct trace_construct *record = &construct->record;
-    if (record->kind == TRACE_CONSTRUCT_BARRIER)
-        return frames_intern_marker(frames, FRAME_FUNCTION, BARRIER_NAME);
     const struct frame opener = construct->opener && !construct->opener->construct
                                     ? frames->items[import->frames[construct->opener->entry.index]]
                                     : (struct frame){0};
@@ -69,15 +68,45 @@ static uint32_t intern_construct(struct trace_import *import, const struct const
     frame.name = arena_print(&import->trace.arena, "%s%s", frame.name ? frame.name : "OpenMP", suffix);
     if (frame.full_name)
         frame.full_name = arena_print(&import->trace.arena, "%s%s", frame.full_name, suffix);
-    return frames_intern(frames, &frame);
+    return frame;
 }
 
-void give_constructs_frames(struct trace_import *import)
+static uint64_t build_of(const struct naming *naming, const struct frame *frame)
 {
+    for (size_t i = 0; frame->module && i < naming->import->trace.modules.count; i++)
+        if (strcmp(naming->modules[i].name, frame->module) == 0)
+            return naming->modules[i].build;
+    return 0;
+}
+
+static uint32_t intern_construct(const struct naming *naming, const struct construct_entry *construct)
+{
+    struct trace_import *import = naming->import;
+    if (construct->record.kind == TRACE_CONSTRUCT_BARRIER)
+        return frames_intern_marker(&import->profile->frames, FRAME_FUNCTION, BARRIER_NAME);
+    struct frame frame = frame_of(import, construct);
+    frame.id = region_pairing_id(&import->reader->regions, &frame, build_of(naming, &frame));
+    return frames_intern(&import->profile->frames, &frame);
+}
+
+static void note_regions(const struct naming *naming)
+{
+    FOR_EACH_ENTRY (function_entry, function, naming->import->trace.functions) {
+        if (!function->construct || !trace_construct_is_region(function->construct->record.kind))
+            continue;
+        const struct frame frame = frame_of(naming->import, function->construct);
+        region_pairing_note(&naming->import->reader->regions, &frame, build_of(naming, &frame));
+    }
+}
+
+void give_constructs_frames(const struct naming *naming)
+{
+    struct trace_import *import = naming->import;
+    note_regions(naming);
     FOR_EACH_ENTRY (function_entry, function, import->trace.functions) {
         const struct construct_entry *construct = function->construct;
         if (construct && construct->record.kind != TRACE_CONSTRUCT_THREAD)
-            import->frames[function->entry.index] = intern_construct(import, construct);
+            import->frames[function->entry.index] = intern_construct(naming, construct);
         if (construct && construct->record.flags & TRACE_ORIGIN_TRUNCATED)
             import->truncated_frame = frames_intern_truncated(&import->profile->frames);
     }

@@ -341,7 +341,7 @@ void import_frames(struct trace_import *import)
     intern_sampled(&naming, counted, named);
     give_places_frames(&naming);
     give_callees_frames(&naming);
-    give_constructs_frames(import);
+    give_constructs_frames(&naming);
     report_modules(&naming);
 
     for (size_t i = 0; i < trace->modules.count; i++)

@@ -71,6 +71,6 @@ void name_fortran_callees(struct naming *naming, size_t first_uncounted);
 /* constructs.c: the first comes before the places are named, and the second once they and the functions have
  * their frames. */
 void request_construct_places(struct trace_import *import);
-void give_constructs_frames(struct trace_import *import);
+void give_constructs_frames(const struct naming *naming);
 
 #endif
