@@ -42,7 +42,7 @@ function changeColumns(entries, first, title) {
 const causeColumn = (entries, cell, title) => ({
   name: title,
   title,
-  width: '104px',
+  width: '88px',
   cell: ({ index, texts }) => tableCell(entries.value(index, CELL.total + 2) ? 'number' : 'number quiet', texts[cell]),
 });
 
@@ -50,7 +50,7 @@ const causeColumn = (entries, cell, title) => ({
 function diffColumns(entries, names) {
   /** @param {number} cell */
   const has = (cell) => entries.all.some((index) => entries.change(index).texts[cell]);
-  const causes = [causeColumn(entries, CELL.byCount, 'due to count'), causeColumn(entries, CELL.byCost, 'due to cost')];
+  const causes = [causeColumn(entries, CELL.byCount, 'by count'), causeColumn(entries, CELL.byCost, 'by cost')];
   return [
     names[0],
     ...(has(CELL.calls) ? changeColumns(entries, CELL.calls, 'Calls') : []),
