@@ -16,15 +16,15 @@ enum { FAULTS_MAX = 5, BRANCHES_MAX = 3, INDENT_MAX = 200, LABEL_WIDTH = 8 };
  * leaves out. */
 static const struct {
     enum diff_cell cell;
-    const char *headings[2];
     unsigned drop_rank;
+    const char *headings[2];
 } figure_columns[] = {
-    {CELL_CALLS + BEFORE, {"calls", "before"}, 4},     {CELL_CALLS + AFTER, {"calls", "after"}, 1},
-    {CELL_CALLS + SIDE_COUNT, {"calls", "change"}, 0}, {CELL_SELF + BEFORE, {"self", "before"}, 6},
-    {CELL_SELF + AFTER, {"self", "after"}, 2},         {CELL_SELF + SIDE_COUNT, {"self", "change"}, 0},
-    {CELL_TOTAL + BEFORE, {"total", "before"}, 8},     {CELL_TOTAL + AFTER, {"total", "after"}, 7},
-    {CELL_TOTAL + SIDE_COUNT, {"total", "change"}, 3}, {CELL_BY_COUNT, {"due to", "call count"}, 9},
-    {CELL_BY_COST, {"due to", "call cost"}, 9},
+    {CELL_CALLS + BEFORE, 4, {"calls", "before"}},     {CELL_CALLS + AFTER, 1, {"calls", "after"}},
+    {CELL_CALLS + SIDE_COUNT, 0, {"calls", "change"}}, {CELL_SELF + BEFORE, 6, {"self", "before"}},
+    {CELL_SELF + AFTER, 2, {"self", "after"}},         {CELL_SELF + SIDE_COUNT, 0, {"self", "change"}},
+    {CELL_TOTAL + BEFORE, 8, {"total", "before"}},     {CELL_TOTAL + AFTER, 7, {"total", "after"}},
+    {CELL_TOTAL + SIDE_COUNT, 3, {"total", "change"}}, {CELL_BY_COUNT, 9, {"due to", "call count"}},
+    {CELL_BY_COST, 9, {"due to", "call cost"}},
 };
 
 static const struct grid_column text_columns[] = {
