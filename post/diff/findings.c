@@ -74,14 +74,13 @@ static const char *describe_change(struct diff *diff, const struct change *chang
 {
     const double *values = change->values;
     double plain = values[BEFORE] > 0 ? values[AFTER] / values[BEFORE] : INFINITY;
-    const char *text =
-        arena_print(&diff->arena, "%s to %s (%s", diff_format_weight(diff, values[BEFORE]).text,
-                    diff_format_weight(diff, values[AFTER]).text,
-                    (change->is_bound ? diff_format_change(change) : diff_format_ratio(plain)).text);
-    if (!change->is_bound && isfinite(plain) && fabs(plain - change->ratio) > 0.03 * plain)
-        return arena_print(&diff->arena, "%s; %s without the noise)", text,
-                           diff_format_ratio(change->ratio).text);
-    return arena_print(&diff->arena, "%s)", text);
+    bool differ = !change->is_bound && isfinite(plain) && fabs(plain - change->ratio) > 0.03 * plain;
+    const struct number judged = diff_format_change(change);
+    const char *ratios = differ ? arena_print(&diff->arena, "%s; %s without the noise",
+                                              diff_format_ratio(plain).text, judged.text)
+                                : judged.text;
+    return arena_print(&diff->arena, "%s to %s (%s)", diff_format_weight(diff, values[BEFORE]).text,
+                       diff_format_weight(diff, values[AFTER]).text, ratios);
 }
 
 /* ", because of more and slower calls", or "". */
