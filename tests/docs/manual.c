@@ -31,8 +31,8 @@ START_TEST(the_tutorial_gives_what_it_shows)
     for (const char *end; (end = strchr(counts, '\n')); counts = end + 1, count++)
         assert_contains(printed, text("%.*s", (int)(end - counts), counts));
     ck_assert_int_ge(count, 3);
-    assert_contains(read_file("before.svg"), "edit_distance ×5");
-    assert_contains(read_file("diff.svg"), "edit_distance");
+    assert_contains(read_file("build/tutorial/before.svg"), "edit_distance ×5");
+    assert_contains(read_file("build/tutorial/diff.svg"), "edit_distance");
 }
 
 void add_tests(TCase *tests)
