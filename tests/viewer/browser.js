@@ -66,7 +66,7 @@ export function launchBrowser() {
   return chromium.launch({ executablePath, args: OFFLINE_CHROMIUM });
 }
 
-/** In Firefox, scripts cannot be turned off for one page. So such pages get a second Firefox, which ends with the first. */
+/** Firefox cannot turn scripts off for one page. Such pages get a second Firefox, which ends with the first. */
 const scriptless = new WeakMap();
 
 function withoutScripts(browser) {
