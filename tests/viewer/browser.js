@@ -1,18 +1,19 @@
 // Opens pages in the Chromium that is on PATH, or that $CHROMIUM names. With TEST_BROWSER=firefox, it is the Firefox
-// on PATH or in $FIREFOX. Playwright drives an ordinary Firefox through the standard protocol, WebDriver BiDi.
+// on PATH or in $FIREFOX.
 
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { firefoxDownload, launchFirefox, newFirefoxPage } from './firefox.js';
 import { requirePackage } from './packages.js';
 
-const { chromium, firefox } = requirePackage('playwright-core');
+const { chromium } = requirePackage('playwright-core');
 
 const BROWSER = process.env.TEST_BROWSER || 'chromium';
 assert.match(BROWSER, /^(chromium|firefox)$/, 'TEST_BROWSER must be chromium or firefox');
 export const isFirefox = BROWSER === 'firefox';
 
-const OFFLINE_CHROMIUM = [
+const OFFLINE = [
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-gpu',
@@ -20,26 +21,6 @@ const OFFLINE_CHROMIUM = [
   '--disable-sync',
   '--no-first-run',
 ];
-
-// Playwright turns most of Firefox's own requests off. Without host names, the rest have nowhere to go.
-const OFFLINE_FIREFOX = {
-  'network.dns.disabled': true,
-  'network.trr.mode': 5,
-  'network.proxy.type': 0,
-  'network.captive-portal-service.enabled': false,
-  'browser.region.network.url': '',
-  'dom.push.connection.enabled': false,
-  'services.settings.server': 'data:,#remote-settings-dummy/v1',
-};
-
-// One process for all pages costs less than one for each.
-const FRUGAL_FIREFOX = {
-  'fission.autostart': false,
-  'dom.ipc.processCount': 1,
-  'dom.ipc.processPrelaunch.enabled': false,
-  'dom.ipc.keepProcessesAlive.file': 1,
-  'dom.ipc.keepProcessesAlive.web': 1,
-};
 
 function findProgram(variable, names) {
   const folders = process.env.PATH.split(delimiter);
@@ -49,39 +30,17 @@ function findProgram(variable, names) {
   return path;
 }
 
-function launchFirefox(settings) {
-  return firefox.launch({
-    channel: 'moz-firefox',
-    executablePath: findProgram('FIREFOX', ['firefox-esr', 'firefox']),
-    firefoxUserPrefs: { ...OFFLINE_FIREFOX, ...FRUGAL_FIREFOX, ...settings },
-    // A release of Firefox heeds services.settings.server only with this variable.
-    env: { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: '1' },
-  });
-}
-
 export function launchBrowser() {
-  if (isFirefox) return launchFirefox();
+  if (isFirefox) return launchFirefox(findProgram('FIREFOX', ['firefox-esr', 'firefox']));
   // The first has no windows to set up, and so opens a page in half the time.
   const executablePath = findProgram('CHROMIUM', ['chromium-headless-shell', 'chromium', 'chromium-browser']);
-  return chromium.launch({ executablePath, args: OFFLINE_CHROMIUM });
-}
-
-/** Firefox cannot turn scripts off for one page. Such pages get a second Firefox, which ends with the first. */
-const scriptless = new WeakMap();
-
-function withoutScripts(browser) {
-  if (!scriptless.has(browser)) {
-    const second = launchFirefox({ 'javascript.enabled': false });
-    scriptless.set(browser, second);
-    browser.on('disconnected', async () => (await second).close());
-  }
-  return scriptless.get(browser);
+  return chromium.launch({ executablePath, args: OFFLINE });
 }
 
 /** Runs `use` on a new page, and fails if the page logs, throws, opens a dialog or asks another origin. */
 export async function withPage(browser, url, options, use) {
-  const host = isFirefox && options.javaScriptEnabled === false ? await withoutScripts(browser) : browser;
-  const page = await host.newPage({ viewport: { width: 1400, height: 800 }, ...options });
+  const settings = { viewport: { width: 1400, height: 800 }, ...options };
+  const page = await (isFirefox ? newFirefoxPage(browser, settings) : browser.newPage(settings));
   const complaints = [];
   const isOwn = (asked) => asked.startsWith(url.startsWith('file:') ? 'file:' : `${new URL(url).origin}/`);
   page.on('console', (message) => complaints.push(message.text()));
@@ -95,4 +54,11 @@ export async function withPage(browser, url, options, use) {
     await page.close();
     assert.deepEqual(complaints, []);
   }
+}
+
+/** Calls `start`, and gives the name and the path of the file that the page then downloads. */
+export async function downloadFrom(page, start) {
+  if (isFirefox) return firefoxDownload(page, start);
+  const [download] = await Promise.all([page.waitForEvent('download'), start()]);
+  return { name: download.suggestedFilename(), path: await download.path() };
 }
