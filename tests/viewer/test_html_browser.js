@@ -88,7 +88,8 @@ check('draws counts, and zooms and pans by the mouse', BY_CALLS, async (page) =>
   assert.deepEqual([facts.calls, facts['per parent call']], ['4', '2']);
 
   assert.equal(await point(page, 1, 0.9), 'main');
-  await page.mouse.down({ clickCount: 2 }).then(() => page.mouse.up({ clickCount: 2 }));
+  const { x, y, width } = await page.locator('#flame-view canvas').boundingBox();
+  await page.mouse.dblclick(x + 0.9 * width, y + 1.5 * ROW_HEIGHT);
   await settled(page);
   assert.equal(await point(page, 1, 0.02), 'main');
   await page.mouse.down();

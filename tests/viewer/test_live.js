@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { after, afterEach, it } from 'node:test';
 
-import { launchBrowser, withPage } from './browser.js';
+import { downloadFrom, launchBrowser, withPage } from './browser.js';
 import { Stage, stop, until } from './stage.js';
 
 const stage = new Stage();
@@ -102,9 +102,9 @@ it('chooses threads, and downloads a snapshot', () =>
     await page.locator('#recorded-list').getByLabel('client-2').click();
     await until(() => callsOf('client-2') !== stopped);
 
-    const [download] = await Promise.all([page.waitForEvent('download'), page.click('#snapshot')]);
-    assert.match(download.suggestedFilename(), /^snapshot-\w+\.bin$/);
-    assert.match(stage.run('iflame-report', [await download.path(), '--folded']), /^run_worker;serve_request;/m);
+    const download = await downloadFrom(page, () => page.click('#snapshot'));
+    assert.match(download.name, /^snapshot-\w+\.bin$/);
+    assert.match(stage.run('iflame-report', [download.path, '--folded']), /^run_worker;serve_request;/m);
   }));
 
 it('says when the program or its trace is gone, and takes up a new run', () =>
