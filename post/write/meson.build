@@ -50,6 +50,8 @@ post_sources += files(
   'svg/outline.c',
   'svg/picture.c',
   'svg/svg.c',
+  'svg/top.c',
+  'svg/totals.c',
   'svg/xml.c',
   'text/breakdown.c',
   'text/callers.c',

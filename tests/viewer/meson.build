@@ -1,4 +1,4 @@
-foreach name : ['label', 'layout', 'text']
+foreach name : ['label', 'layout', 'text', 'totals']
   test(
     'svg-' + name,
     executable('test_' + name, 'test_' + name + '.c', 'sample.c', dependencies: [commands, test_support]),
@@ -11,6 +11,7 @@ endforeach
 # Each script with its other suites. They need the packages that scripts/npm.sh installs, and some need Chromium.
 scripts = {
   'svg-browser': ['test_browser.js', ['browser', 'slow']],
+  'svg-page': ['test_svg_page.js', ['browser', 'slow']],
   'html-model': ['test_html_model.js', []],
   'html-browser': ['test_html_browser.js', ['browser', 'slow']],
   'html-timeline': ['test_timeline.js', ['browser', 'slow']],

@@ -149,7 +149,7 @@ async function followsTheWindow(page) {
 
 async function commandStaysText(page) {
   assert.ok((await textOf(page, '#title')).includes(HOSTILE));
-  assert.match(await textOf(page, '#facts'), /s · 2 threads · 1,200,000 calls · .*estimated overhead ~/);
+  assert.match(await textOf(page, '#facts'), /s · 2 threads · 1,200,000 calls · .*overhead ~/);
   assert.equal(await page.locator('img').count(), 0);
 }
 

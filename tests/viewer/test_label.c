@@ -12,11 +12,12 @@ static const struct {
     const char *label;
 } cases[] = {
     {"parse", 11, "parse ×1.2M"},
-    {"parse", 10, "pa…e ×1.2M"},
-    {"parse", 9, "×1.2M"},
-    {"parse", 5, "×1.2M"},
-    {"parse", 4, ""},
+    {"parse", 10, "parse"},
+    {"parse", 5, "parse"},
+    {"parse", 4, "par…"},
+    {"parse", 3, ""},
     {"f", 7, "f ×1.2M"},
+    {"f", 6, "f"},
     {"json::lexer<char, std::string>::scan", 42, "json::lexer<char, std::string>::scan ×1.2M"},
     {"json::lexer<char, std::string>::scan", 41, "json::lexer<>::scan ×1.2M"},
     {"json::lexer<char, std::string>::scan", 20, "…lexer<>::scan ×1.2M"},
@@ -26,13 +27,19 @@ static const struct {
     {"json::read(std::string)", 19, "read(s…tring) ×1.2M"},
     {"lib__json_encode_value", 20, "…encode_value ×1.2M"},
     {"initialize_everything_a", 16, "initi…ng_a ×1.2M"},
-    {"größeÄndern", 13, "grö…ern ×1.2M"},
+    {"initialize_everything_a", 15, "…everything_a"},
+    {"lib__matching_regexp", 13, "…regexp ×1.2M"},
+    {"lib__match_regexp", 12, "…regexp"},
+    {"lib__match_regexp", 5, "…gexp"},
+    {"std::construct<char>", 15, "construct ×1.2M"},
+    {"std::construct<char>", 7, "constr…"},
+    {"größeÄndernJetzt", 16, "größe…etzt ×1.2M"},
     {"解析する関数", 18, "解析する関数 ×1.2M"},
     {"解析する関数", 17, "解析…関数 ×1.2M"},
-    {"e\u0301e\u0301e\u0301e\u0301e\u0301", 10, "e\u0301e\u0301…e\u0301 ×1.2M"},
+    {"e\u0301e\u0301e\u0301e\u0301e\u0301", 4, "e\u0301e\u0301e\u0301…"},
 };
 
-START_TEST(cuts_the_name_and_keeps_the_count)
+START_TEST(the_name_comes_before_the_count)
 {
     struct arena arena = {0};
     ck_assert_str_eq(fit_label(&arena, cases[_i].name, &calls, cases[_i].columns), cases[_i].label);
@@ -59,7 +66,9 @@ START_TEST(any_name_fits_and_is_cut_between_characters)
         size_t columns = next_random(&seed) % 40;
         const char *label = fit_label(&arena, name, &calls, columns);
         ck_assert_uint_le(font_columns(label), columns);
-        ck_assert_int_eq(strstr(label, "×1.2M") != NULL, columns >= 5);
+        const char *count = strstr(label, " ×1.2M");
+        ck_assert_msg(count != label, "a count with no name");
+        ck_assert(count || columns < 16 || !*name);
         check_valid_utf8(label);
     }
     arena_deinit(&arena);
@@ -67,6 +76,6 @@ START_TEST(any_name_fits_and_is_cut_between_characters)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, cuts_the_name_and_keeps_the_count, 0, LENGTH(cases));
+    tcase_add_loop_test(tests, the_name_comes_before_the_count, 0, LENGTH(cases));
     tcase_add_test(tests, any_name_fits_and_is_cut_between_characters);
 }

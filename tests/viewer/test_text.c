@@ -20,7 +20,7 @@ START_TEST(the_tooltip_has_every_figure)
     assert_contains(picture, "<title>scan\ncalls: 2,469,134\nper parent call: 2\ntotal: 30.0 ms (30.0%)\n"
                              "self: 30.0 ms (30.0%)\ntime per call: 12 ns\nsource: app.c:7<");
     assert_contains(picture, ">parse ×1.2M<");
-    assert_contains(picture, ">still open<");
+    assert_contains(picture, ">had not returned<");
 }
 
 START_TEST(a_long_template_name_is_given_last)
@@ -76,8 +76,8 @@ START_TEST(the_header_tells_of_the_run)
     sample_call(ROOT_NODE, "main", 4321, 1);
     const char *picture = sample_draw();
     assert_contains(picture, ">./app --fast<");
-    assert_contains(picture, ">1.50 s until it died · 3 threads · 4,321 calls · estimated overhead ~20.0 ms, "
-                             "taken out · width is time, summed over threads<");
+    assert_contains(picture, ">ran for 1.50 s until it died · 3 threads · 4,321 calls · overhead ~20.0 ms, "
+                             "taken out · width is time, 1 ns summed over threads<");
     assert_contains(picture, "Warning: problem 3");
     assert_contains(picture, "Warnings not shown here: 2");
     assert_contains(picture, "--focus main");

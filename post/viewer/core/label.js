@@ -5,7 +5,7 @@ import { formatShortCount } from './numbers.js';
 /** @typedef {{ name: string, shortName: string }} Names */
 
 const FEWEST_COLUMNS = 4;
-const FEWEST_NAME_COLUMNS = 5;
+const READABLE_COLUMNS = 10;
 const SIGN_COLUMNS = 2;
 
 /** @param {string} character */
@@ -47,8 +47,10 @@ function endWithin(name, columns) {
  */
 function cutName(name, columns) {
   const words = /_.*/.exec(endWithin(name, columns))?.[0] ?? '';
-  if (3 * textColumns(words) >= 2 * columns) return `…${words.replace(/^_+/, '')}`;
-  return `${startWithin([...name], columns >> 1).join('')}…${endWithin(name, (columns - 1) >> 1)}`;
+  if (2 * textColumns(words) > columns) return `…${words.replace(/^_+/, '')}`;
+  const hasWords = /[^_]_/.test(name);
+  const endColumns = columns >= READABLE_COLUMNS ? (columns - 1) >> 1 : hasWords ? columns - 1 : 0;
+  return `${startWithin([...name], columns - 1 - endColumns).join('')}…${endWithin(name, endColumns)}`;
 }
 
 /**
@@ -64,29 +66,37 @@ function dropScope(name) {
   return null;
 }
 
+/** @param {Names} symbol */
+function bareName({ shortName }) {
+  let name = shortName;
+  for (let inner = dropScope(name); inner; inner = dropScope(inner)) name = inner;
+  return name.length > 2 && name.endsWith('<>') ? name.slice(0, -2) : name;
+}
+
 /**
  * @param {Names} symbol
  * @param {number} columns
  */
 export function fitName(symbol, columns) {
   if (textColumns(symbol.name) <= columns) return symbol.name;
-  if (columns < FEWEST_COLUMNS) return '';
-  let name = symbol.shortName;
-  if (textColumns(name) <= columns) return name;
-  for (let inner = dropScope(name); inner !== null; inner = dropScope(inner)) {
-    name = inner;
-    if (textColumns(name) < columns) return `…${name}`;
+  if (columns <= 0) return '';
+  if (textColumns(symbol.shortName) <= columns) return symbol.shortName;
+  for (let inner = dropScope(symbol.shortName); inner; inner = dropScope(inner)) {
+    if (textColumns(inner) < columns) return `…${inner}`;
   }
-  return textColumns(name) <= columns ? name : cutName(name, columns);
+  const name = bareName(symbol);
+  return textColumns(name) <= columns ? name : columns < FEWEST_COLUMNS ? '' : cutName(name, columns);
 }
+
+/** @type {(symbol: Names, taken: number, columns: number) => boolean} */
+const leavesName = (symbol, taken, columns) =>
+  Math.min(textColumns(bareName(symbol)), READABLE_COLUMNS) + taken <= columns;
 
 /** @type {(symbol: Names, calls: number | null, columns: number) => string} */
 export function fitLabel(symbol, calls, columns) {
-  if (calls === null) return fitName(symbol, columns);
-  const count = `×${formatShortCount(calls)}`;
-  if (count.length >= columns) return count.length === columns ? count : '';
-  const name = fitName(symbol, columns - count.length - 1);
-  return name ? `${name} ${count}` : count;
+  const count = calls === null ? '' : ` ×${formatShortCount(calls)}`;
+  const name = fitName(symbol, leavesName(symbol, count.length, columns) ? columns - count.length : columns);
+  return name && textColumns(name) + count.length <= columns ? name + count : name;
 }
 
 /**
@@ -100,7 +110,7 @@ export function fitChangeLabel(symbol, { sign, count, weight }, columns) {
   let tag = count && ` ${count}`;
   const both = tag + (weight && `  ${weight}`);
   if (whole + both.length <= room) tag = both;
-  else if (Math.min(whole, FEWEST_NAME_COLUMNS) + tag.length > room) tag = '';
+  else if (!leavesName(symbol, tag.length, room)) tag = '';
   const name = fitName(symbol, room - tag.length);
   return (sign && name ? `${sign} ${name}` : sign + name) + tag;
 }

@@ -32,7 +32,7 @@ export const DRAWN_ROWS = 160;
 const boxOfElement = new WeakMap();
 
 /** @type {(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]) => Element} */
-function svg(tag, attributes, ...children) {
+export function svg(tag, attributes, ...children) {
   const element = withAttributes(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes);
   element.append(...children);
   return element;
@@ -45,7 +45,7 @@ export function boxAt(target) {
 }
 
 /** @type {(box: Box, scene: Scene) => boolean} whether it is a group that hides a match, or else a change */
-function holdsFound(box, { matches, changes }) {
+export function holdsFound(box, { matches, changes }) {
   const { leading } = matches ?? changes;
   return box.kind === 'group' && box.frame.children.slice(box.first, box.end).some(({ index }) => leading[index]);
 }

@@ -1,9 +1,11 @@
 // Swaps the static picture for the interactive page, and connects the mouse and the keys to it.
 
-import { byId, make } from '../core/dom.js';
+import { byId } from '../core/dom.js';
 import { hideTooltip, showTooltip } from '../core/tooltip.js';
+import { Address } from './address.js';
 import { describeBox } from './describe.js';
 import { boxAt } from './graph.js';
+import { foldTopFunctions, listTopFunctions, openPage } from './header.js';
 import { childAt, partFrom } from './layout.js';
 import { readProfile } from './profile.js';
 import { Viewer } from './viewer.js';
@@ -11,27 +13,10 @@ import { Viewer } from './viewer.js';
 /** @import { Frame } from './profile.js' */
 
 const viewer = new Viewer(readProfile());
-const searchBox = /** @type {HTMLInputElement} */ (byId('search'));
+const { searchBox } = viewer;
 
-function openPage() {
-  const root = document.documentElement;
-  root.removeAttribute('viewBox');
-  root.setAttribute('class', 'live');
-  byId('live').removeAttribute('display');
-
-  byId('title').textContent = byId('title').title = document.title;
-  byId('facts').textContent = byId('picture-facts').textContent;
-  const notes = [...byId('picture').querySelectorAll('.note, .warning')];
-  for (const note of notes) {
-    const paragraph = make('p', { className: note.getAttribute('class') ?? '' }, note.textContent ?? '');
-    byId(note.matches('.context') ? 'context' : 'notes').append(paragraph);
-  }
-  byId('legend').append(byId('picture-legend'));
-  byId('legend').setAttribute('height', byId('picture-legend').dataset.height ?? '');
-  byId('picture-legend').removeAttribute('transform');
-  byId('picture').remove();
-  byId('colourings').hidden = !viewer.profile.hasTimePerCall;
-}
+const isPerCall = () => byId('page').classList.contains('per-call');
+const showsAllTop = () => byId('top-list').classList.contains('all');
 
 /** @param {boolean} perCall */
 function setColouring(perCall) {
@@ -52,7 +37,6 @@ function focusSearch() {
 }
 
 function clearSearch() {
-  searchBox.value = '';
   searchBox.blur();
   viewer.search('');
 }
@@ -61,6 +45,11 @@ function stepBack() {
   if (!byId('keys').hidden) toggleKeys();
   else if (viewer.zoomed || viewer.scene.selected) viewer.zoom({ frame: viewer.root });
   else clearSearch();
+}
+
+function findSelectedFunction() {
+  const frame = viewer.scene.selected ?? viewer.view.frame;
+  if (frame !== viewer.root) viewer.findFunction(frame.function);
 }
 
 /** @param {number} offset */
@@ -79,7 +68,8 @@ const pageKeys = {
   Escape: stepBack,
   '/': focusSearch,
   '?': toggleKeys,
-  c: () => setColouring(!byId('page').classList.contains('per-call')),
+  c: () => setColouring(!isPerCall()),
+  f: findSelectedFunction,
   n: () => viewer.goToMatch(1),
   N: () => viewer.goToMatch(-1),
 };
@@ -122,27 +112,47 @@ const buttons = {
   'show-keys': toggleKeys,
   'colour-name': () => setColouring(false),
   'colour-per-call': () => setColouring(true),
+  'more-top': () => foldTopFunctions(!showsAllTop()),
+  previous: () => viewer.goToMatch(-1),
+  next: () => viewer.goToMatch(1),
 };
 
 openPage();
-setColouring(location.hash === '#per-call');
-viewer.arrange();
+byId('colourings').hidden = !viewer.profile.hasTimePerCall;
+listTopFunctions(viewer.profile, (item) => (item === viewer.foundFunction ? clearSearch() : viewer.findFunction(item)));
+const address = new Address(
+  () => ({ 'per-call': isPerCall(), ...viewer.choices(), more: showsAllTop() }),
+  (choices) => {
+    setColouring(choices.has('per-call'));
+    foldTopFunctions(choices.has('more'));
+    viewer.restore(choices);
+  },
+);
 
-for (const [id, action] of Object.entries(buttons)) {
-  byId(id).addEventListener('click', action);
-  // A clicked button that took the focus would also take the Enter meant for the selected frame.
-  byId(id).addEventListener('mousedown', (event) => event.preventDefault());
+for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener('click', action);
+// A clicked button that took the focus would also take the Enter meant for the selected frame.
+for (const button of byId('page').querySelectorAll('button')) {
+  button.addEventListener('mousedown', (event) => event.preventDefault());
 }
 byId('graph').addEventListener('click', clickGraph);
 byId('graph').addEventListener('mousemove', hoverGraph);
 byId('graph').addEventListener('mouseleave', hideTooltip);
 viewer.scroller.addEventListener('wheel', hideTooltip, { passive: true });
-searchBox.addEventListener('input', () => viewer.search(searchBox.value));
+searchBox.addEventListener('input', () => {
+  viewer.search(searchBox.value);
+  address.update();
+});
 viewer.scroller.addEventListener('scroll', () => viewer.scrolled());
-addEventListener('resize', () => viewer.arrange());
+viewer.scroller.addEventListener('scrollend', () => address.update());
+addEventListener('click', () => address.update());
+addEventListener('resize', () => {
+  foldTopFunctions(showsAllTop());
+  viewer.arrange();
+});
 addEventListener('keydown', (event) => {
   const action = actionFor(event);
   if (!action) return;
   event.preventDefault();
   action(event);
+  address.update();
 });

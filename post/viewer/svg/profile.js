@@ -6,6 +6,7 @@ import { byId } from '../core/dom.js';
 /** @import { Fact } from '../core/tooltip.js' */
 
 /** @typedef {ReturnType<typeof readProfile>} Profile */
+/** @typedef {ReturnType<typeof readTables>['functions'][number]} ProfileFunction */
 
 const MILLION = 1e6;
 
@@ -19,6 +20,10 @@ function readTables() {
     shortName: texts[names.shortName[i]],
     heading: texts[names.heading[i]],
     source: texts[names.source[i] ?? 0],
+    /** Whether it has more than one frame. */
+    isSpread: names.isSpread[i] > 0,
+    /** @type {Fact | null} */
+    totals: names.totals[i] ? [texts[names.totalsTerm[i]], texts[names.totals[i]]] : null,
   }));
   return { packed, texts, outline, looks, functions, rowStarts: startsOf(looks.rowCount) };
 }
@@ -43,6 +48,7 @@ export class Frame {
     this.weight = this.read(outline.weight);
     /** The part of the weight that stands in for unknown time. */
     this.unknown = this.read(outline.unknown);
+    this.isEstimated = this.read(outline.estimated) > 0;
     /** How many children are not in the file. */
     this.omitted = this.read(outline.omitted);
     this.omittedWeight = this.read(outline.omittedWeight);
@@ -73,13 +79,33 @@ export class Frame {
   /** @returns {Generator<Fact>} the rows of its tooltip */
   *facts() {
     const { looks, texts, rowStarts } = this.tables;
-    const { name, heading, source } = this.function;
     for (let row = rowStarts[this.index]; row < rowStarts[this.index + 1]; row++) {
       yield [texts[looks.term[row]], texts[looks.value[row]]];
     }
-    if (source) yield ['source', source];
-    if (heading !== name) yield ['in full', name];
+    yield* functionFacts(this.function, this.function.isSpread);
   }
+}
+
+/**
+ * @param {ProfileFunction} item
+ * @param {boolean} withTotals
+ * @returns {Generator<Fact>}
+ */
+export function* functionFacts({ name, heading, source, totals }, withTotals) {
+  if (totals && withTotals) yield totals;
+  if (source) yield ['source', source];
+  if (heading !== name) yield ['in full', name];
+}
+
+/** @param {ReturnType<typeof readTables>} tables see `struct top_look` */
+function readTop({ packed, texts }) {
+  const top = unpackColumns(packed.top);
+  return Array.from(top.share, (share, i) => ({
+    share: texts[share],
+    classes: texts[top.classes[i]],
+    uncertain: top.uncertain[i] > 0,
+    calls: top.hasCalls[i] ? (top.calls[i] ?? 0) : null,
+  }));
 }
 
 export function readProfile() {
@@ -95,6 +121,8 @@ export function readProfile() {
   return {
     frames,
     functions,
+    /** For each of the first few functions, how it looks in the list of top functions. */
+    top: readTop(tables),
     tree: { count: frames.length, parent },
     /** For each frame; see `rank` in `struct look`. */
     changeRanks: looks.rank,

@@ -4,6 +4,7 @@
 #include "post/write/packing.h"
 #include "post/write/svg/document.h"
 #include "post/write/svg/font.h"
+#include "post/write/svg/top.h"
 #include "post/write/svg/xml.h"
 
 /* Fractions are written in millionths. */
@@ -25,13 +26,15 @@ static json_t *finish_table(const char *const *keys, struct packed_column *colum
 /* A row for each entry of the outline. */
 static json_t *pack_outline(const struct outline *outline, const uint32_t *function_of_frame)
 {
-    enum { PARENT, FUNCTION, WEIGHT, UNKNOWN, OMITTED, OMITTED_WEIGHT, COLUMN_COUNT };
-    static const char *const keys[] = {"parent", "function", "weight", "unknown", "omitted", "omittedWeight"};
+    enum { PARENT, FUNCTION, WEIGHT, ESTIMATED, UNKNOWN, OMITTED, OMITTED_WEIGHT, COLUMN_COUNT };
+    static const char *const keys[] = {"parent",  "function", "weight",       "estimated",
+                                       "unknown", "omitted",  "omittedWeight"};
     struct packed_column columns[COLUMN_COUNT] = {0};
     for (const struct entry *entry = outline->entries; entry < outline->entries + outline->count; entry++) {
         packed_column_add(&columns[PARENT], entry->parent);
         packed_column_add(&columns[FUNCTION], function_of_frame[outline->view->nodes[entry->node].frame] - 1);
         packed_column_add(&columns[WEIGHT], entry->weight);
+        packed_column_add(&columns[ESTIMATED], width_is_estimated(outline->view, entry->node));
         packed_column_add(&columns[UNKNOWN], entry->unknown);
         packed_column_add(&columns[OMITTED], entry->omitted);
         packed_column_add(&columns[OMITTED_WEIGHT], entry->omitted_weight);
@@ -39,25 +42,55 @@ static json_t *pack_outline(const struct outline *outline, const uint32_t *funct
     return finish_table(keys, columns, COLUMN_COUNT);
 }
 
-/* A row for each of the profile's frames that the outline has. Notes their rows, counted from 1. */
-static json_t *pack_functions(const struct outline *outline, struct text_table *texts,
+/* A row for each of the profile's frames that is a top function or in the outline, starting with the top
+ * functions in their order. Notes their rows, counted from 1. */
+static json_t *pack_functions(const struct flame_graph *graph, struct text_table *texts,
                               uint32_t *function_of_frame)
 {
-    enum { NAME, SHORT_NAME, HEADING, SOURCE, COLUMN_COUNT };
-    static const char *const keys[] = {"name", "shortName", "heading", "source"};
+    enum { NAME, SHORT_NAME, HEADING, SOURCE, IS_SPREAD, TOTALS_TERM, TOTALS, COLUMN_COUNT };
+    static const char *const keys[] = {"name",     "shortName",  "heading", "source",
+                                       "isSpread", "totalsTerm", "totals"};
     struct packed_column columns[COLUMN_COUNT] = {0};
-    SCOPED(arena_deinit) struct arena arena = {0};
-    for (uint32_t i = 0, count = 0; i < outline->count; i++) {
-        uint32_t node = outline->entries[i].node;
-        uint32_t *row = &function_of_frame[outline->view->nodes[node].frame];
-        if (*row)
+    const struct outline *outline = &graph->outline;
+    size_t top_count = graph->totals.top_count;
+    for (uint32_t i = 0, count = 0; i < top_count + outline->count; i++) {
+        uint32_t node = i < top_count ? graph->totals.items[i].node : outline->entries[i - top_count].node;
+        uint32_t frame = outline->view->nodes[node].frame;
+        if (function_of_frame[frame])
             continue;
-        *row = ++count;
+        function_of_frame[frame] = ++count;
+        SCOPED(arena_deinit) struct arena arena = {0};
         struct function_texts function = function_texts_of(&arena, outline->view, node);
         add_text(&columns[NAME], texts, function.name);
         add_text(&columns[SHORT_NAME], texts, function.short_name);
         add_text(&columns[HEADING], texts, function.heading);
         add_text(&columns[SOURCE], texts, function.source);
+
+        /* The totals of a function with one frame are in that frame's rows, so only the list needs them. */
+        const struct function_totals *totals = totals_of_frame(&graph->totals, frame);
+        bool is_spread = totals && totals->node_count > 1;
+        const char *sums = is_spread || i < top_count ? describe_totals(&arena, totals) : NULL;
+        packed_column_add(&columns[IS_SPREAD], is_spread);
+        add_text(&columns[TOTALS_TERM], texts, sums ? totals_term(&arena, totals) : NULL);
+        add_text(&columns[TOTALS], texts, sums);
+    }
+    return finish_table(keys, columns, COLUMN_COUNT);
+}
+
+/* A row for each top function. */
+static json_t *pack_top(const struct totals *totals, struct text_table *texts)
+{
+    enum { CLASSES, SHARE, UNCERTAIN, HAS_CALLS, CALLS, COLUMN_COUNT };
+    static const char *const keys[] = {"classes", "share", "uncertain", "hasCalls", "calls"};
+    struct packed_column columns[COLUMN_COUNT] = {0};
+    SCOPED(arena_deinit) struct arena arena = {0};
+    for (size_t i = 0; i < totals->top_count; i++) {
+        struct top_look look = top_look_of(&arena, &totals->items[i]);
+        add_text(&columns[CLASSES], texts, look.classes);
+        add_text(&columns[SHARE], texts, look.share);
+        packed_column_add(&columns[UNCERTAIN], look.uncertain);
+        packed_column_add(&columns[HAS_CALLS], look.has_calls);
+        packed_column_add(&columns[CALLS], look.calls);
     }
     return finish_table(keys, columns, COLUMN_COUNT);
 }
@@ -132,11 +165,13 @@ void write_script_data(FILE *out, const struct flame_graph *graph, const struct 
     SCOPED_FREE uint32_t *function_of_frame =
         allocate(view->profile->frames.count, sizeof(*function_of_frame));
     json_t *looks = pack_looks(graph, &texts);
-    json_t *functions = pack_functions(&graph->outline, &texts, function_of_frame);
+    json_t *functions = pack_functions(graph, &texts, function_of_frame);
+    json_t *top = pack_top(&graph->totals, &texts);
     const char *meaning = font_cut(&texts.arena, view->settings.weight->meaning, LONGEST_TEXT_COLUMNS);
-    json_t *data = json_pack("{so so so so si}", "outline", pack_outline(&graph->outline, function_of_frame),
-                             "looks", looks, "functions", functions, "bands", pack_bands(layout), "meaning",
-                             (int)text_table_number(&texts, meaning));
+    json_t *data =
+        json_pack("{so so so so so si}", "outline", pack_outline(&graph->outline, function_of_frame), "looks",
+                  looks, "functions", functions, "top", top, "bands", pack_bands(layout), "meaning",
+                  (int)text_table_number(&texts, meaning));
     fputs("<metadata id=\"data\">", out);
     if (json_dumpf(data, out, JSON_COMPACT) != 0 && !ferror(out))
         out_of_memory();

@@ -3,6 +3,7 @@
 #include "post/write/svg/document.h"
 #include "post/support/text.h"
 #include "post/write/svg/font.h"
+#include "post/write/svg/top.h"
 #include "post/write/svg/xml.h"
 
 #include <string.h>
@@ -78,8 +79,7 @@ static void write_header(FILE *out, struct flame_graph *graph, unsigned legend_t
     xml_write(out, graph->facts);
     fputs("</text>\n", out);
     write_notes(out, &graph->above, FACTS_BASELINE);
-    fprintf(out, "<g id=\"picture-legend\" transform=\"translate(%d %u)\" data-height=\"%u\">\n", MARGIN,
-            legend_top, graph->legend_height);
+    fprintf(out, "<g id=\"picture-legend\" transform=\"translate(%d %u)\">\n", MARGIN, legend_top);
     graph->write_legend(out, graph);
     fputs("</g>\n", out);
 }
@@ -89,11 +89,13 @@ void write_flame_graph(FILE *out, struct flame_graph *graph)
     SCOPED(layout_deinit) struct layout layout;
     layout_init(&layout, &graph->outline);
     unsigned legend_top = FACTS_BASELINE + notes_height(&graph->above) + LEGEND_GAP;
-    unsigned top = legend_top + graph->legend_height + LEGEND_GAP;
+    unsigned list_top = legend_top + graph->legend_height + LEGEND_GAP;
+    unsigned top = list_top + top_functions_height(&graph->totals);
     unsigned bottom = top + picture_height(&layout);
 
     write_opening(out, graph, bottom + (graph->below.count ? notes_height(&graph->below) + MARGIN : 0));
     write_header(out, graph, legend_top);
+    write_top_functions(out, graph, list_top);
     write_picture(out, graph, &layout, top);
     write_notes(out, &graph->below, bottom);
     fprintf(out, "</g>\n%s", (const char *)svg_page);

@@ -2,6 +2,7 @@
 
 #include "post/model/names.h"
 #include "post/support/numbers.h"
+#include "post/view/fields.h"
 #include "post/write/svg/font.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 enum { HEADING_COLUMNS = 80 };
 
 const char inverted_note[] =
-    "Inverted: each function at the top is as wide as its own share, and its callers are below it.";
+    "Inverted: the top row shows each function without its callees, and its callers are below it.";
 
 void add_tooltip_row(struct look *look, const char *term, const char *format, ...)
 {
@@ -36,6 +37,13 @@ struct function_texts function_texts_of(struct arena *arena, const struct view *
     if (frame->file && frame->line)
         texts.source = arena_print(arena, "%s:%u", texts.source, frame->line);
     return texts;
+}
+
+bool width_is_estimated(const struct view *view, uint32_t node)
+{
+    const struct function path = {
+        .view = view, .total = view_total(view, node), .total_estimated = view->places[node].estimated};
+    return total_value(&path, view->settings.weight->metric).estimated;
 }
 
 void add_graph_note(struct notes *notes, const char *class, const char *text)
@@ -68,6 +76,7 @@ void note_omitted_paths(struct flame_graph *graph, struct notes *notes, const ch
 void flame_graph_deinit(struct flame_graph *graph)
 {
     outline_deinit(&graph->outline);
+    totals_deinit(&graph->totals);
     free(graph->above.items);
     free(graph->below.items);
     arena_deinit(&graph->arena);

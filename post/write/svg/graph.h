@@ -9,6 +9,7 @@
 
 #include "post/write/svg/label.h"
 #include "post/write/svg/outline.h"
+#include "post/write/svg/totals.h"
 
 #include <stdio.h>
 
@@ -50,6 +51,9 @@ struct function_texts {
 
 struct function_texts function_texts_of(struct arena *arena, const struct view *view, uint32_t node);
 
+/* Whether the node's total weight is an estimate. */
+bool width_is_estimated(const struct view *view, uint32_t node);
+
 /* Sentences above or below the graph. */
 struct notes {
     struct note {
@@ -60,9 +64,11 @@ struct notes {
     size_t capacity;
 };
 
-/* The graph owns its outline, its lists of notes and its arena, and borrows all else. No text is escaped. */
+/* The graph owns its outline, its totals, its lists of notes and its arena, and borrows all else. No text is
+ * escaped. */
 struct flame_graph {
     struct outline outline;
+    struct totals totals;
     const char *title;
     const char *facts; /* the line below the title */
     struct notes above;

@@ -49,8 +49,19 @@ static void note_sampling(struct flame_graph *graph, const struct view *view, un
                                    describe_join(arena, times)));
     if (longer)
         add_graph_note(&graph->above, "note",
-                       arena_print(arena, "Hatched frames have too few samples. %s",
+                       arena_print(arena,
+                                   "Hatched frames have too few samples for their widths to be sure. %s",
                                    describe_longer_run(arena, view, longer)));
+}
+
+/* The idle threads of a server leave little room for its work. */
+static void note_waiting(struct flame_graph *graph, const struct view *view)
+{
+    if (view->settings.weight->metric == METRIC_SELF_NS && view_sum(view, METRIC_CPU_NS) &&
+        view_sum(view, METRIC_BLOCKED_NS) > view_sum(view, METRIC_SELF_NS) / 2)
+        add_graph_note(
+            &graph->above, "note",
+            "Most of this time was spent waiting. To see where the CPU time went, add --weight cpu.");
 }
 
 static void note_shape(struct flame_graph *graph, const struct view *view)
@@ -103,7 +114,8 @@ static void list_facts(struct flame_graph *graph, const struct view *view)
         const char *ending = count_merged_runs(profile->runs) != 1 ? " in all"
                              : view_is_range(view)                 ? " of the run"
                                                                    : endings[profile->runs->ending];
-        add_fact(graph, arena_print(arena, "%s%s%s", summary->end_unknown ? ">" : "",
+        add_fact(graph, arena_print(arena, "%s%s%s%s", view_is_range(view) ? "" : "ran for ",
+                                    summary->end_unknown ? ">" : "",
                                     format_duration((double)summary->duration_ns).text, or_empty(ending)));
     }
     if (summary->thread_count && !summary->may_have_fewer_threads)
@@ -114,17 +126,20 @@ static void list_facts(struct flame_graph *graph, const struct view *view)
         add_amount(graph, view_sum(view, METRIC_SAMPLES), "sample");
     if (summary->knows_overhead) {
         bool taken_out = view_knows(view, METRIC_SELF_NS) && !view->settings.raw_times;
-        add_fact(graph, arena_print(arena, "estimated overhead ~%s%s",
-                                    format_duration((double)summary->overhead_ns).text,
-                                    taken_out ? ", taken out" : ""));
+        add_fact(graph,
+                 arena_print(arena, "overhead ~%s%s", format_duration((double)summary->overhead_ns).text,
+                             taken_out ? ", taken out" : ""));
     }
     const struct weight *weight = view->settings.weight;
     bool summed = summary->thread_count > 1 && weight->unit == UNIT_NANOSECONDS;
     struct number whole = format_weight(weight, (double)view->places[ROOT_NODE].total_weight);
-    add_fact(graph,
-             arena_print(arena, "width is %s%s%s", font_cut(arena, weight->meaning, MEANING_COLUMNS),
-                         weight_replaces_time(weight) ? arena_print(arena, ", %s in all", whole.text) : "",
-                         summed ? ", summed over threads" : ""));
+    add_fact(graph, arena_print(arena, "width is %s", font_cut(arena, weight->meaning, MEANING_COLUMNS)));
+    /* A count of calls or samples stands among the facts already. */
+    if (weight->unit == UNIT_NANOSECONDS || weight_replaces_time(weight))
+        graph->facts = arena_print(
+            arena, "%s, %s%s %s", graph->facts,
+            inexact_signs(view_is_open_ended(view, weight->metric), width_is_estimated(view, ROOT_NODE)),
+            whole.text, summed ? "summed over threads" : "in all");
 }
 
 void word_header(struct flame_graph *graph, unsigned longer)
@@ -134,5 +149,6 @@ void word_header(struct flame_graph *graph, unsigned longer)
     list_facts(graph, view);
     note_warnings(graph, view);
     note_sampling(graph, view, longer);
+    note_waiting(graph, view);
     note_shape(graph, view);
 }

@@ -8,8 +8,8 @@
 #include <stdint.h>
 
 /* Fits a name and a count (NULL for none) into `columns`. A name that is too wide loses its template
- * arguments, then its outer scopes, then its first words or its middle; the count goes last. The result may
- * be empty. It is not escaped, and lives as long as the arena and `name` do. */
+ * arguments, then its outer scopes, then its first words or its middle. The count is left out where too
+ * little of the name would remain. The result may be empty. It is not escaped, and belongs to the arena. */
 const char *fit_label(struct arena *arena, const char *name, const uint64_t *calls, size_t columns);
 
 /* What a diff puts around a name. Each may be empty. */

@@ -1,4 +1,7 @@
-/* The key to a profile's colours and marks. It holds both colourings, and the style sheet shows one. */
+/* The key to a profile's colours and marks. It holds both colourings, and the style sheet shows one.
+ *
+ * Each item is a group of the class "key" that tells its own width. So the script can take the items apart,
+ * and let them wrap in a narrow window. */
 #ifndef IFLAME_POST_WRITE_SVG_LEGEND_H
 #define IFLAME_POST_WRITE_SVG_LEGEND_H
 
@@ -18,7 +21,7 @@ struct legend {
     unsigned height; /* in pixels */
 };
 
-struct legend legend_for(const struct outline *outline);
+struct legend legend_for(const struct flame_graph *graph);
 
 /* The graph's context is a struct legend. */
 void write_legend(FILE *out, const struct flame_graph *graph);

@@ -75,14 +75,6 @@ static void finish_box(FILE *out, const struct box *box, const char *label)
     fputs("</g>\n", out);
 }
 
-static void write_row(FILE *out, const char *term, const char *value)
-{
-    fputc('\n', out);
-    xml_write(out, term);
-    fputs(": ", out);
-    xml_write(out, value);
-}
-
 static void write_frame(FILE *out, struct arena *arena, const struct flame_graph *graph,
                         const struct box *box)
 {
@@ -94,11 +86,16 @@ static void write_frame(FILE *out, struct arena *arena, const struct flame_graph
     fprintf(out, "<g class=\"frame %s\"><title>", look.classes);
     xml_write(out, heading);
     for (size_t i = 0; i < look.row_count; i++)
-        write_row(out, look.rows[i].term, look.rows[i].value);
+        xml_write_row(out, look.rows[i].term, look.rows[i].value);
+    const struct function_totals *totals =
+        totals_of_frame(&graph->totals, graph->outline.view->nodes[entry->node].frame);
+    const char *sums = totals && totals->node_count > 1 ? describe_totals(arena, totals) : NULL;
+    if (sums)
+        xml_write_row(out, totals_term(arena, totals), sums);
     if (function.source)
-        write_row(out, "source", function.source);
+        xml_write_row(out, "source", function.source);
     if (strcmp(heading, function.name) != 0)
-        write_row(out, "in full", function.name);
+        xml_write_row(out, "in full", function.name);
     write_rectangle(out, box);
     write_covers(out, box, &look, entry->unknown);
     const char *name = view_name(graph->outline.view, entry->node);
@@ -130,8 +127,8 @@ static void write_group(FILE *out, struct arena *arena, const struct flame_graph
     fprintf(out, "<g class=\"group%s\"><title>%s frame%s too narrow to draw",
             graph->changed && group_holds_change(graph, box) ? " holds-change" : "", count.text,
             plural(box->grouped));
-    write_row(out, "share",
-              format_share(box->weight, graph->outline.view->places[ROOT_NODE].total_weight).text);
+    xml_write_row(out, "share",
+                  format_share(box->weight, graph->outline.view->places[ROOT_NODE].total_weight).text);
     write_rectangle(out, box);
     const char *label = arena_print(arena, "%s more", count.text);
     finish_box(out, box, strlen(label) <= box_columns(box) ? label : "");

@@ -12,7 +12,8 @@ bool write_svg(FILE *out, const struct view *view, const struct write_options *o
     SCOPED(flame_graph_deinit)
     struct flame_graph graph = {.write_legend = write_legend, .describe = describe_frame};
     outline_init(&graph.outline, view, true);
-    struct legend legend = legend_for(&graph.outline);
+    totals_init(&graph.totals, view);
+    struct legend legend = legend_for(&graph);
     graph.context = &legend;
     graph.legend_height = legend.height;
     word_header(&graph, legend.longer);

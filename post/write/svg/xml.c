@@ -33,3 +33,11 @@ void xml_write(FILE *out, const char *text)
 {
     xml_write_bytes(out, text, strlen(text));
 }
+
+void xml_write_row(FILE *out, const char *term, const char *value)
+{
+    fputc('\n', out);
+    xml_write(out, term);
+    fputs(": ", out);
+    xml_write(out, value);
+}

@@ -11,4 +11,7 @@ void xml_write(FILE *out, const char *text);
 /* The same for the first `size` bytes, which end at a character boundary. */
 void xml_write_bytes(FILE *out, const char *text, size_t size);
 
+/* Adds the line "term: value" to the title of an element, which is its tooltip. */
+void xml_write_row(FILE *out, const char *term, const char *value);
+
 #endif
