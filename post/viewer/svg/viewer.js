@@ -168,6 +168,7 @@ export class Viewer {
     else if (matches) parts.push(...describeMatches(profile, matches, matchIndex));
     else if (matchIndex >= 0) parts.push(`change ${matchIndex + 1} of ${changes.nodes.length}`);
     byId('matched').textContent = parts.join(' · ');
+    byId('next').textContent = matches ? 'Next ›' : 'Next change ›';
     byId('steps').hidden = (matches ?? changes).nodes.length === 0;
   }
 
@@ -179,7 +180,9 @@ export class Viewer {
       this.zoom({ frame: this.profile.frames[node] });
       this.select(this.view.frame);
     });
+    // A longer text may take another line, which moves the graph and with it the place for the tooltip.
     this.showMatches();
+    this.describeSelected();
   }
 
   /** @returns {import('./address.js').Choices} all that `restore` needs to show the same picture */

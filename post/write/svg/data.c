@@ -34,7 +34,8 @@ static json_t *pack_outline(const struct outline *outline, const uint32_t *funct
         packed_column_add(&columns[PARENT], entry->parent);
         packed_column_add(&columns[FUNCTION], function_of_frame[outline->view->nodes[entry->node].frame] - 1);
         packed_column_add(&columns[WEIGHT], entry->weight);
-        packed_column_add(&columns[ESTIMATED], width_is_estimated(outline->view, entry->node));
+        packed_column_add(&columns[ESTIMATED], total_is_estimated(outline->view, entry->node,
+                                                                  outline->view->settings.weight->metric));
         packed_column_add(&columns[UNKNOWN], entry->unknown);
         packed_column_add(&columns[OMITTED], entry->omitted);
         packed_column_add(&columns[OMITTED_WEIGHT], entry->omitted_weight);

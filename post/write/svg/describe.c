@@ -114,12 +114,15 @@ static void describe_time(struct look *look, const struct view *view, const char
                     interval_text(share).text);
 }
 
-static void describe_part(struct look *look, const struct measures *total, const char *term,
+static void describe_part(struct look *look, const struct subject *subject, const char *term,
                           enum metric metric)
 {
+    const struct measures *total = &subject->total;
     uint64_t ns = total->values[metric];
     if (ns && measures_know(total, METRIC_CPU_NS))
-        add_tooltip_row(look, term, "%s (%s of that)", format_duration((double)ns).text,
+        add_tooltip_row(look, term, "%s%s (%s of that)",
+                        inexact_signs(false, total_is_estimated(subject->view, subject->node, metric)),
+                        format_duration((double)ns).text,
                         format_share(ns, total->values[METRIC_SELF_NS]).text);
 }
 
@@ -148,9 +151,9 @@ static unsigned describe_times(struct look *look, const struct subject *subject)
                                                        : total->marks & MARK_LAST_SEEN,
                                      view->places[node].estimated || own->marks & MARK_PARTLY_TIMED);
     describe_time(look, view, term, ns, sign, total_share_of(view, node, METRIC_SELF_NS));
-    describe_part(look, total, "running", METRIC_CPU_NS);
-    describe_part(look, total, "blocked", METRIC_BLOCKED_NS);
-    describe_part(look, total, "preempted", METRIC_PREEMPTED_NS);
+    describe_part(look, subject, "running", METRIC_CPU_NS);
+    describe_part(look, subject, "blocked", METRIC_BLOCKED_NS);
+    describe_part(look, subject, "preempted", METRIC_PREEMPTED_NS);
     if (!view->settings.inverted && measures_know(own, METRIC_SELF_NS))
         describe_time(look, view, "self", own->values[METRIC_SELF_NS],
                       inexact_signs(look->last_seen, own->marks & (MARK_SELF_ESTIMATED | MARK_PARTLY_TIMED)),
@@ -173,7 +176,7 @@ static void describe_samples(struct look *look, const struct subject *subject)
     look->uncertain = width.uncertain;
     if (measures_know(&subject->total, METRIC_SAMPLES))
         add_tooltip_row(look, "samples", "%s%s", format_count(subject->total.values[METRIC_SAMPLES]).text,
-                        width.uncertain ? ", too few to settle its width" : "");
+                        width.uncertain ? ", too few to be sure of its width" : "");
     if (weight->metric != METRIC_SELF_NS && weight->metric != METRIC_CALLS && !weight_replaces_time(weight))
         add_tooltip_row(
             look, "width", "%s of all %s%s",

@@ -39,11 +39,11 @@ struct function_texts function_texts_of(struct arena *arena, const struct view *
     return texts;
 }
 
-bool width_is_estimated(const struct view *view, uint32_t node)
+bool total_is_estimated(const struct view *view, uint32_t node, enum metric metric)
 {
     const struct function path = {
         .view = view, .total = view_total(view, node), .total_estimated = view->places[node].estimated};
-    return total_value(&path, view->settings.weight->metric).estimated;
+    return total_value(&path, metric).estimated;
 }
 
 void add_graph_note(struct notes *notes, const char *class, const char *text)

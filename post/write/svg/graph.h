@@ -51,8 +51,8 @@ struct function_texts {
 
 struct function_texts function_texts_of(struct arena *arena, const struct view *view, uint32_t node);
 
-/* Whether the node's total weight is an estimate. */
-bool width_is_estimated(const struct view *view, uint32_t node);
+/* Whether the node's total of a metric is an estimate. */
+bool total_is_estimated(const struct view *view, uint32_t node, enum metric metric);
 
 /* Sentences above or below the graph. */
 struct notes {

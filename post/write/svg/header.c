@@ -136,10 +136,10 @@ static void list_facts(struct flame_graph *graph, const struct view *view)
     add_fact(graph, arena_print(arena, "width is %s", font_cut(arena, weight->meaning, MEANING_COLUMNS)));
     /* A count of calls or samples stands among the facts already. */
     if (weight->unit == UNIT_NANOSECONDS || weight_replaces_time(weight))
-        graph->facts = arena_print(
-            arena, "%s, %s%s %s", graph->facts,
-            inexact_signs(view_is_open_ended(view, weight->metric), width_is_estimated(view, ROOT_NODE)),
-            whole.text, summed ? "summed over threads" : "in all");
+        graph->facts = arena_print(arena, "%s, %s%s %s", graph->facts,
+                                   inexact_signs(view_is_open_ended(view, weight->metric),
+                                                 total_is_estimated(view, ROOT_NODE, weight->metric)),
+                                   whole.text, summed ? "summed over threads" : "in all");
 }
 
 void word_header(struct flame_graph *graph, unsigned longer)

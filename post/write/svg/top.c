@@ -23,8 +23,8 @@ struct top_look top_look_of(struct arena *arena, const struct function_totals *f
     const char sign[] = {share.sign, 0};
     bool uninstrumented = view_knows(view, METRIC_CALLS) && measures_uninstrumented(&sums->measures);
     return (struct top_look){
-        .classes =
-            arena_print(arena, "c%u%s", name_colour(sums->frame), uninstrumented ? " uninstrumented" : ""),
+        .classes = arena_print(arena, "c%u t%u%s", name_colour(sums->frame), NO_COLOUR,
+                               uninstrumented ? " uninstrumented" : ""),
         .share =
             arena_print(arena, "%s%s", *sign ? sign : inexact_signs(false, self.estimated || self.too_low),
                         format_share(function->self_weight, view_sum(view, metric)).text),

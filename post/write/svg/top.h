@@ -6,7 +6,7 @@
 
 /* What the list says of one function beside its name. */
 struct top_look {
-    const char *classes; /* of its swatch */
+    const char *classes; /* of its swatch, which is grey while frames are coloured by time per call */
     const char *share;   /* of the weight, without its callees: "~10.6%" */
     bool uncertain;      /* too few samples settle that share */
     bool has_calls;
