@@ -91,7 +91,9 @@ it('keeps a zoom 2,000 frames deep and the scroll position, in a short address',
     await page.locator('#scroller').evaluate((scroller) => scroller.scrollTo(0, 1990 * 19));
     await until(() => page.evaluate(() => location.hash.includes('scroll=')));
     assert.ok((await checkReload(page)).scrolled > 30000);
-    await frame(page, 'level_1995').click();
+    // A locator's click scrolls to the frame first, which Firefox takes to mean the top of the graph.
+    const { x, y } = await frame(page, 'level_1995').boundingBox();
+    await page.mouse.click(x + 9, y + 9);
     assert.match((await checkReload(page)).graph, /more callers/);
     assert.match(await page.evaluate(() => location.hash), /^#zoom=\w{1,7}$/);
   });
