@@ -42,6 +42,13 @@ if not node.found()
   node_args = ['Node']
 endif
 
+# Each test of a page has a second entry that runs it in Firefox, where it costs about three times as much. So all but
+# a few of those entries are in the suite "thorough", which tests/run.sh leaves out unless it is given --thorough.
+firefox_env = test_env
+firefox_env.set('TEST_BROWSER', 'firefox')
+firefox_test = {'env': firefox_env, 'timeout': 600}
+firefox_suites = ['browser', 'firefox', 'slow']
+
 subdir('harness')
 subdir('structure')
 subdir('symbolizer')

@@ -4,6 +4,7 @@
 # Usage: tests/run.sh [--quick | --thorough] [MESON-TEST-OPTION...]    for example: tests/run.sh --suite runtime
 # --quick leaves out the suites "slow" and "clock", which tests/meson.build describes, and fetches neither InfluxDB nor old C libraries.
 # --thorough tries every combination of compiler, linker and flags, where a few usually stand for the rest.
+# It also runs every test of a page in Firefox, and not only some.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -19,6 +20,7 @@ case ${1:-} in
     shift
     ;;
 esac
+[ -n "${TEST_THOROUGH:-}" ] || set -- --no-suite thorough "$@"
 
 scripts/setup.sh test
 $quick || scripts/influxdb.sh fetch

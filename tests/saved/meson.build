@@ -9,3 +9,4 @@ foreach name : ['facts', 'format', 'round_trip']
 endforeach
 
 test('diff-browser', node, args: [node_args, files('test_diff_browser.js')], env: test_env, suite: ['saved', 'browser'], timeout: 300)
+test('diff-browser-firefox', node, args: [node_args, files('test_diff_browser.js')], suite: ['saved'] + firefox_suites, kwargs: firefox_test)

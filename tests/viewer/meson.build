@@ -8,7 +8,7 @@ foreach name : ['label', 'layout', 'text', 'totals']
   )
 endforeach
 
-# Each script with its other suites. They need the packages that scripts/npm.sh installs, and some need Chromium.
+# Each script with its other suites. They need the packages that scripts/npm.sh installs, and some need a browser.
 scripts = {
   'svg-browser': ['test_browser.js', ['browser', 'slow']],
   'svg-page': ['test_svg_page.js', ['browser', 'slow']],
@@ -25,5 +25,10 @@ foreach name, script : scripts
     test(name, skip, args: 'a build with libmicrohttpd', suite: suites)
   else
     test(name, node, args: [node_args, files(script[0])], env: test_env, suite: suites, timeout: 600)
+    if 'browser' in suites
+      is_usual = name in ['svg-page', 'html-browser', 'html-timeline']
+      suites = ['viewer'] + firefox_suites + (is_usual ? [] : ['thorough'])
+      test(name + '-firefox', node, args: [node_args, files(script[0])], suite: suites, kwargs: firefox_test)
+    endif
   endif
 endforeach
