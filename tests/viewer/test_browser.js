@@ -51,7 +51,8 @@ async function press(page, ...keys) {
 async function hoverShowsTheFigures(page) {
   const text = await hover(page, 'quick ×600k');
   assert.match(text, /^quick\ncalls: 600,000\nper parent call: 300,000\n/);
-  assert.match(text, /\ntotal: ~.*\n(running: ~.*\n)?((blocked|preempted): .*\n)*self: ~.*\ntime per call: ~.*\nsamples: \d+.*\n/);
+  assert.match(text, /\ntotal: ~.*\n(running: ~.*\n)?((blocked|preempted): .*\n)*self: ~/);
+  assert.match(text, /\nself: ~.*\ntime per call: ~.*\nsamples: \d+.*\n/);
   assert.match(text, /\nin all 12 frames: 1,149,979 calls · .*\nsource: .*program\.c:\d+$/);
   assert.match(await hover(page, 'main ×1'), /\nstill open: 1\n/);
   await page.mouse.move(5, 5);

@@ -46,7 +46,7 @@ static const char *cut_name(struct arena *arena, const char *name, size_t column
 static const char *bare_name(struct arena *arena, const char *name)
 {
     name = shorten_name(arena, name);
-    for (const char *inner = name; inner && *inner; inner = drop_scope(inner))
+    for (const char *inner = drop_scope(name); inner && *inner; inner = drop_scope(inner))
         name = inner;
     int size = (int)strlen(name) - 2;
     return size > 0 && strcmp(name + size, "<>") == 0 ? arena_print(arena, "%.*s", size, name) : name;
