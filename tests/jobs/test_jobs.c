@@ -64,6 +64,7 @@ START_TEST(a_job_adds_up_exactly_and_names_its_slow_rank)
     assert_contains(table, "Slowest of 4 ranks: rank 2,");
     assert_contains(table, "It leads most in step:");
     assert_contains(run("iflame-report . --by-process | grep ' step  '"), " rank 2  ");
+    assert_contains(run("iflame-report . --by-process | tr -s ' '"), " 10 to 40 usleep ");
     assert_contains(run("iflame-report . --by-process --sort calls | grep ' step  ' | tr -s ' '"),
                     " 10 rank 0 17.5 40 rank 2 2.29x step ");
     assert_contains(run("iflame-report trace.rank2.bin --info | tr -s ' '"),

@@ -111,7 +111,9 @@ static struct spread_row *list_rows(const struct view *view, enum metric metric,
 static void add_calls(struct listing *listing, uint32_t frame)
 {
     struct value_range calls;
-    if (!spread_range(listing->view->profile->spread, frame, METRIC_CALLS, SPREAD_SELF, &calls))
+    const struct spread *spread = listing->view->profile->spread;
+    if (!spread_range(spread, frame, METRIC_CALLS, SPREAD_SELF, &calls) &&
+        !spread_range(spread, frame, METRIC_LIBRARY_CALLS, SPREAD_SELF, &calls))
         listing_add_calls(listing, (struct value){0});
     else if (calls.least == calls.greatest)
         grid_add_text(&listing->grid, format_count(calls.least).text);
