@@ -14,8 +14,10 @@ static const double worth_a_word = 0.05;
 static const char *describe_detectable(struct diff *diff)
 {
     const struct change *whole = &diff->upright.entries[ROOT_NODE].total;
+    /* A whole that has changed may have shown through its parts, and so by less than this. */
+    bool is_open_question = whole->verdict == VERDICT_SAME && !whole->is_exact;
     double overall =
-        whole->is_exact || diff->settings.normalisation == NORMALISE_SHARE ? INFINITY : whole->detectable;
+        is_open_question && diff->settings.normalisation != NORMALISE_SHARE ? whole->detectable : INFINITY;
     double best = INFINITY;
     for (size_t i = 0; i < diff->function_count; i++)
         if (!diff->functions[i].entry.self.is_exact)

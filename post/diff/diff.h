@@ -1,6 +1,6 @@
 /* Two sets of runs, compared: the one model that every output of `iflame-report diff` is made from. The runs
  * are lined up (rows.h), each change is judged against its noise (comparison.h), the changes are put in order
- * (order.h), and the outcome is put into sentences (sentences.h). docs/diff.md gives the method. The diff
+ * (order.h), and the outcome is put into sentences (sentences.h). The diff
  * owns its texts, which are not escaped. */
 #ifndef IFLAME_POST_DIFF_DIFF_H
 #define IFLAME_POST_DIFF_DIFF_H

@@ -7,6 +7,7 @@
 #include "post/support/text.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { FINDINGS_MAX = 5 };
 
@@ -74,8 +75,9 @@ static const char *describe_change(struct diff *diff, const struct change *chang
 {
     const double *values = change->values;
     double plain = values[BEFORE] > 0 ? values[AFTER] / values[BEFORE] : INFINITY;
-    bool differ = !change->is_bound && isfinite(plain) && fabs(plain - change->ratio) > 0.03 * plain;
     const struct number judged = diff_format_change(change);
+    bool differ = !change->is_bound && isfinite(plain) && fabs(plain - change->ratio) > 0.03 * plain &&
+                  strcmp(diff_format_ratio(plain).text, judged.text) != 0;
     const char *ratios = differ ? arena_print(&diff->arena, "%s; %s without the noise",
                                               diff_format_ratio(plain).text, judged.text)
                                 : judged.text;
