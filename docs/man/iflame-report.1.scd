@@ -44,7 +44,11 @@ library call that waited.
 
 *--callers* _FUNCTION_
 	The calls and time of _FUNCTION_, split by caller. It is a whole name, a name
-	with parameters, or an id from *--json*.
+	with parameters, a name as a table has shortened it, or an id from *--json*.
+	If the function has no count, the report says why.
+
+*--callees* _FUNCTION_
+	The same for the functions that _FUNCTION_ calls.
 
 *--slowest*[=_FUNCTION_]
 	The longest single calls, with start, ordinal, thread and path: of all
@@ -63,7 +67,7 @@ library call that waited.
 
 *--info*
 	Each run's command with its arguments, state, overhead, sampler, samples,
-	modules, exclusions and threads, and the calls that each thread was in.
+	counted and uncounted modules, exclusions and threads, and the calls that each thread was in.
 
 *--suggest-excludes*
 	A file for *--iflame-exclude-from* of *iflame-cc*(1): the fewest frequent
@@ -120,7 +124,7 @@ library call that waited.
 	replaced only by a complete report, and an input never is.
 
 *--weight* _WEIGHT_
-	What widths, shares and folded values stand for: time, calls, cpu, blocked,
+	What self, total, widths, shares and folded values stand for: time, calls, cpu, blocked,
 	preempted or samples; alloc-bytes, alloc-count, leaked-bytes or peak-bytes,
 	which need IFLAME_ALLOC=on; contention, which is how long others waited for
 	the locks that a path held; or amount, an imported profile's own unit and its
@@ -131,16 +135,21 @@ library call that waited.
 	Add the calls of uninstrumented functions to *--weight calls*, to the total
 	of calls and to gates. The optimizer adds and removes some of them.
 
-*--sort* _KEY_
+*--sort* _COLUMN_
 	Order functions by self, total, calls, mean, p50, p99, max, name, source,
 	labels, or any weight but time.
 
 *-n*, *--limit* _N_
-	Show _N_ rows, or all for 0. The default is 40 for text on a terminal, and
-	all otherwise.
+	Show _N_ rows. By default a terminal gets 40 and a diff 10, and text leaves out
+	most rows of 0%. 0 shows them all.
+
+*--per-call* _FUNCTION_
+	Divide the figures by the calls of _FUNCTION_, such as one that serves a
+	request. The table also gives the calls that were made inside each of its
+	calls. A diff divides each run.
 
 *--full-names*
-	Show parameters too.
+	Show whole names, with parameters.
 
 *--short-names*
 	Leave out template arguments, and abbreviate Java's packages.
@@ -236,6 +245,12 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 *--focus* _REGEX_
 	Keep matching functions, as roots, and what they call. May be repeated.
 
+*--in-folder* _FOLDER_
+	Keep the functions whose source is in _FOLDER_. What they call elsewhere
+	becomes their self time. A relative name such as src/net matches those parts
+	anywhere in a path, so it fits both sides of a diff; one that starts with /,
+	./ or ../ is one place. May be repeated.
+
 *--hide* _REGEX_
 	Take matching functions out, and give their self time to their callers. May
 	be repeated.
@@ -253,8 +268,8 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 # DIFF
 
 *diff* compares two sets of runs, as *--table*, *--tree*, *--json*, *--svg* or
-*--html*. It leads with the counts that changed, and gives a change in time a
-figure only if it is above the noise. Five runs a side let it measure that noise.
+*--html*. It leads with its verdict and the largest changes, and gives a change
+in time a figure only if it is above the noise. Five runs a side let it measure that noise.
 *--weight* and the options of selection and shape apply to both sides. *--since*
 and *--times-from* apply to the side on which they are written. So do *--from*
 and *--to*, if both sides have a range.
@@ -262,9 +277,11 @@ and *--to*, if both sides have a range.
 *--vs*
 	End the runs of _BEFORE_, and start those of _AFTER_.
 
-*--fail-on* _QUANTITY_[*:*_FUNCTION_]*=*_N_*%*
-	Exit 1, and print the paths at fault, if _QUANTITY_ rose by more than _N_
-	percent and that is above the noise. _QUANTITY_ is *calls*, *time* or any other
+*--fail-on* _QUANTITY_[*:*_FUNCTION_]*=*_LIMIT_
+	Exit 1, and print the paths at fault, if _QUANTITY_ rose by more than _LIMIT_
+	and that is above the noise. _LIMIT_ is a percentage such as 5%, an amount such
+	as +100, +5ms or +1M, or both, as in 5%,+100. A rise must then be over each.
+	_QUANTITY_ is *calls*, *time* or any other
 	weight. Without _FUNCTION_ the limit is on the sum over the program, and *\**
 	puts it on each function. A gate that cannot be evaluated is an error. One
 	that the runs are too few or too noisy to decide gives a warning. May be
@@ -272,9 +289,6 @@ and *--to*, if both sides have a range.
 
 *--normalize* *absolute*|*share*
 	Compare the mean of each side's runs (the default), or shares of the whole.
-
-*--per-call* _FUNCTION_
-	Divide each run by its calls of _FUNCTION_.
 
 # IMPORTS
 
@@ -348,4 +362,4 @@ iflame-report diff old/*.bin --vs new/*.bin --fail-on calls=5%
 
 # SEE ALSO
 
-*iflame-cc*(1)
+*iflame-cc*(1), *iflame*(7), and _docs/tutorial.md_ in iflame's source.

@@ -107,7 +107,7 @@ START_TEST(json_splits_a_change_and_has_only_documented_keys)
     write_file("report.json", outcome.out);
     ck_assert_str_eq(
         run("for key in $(sed -n 's/^ *\"\\([a-z_]*\\)\":.*/\\1/p' report.json | sort -u); do "
-            "grep -q \"\\`$key\\`\" \"$SOURCE_ROOT/docs/diff.md\" && found=1 || echo $key; done; "
+            "grep -q \"\\`$key\\`\" \"$SOURCE_ROOT/docs/data.md\" && found=1 || echo $key; done; "
             "test $found"),
         "");
     json_decref(report);

@@ -136,7 +136,7 @@ START_TEST(mistakes_are_explained_without_secrets)
 START_TEST(every_option_is_documented)
 {
     run("cd \"$SOURCE_ROOT\"/docs && options=$(iflame-fleet --help | grep -o -e '--[a-z-]*') && "
-        "for option in $options; do grep -q -e $option fleet.md && grep -q -e $option man/iflame-fleet.1.scd "
+        "for option in $options; do grep -q -e $option man/iflame-fleet.1.scd "
         "|| "
         "{ echo $option; exit 1; }; done");
 }

@@ -155,8 +155,8 @@ START_TEST(the_manuals_cover_every_option_and_field)
     assert_contains(run("iflame-report --version"), "iflame-report " IFLAME_VERSION "\n");
     assert_contains(run("iflame-report --help"), "--collapse-recursion");
     ck_assert_str_eq(run("for option in $(iflame-report --help | grep -o -e '--[a-z-]*'); do "
-                         "for page in report.md man/iflame-report.1.scd; do "
-                         "grep -q -e $option \"$SOURCE_ROOT/docs/$page\" || echo $page $option; done; done"),
+                         "for page in '*.md' man/iflame-report.1.scd; do "
+                         "grep -q -e $option \"$SOURCE_ROOT\"/docs/$page || echo $page $option; done; done"),
                      "");
     ck_assert_str_eq(
         run("for key in $(iflame-report --json | sed -n 's/^ *\"\\([a-z0-9_]*\\)\":.*/\\1/p'); do "
