@@ -61,6 +61,7 @@ export function readWheel({ shiftKey, deltaX, deltaY }) {
 export const walkingKeys = (help, walk) => ({
   keys: ['ArrowLeft', 'ArrowDown', 'ArrowUp', 'ArrowRight', 'h', 'j', 'k', 'l'],
   help,
+  isGradual: true,
   run: (index) => walk(index % 4),
 });
 
@@ -69,7 +70,8 @@ export const zoomingKeys = (of) => [
   {
     keys: ['-', '+', '='],
     help: 'Zoom out or in, as Ctrl and the wheel do',
+    isGradual: true,
     run: (index) => of().magnify(index ? 1.5 : 1 / 1.5, 0.5),
   },
-  { keys: ['a', 'd'], help: 'Pan, as dragging does', run: (index) => of().pan(index ? 0.2 : -0.2) },
+  { keys: ['a', 'd'], help: 'Pan, as dragging does', isGradual: true, run: (index) => of().pan(index ? 0.2 : -0.2) },
 ];

@@ -28,6 +28,7 @@ export function paintHeader(app, subject, facts, notices) {
   const tabs = app.kinds.map(({ name, title }, i) => ({ name, title, help: `${title} (${i + 1})` }));
   paintChoices(byId('tabs'), app.state, 'view', tabs, app.kind.name);
   paintNotices(notices);
+  byId('notices').toggleAttribute('open', Boolean(app.state.get('notes')));
 }
 
 /** @type {(app: Shell, keys: Key[]) => void} with the keys of the page's own switches */
@@ -35,6 +36,10 @@ export function installHeader(app, keys) {
   const { state } = app;
   const toggleTheme = () => state.set({ theme: app.theme === 'dark' ? 'light' : 'dark' });
   byId('theme').onclick = toggleTheme;
+  byId('first-notice').onclick = (event) => {
+    event.preventDefault();
+    state.toggle('notes');
+  };
   state.subscribe(hideTooltip);
   app.keys.push(
     {
@@ -44,6 +49,6 @@ export function installHeader(app, keys) {
     },
     ...keys,
     { keys: ['t'], help: 'Light or dark theme', run: toggleTheme },
-    { keys: ['!'], help: 'Show all warnings', run: () => byId('notices').toggleAttribute('open') },
+    { keys: ['!'], help: 'Show all warnings', run: () => state.toggle('notes') },
   );
 }

@@ -55,6 +55,7 @@ export function installKeys(app) {
     const key = [...(app.view.keys ?? []), ...app.keys].find(({ keys }) => keys.includes(name));
     if (!key) return;
     event.preventDefault();
+    if (!event.repeat) app.state.beginStep(key.isGradual ? 'moving' : '');
     key.run(key.keys.indexOf(name));
   });
 }

@@ -18,34 +18,36 @@ export function installSearchBox(app, finder) {
   const input = /** @type {HTMLInputElement} */ (byId('search'));
   const result = byId('search-result');
   /** Which match was gone to, which holds until anything else changes. */
-  let position = { text: '', state: '' };
+  let position = { text: '', version: -1 };
 
   /** @param {number} step */
   const go = (step) => {
     if (!finder.facts()) return;
     const [index, count] = finder.go(step);
     const text = count ? `${formatCount(index + 1)} of ${formatCount(count)}` : finder.excuse();
-    position = { text, state: String(state.values) };
+    position = { text, version: state.version };
     app.redraw();
   };
   input.oninput = () => state.set({ search: input.value });
   input.onkeydown = (event) => {
     if (event.key === 'Enter') go(event.shiftKey ? -1 : 1);
-    else if (event.key === 'Escape') state.set({ search: '' });
-    else return;
+    else if (event.key === 'Escape') {
+      state.beginStep();
+      state.set({ search: '' });
+    } else return;
     input.blur();
   };
   byId('next-match').onclick = () => go(1);
   byId('previous-match').onclick = () => go(-1);
   app.keys.push(
     { keys: ['/'], help: 'Search by regular expression', run: () => (input.focus(), input.select()) },
-    { keys: ['n', 'N'], help: 'Next or previous match', run: (index) => go(index ? -1 : 1) },
+    { keys: ['n', 'N'], help: 'Next or previous match', isGradual: true, run: (index) => go(index ? -1 : 1) },
   );
   app.painters.push(() => {
     const facts = finder.facts();
     if (input.value !== state.get('search')) input.value = state.get('search');
     for (const id of ['next-match', 'previous-match']) byId(id).toggleAttribute('disabled', !facts);
-    const holds = position.text && position.state === String(state.values);
+    const holds = position.text && position.version === state.version;
     result.textContent = facts ? [...facts, ...(holds ? [position.text] : [])].join(' · ') : '';
     result.hidden = !result.textContent;
   });

@@ -5,12 +5,14 @@ import { byId, make } from '../../core/dom.js';
 import { Palette } from './canvas.js';
 import { installKeys } from './keys.js';
 import { State } from './state.js';
+import { installSteps } from './steps.js';
 
 /**
  * @typedef {object} Key
  * @property {string[]} keys as KeyboardEvent.key spells them, with 'Shift+' before a named key
  * @property {string} help
  * @property {(index: number) => void} run is told which of the keys was pressed
+ * @property {boolean} [isGradual] whether it is often pressed many times in a row, all of which Back undoes at once
  */
 
 /**
@@ -71,6 +73,7 @@ export class Shell {
   start() {
     byId('data').remove();
     installKeys(this);
+    installSteps(this.state);
     this.draw();
     // For the browser's console, and for tests.
     Object.assign(window, { iflame: this });
