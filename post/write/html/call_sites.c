@@ -24,9 +24,9 @@ static json_t *pack_totals(const struct view *view, const struct call_sites *sit
 
 json_t *pack_call_sites(const struct view *view)
 {
-    enum { HEADING, FRAME, CALLER, CALLEE, FILE_PATH, LINE, CALLS, MARKS, COLUMN_COUNT };
-    static const char *const keys[] = {"heading", "frame", "caller", "callee",
-                                       "file",    "line",  "calls",  "marks"};
+    enum { HEADING, FRAME, CALLER, CALLEE, FILE_PATH, LINE, CALLS, FOLDED, MARKS, COLUMN_COUNT };
+    static const char *const keys[] = {"heading", "frame", "caller", "callee", "file",
+                                       "line",    "calls", "folded", "marks"};
     struct packed_column columns[COLUMN_COUNT] = {0};
     struct text_table files = {0};
     SCOPED(call_sites_deinit) struct call_sites sites;
@@ -41,6 +41,7 @@ json_t *pack_call_sites(const struct view *view)
         packed_column_add(&columns[FILE_PATH], text_table_number(&files, calls->frame->site->file));
         packed_column_add(&columns[LINE], calls->frame->site->line);
         packed_column_add(&columns[CALLS], saturating_add(count.integer, count.type != VALUE_UNKNOWN));
+        packed_column_add(&columns[FOLDED], saturating_add(calls->measures.values[METRIC_FOLDED], 1));
         packed_column_add(&columns[MARKS], (calls->total_estimated ? MARK_TOTAL_ESTIMATED : 0) |
                                                (calls->measures.marks & MARK_PARTLY_TIMED) |
                                                (calls->total.marks & MARK_LAST_SEEN));
