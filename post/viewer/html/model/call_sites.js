@@ -5,14 +5,14 @@ import { unpackColumn, unpackIndexes } from '../../core/columns.js';
 
 /**
  * A row for each call site in each thread's tree, as post/view/call_sites.h adds them up. The first four are frames:
- * the tree's, the site's own, the one above it and the function that it calls. Line 0 stands for any. `calls` and the
- * totals are 1 more than their values, or 0 where those are unknown.
- * @typedef {Record<'heading' | 'frame' | 'caller' | 'callee' | 'file' | 'line' | 'calls' | 'marks', string>
+ * the tree's, the site's own, the one above it and the function that it calls. Line 0 stands for any. `calls`, `folded`
+ * and the totals are 1 more than their values, or 0 where those are unknown.
+ * @typedef {Record<'heading' | 'frame' | 'caller' | 'callee' | 'file' | 'line' | 'calls' | 'folded' | 'marks', string>
  *   & { files: (string | null)[], totals: Record<string, string> }} PackedSites
  */
 
 /**
- * `values` has the count as 'calls', and the total of each other metric that is known.
+ * `values` has the count as 'calls', its folded part as 'folded', and the total of each other metric that is known.
  * @typedef {{ heading: number, frame: number, caller: number, callee: number, file: string | null, line: number,
  *   marks: number, values: Record<string, number> }} CallSite
  */
@@ -21,7 +21,7 @@ import { unpackColumn, unpackIndexes } from '../../core/columns.js';
 export function unpackSites(packed) {
   const keys = /** @type {const} */ (['heading', 'frame', 'caller', 'callee', 'file', 'line', 'marks']);
   const columns = keys.map((key) => unpackIndexes(packed[key]));
-  const metrics = Object.entries({ ...packed.totals, calls: packed.calls });
+  const metrics = Object.entries({ ...packed.totals, calls: packed.calls, folded: packed.folded });
   const numbers = metrics.map(([, column]) => unpackColumn(column));
   return Array.from(columns[0], (_, row) => {
     const [heading, frame, caller, callee, file, line, marks] = columns.map((column) => column[row]);

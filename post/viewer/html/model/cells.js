@@ -40,6 +40,15 @@ export class Cell {
     this.below = null;
   }
 
+  get names() {
+    return this.shape.profile.namesOf(this.frame);
+  }
+
+  /** Tells it from its siblings. */
+  get id() {
+    return this.shape.profile.idOf(this.frame);
+  }
+
   /** Whether its values are those of a function that it leads to. */
   get isCaller() {
     const { direction, profile } = this.shape;
@@ -79,11 +88,14 @@ export class Cell {
     }
   }
 
-  /** Those that have weight, from left to right. */
-  get children() {
-    if (this.below) return this.below;
-    const { shape } = this;
-    const { profile, direction, byName } = shape;
+  /** @type {(frame: number, nodes: number[], reached: number[]) => Cell} */
+  makeChild(frame, nodes, reached) {
+    return new Cell(this.shape, this, frame, nodes, reached);
+  }
+
+  /** @returns {Cell[]} */
+  findChildren() {
+    const { profile, direction } = this.shape;
     /** @type {Map<number, { nodes: number[], reached: number[] }>} */
     const groups = new Map();
     this[direction === 'callees' ? 'visitCallees' : 'visitCallers']((node, reached) => {
@@ -92,10 +104,16 @@ export class Cell {
       group.nodes.push(node);
       group.reached.push(reached);
     });
-    const cells = Array.from(groups, ([frame, group]) => new Cell(shape, this, frame, group.nodes, group.reached));
+    return Array.from(groups, ([frame, { nodes, reached }]) => this.makeChild(frame, nodes, reached));
+  }
+
+  /** Those that have weight, from left to right. */
+  get children() {
+    if (this.below) return this.below;
+    const { byName } = this.shape;
     /** @type {(a: Cell, b: Cell) => number} */
-    const compareNames = (a, b) => (profile.nameOf(a.frame) < profile.nameOf(b.frame) ? -1 : 1);
-    this.below = cells.filter((cell) => cell.weight > 0);
+    const compareNames = (a, b) => (a.names.name < b.names.name ? -1 : 1);
+    this.below = this.findChildren().filter((cell) => cell.weight > 0);
     this.below.sort((a, b) => a.unknown - b.unknown || (byName ? 0 : b.weight - a.weight) || compareNames(a, b));
     // Unknown time lies at the right end of a cell, so the children that hold it go there.
     const gap = this.unknown && this.below.reduce((left, cell) => left - cell.weight, this.weight);
@@ -112,7 +130,7 @@ export class Cell {
     const ids = [];
     /** @type {Cell} */
     let cell = this;
-    for (; cell.parent; cell = cell.parent) ids.push(this.shape.profile.idOf(cell.frame));
+    for (; cell.parent; cell = cell.parent) ids.push(cell.id);
     return ids.reverse().join('.');
   }
 
@@ -121,7 +139,7 @@ export class Cell {
     /** @type {Cell} */
     let cell = this;
     for (const id of path ? path.split('.') : []) {
-      const next = cell.children.find((child) => this.shape.profile.idOf(child.frame) === id);
+      const next = cell.children.find((child) => child.id === id);
       if (!next) break;
       cell = next;
     }

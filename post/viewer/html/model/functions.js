@@ -57,13 +57,13 @@ export class FunctionSums {
    * @param {number} frame
    */
   constructor(functions, frame) {
-    const { profile, outermost } = functions;
+    const { profile } = functions;
     this.functions = functions;
     this.frame = frame;
     this.nodes = functions.nodesOf(frame);
     this.own = new Sum(profile, this.nodes, false);
     /** Of outermost calls only, so that recursion counts once. */
-    this.total = new Sum(profile, this.nodes.filter((node) => outermost[node] & OUTERMOST), true);
+    this.total = new Sum(profile, this.nodes.filter((node) => functions.isOutermost(node)), true);
     /** @type {Distribution | null} */
     this.merged = null;
   }
@@ -149,6 +149,11 @@ export class Functions {
   heaviestFirst(frames, metric) {
     const totals = this.column(metric, true);
     return Array.from(frames).sort((a, b) => totals[b] - totals[a]);
+  }
+
+  /** @param {number} node whether no node above it has the same frame */
+  isOutermost(node) {
+    return (this.outermost[node] & OUTERMOST) !== 0;
   }
 
   /** @param {number[]} nodes gives those that lie beneath no other of them */

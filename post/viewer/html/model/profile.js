@@ -169,6 +169,12 @@ export class Profile {
     return this.headings.get(frame)?.name ?? this.frames.name[frame];
   }
 
+  /** @param {number} frame gives its name, and the same without template arguments */
+  namesOf(frame) {
+    const name = this.nameOf(frame);
+    return { name, shortName: this.isHeading(frame) ? name : this.frames.shortName[frame] };
+  }
+
   /** @param {number} frame */
   idOf(frame) {
     return this.headings.get(frame)?.id ?? this.frames.id[frame];

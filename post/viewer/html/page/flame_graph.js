@@ -6,6 +6,7 @@ import { showTooltip } from '../../core/tooltip.js';
 import { BoxPainter, ROW_HEIGHT } from './box_paint.js';
 import { makeCanvas, Pen } from './canvas.js';
 import { onDragOrClick, readWheel, trackHover, walkingKeys, zoomingKeys } from './gestures.js';
+import { KeptScroll } from './scroll.js';
 
 /** @import { Description } from '../../core/tooltip.js' */
 /** @import { Box, Look } from './box_paint.js' */
@@ -28,6 +29,9 @@ import { onDragOrClick, readWheel, trackHover, walkingKeys, zoomingKeys } from '
 const GLIDE_MS = 160;
 const LEAST_SPAN = 1e-9;
 
+/** @param {{ path: string }} cell gives its path for the state, where '' means none. No frame has the id "top". */
+export const trailOf = ({ path }) => path || 'top';
+
 /** @template {Box<Cell> & { parent: Cell | null, path: string, follow: (path: string) => Cell }} Cell */
 export class FlameGraph {
   /**
@@ -45,9 +49,9 @@ export class FlameGraph {
     /** @type {{ from: number[], start: number } | null} */
     this.glide = null;
     this.hover = trackHover(app, this.canvas, ({ pointerId }) => this.canvas.hasPointerCapture(pointerId));
-    /** @type {Cell | null} to scroll to at the next drawing */
+    /** @type {{ cell: Cell, isZoom?: boolean } | null} to scroll to at the next drawing */
     this.wanted = null;
-    this.element.addEventListener('scroll', () => app.redraw());
+    this.scroll = new KeptScroll(app, `${options.name}Top`, this.element);
     this.canvas.addEventListener('wheel', (event) => this.wheel(event), { passive: false });
     this.canvas.addEventListener('dblclick', (event) => this.open(this.cellAt(event) ?? options.root()));
     onDragOrClick(this.canvas, (down) => this.drag(down), (event) => options.pick(this.cellAt(event)));
@@ -68,6 +72,7 @@ export class FlameGraph {
     const isCalm = matchMedia('(prefers-reduced-motion: reduce)').matches;
     this.glide = isCalm ? null : { from: this.edges, start: performance.now() };
     this.app.state.set({ [this.options.name]: cell.path });
+    this.wanted = { cell, isZoom: true };
     this.app.redraw();
   }
 
@@ -105,8 +110,14 @@ export class FlameGraph {
       while (frame.parent && isSeenIn(frame.parent.weight)) frame = frame.parent;
       this.zoomTo(frame);
     }
-    this.wanted = cell;
+    this.wanted = { cell };
     this.app.redraw();
+  }
+
+  /** @param {string} selection whether it was made elsewhere, so that the view should reveal it */
+  shouldSeek(selection) {
+    const isZoomGiven = this.scroll.isArriving && this.app.state.get(this.options.name);
+    return this.scroll.shouldSeek(selection) && !isZoomGiven;
   }
 
   /** @param {MouseEvent} event */
@@ -181,6 +192,7 @@ export class FlameGraph {
       {
         keys: ['Backspace'],
         help: 'Zoom out by one frame',
+        isGradual: true,
         run: () => current().zoomTo(current().target.cell.parent ?? rootOf()),
       },
       ...zoomingKeys(current),
@@ -197,18 +209,29 @@ export class FlameGraph {
     else this.glide = null;
   }
 
+  /** @param {number} height the sheet is otherwise only as high as the rows that are known from the last drawing */
+  makeRoom(height) {
+    this.sheet.style.height = `${Math.max(this.sheet.offsetHeight, height + ROW_HEIGHT)}px`;
+  }
+
   scrollToWanted() {
     const { element, wanted } = this;
     if (!wanted) return;
-    const bottom = (wanted.depth + 3) * ROW_HEIGHT;
-    this.sheet.style.height = `${Math.max(this.sheet.offsetHeight, bottom)}px`;
-    element.scrollTop = clamp(element.scrollTop, bottom - element.clientHeight, (wanted.depth - 2) * ROW_HEIGHT);
+    const { cell: { depth }, isZoom } = wanted;
+    // The point of a zoom is to see the callees, so they get half of the height.
+    const half = Math.floor((element.clientHeight / ROW_HEIGHT - 1) / 2);
+    const bottom = (depth + 1 + (isZoom ? half : Math.min(2, half))) * ROW_HEIGHT;
+    this.makeRoom(bottom);
+    element.scrollTop = clamp(element.scrollTop, bottom - element.clientHeight, (depth - 2) * ROW_HEIGHT);
     this.wanted = null;
   }
 
   draw() {
-    const { element, hover: { pointer } } = this;
+    const { element, scroll, hover: { pointer } } = this;
+    const cursor = this.options.cursor();
     this.advanceGlide();
+    scroll.restore((top) => this.makeRoom(top + element.clientHeight));
+    if (!this.wanted && cursor && scroll.hasLost(cursor.depth * ROW_HEIGHT)) this.wanted = { cell: cursor };
     this.scrollToWanted();
     const root = this.options.root();
     const { clientWidth: width, clientHeight: height, scrollTop: top } = element;
@@ -218,8 +241,10 @@ export class FlameGraph {
     const rows = painter.paint(root, this.options.look(painter));
     this.sheet.style.height = `${Math.max(height, (rows + 2) * ROW_HEIGHT)}px`;
     element.dataset.empty = root.weight ? '' : `No ${this.options.meaning()} here`;
+    scroll.keep();
+    // Where the graph is less deep than was thought, the browser has scrolled back.
+    if (element.scrollTop !== top) this.app.redraw();
 
-    const cursor = this.options.cursor();
     const hovered = pointer && this.cellAt(pointer);
     if (hovered) painter.outline(hovered, 'ink', 1);
     if (cursor) painter.outline(cursor, 'selected', 2);

@@ -2,7 +2,7 @@
 
 import { byId, make, updateChildren } from '../../core/dom.js';
 import { hideTooltip } from '../../core/tooltip.js';
-import { paintChoices } from './widgets.js';
+import { paintChoices, phrases } from './widgets.js';
 
 /** @import { Key, Shell } from './shell.js' */
 
@@ -24,7 +24,7 @@ function paintNotices(notices) {
 export function paintHeader(app, subject, facts, notices) {
   document.title = `${subject} – iflame`;
   updateChildren(byId('title'), [make('span', { title: subject }, subject)]);
-  updateChildren(byId('run-facts'), [make('span', { title: facts }, facts)]);
+  updateChildren(byId('run-facts'), phrases(facts));
   const tabs = app.kinds.map(({ name, title }, i) => ({ name, title, help: `${title} (${i + 1})` }));
   paintChoices(byId('tabs'), app.state, 'view', tabs, app.kind.name);
   paintNotices(notices);

@@ -9,30 +9,40 @@ export class KeptScroll {
   /**
    * @param {Shell} app
    * @param {string} name in the state, whose value is the pixels from the top, and after an 'x' those from the left
-   * @param {HTMLElement} element has one child that is as high as all of its content
+   * @param {HTMLElement} element
    */
   constructor(app, name, element) {
     this.state = app.state;
     this.name = name;
     this.element = element;
-    /** The state's value and the element's height at the last drawing. */
-    this.drawn = { text: '', height: 0 };
+    /** The state's value and version, and the element's height, at the last drawing. */
+    this.drawn = { text: '', version: -1, height: 0 };
     /** The selection that the view has shown last, or '' for none. */
     this.selection = '';
     element.addEventListener('scroll', () => app.redraw());
+  }
+
+  /** Whether this is the first drawing of what a reload, a link or Back has brought. */
+  get isArriving() {
+    return this.state.isFromUrl && this.state.version !== this.drawn.version;
+  }
+
+  /** Whether the URL has just said where to scroll, so that the view must not choose another place. */
+  get isGiven() {
+    return this.isArriving && this.state.get(this.name) !== '';
   }
 
   /** @param {string} selection whether it is new to the view, which should then bring it into sight */
   shouldSeek(selection) {
     const isNew = selection !== this.selection;
     this.selection = selection;
-    return isNew && selection !== '' && !(this.state.isFromUrl && this.state.get(this.name));
+    return isNew && selection !== '' && !this.isGiven;
   }
 
   /** @param {number} y in the content: whether it went out of sight because the element shrank, as for a panel */
   hasLost(y) {
     const { scrollTop, clientHeight } = this.element;
-    return !this.state.isFromUrl && y >= scrollTop + clientHeight && y < scrollTop + this.drawn.height;
+    return !this.isArriving && y >= scrollTop + clientHeight && y < scrollTop + this.drawn.height;
   }
 
   /**
@@ -52,7 +62,7 @@ export class KeptScroll {
     const { scrollTop, scrollLeft, clientHeight: height } = this.element;
     const [top, left] = [scrollTop, scrollLeft].map(Math.round);
     const text = left ? `${top}x${left}` : top || this.selection ? String(top) : '';
-    this.drawn = { text, height };
+    this.drawn = { text, version: this.state.version, height };
     this.state.note({ [this.name]: text });
   }
 }

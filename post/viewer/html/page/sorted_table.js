@@ -1,9 +1,14 @@
 // A view that is one table, which can be sorted by its columns. An item is a number, such as a frame or a node.
+//
+// In a narrow window it leaves out whole columns, so that no number is cut at the edge. A button brings them back.
 
 import { remember } from '../../core/cache.js';
+import { make } from '../../core/dom.js';
+import { countOf } from '../../core/numbers.js';
 import { stepThrough } from '../../core/search.js';
 import { Rows, tableCell } from './rows.js';
 
+/** @import { Fit } from './rows.js' */
 /** @import { Shell } from './shell.js' */
 
 /**
@@ -11,9 +16,12 @@ import { Rows, tableCell } from './rows.js';
  * @typedef {object} TableColumn
  * @property {string} name in the state
  * @property {string} title
- * @property {string} width
+ * @property {string} [help]
+ * @property {number} width the least, in pixels
+ * @property {number} [grows] its share of the room that is left over
+ * @property {number} [spare] for lack of room, the columns with the highest are left out first, all together
  * @property {boolean} [isText] so it starts out rising
- * @property {(row: Row) => HTMLElement} cell
+ * @property {(row: Row, fit: Fit) => HTMLElement} cell
  * @property {() => (item: number) => number | string} [sortKeys] none if the table cannot be sorted by it
  */
 
@@ -42,11 +50,12 @@ export class SortedTable {
   constructor(app, element, listing) {
     this.state = app.state;
     this.listing = listing;
-    this.memory = { sorted: remember(), listed: remember(), revealed: remember() };
+    this.memory = { sorted: remember(), listed: remember() };
     const open = () => app.state.set({ view: listing.opens.view });
     const pick = (/** @type {number} */ index) => listing.select(this.listed[index]);
-    this.rows = new Rows(() => app.redraw(), { className: listing.className, height: 24, pick, open });
-    element.append(this.rows.element);
+    this.rows = new Rows(app, { name: listing.selection, className: listing.className, height: 24, pick, open });
+    this.more = make('button', { className: 'more-columns', onclick: () => app.state.toggle('allColumns') });
+    element.append(this.rows.element, this.more);
     this.keys = [
       ...this.rows.keys(() => this.listed.indexOf(listing.selected())),
       { keys: ['ArrowLeft', 'ArrowRight', 'h', 'l'], help: 'Sort by another column', run: this.sortByNext.bind(this) },
@@ -68,7 +77,7 @@ export class SortedTable {
 
   /** @param {TableColumn<Row> | undefined} column */
   sortBy(column) {
-    this.state.set({ sort: column?.name ?? '', reversed: '' });
+    this.state.set({ sort: column?.name ?? '', reversed: '', [this.rows.scroll.name]: '' });
   }
 
   /** @param {number} key is odd for the column to the right */
@@ -100,22 +109,42 @@ export class SortedTable {
   /** @type {(column: TableColumn<Row>, isSorted: boolean) => HTMLElement} */
   heading(column, isSorted) {
     if (!column.sortKeys) return tableCell('number', column.title);
-    const heading = tableCell(column.isText ? 'sorts' : 'sorts number', column.title);
+    const heading = tableCell(column.isText ? 'sorts' : 'sorts number', make('span', {}, column.title));
+    heading.title = column.help ?? '';
     if (isSorted) heading.setAttribute('aria-sort', this.rises(column) ? 'ascending' : 'descending');
     heading.onclick = () => (isSorted ? this.state.toggle('reversed') : this.sortBy(column));
     return heading;
   }
 
+  /** @type {(columns: TableColumn<Row>[], sorted: TableColumn<Row> | undefined) => TableColumn<Row>[]} */
+  thatFit(columns, sorted) {
+    const { rows } = this;
+    let kept = columns;
+    while (kept.reduce((sum, { title, width }) => sum + rows.widthOf(title, width), 0) > rows.element.clientWidth) {
+      const highest = Math.max(0, ...kept.map(({ spare }) => (spare !== sorted?.spare && spare) || 0));
+      if (!highest) break;
+      kept = kept.filter(({ spare }) => spare !== highest);
+    }
+    return kept;
+  }
+
   draw() {
-    const { rows, listed, listing, state } = this;
-    const [columns, selected] = [listing.columns(), listing.selected()];
-    const sorted = this.sortedAmong(columns);
+    const { rows, listed, listing, state, more } = this;
+    const [all, selected] = [listing.columns(), listing.selected()];
+    const sorted = this.sortedAmong(all);
+    const [fitting, showsAll] = [this.thatFit(all, sorted), state.get('allColumns')];
+    const columns = showsAll ? all : fitting;
+    const leftOut = all.length - fitting.length;
+    more.hidden = rows.element.hidden || !leftOut;
+    more.textContent = showsAll ? 'Show only the columns that fit' : `Show ${countOf(leftOut, 'more column')}`;
+
     const choices = [listing.selection, 'sort', 'reversed', 'search'].map((name) => state.get(name));
-    this.memory.revealed(choices, () => rows.reveal(listed.indexOf(selected)));
-    rows.element.style.setProperty('--columns', columns.map(({ width }) => width).join(' '));
-    rows.draw(columns.map((column) => this.heading(column, column === sorted)), listed.length, (index) => {
+    if (rows.scroll.shouldSeek(selected < 0 ? '' : String(choices))) rows.reveal(listed.indexOf(selected));
+    const headed = columns.map((column) => ({ ...column, heading: this.heading(column, column === sorted) }));
+    rows.draw(headed, listed.length, (index, fit) => {
       const row = listing.rowOf(listed[index]);
-      return { cells: columns.map(({ cell }) => cell(row)), className: listed[index] === selected ? 'chosen' : '' };
+      const cells = columns.map(({ cell }) => cell(row, fit));
+      return { cells, className: listed[index] === selected ? 'chosen' : '' };
     });
   }
 }

@@ -1,9 +1,7 @@
 // Small elements that several views use.
 
-import { byId, make, updateChildren, withAttributes, withStyle } from '../../core/dom.js';
-import { factList } from '../../core/tooltip.js';
+import { make, updateChildren, withAttributes, withStyle } from '../../core/dom.js';
 
-/** @import { Fact } from '../../core/tooltip.js' */
 /** @import { Key } from './shell.js' */
 /** @import { State } from './state.js' */
 
@@ -12,6 +10,10 @@ export const swatch = (colour) => withStyle(make('i', { className: 'swatch' }), 
 
 /** @type {(colour: string, text: string, className?: string) => HTMLElement} */
 export const legendItem = (colour, text, className = '') => make('span', { className }, swatch(colour), text);
+
+/** @param {string} text gives its parts between dots, so that a line breaks there and not within a figure */
+export const phrases = (text) =>
+  text.split(' · ').flatMap((part) => [new Text(' · '), make('span', { className: 'phrase' }, part)]).slice(1);
 
 /** @type {(text: string, title: string, onclick: () => void) => HTMLButtonElement} */
 export const makeButton = (text, title, onclick) => make('button', { title, onclick }, text);
@@ -36,19 +38,3 @@ export function paintChoices(parent, state, setting, choices, chosen) {
   );
   updateChildren(parent, buttons);
 }
-
-/**
- * Lays out the panel below the views, which describes the selection in columns.
- * @param {() => void} onclick closes it
- * @param {HTMLElement[]} beside the columns
- */
-export function detailsPanel(onclick, ...beside) {
-  const [panel, heading, columns] = [byId('details'), make('h2'), make('div', { className: 'columns' })];
-  const close = make('button', { className: 'icon', title: 'Close (Esc)', onclick }, '✕');
-  const body = make('div', { className: 'body' }, columns, ...beside);
-  panel.append(makeBar(heading, close), body);
-  return { panel, heading, columns };
-}
-
-/** @type {(title: string, facts: Iterable<Fact>) => HTMLElement} */
-export const factColumn = (title, facts) => make('div', {}, make('h3', {}, title), factList(facts));

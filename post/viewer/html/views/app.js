@@ -128,12 +128,12 @@ export class App extends Shell {
    */
   select(frame, node = -1) {
     const id = frame < 0 || this.profile.isHeading(frame) ? '' : this.data.frames.id[frame];
-    this.state.set({ function: id, path: node > 0 ? this.profile.pathOf(node) : '' });
+    this.state.set({ function: id, path: node > 0 ? this.profile.pathOf(node) : '', cursor: '' });
   }
 
   /** Clears the selection, or else the narrowing. */
   backOut() {
-    if (this.state.get('function') || this.state.get('path')) this.select(-1);
+    if (['function', 'path', 'cursor'].some((name) => this.state.get(name))) this.select(-1);
     else this.narrowing?.clear();
   }
 }

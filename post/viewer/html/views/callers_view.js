@@ -1,59 +1,22 @@
 // Who calls one function and what it calls, each as a list and as a flame graph that starts from that function.
 
-import { getOrAdd, remember } from '../../core/cache.js';
-import { make } from '../../core/dom.js';
-import { formatCount, formatShare } from '../../core/numbers.js';
-import { sitesOf } from '../model/call_sites.js';
-import { Cell } from '../model/cells.js';
-import { Sum } from '../model/sum.js';
-import { FlameGraph } from '../page/flame_graph.js';
-import { meterCell, Rows, tableCell } from '../page/rows.js';
+import { remember } from '../../core/cache.js';
+import { make, updateChildren } from '../../core/dom.js';
+import { fitName } from '../../core/label.js';
+import { NeighbourCell } from '../model/neighbours.js';
+import { FlameGraph, trailOf } from '../page/flame_graph.js';
+import { Rows, tableCell } from '../page/rows.js';
+import { makeButton } from '../page/widgets.js';
 import { createFlame } from './flame.js';
-import { callsCell, nameCell, weightCell, weightHeading } from './function_cells.js';
-import { formatSiteTotal, heaviestSitesFirst } from './site_cells.js';
+import { weightHeading } from './function_cells.js';
+import { neighbourRows } from './neighbour_rows.js';
 
-/** @import { CallSite } from '../model/call_sites.js' */
-/** @import { Weight } from '../model/data.js' */
-/** @import { FunctionSums } from '../model/functions.js' */
+/** @import { Cell } from '../model/cells.js' */
 /** @import { View } from '../page/shell.js' */
 /** @import { App } from './app.js' */
 
-/**
- * The calls between the function and each neighbour, heaviest first. The callers' totals add up to the function's.
- * @param {FunctionSums} sums
- * @param {boolean} ofCallers
- * @param {string} metric
- */
-function listNeighbours({ functions, nodes, total }, ofCallers, metric) {
-  const { profile } = functions;
-  const outermost = new Set(Array.from(total.nodes));
-  /** @type {Map<number, number[]>} */
-  const groups = new Map();
-  for (const node of ofCallers ? nodes : Array.from(nodes).flatMap((own) => [...profile.childrenOf(own)])) {
-    const frame = profile.frame[ofCallers ? profile.parent[node] : node];
-    getOrAdd(groups, frame, () => []).push(node);
-  }
-  const neighbours = Array.from(groups, ([frame, members]) => {
-    const tops = ofCallers ? members.filter((node) => outermost.has(node)) : functions.outermostAmong(members);
-    return { frame, own: new Sum(profile, members, false), total: new Sum(profile, tops, true) };
-  });
-  return neighbours.sort(
-    (a, b) => b.total.amount(metric) - a.total.amount(metric) || b.own.amount('calls') - a.own.amount('calls'),
-  );
-}
-
-/** @type {(site: CallSite, weight: Weight, whole: number) => HTMLElement[]} */
-function siteCells(site, weight, whole) {
-  const { file, line, values } = site;
-  const value = weight.metric === 'calls' ? undefined : values[weight.metric];
-  return [
-    tableCell('place site', line ? `${file?.replace(/.*\//, '') ?? 'line'}:${line}` : 'any line'),
-    tableCell('number', values.calls === undefined ? '–' : formatCount(values.calls)),
-    value === undefined
-      ? meterCell('–', 0)
-      : meterCell(formatSiteTotal(site, weight), value / whole, formatShare(value, whole)),
-  ];
-}
+const HEADING_COLUMNS = 26;
+const OVERLAP_NOTE = 'Recursive calls overlap: widths are scaled.';
 
 class NeighbourPane {
   /**
@@ -62,12 +25,13 @@ class NeighbourPane {
    */
   constructor(view, direction) {
     const { app } = view;
-    this.view = view;
+    this.app = app;
     this.direction = direction;
     this.memory = remember();
-    /** @type {string | null} the cursor's path */
-    this.trail = null;
-    this.rows = new Rows(() => app.redraw(), {
+    /** The name under which the state keeps the cursor's path. Only one of the panes has a cursor. */
+    this.cursorName = `${direction}Cursor`;
+    this.rows = new Rows(app, {
+      name: `${direction}List`,
       className: 'neighbours',
       height: 24,
       pick: (index) => view.open(this.content.rows[index].frame),
@@ -75,44 +39,45 @@ class NeighbourPane {
     this.flame = createFlame(app, {
       name: direction,
       root: () => this.content.root,
-      cursor: () => (this.trail === null ? null : this.content.root.follow(this.trail)),
-      pick: (cell) => view.point(this, cell?.path ?? null),
-      open: (cell) => view.open(cell.frame),
+      cursor: () => (app.state.get(this.cursorName) ? this.content.root.follow(app.state.get(this.cursorName)) : null),
+      pick: (cell) => view.point(this, cell),
+      open: (cell) => (cell.frame === app.subjectFrame ? this.flame.zoomTo(this.content.root) : view.open(cell.frame)),
     });
-    this.element = make('div', { id: direction, className: 'pane' }, this.rows.element, this.flame.element);
+    this.note = make('span');
+    this.reset = makeButton('Reset zoom', 'Show all (0)', () => this.flame.zoomTo(this.content.root));
+    const graph = make('div', { className: 'graph' }, this.flame.element, make('p', {}, this.note, this.reset));
+    this.element = make('div', { id: direction, className: 'pane' }, this.rows.element, graph);
+  }
+
+  /** All that the state keeps for it. */
+  get stateNames() {
+    return [this.direction, this.cursorName, this.flame.scroll.name, this.rows.scroll.name];
   }
 
   get content() {
-    const { functions, profile, weight, subjectFrame } = this.view.app;
-    const { direction } = this;
+    const { app: { functions, profile, weight, subjectFrame }, direction } = this;
     return this.memory([functions, weight.metric, subjectFrame], () => {
       const sums = functions.sumsOf(subjectFrame);
-      const shape = { profile, metric: weight.metric, direction, byName: false };
-      const ofCallers = direction === 'callers';
-      const sites = sitesOf(profile).filter((site) => (ofCallers ? site.callee : site.caller) === subjectFrame);
-      heaviestSitesFirst(sites, weight.metric);
-      // Each neighbour is followed by its call sites.
-      const rows = listNeighbours(sums, ofCallers, weight.metric).flatMap((neighbour) => {
-        const own = sites.filter((site) => (ofCallers ? site.caller : site.callee) === neighbour.frame);
-        return [null, ...own].map((site) => ({ ...neighbour, site }));
-      });
-      return { root: new Cell(shape, null, subjectFrame, sums.total.nodes), rows };
+      const root = new NeighbourCell({ profile, metric: weight.metric, direction, byName: false }, sums);
+      const overlaps = sums.total.nodes.length < sums.nodes.length && !root.weighsOwnCalls;
+      return { root, overlaps, rows: neighbourRows(sums, direction === 'callers', weight) };
     });
   }
 
   draw() {
-    const { weight, profile, functions, subjectFrame } = this.view.app;
-    const { root, rows } = this.content;
-    const ofCallers = this.direction === 'callers';
-    const name = make('code', {}, profile.nameOf(subjectFrame));
-    const title = tableCell('title', ofCallers ? 'Callers of ' : 'Called by ', name);
-    const headings = [title, tableCell('number', 'Calls'), tableCell('number', weightHeading('Total', weight))];
-    this.rows.draw(headings, rows.length, (index) => {
-      const { frame, own, total, site } = rows[index];
-      if (site) return { cells: siteCells(site, weight, root.weight), className: 'site' };
-      const named = nameCell(frame, ofCallers ? functions.sumsOf(frame).own : own);
-      return { cells: [named, callsCell(own), weightCell(total, weight, root.weight)], className: '' };
-    });
+    const { weight, profile, subjectFrame, state } = this.app;
+    const { root, rows, overlaps } = this.content;
+    const names = profile.namesOf(subjectFrame);
+    const name = make('code', { title: names.name }, fitName(names, HEADING_COLUMNS));
+    const words = this.direction === 'callers' ? 'Callers of ' : 'Called by ';
+    const columns = [
+      { heading: tableCell('title', words, name), width: 120, grows: 1 },
+      { heading: tableCell('number', 'Calls'), width: 100 },
+      { heading: tableCell('number', root.weighsOwnCalls ? 'Share' : weightHeading('Total', weight)), width: 156 },
+    ];
+    this.rows.draw(columns, rows.length, (index, fit) => ({ ...rows[index], cells: rows[index].cells(fit) }));
+    updateChildren(this.note, [new Text(overlaps ? OVERLAP_NOTE : '')]);
+    this.reset.hidden = !state.get(this.direction);
     this.flame.draw();
   }
 }
@@ -126,30 +91,29 @@ export class CallersView {
   constructor(app, element) {
     this.app = app;
     this.panes = [new NeighbourPane(this, 'callers'), new NeighbourPane(this, 'callees')];
-    this.active = this.panes[0];
     /** @type {string[]} the functions that were left by opening another */
     this.visited = [];
     element.append(...this.panes.map((pane) => pane.element));
-    const other = () => this.panes[1 - this.panes.indexOf(this.active)];
+    const switchPanes = () => {
+      const other = this.panes[1 - this.panes.indexOf(this.active)];
+      this.point(other, other.content.root);
+    };
     this.keys = [
-      { keys: ['x'], help: 'Switch between callers and callees', run: () => this.point(other(), '') },
-      { keys: ['b'], help: 'Back to the last function', run: () => this.show(this.visited.pop()) },
+      { keys: ['x'], help: 'Switch between callers and callees', run: switchPanes },
+      { keys: ['b'], help: 'Back to the last function', run: () => this.goBack() },
       ...FlameGraph.keys(() => this.active.flame),
     ];
   }
 
-  /** @type {(pane: NeighbourPane, trail: string | null) => void} */
-  point(pane, trail) {
-    this.active = pane;
-    for (const each of this.panes) each.trail = each === pane ? trail : null;
-    this.app.redraw();
+  /** The pane that has the keyboard. */
+  get active() {
+    return this.app.state.choice('pane', this.panes.map((pane) => ({ name: pane.direction, pane }))).pane;
   }
 
-  /** @param {string | undefined} id */
-  show(id) {
-    if (!id) return;
-    this.point(this.active, null);
-    this.app.state.set({ function: id, path: '', callers: '', callees: '' });
+  /** @type {(pane: NeighbourPane, cell: Cell | null) => void} */
+  point(pane, cell) {
+    const cursors = this.panes.map((each) => [each.cursorName, cell && each === pane ? trailOf(cell) : '']);
+    this.app.state.set({ pane: pane === this.panes[0] ? '' : pane.direction, ...Object.fromEntries(cursors) });
   }
 
   /** @param {number} frame */
@@ -157,10 +121,20 @@ export class CallersView {
     const { profile, subjectFrame } = this.app;
     if (profile.isHeading(frame) || frame === subjectFrame) return;
     this.visited.push(profile.idOf(subjectFrame));
-    this.show(profile.idOf(frame));
+    this.app.select(frame);
   }
 
+  goBack() {
+    const id = this.visited.pop();
+    if (id) this.app.select(this.app.data.frames.find(id));
+  }
+
+  /** A zoom, a cursor or a scroll holds for one function, which `panesOf` names, however another comes to be shown. */
   draw() {
+    const { state, profile, subjectFrame } = this.app;
+    const [id, names] = [profile.idOf(subjectFrame), this.panes.flatMap((pane) => pane.stateNames)];
+    if (![id, ''].includes(state.get('panesOf'))) state.note(Object.fromEntries(names.map((name) => [name, ''])));
     this.panes.forEach((pane) => pane.draw());
+    state.note({ panesOf: names.some((name) => state.get(name)) ? id : '' });
   }
 }

@@ -49,7 +49,8 @@ function* callFacts(own) {
   if (own.knows('calls')) yield ['calls', count + others];
   else if (own.knows('libraryCalls')) yield ['calls', `${count}, of uninstrumented code`];
   else if (own.uninstrumented) yield ['calls', 'not counted: seen only by samples'];
-  const terms = { jumps: 'left by a jump', open: 'still open', undecided: 'left by a jump or open', folded: 'folded' };
+  const terms =
+    { jumps: 'left by a jump', open: 'still open', undecided: 'left by a jump or open', folded: 'folded from deeper' };
   for (const [metric, term] of Object.entries(terms)) {
     if (own.amount(metric)) yield [term, formatCount(own.amount(metric))];
   }
@@ -113,6 +114,7 @@ export function* cellFacts(cell, weight) {
   const { own, sum, parent, calls, isCaller } = cell;
   const { direction, profile } = cell.shape;
   const term = direction === 'inverted' ? 'self' : 'total';
+  if (isCaller && calls) return yield ['folded calls', formatCount(calls)];
   if (isCaller && own.knows('calls')) yield ['calls it leads to', formatCount(own.amount('calls'))];
   if (!isCaller && profile.isFunction(cell.frame)) yield* callFacts(own);
   if (calls && parent?.calls) {

@@ -2,10 +2,12 @@
 
 import { remember } from '../../core/cache.js';
 import { make, updateChildren } from '../../core/dom.js';
+import { fitName } from '../../core/label.js';
 import { countOf, formatShare } from '../../core/numbers.js';
 import { Cell } from '../model/cells.js';
 import { Distribution } from '../model/durations.js';
-import { detailsPanel, factColumn } from '../page/widgets.js';
+import { DetailsPanel, factColumn } from '../page/details_panel.js';
+import { phrases } from '../page/widgets.js';
 import { cellFacts, formatFigure, functionFacts, placeOf } from './describe.js';
 import { frameSwatch } from './function_cells.js';
 import { Histogram } from './histogram.js';
@@ -14,6 +16,9 @@ import { Histogram } from './histogram.js';
 /** @import { Shape } from '../model/cells.js' */
 /** @import { FunctionSums } from '../model/functions.js' */
 /** @import { App } from './app.js' */
+
+/** Roughly, in pixels. The style sheet cuts a name that is still too long. */
+const HEADING_CHARACTER_WIDTH = 8;
 
 /** @type {(app: App, node: number) => Iterable<Fact>} */
 function pathFacts({ profile, weight }, node) {
@@ -42,7 +47,8 @@ export function installDetails(app) {
   const histogram = new Histogram();
   const caption = make('h3', { id: 'durations' });
   const chart = make('div', { className: 'chart', hidden: app.data.run.imported }, caption, histogram.element);
-  const { panel, heading, columns } = detailsPanel(() => app.select(-1), chart);
+  const panel = new DetailsPanel(app, () => app.select(-1), chart);
+  const { heading, columns } = panel;
 
   /** @type {(frame: number, node: number) => void} */
   const fill = (frame, node) => {
@@ -50,7 +56,9 @@ export function installDetails(app) {
     const sums = app.functions.sumsOf(frame);
     const place = make('span', { title: frames.file[frame] ?? '' }, placeOf(frames, frame));
     const [plain, full] = [frames.name[frame], frames.fullName[frame]];
-    const name = make('code', { title: full }, full.startsWith(plain) ? full : plain);
+    const names = { name: full.startsWith(plain) ? full : plain, shortName: frames.shortName[frame] };
+    const room = Math.floor(innerWidth / HEADING_CHARACTER_WIDTH) - placeOf(frames, frame).length - 10;
+    const name = make('code', { title: full }, fitName(names, room));
     updateChildren(heading, [frameSwatch(frame, sums.own), name, place]);
 
     const paths = sums.nodes.length;
@@ -61,14 +69,16 @@ export function installDetails(app) {
 
     const recorded = app.functions.recordedNodesOf(frame).filter((each) => target[each] === node);
     const part = node > 0 ? new Distribution(data.durations, recorded) : sums.distribution;
-    caption.textContent = durationCaption(sums);
+    updateChildren(caption, phrases(durationCaption(sums)));
     histogram.draw(app.palette, sums.distribution, part, sums.quantile(0.5)?.estimated ?? true);
   };
 
   app.painters.push(() => {
-    const { selectedFrame, selectedNode } = app;
-    panel.hidden = selectedFrame < 0;
-    const inputs = [app.profile, app.weight, app.palette, selectedFrame, selectedNode, innerWidth];
-    memory(inputs, () => selectedFrame >= 0 && fill(selectedFrame, selectedNode));
+    // The other views are about all paths of a function, and one path's count would seem to contradict theirs.
+    const [selectedFrame, selectedNode] = [app.selectedFrame, app.kind.name === 'flame' ? app.selectedNode : -1];
+    const size = () => [innerWidth, panel.element.offsetHeight];
+    const inputs = [app.profile, app.weight, app.palette, selectedFrame, selectedNode];
+    const update = () => memory([...inputs, ...size()], () => fill(selectedFrame, selectedNode));
+    panel.show(selectedFrame < 0 ? null : update);
   });
 }

@@ -57,7 +57,7 @@ function paintUnknown(boxes, cell, { x, y, width }) {
 
 /** @type {(app: App, boxes: BoxPainter<Cell>) => Look<Cell>} */
 function flameLook(app, boxes) {
-  const { profile, matches, selectedFrame } = app;
+  const { matches, selectedFrame } = app;
   const colourOf = app.showsHeat ? heatColour : functionColour;
   const waits = drawnWaits(app);
   const hatching = boxes.pen.hatching('hatch');
@@ -68,7 +68,7 @@ function flameLook(app, boxes) {
     const width = cell.unknown ? paintUnknown(boxes, cell, box) : box.width;
     let end = x + width;
     for (const wait of waits) {
-      const part = Math.round((width * cell.sum.amount(wait)) / (cell.weight - cell.unknown));
+      const part = Math.round((width * cell.sum.amount(wait)) / cell.sum.amount('time'));
       if (part) boxes.fillBox(wait, { x: (end -= part), y, width: part });
     }
     if (shareInterval(cell.sum, cell.shape.metric)?.uncertain) boxes.fillBox(hatching, { x, y, width });
@@ -89,10 +89,8 @@ function flameLook(app, boxes) {
       if (box.width >= MARKED_WIDTH && !isDimmed) paintMarks(cell, box);
       if (cell.frame === selectedFrame) boxes.outline(cell, 'selected', 1);
 
-      const name = profile.nameOf(cell.frame);
-      const shortName = profile.isHeading(cell.frame) ? name : profile.frames.shortName[cell.frame];
       const ink = isDimmed ? 'dimmed-ink' : 'frame-ink';
-      boxes.label(box, ink, 2, (columns) => fitLabel({ name, shortName }, cell.calls, columns));
+      boxes.label(box, ink, 2, (columns) => fitLabel(cell.names, cell.calls, columns));
     },
   };
 }
@@ -102,7 +100,7 @@ export function createFlame(app, options) {
   return new FlameGraph(app, {
     ...options,
     look: (boxes) => flameLook(app, boxes),
-    describe: (cell) => [app.profile.nameOf(cell.frame), cellFacts(cell, app.weight)],
+    describe: (cell) => [cell.names.name, cellFacts(cell, app.weight)],
     meaning: () => app.weight.meaning,
   });
 }

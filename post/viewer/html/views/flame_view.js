@@ -4,7 +4,7 @@ import { remember } from '../../core/cache.js';
 import { make, updateChildren, withStyle } from '../../core/dom.js';
 import { stepThrough } from '../../core/search.js';
 import { rootCell } from '../model/cells.js';
-import { FlameGraph } from '../page/flame_graph.js';
+import { FlameGraph, trailOf } from '../page/flame_graph.js';
 import { keyButton, legendItem, makeBar, makeButton, setPressed } from '../page/widgets.js';
 import { createFlame, drawnWaits } from './flame.js';
 
@@ -34,6 +34,13 @@ function legendItems(app) {
   return mayEstimate ? [...items, make('span', {}, '~ estimate')] : items;
 }
 
+/** @param {App} app in a server, waits take nearly all of the width, and hide the work */
+function idleAdvice({ profile, weight }) {
+  const [blocked, time] = [profile.whole('blocked'), profile.whole('time')];
+  const isIdle = weight.metric === 'time' && blocked > time / 2 && profile.whole('cpu') > 0;
+  return isIdle ? `${Math.floor((100 * blocked) / time)}% is waiting. Show where the CPU went` : '';
+}
+
 function unknownTimeItems() {
   const arrow = withStyle(make('span', {}, '▶ '), 'color', 'var(--last-seen)');
   return [legendItem('unknown-key', 'unknown time, not to scale'), make('span', {}, arrow, 'last seen')];
@@ -48,10 +55,6 @@ export class FlameView {
   constructor(app, element) {
     this.app = app;
     this.memory = { root: remember(), matches: remember() };
-    /** The function that this view selected last. Another one was selected elsewhere, and is looked for. */
-    this.picked = app.state.get('zoom') ? app.state.get('function') : '';
-    /** The cursor's path, where the selection does not tell it. */
-    this.trail = /** @type {string | null} */ (null);
     this.flame = createFlame(app, {
       name: 'zoom',
       root: () => this.root,
@@ -62,14 +65,15 @@ export class FlameView {
     this.buttons = switches.map((key, i) => keyButton(FLAME_SWITCHES[i].title, key));
     this.reset = makeButton('Reset zoom', 'Show all (0)', () => this.flame.zoomTo(this.root));
     this.legend = make('div', { className: 'legend' });
-    element.append(makeBar(...this.buttons, this.reset, this.legend), this.flame.element);
+    this.toCpu = makeButton('', 'Weigh by running time', () => app.state.set({ weight: 'cpu' }));
+    const advice = make('span', { className: 'advice' }, 'Double-click to zoom');
+    element.append(makeBar(...this.buttons, this.reset, advice, this.toCpu, this.legend), this.flame.element);
     this.keys = [...FlameGraph.keys(() => this.flame), ...switches];
   }
 
   /** @param {string} name */
   toggle(name) {
-    if (name === 'inverted') this.app.state.set({ zoom: '' });
-    this.trail = null;
+    if (name === 'inverted') this.app.state.set({ zoom: '', zoomTop: '', cursor: '' });
     this.app.state.toggle(name);
   }
 
@@ -92,10 +96,10 @@ export class FlameView {
     return cell.path === path ? cell : null;
   }
 
-  /** The selected path's cell, or else the selected function's heaviest. */
+  /** The cell that the state names, or the selected path's, or else the selected function's heaviest. */
   get cursor() {
     const { app } = this;
-    if (this.trail !== null && this.picked === app.state.get('function')) return this.root.follow(this.trail);
+    if (app.state.get('cursor')) return this.root.follow(app.state.get('cursor'));
     const { selectedNode, selectedFrame } = app;
     if (selectedNode >= 0 || selectedFrame < 0) return selectedNode < 0 ? null : this.cellOf(selectedNode);
     const totals = app.profile.total(app.weight.metric);
@@ -107,9 +111,9 @@ export class FlameView {
   pick(cell) {
     const isPath = cell?.shape.direction === 'callees';
     this.app.select(cell?.frame ?? -1, isPath ? cell.nodes[0] : -1);
-    this.picked = this.app.state.get('function');
-    this.trail = cell && !(isPath && cell.parent) ? cell.path : null;
-    this.app.redraw();
+    // The top, and the cells of an inverted graph, are no path of the profile.
+    this.app.state.set({ cursor: cell && !(isPath && cell.parent) ? trailOf(cell) : '' });
+    this.flame.scroll.selection = this.app.state.get('function');
   }
 
   /**
@@ -144,13 +148,12 @@ export class FlameView {
     FLAME_SWITCHES.forEach(({ name }, i) => setPressed(this.buttons[i], state.get(name)));
     this.buttons[FLAME_SWITCHES.findIndex(({ name }) => name === 'heat')].hidden = !this.app.knowsTimePerCall;
     this.reset.disabled = !state.get('zoom');
+    const idleness = idleAdvice(this.app);
+    this.toCpu.hidden = !idleness;
+    updateChildren(this.toCpu, [new Text(idleness)]);
     updateChildren(this.legend, [...(this.root.unknown ? unknownTimeItems() : []), ...legendItems(this.app)]);
-    if (this.picked !== state.get('function')) {
-      this.trail = null;
-      this.picked = state.get('function');
-      const { cursor } = this;
-      if (cursor) this.flame.reveal(cursor);
-    }
+    const sought = this.flame.shouldSeek(state.get('function')) && this.cursor;
+    if (sought) this.flame.reveal(sought);
     this.flame.draw();
   }
 }

@@ -9,15 +9,18 @@ import { figureOf, formatFigure } from './describe.js';
 
 /** @import { Weight } from '../model/data.js' */
 /** @import { Sum } from '../model/sum.js' */
+/** @import { Fit } from '../page/rows.js' */
+
+const SWATCH_COLUMNS = 3;
 
 /** @type {(frame: number, own: Sum) => HTMLElement} */
 export const frameSwatch = (frame, { profile, uninstrumented }) =>
   swatch(uninstrumented ? 'uninstrumented' : `c${profile.frames.colour[frame]}`);
 
-/** @type {(frame: number, own: Sum) => HTMLElement} */
-export function nameCell(frame, own) {
+/** @type {(frame: number, own: Sum, fit: Fit) => HTMLElement} */
+export function nameCell(frame, own, fit) {
   const { profile } = own;
-  const name = make('span', { title: profile.frames.fullName[frame] }, profile.nameOf(frame));
+  const name = make('span', { title: profile.frames.fullName[frame] }, fit(profile.namesOf(frame), SWATCH_COLUMNS));
   return tableCell('name', frameSwatch(frame, own), name);
 }
 

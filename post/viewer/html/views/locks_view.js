@@ -5,6 +5,7 @@ import { formatCount, formatDuration, formatShare } from '../../core/numbers.js'
 import { meterCell, Rows, tableCell } from '../page/rows.js';
 
 /** @import { Lock, LockPath, Waits } from '../model/locks.js' */
+/** @import { RowsColumn } from '../page/rows.js' */
 /** @import { App } from './app.js' */
 
 const LOCK_ROW_HEIGHT = 24;
@@ -27,8 +28,12 @@ function lockPathCell(path) {
   return Object.assign(tableCell('name', innermost, rest), { title: path.join(' › ') });
 }
 
-/** @type {(...titles: string[]) => HTMLElement[]} the last is of a column of text */
-const lockHeadings = (...titles) => titles.map((title, i) => tableCell(i < titles.length - 1 ? 'number' : '', title));
+/** @type {(...titles: string[]) => RowsColumn[]} the first is of a time with its share, and the last of a text */
+const lockHeadings = (...titles) =>
+  titles.map((title, i) =>
+    i < titles.length - 1
+      ? { heading: tableCell('number', title), width: i ? 96 : 156 }
+      : { heading: tableCell('', title), width: 200, grows: 1 });
 
 export class LocksView {
   /**
@@ -37,16 +42,17 @@ export class LocksView {
    */
   constructor(app, element) {
     this.app = app;
-    const redraw = () => app.redraw();
     /** @type {(role: 'holders' | 'waiters') => Rows} */
-    const pathRows = (role) => new Rows(redraw, {
+    const pathRows = (role) => new Rows(app, {
+      name: role,
       className: `lock-${role}`,
       height: LOCK_ROW_HEIGHT,
       pick: (index) => app.select(app.data.frames.find(this.chosen[role][index].function_id ?? '')),
       open: () => app.state.set({ view: 'callers' }),
     });
-    const pick = (/** @type {number} */ index) => app.state.set({ lock: this.locks[index].id });
-    this.list = new Rows(redraw, { className: 'lock-list', height: LOCK_ROW_HEIGHT, pick });
+    /** @param {number} index */
+    const pick = (index) => app.state.set({ lock: this.locks[index].id, holdersTop: '', waitersTop: '' });
+    this.list = new Rows(app, { name: 'locks', className: 'lock-list', height: LOCK_ROW_HEIGHT, pick });
     this.holders = pathRows('holders');
     this.waiters = pathRows('waiters');
     this.keys = this.list.keys(() => this.locks.indexOf(this.chosen));

@@ -123,7 +123,7 @@ class Picker {
       return row;
     });
     const apart = this.tickBox('Keep apart', () => state.get('group') === group, (on) => {
-      state.set({ group: on ? group : '', zoom: '', path: '' });
+      state.set({ group: on ? group : '', zoom: '', path: '', cursor: '' });
     });
     return make('section', {}, make('div', { className: 'heading' }, make('h2', {}, title), apart), ...rows);
   }

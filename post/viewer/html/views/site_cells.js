@@ -6,6 +6,9 @@ import { formatFigure } from './describe.js';
 /** @import { CallSite } from '../model/call_sites.js' */
 /** @import { Weight } from '../model/data.js' */
 
+/** A function's name is cut to this where it stands beside a site. */
+export const SITE_NAME_COLUMNS = 28;
+
 /** @type {(site: CallSite, weight: Weight) => string} */
 export function formatSiteTotal({ values, marks }, weight) {
   const [value, isTime] = [values[weight.metric], weight.unit === 'ns'];

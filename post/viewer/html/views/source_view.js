@@ -2,6 +2,7 @@
 
 import { getOrAdd, remember } from '../../core/cache.js';
 import { make, updateChildren } from '../../core/dom.js';
+import { fitName } from '../../core/label.js';
 import { formatCount, formatShare, formatShortCount } from '../../core/numbers.js';
 import { stepThrough } from '../../core/search.js';
 import { mergeSites, sitesOf } from '../model/call_sites.js';
@@ -9,7 +10,7 @@ import { KIND } from '../model/data.js';
 import { meterCell, Rows, tableCell } from '../page/rows.js';
 import { formatFigure } from './describe.js';
 import { weightHeading } from './function_cells.js';
-import { formatSiteTotal, heaviestSitesFirst } from './site_cells.js';
+import { formatSiteTotal, heaviestSitesFirst, SITE_NAME_COLUMNS } from './site_cells.js';
 import { SourceText } from './syntax.js';
 
 /** @import { CallSite } from '../model/call_sites.js' */
@@ -68,10 +69,10 @@ export class SourceView {
    */
   constructor(app, element) {
     this.app = app;
-    this.memory = { hot: remember(), text: remember(), margin: remember(), sites: remember(), revealed: remember() };
-    const redraw = () => app.redraw();
-    this.list = new Rows(redraw, { className: 'hot-lines', height: 24, pick: (i) => this.goTo(this.hotLines[i]) });
-    this.code = new Rows(redraw, { className: 'code', height: 19, pick: (index) => this.pickLine(index + 1) });
+    this.memory = { hot: remember(), text: remember(), margin: remember(), sites: remember() };
+    const pick = (/** @type {number} */ index) => this.goTo(this.hotLines[index]);
+    this.list = new Rows(app, { name: 'lines', className: 'hot-lines', height: 24, pick });
+    this.code = new Rows(app, { name: 'code', className: 'code', height: 19, pick: (i) => this.pickLine(i + 1) });
     this.note = make('p', { className: 'empty' });
     element.append(this.list.element, this.code.element, this.note);
     /** @param {number} backwards */
@@ -79,7 +80,7 @@ export class SourceView {
       stepThrough(this.hotLines, this.hotIndex, backwards ? -1 : 1, (hot) => this.goTo(hot));
     this.keys = [
       ...this.code.keys(() => this.place.line - 1),
-      { keys: [']', '['], help: 'Next or previous of the heaviest lines', run: nextHot },
+      { keys: [']', '['], help: 'Next or previous of the heaviest lines', isGradual: true, run: nextHot },
     ];
   }
 
@@ -163,7 +164,7 @@ export class SourceView {
     const { profile, weight } = this.app;
     const { calls, [weight.metric]: total } = site.values;
     const cost = total === undefined || weight.metric === 'calls' ? '' : ` ${formatSiteTotal(site, weight)}`;
-    const name = profile.frames.shortName[site.callee];
+    const name = fitName(profile.namesOf(site.callee), SITE_NAME_COLUMNS);
     const title = calls === undefined ? 'Its count from this line is unknown' : `${formatCount(calls)} calls`;
     const count = calls === undefined ? '' : ` ×${formatShortCount(calls)}`;
     return make('span', { className: 'call', title }, name + count + cost);
@@ -181,10 +182,13 @@ export class SourceView {
     const [first] = hotLines;
     const none = this.weight.replacesTime ? 'None has a source' : 'No sample has a line';
     const title = tableCell('title', first ? `Heaviest ${first.frame === first.owner ? 'functions' : 'lines'}` : none);
-    this.list.draw([title, tableCell('number', weightHeading('Own', this.weight))], hotLines.length, (index) => {
-      const { frame, amount } = hotLines[index];
-      const name = profile.nameOf(frame);
-      const cells = [tableCell('name', make('span', { title: name }, name)), this.amountCell(amount)];
+    const amounts = { heading: tableCell('number', weightHeading('Self', this.weight)), width: 148 };
+    this.list.draw([{ heading: title, width: 80, grows: 1 }, amounts], hotLines.length, (index, fit) => {
+      const { frame, owner, amount } = hotLines[index];
+      const [name, { name: long, shortName: short }] = [profile.nameOf(frame), profile.namesOf(owner)];
+      // A line is named after its function, but has no short name of its own.
+      const names = { name, shortName: name.startsWith(long) ? short + name.slice(long.length) : name };
+      const cells = [tableCell('name', make('span', { title: names.name }, fit(names))), this.amountCell(amount)];
       return { cells, className: index === hotIndex ? 'chosen' : '' };
     });
   }
@@ -196,13 +200,13 @@ export class SourceView {
     const margin = this.marginOf(file);
     const sites = this.sitesIn(file);
     const warning = make('b', {}, newer ? 'Newer than the binary, so lines may have moved: ' : '');
-    const headings = [
-      tableCell('number', weightHeading('Own', this.weight)),
-      tableCell('number', 'Calls'),
-      tableCell('number', 'Line'),
-      tableCell('title', warning, make('code', {}, path)),
+    const columns = [
+      { heading: tableCell('number', weightHeading('Self', this.weight)), width: 140 },
+      { heading: tableCell('number', 'Calls'), width: 64 },
+      { heading: tableCell('number', 'Line'), width: 56 },
+      { heading: tableCell('title', warning, make('code', { title: path }, path)), width: 120, grows: 1 },
     ];
-    this.code.draw(headings, source.lines.length, (index) => {
+    this.code.draw(columns, source.lines.length, (index) => {
       const { amount, calls, owner } = margin.get(index + 1) ?? {};
       const count = tableCell('number', calls ? `×${formatShortCount(calls)}` : '');
       if (calls) count.title = formatCount(calls);
@@ -211,7 +215,7 @@ export class SourceView {
         amount ? this.amountCell(amount) : tableCell(''),
         count,
         tableCell(owner === frame ? 'number line own' : 'number line', String(index + 1)),
-        tableCell('text', ...source.highlight(index), ...notes),
+        tableCell('text', ...source.highlight(index), make('span', { className: 'calls' }, ...notes)),
       ];
       return { cells, className: index + 1 === line ? 'chosen' : '' };
     });
@@ -221,10 +225,9 @@ export class SourceView {
     const { file, line, frame } = this.place;
     const { sources, frames } = this.app.data;
     const source = file && sources && Object.keys(sources).includes(file) ? sources[file] : null;
-    this.memory.revealed([file, line, frames.id[frame]], () => {
-      this.code.reveal(line - 1, true);
-      this.list.reveal(this.hotIndex);
-    });
+    const selection = `${file} ${line} ${frames.id[frame]}`;
+    if (this.code.scroll.shouldSeek(selection)) this.code.reveal(line - 1, true);
+    if (this.list.scroll.shouldSeek(selection)) this.list.reveal(this.hotIndex);
     this.drawList();
     this.code.element.hidden = source?.text === undefined;
     this.note.hidden = !this.code.element.hidden;

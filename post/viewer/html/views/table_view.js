@@ -2,7 +2,7 @@
 
 import { remember } from '../../core/cache.js';
 import { Sum } from '../model/sum.js';
-import { tableCell } from '../page/rows.js';
+import { placeCell, tableCell } from '../page/rows.js';
 import { SortedTable } from '../page/sorted_table.js';
 import { figureOf, formatFigure, placeOf } from './describe.js';
 import { callsCell, nameCell, weightCell, weightHeading } from './function_cells.js';
@@ -16,11 +16,23 @@ import { callsCell, nameCell, weightCell, weightHeading } from './function_cells
 /** @typedef {TableColumn<FunctionSums>} FunctionColumn */
 /** @typedef {(sums: FunctionSums) => Figure} GetFigure */
 
+/** @type {Record<string, string>} */
+const COLUMN_HELP = {
+  total: 'In the function and all that it calls. Recursion counts once.',
+  self: 'In the function itself, without what it calls',
+  mean: 'The total, divided by the calls',
+  p50: 'Half of the calls took no longer than this, with their callees',
+  p99: '99% of the calls took no longer than this, with their callees',
+  max: 'The longest call, with its callees',
+};
+
 /** @type {(app: App, name: string, title: string, get: GetFigure, unit?: Weight) => FunctionColumn} */
 const figureColumn = (app, name, title, get, unit) => ({
   name,
   title,
-  width: unit ? '132px' : '96px',
+  help: COLUMN_HELP[name],
+  width: 92,
+  spare: 1,
   cell: (sums) => tableCell('number', formatFigure(get(sums), unit)),
   sortKeys: () => (frame) => get(app.functions.sumsOf(frame))?.value ?? -1,
 });
@@ -44,15 +56,15 @@ function tableColumns(app) {
   const hasDurations = isTimed && Boolean(profile.data.durations?.position.length);
   /** @type {(FunctionColumn | false)[]} */
   const columns = [
-    { name: 'total', title: weightHeading('Total', weight), width: '172px', sortKeys: bySum(weight.metric, true),
-      cell: ({ total }) => weightCell(total, weight) },
-    { name: 'self', title: weightHeading('Self', weight), width: '172px', sortKeys: bySum(weight.metric, false),
-      cell: ({ own }) => weightCell(own, weight) },
+    { name: 'total', title: weightHeading('Total', weight), help: COLUMN_HELP.total, width: 156,
+      sortKeys: bySum(weight.metric, true), cell: ({ total }) => weightCell(total, weight) },
+    { name: 'self', title: weightHeading('Self', weight), help: COLUMN_HELP.self, width: 156,
+      sortKeys: bySum(weight.metric, false), cell: ({ own }) => weightCell(own, weight) },
     profile.knows('calls') &&
-      { name: 'calls', title: 'Calls', width: '116px', sortKeys: bySum('calls', false),
+      { name: 'calls', title: 'Calls', width: 100, sortKeys: bySum('calls', false),
         cell: ({ own }) => callsCell(own) },
-    { name: 'name', title: 'Function', width: 'minmax(200px, 3fr)', isText: true,
-      sortKeys: () => (frame) => profile.nameOf(frame), cell: ({ frame, own }) => nameCell(frame, own) },
+    { name: 'name', title: 'Function', width: 260, grows: 3, isText: true,
+      sortKeys: () => (frame) => profile.nameOf(frame), cell: ({ frame, own }, fit) => nameCell(frame, own, fit) },
     Boolean(weight.replacesTime) && profile.knows('calls') &&
       figureColumn(app, 'mean', 'Total per call', ({ total, own }) => total.perCall(weight.metric, own), weight),
     ...others.map((other) =>
@@ -62,11 +74,12 @@ function tableColumns(app) {
     hasDurations && figureColumn(app, 'p99', 'p99', (sums) => sums.quantile(0.99)),
     hasDurations && figureColumn(app, 'max', 'Longest', (sums) => sums.longest()),
     (!profile.data.run.imported || functions.frames.some((frame) => placeOf(profile.frames, frame))) &&
-    { name: 'source', title: 'Source', width: 'minmax(120px, 1.6fr)', isText: true,
+    { name: 'source', title: 'Source', width: 160, grows: 1.6, spare: 1, isText: true,
       sortKeys: () => (frame) => placeOf(profile.frames, frame).replace(/\d+$/, (line) => line.padStart(10)),
-      cell: ({ frame }) => tableCell('place', placeOf(profile.frames, frame)) },
+      cell: ({ frame }) => placeCell('', placeOf(profile.frames, frame)) },
   ];
-  return columns.filter((column) => column !== false);
+  // Of those that can be spared, the last goes first.
+  return columns.filter((column) => column !== false).map((column, i) => ({ ...column, spare: column.spare && i }));
 }
 
 /** @type {(app: App, element: HTMLElement) => View} */
