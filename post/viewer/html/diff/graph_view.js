@@ -109,8 +109,6 @@ export class GraphView {
     this.app = app;
     const { state, data: { paths, frames, words } } = app;
     this.memory = remember();
-    /** The path that this view showed last. Another one was selected elsewhere, and is looked for. */
-    this.revealed = state.get('zoom') ? app.selectedNode : -1;
     /** @type {FlameGraph<DiffCell>} */
     this.flame = new FlameGraph(app, {
       name: 'zoom',
@@ -123,7 +121,7 @@ export class GraphView {
     });
     this.weights = make('div', { className: 'segments' });
     this.sides = make('div', { className: 'segments' });
-    this.reset = makeButton('Reset zoom', 'Show all (0)', () => state.set({ zoom: '' }));
+    this.reset = makeButton('Reset zoom', 'Show all (0)', () => this.flame.zoomTo(this.cells[0]));
     const items = LEGEND_TONES.filter((tone) => words.tones[tone]).map((tone) =>
       legendItem(TONES[tone].name, `${TONES[tone].sign} ${words.tones[tone]}`, TONES[tone].name),
     );
@@ -158,14 +156,13 @@ export class GraphView {
 
   /** @param {DiffCell | null} cell */
   pick(cell) {
-    this.revealed = cell?.node ?? -1;
-    this.app.selectNode(this.revealed);
+    this.app.selectNode(cell?.node ?? -1);
+    this.flame.scroll.selection = this.app.state.get('path');
   }
 
   /** Brings the selected path into sight, with other widths if it has none by these. */
   reveal() {
     const { state, selectedNode, data } = this.app;
-    this.revealed = selectedNode;
     if (selectedNode < 0) return;
     if (!this.cursor) state.set({ side: '' });
     if (!this.cursor && data.canWeighCalls) state.toggle('calls');
@@ -181,8 +178,8 @@ export class GraphView {
   }
 
   draw() {
-    const { state, selectedNode, data } = this.app;
-    if (selectedNode !== this.revealed) this.reveal();
+    const { state, data } = this.app;
+    if (this.flame.shouldSeek(state.get('path'))) this.reveal();
     const weights = [
       { name: '', title: data.words.widths, help: `Widths by ${data.words.widths} (w)` },
       { name: '1', title: 'calls', help: 'Widths by calls (w)' },

@@ -1,8 +1,9 @@
 // What lies around a diff's views: its verdict, findings and noise above them, and the selection's figures below.
 
 import { byId, make, updateChildren } from '../../core/dom.js';
+import { DetailsPanel, factColumn } from '../page/details_panel.js';
 import { installHeader, paintHeader } from '../page/header.js';
-import { detailsPanel, factColumn, keyButton, setPressed } from '../page/widgets.js';
+import { keyButton, setPressed } from '../page/widgets.js';
 import { changeRows } from './change.js';
 
 /** @import { DiffApp } from './app.js' */
@@ -35,15 +36,14 @@ export function installSummary(app) {
 /** @param {DiffApp} app */
 export function installSelection(app) {
   const { paths, functions, frames, words } = app.data;
-  const { panel, heading, columns } = detailsPanel(() => app.backOut());
+  const panel = new DetailsPanel(app, () => app.backOut());
+  const { heading, columns } = panel;
   /** @type {(title: string, entries: Entries, index: number) => HTMLElement[]} */
   const column = (title, entries, index) =>
     index < 0 ? [] : [factColumn(title, changeRows(entries.change(index), words.terms))];
 
-  app.painters.push(() => {
+  const fill = () => {
     const { selectedNode: node, selectedFunction } = app;
-    panel.hidden = node < 0 && selectedFunction < 0;
-    if (panel.hidden) return;
     const frame = node < 0 ? functions.frame[selectedFunction] : paths.frame[node];
     const isOnly = functions.frame.indexOf(frame) === functions.frame.lastIndexOf(frame);
     const whole = selectedFunction < 0 && isOnly ? functions.frame.indexOf(frame) : selectedFunction;
@@ -54,5 +54,6 @@ export function installSelection(app) {
       ...column('All its paths', functions, whole),
       ...(node > 0 ? [make('div', { className: 'trail' }, make('h3', {}, 'Path'), trail)] : []),
     ]);
-  });
+  };
+  app.painters.push(() => panel.show(app.selectedNode < 0 && app.selectedFunction < 0 ? null : fill));
 }

@@ -29,7 +29,8 @@ function changeColumns(entries, first, title) {
   return [title, 'after', 'change'].map((heading, part) => ({
     name: `${title.toLowerCase()}-${['before', 'after', 'change'][part]}`,
     title: heading,
-    width: first === CELL.calls && part < 2 ? '104px' : '88px',
+    width: 76,
+    spare: first === CELL.self ? 1 : 0,
     cell: ({ index, texts }) =>
       part < 2
         ? tableCell(part ? 'number' : 'number starts', texts[first + part])
@@ -42,7 +43,8 @@ function changeColumns(entries, first, title) {
 const causeColumn = (entries, cell, title) => ({
   name: title,
   title,
-  width: '88px',
+  width: 76,
+  spare: 2,
   cell: ({ index, texts }) => tableCell(entries.value(index, CELL.total + 2) ? 'number' : 'number quiet', texts[cell]),
 });
 
@@ -98,11 +100,12 @@ class DiffTable extends SortedTable {
   }
 }
 
-/** @type {(title: string, width: string, className: string, text: (index: number) => string) => DiffColumn} */
+/** @type {(title: string, width: number, className: string, text: (index: number) => string) => DiffColumn} */
 const textColumn = (title, width, className, text) => ({
   name: title.toLowerCase(),
   title,
   width,
+  grows: width / 100,
   isText: true,
   cell: ({ index }) => Object.assign(tableCell(className, make('bdi', {}, text(index))), { title: text(index) }),
   sortKeys: () => text,
@@ -115,6 +118,11 @@ export function createFunctionTable(app, element) {
   const frameOf = (index) => frames[entries.frame[index]];
   /** @param {number} index */
   const nameOf = (index) => frameOf(index).name + (entries.labels[index] && ` (${entries.labels[index]})`);
+  /** @type {DiffColumn['cell']} */
+  const nameCell = ({ index }, fit) => {
+    const labels = nameOf(index).slice(frameOf(index).name.length);
+    return Object.assign(tableCell('name', fit(frameOf(index)) + labels), { title: nameOf(index) });
+  };
   return new DiffTable(app, element, {
     entries,
     items: () => entries.all,
@@ -122,8 +130,8 @@ export function createFunctionTable(app, element) {
     selected: () => app.selectedFunction,
     select: (index) => app.selectFunction(index),
     names: [
-      textColumn('Function', 'minmax(200px, 2fr)', 'name', nameOf),
-      textColumn('Source', 'minmax(120px, 1fr)', 'place tail', (index) => frameOf(index).source),
+      { ...textColumn('Function', 200, 'name', nameOf), cell: nameCell },
+      { ...textColumn('Source', 120, 'place tail', (index) => frameOf(index).source), spare: 3 },
     ],
     empty: 'No functions',
   });
@@ -137,7 +145,7 @@ export function createPathTable(app, element) {
     selection: 'path',
     selected: () => app.selectedNode,
     select: (node) => app.selectNode(node),
-    names: [textColumn('Path', 'minmax(260px, 1fr)', 'name tail', (node) => app.namesOn(node).join(' > '))],
+    names: [textColumn('Path', 260, 'name tail', (node) => app.namesOn(node).join(' > '))],
     empty: 'No path changed by more than its noise.',
   });
 }
