@@ -7,6 +7,7 @@ import { gapOf, lanesOf } from '../model/lanes.js';
 import { eventsBetween, spanOfEvent } from '../model/track.js';
 import { makeCanvas, Pen } from '../page/canvas.js';
 import { trackHover } from '../page/gestures.js';
+import { KeptScroll } from '../page/scroll.js';
 import { describeEvent, gapFacts, lockWaitOf } from './event_facts.js';
 import { LanePainter } from './lane_paint.js';
 import { BAND, flipLane, layOutLanes, trackAt } from './layout.js';
@@ -62,7 +63,7 @@ export class Board extends TimeCanvas {
     /** @type {Band[]} as they were last drawn */
     this.drawn = [];
     this.wantsCursor = true;
-    this.element.addEventListener('scroll', () => this.app.redraw());
+    this.scroll = new KeptScroll(this.app, 'lanesTop', this.element);
     this.canvas.addEventListener('dblclick', (event) => this.open(event));
   }
 
@@ -189,6 +190,7 @@ export class Board extends TimeCanvas {
     if (!band) return;
     const { element } = this;
     const y = band.rowsTop + row * BAND.row;
+    if (this.scroll.isGiven || !(this.wantsCursor || this.scroll.hasLost(y))) return;
     const highest = Math.min(band.bottom, y + 4 * BAND.row) - element.clientHeight;
     element.scrollTop = clamp(element.scrollTop, highest, band.top >= highest ? band.top : y - 2 * BAND.row);
   }
@@ -206,8 +208,11 @@ export class Board extends TimeCanvas {
   draw() {
     const { app, element, cursor, hover: { pointer } } = this;
     this.fitSheet();
-    if (this.wantsCursor && cursor) this.scrollTo(cursor);
+    this.scroll.restore();
+    if (cursor) this.scrollTo(cursor);
     this.wantsCursor = false;
+    this.scroll.selection = app.state.get('call');
+    this.scroll.keep();
     const { clientWidth: width, clientHeight: height, scrollTop: top } = element;
     const { span, range } = this.time;
     const pen = new Pen(this.canvas, app.palette, width, height);

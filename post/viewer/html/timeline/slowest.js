@@ -6,6 +6,7 @@ import { make, updateChildren } from '../../core/dom.js';
 import { formatCount, formatDuration } from '../../core/numbers.js';
 import { ACTIVITIES, omissionOf, timeOfCall } from '../model/slow_calls.js';
 import { EVENT_FLAG } from '../model/track.js';
+import { KeptScroll } from '../page/scroll.js';
 import { makeBar, setPressed } from '../page/widgets.js';
 import { formatInstant, parseSpan } from './axis.js';
 import { describeCallees, describeSplit } from './breakdown.js';
@@ -80,6 +81,7 @@ export class SlowestList {
     this.all = make('button', { onclick: scope('all') }, 'All');
     this.selected = make('button', { onclick: scope('') });
     this.list = make('ol');
+    this.scroll = new KeptScroll(this.app, 'slowestTop', this.list);
     this.omissions = make('p');
     this.note = make('p');
     const choice = make('div', { className: 'segments' }, this.all, this.selected);
@@ -165,5 +167,7 @@ export class SlowestList {
       calls.length ? '' : `No call ${range ? 'in the range ' : ''}was slow enough to be kept.`,
       unranked > (last ? timeOfCall(last, figure) : 0) ? `Calls of up to ${length} may be missing.` : '',
     ].join(' ').trim();
+    this.scroll.restore();
+    this.scroll.keep();
   }
 }
