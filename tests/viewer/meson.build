@@ -14,6 +14,8 @@ scripts = {
   'svg-page': ['test_svg_page.js', ['browser', 'slow']],
   'html-model': ['test_html_model.js', []],
   'html-browser': ['test_html_browser.js', ['browser', 'slow']],
+  'html-navigation': ['test_navigation.js', ['browser', 'slow']],
+  'html-neighbours': ['test_neighbours.js', []],
   'html-timeline': ['test_timeline.js', ['browser', 'slow']],
   'serve': ['test_serve.js', []],
   'html-memory': ['test_memory.js', ['browser']],
