@@ -158,7 +158,8 @@ check('sorts the table, and carries its selection to every view', [], async (pag
   await press(page, 'Enter');
   const listed = async (selector) => (await rowsOf(page, selector)).map(([name, count]) => `${name} ${count}`).sort();
   const isSite = (row) => /^(shop\.c:\d+|any line) /.test(row);
-  const edges = async (selector) => (await listed(selector)).filter((row) => !isSite(row));
+  const isNested = (row) => row.startsWith('with nested calls');
+  const edges = async (selector) => (await listed(selector)).filter((row) => !isSite(row) && !isNested(row));
   assert.deepEqual(await edges('#callers'), [`${HOSTILE_ZONE} 1`, 'descend 60', 'main 2', 'serve 4']);
   assert.ok((await edges('#callees')).includes('count 112,600'));
   await click(page, '#callers .neighbours >> text=descend');
