@@ -36,6 +36,31 @@ program. It needs the same user and machine, and a trace that is live, so not
 	served. It runs until it is interrupted. With *--heap*, the memory weights are
 	those of a heap that the program declares, as in *iflame-report*(1).
 
+# REQUESTS
+
+Each request to *serve* takes ?token=_TOKEN_. Its Host must be 127.0.0.1 or
+localhost, and an Origin must be the page's own. A refused request gets status
+403, and one that cannot be carried out 409, with the reason as text.
+
+GET /status
+	JSON with _run_, _running_, _paused_ and _threads_, or only _problem_ if the trace
+	cannot be read.
+
+GET /snapshot
+	The trace, which holds the program's arguments.
+
+POST /pause, POST /resume
+	Answers with the new status. &thread=_REF_, with a _ref_ from the status, acts
+	on one thread.
+
+GET /, GET /data
+	The page and its data, whose format may change with any release.
+
+# ENVIRONMENT
+
+*IFLAME_SOURCE_PATH*
+	Where *serve* looks for sources that have moved.
+
 # EXIT STATUS
 
 0 on success, and 2 for an error.
