@@ -1,5 +1,7 @@
 #include "post/read/recorded/paths/history.h"
 
+#include "post/read/recorded/paths/known_waits.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -36,6 +38,7 @@ void import_history(struct trace_import *import)
     FOR_EACH_ENTRY (thread_entry, thread, trace->threads)
         if (thread->site_count && !history->first.capacity)
             return;
+    separate_known_waits(import);
     if (history->count)
         qsort(history->spells, history->count, sizeof(*history->spells), compare_sites);
     import->run->history.grain_ns = greatest_number(ticks_to_ns(trace, history->first.grain_ticks), 1);

@@ -1,12 +1,9 @@
 /* Decodes a thread's chunks of events, and adds the events that had not ended. */
+#include "post/read/recorded/file/events.h"
 #include "post/read/recorded/locks/locks.h"
 #include "post/read/recorded/timeline/timeline.h"
 
 #include <stdlib.h>
-
-struct raw_event {
-    uint64_t kind, subject, start, end;
-};
 
 struct decoder {
     const struct timeline_import *import;
@@ -52,31 +49,6 @@ static void count_events(const struct timeline_import *import)
     }
     uint64_t from = timeline->recorded ? least_number(lost_until, import->end_ticks) : import->end_ticks;
     timeline->complete_from_ns = greatest_number(ns_from_start(import->trace, from), timeline->start_ns);
-}
-
-static uint64_t signed_difference(uint64_t number)
-{
-    return number >> 1 ^ (0 - (number & 1));
-}
-
-/* `event` comes with the end of the previous one, and `node` with that of the previous short form. */
-static bool take_event(struct cursor *bytes, struct raw_event *event, uint64_t *node)
-{
-    uint64_t form, difference, duration;
-    if (!cursor_number(bytes, &form) ||
-        (form == 0 && !(cursor_number(bytes, &event->kind) && cursor_number(bytes, &event->subject))) ||
-        !cursor_number(bytes, &difference) || !cursor_number(bytes, &duration))
-        return false;
-    if (form == 0) {
-        event->end += signed_difference(difference);
-    } else {
-        *node += signed_difference((form - 1) >> 1);
-        event->kind = TRACE_EVENT_CALL;
-        event->subject = *node * TRACE_NODE_UNIT;
-        event->end += difference + ((form - 1) & 1 ? 0 : duration);
-    }
-    event->start = event->end - duration;
-    return duration <= event->end;
 }
 
 static uint32_t mark_index(struct decoder *decoder, uint64_t ref)
@@ -161,11 +133,9 @@ static bool add_raw_event(struct decoder *decoder, const struct raw_event *raw)
 static void decode_chunk(struct decoder *decoder, const struct chunk_entry *chunk)
 {
     const struct timeline_import *import = decoder->import;
-    struct cursor bytes = {chunk->events, chunk->size};
-    struct raw_event event = {0};
-    uint64_t node = 0, lost = chunk->count;
-    for (uint32_t i = 0; i < chunk->count && take_event(&bytes, &event, &node); i++)
-        lost -= add_raw_event(decoder, &event);
+    uint64_t lost = chunk->count;
+    for (struct event_reader reader = events_of_chunk(chunk); read_next_event(&reader);)
+        lost -= add_raw_event(decoder, &reader.event);
     saturating_add_to(&import->timeline->dropped_events, lost);
     if (lost)
         trace_file_note_mismatch(import->trace, chunk->ref);

@@ -16,7 +16,9 @@ import { formatInstant, parseSpan } from './axis.js';
 export function doubtOfRange({ history }, [from, to]) {
   if (!history) return 'This profile does not say when its time was spent, so the views show all of it.';
   const step = formatDuration(history.stepNs);
-  if (to - from < history.stepNs) return `The range is shorter than a step of ${step}, so it is blurred.`;
+  if (to - from < history.stepNs) {
+    return `The range is shorter than a step of ${step}, so it is blurred. Waits that the lanes draw are exact.`;
+  }
   return history.isLossy ? 'Some time has no place in the run, and a range may lack it.' : '';
 }
 
