@@ -66,6 +66,7 @@ static void merge_heap(struct heap *into, const struct heap *from)
     into->is_late |= from->is_late;
     into->steps_are_cut |= from->steps_are_cut;
     into->peak_ns = HEAP_UNKNOWN;
+    into->knows_growth = false;
     into->recorded_ns =
         into->recorded_ns && from->recorded_ns ? saturating_add(into->recorded_ns, from->recorded_ns) : 0;
     into->run_count += from->run_count;

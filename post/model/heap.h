@@ -63,6 +63,9 @@ struct heap {
     uint64_t recorded_ns; /* the run's duration, minus its pauses; 0 if unknown */
     uint32_t run_count;   /* 1, unless it comes from heaps_merge */
 
+    bool knows_growth;           /* a snapshot has just been subtracted; a saved trace forgets this */
+    uint64_t earlier_live_bytes; /* at that snapshot */
+
     struct heap_step *steps; /* in order, and apart */
     size_t step_count;
     bool steps_are_cut; /* there was no room for later ones */

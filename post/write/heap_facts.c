@@ -66,6 +66,17 @@ static const char *describe_peak(struct arena *arena, const struct heap *heap)
                        heap->run_count > 1 ? " in one process" : "");
 }
 
+/* The paths that grew may add up to more, if others shrank. */
+static const char *describe_growth(struct arena *arena, const struct heap *heap)
+{
+    uint64_t now = heap->counts.live_bytes, before = heap->earlier_live_bytes;
+    if (!heap->knows_growth)
+        return "";
+    return arena_print(arena, ", %s %s than at the snapshot",
+                       format_size(now < before ? before - now : now - before).text,
+                       now < before ? "less" : "more");
+}
+
 const char *describe_heap(struct arena *arena, const struct heap *heap, const struct run *runs)
 {
     const char *title = heap->is_declared ? arena_print(arena, "Heap %s", heap->name) : "Heap";
@@ -74,9 +85,9 @@ const char *describe_heap(struct arena *arena, const struct heap *heap, const st
     bool is_unfinished = false;
     for (const struct run *run = runs; run; run = run->next)
         is_unfinished |= run->ending != RUN_EXITED;
-    return arena_print(arena, "%s: %s, peak %s, %s %s", title, describe_allocations(arena, heap),
+    return arena_print(arena, "%s: %s, peak %s, %s %s%s", title, describe_allocations(arena, heap),
                        describe_peak(arena, heap), describe_live(arena, heap),
-                       is_unfinished ? "live" : "not freed");
+                       is_unfinished ? "live" : "not freed", describe_growth(arena, heap));
 }
 
 static void add_counts(struct grid *grid, uint64_t blocks, uint64_t bytes)

@@ -14,6 +14,7 @@ post_sources += files(
   'file/records.c',
   'file/slots.c',
   'heap/accounts.c',
+  'heap/growth.c',
   'heap/heap.c',
   'naming/callees.c',
   'locks/locks.c',

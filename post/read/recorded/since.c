@@ -4,6 +4,7 @@
 #include "post/read/recorded/file/clock.h"
 #include "post/read/recorded/file/histogram.h"
 #include "post/read/recorded/file/load.h"
+#include "post/read/recorded/heap/growth.h"
 #include "post/read/recorded/locks/tallies.h"
 #include "post/read/stored.h"
 
@@ -194,28 +195,11 @@ static void subtract_heap(struct heap_entry *heap, const struct heap_entry *earl
     subtract(&record->unknown_frees, earlier->record.unknown_frees);
     subtract(&record->missed_frees, earlier->record.missed_frees);
     for (size_t i = 0; i < TRACE_SIZE_CLASSES; i++) {
+        saturating_add_to(&heap->earlier_live_bytes, earlier->classes[i].live_bytes);
         subtract(&heap->classes[i].allocations, earlier->classes[i].allocations);
         subtract(&heap->classes[i].bytes, earlier->classes[i].bytes);
         keep_if_risen(&heap->classes[i].greatest_blocks, earlier->classes[i].greatest_blocks);
         keep_if_risen(&heap->classes[i].greatest_bytes, earlier->classes[i].greatest_bytes);
-    }
-}
-
-/* An account's live bytes, at the end and at the peak, become what it has more than it had at the snapshot.
- * Both lists run from the highest reference down. */
-static void subtract_accounts(struct account_entry *account, const struct account_entry *earlier)
-{
-    for (; account; account = account->next) {
-        while (earlier && earlier->ref > account->ref)
-            earlier = earlier->next;
-        if (!earlier || earlier->ref != account->ref)
-            continue;
-        subtract(&account->record.allocations, earlier->record.allocations);
-        subtract(&account->record.bytes, earlier->record.bytes);
-        subtract(&account->record.live_bytes, earlier->record.live_bytes);
-        subtract(&account->peak_bytes, earlier->record.live_bytes);
-        if (account->heap->record.greatest_bytes == HEAP_UNKNOWN)
-            account->peak_bytes = 0;
     }
 }
 
@@ -241,7 +225,6 @@ static void subtract_thread(struct trace_file *trace, struct thread_entry *later
     if (!pair.is_in_same_wait)
         shorten_spanning_wait(&pair);
     subtract_record(&pair);
-    subtract_accounts(later->accounts, earlier->accounts);
 }
 
 static void subtract_trace(struct trace_file *trace, const struct trace_file *earlier)
@@ -251,7 +234,7 @@ static void subtract_trace(struct trace_file *trace, const struct trace_file *ea
     for (const struct heap_entry *old = earlier->heaps.first; heap && old;
          heap = heap->entry.next, old = old->entry.next)
         subtract_heap(heap, old);
-    subtract_accounts(trace->accounts, earlier->accounts);
+    subtract_accounts(trace, earlier);
     subtract_locks(trace, earlier);
     struct thread_entry *thread = trace->threads.first;
     for (const struct thread_entry *old = earlier->threads.first; thread && old;

@@ -140,6 +140,7 @@ struct heap_entry {
     const char *name, *allocator, *function;
     struct trace_size_class classes[TRACE_SIZE_CLASSES];
     struct series_entry *first_series, *last_series;
+    uint64_t earlier_live_bytes; /* at that snapshot */
 };
 
 struct account_entry {

@@ -140,6 +140,8 @@ static struct heap *import_heap(struct trace_import *import, const struct heap_e
     if (heap->observation == HEAP_UNOBSERVED)
         return heap;
     import_counts(heap, entry);
+    heap->knows_growth = import->trace.since.path != NULL;
+    heap->earlier_live_bytes = entry->earlier_live_bytes;
     if (!import->trace.header.ticks_per_second)
         return heap;
     if (record->greatest_bytes && record->greatest_bytes != HEAP_UNKNOWN)
