@@ -5,6 +5,7 @@ import { rmSync } from 'node:fs';
 import { after, afterEach, it } from 'node:test';
 
 import { downloadFrom, launchBrowser, withPage } from './browser.js';
+import { refreshed, says } from './live.js';
 import { Stage, stop, until } from './stage.js';
 
 const stage = new Stage();
@@ -14,15 +15,7 @@ const browser = await launchBrowser();
 afterEach(() => stage.stopAll());
 after(() => browser.close().then(() => stage.remove()));
 
-const says = (page, text) => page.locator('#live-status', { hasText: text }).waitFor();
 const callsShown = (page) => page.evaluate(() => window.iflame.profile.whole('calls'));
-
-async function refreshed(page, times = 1) {
-  for (let i = 0; i < times; i++) {
-    await page.evaluate(() => void (window.seen = window.iflame.data));
-    await page.waitForFunction(() => window.seen !== window.iflame.data && document.body.ariaBusy === 'false');
-  }
-}
 
 async function watch(use, variables = {}, command = ['./server', '600']) {
   const program = await stage.record(command[0], command.slice(1), variables);
@@ -123,22 +116,6 @@ it('says when the program or its trace is gone, and takes up a new run', () =>
     await page.locator('#title', { hasText: './successor' }).waitFor();
     assert.ok(await page.isHidden('#live-problem'));
   }));
-
-it('says when the server is gone, and asks no more', async () => {
-  await stage.record('./server', ['600']);
-  const { server, url } = await stage.serve();
-  // The browser itself logs the one request that fails, so withPage will not do.
-  const page = await browser.newPage();
-  const [errors, failures] = [[], []];
-  page.on('pageerror', (error) => errors.push(error)).on('requestfailed', (request) => failures.push(request));
-  await page.goto(url);
-  await says(page, 'Recording');
-  await stop(server, 'SIGTERM');
-  await says(page, 'Server gone');
-  await page.waitForTimeout(1500);
-  assert.deepEqual([errors, failures.length], [[], 1]);
-  await page.close();
-});
 
 it('keeps a hostile thread name text', () =>
   watch(

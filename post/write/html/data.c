@@ -9,6 +9,7 @@
 #include "post/write/phrases.h"
 #include "post/write/svg/colours.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { MOST_PATHS_OF_A_LOCK = 100 };
@@ -134,11 +135,13 @@ static json_t *pack_run(const struct view *view)
     const struct run *run = view->profile->runs ? view->profile->runs : &none;
     const struct summary *summary = &view->summary;
     return json_pack(
-        "{sb sb sb so sI so so so}", "isRange", view_is_range(view), "imported", summary->is_imported,
+        "{sb sb sb so sI so so so so sf}", "isRange", view_is_range(view), "imported", summary->is_imported,
         "endUnknown", summary->end_unknown, "command", page_text(run_title(run)), "count",
         (json_int_t)count_merged_runs(run), "ending", page_text(run_ending_infos[run->ending].key),
         "durationNs", summary->duration_ns ? json_real((double)summary->duration_ns) : json_null(),
-        "overheadNs", summary->knows_overhead ? json_real((double)summary->overhead_ns) : json_null());
+        "overheadNs", summary->knows_overhead ? json_real((double)summary->overhead_ns) : json_null(), "id",
+        json_sprintf("%" PRIu32 "-%" PRIu64, run->pid, run->start_unix_ns), "pausedNs",
+        (double)run->paused_ns);
 }
 
 static json_t *pack_settings(const struct view *view, const struct write_options *options)

@@ -40,8 +40,8 @@ import { unpackHeap } from './heaps.js';
  * @typedef {object} PackedData
  * @property {1} version
  * @property {{ command: string | null, count: number, ending: string | null, durationNs: number | null,
- *   overheadNs: number | null, imported: boolean, endUnknown: boolean, isRange: boolean }} run
- *   the first one's command and ending, and the sums of all
+ *   overheadNs: number | null, imported: boolean, endUnknown: boolean, isRange: boolean, id: string,
+ *   pausedNs: number }} run the first one's command, ending, id and pauses, and the sums of all
  * @property {{ weight: string, selection: string | null, sort: string | null, group: string | null, inverted: boolean,
  *   lines: boolean, rawTimes: boolean, preemptionBySamples: boolean }} settings what the command was asked for
  * @property {{ kind: 'warning' | 'hint', text: string }[]} notices
@@ -70,10 +70,11 @@ import { unpackHeap } from './heaps.js';
 /** @typedef {ReturnType<typeof unpackDurations>} Durations */
 
 /**
- * `isPart` says that the values cover only a part of the run, so that paths without any are left out.
+ * `isPart` says that the values cover only a part of the run, so that paths without any are left out. `movedBytes`
+ * is what changed owners in that part, and so is left out of the growth of live memory; see growth.js.
  * @typedef {Omit<PackedData, 'frames' | 'nodes' | 'durations' | 'heaps' | 'sites'>
  *   & { frames: Frames, nodes: Nodes, durations: Durations | null, heaps: Heap[], isPart: boolean,
- *   sites: CallSite[] }} Data
+ *   sites: CallSite[], movedBytes?: number }} Data
  */
 
 /** As enum frame_kind. */

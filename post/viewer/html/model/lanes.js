@@ -4,7 +4,7 @@ import { getOrAdd } from '../../core/cache.js';
 import { unpackColumn, unpackColumns, unpackIndexes } from '../../core/columns.js';
 import { rowOfCalls } from './call_rows.js';
 import { unpackSlowCalls } from './slow_calls.js';
-import { appendEvent, emptyTrack, EVENT } from './track.js';
+import { appendEvent, emptyTrack, EVENT, EVENT_FLAG } from './track.js';
 
 /** @import { Column, Data } from './data.js' */
 /** @import { PackedSlowCalls, SlowCall } from './slow_calls.js' */
@@ -133,6 +133,11 @@ export function lanesOf({ timeline }) {
 export function gapOf({ start, end, recorded, completeFrom }) {
   if (!recorded) return [start, end];
   return completeFrom > start ? [start, Math.min(end, completeFrom)] : null;
+}
+
+/** @type {(lane: Lane) => number | null} the start of the pause that it ends in, if it does */
+export function pausedSince({ pauses: { count, starts, tags } }) {
+  return count && tags[count - 1] & EVENT_FLAG.open ? starts[count - 1] : null;
 }
 
 /**

@@ -4,11 +4,15 @@ import { sitesSince } from './call_sites.js';
 import { ChildIndex } from './child_index.js';
 import { MARK } from './data.js';
 import { stepStartNs } from './durations.js';
+import { netGrowth } from './growth.js';
 
 /** @import { Data, Durations } from './data.js' */
 
 /** How far back a live page looks for its last seconds. */
 export const RECENT_NS = 5e9;
+
+/** @type {(data: Pick<Data, 'run'>) => number} the run's length without its pauses */
+export const recordedNs = ({ run }) => (run.durationNs ?? 0) - run.pausedNs;
 
 /**
  * For each node of `data`, the node of `other` with the same path, or -1.
@@ -85,21 +89,24 @@ function durationsSince(now, before, partners) {
 export function dataSince(now, before) {
   const partners = matchNodes(now, before);
   const values = { ...now.nodes.values };
+  let movedBytes = 0;
   for (const [metric, earlier] of Object.entries(before.nodes.values)) {
     if (metric === 'open' || metric === 'undecided' || !values[metric]) continue;
-    values[metric] = values[metric].map((value, node) =>
-      partners[node] < 0 ? value : Math.max(0, value - earlier[partners[node]]),
-    );
+    const changes = values[metric].map((value, node) => value - (earlier[partners[node]] ?? 0));
+    if (metric === 'leakedBytes') ({ growth: values[metric], moved: movedBytes } = netGrowth(now.nodes, changes));
+    else values[metric] = changes.map((change) => Math.max(0, change));
   }
   const marks = now.nodes.marks.map((own) => own | MARK.coarseDurations);
   const durations = now.durations && before.durations && durationsSince(now.durations, before.durations, partners);
-  /** @type {(key: 'durationNs' | 'overheadNs') => number | null} */
-  const gain = (key) => now.run[key] && Math.max(0, now.run[key] - (before.run[key] ?? 0));
-  const run = { ...now.run, durationNs: gain('durationNs'), overheadNs: gain('overheadNs') };
+  const durationNs = now.run.durationNs && Math.max(0, recordedNs(now) - recordedNs(before));
+  const overheadNs = now.run.overheadNs && Math.max(0, now.run.overheadNs - (before.run.overheadNs ?? 0));
+  const run = { ...now.run, durationNs, pausedNs: 0, overheadNs };
   // The peak is one moment of the whole run, which has no part in the time between.
   const weights = now.weights
     .filter(({ metric }) => metric !== 'peakBytes')
     .map((weight) => (weight.metric === 'leakedBytes' ? { ...weight, meaning: 'growth of live memory' } : weight));
   const sites = sitesSince(now, before);
-  return { ...now, run, weights, sites, nodes: { ...now.nodes, values, marks }, durations, isPart: true };
+  // What a call site has gained may only have changed owners.
+  for (const site of sites) delete site.values.leakedBytes;
+  return { ...now, run, weights, sites, nodes: { ...now.nodes, values, marks }, durations, isPart: true, movedBytes };
 }

@@ -1,11 +1,14 @@
 // The part of the run that the timeline shows, and the range that is selected in it.
 
-import { gapOf } from '../model/lanes.js';
+import { gapOf, lanesOf, pausedSince } from '../model/lanes.js';
 import { RECENT_NS } from '../model/since.js';
 import { confineSpan, parseSpan, scaleSpan, spanText } from './axis.js';
 
 /** @import { Span } from '../model/track.js' */
 /** @import { App } from '../views/app.js' */
+
+/** A span is shown with some of what surrounds it, in this many times its length. */
+const FRAME_FACTOR = 1.5;
 
 export class TimeWindow {
   /**
@@ -26,20 +29,31 @@ export class TimeWindow {
     return [0, drawn.reduce((latest, { end }) => Math.max(latest, end), 1)];
   }
 
+  /** The end of what was recorded. A live page would otherwise follow a pause, and leave the events behind. */
+  get latest() {
+    const { data } = this.app;
+    const isLive = data.run.ending === 'running' || this.app.state.get('recent');
+    const ends = isLive ? lanesOf(data).map((lane) => pausedSince(lane) ?? lane.facts.end) : [];
+    return ends.reduce((one, other) => Math.max(one, other), 0) || this.whole[1];
+  }
+
   /**
    * What is shown until the user chooses: the time in which half of the rings that moved on are complete. Memory is
    * known for the whole run, so all of that is shown with its weights.
    * @returns {Span}
    */
   get home() {
-    const [, end] = this.whole;
+    const end = this.latest;
     const gaps = this.app.data.timeline.filter(({ recorded }) => recorded).map(gapOf);
     const gapEnds = gaps.flatMap((gap) => (gap ? [gap[1]] : [])).sort((one, other) => one - other);
     const kept = gapEnds[gapEnds.length >> 1] ?? end;
     const { data, state } = this.app;
     const isOnMemory = data.weights.some(({ name, replacesTime }) => replacesTime && name === state.get('weight'));
     const start = kept < end && !isOnMemory ? kept - (end - kept) / 8 : 0;
-    return [Math.max(0, start, state.get('recent') ? end - RECENT_NS : 0), end];
+    const from = Math.max(0, start, state.get('recent') ? end - RECENT_NS : 0);
+    // A running program has moved on from a selected range by the time that its page is reloaded.
+    const range = data.run.ending === 'running' && parseSpan(state.get('range'));
+    return range && range[0] < from ? scaleSpan(range, FRAME_FACTOR, (range[0] + range[1]) / 2) : [from, end];
   }
 
   get span() {
@@ -60,7 +74,7 @@ export class TimeWindow {
 
   /** @param {Span} span is shown with some of what surrounds it */
   frame(span) {
-    this.show(scaleSpan([span[0], Math.max(span[1], span[0] + 1)], 1.5, (span[0] + span[1]) / 2));
+    this.show(scaleSpan([span[0], Math.max(span[1], span[0] + 1)], FRAME_FACTOR, (span[0] + span[1]) / 2));
   }
 
   /** @type {(factor: number, anchor: number) => void} the anchor is a share of the width, and stays in place */

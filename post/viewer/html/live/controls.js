@@ -1,11 +1,12 @@
 // The controls of a running program, on a page that iflame-ctl serves, and the refresh that follows it.
 
-import { byId, make, updateChildren, withAttributes } from '../core/dom.js';
-import { unpackData } from './model/data.js';
-import { setPressed } from './page/widgets.js';
+import { byId, make, updateChildren, withAttributes } from '../../core/dom.js';
+import { setPressed } from '../page/widgets.js';
+import { askServer, Connection, Refusal } from './connection.js';
+import { Feed } from './feed.js';
 
-/** @import { RecentPast } from './narrowings.js' */
-/** @import { App } from './views/app.js' */
+/** @import { App } from '../views/app.js' */
+/** @import { RecentPast } from './recent_past.js' */
 
 /**
  * What post/commands/ctl/routes.c answers for /status.
@@ -17,22 +18,8 @@ import { setPressed } from './page/widgets.js';
  */
 
 const REFRESH_MS = 1000;
-const SERVER_GONE = 'The server is gone. Run iflame-ctl serve again for a new URL.';
-
-/** What the server says when it cannot do as it is asked. Any other failure means that it is gone. */
-class Refusal extends Error {}
-
-/** @type {(method: string, path: string, parameters?: Record<string, string>) => Promise<Response>} */
-async function askServer(method, path, parameters = {}) {
-  const token = new URLSearchParams(location.search).get('token') ?? '';
-  // With no referrer at all, a browser would also send "null" as the Origin.
-  const response = await fetch(`${path}?${new URLSearchParams({ token, ...parameters })}`, {
-    method,
-    referrerPolicy: 'strict-origin',
-  });
-  if (!response.ok) throw new Refusal(await response.text());
-  return response;
-}
+/** While the server cannot be reached, the pause between two tries grows to this. */
+const LONGEST_RETRY_MS = 5000;
 
 class LiveControls {
   /**
@@ -41,14 +28,14 @@ class LiveControls {
    */
   constructor(app, past) {
     this.app = app;
-    this.past = past;
+    this.feed = new Feed(app, past);
+    this.connection = new Connection(() => app.redraw());
     /** @type {Status | null} */
     this.status = null;
     /** Tells whether the data can have changed since it was fetched. */
     this.fetched = '';
     this.problem = '';
     this.complaint = '';
-    this.isServerGone = false;
     /** Requests go one after another, so that an old status never replaces a newer one. */
     this.queue = Promise.resolve();
 
@@ -56,7 +43,7 @@ class LiveControls {
     this.banner = withAttributes(make('p', { id: 'live-problem', hidden: true }), { role: 'alert' });
     this.pause = make('button', { id: 'pause', onclick: () => this.togglePause() });
     const title = 'Download the trace as it is now';
-    this.snapshot = make('button', { id: 'snapshot', title, onclick: () => this.act(() => this.save()) }, 'Snapshot');
+    this.snapshot = make('button', { id: 'snapshot', title, onclick: () => this.save() }, 'Snapshot');
     this.whole = make('button', { id: 'whole-run', onclick: () => app.state.set({ recent: '' }) }, 'Whole run');
     this.recent = make('button', { id: 'recent', onclick: () => app.state.set({ recent: '1' }) }, 'Last 5 s');
     this.threads = make('div', { id: 'recorded-list', hidden: true });
@@ -68,96 +55,108 @@ class LiveControls {
     byId('notices').before(this.banner);
   }
 
-  /** @param {() => Promise<unknown>} action what the user asked for */
-  act(action) {
+  /** @type {(action: string, error: unknown) => void} */
+  complain(action, error) {
+    this.complaint = error instanceof Refusal ? error.message : `The request to ${action} got no answer. Try again.`;
+    this.app.redraw();
+  }
+
+  /** @type {(action: 'pause' | 'resume', parameters?: Record<string, string>) => void} */
+  order(action, parameters) {
     this.queue = this.queue.then(async () => {
       this.complaint = '';
-      await action().catch((error) => (this.complaint = error instanceof Refusal ? error.message : ''));
+      await this.connection.ask('POST', action, parameters).catch((error) => this.complain(action, error));
       await this.refresh();
     });
   }
 
   togglePause() {
     const { status } = this;
-    if (status?.running) this.act(() => askServer('POST', status.paused ? 'resume' : 'pause'));
+    if (status?.running) this.order(status.paused ? 'resume' : 'pause');
   }
 
   async save() {
-    const href = URL.createObjectURL(await (await askServer('GET', 'snapshot')).blob());
-    make('a', { href, download: `snapshot-${new Date().toISOString().replace(/[-:]|\..*/g, '')}.bin` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 10 * REFRESH_MS);
+    this.complaint = '';
+    try {
+      const href = URL.createObjectURL(await (await askServer('GET', 'snapshot')).blob());
+      make('a', { href, download: `snapshot-${new Date().toISOString().replace(/[-:]|\..*/g, '')}.bin` }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 10 * REFRESH_MS);
+    } catch (error) {
+      this.complain('save a snapshot', error);
+    }
   }
 
   /** @param {Status} status */
   async fetchData({ run, running }) {
     const version = `${run} ${running}`;
     if (!running && version === this.fetched) return;
-    const isSameRun = this.fetched.startsWith(`${run} `);
-    const hasSources = isSameRun && running && this.app.state.get('view') !== 'source';
-    const data = unpackData(await (await askServer('GET', 'data', { sources: hasSources ? '0' : '1' })).json());
-    if (!isSameRun) this.past.states = [];
-    // These are times within the earlier run.
-    if (!isSameRun && this.fetched) this.app.state.set({ span: '', activity: '', range: '', call: '' });
+    const hasSources = version === this.fetched && this.app.state.get('view') !== 'source';
+    this.feed.receive(await this.connection.ask('GET', 'data', { sources: hasSources ? '0' : '1' }));
     this.fetched = version;
-    this.past.add(data);
-    this.app.setData(data);
   }
 
   async refresh() {
-    /** @type {Status | null} */
-    let status = null;
     try {
-      const answer = await (await askServer('GET', 'status')).json();
-      if (answer.problem) throw new Refusal(`${answer.problem}.`);
-      status = /** @type {Status} */ (answer);
-      await this.fetchData(status);
+      const answer = await this.connection.ask('GET', 'status');
+      if (answer.problem) {
+        this.status = null;
+        throw new Refusal(`${answer.problem}.`);
+      }
+      // A status is shown together with its data.
+      await this.fetchData(answer).finally(() => (this.status = answer));
       this.problem = '';
+      this.connection.recover();
     } catch (error) {
-      this.isServerGone = !(error instanceof Refusal);
-      const cause = error instanceof Refusal ? error.message : SERVER_GONE;
-      this.problem = `${cause} This page shows what it had before.`;
+      if (error instanceof Refusal) this.connection.recover();
+      // The connection tells of a request that has failed, so any other error is the page's own.
+      if (error instanceof Error && !this.connection.trouble) this.problem = error.message;
     }
-    this.status = this.isServerGone ? null : status;
     this.app.redraw();
   }
 
-  /** A page that is slow to refresh waits as long again, which leaves the machine to the program. */
+  /** A page that is slow to refresh twice in a row waits as long again, which leaves the machine to the program. */
   async follow() {
-    while (!this.isServerGone) {
+    for (let lastSpent = Infinity; ; ) {
       const start = performance.now();
       if (!document.hidden) await (this.queue = this.queue.then(() => this.refresh()));
       const spent = performance.now() - start;
-      await new Promise((resolve) => setTimeout(resolve, Math.max(REFRESH_MS - spent, spent)));
+      const { trouble, failures } = this.connection;
+      const rest = Math.max(REFRESH_MS - spent, Math.min(spent, lastSpent));
+      const delay = trouble ? Math.min(Math.max(1, failures) * REFRESH_MS, LONGEST_RETRY_MS) : rest;
+      lastSpent = trouble ? 0 : spent;
+      await new Promise((resolve) => setTimeout(resolve, delay));
     }
   }
 
   /** @param {Status['threads'][number]} thread */
   threadItem({ ref, tid, name, recorded }) {
-    const onchange = () =>
-      this.act(() => askServer('POST', recorded ? 'pause' : 'resume', { thread: String(ref) }));
+    const onchange = () => this.order(recorded ? 'pause' : 'resume', { thread: String(ref) });
     const box = make('input', { type: 'checkbox', defaultChecked: recorded, value: String(ref), onchange });
     return make('label', {}, box, `${name || 'thread'} (tid ${tid})`);
   }
 
   /** @returns {[className: string, text: string]} */
   describe() {
-    const { status } = this;
-    if (this.isServerGone) return ['lost', 'Server gone'];
+    const { status, connection: { trouble } } = this;
+    if (trouble) return ['lost', trouble.title];
     if (!status) return this.problem ? ['lost', 'No trace'] : ['', 'Connecting'];
-    if (!status.running) return ['', 'Program ended'];
-    return status.paused ? ['', 'Paused'] : ['recording', 'Recording'];
+    const held = this.app.state.get('range') && this.feed.waiting ? ', view held' : '';
+    if (!status.running) return ['', `Program ended${held}`];
+    return status.paused ? ['', `Paused${held}`] : ['recording', `Recording${held}`];
   }
 
   paint() {
-    const { status, app: { state } } = this;
+    const { status, app: { state }, connection: { trouble } } = this;
+    const problem = trouble?.cause || this.problem;
     const threads = status?.threads ?? [];
     [this.light.className, this.light.value] = this.describe();
-    this.banner.textContent = this.problem || this.complaint;
+    this.light.title = state.get('range') ? 'The views take no new data while a range is selected.' : '';
+    this.banner.textContent = problem ? `${problem} This page shows what it had before.` : this.complaint;
     this.banner.hidden = !this.banner.textContent;
     this.pause.textContent = status?.paused ? 'Resume' : 'Pause';
     this.pause.title = `${this.pause.textContent} recording. The program itself runs on. (p)`;
-    this.pause.disabled = this.chooser.disabled = !status?.running;
-    this.snapshot.disabled = !status;
+    this.pause.disabled = this.chooser.disabled = !status?.running || Boolean(trouble?.cause);
+    this.snapshot.disabled = !status || Boolean(trouble?.cause);
     setPressed(this.whole, !state.get('recent'));
     setPressed(this.recent, state.get('recent'));
     const count = `${threads.filter(({ recorded }) => recorded).length} of ${threads.length}`;
@@ -174,6 +173,7 @@ class LiveControls {
 export function installLive(app, past) {
   if (!('served' in document.documentElement.dataset)) return;
   const controls = new LiveControls(app, past);
+  app.painters.unshift(() => controls.feed.deliver());
   app.painters.push(() => controls.paint());
   app.keys.push({ keys: ['p'], help: 'Pause or resume recording', run: () => controls.togglePause() });
   controls.follow();
