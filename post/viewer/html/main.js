@@ -1,9 +1,10 @@
 // Starts the page. A new view is one module, and one item in the list here.
 
 import { byId } from '../core/dom.js';
-import { installLive } from './live.js';
+import { installLive } from './live/controls.js';
+import { RecentPast } from './live/recent_past.js';
 import { unpackData } from './model/data.js';
-import { installNarrowings, RecentPast } from './narrowings.js';
+import { installNarrowings } from './narrowings.js';
 import { installActivity } from './timeline/activity.js';
 import { TimelineView } from './timeline/timeline_view.js';
 import { App } from './views/app.js';

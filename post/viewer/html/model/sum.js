@@ -62,6 +62,7 @@ export class Sum {
 
   /** @param {string} metric */
   isEstimate(metric) {
+    if (metric === 'leakedBytes' && this.profile.data.movedBytes) return this.nodes[0] !== 0 && this.amount(metric) > 0;
     const metrics = this.profile.data.run.isRange ? TIMES : ['time', 'cpu'];
     return this.estimated && metrics.includes(metric);
   }

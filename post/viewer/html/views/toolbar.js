@@ -1,7 +1,7 @@
 // What lies above the views: the title, the tabs, the weights and the notices.
 
 import { byId } from '../../core/dom.js';
-import { countOf, formatDuration } from '../../core/numbers.js';
+import { countOf, formatDuration, formatSize } from '../../core/numbers.js';
 import { stepThrough } from '../../core/search.js';
 import { Sum } from '../model/sum.js';
 import { installHeader, paintHeader } from '../page/header.js';
@@ -31,6 +31,7 @@ function runFacts({ shown, profile, weight }) {
   const isSummed = weight.unit === 'ns' && hasThreads;
   const isSaid = weight.meaning === 'samples' && profile.whole(weight.metric) === profile.whole('samples');
   if ((weight.replacesTime && !isSaid) || isSummed) facts.push(whole + (isSummed ? ', summed over threads' : ''));
+  if (weight.metric === 'leakedBytes' && shown.movedBytes) facts.push(`${formatSize(shown.movedBytes)} changed owners`);
   if (run.overheadNs) {
     facts.push(`profiler's cost ~${formatDuration(run.overheadNs)}, ${settings.rawTimes ? 'left in' : 'taken out'}`);
   }
