@@ -20,10 +20,13 @@ scripts = {
   'serve': ['test_serve.js', []],
   'html-memory': ['test_memory.js', ['browser']],
   'html-live': ['test_live.js', ['browser', 'slow']],
+  'html-live-changes': ['test_live_changes.js', ['browser', 'slow']],
+  'html-range-waits': ['test_range_waits.js', []],
+  'html-timeline-room': ['test_timeline_room.js', ['browser']],
 }
 foreach name, script : scripts
   suites = ['viewer'] + script[1]
-  if name in ['serve', 'html-memory', 'html-live'] and not microhttpd.found()
+  if name in ['serve', 'html-memory', 'html-live', 'html-live-changes'] and not microhttpd.found()
     test(name, skip, args: 'a build with libmicrohttpd', suite: suites)
   else
     test(name, node, args: [node_args, files(script[0])], env: test_env, suite: suites, timeout: 600)
