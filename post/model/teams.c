@@ -99,6 +99,7 @@ static int compare_shares(const void *left, const void *right)
 struct region_shares {
     const struct share *first, *functions, *end;
     uint64_t most_calls;
+    uint32_t compared; /* members and pools */
 };
 
 static double scaled_ns(const struct region_shares *shares, const struct share *share)
@@ -117,7 +118,7 @@ static void find_lead(struct team *team, const struct region_shares *shares, uin
         double own_ns = 0, mean_ns = 0;
         for (; at < shares->end && at->function == function; at++) {
             own_ns += at->member == slowest ? scaled_ns(shares, at) : 0;
-            mean_ns += scaled_ns(shares, at) / team->size;
+            mean_ns += scaled_ns(shares, at) / shares->compared;
         }
         if (own_ns - mean_ns > team->lead_ns - team->lead_mean_ns) {
             team->lead = function;
@@ -135,25 +136,33 @@ static const char *name_of(struct arena *arena, const struct share *member)
     return arena_copy(arena, label);
 }
 
+static bool is_pool(const struct thread *thread)
+{
+    return thread->team_number == UINT32_MAX && thread->thread_count > 1;
+}
+
 static void add_team(struct profile *profile, const struct share *first, const struct share *end)
 {
     struct region_shares shares = {first, first, .end = end};
     for (; shares.functions < end && shares.functions->function == ROOT_FRAME; shares.functions++)
         shares.most_calls = greatest_number(shares.most_calls, shares.functions->calls);
-    struct team team = {profile->teams, first->thread->run, first->region,
-                        (uint32_t)(shares.functions - first), .work.least = UINT64_MAX};
+    shares.compared = (uint32_t)(shares.functions - first);
+    struct team team = {profile->teams, first->thread->run, first->region, .work.least = UINT64_MAX};
     const struct share *slowest = NULL;
     for (const struct share *at = first; at < shares.functions; at++) {
         uint64_t ns = (uint64_t)fmin(scaled_ns(&shares, at), 0x1p63);
         slowest = ns > team.work.greatest ? at : slowest;
         team.work.least = least_number(team.work.least, ns);
         team.work.greatest = greatest_number(team.work.greatest, ns);
-        team.work.mean += (double)ns / team.size;
+        team.work.mean += (double)ns / shares.compared;
+        team.size += !is_pool(at->thread);
         saturating_add_to(&team.worked_ns, at->ns);
         saturating_add_to(&team.waited_ns, at->waited_ns);
     }
-    if (team.size < 2 || !slowest)
+    if (shares.compared < 2 || !slowest)
         return;
+    team.may_be_larger = team.size < shares.compared;
+    team.size = (uint32_t)greatest_number(team.size, 2);
     team.work.greatest_in = name_of(&profile->arena, slowest);
     find_lead(&team, &shares, slowest->member);
     profile->teams = arena_duplicate(&profile->arena, &team, sizeof(team));

@@ -3,7 +3,9 @@
  * gathered, so they need no tree afterwards. The profile's arena owns them.
  *
  * A library may end threads and start others, so all threads that have one number are one *member*. A member
- * that has missed some of the region's runs is compared as if it had been in them all. */
+ * that has missed some of the region's runs is compared as if it had been in them all. Once many threads have
+ * come and gone, those that follow each other are recorded together, whatever their numbers. Such a *pool* is
+ * compared like a member, but is none: its threads may have taken the place of any others. */
 #ifndef IFLAME_POST_MODEL_TEAMS_H
 #define IFLAME_POST_MODEL_TEAMS_H
 
@@ -14,7 +16,8 @@ struct team {
     struct team *next;
     const struct run *run;
     uint32_t region;               /* a frame */
-    uint32_t size;                 /* at least 2 */
+    uint32_t size;                 /* its members; at least 2 */
+    bool may_be_larger;            /* it has pools */
     struct value_range work;       /* which has no `least_in` */
     uint64_t worked_ns, waited_ns; /* by all its threads together */
     /* The function in which the member with the most work is furthest ahead of the mean, and that function's

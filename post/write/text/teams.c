@@ -64,9 +64,10 @@ static void print_slowest(struct listing *listing, const struct team *team)
     SCOPED_FREE char *thread = slowest_of(listing->view, team);
     listing_print(
         listing,
-        "Slowest of %u threads in %s: %s, with ~%s of time outside barriers, %.1f times the mean. It "
+        "Slowest of %s%u threads in %s: %s, with ~%s of time outside barriers, %.1f times the mean. It "
         "leads most in %s: ~%s against ~%s.",
-        team->size, brief_name(&listing->grid.arena, listing->view, team->region), thread,
+        team->may_be_larger ? "at least " : "", team->size,
+        brief_name(&listing->grid.arena, listing->view, team->region), thread,
         format_duration((double)team->work.greatest).text, (double)team->work.greatest / team->work.mean,
         brief_name(&listing->grid.arena, listing->view, team->lead), format_duration(team->lead_ns).text,
         format_duration(team->lead_mean_ns).text);
@@ -82,7 +83,7 @@ static void add_row(struct listing *listing, const struct team *team)
     grid_add_text(&listing->grid, thread);
     grid_add(&listing->grid, "%.2fx", (double)work->greatest / work->mean);
     grid_add(&listing->grid, "~%s", format_duration((double)team->waited_ns).text);
-    grid_add_text(&listing->grid, format_count(team->size).text);
+    grid_add(&listing->grid, "%s%s", format_count(team->size).text, team->may_be_larger ? "+" : "");
     grid_add_text(&listing->grid, listing->view->names[team->region]);
     listing_add_source(listing, &listing->view->profile->frames.items[team->region]);
 }
