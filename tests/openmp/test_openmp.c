@@ -310,6 +310,15 @@ START_TEST(each_thread_of_a_large_team_is_compared)
 }
 END_TEST
 
+START_TEST(threads_that_replace_others_do_not_enlarge_a_team)
+{
+    write_file("sizes.c", "void leaf(void) {}\nint main(void) { for (int i = 0; i < 16; i++) {\n"
+                          "#pragma omp parallel num_threads(i % 2 ? 33 : 96)\nleaf();\n} }\n");
+    run("IFLAME_CC=gcc iflame-cc -O2 -fopenmp sizes.c && ./a.out");
+    run("iflame-report --by-thread | grep -E ' 96\\+? +main \\[parallel\\]'");
+}
+END_TEST
+
 START_TEST(threads_that_sleep_through_the_end_get_no_running_time)
 {
     write_file("idle.c", "#include <pthread.h>\n#include <unistd.h>\n"
@@ -351,6 +360,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, one_library_may_be_closed_while_the_other_is_in_use);
     tcase_add_test(tests, a_build_without_hooks_keeps_its_stacks);
+    tcase_add_test(tests, threads_that_replace_others_do_not_enlarge_a_team);
     add_variants(tests, every_call_is_below_the_path_that_made_its_construct, BUILDS, GCC, CLANG,
                  GCC_ON_LIBOMP, CALLED_HOOKS, STATIC, CLANG_O0);
     add_variants(tests, the_origin_survives_a_pause_a_fork_and_a_kill, BUILDS, GCC, CLANG);
