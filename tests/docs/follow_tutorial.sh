@@ -6,6 +6,9 @@
 set -eu
 root=$(cd "$(dirname "$0")/../.." && pwd)
 
+# Keeps this folder's name out of the pictures.
+export IFLAME_CC="cc -ffile-prefix-map=$PWD/build/tutorial=examples"
+
 ln -s "$root/examples" examples
 awk '
     /^```/ {
