@@ -17,7 +17,7 @@ iflame-ctl - control the recording of a running program
 Acts on a program that was built with *iflame-cc*(1), through the file that it
 records into: _trace.bin_ by default. It sends no signal and does not stop the
 program. It needs the same user and machine, and a trace that is live, so not
-*IFLAME_LIVE=off*.
+*IFLAME_LIVE=off*. It acts on one process: a forked child has a trace of its own.
 
 # COMMANDS
 
@@ -35,6 +35,14 @@ program. It needs the same user and machine, and a trace that is live, so not
 	print its address. The address holds a random token, without which nothing is
 	served. It runs until it is interrupted. With *--heap*, the memory weights are
 	those of a heap that the program declares, as in *iflame-report*(1).
+
+# OPTIONS
+
+*-o*, *--output* _FILE_
+	The file that *snapshot* writes.
+
+*--help*, *--version*
+	Print the options, or the version.
 
 # REQUESTS
 
@@ -69,6 +77,7 @@ GET /, GET /data
 
 ```
 IFLAME_START=paused ./server &
+sleep 5    # until it has started, and is warm
 iflame-ctl resume trace.bin; sleep 10; iflame-ctl pause trace.bin
 iflame-report trace.bin -o server.html
 ```

@@ -94,7 +94,8 @@ library call that waited.
 	The function table as data. What is unknown is null, or empty.
 
 *--pprof*
-	A gzipped pprof profile with a sample type for each metric (.pb.gz, .pprof).
+	A gzipped pprof profile with a sample type for each metric (.pb.gz, .pb,
+	.pprof, .pprof.gz).
 
 *--speedscope*
 	The call tree for speedscope (.speedscope.json), with a profile for each thread
@@ -120,7 +121,8 @@ library call that waited.
 
 *-o*, *--output* _FILE_
 	Write to _FILE_, or to standard output for "-". Without a format option, the
-	extension chooses: .txt, .svg, .folded, .json or .csv. An existing file is
+	extension chooses: .txt, .svg, .html, .folded, .json, .csv, or one that is
+	named above. An existing file is
 	replaced only by a complete report, and an input never is.
 
 *--weight* _WEIGHT_
@@ -248,8 +250,9 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 *--in-folder* _FOLDER_
 	Keep the functions whose source is in _FOLDER_. What they call elsewhere
 	becomes their self time. A relative name such as src/net matches those parts
-	anywhere in a path, so it fits both sides of a diff; one that starts with /,
-	./ or ../ is one place. May be repeated.
+	anywhere in a path, so it fits both sides of a diff. For a source below the
+	working folder, only the rest of its path is searched. A name that starts with
+	/, ./ or ../ is one place. May be repeated.
 
 *--hide* _REGEX_
 	Take matching functions out, and give their self time to their callers. May

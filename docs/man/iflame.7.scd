@@ -34,7 +34,7 @@ unset. A bad value gets one warning, and the default.
 *IFLAME_SAMPLE*
 	How often each thread is sampled, in a second of its CPU time: a rate of up
 	to 20000, or *off*. *auto*, the default, is 997, or off with
-	*IFLAME_TIMING=off*. Sampling also tells running from waiting.
+	*IFLAME_TIMING=off* and under Valgrind. Sampling also tells running from waiting.
 
 *IFLAME_SAMPLER*
 	*perf* uses perf events, and a CPU-time timer where they are refused.
@@ -142,7 +142,8 @@ later. While the trace cannot grow, calls on new paths are counted under
 *[truncated]*, and the report says why. A run never takes more of a disk than
 it leaves free.
 
-The trace of a running program may be moved, deleted or written over.
+The trace of a running program may be moved, deleted or written over. If another
+file has its name when the process ends, the trace becomes _trace.PID.bin_.
 
 # SECCOMP
 
