@@ -21,7 +21,7 @@ the runtime that records them. The program then writes _trace.bin_, which
 A compiler plugin, _the pass_, counts calls inline. Each gcc and clang needs its
 own, which *iflame-add-compiler*(1) builds if the installation has not. Without
 one, each function calls hooks, which is much slower. Objects of both kinds link
-together.
+together, but library calls have counts only if all the code had the pass.
 
 Use these commands both to compile and to link. A plain compiler refuses to link
 their objects, because the program would record nothing.
@@ -31,7 +31,11 @@ is given. *IFLAME_ENABLED* is defined, and _iflame.h_ is on the include path.
 The linker's *--icf=all* is turned off, since it would count several functions as
 one. Fortran gets *-falign-loops=32* before your flags.
 
-For LTO, CMake finds *iflame-gcc-ar* and *iflame-llvm-ar* beside the wrappers.
+A system header is one below the compiler's own include folders, _/usr/include_
+or _/usr/local/include_. So is one below a folder from *-isystem*, *-idirafter*,
+*C_INCLUDE_PATH* or *CPLUS_INCLUDE_PATH*, unless that folder holds the source file.
+
+Build precompiled headers with the wrapper too. For LTO, CMake finds *iflame-gcc-ar* and *iflame-llvm-ar* beside the wrappers.
 They cannot see *--iflame-compiler*, so choose the compiler by a variable there.
 
 # OPTIONS
@@ -43,7 +47,10 @@ Every other argument goes to the compiler.
 
 *--iflame-exclude*=_NAME_
 	Put no hooks in the functions called _NAME_. It is a whole name as reports
-	print it, and covers all its overloads and template instances.
+	print it, and covers all its overloads and template instances. Write
+	_(anonymous namespace)::step_ for such a function, and _step@app.core_ for one in
+	a C++20 module. Lambdas inside the function are still counted. Counted functions
+	are not inlined into it.
 
 *--iflame-exclude-file*=_TEXT_
 	Put no hooks in the files whose path contains _TEXT_. For a file below the
@@ -103,6 +110,7 @@ the package that the pass needs.
   asks for *-fPIC* needs it, since hooks take each function's address.
 - Exclusions and the program's own hooks are refused. So is a naked function
   that would get hooks, and an *inline* C function with no external definition.
+  Mark the first *no_instrument_function*, and make the second *static*.
 - Preprocessed sources and C++20 module units are refused under clang, and under
   gcc with *-flto* or *-S*. Fortran is refused with those two options.
 

@@ -41,7 +41,7 @@ trace for *iflame-report*(1). If nothing matches, it lists the tags that exist.
 ## push
 
 *--tag* _KEY_=_VALUE_
-	Add a tag, or replace one. A trace that is pushed again with other tags is
+	Add a tag, or replace one. An empty _VALUE_ removes it. A trace that is pushed again with other tags is
 	stored again under those.
 
 *--every* _DURATION_

@@ -17,7 +17,10 @@ iflame-report - show call counts and times from iflame traces
 Reads the traces that programs built with *iflame-cc*(1) write, and prints a
 table, a tree, a flame graph or data. The input is _trace.bin_ by default,
 and *-* is standard input. Several inputs are merged. A folder stands for the
-traces in it; those that cannot be read are named, counted and left out.
+traces in it; those that cannot be read are named, counted and left out. A folder
+also leaves out _\*.old_ files, inner folders, copies and snapshots of a process that has another
+trace there, and the children of a run that was replaced. Name such a file to
+include it.
 
 An input can also be another tool's profile, gzipped or not: folded stacks, the
 text of *perf script*, pprof, Java HPROF text, or an Honest Profiler log.
@@ -114,7 +117,8 @@ library call that waited.
 *--trace*
 	The inputs, or the selection, as one trace that needs no program or library
 	(.iflame). Up to 32 runs stay apart, or any number with *--by-process*; more
-	are saved as their sum. It replaces an earlier saved trace, but never an
+	are saved as their sum. A file that is saved with *--raw-times* is read only with
+	that option. Of *--event* and *--heap*, only the chosen one is saved. It replaces an earlier saved trace, but never an
 	input or a recorded one.
 
 # OUTPUT
@@ -151,7 +155,8 @@ library call that waited.
 	calls. A diff divides each run.
 
 *--full-names*
-	Show whole names, with parameters.
+	Show whole names, with parameters. The variant of a virtual destructor that
+	*delete* calls is then marked [deleting].
 
 *--short-names*
 	Leave out template arguments, and abbreviate Java's packages.
@@ -181,7 +186,9 @@ library call that waited.
 *--times-from* _INPUT_
 	Keep the counts, and take the times from _INPUT_, joined by call path. It is
 	usually the trace of a build with *--iflame-no-hooks* that did the same work.
-	What fits no counted path is under [unmatched]. May be repeated.
+	What fits no counted path is under [unmatched]. A function that is called both
+	directly and by a tail call gets all that time on the direct path, unless that
+	build has *-fno-optimize-sibling-calls*. May be repeated.
 
 *--raw-times*
 	Keep the profiler's own cost in the times.
@@ -203,6 +210,8 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 	Keep a stretch of the run. _TIME_ counts from the program's start, as in 5,
 	5.5s, 200ms, 1m30s or 1h. Times are then estimated from samples and waits.
 	Counts, durations and memory are unknown, unless the whole run is covered.
+	Processes that ran together on one machine count from the earliest start among
+	them. The run must have been sampled.
 
 *--heap* _NAME_
 	Weigh memory in a heap that the program declared, and not in that of malloc.
@@ -212,7 +221,8 @@ that matches any part of a name. Under *--weight calls*, calls that *--hide* and
 	Keep calls from different lines of one function apart, as in _work (app.c:12)_,
 	each with its count and its time. What cannot be given to one line is under
 	_work (any line)_. *--callers*, *--html* and *--callgrind* show call sites
-	without it.
+	without it. Call sites need the pass and debug information. *--from*, *--to* and
+	*--times-from* leave them out.
 
 *--lines*
 	Move each function's sampled self time to leaves such as "parse:12".
@@ -286,12 +296,38 @@ and *--to*, if both sides have a range.
 	as +100, +5ms or +1M, or both, as in 5%,+100. A rise must then be over each.
 	_QUANTITY_ is *calls*, *time* or any other
 	weight. Without _FUNCTION_ the limit is on the sum over the program, and *\**
-	puts it on each function. A gate that cannot be evaluated is an error. One
+	puts it on each function. A gate on the time of _FUNCTION_ is on its total time,
+	and one with *\** is on the self time of each function that has 1% of the whole.
+	A gate that cannot be evaluated is an error. One
 	that the runs are too few or too noisy to decide gives a warning. May be
 	repeated.
 
 *--normalize* *absolute*|*share*
 	Compare the mean of each side's runs (the default), or shares of the whole.
+
+# EXPORTS
+
+pprof
+	The sample types are named as the weights, except for those of memory:
+	alloc_space, alloc_objects, inuse_space (leaked-bytes) and peak_space. There are
+	also folded_calls and library_calls. *--by-thread*, *--by-process* and
+	*--by-label* give the samples labels. A file of over 200 million frames is
+	refused; *--collapse-recursion* and *--max-depth* make them fewer.
+
+speedscope
+	Callees are in the order of their names, so its Time Order view is no timeline.
+	For that, open a .perfetto.json file in speedscope.
+
+Perfetto
+	Times include the profiler's cost. The file's otherData has the number of its
+	events, and says what is missing: dropped_events and longest_dropped_ns for
+	*--max-size*; overwritten_events, lost_events and complete_from_ns for the room
+	that the run had; untimed_calls; and shortened_events, which were cut to end
+	with the event that they began in.
+
+Callgrind
+	The function [all] calls the outermost functions, so that they have counts too,
+	and [recursion] makes the folded calls. A recursive call has a count and no cost.
 
 # IMPORTS
 
@@ -308,11 +344,14 @@ perf script
 	The periods of cpu-clock and task-clock are times, and other events keep
 	their unit. The events of a hybrid processor's two kinds of core are added up,
 	and *--event cpu_core/cycles/* reads one kind. perf prints overloads under one
-	name, unless it is given *--no-demangle*. *--lines* needs *-F +srcline*.
+	name, unless it is given *--no-demangle*. *--lines* needs *-F +srcline*. A file
+	counts as one process. To compare programs of different names, *--hide* both
+	names, since each stack starts with its command.
 
 pprof
 	*--event* names the sample type. Negative values are left out with a warning.
-	drop_frames and keep_frames are ignored.
+	drop_frames and keep_frames are ignored. The old formats of gperftools need
+	*pprof -proto* first.
 
 HPROF text
 	*cpu=times* has counts, and its times are good to a ten-thousandth of the
@@ -331,7 +370,8 @@ A module or a debug file is used only if its build ID matches, and nothing is
 fetched from a network. They are looked for at the module's recorded path, then
 in the folders of *IFLAME_DEBUG_PATH*, the trace's folder and _/usr/lib/debug_:
 by name, by debuglink and under _.build-id/_. A _.dwo_ file must be beside its
-module, or where it was compiled.
+module, or where it was compiled. A _.dwp_ package needs libdw 0.191. Debug
+sections may be compressed with zlib or zstd.
 
 # ENVIRONMENT
 

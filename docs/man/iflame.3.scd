@@ -67,14 +67,16 @@ A zone is a named frame that is not a function. It is counted and timed, and
 nests with calls. *IFLAME_ZONE*() declares one that lasts to the end of its
 block. *iflame_zone_begin*() begins one, and *iflame_zone_end*() ends the latest,
 which the same function must have begun. A zone that is still open when its
-function returns, or that a jump or an exception leaves, ends there.
+function returns, or that a jump or an exception leaves, ends there. So does one
+that is open at a *co_await*. Zones of one name share a row in reports.
 
 ## Labels
 
 *iflame_label_set*() charges the calling thread's calls, times, samples and waits
 to _value_ from now on, beside its other keys. *iflame_label_clear*() takes _key_
 away. Open calls keep their count where they were entered, and their time is
-split. A new thread has no labels. *iflame-report*(1) selects by them with
+split. A new thread has no labels, a forked child keeps those of the thread that
+forked, and a fiber has those of the thread that runs it. *iflame-report*(1) selects by them with
 *--label* and *--by-label*.
 
 Names, keys and values are copied, up to 255 bytes. Past 4,096 zone names, 256
@@ -112,7 +114,8 @@ nothing with NULL.
 A program that makes machine code while it runs names it with these calls.
 Samples in it then appear under that name, with no count. A sample keeps the
 name that its code had when it was taken. A JIT that writes _/tmp/perf-PID.map_
-or maps a _jit-PID.dump_ file needs no calls.
+or maps a _jit-PID.dump_ file needs no calls. Each line of the map is _START_
+_SIZE_ _NAME_, with both numbers in hexadecimal. Write it out before its code runs.
 
 *iflame_code_add*() names the _size_ bytes from _start_, in place of any name
 that they had. Call it before the code runs. It copies the first 2,000 bytes of
@@ -139,7 +142,8 @@ path. A _to_ of NULL is a failure, or a free if _size_ is 0.
 *iflame_heap_move*() only changes a block's address.
 
 *iflame_heap_free*() frees one block, and *iflame_heap_reset*() every block that
-starts in the _size_ bytes from _start_. An unknown block is ignored. Declare a
+starts in the _size_ bytes from _start_. NULL and SIZE_MAX are the whole heap.
+An unknown block is ignored. Declare a
 free, move or reset before another thread can be given the old address.
 
 # RETURN VALUE

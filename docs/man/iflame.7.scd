@@ -45,7 +45,7 @@ unset. A bad value gets one warning, and the default.
 	How samples find the calls within uninstrumented code: *off*, *fp* by frame
 	pointers, or *dwarf* by unwind tables. *auto*, the default, is *dwarf* in a
 	build without hooks, and else *off*. Unwinding slows the calls that the pass
-	counts.
+	counts. For *fp*, compile with *-fno-omit-frame-pointer*.
 
 *IFLAME_START*
 	*on* by default. *paused* records nothing until *iflame_resume*(3) or
@@ -57,7 +57,8 @@ unset. A bad value gets one warning, and the default.
 
 *IFLAME_THREADS*
 	*all* by default, or patterns of the names of the threads to record,
-	separated by commas.
+	separated by commas. A thread is judged at its first counted call, and again
+	whenever its name changes.
 
 *IFLAME_TIMELINE*
 	How many of its latest events each thread keeps: *auto*, the default, up to
@@ -66,7 +67,8 @@ unset. A bad value gets one warning, and the default.
 
 *IFLAME_CLOCK*
 	*auto*, the default, uses the processor's cycle counter where it is
-	invariant. *monotonic* always uses CLOCK_MONOTONIC.
+	invariant. *monotonic* always uses CLOCK_MONOTONIC, for machines whose cores'
+	counters disagree.
 
 *IFLAME_MAX_SIZE*
 	The budget for the trace, in bytes or with *K*, *M* or *G*: 256M by default,
@@ -76,8 +78,8 @@ unset. A bad value gets one warning, and the default.
 	the names of functions can take a trace beyond the budget.
 
 *IFLAME_TAGS*
-	_KEY_=_VALUE_ pairs, separated by commas, to store with the run. No other
-	part of the environment is stored.
+	_KEY_=_VALUE_ pairs, separated by commas, to store with the run, in up to
+	2 KiB. No other part of the environment is stored.
 
 *IFLAME_LIVE*
 	*on* by default. *off* keeps the trace in private memory and writes it at
@@ -117,7 +119,9 @@ _trace.bin.old_
 
 _trace.rankN.bin_
 	Rank N of an MPI or Slurm job. Its children and its earlier run are named
-	after it in the same way.
+	after it in the same way. The rank is the first that is set of
+	*OMPI_COMM_WORLD_RANK*, *PMI_RANK*, *PMIX_RANK*, *PALS_RANKID* and *SLURM_PROCID*.
+	A job of one rank writes _trace.bin_.
 
 _trace.PID.bin_, or _trace.PID.N.bin_ if that exists
 	A forked or executed child, a process that found the name in use by a living
@@ -133,6 +137,12 @@ _.iflame-UID/_
 A forked child's trace begins with its first call or return, under the calls
 that were open at the fork. Give *iflame-report*(1) the folder to merge a run's
 traces. All its children share one budget of *IFLAME_MAX_SIZE*.
+
+# THREADS
+
+Each thread has a call tree of its own. After 256 threads, or a quarter of the
+budget, a new thread goes on in the tree of one that has ended. The tree's name
+then keeps what their names have in common, as in _worker\*_.
 
 # WHEN RECORDING FAILS
 
