@@ -1,4 +1,5 @@
-/* The plugin for clang: puts the two halves of the pass into LLVM's pipeline. */
+/* The plugin for clang: puts the two halves of the pass into LLVM's pipeline. Both run at compile time, even
+ * under LTO, since only lld could load the plugin at link time. */
 #include "wrapper/pass/llvm/loops.h"
 #include "wrapper/pass/llvm/lowering.h"
 #include "wrapper/pass/llvm/marking.h"
