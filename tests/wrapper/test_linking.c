@@ -231,7 +231,7 @@ START_TEST(an_installation_can_be_moved_and_removed)
     write_sample();
     run("sed -i '1i #include <iflame.h>' main.c");
     run("meson install -C \"$BUILD_ROOT\" --no-rebuild --destdir $PWD/first && mv first 'moved, once' && "
-        "ln -s \"$(find $PWD/moved* -name iflame-cc)\" linked");
+        "ln -s \"$(find $PWD/moved* -path '*/bin/iflame-cc')\" linked");
     for (int toolchain = GCC; toolchain <= CLANG; toolchain++) {
         use_toolchain(toolchain);
         assert_builds("./linked main.c work.c --iflame-exclude=step", "main 1\nmain;work 3\n");
